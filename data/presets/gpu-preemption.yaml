@@ -1,0 +1,38 @@
+format: 1
+name: GPU preemption
+question: root.b has taken all 300 GPUs. How long until root.a gets the 100 that it is guaranteed?
+description: >-
+  root.a waits out its preemption delay, then takes GPUs back from root.b. Each victim keeps its GPU for a grace
+  period, and a node gives up one victim at a time, so the guarantee arrives in waves of 30.
+duration: 5m
+
+sliders:
+  - path: scheduler.queues[root.a].guaranteed.gpu
+    label: GPUs guaranteed to root.a
+    values: [0, 10, 25, 50, 75, 100, 150, 200, 300]
+  - path: jobs[filler].grace_period
+    label: Grace period of a victim
+    values: [0s, 5s, 10s, 20s, 30s, 45s, 1m]
+
+pools:
+  - name: gpu
+    resources: {cpu: 64, gpu: 10}
+    initial: 30
+    boot_time: 1m
+    price_per_hour: 32
+
+scheduler:
+  kind: yunikorn
+  queues:
+    - {path: root.a, guaranteed: {gpu: 100}, max: {gpu: 300}}
+    - {path: root.b, max: {gpu: 300}}
+
+jobs:
+  - {name: filler, queue: root.b, count: 600, resources: {cpu: 1, gpu: 1}, grace_period: 30s}
+  - {name: owner, queue: root.a, at: 1m, count: 100, resources: {cpu: 1, gpu: 1}}
+
+expect:
+  - at: 5m
+    queues:
+      root.a: {allocated: {gpu: 100}}
+      root.b: {allocated: {gpu: 200}, preempted: 100}

@@ -1,0 +1,1 @@
+"""The scenario model, and how it is read, changed and written."""

@@ -1,0 +1,101 @@
+"""The scenario: the only input of a simulation."""
+
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, model_validator
+from pydantic.fields import FieldInfo
+
+from .actions import Action, RequestResources, SetQueue
+from .cluster import Autoscaler, Pool
+from .errors import raise_any
+from .expectations import Checkpoint
+from .fields import Duration, Section, Text, Whole, read_by, setting
+from .queues import ROOT, Queue, Scheduler, SchedulerKind, lineage
+from .rules import faults
+from .workload import Gang, Job
+
+FORMAT = 1
+
+_USUAL_RESOURCES = ("cpu", "memory", "gpu")
+
+
+def _known_format(number: int) -> int:
+    if number != FORMAT:
+        remedy = "Upgrade Scalescope to open it." if number > FORMAT else f"Write format: {FORMAT}."
+        raise ValueError(f"This release reads format {FORMAT}, not {number}. {remedy}")
+    return number
+
+
+class Slider(Section):
+    """A setting worth trying, which the Simulate page offers above the charts."""
+
+    path: str = setting("Setting", "A setting path, such as pools[gpu].max.")
+    label: str = setting("Label", "What the slider is called.")
+    values: tuple[int | float | str, ...] = setting("Values", "Its stops, in order.", min_length=2, max_length=200)
+
+
+class Scenario(Section):
+    """A cluster, its queues and its workload."""
+
+    format: Annotated[Whole, AfterValidator(_known_format)] = setting("Format", "The file format's version.", FORMAT)
+    name: Text = setting("Name", "The scenario's title.", "Untitled scenario")
+    question: Text = setting("Question", "The plain question that the scenario answers.", "")
+    description: Text = setting("Description", "What it shows, in a few sentences.", "")
+    seed: Whole = setting("Seed", "Another seed draws other arrivals and runtimes.", 0, ge=-(2**63), le=2**64)
+    duration: Duration | None = setting("Duration", "Simulated time. Empty: until the run settles.", None)
+    sliders: tuple[Slider, ...] = setting("Sliders", "Settings worth trying.", (), rare=True, max_length=4)
+    pools: tuple[Pool, ...] = setting("Pools", "Groups of identical nodes.", ())
+    autoscaler: Autoscaler = setting("Autoscaler", "What adds and removes nodes.", Autoscaler())
+    scheduler: Scheduler = setting("Scheduler", "What places asks on nodes.", Scheduler())
+    jobs: tuple[Job, ...] = setting("Jobs", "The work that arrives.", ())
+    actions: tuple[Action, ...] = setting("Actions", "Things that people or faults do at a given time.", ())
+    expect: tuple[Checkpoint, ...] = setting("Expectations", "What the check command compares the run with.", ())
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        raise_any(faults(self))
+        return self
+
+    @property
+    def scheduler_kind(self) -> SchedulerKind:
+        return self.scheduler.kind or ("ray" if self.autoscaler.kind == "ray" else "yunikorn")
+
+    def reads(self, field: FieldInfo) -> bool:
+        """Whether the chosen scheduler or autoscaler takes any notice of a setting."""
+        systems = read_by(field)
+        chosen = (f"scheduler:{self.scheduler_kind}", f"autoscaler:{self.autoscaler.kind}")
+        return not systems or any(system in systems for system in chosen)
+
+    def queue_tree(self) -> dict[str, Queue]:
+        """Every queue by its path, the implied ones too, with parents before their children."""
+        listed = {queue.path: queue for queue in self.scheduler.queues}
+        named = dict.fromkeys([ROOT, *listed, *(job.queue for job in self.jobs)])
+        paths = dict.fromkeys(path for name in named for path in reversed(lineage(name)))
+        return {path: listed.get(path) or Queue.model_construct(path=path) for path in paths}
+
+    def applications(self) -> list[list[Job]]:
+        """The jobs of each application, in listed order."""
+        groups: dict[tuple[bool, str], list[Job]] = {}
+        for job in self.jobs:
+            groups.setdefault((job.application is None, job.application or job.name), []).append(job)
+        return list(groups.values())
+
+    def resource_names(self) -> tuple[str, ...]:
+        """Every resource that the scenario names: cpu, memory and gpu first, then the rest by alphabet."""
+        maps = [pool.resources for pool in self.pools] + [job.resources for job in self.jobs]
+        maps += [limit for queue in self.scheduler.queues for limit in (queue.guaranteed, queue.max)]
+        if self.autoscaler.kind == "ray":
+            maps.append(self.autoscaler.head)
+        for action in self.actions:
+            if isinstance(action, SetQueue):
+                maps += [action.guaranteed or {}, action.max or {}]
+            elif isinstance(action, RequestResources):
+                maps += [bundles.resources for bundles in action.bundles]
+        names = {name for resources in maps for name in resources}
+        return (*(name for name in _USUAL_RESOURCES if name in names), *sorted(names.difference(_USUAL_RESOURCES)))
+
+
+def gang_of(jobs: list[Job]) -> Gang | None:
+    """The gang that an application's jobs form. Several jobs are one unless they say `gang: false`."""
+    choice = next((job.gang for job in jobs if job.gang is not None), Gang() if len(jobs) > 1 else False)
+    return choice or None

@@ -1,0 +1,95 @@
+"""Notes on a valid scenario: settings that have no effect, and pairings that nobody deploys."""
+
+from collections.abc import Iterator
+
+from .actions import RequestResources, SetQueue
+from .durations import format_duration
+from .errors import Problem, quote, suggest
+from .fields import Section
+from .model import Scenario
+from .properties import PROPERTIES
+from .queues import parent_of
+
+SCHEDULER_TITLES = {"yunikorn": "YuniKorn", "ray": "Ray's scheduler"}
+AUTOSCALER_TITLES = {"none": "No autoscaler", "ray": "Ray's autoscaler", "cluster-autoscaler": "Cluster Autoscaler"}
+
+_UNUSUAL_PAIRINGS = {
+    ("yunikorn", "ray"): "Ray's autoscaler reads Ray's own demand, not pods that YuniKorn marks",
+    ("ray", "cluster-autoscaler"): "Cluster Autoscaler sees pods, not Ray's tasks",
+}
+
+
+def notes(scenario: Scenario) -> list[Problem]:
+    found = [Problem("scheduler.kind", text) for text in [pairing_note(scenario)] if text]
+    found += _unread_settings(scenario)
+    found += _idle_actions(scenario)
+    if scenario.scheduler_kind == "yunikorn":
+        found += _queue_notes(scenario)
+    return found
+
+
+def pairing_note(scenario: Scenario) -> str | None:
+    scheduler, autoscaler = scenario.scheduler_kind, scenario.autoscaler.kind
+    if why := _UNUSUAL_PAIRINGS.get((scheduler, autoscaler)):
+        return (
+            f"{SCHEDULER_TITLES[scheduler]} with {AUTOSCALER_TITLES[autoscaler]} is not a pairing that people "
+            f"deploy: {why}. It runs here as if the two were wired together."
+        )
+    return None
+
+
+def _unread_settings(scenario: Scenario) -> Iterator[Problem]:
+    """One note for each field, at the first place that sets it."""
+    sections: list[tuple[str, Section]] = [("autoscaler", scenario.autoscaler), ("scheduler", scenario.scheduler)]
+    sections += [(f"pools[{pool.name}]", pool) for pool in scenario.pools]
+    sections += [(f"scheduler.queues[{queue.path}]", queue) for queue in scenario.scheduler.queues]
+    sections += [(f"jobs[{job.name}]", job) for job in scenario.jobs]
+    unread = {
+        model: {name: field.default for name, field in model.model_fields.items() if not scenario.reads(field)}
+        for model in {type(section) for _, section in sections}
+    }
+    systems = f"{SCHEDULER_TITLES[scenario.scheduler_kind]} and {AUTOSCALER_TITLES[scenario.autoscaler.kind]}"
+    for path, section in sections:
+        defaults = unread[type(section)]
+        for name in [name for name, default in defaults.items() if getattr(section, name) != default]:
+            del defaults[name]
+            yield Problem(f"{path}.{name}", f"It has no effect with {systems.replace('No ', 'no ')}.")
+
+
+def _idle_actions(scenario: Scenario) -> Iterator[Problem]:
+    for index, action in enumerate(scenario.actions):
+        path = f"actions[{index}]"
+        if scenario.duration is not None and action.at > scenario.duration:
+            yield Problem(path, f"It never happens: the run ends at {format_duration(scenario.duration)}.")
+        elif isinstance(action, RequestResources) and scenario.autoscaler.kind != "ray":
+            yield Problem(path, "It has no effect: only Ray's autoscaler reads request_resources.")
+        elif isinstance(action, SetQueue) and scenario.scheduler_kind != "yunikorn":
+            yield Problem(path, "It has no effect: only YuniKorn has queue limits.")
+
+
+def _queue_notes(scenario: Scenario) -> Iterator[Problem]:
+    tree = scenario.queue_tree()
+    parents = {"root", *map(parent_of, tree)}
+    for job in {job.queue: job for job in scenario.jobs if job.queue in parents}.values():
+        yield Problem(
+            f"jobs[{job.name}].queue", f"YuniKorn rejects the job: {job.queue} is a parent. Use a leaf queue."
+        )
+    guaranteed = {path for path, queue in tree.items() if any(queue.guaranteed.values())}
+    for path, queue in tree.items():
+        where = f"scheduler.queues[{path}]"
+        for field in ("guaranteed", "max"):
+            if (limit := getattr(queue, field)) and not any(limit.values()):
+                yield Problem(f"{where}.{field}", "YuniKorn ignores a limit that is all zeros, as if it were not set.")
+        for name, value in queue.properties.items():
+            if name not in PROPERTIES:
+                yield Problem(f"{where}.properties[{name}]", f"It is ignored. {suggest(name, PROPERTIES)}")
+            elif not PROPERTIES[name].accepts(value):
+                message = f"YuniKorn ignores {quote(value)} and uses the default. Use {PROPERTIES[name].allowed}."
+                yield Problem(f"{where}.properties[{name}]", message)
+        if path in guaranteed and path not in parents:
+            for prefix in (path[:end] for end in range(len(path)) if path[end] != "." and path[:end] in guaranteed):
+                message = (
+                    f"YuniKorn v1.8 takes {prefix} for an ancestor of {path}, whose path starts with the same letters, "
+                    f"so {path} can preempt it below its guarantee. Rename one of them."
+                )
+                yield Problem(f"{where}.path", message)

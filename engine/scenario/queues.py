@@ -1,0 +1,87 @@
+"""The scheduler and its queues."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator
+
+from .errors import quote
+from .fields import YUNIKORN, Lower, QueuePath, Resources, Section, Text, Whole, setting
+
+SchedulerKind = Literal["yunikorn", "ray"]
+
+ROOT = "root"
+DEFAULT_QUEUE = "root.default"
+
+
+def parent_of(path: str) -> str | None:
+    """Under Ray a queue is any label, so one without a dot hangs from the root too."""
+    return None if path == ROOT else path.rpartition(".")[0] or ROOT
+
+
+def lineage(path: str) -> list[str]:
+    """The queue, then its ancestors up to the root."""
+    paths = [path]
+    while parent := parent_of(paths[-1]):
+        paths.append(parent)
+    return paths
+
+
+def effective_limit(resources: dict[str, float]) -> dict[str, float]:
+    """YuniKorn ignores a max or guarantee that is all zeros; a zero beside a positive value is a real zero."""
+    return resources if any(resources.values()) else {}
+
+
+class Queue(Section):
+    """A queue's settings. Parents are implied, and listed only to give them settings."""
+
+    path: QueuePath = setting("Path", "The queue's place in the tree, such as root.research.vision.")
+    guaranteed: Resources = setting(
+        "Guarantee",
+        "What the queue may take back from others by preemption. It is also its weight when queues share.",
+        {},
+        only=YUNIKORN,
+    )
+    max: Resources = setting(
+        "Max", "The most that the queue may hold. A resource that is not named has no limit.", {}, only=YUNIKORN
+    )
+    max_applications: Whole | None = setting(
+        "Max applications",
+        "The most applications that run at once here and below. Empty or 0: no limit.",
+        None,
+        only=YUNIKORN,
+        ge=0,
+    )
+    properties: dict[Text, Text] = setting(
+        "Properties", "YuniKorn's queue properties, under their own names.", {}, only=YUNIKORN, rare=True
+    )
+
+
+def _no_bugs(bugs: tuple[str, ...]) -> tuple[str, ...]:
+    if bugs:
+        raise ValueError(f"{quote(bugs[0])} cannot be replayed: no historical fault is modelled. Leave the list empty.")
+    return bugs
+
+
+class Scheduler(Section):
+    """What places asks on nodes."""
+
+    kind: Annotated[SchedulerKind, Lower] | None = setting(
+        "Scheduler", "What places asks on nodes. Empty: Ray under Ray's autoscaler, else YuniKorn.", None
+    )
+    node_sort: Annotated[Literal["fair", "binpacking"], Lower] = setting(
+        "Node order",
+        "fair tries the emptiest node first and binpacking the fullest, by CPU and memory alone.",
+        "fair",
+        only=YUNIKORN,
+    )
+    quota_preemption: bool = setting(
+        "Quota preemption",
+        "Evict from a queue whose max is lowered below its use. The queue needs a preemption.quota.delay too.",
+        False,
+        only=YUNIKORN,
+        rare=True,
+    )
+    bugs: Annotated[tuple[str, ...], AfterValidator(_no_bugs)] = setting(
+        "Faults to replay", "Historical faults to replay. None is modelled, so the list is empty.", (), rare=True
+    )
+    queues: tuple[Queue, ...] = setting("Queues", "The queue tree. Under Ray a queue is only a label to group by.", ())

@@ -1,0 +1,144 @@
+"""Rules that span several parts of a scenario."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from .actions import Cancel, FailNode, Scale, SetQueue
+from .durations import format_duration
+from .errors import Fault, Location, quote, suggest
+from .limits import MAX_ASKS, MAX_NODES, MAX_QUEUE_DEPTH, MAX_RESOURCES
+from .queue_rules import breaches
+from .queues import DEFAULT_QUEUE, ROOT, lineage
+
+if TYPE_CHECKING:
+    from .cluster import Pool
+    from .model import Scenario
+
+
+def faults(scenario: Scenario) -> Iterator[Fault]:
+    yield from _repeated([pool.name for pool in scenario.pools], ("pools",), "name")
+    yield from _repeated([job.name for job in scenario.jobs], ("jobs",), "name")
+    yield from _repeated([queue.path for queue in scenario.scheduler.queues], ("scheduler", "queues"), "path")
+    yield from _sizes(scenario)
+    yield from _pools(scenario)
+    yield from _applications(scenario)
+    yield from _action_targets(scenario)
+    if scenario.scheduler_kind == "yunikorn":
+        yield from _yunikorn_queues(scenario)
+
+
+def _repeated(names: Sequence[str], where: Location, field: str) -> Iterator[Fault]:
+    seen = set()
+    for index, name in enumerate(names):
+        if name in seen:
+            yield (*where, index, field), f"{quote(name)} is used twice. Give each its own {field}."
+        seen.add(name)
+
+
+def _sizes(scenario: Scenario) -> Iterator[Fault]:
+    asks = 0.0
+    for index, job in enumerate(scenario.jobs):
+        submissions = job.expected_submissions(scenario.duration)
+        if math.isinf(submissions):
+            yield ("jobs", index, "repeat"), "It never ends. Give it times or until, or give the scenario a duration."
+            continue
+        before, asks = asks, asks + submissions * max(job.count, 1)
+        if before <= MAX_ASKS < asks:
+            message = (
+                f"This brings the run to {asks:,.0f} asks; the limit is {MAX_ASKS:,}. Submit fewer, or less often."
+            )
+            yield ("jobs", index, "repeat" if job.repeat else "count"), message
+    if (nodes := sum(max(pool.min, pool.initial_nodes) for pool in scenario.pools)) > MAX_NODES:
+        yield ("pools",), f"The pools start with {nodes:,} nodes; the limit is {MAX_NODES:,}. Use fewer."
+    if (resources := len(scenario.resource_names())) > MAX_RESOURCES:
+        yield (), f"The scenario names {resources} resources; the limit is {MAX_RESOURCES}. Leave some out."
+    for index, queue in enumerate(scenario.scheduler.queues):
+        if queue.path.count(".") > MAX_QUEUE_DEPTH:
+            yield ("scheduler", "queues", index, "path"), f"It is too deep. Use {MAX_QUEUE_DEPTH} levels or fewer."
+
+
+def _beyond_max(scenario: Scenario, pool: Pool, nodes: int, where: Location) -> Iterator[Fault]:
+    # Ray's autoscaler has a rule for surplus nodes; elsewhere the cloud would not supply them.
+    if scenario.autoscaler.kind != "ray" and pool.max is not None and nodes > pool.max:
+        yield where, f"{nodes} is above the max of pool {pool.name}. Use {pool.max} or less, or raise that max."
+
+
+def _pools(scenario: Scenario) -> Iterator[Fault]:
+    for index, pool in enumerate(scenario.pools):
+        yield from _beyond_max(scenario, pool, pool.initial_nodes, ("pools", index, "initial"))
+    if scenario.autoscaler.kind != "ray":
+        return
+    for index, pool in enumerate(scenario.pools):
+        for name, amount in pool.resources.items():
+            if amount != int(amount):
+                message = f"{amount} is refused by Ray's autoscaler. Use a whole number."
+                yield ("pools", index, "resources", name), message
+    most, least = scenario.autoscaler.max_workers, sum(pool.min for pool in scenario.pools)
+    if most is not None and least > most:
+        message = f"{most} is below the sum of the pools' mins. Use {least} or more, or lower the mins."
+        yield ("autoscaler", "max_workers"), message
+
+
+def _applications(scenario: Scenario) -> Iterator[Fault]:
+    position = {job.name: index for index, job in enumerate(scenario.jobs)}
+    for jobs in scenario.applications():
+        for field in ("queue", "repeat", "gang"):
+            first, *others = [job for job in jobs if field != "gang" or job.gang is not None] or jobs[:1]
+            for job in others:
+                if getattr(job, field) != getattr(first, field):
+                    message = (
+                        f"It differs from that of {first.name}, in the same application. Give both the same {field}."
+                    )
+                    yield ("jobs", position[job.name], field), message
+
+
+def _action_targets(scenario: Scenario) -> Iterator[Fault]:
+    pools = {pool.name: pool for pool in scenario.pools}
+    jobs = dict.fromkeys(job.name for job in scenario.jobs)
+    tree = scenario.queue_tree()
+    for index, action in enumerate(scenario.actions):
+        match action:
+            case Cancel(job=job) if job not in jobs:
+                yield ("actions", index, "job"), f"There is no job {quote(job)}. {suggest(job, jobs)}"
+            case Scale(pool=pool) if pool not in pools:
+                yield ("actions", index, "pool"), f"There is no pool {quote(pool)}. {suggest(pool, pools)}"
+            case Scale():
+                yield from _beyond_max(scenario, pools[action.pool], action.to, ("actions", index, "to"))
+            case SetQueue(queue=queue) if queue not in tree:
+                yield ("actions", index, "queue"), f"There is no queue {quote(queue)}. {suggest(queue, tree)}"
+            case FailNode(node=node):
+                pool, _, number = node.rpartition("-")
+                if pool not in pools or not number.isdecimal():
+                    example = f"{next(iter(pools), 'gpu')}-1"
+                    message = f"{quote(node)} is no pool's node. Write a pool's name and a number, such as {example}."
+                    yield ("actions", index, "node"), message
+
+
+def _yunikorn_queues(scenario: Scenario) -> Iterator[Fault]:
+    position = {queue.path: index for index, queue in enumerate(scenario.scheduler.queues)}
+    known = dict.fromkeys(path for listed in (ROOT, *position, DEFAULT_QUEUE) for path in lineage(listed))
+    unknown = {job.queue: index for index, job in reversed(list(enumerate(scenario.jobs))) if job.queue not in known}
+    for path, index in reversed(unknown.items()):
+        message = f"There is no queue {quote(path)}. {suggest(path, known)} Or add it to the scheduler's queues."
+        yield ("jobs", index, "queue"), message
+    if unknown:
+        return
+    tree = scenario.queue_tree()
+    found = list(breaches(tree))
+    for path, field, message in found:
+        if path in position:
+            yield ("scheduler", "queues", position[path], *field), message
+        elif field != ("path",):  # A bad name shows again in the listed queue that implies this one.
+            yield ("scheduler", "queues"), message
+    changes = [(index, action) for index, action in enumerate(scenario.actions) if isinstance(action, SetQueue)]
+    for index, action in sorted(changes, key=lambda change: change[1].at):
+        if found or action.queue not in tree:
+            return
+        tree[action.queue] = action.applied_to(tree[action.queue])
+        found = list(breaches(tree))
+        for path, field, message in found:
+            start = f"At {format_duration(action.at)} YuniKorn would refuse the {field[0]} of {path}."
+            yield ("actions", index), f"{start} {message}"

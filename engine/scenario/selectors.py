@@ -1,0 +1,26 @@
+"""Label selectors in Ray's notation: `v`, `!v`, `in(a,b)` and `!in(a,b)`."""
+
+import re
+from collections.abc import Mapping
+
+from .errors import quote
+
+_CONDITION = re.compile(r"(!?)(?:in\(([^()]+)\)|([^!(),]*))", re.IGNORECASE)
+
+
+def check_condition(condition: str) -> str:
+    if not _CONDITION.fullmatch(condition.strip()):
+        raise ValueError(f"{quote(condition)} is not a condition. Use a, !a, in(a,b) or !in(a,b).")
+    return condition.strip()
+
+
+def matches(selector: Mapping[str, str], labels: Mapping[str, str]) -> bool:
+    """Whether all conditions hold. A missing label satisfies a negation."""
+    for label, condition in selector.items():
+        match = _CONDITION.fullmatch(condition)
+        assert match, "conditions are checked when the scenario is read"
+        negated, several, one = match.groups()
+        values = [value.strip() for value in (several or one).split(",")]
+        if (labels.get(label) in values) == bool(negated):
+            return False
+    return True

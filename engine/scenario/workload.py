@@ -1,0 +1,199 @@
+"""Jobs: what is asked for, when, how often and for how long."""
+
+import math
+from collections.abc import Iterator
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Discriminator, PlainValidator, Tag, model_validator
+
+from .durations import format_duration, parse_duration
+from .errors import Fault, raise_any
+from .fields import (
+    CLUSTER_AUTOSCALER,
+    RAY_CORE,
+    YUNIKORN,
+    Duration,
+    Lower,
+    Name,
+    Number,
+    Period,
+    QueuePath,
+    Resources,
+    Section,
+    Text,
+    Upper,
+    Whole,
+    setting,
+    spelt,
+)
+from .limits import MAX_ASKS
+from .queues import DEFAULT_QUEUE
+from .selectors import check_condition
+
+Strategy = Literal["PACK", "SPREAD", "STRICT_PACK", "STRICT_SPREAD"]
+
+
+class Repeat(Section):
+    """Submits a job again and again. Each submission is an application of its own."""
+
+    every: Period = setting("Every", "The time between submissions; their average, unless the pattern is fixed.")
+    pattern: Annotated[Literal["fixed", "random", "daily"], Lower] = setting(
+        "Pattern",
+        "fixed: like clockwork. random: at a steady rate (Poisson). daily: at a rate that rises and falls each day.",
+        "fixed",
+    )
+    times: Whole | None = setting("Times", "Stop after this many submissions.", None, ge=1, le=MAX_ASKS)
+    until: Duration | None = setting("Until", "Submit nothing at this time or later.", None)
+    peak: Duration = setting(
+        "Busiest at", "For daily: the time of day with the most submissions; 0s is midnight.", 50400.0
+    )
+    swing: Number = setting(
+        "Swing", "For daily: 0 is a flat rate; 1 is twice the average at the peak and none 12h later.", 0.8, ge=0, le=1
+    )
+
+
+class Distribution(Section):
+    """A runtime drawn from the scenario's seed."""
+
+    distribution: Annotated[Literal["exponential", "lognormal", "normal", "uniform"], Lower] = setting(
+        "Distribution", "uniform needs a min and a max; the others need a mean."
+    )
+    mean: Period | None = setting("Mean", "The average runtime, before min and max cut it.", None)
+    stddev: Duration | None = setting("Standard deviation", "For normal and lognormal. Empty: half the mean.", None)
+    min: Duration | None = setting("Shortest", "Shorter draws are raised to this.", None)
+    max: Duration | None = setting("Longest", "Longer draws are cut to this.", None)
+    per: Annotated[Literal["ask", "submission"], Lower] = setting(
+        "Drawn for each", "ask: every ask has its own runtime. submission: asks submitted together share one.", "ask"
+    )
+
+    @model_validator(mode="after")
+    def _has_its_parameters(self) -> Self:
+        raise_any(self._faults())
+        return self
+
+    def _faults(self) -> Iterator[Fault]:
+        for field in ("min", "max") if self.distribution == "uniform" else ("mean",):
+            if getattr(self, field) is None:
+                yield (field,), f"A {self.distribution} runtime needs a {field}. Give one, such as 10m."
+        for field in {"uniform": ("mean", "stddev"), "exponential": ("stddev",)}.get(self.distribution, ()):
+            if getattr(self, field) is not None:
+                yield (field,), f"A {self.distribution} runtime has no {field} to set. Leave it out."
+        if self.min is not None and self.max is not None and self.min > self.max:
+            yield ("max",), f"{format_duration(self.max)} is below the min. Use {format_duration(self.min)} or more."
+
+
+class Gang(Section):
+    """Placeholders hold room for all members before any of them starts."""
+
+    style: Annotated[Literal["soft", "hard"], Lower] = setting(
+        "Gang style", "When the timeout runs out, a soft gang goes on as ordinary asks and a hard gang fails.", "soft"
+    )
+    timeout: Period = setting("Gang timeout", "Counted from the first placeholder's placement.", 900.0)
+
+
+def _fixed_runtime(value: object) -> float | str:
+    if isinstance(value, str) and value.strip().lower() == "forever":
+        return "forever"
+    try:
+        return parse_duration(value)
+    except ValueError as error:
+        raise ValueError(f"{error} For an ask that never ends, write forever.") from None
+
+
+def _runtime_form(value: object) -> str:
+    return "<drawn>" if isinstance(value, dict | Distribution) else "<fixed>"
+
+
+_FixedRuntime = Annotated[
+    float | Literal["forever"],
+    PlainValidator(_fixed_runtime, json_schema_input_type=str | float),
+    spelt(lambda value: value if value == "forever" else format_duration(value)),
+]
+Runtime = Annotated[
+    Annotated[_FixedRuntime, Tag("<fixed>")] | Annotated[Distribution, Tag("<drawn>")], Discriminator(_runtime_form)
+]
+GangChoice = Annotated[
+    Annotated[Literal[False], Tag("<off>")] | Annotated[Gang, Tag("<on>")],
+    Discriminator(lambda value: "<off>" if value is False else "<on>"),
+    BeforeValidator(lambda value: {} if value is True else value),
+]
+
+
+class Job(Section):
+    """A number of identical asks: pods, tasks or actors."""
+
+    name: Name = setting("Name", "How the job appears in charts, events and actions.")
+    queue: QueuePath = setting("Queue", "The leaf queue that it is submitted to.", DEFAULT_QUEUE)
+    at: Duration = setting("Arrives at", "When it is submitted, or when its repeats begin.", 0.0)
+    count: Whole = setting("Asks", "How many identical asks (pods or tasks) it has.", 1, ge=0, le=MAX_ASKS)
+    resources: Resources = setting("Resources of an ask", "What each ask needs. Fractions are allowed.", {"cpu": 1})
+    runtime: Runtime = setting(
+        "Runtime", "How long each ask runs once it has started: a duration, forever, or a distribution.", "forever"
+    )
+    repeat: Repeat | None = setting(
+        "Repeat", "Submit it again at a fixed interval, at random or on a daily curve.", None
+    )
+    priority: Whole = setting(
+        "Priority",
+        "Higher goes first, and cannot be preempted by lower.",
+        0,
+        only=YUNIKORN + CLUSTER_AUTOSCALER,
+        ge=-(2**31),
+        le=2**31 - 1,
+    )
+    application: Name | None = setting(
+        "Application",
+        "Jobs that name one application are one application and one gang, like a Spark driver and its executors.",
+        None,
+        rare=True,
+    )
+    gang: GangChoice | None = setting(
+        "Gang",
+        "Start all asks together or none. false lets the jobs of one application start ask by ask.",
+        None,
+        only=YUNIKORN,
+        rare=True,
+    )
+    preemptible: bool = setting(
+        "Preemptible", "If not, it is a victim only when nothing else will do.", True, only=YUNIKORN, rare=True
+    )
+    can_preempt: bool = setting(
+        "Can preempt", "Whether its asks may take room from other queues.", True, only=YUNIKORN, rare=True
+    )
+    on_preempt: Annotated[Literal["requeue", "drop"], Lower] = setting(
+        "When preempted",
+        "requeue: a new ask replaces one that is preempted or loses its node, and starts from scratch. drop: none does.",
+        "requeue",
+        rare=True,
+    )
+    grace_period: Duration = setting(
+        "Grace period", "How long a preempted or evicted ask keeps its resources.", 0.0, rare=True
+    )
+    safe_to_evict: bool = setting(
+        "Safe to evict",
+        "If not, Cluster Autoscaler never removes a node that runs it.",
+        True,
+        only=CLUSTER_AUTOSCALER,
+        rare=True,
+    )
+    label_selector: dict[Text, Annotated[Text, AfterValidator(check_condition)]] = setting(
+        "Label selector", "Run only on nodes whose labels match: a, !a, in(a,b) or !in(a,b).", {}, rare=True
+    )
+    kind: Annotated[Literal["task", "actor"], Lower] = setting(
+        "Kind", "Tasks and actors are placed and counted alike.", "task", only=RAY_CORE, rare=True
+    )
+    placement_group: Annotated[Strategy, Upper] | None = setting(
+        "Placement group",
+        "The asks are the bundles of one group and start together: STRICT_PACK on one node, STRICT_SPREAD on a node "
+        "each, PACK and SPREAD on any.",
+        None,
+        only=RAY_CORE,
+        rare=True,
+    )
+
+    def expected_submissions(self, duration: float | None) -> float:
+        """About how often it is submitted in a run of this length; infinite if nothing ends its repeats."""
+        if self.repeat is None:
+            return 1
+        end = min((time for time in (duration, self.repeat.until) if time is not None), default=math.inf)
+        return min(max(end - self.at, 0) / self.repeat.every + 1, self.repeat.times or math.inf)

@@ -1,0 +1,118 @@
+"""YAML from people: bounded, with no silent guesses, and errors that give the line."""
+
+import re
+from typing import Any
+
+import yaml
+
+from .errors import Location, Problem, ScenarioError, refuse
+from .limits import MAX_FILE_BYTES, MAX_YAML_DEPTH, MAX_YAML_VALUES
+
+_TAG = "tag:yaml.org,2002:"
+# YAML 1.1 reads 1:30 as 90, 010 as 8, `no` as false and 2024-01-01 as a date. Here they stay text for the field to judge.
+_PLAIN_VALUES = {
+    "null": r"~|null|Null|NULL|",
+    "bool": r"true|True|TRUE|false|False|FALSE",
+    "int": r"[-+]?(?:0|[1-9][0-9_]{0,40})",
+    "float": r"[-+]?(?:[0-9]{1,40}\.[0-9]*|\.[0-9]+)(?:[eE][-+][0-9]+)?|[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN)",
+    "merge": r"<<",
+}
+
+
+class _Loader(yaml.CSafeLoader):
+    yaml_implicit_resolvers = {  # noqa: RUF012
+        None: [(f"{_TAG}{tag}", re.compile(f"(?:{pattern})$")) for tag, pattern in _PLAIN_VALUES.items()]
+    }
+
+    def flatten_mapping(self, node: yaml.MappingNode) -> None:
+        """Refuse a repeated key, which PyYAML would let overwrite the first. Merged keys may be overridden."""
+        if not hasattr(node, "keys_checked"):
+            seen = set()
+            for key, _ in node.value:
+                if isinstance(key, yaml.ScalarNode):
+                    if key.value in seen:
+                        raise _at(key.start_mark, f"{key.value} is given twice. Keep one.")
+                    seen.add(key.value)
+            vars(node)["keys_checked"] = True
+        super().flatten_mapping(node)
+
+
+def read_yaml(text: str | bytes) -> Any:
+    if len(text) > MAX_FILE_BYTES:
+        raise refuse("", f"It is larger than {MAX_FILE_BYTES // 2**20} MiB. Describe repeated jobs with repeat.")
+    try:
+        _check_size(text)
+        documents = [document for document in yaml.load_all(text, _Loader) if document is not None]
+    except yaml.MarkedYAMLError as error:
+        begun = f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
+        remedy = "Check the indentation (spaces, not tabs) and brackets, and put quotes round text that has : or !"
+        raise _at(error.problem_mark, f"This is not valid YAML: {error.problem}{begun}. {remedy}.") from None
+    except (yaml.reader.ReaderError, UnicodeError):
+        raise refuse("", "It is not text in UTF-8. Save it as UTF-8 and try again.") from None
+    except (ValueError, KeyError, AttributeError):  # What PyYAML raises for a value such as `!!int x`.
+        raise refuse("", "A value does not suit the !!tag in front of it. Remove the tag.") from None
+    if len(documents) > 1:
+        raise refuse("", f"It holds {len(documents)} YAML documents. Keep one scenario, without the --- lines.")
+    return documents[0] if documents else None
+
+
+def _check_size(text: str | bytes) -> None:
+    """Walk the events before anything is built: deep nesting or nested aliases make a small file huge."""
+    total = 0
+    opened: list[tuple[str | None, int]] = []
+    sizes: dict[str | None, int] = {}
+    for event in yaml.parse(text, _Loader):
+        if isinstance(event, yaml.ScalarEvent):
+            total += 1
+            sizes[event.anchor] = 1
+        elif isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, total))
+            sizes[event.anchor] = MAX_YAML_VALUES  # An alias to something still open never ends.
+            total += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = opened.pop()
+            sizes[anchor] = total - before
+        elif isinstance(event, yaml.AliasEvent):
+            total += sizes.get(event.anchor, 1)
+        if len(opened) > MAX_YAML_DEPTH:
+            raise _at(event.start_mark, f"It nests more than {MAX_YAML_DEPTH} levels deep. No scenario needs to.")
+        if total > MAX_YAML_VALUES:
+            raise _at(event.start_mark, f"With its aliases it holds over {MAX_YAML_VALUES:,} values. Use fewer.")
+
+
+def _at(mark: Any, message: str) -> ScenarioError:
+    return ScenarioError([Problem("", message, line=mark.line + 1 if mark else None)])
+
+
+def lines_of(text: str | bytes, locations: list[Location]) -> list[int | None]:
+    """The line of each location, or of the nearest enclosing value that the text has."""
+    root = next((node for node in yaml.compose_all(text, _Loader) if isinstance(node, yaml.MappingNode)), None)
+    return [_line_of(root, location) for location in locations]
+
+
+def _line_of(node: yaml.Node | None, location: Location) -> int | None:
+    line = None
+    for step in location:
+        if isinstance(node, yaml.SequenceNode) and isinstance(step, int) and step < len(node.value):
+            start = node = node.value[step]
+        elif isinstance(node, yaml.MappingNode):
+            start, node = next((pair for pair in node.value if pair[0].value == step), (None, None))
+        else:
+            break
+        line = start.start_mark.line + 1 if start else line
+    return line
+
+
+def write_yaml(data: dict[str, Any]) -> str:
+    """Block style, with the innermost mappings and lists on one line."""
+    return "".join(
+        yaml.dump(
+            {key: value},
+            Dumper=yaml.CSafeDumper,
+            default_flow_style=None if isinstance(value, dict | list) else False,
+            sort_keys=False,
+            allow_unicode=True,
+            width=110,
+        )
+        for key, value in data.items()
+    )
