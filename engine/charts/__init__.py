@@ -1,0 +1,1 @@
+"""Plotly figures, and the colours that they share with the pages."""

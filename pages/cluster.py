@@ -1,0 +1,5 @@
+"""The Cluster page."""
+
+from pages.widgets.shell import start_page
+
+start_page("Cluster")

@@ -1,0 +1,114 @@
+"""What every page starts with: its configuration and the top bar."""
+
+import re
+from pathlib import Path
+
+import streamlit as st
+
+from engine.scenario.errors import ScenarioError
+from engine.scenario.files import dump_scenario, load_preset, parse_scenario, preset_names
+from engine.scenario.model import Scenario
+
+from .state import can_undo, current_scenario, is_edited, open_scenario, undo
+
+PAGES = {
+    "Simulate": "app.py",
+    "Cluster": "pages/cluster.py",
+    "Queues": "pages/queues.py",
+    "Workload": "pages/workload.py",
+}
+_HERE = Path(__file__).parent
+_PROBLEMS_SHOWN = 8
+
+
+def start_page(title: str) -> None:
+    """Call this first on every page, with its name in `PAGES`: a deep link runs a page without app.py."""
+    st.set_page_config(page_title=f"{title} · Scalescope", page_icon=str(_HERE / "logo.svg"), layout="wide")
+    st.html(_HERE / "shell.css")
+    with st.container(key="top-bar", horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.markdown("**Scalescope**", width="content")
+        for name, script in PAGES.items():
+            with st.container(key="this-page" if name == title else None, width="content"):
+                st.page_link(script, label=name)
+        st.space("stretch")
+        _scenario_controls()
+
+
+def escape_markdown(text: object) -> str:
+    """Users' text for anywhere that Streamlit reads Markdown: labels, captions, tooltips and messages."""
+    escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(str(text).split()))
+    # Links, emoji and icons are found after escapes are read, so a word joiner has to break them up.
+    return re.sub(r"\\[:@](?=\S)|(?<=www)\\\.", "\\g<0>\u2060", escaped, flags=re.IGNORECASE)
+
+
+def list_problems(error: ScenarioError) -> str:
+    """Markdown for the first few problems of a refused text."""
+    lines = [f"- {escape_markdown(problem)}" for problem in error.problems[:_PROBLEMS_SHOWN]]
+    if (more := len(error.problems) - _PROBLEMS_SHOWN) > 0:
+        lines.append(f"- and {more:,} more")
+    return "\n".join(lines)
+
+
+def _scenario_controls() -> None:
+    scenario = current_scenario()
+    with st.container(key="scenario-name", width="content"):
+        st.text(scenario.name)
+    if is_edited():
+        st.badge("edited", color="gray")
+    _preset_picker()
+    _uploader()
+    st.download_button(
+        "Download",
+        lambda: dump_scenario(scenario),
+        file_name=f"{re.sub(r'[^a-z0-9]+', '-', scenario.name.lower())[:60].strip('-') or 'scenario'}.yaml",
+        mime="application/yaml",
+        icon=":material/download:",
+        on_click="ignore",
+    )
+    st.button("Undo", key="undo", icon=":material/undo:", on_click=undo, disabled=not can_undo())
+
+
+@st.cache_resource
+def _presets() -> dict[str, Scenario]:
+    return {name: load_preset(name) for name in preset_names()}
+
+
+def _preset_picker() -> None:
+    def open_preset(preset: Scenario) -> None:
+        st.session_state["presets"] = False
+        _open(preset)
+
+    with st.popover("Presets", icon=":material/collections_bookmark:", key="presets", on_change="rerun"):
+        for name, preset in _presets().items():
+            with st.container(gap="xxsmall", width=380):
+                st.button(escape_markdown(preset.name), key=f"preset-{name}", on_click=open_preset, args=(preset,))
+                st.caption(escape_markdown(preset.question))
+
+
+def _uploader() -> None:
+    # A new key empties the widget, so that the same file can be opened again.
+    key = f"upload-{st.session_state.get('uploads', 0)}"
+
+    def open_file() -> None:
+        file = st.session_state[key]
+        if file is None:
+            return
+        st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
+        try:
+            _open(parse_scenario(file.getvalue()))
+            st.session_state["upload"] = False
+        except ScenarioError as error:
+            heading = f"**{escape_markdown(file.name)}** was not opened, and your scenario is as it was."
+            st.session_state["upload-refusal"] = f"{heading}\n\n{list_problems(error)}"
+
+    with st.popover("Upload", icon=":material/upload:", key="upload", on_change="rerun"), st.container(width=420):
+        st.file_uploader("A scenario file, in YAML or JSON", key=key, on_change=open_file)
+        if refusal := st.session_state.pop("upload-refusal", None):
+            st.error(refusal)
+
+
+def _open(scenario: Scenario) -> None:
+    if is_edited():
+        name = escape_markdown(current_scenario().name)
+        st.toast(f"**Undo** brings back your edits to {name}.", icon=":material/undo:", duration="long")
+    open_scenario(scenario)

@@ -1,0 +1,104 @@
+"""The real app on a loopback port, and a page of the system's Chromium to drive it with."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+ROOT = Path(__file__).resolve().parents[2]
+BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    # Nothing leaves the machine, even from a test that is about to fail for trying.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+PATIENCE_SECONDS = 30
+
+
+@contextmanager
+def serve(log):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    command = [sys.executable, "-m", "streamlit", "run", "app.py", f"--server.port={port}"]
+    command += ["--server.address=127.0.0.1", "--server.headless=true", "--server.fileWatcherType=none"]
+    command += ["--browser.gatherUsageStats=false"]
+    with log.open("w") as output:
+        server = subprocess.Popen(command, cwd=ROOT, stdout=output, stderr=subprocess.STDOUT)
+    try:
+        deadline = time.monotonic() + 2 * PATIENCE_SECONDS
+        while not is_listening(port):
+            if server.poll() is not None or time.monotonic() > deadline:
+                pytest.fail(f"The app did not start:\n{log.read_text()}")
+            time.sleep(0.1)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        server.kill()
+        server.wait()
+
+
+def is_listening(port):
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0
+
+
+@pytest.fixture(scope="session")
+def browser():
+    chosen = os.environ.get("SCALESCOPE_BROWSER")
+    path = next(filter(None, map(shutil.which, [chosen] if chosen else BROWSERS)), None)
+    if path is None:
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop("No browser was found. Install chromium, or set SCALESCOPE_BROWSER to its path.")
+    expect.set_options(timeout=PATIENCE_SECONDS * 1000)
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture(scope="session")
+def app_url(browser, tmp_path_factory):
+    """The address of a server that the tests share."""
+    with serve(tmp_path_factory.mktemp("server") / "log") as url:
+        yield url
+
+
+@pytest.fixture
+def cold_app_url(browser, tmp_path):
+    """The address of a server that nobody has visited."""
+    with serve(tmp_path / "server.log") as url:
+        yield url
+
+
+@pytest.fixture
+def page(browser):
+    """A blank 1440x900 page. The test fails if it throws an uncaught error or asks any other host for anything."""
+    context = browser.new_context(viewport={"width": 1440, "height": 900})
+    context.set_default_timeout(PATIENCE_SECONDS * 1000)
+    faults = []
+
+    def check_host(request):
+        url = urlsplit(request.url)
+        if url.scheme not in ("data", "blob") and url.hostname != "127.0.0.1":
+            faults.append(f"Request to {request.url}")
+
+    context.on("request", check_host)
+    context.on("weberror", lambda error: faults.append(f"Uncaught error: {error.error}"))
+    page = context.new_page()
+    page.on("websocket", check_host)
+    yield page
+    context.close()
+    assert not faults
