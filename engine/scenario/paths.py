@@ -49,7 +49,7 @@ def get_setting(scenario: Scenario, path: str) -> Any:
 def assign(data: dict[str, Any], path: str, value: object) -> Location:
     """Change plain data in place, and say where."""
     holder, location = _descend(data, path)
-    key = location[-1]
+    key: Any = location[-1]
     is_field = len(location) < 2 or location[-2] not in (*_RESOURCE_MAPS, "properties", "labels", "label_selector")
     if value is not None or (is_field and isinstance(holder, dict)):
         holder[key] = value
@@ -71,7 +71,7 @@ def _descend(data: dict[str, Any], path: str) -> tuple[Any, Location]:
     location: Location = ()
     for depth, step in enumerate(steps):
         within = steps[depth - 1] if depth else ""
-        key: str | int = step
+        key: Any = step
         if isinstance(holder, list):
             key = _position(holder, step, within, path)
         elif within in _RESOURCE_MAPS:

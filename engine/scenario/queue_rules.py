@@ -71,7 +71,7 @@ def _guarantee_sums(
     tree: Mapping[str, Queue], ceilings: Mapping[str | None, dict[str, tuple[float, str]]]
 ) -> Iterator[Breach]:
     sums: dict[str | None, Counter[str]] = defaultdict(Counter)
-    for path, queue in reversed(tree.items()):
+    for path, queue in reversed(list(tree.items())):
         for name, total in sums[path].items():
             start = f"The guarantees below {path} add up to {describe_amount(whole(total), name)}, which is above"
             ceiling, owner = ceilings[path].get(name, (whole(total), path))

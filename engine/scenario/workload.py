@@ -162,7 +162,7 @@ class Job(Section):
     )
     on_preempt: Annotated[Literal["requeue", "drop"], Lower] = setting(
         "When preempted",
-        "requeue: a new ask replaces one that is preempted or loses its node, and starts from scratch. drop: none does.",
+        "requeue: an ask that is preempted or loses its node is replaced, and starts from scratch. drop: it is gone.",
         "requeue",
         rare=True,
     )

@@ -9,7 +9,7 @@ from .errors import Location, Problem, ScenarioError, refuse
 from .limits import MAX_FILE_BYTES, MAX_YAML_DEPTH, MAX_YAML_VALUES
 
 _TAG = "tag:yaml.org,2002:"
-# YAML 1.1 reads 1:30 as 90, 010 as 8, `no` as false and 2024-01-01 as a date. Here they stay text for the field to judge.
+# YAML 1.1 reads 1:30 as 90, 010 as 8 and `no` as false. Here such values stay text, for the field to judge.
 _PLAIN_VALUES = {
     "null": r"~|null|Null|NULL|",
     "bool": r"true|True|TRUE|false|False|FALSE",

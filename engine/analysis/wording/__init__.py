@@ -1,0 +1,7 @@
+"""The one place where causes become words, with a module for each system."""
+
+from . import cluster_autoscaler, ray, yunikorn  # noqa: F401  (each registers its causes)
+from .general import describe_action
+from .phrases import because, counted
+
+__all__ = ["because", "counted", "describe_action"]

@@ -1,0 +1,1 @@
+"""Policies that add and remove nodes."""

@@ -1,0 +1,98 @@
+"""Builds a simulation and its policies from a scenario, and runs it."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from .autoscalers.cluster_autoscaler import ClusterAutoscaler
+from .autoscalers.ray import RayAutoscalerV2
+from .scenario.durations import TICKS_PER_SECOND, format_duration, parse_duration, ticks
+from .scenario.errors import refuse
+from .scenario.model import Scenario
+from .schedulers.ray import RayScheduler
+from .schedulers.yunikorn import YuniKorn
+from .simulation.events import Event, NodeReserved, Noted
+from .simulation.invariants import InvariantChecker
+from .simulation.ledger import Ledger
+from .simulation.policies import Autoscaler, Scheduler
+from .simulation.simulation import Simulation
+from .simulation.state import Cluster
+
+_SCHEDULERS: dict[str, Callable[[Cluster], Scheduler]] = {"yunikorn": YuniKorn, "ray": RayScheduler}
+_AUTOSCALERS: dict[str, Callable[[Cluster], Autoscaler | None]] = {
+    "none": lambda _: None,
+    "ray": RayAutoscalerV2,
+    "cluster-autoscaler": ClusterAutoscaler,
+}
+
+
+def build(scenario: Scenario, *, check_invariants: bool = False) -> Simulation:
+    cluster = Cluster(scenario)
+    scheduler = _SCHEDULERS[scenario.scheduler_kind](cluster)
+    autoscaler = _AUTOSCALERS[scenario.autoscaler.kind](cluster)
+    return Simulation(
+        cluster, scheduler, autoscaler, InvariantChecker(cluster, scheduler) if check_invariants else None
+    )
+
+
+class Run:
+    """A finished run. Times are given as seconds, or as text such as "5m"."""
+
+    def __init__(self, simulation: Simulation, at_least: int = 0) -> None:
+        self.scenario = simulation.cluster.scenario
+        self.stopped_early = simulation.at_event_limit
+        """Whether it was cut off at the event limit, which only a run that goes round in circles reaches."""
+        if self.stopped_early:
+            self.end = simulation.now
+        elif self.scenario.duration is not None:
+            self.end = ticks(self.scenario.duration)
+        else:
+            changes = (event for event in reversed(simulation.events) if not isinstance(event, NodeReserved | Noted))
+            self.end = max(at_least, next(changes, Event(0)).time)
+        self.events = [event for event in simulation.events if event.time <= self.end]
+
+    @property
+    def duration(self) -> float:
+        return self.end / TICKS_PER_SECOND
+
+    def snapshot(self, at: float | str | None = None) -> dict[str, Any]:
+        """The state after every event up to and including that time; by default, the end."""
+        return self.snapshots([self.duration if at is None else at])[0]
+
+    def snapshots(self, times: Iterable[float | str]) -> list[dict[str, Any]]:
+        """Several snapshots, in the order asked for, from one reading of the log."""
+        wanted = [_moment(time, self.scenario) for time in times]
+        if self.stopped_early and max(wanted, default=0) > self.end:
+            stop = format_duration(self.duration)
+            raise refuse("", f"The run reached its event limit at {stop}. Ask for a time up to then.")
+        ledger, applied, taken = Ledger(self.scenario), 0, {}
+        for time in sorted(wanted):
+            while applied < len(self.events) and self.events[applied].time <= time:
+                ledger.apply(self.events[applied])
+                applied += 1
+            taken[time] = ledger.snapshot(time)
+        return [taken[time] for time in wanted]
+
+    def summary(self) -> dict[str, Any]:
+        ledger = Ledger(self.scenario)
+        for event in self.events:
+            ledger.apply(event)
+        return ledger.summary(self.end)
+
+
+def simulate(scenario: Scenario, at_least: float | str = 0) -> Run:
+    """Run a scenario to its end. One without a duration that settles before `at_least` is prolonged to then."""
+    least = _moment(at_least, scenario)
+    simulation = build(scenario)
+    simulation.run()
+    return Run(simulation, least)
+
+
+def _moment(time: float | str, scenario: Scenario) -> int:
+    try:
+        seconds = parse_duration(time)
+    except ValueError as error:
+        raise refuse("", str(error)) from None
+    if scenario.duration is not None and seconds > scenario.duration:
+        end = format_duration(scenario.duration)
+        raise refuse("", f"{format_duration(seconds)} is past the end. Use {end} or less, or raise the duration.")
+    return ticks(seconds)

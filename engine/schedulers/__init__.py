@@ -1,0 +1,1 @@
+"""Policies that place asks on nodes."""

@@ -1,0 +1,90 @@
+"""When each job is submitted and how long its asks will run, all drawn from the seed."""
+
+import math
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count, islice, takewhile
+
+from ..scenario.durations import ticks
+from ..scenario.limits import MAX_SECONDS
+from ..scenario.model import gang_of
+from ..scenario.workload import Distribution, Job, Repeat
+from .chance import generator
+from .state import Application, Cluster, JobState
+
+_DAY_SECONDS = 86400
+
+
+@dataclass(slots=True)
+class Arrival:
+    time: int
+    job: JobState
+    application: Application
+    runtimes: list[int | None]
+    """One for each ask; None is for ever."""
+
+
+def arrivals(cluster: Cluster) -> list[Arrival]:
+    """Every submission of the run. Those of one instant come in the jobs' listed order."""
+    scenario = cluster.scenario
+    end = math.inf if scenario.duration is None else ticks(scenario.duration)
+    by_job: dict[str, list[Arrival]] = {job.name: [] for job in scenario.jobs}
+    for specs in scenario.applications():
+        name, start = specs[0].application or specs[0].name, min(job.at for job in specs)
+        jobs = tuple(cluster.jobs[job.name] for job in specs)
+        runtimes = [_runtimes(job, scenario.seed) for job in specs]
+        gang, repeat = gang_of(specs), specs[0].repeat
+        times = _repeats(repeat, start, generator(scenario.seed, "arrivals", name)) if repeat else [ticks(start)]
+        for number, time in enumerate(takewhile(lambda time: time <= end, times), 1):
+            application = Application(f"{name} #{number}" if repeat else name, specs[0].queue, jobs, gang)
+            for job, drawn in zip(jobs, runtimes, strict=True):
+                lag = ticks(job.spec.at) - ticks(start)
+                by_job[job.spec.name].append(Arrival(time + lag, job, application, next(drawn)))
+    return [arrival for submissions in by_job.values() for arrival in submissions]
+
+
+def _repeats(repeat: Repeat, start: float, draw: random.Random) -> Iterator[int]:
+    until = ticks(MAX_SECONDS if repeat.until is None else repeat.until)
+    times = count(ticks(start), ticks(repeat.every)) if repeat.pattern == "fixed" else _poisson(repeat, start, draw)
+    return islice(takewhile(lambda time: time < until, times), repeat.times)
+
+
+def _poisson(repeat: Repeat, time: float, draw: random.Random) -> Iterator[int]:
+    """A daily curve is made by thinning: draw at the peak's rate, and keep a share that follows the curve."""
+    swing = repeat.swing if repeat.pattern == "daily" else 0.0
+    while True:
+        time += draw.expovariate((1 + swing) / repeat.every)
+        rate = 1 + swing * math.cos(math.tau * (time - repeat.peak) / _DAY_SECONDS)
+        if draw.random() * (1 + swing) < rate:
+            yield ticks(time)
+
+
+def _runtimes(job: Job, seed: int) -> Iterator[list[int | None]]:
+    """The asks' runtimes for one submission after another."""
+    runtime = job.runtime
+    if not isinstance(runtime, Distribution):
+        fixed = [None if runtime == "forever" else ticks(runtime)] * job.count
+        while True:
+            yield fixed
+    draw = generator(seed, "runtimes", job.name)
+    while True:
+        if runtime.per == "submission":
+            yield [_draw(runtime, draw)] * job.count
+        else:
+            yield [_draw(runtime, draw) for _ in range(job.count)]
+
+
+def _draw(runtime: Distribution, draw: random.Random) -> int | None:
+    shortest, longest = runtime.min or 0.0, MAX_SECONDS if runtime.max is None else runtime.max
+    if runtime.mean is None:
+        return ticks(draw.uniform(shortest, longest))
+    stddev = runtime.mean / 2 if runtime.stddev is None else runtime.stddev
+    if runtime.distribution == "exponential":
+        seconds = draw.expovariate(1 / runtime.mean)
+    elif runtime.distribution == "normal":
+        seconds = draw.normalvariate(runtime.mean, stddev)
+    else:
+        variance = math.log1p((stddev / runtime.mean) ** 2)
+        seconds = draw.lognormvariate(math.log(runtime.mean) - variance / 2, math.sqrt(variance))
+    return ticks(min(max(seconds, shortest), longest))

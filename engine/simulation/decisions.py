@@ -1,0 +1,91 @@
+"""What a policy can tell the simulation to do."""
+
+from dataclasses import dataclass
+
+from .causes import Cause
+from .state import Application, Ask, Node, NodePool
+
+
+@dataclass(slots=True)
+class Place:
+    ask: Ask
+    node: Node
+    cause: Cause
+
+
+@dataclass(slots=True)
+class Reserve:
+    """Reservations are the scheduler's own memory; the simulation only records them."""
+
+    ask: Ask
+    node: Node
+    cause: Cause
+
+
+@dataclass(slots=True)
+class Preempt:
+    victim: Ask
+    for_ask: Ask | None
+    cause: Cause
+
+
+@dataclass(slots=True)
+class SubmitPlaceholders:
+    """One for each member of the application's gang."""
+
+    application: Application
+
+
+@dataclass(slots=True)
+class Release:
+    placeholder: Ask
+
+
+@dataclass(slots=True)
+class Reject:
+    """End the application's asks, and those that it submits later."""
+
+    application: Application
+    cause: Cause
+
+
+@dataclass(slots=True)
+class Launch:
+    pool: NodePool
+    count: int
+    cause: Cause
+
+
+@dataclass(slots=True)
+class Cordon:
+    """The node drains: it takes no more work, and stays until it is terminated."""
+
+    node: Node
+    cause: Cause
+
+
+@dataclass(slots=True)
+class Drain:
+    """Cordon the node, evict its asks, and terminate it when the last has gone."""
+
+    node: Node
+    cause: Cause
+    longest_grace: int | None = None
+
+
+@dataclass(slots=True)
+class Terminate:
+    """At once, whatever runs on it."""
+
+    node: Node
+    cause: Cause
+
+
+@dataclass(slots=True)
+class Note:
+    cause: Cause
+
+
+Decision = (
+    Place | Reserve | Preempt | SubmitPlaceholders | Release | Reject | Launch | Cordon | Drain | Terminate | Note
+)

@@ -1,0 +1,118 @@
+"""The event log's entries. With its scenario, the log is all that is needed to show any moment of a run.
+
+Times are ticks. The classes are not frozen only because frozen ones take three times as long to make.
+"""
+
+from dataclasses import dataclass
+from enum import Enum
+
+from ..scenario.actions import Action
+from .causes import Cause
+
+
+class Outcome(Enum):
+    COMPLETED = "completed"
+    PREEMPTED = "preempted"
+    EVICTED = "evicted"
+    """Its node was drained, removed or failed."""
+    CANCELLED = "cancelled"
+    REJECTED = "rejected"
+    """Its application was rejected, or failed as a hard gang."""
+    RELEASED = "released"
+    """A placeholder was swapped for its member, or timed out."""
+
+
+@dataclass(slots=True)
+class Event:
+    time: int
+
+
+@dataclass(slots=True)
+class NodeEvent(Event):
+    node: str
+    pool: str | None
+    """None for Ray's head."""
+
+
+@dataclass(slots=True)
+class NodeLaunched(NodeEvent):
+    cause: Cause
+
+
+@dataclass(slots=True)
+class NodeReady(NodeEvent):
+    pass
+
+
+@dataclass(slots=True)
+class NodeDraining(NodeEvent):
+    cause: Cause
+
+
+@dataclass(slots=True)
+class NodeRemoved(NodeEvent):
+    """Its asks have ended before this."""
+
+    cause: Cause
+
+
+@dataclass(slots=True)
+class AsksSubmitted(Event):
+    job: str
+    asks: range
+    placeholder: bool
+    requeued: bool
+    """It replaces an ask that was preempted or evicted."""
+
+
+@dataclass(slots=True)
+class AskEvent(Event):
+    job: str
+    ask: int
+    placeholder: bool
+    """A placeholder holds room like an ask, but is counted neither as pending nor as running."""
+
+
+@dataclass(slots=True)
+class AskPlaced(AskEvent):
+    node: str
+    cause: Cause
+
+
+@dataclass(slots=True)
+class NodeReserved(AskEvent):
+    """It holds until the ask is placed, ends or reserves another node, or the node stops taking work."""
+
+    node: str
+    cause: Cause
+
+
+@dataclass(slots=True)
+class AskPreempted(AskEvent):
+    """The ask was chosen as a victim. It runs on through its grace period, and `AskEnded` follows."""
+
+    node: str
+    for_job: str | None
+    """None when a lowered max is the cause."""
+    cause: Cause
+
+
+@dataclass(slots=True)
+class AskEnded(AskEvent):
+    node: str | None
+    """None if it was still pending."""
+    outcome: Outcome
+
+
+@dataclass(slots=True)
+class ActionTaken(Event):
+    """Its effects follow as events of their own."""
+
+    action: Action
+
+
+@dataclass(slots=True)
+class Noted(Event):
+    """Something worth telling that changes no count itself, such as a rejection's reason or a launch held back."""
+
+    cause: Cause

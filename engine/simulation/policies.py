@@ -1,0 +1,65 @@
+"""What the simulation needs of a scheduler and of an autoscaler. Both read the cluster and return decisions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from ..scenario.queues import Queue
+from ..scenario.workload import Strategy
+from .decisions import Decision
+from .state import Application, Ask, JobState, Node
+from .vectors import Vector
+
+
+@dataclass(slots=True)
+class Demand:
+    """Pending asks of one job that the scheduler shows to the autoscaler."""
+
+    job: JobState
+    count: int
+    group: Strategy | None = None
+    """Set if they are the bundles of one placement group."""
+
+
+class Scheduler(Protocol):
+    """It hears of each change after it is made, so that it can keep indexes of its own."""
+
+    def admit(self, application: Application) -> Sequence[Decision]:
+        """Called once, before the application's first asks are announced."""
+
+    def asks_pending(self, asks: Sequence[Ask]) -> None:
+        """One or more new asks of one job and application."""
+
+    def ask_placed(self, ask: Ask) -> None: ...
+
+    def ask_leaving(self, ask: Ask) -> None: ...
+
+    def ask_ended(self, ask: Ask) -> None:
+        """Its node is None if it was pending. A replacement for it has been announced already."""
+
+    def node_changed(self, node: Node) -> None:
+        """It became ready, began to drain, or is gone. One that goes while booting was never announced."""
+
+    def queue_changed(self, queue: Queue, now: int) -> None: ...
+
+    def decide(self, now: int) -> Sequence[Decision]:
+        """One cycle. It is called again, with the decisions carried out, until it returns none."""
+
+    def next_wake(self, now: int) -> int | None:
+        """The next time after `now` at which it might decide something although nothing else happens."""
+
+    def demand(self) -> Sequence[Demand]:
+        """What it shows an autoscaler, oldest first. That need not be all that is pending."""
+
+    def queue_use(self) -> Mapping[str, Vector]:
+        """Its own counter for each queue, placeholders included; empty if it keeps none."""
+
+
+class Autoscaler(Protocol):
+    """Passes fall on multiples of the interval. Those that follow no change and no wake are skipped."""
+
+    def decide(self, now: int, demand: Sequence[Demand]) -> Sequence[Decision]:
+        """One pass."""
+
+    def next_wake(self, now: int) -> int | None:
+        """Asked after each pass: the earliest time at which a pass might act although nothing else happens."""

@@ -1,0 +1,51 @@
+"""Amounts of every resource as one tuple of integers, in the order of the scenario's resource names."""
+
+from collections.abc import Mapping
+from operator import add, le, sub
+
+from ..scenario.quantities import units, whole
+
+Vector = tuple[int, ...]
+
+
+def plus(left: Vector, right: Vector) -> Vector:
+    return tuple(map(add, left, right))
+
+
+def minus(left: Vector, right: Vector) -> Vector:
+    return tuple(map(sub, left, right))
+
+
+def times(vector: Vector, count: int) -> Vector:
+    return tuple(amount * count for amount in vector)
+
+
+def fits(asked: Vector, room: Vector) -> bool:
+    return all(map(le, asked, room))
+
+
+def copies_that_fit(asked: Vector, room: Vector, most: int) -> int:
+    """How many such asks the room holds, up to `most`."""
+    for amount, free in zip(asked, room, strict=True):
+        if amount and free < amount * most:
+            most = max(free // amount, 0)
+    return most
+
+
+class ResourceSpace:
+    """Converts between a scenario's named amounts and vectors."""
+
+    def __init__(self, names: tuple[str, ...]) -> None:
+        self.names = names
+        self.index = {name: position for position, name in enumerate(names)}
+        self.zero: Vector = (0,) * len(names)
+
+    def vector(self, resources: Mapping[str, float]) -> Vector:
+        return tuple(units(resources[name]) if name in resources else 0 for name in self.names)
+
+    def amounts(self, vector: Vector) -> dict[str, float]:
+        """Cores, bytes and devices by name, zeros included."""
+        return dict(zip(self.names, map(whole, vector), strict=True))
+
+    def nonzero(self, vector: Vector) -> dict[str, float]:
+        return {name: amount for name, amount in self.amounts(vector).items() if amount}

@@ -1,0 +1,18 @@
+"""Scenarios whose `expect` values were observed on the real YuniKorn and Ray."""
+
+from pathlib import Path
+
+import pytest
+
+from engine import load_scenario
+from engine.analysis.expectations import differences
+from tests.support import run_checked
+
+CASES = sorted(Path(__file__).parent.rglob("*.yaml"))
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.parent.name}/{case.stem}")
+def test_the_run_shows_what_the_real_system_did(case):
+    scenario = load_scenario(case)
+    assert scenario.expect
+    assert differences(run_checked(scenario)) == []
