@@ -1,5 +1,14 @@
-"""The Queues page."""
+"""The Queues page: the scheduler and its queue tree."""
 
+from pages.widgets.editors.frame import editor_page
+from pages.widgets.editors.queues import queues_tab
 from pages.widgets.shell import start_page
 
 start_page("Queues")
+editor_page(
+    "Queues",
+    "An **ask** (a pod or task) waits in a **queue** until the **scheduler** places it. A queue holds no more than its "
+    "**max**. Below its **guarantee** it may **preempt**: stop other queues' asks to take their room.",
+    concerns=("scheduler",),
+    tabs={"Queues and scheduler": queues_tab},
+)

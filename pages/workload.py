@@ -1,5 +1,15 @@
-"""The Workload page."""
+"""The Workload page: the jobs that arrive, and the actions taken in mid-run."""
 
+from pages.widgets.editors.actions import actions_tab
+from pages.widgets.editors.frame import editor_page
+from pages.widgets.editors.jobs import jobs_tab
 from pages.widgets.shell import start_page
 
 start_page("Workload")
+editor_page(
+    "Workload",
+    "A **job** is a number of identical **asks**: pods or tasks, each of which needs some resources on one node. "
+    "Click a job in the table to edit it. Times are written like 90s, 5m or 1h30m.",
+    concerns=("jobs", "actions"),
+    tabs={"Jobs": jobs_tab, "Actions": actions_tab},
+)

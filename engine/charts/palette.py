@@ -15,7 +15,7 @@ _SHADES = (0.0, 0.16, -0.1, 0.08)
 
 
 def queue_colours(scenario: Scenario) -> dict[str, str]:
-    """A hex colour for every path in the queue tree. Parents are grey; past eight leaves, hues return in other shades."""
+    """A hex colour for every queue's path. Parents are grey; past eight leaves, the hues return in other shades."""
     tree = scenario.queue_tree()
     listed = {path for queue in scenario.scheduler.queues for path in lineage(queue.path)}
     slots: dict[str | None, int] = {}

@@ -9,7 +9,11 @@ from engine.scenario.errors import ScenarioError
 from engine.scenario.files import dump_scenario, load_preset, parse_scenario, preset_names
 from engine.scenario.model import Scenario
 
+from .editors.session import current_draft, discard_refused, refusal_text
 from .state import can_undo, current_scenario, is_edited, open_scenario, undo
+from .text import escape_markdown, list_problems
+
+__all__ = ["PAGES", "escape_markdown", "start_page"]
 
 PAGES = {
     "Simulate": "app.py",
@@ -18,7 +22,6 @@ PAGES = {
     "Workload": "pages/workload.py",
 }
 _HERE = Path(__file__).parent
-_PROBLEMS_SHOWN = 8
 
 
 def start_page(title: str) -> None:
@@ -34,27 +37,14 @@ def start_page(title: str) -> None:
         _scenario_controls()
 
 
-def escape_markdown(text: object) -> str:
-    """Users' text for anywhere that Streamlit reads Markdown: labels, captions, tooltips and messages."""
-    escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(str(text).split()))
-    # Links, emoji and icons are found after escapes are read, so a word joiner has to break them up.
-    return re.sub(r"\\[:@](?=\S)|(?<=www)\\\.", "\\g<0>\u2060", escaped, flags=re.IGNORECASE)
-
-
-def list_problems(error: ScenarioError) -> str:
-    """Markdown for the first few problems of a refused text."""
-    lines = [f"- {escape_markdown(problem)}" for problem in error.problems[:_PROBLEMS_SHOWN]]
-    if (more := len(error.problems) - _PROBLEMS_SHOWN) > 0:
-        lines.append(f"- and {more:,} more")
-    return "\n".join(lines)
-
-
 def _scenario_controls() -> None:
     scenario = current_scenario()
-    with st.container(key="scenario-name", width="content"):
+    # In a container of their own, these come and go without Streamlit rebuilding the buttons after them.
+    with st.container(key="scenario-name", width="content", horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.text(scenario.name)
-    if is_edited():
-        st.badge("edited", color="gray")
+        if is_edited():
+            st.badge("edited", color="gray")
+        _refused_edits()
     _preset_picker()
     _uploader()
     st.download_button(
@@ -66,6 +56,14 @@ def _scenario_controls() -> None:
         on_click="ignore",
     )
     st.button("Undo", key="undo", icon=":material/undo:", on_click=undo, disabled=not can_undo())
+
+
+def _refused_edits() -> None:
+    if refused := current_draft().refused:
+        with st.popover(f":red[{len(refused)} not applied]", icon=":material/error:"), st.container(width=420):
+            for address, edit in refused.items():
+                st.markdown(refusal_text(address, edit))
+            st.button("Discard", key="discard-refused", on_click=discard_refused)
 
 
 @st.cache_resource
@@ -99,7 +97,7 @@ def _uploader() -> None:
             st.session_state["upload"] = False
         except ScenarioError as error:
             heading = f"**{escape_markdown(file.name)}** was not opened, and your scenario is as it was."
-            st.session_state["upload-refusal"] = f"{heading}\n\n{list_problems(error)}"
+            st.session_state["upload-refusal"] = f"{heading}\n\n{list_problems(error.problems)}"
 
     with st.popover("Upload", icon=":material/upload:", key="upload", on_change="rerun"), st.container(width=420):
         st.file_uploader("A scenario file, in YAML or JSON", key=key, on_change=open_file)

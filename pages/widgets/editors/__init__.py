@@ -1,0 +1,1 @@
+"""The forms, tables and pictures of the Cluster, Queues and Workload pages."""

@@ -1,0 +1,78 @@
+"""The Actions tab: a table of all actions, and a form for the chosen one."""
+
+import streamlit as st
+
+from engine.scenario.actions import ACTIONS, Action, RequestResources
+from engine.scenario.starters import new_action, new_bundles
+
+from ..state import current_scenario
+from ..text import escape_markdown
+from .forms import Form
+from .inputs import grid
+from .lists import add, add_button, picker, remove_button, table
+from .session import show_refusal
+from .summaries import action_row, verb_title
+
+_ACTIONS = ("actions",)
+
+
+def actions_tab() -> None:
+    actions = current_scenario().actions
+    if not actions:
+        st.info("An action is something that a person or a fault does in mid-run, such as losing a node. None is set.")
+        _add_menu()
+        show_refusal(str(_ACTIONS))
+        return
+    rows = [action_row(action) for action in actions]
+    table(_ACTIONS, rows)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        names = [f"{number}. {row['Action']} at {row['At']}" for number, row in enumerate(rows, 1)]
+        index = picker("Action to edit", _ACTIONS, names)
+        remove_button("Remove", (*_ACTIONS, index))
+        st.space("stretch")
+        _add_menu()
+    show_refusal(str(_ACTIONS))
+    show_refusal(str((*_ACTIONS, index)))
+    with st.container(border=True):
+        _action_form(Form(actions[index], (*_ACTIONS, index), f"action {index + 1}"), actions[index])
+
+
+def _targets() -> dict[str, list[str]]:
+    """The names that each field may hold, for the fields that name something."""
+    scenario = current_scenario()
+    return {
+        "job": [job.name for job in scenario.jobs],
+        "pool": [pool.name for pool in scenario.pools],
+        "queue": list(scenario.queue_tree())[1:],
+    }
+
+
+def _add_menu() -> None:
+    def picked() -> None:
+        add(_ACTIONS, lambda scenario: new_action(scenario, st.session_state["add-action"]))
+
+    lacking = {field for field, names in _targets().items() if not names}
+    lacking |= {"node"} if "pool" in lacking else set()
+    verbs = [verb for verb, model in ACTIONS.items() if lacking.isdisjoint(model.model_fields)]
+    st.menu_button(
+        "Add an action", verbs, key="add-action", icon=":material/add:", format_func=verb_title, on_click=picked
+    )
+
+
+def _action_form(form: Form, action: Action) -> None:
+    st.markdown(f"**{verb_title(action.do)}.** {escape_markdown(type(action).__doc__)}")
+    targets = _targets()
+    names = form.names(rare=False, but=["bundles"])
+    plain = [name for name in names if not form.is_resources(name)]
+    grid([form.choice(name, targets[name]) if name in targets else form.input(name) for name in plain], 4)
+    form.draw([name for name in names if name not in plain], 4)
+    form.draw_rare(4)
+    if isinstance(action, RequestResources):
+        address = (*form.address, "bundles")
+        st.caption(form.help("bundles"))
+        for index, bundles in enumerate(action.bundles):
+            inner = Form(bundles, (*address, index), form.subject)
+            with st.container(border=True):
+                inner.draw(inner.names(rare=False), 4)
+                remove_button("Remove these bundles", inner.address)
+        add_button("Add bundles", address, lambda _: new_bundles())

@@ -1,0 +1,30 @@
+"""What the three editor pages have in common: an introduction, notes, and the Scenario and YAML tabs."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+import streamlit as st
+
+from engine.scenario.notes import notes
+
+from ..state import current_scenario
+from ..text import list_problems
+from .about import about_tab
+from .yaml_view import yaml_tab
+
+
+def editor_page(
+    title: str, introduction: str, concerns: tuple[str, ...], tabs: Mapping[str, Callable[[], None]]
+) -> None:
+    """`concerns` are the starts of the setting paths whose notes belong on this page."""
+    st.html(Path(__file__).with_name("editors.css"))
+    with st.container(key="editor", gap="xsmall"):
+        st.markdown(introduction)
+        slot = st.empty()
+        if found := [note for note in notes(current_scenario()) if note.path.startswith(concerns)]:
+            slot.warning(list_problems(found), icon=":material/info:")
+        tabs = {**tabs, "Scenario": about_tab, "YAML": yaml_tab}
+        for tab, draw in zip(st.tabs(list(tabs), key=f"tabs-{title}", on_change="rerun"), tabs.values(), strict=True):
+            if tab.open:
+                with tab:
+                    draw()

@@ -1,0 +1,72 @@
+"""The picture of the queue tree, as HTML that editors.css lays out."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from html import escape
+
+from engine.charts.palette import queue_colours
+from engine.scenario.model import Scenario
+from engine.scenario.quantities import describe_amount, describe_resources
+from engine.scenario.queues import ROOT, effective_limit, lineage, parent_of
+
+from .summaries import most_nodes
+
+_QUEUES_DRAWN = 300
+
+
+def depth_first(paths: Iterable[str]) -> list[str]:
+    """Each queue followed by everything below it, with siblings in their given order."""
+    position = {path: index for index, path in enumerate(paths)}
+    return sorted(position, key=lambda path: [position[step] for step in reversed(lineage(path))])
+
+
+def tree_html(scenario: Scenario, resource: str | None) -> str:
+    """A card for each queue. With a resource, each has its limits in words and a bar of that resource's."""
+    tree, colours = scenario.queue_tree(), queue_colours(scenario)
+    children = defaultdict(list)
+    for path in depth_first(tree)[:_QUEUES_DRAWN]:
+        children[parent_of(path)].append(path)
+    jobs = Counter(job.queue for job in scenario.jobs)
+    limits = {path: (effective_limit(queue.guaranteed), effective_limit(queue.max)) for path, queue in tree.items()}
+    capacity = _capacity(scenario, resource or "")
+    scale = max(capacity or 0, *(limit.get(resource or "", 0) for pair in limits.values() for limit in pair))
+
+    def limit_lines(path: str, resource: str) -> list[str]:
+        if path == ROOT:
+            size = "No fixed size" if capacity is None else f"Up to {describe_amount(capacity, resource)}"
+            return [f"<div>The whole cluster</div><div>{escape(size)}</div>"]
+        guaranteed, most = limits[path]
+        ceiling = min((limits[up][1][resource] for up in lineage(path) if resource in limits[up][1]), default=None)
+        solid = guaranteed.get(resource, 0) / (scale or 1)
+        faint = 1 if ceiling is None else ceiling / (scale or 1)
+        return [
+            f'<div class="bar"><i class="max" style="width: {faint:.1%}"></i><i style="width: {solid:.1%}"></i></div>',
+            f"<div>{f'Guaranteed {escape(describe_resources(guaranteed))}' if guaranteed else 'No guarantee'}</div>",
+            f"<div>{f'Max {escape(describe_resources(most))}' if most else 'No max of its own'}</div>",
+        ]
+
+    def branch(path: str) -> str:
+        name = path.removeprefix(f"{parent_of(path)}.")
+        count = f"<small>{jobs[path]:,} job{'s' * (jobs[path] != 1)}</small>" if path not in children else ""
+        lines = "".join(limit_lines(path, resource)) if resource else ""
+        card = f'<div class="card" style="--queue: {colours[path]}"><p><b>{escape(name)}</b>{count}</p>{lines}</div>'
+        below = "".join(map(branch, children.get(path, ())))
+        return f"<li>{card}{f'<ul>{below}</ul>' if below else ''}</li>"
+
+    captions = []
+    if resource and scale:
+        whole = escape(describe_amount(scale, resource))
+        captions.append(f"A bar is solid up to the guarantee and faint up to the max. A whole bar is {whole}.")
+    if len(tree) > _QUEUES_DRAWN:
+        captions.append(f"The first {_QUEUES_DRAWN} of {len(tree):,} queues are drawn.")
+    return f'<div class="queue-tree"><ul>{branch(ROOT)}</ul></div><p class="queue-key">{" ".join(captions)}</p>'
+
+
+def _capacity(scenario: Scenario, resource: str) -> float | None:
+    total = 0.0
+    for pool in scenario.pools:
+        if amount := pool.resources.get(resource):
+            if (nodes := most_nodes(scenario, pool)) is None:
+                return None
+            total += amount * nodes
+    return total

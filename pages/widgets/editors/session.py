@@ -1,0 +1,56 @@
+"""The session's draft: every form changes the scenario through it."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from engine.scenario.drafts import Draft, Edit, is_under
+from engine.scenario.edits import Address
+from engine.scenario.errors import ScenarioError, quote
+
+from ..state import current_scenario, set_scenario
+from ..text import escape_markdown, list_problems
+
+_CLASHES_SHOWN = 2
+
+
+def current_draft() -> Draft:
+    """Refused edits last until the scenario is changed by other means, such as Undo or a preset."""
+    draft: Draft | None = st.session_state.get("draft")
+    if draft is None or draft.scenario is not current_scenario():
+        draft = st.session_state["draft"] = Draft(current_scenario())
+    return draft
+
+
+def keep(draft: Draft) -> None:
+    set_scenario(draft.scenario)
+    st.session_state["draft"] = Draft(current_scenario(), draft.refused)
+
+
+def discard_refused() -> None:
+    keep(Draft(current_scenario()))
+
+
+def attempt(place: str, change: Callable[[Draft], Draft]) -> bool:
+    """Add or remove something. If that is refused, `show_refusal(place)` says why."""
+    try:
+        keep(change(current_draft()))
+    except ScenarioError as error:
+        st.session_state[f"refusal {place}"] = list_problems(error.problems)
+        return False
+    return True
+
+
+def show_refusal(place: str) -> None:
+    slot = st.empty()
+    if text := st.session_state.pop(f"refusal {place}", None):
+        slot.error(text, icon=":material/error:")
+
+
+def refusal_text(address: Address, edit: Edit) -> str:
+    """Markdown that names the input, its value and what is allowed."""
+    own = [problem.message for problem in edit.problems if is_under(problem.location, address)]
+    if not own:
+        value = "Leaving it empty" if edit.typed in ("", None) else quote(edit.typed)
+        own = [f"{value} clashes with {problem}" for problem in edit.problems[:_CLASHES_SHOWN]]
+    return f"**{escape_markdown(edit.label)}:** {escape_markdown(' '.join(own))}"

@@ -1,0 +1,54 @@
+"""Values as the text of an input, and back. A reader raises `ValueError` with the remedy."""
+
+import sys
+from collections.abc import Mapping, Sequence
+
+import yaml
+
+from engine.scenario.errors import ScenarioError, quote
+from engine.scenario.yaml_text import read_yaml
+
+
+def value_text(value: object) -> str:
+    if isinstance(value, dict | list):
+        return yaml.safe_dump(value, default_flow_style=True, sort_keys=False, allow_unicode=True, width=sys.maxsize)[
+            :-1
+        ]
+    if isinstance(value, float):
+        return str(value).removesuffix(".0")
+    return "" if value is None else str(value)
+
+
+def read_value(text: str) -> object:
+    try:
+        return read_yaml(text)
+    except ScenarioError as error:
+        raise ValueError(error.problems[0].message) from None
+
+
+def list_text(values: Sequence[object]) -> str:
+    return value_text(list(values))[1:-1]
+
+
+def read_list(text: str) -> object:
+    try:
+        return read_yaml(f"[{text}]")
+    except ScenarioError:
+        raise ValueError(f"{quote(text)} is not a list. Put commas between the values, such as 1, 2, 5.") from None
+
+
+def pairs_text(pairs: Mapping[str, object]) -> str:
+    return "\n".join(f"{name}: {value}" for name, value in pairs.items())
+
+
+def read_pairs(text: str) -> dict[str, str]:
+    """Not YAML, in which a condition such as `!spot` would need quotes."""
+    pairs = {}
+    for line in filter(str.strip, text.splitlines()):
+        name, colon, value = (part.strip() for part in line.partition(": " if ": " in line else ":"))
+        if not (name and colon):
+            raise ValueError(f"{quote(line)} is not a name and a value. Write one on each line, such as zone: a.")
+        if name in pairs:
+            raise ValueError(f"{quote(name)} is given twice. Keep one.")
+        pairs[name] = value
+    return pairs
