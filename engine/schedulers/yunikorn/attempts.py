@@ -1,0 +1,118 @@
+"""When asks may try to preempt: once their delay is over, then every 15s until they succeed.
+
+An ask's attempts keep their phase within the 15s, so those that could only fail need not be played.
+"""
+
+import heapq
+from bisect import bisect_right, insort
+from collections import defaultdict, deque
+
+from ...simulation.state import Ask
+from .backlog import Backlog, Cohort
+from .guarantees import Trial
+
+RETRY_TICKS = 15_000
+ATTEMPTS_PER_CYCLE = 10
+
+Round = dict[Cohort, deque[Ask]]
+"""The asks of a leaf that have yet to make this instant's attempt."""
+
+
+class _Phases:
+    """A leaf's cohorts by the point within the 15s at which they try."""
+
+    def __init__(self) -> None:
+        self.cohorts: dict[int, dict[Cohort, None]] = {}
+        self._phase_of: dict[Cohort, int] = {}
+        self._sorted: list[int] = []
+
+    def __contains__(self, cohort: Cohort) -> bool:
+        return cohort in self._phase_of
+
+    def add(self, cohort: Cohort, time: int) -> None:
+        self.discard(cohort)
+        phase = self._phase_of[cohort] = time % RETRY_TICKS
+        if phase not in self.cohorts:
+            insort(self._sorted, phase)
+        self.cohorts.setdefault(phase, {})[cohort] = None
+
+    def discard(self, cohort: Cohort) -> None:
+        if (phase := self._phase_of.pop(cohort, None)) is not None:
+            del self.cohorts[phase][cohort]
+            if not self.cohorts[phase]:
+                del self.cohorts[phase]
+                self._sorted.remove(phase)
+
+    def next_after(self, now: int) -> int:
+        following = self._sorted[bisect_right(self._sorted, now % RETRY_TICKS) % len(self._sorted)]
+        return now + ((following - now) % RETRY_TICKS or RETRY_TICKS)
+
+
+class Attempts:
+    def __init__(self) -> None:
+        self._now = -1
+        self._delayed: list[tuple[int, tuple[int, int], Cohort]] = []
+        self._phases: dict[Backlog, _Phases] = defaultdict(_Phases)
+        self._rounds: dict[Backlog, Round] = {}
+        self._spent: set[Ask] = set()
+        """An ask preempts once, ever."""
+
+    def add(self, cohort: Cohort) -> None:
+        if cohort.job.spec.can_preempt:
+            first = cohort.created_at + cohort.app.backlog.leaf.preemption_delay
+            heapq.heappush(self._delayed, (first, cohort.key, cohort))
+
+    def succeeded(self, ask: Ask) -> None:
+        self._spent.add(ask)
+
+    def left_backlog(self, cohort: Cohort, ask: Ask) -> None:
+        self._spent.discard(ask)
+        if not cohort.asks:
+            self._phases[cohort.app.backlog].discard(cohort)
+
+    def begin_instant(self, now: int) -> None:
+        self._now = now
+        self._rounds.clear()
+        while self._delayed and self._delayed[0][0] <= now:
+            first, _, cohort = heapq.heappop(self._delayed)
+            if cohort.asks:
+                self._phases[cohort.app.backlog].add(cohort, first)
+
+    def try_at_once(self, backlog: Backlog) -> None:
+        """Applications that `max_applications` held back made no attempts, so they owe no 15s wait."""
+        phases = self._phases[backlog]
+        for cohort in [cohort for app in backlog.apps if not app.counts for cohort in app.cohorts]:
+            if cohort in phases:
+                phases.add(cohort, self._now)
+                if backlog in self._rounds:
+                    self._rounds[backlog][cohort] = deque(cohort.asks)
+
+    def due(self, backlog: Backlog) -> Round:
+        """The caller takes asks out as they try. A leaf that is at its guarantee fails all its attempts at once."""
+        if backlog not in self._rounds:
+            cohorts = self._phases[backlog].cohorts.get(self._now % RETRY_TICKS)
+            self._rounds[backlog] = {
+                cohort: deque(ask for ask in cohort.asks if ask not in self._spent)
+                for cohort in (cohorts if cohorts and _could_be_entitled(backlog) else ())
+            }
+        return self._rounds[backlog]
+
+    def next_wake(self, last_change: int) -> int | None:
+        """A retry is worth playing only if something has changed since the attempt before it."""
+        while self._delayed and not self._delayed[0][2].asks:
+            heapq.heappop(self._delayed)
+        wake = self._delayed[0][0] if self._delayed else None
+        for backlog, phases in self._phases.items():
+            if phases.cohorts:
+                retry = phases.next_after(self._now)
+                if retry <= last_change + RETRY_TICKS and (not wake or retry < wake) and _could_be_entitled(backlog):
+                    wake = retry
+        return wake
+
+
+def _could_be_entitled(backlog: Backlog) -> bool:
+    leaf = backlog.leaf
+    if leaf.guaranteed:
+        trial = Trial(leaf)
+        return any(trial.asker_can_take(shape.amounts) for shape in backlog.shapes)
+    return any(queue.guaranteed for queue in leaf.lineage)

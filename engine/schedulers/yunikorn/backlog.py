@@ -1,0 +1,129 @@
+"""A leaf's pending asks in the order that they are served, grouped so that identical asks are judged once."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, insort
+from collections import Counter, OrderedDict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from operator import attrgetter
+from typing import Any
+
+from ...simulation.state import Ask, JobState, Shape
+from ...simulation.vectors import Vector
+from .queues import QueueNode
+
+_KEY = attrgetter("key")
+
+
+@dataclass(slots=True, eq=False)
+class App:
+    """What YuniKorn keeps about an application."""
+
+    serial: int
+    backlog: Backlog = field(repr=False)
+    allocated: Vector
+    live_asks: int = 0
+    counts: bool = False
+    """Whether it counts against `max_applications`."""
+    cohorts: list[Cohort] = field(default_factory=list)
+    """Higher priority first, then older."""
+    key: tuple[Any, ...] = ()
+
+
+@dataclass(slots=True, eq=False)
+class Cohort:
+    """Pending asks of one job that were created at one instant. Each `OrderedDict` has the oldest first."""
+
+    app: App = field(repr=False)
+    job: JobState = field(repr=False)
+    created_at: int
+    key: tuple[int, int]
+    asks: OrderedDict[Ask, None] = field(default_factory=OrderedDict)
+    unreserved: OrderedDict[Ask, None] = field(default_factory=OrderedDict)
+    may_reserve: bool = False
+    """Whether its asks are old enough."""
+
+    @property
+    def place_in_line(self) -> tuple[Any, ...]:
+        return self.app.key, self.key
+
+
+class Backlog:
+    def __init__(self, leaf: QueueNode, smallest_amounts: Vector) -> None:
+        self.leaf = leaf
+        self.shapes: dict[Shape, int] = {}
+        """The number of pending asks of each shape that has any."""
+        self.reservers = Counter[Shape]()
+        """How many of those are old enough to reserve a node and have none."""
+        self.apps: list[App] = []
+        """Those with pending asks, in application order."""
+        self.counted_apps: dict[App, None] = {}
+        self._smallest_amounts = smallest_amounts
+
+    def cohorts(self) -> Iterator[Cohort]:
+        """In the order of the walk, which skips the applications that `max_applications` holds back."""
+        apps: Iterable[App] = self.apps
+        if not self.leaf.admits_application():
+            apps = sorted((app for app in self.counted_apps if app.cohorts), key=_KEY)
+        for app in apps:
+            yield from app.cohorts
+
+    def add(self, cohort: Cohort, asks: Sequence[Ask]) -> None:
+        if not cohort.asks:
+            insort(cohort.app.cohorts, cohort, key=_KEY)
+            self.reorder(cohort.app)
+        cohort.asks.update(dict.fromkeys(asks))
+        cohort.unreserved.update(dict.fromkeys(asks))
+        self._count(cohort.job, len(asks))
+
+    def remove(self, cohort: Cohort, ask: Ask) -> None:
+        self.reserved(cohort, ask)
+        del cohort.asks[ask]
+        self._count(cohort.job, -1)
+        if not cohort.asks:
+            cohort.app.cohorts.remove(cohort)
+            self.reorder(cohort.app)
+
+    def _count(self, job: JobState, change: int) -> None:
+        shape = job.shape
+        self.shapes[shape] = self.shapes.get(shape, 0) + change
+        if not self.shapes[shape]:
+            del self.shapes[shape]
+        self.leaf.add_pending(shape, job.spec.priority, change)
+
+    def came_of_age(self, cohort: Cohort) -> None:
+        cohort.may_reserve = True
+        self.reservers[cohort.job.shape] += len(cohort.unreserved)
+
+    def reserved(self, cohort: Cohort, ask: Ask) -> None:
+        if ask in cohort.unreserved:
+            del cohort.unreserved[ask]
+            self.reservers[ask.shape] -= cohort.may_reserve
+
+    def lost_reservation(self, cohort: Cohort, ask: Ask) -> None:
+        cohort.unreserved = OrderedDict.fromkeys(sorted([ask, *cohort.unreserved], key=attrgetter("id")))
+        self.reservers[ask.shape] += cohort.may_reserve
+
+    def reorder(self, app: App) -> None:
+        """Move an application to its place after its priority or use has changed."""
+        key = self._sort_key(app) if app.cohorts else ()
+        if key != app.key:
+            if app.key:
+                del self.apps[bisect_left(self.apps, app.key, key=_KEY)]
+            app.key = key
+            if key:
+                insort(self.apps, app, key=_KEY)
+
+    def _sort_key(self, app: App) -> tuple[Any, ...]:
+        priority = app.cohorts[0].key[0]
+        policy = self._usage(app) if self.leaf.sorts_fair else app.serial
+        return (priority, policy, app.serial) if self.leaf.priority_first else (policy, priority, app.serial)
+
+    def _usage(self, app: App) -> list[float]:
+        """Without a guarantee the raw amount counts, so bytes of memory outweigh everything."""
+        shares = (
+            amount / (self.leaf.guaranteed.get(index) or self._smallest_amounts[index])
+            for index, amount in enumerate(app.allocated)
+        )
+        return sorted(shares, reverse=True)

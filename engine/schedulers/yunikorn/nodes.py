@@ -1,0 +1,94 @@
+"""The nodes that are ready and unreserved, grouped by pool and free room so that like nodes are judged once."""
+
+from bisect import bisect_left, insort
+from collections import Counter
+from dataclasses import dataclass
+from operator import attrgetter
+
+from ...simulation.state import Node, NodePool, Shape
+from ...simulation.vectors import ResourceSpace, Vector
+
+_ORDER = attrgetter("order")
+_KEY = attrgetter("key")
+
+
+@dataclass(slots=True, eq=False)
+class _Group:
+    pool: NodePool
+    free: Vector
+    key: tuple[float, int, Vector]
+    """Starts with the usage, negated under binpacking."""
+    nodes: list[Node]
+
+
+class OpenNodes:
+    def __init__(self, space: ResourceSpace, node_sort: str) -> None:
+        self._scored = [space.index[name] for name in ("cpu", "memory") if name in space.index]
+        self._direction = -1 if node_sort == "binpacking" else 1
+        self._groups: dict[tuple[NodePool, Vector], _Group] = {}
+        self._in_order: list[_Group] = []
+        self._group_of: dict[Node, _Group] = {}
+        self._per_pool = Counter[NodePool]()
+        self._without_room: set[Shape] = set()
+        self._seen_room: dict[Shape, _Group] = {}
+
+    def __contains__(self, node: Node) -> bool:
+        return node in self._group_of
+
+    def add(self, node: Node) -> None:
+        pool, free = node.pool, node.free
+        group = self._groups.get((pool, free))
+        if group is None:
+            key = (self._direction * self._usage(node), pool.index, free)
+            group = self._groups[pool, free] = _Group(pool, free, key, [])
+            insort(self._in_order, group, key=_KEY)
+            self._without_room.difference_update([shape for shape in self._without_room if shape.fits(pool, free)])
+        insort(group.nodes, node, key=_ORDER)
+        self._group_of[node] = group
+        self._per_pool[pool] += 1
+
+    def discard(self, node: Node) -> None:
+        if group := self._group_of.pop(node, None):
+            del group.nodes[bisect_left(group.nodes, node.order, key=_ORDER)]
+            self._per_pool[group.pool] -= 1
+            if not group.nodes:
+                del self._groups[group.pool, group.free]
+                del self._in_order[bisect_left(self._in_order, group.key, key=_KEY)]
+
+    def _usage(self, node: Node) -> float:
+        capacity = node.pool.capacity
+        used = [1 - node.free[index] / capacity[index] for index in self._scored if capacity[index]]
+        return sum(used) / len(used) if used else 0.0
+
+    def have_room(self, shape: Shape) -> bool:
+        if shape in self._without_room:
+            return False
+        seen = self._seen_room.get(shape)
+        return bool(seen and seen.nodes) or self.first_with_room(shape) is not None
+
+    def first_with_room(self, shape: Shape) -> Node | None:
+        best: _Group | None = None
+        for group in self._in_order:
+            if best and group.key[0] != best.key[0]:
+                break
+            if shape.fits(group.pool, group.free) and (not best or group.nodes[0].order < best.nodes[0].order):
+                best = group
+        if best is None:
+            self._without_room.add(shape)
+            return None
+        self._seen_room[shape] = best
+        return best.nodes[0]
+
+    def could_hold(self, shape: Shape) -> bool:
+        """Whether one of them would fit the ask if it were empty."""
+        return any(self._per_pool[pool] for pool in shape.pools)
+
+    def best_to_reserve(self, shape: Shape) -> Node:
+        """The node on which waiting wastes least. `could_hold` must be true."""
+        groups = (group for group in self._in_order if group.pool in shape.pools)
+        best = min(groups, key=lambda group: (_waste(shape, group.free), group.key[0], group.nodes[0].order))
+        return best.nodes[0]
+
+
+def _waste(shape: Shape, room: Vector) -> float:
+    return sum((free - asked) / free for asked, free in zip(shape.amounts, room, strict=True) if free > asked)

@@ -1,0 +1,24 @@
+"""The asks that hold room, by leaf, each with its rank as a victim."""
+
+from collections import defaultdict
+
+from ...simulation.state import Ask
+from .queues import QueueNode
+
+
+class PlacedAsks:
+    def __init__(self) -> None:
+        self.leaf_of: dict[Ask, QueueNode] = {}
+        self.rank: dict[Ask, tuple[bool, int, int]] = {}
+        """Lower is taken first: the preemptible, then the newest ask."""
+        self.in_leaf: dict[QueueNode, dict[Ask, None]] = defaultdict(dict)
+
+    def add(self, ask: Ask, leaf: QueueNode, created_at: int) -> None:
+        self.leaf_of[ask] = leaf
+        self.rank[ask] = (not ask.job.spec.preemptible, -created_at, -ask.id)
+        self.in_leaf[leaf][ask] = None
+
+    def discard(self, ask: Ask) -> None:
+        """It has ended or is leaving; either way it cannot be a victim again."""
+        if leaf := self.leaf_of.pop(ask, None):
+            del self.rank[ask], self.in_leaf[leaf][ask]

@@ -1,0 +1,203 @@
+"""The search for a node and victims on behalf of a queue that is under its guarantee."""
+
+import math
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from ...simulation.state import Ask, Node, Shape
+from ...simulation.vectors import Vector, fits, plus
+from .guarantees import Trial
+from .nodes import OpenNodes
+from .placed import PlacedAsks
+from .queues import QueueNode
+
+_ORDINARY, _HAS_PROTECTED_ASKS, _HAS_NO_CANDIDATES = range(3)
+
+
+class Plan(NamedTuple):
+    node: Node
+    victims: list[Ask]
+
+
+class _Offer(NamedTuple):
+    """A node on which the ask would fit once these victims are gone. The least offer is the best."""
+
+    tier: int
+    size: int
+    order: int
+    node: Node
+    victims: list[Ask]
+
+
+def covers(total: Vector, needed: Vector) -> bool:
+    """YuniKorn's test for enough victims. One resource in excess passes it, even if another falls short."""
+    shared = [(has, need) for has, need in zip(total, needed, strict=True) if has and need]
+    return bool(shared) and (any(has > need for has, need in shared) or all(has == need for has, need in shared))
+
+
+class VictimSearch:
+    """It serves every ask of one leaf, shape and priority, for as long as nothing changes."""
+
+    def __init__(self, leaf: QueueNode, shape: Shape, priority: int, placed: PlacedAsks, open_nodes: OpenNodes) -> None:
+        self._leaf = leaf
+        self._shape = shape
+        self._placed = placed
+        self._open_nodes = open_nodes
+        self._trial = Trial(leaf)
+        self._highest_victims = dict(self._reachable_leaves(priority))
+        self._hopeful = bool(self._highest_victims) and self._is_entitled()
+        self._failed_nodes: set[Node] = set()
+
+    def plan(self, reserved: Node | None) -> Plan | None:
+        """`reserved` is the ask's own reservation, which closes that node to the others only."""
+        if not self._hopeful:
+            return None
+        offers = [offer for offer in (self._best_open_offer, reserved and self._offer(reserved)) if offer]
+        best = min(offers, default=None)
+        # The choice is final: if this node then fails, no other is tried.
+        if best is None or best.node in self._failed_nodes:
+            return None
+        if victims := self._final_victims(best):
+            return Plan(best.node, victims)
+        self._failed_nodes.add(best.node)
+        return None
+
+    def _reachable_leaves(self, priority: float) -> Iterator[tuple[QueueNode, float]]:
+        """The leaves that can give victims, each with the highest priority that a victim there may have."""
+        below = None
+        for queue in self._leaf.lineage:
+            for child in queue.children:
+                if child is not below:
+                    yield from self._descend(child, priority, fenced=False)
+            if queue.preemption_policy == "fence" or _is_exactly_at_max(queue):
+                return
+            priority = queue.priority_offset + (0 if queue.priority_fence else priority)
+            below = queue
+
+    def _descend(self, queue: QueueNode, priority: float, *, fenced: bool) -> Iterator[tuple[QueueNode, float]]:
+        if not queue.priority_fence:
+            priority -= queue.priority_offset
+        elif queue.priority_offset > priority:
+            return
+        fenced = fenced or queue.priority_fence
+        for child in queue.children:
+            yield from self._descend(child, priority, fenced=fenced)
+        if self._placed.in_leaf.get(queue) and queue.preemption_policy != "disabled":
+            left = [amount for _, amount in self._trial.left(queue)]
+            if not left or min(left) < 0:
+                yield queue, math.inf if fenced else priority
+
+    def _candidates(self, asks: Iterable[Ask]) -> list[Ask]:
+        leaf_of, highest, named = self._placed.leaf_of, self._highest_victims, self._shape.named
+        found = [
+            ask
+            for ask in asks
+            if (leaf := leaf_of.get(ask)) in highest
+            and ask.job.spec.priority <= highest[leaf]
+            and any(map(ask.shape.amounts.__getitem__, named))
+        ]
+        found.sort(key=self._placed.rank.__getitem__)
+        return found
+
+    def _is_entitled(self) -> bool:
+        trial, guarantors = self._trial, self._trial.guarantors(self._leaf)
+        if not guarantors:
+            return False
+        if trial.asker_can_take(self._shape.amounts):
+            return True
+        # Only a guarantee shared with the victims gains from their going.
+        trial.add(self._leaf, self._shape.amounts)
+        for leaf in self._highest_victims:
+            if guarantors[-1] in leaf.lineage:
+                for ask in self._candidates(self._placed.in_leaf[leaf]):
+                    trial.take(leaf, ask.shape.amounts)
+        return not trial.is_overdrawn(self._leaf, self._shape)
+
+    @cached_property
+    def _best_open_offer(self) -> _Offer | None:
+        fewest = 0 if self._open_nodes.have_room(self._shape) else 1
+        best = None
+        for pool in self._shape.pools:
+            for node in pool.nodes.values():
+                if node in self._open_nodes and (offer := self._offer(node)) and (best is None or offer < best):
+                    if (offer.tier, offer.size) == (_ORDINARY, fewest):
+                        return offer
+                    best = offer
+        return best
+
+    def _offer(self, node: Node) -> _Offer | None:
+        """An ask that fits the free room gets here only when headroom holds it back."""
+        candidates = self._candidates(node.asks)
+        if fits(self._shape.amounts, node.free):
+            return _Offer(_ORDINARY if candidates else _HAS_NO_CANDIDATES, 0, node.order, node, [])
+        if not candidates or not (victims := self._victims_on(node, candidates)):
+            return None
+        protected = not candidates[len(victims) - 1].job.spec.preemptible
+        return _Offer(_HAS_PROTECTED_ASKS if protected else _ORDINARY, len(victims), node.order, node, victims)
+
+    def _victims_on(self, node: Node, candidates: list[Ask]) -> list[Ask]:
+        trial, shape, free, victims = self._trial, self._shape, node.free, []
+        trial.reset()
+        for ask in candidates:
+            leaf, amounts = self._placed.leaf_of[ask], ask.shape.amounts
+            if not trial.is_over(leaf, shape):
+                continue
+            trial.take(leaf, amounts)
+            if not trial.asker_can_take(amounts):
+                break
+            if not any(amounts[index] and free[index] < shape.amounts[index] for index in shape.named):
+                trial.add(leaf, amounts)
+                continue
+            trial.add(self._leaf, amounts)
+            victims.append(ask)
+            free = plus(free, amounts)
+            if fits(shape.amounts, free):
+                return victims
+        return []
+
+    def _final_victims(self, offer: _Offer) -> list[Ask]:
+        """Free room is not credited here: the victims must add up to the whole ask."""
+        trial = self._trial
+        trial.reset()
+        for ask in offer.victims:
+            trial.take(self._placed.leaf_of[ask], ask.shape.amounts)
+        # Further victims cannot overdraw the asker's guarantee, nor mend it, unless it is overdrawn now.
+        if not trial.is_overdrawn(self._leaf, self._shape):
+            if enough := self._until_covered(offer.victims):
+                return enough
+            if offer.victims and not self._until_covered(self._candidates(offer.node.asks)):
+                return []
+        further = list(self._further_victims(offer.victims))
+        if further and trial.is_overdrawn(self._leaf, self._shape):
+            return []
+        return self._until_covered(offer.victims + [ask for ask in further if not offer.size or ask.node is offer.node])
+
+    def _further_victims(self, chosen: list[Ask]) -> Iterator[Ask]:
+        trial, placed = self._trial, self._placed
+        guaranteed = [index for index, _ in trial.left(self._leaf)]
+        for ask in self._candidates(ask for leaf in self._highest_victims for ask in placed.in_leaf[leaf]):
+            leaf, amounts = placed.leaf_of[ask], ask.shape.amounts
+            if ask in chosen or not trial.is_over(leaf, self._shape):
+                continue
+            trial.take(leaf, amounts)
+            if not trial.asker_can_take(amounts):
+                trial.add(leaf, amounts)
+                return
+            if any(amounts[index] for index in guaranteed):
+                trial.add(self._leaf, amounts)
+                yield ask
+            else:
+                trial.add(leaf, amounts)
+
+    def _until_covered(self, victims: list[Ask]) -> list[Ask]:
+        total = (0,) * len(self._shape.amounts)
+        for taken, ask in enumerate(victims, 1):
+            total = plus(total, ask.shape.amounts)
+            if covers(total, self._shape.amounts):
+                return victims[:taken]
+        return []
+
+
+def _is_exactly_at_max(queue: QueueNode) -> bool:
+    return bool(queue.max) and all(queue.max.get(index, 0) == used for index, used in enumerate(queue.allocated))

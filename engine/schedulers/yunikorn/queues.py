@@ -1,0 +1,199 @@
+"""The queue tree: limits, running totals, and the order in which queues are served."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from ...scenario.durations import parse_duration, ticks
+from ...scenario.properties import passed_down, value_of
+from ...scenario.quantities import UNITS_PER_WHOLE, units, whole
+from ...scenario.queues import ROOT, Queue, effective_limit, parent_of
+from ...simulation.state import Shape
+from ...simulation.vectors import ResourceSpace, Vector, minus, plus
+from .causes import Amounts
+
+Limit = dict[int, int]
+"""Amounts by position, for the resources that a limit names. It says nothing about the others."""
+
+
+def smallest_amounts(space: ResourceSpace) -> Vector:
+    """What YuniKorn counts as 1: a millicore, a byte, a device."""
+    return tuple(UNITS_PER_WHOLE // (1000 if name == "cpu" else 1) for name in space.names)
+
+
+def named(limit: Limit, space: ResourceSpace) -> Amounts:
+    return tuple((space.names[index], whole(amount)) for index, amount in limit.items())
+
+
+def within(amounts: Vector, limit: Limit) -> bool:
+    return all(amounts[index] <= most for index, most in limit.items() if amounts[index])
+
+
+class QueueNode:
+    def __init__(self, spec: Queue, parent: QueueNode | None, position: int, space: ResourceSpace) -> None:
+        self.path = spec.path
+        self.parent = parent
+        self.children: list[QueueNode] = []
+        self.lineage: tuple[QueueNode, ...] = (self, *(parent.lineage if parent else ()))
+        self._position = position
+        self._space = space
+
+        self.properties: dict[str, str] = (passed_down(parent.properties) if parent else {}) | spec.properties
+        self.sorts_fair = value_of("application.sort.policy", self.properties) == "fair"
+        self.priority_first = value_of("application.sort.priority", self.properties) == "enabled"
+        self.priority_offset = int(value_of("priority.offset", self.properties))
+        self.priority_fence = value_of("priority.policy", self.properties) == "fence"
+        self.preemption_policy = value_of("preemption.policy", self.properties)
+        self.preemption_delay = self._delay("preemption.delay")
+        self.quota_delay = self._delay("preemption.quota.delay")
+        self.set_limits(spec)
+
+        self.allocated = space.zero
+        self.leaving = space.zero
+        """Victims that are chosen but not yet gone."""
+        self.applications = 0
+        """Those that count against `max_applications`."""
+        self.pending_asks = 0
+        self._pending_total = 0
+        self._pending_priorities = Counter[int]()
+        self._priority = 0
+        self._key: tuple[float, ...] | None = None
+        self._order: list[QueueNode] | None = None
+
+    def _delay(self, name: str) -> int:
+        value = value_of(name, self.properties)
+        try:
+            return max(ticks(parse_duration(value.removeprefix("+"))), 1) if value else 0
+        except ValueError:  # Longer than any run.
+            return 2**62
+
+    def set_limits(self, spec: Queue) -> None:
+        self.guaranteed = self._limit(spec.guaranteed)
+        self.max = self._limit(spec.max)
+        self.max_applications = spec.max_applications or 0
+
+    def _limit(self, resources: dict[str, float]) -> Limit:
+        return {self._space.index[name]: units(amount) for name, amount in effective_limit(resources).items()}
+
+    @property
+    def is_leaf(self) -> bool:
+        return self.parent is not None and not self.children
+
+    def leaves(self) -> Iterator[QueueNode]:
+        if self.is_leaf:
+            yield self
+        for child in self.children:
+            yield from child.leaves()
+
+    def has_headroom(self, shape: Shape) -> bool:
+        amounts = shape.amounts
+        for queue in self.lineage:
+            for index, most in queue.max.items():
+                if amounts[index] and amounts[index] + queue.allocated[index] > most:
+                    return False
+        return True
+
+    def admits_application(self) -> bool:
+        return not any(queue.is_at_max_applications for queue in self.lineage)
+
+    @property
+    def is_at_max_applications(self) -> bool:
+        return 0 < self.max_applications <= self.applications
+
+    def add_pending(self, shape: Shape, priority: int, count: int) -> None:
+        self._pending_priorities[priority] += count
+        if not self._pending_priorities[priority]:
+            del self._pending_priorities[priority]
+        total = sum(shape.amounts) * count
+        for queue in self.lineage:
+            queue.pending_asks += count
+            queue._pending_total += total
+            queue.forget_order()
+
+    def allocate(self, amounts: Vector) -> None:
+        for queue in self.lineage:
+            queue.allocated = plus(queue.allocated, amounts)
+            queue.forget_order()
+
+    def release(self, amounts: Vector, *, was_leaving: bool) -> None:
+        for queue in self.lineage:
+            queue.allocated = minus(queue.allocated, amounts)
+            queue.forget_order()
+            if was_leaving:
+                queue.leaving = minus(queue.leaving, amounts)
+
+    def mark_leaving(self, amounts: Vector) -> None:
+        for queue in self.lineage:
+            queue.leaving = plus(queue.leaving, amounts)
+
+    def forget_order(self) -> None:
+        self._key = self._order = None
+
+    def waiting_children(self) -> list[QueueNode]:
+        """The children with pending asks, in queue order."""
+        waiting = [child for child in self.children if child.pending_asks]
+        if len(waiting) > 1:
+            waiting.sort(key=QueueNode._sort_key)
+        return waiting
+
+    def waiting_leaves(self) -> list[QueueNode]:
+        """The leaves with pending asks, in the order of a depth-first walk."""
+        if self._order is None:
+            self._order = [self] if self.is_leaf else []
+            for child in self.waiting_children():
+                self._order += child.waiting_leaves()
+        return self._order
+
+    def _sort_key(self) -> tuple[float, ...]:
+        if self._key is None:
+            assert self.parent, "the root has no siblings"
+            self._priority = self._shown_priority()
+            first = (-self._priority, self._share()) if self.parent.priority_first else (self._share(), -self._priority)
+            # A pending total that is at least as large in every resource, and larger in one, has the larger sum.
+            self._key = (*first, -self._pending_total, self._position)
+        return self._key
+
+    def _shown_priority(self) -> int:
+        if self.priority_fence:
+            return self.priority_offset
+        if self.is_leaf:
+            return self.priority_offset + max(self._pending_priorities)
+        waiting = [child for child in self.children if child.pending_asks]
+        for child in waiting:
+            child._sort_key()
+        return self.priority_offset + max(child._priority for child in waiting)
+
+    def _share(self) -> float:
+        share = 0.0
+        for index, used in enumerate(self.allocated):
+            if used:
+                base = self.guaranteed.get(index)
+                for queue in self.lineage:
+                    if base is not None:
+                        break
+                    base = queue.max.get(index)
+                share = max(share, used / base if base else 1.0)
+        return share
+
+
+class QueueTree:
+    def __init__(self, specs: Mapping[str, Queue], space: ResourceSpace) -> None:
+        self.queues: dict[str, QueueNode] = {}
+        for position, (path, spec) in enumerate(specs.items()):
+            parent = self.queues.get(parent_of(path) or "")
+            self.queues[path] = QueueNode(spec, parent, position, space)
+            if parent:
+                parent.children.append(self.queues[path])
+        self.root = self.queues[ROOT]
+        self._capacity = space.zero
+
+    def add_capacity(self, amounts: Vector) -> None:
+        self._capacity = plus(self._capacity, amounts)
+        self.limits_changed()
+
+    def limits_changed(self) -> None:
+        """The root's max is the sum of the ready nodes, and any queue's share may hang on it."""
+        self.root.max = {index: amount for index, amount in enumerate(self._capacity) if amount}
+        for queue in self.queues.values():
+            queue.forget_order()

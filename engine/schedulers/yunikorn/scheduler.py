@@ -1,0 +1,170 @@
+"""The scheduling cycle: reserved asks, then gang swaps, then the walk through the queues."""
+
+from collections.abc import Sequence
+from operator import attrgetter
+
+from ...scenario.durations import TICKS_PER_SECOND
+from ...simulation.decisions import Decision, Place, Preempt, Reserve
+from ...simulation.policies import Demand
+from ...simulation.state import Ask, Cluster, Shape
+from .attempts import ATTEMPTS_PER_CYCLE
+from .backlog import Backlog
+from .books import Books
+from .causes import AwaitingVictims, FirstWithRoom, NoNodeHasRoom, ReservationMet, UnderGuarantee
+from .guarantees import guarantors
+from .preemption import Plan, VictimSearch
+from .queues import QueueNode, named
+from .unschedulable import WALK_TICKS
+
+_RESERVATION_AGE_TICKS = 2000
+"""An ask must be strictly older to reserve a node."""
+
+_ON_OWN_NODE, _ELSEWHERE = ReservationMet(on_own_node=True), ReservationMet(on_own_node=False)
+_NO_ROOM, _AWAITING_VICTIMS = NoNodeHasRoom(), AwaitingVictims()
+
+
+class YuniKorn(Books):
+    def __init__(self, cluster: Cluster) -> None:
+        super().__init__(cluster)
+        self._first_with_room = FirstWithRoom(self._settings.node_sort)
+        self._autoscaled = cluster.scenario.autoscaler.kind != "none"
+        self._last_change = 0
+        self._marks_are_stale = False
+        self._last_marking = -1
+        self._searches: dict[tuple[QueueNode, Shape, int], VictimSearch] = {}
+
+    def decide(self, now: int) -> Sequence[Decision]:
+        self._catch_up(now)
+        return (
+            self._gangs.time_out(now)
+            or self._quota.decide(now)
+            or self._start_reserved()
+            or self._gangs.swap(now)
+            or self._walk()
+            or self._mark_unschedulable(now)
+        )
+
+    def next_wake(self, now: int) -> int | None:
+        while self._young and not self._young[0].asks:
+            self._young.popleft()
+        wakes = [
+            self._young[0].created_at + _RESERVATION_AGE_TICKS + 1 if self._young else None,
+            self._attempts.next_wake(self._last_change),
+            self._gangs.next_deadline(),
+            now + WALK_TICKS - now % WALK_TICKS if self._needs_marking() else None,
+            *self._quota.deadlines.values(),
+        ]
+        return min((wake for wake in wakes if wake is not None and wake > now), default=None)
+
+    def demand(self) -> Sequence[Demand]:
+        return self._marks.demand()
+
+    def _catch_up(self, now: int) -> None:
+        if now != self._now:
+            self._now = now
+            self._attempts.begin_instant(now)
+            while self._young and now - self._young[0].created_at > _RESERVATION_AGE_TICKS:
+                cohort = self._young.popleft()
+                cohort.app.backlog.came_of_age(cohort)
+        if self._changed:
+            self._changed, self._marks_are_stale, self._last_change = False, True, now
+            self._searches.clear()
+            while self._reopened:
+                for leaf in self._reopened.pop().leaves():
+                    self._attempts.try_at_once(self._backlogs[leaf])
+
+    def _start_reserved(self) -> list[Decision]:
+        if found := self._reservations.next_to_start(self._tree.root):
+            reservation, node = found
+            return [Place(reservation.ask, node, _ON_OWN_NODE if node is reservation.node else _ELSEWHERE)]
+        return []
+
+    def _walk(self) -> list[Decision]:
+        leaves = self._tree.root.waiting_leaves()
+        for leaf in leaves:
+            backlog = self._backlogs[leaf]
+            ask = self._first_to_place_or_reserve(backlog)
+            if decided := self._try_preemption(backlog, ahead_of=ask):
+                return decided
+            if ask:
+                return [self._place_or_reserve(ask)]
+        # Asks beyond a leaf's attempts get theirs in the next cycles, in which nothing else can happen.
+        while any(self._attempts.due(self._backlogs[leaf]) for leaf in leaves):
+            for leaf in leaves:
+                if decided := self._try_preemption(self._backlogs[leaf], ahead_of=None):
+                    return decided
+        return []
+
+    def _first_to_place_or_reserve(self, backlog: Backlog) -> Ask | None:
+        nodes, has_room = self._open_nodes, {}
+        for shape in backlog.shapes:
+            room = nodes.have_room(shape)
+            if (room or (backlog.reservers[shape] and nodes.could_hold(shape))) and backlog.leaf.has_headroom(shape):
+                has_room[shape] = room
+        for cohort in backlog.cohorts() if has_room else ():
+            if (
+                cohort.job.shape in has_room
+                and cohort.unreserved
+                and (has_room[cohort.job.shape] or cohort.may_reserve)
+            ):
+                return next(iter(cohort.unreserved))
+        return None
+
+    def _place_or_reserve(self, ask: Ask) -> Decision:
+        if self._open_nodes.have_room(ask.shape) and (node := self._open_nodes.first_with_room(ask.shape)):
+            return Place(ask, node, self._first_with_room)
+        node = self._open_nodes.best_to_reserve(ask.shape)
+        self._reserve(ask, node)
+        return Reserve(ask, node, _NO_ROOM)
+
+    def _try_preemption(self, backlog: Backlog, ahead_of: Ask | None) -> list[Decision]:
+        """Give their attempts to the asks that the walk passes on its way to `ahead_of`."""
+        due = self._attempts.due(backlog)
+        if not due:
+            return []
+        stop = (self._cohort_of[ahead_of].place_in_line, ahead_of.id) if ahead_of else None
+        attempts = ATTEMPTS_PER_CYCLE
+        for cohort in sorted(due, key=attrgetter("place_in_line")):
+            asks = due[cohort]
+            while asks and (cohort.app.counts or backlog.leaf.admits_application()):
+                if asks[0] not in cohort.asks:
+                    asks.popleft()
+                    continue
+                if not attempts or (stop and (cohort.place_in_line, asks[0].id) >= stop):
+                    return []
+                attempts -= 1
+                ask = asks.popleft()
+                if plan := self._plan_preemption(ask, backlog.leaf):
+                    return self._preempt(ask, backlog.leaf, plan)
+            del due[cohort]
+        return []
+
+    def _plan_preemption(self, ask: Ask, leaf: QueueNode) -> Plan | None:
+        key = (leaf, ask.shape, ask.job.spec.priority)
+        if key not in self._searches:
+            self._searches[key] = VictimSearch(*key, self._placed, self._open_nodes)
+        reservation = self._reservations.of_ask.get(ask)
+        return self._searches[key].plan(reservation.node if reservation else None)
+
+    def _preempt(self, ask: Ask, leaf: QueueNode, plan: Plan) -> list[Decision]:
+        self._attempts.succeeded(ask)
+        self._reserve(ask, plan.node)
+        guarantor = guarantors(leaf, leaf)[0]
+        grounds = (guarantor.path, named(guarantor.guaranteed, self._space), leaf.preemption_delay / TICKS_PER_SECOND)
+        decided: list[Decision] = [Reserve(ask, plan.node, _AWAITING_VICTIMS)]
+        for victim in plan.victims:
+            loser = self._placed.leaf_of[victim]
+            decided.append(Preempt(victim, ask, UnderGuarantee(*grounds, loser.path, bool(guarantors(loser, leaf)))))
+        return decided
+
+    def _needs_marking(self) -> bool:
+        return self._autoscaled and self._marks_are_stale and self._marks.any_unmarked()
+
+    def _mark_unschedulable(self, now: int) -> Sequence[Decision]:
+        if now % WALK_TICKS or not self._needs_marking() or now == self._last_marking:
+            return []
+        self._last_marking = now
+        notes = self._marks.walk(self._tree.root)
+        # The next walk no longer counts these marks against other applications, so it may mark more.
+        self._marks_are_stale = bool(notes)
+        return notes
