@@ -1,0 +1,71 @@
+"""First-fit packing, largest pod first. It decides once for each kind of pod and node, never pod by pod."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from ...simulation.state import Application, Node, NodePool
+from ...simulation.vectors import ResourceSpace, Vector, copies_that_fit, fits, minus, times
+from .pods import Pod, Pods
+
+
+@dataclass(slots=True, eq=False)
+class Bin:
+    """A node's room in one pass's reckoning."""
+
+    pool: NodePool
+    free: Vector
+    node: Node | None = None
+    """None for a node that is only being thought of."""
+    added: Pods = field(default_factory=dict)
+    """What this pass has put on it."""
+
+    def room_for(self, pod: Pod, most: int, free: Vector) -> int:
+        """How many such pods it would take, up to `most`, if this much were free."""
+        if pod.apart:
+            most = 0 if self._holds(pod.apart) else 1
+        return copies_that_fit(pod.shape.amounts, free, most)
+
+    def take(self, pod: Pod, count: int) -> None:
+        self.free = minus(self.free, times(pod.shape.amounts, count))
+        self.added[pod] = self.added.get(pod, 0) + count
+
+    def _holds(self, group: Application) -> bool:
+        asks = self.node.asks if self.node else ()
+        return any(pod.apart is group for pod in self.added) or any(ask.application is group for ask in asks)
+
+
+def pack(pods: Pods, pool: NodePool, bins: Iterable[Bin], space: ResourceSpace) -> Pods:
+    """Put pods on bins of one pool, taking as few from the front as it can. Returns the pods that are left.
+
+    Filling one bin at a time gives the same packing as taking one pod at a time, and lets `bins` be endless.
+    """
+    left = dict(pods)
+    waiting = _largest_first([pod for pod in pods if pool in pod.shape.pools], pool, space)
+    too_small: set[Vector] = set()
+    for each in bins if waiting else ():
+        if each.free in too_small:
+            continue
+        fitting = [pod for pod in waiting if fits(pod.shape.amounts, each.free)]
+        if not fitting:
+            too_small.add(each.free)
+        for pod in fitting:
+            if count := each.room_for(pod, left[pod], each.free):
+                each.take(pod, count)
+                left[pod] -= count
+                if not left[pod]:
+                    del left[pod]
+                    waiting.remove(pod)
+        if not waiting:
+            break
+    return left
+
+
+def _largest_first(pods: list[Pod], pool: NodePool, space: ResourceSpace) -> list[Pod]:
+    """By the shares of a node's CPU and memory, summed. The other resources only break ties."""
+    scored = [space.index[name] for name in ("cpu", "memory") if name in space.index]
+
+    def size(pod: Pod) -> tuple[float, float]:
+        shares = {index: pod.shape.amounts[index] / pool.capacity[index] for index in pod.shape.named}
+        return sum(shares.get(index, 0) for index in scored), sum(shares.values())
+
+    return sorted(pods, key=size, reverse=True)

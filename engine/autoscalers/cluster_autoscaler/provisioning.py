@@ -1,0 +1,78 @@
+"""Nodes that take too long to boot, and the rest that their pool then takes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from ...scenario.durations import TICKS_PER_SECOND, ticks
+from ...simulation.arrivals import arrivals
+from ...simulation.decisions import Decision, Note, Terminate
+from ...simulation.state import Cluster, Node, NodePool, NodeState
+from .causes import BackingOff, NeverReady
+
+_FIRST_REST = ticks(5 * 60)
+_LONGEST_REST = ticks(30 * 60)
+_FORGOTTEN_AFTER = ticks(3 * 3600)
+
+
+@dataclass(frozen=True, slots=True)
+class _BackOff:
+    failed_at: int
+    rest: int
+
+    @property
+    def until(self) -> int:
+        return self.failed_at + self.rest
+
+
+class Provisioning:
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+        self._allowed = cluster.scenario.autoscaler.max_node_provision_time
+        self._back_offs: dict[NodePool, _BackOff] = {}
+
+    def give_up(self, now: int) -> list[Decision]:
+        decided: list[Decision] = []
+        launched_by = now - ticks(self._allowed)
+        for pool in self._cluster.pools.values():
+            if late := [node for node in _booting(pool) if node.launched_at <= launched_by]:
+                decided += [Terminate(node, NeverReady(self._allowed)) for node in late]
+                decided.append(Note(BackingOff(pool.spec.name, self._back_off(pool, now) / TICKS_PER_SECOND)))
+        return decided
+
+    def resting(self, pool: NodePool, now: int) -> bool:
+        back_off = self._back_offs.get(pool)
+        return back_off is not None and (now < back_off.until or self._retries_are_over(pool, now))
+
+    def wakes(self, now: int) -> Iterator[int]:
+        for pool in self._cluster.pools.values():
+            if booting := _booting(pool):
+                yield booting[0].launched_at + ticks(self._allowed)
+        yield from (back_off.until for back_off in self._back_offs.values() if back_off.until > now)
+
+    def _back_off(self, pool: NodePool, now: int) -> int:
+        last = self._back_offs.get(pool)
+        if last is None or now >= last.failed_at + _FORGOTTEN_AFTER:
+            rest = _FIRST_REST
+        elif now < last.until:  # Launches that fail together count as one failure.
+            rest = last.rest
+        else:
+            rest = min(2 * last.rest, _LONGEST_REST)
+        self._back_offs[pool] = _BackOff(now, rest)
+        return rest
+
+    def _retries_are_over(self, pool: NodePool, now: int) -> bool:
+        """A run with no duration ends when only retries that must fail are left, so those are not made."""
+        if self._cluster.scenario.duration is not None or pool.spec.boot_time <= self._allowed:
+            return False
+        running = (ask for node in self._cluster.nodes() for ask in node.asks)
+        return now >= self._last_input and all(ask.runtime is None for ask in running)
+
+    @cached_property
+    def _last_input(self) -> int:
+        times = [arrival.time for arrival in arrivals(self._cluster)]
+        return max(times + [ticks(action.at) for action in self._cluster.scenario.actions], default=0)
+
+
+def _booting(pool: NodePool) -> list[Node]:
+    return [node for node in pool.nodes.values() if node.state is NodeState.BOOTING]

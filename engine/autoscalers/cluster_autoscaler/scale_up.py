@@ -1,0 +1,70 @@
+"""Adding nodes: one pool a pass, for the pods that fit on no node that is ready or booting."""
+
+from collections.abc import Iterator
+
+from ...simulation.decisions import Launch
+from ...simulation.state import Cluster, NodePool
+from .causes import BelowMin, ClusterAtMax, Limit, PoolsAtMax, Unschedulable
+from .estimator import estimate
+from .expanders import Expanders
+from .pods import Pods, asks_in
+from .provisioning import Provisioning
+from .snapshot import Snapshot
+
+
+class ScaleUp:
+    def __init__(self, cluster: Cluster, provisioning: Provisioning) -> None:
+        self._space = cluster.space
+        self._settings = cluster.scenario.autoscaler
+        self._provisioning = provisioning
+        self._expanders = Expanders(cluster)
+
+    def for_pods(self, pods: Pods, snapshot: Snapshot, now: int) -> Launch | None:
+        options = [
+            option
+            for pool in snapshot.sizes
+            if not self._provisioning.resting(pool, now)
+            and (option := estimate(pods, pool, self._headroom(pool, snapshot)[0], self._space))
+        ]
+        if not options:
+            return None
+        best, expander = self._expanders.choose(options, snapshot.registered)
+        passed_over = tuple(option.pool.spec.name for option in options if option is not best)
+        limit = self._headroom(best.pool, snapshot)[1] if best.cut_short else None
+        snapshot.sizes[best.pool] += best.nodes
+        return Launch(best.pool, best.nodes, Unschedulable(asks_in(pods), best.asks, expander, passed_over, limit))
+
+    def to_min(self, snapshot: Snapshot, now: int) -> Iterator[Launch]:
+        for pool, size in snapshot.sizes.items():
+            count = min(pool.spec.min - size, self._headroom(pool, snapshot)[0])
+            if count > 0 and not self._provisioning.resting(pool, now):
+                snapshot.sizes[pool] += count
+                yield Launch(pool, count, BelowMin(pool.spec.min))
+
+    def at_max(self, pods: Pods, snapshot: Snapshot) -> PoolsAtMax | ClusterAtMax | None:
+        """Which maximums leave pods with no pool to grow."""
+        limits = {
+            pool: limit for pool in snapshot.sizes for room, limit in [self._headroom(pool, snapshot)] if room <= 0
+        }
+        stuck = {
+            pod: count
+            for pod, count in pods.items()
+            if pod.shape.pools and all(pool in limits for pool in pod.shape.pools)
+        }
+        wanted = {pool: limit for pool, limit in limits.items() if any(pool in pod.shape.pools for pod in stuck)}
+        for limit in wanted.values():
+            if limit.kind == "cluster_max":
+                return ClusterAtMax(asks_in(stuck), limit.nodes)
+        pools = tuple((pool.spec.name, limit.nodes) for pool, limit in wanted.items())
+        return PoolsAtMax(asks_in(stuck), pools) if pools else None
+
+    def _headroom(self, pool: NodePool, snapshot: Snapshot) -> tuple[int, Limit]:
+        """How many nodes the pool may gain in this pass, and the limit that says so."""
+        limits = []
+        if (most := pool.spec.max) is not None:
+            limits.append((most - snapshot.sizes[pool], Limit("pool_max", most)))
+        if (most := self._settings.max_workers) is not None:
+            limits.append((most - sum(snapshot.sizes.values()), Limit("cluster_max", most)))
+        most = self._settings.max_nodes_per_scaleup
+        limits.append((most, Limit("launch_limit", most)))
+        return min(limits, key=lambda entry: entry[0])
