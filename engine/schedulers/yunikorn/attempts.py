@@ -6,10 +6,10 @@ An ask's attempts keep their phase within the 15s, so those that could only fail
 import heapq
 from bisect import bisect_right, insort
 from collections import defaultdict, deque
+from itertools import filterfalse
 
 from ...simulation.state import Ask
 from .backlog import Backlog, Cohort
-from .guarantees import Trial
 
 RETRY_TICKS = 15_000
 ATTEMPTS_PER_CYCLE = 10
@@ -85,17 +85,19 @@ class Attempts:
             if cohort in phases:
                 phases.add(cohort, self._now)
                 if backlog in self._rounds:
-                    self._rounds[backlog][cohort] = deque(cohort.asks)
+                    self._rounds[backlog][cohort] = self._unspent(cohort)
 
     def due(self, backlog: Backlog) -> Round:
         """The caller takes asks out as they try. A leaf that is at its guarantee fails all its attempts at once."""
         if backlog not in self._rounds:
             cohorts = self._phases[backlog].cohorts.get(self._now % RETRY_TICKS)
             self._rounds[backlog] = {
-                cohort: deque(ask for ask in cohort.asks if ask not in self._spent)
-                for cohort in (cohorts if cohorts and _could_be_entitled(backlog) else ())
+                cohort: self._unspent(cohort) for cohort in (cohorts if cohorts and _could_be_entitled(backlog) else ())
             }
         return self._rounds[backlog]
+
+    def _unspent(self, cohort: Cohort) -> deque[Ask]:
+        return deque(filterfalse(self._spent.__contains__, cohort.asks))
 
     def next_wake(self, last_change: int) -> int | None:
         """A retry is worth playing only if something has changed since the attempt before it."""
@@ -111,8 +113,4 @@ class Attempts:
 
 
 def _could_be_entitled(backlog: Backlog) -> bool:
-    leaf = backlog.leaf
-    if leaf.guaranteed:
-        trial = Trial(leaf)
-        return any(trial.asker_can_take(shape.amounts) for shape in backlog.shapes)
-    return any(queue.guaranteed for queue in leaf.lineage)
+    return any(map(backlog.leaf.could_be_entitled, backlog.shapes))

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, insort
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from operator import attrgetter
 
@@ -32,8 +33,9 @@ class OpenNodes:
         self._without_room: set[Shape] = set()
         self._seen_room: dict[Shape, _Group] = {}
 
-    def __contains__(self, node: Node) -> bool:
-        return node in self._group_of
+    def in_pool(self, pool: NodePool) -> Iterator[Node]:
+        """In order of creation."""
+        return filter(self._group_of.__contains__, pool.nodes.values())
 
     def add(self, node: Node) -> None:
         pool, free = node.pool, node.free
@@ -81,7 +83,7 @@ class OpenNodes:
 
     def could_hold(self, shape: Shape) -> bool:
         """Whether one of them would fit the ask if it were empty."""
-        return any(self._per_pool[pool] for pool in shape.pools)
+        return any(map(self._per_pool.get, shape.pools))
 
     def best_to_reserve(self, shape: Shape) -> Node:
         """The node on which waiting wastes least. `could_hold` must be true."""

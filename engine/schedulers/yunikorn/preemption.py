@@ -47,21 +47,22 @@ class VictimSearch:
         self._trial = Trial(leaf)
         self._highest_victims = dict(self._reachable_leaves(priority))
         self._hopeful = bool(self._highest_victims) and self._is_entitled()
-        self._failed_nodes: set[Node] = set()
+        self._plans: dict[Node | None, Plan | None] = {}
 
     def plan(self, reserved: Node | None) -> Plan | None:
         """`reserved` is the ask's own reservation, which closes that node to the others only."""
-        if not self._hopeful:
-            return None
-        offers = [offer for offer in (self._best_open_offer, reserved and self._offer(reserved)) if offer]
-        best = min(offers, default=None)
-        # The choice is final: if this node then fails, no other is tried.
-        if best is None or best.node in self._failed_nodes:
-            return None
-        if victims := self._final_victims(best):
-            return Plan(best.node, victims)
-        self._failed_nodes.add(best.node)
-        return None
+        if self._hopeful and reserved not in self._plans:
+            best, own = self._best_open_offer, reserved and self._offer(reserved)
+            if own and not (best and best < own):
+                self._plans[reserved] = self._plan_for(own)
+            else:
+                self._plans[reserved] = self.plan(None) if reserved else best and self._plan_for(best)
+        return self._plans.get(reserved)
+
+    def _plan_for(self, offer: _Offer) -> Plan | None:
+        """The choice of node is final: if its victims do not suffice, no other node is tried."""
+        victims = self._final_victims(offer)
+        return Plan(offer.node, victims) if victims else None
 
     def _reachable_leaves(self, priority: float) -> Iterator[tuple[QueueNode, float]]:
         """The leaves that can give victims, each with the highest priority that a victim there may have."""
@@ -119,8 +120,8 @@ class VictimSearch:
         fewest = 0 if self._open_nodes.have_room(self._shape) else 1
         best = None
         for pool in self._shape.pools:
-            for node in pool.nodes.values():
-                if node in self._open_nodes and (offer := self._offer(node)) and (best is None or offer < best):
+            for node in self._open_nodes.in_pool(pool):
+                if (offer := self._offer(node)) and (best is None or offer < best):
                     if (offer.tier, offer.size) == (_ORDINARY, fewest):
                         return offer
                     best = offer

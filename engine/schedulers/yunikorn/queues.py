@@ -95,7 +95,16 @@ class QueueNode:
         return True
 
     def admits_application(self) -> bool:
-        return not any(queue.is_at_max_applications for queue in self.lineage)
+        return not self.is_at_max_applications and (self.parent is None or self.parent.admits_application())
+
+    def could_be_entitled(self, shape: Shape) -> bool:
+        """The quick part of the test for preemption. Under an ancestor's guarantee it takes the victims to tell."""
+        if not self.guaranteed:
+            return any(queue.guaranteed for queue in self.lineage)
+        for index, guaranteed in self.guaranteed.items():
+            if (asked := shape.amounts[index]) and asked + self.allocated[index] - self.leaving[index] > guaranteed:
+                return False
+        return True
 
     @property
     def is_at_max_applications(self) -> bool:

@@ -8,7 +8,7 @@ from ...simulation.decisions import Decision, Place, Preempt, Reserve
 from ...simulation.policies import Demand
 from ...simulation.state import Ask, Cluster, Shape
 from .attempts import ATTEMPTS_PER_CYCLE
-from .backlog import Backlog
+from .backlog import Backlog, Cohort
 from .books import Books
 from .causes import AwaitingVictims, FirstWithRoom, NoNodeHasRoom, ReservationMet, UnderGuarantee
 from .guarantees import guarantors
@@ -31,7 +31,7 @@ class YuniKorn(Books):
         self._last_change = 0
         self._marks_are_stale = False
         self._last_marking = -1
-        self._searches: dict[tuple[QueueNode, Shape, int], VictimSearch] = {}
+        self._searches: dict[tuple[QueueNode, Shape, int], VictimSearch | None] = {}
 
     def decide(self, now: int) -> Sequence[Decision]:
         self._catch_up(now)
@@ -88,12 +88,27 @@ class YuniKorn(Books):
                 return decided
             if ask:
                 return [self._place_or_reserve(ask)]
-        # Asks beyond a leaf's attempts get theirs in the next cycles, in which nothing else can happen.
-        while any(self._attempts.due(self._backlogs[leaf]) for leaf in leaves):
-            for leaf in leaves:
-                if decided := self._try_preemption(self._backlogs[leaf], ahead_of=None):
+        return self._later_attempts([self._backlogs[leaf] for leaf in leaves])
+
+    def _later_attempts(self, backlogs: list[Backlog]) -> list[Decision]:
+        """Asks beyond a leaf's attempts get theirs in the next cycles, in which nothing else can happen."""
+        backlogs = [backlog for backlog in backlogs if self._attempts.due(backlog)]
+        if not any(map(self._holds_a_success, backlogs)):
+            for backlog in backlogs:
+                self._attempts.due(backlog).clear()
+        while any(map(self._attempts.due, backlogs)):
+            for backlog in backlogs:
+                if decided := self._try_preemption(backlog, ahead_of=None):
                     return decided
         return []
+
+    def _holds_a_success(self, backlog: Backlog) -> bool:
+        for cohort, asks in self._attempts.due(backlog).items():
+            if search := self._search(cohort):
+                reservations = dict.fromkeys(map(self._reservations.of_ask.get, asks))
+                if any(search.plan(reservation and reservation.node) for reservation in reservations):
+                    return True
+        return False
 
     def _first_to_place_or_reserve(self, backlog: Backlog) -> Ask | None:
         nodes, has_room = self._open_nodes, {}
@@ -123,10 +138,10 @@ class YuniKorn(Books):
         if not due:
             return []
         stop = (self._cohort_of[ahead_of].place_in_line, ahead_of.id) if ahead_of else None
-        attempts = ATTEMPTS_PER_CYCLE
+        attempts, admits = ATTEMPTS_PER_CYCLE, backlog.leaf.admits_application()
         for cohort in sorted(due, key=attrgetter("place_in_line")):
             asks = due[cohort]
-            while asks and (cohort.app.counts or backlog.leaf.admits_application()):
+            while asks and (cohort.app.counts or admits):
                 if asks[0] not in cohort.asks:
                     asks.popleft()
                     continue
@@ -134,17 +149,20 @@ class YuniKorn(Books):
                     return []
                 attempts -= 1
                 ask = asks.popleft()
-                if plan := self._plan_preemption(ask, backlog.leaf):
+                search, reservation = self._search(cohort), self._reservations.of_ask.get(ask)
+                if search and (plan := search.plan(reservation and reservation.node)):
                     return self._preempt(ask, backlog.leaf, plan)
             del due[cohort]
         return []
 
-    def _plan_preemption(self, ask: Ask, leaf: QueueNode) -> Plan | None:
-        key = (leaf, ask.shape, ask.job.spec.priority)
+    def _search(self, cohort: Cohort) -> VictimSearch | None:
+        leaf, shape, priority = key = (cohort.app.backlog.leaf, cohort.job.shape, cohort.job.spec.priority)
         if key not in self._searches:
-            self._searches[key] = VictimSearch(*key, self._placed, self._open_nodes)
-        reservation = self._reservations.of_ask.get(ask)
-        return self._searches[key].plan(reservation.node if reservation else None)
+            hopeful = leaf.could_be_entitled(shape)
+            self._searches[key] = (
+                VictimSearch(leaf, shape, priority, self._placed, self._open_nodes) if hopeful else None
+            )
+        return self._searches[key]
 
     def _preempt(self, ask: Ask, leaf: QueueNode, plan: Plan) -> list[Decision]:
         self._attempts.succeeded(ask)
