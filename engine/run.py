@@ -54,16 +54,24 @@ class Run:
     def duration(self) -> float:
         return self.end / TICKS_PER_SECOND
 
+    @property
+    def stop_notice(self) -> str | None:
+        if not self.stopped_early:
+            return None
+        return (
+            f"The run was stopped at {format_duration(self.duration)}, after {len(self.events):,} events, because it "
+            "seems to go round in circles. The results cover it up to then."
+        )
+
     def snapshot(self, at: float | str | None = None) -> dict[str, Any]:
         """The state after every event up to and including that time; by default, the end."""
         return self.snapshots([self.duration if at is None else at])[0]
 
     def snapshots(self, times: Iterable[float | str]) -> list[dict[str, Any]]:
         """Several snapshots, in the order asked for, from one reading of the log."""
-        wanted = [_moment(time, self.scenario) for time in times]
+        wanted = [moment(time, self.scenario) for time in times]
         if self.stopped_early and max(wanted, default=0) > self.end:
-            stop = format_duration(self.duration)
-            raise refuse("", f"The run reached its event limit at {stop}. Ask for a time up to then.")
+            raise refuse("", f"{self.stop_notice} Ask for an earlier time.")
         ledger, applied, taken = Ledger(self.scenario), 0, {}
         for time in sorted(wanted):
             while applied < len(self.events) and self.events[applied].time <= time:
@@ -81,13 +89,14 @@ class Run:
 
 def simulate(scenario: Scenario, at_least: float | str = 0) -> Run:
     """Run a scenario to its end. One without a duration that settles before `at_least` is prolonged to then."""
-    least = _moment(at_least, scenario)
+    least = moment(at_least, scenario)
     simulation = build(scenario)
     simulation.run()
     return Run(simulation, least)
 
 
-def _moment(time: float | str, scenario: Scenario) -> int:
+def moment(time: float | str, scenario: Scenario) -> int:
+    """The tick of a time that a person asks about."""
     try:
         seconds = parse_duration(time)
     except ValueError as error:

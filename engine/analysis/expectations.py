@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..run import Run, simulate
-from ..scenario.errors import suggest
+from ..scenario.errors import ScenarioError, refuse, suggest
 from ..scenario.model import Scenario
 
 
@@ -18,7 +18,13 @@ class Difference:
 
 
 def check(scenario: Scenario) -> list[Difference]:
-    return differences(simulate(scenario, max((checkpoint.at for checkpoint in scenario.expect), default=0)))
+    """Raises `ScenarioError` if there is nothing to compare, or a checkpoint lies past the duration."""
+    if not scenario.expect:
+        raise refuse("expect", "There is nothing to check. Add a checkpoint, like {at: 5m, pools: {gpu: {ready: 2}}}.")
+    try:
+        return differences(simulate(scenario, max(checkpoint.at for checkpoint in scenario.expect)))
+    except ScenarioError as error:
+        raise refuse("expect", str(error)) from None
 
 
 def differences(run: Run) -> list[Difference]:

@@ -106,7 +106,7 @@ class YuniKorn(Books):
         for cohort, asks in self._attempts.due(backlog).items():
             if search := self._search(cohort):
                 reservations = dict.fromkeys(map(self._reservations.of_ask.get, asks))
-                if any(search.plan(reservation and reservation.node) for reservation in reservations):
+                if any(search.plan(reservation.node if reservation else None) for reservation in reservations):
                     return True
         return False
 
@@ -150,7 +150,7 @@ class YuniKorn(Books):
                 attempts -= 1
                 ask = asks.popleft()
                 search, reservation = self._search(cohort), self._reservations.of_ask.get(ask)
-                if search and (plan := search.plan(reservation and reservation.node)):
+                if search and (plan := search.plan(reservation.node if reservation else None)):
                     return self._preempt(ask, backlog.leaf, plan)
             del due[cohort]
         return []

@@ -1,0 +1,61 @@
+"""What the commands share: their options, their exit statuses and how they refuse input."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Annotated
+
+import typer
+
+from ..scenario.errors import Problem, ScenarioError
+from ..scenario.files import load_scenario
+from ..scenario.model import Scenario
+from ..scenario.notes import notes
+from ..scenario.paths import parse_assignment
+
+CHECK_FAILED = 1
+REFUSED = 2
+
+_MOST_PROBLEMS = 20
+
+Assignments = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set", metavar="PATH=VALUE", help="Change a setting, such as 'pools[gpu].max=12'. The value is YAML."
+    ),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object, in cores, bytes and seconds.")]
+
+
+def tell(source: str, problems: Iterable[Problem]) -> None:
+    """Write to standard error, which leaves standard output to the result."""
+    listed = list(problems)
+    for problem in listed[:_MOST_PROBLEMS]:
+        typer.echo(printable(f"{source}: {problem}"), err=True)
+    if len(listed) > _MOST_PROBLEMS:
+        typer.echo(printable(f"{source}: and {len(listed) - _MOST_PROBLEMS:,} more."), err=True)
+
+
+def printable(text: str) -> str:
+    """Text from a file must not send control codes to the terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+@contextmanager
+def refusing(source: str) -> Iterator[None]:
+    try:
+        yield
+    except ScenarioError as error:
+        tell(source, error.problems)
+        raise typer.Exit(REFUSED) from None
+
+
+def read_settings(assignments: list[str] | None) -> dict[str, object]:
+    with refusing("--set"):
+        return dict(map(parse_assignment, assignments or ()))
+
+
+def open_scenario(source: str, settings: dict[str, object]) -> Scenario:
+    """Raises `ScenarioError`."""
+    scenario = load_scenario(source, settings)
+    tell(f"Note: {source}", notes(scenario))
+    return scenario

@@ -1,0 +1,43 @@
+"""The `run` command."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from ..analysis.feed import feed
+from ..run import moment, simulate
+from ..scenario.durations import TICKS_PER_SECOND, format_duration
+from .common import AsJson, Assignments, open_scenario, read_settings, refusing
+
+
+def run(
+    source: Annotated[str, typer.Argument(metavar="FILE", help="A scenario file, or the name of a preset.")],
+    at: Annotated[
+        list[str] | None,
+        typer.Option("--at", metavar="TIME", help="Take a snapshot at this time, such as 5m. Default: the end."),
+    ] = None,
+    assignments: Assignments = None,
+    events: Annotated[bool, typer.Option("--events", help="Also tell what happened and why, in plain words.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Run a scenario, and print snapshots and a summary."""
+    settings = read_settings(assignments)
+    with refusing(source):
+        scenario = open_scenario(source, settings)
+    with refusing("--at"):
+        times = [moment(time, scenario) / TICKS_PER_SECOND for time in at or ()]
+        result = simulate(scenario, max(times, default=0))
+        snapshots = result.snapshots(times or [result.duration])
+    if result.stop_notice:
+        typer.echo(f"Note: {result.stop_notice}", err=True)
+    told = [(entry.time / TICKS_PER_SECOND, entry) for entry in feed(result)] if events else []
+    if as_json:
+        output = {"snapshots": snapshots, "summary": result.summary()}
+        if events:
+            output["events"] = [{"time": time, "kind": entry.kind, "text": entry.text} for time, entry in told]
+        typer.echo(json.dumps(output))
+        return
+    from .tables import print_run  # Rich is slow to load, and programs do not need it.
+
+    print_run(result, snapshots, [f"{format_duration(time):>12}  {entry.text}" for time, entry in told])
