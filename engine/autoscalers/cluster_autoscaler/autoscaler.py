@@ -1,5 +1,6 @@
 """One pass of Cluster Autoscaler's loop."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ...simulation.causes import Cause
@@ -56,11 +57,12 @@ class ClusterAutoscaler:
 
     def _filter_out_schedulable(self, demand: Sequence[Demand], snapshot: Snapshot) -> tuple[Pods, list[Cause]]:
         """The pods that need a new node, once those of higher priority have had first pick of the room there is."""
-        by_priority: dict[int, Pods] = {}
+        by_priority: dict[int, Pods] = defaultdict(dict)
         misfits: list[Cause] = []
         for job, pod, count in self._reader.pending(demand):
             if pod.shape.pools:
-                add(by_priority.setdefault(job.spec.priority, {}), [(pod, count)])
+                pods = by_priority[job.spec.priority]
+                pods[pod] = pods.get(pod, 0) + count
             else:
                 misfits.append(FitsNoPool(job.spec.name, whole_group=pod.asks > 1))
         unschedulable: Pods = {}

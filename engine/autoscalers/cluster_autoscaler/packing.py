@@ -1,11 +1,13 @@
 """First-fit packing, largest pod first. It decides once for each kind of pod and node, never pod by pod."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from ...simulation.state import Application, Node, NodePool
 from ...simulation.vectors import ResourceSpace, Vector, copies_that_fit, fits, minus, times
 from .pods import Pod, Pods
+
+Load = tuple[tuple[Pod, int], ...]
 
 
 @dataclass(slots=True, eq=False)
@@ -16,7 +18,7 @@ class Bin:
     free: Vector
     node: Node | None = None
     """None for a node that is only being thought of."""
-    added: Pods = field(default_factory=dict)
+    added: Load = ()
     """What this pass has put on it."""
 
     def room_for(self, pod: Pod, most: int, free: Vector) -> int:
@@ -27,11 +29,11 @@ class Bin:
 
     def take(self, pod: Pod, count: int) -> None:
         self.free = minus(self.free, times(pod.shape.amounts, count))
-        self.added[pod] = self.added.get(pod, 0) + count
+        self.added += ((pod, count),)
 
     def _holds(self, group: Application) -> bool:
         asks = self.node.asks if self.node else ()
-        return any(pod.apart is group for pod in self.added) or any(ask.application is group for ask in asks)
+        return any(pod.apart is group for pod, _ in self.added) or any(ask.application is group for ask in asks)
 
 
 def pack(pods: Pods, pool: NodePool, bins: Iterable[Bin], space: ResourceSpace) -> Pods:
@@ -41,23 +43,35 @@ def pack(pods: Pods, pool: NodePool, bins: Iterable[Bin], space: ResourceSpace) 
     """
     left = dict(pods)
     waiting = _largest_first([pod for pod in pods if pool in pod.shape.pools], pool, space)
-    too_small: set[Vector] = set()
+    alike = not any(pod.apart for pod in waiting)
+    # Bins with the same room fill in the same way, for as long as the pods last.
+    fills: dict[Vector, tuple[Load, Vector]] = {}
     for each in bins if waiting else ():
-        if each.free in too_small:
+        fill = fills.get(each.free) if alike else None
+        if fill is None or (fill[0] and any(left.get(pod, 0) < count for pod, count in fill[0])):
+            fill = fills[each.free] = _fill(each, waiting, left)
+        if not fill[0]:
             continue
-        fitting = [pod for pod in waiting if fits(pod.shape.amounts, each.free)]
-        if not fitting:
-            too_small.add(each.free)
-        for pod in fitting:
-            if count := each.room_for(pod, left[pod], each.free):
-                each.take(pod, count)
-                left[pod] -= count
-                if not left[pod]:
-                    del left[pod]
-                    waiting.remove(pod)
+        load, each.free = fill
+        each.added += load
+        for pod, count in load:
+            left[pod] -= count
+            if not left[pod]:
+                del left[pod]
+                waiting.remove(pod)
         if not waiting:
             break
     return left
+
+
+def _fill(target: Bin, waiting: list[Pod], left: Pods) -> tuple[Load, Vector]:
+    """What the bin would take, and the room that it would then have."""
+    load, free = [], target.free
+    for pod in waiting:
+        if fits(pod.shape.amounts, free) and (count := target.room_for(pod, left[pod], free)):
+            load.append((pod, count))
+            free = minus(free, times(pod.shape.amounts, count))
+    return tuple(load), free
 
 
 def _largest_first(pods: list[Pod], pool: NodePool, space: ResourceSpace) -> list[Pod]:

@@ -75,4 +75,5 @@ class Provisioning:
 
 
 def _booting(pool: NodePool) -> list[Node]:
-    return [node for node in pool.nodes.values() if node.state is NodeState.BOOTING]
+    booting = NodeState.BOOTING  # Looked up once, for speed.
+    return [node for node in pool.nodes.values() if node.state is booting]

@@ -9,6 +9,9 @@ from ...simulation.vectors import Vector, fits, plus, times
 from .packing import Bin, pack
 from .pods import Pods
 
+# Looking a member up on its enum is slow enough to show in a pass over 1,000 nodes.
+_READY, _BOOTING = NodeState.READY, NodeState.BOOTING
+
 
 class Snapshot:
     def __init__(self, cluster: Cluster, expendable: Collection[JobState], without: Collection[Node]) -> None:
@@ -22,13 +25,15 @@ class Snapshot:
         for pool in cluster.pools.values():
             nodes = [node for node in pool.nodes.values() if node not in without] if without else pool.nodes.values()
             self.sizes[pool] = len(nodes)
-            ready = self.ready[pool] = []
-            for node in nodes:
-                if node.state is NodeState.READY:
-                    ready.append(Bin(pool, _free_of(node, expendable) if expendable else node.free, node))
-                elif node.state is NodeState.BOOTING:
+            self.ready[pool] = [
+                Bin(pool, _free_of(node, expendable) if expendable else node.free, node)
+                for node in nodes
+                if node.state is _READY
+            ]
+            for node in nodes if len(self.ready[pool]) < len(nodes) else ():
+                if node.state is _BOOTING:
                     booting.setdefault((node.launched_at, pool.index), []).append(Bin(pool, node.free, node))
-                else:
+                elif node.state is not _READY:
                     self.draining.append(node)
         self.booting = [booting[launch] for launch in sorted(booting)]
         """Launch by launch, oldest first: packed in that order, pods find the nodes that were bought for them."""
@@ -49,7 +54,7 @@ class Snapshot:
         """Whether any node was given more pods than its truly free room holds."""
         for each in chain.from_iterable(self.ready.values()):
             if each.added and each.node:
-                given = [times(pod.shape.amounts, count) for pod, count in each.added.items()]
+                given = [times(pod.shape.amounts, count) for pod, count in each.added]
                 if not fits(reduce(plus, given), each.node.free):
                     return True
         return False

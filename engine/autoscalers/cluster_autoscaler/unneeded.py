@@ -59,7 +59,7 @@ class UnneededNodes:
             for each in bins:
                 if each.free in underused and each.node:
                     pods = self._reader.placed(each.node.asks)
-                    add(pods, each.added.items())
+                    add(pods, each.added)
                     candidates.append(Candidate(each.node, each, each.free, pods))
                 else:
                     others.append(each)
@@ -71,5 +71,5 @@ class UnneededNodes:
             return False
         if candidate.bin.added:  # The pods of nodes tried earlier have to move on too.
             pods = self._reader.placed(candidate.node.asks)
-            add(pods, candidate.bin.added.items())
+            add(pods, candidate.bin.added)
         return relocation.vacate(candidate.bin, pods)
