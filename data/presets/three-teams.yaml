@@ -2,17 +2,18 @@ format: 1
 name: Three teams share GPUs for a day
 question: Research fills every GPU it can get. Do serving and analytics still get theirs, and what does the day cost?
 description: >-
-  Cluster Autoscaler buys nodes as work arrives, up to each pool's max. Once the cluster is full, YuniKorn preempts
-  research so that the other teams reach their guarantees. At night, nodes go again.
+  Cluster Autoscaler buys large nodes as work arrives, then small ones, up to 80 GPUs. When serving or analytics finds
+  no room, YuniKorn preempts a team that is over its guarantee, usually research. At 17h all three are busy, and each
+  holds exactly its guarantee. By night the backlog has cleared and one node is left.
 duration: 24h
 
 sliders:
   - path: scheduler.queues[root.serving].guaranteed.gpu
     label: GPUs guaranteed to serving
-    values: [0, 8, 16, 24, 32, 40, 48]
+    values: [0, 8, 16, 24, 32, 40]
   - path: pools[large].max
     label: Most 8-GPU nodes
-    values: [4, 6, 8, 10, 12, 16]
+    values: [4, 6, 8, 10, 12, 14]
 
 pools:
   - name: large
@@ -21,6 +22,7 @@ pools:
     max: 8
     boot_time: 6m
     price_per_hour: 32
+    priority: 1
   - name: small
     resources: {cpu: 48, memory: 384Gi, gpu: 4}
     max: 4
@@ -29,42 +31,76 @@ pools:
 
 autoscaler:
   kind: cluster-autoscaler
+  expander: priority
 
 scheduler:
   kind: yunikorn
   node_sort: binpacking
   queues:
-    - {path: root.research, guaranteed: {gpu: 16}, max: {gpu: 72}}
-    - {path: root.serving, guaranteed: {gpu: 32}, max: {gpu: 48}}
-    - {path: root.analytics, guaranteed: {gpu: 16}, max: {gpu: 24}}
+    - {path: root.research, guaranteed: {gpu: 24}, max: {gpu: 72}}
+    - {path: root.serving, guaranteed: {gpu: 40}, max: {gpu: 56}}
+    - {path: root.analytics, guaranteed: {gpu: 16}, max: {gpu: 32}}
 
 jobs:
-  - name: experiments
+  - name: overnight-training
     queue: root.research
-    count: 6
-    resources: {cpu: 16, memory: 128Gi, gpu: 2}
-    runtime: {distribution: lognormal, mean: 90m, stddev: 30m, per: submission}
-    repeat: {every: 40m, pattern: daily, peak: 11h, swing: 0.9}
-    grace_period: 30s
-  - name: replicas
+    at: 20m
+    count: 40
+    resources: {cpu: 24, memory: 192Gi, gpu: 2}
+    runtime: {distribution: uniform, min: 90m, max: 120m}
+    safe_to_evict: false
+  - name: morning-experiments
+    queue: root.research
+    at: 7h45m
+    count: 17
+    resources: {cpu: 24, memory: 192Gi, gpu: 2}
+    runtime: {distribution: uniform, min: 80m, max: 120m}
+    repeat: {every: 45m, times: 4}
+    safe_to_evict: false
+  - name: afternoon-experiments
+    queue: root.research
+    at: 14h45m
+    count: 18
+    resources: {cpu: 24, memory: 192Gi, gpu: 2}
+    runtime: {distribution: uniform, min: 80m, max: 120m}
+    repeat: {every: 45m, times: 3}
+    safe_to_evict: false
+  - name: always-on
     queue: root.serving
-    count: 3
-    resources: {cpu: 16, memory: 128Gi, gpu: 2}
-    runtime: {distribution: uniform, min: 45m, max: 75m, per: submission}
-    repeat: {every: 20m, pattern: daily, peak: 14h}
-    grace_period: 30s
-  - name: spark-driver
+    count: 4
+    resources: {cpu: 24, memory: 192Gi, gpu: 2}
+  - name: daytime-traffic
+    queue: root.serving
+    at: 7h
+    count: 4
+    resources: {cpu: 24, memory: 192Gi, gpu: 2}
+    runtime: 14h
+    safe_to_evict: false
+  - name: rush-hour
+    queue: root.serving
+    at: 9h
+    count: 12
+    resources: {cpu: 24, memory: 192Gi, gpu: 2}
+    runtime: 90m
+    repeat: {every: 8h, times: 2}
+  - name: reports
     queue: root.analytics
-    application: report
-    at: 1h
-    resources: {cpu: 4, memory: 16Gi}
-    runtime: 50m
-    repeat: {every: 3h}
-  - name: spark-executors
-    queue: root.analytics
-    application: report
-    at: 1h
-    count: 7
-    resources: {cpu: 16, memory: 128Gi, gpu: 2}
-    runtime: 50m
-    repeat: {every: 3h}
+    at: 1h10m
+    count: 16
+    resources: {cpu: 24, memory: 192Gi, gpu: 2}
+    runtime: 70m
+    repeat: {every: 5h, times: 4}
+    safe_to_evict: false
+
+expect:
+  - at: 1h
+    pools: {large: {ready: 8}, small: {ready: 4}}
+    queues: {root.research: {allocated: {gpu: 72}, pending: 4}}
+  - at: 17h05m
+    queues:
+      root.research: {allocated: {gpu: 24}}
+      root.serving: {allocated: {gpu: 40}}
+      root.analytics: {allocated: {gpu: 16}}
+  - at: 24h
+    pools: {large: {ready: 1}, small: {ready: 0}}
+    queues: {root: {pending: 0}}
