@@ -1,6 +1,7 @@
 """One colour for each queue, the same in every chart and picture."""
 
 import colorsys
+from bisect import bisect
 from itertools import chain, count
 
 from ..scenario.model import Scenario
@@ -11,7 +12,8 @@ QUEUE_COLOURS = ("#1f7fc4", "#e69f00", "#009e73", "#cc79a7", "#7a5cf0", "#8f7a3d
 
 PARENT_COLOUR = "#868e99"
 
-_SHADES = (0.0, 0.16, -0.1, 0.08)
+_LUMINANCES = (0.11, 0.43, 0.22)
+"""Of the later rounds of the palette. Each has a contrast of 2 or more against both themes' backgrounds."""
 
 
 def queue_colours(scenario: Scenario) -> dict[str, str]:
@@ -37,10 +39,14 @@ def queue_colours(scenario: Scenario) -> dict[str, str]:
 
 def _colour(slot: int) -> str:
     lap, position = divmod(slot, len(QUEUE_COLOURS))
-    hue, lightness, saturation = colorsys.rgb_to_hls(
-        *(byte / 255 for byte in bytes.fromhex(QUEUE_COLOURS[position][1:]))
-    )
-    shift = _SHADES[lap % len(_SHADES)]
-    # Light colours darken and dark ones lighten, which keeps both clear of the backgrounds.
-    channels = colorsys.hls_to_rgb(hue, lightness + (shift if lightness < 0.55 else -shift), saturation)
+    if lap == 0:
+        return QUEUE_COLOURS[position]
+    hue, _, saturation = colorsys.rgb_to_hls(*(byte / 255 for byte in bytes.fromhex(QUEUE_COLOURS[position][1:])))
+    shades = [colorsys.hls_to_rgb((hue + 0.03 * lap) % 1, step / 100, saturation) for step in range(100)]
+    channels = shades[bisect(shades, _LUMINANCES[(slot + lap) % len(_LUMINANCES)], key=_luminance)]
     return "#" + bytes(round(channel * 255) for channel in channels).hex()
+
+
+def _luminance(channels: tuple[float, float, float]) -> float:
+    red, green, blue = (float(channel**2.2) for channel in channels)
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue

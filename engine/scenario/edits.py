@@ -1,5 +1,6 @@
 """Changes that an editor makes to a scenario: setting values, and adding and removing entries."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import replace
@@ -54,8 +55,7 @@ def with_values(scenario: Scenario, values: Mapping[Address, object]) -> Scenari
             _put(scenario, data, address, deepcopy(value))
             _share_with_application(scenario, data, address)
     _list_labels_as_queues(scenario, data)
-    for address, name in renames.items():
-        _rename(scenario, data, address, name)
+    _rename(scenario, data, renames)
     return _validated(data)
 
 
@@ -115,18 +115,22 @@ def _put(scenario: Scenario, data: dict[str, Any], address: Address, value: obje
         holder[address[-1]] = value
 
 
-def _rename(scenario: Scenario, data: dict[str, Any], address: Address, name: str) -> None:
-    old = value_at(scenario, address)
-    if address[:2] != QUEUES:
-        _put(scenario, data, address, name)
-        rename(data, str(address[0]), old, name)
-        return
-    name = name.lower()
-    if name != old and name in scenario.queue_tree():
-        raise ScenarioError([Problem("", f"{quote(name)} is another queue's path. Give each its own.", address)])
-    if scenario.scheduler_kind == "yunikorn":
-        _holder(scenario, data, address)  # The default queue needs no listing, but under another name it does.
-    rename(data, "queues", old, name)
+def _rename(scenario: Scenario, data: dict[str, Any], renames: Mapping[Address, str]) -> None:
+    """All at once, so that two entries can swap names."""
+    names: dict[str, dict[str, str]] = defaultdict(dict)
+    for address, name in renames.items():
+        old = value_at(scenario, address)
+        if address[:2] != QUEUES:
+            _put(scenario, data, address, name)
+            names[str(address[0])][old] = name
+            continue
+        path = names["queues"][old] = name.lower()
+        if path != old and path in scenario.queue_tree():
+            raise ScenarioError([Problem("", f"{quote(path)} is another queue's path. Give each its own.", address)])
+        if scenario.scheduler_kind == "yunikorn":
+            _holder(scenario, data, address)  # The default queue needs no listing, but under another name it does.
+    for kind, changes in names.items():
+        rename(data, kind, changes)
 
 
 def _share_with_application(scenario: Scenario, data: dict[str, Any], address: Address) -> None:

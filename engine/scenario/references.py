@@ -1,7 +1,7 @@
 """Where a scenario's plain data names a pool, a job or a queue: renaming carries these along; they block removal."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,15 +26,16 @@ class _Mention:
         self.holder[self.key] = f"{self.before}{name}{self.after}"
 
 
-def rename(data: dict[str, Any], kind: str, old: str, new: str) -> None:
-    """Point what names `old` at `new`, in place. `kind` is pools, jobs or queues; a queue takes its children along."""
+def rename(data: dict[str, Any], kind: str, names: Mapping[str, str]) -> None:
+    """Point what uses an old name at its new one. `kind` is pools, jobs or queues; a queue takes its children along."""
 
     def renamed(name: str) -> str:
-        return new + name[len(old) :] if _is_within(kind, name, old) else name
+        old = max((old for old in names if _is_within(kind, name, old)), key=len, default=None)
+        return name if old is None else names[old] + name[len(old) :]
 
     for mention in _mentions(data, kind):
-        if _is_within(kind, mention.name, old):
-            mention.write(renamed(mention.name))
+        if (name := renamed(mention.name)) != mention.name:
+            mention.write(name)
     for checkpoint in data.get("expect", ()):
         if kind in checkpoint:
             checkpoint[kind] = {renamed(name): figures for name, figures in checkpoint[kind].items()}
@@ -67,7 +68,7 @@ def _mentions(data: dict[str, Any], kind: str) -> Iterator[_Mention]:
         for queue in data.get("scheduler", {}).get("queues", ()):
             yield _Mention(f"queue {queue['path']}", queue, "path", queue["path"])
         for job in data.get("jobs", ()):
-            yield _Mention(f"job {job['name']}", job, "queue", (job.get("queue") or DEFAULT_QUEUE))
+            yield _Mention(f"job {job['name']}", job, "queue", job.get("queue") or DEFAULT_QUEUE)
     for action in data.get("actions", ()):
         user = f"the {action['do']} action at {action['at']}"
         if noun in action:

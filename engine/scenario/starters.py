@@ -63,8 +63,8 @@ def new_action(scenario: Scenario, verb: str) -> dict[str, Any]:
         values["job"] = job.name
     for pool in scenario.pools[:1]:
         values |= {"pool": pool.name, "to": pool.initial_nodes, "node": f"{pool.name}-1"}
-    for path in leaf_queues(scenario)[:1]:
-        values |= {"queue": path, "max": scenario.queue_tree()[path].max}
+    path = next(iter(leaf_queues(scenario)), ROOT)
+    values |= {"queue": path, "max": scenario.queue_tree()[path].max}
     return {field: value for field, value in values.items() if field in ACTIONS[verb].model_fields}
 
 

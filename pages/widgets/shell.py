@@ -47,14 +47,7 @@ def _scenario_controls() -> None:
         _refused_edits()
     _preset_picker()
     _uploader()
-    st.download_button(
-        "Download",
-        lambda: dump_scenario(scenario),
-        file_name=f"{re.sub(r'[^a-z0-9]+', '-', scenario.name.lower())[:60].strip('-') or 'scenario'}.yaml",
-        mime="application/yaml",
-        icon=":material/download:",
-        on_click="ignore",
-    )
+    _downloads(scenario)
     st.button("Undo", key="undo", icon=":material/undo:", on_click=undo, disabled=not can_undo())
 
 
@@ -79,7 +72,8 @@ def _preset_picker() -> None:
     with st.popover("Presets", icon=":material/collections_bookmark:", key="presets", on_change="rerun"):
         for name, preset in _presets().items():
             with st.container(gap="xxsmall", width=380):
-                st.button(escape_markdown(preset.name), key=f"preset-{name}", on_click=open_preset, args=(preset,))
+                label = f"**{escape_markdown(preset.name)}**"
+                st.button(label, key=f"preset-{name}", on_click=open_preset, args=(preset,), width="stretch")
                 st.caption(escape_markdown(preset.question))
 
 
@@ -103,6 +97,16 @@ def _uploader() -> None:
         st.file_uploader("A scenario file, in YAML or JSON", key=key, on_change=open_file)
         if refusal := st.session_state.pop("upload-refusal", None):
             st.error(refusal)
+
+
+def _downloads(scenario: Scenario) -> None:
+    # A bare button would hand out the file from before an edit that the click itself commits, by leaving its input.
+    menu = st.popover("Download", icon=":material/download:", key="downloads", on_change="rerun")
+    if menu.open:
+        with menu:
+            name = f"{re.sub(r'[^a-z0-9]+', '-', scenario.name.lower())[:60].strip('-') or 'scenario'}.yaml"
+            st.download_button(f"Save {name}", dump_scenario(scenario), name, "application/yaml", on_click="ignore")
+            st.caption("The whole scenario, for Upload or for `scalescope run`.")
 
 
 def _open(scenario: Scenario) -> None:

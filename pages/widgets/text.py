@@ -14,7 +14,7 @@ def escape_markdown(text: object) -> str:
     """Users' text for anywhere that Streamlit reads Markdown: labels, captions, tooltips and messages."""
     escaped = _MARKUP.sub(r"\\\g<0>", " ".join(str(text).split()))
     # Links, emoji and icons are found after escapes are read, so a word joiner has to break them up.
-    return re.sub(r"\\[:@](?=\S)|(?<=www)\\?\.", "\\g<0>\u2060", escaped, flags=re.IGNORECASE)
+    return re.sub(r"\\[:@](?=\S)|www(?=\\?\.)", "\\g<0>\u2060", escaped, flags=re.IGNORECASE)
 
 
 def list_problems(problems: Sequence[Problem]) -> str:

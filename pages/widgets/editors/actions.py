@@ -43,7 +43,7 @@ def _targets() -> dict[str, list[str]]:
     return {
         "job": [job.name for job in scenario.jobs],
         "pool": [pool.name for pool in scenario.pools],
-        "queue": list(scenario.queue_tree())[1:],
+        "queue": list(scenario.queue_tree()),
     }
 
 

@@ -66,7 +66,7 @@ class Form:
         field, address = self.fields[name], (*self.address, name)
         amounts = value_at(current_scenario(), address)
         if field.default is None:
-            grid([self.switch(name, {})], 1)
+            grid([replace(self.switch(name, {}), label=f"Set the {str(field.title).lower()}")], 1)
         else:
             st.markdown(f"**{field.title}**", help=self.help(name))
         if amounts is None:

@@ -10,6 +10,7 @@ from engine.scenario.notes import notes
 from ..state import current_scenario
 from ..text import list_problems
 from .about import about_tab
+from .places import in_words
 from .yaml_view import yaml_tab
 
 
@@ -21,7 +22,7 @@ def editor_page(
     with st.container(key="editor", gap="xsmall"):
         st.markdown(introduction)
         slot = st.empty()
-        if found := [note for note in notes(current_scenario()) if note.path.startswith(concerns)]:
+        if found := [in_words(note) for note in notes(current_scenario()) if note.path.startswith(concerns)]:
             slot.warning(list_problems(found), icon=":material/info:")
         tabs = {**tabs, "Scenario": about_tab, "YAML": yaml_tab}
         for tab, draw in zip(st.tabs(list(tabs), key=f"tabs-{title}", on_change="rerun"), tabs.values(), strict=True):

@@ -68,9 +68,9 @@ def _job_form(form: Form, job: Job) -> None:
             "A change to the queue, the repeats or the gang is made to all of them."
         )
     with more_settings():
-        form.draw(form.names(rare=True, but=["gang"]), 4)
         if scenario.reads(form.fields["gang"]):
             _gang(form, job, members)
+        form.draw(form.names(rare=True, but=["gang"]), 4)
 
 
 def _runtime(form: Form, job: Job) -> None:

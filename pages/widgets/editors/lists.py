@@ -80,22 +80,25 @@ def picker(label: str, address: Address, names: Sequence[str]) -> int:
 
 
 def page_of(address: Address, names: Sequence[str], size: int) -> list[int]:
-    """The positions to show, of a list whose entries all have their inputs on the page."""
+    """The positions to show, of a list whose entries all have their inputs on the page. It turns to a new entry."""
+    earlier = set(st.session_state.get(f"names {address}", names))
+    st.session_state[f"names {address}"] = names
     if len(names) <= size:
         return list(range(len(names)))
-    just_added = st.session_state.pop(f"chosen {address}", None) is not None
-    if just_added:
-        st.session_state[f"find {address}"] = ""
+    new = [position for position, name in enumerate(names) if name not in earlier]
+    turns, first_page = st.session_state.get(f"turns {address}", (0, 1))
+    if new:
+        turns, first_page = st.session_state[f"turns {address}"] = turns + 1, new[0] // size + 1
     with st.container(horizontal=True, vertical_alignment="center"):
+        hint = "Find by name"
         wanted = st.text_input(
-            "Find", key=f"find {address}", type="search", placeholder="Find by name", label_visibility="collapsed"
+            hint, key=f"find {address} {turns}", type="search", placeholder=hint, label_visibility="collapsed"
         )
         found = [position for position, name in enumerate(names) if wanted.strip().lower() in name.lower()]
         pages = max(math.ceil(len(found) / size), 1)
-        key = f"page {address} of {pages}"
-        if just_added:
-            st.session_state[key] = pages
-        page = st.pagination(pages, key=key)
+        page = st.pagination(
+            pages, default=1 if wanted else min(first_page, pages), key=f"page {address} {turns} {pages}"
+        )
     if not found:
         st.caption("No name matches.")
     return found[(page - 1) * size : page * size]

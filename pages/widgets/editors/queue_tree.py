@@ -31,25 +31,31 @@ def tree_html(scenario: Scenario, resource: str | None) -> str:
     capacity = _capacity(scenario, resource or "")
     scale = max(capacity or 0, *(limit.get(resource or "", 0) for pair in limits.values() for limit in pair))
 
-    def limit_lines(path: str, resource: str) -> list[str]:
+    def in_words(path: str) -> list[str]:
+        words = [] if path in children else [f"{jobs[path]:,} job{'s' * (jobs[path] != 1)}"]
         if path == ROOT:
-            size = "No fixed size" if capacity is None else f"Up to {describe_amount(capacity, resource)}"
-            return [f"<div>The whole cluster</div><div>{escape(size)}</div>"]
-        guaranteed, most = limits[path]
-        ceiling = min((limits[up][1][resource] for up in lineage(path) if resource in limits[up][1]), default=None)
-        solid = guaranteed.get(resource, 0) / (scale or 1)
-        faint = 1 if ceiling is None else ceiling / (scale or 1)
-        return [
-            f'<div class="bar"><i class="max" style="width: {faint:.1%}"></i><i style="width: {solid:.1%}"></i></div>',
-            f"<div>{f'Guaranteed {escape(describe_resources(guaranteed))}' if guaranteed else 'No guarantee'}</div>",
-            f"<div>{f'Max {escape(describe_resources(most))}' if most else 'No max of its own'}</div>",
-        ]
+            size = resource and capacity is not None and f", up to {describe_amount(capacity, resource)}"
+            return [f"The whole cluster{size or ''}"]
+        if resource:
+            guaranteed, most = limits[path]
+            words.insert(0, f"Max {describe_resources(most)}" if most else "No max of its own")
+            words.insert(0, f"Guaranteed {describe_resources(guaranteed)}" if guaranteed else "No guarantee")
+        return words
+
+    def bar(path: str, resource: str) -> str:
+        ceiling = min((limits[up][1][resource] for up in lineage(path) if resource in limits[up][1]), default=scale)
+        solid, faint = limits[path][0].get(resource, 0) / scale, ceiling / scale
+        return (
+            f'<div class="bar"><i class="max" style="width: {faint:.1%}"></i><i style="width: {solid:.1%}"></i></div>'
+        )
 
     def branch(path: str) -> str:
         name = path.removeprefix(f"{parent_of(path)}.")
-        count = f"<small>{jobs[path]:,} job{'s' * (jobs[path] != 1)}</small>" if path not in children else ""
-        lines = "".join(limit_lines(path, resource)) if resource else ""
-        card = f'<div class="card" style="--queue: {colours[path]}"><p><b>{escape(name)}</b>{count}</p>{lines}</div>'
+        card = (
+            f'<div class="card" style="--queue: {colours[path]}"><b>{escape(name)}</b>'
+            f"{bar(path, resource) if resource and scale and path != ROOT else ''}"
+            f"<p>{escape(' · '.join(in_words(path)))}</p></div>"
+        )
         below = "".join(map(branch, children.get(path, ())))
         return f"<li>{card}{f'<ul>{below}</ul>' if below else ''}</li>"
 

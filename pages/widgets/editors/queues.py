@@ -26,13 +26,13 @@ from .systems import scheduler_card
 
 _QUEUES_ON_A_PAGE = 10
 _COLUMNS = ("guaranteed", "max", "max_applications")
-_WIDTHS = (4, 3, 3, 3.4, 2)
+_WIDTHS = (5, 2.7, 2.7, 3.4, 1.7)
 
 
 def queues_tab() -> None:
     scenario = current_scenario()
     has_limits = scenario.reads(Queue.model_fields["max"])
-    left, right = st.columns([6, 5])
+    left, right = st.columns([4, 3])
     with left:
         with st.container(border=True):
             with st.container(horizontal=True, vertical_alignment="center"):
@@ -86,7 +86,8 @@ def _row(tree: dict[str, Queue], path: str, colour: str, resource: str | None) -
     form = Form(tree[path], (*QUEUES, path), path)
     name, guaranteed, most, applications, more = st.columns(_WIDTHS, gap="xsmall", vertical_alignment="center")
     indent = min(len(lineage(path)) - 1, 4) * 0.7
-    name.html(f'<div class="queue-name" style="--queue: {colour}; margin-left: {indent}rem">{escape(path)}</div>')
+    text = escape(path).replace(".", ".<wbr>")
+    name.html(f'<div class="queue-name" style="--queue: {colour}; margin-left: {indent}rem"><span>{text}</span></div>')
     inputs = []
     if resource:
         if path == ROOT:

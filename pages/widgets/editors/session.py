@@ -10,6 +10,7 @@ from engine.scenario.errors import ScenarioError, quote
 
 from ..state import current_scenario, set_scenario
 from ..text import escape_markdown, list_problems
+from .places import in_words
 
 _CLASHES_SHOWN = 2
 
@@ -36,7 +37,7 @@ def attempt(place: str, change: Callable[[Draft], Draft]) -> bool:
     try:
         keep(change(current_draft()))
     except ScenarioError as error:
-        st.session_state[f"refusal {place}"] = list_problems(error.problems)
+        st.session_state[f"refusal {place}"] = list_problems([in_words(problem) for problem in error.problems])
         return False
     return True
 
@@ -52,5 +53,5 @@ def refusal_text(address: Address, edit: Edit) -> str:
     own = [problem.message for problem in edit.problems if is_under(problem.location, address)]
     if not own:
         value = "Leaving it empty" if edit.typed in ("", None) else quote(edit.typed)
-        own = [f"{value} clashes with {problem}" for problem in edit.problems[:_CLASHES_SHOWN]]
+        own = [f"{value} clashes with {in_words(problem)}" for problem in edit.problems[:_CLASHES_SHOWN]]
     return f"**{escape_markdown(edit.label)}:** {escape_markdown(' '.join(own))}"

@@ -1,0 +1,33 @@
+"""A problem's setting path in the words that the forms use."""
+
+import re
+from dataclasses import replace
+
+from engine.scenario.actions import ACTIONS
+from engine.scenario.cluster import Autoscaler, Pool
+from engine.scenario.errors import Problem
+from engine.scenario.fields import Section
+from engine.scenario.queues import Queue, Scheduler
+from engine.scenario.workload import Job
+
+_OWNERS: dict[str, tuple[str, list[type[Section]]]] = {
+    "scheduler.queues": ("queue", [Queue]),
+    "pools": ("pool", [Pool]),
+    "jobs": ("job", [Job]),
+    "actions": ("action", list(ACTIONS.values())),
+    "scheduler": ("", [Scheduler]),
+    "autoscaler": ("", [Autoscaler]),
+}
+_PATH = re.compile(rf"({'|'.join(map(re.escape, _OWNERS))})(?:\[([^\]]+)\])?(?:\.(\w+))?(.*)")
+
+
+def in_words(problem: Problem) -> Problem:
+    """`scheduler.queues[root.a].max.gpu` becomes `Max of queue root.a (gpu)`. Actions are counted from 1."""
+    if not (match := _PATH.fullmatch(problem.path)):
+        return problem
+    section, entry, field, rest = match.groups()
+    noun, models = _OWNERS[section]
+    title = next((model.model_fields[field].title for model in models if field in model.model_fields), field)
+    owner = entry and f"{noun} {int(entry) + 1 if noun == 'action' else entry}"
+    place = " of ".join(filter(None, (title, owner))) or section
+    return replace(problem, path=place[0].upper() + place[1:] + (rest and f" ({rest.strip('.[]')})"))

@@ -1,0 +1,143 @@
+import pytest
+from playwright.sync_api import expect
+
+from engine.scenario.files import load_preset, parse_scenario
+from engine.scenario.paths import with_settings
+
+GUARANTEE = "scheduler.queues[root.a].guaranteed.gpu"
+
+
+def settle(page):
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def open_preset(page, name):
+    page.get_by_role("button", name="Presets").click()
+    page.get_by_role("button", name=name).click()
+    expect(page.locator(".st-key-scenario-name")).to_contain_text(name)
+    settle(page)
+
+
+def guarantee(page):
+    return page.get_by_role("textbox", name="Guarantee of root.a (gpu)")
+
+
+def enter(box, text):
+    box.fill(text)
+    box.press("Enter")
+
+
+def download(page):
+    page.get_by_role("button", name="Download").click()
+    with page.expect_download() as started:
+        page.get_by_role("button", name="Save gpu-preemption.yaml").click()
+    page.keyboard.press("Escape")
+    return started.value.path()
+
+
+def upload(page, name, content):
+    page.get_by_role("button", name="Upload").click()
+    page.locator("input[type=file]").set_input_files({"name": name, "mimeType": "text/plain", "buffer": content})
+
+
+@pytest.fixture
+def queues(page, app_url):
+    """The Queues page, with the GPU preemption preset open."""
+    page.goto(f"{app_url}/queues")
+    open_preset(page, "GPU preemption")
+    expect(guarantee(page)).to_have_value("100")
+    return page
+
+
+def test_a_deep_link_to_a_cold_server_gives_the_whole_page(page, cold_app_url):
+    page.goto(f"{cold_app_url}/workload")
+    expect(page.get_by_role("textbox", name="Name")).to_have_value(load_preset("three-teams").jobs[0].name)
+    expect(page.locator(".st-key-top-bar").get_by_role("link")).to_contain_text(
+        ["Simulate", "Cluster", "Queues", "Workload"]
+    )
+    expect(page).to_have_title("Workload · Scalescope")
+    expect(page.get_by_role("button", name="Deploy")).to_have_count(0)
+
+
+def test_an_edit_survives_moving_between_pages_even_without_enter(queues):
+    guarantee(queues).fill("50")
+    queues.get_by_role("link", name="Cluster").click()
+    expect(queues.get_by_role("heading", name="Pool gpu")).to_be_visible()
+    queues.get_by_role("link", name="Queues").click()
+    expect(guarantee(queues)).to_have_value("50")
+    expect(queues.locator(".queue-tree")).to_contain_text("Guaranteed 50 gpu")
+
+
+def test_a_row_can_be_filled_in_from_the_keyboard_at_typing_speed(queues):
+    guarantee(queues).select_text()
+    for text in ("400", "500"):
+        queues.keyboard.type(text, delay=150)
+        queues.keyboard.press("Tab")
+    expect(queues.locator(".queue-tree")).to_contain_text("Guaranteed 400 gpu")
+    expect(queues.locator(".queue-tree")).to_contain_text("Max 500 gpu")
+
+
+def test_a_bad_value_stays_beside_its_message_and_the_last_good_scenario_is_kept(queues):
+    enter(guarantee(queues), "400")
+    expect(queues.get_by_role("alert")).to_contain_text(
+        "Guarantee of root.a (gpu): 400 gpu is above the queue's max. Use 300 gpu or less"
+    )
+    expect(guarantee(queues)).to_have_value("400")
+    assert parse_scenario(download(queues).read_bytes()) == load_preset("gpu-preemption")
+    queues.get_by_role("button", name="1 not applied").click()
+    queues.get_by_role("button", name="Discard").click()
+    expect(guarantee(queues)).to_have_value("100")
+
+
+def test_the_yaml_view_and_the_forms_edit_the_same_scenario(queues):
+    enter(guarantee(queues), "50")
+    queues.get_by_role("tab", name="YAML").click()
+    box = queues.get_by_role("textbox", name="Scenario as YAML")
+    text = box.input_value()
+    assert "guaranteed: {gpu: 50}" in text
+    box.fill(text.replace("guaranteed: {gpu: 50}", "guaranteed: {gpu: lots}"))
+    box.press("Control+Enter")
+    expect(queues.get_by_role("alert")).to_contain_text(f'{GUARANTEE}: "lots" is not an amount')
+    box.fill(text.replace("guaranteed: {gpu: 50}", "guaranteed: {gpu: 75}"))
+    queues.get_by_role("button", name="Apply").click()
+    expect(queues.get_by_role("alert")).to_have_count(0)
+    queues.get_by_role("tab", name="Queues and scheduler").click()
+    expect(guarantee(queues)).to_have_value("75")
+
+
+def test_a_downloaded_scenario_can_be_uploaded_again(queues):
+    guarantee(queues).fill("50")
+    saved = download(queues).read_bytes()
+    assert parse_scenario(saved) == with_settings(load_preset("gpu-preemption"), {GUARANTEE: 50})
+    open_preset(queues, "A Ray burst")
+    upload(queues, "saved.yaml", saved)
+    expect(guarantee(queues)).to_have_value("50")
+
+
+def test_a_broken_upload_names_the_file_and_line_and_changes_nothing(queues):
+    upload(queues, "broken.yaml", b"pools:\n  - {name: a, resources: {cpu: 1}, min: -1}\n")
+    expect(queues.get_by_role("alert")).to_contain_text("broken.yaml was not opened")
+    expect(queues.get_by_role("alert")).to_contain_text("line 2, pools[a].min: -1 is too small")
+    expect(guarantee(queues)).to_have_value("100")
+
+
+def test_undo_brings_back_edits_that_a_preset_replaced(queues):
+    enter(guarantee(queues), "50")
+    expect(queues.locator(".queue-tree")).to_contain_text("Guaranteed 50 gpu")
+    open_preset(queues, "A Ray burst")
+    expect(queues.get_by_text("brings back your edits to GPU preemption")).to_be_visible()
+    queues.get_by_role("button", name="Undo").click()
+    expect(guarantee(queues)).to_have_value("50")
+
+
+def test_names_stay_text_in_headings_and_in_the_tree(page, app_url):
+    name = "<b>x</b> **y** :smile: $z$ www.example.com https://example.com a@example.com `c`"
+    content = f"autoscaler: {{kind: ray}}\npools: [{{name: '{name}', resources: {{cpu: 1}}}}]\n"
+    content += "jobs: [{name: j, queue: '<i>q</i>'}]"
+    page.goto(f"{app_url}/cluster")
+    upload(page, "names.yaml", content.encode())
+    heading = page.get_by_role("heading", name="Pool <b>")
+    assert heading.inner_text().replace("\u2060", "") == f"Pool {name}"
+    expect(heading.locator("a, b, strong, code")).to_have_count(0)
+    page.get_by_role("link", name="Queues").click()
+    expect(page.locator(".queue-tree")).to_contain_text("<i>q</i>")

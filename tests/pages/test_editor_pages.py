@@ -1,0 +1,266 @@
+from pathlib import Path
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from engine.scenario.actions import ACTIONS, Bundles
+from engine.scenario.cluster import Autoscaler, Pool
+from engine.scenario.files import load_preset, parse_scenario, preset_names
+from engine.scenario.model import Scenario, Slider
+from engine.scenario.properties import PROPERTIES
+from engine.scenario.queues import Queue, Scheduler
+from engine.scenario.workload import Distribution, Gang, Job, Repeat
+from pages.widgets.editors.systems import MODELLED
+
+APP = Path(__file__).resolve().parents[2] / "app.py"
+
+EVERYTHING = """
+duration: 1h
+sliders: [{path: seed, label: Seed, values: [1, 2]}]
+pools: [{name: p, resources: {cpu: 8}}]
+scheduler: {queues: [{path: root.a}]}
+jobs:
+  - {name: j, queue: root.a, gang: true, runtime: {distribution: normal, mean: 1m}, repeat: {every: 5m, pattern: daily}}
+actions:
+  - {at: 1m, do: cancel, job: j}
+  - {at: 1m, do: scale, pool: p, to: 1}
+  - {at: 1m, do: fail_node, node: p-1}
+  - {at: 1m, do: set_queue, queue: root.a, max: {cpu: 1}}
+  - {at: 1m, do: request_resources, bundles: [{resources: {cpu: 1}}]}
+"""
+
+
+class Editor:
+    """One browser session, without the browser."""
+
+    def __init__(self, page, scenario="gpu-preemption"):
+        self.app = AppTest.from_file(str(APP), default_timeout=60)
+        self.tab = None
+        self.go(page)
+        session = self.app.session_state["scenario-session"]
+        scenario = load_preset(scenario) if isinstance(scenario, str) else scenario
+        session.now = type(session.now)(scenario, scenario)
+        self.run()
+
+    @property
+    def scenario(self):
+        return self.app.session_state["scenario-session"].now.scenario
+
+    @property
+    def errors(self):
+        return [error.value.replace("\\", "") for error in self.app.error]
+
+    @property
+    def inputs(self):
+        app = self.app
+        return [*app.text_input, *app.text_area, *app.selectbox, *app.multiselect, *app.toggle]
+
+    def go(self, page, tab=None):
+        self.page, self.tab = page, tab
+        self.app.switch_page(f"pages/{page}.py")
+        self.run()
+
+    def run(self):
+        if self.tab:
+            self.app.session_state[f"tabs-{self.page.title()}"] = self.tab
+        self.app.run()
+        assert not self.app.exception
+
+    def input(self, label):
+        return next(widget for widget in self.inputs if widget.label == label)
+
+    def set(self, label, value):
+        self.input(label).set_value(value)
+        self.run()
+
+    def click(self, name):
+        next(button for button in self.app.button if name in (button.label, button.key)).click()
+        self.run()
+
+
+@pytest.mark.parametrize("preset", preset_names())
+def test_looking_at_every_tab_changes_nothing_and_warns_of_nothing(preset):
+    editor = Editor("cluster", preset)
+    for page, tab in [
+        ("queues", None),
+        ("workload", None),
+        *(("workload", t) for t in ("Actions", "Scenario", "YAML")),
+    ]:
+        editor.go(page, tab)
+        assert not editor.errors
+        assert not editor.app.warning
+    assert editor.scenario == load_preset(preset)
+
+
+def test_every_setting_has_an_input_under_some_system():
+    words = set()
+    for kind in ("cluster-autoscaler", "ray"):
+        editor = Editor("cluster", parse_scenario(EVERYTHING, {"autoscaler.kind": kind}))
+
+        def look(editor=editor):
+            words.update(widget.label.replace("\\", "") for widget in editor.inputs)
+            words.update(text.value.strip("*") for text in editor.app.markdown)
+
+        editor.app.session_state["open-queue"] = "root.a"
+        for page, tab in [("cluster", None), ("queues", None), ("workload", None), ("cluster", "Scenario")]:
+            editor.go(page, tab)
+            look()
+        editor.go("workload", "Actions")
+        for position in range(len(editor.scenario.actions)):
+            editor.set("Action to edit", position)
+            look()
+    models = [Scenario, Slider, Pool, Autoscaler, Scheduler, Queue, Job, Repeat, Distribution, Gang, Bundles]
+    titles = {field.title for model in [*models, *ACTIONS.values()] for field in model.model_fields.values()}
+    titles |= {known.title for known in PROPERTIES.values()}
+    lists = {"Pools", "Queues", "Jobs", "Actions", "Sliders", "Properties"}
+    assert titles - words - lists == {None, "Format", "Expectations", "Distribution"}  # Runtime picks the last.
+    assert {action.do for action in editor.scenario.actions} == set(ACTIONS)
+
+
+def test_only_the_chosen_autoscalers_settings_are_shown():
+    editor = Editor("cluster", "ray-burst")
+    assert {"Upscaling speed", "Expander"} & {widget.label for widget in editor.inputs} == {"Upscaling speed"}
+    editor.set("Autoscaler", "cluster-autoscaler")
+    assert {"Upscaling speed", "Expander"} & {widget.label for widget in editor.inputs} == {"Expander"}
+
+
+def test_every_system_says_what_is_modelled():
+    editor = Editor("cluster")
+    for page, part in (("cluster", "Autoscaler"), ("queues", "Scheduler")):
+        editor.go(page)
+        choices = [option for option in editor.input(part).options if not option.startswith("To suit")]
+        assert len(choices) == sum(system.startswith(part.lower()) for system in MODELLED)
+
+
+def test_an_unusual_pairing_is_noted_on_both_pages_that_choose_a_system():
+    editor = Editor("cluster")
+    editor.set("Autoscaler", "ray")
+    for page, count in (("cluster", 1), ("queues", 1), ("workload", 0)):
+        editor.go(page)
+        assert sum("not a pairing" in note.value for note in editor.app.warning) == count
+
+
+def test_a_refused_value_waits_in_its_input_while_other_edits_go_through():
+    editor = Editor("cluster")
+    editor.set("Boot time", "soon")
+    editor.set("Price per hour", "10")
+    editor.go("queues")
+    editor.go("cluster")
+    assert editor.input("Boot time").value == "soon"
+    [message] = editor.errors
+    assert message.startswith('**Boot time of gpu:** "soon" is not a duration. Use 0s or more')
+    assert message.endswith("Still using 1m.")
+    assert (editor.scenario.pools[0].boot_time, editor.scenario.pools[0].price_per_hour) == (60, 10)
+    editor.set("Boot time", "2m")
+    assert not editor.errors
+    assert editor.scenario.pools[0].boot_time == 120
+
+
+def test_a_value_that_breaks_another_setting_names_both():
+    editor = Editor("queues")
+    editor.set("Max of root.a (gpu)", "20")
+    assert '"20" clashes with Guarantee of queue root.a (gpu): 100 gpu is above' in editor.errors[0]
+
+
+def test_inputs_follow_undo():
+    editor = Editor("queues")
+    editor.set("Guarantee of root.a (gpu)", "50")
+    editor.click("Undo")
+    assert editor.input("Guarantee of root.a (gpu)").value == "100"
+    assert editor.scenario == load_preset("gpu-preemption")
+
+
+def test_the_origin_moves_when_another_scenario_is_opened_and_not_on_edits():
+    editor = Editor("queues")
+    session = editor.app.session_state["scenario-session"]
+    editor.set("Guarantee of root.a (gpu)", "50")
+    origins = [session.origin]
+    for button in ("preset-ray-burst", "Undo", "Undo"):
+        editor.click(button)
+        origins.append(session.origin)
+    assert origins == [0, 1, 2, 2]
+
+
+def test_a_queue_is_added_given_a_limit_on_any_resource_and_removed():
+    editor = Editor("queues")
+    editor.input("New queue").set_value("Team.Vision")
+    editor.click("Add a queue")
+    editor.set("Resource", "memory")
+    editor.set("Max of root.team (memory)", "1Ti")
+    assert editor.scenario.queue_tree()["root.team"].max == {"memory": 2**40}
+    editor.click("more root.team.vision")
+    editor.click("Remove")
+    assert list(editor.scenario.queue_tree()) == ["root", "root.a", "root.b", "root.team"]
+
+
+def test_a_property_shows_what_it_inherits_and_refuses_what_yunikorn_would_ignore():
+    editor = Editor("queues")
+    editor.click("more root")
+    editor.set("Preemption delay", "10s")
+    editor.click("more root.a")
+    assert editor.input("Preemption delay").placeholder == "10s (inherited)"
+    editor.set("Preemption delay", "10")
+    assert 'YuniKorn would ignore "10". Use a duration' in editor.errors[0]
+    editor.set("Preemption policy", "fence")
+    assert editor.scenario.queue_tree()["root.a"].properties == {"preemption.policy": "fence"}
+
+
+def test_a_job_is_given_a_distribution_repeats_a_gang_and_a_selector():
+    editor = Editor("workload")
+    editor.click("Add a job")
+    for label, value in [
+        ("Runtime", "uniform"),
+        ("Longest", "1h"),
+        ("Repeat", True),
+        ("Every", "1m"),
+        ("Gang", "on"),
+        ("Gang style", "hard"),
+        ("Label selector", "zone: !in(a,b)\nspot: !true"),
+        ("gpu", "0.5"),
+    ]:
+        editor.set(label, value)
+    assert editor.scenario.jobs[-1] == Job(
+        name="job-1",
+        queue="root.a",
+        resources={"cpu": 1, "gpu": 0.5},
+        runtime={"distribution": "uniform", "min": "5m", "max": "1h"},
+        repeat={"every": "1m"},
+        gang={"style": "hard"},
+        label_selector={"zone": "!in(a,b)", "spot": "!true"},
+    )
+
+
+def test_an_empty_scenario_can_be_built_up():
+    editor = Editor("cluster", Scenario())
+    editor.click("Add a pool")
+    editor.go("queues")
+    editor.go("workload")
+    editor.click("Add a job")
+    assert (len(editor.scenario.pools), len(editor.scenario.jobs)) == (1, 1)
+
+
+def test_a_long_list_turns_to_the_entry_just_added():
+    pools = [{"name": f"p{number}", "resources": {"cpu": 1}} for number in range(12)]
+    editor = Editor("cluster", Scenario(pools=pools))
+    editor.click("Add a pool")
+    assert [box.value for box in editor.app.text_input if box.label == "Name"] == ["p10", "p11", "pool-1"]
+
+
+def test_a_slider_that_points_nowhere_gets_a_warning():
+    editor = Editor("cluster")
+    editor.go("cluster", "Scenario")
+    editor.set("Setting", "pools[gpus].max")
+    assert "Did you mean gpu" in editor.app.warning[0].value
+
+
+def test_refused_yaml_outlasts_other_edits_until_it_is_discarded():
+    editor = Editor("cluster")
+    editor.go("cluster", "YAML")
+    editor.set("Scenario as YAML", "pools: [")
+    editor.go("queues")
+    editor.set("Guarantee of root.a (gpu)", "50")
+    editor.go("queues", "YAML")
+    assert editor.input("Scenario as YAML").value == "pools: ["
+    assert "has changed since" in editor.app.warning[0].value
+    editor.click("Discard my text")
+    assert parse_scenario(editor.input("Scenario as YAML").value) == editor.scenario

@@ -1,0 +1,78 @@
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from engine.scenario.errors import Problem
+from engine.scenario.files import parse_scenario
+from engine.scenario.limits import MAX_FILE_BYTES
+from pages.widgets.editors.places import in_words
+from pages.widgets.editors.queue_tree import depth_first, tree_html
+from pages.widgets.editors.spelling import list_text, read_list, read_pairs
+from pages.widgets.text import escape_markdown
+
+
+def test_the_server_takes_uploads_as_large_as_a_scenario_may_be():
+    config = tomllib.loads((Path(__file__).resolve().parents[2] / ".streamlit" / "config.toml").read_text())
+    assert config["server"]["maxUploadSize"] * 2**20 == MAX_FILE_BYTES
+
+
+@pytest.mark.parametrize(
+    ("text", "escaped"),
+    [
+        ("Max of root.a_b (gpu)", "Max of root.a_b (gpu)"),
+        ("![x](y)", r"\!\[x\](y)"),
+        ("_a_ $b$\n\n# c", r"\_a\_ \$b\$ \# c"),
+        ("1) one", r"1\) one"),
+    ],
+)
+def test_markup_is_escaped_and_plain_labels_are_left_alone(text, escaped):
+    assert escape_markdown(text) == escaped
+
+
+@pytest.mark.parametrize(
+    ("path", "words"),
+    [
+        ("scheduler.queues[root.a].properties[preemption.delay]", "Properties of queue root.a (preemption.delay)"),
+        ("actions[0].to", "Nodes of action 1"),
+        ("actions[2]", "Action 3"),
+        ("autoscaler.max_workers", "Max nodes in all"),
+        ("pools", "Pools"),
+        ("", ""),
+    ],
+)
+def test_a_setting_path_is_put_in_the_forms_words(path, words):
+    assert in_words(Problem(path, "")).path == words
+
+
+def test_a_list_keeps_its_numbers_and_its_text():
+    values = [0, 0.5, "5m", "a, b", "7"]
+    assert read_list(list_text(values)) == values
+
+
+@pytest.mark.parametrize(("text", "remedy"), [("zone", "such as zone: a"), ("a: 1\na: 2", "given twice")])
+def test_labels_that_cannot_be_read_are_refused(text, remedy):
+    with pytest.raises(ValueError, match=remedy):
+        read_pairs(text)
+
+
+def test_a_queue_is_listed_right_below_its_parent():
+    assert depth_first(["root", "root.b", "root.a", "root.b.x"]) == ["root", "root.b", "root.b.x", "root.a"]
+
+
+def test_the_trees_bars_are_shares_of_the_cluster_at_its_largest():
+    scenario = parse_scenario("""
+        autoscaler: {kind: cluster-autoscaler}
+        pools: [{name: p, resources: {gpu: 8}, max: 10}]
+        scheduler: {queues: [{path: root.a, guaranteed: {gpu: 32}, max: {gpu: 48}}]}
+    """)
+    html = tree_html(scenario, "gpu")
+    assert '<i class="max" style="width: 60.0%"></i><i style="width: 40.0%"></i>' in html
+
+
+def test_a_bar_stops_at_an_ancestors_max():
+    scenario = parse_scenario("""
+        pools: [{name: p, resources: {cpu: 10}, initial: 10}]
+        scheduler: {queues: [{path: root.a, max: {cpu: 25}}, {path: root.a.b}]}
+    """)
+    assert tree_html(scenario, "cpu").count('class="max" style="width: 25.0%"') == 2
