@@ -1,7 +1,7 @@
 """The event log in plain words, with the like events of one instant told as one entry."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import groupby
 from typing import Any
@@ -65,7 +65,7 @@ def feed(run: Run) -> list[Entry]:
     requeues = {job.name for job in run.scenario.jobs if job.on_preempt == "requeue"}
     entries = []
     for _, instant in groupby(_told(log), key=lambda index: log[index].time):
-        groups: dict[Hashable, list[int]] = {}
+        groups: dict[object, list[int]] = {}
         for index in instant:
             groups.setdefault(_likeness(log[index], index), []).append(index)
         entries += [_entry([log[index] for index in group], group, queues, requeues) for group in groups.values()]
@@ -95,7 +95,7 @@ def _told(log: Sequence[Event]) -> Iterator[int]:
             yield index
 
 
-def _likeness(event: Event, index: int) -> Hashable:
+def _likeness(event: Event, index: int) -> object:
     cause = type(getattr(event, "cause", None))
     match event:
         case AskEnded():
@@ -107,7 +107,7 @@ def _likeness(event: Event, index: int) -> Hashable:
         case NodeEvent():
             return type(event), event.pool, cause
         case Noted():
-            return because(event.cause)
+            return because(_counting(event.cause, 0))
     return index
 
 
@@ -133,8 +133,21 @@ def _entry(events: Sequence[Any], indexes: list[int], queues: Mapping[str, str],
                 case SetQueue(queue=queue):
                     entry.queue = queue
             return entry
-    repeats = f" ({len(events):,} times)" if len(events) > 1 else ""
-    return Entry(first.time, Kind.NOTE, because(first.cause) + repeats, indexes)
+    job = getattr(first.cause, "job", None)
+    queue = queues[job] if job in queues else getattr(first.cause, "queue", None)
+    return Entry(first.time, Kind.NOTE, _noted(events), indexes, queue, job, getattr(first.cause, "pool", None))
+
+
+def _noted(events: Sequence[Any]) -> str:
+    cause = events[0].cause
+    if hasattr(cause, "count"):
+        return because(_counting(cause, sum(event.cause.count for event in events)))
+    return because(cause) + (f" ({len(events):,} times)" if len(events) > 1 else "")
+
+
+def _counting(cause: Any, count: int) -> Any:
+    """Notes that differ only in a field named `count` are told once, with the total."""
+    return replace(cause, count=count) if hasattr(cause, "count") else cause
 
 
 def _nodes_changed(events: Sequence[Any]) -> tuple[Kind, str]:

@@ -1,0 +1,134 @@
+"""What each event of a log changed, as the ledger counts it. Any moment of a run is a sum of these rows."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+import pandas as pd
+
+from ..run import Run
+from ..simulation.events import (
+    AskEnded,
+    AskEvent,
+    AskPlaced,
+    AskPreempted,
+    AsksSubmitted,
+    Event,
+    NodeDraining,
+    NodeEvent,
+    NodeLaunched,
+    NodeReady,
+    NodeRemoved,
+)
+from ..simulation.ledger import Ledger
+
+
+class Phase(IntEnum):
+    """Where a node is in its life."""
+
+    UNLAUNCHED = 0
+    BOOTING = 1
+    READY = 2
+    DRAINING = 3
+    GONE = 4
+
+
+NONE = -1
+"""In the columns `job` and `node`, for an event that concerns neither."""
+
+_PHASES = {NodeLaunched: Phase.BOOTING, NodeReady: Phase.READY, NodeDraining: Phase.DRAINING, NodeRemoved: Phase.GONE}
+_COLUMNS = ("time", "job", "node", "pending", "running", "placeholders", "victims", "phase")
+_Knot = tuple[int, int, float]
+
+
+@dataclass(frozen=True)
+class Changes:
+    """Times are ticks, and a position is a number of events read."""
+
+    events: pd.DataFrame
+    """A row for each event: its `time`, `job` and `node` (by number), and what it added to the job's `pending`,
+    `running`, `placeholders` and `victims` (preempted, but still there) and to the node's `phase`."""
+    nodes: dict[str, str | None]
+    """The pool of every node, in the order of their numbers."""
+    pools: pd.DataFrame
+    """A row for each event of a pool's node: `time`, `pool`, and what it added to `ready`, `booting` and `draining`.
+    Here a draining node is not also ready."""
+    cost: pd.DataFrame
+    """`time`, `position` and `value` wherever the cost so far bends; it is a straight line between them."""
+    wait: pd.DataFrame
+    """The same for the mean wait in seconds, which also jumps when asks arrive."""
+    summary: dict[str, float]
+
+
+def read_changes(run: Run) -> Changes:
+    reader = _Reader(run)
+    rows = np.fromiter(map(reader.read, range(len(run.events)), run.events), (np.int64, len(_COLUMNS)))
+    ledger, end = reader.ledger, (run.end, len(run.events))
+    knot = ["time", "position", "value"]
+    return Changes(
+        pd.DataFrame(rows, columns=_COLUMNS),
+        reader.node_pools,
+        pd.DataFrame(reader.pools, columns=["time", "pool", "ready", "booting", "draining"]),
+        pd.DataFrame([*reader.cost, (*end, ledger.cost(run.end))], columns=knot),
+        pd.DataFrame([*reader.wait, (*end, ledger.wait_mean(run.end))], columns=knot),
+        ledger.summary(run.end),
+    )
+
+
+class _Reader:
+    def __init__(self, run: Run) -> None:
+        self.ledger = Ledger(run.scenario)
+        self.node_pools: dict[str, str | None] = {}
+        self.pools: list[tuple[int, str, int, int, int]] = []
+        self.cost: list[_Knot] = [(0, 0, 0.0)]
+        self.wait: list[_Knot] = [(0, 0, 0.0)]
+        self._job_numbers = {name: number for number, name in enumerate(self.ledger.jobs)}
+        self._node_numbers: dict[str | None, int] = {None: NONE}
+        self._phases: dict[str, Phase] = {}
+        self._victims: set[int] = set()
+
+    def read(self, index: int, event: Event) -> tuple[int, ...]:
+        if isinstance(event, AskEvent | AsksSubmitted):
+            return self._asks_changed(index, event)
+        if isinstance(event, NodeEvent):
+            return self._node_changed(index, event)
+        return event.time, NONE, NONE, 0, 0, 0, 0, 0
+
+    def _asks_changed(self, index: int, event: AskEvent | AsksSubmitted) -> tuple[int, ...]:
+        ledger, time = self.ledger, event.time
+        job = ledger.jobs[event.job]
+        pending, running, placeholders, victims = job.pending, job.running, job.placeholders, len(self._victims)
+        if isinstance(event, AsksSubmitted | AskPlaced) and self.wait[-1][0] < time:
+            self.wait.append((time, index, ledger.wait_mean(time)))
+        ledger.apply(event)
+        if isinstance(event, AsksSubmitted):
+            self.wait.append((time, index + 1, ledger.wait_mean(time)))
+        elif isinstance(event, AskPreempted) and not event.placeholder:
+            self._victims.add(event.ask)
+        elif isinstance(event, AskEnded):
+            self._victims.discard(event.ask)
+        return (
+            time,
+            self._job_numbers[event.job],
+            self._node_numbers[getattr(event, "node", None)],
+            job.pending - pending,
+            job.running - running,
+            job.placeholders - placeholders,
+            len(self._victims) - victims,
+            0,
+        )
+
+    def _node_changed(self, index: int, event: NodeEvent) -> tuple[int, ...]:
+        time, node = event.time, event.node
+        self._node_numbers.setdefault(node, len(self.node_pools))
+        self.node_pools[node] = event.pool
+        before, self._phases[node] = self._phases.get(node, Phase.UNLAUNCHED), _PHASES[type(event)]
+        if event.pool is not None:
+            pool = self.ledger.pools[event.pool]
+            ready, booting, draining = pool.ready, pool.booting, pool.draining
+            if self.cost[-1][0] < time:
+                self.cost.append((time, index, self.ledger.cost(time)))
+            self.ledger.apply(event)
+            drained = pool.draining - draining
+            self.pools.append((time, event.pool, pool.ready - ready - drained, pool.booting - booting, drained))
+        return time, NONE, self._node_numbers[node], 0, 0, 0, 0, self._phases[node] - before

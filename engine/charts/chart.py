@@ -1,0 +1,125 @@
+"""What the charts share: their frame, their key, and how amounts and names are shown."""
+
+import html
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+
+SPANS = 700
+"""A timeline is thinned to this many spans, about one for each pixel."""
+
+# Grey with some transparency reads on a light page and on a dark one, so one figure serves both.
+GREY = "#868e99"
+_GRID = "rgba(134,142,153,0.18)"
+_MARGIN = {"l": 62, "r": 18, "t": 8, "b": 8, "autoexpand": False}
+_SHORTEST_AXIS_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Unit:
+    """How a resource's amounts are shown."""
+
+    title: str
+    """For a heading: "GPU use"."""
+    name: str
+    """For an axis, or after a number: "300 GPUs"."""
+    size: int = 1
+
+
+_UNITS = {"gpu": Unit("GPU", "GPUs"), "cpu": Unit("CPU", "cores"), "memory": Unit("Memory", "GiB", 2**30)}
+
+
+def unit_of(resource: str) -> Unit:
+    return _UNITS.get(resource) or Unit(resource, resource)
+
+
+@dataclass(frozen=True)
+class Key:
+    """One line of a chart's key. Its traces carry its number, and what they show, in their `meta`."""
+
+    label: str
+    colour: str
+    members: Sequence[str] = ()
+    """The pools or queues that it adds up."""
+    claimant: "Key | None" = None
+    """For preemptions: whom the room was taken for."""
+    positions: Sequence[int] = ()
+    """For preemptions: where each is in the log."""
+
+
+@dataclass(frozen=True)
+class Chart:
+    figure: go.Figure
+    """Time is in seconds. Whoever shows it words the ticks, since they change with the zoom."""
+    keys: list[Key] = field(default_factory=list)
+    empty: bool = False
+
+
+def draw(traces: list[dict[str, Any]], keys: list[Key], *, seconds: float, unit: str, top: float, whole: bool) -> Chart:
+    """`top` is the highest value to leave room for, and `whole` says that fractions make no sense."""
+    layout = _layout(seconds)
+    layout["yaxis"] |= {
+        "range": [0, (top or 1) * 1.08],
+        "title": {"text": plain(unit if len(unit) <= 18 else f"{unit[:17]}…"), "font": {"size": 11}},
+        "gridcolor": _GRID,
+        "nticks": 5,
+        "ticklabelstandoff": 5,
+        "tickformat": "~s" if top >= 10_000 else ",~r",
+        "dtick": 1 if whole and top < 5 else None,
+    }
+    return Chart(go.Figure(traces, layout), keys)
+
+
+def draw_empty(reason: str, *, seconds: float) -> Chart:
+    layout = _layout(seconds)
+    layout["xaxis"]["showgrid"] = False
+    layout["yaxis"] |= {"range": [0, 1], "showticklabels": False, "showgrid": False}
+    centre = {"xref": "paper", "yref": "paper", "x": 0.5, "y": 0.5}
+    layout["annotations"] = [{"text": plain(reason), "showarrow": False, "font": {"size": 14}, **centre}]
+    return Chart(go.Figure(layout=layout), empty=True)
+
+
+def steps(timeline: pd.Series, key: int, role: str, name: str, **style: Any) -> dict[str, Any]:
+    """A trace that holds each value until the next."""
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "x": timeline.index.tolist(),
+        "y": [None if pd.isna(value) else value for value in timeline.tolist()],
+        "name": plain(name),
+        "meta": {"key": key, "role": role},
+        **style,
+        "line": {"shape": "hv", **style.get("line", {})},
+    }
+
+
+def plain(text: str) -> str:
+    """Plotly reads tags, entities and %{templates} in every label."""
+    return html.escape(text, quote=False).replace("%", "&#37;").replace("$", "&#36;")
+
+
+def translucent(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
+def _layout(seconds: float) -> dict[str, Any]:
+    return {
+        "template": {},
+        "margin": _MARGIN,
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "font": {"size": 12, "color": GREY},
+        "xaxis": {
+            "type": "linear",
+            "range": [0, max(seconds, _SHORTEST_AXIS_SECONDS)],
+            "gridcolor": _GRID,
+            "zeroline": False,
+            "showline": True,
+            "linecolor": translucent(GREY, 0.6),
+        },
+        "yaxis": {"type": "linear", "fixedrange": True, "zeroline": False},
+    }

@@ -1,0 +1,80 @@
+"""Preemptions as pins: the stem has the colour of the queue that lost, and the head that of the queue that gained."""
+
+from typing import Any
+
+import pandas as pd
+
+from ..analysis.timelines import Timelines
+from .chart import GREY, Chart, Key, draw, draw_empty, plain
+from .palette import queue_colours
+
+_MOST_PAIRS = 12
+_MOST_PINS = 600
+_CROWDED_SPANS = 120
+
+
+def preemptions_chart(timelines: Timelines) -> Chart:
+    victims, seconds = timelines.preemptions(), timelines.run.duration
+    if victims.empty:
+        return draw_empty(_why_none(timelines), seconds=seconds)
+    colours = queue_colours(timelines.scenario)
+    pairs = sorted((rows for _, rows in victims.groupby(["from", "for"])), key=len, reverse=True)
+    shown = pairs if len(pairs) <= _MOST_PAIRS else pairs[: _MOST_PAIRS - 1]
+    keys = []
+    for rows in shown:
+        loser, gainer = rows["from"].iloc[0], rows["for"].iloc[0]
+        claimant = Key(gainer, colours[gainer]) if gainer else Key("its lowered max", GREY)
+        keys.append(Key(loser, colours[loser], claimant=claimant, positions=rows["position"].tolist()))
+    if others := pairs[len(shown) :]:
+        shown = [*shown, pd.concat(others).sort_index()]
+        keys.append(Key(f"{len(others):,} other pairs", GREY, positions=shown[-1]["position"].tolist()))
+    crowded = sum(rows["time"].nunique() for rows in shown) > _MOST_PINS
+    pins = [_pins(rows["time"], seconds / _CROWDED_SPANS if crowded else 0) for rows in shown]
+    traces: list[dict[str, Any]] = []
+    heights = pd.Series(dtype=float)
+    for number, (key, counts) in enumerate(zip(keys, pins, strict=True)):
+        # Pins of one instant stand on one another, with the lower heads drawn last.
+        heights = heights.add(counts, fill_value=0)
+        traces[:0] = _traces(counts, heights[counts.index], number, key, crowded)
+    return draw(traces, keys, seconds=seconds, unit="asks", top=heights.max() * 1.05, whole=True)
+
+
+def _pins(times: pd.Series, span: float) -> pd.Series:
+    """The victims of each instant, or of each span at the time when it starts."""
+    return times.groupby(times // span * span if span else times).size()
+
+
+def _traces(pins: pd.Series, heights: pd.Series, number: int, key: Key, crowded: bool) -> list[dict[str, Any]]:
+    times, counts, tops = pins.index.tolist(), pins.tolist(), heights.tolist()
+    stems = {
+        "mode": "lines",
+        "x": [x for time in times for x in (time, time, None)],
+        "y": [y for count, top in zip(counts, tops, strict=True) for y in (top - count, top, None)],
+        "line": {"color": key.colour, "width": 1 if crowded else 3},
+        "meta": {"key": number, "role": "stems"},
+        "showlegend": False,
+    }
+    heads = {
+        "mode": "markers",
+        "x": times,
+        "y": tops,
+        "customdata": counts,
+        "marker": {"color": (key.claimant or key).colour, "size": 4 if crowded else 9},
+        "name": plain(f"{key.label} for {key.claimant.label}" if key.claimant else key.label),
+        "meta": {"key": number, "role": "victims"},
+    }
+    return [{"type": "scatter", **stems}, {"type": "scatter", **heads}]
+
+
+def _why_none(timelines: Timelines) -> str:
+    scenario = timelines.scenario
+    if scenario.scheduler_kind == "ray":
+        return "Ray's scheduler never preempts: an ask waits until there is room."
+    limits = (
+        timelines.limit(path, "guaranteed", resource)
+        for path in timelines.queues
+        for resource in scenario.resource_names()
+    )
+    if not any(limit.notna().any() for limit in limits):
+        return "Nothing was preempted: no queue has a guarantee to claim."
+    return "Nothing was preempted: no queue below its guarantee found an ask that it could take room from."

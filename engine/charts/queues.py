@@ -1,0 +1,140 @@
+"""Each queue's use against its limits, and its pending asks."""
+
+from typing import Any, Literal
+
+import pandas as pd
+
+from ..analysis.timelines import Timelines, thin
+from ..scenario.model import Scenario
+from ..scenario.queues import lineage
+from .chart import GREY, SPANS, Chart, Key, draw, draw_empty, steps, translucent, unit_of
+from .palette import queue_colours
+
+_MOST_QUEUES = 16
+_FEW_QUEUES = 5
+_NO_JOBS = "There are no jobs. Add one on the Workload page, or press Act."
+_LIMITS: dict[Literal["guaranteed", "max"], tuple[float, float, float]] = {
+    "guaranteed": (7, 4, 1.3),
+    "max": (1.5, 3.5, 1.3),
+}
+"""The dash, gap and width of each limit's line."""
+_FURTHEST_LIMIT = 1.5
+"""A limit beyond this many times the cluster's size is left off the top, or it would flatten all else."""
+
+
+def first_resource(scenario: Scenario) -> str:
+    """The resource to show until another is picked."""
+    offered = [pool.resources for pool in scenario.pools] + [job.resources for job in scenario.jobs]
+    names = ("gpu", "cpu", *scenario.resource_names())
+    return next((name for name in names if any(each.get(name) for each in offered)), "cpu")
+
+
+def use_chart(timelines: Timelines, resource: str) -> Chart:
+    scenario, seconds, unit = timelines.scenario, timelines.run.duration, unit_of(resource)
+    if not scenario.jobs:
+        return draw_empty(_NO_JOBS, seconds=seconds)
+    if not timelines.ask_sizes(resource).any():
+        return draw_empty(f"No job asks for {resource}.", seconds=seconds)
+    keys = _keys(timelines)
+    keys += _limited_parents(timelines, resource, keys)
+    uses = [timelines.use(key.members, resource) / unit.size for key in keys]
+    capacity = timelines.capacity(resource) / unit.size
+    limits = {
+        (number, which): limit / unit.size
+        for number, key in enumerate(keys)
+        for which in _LIMITS
+        if key.label in timelines.queues
+        if (limit := timelines.limit(key.label, which, resource)).notna().any()
+    }
+    if not capacity.any() and not any(use.any() for use in uses):
+        return draw_empty(f"No node offers {resource}, so nothing that asks for it can run.", seconds=seconds)
+    size = max(capacity.max(), *(use.max() for use in uses))
+    near = [value for limit in limits.values() for value in limit if value <= size * _FURTHEST_LIMIT]
+    room = {
+        "line": {"width": 1, "color": translucent(GREY, 0.45)},
+        "fill": "tozeroy",
+        "fillcolor": translucent(GREY, 0.13),
+    }
+    traces = [
+        steps(_thinned(capacity), len(keys), "capacity", "capacity", **room),
+        *_limit_lines(limits, keys),
+        *_lines(uses, keys, "use", filled=len(keys) == 1),
+    ]
+    keys.append(Key("capacity", translucent(GREY, 0.3)))
+    return draw(traces, keys, seconds=seconds, unit=unit.name, top=max([size, *near]), whole=False)
+
+
+def pending_chart(timelines: Timelines) -> Chart:
+    seconds = timelines.run.duration
+    if not timelines.scenario.jobs:
+        return draw_empty(_NO_JOBS, seconds=seconds)
+    keys = _keys(timelines)
+    pending = [timelines.pending(key.members) for key in keys]
+    if not (top := max(line.max() for line in pending)):
+        arrived = any(timelines.asks_by_queue().values())
+        return draw_empty("No ask had to wait." if arrived else "No ask arrives during the run.", seconds=seconds)
+    traces = _lines(pending, keys, "pending", filled=len(keys) <= _FEW_QUEUES)
+    return draw(traces, keys, seconds=seconds, unit="asks", top=top, whole=True)
+
+
+def _keys(timelines: Timelines) -> list[Key]:
+    """The queues that have jobs, in the tree's order. Of very many, the quieter ones are added together."""
+    asks, colours = timelines.asks_by_queue(), queue_colours(timelines.scenario)
+    ranked = sorted(asks, key=lambda path: -asks[path])
+    others = ranked[_MOST_QUEUES - 1 :] if len(ranked) > _MOST_QUEUES else []
+    shown = asks.keys() - others
+    keys = [Key(path, colour, [path]) for path, colour in colours.items() if path in shown]
+    return [*keys, Key(f"{len(others):,} other queues", GREY, others)] if others else keys
+
+
+def _limited_parents(timelines: Timelines, resource: str, keys: list[Key]) -> list[Key]:
+    """A parent is drawn only when it has a limit of its own for its children to run into."""
+    shown, colours = [key.label for key in keys if key.label in timelines.queues], queue_colours(timelines.scenario)
+    parents = dict.fromkeys(parent for path in shown for parent in lineage(path)[1:] if parent not in shown)
+    return [
+        Key(parent, colours[parent], [path for path in timelines.queues if parent in lineage(path)])
+        for parent in parents
+        if any(timelines.limit(parent, which, resource).notna().any() for which in _LIMITS)
+    ]
+
+
+def _lines(lines: list[pd.Series], keys: list[Key], role: str, *, filled: bool) -> list[dict[str, Any]]:
+    """The tallest comes first, so that it covers no other."""
+    return [
+        steps(
+            _thinned(lines[number]),
+            number,
+            role,
+            keys[number].label,
+            line={"color": keys[number].colour, "width": 2.2 if len(keys) <= _FEW_QUEUES else 1.2},
+            fill="tozeroy" if filled else "none",
+            fillcolor=translucent(keys[number].colour, 0.14),
+        )
+        for number in sorted(range(len(keys)), key=lambda number: -lines[number].max())
+    ]
+
+
+def _limit_lines(
+    limits: dict[tuple[int, Literal["guaranteed", "max"]], pd.Series], keys: list[Key]
+) -> list[dict[str, Any]]:
+    traces = []
+    for (number, which), limit in limits.items():
+        # Queues with the same limit take turns along the line, so that none hides another.
+        alike = [other for (other, kind), line in limits.items() if kind == which and line.equals(limit)]
+        dash, gap, width = _LIMITS[which]
+        before, after = alike.index(number), len(alike) - alike.index(number) - 1
+        pattern = (0, before * (dash + gap), dash, gap + after * (dash + gap))
+        line = {"color": keys[number].colour, "width": width, "dash": ",".join(f"{part}px" for part in pattern)}
+        traces.append(steps(_held_to_gaps(limit), number, which, f"{keys[number].label}, {which}", line=line))
+    return traces
+
+
+def _held_to_gaps(limit: pd.Series) -> pd.Series:
+    """Plotly draws no step towards a gap, so a limit that is removed needs a last point of its own."""
+    before = limit.shift()
+    last_points: pd.Series = before[limit.isna() & before.notna()]
+    return pd.concat([last_points, limit]).sort_index(kind="stable")
+
+
+def _thinned(line: pd.Series) -> pd.Series:
+    return thin(line.to_frame(), SPANS).iloc[:, 0]
