@@ -1,9 +1,7 @@
 """The Simulate page, and the entry point of the dashboard."""
 
-import streamlit as st
-
-from pages.widgets.shell import escape_markdown, start_page
-from pages.widgets.state import current_scenario
+from pages.widgets.shell import start_page
+from pages.widgets.simulate.page import show_simulation
 
 start_page("Simulate")
-st.subheader(escape_markdown(current_scenario().question), anchor=False)
+show_simulation()

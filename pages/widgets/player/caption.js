@@ -1,0 +1,77 @@
+/** @import { Kind } from "./types.d.ts" */
+/** @import { Replay } from "./replay.js" */
+import { div, span, write } from "./dom.js";
+import { progress } from "./feed.js";
+import { clock } from "./format.js";
+
+/** While playing, a caption stays this long, so that it can be read. */
+const READING_TIME = 2000;
+const MOST_ENTRIES_SEARCHED = 5000;
+const OPENING =
+  "Press Play to watch the run unfold. The charts already show all of it: click one to go to that moment.";
+
+/** @type {Record<Kind, number>} */
+const INTEREST = {
+  action: 6,
+  preemption: 5,
+  scaling: 4,
+  note: 3,
+  arrival: 2,
+  placement: 1,
+  reservation: 1,
+  ending: 1,
+  start: 0,
+};
+
+/** One sentence on what is happening at the playhead. */
+export class Caption {
+  #time = span("time");
+  #text = span("text");
+  #shownAt = -Infinity;
+  #entry = -1;
+  root = div("caption", this.#time, this.#text);
+
+  load() {
+    [this.#shownAt, this.#entry] = [-Infinity, -1];
+  }
+
+  /**
+   * @param {Replay} replay
+   * @param {number} rate of play, or 0 at rest
+   * @param {boolean} onDecision
+   */
+  show(replay, rate, onDecision) {
+    const now = performance.now();
+    if (rate && now - this.#shownAt < READING_TIME) return;
+    const { feed, closing, end } = replay.recording;
+    const ended = replay.atEnd && !onDecision;
+    let entry = onDecision ? replay.latestEntry : highlight(replay, rate ? rate * READING_TIME : end / 100);
+    if ((replay.atStart && !rate) || (ended && !(feed.kind[entry] === "action" && replay.timeOf(entry) === end)))
+      entry = -1;
+    if (!rate) this.#shownAt = -Infinity;
+    else if (entry !== this.#entry && feed.kind[entry] !== "start") this.#shownAt = now;
+    this.#entry = entry;
+    const text = entry >= 0 ? `${feed.text[entry]}${progress(replay, entry)}` : ended ? closing : OPENING;
+    write(this.#time, entry < 0 ? "" : clock(replay.timeOf(entry)));
+    write(this.#text, text);
+    this.root.title = text;
+    this.root.dataset.kind = feed.kind[entry] ?? "";
+  }
+}
+
+/**
+ * The most telling entry of the last stretch of time, or else of the last instant at which anything happened.
+ * @type {(replay: Replay, stretch: number) => number}
+ */
+function highlight(replay, stretch) {
+  const latest = replay.entriesBegun - 1;
+  if (latest < 0) return -1;
+  const since = Math.min(replay.time - stretch, replay.timeOf(latest));
+  const interest = (/** @type {number} */ entry) => INTEREST[replay.recording.feed.kind[entry]];
+  let best = latest;
+  for (let entry = latest; entry >= Math.max(latest - MOST_ENTRIES_SEARCHED, 0); entry--) {
+    if (replay.timeOf(entry) < since) break;
+    if (interest(entry) > interest(best)) best = entry;
+  }
+  return best;
+}

@@ -1,0 +1,218 @@
+/** @import { Resource } from "./types.d.ts" */
+/** @import { Tooltip } from "./dom.js" */
+/** @import { Player } from "./player.js" */
+/** @import { Replay } from "./replay.js" */
+import { button, div, element, offer, span } from "./dom.js";
+import { clock, roundTime } from "./format.js";
+import { Legend } from "./legend.js";
+import { Plot } from "./plot.js";
+
+const TICK_SPACING = 76;
+const NARROWEST_ZOOM = 10;
+const DOUBLE_CLICK_TIME = 350;
+
+/** @type {(word: string, meaning: string) => HTMLElement} */
+const term = (word, meaning) => element("dfn", { title: meaning }, word);
+
+/** Each chart's heading, and the words that it has to explain. */
+const WORDS = {
+  nodes: {
+    title: "Nodes",
+    about: () => [
+      "A ",
+      term("pool", "A Ray node type, or a node group"),
+      " is a group of like machines. Hatched ones are booting or draining.",
+    ],
+  },
+  use: {
+    title: "use by queue",
+    about: () => [
+      "A queue may take back its ",
+      term("guarantee", "Below its guarantee, a queue may preempt others. Above it, it only borrows"),
+      " from others, and never pass its ",
+      term("max", "The most that a queue may hold, even when there is room"),
+      ".",
+    ],
+  },
+  pending: {
+    title: "Pending asks",
+    about: () => [
+      "An ",
+      term("ask", "A job is a number of identical asks"),
+      " is one pod or task. It is pending until a node has room for it.",
+    ],
+  },
+  preemptions: {
+    title: "Preemptions",
+    about: () => [
+      "An ask is ",
+      term("preempted", "It is marked when it is chosen, and runs on for its grace period"),
+      " when it is stopped to make room for another queue.",
+    ],
+  },
+};
+
+/** The four charts on their one time axis. The playhead is a layer above them, so playing never redraws them. */
+export class Charts {
+  /** @type {Replay | undefined} */
+  #replay;
+  /** @type {[number, number] | null} */
+  #zoom = null;
+  /** The span of time in view, and where it lies across the plots in pixels. */
+  #view = { from: 0, to: 1, left: 0, width: 1 };
+  #picker = element("select", { "aria-label": "Resource" });
+  #playhead = div("playhead");
+  #crosshair = div("crosshair");
+  #overlay = div("overlay", this.#playhead, this.#crosshair);
+  #ticks = div("ticks");
+  #unzoom = button({ class: "unzoom" }, () => this.#zoomTo(null), "Show the whole run");
+  #hint = span("muted", "Drag across a chart to zoom");
+  #seekTimer = 0;
+  #zoomedAt = 0;
+  #rows;
+
+  /**
+   * @param {Player} player
+   * @param {HTMLElement} scrubber
+   * @param {Tooltip} tooltip
+   */
+  constructor(player, scrubber, tooltip) {
+    this.#rows = /** @type {const} */ (["nodes", "use", "pending", "preemptions"]).map((name) => {
+      const plot = new Plot((zoom) => this.#zoomTo(zoom));
+      const legend = new Legend(name, () => this.#draw());
+      const about = element("p", { class: "about" }, ...WORDS[name].about());
+      const heading = element("h3", {}, name === "use" ? this.#picker : "", WORDS[name].title);
+      const root = element(
+        "section",
+        { class: "chart", "data-chart": name },
+        div("gutter", heading, about, legend.root),
+        plot.root,
+      );
+      this.#followPointer(plot.root, legend, player, tooltip);
+      return { name, root, plot, legend, about };
+    });
+    const axis = div("axis", div("gutter", this.#hint, this.#unzoom), this.#ticks);
+    this.root = div("charts", scrubber, div("plots", ...this.#rows.map((row) => row.root), this.#overlay), axis);
+    this.#crosshair.hidden = true;
+    this.#picker.addEventListener("change", () => {
+      this.#fill();
+      player.refresh();
+    });
+    new ResizeObserver(() => this.#draw()).observe(this.#rows[0].plot.root);
+  }
+
+  /** @returns {Resource} */
+  get resource() {
+    if (!this.#replay) throw new Error("No run is loaded.");
+    return this.#replay.recording.resources[this.#picker.selectedIndex];
+  }
+
+  /** @type {(replay: Replay, afresh: boolean) => void} */
+  load(replay, afresh) {
+    const { resources, end } = replay.recording;
+    this.#replay = replay;
+    if (afresh || (this.#zoom && this.#zoom[0] >= end)) this.#zoom = null;
+    if (afresh) for (const row of this.#rows) row.legend.focus = null;
+    const names = resources.map(({ name, title }) => /** @type {[string, string]} */ ([name, title]));
+    offer(this.#picker, names, afresh ? "" : this.#picker.value, resources[0].name);
+    this.#fill();
+  }
+
+  /** @param {Replay} replay */
+  show(replay) {
+    this.movePlayhead(replay.time);
+    for (const row of this.#rows) row.legend.show(replay, this.resource);
+  }
+
+  /** @param {number} time */
+  movePlayhead(time) {
+    const { from, to, width } = this.#view;
+    const share = Math.min(Math.max((time - from) / (to - from), -0.01), 1.01);
+    this.#playhead.style.transform = `translateX(${(share * width).toFixed(1)}px)`;
+  }
+
+  #fill() {
+    const recording = this.#replay?.recording;
+    if (!recording) return;
+    for (const { name, root, legend, about } of this.#rows) {
+      legend.load(name === "use" ? this.resource.chart : recording.charts[name], recording);
+      root.classList.toggle("empty", legend.chart.empty);
+      if (name !== "use") continue;
+      const unlimited = "What each queue's running asks hold. None has a guarantee or a max of it.";
+      about.replaceChildren(...(legend.hasLimits ? WORDS.use.about() : [unlimited]));
+    }
+    this.#draw();
+  }
+
+  #draw() {
+    const across = this.#rows[0].plot.root.clientWidth;
+    if (!this.#replay || !across) return;
+    const { margin, xaxis } = this.#rows[0].legend.chart.figure.layout;
+    const [from, to] = this.#zoom ?? [0, xaxis.range[1] * 1000];
+    const [left, width] = [margin.l, across - margin.l - margin.r];
+    const apart = roundTime(((to - from) * TICK_SPACING) / width);
+    const ticks = [];
+    for (let time = Math.ceil(from / apart) * apart; time <= to; time += apart) ticks.push(time);
+    this.#view = { from, to, left, width };
+    this.root.style.setProperty("--left", `${margin.l}px`);
+    this.root.style.setProperty("--right", `${margin.r}px`);
+    this.#ticks.replaceChildren(
+      ...ticks.map((time) => {
+        const tick = span("tick", clock(time, apart));
+        tick.style.left = `${left + ((time - from) / (to - from)) * width}px`;
+        return tick;
+      }),
+    );
+    [this.#unzoom.hidden, this.#hint.hidden] = [!this.#zoom, Boolean(this.#zoom)];
+    for (const { root, plot, legend } of this.#rows) {
+      root.classList.remove("tight");
+      root.classList.toggle("tight", legend.isCramped);
+      plot.draw(legend.chart, legend.focusedKey, [from, to], ticks);
+    }
+    this.movePlayhead(this.#replay.time);
+  }
+
+  /** @param {[number, number] | null} zoom */
+  #zoomTo(zoom) {
+    clearTimeout(this.#seekTimer);
+    this.#zoomedAt = performance.now();
+    const end = this.#replay?.recording.end ?? 0;
+    const from = Math.max(zoom?.[0] ?? 0, 0);
+    const to = Math.max(Math.min(zoom?.[1] ?? end, end), from + NARROWEST_ZOOM);
+    this.#zoom = zoom && to - from < end ? [from, to] : null;
+    this.#draw();
+  }
+
+  /** @type {(plot: HTMLElement, legend: Legend, player: Player, tooltip: Tooltip) => void} */
+  #followPointer(plot, legend, player, tooltip) {
+    /** @param {MouseEvent} event */
+    const locate = (event) => {
+      const { from, to, left, width } = this.#view;
+      const offset = event.clientX - plot.getBoundingClientRect().left - left;
+      const perPixel = (to - from) / width;
+      return offset < 0 || offset > width ? null : { offset, perPixel, time: from + offset * perPixel };
+    };
+    const leave = () => {
+      tooltip.hide();
+      this.#crosshair.hidden = true;
+    };
+    plot.addEventListener("pointerleave", leave);
+    plot.addEventListener("pointermove", (event) => {
+      const spot = locate(event);
+      if (!spot || event.buttons || legend.chart.empty) return leave();
+      const { time, rows } = legend.describe(spot.time, spot.perPixel, this.resource);
+      tooltip.show(event, clock(time, this.#zoom ? roundTime(spot.perPixel * 10) : Infinity), rows);
+      this.#crosshair.hidden = false;
+      this.#crosshair.style.transform = `translateX(${spot.offset}px)`;
+    });
+    // The clicks that end a drag, or make up the double click that zooms out, must not move the playhead.
+    plot.addEventListener("click", (event) => {
+      const spot = locate(event);
+      if (!spot) return;
+      const { time } = legend.describe(spot.time, spot.perPixel, this.resource);
+      clearTimeout(this.#seekTimer);
+      if (performance.now() - this.#zoomedAt < DOUBLE_CLICK_TIME) return;
+      this.#seekTimer = setTimeout(() => player.seekTime(time), this.#zoom ? DOUBLE_CLICK_TIME : 0);
+    });
+  }
+}

@@ -1,0 +1,78 @@
+"""Puts the player, and the Plotly.js that it draws with, on a page."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from uuid import uuid4
+
+import streamlit as st
+from plotly.offline import get_plotlyjs
+
+from .recording import Recording
+
+_HERE = Path(__file__).parent
+_SOURCES = {path.name: path.read_text("utf-8") for path in sorted(_HERE.glob("*.js"))}
+
+_player = st.components.v2.component(
+    "scalescope_player",
+    css="\n".join(path.read_text("utf-8") for path in sorted(_HERE.glob("*.css"))),
+    js=f"{_SOURCES.pop('link.js')}\nexport default (await link({json.dumps(_SOURCES)}, 'main.js')).default;\n",
+    isolate_styles=False,
+)
+# On its own, so that the library's 5 MB are not sent again with every run.
+_plotly = st.components.v2.component(
+    "scalescope_plotly",
+    js=f"""{get_plotlyjs()};
+window.dispatchEvent(new Event("plotly-loaded"));
+export default ({{ setStateValue }}) => setStateValue("loaded", true);
+""",
+    isolate_styles=False,
+)
+
+
+@dataclass(frozen=True)
+class Playhead:
+    time: int = 0
+    """In ticks."""
+    position: int | None = 0
+    """How many events of the log have happened; None for all of those up to the time."""
+
+
+@dataclass(frozen=True)
+class Cue:
+    """An order to pause at a playhead. The player obeys each cue once, and otherwise stays where it is."""
+
+    playhead: Playhead = Playhead()
+    afresh: bool = False
+    """Forget the zoom, the filter and the picked resource too."""
+    token: str = field(default_factory=lambda: uuid4().hex)
+
+
+@dataclass(frozen=True)
+class Report:
+    playhead: Playhead | None
+    """Where it last came to rest since the cue, if it has moved."""
+    wants_to_act: bool
+
+
+@st.fragment
+def load_plotly() -> None:
+    """A browser keeps the library from page to page, so it is sent until the browser says that it has it."""
+
+    def remember() -> None:
+        st.session_state["plotly-loaded"] = True
+
+    if "plotly-loaded" not in st.session_state:
+        _plotly(key="plotly", on_loaded_change=remember)
+
+
+def show_player(recording: Recording, cue: Cue) -> Report:
+    result = _player(
+        key="player",
+        data={"recording": asdict(recording), "cue": asdict(cue)},
+        on_playhead_change=lambda: None,
+        on_act_change=lambda: None,
+    )
+    sent = result.get("playhead")
+    playhead = Playhead(int(sent["time"]), int(sent["position"])) if sent and sent["cue"] == cue.token else None
+    return Report(playhead, bool(result.get("act")))

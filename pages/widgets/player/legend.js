@@ -1,0 +1,180 @@
+/** @import { Chart, Key, Recording, Resource, Trace } from "./types.d.ts" */
+/** @import { Replay } from "./replay.js" */
+import { button, div, span, swatch, write } from "./dom.js";
+import { amount, counted } from "./format.js";
+import { BOOTING, DRAINING, firstIndex, READY } from "./replay.js";
+
+/** @typedef {"nodes" | "use" | "pending" | "preemptions"} ChartName */
+
+/** @type {Record<ChartName, string[]>} The roles of the traces that each chart's key has columns for. */
+const COLUMNS = {
+  nodes: ["ready", "booting", "draining"],
+  use: ["use", "guaranteed", "max"],
+  pending: ["pending"],
+  preemptions: ["victims"],
+};
+/** @type {Record<string, string>} */
+const HEADINGS = {
+  use: "now",
+  guaranteed: "guar.",
+  max: "max",
+  pending: "now",
+  victims: "so far",
+};
+/** @type {Record<string, number>} */
+const PHASES = { ready: READY, booting: BOOTING, draining: DRAINING };
+const SNAP_PIXELS = 6;
+
+/** A chart's key, as a small table of its values at the playhead. A click on a line makes it stand out. */
+export class Legend {
+  root = div("legend");
+  /** @type {Chart} */
+  chart = {
+    figure: { data: [], layout: { margin: { l: 0, r: 0, t: 0, b: 0 }, xaxis: { range: [0, 1] } } },
+    keys: [],
+    empty: true,
+  };
+  /** @type {string | null} */
+  focus = null;
+  /** @type {{ key: Key, members: number[], traces: Map<string, Trace>, cells: HTMLElement[], row: HTMLElement }[]} */
+  #lines = [];
+  /** @type {string[]} */
+  #roles = [];
+  #name;
+  #focused;
+
+  /**
+   * @param {ChartName} name
+   * @param {() => void} focused
+   */
+  constructor(name, focused) {
+    this.#name = name;
+    this.#focused = focused;
+  }
+
+  get focusedKey() {
+    return this.chart.keys.findIndex((key) => identity(key) === this.focus);
+  }
+
+  get isCramped() {
+    return this.root.scrollHeight > this.root.clientHeight + 4;
+  }
+
+  get hasLimits() {
+    return this.#roles.length > 1;
+  }
+
+  /** @type {(chart: Chart, recording: Recording) => void} */
+  load(chart, recording) {
+    const names = this.#name === "nodes" ? recording.pools.slice(0, -1) : recording.queues.name;
+    const numbers = new Map(names.map((name, number) => [name, number]));
+    const traces = chart.figure.data;
+    this.chart = chart;
+    this.#roles = COLUMNS[this.#name].filter(
+      (role, column) => !column || traces.some(({ meta }) => meta.role === role),
+    );
+    this.#lines = chart.keys.map((key, number) => {
+      const cells = this.#roles.map((role) => span(`cell ${role}`));
+      const attributes = { class: "key", title: identity(key), "data-key": identity(key) };
+      return {
+        key,
+        members: key.members.map((name) => numbers.get(name) ?? 0),
+        traces: new Map(traces.filter(({ meta }) => meta.key === number).map((trace) => [trace.meta.role, trace])),
+        cells,
+        row: button(attributes, () => this.#toggle(key), this.#label(key), ...cells),
+      };
+    });
+    const headings = this.#roles.map((role) => span(`cell ${role}`, HEADINGS[role] ?? role));
+    const corner = span("name", this.#name === "preemptions" ? "from → for" : "");
+    const header =
+      chart.empty || (headings.length < 2 && !corner.textContent) ? "" : div("header", corner, ...headings);
+    this.root.style.setProperty("--columns", `${this.#roles.length}`);
+    this.root.replaceChildren(header, ...this.#lines.map((line) => line.row));
+    this.#markFocus();
+  }
+
+  /** @type {(replay: Replay, resource: Resource) => void} */
+  show(replay, resource) {
+    const byQueue = this.#name === "use" ? replay.useByQueue(resource.perAsk) : replay.pendingByQueue;
+    for (const { key, members, traces, cells } of this.#lines) {
+      const total = (/** @type {(member: number) => number} */ of) => members.reduce((sum, each) => sum + of(each), 0);
+      /** @type {(role: string) => number | null} Counts come from the replay: a trace has only whole instants. */
+      const value = (role) => {
+        if (role in PHASES) return total((pool) => replay.poolPhases[pool][PHASES[role]]);
+        if (role === "victims")
+          return firstIndex(key.positions.length, (index) => key.positions[index] > replay.position);
+        if (role === "guaranteed" || role === "max") return valueAt(traces.get(role), replay.time);
+        if (!traces.has("capacity")) return total((queue) => byQueue[queue]);
+        return replay.capacity(resource.perNode);
+      };
+      this.#roles.forEach((role, column) => {
+        const now = value(role);
+        write(cells[column], now === null ? (traces.has("capacity") ? "" : "–") : amount(now));
+      });
+    }
+  }
+
+  /**
+   * The lines of a tooltip, and the time that they are for: a preemption that is near draws the pointer to it.
+   * @type {(time: number, perPixel: number, resource: Resource) => { time: number, rows: (Node | string)[][] }}
+   */
+  describe(time, perPixel, resource) {
+    if (this.#name === "preemptions") return this.#describePins(time, SNAP_PIXELS * perPixel);
+    const rows = this.#lines.map(({ key, traces }) => {
+      const parts = [...traces].flatMap(([role, trace]) => {
+        const value = valueAt(trace, time);
+        if (value === null || (!value && role !== "ready" && role in PHASES)) return [];
+        if (role === "pending") return [counted(value, "ask")];
+        if (role === "guaranteed" || role === "max")
+          return [`${role === "max" ? "max" : "guarantee"} ${amount(value)}`];
+        return [`${amount(value)} ${role in PHASES ? role : resource.unit}`];
+      });
+      const limitsLast = parts.sort((left, right) => Number(/^\D/.test(left)) - Number(/^\D/.test(right)));
+      return [this.#label(key), span("cell", limitsLast.join(", ") || "none")];
+    });
+    return { time, rows };
+  }
+
+  /** @type {(time: number, reach: number) => { time: number, rows: (Node | string)[][] }} */
+  #describePins(time, reach) {
+    const pins = this.#lines.flatMap(({ key, traces }) => {
+      const { x = [], customdata = [] } = traces.get("victims") ?? {};
+      const all = x.map((seconds, index) => ({ key, time: Math.round(seconds * 1000), count: customdata[index] }));
+      return all.filter((pin) => Math.abs(pin.time - time) <= reach);
+    });
+    if (!pins.length) return { time, rows: [["No preemption here"]] };
+    const nearest = pins.reduce((best, pin) => (Math.abs(pin.time - time) < Math.abs(best.time - time) ? pin : best));
+    const together = pins.filter((pin) => pin.time === nearest.time);
+    return {
+      time: nearest.time,
+      rows: together.map((pin) => [this.#label(pin.key), span("cell", counted(pin.count, "ask"))]),
+    };
+  }
+
+  /** @param {Key} key */
+  #label({ label, colour, claimant }) {
+    if (!claimant) return span("name", swatch(colour), span("word", label));
+    // Two paths have to share the line, and nearly every path starts alike.
+    const [from, to] = [label, claimant.label].map((path) => span("word", path.replace(/^root\.(?=.{5})/, "")));
+    return span("name", swatch(colour, "stem"), from, span("muted", "→"), swatch(claimant.colour, "head"), to);
+  }
+
+  /** @param {Key} key */
+  #toggle(key) {
+    this.focus = this.focus === identity(key) ? null : identity(key);
+    this.#markFocus();
+    this.#focused();
+  }
+
+  #markFocus() {
+    this.#lines.forEach(({ row }, number) => row.setAttribute("aria-pressed", `${number === this.focusedKey}`));
+  }
+}
+
+/** @type {(key: Key) => string} */
+const identity = ({ label, claimant }) => (claimant ? `from ${label} for ${claimant.label}` : label);
+
+/** @type {(trace: Trace | undefined, time: number) => number | null} */
+function valueAt(trace, time) {
+  return trace ? trace.y[Math.max(firstIndex(trace.x.length, (index) => trace.x[index] > time / 1000) - 1, 0)] : null;
+}

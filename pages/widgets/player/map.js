@@ -1,0 +1,214 @@
+/** @import { Recording, Resource } from "./types.d.ts" */
+/** @import { Tooltip } from "./dom.js" */
+/** @import { Holding, Replay } from "./replay.js" */
+import { div, element, span, swatch } from "./dom.js";
+import { amount, counted } from "./format.js";
+import { BOOTING, DRAINING, GONE, READY } from "./replay.js";
+import { arrange, seat } from "./seating.js";
+
+/** @type {Record<number, string>} The phases in which a node is on the map. */
+const PHASE_NAMES = { [BOOTING]: "booting", [READY]: "ready", [DRAINING]: "draining" };
+const SMALLEST_SHARE = 0.06;
+
+/** A tile for each node, filled from the bottom with the colours of the queues on it. */
+export class NodeMap {
+  #canvas = element("canvas", { role: "img" });
+  #area = div("area", this.#canvas);
+  #marks = span("marks");
+  root = div("map panel", div("heading", element("h3", {}, "Node map"), this.#marks), this.#area);
+  /** @type {ReturnType<typeof seat>} */
+  #seating = { seats: [], counts: [] };
+  /** @type {ReturnType<typeof arrange>} */
+  #plan = { pitch: 0, columns: 1, groups: [], height: 0 };
+  /** @type {{ replay: Replay, resource: Resource, onDecision: boolean } | undefined} */
+  #shown;
+  /** What the picture was last drawn from. */
+  #drawn = "";
+
+  /** @param {Tooltip} tooltip */
+  constructor(tooltip) {
+    window.addEventListener("resize", () => this.#draw());
+    this.#canvas.addEventListener("pointerleave", () => tooltip.hide());
+    this.#canvas.addEventListener("pointermove", (event) => {
+      const details = this.#describe(event.offsetX, event.offsetY);
+      if (details) tooltip.show(event, details.heading, details.rows);
+      else tooltip.hide();
+    });
+  }
+
+  /** @param {Replay} replay */
+  load({ recording }) {
+    const { events } = recording;
+    this.#seating = seat(recording);
+    this.#drawn = "";
+    /** @type {[string, boolean][]} */
+    const marks = [
+      ["free", true],
+      ["booting", events.phase.includes(BOOTING, recording.start)],
+      ["victim", events.victims.includes(1)],
+      ["placeholder", events.placeholders.includes(1)],
+    ];
+    this.#marks.replaceChildren(
+      ...marks.filter(([, seen]) => seen).map(([name]) => span("mark", swatch("", name), name)),
+    );
+  }
+
+  /** @type {(replay: Replay, resource: Resource, onDecision: boolean) => void} */
+  show(replay, resource, onDecision) {
+    this.#shown = { replay, resource, onDecision };
+    this.#draw();
+  }
+
+  #draw() {
+    const width = this.#area.clientWidth;
+    const pen = this.#canvas.getContext("2d");
+    if (!this.#shown || !width || !pen) return;
+    const { replay, resource, onDecision } = this.#shown;
+    const { recording, phases } = replay;
+    const { color: ink, fontFamily, maxHeight } = getComputedStyle(this.#area);
+    const drawn = [replay.position, resource.name, onDecision, width, maxHeight, ink].join();
+    if (drawn === this.#drawn) return;
+    this.#drawn = drawn;
+    const { height } = (this.#plan = arrange(this.#seating.counts, width, parseFloat(maxHeight)));
+    this.#area.style.height = `${height}px`;
+    [this.#canvas.width, this.#canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    [pen.font, pen.fillStyle, pen.globalAlpha] = [`12px ${fontFamily}`, ink, 0.7];
+    if (!phases.length) pen.fillText("No node is ever up.", 0, 14);
+    this.#plan.groups.forEach(({ labelled, top }, pool) => {
+      const each = resource.perNode[pool] ? ` · ${amount(resource.perNode[pool])} ${resource.unit} a node` : "";
+      if (labelled) pen.fillText(`${recording.pools[pool]}${each}`, 0, top - 5);
+    });
+    // A dot marks a seat whose node is gone or yet to come.
+    pen.globalAlpha = 0.25;
+    const taken = this.#seating.counts.map((count) => new Uint8Array(count));
+    phases.forEach((phase, node) => {
+      if (PHASE_NAMES[phase]) taken[recording.nodes.pool[node]][this.#seating.seats[node]] = 1;
+    });
+    taken.forEach((seats, pool) => {
+      seats.forEach((isTaken, place) => {
+        const [x, y, side] = this.#box(pool, place);
+        const dot = Math.min(side / 5, 3);
+        if (!isTaken) pen.fillRect(x + (side - dot) / 2, y + (side - dot) / 2, dot, dot);
+      });
+    });
+    let up = 0;
+    phases.forEach((phase, node) => {
+      if (!PHASE_NAMES[phase]) return;
+      up++;
+      this.#drawNode(pen, replay, resource, node, ink);
+    });
+    const touched = onDecision ? (recording.events.node[replay.position - 1] ?? -1) : -1;
+    if (touched >= 0) {
+      const [x, y, side] = this.#boxOf(recording, touched);
+      [pen.globalAlpha, pen.strokeStyle, pen.lineWidth] = [1, ink, 2];
+      pen.strokeRect(x, y, side, side);
+    }
+    this.#canvas.setAttribute("aria-label", `A map of ${counted(up, "node")}, coloured by the queues on each`);
+  }
+
+  /** @type {(pen: CanvasRenderingContext2D, replay: Replay, resource: Resource, node: number, ink: string) => void} */
+  #drawNode(pen, replay, resource, node, ink) {
+    const { recording, phases } = replay;
+    const [x, y, side] = this.#boxOf(recording, node);
+    [pen.fillStyle, pen.globalAlpha] = [ink, phases[node] === BOOTING ? 0.05 : 0.14];
+    pen.fillRect(x, y, side, side);
+    const bands = bandsOf(replay, resource, node);
+    const scale =
+      side /
+      Math.max(
+        1,
+        bands.reduce((sum, band) => sum + band.share, 0),
+      );
+    let bottom = y + side;
+    for (const { queue, share, part } of bands) {
+      const top = Math.round(bottom - share * scale);
+      [pen.fillStyle, pen.globalAlpha] = [recording.queues.colour[queue], part === "running" ? 1 : 0.35];
+      pen.fillRect(x, top, side, Math.round(bottom) - top);
+      if (part === "victims") hatch(pen, [x, top, side, Math.round(bottom) - top], recording.queues.colour[queue], 1);
+      bottom -= share * scale;
+    }
+    if (phases[node] !== READY) hatch(pen, [x, y, side, side], ink, 0.4);
+  }
+
+  /** @type {(pool: number, place: number) => [number, number, number, number]} */
+  #box(pool, place) {
+    const { pitch, columns, groups } = this.#plan;
+    const [index, gap] = [groups[pool].offset + place, pitch > 16 ? 3 : pitch > 3 ? 1 : 0];
+    return [
+      1 + (index % columns) * pitch,
+      groups[pool].top + Math.floor(index / columns) * pitch,
+      pitch - gap,
+      pitch - gap,
+    ];
+  }
+
+  /** @type {(recording: Recording, node: number) => [number, number, number, number]} */
+  #boxOf(recording, node) {
+    return this.#box(recording.nodes.pool[node], this.#seating.seats[node]);
+  }
+
+  /** @type {(x: number, y: number) => { heading: string, rows: (Node | string)[][] } | null} */
+  #describe(x, y) {
+    if (!this.#shown) return null;
+    const { replay, resource } = this.#shown;
+    const { nodes, queues } = replay.recording;
+    const node = replay.phases.findIndex((phase, each) => {
+      const [left, top] = this.#boxOf(replay.recording, each);
+      return phase > 0 && phase < GONE && x >= left && y >= top && Math.max(x - left, y - top) < this.#plan.pitch;
+    });
+    if (node < 0) return null;
+    const rows = byQueue(replay, node).map(([queue, jobs]) => {
+      const total = (/** @type {keyof Holding} */ part) => jobs.reduce((sum, [, holding]) => sum + holding[part], 0);
+      const held = jobs.reduce((sum, [job, { running }]) => sum + running * resource.perAsk[job], 0);
+      const facts = [
+        total("running") && `${counted(total("running"), "ask")}, ${amount(held)} ${resource.unit}`,
+        total("victims") && counted(total("victims"), "victim"),
+        total("placeholders") && counted(total("placeholders"), "placeholder"),
+      ];
+      const name = span("name", swatch(queues.colour[queue]), span("word", queues.name[queue]));
+      return [name, span("cell", facts.filter(Boolean).join(", "))];
+    });
+    return {
+      heading: `${nodes.name[node]}, ${PHASE_NAMES[replay.phases[node]]}`,
+      rows: rows.length ? rows : [["Nothing runs here"]],
+    };
+  }
+}
+
+/** @type {(replay: Replay, node: number) => [queue: number, jobs: [job: number, holding: Holding][]][]} */
+function byQueue({ holdings, recording }, node) {
+  return [...Map.groupBy(holdings[node], ([job]) => recording.jobQueues[job])].sort(([left], [right]) => left - right);
+}
+
+/**
+ * A node's stripes from the bottom up. Asks that hold none of the resource still get a sliver, so that no busy node
+ * looks empty; a node that has none of it is filled by its first resource instead.
+ * @type {(replay: Replay, picked: Resource, node: number) => { queue: number, part: keyof Holding, share: number }[]}
+ */
+function bandsOf(replay, picked, node) {
+  const pool = replay.recording.nodes.pool[node];
+  const { perAsk, perNode } = [picked, ...replay.recording.resources].find((each) => each.perNode[pool]) ?? picked;
+  return byQueue(replay, node).flatMap(([queue, jobs]) =>
+    /** @type {const} */ (["running", "victims", "placeholders"]).flatMap((part) => {
+      let [asks, held] = [0, 0];
+      for (const [job, holding] of jobs) {
+        const count = holding[part] - (part === "running" ? holding.victims : 0);
+        asks += count;
+        held += count * perAsk[job];
+      }
+      return asks ? [{ queue, part, share: Math.max(held / (perNode[pool] || 1), SMALLEST_SHARE) }] : [];
+    }),
+  );
+}
+
+/** @type {(pen: CanvasRenderingContext2D, box: number[], colour: string, opacity: number) => void} */
+function hatch(pen, [x, y, width, height], colour, opacity) {
+  [pen.strokeStyle, pen.globalAlpha, pen.lineWidth] = [colour, opacity, 1.2];
+  pen.beginPath();
+  for (let reach = 3; reach < width + height; reach += 5) {
+    pen.moveTo(x + Math.max(reach - height, 0), y + Math.min(reach, height));
+    pen.lineTo(x + Math.min(reach, width), y + Math.max(reach - width, 0));
+  }
+  pen.stroke();
+}

@@ -1,0 +1,193 @@
+/** @import { Component, Cue, Kind, Playhead, Recording } from "./types.d.ts" */
+import { Caption } from "./caption.js";
+import { Charts } from "./charts.js";
+import { Controls } from "./controls.js";
+import { div, Tooltip } from "./dom.js";
+import { Feed } from "./feed.js";
+import { Headline } from "./headline.js";
+import { listenToKeys } from "./keyboard.js";
+import { NodeMap } from "./map.js";
+import { Replay } from "./replay.js";
+
+const REPORT_DELAY = 300;
+/** While playing, numbers change no faster than they can be read. Only the playhead moves on every frame. */
+const REFRESH_INTERVAL = 100;
+/** A longer gap between frames means that the tab was hidden, and is not played. */
+const LONGEST_FRAME = 500;
+
+/** Moves the playhead, and has the parts of the page show it. */
+export class Player {
+  /** @type {Replay | undefined} */
+  #replay;
+  /** @type {Component | undefined} */
+  #component;
+  #cue = "";
+  #playing = false;
+  /** Whether the playhead was put on one decision, rather than at a time. */
+  #onDecision = false;
+  #frameRequest = 0;
+  #reportTimer = 0;
+  #refreshedAt = 0;
+
+  #tooltip = new Tooltip();
+  #controls = new Controls(this);
+  #caption = new Caption();
+  #charts = new Charts(this, this.#controls.scrubber, this.#tooltip);
+  #headline = new Headline();
+  #map = new NodeMap(this.#tooltip);
+  #feed = new Feed(this);
+  #pageWatcher = new ResizeObserver(() => requestAnimationFrame(() => this.#fit()));
+
+  root = div(
+    "player",
+    div("stage", this.#controls.root, this.#caption.root, this.#charts.root),
+    div("side", this.#headline.root, this.#map.root, this.#feed.root),
+    this.#tooltip.root,
+  );
+
+  constructor() {
+    listenToKeys(this);
+  }
+
+  /** @param {Component} component */
+  attach(component) {
+    this.#component = component;
+    if (this.root.parentElement === component.parentElement) return;
+    component.parentElement.append(this.root);
+    this.#feed.forget();
+    this.#pageWatcher.disconnect();
+    this.#pageWatcher.observe(this.root.closest("[data-testid=stMainBlockContainer]") ?? document.body);
+    this.#fit();
+  }
+
+  /**
+   * Without a new cue, another recording of the same scenario takes over at the same time, playing or not.
+   * @type {(recording: Recording | null, cue: Cue) => void}
+   */
+  load(recording, cue) {
+    const before = this.#replay;
+    const replay = recording ? new Replay(recording) : before;
+    if (!replay) return;
+    const cued = cue.token !== this.#cue;
+    const afresh = !before || (cued && cue.afresh);
+    [this.#replay, this.#cue] = [replay, cue.token];
+    if (cued) this.#stop();
+    if (cued) replay.moveTo(replay.at(cue.playhead.time, cue.playhead.position));
+    else if (recording && before && !before.atStart) replay.moveTo(replay.at(before.time));
+    if (cued || recording) {
+      this.#onDecision = false;
+      for (const part of [this.#controls, this.#caption, this.#charts, this.#map, this.#feed])
+        part.load(replay, afresh);
+    }
+    this.refresh();
+  }
+
+  togglePlay() {
+    if (this.#playing) this.pause();
+    else this.#play();
+  }
+
+  pause() {
+    if (this.#replay) this.seek(this.#replay, this.#onDecision);
+  }
+
+  reset() {
+    if (this.#replay) this.seek(this.#replay.start);
+  }
+
+  /** @type {(direction: 1 | -1, byDecision?: boolean) => void} */
+  step(direction, byDecision = false) {
+    const [replay, size] = [this.#replay, byDecision ? 0 : this.#controls.stepSize];
+    if (!replay) return;
+    if (size) this.seekTime(replay.time + direction * size);
+    else this.seek(replay.byDecision(direction), true);
+  }
+
+  /** @param {Kind} kind */
+  jump(kind) {
+    const entry = this.#replay?.next(kind) ?? -1;
+    if (entry >= 0) this.seekEntry(entry);
+  }
+
+  /** @param {number} entry */
+  seekEntry(entry) {
+    if (this.#replay) this.seek(this.#replay.after(entry), true);
+  }
+
+  /** @param {number} time */
+  seekTime(time) {
+    if (this.#replay) this.seek(time < 0 ? this.#replay.start : this.#replay.at(time));
+  }
+
+  /** @type {(playhead: Playhead, onDecision?: boolean) => void} */
+  seek(playhead, onDecision = false) {
+    this.#stop();
+    this.#onDecision = onDecision;
+    this.#replay?.moveTo(playhead);
+    this.refresh();
+    this.#reportTimer = setTimeout(() => this.#report(), REPORT_DELAY);
+  }
+
+  act() {
+    this.pause();
+    this.#report();
+    this.#component?.setTriggerValue("act", true);
+  }
+
+  refresh() {
+    const replay = this.#replay;
+    if (!replay) return;
+    const resource = this.#charts.resource;
+    this.#refreshedAt = performance.now();
+    this.root.classList.toggle("unplayed", replay.atStart);
+    this.#controls.show(replay, this.#playing);
+    this.#caption.show(replay, this.#playing ? this.#controls.rate : 0, this.#onDecision);
+    this.#charts.show(replay);
+    this.#headline.show(replay, resource);
+    this.#map.show(replay, resource, this.#onDecision);
+    this.#feed.show(replay, this.#playing);
+  }
+
+  #play() {
+    if (!this.#replay) return;
+    if (this.#replay.atEnd) this.#replay.moveTo(this.#replay.start);
+    this.#stop();
+    [this.#playing, this.#onDecision] = [true, false];
+    let [time, shownAt] = [this.#replay.time, performance.now()];
+    /** @param {number} now */
+    const frame = (now) => {
+      const replay = this.#replay;
+      if (!replay) return;
+      time += Math.min(Math.max(now - shownAt, 0), LONGEST_FRAME) * this.#controls.rate;
+      shownAt = now;
+      replay.moveTo(replay.at(time));
+      if (replay.atEnd || !this.root.isConnected) return this.pause();
+      if (now - this.#refreshedAt >= REFRESH_INTERVAL) this.refresh();
+      else this.#charts.movePlayhead(replay.time);
+      this.#frameRequest = requestAnimationFrame(frame);
+    };
+    this.#frameRequest = requestAnimationFrame(frame);
+    this.refresh();
+  }
+
+  #stop() {
+    this.#playing = false;
+    cancelAnimationFrame(this.#frameRequest);
+    clearTimeout(this.#reportTimer);
+  }
+
+  #report() {
+    clearTimeout(this.#reportTimer);
+    if (!this.#replay || !this.root.isConnected) return;
+    const { time, position } = this.#replay;
+    this.#component?.setStateValue("playhead", { time, position, cue: this.#cue });
+  }
+
+  /** Tells the style sheet how much of the window the page above the player takes. */
+  #fit() {
+    const page = this.root.closest("[data-testid=stMainBlockContainer]");
+    if (!page) return;
+    const above = this.root.getBoundingClientRect().top - page.getBoundingClientRect().top;
+    this.root.style.setProperty("--above", `${Math.ceil(above)}px`);
+  }
+}

@@ -1,0 +1,47 @@
+/** @import { Chart } from "./types.d.ts" */
+import { div } from "./dom.js";
+
+const CONFIG = { displayModeBar: false, showTips: false, doubleClick: "autosize", showAxisDragHandles: false };
+const UNFOCUSED_OPACITY = 0.12;
+
+/** One Plotly figure, drawn again in place. Its key, ticks and hover are the player's, which follow the playhead. */
+export class Plot {
+  #figure = div("figure-area");
+  root = div("plot", this.#figure);
+  #listening = false;
+  #zoomed;
+
+  /** @param {(zoom: [number, number] | null) => void} zoomed */
+  constructor(zoomed) {
+    this.#zoomed = zoomed;
+  }
+
+  /**
+   * @param {Chart} chart
+   * @param {number} focus the key whose traces stand out, or -1
+   * @param {[number, number]} range in milliseconds, like the ticks
+   * @param {number[]} ticks
+   */
+  async draw({ figure }, focus, range, ticks) {
+    const seconds = (/** @type {number} */ time) => time / 1000;
+    const traces = figure.data.map((trace) => {
+      const faded = focus >= 0 && trace.meta.key !== focus && trace.meta.role !== "capacity";
+      return { ...trace, opacity: faded ? UNFOCUSED_OPACITY : 1 };
+    });
+    const layout = {
+      ...structuredClone(figure.layout), // Plotly writes to what it is given.
+      width: this.root.clientWidth,
+      height: this.root.clientHeight,
+      showlegend: false,
+      hovermode: false,
+      xaxis: { ...figure.layout.xaxis, range: range.map(seconds), tickvals: ticks.map(seconds), showticklabels: false },
+    };
+    const drawn = await window.Plotly?.react(this.#figure, traces, layout, CONFIG);
+    if (this.#listening) return;
+    this.#listening = true;
+    drawn?.on("plotly_relayout", (changes) => {
+      const [from, to] = [changes["xaxis.range[0]"], changes["xaxis.range[1]"]];
+      this.#zoomed(typeof from === "number" && typeof to === "number" ? [from * 1000, to * 1000] : null);
+    });
+  }
+}

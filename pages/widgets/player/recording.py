@@ -1,0 +1,112 @@
+"""Everything that the player needs to show any moment of a run. types.d.ts describes it from the other side."""
+
+import base64
+import gzip
+import hashlib
+import json
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from engine.analysis.changes import NONE
+from engine.analysis.feed import Entry, feed, opening
+from engine.analysis.timelines import Timelines
+from engine.analysis.wording import counted
+from engine.charts.chart import Chart, unit_of
+from engine.charts.nodes import nodes_chart
+from engine.charts.palette import queue_colours
+from engine.charts.preemptions import preemptions_chart
+from engine.charts.queues import first_resource, pending_chart, use_chart
+from engine.run import Run
+from engine.scenario.cluster import Pool
+from engine.scenario.durations import format_clock
+from engine.simulation.state import HEAD
+
+
+@dataclass(frozen=True)
+class Recording:
+    digest: str
+    packed: str
+    """JSON, gzipped, in base 64."""
+
+
+def record(run: Run) -> Recording:
+    text = json.dumps(_contents(run), separators=(",", ":"), allow_nan=False).encode()
+    packed = gzip.compress(text, compresslevel=4, mtime=0)
+    return Recording(hashlib.sha256(packed).hexdigest(), base64.b64encode(packed).decode())
+
+
+def _contents(run: Run) -> dict[str, Any]:
+    scenario, timelines, entries = run.scenario, Timelines(run), feed(run)
+    changes, colours = timelines.changes, queue_colours(scenario)
+    pools = [*scenario.pools, Pool(name=HEAD, resources=scenario.autoscaler.head)]
+    pool_numbers = {pool.name: number for number, pool in enumerate(scenario.pools)} | {None: len(scenario.pools)}
+    queue_numbers = {path: number for number, path in enumerate(colours)}
+    first = first_resource(scenario)
+    return {
+        "start": opening(run.events),
+        "end": run.end,
+        "closing": _closing(run, changes.summary),
+        "queues": {"name": list(colours), "colour": list(colours.values())},
+        "pools": [pool.name for pool in pools],
+        "jobQueues": [queue_numbers[job.queue] for job in scenario.jobs],
+        "nodes": {"name": list(changes.nodes), "pool": [pool_numbers[pool] for pool in changes.nodes.values()]},
+        "events": _columns(changes.events.assign(entry=_entry_numbers(entries, len(run.events))), "time"),
+        "cost": _columns(changes.cost, "time", "position"),
+        "wait": _columns(changes.wait.round(3), "time", "position"),
+        "priced": any(pool.price_per_hour for pool in scenario.pools),
+        "feed": {name: [getattr(entry, name) for entry in entries] for name in ("kind", "text", "queue")},
+        "charts": {
+            "nodes": _chart(nodes_chart(timelines)),
+            "pending": _chart(pending_chart(timelines)),
+            "preemptions": _chart(preemptions_chart(timelines)),
+        },
+        "resources": [_resource(timelines, name, pools) for name in dict.fromkeys([first, *scenario.resource_names()])],
+    }
+
+
+def _resource(timelines: Timelines, name: str, pools: list[Pool]) -> dict[str, Any]:
+    unit = unit_of(name)
+    return {
+        "name": name,
+        "title": unit.title,
+        "unit": unit.name,
+        "perAsk": (timelines.ask_sizes(name) / unit.size).tolist(),
+        "perNode": [pool.resources.get(name, 0) / unit.size for pool in pools],
+        "chart": _chart(use_chart(timelines, name)),
+    }
+
+
+def _chart(chart: Chart) -> dict[str, Any]:
+    return {"figure": chart.figure.to_plotly_json(), "keys": [asdict(key) for key in chart.keys], "empty": chart.empty}
+
+
+def _columns(frame: pd.DataFrame, *rising: str) -> dict[str, list[float]]:
+    """Columns that only rise go as the steps between their values, which pack far smaller."""
+    return {
+        str(name): (np.diff(column, prepend=0) if name in rising else column).tolist() for name, column in frame.items()
+    }
+
+
+def _entry_numbers(entries: list[Entry], events: int) -> list[int]:
+    numbers = [NONE] * events
+    for number, entry in enumerate(entries):
+        for index in entry.events:
+            numbers[index] = number
+    return numbers
+
+
+def _closing(run: Run, summary: dict[str, float]) -> str:
+    fates = {"completed": "finished", "running": "running", "pending": "pending"}
+    fates |= {name: name for name in ("preempted", "evicted", "cancelled", "rejected")}
+    counts = [(int(summary[name]), word) for name, word in fates.items() if summary[name]]
+    ending = "The run stopped at its event limit" if run.stopped_early else "The run is over"
+    if not counts:
+        return f"{ending}. No ask arrived."
+    (count, word), *rest = counts
+    told = ", ".join([f"{counted(count, 'ask')} {word}", *(f"{count:,} {word}" for count, word in rest)])
+    if not summary["wait_p95"]:
+        return f"{ending}: {told}."
+    return f"{ending}: {told}. The unluckiest 5% of asks waited {format_clock(summary['wait_p95'])} or more."

@@ -1,0 +1,202 @@
+/** @import { Curve, Kind, Playhead, Recording } from "./types.d.ts" */
+
+/** As `Phase` in engine/analysis/changes.py. */
+export const [UNLAUNCHED, BOOTING, READY, DRAINING, GONE] = [0, 1, 2, 3, 4];
+
+/** @typedef {{ running: number, placeholders: number, victims: number }} Holding */
+
+/**
+ * The first index below `count` at which a test holds that also holds for all later ones; or else `count`.
+ * @type {(count: number, holds: (index: number) => boolean) => number}
+ */
+export function firstIndex(count, holds) {
+  let [low, high] = [0, count];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (holds(middle)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+/** @type {(packed: string) => Promise<Recording>} */
+export async function unpack(packed) {
+  const text = atob(packed);
+  const bytes = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
+  const unzipped = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+  /** @type {Recording} */
+  const recording = await new Response(unzipped).json();
+  const { events, cost, wait } = recording;
+  for (const steps of [events.time, cost.time, cost.position, wait.time, wait.position]) {
+    for (let index = 1; index < steps.length; index++) steps[index] += steps[index - 1];
+  }
+  return recording;
+}
+
+/** A run's counts at the playhead. It knows no rules: moving adds up the changes that were recorded, or undoes them. */
+export class Replay {
+  time = 0;
+  position = 0;
+
+  /** @param {Recording} recording */
+  constructor(recording) {
+    const { events, feed, jobQueues, nodes, pools, queues } = recording;
+    this.recording = recording;
+    this.length = events.time.length;
+    this.runningByJob = new Int32Array(jobQueues.length);
+    this.pendingByQueue = new Int32Array(queues.name.length);
+    this.phases = new Int8Array(nodes.name.length);
+    /** For each pool, its nodes in each phase. */
+    this.poolPhases = pools.map(() => new Int32Array(GONE + 1));
+    /** @type {Map<number, Holding>[]} For each node, what each job has on it. */
+    this.holdings = nodes.name.map(() => new Map());
+    /** For each entry of the feed: how many events it has, how many have happened, and the span that they lie in. */
+    this.entries = {
+      size: new Int32Array(feed.text.length),
+      happened: new Int32Array(feed.text.length),
+      first: new Int32Array(feed.text.length),
+      position: new Int32Array(feed.text.length),
+    };
+    events.entry.forEach((entry, index) => {
+      if (entry < 0) return;
+      if (!this.entries.size[entry]++) this.entries.first[entry] = index;
+      this.entries.position[entry] = index + 1;
+    });
+    this.moveTo(this.start);
+  }
+
+  get start() {
+    return { time: 0, position: this.recording.start };
+  }
+
+  get atStart() {
+    return this.time === 0 && this.position === this.recording.start;
+  }
+
+  get atEnd() {
+    return this.time === this.recording.end && this.position === this.length;
+  }
+
+  /** The entry of the last event that has happened, or -1. */
+  get latestEntry() {
+    let index = this.position - 1;
+    while (index >= 0 && this.recording.events.entry[index] < 0) index--;
+    return index < 0 ? -1 : this.recording.events.entry[index];
+  }
+
+  /** How many entries have begun to happen. */
+  get entriesBegun() {
+    return firstIndex(this.entries.first.length, (entry) => this.entries.first[entry] >= this.position);
+  }
+
+  /** @param {Playhead} playhead */
+  moveTo({ time, position }) {
+    while (this.position < position) this.#add(this.position++, 1);
+    while (this.position > position) this.#add(--this.position, -1);
+    this.time = time;
+  }
+
+  /**
+   * The playhead at a time, kept within the run. Without a position, it is after all of that instant's events.
+   * @type {(time: number, position?: number | null) => Playhead}
+   */
+  at(time, position = null) {
+    const { end, events, start } = this.recording;
+    const within = Math.min(Math.max(Math.round(time), 0), end);
+    const least = Math.max(
+      start,
+      firstIndex(this.length, (index) => events.time[index] >= within),
+    );
+    const most = firstIndex(this.length, (index) => events.time[index] > within);
+    return { time: within, position: Math.min(Math.max(position ?? most, least), most) };
+  }
+
+  /** @type {(entry: number) => Playhead} */
+  after(entry) {
+    return this.at(this.timeOf(entry), this.entries.position[entry]);
+  }
+
+  /** @type {(entry: number) => number} */
+  timeOf(entry) {
+    return this.recording.events.time[this.entries.first[entry]];
+  }
+
+  /**
+   * The playhead one decision on, or one back.
+   * @type {(direction: 1 | -1) => Playhead}
+   */
+  byDecision(direction) {
+    const { events, start, end } = this.recording;
+    let position = this.position + direction;
+    while (position > start && position <= this.length && events.entry[position - 1] < 0) position += direction;
+    if (position > this.length) return this.at(end);
+    return position <= start ? this.start : { time: events.time[position - 1], position };
+  }
+
+  /**
+   * The next entry of a kind that has not wholly happened, or -1.
+   * @type {(kind: Kind) => number}
+   */
+  next(kind) {
+    const kinds = this.recording.feed.kind;
+    let entry = kinds.indexOf(
+      kind,
+      firstIndex(kinds.length, (each) => this.timeOf(each) >= this.time),
+    );
+    while (entry >= 0 && this.entries.position[entry] <= this.position) entry = kinds.indexOf(kind, entry + 1);
+    return entry;
+  }
+
+  /** @type {(curve: Curve) => number} */
+  read({ time, position, value }) {
+    const ahead = firstIndex(time.length, (knot) => time[knot] > this.time || position[knot] > this.position);
+    const behind = ahead - 1;
+    if (ahead === time.length || time[ahead] === time[behind]) return value[behind];
+    const share = (this.time - time[behind]) / (time[ahead] - time[behind]);
+    return value[behind] + share * (value[ahead] - value[behind]);
+  }
+
+  /**
+   * What each queue's own running asks hold.
+   * @type {(perAsk: number[]) => Float64Array}
+   */
+  useByQueue(perAsk) {
+    const use = new Float64Array(this.pendingByQueue.length);
+    this.runningByJob.forEach((running, job) => (use[this.recording.jobQueues[job]] += running * perAsk[job]));
+    return use;
+  }
+
+  /**
+   * What the nodes that have booted offer.
+   * @type {(perNode: number[]) => number}
+   */
+  capacity(perNode) {
+    return this.poolPhases.reduce((sum, counts, pool) => sum + (counts[READY] + counts[DRAINING]) * perNode[pool], 0);
+  }
+
+  /** @type {(index: number, sign: 1 | -1) => void} */
+  #add(index, sign) {
+    const { events, jobQueues, nodes } = this.recording;
+    const job = events.job[index];
+    const node = events.node[index];
+    if (events.entry[index] >= 0) this.entries.happened[events.entry[index]] += sign;
+    if (job >= 0) {
+      this.pendingByQueue[jobQueues[job]] += sign * events.pending[index];
+      this.runningByJob[job] += sign * events.running[index];
+    }
+    if (node < 0) return;
+    if (job < 0) {
+      const counts = this.poolPhases[nodes.pool[node]];
+      counts[this.phases[node]]--;
+      this.phases[node] += sign * events.phase[index];
+      counts[this.phases[node]]++;
+      return;
+    }
+    const holding = this.holdings[node].get(job) ?? { running: 0, placeholders: 0, victims: 0 };
+    holding.running += sign * events.running[index];
+    holding.placeholders += sign * events.placeholders[index];
+    holding.victims += sign * events.victims[index];
+    if (holding.running || holding.placeholders) this.holdings[node].set(job, holding);
+    else this.holdings[node].delete(job);
+  }
+}

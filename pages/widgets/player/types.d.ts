@@ -1,0 +1,100 @@
+/** What recording.py and component.py send. Times are milliseconds, except in figures, where they are seconds. */
+
+export interface Playhead {
+  time: number;
+  /** How many events of the log have happened. */
+  position: number;
+}
+
+export interface Cue {
+  playhead: { time: number; position: number | null };
+  afresh: boolean;
+  token: string;
+}
+
+export interface Component {
+  parentElement: HTMLElement;
+  data: { recording: { digest: string; packed: string }; cue: Cue };
+  setStateValue(name: "playhead", value: Playhead & { cue: string }): void;
+  setTriggerValue(name: "act", value: true): void;
+}
+
+export interface Recording {
+  /** The position once the initial nodes are up. */
+  start: number;
+  end: number;
+  closing: string;
+  queues: { name: string[]; colour: string[] };
+  /** The last is that of Ray's head, which is in no pool of the scenario. */
+  pools: string[];
+  jobQueues: number[];
+  nodes: { name: string[]; pool: number[] };
+  events: Events;
+  cost: Curve;
+  wait: Curve;
+  priced: boolean;
+  feed: { kind: Kind[]; text: string[]; queue: (string | null)[] };
+  charts: Record<"nodes" | "pending" | "preemptions", Chart>;
+  /** The first is shown until another is picked. */
+  resources: Resource[];
+}
+
+/** A value for each event; see `Changes` in engine/analysis/changes.py. A job, node or entry of -1 is none. */
+export type Events = Record<
+  "time" | "job" | "node" | "entry" | "pending" | "running" | "placeholders" | "victims" | "phase",
+  number[]
+>;
+
+/** Straight lines between knots. */
+export type Curve = Record<"time" | "position" | "value", number[]>;
+
+export type Kind =
+  "start" | "arrival" | "placement" | "reservation" | "preemption" | "ending" | "scaling" | "action" | "note";
+
+export interface Resource {
+  name: string;
+  title: string;
+  unit: string;
+  /** By job. */
+  perAsk: number[];
+  /** By pool. */
+  perNode: number[];
+  chart: Chart;
+}
+
+export interface Chart {
+  figure: { data: Trace[]; layout: Layout };
+  keys: Key[];
+  empty: boolean;
+}
+
+export interface Key {
+  label: string;
+  colour: string;
+  members: string[];
+  claimant: Key | null;
+  positions: number[];
+}
+
+export interface Trace {
+  x: number[];
+  y: (number | null)[];
+  /** For the heads of preemptions' pins: the victims that each stands for. */
+  customdata?: number[];
+  meta: { key: number; role: string };
+}
+
+export interface Layout {
+  margin: Record<"l" | "r" | "t" | "b", number>;
+  xaxis: { range: [number, number] };
+}
+
+export interface Plot extends HTMLElement {
+  on(name: "plotly_relayout", listener: (changes: Record<string, unknown>) => void): void;
+}
+
+declare global {
+  interface Window {
+    Plotly?: { react(plot: HTMLElement, data: object[], layout: object, config: object): Promise<Plot> };
+  }
+}

@@ -1,0 +1,32 @@
+"""What stands above the player: the scenario's question, its sliders, and notices on the run."""
+
+import streamlit as st
+
+from engine.run import Run
+from engine.scenario.durations import format_clock
+from engine.scenario.model import Scenario
+from engine.scenario.notes import pairing_note
+
+from ..text import escape_markdown
+from .sliders import show_refusal, show_sliders
+
+
+def show_heading(scenario: Scenario) -> None:
+    with st.container(key="heading", horizontal=True, vertical_alignment="center", gap="medium"):
+        with st.container(key="question", gap=None):
+            st.subheader(escape_markdown(scenario.question or scenario.name), anchor=False)
+            if scenario.description:
+                st.caption(escape_markdown(scenario.description))
+        show_sliders(scenario)
+
+
+def show_notices(run: Run) -> None:
+    show_refusal()
+    if note := pairing_note(run.scenario):
+        st.info(escape_markdown(note), icon=":material/info:")
+    if run.stopped_early:
+        st.warning(
+            f"The run was stopped at {format_clock(run.duration)}, after {len(run.events):,} events. So many mean "
+            "that it goes round in circles, as when two queues keep preempting each other: see the last events.",
+            icon=":material/warning:",
+        )

@@ -1,0 +1,39 @@
+"""The runs that a browser session has made lately, so that undoing or sliding back is instant."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from engine.run import Run, simulate
+from engine.scenario.model import Scenario
+
+from ..player import Recording, record
+
+_MOST_RUNS = 8
+_MOST_EVENTS = 200_000
+"""Over all the runs kept. The latest is kept whatever its size."""
+
+
+@dataclass(frozen=True)
+class RecordedRun:
+    run: Run
+    recording: Recording
+
+
+def recorded_run(scenario: Scenario) -> RecordedRun:
+    kept: list[RecordedRun] = st.session_state.setdefault("runs", [])
+    latest = next((each for each in kept if each.run.scenario == scenario), None)
+    if latest is None:
+        with st.spinner("Simulating", show_time=True):
+            run = simulate(scenario)
+            latest = RecordedRun(run, record(run))
+            _keep(kept, latest)  # Leaving the spinner can end the script, if a widget has changed meanwhile.
+    else:
+        _keep(kept, latest)
+    return latest
+
+
+def _keep(kept: list[RecordedRun], latest: RecordedRun) -> None:
+    kept[:] = [latest, *(each for each in kept if each is not latest)][:_MOST_RUNS]
+    while len(kept) > 1 and sum(len(each.run.events) for each in kept) > _MOST_EVENTS:
+        kept.pop()
