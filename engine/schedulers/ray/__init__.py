@@ -1,1 +1,5 @@
-class RayScheduler: ...
+"""Ray core's placement of tasks, actors and placement groups. docs/models/ray.md gives the rules."""
+
+from .scheduler import RayScheduler
+
+__all__ = ["RayScheduler"]

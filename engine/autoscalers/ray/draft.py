@@ -1,0 +1,119 @@
+"""The cluster as one v2 pass imagines it: the nodes that it has, those that it adds, and what it would put on them."""
+
+import sys
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from operator import attrgetter
+
+from ...simulation.causes import Cause
+from ...simulation.state import Cluster, Node, NodePool, Shape
+from .lots import Lot, by_free_room, merged, set_apart
+from .packing import Amounts, Need, as_floats, fill, packing_order
+from .score import Score, score
+
+_UNLIMITED = sys.maxsize
+
+
+@dataclass(slots=True)
+class _Offer:
+    """What each node of a lot would take."""
+
+    taken: dict[Need, int]
+    free: Amounts
+    shapes: frozenset[Shape]
+    merit: tuple[Score, tuple[float, ...]]
+    position: int
+
+
+class Draft:
+    def __init__(self, cluster: Cluster, lots: Iterable[Lot], preference: Mapping[NodePool, tuple[float, ...]]) -> None:
+        """Of pools that score the same, the one with the higher `preference` wins."""
+        self.lots = merged(lots)
+        self._cluster = cluster
+        self._preference = preference
+        self._totals = {pool: as_floats(pool.capacity) for pool in cluster.pools_and_head}
+
+    def fit(
+        self, wanted: Mapping[Need, int], reason: Cause, *, whole: bool, avoid: Collection[Node] = ()
+    ) -> dict[Need, int]:
+        """Fit asks onto the nodes there are, then onto new ones. Gives those that found no room.
+
+        If they must fit `whole` and do not, the draft stays as it was.
+        """
+        left = packing_order(wanted, self._cluster.space)
+        usable, avoided = set_apart(self.lots, avoid) if avoid else (list(self.lots), [])
+        filled = self._fill_best_first(usable, left, _UNLIMITED, take_turns=False)
+        added = []
+        if left:
+            headroom = self.pool_headroom()
+            empty = [Lot(pool, self._totals[pool], size, reason=reason) for pool, size in headroom.items() if size > 0]
+            added = self._fill_best_first(empty, left, self._cluster_headroom(), take_turns=True)
+        if not (whole and left):
+            self.lots = merged([*filled, *usable, *avoided, *added])
+        return left
+
+    def start_on_free_room(self) -> None:
+        """Forget what was fitted onto total resources, but keep the nodes that it added."""
+        self.lots = merged(part for lot in self.lots for part in by_free_room(lot))
+
+    def nodes_in_use(self) -> set[Node]:
+        return {node for lot in self.lots if lot.shapes for node in lot.nodes}
+
+    def pool_headroom(self) -> dict[NodePool, int]:
+        sizes = Counter[NodePool]()
+        for lot in self.lots:
+            sizes[lot.pool] += lot.size
+        return {pool: _headroom(pool.spec.max, sizes[pool]) for pool in self._cluster.pools.values()}
+
+    def _cluster_headroom(self) -> int:
+        workers = sum(lot.size for lot in self.lots if not lot.pool.is_head)
+        return _headroom(self._cluster.scenario.autoscaler.max_workers, workers)
+
+    def _fill_best_first(self, lots: list[Lot], left: dict[Need, int], most: int, *, take_turns: bool) -> list[Lot]:
+        """Fill up to `most` nodes, always the one that then scores best. They leave `lots`, and their asks `left`."""
+        filled = []
+        offers = [offer for at, lot in enumerate(lots) if (offer := self._offer(lot, at, left))]
+        while offers and most > 0:
+            best = max(offers, key=attrgetter("merit"))
+            size = min(most, lots[best.position].size, _wins_in_a_row(best, offers, left))
+            if take_turns:
+                offers.remove(best)
+                if any(offer.merit == best.merit for offer in offers):
+                    size = 1
+                offers.append(best)
+            winners, lots[best.position] = lots[best.position].split(size)
+            filled.append(winners._replace(free=best.free, shapes=best.shapes))
+            most -= size
+            for need, count in best.taken.items():
+                left[need] -= count * size
+                if not left[need]:
+                    del left[need]
+            offers = [renewed for offer in offers if (renewed := self._renew(offer, lots[offer.position], left))]
+        return filled
+
+    def _renew(self, offer: _Offer, lot: Lot, left: dict[Need, int]) -> _Offer | None:
+        if not (lot.size and left):
+            return None
+        if all(left.get(need, 0) >= count for need, count in offer.taken.items()):
+            return offer
+        return self._offer(lot, offer.position, left)
+
+    def _offer(self, lot: Lot, position: int, left: dict[Need, int]) -> _Offer | None:
+        taken, free = fill(lot.pool, lot.free, left)
+        if not taken:
+            return None
+        shapes = lot.shapes.union(need.shape for need in taken)
+        suits = score(self._totals[lot.pool], free, shapes, self._cluster.space.index.get("gpu"))
+        return _Offer(taken, free, shapes, (suits, self._preference[lot.pool]), position)
+
+
+def _wins_in_a_row(best: _Offer, offers: list[_Offer], left: dict[Need, int]) -> int:
+    """How many nodes can take the best offer before any offer, for want of asks, would change."""
+    return 1 + min(
+        (left[need] - max(offer.taken.get(need, 0) for offer in offers)) // count for need, count in best.taken.items()
+    )
+
+
+def _headroom(most: int | None, size: int) -> int:
+    return _UNLIMITED if most is None else most - size

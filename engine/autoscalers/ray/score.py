@@ -1,0 +1,27 @@
+"""How well a filled node suits the asks that it took, by v2's rule. The highest score wins."""
+
+from typing import NamedTuple
+
+from ...simulation.state import Shape
+from .packing import Amounts
+
+
+class Score(NamedTuple):
+    serves_selector: bool
+    wastes_no_gpu: bool
+    resources_asked_for: int
+    least_use: float
+    mean_use: float
+
+
+def score(total: Amounts, free: Amounts, shapes: frozenset[Shape], gpu: int | None) -> Score:
+    """`shapes` are those of all that the node has taken in this pass, and `gpu` is that resource's position."""
+    asked_for = {at for shape in shapes for at in shape.named}
+    uses = [amount * ((amount - room) / amount) ** 3 for amount, room in zip(total, free, strict=True) if amount]
+    return Score(
+        any(shape.selector for shape in shapes),
+        gpu is None or not total[gpu] or gpu in asked_for,
+        len(asked_for),
+        min(uses, default=0.0),
+        sum(uses) / (len(uses) or 1),
+    )
