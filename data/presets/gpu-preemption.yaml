@@ -2,24 +2,25 @@ format: 1
 name: GPU preemption
 question: root.b has taken all 300 GPUs. How long until root.a gets the 100 that it is guaranteed?
 description: >-
-  root.a waits out its preemption delay, then takes GPUs back from root.b. Each victim keeps its GPU for a grace
-  period, and a node gives up one victim at a time, so the guarantee arrives in waves of 30.
+  root.a waits out its 30s preemption delay, then takes GPUs back from root.b. A victim keeps its GPU for a grace
+  period and each of the 25 nodes gives up one victim at a time, so the guarantee arrives in waves of 25. A wave
+  does not count the GPUs that are already on their way, so it can overshoot: a guarantee of 60 ends at 75.
 duration: 5m
 
 sliders:
   - path: scheduler.queues[root.a].guaranteed.gpu
     label: GPUs guaranteed to root.a
-    values: [0, 10, 25, 50, 75, 100, 150, 200, 300]
+    values: [0, 25, 50, 60, 75, 100]
   - path: jobs[filler].grace_period
     label: Grace period of a victim
     values: [0s, 5s, 10s, 20s, 30s, 45s, 1m]
 
 pools:
   - name: gpu
-    resources: {cpu: 64, gpu: 10}
-    initial: 30
+    resources: {cpu: 64, gpu: 12}
+    initial: 25
     boot_time: 1m
-    price_per_hour: 32
+    price_per_hour: 36
 
 scheduler:
   kind: yunikorn
