@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint bench
+.PHONY: run test lint bench docs
 
 run: $(VENV)/.run
 	$(BIN)/python -m engine dashboard $(ARGS)
@@ -20,6 +20,9 @@ lint: $(VENV)/.test $(VENV)/.lint node_modules/.package-lock.json
 bench: $(VENV)/.test
 	$(BIN)/python -m tests.benchmarks.speed
 	$(BIN)/python -m tests.benchmarks.playback
+
+docs: $(VENV)/.run
+	$(BIN)/python -m docs.write_reference
 
 $(VENV)/.run: requirements.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Scalescope needs Python 3.11 or later. Name one, as in: make run PYTHON=python3.12")'

@@ -14,13 +14,12 @@ from .model import Scenario
 from .queues import DEFAULT_QUEUE, lineage
 from .references import NOUNS, forget, rename, users
 from .validation import entry_name, from_data, to_data
+from .workload import SHARED_IN_APPLICATION
 
 Address = Location
 """A location, except that a queue goes by its path: an implied one has no position."""
 
 QUEUES: Address = ("scheduler", "queues")
-
-SHARED_IN_APPLICATION = ("queue", "repeat", "gang")
 
 _USERS_NAMED = 4
 

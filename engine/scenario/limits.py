@@ -11,3 +11,7 @@ MAX_RESOURCES = 64
 MAX_QUEUE_DEPTH = 20
 MAX_AMOUNT = 10**19
 MAX_SECONDS = 3650 * 86400
+
+# A healthy run logs a few events for each ask. Far more means a loop, such as two queues preempting each other.
+BASE_EVENTS = 500_000
+EVENTS_PER_ASK = 10

@@ -4,18 +4,24 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from .cluster import Autoscaler
 from .errors import Location, ScenarioError, quote, refuse, suggest
 from .fields import FOR_PEOPLE
 from .model import Scenario
 from .quantities import resource_name
 from .queues import DEFAULT_QUEUE, lineage
 from .validation import entry_name, from_data, to_data
+from .workload import Job
 from .yaml_text import read_yaml
 
 _STEP = r"\[([^\[\]]+)\]|(?:^|\.)([^.\[\]=]+)"
 _PATH = r"[^.\[\]=]+(?:\[[^\[\]]+\]|\.[^.\[\]=]+)*"
 _LISTS = ("pools", "jobs", "queues", "actions", "expect", "sliders", "bundles")
 _RESOURCE_MAPS = ("resources", "guaranteed", "max", "head")
+_DEFAULT_MAPS = {
+    ("jobs", "resources"): Job.model_fields["resources"].default,
+    ("autoscaler", "head"): Autoscaler.model_fields["head"].default,
+}
 
 
 def parse_assignment(text: str) -> tuple[str, Any]:
@@ -82,7 +88,7 @@ def _descend(data: dict[str, Any], path: str) -> tuple[Any, Location]:
         if depth < len(steps) - 1:
             inner = holder[key] if isinstance(holder, list) else holder.get(key)
             if inner is None or (step == "gang" and isinstance(inner, bool)):
-                inner = [] if step in _LISTS else {}
+                inner = [] if step in _LISTS else _DEFAULT_MAPS.get((steps[0], step), {})
             if not isinstance(inner, dict | list):
                 raise refuse(path, f"{step} is {quote(inner)}, which has no parts. Set {step} as a whole.")
             # A copy, since a YAML alias may share this value with another place.

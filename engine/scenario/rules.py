@@ -12,6 +12,7 @@ from .errors import Fault, Location, quote, suggest
 from .limits import MAX_ASKS, MAX_NODES, MAX_QUEUE_DEPTH, MAX_RESOURCES
 from .queue_rules import breaches
 from .queues import DEFAULT_QUEUE, ROOT, lineage
+from .workload import SHARED_IN_APPLICATION
 
 if TYPE_CHECKING:
     from .cluster import Pool
@@ -85,7 +86,7 @@ def _pools(scenario: Scenario) -> Iterator[Fault]:
 def _applications(scenario: Scenario) -> Iterator[Fault]:
     position = {job.name: index for index, job in enumerate(scenario.jobs)}
     for jobs in scenario.applications():
-        for field in ("queue", "repeat", "gang"):
+        for field in SHARED_IN_APPLICATION:
             first, *others = [job for job in jobs if field != "gang" or job.gang is not None] or jobs[:1]
             for job in others:
                 if getattr(job, field) != getattr(first, field):

@@ -32,6 +32,9 @@ from .selectors import check_condition
 
 Strategy = Literal["PACK", "SPREAD", "STRICT_PACK", "STRICT_SPREAD"]
 
+SHARED_IN_APPLICATION = ("queue", "repeat", "gang")
+"""The settings on which the jobs of one application must agree."""
+
 
 class Repeat(Section):
     """Submits a job again and again. Each submission is an application of its own."""
@@ -66,6 +69,10 @@ class Distribution(Section):
         "Drawn for each", "ask: every ask has its own runtime. submission: asks submitted together share one.", "ask"
     )
 
+    @property
+    def unused_fields(self) -> tuple[str, ...]:
+        return {"uniform": ("mean", "stddev"), "exponential": ("stddev",)}.get(self.distribution, ())
+
     @model_validator(mode="after")
     def _has_its_parameters(self) -> Self:
         raise_any(self._faults())
@@ -75,7 +82,7 @@ class Distribution(Section):
         for field in ("min", "max") if self.distribution == "uniform" else ("mean",):
             if getattr(self, field) is None:
                 yield (field,), f"A {self.distribution} runtime needs a {field}. Give one, such as 10m."
-        for field in {"uniform": ("mean", "stddev"), "exponential": ("stddev",)}.get(self.distribution, ()):
+        for field in self.unused_fields:
             if getattr(self, field) is not None:
                 yield (field,), f"A {self.distribution} runtime has no {field} to set. Leave it out."
         if self.min is not None and self.max is not None and self.min > self.max:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from ..scenario.actions import Action, Cancel, FailNode, RequestResources, Scale, SetQueue
 from ..scenario.durations import ticks
+from ..scenario.limits import BASE_EVENTS, EVENTS_PER_ASK
 from . import decisions
 from .arrivals import Arrival, arrivals
 from .asks import AskLifecycle
@@ -13,10 +14,6 @@ from .events import ActionTaken, AskPreempted, Event, NodeReserved, Noted, Outco
 from .nodes import NodeLifecycle
 from .policies import Autoscaler, Scheduler
 from .state import Cluster
-
-# A healthy run logs a few events for each ask. Far more means a loop, such as two queues preempting each other.
-_BASE_EVENTS = 500_000
-_EVENTS_PER_ASK = 10
 
 
 class Simulation:
@@ -43,12 +40,12 @@ class Simulation:
         self._interval = ticks(scenario.autoscaler.pass_interval)
         self._next_pass: int | None = 0
         self._earliest_pass = 0
-        self.event_limit = _BASE_EVENTS
+        self.event_limit = BASE_EVENTS
 
         self._clock.at(0)
         for arrival in arrivals(cluster):
             self._clock.at(arrival.time).arrivals.append(arrival)
-            self.event_limit += _EVENTS_PER_ASK * len(arrival.runtimes)
+            self.event_limit += EVENTS_PER_ASK * len(arrival.runtimes)
         for action in scenario.actions:
             self._clock.at(ticks(action.at)).actions.append(action)
         for pool in cluster.pools_and_head:

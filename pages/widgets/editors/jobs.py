@@ -82,8 +82,7 @@ def _runtime(form: Form, job: Job) -> None:
     grid([choice], 1)
     if isinstance(runtime, Distribution):
         drawn = Form(runtime, fixed.address, job.name)
-        unused = {"uniform": ("mean", "stddev"), "exponential": ("stddev",)}.get(shape, ())
-        drawn.draw(drawn.names(rare=False, but=["distribution", *unused]), 2)
+        drawn.draw(drawn.names(rare=False, but=["distribution", *runtime.unused_fields]), 2)
     elif shape == "fixed":
         grid([replace(fixed, label="Each ask runs for")], 1)
 

@@ -1,0 +1,67 @@
+"""Writes reference.md from the scenario model, so that defaults and help texts stand once:  make docs"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, get_args, get_origin
+
+import yaml
+from pydantic import BaseModel, TypeAdapter
+from pydantic.fields import FieldInfo
+
+from engine.scenario.actions import ACTIONS
+from engine.scenario.fields import FOR_PEOPLE, read_by
+from engine.scenario.model import Scenario
+from engine.scenario.properties import PROPERTIES
+from engine.scenario.validation import section_in
+
+PAGE = Path(__file__).with_name("reference.md")
+
+
+def reference() -> str:
+    lines = [
+        "# Scenario reference",
+        "",
+        "Every field of a scenario file; [scenarios.md](scenarios.md) explains the format. `make docs` writes this page",
+        "from the model.",
+        *_sections(Scenario, "", "Top level"),
+    ]
+    for verb, model in ACTIONS.items():
+        lines += _sections(model, "actions[].", f"`do: {verb}`")
+    lines += ["", "## Queue properties", "", "| Property | Default | Values | Meaning |", "|---|---|---|---|"]
+    for name, known in PROPERTIES.items():
+        lines.append(f"| `{name}` | {known.default and f'`{known.default}`'} | {known.allowed} | {known.description} |")
+    return "\n".join(lines) + "\n"
+
+
+def _sections(model: type[BaseModel], prefix: str, heading: str) -> Iterator[str]:
+    fields = {name: field for name, field in model.model_fields.items() if field.description}
+    summary = (model.__doc__ or "").strip().partition("\n")[0]
+    yield from ("", f"## {heading}", "", summary, "", "| Field | Default | Meaning | Read by |", "|---|---|---|---|")
+    for name, field in fields.items():
+        choices = ", ".join(f"`{choice}`" for choice in _choices(field.annotation))
+        meaning = f"{field.description} One of {choices}." if choices else field.description
+        yield f"| `{name}` | {_default(field)} | {meaning} | {', '.join(read_by(field)).replace(':', ' ')} |"
+    for name, field in fields.items():
+        if name != "actions" and (inner := section_in(field.annotation)):
+            path = f"{prefix}{name}{'[]' if get_origin(field.annotation) is tuple else ''}"
+            yield from _sections(inner, f"{path}.", f"`{path}`")
+
+
+def _choices(annotation: object) -> list[str]:
+    """The words that a field takes, if it takes nothing else."""
+    if get_origin(annotation) is Literal:
+        return [choice for choice in get_args(annotation) if isinstance(choice, str) and choice != "forever"]
+    return [choice for inner in get_args(annotation) for choice in _choices(inner)]
+
+
+def _default(field: FieldInfo) -> str:
+    if field.is_required():
+        return "required"
+    if field.default in (None, "", (), {}) or isinstance(field.default, BaseModel):
+        return ""
+    value = TypeAdapter(field.rebuild_annotation()).dump_python(field.default, mode="json", context=FOR_PEOPLE)
+    return f"`{yaml.safe_dump([value], default_flow_style=True).strip()[1:-1]}`"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(reference(), encoding="utf-8")

@@ -1,0 +1,26 @@
+"""The large scenarios that the benchmarks run. Size 1 is 100,000 asks on 1,000 nodes over six hours."""
+
+import math
+import random
+
+SPAN_SECONDS = 6 * 3600
+LEAVES = [f"root.{parent}.q{index}" for parent in "ab" for index in range(5)]
+
+
+def load(kind, size=1.0):
+    """`queues`: ten YuniKorn queues contend for a fixed cluster. `ray`: Ray follows a load that rises and falls."""
+    draw, nodes, jobs = random.Random(0), round(1000 * size), []
+    while len(jobs) < round(2000 * size):
+        at = draw.uniform(0, SPAN_SECONDS)
+        if kind == "ray" and draw.random() > math.sin(3 * math.pi * at / SPAN_SECONDS) ** 2:
+            continue
+        gpus = draw.choice((1, 1, 2, 4, 8))
+        job = {"name": f"job-{len(jobs)}", "at": round(at), "count": 50, "runtime": draw.randint(300, 900)}
+        job["resources"] = {"gpu": gpus, "cpu": 4 * gpus, "memory": f"{32 * gpus}Gi"}
+        jobs.append(job | ({"queue": draw.choice(LEAVES)} if kind == "queues" else {}))
+    pool = {"name": "gpu", "resources": {"cpu": 64, "memory": "512Gi", "gpu": 8}, "max": nodes, "price_per_hour": 30}
+    if kind == "ray":
+        autoscaler = {"kind": "ray", "max_workers": nodes, "idle_timeout": "1m"}
+        return {"pools": [pool | {"boot_time": "2m"}], "autoscaler": autoscaler, "jobs": jobs}
+    queues = [{"path": leaf, "guaranteed": {"gpu": round(600 * size)}} for leaf in LEAVES]
+    return {"pools": [pool | {"min": nodes}], "scheduler": {"queues": queues}, "jobs": jobs}
