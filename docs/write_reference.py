@@ -21,8 +21,8 @@ def reference() -> str:
     lines = [
         "# Scenario reference",
         "",
-        "Every field of a scenario file; [scenarios.md](scenarios.md) explains the format. `make docs` writes this page",
-        "from the model.",
+        "Every field of a scenario file; [scenarios.md](scenarios.md) explains the format.",
+        "`make docs` writes this page from the model.",
         *_sections(Scenario, "", "Top level"),
     ]
     for verb, model in ACTIONS.items():
