@@ -133,9 +133,9 @@ def _entry(events: Sequence[Any], indexes: list[int], queues: Mapping[str, str],
                 case SetQueue(queue=queue):
                     entry.queue = queue
             return entry
-    job = getattr(first.cause, "job", None)
-    queue = queues[job] if job in queues else getattr(first.cause, "queue", None)
-    return Entry(first.time, Kind.NOTE, _noted(events), indexes, queue, job, getattr(first.cause, "pool", None))
+    named: dict[str, Any] = {field: getattr(first.cause, field, None) for field in ("queue", "job", "pool")}
+    named["queue"] = queues.get(named["job"], named["queue"])
+    return Entry(first.time, Kind.NOTE, _noted(events), indexes, **named)
 
 
 def _noted(events: Sequence[Any]) -> str:

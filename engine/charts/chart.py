@@ -84,6 +84,8 @@ def draw_empty(reason: str, *, seconds: float) -> Chart:
 
 def steps(timeline: pd.Series, key: int, role: str, name: str, **style: Any) -> dict[str, Any]:
     """A trace that holds each value until the next."""
+    if timeline.index[-1] < _SHORTEST_AXIS_SECONDS:  # A run of no length would have nothing to draw.
+        timeline = pd.concat([timeline, timeline.tail(1).set_axis([_SHORTEST_AXIS_SECONDS])])
     return {
         "type": "scatter",
         "mode": "lines",

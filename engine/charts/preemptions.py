@@ -8,7 +8,7 @@ from ..analysis.timelines import Timelines
 from .chart import GREY, Chart, Key, draw, draw_empty, plain
 from .palette import queue_colours
 
-_MOST_PAIRS = 12
+_MOST_KEYS = 12
 _MOST_PINS = 600
 _CROWDED_SPANS = 120
 
@@ -17,17 +17,7 @@ def preemptions_chart(timelines: Timelines) -> Chart:
     victims, seconds = timelines.preemptions(), timelines.run.duration
     if victims.empty:
         return draw_empty(_why_none(timelines), seconds=seconds)
-    colours = queue_colours(timelines.scenario)
-    pairs = sorted((rows for _, rows in victims.groupby(["from", "for"])), key=len, reverse=True)
-    shown = pairs if len(pairs) <= _MOST_PAIRS else pairs[: _MOST_PAIRS - 1]
-    keys = []
-    for rows in shown:
-        loser, gainer = rows["from"].iloc[0], rows["for"].iloc[0]
-        claimant = Key(gainer, colours[gainer]) if gainer else Key("its lowered max", GREY)
-        keys.append(Key(loser, colours[loser], claimant=claimant, positions=rows["position"].tolist()))
-    if others := pairs[len(shown) :]:
-        shown = [*shown, pd.concat(others).sort_index()]
-        keys.append(Key(f"{len(others):,} other pairs", GREY, positions=shown[-1]["position"].tolist()))
+    shown, keys = _grouped(victims, queue_colours(timelines.scenario))
     crowded = sum(rows["time"].nunique() for rows in shown) > _MOST_PINS
     pins = [_pins(rows["time"], seconds / _CROWDED_SPANS if crowded else 0) for rows in shown]
     traces: list[dict[str, Any]] = []
@@ -37,6 +27,26 @@ def preemptions_chart(timelines: Timelines) -> Chart:
         heights = heights.add(counts, fill_value=0)
         traces[:0] = _traces(counts, heights[counts.index], number, key, crowded)
     return draw(traces, keys, seconds=seconds, unit="asks", top=heights.max() * 1.05, whole=True)
+
+
+def _grouped(victims: pd.DataFrame, colours: dict[str, str]) -> tuple[list[pd.DataFrame], list[Key]]:
+    """The victims of each pair of queues; if there are too many pairs, of each queue that lost."""
+    pairs = victims.groupby(["from", "for"])
+    groups = pairs if len(pairs) <= _MOST_KEYS else victims.groupby("from")
+    ranked = sorted((rows for _, rows in groups), key=len, reverse=True)
+    shown = ranked if len(ranked) <= _MOST_KEYS else ranked[: _MOST_KEYS - 1]
+    keys = []
+    for rows in shown:
+        loser, gainers = rows["from"].iloc[0], rows["for"].unique()
+        if len(gainers) > 1:
+            claimant = Key(f"{len(gainers):,} queues", GREY)
+        else:
+            claimant = Key(gainers[0], colours[gainers[0]]) if gainers[0] else Key("its lowered max", GREY)
+        keys.append(Key(loser, colours[loser], claimant=claimant, positions=rows["position"].tolist()))
+    if others := ranked[len(shown) :]:
+        shown.append(pd.concat(others).sort_index())
+        keys.append(Key(f"{len(others):,} other queues", GREY, positions=shown[-1]["position"].tolist()))
+    return shown, keys
 
 
 def _pins(times: pd.Series, span: float) -> pd.Series:
@@ -50,7 +60,7 @@ def _traces(pins: pd.Series, heights: pd.Series, number: int, key: Key, crowded:
         "mode": "lines",
         "x": [x for time in times for x in (time, time, None)],
         "y": [y for count, top in zip(counts, tops, strict=True) for y in (top - count, top, None)],
-        "line": {"color": key.colour, "width": 1 if crowded else 3},
+        "line": {"color": key.colour, "width": 3},
         "meta": {"key": number, "role": "stems"},
         "showlegend": False,
     }
@@ -59,7 +69,7 @@ def _traces(pins: pd.Series, heights: pd.Series, number: int, key: Key, crowded:
         "x": times,
         "y": tops,
         "customdata": counts,
-        "marker": {"color": (key.claimant or key).colour, "size": 4 if crowded else 9},
+        "marker": {"color": (key.claimant or key).colour, "size": 3 if crowded else 9},
         "name": plain(f"{key.label} for {key.claimant.label}" if key.claimant else key.label),
         "meta": {"key": number, "role": "victims"},
     }

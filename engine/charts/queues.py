@@ -18,8 +18,8 @@ _LIMITS: dict[Literal["guaranteed", "max"], tuple[float, float, float]] = {
     "max": (1.5, 3.5, 1.3),
 }
 """The dash, gap and width of each limit's line."""
-_FURTHEST_LIMIT = 1.5
-"""A limit beyond this many times the cluster's size is left off the top, or it would flatten all else."""
+_FURTHEST = 3
+"""A limit or capacity beyond this many times the highest use is left off the top, or it would flatten all else."""
 
 
 def first_resource(scenario: Scenario) -> str:
@@ -48,8 +48,9 @@ def use_chart(timelines: Timelines, resource: str) -> Chart:
     }
     if not capacity.any() and not any(use.any() for use in uses):
         return draw_empty(f"No node offers {resource}, so nothing that asks for it can run.", seconds=seconds)
-    size = max(capacity.max(), *(use.max() for use in uses))
-    near = [value for limit in limits.values() for value in limit if value <= size * _FURTHEST_LIMIT]
+    peak = max(use.max() for use in uses) or capacity.max()
+    marks = [capacity.max(), *(value for limit in limits.values() for value in limit)]
+    top = max([peak, *(mark for mark in marks if mark <= peak * _FURTHEST)])
     room = {
         "line": {"width": 1, "color": translucent(GREY, 0.45)},
         "fill": "tozeroy",
@@ -61,7 +62,7 @@ def use_chart(timelines: Timelines, resource: str) -> Chart:
         *_lines(uses, keys, "use", filled=len(keys) == 1),
     ]
     keys.append(Key("capacity", translucent(GREY, 0.3)))
-    return draw(traces, keys, seconds=seconds, unit=unit.name, top=max([size, *near]), whole=False)
+    return draw(traces, keys, seconds=seconds, unit=unit.name, top=top, whole=False)
 
 
 def pending_chart(timelines: Timelines) -> Chart:
@@ -132,8 +133,8 @@ def _limit_lines(
 def _held_to_gaps(limit: pd.Series) -> pd.Series:
     """Plotly draws no step towards a gap, so a limit that is removed needs a last point of its own."""
     before = limit.shift()
-    last_points: pd.Series = before[limit.isna() & before.notna()]
-    return pd.concat([last_points, limit]).sort_index(kind="stable")
+    held: pd.Series = pd.concat([before[limit.isna() & before.notna()], limit])
+    return held.sort_index(kind="stable")
 
 
 def _thinned(line: pd.Series) -> pd.Series:

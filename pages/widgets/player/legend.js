@@ -28,12 +28,8 @@ const SNAP_PIXELS = 6;
 /** A chart's key, as a small table of its values at the playhead. A click on a line makes it stand out. */
 export class Legend {
   root = div("legend");
-  /** @type {Chart} */
-  chart = {
-    figure: { data: [], layout: { margin: { l: 0, r: 0, t: 0, b: 0 }, xaxis: { range: [0, 1] } } },
-    keys: [],
-    empty: true,
-  };
+  /** @type {Chart | undefined} */
+  #chart;
   /** @type {string | null} */
   focus = null;
   /** @type {{ key: Key, members: number[], traces: Map<string, Trace>, cells: HTMLElement[], row: HTMLElement }[]} */
@@ -50,6 +46,11 @@ export class Legend {
   constructor(name, focused) {
     this.#name = name;
     this.#focused = focused;
+  }
+
+  get chart() {
+    if (!this.#chart) throw new Error("No chart is loaded.");
+    return this.#chart;
   }
 
   get focusedKey() {
@@ -69,7 +70,7 @@ export class Legend {
     const names = this.#name === "nodes" ? recording.pools.slice(0, -1) : recording.queues.name;
     const numbers = new Map(names.map((name, number) => [name, number]));
     const traces = chart.figure.data;
-    this.chart = chart;
+    this.#chart = chart;
     this.#roles = COLUMNS[this.#name].filter(
       (role, column) => !column || traces.some(({ meta }) => meta.role === role),
     );
@@ -155,7 +156,8 @@ export class Legend {
   #label({ label, colour, claimant }) {
     if (!claimant) return span("name", swatch(colour), span("word", label));
     // Two paths have to share the line, and nearly every path starts alike.
-    const [from, to] = [label, claimant.label].map((path) => span("word", path.replace(/^root\.(?=.{5})/, "")));
+    const long = label.length + claimant.label.length > 16;
+    const [from, to] = [label, claimant.label].map((path) => span("word", long ? path.replace(/^root\./, "") : path));
     return span("name", swatch(colour, "stem"), from, span("muted", "→"), swatch(claimant.colour, "head"), to);
   }
 

@@ -140,6 +140,7 @@ export class Player {
     const resource = this.#charts.resource;
     this.#refreshedAt = performance.now();
     this.root.classList.toggle("unplayed", replay.atStart);
+    this.root.classList.toggle("played", replay.atEnd);
     this.#controls.show(replay, this.#playing);
     this.#caption.show(replay, this.#playing ? this.#controls.rate : 0, this.#onDecision);
     this.#charts.show(replay);

@@ -2,6 +2,7 @@
 import { div } from "./dom.js";
 
 const CONFIG = { displayModeBar: false, showTips: false, doubleClick: "autosize", showAxisDragHandles: false };
+const SCALED_ROLES = ["use", "guaranteed", "pending"];
 const UNFOCUSED_OPACITY = 0.12;
 
 /** One Plotly figure, drawn again in place. Its key, ticks and hover are the player's, which follow the playhead. */
@@ -28,12 +29,17 @@ export class Plot {
       const faded = focus >= 0 && trace.meta.key !== focus && trace.meta.role !== "capacity";
       return { ...trace, opacity: faded ? UNFOCUSED_OPACITY : 1 };
     });
+    // A queue that stands out gets the chart's whole height, if it is small beside the others.
+    const own = figure.data.filter(({ meta }) => meta.key === focus && SCALED_ROLES.includes(meta.role));
+    const peak = Math.max(0, ...own.flatMap((trace) => trace.y.map(Number)));
+    const top = Math.min(figure.layout.yaxis.range[1], peak * 1.5 || Infinity);
     const layout = {
       ...structuredClone(figure.layout), // Plotly writes to what it is given.
       width: this.root.clientWidth,
       height: this.root.clientHeight,
       showlegend: false,
       hovermode: false,
+      yaxis: { ...structuredClone(figure.layout.yaxis), range: [0, top] },
       xaxis: { ...figure.layout.xaxis, range: range.map(seconds), tickvals: ticks.map(seconds), showticklabels: false },
     };
     const drawn = await window.Plotly?.react(this.#figure, traces, layout, CONFIG);

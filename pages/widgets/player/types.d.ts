@@ -87,6 +87,7 @@ export interface Trace {
 export interface Layout {
   margin: Record<"l" | "r" | "t" | "b", number>;
   xaxis: { range: [number, number] };
+  yaxis: { range: [number, number] };
 }
 
 export interface Plot extends HTMLElement {

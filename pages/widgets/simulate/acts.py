@@ -41,7 +41,7 @@ def _show_acts(run: Run, time: int) -> None:
         "The past stays as it was, and the run goes on from here. The act becomes part of the scenario; Undo takes it "
         "back." + (f" The run is at its end, so it will be extended to {format_duration(longer)}." if longer else "")
     )
-    if st.button(name, key="act", type="primary"):
+    if st.button("Apply", key="act", type="primary"):
         try:
             set_scenario(act(run, time, *addition))
         except ScenarioError as error:

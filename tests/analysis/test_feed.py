@@ -1,0 +1,99 @@
+import subprocess
+import sys
+from collections import Counter
+
+import pytest
+
+from engine import load_scenario, preset_names, simulate
+from engine.analysis.feed import Kind, feed, opening
+from engine.simulation.events import AsksSubmitted, NodeReady
+from tests.analysis.waves import WAVES
+from tests.support import run_checked
+
+
+def texts(run, seconds):
+    return [entry.text.partition(":")[0] for entry in feed(run) if entry.time == seconds * 1000]
+
+
+@pytest.fixture(scope="module")
+def preemption():
+    return run_checked(WAVES)
+
+
+def test_like_events_of_one_instant_are_one_entry(preemption):
+    assert texts(preemption, 0) == [
+        "Started with 30 gpu nodes",
+        "filler submitted 600 asks to root.b",
+        "Placed 300 asks of filler on 30 nodes",
+    ]
+
+
+def test_interleaved_events_are_grouped_too(preemption):
+    reserved, preempted = [entry for entry in feed(preemption) if entry.time == 90_000]
+    assert reserved.events[0] < preempted.events[0] < reserved.events[-1]
+    assert reserved.text.startswith("Reserved 30 nodes for owner: ")
+    assert preempted.text.startswith("Preempted 30 asks of filler (root.b) for owner (root.a): ")
+    assert (preempted.kind, preempted.queue, preempted.job) == (Kind.PREEMPTION, "root.b", "filler")
+
+
+def test_a_replacement_is_told_with_the_ask_that_it_replaces(preemption):
+    assert texts(preemption, 120)[0] == "30 preempted asks of filler stopped and were requeued"
+    assert not any("submitted" in text for text in texts(preemption, 120))
+
+
+@pytest.mark.parametrize("preset", preset_names())
+def test_every_event_is_told_once_at_its_own_time(preset):
+    run = simulate(load_scenario(preset))
+    entries = feed(run)
+    told = Counter(index for entry in entries for index in entry.events)
+    assert set(told.values()) == {1}
+    for index, event in enumerate(run.events):
+        folded = isinstance(event, AsksSubmitted) and event.requeued
+        folded |= isinstance(event, NodeReady) and index < opening(run.events)
+        assert (index in told) != folded
+    assert all(run.events[entry.position - 1].time == entry.time for entry in entries)
+    assert [entry.events[0] for entry in entries] == sorted(entry.events[0] for entry in entries)
+
+
+def test_an_action_is_followed_by_its_effects():
+    run = run_checked("""
+        pools: [{name: a, resources: {cpu: 2}, initial: 1, boot_time: 5s}]
+        jobs: [{name: j, count: 2, on_preempt: drop}]
+        actions: [{at: 10s, do: fail_node, node: a-1}, {at: 20s, do: scale, pool: a, to: 3}]
+    """)
+    assert texts(run, 10)[0] == "Made a-1 fail"
+    assert texts(run, 10)[-2:] == ["2 asks of j were evicted and dropped", "Removed node a-1"]
+    resized, added, ready = feed(run)[-3:]
+    assert (resized.kind, resized.pool) == (Kind.ACTION, "a")
+    assert (added.kind, added.text) == (Kind.SCALING, "Added 3 a nodes: the pool was resized to 3 by hand")
+    assert (ready.time, ready.text) == (25_000, "3 a nodes became ready")
+
+
+def test_a_cause_that_is_not_the_same_for_all_is_said_to_be_the_first():
+    run = run_checked("""
+        pools: [{name: a, resources: {cpu: 2}}]
+        actions: [{at: 1s, do: scale, pool: a, to: 1}, {at: 1s, do: scale, pool: a, to: 3}]
+    """)
+    assert "Added 3 a nodes. The first: the pool was resized to 1 by hand" in [entry.text for entry in feed(run)]
+
+
+def test_notes_that_differ_only_in_their_count_are_added_up():
+    run = run_checked("""
+        duration: 1m
+        pools: [{name: a, resources: {cpu: 1}, initial: 3, max: 3}]
+        autoscaler: {kind: cluster-autoscaler}
+        jobs: [{name: j, count: 3}]
+        actions: [{at: 10s, do: fail_node, node: a-1}, {at: 10s, do: fail_node, node: a-2}]
+    """)
+    (note,) = [entry for entry in feed(run) if entry.text.startswith("Marked")]
+    assert note.text.startswith("Marked 2 asks of j ")
+    assert (note.kind, note.job, note.queue) == (Kind.NOTE, "j", "root.default")
+
+
+def test_a_run_in_which_nothing_happens_has_no_entries():
+    assert feed(run_checked("name: Empty")) == []
+
+
+def test_the_feed_loads_no_pandas():
+    code = "import sys, engine.analysis.feed; sys.exit('pandas' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
