@@ -2,8 +2,10 @@ format: 1
 name: A Ray burst
 question: 1,500 tasks arrive at once. How fast does Ray add nodes, and when does it give them back?
 description: >-
-  Ray decides on all the nodes at once but launches only a few in each pass. They boot, work off the backlog, and
-  then sit idle, still paid for, until the idle timeout removes them.
+  Ray decides on all the nodes at once but launches only a few in each pass, and more as more are running. They boot,
+  work off the backlog, and then sit idle, still paid for, until the idle timeout removes them. A trickle of small
+  tasks restarts some idle clocks, so the last few nodes go late. A higher speed shortens the wait at about the same
+  cost; a shorter timeout cuts the cost and lengthens no wait.
 duration: 25m
 
 sliders:
@@ -18,8 +20,8 @@ pools:
   - name: worker
     resources: {cpu: 8, memory: 32Gi}
     min: 2
-    max: 40
-    boot_time: 90s
+    max: 100
+    boot_time: 1m
     price_per_hour: 0.38
 
 autoscaler:
@@ -32,7 +34,7 @@ jobs:
     queue: root.burst
     at: 1m
     count: 1500
-    resources: {cpu: 1, memory: 2Gi}
+    resources: {cpu: 2, memory: 4Gi}
     runtime: {distribution: lognormal, mean: 90s, stddev: 30s}
   - name: trickle
     queue: root.trickle
@@ -42,7 +44,14 @@ jobs:
     repeat: {every: 1m}
 
 expect:
-  - at: 8m
-    pools: {worker: {ready: 40}}
-  - at: 25m
+  - at: 1m
+    pools: {worker: {ready: 2, booting: 2}}
+  - at: 5m
+    pools: {worker: {ready: 100}}
+  - at: 13m
+    pools: {worker: {ready: 100}}
     jobs: {burst: {completed: 1500}}
+  - at: 16m
+    pools: {worker: {ready: [3, 20]}}
+  - at: 25m
+    pools: {worker: {ready: 2, launched: 98}}

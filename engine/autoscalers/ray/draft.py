@@ -53,6 +53,11 @@ class Draft:
             self.lots = merged([*filled, *usable, *avoided, *added])
         return left
 
+    def put_first(self, nodes: Collection[Node]) -> None:
+        """Of nodes that score the same, the first wins."""
+        others, first = set_apart(self.lots, nodes)
+        self.lots = first + others
+
     def start_on_free_room(self) -> None:
         """Forget what was fitted onto total resources, but keep the nodes that it added."""
         self.lots = merged(part for lot in self.lots for part in by_free_room(lot))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice, repeat
+from itertools import islice, repeat
 
 from ...simulation.state import Node, NodePool, NodeState
 
@@ -49,12 +49,12 @@ def remove_surplus(stocks: Sequence[Stock], most: int | None, now: int) -> list[
 def _least_useful_first(stocks: Sequence[Stock], now: int) -> Iterator[tuple[NodePool, Node | None]]:
     for stock in stocks:
         yield from repeat((stock.pool, None), stock.queued)
+        yield from ((stock.pool, node) for node in stock.booting)
     ready = sorted(
         (node for stock in stocks for node in stock.ready),
         key=lambda node: (now if node.idle_since is None else node.idle_since, _mean_use(node)),
     )
-    for node in chain(*(stock.booting for stock in stocks), ready):
-        yield node.pool, node
+    yield from ((node.pool, node) for node in ready)
 
 
 def _mean_use(node: Node) -> float:

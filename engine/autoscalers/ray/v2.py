@@ -37,9 +37,10 @@ class RayAutoscalerV2:
         overdue = self._boots.remove_overdue(stocks.values(), now)
         decisions += [Terminate(node, NeverJoined(BOOT_LIMIT_SECONDS)) for node in overdue]
 
-        # The draft comes before the surplus: as in Ray, a node removed for a max still counts during this pass.
         draft = self._draft_with_mins(stocks, now)
         surplus = list(self._surplus(list(stocks.values()), now))
+        if surplus:  # As in Ray, they count until the pass is over, and are the first to be offered demand.
+            draft.put_first({node for _, node, _ in surplus if node})
         plan = self._planner.plan(draft, demand)
         self._queue_new_nodes(draft, stocks, now)
         removals = [*self._remove(surplus), *self._remove_idle(stocks, plan, now)]
@@ -57,17 +58,18 @@ class RayAutoscalerV2:
         return min(filter(None, [*self._wakes, self._boots.next_wake(now)]), default=None)
 
     def _draft_with_mins(self, stocks: dict[NodePool, Stock], now: int) -> Draft:
-        lots = []
-        for pool, stock in stocks.items():
-            empty, missing = as_floats(pool.capacity), max(pool.spec.min - stock.size, 0)
-            lots.append(Lot(pool, empty, stock.size, (*stock.ready, *stock.booting)))
-            if missing:
-                lots.append(Lot(pool, empty, missing, reason=BelowMin(pool.spec.min)))
-                stock.queued += missing
+        below_min, others = [], []
         if head := self._cluster.head:
-            lots.insert(0, Lot(head, as_floats(head.capacity), 1, tuple(head.nodes.values())))
+            others.append(Lot(head, as_floats(head.capacity), 1, tuple(head.nodes.values())))
+        for pool, stock in stocks.items():
+            present = Lot(pool, as_floats(pool.capacity), stock.size, (*stock.ready, *stock.booting))
+            if (missing := pool.spec.min - stock.size) > 0:
+                below_min += [Lot(pool, present.free, missing, reason=BelowMin(pool.spec.min)), present]
+                stock.queued += missing
+            else:
+                others.append(present)
         preference = {pool: self._boots.preference(pool, now) for pool in self._cluster.pools_and_head}
-        return Draft(self._cluster, lots, preference)
+        return Draft(self._cluster, below_min + others, preference)
 
     def _surplus(self, stocks: list[Stock], now: int) -> Iterator[tuple[NodePool, Node | None, Cause]]:
         for stock in stocks:
