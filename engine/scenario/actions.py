@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Discriminator, Tag, model_validator
 
 from .errors import BrokenRules
-from .fields import Duration, Lower, Name, QueuePath, Resources, Section, Whole, setting
+from .fields import KARPENTER, Duration, Lower, Name, Period, QueuePath, Resources, Section, Whole, Words, setting
 from .limits import MAX_ASKS, MAX_NODES
 from .queues import Queue
 
@@ -36,6 +36,47 @@ class FailNode(_Timed):
 
     do: Annotated[Literal["fail_node"], Lower]
     node: Name = setting("Node", "The pool's name and the node's number, such as gpu-3.")
+
+
+class Interrupt(_Timed):
+    """The cloud takes a spot node back, two minutes after this notice."""
+
+    do: Annotated[Literal["interrupt"], Lower]
+    node: Name = setting("Node", "The pool's name and the node's number, such as gpu-3.")
+
+
+class NoCapacity(_Timed):
+    """The cloud has no machines for a pool, so its launches fail."""
+
+    do: Annotated[Literal["no_capacity"], Lower]
+    pool: Name = setting("Pool", "The pool whose launches fail.")
+    lasts: Period = setting("Lasts", "How long the shortage lasts.")
+    instance_types: Words = setting(
+        "Only these instance types", "Empty: every type is sold out.", (), only=KARPENTER, rare=True
+    )
+    spot_only: bool = setting("Only spot", "On-demand machines can still be had.", False, only=KARPENTER, rare=True)
+
+
+class NeverJoin(_Timed):
+    """A pool's next nodes are launched and paid for, but never become ready."""
+
+    do: Annotated[Literal["never_join"], Lower]
+    pool: Name = setting("Pool", "The pool whose nodes do not join.")
+    count: Whole = setting("Nodes", "How many of its next launches it hits.", 1, ge=1, le=MAX_NODES)
+
+
+class StopAutoscaler(_Timed):
+    """The autoscaler makes no passes. Nodes that are booting still join."""
+
+    do: Annotated[Literal["stop_autoscaler"], Lower]
+    lasts: Period | None = setting("Lasts", "How long it is down. Empty: for the rest of the run.", None)
+
+
+class RestartScheduler(_Timed):
+    """The scheduler rebuilds its counters from what runs, and forgets its reservations."""
+
+    do: Annotated[Literal["restart_scheduler"], Lower]
+    lasts: Duration = setting("Lasts", "How long it is down and places nothing.", 0.0)
 
 
 class SetQueue(_Timed):
@@ -80,6 +121,11 @@ ACTIONS: dict[str, type[Section]] = {
     "fail_node": FailNode,
     "set_queue": SetQueue,
     "request_resources": RequestResources,
+    "interrupt": Interrupt,
+    "no_capacity": NoCapacity,
+    "never_join": NeverJoin,
+    "stop_autoscaler": StopAutoscaler,
+    "restart_scheduler": RestartScheduler,
 }
 
 
@@ -93,6 +139,11 @@ Action = Annotated[
     | Annotated[Scale, Tag("<scale>")]
     | Annotated[FailNode, Tag("<fail_node>")]
     | Annotated[SetQueue, Tag("<set_queue>")]
-    | Annotated[RequestResources, Tag("<request_resources>")],
+    | Annotated[RequestResources, Tag("<request_resources>")]
+    | Annotated[Interrupt, Tag("<interrupt>")]
+    | Annotated[NoCapacity, Tag("<no_capacity>")]
+    | Annotated[NeverJoin, Tag("<never_join>")]
+    | Annotated[StopAutoscaler, Tag("<stop_autoscaler>")]
+    | Annotated[RestartScheduler, Tag("<restart_scheduler>")],
     Discriminator(_verb),
 ]

@@ -113,6 +113,12 @@ def _text(value: object) -> object:
     return str(value).lower() if isinstance(value, bool) else value
 
 
+def _listed(value: object) -> object:
+    if isinstance(value, str | int | float):
+        return [word.strip() for word in str(_text(value)).split(",") if word.strip()]
+    return value
+
+
 def _lower(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
@@ -121,11 +127,20 @@ def _upper(value: object) -> object:
     return value.strip().upper() if isinstance(value, str) else value
 
 
+def any_case(*choices: str) -> BeforeValidator:
+    """For choices whose own spelling mixes capitals and small letters."""
+    spellings = {choice.lower(): choice for choice in choices}
+    return BeforeValidator(lambda value: spellings.get(str(value).strip().lower(), value))
+
+
 Lower = BeforeValidator(_lower)
 Upper = BeforeValidator(_upper)
 Whole = Annotated[int, BeforeValidator(_no_bool)]
 Number = Annotated[float, BeforeValidator(_no_bool)]
 Text = Annotated[str, BeforeValidator(_text)]
+Listed = BeforeValidator(_listed)
+"""A list may also be written in one line, with commas between its entries."""
+Words = Annotated[tuple[Text, ...], Listed]
 Name = Annotated[str, PlainValidator(_name, json_schema_input_type=str)]
 QueuePath = Annotated[Name, Lower]
 Duration = Annotated[float, PlainValidator(parse_duration, json_schema_input_type=str | float), spelt(format_duration)]
@@ -137,7 +152,27 @@ Resources = Annotated[
     spelt(_spell_resources),
 ]
 
+
+def duration_or(word: str, meaning: str) -> PlainValidator:
+    """For a field that takes a duration, or one word such as `forever`."""
+
+    def read(value: object) -> float | str:
+        if isinstance(value, str) and value.strip().lower() == word:
+            return word
+        try:
+            return parse_duration(value)
+        except ValueError as error:
+            raise ValueError(f"{error} {meaning}, write {word}.") from None
+
+    return PlainValidator(read, json_schema_input_type=str | float)
+
+
+SpeltDuration = spelt(lambda value: value if isinstance(value, str) else format_duration(value))
+
 YUNIKORN = ("scheduler:yunikorn",)
 RAY_CORE = ("scheduler:ray",)
 RAY_AUTOSCALER = ("autoscaler:ray",)
 CLUSTER_AUTOSCALER = ("autoscaler:cluster-autoscaler",)
+KARPENTER = ("autoscaler:karpenter",)
+VERTEX = ("autoscaler:vertex",)
+RAY_V2 = ("ray:v2",)

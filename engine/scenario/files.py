@@ -8,10 +8,11 @@ from .errors import ScenarioError, refuse, suggest
 from .limits import MAX_FILE_BYTES
 from .model import Scenario
 from .paths import assign
+from .shipped import DATA
 from .validation import from_data, to_data
 from .yaml_text import lines_of, read_yaml, write_yaml
 
-_PRESETS = Path(__file__).resolve().parents[2] / "data" / "presets"
+_PRESETS = DATA / "presets"
 
 
 def parse_scenario(text: str | bytes, settings: Mapping[str, object] | None = None) -> Scenario:

@@ -6,10 +6,13 @@ from pydantic import AfterValidator, model_validator
 from pydantic.fields import FieldInfo
 
 from .actions import Action, RequestResources, SetQueue
+from .catalogue import InstanceType
 from .cluster import Autoscaler, Pool
 from .errors import raise_any
 from .expectations import Checkpoint
+from .faults import Faults
 from .fields import Duration, Section, Text, Whole, read_by, setting
+from .machines import head_machine, machines
 from .queues import ROOT, Queue, Scheduler, SchedulerKind, lineage
 from .rules import faults
 from .workload import Gang, Job
@@ -45,10 +48,17 @@ class Scenario(Section):
     duration: Duration | None = setting("Duration", "Simulated time. Empty: until the run settles.", None)
     sliders: tuple[Slider, ...] = setting("Sliders", "Settings worth trying.", (), rare=True, max_length=4)
     pools: tuple[Pool, ...] = setting("Pools", "Groups of identical nodes.", ())
+    instance_types: tuple[InstanceType, ...] = setting(
+        "Instance types",
+        "Machines to add to the catalogue. One with the name of a built-in type replaces it.",
+        (),
+        rare=True,
+    )
     autoscaler: Autoscaler = setting("Autoscaler", "What adds and removes nodes.", Autoscaler())
     scheduler: Scheduler = setting("Scheduler", "What places asks on nodes.", Scheduler())
     jobs: tuple[Job, ...] = setting("Jobs", "The work that arrives.", ())
     actions: tuple[Action, ...] = setting("Actions", "Things that people or faults do at a given time.", ())
+    faults: Faults = setting("Faults", "What goes wrong around the autoscaler. All are off by default.", Faults())
     expect: tuple[Checkpoint, ...] = setting("Expectations", "What the check command compares the run with.", ())
 
     @model_validator(mode="after")
@@ -58,13 +68,27 @@ class Scenario(Section):
 
     @property
     def scheduler_kind(self) -> SchedulerKind:
-        return self.scheduler.kind or ("ray" if self.autoscaler.kind == "ray" else "yunikorn")
+        return self.scheduler.kind or ("ray" if self.autoscaler.has_head else "yunikorn")
 
     def reads(self, field: FieldInfo) -> bool:
         """Whether the chosen scheduler or autoscaler takes any notice of a setting."""
         systems = read_by(field)
-        chosen = (f"scheduler:{self.scheduler_kind}", f"autoscaler:{self.autoscaler.kind}")
-        return not systems or any(system in systems for system in chosen)
+        return not systems or not self.systems().isdisjoint(systems)
+
+    def systems(self) -> set[str]:
+        """What is chosen, in the words that a field's `only` uses."""
+        autoscaler = self.autoscaler
+        chosen = {f"scheduler:{self.scheduler_kind}", f"autoscaler:{autoscaler.kind}"}
+        if autoscaler.kind == "ray":
+            chosen.add(f"ray:{autoscaler.version}")
+        if self.scheduler_kind == "yunikorn":
+            chosen.update(f"bug:{bug}" for bug in self.scheduler.bugs)
+        return chosen
+
+    def jobs_with_children(self) -> list[Job]:
+        """The jobs, then each job's nested tasks as a job of their own."""
+        nested = [job.child_job() for job in self.jobs] if self.scheduler_kind == "ray" else []
+        return [*self.jobs, *filter(None, nested)]
 
     def queue_tree(self) -> dict[str, Queue]:
         """Every queue by its path, the implied ones too, with parents before their children."""
@@ -82,10 +106,11 @@ class Scenario(Section):
 
     def resource_names(self) -> tuple[str, ...]:
         """Every resource that the scenario names: cpu, memory and gpu first, then the rest by alphabet."""
-        maps = [pool.resources for pool in self.pools] + [job.resources for job in self.jobs]
+        maps = [machine.resources for pool in self.pools for machine in machines(self, pool)]
+        maps += [job.resources for job in self.jobs_with_children()]
         maps += [limit for queue in self.scheduler.queues for limit in (queue.guaranteed, queue.max)]
-        if self.autoscaler.kind == "ray":
-            maps.append(self.autoscaler.head)
+        if head := head_machine(self):
+            maps.append(head.resources)
         for action in self.actions:
             if isinstance(action, SetQueue):
                 maps += [action.guaranteed or {}, action.max or {}]

@@ -11,11 +11,19 @@ from .properties import PROPERTIES
 from .queues import parent_of
 
 SCHEDULER_TITLES = {"yunikorn": "YuniKorn", "ray": "Ray's scheduler"}
-AUTOSCALER_TITLES = {"none": "No autoscaler", "ray": "Ray's autoscaler", "cluster-autoscaler": "Cluster Autoscaler"}
+AUTOSCALER_TITLES = {
+    "none": "No autoscaler",
+    "ray": "Ray's autoscaler",
+    "vertex": "Ray on Vertex AI",
+    "karpenter": "Karpenter",
+    "cluster-autoscaler": "Cluster Autoscaler",
+}
 
 _UNUSUAL_PAIRINGS = {
     ("yunikorn", "ray"): "Ray's autoscaler reads Ray's own demand, not pods that YuniKorn marks",
     ("ray", "cluster-autoscaler"): "Cluster Autoscaler sees pods, not Ray's tasks",
+    ("ray", "karpenter"): "Karpenter sees pods, not Ray's tasks",
+    ("yunikorn", "vertex"): "Vertex AI runs Ray alone, with no Kubernetes scheduler of your own",
 }
 
 
@@ -41,6 +49,7 @@ def pairing_note(scenario: Scenario) -> str | None:
 def _unread_settings(scenario: Scenario) -> Iterator[Problem]:
     """One note for each field, at the first place that sets it."""
     sections: list[tuple[str, Section]] = [("autoscaler", scenario.autoscaler), ("scheduler", scenario.scheduler)]
+    sections.append(("faults", scenario.faults))
     sections += [(f"pools[{pool.name}]", pool) for pool in scenario.pools]
     sections += [(f"scheduler.queues[{queue.path}]", queue) for queue in scenario.scheduler.queues]
     sections += [(f"jobs[{job.name}]", job) for job in scenario.jobs]
@@ -48,12 +57,14 @@ def _unread_settings(scenario: Scenario) -> Iterator[Problem]:
         model: {name: field.default for name, field in model.model_fields.items() if not scenario.reads(field)}
         for model in {type(section) for _, section in sections}
     }
-    systems = f"{SCHEDULER_TITLES[scenario.scheduler_kind]} and {AUTOSCALER_TITLES[scenario.autoscaler.kind]}"
+    autoscaler = AUTOSCALER_TITLES[scenario.autoscaler.kind].replace("No ", "no ")
+    version = f" {scenario.autoscaler.version}" if scenario.autoscaler.kind == "ray" else ""
+    systems = f"{SCHEDULER_TITLES[scenario.scheduler_kind]} and {autoscaler}{version} as they are set"
     for path, section in sections:
         defaults = unread[type(section)]
         for name in [name for name, default in defaults.items() if getattr(section, name) != default]:
             del defaults[name]
-            yield Problem(f"{path}.{name}", f"It has no effect with {systems.replace('No ', 'no ')}.")
+            yield Problem(f"{path}.{name}", f"It has no effect with {systems}.")
 
 
 def _idle_actions(scenario: Scenario) -> Iterator[Problem]:
@@ -61,7 +72,7 @@ def _idle_actions(scenario: Scenario) -> Iterator[Problem]:
         path = f"actions[{index}]"
         if scenario.duration is not None and action.at > scenario.duration:
             yield Problem(path, f"It never happens: the run ends at {format_duration(scenario.duration)}.")
-        elif isinstance(action, RequestResources) and scenario.autoscaler.kind != "ray":
+        elif isinstance(action, RequestResources) and not scenario.autoscaler.has_head:
             yield Problem(path, "It has no effect: only Ray's autoscaler reads request_resources.")
         elif isinstance(action, SetQueue) and scenario.scheduler_kind != "yunikorn":
             yield Problem(path, "It has no effect: only YuniKorn has queue limits.")

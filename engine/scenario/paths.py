@@ -16,8 +16,28 @@ from .yaml_text import read_yaml
 
 _STEP = r"\[([^\[\]]+)\]|(?:^|\.)([^.\[\]=]+)"
 _PATH = r"[^.\[\]=]+(?:\[[^\[\]]+\]|\.[^.\[\]=]+)*"
-_LISTS = ("pools", "jobs", "queues", "actions", "expect", "sliders", "bundles")
-_RESOURCE_MAPS = ("resources", "guaranteed", "max", "head")
+_LISTS = (
+    "pools",
+    "jobs",
+    "queues",
+    "actions",
+    "expect",
+    "sliders",
+    "bundles",
+    "instance_types",
+    "requirements",
+    "budgets",
+)
+_RESOURCE_MAPS = (
+    "resources",
+    "guaranteed",
+    "max",
+    "head",
+    "limits",
+    "daemonset_overhead",
+    "extra_overhead",
+    "missing_overhead",
+)
 _DEFAULT_MAPS = {
     ("jobs", "resources"): Job.model_fields["resources"].default,
     ("autoscaler", "head"): Autoscaler.model_fields["head"].default,

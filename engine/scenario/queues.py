@@ -2,10 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator
-
-from .errors import quote
-from .fields import YUNIKORN, Lower, QueuePath, Resources, Section, Text, Whole, setting
+from .fields import YUNIKORN, Listed, Lower, Number, QueuePath, Resources, Section, Text, Upper, Whole, setting
 
 SchedulerKind = Literal["yunikorn", "ray"]
 
@@ -56,10 +53,7 @@ class Queue(Section):
     )
 
 
-def _no_bugs(bugs: tuple[str, ...]) -> tuple[str, ...]:
-    if bugs:
-        raise ValueError(f"{quote(bugs[0])} cannot be replayed: no historical fault is modelled. Leave the list empty.")
-    return bugs
+Bug = Literal["YUNIKORN-2270", "YUNIKORN-2950"]
 
 
 class Scheduler(Section):
@@ -81,7 +75,19 @@ class Scheduler(Section):
         only=YUNIKORN,
         rare=True,
     )
-    bugs: Annotated[tuple[str, ...], AfterValidator(_no_bugs)] = setting(
-        "Faults to replay", "Historical faults to replay. None is modelled, so the list is empty.", (), rare=True
+    bugs: Annotated[tuple[Annotated[Bug, Upper], ...], Listed] = setting(
+        "Historical faults",
+        "YUNIKORN-2270: preemption kills victims, but the guarantee never arrives. YUNIKORN-2950: a race loses "
+        "releases, so a queue counts pods that are gone.",
+        (),
+        only=YUNIKORN,
+    )
+    race_chance: Number = setting(
+        "Chance of the race",
+        "For YUNIKORN-2950: the chance that a release is lost when its leaf gets an allocation at the same instant.",
+        0.05,
+        only=("bug:YUNIKORN-2950",),
+        ge=0,
+        le=1,
     )
     queues: tuple[Queue, ...] = setting("Queues", "The queue tree. Under Ray a queue is only a label to group by.", ())

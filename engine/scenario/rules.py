@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from .actions import Cancel, FailNode, Scale, SetQueue
+from . import karpenter_rules, ray_rules, vertex_rules
+from .actions import Cancel, FailNode, Interrupt, NeverJoin, NoCapacity, Scale, SetQueue
+from .catalogue import catalogue
 from .durations import format_duration
 from .errors import Fault, Location, quote, suggest
 from .limits import MAX_ASKS, MAX_NODES, MAX_QUEUE_DEPTH, MAX_RESOURCES
@@ -19,12 +21,22 @@ if TYPE_CHECKING:
     from .model import Scenario
 
 
+_AUTOSCALER_RULES: dict[str, Callable[[Scenario], Iterable[Fault]]] = {
+    "ray": ray_rules.faults,
+    "vertex": vertex_rules.faults,
+    "karpenter": karpenter_rules.faults,
+}
+
+
 def faults(scenario: Scenario) -> Iterator[Fault]:
     yield from _repeated([pool.name for pool in scenario.pools], ("pools",), "name")
     yield from _repeated([job.name for job in scenario.jobs], ("jobs",), "name")
     yield from _repeated([queue.path for queue in scenario.scheduler.queues], ("scheduler", "queues"), "path")
+    yield from _repeated([each.name for each in scenario.instance_types], ("instance_types",), "name")
     yield from _sizes(scenario)
     yield from _pools(scenario)
+    yield from _endless_faults(scenario)
+    yield from _AUTOSCALER_RULES.get(scenario.autoscaler.kind, lambda _: ())(scenario)
     yield from _applications(scenario)
     yield from _action_targets(scenario)
     if scenario.scheduler_kind == "yunikorn":
@@ -46,7 +58,7 @@ def _sizes(scenario: Scenario) -> Iterator[Fault]:
         if math.isinf(submissions):
             yield ("jobs", index, "repeat"), "It never ends. Give it times or until, or give the scenario a duration."
             continue
-        before, asks = asks, asks + submissions * max(job.count, 1)
+        before, asks = asks, asks + submissions * max(job.count, 1) * (1 + (job.children.count if job.children else 0))
         if before <= MAX_ASKS < asks:
             message = (
                 f"This brings the run to {asks:,.0f} asks; the limit is {MAX_ASKS:,}. Submit fewer, or less often."
@@ -70,17 +82,18 @@ def _beyond_max(scenario: Scenario, pool: Pool, nodes: int, where: Location) -> 
 def _pools(scenario: Scenario) -> Iterator[Fault]:
     for index, pool in enumerate(scenario.pools):
         yield from _beyond_max(scenario, pool, pool.initial_nodes, ("pools", index, "initial"))
-    if scenario.autoscaler.kind != "ray":
-        return
-    for index, pool in enumerate(scenario.pools):
-        for name, amount in pool.resources.items():
-            if amount != int(amount):
-                message = f"{amount} is refused by Ray's autoscaler. Use a whole number."
-                yield ("pools", index, "resources", name), message
-    most, least = scenario.autoscaler.max_workers, sum(pool.min for pool in scenario.pools)
-    if most is not None and least > most:
-        message = f"{most} is below the sum of the pools' mins. Use {least} or more, or lower the mins."
-        yield ("autoscaler", "max_workers"), message
+        if pool.machine_type and pool.machine_type not in (known := catalogue(scenario)):
+            message = f"The catalogue has no {quote(pool.machine_type)}. {suggest(pool.machine_type, known)}"
+            yield ("pools", index, "machine_type"), f"{message} Or add it under instance_types."
+        if not (pool.resources or pool.machine_type or scenario.autoscaler.kind == "karpenter"):
+            message = "It is missing. Give resources, like {cpu: 8}, or a machine_type: only Karpenter picks its own."
+            yield ("pools", index, "resources"), message
+
+
+def _endless_faults(scenario: Scenario) -> Iterator[Fault]:
+    for field in ("extra_overhead", "ignore_pending_groups"):
+        if scenario.duration is None and getattr(scenario.faults, field):
+            yield ("faults", field), "It can keep the autoscaler busy for ever. Give the scenario a duration."
 
 
 def _applications(scenario: Scenario) -> Iterator[Fault]:
@@ -104,13 +117,13 @@ def _action_targets(scenario: Scenario) -> Iterator[Fault]:
         match action:
             case Cancel(job=job) if job not in jobs:
                 yield ("actions", index, "job"), f"There is no job {quote(job)}. {suggest(job, jobs)}"
-            case Scale(pool=pool) if pool not in pools:
+            case Scale(pool=pool) | NoCapacity(pool=pool) | NeverJoin(pool=pool) if pool not in pools:
                 yield ("actions", index, "pool"), f"There is no pool {quote(pool)}. {suggest(pool, pools)}"
-            case Scale():
+            case Scale() if scenario.autoscaler.kind != "vertex":  # Vertex AI refuses during the run.
                 yield from _beyond_max(scenario, pools[action.pool], action.to, ("actions", index, "to"))
             case SetQueue(queue=queue) if queue not in tree:
                 yield ("actions", index, "queue"), f"There is no queue {quote(queue)}. {suggest(queue, tree)}"
-            case FailNode(node=node):
+            case FailNode(node=node) | Interrupt(node=node):
                 pool, _, number = node.rpartition("-")
                 if pool not in pools or not number.isdecimal():
                     example = f"{next(iter(pools), 'gpu')}-1"

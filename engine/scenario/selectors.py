@@ -1,7 +1,7 @@
 """Label selectors in Ray's notation: `v`, `!v`, `in(a,b)` and `!in(a,b)`."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from .errors import quote
 
@@ -22,5 +22,15 @@ def matches(selector: Mapping[str, str], labels: Mapping[str, str]) -> bool:
         negated, several, one = match.groups()
         values = [value.strip() for value in (several or one).split(",")]
         if (labels.get(label) in values) == bool(negated):
+            return False
+    return True
+
+
+def tolerates(tolerations: Sequence[str], taints: Sequence[str]) -> bool:
+    """A taint is `key` or `key=value`, and may end in its effect, as in `gpu=true:NoSchedule`."""
+    accepted = {toleration.partition(":")[0] for toleration in tolerations}
+    for taint in taints:
+        named, _, effect = taint.partition(":")
+        if effect.lower() != "prefernoschedule" and accepted.isdisjoint(("*", named, named.partition("=")[0])):
             return False
     return True

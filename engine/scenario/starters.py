@@ -59,6 +59,7 @@ def runtime_as(form: str, runtime: float | str | Distribution) -> str | dict[str
 def new_action(scenario: Scenario, verb: str) -> dict[str, Any]:
     """Halfway through the run, and aimed at the first job, pool or queue. One that the scenario lacks is left out."""
     values: dict[str, Any] = {"do": verb, "at": round((scenario.duration or 120) / 2), "bundles": [new_bundles()]}
+    values["lasts"] = _USUAL_RUNTIME
     for job in scenario.jobs[:1]:
         values["job"] = job.name
     for pool in scenario.pools[:1]:

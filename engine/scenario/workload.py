@@ -10,6 +10,7 @@ from .durations import format_duration, parse_duration
 from .errors import Fault, raise_any
 from .fields import (
     CLUSTER_AUTOSCALER,
+    KARPENTER,
     RAY_CORE,
     YUNIKORN,
     Duration,
@@ -20,9 +21,12 @@ from .fields import (
     QueuePath,
     Resources,
     Section,
+    SpeltDuration,
     Text,
     Upper,
     Whole,
+    Words,
+    duration_or,
     setting,
     spelt,
 )
@@ -98,13 +102,17 @@ class Gang(Section):
     timeout: Period = setting("Gang timeout", "Counted from the first placeholder's placement.", 900.0)
 
 
-def _fixed_runtime(value: object) -> float | str:
-    if isinstance(value, str) and value.strip().lower() == "forever":
-        return "forever"
+def _flag_or_duration(value: object) -> bool | float:
+    if str(value).lower() in ("true", "false"):
+        return str(value).lower() == "true"
     try:
         return parse_duration(value)
     except ValueError as error:
-        raise ValueError(f"{error} For an ask that never ends, write forever.") from None
+        raise ValueError(f"{error} Or write true or false.") from None
+
+
+def _spell_flag_or_duration(value: bool | float) -> bool | str:
+    return value if isinstance(value, bool) else format_duration(value)
 
 
 def _runtime_form(value: object) -> str:
@@ -112,9 +120,7 @@ def _runtime_form(value: object) -> str:
 
 
 _FixedRuntime = Annotated[
-    float | Literal["forever"],
-    PlainValidator(_fixed_runtime, json_schema_input_type=str | float),
-    spelt(lambda value: value if value == "forever" else format_duration(value)),
+    float | Literal["forever"], duration_or("forever", "For an ask that never ends"), SpeltDuration
 ]
 Runtime = Annotated[
     Annotated[_FixedRuntime, Tag("<fixed>")] | Annotated[Distribution, Tag("<drawn>")], Discriminator(_runtime_form)
@@ -124,6 +130,19 @@ GangChoice = Annotated[
     Discriminator(lambda value: "<off>" if value is False else "<on>"),
     BeforeValidator(lambda value: {} if value is True else value),
 ]
+
+
+class Children(Section):
+    """Nested tasks, which each of the job's asks submits when it starts."""
+
+    count: Whole = setting("Nested tasks", "How many each ask submits.", 1, ge=0, le=MAX_ASKS)
+    resources: Resources = setting("Resources of a nested task", "What each needs.", {"cpu": 1})
+    runtime: Runtime = setting("Runtime of a nested task", "A duration, forever, or a distribution.", "forever")
+    wait: bool = setting(
+        "The parent waits",
+        "It lends out its CPUs until its nested tasks are done, and its own runtime counts from then.",
+        True,
+    )
 
 
 class Job(Section):
@@ -144,7 +163,7 @@ class Job(Section):
         "Priority",
         "Higher goes first, and cannot be preempted by lower.",
         0,
-        only=YUNIKORN + CLUSTER_AUTOSCALER,
+        only=YUNIKORN + CLUSTER_AUTOSCALER + KARPENTER,
         ge=-(2**31),
         le=2**31 - 1,
     )
@@ -152,6 +171,12 @@ class Job(Section):
         "Application",
         "Jobs that name one application are one application and one gang, like a Spark driver and its executors.",
         None,
+        rare=True,
+    )
+    driver: bool = setting(
+        "Driver",
+        "If one of its asks is preempted or evicted, the whole application starts again and its work so far is lost.",
+        False,
         rare=True,
     )
     gang: GangChoice | None = setting(
@@ -183,6 +208,28 @@ class Job(Section):
         only=CLUSTER_AUTOSCALER,
         rare=True,
     )
+    do_not_disrupt: Annotated[
+        bool | float,
+        PlainValidator(_flag_or_duration, json_schema_input_type=bool | str),
+        spelt(_spell_flag_or_duration),
+    ] = setting(
+        "Do not disrupt",
+        "true shields its node from consolidation while it runs; a duration does so for that long from its start.",
+        False,
+        only=KARPENTER,
+        rare=True,
+    )
+    max_unavailable: Whole | None = setting(
+        "Pod disruption budget",
+        "A drain evicts one of its asks only while fewer than this many are pending or leaving. 0 blocks every drain.",
+        None,
+        only=KARPENTER + CLUSTER_AUTOSCALER,
+        rare=True,
+        ge=0,
+    )
+    tolerations: Words = setting(
+        "Tolerations", "The taints that it accepts, as key or key=value; * accepts all.", (), rare=True
+    )
     label_selector: dict[Text, Annotated[Text, AfterValidator(check_condition)]] = setting(
         "Label selector", "Run only on nodes whose labels match: a, !a, in(a,b) or !in(a,b).", {}, rare=True
     )
@@ -197,6 +244,24 @@ class Job(Section):
         only=RAY_CORE,
         rare=True,
     )
+
+    children: Children | None = setting(
+        "Nested tasks", "Tasks that each ask submits when it starts.", None, only=RAY_CORE, rare=True
+    )
+    keeps_result: bool = setting(
+        "Keeps a stored result",
+        "A finished ask keeps its node busy until the job is cancelled, as a large result in the object store does.",
+        False,
+        only=RAY_CORE,
+        rare=True,
+    )
+
+    def child_job(self) -> "Job | None":
+        """Its nested tasks as a job of their own. No name that a person can write has brackets."""
+        if self.children is None:
+            return None
+        own = {field: getattr(self.children, field) for field in ("count", "resources", "runtime")}
+        return Job.model_construct(name=f"{self.name} [nested]", queue=self.queue, tolerations=self.tolerations, **own)
 
     def expected_submissions(self, duration: float | None) -> float:
         """About how often it is submitted in a run of this length; infinite if nothing ends its repeats."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ...scenario.cluster import Expander
+from ...scenario.cluster_autoscaler import Expander
 from ...simulation.causes import Cause
 
 

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 
-from ...scenario.cluster import Expander
+from ...scenario.cluster_autoscaler import Expander
 from ...simulation.chance import generator
 from ...simulation.state import Cluster
 from .estimator import Option

@@ -1,0 +1,49 @@
+"""What Karpenter's AWS provider knows of an instance type: its labels, and what the system keeps of it."""
+
+import math
+import re
+
+from .catalogue import InstanceType
+
+CAPACITY_TYPE = "karpenter.sh/capacity-type"
+INSTANCE_TYPE = "node.kubernetes.io/instance-type"
+
+_PREFIX = "karpenter.k8s.aws/instance-"
+_MI = 2**20
+_NAME = re.compile(r"(?P<family>(?P<category>[a-z]+)(?:-\d+tb)?(?P<generation>\d+)(?P<traits>[^.]*))\.(?P<size>.+)")
+_FROM_NAME = ("family", "category", "generation", "size")
+_CPU_RESERVE = ((1, 0.06), (1, 0.01), (2, 0.005), (math.inf, 0.0025))
+"""The share that is kept of the first core, the second, the next two and the rest."""
+_USUAL_PODS = ((2, 29), (8, 58), (48, 234), (math.inf, 737))
+"""Pod slots for up to so many cores, as the network interfaces of most types allow."""
+
+MODELLED_LABELS = frozenset(
+    [CAPACITY_TYPE, INSTANCE_TYPE, "kubernetes.io/arch", "kubernetes.io/os"]
+    + [_PREFIX + name for name in (*_FROM_NAME, "cpu", "memory", "gpu-count", "gpu-name", "gpu-manufacturer")]
+)
+
+
+def labels(instance: InstanceType) -> dict[str, str]:
+    size, name = instance.resources, _NAME.fullmatch(instance.name)
+    own = {"cpu": f"{size.get('cpu', 0):g}", "memory": str(int(size.get("memory", 0) // _MI))}
+    if name:
+        own |= {part: name[part] for part in _FROM_NAME}
+    if size.get("gpu"):
+        own |= {"gpu-count": f"{size['gpu']:g}", "gpu-name": instance.gpu_model.lower(), "gpu-manufacturer": "nvidia"}
+    is_graviton = bool(name and name["traits"].startswith("g"))
+    common = {INSTANCE_TYPE: instance.name, "kubernetes.io/arch": "arm64" if is_graviton else "amd64"}
+    return common | {"kubernetes.io/os": "linux"} | {_PREFIX + key: value for key, value in own.items()}
+
+
+def pod_slots(instance: InstanceType) -> int:
+    return instance.max_pods or next(pods for most, pods in _USUAL_PODS if instance.resources.get("cpu", 0) <= most)
+
+
+def system_reserve(instance: InstanceType) -> dict[str, float]:
+    cores, millicores = instance.resources.get("cpu", 0), 0
+    for band, share in _CPU_RESERVE:
+        millicores += int(min(cores, band) * 1000 * share)
+        cores -= min(cores, band)
+    hypervisor = math.ceil(instance.resources.get("memory", 0) * 0.075 / _MI)
+    kubelet, eviction = 255 + 11 * pod_slots(instance), 100
+    return {"cpu": millicores / 1000, "memory": (hypervisor + kubelet + eviction) * _MI}
