@@ -9,7 +9,7 @@ from .scenario.durations import TICKS_PER_SECOND, format_duration, parse_duratio
 from .scenario.errors import refuse
 from .scenario.model import Scenario
 from .schedulers.ray import RayScheduler
-from .schedulers.yunikorn import YuniKorn
+from .schedulers.yunikorn import yunikorn
 from .simulation.events import Event, NodeReserved, Noted
 from .simulation.invariants import InvariantChecker
 from .simulation.ledger import Ledger
@@ -17,7 +17,7 @@ from .simulation.policies import Autoscaler, Scheduler
 from .simulation.simulation import Simulation
 from .simulation.state import Cluster
 
-_SCHEDULERS: dict[str, Callable[[Cluster], Scheduler]] = {"yunikorn": YuniKorn, "ray": RayScheduler}
+_SCHEDULERS: dict[str, Callable[[Cluster], Scheduler]] = {"yunikorn": yunikorn, "ray": RayScheduler}
 _AUTOSCALERS: dict[str, Callable[[Cluster], Autoscaler | None]] = {
     "none": lambda _: None,
     "ray": RayAutoscalerV2,
@@ -91,6 +91,7 @@ def simulate(scenario: Scenario, at_least: float | str = 0) -> Run:
     """Run a scenario to its end. One without a duration that settles before `at_least` is prolonged to then."""
     least = moment(at_least, scenario)
     simulation = build(scenario)
+    simulation.prolong(least)
     simulation.run()
     return Run(simulation, least)
 

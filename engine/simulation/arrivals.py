@@ -3,26 +3,16 @@
 import math
 import random
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import count, islice, takewhile
 
 from ..scenario.durations import ticks
 from ..scenario.limits import MAX_SECONDS
 from ..scenario.model import gang_of
 from ..scenario.workload import Distribution, Job, Repeat
-from .chance import generator
-from .state import Application, Cluster, JobState
+from .chance import generator, lognormal
+from .state import Application, Arrival, Cluster
 
 _DAY_SECONDS = 86400
-
-
-@dataclass(slots=True)
-class Arrival:
-    time: int
-    job: JobState
-    application: Application
-    runtimes: list[int | None]
-    """One for each ask; None is for ever."""
 
 
 def arrivals(cluster: Cluster) -> list[Arrival]:
@@ -33,14 +23,15 @@ def arrivals(cluster: Cluster) -> list[Arrival]:
     for specs in scenario.applications():
         name, start = specs[0].application or specs[0].name, min(job.at for job in specs)
         jobs = tuple(cluster.jobs[job.name] for job in specs)
-        runtimes = [_runtimes(job, scenario.seed) for job in specs]
+        runtimes = [runtimes_of(job, scenario.seed) for job in specs]
         gang, repeat = gang_of(specs), specs[0].repeat
         times = _repeats(repeat, start, generator(scenario.seed, "arrivals", name)) if repeat else [ticks(start)]
         for number, time in enumerate(takewhile(lambda time: time <= end, times), 1):
             application = Application(f"{name} #{number}" if repeat else name, specs[0].queue, jobs, gang)
             for job, drawn in zip(jobs, runtimes, strict=True):
                 lag = ticks(job.spec.at) - ticks(start)
-                by_job[job.spec.name].append(Arrival(time + lag, job, application, next(drawn)))
+                application.arrivals.append(Arrival(time + lag, job, application, next(drawn)))
+                by_job[job.spec.name].append(application.arrivals[-1])
     return [arrival for submissions in by_job.values() for arrival in submissions]
 
 
@@ -60,7 +51,7 @@ def _poisson(repeat: Repeat, time: float, draw: random.Random) -> Iterator[int]:
             yield ticks(time)
 
 
-def _runtimes(job: Job, seed: int) -> Iterator[list[int | None]]:
+def runtimes_of(job: Job, seed: int) -> Iterator[list[int | None]]:
     """The asks' runtimes for one submission after another."""
     runtime = job.runtime
     if not isinstance(runtime, Distribution):
@@ -85,6 +76,5 @@ def _draw(runtime: Distribution, draw: random.Random) -> int | None:
     elif runtime.distribution == "normal":
         seconds = draw.normalvariate(runtime.mean, stddev)
     else:
-        variance = math.log1p((stddev / runtime.mean) ** 2)
-        seconds = draw.lognormvariate(math.log(runtime.mean) - variance / 2, math.sqrt(variance))
+        seconds = lognormal(draw, runtime.mean, stddev)
     return ticks(min(max(seconds, shortest), longest))

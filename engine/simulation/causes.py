@@ -30,6 +30,63 @@ class NodeFailed(Cause):
 
 @dataclass(frozen=True, slots=True)
 class NoSuchNode(Cause):
-    """A `fail_node` action named a node that was not up."""
+    """An action named a node that was not up."""
 
     node: str
+
+
+@dataclass(frozen=True, slots=True)
+class NoMachines(Cause):
+    """The cloud refused a launch."""
+
+    pool: str
+    instance_type: str
+    spot: bool
+    count: int
+
+
+@dataclass(frozen=True, slots=True)
+class WillNotJoin(Cause):
+    pool: str
+    count: int
+
+
+@dataclass(frozen=True, slots=True)
+class InterruptionNotice(Cause):
+    node: str
+    pool: str
+    seconds: float
+
+
+@dataclass(frozen=True, slots=True)
+class Reclaimed(Cause):
+    """A spot interruption."""
+
+
+@dataclass(frozen=True, slots=True)
+class AutoscalerResumed(Cause):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class SchedulerRestarted(Cause):
+    """Its counters are true again."""
+
+
+@dataclass(frozen=True, slots=True)
+class ReleaseLost(Cause):
+    """The counters of these queues still hold an ask that has ended."""
+
+    job: str
+    queues: tuple[str, ...]
+    """The leaf first."""
+    count: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class DriverLost(Cause):
+    application: str
+    job: str
+    restarts: bool
+    finished: tuple[tuple[str, float], ...]
+    """The seconds that each job's completed asks had run."""

@@ -1,14 +1,14 @@
 """The SimPy clock. It holds one event for each distinct instant, whatever number of things are due then."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import simpy
 
 from ..scenario.actions import Action
-from .arrivals import Arrival
 from .events import Outcome
-from .state import Ask, Node
+from .state import Arrival, Ask, Node, NodeState
 
 
 @dataclass(slots=True)
@@ -20,6 +20,21 @@ class Due:
     departures: list[tuple[Ask, Outcome]] = field(default_factory=list)
     arrivals: list[Arrival] = field(default_factory=list)
     actions: list[Action] = field(default_factory=list)
+    calls: list[Callable[[], None]] = field(default_factory=list)
+    """Rare happenings, such as a spot interruption."""
+    awaited: bool = False
+    """Whether a policy or an action wants the run to get here."""
+
+    def prolongs(self) -> bool:
+        """Timers outlive what they were set for, so each is checked."""
+        return (
+            self.awaited
+            or bool(self.actions)
+            or any(node.state is NodeState.BOOTING for node in self.boots)
+            or not all(ask.ended for ask in self.finishes)
+            or not all(ask.ended for ask, _ in self.departures)
+            or not all(each.job.cancelled or each.application.lost_driver for each in self.arrivals)
+        )
 
 
 class Clock:
@@ -35,6 +50,15 @@ class Clock:
             due = self._agenda[time] = Due()
             self._environment.timeout(time - self.now)
         return due
+
+    def wake(self, time: int) -> Due:
+        due = self.at(time)
+        due.awaited = True
+        return due
+
+    def has_settled(self, next_time: int) -> bool:
+        """Whether all that remains is of the kind that does not prolong a run, such as expiry and fault rates."""
+        return not self._agenda[next_time].prolongs() and not any(due.prolongs() for due in self._agenda.values())
 
     def next_time(self) -> int | None:
         time = self._environment.peek()

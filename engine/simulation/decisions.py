@@ -54,6 +54,8 @@ class Launch:
     pool: NodePool
     count: int
     cause: Cause
+    fallbacks: tuple[NodePool, ...] = ()
+    """Tried in turn if the cloud has no capacity. A refusal shows in `NodePool.refused_at`."""
 
 
 @dataclass(slots=True)
@@ -74,6 +76,14 @@ class Drain:
 
 
 @dataclass(slots=True)
+class Evict:
+    """One ask, for a drain that goes pod by pod."""
+
+    ask: Ask
+    longest_grace: int | None = None
+
+
+@dataclass(slots=True)
 class Terminate:
     """At once, whatever runs on it."""
 
@@ -86,6 +96,12 @@ class Note:
     cause: Cause
 
 
-Decision = (
-    Place | Reserve | Preempt | SubmitPlaceholders | Release | Reject | Launch | Cordon | Drain | Terminate | Note
-)
+@dataclass(slots=True)
+class Remind:
+    """Give the autoscaler a pass at that time if the run lasts so long. Unlike a wake, it does not prolong the run."""
+
+    time: int
+
+
+Scaling = Launch | Cordon | Drain | Evict | Terminate | Remind
+Decision = Place | Reserve | Preempt | SubmitPlaceholders | Release | Reject | Note | Scaling

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from ..scenario.actions import Action
+from ..scenario.machines import Machine
 from .causes import Cause
 
 
@@ -18,6 +19,8 @@ class Outcome(Enum):
     CANCELLED = "cancelled"
     REJECTED = "rejected"
     """Its application was rejected, or failed as a hard gang."""
+    RESTARTED = "restarted"
+    """Its application lost its driver, or it is a nested task that lost its parent."""
     RELEASED = "released"
     """A placeholder was swapped for its member, or timed out."""
 
@@ -37,6 +40,7 @@ class NodeEvent(Event):
 @dataclass(slots=True)
 class NodeLaunched(NodeEvent):
     cause: Cause
+    machine: Machine
 
 
 @dataclass(slots=True)
@@ -98,6 +102,14 @@ class AskPreempted(AskEvent):
 
 
 @dataclass(slots=True)
+class CpusLent(AskEvent):
+    """A parent begins to wait for its nested tasks, or takes its CPUs back. It does so before it ends, too."""
+
+    node: str
+    lent: bool
+
+
+@dataclass(slots=True)
 class AskEnded(AskEvent):
     node: str | None
     """None if it was still pending."""
@@ -113,6 +125,6 @@ class ActionTaken(Event):
 
 @dataclass(slots=True)
 class Noted(Event):
-    """Something worth telling that changes no count itself, such as a rejection's reason or a launch held back."""
+    """Something worth telling that moves no ask or node itself, such as a launch held back or a release lost."""
 
     cause: Cause

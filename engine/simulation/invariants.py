@@ -6,7 +6,7 @@ from ..scenario.queues import lineage
 from .events import AskEnded, AskPlaced, AsksSubmitted, Event
 from .ledger import Ledger
 from .policies import Scheduler
-from .state import Cluster, NodeState
+from .state import Ask, Cluster, NodeState
 from .vectors import Vector, fits, minus, plus
 
 
@@ -66,12 +66,18 @@ class InvariantChecker:
 
     def _check_nodes(self) -> None:
         for node in self._cluster.nodes():
-            used = self._cluster.space.zero
+            used = booked = self._cluster.space.zero
             for ask in node.asks:
                 _require(node.pool in ask.shape.pools, f"{node.name} holds an ask that its pool does not suit")
                 used = plus(used, ask.shape.amounts)
-            _require(fits(used, node.pool.capacity), f"{node.name} is over its capacity")
+                booked = plus(booked, self._bound_by_capacity(ask))
+            _require(fits(booked, node.pool.capacity), f"{node.name} is over its capacity")
             _require(node.free == minus(node.pool.capacity, used), f"{node.name} misstates its free room")
+
+    def _bound_by_capacity(self, ask: Ask) -> Vector:
+        """A parent takes its CPUs back even if that overbooks its node."""
+        named = zip(self._cluster.space.names, ask.shape.amounts, strict=True)
+        return tuple(0 if name == "cpu" and ask.children is not None else amount for name, amount in named)
 
     def _check_queues(self) -> None:
         zero = self._cluster.space.zero
@@ -81,4 +87,5 @@ class InvariantChecker:
                 for path in lineage(ask.application.queue):
                     held[path] = plus(held.get(path, zero), ask.shape.amounts)
         for path, counted in self._scheduler.queue_use().items():
-            _require(counted == held.get(path, zero), f"the use of {path} is not the sum of its asks")
+            real = minus(counted, self._ledger.phantom.get(path, zero))
+            _require(real == held.get(path, zero), f"the use of {path} is not the sum of its asks")

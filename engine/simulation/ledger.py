@@ -5,27 +5,30 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..scenario.durations import TICKS_PER_SECOND
+from ..scenario.durations import TICKS_PER_SECOND, ticks
 from ..scenario.model import Scenario
 from ..scenario.quantities import UNITS_PER_WHOLE
 from ..scenario.queues import lineage
-from .causes import AtStart
+from .causes import AtStart, Cause, DriverLost, ReleaseLost, SchedulerRestarted
 from .events import (
     AskEnded,
     AskPlaced,
     AsksSubmitted,
+    CpusLent,
     Event,
     NodeDraining,
     NodeEvent,
     NodeLaunched,
     NodeReady,
     NodeRemoved,
+    Noted,
     Outcome,
 )
 from .vectors import ResourceSpace, Vector, plus, times
 
 _TICKS_PER_HOUR = 3600 * TICKS_PER_SECOND
 _COUNTED_OUTCOMES = tuple(outcome for outcome in Outcome if outcome is not Outcome.RELEASED)
+_WASTED = (Outcome.PREEMPTED, Outcome.EVICTED, Outcome.RESTARTED)
 _ASK_FIGURES = ("running", "pending", *(outcome.value for outcome in _COUNTED_OUTCOMES), "placeholders")
 
 
@@ -37,9 +40,15 @@ class JobTally:
     pending: int = 0
     placeholders: int = 0
     """Those that hold room."""
+    lending: int = 0
+    """Running asks that have lent out their CPUs."""
     ended: Counter[Outcome] = field(default_factory=Counter)
     ask_ticks: int = 0
     """End times less start times, so the asks that still run are missing their ends."""
+    lent_ticks: int = 0
+    """The same for the spells in which CPUs were lent."""
+    lost_ticks: int = 0
+    """How long asks ran whose work was thrown away."""
 
     def figures(self) -> dict[str, int]:
         counts = (
@@ -53,21 +62,15 @@ class JobTally:
 
 @dataclass(slots=True)
 class PoolTally:
-    price_per_hour: float
     booting: int = 0
     ready: int = 0
     """Draining nodes too."""
     draining: int = 0
     launched: int = 0
     terminated: int = 0
-    node_ticks: int = 0
-    """Removal times less launch times, so the nodes that are still up are missing their ends."""
 
     def figures(self) -> dict[str, int]:
         return {name: getattr(self, name) for name in ("ready", "booting", "draining", "launched", "terminated")}
-
-    def cost(self, time: int) -> float:
-        return (self.node_ticks + (self.booting + self.ready) * time) * self.price_per_hour / _TICKS_PER_HOUR
 
 
 class Ledger:
@@ -75,8 +78,19 @@ class Ledger:
 
     def __init__(self, scenario: Scenario) -> None:
         self.space = ResourceSpace(scenario.resource_names())
-        self.jobs = {job.name: JobTally(job.queue, self.space.vector(job.resources)) for job in scenario.jobs}
-        self.pools = {pool.name: PoolTally(pool.price_per_hour) for pool in scenario.pools}
+        self.jobs = {
+            job.name: JobTally(job.queue, self.space.vector(job.resources)) for job in scenario.jobs_with_children()
+        }
+        self.pools = {pool.name: PoolTally() for pool in scenario.pools}
+        self.phantom: dict[str, Vector] = {}
+        """What a queue's counter holds beyond its asks, while an accounting fault is replayed."""
+        self._listed_jobs = [job.name for job in scenario.jobs]
+        self._restarts = 0
+        self._prices: dict[str, float] = {}
+        self._nodes_up = Counter[float]()
+        self._node_ticks = Counter[float]()
+        """By price: removal times less launch times, so the nodes that are still up are missing their ends."""
+        self._started: dict[int, int] = {}
         self._lineages = {path: lineage(path) for path in scenario.queue_tree()}
         self._last_node_event: dict[str, NodeEvent] = {}
         self._unstarted: dict[int, int] = {}
@@ -94,8 +108,42 @@ class Ledger:
             self.jobs[event.job].pending += len(event.asks)
             self._unstarted.update(dict.fromkeys(event.asks, event.time))
             self._wait_ticks -= event.time * len(event.asks)
-        elif isinstance(event, NodeEvent) and event.pool is not None:
-            self._node_changed(event, self.pools[event.pool])
+        elif isinstance(event, NodeEvent):
+            self._bill(event)
+            if event.pool is not None:
+                self._node_changed(event, self.pools[event.pool])
+        elif isinstance(event, CpusLent):
+            job, step = self.jobs[event.job], 1 if event.lent else -1
+            job.lending += step
+            job.lent_ticks -= step * event.time
+        elif isinstance(event, Noted):
+            self._noted(event.cause)
+
+    def _noted(self, cause: Cause) -> None:
+        match cause:
+            case ReleaseLost():
+                for path in cause.queues:
+                    self.phantom[path] = plus(self.phantom.get(path, self.space.zero), self.jobs[cause.job].amounts)
+            case SchedulerRestarted():
+                self.phantom.clear()
+            case DriverLost():
+                self._restarts += cause.restarts
+                for job, seconds in cause.finished:
+                    self.jobs[job].lost_ticks += ticks(seconds)
+
+    def _bill(self, event: NodeEvent) -> None:
+        if isinstance(event, NodeLaunched):
+            price = self._prices[event.node] = event.machine.price_per_hour
+            self._nodes_up[price] += 1
+            self._node_ticks[price] -= event.time
+        elif isinstance(event, NodeRemoved):
+            price = self._prices.pop(event.node)
+            self._nodes_up[price] -= 1
+            self._node_ticks[price] += event.time
+
+    def _wait_ends(self, event: AskPlaced | AskEnded) -> None:
+        self._waits.append(event.time - self._unstarted.pop(event.ask))
+        self._wait_ticks += event.time
 
     def _placed(self, event: AskPlaced) -> None:
         job = self.jobs[event.job]
@@ -105,8 +153,8 @@ class Ledger:
         job.pending -= 1
         job.running += 1
         job.ask_ticks -= event.time
-        self._waits.append(event.time - self._unstarted.pop(event.ask))
-        self._wait_ticks += event.time
+        self._started[event.ask] = event.time
+        self._wait_ends(event)
 
     def _ended(self, event: AskEnded) -> None:
         job = self.jobs[event.job]
@@ -114,9 +162,14 @@ class Ledger:
             job.placeholders -= event.node is not None
         elif event.node is None:
             job.pending -= 1
+            if event.outcome is Outcome.RESTARTED:  # The ask that replaces it waits on.
+                self._wait_ends(event)
         else:
             job.running -= 1
             job.ask_ticks += event.time
+            ran = event.time - self._started.pop(event.ask)
+            if event.outcome in _WASTED:
+                job.lost_ticks += ran
         if not event.placeholder or event.outcome is Outcome.PREEMPTED:
             job.ended[event.outcome] += 1
 
@@ -129,13 +182,17 @@ class Ledger:
             pool.draining += step * isinstance(state, NodeDraining)
         if isinstance(event, NodeLaunched):
             pool.launched += not isinstance(event.cause, AtStart)
-            pool.node_ticks -= event.time
         elif isinstance(event, NodeRemoved):
             pool.terminated += 1
-            pool.node_ticks += event.time
 
     def cost(self, time: int) -> float:
-        return round(math.fsum(pool.cost(time) for pool in self.pools.values()), 9)
+        paid = (price * (self._node_ticks[price] + up * time) for price, up in self._nodes_up.items())
+        return round(math.fsum(paid) / _TICKS_PER_HOUR, 9)
+
+    def _less_cpus(self, job: JobTally, whole: int, without_cpus: int) -> Vector:
+        """The job's amounts times `whole`, of which `without_cpus` have lent their CPUs."""
+        named = zip(self.space.names, job.amounts, strict=True)
+        return tuple(amount * (whole - without_cpus if name == "cpu" else whole) for name, amount in named)
 
     def wait_mean(self, time: int) -> float:
         """In seconds, over the asks that have arrived. One that has not started has waited until `time`."""
@@ -147,13 +204,16 @@ class Ledger:
         counts = {path: Counter[str]() for path in self._lineages}
         allocated = dict.fromkeys(self._lineages, self.space.zero)
         for name, job in self.jobs.items():
-            held = times(job.amounts, job.running)
+            held = self._less_cpus(job, job.running, job.lending)
             for path in self._lineages[job.queue]:
                 counts[path].update(jobs[name])
                 allocated[path] = plus(allocated[path], held)
         queues = {
             path: {figure: counts[path][figure] for figure in _ASK_FIGURES}
-            | {"allocated": self.space.amounts(held), "reported": self.space.amounts(held)}
+            | {
+                "allocated": self.space.amounts(held),
+                "reported": self.space.amounts(plus(held, self.phantom.get(path, self.space.zero))),
+            }
             for path, held in allocated.items()
         }
         pools = {name: pool.figures() for name, pool in self.pools.items()}
@@ -162,22 +222,29 @@ class Ledger:
             "cost": self.cost(time),
             "pools": pools,
             "queues": queues,
-            "jobs": jobs,
+            "jobs": {name: jobs[name] for name in self._listed_jobs},
         }
 
     def summary(self, time: int) -> dict[str, Any]:
         counts = Counter[str]()
-        unit_ticks = self.space.zero
+        held = lost = self.space.zero
         for job in self.jobs.values():
             counts.update(job.figures())
-            unit_ticks = plus(unit_ticks, times(job.amounts, job.ask_ticks + job.running * time))
+            ran, lent = job.ask_ticks + job.running * time, job.lent_ticks + job.lending * time
+            held = plus(held, self._less_cpus(job, ran, lent))
+            lost = plus(lost, times(job.amounts, job.lost_ticks))
         waits = sorted([*self._waits, *(time - arrival for arrival in self._unstarted.values())]) or [0]
-        hours = (amount / (UNITS_PER_WHOLE * _TICKS_PER_HOUR) for amount in unit_ticks)
         return {
             "cost": self.cost(time),
             "duration": time / TICKS_PER_SECOND,
             **{figure: counts[figure] for figure in _ASK_FIGURES if figure != "placeholders"},
             "wait_mean": self.wait_mean(time),
             "wait_p95": waits[math.ceil(len(waits) * 95 / 100) - 1] / TICKS_PER_SECOND,
-            "resource_hours": dict(zip(self.space.names, hours, strict=True)),
+            "resource_hours": self._hours(held),
+            "lost_hours": self._hours(lost),
+            "restarts": self._restarts,
         }
+
+    def _hours(self, unit_ticks: Vector) -> dict[str, float]:
+        named = zip(self.space.names, unit_ticks, strict=True)
+        return {name: amount / (UNITS_PER_WHOLE * _TICKS_PER_HOUR) for name, amount in named}

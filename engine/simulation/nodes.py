@@ -1,12 +1,16 @@
 """A node's life: launched, ready, perhaps draining, gone."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import takewhile
 
 from ..scenario.durations import ticks
 from .asks import AskLifecycle
-from .causes import AtStart, Cause, Resized
+from .causes import AtStart, Cause, InterruptionNotice, NoMachines, Reclaimed, Resized, WillNotJoin
 from .clock import Clock
-from .events import Event, NodeDraining, NodeLaunched, NodeReady, NodeRemoved, Outcome
+from .cloud import INTERRUPTION_NOTICE_SECONDS, Cloud
+from .events import Event, NodeDraining, NodeLaunched, NodeReady, NodeRemoved, Noted, Outcome
 from .policies import Scheduler
 from .state import HEAD, Node, NodePool, NodeState
 
@@ -14,35 +18,65 @@ _ORDERS_PER_POOL = 2**32
 
 
 class NodeLifecycle:
-    def __init__(self, clock: Clock, scheduler: Scheduler, asks: AskLifecycle, log: Callable[[Event], None]) -> None:
+    def __init__(
+        self, cloud: Cloud, clock: Clock, scheduler: Scheduler, asks: AskLifecycle, log: Callable[[Event], None]
+    ) -> None:
+        self.cloud = cloud
         self._clock = clock
         self._scheduler = scheduler
         self._asks = asks
         self._log = log
+        self._created = Counter[str | None]()
 
-    def launch(self, pool: NodePool, count: int, cause: Cause) -> None:
+    def start_with(self, pool: NodePool) -> None:
+        for _ in range(pool.spec.initial_nodes):
+            self._clock.at(0).boots.append(self._create(pool, AtStart()))
+
+    def launch(self, choices: Sequence[NodePool], count: int, cause: Cause) -> None:
+        """Of the first machine that the cloud can supply."""
         now = self._clock.now
-        boot_time = 0 if isinstance(cause, AtStart) else ticks(pool.spec.boot_time)
-        for _ in range(count):
-            pool.created += 1
-            name = HEAD if pool.is_head else f"{pool.spec.name}-{pool.created}"
-            node = Node(name, pool, pool.index * _ORDERS_PER_POOL + pool.created, now, pool.capacity)
-            pool.nodes[name] = node
-            self._log(NodeLaunched(now, name, _pool_name(node), cause))
-            self._clock.at(now + boot_time).boots.append(node)
+        refused = list(takewhile(lambda pool: not self.cloud.has_machines(pool, now), choices))
+        for pool in refused:
+            pool.refused_at = now
+        for pool in refused[:1]:
+            self._log(Noted(now, NoMachines(pool.spec.name, pool.machine.instance_type, pool.machine.spot, count)))
+        for pool in list(choices[len(refused) :][:1]) * count:
+            node, boot_time = self._create(pool, cause), self.cloud.boot_time(pool)
+            if boot_time is None:
+                self._log(Noted(now, WillNotJoin(pool.spec.name, 1)))
+            else:
+                self._clock.at(now + boot_time).boots.append(node)
+
+    def _create(self, pool: NodePool, cause: Cause) -> Node:
+        now, pool_name = self._clock.now, _name_of(pool)
+        self._created[pool_name] += 1
+        number = self._created[pool_name]
+        name = f"{pool_name}-{number}" if pool_name else HEAD
+        node = pool.nodes[name] = Node(name, pool, pool.index * _ORDERS_PER_POOL + number, now, pool.capacity)
+        self._log(NodeLaunched(now, name, pool_name, cause, pool.machine))
+        if (life := self.cloud.time_to_interruption(pool)) is not None:
+            self._clock.at(now + life).calls.append(partial(self.interrupt, node))
+        return node
+
+    def interrupt(self, node: Node) -> None:
+        if node.state is not NodeState.GONE and node.reclaimed_at is None:
+            now = self._clock.now
+            node.reclaimed_at = now + ticks(INTERRUPTION_NOTICE_SECONDS)
+            self._log(Noted(now, InterruptionNotice(node.name, node.pool.spec.name, INTERRUPTION_NOTICE_SECONDS)))
+            self._clock.wake(node.reclaimed_at).calls.append(partial(self.terminate, node, Reclaimed()))
 
     def boot(self, node: Node) -> None:
         if node.state is NodeState.BOOTING:
             node.state = NodeState.READY
-            node.idle_since = self._clock.now
+            node.idle_since = node.changed_at = self._clock.now
             self._scheduler.node_changed(node)
-            self._log(NodeReady(self._clock.now, node.name, _pool_name(node)))
+            self._log(NodeReady(self._clock.now, node.name, _name_of(node.pool)))
 
     def cordon(self, node: Node, cause: Cause) -> None:
         if node.state is NodeState.READY:
             node.state = NodeState.DRAINING
             self._scheduler.node_changed(node)
-            self._log(NodeDraining(self._clock.now, node.name, _pool_name(node), cause))
+            self._log(NodeDraining(self._clock.now, node.name, _name_of(node.pool), cause))
 
     def drain(self, node: Node, cause: Cause, longest_grace: int | None = None) -> None:
         if not node.asks:
@@ -65,7 +99,7 @@ class NodeLifecycle:
         del node.pool.nodes[node.name]
         if announced:
             self._scheduler.node_changed(node)
-        self._log(NodeRemoved(self._clock.now, node.name, _pool_name(node), cause))
+        self._log(NodeRemoved(self._clock.now, node.name, _name_of(node.pool), cause))
 
     def terminate_emptied(self) -> None:
         for node in self._asks.emptied:
@@ -73,14 +107,15 @@ class NodeLifecycle:
                 self.terminate(node, node.goes_when_empty)
         self._asks.emptied.clear()
 
-    def resize(self, pool: NodePool, size: int) -> None:
+    def resize(self, pool: NodePool, nodes: list[Node], size: int) -> None:
         """To shrink, take booting nodes first, then those that hold fewest asks, the newest first."""
-        staying = [node for node in pool.nodes.values() if node.state is not NodeState.DRAINING]
-        self.launch(pool, size - len(staying), Resized(size))
+        staying = [node for node in nodes if node.state is not NodeState.DRAINING]
+        if size > len(staying):
+            self.launch([pool], size - len(staying), Resized(size))
         staying.sort(key=lambda node: (node.state is NodeState.BOOTING, -len(node.asks), node.order))
         for node in reversed(staying[size:]):
             self.drain(node, Resized(size))
 
 
-def _pool_name(node: Node) -> str | None:
-    return None if node.pool.is_head else node.pool.spec.name
+def _name_of(pool: NodePool) -> str | None:
+    return None if pool.is_head else pool.spec.name

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
+from ..scenario.actions import Scale
 from ..scenario.queues import Queue
 from ..scenario.workload import Strategy
+from .causes import Cause
 from .decisions import Decision
-from .state import Application, Ask, JobState, Node
+from .state import Application, Ask, JobState, Node, Shape
 from .vectors import Vector
 
 
@@ -34,6 +36,9 @@ class Scheduler(Protocol):
 
     def ask_leaving(self, ask: Ask) -> None: ...
 
+    def ask_resized(self, ask: Ask, before: Shape) -> None:
+        """A parent has lent out its CPUs or taken them back, which can overbook its node."""
+
     def ask_ended(self, ask: Ask) -> None:
         """Its node is None if it was pending. A replacement for it has been announced already."""
 
@@ -41,6 +46,9 @@ class Scheduler(Protocol):
         """It became ready, began to drain, or is gone. One that goes while booting was never announced."""
 
     def queue_changed(self, queue: Queue, now: int) -> None: ...
+
+    def restarted(self) -> None:
+        """It has lost whatever it kept only in memory."""
 
     def decide(self, now: int) -> Sequence[Decision]:
         """One cycle. It is called again, with the decisions carried out, until it returns none."""
@@ -63,3 +71,10 @@ class Autoscaler(Protocol):
 
     def next_wake(self, now: int) -> int | None:
         """Asked after each pass: the earliest time at which a pass might act although nothing else happens."""
+
+
+@runtime_checkable
+class Gatekeeper(Protocol):
+    """An autoscaler that is a managed service has a say in resizing by hand."""
+
+    def refusal(self, action: Scale) -> Cause | None: ...

@@ -1,19 +1,21 @@
 """The simulation: it owns the state and the clock, asks the policies, and carries out what they decide."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
-from ..scenario.actions import Action, Cancel, FailNode, RequestResources, Scale, SetQueue
 from ..scenario.durations import ticks
 from ..scenario.limits import BASE_EVENTS, EVENTS_PER_ASK
 from . import decisions
-from .arrivals import Arrival, arrivals
+from .acts import Acts
+from .arrivals import arrivals
 from .asks import AskLifecycle
-from .causes import AtStart, NodeFailed, NoSuchNode
 from .clock import Clock, Due
-from .events import ActionTaken, AskPreempted, Event, NodeReserved, Noted, Outcome
+from .cloud import Cloud
+from .events import AskPreempted, Event, NodeReserved, Noted, Outcome
 from .nodes import NodeLifecycle
+from .passes import Passes
 from .policies import Autoscaler, Scheduler
-from .state import Cluster
+from .state import Arrival, Cluster
 
 
 class Simulation:
@@ -33,23 +35,22 @@ class Simulation:
         self._observer = observer
         self._log: Callable[[Event], None] = self._log_and_show if observer else self.events.append
         self._clock = Clock()
-        self._asks = AskLifecycle(self._clock, scheduler, self._log)
-        self._nodes = NodeLifecycle(self._clock, scheduler, self._asks, self._log)
-        self._queues = scenario.queue_tree()
+        self._asks = AskLifecycle(cluster, self._clock, scheduler, self._log)
+        self._nodes = NodeLifecycle(Cloud(scenario), self._clock, scheduler, self._asks, self._log)
+        self._passes = Passes(scenario, self._clock, scheduler)
+        self._acts = Acts(cluster, self._clock, self._asks, self._nodes, self._passes, scheduler, autoscaler, self._log)
         self._last_time = None if scenario.duration is None else ticks(scenario.duration)
-        self._interval = ticks(scenario.autoscaler.pass_interval)
-        self._next_pass: int | None = 0
-        self._earliest_pass = 0
         self.event_limit = BASE_EVENTS
 
-        self._clock.at(0)
+        self._clock.wake(0)
         for arrival in arrivals(cluster):
             self._clock.at(arrival.time).arrivals.append(arrival)
-            self.event_limit += EVENTS_PER_ASK * len(arrival.runtimes)
+            nested = arrival.job.children.spec.count if arrival.job.children else 0
+            self.event_limit += EVENTS_PER_ASK * len(arrival.runtimes) * (1 + nested)
         for action in scenario.actions:
             self._clock.at(ticks(action.at)).actions.append(action)
-        for pool in cluster.pools_and_head:
-            self._nodes.launch(pool, pool.spec.initial_nodes, AtStart())
+        for pool in [*cluster.pools.values(), *filter(None, [cluster.head])]:
+            self._nodes.start_with(pool)
 
     @property
     def now(self) -> int:
@@ -59,6 +60,10 @@ class Simulation:
     def at_event_limit(self) -> bool:
         return len(self.events) >= self.event_limit
 
+    def prolong(self, time: int) -> None:
+        """Keep a run that has no duration going until then at least."""
+        self._clock.wake(time)
+
     def run(self) -> None:
         while self.step():
             pass
@@ -66,15 +71,17 @@ class Simulation:
     def step(self) -> bool:
         """Go to the next instant and do all that happens at it. False if the run is over."""
         now = self._clock.next_time()
-        if now is None or (self._last_time is not None and now > self._last_time) or self.at_event_limit:
+        if now is None or self.at_event_limit:
+            return False
+        if self._clock.has_settled(now) if self._last_time is None else now > self._last_time:
             return False
         logged = len(self.events)
         self._happen(self._clock.advance())
         self._schedule(now)
         if self._autoscaler:
-            self._autoscale(self._autoscaler, now, changed=len(self.events) > logged)
-        if (wake := self._scheduler.next_wake(now)) is not None:
-            self._clock.at(wake)
+            self._autoscale(self._autoscaler, now, logged)
+        if now >= self._acts.scheduler_back_at and (wake := self._scheduler.next_wake(now)) is not None:
+            self._clock.wake(wake)
         return True
 
     def _happen(self, due: Due) -> None:
@@ -87,70 +94,44 @@ class Simulation:
         for arrival in due.arrivals:
             self._arrive(arrival)
         for action in due.actions:
-            self._act(action)
+            self._acts.take(action)
+        for call in due.calls:
+            call()
 
     def _schedule(self, now: int) -> None:
         """Run cycles until nothing changes. Work and boots that take no time fall due at this same instant."""
         while not self.at_event_limit:
             if self._asks.emptied:
                 self._nodes.terminate_emptied()
-            if decided := self._scheduler.decide(now):
+            if now >= self._acts.scheduler_back_at and (decided := self._scheduler.decide(now)):
                 self._carry_out(decided)
             elif self._clock.next_time() == now:
                 self._happen(self._clock.advance())
             else:
                 return
 
-    def _autoscale(self, autoscaler: Autoscaler, now: int, *, changed: bool) -> None:
-        if changed:
-            self._plan_pass(now)
-        if self._next_pass == now:
-            self._next_pass, self._earliest_pass = None, now + 1
-            if decided := autoscaler.decide(now, self._scheduler.demand()):
-                self._carry_out(decided)
+    def _autoscale(self, autoscaler: Autoscaler, now: int, logged: int) -> None:
+        passes = self._passes
+        if len(self.events) > logged:
+            passes.cluster_changed()
+        if (demand := passes.begin()) is not None:
+            logged = len(self.events)
+            self._carry_out(autoscaler.decide(now, demand))
+            if len(self.events) > logged:
                 self._schedule(now)
-                self._plan_pass(now)
+                passes.cluster_changed()
             if (wake := autoscaler.next_wake(now)) is not None:
-                self._plan_pass(wake)
-        if self._next_pass is not None:
-            self._clock.at(self._next_pass)
-
-    def _plan_pass(self, time: int) -> None:
-        time = max(time, self._earliest_pass)
-        time += -time % self._interval
-        if self._next_pass is None or time < self._next_pass:
-            self._next_pass = time
+                passes.plan(wake)
+        passes.wake_for_next()
 
     def _arrive(self, arrival: Arrival) -> None:
         application = arrival.application
-        if arrival.job.cancelled:
+        if arrival.job.cancelled or application.lost_driver:
             return
         if application.submitted_at is None:
             application.submitted_at = arrival.time
             self._carry_out(self._scheduler.admit(application))
         self._asks.submit(arrival.job, application, arrival.runtimes)
-
-    def _act(self, action: Action) -> None:
-        cluster, now = self.cluster, self.now
-        self._log(ActionTaken(now, action))
-        match action:
-            case Cancel():
-                self._asks.cancel(cluster.jobs[action.job])
-            case Scale():
-                self._nodes.resize(cluster.pools[action.pool], action.to)
-            case FailNode():
-                if node := cluster.pools[action.node.rpartition("-")[0]].nodes.get(action.node):
-                    self._nodes.terminate(node, NodeFailed())
-                else:
-                    self._log(Noted(now, NoSuchNode(action.node)))
-            case SetQueue():
-                queue = self._queues[action.queue] = action.applied_to(self._queues[action.queue])
-                self._scheduler.queue_changed(queue, now)
-            case RequestResources():
-                cluster.standing_request = tuple(
-                    (cluster.shape(cluster.space.vector(bundles.resources), {}), bundles.count)
-                    for bundles in action.bundles
-                )
 
     def _carry_out(self, decided: Sequence[decisions.Decision]) -> None:
         for decision in decided:
@@ -168,19 +149,31 @@ class Simulation:
                     self._asks.end(decision.placeholder, Outcome.RELEASED)
                 case decisions.Reject():
                     self._asks.reject(decision.application, decision.cause)
-                case decisions.Launch():
-                    self._nodes.launch(decision.pool, decision.count, decision.cause)
-                case decisions.Cordon():
-                    self._nodes.cordon(decision.node, decision.cause)
-                case decisions.Drain():
-                    self._nodes.drain(decision.node, decision.cause, decision.longest_grace)
-                case decisions.Terminate():
-                    self._nodes.terminate(decision.node, decision.cause)
                 case decisions.Note():
                     self._log(Noted(self.now, decision.cause))
+                case _:
+                    self._carry_out_scaling(decision)
+
+    def _carry_out_scaling(self, decision: decisions.Scaling) -> None:
+        match decision:
+            case decisions.Launch():
+                self._nodes.launch([decision.pool, *decision.fallbacks], decision.count, decision.cause)
+            case decisions.Cordon():
+                self._nodes.cordon(decision.node, decision.cause)
+            case decisions.Drain():
+                self._nodes.drain(decision.node, decision.cause, decision.longest_grace)
+            case decisions.Evict():
+                self._asks.tell_to_leave(decision.ask, Outcome.EVICTED, decision.longest_grace)
+            case decisions.Terminate():
+                self._nodes.terminate(decision.node, decision.cause)
+            case decisions.Remind():
+                time = self._passes.on_grid(max(decision.time, self.now + 1))
+                self._clock.at(time).calls.append(partial(self._passes.plan, time))
 
     def _preempt(self, decision: decisions.Preempt) -> None:
         victim = decision.victim
+        if victim.ended:  # It went with a driver that was taken just before it.
+            return
         assert victim.node, "only a placed ask can be preempted"
         for_job = decision.for_ask.job.spec.name if decision.for_ask else None
         job = victim.job.spec.name

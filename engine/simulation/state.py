@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
+from itertools import chain, count
 
 from ..scenario.cluster import Pool
+from ..scenario.machines import Machine, as_launched, head_machine, machines
 from ..scenario.model import Scenario
-from ..scenario.selectors import matches
+from ..scenario.selectors import matches, tolerates
 from ..scenario.workload import Gang, Job
 from .causes import Cause
 from .vectors import ResourceSpace, Vector, fits
@@ -25,14 +28,21 @@ class NodeState(Enum):
 
 @dataclass(slots=True, eq=False)
 class NodePool:
-    spec: Pool
+    """A pool's nodes of one machine. A Karpenter NodePool has one for each instance type and capacity type."""
+
+    spec: Pool = field(repr=False)
     index: int
+    machine: Machine = field(repr=False)
+    """As it really is."""
     capacity: Vector
+    expected: Vector
+    """What the autoscaler reckons that a new node offers. Only a fault makes it differ from `capacity`."""
     is_head: bool = False
     """Ray's head is in no pool of the scenario; here it has one to itself."""
     nodes: dict[str, Node] = field(default_factory=dict, repr=False)
     """Those not gone, oldest first."""
-    created: int = 0
+    refused_at: int | None = None
+    """When the cloud last refused a launch for want of capacity."""
 
 
 @dataclass(slots=True, eq=False)
@@ -40,13 +50,19 @@ class Node:
     name: str
     pool: NodePool = field(repr=False)
     order: int
-    """Pool order, then creation order."""
+    """Pool and machine order, then creation order."""
     launched_at: int
     free: Vector
     state: NodeState = NodeState.BOOTING
     asks: dict[Ask, None] = field(default_factory=dict, repr=False)
     idle_since: int | None = None
-    """When it became ready or lost its last ask; None while it boots or holds one."""
+    """When it became ready or lost its last ask or stored result; None while it boots or holds one."""
+    changed_at: int = 0
+    """When it became ready, or an ask last came, ended or began to leave."""
+    results: set[JobState] = field(default_factory=set, repr=False)
+    """The jobs whose stored results it holds."""
+    reclaimed_at: int | None = None
+    """When the cloud will take it back, once it has given notice."""
     goes_when_empty: Cause | None = None
 
 
@@ -60,6 +76,9 @@ class Shape:
     """The positions of its amounts above zero."""
     pools: tuple[NodePool, ...] = field(repr=False)
     """The pools whose labels match and whose empty node would hold it."""
+    expected_pools: tuple[NodePool, ...] = field(repr=False)
+    """The same, as the autoscaler reckons a new node."""
+    tolerations: tuple[str, ...] = ()
 
     def fits(self, pool: NodePool, room: Vector) -> bool:
         return pool in self.pools and fits(self.amounts, room)
@@ -72,6 +91,8 @@ class JobState:
     cancelled: bool = False
     asks: dict[Ask, None] = field(default_factory=dict, repr=False)
     """Pending and placed, placeholders too."""
+    children: JobState | None = None
+    """Its nested tasks."""
 
 
 @dataclass(slots=True, eq=False)
@@ -84,6 +105,19 @@ class Application:
     gang: Gang | None
     submitted_at: int | None = None
     rejection: Cause | None = None
+    arrivals: list[Arrival] = field(default_factory=list, repr=False)
+    lost_driver: bool = False
+    finished_ticks: Counter[str] | None = None
+    """With a driver: how long each job's completed asks ran, which a restart would throw away."""
+
+
+@dataclass(slots=True, eq=False)
+class Arrival:
+    time: int
+    job: JobState
+    application: Application
+    runtimes: list[int | None]
+    """One for each ask; None is for ever."""
 
 
 @dataclass(slots=True, eq=False)
@@ -93,6 +127,7 @@ class Ask:
     job: JobState = field(repr=False)
     application: Application = field(repr=False)
     shape: Shape = field(repr=False)
+    """What it holds or needs: its job's shape, less the CPUs while it lends them out."""
     created_at: int
     runtime: int | None
     placeholder: bool = False
@@ -101,40 +136,65 @@ class Ask:
     leaving: bool = False
     """Preempted or evicted, and in its grace period."""
     ended: bool = False
+    started_at: int = 0
+    parent: Ask | None = field(default=None, repr=False)
+    children: dict[Ask, None] | None = field(default=None, repr=False)
+    """Its nested tasks that have not ended."""
+
+    @property
+    def lends_cpus(self) -> bool:
+        return self.shape is not self.job.shape
 
 
 class Cluster:
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
         self.space = ResourceSpace(scenario.resource_names())
-        self.pools = {
-            spec.name: NodePool(spec, index, self.space.vector(spec.resources))
-            for index, spec in enumerate(scenario.pools)
+        indexes = count()
+        self.offerings = {
+            spec.name: tuple(self._pool(spec, next(indexes), machine) for machine in machines(scenario, spec))
+            for spec in scenario.pools
         }
+        """Each pool's machines, cheapest first."""
+        self.pools = {name: offerings[0] for name, offerings in self.offerings.items()}
+        """Each pool's only machine, or under Karpenter its cheapest."""
         self.head: NodePool | None = None
-        if scenario.autoscaler.kind == "ray":
-            spec = Pool(name=HEAD, resources=scenario.autoscaler.head, min=1, max=1)
-            self.head = NodePool(spec, len(self.pools), self.space.vector(spec.resources), is_head=True)
-        self.pools_and_head = (*self.pools.values(), *filter(None, [self.head]))
+        if machine := head_machine(scenario):
+            capacity = self.space.vector(machine.resources)
+            self.head = NodePool(Pool(name=HEAD, min=1), next(indexes), machine, capacity, capacity, is_head=True)
+        self.pools_and_head = (*chain(*self.offerings.values()), *filter(None, [self.head]))
         self._shapes: dict[object, Shape] = {}
         self.jobs = {
-            job.name: JobState(job, self.shape(self.space.vector(job.resources), job.label_selector))
-            for job in scenario.jobs
+            job.name: JobState(job, self.shape(self.space.vector(job.resources), job.label_selector, job.tolerations))
+            for job in scenario.jobs_with_children()
         }
+        for job in scenario.jobs:
+            if child := job.child_job():
+                self.jobs[job.name].children = self.jobs.get(child.name)
         self.standing_request: tuple[tuple[Shape, int], ...] = ()
         """The bundles of the latest `request_resources`, with their counts."""
 
-    def shape(self, amounts: Vector, selector: Mapping[str, str]) -> Shape:
-        key = (amounts, tuple(sorted(selector.items())))
+    def _pool(self, spec: Pool, index: int, reckoned: Machine) -> NodePool:
+        real = as_launched(self.scenario, reckoned)
+        return NodePool(spec, index, real, self.space.vector(real.resources), self.space.vector(reckoned.resources))
+
+    def shape(self, amounts: Vector, selector: Mapping[str, str], tolerations: tuple[str, ...] = ()) -> Shape:
+        key = (amounts, tuple(sorted(selector.items())), tolerations)
         if key not in self._shapes:
             named = tuple(index for index, amount in enumerate(amounts) if amount)
-            pools = tuple(
+            allowed = [
                 pool
                 for pool in self.pools_and_head
-                if fits(amounts, pool.capacity) and matches(selector, pool.spec.labels)
-            )
-            self._shapes[key] = Shape(amounts, selector, named, pools)
+                if matches(selector, pool.machine.labels) and tolerates(tolerations, pool.spec.taints)
+            ]
+            real = tuple(pool for pool in allowed if fits(amounts, pool.capacity))
+            expected = tuple(pool for pool in allowed if fits(amounts, pool.expected))
+            self._shapes[key] = Shape(amounts, selector, named, real, expected, tolerations)
         return self._shapes[key]
+
+    def nodes_of(self, pool: str) -> list[Node]:
+        """A pool's nodes, whatever their machines."""
+        return [node for offering in self.offerings[pool] for node in offering.nodes.values()]
 
     def nodes(self) -> Iterator[Node]:
         """Every node that is not gone, in node order, the head last."""

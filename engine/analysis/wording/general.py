@@ -1,30 +1,109 @@
 """Words for actions, and for the causes that belong to no system."""
 
-from ...scenario.actions import Action, Cancel, FailNode, RequestResources, Scale, SetQueue
+from ...scenario.actions import (
+    Action,
+    Cancel,
+    FailNode,
+    Interrupt,
+    NeverJoin,
+    NoCapacity,
+    RequestResources,
+    RestartScheduler,
+    Scale,
+    SetQueue,
+    StopAutoscaler,
+)
+from ...scenario.durations import format_duration
 from ...scenario.quantities import describe_resources
 from ...scenario.queues import effective_limit
-from ...simulation.causes import AtStart, NodeFailed, NoSuchNode, Resized
+from ...simulation import causes
 from .phrases import because, counted
 
 
 @because.register
-def _at_start(cause: AtStart) -> str:
+def _at_start(cause: causes.AtStart) -> str:
     return "there from the start"
 
 
 @because.register
-def _resized(cause: Resized) -> str:
+def _resized(cause: causes.Resized) -> str:
     return f"the pool was resized to {cause.to:,} by hand"
 
 
 @because.register
-def _node_failed(cause: NodeFailed) -> str:
+def _node_failed(cause: causes.NodeFailed) -> str:
     return "the node failed"
 
 
 @because.register
-def _no_such_node(cause: NoSuchNode) -> str:
-    return f"Nothing failed: {cause.node} is not up"
+def _no_such_node(cause: causes.NoSuchNode) -> str:
+    return f"Nothing happened: {cause.node} is not up"
+
+
+@because.register
+def _no_machines(cause: causes.NoMachines) -> str:
+    machines = f"{'spot ' * cause.spot}{cause.instance_type or cause.pool}"
+    return f"The cloud refused to launch {counted(cause.count, f'{machines} node')}: it has no capacity"
+
+
+@because.register
+def _will_not_join(cause: causes.WillNotJoin) -> str:
+    return (
+        f"{counted(cause.count, f'{cause.pool} node')} just launched will never join, which the autoscaler cannot tell"
+    )
+
+
+@because.register
+def _interruption_notice(cause: causes.InterruptionNotice) -> str:
+    return f"Spot interruption: the cloud will take {cause.node} back in {format_duration(cause.seconds)}"
+
+
+@because.register
+def _reclaimed(cause: causes.Reclaimed) -> str:
+    return "the cloud took its spot capacity back"
+
+
+@because.register
+def _autoscaler_resumed(cause: causes.AutoscalerResumed) -> str:
+    return "The autoscaler is running again"
+
+
+@because.register
+def _scheduler_restarted(cause: causes.SchedulerRestarted) -> str:
+    return "The scheduler is back, and has counted afresh what runs"
+
+
+@because.register
+def _release_lost(cause: causes.ReleaseLost) -> str:
+    return (
+        f"{cause.queues[0]} still counts {counted(cause.count, 'ask')} of {cause.job} that ended: "
+        f"a race with an allocation lost the release{_also_in(cause.queues[1:])}"
+    )
+
+
+def _also_in(ancestors: tuple[str, ...]) -> str:
+    return f", in {' and '.join(ancestors)} too" if ancestors else ""
+
+
+@because.register
+def _driver_lost(cause: causes.DriverLost) -> str:
+    sequel = "it starts again from scratch" if cause.restarts else "it ends, and its work is lost"
+    return f"{cause.application} lost its driver, {cause.job}: {sequel}"
+
+
+def _describe_fault(action: Interrupt | NoCapacity | NeverJoin | StopAutoscaler | RestartScheduler) -> str:
+    match action:
+        case Interrupt():
+            return f"Interrupted {action.node}"
+        case NoCapacity():
+            machines = f"{'spot ' * action.spot_only}{' or '.join(action.instance_types) or 'machines'}"
+            return f"The cloud has no {machines} for {action.pool} for {format_duration(action.lasts)}"
+        case NeverJoin():
+            return f"The next {counted(action.count, 'node')} of {action.pool} will never join"
+        case StopAutoscaler():
+            return f"The autoscaler stopped for {format_duration(action.lasts) if action.lasts else 'good'}"
+        case RestartScheduler():
+            return f"Restarted the scheduler{f', which takes {format_duration(action.lasts)}' if action.lasts else ''}"
 
 
 def describe_action(action: Action) -> str:
@@ -50,3 +129,4 @@ def describe_action(action: Action) -> str:
                 f"{counted(each.count, 'bundle')} of {describe_resources(each.resources)}" for each in action.bundles
             ]
             return f"Requested room for {' and '.join(wanted)}" if wanted else "Cleared the standing request"
+    return _describe_fault(action)

@@ -69,6 +69,9 @@ class RayScheduler:
     def queue_changed(self, queue: Queue, now: int) -> None:
         """A queue is only a label here."""
 
+    def restarted(self) -> None:
+        """Ray's state outlives a restart of its head."""
+
     def decide(self, now: int) -> Sequence[Decision]:
         if not self._worth_a_cycle:
             return []
