@@ -6,9 +6,10 @@ from typing import Annotated
 import typer
 
 from ..analysis.feed import feed
+from ..analysis.idle_faults import idle_faults
 from ..run import moment, simulate
 from ..scenario.durations import TICKS_PER_SECOND, format_duration
-from .common import AsJson, Assignments, open_scenario, read_settings, refusing
+from .common import AsJson, Assignments, open_scenario, read_settings, refusing, tell
 
 
 def run(
@@ -31,6 +32,7 @@ def run(
         snapshots = result.snapshots(times or [result.duration])
     if result.stop_notice:
         typer.echo(f"Note: {result.stop_notice}", err=True)
+    tell(f"Note: {source}", idle_faults(result))
     told = [(entry.time / TICKS_PER_SECOND, entry) for entry in feed(result)] if events else []
     if as_json:
         output = {"snapshots": snapshots, "summary": result.summary()}

@@ -7,6 +7,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from ..analysis.wording import counted
 from ..run import Run
 from ..scenario.durations import format_clock, format_duration
 from ..scenario.quantities import describe_amount, describe_resources
@@ -58,16 +59,23 @@ def _table(noun: str, rows: dict[str, dict[str, Any]]) -> Table:
         if "allocated" in row:
             held = {resource: amount for resource, amount in row["allocated"].items() if amount}
             cells.append(describe_resources(held) if held else "")
+            if row["reported"] != row["allocated"]:
+                reported = {resource: amount for resource, amount in row["reported"].items() if amount}
+                cells[-1] = f"{cells[-1] or 'nothing'}, but it reports {describe_resources(reported)}"
         table.add_row(*cells)
     return table
 
 
 def _summary(summary: dict[str, Any]) -> Table:
-    outcomes = ("completed", "running", "pending", "preempted", "evicted", "cancelled", "rejected")
+    outcomes = ("completed", "running", "pending", "preempted", "evicted", "cancelled", "rejected", "restarted")
     hours = [describe_amount(round(amount, 2), name) for name, amount in summary["resource_hours"].items()]
     table = Table.grid(padding=(0, 2))
     table.add_row("Cost", f"${summary['cost']:,.2f}")
     table.add_row("Asks", ", ".join(f"{summary[name]:,} {name}" for name in outcomes if summary[name]) or "none")
     table.add_row("Wait", f"mean {format_clock(summary['wait_mean'])}, p95 {format_clock(summary['wait_p95'])}")
     table.add_row("Resource-hours", ", ".join(hours) or "none")
+    if lost := {name: round(amount, 2) for name, amount in summary["lost_hours"].items() if amount}:
+        table.add_row("Of those, lost", describe_resources(lost))
+    if summary["restarts"]:
+        table.add_row("Restarts", counted(summary["restarts"], "application"))
     return table

@@ -45,6 +45,14 @@ def _under_guarantee(cause: causes.UnderGuarantee) -> str:
 
 
 @because.register
+def _victim_shared(cause: causes.VictimShared) -> str:
+    return (
+        f"{counted(cause.count, 'ask')} of {cause.job} chose a victim that was already leaving, "
+        "and can never preempt again (YUNIKORN-2270)"
+    )
+
+
+@because.register
 def _max_lowered(cause: causes.MaxLowered) -> str:
     return f"{cause.queue} is above its lowered max of {_amounts(cause.max)}"
 

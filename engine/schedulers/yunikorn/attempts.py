@@ -65,6 +65,12 @@ class Attempts:
     def succeeded(self, ask: Ask) -> None:
         self._spent.add(ask)
 
+    def has_spent(self, ask: Ask) -> bool:
+        return ask in self._spent
+
+    def forget_successes(self) -> None:
+        self._spent.clear()
+
     def left_backlog(self, cohort: Cohort, ask: Ask) -> None:
         self._spent.discard(ask)
         if not cohort.asks:

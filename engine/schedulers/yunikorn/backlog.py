@@ -50,7 +50,7 @@ class Cohort:
 
 
 class Backlog:
-    def __init__(self, leaf: QueueNode, smallest_amounts: Vector) -> None:
+    def __init__(self, leaf: QueueNode) -> None:
         self.leaf = leaf
         self.shapes: dict[Shape, int] = {}
         """The number of pending asks of each shape that has any."""
@@ -59,7 +59,6 @@ class Backlog:
         self.apps: list[App] = []
         """Those with pending asks, in application order."""
         self.counted_apps: dict[App, None] = {}
-        self._smallest_amounts = smallest_amounts
 
     def cohorts(self) -> Iterator[Cohort]:
         """In the order of the walk, which skips the applications that `max_applications` holds back."""
@@ -117,13 +116,5 @@ class Backlog:
 
     def _sort_key(self, app: App) -> tuple[Any, ...]:
         priority = app.cohorts[0].key[0]
-        policy = self._usage(app) if self.leaf.sorts_fair else app.serial
+        policy = self.leaf.usage(app.allocated) if self.leaf.sorts_fair else app.serial
         return (priority, policy, app.serial) if self.leaf.priority_first else (policy, priority, app.serial)
-
-    def _usage(self, app: App) -> list[float]:
-        """Without a guarantee the raw amount counts, so bytes of memory outweigh everything."""
-        shares = (
-            amount / (self.leaf.guaranteed.get(index) or self._smallest_amounts[index])
-            for index, amount in enumerate(app.allocated)
-        )
-        return sorted(shares, reverse=True)

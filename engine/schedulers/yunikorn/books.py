@@ -6,7 +6,7 @@ from itertools import count
 
 from ...scenario.queues import Queue
 from ...simulation.decisions import Decision, Reject, SubmitPlaceholders
-from ...simulation.state import Application, Ask, Cluster, Node, NodeState
+from ...simulation.state import Application, Ask, Cluster, Node, NodeState, Shape
 from ...simulation.vectors import Vector, minus, plus, times
 from .attempts import Attempts
 from .backlog import App, Backlog, Cohort
@@ -14,13 +14,15 @@ from .causes import SentToParent
 from .gangs import Gangs, refusal
 from .nodes import OpenNodes
 from .placed import PlacedAsks
-from .queues import QueueNode, QueueTree, smallest_amounts
+from .queues import QueueNode, QueueTree
 from .quota import QuotaPreemption
 from .reservations import Reservations
 from .unschedulable import Marks
 
 
 class Books:
+    queue_type = QueueNode
+
     def __init__(self, cluster: Cluster) -> None:
         scenario, space = cluster.scenario, cluster.space
         self._space = space
@@ -28,15 +30,15 @@ class Books:
         self._now = -1
         self._changed = False
         """Whether anything has changed since the last cycle."""
-        self._tree = QueueTree(scenario.queue_tree(), space)
-        self._backlogs = {leaf: Backlog(leaf, smallest_amounts(space)) for leaf in self._tree.root.leaves()}
+        self._tree = QueueTree(scenario.queue_tree(), space, self.queue_type)
+        self._backlogs = {leaf: Backlog(leaf) for leaf in self._tree.root.leaves()}
         self._open_nodes = OpenNodes(space, scenario.scheduler.node_sort)
         self._reservations = Reservations(self._open_nodes)
         self._placed = PlacedAsks()
         self._attempts = Attempts()
         self._quota = QuotaPreemption(space, self._placed)
         self._gangs = Gangs(self._to_backlog)
-        self._marks = Marks(space, self._backlogs)
+        self._marks = Marks(space, self._backlogs, heed_quotas=not scenario.faults.show_over_quota)
         self._apps: dict[Application, App] = {}
         self._cohort_of: dict[Ask, Cohort] = {}
         self._young: deque[Cohort] = deque()
@@ -76,8 +78,14 @@ class Books:
         self._gangs.ask_placed(ask, self._now)
         self._changed = True
 
-    def ask_leaving(self, ask: Ask) -> None:
+    def ask_resized(self, ask: Ask, before: Shape) -> None:
+        """Only Ray's tasks lend out their CPUs."""
+
+    def _victim_chosen(self, ask: Ask) -> None:
         self._placed.discard(ask)
+
+    def ask_leaving(self, ask: Ask) -> None:
+        self._victim_chosen(ask)
         self._apps[ask.application].backlog.leaf.mark_leaving(ask.shape.amounts)
         self._gangs.ask_gone(ask)
         self._changed = True
@@ -101,9 +109,7 @@ class Books:
         if node.state is not NodeState.DRAINING:
             self._tree.add_capacity(times(node.pool.capacity, -1 if node.state is NodeState.GONE else 1))
         if reservation := self._reservations.on_node.get(node):
-            cohort = self._cohort_of[reservation.ask]
-            self._reservations.drop(reservation.ask)
-            cohort.app.backlog.lost_reservation(cohort, reservation.ask)
+            self._unreserve(reservation.ask)
         self._reservations.node_changed(node)
         self._changed = True
 
@@ -121,6 +127,12 @@ class Books:
         self._tree.limits_changed()
         self._changed = True
 
+    def restarted(self) -> None:
+        for ask in list(self._reservations.of_ask):
+            self._unreserve(ask)
+        self._attempts.forget_successes()
+        self._changed = True
+
     def queue_use(self) -> Mapping[str, Vector]:
         return {path: queue.allocated for path, queue in self._tree.queues.items()}
 
@@ -131,6 +143,11 @@ class Books:
         backlog.reserved(cohort, ask)
         self._set_counting(cohort.app, counts=True)
         self._changed = True
+
+    def _unreserve(self, ask: Ask) -> None:
+        cohort = self._cohort_of[ask]
+        self._reservations.drop(ask)
+        cohort.app.backlog.lost_reservation(cohort, ask)
 
     def _to_backlog(self, asks: Sequence[Ask], created_at: int) -> None:
         app, job = self._apps[asks[0].application], asks[0].job

@@ -43,6 +43,14 @@ class UnderGuarantee(Cause):
 
 
 @dataclass(frozen=True, slots=True)
+class VictimShared(Cause):
+    """YUNIKORN-2270: asks of this job chose a victim that was already leaving."""
+
+    job: str
+    count: int
+
+
+@dataclass(frozen=True, slots=True)
 class MaxLowered(Cause):
     queue: str
     max: Amounts

@@ -6,16 +6,21 @@ from ...simulation.state import Ask
 from .queues import QueueNode
 
 
+def protection(ask: Ask) -> int:
+    """0 for an ordinary ask. Opting out of preemption counts for more than being the driver."""
+    return 2 * (not ask.job.spec.preemptible) + ask.job.spec.driver
+
+
 class PlacedAsks:
     def __init__(self) -> None:
         self.leaf_of: dict[Ask, QueueNode] = {}
-        self.rank: dict[Ask, tuple[bool, int, int]] = {}
-        """Lower is taken first: the preemptible, then the newest ask."""
+        self.rank: dict[Ask, tuple[int, int, int]] = {}
+        """Lower is taken first: the least protected, then the newest ask."""
         self.in_leaf: dict[QueueNode, dict[Ask, None]] = defaultdict(dict)
 
     def add(self, ask: Ask, leaf: QueueNode, created_at: int) -> None:
         self.leaf_of[ask] = leaf
-        self.rank[ask] = (not ask.job.spec.preemptible, -created_at, -ask.id)
+        self.rank[ask] = (protection(ask), -created_at, -ask.id)
         self.in_leaf[leaf][ask] = None
 
     def discard(self, ask: Ask) -> None:

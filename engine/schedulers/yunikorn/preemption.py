@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 from typing import NamedTuple
 
 from ...simulation.state import Ask, Node, Shape
 from ...simulation.vectors import Vector, fits, plus
 from .guarantees import Trial
 from .nodes import OpenNodes
-from .placed import PlacedAsks
+from .placed import PlacedAsks, protection
 from .queues import QueueNode
 
-_ORDINARY, _HAS_PROTECTED_ASKS, _HAS_NO_CANDIDATES = range(3)
+_ORDINARY, _HAS_NO_CANDIDATES = 0, 4
+"""The first and last tier of nodes. Those between have protected asks among their first candidates."""
 
 
 class Plan(NamedTuple):
@@ -134,8 +136,8 @@ class VictimSearch:
             return _Offer(_ORDINARY if candidates else _HAS_NO_CANDIDATES, 0, node.order, node, [])
         if not candidates or not (victims := self._victims_on(node, candidates)):
             return None
-        protected = not candidates[len(victims) - 1].job.spec.preemptible
-        return _Offer(_HAS_PROTECTED_ASKS if protected else _ORDINARY, len(victims), node.order, node, victims)
+        tier = reduce(or_, map(protection, candidates[: len(victims)]))
+        return _Offer(tier, len(victims), node.order, node, victims)
 
     def _victims_on(self, node: Node, candidates: list[Ask]) -> list[Ask]:
         trial, shape, free, victims = self._trial, self._shape, node.free, []

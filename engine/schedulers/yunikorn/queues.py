@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 from ...scenario.durations import parse_duration, ticks
 from ...scenario.properties import passed_down, value_of
@@ -38,6 +39,7 @@ class QueueNode:
         self.lineage: tuple[QueueNode, ...] = (self, *(parent.lineage if parent else ()))
         self._position = position
         self._space = space
+        self._smallest = smallest_amounts(space)
 
         self.properties: dict[str, str] = (passed_down(parent.properties) if parent else {}) | spec.properties
         self.sorts_fair = value_of("application.sort.policy", self.properties) == "fair"
@@ -58,7 +60,7 @@ class QueueNode:
         self._pending_total = 0
         self._pending_priorities = Counter[int]()
         self._priority = 0
-        self._key: tuple[float, ...] | None = None
+        self._key: tuple[Any, ...] | None = None
         self._order: list[QueueNode] | None = None
 
     def _delay(self, name: str) -> int:
@@ -132,6 +134,12 @@ class QueueNode:
             if was_leaving:
                 queue.leaving = minus(queue.leaving, amounts)
 
+    def miscount(self, amounts: Vector) -> None:
+        """Change this queue's counter alone."""
+        self.allocated = plus(self.allocated, amounts)
+        for queue in self.lineage:
+            queue.forget_order()
+
     def mark_leaving(self, amounts: Vector) -> None:
         for queue in self.lineage:
             queue.leaving = plus(queue.leaving, amounts)
@@ -154,11 +162,11 @@ class QueueNode:
                 self._order += child.waiting_leaves()
         return self._order
 
-    def _sort_key(self) -> tuple[float, ...]:
+    def _sort_key(self) -> tuple[Any, ...]:
         if self._key is None:
             assert self.parent, "the root has no siblings"
             self._priority = self._shown_priority()
-            first = (-self._priority, self._share()) if self.parent.priority_first else (self._share(), -self._priority)
+            first = (-self._priority, self.share()) if self.parent.priority_first else (self.share(), -self._priority)
             # A pending total that is at least as large in every resource, and larger in one, has the larger sum.
             self._key = (*first, -self._pending_total, self._position)
         return self._key
@@ -173,7 +181,7 @@ class QueueNode:
             child._sort_key()
         return self.priority_offset + max(child._priority for child in waiting)
 
-    def _share(self) -> float:
+    def share(self) -> float | list[float]:
         share = 0.0
         for index, used in enumerate(self.allocated):
             if used:
@@ -185,13 +193,22 @@ class QueueNode:
                 share = max(share, used / base if base else 1.0)
         return share
 
+    def usage(self, allocated: Vector) -> list[float]:
+        """Amounts over the guarantee, largest first. Without one the raw amount counts, so bytes outweigh all else."""
+        shares = (
+            amount / (self.guaranteed.get(index) or self._smallest[index]) for index, amount in enumerate(allocated)
+        )
+        return sorted(shares, reverse=True)
+
 
 class QueueTree:
-    def __init__(self, specs: Mapping[str, Queue], space: ResourceSpace) -> None:
+    def __init__(
+        self, specs: Mapping[str, Queue], space: ResourceSpace, queue_type: type[QueueNode] = QueueNode
+    ) -> None:
         self.queues: dict[str, QueueNode] = {}
         for position, (path, spec) in enumerate(specs.items()):
             parent = self.queues.get(parent_of(path) or "")
-            self.queues[path] = QueueNode(spec, parent, position, space)
+            self.queues[path] = queue_type(spec, parent, position, space)
             if parent:
                 parent.children.append(self.queues[path])
         self.root = self.queues[ROOT]

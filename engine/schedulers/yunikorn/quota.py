@@ -58,7 +58,9 @@ class QuotaPreemption:
     def _victims(self, leaf: QueueNode, excess: Limit) -> Iterator[Ask]:
         rank = self._placed.rank
         asks = [ask for ask in self._placed.in_leaf[leaf] if any(ask.shape.amounts[index] for index in excess)]
-        asks.sort(key=lambda ask: (rank[ask][0], ask.job.spec.priority, rank[ask]))
+        asks.sort(
+            key=lambda ask: (ask.job.spec.driver, not ask.job.spec.preemptible, ask.job.spec.priority, rank[ask][1:])
+        )
         used, tally = leaf.allocated, self._space.zero
         for ask in asks:
             amounts = ask.shape.amounts

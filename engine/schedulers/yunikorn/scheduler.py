@@ -49,7 +49,7 @@ class YuniKorn(Books):
             self._young.popleft()
         wakes = [
             self._young[0].created_at + _RESERVATION_AGE_TICKS + 1 if self._young else None,
-            self._attempts.next_wake(self._last_change),
+            self._preemption_wake(),
             self._gangs.next_deadline(),
             now + WALK_TICKS - now % WALK_TICKS if self._needs_marking() else None,
             *self._quota.deadlines.values(),
@@ -58,6 +58,9 @@ class YuniKorn(Books):
 
     def demand(self) -> Sequence[Demand]:
         return self._marks.demand()
+
+    def _preemption_wake(self) -> int | None:
+        return self._attempts.next_wake(self._last_change)
 
     def _catch_up(self, now: int) -> None:
         if now != self._now:
@@ -149,11 +152,14 @@ class YuniKorn(Books):
                     return []
                 attempts -= 1
                 ask = asks.popleft()
-                search, reservation = self._search(cohort), self._reservations.of_ask.get(ask)
-                if search and (plan := search.plan(reservation.node if reservation else None)):
+                if plan := self._plan(cohort, ask):
                     return self._preempt(ask, backlog.leaf, plan)
             del due[cohort]
         return []
+
+    def _plan(self, cohort: Cohort, ask: Ask) -> Plan | None:
+        search, reservation = self._search(cohort), self._reservations.of_ask.get(ask)
+        return search.plan(reservation.node if reservation else None) if search else None
 
     def _search(self, cohort: Cohort) -> VictimSearch | None:
         leaf, shape, priority = key = (cohort.app.backlog.leaf, cohort.job.shape, cohort.job.spec.priority)
@@ -166,14 +172,18 @@ class YuniKorn(Books):
 
     def _preempt(self, ask: Ask, leaf: QueueNode, plan: Plan) -> list[Decision]:
         self._attempts.succeeded(ask)
-        self._reserve(ask, plan.node)
         guarantor = guarantors(leaf, leaf)[0]
         grounds = (guarantor.path, named(guarantor.guaranteed, self._space), leaf.preemption_delay / TICKS_PER_SECOND)
-        decided: list[Decision] = [Reserve(ask, plan.node, _AWAITING_VICTIMS)]
+        decided: list[Decision] = [*self._claim(ask, leaf, plan)]
         for victim in plan.victims:
             loser = self._placed.leaf_of[victim]
             decided.append(Preempt(victim, ask, UnderGuarantee(*grounds, loser.path, bool(guarantors(loser, leaf)))))
         return decided
+
+    def _claim(self, ask: Ask, leaf: QueueNode, plan: Plan) -> list[Reserve]:
+        """The reservation closes the node to other asks, and so to other preemptors."""
+        self._reserve(ask, plan.node)
+        return [Reserve(ask, plan.node, _AWAITING_VICTIMS)]
 
     def _needs_marking(self) -> bool:
         return self._autoscaled and self._marks_are_stale and self._marks.any_unmarked()

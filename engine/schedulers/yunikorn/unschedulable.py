@@ -16,7 +16,8 @@ WALK_TICKS = 1000
 
 
 class Marks:
-    def __init__(self, space: ResourceSpace, backlogs: Mapping[QueueNode, Backlog]) -> None:
+    def __init__(self, space: ResourceSpace, backlogs: Mapping[QueueNode, Backlog], *, heed_quotas: bool) -> None:
+        self._heed_quotas = heed_quotas
         self._space = space
         self._backlogs = backlogs
         self._marked: dict[Cohort, set[Ask]] = {}
@@ -56,7 +57,7 @@ class Marks:
         return notes
 
     def _mark(self, app: App, leaf: QueueNode) -> Iterator[Note]:
-        limited = [queue for queue in leaf.lineage[:-1] if queue.max]
+        limited = [queue for queue in leaf.lineage[:-1] if queue.max and self._heed_quotas]
         # Asks marked in an earlier walk use up headroom only within their own application.
         earlier = self._space.zero
         for cohort in app.cohorts:

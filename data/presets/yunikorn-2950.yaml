@@ -1,0 +1,48 @@
+format: 1
+name: 200 pods that do not exist
+question: The queue reports 200 pods, none is running, and nothing starts. Where did they come from?
+description: >-
+  YUNIKORN-2950, in v1.5.2. When a pod ends just as another starts, a race can lose the release, and the queue's
+  counter keeps the pod for ever. The counter creeps up to the max, real use falls to nothing and the nodes go.
+  Only a restart of the scheduler cures it. The chance of the race is assumed: a real cluster takes far longer.
+duration: 6h
+
+sliders:
+  - path: scheduler.race_chance
+    label: Chance of the race
+    values: [0, 0.01, 0.02, 0.05, 0.1, 0.2]
+  - path: actions[0].at
+    label: Scheduler restarts at
+    values: [1h, 2h, 3h, 4h, 5h]
+
+pools:
+  - name: workers
+    resources: {cpu: 16, memory: 64Gi}
+    max: 20
+    boot_time: 1m
+    price_per_hour: 0.77
+
+autoscaler:
+  kind: karpenter
+
+scheduler:
+  kind: yunikorn
+  node_sort: binpacking
+  bugs: [YUNIKORN-2950]
+  race_chance: 0.2
+  queues:
+    - {path: root.spark, max: {cpu: 200}}
+
+jobs:
+  - name: pods
+    queue: root.spark
+    count: 7000
+    resources: {cpu: 1, memory: 2Gi}
+    runtime: 5m
+
+actions:
+  - {at: 4h, do: restart_scheduler}
+
+expect:
+  - at: 3h59m
+    queues: {root.spark: {running: 0, reported: {cpu: 200}}}
