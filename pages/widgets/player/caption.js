@@ -4,8 +4,8 @@ import { div, span, write } from "./dom.js";
 import { progress } from "./feed.js";
 import { clock } from "./format.js";
 
-/** While playing, a caption stays this long, so that it can be read. */
-const READING_TIME = 2000;
+/** While playing, a caption stays so long that it can be read, unless that leaves it this share of the run behind. */
+const [READING_TIME, FURTHEST_BEHIND] = [1500, 0.05];
 const MOST_ENTRIES_SEARCHED = 5000;
 const OPENING =
   "Press Play to watch the run unfold. The charts already show all of it: click one to go to that moment.";
@@ -15,8 +15,8 @@ const INTEREST = {
   action: 6,
   preemption: 5,
   scaling: 4,
-  note: 3,
-  arrival: 2,
+  arrival: 3,
+  note: 2,
   placement: 1,
   reservation: 1,
   ending: 1,
@@ -42,10 +42,12 @@ export class Caption {
    */
   show(replay, rate, onDecision) {
     const now = performance.now();
-    if (rate && now - this.#shownAt < READING_TIME) return;
     const { feed, closing, end } = replay.recording;
     const ended = replay.atEnd && !onDecision;
-    let entry = onDecision ? replay.latestEntry : highlight(replay, rate ? rate * READING_TIME : end / 100);
+    const stretch = rate ? Math.min(rate * READING_TIME, end * FURTHEST_BEHIND) : end / 100;
+    let entry = onDecision ? replay.latestEntry : highlight(replay, stretch);
+    const beingRead = rate && (now - this.#shownAt) * rate < stretch;
+    if (beingRead && INTEREST[feed.kind[entry]] <= INTEREST[feed.kind[this.#entry]]) return;
     if ((replay.atStart && !rate) || (ended && !(feed.kind[entry] === "action" && replay.timeOf(entry) === end)))
       entry = -1;
     if (!rate) this.#shownAt = -Infinity;

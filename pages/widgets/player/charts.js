@@ -127,7 +127,7 @@ export class Charts {
   /** @param {number} time */
   movePlayhead(time) {
     const { from, to, width } = this.#view;
-    const share = Math.min(Math.max((time - from) / (to - from), -0.01), 1.01);
+    const share = Math.min(Math.max((time - from) / (to - from), -0.01), 1.1);
     this.#playhead.style.transform = `translateX(${(share * width).toFixed(1)}px)`;
   }
 

@@ -65,7 +65,7 @@ export class Feed {
     this.#rows.clear();
   }
 
-  /** A list that was taken off the page has lost its scroll position. */
+  /** A list that was resized, or taken off the page, has to be scrolled to the playhead again. */
   forget() {
     this.#drawn = { position: -1, playing: false, at: 0 };
   }

@@ -54,7 +54,6 @@ export class Player {
     this.#component = component;
     if (this.root.parentElement === component.parentElement) return;
     component.parentElement.append(this.root);
-    this.#feed.forget();
     this.#pageWatcher.disconnect();
     this.#pageWatcher.observe(this.root.closest("[data-testid=stMainBlockContainer]") ?? document.body);
     this.#fit();
@@ -190,5 +189,7 @@ export class Player {
     if (!page) return;
     const above = this.root.getBoundingClientRect().top - page.getBoundingClientRect().top;
     this.root.style.setProperty("--above", `${Math.ceil(above)}px`);
+    this.#feed.forget();
+    this.refresh();
   }
 }
