@@ -5,6 +5,7 @@ from typing import Any
 
 from .autoscalers.cluster_autoscaler import ClusterAutoscaler
 from .autoscalers.ray import RayAutoscalerV2
+from .autoscalers.vertex import VertexService
 from .scenario.durations import TICKS_PER_SECOND, format_duration, parse_duration, ticks
 from .scenario.errors import refuse
 from .scenario.model import Scenario
@@ -21,6 +22,7 @@ _SCHEDULERS: dict[str, Callable[[Cluster], Scheduler]] = {"yunikorn": yunikorn, 
 _AUTOSCALERS: dict[str, Callable[[Cluster], Autoscaler | None]] = {
     "none": lambda _: None,
     "ray": RayAutoscalerV2,
+    "vertex": VertexService,
     "cluster-autoscaler": ClusterAutoscaler,
 }
 

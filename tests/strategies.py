@@ -100,6 +100,13 @@ def actions():
     return st.one_of([st.fixed_dictionaries({"at": st.integers(0, 90), **kind}) for kind in kinds])
 
 
+def for_vertex(data, mode, *, peering):
+    """Vertex AI takes no idle timeout, and no pool that starts below its min or, if scaled by hand, below 1."""
+    data["autoscaler"] = {"kind": "vertex", "mode": mode, "vpc_peering": peering}
+    for pool in data["pools"]:
+        pool["initial"] = max(pool["initial"], pool["min"] if mode == "auto" else 1)
+
+
 @st.composite
 def scenarios(draw, scheduler="yunikorn", autoscaler="none", *, plain=False, duration=150):
     """`plain` leaves out gangs, groups, repeats and quota preemption."""
@@ -127,6 +134,8 @@ def scenarios(draw, scheduler="yunikorn", autoscaler="none", *, plain=False, dur
         "jobs": drawn_jobs,
         "actions": draw(st.lists(actions(), max_size=3)),
     }
+    if autoscaler == "vertex":
+        for_vertex(data, draw(st.sampled_from(["auto", "manual"])), peering=draw(st.booleans()))
     try:
         return from_data(data)
     except ScenarioError:

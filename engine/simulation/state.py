@@ -12,6 +12,7 @@ from ..scenario.cluster import Pool
 from ..scenario.machines import Machine, as_launched, head_machine, machines
 from ..scenario.model import Scenario
 from ..scenario.selectors import matches, tolerates
+from ..scenario.vertex_pools import as_served
 from ..scenario.workload import Gang, Job
 from .causes import Cause
 from .vectors import ResourceSpace, Vector, fits
@@ -176,7 +177,8 @@ class Cluster:
 
     def _pool(self, spec: Pool, index: int, reckoned: Machine) -> NodePool:
         real = as_launched(self.scenario, reckoned)
-        return NodePool(spec, index, real, self.space.vector(real.resources), self.space.vector(reckoned.resources))
+        capacity, expected = self.space.vector(real.resources), self.space.vector(reckoned.resources)
+        return NodePool(as_served(self.scenario, spec), index, real, capacity, expected)
 
     def shape(self, amounts: Vector, selector: Mapping[str, str], tolerations: tuple[str, ...] = ()) -> Shape:
         key = (amounts, tuple(sorted(selector.items())), tolerations)
