@@ -1,7 +1,7 @@
 """Asks as Cluster Autoscaler sees them: pods, counted by kind."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ...simulation.policies import Demand
@@ -73,6 +73,10 @@ class PodReader:
         if bundles:
             add(pods, (self._group(job, group, count) for (job, group), count in Counter(bundles).items()))
         return pods
+
+    def all_expendable(self, asks: Collection[Ask]) -> bool:
+        """True of no asks at all."""
+        return all(ask.job in self.expendable for ask in asks) if self.expendable else not asks
 
     def _group(self, job: JobState, application: Application, bundles: int) -> tuple[Pod, int]:
         pod = self._plain[job]

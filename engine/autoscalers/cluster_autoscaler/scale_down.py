@@ -7,9 +7,9 @@ from ...scenario.durations import TICKS_PER_SECOND, ticks
 from ...simulation.decisions import Drain, Terminate
 from ...simulation.state import Cluster, Node, NodeState
 from .causes import Empty, ScaleDownHeld, Underused
-from .pods import PodReader, asks_in
+from .pods import PodReader
 from .snapshot import Snapshot
-from .unneeded import Candidate, UnneededNodes
+from .unneeded import Unneeded, UnneededNodes
 
 
 class ScaleDown:
@@ -25,7 +25,7 @@ class ScaleDown:
         # Even with no delay, nothing goes in the same pass.
         self._added_until = now + max(ticks(self._settings.scale_down_delay_after_add), 1)
 
-    def due(self, snapshot: Snapshot, now: int) -> list[Candidate]:
+    def due(self, snapshot: Snapshot, now: int) -> list[Unneeded]:
         """The nodes that have been unneeded for long enough and that their pool's min can spare, empty ones first."""
         spare = Counter({pool: size - pool.spec.min for pool, size in snapshot.sizes.items()})
         spare.subtract(node.pool for node in snapshot.draining)
@@ -45,13 +45,13 @@ class ScaleDown:
             return ScaleDownHeld(nodes, "add", self._settings.scale_down_delay_after_add, until / TICKS_PER_SECOND)
         return ScaleDownHeld(nodes, "delete", self._settings.scale_down_delay_after_delete, until / TICKS_PER_SECOND)
 
-    def remove(self, due: list[Candidate], now: int) -> list[Terminate | Drain]:
+    def remove(self, due: list[Unneeded], now: int) -> list[Terminate | Drain]:
         settings = self._settings
         self._draining = [node for node in self._draining if node.state is not NodeState.GONE]
         budget = settings.max_scale_down_parallelism - len(self._draining)
-        empty = [candidate.node for candidate in due if not candidate.pods][:budget]
+        empty = [candidate.node for candidate in due if not candidate.asks][:budget]
         budget = min(budget - len(empty), settings.max_drain_parallelism - len(self._draining))
-        drains = [self._drain(candidate) for candidate in [each for each in due if each.pods][:budget]]
+        drains = [self._drain(candidate) for candidate in [each for each in due if each.asks][:budget]]
         self._draining += [drain.node for drain in drains]
         if empty or drains:
             self._deleted_until = now + ticks(settings.scale_down_delay_after_delete)
@@ -64,8 +64,8 @@ class ScaleDown:
             times = [time + self._unneeded_time for time in since] + [self._added_until, self._deleted_until]
             yield from (time for time in times if time > now)
 
-    def _drain(self, candidate: Candidate) -> Drain:
+    def _drain(self, candidate: Unneeded) -> Drain:
         settings, gauge = self._settings, self._unneeded.gauges[candidate.node.pool]
         resource, share = gauge.read(candidate.free)
-        cause = Underused(settings.scale_down_unneeded_time, resource, share, gauge.threshold, asks_in(candidate.pods))
+        cause = Underused(settings.scale_down_unneeded_time, resource, share, gauge.threshold, candidate.asks)
         return Drain(candidate.node, cause, ticks(settings.max_graceful_termination))
