@@ -39,7 +39,7 @@ class ClusterAutoscalerSettings(Section):
     )
     scale_down_utilization_threshold: Number = setting(
         "Utilisation threshold",
-        "A node can be unneeded only while less than this share of both its CPU and its memory is asked for.",
+        "A node can be unneeded only while at most this share of both its CPU and its memory is asked for.",
         0.5,
         only=CLUSTER_AUTOSCALER,
         ge=0,

@@ -203,7 +203,7 @@ class Job(Section):
     )
     safe_to_evict: bool = setting(
         "Safe to evict",
-        "If not, Cluster Autoscaler never removes a node that runs it.",
+        "If not, Cluster Autoscaler never removes a node that runs it, unless its priority makes it expendable.",
         True,
         only=CLUSTER_AUTOSCALER,
         rare=True,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -94,6 +95,12 @@ class JobState:
     """Pending and placed, placeholders too."""
     children: JobState | None = None
     """Its nested tasks."""
+
+    def disruptions_allowed(self) -> float:
+        """How many more of its asks its pod disruption budget lets a drain evict now."""
+        if self.spec.max_unavailable is None:
+            return math.inf
+        return self.spec.max_unavailable - sum(ask.node is None or ask.leaving for ask in self.asks)
 
 
 @dataclass(slots=True, eq=False)

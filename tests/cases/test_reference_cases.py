@@ -1,4 +1,4 @@
-"""Scenarios whose `expect` values were observed on the real YuniKorn and Ray."""
+"""Scenarios whose `expect` values were observed on the real YuniKorn and Ray, or worked out from the others' rules."""
 
 from pathlib import Path
 
@@ -12,7 +12,7 @@ CASES = sorted(Path(__file__).parent.rglob("*.yaml"))
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.parent.name}/{case.stem}")
-def test_the_run_shows_what_the_real_system_did(case):
+def test_the_run_shows_what_the_case_expects(case):
     scenario = load_scenario(case)
     assert scenario.expect
     assert differences(run_checked(scenario)) == []

@@ -66,7 +66,8 @@ def _underused(cause: causes.Underused) -> str:
 
 @because.register
 def _backing_off(cause: causes.BackingOff) -> str:
-    return f"No {cause.pool} node will be added for {format_duration(cause.rest)}: the last took too long to boot"
+    why = "the cloud had none" if cause.no_capacity else "the last took too long to boot"
+    return f"No {cause.pool} node will be added for {format_duration(cause.rest)}: {why}"
 
 
 @because.register

@@ -60,7 +60,7 @@ class ClusterAutoscaler:
         by_priority: dict[int, Pods] = defaultdict(dict)
         misfits: list[Cause] = []
         for job, pod, count in self._reader.pending(demand):
-            if pod.shape.pools:
+            if pod.shape.expected_pools:
                 pods = by_priority[job.spec.priority]
                 pods[pod] = pods.get(pod, 0) + count
             else:

@@ -62,6 +62,7 @@ class Underused(Cause):
 class BackingOff(Cause):
     pool: str
     rest: float
+    no_capacity: bool = False
 
 
 @dataclass(frozen=True, slots=True)

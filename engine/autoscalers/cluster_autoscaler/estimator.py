@@ -25,11 +25,12 @@ class Option:
 
 def estimate(pods: Pods, pool: NodePool, most_nodes: int, space: ResourceSpace) -> Option | None:
     """None if the pool's node holds none of the pods."""
+    pods = {pod: count for pod, count in pods.items() if pool in pod.shape.expected_pools}
     opened: list[Bin] = []
 
     def new_nodes() -> Iterator[Bin]:
         while len(opened) < most_nodes:
-            opened.append(Bin(pool, pool.capacity))
+            opened.append(Bin(pool, pool.expected))
             yield opened[-1]
 
     left = pack(pods, pool, new_nodes(), space)
@@ -41,6 +42,6 @@ def estimate(pods: Pods, pool: NodePool, most_nodes: int, space: ResourceSpace) 
         nodes=len(opened),
         pods=sum(pods.values()) - sum(left.values()),
         asks=asks_in(pods) - asks_in(left),
-        requested=minus(times(pool.capacity, len(opened)), free),
-        cut_short=any(pool in pod.shape.pools for pod in left),
+        requested=minus(times(pool.expected, len(opened)), free),
+        cut_short=bool(left),
     )

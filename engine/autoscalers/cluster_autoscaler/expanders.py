@@ -49,16 +49,16 @@ class Expanders:
         waste = Fraction()
         for name in ("cpu", "memory"):
             index = self._space.index.get(name)
-            if index is not None and (bought := option.pool.capacity[index] * option.nodes):
+            if index is not None and (bought := option.pool.expected[index] * option.nodes):
                 waste += 1 - Fraction(option.requested[index], bought)
         return waste
 
     def _price(self, option: Option, cluster_size: int) -> float:
         """What the nodes cost over what their pods are worth, times how badly their size suits the cluster."""
         stabiliser = _worth(_STABILISING_POD)
-        cost = option.pool.spec.price_per_hour * option.nodes
+        cost = option.pool.machine.price_per_hour * option.nodes
         ratio = (cost + stabiliser) / (_worth(self._space.amounts(option.requested)) + stabiliser)
-        resources = option.pool.spec.resources
+        resources = option.pool.machine.size
         if resources.get("gpu"):
             return _GPU_UNFITNESS * ratio
         preferred = 1 << bisect_left(_CLUSTER_SIZES, cluster_size)

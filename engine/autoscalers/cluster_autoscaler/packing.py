@@ -42,7 +42,9 @@ def pack(pods: Pods, pool: NodePool, bins: Iterable[Bin], space: ResourceSpace) 
     Filling one bin at a time gives the same packing as taking one pod at a time, and lets `bins` be endless.
     """
     left = dict(pods)
-    waiting = _largest_first([pod for pod in pods if pool in pod.shape.pools], pool, space)
+    waiting = _largest_first(
+        [pod for pod in pods if pool in pod.shape.pools or pool in pod.shape.expected_pools], pool, space
+    )
     alike = not any(pod.apart for pod in waiting)
     # Bins with the same room fill in the same way, for as long as the pods last.
     fills: dict[Vector, tuple[Load, Vector]] = {}
@@ -79,7 +81,7 @@ def _largest_first(pods: list[Pod], pool: NodePool, space: ResourceSpace) -> lis
     scored = [space.index[name] for name in ("cpu", "memory") if name in space.index]
 
     def size(pod: Pod) -> tuple[float, float]:
-        shares = {index: pod.shape.amounts[index] / pool.capacity[index] for index in pod.shape.named}
+        shares = {index: pod.shape.amounts[index] / (pool.expected[index] or 1) for index in pod.shape.named}
         return sum(shares.get(index, 0) for index in scored), sum(shares.values())
 
     return sorted(pods, key=size, reverse=True)

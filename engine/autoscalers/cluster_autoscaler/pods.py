@@ -74,6 +74,10 @@ class PodReader:
             add(pods, (self._group(job, group, count) for (job, group), count in Counter(bundles).items()))
         return pods
 
+    def budget_blocks(self, asks: Iterable[Ask]) -> bool:
+        jobs = {ask.job for ask in asks if ask.job.spec.max_unavailable is not None} - self.expendable
+        return any(job.disruptions_allowed() < 1 for job in jobs)
+
     def all_expendable(self, asks: Collection[Ask]) -> bool:
         """True of no asks at all."""
         return all(ask.job in self.expendable for ask in asks) if self.expendable else not asks
@@ -82,5 +86,5 @@ class PodReader:
         pod = self._plain[job]
         if job.spec.placement_group == "STRICT_SPREAD":
             return pod._replace(apart=application), bundles
-        summed = self._cluster.shape(times(job.shape.amounts, bundles), job.shape.selector)
+        summed = self._cluster.shape(times(job.shape.amounts, bundles), job.shape.selector, job.shape.tolerations)
         return pod._replace(shape=summed, asks=bundles), 1

@@ -1,4 +1,4 @@
-"""Nodes that take too long to boot, and the rest that their pool then takes."""
+"""Launches that are refused or take too long to boot, and the rest that their pool then takes."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -30,6 +30,7 @@ class Provisioning:
         self._cluster = cluster
         self._allowed = cluster.scenario.autoscaler.max_node_provision_time
         self._back_offs: dict[NodePool, _BackOff] = {}
+        self._refusals: dict[NodePool, int | None] = {}
 
     def give_up(self, now: int) -> list[Decision]:
         decided: list[Decision] = []
@@ -38,6 +39,10 @@ class Provisioning:
             if late := [node for node in _booting(pool) if node.launched_at <= launched_by]:
                 decided += [Terminate(node, NeverReady(self._allowed)) for node in late]
                 decided.append(Note(BackingOff(pool.spec.name, self._back_off(pool, now) / TICKS_PER_SECOND)))
+            elif pool.refused_at != self._refusals.get(pool):
+                rest = self._back_off(pool, now) / TICKS_PER_SECOND
+                decided.append(Note(BackingOff(pool.spec.name, rest, no_capacity=True)))
+            self._refusals[pool] = pool.refused_at
         return decided
 
     def resting(self, pool: NodePool, now: int) -> bool:

@@ -49,9 +49,11 @@ class ScaleUp:
         stuck = {
             pod: count
             for pod, count in pods.items()
-            if pod.shape.pools and all(pool in limits for pool in pod.shape.pools)
+            if pod.shape.expected_pools and all(pool in limits for pool in pod.shape.expected_pools)
         }
-        wanted = {pool: limit for pool, limit in limits.items() if any(pool in pod.shape.pools for pod in stuck)}
+        wanted = {
+            pool: limit for pool, limit in limits.items() if any(pool in pod.shape.expected_pools for pod in stuck)
+        }
         for limit in wanted.values():
             if limit.kind == "cluster_max":
                 return ClusterAtMax(asks_in(stuck), limit.nodes)

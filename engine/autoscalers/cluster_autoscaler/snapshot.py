@@ -32,7 +32,7 @@ class Snapshot:
             ]
             for node in nodes if len(self.ready[pool]) < len(nodes) else ():
                 if node.state is _BOOTING:
-                    booting.setdefault((node.launched_at, pool.index), []).append(Bin(pool, node.free, node))
+                    booting.setdefault((node.launched_at, pool.index), []).append(Bin(pool, pool.expected, node))
                 elif node.state is not _READY:
                     self.draining.append(node)
         self.booting = [booting[launch] for launch in sorted(booting)]

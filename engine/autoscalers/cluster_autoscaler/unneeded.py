@@ -80,5 +80,6 @@ class UnneededNodes:
             add(pods, source.added[:expected])
             asks = asks_in(pods)
             add(pods, source.added[expected:])  # The pods of nodes tried earlier have to move on too.
-            if all(pod.safe_to_evict for pod in pods) and relocation.vacate(source, pods):
+            movable = all(pod.safe_to_evict for pod in pods) and not self._reader.budget_blocks(node.asks)
+            if movable and relocation.vacate(source, pods):
                 yield Unneeded(node, free, asks)
