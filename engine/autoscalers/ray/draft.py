@@ -9,7 +9,7 @@ from operator import attrgetter
 from ...simulation.causes import Cause
 from ...simulation.state import Cluster, Node, NodePool, Shape
 from .lots import Lot, by_free_room, merged, set_apart
-from .packing import Amounts, Need, as_floats, fill, packing_order
+from .packing import Amounts, Need, as_floats, fill, has_room, packing_order
 from .score import Score, score
 
 _UNLIMITED = sys.maxsize
@@ -78,7 +78,10 @@ class Draft:
     def _fill_best_first(self, lots: list[Lot], left: dict[Need, int], most: int, *, take_turns: bool) -> list[Lot]:
         """Fill up to `most` nodes, always the one that then scores best. They leave `lots`, and their asks `left`."""
         filled = []
-        offers = [offer for at, lot in enumerate(lots) if (offer := self._offer(lot, at, left))]
+        # Under load most nodes are too full for any ask, which the least amount asked of each resource shows at once.
+        least = tuple(map(min, zip(*(need.amounts for need in left), strict=True)))
+        roomy = (at for at, lot in enumerate(lots) if left and has_room(least, lot.free))
+        offers = [offer for at in roomy if (offer := self._offer(lots[at], at, left))]
         while offers and most > 0:
             best = max(offers, key=attrgetter("merit"))
             size = min(most, lots[best.position].size, _wins_in_a_row(best, offers, left))

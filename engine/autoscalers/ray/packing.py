@@ -6,6 +6,7 @@ Amounts are floats, subtracted one ask at a time with no tolerance, as in Ray: a
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import le
 
 from ...scenario.quantities import UNITS_PER_WHOLE
 from ...simulation.state import NodePool, Shape
@@ -25,6 +26,7 @@ class Need:
     one_per_node: bool = False
 
 
+@lru_cache(maxsize=4096)
 def as_floats(vector: Vector) -> Amounts:
     return tuple(amount / UNITS_PER_WHOLE for amount in vector)
 
@@ -46,19 +48,22 @@ def packing_order(wanted: Mapping[Need, int], space: ResourceSpace) -> dict[Need
     return {need: wanted[need] for need in sorted(wanted, key=difficulty, reverse=True) if wanted[need]}
 
 
+def has_room(amounts: Amounts, free: Amounts) -> bool:
+    return all(map(le, amounts, free))
+
+
 def fill(pool: NodePool, free: Amounts, wanted: Mapping[Need, int]) -> tuple[dict[Need, int], Amounts]:
     """Walk the asks once and take each that still fits. Gives what the node took and what it has left."""
     taken = {}
     for need, count in wanted.items():
-        if pool not in need.shape.pools:
+        if not has_room(need.amounts, free) or pool not in need.shape.pools:
             continue
         if need.one_per_node:
             count = 1
         for at in need.shape.named:
             count = _subtract(free[at], need.amounts[at], count)[0]
-        if count:
-            taken[need] = count
-            free = tuple(_subtract(room, amount, count)[1] for room, amount in zip(free, need.amounts, strict=True))
+        taken[need] = count
+        free = tuple(_subtract(room, amount, count)[1] for room, amount in zip(free, need.amounts, strict=True))
     return taken, free
 
 
