@@ -1,5 +1,5 @@
+from engine import simulate
 from engine.analysis.wording import because
-from engine.run import build
 from engine.scenario.validation import from_data
 from engine.simulation.events import AskPlaced, Noted
 from tests.schedulers.ray.support import job, layout, nodes_of, pool, run, starts
@@ -103,6 +103,5 @@ def test_the_autoscaler_is_shown_a_hundred_shapes_and_those_that_fit_no_pool_com
     jobs = [job("never", 1, {"gpu": 1})] + [job(f"j{n}", 1, {"cpu": 1, "memory": n + 1}) for n in range(101)]
     pools = [pool(nodes=0, cpu=1, memory="1Gi") | {"boot_time": 60}]
     autoscaler = {"kind": "ray", "upscaling_speed": 1000}
-    simulation = build(from_data({"pools": pools, "jobs": jobs, "autoscaler": autoscaler, "duration": 59}))
-    simulation.run()
-    assert simulation.cluster.pools["n"].created == 100
+    result = simulate(from_data({"pools": pools, "jobs": jobs, "autoscaler": autoscaler, "duration": 59}))
+    assert result.snapshot()["pools"]["n"]["launched"] == 100
