@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..run import Run
+from ..scenario.machines import Machine
 from ..simulation.events import (
     AskEnded,
     AskEvent,
@@ -37,7 +38,7 @@ NONE = -1
 """In the columns `job` and `node`, for an event that concerns neither."""
 
 _PHASES = {NodeLaunched: Phase.BOOTING, NodeReady: Phase.READY, NodeDraining: Phase.DRAINING, NodeRemoved: Phase.GONE}
-_COLUMNS = ("time", "job", "node", "pending", "running", "placeholders", "victims", "phase")
+_COLUMNS = ("time", "job", "node", "pending", "running", "placeholders", "victims", "lending", "phase")
 _Knot = tuple[int, int, float]
 
 
@@ -47,9 +48,12 @@ class Changes:
 
     events: pd.DataFrame
     """A row for each event: its `time`, `job` and `node` (by number), and what it added to the job's `pending`,
-    `running`, `placeholders` and `victims` (preempted, but still there) and to the node's `phase`."""
+    `running`, `placeholders`, `victims` (preempted, but still there) and `lending` (running, with their CPUs lent
+    out), and to the node's `phase`."""
     nodes: dict[str, str | None]
     """The pool of every node, in the order of their numbers."""
+    machines: list[Machine]
+    """What each node is."""
     pools: pd.DataFrame
     """A row for each event of a pool's node: `time`, `pool`, and what it added to `ready`, `booting` and `draining`.
     Here a draining node is not also ready."""
@@ -68,6 +72,7 @@ def read_changes(run: Run) -> Changes:
     return Changes(
         pd.DataFrame(rows, columns=_COLUMNS),
         reader.node_pools,
+        reader.machines,
         pd.DataFrame(reader.pools, columns=["time", "pool", "ready", "booting", "draining"]),
         pd.DataFrame([*reader.cost, (*end, ledger.cost(run.end))], columns=knot),
         pd.DataFrame([*reader.wait, (*end, ledger.wait_mean(run.end))], columns=knot),
@@ -79,6 +84,7 @@ class _Reader:
     def __init__(self, run: Run) -> None:
         self.ledger = Ledger(run.scenario)
         self.node_pools: dict[str, str | None] = {}
+        self.machines: list[Machine] = []
         self.pools: list[tuple[int, str, int, int, int]] = []
         self.cost: list[_Knot] = [(0, 0, 0.0)]
         self.wait: list[_Knot] = [(0, 0, 0.0)]
@@ -92,13 +98,15 @@ class _Reader:
             return self._asks_changed(index, event)
         if isinstance(event, NodeEvent):
             return self._node_changed(index, event)
-        return event.time, NONE, NONE, 0, 0, 0, 0, 0
+        self.ledger.apply(event)
+        return event.time, NONE, NONE, 0, 0, 0, 0, 0, 0
 
     def _asks_changed(self, index: int, event: AskEvent | AsksSubmitted) -> tuple[int, ...]:
         ledger, time = self.ledger, event.time
         job = ledger.jobs[event.job]
-        pending, running, placeholders, victims = job.pending, job.running, job.placeholders, len(self._victims)
-        if isinstance(event, AsksSubmitted | AskPlaced) and self.wait[-1][0] < time:
+        pending, running, placeholders, lending = job.pending, job.running, job.placeholders, job.lending
+        victims, node = len(self._victims), getattr(event, "node", None)
+        if (node is None or isinstance(event, AskPlaced)) and self.wait[-1][0] < time:  # A wait may begin or end.
             self.wait.append((time, index, ledger.wait_mean(time)))
         ledger.apply(event)
         if isinstance(event, AsksSubmitted):
@@ -110,11 +118,12 @@ class _Reader:
         return (
             time,
             self._job_numbers[event.job],
-            self._node_numbers[getattr(event, "node", None)],
+            self._node_numbers[node],
             job.pending - pending,
             job.running - running,
             job.placeholders - placeholders,
             len(self._victims) - victims,
+            job.lending - lending,
             0,
         )
 
@@ -123,12 +132,16 @@ class _Reader:
         self._node_numbers.setdefault(node, len(self.node_pools))
         self.node_pools[node] = event.pool
         before, self._phases[node] = self._phases.get(node, Phase.UNLAUNCHED), _PHASES[type(event)]
-        if event.pool is not None:
+        if isinstance(event, NodeLaunched):
+            self.machines.append(event.machine)
+        if self.cost[-1][0] < time:
+            self.cost.append((time, index, self.ledger.cost(time)))
+        if event.pool is None:
+            self.ledger.apply(event)
+        else:
             pool = self.ledger.pools[event.pool]
             ready, booting, draining = pool.ready, pool.booting, pool.draining
-            if self.cost[-1][0] < time:
-                self.cost.append((time, index, self.ledger.cost(time)))
             self.ledger.apply(event)
             drained = pool.draining - draining
             self.pools.append((time, event.pool, pool.ready - ready - drained, pool.booting - booting, drained))
-        return time, NONE, self._node_numbers[node], 0, 0, 0, 0, self._phases[node] - before
+        return time, NONE, self._node_numbers[node], 0, 0, 0, 0, 0, self._phases[node] - before

@@ -16,6 +16,7 @@ from ..simulation.events import (
     AskPlaced,
     AskPreempted,
     AsksSubmitted,
+    CpusLent,
     Event,
     NodeDraining,
     NodeEvent,
@@ -60,9 +61,9 @@ class Entry:
 
 def feed(run: Run) -> list[Entry]:
     """Every entry of a run, in the order of their first events."""
-    log = run.events
-    queues = {job.name: job.queue for job in run.scenario.jobs}
-    requeues = {job.name for job in run.scenario.jobs if job.on_preempt == "requeue"}
+    log, jobs = run.events, run.scenario.jobs_with_children()
+    queues = {job.name: job.queue for job in jobs}
+    requeues = {job.name for job in jobs if job.on_preempt == "requeue"}
     entries = []
     for _, instant in groupby(_told(log), key=lambda index: log[index].time):
         groups: dict[object, list[int]] = {}
@@ -102,6 +103,8 @@ def _likeness(event: Event, index: int) -> object:
             return AskEnded, event.job, event.placeholder, event.outcome
         case AskPreempted():
             return AskPreempted, event.job, event.placeholder, event.for_job, cause
+        case CpusLent():
+            return CpusLent, event.job, event.lent
         case AskEvent() | AsksSubmitted():
             return type(event), event.job, event.placeholder, cause
         case NodeEvent():
@@ -177,6 +180,10 @@ def _asks_changed(events: Sequence[Any], queues: Mapping[str, str]) -> tuple[Kin
     match first:
         case AskPlaced():
             return Kind.PLACEMENT, f"Placed {asks} on {nodes}{_why(events)}"
+        case CpusLent(lent=True):
+            return Kind.NOTE, f"{asks} lent out CPUs, to wait for nested tasks"
+        case CpusLent():
+            return Kind.NOTE, f"{asks} took back the CPUs lent out"
         case NodeReserved():
             return Kind.RESERVATION, f"Reserved {nodes} for {first.job}{_why(events)}"
     claimant = f" for {first.for_job} ({queues[first.for_job]})" if first.for_job else ""

@@ -13,9 +13,10 @@ from ..scenario.durations import TICKS_PER_SECOND
 from ..scenario.quantities import units, whole
 from ..scenario.queues import effective_limit
 from ..simulation.events import ActionTaken, AskPreempted
-from .changes import NONE, read_changes
+from .changes import NONE, Phase, read_changes
 
 NODE_STATES = ("ready", "booting", "draining")
+LENT_RESOURCE = "cpu"
 
 
 class Timelines:
@@ -24,6 +25,7 @@ class Timelines:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.scenario = run.scenario
+        self.jobs = run.scenario.jobs_with_children()
         self.changes = read_changes(run)
         self._asks = self.changes.events[self.changes.events["job"] != NONE]
         self.queues = run.scenario.queue_tree()
@@ -40,15 +42,17 @@ class Timelines:
 
     def capacity(self, resource: str) -> pd.Series:
         """What the nodes that have booted offer, with Ray's head."""
-        rows, autoscaler = self.changes.pools, self.scenario.autoscaler
-        offered = rows["pool"].map({pool.name: float(pool.resources.get(resource, 0)) for pool in self.scenario.pools})
-        head = autoscaler.head.get(resource, 0) if autoscaler.kind == "ray" else 0
-        return self._level(rows["time"], (rows["ready"] + rows["draining"]) * offered) + head
+        rows = self.changes.events[self.changes.events["phase"] != 0]
+        after, booted = rows.groupby("node")["phase"].cumsum(), [Phase.READY, Phase.DRAINING]
+        steps = after.isin(booted).astype(int) - (after - rows["phase"]).isin(booted).astype(int)
+        offered = np.array([machine.resources.get(resource, 0) for machine in self.changes.machines], dtype=float)
+        return self._level(rows["time"], steps * offered[rows["node"]])
 
     def use(self, queues: Collection[str], resource: str) -> pd.Series:
         """What the running asks of the jobs submitted to these very queues hold."""
         amounts = self.ask_sizes(resource) * self._within(queues)
-        return self._level(self._asks["time"], self._asks["running"] * amounts[self._asks["job"]])
+        holding = self._asks["running"] - self._asks["lending"] * (resource == LENT_RESOURCE)
+        return self._level(self._asks["time"], holding * amounts[self._asks["job"]])
 
     def pending(self, queues: Collection[str]) -> pd.Series:
         return self._level(self._asks["time"], self._asks["pending"] * self._within(queues)[self._asks["job"]])
@@ -70,7 +74,7 @@ class Timelines:
 
         `for` is empty when a lowered max is the cause.
         """
-        queues: dict[str | None, str] = {None: ""} | {job.name: job.queue for job in self.scenario.jobs}
+        queues: dict[str | None, str] = {None: ""} | {job.name: job.queue for job in self.jobs}
         rows = [
             (event.time / TICKS_PER_SECOND, position, queues[event.job], queues[event.for_job])
             for position, event in enumerate(self.run.events, 1)
@@ -82,19 +86,19 @@ class Timelines:
         """How many asks joined each queue that has a job."""
         joined = self._asks["pending"].clip(lower=0).groupby(self._asks["job"]).sum().to_dict()
         counts: dict[str, int] = {}
-        for number, job in enumerate(self.scenario.jobs):
+        for number, job in enumerate(self.jobs):
             counts[job.queue] = counts.get(job.queue, 0) + joined.get(number, 0)
         return counts
 
     def ask_sizes(self, resource: str) -> NDArray[np.float64]:
         """What one ask of each job holds, rounded as the simulation rounds it."""
-        amounts = [job.resources.get(resource, 0) for job in self.scenario.jobs]
+        amounts = [job.resources.get(resource, 0) for job in self.jobs]
         rounded = {amount: whole(units(amount)) for amount in set(amounts)}
         return np.array([rounded[amount] for amount in amounts], dtype=float)
 
     def _within(self, queues: Collection[str]) -> NDArray[np.bool_]:
         wanted = set(queues)
-        return np.array([job.queue in wanted for job in self.scenario.jobs], dtype=bool)
+        return np.array([job.queue in wanted for job in self.jobs], dtype=bool)
 
     def _level(self, ticks: ArrayLike, steps: ArrayLike) -> pd.Series:
         """The running total of steps taken at those times."""

@@ -5,6 +5,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from ..analysis.timelines import Timelines, thin
+from ..scenario.machines import machines
 from ..scenario.model import Scenario
 from ..scenario.queues import lineage
 from .chart import GREY, SPANS, Chart, Key, draw, draw_empty, steps, translucent, unit_of
@@ -24,7 +25,8 @@ _FURTHEST = 3
 
 def first_resource(scenario: Scenario) -> str:
     """The resource to show until another is picked."""
-    offered = [pool.resources for pool in scenario.pools] + [job.resources for job in scenario.jobs]
+    offered = [machine.resources for pool in scenario.pools for machine in machines(scenario, pool)]
+    offered += [job.resources for job in scenario.jobs_with_children()]
     names = ("gpu", "cpu", *scenario.resource_names())
     return next((name for name in names if any(each.get(name) for each in offered)), "cpu")
 

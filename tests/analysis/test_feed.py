@@ -90,6 +90,17 @@ def test_notes_that_differ_only_in_their_count_are_added_up():
     assert (note.kind, note.job, note.queue) == (Kind.NOTE, "j", "root.default")
 
 
+def test_nested_tasks_are_told_as_a_job_of_their_own():
+    run = run_checked("""
+        pools: [{name: a, resources: {cpu: 4}, initial: 1}]
+        scheduler: {kind: ray}
+        jobs: [{name: j, count: 2, runtime: 10s, children: {count: 1, runtime: 20s}}]
+    """)
+    entries = feed(run)
+    assert "2 asks of j lent out CPUs, to wait for nested tasks" in [entry.text for entry in entries]
+    assert len({entry.job for entry in entries if entry.kind is Kind.ARRIVAL}) == 2
+
+
 def test_a_run_in_which_nothing_happens_has_no_entries():
     assert feed(run_checked("name: Empty")) == []
 

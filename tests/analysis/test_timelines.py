@@ -91,6 +91,20 @@ def test_rays_scheduler_has_no_limits_to_draw():
     assert Timelines(run_checked(LIMITS % "ray")).limit("root.a", "max", "gpu").isna().all()
 
 
+def test_lent_cpus_are_not_in_use_and_the_head_is_paid_for():
+    run = run_checked("""
+        pools: [{name: a, resources: {cpu: 4}, min: 1, max: 1}]
+        autoscaler: {kind: ray, head: {cpu: 2}, head_price_per_hour: 3600}
+        jobs: [{name: j, count: 2, runtime: 10s, children: {count: 5, runtime: 20s}}]
+    """)
+    timelines, times = Timelines(run), range(int(run.duration) + 1)
+    held = [snapshot["queues"]["root"]["allocated"]["cpu"] for snapshot in run.snapshots(times)]
+    assert timelines.changes.events["lending"].max() == 1
+    assert list(timelines.use(["root.default"], "cpu").asof(list(times))) == held
+    assert set(timelines.capacity("cpu")) == {6}
+    assert timelines.changes.cost["value"].iloc[-1] == run.duration
+
+
 def test_fractions_return_to_exactly_zero():
     run = run_checked("""
         pools: [{name: a, resources: {cpu: 1}, initial: 1}]

@@ -37,7 +37,7 @@ export class Headline {
     write(this.#nodes.value, amount(sum(booted.slice(0, -1))));
     write(this.#nodes.detail, booting ? `+ ${amount(booting)} booting` : "none booting");
     write(this.#use.label, `${resource.title} use`);
-    write(this.#use.value, amount(sum(replay.useByQueue(resource.perAsk))));
+    write(this.#use.value, amount(sum(replay.useByQueue(resource))));
     write(this.#use.detail, `of ${amount(replay.capacity(resource.perNode))} ${resource.unit}`);
     write(this.#pending.value, amount(sum(replay.pendingByQueue)));
     write(this.#pending.detail, `${amount(sum(replay.runningByJob))} running`);

@@ -96,7 +96,7 @@ export class Legend {
 
   /** @type {(replay: Replay, resource: Resource) => void} */
   show(replay, resource) {
-    const byQueue = this.#name === "use" ? replay.useByQueue(resource.perAsk) : replay.pendingByQueue;
+    const byQueue = this.#name === "use" ? replay.useByQueue(resource) : replay.pendingByQueue;
     for (const { key, members, traces, cells } of this.#lines) {
       const total = (/** @type {(member: number) => number} */ of) => members.reduce((sum, each) => sum + of(each), 0);
       /** @type {(role: string) => number | null} Counts come from the replay: a trace has only whole instants. */

@@ -76,8 +76,10 @@ export class NodeMap {
     [pen.font, pen.fillStyle, pen.globalAlpha] = [`12px ${fontFamily}`, ink, 0.7];
     if (!phases.length) pen.fillText("No node is ever up.", 0, 14);
     this.#plan.groups.forEach(({ labelled, top }, pool) => {
-      const each = resource.perNode[pool] ? ` · ${amount(resource.perNode[pool])} ${resource.unit} a node` : "";
-      if (labelled) pen.fillText(`${recording.pools[pool]}${each}`, 0, top - 5);
+      if (!labelled) return;
+      const [size, ...others] = new Set(resource.perNode.filter((_, node) => recording.nodes.pool[node] === pool));
+      const each = size && !others.length ? ` · ${amount(size)} ${resource.unit} a node` : "";
+      pen.fillText(`${recording.pools[pool]}${each}`, 0, top - 5);
     });
     // A dot marks a seat whose node is gone or yet to come.
     pen.globalAlpha = 0.25;
@@ -160,7 +162,10 @@ export class NodeMap {
     if (node < 0) return null;
     const rows = byQueue(replay, node).map(([queue, jobs]) => {
       const total = (/** @type {keyof Holding} */ part) => jobs.reduce((sum, [, holding]) => sum + holding[part], 0);
-      const held = jobs.reduce((sum, [job, { running }]) => sum + running * resource.perAsk[job], 0);
+      const held = jobs.reduce(
+        (sum, [job, { running, lending }]) => sum + (running - (resource.lent ? lending : 0)) * resource.perAsk[job],
+        0,
+      );
       const facts = [
         total("running") && `${counted(total("running"), "ask")}, ${amount(held)} ${resource.unit}`,
         total("victims") && counted(total("victims"), "victim"),
@@ -187,17 +192,17 @@ function byQueue({ holdings, recording }, node) {
  * @type {(replay: Replay, picked: Resource, node: number) => { queue: number, part: keyof Holding, share: number }[]}
  */
 function bandsOf(replay, picked, node) {
-  const pool = replay.recording.nodes.pool[node];
-  const { perAsk, perNode } = [picked, ...replay.recording.resources].find((each) => each.perNode[pool]) ?? picked;
+  const { perAsk, perNode, lent } =
+    [picked, ...replay.recording.resources].find((each) => each.perNode[node]) ?? picked;
   return byQueue(replay, node).flatMap(([queue, jobs]) =>
     /** @type {const} */ (["running", "victims", "placeholders"]).flatMap((part) => {
       let [asks, held] = [0, 0];
       for (const [job, holding] of jobs) {
         const count = holding[part] - (part === "running" ? holding.victims : 0);
         asks += count;
-        held += count * perAsk[job];
+        held += (count - (lent && part === "running" ? holding.lending : 0)) * perAsk[job];
       }
-      return asks ? [{ queue, part, share: Math.max(held / (perNode[pool] || 1), SMALLEST_SHARE) }] : [];
+      return asks ? [{ queue, part, share: Math.max(held / (perNode[node] || 1), SMALLEST_SHARE) }] : [];
     }),
   );
 }

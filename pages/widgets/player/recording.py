@@ -12,7 +12,7 @@ import pandas as pd
 
 from engine.analysis.changes import NONE
 from engine.analysis.feed import Entry, feed, opening
-from engine.analysis.timelines import Timelines
+from engine.analysis.timelines import LENT_RESOURCE, Timelines
 from engine.analysis.wording import counted
 from engine.charts.chart import Chart, unit_of
 from engine.charts.nodes import nodes_chart
@@ -20,7 +20,6 @@ from engine.charts.palette import queue_colours
 from engine.charts.preemptions import preemptions_chart
 from engine.charts.queues import first_resource, pending_chart, use_chart
 from engine.run import Run
-from engine.scenario.cluster import Pool
 from engine.scenario.durations import format_clock
 from engine.simulation.state import HEAD
 
@@ -41,7 +40,6 @@ def record(run: Run) -> Recording:
 def _contents(run: Run) -> dict[str, Any]:
     scenario, timelines, entries = run.scenario, Timelines(run), feed(run)
     changes, colours = timelines.changes, queue_colours(scenario)
-    pools = [*scenario.pools, Pool(name=HEAD, resources=scenario.autoscaler.head)]
     pool_numbers = {pool.name: number for number, pool in enumerate(scenario.pools)} | {None: len(scenario.pools)}
     queue_numbers = {path: number for number, path in enumerate(colours)}
     first = first_resource(scenario)
@@ -50,31 +48,32 @@ def _contents(run: Run) -> dict[str, Any]:
         "end": run.end,
         "closing": _closing(run, changes.summary),
         "queues": {"name": list(colours), "colour": list(colours.values())},
-        "pools": [pool.name for pool in pools],
-        "jobQueues": [queue_numbers[job.queue] for job in scenario.jobs],
+        "pools": [*(pool.name for pool in scenario.pools), HEAD],
+        "jobQueues": [queue_numbers[job.queue] for job in timelines.jobs],
         "nodes": {"name": list(changes.nodes), "pool": [pool_numbers[pool] for pool in changes.nodes.values()]},
         "events": _columns(changes.events.assign(entry=_entry_numbers(entries, len(run.events))), "time"),
         "cost": _columns(changes.cost, "time", "position"),
         "wait": _columns(changes.wait.round(3), "time", "position"),
-        "priced": any(pool.price_per_hour for pool in scenario.pools),
+        "priced": not changes.machines or any(machine.price_per_hour for machine in changes.machines),
         "feed": {name: [getattr(entry, name) for entry in entries] for name in ("kind", "text", "queue")},
         "charts": {
             "nodes": _chart(nodes_chart(timelines)),
             "pending": _chart(pending_chart(timelines)),
             "preemptions": _chart(preemptions_chart(timelines)),
         },
-        "resources": [_resource(timelines, name, pools) for name in dict.fromkeys([first, *scenario.resource_names()])],
+        "resources": [_resource(timelines, name) for name in dict.fromkeys([first, *scenario.resource_names()])],
     }
 
 
-def _resource(timelines: Timelines, name: str, pools: list[Pool]) -> dict[str, Any]:
+def _resource(timelines: Timelines, name: str) -> dict[str, Any]:
     unit = unit_of(name)
     return {
         "name": name,
         "title": unit.title,
         "unit": unit.name,
         "perAsk": (timelines.ask_sizes(name) / unit.size).tolist(),
-        "perNode": [pool.resources.get(name, 0) / unit.size for pool in pools],
+        "perNode": [machine.resources.get(name, 0) / unit.size for machine in timelines.changes.machines],
+        "lent": name == LENT_RESOURCE,
         "chart": _chart(use_chart(timelines, name)),
     }
 

@@ -1,9 +1,9 @@
-/** @import { Curve, Kind, Playhead, Recording } from "./types.d.ts" */
+/** @import { Curve, Kind, Playhead, Recording, Resource } from "./types.d.ts" */
 
 /** As `Phase` in engine/analysis/changes.py. */
 export const [UNLAUNCHED, BOOTING, READY, DRAINING, GONE] = [0, 1, 2, 3, 4];
 
-/** @typedef {{ running: number, placeholders: number, victims: number }} Holding */
+/** @typedef {{ running: number, placeholders: number, victims: number, lending: number }} Holding */
 
 /**
  * The first index below `count` at which a test holds that also holds for all later ones; or else `count`.
@@ -44,6 +44,7 @@ export class Replay {
     this.recording = recording;
     this.length = events.time.length;
     this.runningByJob = new Int32Array(jobQueues.length);
+    this.lendingByJob = new Int32Array(jobQueues.length);
     this.pendingByQueue = new Int32Array(queues.name.length);
     this.phases = new Int8Array(nodes.name.length);
     /** For each pool, its nodes in each phase. */
@@ -158,11 +159,13 @@ export class Replay {
 
   /**
    * What each queue's own running asks hold.
-   * @type {(perAsk: number[]) => Float64Array}
+   * @type {(resource: Resource) => Float64Array}
    */
-  useByQueue(perAsk) {
+  useByQueue({ perAsk, lent }) {
     const use = new Float64Array(this.pendingByQueue.length);
-    this.runningByJob.forEach((running, job) => (use[this.recording.jobQueues[job]] += running * perAsk[job]));
+    this.runningByJob.forEach((running, job) => {
+      use[this.recording.jobQueues[job]] += (running - (lent ? this.lendingByJob[job] : 0)) * perAsk[job];
+    });
     return use;
   }
 
@@ -171,7 +174,10 @@ export class Replay {
    * @type {(perNode: number[]) => number}
    */
   capacity(perNode) {
-    return this.poolPhases.reduce((sum, counts, pool) => sum + (counts[READY] + counts[DRAINING]) * perNode[pool], 0);
+    return this.phases.reduce(
+      (sum, phase, node) => (phase === READY || phase === DRAINING ? sum + perNode[node] : sum),
+      0,
+    );
   }
 
   /** @type {(index: number, sign: 1 | -1) => void} */
@@ -183,6 +189,7 @@ export class Replay {
     if (job >= 0) {
       this.pendingByQueue[jobQueues[job]] += sign * events.pending[index];
       this.runningByJob[job] += sign * events.running[index];
+      this.lendingByJob[job] += sign * events.lending[index];
     }
     if (node < 0) return;
     if (job < 0) {
@@ -192,10 +199,11 @@ export class Replay {
       counts[this.phases[node]]++;
       return;
     }
-    const holding = this.holdings[node].get(job) ?? { running: 0, placeholders: 0, victims: 0 };
+    const holding = this.holdings[node].get(job) ?? { running: 0, placeholders: 0, victims: 0, lending: 0 };
     holding.running += sign * events.running[index];
     holding.placeholders += sign * events.placeholders[index];
     holding.victims += sign * events.victims[index];
+    holding.lending += sign * events.lending[index];
     if (holding.running || holding.placeholders) this.holdings[node].set(job, holding);
     else this.holdings[node].delete(job);
   }

@@ -41,7 +41,7 @@ export interface Recording {
 
 /** A value for each event; see `Changes` in engine/analysis/changes.py. A job, node or entry of -1 is none. */
 export type Events = Record<
-  "time" | "job" | "node" | "entry" | "pending" | "running" | "placeholders" | "victims" | "phase",
+  "time" | "job" | "node" | "entry" | "pending" | "running" | "placeholders" | "victims" | "lending" | "phase",
   number[]
 >;
 
@@ -57,8 +57,10 @@ export interface Resource {
   unit: string;
   /** By job. */
   perAsk: number[];
-  /** By pool. */
+  /** By node. */
   perNode: number[];
+  /** Whether an ask that waits for its nested tasks lends it out. */
+  lent: boolean;
   chart: Chart;
 }
 

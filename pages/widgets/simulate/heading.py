@@ -3,7 +3,6 @@
 import streamlit as st
 
 from engine.run import Run
-from engine.scenario.durations import format_clock
 from engine.scenario.model import Scenario
 from engine.scenario.notes import pairing_note
 
@@ -24,9 +23,5 @@ def show_notices(run: Run) -> None:
     show_refusal()
     if note := pairing_note(run.scenario):
         st.info(escape_markdown(note), icon=":material/info:")
-    if run.stopped_early:
-        st.warning(
-            f"The run was stopped at {format_clock(run.duration)}, after {len(run.events):,} events. So many mean "
-            "that it goes round in circles, as when two queues keep preempting each other: see the last events.",
-            icon=":material/warning:",
-        )
+    if run.stop_notice:
+        st.warning(escape_markdown(run.stop_notice), icon=":material/warning:")
