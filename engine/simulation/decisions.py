@@ -67,6 +67,13 @@ class Cordon:
 
 
 @dataclass(slots=True)
+class Uncordon:
+    """A cordoned node is ready again."""
+
+    node: Node
+
+
+@dataclass(slots=True)
 class Drain:
     """Cordon the node, evict its asks, and terminate it when the last has gone."""
 
@@ -103,5 +110,5 @@ class Remind:
     time: int
 
 
-Scaling = Launch | Cordon | Drain | Evict | Terminate | Remind
+Scaling = Launch | Cordon | Uncordon | Drain | Evict | Terminate | Remind
 Decision = Place | Reserve | Preempt | SubmitPlaceholders | Release | Reject | Note | Scaling

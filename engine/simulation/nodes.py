@@ -78,6 +78,12 @@ class NodeLifecycle:
             self._scheduler.node_changed(node)
             self._log(NodeDraining(self._clock.now, node.name, _name_of(node.pool), cause))
 
+    def uncordon(self, node: Node) -> None:
+        if node.state is NodeState.DRAINING and not node.goes_when_empty:
+            node.state = NodeState.READY
+            self._scheduler.node_changed(node)
+            self._log(NodeReady(self._clock.now, node.name, _name_of(node.pool)))
+
     def drain(self, node: Node, cause: Cause, longest_grace: int | None = None) -> None:
         if not node.asks:
             self.terminate(node, cause)

@@ -43,7 +43,7 @@ class Scheduler(Protocol):
         """Its node is None if it was pending. A replacement for it has been announced already."""
 
     def node_changed(self, node: Node) -> None:
-        """It became ready, began to drain, or is gone. One that goes while booting was never announced."""
+        """It became ready (perhaps again), began to drain, or is gone. One that goes while booting is not announced."""
 
     def queue_changed(self, queue: Queue, now: int) -> None: ...
 

@@ -160,6 +160,8 @@ class Simulation:
                 self._nodes.launch([decision.pool, *decision.fallbacks], decision.count, decision.cause)
             case decisions.Cordon():
                 self._nodes.cordon(decision.node, decision.cause)
+            case decisions.Uncordon():
+                self._nodes.uncordon(decision.node)
             case decisions.Drain():
                 self._nodes.drain(decision.node, decision.cause, decision.longest_grace)
             case decisions.Evict():

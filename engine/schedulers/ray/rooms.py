@@ -61,11 +61,12 @@ class Rooms:
     def add(self, node: Node) -> None:
         # Without Ray's autoscaler a pool may offer part of a GPU. That counts as one small device.
         part = self.gpus(node.pool.capacity) % ONE_GPU
-        self._shared[node] = [_SharedGpu(part)] if part else []
-        self.of[node] = self._room(node, node.pool.capacity)
+        self._shared.setdefault(node, [_SharedGpu(part)] if part else [])
+        self.of[node] = self._room(node, node.free)
 
     def remove(self, node: Node) -> None:
-        del self.of[node], self._shared[node]
+        """Its shared devices are remembered, as a drain can be called off."""
+        del self.of[node]
 
     def book(self, ask: Ask, node: Node) -> None:
         room, shape = self.of[node], ask.shape
@@ -81,14 +82,14 @@ class Rooms:
 
     def release(self, ask: Ask, node: Node) -> None:
         device, room = self._device_of.pop(ask, None), self.of.get(node)
+        if device:
+            device.free += self.gpus(ask.shape.amounts)
+            if device.free == ONE_GPU:
+                self._shared[node].remove(device)
         if room is None:
             return
         after = room.released.get(ask.shape)
         if after is None:
-            if device:
-                device.free += self.gpus(ask.shape.amounts)
-                if device.free == ONE_GPU:
-                    self._shared[node].remove(device)
             after = self._room(node, plus(room.free, ask.shape.amounts))
             if not device:
                 room.released[ask.shape] = after

@@ -33,6 +33,7 @@ class Books:
         self._tree = QueueTree(scenario.queue_tree(), space, self.queue_type)
         self._backlogs = {leaf: Backlog(leaf) for leaf in self._tree.root.leaves()}
         self._open_nodes = OpenNodes(space, scenario.scheduler.node_sort)
+        self._joined: set[Node] = set()
         self._reservations = Reservations(self._open_nodes)
         self._placed = PlacedAsks()
         self._attempts = Attempts()
@@ -106,8 +107,12 @@ class Books:
         self._changed = True
 
     def node_changed(self, node: Node) -> None:
-        if node.state is not NodeState.DRAINING:
-            self._tree.add_capacity(times(node.pool.capacity, -1 if node.state is NodeState.GONE else 1))
+        if node.state is NodeState.GONE:
+            self._joined.remove(node)
+            self._tree.add_capacity(times(node.pool.capacity, -1))
+        elif node not in self._joined:
+            self._joined.add(node)
+            self._tree.add_capacity(node.pool.capacity)
         if reservation := self._reservations.on_node.get(node):
             self._unreserve(reservation.ask)
         self._reservations.node_changed(node)
