@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from .autoscalers.cluster_autoscaler import ClusterAutoscaler
+from .autoscalers.karpenter import Karpenter
 from .autoscalers.ray import RayAutoscalerV2
 from .autoscalers.vertex import VertexService
 from .scenario.durations import TICKS_PER_SECOND, format_duration, parse_duration, ticks
@@ -23,6 +24,7 @@ _AUTOSCALERS: dict[str, Callable[[Cluster], Autoscaler | None]] = {
     "none": lambda _: None,
     "ray": RayAutoscalerV2,
     "vertex": VertexService,
+    "karpenter": Karpenter,
     "cluster-autoscaler": ClusterAutoscaler,
 }
 

@@ -23,6 +23,11 @@ Operator = Literal["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt", "Gte", "
 ConsolidationPolicy = Literal["WhenEmptyOrUnderutilized", "WhenEmpty", "Balanced"]
 DisruptionReason = Literal["Empty", "Underutilized", "Drifted"]
 
+NODES = "nodes"
+"""In a pool's limits, the number of its nodes."""
+REGISTRATION_SECONDS = 900.0
+"""How long a node has to join."""
+
 DurationOrNever = Annotated[float | Literal["never"], duration_or("never", "To switch it off"), SpeltDuration]
 
 

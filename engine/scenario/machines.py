@@ -58,6 +58,15 @@ def machines(scenario: Scenario, pool: Pool) -> list[Machine]:
     ]
 
 
+def min_values(pool: Pool) -> dict[str, int]:
+    """How many values of each label a launch must keep open. A pool of one machine has no choice to keep."""
+    needed: dict[str, int] = {}
+    for each in () if pool.resources or pool.machine_type else pool.requirements:
+        if each.min_values and each.key in aws.MODELLED_LABELS:
+            needed[each.key] = max(each.min_values, needed.get(each.key, 0))
+    return needed
+
+
 def head_machine(scenario: Scenario) -> Machine | None:
     settings = scenario.autoscaler
     if settings.kind == "ray":

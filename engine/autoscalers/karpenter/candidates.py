@@ -1,0 +1,51 @@
+"""Which nodes consolidation may look at, and in what order."""
+
+import math
+from dataclasses import dataclass, field
+from functools import cache
+
+from ...simulation.causes import Cause
+from ...simulation.state import Node
+from .causes import PoolShielded, Shielded
+from .nominations import Nominations
+from .pods import NODE_COST, evictions_allowed
+from .view import READY, View, quiet_from
+
+
+@dataclass(slots=True)
+class Candidates:
+    """Each list has the highest price for the least disruption first."""
+
+    empty: list[Node] = field(default_factory=list)
+    in_use: list[Node] = field(default_factory=list)
+    shields: list[Cause] = field(default_factory=list)
+    changes_at: float = math.inf
+    """When a node's wait or a pod's do-not-disrupt next runs out."""
+
+
+def survey(view: View, nominations: Nominations) -> Candidates:
+    found, now, allowed = Candidates(), view.now, cache(evictions_allowed)
+    ratios: dict[Node, float] = {}
+    for node in view.staying:
+        pool = node.pool.spec
+        if node.state is not READY or pool.consolidate_after == "never":
+            continue
+        tenants = view.reader.tenants(node, now)
+        empty = tenants.disruption_cost <= NODE_COST
+        if (quiet := quiet_from(node)) > now:
+            found.changes_at = min(found.changes_at, quiet)
+        if not empty and pool.consolidation_policy == "WhenEmpty":
+            continue
+        shields: list[Cause] = [PoolShielded(pool.name)] if pool.do_not_disrupt else []
+        for job, until in tenants.shields:
+            if until > now:
+                shields.append(Shielded(job.spec.name, None))
+                found.changes_at = min(found.changes_at, until)
+        shields += [Shielded(job.spec.name, job.spec.max_unavailable) for job in tenants.budgeted if allowed(job) <= 0]
+        found.shields += shields
+        if not shields and quiet <= now and not nominations.holds(node, now):
+            (found.empty if empty else found.in_use).append(node)
+            ratios[node] = node.pool.machine.price_per_hour / tenants.disruption_cost
+    for nodes in (found.empty, found.in_use):
+        nodes.sort(key=ratios.__getitem__, reverse=True)
+    return found

@@ -1,0 +1,51 @@
+"""Stops a consolidation that keeps being undone. The real Karpenter has no such memory, but a run has to end.
+
+Karpenter binds nothing. If the scheduler places evicted pods otherwise than the trial did, one may be left over,
+a node is bought for it, and the same move is found again.
+"""
+
+from collections import Counter
+from collections.abc import Hashable
+
+from .market import price_of
+from .trial import Move
+from .view import View
+
+MOST_ROUNDS = 3
+
+
+class Circles:
+    def __init__(self) -> None:
+        self._work_seen = 0
+        self._made: dict[Hashable, tuple[tuple[float, int], int]] = {}
+        """For each move: the smallest cluster that it was made in, and how often it has been made since then."""
+
+    def forget(self) -> None:
+        """Something from outside has stirred the cluster, so the same move may be needed again."""
+        self._made.clear()
+
+    def record(self, view: View, move: Move) -> None:
+        key, size = _likeness(view, move), _size(view)
+        smallest, rounds = self._history(view).get(key, (size, 0))
+        self._made[key] = (size, 1) if size < smallest else (smallest, rounds + 1)
+
+    def is_futile(self, view: View, move: Move) -> bool:
+        made = self._history(view).get(_likeness(view, move))
+        return made is not None and made[1] >= MOST_ROUNDS and _size(view) >= made[0]
+
+    def _history(self, view: View) -> dict[Hashable, tuple[tuple[float, int], int]]:
+        if self._work_seen != len(view.reader.work_seen):
+            self._work_seen = len(view.reader.work_seen)
+            self.forget()
+        return self._made
+
+
+def _likeness(view: View, move: Move) -> Hashable:
+    """The machines, and the jobs on them with how much each has left to do."""
+    jobs = {pod.job for node in move.nodes for pod, _ in view.reader.tenants(node, view.now).pods}
+    machines = Counter(node.pool for node in move.nodes)
+    return frozenset(machines.items()), frozenset((job, len(job.asks)) for job in jobs)
+
+
+def _size(view: View) -> tuple[float, int]:
+    return price_of(node.pool for node in view.staying), len(view.staying)

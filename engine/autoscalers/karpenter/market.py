@@ -1,0 +1,44 @@
+"""The offerings that can be bought at a moment, and the order in which a launch tries them."""
+
+from collections.abc import Iterable, Sequence
+
+from ...scenario.durations import ticks
+from ...simulation.causes import Cause
+from ...simulation.decisions import Launch
+from ...simulation.state import Cluster, NodePool
+
+AVOID_TICKS = ticks(180)
+
+
+class Market:
+    def __init__(self, cluster: Cluster) -> None:
+        self._offerings = cluster.pools_and_head
+        self._interrupted_at: dict[NodePool, int] = {}
+
+    def interrupted(self, offering: NodePool, now: int) -> None:
+        """The cloud is short of what it takes back."""
+        self._interrupted_at[offering] = now
+
+    def sold_out(self, now: int) -> dict[NodePool, int]:
+        """The offerings that are avoided, and until when."""
+        refusals = [(each, each.refused_at) for each in self._offerings if each.refused_at is not None]
+        setbacks = sorted([*refusals, *self._interrupted_at.items()], key=lambda setback: setback[1])
+        return {offering: time + AVOID_TICKS for offering, time in setbacks if time + AVOID_TICKS > now}
+
+
+def launch_order(options: Sequence[NodePool]) -> tuple[NodePool, ...]:
+    """One launch is of one capacity type: spot if it can be. The options come cheapest first."""
+    return tuple(each for each in options if each.machine.spot) or tuple(options)
+
+
+def launch(choices: Sequence[NodePool], count: int, cause: Cause) -> Launch:
+    return Launch(choices[0], count, cause, tuple(choices[1:]))
+
+
+def type_of(offering: NodePool) -> str:
+    """A pool that gives its own resources is an instance type to itself."""
+    return offering.machine.instance_type or f"[{offering.spec.name}]"
+
+
+def price_of(offerings: Iterable[NodePool]) -> float:
+    return round(sum(each.machine.price_per_hour for each in offerings), 9)
