@@ -1,5 +1,7 @@
 """The Cluster page: pools of nodes and their autoscaler."""
 
+from pages.widgets.editors.catalogue import catalogue_tab
+from pages.widgets.editors.faults import faults_tab
 from pages.widgets.editors.frame import editor_page
 from pages.widgets.editors.pools import cluster_tab
 from pages.widgets.shell import start_page
@@ -9,6 +11,6 @@ editor_page(
     "Cluster",
     "A **node** is one machine, and a **pool** is a group of identical nodes. The **autoscaler** adds nodes when "
     "**asks** (pods or tasks) are waiting for room, and removes them when they are no longer needed.",
-    concerns=("pools", "autoscaler", "scheduler.kind"),
-    tabs={"Pools and autoscaler": cluster_tab},
+    concerns=("pools", "autoscaler", "faults", "scheduler.kind"),
+    tabs={"Pools and autoscaler": cluster_tab, "Instance types": catalogue_tab, "Faults": faults_tab},
 )

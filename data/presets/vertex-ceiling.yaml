@@ -1,6 +1,6 @@
 format: 1
 name: The Vertex AI ceiling
-question: A Ray cluster on Vertex AI starts with 16 nodes. Why does the service refuse to make it larger?
+question: This Ray cluster was created with 16 nodes. Why does Vertex AI refuse to make it larger?
 description: >-
   Under VPC peering, a cluster's size at creation sets a ceiling on its nodes. This one starts with 15 workers and the
   head, so its ceiling is 16. It is shrunk by hand while it is quiet; when a batch arrives, the resize to 31 workers is

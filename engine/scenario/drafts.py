@@ -39,6 +39,15 @@ class Draft:
     def edited(self, address: Address, edit: Edit) -> "Draft":
         return _settle(self.scenario, self._refused_outside(address) | {address: edit})
 
+    def changed(self, values: Mapping[Address, object]) -> "Draft":
+        """Several values that go in together or not at all. Raises `ScenarioError`."""
+        waiting = {where: edit for where, edit in self.refused.items() if not any(is_under(where, a) for a in values)}
+        return _settle(with_values(self.scenario, values), waiting)
+
+    def replaced(self, scenario: Scenario) -> "Draft":
+        """For a scenario that was made from this one, with every entry still in its place."""
+        return _settle(scenario, self.refused)
+
     def added(self, address: Address, entry: Mapping[str, object]) -> "Draft":
         """Raises `ScenarioError`."""
         return _settle(with_entry(self.scenario, address, entry), self.refused)

@@ -5,13 +5,17 @@ from itertools import count
 from typing import Any
 
 from .actions import ACTIONS
+from .aws import CAPACITY_TYPE
+from .catalogue import catalogue
 from .durations import format_duration
 from .fields import FOR_PEOPLE
 from .model import Scenario
+from .pool_edits import CLOUD_OF
 from .queues import DEFAULT_QUEUE, ROOT, parent_of
 from .workload import Distribution, Job
 
 _USUAL_RUNTIME = 600.0
+_USUAL_MACHINE = {"cpu": 8, "memory": "32Gi"}
 
 
 def leaf_queues(scenario: Scenario) -> list[str]:
@@ -22,8 +26,27 @@ def leaf_queues(scenario: Scenario) -> list[str]:
 
 def new_pool(scenario: Scenario) -> dict[str, Any]:
     name = _unused("pool", (pool.name for pool in scenario.pools))
-    size = {"initial": 1} if scenario.autoscaler.kind == "none" else {"max": 10}
-    return {"name": name, "resources": {"cpu": 8, "memory": "32Gi"}, "boot_time": "1m", **size}
+    settings, pool = scenario.autoscaler, {"name": name, "boot_time": "1m"}
+    if settings.kind == "karpenter":
+        return {**pool, "requirements": [{"key": CAPACITY_TYPE, "values": ["on-demand"]}], "limits": {"cpu": 100}}
+    is_fixed = settings.kind == "none" or (settings.kind, settings.mode) == ("vertex", "manual")
+    size = {"initial": 1} if is_fixed else {"max": 10}
+    if settings.kind != "vertex":
+        return {**pool, "resources": _USUAL_MACHINE, **size}
+    # Vertex AI merges a pool that is like the head, and resizes nothing while two pools are alike.
+    taken = {settings.head_machine_type, *(each.machine_type for each in scenario.pools)}
+    free = (name for name, each in catalogue(scenario).items() if each.cloud == "gcp" and name not in taken)
+    return {**pool, "machine_type": next(free, "n1-standard-4"), **size}
+
+
+def new_instance_type(scenario: Scenario) -> dict[str, Any]:
+    cloud = CLOUD_OF.get(scenario.autoscaler.kind, "aws")
+    name = _unused("custom", catalogue(scenario))
+    return {"name": name, "cloud": cloud, "resources": _USUAL_MACHINE, "price_per_hour": 0.4}
+
+
+def new_children() -> dict[str, Any]:
+    return {"count": 4, "runtime": "1m"}
 
 
 def new_job(scenario: Scenario) -> dict[str, Any]:
@@ -59,7 +82,7 @@ def runtime_as(form: str, runtime: float | str | Distribution) -> str | dict[str
 def new_action(scenario: Scenario, verb: str) -> dict[str, Any]:
     """Halfway through the run, and aimed at the first job, pool or queue. One that the scenario lacks is left out."""
     values: dict[str, Any] = {"do": verb, "at": round((scenario.duration or 120) / 2), "bundles": [new_bundles()]}
-    values["lasts"] = _USUAL_RUNTIME
+    values["lasts"] = 30 if verb == "restart_scheduler" else _USUAL_RUNTIME
     for job in scenario.jobs[:1]:
         values["job"] = job.name
     for pool in scenario.pools[:1]:

@@ -8,9 +8,10 @@ import streamlit as st
 from engine.scenario.errors import ScenarioError
 from engine.scenario.files import dump_scenario, load_preset, parse_scenario, preset_names
 from engine.scenario.model import Scenario
+from engine.scenario.notes import AUTOSCALER_TITLES, SCHEDULER_TITLES
 
 from .editors.session import current_draft, discard_refused, refusal_text
-from .state import can_undo, current_scenario, is_edited, open_scenario, undo
+from .state import FIRST_PRESET, can_undo, current_scenario, is_edited, open_scenario, undo
 from .text import escape_markdown, list_problems
 
 __all__ = ["PAGES", "escape_markdown", "start_page"]
@@ -61,7 +62,9 @@ def _refused_edits() -> None:
 
 @st.cache_resource
 def _presets() -> dict[str, Scenario]:
-    return {name: load_preset(name) for name in preset_names()}
+    """The one that the dashboard opens on, then the general ones, then those that replay a historical fault."""
+    presets = {name: load_preset(name) for name in preset_names()}
+    return dict(sorted(presets.items(), key=lambda each: (each[0] != FIRST_PRESET, bool(each[1].scheduler.bugs))))
 
 
 def _preset_picker() -> None:
@@ -69,12 +72,22 @@ def _preset_picker() -> None:
         st.session_state["presets"] = False
         _open(preset)
 
-    with st.popover("Presets", icon=":material/collections_bookmark:", key="presets", on_change="rerun"):
+    menu = st.popover("Presets", icon=":material/collections_bookmark:", key="presets", on_change="rerun")
+    with menu, st.container(key="preset-list"):
         for name, preset in _presets().items():
-            with st.container(gap="xxsmall", width=380):
+            with st.container(gap="xxsmall"):
                 label = f"**{escape_markdown(preset.name)}**"
                 st.button(label, key=f"preset-{name}", on_click=open_preset, args=(preset,), width="stretch")
-                st.caption(escape_markdown(preset.question))
+                st.caption(f"**{_systems(preset)}.** {escape_markdown(preset.question)}")
+
+
+def _systems(scenario: Scenario) -> str:
+    scheduler, autoscaler = SCHEDULER_TITLES[scenario.scheduler_kind], scenario.autoscaler
+    if autoscaler.kind == "ray":
+        return f"Ray {autoscaler.version}"
+    if autoscaler.kind == "none":
+        return scheduler
+    return f"{'' if autoscaler.has_head else f'{scheduler} and '}{AUTOSCALER_TITLES[autoscaler.kind]}"
 
 
 def _uploader() -> None:

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from engine.scenario.files import load_preset, parse_scenario
+from engine.scenario.files import load_preset, parse_scenario, preset_names
 from engine.scenario.paths import with_settings
 
 GUARANTEE = "scheduler.queues[root.a].guaranteed.gpu"
@@ -141,3 +141,41 @@ def test_names_stay_text_in_headings_and_in_the_tree(page, app_url):
     expect(heading.locator("a, b, strong, code")).to_have_count(0)
     page.get_by_role("link", name="Queues").click()
     expect(page.locator(".queue-tree")).to_contain_text("<i>q</i>")
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).first.click()
+    page.get_by_role("option", name=option).click()
+    settle(page)
+
+
+def test_the_vertex_ceiling_is_shown_and_raised(page, app_url):
+    page.goto(f"{app_url}/cluster")
+    open_preset(page, "The Vertex AI ceiling")
+    ceiling = page.locator(".st-key-ceiling")
+    expect(ceiling).to_contain_text("Node ceiling: 16")
+    ceiling.get_by_role("button", name="Add 1 node to pool worker").click()
+    expect(ceiling).to_contain_text("Node ceiling: 32")
+    expect(page.get_by_role("textbox", name="Nodes at the start")).to_have_value("16")
+
+
+def test_a_pool_goes_to_karpenter_takes_a_requirement_and_leaves_again(page, app_url):
+    page.goto(f"{app_url}/cluster")
+    open_preset(page, "The Vertex AI ceiling")
+    choose(page, "Autoscaler", "Karpenter")
+    expect(page.get_by_text("now gives its own resources")).to_be_visible()
+    choose(page, "Machine type", "Any that meets")
+    page.get_by_role("button", name="Add a requirement").click()
+    page.get_by_role("menuitem", name="instance-family").click()
+    expect(page.get_by_text("May buy 3 instance types")).to_be_visible()
+    choose(page, "Autoscaler", "Cluster Autoscaler")
+    expect(page.get_by_text("that of g4dn.2xlarge")).to_be_visible()
+    page.get_by_role("button", name="Undo the switch").click()
+    expect(page.get_by_text("May buy 3 instance types")).to_be_visible()
+
+
+def test_every_preset_is_in_view_in_the_menu(page, app_url):
+    page.goto(f"{app_url}/cluster")
+    page.get_by_role("button", name="Presets").click()
+    for name in preset_names():
+        expect(page.locator(f".st-key-preset-{name} button")).to_be_in_viewport(ratio=1)

@@ -1,87 +1,58 @@
-from pathlib import Path
-
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from engine.scenario.actions import ACTIONS, Bundles
+from engine.scenario.catalogue import InstanceType
 from engine.scenario.cluster import Autoscaler, Pool
+from engine.scenario.faults import Faults
 from engine.scenario.files import load_preset, parse_scenario, preset_names
+from engine.scenario.karpenter import Budget, Requirement
 from engine.scenario.model import Scenario, Slider
 from engine.scenario.properties import PROPERTIES
 from engine.scenario.queues import Queue, Scheduler
-from engine.scenario.workload import Distribution, Gang, Job, Repeat
-from pages.widgets.editors.systems import MODELLED
-
-APP = Path(__file__).resolve().parents[2] / "app.py"
+from engine.scenario.workload import Children, Distribution, Gang, Job, Repeat
+from tests.pages.support import Editor
 
 EVERYTHING = """
 duration: 1h
 sliders: [{path: seed, label: Seed, values: [1, 2]}]
-pools: [{name: p, resources: {cpu: 8}}]
-scheduler: {queues: [{path: root.a}]}
+pools: [{name: p, resources: {cpu: 8}, max: 2}]
+instance_types: [{name: mine, resources: {cpu: 1}, price_per_hour: 1}]
+scheduler: {queues: [{path: root.a}], bugs: [YUNIKORN-2950]}
 jobs:
-  - {name: j, queue: root.a, gang: true, runtime: {distribution: normal, mean: 1m}, repeat: {every: 5m, pattern: daily}}
+  - name: j
+    queue: root.a
+    gang: true
+    runtime: {distribution: normal, mean: 1m}
+    repeat: {every: 5m, pattern: daily}
+    children: {count: 1}
 actions:
   - {at: 1m, do: cancel, job: j}
   - {at: 1m, do: scale, pool: p, to: 1}
   - {at: 1m, do: fail_node, node: p-1}
   - {at: 1m, do: set_queue, queue: root.a, max: {cpu: 1}}
   - {at: 1m, do: request_resources, bundles: [{resources: {cpu: 1}}]}
+  - {at: 1m, do: interrupt, node: p-1}
+  - {at: 1m, do: no_capacity, pool: p, lasts: 1m}
+  - {at: 1m, do: never_join, pool: p}
+  - {at: 1m, do: stop_autoscaler}
+  - {at: 1m, do: restart_scheduler}
 """
-
-
-class Editor:
-    """One browser session, without the browser."""
-
-    def __init__(self, page, scenario="gpu-preemption"):
-        self.app = AppTest.from_file(str(APP), default_timeout=60)
-        self.tab = None
-        self.go(page)
-        session = self.app.session_state["scenario-session"]
-        scenario = load_preset(scenario) if isinstance(scenario, str) else scenario
-        session.now = type(session.now)(scenario, scenario)
-        self.run()
-
-    @property
-    def scenario(self):
-        return self.app.session_state["scenario-session"].now.scenario
-
-    @property
-    def errors(self):
-        return [error.value.replace("\\", "") for error in self.app.error]
-
-    @property
-    def inputs(self):
-        app = self.app
-        return [*app.text_input, *app.text_area, *app.selectbox, *app.multiselect, *app.toggle]
-
-    def go(self, page, tab=None):
-        self.page, self.tab = page, tab
-        self.app.switch_page(f"pages/{page}.py")
-        self.run()
-
-    def run(self):
-        if self.tab:
-            self.app.session_state[f"tabs-{self.page.title()}"] = self.tab
-        self.app.run()
-        assert not self.app.exception
-
-    def input(self, label):
-        return next(widget for widget in self.inputs if widget.label == label)
-
-    def set(self, label, value):
-        self.input(label).set_value(value)
-        self.run()
-
-    def click(self, name):
-        next(button for button in self.app.button if name in (button.label, button.key)).click()
-        self.run()
+SYSTEMS = [
+    {"autoscaler.kind": "cluster-autoscaler"},
+    {"autoscaler": {"kind": "ray", "version": "v1"}},
+    {"autoscaler.kind": "vertex", "pools[p].machine_type": "n1-standard-8", "pools[p].accelerator_type": "X"},
+    {
+        "autoscaler.kind": "karpenter",
+        "pools[p]": {"name": "p", "requirements": [{"key": "zone", "values": "a"}], "budgets": [{}]},
+    },
+]
 
 
 @pytest.mark.parametrize("preset", preset_names())
 def test_looking_at_every_tab_changes_nothing_and_warns_of_nothing(preset):
     editor = Editor("cluster", preset)
     for page, tab in [
+        *(("cluster", tab) for tab in ("Instance types", "Faults")),
         ("queues", None),
         ("workload", None),
         *(("workload", t) for t in ("Actions", "Scenario", "YAML")),
@@ -94,15 +65,20 @@ def test_looking_at_every_tab_changes_nothing_and_warns_of_nothing(preset):
 
 def test_every_setting_has_an_input_under_some_system():
     words = set()
-    for kind in ("cluster-autoscaler", "ray"):
-        editor = Editor("cluster", parse_scenario(EVERYTHING, {"autoscaler.kind": kind}))
+    for system in SYSTEMS:
+        editor = Editor("cluster", parse_scenario(EVERYTHING, system))
 
         def look(editor=editor):
-            words.update(widget.label.replace("\\", "") for widget in editor.inputs)
+            words.update(editor.labels)
             words.update(text.value.strip("*") for text in editor.app.markdown)
 
         editor.app.session_state["open-queue"] = "root.a"
-        for page, tab in [("cluster", None), ("queues", None), ("workload", None), ("cluster", "Scenario")]:
+        for page, tab in [
+            ("cluster", None),
+            ("queues", None),
+            ("workload", None),
+            *(("cluster", tab) for tab in ("Instance types", "Faults", "Scenario")),
+        ]:
             editor.go(page, tab)
             look()
         editor.go("workload", "Actions")
@@ -110,9 +86,10 @@ def test_every_setting_has_an_input_under_some_system():
             editor.set("Action to edit", position)
             look()
     models = [Scenario, Slider, Pool, Autoscaler, Scheduler, Queue, Job, Repeat, Distribution, Gang, Bundles]
+    models += [Children, InstanceType, Faults, Requirement, Budget]
     titles = {field.title for model in [*models, *ACTIONS.values()] for field in model.model_fields.values()}
     titles |= {known.title for known in PROPERTIES.values()}
-    lists = {"Pools", "Queues", "Jobs", "Actions", "Sliders", "Properties"}
+    lists = {"Pools", "Queues", "Jobs", "Actions", "Sliders", "Properties", "Instance types", "Faults"}
     assert titles - words - lists == {None, "Format", "Expectations", "Distribution"}  # Runtime picks the last.
     assert {action.do for action in editor.scenario.actions} == set(ACTIONS)
 
@@ -122,14 +99,6 @@ def test_only_the_chosen_autoscalers_settings_are_shown():
     assert {"Upscaling speed", "Expander"} & {widget.label for widget in editor.inputs} == {"Upscaling speed"}
     editor.set("Autoscaler", "cluster-autoscaler")
     assert {"Upscaling speed", "Expander"} & {widget.label for widget in editor.inputs} == {"Expander"}
-
-
-def test_every_system_says_what_is_modelled():
-    editor = Editor("cluster")
-    for page, part in (("cluster", "Autoscaler"), ("queues", "Scheduler")):
-        editor.go(page)
-        choices = [option for option in editor.input(part).options if not option.startswith("To suit")]
-        assert len(choices) == sum(system.startswith(part.lower()) for system in MODELLED)
 
 
 def test_an_unusual_pairing_is_noted_on_both_pages_that_choose_a_system():

@@ -53,7 +53,15 @@ def _add_menu() -> None:
 
     lacking = {field for field, names in _targets().items() if not names}
     lacking |= {"node"} if "pool" in lacking else set()
-    verbs = [verb for verb, model in ACTIONS.items() if lacking.isdisjoint(model.model_fields)]
+    scenario = current_scenario()
+    applies = {
+        "set_queue": scenario.scheduler_kind == "yunikorn",
+        "request_resources": scenario.autoscaler.has_head,
+        "stop_autoscaler": scenario.autoscaler.kind != "none",
+    }
+    verbs = [
+        verb for verb, model in ACTIONS.items() if applies.get(verb, True) and lacking.isdisjoint(model.model_fields)
+    ]
     st.menu_button(
         "Add an action", verbs, key="add-action", icon=":material/add:", format_func=verb_title, on_click=picked
     )

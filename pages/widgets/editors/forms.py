@@ -62,7 +62,7 @@ class Form:
             with more_settings():
                 self.draw(names, columns)
 
-    def draw_resources(self, name: str) -> None:
+    def draw_resources(self, name: str, when_empty: str = "none") -> None:
         field, address = self.fields[name], (*self.address, name)
         amounts = value_at(current_scenario(), address)
         if field.default is None:
@@ -78,7 +78,7 @@ class Form:
                 resource,
                 value_text(amounts.get(resource)),
                 help=_RESOURCE_HELP.get(resource, "A number, such as 2 or 0.25. Empty: none."),
-                placeholder="none",
+                placeholder=when_empty,
                 read=_or_default,
                 subject=self.subject,
             )
@@ -115,6 +115,8 @@ class Form:
         if get_origin(shape) is tuple and not section_in(shape):
             if get_origin(entry := next(_alternatives(get_args(shape)[0]))) is Literal:
                 return replace(one, kind="choices", options={choice: choice for choice in get_args(entry)})
+            if entry is str:  # Not YAML, in which * would need quotes.
+                return replace(one, value=", ".join(one.value), placeholder=one.placeholder or "none", read=str)
             return replace(one, value=list_text(one.value), read=read_list)
         if get_origin(shape) is dict and not section_in(shape):
             hint = "name: value, one on each line"

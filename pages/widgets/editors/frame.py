@@ -1,10 +1,12 @@
 """What the three editor pages have in common: an introduction, notes, and the Scenario and YAML tabs."""
 
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import streamlit as st
 
+from engine.scenario.errors import Problem
 from engine.scenario.notes import notes
 
 from ..state import current_scenario
@@ -23,9 +25,20 @@ def editor_page(
         st.markdown(introduction)
         slot = st.empty()
         if found := [in_words(note) for note in notes(current_scenario()) if note.path.startswith(concerns)]:
-            slot.warning(list_problems(found), icon=":material/info:")
+            slot.warning(list_problems(_merged(found)), icon=":material/info:")
         tabs = {**tabs, "Scenario": about_tab, "YAML": yaml_tab}
         for tab, draw in zip(st.tabs(list(tabs), key=f"tabs-{title}", on_change="rerun"), tabs.values(), strict=True):
             if tab.open:
                 with tab:
                     draw()
+
+
+def _merged(found: list[Problem]) -> list[Problem]:
+    """Notes that say the same of several settings, as after a change of autoscaler, take one line."""
+    places: dict[str, list[str]] = {}
+    for note in found:
+        places.setdefault(note.message, []).append(note.path)
+    return [
+        Problem(", ".join(paths), re.sub("^It ", "Each ", message) if paths[1:] else message)
+        for message, paths in places.items()
+    ]

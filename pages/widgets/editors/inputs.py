@@ -6,11 +6,11 @@ from typing import Any, Literal
 
 import streamlit as st
 
-from engine.scenario.drafts import Edit, as_typed
+from engine.scenario.drafts import Draft, Edit, as_typed
 from engine.scenario.edits import Address
 
 from ..text import escape_markdown
-from .session import current_draft, keep, refusal_text
+from .session import attempt, current_draft, keep, refusal_text, take_refusal
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,8 @@ class Input:
     labelled: bool = True
     clears: bool = False
     """Whether it is empty again once it has been used."""
+    apply: Callable[[Draft, Any], Draft] | None = None
+    """For a choice that sets several values. If they are refused, the input goes back to what it was."""
 
     @property
     def full_label(self) -> str:
@@ -41,10 +43,11 @@ class Input:
         return edit if edit and edit.label.startswith(self.label) else None
 
 
-def grid(inputs: Sequence[Input], columns: int) -> None:
-    """Inputs in rows, each row with its messages below it."""
-    for start in range(0, len(inputs), columns):
-        row = inputs[start : start + columns]
+def grid(inputs: Sequence[Input], columns: int | Sequence[float]) -> None:
+    """Inputs in rows, each row with its messages below it. `columns` is their number, or their widths."""
+    length = columns if isinstance(columns, int) else len(columns)
+    for start in range(0, len(inputs), length):
+        row = inputs[start : start + length]
         with st.container(gap="xsmall"):
             for column, one in zip(st.columns(columns, gap="xsmall", vertical_alignment="bottom"), row, strict=False):
                 with column:
@@ -54,6 +57,8 @@ def grid(inputs: Sequence[Input], columns: int) -> None:
 
 def show_messages(inputs: Sequence[Input]) -> None:
     for one in inputs:
+        if one.apply and (text := take_refusal(str(one.address))):
+            st.error(text, icon=":material/error:")
         if edit := one.refusal:
             kept = f" Still using {escape_markdown(one.value)}." if one.kind == "text" and one.value else ""
             st.error(refusal_text(one.address, edit) + kept, icon=":material/error:")
@@ -66,6 +71,9 @@ def draw(one: Input) -> None:
     key = widget_key(name, shown)
 
     def changed() -> None:
+        if apply := one.apply:
+            typed_into(name, restart=not attempt(str(one.address), lambda draft: apply(draft, st.session_state[key])))
+            return
         keep(current_draft().edited(one.address, Edit(one.full_label, st.session_state[key], one.read)))
         typed_into(name, restart=one.clears)
 
@@ -85,7 +93,13 @@ def draw(one: Input) -> None:
         case "switch":
             st.toggle(value=shown, **common)
         case "choices":
-            st.multiselect(options=list(one.options), default=shown, placeholder=one.placeholder, **common)
+            st.multiselect(
+                options=list(dict.fromkeys([*one.options, *shown])),
+                default=shown,
+                placeholder=one.placeholder or None,
+                accept_new_options=one.open_ended,
+                **common,
+            )
         case "choice":
             options = list(one.options) if shown is None or shown in one.options else [*one.options, shown]
             st.selectbox(

@@ -7,7 +7,7 @@ import streamlit as st
 
 from engine.scenario.model import gang_of
 from engine.scenario.queues import DEFAULT_QUEUE
-from engine.scenario.starters import copy_of_job, leaf_queues, new_job, new_repeat, runtime_as
+from engine.scenario.starters import copy_of_job, leaf_queues, new_children, new_job, new_repeat, runtime_as
 from engine.scenario.workload import Distribution, Job
 
 from ..state import current_scenario
@@ -27,6 +27,9 @@ _GANG_CHOICES: dict[str, tuple[str, object]] = {
     "on": ("Yes: all asks start together", True),
     "off": ("No: asks start one by one", False),
 }
+_SHIELDS = {"false": "No", "true": "Yes, while it runs", "10m": "For its first 10m", "1h": "For its first 1h"}
+_TOGETHER = ("application", "driver", "kind", "placement_group")
+_PLACEMENT = ("tolerations", "label_selector")
 
 
 def jobs_tab() -> None:
@@ -35,7 +38,7 @@ def jobs_tab() -> None:
         st.info("There is no job yet, so the cluster has nothing to run.")
         add_button("Add a job", _JOBS, new_job)
         return
-    table(_JOBS, [job_row(job) for job in jobs])
+    table(_JOBS, [job_row(current_scenario(), job) for job in jobs])
     with st.container(horizontal=True, vertical_alignment="bottom"):
         index = picker("Job to edit", _JOBS, [job.name for job in jobs])
         job = jobs[index]
@@ -57,7 +60,7 @@ def _job_form(form: Form, job: Job) -> None:
         grid([form.input("name"), queue], 2)
         form.draw(form.names(rare=False, but=["name", "queue", "runtime", "repeat"]), 3)
     with runtime:
-        _runtime(form, job)
+        _runtime(form, job.runtime)
     with repeat:
         _repeat(form, job)
     members = [other for other in scenario.jobs if job.application and other.application == job.application]
@@ -68,23 +71,56 @@ def _job_form(form: Form, job: Job) -> None:
             "A change to the queue, the repeats or the gang is made to all of them."
         )
     with more_settings():
-        if scenario.reads(form.fields["gang"]):
+        _rare_settings(form, job, members)
+
+
+def _rare_settings(form: Form, job: Job, members: list[Job]) -> None:
+    names = form.names(rare=True)
+    together, placement, disruption = st.columns(3, border=True)
+    with together:
+        st.markdown("**What it belongs to**")
+        form.draw([name for name in names if name in _TOGETHER], 2)
+        if "gang" in names:
             _gang(form, job, members)
-        form.draw(form.names(rare=True, but=["gang"]), 4)
+    with placement:
+        st.markdown("**Where it may run**")
+        form.draw([name for name in names if name in _PLACEMENT], 1)
+    with disruption:
+        st.markdown("**How it ends**")
+        drawn = (*_TOGETHER, *_PLACEMENT, "gang", "children", "do_not_disrupt")
+        form.draw([name for name in names if name not in drawn], 2)
+        if "do_not_disrupt" in names:
+            one = form.choice("do_not_disrupt", [], open_ended=True)
+            grid([replace(one, value=str(one.value).lower(), options=_SHIELDS)], 1)
+    if "children" in names:
+        with st.container(border=True):
+            _children(form, job)
 
 
-def _runtime(form: Form, job: Job) -> None:
-    fixed, runtime = form.input("runtime"), job.runtime
+def _children(form: Form, job: Job) -> None:
+    grid([replace(form.switch("children", new_children()), label="Each ask submits nested tasks")], 1)
+    if job.children:
+        nested = Form(job.children, (*form.address, "children"), job.name)
+        asks, runtime = st.columns([2, 1])
+        with asks:
+            grid([nested.input("count"), nested.input("wait")], 4)
+            nested.draw(nested.names(rare=False, but=["count", "wait", "runtime"]), 4)
+        with runtime:
+            _runtime(nested, job.children.runtime, "Each nested task runs for")
+
+
+def _runtime(form: Form, runtime: float | str | Distribution, label: str = "Each ask runs for") -> None:
+    fixed = form.input("runtime")
     shape = (
         runtime.distribution if isinstance(runtime, Distribution) else "forever" if runtime == "forever" else "fixed"
     )
     choice = replace(fixed, kind="choice", value=shape, options=_RUNTIME_FORMS, read=lambda to: runtime_as(to, runtime))
     grid([choice], 1)
     if isinstance(runtime, Distribution):
-        drawn = Form(runtime, fixed.address, job.name)
+        drawn = Form(runtime, fixed.address, form.subject)
         drawn.draw(drawn.names(rare=False, but=["distribution", *runtime.unused_fields]), 2)
     elif shape == "fixed":
-        grid([replace(fixed, label="Each ask runs for")], 1)
+        grid([replace(fixed, label=label)], 1)
 
 
 def _repeat(form: Form, job: Job) -> None:
@@ -104,10 +140,9 @@ def _gang(form: Form, job: Job, members: list[Job]) -> None:
         options={name: words for name, (words, _) in _GANG_CHOICES.items()},
         read=lambda name: _GANG_CHOICES[name][1],
     )
-    inputs = [choice]
+    grid([choice], 1)
     if job.gang:
         gang = Form(job.gang, choice.address, job.name)
-        inputs += [gang.input(name) for name in gang.fields]
-    grid(inputs, 4)
+        grid([gang.input(name) for name in gang.fields], 2)
     if job.gang is None and gang_of(members):
         st.caption("It is a gang, with the other jobs of its application. Choose Yes to set the style and timeout.")

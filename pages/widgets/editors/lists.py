@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from dataclasses import replace
+from typing import Any, Literal
 
 import pandas as pd
 import streamlit as st
@@ -10,8 +11,8 @@ import streamlit as st
 from engine.scenario.edits import Address
 from engine.scenario.model import Scenario
 
-from .inputs import widget_key
-from .session import attempt
+from .inputs import Input, draw, show_messages, widget_key
+from .session import attempt, show_refusal
 
 _ROW_PIXELS = 33
 _ROWS_SHOWN = 6
@@ -30,13 +31,33 @@ def add_button(
     st.button(label, key=f"{label} {address}", on_click=add, args=(address, starter), **options)
 
 
-def remove_button(label: str, address: Address) -> None:
+def remove_button(label: str, address: Address, **options: Any) -> None:
     """`show_refusal(str(address))` says why the entry has to stay."""
 
     def remove() -> None:
         attempt(str(address), lambda draft: draft.removed(address))
 
-    st.button(label, key=f"remove {address}", icon=":material/delete:", on_click=remove)
+    st.button(label, key=f"remove {address}", icon=":material/delete:", on_click=remove, **options)
+
+
+def entry_rows(address: Address, entries: Sequence[Sequence[Input]], widths: Sequence[float]) -> None:
+    """A short list with a row of inputs for each entry. Only the first row shows its labels."""
+    with st.container(gap="xsmall"):
+        for index, inputs in enumerate(entries):
+            with st.container(gap="xsmall"):
+                *cells, last = st.columns([*widths, sum(widths) / 9], gap="xsmall", vertical_alignment="bottom")
+                for cell, one in zip(cells, inputs, strict=True):
+                    with cell:
+                        draw(replace(one, labelled=index == 0))
+                with last:
+                    remove_button("Remove", (*address, index), type="tertiary")
+                show_messages(inputs)
+                show_refusal(str((*address, index)))
+
+
+def table_height(length: int, most: int) -> int | Literal["content"]:
+    """Half a row more shows that there is something to scroll to."""
+    return "content" if length <= most else round(_ROW_PIXELS * (most + 1.6))
 
 
 def chosen(address: Address, length: int) -> int:
@@ -60,7 +81,7 @@ def table(address: Address, rows: Sequence[Mapping[str, object]]) -> None:
         frame,
         key=key,
         hide_index=True,
-        height="content" if len(rows) <= _ROWS_SHOWN else _ROW_PIXELS * (_ROWS_SHOWN + 1),
+        height=table_height(len(rows), _ROWS_SHOWN),
         column_config={" ": st.column_config.TextColumn(width=30, pinned=True)},
         on_select=clicked,
         selection_mode="single-cell",

@@ -4,8 +4,10 @@ import re
 from dataclasses import replace
 
 from engine.scenario.actions import ACTIONS
+from engine.scenario.catalogue import InstanceType
 from engine.scenario.cluster import Autoscaler, Pool
 from engine.scenario.errors import Problem
+from engine.scenario.faults import Faults
 from engine.scenario.fields import Section
 from engine.scenario.queues import Queue, Scheduler
 from engine.scenario.workload import Job
@@ -15,6 +17,8 @@ _OWNERS: dict[str, tuple[str, list[type[Section]]]] = {
     "pools": ("pool", [Pool]),
     "jobs": ("job", [Job]),
     "actions": ("action", list(ACTIONS.values())),
+    "instance_types": ("instance type", [InstanceType]),
+    "faults": ("", [Faults]),
     "scheduler": ("", [Scheduler]),
     "autoscaler": ("", [Autoscaler]),
 }

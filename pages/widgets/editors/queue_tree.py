@@ -9,7 +9,7 @@ from engine.scenario.model import Scenario
 from engine.scenario.quantities import describe_amount, describe_resources
 from engine.scenario.queues import ROOT, effective_limit, lineage, parent_of
 
-from .summaries import most_nodes
+from .summaries import most_of
 
 _QUEUES_DRAWN = 300
 
@@ -69,10 +69,5 @@ def tree_html(scenario: Scenario, resource: str | None) -> str:
 
 
 def _capacity(scenario: Scenario, resource: str) -> float | None:
-    total = 0.0
-    for pool in scenario.pools:
-        if amount := pool.resources.get(resource):
-            if (nodes := most_nodes(scenario, pool)) is None:
-                return None
-            total += amount * nodes
-    return total
+    amounts = [most_of(scenario, pool, resource) for pool in scenario.pools]
+    return None if None in amounts else sum(filter(None, amounts))

@@ -42,9 +42,13 @@ def attempt(place: str, change: Callable[[Draft], Draft]) -> bool:
     return True
 
 
+def take_refusal(place: str) -> str:
+    return str(st.session_state.pop(f"refusal {place}", ""))
+
+
 def show_refusal(place: str) -> None:
     slot = st.empty()
-    if text := st.session_state.pop(f"refusal {place}", None):
+    if text := take_refusal(place):
         slot.error(text, icon=":material/error:")
 
 
@@ -52,6 +56,7 @@ def refusal_text(address: Address, edit: Edit) -> str:
     """Markdown that names the input, its value and what is allowed."""
     own = [problem.message for problem in edit.problems if is_under(problem.location, address)]
     if not own:
-        value = "Leaving it empty" if edit.typed in ("", None) else quote(edit.typed)
+        typed = ", ".join(edit.typed) if isinstance(edit.typed, list) else edit.typed
+        value = "Leaving it empty" if typed in ("", None) else quote(typed)
         own = [f"{value} clashes with {in_words(problem)}" for problem in edit.problems[:_CLASHES_SHOWN]]
     return f"**{escape_markdown(edit.label)}:** {escape_markdown(' '.join(own))}"

@@ -1,31 +1,86 @@
 """Pools, jobs and actions in a few words, for captions and tables."""
 
 from engine.scenario.actions import Action
-from engine.scenario.cluster import Pool
+from engine.scenario.cluster import Autoscaler, Pool
 from engine.scenario.durations import format_duration
-from engine.scenario.fields import FOR_PEOPLE
+from engine.scenario.fields import FOR_PEOPLE, is_rare
+from engine.scenario.machines import machines
 from engine.scenario.model import Scenario
+from engine.scenario.pool_edits import nodes_within_limits
 from engine.scenario.quantities import describe_resources
+from engine.scenario.vertex_pools import as_served
 from engine.scenario.workload import Distribution, Job, Repeat
 
 from .spelling import value_text
 
+_VERBS = {
+    "cancel": "Cancel a job",
+    "scale": "Scale a pool",
+    "fail_node": "Fail a node",
+    "set_queue": "Change a queue",
+    "interrupt": "Interrupt a spot node",
+    "no_capacity": "Run out of capacity",
+    "never_join": "Lose booting nodes",
+    "stop_autoscaler": "Stop the autoscaler",
+    "restart_scheduler": "Restart the scheduler",
+}
+_JOB_TRAITS = {
+    "driver": "driver",
+    "gang": "gang",
+    "placement_group": "placement group",
+    "children": "nested tasks",
+    "keeps_result": "keeps its result",
+    "do_not_disrupt": "do not disrupt",
+    "tolerations": "tolerations",
+    "label_selector": "label selector",
+}
+
+
+def _is_autoscaled(scenario: Scenario) -> bool:
+    settings = scenario.autoscaler
+    return settings.kind != "none" and (settings.kind, settings.mode) != ("vertex", "manual")
+
 
 def most_nodes(scenario: Scenario, pool: Pool) -> int | None:
-    """How large the pool gets without an action; `None` if it has no limit of its own."""
-    return pool.initial_nodes if scenario.autoscaler.kind == "none" else pool.max
+    """How large the pool gets without an action; `None` if no count limits it."""
+    settings, pool = scenario.autoscaler, as_served(scenario, pool)
+    if not _is_autoscaled(scenario):
+        return pool.initial_nodes
+    caps = [pool.max, settings.max_workers if scenario.reads(Autoscaler.model_fields["max_workers"]) else None]
+    if settings.kind == "karpenter":
+        offers = machines(scenario, pool)
+        caps.append(nodes_within_limits(pool, offers[0].size if len(offers) == 1 else {}))
+    return min((cap for cap in caps if cap is not None), default=None)
+
+
+def most_of(scenario: Scenario, pool: Pool, resource: str) -> float | None:
+    """The most that the pool's nodes offer between them; `None` if nothing limits it."""
+    largest = max(machine.resources.get(resource, 0) for machine in machines(scenario, pool))
+    nodes = most_nodes(scenario, pool)
+    limit = pool.limits.get(resource) if scenario.autoscaler.kind == "karpenter" else None
+    caps = [None if nodes is None else largest * nodes, limit]
+    return min((cap for cap in caps if cap is not None), default=None) if largest else 0
 
 
 def pool_summary(scenario: Scenario, pool: Pool) -> str:
+    machine, *others = machines(scenario, pool)
     nodes = most_nodes(scenario, pool)
+    if others:
+        limits = pool.limits | ({} if nodes is None else {"nodes": nodes})
+        return f"Up to {describe_resources(limits)}" if limits else "It has no limits."
     if nodes is None:
         return "It has no max of its own."
-    total = describe_resources({name: amount * nodes for name, amount in pool.resources.items()})
-    cost = f", for ${nodes * pool.price_per_hour:,.2f} an hour" if pool.price_per_hour else ""
-    return f"{'In all' if scenario.autoscaler.kind == 'none' else 'At its max'}: {total}{cost}"
+    total = describe_resources({name: amount * nodes for name, amount in machine.resources.items()})
+    cost = f", for ${nodes * machine.price_per_hour:,.2f} an hour" if machine.price_per_hour else ""
+    if cost and scenario.autoscaler.kind == "vertex" and not pool.price_per_hour:
+        cost += " at Compute Engine's prices"
+    return f"{'At its max' if _is_autoscaled(scenario) else 'At the start'}: {total}{cost}"
 
 
-def job_row(job: Job) -> dict[str, object]:
+def job_row(scenario: Scenario, job: Job) -> dict[str, object]:
+    traits = [
+        words for name, words in _JOB_TRAITS.items() if getattr(job, name) and scenario.reads(Job.model_fields[name])
+    ]
     return {
         "Job": job.name,
         "Queue": job.queue,
@@ -35,6 +90,7 @@ def job_row(job: Job) -> dict[str, object]:
         "Runtime": _runtime(job.runtime),
         "Repeats": _repeat(job.repeat) if job.repeat else "",
         "Application": job.application or "",
+        "Also": ", ".join(traits),
     }
 
 
@@ -59,12 +115,13 @@ def _repeat(repeat: Repeat) -> str:
 
 
 def verb_title(verb: str) -> str:
-    return verb.replace("_", " ").capitalize()
+    return _VERBS.get(verb) or verb.replace("_", " ").capitalize()
 
 
 def action_row(action: Action) -> dict[str, str]:
     fields = type(action).model_fields
     values = action.model_dump(mode="json", exclude={"at", "do"}, exclude_none=True, context=FOR_PEOPLE)
+    values = {name: value for name, value in values.items() if value or not is_rare(fields[name])}
     return {
         "At": format_duration(action.at),
         "Action": verb_title(action.do),

@@ -1,52 +1,87 @@
-"""Choosing the autoscaler and the scheduler, and saying how far each model can be trusted."""
+"""Choosing the autoscaler and the scheduler, and their settings."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 
 import streamlit as st
 
+from engine.scenario.drafts import Draft
 from engine.scenario.notes import AUTOSCALER_TITLES, SCHEDULER_TITLES
+from engine.scenario.switching import Switch, switched
 
-from ..state import current_scenario
+from ..state import current_scenario, undo
+from ..text import escape_markdown
 from .forms import Form
-from .inputs import grid
+from .inputs import Input, grid
+from .modelled import show_modelled
+from .vertex import vertex_settings
 
-_OBSERVED = "Checked against reference cases observed on the real system."
-MODELLED = {
-    "autoscaler:none": "Pools keep the nodes that they start with, unless an action on the Workload page resizes them.",
-    "autoscaler:ray": (
-        f"Models Ray 2.61's autoscaler v2: packing pending asks onto pools, launch limits and idle removal. {_OBSERVED}"
-    ),
-    "autoscaler:cluster-autoscaler": (
-        "Models node groups, expanders and scale-down timers. It adds nodes only for asks that the scheduler marks "
-        "unschedulable. Follows the documentation and source only: it has not been compared with the real system."
-    ),
-    "scheduler:yunikorn": (
-        f"Models YuniKorn v1.8: queue limits, ordering, priorities, reservations, preemption and gangs. {_OBSERVED}"
-    ),
-    "scheduler:ray": (
-        f"Models Ray 2.61's core placement, with labels and placement groups. It has no queue limits. {_OBSERVED}"
-    ),
-}
+_VERSIONS = {"v2": "v2, in Ray 2.61", "v1": "v1, in Ray 2.61", "1.3": "Ray 1.3", "1.0": "Ray 1.0"}
+_MODES = {"auto": "Automatic, between each pool's min and max", "manual": "Manual, by actions on the Workload page"}
+_HISTORICAL_FAULTS = (
+    "Replay a fault that an old release of YuniKorn had.\n\n"
+    "- **YUNIKORN-2270:** in a full cluster, preemption kills victims but the guaranteed queue never reaches its "
+    "guarantee. It shows only if the victims have a grace period.\n"
+    "- **YUNIKORN-2950:** a race loses releases, so a queue counts pods that are gone, and starves. It shows only "
+    "if the queue has a backlog."
+)
 
 
 def autoscaler_card() -> None:
     autoscaler = current_scenario().autoscaler
-    _card(Form(autoscaler, ("autoscaler",)), AUTOSCALER_TITLES, f"autoscaler:{autoscaler.kind}")
+    form = Form(autoscaler, ("autoscaler",))
+    kind = _switch(form, "kind", AUTOSCALER_TITLES)
+    with st.container(border=True):
+        st.subheader(kind.label, anchor=False, help=kind.help)
+        grid([replace(kind, labelled=False)], 1)
+        if autoscaler.kind == "ray":
+            grid([_switch(form, "version", _VERSIONS)], 1)
+        show_modelled(f"ray:{autoscaler.version}" if autoscaler.kind == "ray" else f"autoscaler:{autoscaler.kind}")
+        if autoscaler.kind == "vertex":
+            grid([_switch(form, "mode", _MODES)], 1)
+            vertex_settings(form)
+        else:
+            form.draw(form.names(rare=False, but=["kind", "version"]), 2)
+        form.draw_rare(2)
+
+
+def _switch(form: Form, name: str, titles: Mapping[str, str]) -> Input:
+    def apply(draft: Draft, value: str) -> Draft:
+        switch = switched(draft.scenario, name, value)
+        draft = draft.replaced(switch.scenario)
+        st.session_state["switch"] = replace(switch, scenario=draft.scenario)
+        return draft
+
+    return replace(form.input(name), options=titles, apply=apply)
+
+
+def show_switch() -> None:
+    """What the latest change of autoscaler brought with it, until the scenario changes again."""
+    slot = st.empty()
+    switch: Switch | None = st.session_state.get("switch")
+    if switch and switch.changes and switch.scenario is current_scenario():
+        with slot.container(horizontal=True, vertical_alignment="center"):
+            changes = "\n".join(f"- {escape_markdown(change)}" for change in switch.changes[:12])
+            more = f"\n- and {len(switch.changes) - 12:,} more" if switch.changes[12:] else ""
+            st.info(f"**Changed to suit this autoscaler**\n{changes}{more}", icon=":material/swap_horiz:")
+            st.button("Undo the switch", icon=":material/undo:", on_click=undo)
 
 
 def scheduler_card() -> None:
     scenario = current_scenario()
     usual = scenario.model_copy(update={"scheduler": scenario.scheduler.model_copy(update={"kind": None})})
     titles = {"": f"To suit the autoscaler: {SCHEDULER_TITLES[usual.scheduler_kind]}", **SCHEDULER_TITLES}
-    _card(Form(scenario.scheduler, ("scheduler",)), titles, f"scheduler:{scenario.scheduler_kind}")
-
-
-def _card(form: Form, titles: Mapping[str, str], system: str) -> None:
+    form = Form(scenario.scheduler, ("scheduler",))
     kind = form.input("kind")
     with st.container(border=True):
         st.subheader(kind.label, anchor=False, help=kind.help)
-        grid([replace(kind, labelled=False, options={name: titles.get(name, name) for name in kind.options})], 1)
-        st.caption(MODELLED.get(system, "How far this model has been verified is not recorded."))
-        form.draw(form.names(rare=False, but=["kind", "queues"]), 2)
+        grid([replace(kind, labelled=False, options=titles)], 1)
+        show_modelled(f"scheduler:{scenario.scheduler_kind}")
+        usual_names = form.names(rare=False, but=["kind", "queues"])
+        faults = [name for name in usual_names if name in ("bugs", "race_chance")]
+        form.draw([name for name in usual_names if name not in faults], 2)
         form.draw_rare(2)
+        if faults:
+            with st.expander("Historical faults", expanded=bool(scenario.scheduler.bugs), type="compact"):
+                st.caption(_HISTORICAL_FAULTS)
+                form.draw(faults, 2)

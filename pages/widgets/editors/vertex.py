@@ -1,0 +1,84 @@
+"""The settings of Ray on Vertex AI, and the node ceiling that VPC peering brings."""
+
+from dataclasses import replace
+
+import streamlit as st
+
+from engine.analysis.wording import counted
+from engine.scenario.actions import Scale
+from engine.scenario.limits import MAX_NODES
+from engine.scenario.model import Scenario
+from engine.scenario.vertex_ceiling import ceiling, smallest_start
+from engine.scenario.vertex_pools import as_served, nodes_at_creation
+
+from ..state import current_scenario, scenario_origin
+from ..text import escape_markdown
+from .forms import Form
+from .inputs import grid
+from .machines import machine_options
+from .session import attempt, show_refusal
+
+
+def vertex_settings(form: Form) -> None:
+    scenario = current_scenario()
+    head = form.input("head_machine_type")
+    grid([replace(head, kind="choice", options={"": "Not priced", **machine_options(scenario)})], 1)
+    fixed = "The upscaling speed and idle timeout cannot be set; 1 and 5m are assumed. "
+    st.caption(f"{fixed * (scenario.autoscaler.mode == 'auto')}Prices are Compute Engine's: Vertex AI has its own.")
+    grid([form.input("vpc_peering")], 1)
+    if scenario.autoscaler.vpc_peering:
+        with st.container(border=True, key="ceiling"):
+            _ceiling(scenario)
+
+
+def _ceiling(scenario: Scenario) -> None:
+    created = nodes_at_creation(scenario)
+    most = ceiling(created)
+    reach = f"can grow to {most:,}" if most > created else "cannot grow"
+    st.markdown(
+        f"**Node ceiling: {most:,}.** This cluster is created with {counted(created, 'node')}, counting the head, "
+        f"so it {reach}{' by hand' * (scenario.autoscaler.mode == 'auto')}."
+    )
+    if scenario.autoscaler.mode == "auto":
+        st.caption("Google documents the ceiling for manual scaling only, so it does not cap autoscaling here.")
+    asked = min(_largest_asked_for(scenario), MAX_NODES)
+    wanted = st.number_input(
+        "Size that you want, counting the head",
+        min_value=1,
+        max_value=MAX_NODES,
+        value=max(asked, created),
+        key=f"wanted-nodes {scenario_origin()} {asked}",
+        help="It starts as the largest size that the scenario asks for. It changes nothing by itself.",
+    )
+    if wanted <= most:
+        st.markdown(f"{counted(wanted, 'node')} {'is' if wanted == 1 else 'are'} within the ceiling.")
+        return
+    start = smallest_start(wanted)
+    st.markdown(
+        f"To reach {wanted:,}, create it with **{start:,} nodes** or more: {counted(start - 1, 'worker')} and the "
+        f"head. The ceiling is then {ceiling(start):,}."
+    )
+    if scenario.pools and scenario.autoscaler.mode == "manual":
+        index, pool = max(enumerate(scenario.pools), key=lambda each: each[1].initial_nodes)
+        size = pool.initial_nodes + start - created
+
+        def start_larger() -> None:
+            attempt("ceiling", lambda draft: draft.changed({("pools", index, "initial"): size}))
+
+        label = f"Add {counted(start - created, 'node')} to pool {escape_markdown(pool.name)} at the start"
+        st.button(label, on_click=start_larger)
+        show_refusal("ceiling")
+
+
+def _largest_asked_for(scenario: Scenario) -> int:
+    """With the head, were every request granted."""
+    pools = [as_served(scenario, pool) for pool in scenario.pools]
+    if scenario.autoscaler.mode == "auto":
+        return 1 + sum(pool.max or 0 for pool in pools)
+    sizes = {pool.name: pool.initial_nodes for pool in pools}
+    totals = {-1.0: sum(sizes.values())}
+    for action in sorted(scenario.actions, key=lambda action: action.at):
+        if isinstance(action, Scale):
+            sizes[action.pool] = action.to
+            totals[action.at] = sum(sizes.values())
+    return 1 + max(totals.values())
