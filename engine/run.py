@@ -5,7 +5,7 @@ from typing import Any
 
 from .autoscalers.cluster_autoscaler import ClusterAutoscaler
 from .autoscalers.karpenter import Karpenter
-from .autoscalers.ray import RayAutoscalerV2
+from .autoscalers.ray import ray_autoscaler
 from .autoscalers.vertex import VertexService
 from .scenario.durations import TICKS_PER_SECOND, format_duration, parse_duration, ticks
 from .scenario.errors import refuse
@@ -22,7 +22,7 @@ from .simulation.state import Cluster
 _SCHEDULERS: dict[str, Callable[[Cluster], Scheduler]] = {"yunikorn": yunikorn, "ray": RayScheduler}
 _AUTOSCALERS: dict[str, Callable[[Cluster], Autoscaler | None]] = {
     "none": lambda _: None,
-    "ray": RayAutoscalerV2,
+    "ray": ray_autoscaler,
     "vertex": VertexService,
     "karpenter": Karpenter,
     "cluster-autoscaler": ClusterAutoscaler,

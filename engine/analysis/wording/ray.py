@@ -1,4 +1,4 @@
-"""Words for the causes of Ray core and Ray's autoscaler."""
+"""Words for the causes of Ray core and autoscaler v2, many of which the older autoscalers share."""
 
 from ...autoscalers.ray import causes as autoscaler
 from ...scenario.durations import format_duration
@@ -139,6 +139,6 @@ def _held_by_launch_limit(cause: autoscaler.HeldByLaunchLimit) -> str:
 @because.register
 def _retries_left_out(cause: autoscaler.RetriesLeftOut) -> str:
     return (
-        f"Nodes of pool {cause.pool} never join in time, and Ray would replace them for ever. "
+        f"Nodes of pool {cause.pool} boot too slowly to join in time, and Ray would replace them for ever. "
         "Give the scenario a duration to see those retries"
     )

@@ -27,19 +27,47 @@ class ForAsks(Cause):
 
 
 @dataclass(frozen=True, slots=True)
+class LoadTarget(Cause):
+    """Ray 1.0's only reason beside the min."""
+
+    nodes_in_use: float
+    fraction: float
+    target: int
+
+
+@dataclass(frozen=True, slots=True)
 class LeftQueue(Cause):
-    """The cause of every launch."""
+    """The cause of every launch by v2."""
 
     reason: Cause
-    """One of the four above, as things stood when the node was queued."""
+    """One of those above, as things stood when the node was queued."""
     waited: float
     limit: int | None
     """The pool's launches in this pass, if more of its nodes stay queued."""
 
 
 @dataclass(frozen=True, slots=True)
+class WithinLimit(Cause):
+    """The cause of every launch by the releases before v2."""
+
+    reason: Cause
+    limit: int | None
+    """Given if it held nodes back, or would have."""
+    booting: int = 0
+    """Those that count against the limit already."""
+    exempt: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class IdleTooLong(Cause):
     timeout: float
+
+
+@dataclass(frozen=True, slots=True)
+class LookedIdle(IdleTooLong):
+    """To 1.0 or 1.3, although it held asks."""
+
+    asks: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +135,95 @@ class HeldByLaunchLimit(Cause):
 
 @dataclass(frozen=True, slots=True)
 class RetriesLeftOut(Cause):
-    """In a run with no duration, a pool whose nodes never join is not launched again."""
+    """In a run with no duration, a pool whose nodes boot too slowly is not launched again."""
 
     pool: str
+
+
+@dataclass(frozen=True, slots=True)
+class CirclesLeftOut(Cause):
+    """In a run with no duration, nodes that are removed and launched again to no purpose are left out."""
+
+    pool: str
+    rounds: int
+
+
+@dataclass(frozen=True, slots=True)
+class SpeedReadAs(Cause):
+    given: float | None
+    speed: float
+    target: float | None
+    """The target utilisation, if the speed comes from that."""
+
+
+@dataclass(frozen=True, slots=True)
+class HeldByBootingLimit(Cause):
+    pool: str
+    held: int
+    limit: int
+    always_allowed: int
+    speed: float
+    running: int
+
+
+@dataclass(frozen=True, slots=True)
+class DemandCapped(Cause):
+    pending: int
+    seen: int
+
+
+@dataclass(frozen=True, slots=True)
+class RequestPartlyMet(Cause):
+    bundles: int
+    without_room: int
+
+
+@dataclass(frozen=True, slots=True)
+class SelectorIgnored(Cause):
+    job: str
+
+
+@dataclass(frozen=True, slots=True)
+class GpuPoolPassedOver(Cause):
+    pool: str
+    asks: int
+
+
+@dataclass(frozen=True, slots=True)
+class PassFailed(Cause):
+    """Ray 1.3 fails an assertion over a STRICT_SPREAD group."""
+
+    job: str
+    bundles: int
+    without_room: int
+
+
+@dataclass(frozen=True, slots=True)
+class GaveUp(Cause):
+    failures: int
+
+
+@dataclass(frozen=True, slots=True)
+class KeptForTarget(Cause):
+    idle: int
+    target: LoadTarget
+
+
+@dataclass(frozen=True, slots=True)
+class QueueAddsNothing(Cause):
+    pending: int
+    target: LoadTarget
+
+
+@dataclass(frozen=True, slots=True)
+class LoadAboveMax(Cause):
+    wanted: int
+    max: int
+
+
+@dataclass(frozen=True, slots=True)
+class LoadOnly(Cause):
+    """Ray 1.0 takes no notice of it."""
+
+    group: str | None
+    """None for the standing request."""

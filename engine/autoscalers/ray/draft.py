@@ -1,6 +1,5 @@
 """The cluster as one v2 pass imagines it: the nodes that it has, those that it adds, and what it would put on them."""
 
-import sys
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
@@ -8,11 +7,9 @@ from operator import attrgetter
 
 from ...simulation.causes import Cause
 from ...simulation.state import Cluster, Node, NodePool, Shape
-from .lots import Lot, by_free_room, merged, set_apart
-from .packing import Amounts, Need, as_floats, fill, has_room, packing_order
+from .lots import Lot, by_free_room, empty_lot, merged, set_apart
+from .packing import UNLIMITED, Amounts, Need, deduct, fill, has_room, headroom, packing_order, wins_in_a_row
 from .score import Score, score
-
-_UNLIMITED = sys.maxsize
 
 
 @dataclass(slots=True)
@@ -32,7 +29,8 @@ class Draft:
         self.lots = merged(lots)
         self._cluster = cluster
         self._preference = preference
-        self._totals = {pool: as_floats(pool.capacity) for pool in cluster.pools_and_head}
+        self.last_filled: list[Lot] = []
+        """The lots that were there and took something in the latest fit."""
 
     def fit(
         self, wanted: Mapping[Need, int], reason: Cause, *, whole: bool, avoid: Collection[Node] = ()
@@ -43,14 +41,13 @@ class Draft:
         """
         left = packing_order(wanted, self._cluster.space)
         usable, avoided = set_apart(self.lots, avoid) if avoid else (list(self.lots), [])
-        filled = self._fill_best_first(usable, left, _UNLIMITED, take_turns=False)
+        filled = self._fill_best_first(usable, left, UNLIMITED, take_turns=False)
         added = []
         if left:
-            headroom = self.pool_headroom()
-            empty = [Lot(pool, self._totals[pool], size, reason=reason) for pool, size in headroom.items() if size > 0]
+            empty = [empty_lot(pool, size, reason=reason) for pool, size in self.pool_headroom().items() if size > 0]
             added = self._fill_best_first(empty, left, self._cluster_headroom(), take_turns=True)
         if not (whole and left):
-            self.lots = merged([*filled, *usable, *avoided, *added])
+            self.lots, self.last_filled = merged([*filled, *usable, *avoided, *added]), filled
         return left
 
     def put_first(self, nodes: Collection[Node]) -> None:
@@ -69,11 +66,11 @@ class Draft:
         sizes = Counter[NodePool]()
         for lot in self.lots:
             sizes[lot.pool] += lot.size
-        return {pool: _headroom(pool.spec.max, sizes[pool]) for pool in self._cluster.pools.values()}
+        return {pool: headroom(pool.spec.max, sizes[pool]) for pool in self._cluster.pools.values()}
 
     def _cluster_headroom(self) -> int:
         workers = sum(lot.size for lot in self.lots if not lot.pool.is_head)
-        return _headroom(self._cluster.scenario.autoscaler.max_workers, workers)
+        return headroom(self._cluster.scenario.autoscaler.max_workers, workers)
 
     def _fill_best_first(self, lots: list[Lot], left: dict[Need, int], most: int, *, take_turns: bool) -> list[Lot]:
         """Fill up to `most` nodes, always the one that then scores best. They leave `lots`, and their asks `left`."""
@@ -84,7 +81,7 @@ class Draft:
         offers = [offer for at in roomy if (offer := self._offer(lots[at], at, left))]
         while offers and most > 0:
             best = max(offers, key=attrgetter("merit"))
-            size = min(most, lots[best.position].size, _wins_in_a_row(best, offers, left))
+            size = min(most, lots[best.position].size, wins_in_a_row(best.taken, [each.taken for each in offers], left))
             if take_turns:
                 offers.remove(best)
                 if any(offer.merit == best.merit for offer in offers):
@@ -93,10 +90,7 @@ class Draft:
             winners, lots[best.position] = lots[best.position].split(size)
             filled.append(winners._replace(free=best.free, shapes=best.shapes))
             most -= size
-            for need, count in best.taken.items():
-                left[need] -= count * size
-                if not left[need]:
-                    del left[need]
+            deduct(left, best.taken, size)
             offers = [renewed for offer in offers if (renewed := self._renew(offer, lots[offer.position], left))]
         return filled
 
@@ -112,16 +106,5 @@ class Draft:
         if not taken:
             return None
         shapes = lot.shapes.union(need.shape for need in taken)
-        suits = score(self._totals[lot.pool], free, shapes, self._cluster.space.index.get("gpu"))
+        suits = score(lot.total, free, shapes, self._cluster.space.index.get("gpu"))
         return _Offer(taken, free, shapes, (suits, self._preference[lot.pool]), position)
-
-
-def _wins_in_a_row(best: _Offer, offers: list[_Offer], left: dict[Need, int]) -> int:
-    """How many nodes can take the best offer before any offer, for want of asks, would change."""
-    return 1 + min(
-        (left[need] - max(offer.taken.get(need, 0) for offer in offers)) // count for need, count in best.taken.items()
-    )
-
-
-def _headroom(most: int | None, size: int) -> int:
-    return _UNLIMITED if most is None else most - size

@@ -12,6 +12,8 @@ from .packing import Amounts, as_floats
 
 class Lot(NamedTuple):
     pool: NodePool
+    total: Amounts
+    """What a running node really has, or what the autoscaler expects of one that is not running yet."""
     free: Amounts
     size: int
     nodes: tuple[Node, ...] = ()
@@ -28,12 +30,24 @@ class Lot(NamedTuple):
         )
 
 
+def empty_lot(pool: NodePool, size: int, booting: Iterable[Node] = (), reason: Cause | None = None) -> Lot:
+    """Nodes that are not running yet."""
+    expected = as_floats(pool.expected)
+    return Lot(pool, expected, expected, size, tuple(booting), reason)
+
+
+def running_lot(pool: NodePool, nodes: Collection[Node]) -> Lot:
+    """As if nothing were booked on them."""
+    capacity = as_floats(pool.capacity)
+    return Lot(pool, capacity, capacity, len(nodes), tuple(nodes))
+
+
 def merged(lots: Iterable[Lot]) -> list[Lot]:
     """Equal lots as one, in the place of the first. Empty ones drop out."""
     joined: dict[object, Lot] = {}
     for lot in lots:
         if lot.size:
-            key = (lot.pool, lot.free, lot.reason, lot.shapes)
+            key = (lot.pool, lot.total, lot.free, lot.reason, lot.shapes)
             first = joined.get(key)
             joined[key] = first._replace(size=first.size + lot.size, nodes=first.nodes + lot.nodes) if first else lot
     return list(joined.values())
@@ -41,12 +55,15 @@ def merged(lots: Iterable[Lot]) -> list[Lot]:
 
 def by_free_room(lot: Lot) -> Iterator[Lot]:
     """The lot's nodes as they really are, with nothing of this pass on them."""
+    if lot.total != as_floats(lot.pool.capacity):  # None is running, so it cannot know better.
+        yield lot._replace(free=lot.total, shapes=frozenset())
+        return
     alike: defaultdict[Vector, list[Node]] = defaultdict(list)
     for node in lot.nodes:
         alike[node.free].append(node)
     for free, nodes in alike.items():
-        yield Lot(lot.pool, as_floats(free), len(nodes), tuple(nodes))
-    yield Lot(lot.pool, as_floats(lot.pool.capacity), lot.size - len(lot.nodes), reason=lot.reason)
+        yield Lot(lot.pool, lot.total, as_floats(free), len(nodes), tuple(nodes))
+    yield Lot(lot.pool, lot.total, lot.total, lot.size - len(lot.nodes), reason=lot.reason)
 
 
 def set_apart(lots: Iterable[Lot], nodes: Collection[Node]) -> tuple[list[Lot], list[Lot]]:

@@ -3,7 +3,8 @@
 Amounts are floats, subtracted one ask at a time with no tolerance, as in Ray: a 4-CPU node takes 39 asks of 0.1.
 """
 
-from collections.abc import Mapping
+import sys
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from operator import le
@@ -14,6 +15,7 @@ from ...simulation.vectors import ResourceSpace, Vector
 
 Amounts = tuple[float, ...]
 
+UNLIMITED = sys.maxsize
 _RAY_NAMES = {"cpu": "CPU", "gpu": "GPU"}
 
 
@@ -24,11 +26,13 @@ class Need:
     shape: Shape
     amounts: Amounts
     one_per_node: bool = False
+    bundles: int = 1
 
 
 @lru_cache(maxsize=4096)
 def as_floats(vector: Vector) -> Amounts:
-    return tuple(amount / UNITS_PER_WHOLE for amount in vector)
+    """An overbooked node reports nothing free, not less."""
+    return tuple(max(amount, 0) / UNITS_PER_WHOLE for amount in vector)
 
 
 def summed(amounts: Amounts, count: int) -> Amounts:
@@ -56,7 +60,7 @@ def fill(pool: NodePool, free: Amounts, wanted: Mapping[Need, int]) -> tuple[dic
     """Walk the asks once and take each that still fits. Gives what the node took and what it has left."""
     taken = {}
     for need, count in wanted.items():
-        if not has_room(need.amounts, free) or pool not in need.shape.pools:
+        if not has_room(need.amounts, free) or not (pool in need.shape.pools or pool in need.shape.expected_pools):
             continue
         if need.one_per_node:
             count = 1
@@ -65,6 +69,23 @@ def fill(pool: NodePool, free: Amounts, wanted: Mapping[Need, int]) -> tuple[dic
         taken[need] = count
         free = tuple(_subtract(room, amount, count)[1] for room, amount in zip(free, need.amounts, strict=True))
     return taken, free
+
+
+def deduct(left: dict[Need, int], taken: Mapping[Need, int], nodes: int) -> None:
+    """Each of that many nodes has taken those asks."""
+    for need, count in taken.items():
+        left[need] -= count * nodes
+        if not left[need]:
+            del left[need]
+
+
+def wins_in_a_row(best: Mapping[Need, int], offers: Sequence[Mapping[Need, int]], left: Mapping[Need, int]) -> int:
+    """How many nodes can take the best offer before any offer, for want of asks, would change."""
+    return 1 + min((left[need] - max(offer.get(need, 0) for offer in offers)) // count for need, count in best.items())
+
+
+def headroom(most: int | None, size: int) -> int:
+    return UNLIMITED if most is None else most - size
 
 
 def _subtract(free: float, amount: float, most: int) -> tuple[int, float]:

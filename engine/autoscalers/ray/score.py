@@ -1,4 +1,4 @@
-"""How well a filled node suits the asks that it took, by v2's rule. The highest score wins."""
+"""How well a filled node suits the asks that it took, by v2's rule, which ends as v1's does. The highest wins."""
 
 from typing import NamedTuple
 
@@ -17,11 +17,15 @@ class Score(NamedTuple):
 def score(total: Amounts, free: Amounts, shapes: frozenset[Shape], gpu: int | None) -> Score:
     """`shapes` are those of all that the node has taken in this pass, and `gpu` is that resource's position."""
     asked_for = {at for shape in shapes for at in shape.named}
-    uses = [amount * ((amount - room) / amount) ** 3 for amount, room in zip(total, free, strict=True) if amount]
     return Score(
         any(shape.selector for shape in shapes),
         gpu is None or not total[gpu] or gpu in asked_for,
         len(asked_for),
-        min(uses, default=0.0),
-        sum(uses) / (len(uses) or 1),
+        *uses(total, free),
     )
+
+
+def uses(total: Amounts, free: Amounts) -> tuple[float, float]:
+    """The least and the mean over the node's resources. Of two full nodes, the larger wins."""
+    each = [amount * ((amount - room) / amount) ** 3 for amount, room in zip(total, free, strict=True) if amount]
+    return min(each, default=0.0), sum(each) / (len(each) or 1)

@@ -1,19 +1,19 @@
 """Ray's autoscaler v2."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from operator import itemgetter
 
 from ...scenario.durations import ticks
 from ...simulation.causes import Cause
-from ...simulation.decisions import Cordon, Decision, Launch, Note, Terminate
+from ...simulation.decisions import Cordon, Decision, Launch, Terminate
 from ...simulation.policies import Demand
 from ...simulation.state import Cluster, Node, NodePool, NodeState
 from .boot_watch import BOOT_LIMIT_SECONDS, BootWatch
 from .causes import AboveClusterMax, AbovePoolMax, BelowMin, HeldByLaunchLimit, IdleTooLong, NeverJoined, RetriesLeftOut
 from .draft import Draft
 from .launch_queue import LAUNCHES_PER_PASS, LaunchQueue, allowance
-from .lots import Lot
-from .packing import as_floats
+from .lots import empty_lot, running_lot
+from .obstacles import Obstacles, news
 from .plan import Plan, Planner
 from .stock import Stock, remove_surplus, take_stock
 
@@ -24,9 +24,9 @@ class RayAutoscalerV2:
         self._settings = cluster.scenario.autoscaler
         self._planner = Planner(cluster)
         self._queue = LaunchQueue()
-        self._boots = BootWatch(ticks(self._settings.pass_interval))
+        self._boots = BootWatch(cluster.scenario)
         self._draining: list[Cordon] = []
-        self._obstacles: dict[Hashable, Cause] = {}
+        self._obstacles: Obstacles = {}
         self._wakes: list[int] = []
 
     def decide(self, now: int, demand: Sequence[Demand]) -> Sequence[Decision]:
@@ -48,7 +48,7 @@ class RayAutoscalerV2:
         decisions += removals
         decisions += self._launch(stocks, plan, now)
 
-        decisions += [Note(cause) for key, cause in plan.obstacles.items() if key not in self._obstacles]
+        decisions += news(plan.obstacles, self._obstacles)
         self._obstacles = plan.obstacles
         if decisions or self._queue.sizes() != queued:
             self._wakes.append(now + 1)
@@ -60,14 +60,14 @@ class RayAutoscalerV2:
     def _draft_with_mins(self, stocks: dict[NodePool, Stock], now: int) -> Draft:
         below_min, others = [], []
         if head := self._cluster.head:
-            others.append(Lot(head, as_floats(head.capacity), 1, tuple(head.nodes.values())))
+            others.append(running_lot(head, head.nodes.values()))
         for pool, stock in stocks.items():
-            present = Lot(pool, as_floats(pool.capacity), stock.size, (*stock.ready, *stock.booting))
+            present = [running_lot(pool, stock.ready), empty_lot(pool, stock.size - len(stock.ready), stock.booting)]
             if (missing := pool.spec.min - stock.size) > 0:
-                below_min += [Lot(pool, present.free, missing, reason=BelowMin(pool.spec.min)), present]
+                below_min += [empty_lot(pool, missing, reason=BelowMin(pool.spec.min)), *present]
                 stock.queued += missing
             else:
-                others.append(present)
+                others += present
         preference = {pool: self._boots.preference(pool, now) for pool in self._cluster.pools_and_head}
         return Draft(self._cluster, below_min + others, preference)
 
@@ -118,10 +118,10 @@ class RayAutoscalerV2:
                 yield from (Cordon(node, cause) for node in going)
 
     def _launch(self, stocks: dict[NodePool, Stock], plan: Plan, now: int) -> list[Launch]:
-        speed = self._settings.upscaling_speed
+        speed = 1.0 if self._settings.upscaling_speed is None else self._settings.upscaling_speed
         allowances = {pool: allowance(speed, len(stock.ready)) for pool, stock in stocks.items()}
         if self._cluster.scenario.duration is None:  # Ray retries for ever, and such a run has to settle.
-            allowances.update(dict.fromkeys(self._boots.failed_at, 0))
+            allowances.update(dict.fromkeys(self._boots.hopeless_pools(), 0))
         launches = self._queue.send(allowances, now)
         for pool, queued in self._queue.sizes().items():
             name, most = pool.spec.name, allowances[pool]

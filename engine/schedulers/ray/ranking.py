@@ -35,6 +35,10 @@ class Ranking:
         """How many nodes come before the GPU nodes that work with no need of a GPU tries last."""
         return bisect_left(self._places, _LAST_RESORT)
 
+    def ties_for_best(self, node: Node) -> bool:
+        place = self._place_of.get(node)
+        return place is not None and place >> _ORDER_BITS == self._places[0] >> _ORDER_BITS
+
     def update(self, nodes: Iterable[Node]) -> None:
         """File these nodes afresh. One that takes no more work drops out."""
         places, place_of, node_at = self._places, self._place_of, self._node_at
@@ -47,8 +51,7 @@ class Ranking:
                 assert room, "a node without a room has a rank from the start"
                 rank = self._ranks[room] = self._rank(room)
             if rank != _NO_ROOM:
-                # The head submits the work, and the submitter's node wins a tie.
-                place = place_of[node] = rank if node.pool.is_head else rank + node.order
+                place = place_of[node] = rank + node.order
                 node_at[place] = node
                 insort(places, place)
 

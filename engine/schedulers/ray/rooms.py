@@ -95,6 +95,11 @@ class Rooms:
                 room.released[ask.shape] = after
         self.of[node] = after
 
+    def resize(self, node: Node, before: Shape, after: Shape) -> None:
+        """Only CPUs are lent, so no device changes."""
+        if room := self.of.get(node):
+            self.of[node] = self._room(node, minus(plus(room.free, before.amounts), after.amounts))
+
     def _share_device(self, ask: Ask, shared: list[_SharedGpu]) -> None:
         """Best fit: the fullest device that still holds the fraction."""
         wanted = self.gpus(ask.shape.amounts)
@@ -110,5 +115,5 @@ class Rooms:
         if key not in self._known:
             total = node.pool.capacity
             booked = max(((total[at] - free[at]) / total[at] for at in self._scored if total[at]), default=0.0)
-            self._known[key] = Room(*key, score=booked if booked >= _SPREAD_THRESHOLD else 0.0)
+            self._known[key] = Room(*key, score=min(booked, 1.0) if booked >= _SPREAD_THRESHOLD else 0.0)
         return self._known[key]

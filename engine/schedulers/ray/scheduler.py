@@ -26,6 +26,7 @@ class RayScheduler:
 
     def __init__(self, cluster: Cluster) -> None:
         self._space = cluster.space
+        self._head: Node | None = None
         self._rooms = Rooms(cluster.space)
         self._rankings = Rankings(self._rooms)
         self._backlog = Backlog()
@@ -50,6 +51,12 @@ class RayScheduler:
     def ask_leaving(self, ask: Ask) -> None:
         """It holds its room until it ends."""
 
+    def ask_resized(self, ask: Ask, before: Shape) -> None:
+        assert ask.node, "only a running parent lends its CPUs"
+        self._rooms.resize(ask.node, before, ask.shape)
+        self._rankings.changed.append(ask.node)
+        self._worth_a_cycle = True
+
     def ask_ended(self, ask: Ask) -> None:
         if ask.node:
             self._rooms.release(ask, ask.node)
@@ -61,6 +68,8 @@ class RayScheduler:
     def node_changed(self, node: Node) -> None:
         if node.state is NodeState.READY:
             self._rooms.add(node)
+            if node.pool.is_head:
+                self._head = node
             self._worth_a_cycle = True
         elif node in self._rooms.of:
             self._rooms.remove(node)
@@ -102,10 +111,14 @@ class RayScheduler:
         best_few = int(len(self._rooms.of) * _BEST_FEW)
         while asks and ranking:
             first_choices = ranking.first_choices()
-            node = ranking[0]
-            if best_few > 1 and not node.pool.is_head:
-                node = ranking[int(self._chance.random() * min(best_few, first_choices or len(ranking)))]
             ask, _ = asks.popitem(last=False)
+            submitter = ask.parent.node if ask.parent else self._head
+            if submitter and ranking.ties_for_best(submitter):
+                node = submitter
+            elif best_few > 1:
+                node = ranking[int(self._chance.random() * min(best_few, first_choices or len(ranking)))]
+            else:
+                node = ranking[0]
             self._book(ask, node)
             ranking.update((node,))
             yield Place(ask, node, self._had_room(shape, borrows_gpu_node=not first_choices))

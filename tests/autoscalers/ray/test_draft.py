@@ -91,8 +91,9 @@ def test_lots_end_as_their_nodes_would_one_by_one(seed):
     draw = random.Random(seed)
     cluster = random_cluster(draw)
     lots = [
-        Lot(each, (as_floats(each.capacity)[0] - booked, *as_floats(each.capacity)[1:]), draw.randint(0, 3))
+        Lot(each, total, (total[0] - booked, *total[1:]), draw.randint(0, 3))
         for each in cluster.pools.values()
+        for total in [as_floats(each.capacity)]
         for booked in (0, 2.5)
     ]
     wanted = {
