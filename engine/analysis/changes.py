@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,7 @@ from ..simulation.events import (
     NodeRemoved,
 )
 from ..simulation.ledger import Ledger
+from ..simulation.vectors import minus
 
 
 class Phase(IntEnum):
@@ -61,7 +63,9 @@ class Changes:
     """`time`, `position` and `value` wherever the cost so far bends; it is a straight line between them."""
     wait: pd.DataFrame
     """The same for the mean wait in seconds, which also jumps when asks arrive."""
-    summary: dict[str, float]
+    phantom: list[tuple[int, str, dict[str, float]]]
+    """The time, the queue, and what its counter gained or lost that no ask holds."""
+    summary: dict[str, Any]
 
 
 def read_changes(run: Run) -> Changes:
@@ -76,6 +80,7 @@ def read_changes(run: Run) -> Changes:
         pd.DataFrame(reader.pools, columns=["time", "pool", "ready", "booting", "draining"]),
         pd.DataFrame([*reader.cost, (*end, ledger.cost(run.end))], columns=knot),
         pd.DataFrame([*reader.wait, (*end, ledger.wait_mean(run.end))], columns=knot),
+        reader.phantom,
         ledger.summary(run.end),
     )
 
@@ -88,6 +93,7 @@ class _Reader:
         self.pools: list[tuple[int, str, int, int, int]] = []
         self.cost: list[_Knot] = [(0, 0, 0.0)]
         self.wait: list[_Knot] = [(0, 0, 0.0)]
+        self.phantom: list[tuple[int, str, dict[str, float]]] = []
         self._job_numbers = {name: number for number, name in enumerate(self.ledger.jobs)}
         self._node_numbers: dict[str | None, int] = {None: NONE}
         self._phases: dict[str, Phase] = {}
@@ -98,7 +104,11 @@ class _Reader:
             return self._asks_changed(index, event)
         if isinstance(event, NodeEvent):
             return self._node_changed(index, event)
+        space, before = self.ledger.space, self.ledger.phantom.copy()
         self.ledger.apply(event)
+        for path in before | self.ledger.phantom:
+            if any(drift := minus(self.ledger.phantom.get(path, space.zero), before.get(path, space.zero))):
+                self.phantom.append((event.time, path, space.amounts(drift)))
         return event.time, NONE, NONE, 0, 0, 0, 0, 0, 0
 
     def _asks_changed(self, index: int, event: AskEvent | AsksSubmitted) -> tuple[int, ...]:

@@ -54,6 +54,11 @@ class Timelines:
         holding = self._asks["running"] - self._asks["lending"] * (resource == LENT_RESOURCE)
         return self._level(self._asks["time"], holding * amounts[self._asks["job"]])
 
+    def phantom(self, queue: str, resource: str) -> pd.Series:
+        """What the queue's counter holds beyond its real use. Only an accounting fault makes it more than 0."""
+        rows = [(time, drift.get(resource, 0)) for time, path, drift in self.changes.phantom if path == queue]
+        return self._level([time for time, _ in rows], [amount for _, amount in rows])
+
     def pending(self, queues: Collection[str]) -> pd.Series:
         return self._level(self._asks["time"], self._asks["pending"] * self._within(queues)[self._asks["job"]])
 

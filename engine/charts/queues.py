@@ -40,6 +40,11 @@ def use_chart(timelines: Timelines, resource: str) -> Chart:
     keys = _keys(timelines)
     keys += _limited_parents(timelines, resource, keys)
     uses = [timelines.use(key.members, resource) / unit.size for key in keys]
+    reported = {
+        number: _added(uses[number], phantom / unit.size)
+        for number, key in enumerate(keys)
+        if (phantom := timelines.phantom(key.label, resource)).any()
+    }
     capacity = timelines.capacity(resource) / unit.size
     limits = {
         (number, which): limit / unit.size
@@ -50,7 +55,7 @@ def use_chart(timelines: Timelines, resource: str) -> Chart:
     }
     if not capacity.any() and not any(use.any() for use in uses):
         return draw_empty(f"No node offers {resource}, so nothing that asks for it can run.", seconds=seconds)
-    peak = max(use.max() for use in uses) or capacity.max()
+    peak = max(use.max() for use in [*uses, *reported.values()]) or capacity.max()
     marks = [capacity.max(), *(value for limit in limits.values() for value in limit)]
     top = max([peak, *(mark for mark in marks if mark <= peak * _FURTHEST)])
     room = {
@@ -60,6 +65,7 @@ def use_chart(timelines: Timelines, resource: str) -> Chart:
     }
     traces = [
         steps(_thinned(capacity), len(keys), "capacity", "capacity", **room),
+        *(_reported_line(line, number, keys[number]) for number, line in reported.items()),
         *_limit_lines(limits, keys),
         *_lines(uses, keys, "use", filled=len(keys) == 1),
     ]
@@ -115,6 +121,16 @@ def _lines(lines: list[pd.Series], keys: list[Key], role: str, *, filled: bool) 
         )
         for number in sorted(range(len(keys)), key=lambda number: -lines[number].max())
     ]
+
+
+def _added(first: pd.Series, second: pd.Series) -> pd.Series:
+    return pd.concat([first, second], axis=1).sort_index().ffill().sum(axis=1).round(4)
+
+
+def _reported_line(line: pd.Series, number: int, key: Key) -> dict[str, Any]:
+    hatching = {"shape": "/", "size": 7, "solidity": 0.15, "fgcolor": key.colour, "bgcolor": "rgba(0,0,0,0)"}
+    style = {"line": {"color": key.colour, "width": 1.2}, "fill": "tozeroy", "fillpattern": hatching}
+    return steps(_thinned(line), number, "reported", f"{key.label}, reported", **style)
 
 
 def _limit_lines(

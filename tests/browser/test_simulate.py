@@ -384,3 +384,33 @@ def test_names_stay_text_and_an_unusual_pairing_is_pointed_out(home):
     expect(begin_act(home, "Submit a job", "Runtime")).to_contain_text(f"{resource} of an ask")
     expect(home.locator("img[src=x], .player i, [role=dialog] i")).to_have_count(0)
     assert home.evaluate("window.broken") is None
+
+
+def test_a_queue_that_reports_pods_that_do_not_exist_is_cured_by_restarting_the_scheduler(home):
+    drifting = {
+        "duration": "9m",
+        "pools": [{"name": "a", "resources": {"cpu": 400}, "initial": 1}],
+        "scheduler": {
+            "bugs": ["YUNIKORN-2950"],
+            "race_chance": 1,
+            "queues": [{"path": "root.spark", "max": {"cpu": 200}}],
+        },
+        "jobs": [{"name": "pods", "queue": "root.spark", "count": 251, "runtime": "1m"}],
+    }
+    upload(home, drifting, "9m")
+    seek(home, 300)
+    expect(key(home, "use", "root.spark")).to_have_text("0")
+    expect(key(home, "use", "root.spark", "reported")).to_have_text("200")
+    dialog = begin_act(home, "Cause a fault", "Fault")
+    dialog.get_by_role("combobox").first.click()
+    home.get_by_role("option", name="The scheduler restarts").click()
+    expect(dialog).to_contain_text("rebuilds its counters")
+    settle(home)
+    apply_act(home)
+    expect(key(home, "use", "root.spark")).to_have_text("50")
+    expect(key(home, "use", "root.spark", "reported")).to_have_text("50")
+
+
+def test_a_fault_that_had_no_effect_is_pointed_out(home):
+    upload(home, "{duration: 7m, scheduler: {bugs: [YUNIKORN-2270]}}", "7m")
+    expect(home.get_by_text("YUNIKORN-2270 had no effect on this run")).to_be_visible()

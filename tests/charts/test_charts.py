@@ -154,3 +154,17 @@ def test_names_stay_text_in_labels():
         figure = chart.figure.to_json()
         assert "&lt;b&gt;&#37;{x}&#36;a&#36;" in figure
         assert not any(mark in str(json.loads(figure)) for mark in ("<b>", "%{", "$"))
+
+
+def test_reported_use_is_drawn_only_where_it_differs_from_real_use(preemption):
+    assert "reported" not in {line.meta["role"] for line in use_chart(preemption, "gpu").figure.data}
+    drifting = timelines_of(f"""
+        {POOL}
+        duration: 5m
+        scheduler: {{bugs: [YUNIKORN-2950], race_chance: 1, queues: [{{path: root.a, max: {{cpu: 2}}}}]}}
+        jobs: [{{name: j, queue: root.a, count: 4, runtime: 1m}}]
+        actions: [{{at: 3m, do: restart_scheduler}}]
+    """)
+    chart = use_chart(drifting, "cpu")
+    assert points(trace(chart, "root.a", "use")) == [(0, 2), (60, 1), (120, 0), (180, 1), (240, 0), (300, 0)]
+    assert points(trace(chart, "root.a", "reported")) == [(0, 2), (60, 3), (120, 2), (180, 1), (240, 0), (300, 0)]

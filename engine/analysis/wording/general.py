@@ -75,14 +75,8 @@ def _scheduler_restarted(cause: causes.SchedulerRestarted) -> str:
 
 @because.register
 def _release_lost(cause: causes.ReleaseLost) -> str:
-    return (
-        f"{cause.queues[0]} still counts {counted(cause.count, 'ask')} of {cause.job} that ended: "
-        f"a race with an allocation lost the release{_also_in(cause.queues[1:])}"
-    )
-
-
-def _also_in(ancestors: tuple[str, ...]) -> str:
-    return f", in {' and '.join(ancestors)} too" if ancestors else ""
+    ended = f"{counted(cause.count, 'ask')} of {cause.job}"
+    return f"{cause.queues[0]} still counts {ended} that ended: a race with an allocation lost the release"
 
 
 @because.register

@@ -139,7 +139,8 @@ export class Charts {
       root.classList.toggle("empty", legend.chart.empty);
       if (name !== "use") continue;
       const unlimited = "What each queue's running asks hold. None has a guarantee or a max of it.";
-      about.replaceChildren(...(legend.hasLimits ? WORDS.use.about() : [unlimited]));
+      const drifting = "The line is what really runs. Hatched is what the queue's counter reports.";
+      about.replaceChildren(...(legend.hasDrift ? [drifting] : legend.hasLimits ? WORDS.use.about() : [unlimited]));
     }
     this.#draw();
   }

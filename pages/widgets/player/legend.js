@@ -9,7 +9,7 @@ import { BOOTING, DRAINING, firstIndex, READY } from "./replay.js";
 /** @type {Record<ChartName, string[]>} The roles of the traces that each chart's key has columns for. */
 const COLUMNS = {
   nodes: ["ready", "booting", "draining"],
-  use: ["use", "guaranteed", "max"],
+  use: ["use", "reported", "guaranteed", "max"],
   pending: ["pending"],
   preemptions: ["victims"],
 };
@@ -65,6 +65,10 @@ export class Legend {
     return this.#roles.length > 1;
   }
 
+  get hasDrift() {
+    return this.#roles.includes("reported");
+  }
+
   /** @type {(chart: Chart, recording: Recording) => void} */
   load(chart, recording) {
     const names = this.#name === "nodes" ? recording.pools.slice(0, -1) : recording.queues.name;
@@ -104,7 +108,7 @@ export class Legend {
         if (role in PHASES) return total((pool) => replay.poolPhases[pool][PHASES[role]]);
         if (role === "victims")
           return firstIndex(key.positions.length, (index) => key.positions[index] > replay.position);
-        if (role === "guaranteed" || role === "max") return valueAt(traces.get(role), replay.time);
+        if (["reported", "guaranteed", "max"].includes(role)) return valueAt(traces.get(role), replay.time);
         if (!traces.has("capacity")) return total((queue) => byQueue[queue]);
         return replay.capacity(resource.perNode);
       };
@@ -125,6 +129,7 @@ export class Legend {
       const parts = [...traces].flatMap(([role, trace]) => {
         const value = valueAt(trace, time);
         if (value === null || (!value && role !== "ready" && role in PHASES)) return [];
+        if (role === "reported") return [`reported ${amount(value)}`];
         if (role === "pending") return [counted(value, "ask")];
         if (role === "guaranteed" || role === "max")
           return [`${role === "max" ? "max" : "guarantee"} ${amount(value)}`];

@@ -175,7 +175,7 @@ export class NodeMap {
       return [name, span("cell", facts.filter(Boolean).join(", "))];
     });
     return {
-      heading: `${nodes.name[node]}, ${PHASE_NAMES[replay.phases[node]]}`,
+      heading: [nodes.name[node], PHASE_NAMES[replay.phases[node]], nodes.machine[node]].filter(Boolean).join(", "),
       rows: rows.length ? rows : [["Nothing runs here"]],
     };
   }

@@ -21,6 +21,7 @@ from engine.charts.preemptions import preemptions_chart
 from engine.charts.queues import first_resource, pending_chart, use_chart
 from engine.run import Run
 from engine.scenario.durations import format_clock
+from engine.scenario.machines import Machine
 from engine.simulation.state import HEAD
 
 
@@ -50,7 +51,11 @@ def _contents(run: Run) -> dict[str, Any]:
         "queues": {"name": list(colours), "colour": list(colours.values())},
         "pools": [*(pool.name for pool in scenario.pools), HEAD],
         "jobQueues": [queue_numbers[job.queue] for job in timelines.jobs],
-        "nodes": {"name": list(changes.nodes), "pool": [pool_numbers[pool] for pool in changes.nodes.values()]},
+        "nodes": {
+            "name": list(changes.nodes),
+            "machine": list(map(_machine, changes.machines)),
+            "pool": [pool_numbers[pool] for pool in changes.nodes.values()],
+        },
         "events": _columns(changes.events.assign(entry=_entry_numbers(entries, len(run.events))), "time"),
         "cost": _columns(changes.cost, "time", "position"),
         "wait": _columns(changes.wait.round(3), "time", "position"),
@@ -78,6 +83,11 @@ def _resource(timelines: Timelines, name: str) -> dict[str, Any]:
     }
 
 
+def _machine(machine: Machine) -> str:
+    price = f"${machine.price_per_hour:,.2f} an hour" if machine.price_per_hour else ""
+    return ", ".join(filter(None, [machine.instance_type, "spot" * machine.spot, price]))
+
+
 def _chart(chart: Chart) -> dict[str, Any]:
     return {"figure": chart.figure.to_plotly_json(), "keys": [asdict(key) for key in chart.keys], "empty": chart.empty}
 
@@ -97,15 +107,19 @@ def _entry_numbers(entries: list[Entry], events: int) -> list[int]:
     return numbers
 
 
-def _closing(run: Run, summary: dict[str, float]) -> str:
+def _closing(run: Run, summary: dict[str, Any]) -> str:
     fates = {"completed": "finished", "running": "running", "pending": "pending"}
-    fates |= {name: name for name in ("preempted", "evicted", "cancelled", "rejected")}
+    fates |= {name: name for name in ("preempted", "evicted", "cancelled", "rejected", "restarted")}
     counts = [(int(summary[name]), word) for name, word in fates.items() if summary[name]]
     ending = "The run stopped at its event limit" if run.stopped_early else "The run is over"
     if not counts:
         return f"{ending}. No ask arrived."
     (count, word), *rest = counts
     told = ", ".join([f"{counted(count, 'ask')} {word}", *(f"{count:,} {word}" for count, word in rest)])
-    if not summary["wait_p95"]:
-        return f"{ending}: {told}."
-    return f"{ending}: {told}. The unluckiest 5% of asks waited {format_clock(summary['wait_p95'])} or more."
+    sentences = [f"{ending}: {told}."]
+    if summary["wait_p95"]:
+        sentences.append(f"The unluckiest 5% of asks waited {format_clock(summary['wait_p95'])} or more.")
+    resource = first_resource(run.scenario)
+    if lost := round(summary["lost_hours"].get(resource, 0) / unit_of(resource).size, 1):
+        sentences.append(f"{lost:,g} {unit_of(resource).title}-hours of work were lost.")
+    return " ".join(sentences)

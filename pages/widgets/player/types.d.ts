@@ -28,7 +28,7 @@ export interface Recording {
   /** The last is that of Ray's head, which is in no pool of the scenario. */
   pools: string[];
   jobQueues: number[];
-  nodes: { name: string[]; pool: number[] };
+  nodes: { name: string[]; machine: string[]; pool: number[] };
   events: Events;
   cost: Curve;
   wait: Curve;

@@ -9,6 +9,7 @@ import streamlit as st
 from engine.analysis.acting import act, extended_duration, nodes_up, queues_at
 from engine.charts.queues import first_resource
 from engine.run import Run
+from engine.scenario.actions import ACTIONS
 from engine.scenario.durations import TICKS_PER_SECOND, format_clock, format_duration
 from engine.scenario.errors import ScenarioError
 from engine.scenario.quantities import format_quantity
@@ -100,6 +101,31 @@ def _fail_node(run: Run, time: int) -> _Addition | str:
     return "actions", {"do": "fail_node", "node": node}
 
 
+def _cause_fault(run: Run, time: int) -> _Addition | str:
+    titles = dict(_FAULTS)
+    if run.scenario.autoscaler.kind == "none":
+        del titles["stop_autoscaler"]
+    verb = st.selectbox("Fault", titles, format_func=titles.__getitem__)
+    model, action = ACTIONS[verb], dict[str, object](do=verb)
+    targets = {"node": nodes_up(run, time), "pool": [pool.name for pool in run.scenario.pools]}
+    with st.container(horizontal=True):
+        for name, field in model.model_fields.items():
+            label = field.title or name
+            if name in targets:
+                if not targets[name]:
+                    return f"There is no {name} for it to hit at this moment."
+                action[name] = st.selectbox(label, targets[name])
+            elif name == "count":
+                action[name] = st.number_input(label, min_value=1, help=field.description)
+            elif name == "lasts":
+                usual = "0s" if field.default == 0 else _usual_runtime(run)
+                action[name] = (
+                    st.text_input(label, usual, help=field.description, key=f"act-lasts-{verb}").strip() or None
+                )
+    st.caption(model.__doc__)
+    return "actions", action
+
+
 def _change_limits(run: Run, time: int) -> _Addition | str:
     if run.scenario.scheduler_kind != "yunikorn":
         return "Only YuniKorn has queue limits. Under Ray's scheduler a queue is a label to group by."
@@ -140,10 +166,18 @@ def _usual_runtime(run: Run) -> str:
     )
 
 
+_FAULTS = {
+    "no_capacity": "The cloud runs out of machines",
+    "never_join": "New nodes never join",
+    "interrupt": "A spot interruption",
+    "stop_autoscaler": "The autoscaler stops",
+    "restart_scheduler": "The scheduler restarts",
+}
 _FORMS: dict[str, _Form] = {
     "Submit a job": _submit_job,
     "Cancel a job": _cancel_job,
     "Resize a pool": _resize_pool,
     "Fail a node": _fail_node,
     "Change a queue's limits": _change_limits,
+    "Cause a fault": _cause_fault,
 }

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from engine.run import Run
 from engine.scenario.model import Scenario
 from engine.scenario.notes import pairing_note
 
 from ..text import escape_markdown
+from .runs import RecordedRun
 from .sliders import show_refusal, show_sliders
 
 
@@ -19,8 +19,11 @@ def show_heading(scenario: Scenario) -> None:
         show_sliders(scenario)
 
 
-def show_notices(run: Run) -> None:
+def show_notices(recorded: RecordedRun) -> None:
+    run = recorded.run
     show_refusal()
+    if recorded.idle_faults:
+        st.info(" ".join(escape_markdown(note.message) for note in recorded.idle_faults), icon=":material/bug_report:")
     if note := pairing_note(run.scenario):
         st.info(escape_markdown(note), icon=":material/info:")
     if run.stop_notice:

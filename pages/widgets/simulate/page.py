@@ -20,7 +20,7 @@ def show_simulation() -> None:
     with st.container(key="progress"):
         recorded = recorded_run(scenario)
     with st.container(key="notices", gap="xsmall"):
-        show_notices(recorded.run)
+        show_notices(recorded)
     _play(recorded)
     with st.container(key="library"):
         load_plotly()

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from engine.analysis.idle_faults import idle_faults
 from engine.run import Run, simulate
+from engine.scenario.errors import Problem
 from engine.scenario.model import Scenario
 
 from ..player import Recording, record
@@ -18,6 +20,7 @@ _MOST_EVENTS = 200_000
 class RecordedRun:
     run: Run
     recording: Recording
+    idle_faults: list[Problem]
 
 
 def recorded_run(scenario: Scenario) -> RecordedRun:
@@ -26,7 +29,7 @@ def recorded_run(scenario: Scenario) -> RecordedRun:
     if latest is None:
         with st.spinner("Simulating", show_time=True):
             run = simulate(scenario)
-            latest = RecordedRun(run, record(run))
+            latest = RecordedRun(run, record(run), idle_faults(run))
             _keep(kept, latest)  # Leaving the spinner can end the script, if a widget has changed meanwhile.
     else:
         _keep(kept, latest)
