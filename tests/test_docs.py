@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -30,7 +31,8 @@ def test_a_scenario_in_the_manual_holds_its_expectations(example):
 
 
 @pytest.mark.parametrize("command", re.findall(r"^scalescope (\w[^#\n]*)", "".join(blocks("sh")), re.MULTILINE))
-def test_a_command_in_the_manual_succeeds(command):
+def test_a_command_in_the_manual_succeeds(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(ROOT / "docs/examples", tmp_path / "examples"))
     assert CliRunner().invoke(app, shlex.split(command)).exit_code == 0
 
 
