@@ -11,17 +11,12 @@ from engine.scenario.model import Scenario
 from engine.scenario.notes import AUTOSCALER_TITLES, SCHEDULER_TITLES
 
 from .editors.session import current_draft, discard_refused, refusal_text
+from .navigation import PAGES
 from .state import FIRST_PRESET, can_undo, current_scenario, is_edited, open_scenario, undo
 from .text import escape_markdown, list_problems
 
 __all__ = ["PAGES", "escape_markdown", "start_page"]
 
-PAGES = {
-    "Simulate": "app.py",
-    "Cluster": "pages/cluster.py",
-    "Queues": "pages/queues.py",
-    "Workload": "pages/workload.py",
-}
 _HERE = Path(__file__).parent
 
 

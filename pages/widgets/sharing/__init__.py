@@ -1,0 +1,1 @@
+"""Links, the address bar and presets: the ways in which a scenario is kept and passed on."""
