@@ -42,10 +42,11 @@ class NodeLifecycle:
             self._log(Noted(now, NoMachines(pool.spec.name, pool.machine.instance_type, pool.machine.spot, count)))
         for pool in list(choices[len(refused) :][:1]) * count:
             node, boot_time = self._create(pool, cause), self.cloud.boot_time(pool)
-            if boot_time is None:
+            node.joins_at = None if boot_time is None else now + boot_time
+            if node.joins_at is None:
                 self._log(Noted(now, WillNotJoin(pool.spec.name, 1)))
             else:
-                self._clock.at(now + boot_time).boots.append(node)
+                self._clock.at(node.joins_at).boots.append(node)
 
     def _create(self, pool: NodePool, cause: Cause) -> Node:
         now, pool_name = self._clock.now, _name_of(pool)

@@ -17,11 +17,12 @@ class Passes:
         self._scheduler = scheduler
         self._interval = ticks(scenario.autoscaler.pass_interval)
         self._lag = ticks(scenario.faults.demand_lag)
-        self._next: int | None = 0
+        self.next_at: int | None = 0
         self._earliest: float = 0
+        self.stopped_until: float = 0
         self._reports: deque[tuple[int, Sequence[Demand]]] = deque()
         """Demand on its way to the autoscaler, with the time at which it gets there."""
-        self._late_demand: Sequence[Demand] = ()
+        self.late_demand: Sequence[Demand] = ()
 
     def cluster_changed(self) -> None:
         self.plan(self._clock.now)
@@ -31,30 +32,31 @@ class Passes:
     def plan(self, time: int) -> None:
         if self._earliest < float("inf"):
             time = self.on_grid(max(time, int(self._earliest)))
-            if self._next is None or time < self._next:
-                self._next = time
+            if self.next_at is None or time < self.next_at:
+                self.next_at = time
 
     def on_grid(self, time: int) -> int:
         return time + -time % self._interval
 
     def stop_until(self, time: float) -> None:
-        self._next, self._earliest = None, max(time, self._earliest)
+        self.stopped_until = max(time, self.stopped_until)
+        self.next_at, self._earliest = None, max(time, self._earliest)
 
     def is_stopped(self) -> bool:
-        return self._earliest > self._clock.now
+        return self.stopped_until > self._clock.now
 
     def begin(self) -> Sequence[Demand] | None:
         """The demand for a pass, if one is due now."""
         now = self._clock.now
-        if self._next != now:
+        if self.next_at != now:
             return None
-        self._next, self._earliest = None, now + 1
+        self.next_at, self._earliest = None, now + 1
         while self._reports and self._reports[0][0] <= now:
-            _, self._late_demand = self._reports.popleft()
-        return self._late_demand if self._lag else self._scheduler.demand()
+            _, self.late_demand = self._reports.popleft()
+        return self.late_demand if self._lag else self._scheduler.demand()
 
     def wake_for_next(self) -> None:
         if self._reports:
             self.plan(self._reports[0][0])
-        if self._next is not None:
-            self._clock.wake(self._next)
+        if self.next_at is not None:
+            self._clock.wake(self.next_at)

@@ -30,31 +30,33 @@ class Simulation:
         scenario = cluster.scenario
         self.cluster = cluster
         self.events: list[Event] = []
-        self._scheduler = scheduler
-        self._autoscaler = autoscaler
+        self.scheduler = scheduler
+        self.autoscaler = autoscaler
+        self.witness: Callable[[Sequence[decisions.Decision]], None] | None = None
+        """Sees each batch of decisions before any of them is carried out."""
         self._observer = observer
         self._log: Callable[[Event], None] = self._log_and_show if observer else self.events.append
-        self._clock = Clock()
-        self._asks = AskLifecycle(cluster, self._clock, scheduler, self._log)
-        self._nodes = NodeLifecycle(Cloud(scenario), self._clock, scheduler, self._asks, self._log)
-        self._passes = Passes(scenario, self._clock, scheduler)
-        self._acts = Acts(cluster, self._clock, self._asks, self._nodes, self._passes, scheduler, autoscaler, self._log)
+        self.clock = Clock()
+        self._asks = AskLifecycle(cluster, self.clock, scheduler, self._log)
+        self._nodes = NodeLifecycle(Cloud(scenario), self.clock, scheduler, self._asks, self._log)
+        self.passes = Passes(scenario, self.clock, scheduler)
+        self.acts = Acts(cluster, self.clock, self._asks, self._nodes, self.passes, scheduler, autoscaler, self._log)
         self._last_time = None if scenario.duration is None else ticks(scenario.duration)
         self.event_limit = BASE_EVENTS
 
-        self._clock.wake(0)
+        self.clock.wake(0)
         for arrival in arrivals(cluster):
-            self._clock.at(arrival.time).arrivals.append(arrival)
+            self.clock.at(arrival.time).arrivals.append(arrival)
             nested = arrival.job.children.spec.count if arrival.job.children else 0
             self.event_limit += EVENTS_PER_ASK * len(arrival.runtimes) * (1 + nested)
         for action in scenario.actions:
-            self._clock.at(ticks(action.at)).actions.append(action)
+            self.clock.at(ticks(action.at)).actions.append(action)
         for pool in [*cluster.pools.values(), *filter(None, [cluster.head])]:
             self._nodes.start_with(pool)
 
     @property
     def now(self) -> int:
-        return self._clock.now
+        return self.clock.now
 
     @property
     def at_event_limit(self) -> bool:
@@ -62,7 +64,7 @@ class Simulation:
 
     def prolong(self, time: int) -> None:
         """Keep a run that has no duration going until then at least."""
-        self._clock.wake(time)
+        self.clock.wake(time)
 
     def run(self) -> None:
         while self.step():
@@ -70,18 +72,18 @@ class Simulation:
 
     def step(self) -> bool:
         """Go to the next instant and do all that happens at it. False if the run is over."""
-        now = self._clock.next_time()
+        now = self.clock.next_time()
         if now is None or self.at_event_limit:
             return False
-        if self._clock.has_settled(now) if self._last_time is None else now > self._last_time:
+        if self.clock.has_settled(now) if self._last_time is None else now > self._last_time:
             return False
         logged = len(self.events)
-        self._happen(self._clock.advance())
+        self._happen(self.clock.advance())
         self._schedule(now)
-        if self._autoscaler:
-            self._autoscale(self._autoscaler, now, logged)
-        if now >= self._acts.scheduler_back_at and (wake := self._scheduler.next_wake(now)) is not None:
-            self._clock.wake(wake)
+        if self.autoscaler:
+            self._autoscale(self.autoscaler, now, logged)
+        if now >= self.acts.scheduler_back_at and (wake := self.scheduler.next_wake(now)) is not None:
+            self.clock.wake(wake)
         return True
 
     def _happen(self, due: Due) -> None:
@@ -94,7 +96,7 @@ class Simulation:
         for arrival in due.arrivals:
             self._arrive(arrival)
         for action in due.actions:
-            self._acts.take(action)
+            self.acts.take(action)
         for call in due.calls:
             call()
 
@@ -103,15 +105,15 @@ class Simulation:
         while not self.at_event_limit:
             if self._asks.emptied:
                 self._nodes.terminate_emptied()
-            if now >= self._acts.scheduler_back_at and (decided := self._scheduler.decide(now)):
+            if now >= self.acts.scheduler_back_at and (decided := self.scheduler.decide(now)):
                 self._carry_out(decided)
-            elif self._clock.next_time() == now:
-                self._happen(self._clock.advance())
+            elif self.clock.next_time() == now:
+                self._happen(self.clock.advance())
             else:
                 return
 
     def _autoscale(self, autoscaler: Autoscaler, now: int, logged: int) -> None:
-        passes = self._passes
+        passes = self.passes
         if len(self.events) > logged:
             passes.cluster_changed()
         if (demand := passes.begin()) is not None:
@@ -130,10 +132,12 @@ class Simulation:
             return
         if application.submitted_at is None:
             application.submitted_at = arrival.time
-            self._carry_out(self._scheduler.admit(application))
+            self._carry_out(self.scheduler.admit(application))
         self._asks.submit(arrival.job, application, arrival.runtimes)
 
     def _carry_out(self, decided: Sequence[decisions.Decision]) -> None:
+        if self.witness:
+            self.witness(decided)
         for decision in decided:
             match decision:
                 case decisions.Place():
@@ -169,8 +173,8 @@ class Simulation:
             case decisions.Terminate():
                 self._nodes.terminate(decision.node, decision.cause)
             case decisions.Remind():
-                time = self._passes.on_grid(max(decision.time, self.now + 1))
-                self._clock.at(time).calls.append(partial(self._passes.plan, time))
+                time = self.passes.on_grid(max(decision.time, self.now + 1))
+                self.clock.at(time).calls.append(partial(self.passes.plan, time))
 
     def _preempt(self, decision: decisions.Preempt) -> None:
         victim = decision.victim
