@@ -71,7 +71,10 @@ class NodePoolSettings(Section):
         "Weight", "The pool of highest weight that can hold a pod is used.", None, only=KARPENTER, ge=1, le=100
     )
     limits: Resources = setting(
-        "Limits", "The most capacity that its nodes may add up to, whatever is asked of them.", {}, only=KARPENTER
+        "Limits",
+        "The most capacity that its nodes may add up to, whatever is asked of them. nodes limits their number.",
+        {},
+        only=KARPENTER,
     )
     consolidation_policy: Annotated[ConsolidationPolicy, any_case(*get_args(ConsolidationPolicy))] = setting(
         "Consolidation",

@@ -9,7 +9,7 @@ from ...simulation.state import Cluster
 from .consolidation import Consolidation
 from .drains import Drains
 from .lifetimes import Lifetimes
-from .market import Market
+from .market import sold_out
 from .nominations import Nominations
 from .packing import Packer
 from .pods import PodReader
@@ -24,8 +24,7 @@ class Karpenter:
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
         self._reader = PodReader(cluster)
-        self._market = Market(cluster)
-        self._lifetimes = Lifetimes(cluster, self._market)
+        self._lifetimes = Lifetimes(cluster)
         self._drains = Drains()
         self._nominations = Nominations(cluster.scenario.autoscaler.batch_max)
         packer = Packer(cluster)
@@ -48,7 +47,12 @@ class Karpenter:
         # A node that is being reopened still looks closed, so nothing is packed until the next pass.
         if not any(isinstance(decision, Uncordon) for decision in decided):
             view = View(
-                now, nodes, self._drains.marked, self._reader.pending(demand), self._market.sold_out(now), self._reader
+                now,
+                nodes,
+                self._drains.marked,
+                self._reader.pending(demand),
+                sold_out(self._cluster, now),
+                self._reader,
             )
             self._take_in(view)
             if forced or view.sold_out:

@@ -8,7 +8,6 @@ from ...simulation.causes import Cause
 from ...simulation.decisions import Decision, Note
 from ...simulation.state import Cluster, Node
 from .causes import BootsTooSlowly, Expired, Interrupted, NeverRegistered
-from .market import Market
 from .timing import earliest
 from .view import BOOTING
 
@@ -17,11 +16,9 @@ _HOPELESS_ROUNDS = 3
 
 
 class Lifetimes:
-    def __init__(self, cluster: Cluster, market: Market) -> None:
+    def __init__(self, cluster: Cluster) -> None:
         scenario = cluster.scenario
-        self._market = market
         self._hears_notices = scenario.autoscaler.interruption_queue
-        self._heard: set[Node] = set()
         self._lives = {
             pool.name: ticks(pool.expire_after) for pool in scenario.pools if not isinstance(pool.expire_after, str)
         }
@@ -47,11 +44,8 @@ class Lifetimes:
                 self._booting.append(node)
                 if node.launched_at + _REGISTRATION_TICKS <= now:
                     ended[node] = NeverRegistered(REGISTRATION_SECONDS)
-            if node.reclaimed_at is not None and self._hears_notices and node not in self._heard:
-                self._heard.add(node)
+            if node.reclaimed_at is not None and self._hears_notices:
                 ended[node] = Interrupted()
-                if node.pool.machine.spot:
-                    self._market.interrupted(node.pool, now)
         self.next_expiry = min(expiries, default=None)
         return ended
 

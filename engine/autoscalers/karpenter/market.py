@@ -7,23 +7,16 @@ from ...simulation.causes import Cause
 from ...simulation.decisions import Launch
 from ...simulation.state import Cluster, NodePool
 
-AVOID_TICKS = ticks(180)
+_AVOID_TICKS = ticks(180)
 
 
-class Market:
-    def __init__(self, cluster: Cluster) -> None:
-        self._offerings = cluster.pools_and_head
-        self._interrupted_at: dict[NodePool, int] = {}
-
-    def interrupted(self, offering: NodePool, now: int) -> None:
-        """The cloud is short of what it takes back."""
-        self._interrupted_at[offering] = now
-
-    def sold_out(self, now: int) -> dict[NodePool, int]:
-        """The offerings that are avoided, and until when."""
-        refusals = [(each, each.refused_at) for each in self._offerings if each.refused_at is not None]
-        setbacks = sorted([*refusals, *self._interrupted_at.items()], key=lambda setback: setback[1])
-        return {offering: time + AVOID_TICKS for offering, time in setbacks if time + AVOID_TICKS > now}
+def sold_out(cluster: Cluster, now: int) -> dict[NodePool, int]:
+    """The offerings that are avoided because the cloud refused them, and until when."""
+    return {
+        each: each.refused_at + _AVOID_TICKS
+        for each in cluster.pools_and_head
+        if each.refused_at is not None and each.refused_at + _AVOID_TICKS > now
+    }
 
 
 def launch_order(options: Sequence[NodePool]) -> tuple[NodePool, ...]:

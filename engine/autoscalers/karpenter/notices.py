@@ -29,5 +29,5 @@ def _fact(cause: Cause) -> Hashable:
         case BudgetBlocks():
             return cause.pool, cause.empty, cause.budget
         case NotWorthIt() | SpotStays():
-            return type(cause), cause.pool
+            return type(cause).__name__, cause.pool
     return cause
