@@ -1,6 +1,6 @@
 """What the simulation needs of a scheduler and of an autoscaler. Both read the cluster and return decisions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
@@ -9,6 +9,7 @@ from ..scenario.queues import Queue
 from ..scenario.workload import Strategy
 from .causes import Cause
 from .decisions import Decision
+from .reasons import AutoscalerOff, Held, Kept, Reason
 from .state import Application, Ask, JobState, Node, Shape
 from .vectors import Vector
 
@@ -78,3 +79,39 @@ class Gatekeeper(Protocol):
     """An autoscaler that is a managed service has a say in resizing by hand."""
 
     def refusal(self, action: Scale) -> Cause | None: ...
+
+
+@runtime_checkable
+class ExplainingScheduler(Protocol):
+    """It answers from the checks that it decides by, when an instant is over. Asking changes nothing."""
+
+    def why_pending(self, job: JobState, now: int) -> Iterable[Held]:
+        """Every reason that holds. Each pending ask has one, unless the scheduler is down."""
+
+    def why_not_shown(self, job: JobState, now: int) -> Iterable[Held]:
+        """One reason for each pending ask that is not in its `demand`."""
+
+    def why_no_preemption(self, job: JobState, now: int) -> Iterable[Held]: ...
+
+    def why_chosen(self, decision: Decision, batch: Sequence[Decision], now: int) -> Iterable[Reason]:
+        """Asked about one of the decisions that `decide` has just returned, before any is carried out."""
+
+
+@runtime_checkable
+class ExplainingAutoscaler(Protocol):
+    """It answers as a pass at `now` would reckon, though `now` may lie between passes. Asking changes nothing.
+
+    The faults, and nodes that boot or drain, are explained for it.
+    """
+
+    def why_off(self) -> AutoscalerOff | None:
+        """Set if it adds and removes nothing, by its settings or because it has given up."""
+
+    def why_no_node(self, now: int, demand: Sequence[Demand]) -> Iterable[Held]:
+        """At least one reason for each ask of the demand: `CountsOn`, `NextPass`, `PoolMax` and so on."""
+
+    def why_up(self, nodes: Sequence[Node], now: int, demand: Sequence[Demand]) -> Iterable[Kept]:
+        """Every reason that holds, for some ready nodes of one pool. A node with none goes at the next pass."""
+
+    def why_chosen(self, decision: Decision, batch: Sequence[Decision], now: int) -> Iterable[Reason]:
+        """Asked about a launch or removal that `decide` has just returned, before any is carried out."""

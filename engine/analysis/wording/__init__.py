@@ -1,6 +1,15 @@
 """The one place where causes become words, with a module for each system."""
 
-from . import cluster_autoscaler, karpenter, ray, ray_standard, vertex, yunikorn  # noqa: F401  (each registers its causes)
+from . import (  # noqa: F401  (each registers its causes)
+    cluster_autoscaler,
+    karpenter,
+    ray,
+    ray_standard,
+    vertex,
+    why_asks,
+    why_nodes,
+    yunikorn,
+)
 from .general import describe_action
 from .phrases import because, counted
 

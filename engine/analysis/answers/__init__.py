@@ -1,0 +1,6 @@
+"""Why is it pending, why is it still up, and why was this chosen? docs/why.md lists the codes."""
+
+from .answer import Answer, Explanation
+from .explainer import Explainer
+
+__all__ = ["Answer", "Explainer", "Explanation"]

@@ -1,0 +1,143 @@
+"""The questions that can be put to a finished run."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from ...run import Run
+from ...scenario.errors import quote, refuse, suggest
+from ...scenario.queues import lineage
+from ...simulation.events import NodeLaunched, NodeRemoved
+from ...simulation.reasons import GoesNext, Held, NextInLine, Question
+from ...simulation.state import JobState, Node
+from ..feed import feed
+from ..wording import because, counted
+from .answer import Answer, Explanation, answers_for_asks, answers_for_nodes, sentence
+from .asks import explain_asks
+from .choices import explain_choice
+from .nodes import why_up
+from .outlook import (
+    clock,
+    instead_of_pending,
+    leaving_the_line,
+    position_after,
+    removals,
+    when_asks_start,
+    when_nodes_go,
+)
+from .replay import Replay
+
+
+class Explainer:
+    """Questions share one replay, which starts afresh only to go back in time. It is not for two threads at once.
+
+    Times are ticks. Answers describe the end of their instant, when the policies have done all that they can. A
+    `position`, the number of events that have happened, may lie inside the instant: what is still to happen in it
+    then gets an answer of its own. A name that the run does not have raises `ScenarioError`.
+    """
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._replay: Replay | None = None
+
+    def job(self, name: str, time: int, position: int | None = None) -> Explanation:
+        """A job that has no pending asks of its own answers for its nested tasks."""
+        replay = self._at(time)
+        job = replay.cluster.jobs[_known("job", name, replay.cluster.jobs)]
+        if job.children and not replay.pending[name] and replay.pending[job.children.spec.name]:
+            job = job.children
+        return self._asks(replay, job.spec.name, [job], position)
+
+    def queue(self, path: str, time: int, position: int | None = None) -> Explanation:
+        """For the jobs in it and below it."""
+        path = _known("queue", path.lower(), self._run.scenario.queue_tree())
+        replay = self._at(time)
+        jobs = [job for job in replay.cluster.jobs.values() if path in lineage(job.spec.queue)]
+        return self._asks(replay, path, jobs, position)
+
+    def pool(self, name: str, time: int, position: int | None = None) -> Explanation:
+        replay = self._at(time)
+        nodes = replay.cluster.nodes_of(_known("pool", name, replay.cluster.pools))
+        going = [event for event in self._going(time, position).values() if event.pool == name]
+        standing = f"At {clock(time)}, pool {name} has {counted(len(nodes), 'node') if nodes else 'no nodes'}."
+        if not nodes:
+            return Explanation(time, standing, _gone_this_instant(going))
+        outlook, answers = self._nodes(replay, nodes)
+        return Explanation(time, f"{standing} {outlook}", (*_gone_this_instant(going), *answers))
+
+    def node(self, name: str, time: int, position: int | None = None) -> Explanation:
+        events = self._run.events
+        launches = {event.node: event for event in events if isinstance(event, NodeLaunched)}
+        launch, replay = launches[_known("node", name, launches)], self._at(time)
+        if node := next((node for node in replay.cluster.nodes() if node.name == name), None):
+            outlook, answers = self._nodes(replay, [node])
+            return Explanation(time, f"At {clock(time)}, {name} is {node.state.value}. {outlook}", answers)
+        if launch.time > time:
+            return Explanation(time, f"At {clock(time)}, {name} is not up yet. It is launched at {clock(launch.time)}.")
+        removal = next(event for event in events if isinstance(event, NodeRemoved) and event.node == name)
+        going = _gone_this_instant([removal] if name in self._going(time, position) else [])
+        return Explanation(time, f"{name} is removed at {clock(removal.time)}: {because(removal.cause)}.", going)
+
+    def event(self, index: int) -> Explanation:
+        """For the event at that index of the log, as things stood just before it. Only a decision has answers."""
+        events = self._run.events
+        if not 0 <= index < len(events):
+            raise refuse("", f"The run has no event {index}. Use a number from 0 to {len(events) - 1}.")
+        event = events[index]
+        answers = tuple(explain_choice(self._at(event.time - 1), event))
+        told = self._told.get(index, "A step of an event that is told beside it")
+        return Explanation(event.time, f"At {clock(event.time)}: {told}.", answers)
+
+    @cached_property
+    def _told(self) -> dict[int, str]:
+        return {index: entry.text for entry in feed(self._run) for index in entry.events}
+
+    def _at(self, time: int) -> Replay:
+        if self._run.stopped_early and time > self._run.end:
+            raise refuse("", f"{self._run.stop_notice} Ask for an earlier time.")
+        if self._replay is None or self._replay.now > time:
+            self._replay = Replay(self._run)
+        self._replay.play_to(time)
+        return self._replay
+
+    def _asks(self, replay: Replay, subject: str, jobs: Sequence[JobState], position: int | None) -> Explanation:
+        run, time, names = self._run, replay.now, {job.spec.name for job in jobs}
+        rest_of_instant = [] if position is None else run.events[position : position_after(run, time)]
+        next_up = Counter(event.job for event in leaving_the_line(rest_of_instant, names))
+        held = (Held(replay.cluster.jobs[name], count, NextInLine()) for name, count in next_up.items())
+        answers = tuple(answers_for_asks(Question.PENDING, held))
+        when = f"At the end of the instant {clock(time)}" if next_up else f"At {clock(time)}"
+        if not (pending := sum(replay.pending[name] for name in names)):
+            return Explanation(
+                time, f"{when}, {subject} has no pending asks. {instead_of_pending(run, time, names)}", answers
+            )
+        answers += tuple(explain_asks(replay, [job for job in jobs if replay.pending[job.spec.name]]))
+        outlook = when_asks_start(run, time, names, pending)
+        return Explanation(time, f"{when}, {subject} has {counted(pending, 'pending ask')}. {outlook}", answers)
+
+    def _nodes(self, replay: Replay, nodes: Sequence[Node]) -> tuple[str, tuple[Answer, ...]]:
+        run = self._run
+        removed = removals(run.events[position_after(run, replay.now) :])
+        answers = tuple(
+            replace(answer, text=f"{answer.text} {when_nodes_go(run, removed, answer.nodes)}")
+            if len(nodes) > 1
+            else answer
+            for answer in answers_for_nodes(why_up(replay, nodes))
+        )
+        return when_nodes_go(run, removed, [node.name for node in nodes]), answers
+
+    def _going(self, time: int, position: int | None) -> dict[str, NodeRemoved]:
+        return {} if position is None else removals(self._run.events[position : position_after(self._run, time)])
+
+
+def _gone_this_instant(going: Sequence[NodeRemoved]) -> tuple[Answer, ...]:
+    reason, names = GoesNext(this_instant=True), tuple(event.node for event in going)
+    return (Answer(Question.STILL_UP, reason.code, len(names), sentence(reason), (reason,), nodes=names),) * bool(names)
+
+
+def _known(noun: str, name: str, names: Iterable[str]) -> str:
+    known = list(names)
+    if name not in known:
+        raise refuse("", f"There is no {noun} {quote(name)}. {suggest(name, known) if known else 'The run has none.'}")
+    return name

@@ -1,0 +1,143 @@
+"""Why no node has come for asks that lack room: what the autoscaler reckons, set against the faults that it cannot see."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+from ...scenario.durations import TICKS_PER_SECOND, ticks
+from ...simulation import reasons
+from ...simulation.common_reasons import amounts_at, pool_names
+from ...simulation.reasons import Held, Reason
+from ...simulation.state import JobState, Node, NodePool, NodeState
+from ...simulation.vectors import copies_that_fit, minus, times
+from .answer import at_most
+from .replay import Replay
+
+LACK_OF_ROOM = ("no_room", "fragmented", "node_reserved")
+
+
+class NoNode:
+    """For one moment. The autoscaler is asked once, for all jobs."""
+
+    def __init__(self, replay: Replay) -> None:
+        self._replay = replay
+        self._cluster = replay.cluster
+        self._off = replay.why_off()
+
+    def of(self, job: JobState, pending: Sequence[Held]) -> list[Held]:
+        """`pending` says why the job's asks are pending."""
+        lacking = sum(each.asks for each in pending if each.reason.code in LACK_OF_ROOM)
+        never = sum(each.asks for each in pending if isinstance(each.reason, reasons.NeverFits))
+        if lacking:
+            return list(at_most(lacking, self._with_faults(job, self._reckoned(job, lacking))))
+        if never and not self._off:  # All that is left to tell is that it counts on nodes that will not do.
+            held = at_most(never, self._with_faults(job, self._plan.get(job, [])))
+            return [each for each in held if isinstance(each.reason, reasons.OverheadMisjudged | reasons.SeesRoom)]
+        return []
+
+    def _reckoned(self, job: JobState, lacking: int) -> list[Held]:
+        if not self._off:
+            return [*self._plan.get(job, ()), *self._replay.scheduler.why_not_shown(job, self._replay.now)]
+        coming = self._on_booting_nodes.get(job, [])
+        return [*coming, Held(job, max(lacking - sum(each.asks for each in coming), 0), self._off)]
+
+    @cached_property
+    def _plan(self) -> dict[JobState, list[Held]]:
+        replay, by_job = self._replay, dict[JobState, list[Held]]()
+        if replay.autoscaler:
+            for each in replay.autoscaler.why_no_node(replay.now, replay.simulation.scheduler.demand()):
+                by_job.setdefault(each.job, []).append(each)
+        return by_job
+
+    @cached_property
+    def _on_booting_nodes(self) -> dict[JobState, list[Held]]:
+        """With no autoscaler to reckon it, the jobs take the booting nodes' room in their listed order."""
+        replay, by_job = self._replay, dict[JobState, list[Held]]()
+        rooms = {node: node.free for node in self._cluster.nodes() if node.state is NodeState.BOOTING}
+        for job in (job for job in self._cluster.jobs.values() if rooms and replay.pending[job.spec.name]):
+            pending = replay.scheduler.why_pending(job, replay.now)
+            left = sum(each.asks for each in pending if each.reason.code in LACK_OF_ROOM)
+            for node in (node for node in rooms if node.pool in job.shape.pools):
+                if count := copies_that_fit(job.shape.amounts, rooms[node], left):
+                    rooms[node], left = minus(rooms[node], times(job.shape.amounts, count)), left - count
+                    by_job.setdefault(job, []).append(Held(job, count, reasons.CountsOn((node,))))
+        return by_job
+
+    def _with_faults(self, job: JobState, held: Iterable[Held]) -> Iterator[Held]:
+        counted_on, others = [], []
+        for each in held:
+            if isinstance(each.reason, reasons.CountsOn):
+                counted_on.append((each.asks, each.reason.nodes))
+            else:
+                others += [each._replace(reason=reason) for reason in self._behind(job, each.reason)]
+        yield from self._truth_of_nodes(job, counted_on)
+        yield from others
+
+    def _behind(self, job: JobState, reason: Reason) -> list[Reason]:
+        match reason:
+            case reasons.NextPass():
+                pools = [pool for name in reason.pools for pool in self._cluster.offerings[name]]
+                if pools and not any(pool in job.shape.pools for pool in pools):
+                    return [self._misjudged(job, pools) or reason]
+                return [self._refusal(reason.pools) or self._lateness(job) or reason]
+            case reasons.LaunchLimit():
+                return [*filter(None, [self._refusal((reason.pool,))]), reason]
+            case reasons.NoPoolFits():
+                return [self._misjudged(job, job.shape.pools) or reason]
+        return [reason]
+
+    def _refusal(self, pools: Sequence[str]) -> Reason | None:
+        """If the cloud refused the latest launch, and that was in the latest pass."""
+        since = self._replay.now - ticks(self._cluster.scenario.autoscaler.pass_interval)
+        refused = {
+            name: pool.refused_at
+            for name in pools
+            for pool in self._cluster.offerings[name]
+            if pool.refused_at is not None and pool.refused_at > since
+        }
+        return reasons.NoCapacity(tuple(refused), max(refused.values()) / TICKS_PER_SECOND) if refused else None
+
+    def _lateness(self, job: JobState) -> Reason | None:
+        lag, simulation = self._cluster.scenario.faults.demand_lag, self._replay.simulation
+        if not lag:
+            return None
+        seen, shown = (
+            sum(each.count for each in demand if each.job is job)
+            for demand in (simulation.passes.late_demand, simulation.scheduler.demand())
+        )
+        return reasons.DemandLate(lag) if seen < shown else None
+
+    def _misjudged(self, job: JobState, pools: Iterable[NodePool]) -> Reason | None:
+        for pool in pools:
+            if differ := [at for at in job.shape.named if pool.capacity[at] != pool.expected[at]]:
+                reckoned, real = (amounts_at(self._cluster, each, differ) for each in (pool.expected, pool.capacity))
+                return reasons.OverheadMisjudged(pool.spec.name, reckoned, real)
+        return None
+
+    def _truth_of_nodes(self, job: JobState, counted_on: list[tuple[int, tuple[Node, ...]]]) -> Iterator[Held]:
+        """The asks are taken to be spread evenly over the nodes."""
+        asks, nodes_of = Counter[str](), dict[str, dict[Node, None]]()
+        for count, nodes in counted_on:
+            for number, node in enumerate(nodes):
+                useless = node.state is not NodeState.BOOTING or node.pool not in job.shape.pools
+                kind = "useless" if useless else "dud" if node.joins_at is None else "booting"
+                asks[kind] += count * (number + 1) // len(nodes) - count * number // len(nodes)
+                nodes_of.setdefault(kind, {})[node] = None
+        if duds := list(nodes_of.get("dud", ())):
+            yield Held(job, asks["dud"], reasons.NodeNotJoined(*never_joining(duds)))
+        if coming := list(nodes_of.get("booting", ())):
+            yield Held(job, asks["booting"], reasons.NodeBooting(*booting(coming)))
+        if useless_nodes := nodes_of.get("useless"):
+            pools = [node.pool for node in useless_nodes]
+            misjudged = self._misjudged(job, (pool for pool in pools if pool not in job.shape.pools))
+            yield Held(job, asks["useless"], misjudged or reasons.SeesRoom(pool_names(pools), len(pools)))
+
+
+def booting(nodes: Sequence[Node]) -> tuple[tuple[str, ...], int, float, float]:
+    ready_at = [node.joins_at / TICKS_PER_SECOND for node in nodes if node.joins_at is not None]
+    return pool_names(node.pool for node in nodes), len(nodes), min(ready_at), max(ready_at)
+
+
+def never_joining(nodes: Sequence[Node]) -> tuple[tuple[str, ...], int, float]:
+    launched_at = min(node.launched_at for node in nodes) / TICKS_PER_SECOND
+    return pool_names(node.pool for node in nodes), len(nodes), launched_at

@@ -1,0 +1,56 @@
+"""Why nodes are still up."""
+
+from collections.abc import Iterator, Sequence
+
+from ...simulation import reasons
+from ...simulation.causes import Cause
+from ...simulation.common_reasons import busy
+from ...simulation.events import NodeDraining
+from ...simulation.reasons import Kept
+from ...simulation.state import Node, NodeState
+from .no_node import booting, never_joining
+from .replay import Replay
+
+
+def why_up(replay: Replay, nodes: Sequence[Node]) -> Iterator[Kept]:
+    """For nodes of one pool, or for Ray's head."""
+    if nodes[0].pool.is_head:
+        yield Kept(nodes, reasons.IsHead())
+        return
+    ready, coming, draining = (
+        [node for node in nodes if node.state is state]
+        for state in (NodeState.READY, NodeState.BOOTING, NodeState.DRAINING)
+    )
+    if off := replay.why_off():
+        yield Kept([node for node in nodes if not node.goes_when_empty], off)
+        yield from busy(ready)
+    elif ready and replay.autoscaler:
+        kept = list(replay.autoscaler.why_up(ready, replay.now, replay.simulation.scheduler.demand()))
+        held = {node for each in kept for node in each.nodes}
+        yield from kept
+        yield from _unheld(replay, [node for node in ready if node not in held])
+    if duds := [node for node in coming if node.joins_at is None]:
+        yield Kept(duds, reasons.NeverJoins(*never_joining(duds)))
+    if joining := [node for node in coming if node.joins_at is not None]:
+        yield Kept(joining, reasons.StillBooting(*booting(joining)))
+    if draining:
+        yield from _draining(replay, draining)
+
+
+def _unheld(replay: Replay, nodes: list[Node]) -> Iterator[Kept]:
+    """Demand that has been met since may still hold them, if the autoscaler sees it late."""
+    if nodes and replay.autoscaler and (lag := replay.cluster.scenario.faults.demand_lag):
+        late = replay.autoscaler.why_up(nodes, replay.now, replay.simulation.passes.late_demand)
+        held = {node for each in late for node in each.nodes}
+        yield Kept([node for node in nodes if node in held], reasons.DemandLate(lag))
+        nodes = [node for node in nodes if node not in held]
+    yield Kept(nodes, reasons.GoesNext())
+
+
+def _draining(replay: Replay, nodes: list[Node]) -> Iterator[Kept]:
+    causes = {event.node: event.cause for event in replay.simulation.events if isinstance(event, NodeDraining)}
+    by_cause: dict[Cause, list[Node]] = {}
+    for node in nodes:
+        by_cause.setdefault(causes[node.name], []).append(node)
+    for cause, alike in by_cause.items():
+        yield Kept(alike, reasons.Draining(cause, sum(len(node.asks) for node in alike)))

@@ -1,0 +1,108 @@
+"""What the finished run knows of a moment: when its pending asks start, and when its nodes go."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter
+from typing import TypeGuard
+
+from ...run import Run
+from ...scenario.durations import TICKS_PER_SECOND, format_duration
+from ...simulation.events import AskEnded, AskPlaced, AsksSubmitted, Event, NodeLaunched, NodeRemoved
+from ..wording import because
+
+
+def clock(time: int) -> str:
+    return format_duration(time / TICKS_PER_SECOND)
+
+
+def position_after(run: Run, time: int) -> int:
+    """How many events have happened once that instant is over."""
+    return bisect_right(run.events, time, key=attrgetter("time"))
+
+
+def leaving_the_line(events: Sequence[Event], jobs: Collection[str]) -> list[AskPlaced | AskEnded]:
+    """How those of the jobs' asks that were pending before these events start, or end without starting."""
+    newest = next((event.asks.start for event in events if isinstance(event, AsksSubmitted)), None)
+    return [
+        event
+        for event in events
+        if _leaves_the_line(event) and event.job in jobs and (newest is None or event.ask < newest)
+    ]
+
+
+def removals(events: Sequence[Event]) -> dict[str, NodeRemoved]:
+    """Of the nodes that were up before these events."""
+    new = {event.node for event in events if isinstance(event, NodeLaunched)}
+    return {event.node: event for event in events if isinstance(event, NodeRemoved) and event.node not in new}
+
+
+def when_asks_start(run: Run, time: int, jobs: Collection[str], pending: int) -> str:
+    left = leaving_the_line(run.events[position_after(run, time) :], jobs)
+    starts = [event.time for event in left if isinstance(event, AskPlaced)]
+    endings = Counter(event.outcome.value for event in left if isinstance(event, AskEnded))
+    parts = [f"{_share(len(starts), pending, 'starts', 'start')} {_span(starts)}"] if starts else []
+    parts += [f"{_share(count, pending, 'is', 'are')} {outcome} first" for outcome, count in endings.items()]
+    if waiting := pending - len(left):
+        parts.append(f"{_share(waiting, pending, 'is', 'are')} still pending when the run ends at {clock(run.end)}")
+    return _joined(parts)
+
+
+def instead_of_pending(run: Run, time: int, jobs: Collection[str]) -> str:
+    """What has become of the jobs' asks so far, and when some next have to wait."""
+    position, tally = position_after(run, time), Counter[str]()
+    for event in run.events[:position]:
+        if isinstance(event, AskPlaced | AskEnded) and event.job in jobs and not event.placeholder:
+            tally["running"] += 1 if isinstance(event, AskPlaced) else -(event.node is not None)
+            if isinstance(event, AskEnded):
+                tally[event.outcome.value] += 1
+    so_far = ", ".join(f"{count:,} {state}" for state, count in tally.items() if count)
+    told = f"So far: {so_far}." if so_far else "None has been submitted yet."
+    pending = 0
+    for later, instant in groupby(run.events[position:], attrgetter("time")):
+        pending += sum(change for job, change in pending_changes(instant) if job in jobs)
+        if pending:
+            return f"{told} Some are pending at {clock(later)}."
+    return f"{told} None has to wait later in the run."
+
+
+def pending_changes(events: Iterable[Event]) -> Iterator[tuple[str, int]]:
+    """By job. Placeholders are not counted as pending."""
+    for event in events:
+        if isinstance(event, AsksSubmitted):
+            if not event.placeholder:
+                yield event.job, len(event.asks)
+        elif _leaves_the_line(event):
+            yield event.job, -1
+
+
+def _leaves_the_line(event: Event) -> TypeGuard[AskPlaced | AskEnded]:
+    if isinstance(event, AskEnded):
+        return event.node is None and not event.placeholder
+    return isinstance(event, AskPlaced) and not event.placeholder
+
+
+def when_nodes_go(run: Run, removed: dict[str, NodeRemoved], nodes: Collection[str]) -> str:
+    going = [removed[name] for name in nodes if name in removed]
+    parts = [f"{_share(len(going), len(nodes), 'goes', 'go')} {_span([each.time for each in going])}"] if going else []
+    if len(nodes) == len(going) == 1:
+        parts[0] += f": {because(going[0].cause)}"
+    if staying := len(nodes) - len(going):
+        parts.append(f"{_share(staying, len(nodes), 'is', 'are')} still up when the run ends at {clock(run.end)}")
+    return _joined(parts)
+
+
+def _share(count: int, total: int, singular: str, plural: str) -> str:
+    subject = f"{count:,}" if count < total else "it" if total == 1 else "both" if total == 2 else f"all {total:,}"
+    return f"{subject} {singular if count == 1 else plural}"
+
+
+def _span(times: Sequence[int]) -> str:
+    first, last = min(times), max(times)
+    return f"at {clock(first)}" if first == last else f"between {clock(first)} and {clock(last)}"
+
+
+def _joined(parts: Sequence[str]) -> str:
+    text = ", and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+    return f"{text[0].upper()}{text[1:]}."

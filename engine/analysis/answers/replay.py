@@ -1,0 +1,53 @@
+"""A finished run, played again up to a moment, so that its policies can be asked about it."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from ...run import Run, build
+from ...scenario.durations import TICKS_PER_SECOND
+from ...simulation.decisions import Decision
+from ...simulation.policies import ExplainingAutoscaler, ExplainingScheduler
+from ...simulation.reasons import AutoscalerOff, AutoscalerStopped
+from .outlook import pending_changes
+
+
+class Replay:
+    """It only goes forwards."""
+
+    def __init__(self, run: Run) -> None:
+        self.simulation = simulation = build(run.scenario)
+        simulation.prolong(run.end)
+        self.cluster = simulation.cluster
+        assert isinstance(simulation.scheduler, ExplainingScheduler), "every scheduler explains itself"
+        self.scheduler = simulation.scheduler
+        self.autoscaler = simulation.autoscaler if isinstance(simulation.autoscaler, ExplainingAutoscaler) else None
+        self.now = -1
+        self.pending = Counter[str]()
+        """By job, without placeholders."""
+        self._counted = 0
+
+    def play_to(self, time: int) -> None:
+        """Through the whole of that instant."""
+        simulation = self.simulation
+        while (due := simulation.clock.next_time()) is not None and due <= time and simulation.step():
+            pass
+        self.now = time
+        for job, change in pending_changes(simulation.events[self._counted :]):
+            self.pending[job] += change
+        self._counted = len(simulation.events)
+
+    def watch(self, time: int, witness: Callable[[Sequence[Decision]], None]) -> None:
+        """Play on through that instant, and show the witness each of its batches of decisions."""
+        self.play_to(time - 1)
+        self.simulation.witness = witness
+        self.play_to(time)
+        self.simulation.witness = None
+
+    def why_off(self) -> AutoscalerOff | None:
+        if self.simulation.autoscaler is None:
+            return AutoscalerOff()
+        if self.autoscaler and (off := self.autoscaler.why_off()):
+            return off
+        until = self.simulation.passes.stopped_until
+        return AutoscalerStopped(None if math.isinf(until) else until / TICKS_PER_SECOND) if until > self.now else None

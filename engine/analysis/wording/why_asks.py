@@ -1,0 +1,170 @@
+"""Words for why an ask is pending, and why it has preempted nobody."""
+
+from ...scenario.durations import format_duration
+from ...scenario.quantities import describe_amount
+from ...simulation import reasons
+from .lists import amounts, listed, verb
+from .phrases import because, counted
+
+
+def _against(limit: reasons.Limit, kind: str) -> str:
+    most, used, asked = (describe_amount(each, limit.resource) for each in (limit.limit, limit.used, limit.asked))
+    if limit.asked > limit.limit:
+        return f"{limit.queue} has a {kind} of {most}, less than the {asked} that one ask needs"
+    if limit.used == limit.limit:
+        return f"{limit.queue} is at its {kind} of {most}"
+    if limit.used > limit.limit:
+        return f"{limit.queue} uses {used}, above its {kind} of {most}"
+    return f"{limit.queue} uses {used} of its {kind} of {most}, and an ask needs {asked}"
+
+
+@because.register
+def _queue_max(reason: reasons.QueueMax) -> str:
+    return "; ".join(_against(limit, "max") for limit in reason.limits)
+
+
+@because.register
+def _max_applications(reason: reasons.MaxApplications) -> str:
+    limits = listed(f"{queue} is at its limit of {counted(most, 'application')}" for queue, most in reason.limits)
+    return f"{limits}, so {counted(reason.waiting, 'more application')} must wait for one to finish"
+
+
+def shortfall(misfit: reasons.Misfit) -> str:
+    faults = [f"offers {amounts(misfit.offers)}"] if misfit.offers else []
+    faults += ["lacks the labels that it selects"] * misfit.wrong_labels
+    faults += [f"has the taint {listed(misfit.taints)}, which it does not tolerate"] * bool(misfit.taints)
+    return listed(faults) or "has no one GPU with that much"
+
+
+@because.register
+def _never_fits(reason: reasons.NeverFits) -> str:
+    asked = amounts(reason.asked)
+    what = f"all {reason.bundles:,} bundles of the STRICT_PACK group, {asked} in all" if reason.bundles > 1 else asked
+    offers = listed(f"a node of {each.pool} {shortfall(each)}" for each in reason.pools) or "there is no pool"
+    return f"No pool's node could hold {what}: {offers}"
+
+
+@because.register
+def _no_room(reason: reasons.NoRoom) -> str:
+    if not reason.nodes:
+        return "No node that it may use is ready"
+    who = f"the group's {reason.bundles:,} bundles need" if reason.bundles > 1 else "an ask needs"
+    nodes = "The 1 ready node that it may use has" if reason.nodes == 1 else "The {:,} ready nodes that it may use have"
+    return f"{nodes.format(reason.nodes)} {amounts(reason.free)} free, and {who} {amounts(reason.asked)}"
+
+
+@because.register
+def _fragmented(reason: reasons.Fragmented) -> str:
+    free = (
+        f"{counted(reason.nodes, 'ready node')} {verb(reason.nodes, 'has', 'have')} {amounts(reason.free)} free in all"
+    )
+    most, asked = amounts(reason.most_on_one), amounts(reason.asked)
+    if reason.bundles > 1:
+        layout = {"STRICT_PACK": " on one node", "STRICT_SPREAD": ", each on its own node"}.get(
+            reason.strategy or "", ""
+        )
+        return f"{free}, but not so as to hold {reason.bundles:,} bundles of {asked}{layout}"
+    if all(has >= needs for (_, has), (_, needs) in zip(reason.most_on_one, reason.asked, strict=True)):
+        return f"{free}, but no one node has {asked} together, with any share of a GPU on one device"
+    return f"{free}, but no one node has {asked}: the most on one is {most}"
+
+
+@because.register
+def _gang_incomplete(reason: reasons.GangIncomplete) -> str:
+    if reason.timeout is None:
+        room = f"{reason.with_room:,} of its {counted(reason.members, 'pending bundle')}"
+        return f"The placement group starts whole or not at all, and there is room for {room}"
+    held = f"The gang starts only when all of it has room, and holds room for {reason.with_room:,} of its "
+    held += counted(reason.members, "member")
+    if reason.times_out_at is None:
+        return f"{held}. Its timeout of {format_duration(reason.timeout)} begins when the first has room"
+    sequel = "fails" if reason.style == "hard" else "lets its members go on one by one"
+    return f"{held}. At {format_duration(reason.times_out_at)} it times out and {sequel}"
+
+
+@because.register
+def _victim_leaving(reason: reasons.VictimLeaving) -> str:
+    graces = listed(f"{format_duration(grace)} for {job}" for job, grace in reason.grace_periods)
+    keep = verb(reason.victims, "keeps its room through its", "keep their room through their")
+    return f"It has preempted, but {counted(reason.victims, 'victim')} {keep} grace period ({graces})"
+
+
+@because.register
+def _phantom_usage(reason: reasons.PhantomUsage) -> str:
+    reported, real, lost, limit = (
+        describe_amount(each, reason.resource)
+        for each in (reason.reported, reason.real, round(reason.reported - reason.real, 4), reason.limit)
+    )
+    return (
+        f"{reason.queue} counts {reported} against its {limit}, but its asks hold only {real}: "
+        f"{lost} belong to asks that have ended (YUNIKORN-2950)"
+    )
+
+
+@because.register
+def _scheduler_down(reason: reasons.SchedulerDown) -> str:
+    return f"The scheduler is restarting, and places nothing until {format_duration(reason.back_at)}"
+
+
+@because.register
+def _next_in_line(reason: reasons.NextInLine) -> str:
+    return "Their turn comes later in this same instant"
+
+
+@because.register
+def _no_guarantee(reason: reasons.NoGuarantee) -> str:
+    return f"Only a queue below its guarantee may preempt, and neither {reason.queue} nor a queue above it has one"
+
+
+@because.register
+def _guarantee_met(reason: reasons.GuaranteeMet) -> str:
+    limits = "; ".join(_against(limit, "guarantee") for limit in reason.limits)
+    return f"{limits}. A queue preempts only within its guarantee"
+
+
+@because.register
+def _preemption_delay(reason: reasons.PreemptionDelay) -> str:
+    return (
+        f"An ask in {reason.queue} waits {format_duration(reason.delay)} before it may preempt, "
+        f"which for the oldest of these is until {format_duration(reason.first_at)}"
+    )
+
+
+@because.register
+def _cannot_preempt(reason: reasons.CannotPreempt) -> str:
+    return f"{reason.job} is set not to preempt (can_preempt: false)"
+
+
+@because.register
+def _fenced(reason: reasons.Fenced) -> str:
+    fence = "is exactly at its max, which acts as a fence" if reason.at_max else "has a preemption fence"
+    beyond = f", and not from {listed(reason.outside)}" if reason.outside else ""
+    return f"{reason.queue} {fence}: victims may come only from other queues below it{beyond}"
+
+
+@because.register
+def _victims_protected(reason: reasons.VictimsProtected) -> str:
+    parts = []
+    for limit in reason.guarantees:
+        used, most = describe_amount(limit.used, limit.resource), describe_amount(limit.limit, limit.resource)
+        above = "too little above" if limit.used > limit.limit else "within"
+        parts.append(f"{limit.queue} uses {used}, {above} its guarantee of {most}")
+    parts += [f"{queue} has preemption disabled" for queue in reason.disabled]
+    return f"The asks that it could displace are protected: {listed(parts)}"
+
+
+@because.register
+def _victims_higher_priority(reason: reasons.VictimsHigherPriority) -> str:
+    def outranks(victim: reasons.Outranked) -> str:
+        if victim.highest is None:
+            return f"{victim.job} is behind a priority fence with a higher offset"
+        shifted = f" (after offsets it may take up to {victim.highest:,.0f})" * (victim.highest != reason.priority)
+        return f"{victim.job} in {victim.queue} has {victim.priority:,}{shifted}"
+
+    return f"Its priority of {reason.priority:,} is too low for these victims: {listed(map(outranks, reason.victims))}"
+
+
+@because.register
+def _preemption_spent(reason: reasons.PreemptionSpent) -> str:
+    how = f"the room went to another ask ({reason.bug})" if reason.bug else "that did not make room for it"
+    return f"An ask preempts only once. Each of these has done so, and {how}"

@@ -1,0 +1,75 @@
+"""The reasons that any scheduler or autoscaler gives in the same way, from the cluster's state alone."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from ..scenario.quantities import whole
+from ..scenario.selectors import matches, tolerates
+from .causes import Cause
+from .reasons import Amounts, Busy, Fragmented, Kept, Misfit, NeverFits, NoRoom, Rival, StoredResult
+from .state import Cluster, Node, NodePool, NodeState, Shape
+from .vectors import Vector, fits, times
+
+
+def amounts_at(cluster: Cluster, vector: Vector, positions: Iterable[int]) -> Amounts:
+    return tuple((cluster.space.names[at], whole(vector[at])) for at in positions)
+
+
+def pool_names(pools: Iterable[NodePool]) -> tuple[str, ...]:
+    """Each once, and without Ray's head."""
+    return tuple(dict.fromkeys(pool.spec.name for pool in pools if not pool.is_head))
+
+
+def misfit(cluster: Cluster, shape: Shape, pool: NodePool, asked: Vector, offered: Vector) -> Misfit:
+    short = [at for at in shape.named if offered[at] < asked[at]]
+    taints = tuple(taint for taint in pool.spec.taints if not tolerates(shape.tolerations, (taint,)))
+    wrong_labels = not matches(shape.selector, pool.machine.labels)
+    return Misfit(pool.spec.name, amounts_at(cluster, offered, short), wrong_labels, taints)
+
+
+def never_fits(cluster: Cluster, shape: Shape, bundles: int = 1) -> NeverFits:
+    """For so many asks on one node."""
+    asked = times(shape.amounts, bundles)
+
+    def distance(misfit: Misfit) -> tuple[bool, int, list[float]]:
+        return misfit.wrong_labels, len(misfit.offers), [-amount for _, amount in misfit.offers]
+
+    closest = (
+        min((misfit(cluster, shape, pool, asked, pool.capacity) for pool in machines), key=distance)
+        for machines in cluster.offerings.values()
+    )
+    return NeverFits(amounts_at(cluster, asked, shape.named), bundles, tuple(closest))
+
+
+def lack_of_room(cluster: Cluster, shape: Shape, bundles: int = 1, strategy: str | None = None) -> NoRoom | Fragmented:
+    """For an ask, or a placement group, that its scheduler finds no node for."""
+    allowed = cluster.shape(cluster.space.zero, shape.selector, shape.tolerations).pools
+    ready = NodeState.READY
+    rooms = Counter(node.free for pool in allowed for node in pool.nodes.values() if node.state is ready)
+    asked, pools, nodes = times(shape.amounts, bundles), pool_names(shape.pools), rooms.total()
+    free = tuple(sum(max(room[at], 0) * count for room, count in rooms.items()) for at in range(len(asked)))
+    if not nodes or not fits(asked, free):
+        short = [at for at in shape.named if free[at] < asked[at]]
+        return NoRoom(amounts_at(cluster, asked, short), amounts_at(cluster, free, short), nodes, pools, bundles)
+    most = tuple(max(room[at] for room in rooms) for at in range(len(asked)))
+    one, in_all, on_one = (amounts_at(cluster, vector, shape.named) for vector in (shape.amounts, free, most))
+    return Fragmented(one, in_all, on_one, nodes, pools, bundles, strategy)
+
+
+def busy(nodes: Iterable[Node]) -> Iterator[Kept]:
+    if holding := [node for node in nodes if node.asks]:
+        jobs = Counter(ask.job.spec.name for node in holding for ask in node.asks)
+        yield Kept(holding, Busy(tuple(jobs.most_common())))
+
+
+def stored_results(nodes: Iterable[Node]) -> Iterator[Kept]:
+    if holding := [node for node in nodes if node.results]:
+        yield Kept(holding, StoredResult(tuple(sorted({job.spec.name for node in holding for job in node.results}))))
+
+
+def rivals(losses: Iterable[tuple[str, Cause]]) -> tuple[Rival, ...]:
+    """Those that lost in the same way as one, in the order given."""
+    names: dict[Cause, dict[str, None]] = {}
+    for name, lost_on in losses:
+        names.setdefault(lost_on, {})[name] = None
+    return tuple(Rival(tuple(each), lost_on) for lost_on, each in names.items())
