@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -26,7 +27,7 @@ from .events import (
 )
 from .vectors import ResourceSpace, Vector, plus, times
 
-_TICKS_PER_HOUR = 3600 * TICKS_PER_SECOND
+TICKS_PER_HOUR = 3600 * TICKS_PER_SECOND
 _COUNTED_OUTCOMES = tuple(outcome for outcome in Outcome if outcome is not Outcome.RELEASED)
 _WASTED = (Outcome.PREEMPTED, Outcome.EVICTED, Outcome.RESTARTED)
 _ASK_FIGURES = ("running", "pending", *(outcome.value for outcome in _COUNTED_OUTCOMES), "placeholders")
@@ -49,6 +50,10 @@ class JobTally:
     """The same for the spells in which CPUs were lent."""
     lost_ticks: int = 0
     """How long asks ran whose work was thrown away."""
+    waits: list[int] = field(default_factory=list)
+    """Those that are over."""
+    unstarted: dict[int, int] = field(default_factory=dict)
+    """The arrival of each ask that has not started, whether or not it still can."""
 
     def figures(self) -> dict[str, int]:
         counts = (
@@ -73,6 +78,16 @@ class PoolTally:
         return {name: getattr(self, name) for name in ("ready", "booting", "draining", "launched", "terminated")}
 
 
+def spread(name: str, spans: Sequence[int]) -> dict[str, float]:
+    """The mean, p95 (by nearest rank) and max of some spans of ticks, in seconds. They are 0 if there are none."""
+    ordered = sorted(spans) or [0]
+    return {
+        f"{name}_mean": sum(ordered) / len(ordered) / TICKS_PER_SECOND,
+        f"{name}_p95": ordered[math.ceil(len(ordered) * 95 / 100) - 1] / TICKS_PER_SECOND,
+        f"{name}_max": ordered[-1] / TICKS_PER_SECOND,
+    }
+
+
 class Ledger:
     """Give it the events in order; ask for figures at any time from the last event's on."""
 
@@ -93,9 +108,7 @@ class Ledger:
         self._started: dict[int, int] = {}
         self._lineages = {path: lineage(path) for path in scenario.queue_tree()}
         self._last_node_event: dict[str, NodeEvent] = {}
-        self._unstarted: dict[int, int] = {}
-        """The arrival of each ask that has not started, whether or not it still can."""
-        self._waits: list[int] = []
+        self._arrived = self._waiting = 0
         self._wait_ticks = 0
         """Start times less arrival times, so the asks that have not started are missing their starts."""
 
@@ -105,9 +118,12 @@ class Ledger:
         elif isinstance(event, AskEnded):
             self._ended(event)
         elif isinstance(event, AsksSubmitted) and not event.placeholder:
-            self.jobs[event.job].pending += len(event.asks)
-            self._unstarted.update(dict.fromkeys(event.asks, event.time))
-            self._wait_ticks -= event.time * len(event.asks)
+            job, count = self.jobs[event.job], len(event.asks)
+            job.pending += count
+            job.unstarted.update(dict.fromkeys(event.asks, event.time))
+            self._arrived += count
+            self._waiting += count
+            self._wait_ticks -= event.time * count
         elif isinstance(event, NodeEvent):
             self._bill(event)
             if event.pool is not None:
@@ -141,8 +157,9 @@ class Ledger:
             self._nodes_up[price] -= 1
             self._node_ticks[price] += event.time
 
-    def _wait_ends(self, event: AskPlaced | AskEnded) -> None:
-        self._waits.append(event.time - self._unstarted.pop(event.ask))
+    def _wait_ends(self, job: JobTally, event: AskPlaced | AskEnded) -> None:
+        job.waits.append(event.time - job.unstarted.pop(event.ask))
+        self._waiting -= 1
         self._wait_ticks += event.time
 
     def _placed(self, event: AskPlaced) -> None:
@@ -154,7 +171,7 @@ class Ledger:
         job.running += 1
         job.ask_ticks -= event.time
         self._started[event.ask] = event.time
-        self._wait_ends(event)
+        self._wait_ends(job, event)
 
     def _ended(self, event: AskEnded) -> None:
         job = self.jobs[event.job]
@@ -163,7 +180,7 @@ class Ledger:
         elif event.node is None:
             job.pending -= 1
             if event.outcome is Outcome.RESTARTED:  # The ask that replaces it waits on.
-                self._wait_ends(event)
+                self._wait_ends(job, event)
         else:
             job.running -= 1
             job.ask_ticks += event.time
@@ -187,24 +204,23 @@ class Ledger:
 
     def cost(self, time: int) -> float:
         paid = (price * (self._node_ticks[price] + up * time) for price, up in self._nodes_up.items())
-        return round(math.fsum(paid) / _TICKS_PER_HOUR, 9)
+        return round(math.fsum(paid) / TICKS_PER_HOUR, 9)
 
-    def _less_cpus(self, job: JobTally, whole: int, without_cpus: int) -> Vector:
+    def less_cpus(self, job: JobTally, whole: int, without_cpus: int) -> Vector:
         """The job's amounts times `whole`, of which `without_cpus` have lent their CPUs."""
         named = zip(self.space.names, job.amounts, strict=True)
         return tuple(amount * (whole - without_cpus if name == "cpu" else whole) for name, amount in named)
 
     def wait_mean(self, time: int) -> float:
         """In seconds, over the asks that have arrived. One that has not started has waited until `time`."""
-        asks = len(self._waits) + len(self._unstarted)
-        return (self._wait_ticks + time * len(self._unstarted)) / (asks or 1) / TICKS_PER_SECOND
+        return (self._wait_ticks + time * self._waiting) / (self._arrived or 1) / TICKS_PER_SECOND
 
     def snapshot(self, time: int) -> dict[str, Any]:
         jobs = {name: job.figures() for name, job in self.jobs.items()}
         counts = {path: Counter[str]() for path in self._lineages}
         allocated = dict.fromkeys(self._lineages, self.space.zero)
         for name, job in self.jobs.items():
-            held = self._less_cpus(job, job.running, job.lending)
+            held = self.less_cpus(job, job.running, job.lending)
             for path in self._lineages[job.queue]:
                 counts[path].update(jobs[name])
                 allocated[path] = plus(allocated[path], held)
@@ -226,25 +242,28 @@ class Ledger:
         }
 
     def summary(self, time: int) -> dict[str, Any]:
+        totals = self.totals(self.jobs.values(), time)
+        return {"cost": self.cost(time), "duration": time / TICKS_PER_SECOND, **totals, "restarts": self._restarts}
+
+    def totals(self, jobs: Iterable[JobTally], time: int) -> dict[str, Any]:
+        """The part of the summary that some jobs account for."""
         counts = Counter[str]()
         held = lost = self.space.zero
-        for job in self.jobs.values():
+        waits: list[int] = []
+        for job in jobs:
             counts.update(job.figures())
             ran, lent = job.ask_ticks + job.running * time, job.lent_ticks + job.lending * time
-            held = plus(held, self._less_cpus(job, ran, lent))
+            held = plus(held, self.less_cpus(job, ran, lent))
             lost = plus(lost, times(job.amounts, job.lost_ticks))
-        waits = sorted([*self._waits, *(time - arrival for arrival in self._unstarted.values())]) or [0]
+            waits += job.waits
+            waits += [time - arrival for arrival in job.unstarted.values()]
         return {
-            "cost": self.cost(time),
-            "duration": time / TICKS_PER_SECOND,
             **{figure: counts[figure] for figure in _ASK_FIGURES if figure != "placeholders"},
-            "wait_mean": self.wait_mean(time),
-            "wait_p95": waits[math.ceil(len(waits) * 95 / 100) - 1] / TICKS_PER_SECOND,
+            **spread("wait", waits),
             "resource_hours": self._hours(held),
             "lost_hours": self._hours(lost),
-            "restarts": self._restarts,
         }
 
     def _hours(self, unit_ticks: Vector) -> dict[str, float]:
         named = zip(self.space.names, unit_ticks, strict=True)
-        return {name: amount / (UNITS_PER_WHOLE * _TICKS_PER_HOUR) for name, amount in named}
+        return {name: amount / (UNITS_PER_WHOLE * TICKS_PER_HOUR) for name, amount in named}

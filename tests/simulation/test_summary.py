@@ -14,6 +14,7 @@ def test_a_run_with_no_duration_ends_with_its_last_change():
         **{"running": 0, "pending": 0, "completed": 20, "preempted": 0, "evicted": 0, "cancelled": 0, "rejected": 0},
         "wait_mean": 9.5 * 180,
         "wait_p95": 18 * 180,
+        "wait_max": 19 * 180,
         "resource_hours": {"cpu": 1, "gpu": 0},
         **{"restarted": 0, "restarts": 0, "lost_hours": {"cpu": 0, "gpu": 0}},
     }

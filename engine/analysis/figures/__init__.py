@@ -1,0 +1,5 @@
+"""The figures of a whole run, as plain data. `scenario.figures` gives their titles, units and paths."""
+
+from .reading import Reading, figures
+
+__all__ = ["Reading", "figures"]

@@ -1,0 +1,108 @@
+"""Who the nodes' time was spent on: a queue, or nobody."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+from ...simulation.events import NodeLaunched
+from ...simulation.ledger import TICKS_PER_HOUR
+from ...simulation.vectors import ResourceSpace, Vector, minus, plus
+
+_WHOLE_NODE = 10**9
+"""Weights are integers, so that a node's come back to exactly 0."""
+
+
+@dataclass(slots=True)
+class NodeBill:
+    launch: NodeLaunched
+    capacity: Vector
+    used: Vector
+    settled_at: int
+    weights: dict[str, int] = field(default_factory=dict)
+    """By queue: the sum of its asks' dominant shares of the node."""
+    ready_at: int | None = None
+    removed_at: int | None = None
+    idle: list[tuple[int, int]] = field(default_factory=list)
+    """The spells in which it held no ask."""
+    full_ticks: float = 0.0
+    """Its time, weighed by how full it was."""
+
+    @property
+    def price(self) -> float:
+        """For one tick."""
+        return self.launch.machine.price_per_hour / TICKS_PER_HOUR
+
+    @property
+    def ticks(self) -> int:
+        return self.settled_at - self.launch.time
+
+    def share(self, amounts: Vector) -> float:
+        return max([amount / room for amount, room in zip(amounts, self.capacity, strict=True) if room], default=0.0)
+
+
+class Bills:
+    def __init__(self, space: ResourceSpace) -> None:
+        self._space = space
+        self.nodes: dict[str, NodeBill] = {}
+        self.by_queue: dict[str, float] = {}
+        self._weights: dict[tuple[Vector, Vector], int] = {}
+
+    def launch(self, event: NodeLaunched) -> None:
+        capacity = self._space.vector(event.machine.resources)
+        self.nodes[event.node] = NodeBill(event, capacity, self._space.zero, event.time)
+
+    def remove(self, name: str, time: int) -> None:
+        self._settle(self.nodes[name], time)
+        self.nodes[name].removed_at = time
+
+    def hold(self, name: str, time: int, queue: str, amounts: Vector, step: int, *, in_use: bool = True) -> None:
+        """An ask comes (1) or goes (-1). A placeholder's room is paid for by its queue, but is not in use."""
+        node = self.nodes[name]
+        self._settle(node, time)
+        if (key := (amounts, node.capacity)) not in self._weights:
+            # An ask that needs nothing still keeps its node up.
+            self._weights[key] = max(round(node.share(amounts) * _WHOLE_NODE), 1)
+        if weight := node.weights.pop(queue, 0) + step * self._weights[key]:
+            node.weights[queue] = weight
+        if in_use:
+            node.used = (plus if step > 0 else minus)(node.used, amounts)
+
+    def close(self, end: int) -> None:
+        for node in self.nodes.values():
+            if node.removed_at is None:
+                self._settle(node, end)
+
+    def _settle(self, node: NodeBill, time: int) -> None:
+        since, node.settled_at = node.settled_at, time
+        if time == since:
+            return
+        if not node.weights:
+            node.idle.append((since, time))
+            return
+        node.full_ticks += min(node.share(node.used), 1) * (time - since)
+        each = node.price * (time - since) / sum(node.weights.values())
+        for queue, weight in node.weights.items():
+            self.by_queue[queue] = self.by_queue.get(queue, 0) + each * weight
+
+    def idle_cost(self) -> float:
+        return sum(node.price * (end - start) for node in self.nodes.values() for start, end in node.idle)
+
+    def utilisation(self) -> float:
+        nodes = [node for node in self.nodes.values() if any(node.capacity) and node.ticks]
+        priced = any(node.price for node in nodes)
+        weighed = [(node.price if priced else 1, node) for node in nodes]
+        paid = sum(weight * node.ticks for weight, node in weighed)
+        return sum(weight * node.full_ticks for weight, node in weighed) / paid if paid else 0.0
+
+    def offered_hours(self) -> dict[str, float]:
+        ticks = Counter[Vector]()
+        for node in self.nodes.values():
+            ticks[node.capacity] += node.ticks
+        offers = [(self._space.amounts(capacity), up / TICKS_PER_HOUR) for capacity, up in ticks.items()]
+        return {name: sum(amounts[name] * hours for amounts, hours in offers) for name in self._space.names}
+
+    def peak_nodes(self) -> int:
+        """After the events of an instant, as in a snapshot."""
+        steps = Counter(node.launch.time for node in self.nodes.values())
+        steps.subtract(node.removed_at for node in self.nodes.values() if node.removed_at is not None)
+        return max(accumulate(steps[time] for time in sorted(steps)), default=0)

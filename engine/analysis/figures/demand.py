@@ -1,0 +1,116 @@
+"""What each queue wanted over time, and when it was held below its guarantee."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from ...scenario.actions import SetQueue
+from ...scenario.model import Scenario
+from ...scenario.queues import Queue, effective_limit, lineage
+from ...simulation.ledger import Ledger
+from ...simulation.vectors import Vector, minus, plus, times
+
+
+@dataclass(slots=True)
+class Shortfall:
+    """A stretch of time in which a queue had asks pending and held this much, less than its guarantee."""
+
+    start: int
+    end: int
+    held: Vector
+    guaranteed: dict[int, int]
+    """By the resource's position, for those that its pending asks need."""
+
+
+@dataclass(slots=True, eq=False)
+class QueueDemand:
+    settings: Queue
+    levels: Vector
+    """Three vectors end to end, so that one sum updates them: its demand, what is pending, and what it holds."""
+    guaranteed: dict[int, int] = field(default_factory=dict)
+    since: int = 0
+    ticks_at: Counter[Vector] = field(default_factory=Counter)
+    """How long its demand stood at each level."""
+    shortfalls: list[Shortfall] = field(default_factory=list)
+
+    def settle(self, time: int) -> None:
+        size = len(self.levels) // 3
+        self.ticks_at[self.levels[:size]] += time - self.since
+        if self.guaranteed and time > self.since:
+            pending, held = self.levels[size : 2 * size], self.levels[2 * size :]
+            wanted = {index: amount for index, amount in self.guaranteed.items() if pending[index]}
+            if wanted and all(held[index] < amount for index, amount in wanted.items()):
+                self.shortfalls.append(Shortfall(self.since, time, held, wanted))
+        self.since = time
+
+    def peak(self) -> Vector:
+        return tuple(map(max, zip(*self.ticks_at, strict=True)))
+
+    def p95(self) -> Vector:
+        return tuple(
+            _p95(zip(levels, self.ticks_at.values(), strict=True)) for levels in zip(*self.ticks_at, strict=True)
+        )
+
+
+def _p95(spells: Iterable[tuple[int, int]]) -> int:
+    ordered = sorted(spells)
+    total, passed = sum(ticks for _, ticks in ordered), 0
+    return next(level for level, ticks in ordered if (passed := passed + ticks) * 100 >= total * 95)
+
+
+class Demand:
+    """It reads the ledger once for each instant, so a level that lasts no time counts for nothing."""
+
+    def __init__(self, scenario: Scenario, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._honoured = scenario.scheduler_kind == "yunikorn"
+        self._nothing = ledger.space.zero * 3
+        self.queues = {path: QueueDemand(queue, self._nothing) for path, queue in scenario.queue_tree().items()}
+        self._lineages = {path: [self.queues[above] for above in lineage(path)] for path in self.queues}
+        self._counted: dict[str, Vector] = {}
+        for queue in self.queues.values():
+            self._read_guarantee(queue)
+
+    def set_queue(self, action: SetQueue, time: int) -> None:
+        queue = self.queues[action.queue]
+        queue.settle(time)
+        queue.settings = action.applied_to(queue.settings)
+        self._read_guarantee(queue)
+
+    def _read_guarantee(self, queue: QueueDemand) -> None:
+        space, named = self._ledger.space, effective_limit(queue.settings.guaranteed) if self._honoured else {}
+        queue.guaranteed = {space.index[name]: space.vector(named)[space.index[name]] for name in named}
+
+    def recount(self, jobs: Iterable[str], time: int) -> None:
+        """These jobs changed at this instant, which is over."""
+        changes: dict[QueueDemand, Vector] = {}
+        for name in jobs:
+            job = self._ledger.jobs[name]
+            running = (
+                self._ledger.less_cpus(job, job.running, job.lending)
+                if job.lending
+                else times(job.amounts, job.running)
+            )
+            pending = times(job.amounts, job.pending)
+            held = plus(running, times(job.amounts, job.placeholders)) if job.placeholders else running
+            levels = plus(running, pending) + pending + held
+            change, self._counted[name] = minus(levels, self._counted.get(name, self._nothing)), levels
+            for queue in self._lineages[job.queue]:
+                changes[queue] = plus(changes[queue], change) if queue in changes else change
+        for queue, change in changes.items():
+            if time > queue.since:
+                queue.settle(time)
+            queue.levels = plus(queue.levels, change)
+
+    def close(self, end: int) -> None:
+        for queue in self.queues.values():
+            queue.settle(end)
+
+
+def ticks_covered(shortfalls: Iterable[Shortfall]) -> int:
+    """Time in which several overlap counts once."""
+    total = reached = 0
+    for start, end in sorted((each.start, each.end) for each in shortfalls):
+        total += max(end - max(start, reached), 0)
+        reached = max(reached, end)
+    return total

@@ -1,0 +1,137 @@
+"""One pass over a run's log, from which its figures and its findings are both taken."""
+
+from typing import Any
+
+from ...run import Run
+from ...scenario.actions import Cancel, SetQueue
+from ...scenario.durations import TICKS_PER_SECOND
+from ...scenario.queues import ROOT, lineage
+from ...simulation.events import (
+    ActionTaken,
+    AskEnded,
+    AskPlaced,
+    AsksSubmitted,
+    CpusLent,
+    Event,
+    NodeLaunched,
+    NodeReady,
+    NodeRemoved,
+)
+from ...simulation.ledger import TICKS_PER_HOUR, Ledger, spread
+from .bills import Bills
+from .demand import Demand, ticks_covered
+from .submissions import Submissions
+
+_DIGITS = 9
+
+
+def figures(run: Run) -> dict[str, Any]:
+    """The run's summary with every other figure of `FIGURES`, and under `queues` those of each queue, parents too."""
+    return Reading(run).figures()
+
+
+class Reading:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.ledger = Ledger(run.scenario)
+        self.bills = Bills(self.ledger.space)
+        self.demand = Demand(run.scenario, self.ledger)
+        self.submissions = Submissions(run.scenario)
+        self._changed: dict[str, None] = {}
+        now = 0
+        for event in run.events:
+            if event.time > now:
+                self.demand.recount(self._changed, now)
+                self._changed.clear()
+                now = event.time
+            self.ledger.apply(event)
+            self._apply(event)
+        self.demand.recount(self._changed, now)
+        self.demand.close(run.end)
+        self.bills.close(run.end)
+
+    def _apply(self, event: Event) -> None:
+        if isinstance(event, AskPlaced | AskEnded):
+            self._changed[event.job] = None
+            job, ends = self.ledger.jobs[event.job], isinstance(event, AskEnded)
+            if event.node:
+                step = -1 if ends else 1
+                self.bills.hold(event.node, event.time, job.queue, job.amounts, step, in_use=not event.placeholder)
+            if isinstance(event, AskEnded) and not event.placeholder:
+                self.submissions.ended(event)
+        elif isinstance(event, AsksSubmitted) and not event.placeholder:
+            self._changed[event.job] = None
+            self.submissions.submitted(event)
+        elif isinstance(event, CpusLent):
+            self._changed[event.job] = None
+            job, step = self.ledger.jobs[event.job], 1 if event.lent else -1
+            self.bills.hold(event.node, event.time, job.queue, self.ledger.less_cpus(job, 1, 1), step)
+            self.bills.hold(event.node, event.time, job.queue, job.amounts, -step)
+        else:
+            self._apply_rarer(event)
+
+    def _apply_rarer(self, event: Event) -> None:
+        match event:
+            case NodeLaunched():
+                self.bills.launch(event)
+            case NodeReady() if self.bills.nodes[event.node].ready_at is None:
+                self.bills.nodes[event.node].ready_at = event.time
+            case NodeRemoved():
+                self.bills.remove(event.node, event.time)
+            case ActionTaken(action=SetQueue() as action):
+                self.demand.set_queue(action, event.time)
+            case ActionTaken(action=Cancel() as action):
+                self.submissions.cancel(action.job)
+
+    def figures(self) -> dict[str, Any]:
+        bills, pools = self.bills, self.ledger.pools.values()
+        jobs: dict[str, list[str]] = {path: [] for path in self.demand.queues}
+        for name, job in self.ledger.jobs.items():
+            for path in lineage(job.queue):
+                jobs[path].append(name)
+        summary, offered = self.ledger.summary(self.run.end), bills.offered_hours()
+        launched, terminated = sum(pool.launched for pool in pools), sum(pool.terminated for pool in pools)
+        shortfalls = (each for queue in self.demand.queues.values() for each in queue.shortfalls)
+        return summary | {
+            "idle_cost": round(bills.idle_cost(), _DIGITS),
+            "utilisation": round(bills.utilisation(), _DIGITS),
+            "resource_utilisation": {
+                name: round(hours / offered[name], _DIGITS) if offered[name] else 0.0
+                for name, hours in summary["resource_hours"].items()
+            },
+            "below_guarantee": ticks_covered(shortfalls) / TICKS_PER_SECOND,
+            "node_churn": launched + terminated,
+            "launched": launched,
+            "terminated": terminated,
+            "peak_nodes": bills.peak_nodes(),
+            "node_hours": sum(node.ticks for node in bills.nodes.values()) / TICKS_PER_HOUR,
+            **self._work(jobs[ROOT], summary["rejected"]),
+            "queues": {path: self._queue(path, names) for path, names in jobs.items()},
+        }
+
+    def _queue(self, path: str, jobs: list[str]) -> dict[str, Any]:
+        ledger, demand = self.ledger, self.demand.queues[path]
+        totals = ledger.totals((ledger.jobs[name] for name in jobs), self.run.end)
+        leaves = dict.fromkeys(ledger.jobs[name].queue for name in jobs)
+        return {
+            "cost": round(sum(self.bills.by_queue.get(leaf, 0.0) for leaf in leaves), _DIGITS),
+            **totals,
+            "below_guarantee": ticks_covered(demand.shortfalls) / TICKS_PER_SECOND,
+            "peak_demand": ledger.space.amounts(demand.peak()),
+            "p95_demand": ledger.space.amounts(demand.p95()),
+            **self._work(jobs, totals["rejected"]),
+        }
+
+    def _work(self, names: list[str], rejected: int) -> dict[str, Any]:
+        submissions, jobs = self.submissions, {name: self.ledger.jobs[name] for name in names}
+        dropped = sum(submissions.dropped[name] for name in jobs)
+        unfinished = sum(
+            job.pending + job.running * (not submissions.runs_for_ever(name)) for name, job in jobs.items()
+        )
+        return {
+            **spread("turnaround", [span for name in jobs for span in submissions.turnarounds(name, self.run.end)]),
+            "work_lost": sum(job.lost_ticks for job in jobs.values()) / TICKS_PER_HOUR,
+            "dropped": dropped,
+            "unfinished": unfinished,
+            "undone": rejected + dropped + unfinished,
+        }

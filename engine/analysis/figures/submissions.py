@@ -1,0 +1,71 @@
+"""What became of each submission of a job: when it was done, and which of its asks were lost for good."""
+
+from collections import Counter, deque
+from dataclasses import dataclass
+
+from ...scenario.model import Scenario
+from ...simulation.events import AskEnded, AsksSubmitted, Outcome
+
+_DISPLACED = (Outcome.PREEMPTED, Outcome.EVICTED)
+
+
+@dataclass(slots=True)
+class _Submission:
+    arrived_at: int
+    left: int
+    """Its asks that have not completed."""
+    done_at: int | None = None
+    restarting: bool = False
+
+
+class Submissions:
+    def __init__(self, scenario: Scenario) -> None:
+        self._specs = {job.name: job for job in scenario.jobs_with_children()}
+        self._by_job: dict[str, list[_Submission]] = {job.name: [] for job in scenario.jobs if job.runtime != "forever"}
+        self._of_ask: dict[int, _Submission] = {}
+        self._replacements: dict[str, int] = {}
+        self._restarting: dict[str, deque[_Submission]] = {name: deque() for name in self._by_job}
+        self._cancelled: set[str] = set()
+        self.dropped = Counter[str]()
+
+    def runs_for_ever(self, job: str) -> bool:
+        return self._specs[job].runtime == "forever"
+
+    def cancel(self, job: str) -> None:
+        self._cancelled.add(job)
+        if nested := self._specs[job].child_job():
+            self._cancelled.add(nested.name)
+
+    def submitted(self, event: AsksSubmitted) -> None:
+        if event.job not in self._by_job:
+            return
+        if event.requeued:  # The log gives a replacement just before the end of the ask that it replaces.
+            self._replacements[event.job] = event.asks[0]
+            return
+        if restarting := self._restarting[event.job]:
+            submission = restarting.popleft()
+            submission.left, submission.restarting = len(event.asks), False
+        else:
+            submission = _Submission(event.time, len(event.asks))
+            self._by_job[event.job].append(submission)
+        self._of_ask.update(dict.fromkeys(event.asks, submission))
+
+    def ended(self, event: AskEnded) -> None:
+        submission, outcome, job = self._of_ask.pop(event.ask, None), event.outcome, event.job
+        if outcome is Outcome.COMPLETED:
+            if submission:
+                submission.left -= 1
+                submission.done_at = None if submission.left else event.time
+        elif outcome is Outcome.CANCELLED:
+            self.dropped[job] += not (event.node and job in self._cancelled and self.runs_for_ever(job))
+        elif outcome in _DISPLACED and self._specs[job].on_preempt == "drop":
+            self.dropped[job] += 1
+        elif submission and outcome is not Outcome.REJECTED:
+            if job in self._replacements:
+                self._of_ask[self._replacements.pop(job)] = submission
+            elif not submission.restarting:
+                submission.restarting = True
+                self._restarting[job].append(submission)
+
+    def turnarounds(self, job: str, end: int) -> list[int]:
+        return [(end if each.done_at is None else each.done_at) - each.arrived_at for each in self._by_job.get(job, ())]
