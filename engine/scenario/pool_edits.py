@@ -6,6 +6,7 @@ from typing import Any
 from . import aws
 from .catalogue import InstanceType, catalogue
 from .cluster import Pool
+from .karpenter import NODES
 from .machines import PODS, Machine, machines
 from .model import Scenario
 from .selectors import matches, tolerates
@@ -34,7 +35,7 @@ def with_machine(scenario: Scenario, pool: Pool, choice: str) -> dict[str, Any]:
         return written_out(likeliest_machine(scenario, pool))
     cleared = {"machine_type": None, "resources": None, "price_per_hour": None}
     if choice == ANY_MACHINE:
-        return cleared | _NO_ACCELERATOR
+        return cleared | _NO_ACCELERATOR | {"spot": None}
     custom = {name: amount for name, amount in pool.resources.items() if name not in _SIZE}
     accelerator = {} if takes_accelerators(catalogue(scenario)[choice]) else _NO_ACCELERATOR
     return cleared | accelerator | {"machine_type": choice, "resources": custom}
@@ -67,7 +68,7 @@ def likeliest_machine(scenario: Scenario, pool: Pool) -> Machine:
 
 def nodes_within_limits(pool: Pool, size: Mapping[str, float]) -> int | None:
     """How many machines of this size a NodePool's limits allow; `None` if they do not limit it."""
-    per_node = {"nodes": 1, **size}
+    per_node = {NODES: 1, **size}
     return min((int(most // per_node[name]) for name, most in pool.limits.items() if per_node.get(name)), default=None)
 
 

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from .actions import Scale
+from . import aws
+from .actions import Action, Scale
 from .catalogue import catalogue
 from .cluster import Autoscaler, Pool
 from .durations import format_duration
-from .edits import Address, with_values
+from .edits import Address, with_values, without_entry
 from .errors import ScenarioError, quote
 from .limits import MAX_NODES
 from .machines import Machine, machines
@@ -41,9 +42,15 @@ class Switch:
 
 def switched(scenario: Scenario, setting: str, value: object) -> Switch:
     """With the autoscaler's kind, version or mode set. Raises `ScenarioError` for what cannot be adapted."""
+    original, told = scenario, []
+    if (setting, value) == ("version", "1.0") and scenario.autoscaler.kind == "ray" and scenario.pools[1:]:
+        kept, *gone = (pool.name for pool in scenario.pools)
+        told.append(
+            f"Ray 1.0 has one kind of worker, so {kept} was kept. Removed with their actions: {', '.join(gone)}."
+        )
+        scenario = _with_first_pool_only(scenario)
     target = scenario.model_copy(update={"autoscaler": scenario.autoscaler.model_copy(update={setting: value})})
     values: dict[Address, object] = {("autoscaler", setting): value}
-    told = []
     for fields, words in _settings(target):
         values |= {("autoscaler", name): new for name, new in fields.items()}
         told.append(words)
@@ -54,9 +61,24 @@ def switched(scenario: Scenario, setting: str, value: object) -> Switch:
                 pool = Pool.model_validate(pool.model_dump() | dict(fields))
                 told.append(f"Pool {pool.name} {words}")
     adapted = with_values(scenario, values)
-    dead = [slider for slider in adapted.sliders if not _works(adapted, slider) and _works(scenario, slider)]
-    told += [f"The slider {quote(slider.label)} was removed, since its values would be refused." for slider in dead]
-    return Switch(adapted.model_copy(update={"sliders": tuple(s for s in adapted.sliders if s not in dead)}), told)
+    sliders = [each for each in adapted.sliders if _works(adapted, each) or not _works(original, each)]
+    gone_sliders = (quote(each.label) for each in original.sliders if each not in sliders)
+    told += [f"The slider {label} was removed, since it would no longer work." for label in gone_sliders]
+    return Switch(adapted.model_copy(update={"sliders": tuple(sliders)}), told)
+
+
+def _with_first_pool_only(scenario: Scenario) -> Scenario:
+    def stays(action: Action) -> bool:
+        pool = getattr(action, "pool", None) or getattr(action, "node", "").rpartition("-")[0]
+        return pool in ("", scenario.pools[0].name)
+
+    actions = tuple(filter(stays, scenario.actions))
+    reduced = scenario.model_copy(update={"actions": actions, "sliders": ()})
+    while reduced.pools[1:]:
+        reduced = without_entry(reduced, ("pools", 1))
+    # A slider picks an action by its position, which may now be another's.
+    sliders = [each for each in scenario.sliders if actions == scenario.actions or not each.path.startswith("actions")]
+    return reduced.model_copy(update={"sliders": tuple(sliders)})
 
 
 def _settings(target: Scenario) -> Iterator[_Change]:
@@ -68,8 +90,19 @@ def _settings(target: Scenario) -> Iterator[_Change]:
         if settings.idle_timeout != IDLE_TIMEOUT:
             was = f"The idle timeout of {format_duration(settings.idle_timeout)}"
             yield {"idle_timeout": None}, f"{was} was cleared: Vertex AI fixes it at {format_duration(IDLE_TIMEOUT)}."
-    least = sum(pool.min for pool in target.pools)
-    if settings.kind == "ray" and settings.max_workers is not None and settings.max_workers < least:
+    elif settings.kind == "ray":
+        yield from _ray_settings(target)
+
+
+def _ray_settings(target: Scenario) -> Iterator[_Change]:
+    settings, least = target.autoscaler, sum(pool.min for pool in target.pools)
+    if (head := {name: int(amount) for name, amount in settings.head.items()}) != settings.head:
+        yield {"head": head}, f"The head now offers {describe_resources(head)}: Ray takes whole numbers only."
+    if settings.version == "1.0" and target.pools[1:]:
+        yield {"version": "v2"}, "The version was set to v2, since Ray 1.0 has only one kind of worker."
+    elif settings.version == "1.0" and settings.target_utilization_fraction == 0:
+        yield {"target_utilization_fraction": None}, "The target utilisation of 0 was cleared: Ray 1.0 divides by it."
+    if settings.max_workers is not None and settings.max_workers < least:
         yield {"max_workers": least}, f"Max nodes in all was raised to {least:,}, the sum of the pools' mins."
 
 
@@ -78,7 +111,14 @@ def _machine(before: Scenario, target: Scenario, pool: Pool) -> Iterator[_Change
     if kind == before.autoscaler.kind:
         return
     freed = pool.model_copy(update={"machine_type": None, "resources": {}})
-    if kind == "karpenter" and pool.requirements and machines(target, freed):
+    picks_again = kind == "karpenter" and pool.requirements and machines(target, freed)
+    own = [
+        key for key in pool.labels if key.startswith("karpenter.sh/") or (picks_again and key in aws.MODELLED_LABELS)
+    ]
+    if kind == "karpenter" and own:
+        labels = {key: value for key, value in pool.labels.items() if key not in own}
+        yield {"labels": labels}, f"lost the labels that Karpenter sets itself: {', '.join(own)}."
+    if picks_again:
         yield with_machine(target, pool, ANY_MACHINE), "picks its machines by its requirements again."
         return
     machine = likeliest_machine(before, pool)

@@ -35,6 +35,7 @@ def test_markup_is_escaped_and_plain_labels_are_left_alone(text, escaped):
     [
         ("scheduler.queues[root.a].properties[preemption.delay]", "Properties of queue root.a (preemption.delay)"),
         ("actions[0].to", "Nodes of action 1"),
+        ("pools[p].requirements[0].values", "Requirements of pool p (row 1, values)"),
         ("actions[2]", "Action 3"),
         ("autoscaler.max_workers", "Max nodes in all"),
         ("pools", "Pools"),

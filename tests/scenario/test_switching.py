@@ -66,6 +66,22 @@ def test_a_node_pool_becomes_the_cheapest_machine_that_suits_its_jobs_and_can_be
     assert "g5.12xlarge" in told
     back = switched(scenario, "kind", "karpenter").scenario
     assert len(machines(back, back.pools[0])) > 1
+    assert back.pools[0].labels == {}
+
+
+def test_ray_1_0_keeps_the_first_pool_and_what_belongs_to_it():
+    text = """
+        autoscaler: {kind: ray}
+        pools: [{name: a, resources: {cpu: 1}}, {name: b, resources: {cpu: 2}}]
+        actions: [{at: 1m, do: fail_node, node: b-1}, {at: 2m, do: scale, pool: a, to: 1}]
+        sliders: [{path: "pools[a].max", label: A, values: [1, 2]}, {path: "pools[b].max", label: B, values: [1, 2]}]
+    """
+    old = switched(parse_scenario(text), "version", "1.0").scenario
+    assert ([p.name for p in old.pools], [a.do for a in old.actions], [s.label for s in old.sliders]) == (
+        ["a"],
+        ["scale"],
+        ["A"],
+    )
 
 
 def test_a_machine_keeps_its_size_and_price_where_it_cannot_be_named():

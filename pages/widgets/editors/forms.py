@@ -13,6 +13,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from engine.scenario.edits import Address, value_at
 from engine.scenario.fields import FOR_PEOPLE, is_rare
+from engine.scenario.karpenter import NODES
 from engine.scenario.quantities import resource_name
 from engine.scenario.validation import section_in
 
@@ -22,7 +23,11 @@ from .inputs import Input, grid
 from .spelling import list_text, pairs_text, read_list, read_pairs, read_value, value_text
 
 USUAL_RESOURCES = ("cpu", "memory", "gpu")
-_RESOURCE_HELP = {"cpu": "Cores, such as 4, 0.5 or 500m.", "memory": "Bytes, such as 512Mi or 16Gi."}
+_RESOURCE_HELP = {
+    NODES: "The most nodes that it may have.",
+    "cpu": "Cores, such as 4, 0.5 or 500m.",
+    "memory": "Bytes, such as 512Mi or 16Gi.",
+}
 _WIDE_RANGE = 10**4
 """A bound past this only guards against nonsense, and is left out of the help."""
 
@@ -62,7 +67,7 @@ class Form:
             with more_settings():
                 self.draw(names, columns)
 
-    def draw_resources(self, name: str, when_empty: str = "none") -> None:
+    def draw_resources(self, name: str, when_empty: str = "none", also: Sequence[str] = ()) -> None:
         field, address = self.fields[name], (*self.address, name)
         amounts = value_at(current_scenario(), address)
         if field.default is None:
@@ -71,7 +76,7 @@ class Form:
             st.markdown(f"**{field.title}**", help=self.help(name))
         if amounts is None:
             return
-        known = dict.fromkeys([*USUAL_RESOURCES, *amounts])
+        known = dict.fromkeys([*USUAL_RESOURCES, *also, *amounts])
         inputs = [
             Input(
                 (*address, resource),
@@ -96,7 +101,7 @@ class Form:
             read=lambda new: (amounts | {resource_name(new): amounts.get(resource_name(new), 1)}) if new else amounts,
             clears=True,
         )
-        grid([*inputs, other], 4)
+        grid([*inputs, other], 4 + len(also))
 
     def switch(self, name: str, starter: object) -> Input:
         """Whether an optional group of settings is there at all."""

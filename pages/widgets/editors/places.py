@@ -34,4 +34,5 @@ def in_words(problem: Problem) -> Problem:
     title = next((model.model_fields[field].title for model in models if field in model.model_fields), field)
     owner = entry and f"{noun} {int(entry) + 1 if noun == 'action' else entry}"
     place = " of ".join(filter(None, (title, owner))) or section
+    rest = re.sub(r"^\[(\d+)\](\.?)", lambda row: f"row {int(row[1]) + 1}{row[2] and ', '}", rest)
     return replace(problem, path=place[0].upper() + place[1:] + (rest and f" ({rest.strip('.[]')})"))

@@ -5,6 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from engine.scenario.cluster import Pool
+from engine.scenario.karpenter import NODES
 from engine.scenario.machines import machines
 from engine.scenario.pool_edits import ANY_MACHINE, OWN_RESOURCES, machine_choice
 from engine.scenario.starters import new_pool
@@ -86,17 +87,19 @@ def _node_pool(form: Form, pool: Pool) -> None:
     with st.container():
         if choice == ANY_MACHINE:
             karpenter.requirements(form, pool)
-        elif choice == OWN_RESOURCES:
+        else:
+            grid([*_counts(form, pool), _price(form, pool)], 4)
+        if choice == OWN_RESOURCES:
             form.draw_resources("resources")
-        if choice != OWN_RESOURCES:
+        else:
             karpenter.offerings(pool)
-    form.draw_resources("limits", when_empty="no limit")
+    form.draw_resources("limits", when_empty="no limit", also=[NODES])
     karpenter.budgets(form, pool)
     drawn = (*_DRAWN_BY_HAND, *first, "limits")
     with more_settings():
-        own = [] if choice == ANY_MACHINE and not pool.price_per_hour else [_price(form, pool)]
-        grid([*_counts(form, pool), *own], 4)
-        unread = (*drawn, "spot") if choice == ANY_MACHINE else drawn
+        if choice == ANY_MACHINE:  # A price or spot is shown only so that it can be taken off.
+            grid([*_counts(form, pool), *([_price(form, pool)] if pool.price_per_hour else [])], 4)
+        unread = (*drawn, "spot") if choice == ANY_MACHINE and not pool.spot else drawn
         form.draw(form.names(rare=False, but=unread) + form.names(rare=True, but=unread), 4)
         if pool.machine_type:
             _overrides(form)

@@ -4,6 +4,7 @@ from engine.scenario.actions import Action
 from engine.scenario.cluster import Autoscaler, Pool
 from engine.scenario.durations import format_duration
 from engine.scenario.fields import FOR_PEOPLE, is_rare
+from engine.scenario.karpenter import NODES
 from engine.scenario.machines import machines
 from engine.scenario.model import Scenario
 from engine.scenario.pool_edits import nodes_within_limits
@@ -66,7 +67,7 @@ def pool_summary(scenario: Scenario, pool: Pool) -> str:
     machine, *others = machines(scenario, pool)
     nodes = most_nodes(scenario, pool)
     if others:
-        limits = pool.limits | ({} if nodes is None else {"nodes": nodes})
+        limits = pool.limits | ({} if nodes is None else {NODES: nodes})
         return f"Up to {describe_resources(limits)}" if limits else "It has no limits."
     if nodes is None:
         return "It has no max of its own."

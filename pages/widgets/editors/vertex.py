@@ -34,13 +34,15 @@ def vertex_settings(form: Form) -> None:
 def _ceiling(scenario: Scenario) -> None:
     created = nodes_at_creation(scenario)
     most = ceiling(created)
+    start = f"created with {counted(created, 'node')}, counting the head"
     reach = f"can grow to {most:,}" if most > created else "cannot grow"
-    st.markdown(
-        f"**Node ceiling: {most:,}.** This cluster is created with {counted(created, 'node')}, counting the head, "
-        f"so it {reach}{' by hand' * (scenario.autoscaler.mode == 'auto')}."
-    )
-    if scenario.autoscaler.mode == "auto":
-        st.caption("Google documents the ceiling for manual scaling only, so it does not cap autoscaling here.")
+    if scenario.autoscaler.mode == "manual":
+        st.markdown(f"**Node ceiling: {most:,}.** This cluster is {start}, so it {reach}.")
+    else:
+        st.markdown(
+            "**No ceiling is applied:** Google documents it for manual scaling only. If it binds autoscaling too, "
+            f"this cluster, {start}, {reach}."
+        )
     asked = min(_largest_asked_for(scenario), MAX_NODES)
     wanted = st.number_input(
         "Size that you want, counting the head",
@@ -53,19 +55,19 @@ def _ceiling(scenario: Scenario) -> None:
     if wanted <= most:
         st.markdown(f"{counted(wanted, 'node')} {'is' if wanted == 1 else 'are'} within the ceiling.")
         return
-    start = smallest_start(wanted)
+    least = smallest_start(wanted)
     st.markdown(
-        f"To reach {wanted:,}, create it with **{start:,} nodes** or more: {counted(start - 1, 'worker')} and the "
-        f"head. The ceiling is then {ceiling(start):,}."
+        f"To reach {wanted:,}, create it with **{least:,} nodes** or more: {counted(least - 1, 'worker')} and the "
+        f"head. The ceiling is then {ceiling(least):,}."
     )
     if scenario.pools and scenario.autoscaler.mode == "manual":
         index, pool = max(enumerate(scenario.pools), key=lambda each: each[1].initial_nodes)
-        size = pool.initial_nodes + start - created
+        size = pool.initial_nodes + least - created
 
         def start_larger() -> None:
             attempt("ceiling", lambda draft: draft.changed({("pools", index, "initial"): size}))
 
-        label = f"Add {counted(start - created, 'node')} to pool {escape_markdown(pool.name)} at the start"
+        label = f"Add {counted(least - created, 'node')} to pool {escape_markdown(pool.name)} at the start"
         st.button(label, on_click=start_larger)
         show_refusal("ceiling")
 
