@@ -97,7 +97,7 @@ def _fits_no_pool(cause: autoscaler.FitsNoPool) -> str:
 @because.register
 def _pool_at_max(cause: autoscaler.PoolAtMax) -> str:
     return (
-        f"Pool {cause.pool} is at its max of {counted(cause.max, 'node')}, counting those on the way: "
+        f"Pool {cause.pool} can have at most {counted(cause.max, 'node')}, too few for what is pending: "
         f"{counted(cause.asks, 'ask')} must wait for room"
     )
 
@@ -105,7 +105,7 @@ def _pool_at_max(cause: autoscaler.PoolAtMax) -> str:
 @because.register
 def _cluster_at_max(cause: autoscaler.ClusterAtMax) -> str:
     return (
-        f"The cluster is at its max of {counted(cause.max, 'worker')}, counting those on the way: "
+        f"The cluster can have at most {counted(cause.max, 'worker')}, too few for what is pending: "
         f"{counted(cause.asks, 'ask')} must wait for room"
     )
 

@@ -53,13 +53,15 @@ def _speed_read_as(cause: causes.SpeedReadAs) -> str:
 
 @because.register
 def _held_by_booting_limit(cause: causes.HeldByBootingLimit) -> str:
-    by_speed = f"speed {_number(cause.speed)} times {cause.running:,} running"
-    why = f"the least that Ray allows, however low {by_speed} is" if cause.limit == cause.always_allowed else by_speed
-    if not cause.running and cause.limit > cause.always_allowed:
-        why = "the upscaling speed, as none is running"
+    if cause.limit == cause.always_allowed:
+        why = f"The limit is never below {cause.always_allowed}, however low the speed"
+    elif cause.running:
+        why = f"The limit is the speed of {_number(cause.speed)} times {counted(cause.running, 'running node')}"
+    else:
+        why = "With no node running, the limit is the speed"
     return (
-        f"Ray wants {counted(cause.held, f'more {cause.pool} node')}, but waits for some to join: "
-        f"the pool may have {cause.limit:,} booting at once ({why})"
+        f"Ray wants {counted(cause.held, f'more {cause.pool} node')}, but the pool may have only {cause.limit:,} "
+        f"booting at once. {why}"
     )
 
 

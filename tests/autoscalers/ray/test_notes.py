@@ -19,11 +19,11 @@ WHOLE = "whole or not at all: even with the most nodes allowed,"
         ),
         (
             {"jobs": [job(count=5)]},
-            "Pool n is at its max of 3 nodes, counting those on the way: 2 asks must wait for room",
+            "Pool n can have at most 3 nodes, too few for what is pending: 2 asks must wait for room",
         ),
         (
             {"jobs": [job(count=5)], "max_workers": 2},
-            "The cluster is at its max of 2 workers, counting those on the way: 3 asks must wait for room",
+            "The cluster can have at most 2 workers, too few for what is pending: 3 asks must wait for room",
         ),
         (
             {"jobs": [job(count=5, placement_group="PACK")]},

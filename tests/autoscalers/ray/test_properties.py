@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from engine.analysis.wording import because
-from engine.autoscalers.ray import RayAutoscalerV2
+from engine.autoscalers.ray import ray_autoscaler
 from engine.autoscalers.ray.causes import LeftQueue
 from engine.scenario.validation import from_data
 from engine.schedulers.ray import RayScheduler
@@ -17,12 +17,13 @@ from engine.simulation.state import Cluster
 from tests.autoscalers.ray.support import job, pool, request
 from tests.support import events_of, run_checked
 
-SEEDS = range(80)
+SEEDS = range(120)
+RELEASES = ["v2", "v2", "v2", "v1", "1.3", "1.0", "v1"]
 
 
 def random_scenario(seed, duration):
     draw = random.Random(seed)
-    pick = draw.choice
+    pick, version = draw.choice, RELEASES[seed % len(RELEASES)]
 
     def resources():
         return {"cpu": pick([0, 0.1, 1, 1, 3, 4]), "gpu": pick([0, 0, 0, 0.75, 1])}
@@ -31,13 +32,15 @@ def random_scenario(seed, duration):
         pool(f"p{n}", {"cpu": pick([4, 4, 8]), "gpu": pick([0, 3])}, min=pick([0, 0, 1]), max=pick([2, 6, 20]))
         | {"initial": pick([0, 1, 4]), "boot_time": pick([0, 7, 90, 90, 4000]), "priority": pick([0, 1])}
         | {"idle_timeout": pick([None, 0, 45]), "labels": {"zone": pick("ab")}}
-        for n in range(draw.randint(1, 3))
+        for n in range(1 if version == "1.0" else draw.randint(1, 3))
     ]
     jobs = [
         job(f"j{n}", pick([1, 3, 5, 20]), resources(), at=draw.randint(0, 400), runtime=pick(["forever", 0, 33, 200]))
         | {"placement_group": pick([None, None, None, "PACK", "SPREAD", "STRICT_PACK", "STRICT_SPREAD"])}
         | {"label_selector": pick([{}, {}, {"zone": "a"}]), "repeat": pick([None, None, {"every": 70, "times": 3}])}
         | {"grace_period": pick([0, 12]), "on_preempt": pick(["requeue", "requeue", "drop"])}
+        | {"children": pick([None, None, None, {"count": 2, "runtime": 20, "wait": pick([True, False])}])}
+        | {"keeps_result": pick([False, False, False, True])}
         for n in range(draw.randint(1, 4))
     ]
     actions = [
@@ -52,7 +55,7 @@ def random_scenario(seed, duration):
         | {"at": draw.randint(0, 600)}
         for _ in range(draw.randint(0, 4))
     ]
-    autoscaler = {"kind": "ray", "head": {"cpu": pick([0, 2])}, "max_workers": pick([None, 3, 9])}
+    autoscaler = {"kind": "ray", "version": version, "head": {"cpu": pick([0, 2])}, "max_workers": pick([None, 3, 9])}
     autoscaler |= {
         "upscaling_speed": pick([0, 0.5, 1000]),
         "idle_timeout": pick([0, 20, 300]),
@@ -63,9 +66,10 @@ def random_scenario(seed, duration):
     return from_data({"seed": seed, "duration": duration, **parts})
 
 
-class NeverSleeps(RayAutoscalerV2):
-    def next_wake(self, now):
-        return now + 1
+def never_sleeping(cluster):
+    autoscaler = ray_autoscaler(cluster)
+    autoscaler.next_wake = lambda now: now + 1
+    return autoscaler
 
 
 def log(scenario, autoscaler):
@@ -79,7 +83,7 @@ def log(scenario, autoscaler):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_skipping_passes_gives_the_same_log_as_running_every_one(seed):
     scenario = random_scenario(seed, "90m" if seed % 4 == 0 else "20m")
-    assert log(scenario, RayAutoscalerV2) == log(scenario, NeverSleeps)
+    assert log(scenario, ray_autoscaler) == log(scenario, never_sleeping)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -88,6 +92,8 @@ def test_a_run_settles_within_its_limits_and_every_cause_has_words(seed):
     result = run_checked(scenario)
     assert not result.stopped_early
     assert all(because(event.cause) for event in result.events if hasattr(event, "cause"))
+    if scenario.autoscaler.version != "v2":  # The older ones leave some nodes above a max.
+        return
     passes = Counter(event.time for event in events_of(result, NodeLaunched) if isinstance(event.cause, LeftQueue))
     assert max(passes.values(), default=0) <= 10
     sizes = {name: each["ready"] + each["booting"] for name, each in result.snapshot()["pools"].items()}

@@ -36,7 +36,7 @@ def plain_ranking(devices_of, shape):
             (total - free) / total for total, free in zip(node.pool.capacity[:2], node.free, strict=False) if total
         )
         last_resort = bool(devices_of[node]) and not shape.amounts[2]
-        return last_resort, booked if booked >= 0.5 else 0, not node.pool.is_head, node.order
+        return last_resort, booked if booked >= 0.5 else 0, node.order
 
     def has_room(node):
         gpus = shape.amounts[2]
