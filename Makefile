@@ -2,13 +2,16 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint bench docs
+.PHONY: run test test-ray lint bench docs
 
 run: $(VENV)/.run
 	$(BIN)/python -m engine dashboard $(ARGS)
 
 test: $(VENV)/.test
 	$(BIN)/python -m pytest $(ARGS)
+
+test-ray: $(VENV)/.test $(VENV)/.ray
+	$(BIN)/python -m pytest tests/differential $(ARGS)
 
 lint: $(VENV)/.test $(VENV)/.lint node_modules/.package-lock.json
 	$(BIN)/ruff check .
@@ -30,7 +33,7 @@ $(VENV)/.run: requirements.txt
 	$(BIN)/python -m pip install --quiet 'pip>=25.1' --requirement requirements.txt
 	touch $@
 
-$(VENV)/.test $(VENV)/.lint: $(VENV)/.%: $(VENV)/.run pyproject.toml
+$(VENV)/.test $(VENV)/.lint $(VENV)/.ray: $(VENV)/.%: $(VENV)/.run pyproject.toml
 	$(BIN)/python -m pip install --quiet --group $*
 	touch $@
 
