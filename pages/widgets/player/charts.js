@@ -98,7 +98,7 @@ export class Charts {
       this.#fill();
       player.refresh();
     });
-    new ResizeObserver(() => this.#draw()).observe(this.#rows[0].plot.root);
+    new ResizeObserver(() => this.#draw()).observe(this.#overlay);
   }
 
   /** @returns {Resource} */
@@ -115,6 +115,13 @@ export class Charts {
     if (afresh) for (const row of this.#rows) row.legend.focus = null;
     const names = resources.map(({ name, title }) => /** @type {[string, string]} */ ([name, title]));
     offer(this.#picker, names, afresh ? "" : this.#picker.value, resources[0].name);
+    this.#fill();
+  }
+
+  /** @type {(names: string[], resource: string | null) => void} */
+  limitTo(names, resource) {
+    for (const { name, root } of this.#rows) root.hidden = !names.includes(name);
+    if ([...this.#picker.options].some(({ value }) => value === resource)) this.#picker.value = resource ?? "";
     this.#fill();
   }
 
@@ -146,7 +153,8 @@ export class Charts {
   }
 
   #draw() {
-    const across = this.#rows[0].plot.root.clientWidth;
+    const shown = this.#rows.filter(({ root }) => !root.hidden);
+    const across = shown[0]?.plot.root.clientWidth;
     if (!this.#replay || !across) return;
     const { margin, xaxis } = this.#rows[0].legend.chart.figure.layout;
     const [from, to] = this.#zoom ?? [0, xaxis.range[1] * 1000];
@@ -165,7 +173,7 @@ export class Charts {
       }),
     );
     [this.#unzoom.hidden, this.#hint.hidden] = [!this.#zoom, Boolean(this.#zoom)];
-    for (const { root, plot, legend } of this.#rows) {
+    for (const { root, plot, legend } of shown) {
       root.classList.remove("tight");
       root.classList.toggle("tight", legend.isCramped);
       plot.draw(legend.chart, legend.focusedKey, [from, to], ticks);
@@ -200,7 +208,8 @@ export class Charts {
     plot.addEventListener("pointerleave", leave);
     plot.addEventListener("pointermove", (event) => {
       const spot = locate(event);
-      if (!spot || event.buttons || legend.chart.empty) return leave();
+      const veiled = spot && this.root.closest(".veiled") && spot.time > (this.#replay?.time ?? 0);
+      if (!spot || veiled || event.buttons || legend.chart.empty) return leave();
       const { time, rows } = legend.describe(spot.time, spot.perPixel, this.resource);
       tooltip.show(event, clock(time, this.#zoom ? roundTime(spot.perPixel * 10) : Infinity), rows);
       this.#crosshair.hidden = false;

@@ -1,6 +1,7 @@
 """Puts the player, and the Plotly.js that it draws with, on a page."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from uuid import uuid4
@@ -9,6 +10,8 @@ import streamlit as st
 from plotly.offline import get_plotlyjs
 
 from .recording import Recording
+
+CHARTS = ("nodes", "use", "pending", "preemptions")
 
 _HERE = Path(__file__).parent
 _SOURCES = {path.name: path.read_text("utf-8") for path in sorted(_HERE.glob("*.js"))}
@@ -45,6 +48,8 @@ class Cue:
     playhead: Playhead = Playhead()
     afresh: bool = False
     """Forget the zoom, the filter and the picked resource too."""
+    glide: bool = False
+    """Play up to a playhead that lies ahead, instead of jumping there."""
     token: str = field(default_factory=lambda: uuid4().hex)
 
 
@@ -67,9 +72,29 @@ def load_plotly() -> None:
 
 
 def show_player(recording: Recording, cue: Cue) -> Report:
+    return _mount("player", recording, cue, None)
+
+
+def project(
+    recording: Recording,
+    cue: Cue,
+    *,
+    charts: Sequence[str] = CHARTS,
+    resource: str | None = None,
+    side: bool = True,
+    hide_future: bool = False,
+) -> Playhead | None:
+    """The player in large type, with a playhead of its own. `side` is the column of the node map and the feed."""
+    projection = {"charts": list(charts), "resource": resource, "side": side, "hide_future": hide_future}
+    report = _mount("projector", recording, cue, projection)
+    load_plotly()
+    return report.playhead
+
+
+def _mount(key: str, recording: Recording, cue: Cue, projection: object) -> Report:
     result = _player(
-        key="player",
-        data={"recording": asdict(recording), "cue": asdict(cue)},
+        key=key,
+        data={"recording": asdict(recording), "cue": asdict(cue), "projection": projection},
         on_playhead_change=lambda: None,
         on_act_change=lambda: None,
     )

@@ -2,23 +2,31 @@
 import { Player } from "./player.js";
 import { unpack } from "./replay.js";
 
-/** One player outlives reruns and visits to other pages, and with it the playhead, the zoom and the filter. */
-const player = new Player();
+/**
+ * A player outlives reruns and visits to other pages, and with it the playhead, the zoom and the filter. The Simulate
+ * page and the projector have one each.
+ * @type {Map<boolean, { player: Player, digest: string }>}
+ */
+const players = new Map();
 
 /** @type {Promise<unknown>} Each update waits for the one before, and the first for Plotly.js. */
 let updating = new Promise((resolve) => {
   if (window.Plotly) resolve(null);
   else window.addEventListener("plotly-loaded", resolve, { once: true });
 });
-let digest = "";
 
 /** @param {Component} component */
 async function update(component) {
-  const { recording, cue } = component.data;
-  const changed = recording.digest === digest ? null : await unpack(recording.packed);
-  digest = recording.digest;
-  player.attach(component);
-  player.load(changed, cue);
+  const { recording, cue, projection } = component.data;
+  const projected = Boolean(projection);
+  const kept = players.get(projected) ?? { player: new Player(projected), digest: "" };
+  players.set(projected, kept);
+  const changed = recording.digest === kept.digest ? null : await unpack(recording.packed);
+  kept.digest = recording.digest;
+  kept.player.attach(component);
+  kept.player.load(changed, cue);
+  if (projection) kept.player.project(projection);
+  return kept.player;
 }
 
 /**
@@ -28,7 +36,7 @@ async function update(component) {
 export default async function render(component) {
   const updated = updating.then(() => update(component));
   updating = updated.catch(() => null); // Streamlit shows the error; later updates still get their turn.
-  await updated;
+  const player = await updated;
   return () => {
     if (!player.root.isConnected) player.pause();
   };

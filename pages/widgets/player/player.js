@@ -1,4 +1,4 @@
-/** @import { Component, Cue, Kind, Playhead, Recording } from "./types.d.ts" */
+/** @import { Component, Cue, Kind, Playhead, Projection, Recording } from "./types.d.ts" */
 import { Caption } from "./caption.js";
 import { Charts } from "./charts.js";
 import { Controls } from "./controls.js";
@@ -14,6 +14,7 @@ const REPORT_DELAY = 300;
 const REFRESH_INTERVAL = 100;
 /** A longer gap between frames means that the tab was hidden, and is not played. */
 const LONGEST_FRAME = 500;
+const GLIDE_TIME = 2000;
 
 /** Moves the playhead, and has the parts of the page show it. */
 export class Player {
@@ -23,6 +24,9 @@ export class Player {
   #component;
   #cue = "";
   #playing = false;
+  /** Simulated time for each unit of real time. */
+  #rate = () => this.#controls.rate;
+  #projected;
   /** Whether the playhead was put on one decision, rather than at a time. */
   #onDecision = false;
   #frameRequest = 0;
@@ -45,8 +49,12 @@ export class Player {
     this.#tooltip.root,
   );
 
-  constructor() {
+  /** @param {boolean} projected */
+  constructor(projected) {
+    this.#projected = projected;
+    this.root.classList.toggle("projected", projected);
     listenToKeys(this);
+    window.addEventListener("pause-player", () => this.#rest());
   }
 
   /** @param {Component} component */
@@ -71,14 +79,26 @@ export class Player {
     const afresh = !before || (cued && cue.afresh);
     [this.#replay, this.#cue] = [replay, cue.token];
     if (cued) this.#stop();
-    if (cued) replay.moveTo(replay.at(cue.playhead.time, cue.playhead.position));
+    const target = replay.at(cue.playhead.time, cue.playhead.position);
+    const calm = matchMedia("(prefers-reduced-motion)").matches;
+    const glides = cued && cue.glide && !recording && target.time > replay.time && !calm;
+    if (cued && !glides) replay.moveTo(target);
     else if (recording && before && !before.atStart) replay.moveTo(replay.at(before.time));
     if (cued || recording) {
       this.#onDecision = false;
       for (const part of [this.#controls, this.#caption, this.#charts, this.#map, this.#feed])
         part.load(replay, afresh);
     }
-    this.refresh();
+    if (glides) this.#play(target);
+    else this.refresh();
+  }
+
+  /** @param {Projection} projection */
+  project({ charts, resource, side, hide_future }) {
+    this.root.classList.toggle("plain", !side);
+    this.root.classList.toggle("veiled", hide_future);
+    this.#charts.limitTo(charts, resource);
+    this.#fit();
   }
 
   togglePlay() {
@@ -128,8 +148,7 @@ export class Player {
   }
 
   act() {
-    this.pause();
-    this.#report();
+    this.#rest();
     this.#component?.setTriggerValue("act", true);
   }
 
@@ -141,25 +160,32 @@ export class Player {
     this.root.classList.toggle("unplayed", replay.atStart);
     this.root.classList.toggle("played", replay.atEnd);
     this.#controls.show(replay, this.#playing);
-    this.#caption.show(replay, this.#playing ? this.#controls.rate : 0, this.#onDecision);
+    this.#caption.show(replay, this.#playing ? this.#rate() : 0, this.#onDecision);
     this.#charts.show(replay);
     this.#headline.show(replay, resource);
     this.#map.show(replay, resource, this.#onDecision);
     this.#feed.show(replay, this.#playing);
+    if (this.#projected) return;
+    const detail = { time: replay.time, position: replay.position, playing: this.#playing };
+    window.dispatchEvent(new CustomEvent("playhead-moved", { detail }));
   }
 
-  #play() {
+  /** @param {Playhead} [target] where to stop, a short while from now however far it is */
+  #play(target) {
     if (!this.#replay) return;
     if (this.#replay.atEnd) this.#replay.moveTo(this.#replay.start);
     this.#stop();
+    const glide = target && (target.time - this.#replay.time) / GLIDE_TIME;
+    this.#rate = () => glide ?? this.#controls.rate;
     [this.#playing, this.#onDecision] = [true, false];
     let [time, shownAt] = [this.#replay.time, performance.now()];
     /** @param {number} now */
     const frame = (now) => {
       const replay = this.#replay;
       if (!replay) return;
-      time += Math.min(Math.max(now - shownAt, 0), LONGEST_FRAME) * this.#controls.rate;
+      time += Math.min(Math.max(now - shownAt, 0), LONGEST_FRAME) * this.#rate();
       shownAt = now;
+      if (target && (time >= target.time || !this.root.isConnected)) return this.seek(target);
       replay.moveTo(replay.at(time));
       if (replay.atEnd || !this.root.isConnected) return this.pause();
       if (now - this.#refreshedAt >= REFRESH_INTERVAL) this.refresh();
@@ -174,6 +200,12 @@ export class Player {
     this.#playing = false;
     cancelAnimationFrame(this.#frameRequest);
     clearTimeout(this.#reportTimer);
+  }
+
+  /** Pauses, and tells the server where without delay. */
+  #rest() {
+    this.pause();
+    this.#report();
   }
 
   #report() {

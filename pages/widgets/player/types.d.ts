@@ -9,12 +9,20 @@ export interface Playhead {
 export interface Cue {
   playhead: { time: number; position: number | null };
   afresh: boolean;
+  glide: boolean;
   token: string;
+}
+
+export interface Projection {
+  charts: string[];
+  resource: string | null;
+  side: boolean;
+  hide_future: boolean;
 }
 
 export interface Component {
   parentElement: HTMLElement;
-  data: { recording: { digest: string; packed: string }; cue: Cue };
+  data: { recording: { digest: string; packed: string }; cue: Cue; projection: Projection | null };
   setStateValue(name: "playhead", value: Playhead & { cue: string }): void;
   setTriggerValue(name: "act", value: true): void;
 }
