@@ -7,6 +7,7 @@ processes that it started, as soon as its standard input closes: on a cancel, or
 import json
 import multiprocessing
 import os
+import signal
 import sys
 from importlib import import_module
 from threading import Thread
@@ -20,10 +21,12 @@ def _end_with_input() -> None:
         pass
     for child in multiprocessing.active_children():
         child.kill()
+        child.join()
     os._exit(1)
 
 
 def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, whose end closes the input.
     order = json.loads(sys.stdin.buffer.readline())
     Thread(target=_end_with_input, daemon=True).start()
     results, sys.stdout = sys.stdout, sys.stderr

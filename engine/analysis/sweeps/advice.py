@@ -1,0 +1,132 @@
+"""A recommendation in words, and beside the current settings."""
+
+import shlex
+from dataclasses import dataclass
+
+from ...scenario.errors import ScenarioError
+from ...scenario.figures import FIGURES
+from ...scenario.paths import get_setting
+from ..wording import counted
+from ..wording.lists import listed
+from .axes import Settings, spell_value, type_value
+from .points import COMPLETED, COST, UNDONE, WAIT, Point
+from .recommendation import Candidate, Recommendation, missed_bounds, worst_miss
+from .results import Results
+from .tables import change_text, heading, spread_text
+from .targets import Bound, phrase
+
+
+@dataclass(frozen=True)
+class Advice:
+    headline: str
+    details: list[str]
+    point: Point | None = None
+    """The recommended combination, or else the nearest to the target."""
+    table: tuple[tuple[str, ...], ...] = ()
+    """Its first row is the headings."""
+
+
+def advise(results: Results, recommendation: Recommendation) -> Advice:
+    plan, state = results.plan, recommendation.state
+    fresh = f"{len(plan.fresh_seeds)} seeds that the search did not use"
+    if state == "confirming":
+        return Advice(f"The best combination is still to be confirmed, on {fresh}.", [])
+    if state == "unmet":
+        return _unmet(results, recommendation)
+    failures = [_failure(results, each) for each in recommendation.tried if not each.is_confirmed]
+    if not (winner := recommendation.winner):
+        point = recommendation.tried[0].fresh
+        met = f"{counted(len(recommendation.ranked), 'combination')} met it in the search"
+        details = [f"{met}, but none of the best {len(failures)} held on {fresh}.", *failures]
+        details.append("Search with more seeds, or loosen the target.")
+        table = _beside(results, recommendation, point, recommendation.current, "Best of the search")
+        return Advice("Nothing is confirmed to meet the target.", details, point, table)
+    details = [
+        f"{len(recommendation.ranked):,} of {counted(len(results.points), 'combination')} met the target and did no "
+        f"less work. This is the best{' of those that held' if failures else ', and it held'} on {fresh}, which the "
+        "table's figures come from.",
+        *_against_current(recommendation, winner.fresh),
+        *_rivals(recommendation, winner),
+        *failures,
+    ]
+    table = _beside(results, recommendation, winner.fresh, recommendation.current, "Recommended")
+    return Advice(f"Recommended: {plan.in_words(winner.fresh.settings)}.", details, winner.fresh, table)
+
+
+def set_flags(settings: Settings) -> str:
+    """The settings as options of any command."""
+    return " ".join(f"--set {shlex.quote(f'{path}={type_value(value)}')}" for path, value in settings.items())
+
+
+def _misses(bounds: tuple[Bound, ...], point: Point) -> str:
+    return listed(
+        f"{phrase(each.figure)} is {each.figure.spell(point.mean(each.figure))} (not {each.test} "
+        f"{each.figure.spell(each.limit)})"
+        for each in bounds
+    )
+
+
+def _failure(results: Results, candidate: Candidate) -> str:
+    why = candidate.fresh.reason or f"{_misses(candidate.missed, candidate.fresh) or 'it does less work'}."
+    return f"Not confirmed: {results.plan.in_words(candidate.fresh.settings)}. On the new seeds, {why}"
+
+
+def _against_current(recommendation: Recommendation, winner: Point) -> list[str]:
+    target, current = recommendation.target, recommendation.current
+    if current is None:
+        return []
+    if missed := missed_bounds(target, current):
+        return [f"The current settings miss the target: {_misses(missed, current)}."]
+    change, aim = winner.minus(current, target.aim), phrase(target.aim)
+    if change.within_spread:
+        return [
+            f"The current settings meet the target too, and the change in {aim} lies within the spread across seeds."
+        ]
+    if change.mean * (1 if target.lowest else -1) >= 0:
+        return [f"The current settings meet the target too, and are no worse in {aim}. There is no need to change."]
+    return []
+
+
+def _rivals(recommendation: Recommendation, winner: Candidate) -> list[str]:
+    aim = recommendation.target.aim
+    changes = [point.minus(winner.searched, aim) for point in recommendation.ranked[len(recommendation.tried) :]]
+    if not (level := sum(change.within_spread or not change.mean for change in changes)):
+        return []
+    return [f"In {phrase(aim)}, it ties with {counted(level, 'other')} or leads by less than the spread across seeds."]
+
+
+def _unmet(results: Results, recommendation: Recommendation) -> Advice:
+    target, headline = recommendation.target, "No combination meets the target."
+    details = []
+    if by_less := sum(not missed_bounds(target, point) for point in results.valid):
+        headline = "No combination meets the target without doing less work."
+        details.append(f"{counted(by_less, 'combination')} would meet it, but with less work done.")
+    if results.current and not missed_bounds(target, results.current):
+        details.append("The current settings do meet it.")
+    eligible = [point for point in results.valid if not results.does_less(point)]
+    if not eligible:
+        return Advice(headline, details)
+    nearest = min(eligible, key=lambda point: worst_miss(target, point))
+    misses = _misses(missed_bounds(target, nearest), nearest)
+    details.append(f"The nearest is {results.plan.in_words(nearest.settings)}, where {misses}.")
+    details.append("Try a wider range or another setting, or loosen the target.")
+    return Advice(headline, details, nearest, _beside(results, recommendation, nearest, results.current, "Nearest"))
+
+
+def _beside(
+    results: Results, recommendation: Recommendation, point: Point, current: Point | None, title: str
+) -> tuple[tuple[str, ...], ...]:
+    plan, target = results.plan, recommendation.target
+    rows = [("Setting or figure", "Current", title, "Change")]
+    for path, value in point.settings.items():
+        try:
+            now = get_setting(plan.scenario, path)
+        except ScenarioError:  # Another of the settings makes its place.
+            now = None
+        rows.append((plan.labels[path], "not set" if now is None else spell_value(now), spell_value(value), ""))
+    limits = {each.figure: f" ({each.test} {each.figure.spell(each.limit)})" for each in target.bounds}
+    figures = dict.fromkeys([*target.figures, COST, WAIT, FIGURES["preempted"], COMPLETED, UNDONE])
+    for figure in figures if not point.reason else ():
+        before, change = (spread_text(current, figure), change_text(point, current, figure)) if current else ("", "")
+        rows.append((heading(figure) + limits.get(figure, ""), before, spread_text(point, figure), change))
+    return tuple(rows)

@@ -1,0 +1,61 @@
+"""A sweep's results as plain data, for programs."""
+
+from typing import Any
+
+from ...scenario.figures import Figure
+from .advice import advise
+from .points import COMPLETED, COST, UNDONE, Point
+from .recommendation import recommend
+from .remarks import remarks
+from .results import Results
+from .sweeping import is_finished
+from .trials import Row
+
+
+def results_data(results: Results, wait: Figure) -> dict[str, Any]:
+    plan, current = results.plan, results.current
+    figures = list(dict.fromkeys([COST, wait, *(plan.target.figures if plan.target else ()), COMPLETED, UNDONE]))
+    front = {point.number for point in results.front(wait)}
+
+    def standing(point: Point) -> dict[str, Any]:
+        return {"pareto_front": point.number in front, "does_less": not point.reason and results.does_less(point)}
+
+    data = {
+        "runs": [_run(row) for row in results.search_rows],
+        "combinations": [_point(point, figures, current) | standing(point) for point in results.points],
+        "current": current and _point(current, figures),
+        "grid_size": plan.grid.size,
+        "finished": is_finished(results),
+        "notes": remarks(results, wait),
+    }
+    if recommendation := recommend(results):
+        advice, winner = advise(results, recommendation), recommendation.winner
+        data["recommendation"] = {
+            "state": recommendation.state,
+            "set": winner and winner.fresh.settings,
+            "text": " ".join([advice.headline, *advice.details]),
+            "seeds": list(plan.fresh_seeds),
+            "tried": [_point(each.fresh, figures, recommendation.current) for each in recommendation.tried],
+            "current": recommendation.current and _point(recommendation.current, figures),
+        }
+    return data
+
+
+def _run(row: Row) -> dict[str, Any]:
+    outcome = {"reason": row.reason} if row.reason else {"undone": row.figures.get(UNDONE.path)}
+    return {"set": row.set, "seed": row.set.get("seed", row.seed), "summary": row.summary, **outcome}
+
+
+def _point(point: Point, figures: list[Figure], current: Point | None = None) -> dict[str, Any]:
+    if point.reason:
+        return {"set": point.settings, "reason": point.reason}
+    return {"set": point.settings, "figures": {each.path: _figure(point, each, current) for each in figures}}
+
+
+def _figure(point: Point, figure: Figure, current: Point | None) -> dict[str, Any]:
+    values = point.values(figure)
+    spread = {"mean": point.mean(figure), "lowest": min(values), "highest": max(values)}
+    if current is None:
+        return spread
+    change = point.minus(current, figure)
+    return spread | {"change": change.mean, "within_spread": change.within_spread}

@@ -1,0 +1,151 @@
+"""A setting and the values to try, as people write them: `pools[gpu].max=4,8,12` or `...idle_timeout=1m..10m:1m`."""
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, Protocol
+
+from ...scenario.durations import format_duration, parse_duration
+from ...scenario.errors import ScenarioError, quote, refuse
+from ...scenario.model import Scenario
+from ...scenario.quantities import format_quantity, parse_quantity, resource_name
+from ...scenario.yaml_text import read_yaml
+
+Settings = dict[str, Any]
+"""Setting paths and their values."""
+
+_END = r"[-+]?\.?\d[\w+-]*(?:\.\d\w*)*"
+_RANGE = re.compile(rf"({_END}) ?\.\. ?({_END})(?: ?: ?({_END}))?")
+_NUMBER = re.compile(r"[-+]?(?:\d{1,20}(?:\.\d{1,12})?|\.\d{1,12})")
+
+
+class Axis(Protocol):
+    """One dimension of a grid. Its entries are worked out on demand, since there may be billions."""
+
+    @property
+    def paths(self) -> tuple[str, ...]: ...
+
+    @property
+    def size(self) -> int: ...
+
+    def at(self, index: int) -> Settings: ...
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How the numbers of a range are read and written."""
+
+    read: Callable[[str], float | str]
+    spell: Callable[[float], object]
+
+    def number(self, text: str) -> Decimal:
+        return Decimal(str(self.read(text)))
+
+    def value(self, number: Decimal) -> object:
+        return self.spell(int(number) if number == int(number) else float(number))
+
+
+def amounts_of(resource: str) -> Notation:
+    return Notation(lambda text: parse_quantity(text, resource), lambda amount: format_quantity(amount, resource))
+
+
+@dataclass(frozen=True)
+class _Range:
+    start: Decimal
+    step: Decimal
+    size: int
+    notation: Notation
+
+
+@dataclass(frozen=True)
+class Values:
+    """One setting, over single values and ranges."""
+
+    path: str
+    parts: tuple[object, ...]
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return (self.path,)
+
+    @property
+    def size(self) -> int:
+        return sum(map(_size, self.parts))
+
+    def at(self, index: int) -> Settings:
+        for part in self.parts:
+            if index < _size(part):
+                is_range = isinstance(part, _Range)
+                return {self.path: part.notation.value(part.start + index * part.step) if is_range else part}
+            index -= _size(part)
+        raise IndexError(index)
+
+
+def _size(part: object) -> int:
+    return part.size if isinstance(part, _Range) else 1
+
+
+def split_variation(text: str) -> tuple[str, str]:
+    """The path and the values of `PATH=VALUES`."""
+    match = re.fullmatch(r"((?:[^=\[]|\[[^\]]*\])+)=(.*)", text, re.DOTALL)
+    if not match:
+        raise refuse("", f"{quote(text)} is not PATH=VALUES. Write it like pools[gpu].max=4,8,12.")
+    return match[1].strip(), match[2].strip()
+
+
+def read_values(text: str, scenario: Scenario) -> Values:
+    """From `PATH=VALUES`. Raises `ScenarioError`."""
+    path, listed = split_variation(text)
+    try:
+        values = read_yaml(f"[{listed}]")
+        json.dumps(values, allow_nan=False)
+    except (ScenarioError, TypeError, ValueError):
+        values = None
+    if not values or not isinstance(values, list):
+        remedy = "Write it like 4,8,12 or 1m..10m:1m, with quotes round text that has any of , [ ] { } ! *"
+        raise refuse(path, f"{quote(listed)} is not a list of values. {remedy}")
+    try:
+        return Values(path, tuple(_part(value, path, scenario) for value in values))
+    except ValueError as error:
+        raise refuse(path, str(error)) from None
+
+
+def _part(value: object, path: str, scenario: Scenario) -> object:
+    match = _RANGE.fullmatch(value) if isinstance(value, str) else None
+    if not match:
+        return value
+    notation = _notation(path, list(filter(None, match.groups())), scenario)
+    if not match[3] and not all(end.lstrip("+-").isdecimal() for end in (match[1], match[2])):
+        raise ValueError(f"{quote(value)} has no step. Write FROM..TO:STEP, such as 1m..10m:1m or 0.5..2:0.25.")
+    start, end, step = map(notation.number, (match[1], match[2], match[3] or "1"))
+    if not step:
+        raise ValueError(f"{quote(value)} has a step of 0. Use a larger one.")
+    return _Range(start, step.copy_sign(end - start), int(abs((end - start) / step)) + 1, notation)
+
+
+def _notation(path: str, ends: list[str], scenario: Scenario) -> Notation:
+    """The path has to tell, since 500m is half a core or over eight hours."""
+    resource = resource_name(re.split(r"\[" if path.endswith("]") else r"\.", path.removesuffix("]"))[-1])
+    if resource in ("cpu", "memory", "gpu", *scenario.resource_names()):
+        return amounts_of(resource)
+    if all(map(_NUMBER.fullmatch, ends)):
+        return Notation(str, lambda number: number)
+    return Notation(parse_duration, format_duration)
+
+
+def path_within(path: str, key: str) -> str:
+    return f"{path}[{key}]" if "." in key else f"{path}.{key}"
+
+
+def spell_value(value: object) -> str:
+    """For reading."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def type_value(value: object) -> str:
+    """As it is typed, alone or in a list: with quotes only where it would otherwise be read as something else."""
+    if isinstance(value, str) and re.fullmatch(r"\w[\w./-]*", value) and read_yaml(value) == value:
+        return value
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,157 @@
+"""The settings of a scenario that are worth sweeping, with names in words and values to start from."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+from ...scenario.durations import format_duration, parse_duration
+from ...scenario.fields import FOR_PEOPLE, Section, is_rare
+from ...scenario.model import Scenario
+from ...scenario.properties import PROPERTIES
+from ...scenario.quantities import format_quantity
+from ...scenario.queues import ROOT, Queue
+from .axes import path_within
+
+_MOST_ENTRIES = 50
+"""Of the pools, the queues and the jobs. The others can still be varied by their paths."""
+_DURATIONS = ("0s", "5s", "10s", "30s", "1m", "2m", "5m", "10m", "20m", "30m", "1h", "2h", "4h", "12h", "1d", "7d")
+_FACTORS = (0.5, 0.75, 1, 1.5, 2)
+_ANY_RESOURCE = ("guaranteed", "max", "limits")
+"""These can limit a resource that they do not name yet."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    path: str
+    label: str
+    help: str
+    now: object
+    values: Sequence[object]
+    rare: bool = False
+
+
+def choices(scenario: Scenario) -> dict[str, Choice]:
+    """By path: the scenario's sliders, then the usual settings of the chosen systems, then the rare ones."""
+    found = {choice.path: choice for choice in sorted(_walk(scenario), key=lambda choice: choice.rare)}
+    sliders = {
+        slider.path: replace(found[slider.path], values=slider.values)
+        if slider.path in found
+        else Choice(slider.path, slider.label, "", None, slider.values)
+        for slider in scenario.sliders
+    }
+    return sliders | {path: choice for path, choice in found.items() if path not in sliders}
+
+
+def _walk(scenario: Scenario) -> Iterator[Choice]:
+    yield from _section(scenario, scenario.autoscaler, "autoscaler", "Autoscaler")
+    for pool in scenario.pools[:_MOST_ENTRIES]:
+        yield from _section(scenario, pool, f"pools[{pool.name}]", f"Pool {pool.name}")
+    yield from _section(scenario, scenario.scheduler, "scheduler", "Scheduler")
+    queues = [queue for path, queue in scenario.queue_tree().items() if path != ROOT]
+    for queue in queues[:_MOST_ENTRIES] if scenario.scheduler_kind == "yunikorn" else ():
+        yield from _section(scenario, queue, f"scheduler.queues[{queue.path}]", queue.path)
+        yield from _properties(queue)
+    for job in scenario.jobs[:_MOST_ENTRIES]:
+        yield from _section(scenario, job, f"jobs[{job.name}]", f"Job {job.name}")
+    yield from (replace(choice, rare=True) for choice in _section(scenario, scenario.faults, "faults", "Faults"))
+
+
+@cache
+def _schemas(model: type[Section]) -> dict[str, dict[str, Any]]:
+    schemas: dict[str, dict[str, Any]] = model.model_json_schema()["properties"]
+    return schemas
+
+
+def _section(scenario: Scenario, section: Section, where: str, owner: str) -> Iterator[Choice]:
+    model = type(section)
+    spelt = section.model_dump(mode="json", context=FOR_PEOPLE, exclude={"queues"})
+    for name, field in model.model_fields.items():
+        if name not in spelt or not scenario.reads(field):
+            continue
+        schema, title = _schemas(model)[name], "kind" if field.title == owner else _within_text(field.title or name)
+        choice = Choice(
+            f"{where}.{name}", f"{owner}: {title}", field.description or "", spelt[name], (), is_rare(field)
+        )
+        if "anyOf" in schema.get("additionalProperties", ()):
+            amounts = getattr(section, name)
+            for resource in scenario.resource_names() if name in _ANY_RESOURCE else amounts:
+                yield _amount(choice, resource, amounts.get(resource))
+        elif values := _values(schema, choice.now):
+            yield replace(choice, values=values)
+
+
+def _within_text(title: str) -> str:
+    return title if title[:2].isupper() else title[0].lower() + title[1:]
+
+
+def resource_title(resource: str) -> str:
+    return resource.upper() if resource in ("cpu", "gpu") else resource
+
+
+def _amount(whole: Choice, resource: str, now: float | None) -> Choice:
+    size = 2**30 if resource == "memory" else 1
+    amounts = _around(now / size, whole_numbers=now >= 4 * size) if now else [8, 16, 32, 64]
+    return replace(
+        whole,
+        path=path_within(whole.path, resource),
+        label=f"{whole.label} ({resource_title(resource)})",
+        now=None if now is None else format_quantity(now, resource),
+        values=[format_quantity(round(amount * size) if size > 1 else amount, resource) for amount in amounts],
+        rare=whole.rare or now is None,
+    )
+
+
+def _properties(queue: Queue) -> Iterator[Choice]:
+    for name, known in PROPERTIES.items():
+        now = queue.properties.get(name)
+        delays = [each for each in _durations_around(now or known.default) if known.accepts(each)]
+        values = known.choices or (delays if known.is_delay else (-10, 0, 10))
+        path, label = f"scheduler.queues[{queue.path}].properties[{name}]", f"{queue.path}: {_within_text(known.title)}"
+        yield Choice(path, label, known.description, now, values, rare=True)
+
+
+def _alternatives(schema: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
+    if members := schema.get("anyOf") or schema.get("oneOf"):
+        for member in members:
+            yield from _alternatives(member)
+    else:
+        yield schema
+
+
+def _values(schema: Mapping[str, Any], now: Any) -> Sequence[object]:
+    """None for names, lists and groups of settings."""
+    kinds = {each.get("type"): each for each in _alternatives(schema)}
+    first = next(iter(kinds.values()))
+    if isinstance(now, dict) or "const" in first:
+        return ()
+    if listed := first.get("enum") or first.get("items", {}).get("enum"):
+        return list(listed)
+    if "boolean" in kinds:
+        return [False, True]
+    if "string" in kinds:
+        return _durations_around(now) if "number" in kinds else ()
+    if "integer" not in kinds and "number" not in kinds:
+        return ()
+    low, high = first.get("minimum", first.get("ge", -(2**31))), first.get("maximum", first.get("le", 2**31))
+    if "number" in kinds and high == 1:
+        return [0.1, 0.3, 0.5, 0.7, 0.9] if now else [0, 0.05, 0.1, 0.2, 0.5]
+    values = (
+        _around(now, whole_numbers="integer" in kinds) if now else [0, 1, 2, 4, 8] if now == 0 else [1, 2, 4, 8, 16]
+    )
+    return [value for value in values if low <= value <= high]
+
+
+def _around(now: float, *, whole_numbers: bool) -> list[float]:
+    values = {now, *(round(now * factor) if whole_numbers else round(now * factor, 2) for factor in _FACTORS)}
+    return sorted(int(value) if value == int(value) else value for value in values)
+
+
+def _durations_around(now: object) -> list[str]:
+    try:
+        seconds = parse_duration(now)
+    except ValueError:  # It is not set, or is a word such as never.
+        return ["30s", "1m", "5m", "10m", "30m"]
+    shorter = [each for each in _DURATIONS if parse_duration(each) < seconds][-3:]
+    longer = [each for each in _DURATIONS if parse_duration(each) > seconds]
+    return [*shorter, format_duration(seconds), *(longer[:3] if seconds else ("30s", "1m", "5m", "10m"))]

@@ -1,0 +1,114 @@
+"""What a sweep is asked to do, and the runs that follow from it."""
+
+from collections import Counter
+from functools import cached_property
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from ...scenario.errors import ScenarioError, refuse
+from ...scenario.paths import assign
+from ...scenario.validation import from_data, to_data
+from .axes import Axis, Settings, read_values, spell_value
+from .choices import choices
+from .grid import Grid
+from .shares import read_shares
+from .targets import read_target
+from .trials import CURRENT
+
+MOST_RUNS = 20_000
+"""Every row is kept in memory, with a few hundred figures."""
+SEARCH_BUDGET = 1_000
+"""For a target that comes with no budget."""
+MOST_SEEDS = 100
+_FEWEST_FRESH_SEEDS = 5
+
+
+class Request(BaseModel):
+    """A sweep as it is typed and stored."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    scenario: dict[str, Any]
+    vary: tuple[str, ...] = ()
+    """Each is PATH=VALUES."""
+    share: str | None = None
+    seeds: int = 1
+    budget: int | None = None
+    """The most runs of the search. Those of the current settings and of a confirmation come on top."""
+    target: str | None = None
+
+
+class Plan:
+    def __init__(self, request: Request) -> None:
+        """Raises `ScenarioError` for what would spoil every run. A value that is refused spoils only its own."""
+        self.request = request
+        self.scenario = scenario = from_data(request.scenario)
+        self.shares = None if request.share is None else read_shares(request.share, scenario)
+        axes: list[Axis] = [self.shares] if self.shares else []
+        self.grid = Grid((*axes, *(read_values(text, scenario) for text in request.vary)))
+        self.target = None if request.target is None else read_target(request.target, scenario)
+        usual = SEARCH_BUDGET if self.target else MOST_RUNS
+        self.budget = usual if request.budget is None else request.budget
+        self._check_sizes()
+        self._check_paths()
+        self.seeds = range(scenario.seed, scenario.seed + request.seeds)
+        self.fresh_seeds = range(self.seeds.stop, self.seeds.stop + max(request.seeds, _FEWEST_FRESH_SEEDS))
+        """For confirming a recommendation."""
+        self.numbers = self.grid.sample(self.budget // request.seeds, scenario.seed)
+        """The combinations to run."""
+
+    @property
+    def is_sampled(self) -> bool:
+        return len(self.numbers) < self.grid.size
+
+    @property
+    def runs(self) -> int:
+        """With those of the current settings, and without a confirmation's."""
+        return (len(self.numbers) + 1) * len(self.seeds)
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """What each varied setting is called, by its path."""
+        known = choices(self.scenario)
+        return {path: known[path].label if path in known else path for path in self.grid.paths}
+
+    def in_words(self, settings: Settings) -> str:
+        told = [f"{self.labels[path]} = {spell_value(value)}" for path, value in settings.items()]
+        return ", ".join(told) or "the current settings"
+
+    def settings(self, number: int) -> Settings:
+        return {} if number == CURRENT else self.grid.at(number)
+
+    def _check_sizes(self) -> None:
+        seeds, budget = self.request.seeds, self.budget
+        if not self.grid.axes:
+            raise refuse("", "There is nothing to sweep. Give a setting and its values, or guarantees to share out.")
+        if not 1 <= seeds <= MOST_SEEDS:
+            raise refuse("", f"A sweep takes 1 to {MOST_SEEDS} seeds, not {seeds:,}.")
+        if not seeds <= budget <= MOST_RUNS:
+            raise refuse("", f"The run budget is {budget:,}. Use {seeds} (a run for each seed) to {MOST_RUNS:,}.")
+        if self.request.budget is None and not self.target and self.grid.size * seeds > MOST_RUNS:
+            runs = f"{self.grid.size * seeds:,}" if self.grid.size < 10**15 else "countless"
+            remedy = "Try fewer values, or give a run budget to have a sample of them run."
+            raise refuse("", f"That makes {runs} runs, and a sweep takes at most {MOST_RUNS:,}. {remedy}")
+        if "seed" in self.grid.paths and (seeds > 1 or self.target):
+            raise refuse("seed", "Several seeds and a target choose the seeds themselves. Vary another setting.")
+
+    def _check_paths(self) -> None:
+        data = to_data(self.scenario)
+        places = {path: assign(data, path, value) for path, value in self.grid.at(0).items()}
+        counts = Counter(places[path] for path in self.grid.paths)
+        if twice := [path for path, place in places.items() if counts[place] > 1]:
+            raise refuse(twice[0], "It is varied twice. Give all its values in one list.")
+        try:
+            from_data(data)
+        except ScenarioError as error:
+            unknown = [
+                problem
+                for problem in error.problems
+                if problem.message.startswith("There is no such field")
+                and any(place[: len(problem.location)] == problem.location for place in places.values())
+            ]
+            if unknown:
+                raise ScenarioError(unknown) from None

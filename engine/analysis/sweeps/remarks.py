@@ -1,0 +1,117 @@
+"""What a reader should know about a sweep's results before trusting them, in sentences."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+
+from ...scenario.figures import Figure
+from ..wording import counted
+from ..wording.lists import listed, verb
+from .points import COST, Point, changes_workload
+from .results import Results
+from .targets import phrase
+
+_GUARANTEE = re.compile(r"scheduler\.queues\[([^\]]+)\]\.guaranteed.*")
+
+
+def remarks(results: Results, wait: Figure) -> list[str]:
+    """Those that judge all the combinations wait until all have been run."""
+    told = [*_coverage(results)]
+    if results.valid and results.is_searched:
+        told += [*_binding(results), *_without_effect(results), *_spread(results, wait)]
+    return told
+
+
+def _coverage(results: Results) -> Iterator[str]:
+    plan = results.plan
+    if plan.is_sampled:
+        size = f"{plan.grid.size:,}" if plan.grid.size < 10**15 else "its countless"
+        yield (
+            f"The grid is larger than the budget of {counted(plan.budget, 'run')}, so {len(plan.numbers):,} of {size} "
+            f"combinations were drawn from seed {plan.scenario.seed}. A better one may be among the rest."
+        )
+    if refused := [point for point in results.points if point.reason]:
+        yield f"{counted(len(refused), 'combination')} could not be run. The first: {refused[0].reason}"
+    if less := sum(map(results.does_less, results.valid)):
+        yardstick = "the current settings" if results.current else "the one that does most"
+        yield (
+            f"{counted(less, 'combination')} {verb(less, 'does', 'do')} less work than {yardstick}, which rules "
+            f"{verb(less, 'it', 'them')} out of the Pareto front{' and the recommendation' * bool(plan.target)}."
+        )
+    if changes_workload(plan.grid.paths):
+        yield "This sweep changes the workload itself, so its runs are not asked to do the same work."
+    if results.valid and not any(point.mean(COST) for point in results.valid):
+        yield "No run costs anything. Give the pools a price per hour to weigh cost against wait."
+
+
+def _has_effect(results: Results, paths: Sequence[str]) -> bool | None:
+    """Whether two combinations that differ only in these settings differ in a result. None if there are no two."""
+    alike: dict[str, list[Point]] = {}
+    for point in results.valid:
+        others = {path: value for path, value in point.settings.items() if path not in paths}
+        alike.setdefault(json.dumps(others), []).append(point)
+    pairs = [(first, other) for first, *others in alike.values() for other in others]
+    return any(_outcome(first) != _outcome(other) for first, other in pairs) if pairs else None
+
+
+def _outcome(point: Point) -> list[dict[str, float]]:
+    """Time below a guarantee is left out, since it moves with the guarantee even if nothing else does."""
+    return [
+        {path: value for path, value in row.figures.items() if not path.endswith("below_guarantee")}
+        for row in point.rows
+    ]
+
+
+def _binding(results: Results) -> Iterator[str]:
+    queues = {path: match[1].lower() for path in results.plan.grid.paths if (match := _GUARANTEE.fullmatch(path))}
+    if not queues:
+        return
+    claimed = {queue for point in results.valid for row in point.rows for queue in row.preempted_for}
+    idle = [queue for queue in dict.fromkeys(queues.values()) if queue not in claimed]
+    effect = _has_effect(results, list(queues))
+    if effect is False:
+        yield (
+            "The guarantees never bind: whatever they are, the runs come out the same. A guarantee matters only when "
+            "queues compete for room that cannot grow, so try a lower limit on the nodes, or more work."
+        )
+    elif claimed.isdisjoint(queues.values()):
+        changed = " They only change who goes first, or who is safe from others' claims." if effect else ""
+        yield f"The guarantees never bind as claims: no run preempts anything for them.{changed}"
+    elif idle:
+        yield f"The guarantee of {listed(idle)} never binds as a claim: no run preempts anything for it."
+
+
+def _without_effect(results: Results) -> Iterator[str]:
+    plan = results.plan
+    paths = [path for path in plan.grid.paths if not _GUARANTEE.fullmatch(path)]
+    for path in paths:
+        if _has_effect(results, [path]) is False:
+            yield f"{plan.labels[path]} makes no difference to any figure, at these values."
+
+
+def _spread(results: Results, wait: Figure) -> Iterator[str]:
+    valid, seeds = results.valid, len(results.plan.seeds)
+    figures = list(dict.fromkeys((COST, wait)))
+    if seeds == 1:
+        if "seed" not in results.plan.grid.paths:
+            yield "There is one seed, so chance is not measured. If the workload is random, use three or more."
+    elif all(row.figures == point.rows[0].figures for point in valid for row in point.rows):
+        yield f"The {seeds} seeds give the same figures, so none of the differences is chance."
+    elif len(valid) > 1:
+        for figure in figures:
+            yield from _spread_of(results, figure)
+
+
+def _spread_of(results: Results, figure: Figure) -> Iterator[str]:
+    points = [point for point in results.valid if not results.does_less(point)] or results.valid
+    best = (max if figure.better == "higher" else min)(points, key=lambda point: point.mean(figure))
+    differences = [point.minus(best, figure) for point in points if point is not best]
+    level = sum(difference.within_spread for difference in differences)
+    name, extreme = phrase(figure), "highest" if figure.better == "higher" else "lowest"
+    if level and all(difference.within_spread or not difference.mean for difference in differences):
+        yield f"Every difference from the {extreme} in {name} lies within the spread across seeds: it may be chance."
+    elif level:
+        yield (
+            f"In {name}, {counted(level, 'combination')} {verb(level, 'differs', 'differ')} from the {extreme} "
+            f"({figure.spell(best.mean(figure))}) by less than the spread across seeds: that may be chance."
+        )

@@ -1,0 +1,81 @@
+"""A sweep's results as a file of JSON lines: its request, then a row for each run as it finished."""
+
+import json
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from ...scenario.errors import Problem, ScenarioError, refuse
+from .plan import Plan, Request
+from .results import Results
+from .trials import CURRENT, Row
+
+FORMAT = 1
+HEAD_BYTES = 40
+"""Enough of a file to tell whether it holds a sweep."""
+
+_MARK = "scalescope_sweep"
+
+
+def first_line(request: Request) -> str:
+    return json.dumps({_MARK: FORMAT, "request": request.model_dump(mode="json")}) + "\n"
+
+
+def row_line(row: Row) -> str:
+    return row.model_dump_json(exclude_defaults=True) + "\n"
+
+
+def dump_results(results: Results) -> str:
+    return first_line(results.plan.request) + "".join(map(row_line, results.rows))
+
+
+def is_stored_sweep(start: bytes) -> bool:
+    """From the first bytes of a file."""
+    return f'"{_MARK}"'.encode() in start[:HEAD_BYTES]
+
+
+def drop_cut_line(path: Path) -> None:
+    """Make a file ready for more rows, even if its writer was killed in mid-line or an editor took its last newline."""
+    with path.open("a+b") as file:
+        file.seek(0)
+        data = file.read()
+        if last := data.rpartition(b"\n")[2]:
+            try:
+                json.loads(last)
+                file.write(b"\n")
+            except ValueError:
+                file.truncate(len(data) - len(last))
+
+
+def read_results(data: bytes) -> Results:
+    """A last line that was cut short is left out. Raises `ScenarioError`."""
+    lines = data.splitlines()
+    if not is_stored_sweep(data):
+        raise refuse("", "It does not hold the results of a sweep. Use a file that a sweep saved.")
+    try:
+        head = json.loads(lines[0])
+        if head[_MARK] != FORMAT:
+            raise refuse("", f"This release reads sweeps of format {FORMAT}. Upgrade Scalescope to open this one.")
+        plan = Plan(Request.model_validate(head["request"]))
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise _damaged(1) from None
+    rows = []
+    for number, line in enumerate(lines[1:], 2):
+        try:
+            rows += [_checked(Row.model_validate_json(line), plan, number)] if line.strip() else []
+        except ValidationError:
+            if number < len(lines) or data.endswith(b"\n"):
+                raise _damaged(number) from None
+    return Results(plan, rows)
+
+
+def _checked(row: Row, plan: Plan, line: int) -> Row:
+    is_known = CURRENT <= row.number < plan.grid.size
+    if not is_known or row.set != plan.settings(row.number):
+        raise _damaged(line)
+    return row
+
+
+def _damaged(line: int) -> ScenarioError:
+    remedy = "Remove that line, and that run counts as not done" if line > 1 else "Run the sweep again"
+    return ScenarioError([Problem("", f"This is not as a sweep wrote it. {remedy}.", line=line)])

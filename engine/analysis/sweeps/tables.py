@@ -1,0 +1,130 @@
+"""A sweep's results as tables: for reading, and as CSV."""
+
+from dataclasses import replace
+
+from ...scenario.figures import FIGURES, Figure
+from ..csv_text import csv_text
+from .axes import spell_value
+from .plan import Plan
+from .points import COST, UNDONE, WAIT, WORST_QUEUE, Point
+from .recommendation import missed_bounds, recommend
+from .results import Results
+from .targets import phrase
+from .trials import CURRENT
+
+WITHIN_SPREAD = "within the spread"
+
+_KINDS_OF_UNDONE = ("rejected", "dropped", "unfinished")
+
+
+def usual_wait(plan: Plan) -> Figure:
+    """The figure to set against cost until another is chosen."""
+    figures = [each for each in plan.target.figures if each != COST] if plan.target else []
+    if plan.target and len(figures) > 1 and len({(each.figure.name, each.limit) for each in plan.target.bounds}) == 1:
+        return replace(figures[0], queue=WORST_QUEUE) if all(each.queue for each in figures) else figures[0]
+    return figures[0] if figures else replace(WAIT, queue=WORST_QUEUE) if plan.shares else WAIT
+
+
+def heading(figure: Figure) -> str:
+    told = phrase(figure)
+    return told[0].upper() + told[1:] if figure.queue == WORST_QUEUE else told if figure.queue else figure.title
+
+
+def spread_text(point: Point, figure: Figure) -> str:
+    """The mean over the seeds, with the lowest and the highest if they differ."""
+    mean, span = figure.spell(point.mean(figure)), range_text(point, figure)
+    return f"{mean} ({span})" if span else mean
+
+
+def range_text(point: Point, figure: Figure) -> str:
+    values = point.values(figure)
+    low, high = figure.spell(min(values)), figure.spell(max(values))
+    return "" if low == high else f"{low} to {high}"
+
+
+def change_text(point: Point, other: Point, figure: Figure) -> str:
+    change = point.minus(other, figure)
+    size = figure.spell(abs(change.mean))
+    if size == figure.spell(0):
+        return "same"
+    return f"{'+' if change.mean > 0 else '-'}{size}{f', {WITHIN_SPREAD}' * change.within_spread}"
+
+
+def undone_text(point: Point) -> str:
+    """What stands beside every cost and wait."""
+    counts = {kind: point.mean(FIGURES[kind]) for kind in _KINDS_OF_UNDONE}
+    return ", ".join(f"{UNDONE.spell(count)} {kind}" for kind, count in counts.items() if count) or "none"
+
+
+def verdicts(results: Results, wait: Figure) -> dict[int, list[str]]:
+    """What there is to say of each combination, by its number."""
+    recommendation, target = recommend(results), results.plan.target
+    winner = recommendation.winner.searched.number if recommendation and recommendation.winner else None
+    front = {point.number for point in results.front(wait)}
+    said = {point.number: [point.reason] for point in results.points if point.reason}
+    for point in results.valid:
+        words = {
+            "recommended": point.number == winner,
+            "Pareto front": point.number in front,
+            "does less work": results.does_less(point),
+            "misses the target": bool(target and missed_bounds(target, point)),
+        }
+        said[point.number] = [word for word, holds in words.items() if holds]
+    return said
+
+
+def foremost(results: Results, said: dict[int, list[str]], most: int) -> list[Point]:
+    """All combinations in the grid's order or, if there are too many, the likeliest choices first."""
+    if len(results.points) <= most:
+        return results.points
+
+    def standing(point: Point) -> tuple[bool | float, ...]:
+        words = said[point.number]
+        merits = ("recommended" not in words, "Pareto front" not in words, "does less work" in words)
+        return bool(point.reason), *merits, "misses the target" in words, point.mean(COST)
+
+    return sorted(results.points, key=standing)[:most]
+
+
+def _all_figures(results: Results) -> list[Figure]:
+    return [each for queue in (None, *results.plan.scenario.queue_tree()) for each in results.figures(queue)]
+
+
+def runs_csv(results: Results) -> str:
+    """A row for each run, with every figure by its path, in seconds, cores and bytes."""
+    plan, figures = results.plan, [each.path for each in _all_figures(results)]
+    rows = (
+        [
+            "confirmation" if row.seed not in plan.seeds else "search",
+            row.number == CURRENT,
+            row.set.get("seed", row.seed),
+            *(spell_value(row.set[path]) if row.set else None for path in plan.grid.paths),
+            row.reason,
+            *map(row.figures.get, figures),
+        ]
+        for row in results.rows
+    )
+    return csv_text(["stage", "current_settings", "run_seed", *plan.grid.paths, "reason", *figures], rows)
+
+
+def combinations_csv(results: Results, wait: Figure) -> str:
+    """A row for each combination, with its means over the seeds."""
+    plan, said = results.plan, verdicts(results, wait)
+    figures = list(dict.fromkeys([COST, wait, *(plan.target.figures if plan.target else ())]))
+    counts = [FIGURES[name] for name in ("completed", *_KINDS_OF_UNDONE)]
+    header = [f"{each.path}{part}" for each in figures for part in ("", " lowest", " highest")]
+    header += [each.path for each in counts]
+
+    def cells(point: Point) -> list[float | None]:
+        if point.reason:
+            return [None] * len(header)
+        spreads = [(point.mean(each), min(point.values(each)), max(point.values(each))) for each in figures]
+        return [*(value for spread in spreads for value in spread), *map(point.mean, counts)]
+
+    rows = [
+        [*map(spell_value, each.settings.values()), *cells(each), ", ".join(said[each.number])]
+        for each in results.points
+    ]
+    if results.current:
+        rows.insert(0, [*[None] * len(plan.grid.paths), *cells(results.current), "current settings"])
+    return csv_text([*plan.grid.paths, *header, "note"], rows)

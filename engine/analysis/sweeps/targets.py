@@ -1,0 +1,112 @@
+"""What a recommendation aims for, in words: "lowest cost with root.a's p95 wait under 5m"."""
+
+import operator
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from ...scenario.errors import quote, refuse, suggest
+from ...scenario.figures import Figure, figure, figures_for
+from ...scenario.model import Scenario
+from .points import WORST_QUEUE
+
+EVERY_QUEUE = "every queue"
+TESTS: dict[str, Callable[[float, float], bool]] = {
+    "under": operator.lt,
+    "at most": operator.le,
+    "over": operator.gt,
+    "at least": operator.ge,
+}
+
+_EXAMPLE = '"lowest cost with root.a\'s p95 wait under 5m"'
+_OTHER_TESTS = {
+    **dict.fromkeys(("<", "below", "less than"), "under"),
+    **dict.fromkeys(("<=", "within"), "at most"),
+    **dict.fromkeys((">", "above", "more than"), "over"),
+    ">=": "at least",
+}
+_TEST_WORDS = "|".join(word for word in (*TESTS, *_OTHER_TESTS) if word[0].isalpha())
+_AIM = re.compile(r"(?:the )?(lowest|least|fewest|highest|most) (.+?)(?: with (.+))?", re.IGNORECASE)
+_BOUND = re.compile(rf"(.+)(?: ({_TEST_WORDS}) |([<>]=?))(.+)", re.IGNORECASE)
+_LONGEST = 2000
+
+
+@dataclass(frozen=True)
+class Bound:
+    figure: Figure
+    test: str
+    limit: float
+
+    def holds(self, value: float) -> bool:
+        return TESTS[self.test](value, self.limit)
+
+    def __str__(self) -> str:
+        return f"{phrase(self.figure)} {self.test} {self.figure.spell(self.limit)}"
+
+    def miss(self, value: float) -> float:
+        """By how much it is missed, as a share of the limit; below 0 if there is room to spare."""
+        return (value - self.limit) / (self.limit or 1) * (1 if self.test in ("under", "at most") else -1)
+
+
+@dataclass(frozen=True)
+class Target:
+    aim: Figure
+    lowest: bool
+    bounds: tuple[Bound, ...]
+
+    @property
+    def figures(self) -> list[Figure]:
+        return list(dict.fromkeys([self.aim, *(bound.figure for bound in self.bounds)]))
+
+
+def phrase(figure: Figure) -> str:
+    """As it stands within a sentence, and in a target: "root.a's p95 wait"."""
+    title = figure.title if figure.title[:2].isupper() else figure.title[0].lower() + figure.title[1:]
+    return f"{figure.queue}'s {title}" if figure.queue else title
+
+
+def read_target(text: str, scenario: Scenario) -> Target:
+    """Figures go by their titles or their paths. Bounds alone ask for the lowest cost. Raises `ScenarioError`."""
+    if len(text) > _LONGEST:
+        raise refuse("", f"The target is longer than {_LONGEST:,} characters. Write it like {_EXAMPLE}.")
+    text = " ".join(text.replace("\u2019", "'").split()).removesuffix(".")
+    match = _AIM.fullmatch(text)
+    direction, aim, bounds = match.groups() if match else ("lowest", "cost", text)
+    try:
+        clauses = [] if bounds is None else re.split(r",? and |, ", bounds, flags=re.IGNORECASE)
+        found = tuple(bound for clause in clauses for bound in _bounds(clause, scenario))
+        return Target(read_figure(aim, scenario), direction.lower() not in ("highest", "most"), found)
+    except ValueError as error:
+        raise refuse("", str(error)) from None
+
+
+def _bounds(clause: str, scenario: Scenario) -> Iterator[Bound]:
+    match = _BOUND.fullmatch(re.sub(r"(?i)^no (.+)", r"\1 at most 0", clause))
+    if not match:
+        raise ValueError(f"{quote(clause)} sets no bound. Use {', '.join(TESTS)}, as in {_EXAMPLE}.")
+    name, test = match[1].strip(), (match[2] or match[3]).lower()
+    names = [name]
+    if every := re.fullmatch(r"(?i)(?:every|each) queue's (.+)", name):
+        names = [f"{queue}'s {every[1]}" for queue in dict.fromkeys(job.queue for job in scenario.jobs)]
+    for bounded in (read_figure(each, scenario) for each in names):
+        yield Bound(bounded, _OTHER_TESTS.get(test, test), bounded.read(match[4]))
+
+
+def read_figure(name: str, scenario: Scenario) -> Figure:
+    """From a title, with or without a queue's name before it, or from a path. Raises `ValueError`."""
+    queue, _, title = name.strip().removeprefix("the ").rpartition("'s ")
+    queue = WORST_QUEUE if f"the {queue.lower()}" == WORST_QUEUE else queue.lower()
+    known = figures_for(scenario.resource_names(), queue or None)
+    titles = {phrase(replace(each, queue=None)): each for each in known}
+    spellings = {
+        spelling.lower(): each for text, each in titles.items() for spelling in (text, each.path.split("].")[-1])
+    }
+    found = spellings.get(re.sub(r"^max ", "longest ", title.lower()).replace("utilization", "utilisation"))
+    if found is None and not queue and " " not in title:
+        found = figure(title)
+    if found is None:
+        raise ValueError(
+            f"{quote(title)} is not a figure of {'a queue' if queue else 'a run'}. {suggest(title, titles)}"
+        )
+    (replace(found, queue=None) if queue == WORST_QUEUE else found).check_in(scenario)
+    return found

@@ -1,0 +1,202 @@
+"""The `sweep` command."""
+
+import json
+import signal
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Annotated, TextIO
+
+import typer
+
+from ..analysis.sweeps import stored
+from ..analysis.sweeps.as_data import results_data
+from ..analysis.sweeps.plan import MOST_RUNS, SEARCH_BUDGET, Plan, Request
+from ..analysis.sweeps.points import COST, Point
+from ..analysis.sweeps.ray_runner import ray_cluster
+from ..analysis.sweeps.results import Results
+from ..analysis.sweeps.runners import Runner
+from ..analysis.sweeps.sweeping import is_finished, local_runner, run_sweep
+from ..analysis.sweeps.tables import runs_csv, undone_text, usual_wait
+from ..analysis.sweeps.targets import phrase, read_figure
+from ..analysis.sweeps.trials import Row
+from ..scenario.errors import ScenarioError, refuse
+from ..scenario.figures import Figure
+from ..scenario.validation import to_data
+from .common import REFUSED, AsJson, Assignments, open_scenario, printable, read_settings, refusing, tell
+
+INTERRUPTED = 130
+
+
+def sweep(
+    source: Annotated[
+        str,
+        typer.Argument(metavar="FILE", help="A scenario file or a preset's name; or a file from -o, to go on with."),
+    ],
+    vary: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PATH=VALUES", help="A setting and its values: a list such as 4,8,12, or 1m..10m:1m."),
+    ] = None,
+    share: Annotated[
+        str | None,
+        typer.Option(metavar="RESOURCE=TOTAL:STEP", help="Try every split of a total of guarantees, such as gpu=64:8."),
+    ] = None,
+    seeds: Annotated[int, typer.Option(metavar="N", help="Run each combination on this many seeds.")] = 1,
+    target: Annotated[
+        str | None,
+        typer.Option(
+            metavar="TEXT", help='Recommend settings for, say, "lowest cost with root.a\'s p95 wait under 5m".'
+        ),
+    ] = None,
+    budget: Annotated[
+        int | None,
+        typer.Option(
+            metavar="RUNS",
+            help=f"Sample a grid that needs more runs. Up to {MOST_RUNS:,}. Default with a target: {SEARCH_BUDGET:,}.",
+        ),
+    ] = None,
+    against: Annotated[
+        str | None, typer.Option(metavar="FIGURE", help="What to set against cost. Default: the target's, or p95 wait.")
+    ] = None,
+    assignments: Assignments = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Add each run to this file as it finishes.")
+    ] = None,
+    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write every run's figures to this file.")] = None,
+    workers: Annotated[
+        int | None, typer.Option(metavar="N", min=1, max=1024, help="Processes to use. Default: one for each core.")
+    ] = None,
+    ray_address: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on a Ray cluster: auto, HOST:6379 or ray://HOST:10001.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run a scenario over a grid of settings, and find the best of them."""
+    settings = read_settings(assignments)
+    with refusing(source):
+        if workers and ray_address:
+            raise refuse("--workers", "A Ray cluster uses all its CPUs. Leave out --workers or --ray-address.")
+        if results := _stored(Path(source)):
+            if vary or share or target or settings or output or budget or seeds != 1:
+                raise refuse("", "It is a stored sweep, which goes on as it began. To change it, name its scenario.")
+            output = Path(source)
+        else:
+            data = to_data(open_scenario(source, settings))
+            request = Request(scenario=data, vary=vary or (), share=share, seeds=seeds, budget=budget, target=target)
+            results = _earlier(Plan(request), output)
+        wait = _read_against(against, results.plan)
+        _check_csv(csv, output or Path(source), Path(source))
+    status = 0
+    if not is_finished(results):
+        runner = ray_cluster(ray_address) if ray_address is not None else local_runner(results.plan, workers)
+        results, status = _carry_out(results, runner, output, wait)
+    if csv:
+        with refusing(source), _writing(csv):
+            csv.write_text(runs_csv(results), "utf-8", newline="")
+    if as_json:
+        typer.echo(json.dumps(results_data(results, wait)))
+    else:
+        from .sweep_tables import print_sweep  # Rich is slow to load, and programs do not need it.
+
+        print_sweep(results, wait)
+    raise typer.Exit(status)
+
+
+def _stored(path: Path) -> Results | None:
+    """None unless the file holds a sweep. What is wrong with any other is for the reader of scenarios to say."""
+    try:
+        if not path.is_file():
+            return None
+        with path.open("rb") as file:
+            start = file.read(stored.HEAD_BYTES)
+            return stored.read_results(start + file.read()) if stored.is_stored_sweep(start) else None
+    except OSError:
+        return None
+
+
+def _earlier(plan: Plan, output: Path | None) -> Results:
+    """The same command goes on where it stopped. Nothing else is written over."""
+    if output is None:
+        return Results(plan)
+    with _writing(output):
+        if not output.is_file() or not output.stat().st_size:
+            return Results(plan)
+    with refusing(str(output)):
+        earlier = _stored(output)
+    if not earlier or earlier.plan.request != plan.request:
+        raise refuse("-o", f"{output} holds something other than this sweep. Remove it, or name another file.")
+    return earlier
+
+
+def _read_against(name: str | None, plan: Plan) -> Figure:
+    try:
+        return usual_wait(plan) if name is None else read_figure(name, plan.scenario)
+    except ValueError as error:
+        raise refuse("--against", str(error)) from None
+
+
+def _check_csv(csv: Path | None, *others: Path) -> None:
+    """Before the sweep, and not hours later."""
+    if csv:
+        with _writing(csv):
+            if csv.resolve() in [other.resolve() for other in others]:
+                raise refuse("--csv", f"That would write over {csv}. Name another file.")
+            csv.open("a").close()
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise refuse("", f"{path} cannot be written: {error.strerror}. Name another file.") from None
+
+
+@contextmanager
+def _log(results: Results, path: Path) -> Iterator[TextIO]:
+    """The file, open for more rows."""
+    with _writing(path):
+        stored.drop_cut_line(path)
+        file = path.open("a", encoding="utf-8", buffering=1)
+    with file:
+        if not file.tell():
+            file.write(stored.first_line(results.plan.request))
+        yield file
+
+
+def _carry_out(
+    results: Results, runner: AbstractContextManager[Runner], output: Path | None, wait: Figure
+) -> tuple[Results, int]:
+    """With whatever was done, and the exit status."""
+    plan, rows, status = results.plan, results.rows, 0
+    on_terminate = signal.getsignal(signal.SIGTERM)
+    try:
+        with runner as run, _log(results, output) if output else nullcontext() as log:
+            signal.signal(signal.SIGTERM, signal.default_int_handler)  # After Ray has set a handler of its own.
+            for row in run_sweep(plan, run, rows):
+                rows.append(row)
+                if output and log:
+                    with _writing(output):
+                        log.write(stored.row_line(row))
+                typer.echo(printable(_progress(plan, row, len(rows), wait)), err=True)
+    except KeyboardInterrupt:
+        status = INTERRUPTED
+    except ScenarioError as error:
+        tell("sweep", error.problems)
+        if not rows:
+            raise typer.Exit(REFUSED) from None
+        status = REFUSED
+    finally:
+        signal.signal(signal.SIGTERM, on_terminate)
+    if status:
+        remedy = f"To go on: scalescope sweep {output}" if output else "With -o FILE, a sweep can go on later."
+        typer.echo(printable(f"Stopped after {len(rows):,} of {plan.runs:,} runs. {remedy}"), err=True)
+    return Results(plan, rows), status
+
+
+def _progress(plan: Plan, row: Row, done: int, wait: Figure) -> str:
+    count = f"{done}/{plan.runs}" if row.seed in plan.seeds else "confirming"
+    seed = f", seed {row.seed}" * (len(plan.seeds) > 1 or row.seed not in plan.seeds)
+    point = Point((row,))
+    figures = ", ".join(f"{phrase(each)} {each.spell(point.mean(each))}" for each in dict.fromkeys((COST, wait)))
+    return f"[{count}] {plan.in_words(row.set)}{seed} -> {row.reason or f'{figures}, not done: {undone_text(point)}'}"

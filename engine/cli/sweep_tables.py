@@ -1,0 +1,76 @@
+"""A sweep, printed for people."""
+
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from ..analysis.sweeps.advice import advise, set_flags
+from ..analysis.sweeps.axes import spell_value
+from ..analysis.sweeps.points import COST, Point
+from ..analysis.sweeps.recommendation import recommend
+from ..analysis.sweeps.remarks import remarks
+from ..analysis.sweeps.results import Results
+from ..analysis.sweeps.tables import foremost, heading, undone_text, verdicts
+from ..analysis.wording import counted
+from ..scenario.figures import Figure
+from .common import printable
+
+_MOST_ROWS = 40
+_WIDTH_OF_A_FILE = 160
+
+
+def print_sweep(results: Results, wait: Figure) -> None:
+    # With markup and emoji off, users' names stay text.
+    console = Console(markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:
+        console.width = _WIDTH_OF_A_FILE
+    plan = results.plan
+    console.print(printable(plan.scenario.name), style="bold")
+    console.print(f"{counted(len(results.points), 'combination')} on {counted(len(plan.seeds), 'seed')}\n")
+    _print_combinations(console, results, wait)
+    for remark in remarks(results, wait):
+        console.print(printable(remark))
+    if recommendation := recommend(results):
+        advice = advise(results, recommendation)
+        console.print(f"\nTarget: {printable(str(plan.request.target))}")
+        console.print(printable(advice.headline), style="bold")
+        if advice.table:
+            console.print(_table(advice.table[0], advice.table[1:]))
+        for detail in advice.details:
+            console.print(printable(detail))
+        if recommendation.winner:
+            console.out(printable(f"To use it: {set_flags(recommendation.winner.fresh.settings)}"))
+
+
+def _print_combinations(console: Console, results: Results, wait: Figure) -> None:
+    figures, said, current = list(dict.fromkeys((COST, wait))), verdicts(results, wait), results.current
+    labels = list(results.plan.labels.values())
+
+    def cell(point: Point, figure: Figure) -> str:
+        mean, mark = point.mean(figure), "~" * bool(current and point.minus(current, figure).within_spread)
+        reach = figure.spell(max(abs(value - mean) for value in point.values(figure)))
+        return f"{mark}{figure.spell(mean)}{f' ±{reach}' * (reach != figure.spell(0))}"
+
+    def outcome(point: Point) -> list[str]:
+        return [""] * (len(figures) + 1) if point.reason else [*(cell(point, f) for f in figures), undone_text(point)]
+
+    shown = foremost(results, said, _MOST_ROWS)
+    rows = [[*map(spell_value, each.settings.values()), *outcome(each), ", ".join(said[each.number])] for each in shown]
+    if current:
+        rows.insert(0, [*["now"] * len(labels), *outcome(current), "current settings"])
+    console.print(_table([*labels, *map(heading, figures), "Not done", "Note"], rows))
+    if more := len(results.points) - len(shown):
+        console.print(f"The best are shown. --csv and --json have the other {more:,}.")
+    if len(results.plan.seeds) > 1:
+        console.print("Means over the seeds. ±: the furthest seed. ~: its difference from now lies within the spread.")
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, collapse_padding=True, caption=" ")
+    for title in headings:
+        table.add_column(printable(title), overflow="fold")
+    for row in rows:
+        table.add_row(*map(printable, row))
+    return table
