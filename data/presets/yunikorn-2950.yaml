@@ -5,15 +5,15 @@ description: >-
   YUNIKORN-2950, in v1.5.2. When a pod ends just as another starts, a race can lose the release, and the queue's
   counter keeps the pod for ever. The counter creeps up to the max, real use falls to nothing and the nodes go.
   Only a restart of the scheduler cures it. The chance of the race is assumed: a real cluster takes far longer.
-duration: 6h
+duration: 2h
 
 sliders:
   - path: scheduler.race_chance
     label: Chance of the race
-    values: [0, 0.01, 0.02, 0.05, 0.1, 0.2]
+    values: [0, 0.02, 0.05, 0.1, 0.2, 0.3]
   - path: actions[0].at
     label: Scheduler restarts at
-    values: [1h, 2h, 3h, 4h, 5h]
+    values: [15m, 30m, 1h, 1h30m, 1h45m]
 
 pools:
   - name: workers
@@ -21,6 +21,8 @@ pools:
     max: 20
     boot_time: 1m
     price_per_hour: 0.77
+    consolidation_policy: WhenEmpty
+    consolidate_after: 40m
 
 autoscaler:
   kind: karpenter
@@ -36,13 +38,16 @@ scheduler:
 jobs:
   - name: pods
     queue: root.spark
-    count: 7000
+    count: 1600
     resources: {cpu: 1, memory: 2Gi}
-    runtime: 5m
+    runtime: 1m
 
 actions:
-  - {at: 4h, do: restart_scheduler}
+  - {at: 1h30m, do: restart_scheduler}
 
 expect:
-  - at: 3h59m
+  - at: 1h29m
     queues: {root.spark: {running: 0, reported: {cpu: 200}}}
+    pools: {workers: {ready: 0}}
+  - at: 2h
+    queues: {root.spark: {completed: 1600}}
