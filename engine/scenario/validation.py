@@ -1,7 +1,7 @@
 """Plain data to a scenario and back, with pydantic's errors put into words that name the remedy."""
 
 from collections.abc import Iterator
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -10,6 +10,8 @@ from .actions import ACTIONS
 from .errors import BrokenRules, Fault, Location, Problem, ScenarioError, quote, refuse, suggest
 from .fields import FOR_PEOPLE
 from .model import Scenario
+
+_Model = TypeVar("_Model", bound=BaseModel)
 
 _REMEDIES = {
     "greater_than_equal": "is too small. Use {ge:,} or more.",
@@ -34,10 +36,14 @@ def from_data(data: object) -> Scenario:
     if not isinstance(data, dict):
         found = "It is empty" if data is None else f"It holds {quote(data)}"
         raise refuse("", f"{found}, not a scenario. A scenario has fields such as pools: and jobs:.")
+    return validated(Scenario, data)
+
+
+def validated(model: type[_Model], data: dict[str, Any]) -> _Model:
     try:
-        return Scenario.model_validate(data)
+        return model.model_validate(data)
     except ValidationError as error:
-        faults = dict(fault for details in error.errors(include_url=False) for fault in _faults(details))
+        faults = dict(fault for details in error.errors(include_url=False) for fault in _faults(details, model))
     if ("format",) in faults:  # The other fields may mean something else in that format.
         faults = {("format",): faults["format",]}
     raise ScenarioError(Problem(path_to(where, data), message, where) for where, message in faults.items())
@@ -67,7 +73,7 @@ def entry_name(entry: object) -> str:
     return str(name)[:253] if isinstance(name, str | int | float) else ""
 
 
-def _faults(details: ErrorDetails) -> Iterator[Fault]:
+def _faults(details: ErrorDetails, model: type[BaseModel]) -> Iterator[Fault]:
     kind, value, context = details["type"], details["input"], details.get("ctx", {})
     where = tuple(step for step in details["loc"] if not _is_marker(step))
     if isinstance(cause := context.get("error"), BrokenRules):
@@ -77,7 +83,7 @@ def _faults(details: ErrorDetails) -> Iterator[Fault]:
     elif kind == "missing":
         yield where, f"It is missing. Add {where[-1]}: with a value."
     elif kind == "extra_forbidden":
-        yield where, f"There is no such field. {suggest(str(where[-1]), _fields_at(details['loc'][:-1]))}"
+        yield where, f"There is no such field. {suggest(str(where[-1]), _fields_at(details['loc'][:-1], model))}"
     elif kind == "union_tag_invalid":
         verb = value.get("do") if isinstance(value, dict) else value
         yield (*where, "do"), f"{quote(verb)} is not an action. {suggest(str(verb), ACTIONS)}"
@@ -93,8 +99,7 @@ def _is_marker(step: str | int) -> bool:
     return isinstance(step, str) and (step == "[key]" or (step.startswith("<") and step.endswith(">")))
 
 
-def _fields_at(location: Location) -> list[str]:
-    model: type[BaseModel] = Scenario
+def _fields_at(location: Location, model: type[BaseModel]) -> list[str]:
     for step in location:
         if isinstance(step, str) and step.strip("<>") in ACTIONS:
             model = ACTIONS[step.strip("<>")]
