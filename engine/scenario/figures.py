@@ -110,6 +110,8 @@ FIGURES = {
     for each in (
         Figure("cost", "Cost", "dollars", "lower", "Every node, from launch to removal. A queue pays for the nodes "
                "that its asks are on, and shares each with other queues by the size of their asks."),
+        Figure("cost_share", "Share of the cost", "share", None, "The queue's cost, out of the whole with its idle "
+               "part.", "queue"),
         Figure("idle_cost", "Idle cost", "dollars", "lower", "The part of the cost spent on nodes that held no ask: "
                "booting, empty, or a Ray head that runs nothing.", "run"),
         Figure("utilisation", "Utilisation", "share", "higher", "How full the nodes were from launch to removal. Each "

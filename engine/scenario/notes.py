@@ -6,9 +6,12 @@ from .actions import RequestResources, SetQueue
 from .durations import format_duration
 from .errors import Problem, quote, suggest
 from .fields import Section
+from .karpenter_notes import karpenter_notes
 from .model import Scenario
 from .properties import PROPERTIES
 from .queues import parent_of
+from .size_notes import size_notes
+from .stand_ins import stand_in_notes
 
 SCHEDULER_TITLES = {"yunikorn": "YuniKorn", "ray": "Ray's scheduler"}
 AUTOSCALER_TITLES = {
@@ -26,14 +29,24 @@ _UNUSUAL_PAIRINGS = {
     ("yunikorn", "vertex"): "Vertex AI runs Ray alone, with no Kubernetes scheduler of your own",
 }
 
+_SPEED_MEANT_AS_OFF = 0.01
+_AT_SPEED_ZERO = {
+    "ray:v2": "v2 still launches one node for each pool in every pass",
+    "ray:v1": "v1 always lets five nodes of each pool boot at once",
+    "ray:1.3": "Ray 1.3 always lets five nodes of each pool boot at once",
+}
+
 
 def notes(scenario: Scenario) -> list[Problem]:
     found = [Problem("scheduler.kind", text) for text in [pairing_note(scenario)] if text]
     found += _unread_settings(scenario)
     found += _idle_actions(scenario)
+    found += _speed_notes(scenario)
+    found += karpenter_notes(scenario)
+    found += size_notes(scenario)
     if scenario.scheduler_kind == "yunikorn":
         found += _queue_notes(scenario)
-    return found
+    return found + stand_in_notes(scenario)
 
 
 def pairing_note(scenario: Scenario) -> str | None:
@@ -65,6 +78,19 @@ def _unread_settings(scenario: Scenario) -> Iterator[Problem]:
         for name in [name for name, default in defaults.items() if getattr(section, name) != default]:
             del defaults[name]
             yield Problem(f"{path}.{name}", f"It has no effect with {systems}.")
+
+
+def _speed_notes(scenario: Scenario) -> Iterator[Problem]:
+    speed = scenario.autoscaler.upscaling_speed
+    if speed is None or speed >= _SPEED_MEANT_AS_OFF:
+        return
+    for system in scenario.systems() & _AT_SPEED_ZERO.keys():
+        unset = ", and reads 0 as not set" if speed == 0 and system != "ray:v2" else ""
+        yield Problem(
+            "autoscaler.upscaling_speed",
+            f"{speed:g} does not switch scaling off: {_AT_SPEED_ZERO[system]}{unset}. To hold a pool's size, give it "
+            "the same min and max.",
+        )
 
 
 def _idle_actions(scenario: Scenario) -> Iterator[Problem]:

@@ -3,7 +3,6 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pytest import approx
 
 from engine import parse_scenario, simulate
 from engine.analysis.figures import figures
@@ -29,14 +28,14 @@ SHARED = """
 def test_a_node_is_paid_for_by_the_queues_on_it_by_dominant_share_and_is_idle_when_empty():
     found = figures_of(SHARED)
     costs = {path: queue["cost"] for path, queue in found["queues"].items()}
-    assert costs == approx({"root": 36, "root.org": 36, "root.org.a": 12 + 4, "root.org.b": 8 + 12})
-    assert (found["cost"], found["idle_cost"]) == approx((48, 12))
+    assert costs == pytest.approx({"root": 36, "root.org": 36, "root.org.a": 12 + 4, "root.org.b": 8 + 12})
+    assert (found["cost"], found["idle_cost"]) == pytest.approx((48, 12))
 
 
 def test_utilisation_counts_each_node_by_its_fullest_resource():
     found = figures_of(SHARED)
-    assert found["utilisation"] == approx((0.25 + 0.5 + 0.5 + 0) / 4)
-    assert found["resource_utilisation"] == approx({"cpu": 16 / 64, "gpu": 2 / 16})
+    assert found["utilisation"] == pytest.approx((0.25 + 0.5 + 0.5 + 0) / 4)
+    assert found["resource_utilisation"] == pytest.approx({"cpu": 16 / 64, "gpu": 2 / 16})
 
 
 def test_utilisation_weighs_nodes_by_price():
@@ -47,7 +46,7 @@ def test_utilisation_weighs_nodes_by_price():
           - {name: cheap, resources: {cpu: 1}, initial: 1, price_per_hour: 1}
         jobs: [{name: j, resources: {gpu: 1}}]
     """)
-    assert found["utilisation"] == approx(0.9)
+    assert found["utilisation"] == pytest.approx(0.9)
 
 
 def test_booting_and_the_idle_timeout_are_idle_cost_and_each_node_churns_twice():
@@ -56,7 +55,7 @@ def test_booting_and_the_idle_timeout_are_idle_cost_and_each_node_churns_twice()
         pools: [{name: n, resources: {cpu: 1}, max: 2, boot_time: 1m, price_per_hour: 60}]
         jobs: [{name: j, count: 2, runtime: 10m}]
     """)
-    assert found["queues"]["root.default"]["cost"] == approx(20)
+    assert found["queues"]["root.default"]["cost"] == pytest.approx(20)
     assert 2 * (1 + 5) <= found["idle_cost"] <= 2 * (1 + 5 + 10 / 60) + 1e-6  # Removal takes up to two passes.
     assert [found[name] for name in ("launched", "terminated", "node_churn", "peak_nodes")] == [2, 2, 4, 3]
 
@@ -68,7 +67,7 @@ def test_an_ask_that_needs_nothing_still_pays_for_the_node_that_it_keeps_up():
         scheduler: {kind: ray}
         jobs: [{name: parent, children: {count: 1, resources: {gpu: 1}}}]
     """)
-    assert (found["idle_cost"], found["queues"]["root"]["cost"], found["utilisation"]) == approx((0, 5, 0))
+    assert (found["idle_cost"], found["queues"]["root"]["cost"], found["utilisation"]) == pytest.approx((0, 5, 0))
 
 
 def test_each_queue_has_its_own_waits_turnaround_and_demand():
@@ -85,7 +84,7 @@ def test_each_queue_has_its_own_waits_turnaround_and_demand():
     assert [queues["root.b"][name] / 60 for name in spans] == [0.5, 1, 1, 2.5, 3, 3]
     # It wants three GPUs for 4% of the run and two for the next 4%.
     assert (queues["root.a"]["peak_demand"], queues["root.a"]["p95_demand"]) == ({"gpu": 3}, {"gpu": 2})
-    assert queues["root.a"]["resource_hours"] == approx({"gpu": 12 / 60})
+    assert queues["root.a"]["resource_hours"] == pytest.approx({"gpu": 12 / 60})
 
 
 def guarantee(asks=2, on_preempt="requeue", more=""):
@@ -116,7 +115,7 @@ def test_a_guarantee_that_is_removed_stops_counting():
 def test_a_job_is_done_when_the_replacements_of_its_victims_are():
     found = guarantee()
     victim = found["queues"]["root.b"]
-    assert (victim["preempted"], victim["work_lost"], found["undone"]) == (2, approx(2 * 6 / 60), 0)
+    assert (victim["preempted"], victim["work_lost"], found["undone"]) == (2, pytest.approx(2 * 6 / 60), 0)
     assert victim["turnaround_max"] == (16 + 30) * 60
 
 
@@ -154,7 +153,7 @@ def test_the_figures_hold_the_summary_and_their_parts_add_up(scenario):
     found = figures(run)
     assert json.loads(json.dumps(found)) == found
     assert found.items() >= run.summary().items()
-    assert found["idle_cost"] + found["queues"]["root"]["cost"] == approx(found["cost"], abs=1e-6)
+    assert found["idle_cost"] + found["queues"]["root"]["cost"] == pytest.approx(found["cost"], abs=1e-6)
     assert 0 <= found["utilisation"] <= 1
     assert found["below_guarantee"] <= found["duration"]
     for name in ("undone", "wait_p95", "work_lost", "turnaround_mean"):

@@ -106,15 +106,17 @@ class Reading:
             "peak_nodes": bills.peak_nodes(),
             "node_hours": sum(node.ticks for node in bills.nodes.values()) / TICKS_PER_HOUR,
             **self._work(jobs[ROOT], summary["rejected"]),
-            "queues": {path: self._queue(path, names) for path, names in jobs.items()},
+            "queues": {path: self._queue(path, names, summary["cost"]) for path, names in jobs.items()},
         }
 
-    def _queue(self, path: str, jobs: list[str]) -> dict[str, Any]:
+    def _queue(self, path: str, jobs: list[str], whole_cost: float) -> dict[str, Any]:
         ledger, demand = self.ledger, self.demand.queues[path]
         totals = ledger.totals((ledger.jobs[name] for name in jobs), self.run.end)
         leaves = dict.fromkeys(ledger.jobs[name].queue for name in jobs)
+        cost = sum(self.bills.by_queue.get(leaf, 0.0) for leaf in leaves)
         return {
-            "cost": round(sum(self.bills.by_queue.get(leaf, 0.0) for leaf in leaves), _DIGITS),
+            "cost": round(cost, _DIGITS),
+            "cost_share": round(cost / whole_cost, _DIGITS) if whole_cost else 0.0,
             **totals,
             "below_guarantee": ticks_covered(demand.shortfalls) / TICKS_PER_SECOND,
             "peak_demand": ledger.space.amounts(demand.peak()),

@@ -1,0 +1,99 @@
+"""Findings on asks that had no chance: they fit nowhere, or were rejected."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from ...scenario.actions import SetQueue
+from ...scenario.largest import most_nodes
+from ...scenario.quantities import describe_amount
+from ...scenario.queues import ROOT, Queue, effective_limit, lineage
+from ...scenario.workload import Job
+from ...simulation.causes import Cause
+from ...simulation.common_reasons import never_fits
+from ...simulation.events import AskEnded, Noted, Outcome
+from ...simulation.ledger import JobTally
+from ...simulation.state import Cluster
+from ...simulation.vectors import copies_that_fit, fits, times
+from ..figures import Reading
+from ..wording import because, counted
+from ..wording.lists import listed, verb
+from .finding import Finding, clock
+
+
+def never_fitting(reading: Reading) -> Iterator[Finding]:
+    """Jobs that are stuck for the same reason make one finding."""
+    scenario, tallies = reading.run.scenario, reading.ledger.jobs
+    waiting = [name for name, job in tallies.items() if _never_ran(job) and not job.ended[Outcome.REJECTED]]
+    if not waiting:
+        return
+    cluster, tree = Cluster(scenario), scenario.queue_tree()
+    changed = {action.queue for action in scenario.actions if isinstance(action, SetQueue) and action.max is not None}
+    stuck: dict[str, list[str]] = {}
+    for name in waiting:
+        job = cluster.jobs[name].spec
+        limiting = [tree[path] for path in lineage(job.queue) if path != ROOT and path not in changed]
+        if why := _too_large(cluster, job) or (scenario.scheduler_kind == "yunikorn" and _over_max(job, limiting)):
+            stuck.setdefault(why, []).append(name)
+    counts = {why: sum(len(tallies[name].unstarted) for name in names) for why, names in stuck.items()}
+    for why in sorted(stuck, key=lambda why: -counts[why]):
+        arrivals = {name: next(iter(tallies[name].unstarted.values())) for name in stuck[why]}
+        first = min(arrivals, key=arrivals.__getitem__)
+        title = f"{counted(counts[why], 'ask')} of {listed(stuck[why], 3)} can never fit"
+        yield Finding("never_fits", title, f"{why}.", arrivals[first], job=first, queue=tallies[first].queue)
+
+
+def _never_ran(job: JobTally) -> bool:
+    return bool(job.unstarted) and not job.waits
+
+
+def _too_large(cluster: Cluster, job: Job) -> str | None:
+    shape = cluster.jobs[job.name].shape
+    strategy = job.placement_group if cluster.scenario.scheduler_kind == "ray" else None
+    together = job.count if strategy == "STRICT_PACK" else 1
+    if not any(fits(times(shape.amounts, together), pool.capacity) for pool in shape.pools):
+        return because(never_fits(cluster, shape, together))
+    each: dict[str | None, tuple[int, float]] = {}
+    for pool in shape.pools:
+        copies = copies_that_fit(shape.amounts, pool.capacity, 1 if strategy == "STRICT_SPREAD" else job.count)
+        name, nodes = (None, 1.0) if pool.is_head else (pool.spec.name, most_nodes(cluster.scenario, pool.spec))
+        each[name] = max(each.get(name, (0, 0)), (copies, nodes))
+    room = sum(copies * nodes for copies, nodes in each.values())
+    if not room:
+        return f"Only {listed(f'pool {name}' for name in each)} could hold such an ask, and can never have a node"
+    if strategy and room < job.count:
+        return (
+            f"A placement group starts whole or not at all, and with every pool at its largest there is room for "
+            f"{room:,.0f} of its {job.count:,} bundles"
+        )
+    return None
+
+
+def _over_max(job: Job, queues: list[Queue]) -> str | None:
+    for queue in queues:
+        for name, most in effective_limit(queue.max).items():
+            if (asked := job.resources.get(name, 0)) > most:
+                return (
+                    f"One ask needs {describe_amount(asked, name)}, and the max of {queue.path} is "
+                    f"{describe_amount(most, name)}"
+                )
+    return None
+
+
+def rejected(reading: Reading) -> Iterator[Finding]:
+    counts = Counter({name: job.ended[Outcome.REJECTED] for name, job in reading.ledger.jobs.items()})
+    firsts: dict[str, tuple[int, Cause]] = {}
+    noted = None
+    for event in reading.run.events if counts.total() else ():
+        if isinstance(event, Noted):  # A rejection is logged just before the asks that it ends.
+            noted = event.cause
+        elif noted and isinstance(event, AskEnded) and event.outcome is Outcome.REJECTED:
+            firsts.setdefault(event.job, (event.time, noted))
+    alike: dict[tuple[str, type[Cause]], list[str]] = {}
+    for name, (_, cause) in firsts.items():
+        alike.setdefault((reading.ledger.jobs[name].queue, type(cause)), []).append(name)
+    totals = {key: sum(counts[name] for name in names) for key, names in alike.items()}
+    for key in sorted((key for key in alike if totals[key]), key=lambda key: -totals[key]):
+        names, total = alike[key], totals[key]
+        time, cause = firsts[names[0]]
+        title = f"{counted(total, 'ask')} of {listed(names, 3)} {verb(total, 'was', 'were')} rejected"
+        yield Finding("rejected", title, f"First at {clock(time)}. {because(cause)}.", time, job=names[0], queue=key[0])

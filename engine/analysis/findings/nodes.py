@@ -1,0 +1,141 @@
+"""Findings on nodes: money spent on idle ones, and ones that are removed only to be launched again."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import accumulate
+
+from ...scenario.durations import ticks
+from ...scenario.figures import FIGURES
+from ...simulation.causes import AtStart, NodeFailed, Reclaimed, Resized
+from ...simulation.events import AskEnded, NodeLaunched, NodeRemoved, Outcome
+from ...simulation.ledger import TICKS_PER_HOUR
+from ..figures import Reading
+from ..figures.bills import NodeBill
+from ..wording import because, counted
+from ..wording.lists import listed, verb
+from .finding import Finding, clock, percent
+
+_NOTABLE_IDLE_SHARE = 0.1
+_SOON_SECONDS = 300
+_BACK_OFF_SECONDS = 1800
+"""An autoscaler may wait this long before it tries again after a node that never joined."""
+_FUTILE_ROUNDS = 2
+_BUSY_ROUNDS = 3
+_NOTABLE_RELAUNCH_SHARE = 0.25
+_NOT_THE_AUTOSCALER = (AtStart, Resized, NodeFailed, Reclaimed)
+
+
+def idle_nodes(reading: Reading) -> Iterator[Finding]:
+    """By cost, or by node-hours where no node has a price. Ray's head is idle by design, so it is left out."""
+    nodes = reading.bills.nodes.values()
+    workers = [node for node in nodes if node.launch.pool is not None]
+    priced = any(node.price for node in workers)
+
+    def worth(node: NodeBill, span: int) -> float:
+        return span * node.price if priced else span / TICKS_PER_HOUR
+
+    def spell(amount: float) -> str:
+        return FIGURES["cost"].spell(amount) if priced else f"{FIGURES['node_hours'].spell(amount)} node-hours"
+
+    by_pool, booting = defaultdict[str, float](float), 0.0
+    for node in workers:
+        by_pool[str(node.launch.pool)] += worth(node, sum(end - start for start, end in node.idle))
+        booting += worth(node, (node.settled_at if node.ready_at is None else node.ready_at) - node.launch.time)
+    idle, total = sum(by_pool.values()), sum(worth(node, node.ticks) for node in (nodes if priced else workers))
+    if round(idle, 2) == 0 or idle < _NOTABLE_IDLE_SHARE * total:
+        return
+    pool = max(by_pool, key=by_pool.__getitem__)
+    mostly_booting = booting > idle / 2
+    time, most = _most_idle([node for node in workers if node.launch.pool == pool], booting=mostly_booting)
+    parts = {"while they booted": booting, "while they were ready and empty": idle - booting}
+    sentences = [
+        f"That is {percent(idle, total)} of the {'cost' if priced else 'whole'}: "
+        f"{listed(f'{spell(part)} {when}' for when, part in parts.items() if round(part, 3))}.",
+        f"Pool {pool} accounts for {spell(by_pool[pool])} of it." if by_pool[pool] < idle * 0.995 else "",
+        f"At {clock(time)}, {counted(most, 'node')} of pool {pool} {verb(most, 'was', 'were')} "
+        f"{'booting' if mostly_booting else 'empty'}." * bool(most),
+    ]
+    text = " ".join(filter(None, sentences))
+    yield Finding("idle_cost", f"{spell(idle)} went on nodes that ran nothing", text, time, pool=pool)
+
+
+def _most_idle(nodes: list[NodeBill], *, booting: bool) -> tuple[int, int]:
+    """When the most of them were booting, or else ready and empty, and how many."""
+    steps = Counter[int]()
+    for node in nodes:
+        ready = node.settled_at if node.ready_at is None else node.ready_at
+        for start, end in [(node.launch.time, ready)] if booting else node.idle:
+            if end > (start := start if booting else max(start, ready)):
+                steps[start] += 1
+                steps[end] -= 1
+    times = sorted(steps)
+    levels = zip(times, accumulate(steps[time] for time in times), strict=True)
+    return max(levels, key=lambda each: each[1], default=(nodes[0].launch.time, 0))
+
+
+@dataclass
+class _Turnover:
+    """A pool's removals that a launch of the same machine soon followed."""
+
+    launches: int = 0
+    undone: list[NodeRemoved] = field(default_factory=list)
+    rounds: int = 0
+    """How often launching began again after fresh removals."""
+    longest_gap: int = 0
+    last_removal: int = -1
+    longest_futile_chain: int = 0
+
+
+def relaunch_loops(reading: Reading) -> Iterator[Finding]:
+    """Either the same useless node comes and goes, or much of a pool's buying replaces what it has just given back."""
+    if sum(pool.terminated for pool in reading.ledger.pools.values()) < _FUTILE_ROUNDS:
+        return
+    useful = {
+        event.node for event in reading.run.events if isinstance(event, AskEnded) and event.outcome is Outcome.COMPLETED
+    }
+    for name, pool in sorted(_turnovers(reading, useful).items(), key=lambda each: -len(each[1].undone)):
+        restless = pool.rounds >= _BUSY_ROUNDS and len(pool.undone) >= _NOTABLE_RELAUNCH_SHARE * pool.launches
+        if not restless and pool.longest_futile_chain < _FUTILE_ROUNDS:
+            continue
+        futile = sum(removal.node not in useful for removal in pool.undone)
+        commonest = Counter(type(removal.cause) for removal in pool.undone).most_common(1)[0][0]
+        typical = next(removal for removal in pool.undone if type(removal.cause) is commonest)
+        wasted = f" {futile:,} of the removed nodes had seen no ask through to its end." if futile else ""
+        gap = f"within {clock(pool.longest_gap)} of" if pool.longest_gap else "with"
+        yield Finding(
+            "relaunch_loop",
+            f"Pool {name} removed nodes and launched them again, {pool.rounds:,} times over",
+            f"{len(pool.undone):,} of its {pool.launches:,} launches came {gap} the removal of the "
+            f"same machine.{wasted} For example, {typical.node} went at {clock(typical.time)}: "
+            f"{because(typical.cause)}.",
+            typical.time,
+            pool=name,
+        )
+
+
+def _turnovers(reading: Reading, useful: set[str | None]) -> dict[str, _Turnover]:
+    pools = defaultdict[str, _Turnover](_Turnover)
+    removed = defaultdict[tuple[str, str, bool], list[NodeRemoved]](list)
+    chains = Counter[str]()
+    for event in reading.run.events:
+        if not isinstance(event, NodeLaunched | NodeRemoved) or isinstance(event.cause, _NOT_THE_AUTOSCALER):
+            continue
+        machine, pool = reading.bills.nodes[event.node].launch.machine, pools[str(event.pool)]
+        recent = removed[str(event.pool), machine.instance_type, machine.spot]
+        if isinstance(event, NodeRemoved):
+            recent.append(event)
+            continue
+        pool.launches += 1
+        joined = recent and reading.bills.nodes[recent[-1].node].ready_at is not None
+        if recent and event.time - recent[-1].time <= ticks(_SOON_SECONDS if joined else _BACK_OFF_SECONDS):
+            removal = recent.pop()
+            pool.undone.append(removal)
+            pool.longest_gap = max(pool.longest_gap, event.time - removal.time)
+            if removal.time > pool.last_removal:
+                pool.rounds += 1
+                pool.last_removal = removal.time
+            if removal.node not in useful:
+                chains[event.node] = chains[removal.node] + 1
+                pool.longest_futile_chain = max(pool.longest_futile_chain, chains[event.node])
+    return pools

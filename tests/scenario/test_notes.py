@@ -1,0 +1,114 @@
+import pytest
+
+from engine import parse_scenario
+from engine.scenario.notes import notes
+
+AUTOSCALERS = ["none", "ray", "vertex", "karpenter", "cluster-autoscaler"]
+
+
+def told(text):
+    return [str(note) for note in notes(parse_scenario(text))]
+
+
+@pytest.mark.parametrize("speed", [0, 0.0001])
+@pytest.mark.parametrize(("version", "floor"), [("v2", "one node"), ("v1", "five nodes"), ("1.3", "five nodes")])
+def test_no_upscaling_speed_switches_scaling_off(version, floor, speed):
+    (note,) = told(f"autoscaler: {{kind: ray, version: {version}, upscaling_speed: {speed}}}")
+    assert note.startswith(f"autoscaler.upscaling_speed: {speed} does not switch scaling off")
+    assert floor in note
+    assert ("reads 0 as not set" in note) == (speed == 0 and version != "v2")
+
+
+@pytest.mark.parametrize("kind", ["ray, version: '1.0'", "none", "karpenter", "cluster-autoscaler"])
+def test_a_speed_of_zero_has_no_effect_on_a_system_without_speeds(kind):
+    (note,) = told(
+        f"autoscaler: {{kind: {kind}, upscaling_speed: 0}}\npools: [{{name: n, resources: {{cpu: 1}}, min: 1}}]"
+    )
+    assert "It has no effect" in note
+
+
+def guaranteed(autoscaler, each, pool="min: 1, max: 2", rest=""):
+    found = told(f"""
+        autoscaler: {{kind: {autoscaler}}}
+        pools: [{{name: n, resources: {{gpu: 8}}, {pool}}}]
+        scheduler:
+          kind: yunikorn
+          queues:
+            - {{path: root.org, guaranteed: {{gpu: {each}}}}}
+            - {{path: root.org.a, guaranteed: {{gpu: {each}}}}}
+            - {{path: root.b, guaranteed: {{gpu: {each}}}}}
+        {rest}
+    """)
+    return [note for note in found if "guarantees add up" in note]
+
+
+@pytest.mark.parametrize(
+    ("autoscaler", "pool", "most"),
+    [
+        ("none", "min: 1, max: 2", 8),
+        ("ray", "min: 1, max: 2", 16),
+        ("ray, max_workers: 3", "min: 0", 24),
+        ("vertex", "min: 1, max: 2", 16),
+        ("vertex, mode: manual", "initial: 3", 24),
+        ("cluster-autoscaler", "max: 2", 16),
+        ("cluster-autoscaler, max_workers: 1", "max: 2", 8),
+        ("karpenter", "limits: {gpu: 20}", 16),
+        ("karpenter", "limits: {nodes: 3}", 24),
+    ],
+)
+def test_guarantees_beyond_the_largest_cluster_get_a_note_and_those_that_just_fit_do_not(autoscaler, pool, most):
+    (note,) = guaranteed(autoscaler, most // 2 + 1, pool)
+    assert f"add up to {most + 2} gpu, but the cluster offers at most {most} gpu" in note
+    assert guaranteed(autoscaler, most // 2, pool) == []
+
+
+def test_a_cluster_with_no_limit_or_one_grown_by_hand_meets_its_guarantees():
+    assert guaranteed("karpenter", 1000, "min: 0") == []
+    assert guaranteed("none", 8, rest="actions: [{at: 1m, do: scale, pool: n, to: 2}]") == []
+
+
+def test_a_guarantee_that_an_action_raises_too_far_is_noted_at_that_action():
+    (note,) = guaranteed("none", 4, rest="actions: [{at: 1m, do: set_queue, queue: root.b, guaranteed: {gpu: 5}}]")
+    assert note.startswith("actions[0]: The guarantees add up to 9 gpu")
+
+
+@pytest.mark.parametrize("autoscaler", AUTOSCALERS)
+@pytest.mark.parametrize(
+    ("pool", "why"),
+    [
+        ("resources: {cpu: 1}, labels: {zone: a}", "need more than one of its nodes offers"),
+        ("resources: {cpu: 4}, labels: {zone: b}", "selects labels that it lacks"),
+        ("resources: {cpu: 4}, labels: {zone: a}, taints: [gpu]", "tolerates its taints (gpu)"),
+    ],
+)
+def test_a_pool_that_no_ask_can_use_gets_a_note_with_the_reason(autoscaler, pool, why):
+    (note,) = told(f"""
+        autoscaler: {{kind: {autoscaler}}}
+        pools:
+          - {{name: good, resources: {{cpu: 8}}, labels: {{zone: a}}, min: 1, max: 2}}
+          - {{name: bad, min: 1, max: 2, {pool}}}
+        jobs: [{{name: j, resources: {{cpu: 2}}, label_selector: {{zone: a}}}}]
+    """)
+    assert note.startswith("pools[bad]: No ask can use it")
+    assert why in note
+
+
+@pytest.mark.parametrize(
+    ("autoscaler", "why"), [("none", "nothing adds any"), ("ray, version: '1.3'", "never launches a GPU node")]
+)
+def test_a_pool_that_will_never_have_a_node_gets_a_note(autoscaler, why):
+    (note,) = told(f"""
+        autoscaler: {{kind: {autoscaler}}}
+        pools: [{{name: n, resources: {{cpu: 8, gpu: 1}}, max: 5}}]
+        jobs: [{{name: j}}]
+    """)
+    assert why in note
+
+
+def test_jobs_that_fit_no_pool_get_one_note_between_them():
+    (note,) = told("""
+        pools: [{name: n, resources: {cpu: 8}, min: 1}]
+        jobs: [{name: small}, {name: big, resources: {cpu: 9}}, {name: gpu, resources: {gpu: 1}}]
+    """)
+    assert note.startswith("jobs[big].resources: No pool's node can hold one")
+    assert note.endswith("The same holds for 1 more.")
