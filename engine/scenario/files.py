@@ -1,5 +1,6 @@
-"""Scenario files and the presets that ship with the product."""
+"""Scenario files, and presets by name."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -8,11 +9,14 @@ from .errors import ScenarioError, refuse, suggest
 from .limits import MAX_FILE_BYTES
 from .model import Scenario
 from .paths import assign
+from .preset_folder import saved_presets
 from .shipped import DATA
 from .validation import from_data, to_data
 from .yaml_text import lines_of, read_yaml, write_yaml
 
 _PRESETS = DATA / "presets"
+# No other format that can be imported has one of these keys at its top level.
+_OWN_KEYS = ("format", "pools", "jobs", "autoscaler", "scheduler")
 
 
 def parse_scenario(text: str | bytes, settings: Mapping[str, object] | None = None) -> Scenario:
@@ -30,16 +34,25 @@ def parse_scenario(text: str | bytes, settings: Mapping[str, object] | None = No
     )
 
 
+def is_scenario_file(content: bytes) -> bool:
+    """Whether it is meant as a scenario, even a broken one, and not as a file of another system."""
+    try:
+        data = read_yaml(content)
+    except ScenarioError:
+        return bool(re.search(rf"^(?:{'|'.join(_OWN_KEYS)}):".encode(), content, re.MULTILINE))
+    return isinstance(data, dict) and (data.keys() <= Scenario.model_fields.keys() or bool(data.keys() & _OWN_KEYS))
+
+
 def load_scenario(source: str | Path, settings: Mapping[str, object] | None = None) -> Scenario:
-    """Read a file, or else the preset of that name. Raises `ScenarioError`."""
+    """Read a file, or else the shipped or saved preset of that name. Raises `ScenarioError`."""
     path = Path(source)
     try:
-        if str(source) in preset_names() and not path.is_file():
-            path = _PRESETS / f"{source}.yaml"
+        if not path.is_file():
+            path = preset_files().get(str(source), path)
         with path.open("rb") as file:
             text = file.read(MAX_FILE_BYTES + 1)
     except FileNotFoundError:
-        raise refuse("", f"There is no such file or preset. {suggest(path.stem, preset_names())}") from None
+        raise refuse("", f"There is no such file or preset. {suggest(path.stem, preset_files())}") from None
     except OSError as error:
         raise refuse("", f"It cannot be read: {error.strerror}. Name a scenario file or a preset.") from None
     return parse_scenario(text, settings)
@@ -50,12 +63,18 @@ def dump_scenario(scenario: Scenario) -> str:
     return write_yaml(to_data(scenario))
 
 
+def preset_files() -> dict[str, Path]:
+    """By name. A saved preset comes first, so that a release with a new preset never changes what a name means."""
+    return {name: _PRESETS / f"{name}.yaml" for name in preset_names()} | saved_presets()
+
+
 def preset_names() -> list[str]:
+    """Of the presets that ship with the product."""
     return sorted(path.stem for path in _PRESETS.glob("*.yaml"))
 
 
 def load_preset(name: str) -> Scenario:
-    """A preset, whatever files the current folder has."""
+    """A shipped preset, whatever files the machine has. So the name may come from a visitor."""
     if name not in preset_names():
         raise refuse("", f"There is no such preset. {suggest(name, preset_names())}")
     return load_scenario(_PRESETS / f"{name}.yaml")

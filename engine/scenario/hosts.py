@@ -2,6 +2,9 @@
 
 from ipaddress import ip_address
 
+EVERY_ADDRESS = ("0.0.0.0", "::")
+"""A server on one of these listens on all of its machine's addresses. In a link they mean the reader's own machine."""
+
 
 def is_loopback(host: str) -> bool:
     try:

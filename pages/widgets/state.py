@@ -1,12 +1,17 @@
 """The scenario that a browser session has open, and the ones before it."""
 
 from collections import deque
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
 
 import streamlit as st
 
 from engine.scenario.files import load_preset
+from engine.scenario.gallery import shipped_cards
 from engine.scenario.model import Scenario
+
+from .text import escape_markdown
 
 FIRST_PRESET = "three-teams"
 _UNDO_STEPS = 100
@@ -17,6 +22,9 @@ class _Version:
     scenario: Scenario
     opened: Scenario
     """The preset or file that it was edited from."""
+    originals: Mapping[str, bytes] = field(default_factory=dict)
+    """The files that it was imported from, by name, for exports to write into."""
+    saved: Scenario | None = None
 
 
 @dataclass
@@ -30,9 +38,14 @@ class _Session:
         self.now = version
 
 
+@cache
+def _first_scenario() -> Scenario:
+    return load_preset(FIRST_PRESET)
+
+
 def _session() -> _Session:
     if "scenario-session" not in st.session_state:
-        scenario = load_preset(FIRST_PRESET)
+        scenario = _first_scenario()
         st.session_state["scenario-session"] = _Session(_Version(scenario, scenario))
     session: _Session = st.session_state["scenario-session"]
     return session
@@ -46,14 +59,45 @@ def set_scenario(scenario: Scenario) -> None:
     """Keep an edit. Call it from a widget's callback, so that the whole page is drawn from the new scenario."""
     session = _session()
     if scenario != session.now.scenario:
-        session.move_to(_Version(scenario, session.now.opened))
+        session.move_to(replace(session.now, scenario=scenario))
 
 
-def open_scenario(scenario: Scenario) -> None:
-    """Replace the scenario with a whole other one."""
-    session = _session()
-    session.move_to(_Version(scenario, scenario))
+def open_scenario(scenario: Scenario, originals: Mapping[str, bytes] | None = None, again: bool = False) -> None:
+    """Replace the scenario with a whole other one. `again` leaves no step for Undo, as when an import is corrected."""
+    session, version, had_edits = _session(), _Version(scenario, scenario, originals or {}), is_edited()
+    left = session.now.scenario
+    if again:
+        session.now = version
+    else:
+        session.move_to(version)
     session.origin += 1
+    if had_edits:
+        notice = f"**Undo** brings back your edits to {escape_markdown(left.name)}."
+        st.toast(notice, icon=":material/undo:", duration="long")
+
+
+def resume_scenario(scenario: Scenario) -> None:
+    """Begin the session with the scenario of a link or a reload. It counts as an edit of the preset of its name."""
+    preset = next((card.load() for card in shipped_cards() if card.title == scenario.name), scenario)
+    session = _session()
+    session.now = _Version(scenario, preset)
+    session.origin += 1
+
+
+def note_saved(scenario: Scenario) -> None:
+    """The open scenario has been saved as this one, which may have a new name and question."""
+    set_scenario(scenario)
+    session = _session()
+    session.now = replace(session.now, saved=scenario)
+
+
+def opened_scenario() -> Scenario:
+    """The preset, file or import that the open scenario was edited from."""
+    return _session().now.opened
+
+
+def current_originals() -> Mapping[str, bytes]:
+    return _session().now.originals
 
 
 def scenario_origin() -> int:
@@ -63,7 +107,12 @@ def scenario_origin() -> int:
 
 def is_edited() -> bool:
     now = _session().now
-    return now.scenario != now.opened
+    return now.scenario != (now.saved or now.opened)
+
+
+def is_untouched() -> bool:
+    """Whether a plain address would open the same scenario."""
+    return current_scenario() == _first_scenario()
 
 
 def can_undo() -> bool:

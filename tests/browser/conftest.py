@@ -29,15 +29,18 @@ PATIENCE_SECONDS = 30
 
 
 @contextmanager
-def serve(log):
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+def serve(log, port=0):
+    """Its folder of saved presets is `presets`, beside the log."""
+    if not port:
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            port = probe.getsockname()[1]
+    environment = os.environ | {"SCALESCOPE_PRESETS": str(log.with_name("presets")), "SCALESCOPE_SAVING": ""}
     command = [sys.executable, "-m", "streamlit", "run", "app.py", f"--server.port={port}"]
     command += ["--server.address=127.0.0.1", "--server.headless=true", "--server.fileWatcherType=none"]
     command += ["--browser.gatherUsageStats=false"]
     with log.open("w") as output:
-        server = subprocess.Popen(command, cwd=ROOT, stdout=output, stderr=subprocess.STDOUT)
+        server = subprocess.Popen(command, cwd=ROOT, env=environment, stdout=output, stderr=subprocess.STDOUT)
     try:
         deadline = time.monotonic() + 2 * PATIENCE_SECONDS
         while not is_listening(port):
@@ -83,9 +86,8 @@ def cold_app_url(browser, tmp_path):
         yield url
 
 
-@pytest.fixture
-def page(browser):
-    """A blank 1440x900 page. The test fails if it throws an uncaught error or asks any other host for anything."""
+@contextmanager
+def visit(browser):
     context = browser.new_context(viewport={"width": 1440, "height": 900})
     context.set_default_timeout(PATIENCE_SECONDS * 1000)
     faults = []
@@ -102,3 +104,17 @@ def page(browser):
     yield page
     context.close()
     assert not faults
+
+
+@pytest.fixture
+def page(browser):
+    """A blank 1440x900 page. The test fails if it throws an uncaught error or asks any other host for anything."""
+    with visit(browser) as page:
+        yield page
+
+
+@pytest.fixture
+def other_page(browser):
+    """The same in a second browser context, which shares no storage with the first."""
+    with visit(browser) as page:
+        yield page

@@ -6,19 +6,25 @@ from urllib.parse import urlsplit
 import streamlit as st
 
 from engine.scenario.errors import ScenarioError
-from engine.scenario.hosts import is_loopback
+from engine.scenario.hosts import EVERY_ADDRESS, is_loopback
 from engine.scenario.links import MAX_LINK_CHARACTERS, pack, unpack
 
 from ..navigation import page_address
 from ..text import escape_markdown
+from .browser import run_script
 
 
 def show_link(
-    page: str, parameters: Mapping[str, object], files: Mapping[str, Callable[[], str | bytes]], key: str = "link"
+    page: str,
+    parameters: Mapping[str, object],
+    files: Mapping[str, Callable[[], str | bytes]],
+    key: str = "link",
+    caption: str = "",
 ) -> None:
     """A parameter that is text goes in as it is, and any other is packed, for `links.unpack` to read.
 
     `files`, by name, are offered in place of a link that would be too large. They are made when they are clicked.
+    `caption` is Markdown that says what the link opens.
     """
     address = link_to(page, parameters)
     with st.container(key=f"link-{key}", gap="xsmall"):
@@ -28,9 +34,13 @@ def show_link(
                 label = f"Download {escape_markdown(name)}"
                 st.download_button(label, content, name, key=f"{key}-file-{name}", on_click="ignore", type="primary")
             return
-        st.code(address, language=None)
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            st.code(address, language=None)
+            run_script("copy", f"copy-{key}", {"text": address})
+        if caption:
+            st.caption(caption)
         host = urlsplit(address).hostname or ""
-        if is_loopback(host) or host in ("0.0.0.0", "::"):
+        if is_loopback(host) or host in EVERY_ADDRESS:
             st.warning(
                 "This link points to localhost, so it only opens on a machine that runs Scalescope, on the same port.",
                 icon=":material/computer:",

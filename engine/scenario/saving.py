@@ -1,0 +1,61 @@
+"""Saves a scenario as a preset of one's own."""
+
+import json
+import os
+import re
+import threading
+import unicodedata
+from pathlib import Path
+from uuid import uuid4
+
+from .errors import refuse
+from .files import dump_scenario, preset_names
+from .model import Scenario
+from .preset_folder import preset_folder, saved_presets
+from .validation import to_data
+
+_LONGEST_STEM = 60
+# Two browser sessions that save under one name must not both find it free.
+_ONE_AT_A_TIME = threading.Lock()
+
+
+def file_stem(name: str) -> str:
+    """The name's letters and digits, in any script, joined by dashes. It can hold no part of a path."""
+    plain = unicodedata.normalize("NFKC", name).lower()
+    kept = "".join(character if unicodedata.category(character)[0] in "LMN" else "-" for character in plain)
+    return re.sub("-+", "-", kept).strip("-")[:_LONGEST_STEM].rstrip("-")
+
+
+def save_preset(scenario: Scenario, replace: bool = False) -> Path:
+    """Under the scenario's name. Raises `ScenarioError`, or `FileExistsError` if that is taken and is to stay."""
+    stem = file_stem(scenario.name)
+    if not stem:
+        raise refuse("", "A name needs a letter or a digit.")
+    with _ONE_AT_A_TIME:
+        namesakes = [path for name, path in saved_presets().items() if name.lower() == stem]
+        if stem in preset_names() and not namesakes:
+            raise refuse("", f"A preset that ships with Scalescope is called {stem}. Choose another name.")
+        path = namesakes[0] if namesakes else preset_folder() / f"{stem}.yaml"
+        if os.path.lexists(path) and not replace:
+            raise FileExistsError(path.name)
+        is_json = path.suffix.lower() == ".json"
+        try:
+            _write_whole(path, json.dumps(to_data(scenario), indent=2) if is_json else dump_scenario(scenario))
+        except OSError as error:
+            remedy = "Check that the folder can be written to, or download the scenario."
+            raise refuse("", f"{path} could not be saved: {error.strerror}. {remedy}") from None
+    return path
+
+
+def _write_whole(path: Path, text: str) -> None:
+    """Readers see the old file or the new one. A symbolic link at `path` is replaced, and never followed."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = path.with_name(f".{uuid4().hex}.part")
+    try:
+        with unfinished.open("x", encoding="utf-8") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)

@@ -1,0 +1,131 @@
+"""Opens the link that a browser session arrives by, and keeps its scenario where a reload will find it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from uuid import uuid4
+
+import streamlit as st
+
+from engine.scenario.errors import Problem, ScenarioError
+from engine.scenario.limits import MAX_FILE_BYTES
+from engine.scenario.links import MAX_LINK_CHARACTERS, MAX_UNPACKED_BYTES, pack
+from engine.scenario.model import Scenario
+from engine.scenario.share_links import AT, SCENARIO, moment_text, read_share_link
+from engine.scenario.validation import to_data
+
+from ..player import Playhead
+from ..simulate.playhead import current_cue, move_playhead
+from ..state import current_scenario, is_untouched, resume_scenario
+from ..text import list_problems
+from .browser import run_script
+
+_KEPT = "kept"
+"""Stands in the address for a scenario that is too large for it, and is in the tab's storage."""
+_NOT_KEPT = Problem(
+    "",
+    "Its scenario is too large for a link, and was kept only in the browser tab that had it open. "
+    "Download it in that tab, or ask its sender for the file.",
+)
+
+
+@dataclass
+class _Visit:
+    session: str = field(default_factory=lambda: uuid4().hex)
+    recalling: bool = False
+    """The tab has been asked for the scenario in its storage."""
+    problems: tuple[Problem, ...] = ()
+    packed: tuple[Scenario, str] | None = None
+    moment: str = ""
+    """The playhead moves in the browser, which tells where it is while the Share menu is open."""
+
+
+def _visit() -> _Visit:
+    visit: _Visit = st.session_state["visit"]
+    return visit
+
+
+def arrive() -> None:
+    """Only a session's first address counts. Later ones come from the Back button, which must not undo edits."""
+    if "visit" in st.session_state:
+        return
+    visit, parameters = _Visit(), st.query_params.to_dict()
+    if _KEPT in parameters:
+        visit.recalling = True
+    elif AT in parameters or SCENARIO in parameters:
+        visit.problems = _open(parameters, MAX_UNPACKED_BYTES)
+        visit.recalling = bool(visit.problems)
+    st.session_state["visit"] = visit
+
+
+def is_arriving() -> bool:
+    """Whether there is no scenario to show until the tab has answered."""
+    return _visit().recalling and not _visit().problems
+
+
+def keep_address() -> None:
+    visit, cue = _visit(), current_cue()
+    data = {
+        "session": visit.session,
+        "token": None if visit.recalling else _current_token(),
+        "cue": cue.token,
+        "at": moment_text(cue.playhead.time, cue.playhead.position),
+        "untouched": is_untouched(),
+        "longest": MAX_LINK_CHARACTERS,
+    }
+    run_script("address", "address", data, on_recalled_change=_recalled, on_moment_change=_told)
+
+
+def told_moment() -> str:
+    """Empty until the browser has told it."""
+    return _visit().moment
+
+
+def forget_moment() -> None:
+    _visit().moment = ""
+
+
+def _told() -> None:
+    if answer := st.session_state["address"].get("moment"):
+        _visit().moment = str(answer["at"])
+
+
+def _current_token() -> str:
+    visit, scenario = _visit(), current_scenario()
+    if visit.packed is None or visit.packed[0] is not scenario:
+        visit.packed = scenario, pack(to_data(scenario))
+    return visit.packed[1]
+
+
+def show_link_refusal() -> None:
+    def dismiss() -> None:
+        visit.problems = ()
+
+    visit = _visit()
+    if visit.problems:
+        with st.container(key="refused-link", horizontal=True, vertical_alignment="center"):
+            heading = "**The link was not opened**, and your scenario is as it was."
+            st.error(f"{heading}\n\n{list_problems(visit.problems)}", icon=":material/link_off:")
+            st.button("Dismiss", on_click=dismiss)
+
+
+def _recalled() -> None:
+    visit, answer = _visit(), st.session_state["address"].get("recalled")
+    if not answer or not visit.recalling:
+        return
+    visit.recalling, token = False, str(answer["token"])
+    if visit.problems:  # The link was broken, so the tab goes back to what it had open, if anything.
+        _open({SCENARIO: token}, MAX_FILE_BYTES)
+    elif token:
+        visit.problems = _open({**st.query_params, SCENARIO: token}, MAX_FILE_BYTES)
+    else:
+        visit.problems = (_NOT_KEPT,)
+
+
+def _open(parameters: Mapping[str, str], most_bytes: int) -> tuple[Problem, ...]:
+    try:
+        shared = read_share_link(parameters, most_bytes)
+    except ScenarioError as error:
+        return error.problems
+    resume_scenario(shared.scenario)
+    move_playhead(Playhead(shared.time, shared.position))
+    return ()

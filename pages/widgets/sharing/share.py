@@ -1,0 +1,58 @@
+"""The top bar's Share and Download menus."""
+
+from functools import partial
+
+import streamlit as st
+
+from engine.scenario.durations import format_clock, ticks
+from engine.scenario.files import dump_scenario
+from engine.scenario.model import Scenario
+from engine.scenario.saving import file_stem
+from engine.scenario.share_links import AT, SCENARIO, read_moment
+from engine.scenario.validation import to_data
+
+from ..navigation import PAGES
+from ..state import current_scenario
+from ..text import escape_markdown
+from .address import forget_moment, told_moment
+from .link import show_link
+
+_EDITORS = ("Cluster", "Queues", "Workload")
+
+
+def share_menu(page: str) -> None:
+    menu = st.popover("Share", icon=":material/link:", key="share", on_change="rerun")
+    if not menu.open:
+        forget_moment()
+    scenario, moment = current_scenario(), told_moment()
+    if not moment:
+        return
+    page = page if page in _EDITORS else "Simulate"
+    time = format_clock(read_moment(moment)[0] / ticks(1))
+    with menu, st.container(width=460):
+        show_link(
+            page,
+            {AT: moment, SCENARIO: to_data(scenario)},
+            {_file_name(scenario): partial(dump_scenario, scenario)},
+            key="scenario",
+            caption=f"It opens this scenario on the {page} page, with the playhead at **{time}**. "
+            "Everything is in the link itself, and nothing is stored on the server.",
+        )
+
+
+def download_menu() -> None:
+    # A bare button would hand out the file from before an edit that the click itself commits, by leaving its input.
+    menu = st.popover("Download", icon=":material/download:", key="downloads", on_change="rerun")
+    if menu.open:
+        scenario = current_scenario()
+        with menu, st.container(width=360, gap="xsmall"):
+            name = _file_name(scenario)
+            label = f"Save {escape_markdown(name)}"
+            st.download_button(label, dump_scenario(scenario), name, "application/yaml", on_click="ignore")
+            st.caption("The whole scenario, for Upload or for `scalescope run`.")
+            label = "Export for your cluster, or as CSV"
+            st.page_link(PAGES["Files"], label=label, icon=":material/output:", query_params={"tab": "Export"})
+
+
+def _file_name(scenario: Scenario) -> str:
+    return f"{file_stem(scenario.name) or 'scenario'}.yaml"

@@ -1,0 +1,37 @@
+"""The top bar's Upload menu. It opens a scenario file, and leads any other file to the Files page."""
+
+import streamlit as st
+
+from engine.scenario.errors import ScenarioError
+from engine.scenario.files import is_scenario_file, parse_scenario
+
+from ..files.drops import drop_zone, hand_over
+from ..navigation import PAGES
+from ..state import open_scenario
+from ..text import escape_markdown, list_problems
+
+_REFUSAL, _LEAVING = "upload-refusal", "upload-leaving"
+
+
+def upload_menu() -> None:
+    if st.session_state.pop(_LEAVING, False):
+        st.switch_page(PAGES["Files"], query_params={"tab": "Import"})
+    with st.popover("Upload", icon=":material/upload:", key="upload", on_change="rerun"), st.container(width=420):
+        drop_zone("A scenario file, or your cluster's own files", "upload", _take)
+        st.caption("Queue files, Ray clusters, NodePools, manifests and job traces go on to the Files page.")
+        if refusal := st.session_state.pop(_REFUSAL, None):
+            st.error(refusal)
+
+
+def _take(files: dict[str, bytes]) -> None:
+    (name, content), *others = files.items()
+    if others or not is_scenario_file(content):
+        hand_over(files)
+        st.session_state[_LEAVING], st.session_state["upload"] = True, False
+        return
+    try:
+        open_scenario(parse_scenario(content))
+        st.session_state["upload"] = False
+    except ScenarioError as error:
+        heading = f"**{escape_markdown(name)}** was not opened, and your scenario is as it was."
+        st.session_state[_REFUSAL] = f"{heading}\n\n{list_problems(error.problems)}"

@@ -1,0 +1,63 @@
+"""Public addresses are mocks here: no server is started."""
+
+from types import SimpleNamespace
+
+import pytest
+import streamlit as st
+
+from engine.scenario.links import MAX_UNPACKED_BYTES
+from pages.widgets.navigation import page_address
+from pages.widgets.sharing.link import link_to
+from pages.widgets.sharing.permissions import may_save, may_see_saved
+
+
+@pytest.fixture
+def visit(monkeypatch):
+    def pretend(listening="127.0.0.1", url="http://localhost:8501", headers=None, **variables):
+        monkeypatch.setattr(st, "context", SimpleNamespace(url=url, headers=headers or {}))
+        monkeypatch.setattr(st, "get_option", {"server.address": listening}.get)
+        for name in ("SAVING", "PRESETS"):
+            monkeypatch.setenv(f"SCALESCOPE_{name}", variables.get(name, ""))
+
+    return pretend
+
+
+@pytest.mark.parametrize("way", [{}, {"listening": "::1", "url": "http://[::1]:8501"}, {"listening": "localhost"}])
+def test_saving_is_on_for_this_machine_alone_unless_it_is_switched_off(visit, way):
+    visit(**way)
+    assert may_save()
+    visit(**way, SAVING="off")
+    assert (may_save(), may_see_saved()) == (False, True)
+
+
+@pytest.mark.parametrize(
+    "way",
+    [
+        {"listening": "0.0.0.0"},
+        {"listening": None},
+        {"listening": "192.0.2.7"},
+        {"url": "https://scalescope.example"},
+        {"url": "http://localhost.example"},
+        {"headers": {"Host": "scalescope.example"}},
+        {"headers": {"X-Forwarded-For": "192.0.2.9"}},
+    ],
+)
+def test_saving_is_off_on_a_public_address_unless_it_is_switched_on(visit, way):
+    visit(**way)
+    assert (may_save(), may_see_saved()) == (False, False)
+    visit(**way, PRESETS="team")
+    assert (may_save(), may_see_saved()) == (False, True)
+    visit(**way, SAVING="on")
+    assert (may_save(), may_see_saved()) == (True, True)
+
+
+@pytest.mark.parametrize("here", ["", "/", "/queues"])
+def test_a_link_keeps_the_proxys_name_and_base_path(visit, here):
+    visit(url=f"https://tools.example/scalescope{here}")
+    assert page_address("Cluster", {"a": "b c"}) == "https://tools.example/scalescope/cluster?a=b+c"
+
+
+def test_no_link_is_made_that_its_reader_would_refuse(visit):
+    visit()
+    assert link_to("Simulate", {"data": [" " * (MAX_UNPACKED_BYTES - 10)]})
+    assert link_to("Simulate", {"data": [" " * MAX_UNPACKED_BYTES]}) is None
