@@ -7,7 +7,11 @@ from . import (  # noqa: F401  (each registers its causes)
     ray_standard,
     vertex,
     why_asks,
+    why_cluster_autoscaler,
+    why_karpenter,
+    why_kubernetes,
     why_nodes,
+    why_schedulers,
     yunikorn,
 )
 from .general import describe_action

@@ -2,9 +2,10 @@
 
 from ...autoscalers.cluster_autoscaler import causes
 from ...scenario.durations import format_clock, format_duration
+from .lists import listed
 from .phrases import because, counted
 
-_CHOICES = {
+CHOICES = {
     "least-waste": "as it leaves less CPU and memory idle",
     "most-pods": "as it takes more asks",
     "least-nodes": "as it needs fewer nodes",
@@ -17,10 +18,6 @@ _LIMITS = {
     "cluster_max": "the cluster's max of {}",
     "launch_limit": "the limit of {} at once",
 }
-
-
-def _listed(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def _unneeded(seconds: float) -> str:
@@ -36,7 +33,7 @@ def _unschedulable(cause: causes.Unschedulable) -> str:
     elif cause.helped < cause.asks:
         clauses.append(f"this pool suits {cause.helped:,} of them")
     if cause.expander:
-        clauses.append(f"picked over {_listed(list(cause.passed_over))} {_CHOICES[cause.expander]}")
+        clauses.append(f"picked over {listed(cause.passed_over)} {CHOICES[cause.expander]}")
     return "; ".join(clauses)
 
 
@@ -61,7 +58,7 @@ def _underused(cause: causes.Underused) -> str:
     facts = [f"room on other nodes for its {counted(cause.asks, 'ask')}"]
     if cause.resource:
         facts.insert(0, f"{cause.share:.0%} of its {cause.resource} in use (threshold {cause.threshold:.0%})")
-    return f"{_unneeded(cause.unneeded_time)}, with {_listed(facts)}"
+    return f"{_unneeded(cause.unneeded_time)}, with {listed(facts)}"
 
 
 @because.register
@@ -73,7 +70,7 @@ def _backing_off(cause: causes.BackingOff) -> str:
 @because.register
 def _pools_at_max(cause: causes.PoolsAtMax) -> str:
     pools = [f"{pool} is at its max of {counted(most, 'node')}" for pool, most in cause.pools]
-    return f"No node can be added for {counted(cause.asks, 'pending ask')}: {_listed(pools)}"
+    return f"No node can be added for {counted(cause.asks, 'pending ask')}: {listed(pools)}"
 
 
 @because.register

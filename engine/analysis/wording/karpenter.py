@@ -1,15 +1,15 @@
 """Words for Karpenter's causes."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from ...autoscalers.karpenter import causes
 from ...scenario.durations import format_duration
 from ...scenario.karpenter import NODES
 from ...scenario.quantities import describe_amount
+from .lists import listed
 from .phrases import because, counted
 
-_MOST_NAMED = 4
 _NO_TYPE = {
     "fit": "no pool has a machine with the resources, labels and taints to suit one of its asks",
     "group": "no pool has a machine that would hold all of its bundles together",
@@ -23,13 +23,7 @@ _VALIDATION = {
 }
 
 
-def _listed(names: Sequence[str]) -> str:
-    if len(names) > _MOST_NAMED:
-        names = [*names[: _MOST_NAMED - 1], f"{len(names) - _MOST_NAMED + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
-
-
-def _hourly(price: float) -> str:
+def hourly(price: float) -> str:
     return f"${price:,.{3 if price < 0.1 else 2}f}/h"
 
 
@@ -41,7 +35,7 @@ def _machines(counts: Iterable[tuple[causes.Offering, int]]) -> str:
         own = counted(count, f"{spot}{offering.pool} node")
         names.append(f"{count:,} {spot}{offering.instance_type}" if offering.instance_type else own)
         price += offering.price_per_hour * count
-    return _listed(names) + (f" ({_hourly(price)})" if price else "")
+    return listed(names) + (f" ({hourly(price)})" if price else "")
 
 
 def _old_machines(move: causes.Underutilised) -> str:
@@ -52,7 +46,7 @@ def _old_machines(move: causes.Underutilised) -> str:
 def _unschedulable(cause: causes.Unschedulable) -> str:
     asks = [counted(cause.pending, "pending ask")] if cause.pending else []
     asks += [f"{counted(cause.moving, 'ask')} on nodes that are going"] if cause.moving else []
-    clause = f"no room for {_listed(asks)}"
+    clause = f"no room for {listed(asks)}"
     if cause.has_choice:
         return f"{clause}; the cheapest fit for each node is {_machines(cause.first_choices)}"
     return f"{clause}, which takes {_machines(cause.first_choices)}"
@@ -87,7 +81,7 @@ def _drain_timed_out(cause: causes.DrainTimedOut) -> str:
 def _empty(cause: causes.Empty) -> str:
     clause = f"empty for over {format_duration(cause.consolidate_after)}" if cause.consolidate_after else "empty"
     if cause.price_per_hour:
-        clause += f", which saves {_hourly(cause.price_per_hour)}"
+        clause += f", which saves {hourly(cause.price_per_hour)}"
     if cause.waiting:
         clause += f"; the pool's disruption budget or min holds back {cause.waiting:,} more"
     return clause
@@ -105,17 +99,17 @@ def _underutilised(cause: causes.Underutilised) -> str:
 def _replacing(cause: causes.Replacing) -> str:
     move = cause.move
     assert move.replacement, "only a move that has one launches a node"
-    names = _listed([name for name, _ in move.nodes])
+    names = listed([name for name, _ in move.nodes])
     return f"to replace {names} for less, with {_machines([(move.replacement, 1)])} in place of {_old_machines(move)}"
 
 
 @because.register
 def _replacement_failed(cause: causes.ReplacementFailed) -> str:
     what = f"was not ready after {format_duration(cause.waited)}" if cause.waited else "was refused or lost"
-    return f"Keeping {_listed(cause.nodes)} after all: the cheaper replacement {what}"
+    return f"Keeping {listed(cause.nodes)} after all: the cheaper replacement {what}"
 
 
-def _limit(limit: causes.Limit) -> str:
+def describe_limit(limit: causes.Limit) -> str:
     if limit.resource == NODES:
         return f"{limit.pool} is at its limit of {counted(int(limit.limit), 'node')}"
     used, most = (describe_amount(amount, limit.resource) for amount in (limit.used, limit.limit))
@@ -124,7 +118,7 @@ def _limit(limit: causes.Limit) -> str:
 
 @because.register
 def _limits_reached(cause: causes.LimitsReached) -> str:
-    return f"No node can be added for {cause.job}: {'; '.join(map(_limit, cause.limits))}"
+    return f"No node can be added for {cause.job}: {'; '.join(map(describe_limit, cause.limits))}"
 
 
 @because.register
@@ -183,7 +177,7 @@ def _not_worth_it(cause: causes.NotWorthIt) -> str:
 def _validation_failed(cause: causes.ValidationFailed) -> str:
     waited = format_duration(cause.waited)
     return (
-        f"Called off the removal of {_listed(cause.nodes)}: when checked again after {waited}, {_VALIDATION[cause.why]}"
+        f"Called off the removal of {listed(cause.nodes)}: when checked again after {waited}, {_VALIDATION[cause.why]}"
     )
 
 

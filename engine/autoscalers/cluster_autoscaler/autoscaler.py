@@ -4,13 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ...simulation.causes import Cause
-from ...simulation.decisions import Decision, Terminate
+from ...simulation.decisions import Decision, Launch, Terminate
 from ...simulation.policies import Demand
-from ...simulation.state import Cluster
-from .causes import Expendable, FitsNoPool, RoomHeldByExpendable
+from ...simulation.reasons import AutoscalerOff, Held, Kept, Reason
+from ...simulation.state import Cluster, Node
+from .causes import Expendable, FitsNoPool, RoomHeldByExpendable, Unschedulable
+from .explaining import NoNode, why_this_pool
+from .keeping import Keeping
 from .notices import Notices
 from .pods import PodReader, Pods, add
 from .provisioning import Provisioning
+from .reasons import IsExpendable
 from .scale_down import ScaleDown
 from .scale_up import ScaleUp
 from .snapshot import Snapshot
@@ -54,6 +58,30 @@ class ClusterAutoscaler:
 
     def next_wake(self, now: int) -> int | None:
         return min((*self._provisioning.wakes(now), *self._scale_down.wakes(now)), default=None)
+
+    def why_off(self) -> AutoscalerOff | None:
+        return None
+
+    def why_no_node(self, now: int, demand: Sequence[Demand]) -> Iterator[Held]:
+        cutoff = self._settings.expendable_pods_priority_cutoff
+        for each in demand:
+            if each.job in self._reader.expendable:
+                yield Held(each.job, each.count, IsExpendable(each.job.spec.priority, cutoff))
+        snapshot = Snapshot(self._cluster, self._reader.expendable, ())
+        unschedulable, _ = self._filter_out_schedulable(demand, snapshot)
+        no_node = NoNode(self._cluster, self._scale_up, self._provisioning)
+        yield from no_node.held(self._reader.pending(demand), unschedulable, snapshot, now)
+
+    def why_up(self, nodes: Sequence[Node], now: int, demand: Sequence[Demand]) -> Iterator[Kept]:
+        snapshot = Snapshot(self._cluster, self._reader.expendable, ())
+        self._filter_out_schedulable(demand, snapshot)
+        keeping = Keeping(self._settings, self._reader, self._scale_down, snapshot, now)
+        return keeping.reasons(nodes, list(self._reader.pending(demand)))
+
+    def why_chosen(self, decision: Decision, batch: Sequence[Decision], now: int) -> Iterator[Reason]:
+        choice = self._scale_up.last_choice
+        if choice and isinstance(decision, Launch) and isinstance(decision.cause, Unschedulable):
+            yield from why_this_pool(self._cluster, choice)
 
     def _filter_out_schedulable(self, demand: Sequence[Demand], snapshot: Snapshot) -> tuple[Pods, list[Cause]]:
         """The pods that need a new node, once those of higher priority have had first pick of the room there is."""

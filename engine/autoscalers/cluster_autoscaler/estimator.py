@@ -19,8 +19,8 @@ class Option:
     asks: int
     requested: Vector
     """By the pods that the new nodes would hold."""
-    cut_short: bool
-    """More nodes would have held more pods."""
+    left: Pods
+    """Those that more of the pool's nodes would have held."""
 
 
 def estimate(pods: Pods, pool: NodePool, most_nodes: int, space: ResourceSpace) -> Option | None:
@@ -43,5 +43,5 @@ def estimate(pods: Pods, pool: NodePool, most_nodes: int, space: ResourceSpace) 
         pods=sum(pods.values()) - sum(left.values()),
         asks=asks_in(pods) - asks_in(left),
         requested=minus(times(pool.expected, len(opened)), free),
-        cut_short=bool(left),
+        left=left,
     )

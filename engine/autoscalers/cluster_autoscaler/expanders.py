@@ -4,11 +4,13 @@ import math
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from itertools import takewhile
 
 from ...scenario.cluster_autoscaler import Expander
 from ...simulation.chance import generator
-from ...simulation.state import Cluster
+from ...simulation.state import Cluster, NodePool
 from .estimator import Option
+from .reasons import LostBy
 
 # The price expander needs a price for pods as well as nodes. These are the Compute Engine provider's, per hour.
 _POD_PRICES = {"cpu": 0.033174, "memory": 0.004446 / 2**30, "gpu": 0.7}
@@ -24,10 +26,8 @@ class Expanders:
         self._chain = cluster.scenario.autoscaler.expander
         self._draw = generator(cluster.scenario.seed, "expander")
 
-    def choose(self, options: Sequence[Option], cluster_size: int) -> tuple[Option, Expander | None]:
-        """The winner, and the expander that left it alone; None if it had no rival."""
-        if len(options) == 1:
-            return options[0], None
+    def choose(self, options: Sequence[Option], cluster_size: int) -> tuple[Option, dict[NodePool, LostBy]]:
+        """The winner, and how each other pool lost, in the order in which they dropped out."""
         scores: dict[Expander, Callable[[Option], float | Fraction]] = {
             "least-waste": self._waste,
             "most-pods": lambda option: -option.pods,
@@ -35,14 +35,14 @@ class Expanders:
             "priority": lambda option: -option.pool.spec.priority,
             "price": lambda option: self._price(option, cluster_size),
         }
-        for expander in self._chain:
-            if expander == "random":
-                break
-            best = min(map(scores[expander], options))
-            options = [option for option in options if scores[expander](option) == best]
-            if len(options) == 1:
-                return options[0], expander
-        return self._draw.choice(options), "random"
+        losses: dict[NodePool, LostBy] = {}
+        for expander in takewhile(lambda expander: expander != "random", self._chain if len(options) > 1 else ()):
+            scored = [(option, scores[expander](option)) for option in options]
+            best = min(score for _, score in scored)
+            losses |= {each.pool: LostBy(expander, float(score), float(best)) for each, score in scored if score > best}
+            options = [option for option, score in scored if score == best]
+        winner = self._draw.choice(options) if len(options) > 1 else options[0]
+        return winner, losses | {option.pool: LostBy("random", 0, 0) for option in options if option is not winner}
 
     def _waste(self, option: Option) -> Fraction:
         """The idle share of the new nodes' CPU plus that of their memory. GPUs play no part."""

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import reduce
 
 from ...simulation.state import Application, Node, NodePool
-from ...simulation.vectors import ResourceSpace, Vector, copies_that_fit, fits, minus, times
+from ...simulation.vectors import ResourceSpace, Vector, copies_that_fit, fits, minus, plus, times
 from .pods import Pod, Pods
 
 Load = tuple[tuple[Pod, int], ...]
@@ -30,6 +31,12 @@ class Bin:
     def take(self, pod: Pod, count: int) -> None:
         self.free = minus(self.free, times(pod.shape.amounts, count))
         self.added += ((pod, count),)
+
+    def is_overbooked(self) -> bool:
+        """Whether it was given more than a ready node's truly free room, because expendable pods were left out."""
+        if not (self.added and self.node and self.node.asks):
+            return False
+        return not fits(reduce(plus, (times(pod.shape.amounts, count) for pod, count in self.added)), self.node.free)
 
     def _holds(self, group: Application) -> bool:
         asks = self.node.asks if self.node else ()

@@ -53,7 +53,9 @@ class PodReader:
                 # A repeating job has one demand for each of its waiting groups, in the same order.
                 if job not in groups:
                     groups[job] = iter(dict.fromkeys(ask.application for ask in job.asks if ask.node is None))
-                yield job, *self._group(job, next(groups[job]), each.count)
+                # Demand that is reported late may be of a group that has started since.
+                group = next(groups[job], None) or Application(job.spec.name, job.spec.queue, (job,), None)
+                yield job, *self._group(job, group, each.count)
             else:
                 yield job, self._plain[job], each.count
 
@@ -74,9 +76,10 @@ class PodReader:
             add(pods, (self._group(job, group, count) for (job, group), count in Counter(bundles).items()))
         return pods
 
-    def budget_blocks(self, asks: Iterable[Ask]) -> bool:
-        jobs = {ask.job for ask in asks if ask.job.spec.max_unavailable is not None} - self.expendable
-        return any(job.disruptions_allowed() < 1 for job in jobs)
+    def out_of_budget(self, asks: Iterable[Ask]) -> list[JobState]:
+        """The jobs among them whose pod disruption budget allows no eviction now."""
+        jobs = dict.fromkeys(ask.job for ask in asks if ask.job.spec.max_unavailable is not None)
+        return [job for job in jobs if job not in self.expendable and job.disruptions_allowed() < 1]
 
     def all_expendable(self, asks: Collection[Ask]) -> bool:
         """True of no asks at all."""

@@ -1,15 +1,31 @@
 """Adding nodes: one pool a pass, for the pods that fit on no node that is ready or booting."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
+from ...scenario.cluster_autoscaler import Expander
 from ...simulation.decisions import Launch
 from ...simulation.state import Cluster, NodePool
 from .causes import BelowMin, ClusterAtMax, Limit, PoolsAtMax, Unschedulable
-from .estimator import estimate
+from .estimator import Option, estimate
 from .expanders import Expanders
 from .pods import Pods, asks_in
 from .provisioning import Provisioning
+from .reasons import LostBy
 from .snapshot import Snapshot
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    pods: Pods
+    headroom: dict[NodePool, tuple[int, Limit]]
+    best: Option
+    losses: dict[NodePool, LostBy]
+
+    @property
+    def expander(self) -> Expander | None:
+        """The one that left the winner alone; None if it had no rival."""
+        return next((loss.expander for loss in reversed(self.losses.values())), None)
 
 
 class ScaleUp:
@@ -18,25 +34,28 @@ class ScaleUp:
         self._settings = cluster.scenario.autoscaler
         self._provisioning = provisioning
         self._expanders = Expanders(cluster)
+        self.last_choice: Choice | None = None
 
     def for_pods(self, pods: Pods, snapshot: Snapshot, now: int) -> Launch | None:
+        headroom = {pool: self.headroom(pool, snapshot) for pool in snapshot.sizes}
         options = [
             option
-            for pool in snapshot.sizes
-            if not self._provisioning.resting(pool, now)
-            and (option := estimate(pods, pool, self._headroom(pool, snapshot)[0], self._space))
+            for pool, (room, _) in headroom.items()
+            if not self._provisioning.resting(pool, now) and (option := estimate(pods, pool, room, self._space))
         ]
         if not options:
             return None
-        best, expander = self._expanders.choose(options, snapshot.registered)
+        best, losses = self._expanders.choose(options, snapshot.registered)
+        self.last_choice = choice = Choice(pods, headroom, best, losses)
         passed_over = tuple(option.pool.spec.name for option in options if option is not best)
-        limit = self._headroom(best.pool, snapshot)[1] if best.cut_short else None
+        limit = headroom[best.pool][1] if best.left else None
         snapshot.sizes[best.pool] += best.nodes
-        return Launch(best.pool, best.nodes, Unschedulable(asks_in(pods), best.asks, expander, passed_over, limit))
+        cause = Unschedulable(asks_in(pods), best.asks, choice.expander, passed_over, limit)
+        return Launch(best.pool, best.nodes, cause)
 
     def to_min(self, snapshot: Snapshot, now: int) -> Iterator[Launch]:
         for pool, size in snapshot.sizes.items():
-            count = min(pool.spec.min - size, self._headroom(pool, snapshot)[0])
+            count = min(pool.spec.min - size, self.headroom(pool, snapshot)[0])
             if count > 0 and not self._provisioning.resting(pool, now):
                 snapshot.sizes[pool] += count
                 yield Launch(pool, count, BelowMin(pool.spec.min))
@@ -44,7 +63,7 @@ class ScaleUp:
     def at_max(self, pods: Pods, snapshot: Snapshot) -> PoolsAtMax | ClusterAtMax | None:
         """Which maximums leave pods with no pool to grow."""
         limits = {
-            pool: limit for pool in snapshot.sizes for room, limit in [self._headroom(pool, snapshot)] if room <= 0
+            pool: limit for pool in snapshot.sizes for room, limit in [self.headroom(pool, snapshot)] if room <= 0
         }
         stuck = {
             pod: count
@@ -60,7 +79,7 @@ class ScaleUp:
         pools = tuple((pool.spec.name, limit.nodes) for pool, limit in wanted.items())
         return PoolsAtMax(asks_in(stuck), pools) if pools else None
 
-    def _headroom(self, pool: NodePool, snapshot: Snapshot) -> tuple[int, Limit]:
+    def headroom(self, pool: NodePool, snapshot: Snapshot) -> tuple[int, Limit]:
         """How many nodes the pool may gain in this pass, and the limit that says so."""
         limits = []
         if (most := pool.spec.max) is not None:

@@ -1,11 +1,10 @@
 """One pass's picture of the cluster: the room on each node, and the size of each pool."""
 
 from collections.abc import Collection
-from functools import reduce
 from itertools import chain
 
 from ...simulation.state import Cluster, JobState, Node, NodePool, NodeState
-from ...simulation.vectors import Vector, fits, plus, times
+from ...simulation.vectors import Vector, plus
 from .packing import Bin, pack
 from .pods import Pods
 
@@ -51,13 +50,7 @@ class Snapshot:
         return pods
 
     def counts_on_expendable_room(self) -> bool:
-        """Whether any node was given more pods than its truly free room holds."""
-        for each in chain.from_iterable(self.ready.values()):
-            if each.added and each.node:
-                given = [times(pod.shape.amounts, count) for pod, count in each.added]
-                if not fits(reduce(plus, given), each.node.free):
-                    return True
-        return False
+        return any(each.is_overbooked() for each in chain.from_iterable(self.ready.values()))
 
 
 def _free_of(node: Node, expendable: Collection[JobState]) -> Vector:

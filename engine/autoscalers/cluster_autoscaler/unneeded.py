@@ -23,6 +23,15 @@ class Unneeded:
     """Its own and the pending ones that this pass expects it to take, the expendable ones aside."""
 
 
+@dataclass(slots=True)
+class Unmovable:
+    """An underused node whose pods cannot all go elsewhere."""
+
+    node: Node
+    pods_may_go: bool
+    """If so, it is room that is lacking."""
+
+
 class UnneededNodes:
     def __init__(self, cluster: Cluster, reader: PodReader) -> None:
         settings = cluster.scenario.autoscaler
@@ -39,15 +48,19 @@ class UnneededNodes:
 
     def update(self, snapshot: Snapshot, now: int) -> list[Unneeded]:
         """The nodes that are unneeded now, the empty ones first."""
-        for node in snapshot.draining:
-            # Pods on their way out will be back, and their room must not be promised twice.
-            snapshot.place(self._reader.placed(ask for ask in node.asks if ask.job.spec.on_preempt == "requeue"))
         most = min(self._most, len(self.since) + self._most_new)
-        unneeded = list(islice(self._find(*self._split(snapshot)), most))
+        unneeded = list(islice((each for each in self.survey(snapshot) if isinstance(each, Unneeded)), most))
         since = {each.node: self.since.get(each.node, now) for each in unneeded}
         self.settled = list(since) == list(self.since)
         self.since = since
         return unneeded
+
+    def survey(self, snapshot: Snapshot) -> Iterator[Unneeded | Unmovable]:
+        """A verdict on each underused node of a pool that is above its min."""
+        for node in snapshot.draining:
+            # Pods on their way out will be back, and their room must not be promised twice.
+            snapshot.place(self._reader.placed(ask for ask in node.asks if ask.job.spec.on_preempt == "requeue"))
+        return self._find(*self._split(snapshot))
 
     def _split(self, snapshot: Snapshot) -> tuple[dict[Node, Bin], list[Bin]]:
         """The underused nodes of pools above their min, and all other ready nodes."""
@@ -63,7 +76,7 @@ class UnneededNodes:
                     others.append(each)
         return underused, others
 
-    def _find(self, underused: dict[Node, Bin], others: list[Bin]) -> Iterator[Unneeded]:
+    def _find(self, underused: dict[Node, Bin], others: list[Bin]) -> Iterator[Unneeded | Unmovable]:
         # Those found before go first, so that a newcomer does not take their room and break their run.
         order = dict.fromkeys([*filter(underused.__contains__, self.since), *underused])
         occupied: list[tuple[Node, Vector, int]] = []
@@ -80,6 +93,5 @@ class UnneededNodes:
             add(pods, source.added[:expected])
             asks = asks_in(pods)
             add(pods, source.added[expected:])  # The pods of nodes tried earlier have to move on too.
-            movable = all(pod.safe_to_evict for pod in pods) and not self._reader.budget_blocks(node.asks)
-            if movable and relocation.vacate(source, pods):
-                yield Unneeded(node, free, asks)
+            may_go = all(pod.safe_to_evict for pod in pods) and not self._reader.out_of_budget(node.asks)
+            yield Unneeded(node, free, asks) if may_go and relocation.vacate(source, pods) else Unmovable(node, may_go)

@@ -3,17 +3,24 @@
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
-from ...simulation.decisions import Decision, Launch, Note, Remind, Terminate, Uncordon
+from ...simulation.decisions import Cordon, Decision, Launch, Note, Remind, Terminate, Uncordon
 from ...simulation.policies import Demand
-from ...simulation.state import Cluster
+from ...simulation.reasons import AutoscalerOff, Held, Kept, Reason, ThisMany
+from ...simulation.state import Cluster, Node
+from ..kubernetes_reasons import kept_alike
+from .causes import Replacing, Underutilised, Unschedulable
+from .choices import why_this_node, why_this_type
 from .consolidation import Consolidation
 from .drains import Drains
+from .explaining import why_no_node
+from .keeping import shield_reason
 from .lifetimes import Lifetimes
-from .market import sold_out
+from .market import launch_order, sold_out
 from .nominations import Nominations
 from .packing import Packer
 from .pods import PodReader
 from .provisioning import Provisioning
+from .reasons import AwaitsReplacement, NodesPacked
 from .timing import earliest
 from .view import View
 
@@ -27,7 +34,7 @@ class Karpenter:
         self._lifetimes = Lifetimes(cluster)
         self._drains = Drains()
         self._nominations = Nominations(cluster.scenario.autoscaler.batch_max)
-        packer = Packer(cluster)
+        self._packer = packer = Packer(cluster)
         self._provisioning = Provisioning(cluster, packer, self._nominations, self._lifetimes)
         self._consolidation = Consolidation(cluster, packer, self._nominations, self._drains)
         self._budgeted = [job for job in cluster.jobs.values() if job.spec.max_unavailable is not None]
@@ -46,14 +53,7 @@ class Karpenter:
 
         # A node that is being reopened still looks closed, so nothing is packed until the next pass.
         if not any(isinstance(decision, Uncordon) for decision in decided):
-            view = View(
-                now,
-                nodes,
-                self._drains.marked,
-                self._reader.pending(demand),
-                sold_out(self._cluster, now),
-                self._reader,
-            )
+            view = self._view(now, nodes, demand, self._reader)
             self._take_in(view)
             if forced or view.sold_out:
                 self._consolidation.circles.forget()
@@ -74,6 +74,44 @@ class Karpenter:
                 self._restock_at,
             ]
         )
+
+    def why_off(self) -> AutoscalerOff | None:
+        return None
+
+    def why_no_node(self, now: int, demand: Sequence[Demand]) -> Iterator[Held]:
+        return why_no_node(self._cluster, self._packer, self._lifetimes, self._view_aside(now, demand))
+
+    def why_up(self, nodes: Sequence[Node], now: int, demand: Sequence[Demand]) -> Iterator[Kept]:
+        view = self._view_aside(now, demand)
+        return self._consolidation.why_up(nodes, view, self._packer.pack(view).seats)
+
+    def why_draining(self, nodes: Sequence[Node], now: int) -> Iterator[Kept]:
+        drains = self._drains
+        marked = [node for node in nodes if node in drains.marked]
+        yield Kept([node for node in marked if drains.awaits_replacement(node)], AwaitsReplacement())
+        evicting = (node for node in marked if not drains.awaits_replacement(node))
+        yield from kept_alike((node, shield_reason(hold)) for node in evicting for hold in drains.holds(node, now))
+
+    def why_chosen(self, decision: Decision, batch: Sequence[Decision], now: int) -> Iterator[Reason]:
+        plan, move = self._provisioning.last_plan, self._consolidation.last_move
+        match decision:
+            case Launch(cause=Unschedulable() as cause) if plan:
+                choices = (decision.pool, *decision.fallbacks)
+                claim = next(claim for claim in plan.claims if launch_order(claim.options) == choices)
+                yield why_this_type(self._cluster, decision, claim, plan)
+                nodes = sum(count for _, count in cause.first_choices)
+                yield ThisMany(decision.pool.spec.name, nodes, nodes, (NodesPacked(cause.pending + cause.moving),))
+            case Launch(cause=Replacing()) if move:
+                yield why_this_type(self._cluster, decision, move[1].claims[0], move[1])
+            case Cordon(node, Underutilised() as cause) if move:
+                yield why_this_node(node, [name for name, _ in cause.nodes], move[0])
+
+    def _view(self, now: int, nodes: list[Node], demand: Sequence[Demand], reader: PodReader) -> View:
+        return View(now, nodes, self._drains.marked, reader.pending(demand), sold_out(self._cluster, now), reader)
+
+    def _view_aside(self, now: int, demand: Sequence[Demand]) -> View:
+        """For a question, which must leave no trace."""
+        return self._view(now, list(self._cluster.nodes()), demand, self._reader.copy())
 
     def _take_in(self, view: View) -> None:
         """Retries and polls are worth waking for only while there is a change that they have not seen."""

@@ -1,14 +1,15 @@
 """Which nodes consolidation may look at, and in what order."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 
 from ...simulation.causes import Cause
-from ...simulation.state import Node
+from ...simulation.state import JobState, Node
 from .causes import PoolShielded, Shielded
 from .nominations import Nominations
-from .pods import NODE_COST, evictions_allowed
+from .pods import NODE_COST, Tenants, evictions_allowed
 from .view import READY, View, quiet_from
 
 
@@ -31,17 +32,13 @@ def survey(view: View, nominations: Nominations) -> Candidates:
         if node.state is not READY or pool.consolidate_after == "never":
             continue
         tenants = view.reader.tenants(node, now)
-        empty = tenants.disruption_cost <= NODE_COST
+        empty = is_empty(tenants)
         if (quiet := quiet_from(node)) > now:
             found.changes_at = min(found.changes_at, quiet)
         if not empty and pool.consolidation_policy == "WhenEmpty":
             continue
-        shields: list[Cause] = [PoolShielded(pool.name)] if pool.do_not_disrupt else []
-        for job, until in tenants.shields:
-            if until > now:
-                shields.append(Shielded(job.spec.name, None))
-                found.changes_at = min(found.changes_at, until)
-        shields += [Shielded(job.spec.name, job.spec.max_unavailable) for job in tenants.budgeted if allowed(job) <= 0]
+        shields, until = shields_of(node, tenants, now, allowed)
+        found.changes_at = min(found.changes_at, until)
         found.shields += shields
         if not shields and quiet <= now and not nominations.holds(node, now):
             (found.empty if empty else found.in_use).append(node)
@@ -49,3 +46,19 @@ def survey(view: View, nominations: Nominations) -> Candidates:
     for nodes in (found.empty, found.in_use):
         nodes.sort(key=ratios.__getitem__, reverse=True)
     return found
+
+
+def is_empty(tenants: Tenants) -> bool:
+    return tenants.disruption_cost <= NODE_COST
+
+
+def shields_of(node: Node, tenants: Tenants, now: int, allowed: Callable[[JobState], int]) -> tuple[list[Cause], float]:
+    """What keeps consolidation off the node, and when the first do-not-disrupt runs out."""
+    pool, first_lapse = node.pool.spec, math.inf
+    shields: list[Cause] = [PoolShielded(pool.name)] if pool.do_not_disrupt else []
+    for job, until in tenants.shields:
+        if until > now:
+            shields.append(Shielded(job.spec.name, None))
+            first_lapse = min(first_lapse, until)
+    shields += [Shielded(job.spec.name, job.spec.max_unavailable) for job in tenants.budgeted if allowed(job) <= 0]
+    return shields, first_lapse

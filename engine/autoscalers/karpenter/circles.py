@@ -20,6 +20,11 @@ class Circles:
         self._made: dict[Hashable, tuple[tuple[float, int], int]] = {}
         """For each move: the smallest cluster that it was made in, and how often it has been made since then."""
 
+    def copy(self) -> "Circles":
+        other = Circles()
+        other._work_seen, other._made = self._work_seen, dict(self._made)
+        return other
+
     def forget(self) -> None:
         """Something from outside has stirred the cluster, so the same move may be needed again."""
         self._made.clear()

@@ -2,21 +2,26 @@
 
 import math
 from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ...scenario.durations import TICKS_PER_SECOND, ticks
 from ...simulation.decisions import Decision, Note
-from ...simulation.state import Cluster
+from ...simulation.reasons import Kept
+from ...simulation.state import Cluster, Node
 from .budgets import Budgets, InForce
 from .candidates import survey
 from .causes import Empty, Offering, Replacing, Underutilised, ValidationFailed
 from .circles import Circles
 from .drains import Drains
+from .keeping import Keeping
 from .market import launch, price_of
 from .methods import Search
 from .nominations import Nominations
 from .notices import Notices
-from .packing import Packer
+from .packing import Packer, Seat
+from .planning import Plan
+from .reasons import Validating
 from .timing import earliest, first_beat
 from .trial import Move, Trials
 from .view import View
@@ -49,6 +54,8 @@ class Consolidation:
         self._tried: frozenset[InForce] = frozenset()
         """The scheduled budgets under which the cluster, as it is, has been looked at."""
         self._waits_for_budget = False
+        self.last_move: tuple[Sequence[Node], Plan] | None = None
+        """The candidates that it was chosen from, and the plan for its replacement."""
 
     def step(self, view: View, *, put_off: bool) -> list[Decision]:
         """It is `put_off` for a second when the pass has changed the cluster in a way that the view does not show."""
@@ -83,6 +90,16 @@ class Consolidation:
 
     def next_schedule(self, now: int) -> int | None:
         return self._budgets.next_untried(now, self._tried)
+
+    def why_up(self, nodes: Sequence[Node], view: View, seats: Collection[Seat]) -> Iterator[Kept]:
+        """The view's reader must be one that no pass uses."""
+        if proposal := self._proposal:
+            proposed = set(proposal.move.nodes)
+            yield Kept([node for node in nodes if node in proposed], Validating(proposal.due / TICKS_PER_SECOND))
+            nodes = [node for node in nodes if node not in proposed]
+        if nodes:
+            search = replace(self._search(view), circles=self.circles.copy())
+            yield from Keeping(search, self._nominations, seats).reasons(nodes)
 
     def _next_change(self) -> int | None:
         return earliest(
@@ -134,6 +151,7 @@ class Consolidation:
         if (packing := self._trials.repeat(view, move)) is None:
             return ValidationFailed(_names(move), "room", _VALIDATION_SECONDS)
         self.circles.record(view, move)
+        self.last_move = (search.candidates.in_use, packing.plan)
         self._nominations.nominate(packing.rooms, view.now)
         cause = Underutilised(
             tuple((node.name, Offering.of(node.pool)) for node in move.nodes),

@@ -95,6 +95,15 @@ class Drains:
         ]
         return [*decided, *self._notices.news(holds)]
 
+    def holds(self, node: Node, now: int) -> list[Cause]:
+        """What keeps the asks of a draining node from being evicted."""
+        allowed: dict[JobState, int] = {}
+        holds = (_hold(ask, node, now, allowed) for ask in node.asks if not ask.leaving)
+        return list(dict.fromkeys(filter(None, holds)))
+
+    def awaits_replacement(self, node: Node) -> bool:
+        return self.marked[node].draining_since is None
+
     def next_wake(self) -> int | None:
         return earliest(self._wakes)
 

@@ -1,11 +1,12 @@
 """The three ways of finding nodes to remove: empty, multi-node and single-node."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import zip_longest
 
+from ...scenario.cluster import Pool
 from ...scenario.karpenter import DisruptionReason
 from ...simulation.causes import Cause
 from ...simulation.state import Node
@@ -14,7 +15,7 @@ from .budgets import Allowance, Budgets
 from .candidates import Candidates
 from .causes import BudgetBlocks, GoingInCircles
 from .circles import MOST_ROUNDS, Circles
-from .trial import Move, Trials
+from .trial import Failure, Move, Trials
 from .view import View
 
 _MOST_AT_ONCE = 101
@@ -55,14 +56,20 @@ class Search:
         for node in self.candidates.in_use:
             by_pool.setdefault(node.pool.spec.name, []).append(node)
         queues = [nodes for pool, nodes in by_pool.items() if self._budget(pool, "Underutilized")]
-        view, tried = self.view, set()
+        tried = set()
         for node in (node for turn in zip_longest(*queues) for node in turn if node):
-            # Nodes that are alike fare alike.
-            if (likeness := (node.pool, view.reader.tenants(node, view.now).pods)) not in tried:
+            if (likeness := self.likeness(node)) not in tried:
                 tried.add(likeness)
                 if (move := self._try([node])) and self.permits(move):
                     return move
         return None
+
+    def likeness(self, node: Node) -> Hashable:
+        """Nodes that are alike fare alike in a trial."""
+        return node.pool, self.view.reader.tenants(node, self.view.now).pods
+
+    def spare(self, pool: Pool) -> int:
+        return self.view.size_of(pool.name) - pool.min
 
     def allowed(self, nodes: Iterable[Node], reason: DisruptionReason) -> list[Node]:
         """Those, from the first, that fit their pool's budget and leave it its min."""
@@ -70,7 +77,7 @@ class Search:
         for node in nodes:
             pool = node.pool.spec
             if pool.name not in most:
-                spare = self.view.size_of(pool.name) - pool.min
+                spare = self.spare(pool)
                 most[pool.name] = spare and min(self._budget(pool.name, reason), spare)
             if taken[pool.name] < most[pool.name]:
                 taken[pool.name] += 1
@@ -84,10 +91,21 @@ class Search:
             return bool(self._budget(pool.name, "Underutilized"))
         return len(self.allowed(move.nodes, "Underutilized")) == len(move.nodes)
 
-    def _budget(self, pool: str, reason: DisruptionReason) -> float:
+    def allowance(self, pool: str, reason: DisruptionReason) -> Allowance:
         if reason not in self._allowances:
             self._allowances[reason] = self.budgets.allowances(self.view, reason)
-        allowance = self._allowances[reason][pool]
+        return self._allowances[reason][pool]
+
+    def outcome(self, nodes: list[Node]) -> Move | Cause | Failure:
+        outcome = self.trials.run(self.view, nodes)
+        if not isinstance(outcome, Move):
+            return outcome
+        if self.circles.is_futile(self.view, outcome):
+            return GoingInCircles(nodes[0].pool.spec.name, MOST_ROUNDS)
+        return self._balance.objection(outcome) or outcome
+
+    def _budget(self, pool: str, reason: DisruptionReason) -> float:
+        allowance = self.allowance(pool, reason)
         if not allowance.nodes and (budget := allowance.budget):
             self.budget_is_spent = True
             # That a node in use must wait its turn is no news: it may well have had to stay anyway.
@@ -102,13 +120,7 @@ class Search:
         return Balance(self.view)
 
     def _try(self, nodes: list[Node]) -> Move | None:
-        outcome = self.trials.run(self.view, nodes)
-        if isinstance(outcome, Move):
-            if self.circles.is_futile(self.view, outcome):
-                outcome = GoingInCircles(nodes[0].pool.spec.name, MOST_ROUNDS)
-            else:
-                outcome = self._balance.objection(outcome) or outcome
+        outcome = self.outcome(nodes)
         if isinstance(outcome, Cause):
             self.refusals.append(outcome)
-            return None
-        return outcome
+        return outcome if isinstance(outcome, Move) else None

@@ -11,13 +11,13 @@ _SHORTEST_SECONDS = 10
 
 class Nominations:
     def __init__(self, batch_max: float) -> None:
-        self._window = ticks(max(2 * batch_max, _SHORTEST_SECONDS))
+        self.window = ticks(max(2 * batch_max, _SHORTEST_SECONDS))
         self._until: dict[Node, int] = {}
         self.standing: Collection[Node] = frozenset()
         """Those that each retry will pick again, for as long as nothing changes."""
 
     def nominate(self, nodes: Iterable[Node], time: int) -> None:
-        self._until.update(dict.fromkeys(nodes, time + self._window))
+        self._until.update(dict.fromkeys(nodes, time + self.window))
 
     def holds(self, node: Node, now: int) -> bool:
         return self._until.get(node, 0) > now

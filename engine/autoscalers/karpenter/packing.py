@@ -2,11 +2,12 @@
 
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
+from typing import NamedTuple
 
-from ...simulation.state import Application, Cluster, Node
+from ...simulation.state import Application, Cluster, Node, NodePool
 from ...simulation.vectors import Vector, copies_that_fit, minus, times
 from .planning import Plan, Planner
 from .pods import Pod, merged
@@ -19,6 +20,13 @@ class Origin(Enum):
     PENDING = "no node"
 
 
+class Seat(NamedTuple):
+    pod: Pod
+    pods: int
+    place: Node | str
+    """An existing node, or the pool of a planned one."""
+
+
 @dataclass(slots=True)
 class Packing:
     plan: Plan
@@ -27,6 +35,8 @@ class Packing:
     groups: set[tuple[Node, Application]] = field(default_factory=set)
     planned: Counter[tuple[str, Origin]] = field(default_factory=Counter)
     """The asks on each pool's new nodes."""
+    seats: list[Seat] = field(default_factory=list)
+    """Of the pending pods."""
     unplaced: list[Pod] = field(default_factory=list)
     strands_pods: bool = False
     """Whether a pod that runs now would have nowhere to go."""
@@ -43,7 +53,7 @@ class Packer:
         # Of equal pods the oldest goes first, and those that run are taken to be older than those that wait.
         by_origin = zip(Origin, (displaced, view.moving, view.pending), strict=True)
         queue = [(pod, count, origin) for origin, pods in by_origin for pod, count in pods]
-        queue.sort(key=lambda entry: [-entry[0].shape.amounts[index] for index in self._sorted_by])
+        queue.sort(key=lambda entry: self._turn(entry[0]))
 
         without, counts = set(candidates), dict(view.counts)
         for node in candidates:
@@ -56,6 +66,18 @@ class Packer:
                 break
         return packing
 
+    def pack_onto_new_nodes(
+        self, pods: Mapping[Pod, int], nodes: Mapping[NodePool, int], sold_out: Collection[NodePool]
+    ) -> Packing:
+        """For pending pods that the nodes, which count against the limits, have no room for."""
+        packing = Packing(self.planner.begin(nodes, sold_out))
+        for pod in sorted(pods, key=self._turn):
+            self._onto_planned(packing, pod, pods[pod], Origin.PENDING, sys.maxsize)
+        return packing
+
+    def _turn(self, pod: Pod) -> list[int]:
+        return [-pod.shape.amounts[index] for index in self._sorted_by]
+
     def _onto_planned(self, packing: Packing, pod: Pod, count: int, origin: Origin, most_claims: int) -> None:
         claims, before = packing.plan.claims, [claim.count for claim in packing.plan.claims]
         if self.planner.add(packing.plan, pod, count, most_claims):
@@ -64,6 +86,8 @@ class Packer:
         for index, claim in enumerate(claims):
             if taken := claim.count - (before[index] if index < len(before) else 0):
                 packing.planned[claim.options[0].spec.name, origin] += taken * pod.asks
+                if origin is Origin.PENDING:
+                    packing.seats.append(Seat(pod, taken, claim.options[0].spec.name))
 
 
 def _onto_existing(packing: Packing, view: View, pod: Pod, count: int, origin: Origin, without: set[Node]) -> int:
@@ -78,6 +102,8 @@ def _onto_existing(packing: Packing, view: View, pod: Pod, count: int, origin: O
         if taken := copies_that_fit(amounts, room, 1 if group else count):
             packing.rooms[node] = minus(room, times(amounts, taken))
             packing.strands_pods |= displaced and node.state is BOOTING
+            if origin is Origin.PENDING:
+                packing.seats.append(Seat(pod, taken, node))
             if group:
                 packing.groups.add((node, group))
             if not (count := count - taken):

@@ -1,10 +1,11 @@
 """Packing pods onto new nodes. It gives what taking one pod at a time would, but works by kind and count."""
 
 import heapq
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from ...scenario.cluster import Pool
 from ...simulation.causes import Cause
 from ...simulation.state import Cluster, NodePool
 from ...simulation.vectors import Vector, minus
@@ -22,11 +23,16 @@ class Plan:
     claims: list[Claim] = field(default_factory=list)
 
 
+def ranked(pools: Iterable[Pool]) -> list[Pool]:
+    """In the order in which a new node is sought from them."""
+    return sorted(pools, key=lambda pool: (pool.weight or 0, pool.name), reverse=True)
+
+
 class Planner:
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
-        ranked = sorted(cluster.scenario.pools, key=lambda pool: (pool.weight or 0, pool.name), reverse=True)
-        self._limits = {pool.name: Limits(pool, cluster.offerings[pool.name]) for pool in ranked}
+        pools = ranked(cluster.scenario.pools)
+        self._limits = {pool.name: Limits(pool, cluster.offerings[pool.name]) for pool in pools}
         # Consolidation asks the same questions at every poll.
         self._blank = lru_cache(256)(lambda options: Claim(options, cluster.space.zero))
         self._opening = lru_cache(4096)(self._open)

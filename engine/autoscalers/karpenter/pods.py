@@ -74,6 +74,12 @@ class PodReader:
         self.work_seen: set[tuple[str, JobState]] = set()
         """By application. It grows with new work, but not with work that starts again."""
 
+    def copy(self) -> "PodReader":
+        """Reading through it leaves this one as it is."""
+        other = PodReader(self._cluster)
+        other.work_seen = set(self.work_seen)
+        return other
+
     def pending(self, demand: Sequence[Demand]) -> Pods:
         return merged(self._pending(demand))
 

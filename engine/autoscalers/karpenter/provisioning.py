@@ -13,6 +13,7 @@ from .market import launch, launch_order
 from .nominations import Nominations
 from .notices import Notices
 from .packing import Origin, Packer, Packing
+from .planning import Plan
 from .view import View
 
 
@@ -26,6 +27,7 @@ class Provisioning:
         self._notices = Notices()
         self.stale = True
         """Whether anything has changed since it last packed."""
+        self.last_plan: Plan | None = None
 
     def step(self, view: View) -> list[Decision]:
         batcher, nominations = self._batcher, self._nominations
@@ -57,6 +59,7 @@ class Provisioning:
     def _provision(self, view: View) -> list[Decision]:
         self.stale = False
         packing = self._packer.pack(view)
+        self.last_plan = packing.plan
         self._nominations.nominate(packing.rooms, view.now)
         self._nominations.standing = frozenset(packing.rooms)
         launches = list(self._launches(packing))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from ...scenario.karpenter import KarpenterSettings
 from ...simulation.causes import Cause
@@ -13,6 +14,13 @@ from .packing import Packer, Packing
 from .view import View
 
 _SPOT_CHOICES = 15
+
+
+class Failure(Enum):
+    """Too common to tell in the feed."""
+
+    NO_ROOM = auto()
+    NOTHING_CHEAPER = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,19 +40,19 @@ class Trials:
         self._settings: KarpenterSettings = cluster.scenario.autoscaler
         self._packer = packer
 
-    def run(self, view: View, nodes: Sequence[Node]) -> Move | Cause | None:
+    def run(self, view: View, nodes: Sequence[Node]) -> Move | Cause | Failure:
         """A cause is a refusal that is worth telling."""
         packing = self._packer.pack(view, nodes)
         claims = packing.plan.claims
         if packing.strands_pods or len(claims) > 1:
-            return None
+            return Failure.NO_ROOM
         if not claims:
             return Move(nodes)
         spot, price = self._may_be_spot(claims[0]), price_of(node.pool for node in nodes)
         options = [each for each in claims[0].options if each.machine.spot == spot]
         options = _cheaper(options, min(price, _price_of_same_type(options, nodes)) if len(nodes) > 1 else price)
         if not meets_min_values(options):
-            return None
+            return Failure.NOTHING_CHEAPER
         if spot and all(node.pool.machine.spot for node in nodes):
             return self._spot_for_spot(nodes, options)
         return Move(nodes, tuple(options))

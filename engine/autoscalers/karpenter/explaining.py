@@ -1,0 +1,63 @@
+"""Why Karpenter has added no node, from a batch packed on trial."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from ...scenario.durations import TICKS_PER_SECOND
+from ...scenario.karpenter import NODES, REGISTRATION_SECONDS
+from ...simulation import reasons
+from ...simulation.common_reasons import pool_names
+from ...simulation.reasons import Held, Reason
+from ...simulation.state import Cluster, Node
+from .causes import LimitsReached, NoTypeLeft
+from .lifetimes import Lifetimes
+from .market import launch_order
+from .packing import Packer, Seat
+from .planning import Plan
+from .pods import Pod
+from .reasons import BootTooSlow, PoolLimits, TooFewTypes
+from .view import View
+
+
+def why_no_node(cluster: Cluster, packer: Packer, lifetimes: Lifetimes, view: View) -> Iterator[Held]:
+    packing = packer.pack(view)
+    seats, left, counts = list(packing.seats), Counter(dict(view.pending)), Counter(view.counts)
+    while True:
+        for seat in packing.seats:
+            left[seat.pod] -= seat.pods
+        if not (packing.plan.claims and +left):
+            break
+        # Limits are charged high within a pass, so only later ones show what is in the way.
+        counts.update(launch_order(claim.options)[0] for claim in packing.plan.claims)
+        packing = packer.pack_onto_new_nodes(+left, counts, view.sold_out)
+        seats += packing.seats
+    for seat in seats:
+        yield Held(seat.pod.job, seat.pods * seat.pod.asks, _awaited(cluster, lifetimes, seat))
+    for pod, count in (+left).items():
+        yield from (Held(pod.job, count * pod.asks, each) for each in _obstacles(cluster, packer, packing.plan, pod))
+
+
+def _awaited(cluster: Cluster, lifetimes: Lifetimes, seat: Seat) -> Reason:
+    if isinstance(seat.place, Node):
+        return reasons.CountsOn((seat.place,))
+    if lifetimes.is_hopeless(seat.place):
+        return BootTooSlow(seat.place, cluster.pools[seat.place].spec.boot_time, REGISTRATION_SECONDS)
+    return reasons.NextPass((seat.place,))
+
+
+def _obstacles(cluster: Cluster, packer: Packer, plan: Plan, pod: Pod) -> Iterator[Reason]:
+    match packer.planner.obstacle(plan, pod):
+        case LimitsReached(limits=limits):
+            by_max = [
+                each for each in limits if (each.resource, each.limit) == (NODES, cluster.pools[each.pool].spec.max)
+            ]
+            if by_max:
+                yield reasons.PoolMax(tuple((each.pool, int(each.limit)) for each in by_max))
+            if others := tuple(each for each in limits if each not in by_max):
+                yield PoolLimits(others)
+        case NoTypeLeft(why="min values"):
+            yield TooFewTypes()
+        case NoTypeLeft(why="fit" | "group"):
+            yield reasons.NoPoolFits()
+    if refused := [each for each in pod.shape.expected_pools if each in plan.sold_out]:
+        yield reasons.NoCapacity(pool_names(refused), max(each.refused_at or 0 for each in refused) / TICKS_PER_SECOND)

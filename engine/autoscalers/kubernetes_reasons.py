@@ -1,0 +1,35 @@
+"""Why a node with pods on it stays, where Karpenter and Cluster Autoscaler go by the same facts."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from ..simulation.reasons import Kept, Reason
+from ..simulation.state import Node
+
+
+@dataclass(frozen=True, slots=True)
+class NoRoomElsewhere(Reason):
+    code = "no_room_elsewhere"
+
+
+@dataclass(frozen=True, slots=True)
+class DoNotDisrupt(Reason):
+    code = "do_not_disrupt"
+    owner: str
+    """A job, or a pool."""
+    setting: str
+    """The path of what says so."""
+
+
+@dataclass(frozen=True, slots=True)
+class PodBudget(Reason):
+    code = "pod_budget"
+    job: str
+    max_unavailable: int
+
+
+def kept_alike(reasons: Iterable[tuple[Node, Reason]]) -> Iterator[Kept]:
+    nodes: dict[Reason, list[Node]] = {}
+    for node, reason in reasons:
+        nodes.setdefault(reason, []).append(node)
+    return (Kept(each, reason) for reason, each in nodes.items())
