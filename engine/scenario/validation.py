@@ -89,9 +89,13 @@ def _faults(details: ErrorDetails, model: type[BaseModel]) -> Iterator[Fault]:
         yield (*where, "do"), f"{quote(verb)} is not an action. {suggest(str(verb), ACTIONS)}"
     else:
         remedy = _REMEDIES.get(kind) or _REMEDIES.get(kind.partition("_")[0], "is not allowed here.")
-        numbers = {key: int(bound) if isinstance(bound, float) else bound for key, bound in context.items()}
+        numbers = {key: _plain(bound) for key, bound in context.items()}
         shown = quote(value)
         yield where, f"{shown[0].upper() if ' ' in shown[:3] else shown[0]}{shown[1:]} {remedy.format(**numbers)}"
+
+
+def _plain(bound: object) -> object:
+    return int(bound) if isinstance(bound, float) and bound.is_integer() else bound
 
 
 def _is_marker(step: str | int) -> bool:

@@ -132,7 +132,9 @@ def test_any_value_anywhere_is_either_taken_or_refused_in_words(preset, data):
 def test_a_preset_asks_a_question_holds_its_expectations_and_takes_every_slider_stop(preset):
     scenario = load_scenario(preset)
     assert scenario.question.endswith("?")
-    assert (check(scenario), notes(scenario)) == ([], [])
+    assert check(scenario) == []
+    # One preset is about a setting that does not do what it seems to.
+    assert len(notes(scenario)) == (preset == "ray-v1-nested-tasks")
     assert 1 <= len(scenario.sliders) <= 2
     for slider in scenario.sliders:
         variants = [with_settings(scenario, {slider.path: value}) for value in slider.values]

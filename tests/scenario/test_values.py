@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from engine import ScenarioError, parse_scenario
 from engine.scenario.durations import format_clock, format_duration, parse_duration
 from engine.scenario.quantities import format_quantity, parse_quantity, units
 from engine.scenario.selectors import matches
@@ -73,3 +74,8 @@ def test_three_thirds_fit_one_whole():
 def test_a_missing_label_satisfies_only_a_negation(condition, accepted):
     zones = [zone for zone in ("a", "b", None) if matches({"zone": condition}, {"zone": zone} if zone else {})]
     assert zones == accepted
+
+
+def test_a_fractional_bound_is_named_as_it_is():
+    with pytest.raises(ScenarioError, match=r"1 is too large. Use 0\.\d+ or less"):
+        parse_scenario("faults: {never_join_chance: 1}")
