@@ -1,0 +1,138 @@
+format: 1
+title: The guarantee that never arrives
+summary: A YuniKorn queue is promised 100 GPUs and preempts to get them, yet falls short. YUNIKORN-2270, before and after the fix.
+minutes: 8
+
+sources:
+  - text: Apache YuniKorn's issue YUNIKORN-2270
+    url: https://issues.apache.org/jira/browse/YUNIKORN-2270
+  - text: The pull request that describes and fixes it
+    url: https://github.com/apache/yunikorn-core/pull/759
+
+assumed: |
+  The report gives the 300 GPUs, both queues' limits, and the 600 and 100 pods. It saw a small, unsteady number of pods start.
+
+  We assume 30 nodes of 10 GPUs, 1 CPU for each pod, and a grace period of 30s. With those inputs, the real scheduler from
+  before the fix also ended at 91. It picks among equal nodes at random, so it climbs a little faster than this replay.
+
+  A rarer route to the same fault, a race for the freed GPU, is left out. "After the fix" is v1.8.0, which has later
+  repairs to preemption too.
+
+scenario:
+  name: The guarantee that never arrives
+  duration: 1h
+  pools:
+    - {name: gpu, resources: {cpu: 64, gpu: 10}, initial: 30}
+  scheduler:
+    bugs: [YUNIKORN-2270]
+    queues:
+      - {path: root.a, guaranteed: {gpu: 100}, max: {gpu: 300}, properties: {preemption.delay: 30s}}
+      - {path: root.b, max: {gpu: 300}}
+  jobs:
+    - {name: filler, queue: root.b, count: 600, resources: {cpu: 1, gpu: 1}, grace_period: 30s}
+    - {name: owner, queue: root.a, at: 1m, count: 100, resources: {cpu: 1, gpu: 1}}
+
+variants:
+  fixed:
+    label: After the fix
+    set: {scheduler.bugs: []}
+
+charts: [use, preemptions]
+
+stops:
+  - title: A promise, and a full cluster
+    at: 50s
+    charts: [use, pending]
+    text: |
+      This cluster has 300 GPUs and no autoscaler. Queue `root.a` has a **guarantee** of 100: the dashed line. What it
+      does not use, others may borrow.
+
+      `root.b` has no guarantee. It has sent 600 pods of 1 GPU each, and holds all 300.
+
+  - title: The owner comes back
+    at: 1m20s
+    charts: [use, pending]
+    why: {job: owner, question: no_preemption}
+    text: |
+      At 1m, `root.a` sends 100 pods. Once a pod has waited 30s, it may **preempt**: pick a **victim** in `root.b`, to be
+      stopped for it.
+
+      A victim gets a **grace period** to shut down. We assume 30s.
+
+  - title: The first round
+    at: 1m29s
+    charts: [use, pending]
+    text: |
+      This is YuniKorn before the fix. In a moment, the first 10 pods in line will each pick a victim. A pod may preempt
+      only once.
+    predict:
+      question: How many GPUs will root.a hold when that grace period is over?
+      choices: [10 GPUs, 1 GPU, None]
+      answer: 1 GPU
+      reveal:
+        at: 2m10s
+        text: |
+          All 10 picked **the same victim**. It was still running out its grace period, and nothing marked it or its node as
+          taken.
+
+          So 1 GPU came free, and 1 pod started. The other 9 have spent their only preemption for nothing.
+
+  - title: A crawl
+    at: 10m
+    text: |
+      Only the first 10 pods in line may try to preempt, and 9 of those are spent. That leaves 1 victim every 30s. Each
+      freed GPU goes to the oldest pod, and the pod that paid for it joins the spent.
+
+      At 10m, `root.a` has 17 GPUs. Victims keep dying, so preemption seems to work.
+
+  - title: And then a halt
+    at: 1h
+    why: {job: owner, question: no_preemption}
+    text: |
+      In the end only the 9 spent pods are left, with nobody behind them to free a GPU. `root.a` stays at 91 of its 100 for good.
+
+  - title: The fix
+    at: 1m29s
+    variant: fixed
+    charts: [use, pending]
+    text: |
+      Since v1.5.0, a pod that preempts in a full cluster also **reserves** its victim's node. No other pod may preempt
+      there until it has started. There are 30 nodes.
+    predict:
+      question: How many grace periods until root.a has its 100 GPUs?
+      choices: [1 period, 4 periods, 10 periods]
+      answer: 4 periods
+      reveal:
+        at: 5m
+        variant: fixed
+        text: |
+          Each pod now has a node, and so a victim, to itself. With 30 nodes, `root.a` climbs to 30, 60, 90 and then 100 GPUs,
+          at 3m30s.
+
+          Exactly 100 victims are stopped, and no preemption is wasted.
+
+  - title: Deliver the guarantee sooner
+    at: 5m
+    why: {job: owner}
+    text: |
+      You run the old release, and `root.a` needs its GPUs quickly.
+    change:
+      controls:
+        - {label: GPUs guaranteed to root.a, path: "scheduler.queues[root.a].guaranteed.gpu", values: [100, 200]}
+        - {label: Victims' grace period, path: "jobs[filler].grace_period", values: [10s, 30s, 1m], solution: 10s}
+        - label: YuniKorn
+          path: scheduler.bugs
+          values: {Before the fix: [YUNIKORN-2270], After the fix: []}
+          solution: After the fix
+      goals:
+        - {text: GPUs of root.a at 2m30s must be 100, at: 2m30s, figure: "queues[root.a].allocated.gpu", equals: 100}
+      hint: None of these settings gives a spent pod its preemption back. After the fix, what does each round wait for?
+      solved: |
+        The upgrade ends the waste, and shorter rounds bring all 100 GPUs by 2m10s. The victims pay: they get less time to
+        save their work.
+
+takeaways: |
+  - A guarantee is not kept free. It is taken back by preemption, after a delay and the victims' grace periods.
+  - Before the fix, pods spent their only preemption on the same victim, so the queue crawled and stopped short.
+  - The sign is a queue that stays below its guarantee with pods pending, while another is above its own.
+  - After the fix, each node yields a victim every grace period.

@@ -1,0 +1,144 @@
+format: 1
+title: 200 pods that do not exist
+summary: A YuniKorn queue reports 200 pods, none is running, and nothing starts. YUNIKORN-2950 under Karpenter, and how to spot it.
+minutes: 8
+
+sources:
+  - text: Apache YuniKorn's issue YUNIKORN-2950
+    url: https://issues.apache.org/jira/browse/YUNIKORN-2950
+  - text: The queue's counter in YuniKorn v1.5.2
+    url: https://github.com/apache/yunikorn-core/blob/v1.5.2/pkg/scheduler/objects/queue.go
+
+assumed: |
+  The report gives the 200 pods that were counted while none ran. The race is in the code of v1.5.2.
+
+  The workload, the nodes and Karpenter's settings are assumed. So is the chance of the race: 20% for a pod that ends just as
+  another starts. That is set high to fit the story into the run, and a real cluster would take far longer.
+
+scenario:
+  name: 200 pods that do not exist
+  duration: 1h30m
+  pools:
+    - name: workers
+      resources: {cpu: 16, memory: 64Gi}
+      max: 20
+      boot_time: 1m
+      price_per_hour: 0.77
+      consolidation_policy: WhenEmpty
+      consolidate_after: 40m
+  autoscaler: {kind: karpenter}
+  scheduler:
+    node_sort: binpacking
+    bugs: [YUNIKORN-2950]
+    race_chance: 0.2
+    queues:
+      - {path: root.spark, max: {cpu: 200}}
+  jobs:
+    - {name: pods, queue: root.spark, count: 1600, resources: {cpu: 1, memory: 2Gi}, runtime: 1m}
+
+variants:
+  fixed:
+    label: A release without the race
+    set: {scheduler.bugs: []}
+
+charts: [use, pending]
+
+stops:
+  - title: A queue at its max
+    at: 1m50s
+    charts: [nodes, use]
+    text: |
+      `root.spark` has 1,600 pods to run, each taking 1 core for 1m. Its max is 200 cores, so 200 pods run at a time.
+      **Karpenter**, the autoscaler, has bought 13 nodes for them.
+
+      YuniKorn does not count pods to enforce the max. It keeps a **counter**, which it raises when a pod starts and lowers
+      when a pod ends.
+
+  - title: A lost update
+    at: 2m50s
+    text: |
+      In v1.5.2, a start and an end at the same moment can race:
+
+      - The start reads 199, and works out 200.
+      - The end stores 198.
+      - The start stores its 200. The truth is 199.
+
+      The counter now holds a pod that is gone. We assume that 20% of such ends are lost, far more than in real life. Already
+      it says 200 while 167 run.
+
+  - title: The phantoms pile up
+    at: 45m
+    why: {job: pods, question: pending}
+    text: |
+      Nothing ever corrects the counter. Each phantom pod takes the place of a real pod, so the queue runs ever fewer.
+
+      By 45m the counter says 200, and 0 pods run. That is the state in the report.
+
+  - title: Will Karpenter help?
+    at: 40m
+    charts: [nodes, pending]
+    text: |
+      515 pods are pending, and have been for a long time. The pool has 13 nodes and may have 20.
+    predict:
+      question: What does Karpenter do?
+      choices: [It adds nodes, It keeps the nodes that it has, It removes every node]
+      answer: It removes every node
+      reveal:
+        at: 1h30m
+        charts: [nodes, pending]
+        why: {job: pods, question: no_node}
+        text: |
+          Karpenter acts only for pods that the scheduler marks **unschedulable**. YuniKorn does not mark pods that their
+          queue's max holds back.
+
+          So Karpenter sees empty nodes and no demand. It looks like an autoscaler fault, but is not.
+
+  - title: How to spot it
+    at: 1h30m
+    charts: [use]
+    text: |
+      Compare the counter with something that does not depend on it:
+
+      - **The pods.** The queue reports 200 cores, but its running pods add up to 0.
+      - **The nodes.** It reports use on a cluster with 0 nodes.
+      - **Its parent.** Each level drifts by itself. `root` reports 127 cores, less than its only child.
+
+      Alert on the gap: the hatched area.
+
+  - title: Clear the backlog today
+    at: 30m
+    why: {job: pods}
+    text: |
+      You cannot upgrade today, and the queue must keep to its budget.
+    change:
+      controls:
+        - {label: Most nodes in the pool, path: "pools[workers].max", values: [20, 40]}
+        - {label: Max cores of root.spark, path: "scheduler.queues[root.spark].max.cpu", values: [200, 400]}
+        - label: Restart the scheduler
+          path: actions
+          values:
+            Never: []
+            At 2m: [{at: 2m, do: restart_scheduler}]
+            At 15m: [{at: 15m, do: restart_scheduler}]
+          solution: At 15m
+      goals:
+        - {text: Pods done by 30m must be 1600, at: 30m, figure: "jobs[pods].completed", equals: 1600}
+        - {text: Cores in use at 1m50s must be 200 or fewer, at: 1m50s, figure: "queues[root.spark].allocated.cpu", at_most: 200}
+      hint: A scheduler that restarts counts the running pods afresh. That helps only once there are phantoms to forget.
+      solved: |
+        The restart rebuilds the counter from the pods that really run. But the race is still there, and by 30m the counter
+        holds 999 new phantoms.
+
+  - title: The cure is to upgrade
+    at: 15m
+    variant: fixed
+    text: |
+      From v1.6.0, YuniKorn works out the new total while it holds the counter's lock, so no end can be lost.
+
+      The queue runs 200 real pods at a time, and all 1,600 are done by 10m.
+
+takeaways: |
+  - A scheduler enforces limits from its own counters. When they drift, it starves a queue on an empty cluster.
+  - An autoscaler sees only the demand that the scheduler shows it.
+  - To spot drift, compare a queue's reported use with its running pods, and a parent with its children.
+  - A restart clears the drift, and only an upgrade stops it.

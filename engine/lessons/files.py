@@ -1,0 +1,88 @@
+"""Lesson files, the lessons that ship with the product, and a lesson as a link carries it."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from ..scenario.errors import Problem, ScenarioError, quote, refuse, suggest
+from ..scenario.fields import FOR_PEOPLE
+from ..scenario.links import damaged_link, unpack
+from ..scenario.shipped import DATA
+from ..scenario.validation import path_to, to_data, validated
+from ..scenario.yaml_text import lines_of, read_yaml, write_yaml
+from .exercises import rehearse
+from .model import Lesson
+
+MAX_LESSON_BYTES = 2**20
+MAX_LESSON_VALUES = 20_000
+"""With every alias written out. Each variant and each value of a control is checked on a copy of the scenario."""
+
+_FOLDER = DATA / "lessons"
+
+
+def parse_lesson(text: str | bytes) -> Lesson:
+    """Read a teacher's file, and run its changes to see that they can be solved. Raises `ScenarioError`."""
+    if len(text) > MAX_LESSON_BYTES:
+        raise refuse("", f"It is larger than {MAX_LESSON_BYTES // 2**20} MiB. Give a lesson a small scenario.")
+    data = read_yaml(text)
+    try:
+        lesson = _from_data(data)
+        problems = [Problem(path_to(where, data), message, where) for where, message in rehearse(lesson)]
+        if not problems:
+            return lesson
+    except ScenarioError as error:
+        problems = list(error.problems)
+    lines = lines_of(text, [problem.location for problem in problems])
+    raise ScenarioError(replace(problem, line=line) for problem, line in zip(problems, lines, strict=True))
+
+
+def lesson_data(lesson: Lesson) -> dict[str, Any]:
+    """Plain data without defaults, for a link or a file."""
+    data = lesson.model_dump(mode="json", exclude_defaults=True, context=FOR_PEOPLE)
+    return {"format": lesson.format, **data, "scenario": to_data(lesson.scenario)}
+
+
+def dump_lesson(lesson: Lesson) -> str:
+    return write_yaml(lesson_data(lesson))
+
+
+def unpack_lesson(token: str) -> Lesson:
+    """The lesson that a link carries. Nothing is run. Raises `ScenarioError`."""
+    data = unpack(token, MAX_LESSON_BYTES)
+    if not isinstance(data, dict):
+        raise damaged_link()
+    return _from_data(data)
+
+
+def shipped_names() -> list[str]:
+    """In teaching order. A file's name is its place in that order, a dash, and the name that links use."""
+    return [path.stem.partition("-")[2] for path in sorted(_FOLDER.glob("*.yaml"))]
+
+
+def shipped_text(name: str) -> str:
+    if name not in shipped_names():
+        raise refuse("", f"There is no lesson {quote(name)}. {suggest(name, shipped_names())}")
+    return sorted(_FOLDER.glob("*.yaml"))[shipped_names().index(name)].read_text("utf-8")
+
+
+def load_shipped(name: str) -> Lesson:
+    return _from_data(read_yaml(shipped_text(name)))
+
+
+def _from_data(data: object) -> Lesson:
+    if not isinstance(data, dict):
+        found = "It is empty" if data is None else f"It holds {quote(data)}"
+        raise refuse("", f"{found}, not a lesson. A lesson has the fields title:, scenario: and stops:.")
+    if "stops" not in data and ("pools" in data or "jobs" in data):
+        raise refuse("", "This is a scenario, not a lesson. Indent it under scenario:, and add title: and stops:.")
+    if any(islice(_values(data), MAX_LESSON_VALUES, None)):
+        raise refuse("", f"It holds over {MAX_LESSON_VALUES:,} values. Give a lesson a small scenario, using repeat.")
+    return validated(Lesson, data)
+
+
+def _values(data: object) -> Iterable[bool]:
+    yield True
+    if isinstance(data, dict | list):
+        for inner in data.values() if isinstance(data, dict) else data:
+            yield from _values(inner)

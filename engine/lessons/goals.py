@@ -1,0 +1,93 @@
+"""Reads a goal's figure off a run, and says whether it is met."""
+
+import math
+import re
+from dataclasses import dataclass
+from functools import reduce
+from typing import TYPE_CHECKING, Any
+
+from ..analysis.figures import figures
+from ..run import Run
+from ..scenario.errors import BrokenRules, quote, suggest
+from ..scenario.figures import Figure, figure
+from ..scenario.model import Scenario
+from ..scenario.quantities import resource_name
+from ..simulation.ledger import Ledger
+
+if TYPE_CHECKING:
+    from .model import Goal
+
+_SNAPSHOT_PATH = re.compile(r"(pools|queues|jobs)\[([^\[\]]+)\]\.(\w+)(?:\.(.+))?")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    text: str
+    met: bool
+    value: str
+    """What the run gave, spelt for reading."""
+
+
+class Gauge:
+    """Raises `BrokenRules`, with places inside the goal, if the scenario has no such figure or a bound is not one."""
+
+    def __init__(self, goal: "Goal", scenario: Scenario) -> None:
+        self._goal = goal
+        try:
+            if goal.at is None:
+                self._keys, self._figure = (), _run_figure(goal.figure, scenario)
+            else:
+                self._keys, self._figure = _snapshot_figure(goal.figure, scenario)
+        except ValueError as error:
+            raise BrokenRules([(("figure",), str(error))]) from None
+        exact = goal.equals is not None
+        self._low = self._bound("equals" if exact else "at_least", -math.inf)
+        self._high = self._bound("equals" if exact else "at_most", math.inf)
+        if self._low > self._high:
+            raise BrokenRules([(("at_most",), f"{goal.at_most} is below at_least. Use {goal.at_least} or more.")])
+
+    def read(self, run: Run) -> Outcome:
+        if self._goal.at is None:
+            value = self._figure.of(figures(run))
+        else:
+            taken: Any = run.snapshot(self._goal.at)
+            value = reduce(lambda holder, key: holder[key], self._keys, taken)
+        met = self._low <= value <= self._high or any(math.isclose(value, end) for end in (self._low, self._high))
+        return Outcome(self._goal.text, met, self._figure.spell(value))
+
+    def _bound(self, field: str, unset: float) -> float:
+        written = getattr(self._goal, field)
+        try:
+            return unset if written is None else self._figure.read(written)
+        except ValueError as error:
+            raise BrokenRules([((field,), str(error))]) from None
+
+
+def _run_figure(path: str, scenario: Scenario) -> Figure:
+    if path.strip().startswith(("pools[", "jobs[")):
+        raise ValueError(f"{quote(path)} is a figure of a moment. Add at: with its time.")
+    found = figure(path)
+    found.check_in(scenario)
+    return found
+
+
+def _snapshot_figure(path: str, scenario: Scenario) -> tuple[tuple[str, ...], Figure]:
+    """The keys that lead to it in a snapshot, and a figure with its unit."""
+    if path.strip() == "cost":
+        return ("cost",), figure("cost")
+    if not (match := _SNAPSHOT_PATH.fullmatch(path.strip())):
+        forms = "cost, pools[gpu].ready, jobs[training].completed or queues[root.a].allocated.gpu"
+        raise ValueError(f"{quote(path)} is not a figure of a moment. Write it like {forms}, or leave out at.")
+    section, entry, name, resource = match.groups()
+    resource = resource and resource_name(resource)
+    keys = (section, entry.lower() if section == "queues" else entry, name, *filter(None, [resource]))
+    holder = Ledger(scenario).snapshot(0)
+    for within, key in zip(("", *keys), keys, strict=False):
+        if not isinstance(holder, dict):
+            raise ValueError(f"{within} has no parts. Leave out .{key}.")
+        if key not in holder:
+            raise ValueError(f"{within} has no {quote(key)}. {suggest(key, holder)}")
+        holder = holder[key]
+    if isinstance(holder, dict):
+        raise ValueError(f"{name} needs a resource. Write it like {path.strip()}.gpu.")
+    return keys, Figure(name, name, "amount" if resource else "count", None, "", resource=resource)

@@ -1,0 +1,207 @@
+"""What a lesson file holds."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, JsonValue, model_validator
+
+from ..scenario.errors import BrokenRules, quote, raise_any, suggest
+from ..scenario.fields import Duration, Listed, Lower, Name, Period, QueuePath, Section, Text, Whole, setting
+from ..scenario.model import Scenario
+from ..scenario.paths import with_settings
+from .rules import faults
+
+FORMAT = 1
+_LONGEST_LINE = 300
+_LONGEST_PROSE = 3_000
+
+ChartName = Annotated[Literal["nodes", "use", "pending", "preemptions"], Lower]
+Bound = Annotated[Any, AfterValidator(str)]
+
+
+def _known_format(number: int) -> int:
+    if number != FORMAT:
+        remedy = "Upgrade Scalescope to open it." if number > FORMAT else f"Write format: {FORMAT}."
+        raise ValueError(f"This release reads lessons of format {FORMAT}, not {number}. {remedy}")
+    return number
+
+
+def _words(most: int) -> AfterValidator:
+    def check(text: str) -> str:
+        if not (text := text.strip()):
+            raise ValueError("It is blank. Write something here.")
+        if len(text) > most:
+            raise ValueError(f"It has {len(text):,} characters, too many for a screen. Use {most:,} or fewer.")
+        return text
+
+    return AfterValidator(check)
+
+
+def _no_stray_colon(value: object) -> object:
+    if isinstance(value, dict):
+        raise ValueError("YAML reads this as a mapping, because of a colon or a brace in it. Put the text in quotes.")
+    return value
+
+
+Line = Annotated[Text, BeforeValidator(_no_stray_colon), _words(_LONGEST_LINE)]
+Prose = Annotated[Text, BeforeValidator(_no_stray_colon), _words(_LONGEST_PROSE)]
+
+
+def _one_or_more(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _labelled(values: object) -> object:
+    """A plain list of values is its own labels."""
+    if not isinstance(values, list):
+        return values
+    if any(isinstance(value, dict | list | None) for value in values):
+        raise ValueError("Such values need labels. Write them like {Before the fix: [YUNIKORN-2270], After it: []}.")
+    return {str(value).lower() if isinstance(value, bool) else str(value): value for value in values}
+
+
+class Source(Section):
+    text: Line = setting("Text", "The report or document.")
+    url: Line | None = setting("Address", "Where to read it.", None)
+
+
+class Variant(Section):
+    """The lesson's scenario with some settings changed."""
+
+    label: Line = setting("Label", "What differs. It stands above the run.")
+    set: dict[Text, JsonValue] = setting("Settings", "Setting paths and their values.", min_length=1, max_length=50)
+
+
+class Why(Section):
+    """Whom to ask why about."""
+
+    job: Name | None = setting("Job", "Why its asks are pending.", None)
+    queue: QueuePath | None = setting("Queue", "Why its asks are pending.", None)
+    pool: Name | None = setting("Pool", "Why its nodes are still up.", None)
+    question: Annotated[Literal["pending", "no_node", "no_preemption"], Lower] | None = setting(
+        "Question", "For a job or queue: show the answers to this question alone.", None
+    )
+
+    @model_validator(mode="after")
+    def _has_one_subject(self) -> Self:
+        if [self.job, self.queue, self.pool].count(None) != 2:
+            raise ValueError("Name one job, queue or pool. Write it like {job: training}.")
+        if self.pool and self.question:
+            raise BrokenRules([(("question",), "A pool is only asked why its nodes are up. Leave this out.")])
+        return self
+
+
+class Scene(Section):
+    """A moment of a run, and the words that go with it."""
+
+    at: Period = setting("At", "The run is shown from its start to this time.")
+    text: Prose = setting("Text", "A few sentences.")
+    variant: Name | None = setting("Variant", "Show this variant. Empty: the scenario as it is.", None)
+    charts: Annotated[tuple[ChartName, ...], Listed] = setting("Charts", "Empty: the lesson's.", (), max_length=4)
+    why: Why | None = setting("Why", "Show Scalescope's own answers for this moment.", None)
+
+
+class Prediction(Section):
+    question: Prose = setting("Question", "What the student predicts.")
+    choices: tuple[Line, ...] = setting("Choices", "The answers on offer.", min_length=2, max_length=6)
+    answer: Line = setting("Answer", "The right choice, word for word.")
+    reveal: Scene = setting("Reveal", "What takes the stop's place once the student has chosen.")
+
+    @model_validator(mode="after")
+    def _one_choice_is_right(self) -> Self:
+        if twice := next((choice for choice in self.choices if self.choices.count(choice) > 1), None):
+            raise BrokenRules([(("choices",), f"{quote(twice)} is given twice. Keep one.")])
+        if self.answer not in self.choices:
+            remedy = suggest(self.answer, self.choices)
+            raise BrokenRules([(("answer",), f"{quote(self.answer)} is not one of the choices. {remedy}")])
+        return self
+
+
+class Control(Section):
+    """A setting that the student may change."""
+
+    label: Line = setting("Label", "What the setting is called.")
+    path: Annotated[tuple[Text, ...], BeforeValidator(_one_or_more)] = setting(
+        "Path", "A setting path, or a list of paths that all take the value.", min_length=1, max_length=50
+    )
+    values: Annotated[dict[Line, JsonValue], BeforeValidator(_labelled)] = setting(
+        "Values", "A list, or a mapping from labels to values. One is the scenario's own.", min_length=2, max_length=8
+    )
+    solution: Line | None = setting("Solution", "The value, or its label, that solves it. Empty: no change.", None)
+
+    def settings(self, label: str) -> dict[str, JsonValue]:
+        return dict.fromkeys(self.path, self.values[label])
+
+    @model_validator(mode="after")
+    def _solution_is_on_offer(self) -> Self:
+        if self.solution is not None and self.solution not in self.values:
+            remedy = suggest(self.solution, self.values)
+            raise BrokenRules([(("solution",), f"{quote(self.solution)} is not one of the values. {remedy}")])
+        return self
+
+
+class Goal(Section):
+    """Something that the student's run must show."""
+
+    text: Line = setting("Text", "The goal in words.")
+    figure: Text = setting("Figure", "Of the snapshot at `at`, such as pools[gpu].ready, or else of the whole run.")
+    at: Duration | None = setting("At", "The time of the snapshot.", None)
+    equals: Bound | None = setting("Equals", "The value that it must have.", None)
+    at_least: Bound | None = setting("At least", "The lowest value that will do.", None)
+    at_most: Bound | None = setting("At most", "The highest value that will do.", None)
+
+    @model_validator(mode="after")
+    def _has_a_bound(self) -> Self:
+        if (self.equals is None) == (self.at_least is None and self.at_most is None):
+            raise ValueError("Say what the figure must be. Give either equals, or at_least, at_most or both.")
+        return self
+
+
+class Change(Section):
+    """Now change this: the student picks settings, and the run says whether they meet the goals."""
+
+    controls: tuple[Control, ...] = setting("Controls", "What may be changed.", min_length=1, max_length=5)
+    goals: tuple[Goal, ...] = setting("Goals", "All must be met.", min_length=1, max_length=6)
+    hint: Prose | None = setting("Hint", "Shown on request.", None)
+    solved: Prose = setting("Solved", "What takes the place of the stop's text once the goals are met.")
+
+    @model_validator(mode="after")
+    def _has_a_solution(self) -> Self:
+        if all(control.solution is None for control in self.controls):
+            raise BrokenRules([(("controls",), "None has a solution. Add solution: to each that has to change.")])
+        return self
+
+
+class Stop(Scene):
+    title: Line = setting("Title", "The stop's heading.")
+    predict: Prediction | None = setting("Predict", "A question to answer before seeing what happens.", None)
+    change: Change | None = setting("Change", "Settings to change until the run meets some goals.", None)
+
+    @model_validator(mode="after")
+    def _asks_one_thing(self) -> Self:
+        if self.predict and self.change:
+            raise BrokenRules([(("change",), "This stop has a predict too. Give each a stop of its own.")])
+        return self
+
+
+class Lesson(Section):
+    format: Annotated[Whole, AfterValidator(_known_format)] = setting("Format", "The file format's version.", FORMAT)
+    title: Line = setting("Title", "The lesson's name.")
+    summary: Line | None = setting("Summary", "A sentence or two for the list of lessons.", None)
+    minutes: Whole | None = setting("Minutes", "About how long it takes.", None, ge=1, le=600)
+    sources: tuple[Source, ...] = setting("Sources", "The reports and documents that it draws on.", (), max_length=20)
+    assumed: Prose | None = setting("Assumed", "The inputs that the sources do not give.", None)
+    scenario: Scenario = setting("Scenario", "A whole scenario, with a duration.")
+    variants: dict[Name, Variant] = setting("Variants", "Changed scenarios, by name.", {}, max_length=20)
+    charts: Annotated[tuple[ChartName, ...], Listed] = setting(
+        "Charts", "Those shown at a stop that names none.", ("nodes", "pending"), min_length=1, max_length=4
+    )
+    stops: tuple[Stop, ...] = setting("Stops", "In the order in which they are told.", min_length=1, max_length=50)
+    takeaways: Prose | None = setting("Takeaways", "What to remember, shown after the last stop.", None)
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        raise_any(faults(self))
+        return self
+
+    def scenario_of(self, variant: str | None) -> Scenario:
+        return with_settings(self.scenario, self.variants[variant].set) if variant else self.scenario

@@ -1,0 +1,70 @@
+"""The bar above an open lesson: its title, the way through its stops, its sources and its link."""
+
+import streamlit as st
+
+from engine.lessons.files import dump_lesson, shipped_text
+
+from ..sharing.link import show_link
+from ..text import escape_markdown
+from .credits import show_credits
+from .prose import show, tag
+from .visit import Visit, close_lesson, go_to
+
+
+def show_header(visit: Visit) -> None:
+    with st.container(key="lesson-header", horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.button("Lessons", key="close-lesson", icon=":material/arrow_back:", on_click=close_lesson, type="tertiary")
+        with st.container(key="lesson-title"):
+            show(tag("h1", visit.lesson.title))
+        with st.popover("About", key="lesson-about"), st.container(width=560):
+            show_credits(visit)
+        _share(visit)
+        _stops(visit)
+        # The keys are those that a presenter's clicker sends.
+        back, index = "Back", visit.index
+        st.button(back, key="lesson-back", on_click=go_to, args=(index - 1,), disabled=not index, shortcut="PageUp")
+        st.button(
+            "Show answer" if visit.awaits_guess else "Next",
+            key="lesson-next",
+            on_click=_advance,
+            args=(visit,),
+            disabled=visit.is_over,
+            shortcut="PageDown",
+            type="secondary" if visit.awaits_guess else "primary",
+            width=118,
+        )
+
+
+def _advance(visit: Visit) -> None:
+    if visit.awaits_guess:
+        visit.work.guesses[visit.index] = None
+    else:
+        go_to(visit.index + 1)
+
+
+def _share(visit: Visit) -> None:
+    def text() -> str:
+        return shipped_text(visit.name) if visit.name else dump_lesson(visit.lesson)
+
+    menu = st.popover("Link", key="lesson-share", on_change="rerun")
+    if menu.open:
+        with menu, st.container(width=480):
+            file_name = f"{visit.name or 'lesson'}.yaml"
+            caption = "It opens this lesson at its start." + " It holds the whole lesson." * (not visit.name)
+            show_link("Lessons", visit.link_parameters(), {}, key="lesson", caption=caption)
+            st.download_button(f"Download {file_name}", text, file_name, "application/yaml", on_click="ignore")
+
+
+def _stops(visit: Visit) -> None:
+    def jump(index: int) -> None:
+        st.session_state["lesson-stops"] = False
+        go_to(index)
+
+    stops = visit.lesson.stops
+    label = "End" if visit.is_over else f"{visit.index + 1} of {len(stops)}"
+    with st.popover(label, key="lesson-stops", on_change="rerun"), st.container(gap=None):
+        # A later title could give a prediction away.
+        last_named = next((index for index in range(visit.index, len(stops)) if visit.is_unanswered(index)), len(stops))
+        for index, title in enumerate([*(stop.title for stop in stops), "What to remember"]):
+            shown = f"{index + 1}. {title}" if index <= last_named else f"{index + 1}. …"
+            st.button(escape_markdown(shown), key=f"jump-{index}", on_click=jump, args=(index,), type="tertiary")

@@ -1,0 +1,34 @@
+"""Lays out the Lessons page: the list of lessons, or the one that the address names."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from engine.scenario.errors import ScenarioError
+
+from ..text import list_problems
+from .catalogue import show_catalogue
+from .ending import show_ending
+from .header import show_header
+from .stop import show_stop
+from .visit import current_visit
+
+_HERE = Path(__file__).parent
+
+
+def show_lessons() -> None:
+    st.html(_HERE / "page.css")
+    try:
+        visit = current_visit()
+    except ScenarioError as error:
+        visit = None
+        st.error(f"The lesson was not opened.\n\n{list_problems(error.problems)}", icon=":material/link_off:")
+    if visit is None:
+        show_catalogue()
+        return
+    with st.container(key="lesson", gap="xsmall"):
+        show_header(visit)
+        if visit.is_over:
+            show_ending(visit)
+        else:
+            show_stop(visit)
