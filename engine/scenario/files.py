@@ -1,6 +1,5 @@
 """Scenario files, and presets by name."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -15,8 +14,6 @@ from .validation import from_data, to_data
 from .yaml_text import lines_of, read_yaml, write_yaml
 
 _PRESETS = DATA / "presets"
-# No other format that can be imported has one of these keys at its top level.
-_OWN_KEYS = ("format", "pools", "jobs", "autoscaler", "scheduler")
 
 
 def parse_scenario(text: str | bytes, settings: Mapping[str, object] | None = None) -> Scenario:
@@ -32,15 +29,6 @@ def parse_scenario(text: str | bytes, settings: Mapping[str, object] | None = No
         problem if any(problem.location[: len(where)] == where for where in changed) else replace(problem, line=line)
         for problem, line in zip(problems, lines, strict=True)
     )
-
-
-def is_scenario_file(content: bytes) -> bool:
-    """Whether it is meant as a scenario, even a broken one, and not as a file of another system."""
-    try:
-        data = read_yaml(content)
-    except ScenarioError:
-        return bool(re.search(rf"^(?:{'|'.join(_OWN_KEYS)}):".encode(), content, re.MULTILINE))
-    return isinstance(data, dict) and (data.keys() <= Scenario.model_fields.keys() or bool(data.keys() & _OWN_KEYS))
 
 
 def load_scenario(source: str | Path, settings: Mapping[str, object] | None = None) -> Scenario:

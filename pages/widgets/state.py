@@ -100,6 +100,11 @@ def current_originals() -> Mapping[str, bytes]:
     return _session().now.originals
 
 
+def add_originals(files: Mapping[str, bytes]) -> None:
+    session = _session()
+    session.now = replace(session.now, originals={**session.now.originals, **files})
+
+
 def scenario_origin() -> int:
     """A counter that goes up when a whole other scenario is opened, and stays as it is through edits."""
     return _session().origin

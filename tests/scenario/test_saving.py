@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 from engine import load_scenario, parse_scenario, preset_names, with_settings
 from engine.cli import app
 from engine.scenario.errors import ScenarioError
-from engine.scenario.files import is_scenario_file, load_preset
+from engine.scenario.files import load_preset
 from engine.scenario.gallery import TOPICS, saved_cards, shipped_cards
 from engine.scenario.saving import save_preset
 
@@ -119,20 +119,3 @@ def test_the_gallery_follows_the_folder_and_says_what_is_wrong_with_a_file(folde
     assert [(card.title, card.problem) for card in saved_cards()] == [("ours", None)]
     path.write_text("name: ours\nseed: many\n")
     assert str(saved_cards()[0].problem).startswith("line 2, seed:")
-
-
-@pytest.mark.parametrize(
-    ("content", "expected"),
-    [
-        (b"name: a\n", True),
-        (b'{"pools": [], "typo": 1}', True),
-        (b"name: a\npools: [\n", True),
-        ("jobs: []".encode("utf-16"), True),
-        (b"partitions:\n- name: default\n", False),
-        (b'{"name": "projects/p/persistentResources/r", "resourcePools": []}', False),
-        (b"kind: Job\n---\nkind: Pod\n", False),
-        (b"name,cpu\na,1\n", False),
-    ],
-)
-def test_a_scenario_file_is_told_from_other_files_even_when_it_is_broken(content, expected):
-    assert is_scenario_file(content) == expected

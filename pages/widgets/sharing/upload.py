@@ -2,8 +2,10 @@
 
 import streamlit as st
 
+from engine.formats.scenarios import recognises
 from engine.scenario.errors import ScenarioError
-from engine.scenario.files import is_scenario_file, parse_scenario
+from engine.scenario.files import parse_scenario
+from engine.scenario.yaml_text import read_yaml
 
 from ..files.drops import drop_zone, hand_over
 from ..navigation import PAGES
@@ -25,7 +27,7 @@ def upload_menu() -> None:
 
 def _take(files: dict[str, bytes]) -> None:
     (name, content), *others = files.items()
-    if others or not is_scenario_file(content):
+    if others or not _is_scenario(content):
         hand_over(files)
         st.session_state[_LEAVING], st.session_state["upload"] = True, False
         return
@@ -35,3 +37,11 @@ def _take(files: dict[str, bytes]) -> None:
     except ScenarioError as error:
         heading = f"**{escape_markdown(name)}** was not opened, and your scenario is as it was."
         st.session_state[_REFUSAL] = f"{heading}\n\n{list_problems(error.problems)}"
+
+
+def _is_scenario(content: bytes) -> bool:
+    try:
+        data = read_yaml(content)
+    except ScenarioError:  # The Files page reads more than one YAML document does, and says what is wrong if it cannot.
+        return False
+    return isinstance(data, dict) and recognises(data)
