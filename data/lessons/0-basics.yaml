@@ -22,12 +22,12 @@ scenario:
     - {name: training, queue: root.research, count: 6, resources: {gpu: 1}, runtime: 8m}
     - {name: homework, queue: root.students, at: 45s, count: 10, resources: {gpu: 1}, runtime: 4m}
 
-charts: [use, pending]
+charts: [nodes, use]
 
 stops:
   - title: Asks run on nodes
     at: 30s
-    charts: [nodes, use]
+    charts: [map, use]
     text: |
       A **node** is a machine. This cluster has 2 nodes of 4 GPUs each: the squares in the node map.
 
@@ -36,10 +36,11 @@ stops:
 
   - title: Asks wait in queues
     at: 49s
+    charts: [map, pending]
     text: |
       Each team sends its asks to a **queue**, which can have a limit. `root.students` has a **max** of 6 GPUs.
 
-      The students have just sent 10 asks. 2 got the free GPUs, and 8 are **pending**. The **autoscaler** adds nodes
+      The students have just sent 10 asks. The free GPUs went to 2 of them, and 8 are **pending**. The **autoscaler** adds nodes
       for pending asks.
     predict:
       question: How many nodes will it add?
@@ -47,16 +48,15 @@ stops:
       answer: 1 node
       reveal:
         at: 3m
-        charts: [nodes, use]
-        why: {job: homework, question: pending}
+        charts: [map, nodes, pending]
+        why: {job: homework, question: no_node}
         text: |
-          The queue's max lets only 4 more asks start, and they fit on 1 node. It took 1m to boot.
+          The queue's max lets only 4 more asks start, and they fit on 1 node. It took 1m to boot: the hatched part.
 
-          The other 4 asks wait for their queue, not for a node. More nodes would not help them.
+          The other 4 asks wait for their queue. More nodes would not help them.
 
   - title: Idle nodes go
     at: 20m
-    charts: [nodes, use]
     text: |
       The waiting asks started as others finished, and all the work is done.
 

@@ -57,12 +57,12 @@ stops:
   - title: The report
     at: 20s
     text: |
-      A user ran Ray 1.3 with 2 **workers**, the nodes that the autoscaler manages, and allowed a max of 12. They sent
-      1,500 tasks.
+      A Ray cluster has a **head** node, and **workers** that the autoscaler adds and removes. A user ran Ray 1.3 with
+      2 workers and a max of 12, and sent 1,500 tasks.
 
       Ray logged `Adding 5 nodes`: the hatched ones, still booting. The tasks finished, but 7 workers stayed up.
 
-      The report gives no timings, so we assume tasks of 0.05s and a boot time of 1m.
+      We assume 1 CPU on each node, tasks of 0.05s and a boot time of 1m.
 
   - title: Why 5?
     at: 20s
@@ -82,7 +82,7 @@ stops:
           Ray limits how many nodes may boot at once, to the **upscaling speed** times the running workers. But the limit
           is never below 5.
 
-          In the report, 1 × 2 is below 5, so 5 it is. At speed 4, the limit is 4 × 2 = 8. The max and the number of
+          At the default speed, 1 × 2 is below 5, so 5 it is. At speed 4, the limit is 4 × 2 = 8. The max and the number of
           tasks play no part.
 
   - title: Why it stopped at 7
@@ -170,7 +170,7 @@ stops:
     charts: [nodes]
     why: {pool: worker}
     text: |
-      More than a single thing holds these workers. Ask why, cure it, and ask again.
+      This cluster is stuck too, and for several reasons. Press **Ask why**, cure what it names, and ask again.
     change:
       controls:
         - {label: Upscaling speed, path: autoscaler.upscaling_speed, values: [0, 1, 4]}

@@ -149,7 +149,7 @@ stops:
       1 extra worker means that a worker's worth of asks was pending. Here a single nested task has to wait. It is done
       before its worker has booted, and that worker joins with nothing to do.
 
-  - title: Or a task was counted double
+  - title: Or a task was counted twice
     at: 5m
     variant: double-count
     text: |
@@ -165,7 +165,8 @@ stops:
     charts: [nodes, use]
     why: {pool: worker}
     text: |
-      The user really wanted a worker for each model, gone when that model ends.
+      The user really wanted a worker for each model, gone when that model ends. Each worker now also offers 1 of a
+      **custom resource**.
     change:
       controls:
         - {label: Min workers, path: "pools[worker].min", values: [0, 3], solution: 0}
@@ -174,7 +175,7 @@ stops:
           path: ["jobs[short].children.resources.cpu", "jobs[medium].children.resources.cpu", "jobs[long].children.resources.cpu"]
           values: [0, 16]
           solution: 0
-        - label: Each model books its worker's model resource
+        - label: Models book the custom resource
           path: ["jobs[short].resources.model", "jobs[medium].resources.model", "jobs[long].resources.model"]
           values: {"No": 0, "Yes": 1}
           solution: "Yes"
@@ -184,14 +185,15 @@ stops:
         - {text: Workers at 30m must be 0, at: 30m, figure: "pools[worker].ready", equals: 0}
       hint: |
         Nested tasks that book nothing are never pending. But a waiting model lends out its CPUs, so another model can
-        move in. Each worker also offers 1 of a custom resource called `model`, and that is never lent.
+        move in. A custom resource is never lent.
       solved: |
-        Nested tasks that book nothing draw no nodes. The `model` resource keeps other models off a worker. A min of 0 and
+        Nested tasks that book nothing draw no nodes. The custom resource keeps other models off a worker. A min of 0 and
         a short timeout let each worker go.
 
 takeaways: |
   - Pending asks add nodes. Busy CPUs do not.
-  - No upscaling speed switches scaling off: 0 is read as 1, and 0.0001 still allows 5 nodes at once.
-  - A max caps the cluster, and a min keeps nodes up. Neither gives each model a node that goes when it ends.
-  - For that, use a min of 0, a short idle timeout, a custom resource of 1 on each worker that each model books, and nested
+  - No upscaling speed switches scaling off: 0 is read as 1, and 0.0001 still allows 5 nodes at once. Even today's
+    autoscaler, v2, keeps launching at speed 0.
+  - To fix the cluster's size, make its min and max equal. Then no node goes when its model ends, either.
+  - For a node that goes with its model, use a min of 0, a short idle timeout, a custom resource of 1 on each worker that each model books, and nested
     tasks with `num_cpus=0`.

@@ -128,7 +128,7 @@ stops:
         - {text: GPUs of root.a at 2m30s must be 100, at: 2m30s, figure: "queues[root.a].allocated.gpu", equals: 100}
       hint: None of these settings gives a spent pod its preemption back. After the fix, what does each round wait for?
       solved: |
-        The upgrade ends the waste, and shorter rounds bring all 100 GPUs by 2m10s. The victims pay: they get less time to
+        The upgrade ends the waste, and shorter rounds bring all 100 GPUs by 2m25s. The victims pay: they get less time to
         save their work.
 
 takeaways: |

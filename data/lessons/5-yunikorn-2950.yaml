@@ -101,7 +101,7 @@ stops:
 
       - **The pods.** The queue reports 200 cores, but its running pods add up to 0.
       - **The nodes.** It reports use on a cluster with 0 nodes.
-      - **Its parent.** Each level drifts by itself. `root` reports 127 cores, less than its only child.
+      - **Its parent.** Each level drifts by itself. `root` reports 129 cores, less than its only child.
 
       Alert on the gap: the hatched area.
 
@@ -122,12 +122,12 @@ stops:
             At 15m: [{at: 15m, do: restart_scheduler}]
           solution: At 15m
       goals:
-        - {text: Pods done by 30m must be 1600, at: 30m, figure: "jobs[pods].completed", equals: 1600}
+        - {text: "Pods done by 30m must be 1,600", at: 30m, figure: "jobs[pods].completed", equals: 1600}
         - {text: Cores in use at 1m50s must be 200 or fewer, at: 1m50s, figure: "queues[root.spark].allocated.cpu", at_most: 200}
       hint: A scheduler that restarts counts the running pods afresh. That helps only once there are phantoms to forget.
       solved: |
         The restart rebuilds the counter from the pods that really run. But the race is still there, and by 30m the counter
-        holds 999 new phantoms.
+        holds 102 new phantoms.
 
   - title: The cure is to upgrade
     at: 15m
@@ -135,7 +135,7 @@ stops:
     text: |
       From v1.6.0, YuniKorn works out the new total while it holds the counter's lock, so no end can be lost.
 
-      The queue runs 200 real pods at a time, and all 1,600 are done by 10m.
+      The queue runs 200 real pods at a time, and all 1,600 are done by 9m1s.
 
 takeaways: |
   - A scheduler enforces limits from its own counters. When they drift, it starves a queue on an empty cluster.

@@ -14,7 +14,6 @@ FORMAT = 1
 _LONGEST_LINE = 300
 _LONGEST_PROSE = 3_000
 
-ChartName = Annotated[Literal["nodes", "use", "pending", "preemptions"], Lower]
 Bound = Annotated[Any, AfterValidator(str)]
 
 
@@ -44,6 +43,19 @@ def _no_stray_colon(value: object) -> object:
 
 Line = Annotated[Text, BeforeValidator(_no_stray_colon), _words(_LONGEST_LINE)]
 Prose = Annotated[Text, BeforeValidator(_no_stray_colon), _words(_LONGEST_PROSE)]
+
+
+def _has_a_chart(charts: tuple[str, ...]) -> tuple[str, ...]:
+    if set(charts) == {"map"}:
+        raise ValueError("The map needs a chart to go with it. Add one, such as nodes.")
+    return charts
+
+
+Charts = Annotated[
+    tuple[Annotated[Literal["map", "nodes", "use", "pending", "preemptions"], Lower], ...],
+    Listed,
+    AfterValidator(_has_a_chart),
+]
 
 
 def _one_or_more(value: object) -> object:
@@ -96,7 +108,7 @@ class Scene(Section):
     at: Period = setting("At", "The run is shown from its start to this time.")
     text: Prose = setting("Text", "A few sentences.")
     variant: Name | None = setting("Variant", "Show this variant. Empty: the scenario as it is.", None)
-    charts: Annotated[tuple[ChartName, ...], Listed] = setting("Charts", "Empty: the lesson's.", (), max_length=4)
+    charts: Charts = setting("Charts", "Empty: the lesson's.", ())
     why: Why | None = setting("Why", "Show Scalescope's own answers for this moment.", None)
 
 
@@ -192,9 +204,7 @@ class Lesson(Section):
     assumed: Prose | None = setting("Assumed", "The inputs that the sources do not give.", None)
     scenario: Scenario = setting("Scenario", "A whole scenario, with a duration.")
     variants: dict[Name, Variant] = setting("Variants", "Changed scenarios, by name.", {}, max_length=20)
-    charts: Annotated[tuple[ChartName, ...], Listed] = setting(
-        "Charts", "Those shown at a stop that names none.", ("nodes", "pending"), min_length=1, max_length=4
-    )
+    charts: Charts = setting("Charts", "Those shown at a stop that names none.", ("nodes", "pending"), min_length=1)
     stops: tuple[Stop, ...] = setting("Stops", "In the order in which they are told.", min_length=1, max_length=50)
     takeaways: Prose | None = setting("Takeaways", "What to remember, shown after the last stop.", None)
 

@@ -12,8 +12,7 @@ from .visit import open_own, open_shipped, shipped, work_on
 
 def show_catalogue() -> None:
     with st.container(key="lesson-catalogue"):
-        st.header("Lessons", anchor=False)
-        st.markdown("Watch a real incident unfold, predict what happens next, then change a setting and see.")
+        show(tag("p", "Watch a real incident unfold, predict what happens next, then change a setting and see."))
         with st.container(key="lesson-cards"):
             for number, name in enumerate(shipped_names()):
                 _card(number, name)
@@ -57,8 +56,8 @@ def _for_teachers() -> None:
     with st.container(key="own-lesson", gap="xsmall"):
         st.subheader("Teach your own", anchor=False)
         st.markdown(
-            "A lesson is one YAML file. Download one above, edit it and upload it here. It is checked and opened, and its "
-            "link carries it whole to your students. The manual's `docs/lessons.md` lists the fields."
+            "A lesson is one YAML file. Download one above, edit it and upload it here. It is checked and opened, "
+            "and its link carries it whole to your students. The manual's `docs/lessons.md` lists the fields."
         )
         if refusal := st.session_state.pop("lesson-refusal", None):
             st.error(refusal)

@@ -25,6 +25,14 @@ def show_change(visit: Visit, stop: Stop, change: Change, scenario: Scenario, ab
         show(heading, prose(stop.text))
         st.error(escape_markdown(f"This exercise has a mistake for its author to mend. {error}"))
         return scenario
+
+    def start_again() -> None:
+        visit.work.picks[visit.index] = exercise.start
+
+    def give_up() -> None:
+        visit.work.picks[visit.index] = exercise.solution
+        visit.work.given_up.add(visit.index)
+
     picks = visit.work.picks.get(visit.index, exercise.start)
     try:
         changed = exercise.scenario(picks)
@@ -32,9 +40,10 @@ def show_change(visit: Visit, stop: Stop, change: Change, scenario: Scenario, ab
     except ScenarioError as error:
         changed, outcomes = scenario, []
         above_run.error(f"These settings do not go together.\n\n{list_problems(error.problems)}")
-    if solved := bool(outcomes) and all(outcome.met for outcome in outcomes):
+    solved = bool(outcomes) and all(outcome.met for outcome in outcomes)
+    if solved and visit.index not in visit.work.given_up:
         visit.work.solved.add(visit.index)
-    show(heading, tag("p", "✓ Solved", "verdict right") + prose(change.solved) if solved else prose(stop.text))
+    show(heading, prose(stop.text))
     _show_controls(visit, change, picks)
     with st.container(key="lesson-help", horizontal=True, gap="xsmall"):
         if change.hint:
@@ -43,8 +52,10 @@ def show_change(visit: Visit, stop: Stop, change: Change, scenario: Scenario, ab
         if stop.why:
             with st.popover("Ask why"), st.container(width=520):
                 show_why(stop, changed)
-        label, wanted = ("Start again", exercise.start) if solved else ("Show a solution", exercise.solution)
-        st.button(label, key="lesson-solution", on_click=_keep, args=(visit, wanted), type="tertiary")
+        label, act = ("Start again", start_again) if solved else ("Show a solution", give_up)
+        st.button(label, key="lesson-solution", on_click=act, type="tertiary")
+    if solved:
+        show(tag("p", "✓ Solved", "verdict right"), prose(change.solved))
     with above_run:
         show(*map(_goal, outcomes), style="goals")
     return changed
@@ -54,17 +65,13 @@ def _show_controls(visit: Visit, change: Change, picks: Picks) -> None:
     keys = [f"control-{visit.index}-{number}" for number in range(len(picks))]
 
     def pick() -> None:
-        _keep(visit, tuple(st.session_state[key] for key in keys))
+        visit.work.picks[visit.index] = tuple(st.session_state[key] for key in keys)
 
     with st.container(key="lesson-controls", horizontal=True, gap="small"):
         for control, key, picked in zip(change.controls, keys, picks, strict=True):
             st.session_state[key] = picked
             label, values = escape_markdown(control.label), list(control.values)
             st.segmented_control(label, values, format_func=escape_markdown, key=key, on_change=pick, required=True)
-
-
-def _keep(visit: Visit, picks: Picks) -> None:
-    visit.work.picks[visit.index] = picks
 
 
 def _goal(outcome: Outcome) -> str:

@@ -1,5 +1,7 @@
 """What follows the last stop: what to remember, how the student did, and where to go on."""
 
+from itertools import pairwise
+
 import streamlit as st
 
 from engine.analysis.wording import counted
@@ -31,8 +33,7 @@ def show_ending(visit: Visit) -> None:
 
 
 def _following(name: str | None) -> str | None:
-    names = shipped_names()
-    return dict(zip(names, names[1:], strict=False)).get(name or "")
+    return dict(pairwise(shipped_names())).get(name or "")
 
 
 def _score(visit: Visit) -> str:

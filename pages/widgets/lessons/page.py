@@ -18,6 +18,7 @@ _HERE = Path(__file__).parent
 
 def show_lessons() -> None:
     st.html(_HERE / "page.css")
+    st.html(_HERE / "run.css")
     try:
         visit = current_visit()
     except ScenarioError as error:

@@ -66,14 +66,15 @@ def _show_reveal(visit: Visit, stop: Stop, prediction: Prediction) -> None:
 
 
 def _show_run(visit: Visit, scene: Scene, scenario: Scenario) -> None:
-    lesson = visit.lesson
+    lesson, recorded = visit.lesson, recorded_run(up_to(scenario, scene.at))
+    charts = scene.charts or lesson.charts
     with st.container(key="lesson-showing", horizontal=True, vertical_alignment="center", gap="xsmall"):
-        label = lesson.variants[scene.variant].label if scene.variant else None
-        show(tag("p", label, "variant") if label else "")
+        label = [tag("p", lesson.variants[scene.variant].label, "variant")] if scene.variant else []
+        marks = ["with-map"] * ("map" in charts) + ["unpriced"] * (not recorded.run.snapshot()["cost"])
+        show(*label, style=" ".join(marks))  # run.css reads the marks.
         # The simulator shows the whole run, and so the answer.
         offer_simulator(scenario, scene.at, disabled=visit.awaits_guess)
     mark_stand_ins(scenario)
-    recording = recorded_run(up_to(scenario, scene.at)).recording
-    token = f"{visit.index} {visit.awaits_guess} {recording.digest}"
+    token = f"{visit.index} {visit.awaits_guess} {recorded.recording.digest}"
     cue = Cue(Playhead(ticks(scene.at), None), afresh=True, token=token)
-    project(recording, cue, charts=scene.charts or lesson.charts, side=False)
+    project(recorded.recording, cue, charts=[name for name in charts if name != "map"], side=False)

@@ -30,6 +30,7 @@ class Work:
     """None where the answer was shown without a guess."""
     picks: dict[int, Picks] = field(default_factory=dict)
     solved: set[int] = field(default_factory=set)
+    given_up: set[int] = field(default_factory=set)
     finished: bool = False
 
 

@@ -14,10 +14,11 @@ from .prose import show, tag
 def show_why(scene: Scene, scenario: Scenario) -> None:
     if scene.why is None:
         return
-    subject = scene.why.job or scene.why.queue or scene.why.pool
-    answers = answers_at(recorded_run(scenario).run, scene.why, scene.at)
+    why = scene.why
+    subject = f"Job {why.job}" if why.job else f"Queue {why.queue}" if why.queue else f"Pool {why.pool}"
+    answers = answers_at(recorded_run(scenario).run, why, scene.at)
     parts = []
     for question, group in groupby(answers, lambda answer: answer.question):
         parts += [tag("p", f"{subject}: {TITLES[question]}", "kicker"), *(tag("p", answer.text) for answer in group)]
-    nothing = f"{subject} has no nodes up." if scene.why.pool else f"Nothing of the kind holds {subject} back."
+    nothing = f"{subject} has no nodes up." if why.pool else f"{subject} has no pending ask to explain."
     show(*parts or [tag("p", nothing)], style="why")

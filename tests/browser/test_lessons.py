@@ -1,0 +1,190 @@
+"""Students go through each lesson, and a teacher brings their own."""
+
+import re
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from engine.lessons.exercises import Exercise
+from engine.lessons.files import load_shipped, parse_lesson, shipped_names, shipped_text
+from engine.run import simulate
+from tests.browser.support import download, open_name, payloads, press, settle
+
+FIXTURES = Path(__file__).parents[1] / "lessons/fixtures"
+OWN = (FIXTURES / "format-1.yaml").read_text()
+
+
+def words(page):
+    return page.locator(".st-key-lesson-text")
+
+
+def heading(page):
+    return page.locator(".st-key-lesson h2")
+
+
+def opening_words(text):
+    return " ".join(re.sub(r"[*`]", "", text).split()[:6])
+
+
+def advance(page):
+    page.locator(".st-key-lesson-next").get_by_role("button").click()
+
+
+def pick(page, number, label):
+    control = page.locator(".st-key-lesson-controls").get_by_test_id("stButtonGroup").nth(number)
+    control.get_by_text(label, exact=True).click()
+    settle(page)
+
+
+def upload_lesson(page, app_url, text):
+    page.goto(f"{app_url}/lessons")
+    page.locator(".st-key-own-lesson input[type=file]").set_input_files(payloads({"mine.yaml": text}))
+
+
+def expect_run(page, scenario, at):
+    """The player ends at that moment and shows its figures, and the whole stop fits the window."""
+    snapshot = simulate(scenario).snapshot(at)
+    expect(page.get_by_role("slider", name="Time")).to_have_attribute("max", f"{at * 1000:.0f}")
+    nodes = sum(pool["ready"] for pool in snapshot["pools"].values())
+    expect(page.locator("[data-figure=nodes] .value")).to_have_text(f"{nodes:,}")
+    expect(page.locator("[data-figure=pending] .value")).to_have_text(f"{snapshot['queues']['root']['pending']:,}")
+    expect(page.locator(".player .chart:visible svg").first).to_be_visible()
+    settle(page)
+    expect(words(page)).to_be_in_viewport(ratio=1)
+    expect(page.get_by_role("button", name="Play")).to_be_in_viewport(ratio=1)
+
+
+@pytest.mark.parametrize("name", shipped_names())
+def test_a_student_goes_through_a_lesson_on_a_small_projector(page, app_url, name):
+    lesson = load_shipped(name)
+    page.set_viewport_size({"width": 1024, "height": 768})
+    page.goto(f"{app_url}/lessons")
+    page.locator(f".st-key-start-{name}").get_by_role("button").click()
+    for stop in lesson.stops:
+        scenario = lesson.scenario_of(stop.variant)
+        expect(heading(page)).to_have_text(stop.title)
+        expect_run(page, scenario, stop.at)
+        if stop.predict:
+            reveal = stop.predict.reveal
+            expect(page.locator("body")).not_to_contain_text(opening_words(reveal.text))
+            words(page).get_by_role("button", name=stop.predict.answer, exact=True).click()
+            expect(words(page)).to_contain_text(f"✓ Right: {stop.predict.answer}")
+            expect(words(page)).to_contain_text(opening_words(reveal.text))
+            expect_run(page, lesson.scenario_of(reveal.variant), reveal.at)
+        if stop.change:
+            exercise = Exercise(stop.change, scenario)
+            expect(page.locator(".goals .wrong").first).to_be_visible()
+            for number, control in enumerate(stop.change.controls):
+                if control.solution:
+                    expect(words(page)).not_to_contain_text("✓ Solved")
+                    pick(page, number, control.solution)
+            expect(page.locator(".goals .right")).to_have_count(len(stop.change.goals))
+            expect(words(page)).to_contain_text("✓ Solved")
+            expect_run(page, exercise.scenario(exercise.solution), stop.at)
+        advance(page)
+    predictions = sum(stop.predict is not None for stop in lesson.stops)
+    ending = page.locator(".st-key-lesson-ending")
+    expect(ending).to_contain_text(f"You got {predictions} of {predictions} prediction")
+    expect(ending).to_contain_text("You solved 1 of 1 exercise.")
+    expect(ending).to_contain_text(opening_words(lesson.assumed))
+    expect(ending.get_by_role("link")).to_have_count(sum(source.url is not None for source in lesson.sources))
+
+
+def test_a_clicker_reveals_and_advances_and_the_address_keeps_the_place(page, app_url):
+    page.goto(f"{app_url}/lessons?lesson=basics&stop=2")
+    expect(page.get_by_role("button", name="Open in the simulator")).to_be_disabled()
+    press(page, "2 of 4")
+    expect(page.get_by_test_id("stPopoverBody")).to_contain_text("3. …")
+    page.keyboard.press("Escape")
+    expect(page.get_by_test_id("stPopoverBody")).to_have_count(0)
+    settle(page)
+    page.keyboard.press("PageDown")
+    expect(words(page)).to_contain_text("Answer: 1 node")
+    expect(words(page).locator(".why")).to_contain_text("max of 6 gpu")
+    settle(page)
+    page.keyboard.press("PageDown")
+    expect(heading(page)).to_have_text("Idle nodes go")
+    page.go_back()
+    expect(heading(page)).to_have_text("Asks wait in queues")
+    page.reload()
+    words(page).get_by_role("button", name="2 nodes").click()
+    expect(words(page)).to_contain_text("✗ You said: 2 nodes")
+
+
+def test_a_student_carries_on_in_the_simulator_with_their_own_settings(page, app_url):
+    page.goto(f"{app_url}/lessons?lesson=basics&stop=4")
+    pick(page, 1, "8")
+    expect(page.locator(".goals")).to_contain_text("yours: 2")
+    press(page, "Ask why")
+    expect(page.get_by_test_id("stPopoverBody")).to_contain_text("root.students is at its max of 8 gpu")
+    page.keyboard.press("Escape")
+    press(page, "Open in the simulator")
+    expect(open_name(page)).to_contain_text("Asks, queues and nodes")
+    expect(page.locator(".player .clock")).to_have_text("3m00s of 20m")
+    expect(page.locator("[data-figure=pending] .value")).to_have_text("2")
+
+
+def test_a_solution_that_was_shown_does_not_count_as_solved(page, app_url):
+    page.goto(f"{app_url}/lessons?lesson=basics&stop=4")
+    press(page, "Show a solution")
+    expect(words(page)).to_contain_text("✓ Solved")
+    advance(page)
+    expect(page.locator(".st-key-lesson-ending")).to_contain_text("You solved 0 of 1 exercise.")
+
+
+def test_a_teacher_edits_a_download_and_its_link_opens_it_in_another_session(page, app_url):
+    page.goto(f"{app_url}/lessons")
+    with page.expect_download() as started:
+        page.locator(".st-key-download-vertex").get_by_role("button").click()
+    text = started.value.path().read_text()
+    assert text == shipped_text("vertex")
+    upload_lesson(page, app_url, text.replace("at: 12m", "at: 12h"))
+    expect(page.get_by_test_id("stAlert")).to_contain_text(re.compile(r"line \d+, stops\[0\].at: 12h is past the end"))
+    text = text.replace("title: Manual scaling", "title: Our own cluster")
+    page.locator(".st-key-own-lesson input[type=file]").set_input_files(payloads({"mine.yaml": text}))
+    expect(heading(page)).to_have_text("Our own cluster")
+    press(page, "Link")
+    link = page.locator(".st-key-link-lesson code").inner_text()
+    page.goto(link)
+    expect(heading(page)).to_have_text("Our own cluster")
+    press(page, "Link")
+    assert parse_lesson(download(page, "Download lesson.yaml")) == parse_lesson(text)
+    page.goto(link[:-30])
+    expect(page.get_by_test_id("stAlert")).to_contain_text("cut off")
+
+
+def test_a_link_of_format_1_opens(page, app_url):
+    page.goto(f"{app_url}/lessons?{urlsplit((FIXTURES / 'format-1.link').read_text().strip()).query}")
+    expect(heading(page)).to_have_text("The work arrives")
+    expect(page.locator(".player .map")).to_be_visible()
+
+
+def test_a_teachers_words_stay_words(page, app_url):
+    markup = "<img src=x> [a](http://127.0.0.1/a) ![b](http://127.0.0.1/b) :red[c]"
+    text = OWN.replace("Our wiki", f'"{markup}"').replace("[2, 4, 8]", f'[2, 4, "{markup}"]')
+    for old in ["Waiting for nodes", "Before the work", "The job is about to come.", "The boot time is a guess."]:
+        text = text.replace(old, f'"{markup}"')
+    upload_lesson(page, app_url, text)
+    advance(page)
+    expect(heading(page)).to_have_text(markup)
+    expect(words(page).get_by_role("button").last).to_contain_text("<img src=x> [a](")
+    press(page, "About")
+    expect(page.get_by_test_id("stPopoverBody")).to_contain_text(f"{markup} (https://wiki.example/gpus)")
+    expect(page.locator(":is(.st-key-lesson, [data-testid=stPopoverBody]) :is(a, img)")).to_have_count(0)
+
+
+def test_a_lesson_too_large_for_a_link_opens_and_offers_its_file(page, app_url):
+    sources = "".join(f"  - text: n{pow(7, 4000 + number, 10**290 + 1)}\n" for number in range(19))
+    stops = "".join(
+        f"  - {{title: More, at: 1m, text: n{pow(3 + number, 9000, 10**2900 + 1)}}}\n" for number in range(4)
+    )
+    text = OWN.replace("sources:\n", f"sources:\n{sources}").replace("\ntakeaways:", f"{stops}takeaways:")
+    upload_lesson(page, app_url, text)
+    expect(heading(page)).to_have_text("The work arrives")
+    press(page, "Link")
+    expect(page.get_by_test_id("stPopoverBody")).to_contain_text("too large for a link")
+    assert parse_lesson(download(page, "Download lesson.yaml")) == parse_lesson(text)
+    page.reload()
+    expect(page.get_by_test_id("stAlert")).to_contain_text("Upload its file")

@@ -1,0 +1,37 @@
+from tests.lessons.claims.facts import RELEASES
+
+
+def claims(run):
+    bug, faulty = run["scheduler.bugs"][0], RELEASES["report of YUNIKORN-2950"]
+    most, pods = run["scheduler.queues[root.spark].max.cpu"], f"{run['jobs[pods].count']:,}"
+    chance, fixed, solved = f"{run['scheduler.race_chance']:.0%}", run.variant("fixed"), run.solution()
+
+    def running(title, facts=run):
+        return facts.queue(run.shown(title))["running"]
+
+    def counted(title, facts=run, queue="root.spark"):
+        return facts.queue(run.shown(title), queue)["reported"]["cpu"]
+
+    full, race, stuck, help_, spot, today = (stop.title for stop in run.lesson.stops[:6])
+    phantoms, read = counted(stuck) - running(stuck), most - 1
+    restarts = [actions[0]["at"] for actions in run.stop(today).change.controls[2].values.values() if actions]
+    assert run.nodes(run.revealed(help_)) == 0
+    assert len(run.launches()) == 1
+    assert counted(spot, queue="root") < counted(spot)
+    return {
+        "cover": f"{phantoms} pods that | {phantoms} pods that | reports {phantoms} pods | {bug} | {bug} | {faulty}",
+        "assumed": f"the {phantoms} pods | {faulty} | {chance}",
+        full: f"""{pods} pods | {run["jobs[pods].resources.cpu"]} core for {run["jobs[pods].runtime"]}
+            | max is {most} cores | {running(full)} pods run | bought {run.nodes(run.shown(full))} nodes""",
+        race: f"""{faulty} | reads {read}, and works out {read + 1} | end stores {read - 1} | stores its {read + 1}
+            | truth is {read + 1 - 1} | {chance} | says {counted(race)} while {running(race)} run""",
+        stuck: f"By {run.shown(stuck)} | says {counted(stuck)} | {running(stuck)} pods run",
+        help_: f"""{run.queue(run.shown(help_))["pending"]} pods | has {run.nodes(run.shown(help_))} nodes
+            | may have {run["pools[workers].max"]}""",
+        spot: f"""reports {counted(spot)} cores | add up to {running(spot)} | with {run.nodes(run.shown(spot))} nodes
+            | root reports {counted(spot, queue="root")} cores""",
+        today: f"""At {restarts[0]} | At {restarts[1]} | by {run.shown(today)}
+            | holds {counted(today, solved) - running(today, solved)} new phantoms""",
+        "The cure is to upgrade": f"""{RELEASES["first without YUNIKORN-2950"]} | runs {running(full, fixed)} real pods
+            | all {pods} are done by {fixed.done_at()}""",
+    }
