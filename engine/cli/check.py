@@ -7,7 +7,6 @@ from typing import Annotated, Any
 import typer
 
 from ..analysis import expectations
-from ..scenario.durations import format_duration
 from ..scenario.errors import ScenarioError
 from .common import CHECK_FAILED, REFUSED, AsJson, Assignments, open_scenario, printable, read_settings, tell
 
@@ -33,9 +32,7 @@ def check(
         if differences:
             status = max(status, CHECK_FAILED)
         for difference in () if as_json else differences:
-            typer.echo(
-                printable(f"{source}: at {format_duration(difference.at)}, {difference.figure}: {difference.problem}")
-            )
+            typer.echo(printable(f"{source}: {difference}"))
     holding = sum(result["holds"] for result in results)
     typer.echo(json.dumps({"checks": results}) if as_json else f"{holding} of {len(results)} hold")
     raise typer.Exit(status)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from ..analysis.comparing import Result
 from ..analysis.feed import feed
 from ..analysis.idle_faults import idle_faults
 from ..run import moment, simulate
@@ -20,9 +21,12 @@ def run(
     ] = None,
     assignments: Assignments = None,
     events: Annotated[bool, typer.Option("--events", help="Also tell what happened and why, in plain words.")] = False,
+    figures: Annotated[
+        bool, typer.Option("--figures", help="Give every figure, and each queue's. With --json, the findings too.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Run a scenario, and print snapshots and a summary."""
+    """Run a scenario, and print snapshots, a summary and what deserves a look."""
     settings = read_settings(assignments)
     with refusing(source):
         scenario = open_scenario(source, settings)
@@ -35,11 +39,15 @@ def run(
     tell(f"Note: {source}", idle_faults(result))
     told = [(entry.time / TICKS_PER_SECOND, entry) for entry in feed(result)] if events else []
     if as_json:
-        output = {"snapshots": snapshots, "summary": result.summary()}
+        read = Result.of(result) if figures else None
+        output: dict[str, object] = {"snapshots": snapshots, "summary": read.figures if read else result.summary()}
+        if read:
+            output["findings"] = [finding.to_data() for finding in read.findings]
         if events:
             output["events"] = [{"time": time, "kind": entry.kind, "text": entry.text} for time, entry in told]
         typer.echo(json.dumps(output))
         return
     from .tables import print_run  # Rich is slow to load, and programs do not need it.
 
-    print_run(result, snapshots, [f"{format_duration(time):>12}  {entry.text}" for time, entry in told])
+    lines = [f"{format_duration(time):>12}  {entry.text}" for time, entry in told]
+    print_run(Result.of(result), snapshots, lines, every_figure=figures)

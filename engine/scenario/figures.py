@@ -135,7 +135,7 @@ FIGURES = {
         Figure("node_churn", "Node churn", "count", "lower", "Nodes launched plus nodes removed.", "run"),
         Figure("launched", "Nodes launched", "count", None, "Without the initial nodes.", "run"),
         Figure("terminated", "Nodes removed", "count", None, "For any reason.", "run"),
-        Figure("peak_nodes", "Peak nodes", "count", None, "The most that were up or booting at once.", "run"),
+        Figure("peak_nodes", "Peak nodes", "count", None, "The most up or booting at once, without Ray's head.", "run"),
         Figure("node_hours", "Node-hours", "hours", "lower", "Every node, from launch to removal.", "run"),
         Figure("resource_hours", "{}-hours", "hours", None, "What running asks held, over time."),
         Figure("peak_demand", "Peak {} demand", "amount", None, _DEMAND, "queue"),

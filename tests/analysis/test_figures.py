@@ -57,7 +57,7 @@ def test_booting_and_the_idle_timeout_are_idle_cost_and_each_node_churns_twice()
     """)
     assert found["queues"]["root.default"]["cost"] == pytest.approx(20)
     assert 2 * (1 + 5) <= found["idle_cost"] <= 2 * (1 + 5 + 10 / 60) + 1e-6  # Removal takes up to two passes.
-    assert [found[name] for name in ("launched", "terminated", "node_churn", "peak_nodes")] == [2, 2, 4, 3]
+    assert [found[name] for name in ("launched", "terminated", "node_churn", "peak_nodes")] == [2, 2, 4, 2]
 
 
 def test_an_ask_that_needs_nothing_still_pays_for_the_node_that_it_keeps_up():

@@ -102,7 +102,8 @@ class Bills:
         return {name: sum(amounts[name] * hours for amounts, hours in offers) for name in self._space.names}
 
     def peak_nodes(self) -> int:
-        """After the events of an instant, as in a snapshot."""
-        steps = Counter(node.launch.time for node in self.nodes.values())
-        steps.subtract(node.removed_at for node in self.nodes.values() if node.removed_at is not None)
+        """As in a snapshot: after the events of an instant, and without Ray's head."""
+        workers = [node for node in self.nodes.values() if node.launch.pool is not None]
+        steps = Counter(node.launch.time for node in workers)
+        steps.subtract(node.removed_at for node in workers if node.removed_at is not None)
         return max(accumulate(steps[time] for time in sorted(steps)), default=0)

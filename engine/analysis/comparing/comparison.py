@@ -1,0 +1,208 @@
+"""A baseline and the runs that are set against it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from ...run import Run
+from ...scenario.actions import Cancel
+from ...scenario.figures import FIGURES, Figure, figures_for
+from ...scenario.model import Scenario
+from ...scenario.queues import ROOT
+from ...scenario.stand_ins import stand_in_sentence
+from ..figures import Reading
+from ..findings import Finding, findings_in
+from ..sweeps.choices import choices
+from ..wording import counted
+from ..wording.lists import listed
+from .settings import Setting, differing_settings, spell_setting
+
+LETTERS = "ABCD"
+MOST_RUNS = len(LETTERS)
+
+_MOST_CHANGES_IN_A_NAME = 2
+_LONGEST_NAME = 90
+_WORK = {"name", "at", "count", "resources", "runtime", "repeat", "children"}
+"""The fields of a job that say what work it is, and not how it is to be treated."""
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    run: Run
+    figures: dict[str, Any]
+    findings: list[Finding]
+
+    @classmethod
+    def of(cls, run: Run) -> "Result":
+        reading = Reading(run)
+        return cls(run, reading.figures(), findings_in(reading))
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    letter: str
+    name: str
+    result: Result
+    other_work: bool
+    """Its jobs ask for other work than the baseline's."""
+
+    @property
+    def scenario(self) -> Scenario:
+        return self.result.run.scenario
+
+    @property
+    def figures(self) -> dict[str, Any]:
+        return self.result.figures
+
+    @property
+    def label(self) -> str:
+        return f"{self.letter}: {self.name}"
+
+    @cached_property
+    def stand_ins(self) -> str:
+        return stand_in_sentence(self.scenario)
+
+
+def on_one_workload(scenarios: Sequence[Scenario]) -> list[Scenario]:
+    """Those that share a job with the first get its seed. A job's draws depend on the seed and its name alone."""
+    seed, jobs = scenarios[0].seed, {job.name for job in scenarios[0].jobs}
+    return [
+        each.model_copy(update={"seed": seed}) if each.seed != seed and jobs & {job.name for job in each.jobs} else each
+        for each in scenarios
+    ]
+
+
+class Comparison:
+    """The first is the baseline. One run alone is a comparison too, with nothing that differs."""
+
+    def __init__(self, results: Sequence[Result], names: Sequence[str] = (), seeds: Sequence[int] = ()) -> None:
+        """An empty name is made from what differs. `seeds` are those from before `on_one_workload`."""
+        scenarios = self._scenarios = [result.run.scenario for result in results]
+        self.settings = differing_settings(scenarios)
+        given, work = dict(enumerate(names)), list(map(_work, scenarios)) if results[1:] else [None]
+        self.entries = [
+            Entry(LETTERS[at], given.get(at) or self._name(at), result, work[at] != work[0])
+            for at, result in enumerate(results)
+        ]
+        self.baseline, *self.others = self.entries
+        self._reseeded = [
+            entry for entry, seed in zip(self.entries, seeds, strict=False) if entry.scenario.seed != seed
+        ]
+        self.resources = tuple(dict.fromkeys(name for scenario in scenarios for name in scenario.resource_names()))
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """Words for the usual setting paths."""
+        return {path: each.label for scenario in self._scenarios for path, each in choices(scenario).items()}
+
+    def _name(self, at: int) -> str:
+        scenarios = self._scenarios
+        if not at:
+            return "Baseline" if scenarios[1:] else scenarios[0].name
+        changes = [each for each in self.settings if each.values[at] != each.values[0]]
+        if not changes:
+            return "The same settings"
+        told = "; ".join(self._change(each, at) for each in changes[:_MOST_CHANGES_IN_A_NAME])
+        if len(changes) <= _MOST_CHANGES_IN_A_NAME and len(told) <= _LONGEST_NAME:
+            return told
+        if scenarios[at].name != scenarios[0].name:
+            return scenarios[at].name
+        kinds = [self._change(each, at) for each in changes if each.path in ("autoscaler.kind", "autoscaler.version")]
+        return f"{kinds[0]}, and {len(changes) - 1:,} more" if kinds else f"{counted(len(changes), 'setting')} changed"
+
+    def _change(self, setting: Setting, at: int) -> str:
+        label, before, after = self.labels.get(setting.path, setting.path), setting.values[0], setting.values[at]
+        if isinstance(before or after, dict) and None in (before, after):
+            return f"{'With' if before is None else 'Without'} {label}"
+        return f"{label} {spell_setting(after)}"
+
+    def does_less(self, entry: Entry, queue: str | None = None) -> bool:
+        """Than the baseline: it leaves more asks undone, or it was given less to do."""
+        mine, theirs = entry.figures, self.baseline.figures
+        if queue:
+            mine, theirs = mine["queues"].get(queue), theirs["queues"].get(queue)
+        if not (mine and theirs):
+            return bool(theirs)
+        if mine["undone"] > theirs["undone"] or (entry.result.run.stopped_early and mine is not theirs):
+            return True
+        kept = _hours_kept(mine)
+        return entry.other_work and any(
+            kept.get(name, 0) < hours * 0.999 for name, hours in _hours_kept(theirs).items()
+        )
+
+    def caveats(self) -> list[str]:
+        """What to know before trusting a difference. Stand-ins are told apart."""
+        return [*self._on_work(), *self._on_fairness()]
+
+    def _on_work(self) -> Iterator[str]:
+        before = self.baseline.figures["undone"]
+        for entry in self.entries:
+            if notice := entry.result.run.stop_notice:
+                yield f"{entry.letter}: {notice}" if self.others else notice
+            elif (undone := entry.figures["undone"]) > before:
+                yield (
+                    f"{entry.letter} does less work than the baseline: {counted(undone, 'ask')} not done, against "
+                    f"{before:,}. A lower cost or wait there is not a like-for-like win."
+                )
+            elif self.does_less(entry):
+                yield f"{entry.letter} is given less work than the baseline, so a lower cost or wait there is no win."
+
+    def _on_fairness(self) -> Iterator[str]:
+        if other := [entry.letter for entry in self.others if entry.other_work and not self.does_less(entry)]:
+            yield f"The jobs of {listed(other)} differ from the baseline's, so these are not runs of one workload."
+        if self._reseeded:
+            yield (
+                f"{listed(entry.letter for entry in self._reseeded)} ran on the baseline's seed, "
+                f"{self.baseline.scenario.seed}, to share its random workload. To see how much the seed matters, sweep."
+            )
+        spell = FIGURES["duration"].spell
+        lengths = {entry.letter: spell(entry.figures["duration"]) for entry in self.entries}
+        if len(set(lengths.values())) > 1:
+            yield (
+                f"The runs differ in length ({', '.join(f'{letter} {length}' for letter, length in lengths.items())}), "
+                "and each is paid for until it ends. Give them one duration to compare equal spans."
+            )
+
+    def main_resource(self) -> str:
+        """GPUs if any ask wants them, else CPUs, else whatever is wanted."""
+        demands = [entry.figures["queues"][ROOT]["peak_demand"] for entry in self.entries]
+        return next((name for name in ("gpu", *self.resources) if any(each.get(name) for each in demands)), "cpu")
+
+    def queues(self) -> list[str]:
+        """Those that have jobs or a guarantee in any run, in the tree's order."""
+        found: dict[str, None] = {}
+        for entry in self.entries:
+            used = {job.queue for job in entry.scenario.jobs}
+            found |= {
+                path: None for path, each in entry.scenario.queue_tree().items() if path in used or each.guaranteed
+            }
+        return list(found)
+
+    def to_data(self) -> dict[str, Any]:
+        every: list[Figure] = figures_for(self.resources)
+        every += [each for queue in self.queues() for each in figures_for(self.resources, queue)]
+        runs = [
+            {
+                "name": entry.name,
+                "summary": entry.figures,
+                "change": {
+                    each.path: round(each.of(entry.figures) - each.of(self.baseline.figures), 9) for each in every
+                },
+                "does_less": self.does_less(entry),
+                "findings": [finding.to_data() for finding in entry.result.findings],
+                "stand_ins": list(entry.scenario.stand_ins),
+            }
+            for entry in self.entries
+        ]
+        settings = {setting.path: list(setting.values) for setting in self.settings}
+        return {"runs": runs, "settings": settings, "notes": self.caveats()}
+
+
+def _work(scenario: Scenario) -> object:
+    jobs = {job.name: [getattr(job, field) for field in _WORK] for job in scenario.jobs}
+    return jobs, [action for action in scenario.actions if isinstance(action, Cancel)]
+
+
+def _hours_kept(figures: dict[str, Any]) -> dict[str, float]:
+    return {name: hours - figures["lost_hours"][name] for name, hours in figures["resource_hours"].items()}

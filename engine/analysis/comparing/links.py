@@ -1,0 +1,43 @@
+"""A comparison as plain data, for a link or a browser tab's storage."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ...scenario.links import damaged_link
+from ...scenario.model import Scenario
+from ...scenario.validation import from_data, to_data
+from .comparison import MOST_RUNS
+
+RUNS = "runs"
+"""The query parameter."""
+MOST_PINS = MOST_RUNS - 1
+"""The open scenario is the last run."""
+LONGEST_NAME = 60
+
+
+@dataclass(frozen=True)
+class Pin:
+    scenario: Scenario
+    name: str = ""
+    """Empty: it is named by how it differs from the baseline."""
+
+
+def pins_data(pins: Sequence[Pin], opened: Scenario | None = None) -> dict[str, Any]:
+    data: dict[str, Any] = {"pinned": [{"name": pin.name, "scenario": to_data(pin.scenario)} for pin in pins]}
+    return data | {"open": to_data(opened)} if opened else data
+
+
+def read_pins(data: Any) -> tuple[list[Pin], Scenario | None]:
+    """The pins, and the scenario that was open if it came with them. Raises `ScenarioError`."""
+    match data:
+        case {"pinned": list(pinned)} if len(pinned) <= MOST_PINS:
+            return list(map(_pin, pinned)), from_data(data["open"]) if "open" in data else None
+    raise damaged_link()
+
+
+def _pin(data: Any) -> Pin:
+    match data:
+        case {"name": str(name), "scenario": dict(scenario)}:
+            return Pin(from_data(scenario), name[:LONGEST_NAME])
+    raise damaged_link()

@@ -1,0 +1,151 @@
+"""Scenarios' settings as rows: those in which several differ, or those that define one."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from ...scenario.fields import FOR_PEOPLE, Section, is_rare
+from ...scenario.model import Scenario
+from ...scenario.queues import Queue
+from ..sweeps.axes import path_within
+
+_DESCRIPTIVE = ("format", "name", "question", "description", "sliders", "expect", "stand_ins")
+"""They change nothing in a run."""
+_NAMING = {"name", "path"}
+
+
+@dataclass(frozen=True)
+class Setting:
+    path: str
+    values: tuple[Any, ...]
+    """One for each scenario, spelt as in a file. None where it is not set, or there is no such entry."""
+
+
+def differing_settings(scenarios: Sequence[Scenario]) -> list[Setting]:
+    return list(_in_sections("", [_resolved(scenario) for scenario in scenarios]))
+
+
+def defining_settings(scenario: Scenario) -> list[Setting]:
+    """A row for each pool, queue, job and action, and for each usual setting that the chosen systems read."""
+    scenario = _resolved(scenario)
+    rows = [Setting(name, (_spelt(scenario, name),)) for name in ("seed", "duration")]
+    for name in ("autoscaler", "scheduler", "faults"):
+        section: Section = getattr(scenario, name)
+        for field, info in type(section).model_fields.items():
+            usual = scenario.reads(info) and not is_rare(info) and name != "faults" and getattr(section, field)
+            if field != "queues" and (usual or getattr(section, field) != info.default):
+                rows.append(Setting(f"{name}.{field}", (_spelt(section, field),)))
+    lists: dict[str, Sequence[Section]] = {"pools": scenario.pools, "instance_types": scenario.instance_types}
+    lists |= {"scheduler.queues": scenario.scheduler.queues, "jobs": scenario.jobs, "actions": scenario.actions}
+    for path, entries in lists.items():
+        rows += [Setting(f"{path}[{key}]", (_whole(entry),)) for key, entry in _keyed(entries).items()]
+    return rows
+
+
+def spell_setting(value: Any) -> str:
+    if value is None:
+        return "not set"
+    if isinstance(value, str):
+        return value
+    return yaml.safe_dump([_tidy(value)], default_flow_style=True, sort_keys=False, allow_unicode=True, width=2**30)[
+        1:-2
+    ]
+
+
+def _tidy(value: Any) -> Any:
+    """A speed of 2 reads better than one of 2.0."""
+    if isinstance(value, dict):
+        return {key: _tidy(each) for key, each in value.items()}
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _resolved(scenario: Scenario) -> Scenario:
+    """So that a scheduler that is named does not differ from the same one by default."""
+    scheduler = scenario.scheduler.model_copy(update={"kind": scenario.scheduler_kind})
+    return scenario.model_copy(update={"scheduler": scheduler})
+
+
+def _in_sections(where: str, sections: Sequence[Section]) -> Iterator[Setting]:
+    for name in type(sections[0]).model_fields:
+        values, path = [getattr(section, name) for section in sections], f"{where}.{name}".removeprefix(".")
+        if _all_equal(values) or (not where and name in _DESCRIPTIVE):
+            continue
+        if _are_alike(values):
+            yield from _in_sections(path, values)
+        elif any(isinstance(value, tuple) and value and isinstance(value[0], Section) for value in values):
+            yield from _in_lists(path, values)
+        elif all(isinstance(value, dict) for value in values):
+            maps = [_spelt(section, name) for section in sections]
+            for key in dict.fromkeys(key for each in maps for key in each):
+                if not _all_equal(amounts := tuple(each.get(key) for each in maps)):
+                    yield Setting(path_within(path, key), amounts)
+        else:
+            yield Setting(path, tuple(_spelt(section, name) for section in sections))
+
+
+def _in_lists(where: str, lists: Sequence[Sequence[Section]]) -> Iterator[Setting]:
+    keyed = [_keyed(entries) for entries in lists]
+    if not any(map(_name, next(filter(None, lists)))) and not _all_equal([len(entries) for entries in lists]):
+        yield from _added_and_removed(where, lists)
+        return
+    keys = dict.fromkeys(key for entries in keyed for key in entries)
+    for key in keys:
+        # A queue that is not listed still exists, with no settings, if a child or a job names it.
+        absent = Queue.model_construct(path=key) if where == "scheduler.queues" else None
+        entries: list[Any] = [each.get(key, absent) for each in keyed]
+        if _all_equal(entries):
+            continue
+        if _are_alike(entries):
+            yield from _in_sections(f"{where}[{key}]", entries)
+        else:
+            yield Setting(f"{where}[{key}]", tuple(entry and _whole(entry) for entry in entries))
+    shared = [[key for key in entries if all(key in other for other in keyed)] for entries in keyed]
+    if not _all_equal(shared):  # Order breaks ties.
+        yield Setting(where, tuple(f"in the order {', '.join(order)}" for order in shared))
+
+
+def _added_and_removed(where: str, lists: Sequence[Sequence[Section]]) -> Iterator[Setting]:
+    """Entries without names, such as actions, shift when one is added, so they are matched by what they say."""
+    numbered = []
+    for entries in lists:
+        positions: dict[tuple[str, int], int] = {}
+        counts: dict[str, int] = {}
+        for position, text in enumerate(map(repr, entries)):
+            counts[text] = counts.get(text, 0) + 1
+            positions[text, counts[text]] = position
+        numbered.append(positions)
+    for key in dict.fromkeys(key for positions in numbered for key in positions):
+        if not all(key in positions for positions in numbered):
+            first = next(positions[key] for positions in numbered if key in positions)
+            pairs = zip(lists, numbered, strict=True)
+            yield Setting(
+                f"{where}[{first}]", tuple(_whole(each[at[key]]) if key in at else None for each, at in pairs)
+            )
+
+
+def _all_equal(values: Sequence[object]) -> bool:
+    return all(value == values[0] for value in values[1:])
+
+
+def _are_alike(values: Sequence[object]) -> bool:
+    return isinstance(values[0], Section) and _all_equal([type(value) for value in values])
+
+
+def _name(entry: Section) -> str:
+    return str(getattr(entry, "name", "") or getattr(entry, "path", ""))
+
+
+def _keyed(entries: Sequence[Section]) -> dict[str, Section]:
+    return {_name(entry) or str(position): entry for position, entry in enumerate(entries)}
+
+
+def _spelt(section: Section, name: str) -> Any:
+    if isinstance(value := getattr(section, name), Section):
+        return _whole(value)
+    return section.model_dump(mode="json", include={name}, context=FOR_PEOPLE)[name]
+
+
+def _whole(section: Section) -> dict[str, Any]:
+    return section.model_dump(mode="json", exclude=_NAMING, exclude_defaults=True, context=FOR_PEOPLE)

@@ -1,0 +1,225 @@
+"""A comparison as tables, which the page, the report and the command all show."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from ...scenario.figures import FIGURES, Figure
+from ...scenario.stand_ins import standing
+from ..csv_text import csv_text
+from .comparison import Comparison, Entry
+from .settings import defining_settings, spell_setting
+
+_UNDONE_KINDS = ("rejected", "dropped", "unfinished")
+_GROUPS = {
+    "Cost": ("cost", "idle_cost", "utilisation", "resource_utilisation", "resource_hours"),
+    "Waiting": ("wait_mean", "wait_p95", "wait_max", "turnaround_mean", "turnaround_p95", "below_guarantee"),
+    "Work": ("completed", "undone", *_UNDONE_KINDS, "preempted", "evicted", "restarts", "work_lost", "lost_hours"),
+    "Nodes": ("node_churn", "launched", "terminated", "peak_nodes", "node_hours", "duration"),
+}
+_ONLY_IF_ANY = (*_UNDONE_KINDS, "evicted", "restarts", "lost_hours", "resource_hours", "resource_utilisation")
+_HEADLINES = ("cost", "idle_cost", "wait_mean", "wait_p95", "undone")
+_QUEUE_COSTS = ("cost", "cost_share", "resource_hours", "peak_demand", "p95_demand", "turnaround_mean", "undone")
+_QUEUE_WAITS = ("wait_mean", "wait_p95", "wait_max", "below_guarantee", "preempted", "work_lost", "undone")
+_MINUS = "\u2212"
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    value: object = None
+    """For CSV: dollars, seconds, cores and bytes."""
+    change: str = ""
+    """From the baseline."""
+    verdict: Literal["better", "worse", ""] = ""
+    remark: str = ""
+    help: str = ""
+    letter: str = ""
+    """For a cell that names a run."""
+    differs: bool = False
+    """For a setting that is not as the baseline has it."""
+
+
+@dataclass(frozen=True)
+class Row:
+    cells: Sequence[Cell]
+    group: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    key: str
+    title: str
+    header: Sequence[Cell]
+    rows: Sequence[Row]
+    grouped_by: str = ""
+    """The CSV's name for the rows' groups."""
+    numeric: bool = True
+    note: str = ""
+
+    def csv(self) -> str:
+        def values(cells: Iterable[Cell]) -> list[object]:
+            return [cell.value for cell in cells]
+
+        lead = 0 if self.grouped_by else 1
+        rows = ([row.group, *values(row.cells)][lead:] for row in self.rows)
+        return csv_text([self.grouped_by, *values(self.header)][lead:], rows)
+
+
+def figure_tables(comparison: Comparison, resource: str) -> list[Table]:
+    """Those that have rows. `resource` is the one whose hours and demand are shown for each queue."""
+    found = [_whole_run(comparison, resource), _queue_costs(comparison, resource), _queue_waits(comparison)]
+    return [table for table in found if table.rows]
+
+
+def headlines(comparison: Comparison, entry: Entry) -> list[tuple[Figure, Cell]]:
+    return [(FIGURES[name], _cell(comparison, entry, FIGURES[name])) for name in _HEADLINES]
+
+
+def settings_table(comparison: Comparison) -> Table:
+    entries = comparison.entries
+    settings = comparison.settings if comparison.others else defining_settings(comparison.baseline.scenario)
+    made_up = [_StandIns(each.path for each in standing(entry.scenario)) for entry in entries]
+    rows = []
+    for setting in settings:
+        label = comparison.labels.get(setting.path)
+        cells = [Cell(label or setting.path, setting.path, remark=setting.path if label else "")]
+        for value, marks in zip(setting.values, made_up, strict=True):
+            text, remark = spell_setting(value), marks.remark(setting.path)
+            cells.append(Cell(text, None if value is None else text, remark=remark, differs=value != setting.values[0]))
+        rows.append(Row(cells))
+    title = "Settings that differ" if comparison.others else "Settings"
+    return Table(
+        "differences" if comparison.others else "settings",
+        title,
+        [Cell("Setting", "setting"), *_run_names(comparison)],
+        rows,
+        numeric=False,
+    )
+
+
+class _StandIns:
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._paths = set(paths)
+        self._fields: dict[str, list[str]] = {}
+        for path in self._paths:
+            entry, bracket, name = path.partition("].")
+            if bracket:
+                self._fields.setdefault(f"{entry}]", []).append(name)
+
+    def remark(self, path: str) -> str:
+        if self._paths & {path, path.rpartition(".")[0], f"{path.partition(']')[0]}]"}:
+            return "stand-in"
+        return f"stand-in: {', '.join(sorted(self._fields[path]))}" if path in self._fields else ""
+
+
+def findings_table(comparison: Comparison) -> Table:
+    rows = [
+        Row(
+            [Cell(each.moment, each.to_data()["time"]), Cell(each.title, each.title), Cell(each.text, each.text)],
+            _csv_name(entry),
+        )
+        for entry in comparison.entries
+        for each in entry.result.findings
+    ]
+    header = [Cell("At", "seconds"), Cell("Finding", "finding"), Cell("Detail", "detail")]
+    return Table("findings", "Findings", header, rows, "run", numeric=False)
+
+
+def _whole_run(comparison: Comparison, resource: str) -> Table:
+    rows = []
+    for group, names in _GROUPS.items():
+        for name in names:
+            for each in (resource,) if name == "lost_hours" else comparison.resources:
+                figure = replace(FIGURES[name], resource=each if FIGURES[name].by_resource else None)
+                cells = [_cell(comparison, entry, figure) for entry in comparison.entries]
+                if name not in _ONLY_IF_ANY or any(cell.value for cell in cells):
+                    rows.append(Row([Cell(figure.title, figure.path, help=figure.help), *cells], group))
+                if not figure.resource:
+                    break
+    return Table("figures", "The whole run", [Cell("Figure", "figure"), *_run_names(comparison)], rows, "group")
+
+
+def _queue_costs(comparison: Comparison, resource: str) -> Table:
+    figures = [
+        replace(FIGURES[name], resource=resource if FIGURES[name].by_resource else None) for name in _QUEUE_COSTS
+    ]
+    table = _by_queue(comparison, "queue-costs", "Each queue's cost and demand", figures)
+    idle = []
+    for entry in comparison.entries if table.rows else ():
+        cost, share = _cell(comparison, entry, FIGURES["idle_cost"]), _idle_share(entry)
+        cells = [_run_letter(comparison, entry), cost, Cell(FIGURES["cost_share"].spell(share), share)]
+        idle.append(Row([*cells, *[Cell("")] * (len(figures) - 2)], "Idle nodes"))
+    note = "A node's cost is shared among the queues on it, by the size of their asks. Time with no ask on it is idle."
+    return replace(table, rows=[*table.rows, *idle], note=note)
+
+
+def _idle_share(entry: Entry) -> float:
+    cost: float = entry.figures["cost"]
+    return cost and round(entry.figures["idle_cost"] / cost, 9)
+
+
+def _queue_waits(comparison: Comparison) -> Table:
+    return _by_queue(comparison, "queue-waits", "Each queue's waits", [FIGURES[name] for name in _QUEUE_WAITS])
+
+
+def _by_queue(comparison: Comparison, key: str, title: str, figures: list[Figure]) -> Table:
+    rows = []
+    for queue in comparison.queues():
+        for entry in comparison.entries:
+            cells = [_cell(comparison, entry, replace(figure, queue=queue)) for figure in figures]
+            rows.append(Row([_run_letter(comparison, entry), *cells], queue))
+    header = [Cell("Queue", "run"), *(Cell(each.title, each.path, help=each.help) for each in figures)]
+    return Table(key, title, header, rows, "queue")
+
+
+def _run_names(comparison: Comparison) -> list[Cell]:
+    if not comparison.others:
+        return [Cell("Value", _csv_name(comparison.baseline))]
+    return [Cell(entry.name, _csv_name(entry), letter=entry.letter) for entry in comparison.entries]
+
+
+def _run_letter(comparison: Comparison, entry: Entry) -> Cell:
+    return Cell("", _csv_name(entry), help=entry.name, letter=entry.letter if comparison.others else "")
+
+
+def _csv_name(entry: Entry) -> str:
+    return f"{entry.label} (rests on stand-ins)" if entry.stand_ins else entry.label
+
+
+def _cell(comparison: Comparison, entry: Entry, figure: Figure) -> Cell:
+    if figure.queue and figure.queue not in entry.figures["queues"]:
+        return Cell("\u2013", help="This run has no such queue.")
+    value, baseline = figure.of(entry.figures), comparison.baseline.figures
+    cell = Cell(figure.spell(value), value)
+    if figure.name == "undone":
+        counts = {kind: replace(figure, name=kind).of(entry.figures) for kind in _UNDONE_KINDS}
+        kinds = [f"{count:,} {kind}" if count < value else kind for kind, count in counts.items() if count]
+        cell = replace(cell, remark=", ".join(kinds))
+    before = figure.of(baseline)
+    if not (change := _change(figure, value, before)) or (figure.queue and figure.queue not in baseline["queues"]):
+        return cell
+    cell = replace(cell, change=change)
+    if figure.better is None:
+        return cell
+    if (value < before) != (figure.better == "lower"):
+        # More asks can complete only because some are done twice, after a restart.
+        redone = figure.name == "completed" and not comparison.does_less(entry, figure.queue)
+        return cell if redone else replace(cell, verdict="worse")
+    if comparison.does_less(entry, figure.queue):
+        return replace(cell, remark=cell.remark or ("less work" if figure.unit in ("dollars", "seconds") else ""))
+    return replace(cell, verdict="better")
+
+
+def _change(figure: Figure, value: float, before: float) -> str:
+    """Empty if it is too small to show."""
+    sign, size = "+" if value > before else _MINUS, figure.spell(abs(value - before))
+    if size == figure.spell(0):
+        return ""
+    if figure.unit == "share":
+        return f"{sign}{size.removesuffix('%')} points"
+    ratio = abs(value - before) / before if before else 0
+    if not ratio:
+        return f"{sign}{size}"
+    relative = f"\u00d7{value / before:,.0f}" if ratio >= 10 else f"{sign}{ratio:.0%}" if ratio >= 0.01 else "<1%"
+    return f"{sign}{size} ({relative})"

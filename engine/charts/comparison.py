@@ -1,0 +1,148 @@
+"""Timelines to read rather than to play: several runs on shared axes, or one run's charts for its report."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from ..analysis.comparing import Comparison
+from ..analysis.timelines import NODE_STATES, Timelines, thin
+from ..scenario.durations import TICKS_PER_SECOND
+from ..scenario.queues import lineage
+from .chart import GREY, SPANS, plain, translucent, unit_of
+from .nodes import nodes_chart
+from .preemptions import preemptions_chart
+from .queues import pending_chart, use_chart
+
+Plot = dict[str, Any]
+"""A Plotly figure as plain data."""
+
+RUN_COLOURS = {"A": "#7d8896", "B": "#2f7fd8", "C": "#e07b00", "D": "#b455c9"}
+"""The baseline is grey and wide, so that a run that follows it exactly still shows both."""
+
+_LINES = {"A": (4.0, "solid"), "B": (1.7, "solid"), "C": (1.7, "6px,3px"), "D": (2.0, "2px,3px")}
+_TIME_UNITS = ((3 * 86400, 86400, "d"), (3 * 3600, 3600, "h"), (3 * 60, 60, "m"), (0, 1, "s"))
+"""From how long a run each is used, its size, and its letter."""
+_ROW_PIXELS = 150
+_GAP_PIXELS = 40
+_HOVER = {"bgcolor": "#27303d", "bordercolor": "#27303d", "font": {"color": "#f2f4f7", "size": 12}, "namelength": -1}
+
+
+def shared_timelines(
+    comparison: Comparison, timelines: Sequence[Timelines], resource: str, queue: str | None = None
+) -> Plot:
+    """A row for each figure and a line for each run. With `queue`, use and pending asks are that queue's alone."""
+    unit, whose = unit_of(resource), f" of {queue}" if queue else ""
+    titles = ["Nodes, up or booting", f"{unit.title} use{whose} ({unit.name})", f"Pending asks{whose}", "Cost so far"]
+    seconds = max(each.run.duration for each in timelines)
+    size, letter = _time_unit(seconds)
+    traces = []
+    for entry, each in zip(comparison.entries, timelines, strict=True):
+        queues = [path for path in each.queues if queue is None or queue in lineage(path)]
+        lines = [_nodes(each), each.use(queues, resource) / unit.size, each.pending(queues), _cost(each)]
+        width, dash = _LINES[entry.letter] if comparison.others else _LINES["B"]
+        colour = translucent(RUN_COLOURS[entry.letter], 0.6 if width > 3 else 1)
+        for row, line in enumerate(lines, 1):
+            shown, is_cost = thin(line.to_frame(), SPANS).iloc[:, 0], row == len(lines)
+            traces.append(
+                {
+                    "type": "scatter",
+                    "mode": "lines",
+                    "x": [round(time / size, 6) for time in shown.index],
+                    "y": shown.tolist(),
+                    "yaxis": f"y{row}",
+                    "name": plain(entry.label if len(entry.label) < 50 else f"{entry.label[:48]}\u2026"),
+                    "legendgroup": entry.letter,
+                    "showlegend": row == 1,
+                    "line": {"shape": "linear" if is_cost else "hv", "color": colour, "width": width, "dash": dash},
+                    "hovertemplate": f"{entry.letter}: %{{y}} at %{{x}}<extra></extra>",
+                }
+            )
+    height = len(titles) * (_ROW_PIXELS + _GAP_PIXELS)
+    layout = _frame(height + 60) | {"annotations": [], "hovermode": "closest"}
+    layout["xaxis"] = _time_axis(seconds, size, letter) | {"anchor": f"y{len(titles)}"}
+    for row, title in enumerate(titles, 1):
+        top = 1 - ((row - 1) * (_ROW_PIXELS + _GAP_PIXELS) + _GAP_PIXELS) / height
+        highest = max(max(trace["y"]) for trace in traces if trace["yaxis"] == f"y{row}")
+        layout[f"yaxis{row}"] = {
+            "domain": [max(top - _ROW_PIXELS / height, 0), top],
+            "range": [-(highest or 1) * 0.02, (highest or 1) * 1.06],
+            "fixedrange": True,
+            "nticks": 5,
+            "dtick": 1 if highest < 4 and row in (1, 3) else None,
+            "tickformat": "$,~r" if row == len(titles) else ",~r",
+            "hoverformat": "$,.2f" if row == len(titles) else ",.5~r",
+            "gridcolor": translucent(GREY, 0.18),
+            "zerolinecolor": translucent(GREY, 0.5),
+        }
+        place = {"xref": "paper", "yref": "paper", "x": 0, "y": top, "xanchor": "left", "yanchor": "bottom"}
+        layout["annotations"].append(
+            {"text": f"<b>{plain(title)}</b>", "showarrow": False, "font": {"size": 13}, **place}
+        )
+    return {"data": traces, "layout": layout}
+
+
+def run_charts(timelines: Timelines, resource: str) -> dict[str, Plot]:
+    """The Simulate page's charts by title, each with a key and a time axis of its own."""
+    charts = {
+        "Nodes": nodes_chart(timelines),
+        f"{unit_of(resource).title} use by queue": use_chart(timelines, resource),
+        "Pending asks": pending_chart(timelines),
+        "Preemptions": preemptions_chart(timelines),
+    }
+    seconds = timelines.run.duration
+    size, letter = _time_unit(seconds)
+    plots = {}
+    for title, chart in charts.items():
+        plot = plots[title] = chart.figure.to_plotly_json()
+        for trace in plot["data"]:
+            trace["x"] = [time and round(time / size, 6) for time in trace["x"]]
+        plot["layout"] |= _frame(70 if chart.empty else 250)
+        plot["layout"]["xaxis"] = _time_axis(seconds, size, letter) | {"visible": not chart.empty}
+    return plots
+
+
+def _nodes(timelines: Timelines) -> pd.Series:
+    pools = [pool.name for pool in timelines.scenario.pools]
+    states = [timelines.nodes(pools, state) for state in NODE_STATES]
+    return pd.concat(states, axis=1).sort_index().ffill().sum(axis=1)
+
+
+def _cost(timelines: Timelines) -> pd.Series:
+    knots = timelines.changes.cost.drop_duplicates("time")
+    return pd.Series(knots["value"].round(4).to_numpy(), index=knots["time"].to_numpy() / TICKS_PER_SECOND)
+
+
+def _time_unit(seconds: float) -> tuple[int, str]:
+    """Times are drawn in one unit, so that Plotly's own ticks stay right through a zoom."""
+    return next((size, letter) for least, size, letter in _TIME_UNITS if seconds >= least)
+
+
+def _time_axis(seconds: float, size: int, letter: str) -> dict[str, Any]:
+    return {
+        "type": "linear",
+        "range": [0, max(seconds, 1) / size],
+        "ticksuffix": letter,
+        "hoverformat": ".2~f",
+        "gridcolor": translucent(GREY, 0.18),
+        "zeroline": False,
+        "showspikes": True,
+        "spikemode": "across",
+        "spikethickness": 1,
+        "spikedash": "solid",
+        "spikecolor": GREY,
+    }
+
+
+def _frame(height: int) -> dict[str, Any]:
+    return {
+        "template": {},
+        "height": height,
+        "margin": {"l": 62, "r": 18, "t": 8, "b": 28},
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "font": {"size": 12, "color": GREY},
+        "hoverlabel": _HOVER,
+        "showlegend": True,
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"},
+    }

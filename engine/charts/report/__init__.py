@@ -1,0 +1,69 @@
+"""A run or a comparison as one HTML file that needs no network. The Compare page shows the same tables."""
+
+from base64 import b64encode
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from plotly.offline import get_plotlyjs
+
+from ...analysis.comparing import Comparison
+from ...analysis.comparing.tables import figure_tables, findings_table, headlines, settings_table
+from ...analysis.timelines import Timelines
+from ...scenario.files import dump_scenario
+from ...scenario.model import Scenario
+from ...scenario.notes import AUTOSCALER_TITLES, SCHEDULER_TITLES, notes
+from ..comparison import RUN_COLOURS, run_charts, shared_timelines
+
+_HERE = Path(__file__).parent
+TABLE_STYLES = _HERE / "tables.css"
+
+
+def _download(text: str, kind: str) -> str:
+    """Excel reads a CSV as UTF-8 only if it starts with a byte order mark."""
+    return f"data:text/{kind};base64,{b64encode(text.encode('utf-8-sig' if kind == 'csv' else 'utf-8')).decode()}"
+
+
+def _systems(scenario: Scenario) -> str:
+    autoscaler = scenario.autoscaler
+    version = f" {autoscaler.version}" if autoscaler.kind == "ray" else ""
+    return f"{SCHEDULER_TITLES[scenario.scheduler_kind]} \u00b7 {AUTOSCALER_TITLES[autoscaler.kind]}{version}"
+
+
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(_HERE), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+)
+_TEMPLATES.globals |= {"colours": RUN_COLOURS, "headlines": headlines, "systems": _systems}
+
+
+def part(name: str) -> Callable[..., str]:
+    """A macro of parts.html, which escapes users' text."""
+    macro: Callable[..., str] = getattr(_TEMPLATES.get_template("parts.html").module, name)
+    return macro
+
+
+def report_html(comparison: Comparison, timelines: Sequence[Timelines] = ()) -> str:
+    """`timelines` are those of its runs, if the caller has them already."""
+    timelines = timelines or [Timelines(entry.result.run) for entry in comparison.entries]
+    resource = comparison.main_resource()
+    runs: list[dict[str, Any]] = [
+        {
+            "entry": entry,
+            "charts": run_charts(each, resource),
+            "notes": [str(note) for note in notes(entry.scenario) if note.path],
+            "yaml": _download(dump_scenario(entry.scenario), "yaml"),
+        }
+        for entry, each in zip(comparison.entries, timelines, strict=True)
+    ]
+    return _TEMPLATES.get_template("report.html").render(
+        comparison=comparison,
+        runs=runs,
+        shared=shared_timelines(comparison, timelines, resource) if comparison.others else None,
+        differences=settings_table(comparison) if comparison.others else None,
+        settings=settings_table(Comparison([comparison.baseline.result])),
+        findings=findings_table(comparison),
+        figures=figure_tables(comparison, resource),
+        download=_download,
+        plotly=get_plotlyjs(),
+    )

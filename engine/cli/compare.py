@@ -1,0 +1,65 @@
+"""The `compare` command, and the runs that it shares with `report`."""
+
+import json
+import re
+from typing import Annotated
+
+import typer
+
+from ..analysis.comparing import MOST_RUNS, Comparison, Result, on_one_workload
+from ..run import simulate
+from ..scenario.errors import refuse
+from ..scenario.paths import parse_assignment
+from .common import AsJson, Assignments, open_scenario, read_settings, refusing
+
+Sources = Annotated[
+    list[str], typer.Argument(metavar="FILE...", help="Scenario files, or names of presets. The first is the baseline.")
+]
+Variants = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--with",
+        metavar="PATH=VALUE[;...]",
+        help="Add a run of the first file with these changes, such as 'pools[gpu].max=12; autoscaler.idle_timeout=1m'.",
+    ),
+]
+
+_BETWEEN_CHANGES = re.compile(r";\s*(?:$|(?=[^;=]+=))")
+
+
+def compare(
+    sources: Sources, variants: Variants = None, assignments: Assignments = None, as_json: AsJson = False
+) -> None:
+    """Set up to four runs against the first: the settings that differ, and the change in every figure.
+
+    --set changes every run, and each --with adds one.
+    """
+    with refusing("compare"):
+        if len(sources) + len(variants or ()) < 2:
+            raise refuse("", "There is one run and nothing to compare. Name a second file, or add --with PATH=VALUE.")
+    comparison = run_together(sources, variants or [], read_settings(assignments))
+    if as_json:
+        typer.echo(json.dumps(comparison.to_data()))
+        return
+    from .tables import print_comparison  # Rich is slow to load, and programs do not need it.
+
+    print_comparison(comparison)
+
+
+def run_together(sources: list[str], variants: list[str], settings: dict[str, object]) -> Comparison:
+    """Every input is checked before the first run starts."""
+    with refusing("FILE and --with"):
+        if (count := len(sources) + len(variants)) > MOST_RUNS:
+            raise refuse("", f"They make {count} runs; the limit is {MOST_RUNS}. For more, use sweep.")
+    scenarios = []
+    for source in sources:
+        with refusing(source):
+            scenarios.append(open_scenario(source, settings))
+    for variant in variants:
+        with refusing(f"--with {variant}"):
+            changes = dict(
+                parse_assignment(each.strip()) for each in _BETWEEN_CHANGES.split(variant) if each or not variant
+            )
+            scenarios.append(open_scenario(sources[0], settings | changes))
+    results = [Result.of(simulate(scenario)) for scenario in on_one_workload(scenarios)]
+    return Comparison(results, sources if sources[1:] else (), [scenario.seed for scenario in scenarios])

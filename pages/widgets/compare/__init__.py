@@ -1,0 +1,1 @@
+"""The Compare page, and the pin button that starts a comparison."""

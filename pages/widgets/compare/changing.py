@@ -1,0 +1,73 @@
+"""Changes one setting of the open scenario without leaving the page."""
+
+import streamlit as st
+
+from engine.analysis.sweeps.axes import spell_value, type_value
+from engine.analysis.sweeps.choices import Choice, choices
+from engine.scenario.errors import ScenarioError
+from engine.scenario.model import Scenario
+from engine.scenario.paths import get_setting, parse_assignment, with_settings
+
+from ..state import current_scenario, set_scenario
+from ..text import escape_markdown, list_problems
+
+_NOT_SET = "not set"
+
+
+def change_a_setting() -> None:
+    scenario = current_scenario()
+    offered = choices(scenario)
+    by_label = {choice.label: choice for choice in offered.values()}
+    label = st.selectbox(
+        "Change a setting",
+        by_label,
+        key="setting",
+        accept_new_options=True,
+        help="Pick one, or type a setting path such as `pools[gpu].max`. Every other page's edits count too.",
+        width=330,
+    )
+    choice = by_label.get(label or "") or offered.get(label or "") or Choice(label or "", "", "", None, ())
+    try:
+        now = _typed(scenario, choice.path)
+    except ScenarioError as error:
+        st.session_state["setting-refusal"] = list_problems(error.problems)
+        return
+    key, values = f"value-of-{choice.path}", [type_value(value) for value in choice.values]
+    now = next((value for value in values if _means_the_same(value, now)), now)
+    st.session_state[key] = now
+    st.selectbox(
+        "To",
+        dict.fromkeys(values if now in values else [now, *values]),
+        key=key,
+        accept_new_options=True,
+        help=f"{escape_markdown(choice.help)} Pick a value, or type your own.",
+        on_change=_change,
+        args=(choice.path, key),
+        width=170,
+    )
+
+
+def show_refusal() -> None:
+    if refusal := st.session_state.pop("setting-refusal", None):
+        st.error(refusal, icon=":material/block:")
+
+
+def _typed(scenario: Scenario, path: str) -> str:
+    value = get_setting(scenario, path)
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return _NOT_SET if value is None else type_value(value)
+
+
+def _means_the_same(first: str, second: str) -> bool:
+    return first.removesuffix(".0") == second.removesuffix(".0")
+
+
+def _change(path: str, key: str) -> None:
+    typed = st.session_state[key]
+    try:
+        _, value = parse_assignment(f"{path}={'' if typed in (None, _NOT_SET) else typed}")
+        set_scenario(with_settings(current_scenario(), {path: value}))
+    except ScenarioError as error:
+        heading = f"**{escape_markdown(spell_value(typed))}** was refused, and the scenario is as it was."
+        st.session_state["setting-refusal"] = f"{heading}\n\n{list_problems(error.problems)}"

@@ -1,0 +1,34 @@
+"""The button that pins the open scenario, for any page."""
+
+import streamlit as st
+
+from ..navigation import PAGES
+from ..state import current_scenario
+from .pins import is_pinned, keep_pins, pin, pinned
+
+
+def pin_button() -> None:
+    """It pins a baseline, and from then on leads to the comparison."""
+    keep_pins()
+    if not pinned():
+        st.button(
+            "Pin as baseline",
+            key="pin",
+            icon=":material/keep:",
+            help="Keep this run, change anything, and see the difference on the Compare page.",
+            on_click=_pin_baseline,
+        )
+        return
+    changed = not is_pinned(current_scenario())
+    label = "Compare with baseline" if changed else "Pinned"
+    help_text = None if changed else "Change a setting, and Compare shows the difference. Click to go there now."
+    icon = ":material/compare_arrows:" if changed else ":material/keep:"
+    if st.button(label, key="to-compare", icon=icon, help=help_text, type="primary" if changed else "secondary"):
+        st.switch_page(PAGES["Compare"])
+
+
+def _pin_baseline() -> None:
+    pin(current_scenario())
+    st.toast(
+        "Pinned as the baseline. Now change a setting, and press **Compare with baseline**.", icon=":material/keep:"
+    )
