@@ -1,19 +1,22 @@
 """A recommendation in words, and beside the current settings."""
 
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...scenario.errors import ScenarioError
-from ...scenario.figures import FIGURES
+from ...scenario.figures import FIGURES, Figure
 from ...scenario.paths import get_setting
 from ..wording import counted
 from ..wording.lists import listed
 from .axes import Settings, spell_value, type_value
-from .points import COMPLETED, COST, UNDONE, WAIT, Point
+from .plan import Plan
+from .points import COMPLETED, COST, UNDONE, WAIT, WORST_QUEUE, Point
 from .recommendation import Candidate, Recommendation, missed_bounds, worst_miss
 from .results import Results
 from .tables import change_text, heading, spread_text
-from .targets import Bound, phrase
+from .targets import Bound, Target, phrase
+
+_MOST_QUEUES = 12
 
 
 @dataclass(frozen=True)
@@ -60,9 +63,7 @@ def set_flags(settings: Settings) -> str:
 
 def _misses(bounds: tuple[Bound, ...], point: Point) -> str:
     return listed(
-        f"{phrase(each.figure)} is {each.figure.spell(point.mean(each.figure))} (not {each.test} "
-        f"{each.figure.spell(each.limit)})"
-        for each in bounds
+        f"{phrase(each.figure)} is {each.figure.spell(point.mean(each.figure))} (not {each})" for each in bounds
     )
 
 
@@ -113,6 +114,16 @@ def _unmet(results: Results, recommendation: Recommendation) -> Advice:
     return Advice(headline, details, nearest, _beside(results, recommendation, nearest, results.current, "Nearest"))
 
 
+def _worth_showing(plan: Plan, target: Target) -> list[Figure]:
+    """The target's figures, then who gains and who pays, then the work done."""
+    leaves = list(dict.fromkeys(job.queue for job in plan.scenario.jobs))[:_MOST_QUEUES]
+    figures = [*target.figures, COST]
+    figures += [replace(each, queue=leaf) for each in target.figures if each.queue == WORST_QUEUE for leaf in leaves]
+    sharing = plan.shares.queues[:_MOST_QUEUES] if plan.shares else ()
+    figures += [replace(each, queue=queue) for each in (WAIT, COST) for queue in sharing] or [WAIT]
+    return list(dict.fromkeys([*figures, FIGURES["preempted"], COMPLETED, UNDONE]))
+
+
 def _beside(
     results: Results, recommendation: Recommendation, point: Point, current: Point | None, title: str
 ) -> tuple[tuple[str, ...], ...]:
@@ -124,9 +135,8 @@ def _beside(
         except ScenarioError:  # Another of the settings makes its place.
             now = None
         rows.append((plan.labels[path], "not set" if now is None else spell_value(now), spell_value(value), ""))
-    limits = {each.figure: f" ({each.test} {each.figure.spell(each.limit)})" for each in target.bounds}
-    figures = dict.fromkeys([*target.figures, COST, WAIT, FIGURES["preempted"], COMPLETED, UNDONE])
-    for figure in figures if not point.reason else ():
+    limits = {each.figure: f" ({each})" for each in target.bounds}
+    for figure in _worth_showing(plan, target) if not point.reason else ():
         before, change = (spread_text(current, figure), change_text(point, current, figure)) if current else ("", "")
         rows.append((heading(figure) + limits.get(figure, ""), before, spread_text(point, figure), change))
     return tuple(rows)

@@ -58,6 +58,9 @@ class _Range:
     size: int
     notation: Notation
 
+    def at(self, index: int) -> object:
+        return self.notation.value(self.start + index * self.step)
+
 
 @dataclass(frozen=True)
 class Values:
@@ -77,8 +80,7 @@ class Values:
     def at(self, index: int) -> Settings:
         for part in self.parts:
             if index < _size(part):
-                is_range = isinstance(part, _Range)
-                return {self.path: part.notation.value(part.start + index * part.step) if is_range else part}
+                return {self.path: part.at(index) if isinstance(part, _Range) else part}
             index -= _size(part)
         raise IndexError(index)
 

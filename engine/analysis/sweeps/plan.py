@@ -10,7 +10,7 @@ from ...scenario.errors import ScenarioError, refuse
 from ...scenario.paths import assign
 from ...scenario.validation import from_data, to_data
 from .axes import Axis, Settings, read_values, spell_value
-from .choices import choices
+from .choices import choices, resource_title
 from .grid import Grid
 from .shares import read_shares
 from .targets import read_target
@@ -73,9 +73,24 @@ class Plan:
         known = choices(self.scenario)
         return {path: known[path].label if path in known else path for path in self.grid.paths}
 
+    @cached_property
+    def values(self) -> dict[str, list[object]]:
+        """Those that will be run, by path, each once."""
+        combinations = [self.grid.at(number) for number in self.numbers]
+        return {
+            path: list({spell_value(each[path]): each[path] for each in combinations}.values())
+            for path in self.grid.paths
+        }
+
     def in_words(self, settings: Settings) -> str:
-        told = [f"{self.labels[path]} = {spell_value(value)}" for path, value in settings.items()]
-        return ", ".join(told) or "the current settings"
+        if not settings:
+            return "the current settings"
+        shared = dict(zip(self.shares.paths, self.shares.queues, strict=True)) if self.shares else {}
+        told = [f"{self.labels[path]} = {spell_value(value)}" for path, value in settings.items() if path not in shared]
+        if self.shares:
+            amounts = ", ".join(f"{queue} {settings[path]}" for path, queue in shared.items())
+            told.insert(0, f"{resource_title(self.shares.resource)} guarantees of {amounts}")
+        return "; ".join(told)
 
     def settings(self, number: int) -> Settings:
         return {} if number == CURRENT else self.grid.at(number)

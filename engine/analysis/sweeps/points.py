@@ -4,7 +4,8 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from statistics import fmean, stdev
+from functools import lru_cache
+from statistics import fmean
 
 from ...scenario.figures import FIGURES, Figure
 from ...scenario.queues import parent_of
@@ -56,7 +57,7 @@ class Point:
 
     def values(self, figure: Figure) -> list[float]:
         if figure.queue == WORST_QUEUE:
-            leaves = [self._values(path) for path in worst_of(figure, self.rows[0].figures)]
+            leaves = [self._values(path) for path in worst_of(figure, tuple(self.rows[0].figures))]
             return (min if figure.better == "higher" else max)(leaves, key=sum, default=[0.0] * len(self.rows))
         return self._values(figure.path)
 
@@ -72,7 +73,9 @@ class Point:
         if len(changes) < 2:
             return Difference(changes[0], None)
         t = _STUDENTS_T[max(freedom for freedom in _STUDENTS_T if freedom < len(changes))]
-        return Difference(fmean(changes), t * stdev(changes) / math.sqrt(len(changes)))
+        mean, count = fmean(changes), len(changes)
+        variance = sum((change - mean) ** 2 for change in changes) / (count - 1)
+        return Difference(mean, t * math.sqrt(variance / count))
 
     @property
     def work(self) -> tuple[float, float, float]:
@@ -102,7 +105,8 @@ def changes_workload(paths: Iterable[str]) -> bool:
     return any(map(_WORKLOAD.fullmatch, paths))
 
 
-def worst_of(figure: Figure, paths: Iterable[str]) -> list[str]:
+@lru_cache(maxsize=64)
+def worst_of(figure: Figure, paths: tuple[str, ...]) -> list[str]:
     """Of the paths of a row's figures, those that give this figure for a leaf queue."""
     ending = f"].{replace(figure, queue=None).path}"
     queues = {path[len("queues[") : -len(ending)]: path for path in paths if path.endswith(ending)}

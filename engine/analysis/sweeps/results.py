@@ -79,7 +79,7 @@ class Results:
         """Those that the rows have. Rows that an earlier release stored may lack some."""
         held = self.valid[0].rows[0].figures if self.valid else {}
         known = figures_for(self.plan.scenario.resource_names(), queue)
-        return [each for each in known if (worst_of(each, held) if queue == WORST_QUEUE else each.path in held)]
+        return [each for each in known if (worst_of(each, tuple(held)) if queue == WORST_QUEUE else each.path in held)]
 
     def scenario_of(self, row: Row) -> Scenario:
         """Raises `ScenarioError` if its settings were refused."""

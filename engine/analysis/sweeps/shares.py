@@ -7,12 +7,13 @@ from decimal import Decimal
 
 from ...scenario.errors import quote, refuse, suggest
 from ...scenario.model import Scenario
-from ...scenario.quantities import resource_name
+from ...scenario.quantities import format_quantity, resource_name
 from ...scenario.queues import ROOT, lineage
 from .axes import Settings, amounts_of, path_within
 
 _SHARES = re.compile(r"([^\[\]=]+)(?:\[([^\[\]]*)\])?\s*=([^:]+)(?::(.+))?")
 _MOST_STEPS = 10_000
+_QUICK_SPLITS = 100
 
 
 @dataclass(frozen=True)
@@ -90,3 +91,18 @@ def _queues(listed: str | None, resource: str, scenario: Scenario) -> tuple[str,
     if len(set(queues)) < 2:
         raise refuse("", f"It takes two queues or more to share {resource}. Name them, as in gpu[root.a,root.b]=64:8.")
     return tuple(dict.fromkeys(queues))
+
+
+def usual_shares(resource: str, scenario: Scenario) -> tuple[object, object]:
+    """A total to start from, and the finest round step that gives a quick sweep."""
+    tree, queues = scenario.queue_tree(), queues_that_ask_for(resource, scenario)
+    unit = 2**30 if resource == "memory" else 1
+    total = sum(tree[queue].guaranteed.get(resource, 0) for queue in queues) or sum(
+        pool.resources.get(resource, 0) * (pool.max or pool.initial or pool.min) for pool in scenario.pools
+    )
+    whole = round(total / unit) or 8 * len(queues)
+    steps = max(
+        (count for count in range(1, 11) if whole % count == 0 and _splits(count, len(queues)) <= _QUICK_SPLITS),
+        default=1,
+    )
+    return format_quantity(whole * unit, resource), format_quantity(whole // steps * unit, resource)

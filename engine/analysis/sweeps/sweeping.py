@@ -35,9 +35,9 @@ def run_sweep(plan: Plan, runner: Runner, done: Iterable[Row] = ()) -> Iterator[
         trials = recommendation.wanted if recommendation else []
 
 
-def stream_sweep(argument: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """For the dashboard's background work. The argument has a `request`, and the `rows` that are done."""
+def stream_sweep(argument: dict[str, Any]) -> Iterator[str]:
+    """For the dashboard's background work. The argument has a `request`, and the `rows` done, as JSON."""
     plan = Plan(Request(**argument["request"]))
     with local_runner(plan) as runner:
-        for row in run_sweep(plan, runner, [Row(**each) for each in argument["rows"]]):
-            yield row.model_dump(mode="json")
+        for row in run_sweep(plan, runner, map(Row.model_validate_json, argument["rows"])):
+            yield row.model_dump_json()

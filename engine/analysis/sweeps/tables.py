@@ -12,7 +12,7 @@ from .results import Results
 from .targets import phrase
 from .trials import CURRENT
 
-WITHIN_SPREAD = "within the spread"
+RECOMMENDED, ON_FRONT, DOES_LESS, MISSES = "recommended", "Pareto front", "does less work", "misses the target"
 
 _KINDS_OF_UNDONE = ("rejected", "dropped", "unfinished")
 
@@ -20,8 +20,6 @@ _KINDS_OF_UNDONE = ("rejected", "dropped", "unfinished")
 def usual_wait(plan: Plan) -> Figure:
     """The figure to set against cost until another is chosen."""
     figures = [each for each in plan.target.figures if each != COST] if plan.target else []
-    if plan.target and len(figures) > 1 and len({(each.figure.name, each.limit) for each in plan.target.bounds}) == 1:
-        return replace(figures[0], queue=WORST_QUEUE) if all(each.queue for each in figures) else figures[0]
     return figures[0] if figures else replace(WAIT, queue=WORST_QUEUE) if plan.shares else WAIT
 
 
@@ -47,7 +45,7 @@ def change_text(point: Point, other: Point, figure: Figure) -> str:
     size = figure.spell(abs(change.mean))
     if size == figure.spell(0):
         return "same"
-    return f"{'+' if change.mean > 0 else '-'}{size}{f', {WITHIN_SPREAD}' * change.within_spread}"
+    return f"{'+' if change.mean > 0 else '-'}{size}{', within the spread' * change.within_spread}"
 
 
 def undone_text(point: Point) -> str:
@@ -64,10 +62,10 @@ def verdicts(results: Results, wait: Figure) -> dict[int, list[str]]:
     said = {point.number: [point.reason] for point in results.points if point.reason}
     for point in results.valid:
         words = {
-            "recommended": point.number == winner,
-            "Pareto front": point.number in front,
-            "does less work": results.does_less(point),
-            "misses the target": bool(target and missed_bounds(target, point)),
+            RECOMMENDED: point.number == winner,
+            ON_FRONT: point.number in front,
+            DOES_LESS: results.does_less(point),
+            MISSES: bool(target and missed_bounds(target, point)),
         }
         said[point.number] = [word for word, holds in words.items() if holds]
     return said
@@ -80,8 +78,8 @@ def foremost(results: Results, said: dict[int, list[str]], most: int) -> list[Po
 
     def standing(point: Point) -> tuple[bool | float, ...]:
         words = said[point.number]
-        merits = ("recommended" not in words, "Pareto front" not in words, "does less work" in words)
-        return bool(point.reason), *merits, "misses the target" in words, point.mean(COST)
+        merits = (RECOMMENDED not in words, DOES_LESS in words, MISSES in words, ON_FRONT not in words)
+        return bool(point.reason), *merits, point.mean(COST)
 
     return sorted(results.points, key=standing)[:most]
 

@@ -2,9 +2,10 @@
 
 import operator
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from ...scenario.durations import format_duration
 from ...scenario.errors import quote, refuse, suggest
 from ...scenario.figures import Figure, figure, figures_for
 from ...scenario.model import Scenario
@@ -37,15 +38,21 @@ class Bound:
     test: str
     limit: float
 
+    @property
+    def is_ceiling(self) -> bool:
+        return self.test in ("under", "at most")
+
     def holds(self, value: float) -> bool:
         return TESTS[self.test](value, self.limit)
 
     def __str__(self) -> str:
-        return f"{phrase(self.figure)} {self.test} {self.figure.spell(self.limit)}"
+        """Without the figure: "under 5m"."""
+        limit = format_duration(self.limit) if self.figure.unit == "seconds" else self.figure.spell(self.limit)
+        return f"{self.test} {limit}"
 
     def miss(self, value: float) -> float:
         """By how much it is missed, as a share of the limit; below 0 if there is room to spare."""
-        return (value - self.limit) / (self.limit or 1) * (1 if self.test in ("under", "at most") else -1)
+        return (value - self.limit) / (self.limit or 1) * (1 if self.is_ceiling else -1)
 
 
 @dataclass(frozen=True)
@@ -80,21 +87,23 @@ def read_target(text: str, scenario: Scenario) -> Target:
         raise refuse("", str(error)) from None
 
 
-def _bounds(clause: str, scenario: Scenario) -> Iterator[Bound]:
+def _bounds(clause: str, scenario: Scenario) -> list[Bound]:
     match = _BOUND.fullmatch(re.sub(r"(?i)^no (.+)", r"\1 at most 0", clause))
     if not match:
         raise ValueError(f"{quote(clause)} sets no bound. Use {', '.join(TESTS)}, as in {_EXAMPLE}.")
-    name, test = match[1].strip(), (match[2] or match[3]).lower()
-    names = [name]
-    if every := re.fullmatch(r"(?i)(?:every|each) queue's (.+)", name):
-        names = [f"{queue}'s {every[1]}" for queue in dict.fromkeys(job.queue for job in scenario.jobs)]
-    for bounded in (read_figure(each, scenario) for each in names):
-        yield Bound(bounded, _OTHER_TESTS.get(test, test), bounded.read(match[4]))
+    name, words = match[1].strip(), (match[2] or match[3]).lower()
+    test, every = _OTHER_TESTS.get(words, words), re.fullmatch(r"(?i)(?:every|each) queue's (.+)", name)
+    bounded = read_figure(f"{WORST_QUEUE}'s {every[1]}" if every else name, scenario)
+    bound = Bound(bounded, test, bounded.read(match[4]))
+    if every and bound.is_ceiling == (bounded.better == "higher"):  # The worst queue does not answer for the rest.
+        queues = dict.fromkeys(job.queue for job in scenario.jobs)
+        return [replace(bound, figure=replace(bounded, queue=queue)) for queue in queues]
+    return [bound]
 
 
 def read_figure(name: str, scenario: Scenario) -> Figure:
     """From a title, with or without a queue's name before it, or from a path. Raises `ValueError`."""
-    queue, _, title = name.strip().removeprefix("the ").rpartition("'s ")
+    queue, _, title = name.strip().removeprefix("the ").replace("s' ", "s's ").rpartition("'s ")
     queue = WORST_QUEUE if f"the {queue.lower()}" == WORST_QUEUE else queue.lower()
     known = figures_for(scenario.resource_names(), queue or None)
     titles = {phrase(replace(each, queue=None)): each for each in known}

@@ -1,0 +1,281 @@
+"""A sweep's charts: a line for one setting, a heat map for two, and cost against wait for any number.
+
+They are Plotly figures as plain data, since they are built again and again while results come in. Each point's
+`customdata` is its combination's number.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from ..analysis.sweeps.axes import spell_value
+from ..analysis.sweeps.points import COST, Point
+from ..analysis.sweeps.results import Results
+from ..analysis.sweeps.tables import DOES_LESS, ON_FRONT, RECOMMENDED, change_text, heading, spread_text, undone_text
+from ..scenario.durations import parse_duration
+from ..scenario.figures import Figure
+from ..scenario.quantities import parse_quantity
+from .chart import GREY, plain, translucent
+
+Plot = dict[str, Any]
+
+_BLUE, _GREEN, _ORANGE, _VIOLET = "#2f86d1", "#009e73", "#e07b00", "#9a6fe8"
+_HEAT = [[0, "#e3f0fb"], [0.5, "#7db4e3"], [1, "#0f4c8a"]]
+_LESS = {"symbol": "x", "size": 9, "color": _ORANGE}
+_WINNER = {"symbol": "star", "size": 17, "color": _GREEN}
+_CURRENT = {"symbol": "diamond-open", "size": 14, "color": _VIOLET, "line": {"width": 2}}
+_MOST_TICKS = 12
+_MOST_BARS = 30
+_MOST_CELLS = 10_000
+_MOST_LABELLED_SIDE = 8
+
+
+def sweep_charts(results: Results, wait: Figure, said: dict[int, list[str]]) -> dict[str, Plot]:
+    """By their titles. `said` is from `tables.verdicts`."""
+    drawing, paths = _Drawing(results, wait, said), results.dimensions
+    figures, charts = dict.fromkeys((COST, wait)), {}
+    if len(paths) == 1:
+        charts = {heading(figure): drawing.line(paths[0], figure) for figure in figures}
+    elif len(paths) == 2 and math.prod(len(results.plan.values[path]) for path in paths) <= _MOST_CELLS:
+        charts = {heading(figure): drawing.heat_map(paths[0], paths[1], figure) for figure in figures}
+    return charts | {"The trade-off with cost": drawing.front()}
+
+
+class _Setting:
+    """A setting's values along an axis: evenly spaced, and in order of size if they have sizes."""
+
+    def __init__(self, results: Results, path: str) -> None:
+        self.path, self.label, values = path, results.plan.labels[path], results.plan.values[path]
+        measures: tuple[Callable[[object], float], ...] = (lambda value: float(str(value)), parse_duration)
+        for measure in (*measures, parse_quantity):
+            with suppress(ValueError):
+                values = sorted(values, key=measure)
+                break
+        self.places = {spell_value(value): place for place, value in enumerate(values)}
+
+    def place(self, point: Point) -> int:
+        return self.places[spell_value(point.settings[self.path])]
+
+    def axis(self) -> Plot:
+        ticks = list(self.places.items())[:: math.ceil(len(self.places) / _MOST_TICKS)]
+        return _axis(self.label) | {
+            "range": [-0.5, len(self.places) - 0.5],
+            "tickvals": [place for _, place in ticks],
+            "ticktext": [plain(_short(text, 24)) for text, _ in ticks],
+            "showgrid": False,
+        }
+
+
+@dataclass(frozen=True)
+class _Scale:
+    """The unit that a figure is drawn in."""
+
+    size: float
+    ticks: Plot
+
+    @classmethod
+    def of(cls, figure: Figure, points: Sequence[Point]) -> "_Scale":
+        top = max((point.mean(figure) for point in points), default=0)
+        if figure.unit == "seconds":
+            size, suffix = (3600, "h") if top >= 3 * 3600 else (60, "m") if top >= 180 else (1, "s")
+            return cls(size, {"ticksuffix": suffix})
+        if figure.unit == "share":
+            return cls(0.01, {"ticksuffix": "%"})
+        if figure.resource == "memory":
+            return cls(2**30, {"ticksuffix": "Gi"})
+        return cls(1, {"tickprefix": "$" * (figure.unit == "dollars"), "tickformat": ",~r"})
+
+    def means(self, figure: Figure, points: Sequence[Point]) -> list[float]:
+        return [point.mean(figure) / self.size for point in points]
+
+    def bars(self, figure: Figure, points: Sequence[Point], colour: str) -> Plot:
+        """From the lowest seed to the highest."""
+        return {
+            "array": [(max(point.values(figure)) - point.mean(figure)) / self.size for point in points],
+            "arrayminus": [(point.mean(figure) - min(point.values(figure))) / self.size for point in points],
+            "color": translucent(colour, 0.45),
+            "thickness": 1.5,
+            "width": 0,
+        }
+
+
+@dataclass(frozen=True)
+class _Drawing:
+    results: Results
+    wait: Figure
+    said: dict[int, list[str]]
+
+    def line(self, path: str, figure: Figure) -> Plot:
+        setting, scale = _Setting(self.results, path), self._scale(figure)
+
+        def trace(name: str, points: list[Point], marker: Plot, **more: Any) -> Plot:
+            places = [setting.place(point) for point in points]
+            return self._marks(name, points, marker) | {"x": places, "y": scale.means(figure, points), **more}
+
+        points = sorted(self.results.valid, key=setting.place)
+        bars = scale.bars(figure, points, _BLUE)
+        several = len(self.results.plan.seeds) > 1
+        traces = [
+            trace("Mean and range of the seeds", points, {"size": 8, "color": _BLUE}, mode="lines+markers")
+            | {"error_y": bars, "showlegend": several},
+            trace("Does less work", self._those(DOES_LESS), _LESS | {"size": 12}),
+            trace("Recommended", self._those(RECOMMENDED), _WINNER),
+        ]
+        if current := self.results.current:
+            level = {"x": [-0.5, len(setting.places) - 0.5], "y": scale.means(figure, [current] * 2)}
+            style = {"mode": "lines", "line": {"color": _VIOLET, "dash": "dot", "width": 1.5}, "hoverinfo": "skip"}
+            traces.append({"type": "scatter", "name": "Current", **level, **style})
+        return _plot(traces, setting.axis(), _value_axis(figure, scale), self._bounds(figure, scale, "y"))
+
+    def heat_map(self, across: str, up: str, figure: Figure) -> Plot:
+        columns, rows, scale = _Setting(self.results, across), _Setting(self.results, up), self._scale(figure)
+        if len(columns.places) > len(rows.places):  # A cell's text needs width more than height.
+            columns, rows = rows, columns
+        cells = {(rows.place(point), columns.place(point)): point for point in self.results.points}
+
+        def grid(read: Callable[[Point], object], empty: object = None) -> list[list[object]]:
+            return [
+                [read(cells[y, x]) if (y, x) in cells else empty for x in columns.places.values()]
+                for y in rows.places.values()
+            ]
+
+        is_labelled = len(columns.places) <= _MOST_LABELLED_SIDE and len(rows.places) <= 2 * _MOST_LABELLED_SIDE
+        heat = {
+            "type": "heatmap",
+            "z": grid(lambda point: None if point.reason else point.mean(figure) / scale.size),
+            "text": grid(lambda point: self._cell_text(point, figure, is_labelled), ""),
+            "texttemplate": "%{text}",
+            "textfont": {"size": 11},
+            "hovertext": grid(self._hover, ""),
+            "hoverinfo": "text",
+            "hoverongaps": False,
+            "customdata": grid(lambda point: None if point.reason else point.number),
+            "colorscale": _HEAT,
+            "showscale": not is_labelled,
+            "colorbar": {"thickness": 10, "outlinewidth": 0, **scale.ticks},
+            "xgap": 2 * is_labelled,
+            "ygap": 2 * is_labelled,
+        }
+        refused = [point for point in self.results.points if point.reason]
+        gaps = self._marks("Not run", refused, {"symbol": "circle-open", "size": 9, "color": GREY})
+        gaps |= {"x": list(map(columns.place, refused)), "y": list(map(rows.place, refused)), "customdata": None}
+        keys = [
+            {
+                "type": "scatter",
+                "mode": "markers",
+                "x": [None],
+                "y": [None],
+                "name": name,
+                "marker": marker | {"color": GREY},
+            }
+            for name, word, marker in (("Does less work", DOES_LESS, _LESS), ("Recommended", RECOMMENDED, _WINNER))
+            if self._those(word)
+        ]
+        return _plot([heat, gaps, *keys], columns.axis(), rows.axis(), [])
+
+    def front(self) -> Plot:
+        results, wait = self.results, self.wait
+        across, up = self._scale(COST), self._scale(wait)
+
+        def trace(name: str, points: list[Point], marker: Plot, *, bars: bool = True) -> Plot:
+            drawn = self._marks(name, points, marker) | {"x": across.means(COST, points), "y": up.means(wait, points)}
+            if bars and len(points) <= _MOST_BARS:
+                colour = marker["color"]
+                drawn |= {"error_x": across.bars(COST, points, colour), "error_y": up.bars(wait, points, colour)}
+            return drawn
+
+        others = [point for point in results.valid if not {ON_FRONT, DOES_LESS} & {*self.said[point.number]}]
+        traces = [
+            trace("Others", others, {"size": 7, "color": GREY, "opacity": 0.7}),
+            trace("Does less work", self._those(DOES_LESS), _LESS),
+            trace("Current", [results.current] if results.current else [], _CURRENT, bars=False),
+            trace(ON_FRONT, results.front(wait), {"size": 10, "color": _BLUE}) | {"mode": "lines+markers"},
+            trace("Recommended", self._those(RECOMMENDED), _WINNER, bars=False),
+        ]
+        bounds = self._bounds(COST, across, "x") + self._bounds(wait, up, "y")
+        return _plot(traces, _axis("Cost") | across.ticks, _value_axis(wait, up), bounds)
+
+    def _scale(self, figure: Figure) -> _Scale:
+        return _Scale.of(figure, self.results.valid)
+
+    def _those(self, word: str) -> list[Point]:
+        return [point for point in self.results.valid if word in self.said[point.number]]
+
+    def _marks(self, name: str, points: list[Point], marker: Plot) -> Plot:
+        return {
+            "type": "scatter",
+            "mode": "markers",
+            "name": name,
+            "marker": marker,
+            "customdata": [point.number for point in points],
+            "hovertext": list(map(self._hover, points)),
+            "hoverinfo": "text",
+            "cliponaxis": False,
+        }
+
+    def _cell_text(self, point: Point, figure: Figure, is_labelled: bool) -> str:
+        if point.reason:
+            return ""
+        words = self.said[point.number]
+        value = figure.spell(mean := point.mean(figure))
+        if figure.unit == "dollars" and mean >= 100:
+            value = f"${mean:,.0f}"
+        return plain("\u2605 " * (RECOMMENDED in words) + "\u2716 " * (DOES_LESS in words) + value * is_labelled)
+
+    def _hover(self, point: Point) -> str:
+        plan, current = self.results.plan, self.results.current
+        lines = [f"{plan.labels[path]} = {spell_value(value)}" for path, value in point.settings.items()]
+        for figure in () if point.reason else dict.fromkeys((COST, self.wait)):
+            lines.append(f"{heading(figure)}: {spread_text(point, figure)}")
+            if current and point is not current:
+                lines.append(f"    against current: {change_text(point, current, figure)}")
+        if not point.reason:
+            lines.append(f"Not done: {undone_text(point)}")
+        lines.append(", ".join(self.said.get(point.number, ["Current settings"])))
+        return "<br>".join(plain(_short(line, 90)) for line in lines if line)
+
+    def _bounds(self, figure: Figure, scale: _Scale, axis: str) -> list[Plot]:
+        target, other = self.results.plan.target, "x" if axis == "y" else "y"
+        return [
+            {"type": "line", f"{other}ref": "paper", f"{other}0": 0, f"{other}1": 1}
+            | dict.fromkeys((f"{axis}0", f"{axis}1"), limit / scale.size)
+            | {"line": {"color": _GREEN, "dash": "dash", "width": 1.5}, "name": "Target", "showlegend": True}
+            for limit in [bound.limit for bound in (target.bounds if target else ()) if bound.figure == figure]
+        ]
+
+
+def _short(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def _axis(title: str) -> Plot:
+    return {
+        "type": "linear",
+        "title": {"text": plain(_short(title, 48)), "font": {"size": 12}, "standoff": 8},
+        "gridcolor": translucent(GREY, 0.18),
+        "zeroline": False,
+        "automargin": True,
+    }
+
+
+def _value_axis(figure: Figure, scale: _Scale) -> Plot:
+    return _axis(heading(figure)) | scale.ticks | {"rangemode": "nonnegative"}
+
+
+def _plot(traces: list[Plot], across: Plot, up: Plot, shapes: list[Plot]) -> Plot:
+    layout = {
+        "xaxis": across,
+        "yaxis": up,
+        "shapes": shapes,
+        "margin": {"l": 8, "r": 12, "t": 12, "b": 8},
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "font": {"size": 12, "color": GREY},
+        "hovermode": "closest",
+        "hoverlabel": {"align": "left", "bgcolor": "#1c2430", "bordercolor": GREY, "font": {"color": "#ffffff"}},
+        "showlegend": True,
+        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "font": {"size": 11}},
+    }
+    return {"data": [trace for trace in traces if trace.get("x") or "z" in trace], "layout": layout}

@@ -1,0 +1,1 @@
+"""Sweep and Recommend, on the Compare page."""

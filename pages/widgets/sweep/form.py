@@ -1,0 +1,93 @@
+"""The form that asks for a sweep."""
+
+import shlex
+
+import streamlit as st
+
+from engine.analysis.sweeps.plan import MOST_RUNS, MOST_SEEDS, SEARCH_BUDGET, Plan, Request
+from engine.analysis.sweeps.results import Results
+from engine.analysis.sweeps.stored import read_results
+from engine.analysis.wording import counted
+from engine.scenario.errors import ScenarioError
+from engine.scenario.validation import to_data
+
+from ..editors.places import in_words
+from ..state import current_scenario, scenario_origin
+from ..text import list_problems
+from .keys import kept
+from .session import replace_sweep
+from .target_form import target_form
+from .vary_form import vary_form
+
+_SEEDS_HELP = (
+    "Each seed draws other arrivals and runtimes. Every combination is run on the same ones, which shows how much of "
+    "a difference is chance."
+)
+_BUDGET_HELP = f"If the combinations need more runs than this, a random sample of them is run. At most {MOST_RUNS:,}."
+
+
+def sweep_form() -> None:
+    scenario = current_scenario()
+    with st.container(border=True, key="sweep-form"):
+        left, right = st.columns(2, gap="medium")
+        with left:
+            vary, share = vary_form(scenario)
+        with right:
+            target = target_form(scenario)
+        refusal = st.container()
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            seeds = st.number_input("Seeds", 1, MOST_SEEDS, 3, help=_SEEDS_HELP, width=130, **kept("seeds"))
+            budget = st.number_input(
+                "Run budget", 1, MOST_RUNS, SEARCH_BUDGET, 100, help=_BUDGET_HELP, width=150, **kept("budget")
+            )
+            request = Request(
+                scenario=to_data(scenario), vary=vary, share=share, seeds=seeds, budget=budget, target=target
+            )
+            plan = None
+            try:
+                plan = Plan(request)
+            except ScenarioError as error:
+                refusal.error(list_problems([in_words(problem) for problem in error.problems]))
+            # It is never disabled, or the click that also commits a corrected input would be lost.
+            if st.button("Run the sweep", key="sweep-run", type="primary", icon=":material/play_arrow:") and plan:
+                replace_sweep(Results(plan), scenario_origin()).go_on()
+            with st.container(key="sweep-size"):
+                st.caption(_size(plan) if plan else "")
+            _command(request)
+            _opener()
+
+
+def _size(plan: Plan) -> str:
+    told = f"{counted(len(plan.numbers), 'combination')} and the current settings: {counted(plan.runs, 'run')}"
+    return f"A sample of {told}" if plan.is_sampled else told
+
+
+def _command(request: Request) -> None:
+    words = ["scalescope", "sweep", "scenario.yaml", *(word for text in request.vary for word in ("--vary", text))]
+    for flag in ("share", "target", "seeds", "budget"):
+        if value := getattr(request, flag):
+            words += [f"--{flag}", str(value)]
+    with st.popover("As a command", icon=":material/terminal:", type="tertiary"), st.container(width=520):
+        st.caption("Download the scenario as scenario.yaml first. Add `--ray-address` to run it on a Ray cluster.")
+        st.code(shlex.join(words), "sh", wrap_lines=True)
+
+
+def _opener() -> None:
+    # A new key empties the widget, so that the same file can be opened again.
+    uploads = st.session_state.get("sweep-uploads", 0)
+
+    def open_file() -> None:
+        if file := st.session_state[f"sweep-upload-{uploads}"]:
+            st.session_state["sweep-uploads"] = uploads + 1
+            try:
+                replace_sweep(read_results(file.getvalue()), None)
+                st.session_state["sweep-opener"] = False
+            except ScenarioError as error:
+                st.session_state["sweep-refusal"] = f"It was not opened. {list_problems(error.problems)}"
+
+    menu = st.popover("Open results", icon=":material/upload:", type="tertiary", key="sweep-opener", on_change="rerun")
+    with menu, st.container(width=420):
+        label = "A sweep that was saved here, or by `scalescope sweep -o`"
+        st.file_uploader(label, key=f"sweep-upload-{uploads}", on_change=open_file)
+        if refusal := st.session_state.pop("sweep-refusal", None):
+            st.error(refusal)

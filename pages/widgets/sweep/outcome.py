@@ -1,0 +1,150 @@
+"""A sweep's progress and results."""
+
+import time
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+from engine.analysis.sweeps.advice import Advice, advise, set_flags
+from engine.analysis.sweeps.points import WORST_QUEUE
+from engine.analysis.sweeps.recommendation import recommend
+from engine.analysis.sweeps.remarks import remarks
+from engine.analysis.sweeps.results import Results
+from engine.analysis.sweeps.stored import dump_results
+from engine.analysis.sweeps.sweeping import is_finished
+from engine.analysis.sweeps.tables import combinations_csv, runs_csv, usual_wait, verdicts
+from engine.analysis.wording import counted
+from engine.charts.sweeps import sweep_charts
+from engine.scenario.figures import Figure, figures_for
+from engine.scenario.queues import ROOT
+
+from ..files.stand_in_mark import mark_stand_ins
+from ..state import current_scenario
+from ..text import escape_markdown
+from .plots import show_plots
+from .session import Sweep
+from .table import Listing, listing, show_listing
+from .target_form import WHOLE_RUN
+
+_REST = 4
+"""A large sweep is slow to draw. While it runs, drawing rests this many times as long as it took."""
+
+
+@dataclass(frozen=True)
+class _View:
+    results: Results
+    wait: Figure
+    charts: dict[str, Any]
+    remarks: list[str]
+    listing: Listing
+    good_until: float
+
+
+def show_outcome(sweep: Sweep) -> None:
+    sweep.catch_up()
+    results = sweep.results
+    # What comes and goes has containers of its own, so that the charts keep their place.
+    with st.container():
+        _progress(sweep)
+        mark_stand_ins(results.plan.scenario, key="sweep")
+        if results.plan.scenario != current_scenario():
+            name = escape_markdown(results.plan.scenario.name)
+            st.caption(f"These results, and what they call current, are for **{name}** as it was when the sweep began.")
+    with st.container():
+        if recommendation := recommend(results):
+            _advice(sweep, advise(results, recommendation), recommendation.state)
+    if not results.points:
+        return
+    view = _view(sweep, _pick_wait(sweep))
+    if results.valid and (clicked := show_plots(view.charts)) is not None:
+        sweep.open_run(clicked)
+    with st.container(key="sweep-remarks"):
+        st.markdown("\n".join(f"- {escape_markdown(remark)}" for remark in view.remarks))
+    if (clicked := show_listing(view.listing)) is not None:
+        sweep.open_run(clicked)
+    _downloads(results, view.wait)
+
+
+def _progress(sweep: Sweep) -> None:
+    results, task = sweep.results, sweep.task
+    done, runs = min(len(results.rows), results.plan.runs), results.plan.runs
+    if task and task.failure:
+        st.error(escape_markdown(task.failure))
+    if is_finished(results):
+        return
+    told = "Confirming on new seeds" if results.is_searched else f"{done:,} of {counted(runs, 'run')}"
+    with st.container(horizontal=True, vertical_alignment="center", key="sweep-progress"):
+        if task and task.is_active:
+            st.progress(done / runs, "Waiting for other work to end" if task.state == "waiting" else told)
+            st.button("Cancel", key="sweep-cancel", on_click=task.cancel, icon=":material/stop:")
+        else:
+            st.progress(done / runs, f"Stopped: {told.lower()}")
+            st.button("Go on", key="sweep-go-on", on_click=sweep.go_on, icon=":material/play_arrow:")
+
+
+def _advice(sweep: Sweep, advice: Advice, state: str) -> None:
+    if state == "confirming":
+        return
+    with st.container(border=True, key=f"sweep-advice-{state}"):
+        words, figures = st.columns([2, 3], gap="medium") if advice.table else (st.container(), st.container())
+        with words:
+            st.caption(escape_markdown(f"Target: {sweep.results.plan.request.target}"))
+            st.markdown(f"**{escape_markdown(advice.headline)}**")
+            for detail in advice.details:
+                st.markdown(escape_markdown(detail))
+            if advice.point and not advice.point.reason:
+                with st.container(horizontal=True):
+                    if st.button("Open on Simulate", key="sweep-open-best", icon=":material/open_in_new:"):
+                        sweep.open_run(advice.point.number)
+                    with st.popover("As options", icon=":material/terminal:", type="tertiary"), st.container(width=520):
+                        st.code(set_flags(advice.point.settings), "sh", wrap_lines=True)
+        if advice.table:
+            columns = zip(*([escape_markdown(cell) for cell in row] for row in advice.table), strict=True)
+            figures.table({title: cells for title, *cells in columns}, border="horizontal", hide_index=True)
+
+
+def _pick_wait(sweep: Sweep) -> Figure:
+    results, usual = sweep.results, usual_wait(sweep.results.plan)
+    queues = [WHOLE_RUN, WORST_QUEUE, *(path for path in results.plan.scenario.queue_tree() if path != ROOT)]
+    queues += [ROOT] * (usual.queue == ROOT)
+    kept: dict[str, Any] = {"label_visibility": "collapsed", "persist_state": "session", "width": 210}
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.markdown("**Cost against**", width="content")
+        first, _, second = st.container(width=210), st.markdown("of", width="content"), st.container(width=210)
+        position = queues.index(usual.queue or WHOLE_RUN)
+        whose = second.selectbox("Queue shown", queues, position, key=f"sweep-whose-{sweep.serial}", **kept)
+        queue = None if whose == WHOLE_RUN else whose
+        figures = results.figures(queue) or figures_for(results.plan.scenario.resource_names(), queue)
+        known = {each.title: each for each in figures}
+        position = list(known).index(usual.title) if usual.title in known else 0
+        title = first.selectbox("Figure shown", known, position, key=f"sweep-shown-{sweep.serial}", **kept)
+        st.space("stretch")
+        st.caption("Click a point to open its run.", width="content")
+    return known[title]
+
+
+def _view(sweep: Sweep, wait: Figure) -> _View:
+    results, started = sweep.results, time.monotonic()
+    view: _View | None = st.session_state.get("sweep-view")
+    is_fresh = view and (view.results is results or (sweep.is_running and started < view.good_until))
+    if view and is_fresh and view.wait == wait and view.results.plan is results.plan:
+        return view
+    said = verdicts(results, wait)
+    parts = sweep_charts(results, wait, said), remarks(results, wait), listing(results, wait, said)
+    now = time.monotonic()
+    view = st.session_state["sweep-view"] = _View(results, wait, *parts, now + _REST * (now - started))
+    return view
+
+
+def _downloads(results: Results, wait: Figure) -> None:
+    files = (
+        ("Combinations as CSV", lambda: combinations_csv(results, wait), "sweep.csv", "text/csv"),
+        ("Every run and figure as CSV", lambda: runs_csv(results), "sweep-runs.csv", "text/csv"),
+        ("Save the results", lambda: dump_results(results), "sweep.jsonl", "application/jsonl"),
+    )
+    with st.container(horizontal=True):
+        for label, content, name, kind in files:
+            st.download_button(
+                label, content, name, kind, f"sweep-{name}", on_click="ignore", icon=":material/download:"
+            )

@@ -1,0 +1,24 @@
+"""Lays out the sweep's part of the Compare page."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from ..background import follow_task
+from ..player import load_plotly
+from .form import sweep_form
+from .outcome import show_outcome
+from .session import current_sweep
+
+
+def sweep_section() -> None:
+    st.html(Path(__file__).with_name("page.css"))
+    sweep_form()
+    with st.container(key="sweep-outcome"):
+        sweep = current_sweep()
+        if sweep and sweep.task:
+            follow_task(sweep.task, lambda _: show_outcome(sweep))
+        elif sweep:
+            show_outcome(sweep)
+    with st.container(key="sweep-library"):
+        load_plotly()

@@ -1,0 +1,77 @@
+"""Choosing what to vary, by name, with values filled in."""
+
+import streamlit as st
+
+from engine.analysis.sweeps.axes import spell_value, type_value
+from engine.analysis.sweeps.choices import Choice, choices, resource_title
+from engine.analysis.sweeps.shares import queues_that_ask_for, usual_shares
+from engine.scenario.model import Scenario
+from engine.scenario.queues import ROOT
+
+from ..text import escape_markdown
+from .keys import kept
+
+_SHARES = "=shares"
+"""Among the paths that can be picked. No path has an equals sign."""
+_VALUES_HELP = "A list such as 4, 8, 12, or a range such as 1m..10m:1m (from, to and step). null is the default."
+
+
+def vary_form(scenario: Scenario) -> tuple[tuple[str, ...], str | None]:
+    """A request's `vary` and `share`."""
+    known = choices(scenario)
+    shareable = [name for name in scenario.resource_names() if len(queues_that_ask_for(name, scenario)) > 1]
+    labels = {path: choice.label for path, choice in known.items()}
+    if shareable and scenario.scheduler_kind == "yunikorn":
+        labels = {_SHARES: "Guarantees, as shares of a fixed total"} | labels
+    picked = st.multiselect(
+        "**What to vary**",
+        labels,
+        default=[slider.path for slider in scenario.sliders[:1]],
+        format_func=lambda path: labels.get(path, path),
+        accept_new_options=True,
+        filter_mode="contains",
+        select_all=False,
+        wrap=True,
+        placeholder="Pick settings, or type to search",
+        help="Every combination of their values is run. For a setting that is not listed, type its path.",
+        **kept("settings"),
+    )
+    share = _shares(scenario, shareable) if _SHARES in picked and _SHARES in labels else None
+    return tuple(f"{path}={_values(path, known.get(path))}" for path in picked if path != _SHARES), share
+
+
+def _values(path: str, choice: Choice | None) -> str:
+    choice = choice or Choice(path, path, "", None, ())
+    now = "" if choice.now is None else f" (now {spell_value(choice.now)})"
+    typed: str = st.text_input(
+        escape_markdown(f"{choice.label}{now}"),
+        ", ".join(map(type_value, choice.values)),
+        placeholder="4, 8, 12",
+        help=escape_markdown(f"{choice.help} {_VALUES_HELP} Its path is {path}."),
+        **kept(f"values-{path}"),
+    )
+    return typed
+
+
+def _shares(scenario: Scenario, shareable: list[str]) -> str:
+    first, second, third = st.columns(3)
+    usual = max(
+        reversed(shareable), key=lambda name: sum(name in each.guaranteed for each in scenario.scheduler.queues)
+    )
+    resource = first.selectbox("Resource", shareable, shareable.index(usual), resource_title, **kept("resource"))
+    usual_total, usual_step = map(str, usual_shares(resource, scenario))
+    total = second.text_input(
+        "Total", usual_total, help="The guarantees always add up to this.", **kept(f"total-{resource}")
+    )
+    step = third.text_input(
+        "In steps of", usual_step, help="Smaller steps make many more combinations.", **kept(f"step-{resource}")
+    )
+    queues = st.multiselect(
+        "Shared among",
+        [path for path in scenario.queue_tree() if path != ROOT],
+        queues_that_ask_for(resource, scenario),
+        placeholder="Every queue that asks for it",
+        wrap=True,
+        **kept(f"sharers-{resource}"),
+    )
+    return f"{resource}[{','.join(queues)}]={total}:{step}"
