@@ -59,13 +59,13 @@ class Entry:
         return self.events[-1] + 1
 
 
-def feed(run: Run) -> list[Entry]:
-    """Every entry of a run, in the order of their first events."""
+def feed(run: Run, part: range | None = None) -> list[Entry]:
+    """Every entry of a run, or of some whole instants of its log, in the order of their first events."""
     log, jobs = run.events, run.scenario.jobs_with_children()
     queues = {job.name: job.queue for job in jobs}
     requeues = {job.name for job in jobs if job.on_preempt == "requeue"}
     entries = []
-    for _, instant in groupby(_told(log), key=lambda index: log[index].time):
+    for _, instant in groupby(_told(log, range(len(log)) if part is None else part), key=lambda index: log[index].time):
         groups: dict[object, list[int]] = {}
         for index in instant:
             groups.setdefault(_likeness(log[index], index), []).append(index)
@@ -86,10 +86,10 @@ def opening(log: Sequence[Event]) -> int:
     return min(2 * launches, len(log))  # All are launched, and then all become ready.
 
 
-def _told(log: Sequence[Event]) -> Iterator[int]:
+def _told(log: Sequence[Event], part: range) -> Iterator[int]:
     """An initial node's boot is told with its launch, and a replacement ask with the end of the one it replaces."""
     start = opening(log)
-    for index, event in enumerate(log):
+    for index, event in zip(part, log[part.start : part.stop], strict=True):
         if isinstance(event, AsksSubmitted) and event.requeued:
             continue
         if index >= start or not isinstance(event, NodeReady):

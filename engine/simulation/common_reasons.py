@@ -6,9 +6,22 @@ from collections.abc import Iterable, Iterator
 from ..scenario.quantities import whole
 from ..scenario.selectors import matches, tolerates
 from .causes import Cause
-from .reasons import Amounts, Busy, Fragmented, Kept, Misfit, NeverFits, NoRoom, Rival, StoredResult
-from .state import Cluster, Node, NodePool, NodeState, Shape
-from .vectors import Vector, fits, times
+from .reasons import (
+    Amounts,
+    Busy,
+    CountsOn,
+    Fragmented,
+    Held,
+    Kept,
+    Misfit,
+    NeverFits,
+    NoRoom,
+    Rival,
+    StoredResult,
+    Unsuited,
+)
+from .state import Cluster, JobState, Node, NodePool, NodeState, Shape
+from .vectors import Vector, copies_that_fit, fits, minus, times
 
 
 def amounts_at(cluster: Cluster, vector: Vector, positions: Iterable[int]) -> Amounts:
@@ -25,6 +38,10 @@ def misfit(cluster: Cluster, shape: Shape, pool: NodePool, asked: Vector, offere
     taints = tuple(taint for taint in pool.spec.taints if not tolerates(shape.tolerations, (taint,)))
     wrong_labels = not matches(shape.selector, pool.machine.labels)
     return Misfit(pool.spec.name, amounts_at(cluster, offered, short), wrong_labels, taints)
+
+
+def unsuited(cluster: Cluster, shape: Shape, pool: NodePool) -> Unsuited:
+    return Unsuited(misfit(cluster, shape, pool, shape.amounts, pool.capacity))
 
 
 def never_fits(cluster: Cluster, shape: Shape, bundles: int = 1) -> NeverFits:
@@ -54,6 +71,20 @@ def lack_of_room(cluster: Cluster, shape: Shape, bundles: int = 1, strategy: str
     most = tuple(max(room[at] for room in rooms) for at in range(len(asked)))
     one, in_all, on_one = (amounts_at(cluster, vector, shape.named) for vector in (shape.amounts, free, most))
     return Fragmented(one, in_all, on_one, nodes, pools, bundles, strategy)
+
+
+def on_booting_nodes(
+    cluster: Cluster, waiting: Iterable[tuple[JobState, int]]
+) -> Iterator[tuple[JobState, list[Held], int]]:
+    """Where no autoscaler reckons it, jobs take the booting nodes' room in turn. Gives the asks left over too."""
+    rooms = {node: node.free for node in cluster.nodes() if node.state is NodeState.BOOTING}
+    for job, left in waiting:
+        coming = []
+        for node in (node for node in rooms if left and node.pool in job.shape.pools):
+            if count := copies_that_fit(job.shape.amounts, rooms[node], left):
+                rooms[node], left = minus(rooms[node], times(job.shape.amounts, count)), left - count
+                coming.append(Held(job, count, CountsOn((node,))))
+        yield job, coming, left
 
 
 def busy(nodes: Iterable[Node]) -> Iterator[Kept]:

@@ -1,6 +1,6 @@
 """What the simulation needs of a scheduler and of an autoscaler. Both read the cluster and return decisions."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
@@ -80,18 +80,21 @@ class Gatekeeper(Protocol):
 
     def refusal(self, action: Scale) -> Cause | None: ...
 
+    def why_not_by_hand(self, job: JobState) -> Iterable[Reason]:
+        """What has kept, or would keep, a `scale` action from adding a node for the job."""
+
 
 @runtime_checkable
 class ExplainingScheduler(Protocol):
     """It answers from the checks that it decides by, when an instant is over. Asking changes nothing."""
 
-    def why_pending(self, job: JobState, now: int) -> Iterable[Held]:
+    def why_pending(self, jobs: Collection[JobState]) -> Iterable[Held]:
         """Every reason that holds. Each pending ask has one, unless the scheduler is down."""
 
-    def why_not_shown(self, job: JobState, now: int) -> Iterable[Held]:
+    def why_not_shown(self, jobs: Collection[JobState]) -> Iterable[Held]:
         """One reason for each pending ask that is not in its `demand`."""
 
-    def why_no_preemption(self, job: JobState, now: int) -> Iterable[Held]: ...
+    def why_no_preemption(self, jobs: Collection[JobState], now: int) -> Iterable[Held]: ...
 
     def why_chosen(self, decision: Decision, batch: Sequence[Decision], now: int) -> Iterable[Reason]:
         """Asked about one of the decisions that `decide` has just returned, before any is carried out."""
@@ -115,3 +118,10 @@ class ExplainingAutoscaler(Protocol):
 
     def why_chosen(self, decision: Decision, batch: Sequence[Decision], now: int) -> Iterable[Reason]:
         """Asked about a launch or removal that `decide` has just returned, before any is carried out."""
+
+
+@runtime_checkable
+class SlowDrainer(Protocol):
+    """An autoscaler whose drains can be held up says by what."""
+
+    def why_draining(self, nodes: Sequence[Node], now: int) -> Iterable[Kept]: ...

@@ -28,6 +28,13 @@ class Reason(Cause):
     code: ClassVar[str]
 
 
+@dataclass(frozen=True, slots=True)
+class Told(Reason):
+    """A reason that a note of the log words already."""
+
+    note: Cause
+
+
 class Held(NamedTuple):
     """A reason that holds for so many pending asks of a job. No ask comes twice under one code."""
 
@@ -148,7 +155,8 @@ class PhantomUsage(Reason):
     reported: float
     real: float
     limit: float
-    """The max or guarantee that the counter is held against. The root's is the cluster's size."""
+    kind: str
+    """What the limit is: a `max`, a `guarantee`, or for the root the cluster's `capacity`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -243,6 +251,8 @@ class LaunchLimit(Reason):
     running: int
     at_once: bool
     """Whether the limit is on the nodes that boot at once, or else on the launches in a pass."""
+    overall: bool = False
+    """The limit is that on all pools together, which the speed has no part in."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -501,6 +511,13 @@ class TooFull(Cause):
 @dataclass(frozen=True, slots=True)
 class AlreadyAtMax(Cause):
     max: int
+
+
+@dataclass(frozen=True, slots=True)
+class Stays(Cause):
+    """A rival for removal that something keeps up."""
+
+    reason: Reason
 
 
 @dataclass(frozen=True, slots=True)

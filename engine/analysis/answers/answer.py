@@ -1,11 +1,12 @@
 """An answer: all that holds under one code, counted and put into words."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from ...simulation.reasons import Held, Kept, Question, Reason
+from ...simulation.state import JobState
 from ..wording import because, counted
 from ..wording.lists import listed
 
@@ -88,11 +89,11 @@ def answers_for_nodes(kept: Iterable[Kept]) -> Iterator[Answer]:
         yield Answer(Question.STILL_UP, code, len(nodes), text, reasons, nodes=tuple(node.name for node in nodes))
 
 
-def at_most(asks: int, held: Iterable[Held]) -> Iterator[Held]:
-    """No code holds for more asks than there are, although a gang's placeholders may outnumber its members."""
-    left: dict[str, int] = {}
+def at_most(asks: Mapping[JobState, int], held: Iterable[Held]) -> Iterator[Held]:
+    """No code holds for none of a job's asks, or for more than there are: placeholders may outnumber the members."""
+    left: dict[tuple[JobState, str], int] = {}
     for each in held:
-        code = each.reason.code
-        if count := min(each.asks, left.setdefault(code, asks)):
-            left[code] -= count
-            yield each._replace(asks=count)
+        key = (each.job, each.reason.code)
+        if (count := min(each.asks, left.setdefault(key, asks.get(each.job, 0)))) > 0:
+            left[key] -= count
+            yield each if count == each.asks else each._replace(asks=count)

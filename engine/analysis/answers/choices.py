@@ -5,27 +5,31 @@ from collections.abc import Iterator, Sequence
 from ...simulation import decisions, events
 from ...simulation.decisions import Decision
 from ...simulation.events import Event
-from ...simulation.reasons import Decided, Question, Reason
+from ...simulation.reasons import Decided, Question, Reason, ThisMany
 from .answer import Answer, sentence
 from .replay import Replay
 
 
-def explain_choice(replay: Replay, event: Event) -> Iterator[Answer]:
-    """The replay must not have reached the event's instant."""
-    found: list[Reason] = []
-    seen = False
+def explain_choices(replay: Replay, told: Sequence[Event]) -> list[tuple[Answer, ...]]:
+    """For some events of one instant, which the replay must not have reached."""
+    time, found = told[0].time, dict[int, list[Reason]]()
 
     def witness(batch: Sequence[Decision]) -> None:
-        nonlocal seen
-        if not seen and (decision := next((each for each in batch if _led_to(each, event)), None)):
-            seen = True
-            policy = replay.autoscaler if isinstance(decision, decisions.Scaling) else replay.scheduler
-            found.extend(policy.why_chosen(decision, batch, event.time) if policy else ())
+        for number, event in enumerate(told):
+            if number not in found and (decision := next((each for each in batch if _led_to(each, event)), None)):
+                policy = replay.autoscaler if isinstance(decision, decisions.Scaling) else replay.scheduler
+                found[number] = list(policy.why_chosen(decision, batch, time) if policy else ())
 
-    if cause := getattr(event, "cause", None):
-        replay.watch(event.time, witness)
-        for reason in [*([] if isinstance(event, events.Noted) else [Decided(cause)]), *found]:
-            yield Answer(Question.CHOICE, reason.code, getattr(reason, "launched", 1), sentence(reason), (reason,))
+    replay.watch(time, witness)
+    return [tuple(_answers(event, found.get(number, []))) for number, event in enumerate(told)]
+
+
+def _answers(event: Event, contests: list[Reason]) -> Iterator[Answer]:
+    """A note is its own explanation."""
+    cause = None if isinstance(event, events.Noted) else getattr(event, "cause", None)
+    for reason in [Decided(cause), *contests] if cause else contests:
+        count = reason.launched if isinstance(reason, ThisMany) else 1
+        yield Answer(Question.CHOICE, reason.code, count, sentence(reason), (reason,))
 
 
 def _led_to(decision: Decision, event: Event) -> bool:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cached_property
 
 from ...run import Run
 from ...scenario.errors import quote, refuse, suggest
@@ -11,11 +10,11 @@ from ...scenario.queues import lineage
 from ...simulation.events import NodeLaunched, NodeRemoved
 from ...simulation.reasons import GoesNext, Held, NextInLine, Question
 from ...simulation.state import JobState, Node
-from ..feed import feed
+from ..feed import Entry, feed
 from ..wording import because, counted
 from .answer import Answer, Explanation, answers_for_asks, answers_for_nodes, sentence
 from .asks import explain_asks
-from .choices import explain_choice
+from .choices import explain_choices
 from .nodes import why_up
 from .outlook import (
     clock,
@@ -45,7 +44,7 @@ class Explainer:
         """A job that has no pending asks of its own answers for its nested tasks."""
         replay = self._at(time)
         job = replay.cluster.jobs[_known("job", name, replay.cluster.jobs)]
-        if job.children and not replay.pending[name] and replay.pending[job.children.spec.name]:
+        if job.children and not replay.pending[job] and replay.pending[job.children]:
             job = job.children
         return self._asks(replay, job.spec.name, [job], position)
 
@@ -85,13 +84,25 @@ class Explainer:
         if not 0 <= index < len(events):
             raise refuse("", f"The run has no event {index}. Use a number from 0 to {len(events) - 1}.")
         event = events[index]
-        answers = tuple(explain_choice(self._at(event.time - 1), event))
-        told = self._told.get(index, "A step of an event that is told beside it")
-        return Explanation(event.time, f"At {clock(event.time)}: {told}.", answers)
+        told = next((entry.text for entry in self._entries_at(event.time) if index in entry.events), None)
+        (answers,) = explain_choices(self._at(event.time - 1), [event])
+        return Explanation(event.time, f"At {clock(event.time)}{f': {told}' if told else ''}.", answers)
 
-    @cached_property
-    def _told(self) -> dict[int, str]:
-        return {index: entry.text for entry in feed(self._run) for index in entry.events}
+    def instant(self, time: int) -> list[Explanation]:
+        """For the first event of each feed entry of the latest instant, up to that time, at which anything happened."""
+        events = self._run.events
+        if not (position := position_after(self._run, time)):
+            return []
+        time = events[position - 1].time
+        entries = self._entries_at(time)
+        answers = explain_choices(self._at(time - 1), [events[entry.events[0]] for entry in entries])
+        return [
+            Explanation(time, f"At {clock(time)}: {entry.text}.", each)
+            for entry, each in zip(entries, answers, strict=True)
+        ]
+
+    def _entries_at(self, time: int) -> list[Entry]:
+        return feed(self._run, range(position_after(self._run, time - 1), position_after(self._run, time)))
 
     def _at(self, time: int) -> Replay:
         if self._run.stopped_early and time > self._run.end:
@@ -108,11 +119,11 @@ class Explainer:
         held = (Held(replay.cluster.jobs[name], count, NextInLine()) for name, count in next_up.items())
         answers = tuple(answers_for_asks(Question.PENDING, held))
         when = f"At the end of the instant {clock(time)}" if next_up else f"At {clock(time)}"
-        if not (pending := sum(replay.pending[name] for name in names)):
+        if not (pending := sum(replay.pending[job] for job in jobs)):
             return Explanation(
                 time, f"{when}, {subject} has no pending asks. {instead_of_pending(run, time, names)}", answers
             )
-        answers += tuple(explain_asks(replay, [job for job in jobs if replay.pending[job.spec.name]]))
+        answers += tuple(explain_asks(replay, dict.fromkeys(job for job in jobs if replay.pending[job])))
         outlook = when_asks_start(run, time, names, pending)
         return Explanation(time, f"{when}, {subject} has {counted(pending, 'pending ask')}. {outlook}", answers)
 

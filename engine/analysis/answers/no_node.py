@@ -1,4 +1,4 @@
-"""Why no node has come for asks that lack room: what the autoscaler reckons, set against the faults that it cannot see."""
+"""Why no node has come for asks: what the autoscaler reckons, set against the faults that it cannot see."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,10 +6,10 @@ from functools import cached_property
 
 from ...scenario.durations import TICKS_PER_SECOND, ticks
 from ...simulation import reasons
-from ...simulation.common_reasons import amounts_at, pool_names
+from ...simulation.common_reasons import amounts_at, on_booting_nodes, pool_names
+from ...simulation.policies import Gatekeeper
 from ...simulation.reasons import Held, Reason
 from ...simulation.state import JobState, Node, NodePool, NodeState
-from ...simulation.vectors import copies_that_fit, minus, times
 from .answer import at_most
 from .replay import Replay
 
@@ -24,44 +24,41 @@ class NoNode:
         self._cluster = replay.cluster
         self._off = replay.why_off()
 
-    def of(self, job: JobState, pending: Sequence[Held]) -> list[Held]:
-        """`pending` says why the job's asks are pending."""
-        lacking = sum(each.asks for each in pending if each.reason.code in LACK_OF_ROOM)
-        never = sum(each.asks for each in pending if isinstance(each.reason, reasons.NeverFits))
-        if lacking:
-            return list(at_most(lacking, self._with_faults(job, self._reckoned(job, lacking))))
-        if never and not self._off:  # All that is left to tell is that it counts on nodes that will not do.
-            held = at_most(never, self._with_faults(job, self._plan.get(job, [])))
-            return [each for each in held if isinstance(each.reason, reasons.OverheadMisjudged | reasons.SeesRoom)]
-        return []
+    def of(self, pending: Sequence[Held]) -> Iterator[Held]:
+        """`pending` says why some jobs' asks are pending."""
+        lacking = _asks_under(LACK_OF_ROOM, pending)
+        reckoned = self._without_autoscaler(lacking, self._off) if self._off else self._with_autoscaler(lacking)
+        yield from at_most(lacking, (each for job, held in reckoned for each in self._with_faults(job, held)))
+        if not self._off:  # Of an ask that never fits, all that is left to tell is that it is given nodes in vain.
+            never = _asks_under((reasons.NeverFits.code,), pending)
+            held = at_most(never, (each for job in never for each in self._with_faults(job, self._plan.get(job, []))))
+            yield from (each for each in held if isinstance(each.reason, reasons.OverheadMisjudged | reasons.SeesRoom))
 
-    def _reckoned(self, job: JobState, lacking: int) -> list[Held]:
-        if not self._off:
-            return [*self._plan.get(job, ()), *self._replay.scheduler.why_not_shown(job, self._replay.now)]
-        coming = self._on_booting_nodes.get(job, [])
-        return [*coming, Held(job, max(lacking - sum(each.asks for each in coming), 0), self._off)]
+    def _with_autoscaler(self, lacking: Counter[JobState]) -> Iterator[tuple[JobState, list[Held]]]:
+        hidden = _by_job(self._replay.scheduler.why_not_shown(lacking) if lacking else ())
+        return ((job, [*self._plan.get(job, ()), *hidden.get(job, ())]) for job in lacking)
+
+    def _without_autoscaler(self, lacking: Counter[JobState], off: Reason) -> Iterator[tuple[JobState, list[Held]]]:
+        service = self._replay.simulation.autoscaler
+        for job, asks in lacking.items():
+            coming = self._on_booting_nodes.get(job, [])
+            by_hand = service.why_not_by_hand(job) if isinstance(service, Gatekeeper) else ()
+            rest = asks - sum(each.asks for each in coming)
+            yield job, [*coming, *(Held(job, rest, reason) for reason in (off, *by_hand))]
 
     @cached_property
     def _plan(self) -> dict[JobState, list[Held]]:
-        replay, by_job = self._replay, dict[JobState, list[Held]]()
-        if replay.autoscaler:
-            for each in replay.autoscaler.why_no_node(replay.now, replay.simulation.scheduler.demand()):
-                by_job.setdefault(each.job, []).append(each)
-        return by_job
+        autoscaler, demand = self._replay.autoscaler, self._replay.simulation.scheduler.demand()
+        return _by_job(autoscaler.why_no_node(self._replay.now, demand) if autoscaler and demand else ())
 
     @cached_property
     def _on_booting_nodes(self) -> dict[JobState, list[Held]]:
-        """With no autoscaler to reckon it, the jobs take the booting nodes' room in their listed order."""
-        replay, by_job = self._replay, dict[JobState, list[Held]]()
-        rooms = {node: node.free for node in self._cluster.nodes() if node.state is NodeState.BOOTING}
-        for job in (job for job in self._cluster.jobs.values() if rooms and replay.pending[job.spec.name]):
-            pending = replay.scheduler.why_pending(job, replay.now)
-            left = sum(each.asks for each in pending if each.reason.code in LACK_OF_ROOM)
-            for node in (node for node in rooms if node.pool in job.shape.pools):
-                if count := copies_that_fit(job.shape.amounts, rooms[node], left):
-                    rooms[node], left = minus(rooms[node], times(job.shape.amounts, count)), left - count
-                    by_job.setdefault(job, []).append(Held(job, count, reasons.CountsOn((node,))))
-        return by_job
+        """Other jobs than those asked about take their share too."""
+        replay = self._replay
+        if not any(node.state is NodeState.BOOTING for node in self._cluster.nodes()):
+            return {}
+        lacking = _asks_under(LACK_OF_ROOM, replay.scheduler.why_pending(replay.pending))
+        return {job: coming for job, coming, _ in on_booting_nodes(self._cluster, lacking.items())}
 
     def _with_faults(self, job: JobState, held: Iterable[Held]) -> Iterator[Held]:
         counted_on, others = [], []
@@ -131,6 +128,21 @@ class NoNode:
             pools = [node.pool for node in useless_nodes]
             misjudged = self._misjudged(job, (pool for pool in pools if pool not in job.shape.pools))
             yield Held(job, asks["useless"], misjudged or reasons.SeesRoom(pool_names(pools), len(pools)))
+
+
+def _asks_under(codes: Sequence[str], held: Iterable[Held]) -> Counter[JobState]:
+    asks = Counter[JobState]()
+    for each in held:
+        if each.reason.code in codes:
+            asks[each.job] += each.asks
+    return asks
+
+
+def _by_job(held: Iterable[Held]) -> dict[JobState, list[Held]]:
+    by_job: dict[JobState, list[Held]] = {}
+    for each in held:
+        by_job.setdefault(each.job, []).append(each)
+    return by_job
 
 
 def booting(nodes: Sequence[Node]) -> tuple[tuple[str, ...], int, float, float]:

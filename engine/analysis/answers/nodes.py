@@ -6,6 +6,7 @@ from ...simulation import reasons
 from ...simulation.causes import Cause
 from ...simulation.common_reasons import busy
 from ...simulation.events import NodeDraining
+from ...simulation.policies import SlowDrainer
 from ...simulation.reasons import Kept
 from ...simulation.state import Node, NodeState
 from .no_node import booting, never_joining
@@ -35,6 +36,8 @@ def why_up(replay: Replay, nodes: Sequence[Node]) -> Iterator[Kept]:
         yield Kept(joining, reasons.StillBooting(*booting(joining)))
     if draining:
         yield from _draining(replay, draining)
+        if isinstance(replay.autoscaler, SlowDrainer):
+            yield from replay.autoscaler.why_draining(draining, replay.now)
 
 
 def _unheld(replay: Replay, nodes: list[Node]) -> Iterator[Kept]:

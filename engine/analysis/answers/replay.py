@@ -9,6 +9,7 @@ from ...scenario.durations import TICKS_PER_SECOND
 from ...simulation.decisions import Decision
 from ...simulation.policies import ExplainingAutoscaler, ExplainingScheduler
 from ...simulation.reasons import AutoscalerOff, AutoscalerStopped
+from ...simulation.state import JobState
 from .outlook import pending_changes
 
 
@@ -23,8 +24,8 @@ class Replay:
         self.scheduler = simulation.scheduler
         self.autoscaler = simulation.autoscaler if isinstance(simulation.autoscaler, ExplainingAutoscaler) else None
         self.now = -1
-        self.pending = Counter[str]()
-        """By job, without placeholders."""
+        self.pending = Counter[JobState]()
+        """Without placeholders. A job that has none is left out."""
         self._counted = 0
 
     def play_to(self, time: int) -> None:
@@ -34,7 +35,8 @@ class Replay:
             pass
         self.now = time
         for job, change in pending_changes(simulation.events[self._counted :]):
-            self.pending[job] += change
+            self.pending[self.cluster.jobs[job]] += change
+        self.pending = +self.pending
         self._counted = len(simulation.events)
 
     def watch(self, time: int, witness: Callable[[Sequence[Decision]], None]) -> None:
@@ -43,6 +45,12 @@ class Replay:
         self.simulation.witness = witness
         self.play_to(time)
         self.simulation.witness = None
+
+    @property
+    def scheduler_back_at(self) -> int | None:
+        """Set while the scheduler is down."""
+        back_at = self.simulation.acts.scheduler_back_at
+        return back_at if back_at > self.now else None
 
     def why_off(self) -> AutoscalerOff | None:
         if self.simulation.autoscaler is None:

@@ -11,6 +11,7 @@ from . import (  # noqa: F401  (each registers its causes)
     why_karpenter,
     why_kubernetes,
     why_nodes,
+    why_ray,
     why_schedulers,
     yunikorn,
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from ...scenario.durations import format_duration
 from ...scenario.quantities import describe_resources
 from ...simulation.reasons import Amounts
 
@@ -21,6 +22,10 @@ def amounts(named: Amounts) -> str:
 def pools(names: Iterable[str]) -> str:
     told = list(names)
     return f"pool{'s' * (len(told) > 1)} {listed(told)}" if told else "the head"
+
+
+def between(first: float, last: float) -> str:
+    return format_duration(first) + f" to {format_duration(last)}" * (last != first)
 
 
 def verb(count: int, singular: str, plural: str) -> str:

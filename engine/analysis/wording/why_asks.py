@@ -7,6 +7,11 @@ from .lists import amounts, listed, verb
 from .phrases import because, counted
 
 
+@because.register
+def _told(reason: reasons.Told) -> str:
+    return because(reason.note)
+
+
 def _against(limit: reasons.Limit, kind: str) -> str:
     most, used, asked = (describe_amount(each, limit.resource) for each in (limit.limit, limit.used, limit.asked))
     if limit.asked > limit.limit:
@@ -96,7 +101,7 @@ def _phantom_usage(reason: reasons.PhantomUsage) -> str:
         for each in (reason.reported, reason.real, round(reason.reported - reason.real, 4), reason.limit)
     )
     return (
-        f"{reason.queue} counts {reported} against its {limit}, but its asks hold only {real}: "
+        f"{reason.queue} counts {reported} against its {reason.kind} of {limit}, but its asks hold only {real}: "
         f"{lost} belong to asks that have ended (YUNIKORN-2950)"
     )
 

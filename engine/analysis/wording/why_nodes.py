@@ -2,7 +2,7 @@
 
 from ...scenario.durations import format_duration
 from ...simulation import reasons
-from .lists import amounts, listed, pools, verb
+from .lists import amounts, between, listed, pools, verb
 from .phrases import because, counted
 from .why_asks import shortfall
 
@@ -10,14 +10,10 @@ _MOST_RIVALS = 5
 _WHOLE_GROUP = " before the whole placement group had room, so no node is added for it"
 
 
-def _between(first: float, last: float) -> str:
-    return format_duration(first) + f" to {format_duration(last)}" * (last != first)
-
-
 @because.register
 def _node_booting(reason: reasons.NodeBooting) -> str:
     nodes = f"{counted(reason.nodes, 'node')} of {pools(reason.pools)} {verb(reason.nodes, 'is', 'are')}"
-    return f"{nodes} booting, and will be ready at {_between(reason.first_at, reason.last_at)}"
+    return f"{nodes} booting, and will be ready at {between(reason.first_at, reason.last_at)}"
 
 
 @because.register
@@ -63,11 +59,11 @@ def _demand_late(reason: reasons.DemandLate) -> str:
 
 @because.register
 def _launch_limit(reason: reasons.LaunchLimit) -> str:
+    wants = f"The autoscaler wants {counted(reason.held, 'more node')} in pool {reason.pool}"
+    if reason.overall:
+        return f"{wants}, but launches at most {reason.limit:,} a pass over all pools, whatever the upscaling speed"
     limit = f"have {reason.limit:,} booting at once" if reason.at_once else f"launch {reason.limit:,} a pass"
-    return (
-        f"The autoscaler wants {counted(reason.held, 'more node')} in pool {reason.pool}, which may {limit} "
-        f"(upscaling speed {reason.speed:g}, with {reason.running:,} running)"
-    )
+    return f"{wants}, which may {limit} (upscaling speed {reason.speed:g}, with {reason.running:,} running)"
 
 
 @because.register
@@ -113,7 +109,7 @@ def _pool_min(reason: reasons.PoolMin) -> str:
 
 @because.register
 def _idle_timer(reason: reasons.IdleTimer) -> str:
-    idle = _between(reason.shortest, reason.longest)
+    idle = between(reason.shortest, reason.longest)
     return f"Idle for {idle}, and a node goes only at the first pass after {format_duration(reason.timeout)}"
 
 
@@ -183,6 +179,12 @@ def _too_full(cause: reasons.TooFull) -> str:
 @because.register
 def _already_at_max(cause: reasons.AlreadyAtMax) -> str:
     return f"at its max of {counted(cause.max, 'node')}"
+
+
+@because.register
+def _stays(cause: reasons.Stays) -> str:
+    told = because(cause.reason)
+    return told if told.startswith("Ray") else told[0].lower() + told[1:]
 
 
 @because.register

@@ -7,9 +7,13 @@ from operator import attrgetter
 
 from ...simulation.causes import Cause
 from ...simulation.state import Cluster, Node, NodePool, Shape
+from .fitting import Choice, Fitting
 from .lots import Lot, by_free_room, empty_lot, merged, set_apart
 from .packing import UNLIMITED, Amounts, Need, deduct, fill, has_room, headroom, packing_order, wins_in_a_row
 from .score import Score, score
+
+CRITERIA = ("selector", "gpu", "resources", "least_use", "mean_use", "failure", "priority", "failure")
+"""The parts of an offer's merit: its score, then the pool's preference."""
 
 
 @dataclass(slots=True)
@@ -31,6 +35,9 @@ class Draft:
         self._preference = preference
         self.last_filled: list[Lot] = []
         """The lots that were there and took something in the latest fit."""
+        self.last_fitting = Fitting()
+        self.choices: dict[tuple[NodePool, Cause], Choice] = {}
+        """Why each pool gets the nodes that are added for each reason."""
 
     def fit(
         self, wanted: Mapping[Need, int], reason: Cause, *, whole: bool, avoid: Collection[Node] = ()
@@ -40,13 +47,19 @@ class Draft:
         If they must fit `whole` and do not, the draft stays as it was.
         """
         left = packing_order(wanted, self._cluster.space)
+        fitting = self.last_fitting = Fitting(left=left)
         usable, avoided = set_apart(self.lots, avoid) if avoid else (list(self.lots), [])
         filled = self._fill_best_first(usable, left, UNLIMITED, take_turns=False)
         added = []
         if left:
             empty = [empty_lot(pool, size, reason=reason) for pool, size in self.pool_headroom().items() if size > 0]
-            added = self._fill_best_first(empty, left, self._cluster_headroom(), take_turns=True)
-        if not (whole and left):
+            most = self._cluster_headroom()
+            added = self._fill_best_first(empty, left, most, take_turns=True)
+            fitting.growable = [lot.pool for lot in empty if lot.size]
+            fitting.cluster_is_full = sum(lot.size for lot in added) >= most
+        fitting.undone = whole and bool(left)
+        if not fitting.undone:
+            self.choices |= {(pool, reason): choice for pool, choice in fitting.choices.items()}
             self.lots, self.last_filled = merged([*filled, *usable, *avoided, *added]), filled
         return left
 
@@ -83,16 +96,23 @@ class Draft:
             best = max(offers, key=attrgetter("merit"))
             size = min(most, lots[best.position].size, wins_in_a_row(best.taken, [each.taken for each in offers], left))
             if take_turns:
+                self._note_choice(lots, lots[best.position].pool, offers, left)
                 offers.remove(best)
                 if any(offer.merit == best.merit for offer in offers):
                     size = 1
                 offers.append(best)
             winners, lots[best.position] = lots[best.position].split(size)
             filled.append(winners._replace(free=best.free, shapes=best.shapes))
+            self.last_fitting.placed.append((winners, best.taken))
             most -= size
             deduct(left, best.taken, size)
             offers = [renewed for offer in offers if (renewed := self._renew(offer, lots[offer.position], left))]
         return filled
+
+    def _note_choice(self, lots: list[Lot], winner: NodePool, offers: list[_Offer], left: dict[Need, int]) -> None:
+        if winner not in self.last_fitting.choices:
+            by_pool = {lots[each.position].pool: (each.taken, (*each.merit[0], *each.merit[1])) for each in offers}
+            self.last_fitting.choices[winner] = Choice(by_pool, [lot.pool for lot in lots if lot.size], dict(left))
 
     def _renew(self, offer: _Offer, lot: Lot, left: dict[Need, int]) -> _Offer | None:
         if not (lot.size and left):

@@ -21,8 +21,9 @@ class EarlyAutoscaler(StandardAutoscaler):
 
     def _read_idle_clocks(self, now: int, running: list[Node]) -> dict[Node, int]:
         busy = set(filter(self._is_busy, running))
+        last_pass = (now - 1) // self._interval * self._interval
         # The passes that were skipped would have seen what the last one saw.
-        clocks = self._last_used | dict.fromkeys(self._seen_busy, now - self._interval) | dict.fromkeys(busy, now)
+        clocks = self._last_used | dict.fromkeys(self._seen_busy, last_pass) | dict.fromkeys(busy, now)
         self._seen_busy = busy
         return {node: clocks.get(node, now) for node in running}
 

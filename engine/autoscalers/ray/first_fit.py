@@ -5,6 +5,7 @@ from itertools import groupby
 
 from ...simulation.state import Node, NodePool, NodeState
 from ...simulation.vectors import Vector
+from .fitting import Fitting
 from .lots import Lot, empty_lot
 from .packing import Need, as_floats, deduct, fill
 
@@ -27,7 +28,9 @@ def planned(counts: Mapping[NodePool, int]) -> list[Lot]:
     return [empty_lot(pool, count) for pool, count in counts.items() if count > 0]
 
 
-def first_fit(lots: Iterable[Lot], wanted: Mapping[Need, int]) -> tuple[list[Lot], dict[Need, int]]:
+def first_fit(
+    lots: Iterable[Lot], wanted: Mapping[Need, int], record: Fitting | None = None
+) -> tuple[list[Lot], dict[Need, int]]:
     """The lots afterwards, in the same order, and the asks that found no room. A lot's `shapes` are those of this fit.
 
     Filling node after node comes to the same as placing ask after ask.
@@ -40,6 +43,8 @@ def first_fit(lots: Iterable[Lot], wanted: Mapping[Need, int]) -> tuple[list[Lot
                 break
             full, lot = lot.split(min(lot.size, *(left[need] // count for need, count in taken.items())))
             after.append(full._replace(free=free, shapes=frozenset(need.shape for need in taken)))
+            if record:
+                record.placed.append((full, taken))
             deduct(left, taken, full.size)
         if lot.size:
             after.append(lot._replace(shapes=frozenset()) if lot.shapes else lot)

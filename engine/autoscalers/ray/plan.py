@@ -1,13 +1,14 @@
 """The middle of a v2 pass: fit the standing request, then groups, then other asks, adding nodes where needed."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ...simulation.policies import Demand
 from ...simulation.state import Application, Cluster, JobState, Node, Shape
 from .causes import ForAsks, ForGroup, ForRequest, GroupTooLarge, RequestTooLarge
 from .draft import Draft
+from .fitting import Fitting
 from .needs import Needs, pools_that_hold
 from .obstacles import Obstacles, fits_no_pool, without_a_node
 from .packing import Need
@@ -18,12 +19,22 @@ class Plan:
     needed_by_request: set[Node] = field(default_factory=set)
     needed_by_pending: set[Node] = field(default_factory=set)
     obstacles: Obstacles = field(default_factory=dict)
+    fittings: list[tuple[list[Demand], Fitting]] = field(default_factory=list)
+
+    def needs(self, node: Node) -> bool:
+        return node in self.needed_by_request or node in self.needed_by_pending
+
+    def counting_on(self, nodes: Iterable[Node]) -> Iterator[Demand]:
+        among = set(nodes)
+        for demand, fitting in self.fittings:
+            shapes = {need.shape for lot, taken in fitting.placed if not among.isdisjoint(lot.nodes) for need in taken}
+            yield from (each for each in demand if each.job.shape in shapes and not fitting.undone)
 
 
 class Planner:
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
-        self._needs = Needs(cluster, reads_labels=True)
+        self.needs = Needs(cluster, reads_labels=True)
 
     def plan(self, draft: Draft, demand: Sequence[Demand]) -> Plan:
         """The draft comes with every node empty, and gains the nodes to add."""
@@ -41,25 +52,26 @@ class Planner:
         return plan
 
     def _fit_request(self, draft: Draft, plan: Plan) -> None:
-        wanted = self._needs.of_request()
+        wanted = self.needs.of_request()
         bundles = sum(wanted.values())
         if left := draft.fit(wanted, ForRequest(bundles), whole=True):
             plan.obstacles[self._cluster.standing_request] = RequestTooLarge(bundles, sum(left.values()))
 
     def _fit_groups(self, draft: Draft, plan: Plan, groups: list[Demand]) -> None:
-        failed: dict[tuple[Need, int], int] = {}
+        failed: dict[tuple[Need, int], Fitting] = {}
         for group, avoid in sorted(_with_nodes_to_avoid(groups), key=lambda pair: _group_rank(pair[0]), reverse=True):
             job = group.job
-            need, count = self._needs.of_group(group)
-            left = None if avoid else failed.get((need, count))
-            if left is None:
-                reason = ForGroup(job.spec.name, group.count)
-                left = sum(draft.fit({need: count}, reason, whole=True, avoid=avoid).values())
-            if not left:
+            need, count = self.needs.of_group(group)
+            fitting = None if avoid else failed.get((need, count))
+            if fitting is None:
+                draft.fit({need: count}, ForGroup(job.spec.name, group.count), whole=True, avoid=avoid)
+                fitting = draft.last_fitting
+            plan.fittings.append(([group], fitting))
+            if not (left := sum(fitting.left.values())):
                 failed.clear()
                 continue
             if not avoid:
-                failed[need, count] = left
+                failed[need, count] = fitting
             if job not in plan.obstacles:
                 plan.obstacles[job] = (
                     GroupTooLarge(job.spec.name, group.count, left * need.bundles)
@@ -71,8 +83,9 @@ class Planner:
         by_shape = Counter[Shape]()
         for each in asks:
             by_shape[each.job.shape] += each.count
-        wanted = {self._needs.of(shape): count for shape, count in by_shape.items()}
+        wanted = {self.needs.of(shape): count for shape, count in by_shape.items()}
         left = draft.fit(wanted, ForAsks(by_shape.total()), whole=False)
+        plan.fittings.append((asks, draft.last_fitting))
         if not left:
             return
         jobs: dict[Shape, list[JobState]] = {}

@@ -10,8 +10,9 @@ from ...simulation.policies import Demand
 from ...simulation.state import Cluster, JobState, Node, NodePool, Shape
 from .causes import BelowMin, DemandCapped, ForAsks, ForGroup, ForRequest, GroupTooLarge, RequestPartlyMet
 from .first_fit import first_fit, in_a_row, planned
+from .fitting import Choice, Fitting
 from .launch_limit import LaunchLimit
-from .lots import Lot
+from .lots import Lot, empty_lot
 from .needs import Needs, pools_that_hold
 from .obstacles import Obstacles, fits_no_pool, without_a_node
 from .packing import Amounts, Need, as_floats, deduct, fill, headroom, packing_order, wins_in_a_row
@@ -30,9 +31,14 @@ class Sketch:
     """Without the head."""
     obstacles: Obstacles
     wanted: dict[NodePool, Counter[Cause]] = field(default_factory=dict)
+    choices: dict[tuple[NodePool, Cause], Choice] = field(default_factory=dict)
+    fittings: list[tuple[list[Demand], Fitting]] = field(default_factory=list)
+    launches: list[Launch] = field(default_factory=list)
 
-    def add(self, counts: Mapping[NodePool, int], reason: Cause) -> None:
+    def add(self, counts: Mapping[NodePool, int], reason: Cause, fitting: Fitting | None = None) -> None:
         self.sizes.update(counts)
+        if fitting:
+            self.choices |= {(pool, reason): choice for pool, choice in fitting.choices.items()}
         for pool, count in counts.items():
             self.wanted.setdefault(pool, Counter())[reason] += count
 
@@ -43,14 +49,16 @@ class Sketch:
 class Sizer:
     _least_running = 1
     """What the launch limit takes for the running nodes of a pool that has none."""
+    criteria: tuple[str, ...] = ("gpu", "resources", "least_use", "mean_use", "name")
+    """The parts of a pool's merit: its score, then its name."""
 
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
-        self._needs = Needs(cluster, reads_labels=False)
+        self.needs = Needs(cluster, reads_labels=False)
         self._limit = LaunchLimit(cluster, self._least_running)
         self._gpu = cluster.space.index.get("gpu")
 
-    def launches(self, nodes: list[Node], demand: Sequence[Demand], obstacles: Obstacles) -> list[Launch]:
+    def sketch(self, nodes: list[Node], demand: Sequence[Demand], obstacles: Obstacles) -> Sketch:
         """`nodes` are the head and the workers, in the provider's order."""
         sizes = Counter(node.pool for node in nodes if not node.pool.is_head)
         sketch = Sketch(in_a_row(nodes, emptied=False) if demand else [], sizes, obstacles)
@@ -59,48 +67,55 @@ class Sizer:
             self._reserve_spread(sketch, group)
         exempt = Counter({pool: reasons.total() for pool, reasons in sketch.wanted.items()})
         groups = [each for each in demand if each.group not in (None, "STRICT_SPREAD")]
-        exempt += self._new_nodes(sketch, first_fit(sketch.room, self._in_order(self._bundles(groups)))[1])[0]
+        homeless = first_fit(sketch.room, self._in_order(self._bundles(groups)))[1]
+        exempt += self._new_nodes(sketch, homeless, Fitting())[0]
         self._add_for_asks(sketch, nodes, groups, [each for each in demand if not each.group])
-        return self._limit.cut(sketch.wanted, exempt, nodes, obstacles)
+        sketch.launches = self._limit.cut(sketch.wanted, exempt, nodes, obstacles)
+        return sketch
 
-    def nodes_needed(self, ranked: list[Node], groups: list[Demand]) -> set[Node]:
-        """A fit of its own, on total resources, which may differ from the one that launches nodes."""
+    def nodes_needed(self, ranked: list[Node], groups: list[Demand]) -> dict[Node, frozenset[Shape]]:
+        """A fit of its own, on total resources, which may differ from the one that launches nodes.
+
+        With each node come the shapes that it is needed for, those of STRICT_SPREAD groups aside.
+        """
         if not (groups or self._cluster.standing_request):
-            return set()
+            return {}
         lots = in_a_row(ranked, emptied=True)
         for group in (each for each in groups if each.group == "STRICT_SPREAD"):
             after, left = first_fit(lots, dict(self._bundles([group])))
             lots = lots if left else after
         loose = self._bundles(each for each in groups if each.group != "STRICT_SPREAD")
-        lots, _ = first_fit(lots, self._in_order([*loose, *self._needs.of_request().items()]))
-        return {node for lot in lots if lot.free != lot.total for node in lot.nodes}
+        lots, _ = first_fit(lots, self._in_order([*loose, *self.needs.of_request().items()]))
+        return {node: lot.shapes for lot in lots if lot.free != lot.total for node in lot.nodes}
 
     def _add_for_mins_and_request(self, sketch: Sketch, nodes: list[Node]) -> None:
         for pool in self._cluster.pools.values():
             if (missing := pool.spec.min - sketch.sizes[pool]) > 0:
                 sketch.add({pool: missing}, BelowMin(pool.spec.min))
                 sketch.room += planned({pool: missing})
-        if request := self._needs.of_request():
+        if request := self.needs.of_request():
             for_mins = planned({pool: reasons.total() for pool, reasons in sketch.wanted.items()})
             by_pool: dict[NodePool, list[Lot]] = {}
             for lot in [*in_a_row(nodes, emptied=True), *for_mins]:
                 by_pool.setdefault(lot.pool, []).append(lot)
             totals = (lot for lots in by_pool.values() for lot in lots)
-            counts, left = self._new_nodes(sketch, first_fit(totals, self._in_order(request.items()))[1])
-            bundles = sum(request.values())
-            sketch.add(counts, ForRequest(bundles))
+            bundles, fitting = sum(request.values()), Fitting()
+            counts, left = self._new_nodes(sketch, first_fit(totals, self._in_order(request.items()))[1], fitting)
+            sketch.add(counts, ForRequest(bundles), fitting)
             sketch.room += planned(counts)
             if left:
                 sketch.obstacles[self._cluster.standing_request] = RequestPartlyMet(bundles, sum(left.values()))
 
     def _reserve_spread(self, sketch: Sketch, group: Demand) -> None:
-        need, count = self._needs.of_group(group)
-        room, homeless = first_fit(sketch.room, {need: count})
-        counts, left = self._new_nodes(sketch, homeless)
+        need, count = self.needs.of_group(group)
+        sketch.fittings.append(([group], fitting := Fitting()))
+        room, homeless = first_fit(sketch.room, {need: count}, fitting)
+        counts, left = self._new_nodes(sketch, homeless, fitting)
         if left:
+            fitting.undone = True
             self._spread_failed(sketch, group, need, left[need])
         else:
-            sketch.add(counts, ForGroup(group.job.spec.name, count))
+            sketch.add(counts, ForGroup(group.job.spec.name, count), fitting)
             sketch.room = self._after_spread(room) + first_fit(planned(counts), homeless)[0]
 
     def _add_for_asks(self, sketch: Sketch, nodes: list[Node], groups: list[Demand], tasks: list[Demand]) -> None:
@@ -110,25 +125,27 @@ class Sizer:
         seen = self._seen(pending, nodes)
         if seen.total() < pending.total():
             sketch.obstacles[DemandCapped] = DemandCapped(pending.total(), seen.total())
-        asks = [*self._bundles(groups), *((self._needs.of(shape), count) for shape, count in seen.items())]
-        counts, left = self._new_nodes(sketch, first_fit(sketch.room, self._in_order(asks))[1])
+        asks = [*self._bundles(groups), *((self.needs.of(shape), count) for shape, count in seen.items())]
+        sketch.fittings.append(([*groups, *tasks], fitting := Fitting()))
+        counts, left = self._new_nodes(sketch, first_fit(sketch.room, self._in_order(asks), fitting)[1], fitting)
         total = pending.total() + sum(group.count for group in groups)
-        sketch.add(
-            counts, ForGroup(groups[0].job.spec.name, total) if len(groups) == 1 and not tasks else ForAsks(total)
-        )
+        reason = ForGroup(groups[0].job.spec.name, total) if len(groups) == 1 and not tasks else ForAsks(total)
+        sketch.add(counts, reason, fitting)
         if left:
             jobs: dict[tuple[Shape, int], list[JobState]] = {}
             for each in (*groups, *tasks):
-                need = self._needs.of_group(each)[0]
+                need = self.needs.of_group(each)[0]
                 jobs.setdefault((need.shape, need.bundles), []).append(each.job)
             room = sketch.pool_headroom(self._cluster.pools.values())
             left = self._explain_own_refusals(sketch, left)
             sketch.obstacles |= without_a_node(self._cluster, left, lambda need: jobs[need.shape, need.bundles], room)
 
     def _bundles(self, groups: Iterable[Demand]) -> list[tuple[Need, int]]:
-        return [self._needs.of_group(group) for group in groups]
+        return [self.needs.of_group(group) for group in groups]
 
-    def _new_nodes(self, sketch: Sketch, wanted: Mapping[Need, int]) -> tuple[Counter[NodePool], dict[Need, int]]:
+    def _new_nodes(
+        self, sketch: Sketch, wanted: Mapping[Need, int], record: Fitting
+    ) -> tuple[Counter[NodePool], dict[Need, int]]:
         """Add the empty node that scores best once filled, again and again. Gives those nodes, and the asks left."""
         left, added = dict(wanted), Counter[NodePool]()
         room = sketch.pool_headroom(self._cluster.pools.values())
@@ -144,13 +161,20 @@ class Sizer:
             }
             if not offers:
                 break
-            best = max(offers, key=lambda pool: (self._score(pool, offers[pool][1], asked_for), pool.spec.name))
+            merits = {pool: (*self._score(pool, free, asked_for), pool.spec.name) for pool, (_, free) in offers.items()}
+            best = max(merits, key=merits.__getitem__)
             taken = offers[best][0]
+            if best not in record.choices:
+                by_pool = {pool: (offers[pool][0], merit) for pool, merit in merits.items()}
+                record.choices[best] = Choice(by_pool, [pool for pool in room if room[pool] > 0], dict(left))
             size = min(most, room[best], wins_in_a_row(taken, [rival for rival, _ in offers.values()], left))
+            record.placed.append((empty_lot(best, size), taken))
             deduct(left, taken, size)
             added[best] += size
             room[best] -= size
             most -= size
+        record.left, record.cluster_is_full = left, most <= 0
+        record.growable = [pool for pool in room if room[pool] > 0]
         return added, left
 
     def _wastes_gpus(self, pool: NodePool, asked_for: set[int]) -> bool:

@@ -1,11 +1,13 @@
 """The autoscaler of Ray 1.0, which sizes its one pool by load."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ...simulation.causes import Cause
-from ...simulation.decisions import Launch, Terminate
+from ...simulation.common_reasons import on_booting_nodes
+from ...simulation.decisions import Decision, Launch, Terminate
 from ...simulation.policies import Demand
+from ...simulation.reasons import ClusterMax, Held, Kept, NextPass, PoolMax, Reason
 from ...simulation.state import Cluster, Node, NodeState
 from .causes import (
     AboveClusterMax,
@@ -18,8 +20,11 @@ from .causes import (
     QueueAddsNothing,
     WithinLimit,
 )
+from .contests import this_many
 from .early import EarlyAutoscaler
+from .obstacles import Obstacles
 from .packing import as_floats, headroom
+from .reasons import BatchLimit, ByLoad, LeftOut
 
 DEFAULT_TARGET = 0.8
 LAUNCHES_PER_PASS = 5
@@ -37,7 +42,8 @@ class RayAutoscaler10(EarlyAutoscaler):
         self._most = min(of_pool, of_cluster)
         self._above_max: Cause = AbovePoolMax(of_pool) if of_pool <= of_cluster else AboveClusterMax(of_cluster)
         self._load = 0.0
-        self._by_load = self._target = 0
+        self._by_load = self._target = self._missing = 0
+        self._kept_for_load: list[Node] = []
 
     def _removals(self, now: int, workers: list[Node], demand: Sequence[Demand]) -> list[Terminate]:
         """The target is set first, from the nodes as the pass finds them."""
@@ -45,15 +51,16 @@ class RayAutoscaler10(EarlyAutoscaler):
         self._by_load = max(math.ceil(self._load / self._fraction) - 1, 0)
         self._target = min(self._most, max(self._pool.spec.min, self._by_load))
         timed_out = [node for node in workers if self._has_timed_out(node, now)]
-        idle = dict.fromkeys(timed_out[: max(len(workers) - self._target, 0)])
-        if len(idle) < len(timed_out) and self._target > self._pool.spec.min:
-            kept = len(timed_out) - len(idle)
-            self._obstacles[KeptForTarget] = KeptForTarget(kept, self._reckoning())
+        spare = max(len(workers) - self._target, 0)
+        idle, kept = dict.fromkeys(timed_out[:spare]), timed_out[spare:]
+        self._kept_for_load, self._kept_for_min = (kept, []) if self._target > self._pool.spec.min else ([], kept)
+        if self._kept_for_load:
+            self._obstacles[KeptForTarget] = KeptForTarget(len(kept), self._reckoning())
         rest = [node for node in workers if node not in idle]
         return [*map(self._remove_as_idle, idle), *self._remove_newest(rest, self._most, self._above_max)]
 
     def _launches(self, now: int, workers: list[Node], demand: Sequence[Demand]) -> list[Launch]:
-        missing = self._target - len(workers)
+        missing = self._missing = self._target - len(workers)
         self._explain(demand, stalled=missing <= 0 and all(node.state is NodeState.READY for node in workers))
         if missing <= 0:
             return []
@@ -61,6 +68,33 @@ class RayAutoscaler10(EarlyAutoscaler):
         reason = self._reckoning() if self._by_load > least else BelowMin(least)
         limit = LAUNCHES_PER_PASS if missing > LAUNCHES_PER_PASS else None
         return [Launch(self._pool, min(missing, LAUNCHES_PER_PASS), WithinLimit(reason, limit))]
+
+    def _waits(self, now: int, workers: list[Node], demand: Sequence[Demand], told: Obstacles) -> Iterator[Held]:
+        """It counts on no node for any ask, so those that the booting nodes will hold are worked out here."""
+        launches, name = self._launches(now, workers, demand), self._pool.spec.name
+        reasons: list[Reason] = []
+        if circles := told.get(("circles", self._pool)):
+            reasons.append(LeftOut(circles))
+        elif launches:
+            held = self._missing > LAUNCHES_PER_PASS
+            reasons.append(BatchLimit(name, self._missing, LAUNCHES_PER_PASS) if held else NextPass((name,)))
+        else:
+            most, of_cluster = self._pool.spec.max, self._settings.max_workers
+            if most is not None and len(workers) >= most:
+                reasons.append(PoolMax(((name, most),)))
+            if of_cluster is not None and len(workers) >= of_cluster:
+                reasons.append(ClusterMax(of_cluster, (name,)))
+        for job, coming, rest in on_booting_nodes(self._cluster, ((each.job, each.count) for each in demand)):
+            ignored = self._obstacles.get(job) or QueueAddsNothing(rest, self._reckoning())
+            yield from coming
+            yield from (Held(job, rest, reason) for reason in reasons or [ByLoad(ignored)])
+
+    def _spared(self, nodes: Sequence[Node]) -> Iterator[Kept]:
+        if note := self._obstacles.get(KeptForTarget):
+            yield Kept(list(filter(set(self._kept_for_load).__contains__, nodes)), ByLoad(note))
+
+    def _why_launched(self, launch: Launch, batch: Sequence[Decision]) -> Iterator[Reason]:
+        yield this_many(launch, batch, self._missing - launch.count, None, self._obstacles)
 
     def _nodes_in_use(self, *, queued: bool) -> float:
         """Each node counts as the booked share of its most booked resource. A queue adds one node, however long."""

@@ -6,12 +6,15 @@ from dataclasses import replace
 
 from ...simulation.decisions import Decision, Launch, Note, Terminate
 from ...simulation.policies import Demand
+from ...simulation.reasons import AutoscalerOff, Held
 from ...simulation.state import Cluster, Node, NodePool, NodeState, Shape
 from .causes import AboveClusterMax, GaveUp, GpuPoolPassedOver, PassFailed
 from .early import EarlyAutoscaler
 from .lots import Lot
 from .needs import pools_that_hold
+from .obstacles import Obstacles
 from .packing import Amounts, Need, as_floats
+from .reasons import AssertionFails, Crashed
 from .score import uses
 from .sizing import ASKS_SEEN, Sizer, Sketch
 from .v1 import RayAutoscalerV1
@@ -27,6 +30,7 @@ class _FailedAssertion(Exception):
 
 class _Sizer(Sizer):
     _least_running = 0
+    criteria = ("least_use", "mean_use", "name")
 
     def _seen(self, pending: Counter[Shape], nodes: list[Node]) -> Counter[Shape]:
         """Asks that a running node could hold have one allowance, and the others another.
@@ -35,7 +39,7 @@ class _Sizer(Sizer):
         fewer asks is read first, which loses least.
         """
         live = {node.pool for node in nodes if node.state is NodeState.READY}
-        waiting = {shape: 0 for shape in pending if not live.isdisjoint(self._needs.of(shape).shape.pools)}
+        waiting = {shape: 0 for shape in pending if not live.isdisjoint(self.needs.of(shape).shape.pools)}
         infeasible = {shape: 0 for shape in pending if shape not in waiting}
         read = 0
         for kind in sorted((waiting, infeasible), key=lambda kind: sum(pending[shape] for shape in kind)):
@@ -95,12 +99,23 @@ class RayAutoscaler13(EarlyAutoscaler, RayAutoscalerV1):
             return [*decisions, Note(GaveUp(self._failures))]
         return decisions
 
+    def why_off(self) -> AutoscalerOff | None:
+        return Crashed(self._failures) if self._failures > FAILURES_SURVIVED else None
+
+    def _waits(self, now: int, workers: list[Node], demand: Sequence[Demand], told: Obstacles) -> Iterable[Held]:
+        try:
+            return super()._waits(now, workers, demand, told)
+        except _FailedAssertion as failure:
+            return [Held(each.job, each.count, AssertionFails(failure.cause)) for each in demand]
+
     def _removals(self, now: int, workers: list[Node], demand: Sequence[Demand]) -> list[Terminate]:
         """No group spares a node, and a pool's max removes none."""
         idle, ranks = {}, Counter[NodePool]()
         for node, spared in self._most_recently_used_first(now, workers, []):
             ranks[node.pool] += 1
-            if ranks[node.pool] > node.pool.spec.min and not spared and self._has_timed_out(node, now):
+            if ranks[node.pool] <= node.pool.spec.min:
+                self._kept_for_min.append(node)
+            elif not spared and self._has_timed_out(node, now):
                 idle[node] = self._remove_as_idle(node)
         removals = list(idle.values())
         if (most := self._settings.max_workers) is not None:

@@ -1,17 +1,20 @@
 """The managed service: Ray's autoscaler with fixed settings or none at all, and a say in resizing by hand."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, cast
 
 from ...scenario.actions import Scale
 from ...scenario.vertex_pools import is_merged_with_head, node_ceiling, nodes_at_creation, with_fixed_settings
 from ...simulation.causes import Cause
+from ...simulation.common_reasons import pool_names
 from ...simulation.decisions import Decision, Note
 from ...simulation.policies import Demand
-from ...simulation.state import Cluster
+from ...simulation.reasons import AutoscalerOff, Held, Kept, PoolMax, Reason
+from ...simulation.state import Cluster, JobState, Node
 from ..ray import RayAutoscalerV2
 from . import updates
-from .causes import CeilingSet, MergedWithHead, NotAutoscaled
+from .causes import AboveCeiling, AboveOwnMax, CeilingSet, MergedWithHead, NotAutoscaled, Refused
+from .reasons import AtCeiling, HeadCounts, ResizeRefused, ScaledByHand
 
 
 class VertexService:
@@ -21,6 +24,8 @@ class VertexService:
         self._ray = RayAutoscalerV2(cast(Cluster, _WithFixedSettings(cluster))) if is_auto else None
         self._untold = list(self._opening_notes())
         self._told_of_waiting = False
+        self._refused: dict[str, Refused | None] = {}
+        """How each pool's latest resize went."""
 
     def decide(self, now: int, demand: Sequence[Demand]) -> Sequence[Decision]:
         if demand and not self._ray and not self._told_of_waiting:
@@ -33,7 +38,38 @@ class VertexService:
         return self._ray.next_wake(now) if self._ray else None
 
     def refusal(self, action: Scale) -> Cause | None:
-        return updates.refusal(self._cluster, action)
+        self._refused[action.pool] = updates.refusal(self._cluster, action)
+        return self._refused[action.pool]
+
+    def why_off(self) -> AutoscalerOff | None:
+        return None if self._ray else ScaledByHand()
+
+    def why_not_by_hand(self, job: JobState) -> Iterable[Reason]:
+        found: list[Reason] = []
+        for name in () if self._ray else pool_names(job.shape.pools):
+            one_more = Scale(at=0, do="scale", pool=name, to=updates.size(self._cluster, name) + 1)
+            match updates.refusal(self._cluster, one_more):
+                case AboveCeiling(created_with=created_with, ceiling=ceiling):
+                    found.append(AtCeiling(created_with, ceiling))
+                case AboveOwnMax(max=most):
+                    found.append(PoolMax(((name, most),)))
+            if refused := self._refused.get(name):
+                found.append(ResizeRefused(refused))
+        return found
+
+    def why_no_node(self, now: int, demand: Sequence[Demand]) -> Iterator[Held]:
+        merged = {note.pool: note for note in self._opening_notes() if isinstance(note, MergedWithHead)}
+        for each in self._ray.why_no_node(now, demand) if self._ray else ():
+            yield each
+            if isinstance(each.reason, PoolMax):
+                notes = (merged[pool] for pool, _ in each.reason.limits if pool in merged)
+                yield from (each._replace(reason=HeadCounts(note)) for note in notes)
+
+    def why_up(self, nodes: Sequence[Node], now: int, demand: Sequence[Demand]) -> Iterable[Kept]:
+        return self._ray.why_up(nodes, now, demand) if self._ray else ()
+
+    def why_chosen(self, decision: Decision, batch: Sequence[Decision], now: int) -> Iterable[Reason]:
+        return self._ray.why_chosen(decision, batch, now) if self._ray else ()
 
     def _opening_notes(self) -> Iterator[Cause]:
         scenario = self._cluster.scenario

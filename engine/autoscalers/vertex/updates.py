@@ -12,6 +12,10 @@ def refusal(cluster: Cluster, action: Scale) -> Refused | None:
     return _pools_alike(cluster, action) or _bad_count(cluster, action) or _above_ceiling(cluster, action)
 
 
+def size(cluster: Cluster, pool: str) -> int:
+    return sum(node.state is not NodeState.DRAINING for node in cluster.nodes_of(pool))
+
+
 def _pools_alike(cluster: Cluster, action: Scale) -> Refused | None:
     """An update lists every worker type, so two alike block it whichever pool it resizes."""
     first_with: dict[object, str] = {}
@@ -36,9 +40,7 @@ def _above_ceiling(cluster: Cluster, action: Scale) -> Refused | None:
     scenario = cluster.scenario
     if (ceiling := node_ceiling(scenario)) is None:
         return None
-    sizes = {
-        name: sum(node.state is not NodeState.DRAINING for node in cluster.nodes_of(name)) for name in cluster.pools
-    }
+    sizes = {name: size(cluster, name) for name in cluster.pools}
     # One request may resize several pools, so a shrink at this instant makes room wherever it is listed.
     for later in dropwhile(lambda each: each is not action, scenario.actions):
         if isinstance(later, Scale) and later.at == action.at and not _bad_count(cluster, later):

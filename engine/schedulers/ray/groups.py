@@ -1,6 +1,6 @@
 """Where the bundles of a placement group go."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from heapq import heapify, heappop, heappush
 from itertools import chain, islice, repeat
 
@@ -10,22 +10,26 @@ from ...simulation.vectors import Vector, minus, times
 from .rooms import Rooms
 
 
-def nodes_for_group(strategy: Strategy, shape: Shape, bundles: int, nodes: Iterable[Node], rooms: Rooms) -> list[Node]:
+def nodes_for_group(strategy: Strategy, shape: Shape, bundles: int, nodes: list[Node], rooms: Rooms) -> list[Node]:
     """A node for each bundle, from `nodes`, which each have room for one. Empty unless the whole group has room."""
-    nodes = list(nodes)
-    kinds = dict.fromkeys(rooms.of[node] for node in nodes)
-    holds = {room: rooms.copies(shape, room, 1 if strategy == "STRICT_SPREAD" else bundles) for room in kinds}
+    copies = bundles_held(strategy, shape, bundles, nodes, rooms)
     if strategy == "STRICT_PACK":
-        nodes = [node for node in nodes if holds[rooms.of[node]] == bundles]
-    copies = {node: holds[rooms.of[node]] for node in nodes}
+        copies = {node: held for node, held in copies.items() if held == bundles}
     if sum(copies.values()) < bundles:
         return []
     asked = times(shape.amounts, bundles if strategy == "STRICT_PACK" else 1)
-    roominess = {room: _roominess(asked, room.free) for room in kinds}
-    nodes.sort(key=lambda node: (-roominess[rooms.of[node]], node.order))
+    roominess = {room: _roominess(asked, room.free) for room in set(map(rooms.of.__getitem__, copies))}
+    nodes = sorted(copies, key=lambda node: (-roominess[rooms.of[node]], node.order))
     if strategy == "SPREAD":
         return list(islice(chain(nodes, _doubling_up(asked, copies, rooms)), bundles))
     return list(islice(chain.from_iterable(repeat(node, copies[node]) for node in nodes), bundles))
+
+
+def bundles_held(strategy: Strategy, shape: Shape, bundles: int, nodes: list[Node], rooms: Rooms) -> dict[Node, int]:
+    """How many of the group's bundles each node could take."""
+    kinds = dict.fromkeys(rooms.of[node] for node in nodes)
+    holds = {room: rooms.copies(shape, room, 1 if strategy == "STRICT_SPREAD" else bundles) for room in kinds}
+    return {node: holds[rooms.of[node]] for node in nodes}
 
 
 def _roominess(asked: Vector, free: Vector) -> float:

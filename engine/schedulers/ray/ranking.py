@@ -11,6 +11,12 @@ _ORDER_BITS = 64
 _SCORE_BITS = 32
 _LAST_RESORT = 1 << (_ORDER_BITS + _SCORE_BITS + 1)
 _NO_ROOM = -1
+_BEST_FEW = 0.2
+"""Ray's `scheduler_top_k_fraction`: the pick is random among this share of the cluster's nodes."""
+
+
+def best_few(rooms: Rooms) -> int:
+    return int(len(rooms.of) * _BEST_FEW)
 
 
 class Ranking:
@@ -34,6 +40,10 @@ class Ranking:
     def first_choices(self) -> int:
         """How many nodes come before the GPU nodes that work with no need of a GPU tries last."""
         return bisect_left(self._places, _LAST_RESORT)
+
+    def draw_size(self, most: int) -> int:
+        """How many of the first nodes a pick is random among."""
+        return min(most, self.first_choices() or len(self._places))
 
     def ties_for_best(self, node: Node) -> bool:
         place = self._place_of.get(node)

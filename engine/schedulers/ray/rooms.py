@@ -1,5 +1,6 @@
 """What is free on a node as Ray core sees it, where a fraction of a GPU must stay within one device."""
 
+from copy import copy
 from dataclasses import dataclass, field
 
 from ...scenario.quantities import UNITS_PER_WHOLE
@@ -41,6 +42,14 @@ class Rooms:
         self._known: dict[tuple[NodePool, Vector, tuple[int, ...]], Room] = {}
         self._shared: dict[Node, list[_SharedGpu]] = {}
         self._device_of: dict[Ask, _SharedGpu] = {}
+
+    def copy(self) -> "Rooms":
+        """One whose bookings leave these alone."""
+        twin, devices = copy(self), {device: copy(device) for shared in self._shared.values() for device in shared}
+        twin.of = dict(self.of)
+        twin._shared = {node: [devices[device] for device in shared] for node, shared in self._shared.items()}
+        twin._device_of = {ask: devices[device] for ask, device in self._device_of.items()}
+        return twin
 
     def gpus(self, amounts: Vector) -> int:
         return 0 if self._gpu is None else amounts[self._gpu]

@@ -1,23 +1,25 @@
 """Ray core: no queues, priorities or preemption. Whatever has room starts."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 
 from ...scenario.quantities import whole
 from ...scenario.queues import Queue
 from ...scenario.workload import Strategy
 from ...simulation.chance import generator
+from ...simulation.common_reasons import lack_of_room, never_fits
 from ...simulation.decisions import Decision, Place, Reject
 from ...simulation.policies import Demand
-from ...simulation.state import Application, Ask, Cluster, Node, NodeState, Shape
-from ...simulation.vectors import Vector
+from ...simulation.reasons import GangIncomplete, Held, Reason
+from ...simulation.state import Application, Ask, Cluster, JobState, Node, NodeState, Shape
+from ...simulation.vectors import Vector, fits, times
 from .backlog import Backlog, Batch
 from .causes import GroupHadRoom, HadRoom, SplitGpuRefused
-from .groups import nodes_for_group
-from .ranking import Rankings
+from .contests import why_this_node
+from .groups import bundles_held, nodes_for_group
+from .ranking import Rankings, best_few
+from .reasons import ShapesUnreported
 from .rooms import ONE_GPU, Rooms
 
-_BEST_FEW = 0.2
-"""Ray's `scheduler_top_k_fraction`: the pick is random among this share of the cluster's nodes."""
 _SHAPES_REPORTED = 100
 
 
@@ -25,6 +27,7 @@ class RayScheduler:
     """It books an ask in its own rooms as it decides, so that one cycle can place everything that fits."""
 
     def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
         self._space = cluster.space
         self._head: Node | None = None
         self._rooms = Rooms(cluster.space)
@@ -105,18 +108,42 @@ class RayScheduler:
     def queue_use(self) -> Mapping[str, Vector]:
         return {}
 
+    def why_pending(self, jobs: Collection[JobState]) -> Iterator[Held]:
+        by_lane: dict[Hashable, list[Reason]] = {}
+        for batch in (batch for batch in self._backlog if batch.job in jobs):
+            strategy = batch.job.spec.placement_group
+            lane = (batch.job, batch.lane, len(batch.asks)) if strategy else batch.lane
+            if lane not in by_lane:
+                waits = self._why_group_waits(batch, strategy) if strategy else self._why_tasks_wait(batch.job.shape)
+                by_lane[lane] = waits
+            yield from (Held(batch.job, len(batch.asks), reason) for reason in by_lane[lane])
+
+    def why_not_shown(self, jobs: Collection[JobState]) -> Iterator[Held]:
+        shown = {each.job for each in self.demand()}
+        hidden = (batch for batch in self._backlog if batch.job in jobs and batch.job not in shown)
+        return (Held(batch.job, len(batch.asks), ShapesUnreported(_SHAPES_REPORTED)) for batch in hidden)
+
+    def why_no_preemption(self, jobs: Collection[JobState], now: int) -> Iterable[Held]:
+        """The question does not arise."""
+        return ()
+
+    def why_chosen(self, decision: Decision, batch: Sequence[Decision], now: int) -> Iterator[Reason]:
+        if isinstance(decision, Place):
+            submitter = decision.ask.parent.node if decision.ask.parent else self._head
+            yield why_this_node(self._cluster, self._rooms, decision, batch, submitter)
+
     def _place_tasks(self, batch: Batch) -> Iterator[Place]:
         shape, asks = batch.job.shape, batch.asks
         ranking = self._rankings.current(shape)
-        best_few = int(len(self._rooms.of) * _BEST_FEW)
+        few = best_few(self._rooms)
         while asks and ranking:
             first_choices = ranking.first_choices()
             ask, _ = asks.popitem(last=False)
             submitter = ask.parent.node if ask.parent else self._head
             if submitter and ranking.ties_for_best(submitter):
                 node = submitter
-            elif best_few > 1:
-                node = ranking[int(self._chance.random() * min(best_few, first_choices or len(ranking)))]
+            elif few > 1:
+                node = ranking[int(self._chance.random() * ranking.draw_size(few))]
             else:
                 node = ranking[0]
             self._book(ask, node)
@@ -125,15 +152,36 @@ class RayScheduler:
 
     def _place_group(self, batch: Batch, strategy: Strategy) -> Iterator[Place]:
         job, bundles = batch.job, len(batch.asks)
-        candidates = list(self._rankings.current(job.shape))
-        if strategy == "STRICT_SPREAD" and bundles < job.spec.count:
-            in_use = {ask.node for ask in job.asks if ask.application is batch.application}
-            candidates = [node for node in candidates if node not in in_use]
         cause = GroupHadRoom(strategy, bundles)
-        for node in nodes_for_group(strategy, job.shape, bundles, candidates, self._rooms):
+        for node in nodes_for_group(strategy, job.shape, bundles, self._candidates(batch), self._rooms):
             ask, _ = batch.asks.popitem(last=False)
             self._book(ask, node)
             yield Place(ask, node, cause)
+
+    def _candidates(self, group: Batch) -> list[Node]:
+        """The nodes that could take one of its bundles."""
+        job, nodes = group.job, list(self._rankings.current(group.job.shape))
+        if job.spec.placement_group == "STRICT_SPREAD" and len(group.asks) < job.spec.count:
+            in_use = {ask.node for ask in job.asks if ask.application is group.application}
+            return [node for node in nodes if node not in in_use]
+        return nodes
+
+    def _why_tasks_wait(self, shape: Shape) -> list[Reason]:
+        if not shape.pools:
+            return [never_fits(self._cluster, shape)]
+        return [] if self._rankings.current(shape) else [lack_of_room(self._cluster, shape)]
+
+    def _why_group_waits(self, batch: Batch, strategy: Strategy) -> list[Reason]:
+        shape, bundles = batch.job.shape, len(batch.asks)
+        together = bundles if strategy == "STRICT_PACK" else 1
+        if not any(fits(times(shape.amounts, together), pool.capacity) for pool in shape.pools):
+            return [never_fits(self._cluster, shape, together)]
+        copies = bundles_held(strategy, shape, bundles, self._candidates(batch), self._rooms).values()
+        with_room = max(copies, default=0) if strategy == "STRICT_PACK" else sum(copies)
+        if with_room >= bundles:
+            return []
+        whole_or_nothing = [GangIncomplete(with_room, bundles, (batch.job.spec.name,))] * (bundles > 1)
+        return [lack_of_room(self._cluster, shape, bundles, strategy), *whole_or_nothing]
 
     def _book(self, ask: Ask, node: Node) -> None:
         self._rooms.book(ask, node)

@@ -18,26 +18,30 @@ Round = dict[Cohort, deque[Ask]]
 """The asks of a leaf that have yet to make this instant's attempt."""
 
 
+def delay_ends(cohort: Cohort) -> int:
+    return cohort.created_at + cohort.app.backlog.leaf.preemption_delay
+
+
 class _Phases:
     """A leaf's cohorts by the point within the 15s at which they try."""
 
     def __init__(self) -> None:
         self.cohorts: dict[int, dict[Cohort, None]] = {}
-        self._phase_of: dict[Cohort, int] = {}
+        self.phase_of: dict[Cohort, int] = {}
         self._sorted: list[int] = []
 
     def __contains__(self, cohort: Cohort) -> bool:
-        return cohort in self._phase_of
+        return cohort in self.phase_of
 
     def add(self, cohort: Cohort, time: int) -> None:
         self.discard(cohort)
-        phase = self._phase_of[cohort] = time % RETRY_TICKS
+        phase = self.phase_of[cohort] = time % RETRY_TICKS
         if phase not in self.cohorts:
             insort(self._sorted, phase)
         self.cohorts.setdefault(phase, {})[cohort] = None
 
     def discard(self, cohort: Cohort) -> None:
-        if (phase := self._phase_of.pop(cohort, None)) is not None:
+        if (phase := self.phase_of.pop(cohort, None)) is not None:
             del self.cohorts[phase][cohort]
             if not self.cohorts[phase]:
                 del self.cohorts[phase]
@@ -54,16 +58,24 @@ class Attempts:
         self._delayed: list[tuple[int, tuple[int, int], Cohort]] = []
         self._phases: dict[Backlog, _Phases] = defaultdict(_Phases)
         self._rounds: dict[Backlog, Round] = {}
-        self._spent: set[Ask] = set()
-        """An ask preempts once, ever."""
+        self._spent: dict[Ask, list[Ask]] = {}
+        """With its victims. An ask preempts once, ever."""
 
     def add(self, cohort: Cohort) -> None:
         if cohort.job.spec.can_preempt:
-            first = cohort.created_at + cohort.app.backlog.leaf.preemption_delay
-            heapq.heappush(self._delayed, (first, cohort.key, cohort))
+            heapq.heappush(self._delayed, (delay_ends(cohort), cohort.key, cohort))
 
-    def succeeded(self, ask: Ask) -> None:
-        self._spent.add(ask)
+    def succeeded(self, ask: Ask, victims: list[Ask]) -> None:
+        self._spent[ask] = victims
+
+    def spent_in(self, cohort: Cohort) -> dict[Ask, list[Ask]]:
+        fewer = self._spent if len(self._spent) < len(cohort.asks) else cohort.asks
+        return {ask: self._spent[ask] for ask in fewer if ask in self._spent and ask in cohort.asks}
+
+    def next_try(self, cohort: Cohort, now: int) -> int:
+        """For a cohort whose delay is over."""
+        phase = self._phases[cohort.app.backlog].phase_of.get(cohort, delay_ends(cohort))
+        return now + ((phase - now) % RETRY_TICKS or RETRY_TICKS)
 
     def has_spent(self, ask: Ask) -> bool:
         return ask in self._spent
@@ -72,7 +84,7 @@ class Attempts:
         self._spent.clear()
 
     def left_backlog(self, cohort: Cohort, ask: Ask) -> None:
-        self._spent.discard(ask)
+        self._spent.pop(ask, None)
         if not cohort.asks:
             self._phases[cohort.app.backlog].discard(cohort)
 

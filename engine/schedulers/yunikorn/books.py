@@ -25,6 +25,7 @@ class Books:
 
     def __init__(self, cluster: Cluster) -> None:
         scenario, space = cluster.scenario, cluster.space
+        self._cluster = cluster
         self._space = space
         self._settings = scenario.scheduler
         self._now = -1

@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from ...scenario.durations import TICKS_PER_SECOND
 from ...simulation.decisions import Decision, Note, Preempt, Reserve
+from ...simulation.reasons import Reason
 from ...simulation.state import Ask, Cluster
 from .attempts import ATTEMPTS_PER_CYCLE, RETRY_TICKS
 from .backlog import Backlog, Cohort
 from .causes import VictimShared
 from .preemption import Plan
 from .queues import QueueNode
+from .reasons import NextAttempt, NoAttempts
 from .scheduler import YuniKorn
 
 
@@ -21,6 +24,7 @@ class _OldQueue(QueueNode):
 
 class Bug2270(YuniKorn):
     queue_type = _OldQueue
+    _wastes_preemptions = "YUNIKORN-2270"
 
     def __init__(self, cluster: Cluster) -> None:
         super().__init__(cluster)
@@ -52,6 +56,13 @@ class Bug2270(YuniKorn):
         if ask in self._last_attempt:
             return earliest + (self._last_attempt[ask] - earliest) % RETRY_TICKS
         return max(earliest, ask.created_at + self._apps[ask.application].backlog.leaf.preemption_delay)
+
+    def _waiting_for_a_try(self, cohort: Cohort, asks: int, now: int) -> Iterator[tuple[int, Reason]]:
+        in_line = (ask for each, ask in self._first_in_line(cohort.app.backlog) if each is cohort)
+        tries = list(filter(None, (self._next_attempt(ask, now + 1) for ask in in_line)))
+        if tries:
+            yield len(tries), NextAttempt(min(tries) / TICKS_PER_SECOND, RETRY_TICKS / TICKS_PER_SECOND)
+        yield asks - len(tries), NoAttempts(cohort.app.backlog.leaf.path, ATTEMPTS_PER_CYCLE)
 
     def _preemption_wake(self) -> int | None:
         wakes = [

@@ -2,13 +2,14 @@
 
 import heapq
 from collections import OrderedDict, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from ...scenario.durations import ticks
+from ...scenario.durations import TICKS_PER_SECOND, ticks
 from ...scenario.workload import Gang
 from ...simulation.causes import Cause
 from ...simulation.decisions import Decision, Note, Place, Reject, Release
+from ...simulation.reasons import GangIncomplete, Held
 from ...simulation.state import Application, Ask, JobState
 from ...simulation.vectors import ResourceSpace, plus, times
 from .causes import GangInFairQueue, GangOverMax, GangTimedOut, PlaceholdersUnused, PlaceholderSwapped
@@ -92,6 +93,16 @@ class Gangs:
             gang.members.get(ask.job, OrderedDict()).pop(ask, None)
             if ask.ended:
                 gang.placeholders.pop(ask, None)
+
+    def incomplete(self, jobs: Collection[JobState]) -> Iterator[Held]:
+        """The members that wait for their gangs' placeholders."""
+        deadlines = {gang: deadline / TICKS_PER_SECOND for deadline, _, gang in self._deadlines}
+        for gang in (gang for gang in self._gangs.values() if not gang.whole):
+            for job, members in gang.members.items():
+                if members and job in jobs:
+                    lacking = tuple(dict.fromkeys(ask.job.spec.name for ask in gang.placeholders if not ask.node))
+                    timing = (gang.spec.timeout, deadlines.get(gang), gang.spec.style)
+                    yield Held(job, len(members), GangIncomplete(gang.placed, gang.size, lacking, *timing))
 
     def next_deadline(self) -> int | None:
         while self._deadlines and self._deadlines[0][2].application not in self._gangs:

@@ -33,6 +33,9 @@ class OpenNodes:
         self._without_room: set[Shape] = set()
         self._seen_room: dict[Shape, _Group] = {}
 
+    def __contains__(self, node: Node) -> bool:
+        return node in self._group_of
+
     def in_pool(self, pool: NodePool) -> Iterator[Node]:
         """In order of creation."""
         return filter(self._group_of.__contains__, pool.nodes.values())
@@ -41,7 +44,7 @@ class OpenNodes:
         pool, free = node.pool, node.free
         group = self._groups.get((pool, free))
         if group is None:
-            key = (self._direction * self._usage(node), pool.index, free)
+            key = (self._direction * self.usage(node), pool.index, free)
             group = self._groups[pool, free] = _Group(pool, free, key, [])
             insort(self._in_order, group, key=_KEY)
             self._without_room.difference_update([shape for shape in self._without_room if shape.fits(pool, free)])
@@ -57,7 +60,7 @@ class OpenNodes:
                 del self._groups[group.pool, group.free]
                 del self._in_order[bisect_left(self._in_order, group.key, key=_KEY)]
 
-    def _usage(self, node: Node) -> float:
+    def usage(self, node: Node) -> float:
         capacity = node.pool.capacity
         used = [1 - node.free[index] / capacity[index] for index in self._scored if capacity[index]]
         return sum(used) / len(used) if used else 0.0
@@ -88,9 +91,9 @@ class OpenNodes:
     def best_to_reserve(self, shape: Shape) -> Node:
         """The node on which waiting wastes least. `could_hold` must be true."""
         groups = (group for group in self._in_order if group.pool in shape.pools)
-        best = min(groups, key=lambda group: (_waste(shape, group.free), group.key[0], group.nodes[0].order))
+        best = min(groups, key=lambda group: (waste(shape, group.free), group.key[0], group.nodes[0].order))
         return best.nodes[0]
 
 
-def _waste(shape: Shape, room: Vector) -> float:
+def waste(shape: Shape, room: Vector) -> float:
     return sum((free - asked) / free for asked, free in zip(shape.amounts, room, strict=True) if free > asked)

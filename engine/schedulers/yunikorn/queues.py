@@ -10,6 +10,7 @@ from ...scenario.durations import parse_duration, ticks
 from ...scenario.properties import passed_down, value_of
 from ...scenario.quantities import UNITS_PER_WHOLE, units, whole
 from ...scenario.queues import ROOT, Queue, effective_limit, parent_of
+from ...simulation import reasons
 from ...simulation.state import Shape
 from ...simulation.vectors import ResourceSpace, Vector, minus, plus
 from .causes import Amounts
@@ -54,6 +55,8 @@ class QueueNode:
         self.allocated = space.zero
         self.leaving = space.zero
         """Victims that are chosen but not yet gone."""
+        self.miscounted = space.zero
+        """The part of `allocated` that no ask holds."""
         self.applications = 0
         """Those that count against `max_applications`."""
         self.pending_asks = 0
@@ -89,12 +92,21 @@ class QueueNode:
             yield from child.leaves()
 
     def has_headroom(self, shape: Shape) -> bool:
+        return not self.max_in_the_way(shape)
+
+    def max_in_the_way(self, shape: Shape) -> tuple[QueueNode, int] | None:
+        """The nearest queue whose max the ask would pass, with the position of the resource."""
         amounts = shape.amounts
         for queue in self.lineage:
             for index, most in queue.max.items():
                 if amounts[index] and amounts[index] + queue.allocated[index] > most:
-                    return False
-        return True
+                    return queue, index
+        return None
+
+    def against(self, limit: Limit, index: int, shape: Shape, used: Vector) -> reasons.Limit:
+        """One resource of its max or guarantee, as an answer tells it."""
+        figures = (limit[index], used[index], shape.amounts[index])
+        return reasons.Limit(self.path, self._space.names[index], *map(whole, figures))
 
     def admits_application(self) -> bool:
         return not self.is_at_max_applications and (self.parent is None or self.parent.admits_application())
@@ -136,7 +148,7 @@ class QueueNode:
 
     def miscount(self, amounts: Vector) -> None:
         """Change this queue's counter alone."""
-        self.allocated = plus(self.allocated, amounts)
+        self.allocated, self.miscounted = plus(self.allocated, amounts), plus(self.miscounted, amounts)
         for queue in self.lineage:
             queue.forget_order()
 

@@ -58,9 +58,7 @@ class QuotaPreemption:
     def _victims(self, leaf: QueueNode, excess: Limit) -> Iterator[Ask]:
         rank = self._placed.rank
         asks = [ask for ask in self._placed.in_leaf[leaf] if any(ask.shape.amounts[index] for index in excess)]
-        asks.sort(
-            key=lambda ask: (ask.job.spec.driver, not ask.job.spec.preemptible, ask.job.spec.priority, rank[ask][1:])
-        )
+        asks.sort(key=lambda ask: (standing(ask), rank[ask][1:]))
         used, tally = leaf.allocated, self._space.zero
         for ask in asks:
             amounts = ask.shape.amounts
@@ -73,6 +71,11 @@ class QuotaPreemption:
             else:
                 used, tally = minus(used, amounts), plus(tally, amounts)
                 yield ask
+
+
+def standing(ask: Ask) -> tuple[bool, bool, int]:
+    """The lowest goes first, and of equals the newest."""
+    return ask.job.spec.driver, not ask.job.spec.preemptible, ask.job.spec.priority
 
 
 def _surplus(queue: QueueNode) -> Limit:

@@ -9,8 +9,8 @@ from ...simulation.policies import Demand
 from ...simulation.state import Ask, Cluster, Shape
 from .attempts import ATTEMPTS_PER_CYCLE
 from .backlog import Backlog, Cohort
-from .books import Books
 from .causes import AwaitingVictims, FirstWithRoom, NoNodeHasRoom, ReservationMet, UnderGuarantee
+from .explaining import Explaining
 from .guarantees import guarantors
 from .preemption import Plan, VictimSearch
 from .queues import QueueNode, named
@@ -23,7 +23,7 @@ _ON_OWN_NODE, _ELSEWHERE = ReservationMet(on_own_node=True), ReservationMet(on_o
 _NO_ROOM, _AWAITING_VICTIMS = NoNodeHasRoom(), AwaitingVictims()
 
 
-class YuniKorn(Books):
+class YuniKorn(Explaining):
     def __init__(self, cluster: Cluster) -> None:
         super().__init__(cluster)
         self._first_with_room = FirstWithRoom(self._settings.node_sort)
@@ -171,7 +171,7 @@ class YuniKorn(Books):
         return self._searches[key]
 
     def _preempt(self, ask: Ask, leaf: QueueNode, plan: Plan) -> list[Decision]:
-        self._attempts.succeeded(ask)
+        self._attempts.succeeded(ask, plan.victims)
         guarantor = guarantors(leaf, leaf)[0]
         grounds = (guarantor.path, named(guarantor.guaranteed, self._space), leaf.preemption_delay / TICKS_PER_SECOND)
         decided: list[Decision] = [*self._claim(ask, leaf, plan)]
