@@ -2,7 +2,7 @@
 
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, model_validator
+from pydantic import AfterValidator, ValidationInfo, field_validator, model_validator
 from pydantic.fields import FieldInfo
 
 from .actions import Action, RequestResources, SetQueue
@@ -12,6 +12,7 @@ from .errors import raise_any
 from .expectations import Checkpoint
 from .faults import Faults
 from .fields import Duration, Section, Text, Whole, read_by, setting
+from .fingerprints import unchanged
 from .machines import head_machine, machines
 from .queues import ROOT, Queue, Scheduler, SchedulerKind, lineage
 from .rules import faults
@@ -60,6 +61,18 @@ class Scenario(Section):
     actions: tuple[Action, ...] = setting("Actions", "Things that people or faults do at a given time.", ())
     faults: Faults = setting("Faults", "What goes wrong around the autoscaler. All are off by default.", Faults())
     expect: tuple[Checkpoint, ...] = setting("Expectations", "What the check command compares the run with.", ())
+    stand_ins: dict[Text, Text] = setting(
+        "Stand-ins",
+        "Written by import: the setting path of each value that it made up, with a fingerprint of that value. A mark "
+        "goes when its value changes.",
+        {},
+        rare=True,
+    )
+
+    @field_validator("stand_ins")
+    @classmethod
+    def _replaced_values_lose_their_marks(cls, marks: dict[str, str], info: ValidationInfo) -> dict[str, str]:
+        return {each.path: marks[each.path] for each in unchanged(marks, info.data)}
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:

@@ -75,7 +75,7 @@ def _check_size(text: str | bytes) -> None:
         elif isinstance(event, yaml.AliasEvent):
             total += sizes.get(event.anchor, 1)
         if len(opened) > MAX_YAML_DEPTH:
-            raise _at(event.start_mark, f"It nests more than {MAX_YAML_DEPTH} levels deep. No scenario needs to.")
+            raise _at(event.start_mark, f"It nests more than {MAX_YAML_DEPTH} levels deep. Use fewer.")
         if total > MAX_YAML_VALUES:
             raise _at(event.start_mark, f"With its aliases it holds over {MAX_YAML_VALUES:,} values. Use fewer.")
 
@@ -86,7 +86,7 @@ def _at(mark: Any, message: str) -> ScenarioError:
 
 def lines_of(text: str | bytes, locations: list[Location]) -> list[int | None]:
     """The line of each location, or of the nearest enclosing value that the text has."""
-    root = next((node for node in yaml.compose_all(text, _Loader) if isinstance(node, yaml.MappingNode)), None)
+    root = next((node for node in yaml.compose_all(text, _Loader) if not isinstance(node, yaml.ScalarNode)), None)
     return [_line_of(root, location) for location in locations]
 
 

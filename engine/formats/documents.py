@@ -1,0 +1,121 @@
+"""From a file's bytes to its YAML or JSON documents."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+
+from charset_normalizer import from_bytes
+
+from ..scenario.errors import Location, ScenarioError
+from ..scenario.limits import MAX_FILE_BYTES
+from ..scenario.yaml_text import lines_of, read_yaml
+from .parts import Part, Source, refuse_file
+
+MAX_IMPORT_BYTES = 200 * 2**20
+"""For all the files of one import. YAML is slower to read than JSON or CSV, and has a lower limit of its own."""
+
+_DOCUMENT_START = re.compile(r"^(?=---(?:\s|$))", re.MULTILINE)
+_JSON_START = re.compile(r'\s*(?:\[\s*)*\{\s*"')
+_DIRECTIVE = re.compile(r"^%YAML .*", re.MULTILINE)
+_SPACE = re.compile(r"\s*")
+
+
+def text_of(file: str, content: bytes) -> str:
+    if len(content) > MAX_IMPORT_BYTES:
+        raise refuse_file(file, f"It is larger than {MAX_IMPORT_BYTES // 2**20} MiB. Import a part of it.")
+    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
+    if decoded is None or "\0" in (text := str(decoded)):
+        raise refuse_file(file, "It is not text. Unpack it, or save it as YAML, JSON or CSV in UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def documents(file: str, text: str) -> list[Part]:
+    """Empty documents are left out. Raises `ScenarioError`."""
+    if _JSON_START.match(text):
+        return list(_json_documents(file, text))
+    if len(text) > MAX_FILE_BYTES:
+        raise refuse_file(file, f"It is over {MAX_FILE_BYTES // 2**20} MiB of YAML. Save it as JSON, or import a part.")
+    found, lines_before = [], 0
+    for piece in _DOCUMENT_START.split(_DIRECTIVE.sub("", text)):
+        if (data := _yaml(file, piece, lines_before)) is not None:
+            found.append(Part(data, Source(file, partial(_line_of, piece, lines_before))))
+        lines_before += piece.count("\n")
+    return found
+
+
+def unpacked(parts: Iterable[Part]) -> Iterator[Part]:
+    """Lists give their entries. Those of a `PodList` and the like are sent without their kind."""
+    for part in parts:
+        kind = str(part["kind"].value) if "kind" in part else ""
+        if isinstance(part.value, list):
+            yield from filter(None, part)
+        elif kind.endswith("List") and "items" in part:
+            implied = {"kind": kind.removesuffix("List"), "apiVersion": part["apiVersion"].value}
+            for item in part["items"]:
+                yield replace(item, value=implied | item.value) if isinstance(item.value, dict) else item
+        else:
+            yield part
+
+
+def embedded(part: Part) -> Part:
+    """The YAML or JSON inside a string, as in a ConfigMap or an annotation. What is no string is given back."""
+    if not isinstance(part.value, str):
+        return part
+    try:
+        found = documents(part.source.file, part.value)
+    except ScenarioError as error:
+        line = _inner_line(part, error.problems[0].line)
+        raise refuse_file(part.source.file, error.problems[0].message, line, part.path) from None
+    if len(found) > 1:
+        raise part.refuse(f"It holds {len(found)} documents. Keep one.")
+    if not found:
+        return Part(None, part.source, part.location)
+    inner, depth = found[0], len(part.location)
+    source = Source(part.source.file, lambda location: _inner_line(part, inner.source.line_of(location[depth:])))
+    return Part(inner.value, source, part.location)
+
+
+def _inner_line(holder: Part, line: int | None) -> int | None:
+    """A block of text begins on the line after its key."""
+    start = holder.line
+    return start and start + (line if line and "\n" in holder.value else 0)
+
+
+def _yaml(file: str, text: str, lines_before: int) -> object:
+    try:
+        return read_yaml(text)
+    except ScenarioError as error:
+        problem = error.problems[0]
+    message = re.sub(r"(?<=from line )\d+", lambda line: str(int(line[0]) + lines_before), problem.message)
+    if template := re.search(r"\$\{|\{\{|%\{", text):
+        line = lines_before + text.count("\n", 0, template.start()) + 1
+        message += f" If it is a template, as line {line} suggests, fill it in first."
+    raise refuse_file(file, message, problem.line and problem.line + lines_before)
+
+
+def _json_documents(file: str, text: str) -> Iterator[Part]:
+    """Several may follow each other, as in JSON Lines or replies that were appended to one file."""
+    decoder, start, lines_before = json.JSONDecoder(), 0, 0
+    while (space := _SPACE.match(text, start)) and space.end() < len(text):
+        try:
+            data, end = decoder.raw_decode(text, space.end())
+        except json.JSONDecodeError as error:
+            remedy = "Check its commas, quotes and brackets, and that it was not cut off."
+            message = f"This is not valid JSON: {error.msg.removesuffix(' at').lower()}. {remedy}"
+            raise refuse_file(file, message, error.lineno) from None
+        except (RecursionError, ValueError):
+            raise refuse_file(file, "It nests too deeply or holds a huge number. Check what wrote it.") from None
+        piece = text[start:end]
+        yield Part(data, Source(file, partial(_line_of, piece, lines_before)))
+        start, lines_before = end, lines_before + piece.count("\n")
+
+
+def _line_of(text: str, lines_before: int, location: Location) -> int | None:
+    try:
+        read_yaml(text)
+    except ScenarioError:  # A little of what is valid JSON is not valid YAML, or is past its limits.
+        return None
+    line = lines_of(text, [location])[0]
+    return line + lines_before if line else lines_before + 1 if lines_before else None

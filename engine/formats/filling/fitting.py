@@ -1,0 +1,63 @@
+"""Making imported pods and nodes meet: pod slots, selectors, and asks that no node could hold."""
+
+from collections.abc import Mapping
+from itertools import chain
+
+from ...scenario.machines import PODS, Machine, head_machine, machines
+from ...scenario.model import Scenario
+from ...scenario.selectors import matches, tolerates
+from ..reading import Found
+
+USUAL_POD_SLOTS = 110
+
+
+def settle_pod_slots(found: Found) -> None:
+    """YuniKorn counts every pod as one of the resource `pods`. That is kept only where a queue limits it."""
+    limits = (queue.data.get(field, ()) for queue in found.queues.values() for field in ("max", "guaranteed"))
+    is_limited = any(PODS in limit for limit in limits)
+    for job in found.jobs.values():
+        if job.origin is not None and "resources" in job.data:
+            others = {name: amount for name, amount in job.data["resources"].items() if name != PODS}
+            job.data["resources"] = others | ({PODS: 1} if is_limited else {})
+    if not is_limited:
+        found.capacity.pop(PODS, None)
+    for pool in (pool.data for pool in found.pools.values() if pool.origin is not None or is_limited):
+        size = pool.get("resources", {})
+        if is_limited and PODS not in size and (size or found.autoscaler_kind != "karpenter"):
+            pool["resources"] = size | {PODS: USUAL_POD_SLOTS}
+            found.report.assumed(f"A node holds {USUAL_POD_SLOTS} pods.", pool["name"])
+        elif not is_limited and PODS in size and len(size) > 1:
+            del size[PODS]
+            found.report.ignored("The most pods that a node holds.")
+
+
+def check_fit(scenario: Scenario, found: Found) -> bool:
+    """Leaves out imported selectors that no node could meet, and says whether it did."""
+    offered = [(pool.taints, machine) for pool in scenario.pools for machine in machines(scenario, pool)]
+    offered += [((), head) for head in [head_machine(scenario)] if head]
+    verdicts: dict[object, tuple[bool, bool]] = {}
+    has_changed = False
+    for job in scenario.jobs:
+        shape = (*job.resources.items(), job.tolerations, *job.label_selector.items())
+        if shape not in verdicts:
+            holding = (
+                each for taints, each in offered if _holds(each, job.resources) and tolerates(job.tolerations, taints)
+            )
+            first = next(holding, None)
+            verdicts[shape] = (
+                first is not None,
+                first is not None and any(matches(job.label_selector, each.labels) for each in chain([first], holding)),
+            )
+        fits, is_selected = verdicts[shape]
+        entry = found.jobs[job.name]
+        if fits and not is_selected and entry.origin is not None:
+            del entry.data["label_selector"]
+            has_changed = True
+            found.report.ignored("Node selectors that no node of the right size meets.", job.name)
+        elif job.count and not is_selected:
+            found.report.differs("Some jobs fit no node, by size, taints or labels, so they never start.", job.name)
+    return has_changed
+
+
+def _holds(machine: Machine, resources: Mapping[str, float]) -> bool:
+    return all(machine.resources.get(name, 0) >= amount for name, amount in resources.items())

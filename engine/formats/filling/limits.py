@@ -1,0 +1,70 @@
+"""What a queue tree's limits say about the cluster and the work that it was written for."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+
+from ...scenario.machines import PODS
+from ...scenario.model import Scenario
+from ...scenario.queues import ROOT, effective_limit, parent_of
+from ..node_groups import schedulable
+
+
+@dataclass(frozen=True)
+class Leaf:
+    path: str
+    guaranteed: dict[str, float]
+    ceiling: dict[str, float]
+    """The lowest max on the way up to the root."""
+    max_applications: int | None
+
+
+def leaves(scenario: Scenario) -> list[Leaf]:
+    """None under Ray's scheduler, where a queue is only a label."""
+    tree = scenario.queue_tree() if scenario.scheduler_kind == "yunikorn" else {}
+    parents = {ROOT, *map(parent_of, tree)}
+    ceilings: dict[str | None, dict[str, float]] = {None: {}}
+    for path, queue in tree.items():
+        ceilings[path] = ceilings[parent_of(path)] | effective_limit(queue.max)
+    return [
+        Leaf(path, queue.guaranteed, ceilings[path], queue.max_applications)
+        for path, queue in tree.items()
+        if path not in parents
+    ]
+
+
+def guaranteed_in_all(scenario: Scenario) -> dict[str, float]:
+    totals: dict[str | None, Counter[str]] = {}
+    for path, queue in reversed(scenario.queue_tree().items()):
+        own = totals.get(path, Counter()) | Counter(queue.guaranteed)
+        totals[parent_of(path)] = totals.get(parent_of(path), Counter()) + own
+    return schedulable(dict(totals[None]))
+
+
+def fitting_cluster(scenario: Scenario) -> dict[str, float]:
+    """Large enough for every guarantee and for a max to bind, and small enough that queues compete."""
+    guaranteed, ceilings = guaranteed_in_all(scenario), [schedulable(leaf.ceiling) for leaf in leaves(scenario)]
+    size = {}
+    for name in dict.fromkeys([*guaranteed, *(name for ceiling in ceilings for name in ceiling)]):
+        largest = max((ceiling[name] for ceiling in ceilings if name in ceiling), default=0)
+        promised = guaranteed.get(name, 0)
+        size[name] = 1.2 * max(promised, min(largest, 1.5 * promised or largest))
+    size.pop(PODS, None)
+    return size
+
+
+def round_down(amount: float, resource: str) -> float:
+    """To an amount that a person might have written."""
+    if resource == "memory":
+        step = 2 ** max(int(math.log2(max(amount, 1))) - 2, 0)
+        return max(amount // step * step, 1)
+    step = 1 if amount >= 1 else 0.1 if amount >= 0.5 else 0.01 if amount >= 0.05 else 0.001
+    return max(round(math.floor(round(amount / step, 6)) * step, 3), 0.001)
+
+
+def round_up(amount: float, resource: str) -> float:
+    if resource == "memory":
+        step = 2 ** max(int(math.log2(max(amount, 1))) - 2, 0)
+    else:
+        step = 1 if amount >= 1 or resource != "cpu" else 0.1
+    return round(math.ceil(round(amount / step, 6)) * step, 3)

@@ -1,0 +1,129 @@
+"""From the files that people have to one scenario that runs, with a report."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePath
+
+from ..scenario.model import Scenario
+from . import scenarios, tables
+from .documents import MAX_IMPORT_BYTES, documents, text_of, unpacked
+from .filling import filled
+from .kubernetes import identity, join_applications
+from .merging import merge_open_scenario
+from .node_groups import group_nodes
+from .parts import Part, refuse_file
+from .readers import READERS
+from .reading import Found, Reader
+from .report import Report, counted
+from .tables import Column, Table
+from .yunikorn import read_replies
+
+KINDS = (*dict.fromkeys(reader.title for reader in READERS), tables.TITLE, scenarios.TITLE)
+"""What can be imported, in words."""
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    content: bytes
+    columns: Mapping[str, Column] = field(default_factory=dict)
+    """For a table: the column that holds each field."""
+
+
+@dataclass(frozen=True)
+class Imported:
+    scenario: Scenario
+    report: Report
+
+
+@dataclass
+class _Contents:
+    documents: list[tuple[Reader, Part]] = field(default_factory=list)
+    scenarios: list[Part] = field(default_factory=list)
+    tables: list[tuple[Table, Mapping[str, Column]]] = field(default_factory=list)
+
+
+def import_files(files: Sequence[File], into: Scenario | None = None) -> Imported:
+    """Merge the files into a new scenario, or into a copy of `into`. Raises `ScenarioError`."""
+    report = Report()
+    contents = _recognised(files, report)
+    for document in contents.scenarios:
+        into = scenarios.read(document, into, report)
+    if into and not (contents.documents or contents.tables):
+        return Imported(into, report)
+    found = Found(into, report)
+    _read(contents, found)
+    if into is None:
+        others = f" and {counted(len(files) - 1, 'more file')}" if files[1:] else ""
+        found.top.setdefault("name", f"Imported from {PurePath(files[0].name).name}{others}")
+    merge_open_scenario(found)
+    return Imported(filled(found), report)
+
+
+def _read(contents: _Contents, found: Found) -> None:
+    found.objects.update(identity(document) for _, document in contents.documents if "kind" in document)
+    for reader, document in contents.documents:
+        if not reader.late:
+            reader.read(document, found)
+    read_replies(found)
+    for reader, document in contents.documents:
+        if reader.late:
+            reader.read(document, found)
+    tables.read_tables(contents.tables, found)
+    join_applications(found)
+    group_nodes(found)
+
+
+def _recognised(files: Sequence[File], report: Report) -> _Contents:
+    if not files:
+        raise refuse_file("", "There is no file to import. Choose one or more.")
+    if sum(len(file.content) for file in files) > MAX_IMPORT_BYTES:
+        largest = max(files, key=lambda file: len(file.content))
+        raise refuse_file(largest.name, f"An import takes at most {MAX_IMPORT_BYTES // 2**20} MiB. Import a part.")
+    contents, seen, passed_over = _Contents(), set(), []
+    for file in files:
+        if file.content in seen:
+            report.ignored("A file that was given twice is read once.", file.name)
+            continue
+        seen.add(file.content)
+        text = text_of(file.name, file.content)
+        if table := tables.table_in(file.name, text):
+            contents.tables.append((table, file.columns))
+        else:
+            passed_over += _sort_documents(file.name, text, contents)
+    if not (contents.documents or contents.scenarios or contents.tables):
+        raise passed_over[0].refuse(
+            f"It holds {_title(passed_over[0])}, which says nothing of scheduling. {_choices()}"
+        )
+    for document in passed_over:
+        report.ignored("Documents of kinds that are not modelled.", _title(document))
+    return contents
+
+
+def _sort_documents(file: str, text: str, contents: _Contents) -> list[Part]:
+    """Gives the documents that no reader takes."""
+    listed, unread = list(unpacked(documents(file, text))), []
+    if not listed:
+        raise refuse_file(file, "It is empty, or holds only comments or an empty list. Check what wrote it.")
+    for document in listed:
+        mapping = document.value if isinstance(document.value, dict) else {}
+        if reader := next((reader for reader in READERS if reader.recognises(mapping)), None):
+            contents.documents.append((reader, document))
+        elif scenarios.recognises(mapping):
+            contents.scenarios.append(document)
+        else:
+            unread.append(document)
+    if len(unread) == len(listed) and not any("kind" in document for document in unread):
+        raise refuse_file(file, f"Its kind is not recognised. {_choices()}", line=unread[0].line or 1)
+    return unread
+
+
+def _title(document: Part) -> str:
+    if "kind" not in document:
+        return f"a part of {document.source.file}"
+    name = document["metadata"]["name"].value if "name" in document["metadata"] else None
+    return f"{document['kind'].text()} {name if isinstance(name, str) else ''}".strip()
+
+
+def _choices() -> str:
+    return f"Import one of these: {'; '.join(KINDS)}."

@@ -1,0 +1,144 @@
+"""Pods, and the objects that make them: Jobs, Deployments and the like."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+
+from ...scenario.limits import MAX_SECONDS
+from ..parts import Part
+from ..reading import WAITING_ARRIVE_AT, Data, Found, Reader
+from .applications import YUNIKORN
+from .pods import identity, name_of, namespace_of, pod_job
+from .requests import pod_requests, sleep_time
+
+_SERVICES = ("Deployment", "StatefulSet", "ReplicaSet", "ReplicationController")
+_PLACEHOLDER_MARKS = ("yunikorn-internal.apache.org/placeholder", f"{YUNIKORN}placeholder", "placeholder")
+
+
+def _job(owner: Part, template: Part, name: str, found: Found) -> Data:
+    spec = template["spec"].required("spec: {containers: [{name: main}]}")
+    job = pod_job(found, name, owner, [template["metadata"]], spec)
+    if template is not owner and any(
+        key in owner["metadata"]["labels"] and key not in template["metadata"]["labels"]
+        for key in ("queue", f"{YUNIKORN}queue")
+    ):
+        found.report.ignored("A queue label outside the pod template, which YuniKorn does not see either.", name)
+    return job | {"resources": pod_requests(spec, name, found.report)}
+
+
+def _runtime(spec: Part, name: str, found: Found) -> float | str | None:
+    if (runtime := sleep_time(spec)) is not None:
+        found.report.assumed("A pod whose command is sleep runs for that long.", name)
+    return runtime
+
+
+def _controller(document: Part) -> tuple[str, str]:
+    """Its kind and name. A Deployment stands for its ReplicaSet, whose name is the Deployment's and a hash."""
+    owners = list(document["metadata"]["ownerReferences"])
+    owner = next((each for each in owners if each["controller"].flag()), next(iter(owners), None))
+    if owner is None:
+        return "", ""
+    kind, name = owner["kind"].text(), owner["name"].text()
+    suffix = f"-{document['metadata']['labels']['pod-template-hash'].text()}"
+    return ("Deployment", name.removesuffix(suffix)) if kind == "ReplicaSet" and name.endswith(suffix) else (kind, name)
+
+
+def _is_counted_by_its_owner(document: Part, found: Found) -> bool:
+    kind, name = _controller(document)
+    if is_counted := (kind, namespace_of(document), name) in found.objects:
+        found.report.read("Objects whose owner is among the files are counted once, by the owner.", name)
+    return is_counted
+
+
+def _read_service(document: Part, found: Found) -> None:
+    if not _is_counted_by_its_owner(document, found):
+        spec, name = document["spec"], name_of(document)
+        job = _job(document, spec["template"], name, found) | {"count": spec["replicas"].whole(1), "runtime": "forever"}
+        found.report.read(f"{document['kind'].text()}s.", found.add_job(document, job))
+
+
+def _read_job(document: Part, found: Found) -> None:
+    if _is_counted_by_its_owner(document, found):
+        return
+    spec, name = document["spec"], name_of(document)
+    if document["kind"].text() == "CronJob":
+        found.report.ignored("A CronJob's schedule: it is submitted once. Give its job a repeat.", name)
+        spec = spec["jobTemplate"]["spec"]
+    at_once = spec["parallelism"].whole(1)
+    completions = spec["completions"].whole(at_once)
+    runtime = _runtime(spec["template"]["spec"], name, found)
+    if completions > at_once > 0:
+        found.report.assumed("A Job's later completions reuse the room of its first pods, as one longer run.", name)
+        if isinstance(runtime, float):
+            runtime = min(runtime * math.ceil(completions / at_once), MAX_SECONDS)
+    if spec["suspend"].flag():
+        found.report.assumed("A suspended Job is resumed at 0s.", name)
+    if spec["activeDeadlineSeconds"]:
+        found.report.ignored("A Job's deadline.", name)
+    job = _job(document, spec["template"], name, found) | {"count": min(at_once, completions), "runtime": runtime}
+    found.report.read("Jobs.", found.add_job(document, job))
+
+
+def _read_pod(pod: Part, found: Found) -> None:
+    (kind, owner), name = _controller(pod), name_of(pod)
+    if _is_counted_by_its_owner(pod, found):
+        return
+    if why := _why_left_out(pod, kind):
+        found.report.ignored(why, owner if kind == "DaemonSet" else name)
+        return
+    spec, is_waiting = pod["spec"], pod["status"]["phase"].text() == "Pending" and not pod["spec"]["nodeName"]
+    name = f"{owner or name}{'-waiting' if owner and is_waiting else ''}"
+    job = _job(pod, pod, name, found) | {"count": 1, "at": WAITING_ARRIVE_AT if is_waiting else 0}
+    job["runtime"] = "forever" if spec["restartPolicy"].text("Always") == "Always" else _runtime(spec, name, found)
+    if pod["status"]["phase"]:
+        found.report.assumed("What was running is placed anew at 0s, and what was waiting arrives just after.")
+    alike = repr((identity(pod)[1], kind, job | {"gang": job["gang"] and [*map(str, job["gang"])]})) if owner else ""
+    if alike in found.pod_groups:
+        found.jobs[found.pod_groups[alike]].data["count"] += 1
+        return
+    name = found.add_job(pod, job)
+    found.report.read("Pods, with those that are alike and of one owner as one job." if owner else "Pods.", name)
+    if owner:
+        found.pod_groups[alike] = name
+
+
+def _why_left_out(pod: Part, owner_kind: str) -> str:
+    metadata = pod["metadata"]
+    if pod["status"]["phase"].text() in ("Succeeded", "Failed"):
+        return "Pods that had finished."
+    if owner_kind in ("DaemonSet", "Node"):
+        return "Pods of DaemonSets and static pods, which take some room on their nodes."
+    if any(
+        metadata[section][mark].text() == "true" for section in ("labels", "annotations") for mark in _PLACEHOLDER_MARKS
+    ):
+        return "A gang's placeholder pods, which the simulation makes itself."
+    return ""
+
+
+def _read_daemon_set(document: Part, found: Found) -> None:
+    name = name_of(document)
+    if found.autoscaler_kind != "karpenter":
+        found.report.ignored("DaemonSets, which take some room on every node.", name)
+        return
+    if found.autoscaler is None:
+        found.set_autoscaler(document, {"kind": "karpenter"})
+    assert found.autoscaler is not None
+    settings, asked = found.autoscaler.data, pod_requests(document["spec"]["template"]["spec"], name, found.report)
+    total = Counter(settings.get("daemonset_overhead", {})) + Counter(asked)
+    settings["daemonset_overhead"] = {resource: round(amount, 6) for resource, amount in total.items()}
+    found.report.read("DaemonSets, as overhead on every node, whatever their selectors.", name)
+
+
+def _of_kubernetes(*kinds: str) -> Callable[[dict[Any, Any]], bool]:
+    """Other projects have kinds of these names too, such as Volcano's Job, under a domain of their own."""
+    return lambda document: document.get("kind") in kinds and "." not in str(document.get("apiVersion"))
+
+
+_TITLE = "Kubernetes Pods, Jobs, Deployments and StatefulSets"
+READERS = (
+    Reader(_TITLE, _of_kubernetes("Pod"), _read_pod, late=True),
+    Reader(_TITLE, _of_kubernetes("Job", "CronJob"), _read_job, late=True),
+    Reader(_TITLE, _of_kubernetes(*_SERVICES), _read_service, late=True),
+    Reader(_TITLE, _of_kubernetes("DaemonSet"), _read_daemon_set, late=True),
+)

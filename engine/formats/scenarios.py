@@ -1,0 +1,56 @@
+"""Scalescope's own scenario files, which the other files of an import are merged into."""
+
+from typing import Any
+
+from ..scenario.errors import ScenarioError
+from ..scenario.model import Scenario
+from ..scenario.validation import entry_name, from_data, to_data
+from .parts import FileProblem, Part
+from .reading import Data
+from .report import Report
+
+TITLE = "Scalescope scenarios"
+
+_TELLING = {"format", "pools", "jobs", "autoscaler", "scheduler"}
+_NAMED_LISTS = ("pools", "jobs", "instance_types", "queues")
+_MOST_PROBLEMS = 5
+
+
+def recognises(document: dict[Any, Any]) -> bool:
+    """One with a misspelt field is still taken, so that the refusal can name the field."""
+    own = sum(key in Scenario.model_fields for key in document)
+    is_telling = own == len(document) or not _TELLING.isdisjoint(document)
+    return bool(document) and is_telling and 2 * own >= len(document) and "apiVersion" not in document
+
+
+def read(document: Part, into: Scenario | None, report: Report) -> Scenario:
+    file = document.source.file
+    try:
+        scenario = from_data(document.value)
+    except ScenarioError as error:
+        raise ScenarioError(
+            FileProblem(each.path, each.message, line=document.source.line_of(each.location), file=file)
+            for each in error.problems[:_MOST_PROBLEMS]
+        ) from None
+    report.read("A scenario.", file)
+    if into is None:
+        return scenario
+    report.assumed("Where two scenarios give one setting, or use one name, the later one counts.", file)
+    try:
+        return from_data(_overlaid(to_data(into), to_data(scenario)))
+    except ScenarioError as error:
+        raise document.refuse(
+            f"It does not go with the scenario before it: {error.problems[0]} Or open it alone."
+        ) from None
+
+
+def _overlaid(below: Data, above: Data) -> Data:
+    merged = below | above
+    for key in below.keys() & above.keys():
+        if key in _NAMED_LISTS:
+            merged[key] = list({entry_name(entry): entry for entry in (*below[key], *above[key])}.values())
+        elif key == "actions":
+            merged[key] = below[key] + [action for action in above[key] if action not in below[key]]
+        elif key in ("autoscaler", "scheduler", "faults", "stand_ins"):
+            merged[key] = _overlaid(below[key], above[key])
+    return merged

@@ -1,0 +1,21 @@
+"""Job traces and node lists as CSV."""
+
+from .columns import FIELDS, Column, parse_column, units_of
+from .grid import Table, table_in
+from .previews import Preview, preview
+from .rows import read_tables
+
+__all__ = [
+    "FIELDS",
+    "TITLE",
+    "Column",
+    "Preview",
+    "Table",
+    "parse_column",
+    "preview",
+    "read_tables",
+    "table_in",
+    "units_of",
+]
+
+TITLE = "job traces and node lists as CSV"

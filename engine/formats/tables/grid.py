@@ -1,0 +1,122 @@
+"""Finding the table in a text file: its separator, its header and its rows."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+from ...scenario.errors import ScenarioError
+from ..parts import refuse_file
+from ..report import Report
+
+_SEPARATORS = ",;\t|"
+_HEAD_LINES = 100
+_HEAD_CHARACTERS = 2**20
+_MOST_COLUMNS = 2_000
+_YAML_LINE = re.compile(r"\s*(?:-(?:\s|$|--)|[\[\]{}]|[\w\"'./-]+:(?:\s|$))")
+_DOCUMENT_START = re.compile(r"\s*(?:\{|\[\s*[\[\]{])|---\s*$")
+_FIGURE = re.compile(r"[-+]?\d[\d\s.,:/TZ+-]*")
+_SUM = re.compile(r"(?:grand |sub)?totals?:?|sum:?", re.IGNORECASE)
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Table:
+    file: str
+    text: str
+    separator: str
+    header: Row
+
+    def rows(self, report: Report) -> Iterator[Row]:
+        """Those that hold data, each as wide as the header."""
+        width, is_ragged = len(self.header.cells), False
+        last_line = self.text.count("\n") + 1
+        for row in _rows(self.file, self.text, self.separator):
+            if row.line <= self.header.line or row.cells == self.header.cells:
+                continue
+            first, is_alone = next(filter(None, row.cells)), width > 2 and sum(map(bool, row.cells)) == 1
+            if _SUM.fullmatch(first) or (is_alone and first.startswith("#")) or not "".join(row.cells).strip("-=+ "):
+                report.ignored("Rows that are totals, rules or comments.", f"{self.file} line {row.line}")
+                continue
+            if is_alone and " " in first and not _FIGURE.fullmatch(first):
+                report.ignored("Rows that hold only a remark.", f"{self.file} line {row.line}")
+                continue
+            if any(row.cells[width:]):
+                message = f"It has {len(row.cells)} cells, but the header has {width}."
+                raise refuse_file(self.file, f"{message} Put quotes round cells that hold the separator.", row.line)
+            if len(row.cells) < width and row.line == last_line and not is_ragged:
+                message = f"It has {len(row.cells)} cells, but the header has {width}."
+                raise refuse_file(
+                    self.file, f"{message} The file seems cut off: copy it again, or remove the line.", row.line
+                )
+            is_ragged = is_ragged or len(row.cells) < width
+            yield Row(row.line, row.cells + [""] * (width - len(row.cells)))
+
+
+def table_in(file: str, text: str) -> Table | None:
+    """`None` for YAML, JSON and anything else that has no columns."""
+    lines = [line for line in text[:_HEAD_CHARACTERS].split("\n") if line.strip()]
+    uncommented = list(islice((line for line in lines if not line.lstrip().startswith("#")), _HEAD_LINES))
+    if not uncommented or _DOCUMENT_START.match(uncommented[0]):
+        return None
+    is_keyed = _YAML_LINE.match(uncommented[0])
+    like_yaml = sum(bool(_YAML_LINE.match(line) or (is_keyed and line[0] == " ")) for line in uncommented)
+    if 2 * like_yaml > len(uncommented) or (like_yaml and not any(each in text for each in _SEPARATORS)):
+        return None
+    head = {each: _head(file, text, each) for each in _SEPARATORS}
+    separator = max(_SEPARATORS, key=lambda each: _regularity(head[each]))
+    regular, width = _regularity(head[separator])
+    if regular < (2 if is_keyed else 1):
+        return None
+    header = max(head[separator], key=lambda row: _words(row, width))
+    if len(header.cells) > _MOST_COLUMNS:
+        raise refuse_file(file, f"It has over {_MOST_COLUMNS:,} columns. Keep those that matter.", header.line)
+    if 2 * sum(bool(_FIGURE.fullmatch(cell)) for cell in header.cells) >= sum(map(bool, header.cells)):
+        raise refuse_file(
+            file, "The table has no header. Add a first row that names the columns.", head[separator][0].line
+        )
+    return Table(file, text, separator, header)
+
+
+def _head(file: str, text: str, separator: str) -> list[Row]:
+    """As far as it can be read with this separator."""
+    found: list[Row] = []
+    with suppress(ScenarioError):
+        found.extend(islice(_rows(file, text[:_HEAD_CHARACTERS], separator), _HEAD_LINES))
+    return found
+
+
+def _regularity(rows: list[Row]) -> tuple[int, int]:
+    """How many rows have the most usual number of columns, and that number."""
+    widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
+    return max(((count, width) for width, count in widths.items()), default=(0, 0))
+
+
+def _words(row: Row, usual_width: int) -> int:
+    """A header has more cells of words than a title above it, and no fewer than a row below."""
+    return len({cell for cell in row.cells[:usual_width] if cell and not _FIGURE.fullmatch(cell)})
+
+
+def _rows(file: str, text: str, separator: str) -> Iterator[Row]:
+    """Without empty ones."""
+    reader, line = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True), 1
+    unclosed = "A quote is never closed. Close it, or remove it."
+    try:
+        for cells in reader:
+            # The reader lets an open quote swallow the rows below it.
+            if reader.line_num > line and any(cell.count(separator) > len(cells) for cell in cells if "\n" in cell):
+                raise refuse_file(file, unclosed, line)
+            if any(stripped := [cell.strip() for cell in cells]):
+                yield Row(line, stripped)
+            line = reader.line_num + 1
+    except csv.Error:
+        raise refuse_file(file, unclosed, line) from None

@@ -1,0 +1,149 @@
+"""A table's rows as jobs, or as nodes."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from ...scenario.aws import INSTANCE_TYPE
+from ...scenario.durations import format_duration
+from ...scenario.limits import MAX_NODES, MAX_SECONDS
+from ...scenario.quantities import units, whole
+from ...scenario.queues import DEFAULT_QUEUE
+from ..node_groups import GPU_MODEL, GROUP
+from ..reading import Data, Found, Node
+from ..report import counted
+from .cells import Cells
+from .columns import MOMENTS, NOT_RESOURCES, TIMES, Column, is_openb_pods
+from .grid import Row, Table
+
+_SPREADSHEET_DAYS = (36_526, 54_789)
+"""The years 2000 to 2049, as a spreadsheet counts them."""
+_JOB_WORDS = re.compile(r"job|pod|task", re.IGNORECASE)
+_NODE_LABELS = {"model": GPU_MODEL, "gpu_model": GPU_MODEL, "pool": GROUP, "instance_type": INSTANCE_TYPE}
+_MEBIBYTE = 2**20
+
+
+class _Times(NamedTuple):
+    arrival: float | None
+    start: float | None
+    end: float | None
+
+
+def read_tables(tables: Sequence[tuple[Table, Mapping[str, Column]]], found: Found) -> None:
+    """Traces with dates share one clock, which starts at the earliest of them."""
+    sheets = [Cells(table, columns, found.report) for table, columns in tables]
+    times = {cells: _times(cells) for cells in sheets if _is_trace(cells)}
+    earliest = {
+        cells: min((t for row in rows for t in row if t is not None), default=0) for cells, rows in times.items()
+    }
+    calendar_start = min((time for time in earliest.values() if time > MAX_SECONDS), default=0)
+    for cells in sheets:
+        if cells not in times:
+            _read_nodes(cells, found)
+        elif earliest[cells] > MAX_SECONDS:
+            _read_jobs(cells, times[cells], calendar_start, found)
+            found.report.assumed("The earliest time in the traces is 0s.")
+        else:
+            _read_jobs(cells, times[cells], 0, found)
+        _report_columns(cells, found)
+
+
+def _is_trace(cells: Cells) -> bool:
+    if not cells.columns.keys().isdisjoint((*TIMES, "queue", "priority", "split")):
+        return True
+    named = cells.columns.get("name", Column(""))
+    return is_openb_pods(cells.table.header.cells) or bool(_JOB_WORDS.search(named.header))
+
+
+def _times(cells: Cells) -> list[_Times]:
+    times = [_Times(*(cells.moment(row, field) for field in MOMENTS)) for row in cells.rows]
+    given = [time for row in times for time in row if time is not None]
+    has_unit = any(cells.columns[field].unit for field in MOMENTS if field in cells.columns)
+    low, high = _SPREADSHEET_DAYS
+    if not has_unit and any(time % 1 for time in given) and all(low <= time < high for time in given):
+        field = next(field for field in MOMENTS if field in cells.columns)
+        message = "These times could be seconds, or dates as a spreadsheet counts them. Give the unit s or d."
+        raise cells.refuse(cells.rows[0], field, message)
+    return times
+
+
+def _read_jobs(cells: Cells, times: list[_Times], zero: float, found: Found) -> None:
+    never_ran = 0
+    is_openb = is_openb_pods(cells.table.header.cells)
+    share, models = (cells.also_read(header) if is_openb else "" for header in ("gpu_milli", "gpu_spec"))
+    has_resources = any(field not in (*NOT_RESOURCES, share, models) for field in cells.columns)
+    queues = {"": DEFAULT_QUEUE}
+    for number, (row, moments) in enumerate(zip(cells.rows, times, strict=True), 1):
+        if moments.arrival is not None and moments.start is None and "start" in cells.columns:
+            never_ran += 1
+            continue
+        if (label := cells.text(row, "queue")) not in queues:
+            queues[label] = found.placement.by_label(label)
+        job = {"name": cells.text(row, "name") or f"job-{number}", "queue": queues[label]}
+        job |= _timing(cells, row, moments, zero) | {"priority": cells.whole(row, "priority", 0)}
+        resources = cells.resources(row) if has_resources else {"cpu": 1}
+        if "gpu" in resources and (thousandths := cells.amount(row, share)):
+            resources["gpu"] = whole(units(resources["gpu"]) * int(thousandths) // 1000)
+        if wanted := cells.text(row, models):
+            job["label_selector"] = {GPU_MODEL: f"in({','.join(dict.fromkeys(wanted.split('|')))})"}
+        found.add_job(cells.origin(row), job | _size(cells, row, resources))
+    file = cells.table.file
+    found.report.read(f"A trace of {counted(len(times) - never_ran, 'job')}.", file)
+    if never_ran:
+        found.report.ignored(f"{counted(never_ran, 'row')} with an arrival but no start, which never ran.", file)
+    if not has_resources:
+        found.report.assumed("With no column for a resource, each ask needs 1 cpu.", file)
+
+
+def _timing(cells: Cells, row: Row, times: _Times, zero: float) -> Data:
+    arrival = next(time for time in (times.arrival, times.start, zero) if time is not None)
+    start = arrival if times.start is None else times.start
+    runtime = cells.length(row, "runtime")
+    if runtime is None and times.end is not None:
+        if times.end < start:
+            early = format_duration(start - times.end)
+            raise cells.refuse(row, "end", f"It ends {early} before it starts. Correct the row, or remove it.")
+        runtime = times.end - start
+    if runtime is None and ({"end", "runtime"} & cells.columns.keys() or times == (None, None, None)):
+        runtime = "forever"
+    return {"at": arrival - zero, "runtime": runtime}
+
+
+def _size(cells: Cells, row: Row, resources: dict[str, float]) -> Data:
+    count, parts = cells.whole(row, "count", 1), max(cells.whole(row, "split", 1), 1)
+    if parts == 1:
+        return {"count": count, "resources": resources}
+    shares = {
+        name: amount // parts if name == "memory" else whole(units(amount) // parts)
+        for name, amount in resources.items()
+    }
+    return {"count": count * parts, "resources": shares, "gang": True}
+
+
+def _read_nodes(cells: Cells, found: Found) -> None:
+    labels = {label: header for header, label in _NODE_LABELS.items() if cells.also_read(header)}
+    for row in cells.rows:
+        resources, count = cells.resources(row), cells.whole(row, "count", 1)
+        if not 0 <= count <= MAX_NODES:
+            raise cells.refuse(row, "count", f"{count:,} nodes is not possible. Use 0 to {MAX_NODES:,}.")
+        if not resources:
+            raise cells.origin(row).refuse("This node has no resources. Fill them in, or say which column holds them.")
+        own = {label: text for label, header in labels.items() if (text := cells.text(row, header))}
+        if "count" in cells.columns and cells.text(row, "name"):
+            own.setdefault(GROUP, cells.text(row, "name"))
+        found.add_node(Node(cells.origin(row), resources, own, count=count))
+    found.report.read("A list of nodes, since no column is a time, a queue or a priority.", cells.table.file)
+
+
+def _report_columns(cells: Cells, found: Found) -> None:
+    file = cells.table.file
+    used = (
+        f"{field}={column}" if field != column.header or column.unit else field
+        for field, column in cells.columns.items()
+    )
+    found.report.read(f"Columns of {file}: {', '.join(used)}.")
+    for header in cells.unread():
+        found.report.ignored(f"Other columns of {file}.", header)
+    has_no_unit = "memory" in cells.columns and not cells.columns["memory"].unit
+    if has_no_unit and 0 < max(cells.amount(row, "memory") or 0 for row in cells.rows) < 10 * _MEBIBYTE:
+        found.report.assumed("Memory is in bytes, though that is very little. If not, give its unit, such as MB.", file)

@@ -1,0 +1,189 @@
+"""YuniKorn's queues.yaml: bare, in a ConfigMap or in Helm values."""
+
+import difflib
+from typing import Any
+
+from ...scenario.limits import MAX_QUEUE_DEPTH
+from ...scenario.properties import PROPERTIES
+from ...scenario.queues import ROOT
+from ..documents import embedded
+from ..parts import Part
+from ..reading import Data, Found, Reader
+from ..report import counted
+from .rules import read_rules
+from .units import amounts, is_in_old_units
+
+_KEY = "queues.yaml"
+_PARTITION_FIELDS = ("name", "queues", "placementrules", "limits", "preemption", "nodesortpolicy", "usergroupresolver")
+_SETTINGS = ("resources", "maxapplications", "properties")
+_QUEUE_FIELDS = (*_SETTINGS, "name", "parent", "adminacl", "submitacl", "childtemplate", "queues", "limits")
+RENAMED_PROPERTIES = {"quota.preemption.delay": "preemption.quota.delay"}
+_MILLICORES_AT_LEAST = 1000
+_USER_LIMITS = "User and group limits."
+
+
+def _path_to_config(document: dict[Any, Any], depth: int = 0) -> tuple[str, ...] | None:
+    """Helm values may hold the chart's own under its name, as a parent chart's do."""
+    if "kind" in document:
+        data = document.get("data")
+        return ("data", _KEY) if isinstance(data, dict) and _KEY in data else None
+    partitions = document.get("partitions", document.get("Partitions"))
+    is_reply = isinstance(partitions, list) and any(
+        isinstance(each, dict) and "capacity" in each for each in partitions
+    )
+    if partitions is not None and not (is_reply or {"queues", "Queues"} & document.keys()):
+        return ()
+    if _KEY in document:
+        return (_KEY,)
+    if "partitions" in str(document.get("configuration", "")):
+        return ("configuration",)
+    for key in ("yunikornDefaults", "yunikorn") if depth < 2 else ():
+        if isinstance(inner := document.get(key), dict) and (path := _path_to_config(inner, depth + 1)):
+            return (key, *path)
+    return None
+
+
+def holder_of_config(document: Part) -> Part | None:
+    """The document itself, or the text inside it that holds the configuration."""
+    path = _path_to_config(document.value) if isinstance(document.value, dict) else None
+    for key in path or ():
+        document = document[key]
+    return None if path is None else document
+
+
+def chosen_partition(config: Part) -> Part:
+    """Kubernetes uses only the partition called default."""
+    partitions = list(config.field("partitions").required("partitions: [{name: default, queues: [{name: root}]}]"))
+    return next((each for each in partitions if each.field("name").text().lower() == "default"), partitions[0])
+
+
+def _read(document: Part, found: Found) -> None:
+    holder = holder_of_config(document)
+    assert holder is not None
+    before = len(found.queues)
+    read_config(embedded(holder), found)
+    queues = counted(len(found.queues) - before, "YuniKorn queue")
+    found.report.read(f"{queues}." if len(found.queues) > before else "YuniKorn queues.", document.source.file)
+
+
+def read_config(config: Part, found: Found) -> None:
+    partition = chosen_partition(config)
+    for other in config.field("partitions"):
+        if other.location != partition.location:
+            found.report.ignored("Further partitions: a scenario has one.", other.field("name").text())
+    _check_fields(partition, _PARTITION_FIELDS, found)
+    old_units = is_in_old_units(partition)
+    if old_units:
+        found.report.assumed(
+            "The units are those from before YuniKorn 1.0, millicores and megabytes, since the memory is too little to "
+            "be bytes. Write it with a suffix, such as 500G, to have vcore read as cores.",
+            config.source.file,
+        )
+    tops = list(partition.field("queues").required("queues: [{name: root}]"))
+    if len(tops) == 1 and tops[0].field("name").text().lower() == ROOT:
+        _read_queue(tops[0], ROOT, old_units, found)
+    else:
+        _read_children(partition, ROOT, old_units, found)
+    read_rules(partition.field("placementrules"), found)
+    if partition.field("limits"):
+        found.report.ignored(_USER_LIMITS, "the partition")
+    read_node_sort(partition.field("nodesortpolicy"), found)
+    preemption = partition.field("preemption")
+    if preemption.field("quotapreemptionenabled"):
+        found.scheduler["quota_preemption"] = preemption.field("quotapreemptionenabled").flag()
+    if not preemption.field("enabled").flag(True):
+        switch_off_preemption(preemption, found)
+
+
+def read_node_sort(policy: Part, found: Found) -> None:
+    if kind := policy.field("type").text().lower():
+        if kind not in ("fair", "binpacking"):
+            raise policy.field("type").refuse("There is no such policy. Use fair or binpacking.")
+        found.scheduler["node_sort"] = kind
+    weights = {name: part.quantity() for name, part in policy.field("resourceweights").items()}
+    if weights and (weights.keys() != {"vcore", "memory"} or len(set(weights.values())) > 1):
+        found.report.ignored("Resource weights in the node order: CPU and memory count alike, and nothing else does.")
+
+
+def switch_off_preemption(origin: Part, found: Found) -> None:
+    if ROOT not in found.queues:
+        found.add_queue(origin, {"path": ROOT})
+    for path, queue in found.queues.items():
+        if path == ROOT or "preemption.policy" in queue.data.get("properties", {}):
+            queue.data["properties"] = queue.data.get("properties", {}) | {"preemption.policy": "disabled"}
+    found.report.read("Preemption is off for the partition, which here is preemption.policy: disabled on the root.")
+
+
+def _read_children(parent: Part, path: str, old_units: bool, found: Found) -> None:
+    names = set()
+    for child in parent.field("queues"):
+        name = child.field("name").required("name: research").text().lower()
+        if "." in name:
+            raise child.field("name").refuse("A queue's name has no dots. Put the child under its parent's queues.")
+        if name in names:
+            raise child.field("name").refuse(f"{path} has two queues called {name}. Give each its own name.")
+        if path.count(".") >= MAX_QUEUE_DEPTH:
+            raise child.refuse(f"It is too deep. Use {MAX_QUEUE_DEPTH} levels or fewer.")
+        names.add(name)
+        _read_queue(child, f"{path}.{name}", old_units, found)
+
+
+def _read_queue(queue: Part, path: str, old_units: bool, found: Found) -> None:
+    _check_fields(queue, _QUEUE_FIELDS, found)
+    settings = _settings(queue, path, old_units, found)
+    if settings or path != ROOT:
+        found.add_queue(queue, {"path": path, **settings})
+    if template := queue.field("childtemplate"):
+        _check_fields(template, _SETTINGS, found)
+        found.placement.templates[path] = _settings(template, path, old_units, found)
+    if queue.field("parent").flag():
+        found.placement.parents.add(path)
+    if queue.field("limits"):
+        found.report.ignored(_USER_LIMITS, path)
+    if queue.field("submitacl").text() not in ("", "*"):
+        found.report.ignored("Access lists: anybody may submit to any queue.", path)
+    _read_children(queue, path, old_units, found)
+
+
+def _settings(holder: Part, path: str, old_units: bool, found: Found) -> Data:
+    resources = holder.field("resources")
+    _check_fields(resources, ("guaranteed", "max"), found)
+    for limit in (resources.field("guaranteed"), resources.field("max")):
+        cores = limit.field("vcore")
+        if not limit.field("memory") and cores.text().isdecimal() and cores.quantity() >= _MILLICORES_AT_LEAST:
+            unit = "millicores" if old_units else "cores, as it has been since YuniKorn 1.0, and not millicores"
+            found.report.assumed(f"A vcore without a suffix is in {unit}.", path)
+    settings = {
+        "guaranteed": amounts(resources.field("guaranteed"), old_units),
+        "max": amounts(resources.field("max"), old_units),
+        "max_applications": holder.field("maxapplications").whole(),
+        "properties": read_properties(holder.field("properties"), found),
+    }
+    return {name: value for name, value in settings.items() if value}
+
+
+def read_properties(part: Part, found: Found) -> dict[str, str]:
+    properties = {RENAMED_PROPERTIES.get(name, name): value for name, value in part.texts().items()}
+    for name, value in properties.items():
+        if name not in PROPERTIES or not PROPERTIES[name].accepts(value):
+            found.report.ignored("Queue properties that are not modelled, or not valid.", f"{name}: {value}")
+    return properties
+
+
+def _check_fields(part: Part, known: tuple[str, ...], found: Found) -> None:
+    """A slip of the pen or of the indentation would otherwise lose a limit."""
+    for key, value in part.items():
+        if key.lower() in known:
+            continue
+        if close := difflib.get_close_matches(key.lower(), known, n=1, cutoff=0.75):
+            raise value.refuse(f"YuniKorn has no such field. Did you mean {close[0]}?")
+        if key.lower() in (*_QUEUE_FIELDS, "guaranteed", "max", "vcore", "memory"):
+            raise value.refuse("YuniKorn has no such field at this level. Check its indentation.")
+        found.report.ignored("Fields that YuniKorn does not have.", key)
+
+
+READER = Reader(
+    "YuniKorn queues.yaml, bare, in a ConfigMap or in Helm values",
+    lambda document: _path_to_config(document) is not None,
+    _read,
+)
