@@ -1,0 +1,61 @@
+"""Levers that end a replayed fault: an upgrade, a restart, or a belief put right."""
+
+from collections.abc import Iterator
+
+from ....scenario.actions import RestartScheduler, StopAutoscaler
+from ....scenario.durations import TICKS_PER_SECOND, format_duration
+from ...answers import Answer
+from .case import Case
+from .lever import Change, Lever, durations_below, only
+
+_BELIEFS = {
+    "ignore_pending_groups": (False, "upgrade Ray, so that idle removal spares what a pending group needs"),
+    "show_over_quota": (False, "stop showing the autoscaler asks that are over their queue's max"),
+    "demand_lag": ("0s", "let the autoscaler see demand without a lag"),
+    "extra_overhead": ({}, "free the nodes of the overhead that the autoscaler does not know of"),
+    "missing_overhead": ({}, "make the nodes' overhead what the autoscaler reckons"),
+}
+
+
+def upgrade(case: Case) -> Iterator[Lever]:
+    scenario = case.scenario
+    bugs = scenario.scheduler.bugs if scenario.scheduler_kind == "yunikorn" else ()
+    for bug in bugs:
+        settings = {"scheduler.bugs": [other for other in bugs if other != bug]}
+        yield only(Change(settings, f"upgrade YuniKorn to a release without {bug}"), ends_fault=True)
+    for name, (healthy, words) in _BELIEFS.items():
+        if getattr(scenario.faults, name) and scenario.reads(type(scenario.faults).model_fields[name]):
+            yield only(Change({f"faults.{name}": healthy}, words), ends_fault=True)
+
+
+def restart_scheduler(case: Case, _: Answer) -> Iterator[Lever]:
+    """Now, or else earlier, since near the end of the run there may be no time left for it to tell."""
+    for time in (case.clock, format_duration(case.time // (2 * TICKS_PER_SECOND))):
+        action = {"at": time, "do": "restart_scheduler"}
+        yield only(Change(case.with_action(action), f"restart the scheduler at {time}"), ends_fault=True)
+
+
+def end_scheduler_outage(case: Case, _: Answer) -> Iterator[Lever]:
+    for path, action in case.actions(RestartScheduler)[:1]:
+        yield from _back_after(path, "scheduler", durations_below(action.lasts, floor=1))
+
+
+def end_autoscaler_outage(case: Case, _: Answer) -> Iterator[Lever]:
+    now = case.time / TICKS_PER_SECOND
+    for path, action in case.actions(StopAutoscaler):
+        if action.lasts is None or action.at + action.lasts > now:
+            yield from _back_after(path, "autoscaler", durations_below(action.lasts or now - action.at + 2, floor=1))
+
+
+def _back_after(path: str, what: str, outages: list[str]) -> Iterator[Lever]:
+    def back(stop: int) -> Change:
+        return Change({f"{path}.lasts": outages[stop - 1]}, f"have the {what} back after {outages[stop - 1]}")
+
+    if outages:
+        yield Lever(back, len(outages), ends_fault=True)
+
+
+def upgrade_ray(case: Case, _: Answer) -> Iterator[Lever]:
+    autoscaler = case.scenario.autoscaler
+    if autoscaler.kind == "ray" and autoscaler.version != "v2":
+        yield only(Change({"autoscaler.version": "v2"}, "upgrade to Ray's autoscaler v2"))

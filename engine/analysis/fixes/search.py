@@ -1,0 +1,185 @@
+"""Finds the levers that work, alone or together, and the smallest stop of each that works as well as its furthest."""
+
+import json
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from ...run import Run
+from ..answers import Answer, Explainer
+from .goals import NEVER, AsksStart, Goal, NodeGoes
+from .levers.case import MOST_ALIKE, Case
+from .levers.cures import PASSING, cures_for
+from .levers.faults import upgrade
+from .levers.lever import Change, Lever, joined
+from .proof import Prover, Trial
+
+_MOST_FIXES = 4
+_MOST_CHANGES = 4
+"""In one fix."""
+
+
+@dataclass(frozen=True)
+class Way:
+    levers: tuple[Lever, ...]
+    codes: frozenset[str]
+    """Those of the answers that it is for."""
+    is_specific: bool = True
+    """An upgrade is tried for every answer, whatever it says."""
+
+    @property
+    def change(self) -> Change:
+        return joined([lever.furthest for lever in self.levers])
+
+
+@dataclass(frozen=True)
+class Proof:
+    way: Way
+    trial: Trial
+
+    @property
+    def ends_fault(self) -> bool:
+        return any(lever.ends_fault for lever in self.way.levers)
+
+
+class Search:
+    def __init__(self, case: Case, goal: Goal) -> None:
+        self._case, self._goal = case, goal
+        self.prover = Prover(case.run, goal)
+        self.tried: list[tuple[Way, Trial | None]] = []
+        """Each single lever, at its furthest stop. The trial is None if it ran away or no runs were left."""
+
+    def proofs(self) -> Iterator[Proof]:
+        """An upgrade or a restart first, then those that gain most."""
+        self.tried = [(way, self.prover.trial(way.change.settings)) for way in self._single_levers()]
+        found = [Proof(way, trial) for way, trial in self.tried if trial and trial.is_proof]
+        told: list[Proof] = []
+        for proof in _varied([proof for proof in found if proof.ends_fault], told):
+            yield self._smallest(proof)
+        found += self._combined(found)
+        found.sort(key=lambda each: (-each.trial.gain.count, len(each.way.levers), -each.trial.gain.saved))
+        for proof in _varied(found, told):
+            yield self._smallest(proof)
+
+    def _single_levers(self) -> list[Way]:
+        case, ways = self._case, dict[str, Way]()
+        every_code = frozenset(answer.code for answer in case.answers)
+        by_answer = [
+            [(answer.code, lever) for cure in cures_for(answer) for lever in cure(case, answer)]
+            for answer in case.answers
+        ]
+        # Every answer gets a first try before any gets a second, in case the runs do not last.
+        turns = sorted((pair for pairs in by_answer for pair in enumerate(pairs)), key=lambda pair: pair[0])
+        for _, (code, lever) in turns:
+            if allowed := self._allowed((), lever):
+                key = json.dumps(allowed.furthest.settings)
+                ways[key] = Way((allowed,), frozenset([code, *(ways[key].codes if key in ways else ())]))
+        return [*(Way((lever,), every_code, is_specific=False) for lever in upgrade(case)), *ways.values()]
+
+    def _allowed(self, others: Sequence[Lever], lever: Lever) -> Lever | None:
+        """The lever as far as the scenario's own rules let it go beside the others."""
+
+        def is_refused(stop: int) -> bool:
+            return not self.prover.accepts(joined([*(each.furthest for each in others), lever.at(stop)]).settings)
+
+        if lever.stops < 1 or any(lever.furthest.overlaps(other.furthest) for other in others):
+            return None
+        stops = bisect_left(range(1, lever.stops), True, key=is_refused) if is_refused(lever.stops) else lever.stops
+        return replace(lever, stops=stops) if stops else None
+
+    def _is_enough(self, trial: Trial) -> bool:
+        """Some nodes may have to stay, but every ask should start."""
+        return trial.is_proof and (trial.gain.count == self._goal.count or not isinstance(self._goal, AsksStart))
+
+    def _combined(self, found: Sequence[Proof]) -> Iterator[Proof]:
+        """A lever that falls short may only have uncovered the next obstacle."""
+        cured = {code for proof in found if self._is_enough(proof.trial) for code in proof.way.codes}
+        seeds = [(way, trial) for way, trial in self.tried if trial and not trial.loses_work and way.codes - cured]
+        seeds = [(way, trial) for way, trial in seeds if not way.codes.issubset(PASSING)]
+        if not cured and (unchanged := self.prover.trial({})):
+            seeds.append((Way((), frozenset()), unchanged))
+        for way, trial in seeds:
+            if way.levers and way.codes <= cured:
+                continue
+            if (proof := self._follow_up(way, trial)) and proof.trial.gain.count > trial.gain.count * trial.is_proof:
+                proof = self._fewest(proof)
+                cured |= proof.way.codes if self._is_enough(proof.trial) else set()
+                yield proof
+
+    def _follow_up(self, way: Way, trial: Trial) -> Proof | None:
+        """Ask why again in the changed run, and add a lever for each answer, until that is enough."""
+        best, known = None, {answer.code for answer in self._case.answers}
+        while len(way.levers) < _MOST_CHANGES and self.prover.runs_left > 0:
+            before = way
+            for code, lever in self._next_levers(trial):
+                if len(way.levers) == _MOST_CHANGES or not (allowed := self._allowed(way.levers, lever)):
+                    continue
+                wider = Way((*way.levers, allowed), way.codes | ({code} & known))
+                if (outcome := self.prover.trial(wider.change.settings)) and not outcome.loses_work:
+                    way, trial = wider, outcome
+                    if trial.is_proof and (not best or trial.gain.count > best.trial.gain.count):
+                        best = Proof(way, trial)
+                    if self._is_enough(trial):
+                        return best
+                    break
+            if way is before:
+                break
+        return best
+
+    def _next_levers(self, trial: Trial) -> Iterator[tuple[str, Lever]]:
+        run, moment = trial.run, self._goal.time
+        self.prover.runs_left -= 1
+        stuck_at = run.end if NEVER in trial.times and isinstance(self._goal, AsksStart) else max(moment, trial.gain.by)
+        for time in dict.fromkeys([stuck_at, moment]):
+            case = Case(run, time, self._answers(run, time))
+            for answer in case.answers:
+                if answer.code not in PASSING and answer.code != "no_room":
+                    yield from ((answer.code, lever) for cure in cures_for(answer) for lever in cure(case, answer))
+
+    def _answers(self, run: Run, time: int) -> list[Answer]:
+        goal, explainer = self._goal, Explainer(run)
+        if isinstance(goal, AsksStart):
+            jobs = sorted(goal.arrived, key=lambda job: -self._case.pending[job])[:MOST_ALIKE]
+            return [answer for job in jobs for answer in explainer.job(job, time).answers]
+        answers = explainer.pool(goal.pool, time).answers
+        return [answer for answer in answers if not isinstance(goal, NodeGoes) or goal.node in answer.nodes]
+
+    def _fewest(self, proof: Proof) -> Proof:
+        """Without the levers that turn out not to be needed. The answer of one that goes is no longer cured."""
+        for lever in proof.way.levers[:-1]:
+            others = tuple(each for each in proof.way.levers if each is not lever)
+            uncured = (way.codes for way, _ in self.tried if way.change.overlaps(lever.furthest))
+            fewer = Way(others, proof.way.codes.difference(*uncured))
+            trial = self.prover.trial(fewer.change.settings)
+            if trial and trial.is_proof and trial.gain.count >= proof.trial.gain.count:
+                proof = Proof(fewer, trial)
+        return proof
+
+    def _smallest(self, proof: Proof) -> Proof:
+        levers = list(proof.way.levers)
+        for index, lever in enumerate(levers):
+            runs = self.prover.runs_to_narrow
+            fails, works = 0, lever.stops
+            while works - fails > 1 and (runs := runs - 1) >= 0:
+                stop = (fails + works) // 2
+                levers[index] = replace(lever, stops=stop)
+                rivals = self.prover.rivals(replace(proof.way, levers=tuple(levers)).change.settings, proof.trial)
+                fails, works = (fails, stop) if rivals else (stop, works)
+            levers[index] = replace(lever, stops=works)
+        way = replace(proof.way, levers=tuple(levers))
+        trial = self.prover.judge(way.change.settings)
+        return Proof(way, trial) if trial and trial.is_proof else proof
+
+
+def _varied(proofs: Sequence[Proof], told: list[Proof]) -> Iterator[Proof]:
+    """In their order, the best for each answer and then others, and never two that change the same settings."""
+    chosen = list(told)
+    for for_new_answers in (True, False):
+        for proof in proofs:
+            covered = {code for each in chosen if not each.ends_fault for code in each.way.codes}
+            is_new = all(each.way.change.settings.keys() != proof.way.change.settings.keys() for each in chosen)
+            if is_new and len(chosen) < _MOST_FIXES and (proof.way.codes - covered or not for_new_answers):
+                chosen.append(proof)
+    fresh = [proof for proof in proofs if any(proof is each for each in chosen[len(told) :])]
+    told += fresh
+    return iter(fresh)

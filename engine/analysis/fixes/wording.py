@@ -1,0 +1,102 @@
+"""A proved fix in words: what it gains, and what it costs others."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from ...scenario.durations import TICKS_PER_SECOND, format_clock, format_duration
+from ...simulation.events import Outcome
+from ..wording import counted
+from .accounts import Accounts
+from .goals import NEVER, AsksStart, NodeGoes
+from .proof import Prover, Trial
+
+_QUEUES_NAMED = 2
+_NOTICEABLE_SECONDS = 1
+
+
+def gain(trial: Trial, prover: Prover) -> str:
+    after, before = trial.accounts, prover.accounts
+    if isinstance(prover.goal, AsksStart) or after.end <= before.end:
+        return _progress(trial, prover) + _money(after.cost(after.end), before.cost(before.end))
+    # The run lasts longer only because there is now a removal to wait for, so the other is charged for as long.
+    money = _money(after.cost(after.end), before.cost(after.end))
+    return f"{_progress(trial, prover)}{money and f'{money} by {format_clock(after.end / TICKS_PER_SECOND)}'}"
+
+
+def cost_to_others(trial: Trial, prover: Prover) -> str:
+    harms = list(_harms(trial.accounts, prover))
+    nobody = "No other job" if isinstance(prover.goal, AsksStart) else "No job"
+    return f"But {'; '.join(harms)}." if harms else f"{nobody} waits longer."
+
+
+def _progress(trial: Trial, prover: Prover) -> str:
+    goal, count, by = prover.goal, trial.gain.count, trial.gain.by
+    before = prover.times[count - 1]
+    if isinstance(goal, NodeGoes):
+        who = goal.node
+    elif goal.count == 1:
+        who = "the ask" if isinstance(goal, AsksStart) else "the node"
+    else:
+        who = f"all {count:,}" if count == goal.count else f"{count:,} of the {goal.count:,}"
+    if not (by or isinstance(goal, AsksStart)):
+        return f"{who} {'is' if count == 1 else 'are'} never up"
+    verbs = ("starts", "start") if isinstance(goal, AsksStart) else ("goes", "go")
+    deadline = _deadline(by)
+    promise = f"{who} {verbs[count > 1]} by"
+    if before == NEVER:
+        done = sum(time != NEVER for time in prover.times)
+        instead = f"(now only {done:,} ever {'does' if done == 1 else 'do'})" if done else "instead of never"
+        return f"{promise} {format_duration(deadline)} {instead}"
+    seconds = before / TICKS_PER_SECOND
+    if format_clock(seconds) == format_clock(deadline) or seconds <= deadline:  # Rounding would hide the gain.
+        told = f"{promise} {format_duration(by / TICKS_PER_SECOND)} instead of {format_duration(seconds)}"
+    else:
+        told = f"{promise} {format_duration(deadline)} instead of {format_clock(seconds)}"
+    mean = (sum(prover.times[:count]) - sum(trial.times[:count])) / count
+    return f"{told} ({format_clock(mean / TICKS_PER_SECOND)} sooner on average)" if mean > 2 * (before - by) else told
+
+
+def _deadline(time: int) -> int:
+    """In seconds, rounded up to the two largest units, so that the promise holds."""
+    unit = 3600 if time > 86_400_000 else 60 if time > 3_600_000 else 1
+    return -(-time // (unit * TICKS_PER_SECOND)) * unit
+
+
+def _money(after: float, before: float) -> str:
+    if not (after or before):
+        return ""
+    change = abs(after - before)
+    if change < 0.005:
+        return ", at the same cost"
+    return f", for ${change:,.{0 if change >= 10 else 2}f} {'more' if after > before else 'less'}"
+
+
+def _harms(after: Accounts, prover: Prover) -> Iterator[str]:
+    before, goal = prover.accounts, prover.goal
+    others = [job for job in before.pending if not (isinstance(goal, AsksStart) and job in goal.arrived)]
+    end = max(after.end, before.end)
+    waits, waited = (_mean_waits(accounts, others, end) for accounts in (after, before))
+    longer = [(queue, extra) for queue, extra in (waits - waited).most_common() if extra >= _NOTICEABLE_SECONDS]
+    own = {before.tallies[job].queue for job in before.pending.keys() - others}
+    for queue, extra in longer[:_QUEUES_NAMED]:
+        who = f"the other jobs of {queue} wait" if queue in own else f"{queue} waits"
+        yield f"{who} {format_clock(extra)} longer on average"
+    if more := len(longer[_QUEUES_NAMED:]):
+        yield f"waits grow in {counted(more, 'more queue')}"
+    fates = {outcome.value: after.ended(outcome) - before.ended(outcome) for outcome in _INTERRUPTIONS}
+    fates["still pending at the end"] = sum(after.pending[job].last - before.pending[job].last for job in others)
+    for fate, count in fates.items():
+        if count > 0:
+            yield f"{counted(count, 'more ask')} {'is' if count == 1 else 'are'} {fate}"
+
+
+_INTERRUPTIONS = (Outcome.PREEMPTED, Outcome.EVICTED, Outcome.RESTARTED)
+
+
+def _mean_waits(accounts: Accounts, jobs: Sequence[str], end: int) -> Counter[str]:
+    """In whole seconds, by queue. An ask that is requeued waits again."""
+    waited, asks = Counter[str](), Counter[str]()
+    for job in jobs:
+        waited[accounts.tallies[job].queue] += accounts.pending[job].ticks_until(end)
+        asks[accounts.tallies[job].queue] += accounts.arrived[job]
+    return Counter({queue: round(waited[queue] / count / TICKS_PER_SECOND) for queue, count in asks.items() if count})
