@@ -2,10 +2,10 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["*/", "!pages/"] },
+  { ignores: ["*/", "!pages/", "!engine/"] },
   js.configs.recommended,
   {
-    files: ["pages/**/*.js"],
+    files: ["{pages,engine}/**/*.js"],
     languageOptions: { globals: globals.browser },
     rules: {
       eqeqeq: "error",

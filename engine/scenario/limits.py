@@ -1,17 +1,45 @@
-"""The sizes past which input is refused. Each is well above what a real cluster needs."""
+"""The sizes past which input is refused. Each is well above what a real cluster needs; docs/limits.md lists them."""
 
-MAX_FILE_BYTES = 50 * 2**20
-MAX_YAML_DEPTH = 30
-MAX_YAML_VALUES = 3_000_000
+import logging
+import os
+
+SCALE_VARIABLE = "SCALESCOPE_LIMIT_SCALE"
+
+
+def _read_scale() -> float:
+    text = os.environ.get(SCALE_VARIABLE) or "1"
+    try:
+        if 0.001 <= float(text) <= 1000:
+            return float(text)
+    except ValueError:
+        pass
+    logging.getLogger(__name__).warning("%s=%r is ignored. Use a number from 0.001 to 1000.", SCALE_VARIABLE, text)
+    return 1
+
+
+_SCALE = _read_scale()
+TO_RAISE = f"{SCALE_VARIABLE}={2 * _SCALE:g} in the environment doubles the limit."
+
+
+def scaled(usual: int) -> int:
+    """For a limit on size, which whoever runs Scalescope can raise or lower. Its refusal ends with `TO_RAISE`."""
+    return max(round(usual * _SCALE), 1)
+
+
+MAX_FILE_BYTES = scaled(50 * 2**20)
+MAX_YAML_VALUES = scaled(3_000_000)
 """Counted with every alias written out."""
+MAX_NODES = scaled(50_000)
+MAX_ASKS = scaled(2_000_000)
+MAX_POOLS = scaled(2_000)
+MAX_QUEUES = scaled(20_000)
 
-MAX_NODES = 50_000
-MAX_ASKS = 2_000_000
+# A healthy run logs a few events for each ask. Far more means a loop, such as two queues preempting each other.
+BASE_EVENTS = scaled(500_000)
+EVENTS_PER_ASK = 10
+
+MAX_YAML_DEPTH = 30
 MAX_RESOURCES = 64
 MAX_QUEUE_DEPTH = 20
 MAX_AMOUNT = 10**19
 MAX_SECONDS = 3650 * 86400
-
-# A healthy run logs a few events for each ask. Far more means a loop, such as two queues preempting each other.
-BASE_EVENTS = 500_000
-EVENTS_PER_ASK = 10

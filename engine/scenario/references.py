@@ -36,7 +36,7 @@ def rename(data: dict[str, Any], kind: str, names: Mapping[str, str]) -> None:
     for mention in _mentions(data, kind):
         if (name := renamed(mention.name)) != mention.name:
             mention.write(name)
-    for checkpoint in data.get("expect", ()):
+    for checkpoint in _expectations(data):
         if kind in checkpoint:
             checkpoint[kind] = {renamed(name): figures for name, figures in checkpoint[kind].items()}
 
@@ -49,13 +49,17 @@ def users(data: dict[str, Any], kind: str, *names: str) -> list[str]:
 
 def forget(data: dict[str, Any], kind: str, name: str, position: int | None) -> None:
     """After a removal: drop what was expected of the entry, and renumber sliders that pick a later one by position."""
-    for checkpoint in data.get("expect", ()):
+    for checkpoint in _expectations(data):
         checkpoint.get(kind, {}).pop(name, None)
     names = {entry.get("name") for entry in data.get(kind, ())}
     for mention in _in_sliders(data, kind):
         by_position = mention.name.isdecimal() and mention.name not in names
         if by_position and position is not None and int(mention.name) > position:
             mention.write(str(int(mention.name) - 1))
+
+
+def _expectations(data: dict[str, Any]) -> list[dict[str, Any]]:
+    return [part for checkpoint in data.get("expect", ()) for part in (checkpoint, checkpoint.get("summary", {}))]
 
 
 def _is_within(kind: str, name: str, other: str) -> bool:

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from . import karpenter_rules, ray_rules, vertex_rules
+from . import karpenter_rules, ray_rules, size_rules, vertex_rules
 from .actions import Cancel, FailNode, Interrupt, NeverJoin, NoCapacity, Scale, SetQueue
 from .catalogue import catalogue
 from .durations import format_duration
 from .errors import Fault, Location, quote, suggest
-from .limits import MAX_ASKS, MAX_NODES, MAX_QUEUE_DEPTH, MAX_RESOURCES
 from .queue_rules import breaches
 from .queues import DEFAULT_QUEUE, ROOT, lineage
 from .workload import SHARED_IN_APPLICATION
@@ -33,7 +31,7 @@ def faults(scenario: Scenario) -> Iterator[Fault]:
     yield from _repeated([job.name for job in scenario.jobs], ("jobs",), "name")
     yield from _repeated([queue.path for queue in scenario.scheduler.queues], ("scheduler", "queues"), "path")
     yield from _repeated([each.name for each in scenario.instance_types], ("instance_types",), "name")
-    yield from _sizes(scenario)
+    yield from size_rules.faults(scenario)
     yield from _pools(scenario)
     yield from _endless_faults(scenario)
     yield from _AUTOSCALER_RULES.get(scenario.autoscaler.kind, lambda _: ())(scenario)
@@ -49,28 +47,6 @@ def _repeated(names: Sequence[str], where: Location, field: str) -> Iterator[Fau
         if name in seen:
             yield (*where, index, field), f"{quote(name)} is used twice. Give each its own {field}."
         seen.add(name)
-
-
-def _sizes(scenario: Scenario) -> Iterator[Fault]:
-    asks = 0.0
-    for index, job in enumerate(scenario.jobs):
-        submissions = job.expected_submissions(scenario.duration)
-        if math.isinf(submissions):
-            yield ("jobs", index, "repeat"), "It never ends. Give it times or until, or give the scenario a duration."
-            continue
-        before, asks = asks, asks + submissions * max(job.count, 1) * (1 + (job.children.count if job.children else 0))
-        if before <= MAX_ASKS < asks:
-            message = (
-                f"This brings the run to {asks:,.0f} asks; the limit is {MAX_ASKS:,}. Submit fewer, or less often."
-            )
-            yield ("jobs", index, "repeat" if job.repeat else "count"), message
-    if (nodes := sum(max(pool.min, pool.initial_nodes) for pool in scenario.pools)) > MAX_NODES:
-        yield ("pools",), f"The pools start with {nodes:,} nodes; the limit is {MAX_NODES:,}. Use fewer."
-    if (resources := len(scenario.resource_names())) > MAX_RESOURCES:
-        yield (), f"The scenario names {resources} resources; the limit is {MAX_RESOURCES}. Leave some out."
-    for index, queue in enumerate(scenario.scheduler.queues):
-        if queue.path.count(".") > MAX_QUEUE_DEPTH:
-            yield ("scheduler", "queues", index, "path"), f"It is too deep. Use {MAX_QUEUE_DEPTH} levels or fewer."
 
 
 def _beyond_max(scenario: Scenario, pool: Pool, nodes: int, where: Location) -> Iterator[Fault]:

@@ -9,6 +9,7 @@ from pydantic_core import ErrorDetails
 from .actions import ACTIONS
 from .errors import BrokenRules, Fault, Location, Problem, ScenarioError, quote, refuse, suggest
 from .fields import FOR_PEOPLE
+from .limits import MAX_ASKS, MAX_NODES, MAX_POOLS, MAX_QUEUES, TO_RAISE
 from .model import Scenario
 
 _Model = TypeVar("_Model", bound=BaseModel)
@@ -36,7 +37,16 @@ def from_data(data: object) -> Scenario:
     if not isinstance(data, dict):
         found = "It is empty" if data is None else f"It holds {quote(data)}"
         raise refuse("", f"{found}, not a scenario. A scenario has fields such as pools: and jobs:.")
+    scheduler = data.get("scheduler")
+    _refuse_too_many("pools", data.get("pools"), MAX_POOLS)
+    _refuse_too_many("scheduler.queues", scheduler.get("queues") if isinstance(scheduler, dict) else None, MAX_QUEUES)
     return validated(Scenario, data)
+
+
+def _refuse_too_many(path: str, entries: object, most: int) -> None:
+    """Before any of them is read."""
+    if isinstance(entries, list | tuple) and len(entries) > most:
+        raise refuse(path, f"There are {len(entries):,}; the limit is {most:,}. Use fewer. {TO_RAISE}")
 
 
 def validated(model: type[_Model], data: dict[str, Any]) -> _Model:
@@ -90,6 +100,8 @@ def _faults(details: ErrorDetails, model: type[BaseModel]) -> Iterator[Fault]:
     else:
         remedy = _REMEDIES.get(kind) or _REMEDIES.get(kind.partition("_")[0], "is not allowed here.")
         numbers = {key: _plain(bound) for key, bound in context.items()}
+        if context.get("le") in (MAX_ASKS, MAX_NODES):
+            remedy += f" {TO_RAISE}"
         shown = quote(value)
         yield where, f"{shown[0].upper() if ' ' in shown[:3] else shown[0]}{shown[1:]} {remedy.format(**numbers)}"
 
