@@ -1,0 +1,79 @@
+"""A run's events and timelines as CSV. Times are seconds, CPU is in cores and memory in bytes."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from ..run import Run
+from ..scenario.durations import TICKS_PER_SECOND
+from ..scenario.queues import ROOT, lineage
+from ..simulation.events import AsksSubmitted
+from .csv_text import csv_text
+from .feed import Entry, feed
+from .timelines import NODE_STATES, Timelines
+
+_Line = tuple[str, str, str, str, pd.Series]
+"""The scope, its name, the measure, its resource and the values."""
+
+
+def events_csv(run: Run) -> str:
+    """A row for each entry of the event feed."""
+    rows = (
+        (
+            entry.time / TICKS_PER_SECOND,
+            entry.kind,
+            entry.queue,
+            entry.job,
+            entry.pool,
+            *_extent(run, entry),
+            entry.text,
+        )
+        for entry in feed(run)
+    )
+    return csv_text(("time", "kind", "queue", "job", "pool", "count", "nodes", "text"), rows)
+
+
+def _extent(run: Run, entry: Entry) -> tuple[int, str]:
+    """How many asks or nodes it tells of, and on which nodes."""
+    events = [run.events[index] for index in entry.events]
+    count = sum(len(event.asks) if isinstance(event, AsksSubmitted) else 1 for event in events)
+    return count, ", ".join(dict.fromkeys(node for event in events if (node := getattr(event, "node", None))))
+
+
+def timelines_csv(run: Run) -> str:
+    """A row for each change of each figure. One column a figure would grow with the square of a large run."""
+    rows = [
+        (time, *labels, value)
+        for *labels, values in _lines(Timelines(run))
+        for time, value in zip(pd.Series(values).index.tolist(), pd.Series(values).tolist(), strict=True)
+    ]
+    rows.sort(key=lambda row: row[0])
+    return csv_text(("time", "scope", "name", "measure", "resource", "value"), rows)
+
+
+def _lines(timelines: Timelines) -> Iterator[_Line]:
+    resources = timelines.scenario.resource_names()
+    cost = timelines.changes.cost.groupby("time")["value"].last().round(6)
+    yield "cluster", "", "cost", "", cost.set_axis(cost.index / TICKS_PER_SECOND)
+    for resource in resources:
+        yield "cluster", "", "capacity", resource, timelines.capacity(resource)
+    for pool in timelines.scenario.pools:
+        for state in NODE_STATES:
+            yield "pool", pool.name, state, "", timelines.nodes([pool.name], state)
+    below: dict[str, set[str]] = {ROOT: set()}
+    for queue in dict.fromkeys(job.queue for job in timelines.jobs):
+        for path in lineage(queue):
+            below.setdefault(path, set()).add(queue)
+    for path in (path for path in timelines.queues if path in below):
+        yield "queue", path, "pending", "", timelines.pending(below[path])
+        for resource in resources:
+            yield from _use_and_limits(timelines, path, below[path], resource)
+
+
+def _use_and_limits(timelines: Timelines, path: str, leaves: set[str], resource: str) -> Iterator[_Line]:
+    yield "queue", path, "allocated", resource, timelines.use(leaves, resource)
+    if timelines.changes.phantom and (phantom := timelines.phantom(path, resource)).any():
+        yield "queue", path, "phantom", resource, phantom
+    for which in ("guaranteed", "max"):
+        if (limit := timelines.limit(path, which, resource)).notna().any():
+            yield "queue", path, which, resource, limit

@@ -1,0 +1,100 @@
+"""The `export` command."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..formats.exports import FORMATS, MAX_ORIGINAL_BYTES, Export, formats_for, formats_in
+from ..formats.exports import export as export_settings
+from ..run import simulate
+from ..scenario.errors import Problem, ScenarioError, quote, refuse, suggest
+from ..scenario.model import Scenario
+from .common import REFUSED, AsJson, Assignments, open_scenario, printable, read_settings, refusing, tell
+
+_TABLES = ("events", "timelines")
+_CHOICES = (*FORMATS, *_TABLES)
+
+
+def export(
+    source: Annotated[str, typer.Argument(metavar="FILE", help="A scenario file, or the name of a preset.")],
+    to: Annotated[
+        str | None,
+        typer.Option(
+            "--to",
+            metavar="FORMAT",
+            help=f"One of {', '.join(_CHOICES)}. Default: that of the original, or the first that suits the scenario.",
+        ),
+    ] = None,
+    original: Annotated[
+        Path | None,
+        typer.Option("--original", metavar="FILE", help="Your own file. Only the tuned values change in the result."),
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Default: standard output.")
+    ] = None,
+    assignments: Assignments = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write a scenario's settings for the real system, or its run as CSV."""
+    settings = read_settings(assignments)
+    with refusing("--to"):
+        if to is not None and (to := to.strip().lower()) not in _CHOICES:
+            raise refuse("", f"{quote(to)} is not a format. {suggest(to, _CHOICES)}")
+        if to in _TABLES and original:
+            raise refuse("", f"The {to} are always written anew. Leave out --original.")
+    with refusing(source):
+        scenario = open_scenario(source, settings)
+    with refusing(str(original)):
+        given = (str(original), _content(original)) if original else None
+    try:
+        to = to or _likeliest(scenario, given)
+        result = _table(scenario, to) if to in _TABLES else export_settings(scenario, to, given)
+    except ScenarioError as error:
+        for problem in error.problems:
+            typer.echo(printable(str(problem) if getattr(problem, "file", "") else f"{source}: {problem}"), err=True)
+        raise typer.Exit(REFUSED) from None
+    if output:
+        with refusing(str(output)):
+            _write(output, result.content)
+    if as_json:
+        typer.echo(json.dumps({"format": to, "text": result.text, "changes": result.changes, "notes": result.notes}))
+    elif not output:
+        typer.echo(result.content, nl=False)
+    if given:
+        tell("Changed", (Problem("", line) for line in result.changes or ["nothing, since no value in it was tuned."]))
+    tell("Note", (Problem("", line) for line in result.notes))
+
+
+def _likeliest(scenario: Scenario, original: tuple[str, bytes] | None) -> str:
+    suitable = formats_for(scenario)
+    if original:
+        if not (held := formats_in(*original)):
+            titles = ", ".join(each.title for each in FORMATS.values() if each.takes_original)
+            raise refuse("--original", f"{original[0]} holds none of these: {titles}. Give another file, or none.")
+        suitable = [each for each in suitable if each in held] or held
+    return suitable[0].key
+
+
+def _table(scenario: Scenario, name: str) -> Export:
+    from ..analysis.run_tables import events_csv, timelines_csv  # pandas is slow to load.
+
+    run = simulate(scenario)
+    text = events_csv(run) if name == "events" else timelines_csv(run)
+    return Export(text, text.encode(), f"{name}.csv", [], [run.stop_notice] if run.stop_notice else [])
+
+
+def _content(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_ORIGINAL_BYTES + 1)
+    except OSError as error:
+        raise refuse("", f"It cannot be read: {error.strerror}. Name the file that was imported.") from None
+
+
+def _write(path: Path, content: bytes) -> None:
+    try:
+        path.write_bytes(content)
+    except OSError as error:
+        raise refuse("", f"It cannot be written: {error.strerror}. Name a file in a folder that exists.") from None

@@ -1,0 +1,211 @@
+"""A scenario's settings as the files that the real systems take."""
+
+import codecs
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+
+from ruamel.yaml import YAMLError
+
+from ..scenario.actions import Scale, SetQueue
+from ..scenario.errors import ScenarioError, quote, refuse, suggest
+from ..scenario.fields import Section
+from ..scenario.model import Scenario
+from ..scenario.notes import AUTOSCALER_TITLES
+from ..scenario.queues import Queue
+from ..scenario.stand_ins import some_of, standing
+from ..scenario.switching import switched
+from .documents import documents, text_of, unpacked
+from .parts import Part, Source, refuse_file
+from .writing.draft import Draft, Writer
+from .writing.edited_data import changes, is_same, unshared
+from .writing.kuberay import WORKER_GROUPS
+from .writing.launcher import LAUNCHER_FILE
+from .writing.losses import losses
+from .writing.node_pools import NODE_POOL_FILE
+from .writing.queues import QUEUES
+from .writing.ray_clusters import with_head_pool_as_head
+from .writing.vertex import vertex_snippet
+from .writing.yaml_output import documents_text
+from .writing.yaml_patch import patched
+
+MAX_ORIGINAL_BYTES = 4 * 2**20
+"""Kubernetes itself takes no object of more than 1.5 MiB."""
+
+
+@dataclass(frozen=True)
+class Format:
+    key: str
+    title: str
+    file_name: str
+    autoscaler: str | None
+    """The kind whose settings it holds. `None`: it holds the scheduler's."""
+    writer: Writer | None
+    """`None` for code, which is only ever written anew."""
+
+    @property
+    def language(self) -> str:
+        return "yaml" if self.writer else "python"
+
+    @property
+    def takes_original(self) -> bool:
+        return self.writer is not None
+
+    def suits(self, scenario: Scenario) -> bool:
+        if self.autoscaler is None:
+            return scenario.scheduler_kind == "yunikorn"
+        is_fixed_ray = scenario.autoscaler.kind == "none" and scenario.scheduler_kind == "ray"
+        return scenario.autoscaler.kind == self.autoscaler or (is_fixed_ray and self.writer is WORKER_GROUPS)
+
+
+@dataclass(frozen=True)
+class Export:
+    text: str
+    content: bytes
+    """The text as a file, with the original's byte order mark and line endings."""
+    file_name: str
+    changes: list[str]
+    """Plain text, for each value that was changed in the original."""
+    notes: list[str]
+    """Plain text: what the format cannot hold, and what is left to fill in."""
+
+
+FORMATS = {
+    each.key: each
+    for each in (
+        Format("yunikorn", "YuniKorn queues.yaml", "queues.yaml", None, QUEUES),
+        Format("ray", "Ray launcher YAML", "cluster.yaml", "ray", LAUNCHER_FILE),
+        Format("kuberay", "KubeRay worker groups", "raycluster.yaml", "ray", WORKER_GROUPS),
+        Format("karpenter", "Karpenter NodePools", "nodepools.yaml", "karpenter", NODE_POOL_FILE),
+        Format("vertex", "Vertex AI SDK snippet", "create_cluster.py", "vertex", None),
+    )
+}
+
+
+def formats_for(scenario: Scenario) -> list[Format]:
+    """Those that suit its scheduler and autoscaler, likeliest first."""
+    suitable = (each for each in FORMATS.values() if each.suits(scenario))
+    return sorted(suitable, key=lambda each: each.autoscaler is None and not scenario.scheduler.queues)
+
+
+def formats_in(file_name: str, content: bytes) -> list[Format]:
+    """Those that a file can be the original of. Raises `ScenarioError`."""
+    parts = _documents(file_name, content)[1]
+    return [each for each in FORMATS.values() if each.writer and _objects(parts, each.writer)]
+
+
+def format_of(file_name: str, content: bytes) -> Format | None:
+    try:
+        return next(iter(formats_in(file_name, content)), None)
+    except ScenarioError:
+        return None
+
+
+def export(scenario: Scenario, key: str, original: tuple[str, bytes] | None = None) -> Export:
+    """With an original, as its name and content, only what was tuned changes in it. Raises `ScenarioError`."""
+    if (chosen := FORMATS.get(key)) is None:
+        raise refuse("", f"{quote(key)} is not a format. {suggest(key, FORMATS)}")
+    if original and chosen.writer is None:
+        raise refuse_file(original[0], f"The {chosen.title} is always written anew. Leave the original out.")
+    notes = [sentence for sentence in [_stand_ins(scenario, chosen)] if sentence and not original]
+    if not chosen.suits(scenario):
+        scenario = _adapted(scenario, chosen, notes, may_switch=not original)
+    if any(isinstance(action, Scale if chosen.autoscaler else SetQueue) for action in scenario.actions):
+        notes.append("These are the settings at the start of the run, before any action changes them.")
+    if chosen.autoscaler:
+        scenario = with_head_pool_as_head(scenario)
+    if chosen.writer is None:
+        text, more = vertex_snippet(scenario)
+    elif original:
+        changed = _into_original(scenario, chosen, chosen.writer, *original)
+        return replace(changed, notes=notes + changed.notes)
+    else:
+        blank = chosen.writer.blank(scenario)
+        parts = [Part(each, Source(chosen.file_name, lambda _: None)) for each in blank]
+        more = _tuned(Draft(parts, chosen.writer.reader, scenario, is_new=True, made_up=()), chosen, chosen.writer)
+        text = documents_text(blank)
+    return Export(text, text.encode(), chosen.file_name, [], notes + more)
+
+
+def _stand_ins(scenario: Scenario, chosen: Format) -> str:
+    written = [each for each in standing(scenario) if each.path.startswith(("pools", "autoscaler"))]
+    sizes = [each.path for each in written if not each.path.endswith(("boot_time", "price_per_hour"))]
+    return f"Made up by the import, and written as they stand: {some_of(sizes)}." if sizes and chosen.autoscaler else ""
+
+
+def _adapted(scenario: Scenario, chosen: Format, notes: list[str], *, may_switch: bool) -> Scenario:
+    if chosen.autoscaler is None:
+        raise refuse("scheduler.kind", "Ray's scheduler has no queue settings. Choose YuniKorn, or another format.")
+    title = AUTOSCALER_TITLES[chosen.autoscaler]
+    if not may_switch:
+        message = f"The scenario does not use {title}, so it has no tuned values for that file. Leave the original out."
+        raise refuse("autoscaler.kind", message)
+    switch = switched(scenario, "kind", chosen.autoscaler)
+    notes += [f"The scenario does not use {title}, so it will not behave as it was simulated.", *switch.changes]
+    return switch.scenario
+
+
+def _documents(file_name: str, content: bytes) -> tuple[str, list[Part]]:
+    if len(content) > MAX_ORIGINAL_BYTES:
+        limit = f"{MAX_ORIGINAL_BYTES // 2**20} MiB"
+        raise refuse_file(file_name, f"An original may have up to {limit}. Give only the part that holds the settings.")
+    text = text_of(file_name, content)
+    return text, [each for each in documents(file_name, text) if isinstance(each.value, dict | list)]
+
+
+def _objects(parts: list[Part], writer: Writer) -> list[Part]:
+    return [each for each in unpacked(parts) if isinstance(each.value, dict) and writer.reader.recognises(each.value)]
+
+
+def _into_original(scenario: Scenario, chosen: Format, writer: Writer, file_name: str, content: bytes) -> Export:
+    text, parts = _documents(file_name, content)
+    edited = [replace(each, value=unshared(each.value)) for each in parts]
+    if not (objects := _objects(edited, writer)):
+        raise refuse_file(file_name, f"It holds no {chosen.title}. Give the file that was imported, or none.")
+    made_up = {each.path for each in standing(scenario)}
+    notes = _tuned(Draft(objects, writer.reader, scenario, is_new=False, made_up=made_up), chosen, writer)
+    told = [
+        _label(before) * (len(parts) > 1) + line
+        for before, after in zip(parts, edited, strict=True)
+        for line in changes(before.value, after.value)
+    ]
+    if told:
+        text = _rewritten(file_name, text, parts, edited)
+        mark = codecs.BOM_UTF8 if content.startswith(codecs.BOM_UTF8) else b""
+        content = mark + (text.replace("\n", "\r\n") if b"\r\n" in content else text).encode()
+    return Export(text, content, PurePath(file_name).name, told, notes)
+
+
+def _label(document: Part) -> str:
+    name = document["metadata"]["name"].value if "metadata" in document and "name" in document["metadata"] else None
+    return f"{name}, " if name else ""
+
+
+def _rewritten(file_name: str, text: str, parts: list[Part], edited: list[Part]) -> str:
+    """The result is read again, since a person will apply it to a cluster."""
+    wanted = [each.value for each in edited]
+    try:
+        result = patched(text, [each.value for each in parts], wanted)
+        if is_same(
+            [each.value for each in documents(file_name, result) if isinstance(each.value, dict | list)], wanted
+        ):
+            return result
+    except (YAMLError, ScenarioError):
+        pass
+    raise refuse_file(file_name, "Its layout is too unusual to be changed in place. Export without the original.")
+
+
+def _tuned(draft: Draft, chosen: Format, writer: Writer) -> list[str]:
+    writer.tune(draft)
+    return draft.notes + losses(draft.wanted, _read_back(draft, chosen))
+
+
+def _read_back(draft: Draft, chosen: Format) -> Iterator[tuple[Section, Section]]:
+    written = draft.read()
+    if chosen.autoscaler:
+        yield draft.wanted.autoscaler, written.autoscaler
+        yield from ((pool, written.pools[pool.name]) for pool in draft.pools if pool.name in written.pools)
+    else:
+        yield draft.wanted.scheduler, written.scheduler
+        for queue in draft.wanted.scheduler.queues:
+            yield queue, written.queues.get(queue.path, Queue(path=queue.path))

@@ -1,0 +1,1 @@
+"""Readers for Karpenter's objects."""

@@ -1,0 +1,1 @@
+"""Readers for the ways to describe a Ray cluster."""

@@ -1,0 +1,165 @@
+"""KubeRay's RayCluster, RayJob and RayService: a Ray cluster of its own, or pods among NodePools and queues."""
+
+from typing import Any
+
+from ..kubernetes.pods import add_pods
+from ..parts import Part
+from ..reading import Data, Found, Reader
+from ..report import counted
+from .clusters import USUAL_CPUS, release, set_cluster
+from .groups import counts, hosts, ray_container, ray_resources
+
+HEAD_POOL = "headgroup"
+"""KubeRay's own name for it. Only an autoscaler has a head, so that of a cluster without one is a pool of one node."""
+CONSERVATIVE_SPEED, DEFAULT_SPEED = 1, 1000
+INTERVAL_VARIABLE = "AUTOSCALER_UPDATE_INTERVAL_S"
+
+_CLUSTER_AT = {
+    "RayCluster": ("spec",),
+    "RayJob": ("spec", "rayClusterSpec"),
+    "RayService": ("spec", "rayClusterConfig"),
+    "RayCronJob": ("spec", "jobTemplate", "rayClusterSpec"),
+}
+_FIRST_WITH_V2 = (2, 47)
+_GANG_LABEL = "ray.io/gang-scheduling-enabled"
+
+
+def _recognises(document: dict[Any, Any]) -> bool:
+    return str(document.get("kind")) in _CLUSTER_AT
+
+
+def cluster_spec(document: Part) -> Part:
+    spec = document
+    for key in _CLUSTER_AT[document["kind"].text()]:
+        spec = spec[key]
+    return spec
+
+
+def _read(document: Part, found: Found) -> None:
+    kind, spec, metadata = document["kind"].text(), cluster_spec(document), document["metadata"]
+    name = (metadata["name"] or metadata["generateName"]).text("ray").removesuffix("-")
+    if not spec and document["spec"]["clusterSelector"]:
+        found.report.ignored("A RayJob that runs on a cluster described elsewhere. Import that RayCluster.", name)
+        return
+    if spec["podTypes"]:
+        raise spec["podTypes"].refuse(
+            "This is for the operator before KubeRay. Use headGroupSpec and workerGroupSpecs."
+        )
+    spec.required("a cluster with a headGroupSpec")["headGroupSpec"].required("a group with a pod template")
+    groups = counted(len(list(spec["workerGroupSpecs"])), "worker group")
+    if found.is_kubernetes:
+        _as_pods(document, spec, name, found)
+        found.report.read(f"{document.source.file}: the {kind} {name}, as pods of a head and {groups}.")
+    else:
+        _as_cluster(spec, name, found)
+        found.report.read(f"{document.source.file}: the {kind} {name}, with {groups}.")
+        if kind != "RayCluster":
+            work = "The Serve applications" if kind == "RayService" else "The entrypoint"
+            found.report.ignored(f"{work}: what a program asks of Ray shows only when it runs.", name)
+    if spec["suspend"].flag() or document["spec"]["suspend"].flag():
+        found.report.assumed("A suspended cluster has been resumed.", name)
+    if kind == "RayCronJob":
+        found.report.ignored("A RayCronJob's schedule: it runs once.", name)
+
+
+def _group_name(group: Part) -> str:
+    return group["groupName"].required("groupName: workers").text()
+
+
+def _as_pods(document: Part, spec: Part, name: str, found: Found) -> None:
+    ends = document["kind"].text() in ("RayJob", "RayCronJob")
+    is_gang = _GANG_LABEL in document["metadata"]["labels"]
+    members = [("head", spec["headGroupSpec"], 1)]
+    members += [(_group_name(group), group, counts(group)["initial"]) for group in spec["workerGroupSpecs"]]
+    for index, (member, group, count) in enumerate(members):
+        add_pods(
+            found,
+            owner=document,
+            template=group["template"],
+            name=f"{name}-{member}",
+            count=count,
+            application=name,
+            driver=index == 0,
+            gang=is_gang,
+            runtime=None if ends else "forever",
+        )
+    sentence = (
+        "Ray's own scaling: beside NodePools or queues, a Ray cluster is pods in its queue, as many as its replicas."
+    )
+    found.report.ignored(sentence, name)
+    if is_gang and any(counts(group)["initial"] > counts(group)["min"] for group in spec["workerGroupSpecs"]):
+        found.report.assumed("All replicas are in the gang, though KubeRay puts only minReplicas in it.", name)
+    if ends:
+        found.report.ignored("The small pod that submits a RayJob.", name)
+
+
+def _as_cluster(spec: Part, name: str, found: Found) -> None:
+    head = spec["headGroupSpec"]
+    if spec["enableInTreeAutoscaling"].flag():
+        set_cluster(found, spec, name, _autoscaler(spec, found))
+        found.report.ignored("The head's price, which the file does not give.")
+    else:
+        set_cluster(found, spec, name, {"kind": "none"})
+        _add_pool(head, HEAD_POOL, {"min": 1, "max": 1, "initial": 1}, found)
+        sentence = f"enableInTreeAutoscaling is off, so nothing scales, and the head is the pool {HEAD_POOL}."
+        found.report.read(sentence, name)
+    for group in spec["workerGroupSpecs"]:
+        pool = _add_pool(group, _group_name(group), counts(group), found)
+        if hosts(group) > 1:
+            found.report.ignored("That the hosts of one replica come and go together: each is a node.", pool)
+    found.report.assumed("Kubernetes always has room for Ray's pods. Import NodePools or queues with it to see that.")
+
+
+def _add_pool(group: Part, name: str, sizes: Data, found: Found) -> str:
+    resources, timeout = ray_resources(group), group["idleTimeoutSeconds"]
+    pool = {
+        "name": name,
+        "resources": {"cpu": USUAL_CPUS} | resources,
+        "labels": group["labels"].texts(),
+        "idle_timeout": timeout.duration() if timeout else None,
+        "priority": group["priority"].whole(),
+    }
+    name = found.add_pool(group, pool | sizes)
+    if "cpu" not in resources:
+        _assume_cpus(f"pools[{name}].resources", name, found)
+    return name
+
+
+def _assume_cpus(path: str, name: str, found: Found) -> None:
+    found.stand_ins.append(path)
+    found.report.assumed(f"A node whose CPUs the file does not give has {USUAL_CPUS}.", name)
+
+
+def _autoscaler(spec: Part, found: Found) -> Data:
+    options, head = spec["autoscalerOptions"], ray_resources(spec["headGroupSpec"])
+    if "cpu" not in head:
+        _assume_cpus("autoscaler.head", HEAD_POOL, found)
+    variables = {each["name"].text(): each["value"] for each in options["env"]}
+    interval = variables.pop(INTERVAL_VARIABLE, None)
+    for variable in (each for each in variables if each.startswith("AUTOSCALER_")):
+        found.report.ignored("An environment variable that tunes the autoscaler.", variable)
+    is_conservative = options["upscalingMode"].text() == "Conservative"
+    return {
+        "kind": "ray",
+        "version": _version(spec, found),
+        "head": {"cpu": USUAL_CPUS} | head,
+        "idle_timeout": options["idleTimeoutSeconds"].duration(60),
+        "upscaling_speed": CONSERVATIVE_SPEED if is_conservative else DEFAULT_SPEED,
+        "interval": interval.duration() if interval else None,
+    }
+
+
+def _version(spec: Part, found: Found) -> str:
+    if named := spec["autoscalerOptions"]["version"]:
+        return named.text()
+    container = ray_container(spec["headGroupSpec"])
+    for variable in container["env"]:
+        if variable["name"].text() == "RAY_enable_autoscaler_v2":
+            return "v2" if variable["value"].text().lower() in ("1", "true") else "v1"
+    number = release(spec["rayVersion"].text()) or release(container["image"].text().rpartition(":")[2])
+    version = "v1" if number and number < _FIRST_WITH_V2 else "v2"
+    found.report.assumed(f"Ray's autoscaler is version {version}, the default for {'its' if number else 'a new'} Ray.")
+    return version
+
+
+KUBERAY = Reader("KubeRay RayCluster, RayJob or RayService", _recognises, _read, late=True)

@@ -1,0 +1,1 @@
+"""The writers: a module for each outside format, and what they share."""

@@ -1,0 +1,150 @@
+"""A file on its way out. A writer changes whatever in it reads differently from the scenario, and nothing else."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from ...scenario.cluster import Autoscaler, Pool
+from ...scenario.fields import Section
+from ...scenario.model import Scenario
+from ...scenario.queues import Queue, Scheduler
+from ...scenario.stand_ins import some_of
+from ..karpenter.node_pools import taint_parts, taint_text
+from ..parts import Part
+from ..reading import Data, Entry, Found, Reader
+
+_Section = TypeVar("_Section", bound=Section)
+_KUBERNETES_NAME = re.compile(r"[a-z0-9]([-a-z0-9.]{0,61}[a-z0-9])?")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What importing a file gives, before any stand-in."""
+
+    found: Found
+    autoscaler: Autoscaler
+    scheduler: Scheduler
+    pools: dict[str, Pool]
+    queues: dict[str, Queue]
+
+    def place_of(self, pool: str) -> Part:
+        origin = self.found.pools[pool].origin
+        assert origin is not None, "a reader gives every pool its place"
+        return origin
+
+
+@dataclass
+class Draft:
+    objects: list[Part]
+    """The file's documents of this format. Their values are edited in place."""
+    reader: Reader
+    wanted: Scenario
+    """A writer may restate it in the format's terms, and then need not be a valid scenario."""
+    is_new: bool
+    made_up: Collection[str]
+    """Setting paths of stand-ins, which have no business in a person's own file."""
+    notes: list[str] = field(default_factory=list)
+
+    def read(self) -> Settings:
+        """What the file says as it now stands. Raises `ScenarioError`."""
+        found = Found(instance_types={each.name: Entry(each.model_dump(), None) for each in self.wanted.instance_types})
+        for part in self.objects:
+            self.reader.read(part, found)
+        return Settings(
+            found,
+            _validated(Autoscaler, found.autoscaler) if found.autoscaler else Autoscaler(),
+            Scheduler.model_validate(found.scheduler),
+            {name: _validated(Pool, entry) for name, entry in found.pools.items()},
+            {path: _validated(Queue, entry) for path, entry in found.queues.items()},
+        )
+
+    def tuned(self, now: Section, wanted: Section) -> Data:
+        """The wanted value of each field that differs."""
+        before, path = comparable(now), path_of(wanted)
+        differing = (name for name, value in comparable(wanted).items() if value != before[name])
+        return {name: getattr(wanted, name) for name in differing if f"{path}.{name}" not in self.made_up}
+
+    @property
+    def pools(self) -> list[Pool]:
+        return [pool for pool in self.wanted.pools if f"pools[{pool.name}]" not in self.made_up]
+
+    def restate(self, pools: Iterable[Pool] | None = None, **autoscaler: Any) -> None:
+        settings = self.wanted.autoscaler.model_copy(update=autoscaler)
+        listed = self.wanted.pools if pools is None else tuple(pools)
+        self.wanted = self.wanted.model_copy(update={"pools": listed, "autoscaler": settings})
+
+    def note(self, sentence: str, names: Iterable[str]) -> None:
+        """Said only if there are names to say it of."""
+        if listed := some_of(names):
+            self.notes.append(f"{sentence.removesuffix('.')}: {listed}.")
+
+    def note_kubernetes_names(self, names: Iterable[str]) -> None:
+        sentence = "Kubernetes takes names of up to 63 small letters, digits, dots and dashes. Rename these"
+        self.note(sentence, (name for name in names if not _KUBERNETES_NAME.fullmatch(name)))
+
+
+@dataclass(frozen=True)
+class Writer:
+    reader: Reader
+    blank: Callable[[Scenario], list[Data]]
+    """The documents to start from when there is no original."""
+    tune: Callable[[Draft], None]
+
+
+def _validated(model: type[_Section], entry: Entry) -> _Section:
+    try:
+        return model.model_validate(entry.data)
+    except ValidationError as error:
+        assert entry.origin is not None, "a reader gives every entry its place"
+        first = error.errors()[0]
+        where = "".join(f"{step}: " for step in first["loc"][:1])
+        raise entry.origin.refuse(f"It cannot be imported ({where}{first['msg']}). Correct it first.") from None
+
+
+def path_of(section: Section) -> str:
+    if isinstance(section, Pool):
+        return f"pools[{section.name}]"
+    if isinstance(section, Queue):
+        return f"scheduler.queues[{section.path}]"
+    return "scheduler" if isinstance(section, Scheduler) else "autoscaler"
+
+
+def comparable(section: Section) -> Data:
+    """Its fields, with one spelling for values that mean the same."""
+    values = dict(section)
+    if isinstance(section, Pool):
+        values["resources"] = {name: amount for name, amount in section.resources.items() if amount}
+        values["initial"] = section.initial_nodes
+        values["taints"] = sorted(taint_text(*taint_parts(taint)) for taint in section.taints)
+        values["requirements"] = sorted(section.requirements, key=repr)
+    elif isinstance(section, Autoscaler):
+        values["head"] = {name: amount for name, amount in section.head.items() if amount}
+        values["interval"] = section.pass_interval
+        if section.upscaling_speed is None and (section.target_utilization_fraction is None or section.version == "v2"):
+            values["upscaling_speed"] = 1
+        if section.version == "1.0" and section.target_utilization_fraction is None:
+            values["target_utilization_fraction"] = 0.8
+    elif isinstance(section, Queue):
+        values["max_applications"] = section.max_applications or None
+    elif isinstance(section, Scheduler):
+        del values["kind"], values["queues"]
+    return values
+
+
+def renames(present: Sequence[str], wanted: Sequence[str]) -> dict[str, str]:
+    """As many names gone as have come are taken for the same entries, so that their other keys are kept."""
+    gone, come = _without(present, wanted), _without(wanted, present)
+    return dict(zip(gone, come, strict=True)) if len(gone) == len(come) else {}
+
+
+def _without(names: Sequence[str], others: Sequence[str]) -> list[str]:
+    excluded = set(others)
+    return [name for name in names if name not in excluded]
+
+
+def changed_keys(now: Data, wanted: Data) -> Data:
+    """`None` for a key that has gone."""
+    return {key: wanted.get(key) for key in now | wanted if now.get(key) != wanted.get(key)}

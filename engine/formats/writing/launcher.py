@@ -1,0 +1,223 @@
+"""The Ray cluster launcher's YAML."""
+
+from collections.abc import Iterator, Mapping
+
+from ...scenario.catalogue import catalogue
+from ...scenario.cluster import Pool
+from ...scenario.model import Scenario
+from ...scenario.quantities import resource_name
+from ..parts import Part
+from ..ray.launcher import LAUNCHER, NODE_TYPES, OLD_POOL, NodeType, head_type, worker_type
+from ..ray.node_configs import FILL_IN, detected, machine_name, read_node_config, scheduling_policies
+from ..reading import Data
+from .draft import Draft, Writer, changed_keys, renames
+from .edited_data import plain_number, put, unshared
+from .ray_clusters import note_version, ray_name
+from .spelling import cheapest_type, cluster_name
+
+_MACHINE_KEYS = {"aws": "InstanceType", "gcp": "machineType"}
+_PROVIDERS: dict[str, Data] = {
+    "aws": {"type": "aws", "region": "us-east-1"},
+    "gcp": {"type": "gcp", "region": "us-central1", "availability_zone": "us-central1-a", "project_id": FILL_IN},
+}
+_TYPE_KEYS = {"min": "min_workers", "max": "max_workers", "idle_timeout": "idle_timeout_s", "priority": "priority"}
+_NO_LIMIT = 100_000
+
+
+def _blank(scenario: Scenario) -> list[Data]:
+    known, settings = catalogue(scenario), scenario.autoscaler
+    cloud = next((known[pool.machine_type].cloud for pool in scenario.pools if pool.machine_type), "aws")
+    priced = (each for each in known.values() if each.price_per_hour == settings.head_price_per_hour)
+    like_head = (each.name for each in priced if each.cloud == cloud and detected(each.resources) == settings.head)
+    head = {_MACHINE_KEYS[cloud]: next(like_head, FILL_IN)}
+    document: Data = {"cluster_name": cluster_name(scenario), "max_workers": 0}
+    if settings.version == "1.0":
+        document |= {"min_workers": 0, "target_utilization_fraction": 0.8}
+        nodes: Data = {"head_node": head, "worker_nodes": {_MACHINE_KEYS[cloud]: FILL_IN}}
+    else:
+        document["upscaling_speed"] = 1
+        taken = {pool.name for pool in scenario.pools}
+        name = next(name for number in range(len(taken) + 1) if (name := f"head{number or ''}") not in taken)
+        nodes = {"head_node_type": name, NODE_TYPES: {name: {"resources": {}, "node_config": head}}}
+    access = {"provider": dict(_PROVIDERS[cloud]), "auth": {"ssh_user": "ubuntu"}}
+    return [document | {"idle_timeout_minutes": 5} | access | nodes]
+
+
+def _tune(draft: Draft) -> None:
+    *earlier, document = draft.objects
+    if earlier:
+        raise document.refuse("It is the second cluster in this file, and ray up takes one. Keep one.")
+    _restate(draft)
+    _tune_cluster(draft, document)
+    if document[NODE_TYPES]:
+        _arrange(draft, document)
+    else:
+        _fit_old_form(draft, document)
+    now = draft.read()
+    pools = [(pool, now.place_of(pool.name)) for pool in draft.pools]
+    for pool, entry in pools:
+        _tune_machine(draft, document, entry, draft.tuned(now.pools[pool.name], pool))
+    if "head" in draft.tuned(draft.read().autoscaler, draft.wanted.autoscaler):
+        _declare(draft, document, head_type(document), draft.wanted.autoscaler.head)
+    now = draft.read()
+    for pool, entry in pools:
+        tuned = draft.tuned(now.pools[pool.name], pool)
+        if "resources" in tuned:
+            _declare(draft, document, worker_type(document, entry), pool.resources)
+        if document[NODE_TYPES]:
+            _tune_type(entry, now.pools[pool.name], tuned)
+        else:
+            _tune_old_counts(document, now.pools[pool.name], pool)
+    note_version(draft, "It comes with the Ray release; from 2.50 on, RAY_UP_enable_autoscaler_v2=0 ray up gives v1.")
+    draft.note(f"Replace {FILL_IN} with the instance types of", _unnamed_machines(draft, document))
+    if draft.is_new:
+        draft.notes.append("Check the provider's region, and add your images, disks, networks and setup commands.")
+
+
+def _restate(draft: Draft) -> None:
+    """The launcher always has limits, and a pool that names a machine has what Ray detects on it."""
+    known, pools, most = catalogue(draft.wanted), draft.wanted.pools, draft.wanted.autoscaler.max_workers
+    if most is None:
+        most = min(sum(_NO_LIMIT if pool.max is None else pool.max for pool in pools), 2**31 - 1)
+        draft.notes.append(f"Ray's max_workers cannot be left open, so it is {most:,}, which limits no pool.")
+    restated = []
+    for pool in pools:
+        size = detected(known[pool.machine_type].resources) if pool.machine_type else {}
+        limit = most if pool.max is None else pool.max
+        restated.append(pool.model_copy(update={"resources": size | pool.resources, "max": limit}))
+    draft.restate(restated, max_workers=most)
+    sentence = "Ray offers tasks 70% of a machine's memory, where the scenario gave them all of it"
+    draft.note(sentence, (pool.name for pool in pools if pool.machine_type and "memory" not in pool.resources))
+
+
+def _tune_cluster(draft: Draft, document: Part) -> None:
+    wanted = draft.wanted.autoscaler
+    tuned = draft.tuned(draft.read().autoscaler, wanted)
+    if "max_workers" in tuned:
+        put(document.value, ["max_workers"], tuned["max_workers"])
+    if "idle_timeout" in tuned:
+        put(document.value, ["idle_timeout_minutes"], plain_number(round(tuned["idle_timeout"] / 60, 9)))
+    # Today's Ray refuses a file with this key.
+    takes_fraction = wanted.version in ("1.0", "1.3") or "target_utilization_fraction" in document
+    if "target_utilization_fraction" in tuned and takes_fraction:
+        put(document.value, ["target_utilization_fraction"], wanted.target_utilization_fraction)
+    if "upscaling_speed" in draft.tuned(draft.read().autoscaler, wanted) and wanted.version != "1.0":
+        put(document.value, ["upscaling_speed"], wanted.upscaling_speed)
+
+
+def _arrange(draft: Draft, document: Part) -> None:
+    """A new node type starts as a copy of the first worker's, for its image, disks and the like."""
+    types, head = document[NODE_TYPES].value, head_type(document).name
+    keys = {name: entry.origin.location[-1] for name, entry in draft.read().found.pools.items() if entry.origin}
+    keys = {name: next(each for each in types if str(each) == key) for name, key in keys.items()}
+    wanted = [pool.name for pool in draft.pools]
+    renamed = renames([name for name in keys if name != head], [name for name in wanted if name != head])
+    model = next((types[key]["node_config"] for name, key in keys.items() if "node_config" in (types[key] or {})), None)
+    machine_key = _MACHINE_KEYS.get(document["provider"]["type"].text())
+    for name, key in keys.items():
+        if name == head and name not in wanted:
+            types[key] |= {"min_workers": 0, "max_workers": 0}
+        elif name in renamed:
+            types[renamed[name]] = types.pop(key)
+        elif name not in wanted:
+            del types[key]
+        else:
+            types[key] = types[key] or {}
+    for name in (name for name in wanted if name not in keys and name not in renamed.values()):
+        config = unshared(model or {}) | ({machine_key: FILL_IN} if machine_key else {})
+        if name == head:
+            put(types, [name, "max_workers"], 1)
+        else:
+            types[name] = {"min_workers": 0, "max_workers": 0, "resources": {}, "node_config": config}
+
+
+def _fit_old_form(draft: Draft, document: Part) -> None:
+    """It has one kind of worker, whose max is the cluster's."""
+    first, *others = sorted(draft.pools, key=lambda pool: pool.name != OLD_POOL) or [Pool(name=OLD_POOL, max=0)]
+    draft.note("A file without available_node_types has one kind of worker. Left out", (pool.name for pool in others))
+    most = min(first.max or 0, draft.wanted.autoscaler.max_workers or 0)
+    if (first.max, draft.wanted.autoscaler.max_workers) != (most, most):
+        draft.notes.append(
+            f"In this form max_workers limits both the pool and the cluster, so it is the lower, {most:,}."
+        )
+    draft.restate([first.model_copy(update={"name": OLD_POOL, "max": most})], max_workers=most)
+    _tune_cluster(draft, document)
+
+
+def _tune_machine(draft: Draft, document: Part, entry: Part, tuned: Data) -> None:
+    cloud, section = document["provider"]["type"].text(), "node_config" if document[NODE_TYPES] else "worker_nodes"
+    if cloud not in _MACHINE_KEYS:
+        return
+    worker = worker_type(document, entry)
+    if (name := tuned.get("machine_type")) and catalogue(draft.wanted)[name].cloud == cloud:
+        folder, slash, _ = machine_name(worker.config).text().rpartition("/")
+        put(entry.value, [section, _MACHINE_KEYS[cloud]], folder + slash + name)
+        if cloud == "gcp":  # Only on AWS does Ray's autoscaler look up the size of a type.
+            size = catalogue(draft.wanted)[name].resources
+            for key in (key for key in ("cpu", "gpu") if key in size):
+                _put_declared(document, worker, key, size[key])
+    if "spot" in tuned:
+        entry.value[section] = entry[section].value or unshared(worker.config.value) or {}
+        put(entry.value[section], *_spot_setting(entry[section], cloud, tuned["spot"]))
+
+
+def _spot_setting(config: Part, cloud: str, spot: bool) -> tuple[list[str], object]:
+    if cloud == "aws":
+        return ["InstanceMarketOptions"], {"MarketType": "spot"} if spot else None
+    is_tpu = config["acceleratorType"] or config["acceleratorConfig"]
+    key = "schedulingConfig" if is_tpu else "scheduling"
+    policies = [config[key]] if is_tpu else scheduling_policies(config)
+    of_spot = ("preemptible", "spot", "provisioningModel", "instanceTerminationAction")
+    kept = [{name: part.value for name, part in each.items() if name not in of_spot} for each in policies] or [{}]
+    kept[0] |= {"preemptible": True} if spot else {}
+    kept = [each for each in kept if each]
+    return [key], (kept if isinstance(config[key].value, list) else next(iter(kept), None)) or None
+
+
+def _declare(draft: Draft, document: Part, node_type: NodeType, wanted: Mapping[str, float]) -> None:
+    implied = read_node_config(node_type.config, node_type.name, draft.read().found).resources
+    declared = node_type.declared.resources()
+    declared.pop("object_store_memory", None)
+    is_sized = "cpu" in implied | declared
+    for name, amount in changed_keys(implied | declared, {**({} if is_sized else {"cpu": 0}), **wanted}).items():
+        _put_declared(document, node_type, name, amount or (0 if name in implied or name == "cpu" else None))
+    beyond = [name for name in ("cpu", "gpu") if implied and wanted.get(name, 0) > (implied | declared).get(name, 0)]
+    if beyond := [ray_name(name) for name in beyond if wanted[name] > implied.get(name, 0)]:
+        draft.notes.append(f"{node_type.name} declares more {' and '.join(beyond)} than its node_config gives it.")
+
+
+def _put_declared(document: Part, node_type: NodeType, name: str, amount: float | None) -> None:
+    key = next((key for key, _ in node_type.declared.items() if resource_name(key) == name), ray_name(name))
+    if not document[NODE_TYPES]:
+        section = str(node_type.config.location[-1])
+        document.value[section] = document[section].value or unshared(node_type.config.value) or {}
+    holder = node_type.entry.value if document[NODE_TYPES] else document.value[section]
+    holder["resources"] = holder.get("resources") or {}
+    put(holder["resources"], [key], amount and int(amount))
+
+
+def _tune_type(entry: Part, before: Pool, tuned: Data) -> None:
+    for field in (field for field in _TYPE_KEYS if field in tuned):
+        put(entry.value, [_TYPE_KEYS[field]], tuned[field] and plain_number(tuned[field]))
+    for key, value in changed_keys(before.labels, tuned.get("labels", before.labels)).items():
+        put(entry.value, ["labels", key], value)
+
+
+def _tune_old_counts(document: Part, before: Pool, pool: Pool) -> None:
+    if pool.min != before.min:
+        put(document.value, ["min_workers"], pool.min)
+    if pool.initial_nodes != max(before.initial or 0, pool.min):
+        put(document.value, ["initial_workers"], pool.initial_nodes)
+
+
+def _unnamed_machines(draft: Draft, document: Part) -> Iterator[str]:
+    now, cloud = draft.read(), document["provider"]["type"].text()
+    nodes = [(head_type(document), now.autoscaler.head)]
+    nodes += [(worker_type(document, now.place_of(name)), pool.resources) for name, pool in now.pools.items()]
+    for node_type, size in nodes:
+        if machine_name(node_type.config).text() == FILL_IN:
+            choice = cheapest_type(draft.wanted, cloud, size | {"cpu": max(size.get("cpu", 0), 4)})
+            yield f"{node_type.name} ({choice.name} would do)" if choice else node_type.name
+
+
+LAUNCHER_FILE = Writer(LAUNCHER, _blank, _tune)

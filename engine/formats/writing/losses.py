@@ -1,0 +1,60 @@
+"""What an exported file does not hold. The file is read back and compared, so nothing can be lost unsaid."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ...scenario.cluster import Pool
+from ...scenario.fields import FOR_PEOPLE, Section
+from ...scenario.model import Scenario
+from ...scenario.queues import Queue
+from ...scenario.stand_ins import some_of, standing
+from .draft import comparable, path_of
+
+_MOST_TOLD = 10
+
+
+def losses(scenario: Scenario, pairs: Iterable[tuple[Section, Section]]) -> list[str]:
+    """Each pair is a section of the scenario, and what the file gives for it."""
+    made_up = {each.path for each in standing(scenario)}
+    missing: dict[str, list[str]] = {}
+    altered = []
+    for wanted, written in pairs:
+        for name in _differing(scenario, wanted, written):
+            field, path = type(wanted).model_fields[name], f"{path_of(wanted)}.{name}"
+            if path in made_up:
+                continue
+            if getattr(written, name) == field.default:
+                owner = wanted.name if isinstance(wanted, Pool) else wanted.path if isinstance(wanted, Queue) else ""
+                missing.setdefault(field.title or name, []).append(owner)
+            else:
+                altered.append(f"{path} is {_shown(wanted, name)} here, but the file gives {_shown(written, name)}.")
+    if len(altered) > _MOST_TOLD:
+        altered[_MOST_TOLD:] = [f"{len(altered) - _MOST_TOLD:,} more values differ likewise."]
+    listed = [f"{title} ({some_of(owners)})" if any(owners) else title for title, owners in missing.items()]
+    return altered + [f"The file has no place for these settings: {'; '.join(listed)}."] * bool(listed)
+
+
+def _differing(scenario: Scenario, wanted: Section, written: Section) -> Iterator[str]:
+    given = comparable(written)
+    for name, value in comparable(wanted).items():
+        if value != given[name] and scenario.reads(type(wanted).model_fields[name]):
+            yield name
+
+
+def _shown(section: Section, name: str) -> str:
+    return _words(comparable(section)[name] if name == "initial" else _spelt(section, name))
+
+
+def _spelt(section: Section, name: str) -> Any:
+    whole = section.model_dump(mode="json", include={name}, context=FOR_PEOPLE)
+    return (whole | section.model_dump(mode="json", include={name}, exclude_defaults=True, context=FOR_PEOPLE))[name]
+
+
+def _words(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key}: {_words(each)}" for key, each in value.items()) + "}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_words, value))}]"
+    if value is None or isinstance(value, bool):
+        return "empty" if value is None else str(value).lower()
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

@@ -1,0 +1,36 @@
+"""Amounts, names and machines as outside formats want them."""
+
+import re
+from collections.abc import Mapping
+
+from ...scenario.catalogue import InstanceType, catalogue
+from ...scenario.model import Scenario
+from ...scenario.quantities import format_quantity, parse_quantity
+
+
+def quantity(amount: float, resource: str, old: object = None) -> int | str:
+    """In Kubernetes' notation with whole digits, and in the unit of the old value if that is exact."""
+    if amount != int(amount):
+        return f"{max(round(amount * 1000), 1)}m"
+    suffix = old.lstrip("0123456789. ") if isinstance(old, str) else ""
+    if amount and re.fullmatch("[kMGTPE]|[KMGTPE]i", suffix) and not amount % (unit := parse_quantity(f"1{suffix}")):
+        return f"{int(amount // unit)}{suffix}"
+    spelt = format_quantity(int(amount), resource)
+    return spelt if isinstance(spelt, str) else int(spelt)
+
+
+def cluster_name(scenario: Scenario) -> str:
+    """One that Kubernetes, Ray and Vertex AI all take."""
+    words = re.findall("[a-z0-9]+", scenario.name.lower())
+    return "-".join(words).lstrip("0123456789-")[:30].rstrip("-") or "cluster"
+
+
+def cheapest_type(scenario: Scenario, cloud: str, size: Mapping[str, float]) -> InstanceType | None:
+    """Of those that have at least this CPU, memory and GPU."""
+    suitable = (
+        each
+        for each in catalogue(scenario).values()
+        if each.cloud == cloud
+        and all(each.resources.get(key, 0) >= size.get(key, 0) for key in ("cpu", "memory", "gpu"))
+    )
+    return min(suitable, key=lambda each: each.price_per_hour, default=None)
