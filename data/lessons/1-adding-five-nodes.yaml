@@ -79,8 +79,8 @@ stops:
         at: 20s
         variant: fast
         text: |
-          Ray limits how many nodes may boot at once, to the **upscaling speed** times the running workers. But the limit
-          is never below 5.
+          Ray limits how many nodes may boot at once, to the **upscaling speed** times the running workers. But this
+          **launch limit** is never below 5.
 
           At the default speed, 1 × 2 is below 5, so 5 it is. At speed 4, the limit is 4 × 2 = 8. The max and the number of
           tasks play no part.
@@ -88,9 +88,10 @@ stops:
   - title: Why it stopped at 7
     at: 2m
     text: |
-      The head node and the 2 workers finished every task by 35s. The new workers joined at 1m10s and found nothing to do.
+      In this replay, the head and the 2 workers finish every task by 35s. The new workers join at 1m10s and find
+      nothing to do.
 
-      Ray adds nodes only for pending tasks. There were none, so it added no more.
+      Ray adds nodes only for pending tasks. There are none, so it adds no more.
 
   - title: With more work, more follow
     at: 3m
@@ -139,7 +140,7 @@ stops:
       The 5 new machines run, but Ray on them never reaches the head. A node's idle clock starts when it joins, so
       these never time out.
 
-      **To check:** Kubernetes lists 7 workers, but `ray status` has only 2 healthy.
+      **To check:** Kubernetes lists 7 workers, but `ray status` lists only 2 of them as healthy.
 
   - title: "Suspect: stored results"
     at: 20m
@@ -159,8 +160,8 @@ stops:
     charts: [nodes]
     why: {pool: worker}
     text: |
-      A call to `request_resources` outlives the program that made it. A request for 8 CPUs holds the head and 7
-      workers. A detached actor holds its node in the same way.
+      A program can order capacity ahead with `request_resources`, and the order outlives it. A request for 8 CPUs holds
+      the head and 7 workers. An actor that was left running holds its node too.
 
       The last suspect is the plainest: a higher min or a longer idle timeout than we assumed.
 

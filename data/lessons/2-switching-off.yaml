@@ -33,8 +33,8 @@ scenario:
 
 variants:
   plain:
-    label: Models with no nested tasks
-    set: {"jobs[models].children": null}
+    label: The models alone
+    set: {"jobs[models].children": null, "jobs[models].at": 6s}
   zero:
     label: With an upscaling speed of 0
     set: {autoscaler.upscaling_speed: 0}
@@ -53,7 +53,7 @@ variants:
           runtime: 30m
           children: {count: 2, resources: {cpu: 16}, runtime: 1m}
   double-count:
-    label: Speed 0.0001, no nested tasks, and demand that is 5s old
+    label: Speed 0.0001, and demand that is 5s old
     set:
       autoscaler.upscaling_speed: 0.0001
       jobs[models].children: null
@@ -79,11 +79,11 @@ stops:
       The user wanted to switch the autoscaler off. First, why did it add anything?
 
   - title: Is it the busy CPUs?
-    at: 10s
+    at: 9s
     variant: plain
     charts: [nodes, use]
     text: |
-      Here are the 3 models alone. They book all 48 CPUs of the 3 workers, so the cluster is completely full.
+      Here the 3 models have just started, and do nothing but train. They book all 48 CPUs of the 3 workers, so the cluster is completely full.
     predict:
       question: What does the autoscaler do?
       choices: [It grows to the max, It adds a spare worker, Nothing]
@@ -155,18 +155,18 @@ stops:
     text: |
       Ray samples what runs and what is pending separately. A task that has just started can show up in both.
 
-      Here the last model starts on a new worker, and is still reported as pending. Ray launches 1 spare worker for it.
+      Here there are no nested tasks. The last model starts on a new worker, and is still reported as pending.
+      Ray launches 1 spare worker for it.
 
       Either cause adds the spare at any speed. Which it was in the report is unknown.
 
   - title: A node for each model
     at: 30m
     variant: recipe
-    charts: [nodes, use]
     why: {pool: worker}
     text: |
       The user really wanted a worker for each model, gone when that model ends. Each worker now also offers 1 of a
-      **custom resource**.
+      **custom resource**: a token that a task can book.
     change:
       controls:
         - {label: Min workers, path: "pools[worker].min", values: [0, 3], solution: 0}

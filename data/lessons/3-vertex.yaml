@@ -56,6 +56,8 @@ stops:
 
       We assume a batch of 120 tasks at 10m, each taking a GPU for 5m. The workers are already up, so 30 tasks start at once.
 
+      This lesson follows Google's documentation. It was not tried on the service.
+
   - title: Quick, but always paid for
     at: 1h
     text: |
@@ -118,7 +120,7 @@ stops:
     at: 1h
     variant: plan
     text: |
-      You know when the batch comes. Make it quick, and the hour cheap.
+      You know that the batch comes at 10m, so you can resize before and after it. Make it quick, and the hour cheap.
     change:
       controls:
         - {label: Workers at creation, path: "pools[worker].initial", values: [8, 15, 16, 31], solution: 16}

@@ -44,7 +44,7 @@ stops:
     at: 50s
     charts: [use, pending]
     text: |
-      This cluster has 300 GPUs and no autoscaler. Queue `root.a` has a **guarantee** of 100: the dashed line. What it
+      The scheduler YuniKorn shares out 300 GPUs here, with no autoscaler. Queue `root.a` has a **guarantee** of 100: the dashed line. What it
       does not use, others may borrow.
 
       `root.b` has no guarantee. It has sent 600 pods of 1 GPU each, and holds all 300.
@@ -75,7 +75,8 @@ stops:
           All 10 picked **the same victim**. It was still running out its grace period, and nothing marked it or its node as
           taken.
 
-          So 1 GPU came free, and 1 pod started. The other 9 have spent their only preemption for nothing.
+          So 1 GPU came free, and 1 pod started. The other 9 have spent their only preemption for nothing. The real
+          scheduler breaks ties at random, so it frees a few.
 
   - title: A crawl
     at: 10m
@@ -97,7 +98,9 @@ stops:
     charts: [use, pending]
     text: |
       Since v1.5.0, a pod that preempts in a full cluster also **reserves** its victim's node. No other pod may preempt
-      there until it has started. There are 30 nodes.
+      there until it has started.
+
+      This run is v1.8.0, which also lets every pod in line try. There are 30 nodes.
     predict:
       question: How many grace periods until root.a has its 100 GPUs?
       choices: [1 period, 4 periods, 10 periods]

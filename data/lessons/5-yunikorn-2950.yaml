@@ -34,7 +34,7 @@ scenario:
     queues:
       - {path: root.spark, max: {cpu: 200}}
   jobs:
-    - {name: pods, queue: root.spark, count: 1600, resources: {cpu: 1, memory: 2Gi}, runtime: 1m}
+    - {name: spark, queue: root.spark, count: 1600, resources: {cpu: 1, memory: 2Gi}, runtime: 1m}
 
 variants:
   fixed:
@@ -48,31 +48,32 @@ stops:
     at: 1m50s
     charts: [nodes, use]
     text: |
-      `root.spark` has 1,600 pods to run, each taking 1 core for 1m. Its max is 200 cores, so 200 pods run at a time.
+      Queue `root.spark` has 1,600 pods to run, each taking 1 core for 1m. Its max is 200 cores, so 200 pods run at a time.
       **Karpenter**, the autoscaler, has bought 13 nodes for them.
 
-      YuniKorn does not count pods to enforce the max. It keeps a **counter**, which it raises when a pod starts and lowers
+      The scheduler, YuniKorn, does not count pods to enforce the max. It keeps a **counter**, which it raises when a pod starts and lowers
       when a pod ends.
 
   - title: A lost update
     at: 2m50s
     text: |
-      In v1.5.2, a start and an end at the same moment can race:
+      In v1.5.2, a pod that starts and a pod that ends can both change the counter at once:
 
       - The start reads 199, and works out 200.
       - The end stores 198.
       - The start stores its 200. The truth is 199.
 
-      The counter now holds a pod that is gone. We assume that 20% of such ends are lost, far more than in real life. Already
-      it says 200 while 167 run.
+      The counter now holds a pod that is gone. We assume that 20% of such ends are lost, far more than in real life.
+
+      Already it says 200 (hatched) while 167 run (the line).
 
   - title: The phantoms pile up
-    at: 45m
-    why: {job: pods, question: pending}
+    at: 40m
+    why: {job: spark, question: pending}
     text: |
       Nothing ever corrects the counter. Each phantom pod takes the place of a real pod, so the queue runs ever fewer.
 
-      By 45m the counter says 200, and 0 pods run. That is the state in the report.
+      By 40m the counter says 200, and 0 pods run. That is the state in the report.
 
   - title: Will Karpenter help?
     at: 40m
@@ -86,12 +87,13 @@ stops:
       reveal:
         at: 1h30m
         charts: [nodes, pending]
-        why: {job: pods, question: no_node}
+        why: {job: spark, question: no_node}
         text: |
           Karpenter acts only for pods that the scheduler marks **unschedulable**. YuniKorn does not mark pods that their
           queue's max holds back.
 
-          So Karpenter sees empty nodes and no demand. It looks like an autoscaler fault, but is not.
+          So Karpenter sees no demand, and removes each node that has been empty for 40m. It looks like an autoscaler
+          fault, but is not.
 
   - title: How to spot it
     at: 1h30m
@@ -103,11 +105,11 @@ stops:
       - **The nodes.** It reports use on a cluster with 0 nodes.
       - **Its parent.** Each level drifts by itself. `root` reports 129 cores, less than its only child.
 
-      Alert on the gap: the hatched area.
+      Alert on any lasting gap between reported and real use.
 
   - title: Clear the backlog today
     at: 30m
-    why: {job: pods}
+    why: {job: spark}
     text: |
       You cannot upgrade today, and the queue must keep to its budget.
     change:
@@ -122,7 +124,7 @@ stops:
             At 15m: [{at: 15m, do: restart_scheduler}]
           solution: At 15m
       goals:
-        - {text: "Pods done by 30m must be 1,600", at: 30m, figure: "jobs[pods].completed", equals: 1600}
+        - {text: "Pods done by 30m must be 1,600", at: 30m, figure: "jobs[spark].completed", equals: 1600}
         - {text: Cores in use at 1m50s must be 200 or fewer, at: 1m50s, figure: "queues[root.spark].allocated.cpu", at_most: 200}
       hint: A scheduler that restarts counts the running pods afresh. That helps only once there are phantoms to forget.
       solved: |

@@ -35,7 +35,7 @@ def claims(run):
             | only {step} | from {speed} to {faster} | never below {floor} | {speed} {TIMES} {start} is below {floor}
             | so {step} it is | At speed {faster} | {faster} {TIMES} {start} = {fast.launches()[0]}""",
         "Why it stopped at 7": f"""stopped at {peak} | the {start} workers | by {run.done_at()}
-            | joined at {clock(run.last(NodeReady))}""",
+            | join at {clock(run.last(NodeReady))}""",
         "With more work, more follow": f"""first {long.launches()[0]} nodes | Another {long.launches()[1]}
             | max of {long.nodes(run.shown("With more work, more follow"))}""",
         "What should happen next?": f"""{peak} workers | min is {least} | timeout is {timeout} | at {end}

@@ -28,9 +28,9 @@ def claims(run):
             | workers of {run["pools[worker].resources.cpu"]} CPUs | boot in {run["pools[worker].boot_time"]}
             | Ray {run["autoscaler.version"]}""",
         "variants": f"""speed of {off} | speed of {small} | Speed {few["autoscaler.upscaling_speed"]}, and
-            | Speed {double["autoscaler.upscaling_speed"]}, no | {double["faults.demand_lag"]} old""",
+            | Speed {double["autoscaler.upscaling_speed"]}, and | {double["faults.demand_lag"]} old""",
         "The report": f"trained {models} models | max of {peak} workers | {idle} of them",
-        "Is it the busy CPUs?": f"""the {models} models | all {plain.queue(0)["allocated"]["cpu"]} CPUs
+        "Is it the busy CPUs?": f"""the {models} models | all {plain.queue(at)["allocated"]["cpu"]} CPUs
             | the {start} workers | stays at {plain.nodes(at)} workers""",
         "Nested tasks were waiting": f"""{nested} each | {run.queue(0)["running"] - models} ran
             | {run.queue(0)["pending"]} were pending | added {first} workers | then {second} more

@@ -20,13 +20,14 @@ def claims(run):
     choosers, freed = spent + victims.count(victims[0]), held(run, run.revealed("The first round"))
     rounds = sorted({event.time for event in events_of(fixed.run, AskPlaced, job="owner")})
     steps, crawl = [held(fixed, time / 1000) for time in rounds], run.shown("A crawl")
+    delivered = solved.last(AskPlaced, job="owner")
     assert choosers == ATTEMPTS_PER_CYCLE
     return {
         "cover": f"promised {promise} GPUs | {bug} | {bug}",
         "assumed": f"""the {nodes * each} GPUs | the {fillers} and {owners} pods | {nodes} nodes of {each} GPUs
             | {run["jobs[owner].resources.cpu"]} CPU | period of {grace} | ended at {held(run, None)}
             | {RELEASES["YuniKorn that the model follows"]}""",
-        "A promise, and a full cluster": f"""has {nodes * each} GPUs | guarantee of {promise}
+        "A promise, and a full cluster": f"""out {nodes * each} GPUs | guarantee of {promise}
             | {fillers} pods of {run["jobs[filler].resources.gpu"]} GPU
             | all {run.queue(0, "root.b")["allocated"]["gpu"]}""",
         "The owner comes back": f"""At {run["jobs[owner].at"]} | sends {owners} pods
@@ -37,9 +38,10 @@ def claims(run):
             | {victims.count(victims[1])} victim every {clock(victims[2] - victims[1])}
             | At {crawl} | has {held(run, crawl)} GPUs""",
         "And then a halt": f"the {run.queue(None, 'root.a')['pending']} spent | at {held(run, None)} of its {promise}",
-        "The fix": f"""{RELEASES["fix of YUNIKORN-2270"]} | are {nodes} nodes | its {promise} GPUs
+        "The fix": f"""{RELEASES["fix of YUNIKORN-2270"]} | {RELEASES["YuniKorn that the model follows"]}
+            | are {nodes} nodes | its {promise} GPUs
             | Answer: {len(rounds)} periods | With {nodes} nodes
             | {steps[0]}, {steps[1]}, {steps[2]} and then {steps[3]} GPUs, at {clock(rounds[-1])}
             | Exactly {fixed.queue(None)["preempted"]} victims""",
-        "Deliver the guarantee sooner": f"all {held(solved, None)} GPUs by {clock(solved.last(AskPlaced, job='owner'))}",
+        "Deliver the guarantee sooner": f"all {held(solved, None)} GPUs by {clock(delivered)}",
     }

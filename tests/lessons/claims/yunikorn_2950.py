@@ -3,7 +3,7 @@ from tests.lessons.claims.facts import RELEASES
 
 def claims(run):
     bug, faulty = run["scheduler.bugs"][0], RELEASES["report of YUNIKORN-2950"]
-    most, pods = run["scheduler.queues[root.spark].max.cpu"], f"{run['jobs[pods].count']:,}"
+    most, pods = run["scheduler.queues[root.spark].max.cpu"], f"{run['jobs[spark].count']:,}"
     chance, fixed, solved = f"{run['scheduler.race_chance']:.0%}", run.variant("fixed"), run.solution()
 
     def running(title, facts=run):
@@ -21,13 +21,13 @@ def claims(run):
     return {
         "cover": f"{phantoms} pods that | {phantoms} pods that | reports {phantoms} pods | {bug} | {bug} | {faulty}",
         "assumed": f"the {phantoms} pods | {faulty} | {chance}",
-        full: f"""{pods} pods | {run["jobs[pods].resources.cpu"]} core for {run["jobs[pods].runtime"]}
+        full: f"""{pods} pods | {run["jobs[spark].resources.cpu"]} core for {run["jobs[spark].runtime"]}
             | max is {most} cores | {running(full)} pods run | bought {run.nodes(run.shown(full))} nodes""",
         race: f"""{faulty} | reads {read}, and works out {read + 1} | end stores {read - 1} | stores its {read + 1}
-            | truth is {read + 1 - 1} | {chance} | says {counted(race)} while {running(race)} run""",
+            | truth is {read + 1 - 1} | {chance} | says {counted(race)} (hatched) while {running(race)} run""",
         stuck: f"By {run.shown(stuck)} | says {counted(stuck)} | {running(stuck)} pods run",
         help_: f"""{run.queue(run.shown(help_))["pending"]} pods | has {run.nodes(run.shown(help_))} nodes
-            | may have {run["pools[workers].max"]}""",
+            | may have {run["pools[workers].max"]} | empty for {run["pools[workers].consolidate_after"]}""",
         spot: f"""reports {counted(spot)} cores | add up to {running(spot)} | with {run.nodes(run.shown(spot))} nodes
             | root reports {counted(spot, queue="root")} cores""",
         today: f"""At {restarts[0]} | At {restarts[1]} | by {run.shown(today)}
