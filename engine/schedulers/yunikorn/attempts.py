@@ -14,8 +14,8 @@ from .backlog import Backlog, Cohort
 RETRY_TICKS = 15_000
 ATTEMPTS_PER_CYCLE = 10
 
-Round = dict[Cohort, deque[Ask]]
-"""The asks of a leaf that have yet to make this instant's attempt."""
+Round = dict[Cohort, deque[Ask] | None]
+"""The asks of a leaf that have yet to make this instant's attempt; None for a cohort that has not begun."""
 
 
 def delay_ends(cohort: Cohort) -> int:
@@ -58,6 +58,8 @@ class Attempts:
         self._delayed: list[tuple[int, tuple[int, int], Cohort]] = []
         self._phases: dict[Backlog, _Phases] = defaultdict(_Phases)
         self._rounds: dict[Backlog, Round] = {}
+        self.trying: set[Backlog] = set()
+        """The leaves that may have attempts left at this instant."""
         self._spent: dict[Ask, list[Ask]] = {}
         """With its victims. An ask preempts once, ever."""
 
@@ -95,6 +97,8 @@ class Attempts:
             first, _, cohort = heapq.heappop(self._delayed)
             if cohort.asks:
                 self._phases[cohort.app.backlog].add(cohort, first)
+        phase = now % RETRY_TICKS
+        self.trying = {backlog for backlog, phases in self._phases.items() if phase in phases.cohorts}
 
     def try_at_once(self, backlog: Backlog) -> None:
         """Applications that `max_applications` held back made no attempts, so they owe no 15s wait."""
@@ -102,20 +106,25 @@ class Attempts:
         for cohort in [cohort for app in backlog.apps if not app.counts for cohort in app.cohorts]:
             if cohort in phases:
                 phases.add(cohort, self._now)
+                self.trying.add(backlog)
                 if backlog in self._rounds:
-                    self._rounds[backlog][cohort] = self._unspent(cohort)
+                    self._rounds[backlog][cohort] = None
 
     def due(self, backlog: Backlog) -> Round:
         """The caller takes asks out as they try. A leaf that is at its guarantee fails all its attempts at once."""
         if backlog not in self._rounds:
             cohorts = self._phases[backlog].cohorts.get(self._now % RETRY_TICKS)
-            self._rounds[backlog] = {
-                cohort: self._unspent(cohort) for cohort in (cohorts if cohorts and _could_be_entitled(backlog) else ())
-            }
+            self._rounds[backlog] = dict.fromkeys(cohorts if cohorts and backlog.could_be_entitled() else ())
+        if not self._rounds[backlog]:
+            self.trying.discard(backlog)
         return self._rounds[backlog]
 
-    def _unspent(self, cohort: Cohort) -> deque[Ask]:
-        return deque(filterfalse(self._spent.__contains__, cohort.asks))
+    def yet_to_try(self, cohort: Cohort) -> deque[Ask]:
+        """For a cohort that is due."""
+        due = self._rounds[cohort.app.backlog]
+        if (asks := due[cohort]) is None:
+            asks = due[cohort] = deque(filterfalse(self._spent.__contains__, cohort.asks))
+        return asks
 
     def next_wake(self, last_change: int) -> int | None:
         """A retry is worth playing only if something has changed since the attempt before it."""
@@ -123,12 +132,8 @@ class Attempts:
             heapq.heappop(self._delayed)
         wake = self._delayed[0][0] if self._delayed else None
         for backlog, phases in self._phases.items():
-            if phases.cohorts:
+            if phases.cohorts and backlog.could_be_entitled():
                 retry = phases.next_after(self._now)
-                if retry <= last_change + RETRY_TICKS and (not wake or retry < wake) and _could_be_entitled(backlog):
+                if retry <= last_change + RETRY_TICKS and (not wake or retry < wake):
                     wake = retry
         return wake
-
-
-def _could_be_entitled(backlog: Backlog) -> bool:
-    return any(map(backlog.leaf.could_be_entitled, backlog.shapes))

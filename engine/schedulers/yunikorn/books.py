@@ -14,8 +14,10 @@ from .causes import SentToParent
 from .gangs import Gangs, refusal
 from .nodes import OpenNodes
 from .placed import PlacedAsks
+from .preemption import VictimSearch
 from .queues import QueueNode, QueueTree
 from .quota import QuotaPreemption
+from .reach import Reaches
 from .reservations import Reservations
 from .unschedulable import Marks
 
@@ -37,6 +39,7 @@ class Books:
         self._joined: set[Node] = set()
         self._reservations = Reservations(self._open_nodes)
         self._placed = PlacedAsks()
+        self._reaches = Reaches()
         self._attempts = Attempts()
         self._quota = QuotaPreemption(space, self._placed)
         self._gangs = Gangs(self._to_backlog)
@@ -74,7 +77,8 @@ class Books:
         # A gang's member takes its age from the swap, which is when Kubernetes would create its pod.
         self._placed.add(ask, leaf, cohort.created_at if cohort else self._now)
         leaf.allocate(ask.shape.amounts)
-        self._set_use(app, plus(app.allocated, ask.shape.amounts))
+        if leaf.sorts_fair:
+            self._set_use(app, plus(app.allocated, ask.shape.amounts))
         self._set_counting(app, counts=True)
         self._reservations.node_changed(ask.node)
         self._gangs.ask_placed(ask, self._now)
@@ -97,7 +101,8 @@ class Books:
         if ask.node:
             self._placed.discard(ask)
             app.backlog.leaf.release(ask.shape.amounts, was_leaving=ask.leaving)
-            self._set_use(app, minus(app.allocated, ask.shape.amounts))
+            if app.backlog.leaf.sorts_fair:
+                self._set_use(app, minus(app.allocated, ask.shape.amounts))
             self._reservations.node_changed(ask.node)
         else:
             self._leave_backlog(ask)
@@ -131,6 +136,7 @@ class Books:
             for app in list(backlog.apps):
                 backlog.reorder(app)
         self._tree.limits_changed()
+        self._reaches.forget()
         self._changed = True
 
     def restarted(self) -> None:
@@ -141,6 +147,9 @@ class Books:
 
     def queue_use(self) -> Mapping[str, Vector]:
         return {path: queue.allocated for path, queue in self._tree.queues.items()}
+
+    def _victim_search(self, leaf: QueueNode, shape: Shape, priority: int) -> VictimSearch:
+        return VictimSearch(self._reaches.of(leaf, priority), shape, self._placed, self._open_nodes)
 
     def _reserve(self, ask: Ask, node: Node) -> None:
         cohort = self._cohort_of[ask]
@@ -177,8 +186,7 @@ class Books:
 
     def _set_use(self, app: App, allocated: Vector) -> None:
         app.allocated = allocated
-        if app.backlog.leaf.sorts_fair:
-            app.backlog.reorder(app)
+        app.backlog.reorder(app)
 
     def _set_counting(self, app: App, *, counts: bool) -> None:
         if app.counts == counts:

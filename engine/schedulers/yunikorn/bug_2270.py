@@ -1,6 +1,6 @@
 """YUNIKORN-2270: the core just before its fix. Asks pick the same victims and spend their one preemption in vain."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice
 
 from ...scenario.durations import TICKS_PER_SECOND
@@ -33,6 +33,9 @@ class Bug2270(YuniKorn):
     def _victim_chosen(self, ask: Ask) -> None:
         """It stays a candidate through its grace period."""
 
+    def _trying(self) -> Collection[Backlog]:
+        return set(self._backlogs.values())
+
     def _try_preemption(self, backlog: Backlog, ahead_of: Ask | None) -> list[Decision]:
         for cohort, ask in self._first_in_line(backlog):
             if ask is ahead_of:
@@ -61,7 +64,7 @@ class Bug2270(YuniKorn):
         in_line = (ask for each, ask in self._first_in_line(cohort.app.backlog) if each is cohort)
         tries = list(filter(None, (self._next_attempt(ask, now + 1) for ask in in_line)))
         if tries:
-            yield len(tries), NextAttempt(min(tries) / TICKS_PER_SECOND, RETRY_TICKS / TICKS_PER_SECOND)
+            yield min(len(tries), asks), NextAttempt(min(tries) / TICKS_PER_SECOND, RETRY_TICKS / TICKS_PER_SECOND)
         yield asks - len(tries), NoAttempts(cohort.app.backlog.leaf.path, ATTEMPTS_PER_CYCLE)
 
     def _preemption_wake(self) -> int | None:

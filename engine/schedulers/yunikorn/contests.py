@@ -7,7 +7,7 @@ from ...simulation.causes import Cause
 from ...simulation.common_reasons import rivals, unsuited
 from ...simulation.decisions import Decision, Place, Preempt, Reserve
 from ...simulation.reasons import Reason, ThisNode, ThisVictim, Tied, TooFull
-from ...simulation.state import Ask, Cluster, Node, NodeState
+from ...simulation.state import Ask, Cluster, Node, NodeState, Shape
 from . import reasons
 from .causes import FirstWithRoom, NoNodeHasRoom, ReservationMet
 from .no_preemption import holders_of
@@ -26,6 +26,7 @@ class Contests:
     open_nodes: OpenNodes
     reservations: Reservations
     placed: PlacedAsks
+    search_for: Callable[[QueueNode, Shape, int], VictimSearch]
 
     def of(self, decision: Decision, batch: Sequence[Decision]) -> Iterator[Reason]:
         victims = [each for each in batch if isinstance(each, Preempt)]
@@ -75,7 +76,7 @@ class Contests:
 
     def _search(self, ask: Ask) -> VictimSearch:
         leaf = self.queues[ask.application.queue]
-        return VictimSearch(leaf, ask.shape, ask.job.spec.priority, self.placed, self.open_nodes)
+        return self.search_for(leaf, ask.shape, ask.job.spec.priority)
 
     def _site(self, ask: Ask, winner: Node) -> ThisNode:
         """The node on which a preemption makes room."""
@@ -131,7 +132,7 @@ _UNHELPFUL = reasons.Spared("unhelpful")
 
 
 def _others(other: Ask, victim: Ask) -> str:
-    return "its other asks" if other.job is victim.job else other.job.spec.name
+    return f"the rest of {victim.job.spec.name}" if other.job is victim.job else other.job.spec.name
 
 
 def _spared(other: Ask, victim: Ask) -> reasons.Spared:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
+from itertools import islice
 
 from ...scenario.durations import TICKS_PER_SECOND
 from ...simulation import reasons
@@ -14,9 +15,10 @@ from .attempts import RETRY_TICKS, delay_ends
 from .backlog import App, Cohort
 from .books import Books
 from .contests import Contests
-from .no_preemption import why_no_plan
+from .no_preemption import Prospects
 from .queues import Limit, QueueNode
 from .reasons import NextAttempt, NodeReserved
+from .reservations import Reservation
 
 
 class Explaining(Books):
@@ -46,30 +48,36 @@ class Explaining(Books):
 
     def why_no_preemption(self, jobs: Collection[JobState], now: int) -> Iterator[Held]:
         @cache
-        def obstacles(leaf: QueueNode, shape: Shape, priority: int) -> list[Reason]:
-            own = [each.node for each in self._reservations.of_ask.values() if each.ask.shape is shape]
-            return why_no_plan(self._cluster, leaf, shape, priority, self._placed, self._open_nodes, own)
+        def prospects(leaf: QueueNode, shape: Shape, priority: int) -> Prospects:
+            return Prospects(self._cluster, leaf, shape, priority, self._placed, self._open_nodes)
 
         for cohort in filter(self._could_use_victims, self._cohorts(jobs)):
-            job, leaf, spent = cohort.job, cohort.app.backlog.leaf, self._attempts.spent_in(cohort)
-            in_vain = sum(all(victim.ended for victim in victims) for victims in spent.values())
-            yield Held(job, in_vain, reasons.PreemptionSpent(self._wastes_preemptions))
-            if not (asks := len(cohort.asks) - len(spent)):
-                continue
-            found = obstacles(leaf, job.shape, job.spec.priority)
-            if not job.spec.can_preempt:
-                yield Held(job, asks, reasons.CannotPreempt(job.spec.name))
-            elif now < delay_ends(cohort):
-                if not any(isinstance(each, reasons.NoGuarantee | reasons.GuaranteeMet) for each in found):
-                    delay, ends = leaf.preemption_delay / TICKS_PER_SECOND, delay_ends(cohort) / TICKS_PER_SECOND
-                    yield Held(job, asks, reasons.PreemptionDelay(leaf.path, delay, ends))
-            elif not found:
-                yield from (Held(job, *each) for each in self._waiting_for_a_try(cohort, asks, now))
-            yield from (Held(job, asks, reason) for reason in found)
+            job = cohort.job
+            found = self._no_preemption(cohort, prospects(cohort.app.backlog.leaf, job.shape, job.spec.priority), now)
+            yield from (Held(job, asks, reason) for asks, reason in found)
 
     def why_chosen(self, decision: Decision, batch: Sequence[Decision], now: int) -> Iterable[Reason]:
         leaves = self._tree.queues
-        return Contests(self._cluster, leaves, self._open_nodes, self._reservations, self._placed).of(decision, batch)
+        return Contests(
+            self._cluster, leaves, self._open_nodes, self._reservations, self._placed, self._victim_search
+        ).of(decision, batch)
+
+    def _no_preemption(self, cohort: Cohort, prospects: Prospects, now: int) -> Iterator[tuple[int, Reason]]:
+        job, leaf, spent = cohort.job, cohort.app.backlog.leaf, self._attempts.spent_in(cohort)
+        in_vain = sum(all(victim.ended for victim in victims) for victims in spent.values())
+        yield in_vain, reasons.PreemptionSpent(self._wastes_preemptions)
+        asks = len(cohort.asks) - len(spent)
+        reserved = [each.node for each in self._reservations_in(cohort) if each.ask not in spent]
+        hopeful = (asks - len(reserved)) * prospects.would_succeed(None) + sum(map(prospects.would_succeed, reserved))
+        if not job.spec.can_preempt:
+            yield asks, reasons.CannotPreempt(job.spec.name)
+        elif now < delay_ends(cohort):
+            delay, ends = leaf.preemption_delay / TICKS_PER_SECOND, delay_ends(cohort) / TICKS_PER_SECOND
+            yield asks * prospects.is_entitled, reasons.PreemptionDelay(leaf.path, delay, ends)
+        elif hopeful:
+            yield from self._waiting_for_a_try(cohort, hopeful, now)
+        if hopeful < asks:
+            yield from ((asks - hopeful, reason) for reason in prospects.obstacles)
 
     def _waiting_for_a_try(self, cohort: Cohort, asks: int, now: int) -> Iterator[tuple[int, Reason]]:
         """For so many of its asks, which would find victims if they tried now."""
@@ -90,8 +98,12 @@ class Explaining(Books):
         return lack_of_room(self._cluster, shape)
 
     def _with_room_reserved(self, cohort: Cohort) -> int:
-        own = (each for ask, each in self._reservations.of_ask.items() if ask in cohort.asks)
-        return sum(cohort.job.shape.fits(each.node.pool, each.node.free) for each in own)
+        return sum(cohort.job.shape.fits(each.node.pool, each.node.free) for each in self._reservations_in(cohort))
+
+    def _reservations_in(self, cohort: Cohort) -> list[Reservation]:
+        held = self._reservations.of_ask
+        fewer = held if len(held) < len(cohort.asks) else cohort.asks
+        return [held[ask] for ask in fewer if ask in held and ask in cohort.asks]
 
     def _limits(self, leaf: QueueNode, shape: Shape, lacks_room: bool) -> list[Reason]:
         """The root's max is the cluster's size, which is told as a lack of room unless its counter is wrong."""
@@ -99,7 +111,7 @@ class Explaining(Books):
         counted = [(queue, queue.max, index) for queue, index in passed]
         if lacks_room:
             counted += [(leaf, leaf.guaranteed, index) for index in leaf.guaranteed if shape.amounts[index]]
-        found: list[Reason] = [*filter(None, (_phantom(*each, shape) for each in counted))][:1]
+        found: list[Reason] = list(islice(filter(None, (_phantom(*each, shape) for each in counted)), 1))
         if limits := [queue.against(queue.max, at, shape, queue.allocated) for queue, at in passed if queue.parent]:
             found.append(reasons.QueueMax(tuple(limits)))
         return found

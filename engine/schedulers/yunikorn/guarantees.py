@@ -1,10 +1,10 @@
 """What is left of each queue's guarantee, as one asking leaf sees it, while victims are moved on trial."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 
 from ...simulation.state import Shape
-from ...simulation.vectors import Vector, minus, plus
-from .queues import QueueNode
+from ...simulation.vectors import Vector
+from .queues import Limit, QueueNode
 
 
 def guarantors(queue: QueueNode, asker: QueueNode) -> list[QueueNode]:
@@ -22,47 +22,43 @@ def guarantors(queue: QueueNode, asker: QueueNode) -> list[QueueNode]:
 
 
 class Trial:
-    """Use as it would be after some moves. Victims already chosen count as gone."""
+    """What would be left after some moves. Victims already chosen count as gone."""
 
-    def __init__(self, asker: QueueNode) -> None:
+    def __init__(self, asker: QueueNode, guarantors: Callable[[QueueNode], list[QueueNode]]) -> None:
         self._asker = asker
-        self._guarantors: dict[QueueNode, list[QueueNode]] = {}
-        self._used: dict[QueueNode, Vector] = {}
+        self.guarantors = guarantors
+        self._left: dict[QueueNode, Limit] = {}
 
     def reset(self) -> None:
-        self._used.clear()
+        self._left.clear()
 
     def add(self, leaf: QueueNode, amounts: Vector) -> None:
-        for queue in leaf.lineage:
-            if queue.guaranteed:
-                self._used[queue] = plus(self._use(queue), amounts)
+        self._move(leaf, amounts, -1)
 
     def take(self, leaf: QueueNode, amounts: Vector) -> None:
+        self._move(leaf, amounts, 1)
+
+    def _move(self, leaf: QueueNode, amounts: Vector, sign: int) -> None:
         for queue in leaf.lineage:
             if queue.guaranteed:
-                self._used[queue] = minus(self._use(queue), amounts)
+                left = self._left.get(queue) or self._left.setdefault(queue, dict(queue.guarantee_left()))
+                for index in left:
+                    left[index] += sign * amounts[index]
 
-    def _use(self, queue: QueueNode) -> Vector:
-        return self._used[queue] if queue in self._used else minus(queue.allocated, queue.leaving)
-
-    def guarantors(self, leaf: QueueNode) -> list[QueueNode]:
-        if leaf not in self._guarantors:
-            self._guarantors[leaf] = guarantors(leaf, self._asker)
-        return self._guarantors[leaf]
-
-    def left(self, leaf: QueueNode) -> Iterator[tuple[int, int]]:
-        """Each resource's position with what is left of it, once for each guarantor that names it."""
+    def _falls_short(self, leaf: QueueNode, amounts: Vector, copies: int) -> bool:
+        """Whether a guarantee over the leaf has less left than so many such asks, in a resource that they need."""
         for queue in self.guarantors(leaf):
-            used = self._use(queue)
-            for index, guaranteed in queue.guaranteed.items():
-                yield index, guaranteed - used[index]
+            for index, left in (self._left.get(queue) or queue.guarantee_left()).items():
+                if amounts[index] and left < copies * amounts[index]:
+                    return True
+        return False
 
     def is_overdrawn(self, leaf: QueueNode, shape: Shape) -> bool:
-        return any(left < 0 and shape.amounts[index] for index, left in self.left(leaf))
+        return self._falls_short(leaf, shape.amounts, 0)
 
     def is_over(self, leaf: QueueNode, shape: Shape) -> bool:
         """A leaf that no guarantee protects is always over."""
         return not self.guarantors(leaf) or self.is_overdrawn(leaf, shape)
 
     def asker_can_take(self, amounts: Vector) -> bool:
-        return all(amounts[index] <= left for index, left in self.left(self._asker) if amounts[index])
+        return not self._falls_short(self._asker, amounts, 1)

@@ -1,6 +1,7 @@
 """What a search for victims ran into."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from ...simulation import reasons
 from ...simulation.common_reasons import amounts_at
@@ -10,48 +11,58 @@ from ...simulation.vectors import minus
 from .guarantees import guarantors
 from .nodes import OpenNodes
 from .placed import PlacedAsks
-from .preemption import Barrier, VictimSearch
+from .preemption import VictimSearch
 from .queues import QueueNode
+from .reach import Barrier
 from .reasons import NoVictims, VictimsReserved, VictimsTooFew, VictimsTooLarge
 
 Holders = dict[QueueNode, dict[JobState, None]]
 
 
-def why_no_plan(
-    cluster: Cluster,
-    leaf: QueueNode,
-    shape: Shape,
-    priority: int,
-    placed: PlacedAsks,
-    open_nodes: OpenNodes,
-    reserved: Sequence[Node],
-) -> list[Reason]:
-    """Empty if an attempt would succeed now. `reserved` are the nodes that such asks have reserved."""
-    asked, above = amounts_at(cluster, shape.amounts, shape.named), guarantors(leaf, leaf)
-    if not above:
-        return [reasons.NoGuarantee(leaf.path, asked)]
-    own = _guarantees(above, shape)
-    met = reasons.GuaranteeMet(tuple(each for each in own if each.used + each.asked > each.limit) or own)
-    if not leaf.could_be_entitled(shape):
-        return [met]
-    search, holders = VictimSearch(leaf, shape, priority, placed, open_nodes), holders_of(shape, leaf, placed)
-    if not search.is_entitled:  # Only victims under the same guarantee would help.
-        within = {other: jobs for other, jobs in holders.items() if above[-1] in other.lineage}
-        return [met, *_barriers(search, leaf, shape, priority, within)]
-    if any(map(search.plan, [None, *reserved])):
-        return []
-    if not holders:
-        return [NoVictims(leaf.path, asked)]
-    found = list(_barriers(search, leaf, shape, priority, holders))
-    if search.too_large:
-        found.append(VictimsTooLarge(tuple(job.spec.name for job in search.too_large), own))
-    closed = (node for pool in shape.pools for node in pool.nodes.values() if node not in open_nodes)
-    if taken := [node for node in closed if node.state is NodeState.READY and search.plan(node)]:
-        found.append(VictimsReserved(len(taken)))
-    givers = [other.path for other in holders if not search.barrier(other) and search.candidates(placed.in_leaf[other])]
-    if not found or (givers and not (taken or search.too_large)):
-        found.append(VictimsTooFew(asked, tuple(givers)))
-    return found
+class Prospects:
+    """What an attempt by an ask of one leaf, shape and priority would come to now."""
+
+    def __init__(
+        self, cluster: Cluster, leaf: QueueNode, shape: Shape, priority: int, placed: PlacedAsks, open_nodes: OpenNodes
+    ) -> None:
+        self._leaf, self._shape, self._priority = leaf, shape, priority
+        self._placed, self._open_nodes = placed, open_nodes
+        self._asked = amounts_at(cluster, shape.amounts, shape.named)
+        self._search = VictimSearch(leaf, shape, priority, placed, open_nodes)
+        self.is_entitled = leaf.could_be_entitled(shape) and self._search.is_entitled
+
+    def would_succeed(self, reserved: Node | None) -> bool:
+        return self.is_entitled and bool(self._search.plan(reserved))
+
+    @cached_property
+    def obstacles(self) -> list[Reason]:
+        """For an attempt that would fail."""
+        leaf, shape, search = self._leaf, self._shape, self._search
+        if not (above := guarantors(leaf, leaf)):
+            return [reasons.NoGuarantee(leaf.path, self._asked)]
+        own, holders = _guarantees(above, shape), holders_of(shape, leaf, self._placed)
+        met = tuple(each for each in own if each.used + each.asked > each.limit)
+        self.would_succeed(None)  # The search notes what it runs into.
+        if met or not self.is_entitled:  # Then only victims under the same guarantee would help.
+            within = {other: jobs for other, jobs in holders.items() if above[-1] in other.lineage}
+            return [reasons.GuaranteeMet(met or own), *_barriers(search, leaf, shape, self._priority, within)]
+        if not holders:
+            return [NoVictims(leaf.path, self._asked)]
+        barriers = list(_barriers(search, leaf, shape, self._priority, holders))
+        open_to_it = (other for other in holders if not search.barrier(other))
+        givers = tuple(other.path for other in open_to_it if search.candidates(self._placed.in_leaf[other]))
+        setbacks = list(self._setbacks(own))
+        if not setbacks and (givers or not barriers):
+            setbacks.append(VictimsTooFew(self._asked, givers))
+        return barriers + setbacks
+
+    def _setbacks(self, own: tuple[reasons.Limit, ...]) -> Iterator[Reason]:
+        search, nodes = self._search, (node for pool in self._shape.pools for node in pool.nodes.values())
+        if search.too_large:
+            yield VictimsTooLarge(tuple(job.spec.name for job in search.too_large), own)
+        reserved = (node for node in nodes if node.state is NodeState.READY and node not in self._open_nodes)
+        if with_victims := sum(bool((plan := search.plan(node)) and plan.node is node) for node in reserved):
+            yield VictimsReserved(with_victims)
 
 
 def holders_of(shape: Shape, asker: QueueNode, placed: PlacedAsks) -> Holders:

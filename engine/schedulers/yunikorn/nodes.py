@@ -3,7 +3,9 @@
 from bisect import bisect_left, insort
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
+from heapq import merge
 from operator import attrgetter
 
 from ...simulation.state import Node, NodePool, Shape
@@ -19,7 +21,7 @@ class _Group:
     free: Vector
     key: tuple[float, int, Vector]
     """Starts with the usage, negated under binpacking."""
-    nodes: list[Node]
+    nodes: list[Node] = field(default_factory=list)
 
 
 class OpenNodes:
@@ -32,25 +34,37 @@ class OpenNodes:
         self._per_pool = Counter[NodePool]()
         self._without_room: set[Shape] = set()
         self._seen_room: dict[Shape, _Group] = {}
+        # Under load the same few groups empty and fill all the time.
+        self._empty_group = lru_cache(256)(self._new_group)
+
+    def __len__(self) -> int:
+        return len(self._group_of)
 
     def __contains__(self, node: Node) -> bool:
         return node in self._group_of
 
     def in_pool(self, pool: NodePool) -> Iterator[Node]:
         """In order of creation."""
-        return filter(self._group_of.__contains__, pool.nodes.values())
+        return merge(*(group.nodes for group in self._in_order if group.pool is pool), key=_ORDER)
 
-    def add(self, node: Node) -> None:
+    def put(self, node: Node) -> None:
+        """File it under the room that it has now."""
         pool, free = node.pool, node.free
+        if group := self._group_of.get(node):
+            if group.free == free:
+                return
+            self.discard(node)
         group = self._groups.get((pool, free))
         if group is None:
-            key = (self._direction * self.usage(node), pool.index, free)
-            group = self._groups[pool, free] = _Group(pool, free, key, [])
+            group = self._groups[pool, free] = self._empty_group(pool, free)
             insort(self._in_order, group, key=_KEY)
-            self._without_room.difference_update([shape for shape in self._without_room if shape.fits(pool, free)])
+            self._without_room = {shape for shape in self._without_room if not shape.fits(pool, free)}
         insort(group.nodes, node, key=_ORDER)
         self._group_of[node] = group
         self._per_pool[pool] += 1
+
+    def _new_group(self, pool: NodePool, free: Vector) -> _Group:
+        return _Group(pool, free, (self._direction * self._usage(pool, free), pool.index, free))
 
     def discard(self, node: Node) -> None:
         if group := self._group_of.pop(node, None):
@@ -61,8 +75,11 @@ class OpenNodes:
                 del self._in_order[bisect_left(self._in_order, group.key, key=_KEY)]
 
     def usage(self, node: Node) -> float:
-        capacity = node.pool.capacity
-        used = [1 - node.free[index] / capacity[index] for index in self._scored if capacity[index]]
+        return self._usage(node.pool, node.free)
+
+    def _usage(self, pool: NodePool, free: Vector) -> float:
+        capacity = pool.capacity
+        used = [1 - free[index] / capacity[index] for index in self._scored if capacity[index]]
         return sum(used) / len(used) if used else 0.0
 
     def have_room(self, shape: Shape) -> bool:
@@ -90,9 +107,10 @@ class OpenNodes:
 
     def best_to_reserve(self, shape: Shape) -> Node:
         """The node on which waiting wastes least. `could_hold` must be true."""
-        groups = (group for group in self._in_order if group.pool in shape.pools)
-        best = min(groups, key=lambda group: (waste(shape, group.free), group.key[0], group.nodes[0].order))
-        return best.nodes[0]
+        groups = [group for group in self._in_order if group.pool in shape.pools]
+        if len(groups) > 1:
+            groups = [min(groups, key=lambda group: (waste(shape, group.free), group.key[0], group.nodes[0].order))]
+        return groups[0].nodes[0]
 
 
 def waste(shape: Shape, room: Vector) -> float:

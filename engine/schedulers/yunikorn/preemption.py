@@ -1,8 +1,6 @@
 """The search for a node and victims on behalf of a queue that is under its guarantee."""
 
-import math
 from collections.abc import Iterable, Iterator
-from enum import StrEnum
 from functools import cached_property, reduce
 from operator import or_
 from typing import NamedTuple
@@ -13,18 +11,10 @@ from .guarantees import Trial
 from .nodes import OpenNodes
 from .placed import PlacedAsks, protection
 from .queues import QueueNode
+from .reach import Barrier, Reach
 
 _ORDINARY, _HAS_NO_CANDIDATES = 0, 4
 """The first and last tier of nodes. Those between have protected asks among their first candidates."""
-
-
-class Barrier(StrEnum):
-    """What keeps a search from a queue's asks."""
-
-    FENCE = "fence"
-    PRIORITY_FENCE = "priority_fence"
-    DISABLED = "disabled"
-    GUARANTEE = "guarantee"
 
 
 class Plan(NamedTuple):
@@ -51,24 +41,23 @@ def covers(total: Vector, needed: Vector) -> bool:
 class VictimSearch:
     """It serves every ask of one leaf, shape and priority, for as long as nothing changes."""
 
-    def __init__(self, leaf: QueueNode, shape: Shape, priority: int, placed: PlacedAsks, open_nodes: OpenNodes) -> None:
-        self._leaf = leaf
+    def __init__(self, reach: Reach, shape: Shape, placed: PlacedAsks, open_nodes: OpenNodes) -> None:
+        self._leaf = reach.asker
         self._shape = shape
         self._placed = placed
         self._open_nodes = open_nodes
-        self._trial = Trial(leaf)
-        self.fence = leaf.lineage[-1]
-        """Victims come only from below it."""
-        self._barriers: dict[QueueNode, Barrier] = {}
+        self._trial = Trial(reach.asker, reach.guarantors)
+        self.fence = reach.fence
+        self._barriers = dict(reach.barriers)
         self.too_large: dict[JobState, None] = {}
         """The jobs of victims that were more than the asker's guarantee had left, in the plans tried so far."""
-        self._highest_victims = dict(self._reachable_leaves(priority))
-        self._hopeful = bool(self._highest_victims) and self.is_entitled
+        self._highest_victims = dict(self._not_within_guarantee(reach))
+        self.is_hopeful = bool(self._highest_victims) and self.is_entitled
         self._plans: dict[Node | None, Plan | None] = {}
 
     def plan(self, reserved: Node | None) -> Plan | None:
         """`reserved` is the ask's own reservation, which closes that node to the others only."""
-        if self._hopeful and reserved not in self._plans:
+        if self.is_hopeful and reserved not in self._plans:
             best, own = self._best_open_offer, reserved and self.offer(reserved)
             if own and not (best and best < own):
                 self._plans[reserved] = self._plan_for(own)
@@ -91,45 +80,23 @@ class VictimSearch:
         victims = self._final_victims(offer)
         return Plan(offer.node, victims) if victims else None
 
-    def _reachable_leaves(self, priority: float) -> Iterator[tuple[QueueNode, float]]:
-        """The leaves that can give victims, each with the highest priority that a victim there may have."""
-        below = None
-        for queue in self._leaf.lineage:
-            for child in queue.children:
-                if child is not below:
-                    yield from self._descend(child, priority, fenced=False)
-            if queue.preemption_policy == "fence" or _is_exactly_at_max(queue):
-                self.fence = queue
-                return
-            priority = queue.priority_offset + (0 if queue.priority_fence else priority)
-            below = queue
-
-    def _descend(self, queue: QueueNode, priority: float, *, fenced: bool) -> Iterator[tuple[QueueNode, float]]:
-        if not queue.priority_fence:
-            priority -= queue.priority_offset
-        elif queue.priority_offset > priority:
-            self._barriers[queue] = Barrier.PRIORITY_FENCE
-            return
-        fenced = fenced or queue.priority_fence
-        for child in queue.children:
-            yield from self._descend(child, priority, fenced=fenced)
-        if not self._placed.in_leaf.get(queue):
-            return
-        if queue.preemption_policy == "disabled":
-            self._barriers[queue] = Barrier.DISABLED
-        elif (left := [amount for _, amount in self._trial.left(queue)]) and min(left) >= 0:
-            self._barriers[queue] = Barrier.GUARANTEE
-        else:
-            yield queue, math.inf if fenced else priority
+    def _not_within_guarantee(self, reach: Reach) -> Iterator[tuple[QueueNode, float]]:
+        for leaf, highest in reach.highest_victims.items():
+            if self._placed.in_leaf.get(leaf):
+                above = reach.guarantors(leaf)
+                if above and not any(map(QueueNode.is_over_guarantee, above)):
+                    self._barriers[leaf] = Barrier.GUARANTEE
+                else:
+                    yield leaf, highest
 
     def candidates(self, asks: Iterable[Ask]) -> list[Ask]:
-        leaf_of, highest, named = self._placed.leaf_of, self._highest_victims, self._shape.named
+        leaf_of, highest, named = self._placed.leaf_of, self._highest_victims, set(self._shape.named)
         found = [
             ask
             for ask in asks
             if (leaf := leaf_of.get(ask)) in highest
             and ask.job.spec.priority <= highest[leaf]
-            and any(map(ask.shape.amounts.__getitem__, named))
+            and not named.isdisjoint(ask.shape.named)
         ]
         found.sort(key=self._placed.rank.__getitem__)
         return found
@@ -212,7 +179,7 @@ class VictimSearch:
 
     def _further_victims(self, chosen: list[Ask]) -> Iterator[Ask]:
         trial, placed = self._trial, self._placed
-        guaranteed = [index for index, _ in trial.left(self._leaf)]
+        guaranteed = [index for queue in trial.guarantors(self._leaf) for index in queue.guaranteed]
         for ask in self.candidates(ask for leaf in self._highest_victims for ask in placed.in_leaf[leaf]):
             leaf, amounts = placed.leaf_of[ask], ask.shape.amounts
             if ask in chosen or not trial.is_over(leaf, self._shape):
@@ -234,7 +201,3 @@ class VictimSearch:
             if covers(total, self._shape.amounts):
                 return victims[:taken]
         return []
-
-
-def _is_exactly_at_max(queue: QueueNode) -> bool:
-    return bool(queue.max) and all(queue.max.get(index, 0) == used for index, used in enumerate(queue.allocated))

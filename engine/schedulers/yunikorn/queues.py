@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -61,8 +60,10 @@ class QueueNode:
         """Those that count against `max_applications`."""
         self.pending_asks = 0
         self._pending_total = 0
-        self._pending_priorities = Counter[int]()
-        self._priority = 0
+        self._pending_priorities: dict[int, int] = {}
+        self._priority: int | None = None
+        self._bases: list[int] | None = None
+        self._guarantee_left: Limit | None = None
         self._key: tuple[Any, ...] | None = None
         self._order: list[QueueNode] | None = None
 
@@ -115,34 +116,43 @@ class QueueNode:
         """The quick part of the test for preemption. Under an ancestor's guarantee it takes the victims to tell."""
         if not self.guaranteed:
             return any(queue.guaranteed for queue in self.lineage)
-        for index, guaranteed in self.guaranteed.items():
-            if (asked := shape.amounts[index]) and asked + self.allocated[index] - self.leaving[index] > guaranteed:
-                return False
-        return True
+        return not any(shape.amounts[index] > max(left, 0) for index, left in self.guarantee_left().items())
+
+    def guarantee_left(self) -> Limit:
+        """Victims that are already chosen count as gone."""
+        if self._guarantee_left is None:
+            used, leaving = self.allocated, self.leaving
+            self._guarantee_left = {at: most - used[at] + leaving[at] for at, most in self.guaranteed.items()}
+        return self._guarantee_left
+
+    def is_over_guarantee(self) -> bool:
+        return min(self.guarantee_left().values()) < 0
 
     @property
     def is_at_max_applications(self) -> bool:
         return 0 < self.max_applications <= self.applications
 
     def add_pending(self, shape: Shape, priority: int, count: int) -> None:
-        self._pending_priorities[priority] += count
-        if not self._pending_priorities[priority]:
-            del self._pending_priorities[priority]
+        before = self._pending_priorities.pop(priority, 0)
+        if before + count:
+            self._pending_priorities[priority] = before + count
         total = sum(shape.amounts) * count
         for queue in self.lineage:
             queue.pending_asks += count
             queue._pending_total += total
-            queue.forget_order()
+            queue._key = queue._order = None
+            if not (before and before + count):
+                queue._priority = None
 
     def allocate(self, amounts: Vector) -> None:
         for queue in self.lineage:
             queue.allocated = plus(queue.allocated, amounts)
-            queue.forget_order()
+            queue._key = queue._order = queue._guarantee_left = None
 
     def release(self, amounts: Vector, *, was_leaving: bool) -> None:
         for queue in self.lineage:
             queue.allocated = minus(queue.allocated, amounts)
-            queue.forget_order()
+            queue._key = queue._order = queue._guarantee_left = None
             if was_leaving:
                 queue.leaving = minus(queue.leaving, amounts)
 
@@ -150,14 +160,15 @@ class QueueNode:
         """Change this queue's counter alone."""
         self.allocated, self.miscounted = plus(self.allocated, amounts), plus(self.miscounted, amounts)
         for queue in self.lineage:
-            queue.forget_order()
+            queue.forget_cached()
 
     def mark_leaving(self, amounts: Vector) -> None:
         for queue in self.lineage:
             queue.leaving = plus(queue.leaving, amounts)
+            queue._guarantee_left = None
 
-    def forget_order(self) -> None:
-        self._key = self._order = None
+    def forget_cached(self) -> None:
+        self._key = self._order = self._bases = self._guarantee_left = None
 
     def waiting_children(self) -> list[QueueNode]:
         """The children with pending asks, in queue order."""
@@ -167,43 +178,41 @@ class QueueNode:
         return waiting
 
     def waiting_leaves(self) -> list[QueueNode]:
-        """The leaves with pending asks, in the order of a depth-first walk."""
+        """The leaves with pending asks, in the order of a depth-first walk from this parent."""
         if self._order is None:
-            self._order = [self] if self.is_leaf else []
+            self._order = []
             for child in self.waiting_children():
-                self._order += child.waiting_leaves()
+                self._order += child.waiting_leaves() if child.children else (child,)
         return self._order
 
     def _sort_key(self) -> tuple[Any, ...]:
         if self._key is None:
             assert self.parent, "the root has no siblings"
-            self._priority = self._shown_priority()
-            first = (-self._priority, self.share()) if self.parent.priority_first else (self.share(), -self._priority)
+            priority, share = -self._shown_priority(), self.share()
+            first, second = (priority, share) if self.parent.priority_first else (share, priority)
             # A pending total that is at least as large in every resource, and larger in one, has the larger sum.
-            self._key = (*first, -self._pending_total, self._position)
+            self._key = (first, second, -self._pending_total, self._position)
         return self._key
 
     def _shown_priority(self) -> int:
-        if self.priority_fence:
-            return self.priority_offset
-        if self.is_leaf:
-            return self.priority_offset + max(self._pending_priorities)
-        waiting = [child for child in self.children if child.pending_asks]
-        for child in waiting:
-            child._sort_key()
-        return self.priority_offset + max(child._priority for child in waiting)
+        if self._priority is None:
+            below = self._pending_priorities or (each._shown_priority() for each in self.children if each.pending_asks)
+            self._priority = self.priority_offset + (0 if self.priority_fence else max(below))
+        return self._priority
 
     def share(self) -> float | list[float]:
+        if self._bases is None:
+            self._bases = [self._base(index) for index in range(len(self.allocated))]
         share = 0.0
-        for index, used in enumerate(self.allocated):
-            if used:
-                base = self.guaranteed.get(index)
-                for queue in self.lineage:
-                    if base is not None:
-                        break
-                    base = queue.max.get(index)
-                share = max(share, used / base if base else 1.0)
+        for used, base in zip(self.allocated, self._bases):  # noqa: B905  (checking the lengths shows in a profile)
+            if used and (part := used / base if base else 1.0) > share:
+                share = part
         return share
+
+    def _base(self, index: int) -> int:
+        """What use of a resource is measured against: the guarantee, or else the nearest max."""
+        limits = (self.guaranteed, *(queue.max for queue in self.lineage))
+        return next((limit[index] for limit in limits if index in limit), 0)
 
     def usage(self, allocated: Vector) -> list[float]:
         """Amounts over the guarantee, largest first. Without one the raw amount counts, so bytes outweigh all else."""
@@ -234,4 +243,4 @@ class QueueTree:
         """The root's max is the sum of the ready nodes, and any queue's share may hang on it."""
         self.root.max = {index: amount for index, amount in enumerate(self._capacity) if amount}
         for queue in self.queues.values():
-            queue.forget_order()
+            queue.forget_cached()

@@ -1,5 +1,6 @@
 """Who has reserved which node. Each is looked at again only when its node changes or its shape fits elsewhere."""
 
+from bisect import bisect_left, insort
 from collections import OrderedDict, defaultdict
 from dataclasses import dataclass
 from itertools import count
@@ -11,6 +12,7 @@ from .nodes import OpenNodes
 from .queues import QueueNode
 
 _SERIAL = attrgetter("serial")
+_READY = NodeState.READY  # Looking a member up on its enum shows in a profile.
 
 
 @dataclass(slots=True, eq=False)
@@ -19,6 +21,8 @@ class Reservation:
     ask: Ask
     leaf: QueueNode
     node: Node
+    met: bool = False
+    """Whether its own node has room now."""
 
 
 class Reservations:
@@ -30,19 +34,24 @@ class Reservations:
         self._open_nodes = open_nodes
         self._serials = count()
         self._by_shape: dict[Shape, dict[QueueNode, OrderedDict[Reservation, None]]] = defaultdict(dict)
-        self._met: dict[Reservation, None] = {}
-        """Those whose own node has room now."""
+        self._met: dict[QueueNode, list[Reservation]] = {}
+        """Oldest first."""
 
     def make(self, ask: Ask, leaf: QueueNode, node: Node) -> None:
         self.drop(ask)
         reservation = self.of_ask[ask] = self.on_node[node] = Reservation(next(self._serials), ask, leaf, node)
-        self._by_shape[ask.shape].setdefault(leaf, OrderedDict())[reservation] = None
+        leaves = self._by_shape[ask.shape]
+        if leaf not in leaves:
+            leaves[leaf] = OrderedDict()
+        leaves[leaf][reservation] = None
+        self._open_nodes.discard(node)
         self.node_changed(node)
 
     def drop(self, ask: Ask) -> None:
         if reservation := self.of_ask.pop(ask, None):
             del self.on_node[reservation.node]
-            self._met.pop(reservation, None)
+            if reservation.met:
+                self._toggle(reservation)
             leaves = self._by_shape[ask.shape]
             del leaves[reservation.leaf][reservation]
             if not leaves[reservation.leaf]:
@@ -52,27 +61,34 @@ class Reservations:
             self.node_changed(reservation.node)
 
     def node_changed(self, node: Node) -> None:
-        self._open_nodes.discard(node)
         if reservation := self.on_node.get(node):
-            if fits(reservation.ask.shape.amounts, node.free):
-                self._met[reservation] = None
-            else:
-                self._met.pop(reservation, None)
-        elif node.state is NodeState.READY:
-            self._open_nodes.add(node)
+            if fits(reservation.ask.shape.amounts, node.free) != reservation.met:
+                self._toggle(reservation)
+        elif node.state is _READY:
+            self._open_nodes.put(node)
+        else:
+            self._open_nodes.discard(node)
+
+    def _toggle(self, reservation: Reservation) -> None:
+        reservation.met = not reservation.met
+        met = self._met.setdefault(reservation.leaf, [])
+        if reservation.met:
+            insort(met, reservation, key=_SERIAL)
+        elif len(met) > 1:
+            del met[bisect_left(met, reservation.serial, key=_SERIAL)]
+        else:
+            del self._met[reservation.leaf]
 
     def next_to_start(self, root: QueueNode) -> tuple[Reservation, Node] | None:
         """Leaves go in queue order. Within one, asks whose own node has room go first, then the oldest reservation."""
-        roomy = [shape for shape in self._by_shape if self._open_nodes.have_room(shape)]
+        roomy = list(filter(self._open_nodes.have_room, self._by_shape))
         if not (roomy or self._met):
             return None
-        leaves = {reservation.leaf for reservation in self._met}.union(*(self._by_shape[shape] for shape in roomy))
-        for leaf in root.waiting_leaves() if len(leaves) > 1 else leaves:
-            if leaf not in leaves:
-                continue
-            if met := [each for each in self._met if each.leaf is leaf and leaf.has_headroom(each.ask.shape)]:
-                first = min(met, key=_SERIAL)
-                return first, first.node
+        leaves = set(self._met).union(*map(self._by_shape.__getitem__, roomy))
+        for leaf in filter(leaves.__contains__, root.waiting_leaves()) if len(leaves) > 1 else leaves:
+            for first in self._met.get(leaf, ()):
+                if leaf.has_headroom(first.ask.shape):
+                    return first, first.node
             shapes = [shape for shape in roomy if leaf in self._by_shape[shape] and leaf.has_headroom(shape)]
             if shapes:
                 first = min((next(iter(self._by_shape[shape][leaf])) for shape in shapes), key=_SERIAL)

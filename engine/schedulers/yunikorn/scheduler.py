@@ -1,6 +1,6 @@
 """The scheduling cycle: reserved asks, then gang swaps, then the walk through the queues."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from operator import attrgetter
 
 from ...scenario.durations import TICKS_PER_SECOND
@@ -83,15 +83,19 @@ class YuniKorn(Explaining):
         return []
 
     def _walk(self) -> list[Decision]:
-        leaves = self._tree.root.waiting_leaves()
+        trying, any_open = self._trying(), bool(self._open_nodes)
+        leaves = self._tree.root.waiting_leaves() if trying or any_open else []
         for leaf in leaves:
             backlog = self._backlogs[leaf]
-            ask = self._first_to_place_or_reserve(backlog)
-            if decided := self._try_preemption(backlog, ahead_of=ask):
+            ask = self._first_to_place_or_reserve(backlog) if any_open else None
+            if backlog in trying and (decided := self._try_preemption(backlog, ahead_of=ask)):
                 return decided
             if ask:
                 return [self._place_or_reserve(ask)]
-        return self._later_attempts([self._backlogs[leaf] for leaf in leaves])
+        return self._later_attempts([each for each in map(self._backlogs.__getitem__, leaves) if each in trying])
+
+    def _trying(self) -> Collection[Backlog]:
+        return self._attempts.trying
 
     def _later_attempts(self, backlogs: list[Backlog]) -> list[Decision]:
         """Asks beyond a leaf's attempts get theirs in the next cycles, in which nothing else can happen."""
@@ -106,27 +110,30 @@ class YuniKorn(Explaining):
         return []
 
     def _holds_a_success(self, backlog: Backlog) -> bool:
-        for cohort, asks in self._attempts.due(backlog).items():
-            if search := self._search(cohort):
-                reservations = dict.fromkeys(map(self._reservations.of_ask.get, asks))
+        for cohort in self._attempts.due(backlog):
+            if (search := self._search(cohort)) and search.is_hopeful:
+                reservations = dict.fromkeys(map(self._reservations.of_ask.get, self._attempts.yet_to_try(cohort)))
                 if any(search.plan(reservation.node if reservation else None) for reservation in reservations):
                     return True
         return False
 
     def _first_to_place_or_reserve(self, backlog: Backlog) -> Ask | None:
-        nodes, has_room = self._open_nodes, {}
-        for shape in backlog.shapes:
-            room = nodes.have_room(shape)
-            if (room or (backlog.reservers[shape] and nodes.could_hold(shape))) and backlog.leaf.has_headroom(shape):
-                has_room[shape] = room
-        for cohort in backlog.cohorts() if has_room else ():
-            if (
-                cohort.job.shape in has_room
-                and cohort.unreserved
-                and (has_room[cohort.job.shape] or cohort.may_reserve)
-            ):
+        hopeful: set[Shape] | None = None
+        for cohort in backlog.cohorts(unreserved=True):
+            shape = cohort.job.shape
+            if (hopeful is None or shape in hopeful) and self._may_act(backlog, shape, cohort.may_reserve):
                 return next(iter(cohort.unreserved))
+            if hopeful is None:  # The first in line usually acts. If not, the rest are judged by shape.
+                hopeful = {each for each in backlog.shapes if self._may_act(backlog, each, backlog.reservers[each] > 0)}
+                if not hopeful:
+                    break
         return None
+
+    def _may_act(self, backlog: Backlog, shape: Shape, may_reserve: bool) -> bool:
+        nodes = self._open_nodes
+        return (nodes.have_room(shape) or (may_reserve and nodes.could_hold(shape))) and backlog.leaf.has_headroom(
+            shape
+        )
 
     def _place_or_reserve(self, ask: Ask) -> Decision:
         if self._open_nodes.have_room(ask.shape) and (node := self._open_nodes.first_with_room(ask.shape)):
@@ -143,7 +150,7 @@ class YuniKorn(Explaining):
         stop = (self._cohort_of[ahead_of].place_in_line, ahead_of.id) if ahead_of else None
         attempts, admits = ATTEMPTS_PER_CYCLE, backlog.leaf.admits_application()
         for cohort in sorted(due, key=attrgetter("place_in_line")):
-            asks = due[cohort]
+            asks = self._attempts.yet_to_try(cohort)
             while asks and (cohort.app.counts or admits):
                 if asks[0] not in cohort.asks:
                     asks.popleft()
@@ -162,12 +169,9 @@ class YuniKorn(Explaining):
         return search.plan(reservation.node if reservation else None) if search else None
 
     def _search(self, cohort: Cohort) -> VictimSearch | None:
-        leaf, shape, priority = key = (cohort.app.backlog.leaf, cohort.job.shape, cohort.job.spec.priority)
+        leaf, shape, _ = key = (cohort.app.backlog.leaf, cohort.job.shape, cohort.job.spec.priority)
         if key not in self._searches:
-            hopeful = leaf.could_be_entitled(shape)
-            self._searches[key] = (
-                VictimSearch(leaf, shape, priority, self._placed, self._open_nodes) if hopeful else None
-            )
+            self._searches[key] = self._victim_search(*key) if leaf.could_be_entitled(shape) else None
         return self._searches[key]
 
     def _preempt(self, ask: Ask, leaf: QueueNode, plan: Plan) -> list[Decision]:

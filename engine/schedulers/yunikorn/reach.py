@@ -1,0 +1,73 @@
+"""Which leaves an ask may take victims from. It hangs on the queues' settings alone, so it is worked out once."""
+
+import math
+from collections.abc import Iterator
+from enum import StrEnum
+from functools import cache, lru_cache, partial
+
+from .guarantees import guarantors
+from .queues import QueueNode
+
+
+class Barrier(StrEnum):
+    """What keeps a search from a queue's asks."""
+
+    FENCE = "fence"
+    PRIORITY_FENCE = "priority_fence"
+    DISABLED = "disabled"
+    GUARANTEE = "guarantee"
+
+
+class Reach:
+    def __init__(self, asker: QueueNode, priority: float, fence: QueueNode) -> None:
+        self.asker = asker
+        self.fence = fence
+        """Victims come only from below it."""
+        self.barriers: dict[QueueNode, Barrier] = {}
+        self.guarantors = cache(partial(guarantors, asker=asker))
+        self.highest_victims = dict(self._leaves(priority))
+        """The leaves that can give victims, each with the highest priority that a victim there may have."""
+
+    def _leaves(self, priority: float) -> Iterator[tuple[QueueNode, float]]:
+        below = None
+        for queue in self.asker.lineage:
+            for child in queue.children:
+                if child is not below:
+                    yield from self._descend(child, priority, fenced=False)
+            if queue is self.fence:
+                return
+            priority = queue.priority_offset + (0 if queue.priority_fence else priority)
+            below = queue
+
+    def _descend(self, queue: QueueNode, priority: float, *, fenced: bool) -> Iterator[tuple[QueueNode, float]]:
+        if not queue.priority_fence:
+            priority -= queue.priority_offset
+        elif queue.priority_offset > priority:
+            self.barriers[queue] = Barrier.PRIORITY_FENCE
+            return
+        fenced = fenced or queue.priority_fence
+        for child in queue.children:
+            yield from self._descend(child, priority, fenced=fenced)
+        if queue.is_leaf and queue.preemption_policy == "disabled":
+            self.barriers[queue] = Barrier.DISABLED
+        elif queue.is_leaf:
+            yield queue, math.inf if fenced else priority
+
+
+class Reaches:
+    def __init__(self) -> None:
+        self._reach = lru_cache(256)(Reach)
+
+    def of(self, leaf: QueueNode, priority: int) -> Reach:
+        return self._reach(leaf, priority, next(filter(_is_fence, leaf.lineage)))
+
+    def forget(self) -> None:
+        """A guarantee may have changed."""
+        self._reach.cache_clear()
+
+
+def _is_fence(queue: QueueNode) -> bool:
+    """One that is exactly at its max acts as one."""
+    if queue.parent is None or queue.preemption_policy == "fence":
+        return True
+    return bool(queue.max) and all(queue.max.get(index, 0) == used for index, used in enumerate(queue.allocated))
