@@ -126,7 +126,8 @@ def test_rays_labels_become_queues_on_a_change_to_yunikorn(change):
 @pytest.mark.parametrize("preset", preset_names())
 def test_every_kind_of_new_entry_is_valid(preset):
     scenario = load_preset(preset)
-    entries = [("pools", new_pool(scenario)), ("sliders", new_slider()), ("jobs", new_job(scenario))]
+    entries = [("sliders", new_slider()), ("jobs", new_job(scenario))]
+    entries += [] if scenario.autoscaler.version == "1.0" else [("pools", new_pool(scenario))]  # It has one pool.
     entries += [("jobs", copy_of_job(scenario, job)) for job in scenario.jobs]
     entries += [("actions", new_action(scenario, verb)) for verb in ACTIONS]
     for where, entry in entries:
