@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -18,6 +19,7 @@ MAX_IMPORT_BYTES = 200 * 2**20
 
 _DOCUMENT_START = re.compile(r"^(?=---(?:\s|$))", re.MULTILINE)
 _JSON_START = re.compile(r'\s*(?:\[\s*)*\{\s*"')
+_CODE_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 _DIRECTIVE = re.compile(r"^%YAML .*", re.MULTILINE)
 _SPACE = re.compile(r"\s*")
 
@@ -28,7 +30,8 @@ def text_of(file: str, content: bytes) -> str:
     decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
     if decoded is None or "\0" in (text := str(decoded)):
         raise refuse_file(file, "It is not text. Unpack it, or save it as YAML, JSON or CSV in UTF-8.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    text = unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
+    return _CODE_FENCE.sub("", text) if text.lstrip().startswith("```") else text
 
 
 def documents(file: str, text: str) -> list[Part]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import PurePath
 
 from ..scenario.model import Scenario
 from . import scenarios, tables
@@ -14,7 +13,7 @@ from .node_groups import group_nodes
 from .parts import Part, refuse_file
 from .readers import READERS
 from .reading import Found, Reader
-from .report import Report, counted
+from .report import Report
 from .tables import Column, Table
 from .yunikorn import read_replies
 
@@ -54,8 +53,7 @@ def import_files(files: Sequence[File], into: Scenario | None = None) -> Importe
     found = Found(into, report)
     _read(contents, found)
     if into is None:
-        others = f" and {counted(len(files) - 1, 'more file')}" if files[1:] else ""
-        found.top.setdefault("name", f"Imported from {PurePath(files[0].name).name}{others}")
+        found.top.setdefault("name", "Imported cluster")
     merge_open_scenario(found)
     return Imported(filled(found), report)
 

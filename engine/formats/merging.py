@@ -4,7 +4,7 @@ from typing import Any
 
 from ..scenario.errors import Problem, ScenarioError
 from ..scenario.model import Scenario
-from ..scenario.queues import DEFAULT_QUEUE
+from ..scenario.queues import DEFAULT_QUEUE, ROOT
 from ..scenario.references import users
 from ..scenario.stand_ins import standing
 from ..scenario.validation import from_data, to_data
@@ -25,10 +25,23 @@ def merge_open_scenario(found: Found) -> None:
     if found.into:
         _take_in(found, found.into)
     if found.scheduler.get("kind", "ray" if is_ray else "yunikorn") == "yunikorn":
-        for job in found.jobs.values():
-            if (queue := job.data.get("queue", DEFAULT_QUEUE)) not in found.queues:
-                job.data["queue"] = found.placement.create(queue_path(queue))
+        _give_each_job_a_leaf(found)
         list_created_queues(found)
+
+
+def _give_each_job_a_leaf(found: Found) -> None:
+    """Under Ray's scheduler a queue was any label. YuniKorn wants a path, and takes no work in a parent."""
+    placement = found.placement
+    paths = {
+        label: placement.create(label if label in found.queues else queue_path(label))
+        for label in dict.fromkeys(job.data.get("queue", DEFAULT_QUEUE) for job in found.jobs.values())
+    }
+    for job in found.jobs.values():
+        path = paths[job.data.get("queue", DEFAULT_QUEUE)]
+        if path in placement.parents:
+            path = placement.create(DEFAULT_QUEUE if path == ROOT else f"{path}.default")
+            found.report.assumed("Work for a parent queue goes to a new leaf below it.", path)
+        job.data["queue"] = path
 
 
 def _take_in(found: Found, scenario: Scenario) -> None:

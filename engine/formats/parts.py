@@ -118,7 +118,7 @@ class Part:
         return self.read(parse_duration, default)
 
     def quantity(self, resource: str = "") -> float:
-        return self.read(lambda value: parse_quantity(value, resource), 0)
+        return self.read(lambda value: parse_quantity(value, resource)) or 0
 
     def resources(self) -> dict[str, float]:
         """Kubernetes quantities, under the scenario's names for them."""

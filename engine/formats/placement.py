@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -98,5 +99,6 @@ class Placement:
 
 def queue_path(label: str) -> str:
     """The nearest path that YuniKorn allows."""
-    parts = [_NOT_IN_A_NAME.sub("_", part)[:_LONGEST_PART] for part in label.strip().lower().split(".") if part]
+    letters = "".join(each for each in unicodedata.normalize("NFKD", label) if not unicodedata.combining(each))
+    parts = [_NOT_IN_A_NAME.sub("_", part)[:_LONGEST_PART] for part in letters.strip().lower().split(".") if part]
     return ".".join(parts if parts[:1] == [ROOT] else [ROOT, *parts]) if parts else DEFAULT_QUEUE

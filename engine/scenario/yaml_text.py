@@ -45,8 +45,8 @@ def read_yaml(text: str | bytes) -> Any:
         documents = [document for document in yaml.load_all(text, _Loader) if document is not None]
     except yaml.MarkedYAMLError as error:
         begun = f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
-        remedy = "Check the indentation (spaces, not tabs) and brackets, and put quotes round text that has : or !"
-        raise _at(error.problem_mark, f"This is not valid YAML: {error.problem}{begun}. {remedy}.") from None
+        remedy = _remedy(text, error.problem_mark.line if error.problem_mark else 0)
+        raise _at(error.problem_mark, f"This is not valid YAML: {error.problem}{begun}. {remedy}") from None
     except (yaml.reader.ReaderError, UnicodeError):
         raise refuse("", "It is not text in UTF-8. Save it as UTF-8 and try again.") from None
     except (ValueError, KeyError, AttributeError):  # What PyYAML raises for a value such as `!!int x`.
@@ -54,6 +54,19 @@ def read_yaml(text: str | bytes) -> Any:
     if len(documents) > 1:
         raise refuse("", f"It holds {len(documents)} YAML documents. Keep one scenario, without the --- lines.")
     return documents[0] if documents else None
+
+
+def _remedy(text: str | bytes, line: int) -> str:
+    """Some causes cannot be seen, and the parser may trip over them only on the next line."""
+    lines = (text if isinstance(text, str) else text.decode(errors="replace")).split("\n", line + 1)
+    near = "\n".join(lines[max(line - 1, 0) : line + 1])
+    if "\xa0" in near:
+        return "This line or the one above has a no-break space, as web pages do. Type it again as a plain space."
+    if re.search(r"^ *\t", near, re.MULTILINE):
+        return "It is indented with a tab. Indent with spaces, not tabs."
+    if "```" in near:
+        return "Remove the ``` lines round it."
+    return "Check the indentation (spaces, not tabs) and brackets, and put quotes round text that has a : or a !."
 
 
 def _check_size(text: str | bytes) -> None:

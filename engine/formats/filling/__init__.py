@@ -20,10 +20,11 @@ def filled(found: Found) -> Scenario:
         add_nodes(scenario, found)
         fill_values(found)
         scenario = assembled(found)
-    if not scenario.jobs:
+    fit = check_fit(scenario, found)
+    is_idle = not fit.can_any_start and all(job.origin is not None for job in found.jobs.values())
+    if is_idle:
         add_workload(scenario, found)
-        scenario = assembled(found)
-    elif check_fit(scenario, found):
+    if is_idle or fit.has_changed:
         scenario = assembled(found)
     return marked(scenario, found.stand_ins)
 

@@ -1,14 +1,16 @@
 """Making imported pods and nodes meet: pod slots, selectors, and asks that no node could hold."""
 
-from collections.abc import Mapping
-from itertools import chain
+from typing import NamedTuple
 
 from ...scenario.machines import PODS, Machine, head_machine, machines
 from ...scenario.model import Scenario
 from ...scenario.selectors import matches, tolerates
+from ...scenario.workload import Job
 from ..reading import Found
 
 USUAL_POD_SLOTS = 110
+
+_UNSELECTED = "no node has the labels that they select"
 
 
 def settle_pod_slots(found: Found) -> None:
@@ -31,33 +33,40 @@ def settle_pod_slots(found: Found) -> None:
             found.report.ignored("The most pods that a node holds.")
 
 
-def check_fit(scenario: Scenario, found: Found) -> bool:
-    """Leaves out imported selectors that no node could meet, and says whether it did."""
+class Fit(NamedTuple):
+    has_changed: bool
+    can_any_start: bool
+
+
+def check_fit(scenario: Scenario, found: Found) -> Fit:
+    """Leaves out imported selectors that no node could meet, and reports the jobs that still fit nowhere."""
     offered = [(pool.taints, machine) for pool in scenario.pools for machine in machines(scenario, pool)]
     offered += [((), head) for head in [head_machine(scenario)] if head]
-    verdicts: dict[object, tuple[bool, bool]] = {}
-    has_changed = False
+    verdicts: dict[object, str] = {}
+    has_changed = can_any_start = False
     for job in scenario.jobs:
         shape = (*job.resources.items(), job.tolerations, *job.label_selector.items())
         if shape not in verdicts:
-            holding = (
-                each for taints, each in offered if _holds(each, job.resources) and tolerates(job.tolerations, taints)
-            )
-            first = next(holding, None)
-            verdicts[shape] = (
-                first is not None,
-                first is not None and any(matches(job.label_selector, each.labels) for each in chain([first], holding)),
-            )
-        fits, is_selected = verdicts[shape]
-        entry = found.jobs[job.name]
-        if fits and not is_selected and entry.origin is not None:
+            verdicts[shape] = _obstacle(job, offered)
+        obstacle, entry = verdicts[shape], found.jobs[job.name]
+        if obstacle == _UNSELECTED and entry.origin is not None:
             del entry.data["label_selector"]
-            has_changed = True
+            has_changed, obstacle = True, ""
             found.report.ignored("Node selectors that no node of the right size meets.", job.name)
-        elif job.count and not is_selected:
-            found.report.differs("Some jobs fit no node, by size, taints or labels, so they never start.", job.name)
-    return has_changed
+        if job.count and obstacle:
+            found.report.differs(f"Some jobs never start: {obstacle}.", job.name)
+        can_any_start = can_any_start or bool(job.count and not obstacle)
+    return Fit(has_changed, can_any_start)
 
 
-def _holds(machine: Machine, resources: Mapping[str, float]) -> bool:
-    return all(machine.resources.get(name, 0) >= amount for name, amount in resources.items())
+def _obstacle(job: Job, offered: list[tuple[tuple[str, ...], Machine]]) -> str:
+    obstacle = "no node is large enough"
+    for taints, machine in offered:
+        if all(machine.resources.get(name, 0) >= amount for name, amount in job.resources.items()):
+            if not tolerates(job.tolerations, taints):
+                obstacle = obstacle if obstacle == _UNSELECTED else "they do not tolerate the nodes' taints"
+            elif matches(job.label_selector, machine.labels):
+                return ""
+            else:
+                obstacle = _UNSELECTED
+    return obstacle

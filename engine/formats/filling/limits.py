@@ -53,18 +53,28 @@ def fitting_cluster(scenario: Scenario) -> dict[str, float]:
     return size
 
 
+def _bytes_step(amount: float) -> int:
+    return 1 << max(int(amount).bit_length() - 3, 0)
+
+
 def round_down(amount: float, resource: str) -> float:
     """To an amount that a person might have written."""
     if resource == "memory":
-        step = 2 ** max(int(math.log2(max(amount, 1))) - 2, 0)
-        return max(amount // step * step, 1)
-    step = 1 if amount >= 1 else 0.1 if amount >= 0.5 else 0.01 if amount >= 0.05 else 0.001
+        return max(int(amount) // _bytes_step(amount) * _bytes_step(amount), 1)
+    step = (
+        0.25
+        if resource == "cpu" and 1 < amount < 4
+        else 1
+        if amount >= 1
+        else 0.1
+        if amount >= 0.5
+        else 0.01
+        if amount >= 0.05
+        else 0.001
+    )
     return max(round(math.floor(round(amount / step, 6)) * step, 3), 0.001)
 
 
 def round_up(amount: float, resource: str) -> float:
-    if resource == "memory":
-        step = 2 ** max(int(math.log2(max(amount, 1))) - 2, 0)
-    else:
-        step = 1 if amount >= 1 or resource != "cpu" else 0.1
+    step = _bytes_step(amount) if resource == "memory" else 1 if amount >= 1 or resource != "cpu" else 0.1
     return round(math.ceil(round(amount / step, 6)) * step, 3)

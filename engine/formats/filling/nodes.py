@@ -43,9 +43,8 @@ def add_nodes(scenario: Scenario, found: Found) -> None:
         pool |= {"initial": count} if is_fixed else {"max": count}
         name = found.add_pool(None, pool | {"labels": {key: value for key, value in labels if key}})
         found.stand_ins.append(f"pools[{name}]")
-        found.report.assumed(
-            f"The files give no nodes, so {counted(count, 'node')} of {describe_resources(size)} stand in."
-        )
+        nodes = f"{counted(count, 'stand-in node')} of {describe_resources(size)}"
+        found.report.assumed(f"As the files give no nodes, pool {name} has {'' if is_fixed else 'up to '}{nodes}.")
 
 
 def _by_kind_of_node(jobs: tuple[Job, ...]) -> dict[tuple[tuple[str, str], ...], list[Job]]:

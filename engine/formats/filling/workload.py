@@ -24,6 +24,10 @@ _NEAR_LIMIT, _GROWTH = 40, 10
 """A pool is pushed to its limit if that is at most so many nodes away; otherwise it grows by so many."""
 _SUBMISSIONS = 5
 _OVERLOAD = 1.25
+_QUEUE_STORY = (
+    "the queue asks for more than it can get",
+    "one queue takes all it can, then the others want their share",
+)
 
 
 def add_workload_queues(found: Found) -> None:
@@ -42,7 +46,7 @@ def add_workload_queues(found: Found) -> None:
 def add_workload(scenario: Scenario, found: Found) -> None:
     queues = leaves(scenario)
     if len(queues) > 1 or any(leaf.guaranteed or leaf.ceiling or leaf.max_applications for leaf in queues):
-        jobs, story = _for_queues(scenario, queues), "one queue takes all it can, then the others ask for their share"
+        jobs, story = _for_queues(scenario, queues), _QUEUE_STORY[len(queues) > 1]
     else:
         queue = queues[0].path if queues else DEFAULT_QUEUE
         jobs, story = _for_pools(scenario, queue), "two bursts, with a lull between them, for each pool"
@@ -51,8 +55,8 @@ def add_workload(scenario: Scenario, found: Found) -> None:
             list_created_queues(found)
     for job in jobs[:_MOST_JOBS]:
         found.stand_ins.append(f"jobs[{found.add_job(None, job)}]")
-    if jobs:
-        found.report.assumed(f"The files give no work, so {counted(len(jobs[:_MOST_JOBS]), 'job')} stand in: {story}.")
+    why = "none of the files' work can start" if scenario.jobs else "the files give no work"
+    found.report.assumed(f"As {why}, the workload is {counted(len(jobs[:_MOST_JOBS]), 'stand-in job')}: {story}.")
     if left_out := len(jobs[_MOST_JOBS:]):
         found.report.assumed(f"{left_out:,} further queues or pools get no stand-in work.")
 
@@ -152,7 +156,7 @@ def _for_queues(scenario: Scenario, queues: list[Leaf]) -> list[Data]:
         share = whole if leaf is first else promised if promised < math.inf else whole / len(queues)
         asks = min(_OVERLOAD * min(share, fitting(leaf.ceiling, size), whole), most)
         times = _SUBMISSIONS if not leaf.max_applications or leaf.max_applications > 20 else leaf.max_applications + 2
-        job = {"name": f"{STAND_IN}-{leaf.path.removeprefix('root.')}", "queue": leaf.path, "resources": size}
+        job: Data = {"name": f"{STAND_IN}-{leaf.path.removeprefix('root.')}", "queue": leaf.path, "resources": size}
         job |= {"at": position and 300 + 60 * ((position - 1) % 10), "count": max(math.ceil(asks / times), 1)}
         job |= {"runtime": 1800 if leaf is first else 900, "repeat": {"every": 30, "times": times}}
         jobs.append(job | {"tolerations": ["*"] if any(pool.taints for pool in scenario.pools) else []})

@@ -70,8 +70,8 @@ def _gang(name: str, jobs: list[Entry], found: Found) -> Data | bool:
         )
         if title not in members:
             like = {key: value for key, value in jobs[0].data.items() if key in ("queue", "priority", "runtime", "at")}
-            job = like | {"name": f"{jobs[0].data['name']}-{title}", "count": count, "resources": size}
-            jobs.append(found.jobs[found.add_job(group, job | {"label_selector": group["nodeSelector"].texts()})])
+            pods = like | {"name": f"{jobs[0].data['name']}-{title}", "count": count, "resources": size}
+            jobs.append(found.jobs[found.add_job(group, pods | {"label_selector": group["nodeSelector"].texts()})])
             found.report.assumed("A task group whose pods are in no file becomes pods of its minimum size.", title)
         elif sum(job.data["count"] for job in members[title]) != count or members.keys() - groups.keys():
             found.report.assumed("A gang is all of an application's pods, though its task groups count others.", name)

@@ -12,6 +12,7 @@ from .applications import YUNIKORN, declared_gang
 from .requests import pod_requests
 
 _BUILT_IN_CLASSES = {"system-cluster-critical": 2_000_000_000, "system-node-critical": 2_000_001_000}
+_USUAL_GRACE_SECONDS = 30.0
 _GIVEN_TO_EVERY_POD = ("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable")
 
 
@@ -77,7 +78,7 @@ def pod_job(found: Found, name: str, owner: Part, metadata: Sequence[Part], spec
         "priority": spec["priority"].whole(rank.value),
         "preemptible": {"true": True, "false": False}.get(allowed, rank.preemptible),
         "can_preempt": spec["preemptionPolicy"].text() != "Never" if spec["preemptionPolicy"] else rank.can_preempt,
-        "grace_period": spec["terminationGracePeriodSeconds"].duration(),
+        "grace_period": spec["terminationGracePeriodSeconds"].duration(_USUAL_GRACE_SECONDS),
         "safe_to_evict": not is_protected,
         "do_not_disrupt": _shield(shield),
         "tolerations": list(dict.fromkeys(_tolerations(spec["tolerations"]))),
@@ -95,10 +96,9 @@ def _placed(named: str, namespace: str, name: str, found: Found) -> str:
         elif not named and placement.rules is None and path != DEFAULT_QUEUE:
             found.report.assumed("With no queue named, a workload goes to its namespace's, as by default.", name)
         return path
-    wanted = (queue_path(named), DEFAULT_QUEUE)
-    path = placement.create(next((each for each in wanted if each not in placement.parents), f"{DEFAULT_QUEUE}.other"))
-    message = "No placement rule finds a queue for some workloads, so YuniKorn would reject them. Here they run"
-    found.report.differs(f"{message} in {path}.", name)
+    path = placement.create(queue_path(named))
+    message = "YuniKorn would reject some workloads, for which no placement rule finds a queue. Here they get one."
+    found.report.differs(message, f"{name} in {path}")
     return path
 
 

@@ -93,7 +93,17 @@ def _read_pod(pod: Part, found: Found) -> None:
     job["runtime"] = "forever" if spec["restartPolicy"].text("Always") == "Always" else _runtime(spec, name, found)
     if pod["status"]["phase"]:
         found.report.assumed("What was running is placed anew at 0s, and what was waiting arrives just after.")
-    alike = repr((identity(pod)[1], kind, job | {"gang": job["gang"] and [*map(str, job["gang"])]})) if owner else ""
+    alike = (
+        repr(
+            (
+                identity(pod)[1],
+                kind,
+                job | {"gang": pod["metadata"]["annotations"][f"{YUNIKORN}task-group-name"].text()},
+            )
+        )
+        if owner
+        else ""
+    )
     if alike in found.pod_groups:
         found.jobs[found.pod_groups[alike]].data["count"] += 1
         return

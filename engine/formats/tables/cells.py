@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import unicodedata
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from typing import TypeVar
@@ -55,6 +56,7 @@ class Cells:
         self._dates = Dates(order) if order else Dates.of(row.cells[at] for row in self.rows for at in moments)
         self._resources = [field for field in self.columns if field not in NOT_RESOURCES]
         self._moment_form = ""
+        self.empty_amounts: list[str] = []
 
     def also_read(self, header: str) -> str:
         """Makes a field of a further column, which is not a resource. Gives the field, or nothing if there is none."""
@@ -85,7 +87,10 @@ class Cells:
         return self._read(row, field, self._amount)
 
     def resources(self, row: Row) -> dict[str, float]:
-        return {field: amount for field in self._resources if (amount := self.amount(row, field))}
+        amounts = {field: self.amount(row, field) for field in self._resources}
+        if None in amounts.values():
+            self.empty_amounts.append(f"line {row.line}")
+        return {field: amount for field, amount in amounts.items() if amount}
 
     def length(self, row: Row, field: str) -> float | str | None:
         return self._read(row, field, self._length)
@@ -95,7 +100,7 @@ class Cells:
         return self._read(row, field, self._moment)
 
     def _read(self, row: Row, field: str, parse: Callable[[str, str], _T]) -> _T | None:
-        cell = self.text(row, field)
+        cell = unicodedata.normalize("NFKC", self.text(row, field))
         try:
             return None if cell.lower() in _NOTHING else parse(cell, field)
         except ValueError as error:
@@ -113,8 +118,9 @@ class Cells:
             return parse_quantity(cell, field)
         if unit == "%":
             return parse_quantity(f"{number / 100:f}", field)
-        size = 1 if unit else size_of(self.columns[field].unit)
-        return parse_quantity(f"{round(number * size, 9) if number < 10**9 else number * size:f}{unit}", field)
+        if unit:
+            return parse_quantity(f"{number:f}{unit}", field)
+        return parse_quantity(f"{number * size_of(self.columns[field].unit):f}", field)
 
     def _length(self, cell: str, field: str) -> float | str:
         unit = self.columns[field].unit

@@ -28,7 +28,10 @@ MOMENTS = ("arrival", "start", "end")
 TIMES = (*MOMENTS, "runtime")
 NOT_RESOURCES = (*TIMES, "name", "queue", "count", "priority", "split")
 
-SECONDS = {"s": 1, "ms": Decimal("1e-3"), "us": Decimal("1e-6"), "ns": Decimal("1e-9"), "m": 60, "h": 3600, "d": 86400}
+SECONDS = {
+    unit: Decimal(size)
+    for unit, size in {"s": "1", "ms": "1e-3", "us": "1e-6", "ns": "1e-9", "m": "60", "h": "3600", "d": "86400"}.items()
+}
 DATE_ORDERS = ("dmy", "mdy")
 _BYTES = {"B": 1} | {
     f"{letter}{suffix}": base**power
@@ -114,15 +117,16 @@ def with_unit(field: str, column: Column) -> Column:
 
 
 def is_openb_pods(headers: Sequence[str]) -> bool:
-    return {*map(plain, _OPENB_PODS.values()), "gpumilli"} <= set(map(plain, headers))
+    return {"cpumilli", "memorymib", "numgpu", "gpumilli"} <= set(map(plain, headers))
 
 
 def certain_columns(headers: Sequence[str]) -> dict[str, Column]:
     """Those of Alibaba's openb files, and those that are called after their field."""
+    spelt = {plain(header): header for header in headers}
     for layout in (_OPENB_PODS | _OPENB_TIMES, _OPENB_PODS, _OPENB_NODES):
-        spelt = {plain(header): header for header in headers}
-        if all(plain(header) in spelt for header in layout.values()):
-            return {field: with_unit(field, Column(spelt[plain(header)])) for field, header in layout.items()}
+        there = {field: spelt[plain(header)] for field, header in layout.items() if plain(header) in spelt}
+        if layout.keys() <= {*there, "name"}:
+            return {field: with_unit(field, Column(header)) for field, header in there.items()}
     return _matching(headers, dict.fromkeys(FIELDS, ""))
 
 

@@ -44,10 +44,10 @@ class Table:
             if row.line <= self.header.line or row.cells == self.header.cells:
                 continue
             first, is_alone = next(filter(None, row.cells)), width > 2 and sum(map(bool, row.cells)) == 1
-            if _SUM.fullmatch(first) or (is_alone and first.startswith("#")) or not "".join(row.cells).strip("-=+ "):
-                report.ignored("Rows that are totals, rules or comments.", f"{self.file} line {row.line}")
+            if _SUM.fullmatch(first) or not "".join(row.cells).strip("-=+ "):
+                report.ignored("Rows that are totals or rules.", f"{self.file} line {row.line}")
                 continue
-            if is_alone and " " in first and not _FIGURE.fullmatch(first):
+            if is_alone and not _FIGURE.fullmatch(first):
                 report.ignored("Rows that hold only a remark.", f"{self.file} line {row.line}")
                 continue
             if any(row.cells[width:]):

@@ -1,6 +1,8 @@
 """A table's rows as jobs, or as nodes."""
 
+import itertools
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -10,6 +12,7 @@ from ...scenario.limits import MAX_NODES, MAX_SECONDS
 from ...scenario.quantities import units, whole
 from ...scenario.queues import DEFAULT_QUEUE
 from ..node_groups import GPU_MODEL, GROUP
+from ..placement import queue_path
 from ..reading import Data, Found, Node
 from ..report import counted
 from .cells import Cells
@@ -77,11 +80,11 @@ def _read_jobs(cells: Cells, times: list[_Times], zero: float, found: Found) -> 
         if moments.arrival is not None and moments.start is None and "start" in cells.columns:
             never_ran += 1
             continue
-        if (label := cells.text(row, "queue")) not in queues:
-            queues[label] = found.placement.by_label(label)
-        job = {"name": cells.text(row, "name") or f"job-{number}", "queue": queues[label]}
+        if (label := unicodedata.normalize("NFKC", cells.text(row, "queue")).lower()) not in queues:
+            queues[label] = _queue_for(label, queues, found)
+        job: Data = {"name": cells.text(row, "name") or f"job-{number}", "queue": queues[label]}
         job |= _timing(cells, row, moments, zero) | {"priority": cells.whole(row, "priority", 0)}
-        resources = cells.resources(row) if has_resources else {"cpu": 1}
+        resources = cells.resources(row) if has_resources else {"cpu": 1.0}
         if "gpu" in resources and (thousandths := cells.amount(row, share)):
             resources["gpu"] = whole(units(resources["gpu"]) * int(thousandths) // 1000)
         if wanted := cells.text(row, models):
@@ -93,6 +96,17 @@ def _read_jobs(cells: Cells, times: list[_Times], zero: float, found: Found) -> 
         found.report.ignored(f"{counted(never_ran, 'row')} with an arrival but no start, which never ran.", file)
     if not has_resources:
         found.report.assumed("With no column for a resource, each ask needs 1 cpu.", file)
+
+
+def _queue_for(label: str, queues: Mapping[str, str], found: Found) -> str:
+    """A label that YuniKorn would not take is respelt, and must not then fall in with another."""
+    path = queue_path(label)
+    if path in (label, f"root.{label}"):
+        return found.placement.by_label(label)
+    taken = set(queues.values())
+    path = next(each for n in itertools.count(1) if (each := f"{path[:60]}-{n}" if n > 1 else path) not in taken)
+    found.report.assumed("Queue names are respelt as YuniKorn allows.", f"{label} as {path}")
+    return found.placement.by_label(path.removeprefix("root."))
 
 
 def _timing(cells: Cells, row: Row, times: _Times, zero: float) -> Data:
@@ -144,6 +158,8 @@ def _report_columns(cells: Cells, found: Found) -> None:
     found.report.read(f"Columns of {file}: {', '.join(used)}.")
     for header in cells.unread():
         found.report.ignored(f"Other columns of {file}.", header)
+    for place in cells.empty_amounts:
+        found.report.assumed(f"A resource whose cell is empty is 0 in {file}.", place)
     has_no_unit = "memory" in cells.columns and not cells.columns["memory"].unit
     if has_no_unit and 0 < max(cells.amount(row, "memory") or 0 for row in cells.rows) < 10 * _MEBIBYTE:
         found.report.assumed("Memory is in bytes, though that is very little. If not, give its unit, such as MB.", file)

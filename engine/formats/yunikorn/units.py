@@ -54,7 +54,7 @@ def counts(resources: Part) -> dict[str, int]:
 def reported(resources: Part) -> dict[str, float]:
     """A reply's resources, in cores and bytes."""
     try:
-        return {name: in_cores(name, count) for name, count in counts(resources).items()}
+        return {name: in_cores(name, count) for name, count in sorted(counts(resources).items())}
     except ValueError as error:
         raise resources.refuse(str(error)) from None
 
