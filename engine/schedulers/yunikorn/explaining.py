@@ -49,7 +49,8 @@ class Explaining(Books):
     def why_no_preemption(self, jobs: Collection[JobState], now: int) -> Iterator[Held]:
         @cache
         def prospects(leaf: QueueNode, shape: Shape, priority: int) -> Prospects:
-            return Prospects(self._cluster, leaf, shape, priority, self._placed, self._open_nodes)
+            search = self._victim_search(leaf, shape, priority)
+            return Prospects(self._cluster, search, leaf, shape, priority, self._placed, self._open_nodes)
 
         for cohort in filter(self._could_use_victims, self._cohorts(jobs)):
             job = cohort.job

@@ -23,12 +23,19 @@ class Prospects:
     """What an attempt by an ask of one leaf, shape and priority would come to now."""
 
     def __init__(
-        self, cluster: Cluster, leaf: QueueNode, shape: Shape, priority: int, placed: PlacedAsks, open_nodes: OpenNodes
+        self,
+        cluster: Cluster,
+        search: VictimSearch,
+        leaf: QueueNode,
+        shape: Shape,
+        priority: int,
+        placed: PlacedAsks,
+        open_nodes: OpenNodes,
     ) -> None:
         self._leaf, self._shape, self._priority = leaf, shape, priority
         self._placed, self._open_nodes = placed, open_nodes
         self._asked = amounts_at(cluster, shape.amounts, shape.named)
-        self._search = VictimSearch(leaf, shape, priority, placed, open_nodes)
+        self._search = search
         self.is_entitled = leaf.could_be_entitled(shape) and self._search.is_entitled
 
     def would_succeed(self, reserved: Node | None) -> bool:
