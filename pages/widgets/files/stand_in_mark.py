@@ -14,4 +14,4 @@ def mark_stand_ins(*scenarios: Scenario, key: str = "results") -> None:
     if sentences := dict.fromkeys(filter(None, map(stand_in_sentence, scenarios))):
         with st.container(key=f"stand-in-mark-{key}", horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.caption(escape_markdown(" ".join(sentences)), width="stretch")
-            st.page_link(PAGES["Files"], label="Replace them", query_params={"tab": "Stand-ins"})
+            st.page_link(PAGES["Files"], label="Replace them", query_params={"tab": "Import"})

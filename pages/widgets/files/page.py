@@ -1,0 +1,24 @@
+"""Lays out the Files page."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from .export_tab import export_tab
+from .import_tab import import_tab
+
+_TABS = {"Import": import_tab, "Export": export_tab}
+
+
+def show_files() -> None:
+    st.html(Path(__file__).with_name("page.css"))
+    if (wanted := st.query_params.pop("tab", None)) in _TABS:
+        st.session_state["tabs-Files"] = wanted
+    with st.container(key="files", gap="xsmall"):
+        st.markdown(
+            "**Import** the files that you already have, see your cluster run, tune it, and **export** the result."
+        )
+        for tab, draw in zip(st.tabs(list(_TABS), key="tabs-Files", on_change="rerun"), _TABS.values(), strict=True):
+            if tab.open:
+                with tab:
+                    draw()
