@@ -32,12 +32,12 @@ def queue_colours(scenario: Scenario) -> dict[str, str]:
     spare = chain(reversed(range(first_free, len(QUEUE_COLOURS))), count(max(first_free, len(QUEUE_COLOURS))))
     parents = {ROOT, *map(parent_of, tree)}
     return {
-        path: PARENT_COLOUR if path in parents else _colour(slots[path] if path in slots else next(spare))
+        path: PARENT_COLOUR if path in parents else nth_colour(slots[path] if path in slots else next(spare))
         for path in tree
     }
 
 
-def _colour(slot: int) -> str:
+def nth_colour(slot: int) -> str:
     lap, position = divmod(slot, len(QUEUE_COLOURS))
     if lap == 0:
         return QUEUE_COLOURS[position]

@@ -62,7 +62,8 @@ def lack_of_room(cluster: Cluster, shape: Shape, bundles: int = 1, strategy: str
     """For an ask, or a placement group, that its scheduler finds no node for."""
     allowed = cluster.shape(cluster.space.zero, shape.selector, shape.tolerations).pools
     ready = NodeState.READY
-    rooms = Counter(node.free for pool in allowed for node in pool.nodes.values() if node.state is ready)
+    useful = (pool for pool in allowed if pool in shape.pools or any(pool.capacity[at] for at in shape.named))
+    rooms = Counter(node.free for pool in useful for node in pool.nodes.values() if node.state is ready)
     asked, pools, nodes = times(shape.amounts, bundles), pool_names(shape.pools), rooms.total()
     free = tuple(sum(max(room[at], 0) * count for room, count in rooms.items()) for at in range(len(asked)))
     if not nodes or not fits(asked, free):

@@ -34,7 +34,7 @@ def _answers(event: Event, contests: list[Reason]) -> Iterator[Answer]:
 
 def _led_to(decision: Decision, event: Event) -> bool:
     match decision, event:
-        case (decisions.Place(), events.AskPlaced()) | (decisions.Reserve(), events.NodeReserved()):
+        case decisions.Place() | decisions.Reserve(), events.AskPlaced() | events.NodeReserved():
             return (decision.ask.id, decision.node.name, decision.cause) == (event.ask, event.node, event.cause)
         case decisions.Preempt(), events.AskPreempted():
             return decision.victim.id == event.ask

@@ -3,7 +3,7 @@
 from ...scenario.durations import format_duration
 from ...scenario.quantities import describe_amount
 from ...simulation import reasons
-from .lists import amounts, listed, verb
+from .lists import amounts, listed, pools, verb
 from .phrases import because, counted
 
 
@@ -35,7 +35,7 @@ def _max_applications(reason: reasons.MaxApplications) -> str:
 
 
 def shortfall(misfit: reasons.Misfit) -> str:
-    faults = [f"offers {amounts(misfit.offers)}"] if misfit.offers else []
+    faults = [f"offers only {amounts(misfit.offers)}"] if misfit.offers else []
     faults += ["lacks the labels that it selects"] * misfit.wrong_labels
     faults += [f"has the taint {listed(misfit.taints)}, which it does not tolerate"] * bool(misfit.taints)
     return listed(faults) or "has no one GPU with that much"
@@ -45,7 +45,10 @@ def shortfall(misfit: reasons.Misfit) -> str:
 def _never_fits(reason: reasons.NeverFits) -> str:
     asked = amounts(reason.asked)
     what = f"all {reason.bundles:,} bundles of the STRICT_PACK group, {asked} in all" if reason.bundles > 1 else asked
-    offers = listed(f"a node of {each.pool} {shortfall(each)}" for each in reason.pools) or "there is no pool"
+    alike: dict[str, list[str]] = {}
+    for each in reason.pools:
+        alike.setdefault(shortfall(each), []).append(each.pool)
+    offers = listed(f"a node of {pools(names)} {lack}" for lack, names in alike.items()) or "there is no pool"
     return f"No pool's node could hold {what}: {offers}"
 
 
@@ -143,8 +146,7 @@ def _cannot_preempt(reason: reasons.CannotPreempt) -> str:
 @because.register
 def _fenced(reason: reasons.Fenced) -> str:
     fence = "is exactly at its max, which acts as a fence" if reason.at_max else "has a preemption fence"
-    beyond = f", and not from {listed(reason.outside)}" if reason.outside else ""
-    return f"{reason.queue} {fence}: victims may come only from other queues below it{beyond}"
+    return f"{reason.queue} {fence}: no victim may come from outside it, so none from {listed(reason.outside)}"
 
 
 @because.register
@@ -163,8 +165,8 @@ def _victims_higher_priority(reason: reasons.VictimsHigherPriority) -> str:
     def outranks(victim: reasons.Outranked) -> str:
         if victim.highest is None:
             return f"{victim.job} is behind a priority fence with a higher offset"
-        shifted = f" (after offsets it may take up to {victim.highest:,.0f})" * (victim.highest != reason.priority)
-        return f"{victim.job} in {victim.queue} has {victim.priority:,}{shifted}"
+        shifted = f" (after the queues' offsets it may take only {victim.highest:,.0f} or less there)"
+        return f"{victim.job} in {victim.queue} has {victim.priority:,}{shifted * (victim.highest != reason.priority)}"
 
     return f"Its priority of {reason.priority:,} is too low for these victims: {listed(map(outranks, reason.victims))}"
 

@@ -7,6 +7,7 @@ from .phrases import because, counted
 from .why_asks import shortfall
 
 _MOST_RIVALS = 5
+_COMING = ", counting any that are booting or still to be launched"
 _WHOLE_GROUP = " before the whole placement group had room, so no node is added for it"
 
 
@@ -70,7 +71,7 @@ def _launch_limit(reason: reasons.LaunchLimit) -> str:
 def _pool_max(reason: reasons.PoolMax) -> str:
     state = "would reach" if reason.whole_group else "is at"
     limits = listed(f"pool {pool} {state} its max of {counted(most, 'node')}" for pool, most in reason.limits)
-    return f"P{limits[1:]}{_WHOLE_GROUP if reason.whole_group else ', counting any that are on the way'}"
+    return f"P{limits[1:]}{_WHOLE_GROUP if reason.whole_group else _COMING}"
 
 
 @because.register
@@ -78,7 +79,7 @@ def _cluster_max(reason: reasons.ClusterMax) -> str:
     most = f"its max of {counted(reason.max, 'worker')}"
     if reason.whole_group:
         return f"The cluster would reach {most}{_WHOLE_GROUP}"
-    return f"The cluster is at {most}, counting any that are on the way"
+    return f"The cluster is at {most}{_COMING}"
 
 
 @because.register

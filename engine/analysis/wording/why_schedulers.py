@@ -57,10 +57,12 @@ def _no_victims(reason: yunikorn.NoVictims) -> str:
 @because.register
 def _victims_too_large(reason: yunikorn.VictimsTooLarge) -> str:
     left = listed(
-        f"{describe_amount(max(round(each.limit - each.used, 4), 0), each.resource)} of {each.queue}'s"
+        f"{describe_amount(max(round(each.limit - each.used, 4), 0), each.resource)} in {each.queue}"
         for each in reason.guarantees
     )
-    return f"The victims of {listed(reason.jobs)} that it needs must fit what is left of its guarantee: only {left}"
+    return (
+        f"Its victims must fit what is left of its guarantee, {left}, and those of {listed(reason.jobs)} are too large"
+    )
 
 
 @because.register

@@ -44,7 +44,9 @@ class Attribution:
             need, count = self.needs.of_group(each)
             own = list(_take(shares[_kind(need)], count))
             if unseen := count - sum(share.asks for share in own):
-                own.append(_Share(unseen, [Unseen(self.obstacles[DemandCapped])]))
+                left = next((other for other in fitting.left if _kind(other) == _kind(need)), None)
+                limits = self._limits(left, fitting) if left else []
+                own.append(_Share(unseen, [*limits, Unseen(self.obstacles[DemandCapped])]))
             if each.group:
                 yield from (Held(each.job, each.count, reason) for reason in self._for_group(own))
             else:

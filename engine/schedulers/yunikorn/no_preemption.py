@@ -48,7 +48,7 @@ class Prospects:
         if not (above := guarantors(leaf, leaf)):
             return [reasons.NoGuarantee(leaf.path, self._asked)]
         own, holders = _guarantees(above, shape), holders_of(shape, leaf, self._placed)
-        met = tuple(each for each in own if each.used + each.asked > each.limit)
+        met = tuple(each for each in own if each.asked and each.used + each.asked > each.limit)
         self.would_succeed(None)  # The search notes what it runs into.
         if met or not self.is_entitled:  # Then only victims under the same guarantee would help.
             within = {other: jobs for other, jobs in holders.items() if above[-1] in other.lineage}

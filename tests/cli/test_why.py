@@ -1,0 +1,75 @@
+import json
+import shlex
+
+import pytest
+from typer.testing import CliRunner
+
+from engine.cli import app
+
+SCENARIO = """
+duration: 10m
+pools: [{name: p, resources: {cpu: 4}, initial: 3}]
+scheduler: {queues: [{path: root.b, max: {cpu: 6}}]}
+jobs: [{name: j, queue: root.b, count: 10}]
+"""
+
+
+@pytest.fixture
+def command(tmp_path):
+    path = tmp_path / "scenario.yaml"
+    path.write_text(SCENARIO)
+    return lambda *arguments: CliRunner().invoke(app, ["why", str(path), *arguments])
+
+
+def answers(result):
+    assert result.exit_code == 0, result.output
+    return json.loads(result.stdout)["answers"]
+
+
+def test_each_answer_has_its_code_count_text_and_proved_fixes(command):
+    (answer,) = answers(command("--at", "1m", "--job", "j", "--json"))
+    assert (answer["code"], answer["count"], answer["text"]) == ("queue_max", 4, "root.b is at its max of 6 cpu.")
+    assert list(answer["fixes"][0]["set"]) == ["scheduler.queues[root.b].max.cpu"]
+
+
+def test_the_flags_printed_for_a_fix_cure_it(command):
+    told = command("--at", "1m", "--job", "j").stdout
+    assert "Why is it pending?\n  queue_max (4 asks): root.b is at its max of 6 cpu." in told
+    flags = shlex.split(next(line for line in told.splitlines() if line.strip().startswith("--set")))
+    assert answers(command("--at", "1m", "--job", "j", "--json", *flags)) == []
+
+
+@pytest.mark.parametrize(
+    ("subject", "expected"),
+    [
+        (["--queue", "root"], {"queue_max": 4}),
+        (["--pool", "p"], {"autoscaler_off": 3, "busy": 3}),
+        (["--node", "p-2"], {"autoscaler_off": 1, "busy": 1}),
+        (["--events"], {"cause": 1, "this_node": 1}),
+    ],
+)
+def test_it_answers_for_a_queue_a_pool_a_node_and_events_by_default_at_the_end(command, subject, expected):
+    given = answers(command(*subject, "--no-fixes", "--json"))
+    assert {each["code"]: each["count"] for each in given} == expected
+    assert all(each["fixes"] == [] for each in given)
+
+
+def test_a_time_past_the_end_prolongs_a_run_that_has_no_duration(command):
+    result = command("--at", "2d", "--job", "j", "--set", "duration=null", "--no-fixes")
+    assert "still pending when the run ends at 2d" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "give one of --job"),
+        (["--job", "j", "--pool", "p"], "give one of --job"),
+        (["--job", "k"], '--job: There is no job "k"'),
+        (["--job", "j", "--at", "11m"], "--at: 11m is past the end"),
+        (["--job", "j", "--at", "soon"], "--at: "),
+    ],
+)
+def test_bad_input_is_refused_with_its_flag(command, arguments, message):
+    result = command(*arguments)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert message in result.stderr
