@@ -9,7 +9,7 @@ from ...run import Run
 from ..answers import Answer, Explainer
 from .goals import NEVER, AsksStart, Goal, NodeGoes
 from .levers.case import MOST_ALIKE, Case
-from .levers.cures import PASSING, cures_for
+from .levers.cures import LACK_OF_ROOM, PASSING, cures_for
 from .levers.faults import upgrade
 from .levers.lever import Change, Lever, joined
 from .proof import Prover, Trial
@@ -57,7 +57,7 @@ class Search:
         for proof in _varied([proof for proof in found if proof.ends_fault], told):
             yield self._smallest(proof)
         found += self._combined(found)
-        found.sort(key=lambda each: (-each.trial.gain.count, len(each.way.levers), -each.trial.gain.saved))
+        found.sort(key=_rank)
         for proof in _varied(found, told):
             yield self._smallest(proof)
 
@@ -169,6 +169,12 @@ class Search:
         way = replace(proof.way, levers=tuple(levers))
         trial = self.prover.judge(way.change.settings)
         return Proof(way, trial) if trial and trial.is_proof else proof
+
+
+def _rank(proof: Proof) -> tuple[float, ...]:
+    """Removing an obstacle that an answer names comes before getting ahead of others in the line."""
+    way, gain = proof.way, proof.trial.gain
+    return -gain.count, len(way.levers), way.codes.issubset(LACK_OF_ROOM), -gain.saved
 
 
 def _varied(proofs: Sequence[Proof], told: list[Proof]) -> Iterator[Proof]:

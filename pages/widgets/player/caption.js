@@ -1,6 +1,7 @@
 /** @import { Kind } from "./types.d.ts" */
+/** @import { Player } from "./player.js" */
 /** @import { Replay } from "./replay.js" */
-import { div, span, write } from "./dom.js";
+import { button, div, span, write } from "./dom.js";
 import { progress } from "./feed.js";
 import { clock } from "./format.js";
 
@@ -30,7 +31,14 @@ export class Caption {
   #text = span("text");
   #shownAt = -Infinity;
   #entry = -1;
-  root = div("caption", this.#time, this.#text);
+  #why;
+
+  /** @param {Player} player */
+  constructor(player) {
+    const attributes = { class: "ask-why", "aria-label": "Why this event?" };
+    this.#why = button(attributes, () => player.askAboutEntry(this.#entry), "Why?");
+    this.root = div("caption", this.#time, this.#text, this.#why);
+  }
 
   load() {
     [this.#shownAt, this.#entry] = [-Infinity, -1];
@@ -58,7 +66,8 @@ export class Caption {
     const text = entry >= 0 ? `${feed.text[entry]}${progress(replay, entry)}` : ended ? closing : opening;
     write(this.#time, entry < 0 ? "" : clock(replay.timeOf(entry)));
     write(this.#text, text);
-    this.root.title = text;
+    this.#why.hidden = entry < 0;
+    this.#text.title = text;
     this.root.dataset.kind = feed.kind[entry] ?? "";
   }
 }

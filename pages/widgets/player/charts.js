@@ -1,5 +1,6 @@
-/** @import { Resource } from "./types.d.ts" */
+/** @import { Chart, Resource } from "./types.d.ts" */
 /** @import { Tooltip } from "./dom.js" */
+/** @import { Line } from "./line.js" */
 /** @import { Player } from "./player.js" */
 /** @import { Replay } from "./replay.js" */
 import { button, div, element, offer, span } from "./dom.js";
@@ -61,6 +62,10 @@ export class Charts {
   /** The span of time in view, and where it lies across the plots in pixels. */
   #view = { from: 0, to: 1, left: 0, width: 1 };
   #picker = element("select", { "aria-label": "Resource" });
+  #split = element("select", { "aria-label": "Split pending asks" });
+  /** @type {Chart | null} The server makes it on request. */
+  #byReason = null;
+  #line;
   #playhead = div("playhead");
   #crosshair = div("crosshair");
   #overlay = div("overlay", this.#playhead, this.#crosshair);
@@ -75,13 +80,19 @@ export class Charts {
    * @param {Player} player
    * @param {HTMLElement} scrubber
    * @param {Tooltip} tooltip
+   * @param {Line} line
    */
-  constructor(player, scrubber, tooltip) {
+  constructor(player, scrubber, tooltip, line) {
+    this.#line = line;
     this.#rows = /** @type {const} */ (["nodes", "use", "pending", "preemptions"]).map((name) => {
       const plot = new Plot((zoom) => this.#zoomTo(zoom));
-      const legend = new Legend(name, () => this.#draw());
+      const legend = new Legend(name, (subject) => {
+        this.#draw();
+        if (subject) player.ask(subject);
+      });
       const about = element("p", { class: "about" }, ...WORDS[name].about());
       const heading = element("h3", {}, name === "use" ? this.#picker : "", WORDS[name].title);
+      if (name === "pending") heading.append(this.#split);
       const root = element(
         "section",
         { class: "chart", "data-chart": name },
@@ -94,9 +105,17 @@ export class Charts {
     const axis = div("axis", div("gutter", this.#hint, this.#unzoom), this.#ticks);
     this.root = div("charts", scrubber, div("plots", ...this.#rows.map((row) => row.root), this.#overlay), axis);
     this.#crosshair.hidden = true;
-    this.#picker.addEventListener("change", () => {
+    const refill = () => {
       this.#fill();
       player.refresh();
+    };
+    this.#split.append(new Option("by queue", ""), new Option("by reason", "reason"));
+    for (const menu of [this.#picker, this.#split]) menu.addEventListener("change", refill);
+    line.onReply(({ chart }) => {
+      if (!chart || this.#byReason) return;
+      this.#byReason = chart;
+      line.send({ chart: false });
+      refill();
     });
     new ResizeObserver(() => this.#draw()).observe(this.#overlay);
   }
@@ -110,6 +129,8 @@ export class Charts {
   /** @type {(replay: Replay, afresh: boolean) => void} */
   load(replay, afresh) {
     const { resources, end } = replay.recording;
+    if (replay !== this.#replay) this.#byReason = null;
+    if (afresh) this.#split.value = "";
     this.#replay = replay;
     if (afresh || (this.#zoom && this.#zoom[0] >= end)) this.#zoom = null;
     if (afresh) for (const row of this.#rows) row.legend.focus = null;
@@ -141,8 +162,13 @@ export class Charts {
   #fill() {
     const recording = this.#replay?.recording;
     if (!recording) return;
+    const isAwaited = Boolean(this.#split.value) && !this.#byReason;
+    if (isAwaited) this.#line.send({ chart: true });
+    const pending = (this.#split.value && this.#byReason) || recording.charts.pending;
+    const charts = { ...recording.charts, use: this.resource.chart, pending };
     for (const { name, root, legend, about } of this.#rows) {
-      legend.load(name === "use" ? this.resource.chart : recording.charts[name], recording);
+      legend.load(charts[name], recording);
+      root.ariaBusy = `${name === "pending" && isAwaited}`;
       root.classList.toggle("empty", legend.chart.empty);
       if (name !== "use") continue;
       const unlimited = "What each queue's running asks hold. None has a guarantee or a max of it.";

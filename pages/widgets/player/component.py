@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
 import streamlit as st
@@ -16,6 +17,7 @@ CHARTS = ("nodes", "use", "pending", "preemptions")
 _HERE = Path(__file__).parent
 _SOURCES = {path.name: path.read_text("utf-8") for path in sorted(_HERE.glob("*.js"))}
 
+_relay = st.components.v2.component("scalescope_relay", js=_SOURCES.pop("relay.js"), isolate_styles=False)
 _player = st.components.v2.component(
     "scalescope_player",
     css="\n".join(path.read_text("utf-8") for path in sorted(_HERE.glob("*.css"))),
@@ -58,6 +60,27 @@ class Report:
     playhead: Playhead | None
     """Where it last came to rest since the cue, if it has moved."""
     wants_to_act: bool
+
+
+@dataclass(frozen=True)
+class Order:
+    """What was clicked in the Why panel."""
+
+    apply: str | None
+    """The fix, by its flags."""
+    undo: bool
+
+
+def latest_request() -> dict[str, Any]:
+    """What the Why panel and the charts want of the server; see `Request` in types.d.ts."""
+    return dict(st.session_state.get("relay", {}).get("request") or {})
+
+
+def relay(reply: object) -> Order:
+    """Send the player a reply, without sending the run again."""
+    unheard = {f"on_{name}_change": lambda: None for name in ("request", "apply", "undo")}
+    result = _relay(key="relay", data=reply, **unheard)
+    return Order(result.get("apply"), bool(result.get("undo")))
 
 
 @st.fragment

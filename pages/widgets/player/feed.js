@@ -35,7 +35,7 @@ export class Feed {
   #kind = element("select", { "aria-label": "Kind of event" });
   #search = element("input", { type: "search", placeholder: "Queue, job, pool…", "aria-label": "Filter events" });
   #list = element("div", { class: "entries", role: "group", "aria-label": "Events" });
-  root = div("feed panel", div("heading", element("h3", {}, "Events"), this.#kind, this.#search), this.#list);
+  root = div("feed panel", div("heading", this.#kind, this.#search), this.#list);
   #player;
   /** @type {number[] | null} The entries that pass the filter; null when they have to be found again. */
   #matches = null;
@@ -113,10 +113,11 @@ export class Feed {
       this.#list.scrollTop = this.#list.scrollHeight - height;
     };
     const later = () => this.#draw(replay, matches, from, to + REACH_MORE);
+    const why = button({ class: "ask-why" }, () => this.#player.askAboutEntry(latest), "Why this?");
     const none = replay.recording.feed.text.length ? "No event matches the filter." : "Nothing happens in this run.";
     this.#list.replaceChildren(
       from > 0 ? button({ class: "more" }, earlier, `${amount(from)} earlier`) : "",
-      ...this.#rows.values(),
+      ...[...this.#rows].flatMap(([entry, row]) => (entry === latest && !this.#drawn.playing ? [row, why] : [row])),
       to < matches.length ? button({ class: "more" }, later, `${amount(matches.length - to)} later`) : "",
       matches.length ? "" : div("none", none),
     );

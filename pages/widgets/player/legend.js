@@ -1,4 +1,4 @@
-/** @import { Chart, Key, Recording, Resource, Trace } from "./types.d.ts" */
+/** @import { Chart, Key, Recording, Resource, Subject, Trace } from "./types.d.ts" */
 /** @import { Replay } from "./replay.js" */
 import { button, div, span, swatch, write } from "./dom.js";
 import { amount, counted } from "./format.js";
@@ -36,12 +36,14 @@ export class Legend {
   #lines = [];
   /** @type {string[]} */
   #roles = [];
+  /** @type {Map<string, number>} The pools or the queues. */
+  #numbers = new Map();
   #name;
   #focused;
 
   /**
    * @param {ChartName} name
-   * @param {() => void} focused
+   * @param {(subject: Subject | null) => void} focused with what now stands out, if it can be asked about
    */
   constructor(name, focused) {
     this.#name = name;
@@ -72,7 +74,7 @@ export class Legend {
   /** @type {(chart: Chart, recording: Recording) => void} */
   load(chart, recording) {
     const names = this.#name === "nodes" ? recording.pools.slice(0, -1) : recording.queues.name;
-    const numbers = new Map(names.map((name, number) => [name, number]));
+    this.#numbers = new Map(names.map((name, number) => [name, number]));
     const traces = chart.figure.data;
     this.#chart = chart;
     this.#roles = COLUMNS[this.#name].filter(
@@ -83,7 +85,7 @@ export class Legend {
       const attributes = { class: "key", title: identity(key), "data-key": identity(key) };
       return {
         key,
-        members: key.members.map((name) => numbers.get(name) ?? 0),
+        members: key.members.map((name) => this.#numbers.get(name) ?? 0),
         traces: new Map(traces.filter(({ meta }) => meta.key === number).map((trace) => [trace.meta.role, trace])),
         cells,
         row: button(attributes, () => this.#toggle(key), this.#label(key), ...cells),
@@ -108,7 +110,8 @@ export class Legend {
         if (role in PHASES) return total((pool) => replay.poolPhases[pool][PHASES[role]]);
         if (role === "victims")
           return firstIndex(key.positions.length, (index) => key.positions[index] > replay.position);
-        if (["reported", "guaranteed", "max"].includes(role)) return valueAt(traces.get(role), replay.time);
+        if (["reported", "guaranteed", "max"].includes(role) || (role === "pending" && !members.length))
+          return valueAt(traces.get(role), replay.time);
         if (!traces.has("capacity")) return total((queue) => byQueue[queue]);
         return replay.capacity(resource.perNode);
       };
@@ -170,7 +173,8 @@ export class Legend {
   #toggle(key) {
     this.focus = this.focus === identity(key) ? null : identity(key);
     this.#markFocus();
-    this.#focused();
+    const isNamed = this.focus !== null && !key.claimant && this.#numbers.has(key.label) && key.members.length > 0;
+    this.#focused(isNamed ? { kind: this.#name === "nodes" ? "pool" : "queue", name: key.label } : null);
   }
 
   #markFocus() {

@@ -24,7 +24,7 @@ async function update(component) {
   const changed = recording.digest === kept.digest ? null : await unpack(recording.packed);
   kept.digest = recording.digest;
   kept.player.attach(component);
-  kept.player.load(changed, cue);
+  kept.player.load(changed, recording.digest, cue);
   if (projection) kept.player.project(projection);
   return kept.player;
 }

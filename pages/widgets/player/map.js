@@ -1,5 +1,6 @@
 /** @import { Recording, Resource } from "./types.d.ts" */
 /** @import { Tooltip } from "./dom.js" */
+/** @import { Player } from "./player.js" */
 /** @import { Holding, Replay } from "./replay.js" */
 import { div, element, span, swatch } from "./dom.js";
 import { amount, counted } from "./format.js";
@@ -25,14 +26,22 @@ export class NodeMap {
   /** What the picture was last drawn from. */
   #drawn = "";
 
-  /** @param {Tooltip} tooltip */
-  constructor(tooltip) {
+  /**
+   * @param {Player} player
+   * @param {Tooltip} tooltip
+   */
+  constructor(player, tooltip) {
     window.addEventListener("resize", () => this.#draw());
     this.#canvas.addEventListener("pointerleave", () => tooltip.hide());
     this.#canvas.addEventListener("pointermove", (event) => {
-      const details = this.#describe(event.offsetX, event.offsetY);
+      const details = this.#describe(this.#nodeAt(event));
+      this.#canvas.classList.toggle("on-node", Boolean(details));
       if (details) tooltip.show(event, details.heading, details.rows);
       else tooltip.hide();
+    });
+    this.#canvas.addEventListener("click", (event) => {
+      const name = this.#shown?.replay.recording.nodes.name[this.#nodeAt(event)];
+      if (name) player.ask({ kind: "node", name });
     });
   }
 
@@ -150,16 +159,21 @@ export class NodeMap {
     return this.#box(recording.nodes.pool[node], this.#seating.seats[node]);
   }
 
-  /** @type {(x: number, y: number) => { heading: string, rows: (Node | string)[][] } | null} */
-  #describe(x, y) {
-    if (!this.#shown) return null;
-    const { replay, resource } = this.#shown;
-    const { nodes, queues } = replay.recording;
-    const node = replay.phases.findIndex((phase, each) => {
+  /** @type {(pointer: MouseEvent) => number} */
+  #nodeAt({ offsetX: x, offsetY: y }) {
+    const replay = this.#shown?.replay;
+    if (!replay) return -1;
+    return replay.phases.findIndex((phase, each) => {
       const [left, top] = this.#boxOf(replay.recording, each);
       return phase > 0 && phase < GONE && x >= left && y >= top && Math.max(x - left, y - top) < this.#plan.pitch;
     });
-    if (node < 0) return null;
+  }
+
+  /** @type {(node: number) => { heading: string, rows: (Node | string)[][] } | null} */
+  #describe(node) {
+    if (!this.#shown || node < 0) return null;
+    const { replay, resource } = this.#shown;
+    const { nodes, queues } = replay.recording;
     const rows = byQueue(replay, node).map(([queue, jobs]) => {
       const total = (/** @type {keyof Holding} */ part) => jobs.reduce((sum, [, holding]) => sum + holding[part], 0);
       const held = jobs.reduce(

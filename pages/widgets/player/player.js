@@ -1,4 +1,4 @@
-/** @import { Component, Cue, Kind, Playhead, Projection, Recording } from "./types.d.ts" */
+/** @import { Component, Cue, Kind, Playhead, Projection, Recording, Subject } from "./types.d.ts" */
 import { Caption } from "./caption.js";
 import { Charts } from "./charts.js";
 import { Controls } from "./controls.js";
@@ -6,8 +6,12 @@ import { div, Tooltip } from "./dom.js";
 import { Feed } from "./feed.js";
 import { Headline } from "./headline.js";
 import { listenToKeys } from "./keyboard.js";
+import { Line } from "./line.js";
 import { NodeMap } from "./map.js";
 import { Replay } from "./replay.js";
+import { LATEST_EVENT } from "./subjects.js";
+import { Tabs } from "./tabs.js";
+import { Why } from "./why.js";
 
 const REPORT_DELAY = 300;
 /** While playing, numbers change no faster than they can be read. Only the playhead moves on every frame. */
@@ -34,18 +38,21 @@ export class Player {
   #refreshedAt = 0;
 
   #tooltip = new Tooltip();
+  #line = new Line(() => this.root.isConnected && !this.#projected);
   #controls = new Controls(this);
-  #caption = new Caption();
-  #charts = new Charts(this, this.#controls.scrubber, this.#tooltip);
+  #caption = new Caption(this);
+  #charts = new Charts(this, this.#controls.scrubber, this.#tooltip, this.#line);
   #headline = new Headline();
-  #map = new NodeMap(this.#tooltip);
+  #map = new NodeMap(this, this.#tooltip);
   #feed = new Feed(this);
+  #why = new Why(this, this.#line);
+  #tabs = new Tabs({ "Why?": this.#why.root, Events: this.#feed.root }, () => this.#fit());
   #pageWatcher = new ResizeObserver(() => requestAnimationFrame(() => this.#fit()));
 
   root = div(
     "player",
     div("stage", this.#controls.root, this.#caption.root, this.#charts.root),
-    div("side", this.#headline.root, this.#map.root, this.#feed.root),
+    div("side", this.#headline.root, this.#map.root, this.#tabs.root),
     this.#tooltip.root,
   );
 
@@ -53,6 +60,7 @@ export class Player {
   constructor(projected) {
     this.#projected = projected;
     this.root.classList.toggle("projected", projected);
+    if (projected) this.#tabs.open(this.#feed.root);
     listenToKeys(this);
     window.addEventListener("pause-player", () => this.#rest());
   }
@@ -69,9 +77,9 @@ export class Player {
 
   /**
    * Without a new cue, another recording of the same scenario takes over at the same time, playing or not.
-   * @type {(recording: Recording | null, cue: Cue) => void}
+   * @type {(recording: Recording | null, digest: string, cue: Cue) => void}
    */
-  load(recording, cue) {
+  load(recording, digest, cue) {
     const before = this.#replay;
     const replay = recording ? new Replay(recording) : before;
     if (!replay) return;
@@ -86,11 +94,13 @@ export class Player {
     else if (recording && before && !before.atStart) replay.moveTo(replay.at(before.time));
     if (cued || recording) {
       this.#onDecision = false;
-      for (const part of [this.#controls, this.#caption, this.#charts, this.#map, this.#feed])
+      if (recording) this.#line.send({ digest, question: null, chart: false });
+      for (const part of [this.#controls, this.#caption, this.#charts, this.#map, this.#feed, this.#why])
         part.load(replay, afresh);
     }
     if (glides) this.#play(target);
     else this.refresh();
+    this.#line.hear();
   }
 
   /** @param {Projection} projection */
@@ -152,6 +162,23 @@ export class Player {
     this.#component?.setTriggerValue("act", true);
   }
 
+  /** @param {Subject | null} subject */
+  ask(subject) {
+    if (this.#projected) return;
+    this.#why.pick(subject);
+    this.#tabs.open(this.#why.root);
+    if (subject && this.#playing) this.pause();
+    else this.refresh();
+    // On a narrow window the panel is below the charts.
+    this.#tabs.root.scrollIntoView({ block: "nearest", behavior: "smooth" });
+  }
+
+  /** @param {number} entry */
+  askAboutEntry(entry) {
+    if (entry !== this.#replay?.latestEntry || this.#playing) this.seekEntry(entry);
+    this.ask(LATEST_EVENT);
+  }
+
   refresh() {
     const replay = this.#replay;
     if (!replay) return;
@@ -164,8 +191,9 @@ export class Player {
     this.#charts.show(replay);
     this.#headline.show(replay, resource);
     this.#map.show(replay, resource, this.#onDecision);
-    this.#feed.show(replay, this.#playing);
+    if (!this.#feed.root.hidden) this.#feed.show(replay, this.#playing);
     if (this.#projected) return;
+    this.#why.show(replay, this.#playing);
     const detail = { time: replay.time, position: replay.position, playing: this.#playing };
     window.dispatchEvent(new CustomEvent("playhead-moved", { detail }));
   }

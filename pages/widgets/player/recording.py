@@ -12,6 +12,7 @@ import pandas as pd
 
 from engine.analysis.changes import NONE
 from engine.analysis.feed import Entry, feed, opening
+from engine.analysis.findings import Finding, findings
 from engine.analysis.timelines import LENT_RESOURCE, Timelines
 from engine.analysis.wording import counted
 from engine.charts.chart import Chart, unit_of
@@ -19,6 +20,7 @@ from engine.charts.nodes import nodes_chart
 from engine.charts.palette import queue_colours
 from engine.charts.preemptions import preemptions_chart
 from engine.charts.queues import first_resource, pending_chart, use_chart
+from engine.charts.reasons import reasons_chart
 from engine.run import Run
 from engine.scenario.durations import format_clock
 from engine.scenario.machines import Machine
@@ -38,6 +40,11 @@ def record(run: Run) -> Recording:
     return Recording(hashlib.sha256(packed).hexdigest(), base64.b64encode(packed).decode())
 
 
+def chart_by_reason(run: Run) -> dict[str, Any]:
+    """Apart from the recording, since it takes a replay and few look at it."""
+    return _chart(reasons_chart(Timelines(run)))
+
+
 def _contents(run: Run) -> dict[str, Any]:
     scenario, timelines, entries = run.scenario, Timelines(run), feed(run)
     changes, colours = timelines.changes, queue_colours(scenario)
@@ -50,6 +57,7 @@ def _contents(run: Run) -> dict[str, Any]:
         "closing": _closing(run, changes.summary),
         "queues": {"name": list(colours), "colour": list(colours.values())},
         "pools": [*(pool.name for pool in scenario.pools), HEAD],
+        "jobs": [job.name for job in timelines.jobs],
         "jobQueues": [queue_numbers[job.queue] for job in timelines.jobs],
         "nodes": {
             "name": list(changes.nodes),
@@ -60,6 +68,7 @@ def _contents(run: Run) -> dict[str, Any]:
         "cost": _columns(changes.cost, "time", "position"),
         "wait": _columns(changes.wait.round(3), "time", "position"),
         "priced": not changes.machines or any(machine.price_per_hour for machine in changes.machines),
+        "findings": list(map(_finding, findings(run))),
         "feed": {name: [getattr(entry, name) for entry in entries] for name in ("kind", "text", "queue")},
         "charts": {
             "nodes": _chart(nodes_chart(timelines)),
@@ -80,6 +89,18 @@ def _resource(timelines: Timelines, name: str) -> dict[str, Any]:
         "perNode": [machine.resources.get(name, 0) / unit.size for machine in timelines.changes.machines],
         "lent": name == LENT_RESOURCE,
         "chart": _chart(use_chart(timelines, name)),
+    }
+
+
+def _finding(finding: Finding) -> dict[str, Any]:
+    named = {"job": finding.job, "queue": finding.queue, "pool": finding.pool}
+    subject = next(({"kind": kind, "name": name} for kind, name in named.items() if name), None)
+    return {
+        "code": finding.code,
+        "title": finding.title,
+        "text": finding.text,
+        "time": finding.time,
+        "subject": subject,
     }
 
 

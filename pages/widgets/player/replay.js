@@ -44,6 +44,7 @@ export class Replay {
     this.recording = recording;
     this.length = events.time.length;
     this.runningByJob = new Int32Array(jobQueues.length);
+    this.pendingByJob = new Int32Array(jobQueues.length);
     this.lendingByJob = new Int32Array(jobQueues.length);
     this.pendingByQueue = new Int32Array(queues.name.length);
     this.phases = new Int8Array(nodes.name.length);
@@ -188,6 +189,7 @@ export class Replay {
     if (events.entry[index] >= 0) this.entries.happened[events.entry[index]] += sign;
     if (job >= 0) {
       this.pendingByQueue[jobQueues[job]] += sign * events.pending[index];
+      this.pendingByJob[job] += sign * events.pending[index];
       this.runningByJob[job] += sign * events.running[index];
       this.lendingByJob[job] += sign * events.lending[index];
     }

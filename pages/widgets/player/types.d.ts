@@ -27,6 +27,47 @@ export interface Component {
   setTriggerValue(name: "act", value: true): void;
 }
 
+export interface Subject {
+  kind: "job" | "queue" | "pool" | "node" | "event";
+  name: string;
+}
+
+export interface Request {
+  /** Of the recording that it is about. */
+  digest: string;
+  question: (Subject & Playhead) | null;
+  /** Whether the pending asks by reason are wanted. */
+  chart: boolean;
+  serial: number;
+}
+
+/** What pages/widgets/simulate/why.py sends. */
+export interface Reply {
+  digest: string;
+  /** Of the request; null if the server has had none for this recording. */
+  serial: number | null;
+  applied: string | null;
+  explained: {
+    question: Request["question"];
+    headline: string;
+    answers: Answer[];
+    fixes: Fix[];
+    searching: boolean;
+    verdict: string;
+  } | null;
+  chart: Chart | null;
+}
+
+export type Answer = Record<"title" | "code" | "noun" | "text" | "note", string> & { count: number; about: Subject[] };
+export type Fix = Record<"change" | "gain" | "others" | "flags", string>;
+export type Finding = Record<"code" | "title" | "text", string> & { time: number; subject: Subject | null };
+
+export interface Relay {
+  data: Reply;
+  setStateValue(name: "request", value: Request): void;
+  setTriggerValue(name: "apply" | "undo", value: string | true): void;
+}
+
 export interface Recording {
   /** The position once the initial nodes are up. */
   start: number;
@@ -35,12 +76,14 @@ export interface Recording {
   queues: { name: string[]; colour: string[] };
   /** The last is that of Ray's head, which is in no pool of the scenario. */
   pools: string[];
+  jobs: string[];
   jobQueues: number[];
   nodes: { name: string[]; machine: string[]; pool: number[] };
   events: Events;
   cost: Curve;
   wait: Curve;
   priced: boolean;
+  findings: Finding[];
   feed: { kind: Kind[]; text: string[]; queue: (string | null)[] };
   charts: Record<"nodes" | "pending" | "preemptions", Chart>;
   /** The first is shown until another is picked. */
@@ -106,6 +149,10 @@ export interface Plot extends HTMLElement {
 
 declare global {
   interface Window {
-    Plotly?: { react(plot: HTMLElement, data: object[], layout: object, config: object): Promise<Plot> };
+    scalescopeRelay?: Relay;
+    Plotly?: {
+      react(plot: HTMLElement, data: object[], layout: object, config: object): Promise<Plot>;
+      purge(plot: Element): void;
+    };
   }
 }

@@ -5,23 +5,27 @@ import streamlit as st
 from engine.scenario.model import Scenario
 from engine.scenario.notes import pairing_note
 
+from ..compare.pin import pin_button
+from ..files.stand_in_mark import mark_stand_ins
 from ..text import escape_markdown
 from .runs import RecordedRun
 from .sliders import show_refusal, show_sliders
 
 
 def show_heading(scenario: Scenario) -> None:
-    with st.container(key="heading", horizontal=True, vertical_alignment="center", gap="medium"):
+    with st.container(key="heading", horizontal=True, vertical_alignment="center", gap="small"):
         with st.container(key="question", gap=None):
             st.subheader(escape_markdown(scenario.question or scenario.name), anchor=False)
             if scenario.description:
                 st.caption(escape_markdown(scenario.description))
         show_sliders(scenario)
+        pin_button()
 
 
 def show_notices(recorded: RecordedRun) -> None:
     run = recorded.run
     show_refusal()
+    mark_stand_ins(run.scenario)
     if recorded.idle_faults:
         st.info(" ".join(escape_markdown(note.message) for note in recorded.idle_faults), icon=":material/bug_report:")
     if note := pairing_note(run.scenario):

@@ -10,6 +10,7 @@ from .acts import open_acts
 from .heading import show_heading, show_notices
 from .playhead import current_cue, current_playhead, note_playhead
 from .runs import RecordedRun, recorded_run
+from .why import serve_questions
 
 
 def show_simulation() -> None:
@@ -24,6 +25,7 @@ def show_simulation() -> None:
     _play(recorded)
     with st.container(key="library"):
         load_plotly()
+        serve_questions(recorded)
 
 
 @st.fragment

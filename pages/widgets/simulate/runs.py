@@ -1,15 +1,18 @@
 """The runs that a browser session has made lately, so that undoing or sliding back is instant."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import streamlit as st
 
+from engine.analysis.answers import Explainer
 from engine.analysis.idle_faults import idle_faults
 from engine.run import Run, simulate
 from engine.scenario.errors import Problem
 from engine.scenario.model import Scenario
 
-from ..player import Recording, record
+from ..player import Recording, chart_by_reason, record
 
 _MOST_RUNS = 8
 _MOST_EVENTS = 200_000
@@ -21,6 +24,14 @@ class RecordedRun:
     run: Run
     recording: Recording
     idle_faults: list[Problem]
+
+    @cached_property
+    def explainer(self) -> Explainer:
+        return Explainer(self.run)
+
+    @cached_property
+    def chart_by_reason(self) -> dict[str, Any]:
+        return chart_by_reason(self.run)
 
 
 def recorded_run(scenario: Scenario) -> RecordedRun:

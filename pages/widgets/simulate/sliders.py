@@ -15,7 +15,7 @@ from ..state import current_scenario, set_scenario
 from ..text import escape_markdown
 
 _Stop = int | float | str | None
-_WIDTH = 210
+_WIDTH = 185
 
 
 def show_sliders(scenario: Scenario) -> None:

@@ -34,6 +34,7 @@ FOR_ASKS: dict[str, tuple[Cure, ...]] = {
     "sees_room": (growth.keep_warm, growth.leave_more_headroom, faults.upgrade_ray),
     "overhead_misjudged": (fit.make_it_fit,),
     "no_pool_fits": (fit.make_it_fit, fit.loosen_group, faults.upgrade_ray, growth.keep_warm),
+    "resize_refused": (growth.start_larger, growth.scale_up_by_hand),
     "pool_max": (growth.raise_pool_max,),
     "pool_limits": (growth.raise_pool_limits,),
     "cluster_max": (growth.raise_cluster_max,),

@@ -1,0 +1,60 @@
+/** @import { Relay, Reply, Request } from "./types.d.ts" */
+
+const POLL_INTERVAL = 250;
+
+/**
+ * The player's line to the server for questions. It goes through a component of its own (relay.js), so that a reply
+ * does not send the whole run again.
+ */
+export class Line {
+  /** @type {Request} */
+  #request = { digest: "", question: null, chart: false, serial: 0 };
+  /** @type {((reply: Reply) => void)[]} */
+  #listeners = [];
+  #timer = 0;
+
+  /** @param {() => boolean} isOpen whether the player is on the page */
+  constructor(isOpen) {
+    this.isOpen = isOpen;
+    window.addEventListener("relay-updated", () => this.hear());
+  }
+
+  /** @param {(reply: Reply) => void} listener */
+  onReply(listener) {
+    this.#listeners.push(listener);
+  }
+
+  /** @param {Partial<Request>} changes */
+  send(changes) {
+    const wasWanted = wants(this.#request);
+    this.#request = { ...this.#request, ...changes, serial: this.#request.serial + 1 };
+    if (wasWanted || wants(this.#request)) this.#relay?.setStateValue("request", this.#request);
+  }
+
+  /** @param {string} flags of the fix */
+  apply(flags) {
+    this.#relay?.setTriggerValue("apply", flags);
+  }
+
+  undo() {
+    this.#relay?.setTriggerValue("undo", true);
+  }
+
+  /** Passes on the latest reply, and asks again while more is to come or the server has not had the request. */
+  hear() {
+    const reply = this.#relay?.data;
+    clearTimeout(this.#timer);
+    if (!reply || reply.digest !== this.#request.digest) return;
+    for (const listener of this.#listeners) listener(reply);
+    if (reply.explained?.searching || (reply.serial === null && wants(this.#request)))
+      this.#timer = setTimeout(() => this.send({}), POLL_INTERVAL);
+  }
+
+  /** @returns {Relay | undefined} */
+  get #relay() {
+    return this.isOpen() ? window.scalescopeRelay : undefined;
+  }
+}
+
+/** @type {(request: Request) => boolean} */
+const wants = ({ question, chart }) => Boolean(question) || chart;
