@@ -23,8 +23,8 @@ RUN_COLOURS = {"A": "#7d8896", "B": "#2f7fd8", "C": "#e07b00", "D": "#b455c9"}
 _LINES = {"A": (4.0, "solid"), "B": (1.7, "solid"), "C": (1.7, "6px,3px"), "D": (2.0, "2px,3px")}
 _TIME_UNITS = ((3 * 86400, 86400, "d"), (3 * 3600, 3600, "h"), (3 * 60, 60, "m"), (0, 1, "s"))
 """From how long a run each is used, its size, and its letter."""
-_ROW_PIXELS = 150
-_GAP_PIXELS = 40
+_ROW_PIXELS = 160
+_GAP_PIXELS = 56
 _HOVER = {"bgcolor": "#27303d", "bordercolor": "#27303d", "font": {"color": "#f2f4f7", "size": 12}, "namelength": -1}
 
 
@@ -50,21 +50,24 @@ def shared_timelines(
                     "mode": "lines",
                     "x": [round(time / size, 6) for time in shown.index],
                     "y": shown.tolist(),
+                    "xaxis": f"x{row}",
                     "yaxis": f"y{row}",
                     "name": plain(entry.label if len(entry.label) < 50 else f"{entry.label[:48]}\u2026"),
                     "legendgroup": entry.letter,
-                    "showlegend": row == 1,
+                    "showlegend": row == 1 and bool(comparison.others),
                     "line": {"shape": "linear" if is_cost else "hv", "color": colour, "width": width, "dash": dash},
                     "hovertemplate": f"{entry.letter}: %{{y}} at %{{x}}<extra></extra>",
                 }
             )
-    height = len(titles) * (_ROW_PIXELS + _GAP_PIXELS)
+    height = len(titles) * (_ROW_PIXELS + _GAP_PIXELS) - _GAP_PIXELS // 2
     layout = _frame(height + 60) | {"annotations": [], "hovermode": "closest"}
-    layout["xaxis"] = _time_axis(seconds, size, letter) | {"anchor": f"y{len(titles)}"}
     for row, title in enumerate(titles, 1):
-        top = 1 - ((row - 1) * (_ROW_PIXELS + _GAP_PIXELS) + _GAP_PIXELS) / height
+        top = 1 - ((row - 1) * (_ROW_PIXELS + _GAP_PIXELS) + _GAP_PIXELS // 2) / height
         highest = max(max(trace["y"]) for trace in traces if trace["yaxis"] == f"y{row}")
+        shared = {"matches": "x"} if row > 1 else {}
+        layout[f"xaxis{row}"] = _time_axis(seconds, size, letter) | {"anchor": f"y{row}"} | shared
         layout[f"yaxis{row}"] = {
+            "anchor": f"x{row}",
             "domain": [max(top - _ROW_PIXELS / height, 0), top],
             "range": [-(highest or 1) * 0.02, (highest or 1) * 1.06],
             "fixedrange": True,

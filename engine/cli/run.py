@@ -1,14 +1,13 @@
 """The `run` command."""
 
 import json
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from ..analysis.comparing import Result
 from ..analysis.feed import feed
 from ..analysis.idle_faults import idle_faults
-from ..run import moment, simulate
+from ..run import Run, moment, simulate
 from ..scenario.durations import TICKS_PER_SECOND, format_duration
 from .common import AsJson, Assignments, open_scenario, read_settings, refusing, tell
 
@@ -39,10 +38,7 @@ def run(
     tell(f"Note: {source}", idle_faults(result))
     told = [(entry.time / TICKS_PER_SECOND, entry) for entry in feed(result)] if events else []
     if as_json:
-        read = Result.of(result) if figures else None
-        output: dict[str, object] = {"snapshots": snapshots, "summary": read.figures if read else result.summary()}
-        if read:
-            output["findings"] = [finding.to_data() for finding in read.findings]
+        output = {"snapshots": snapshots} | (_every_figure(result) if figures else {"summary": result.summary()})
         if events:
             output["events"] = [{"time": time, "kind": entry.kind, "text": entry.text} for time, entry in told]
         typer.echo(json.dumps(output))
@@ -50,4 +46,11 @@ def run(
     from .tables import print_run  # Rich is slow to load, and programs do not need it.
 
     lines = [f"{format_duration(time):>12}  {entry.text}" for time, entry in told]
-    print_run(Result.of(result), snapshots, lines, every_figure=figures)
+    print_run(result, snapshots, lines, every_figure=figures)
+
+
+def _every_figure(run: Run) -> dict[str, Any]:
+    from ..analysis.comparing import Result  # Most programs want the summary alone, and want it fast.
+
+    result = Result.of(run)
+    return {"summary": result.figures, "findings": [finding.to_data() for finding in result.findings]}

@@ -12,6 +12,7 @@ from ..analysis.comparing import Comparison, Result
 from ..analysis.comparing import tables as shared
 from ..analysis.findings import Finding
 from ..analysis.wording import counted
+from ..run import Run
 from ..scenario.durations import format_clock, format_duration
 from ..scenario.figures import FIGURES
 from ..scenario.quantities import describe_amount, describe_resources
@@ -33,10 +34,8 @@ def _console() -> Console:
     return console
 
 
-def print_run(
-    result: Result, snapshots: Sequence[dict[str, Any]], events: Iterable[str], *, every_figure: bool
-) -> None:
-    console, run = _console(), result.run
+def print_run(run: Run, snapshots: Sequence[dict[str, Any]], events: Iterable[str], *, every_figure: bool) -> None:
+    console, result = _console(), Result.of(run)
     console.print(printable(run.scenario.name), style="bold")
     if run.scenario.question:
         console.print(printable(run.scenario.question))

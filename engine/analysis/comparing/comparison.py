@@ -22,7 +22,7 @@ LETTERS = "ABCD"
 MOST_RUNS = len(LETTERS)
 
 _MOST_CHANGES_IN_A_NAME = 2
-_LONGEST_NAME = 90
+_LONGEST_NAME = 100
 _WORK = {"name", "at", "count", "resources", "runtime", "repeat", "children"}
 """The fields of a job that say what work it is, and not how it is to be treated."""
 
@@ -94,7 +94,8 @@ class Comparison:
     @cached_property
     def labels(self) -> dict[str, str]:
         """Words for the usual setting paths."""
-        return {path: each.label for scenario in self._scenarios for path, each in choices(scenario).items()}
+        labels = {path: each.label for scenario in self._scenarios for path, each in choices(scenario).items()}
+        return {"seed": "Seed", "duration": "Duration"} | labels
 
     def _name(self, at: int) -> str:
         scenarios = self._scenarios
@@ -115,7 +116,7 @@ class Comparison:
         label, before, after = self.labels.get(setting.path, setting.path), setting.values[0], setting.values[at]
         if isinstance(before or after, dict) and None in (before, after):
             return f"{'With' if before is None else 'Without'} {label}"
-        return f"{label} {spell_setting(after)}"
+        return f"{label} {spell_setting(before)} \u2192 {spell_setting(after)}"
 
     def does_less(self, entry: Entry, queue: str | None = None) -> bool:
         """Than the baseline: it leaves more asks undone, or it was given less to do."""
@@ -126,10 +127,10 @@ class Comparison:
             return bool(theirs)
         if mine["undone"] > theirs["undone"] or (entry.result.run.stopped_early and mine is not theirs):
             return True
+        if not entry.other_work and entry.scenario.duration == self.baseline.scenario.duration:
+            return False
         kept = _hours_kept(mine)
-        return entry.other_work and any(
-            kept.get(name, 0) < hours * 0.999 for name, hours in _hours_kept(theirs).items()
-        )
+        return any(kept.get(name, 0) < hours * 0.999 for name, hours in _hours_kept(theirs).items())
 
     def caveats(self) -> list[str]:
         """What to know before trusting a difference. Stand-ins are told apart."""

@@ -7,11 +7,14 @@ from engine.analysis.sweeps.choices import Choice, choices
 from engine.scenario.errors import ScenarioError
 from engine.scenario.model import Scenario
 from engine.scenario.paths import get_setting, parse_assignment, with_settings
+from engine.scenario.switching import switched
 
 from ..state import current_scenario, set_scenario
 from ..text import escape_markdown, list_problems
 
 _NOT_SET = "not set"
+_SWITCHES = ("autoscaler.kind", "autoscaler.version", "autoscaler.mode")
+"""As on the Cluster page, whatever the new choice would refuse is adapted."""
 
 
 def change_a_setting() -> None:
@@ -24,7 +27,7 @@ def change_a_setting() -> None:
         key="setting",
         accept_new_options=True,
         help="Pick one, or type a setting path such as `pools[gpu].max`. Every other page's edits count too.",
-        width=330,
+        width=290,
     )
     choice = by_label.get(label or "") or offered.get(label or "") or Choice(label or "", "", "", None, ())
     try:
@@ -32,7 +35,7 @@ def change_a_setting() -> None:
     except ScenarioError as error:
         st.session_state["setting-refusal"] = list_problems(error.problems)
         return
-    key, values = f"value-of-{choice.path}", [type_value(value) for value in choice.values]
+    key, values = "setting-value", [type_value(value) for value in choice.values]
     now = next((value for value in values if _means_the_same(value, now)), now)
     st.session_state[key] = now
     st.selectbox(
@@ -42,8 +45,21 @@ def change_a_setting() -> None:
         accept_new_options=True,
         help=f"{escape_markdown(choice.help)} Pick a value, or type your own.",
         on_change=_change,
-        args=(choice.path, key),
-        width=170,
+        args=(choice, key),
+        width=160,
+    )
+
+
+def back_to(baseline: Scenario) -> None:
+    st.button(
+        "Start from the baseline",
+        key="from-baseline",
+        icon=":material/restart_alt:",
+        help="Changes add up. This takes the open scenario back to the baseline, to try one change alone.",
+        disabled=baseline == current_scenario(),
+        on_click=set_scenario,
+        args=(baseline,),
+        type="tertiary",
     )
 
 
@@ -63,11 +79,17 @@ def _means_the_same(first: str, second: str) -> bool:
     return first.removesuffix(".0") == second.removesuffix(".0")
 
 
-def _change(path: str, key: str) -> None:
+def _change(choice: Choice, key: str) -> None:
     typed = st.session_state[key]
     try:
-        _, value = parse_assignment(f"{path}={'' if typed in (None, _NOT_SET) else typed}")
-        set_scenario(with_settings(current_scenario(), {path: value}))
+        path, value = parse_assignment(f"{choice.path}={'' if typed in (None, _NOT_SET) else typed}")
+        if path in _SWITCHES and value in choice.values:
+            switch = switched(current_scenario(), path.removeprefix("autoscaler."), value)
+            set_scenario(switch.scenario)
+            if switch.changes:
+                st.toast(escape_markdown(" ".join(switch.changes)), duration="long")
+        else:
+            set_scenario(with_settings(current_scenario(), {path: value}))
     except ScenarioError as error:
         heading = f"**{escape_markdown(spell_value(typed))}** was refused, and the scenario is as it was."
         st.session_state["setting-refusal"] = f"{heading}\n\n{list_problems(error.problems)}"

@@ -20,7 +20,7 @@ from ..state import current_scenario
 from ..text import escape_markdown, list_problems
 from . import pins
 from .cards import play, show_cards
-from .changing import change_a_setting, show_refusal
+from .changing import back_to, change_a_setting, show_refusal
 from .results import Shown, shown_runs
 
 _ALL_QUEUES = "All queues"
@@ -31,8 +31,9 @@ def show_comparison() -> None:
     st.html(Path(__file__).with_name("page.css"))
     toolbar = st.container(key="compare-toolbar", horizontal=True, vertical_alignment="bottom", gap="xsmall")
     with toolbar:
-        if pins.pinned():
+        if pinned := pins.pinned():
             change_a_setting()
+            back_to(pinned[0].scenario)
         else:
             st.subheader(escape_markdown(current_scenario().name), anchor=False, width="content")
     with st.container(key="compare-notices", gap="xsmall"):
@@ -46,8 +47,8 @@ def show_comparison() -> None:
     show_cards(shown)
     with st.container(key="caveats", gap="xsmall"):
         mark_stand_ins(*(entry.scenario for entry in comparison.entries))
-        for sentence in comparison.caveats():
-            st.warning(escape_markdown(sentence), icon=":material/balance:")
+        if caveats := comparison.caveats():
+            st.warning("  \n".join(map(escape_markdown, caveats)), icon=":material/balance:")
     with st.container(key="differences", gap="xsmall"):
         if comparison.others and (differences := settings_table(comparison)).rows:
             _table(differences)

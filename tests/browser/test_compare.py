@@ -1,0 +1,112 @@
+import csv
+import io
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from engine import parse_scenario, simulate
+from engine.analysis.comparing import Comparison, Result
+from engine.charts.report import report_html
+from engine.scenario.paths import with_settings
+from engine.scenario.share_links import scenario_token
+
+WAVES = parse_scenario("""
+    name: Waves
+    duration: 1h
+    autoscaler: {kind: ray, idle_timeout: 10m}
+    pools: [{name: n, resources: {cpu: 1}, max: 4, boot_time: 2m, price_per_hour: 6}]
+    jobs: [{name: a, count: 4, runtime: 1m, repeat: {every: 10m, times: 4}}]
+""")
+HOSTILE = "=<img src=x onerror=alert(1)></script>%{x}"
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name).filter(visible=True)
+
+
+def choose(page, label, value):
+    box = page.get_by_role("combobox", name=label, exact=True)
+    box.click()
+    box.fill(value)
+    page.get_by_role("option").filter(has_text=value).first.click()
+
+
+def change(page, run, figure):
+    return page.locator(f'[data-run="{run}"] [data-figure="{figure}"] .change')
+
+
+@pytest.fixture
+def compared(page, app_url):
+    """A baseline pinned on the Simulate page, against a shorter idle timeout."""
+    page.goto(f"{app_url}/?at=0.0&scenario={scenario_token(WAVES)}")
+    button(page, "Pin as baseline").click()
+    button(page, "Pinned").click()
+    expect(page.get_by_text("Now change something")).to_be_visible()
+    choose(page, "Change a setting", "Autoscaler: idle timeout")
+    expect(page.get_by_role("combobox", name="To", exact=True)).to_have_value("10m")
+    choose(page, "To", "1m")
+    expect(page.locator('[data-run="B"]')).to_contain_text("idle timeout 10m \u2192 1m")
+    return page
+
+
+def test_a_shorter_idle_timeout_moves_cost_and_wait_and_the_comparison_survives_a_link_and_a_reload(
+    compared, other_page
+):
+    page = compared
+    expect(change(page, "B", "cost")).to_have_class("change better")
+    expect(change(page, "B", "wait_mean")).to_have_class("change worse")
+    expect(page.locator(".table-differences tbody tr")).to_have_count(1)
+    expect(page.locator(".js-plotly-plot .scatterlayer .trace")).to_have_count(2 * 4)
+    saving = change(page, "B", "cost").inner_text()
+
+    button(page, "Share comparison").click()
+    link = page.locator(".st-key-link-comparison code").inner_text()
+    other_page.goto(link)
+    expect(change(other_page, "B", "cost")).to_have_text(saving)
+    expect(other_page).to_have_url(re.compile("scenario="))
+    other_page.reload()
+    expect(change(other_page, "B", "cost")).to_have_text(saving)
+
+    page.goto(link[:-20])
+    expect(page.get_by_text("The link was cut off")).to_be_visible()
+
+
+def test_a_bad_value_is_refused_runs_can_be_rearranged_and_a_finding_leads_to_its_moment(compared):
+    page = compared
+    choose(page, "To", "soon")
+    expect(page.get_by_text("is not a duration")).to_be_visible()
+    page.locator(".st-key-pin-another button:visible").click()
+    page.locator(".st-key-menu-B button:visible").click()
+    button(page, "Make it the baseline").click()
+    expect(change(page, "B", "cost")).to_have_class("change worse")
+    with page.expect_download() as report:
+        button(page, "Download report").click()
+    assert "Waves: 2 runs compared" in report.value.path().read_text("utf-8")
+    finding = page.locator(".st-key-finding-B-0 button:visible")
+    expect(finding).to_contain_text("See it at 3m")
+    finding.click()
+    expect(page).to_have_url(re.compile(r"/\?at=18\d{4}\b"))
+
+
+@pytest.mark.parametrize("runs", [1, 2])
+def test_a_report_draws_offline_gives_its_tables_as_csv_and_keeps_names_as_text(browser, tmp_path, runs):
+    named = with_settings(WAVES, {"name": HOSTILE, "jobs[a].queue": HOSTILE, "pools[n].name": HOSTILE})
+    scenarios = [named, with_settings(named, {"pools[0].max": 1})][:runs]
+    file = tmp_path / "report.html"
+    file.write_text(report_html(Comparison([Result.of(simulate(each)) for each in scenarios])), "utf-8")
+    with browser.new_context(offline=True) as context:
+        page, requests, errors = context.new_page(), [], []
+        page.on("request", lambda request: requests.append(request.url))
+        page.on("pageerror", errors.append)
+        page.goto(file.as_uri())
+        for folded in page.locator("summary").all():
+            folded.click()
+        expect(page.locator(".js-plotly-plot")).to_have_count(4 if runs == 1 else 1 + 2 * 4)
+        expect(page.locator("h1")).to_contain_text(HOSTILE)
+        expect(page.locator(".legendtext").filter(has_text=f"{HOSTILE}, ready")).to_have_count(runs)
+        assert (page.locator("img").count(), requests, errors) == (0, [file.as_uri()], [])
+        with page.expect_download() as download:
+            page.locator('a[download="queue-waits.csv"]').click()
+        rows = list(csv.DictReader(io.StringIO(download.value.path().read_text("utf-8-sig"))))
+    assert (rows[0]["queue"], float(rows[0]["wait_max"])) == (f"'{HOSTILE}", simulate(named).summary()["wait_max"])
