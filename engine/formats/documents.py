@@ -9,10 +9,11 @@ from functools import partial
 
 from charset_normalizer import from_bytes
 
-from ..scenario.errors import Location, ScenarioError
+from ..scenario.errors import Location, Problem, ScenarioError
 from ..scenario.limits import MAX_FILE_BYTES
 from ..scenario.yaml_text import lines_of, read_yaml
 from .parts import Part, Source, refuse_file
+from .report import Report
 
 MAX_IMPORT_BYTES = 200 * 2**20
 """For all the files of one import. YAML is slower to read than JSON or CSV, and has a lower limit of its own."""
@@ -20,6 +21,7 @@ MAX_IMPORT_BYTES = 200 * 2**20
 _DOCUMENT_START = re.compile(r"^(?=---(?:\s|$))", re.MULTILINE)
 _JSON_START = re.compile(r'\s*(?:\[\s*)*\{\s*"')
 _CODE_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
+_CONTENT = re.compile(r"^(?!---) *[^\s#]", re.MULTILINE)
 _DIRECTIVE = re.compile(r"^%YAML .*", re.MULTILINE)
 _SPACE = re.compile(r"\s*")
 
@@ -34,15 +36,25 @@ def text_of(file: str, content: bytes) -> str:
     return _CODE_FENCE.sub("", text) if text.lstrip().startswith("```") else text
 
 
-def documents(file: str, text: str) -> list[Part]:
-    """Empty documents are left out. Raises `ScenarioError`."""
+def documents(file: str, text: str, report: Report | None = None) -> list[Part]:
+    """Empty documents are left out. Raises `ScenarioError`.
+
+    kubectl and Ray take the last value of a repeated key. With a report to say so in, their files are read likewise.
+    """
     if _JSON_START.match(text):
         return list(_json_documents(file, text))
     if len(text) > MAX_FILE_BYTES:
         raise refuse_file(file, f"It is over {MAX_FILE_BYTES // 2**20} MiB of YAML. Save it as JSON, or import a part.")
     found, lines_before = [], 0
     for piece in _DOCUMENT_START.split(_DIRECTIVE.sub("", text)):
-        if (data := _yaml(file, piece, lines_before)) is not None:
+        repeats: list[Problem] = []
+        data = _yaml(file, piece, lines_before, repeats)
+        for repeat in repeats:
+            line = (repeat.line or 0) + lines_before
+            if report is None or not isinstance(data, dict) or data.keys().isdisjoint(("apiVersion", "cluster_name")):
+                raise refuse_file(file, repeat.message, line)
+            report.ignored("The earlier value of a key that is given twice.", f"{file} line {line}")
+        if data is not None:
             found.append(Part(data, Source(file, partial(_line_of, piece, lines_before))))
         lines_before += piece.count("\n")
     return found
@@ -86,9 +98,9 @@ def _inner_line(holder: Part, line: int | None) -> int | None:
     return start and start + (line if line and "\n" in holder.value else 0)
 
 
-def _yaml(file: str, text: str, lines_before: int) -> object:
+def _yaml(file: str, text: str, lines_before: int, repeats: list[Problem]) -> object:
     try:
-        return read_yaml(text)
+        return read_yaml(text, repeats)
     except ScenarioError as error:
         problem = error.problems[0]
     message = re.sub(r"(?<=from line )\d+", lambda line: str(int(line[0]) + lines_before), problem.message)
@@ -117,8 +129,8 @@ def _json_documents(file: str, text: str) -> Iterator[Part]:
 
 def _line_of(text: str, lines_before: int, location: Location) -> int | None:
     try:
-        read_yaml(text)
+        read_yaml(text, [])
     except ScenarioError:  # A little of what is valid JSON is not valid YAML, or is past its limits.
         return None
-    line = lines_of(text, [location])[0]
-    return line + lines_before if line else lines_before + 1 if lines_before else None
+    content = _CONTENT.search(text)
+    return lines_before + (lines_of(text, [location])[0] or text.count("\n", 0, content.start() if content else 0) + 1)

@@ -88,19 +88,17 @@ def _recognised(files: Sequence[File], report: Report) -> _Contents:
         if table := tables.table_in(file.name, text):
             contents.tables.append((table, file.columns))
         else:
-            passed_over += _sort_documents(file.name, text, contents)
+            passed_over += _sort_documents(file.name, documents(file.name, text, report), contents)
     if not (contents.documents or contents.scenarios or contents.tables):
-        raise passed_over[0].refuse(
-            f"It holds {_title(passed_over[0])}, which says nothing of scheduling. {_choices()}"
-        )
+        raise passed_over[0].refuse(f"It holds {_title(passed_over[0])}, which is not modelled. {_choices()}")
     for document in passed_over:
         report.ignored("Documents of kinds that are not modelled.", _title(document))
     return contents
 
 
-def _sort_documents(file: str, text: str, contents: _Contents) -> list[Part]:
+def _sort_documents(file: str, parts: list[Part], contents: _Contents) -> list[Part]:
     """Gives the documents that no reader takes."""
-    listed, unread = list(unpacked(documents(file, text))), []
+    listed, unread = list(unpacked(parts)), []
     if not listed:
         raise refuse_file(file, "It is empty, or holds only comments or an empty list. Check what wrote it.")
     for document in listed:

@@ -24,6 +24,10 @@ class _Loader(yaml.CSafeLoader):
         None: [(f"{_TAG}{tag}", re.compile(f"(?:{pattern})$")) for tag, pattern in _PLAIN_VALUES.items()]
     }
 
+    def __init__(self, text: str | bytes, repeats: list[Problem] | None = None) -> None:
+        super().__init__(text)
+        self._repeats = repeats
+
     def flatten_mapping(self, node: yaml.MappingNode) -> None:
         """Refuse a repeated key, which PyYAML would let overwrite the first. Merged keys may be overridden."""
         if not hasattr(node, "keys_checked"):
@@ -31,18 +35,27 @@ class _Loader(yaml.CSafeLoader):
             for key, _ in node.value:
                 if isinstance(key, yaml.ScalarNode):
                     if key.value in seen:
-                        raise _at(key.start_mark, f"{key.value} is given twice. Keep one.")
+                        self._repeated(key)
                     seen.add(key.value)
             vars(node)["keys_checked"] = True
         super().flatten_mapping(node)
 
+    def _repeated(self, key: yaml.ScalarNode) -> None:
+        error = _at(key.start_mark, f"{key.value} is given twice. Keep one.")
+        if self._repeats is None:
+            raise error
+        self._repeats += error.problems
 
-def read_yaml(text: str | bytes) -> Any:
+
+def read_yaml(text: str | bytes, repeats: list[Problem] | None = None) -> Any:
+    """Given a list for them, repeated keys are added to it instead of refused, and the last value counts."""
     if len(text) > MAX_FILE_BYTES:
         raise refuse("", f"It is larger than {MAX_FILE_BYTES // 2**20} MiB. Describe repeated jobs with repeat.")
     try:
         _check_size(text)
-        documents = [document for document in yaml.load_all(text, _Loader) if document is not None]
+        loader, documents = _Loader(text, repeats), []
+        while loader.check_data():
+            documents += [document for document in [loader.get_data()] if document is not None]
     except yaml.MarkedYAMLError as error:
         begun = f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
         remedy = _remedy(text, error.problem_mark.line if error.problem_mark else 0)

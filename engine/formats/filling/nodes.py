@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 
+from ...scenario.limits import MAX_NODES
 from ...scenario.machines import PODS
 from ...scenario.model import Scenario
 from ...scenario.quantities import describe_resources
@@ -95,7 +96,7 @@ def _for_jobs(jobs: list[Job], room: dict[str, float]) -> tuple[dict[str, float]
     else:
         wanted = _SPARE * _peak(jobs, lambda job: {"nodes": share_of_a_node(job)}).get("nodes", 0)
     count = max(math.ceil(round(wanted, 6)), _nodes_for_all_to_start(jobs, share_of_a_node), 1)
-    return _USUAL_NODE | size, min(count, _MOST_NODES_FOR_JOBS)
+    return _USUAL_NODE | size, min(count, MAX_NODES // (_MOST_POOLS + 1))
 
 
 def _nodes_for_all_to_start(jobs: list[Job], share_of_a_node: Callable[[Job], float]) -> int:

@@ -26,11 +26,7 @@ def namespace_of(owner: Part) -> str:
 
 def name_of(owner: Part) -> str:
     metadata = owner["metadata"]
-    return (
-        metadata["generateName"].text().rstrip("-")
-        if not metadata["name"] and metadata["generateName"]
-        else metadata["name"].required("name: my-job").text()
-    )
+    return metadata["name"].text() or metadata["generateName"].text().rstrip("-") or owner["kind"].text().lower()
 
 
 def add_pods(

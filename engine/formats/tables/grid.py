@@ -75,7 +75,7 @@ def table_in(file: str, text: str) -> Table | None:
     head = {each: _head(file, text, each) for each in _SEPARATORS}
     separator = max(_SEPARATORS, key=lambda each: _regularity(head[each]))
     regular, width = _regularity(head[separator])
-    if regular < (2 if is_keyed else 1):
+    if regular < max(2 if is_keyed else 1, len(head[separator]) // 3):
         return None
     header = max(head[separator], key=lambda row: _words(row, width))
     if len(header.cells) > _MOST_COLUMNS:

@@ -13,7 +13,6 @@ from ..report import counted
 from .rules import read_rules
 from .units import amounts, is_in_old_units
 
-_KEY = "queues.yaml"
 _PARTITION_FIELDS = ("name", "queues", "placementrules", "limits", "preemption", "nodesortpolicy", "usergroupresolver")
 _SETTINGS = ("resources", "maxapplications", "properties")
 _QUEUE_FIELDS = (*_SETTINGS, "name", "parent", "adminacl", "submitacl", "childtemplate", "queues", "limits")
@@ -22,19 +21,23 @@ _MILLICORES_AT_LEAST = 1000
 _USER_LIMITS = "User and group limits."
 
 
+def _file_key(settings: dict[Any, Any]) -> str:
+    return f"{settings.get('service.policyGroup') or 'queues'}.yaml"
+
+
 def _path_to_config(document: dict[Any, Any], depth: int = 0) -> tuple[str, ...] | None:
     """Helm values may hold the chart's own under its name, as a parent chart's do."""
     if "kind" in document:
         data = document.get("data")
-        return ("data", _KEY) if isinstance(data, dict) and _KEY in data else None
+        return ("data", _file_key(data)) if isinstance(data, dict) and _file_key(data) in data else None
     partitions = document.get("partitions", document.get("Partitions"))
     is_reply = isinstance(partitions, list) and any(
         isinstance(each, dict) and "capacity" in each for each in partitions
     )
     if partitions is not None and not (is_reply or {"queues", "Queues"} & document.keys()):
         return ()
-    if _KEY in document:
-        return (_KEY,)
+    if _file_key(document) in document:
+        return (_file_key(document),)
     if "partitions" in str(document.get("configuration", "")):
         return ("configuration",)
     for key in ("yunikornDefaults", "yunikorn") if depth < 2 else ():
@@ -60,10 +63,14 @@ def chosen_partition(config: Part) -> Part:
 def _read(document: Part, found: Found) -> None:
     holder = holder_of_config(document)
     assert holder is not None
-    before = len(found.queues)
-    read_config(embedded(holder), found)
-    queues = counted(len(found.queues) - before, "YuniKorn queue")
-    found.report.read(f"{queues}." if len(found.queues) > before else "YuniKorn queues.", document.source.file)
+    read_file(embedded(holder), found)
+
+
+def read_file(config: Part, found: Found) -> None:
+    earlier = dict(found.queues)
+    read_config(config, found)
+    queues = sum(queue is not earlier.get(path) for path, queue in found.queues.items())
+    found.report.read(f"A YuniKorn configuration with {counted(queues, 'queue')}.", config.source.file)
 
 
 def read_config(config: Part, found: Found) -> None:

@@ -1,0 +1,53 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from engine import parse_scenario
+from engine.cli import app
+from tests.formats.importing.support import FILES
+
+QUEUES = str(FILES / "queues.yaml")
+
+
+def invoke(*words):
+    return CliRunner().invoke(app, ["import", *map(str, words)], catch_exceptions=False)
+
+
+def test_the_scenario_goes_to_standard_output_and_the_report_to_standard_error():
+    as_yaml, as_json = invoke(QUEUES), invoke(QUEUES, "--json")
+    assert parse_scenario(as_yaml.stdout) == parse_scenario(as_json.stdout)
+    assert "preemptible" not in as_yaml.stdout
+    assert json.loads(as_json.stdout)["jobs"][0]["preemptible"] is True
+    assert [
+        word for word in ("Read\n", "Assumed\n", "Ignored\n", "rest on stand-ins") if word not in as_yaml.stderr
+    ] == []
+
+
+def test_a_setting_replaces_a_stand_in():
+    result = invoke(QUEUES, "--set", "pools[stand-in].price_per_hour=4")
+    assert parse_scenario(result.stdout).pools[0].price_per_hour == 4
+    assert "price per hour" not in result.stderr
+
+
+def test_each_column_goes_to_the_table_that_has_its_header(tmp_path):
+    (tmp_path / "jobs").write_text("wall,wanted\n60,2\n")
+    (tmp_path / "nodes").write_text("box,offered\nn,8\n")
+    flags = ["--column=runtime=wall", "--column=cpu=wanted", "--column=cpu=offered"]
+    scenario = parse_scenario(invoke(tmp_path / "jobs", tmp_path / "nodes", *flags).stdout)
+    assert (scenario.jobs[0].resources, scenario.pools[0].resources) == ({"cpu": 2}, {"cpu": 8})
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["missing.yaml"], "missing.yaml: It cannot be read"),
+        ([QUEUES, "--column", "cpu"], "is not FIELD=HEADER[:UNIT]"),
+        ([QUEUES, "--column", "cpu=x"], "None of the files is a table"),
+        ([FILES / "trace.csv", "--column", "cpu=cores"], 'trace.csv: line 1: It has no column "cores"'),
+    ],
+)
+def test_refused_input_exits_with_2_and_prints_no_scenario(words, message):
+    result = invoke(*words)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert message in result.stderr
