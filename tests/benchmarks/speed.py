@@ -1,31 +1,83 @@
-"""CPU time and peak memory of the whole `run` command:  python -m tests.benchmarks.speed"""
+"""CPU time and peak memory of the whole `run` command:  python -m tests.benchmarks.speed [presets|loads|trace]...
+
+`trace` needs AccaSim, and OPENB set to a folder with the pod and node lists of Alibaba's cluster-trace-gpu-v2023.
+"""
 
 import json
 import os
-import subprocess
 import sys
 import tempfile
+from itertools import pairwise
 from pathlib import Path
 
-from engine import preset_names
+from engine import dump_scenario, preset_names
+from engine.formats.importing import File, import_files
 from tests.benchmarks.loads import load
+from tests.benchmarks.measuring import measure, tell
 
-RUSAGE_BYTES = 1 if sys.platform == "darwin" else 1024
+HERE = Path(__file__).parent
+OPENB_FILES = ("openb_node_list_all_node.csv", "openb_pod_list_default.csv")
 
 
-def measure(label, source):
-    process = subprocess.Popen([sys.executable, "-m", "engine", "run", source, "--json"], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{label} failed")
-    print(f"{label:<24}{usage.ru_utime + usage.ru_stime:6.1f} s{usage.ru_maxrss * RUSAGE_BYTES / 1e6:7.0f} MB")
+def run(source, times=1):
+    return measure("-m", "engine", "run", source, "--json", times=times)
+
+
+def presets(_):
+    for preset in preset_names():
+        use = run(preset, times=5)
+        tell(f"run {preset}", str(use), "0.6 s", use.seconds <= 0.6)
+
+
+def loads(folder):
+    for kind in ("queues", "ray"):
+        uses = {}
+        for size, times in ((0.1, 3), (1, 3), (10, 1)):
+            file = folder / f"{kind}.json"
+            file.write_text(json.dumps(load(kind, size)))
+            uses[size] = run(file, times)
+            if size == 1:
+                bare = measure(HERE / "bare_simpy.py", times=3).seconds
+                ratio = uses[1].seconds / bare
+                figure = f"{uses[1]}; {ratio:.1f} times bare SimPy's {bare:.2f} s"
+                tell(f"{kind}, size 1", figure, "6 times, 300 MB", ratio <= 6 and uses[1].megabytes <= 300)
+        for small, large in pairwise(uses):
+            time, memory = (more / less for less, more in zip(uses[small], uses[large], strict=True))
+            figure = f"{time:.1f} times the time, {memory:.1f} times the memory"
+            tell(f"{kind}, size {large} against {small}", figure, "15 times, 12 times", time <= 15 and memory <= 12)
+
+
+def trace(folder):
+    if not (source := os.environ.get("OPENB")):
+        print(f"The trace is left out. Set OPENB to a folder with {' and '.join(OPENB_FILES)}.")
+        return
+    scenario = import_files([File(name, Path(source, name).read_bytes()) for name in OPENB_FILES]).scenario
+    (folder / "openb.yaml").write_text(dump_scenario(scenario))
+    (folder / "openb.json").write_text(json.dumps(for_accasim(scenario)))
+    ours, theirs = run(folder / "openb.yaml", 3), measure(HERE / "accasim_trace.py", folder / "openb.json", times=3)
+    ratio = theirs.seconds / ours.seconds
+    tell("openb trace", f"{ours}; {ratio:.1f} times as fast as AccaSim's {theirs.seconds:.1f} s", "5 times", ratio >= 5)
+
+
+def for_accasim(scenario):
+    """It counts in whole numbers: here thousandths of a core or GPU, and MiB."""
+
+    def whole(resources):
+        scales = {"core": ("cpu", 1000), "mem": ("memory", 2**-20), "gpu": ("gpu", 1000)}
+        return {theirs: round(resources.get(ours, 0) * scale) for theirs, (ours, scale) in scales.items()}
+
+    pods = [
+        {"job_id": number, "queued_time": int(job.at), "duration": int(job.runtime)}
+        | {"expected_duration": int(job.runtime), "requested_nodes": 1, "requested_resources": whole(job.resources)}
+        for number, job in enumerate(sorted(scenario.jobs, key=lambda job: job.at))
+    ]
+    groups = {f"g{number}": whole(pool.resources) for number, pool in enumerate(scenario.pools)}
+    counts = {f"g{number}": pool.initial_nodes for number, pool in enumerate(scenario.pools)}
+    return {"groups": groups, "counts": counts, "pods": pods}
 
 
 if __name__ == "__main__":
-    for preset in preset_names():
-        measure(preset, preset)
+    parts = {"presets": presets, "loads": loads, "trace": trace}
     with tempfile.TemporaryDirectory() as folder:
-        for kind in ("queues", "ray"):
-            file = Path(folder, f"{kind}.json")
-            file.write_text(json.dumps(load(kind)))
-            measure(f"100,000 asks, {kind}", str(file))
+        for name in sys.argv[1:] or parts:
+            parts[name](Path(folder))

@@ -1,0 +1,35 @@
+"""CPU time and peak memory of a whole process, and a line for each target."""
+
+import os
+import subprocess
+import sys
+from typing import NamedTuple
+
+_RUSAGE_BYTES = 1 if sys.platform == "darwin" else 1024
+
+
+class Use(NamedTuple):
+    seconds: float
+    megabytes: float
+
+    def __str__(self):
+        return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
+
+
+def measure(*arguments, times=1):
+    """The least of so many runs of Python with these arguments."""
+    # As in an installed copy, modules are compiled once.
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    uses = []
+    for _ in range(times):
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        process = subprocess.Popen([sys.executable, *map(str, arguments)], env=environment, **quiet)
+        _, status, usage = os.wait4(process.pid, 0)
+        if status:
+            sys.exit(f"This failed: python {' '.join(map(str, arguments))}")
+        uses.append(Use(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * _RUSAGE_BYTES / 1e6))
+    return min(uses)
+
+
+def tell(work, figure, target, holds):
+    print(f"{work:<42}{figure:<52}{target:<26}{'holds' if holds else 'MISSED'}", flush=True)
