@@ -22,7 +22,9 @@ from .chart import GREY, plain, translucent
 Plot = dict[str, Any]
 
 _BLUE, _GREEN, _ORANGE, _VIOLET = "#2f86d1", "#009e73", "#e07b00", "#9a6fe8"
-_HEAT = [[0, "#e3f0fb"], [0.5, "#7db4e3"], [1, "#0f4c8a"]]
+_INK = "#10151c"
+_HEAT = [[0, "#eef6fd"], [1, "#4f9de0"]]
+"""Light enough throughout for dark text."""
 _LESS = {"symbol": "x", "size": 9, "color": _ORANGE}
 _WINNER = {"symbol": "star", "size": 17, "color": _GREEN}
 _CURRENT = {"symbol": "diamond-open", "size": 14, "color": _VIOLET, "line": {"width": 2}}
@@ -40,7 +42,7 @@ def sweep_charts(results: Results, wait: Figure, said: dict[int, list[str]]) -> 
         charts = {heading(figure): drawing.line(paths[0], figure) for figure in figures}
     elif len(paths) == 2 and math.prod(len(results.plan.values[path]) for path in paths) <= _MOST_CELLS:
         charts = {heading(figure): drawing.heat_map(paths[0], paths[1], figure) for figure in figures}
-    return charts | {"The trade-off with cost": drawing.front()}
+    return charts | {f"{heading(wait)} against cost": drawing.front()}
 
 
 class _Setting:
@@ -65,6 +67,7 @@ class _Setting:
             "tickvals": [place for _, place in ticks],
             "ticktext": [plain(_short(text, 24)) for text, _ in ticks],
             "showgrid": False,
+            "ticks": "",
         }
 
 
@@ -118,7 +121,7 @@ class _Drawing:
         bars = scale.bars(figure, points, _BLUE)
         several = len(self.results.plan.seeds) > 1
         traces = [
-            trace("Mean and range of the seeds", points, {"size": 8, "color": _BLUE}, mode="lines+markers")
+            trace("Mean, with range", points, {"size": 8, "color": _BLUE}, mode="lines+markers")
             | {"error_y": bars, "showlegend": several},
             trace("Does less work", self._those(DOES_LESS), _LESS | {"size": 12}),
             trace("Recommended", self._those(RECOMMENDED), _WINNER),
@@ -147,7 +150,7 @@ class _Drawing:
             "z": grid(lambda point: None if point.reason else point.mean(figure) / scale.size),
             "text": grid(lambda point: self._cell_text(point, figure, is_labelled), ""),
             "texttemplate": "%{text}",
-            "textfont": {"size": 11},
+            "textfont": {"size": 11, "color": _INK},
             "hovertext": grid(self._hover, ""),
             "hoverinfo": "text",
             "hoverongaps": False,
@@ -256,6 +259,7 @@ def _axis(title: str) -> Plot:
         "title": {"text": plain(_short(title, 48)), "font": {"size": 12}, "standoff": 8},
         "gridcolor": translucent(GREY, 0.18),
         "zeroline": False,
+        "ticklabelstandoff": 4,
         "automargin": True,
     }
 
@@ -274,7 +278,7 @@ def _plot(traces: list[Plot], across: Plot, up: Plot, shapes: list[Plot]) -> Plo
         "plot_bgcolor": "rgba(0,0,0,0)",
         "font": {"size": 12, "color": GREY},
         "hovermode": "closest",
-        "hoverlabel": {"align": "left", "bgcolor": "#1c2430", "bordercolor": GREY, "font": {"color": "#ffffff"}},
+        "hoverlabel": {"align": "left", "bgcolor": _INK, "bordercolor": GREY, "font": {"color": "#ffffff"}},
         "showlegend": True,
         "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "font": {"size": 11}},
     }

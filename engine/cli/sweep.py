@@ -1,6 +1,7 @@
 """The `sweep` command."""
 
 import json
+import shlex
 import signal
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -189,7 +190,11 @@ def _carry_out(
     finally:
         signal.signal(signal.SIGTERM, on_terminate)
     if status:
-        remedy = f"To go on: scalescope sweep {output}" if output else "With -o FILE, a sweep can go on later."
+        remedy = (
+            f"To go on: scalescope sweep {shlex.quote(str(output))}"
+            if output
+            else "With -o FILE, a sweep can go on later."
+        )
         typer.echo(printable(f"Stopped after {len(rows):,} of {plan.runs:,} runs. {remedy}"), err=True)
     return Results(plan, rows), status
 

@@ -3,9 +3,7 @@
 import shlex
 from dataclasses import dataclass, replace
 
-from ...scenario.errors import ScenarioError
 from ...scenario.figures import FIGURES, Figure
-from ...scenario.paths import get_setting
 from ..wording import counted
 from ..wording.lists import listed
 from .axes import Settings, spell_value, type_value
@@ -129,12 +127,7 @@ def _beside(
 ) -> tuple[tuple[str, ...], ...]:
     plan, target = results.plan, recommendation.target
     rows = [("Setting or figure", "Current", title, "Change")]
-    for path, value in point.settings.items():
-        try:
-            now = get_setting(plan.scenario, path)
-        except ScenarioError:  # Another of the settings makes its place.
-            now = None
-        rows.append((plan.labels[path], "not set" if now is None else spell_value(now), spell_value(value), ""))
+    rows += [(plan.labels[path], plan.now(path), spell_value(value), "") for path, value in point.settings.items()]
     limits = {each.figure: f" ({each})" for each in target.bounds}
     for figure in _worth_showing(plan, target) if not point.reason else ():
         before, change = (spread_text(current, figure), change_text(point, current, figure)) if current else ("", "")

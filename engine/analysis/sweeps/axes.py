@@ -18,6 +18,8 @@ Settings = dict[str, Any]
 
 _END = r"[-+]?\.?\d[\w+-]*(?:\.\d\w*)*"
 _RANGE = re.compile(rf"({_END}) ?\.\. ?({_END})(?: ?: ?({_END}))?")
+_MISPUNCTUATED = re.compile(r"\d,0\d\d\b|(?:^|,) ?\d[\w.]*(?:[ ;]+\d[\w.]*)+ ?(?:,|$)")
+"""1,000 would be read as 1 and 0, and 1m 5m as 6m."""
 _NUMBER = re.compile(r"[-+]?(?:\d{1,20}(?:\.\d{1,12})?|\.\d{1,12})")
 
 
@@ -100,6 +102,10 @@ def split_variation(text: str) -> tuple[str, str]:
 def read_values(text: str, scenario: Scenario) -> Values:
     """From `PATH=VALUES`. Raises `ScenarioError`."""
     path, listed = split_variation(text)
+    listed = _RANGE.sub(lambda match: match[0].replace(" ", ""), listed)  # Or YAML would see a key and its value.
+    if _MISPUNCTUATED.search(listed):
+        remedy = "Put commas between the values and nowhere else, as in 500,1000 or 5m,1h30m."
+        raise refuse(path, f"It is not clear where each value of {quote(listed)} ends. {remedy}")
     try:
         values = read_yaml(f"[{listed}]")
         json.dumps(values, allow_nan=False)
@@ -135,6 +141,12 @@ def _notation(path: str, ends: list[str], scenario: Scenario) -> Notation:
     if all(map(_NUMBER.fullmatch, ends)):
         return Notation(str, lambda number: number)
     return Notation(parse_duration, format_duration)
+
+
+def queue_of(path: str) -> str | None:
+    """The queue that a setting belongs to, if its path names one."""
+    match = re.match(r"(?i)scheduler\.queues\[(root(?:\.[^\]]+)?)\]", path)
+    return match[1].lower() if match else None
 
 
 def path_within(path: str, key: str) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
+from ...scenario.cluster import Pool
 from ...scenario.durations import format_duration, parse_duration
 from ...scenario.fields import FOR_PEOPLE, Section, is_rare
 from ...scenario.model import Scenario
@@ -77,8 +78,16 @@ def _section(scenario: Scenario, section: Section, where: str, owner: str) -> It
             amounts = getattr(section, name)
             for resource in scenario.resource_names() if name in _ANY_RESOURCE else amounts:
                 yield _amount(choice, resource, amounts.get(resource))
+        elif isinstance(section, Pool) and name == "max":
+            yield replace(choice, values=_pool_sizes(section))
         elif values := _values(schema, choice.now):
             yield replace(choice, values=values)
+
+
+def _pool_sizes(pool: Pool) -> list[float]:
+    """A max below the nodes that the pool starts with would be refused."""
+    least = max(pool.min, pool.initial or 0)
+    return [size for size in _around(pool.max or least or 8, whole_numbers=True) if size >= least]
 
 
 def _within_text(title: str) -> str:

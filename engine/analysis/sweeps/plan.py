@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from ...scenario.errors import ScenarioError, refuse
-from ...scenario.paths import assign
+from ...scenario.paths import assign, get_setting
 from ...scenario.validation import from_data, to_data
 from .axes import Axis, Settings, read_values, spell_value
 from .choices import choices, resource_title
@@ -81,6 +81,14 @@ class Plan:
             path: list({spell_value(each[path]): each[path] for each in combinations}.values())
             for path in self.grid.paths
         }
+
+    def now(self, path: str) -> str:
+        """The scenario's own value of a setting, for reading."""
+        try:
+            value = get_setting(self.scenario, path)
+        except ScenarioError:  # Another of the varied settings makes its place.
+            value = None
+        return "not set" if value is None else spell_value(value)
 
     def in_words(self, settings: Settings) -> str:
         if not settings:

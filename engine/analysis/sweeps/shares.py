@@ -12,7 +12,7 @@ from ...scenario.queues import ROOT, lineage
 from .axes import Settings, amounts_of, path_within
 
 _SHARES = re.compile(r"([^\[\]=]+)(?:\[([^\[\]]*)\])?\s*=([^:]+)(?::(.+))?")
-_MOST_STEPS = 10_000
+_MOST_STEPS = 1_000
 _QUICK_SPLITS = 100
 
 

@@ -59,19 +59,18 @@ def read_results(data: bytes) -> Results:
         plan = Plan(Request.model_validate(head["request"]))
     except (ValueError, KeyError, TypeError, RecursionError):
         raise _damaged(1) from None
-    rows = []
+    rows, planned = [], {CURRENT, *plan.numbers}
     for number, line in enumerate(lines[1:], 2):
         try:
-            rows += [_checked(Row.model_validate_json(line), plan, number)] if line.strip() else []
+            rows += [_checked(Row.model_validate_json(line), plan, planned, number)] if line.strip() else []
         except ValidationError:
             if number < len(lines) or data.endswith(b"\n"):
                 raise _damaged(number) from None
     return Results(plan, rows)
 
 
-def _checked(row: Row, plan: Plan, line: int) -> Row:
-    is_known = CURRENT <= row.number < plan.grid.size
-    if not is_known or row.set != plan.settings(row.number):
+def _checked(row: Row, plan: Plan, planned: set[int], line: int) -> Row:
+    if row.number not in planned or row.set != plan.settings(row.number):
         raise _damaged(line)
     return row
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ...scenario.figures import FIGURES, Figure
 from ..csv_text import csv_text
-from .axes import spell_value
+from .axes import queue_of, spell_value
 from .plan import Plan
 from .points import COST, UNDONE, WAIT, WORST_QUEUE, Point
 from .recommendation import missed_bounds, recommend
@@ -20,7 +20,9 @@ _KINDS_OF_UNDONE = ("rejected", "dropped", "unfinished")
 def usual_wait(plan: Plan) -> Figure:
     """The figure to set against cost until another is chosen."""
     figures = [each for each in plan.target.figures if each != COST] if plan.target else []
-    return figures[0] if figures else replace(WAIT, queue=WORST_QUEUE) if plan.shares else WAIT
+    queues = {queue_of(path) for path in plan.grid.paths} - {None}
+    # The waits of the whole run would hide what a queue's own setting does to that queue.
+    return figures[0] if figures else replace(WAIT, queue=WORST_QUEUE if len(queues) > 1 else next(iter(queues), None))
 
 
 def heading(figure: Figure) -> str:

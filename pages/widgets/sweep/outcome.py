@@ -107,7 +107,7 @@ def _advice(sweep: Sweep, advice: Advice, state: str) -> None:
 def _pick_wait(sweep: Sweep) -> Figure:
     results, usual = sweep.results, usual_wait(sweep.results.plan)
     queues = [WHOLE_RUN, WORST_QUEUE, *(path for path in results.plan.scenario.queue_tree() if path != ROOT)]
-    queues += [ROOT] * (usual.queue == ROOT)
+    queues += [usual.queue] if usual.queue and usual.queue not in queues else []
     kept: dict[str, Any] = {"label_visibility": "collapsed", "persist_state": "session", "width": 210}
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.markdown("**Cost against**", width="content")

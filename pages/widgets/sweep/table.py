@@ -31,7 +31,10 @@ def listing(results: Results, wait: Figure, said: dict[int, list[str]]) -> Listi
 
     def row(point: Point) -> dict[str, object]:
         cells: dict[str, object] = {_OPEN: None if point.reason else "Open"}
-        cells |= {label: spell_value(point.settings.get(path, "current")) for path, label in labels.items()}
+        cells |= {
+            label: spell_value(point.settings[path]) if point.settings else results.plan.now(path)
+            for path, label in labels.items()
+        }
         if not point.reason:
             cells |= {title: point.mean(figure) for title, figure in figures.items()}
             cells["Not done"] = undone_text(point)
@@ -61,7 +64,7 @@ def show_listing(table: Listing) -> int | None:
     spellings: dict[str, Any] = {title: figure.spell for title, figure in table.figures.items()}
     styled = table.cells.style.format(spellings, na_rep="")
     button = st.column_config.ButtonColumn(type="tertiary", on_click=note_click, key="sweep-row", width=60)
-    st.dataframe(styled, hide_index=True, placeholder="", column_config={_OPEN: button}, key="sweep-table")
+    st.dataframe(styled, hide_index=True, placeholder="", column_config={_OPEN: button})
     if table.left_out:
         st.caption(f"The best {_MOST_ROWS} are listed. The CSV has the other {table.left_out:,}.")
     clicked: int | None = st.session_state.pop("sweep-clicked", None)

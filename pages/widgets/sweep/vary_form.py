@@ -42,7 +42,7 @@ def vary_form(scenario: Scenario) -> tuple[tuple[str, ...], str | None]:
 
 def _values(path: str, choice: Choice | None) -> str:
     choice = choice or Choice(path, path, "", None, ())
-    now = "" if choice.now is None else f" (now {spell_value(choice.now)})"
+    now = "" if choice.now is None else f", now {spell_value(choice.now)}"
     typed: str = st.text_input(
         escape_markdown(f"{choice.label}{now}"),
         ", ".join(map(type_value, choice.values)),
