@@ -84,18 +84,19 @@ class Fixer:
             return BEYOND_SETTINGS[answer.code]
         if not (search := self._search):
             return "It needs no fix: this ends in the same instant."
-        tried = [(way, trial) for way, trial in search.tried if answer.code in way.codes and way.is_specific]
+        tried = [(way, trial) for way, trial in search.tried if way.is_specific]
+        tried = [(way, trial) for way, trial in tried if answer.code in (*way.codes, *LACK_OF_ROOM)]
         wanted = "start them" if isinstance(search.prover.goal, AsksStart) else "remove a node"
         if not tried:
-            return f"No setting is known that would {wanted} sooner."
+            return "No setting helps: this scheduler and autoscaler have none that bears on it."
         paths = listed(dict.fromkeys(path for way, _ in tried for path in way.change.settings))
         if any(trial and trial.is_proof for _, trial in tried):
             return f"Changing {paths} helps too, but less than the other fixes."
         if any(trial is None for _, trial in tried):
             return f"No fix was proved: the search reached its limit before it had tried {paths} in full."
         if any(trial and trial.gain.count and trial.loses_work for _, trial in tried):
-            return f"No setting helps without losing work. Tried: {paths}."
-        return f"No setting that was tried would {wanted} sooner: {paths}."
+            return f"No setting helps: changing {paths} was tried, and loses work."
+        return f"No setting helps: changing {paths} was tried, and does not {wanted} much sooner."
 
 
 def remedies(run: Run, explanation: Explanation) -> list[Remedy]:

@@ -2,10 +2,11 @@
 
 import json
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ...run import Run
+from ...simulation.reasons import Question
 from ..answers import Answer, Explainer
 from .goals import NEVER, AsksStart, Goal, NodeGoes
 from .levers.case import MOST_ALIKE, Case
@@ -109,9 +110,10 @@ class Search:
     def _follow_up(self, way: Way, trial: Trial) -> Proof | None:
         """Ask why again in the changed run, and add a lever for each answer, until that is enough."""
         best, known = None, {answer.code for answer in self._case.answers}
+        questions = {answer.question for answer in self._case.answers if answer.code in way.codes}
         while len(way.levers) < _MOST_CHANGES and self.prover.runs_left > 0:
             before = way
-            for code, lever in self._next_levers(trial):
+            for code, lever in self._next_levers(trial, questions):
                 if len(way.levers) == _MOST_CHANGES or not (allowed := self._allowed(way.levers, lever)):
                     continue
                 wider = Way((*way.levers, allowed), way.codes | ({code} & known))
@@ -126,13 +128,14 @@ class Search:
                 break
         return best
 
-    def _next_levers(self, trial: Trial) -> Iterator[tuple[str, Lever]]:
+    def _next_levers(self, trial: Trial, questions: Collection[Question]) -> Iterator[tuple[str, Lever]]:
+        """Those for the same questions first: a fix that began with preemption should go on with it."""
         run, moment = trial.run, self._goal.time
         self.prover.runs_left -= 1
         stuck_at = run.end if NEVER in trial.times and isinstance(self._goal, AsksStart) else max(moment, trial.gain.by)
         for time in dict.fromkeys([stuck_at, moment]):
             case = Case(run, time, self._answers(run, time))
-            for answer in case.answers:
+            for answer in sorted(case.answers, key=lambda answer: answer.question not in questions):
                 if answer.code not in PASSING and answer.code != "no_room":
                     yield from ((answer.code, lever) for cure in cures_for(answer) for lever in cure(case, answer))
 
@@ -172,18 +175,25 @@ class Search:
 
 
 def _rank(proof: Proof) -> tuple[float, ...]:
-    """Removing an obstacle that an answer names comes before getting ahead of others in the line."""
+    """Removing an obstacle that an answer names comes before getting ahead in the line, or acting by hand."""
     way, gain = proof.way, proof.trial.gain
-    return -gain.count, len(way.levers), way.codes.issubset(LACK_OF_ROOM), -gain.saved
+    is_makeshift = way.codes.issubset(LACK_OF_ROOM) or "actions" in way.change.settings
+    return -gain.count, len(way.levers), is_makeshift, -gain.saved
+
+
+def _makes_needless(one: Proof, other: Proof) -> bool:
+    """The other changes the same settings, or more of them for no more gain."""
+    paths, others = one.way.change.settings.keys(), other.way.change.settings.keys()
+    return paths == others or (paths < others and one.trial.gain.count >= other.trial.gain.count)
 
 
 def _varied(proofs: Sequence[Proof], told: list[Proof]) -> Iterator[Proof]:
-    """In their order, the best for each answer and then others, and never two that change the same settings."""
+    """In their order, the best for each answer and then others."""
     chosen = list(told)
     for for_new_answers in (True, False):
         for proof in proofs:
             covered = {code for each in chosen if not each.ends_fault for code in each.way.codes}
-            is_new = all(each.way.change.settings.keys() != proof.way.change.settings.keys() for each in chosen)
+            is_new = not any(_makes_needless(each, proof) for each in chosen)
             if is_new and len(chosen) < _MOST_FIXES and (proof.way.codes - covered or not for_new_answers):
                 chosen.append(proof)
     fresh = [proof for proof in proofs if any(proof is each for each in chosen[len(told) :])]

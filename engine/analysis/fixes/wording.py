@@ -1,7 +1,7 @@
 """A proved fix in words: what it gains, and what it costs others."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 
 from ...scenario.durations import TICKS_PER_SECOND, format_clock, format_duration
 from ...simulation.events import Outcome
@@ -10,8 +10,7 @@ from .accounts import Accounts
 from .goals import NEVER, AsksStart, NodeGoes
 from .proof import Prover, Trial
 
-_QUEUES_NAMED = 2
-_NOTICEABLE_SECONDS = 1
+_MOST_NAMED = 2
 
 
 def gain(trial: Trial, prover: Prover) -> str:
@@ -75,14 +74,16 @@ def _harms(after: Accounts, prover: Prover) -> Iterator[str]:
     before, goal = prover.accounts, prover.goal
     others = [job for job in before.pending if not (isinstance(goal, AsksStart) and job in goal.arrived)]
     end = max(after.end, before.end)
-    waits, waited = (_mean_waits(accounts, others, end) for accounts in (after, before))
-    longer = [(queue, extra) for queue, extra in (waits - waited).most_common() if extra >= _NOTICEABLE_SECONDS]
+    extra = {job: after.pending[job].ticks_until(end) - before.pending[job].ticks_until(end) for job in others}
+    by_queue = _longer_waits(extra, before, lambda job: before.tallies[job].queue)
     own = {before.tallies[job].queue for job in before.pending.keys() - others}
-    for queue, extra in longer[:_QUEUES_NAMED]:
-        who = f"the other jobs of {queue} wait" if queue in own else f"{queue} waits"
-        yield f"{who} {format_clock(extra)} longer on average"
-    if more := len(longer[_QUEUES_NAMED:]):
-        yield f"waits grow in {counted(more, 'more queue')}"
+    # Within a queue, one job's gain can hide another's loss.
+    longer, noun = (by_queue, "queue") if by_queue else (_longer_waits(extra, before, str), "job")
+    for name, seconds in longer[:_MOST_NAMED]:
+        who = f"the other jobs of {name} wait" if by_queue and name in own else f"{name} waits"
+        yield f"{who} {format_clock(seconds)} longer on average"
+    if more := len(longer[_MOST_NAMED:]):
+        yield f"waits grow in {counted(more, f'more {noun}')}"
     fates = {outcome.value: after.ended(outcome) - before.ended(outcome) for outcome in _INTERRUPTIONS}
     fates["still pending at the end"] = sum(after.pending[job].last - before.pending[job].last for job in others)
     for fate, count in fates.items():
@@ -93,10 +94,11 @@ def _harms(after: Accounts, prover: Prover) -> Iterator[str]:
 _INTERRUPTIONS = (Outcome.PREEMPTED, Outcome.EVICTED, Outcome.RESTARTED)
 
 
-def _mean_waits(accounts: Accounts, jobs: Sequence[str], end: int) -> Counter[str]:
-    """In whole seconds, by queue. An ask that is requeued waits again."""
+def _longer_waits(extra: Mapping[str, int], before: Accounts, group: Callable[[str], str]) -> list[tuple[str, int]]:
+    """In whole seconds for each ask, the longest first. An ask that is requeued waits again."""
     waited, asks = Counter[str](), Counter[str]()
-    for job in jobs:
-        waited[accounts.tallies[job].queue] += accounts.pending[job].ticks_until(end)
-        asks[accounts.tallies[job].queue] += accounts.arrived[job]
-    return Counter({queue: round(waited[queue] / count / TICKS_PER_SECOND) for queue, count in asks.items() if count})
+    for job, ticks in extra.items():
+        waited[group(job)] += ticks
+        asks[group(job)] += before.arrived[job]
+    means = Counter({name: round(waited[name] / count / TICKS_PER_SECOND) for name, count in asks.items() if count})
+    return (+means).most_common()

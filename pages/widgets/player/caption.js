@@ -2,7 +2,7 @@
 /** @import { Player } from "./player.js" */
 /** @import { Replay } from "./replay.js" */
 import { button, div, span, write } from "./dom.js";
-import { progress } from "./feed.js";
+import { isDecision, progress } from "./feed.js";
 import { clock } from "./format.js";
 
 /** While playing, a caption stays so long that it can be read, unless that leaves it this share of the run behind. */
@@ -66,7 +66,7 @@ export class Caption {
     const text = entry >= 0 ? `${feed.text[entry]}${progress(replay, entry)}` : ended ? closing : opening;
     write(this.#time, entry < 0 ? "" : clock(replay.timeOf(entry)));
     write(this.#text, text);
-    this.#why.hidden = entry < 0;
+    this.#why.hidden = !isDecision(replay, entry);
     this.#text.title = text;
     this.root.dataset.kind = feed.kind[entry] ?? "";
   }

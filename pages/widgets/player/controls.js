@@ -53,6 +53,7 @@ export class Controls {
       element("label", {}, span("muted", "Speed"), this.#speed),
       span("stepper", span("muted", "Step"), span("joined", this.#back, this.#stepSize, this.#forward)),
       span("joined", ...this.#jumps.map((jump) => jump.button)),
+      button({ class: "to-why" }, () => player.ask(null), "Why?"),
       button(act, () => player.act(), icon("act"), "Act…"),
     );
     this.scrubber = div("scrubber", div("clock", this.#now, this.#total), this.#slider);

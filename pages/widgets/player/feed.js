@@ -21,6 +21,12 @@ const FILTERS = [
 const [REACH_PLAYING, REACH_AT_REST, REACH_MORE] = [12, 40, 200];
 const REDRAW_INTERVAL = 300;
 
+/** @type {Kind[]} */
+const DECISIONS = ["placement", "reservation", "preemption", "scaling"];
+
+/** @type {(replay: Replay, entry: number) => boolean} */
+export const isDecision = (replay, entry) => DECISIONS.includes(replay.recording.feed.kind[entry]);
+
 /**
  * For an entry that the playhead stands inside: how far in.
  * @type {(replay: Replay, entry: number) => string}
@@ -114,10 +120,11 @@ export class Feed {
     };
     const later = () => this.#draw(replay, matches, from, to + REACH_MORE);
     const why = button({ class: "ask-why" }, () => this.#player.askAboutEntry(latest), "Why this?");
+    const offersWhy = !this.#drawn.playing && isDecision(replay, latest);
     const none = replay.recording.feed.text.length ? "No event matches the filter." : "Nothing happens in this run.";
     this.#list.replaceChildren(
       from > 0 ? button({ class: "more" }, earlier, `${amount(from)} earlier`) : "",
-      ...[...this.#rows].flatMap(([entry, row]) => (entry === latest && !this.#drawn.playing ? [row, why] : [row])),
+      ...[...this.#rows].flatMap(([entry, row]) => (entry === latest && offersWhy ? [row, why] : [row])),
       to < matches.length ? button({ class: "more" }, later, `${amount(matches.length - to)} later`) : "",
       matches.length ? "" : div("none", none),
     );

@@ -1,6 +1,6 @@
 /** @import { Relay, Reply, Request } from "./types.d.ts" */
 
-const POLL_INTERVAL = 250;
+const POLL_INTERVAL = 350;
 
 /**
  * The player's line to the server for questions. It goes through a component of its own (relay.js), so that a reply

@@ -19,6 +19,7 @@ from ..state import current_scenario, set_scenario, undo
 from .runs import RecordedRun
 
 _TASK = "fixes"
+_NO_CHOICE = " Only a placement, a preemption, a launch or a removal has rivals to show."
 
 
 @st.fragment
@@ -70,7 +71,7 @@ def _explained(recorded: RecordedRun, question: Mapping[str, Any]) -> dict[str, 
         drop_task(_TASK)
     return {
         "question": question,
-        "headline": explanation.headline,
+        "headline": explanation.headline + _NO_CHOICE * (question["kind"] == "event" and not answers),
         "answers": [_answer(answer, note) for answer, note in zip(answers, notes, strict=True)],
         "fixes": _fixes(),
         "searching": searching,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ....autoscalers.ray.reasons import AssertionFails, Crashed
 from ....scenario.actions import RestartScheduler, StopAutoscaler
 from ....scenario.durations import TICKS_PER_SECOND, format_duration
 from ...answers import Answer
@@ -55,7 +56,8 @@ def _back_after(path: str, what: str, outages: list[str]) -> Iterator[Lever]:
         yield Lever(back, len(outages), ends_fault=True)
 
 
-def upgrade_ray(case: Case, _: Answer) -> Iterator[Lever]:
+def upgrade_ray(case: Case, answer: Answer) -> Iterator[Lever]:
     autoscaler = case.scenario.autoscaler
     if autoscaler.kind == "ray" and autoscaler.version != "v2":
-        yield only(Change({"autoscaler.version": "v2"}, "upgrade to Ray's autoscaler v2"))
+        is_fault = isinstance(answer.reason, AssertionFails | Crashed)
+        yield only(Change({"autoscaler.version": "v2"}, "upgrade to Ray's autoscaler v2"), ends_fault=is_fault)

@@ -55,8 +55,12 @@ def _admitted(scenario: Scenario, job: Job, pool: Pool) -> Iterator[Change]:
 
 def _lacking(scenario: Scenario, pool: Pool, asked: Amounts, **changed: object) -> Amounts:
     """What the closest of the pool's machines would fall short by."""
-    offers = [as_launched(scenario, each) for each in machines(scenario, pool.model_copy(update=changed))]
-    gaps = [{name: amount - each.resources.get(name, 0) for name, amount in asked.items()} for each in offers]
+    # The ask has to fit both what the autoscaler reckons and what is really launched.
+    offers = [(each, as_launched(scenario, each)) for each in machines(scenario, pool.model_copy(update=changed))]
+    gaps = [
+        {name: amount - min(each.resources.get(name, 0) for each in both) for name, amount in asked.items()}
+        for both in offers
+    ]
     return min(({name: gap for name, gap in each.items() if gap > 0} for each in gaps), key=len, default=asked)
 
 

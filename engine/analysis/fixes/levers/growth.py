@@ -19,6 +19,7 @@ from .case import MOST_ALIKE, Case, reasons
 from .lever import Change, Lever, change, entry, only, shorten, switch, through
 
 _IF_FASTER = "if you can make it boot faster"
+_SHARES = [tenths / 10 for tenths in range(1, 11)]
 _SPEEDS = (0.5, 1, 2, 3, 5, 10, 20, 50, 100, 1000)
 
 
@@ -114,12 +115,17 @@ def launch_faster(case: Case, answer: Answer) -> Iterator[Lever]:
         yield from through("raise", "autoscaler.upscaling_speed", [each for each in _SPEEDS if each > speed])
 
 
-def leave_more_headroom(case: Case, _: Answer) -> Iterator[Lever]:
-    autoscaler = case.scenario.autoscaler
+def move_load_target(case: Case, answer: Answer) -> Iterator[Lever]:
+    """Ray 1.0 keeps more nodes for a lower target, and fewer for a higher."""
     if "ray:1.0" in case.scenario.systems():
-        now = autoscaler.target_utilization_fraction or DEFAULT_TARGET
-        shares = [tenths / 10 for tenths in range(9, 0, -1) if tenths / 10 < now]
-        yield from through("lower", "autoscaler.target_utilization_fraction", shares)
+        now = case.scenario.autoscaler.target_utilization_fraction or DEFAULT_TARGET
+        lower, higher = [share for share in _SHARES[::-1] if share < now], [share for share in _SHARES if share > now]
+        verb, shares = ("raise", higher) if answer.nodes else ("lower", lower)
+        yield from through(verb, "autoscaler.target_utilization_fraction", shares)
+
+
+def lift_ceiling(case: Case, _: Answer) -> Iterator[Lever]:
+    return switch("autoscaler.vpc_peering", case.scenario.autoscaler.vpc_peering, False, "to lift the ceiling")
 
 
 def look_sooner(case: Case, _: Answer) -> Iterator[Lever]:
