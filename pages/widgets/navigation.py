@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import PurePosixPath
+from typing import NoReturn
 from urllib.parse import urlencode, urlsplit
 
 import streamlit as st
@@ -16,6 +17,18 @@ PAGES = {
     "Files": "pages/files.py",
 }
 _PATHS = {name: PurePosixPath(script).stem for name, script in PAGES.items() if script != "app.py"}
+_FILES_TAB = "wanted-files-tab"
+
+
+def go_to_files(tab: str) -> NoReturn:
+    st.session_state[_FILES_TAB] = tab
+    st.switch_page(PAGES["Files"])
+
+
+def wanted_files_tab() -> str | None:
+    """Given once, so that the visitor can then choose another."""
+    tab: str | None = st.session_state.pop(_FILES_TAB, None)
+    return tab
 
 
 def page_address(page: str, parameters: Mapping[str, str]) -> str:

@@ -101,6 +101,10 @@ def test_a_scenario_too_large_for_a_link_is_offered_as_a_file_and_outlasts_a_rel
     expect(page).to_have_url(re.compile("kept="))
     page.reload()
     expect(open_name(page)).to_have_text("Large")
+    page.goto(f"{app_url}/queues?{QUERY}")
+    expect(open_name(page)).to_contain_text("Stored")
+    page.go_back()
+    expect(open_name(page)).to_have_text("Large")
     press(page, "Share")
     expect(page.get_by_text("too large for a link")).to_be_visible()
     assert len(parse_scenario(download(page, "Download large.yaml")).jobs) == 400

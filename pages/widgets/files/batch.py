@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import streamlit as st
-from engine.formats.exports import format_of
 
+from engine.formats.exports import format_of
 from engine.formats.importing import File, Imported, import_files
 from engine.formats.tables import Column, Preview, preview
 from engine.scenario.errors import Problem, ScenarioError

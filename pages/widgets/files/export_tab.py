@@ -1,9 +1,9 @@
 """The Export tab: the open scenario's settings in the real systems' formats, and its run as CSV."""
 
 import streamlit as st
+
 from engine.analysis.run_tables import events_csv, timelines_csv
 from engine.formats.exports import FORMATS, Export, Format, export, formats_for, formats_in
-
 from engine.formats.report import counted
 from engine.run import simulate
 from engine.scenario.errors import ScenarioError

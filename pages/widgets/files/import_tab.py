@@ -69,7 +69,8 @@ def _choose_files(batch: Batch) -> None:
         label_visibility="collapsed",
     )
     if can_change and batch.files:
-        with st.container(key="dropped", horizontal=True, gap="xxsmall"):
+        with st.container(key="dropped", horizontal=True, vertical_alignment="center", gap="xxsmall"):
+            st.caption("In this import:", width="content")
             for name in batch.files:
                 st.button(
                     escape_markdown(name),

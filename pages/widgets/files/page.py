@@ -4,6 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from ..navigation import wanted_files_tab
 from .export_tab import export_tab
 from .import_tab import import_tab
 
@@ -12,12 +13,10 @@ _TABS = {"Import": import_tab, "Export": export_tab}
 
 def show_files() -> None:
     st.html(Path(__file__).with_name("page.css"))
-    if (wanted := st.query_params.pop("tab", None)) in _TABS:
+    if wanted := wanted_files_tab():
         st.session_state["tabs-Files"] = wanted
     with st.container(key="files", gap="xsmall"):
-        st.markdown(
-            "**Import** the files that you already have, see your cluster run, tune it, and **export** the result."
-        )
+        st.markdown("**Import** your own files, watch your cluster run, tune it, and **export** the result.")
         for tab, draw in zip(st.tabs(list(_TABS), key="tabs-Files", on_change="rerun"), _TABS.values(), strict=True):
             if tab.open:
                 with tab:

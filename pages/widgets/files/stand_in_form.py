@@ -5,12 +5,12 @@ from streamlit.delta_generator import DeltaGenerator
 
 from engine.scenario.errors import ScenarioError, refuse
 from engine.scenario.quantities import format_quantity
-from engine.scenario.stand_ins import StandIn, Workload, accepted, some_of, stand_in_workloads, standing, with_workload
+from engine.scenario.stand_ins import Workload, stand_in_workloads, with_workload
 
 from ..editors.spelling import value_text
-from ..navigation import PAGES
 from ..state import current_scenario, scenario_origin, set_scenario
 from ..text import escape_markdown
+from .stand_in_list import list_stand_ins
 
 _USUAL_RESOURCES = {"cpu": "CPU", "memory": "Memory", "gpu": "GPU"}
 _MOST_ROWS = 12
@@ -23,18 +23,18 @@ def stand_in_form() -> None:
         st.caption("Your files leave these open, so they were made up. Every result says so until they are replaced.")
         if workloads := stand_in_workloads(current_scenario()):
             _ask_workloads(workloads)
-        _list_others()
+        list_stand_ins()
 
 
 def _ask_workloads(workloads: dict[str, Workload]) -> None:
-    queues = list(workloads)
+    queues = sorted(workloads)
     if len(queues) > _MOST_ROWS:
         label = f"Find among {len(queues):,} queues. The first {_MOST_ROWS} that match are shown"
         wanted = st.text_input(label, type="search", on_change=apply_workloads).strip().lower()
         queues = [queue for queue in queues if wanted in queue.lower()][:_MOST_ROWS]
-    resources = {name: name for queue in queues for name in workloads[queue].resources} | _USUAL_RESOURCES
-    resources = _USUAL_RESOURCES | resources
-    titles = ["Jobs an hour", "Asks in a job", *(f"{title} of an ask" for title in resources.values()), "Runtime"]
+    asked = [*_USUAL_RESOURCES, *(name for queue in queues for name in workloads[queue].resources)]
+    resources = {name: _USUAL_RESOURCES.get(name, name) for name in asked}
+    titles = ["Jobs an hour", "Asks in a job", *(f"{title} per ask" for title in resources.values()), "Runtime"]
     widths = [2, *(1 for _ in titles)]
     with st.container(key="workloads", gap="xxsmall"):
         for column, title in zip(_row(widths), ["Queue", *titles], strict=True):
@@ -51,7 +51,7 @@ def _ask_workloads(workloads: dict[str, Workload]) -> None:
         for refusal in st.session_state.pop(_REFUSALS, ()):
             st.error(refusal, icon=":material/error:")
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Use these figures", on_click=apply_workloads)
+        st.button("Use these figures", on_click=_submit)
         st.caption(
             "An ask is one pod or task. Jobs arrive at random, at that rate; 0 leaves a queue empty. "
             "Rows that you leave alone stay stand-ins.",
@@ -72,6 +72,12 @@ def _texts(workload: Workload) -> dict[str, str]:
     values = {"rate": workload.jobs_per_hour, "count": workload.count, "runtime": workload.runtime}
     values |= {f"resource {name}": amount for name, amount in amounts.items()}
     return {field: value_text(value) for field, value in values.items()}
+
+
+def _submit() -> None:
+    before = current_scenario()
+    if apply_workloads() and current_scenario() is before:
+        st.toast("No row has been changed. Type your own figures, or **Accept** the workload as it is.")
 
 
 def apply_workloads() -> bool:
@@ -101,20 +107,3 @@ def _read(row: dict[str, str]) -> Workload:
         raise refuse("", "Write the jobs an hour like 12 or 0.5, and the asks in a job as a whole number.") from None
     resources = {field.removeprefix("resource "): text for field, text in row.items() if field.startswith("resource ")}
     return Workload(rate, count, resources, row["runtime"])
-
-
-def _list_others() -> None:
-    def keep(paths: list[str]) -> None:
-        set_scenario(accepted(current_scenario(), paths))
-
-    kinds: dict[str, list[StandIn]] = {}
-    for each in standing(current_scenario()):
-        kinds.setdefault(each.what, []).append(each)
-    for what, marks in kinds.items():
-        page = "Workload" if marks[0].path.startswith("jobs") else "Cluster"
-        owners = some_of(dict.fromkeys(each.of for each in marks if each.of))
-        with st.container(key=f"stand-in-kind-{what}", horizontal=True, vertical_alignment="center", gap="xsmall"):
-            st.markdown(f"**{what.capitalize()}** {escape_markdown(owners and f'of {owners}')}", width="stretch")
-            st.page_link(PAGES[page], label=f"Change on the {page} page")
-            paths = [each.path for each in marks]
-            st.button("Accept", key=f"accept {what}", on_click=keep, args=(paths,), help="Keep it, and drop the mark")

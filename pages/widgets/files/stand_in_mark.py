@@ -5,7 +5,7 @@ import streamlit as st
 from engine.scenario.model import Scenario
 from engine.scenario.stand_ins import stand_in_sentence
 
-from ..navigation import PAGES
+from ..navigation import go_to_files
 from ..text import escape_markdown
 
 
@@ -14,4 +14,5 @@ def mark_stand_ins(*scenarios: Scenario, key: str = "results") -> None:
     if sentences := dict.fromkeys(filter(None, map(stand_in_sentence, scenarios))):
         with st.container(key=f"stand-in-mark-{key}", horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.caption(escape_markdown(" ".join(sentences)), width="stretch")
-            st.page_link(PAGES["Files"], label="Replace them", query_params={"tab": "Import"})
+            if st.button("Replace them", key=f"replace-stand-ins-{key}", type="tertiary"):
+                go_to_files("Import")

@@ -11,7 +11,8 @@
  * @property {number} longest the most characters that an address may have
  */
 
-const STORED = "scalescope-scenario";
+/** What the address only points to has a place of its own, where it outlasts a visit to another link. */
+const [LATEST, KEPT] = ["scalescope-latest", "scalescope-kept"];
 /** Streamlit rewrites the address without an event, and browsers limit how often a page may do so. */
 const CHECK_INTERVAL = 400;
 /** Streamlit would send a message at once with the player's, and then rerun the player alone. */
@@ -20,7 +21,7 @@ const TELL_DELAY = 50;
 /** @type {Data | undefined} */
 let shown;
 let at = "";
-let stored = true;
+let stored = { place: "", token: "", succeeded: true };
 /** @type {(name: string, value: unknown) => void} */
 let tell = () => {};
 let tellTimer = 0;
@@ -30,28 +31,32 @@ function tellMoment() {
   tellTimer = setTimeout(() => tell("moment", { at }), TELL_DELAY);
 }
 
-function wantedAddress() {
+/** @type {(token: string, data: Data) => URL} */
+function wantedAddress(token, { untouched, longest }) {
   const address = new URL(location.href);
-  if (!shown?.token) return address;
   const parameters = address.searchParams;
   for (const name of ["at", "scenario", "kept"]) parameters.delete(name);
-  if (shown.untouched && at.startsWith("0.")) return address;
+  if (untouched && at.startsWith("0.")) return address;
   parameters.set("at", at);
-  const fits = `${address.href}&scenario=`.length + shown.token.length <= shown.longest;
-  parameters.set(fits ? "scenario" : "kept", fits ? shown.token : "in-this-tab");
+  const fits = `${address.href}&scenario=`.length + token.length <= longest;
+  parameters.set(fits ? "scenario" : "kept", fits ? token : "in-this-tab");
   return address;
 }
 
 function keepAddress() {
-  const { href } = wantedAddress();
-  if (href !== location.href) history.replaceState(history.state, "", href);
+  if (!shown?.token) return;
+  const address = wantedAddress(shown.token, shown);
+  if (address.href !== location.href) history.replaceState(history.state, "", address);
+  const [place, token] = [address.searchParams.has("kept") ? KEPT : LATEST, shown.token];
+  if (place !== stored.place || token !== stored.token) stored = { place, token, succeeded: store(place, token) };
 }
 
-/** @param {string} token */
-function store(token) {
+/** @type {(place: string, token: string) => boolean} */
+function store(place, token) {
   try {
-    sessionStorage.removeItem(STORED); // An older scenario must not come back in place of one that did not fit.
-    sessionStorage.setItem(STORED, token);
+    // An older scenario must not come back in place of one that did not fit.
+    for (const each of [LATEST, place]) sessionStorage.removeItem(each);
+    sessionStorage.setItem(place, token);
     return true;
   } catch {
     return false;
@@ -59,8 +64,9 @@ function store(token) {
 }
 
 function recall() {
+  const places = new URL(location.href).searchParams.has("kept") ? [KEPT] : [LATEST, KEPT];
   try {
-    return sessionStorage.getItem(STORED) ?? "";
+    return places.map((place) => sessionStorage.getItem(place)).find(Boolean) ?? "";
   } catch {
     return "";
   }
@@ -74,7 +80,7 @@ window.addEventListener("playhead-moved", (event) => {
   if (document.querySelector(".st-key-link-scenario")) tellMoment();
 });
 window.addEventListener("beforeunload", (event) => {
-  if (!stored && wantedAddress().searchParams.has("kept")) event.preventDefault();
+  if (stored.place === KEPT && !stored.succeeded) event.preventDefault();
 });
 document.addEventListener("click", ({ target }) => {
   if (!(target instanceof Element && target.closest(".st-key-share"))) return;
@@ -90,7 +96,6 @@ export default function render({ data, setTriggerValue }) {
     return location.reload();
   }
   if (data.token === null) setTriggerValue("recalled", { token: recall() });
-  else if (data.token !== shown?.token) stored = store(data.token);
   if (data.cue !== shown?.cue) at = data.at;
   // An edit makes another log, so only the time carries over.
   else if (data.token !== shown.token) at = at.startsWith("0.") ? "0.0" : at.split(".")[0];

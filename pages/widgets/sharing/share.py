@@ -11,7 +11,7 @@ from engine.scenario.saving import file_stem
 from engine.scenario.share_links import AT, SCENARIO, read_moment
 from engine.scenario.validation import to_data
 
-from ..navigation import PAGES
+from ..navigation import go_to_files
 from ..state import current_scenario
 from ..text import escape_markdown
 from .address import forget_moment, told_moment
@@ -41,6 +41,11 @@ def share_menu(page: str) -> None:
 
 
 def download_menu() -> None:
+    def close() -> None:
+        st.session_state["downloads"] = False
+
+    if st.session_state.get("to-export"):
+        go_to_files("Export")
     # A bare button would hand out the file from before an edit that the click itself commits, by leaving its input.
     menu = st.popover("Download", icon=":material/download:", key="downloads", on_change="rerun")
     if menu.open:
@@ -50,8 +55,8 @@ def download_menu() -> None:
             label = f"Save {escape_markdown(name)}"
             st.download_button(label, dump_scenario(scenario), name, "application/yaml", on_click="ignore")
             st.caption("The whole scenario, for Upload or for `scalescope run`.")
-            label = "Export for your cluster, or as CSV"
-            st.page_link(PAGES["Files"], label=label, icon=":material/output:", query_params={"tab": "Export"})
+            st.button("Export settings or CSV", key="to-export", icon=":material/output:", on_click=close)
+            st.caption("Queue, Ray and NodePool files for your cluster, and the run for a spreadsheet.")
 
 
 def _file_name(scenario: Scenario) -> str:

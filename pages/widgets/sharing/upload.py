@@ -8,7 +8,7 @@ from engine.scenario.files import parse_scenario
 from engine.scenario.yaml_text import read_yaml
 
 from ..files.drops import drop_zone, hand_over
-from ..navigation import PAGES
+from ..navigation import go_to_files
 from ..state import open_scenario
 from ..text import escape_markdown, list_problems
 
@@ -17,7 +17,7 @@ _REFUSAL, _LEAVING = "upload-refusal", "upload-leaving"
 
 def upload_menu() -> None:
     if st.session_state.pop(_LEAVING, False):
-        st.switch_page(PAGES["Files"], query_params={"tab": "Import"})
+        go_to_files("Import")
     with st.popover("Upload", icon=":material/upload:", key="upload", on_change="rerun"), st.container(width=420):
         drop_zone("A scenario file, or your cluster's own files", "upload", _take)
         st.caption("Queue files, Ray clusters, NodePools, manifests and job traces go on to the Files page.")

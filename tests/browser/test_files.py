@@ -1,0 +1,87 @@
+import csv
+import re
+
+from playwright.sync_api import expect
+
+from tests.browser.support import download, enter, go_to, open_name, payloads, press, settle, share_link, upload
+
+QUEUES = """\
+# The platform team's queues.
+partitions:
+  - name: default
+    queues:
+      - name: root
+        submitacl: "*"
+        queues:
+          - name: vision
+            resources:
+              guaranteed: {nvidia.com/gpu: 8}  # agreed in March
+              max: {nvidia.com/gpu: 32}
+          - name: search
+            resources:
+              guaranteed: {nvidia.com/gpu: 16}
+"""
+TRACE = "ticket;wer;los;minuten;karten\nt1;vision;0;10;2\nt2;search;60;20;4\n"
+GUARANTEE = "Guarantee of root.vision (gpu)"
+
+
+def drop(page, files):
+    page.locator(".st-key-files input[type=file]").set_input_files(payloads(files))
+
+
+def pick(page, label, option):
+    page.get_by_role("combobox", name=re.compile(f"(^|\\. ){label}$")).click()
+    page.get_by_role("option", name=option, exact=True).click()
+    expect(page.get_by_role("option")).to_have_count(0)
+    settle(page)
+
+
+def open_export(page):
+    page.locator(".st-key-downloads").get_by_role("button").click()
+    press(page, "Export settings or CSV")
+    expect(page.locator(".st-key-export-result")).to_be_visible()
+    expect(page.get_by_test_id("stPopoverBody")).to_have_count(0)
+
+
+def test_a_queue_file_is_uploaded_tuned_shared_and_downloaded(page, other_page, app_url):
+    tuned = QUEUES.replace("gpu: 8}", "gpu: 12}")
+    page.goto(f"{app_url}/cluster")
+    upload(page, {"queues.yaml": QUEUES})
+    expect(page.locator(".st-key-import-report")).to_contain_text("Assumed")
+    page.locator(".st-key-simulate button").click()
+    expect(page.locator('[data-chart=use] [data-key="root.vision"]')).to_be_visible()
+    expect(page.get_by_text("rest on stand-ins")).to_be_visible()
+    expect(page.locator("[data-chart=preemptions]")).to_be_in_viewport(ratio=0.99)
+
+    go_to(page, "Queues")
+    enter(page, GUARANTEE, "12")
+    expect(page.locator(".queue-tree")).to_contain_text("Guaranteed 12 gpu")
+    other_page.goto(share_link(page))
+    page.keyboard.press("Escape")
+    open_export(page)
+    expect(page.locator(".st-key-export-result")).to_contain_text("1 change to queues.yaml")
+    assert download(page, "Download queues.yaml") == tuned
+
+    expect(other_page.get_by_role("textbox", name=GUARANTEE)).to_have_value("12")
+    open_export(other_page)
+    expect(other_page.get_by_text("rest on stand-ins")).to_be_visible()
+    assert re.search(r"nvidia.com/gpu: \W?12", download(other_page, "Download queues.yaml"))
+    drop(other_page, {"ours.yaml": QUEUES})
+    assert download(other_page, "Download ours.yaml") == tuned
+    press(other_page, "Replace them")
+    expect(other_page.get_by_role("textbox", name="Jobs an hour in root.vision")).to_be_visible()
+
+
+def test_a_table_of_unknown_columns_is_merged_through_the_pickers_and_its_run_downloaded(page, app_url):
+    page.goto(f"{app_url}/files")
+    drop(page, {"queues.yaml": QUEUES, "jobs.csv": TRACE})
+    for label, option in {"Name": "ticket", "Queue": "wer", "Arrival": "los", "Runtime": "minuten"}.items():
+        pick(page, label, option)
+    pick(page, "Unit of Runtime", "minutes")
+    pick(page, "GPU", "karten")
+    expect(open_name(page)).to_contain_text("Three teams")
+    press(page, "Import with these columns")
+    expect(page.locator(".st-key-import-result")).to_contain_text("2 jobs")
+    page.get_by_role("tab", name="Export").click()
+    rows = list(csv.reader(download(page, "Events as CSV").splitlines()))
+    assert any("t2" in row and "1260" in ",".join(row) for row in rows)
