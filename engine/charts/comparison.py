@@ -36,7 +36,7 @@ def shared_timelines(
     titles = ["Nodes, up or booting", f"{unit.title} use{whose} ({unit.name})", f"Pending asks{whose}", "Cost so far"]
     seconds = max(each.run.duration for each in timelines)
     size, letter = _time_unit(seconds)
-    traces = []
+    traces: list[dict[str, Any]] = []
     for entry, each in zip(comparison.entries, timelines, strict=True):
         queues = [path for path in each.queues if queue is None or queue in lineage(path)]
         lines = [_nodes(each), each.use(queues, resource) / unit.size, each.pending(queues), _cost(each)]
@@ -60,7 +60,7 @@ def shared_timelines(
                 }
             )
     height = len(titles) * (_ROW_PIXELS + _GAP_PIXELS) - _GAP_PIXELS // 2
-    layout = _frame(height + 60) | {"annotations": [], "hovermode": "closest"}
+    layout: dict[str, Any] = _frame(height + 60) | {"annotations": [], "hovermode": "closest"}
     for row, title in enumerate(titles, 1):
         top = 1 - ((row - 1) * (_ROW_PIXELS + _GAP_PIXELS) + _GAP_PIXELS // 2) / height
         highest = max(max(trace["y"]) for trace in traces if trace["yaxis"] == f"y{row}")

@@ -8,8 +8,9 @@ from playwright.sync_api import expect
 from engine import parse_scenario, simulate
 from engine.analysis.comparing import Comparison, Result
 from engine.charts.report import report_html
+from engine.scenario.links import pack
 from engine.scenario.paths import with_settings
-from engine.scenario.share_links import scenario_token
+from engine.scenario.validation import to_data
 
 WAVES = parse_scenario("""
     name: Waves
@@ -39,7 +40,7 @@ def change(page, run, figure):
 @pytest.fixture
 def compared(page, app_url):
     """A baseline pinned on the Simulate page, against a shorter idle timeout."""
-    page.goto(f"{app_url}/?at=0.0&scenario={scenario_token(WAVES)}")
+    page.goto(f"{app_url}/?at=0.0&scenario={pack(to_data(WAVES))}")
     button(page, "Pin as baseline").click()
     button(page, "Pinned").click()
     expect(page.get_by_text("Now change something")).to_be_visible()
@@ -84,9 +85,10 @@ def test_a_bad_value_is_refused_runs_can_be_rearranged_and_a_finding_leads_to_it
         button(page, "Download report").click()
     assert "Waves: 2 runs compared" in report.value.path().read_text("utf-8")
     finding = page.locator(".st-key-finding-B-0 button:visible")
-    expect(finding).to_contain_text("See it at 3m")
+    (idle,) = Result.of(simulate(WAVES)).findings
+    expect(finding).to_contain_text(f"See it at {idle.moment}")
     finding.click()
-    expect(page).to_have_url(re.compile(r"/\?at=18\d{4}\b"))
+    expect(page).to_have_url(re.compile(rf"/\?at={idle.time}\b"))
 
 
 @pytest.mark.parametrize("runs", [1, 2])
