@@ -44,6 +44,9 @@ def export(
             raise refuse("", f"{quote(to)} is not a format. {suggest(to, _CHOICES)}")
         if to in _TABLES and original:
             raise refuse("", f"The {to} are always written anew. Leave out --original.")
+    with refusing(str(output)):
+        if output and output.exists() and Path(source).exists() and output.samefile(source):
+            raise refuse("", "It is the scenario file. Name another.")
     with refusing(source):
         scenario = open_scenario(source, settings)
     with refusing(str(original)):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
-from ruamel.yaml import YAMLError
+from ruamel.yaml.error import YAMLError
 
 from ..scenario.actions import Scale, SetQueue
 from ..scenario.errors import ScenarioError, quote, refuse, suggest
@@ -17,7 +17,8 @@ from ..scenario.stand_ins import some_of, standing
 from ..scenario.switching import switched
 from .documents import documents, text_of, unpacked
 from .parts import Part, Source, refuse_file
-from .writing.draft import Draft, Writer
+from .report import Report
+from .writing.draft import Draft, Settings, Writer
 from .writing.edited_data import changes, is_same, unshared
 from .writing.kuberay import WORKER_GROUPS
 from .writing.launcher import LAUNCHER_FILE
@@ -150,7 +151,12 @@ def _documents(file_name: str, content: bytes) -> tuple[str, list[Part]]:
         limit = f"{MAX_ORIGINAL_BYTES // 2**20} MiB"
         raise refuse_file(file_name, f"An original may have up to {limit}. Give only the part that holds the settings.")
     text = text_of(file_name, content)
-    return text, [each for each in documents(file_name, text) if isinstance(each.value, dict | list)]
+    return text, _collections(file_name, text)
+
+
+def _collections(file_name: str, text: str) -> list[Part]:
+    """Given a report, a repeated key is taken as the import takes it."""
+    return [each for each in documents(file_name, text, Report()) if isinstance(each.value, dict | list)]
 
 
 def _objects(parts: list[Part], writer: Writer) -> list[Part]:
@@ -186,9 +192,7 @@ def _rewritten(file_name: str, text: str, parts: list[Part], edited: list[Part])
     wanted = [each.value for each in edited]
     try:
         result = patched(text, [each.value for each in parts], wanted)
-        if is_same(
-            [each.value for each in documents(file_name, result) if isinstance(each.value, dict | list)], wanted
-        ):
+        if is_same([each.value for each in _collections(file_name, result)], wanted):
             return result
     except (YAMLError, ScenarioError):
         pass
@@ -197,11 +201,15 @@ def _rewritten(file_name: str, text: str, parts: list[Part], edited: list[Part])
 
 def _tuned(draft: Draft, chosen: Format, writer: Writer) -> list[str]:
     writer.tune(draft)
-    return draft.notes + losses(draft.wanted, _read_back(draft, chosen))
-
-
-def _read_back(draft: Draft, chosen: Format) -> Iterator[tuple[Section, Section]]:
     written = draft.read()
+    if chosen.autoscaler:
+        draft.note(
+            "The file has no place for these pools", (p.name for p in draft.pools if p.name not in written.pools)
+        )
+    return draft.notes + losses(draft.wanted, _pairs(draft, written, chosen))
+
+
+def _pairs(draft: Draft, written: Settings, chosen: Format) -> Iterator[tuple[Section, Section]]:
     if chosen.autoscaler:
         yield draft.wanted.autoscaler, written.autoscaler
         yield from ((pool, written.pools[pool.name]) for pool in draft.pools if pool.name in written.pools)

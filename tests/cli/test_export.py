@@ -66,6 +66,7 @@ def test_every_preset_is_exported_in_every_format_or_refused_with_a_reason(prese
         (["--original", "gone.yaml"], "gone.yaml: It cannot be read"),
         (["--original", "scenario.yaml"], "holds none of these"),
         (["--to", "events", "--original", "mine.yaml"], "Leave out --original"),
+        (["-o", "./scenario.yaml"], "It is the scenario file"),
         (["-o", "no/such/folder.yaml"], "cannot be written"),
     ],
 )

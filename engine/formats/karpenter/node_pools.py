@@ -65,7 +65,7 @@ def _read(document: Part, found: Found) -> None:
         found.report.assumed("A static NodePool's nodes are of the cheapest type that it allows.", name)
     name = found.add_pool(document, pool)
     found.set_autoscaler(document, {"kind": "karpenter"})
-    found.report.read(f"{document.source.file}: Karpenter {document['kind'].text()}.", name)
+    found.report.read(f"Karpenter {document['kind'].text()}s in {document.source.file}.", name)
     if node["startupTaints"]:
         found.report.ignored("Startup taints. Count the time until they are lifted into the boot time.", name)
     _report_kubelet(node["kubelet"] or node["kubeletConfiguration"], name, found)

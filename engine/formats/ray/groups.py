@@ -11,7 +11,8 @@ from .clusters import declared_resources
 
 START_PARAMS = {"cpu": "num-cpus", "gpu": "num-gpus", "memory": "memory"}
 CONTAINER_KEYS = {"cpu": "cpu", "memory": "memory", "gpu": "nvidia.com/gpu", "TPU": "google.com/tpu"}
-NO_MAX = 2**31 - 1
+
+_NO_MAX = 2**31 - 1
 
 
 def hosts(group: Part) -> int:
@@ -20,16 +21,18 @@ def hosts(group: Part) -> int:
 
 def counts(group: Part) -> Data:
     """In nodes. The operator holds `replicas` between the min and the max."""
-    least, most = group["minReplicas"].whole(), group["maxReplicas"].whole(NO_MAX)
+    least, most = group["minReplicas"].whole(), group["maxReplicas"].whole(_NO_MAX)
     if least > most:
         raise group["maxReplicas"].refuse(f"{most} is below minReplicas. Use {least} or more, or lower that.")
     initial = min(max(group["replicas"].whole(), least), most)
     each = 0 if group["suspend"].flag() else hosts(group)
-    return {"min": least * each, "max": None if most * each >= NO_MAX else most * each, "initial": initial * each}
+    limit = min(most * each, _NO_MAX) if group["maxReplicas"] or not each else None
+    return {"min": least * each, "max": limit, "initial": initial * each}
 
 
 def ray_container(group: Part) -> Part:
-    return next(iter(group["template"]["spec"]["containers"].required("a list with the Ray container first")))
+    first, *_ = group["template"]["spec"]["containers"].required("a list with the Ray container first")
+    return first.required("name: ray")
 
 
 def ray_resources(group: Part) -> dict[str, float]:

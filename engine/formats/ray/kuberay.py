@@ -49,10 +49,10 @@ def _read(document: Part, found: Found) -> None:
     groups = counted(len(list(spec["workerGroupSpecs"])), "worker group")
     if found.is_kubernetes:
         _as_pods(document, spec, name, found)
-        found.report.read(f"{document.source.file}: the {kind} {name}, as pods of a head and {groups}.")
+        found.report.read(f"The {kind} {name}, as pods of a head and {groups}.", document.source.file)
     else:
+        found.report.read(f"The {kind} {name}, with {groups}.", document.source.file)
         _as_cluster(spec, name, found)
-        found.report.read(f"{document.source.file}: the {kind} {name}, with {groups}.")
         if kind != "RayCluster":
             work = "The Serve applications" if kind == "RayService" else "The entrypoint"
             found.report.ignored(f"{work}: what a program asks of Ray shows only when it runs.", name)
@@ -107,7 +107,7 @@ def _as_cluster(spec: Part, name: str, found: Found) -> None:
         pool = _add_pool(group, _group_name(group), counts(group), found)
         if hosts(group) > 1:
             found.report.ignored("That the hosts of one replica come and go together: each is a node.", pool)
-    found.report.assumed("Kubernetes always has room for Ray's pods. Import NodePools or queues with it to see that.")
+    found.report.assumed("Kubernetes always has room for Ray's pods, as no NodePools or queues came with them.")
 
 
 def _add_pool(group: Part, name: str, sizes: Data, found: Found) -> str:

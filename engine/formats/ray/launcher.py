@@ -17,8 +17,10 @@ OLD_POOL = "worker"
 
 _DEFAULT_MAX_WORKERS = 2
 _DEFAULT_CONFIGS = {"aws": {"InstanceType": "m5.large"}, "gcp": {"machineType": "n1-standard-2"}}
+_DEFAULT_HEADS = ("ray.head.default", "ray_head_default")
 _SIGNS = ("cluster_name", "max_workers", "head_node_type", "auth")
 _RESOURCE_FLAG = re.compile(r"--(?:num-cpus|num-gpus|resources|memory)\b")
+_V2_FLAG = re.compile(r"\bRAY_enable_autoscaler_v2=[\"']?(\w+)")
 _IMAGE = re.compile(r"(?:^|/)ray(?:-ml|-llm)?:(.+)")
 _FIRST_WITH_V2 = (2, 50)
 
@@ -37,11 +39,17 @@ def _recognises(document: dict[Any, Any]) -> bool:
     return NODE_TYPES in document or (has_nodes and any(key in document for key in _SIGNS))
 
 
+def has_old_nodes(document: Part) -> bool:
+    """A file with neither these nor node types has the provider's default nodes, or lists its hosts."""
+    return not document[NODE_TYPES] and any(key in document for key in ("head_node", "worker_nodes"))
+
+
 def head_type(document: Part) -> NodeType:
     if not document[NODE_TYPES]:
-        return _old_type("head", document, "head_node")
+        return _old_type(_DEFAULT_HEADS[0], document, "head_node")
     types, named = dict(document[NODE_TYPES].items()), document["head_node_type"]
-    if (name := named.required("the name of one of the node types").text()) not in types:
+    usual = next((name for name in _DEFAULT_HEADS if name in types), None)
+    if (name := named.text() or usual or named.required("the name of one of the node types").text()) not in types:
         raise named.refuse(f"There is no node type {quote(name)}. {suggest(name, types)}")
     return _node_type(name, types[name], document["head_node"])
 
@@ -54,7 +62,7 @@ def worker_type(document: Part, entry: Part) -> NodeType:
 
 def _node_type(name: str, entry: Part, shared: Part) -> NodeType:
     """Ray 1.x lays a type's `node_config` over `head_node` or `worker_nodes`."""
-    config = entry["node_config"]
+    config = entry.required("node_config: {InstanceType: m5.large}")["node_config"]
     merged = {key: part.value for key, part in shared.items() + config.items()}
     return NodeType(name, entry, Part(merged, config.source, config.location), entry["resources"])
 
@@ -87,7 +95,7 @@ def _read(document: Part, found: Found) -> None:
         **_head(head, found),
     }
     set_cluster(found, document, document["cluster_name"].text(), settings)
-    found.report.read(f"{document.source.file}: a Ray launcher file with {counted(pools, 'worker type')}.")
+    found.report.read(f"A Ray launcher file with {counted(pools, 'worker type')}.", document.source.file)
     for sentence in _ignored(document):
         found.report.ignored(sentence)
 
@@ -132,7 +140,7 @@ def _head(head: NodeType, found: Found) -> Data:
     resources = _resources(head, node)
     if "cpu" not in resources:
         found.stand_ins.append("autoscaler.head")
-        found.report.assumed(f"A node whose CPUs the file does not give has {USUAL_CPUS}.", head.name)
+        found.report.assumed(f"A node whose CPUs the file does not give has {USUAL_CPUS}.", "the head")
     if node.price_per_hour is None:
         found.report.ignored("The head's price, which the file does not give.")
     return {"head": {"cpu": USUAL_CPUS} | resources, "head_price_per_hour": node.price_per_hour}
@@ -150,9 +158,11 @@ def _version(document: Part, pools: int, found: Found) -> str:
     """A file does not name its Ray release, but its image may, and its keys narrow it down."""
     docker = document["docker"]
     image = _IMAGE.search((docker["head_image"] or docker["image"]).text())
-    is_old_form = not document[NODE_TYPES] and any(key in document for key in ("head_node", "worker_nodes"))
+    is_old_form = has_old_nodes(document)
     old_keys = [key for key in ("head_node", "worker_nodes", "target_utilization_fraction") if document[key]]
-    if image and (number := release(image[1])):
+    if flag := _V2_FLAG.search(" ".join(str(each.value) for each in document["head_start_ray_commands"])):
+        version, sign = "v2" if flag[1].lower() in ("1", "true") else "v1", "the head's start command"
+    elif image and (number := release(image[1])):
         version = "v2" if number >= _FIRST_WITH_V2 else "v1" if number > (1, 3) else "1.3" if number > (1, 0) else "1.0"
         sign = "the Docker image's tag"
     elif is_old_form or old_keys or document["provider"]["type"].text() == "kubernetes":

@@ -73,7 +73,7 @@ def _read_resource(resource: Part, found: Found) -> None:
         found.stand_ins.append("autoscaler.head_machine_type")
     if "accelerator_count" in head:
         found.report.ignored("The GPUs attached to the head, and their price.")
-    found.report.read(f"{resource.source.file}: a Ray cluster on Vertex AI with {counted(added, 'worker pool')}.")
+    found.report.read(f"A Ray cluster on Vertex AI with {counted(added, 'worker pool')}.", resource.source.file)
     found.report.assumed("Prices are Compute Engine's, not Vertex AI's own.")
     if resource["network"] and not is_auto:
         found.report.assumed("The cluster was created at its present size, which sets its ceiling under VPC peering.")

@@ -51,6 +51,9 @@ def changes(old: Any, new: Any, path: str = "") -> Iterator[str]:
     if isinstance(new, Embedded) and isinstance(old, str):
         old = read_yaml(old)
     if isinstance(old, dict) and isinstance(new, dict):
+        renamed = renamed_keys(old, new)
+        yield from (f"{path}: {before} is now called {after}." for before, after in renamed.items())
+        old = {renamed.get(key, key): value for key, value in old.items()}
         for key in old | new:
             where = f"{path}[{key}]" if "." in str(key) else f"{path}.{key}".removeprefix(".")
             if key in old and key in new:
@@ -72,10 +75,20 @@ def changes(old: Any, new: Any, path: str = "") -> Iterator[str]:
         yield f"{path}: {_shown(old)} is now {_shown(new)}."
 
 
+def renamed_keys(old: dict[Any, Any], new: dict[Any, Any]) -> dict[Any, Any]:
+    """A new key in the place of one that has gone is its new name, if both hold mappings with a key in common."""
+    return {
+        before: after
+        for before, after in zip(old, new, strict=False)
+        if before not in new and after not in old
+        if isinstance(old[before], dict) and isinstance(new[after], dict) and old[before].keys() & new[after].keys()
+    }
+
+
 def aligned(old: list[Any], new: list[Any]) -> Iterator[tuple[int | None, int | None]]:
     """Each entry's position before and after, in order. One that was added or removed has only one of them."""
-    names = [[_name(each) or repr(each) for each in entries] for entries in (old, new)]
-    for _, old_start, old_end, new_start, new_end in SequenceMatcher(None, *names, autojunk=False).get_opcodes():
+    before, after = ([_name(each) or repr(each) for each in entries] for entries in (old, new))
+    for _, old_start, old_end, new_start, new_end in SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
         kept = min(old_end - old_start, new_end - new_start)
         yield from ((old_start + step, new_start + step) for step in range(kept))
         yield from ((index, None) for index in range(old_start + kept, old_end))

@@ -11,7 +11,6 @@ from ...scenario.quantities import resource_name
 from ..parts import Part
 from ..ray.groups import (
     CONTAINER_KEYS,
-    NO_MAX,
     START_PARAMS,
     container_amounts,
     custom_param,
@@ -71,7 +70,7 @@ def _tune(draft: Draft) -> None:
     note_version(draft, "KubeRay has v1 and v2.")
     if draft.is_new:
         draft.note_kubernetes_names(pool.name for pool in draft.pools)
-        draft.notes.append("Put in your own images, and add node selectors, tolerations and volumes as you need them.")
+        draft.notes.append("Put in your own images, size the head's container, and add any selectors and volumes.")
 
 
 def _restate(draft: Draft) -> None:
@@ -135,14 +134,14 @@ def _new_group(name: str, spec: Part) -> Data:
     for model in list(spec["workerGroupSpecs"])[:1]:
         group["template"] = unshared(model["template"].value)
     group["template"]["spec"]["containers"][0]["resources"] = {side: {"cpu": "1"} for side in ("limits", "requests")}
-    return {"groupName": name, "replicas": 0, "minReplicas": 0, "maxReplicas": NO_MAX, **group}
+    return {"groupName": name, "replicas": 0, "minReplicas": 0, "maxReplicas": 0, **group}
 
 
 def _tune_group(group: Part, pool: Pool, tuned: Data) -> None:
     nodes = {"initial": pool.initial_nodes, "min": pool.min, "max": pool.max}
     for field in (field for field in _COUNT_KEYS if field in tuned):
         count = nodes[field]
-        put(group.value, [_COUNT_KEYS[field]], NO_MAX if count is None else math.ceil(count / hosts(group)))
+        put(group.value, [_COUNT_KEYS[field]], None if count is None else math.ceil(count / hosts(group)))
         if group["suspend"].flag():
             group.value["suspend"] = False
             _tune_group(group, pool, nodes)

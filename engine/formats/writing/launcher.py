@@ -7,9 +7,9 @@ from ...scenario.cluster import Pool
 from ...scenario.model import Scenario
 from ...scenario.quantities import resource_name
 from ..parts import Part
-from ..ray.launcher import LAUNCHER, NODE_TYPES, OLD_POOL, NodeType, head_type, worker_type
+from ..ray.launcher import LAUNCHER, NODE_TYPES, OLD_POOL, NodeType, has_old_nodes, head_type, worker_type
 from ..ray.node_configs import FILL_IN, detected, machine_name, read_node_config, scheduling_policies
-from ..reading import Data
+from ..reading import Data, Found
 from .draft import Draft, Writer, changed_keys, renames
 from .edited_data import plain_number, put, unshared
 from .ray_clusters import note_version, ray_name
@@ -21,7 +21,10 @@ _PROVIDERS: dict[str, Data] = {
     "gcp": {"type": "gcp", "region": "us-central1", "availability_zone": "us-central1-a", "project_id": FILL_IN},
 }
 _TYPE_KEYS = {"min": "min_workers", "max": "max_workers", "idle_timeout": "idle_timeout_s", "priority": "priority"}
+_NODE_FIELDS = ("head", "machine_type", "resources", "spot", "labels")
+_ACCELERATOR_KEYS = ("guestAccelerators", "acceleratorType", "acceleratorConfig", "runtimeVersion")
 _NO_LIMIT = 100_000
+_START_HEAD = "ray start --head --port=6379 --autoscaling-config=~/ray_bootstrap_config.yaml"
 
 
 def _blank(scenario: Scenario) -> list[Data]:
@@ -39,6 +42,10 @@ def _blank(scenario: Scenario) -> list[Data]:
         taken = {pool.name for pool in scenario.pools}
         name = next(name for number in range(len(taken) + 1) if (name := f"head{number or ''}") not in taken)
         nodes = {"head_node_type": name, NODE_TYPES: {name: {"resources": {}, "node_config": head}}}
+    if settings.version == "1.3":
+        nodes["docker"] = {"image": "rayproject/ray:1.3.0", "container_name": "ray"}
+    elif settings.version == "v1":
+        nodes["head_start_ray_commands"] = ["ray stop", f"RAY_enable_autoscaler_v2=0 {_START_HEAD}"]
     access = {"provider": dict(_PROVIDERS[cloud]), "auth": {"ssh_user": "ubuntu"}}
     return [document | {"idle_timeout_minutes": 5} | access | nodes]
 
@@ -49,26 +56,21 @@ def _tune(draft: Draft) -> None:
         raise document.refuse("It is the second cluster in this file, and ray up takes one. Keep one.")
     _restate(draft)
     _tune_cluster(draft, document)
+    _spell_out_default_nodes(draft, document)
     if document[NODE_TYPES]:
         _arrange(draft, document)
     else:
         _fit_old_form(draft, document)
+    if document[NODE_TYPES] or has_old_nodes(document):
+        _tune_nodes(draft, document)
     now = draft.read()
-    pools = [(pool, now.place_of(pool.name)) for pool in draft.pools]
-    for pool, entry in pools:
-        _tune_machine(draft, document, entry, draft.tuned(now.pools[pool.name], pool))
-    if "head" in draft.tuned(draft.read().autoscaler, draft.wanted.autoscaler):
-        _declare(draft, document, head_type(document), draft.wanted.autoscaler.head)
-    now = draft.read()
-    for pool, entry in pools:
-        tuned = draft.tuned(now.pools[pool.name], pool)
-        if "resources" in tuned:
-            _declare(draft, document, worker_type(document, entry), pool.resources)
+    for pool in draft.pools:
+        before = now.pools[pool.name]
         if document[NODE_TYPES]:
-            _tune_type(entry, now.pools[pool.name], tuned)
+            _tune_type(now.place_of(pool.name), before, draft.tuned(before, pool))
         else:
-            _tune_old_counts(document, now.pools[pool.name], pool)
-    note_version(draft, "It comes with the Ray release; from 2.50 on, RAY_UP_enable_autoscaler_v2=0 ray up gives v1.")
+            _tune_old_counts(document, before, pool)
+    note_version(draft, "That goes by the Ray release, and by RAY_enable_autoscaler_v2 on the head.")
     draft.note(f"Replace {FILL_IN} with the instance types of", _unnamed_machines(draft, document))
     if draft.is_new:
         draft.notes.append("Check the provider's region, and add your images, disks, networks and setup commands.")
@@ -90,6 +92,34 @@ def _restate(draft: Draft) -> None:
     draft.note(sentence, (pool.name for pool in pools if pool.machine_type and "memory" not in pool.resources))
 
 
+def _spell_out_default_nodes(draft: Draft, document: Part) -> None:
+    """A file that leaves its nodes to the provider's defaults has to name them once they are tuned."""
+    if document[NODE_TYPES] or has_old_nodes(document) or document["provider"]["type"].text() not in _MACHINE_KEYS:
+        return
+    now, pools = draft.read(), draft.pools
+    if [pool.name for pool in pools] == [OLD_POOL]:
+        tuned = draft.tuned(now.autoscaler, draft.wanted.autoscaler) | draft.tuned(now.pools[OLD_POOL], pools[0])
+        if tuned.keys().isdisjoint({*_TYPE_KEYS, *_NODE_FIELDS}):
+            return
+    defaults = head_type(document), worker_type(document, document)
+    types = {each.name: {"resources": {}, "node_config": unshared(each.config.value)} for each in defaults}
+    document.value.update({"head_node_type": defaults[0].name, NODE_TYPES: types})
+    document.value.pop("min_workers", None)
+    draft.notes.append("The file now names its node types in place of Ray's defaults. Add their images and disks.")
+
+
+def _tune_nodes(draft: Draft, document: Part) -> None:
+    """Where the head's type is a pool's too, the pool's resources win."""
+    now = draft.read()
+    for pool in draft.pools:
+        _tune_machine(draft, document, now.place_of(pool.name), draft.tuned(now.pools[pool.name], pool))
+    if "head" in draft.tuned(draft.read().autoscaler, draft.wanted.autoscaler):
+        _declare(draft, now.found, document, head_type(document), draft.wanted.autoscaler.head)
+    now = draft.read()
+    for pool in (pool for pool in draft.pools if "resources" in draft.tuned(now.pools[pool.name], pool)):
+        _declare(draft, now.found, document, worker_type(document, now.place_of(pool.name)), pool.resources)
+
+
 def _tune_cluster(draft: Draft, document: Part) -> None:
     wanted = draft.wanted.autoscaler
     tuned = draft.tuned(draft.read().autoscaler, wanted)
@@ -107,28 +137,24 @@ def _tune_cluster(draft: Draft, document: Part) -> None:
 
 def _arrange(draft: Draft, document: Part) -> None:
     """A new node type starts as a copy of the first worker's, for its image, disks and the like."""
-    types, head = document[NODE_TYPES].value, head_type(document).name
-    keys = {name: entry.origin.location[-1] for name, entry in draft.read().found.pools.items() if entry.origin}
-    keys = {name: next(each for each in types if str(each) == key) for name, key in keys.items()}
-    wanted = [pool.name for pool in draft.pools]
-    renamed = renames([name for name in keys if name != head], [name for name in wanted if name != head])
-    model = next((types[key]["node_config"] for name, key in keys.items() if "node_config" in (types[key] or {})), None)
-    machine_key = _MACHINE_KEYS.get(document["provider"]["type"].text())
-    for name, key in keys.items():
-        if name == head and name not in wanted:
-            types[key] |= {"min_workers": 0, "max_workers": 0}
-        elif name in renamed:
-            types[renamed[name]] = types.pop(key)
-        elif name not in wanted:
-            del types[key]
-        else:
-            types[key] = types[key] or {}
-    for name in (name for name in wanted if name not in keys and name not in renamed.values()):
-        config = unshared(model or {}) | ({machine_key: FILL_IN} if machine_key else {})
-        if name == head:
-            put(types, [name, "max_workers"], 1)
-        else:
-            types[name] = {"min_workers": 0, "max_workers": 0, "resources": {}, "node_config": config}
+    now, head, wanted = draft.read(), head_type(document), [pool.name for pool in draft.pools]
+    workers = {name: now.place_of(name) for name in now.pools if name != head.name}
+    renamed = renames(list(workers), [name for name in wanted if name != head.name])
+    pool_of = {entry.location[-1]: name for name, entry in workers.items()}
+    types = {}
+    for key, entry in document[NODE_TYPES].value.items():
+        name = pool_of.get(str(key))
+        if name is None or name in wanted or name in renamed:
+            types[renamed.get(name or "", key)] = entry
+    if (head.name in wanted) != (head.name in now.pools):
+        head.entry.value.update({"min_workers": 0, "max_workers": int(head.name in wanted)})
+    model = next(iter(workers.values()), head.entry)["node_config"]
+    config = {key: part.value for key, part in model.items() if key not in _ACCELERATOR_KEYS}
+    if machine_key := _MACHINE_KEYS.get(document["provider"]["type"].text()):
+        config[machine_key] = FILL_IN
+    for name in (name for name in wanted if name not in (*workers, *renamed.values(), head.name)):
+        types[name] = {"min_workers": 0, "max_workers": 0, "resources": {}, "node_config": unshared(config)}
+    document.value[NODE_TYPES] = types
 
 
 def _fit_old_form(draft: Draft, document: Part) -> None:
@@ -174,8 +200,8 @@ def _spot_setting(config: Part, cloud: str, spot: bool) -> tuple[list[str], obje
     return [key], (kept if isinstance(config[key].value, list) else next(iter(kept), None)) or None
 
 
-def _declare(draft: Draft, document: Part, node_type: NodeType, wanted: Mapping[str, float]) -> None:
-    implied = read_node_config(node_type.config, node_type.name, draft.read().found).resources
+def _declare(draft: Draft, found: Found, document: Part, node_type: NodeType, wanted: Mapping[str, float]) -> None:
+    implied = read_node_config(node_type.config, node_type.name, found).resources
     declared = node_type.declared.resources()
     declared.pop("object_store_memory", None)
     is_sized = "cpu" in implied | declared
@@ -206,7 +232,7 @@ def _tune_type(entry: Part, before: Pool, tuned: Data) -> None:
 def _tune_old_counts(document: Part, before: Pool, pool: Pool) -> None:
     if pool.min != before.min:
         put(document.value, ["min_workers"], pool.min)
-    if pool.initial_nodes != max(before.initial or 0, pool.min):
+    if has_old_nodes(document) and pool.initial_nodes != max(before.initial or 0, pool.min):
         put(document.value, ["initial_workers"], pool.initial_nodes)
 
 

@@ -11,8 +11,8 @@ from ...scenario.stand_ins import stand_in_jobs
 from ..documents import embedded
 from ..parts import Part
 from ..reading import Data
-from ..yunikorn.config import RENAMED_PROPERTIES as RENAMED_PROPERTIES
 from ..yunikorn.config import READER, chosen_partition, holder_of_config
+from ..yunikorn.config import RENAMED_PROPERTIES as RENAMED_PROPERTIES
 from ..yunikorn.units import MEGABYTE as MEGABYTE
 from ..yunikorn.units import is_in_old_units
 from .draft import Draft, Settings, Writer, changed_keys, renames
@@ -151,8 +151,8 @@ class _Tree:
         own_names = {RENAMED_PROPERTIES.get(key, key): key for key, _ in entry.field("properties").items()}
         for name, value in changed_keys(before.properties, tuned.get("properties", before.properties)).items():
             _put(entry, ("properties", own_names.get(name, name)), value)
-        if tuned and (key := entry.field("queues").location[-1]) in entry.value:
-            entry.value[key] = entry.value.pop(key)  # New settings go above the children.
+        if tuned and (children := entry.field("queues").location[-1]) in entry.value:
+            entry.value[children] = entry.value.pop(children)  # New settings go above the children.
 
     def _amount(self, amount: float, name: str, old: object) -> int | str:
         """YuniKorn takes no fractions but millicores."""

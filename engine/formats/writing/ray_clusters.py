@@ -24,5 +24,7 @@ def with_head_pool_as_head(scenario: Scenario) -> Scenario:
 def note_version(draft: Draft, remedy: str) -> None:
     wanted, written = draft.wanted.autoscaler, draft.read().autoscaler
     if wanted.kind == "ray" and wanted.version != written.version:
-        draft.notes.append(f"The file cannot choose version {wanted.version} of Ray's autoscaler. {remedy}")
+        draft.notes.append(
+            f"The file gives version {written.version} of Ray's autoscaler, not {wanted.version}. {remedy}"
+        )
         draft.restate(version=written.version)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from ...scenario import aws
 from ...scenario.catalogue import InstanceType, catalogue
 from ...scenario.model import Scenario
 from ...scenario.quantities import format_quantity, parse_quantity
@@ -26,11 +27,12 @@ def cluster_name(scenario: Scenario) -> str:
 
 
 def cheapest_type(scenario: Scenario, cloud: str, size: Mapping[str, float]) -> InstanceType | None:
-    """Of those that have at least this CPU, memory and GPU."""
+    """Of the x86 machines that have at least this CPU, memory and GPU."""
     suitable = (
         each
         for each in catalogue(scenario).values()
         if each.cloud == cloud
+        and aws.labels(each)["kubernetes.io/arch"] == "amd64"
         and all(each.resources.get(key, 0) >= size.get(key, 0) for key in ("cpu", "memory", "gpu"))
     )
     return min(suitable, key=lambda each: each.price_per_hour, default=None)

@@ -26,7 +26,8 @@ _BUILT_IN = {
 
 def vertex_snippet(scenario: Scenario) -> tuple[str, list[str]]:
     """The code, and notes on it. Names from the scenario are in it only as string literals."""
-    settings, notes = scenario.autoscaler, []
+    settings = scenario.autoscaler
+    notes: list[str] = []
     is_auto = settings.mode == "auto"
     pools = [_held(scenario, pool, notes) for pool in scenario.pools]
     head = settings.head_machine_type or _spare_machine(scenario, pools)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ...scenario.yaml_text import read_yaml
-from .edited_data import Embedded, aligned, is_same
+from .edited_data import Embedded, aligned, is_same, renamed_keys
 from .yaml_nodes import Node, roots
 from .yaml_output import block, inline
 
@@ -92,21 +92,28 @@ class _Editor:
         return [_Splice(node.start, node.end, f"&{node.anchor} {spelt}" if node.anchor else spelt)]
 
     def _mapping(self, node: Node, old: dict[Any, Any], new: dict[Any, Any]) -> list[_Slot] | None:
-        pairs = [(self._key(key, old), (key.start, value.end), value) for key, value in node.pairs()]
-        own = {key for key, _, _ in pairs if key in new}
-        if pairs and not own and all(key != _MERGE for key, _, _ in pairs):
+        every = [(self._key(key, old), key, value) for key, value in node.pairs()]
+        last = {name: key for name, key, _ in every}
+        pairs = [pair for pair in every if pair[1] is last[pair[0]]]  # Of a repeated key, the last counts.
+        renamed = renamed_keys(old, new)
+        own = {renamed.get(name, name) for name, _, _ in pairs} & new.keys()
+        if pairs and not own and _MERGE not in last:
             return None
         slots, inherited = [], {}
-        for key, span, value in pairs:
+        for name, label, value in pairs:
+            key, span = renamed.get(name, name), (label.start, value.end)
             if key in own:
-                slots.append((key, _Slot(span, {key: new[key]}, self.edit(value, old[key], new[key]))))
+                splices = self.edit(value, old[name], new[key])
+                if splices is not None and key != name:
+                    splices.append(_Splice(label.start, label.end, self._inline(key)))
+                slots.append((key, _Slot(span, {key: new[key]}, splices)))
             elif key == _MERGE and (merged := self._merged(value)) is not None and merged.keys() <= new.keys():
                 inherited = merged
                 slots.append((key, _Slot(span, {}, [])))
             else:
                 slots.append((key, _Slot(span, None)))
         following: dict[Any, list[_Slot]] = {}
-        previous = pairs[-1][0] if pairs else None
+        previous = slots[-1][0] if slots else None
         for key, value in new.items():
             if key in own:
                 previous = key

@@ -32,6 +32,11 @@ def test_a_head_type_with_workers_of_its_own_is_a_pool_too():
     assert pools(scenario)["boss"].max == 2
 
 
+def test_the_head_type_may_go_by_its_default_name():
+    text = LAUNCHER.replace("head_node_type: boss\n", "").replace("boss:", "ray.head.default:")
+    assert list(pools(imported(text).scenario)) == ["cheap", "gpu"]
+
+
 def test_what_a_file_leaves_out_has_rays_defaults():
     scenario = imported("cluster_name: tiny\nprovider: {type: aws}").scenario
     settings = scenario.autoscaler

@@ -78,6 +78,11 @@ def test_a_byte_order_mark_and_windows_line_endings_stay():
     assert export(scenario, "yunikorn", ("q.yaml", content)).content == content.replace(b"vcore: 40", b"vcore: 50")
 
 
+def test_of_a_repeated_key_the_last_is_changed():
+    text = f"{files.LAUNCHER}idle_timeout_minutes: 2\n"
+    assert tuned(text, {"autoscaler.idle_timeout": "3m"}).text == f"{files.LAUNCHER}idle_timeout_minutes: 3\n"
+
+
 def test_a_kubectl_list_in_json_stays_json():
     text = json.dumps({"kind": "List", "items": list(yaml.safe_load_all(files.NODE_POOL))}, indent=4)
     result = tuned(text, {"pools[batch].weight": 5, "pools[batch].limits.cpu": 300})
@@ -150,6 +155,12 @@ def test_a_new_node_type_takes_the_first_workers_image():
     assert config == {"InstanceType": "r5.4xlarge", "ImageId": "ami-123"}
 
 
+def test_a_renamed_node_type_keeps_its_lines():
+    result = edited(files.LAUNCHER, lambda data: data["pools"][0].update(name="spot"))
+    assert result.text == files.LAUNCHER.replace("cheap:", "spot:")
+    assert result.changes == ["available_node_types: cheap is now called spot."]
+
+
 def test_a_new_worker_group_takes_the_first_ones_pod_template():
     result = edited(files.RAY_CLUSTER, lambda data: data["pools"].append({"name": "big", "resources": {"cpu": 16}}))
     assert result.text.startswith(files.RAY_CLUSTER)
@@ -194,3 +205,9 @@ def test_a_wrong_original_is_refused(key, original, words):
 @pytest.mark.parametrize("content", [b"", b"\x00\x01", b"a: [", b"name,cpu\nx,1", b"kind: Pod"])
 def test_any_other_upload_is_the_original_of_nothing(content):
     assert format_of("upload", content) is None
+
+
+def test_a_pool_that_the_file_cannot_list_is_named():
+    idle = {"name": "boss", "resources": {"cpu": 1}, "max": 0}
+    result = edited(files.LAUNCHER, lambda data: data["pools"].append(idle))
+    assert "The file has no place for these pools: boss." in result.notes

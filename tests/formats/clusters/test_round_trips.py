@@ -2,6 +2,7 @@
 
 import pytest
 from hypothesis import assume, given
+from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
 from engine.formats.exports import export
@@ -12,6 +13,9 @@ from engine.simulation.events import NodeLaunched
 from tests.formats.clusters import support as files
 from tests.formats.clusters.support import imported, pools
 from tests.strategies import LEAVES, queues
+
+FEWER = hypothesis_settings(max_examples=hypothesis_settings().max_examples // 3)
+"""Each example writes a file and imports it."""
 
 NAMES = st.sampled_from(["gpu", "cheap", "small", "no", "1e3", "head", "a: b", "it's #1", "{x}", "é", "12"])
 LABELS = st.dictionaries(st.sampled_from(["zone", "example.com/tier"]), st.sampled_from(["a", "true", "010", "on"]))
@@ -64,6 +68,7 @@ def ray_pools(draw, **more):
 
 
 @pytest.mark.parametrize("original", [None, files.CONFIG_MAP, files.OLD_QUEUES], ids=["new", "config map", "old units"])
+@FEWER
 @given(st.data())
 def test_queues(original, data):
     listed = [
@@ -82,13 +87,17 @@ def test_queues(original, data):
     assert result.queue_tree().keys() - scenario.queue_tree().keys() <= {"root.default"}
 
 
-@pytest.mark.parametrize("original", [None, files.LAUNCHER], ids=["new", "original"])
+@pytest.mark.parametrize(
+    "original", [None, files.LAUNCHER, "cluster_name: c\nprovider: {type: aws}"], ids=["new", "original", "no nodes"]
+)
+@FEWER
 @given(st.data())
 def test_a_launcher_file(original, data):
     listed = data.draw(ray_pools(spot=st.booleans(), machine_type=st.sampled_from(["m5.large", "p3.8xlarge"])))
     for pool in (pool for pool in listed if "machine_type" in pool):
         pool["resources"] = {"memory": "3Gi", "gpu": 0} | pool["resources"]
     settings = {
+        "version": st.sampled_from(["v2"] if original else ["v2", "v1", "1.3"]),
         "max_workers": st.integers(6, 30),
         "idle_timeout": SECONDS,
         "head": SIZES,
@@ -102,6 +111,7 @@ def test_a_launcher_file(original, data):
 
 
 @pytest.mark.parametrize("original", [None, files.OLD_LAUNCHER], ids=["new", "original"])
+@FEWER
 @given(st.integers(0, 3), st.integers(0, 3), st.booleans(), st.sampled_from([0.5, 0.8]), SIZES)
 def test_a_launcher_file_for_ray_1_0(original, least, more, spot, fraction, size):
     pool = {"name": "worker", "min": least, "initial": least + more, "max": 7, "spot": spot, "resources": size}
@@ -124,6 +134,7 @@ OVERRIDDEN = [
 @pytest.mark.parametrize(
     "original", [None, files.RAY_CLUSTER, *OVERRIDDEN], ids=["new", "limits", "parameters", "resources"]
 )
+@FEWER
 @given(st.data())
 def test_worker_groups(original, data):
     listed = data.draw(ray_pools())
@@ -171,6 +182,7 @@ NODE_POOL_FIELDS = {
 
 
 @pytest.mark.parametrize("original", [None, files.NODE_POOL], ids=["new", "original"])
+@FEWER
 @given(NAMES, st.fixed_dictionaries({}, optional=NODE_POOL_FIELDS))
 def test_a_node_pool(original, name, settings):
     scenario = valid({"pools": [{"name": name, **settings}], "autoscaler": {"kind": "karpenter"}})
