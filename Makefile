@@ -11,7 +11,7 @@ test: $(VENV)/.test
 	$(BIN)/python -m pytest $(ARGS)
 
 test-ray: $(VENV)/.test $(VENV)/.ray
-	$(BIN)/python -m pytest tests/differential $(ARGS)
+	$(BIN)/python -m pytest tests/differential tests/ray_cluster $(ARGS)
 
 lint: $(VENV)/.test $(VENV)/.lint node_modules/.package-lock.json
 	$(BIN)/ruff check .
@@ -20,9 +20,9 @@ lint: $(VENV)/.test $(VENV)/.lint node_modules/.package-lock.json
 	$(BIN)/lint-imports
 	npm run check
 
-bench: $(VENV)/.test
-	$(BIN)/python -m tests.benchmarks.speed
-	$(BIN)/python -m tests.benchmarks.playback
+BENCHMARKS ?= speed ray_decision answers fixes sweep playback classroom
+bench: $(VENV)/.test $(VENV)/.bench
+	for name in $(BENCHMARKS); do $(BIN)/python -m tests.benchmarks.$$name || exit; done
 
 docs: $(VENV)/.run
 	$(BIN)/python -m docs.write_reference
@@ -33,7 +33,7 @@ $(VENV)/.run: requirements.txt
 	$(BIN)/python -m pip install --quiet 'pip>=25.1' --requirement requirements.txt
 	touch $@
 
-$(VENV)/.test $(VENV)/.lint $(VENV)/.ray: $(VENV)/.%: $(VENV)/.run pyproject.toml
+$(VENV)/.test $(VENV)/.lint $(VENV)/.ray $(VENV)/.bench: $(VENV)/.%: $(VENV)/.run pyproject.toml
 	$(BIN)/python -m pip install --quiet --group $*
 	touch $@
 

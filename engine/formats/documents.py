@@ -22,6 +22,7 @@ _DOCUMENT_START = re.compile(r"^(?=---(?:\s|$))", re.MULTILINE)
 _JSON_START = re.compile(r'\s*(?:\[\s*)*\{\s*"')
 _CODE_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 _CONTENT = re.compile(r"^(?!---) *[^\s#]", re.MULTILINE)
+_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _DIRECTIVE = re.compile(r"^%YAML .*", re.MULTILINE)
 _SPACE = re.compile(r"\s*")
 
@@ -116,6 +117,10 @@ def _json_documents(file: str, text: str) -> Iterator[Part]:
     while (space := _SPACE.match(text, start)) and space.end() < len(text):
         try:
             data, end = decoder.raw_decode(text, space.end())
+            if _SURROGATE.search(text, start, end):
+                json.dumps(data, ensure_ascii=False).encode()
+        except UnicodeError:
+            raise refuse_file(file, "A \\ud escape in it is only half of a character. Remove that escape.") from None
         except json.JSONDecodeError as error:
             remedy = "Check its commas, quotes and brackets, and that it was not cut off."
             message = f"This is not valid JSON: {error.msg.removesuffix(' at').lower()}. {remedy}"

@@ -1,5 +1,6 @@
 """From a list of nodes to pools of nodes that are alike."""
 
+import math
 import re
 
 from ..scenario.aws import CAPACITY_TYPE, INSTANCE_TYPE
@@ -30,8 +31,9 @@ _SPOT_LABELS = {
     "cloud.google.com/gke-spot": "true",
     "kubernetes.azure.com/scalesetpriority": "spot",
 }
-_NEVER_SELECTED = re.compile(r"si[./]|beta\.|failure-domain\.|feature\.node\.|k8s\.io/|nvidia\.com/(?!gpu\.product)")
-_KEPT_BY_KARPENTER = re.compile(r"kubernetes\.io/hostname|karpenter\.sh/(?!capacity-type)")
+_SELDOM_SELECTED = re.compile(r"si[./]|beta\.|failure-domain\.|feature\.node\.|k8s\.io/|nvidia\.com/(?!gpu\.product)")
+_OF_ONE_NODE = re.compile(r"kubernetes\.io/hostname|karpenter\.sh/(?!capacity-type)")
+"""Kept only if a job selects them, and never under Karpenter, which keeps them to itself."""
 _NOT_MODELLED = re.compile(r"ephemeral-storage|attachable-volumes-")
 
 
@@ -57,9 +59,12 @@ def group_nodes(found: Found) -> None:
         groups.setdefault((*size, *map(node.labels.get, telling), node.taints), []).append(node)
     known = catalogue(found.into or Scenario())
     for nodes in groups.values():
-        pool = _pool(nodes, found.autoscaler_kind)
+        pool = _pool(nodes, found.autoscaler_kind, selected)
         if (machine := nodes[0].labels.get(INSTANCE_TYPE, "").lower()) in known:
             pool["machine_type"] = machine
+        if found.autoscaler_kind == "ray" and any(amount % 1 for amount in pool["resources"].values()):
+            pool["resources"] = {name: math.ceil(amount) for name, amount in pool["resources"].items()}
+            found.report.assumed("Under Ray's autoscaler a node's resources are rounded up.", pool["name"])
         if pool["name"] in found.pools:
             pool["name"] += f"-{_size_name(pool['resources'])}"
         found.add_pool(nodes[0].origin, pool)
@@ -68,14 +73,14 @@ def group_nodes(found: Found) -> None:
         found.report.read(f"{counted(total, 'node')}, as {counted(len(groups), 'pool')} of fixed size.")
 
 
-def _pool(nodes: list[Node], autoscaler: str) -> Data:
+def _pool(nodes: list[Node], autoscaler: str, selected: set[str]) -> Data:
     first, count = nodes[0], sum(node.count for node in nodes)
     resources = {name: min(node.resources[name] for node in nodes) for name in first.resources}
     labels = {
         key: value
         for key, value in first.labels.items()
-        if not _NEVER_SELECTED.match(key)
-        and not (autoscaler == "karpenter" and _KEPT_BY_KARPENTER.match(key))
+        if (key in selected or not _SELDOM_SELECTED.match(key))
+        and not (_OF_ONE_NODE.match(key) and (autoscaler == "karpenter" or key not in selected))
         and all(node.labels.get(key) == value for node in nodes)
     }
     name = next((first.labels[key] for key in (*_GROUP_LABELS, INSTANCE_TYPE) if first.labels.get(key)), "")

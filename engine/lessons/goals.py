@@ -33,6 +33,7 @@ class Gauge:
 
     def __init__(self, goal: "Goal", scenario: Scenario) -> None:
         self._goal = goal
+        self._keys: tuple[str, ...]
         try:
             if goal.at is None:
                 self._keys, self._figure = (), _run_figure(goal.figure, scenario)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from . import fingerprints
 from .errors import quote
 from .queues import DEFAULT_QUEUE
 
@@ -39,6 +40,8 @@ def rename(data: dict[str, Any], kind: str, names: Mapping[str, str]) -> None:
     for checkpoint in _expectations(data):
         if kind in checkpoint:
             checkpoint[kind] = {renamed(name): figures for name, figures in checkpoint[kind].items()}
+    if "stand_ins" in data:
+        data["stand_ins"] = fingerprints.renamed(data["stand_ins"], kind, names)
 
 
 def users(data: dict[str, Any], kind: str, *names: str) -> list[str]:

@@ -54,7 +54,7 @@ def read_yaml(text: str | bytes, repeats: list[Problem] | None = None) -> Any:
     try:
         _check_size(text)
         loader, documents = _Loader(text, repeats), []
-        while loader.check_data():
+        while loader.check_node():
             documents += [document for document in [loader.get_data()] if document is not None]
     except yaml.MarkedYAMLError as error:
         begun = f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""

@@ -7,12 +7,9 @@ from playwright.sync_api import expect
 from engine import load_scenario, simulate
 from engine.scenario.durations import format_clock
 from tests.analysis.waves import WAVES
+from tests.browser.support import settle
 
 CHARTS = ("nodes", "use", "pending", "preemptions")
-
-
-def settle(page):
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
 
 def press(page, name):
@@ -62,6 +59,10 @@ def key(page, chart, label, role=None):
 
 def plots(page, expression):
     return page.eval_on_selector_all(".js-plotly-plot", f"plots => plots.map(plot => {expression})")
+
+
+def show_events(page):
+    page.get_by_role("tab", name="Events").click()
 
 
 def node_map(page):
@@ -146,7 +147,7 @@ def test_it_opens_with_the_question_and_four_drawn_charts_that_fit_the_window(ho
         expect(chart.locator(".about")).to_be_visible()
         expect(chart).to_be_in_viewport(ratio=1)
         assert chart.bounding_box()["height"] > 100
-    for part in (".controls", ".ticks", ".headline", ".map", ".entries"):
+    for part in (".controls", ".ticks", ".headline", ".map", ".why-panel"):
         expect(home.locator(f".player {part}")).to_be_in_viewport(ratio=1)
     assert home.get_by_test_id("stMain").evaluate("main => main.scrollHeight - main.clientHeight") == 0
 
@@ -169,6 +170,7 @@ def test_the_headline_agrees_with_the_engine_going_forward_and_back(home):
 
 def test_a_step_of_one_decision_changes_the_figures_map_and_feed_within_an_instant(preemption):
     page = preemption
+    show_events(page)
     page.get_by_label("Step size").select_option(label="1 decision")
     press(page, "Step forward")
     expect(figure(page, "pending")).to_have_text("600")
@@ -211,6 +213,7 @@ def test_space_and_the_arrows_work_except_while_typing(preemption):
     page.keyboard.press("Space")
     expect(page.get_by_role("button", name="Play", exact=True)).to_be_visible()
     paused = now(page).inner_text()
+    show_events(page)
     page.get_by_label("Filter events").click()
     for pressed in ("a", "Space", "ArrowLeft", "b"):
         page.keyboard.press(pressed)
@@ -221,6 +224,7 @@ def test_space_and_the_arrows_work_except_while_typing(preemption):
 
 def test_the_feed_is_filtered_and_a_click_goes_to_an_entry(preemption):
     page, entries = preemption, preemption.locator(".player .entry")
+    show_events(page)
     page.get_by_label("Kind of event").select_option("arrival")
     expect(entries).to_have_count(2)
     page.get_by_label("Filter events").fill("ROOT.A")
@@ -272,6 +276,7 @@ def test_the_zoom_and_the_charts_survive_play_a_slider_and_an_act(preemption):
 
 
 def test_the_playhead_survives_another_page_and_rewinds_for_another_scenario(home):
+    show_events(home)
     seek(home, 3900)
     home.get_by_role("link", name="Cluster").click()
     expect(home.locator(".player")).to_have_count(0)
@@ -376,6 +381,10 @@ def test_names_stay_text_and_an_unusual_pairing_is_pointed_out(home):
     upload(home, scenario, "1m")
     expect(home.get_by_text("is not a pairing that people deploy")).to_be_visible()
     press(home, "Step forward")
+    home.locator(".player .question").first.click()
+    expect(home.locator(".player .standing")).to_contain_text(name)
+    expect(home.locator(".player .fix").first).to_contain_text(name)
+    show_events(home)
     for part in (".st-key-question h3", "[data-chart=nodes] .legend", "[data-chart=use] .legend", ".entries"):
         expect(home.locator(part)).to_contain_text(name)
     expect(home.locator("[data-chart=use] .ytitle")).to_have_text(resource)

@@ -82,7 +82,7 @@ def test_a_broken_file_is_named_with_its_line_and_changes_nothing_until_it_is_co
 
 
 def test_a_row_that_is_filled_in_replaces_that_queues_stand_ins_alone(page):
-    typed = {"Jobs an hour": "6", "Asks in a job": "3", "GPU of an ask": "2", "Runtime": "25m"}
+    typed = {"Jobs an hour": "6", "Asks in a job": "3", "GPU per ask": "2", "Runtime": "25m"}
     for title, text in typed.items():
         page.input(f"{title} in root.vision").set_value(text)
     page.click("Use these figures")
@@ -127,3 +127,41 @@ def test_a_file_of_another_kind_is_refused_as_an_original(page):
     page.drop(nodes=NODES)
     assert page.errors[0].startswith("nodes")
     assert "Nothing has changed** in queues" in page.text
+
+
+@pytest.mark.parametrize("table", [b"a,a,,b\n1,2,3,4\n5,6\n", b"a;b;c\n", b"**a**,<b>,:red[c]\n1,2,3\n"])
+def test_an_untidy_table_gets_pickers_or_a_message_and_changes_nothing(table):
+    page = Files()
+    page.drop(table=table)
+    assert page.errors or "Runtime" in page.labels
+    assert page.scenario == load_preset("gpu-preemption")
+
+
+def test_a_column_that_is_unpicked_is_left_out():
+    page = Files()
+    page.drop(nodes=NODES)
+    page.set("GPU", None)
+    page.click("Import with these columns")
+    assert set(page.scenario.pools[0].resources) == {"cpu", "memory"}
+
+
+def test_figures_that_are_typed_and_not_yet_used_outlast_a_visit_to_another_page(page):
+    page.set("Runtime in root.vision", "25m")
+    page.go("queues")
+    page.go("files")
+    page.click("Use these figures")
+    assert list(stand_in_workloads(page.scenario)) == ["root.search"]
+    page.click("Undo")
+    assert page.input("Runtime in root.vision").value != "25m"
+
+
+def test_any_of_many_queues_can_be_found_and_filled_in():
+    queues = ", ".join(f"{{name: q{number}, resources: {{guaranteed: {{vcore: 4}}}}}}" for number in range(14))
+    page = Files()
+    page.drop(queues=f"partitions: [{{name: default, queues: [{{name: root, queues: [{queues}]}}]}}]".encode())
+    first, *_, last = sorted(stand_in_workloads(page.scenario))
+    page.set(f"Runtime in {first}", "25m")
+    page.set(next(label for label in page.labels if label.startswith("Find among")), last)
+    page.set(f"Runtime in {last}", "25m")
+    page.click("Use these figures")
+    assert not {first, last} & set(stand_in_workloads(page.scenario))

@@ -9,6 +9,7 @@ from engine.scenario.links import MAX_UNPACKED_BYTES
 from pages.widgets.navigation import page_address
 from pages.widgets.sharing.link import link_to
 from pages.widgets.sharing.permissions import may_save, may_see_saved
+from tests.pages.support import Editor
 
 
 @pytest.fixture
@@ -61,3 +62,29 @@ def test_no_link_is_made_that_its_reader_would_refuse(visit):
     visit()
     assert link_to("Simulate", {"data": [" " * (MAX_UNPACKED_BYTES - 10)]})
     assert link_to("Simulate", {"data": [" " * MAX_UNPACKED_BYTES]}) is None
+
+
+@pytest.mark.parametrize(("name", "message"), [("...", "needs a letter"), ("Ray burst", "Choose another name")])
+def test_the_save_menu_says_why_a_name_is_refused(name, message, tmp_path, monkeypatch):
+    monkeypatch.setenv("SCALESCOPE_PRESETS", str(tmp_path))
+    monkeypatch.setenv("SCALESCOPE_SAVING", "on")
+    editor = open_save_menu()
+    editor.input("Save as a preset named").set_value(name)
+    editor.app.session_state["save"] = True
+    editor.click("Save preset")
+    assert message in editor.errors[0]
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_save_menu_has_no_form_while_saving_is_off(monkeypatch):
+    monkeypatch.setenv("SCALESCOPE_SAVING", "off")
+    editor = open_save_menu()
+    assert "Saving is off" in editor.text
+    assert "Save as a preset named" not in editor.labels
+
+
+def open_save_menu():
+    editor = Editor("queues")
+    editor.app.session_state["save"] = True
+    editor.run()
+    return editor

@@ -11,6 +11,7 @@ from ...run import Run
 from ...scenario.durations import TICKS_PER_SECOND, format_duration
 from ...simulation.events import AskEnded, AskPlaced, AsksSubmitted, Event, NodeLaunched, NodeRemoved
 from ..wording import because
+from ..wording.lists import roughly
 
 
 def clock(time: int) -> str:
@@ -99,8 +100,8 @@ def _share(count: int, total: int, singular: str, plural: str) -> str:
 
 
 def _span(times: Sequence[int]) -> str:
-    first, last = min(times), max(times)
-    return f"at {clock(first)}" if first == last else f"between {clock(first)} and {clock(last)}"
+    first, last = (roughly(time / TICKS_PER_SECOND) for time in (min(times), max(times)))
+    return f"at {first}" if first == last else f"between {first} and {last}"
 
 
 def _joined(parts: Sequence[str]) -> str:

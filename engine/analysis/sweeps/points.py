@@ -29,7 +29,7 @@ _STUDENTS_T = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571, 6: 2.447, 7: 2
 class Difference:
     mean: float
     margin: float | None
-    """Half the width of its 95% confidence interval. One seed gives none."""
+    """How large a difference the seeds alone could make. One seed gives none."""
 
     @property
     def within_spread(self) -> bool:
@@ -69,13 +69,16 @@ class Point:
 
     def minus(self, other: "Point", figure: Figure) -> Difference:
         """Runs of one seed have the same workload, so they are compared in pairs and most of the chance cancels."""
-        changes = [mine - theirs for mine, theirs in zip(self.values(figure), other.values(figure), strict=True)]
+        both = self.values(figure), other.values(figure)
+        changes = [mine - theirs for mine, theirs in zip(*both, strict=True)]
         if len(changes) < 2:
             return Difference(changes[0], None)
         t = _STUDENTS_T[max(freedom for freedom in _STUDENTS_T if freedom < len(changes))]
         mean, count = fmean(changes), len(changes)
         variance = sum((change - mean) ** 2 for change in changes) / (count - 1)
-        return Difference(mean, t * math.sqrt(variance / count))
+        # With two or three seeds the confidence interval can be many times as wide as anything that was seen.
+        spread = max(max(values) - min(values) for values in both)
+        return Difference(mean, min(t * math.sqrt(variance / count), spread))
 
     @property
     def work(self) -> tuple[float, float, float]:

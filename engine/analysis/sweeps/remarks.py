@@ -71,8 +71,8 @@ def _binding(results: Results) -> Iterator[str]:
     effect = _has_effect(results, list(queues))
     if effect is False:
         yield (
-            "The guarantees never bind: whatever they are, the runs come out the same. A guarantee matters only when "
-            "queues compete for room that cannot grow, so try a lower limit on the nodes, or more work."
+            "The guarantees never bind: whatever they are, the runs come out the same. A guarantee matters only while "
+            "queues compete for room, so try a lower limit on the nodes, or more work."
         )
     elif claimed.isdisjoint(queues.values()):
         changed = " They only change who goes first, or who is safe from others' claims." if effect else ""

@@ -6,6 +6,8 @@ from ...scenario.durations import format_duration
 from ...scenario.quantities import describe_resources
 from ...simulation.reasons import Amounts
 
+_EXACT_SECONDS = 60
+
 
 def listed(items: Iterable[str], most: int = 4) -> str:
     """`a`, `a and b`, or `a, b, c and 7 more`."""
@@ -24,8 +26,13 @@ def pools(names: Iterable[str]) -> str:
     return f"pool{'s' * (len(told) > 1)} {listed(told)}" if told else "the head"
 
 
+def roughly(seconds: float) -> str:
+    """Past a minute, fractions of a second only get in the way."""
+    return format_duration(round(seconds) if seconds > _EXACT_SECONDS else seconds)
+
+
 def between(first: float, last: float) -> str:
-    return format_duration(first) + f" to {format_duration(last)}" * (last != first)
+    return " to ".join(dict.fromkeys(map(roughly, (first, last))))
 
 
 def verb(count: int, singular: str, plural: str) -> str:

@@ -3,9 +3,8 @@
 from ...autoscalers.cluster_autoscaler import reasons
 from ...scenario.durations import format_duration
 from .cluster_autoscaler import CHOICES
-from .lists import pools
+from .lists import between, pools
 from .phrases import because, counted
-from .why_nodes import _between as between
 
 
 @because.register

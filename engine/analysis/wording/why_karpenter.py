@@ -3,9 +3,8 @@
 from ...autoscalers.karpenter import reasons
 from ...scenario.durations import format_duration
 from .karpenter import describe_limit, hourly
-from .lists import amounts
+from .lists import amounts, between
 from .phrases import because, counted
-from .why_nodes import _between as between
 
 _PASSED_OVER = {
     "too small": "too small",

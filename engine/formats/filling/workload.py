@@ -1,6 +1,7 @@
 """Stand-in work: enough to make pools grow and shrink, and to make queues compete."""
 
 import math
+import re
 from collections import Counter
 
 from ...scenario.cluster import Pool
@@ -97,7 +98,8 @@ def _for_pools(scenario: Scenario, queue: str) -> list[Data]:
         nodes = _reach(scenario, pool, machine)
         resources, on_a_node = _share_of(machine, 1 if nodes * _ASKS_ON_A_NODE > most else _ASKS_ON_A_NODE, scenario)
         job = {"name": f"{STAND_IN}-{pool.name}", "resources": resources, "tolerations": ["*"] if pool.taints else []}
-        if scenario.autoscaler.kind == "karpenter" and len(targets) > 1 and (pool.taints or resources.get("gpu")):
+        is_special = (pool.taints or resources.get("gpu")) and len(targets) > 1
+        if scenario.autoscaler.kind == "karpenter" and is_special and re.fullmatch(r"[\w.-]+", pool.name):
             job["label_selector"] = {"karpenter.sh/nodepool": pool.name}
         if nodes and resources:
             jobs.append(job | timing | {"count": min(math.ceil(nodes * on_a_node * _OVERLOAD), most)})

@@ -44,7 +44,7 @@ class Dates:
                 )
             if (second if self.order == "dmy" else first) > 12:
                 raise ValueError(f"{quote(cell)} is not in the order {self.order}, as other dates are. Use one order.")
-        with suppress(parser.ParserError, OverflowError):
+        with suppress(parser.ParserError, ArithmeticError):
             text, is_day_first = _NAMED_OFFSET.sub("", cell[:_LONGEST]), bool(match) and self.order == "dmy"
             moment = parser.parse(text, default=_NO_YEAR, dayfirst=is_day_first, tzinfos=_zone)
             if moment.year != _NO_YEAR.year and len(cell) <= _LONGEST:

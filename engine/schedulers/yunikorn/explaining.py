@@ -28,7 +28,7 @@ class Explaining(Books):
     """The replayed fault to blame for a preemption that made no room."""
 
     def why_pending(self, jobs: Collection[JobState]) -> Iterator[Held]:
-        no_room, by_limits, by_applications = map(cache, (self._no_room, self._limits, self._max_applications))
+        no_room, by_limits, by_applications = cache(self._no_room), cache(self._limits), cache(self._max_applications)
         for cohort in self._cohorts(jobs):
             job, leaf, asks = cohort.job, cohort.app.backlog.leaf, len(cohort.asks)
             room = no_room(job.shape)

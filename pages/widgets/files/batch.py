@@ -56,11 +56,16 @@ def current_batch() -> Batch:
     if batch and not batch.imported:
         batch.base, batch.base_originals = current_scenario(), current_originals()
     elif not (batch and batch.imported and batch.imported.scenario is opened_scenario()):
-        batch = start_batch(merging=False)
+        batch = _start_batch(merging=False)
     return batch
 
 
-def start_batch(merging: bool) -> Batch:
+def drop_batch() -> None:
+    """What it has imported stays open."""
+    st.session_state.pop("import", None)
+
+
+def _start_batch(merging: bool) -> Batch:
     batch = st.session_state["import"] = Batch(current_scenario(), current_originals(), merging)
     return batch
 
@@ -69,7 +74,7 @@ def add_files(files: Mapping[str, bytes], merging: bool) -> None:
     """A file takes the place of an earlier one of its name, as when it has been corrected."""
     batch = current_batch()
     if not batch.can_change:
-        batch = start_batch(merging)
+        batch = _start_batch(merging)
     batch.files |= {name: Dropped(content, _table(name, content)) for name, content in files.items()}
     batch.is_due = True
 

@@ -51,7 +51,7 @@ def _pick(field: str, table: Preview, given: Column | None, key: str) -> Column 
             title,
             table.headers,
             index=None,
-            key=_preset(f"column {field} {key}", given and given.header),
+            key=_preset(f"column {field} {key}", given.header if given else None),
             help=FIELDS[field],
             placeholder="None",
         )

@@ -1,11 +1,14 @@
 """The Export tab: the open scenario's settings in the real systems' formats, and its run as CSV."""
 
+from collections.abc import Callable
+from functools import partial
+
 import streamlit as st
 
 from engine.analysis.run_tables import events_csv, timelines_csv
 from engine.formats.exports import FORMATS, Export, Format, export, formats_for, formats_in
 from engine.formats.report import counted
-from engine.run import simulate
+from engine.run import Run, simulate
 from engine.scenario.errors import ScenarioError
 from engine.scenario.model import Scenario
 from engine.scenario.saving import file_stem
@@ -115,12 +118,16 @@ def _bullets(lines: list[str]) -> str:
 
 def _offer_tables(scenario: Scenario) -> None:
     """They are made when they are clicked."""
+
+    def table(write: Callable[[Run], str]) -> str:
+        return write(simulate(scenario))
+
     stem = file_stem(scenario.name) or "scenario"
     with st.container(horizontal=True, gap="xsmall"):
         for title, write in {"Events": events_csv, "Timelines": timelines_csv}.items():
             st.download_button(
                 f"{title} as CSV",
-                lambda write=write: write(simulate(scenario)),
+                partial(table, write),
                 f"{stem}-{title.lower()}.csv",
                 "text/csv",
                 on_click="ignore",

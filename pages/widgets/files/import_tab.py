@@ -8,7 +8,7 @@ from engine.scenario.stand_ins import standing
 from ..navigation import PAGES
 from ..state import current_scenario
 from ..text import escape_markdown, list_problems
-from .batch import Batch, add_files, current_batch, run_import, start_batch
+from .batch import Batch, add_files, current_batch, drop_batch, run_import
 from .columns import column_pickers
 from .drops import drop_zone, take_over
 from .guide import show_guide
@@ -25,7 +25,7 @@ _MERGING = "import-merging"
 
 def import_tab() -> None:
     if files := take_over():
-        start_batch(merging=False)
+        drop_batch()
         add_files(files, merging=False)
     batch = current_batch()
     if batch.is_due:
@@ -82,7 +82,7 @@ def _choose_files(batch: Batch) -> None:
                     args=(name,),
                 )
             if batch.imported:
-                st.button("Start another import", type="tertiary", on_click=start_batch, args=(False,))
+                st.button("Start another import", type="tertiary", on_click=drop_batch)
 
 
 def _show_report(report: Report) -> None:

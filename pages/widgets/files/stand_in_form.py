@@ -30,7 +30,7 @@ def _ask_workloads(workloads: dict[str, Workload]) -> None:
     queues = sorted(workloads)
     if len(queues) > _MOST_ROWS:
         label = f"Find among {len(queues):,} queues. The first {_MOST_ROWS} that match are shown"
-        wanted = st.text_input(label, type="search", on_change=apply_workloads).strip().lower()
+        wanted = st.text_input(label, type="search").strip().lower()
         queues = [queue for queue in queues if wanted in queue.lower()][:_MOST_ROWS]
     asked = [*_USUAL_RESOURCES, *(name for queue in queues for name in workloads[queue].resources)]
     resources = {name: _USUAL_RESOURCES.get(name, name) for name in asked}
@@ -46,7 +46,13 @@ def _ask_workloads(workloads: dict[str, Workload]) -> None:
             fields = ["rate", "count", *(f"resource {name}" for name in resources), "runtime"]
             for cell, title, field in zip(cells, titles, fields, strict=True):
                 label = escape_markdown(f"{title} in {queue}")
-                cell.text_input(label, texts.get(field, ""), key=_key(queue, field), label_visibility="collapsed")
+                cell.text_input(
+                    label,
+                    texts.get(field, ""),
+                    key=_key(queue, field),
+                    label_visibility="collapsed",
+                    persist_state="session",
+                )
     with st.container():
         for refusal in st.session_state.pop(_REFUSALS, ()):
             st.error(refusal, icon=":material/error:")
@@ -91,6 +97,8 @@ def apply_workloads() -> bool:
         if row and row != _texts(workload):
             try:
                 scenario = with_workload(scenario, queue, _read(row))
+                for key in [key for key in typed if str(key).startswith(start)]:
+                    del st.session_state[key]  # Undo must bring the row back as it was.
             except ScenarioError as error:
                 refusals += [
                     f"**{escape_markdown(queue)}:** {escape_markdown(each.message)}" for each in error.problems

@@ -78,8 +78,13 @@ def latest_request() -> dict[str, Any]:
 
 def relay(reply: object) -> Order:
     """Send the player a reply, without sending the run again."""
-    unheard = {f"on_{name}_change": lambda: None for name in ("request", "apply", "undo")}
-    result = _relay(key="relay", data=reply, **unheard)
+    result = _relay(
+        key="relay",
+        data=reply,
+        on_request_change=lambda: None,
+        on_apply_change=lambda: None,
+        on_undo_change=lambda: None,
+    )
     return Order(result.get("apply"), bool(result.get("undo")))
 
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from engine.scenario.edits import with_values
+from engine.scenario.edits import Address, with_values
 from engine.scenario.errors import ScenarioError
 from engine.scenario.gallery import shipped_cards
 from engine.scenario.model import Scenario
@@ -52,7 +52,7 @@ def _ask(scenario: Scenario, file: str) -> None:
 
 def _submit() -> None:
     _forget_clash()
-    typed = {(field,): st.session_state[f"save-{field}"].strip() for field in ("name", "question")}
+    typed: dict[Address, str] = {(field,): st.session_state[f"save-{field}"].strip() for field in ("name", "question")}
     try:
         _save(with_values(current_scenario(), typed), replace=False)
     except ScenarioError as error:

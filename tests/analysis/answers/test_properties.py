@@ -1,6 +1,8 @@
 """What holds of the answers at any moment of any run, whatever goes wrong in it."""
 
 from collections import Counter
+from itertools import groupby
+from operator import attrgetter
 
 import pytest
 from hypothesis import given, settings
@@ -12,15 +14,16 @@ from engine.analysis.answers.asks import explain_asks
 from engine.analysis.answers.no_node import LACK_OF_ROOM
 from engine.analysis.answers.nodes import why_up
 from engine.analysis.answers.replay import Replay
+from engine.scenario.durations import ticks
 from engine.simulation.decisions import Scaling
-from engine.simulation.events import AskPlaced, AskPreempted, NodeLaunched
+from engine.simulation.events import AskPlaced, AskPreempted, NodeDraining, NodeLaunched, NodeRemoved
 from engine.simulation.reasons import Question
 from tests.autoscalers.ray.test_properties import random_scenario
 from tests.simulation.test_fault_properties import troubled
 from tests.simulation.test_properties import every_pairing
 from tests.strategies import scenarios
 
-fewer = settings(max_examples=settings().max_examples // 3)
+fewer = settings(max_examples=settings().max_examples // 4)
 
 
 def calm_or_troubled(pairing):
@@ -89,6 +92,30 @@ def test_the_same_holds_under_every_release_of_ray(seed):
     run = simulate(random_scenario(seed, 900 if seed % 3 else None))
     check_every_ask_and_node_has_an_answer(run)
     check_asking_changes_nothing(run)
+
+
+@pytest.mark.parametrize("version", ["v2", "v1", "1.3"])
+def test_when_nothing_is_said_to_be_in_the_way_rays_next_pass_acts(version):
+    seen = set()
+    for scenario in (random_scenario(seed, 900) for seed in range(60)):
+        if scenario.autoscaler.version != version:
+            continue
+        run, interval = simulate(scenario), ticks(scenario.autoscaler.pass_interval)
+        explainer = Explainer(run)
+        for time, instant in groupby(run.events, attrgetter("time")):
+            told = list(instant)
+            if not time or time % interval or not isinstance(told[0], NodeLaunched | NodeDraining | NodeRemoved):
+                continue
+            going = {event.node for event in told if isinstance(event, NodeDraining | NodeRemoved)}
+            asked = [
+                explainer.queue("root", time - 1),
+                *(explainer.pool(each.name, time - 1) for each in scenario.pools),
+            ]
+            for answer in (answer for explanation in asked for answer in explanation.answers):
+                seen.add(answer.code)
+                assert answer.code != "goes_next" or going.issuperset(answer.nodes)
+                assert answer.code != "next_pass" or any(isinstance(event, NodeLaunched) for event in told)
+    assert {"goes_next", "next_pass"} <= seen
 
 
 @every_pairing

@@ -56,6 +56,11 @@ def test_a_difference_is_judged_seed_by_seed():
     assert "In cost, 1 combination differs from the lowest ($200.00) by less than the spread" in told(results)
 
 
+def test_a_difference_beyond_every_seed_is_not_within_their_spread_however_few_they_are():
+    results = staged(lambda number, seed: {"cost": 50 if number == 0 else 100 + 10 * seed}, "pools[cpu].max=1", seeds=2)
+    assert change_text(results.points[0], results.current, COST) == "-$55.00"
+
+
 def test_seeds_differ_only_where_something_is_random():
     assert "The 2 seeds give the same figures" in told(swept(WAVES, "pools[cpu].max=1,2", seeds=2))
     assert len(set(swept(RANDOM_WAVES, "pools[cpu].max=2", seeds=3).points[0].values(COST))) == 3

@@ -39,7 +39,8 @@ def claims(run):
             | with {smallest_start(top)} to {top} nodes | ceiling is {top}""",
         "Create it a node larger": f"""with {top + 1} to {higher[0]} nodes | ceiling is {higher[0]}
             | with {larger.nodes(0)} workers | done at {larger.done_at()} | {higher[1]}, {higher[2]} and {higher[3]}""",
-        "Plan the hour": f"""comes at {arrival} | Resize at {plan["actions[0].at"]} | Resize at {shrunk} | or to {refused}, is refused
+        "Plan the hour": f"""comes at {arrival} | Resize at {plan["actions[0].at"]} | Resize at {shrunk}
+            | or to {refused}, is refused
             | done at {solved.done_at()} for {solved.cost()} | up to {most} workers""",
         "takeaways": f"of {top} nodes cannot grow | {top + 1} can reach {higher[0]}",
     }
