@@ -1,17 +1,13 @@
 """Builds a simulation and its policies from a scenario, and runs it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from functools import cached_property
+from pkgutil import resolve_name
 from typing import Any
 
-from .autoscalers.cluster_autoscaler import ClusterAutoscaler
-from .autoscalers.karpenter import Karpenter
-from .autoscalers.ray import ray_autoscaler
-from .autoscalers.vertex import VertexService
 from .scenario.durations import TICKS_PER_SECOND, format_duration, parse_duration, ticks
 from .scenario.errors import refuse
 from .scenario.model import Scenario
-from .schedulers.ray import RayScheduler
-from .schedulers.yunikorn import yunikorn
 from .simulation.events import Event, NodeReserved, Noted
 from .simulation.invariants import InvariantChecker
 from .simulation.ledger import Ledger
@@ -19,20 +15,22 @@ from .simulation.policies import Autoscaler, Scheduler
 from .simulation.simulation import Simulation
 from .simulation.state import Cluster
 
-_SCHEDULERS: dict[str, Callable[[Cluster], Scheduler]] = {"yunikorn": yunikorn, "ray": RayScheduler}
-_AUTOSCALERS: dict[str, Callable[[Cluster], Autoscaler | None]] = {
-    "none": lambda _: None,
-    "ray": ray_autoscaler,
-    "vertex": VertexService,
-    "karpenter": Karpenter,
-    "cluster-autoscaler": ClusterAutoscaler,
+# By name, so that a run loads only the two systems that it uses. Each is called with the cluster.
+_SCHEDULERS = {"yunikorn": "schedulers.yunikorn:yunikorn", "ray": "schedulers.ray:RayScheduler"}
+_AUTOSCALERS = {
+    "ray": "autoscalers.ray:ray_autoscaler",
+    "vertex": "autoscalers.vertex:VertexService",
+    "karpenter": "autoscalers.karpenter:Karpenter",
+    "cluster-autoscaler": "autoscalers.cluster_autoscaler:ClusterAutoscaler",
 }
 
 
 def build(scenario: Scenario, *, check_invariants: bool = False) -> Simulation:
-    cluster = Cluster(scenario)
-    scheduler = _SCHEDULERS[scenario.scheduler_kind](cluster)
-    autoscaler = _AUTOSCALERS[scenario.autoscaler.kind](cluster)
+    cluster, kind = Cluster(scenario), scenario.autoscaler.kind
+    scheduler: Scheduler = resolve_name(f"{__package__}.{_SCHEDULERS[scenario.scheduler_kind]}")(cluster)
+    autoscaler: Autoscaler | None = None
+    if kind != "none":
+        autoscaler = resolve_name(f"{__package__}.{_AUTOSCALERS[kind]}")(cluster)
     return Simulation(
         cluster, scheduler, autoscaler, InvariantChecker(cluster, scheduler) if check_invariants else None
     )
@@ -72,23 +70,29 @@ class Run:
         return self.snapshots([self.duration if at is None else at])[0]
 
     def snapshots(self, times: Iterable[float | str]) -> list[dict[str, Any]]:
-        """Several snapshots, in the order asked for, from one reading of the log."""
+        """Several snapshots, in the order asked for."""
         wanted = [moment(time, self.scenario) for time in times]
         if self.stopped_early and max(wanted, default=0) > self.end:
             raise refuse("", f"{self.stop_notice} Ask for an earlier time.")
-        ledger, applied, taken = Ledger(self.scenario), 0, {}
-        for time in sorted(wanted):
-            while applied < len(self.events) and self.events[applied].time <= time:
-                ledger.apply(self.events[applied])
-                applied += 1
-            taken[time] = ledger.snapshot(time)
+        taken = {time: self._final_ledger.snapshot(time) for time in wanted if time >= self.end}
+        if earlier := sorted(time for time in wanted if time < self.end):
+            ledger, applied = Ledger(self.scenario), 0
+            for time in earlier:
+                while applied < len(self.events) and self.events[applied].time <= time:
+                    ledger.apply(self.events[applied])
+                    applied += 1
+                taken[time] = ledger.snapshot(time)
         return [taken[time] for time in wanted]
 
     def summary(self) -> dict[str, Any]:
+        return self._final_ledger.summary(self.end)
+
+    @cached_property
+    def _final_ledger(self) -> Ledger:
         ledger = Ledger(self.scenario)
         for event in self.events:
             ledger.apply(event)
-        return ledger.summary(self.end)
+        return ledger
 
 
 def simulate(scenario: Scenario, at_least: float | str = 0) -> Run:

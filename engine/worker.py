@@ -12,6 +12,7 @@ import sys
 from importlib import import_module
 from threading import Thread
 
+from .process import collect_garbage_seldom
 from .scenario.errors import ScenarioError
 
 
@@ -26,6 +27,7 @@ def _end_with_input() -> None:
 
 
 def main() -> None:
+    collect_garbage_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, whose end closes the input.
     order = json.loads(sys.stdin.buffer.readline())
     Thread(target=_end_with_input, daemon=True).start()

@@ -7,6 +7,8 @@ import typer
 from typer.core import TyperGroup
 from typer.main import get_command
 
+from ..process import collect_garbage_seldom
+
 _COMMANDS = {
     "run": "run",
     "check": "check",
@@ -50,4 +52,5 @@ def _default(context: typer.Context) -> None:
 
 
 def main() -> None:
+    collect_garbage_seldom()
     app()

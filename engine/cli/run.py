@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 import typer
 
-from ..analysis.feed import feed
 from ..analysis.idle_faults import idle_faults
 from ..run import Run, moment, simulate
 from ..scenario.durations import TICKS_PER_SECOND, format_duration
@@ -36,17 +35,23 @@ def run(
     if result.stop_notice:
         typer.echo(f"Note: {result.stop_notice}", err=True)
     tell(f"Note: {source}", idle_faults(result))
-    told = [(entry.time / TICKS_PER_SECOND, entry) for entry in feed(result)] if events else []
+    told = _told(result) if events else []
     if as_json:
         output = {"snapshots": snapshots} | (_every_figure(result) if figures else {"summary": result.summary()})
         if events:
-            output["events"] = [{"time": time, "kind": entry.kind, "text": entry.text} for time, entry in told]
+            output["events"] = told
         typer.echo(json.dumps(output))
         return
     from .tables import print_run  # Rich is slow to load, and programs do not need it.
 
-    lines = [f"{format_duration(time):>12}  {entry.text}" for time, entry in told]
+    lines = [f"{format_duration(entry['time']):>12}  {entry['text']}" for entry in told]
     print_run(result, snapshots, lines, every_figure=figures)
+
+
+def _told(run: Run) -> list[dict[str, Any]]:
+    from ..analysis.feed import feed
+
+    return [{"time": entry.time / TICKS_PER_SECOND, "kind": entry.kind, "text": entry.text} for entry in feed(run)]
 
 
 def _every_figure(run: Run) -> dict[str, Any]:

@@ -53,8 +53,10 @@ def _take_in(found: Found, scenario: Scenario) -> None:
         autoscaler, data["pools"] = {}, _forget(found, data, "pools", {pool.name for pool in scenario.pools})
         scheduler.pop("kind", None)
     _drop_answered_stand_ins(found, scenario, data)
-    if data.pop("expect", None):
-        found.report.ignored("The open scenario's expectations, which the files would upset.")
+    # Bounds on the summary are targets for any settings, so they stay.
+    data["expect"] = [{"summary": each["summary"]} for each in data.get("expect", ()) if "summary" in each]
+    if any(checkpoint.at is not None for checkpoint in scenario.expect):
+        found.report.ignored("The snapshots that the open scenario expects, which the files would upset.")
     found.pools = _merged(found, data.pop("pools", ()), found.pools, "name")
     found.jobs = _merged(found, data.pop("jobs", ()), found.jobs, "name")
     found.instance_types = _merged(found, data.pop("instance_types", ()), found.instance_types, "name")

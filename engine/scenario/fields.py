@@ -26,7 +26,9 @@ FOR_PEOPLE = {"for_people": True}
 class Section(BaseModel):
     """A part of a scenario. It is immutable, and a field left empty takes its default."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True, defer_build=True
+    )
 
     @model_validator(mode="before")
     @classmethod

@@ -56,7 +56,7 @@ def _read(value: object) -> Decimal | float | None:
 
 def units(amount: float) -> int:
     """Rounded down like Ray's, so that three asks of a third each always fit one whole."""
-    return int(Decimal(repr(amount)) * UNITS_PER_WHOLE)
+    return amount * UNITS_PER_WHOLE if isinstance(amount, int) else int(Decimal(repr(amount)) * UNITS_PER_WHOLE)
 
 
 def whole(count: int) -> float:

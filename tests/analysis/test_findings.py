@@ -76,7 +76,7 @@ def test_asks_that_fit_no_node_are_one_finding_from_the_first_arrival(autoscaler
     """
     (finding,) = found(text, "never_fits")
     assert (finding.title, finding.job, finding.moment) == ("3 asks of late and early can never fit", "early", "2m00s")
-    assert "offers 4 cpu" in finding.text
+    assert "offers only 4 cpu" in finding.text
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """What the wording of every system shares."""
 
 from functools import singledispatch
+from importlib import import_module
 
 from ...simulation.causes import Cause
 
@@ -11,7 +12,11 @@ def because(cause: Cause) -> str:
 
     The cause of a `Noted` event stands alone, so it is a whole sentence. Neither ends in a full stop.
     """
-    raise NotImplementedError(f"{type(cause).__name__} has no wording")
+    # Loaded on first need, because it loads every policy and most commands word nothing.
+    import_module(".systems", __package__)
+    if (words := because.dispatch(type(cause))) is because.dispatch(object):
+        raise NotImplementedError(f"{type(cause).__name__} has no wording")
+    return words(cause)
 
 
 def counted(count: int, noun: str) -> str:

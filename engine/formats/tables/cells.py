@@ -185,7 +185,7 @@ def _complete(table: Table, chosen: Mapping[str, Column]) -> dict[str, Column]:
         raise refuse_file(table.file, message, table.header.line)
     taken = {plain(column.header) for column in chosen.values()}
     certain = {field: each for field, each in certain_columns(headers).items() if plain(each.header) not in taken}
-    return certain | {field: with_unit(field, column) for field, column in chosen.items()}
+    return {field: with_unit(field, column) for field, column in (certain | dict(chosen)).items() if column.header}
 
 
 def _clock_seconds(clock: re.Match[str], unit: str) -> float:

@@ -69,6 +69,7 @@ _UNIT_AT_THE_END = re.compile(r"(.+?)[\s_(\[-]+([A-Za-z%]+)[)\]]?")
 @dataclass(frozen=True)
 class Column:
     header: str
+    """Empty: the field is left out, even if a column is called after it."""
     unit: str = ""
     """Empty: the one that the header or the cells name, or else seconds, cores or bytes."""
 

@@ -38,7 +38,7 @@ def column_pickers(batch: Batch, name: str, table: Preview) -> None:
         ):
             field = next((field for field in others if given[field].header == header), header)
             picked[field] = given[field] if field in others else Column(header)
-        columns = {field: column for field, column in picked.items() if column}
+        columns = {field: column or Column("") for field, column in picked.items()}
         if heading.button("Import with these columns", key=f"pick {key}", type="primary"):
             batch.pick(name, columns)
             st.rerun()
@@ -51,7 +51,7 @@ def _pick(field: str, table: Preview, given: Column | None, key: str) -> Column 
             title,
             table.headers,
             index=None,
-            key=_preset(f"column {field} {key}", given.header if given else None),
+            key=_preset(f"column {field} {key}", (given.header or None) if given else None),
             help=FIELDS[field],
             placeholder="None",
         )

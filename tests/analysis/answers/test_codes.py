@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-from engine.analysis.wording import because
+from engine.analysis.wording import because, systems  # noqa: F401  (it defines every reason)
 from engine.simulation.causes import Cause
 from engine.simulation.reasons import Reason
 

@@ -98,7 +98,7 @@ class Sleepless(Karpenter):
 def test_skipping_passes_gives_the_log_of_making_every_one(scenario):
     skipping = simulate(scenario)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(running._AUTOSCALERS, "karpenter", Sleepless)
+        patch.setattr("engine.autoscalers.karpenter.Karpenter", Sleepless)
         assert simulate(scenario).events == skipping.events
 
 

@@ -1,0 +1,10 @@
+"""Settings for a whole process, which only its entry point may change."""
+
+import gc
+
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 500_000
+
+
+def collect_garbage_seldom() -> None:
+    """A run makes millions of objects and keeps most. Python's usual pace would walk through them again and again."""
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
