@@ -6,10 +6,11 @@ from typing import Annotated
 
 import typer
 
-from ..formats.exports import FORMATS, MAX_ORIGINAL_BYTES, Export, formats_for, formats_in
+from ..formats.exports import FORMATS, Export, formats_for, formats_in
 from ..formats.exports import export as export_settings
 from ..run import simulate
 from ..scenario.errors import Problem, ScenarioError, quote, refuse, suggest
+from ..scenario.limits import MAX_ORIGINAL_BYTES
 from ..scenario.model import Scenario
 from .common import REFUSED, AsJson, Assignments, open_scenario, printable, read_settings, refusing, tell
 

@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from ..formats.documents import MAX_IMPORT_BYTES
 from ..formats.importing import File
 from ..formats.importing import import_files as merge_files
 from ..formats.parts import refuse_file
@@ -15,6 +14,7 @@ from ..formats.tables import Column, parse_column, preview
 from ..formats.tables.columns import plain
 from ..scenario.errors import ScenarioError, refuse
 from ..scenario.files import dump_scenario
+from ..scenario.limits import MAX_IMPORT_BYTES
 from ..scenario.paths import with_settings
 from ..scenario.stand_ins import stand_in_sentence
 from .common import REFUSED, AsJson, Assignments, printable, read_settings, refusing

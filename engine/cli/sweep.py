@@ -12,7 +12,7 @@ import typer
 
 from ..analysis.sweeps import stored
 from ..analysis.sweeps.as_data import results_data
-from ..analysis.sweeps.plan import MOST_RUNS, SEARCH_BUDGET, Plan, Request
+from ..analysis.sweeps.plan import SEARCH_BUDGET, Plan, Request
 from ..analysis.sweeps.points import COST, Point
 from ..analysis.sweeps.ray_runner import ray_cluster
 from ..analysis.sweeps.results import Results
@@ -23,6 +23,7 @@ from ..analysis.sweeps.targets import phrase, read_figure
 from ..analysis.sweeps.trials import Row
 from ..scenario.errors import ScenarioError, refuse
 from ..scenario.figures import Figure
+from ..scenario.limits import MAX_SWEEP_RUNS
 from ..scenario.validation import to_data
 from .common import REFUSED, AsJson, Assignments, open_scenario, printable, read_settings, refusing, tell
 
@@ -53,7 +54,7 @@ def sweep(
         int | None,
         typer.Option(
             metavar="RUNS",
-            help=f"Sample a grid that needs more runs. Up to {MOST_RUNS:,}. Default with a target: {SEARCH_BUDGET:,}.",
+            help=f"Sample a grid that needs more runs. Up to {MAX_SWEEP_RUNS:,}. Default with a target: {SEARCH_BUDGET:,}.",
         ),
     ] = None,
     against: Annotated[

@@ -10,13 +10,10 @@ from functools import partial
 from charset_normalizer import from_bytes
 
 from ..scenario.errors import Location, Problem, ScenarioError
-from ..scenario.limits import MAX_FILE_BYTES
+from ..scenario.limits import MAX_FILE_BYTES, MAX_IMPORT_BYTES, TO_RAISE
 from ..scenario.yaml_text import lines_of, read_yaml
 from .parts import Part, Source, refuse_file
 from .report import Report
-
-MAX_IMPORT_BYTES = 200 * 2**20
-"""For all the files of one import. YAML is slower to read than JSON or CSV, and has a lower limit of its own."""
 
 _DOCUMENT_START = re.compile(r"^(?=---(?:\s|$))", re.MULTILINE)
 _JSON_START = re.compile(r'\s*(?:\[\s*)*\{\s*"')
@@ -29,7 +26,7 @@ _SPACE = re.compile(r"\s*")
 
 def text_of(file: str, content: bytes) -> str:
     if len(content) > MAX_IMPORT_BYTES:
-        raise refuse_file(file, f"It is larger than {MAX_IMPORT_BYTES // 2**20} MiB. Import a part of it.")
+        raise refuse_file(file, f"It is larger than {MAX_IMPORT_BYTES // 2**20} MiB. Import a part of it. {TO_RAISE}")
     decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
     if decoded is None or "\0" in (text := str(decoded)):
         raise refuse_file(file, "It is not text. Unpack it, or save it as YAML, JSON or CSV in UTF-8.")
@@ -45,7 +42,8 @@ def documents(file: str, text: str, report: Report | None = None) -> list[Part]:
     if _JSON_START.match(text):
         return list(_json_documents(file, text))
     if len(text) > MAX_FILE_BYTES:
-        raise refuse_file(file, f"It is over {MAX_FILE_BYTES // 2**20} MiB of YAML. Save it as JSON, or import a part.")
+        remedy = f"Save it as JSON, or import a part. {TO_RAISE}"
+        raise refuse_file(file, f"It is over {MAX_FILE_BYTES // 2**20} MiB of YAML. {remedy}")
     found, lines_before = [], 0
     for piece in _DOCUMENT_START.split(_DIRECTIVE.sub("", text)):
         repeats: list[Problem] = []

@@ -10,6 +10,7 @@ from ruamel.yaml.error import YAMLError
 from ..scenario.actions import Scale, SetQueue
 from ..scenario.errors import ScenarioError, quote, refuse, suggest
 from ..scenario.fields import Section
+from ..scenario.limits import MAX_ORIGINAL_BYTES, TO_RAISE
 from ..scenario.model import Scenario
 from ..scenario.notes import AUTOSCALER_TITLES
 from ..scenario.queues import Queue
@@ -29,9 +30,6 @@ from .writing.ray_clusters import with_head_pool_as_head
 from .writing.vertex import vertex_snippet
 from .writing.yaml_output import documents_text
 from .writing.yaml_patch import patched
-
-MAX_ORIGINAL_BYTES = 4 * 2**20
-"""Kubernetes itself takes no object of more than 1.5 MiB."""
 
 
 @dataclass(frozen=True)
@@ -148,8 +146,8 @@ def _adapted(scenario: Scenario, chosen: Format, notes: list[str], *, may_switch
 
 def _documents(file_name: str, content: bytes) -> tuple[str, list[Part]]:
     if len(content) > MAX_ORIGINAL_BYTES:
-        limit = f"{MAX_ORIGINAL_BYTES // 2**20} MiB"
-        raise refuse_file(file_name, f"An original may have up to {limit}. Give only the part that holds the settings.")
+        remedy = f"Give only the part that holds the settings. {TO_RAISE}"
+        raise refuse_file(file_name, f"An original may have up to {MAX_ORIGINAL_BYTES // 2**20} MiB. {remedy}")
     text = text_of(file_name, content)
     return text, _collections(file_name, text)
 

@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from ..scenario.limits import MAX_IMPORT_BYTES, TO_RAISE
 from ..scenario.model import Scenario
 from . import scenarios, tables
-from .documents import MAX_IMPORT_BYTES, documents, text_of, unpacked
+from .documents import documents, text_of, unpacked
 from .filling import filled
 from .kubernetes import identity, join_applications
 from .merging import merge_open_scenario
@@ -77,7 +78,8 @@ def _recognised(files: Sequence[File], report: Report) -> _Contents:
         raise refuse_file("", "There is no file to import. Choose one or more.")
     if sum(len(file.content) for file in files) > MAX_IMPORT_BYTES:
         largest = max(files, key=lambda file: len(file.content))
-        raise refuse_file(largest.name, f"An import takes at most {MAX_IMPORT_BYTES // 2**20} MiB. Import a part.")
+        remedy = f"Import a part. {TO_RAISE}"
+        raise refuse_file(largest.name, f"An import takes at most {MAX_IMPORT_BYTES // 2**20} MiB. {remedy}")
     contents, seen, passed_over = _Contents(), set(), []
     for file in files:
         if file.content in seen:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..scenario.limits import MAX_NODES
+from ..scenario.limits import MAX_ENTRIES, MAX_NODES, TO_RAISE
 from ..scenario.model import Scenario
 from .parts import Part
 from .placement import Placement
@@ -12,9 +12,6 @@ from .report import Report
 
 Data = dict[str, Any]
 """A section of a scenario, as a scenario file would spell it. A value of `None` is the same as none."""
-
-MAX_ENTRIES = 200_000
-"""The most jobs, pools or queues that one import takes."""
 
 WAITING_ARRIVE_AT = 0.001
 """In a picture of a running cluster, what was waiting must not take the room of what was running."""
@@ -175,4 +172,5 @@ def _without_empty(data: Data) -> Data:
 
 def _check_room(entries: dict[str, Entry], origin: Part | None) -> None:
     if origin is not None and len(entries) >= MAX_ENTRIES:
-        raise origin.refuse(f"An import takes at most {MAX_ENTRIES:,} jobs, pools or queues. Import a part of it.")
+        remedy = f"Import a part of it. {TO_RAISE}"
+        raise origin.refuse(f"An import takes at most {MAX_ENTRIES:,} jobs, pools or queues. {remedy}")

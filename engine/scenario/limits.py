@@ -29,6 +29,16 @@ def scaled(usual: int) -> int:
 MAX_FILE_BYTES = scaled(50 * 2**20)
 MAX_YAML_VALUES = scaled(3_000_000)
 """Counted with every alias written out."""
+MAX_IMPORT_BYTES = scaled(200 * 2**20)
+"""For all the files of one import. YAML is slower to read than JSON or CSV, and keeps to `MAX_FILE_BYTES`."""
+MAX_ENTRIES = scaled(200_000)
+"""The jobs, pools or queues of one import."""
+MAX_ORIGINAL_BYTES = scaled(4 * 2**20)
+"""For a file that an export writes into. Kubernetes itself takes no object of more than 1.5 MiB."""
+MAX_UNPACKED_BYTES = scaled(2 * 2**20)
+"""For a link."""
+MAX_SWEEP_RUNS = scaled(20_000)
+"""Every row is kept in memory, with a few hundred figures."""
 MAX_NODES = scaled(50_000)
 MAX_ASKS = scaled(2_000_000)
 MAX_POOLS = scaled(2_000)

@@ -13,11 +13,11 @@ from typing import Any
 from pydantic_core import from_json
 
 from .errors import ScenarioError, refuse
+from .limits import MAX_UNPACKED_BYTES, TO_RAISE
 
 VERSION = 1
 MAX_LINK_CHARACTERS = 8_000
 """Common proxies refuse a longer address."""
-MAX_UNPACKED_BYTES = 2 * 2**20
 
 _TOKEN = re.compile(r"(?P<body>[\w-]+)\.(?P<checksum>[0-9a-f]{8})", re.ASCII)
 _START_OF_TOKEN = re.compile(r"[\w-]*(\.[0-9a-f]{0,7})?", re.ASCII)
@@ -41,7 +41,8 @@ def unpack(token: str, most_bytes: int = MAX_UNPACKED_BYTES) -> Any:
     try:
         text = inflater.decompress(base64.urlsafe_b64decode(f"{body}=="), most_bytes + 1)
         if len(text) > most_bytes:
-            raise refuse("", f"The link unpacks to more than {most_bytes // 2**20} MiB. Ask its sender for the file.")
+            remedy = f"Ask its sender for the file. On the server, {TO_RAISE}"
+            raise refuse("", f"The link unpacks to more than {most_bytes // 2**20} MiB. {remedy}")
         return from_json(text, allow_inf_nan=False)
     except (zlib.error, ValueError):
         raise damaged_link() from None

@@ -7,7 +7,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from .links import MAX_UNPACKED_BYTES, damaged_link, unpack
+from .limits import MAX_UNPACKED_BYTES
+from .links import damaged_link, unpack
 from .model import Scenario
 from .validation import from_data
 

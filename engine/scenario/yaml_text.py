@@ -6,8 +6,9 @@ from typing import Any
 import yaml
 
 from .errors import Location, Problem, ScenarioError, refuse
-from .limits import MAX_FILE_BYTES, MAX_YAML_DEPTH, MAX_YAML_VALUES
+from .limits import MAX_FILE_BYTES, MAX_YAML_DEPTH, MAX_YAML_VALUES, TO_RAISE
 
+_TOO_MANY_VALUES = f"With any aliases written out, it holds over {MAX_YAML_VALUES:,} values. Use fewer. {TO_RAISE}"
 _TAG = "tag:yaml.org,2002:"
 # YAML 1.1 reads 1:30 as 90, 010 as 8 and `no` as false. Here such values stay text, for the field to judge.
 _PLAIN_VALUES = {
@@ -50,7 +51,10 @@ class _Loader(yaml.CSafeLoader):
 def read_yaml(text: str | bytes, repeats: list[Problem] | None = None) -> Any:
     """Given a list for them, repeated keys are added to it instead of refused, and the last value counts."""
     if len(text) > MAX_FILE_BYTES:
-        raise refuse("", f"It is larger than {MAX_FILE_BYTES // 2**20} MiB. Describe repeated jobs with repeat.")
+        remedy = f"Describe repeated jobs with repeat. {TO_RAISE}"
+        raise refuse("", f"It is larger than {MAX_FILE_BYTES // 2**20} MiB. {remedy}")
+    if _values_by_punctuation(text) > MAX_YAML_VALUES:
+        raise refuse("", _TOO_MANY_VALUES)
     try:
         _check_size(text)
         loader, documents = _Loader(text, repeats), []
@@ -82,6 +86,13 @@ def _remedy(text: str | bytes, line: int) -> str:
     return "Check the indentation (spaces, not tabs) and brackets, and put quotes round text that has a : or a !."
 
 
+def _values_by_punctuation(text: str | bytes) -> int:
+    """A rough count that takes no time. Walking through millions of values would take seconds."""
+    data = text.encode(errors="replace") if isinstance(text, str) else text
+    keys = sum(map(data.count, (b": ", b":\n", b":\r"))) or data.count(b'":')
+    return keys + max(keys, data.count(b",")) + data.count(b"- ")
+
+
 def _check_size(text: str | bytes) -> None:
     """Walk the events before anything is built: deep nesting or nested aliases make a small file huge."""
     total = 0
@@ -103,7 +114,7 @@ def _check_size(text: str | bytes) -> None:
         if len(opened) > MAX_YAML_DEPTH:
             raise _at(event.start_mark, f"It nests more than {MAX_YAML_DEPTH} levels deep. Use fewer.")
         if total > MAX_YAML_VALUES:
-            raise _at(event.start_mark, f"With its aliases it holds over {MAX_YAML_VALUES:,} values. Use fewer.")
+            raise _at(event.start_mark, _TOO_MANY_VALUES)
 
 
 def _at(mark: Any, message: str) -> ScenarioError:

@@ -25,7 +25,7 @@ from .events import (
     Noted,
     Outcome,
 )
-from .vectors import ResourceSpace, Vector, plus, times
+from .vectors import ResourceSpace, Vector, plus
 
 TICKS_PER_HOUR = 3600 * TICKS_PER_SECOND
 _COUNTED_OUTCOMES = tuple(outcome for outcome in Outcome if outcome is not Outcome.RELEASED)
@@ -50,6 +50,8 @@ class JobTally:
     """The same for the spells in which CPUs were lent."""
     lost_ticks: int = 0
     """How long asks ran whose work was thrown away."""
+    lost_lent_ticks: int = 0
+    """The part of that in which they had lent out their CPUs."""
     waits: list[int] = field(default_factory=list)
     """Those that are over."""
     unstarted: dict[int, int] = field(default_factory=dict)
@@ -106,6 +108,7 @@ class Ledger:
         self._node_ticks = Counter[float]()
         """By price: removal times less launch times, so the nodes that are still up are missing their ends."""
         self._started: dict[int, int] = {}
+        self._lent_ticks = Counter[int]()
         self._lineages = {path: lineage(path) for path in scenario.queue_tree()}
         self._last_node_event: dict[str, NodeEvent] = {}
         self._arrived = self._waiting = 0
@@ -132,6 +135,7 @@ class Ledger:
             job, step = self.jobs[event.job], 1 if event.lent else -1
             job.lending += step
             job.lent_ticks -= step * event.time
+            self._lent_ticks[event.ask] -= step * event.time
         elif isinstance(event, Noted):
             self._noted(event.cause)
 
@@ -184,9 +188,10 @@ class Ledger:
         else:
             job.running -= 1
             job.ask_ticks += event.time
-            ran = event.time - self._started.pop(event.ask)
+            ran, lent = event.time - self._started.pop(event.ask), self._lent_ticks.pop(event.ask, 0)
             if event.outcome in _WASTED:
                 job.lost_ticks += ran
+                job.lost_lent_ticks += lent
         if not event.placeholder or event.outcome is Outcome.PREEMPTED:
             job.ended[event.outcome] += 1
 
@@ -254,7 +259,7 @@ class Ledger:
             counts.update(job.figures())
             ran, lent = job.ask_ticks + job.running * time, job.lent_ticks + job.lending * time
             held = plus(held, self.less_cpus(job, ran, lent))
-            lost = plus(lost, times(job.amounts, job.lost_ticks))
+            lost = plus(lost, self.less_cpus(job, job.lost_ticks, job.lost_lent_ticks))
             waits += job.waits
             waits += [time - arrival for arrival in job.unstarted.values()]
         return {

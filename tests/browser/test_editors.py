@@ -178,4 +178,4 @@ def test_every_preset_is_in_view_in_the_menu(page, app_url):
     page.goto(f"{app_url}/cluster")
     page.get_by_role("button", name="Presets").click()
     for name in preset_names():
-        expect(page.locator(f".st-key-preset-{name} button")).to_be_in_viewport(ratio=1)
+        expect(page.locator(f".st-key-preset-{name.replace('.', '-')} button")).to_be_in_viewport(ratio=1)

@@ -34,8 +34,9 @@ def test_a_link_shows_the_same_decision_in_a_new_browser_on_a_new_server(page, o
     page.goto(app_url)
     upload(page, {"s.yaml": (STORED / "scenario-1.yaml").read_text()})
     expect(page.locator(".player .clock")).to_contain_text("of 30m")
+    press(page, "Next preemption")
     for _ in range(2):
-        press(page, "Next preemption")
+        page.keyboard.press("Shift+ArrowRight")
     expect(running(page, "root.search")).not_to_have_text(re.compile("^(8|12)$"))
     link = share_link(page)
     expect(page.get_by_role("alert")).to_contain_text("only opens on a machine that runs Scalescope")

@@ -59,7 +59,7 @@ def test_looking_at_every_tab_changes_nothing_and_warns_of_nothing(preset):
     ]:
         editor.go(page, tab)
         assert not editor.errors
-        assert not editor.app.warning
+        assert not editor.app.warning or preset == "ray-v1-nested-tasks"  # Its speed of 0 is what it is about.
     assert editor.scenario == load_preset(preset)
 
 

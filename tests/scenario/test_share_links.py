@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from engine import load_scenario, preset_names, simulate
 from engine.scenario.errors import ScenarioError
-from engine.scenario.links import MAX_LINK_CHARACTERS, MAX_UNPACKED_BYTES, pack, unpack
+from engine.scenario.limits import MAX_UNPACKED_BYTES
+from engine.scenario.links import MAX_LINK_CHARACTERS, pack, unpack
 from engine.scenario.share_links import Shared, read_share_link
 from engine.scenario.stand_ins import standing
 from engine.scenario.validation import to_data

@@ -112,7 +112,8 @@ def _lost_by(path: str, losses: _Losses, reading: Reading) -> Finding:
         if totals[way]
     ]
     lost, share = clock(losses.lost_ticks), ""
-    if resource := next((name for name in ("gpu", "cpu") if totals["lost_hours"].get(name)), None):
+    held = (name for name in ("gpu", "cpu") if totals["resource_hours"].get(name))
+    if resource := next(filter(totals["lost_hours"].get, held), None):
         hours, unit = totals["lost_hours"][resource], figure(f"resource_hours.{resource}")
         share = f" That threw away {percent(hours, totals['resource_hours'][resource])} of the queue's {unit.title}."
         amount = unit.spell(hours) if hours >= 0.01 else "under 0.01"

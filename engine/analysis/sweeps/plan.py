@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from ...scenario.errors import ScenarioError, refuse
+from ...scenario.limits import MAX_SWEEP_RUNS, TO_RAISE
 from ...scenario.paths import assign, get_setting
 from ...scenario.validation import from_data, to_data
 from .axes import Axis, Settings, read_values, spell_value
@@ -16,9 +17,7 @@ from .shares import read_shares
 from .targets import read_target
 from .trials import CURRENT
 
-MOST_RUNS = 20_000
-"""Every row is kept in memory, with a few hundred figures."""
-SEARCH_BUDGET = 1_000
+SEARCH_BUDGET = min(1_000, MAX_SWEEP_RUNS)
 """For a target that comes with no budget."""
 MOST_SEEDS = 100
 _FEWEST_FRESH_SEEDS = 5
@@ -48,7 +47,7 @@ class Plan:
         axes: list[Axis] = [self.shares] if self.shares else []
         self.grid = Grid((*axes, *(read_values(text, scenario) for text in request.vary)))
         self.target = None if request.target is None else read_target(request.target, scenario)
-        usual = SEARCH_BUDGET if self.target else MOST_RUNS
+        usual = SEARCH_BUDGET if self.target else MAX_SWEEP_RUNS
         self.budget = usual if request.budget is None else request.budget
         self._check_sizes()
         self._check_paths()
@@ -109,12 +108,12 @@ class Plan:
             raise refuse("", "There is nothing to sweep. Give a setting and its values, or guarantees to share out.")
         if not 1 <= seeds <= MOST_SEEDS:
             raise refuse("", f"A sweep takes 1 to {MOST_SEEDS} seeds, not {seeds:,}.")
-        if not seeds <= budget <= MOST_RUNS:
-            raise refuse("", f"The run budget is {budget:,}. Use {seeds} (a run for each seed) to {MOST_RUNS:,}.")
-        if self.request.budget is None and not self.target and self.grid.size * seeds > MOST_RUNS:
+        if not seeds <= budget <= MAX_SWEEP_RUNS:
+            raise refuse("", f"The run budget is {budget:,}. Use {seeds} (a run for each seed) to {MAX_SWEEP_RUNS:,}.")
+        if self.request.budget is None and not self.target and self.grid.size * seeds > MAX_SWEEP_RUNS:
             runs = f"{self.grid.size * seeds:,}" if self.grid.size < 10**15 else "countless"
-            remedy = "Try fewer values, or give a run budget to have a sample of them run."
-            raise refuse("", f"That makes {runs} runs, and a sweep takes at most {MOST_RUNS:,}. {remedy}")
+            remedy = f"Try fewer values, or give a run budget to have a sample of them run. {TO_RAISE}"
+            raise refuse("", f"That makes {runs} runs, and a sweep takes at most {MAX_SWEEP_RUNS:,}. {remedy}")
         if "seed" in self.grid.paths and (seeds > 1 or self.target):
             raise refuse("seed", "Several seeds and a target choose the seeds themselves. Vary another setting.")
 

@@ -9,9 +9,9 @@ from typing import TypeVar
 
 from ...scenario.durations import parse_duration
 from ...scenario.errors import ScenarioError, quote, suggest
+from ...scenario.limits import MAX_ENTRIES, TO_RAISE
 from ...scenario.quantities import parse_quantity
 from ..parts import Part, Source, refuse_file
-from ..reading import MAX_ENTRIES
 from ..report import Report
 from .columns import (
     DATE_ORDERS,
@@ -45,7 +45,8 @@ class Cells:
         self.rows: list[Row] = []
         for row in table.rows(report):
             if len(self.rows) == MAX_ENTRIES:
-                raise refuse_file(table.file, f"It has over {MAX_ENTRIES:,} rows. Import a part of it.", row.line)
+                message = f"It has over {MAX_ENTRIES:,} rows. Import a part of it. {TO_RAISE}"
+                raise refuse_file(table.file, message, row.line)
             self.rows.append(row)
         if not self.rows:
             raise refuse_file(table.file, "It has a header but no rows. Check what wrote it.", table.header.line)

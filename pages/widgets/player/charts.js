@@ -185,6 +185,7 @@ export class Charts {
     const { margin, xaxis } = this.#rows[0].legend.chart.figure.layout;
     const [from, to] = this.#zoom ?? [0, xaxis.range[1] * 1000];
     const [left, width] = [margin.l, across - margin.l - margin.r];
+    if (width <= 0) return;
     const apart = roundTime(((to - from) * TICK_SPACING) / width);
     const ticks = [];
     for (let time = Math.ceil(from / apart) * apart; time <= to; time += apart) ticks.push(time);

@@ -7,8 +7,8 @@ from uuid import uuid4
 import streamlit as st
 
 from engine.scenario.errors import Problem, ScenarioError
-from engine.scenario.limits import MAX_FILE_BYTES
-from engine.scenario.links import MAX_LINK_CHARACTERS, MAX_UNPACKED_BYTES, pack
+from engine.scenario.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES
+from engine.scenario.links import MAX_LINK_CHARACTERS, pack
 from engine.scenario.model import Scenario
 from engine.scenario.share_links import AT, SCENARIO, moment_text, read_share_link
 from engine.scenario.validation import to_data

@@ -4,11 +4,12 @@ import shlex
 
 import streamlit as st
 
-from engine.analysis.sweeps.plan import MOST_RUNS, MOST_SEEDS, SEARCH_BUDGET, Plan, Request
+from engine.analysis.sweeps.plan import MOST_SEEDS, SEARCH_BUDGET, Plan, Request
 from engine.analysis.sweeps.results import Results
 from engine.analysis.sweeps.stored import read_results
 from engine.analysis.wording import counted
 from engine.scenario.errors import ScenarioError
+from engine.scenario.limits import MAX_SWEEP_RUNS
 from engine.scenario.validation import to_data
 
 from ..editors.places import in_words
@@ -23,7 +24,9 @@ _SEEDS_HELP = (
     "Each seed draws other arrivals and runtimes. Every combination is run on the same ones, which shows how much of "
     "a difference is chance."
 )
-_BUDGET_HELP = f"If the combinations need more runs than this, a random sample of them is run. At most {MOST_RUNS:,}."
+_BUDGET_HELP = (
+    f"If the combinations need more runs than this, a random sample of them is run. At most {MAX_SWEEP_RUNS:,}."
+)
 
 
 def sweep_form() -> None:
@@ -38,7 +41,7 @@ def sweep_form() -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             seeds = st.number_input("Seeds", 1, MOST_SEEDS, 3, help=_SEEDS_HELP, width=130, **kept("seeds"))
             budget = st.number_input(
-                "Run budget", 1, MOST_RUNS, SEARCH_BUDGET, 100, help=_BUDGET_HELP, width=150, **kept("budget")
+                "Run budget", 1, MAX_SWEEP_RUNS, SEARCH_BUDGET, 100, help=_BUDGET_HELP, width=150, **kept("budget")
             )
             request = Request(
                 scenario=to_data(scenario), vary=vary, share=share, seeds=seeds, budget=budget, target=target

@@ -5,11 +5,12 @@ import pytest
 from engine import ScenarioError, load_scenario, parse_scenario, preset_names, with_settings
 from engine.analysis.sweeps.axes import read_values, type_value
 from engine.analysis.sweeps.choices import choices
-from engine.analysis.sweeps.plan import MOST_RUNS, SEARCH_BUDGET
+from engine.analysis.sweeps.plan import SEARCH_BUDGET
 from engine.analysis.sweeps.points import WORST_QUEUE
 from engine.analysis.sweeps.shares import read_shares, usual_shares
 from engine.analysis.sweeps.targets import phrase, read_target
 from engine.scenario.figures import figures_for
+from engine.scenario.limits import MAX_SWEEP_RUNS
 from tests.analysis.sweeps.support import GANGS, RIVALS, WAVES, plan
 
 
@@ -62,7 +63,7 @@ def test_a_typed_value_reads_back_as_it_was(value):
         (["pools[cpu].max=1", "pools[0].max=2"], {}, "varied twice"),
         (["seed=1,2"], {"seeds": 2}, "choose the seeds themselves"),
         (["pools[cpu].max=1"], {"seeds": 0}, "1 to 100 seeds"),
-        (["pools[cpu].max=1"], {"budget": MOST_RUNS + 1}, "The run budget is 20,001"),
+        (["pools[cpu].max=1"], {"budget": MAX_SWEEP_RUNS + 1}, "The run budget is 20,001"),
         (["pools[cpu].max=1..10001"], {"seeds": 2}, "20,002 runs, and a sweep takes at most 20,000"),
         (["pools[cpu].max=1..99999999999999999999", "pools[cpu].min=1..99999999999"], {}, "at most 20,000"),
         ([], {"share": "cpu=8:4"}, "Only YuniKorn"),

@@ -55,6 +55,12 @@ def test_a_parent_that_loses_its_node_submits_its_nested_tasks_again():
     assert (starts(result, NESTED), finishes(result, "parent")) == ([0, 20], [60])
 
 
+def test_cpus_that_a_lost_parent_had_lent_out_are_not_lost_work():
+    jobs = [parent(resources={"cpu": 4})]
+    summary = run([pool(nodes=2)], jobs, actions=[{"at": 20, "do": "fail_node", "node": "n-1"}], duration=20).summary()
+    assert 0 < summary["lost_hours"]["cpu"] == summary["resource_hours"]["cpu"]
+
+
 def test_an_actor_is_placed_like_a_task():
     task, actor = (run([pool(nodes=2)], [job("a", 9, kind=kind)]) for kind in ("task", "actor"))
     assert nodes_of(actor, "a") == nodes_of(task, "a")
