@@ -7,6 +7,7 @@ from typing import Any
 
 from .scenario.durations import TICKS_PER_SECOND, format_duration, parse_duration, ticks
 from .scenario.errors import refuse
+from .scenario.limits import TO_RAISE
 from .scenario.model import Scenario
 from .simulation.events import Event, NodeReserved, Noted
 from .simulation.invariants import InvariantChecker
@@ -39,11 +40,13 @@ def build(scenario: Scenario, *, check_invariants: bool = False) -> Simulation:
 class Run:
     """A finished run. Times are given as seconds, or as text such as "5m"."""
 
-    def __init__(self, simulation: Simulation, at_least: int = 0) -> None:
+    def __init__(self, simulation: Simulation, at_least: int = 0, *, is_partial: bool = False) -> None:
         self.scenario = simulation.cluster.scenario
+        self.is_partial = is_partial
+        """Whether the simulation has further to go."""
         self.stopped_early = simulation.at_event_limit
         """Whether it was cut off at the event limit, which only a run that goes round in circles reaches."""
-        if self.stopped_early:
+        if self.stopped_early or is_partial:
             self.end = simulation.now
         elif self.scenario.duration is not None:
             self.end = ticks(self.scenario.duration)
@@ -62,7 +65,7 @@ class Run:
             return None
         return (
             f"The run was stopped at {format_duration(self.duration)}, after {len(self.events):,} events, because it "
-            "seems to go round in circles. The results cover it up to then."
+            f"seems to go round in circles. The results cover it up to then. {TO_RAISE}"
         )
 
     def snapshot(self, at: float | str | None = None) -> dict[str, Any]:

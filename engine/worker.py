@@ -15,6 +15,9 @@ from threading import Thread
 from .process import collect_garbage_seldom
 from .scenario.errors import ScenarioError
 
+_NICENESS = 10
+"""The server comes first, so that pages answer while workers fill every core."""
+
 
 def _end_with_input() -> None:
     # Not sys.stdin, whose lock a forked child would inherit while it is held.
@@ -28,6 +31,8 @@ def _end_with_input() -> None:
 
 def main() -> None:
     collect_garbage_seldom()
+    if sys.platform != "win32":
+        os.nice(_NICENESS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server, whose end closes the input.
     order = json.loads(sys.stdin.buffer.readline())
     Thread(target=_end_with_input, daemon=True).start()

@@ -54,7 +54,7 @@ def sweep(
         int | None,
         typer.Option(
             metavar="RUNS",
-            help=f"Sample a grid that needs more runs. Up to {MAX_SWEEP_RUNS:,}. Default with a target: {SEARCH_BUDGET:,}.",
+            help=f"Sample a larger grid. Up to {MAX_SWEEP_RUNS:,}. Default with a target: {SEARCH_BUDGET:,}.",
         ),
     ] = None,
     against: Annotated[

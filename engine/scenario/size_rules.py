@@ -14,6 +14,7 @@ from .quantities import units
 
 if TYPE_CHECKING:
     from .model import Scenario
+    from .workload import Job
 
 
 def faults(scenario: Scenario) -> Iterator[Fault]:
@@ -31,14 +32,22 @@ def faults(scenario: Scenario) -> Iterator[Fault]:
             yield ("scheduler", "queues", index, "path"), f"It is too deep. Use {MAX_QUEUE_DEPTH} levels or fewer."
 
 
+def expected_asks(scenario: Scenario) -> float:
+    return sum(_asks_of(job, scenario) for job in scenario.jobs)
+
+
+def _asks_of(job: Job, scenario: Scenario) -> float:
+    nested = job.children.count if job.children else 0
+    return job.expected_submissions(scenario.duration) * max(job.count, 1) * (1 + nested)
+
+
 def _asks(scenario: Scenario) -> Iterator[Fault]:
     asks = 0.0
     for index, job in enumerate(scenario.jobs):
-        submissions = job.expected_submissions(scenario.duration)
-        if math.isinf(submissions):
+        if math.isinf(more := _asks_of(job, scenario)):
             yield ("jobs", index, "repeat"), "It never ends. Give it times or until, or give the scenario a duration."
             continue
-        before, asks = asks, asks + submissions * max(job.count, 1) * (1 + (job.children.count if job.children else 0))
+        before, asks = asks, asks + more
         if before <= MAX_ASKS < asks:
             message = (
                 f"This brings the run to {asks:,.0f} asks; the limit is {MAX_ASKS:,}. Submit fewer, or less often."

@@ -43,6 +43,7 @@ class Simulation:
         self.acts = Acts(cluster, self.clock, self._asks, self._nodes, self.passes, scheduler, autoscaler, self._log)
         self._last_time = None if scenario.duration is None else ticks(scenario.duration)
         self.event_limit = BASE_EVENTS
+        self._instants = 0
 
         self.clock.wake(0)
         for arrival in arrivals(cluster):
@@ -60,7 +61,8 @@ class Simulation:
 
     @property
     def at_event_limit(self) -> bool:
-        return len(self.events) >= self.event_limit
+        """Instants count too, since a loop of passes may log nothing."""
+        return len(self.events) >= self.event_limit or self._instants >= self.event_limit
 
     def prolong(self, time: int) -> None:
         """Keep a run that has no duration going until then at least."""
@@ -82,6 +84,7 @@ class Simulation:
         self._schedule(now)
         if self.autoscaler:
             self._autoscale(self.autoscaler, now, logged)
+        self._instants += 1
         if now >= self.acts.scheduler_back_at and (wake := self.scheduler.next_wake(now)) is not None:
             self.clock.wake(wake)
         return True

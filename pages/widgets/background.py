@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import sys
-import weakref
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -83,13 +82,15 @@ class Task:
                     self.results.append(message["result"])
 
 
-class _Tasks(dict[str, Task]):
-    """A browser session's tasks. They are cancelled when Streamlit lets go of the session."""
+def _cancel_all(tasks: dict[str, Task]) -> None:
+    for task in list(tasks.values()):
+        task.cancel()
 
 
-def _tasks() -> _Tasks:
-    tasks: _Tasks = st.session_state.setdefault("background-tasks", _Tasks())
-    return tasks
+@st.cache_resource(scope="session", show_spinner=False, on_release=_cancel_all)
+def _tasks() -> dict[str, Task]:
+    """A browser session's tasks. They are cancelled when its tab disconnects."""
+    return {}
 
 
 def task_named(name: str) -> Task | None:
@@ -99,10 +100,8 @@ def task_named(name: str) -> Task | None:
 def start_task(name: str, work: Work, argument: object) -> Task:
     """It replaces this session's task of that name, and cancels it."""
     drop_task(name)
-    tasks = _tasks()
-    tasks[name] = Task(work, argument)
-    weakref.finalize(tasks, _cancel, weakref.ref(tasks[name]))
-    return tasks[name]
+    task = _tasks()[name] = Task(work, argument)
+    return task
 
 
 def keep_task(name: str, work: Work, argument: object) -> Task:
@@ -113,11 +112,6 @@ def keep_task(name: str, work: Work, argument: object) -> Task:
 
 def drop_task(name: str) -> None:
     if task := _tasks().pop(name, None):
-        task.cancel()
-
-
-def _cancel(reference: Callable[[], Task | None]) -> None:
-    if task := reference():
         task.cancel()
 
 

@@ -1,21 +1,19 @@
 """Measures the Simulate page in Chromium: python -m tests.benchmarks.playback [SCENARIO_FILE]...
 
-With no file, it plays each preset. It needs the test dependencies, and takes about 40 seconds for each scenario.
+With no file, it plays each preset and the large load. That takes about 40 seconds for each.
 """
 
-import os
-import shutil
 import sys
-import tempfile
 import time
-from pathlib import Path
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from engine.scenario.files import dump_scenario, load_scenario, preset_names
-from tests.browser.conftest import BROWSERS, QUIET, serve
-
-PATIENCE_MS = 600_000
+from engine import dump_scenario, load_scenario, preset_names
+from engine.scenario.validation import from_data
+from tests.benchmarks.browsing import PATIENCE_MS, browser_and_server, time_an_edit
+from tests.benchmarks.loads import load
+from tests.benchmarks.measuring import tell
+from tests.browser.support import upload
 
 PLAY = """async () => {
   const play = document.querySelector(".player .primary");
@@ -35,44 +33,49 @@ SEEK = """async (share) => {
 }"""
 
 
-def measure(browser, url, source):
-    scenario = load_scenario(source)
-    # Under another name, it is not in the session's cache of runs.
+STEP = """async () => {
+  const start = performance.now();
+  document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight", bubbles: true }));
+  await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
+  return performance.now() - start;
+}"""
+
+
+def measure(browser, url, name, scenario):
+    # Under another name, it is not among the runs that the server has made.
     text = dump_scenario(scenario.model_copy(update={"name": "Benchmark"}))
     page = browser.new_page(viewport={"width": 1440, "height": 900})
     received = []
     page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: received.append(len(frame))))
     page.goto(url)
     page.get_by_role("button", name="Next scaling event").click()
-    page.get_by_role("button", name="Upload").click()
-    page.locator("input[type=file]").wait_for(state="attached")
     received.clear()
     start = time.monotonic()
-    page.locator("input[type=file]").set_input_files(
-        {"name": "a.yaml", "mimeType": "text/plain", "buffer": text.encode()}
-    )
+    upload(page, {"a.yaml": text})
     expect(page.locator(".player.unplayed")).to_be_visible(timeout=PATIENCE_MS)
-    opening, sent = time.monotonic() - start, sum(received)
-    page.wait_for_timeout(1000)
+    expect(page.locator(".st-key-long-run")).to_have_count(0, timeout=PATIENCE_MS)
+    opening = time.monotonic() - start
+    page.wait_for_timeout(2000)
+    sent = sum(received) / 1e6
+    tell(f"{name}: opening", f"{opening:.1f} s, {sent:.2f} MB sent", "5 MB", sent < 5)
     frames = page.evaluate(PLAY)
-    seconds = (frames[-1] - frames[0]) / 1000
+    rate = (len(frames) - 1) / (frames[-1] - frames[0]) * 1000
     worst = min(sum(begin <= frame < begin + 1000 for frame in frames) for begin in frames if begin + 1000 < frames[-1])
+    tell(f"{name}: playing", f"{rate:.0f} frames a second, {worst} in the worst", "30", worst >= 30)
     seek = max(page.evaluate(SEEK, share) for share in (0, 1, 0.1, 0.9, 0.5, 0.51))
+    step = max(page.evaluate(STEP) for _ in range(5))
+    tell(f"{name}: moving", f"slowest seek {seek:.0f} ms, step {step:.0f} ms", "200 ms", max(seek, step) <= 200)
+    if scenario.sliders:
+        page.wait_for_timeout(1000)
+        edit = time_an_edit(page)
+        tell(f"{name}: an edit", f"{edit:.2f} s", "1 s", edit <= 1)
     page.close()
-    return (
-        f"{scenario.name}: opened in {opening:.1f} s with {sent / 1e6:.2f} MB sent; played in {seconds:.1f} s at "
-        f"{(len(frames) - 1) / seconds:.0f} frames a second ({worst} in the worst second); slowest seek {seek:.0f} ms"
-    )
-
-
-def main(sources):
-    path = os.environ.get("SCALESCOPE_BROWSER") or next(filter(None, map(shutil.which, BROWSERS)))
-    with tempfile.TemporaryDirectory() as folder, serve(Path(folder) / "log") as url, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=QUIET)
-        for source in sources:
-            print(measure(browser, url, source), flush=True)
-        browser.close()
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or preset_names())
+    scenarios = {source: load_scenario(source) for source in sys.argv[1:] or preset_names()}
+    if not sys.argv[1:]:
+        scenarios["100,000 asks"] = from_data(load("queues"))
+    with browser_and_server() as (browser, url):
+        for name, scenario in scenarios.items():
+            measure(browser, url, name, scenario)

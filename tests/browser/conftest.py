@@ -58,10 +58,14 @@ def is_listening(port):
         return client.connect_ex(("127.0.0.1", port)) == 0
 
 
+def browser_path():
+    chosen = os.environ.get("SCALESCOPE_BROWSER")
+    return next(filter(None, map(shutil.which, [chosen] if chosen else BROWSERS)), None)
+
+
 @pytest.fixture(scope="session")
 def browser():
-    chosen = os.environ.get("SCALESCOPE_BROWSER")
-    path = next(filter(None, map(shutil.which, [chosen] if chosen else BROWSERS)), None)
+    path = browser_path()
     if path is None:
         stop = pytest.fail if os.environ.get("CI") else pytest.skip
         stop("No browser was found. Install chromium, or set SCALESCOPE_BROWSER to its path.")

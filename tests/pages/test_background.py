@@ -1,4 +1,3 @@
-import gc
 import subprocess
 import time
 
@@ -28,9 +27,8 @@ def is_alive(pid):
 
 @pytest.fixture
 def session(monkeypatch):
-    state = {}
-    monkeypatch.setattr(background.st, "session_state", state)
-    return state
+    tasks = {}
+    monkeypatch.setattr(background, "_tasks", lambda: tasks)
 
 
 def test_results_arrive_in_order():
@@ -62,10 +60,3 @@ def test_a_task_is_kept_until_its_argument_changes(session):
     assert keep_task("name", work.starts_a_child, 1) is first
     second = keep_task("name", work.count, 2)
     assert (first.state, finished(second).results) == ("cancelled", [0, 1])
-
-
-def test_a_session_that_ends_takes_its_tasks_with_it(session):
-    task = keep_task("name", work.starts_a_child, None)
-    session.clear()
-    gc.collect()
-    assert task.state == "cancelled"

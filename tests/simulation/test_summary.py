@@ -78,3 +78,18 @@ def test_a_run_that_reaches_the_event_limit_stops_says_so_and_keeps_what_it_has(
     run = Run(simulation)
     assert "stopped at 12m" in run.stop_notice
     assert run.summary()["completed"] == 4
+
+
+def test_passes_that_log_nothing_reach_the_event_limit_too():
+    scenario = parse_scenario("""
+        duration: 3650d
+        pools: [{name: n, resources: {cpu: 4}, max: 3}]
+        autoscaler: {kind: ray, interval: 1ms}
+        faults: {never_join_chance: 0.99}
+        jobs: [{name: a, count: 20}]
+    """)
+    simulation = build(scenario)
+    simulation.event_limit = 500
+    simulation.run()
+    assert Run(simulation).stopped_early
+    assert len(simulation.events) < 500

@@ -8,9 +8,10 @@ import streamlit as st
 from engine.analysis.comparing import Comparison, Result, on_one_workload
 from engine.analysis.comparing.links import Pin
 from engine.analysis.timelines import Timelines
-from engine.run import simulate
 from engine.scenario.model import Scenario
 
+from ..scratch import scratch
+from ..simulate.runs import finished_run
 from ..state import current_scenario
 from .pins import is_pinned, pinned
 
@@ -34,22 +35,22 @@ class Shown:
 
 def shown_runs() -> Shown:
     runs = pinned() if is_pinned(current_scenario()) else [*pinned(), Pin(current_scenario())]
-    last: Shown | None = st.session_state.get("compared")
+    last: Shown | None = scratch().get("compared")
     if last and last.runs == runs:
         return Shown(runs, last.comparison, last.timelines)
     scenarios = on_one_workload([run.scenario for run in runs])
-    known: list[_Kept] = st.session_state.setdefault("compared-runs", [])
+    known: list[_Kept] = scratch().setdefault("compared-runs", [])
     known[:] = [each for each in known if each.result.run.scenario in scenarios]
-    with st.spinner("Simulating", show_time=True):
-        kept = [_result(scenario, known) for scenario in scenarios]
+    kept = [_result(scenario, known) for scenario in scenarios]
+    with st.spinner("Comparing"):
         names, seeds = [run.name for run in runs], [run.scenario.seed for run in runs]
         comparison = Comparison([each.result for each in kept], names, seeds)
-        shown = st.session_state["compared"] = Shown(runs, comparison, [each.timelines for each in kept])
+        shown = scratch()["compared"] = Shown(runs, comparison, [each.timelines for each in kept])
     return shown
 
 
 def _result(scenario: Scenario, known: list[_Kept]) -> _Kept:
     found = next((each for each in known if each.result.run.scenario == scenario), None)
     if found is None:
-        known.append(found := _Kept(Result.of(simulate(scenario))))
+        known.append(found := _Kept(Result.of(finished_run(scenario).run)))
     return found

@@ -8,11 +8,12 @@ import streamlit as st
 from engine.analysis.run_tables import events_csv, timelines_csv
 from engine.formats.exports import FORMATS, Export, Format, export, formats_for, formats_in
 from engine.formats.report import counted
-from engine.run import Run, simulate
+from engine.run import Run
 from engine.scenario.errors import ScenarioError
 from engine.scenario.model import Scenario
 from engine.scenario.saving import file_stem
 
+from ..simulate.runs import finished_run
 from ..state import add_originals, current_originals, current_scenario
 from ..text import escape_markdown, list_problems
 from .drops import drop_zone
@@ -117,10 +118,11 @@ def _bullets(lines: list[str]) -> str:
 
 
 def _offer_tables(scenario: Scenario) -> None:
-    """They are made when they are clicked."""
+    """They are written when they are clicked."""
+    recorded = finished_run(scenario)
 
     def table(write: Callable[[Run], str]) -> str:
-        return write(simulate(scenario))
+        return write(recorded.run)
 
     stem = file_stem(scenario.name) or "scenario"
     with st.container(horizontal=True, gap="xsmall"):

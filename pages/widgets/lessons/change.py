@@ -9,7 +9,7 @@ from engine.lessons.model import Change, Stop
 from engine.scenario.errors import BrokenRules, ScenarioError
 from engine.scenario.model import Scenario
 
-from ..simulate.runs import recorded_run
+from ..simulate.runs import finished_run
 from ..text import escape_markdown, list_problems
 from .prose import prose, show, tag
 from .visit import Visit
@@ -36,7 +36,7 @@ def show_change(visit: Visit, stop: Stop, change: Change, scenario: Scenario, ab
     picks = visit.work.picks.get(visit.index, exercise.start)
     try:
         changed = exercise.scenario(picks)
-        outcomes = exercise.judge(recorded_run(changed).run)
+        outcomes = exercise.judge(finished_run(changed).run)
     except ScenarioError as error:
         changed, outcomes = scenario, []
         above_run.error(f"These settings do not go together.\n\n{list_problems(error.problems)}")

@@ -9,7 +9,7 @@ from engine.scenario.model import Scenario
 
 from ..files.stand_in_mark import mark_stand_ins
 from ..player import Cue, Playhead, project
-from ..simulate.runs import recorded_run
+from ..simulate.runs import finished_run
 from ..text import escape_markdown
 from .change import show_change
 from .prose import prose, show, tag
@@ -66,7 +66,7 @@ def _show_reveal(visit: Visit, stop: Stop, prediction: Prediction) -> None:
 
 
 def _show_run(visit: Visit, scene: Scene, scenario: Scenario) -> None:
-    lesson, recorded = visit.lesson, recorded_run(up_to(scenario, scene.at))
+    lesson, recorded = visit.lesson, finished_run(up_to(scenario, scene.at))
     charts = scene.charts or lesson.charts
     with st.container(key="lesson-showing", horizontal=True, vertical_alignment="center", gap="xsmall"):
         label = [tag("p", lesson.variants[scene.variant].label, "variant")] if scene.variant else []
@@ -75,6 +75,7 @@ def _show_run(visit: Visit, scene: Scene, scenario: Scenario) -> None:
         # The simulator shows the whole run, and so the answer.
         offer_simulator(scenario, scene.at, disabled=visit.awaits_guess)
     mark_stand_ins(scenario)
+    assert recorded.recording, "the run is finished"
     token = f"{visit.index} {visit.awaits_guess} {recorded.recording.digest}"
     cue = Cue(Playhead(ticks(scene.at), None), afresh=True, token=token)
     project(recorded.recording, cue, charts=[name for name in charts if name != "map"], side=False)

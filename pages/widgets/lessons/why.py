@@ -7,7 +7,7 @@ from engine.lessons.model import Scene
 from engine.lessons.scenes import answers_at
 from engine.scenario.model import Scenario
 
-from ..simulate.runs import recorded_run
+from ..simulate.runs import finished_run
 from .prose import show, tag
 
 
@@ -16,7 +16,7 @@ def show_why(scene: Scene, scenario: Scenario) -> None:
         return
     why = scene.why
     subject = f"Job {why.job}" if why.job else f"Queue {why.queue}" if why.queue else f"Pool {why.pool}"
-    answers = answers_at(recorded_run(scenario).run, why, scene.at)
+    answers = answers_at(finished_run(scenario).run, why, scene.at)
     parts = []
     for question, group in groupby(answers, lambda answer: answer.question):
         parts += [tag("p", f"{subject}: {TITLES[question]}", "kicker"), *(tag("p", answer.text) for answer in group)]

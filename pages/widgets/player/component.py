@@ -10,7 +10,7 @@ from uuid import uuid4
 import streamlit as st
 from plotly.offline import get_plotlyjs
 
-from .recording import Recording
+from engine.charts.recording import Recording
 
 CHARTS = ("nodes", "use", "pending", "preemptions")
 

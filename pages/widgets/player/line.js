@@ -46,7 +46,7 @@ export class Line {
     clearTimeout(this.#timer);
     if (!reply || reply.digest !== this.#request.digest) return;
     for (const listener of this.#listeners) listener(reply);
-    if (reply.explained?.searching || (reply.serial === null && wants(this.#request)))
+    if (reply.more || (reply.serial === null && wants(this.#request)))
       this.#timer = setTimeout(() => this.send({}), POLL_INTERVAL);
   }
 

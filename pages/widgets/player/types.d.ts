@@ -46,6 +46,8 @@ export interface Reply {
   digest: string;
   /** Of the request; null if the server has had none for this recording. */
   serial: number | null;
+  /** Whether a worker is still at it, so that the player should ask again. */
+  more: boolean;
   applied: string | null;
   explained: {
     question: Request["question"];

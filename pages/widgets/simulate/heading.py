@@ -8,6 +8,7 @@ from engine.scenario.notes import pairing_note
 from ..compare.pin import pin_button
 from ..files.stand_in_mark import mark_stand_ins
 from ..text import escape_markdown
+from .long_runs import LongRun, show_progress
 from .runs import RecordedRun
 from .sliders import show_refusal, show_sliders
 
@@ -23,12 +24,13 @@ def show_heading(scenario: Scenario) -> None:
 
 
 def show_notices(recorded: RecordedRun) -> None:
-    run = recorded.run
+    if isinstance(recorded, LongRun) and not recorded.is_finished:
+        show_progress(recorded)
     show_refusal()
-    mark_stand_ins(run.scenario)
+    mark_stand_ins(recorded.scenario)
     if recorded.idle_faults:
-        st.info(" ".join(escape_markdown(note.message) for note in recorded.idle_faults), icon=":material/bug_report:")
-    if note := pairing_note(run.scenario):
+        st.info(" ".join(map(escape_markdown, recorded.idle_faults)), icon=":material/bug_report:")
+    if note := pairing_note(recorded.scenario):
         st.info(escape_markdown(note), icon=":material/info:")
-    if run.stop_notice:
-        st.warning(escape_markdown(run.stop_notice), icon=":material/warning:")
+    if recorded.stop_notice:
+        st.warning(escape_markdown(recorded.stop_notice), icon=":material/warning:")

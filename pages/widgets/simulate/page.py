@@ -4,12 +4,15 @@ from pathlib import Path
 
 import streamlit as st
 
+from engine.charts.recording import Recording
+
 from ..player import load_plotly, show_player
 from ..state import current_scenario
 from .acts import open_acts
 from .heading import show_heading, show_notices
+from .long_runs import LongRun
 from .playhead import current_cue, current_playhead, note_playhead
-from .runs import RecordedRun, recorded_run
+from .runs import RecordedRun, run_so_far
 from .why import serve_questions
 
 
@@ -19,19 +22,22 @@ def show_simulation() -> None:
     show_heading(scenario)
     # What comes and goes has containers of its own, so that the player keeps its place on the page.
     with st.container(key="progress"):
-        recorded = recorded_run(scenario)
+        recorded = run_so_far(scenario)
     with st.container(key="notices", gap="xsmall"):
         show_notices(recorded)
-    _play(recorded)
-    with st.container(key="library"):
-        load_plotly()
-        serve_questions(recorded)
+    if recording := recorded.recording:
+        _play(recorded, recording)
+        with st.container(key="library"):
+            load_plotly()
+            serve_questions(recorded, recording.digest)
 
 
 @st.fragment
-def _play(recorded: RecordedRun) -> None:
-    report = show_player(recorded.recording, current_cue())
+def _play(recorded: RecordedRun, recording: Recording) -> None:
+    report = show_player(recording, current_cue())
     if report.playhead:
         note_playhead(report.playhead)
-    if report.wants_to_act:
+    if report.wants_to_act and isinstance(recorded, LongRun) and not recorded.is_finished:
+        st.toast("You can act once the run is finished.")
+    elif report.wants_to_act:
         open_acts(recorded.run, min(current_playhead().time, recorded.run.end))

@@ -5,44 +5,51 @@ from typing import Any
 
 import streamlit as st
 
-from engine.analysis.answers import Answer, Explanation
-from engine.analysis.answers.answer import TITLES
-from engine.analysis.fixes.streaming import explain, stream_fixes
-from engine.scenario.errors import ScenarioError
+from engine.analysis.answers import Explainer
+from engine.analysis.fixes.streaming import explain, for_the_panel, stream_fixes
+from engine.charts.streaming import stream_chart_by_reason
 from engine.scenario.paths import with_settings
 from engine.scenario.validation import to_data
-from engine.simulation.reasons import Question
 
 from ..background import drop_task, keep_task, task_named
 from ..player import latest_request, relay
+from ..scratch import scratch
 from ..state import current_scenario, set_scenario, undo
-from .runs import RecordedRun
+from .long_runs import LongRun
+from .runs import QuickRun, RecordedRun
 
 _TASK = "fixes"
-_NO_CHOICE = " Only a placement, a preemption, a launch or a removal has rivals to show."
+_CHART_TASK = "chart by reason"
+_REPLAYING = "This is a long run, so a worker replays it for the answer."
+_AWAITED: dict[str, Any] = {"headline": _REPLAYING, "answers": [], "curable": False}
 
 
 @st.fragment
-def serve_questions(recorded: RecordedRun) -> None:
-    digest, request = recorded.recording.digest, latest_request()
+def serve_questions(recorded: RecordedRun, digest: str) -> None:
+    request = latest_request()
     if request.get("digest") != digest:  # It is for the run before this one.
         request = {}
     question = request.get("question")
     if not question:
         drop_task(_TASK)
+    if not request.get("chart"):
+        drop_task(_CHART_TASK)
+    explained = question and _explained(recorded, question)
+    chart, awaits_chart = _chart_by_reason(recorded) if request.get("chart") else (None, False)
     reply = {
         "digest": digest,
         "serial": request.get("serial"),
         "applied": _applied(),
-        "explained": question and _explained(recorded, question),
-        "chart": recorded.chart_by_reason if request.get("chart") else None,
+        "explained": explained,
+        "chart": chart,
+        "more": awaits_chart or bool(explained and explained["searching"]),
     }
     order = relay(reply)
     if order.undo and _applied():
         undo()
         st.rerun()
     if fix := next((fix for fix in _fixes() if fix["flags"] == order.apply), None):
-        set_scenario(with_settings(recorded.run.scenario, fix["set"]))
+        set_scenario(with_settings(recorded.scenario, fix["set"]))
         st.session_state["applied-fix"] = current_scenario(), f"{fix['change']}."
         st.rerun()
 
@@ -58,53 +65,45 @@ def _fixes() -> list[dict[str, Any]]:
     return [result["fix"] for result in task.results if "fix" in result] if task else []
 
 
+def _chart_by_reason(recorded: RecordedRun) -> tuple[dict[str, Any] | None, bool]:
+    """With whether it is still to come."""
+    if isinstance(recorded, QuickRun):
+        return recorded.chart_by_reason, False
+    task = keep_task(_CHART_TASK, stream_chart_by_reason, recorded.data)
+    is_active = task.is_active
+    return next(iter(task.results), None), is_active
+
+
 def _explained(recorded: RecordedRun, question: Mapping[str, Any]) -> dict[str, Any]:
-    explanation = _explain(recorded, question)
-    answers, searching, verdict = explanation.answers, False, ""
-    notes = [""] * len(answers)
-    if any(answer.question is not Question.CHOICE for answer in answers):
-        task = keep_task(_TASK, stream_fixes, {"scenario": to_data(recorded.run.scenario), "question": question})
+    is_long = isinstance(recorded, LongRun)
+    told = _explain(recorded, question) if isinstance(recorded, QuickRun) else _AWAITED
+    searching, verdict, notes = False, "", None
+    if is_long or told["curable"]:
+        data = recorded.data if isinstance(recorded, LongRun) else to_data(recorded.scenario)
+        task = keep_task(_TASK, stream_fixes, {"scenario": data, "question": question})
         searching = task.is_active
-        notes = next((result["notes"] for result in task.results if "notes" in result), notes)
-        verdict = task.failure or ("" if searching or _fixes() else "No setting helps here. Each answer says why.")
+        latest = {name: value for result in task.results for name, value in result.items()}
+        told, notes = latest.get("explained", told), latest.get("notes")
+        is_hopeless = told["curable"] and not (searching or _fixes())
+        verdict = task.failure or "No setting helps here. Each answer says why." * is_hopeless
     else:
         drop_task(_TASK)
     return {
         "question": question,
-        "headline": explanation.headline + _NO_CHOICE * (question["kind"] == "event" and not answers),
-        "answers": [_answer(answer, note) for answer, note in zip(answers, notes, strict=True)],
+        "headline": told["headline"],
+        "answers": [answer | {"note": notes[at] if notes else ""} for at, answer in enumerate(told["answers"])],
         "fixes": _fixes(),
         "searching": searching,
         "verdict": verdict,
     }
 
 
-def _explain(recorded: RecordedRun, question: Mapping[str, Any]) -> Explanation:
+def _explain(recorded: QuickRun, question: Mapping[str, Any]) -> dict[str, Any]:
     """The last one is kept, since the browser asks again and again while fixes are sought."""
-    key = recorded.recording.digest, question
-    if st.session_state.get("explained", (None,))[0] != key:
-        try:
-            if question["kind"] != "event":
-                explanation = explain(recorded.explainer, question)
-            elif question["position"]:
-                explanation = recorded.explainer.event(question["position"] - 1)
-            else:
-                explanation = Explanation(0, "Nothing has happened yet. Step forward to the first event.")
-        except ScenarioError as error:
-            explanation = Explanation(question["time"], str(error))
-        st.session_state["explained"] = key, explanation
-    kept: Explanation = st.session_state["explained"][1]
-    return kept
-
-
-def _answer(answer: Answer, note: str) -> dict[str, Any]:
-    kind, names = ("node", answer.nodes) if answer.nodes else ("job", answer.jobs)
-    return {
-        "title": TITLES[answer.question],
-        "code": answer.code,
-        "count": answer.count,
-        "noun": "" if answer.question is Question.CHOICE else "node" if answer.nodes else "ask",
-        "text": answer.text,
-        "note": note,
-        "about": [{"kind": kind, "name": name} for name in names],
-    }
+    of_run, explainer, asked, told = scratch().get("explained", (None, None, None, {}))
+    if of_run is not recorded:
+        explainer, asked = Explainer(recorded.run), None
+    if asked != question:
+        told = for_the_panel(explain(explainer, question))
+        scratch()["explained"] = recorded, explainer, question, told
+    return dict(told)

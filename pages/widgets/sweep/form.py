@@ -24,9 +24,7 @@ _SEEDS_HELP = (
     "Each seed draws other arrivals and runtimes. Every combination is run on the same ones, which shows how much of "
     "a difference is chance."
 )
-_BUDGET_HELP = (
-    f"If the combinations need more runs than this, a random sample of them is run. At most {MAX_SWEEP_RUNS:,}."
-)
+_BUDGET_HELP = f"If the combinations need more runs than this, a random sample is run. At most {MAX_SWEEP_RUNS:,}."
 
 
 def sweep_form() -> None:

@@ -212,10 +212,12 @@ def test_vertex_is_offered_the_fewest_nodes_at_creation_that_lift_its_ceiling():
     assert {"pools[worker].initial": 16} in offered(found["resize_refused"])
 
 
-def test_the_background_task_gives_each_fix_and_then_the_notes_as_json():
+def test_the_background_task_gives_the_answers_each_fix_and_then_the_notes_as_json():
     run = run_of(**preempting(owner={"can_preempt": False}))
     question = {"kind": "job", "name": "j", "time": 100_000, "position": None}
-    *fixes, last = json.loads(json.dumps(list(stream_fixes({"scenario": to_data(run.scenario), "question": question}))))
+    order = {"scenario": to_data(run.scenario), "question": question}
+    first, *fixes, last = json.loads(json.dumps(list(stream_fixes(order))))
     found = cures(run, 100)
+    assert [answer["code"] for answer in first["explained"]["answers"]] == list(found)
     assert [each["fix"]["set"] for each in fixes] == offered(found["no_room"])
     assert last == {"notes": [cure.note for cure in found.values()]}

@@ -1,4 +1,4 @@
-"""Everything that the player needs to show any moment of a run. types.d.ts describes it from the other side."""
+"""Everything that the player needs to show any moment of a run. Its types.d.ts describes the same data."""
 
 import base64
 import gzip
@@ -10,21 +10,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from engine.analysis.changes import NONE
-from engine.analysis.feed import Entry, feed, opening
-from engine.analysis.findings import Finding, findings
-from engine.analysis.timelines import LENT_RESOURCE, Timelines
-from engine.analysis.wording import counted
-from engine.charts.chart import Chart, unit_of
-from engine.charts.nodes import nodes_chart
-from engine.charts.palette import queue_colours
-from engine.charts.preemptions import preemptions_chart
-from engine.charts.queues import first_resource, pending_chart, use_chart
-from engine.charts.reasons import reasons_chart
-from engine.run import Run
-from engine.scenario.durations import format_clock
-from engine.scenario.machines import Machine
-from engine.simulation.state import HEAD
+from ..analysis.changes import NONE
+from ..analysis.feed import Entry, feed, opening
+from ..analysis.findings import Finding, findings
+from ..analysis.timelines import LENT_RESOURCE, Timelines
+from ..analysis.wording import counted
+from ..run import Run
+from ..scenario.durations import format_clock
+from ..scenario.machines import Machine
+from ..simulation.state import HEAD
+from .chart import Chart, unit_of
+from .nodes import nodes_chart
+from .palette import queue_colours
+from .preemptions import preemptions_chart
+from .queues import first_resource, pending_chart, use_chart
+from .reasons import reasons_chart
 
 
 @dataclass(frozen=True)
@@ -133,6 +133,8 @@ def _closing(run: Run, summary: dict[str, Any]) -> str:
     fates |= {name: name for name in ("preempted", "evicted", "cancelled", "rejected", "restarted")}
     counts = [(int(summary[name]), word) for name, word in fates.items() if summary[name]]
     ending = "The run stopped at its event limit" if run.stopped_early else "The run is over"
+    if run.is_partial:
+        ending = "The charts go no further, though the run is not over"
     if not counts:
         return f"{ending}. No ask arrived."
     (count, word), *rest = counts

@@ -1,0 +1,66 @@
+import time
+
+import psutil
+from playwright.sync_api import expect
+
+from engine.scenario.links import pack
+from tests.browser.support import go_to, press
+
+PATIENCE_MS = 120_000
+
+
+def steady(times):
+    """Ten asks a minute."""
+    job = {"name": "steady", "count": 10, "runtime": 50, "repeat": {"every": 60, "times": times}}
+    return {"name": "Steady", "pools": [{"name": "n", "resources": {"cpu": 8}, "initial": 1}], "jobs": [job]}
+
+
+def workers():
+    found = []
+    for process in psutil.Process().children(recursive=True):
+        try:
+            found += [process] * ("engine.worker" in process.cmdline())
+        except psutil.NoSuchProcess:
+            continue
+    return found
+
+
+def expect_no_workers():
+    deadline = time.monotonic() + 30
+    while workers():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+def test_a_long_run_shows_its_charts_so_far_and_ends_with_a_cancel_or_its_tab(page, app_url):
+    page.goto(f"{app_url}/?scenario={pack(steady(50_000))}")
+    progress = page.locator(".st-key-long-run")
+    expect(progress).to_contain_text("It has reached")
+    expect(page.locator(".js-plotly-plot").first).to_be_visible(timeout=PATIENCE_MS)
+    press(page, "Cancel")
+    expect(progress).to_contain_text("You cancelled the run at")
+    expect_no_workers()
+    page.get_by_role("slider", name="Time", exact=True).fill("10000")
+    expect(page.locator("[data-figure=pending] .value")).to_have_text("2")
+
+    press(page, "Run it again")
+    expect(progress).to_contain_text("It has reached")
+    assert workers()
+    page.goto("about:blank")
+    expect_no_workers()
+
+
+def test_a_finished_long_run_answers_why_takes_an_act_and_compares(page, app_url):
+    page.goto(f"{app_url}/?at=10000&scenario={pack(steady(600))}")
+    expect(page.locator(".player .clock")).to_contain_text("of 10h", timeout=PATIENCE_MS)
+    expect(page.locator(".st-key-long-run")).to_have_count(0)
+    page.get_by_role("button", name="Why are 2 asks of steady pending?").click()
+    expect(page.locator(".why-panel [data-code=no_room]")).to_be_visible(timeout=PATIENCE_MS)
+    page.get_by_label("Split pending asks").select_option(index=1)
+    expect(page.locator("[data-chart=pending]")).to_contain_text("room", ignore_case=True, timeout=PATIENCE_MS)
+    press(page, "Act…")
+    page.get_by_text("Cancel a job").click()
+    expect(page.get_by_role("dialog").get_by_role("combobox")).to_be_visible()
+    page.keyboard.press("Escape")
+    go_to(page, "Compare")
+    expect(page.get_by_role("row", name="Asks completed")).to_contain_text("6,000")
