@@ -35,14 +35,15 @@ class App:
 
 @dataclass(slots=True, eq=False)
 class Cohort:
-    """Pending asks of one job that were created at one instant. Each `OrderedDict` has the oldest first."""
+    """Pending asks of one job that were created at one instant, the oldest first."""
 
     app: App = field(repr=False)
     job: JobState = field(repr=False)
     created_at: int
     key: tuple[int, int]
-    asks: OrderedDict[Ask, None] = field(default_factory=OrderedDict)
+    asks: dict[Ask, None] = field(default_factory=dict)
     unreserved: OrderedDict[Ask, None] = field(default_factory=OrderedDict)
+    """Its first is looked up after each removal, which a plain dict does ever more slowly."""
     may_reserve: bool = False
     """Whether its asks are old enough."""
 

@@ -110,7 +110,7 @@ class Gangs:
         return self._deadlines[0][0] if self._deadlines else None
 
     def time_out(self, now: int) -> list[Decision]:
-        while (deadline := self.next_deadline()) is not None and deadline <= now:
+        while self._deadlines and (deadline := self.next_deadline()) is not None and deadline <= now:
             gang = heapq.heappop(self._deadlines)[2]
             del self._gangs[gang.application]
             self._changed.pop(gang, None)

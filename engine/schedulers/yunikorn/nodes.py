@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, insort
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from heapq import merge
@@ -87,6 +87,11 @@ class OpenNodes:
             return False
         seen = self._seen_room.get(shape)
         return bool(seen and seen.nodes) or self.first_with_room(shape) is not None
+
+    def with_room(self, shapes: Collection[Shape]) -> list[Shape]:
+        if not self._group_of or self._without_room.issuperset(shapes):
+            return []
+        return list(filter(self.have_room, shapes))
 
     def first_with_room(self, shape: Shape) -> Node | None:
         best: _Group | None = None

@@ -44,6 +44,7 @@ class VictimSearch:
     def __init__(self, reach: Reach, shape: Shape, placed: PlacedAsks, open_nodes: OpenNodes) -> None:
         self._leaf = reach.asker
         self._shape = shape
+        self._named = set(shape.named)
         self._placed = placed
         self._open_nodes = open_nodes
         self._trial = Trial(reach.asker, reach.guarantors)
@@ -90,7 +91,7 @@ class VictimSearch:
                     yield leaf, highest
 
     def candidates(self, asks: Iterable[Ask]) -> list[Ask]:
-        leaf_of, highest, named = self._placed.leaf_of, self._highest_victims, set(self._shape.named)
+        leaf_of, highest, named = self._placed.leaf_of, self._highest_victims, self._named
         found = [
             ask
             for ask in asks

@@ -63,6 +63,10 @@ class QueueNode:
         self._pending_priorities: dict[int, int] = {}
         self._priority: int | None = None
         self._bases: list[int] | None = None
+        self._counting: list[QueueNode] | None = None
+        """Those of its lineage that limit applications."""
+        self._share: float | list[float] | None = None
+        self._over_guarantee: bool | None = None
         self._guarantee_left: Limit | None = None
         self._key: tuple[Any, ...] | None = None
         self._order: list[QueueNode] | None = None
@@ -110,13 +114,19 @@ class QueueNode:
         return reasons.Limit(self.path, self._space.names[index], *map(whole, figures))
 
     def admits_application(self) -> bool:
-        return not self.is_at_max_applications and (self.parent is None or self.parent.admits_application())
+        if self._counting is None:
+            self._counting = [queue for queue in self.lineage if queue.max_applications]
+        return not (self._counting and any(queue.is_at_max_applications for queue in self._counting))
 
     def could_be_entitled(self, shape: Shape) -> bool:
         """The quick part of the test for preemption. Under an ancestor's guarantee it takes the victims to tell."""
         if not self.guaranteed:
             return any(queue.guaranteed for queue in self.lineage)
-        return not any(shape.amounts[index] > max(left, 0) for index, left in self.guarantee_left().items())
+        amounts = shape.amounts
+        for index, left in self.guarantee_left().items():  # noqa: SIM110  (a generator shows in a profile)
+            if amounts[index] and amounts[index] > left:
+                return False
+        return True
 
     def guarantee_left(self) -> Limit:
         """Victims that are already chosen count as gone."""
@@ -126,7 +136,9 @@ class QueueNode:
         return self._guarantee_left
 
     def is_over_guarantee(self) -> bool:
-        return min(self.guarantee_left().values()) < 0
+        if self._over_guarantee is None:
+            self._over_guarantee = min(self.guarantee_left().values()) < 0
+        return self._over_guarantee
 
     @property
     def is_at_max_applications(self) -> bool:
@@ -147,12 +159,12 @@ class QueueNode:
     def allocate(self, amounts: Vector) -> None:
         for queue in self.lineage:
             queue.allocated = plus(queue.allocated, amounts)
-            queue._key = queue._order = queue._guarantee_left = None
+            queue._key = queue._order = queue._share = queue._guarantee_left = queue._over_guarantee = None
 
     def release(self, amounts: Vector, *, was_leaving: bool) -> None:
         for queue in self.lineage:
             queue.allocated = minus(queue.allocated, amounts)
-            queue._key = queue._order = queue._guarantee_left = None
+            queue._key = queue._order = queue._share = queue._guarantee_left = queue._over_guarantee = None
             if was_leaving:
                 queue.leaving = minus(queue.leaving, amounts)
 
@@ -165,10 +177,11 @@ class QueueNode:
     def mark_leaving(self, amounts: Vector) -> None:
         for queue in self.lineage:
             queue.leaving = plus(queue.leaving, amounts)
-            queue._guarantee_left = None
+            queue._guarantee_left = queue._over_guarantee = None
 
     def forget_cached(self) -> None:
-        self._key = self._order = self._bases = self._guarantee_left = None
+        self._key = self._order = self._bases = self._counting = self._share = None
+        self._guarantee_left = self._over_guarantee = None
 
     def waiting_children(self) -> list[QueueNode]:
         """The children with pending asks, in queue order."""
@@ -188,7 +201,9 @@ class QueueNode:
     def _sort_key(self) -> tuple[Any, ...]:
         if self._key is None:
             assert self.parent, "the root has no siblings"
-            priority, share = -self._shown_priority(), self.share()
+            if self._share is None:
+                self._share = self.share()
+            priority, share = -self._shown_priority(), self._share
             first, second = (priority, share) if self.parent.priority_first else (share, priority)
             # A pending total that is at least as large in every resource, and larger in one, has the larger sum.
             self._key = (first, second, -self._pending_total, self._position)

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, insort
 from collections import OrderedDict, defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import count
 from operator import attrgetter
@@ -81,10 +82,12 @@ class Reservations:
 
     def next_to_start(self, root: QueueNode) -> tuple[Reservation, Node] | None:
         """Leaves go in queue order. Within one, asks whose own node has room go first, then the oldest reservation."""
-        roomy = list(filter(self._open_nodes.have_room, self._by_shape))
+        roomy = self._open_nodes.with_room(self._by_shape)
         if not (roomy or self._met):
             return None
-        leaves = set(self._met).union(*map(self._by_shape.__getitem__, roomy))
+        leaves: Collection[QueueNode] = self._met
+        if roomy:
+            leaves = set(leaves).union(*map(self._by_shape.__getitem__, roomy))
         for leaf in filter(leaves.__contains__, root.waiting_leaves()) if len(leaves) > 1 else leaves:
             for first in self._met.get(leaf, ()):
                 if leaf.has_headroom(first.ask.shape):

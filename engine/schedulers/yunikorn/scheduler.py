@@ -19,6 +19,7 @@ from .unschedulable import WALK_TICKS
 _RESERVATION_AGE_TICKS = 2000
 """An ask must be strictly older to reserve a node."""
 
+_PLACE_IN_LINE = attrgetter("place_in_line")
 _ON_OWN_NODE, _ELSEWHERE = ReservationMet(on_own_node=True), ReservationMet(on_own_node=False)
 _NO_ROOM, _AWAITING_VICTIMS = NoNodeHasRoom(), AwaitingVictims()
 
@@ -85,13 +86,14 @@ class YuniKorn(Explaining):
     def _walk(self) -> list[Decision]:
         trying, any_open = self._trying(), bool(self._open_nodes)
         leaves = self._tree.root.waiting_leaves() if trying or any_open else []
-        for leaf in leaves:
-            backlog = self._backlogs[leaf]
+        for backlog in map(self._backlogs.__getitem__, leaves):
             ask = self._first_to_place_or_reserve(backlog) if any_open else None
             if backlog in trying and (decided := self._try_preemption(backlog, ahead_of=ask)):
                 return decided
             if ask:
                 return [self._place_or_reserve(ask)]
+        if not trying:
+            return []
         return self._later_attempts([each for each in map(self._backlogs.__getitem__, leaves) if each in trying])
 
     def _trying(self) -> Collection[Backlog]:
@@ -149,17 +151,21 @@ class YuniKorn(Explaining):
             return []
         stop = (self._cohort_of[ahead_of].place_in_line, ahead_of.id) if ahead_of else None
         attempts, admits = ATTEMPTS_PER_CYCLE, backlog.leaf.admits_application()
-        for cohort in sorted(due, key=attrgetter("place_in_line")):
-            asks = self._attempts.yet_to_try(cohort)
-            while asks and (cohort.app.counts or admits):
+        for cohort in sorted(due, key=_PLACE_IN_LINE):
+            place = cohort.place_in_line
+            if not attempts or (stop and place > stop[0]):
+                return []
+            asks = self._attempts.yet_to_try(cohort) if cohort.app.counts or admits else None
+            search = self._search(cohort) if asks else None
+            while asks:
                 if asks[0] not in cohort.asks:
                     asks.popleft()
                     continue
-                if not attempts or (stop and (cohort.place_in_line, asks[0].id) >= stop):
+                if not attempts or (stop and (place, asks[0].id) >= stop):
                     return []
                 attempts -= 1
                 ask = asks.popleft()
-                if plan := self._plan(cohort, ask):
+                if search and search.is_hopeful and (plan := self._plan(cohort, ask)):
                     return self._preempt(ask, backlog.leaf, plan)
             del due[cohort]
         return []
