@@ -107,3 +107,9 @@ jobs:
     runtime: {distribution: uniform, min: 6m, max: 12m}
     repeat: {every: 40m, pattern: random, until: 8h}
     tolerations: [nvidia.com/gpu]
+
+expect:
+  - summary:
+      undone: 0
+      queues:
+        root.etl: {wait_p95: {min: 20m}}

@@ -1,10 +1,9 @@
 """Everything that the player needs to show any moment of a run. Its types.d.ts describes the same data."""
 
-import base64
 import gzip
 import hashlib
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -30,14 +29,17 @@ from .reasons import reasons_chart
 @dataclass(frozen=True)
 class Recording:
     digest: str
-    packed: str
-    """JSON, gzipped, in base 64."""
+    packed: bytes = field(compare=False)
+    """JSON, gzipped."""
+
+    @classmethod
+    def of(cls, packed: bytes) -> "Recording":
+        return cls(hashlib.sha256(packed).hexdigest(), packed)
 
 
 def record(run: Run) -> Recording:
     text = json.dumps(_contents(run), separators=(",", ":"), allow_nan=False).encode()
-    packed = gzip.compress(text, compresslevel=4, mtime=0)
-    return Recording(hashlib.sha256(packed).hexdigest(), base64.b64encode(packed).decode())
+    return Recording.of(gzip.compress(text, compresslevel=6, mtime=0))
 
 
 def chart_by_reason(run: Run) -> dict[str, Any]:
@@ -46,7 +48,8 @@ def chart_by_reason(run: Run) -> dict[str, Any]:
 
 
 def _contents(run: Run) -> dict[str, Any]:
-    scenario, timelines, entries = run.scenario, Timelines(run), feed(run)
+    scenario, timelines = run.scenario, Timelines(run)
+    entries = [] if run.is_partial else feed(run)  # It is half of the size, and a partial run is soon replaced.
     changes, colours = timelines.changes, queue_colours(scenario)
     pool_numbers = {pool.name: number for number, pool in enumerate(scenario.pools)} | {None: len(scenario.pools)}
     queue_numbers = {path: number for number, path in enumerate(colours)}
@@ -54,6 +57,7 @@ def _contents(run: Run) -> dict[str, Any]:
     return {
         "start": opening(run.events),
         "end": run.end,
+        "partial": run.is_partial,
         "closing": _closing(run, changes.summary),
         "queues": {"name": list(colours), "colour": list(colours.values())},
         "pools": [*(pool.name for pool in scenario.pools), HEAD],
@@ -64,7 +68,7 @@ def _contents(run: Run) -> dict[str, Any]:
             "machine": list(map(_machine, changes.machines)),
             "pool": [pool_numbers[pool] for pool in changes.nodes.values()],
         },
-        "events": _columns(changes.events.assign(entry=_entry_numbers(entries, len(run.events))), "time"),
+        "events": _columns(changes.events.assign(entry=_entry_numbers(entries, len(run.events))), "time", "entry"),
         "cost": _columns(changes.cost, "time", "position"),
         "wait": _columns(changes.wait.round(3), "time", "position"),
         "priced": not changes.machines or any(machine.price_per_hour for machine in changes.machines),
@@ -114,7 +118,7 @@ def _chart(chart: Chart) -> dict[str, Any]:
 
 
 def _columns(frame: pd.DataFrame, *rising: str) -> dict[str, list[float]]:
-    """Columns that only rise go as the steps between their values, which pack far smaller."""
+    """Columns that rise little by little go as the steps between their values, which pack far smaller."""
     return {
         str(name): (np.diff(column, prepend=0) if name in rising else column).tolist() for name, column in frame.items()
     }

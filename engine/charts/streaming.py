@@ -4,7 +4,6 @@ import base64
 import pickle
 import zlib
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict
 from time import monotonic
 from typing import Any
 
@@ -14,19 +13,20 @@ from ..scenario.durations import ticks
 from ..scenario.size_rules import expected_asks
 from ..scenario.validation import from_data
 from ..simulation.events import AskPlaced
-from .recording import chart_by_reason, record
+from .recording import Recording, chart_by_reason, record
 
 _PROGRESS_SECONDS = 0.4
-_FIRST_CHARTS_SECONDS = 1.0
-_SIMULATING_PER_CHARTING = 5
+_CHARTS_SECONDS = 1.0
+_GROWTH_BETWEEN_CHARTS = 3
 """Charts cost more as the log grows, so they come ever less often."""
+_NEARLY_DONE = 0.6
 
 
 def stream_run(data: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
     scenario = from_data(data)
     simulation, asks = build(scenario), expected_asks(scenario)
-    started = counted = 0
-    progress_due, charts_due = 0.0, monotonic() + _FIRST_CHARTS_SECONDS
+    started = counted = charted = 0
+    progress_due, charts_due = 0.0, monotonic() + _CHARTS_SECONDS
     while simulation.step():
         if (now := monotonic()) < progress_due:
             continue
@@ -34,14 +34,22 @@ def stream_run(data: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
         counted, progress_due = len(simulation.events), now + _PROGRESS_SECONDS
         share = simulation.now / ticks(scenario.duration) if scenario.duration else started / max(asks, 1)
         yield {"progress": {"time": simulation.now, "share": min(share, 1.0)}}
-        if now >= charts_due:
-            yield {"recording": asdict(record(Run(simulation, is_partial=True)))}
-            charts_due = monotonic() + max(_SIMULATING_PER_CHARTING * (monotonic() - now), _FIRST_CHARTS_SECONDS)
+        if now >= charts_due and counted >= _GROWTH_BETWEEN_CHARTS * charted and (share < _NEARLY_DONE or not charted):
+            yield {"recording": _as_text(record(Run(simulation, is_partial=True)).packed)}
+            charted, charts_due = counted, monotonic() + _CHARTS_SECONDS
     run = Run(simulation)
     yield {"progress": {"time": run.end, "share": 1.0}}
-    yield {"recording": asdict(record(run)), "stop_notice": run.stop_notice}
+    yield {"recording": _as_text(record(run).packed), "stop_notice": run.stop_notice}
     yield {"idle_faults": [note.message for note in idle_faults(run)]}
-    yield {"run": base64.b64encode(zlib.compress(pickle.dumps(run), 1)).decode()}
+    yield {"run": _as_text(zlib.compress(pickle.dumps(run), 1))}
+
+
+def _as_text(content: bytes) -> str:
+    return base64.b64encode(content).decode()
+
+
+def received_recording(packed: str) -> Recording:
+    return Recording.of(base64.b64decode(packed))
 
 
 def received_run(packed: str) -> Run:

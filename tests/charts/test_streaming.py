@@ -1,4 +1,3 @@
-import base64
 import gzip
 import json
 from itertools import count
@@ -17,9 +16,9 @@ def test_a_long_run_tells_its_progress_and_charts_so_far_and_ends_as_a_quick_one
 
     shares = [each["progress"]["share"] for each in told if "progress" in each]
     assert (shares, shares[-1]) == (sorted(shares), 1)
-    *partial, last = [each["recording"] for each in told if "recording" in each]
-    so_far = [json.loads(gzip.decompress(base64.b64decode(each["packed"]))) for each in partial]
+    *partial, last = [streaming.received_recording(each["recording"]) for each in told if "recording" in each]
+    so_far = [json.loads(gzip.decompress(each.packed)) for each in partial]
     assert 0 < so_far[0]["end"] < so_far[-1]["end"] <= whole.end
     assert "the run is not over" in so_far[0]["closing"]
-    assert last["digest"] == record(whole).digest
+    assert last == record(whole)
     assert streaming.received_run(told[-1]["run"]).events == whole.events

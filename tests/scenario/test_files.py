@@ -83,8 +83,8 @@ def test_a_mistake_is_refused_with_its_place_and_remedy(old, new, message):
         ("- a", "It holds a list"),
         (CLEAN.encode("cp1252"), "Save it as UTF-8"),
         ("[" * 100 + "]" * 100, "nests more than 30 levels"),
-        ("name: &a [*a]", "With its aliases"),
-        ("a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)), "With its aliases"),
+        ("name: &a [*a]", "With any aliases"),
+        ("a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)), "With any aliases"),
     ],
     ids=range(6),
 )

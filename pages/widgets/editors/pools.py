@@ -34,7 +34,7 @@ _DRAWN_BY_HAND = (
 def cluster_tab() -> None:
     pools = current_scenario().pools
     show_switch()
-    left, right = st.columns([5, 3])
+    left, right = st.container(key="wide-columns").columns([5, 3])
     with left:
         with st.container():
             for index in page_of(("pools",), [pool.name for pool in pools], _POOLS_ON_A_PAGE):

@@ -32,7 +32,7 @@ _WIDTHS = (5, 2.7, 2.7, 3.4, 1.7)
 def queues_tab() -> None:
     scenario = current_scenario()
     has_limits = scenario.reads(Queue.model_fields["max"])
-    left, right = st.columns([4, 3])
+    left, right = st.container(key="wide-columns").columns([4, 3])
     with left:
         with st.container(border=True):
             with st.container(horizontal=True, vertical_alignment="center"):

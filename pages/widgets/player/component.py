@@ -120,9 +120,11 @@ def project(
 
 
 def _mount(key: str, recording: Recording, cue: Cue, projection: object) -> Report:
+    # A line of JSON and then the recording. Inside the JSON, in base 64, it would be a third larger.
+    head = json.dumps({"digest": recording.digest, "cue": asdict(cue), "projection": projection})
     result = _player(
         key=key,
-        data={"recording": asdict(recording), "cue": asdict(cue), "projection": projection},
+        data=f"{head}\n".encode() + recording.packed,
         on_playhead_change=lambda: None,
         on_act_change=lambda: None,
     )

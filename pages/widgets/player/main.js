@@ -1,4 +1,4 @@
-/** @import { Component } from "./types.d.ts" */
+/** @import { Component, Head } from "./types.d.ts" */
 import { Player } from "./player.js";
 import { unpack } from "./replay.js";
 
@@ -17,14 +17,16 @@ let updating = new Promise((resolve) => {
 
 /** @param {Component} component */
 async function update(component) {
-  const { recording, cue, projection } = component.data;
+  const newline = component.data.indexOf("\n".charCodeAt(0));
+  /** @type {Head} */
+  const { digest, cue, projection } = JSON.parse(new TextDecoder().decode(component.data.subarray(0, newline)));
   const projected = Boolean(projection);
   const kept = players.get(projected) ?? { player: new Player(projected), digest: "" };
   players.set(projected, kept);
-  const changed = recording.digest === kept.digest ? null : await unpack(recording.packed);
-  kept.digest = recording.digest;
+  const changed = digest === kept.digest ? null : await unpack(component.data.subarray(newline + 1));
+  kept.digest = digest;
   kept.player.attach(component);
-  kept.player.load(changed, recording.digest, cue);
+  kept.player.load(changed, digest, cue);
   if (projection) kept.player.project(projection);
   return kept.player;
 }

@@ -19,15 +19,13 @@ export function firstIndex(count, holds) {
   return low;
 }
 
-/** @type {(packed: string) => Promise<Recording>} */
-export async function unpack(packed) {
-  const text = atob(packed);
-  const bytes = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
+/** @type {(bytes: Uint8Array<ArrayBuffer>) => Promise<Recording>} */
+export async function unpack(bytes) {
   const unzipped = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
   /** @type {Recording} */
   const recording = await new Response(unzipped).json();
   const { events, cost, wait } = recording;
-  for (const steps of [events.time, cost.time, cost.position, wait.time, wait.position]) {
+  for (const steps of [events.time, events.entry, cost.time, cost.position, wait.time, wait.position]) {
     for (let index = 1; index < steps.length; index++) steps[index] += steps[index - 1];
   }
   return recording;

@@ -22,9 +22,16 @@ export interface Projection {
 
 export interface Component {
   parentElement: HTMLElement;
-  data: { recording: { digest: string; packed: string }; cue: Cue; projection: Projection | null };
+  /** A `Head` as a line of JSON, and then the `Recording` as gzipped JSON. */
+  data: Uint8Array<ArrayBuffer>;
   setStateValue(name: "playhead", value: Playhead & { cue: string }): void;
   setTriggerValue(name: "act", value: true): void;
+}
+
+export interface Head {
+  digest: string;
+  cue: Cue;
+  projection: Projection | null;
 }
 
 export interface Subject {
@@ -74,6 +81,8 @@ export interface Recording {
   /** The position once the initial nodes are up. */
   start: number;
   end: number;
+  /** The run is not over. It then has no feed. */
+  partial: boolean;
   closing: string;
   queues: { name: string[]; colour: string[] };
   /** The last is that of Ray's head, which is in no pool of the scenario. */

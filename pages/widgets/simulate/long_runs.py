@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from engine.charts.recording import Recording
-from engine.charts.streaming import received_run, stream_run
+from engine.charts.streaming import received_recording, received_run, stream_run
 from engine.run import Run
 from engine.scenario.durations import TICKS_PER_SECOND, format_clock
 from engine.scenario.model import Scenario
@@ -27,7 +27,9 @@ class LongRun:
     def _told(self, name: str) -> Any:
         """Each result replaces the one before it of its kind, which is let go."""
         while self.task.results:
-            self._latest |= self.task.results.pop(0)
+            self._latest |= (result := self.task.results.pop(0))
+            if "recording" in result:
+                self._latest["recording"] = received_recording(result["recording"])
         return self._latest.get(name)
 
     @property
@@ -42,7 +44,8 @@ class LongRun:
 
     @property
     def recording(self) -> Recording | None:
-        return Recording(**told) if (told := self._told("recording")) else None
+        recording: Recording | None = self._told("recording")
+        return recording
 
     @property
     def stop_notice(self) -> str | None:
