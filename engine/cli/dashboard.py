@@ -11,6 +11,7 @@ import psutil
 import typer
 
 from ..scenario.hosts import EVERY_ADDRESS, is_loopback
+from ..scenario.limits import MAX_FILE_BYTES
 from ..scenario.preset_folder import FOLDER_VARIABLE, SAVING_VARIABLE
 
 _APP = Path(__file__).resolve().parents[2] / "app.py"
@@ -45,6 +46,9 @@ def dashboard(
         os.environ[SAVING_VARIABLE] = "on" if saving else "off"
     # Streamlit takes its other settings from the .streamlit folder beside the app.
     flags = [f"--server.address={address}", f"--server.headless={not browser}", "--browser.gatherUsageStats=false"]
+    flags += ["--server.fileWatcherType=none", f"--server.maxUploadSize={max(MAX_FILE_BYTES // 2**20, 1)}"]
+    # Or glibc gives each visitor's thread a heap of its own, and keeps them after the visitors have left.
+    os.environ.setdefault("MALLOC_ARENA_MAX", "1")
     if not is_loopback(address):
         port = port or _USUAL_PORT
         _announce(address, port)

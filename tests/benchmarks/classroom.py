@@ -17,6 +17,7 @@ from tests.browser.support import open_name, upload
 
 SESSIONS = 40
 EDITORS = 10
+CLASSES = 2
 
 
 def server():
@@ -71,6 +72,9 @@ if __name__ == "__main__":
     with browser_and_server() as (browser, url):
         join(browser, url, 0).context.close()
         before = megabytes()
-        (full, left), (again, left_again) = lesson(browser, url, 100), lesson(browser, url, 200)
-    print(f"Server, in MB: {before:.0f} after one visit, {full:.0f} with a class, {left:.0f} after it has left")
-    print(f"With a second class {again:.0f}, and {left_again:.0f} after that has left")
+        print(f"The server takes {before:.0f} MB after one visit")
+        for number in range(1, CLASSES + 1):
+            full, left = lesson(browser, url, 100 * number)
+            print(
+                f"With class {number} it takes {full:.0f} MB, workers included, and {left:.0f} MB once they have left"
+            )

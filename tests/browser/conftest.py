@@ -29,16 +29,17 @@ PATIENCE_SECONDS = 30
 
 
 @contextmanager
-def serve(log, port=0):
+def serve(log, port=0, through_streamlit=False):
     """Its folder of saved presets is `presets`, beside the log."""
     if not port:
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             port = probe.getsockname()[1]
     environment = os.environ | {"SCALESCOPE_PRESETS": str(log.with_name("presets")), "SCALESCOPE_SAVING": ""}
-    command = [sys.executable, "-m", "streamlit", "run", "app.py", f"--server.port={port}"]
-    command += ["--server.address=127.0.0.1", "--server.headless=true", "--server.fileWatcherType=none"]
-    command += ["--browser.gatherUsageStats=false"]
+    command = [sys.executable, "-m", "engine", "dashboard", "--no-browser", f"--port={port}"]
+    if through_streamlit:
+        command = [sys.executable, "-m", "streamlit", "run", "app.py", f"--server.port={port}"]
+        command += ["--server.address=127.0.0.1", "--server.headless=true", "--browser.gatherUsageStats=false"]
     with log.open("w") as output:
         server = subprocess.Popen(command, cwd=ROOT, env=environment, stdout=output, stderr=subprocess.STDOUT)
     try:
@@ -85,8 +86,8 @@ def app_url(browser, tmp_path_factory):
 
 @pytest.fixture
 def cold_app_url(browser, tmp_path):
-    """The address of a server that nobody has visited."""
-    with serve(tmp_path / "server.log") as url:
+    """The address of a server that nobody has visited, started with `streamlit run app.py`."""
+    with serve(tmp_path / "server.log", through_streamlit=True) as url:
         yield url
 
 

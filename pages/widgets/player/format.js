@@ -52,13 +52,14 @@ export const length = (time) => clock(time).replace(/(?<=[dhm])00[hms]$/, "");
 
 const ROUGH = new Intl.NumberFormat("en-GB", { maximumFractionDigits: 0 });
 const FINE = new Intl.NumberFormat("en-GB", { maximumSignificantDigits: 3 });
+const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
 const CENTS = new Intl.NumberFormat("en-GB", { minimumFractionDigits: 2, maximumFractionDigits: 2 });
 
 /** @type {(value: number) => string} */
 export const amount = (value) => (value >= 100 ? ROUGH : FINE).format(value < 1e-9 ? 0 : value);
 
 /** @type {(value: number) => string} */
-export const money = (value) => `$${(value >= 1000 ? ROUGH : CENTS).format(value)}`;
+export const money = (value) => `$${(value >= 100_000 ? COMPACT : value >= 1000 ? ROUGH : CENTS).format(value)}`;
 
 /** @type {(count: number, noun: string) => string} */
 export const counted = (count, noun) => `${amount(count)} ${noun}${count === 1 ? "" : "s"}`;
