@@ -65,6 +65,7 @@ def _with_columns(files: list[File], chosen: list[tuple[str, Column]]) -> list[F
     tops = {index: preview(file.name, file.content) for index, file in enumerate(files)} if chosen else {}
     headers = {index: set(map(plain, top.headers)) for index, top in tops.items() if top}
     if chosen and not headers:
+        merge_files(files)  # An empty or broken file has a better message of its own.
         raise refuse("--column", "None of the files is a table. Leave it out.")
     given: dict[int, dict[str, Column]] = {index: {} for index in range(len(files))}
     for field, column in chosen:

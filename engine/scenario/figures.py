@@ -48,10 +48,6 @@ class Figure:
         title = self.heading.replace("{}", _RESOURCE_TITLES.get(resource, resource))
         return title[0].upper() + title[1:] if title.startswith(("memory", "resource")) else title
 
-    @property
-    def full_title(self) -> str:
-        return f"{self.title} ({self.queue})" if self.queue else self.title
-
     def of(self, figures: Mapping[str, Any]) -> float:
         """Its value among a run's figures: 0 if that run has no such queue or resource."""
         holder = figures["queues"].get(self.queue) if self.queue else figures

@@ -102,7 +102,8 @@ class JobState:
         """How many more of its asks its pod disruption budget lets a drain evict now."""
         if self.spec.max_unavailable is None:
             return math.inf
-        return self.spec.max_unavailable - sum(ask.node is None or ask.leaving for ask in self.asks)
+        unavailable = (ask for ask in self.asks if ask.node is None or ask.leaving)
+        return self.spec.max_unavailable - sum(not ask.placeholder for ask in unavailable)
 
 
 @dataclass(slots=True, eq=False)

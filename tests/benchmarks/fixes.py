@@ -5,15 +5,11 @@ gives the slowest in CPU time. Then it asks that question again in Chromium, and
 """
 
 import json
-import os
-import shutil
 import sys
-import tempfile
 import time
 from itertools import accumulate
-from pathlib import Path
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from engine import load_scenario, simulate
 from engine.analysis.answers import Explainer
@@ -24,7 +20,7 @@ from engine.scenario.files import preset_names
 from engine.scenario.links import pack
 from engine.scenario.validation import to_data
 from engine.simulation.events import AskPlaced, AsksSubmitted
-from tests.browser.conftest import BROWSERS, QUIET, serve
+from tests.benchmarks.browsing import browser_and_server
 
 ASK = """async (subject) => {
   const [menu, start] = [document.querySelector(".choice select"), performance.now()];
@@ -67,9 +63,7 @@ def slowest(source):
 
 
 def in_browser(asked):
-    path = os.environ.get("SCALESCOPE_BROWSER") or next(filter(None, map(shutil.which, BROWSERS)))
-    with tempfile.TemporaryDirectory() as folder, serve(Path(folder) / "log") as url, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=QUIET)
+    with browser_and_server() as (browser, url):
         for source, (scenario, question) in asked.items():
             page = browser.new_page(viewport={"width": 1440, "height": 900})
             page.goto(f"{url}/?at={question['time']}&scenario={pack(to_data(scenario))}")
@@ -79,7 +73,6 @@ def in_browser(asked):
             answer, first, last = page.evaluate(ASK, subject)
             print(f"{source}: on screen, the answer in {answer:.2f} s, the first fix in {first:.1f}, all in {last:.1f}")
             page.close()
-        browser.close()
 
 
 if __name__ == "__main__":

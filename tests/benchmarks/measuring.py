@@ -32,4 +32,4 @@ def measure(*arguments, times=1):
 
 
 def tell(work, figure, target, holds):
-    print(f"{work:<42}{figure:<52}{target:<26}{'holds' if holds else 'MISSED'}", flush=True)
+    print(f"{work:<42}{figure:<58}{target:<22}{'holds' if holds else 'MISSED'}", flush=True)

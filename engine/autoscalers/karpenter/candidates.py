@@ -9,7 +9,7 @@ from ...simulation.causes import Cause
 from ...simulation.state import JobState, Node
 from .causes import PoolShielded, Shielded
 from .nominations import Nominations
-from .pods import NODE_COST, Tenants, evictions_allowed
+from .pods import NODE_COST, Tenants
 from .view import READY, View, quiet_from
 
 
@@ -25,7 +25,7 @@ class Candidates:
 
 
 def survey(view: View, nominations: Nominations) -> Candidates:
-    found, now, allowed = Candidates(), view.now, cache(evictions_allowed)
+    found, now, allowed = Candidates(), view.now, cache(JobState.disruptions_allowed)
     ratios: dict[Node, float] = {}
     for node in view.staying:
         pool = node.pool.spec
@@ -52,7 +52,9 @@ def is_empty(tenants: Tenants) -> bool:
     return tenants.disruption_cost <= NODE_COST
 
 
-def shields_of(node: Node, tenants: Tenants, now: int, allowed: Callable[[JobState], int]) -> tuple[list[Cause], float]:
+def shields_of(
+    node: Node, tenants: Tenants, now: int, allowed: Callable[[JobState], float]
+) -> tuple[list[Cause], float]:
     """What keeps consolidation off the node, and when the first do-not-disrupt runs out."""
     pool, first_lapse = node.pool.spec, math.inf
     shields: list[Cause] = [PoolShielded(pool.name)] if pool.do_not_disrupt else []

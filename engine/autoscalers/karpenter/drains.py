@@ -10,7 +10,7 @@ from ...simulation.decisions import Cordon, Decision, Evict, Note, Terminate, Un
 from ...simulation.state import Ask, JobState, Node, NodePool, NodeState
 from .causes import DrainTimedOut, ReplacementFailed, Shielded
 from .notices import Notices
-from .pods import disruption_budget, evictions_allowed, shielded_until
+from .pods import disruption_budget, shielded_until
 from .timing import earliest
 
 _SHORTEST_DRAIN_TICKS = ticks(5)
@@ -85,7 +85,7 @@ class Drains:
 
     def evict(self, now: int) -> list[Decision]:
         self._wakes = [each.launched_at + ticks(_REPLACEMENT_SECONDS) for each in self._replacements]
-        allowed: dict[JobState, int] = {}
+        allowed: dict[JobState, float] = {}
         holds: list[Cause] = []
         decided = [
             decision
@@ -97,7 +97,7 @@ class Drains:
 
     def holds(self, node: Node, now: int) -> list[Cause]:
         """What keeps the asks of a draining node from being evicted."""
-        allowed: dict[JobState, int] = {}
+        allowed: dict[JobState, float] = {}
         holds = (_hold(ask, node, now, allowed) for ask in node.asks if not ask.leaving)
         return list(dict.fromkeys(filter(None, holds)))
 
@@ -108,7 +108,7 @@ class Drains:
         return earliest(self._wakes)
 
     def _drain(
-        self, node: Node, cause: Cause, since: int, now: int, allowed: dict[JobState, int], holds: list[Cause]
+        self, node: Node, cause: Cause, since: int, now: int, allowed: dict[JobState, float], holds: list[Cause]
     ) -> Iterator[Decision]:
         longest = node.pool.spec.termination_grace_period
         deadline = math.inf if longest is None else since + ticks(longest)
@@ -132,13 +132,13 @@ class Drains:
         self._wakes += [int(moment) for moment in moments if now < moment < math.inf]
 
 
-def _hold(ask: Ask, node: Node, now: int, allowed: dict[JobState, int]) -> Cause | None:
+def _hold(ask: Ask, node: Node, now: int, allowed: dict[JobState, float]) -> Cause | None:
     """What keeps an ask from being evicted now. If nothing does, it uses up its share of its job's budget."""
     job = ask.job
     if shielded_until(ask) > now:
         return Shielded(job.spec.name, None, node.name)
     if (budget := disruption_budget(ask)) is not None:
-        allowed[job] = (allowed[job] if job in allowed else evictions_allowed(job)) - 1
+        allowed[job] = (allowed[job] if job in allowed else job.disruptions_allowed()) - 1
         if allowed[job] < 0:
             return Shielded(job.spec.name, budget, node.name)
     return None

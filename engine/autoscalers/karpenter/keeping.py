@@ -8,14 +8,13 @@ from ...scenario.karpenter import DisruptionReason
 from ...simulation.causes import Cause
 from ...simulation.common_reasons import busy
 from ...simulation.reasons import Kept, NeededByPending, PoolMin, Reason
-from ...simulation.state import Node
+from ...simulation.state import JobState, Node
 from ..kubernetes_reasons import DoNotDisrupt, NoRoomElsewhere, PodBudget, kept_alike
 from .candidates import is_empty, shields_of
 from .causes import NotWorthIt, Offering, PoolShielded, Shielded, SpotStays
 from .methods import Search
 from .nominations import Nominations
 from .packing import Seat
-from .pods import evictions_allowed
 from .reasons import (
     ConsolidationOff,
     Futile,
@@ -47,7 +46,7 @@ class Keeping:
             yield from busy(nodes)
             yield Kept(nodes, ConsolidationOff(pool.name))
             return
-        allowed = cache(evictions_allowed)
+        allowed = cache(JobState.disruptions_allowed)
         shields = {node: shields_of(node, view.reader.tenants(node, view.now), view.now, allowed)[0] for node in nodes}
         refusals = dict(self._refusals(in_use))
         movable = [node for node in in_use if node not in refusals]

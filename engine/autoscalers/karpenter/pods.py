@@ -60,12 +60,6 @@ def disruption_budget(ask: Ask) -> int | None:
     return None if ask.placeholder else ask.job.spec.max_unavailable
 
 
-def evictions_allowed(job: JobState) -> int:
-    """By its pod disruption budget."""
-    unavailable = sum(not ask.placeholder and (ask.node is None or ask.leaving) for ask in job.asks)
-    return (job.spec.max_unavailable or 0) - unavailable
-
-
 class PodReader:
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster

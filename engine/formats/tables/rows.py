@@ -84,6 +84,8 @@ def _read_jobs(cells: Cells, times: list[_Times], zero: float, found: Found) -> 
             queues[label] = _queue_for(label, queues, found)
         job: Data = {"name": cells.text(row, "name") or f"job-{number}", "queue": queues[label]}
         job |= _timing(cells, row, moments, zero) | {"priority": cells.whole(row, "priority", 0)}
+        if job["runtime"] == "forever":
+            found.report.assumed("A row with no end or runtime runs for ever.", job["name"])
         resources = cells.resources(row) if has_resources else {"cpu": 1.0}
         if "gpu" in resources and (thousandths := cells.amount(row, share)):
             resources["gpu"] = whole(units(resources["gpu"]) * int(thousandths) // 1000)

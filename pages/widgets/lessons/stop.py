@@ -78,4 +78,4 @@ def _show_run(visit: Visit, scene: Scene, scenario: Scenario) -> None:
     assert recorded.recording, "the run is finished"
     token = f"{visit.index} {visit.awaits_guess} {recorded.recording.digest}"
     cue = Cue(Playhead(ticks(scene.at), None), afresh=True, token=token)
-    project(recorded.recording, cue, charts=[name for name in charts if name != "map"], side=False)
+    project(recorded.recording, cue, [name for name in charts if name != "map"])

@@ -10,7 +10,6 @@ const [READING_TIME, FURTHEST_BEHIND] = [1500, 0.05];
 const MOST_ENTRIES_SEARCHED = 5000;
 const OPENING =
   "Press Play to watch the run unfold. The charts already show all of it: click one to go to that moment.";
-const VEILED_OPENING = "Nothing has happened yet.";
 
 /** @type {Record<Kind, number>} */
 const INTEREST = {
@@ -62,8 +61,7 @@ export class Caption {
     if (!rate) this.#shownAt = -Infinity;
     else if (entry !== this.#entry && feed.kind[entry] !== "start") this.#shownAt = now;
     this.#entry = entry;
-    const opening = this.root.closest(".veiled") ? VEILED_OPENING : OPENING;
-    const text = entry >= 0 ? `${feed.text[entry]}${progress(replay, entry)}` : ended ? closing : opening;
+    const text = entry >= 0 ? `${feed.text[entry]}${progress(replay, entry)}` : ended ? closing : OPENING;
     write(this.#time, entry < 0 ? "" : clock(replay.timeOf(entry)));
     write(this.#text, text);
     this.#why.hidden = !isDecision(replay, entry);

@@ -139,10 +139,9 @@ export class Charts {
     this.#fill();
   }
 
-  /** @type {(names: string[], resource: string | null) => void} */
-  limitTo(names, resource) {
+  /** @type {(names: string[]) => void} */
+  limitTo(names) {
     for (const { name, root } of this.#rows) root.hidden = !names.includes(name);
-    if ([...this.#picker.options].some(({ value }) => value === resource)) this.#picker.value = resource ?? "";
     this.#fill();
   }
 
@@ -235,8 +234,7 @@ export class Charts {
     plot.addEventListener("pointerleave", leave);
     plot.addEventListener("pointermove", (event) => {
       const spot = locate(event);
-      const veiled = spot && this.root.closest(".veiled") && spot.time > (this.#replay?.time ?? 0);
-      if (!spot || veiled || event.buttons || legend.chart.empty) return leave();
+      if (!spot || event.buttons || legend.chart.empty) return leave();
       const { time, rows } = legend.describe(spot.time, spot.perPixel, this.resource);
       tooltip.show(event, clock(time, this.#zoom ? roundTime(spot.perPixel * 10) : Infinity), rows);
       this.#crosshair.hidden = false;

@@ -12,8 +12,6 @@ from plotly.offline import get_plotlyjs
 
 from engine.charts.recording import Recording
 
-CHARTS = ("nodes", "use", "pending", "preemptions")
-
 _HERE = Path(__file__).parent
 _SOURCES = {path.name: path.read_text("utf-8") for path in sorted(_HERE.glob("*.js"))}
 
@@ -50,8 +48,6 @@ class Cue:
     playhead: Playhead = Playhead()
     afresh: bool = False
     """Forget the zoom, the filter and the picked resource too."""
-    glide: bool = False
-    """Play up to a playhead that lies ahead, instead of jumping there."""
     token: str = field(default_factory=lambda: uuid4().hex)
 
 
@@ -103,20 +99,10 @@ def show_player(recording: Recording, cue: Cue) -> Report:
     return _mount("player", recording, cue, None)
 
 
-def project(
-    recording: Recording,
-    cue: Cue,
-    *,
-    charts: Sequence[str] = CHARTS,
-    resource: str | None = None,
-    side: bool = True,
-    hide_future: bool = False,
-) -> Playhead | None:
-    """The player in large type, with a playhead of its own. `side` is the column of the node map and the feed."""
-    projection = {"charts": list(charts), "resource": resource, "side": side, "hide_future": hide_future}
-    report = _mount("projector", recording, cue, projection)
+def project(recording: Recording, cue: Cue, charts: Sequence[str]) -> None:
+    """The player in large type, with a playhead of its own and only these charts."""
+    _mount("projector", recording, cue, {"charts": list(charts)})
     load_plotly()
-    return report.playhead
 
 
 def _mount(key: str, recording: Recording, cue: Cue, projection: object) -> Report:

@@ -18,7 +18,6 @@ const REPORT_DELAY = 300;
 const REFRESH_INTERVAL = 100;
 /** A longer gap between frames means that the tab was hidden, and is not played. */
 const LONGEST_FRAME = 500;
-const GLIDE_TIME = 2000;
 
 /** Moves the playhead, and has the parts of the page show it. */
 export class Player {
@@ -28,8 +27,6 @@ export class Player {
   #component;
   #cue = "";
   #playing = false;
-  /** Simulated time for each unit of real time. */
-  #rate = () => this.#controls.rate;
   #projected;
   /** Whether the playhead was put on one decision, rather than at a time. */
   #onDecision = false;
@@ -87,10 +84,7 @@ export class Player {
     const afresh = !before || (cued && cue.afresh);
     [this.#replay, this.#cue] = [replay, cue.token];
     if (cued) this.#stop();
-    const target = replay.at(cue.playhead.time, cue.playhead.position);
-    const calm = matchMedia("(prefers-reduced-motion)").matches;
-    const glides = cued && cue.glide && !recording && target.time > replay.time && !calm;
-    if (cued && !glides) replay.moveTo(target);
+    if (cued) replay.moveTo(replay.at(cue.playhead.time, cue.playhead.position));
     else if (recording && before && !before.atStart) replay.moveTo(replay.at(before.time));
     if (cued || recording) {
       this.#onDecision = false;
@@ -98,16 +92,13 @@ export class Player {
       for (const part of [this.#controls, this.#caption, this.#charts, this.#map, this.#feed, this.#why])
         part.load(replay, afresh);
     }
-    if (glides) this.#play(target);
-    else this.refresh();
+    this.refresh();
     this.#line.hear();
   }
 
   /** @param {Projection} projection */
-  project({ charts, resource, side, hide_future }) {
-    this.root.classList.toggle("plain", !side);
-    this.root.classList.toggle("veiled", hide_future);
-    this.#charts.limitTo(charts, resource);
+  project({ charts }) {
+    this.#charts.limitTo(charts);
     this.#fit();
   }
 
@@ -187,7 +178,7 @@ export class Player {
     this.root.classList.toggle("unplayed", replay.atStart);
     this.root.classList.toggle("played", replay.atEnd);
     this.#controls.show(replay, this.#playing);
-    this.#caption.show(replay, this.#playing ? this.#rate() : 0, this.#onDecision);
+    this.#caption.show(replay, this.#playing ? this.#controls.rate : 0, this.#onDecision);
     this.#charts.show(replay);
     this.#headline.show(replay, resource);
     this.#map.show(replay, resource, this.#onDecision);
@@ -198,22 +189,18 @@ export class Player {
     window.dispatchEvent(new CustomEvent("playhead-moved", { detail }));
   }
 
-  /** @param {Playhead} [target] where to stop, a short while from now however far it is */
-  #play(target) {
+  #play() {
     if (!this.#replay) return;
     if (this.#replay.atEnd) this.#replay.moveTo(this.#replay.start);
     this.#stop();
-    const glide = target && (target.time - this.#replay.time) / GLIDE_TIME;
-    this.#rate = () => glide ?? this.#controls.rate;
     [this.#playing, this.#onDecision] = [true, false];
     let [time, shownAt] = [this.#replay.time, performance.now()];
     /** @param {number} now */
     const frame = (now) => {
       const replay = this.#replay;
       if (!replay) return;
-      time += Math.min(Math.max(now - shownAt, 0), LONGEST_FRAME) * this.#rate();
+      time += Math.min(Math.max(now - shownAt, 0), LONGEST_FRAME) * this.#controls.rate;
       shownAt = now;
-      if (target && (time >= target.time || !this.root.isConnected)) return this.seek(target);
       replay.moveTo(replay.at(time));
       if (replay.atEnd || !this.root.isConnected) return this.pause();
       if (now - this.#refreshedAt >= REFRESH_INTERVAL) this.refresh();

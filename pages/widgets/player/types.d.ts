@@ -9,15 +9,11 @@ export interface Playhead {
 export interface Cue {
   playhead: { time: number; position: number | null };
   afresh: boolean;
-  glide: boolean;
   token: string;
 }
 
 export interface Projection {
   charts: string[];
-  resource: string | null;
-  side: boolean;
-  hide_future: boolean;
 }
 
 export interface Component {
