@@ -1,13 +1,15 @@
 """Faults that were switched on and changed nothing, found by running the scenario without each."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby, starmap, zip_longest
+from operator import attrgetter, eq
 
-from ..run import Run, simulate
+from ..run import Run, build
 from ..scenario.errors import Problem
 from ..scenario.model import Scenario
 from ..simulation.causes import ReleaseLost
-from ..simulation.events import AskEnded, AskPlaced, NodeEvent, Noted
+from ..simulation.events import AskEnded, AskPlaced, Event, NodeEvent, NodeLaunched, Noted
 
 _NO_LAUNCH = "It acts on launches, and none was made"
 _NEEDS = {
@@ -32,13 +34,11 @@ _NEEDS = {
 
 
 def idle_faults(run: Run) -> list[Problem]:
-    """It costs one more run for each fault that is on."""
-    trials = list(_without_each_fault(run.scenario))
-    outcome = _outcome(run, run.end) if trials else None
+    """It costs one more run for each fault that is on, up to the first difference."""
     return [
         Problem(path, f"{name} had no effect on this run. {_NEEDS[name]}.")
-        for path, name, scenario in trials
-        if _outcome(simulate(scenario, run.duration), run.end) == outcome
+        for path, name, scenario in _without_each_fault(run.scenario)
+        if all(starmap(eq, zip_longest(_outcomes(run.events), _outcomes(_events(scenario, run.end)))))
     ]
 
 
@@ -56,18 +56,24 @@ def _without_each_fault(scenario: Scenario) -> Iterator[tuple[str, str, Scenario
         yield "actions", verb, scenario.model_copy(update={"actions": others})
 
 
-def _outcome(run: Run, end: int) -> Counter[object]:
-    """What came and went when. Which of a job's asks it was, and on which node, makes no difference."""
-    seen = Counter[object]()
-    for event in run.events:
-        if event.time > end:
-            break
-        if isinstance(event, AskPlaced | AskEnded):
-            seen[event.time, event.job, event.placeholder, getattr(event, "outcome", None)] += 1
-        elif isinstance(event, NodeEvent):
-            seen[
-                event.time, event.pool, type(event), getattr(getattr(event, "machine", None), "instance_type", "")
-            ] += 1
-        elif isinstance(event, Noted) and isinstance(event.cause, ReleaseLost):
-            seen[event.time, event.cause] += 1
-    return seen
+def _events(scenario: Scenario, end: int) -> Iterator[Event]:
+    simulation, told = build(scenario), 0
+    simulation.prolong(end)
+    while (due := simulation.clock.next_time()) is not None and due <= end and simulation.step():
+        yield from simulation.events[told:]
+        told = len(simulation.events)
+
+
+def _outcomes(events: Iterable[Event]) -> Iterator[tuple[int, Counter[object]]]:
+    """What came and went at each instant. Which of a job's asks it was, and on which node, makes no difference."""
+    for time, at_once in groupby(events, attrgetter("time")):
+        if seen := Counter(filter(None, map(_outcome, at_once))):
+            yield time, seen
+
+
+def _outcome(event: Event) -> object:
+    if isinstance(event, AskPlaced | AskEnded):
+        return event.job, event.placeholder, getattr(event, "outcome", None)
+    if isinstance(event, NodeEvent):
+        return event.pool, type(event), event.machine.instance_type if isinstance(event, NodeLaunched) else ""
+    return event.cause if isinstance(event, Noted) and isinstance(event.cause, ReleaseLost) else None

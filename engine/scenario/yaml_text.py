@@ -11,19 +11,19 @@ from .limits import MAX_FILE_BYTES, MAX_YAML_DEPTH, MAX_YAML_VALUES, TO_RAISE
 _TOO_MANY_VALUES = f"With any aliases written out, it holds over {MAX_YAML_VALUES:,} values. Use fewer. {TO_RAISE}"
 _TAG = "tag:yaml.org,2002:"
 # YAML 1.1 reads 1:30 as 90, 010 as 8 and `no` as false. Here such values stay text, for the field to judge.
-_PLAIN_VALUES = {
-    "null": r"~|null|Null|NULL|",
-    "bool": r"true|True|TRUE|false|False|FALSE",
-    "int": r"[-+]?(?:0|[1-9][0-9_]{0,40})",
-    "float": r"[-+]?(?:[0-9]{1,40}\.[0-9]*|\.[0-9]+)(?:[eE][-+][0-9]+)?|[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN)",
-    "merge": r"<<",
-}
+_PLAIN_VALUES = [
+    ("null", ["", *"~nN"], r"~|null|Null|NULL|"),
+    ("bool", "tTfF", r"true|True|TRUE|false|False|FALSE"),
+    ("int", "-+0123456789", r"[-+]?(?:0|[1-9][0-9_]{0,40})"),
+    ("float", "-+.0123456789", r"[-+]?(?:[0-9]{1,40}\.[0-9]*|\.[0-9]+)(?:[eE][-+][0-9]+)?"),
+    ("float", "-+.", r"[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN)"),
+    ("merge", "<", r"<<"),
+]
+"""Each tag, with the characters that its values can start with and their pattern."""
 
 
 class _Loader(yaml.CSafeLoader):
-    yaml_implicit_resolvers = {  # noqa: RUF012
-        None: [(f"{_TAG}{tag}", re.compile(f"(?:{pattern})$")) for tag, pattern in _PLAIN_VALUES.items()]
-    }
+    yaml_implicit_resolvers = {}  # noqa: RUF012
 
     def __init__(self, text: str | bytes, repeats: list[Problem] | None = None) -> None:
         super().__init__(text)
@@ -46,6 +46,10 @@ class _Loader(yaml.CSafeLoader):
         if self._repeats is None:
             raise error
         self._repeats += error.problems
+
+
+for _name, _first, _pattern in _PLAIN_VALUES:
+    _Loader.add_implicit_resolver(f"{_TAG}{_name}", re.compile(f"(?:{_pattern})$"), list(_first))
 
 
 def read_yaml(text: str | bytes, repeats: list[Problem] | None = None) -> Any:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from ..scenario.durations import TICKS_PER_SECOND, ticks
 from .arrivals import runtimes_of
@@ -12,6 +13,9 @@ from .events import AskEnded, AskPlaced, AsksSubmitted, CpusLent, Event, Noted, 
 from .policies import Scheduler
 from .state import Application, Ask, Cluster, JobState, Node, Shape
 from .vectors import minus, plus
+
+# Like nodes then share their vectors, which makes a pass over thousands of them much quicker.
+_less, _more = lru_cache(4096)(minus), lru_cache(4096)(plus)
 
 
 class AskLifecycle:
@@ -69,7 +73,7 @@ class AskLifecycle:
         now = ask.started_at = node.changed_at = self._clock.now
         ask.node = node
         node.asks[ask] = None
-        node.free = minus(node.free, ask.shape.amounts)
+        node.free = _less(node.free, ask.shape.amounts)
         node.idle_since = None
         self._scheduler.ask_placed(ask)
         self._log(AskPlaced(now, ask.job.spec.name, ask.id, ask.placeholder, node.name, cause))
@@ -167,7 +171,7 @@ class AskLifecycle:
     def _vacate(self, ask: Ask, node: Node, *, completed: bool) -> None:
         now = node.changed_at = self._clock.now
         del node.asks[ask]
-        node.free = plus(node.free, ask.shape.amounts)
+        node.free = _more(node.free, ask.shape.amounts)
         if completed:
             if ask.job.spec.keeps_result:
                 node.results.add(ask.job)

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from heapq import heapify, heappop, heappush
 
+from ...simulation.policies import Demand
 from ...simulation.state import Application, Ask, JobState
 
 
@@ -24,10 +25,24 @@ class Backlog:
     def __init__(self) -> None:
         self._batches: dict[tuple[JobState, Application], Batch] = {}
         self._lanes: dict[Hashable, OrderedDict[Batch, None]] = {}
+        self._demand: dict[Batch, Demand] = {}
+        self._touched: dict[Batch, None] = {}
+        """Those whose demand may be out of date."""
 
     def __iter__(self) -> Iterator[Batch]:
         """Oldest first."""
         return iter(self._batches.values())
+
+    @property
+    def lanes(self) -> int:
+        return len(self._lanes)
+
+    def demand(self) -> list[Demand]:
+        """One for each batch, oldest first."""
+        for batch in self._touched:
+            self._demand[batch] = Demand(batch.job, len(batch.asks), batch.job.spec.placement_group)
+        self._touched.clear()
+        return list(self._demand.values())
 
     def add(self, asks: Sequence[Ask]) -> None:
         job, application = key = asks[0].job, asks[0].application
@@ -39,10 +54,12 @@ class Backlog:
             batch = self._batches[key] = Batch(job, application, asks[0].id, lane)
             self._lanes.setdefault(lane, OrderedDict())[batch] = None
         self._batches[key].asks.update(dict.fromkeys(asks))
+        self._touched[self._batches[key]] = None
 
     def remove(self, ask: Ask) -> None:
         batch = self._batches[ask.job, ask.application]
         del batch.asks[ask]
+        self._touched[batch] = None
         if not batch.asks:
             self._close(batch)
 
@@ -52,6 +69,7 @@ class Backlog:
         heapify(heads)
         while heads:
             _, batch = heappop(heads)
+            self._touched[batch] = None
             yield batch
             if not batch.asks:
                 self._close(batch)
@@ -61,6 +79,7 @@ class Backlog:
 
     def _close(self, batch: Batch) -> None:
         lane = self._lanes[batch.lane]
-        del self._batches[batch.job, batch.application], lane[batch]
+        del self._batches[batch.job, batch.application], lane[batch], self._touched[batch]
+        self._demand.pop(batch, None)
         if not lane:
             del self._lanes[batch.lane]

@@ -98,7 +98,9 @@ class RayScheduler:
         return None
 
     def demand(self) -> Sequence[Demand]:
-        shown = [Demand(batch.job, len(batch.asks), batch.job.spec.placement_group) for batch in self._backlog]
+        shown = self._backlog.demand()
+        if self._backlog.lanes <= _SHAPES_REPORTED:
+            return shown
         shapes = dict.fromkeys(each.job.shape for each in shown if not each.group)
         if len(shapes) <= _SHAPES_REPORTED:
             return shown
