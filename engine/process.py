@@ -1,5 +1,6 @@
 """Settings for a whole process, which only its entry point may change."""
 
+import atexit
 import gc
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 500_000
@@ -8,3 +9,4 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 500_000
 def collect_garbage_seldom() -> None:
     """A run makes millions of objects and keeps most. Python's usual pace would walk through them again and again."""
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # The collections at exit would do so too.

@@ -10,6 +10,7 @@ from .limits import MAX_FILE_BYTES, MAX_YAML_DEPTH, MAX_YAML_VALUES, TO_RAISE
 
 _TOO_MANY_VALUES = f"With any aliases written out, it holds over {MAX_YAML_VALUES:,} values. Use fewer. {TO_RAISE}"
 _TAG = "tag:yaml.org,2002:"
+_TEXT = f"{_TAG}str"
 # YAML 1.1 reads 1:30 as 90, 010 as 8 and `no` as false. Here such values stay text, for the field to judge.
 _PLAIN_VALUES = [
     ("null", ["", *"~nN"], r"~|null|Null|NULL|"),
@@ -28,6 +29,11 @@ class _Loader(yaml.CSafeLoader):
     def __init__(self, text: str | bytes, repeats: list[Problem] | None = None) -> None:
         super().__init__(text)
         self._repeats = repeats
+
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        """Most values are text, which needs none of the bookkeeping."""
+        is_text = node.tag == _TEXT and isinstance(node, yaml.ScalarNode)
+        return node.value if is_text else super().construct_object(node, deep)
 
     def flatten_mapping(self, node: yaml.MappingNode) -> None:
         """Refuse a repeated key, which PyYAML would let overwrite the first. Merged keys may be overridden."""
