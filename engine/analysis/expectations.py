@@ -9,7 +9,7 @@ from ..run import Run, simulate
 from ..scenario.durations import format_duration
 from ..scenario.errors import ScenarioError, refuse, suggest
 from ..scenario.expectations import Bound
-from ..scenario.model import Scenario
+from ..scenario.model import USUAL_RESOURCES, Scenario
 from .figures import figures
 
 
@@ -89,7 +89,7 @@ def _compare(expected: Any, actual: Any, where: tuple[str, ...]) -> Iterator[tup
         yield figure, f"this is not its form. {remedy}"
     elif isinstance(expected, dict):
         for key, value in expected.items():
-            if key in actual or figure.endswith((" allocated", " reported")):
+            if key in actual or (key in USUAL_RESOURCES and figure.endswith((" allocated", " reported"))):
                 yield from _compare(value, actual.get(key, 0), (*where, key))
             else:
                 yield f"{figure} {key}", f"the snapshot has no such entry. {suggest(key, actual)}"

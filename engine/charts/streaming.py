@@ -12,7 +12,7 @@ from ..run import Run, build, simulate
 from ..scenario.durations import ticks
 from ..scenario.size_rules import expected_asks
 from ..scenario.validation import from_data
-from ..simulation.events import AskPlaced
+from ..simulation.events import AskEnded, AskPlaced
 from .recording import Recording, chart_by_reason, record
 
 _PROGRESS_SECONDS = 0.4
@@ -25,15 +25,15 @@ _NEARLY_DONE = 0.6
 def stream_run(data: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
     scenario = from_data(data)
     simulation, asks = build(scenario), expected_asks(scenario)
-    started = counted = charted = 0
+    steps = counted = charted = 0
     progress_due, charts_due = 0.0, monotonic() + _CHARTS_SECONDS
     while simulation.step():
         if (now := monotonic()) < progress_due:
             continue
-        started += sum(isinstance(event, AskPlaced) for event in simulation.events[counted:])
+        steps += sum(isinstance(event, AskPlaced | AskEnded) for event in simulation.events[counted:])
         counted, progress_due = len(simulation.events), now + _PROGRESS_SECONDS
-        share = simulation.now / ticks(scenario.duration) if scenario.duration else started / max(asks, 1)
-        yield {"progress": {"time": simulation.now, "share": min(share, 1.0)}}
+        share = simulation.now / ticks(scenario.duration) if scenario.duration else steps / max(2 * asks, 1)
+        yield {"progress": {"time": simulation.now, "share": min(share, 0.99)}}
         if now >= charts_due and counted >= _GROWTH_BETWEEN_CHARTS * charted and (share < _NEARLY_DONE or not charted):
             yield {"recording": _as_text(record(Run(simulation, is_partial=True)).packed)}
             charted, charts_due = counted, monotonic() + _CHARTS_SECONDS

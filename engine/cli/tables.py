@@ -96,7 +96,8 @@ def _print_tables(console: Console, tables: Iterable[shared.Table]) -> None:
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, collapse_padding=True)
         for number, cell in enumerate(each.header):
             justify: Literal["left", "right"] = "right" if number and each.numeric else "left"
-            table.add_column(printable(cell.letter or cell.text), justify=justify, overflow="fold")
+            whole_names = each.grouped_by == "queue" and not number
+            table.add_column(printable(cell.letter or cell.text), justify=justify, overflow="fold", no_wrap=whole_names)
         group = ""
         for row in each.rows[:_MOST_ROWS]:
             first, *rest = row.cells

@@ -56,6 +56,8 @@ def why(
         time = run.end if time is None else time
         if time > run.end:
             raise refuse("", f"{run.stop_notice} Ask for an earlier time.")
+    if run.stop_notice:
+        typer.echo(f"Note: {run.stop_notice}", err=True)
     ((flag, name),), explainer = given.items(), Explainer(run)
     if events:
         _tell_events(explainer.instant(time), as_json=as_json)

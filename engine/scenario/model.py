@@ -20,7 +20,7 @@ from .workload import Gang, Job
 
 FORMAT = 1
 
-_USUAL_RESOURCES = ("cpu", "memory", "gpu")
+USUAL_RESOURCES = ("cpu", "memory", "gpu")
 
 
 def _known_format(number: int) -> int:
@@ -130,7 +130,7 @@ class Scenario(Section):
             elif isinstance(action, RequestResources):
                 maps += [bundles.resources for bundles in action.bundles]
         names = {name for resources in maps for name in resources}
-        return (*(name for name in _USUAL_RESOURCES if name in names), *sorted(names.difference(_USUAL_RESOURCES)))
+        return (*(name for name in USUAL_RESOURCES if name in names), *sorted(names.difference(USUAL_RESOURCES)))
 
 
 def gang_of(jobs: list[Job]) -> Gang | None:

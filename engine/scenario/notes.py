@@ -7,6 +7,7 @@ from .durations import format_duration
 from .errors import Problem, quote, suggest
 from .fields import Section
 from .karpenter_notes import karpenter_notes
+from .machines import machines
 from .model import Scenario
 from .properties import PROPERTIES
 from .queues import parent_of
@@ -29,6 +30,8 @@ _UNUSUAL_PAIRINGS = {
     ("yunikorn", "vertex"): "Vertex AI runs Ray alone, with no Kubernetes scheduler of your own",
 }
 
+_LIKE_THE_MACHINE = 0.75
+"""Kubernetes keeps a little of a node for itself."""
 _SPEED_MEANT_AS_OFF = 0.01
 _AT_SPEED_ZERO = {
     "ray:v2": "v2 still launches one node for each pool in every pass",
@@ -42,6 +45,7 @@ def notes(scenario: Scenario) -> list[Problem]:
     found += _unread_settings(scenario)
     found += _idle_actions(scenario)
     found += _speed_notes(scenario)
+    found += _overridden_machines(scenario)
     found += karpenter_notes(scenario)
     found += size_notes(scenario)
     if scenario.scheduler_kind == "yunikorn":
@@ -91,6 +95,17 @@ def _speed_notes(scenario: Scenario) -> Iterator[Problem]:
             f"{speed:g} does not switch scaling off: {_AT_SPEED_ZERO[system]}{unset}. To hold a pool's size, give it "
             "the same min and max.",
         )
+
+
+def _overridden_machines(scenario: Scenario) -> Iterator[Problem]:
+    """As when an imported pool is given another machine type by its path, and keeps its old size."""
+    for pool in (pool for pool in scenario.pools if pool.machine_type and pool.resources):
+        (listed,) = machines(scenario, pool.model_copy(update={"resources": {}}))
+        for name in ("cpu", "gpu"):
+            own, usual = pool.resources.get(name), listed.size.get(name, 0)
+            if own and not _LIKE_THE_MACHINE * usual <= own <= usual / _LIKE_THE_MACHINE:
+                sizes = f"A node offers {own:g} {name}, though {pool.machine_type} has {usual:g}"
+                yield Problem(f"pools[{pool.name}].resources", f"{sizes}. Empty this to take the machine's size.")
 
 
 def _idle_actions(scenario: Scenario) -> Iterator[Problem]:

@@ -11,6 +11,7 @@ from .errors import Fault, Location
 from .limits import MAX_ASKS, MAX_NODES, MAX_QUEUE_DEPTH, MAX_RESOURCES, TO_RAISE
 from .machines import machines
 from .quantities import units
+from .queues import lineage
 
 if TYPE_CHECKING:
     from .model import Scenario
@@ -57,8 +58,10 @@ def _asks(scenario: Scenario) -> Iterator[Fault]:
 
 def _bursts(scenario: Scenario) -> Iterator[tuple[Location, int, Mapping[str, float]]]:
     """Asks that the autoscaler sees all at once. A queue's max may hide them from it."""
-    capped = any(queue.max for queue in scenario.scheduler.queues) and scenario.scheduler_kind == "yunikorn"
-    for index, job in enumerate(() if capped else scenario.jobs):
+    maxes = {queue.path: queue.max for queue in scenario.scheduler.queues if scenario.scheduler_kind == "yunikorn"}
+    for index, job in enumerate(scenario.jobs):
+        if job.count <= MAX_NODES or any(job.resources.keys() & maxes.get(path, ()) for path in lineage(job.queue)):
+            continue
         yield ("jobs", index, "count"), job.count, job.resources
     for index, action in enumerate(scenario.actions):
         for position, bundles in enumerate(action.bundles if isinstance(action, RequestResources) else ()):

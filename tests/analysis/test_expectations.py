@@ -75,3 +75,13 @@ def test_a_late_snapshot_does_not_add_to_the_summarys_cost():
 def test_a_bound_that_makes_no_sense_is_refused_with_its_remedy(expect, message):
     with pytest.raises(ScenarioError, match=message):
         problems(expect)
+
+
+@pytest.mark.parametrize(("resource", "holds"), [("gpus", False), ("memory", True)])
+def test_a_misspelt_resource_does_not_pass_for_one_that_nobody_uses(resource, holds):
+    scenario = parse_scenario(f"""
+        pools: [{{name: n, resources: {{gpu: 8}}, initial: 1}}]
+        jobs: [{{name: j, count: 8, resources: {{gpu: 1}}}}]
+        expect: [{{at: 1m, queues: {{root: {{allocated: {{{resource}: [0, 4]}}}}}}}}]
+    """)
+    assert (check(scenario) == []) == holds

@@ -9,6 +9,7 @@ from engine.scenario.limits import MAX_POOLS, MAX_QUEUES, SCALE_VARIABLE
 from engine.scenario.validation import from_data
 
 POOL = "pools: [{name: p, resources: {cpu: 1}}]\n"
+OTHER_QUEUE = "scheduler: {queues: [{path: root.other, max: {cpu: 10}}]}\n"
 REQUEST = "actions: [{at: 0, do: request_resources, bundles: [{count: 2000000, resources: {cpu: 1}}]}]"
 
 
@@ -18,6 +19,7 @@ REQUEST = "actions: [{at: 0, do: request_resources, bundles: [{count: 2000000, r
         ("jobs: [{name: a, count: 1000000000000}]", "jobs[a].count"),
         ("duration: 1000d\njobs: [{name: a, repeat: {every: 1ms}}]", "jobs[a].repeat"),
         ("autoscaler: {kind: karpenter}\njobs: [{name: a, count: 200000}]", "jobs[a].count"),
+        (OTHER_QUEUE + "autoscaler: {kind: karpenter}\njobs: [{name: a, count: 200000}]", "jobs[a].count"),
         ("autoscaler: {kind: ray}\n" + REQUEST, "actions[0].bundles[0].count"),
     ],
 )

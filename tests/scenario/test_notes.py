@@ -112,3 +112,9 @@ def test_jobs_that_fit_no_pool_get_one_note_between_them():
     """)
     assert note.startswith("jobs[big].resources: No pool's node can hold one")
     assert note.endswith("The same holds for 1 more.")
+
+
+@pytest.mark.parametrize(("cpus", "warns"), [(4, True), (47.5, False), (0, False)])
+def test_resources_that_are_far_from_the_machines_get_a_note(cpus, warns):
+    pools = f"pools: [{{name: w, machine_type: g5.12xlarge, resources: {{cpu: {cpus}}}, initial: 1}}]"
+    assert any("though g5.12xlarge has 48" in note.message for note in notes(parse_scenario(pools))) == warns

@@ -81,7 +81,7 @@ def _harms(after: Accounts, prover: Prover) -> Iterator[str]:
     longer, noun = (by_queue, "queue") if by_queue else (_longer_waits(extra, before, str), "job")
     for name, seconds in longer[:_MOST_NAMED]:
         who = f"the other jobs of {name} wait" if by_queue and name in own else f"{name} waits"
-        yield f"{who} {format_clock(seconds)} longer on average"
+        yield f"{who} {format_clock(seconds)} longer in all for each ask"
     if more := len(longer[_MOST_NAMED:]):
         yield f"waits grow in {counted(more, f'more {noun}')}"
     fates = {outcome.value: after.ended(outcome) - before.ended(outcome) for outcome in _INTERRUPTIONS}

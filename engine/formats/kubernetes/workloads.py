@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
+from ...scenario.durations import format_duration
 from ...scenario.limits import MAX_SECONDS
+from ..filling.values import RUNTIME
 from ..parts import Part
 from ..reading import WAITING_ARRIVE_AT, Data, Found, Reader
 from .applications import YUNIKORN
@@ -61,23 +63,32 @@ def _read_service(document: Part, found: Found) -> None:
 def _read_job(document: Part, found: Found) -> None:
     if _is_counted_by_its_owner(document, found):
         return
-    spec, name = document["spec"], name_of(document)
+    spec, name, status = document["spec"], name_of(document), document["status"]
+    if any(each["type"].text() in ("Complete", "Failed") and each["status"].flag() for each in status["conditions"]):
+        found.report.ignored("Jobs that had finished.", name)
+        return
     if document["kind"].text() == "CronJob":
         found.report.ignored("A CronJob's schedule: it is submitted once. Give its job a repeat.", name)
         spec = spec["jobTemplate"]["spec"]
     at_once = spec["parallelism"].whole(1)
-    completions = spec["completions"].whole(at_once)
+    completions = max(spec["completions"].whole(at_once) - status["succeeded"].whole(), 0)
     runtime = _runtime(spec["template"]["spec"], name, found)
-    if completions > at_once > 0:
+    rounds = math.ceil(completions / at_once) if at_once else 1
+    is_made_up = rounds > 1 and runtime is None
+    if rounds > 1:
         found.report.assumed("A Job's later completions reuse the room of its first pods, as one longer run.", name)
-        if isinstance(runtime, float):
-            runtime = min(runtime * math.ceil(completions / at_once), MAX_SECONDS)
+        if not isinstance(runtime, str):
+            runtime = min((RUNTIME if runtime is None else runtime) * rounds, MAX_SECONDS)
     if spec["suspend"].flag():
         found.report.assumed("A suspended Job is resumed at 0s.", name)
     if spec["activeDeadlineSeconds"]:
         found.report.ignored("A Job's deadline.", name)
     job = _job(document, spec["template"], name, found) | {"count": min(at_once, completions), "runtime": runtime}
-    found.report.read("Jobs.", found.add_job(document, job))
+    name = found.add_job(document, job)
+    found.report.read("Jobs.", name)
+    if is_made_up:
+        found.stand_ins.append(f"jobs[{name}].runtime")
+        found.report.assumed(f"A runtime of {format_duration(RUNTIME)} for each completion of a Job.", name)
 
 
 def _read_pod(pod: Part, found: Found) -> None:

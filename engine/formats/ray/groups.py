@@ -12,6 +12,7 @@ from .clusters import declared_resources
 START_PARAMS = {"cpu": "num-cpus", "gpu": "num-gpus", "memory": "memory"}
 CONTAINER_KEYS = {"cpu": "cpu", "memory": "memory", "gpu": "nvidia.com/gpu", "TPU": "google.com/tpu"}
 
+_NAMES = {key: name for name, key in CONTAINER_KEYS.items()}
 _NO_MAX = 2**31 - 1
 
 
@@ -47,12 +48,21 @@ def ray_resources(group: Part) -> dict[str, float]:
 
 def container_amounts(group: Part) -> Iterator[tuple[str, Part]]:
     """Those that Ray counts, under the scenario's names, with limits before requests."""
-    names = {key: name for name, key in CONTAINER_KEYS.items()}
     for side in ("limits", "requests"):
         for key, part in ray_container(group)["resources"][side].items():
-            name = "gpu" if key.endswith("gpu") else names.get(key) or resource_name(key)
+            name = _name_in_ray(key)
             if part and name in CONTAINER_KEYS and (name in ("cpu", "memory") or part.quantity()):
                 yield name, part
+
+
+def uncounted_devices(group: Part) -> list[str]:
+    """Those of its container that Ray is not told of."""
+    keys = (key for side in ("limits", "requests") for key, _ in ray_container(group)["resources"][side].items())
+    return [key for key in dict.fromkeys(keys) if "/" in key and _name_in_ray(key) not in CONTAINER_KEYS]
+
+
+def _name_in_ray(key: str) -> str:
+    return "gpu" if key.endswith("gpu") else _NAMES.get(key) or resource_name(key)
 
 
 def custom_param(group: Part) -> Part:

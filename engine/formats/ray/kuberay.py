@@ -7,7 +7,7 @@ from ..parts import Part
 from ..reading import Data, Found, Reader
 from ..report import counted
 from .clusters import USUAL_CPUS, release, set_cluster
-from .groups import counts, hosts, ray_container, ray_resources
+from .groups import counts, hosts, ray_container, ray_resources, uncounted_devices
 
 HEAD_POOL = "headgroup"
 """KubeRay's own name for it. Only an autoscaler has a head, so that of a cluster without one is a pool of one node."""
@@ -120,6 +120,8 @@ def _add_pool(group: Part, name: str, sizes: Data, found: Found) -> str:
         "priority": group["priority"].whole(),
     }
     name = found.add_pool(group, pool | sizes)
+    for device in uncounted_devices(group):
+        found.report.ignored("Devices that a worker group does not declare to Ray as resources.", f"{device} of {name}")
     if "cpu" not in resources:
         _assume_cpus(f"pools[{name}].resources", name, found)
     return name

@@ -34,6 +34,8 @@ from .numbers import Numbers
 _T = TypeVar("_T")
 _NOTHING = {"", "-", "\u2013", "\u2014", "na", "n/a", "#n/a", "nan", "nat", "none", "null", "unknown", "\\n"}
 _CLOCK = re.compile(r"(?:(\d{1,5})(?:-| days?,? ))?(\d{1,7}):([0-5]\d)(?::([0-5]\d(?:[.,]\d{1,9})?))?")
+_COMPACT_DATE = re.compile(r"20\d\d[01]\d[0-3]\d[0-2]\d[0-5]\d(?:[0-5]\d)?")
+"""As 20250314090500. No count of seconds is that large."""
 _LATEST_SECOND = 10**11
 
 
@@ -136,6 +138,8 @@ class Cells:
 
     def _moment(self, cell: str, field: str) -> float:
         unit = self.columns[field].unit
+        if not unit and _COMPACT_DATE.fullmatch(cell):
+            cell = f"{cell[:8]}T{cell[8:]}"
         number, own_unit = self._numbers.read(cell) or (None, "")
         if number is not None and not own_unit and unit not in DATE_ORDERS:
             self._keep_to("a number", cell)

@@ -71,6 +71,8 @@ def _chart_by_reason(recorded: RecordedRun) -> tuple[dict[str, Any] | None, bool
         return recorded.chart_by_reason, False
     task = keep_task(_CHART_TASK, stream_chart_by_reason, recorded.data)
     is_active = task.is_active
+    if task.failure:
+        st.toast(task.failure)
     return next(iter(task.results), None), is_active
 
 
@@ -85,7 +87,7 @@ def _explained(recorded: RecordedRun, question: Mapping[str, Any]) -> dict[str, 
         latest = {name: value for result in task.results for name, value in result.items()}
         told, notes = latest.get("explained", told), latest.get("notes")
         is_hopeless = told["curable"] and not (searching or _fixes())
-        verdict = task.failure or "No setting helps here. Each answer says why." * is_hopeless
+        verdict = task.failure or "No fix was found. Each answer says why." * is_hopeless
     else:
         drop_task(_TASK)
     return {

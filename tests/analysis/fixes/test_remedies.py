@@ -146,7 +146,8 @@ def test_a_fix_says_what_it_gains_and_what_it_costs():
 def test_a_fix_says_who_pays_for_it():
     (fix,) = cures(run_of(**preempting(a={"guaranteed": None})), 100)["no_guarantee"].fixes
     assert fix.others == (
-        "But root.b waits 2m20s longer on average; 2 more asks are preempted; 2 more asks are still pending at the end."
+        "But root.b waits 2m20s longer in all for each ask; 2 more asks are preempted; "
+        "2 more asks are still pending at the end."
     )
 
 

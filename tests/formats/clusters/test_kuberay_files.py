@@ -1,6 +1,7 @@
 """Reading KubeRay's objects."""
 
 import pytest
+import yaml
 
 from engine.scenario.errors import ScenarioError
 from tests.formats.clusters.support import NODE_POOL, QUEUES, RAY_CLUSTER, imported, indented, pools, said
@@ -82,3 +83,10 @@ def test_a_fixed_and_an_autoscaled_cluster_are_pooled_and_the_report_says_so(ste
 def test_custom_resources_that_are_not_json_are_refused_with_their_line():
     with pytest.raises(ScenarioError, match=r"line 23, spec.workerGroupSpecs\[0\].rayStartParams.resources"):
         with_group("rayStartParams: {resources: disk=5}")
+
+
+def test_a_device_that_ray_is_not_told_of_is_named():
+    template = {"spec": {"containers": [{"resources": {"limits": {"cpu": 4, "aws.amazon.com/neuron": 1}}}]}}
+    cluster = yaml.safe_load(RAY_CLUSTER)
+    cluster["spec"]["workerGroupSpecs"][0]["template"] = template
+    assert "aws.amazon.com/neuron" in said(imported(yaml.safe_dump(cluster)), "Ignored")

@@ -136,3 +136,22 @@ def test_a_repeated_key_has_its_last_value_as_with_kubectl():
 )
 def test_a_broken_manifest_is_refused_by_its_line_in_the_whole_file(old, new, message):
     assert message in refusal(fixture("workloads.yaml").replace(old, new))
+
+
+def batch_job(status=""):
+    spec = "parallelism: 2, completions: 10, template: {spec: {containers: [{resources: {requests: {cpu: 1}}}]}}"
+    return f"---\n{{apiVersion: batch/v1, kind: Job, metadata: {{name: j}}, spec: {{{spec}}}, status: {{{status}}}}}\n"
+
+
+@pytest.mark.parametrize(("status", "rounds"), [("", 5), ("succeeded: 4", 3)])
+def test_each_completion_that_is_left_gets_the_stand_in_runtime(status, rounds):
+    result = imported(batch_job(status))
+    assert jobs(result)["j"].runtime == rounds * 1800
+    assert "jobs[j].runtime" in result.scenario.stand_ins
+
+
+@pytest.mark.parametrize("ending", ["Complete", "Failed"])
+def test_a_job_that_had_finished_is_left_out_and_named(ending):
+    result = imported(batch_job(f"conditions: [{{type: {ending}, status: 'True'}}]") + pod())
+    assert list(jobs(result)) == ["p"]
+    assert "Jobs that had finished (j)" in said(result, "Ignored")

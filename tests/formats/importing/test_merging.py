@@ -31,7 +31,7 @@ def test_files_merge_into_the_open_scenario_by_name():
     scenario = result.scenario
     assert (scenario.name, list(jobs(result)), len(scenario.actions), standing(scenario)) == ("Mine", ["mine"], 1, [])
     assert (queues(result)["root.batch"].max, queues(result)["root.kept"].max) == ({}, {"memory": 2**30})
-    assert "expectations" in said(result, "Ignored")
+    assert "snapshots that the open scenario expects" in said(result, "Ignored")
     assert imported(fixture("queues.yaml"), OPEN).scenario == scenario
 
 
@@ -76,7 +76,7 @@ def test_work_for_a_parent_queue_goes_to_a_leaf():
         (b"colour: blue\n", "line 1: Its kind is not recognised. Import one of these: Ray cluster launcher"),
         (b'{"kind": "List",\n "items": [', "line 2: This is not valid JSON"),
         (b"partitions:\n\t- name: a\n", "It is indented with a tab"),
-        (b"a: &a [x, x]\n" + b"".join(b"k%d: &a [*a, *a]\n" % n for n in range(40)), "With its aliases"),
+        (b"a: &a [x, x]\n" + b"".join(b"k%d: &a [*a, *a]\n" % n for n in range(40)), "With any aliases"),
         (b"kind: Pod\nspec: !!python/object/apply:os.getpid []\n", "line 2: This is not valid YAML"),
     ],
     ids=lambda _: "",

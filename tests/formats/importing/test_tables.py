@@ -149,3 +149,13 @@ def test_a_preview_offers_likely_columns_for_a_table_and_nothing_for_yaml():
     assert top.columns == {"name": Column("JobID"), "arrival": Column("Submit"), "memory": Column("Mem (GB)", "GB")}
     assert preview("pods.csv", OPENB_PODS.encode()).known
     assert preview("queues.csv", fixture("queues.yaml").encode()) is None
+
+
+@pytest.mark.parametrize("seconds", ["", "00"])
+def test_a_date_in_digits_alone_is_a_date(seconds):
+    result = imported(f"name,arrival,cpu\na,202503140905{seconds},1\nb,202503141005{seconds},1\n")
+    assert [job.at for job in result.scenario.jobs] == [0, 3600]
+
+
+def test_a_row_that_runs_for_ever_is_named():
+    assert "runs for ever (b)" in said(imported("name,arrival,runtime,cpu\na,0,5,1\nb,0,,1\n"), "Assumed")
