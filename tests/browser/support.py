@@ -17,6 +17,13 @@ def go_to(page, name):
     settle(page)
 
 
+def reload(page):
+    """The address follows an edit a moment after the page does."""
+    settle(page)
+    page.wait_for_timeout(1500)
+    page.reload()
+
+
 def open_name(page):
     return page.locator(".st-key-scenario-name")
 

@@ -11,6 +11,7 @@ from engine.charts.report import report_html
 from engine.scenario.links import pack
 from engine.scenario.paths import with_settings
 from engine.scenario.validation import to_data
+from tests.browser.support import reload
 
 WAVES = parse_scenario("""
     name: Waves
@@ -66,7 +67,7 @@ def test_a_shorter_idle_timeout_moves_cost_and_wait_and_the_comparison_survives_
     other_page.goto(link)
     expect(change(other_page, "B", "cost")).to_have_text(saving)
     expect(other_page).to_have_url(re.compile("scenario="))
-    other_page.reload()
+    reload(other_page)
     expect(change(other_page, "B", "cost")).to_have_text(saving)
 
     page.goto(link[:-20])

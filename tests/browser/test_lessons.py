@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from engine.lessons.exercises import Exercise
 from engine.lessons.files import load_shipped, parse_lesson, shipped_names, shipped_text
 from engine.run import simulate
-from tests.browser.support import download, open_name, payloads, press, settle
+from tests.browser.support import download, open_name, payloads, press, reload, settle
 
 FIXTURES = Path(__file__).parents[1] / "lessons/fixtures"
 OWN = (FIXTURES / "format-1.yaml").read_text()
@@ -108,7 +108,7 @@ def test_a_clicker_reveals_and_advances_and_the_address_keeps_the_place(page, ap
     expect(heading(page)).to_have_text("Idle nodes go")
     page.go_back()
     expect(heading(page)).to_have_text("Asks wait in queues")
-    page.reload()
+    reload(page)
     words(page).get_by_role("button", name="2 nodes").click()
     expect(words(page)).to_contain_text("✗ You said: 2 nodes")
 
@@ -186,5 +186,5 @@ def test_a_lesson_too_large_for_a_link_opens_and_offers_its_file(page, app_url):
     press(page, "Link")
     expect(page.get_by_test_id("stPopoverBody")).to_contain_text("too large for a link")
     assert parse_lesson(download(page, "Download lesson.yaml")) == parse_lesson(text)
-    page.reload()
+    reload(page)
     expect(page.get_by_test_id("stAlert")).to_contain_text("Upload its file")

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from engine import load_scenario, parse_scenario
 from tests.browser.conftest import serve
-from tests.browser.support import download, enter, go_to, open_name, press, settle, share_link, upload
+from tests.browser.support import download, enter, go_to, open_name, press, reload, settle, share_link, upload
 
 STORED = Path(__file__).parents[1] / "stored"
 QUERY = urlsplit((STORED / "share-link-1.txt").read_text().strip()).query
@@ -36,7 +36,7 @@ def test_a_link_shows_the_same_decision_in_a_new_browser_on_a_new_server(page, o
     expect(page.locator(".player .clock")).to_contain_text("of 30m")
     press(page, "Next preemption")
     for _ in range(2):
-        page.keyboard.press("Shift+ArrowRight")
+        page.keyboard.press("Shift+ArrowLeft")
     expect(running(page, "root.search")).not_to_have_text(re.compile("^(8|12)$"))
     link = share_link(page)
     expect(page.get_by_role("alert")).to_contain_text("only opens on a machine that runs Scalescope")
@@ -76,7 +76,7 @@ def test_edits_outlast_a_reload_the_back_button_and_a_restart_of_the_server(page
         go_to(page, "Queues")
         enter(page, GUARANTEE, "3")
         expect(page.locator(".queue-tree")).to_contain_text("Guaranteed 3 gpu")
-        page.reload()
+        reload(page)
         expect(guarantee).to_have_value("3")
         go_to(page, "Cluster")
         go_to(page, "Queues")
@@ -100,7 +100,7 @@ def test_a_scenario_too_large_for_a_link_is_offered_as_a_file_and_outlasts_a_rel
     page.goto(f"{app_url}/cluster")
     upload(page, {"large.json": large_scenario()})
     expect(page).to_have_url(re.compile("kept="))
-    page.reload()
+    reload(page)
     expect(open_name(page)).to_have_text("Large")
     page.goto(f"{app_url}/queues?{QUERY}")
     expect(open_name(page)).to_contain_text("Stored")
