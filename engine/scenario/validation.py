@@ -86,6 +86,8 @@ def entry_name(entry: object) -> str:
 def _faults(details: ErrorDetails, model: type[BaseModel]) -> Iterator[Fault]:
     kind, value, context = details["type"], details["input"], details.get("ctx", {})
     where = tuple(step for step in details["loc"] if not _is_marker(step))
+    if kind == "extra_forbidden" and _is_marker(details["loc"][-1]):  # The user's own key, such as <name>.
+        where = (*where, details["loc"][-1])
     if isinstance(cause := context.get("error"), BrokenRules):
         yield from (((*where, *inner), message) for inner, message in cause.faults)
     elif kind == "value_error":
