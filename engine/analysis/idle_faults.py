@@ -59,7 +59,7 @@ def _without_each_fault(scenario: Scenario) -> Iterator[tuple[str, str, Scenario
 def _events(scenario: Scenario, end: int) -> Iterator[Event]:
     simulation, told = build(scenario), 0
     simulation.prolong(end)
-    while (due := simulation.clock.next_time()) is not None and due <= end and simulation.step():
+    while simulation.step(until=end):
         yield from simulation.events[told:]
         told = len(simulation.events)
 

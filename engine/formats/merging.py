@@ -8,11 +8,11 @@ from ..scenario.queues import DEFAULT_QUEUE, ROOT
 from ..scenario.references import users
 from ..scenario.stand_ins import standing
 from ..scenario.validation import from_data, to_data
+from ..scenario.words import counted
 from .created_queues import list_created_queues
 from .parts import FileProblem
 from .placement import queue_path
 from .reading import Data, Entry, Found
-from .report import counted
 
 _MOST_PROBLEMS = 5
 

@@ -7,8 +7,8 @@ from ..scenario.aws import CAPACITY_TYPE, INSTANCE_TYPE
 from ..scenario.catalogue import catalogue
 from ..scenario.machines import PODS
 from ..scenario.model import Scenario
+from ..scenario.words import counted
 from .reading import Data, Found, Node
-from .report import counted
 
 GPU_MODEL = "model"
 """The label that a table's GPU model goes under."""

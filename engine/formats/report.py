@@ -41,7 +41,3 @@ class Report:
     def sections(self) -> dict[Heading, list[str]]:
         """The headings that have lines, in the order in which to show them."""
         return {heading: self.lines(heading) for heading in _HEADINGS if heading in self._lines}
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or f'{noun}s'}"

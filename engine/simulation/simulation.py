@@ -1,5 +1,6 @@
 """The simulation: it owns the state and the clock, asks the policies, and carries out what they decide."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -72,10 +73,10 @@ class Simulation:
         while self.step():
             pass
 
-    def step(self) -> bool:
-        """Go to the next instant and do all that happens at it. False if the run is over."""
+    def step(self, until: float = math.inf) -> bool:
+        """Go to the next instant and do all that happens at it. False if the run is over, or that is after `until`."""
         now = self.clock.next_time()
-        if now is None or self.at_event_limit:
+        if now is None or now > until or self.at_event_limit:
             return False
         if self.clock.has_settled(now) if self._last_time is None else now > self._last_time:
             return False

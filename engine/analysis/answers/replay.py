@@ -31,7 +31,7 @@ class Replay:
     def play_to(self, time: int) -> None:
         """Through the whole of that instant."""
         simulation = self.simulation
-        while (due := simulation.clock.next_time()) is not None and due <= time and simulation.step():
+        while simulation.step(until=time):
             pass
         self.now = time
         for job, change in pending_changes(simulation.events[self._counted :]):

@@ -1,6 +1,7 @@
 """The one place where causes become words, with a module for each system."""
 
+from ...scenario.words import counted
 from .general import describe_action
-from .phrases import because, counted
+from .phrases import because
 
 __all__ = ["because", "counted", "describe_action"]

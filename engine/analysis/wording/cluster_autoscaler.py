@@ -2,8 +2,9 @@
 
 from ...autoscalers.cluster_autoscaler import causes
 from ...scenario.durations import format_clock, format_duration
+from ...scenario.words import counted
 from .lists import listed
-from .phrases import because, counted
+from .phrases import because
 
 CHOICES = {
     "least-waste": "as it leaves less CPU and memory idle",

@@ -16,8 +16,9 @@ from ...scenario.actions import (
 from ...scenario.durations import format_duration
 from ...scenario.quantities import describe_resources
 from ...scenario.queues import effective_limit
+from ...scenario.words import counted
 from ...simulation import causes
-from .phrases import because, counted
+from .phrases import because
 
 
 @because.register

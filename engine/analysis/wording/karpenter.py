@@ -7,8 +7,9 @@ from ...autoscalers.karpenter import causes
 from ...scenario.durations import format_duration
 from ...scenario.karpenter import NODES
 from ...scenario.quantities import describe_amount
+from ...scenario.words import counted
 from .lists import listed
-from .phrases import because, counted
+from .phrases import because
 
 _NO_TYPE = {
     "fit": "no pool has a machine with the resources, labels and taints to suit one of its asks",

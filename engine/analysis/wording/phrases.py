@@ -17,7 +17,3 @@ def because(cause: Cause) -> str:
     if (words := because.dispatch(type(cause))) is because.dispatch(object):
         raise NotImplementedError(f"{type(cause).__name__} has no wording")
     return words(cause)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

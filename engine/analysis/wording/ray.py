@@ -3,8 +3,9 @@
 from ...autoscalers.ray import causes as autoscaler
 from ...scenario.durations import format_duration
 from ...scenario.quantities import describe_amount, describe_resources
+from ...scenario.words import counted
 from ...schedulers.ray import causes as core
-from .phrases import because, counted
+from .phrases import because
 
 _LAYOUTS = {
     "PACK": "packed onto few nodes",

@@ -2,7 +2,8 @@
 
 from ...autoscalers.ray import causes
 from ...scenario.durations import format_duration
-from .phrases import because, counted
+from ...scenario.words import counted
+from .phrases import because
 
 
 def _number(value: float) -> str:

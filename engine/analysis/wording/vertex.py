@@ -2,7 +2,8 @@
 
 from ...autoscalers.vertex import causes
 from ...scenario.vertex_ceiling import smallest_start
-from .phrases import because, counted
+from ...scenario.words import counted
+from .phrases import because
 
 
 def _refused(cause: causes.Refused) -> str:

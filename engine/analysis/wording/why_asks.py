@@ -2,9 +2,10 @@
 
 from ...scenario.durations import format_duration
 from ...scenario.quantities import describe_amount
+from ...scenario.words import counted
 from ...simulation import reasons
 from .lists import amounts, listed, pools, verb
-from .phrases import because, counted
+from .phrases import because
 
 
 @because.register

@@ -2,9 +2,10 @@
 
 from ...autoscalers.cluster_autoscaler import reasons
 from ...scenario.durations import format_duration
+from ...scenario.words import counted
 from .cluster_autoscaler import CHOICES
 from .lists import between, pools
-from .phrases import because, counted
+from .phrases import because
 
 
 @because.register

@@ -2,9 +2,10 @@
 
 from ...autoscalers.karpenter import reasons
 from ...scenario.durations import format_duration
+from ...scenario.words import counted
 from .karpenter import describe_limit, hourly
 from .lists import amounts, between
-from .phrases import because, counted
+from .phrases import because
 
 _PASSED_OVER = {
     "too small": "too small",

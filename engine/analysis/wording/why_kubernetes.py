@@ -1,7 +1,8 @@
 """Words for the reasons that Karpenter and Cluster Autoscaler share."""
 
 from ...autoscalers import kubernetes_reasons as reasons
-from .phrases import because, counted
+from ...scenario.words import counted
+from .phrases import because
 
 
 @because.register

@@ -1,9 +1,10 @@
 """Words for why no node has come, why a node is still up, and why something was chosen."""
 
 from ...scenario.durations import format_duration
+from ...scenario.words import counted
 from ...simulation import reasons
 from .lists import amounts, between, listed, pools, verb
-from .phrases import because, counted
+from .phrases import because
 from .why_asks import shortfall
 
 _MOST_RIVALS = 5

@@ -2,8 +2,9 @@
 
 from ...autoscalers.ray import reasons as ray
 from ...autoscalers.vertex import reasons as vertex
+from ...scenario.words import counted
 from .lists import verb
-from .phrases import because, counted
+from .phrases import because
 
 _LOST_ON = {
     "selector": "it would serve no label selector",

@@ -2,10 +2,11 @@
 
 from ...scenario.durations import format_duration
 from ...scenario.quantities import describe_amount
+from ...scenario.words import counted
 from ...schedulers.ray import reasons as ray
 from ...schedulers.yunikorn import reasons as yunikorn
 from .lists import amounts, listed, verb
-from .phrases import because, counted
+from .phrases import because
 
 _SPARED = {
     "opted_out": "opted out of preemption, which puts it last",

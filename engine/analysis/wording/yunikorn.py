@@ -2,8 +2,9 @@
 
 from ...scenario.durations import format_duration
 from ...scenario.quantities import describe_resources
+from ...scenario.words import counted
 from ...schedulers.yunikorn import causes
-from .phrases import because, counted
+from .phrases import because
 
 
 def _amounts(amounts: causes.Amounts) -> str:

@@ -10,9 +10,9 @@ from ...scenario.machines import PODS
 from ...scenario.model import Scenario
 from ...scenario.quantities import describe_resources
 from ...scenario.stand_ins import STAND_IN
+from ...scenario.words import counted
 from ...scenario.workload import Job
 from ..reading import Data, Found
-from ..report import counted
 from .fitting import USUAL_POD_SLOTS
 from .limits import fitting_cluster, guaranteed_in_all, leaves, round_up
 from .values import RUNTIME

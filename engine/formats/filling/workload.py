@@ -10,10 +10,10 @@ from ...scenario.machines import PODS, Machine, head_machine, machines
 from ...scenario.model import Scenario
 from ...scenario.queues import DEFAULT_QUEUE
 from ...scenario.stand_ins import STAND_IN
+from ...scenario.words import counted
 from ..created_queues import list_created_queues
 from ..node_groups import schedulable
 from ..reading import Data, Found
-from ..report import counted
 from .limits import Leaf, leaves, round_down
 
 _ASKS_ON_A_NODE = 4

@@ -10,10 +10,10 @@ from ...scenario.catalogue import InstanceType
 from ...scenario.errors import quote, suggest
 from ...scenario.karpenter import Operator, Requirement
 from ...scenario.requirements import holds
+from ...scenario.words import counted
 from ..machine_names import add_estimate, estimate, known_types
 from ..parts import Part
 from ..reading import Found
-from ..report import counted
 
 AWS_PREFIX = "karpenter.k8s.aws/instance-"
 AUTO_MODE_PREFIX = "eks.amazonaws.com/instance-"

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from ...scenario.words import counted
 from ..kubernetes.pods import add_pods
 from ..parts import Part
 from ..reading import Data, Found, Reader
-from ..report import counted
 from .clusters import USUAL_CPUS, release, set_cluster
 from .groups import counts, hosts, ray_container, ray_resources, uncounted_devices
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...scenario.errors import quote, suggest
+from ...scenario.words import counted
 from ..parts import Part
 from ..reading import Data, Found, Reader
-from ..report import counted
 from .clusters import USUAL_CPUS, declared_resources, release, set_cluster
 from .node_configs import NodeConfig, read_node_config
 

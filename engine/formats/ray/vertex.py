@@ -5,10 +5,10 @@ from typing import Any
 
 from ...scenario.catalogue import InstanceType, accelerator_prices
 from ...scenario.errors import quote, suggest
+from ...scenario.words import counted
 from ..machine_names import named_type
 from ..parts import Part
 from ..reading import Data, Found, Reader
-from ..report import counted
 from .clusters import set_cluster
 
 DEFAULT_MACHINE = "n1-standard-16"

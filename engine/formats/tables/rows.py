@@ -11,10 +11,10 @@ from ...scenario.durations import format_duration
 from ...scenario.limits import MAX_NODES, MAX_SECONDS
 from ...scenario.quantities import units, whole
 from ...scenario.queues import DEFAULT_QUEUE
+from ...scenario.words import counted
 from ..node_groups import GPU_MODEL, GROUP
 from ..placement import queue_path
 from ..reading import Data, Found, Node
-from ..report import counted
 from .cells import Cells
 from .columns import MOMENTS, NOT_RESOURCES, TIMES, Column, is_openb_pods
 from .grid import Row, Table

@@ -6,10 +6,10 @@ from typing import Any
 from ...scenario.limits import MAX_QUEUE_DEPTH
 from ...scenario.properties import PROPERTIES
 from ...scenario.queues import ROOT
+from ...scenario.words import counted
 from ..documents import embedded
 from ..parts import Part
 from ..reading import Data, Found, Reader
-from ..report import counted
 from .rules import read_rules
 from .units import amounts, is_in_old_units
 

@@ -1,9 +1,9 @@
 """Reading placement rules, as a configuration or a reply spells them."""
 
+from ...scenario.words import counted
 from ..parts import Part
 from ..placement import Rule
 from ..reading import Found
-from ..report import counted
 
 _DEEPEST = 20
 _NEVER = Rule("")

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 
 from ...scenario.limits import MAX_QUEUE_DEPTH
 from ...scenario.queues import ROOT
+from ...scenario.words import counted
 from ..node_groups import schedulable
 from ..parts import Part
 from ..placement import queue_path
 from ..reading import WAITING_ARRIVE_AT, Data, Found, Node
-from ..report import counted
 from .config import read_config, read_node_sort, read_properties, switch_off_preemption
 from .replies import DUMP
 from .rules import read_rules

@@ -4,9 +4,10 @@ from collections import Counter, defaultdict
 
 from ...scenario.quantities import describe_amount
 from ...scenario.queues import lineage, parent_of
+from ...scenario.words import counted
 from ..parts import Part
 from ..placement import queue_path
-from ..report import Report, counted
+from ..report import Report
 from .units import counts
 
 _MOST_TOLD = 50

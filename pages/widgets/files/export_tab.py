@@ -7,11 +7,11 @@ import streamlit as st
 
 from engine.analysis.run_tables import events_csv, timelines_csv
 from engine.formats.exports import FORMATS, Export, Format, export, formats_for, formats_in
-from engine.formats.report import counted
 from engine.run import Run
 from engine.scenario.errors import ScenarioError
 from engine.scenario.model import Scenario
 from engine.scenario.saving import file_stem
+from engine.scenario.words import counted
 
 from ..simulate.runs import finished_run
 from ..state import add_originals, current_originals, current_scenario

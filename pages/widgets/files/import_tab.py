@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from engine.formats.report import Report, counted
+from engine.formats.report import Report
 from engine.scenario.stand_ins import standing
+from engine.scenario.words import counted
 
 from ..navigation import PAGES
 from ..state import current_scenario

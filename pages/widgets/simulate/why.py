@@ -77,10 +77,9 @@ def _chart_by_reason(recorded: RecordedRun) -> tuple[dict[str, Any] | None, bool
 
 
 def _explained(recorded: RecordedRun, question: Mapping[str, Any]) -> dict[str, Any]:
-    is_long = isinstance(recorded, LongRun)
     told = _explain(recorded, question) if isinstance(recorded, QuickRun) else _AWAITED
     searching, verdict, notes = False, "", None
-    if is_long or told["curable"]:
+    if isinstance(recorded, LongRun) or told["curable"]:
         data = recorded.data if isinstance(recorded, LongRun) else to_data(recorded.scenario)
         task = keep_task(_TASK, stream_fixes, {"scenario": data, "question": question})
         searching = task.is_active
