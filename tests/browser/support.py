@@ -2,9 +2,36 @@ import json
 
 from playwright.sync_api import expect
 
+_IS_AT_REST = """async () => {
+    for (let look = 0; look < 5; look++) {
+        if (document.querySelector("[data-testid=stApp]")?.dataset.testScriptState !== "notRunning") return false;
+        await new Promise((resolve) => setTimeout(resolve, 50));
+    }
+    return true;
+}"""
+
 
 def settle(page):
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    """One look is not enough: the run that a click asks for starts a moment after the click."""
+    for _ in range(100):
+        expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+        if page.evaluate(_IS_AT_REST):
+            return
+    raise AssertionError("The app keeps running its script again.")
+
+
+def open_tab(page, name):
+    settle(page)
+    page.get_by_role("tab", name=name).click()
+    settle(page)
+
+
+def close_menu(page):
+    """A menu that the server fills opens again if it is closed before the server has answered."""
+    settle(page)
+    page.keyboard.press("Escape")
+    expect(page.get_by_test_id("stPopoverBody")).to_have_count(0)
+    settle(page)
 
 
 def press(page, name):

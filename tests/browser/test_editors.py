@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from engine.scenario.files import load_preset, parse_scenario, preset_names
 from engine.scenario.paths import with_settings
+from tests.browser.support import close_menu
 
 GUARANTEE = "scheduler.queues[root.a].guaranteed.gpu"
 
@@ -31,7 +32,7 @@ def download(page):
     page.get_by_role("button", name="Download").click()
     with page.expect_download() as started:
         page.get_by_role("button", name="Save gpu-preemption.yaml").click()
-    page.keyboard.press("Escape")
+    close_menu(page)
     return started.value.path()
 
 

@@ -3,7 +3,19 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.support import download, enter, go_to, open_name, payloads, press, settle, share_link, upload
+from tests.browser.support import (
+    close_menu,
+    download,
+    enter,
+    go_to,
+    open_name,
+    open_tab,
+    payloads,
+    press,
+    settle,
+    share_link,
+    upload,
+)
 
 QUEUES = """\
 # The platform team's queues.
@@ -57,7 +69,7 @@ def test_a_queue_file_is_uploaded_tuned_shared_and_downloaded(page, other_page, 
     enter(page, GUARANTEE, "12")
     expect(page.locator(".queue-tree")).to_contain_text("Guaranteed 12 gpu")
     other_page.goto(share_link(page))
-    page.keyboard.press("Escape")
+    close_menu(page)
     open_export(page)
     expect(page.locator(".st-key-export-result")).to_contain_text("1 change to queues.yaml")
     assert download(page, "Download queues.yaml") == tuned
@@ -82,6 +94,6 @@ def test_a_table_of_unknown_columns_is_merged_through_the_pickers_and_its_run_do
     expect(open_name(page)).to_contain_text("Three teams")
     press(page, "Import with these columns")
     expect(page.locator(".st-key-import-result")).to_contain_text("2 jobs")
-    page.get_by_role("tab", name="Export").click()
+    open_tab(page, "Export")
     rows = list(csv.reader(download(page, "Events as CSV").splitlines()))
     assert any("t2" in row and "1260" in ",".join(row) for row in rows)

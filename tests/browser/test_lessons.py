@@ -113,6 +113,19 @@ def test_a_clicker_reveals_and_advances_and_the_address_keeps_the_place(page, ap
     expect(words(page)).to_contain_text("✗ You said: 2 nodes")
 
 
+def test_the_menu_of_stops_closes_on_a_jump_and_stays_closed_on_the_way_back(page, app_url):
+    page.goto(f"{app_url}/lessons?lesson=basics&stop=3")
+    settle(page)
+    press(page, "3 of 4")
+    press(page, re.compile(r"^2\. "))
+    expect(heading(page)).to_have_text("Asks wait in queues")
+    expect(page.get_by_test_id("stPopoverBody")).to_have_count(0)
+    page.go_back()
+    expect(heading(page)).to_have_text("Idle nodes go")
+    settle(page)
+    expect(page.get_by_test_id("stPopoverBody")).to_have_count(0)
+
+
 def test_a_student_carries_on_in_the_simulator_with_their_own_settings(page, app_url):
     page.goto(f"{app_url}/lessons?lesson=basics&stop=4")
     pick(page, 1, "8")

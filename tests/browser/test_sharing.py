@@ -8,7 +8,18 @@ from playwright.sync_api import expect
 
 from engine import load_scenario, parse_scenario
 from tests.browser.conftest import serve
-from tests.browser.support import download, enter, go_to, open_name, press, reload, settle, share_link, upload
+from tests.browser.support import (
+    close_menu,
+    download,
+    enter,
+    go_to,
+    open_name,
+    press,
+    reload,
+    settle,
+    share_link,
+    upload,
+)
 
 STORED = Path(__file__).parents[1] / "stored"
 QUERY = urlsplit((STORED / "share-link-1.txt").read_text().strip()).query
@@ -64,7 +75,7 @@ def test_a_link_to_an_editor_keeps_its_moment_for_the_simulate_page(page, app_ur
     page.goto(f"{app_url}/queues?{QUERY}")
     expect(page.get_by_role("textbox", name=GUARANTEE)).to_have_value("4")
     assert share_link(page).startswith(f"{app_url}/queues?at=310000.34&")
-    page.keyboard.press("Escape")
+    close_menu(page)
     go_to(page, "Simulate")
     expect(page.locator(".player .now")).to_have_text("5m10s")
 

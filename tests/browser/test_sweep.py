@@ -6,7 +6,7 @@ import psutil
 from playwright.sync_api import expect
 
 from tests.analysis.sweeps.support import GANGS, WAVES
-from tests.browser.support import download, enter, go_to, open_name, payloads, press, settle, upload
+from tests.browser.support import download, enter, go_to, open_name, open_tab, payloads, press, settle, upload
 
 IDLE_TIMEOUT = "Autoscaler: idle timeout"
 
@@ -24,6 +24,7 @@ def choose(page, label, option):
     box.click()
     box.fill(option)
     page.get_by_role("option", name=option, exact=True).click()
+    settle(page)
     page.keyboard.press("Escape")
     settle(page)
 
@@ -79,7 +80,7 @@ def test_pin_a_baseline_change_the_idle_timeout_sweep_it_and_open_a_point(page, 
     expect(page.locator('[data-run="B"] [data-figure="cost"] .change')).to_contain_class("worse")
     expect(page.locator('[data-run="B"] [data-figure="wait_mean"] .change')).to_contain_class("better")
 
-    page.get_by_role("tab", name="Sweep and recommend").click()
+    open_tab(page, "Sweep and recommend")
     vary(page, IDLE_TIMEOUT, "1m..3m:2m, 20m")
     run(page, "3 combinations")
     wait_for_the_end(page)
@@ -91,7 +92,7 @@ def test_pin_a_baseline_change_the_idle_timeout_sweep_it_and_open_a_point(page, 
     expect(page.get_by_role("textbox", name="Idle timeout").first).to_have_value("3m")
 
     go_to(page, "Compare")
-    page.get_by_role("tab", name="Sweep and recommend").click()
+    open_tab(page, "Sweep and recommend")
     expect(page.get_by_role("textbox", name=label_of(IDLE_TIMEOUT))).to_have_value("1m..3m:2m, 20m")
     expect(page.locator(".sweep-plot")).to_have_count(3)
 

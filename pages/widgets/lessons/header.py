@@ -56,13 +56,16 @@ def _share(visit: Visit) -> None:
 
 
 def _stops(visit: Visit) -> None:
+    # A new key closes the menu. One that told the server of opening would reopen if it were closed before the reply.
+    jumps = st.session_state.get("lesson-jumps", 0)
+
     def jump(index: int) -> None:
-        st.session_state["lesson-stops"] = False
+        st.session_state["lesson-jumps"] = jumps + 1
         go_to(index)
 
     stops = visit.lesson.stops
     label = "End" if visit.is_over else f"{visit.index + 1} of {len(stops)}"
-    with st.popover(label, key="lesson-stops", on_change="rerun"), st.container(gap=None):
+    with st.popover(label, key=f"lesson-stops-{jumps}"), st.container(gap=None):
         # A later title could give a prediction away.
         last_named = next((index for index in range(visit.index, len(stops)) if visit.is_unanswered(index)), len(stops))
         for index, title in enumerate([*(stop.title for stop in stops), "What to remember"]):
