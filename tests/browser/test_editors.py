@@ -3,13 +3,9 @@ from playwright.sync_api import expect
 
 from engine.scenario.files import load_preset, parse_scenario, preset_names
 from engine.scenario.paths import with_settings
-from tests.browser.support import close_menu
+from tests.browser.support import close_menu, settle
 
 GUARANTEE = "scheduler.queues[root.a].guaranteed.gpu"
-
-
-def settle(page):
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
 
 def open_preset(page, name):
