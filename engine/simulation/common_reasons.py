@@ -6,20 +6,11 @@ from collections.abc import Iterable, Iterator
 from ..scenario.quantities import whole
 from ..scenario.selectors import matches, tolerates
 from .causes import Cause
-from .reasons import (
-    Amounts,
-    Busy,
-    CountsOn,
-    Fragmented,
-    Held,
-    Kept,
-    Misfit,
-    NeverFits,
-    NoRoom,
-    Rival,
-    StoredResult,
-    Unsuited,
-)
+from .reasons import Amounts, Held, Kept
+from .reasons.choice import Rival, Unsuited
+from .reasons.no_node import CountsOn
+from .reasons.pending import Fragmented, Misfit, NeverFits, NoRoom
+from .reasons.still_up import Busy, StoredResult
 from .state import Cluster, JobState, Node, NodePool, NodeState, Shape
 from .vectors import Vector, copies_that_fit, fits, minus, times
 

@@ -9,7 +9,8 @@ from ..scenario.queues import Queue
 from ..scenario.workload import Strategy
 from .causes import Cause
 from .decisions import Decision
-from .reasons import AutoscalerOff, Held, Kept, Reason
+from .reasons import Held, Kept, Reason
+from .reasons.no_node import AutoscalerOff
 from .state import Application, Ask, JobState, Node, Shape
 from .vectors import Vector
 

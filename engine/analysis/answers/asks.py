@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterator
 
 from ...scenario.durations import TICKS_PER_SECOND
-from ...simulation.reasons import Held, Question, SchedulerDown
+from ...simulation.reasons import Held, Question
+from ...simulation.reasons.pending import SchedulerDown
 from ...simulation.state import JobState
 from .answer import Answer, answers_for_asks, at_most
 from .no_node import NoNode

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from ...simulation import decisions, events
 from ...simulation.decisions import Decision
 from ...simulation.events import Event
-from ...simulation.reasons import Decided, Question, Reason, ThisMany
+from ...simulation.reasons import Question, Reason
+from ...simulation.reasons.choice import Decided, ThisMany
 from .answer import Answer, sentence
 from .replay import Replay
 

@@ -8,7 +8,9 @@ from ...run import Run
 from ...scenario.errors import quote, refuse, suggest
 from ...scenario.queues import lineage
 from ...simulation.events import NodeLaunched, NodeRemoved
-from ...simulation.reasons import GoesNext, Held, NextInLine, Question
+from ...simulation.reasons import Held, Question
+from ...simulation.reasons.pending import NextInLine
+from ...simulation.reasons.still_up import GoesNext
 from ...simulation.state import JobState, Node
 from ..feed import Entry, feed
 from ..wording import because, counted

@@ -5,10 +5,22 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from ...scenario.durations import TICKS_PER_SECOND, ticks
-from ...simulation import reasons
 from ...simulation.common_reasons import amounts_at, on_booting_nodes, pool_names
 from ...simulation.policies import Gatekeeper
 from ...simulation.reasons import Held, Reason
+from ...simulation.reasons.no_node import (
+    CountsOn,
+    DemandLate,
+    LaunchLimit,
+    NextPass,
+    NoCapacity,
+    NodeBooting,
+    NodeNotJoined,
+    NoPoolFits,
+    OverheadMisjudged,
+    SeesRoom,
+)
+from ...simulation.reasons.pending import NeverFits
 from ...simulation.state import JobState, Node, NodePool, NodeState
 from .answer import at_most
 from .replay import Replay
@@ -30,9 +42,9 @@ class NoNode:
         reckoned = self._without_autoscaler(lacking, self._off) if self._off else self._with_autoscaler(lacking)
         yield from at_most(lacking, (each for job, held in reckoned for each in self._with_faults(job, held)))
         if not self._off:  # Of an ask that never fits, all that is left to tell is that it is given nodes in vain.
-            never = _asks_under((reasons.NeverFits.code,), pending)
+            never = _asks_under((NeverFits.code,), pending)
             held = at_most(never, (each for job in never for each in self._with_faults(job, self._plan.get(job, []))))
-            yield from (each for each in held if isinstance(each.reason, reasons.OverheadMisjudged | reasons.SeesRoom))
+            yield from (each for each in held if isinstance(each.reason, OverheadMisjudged | SeesRoom))
 
     def _with_autoscaler(self, lacking: Counter[JobState]) -> Iterator[tuple[JobState, list[Held]]]:
         hidden = _by_job(self._replay.scheduler.why_not_shown(lacking) if lacking else ())
@@ -63,7 +75,7 @@ class NoNode:
     def _with_faults(self, job: JobState, held: Iterable[Held]) -> Iterator[Held]:
         counted_on, others = [], []
         for each in held:
-            if isinstance(each.reason, reasons.CountsOn):
+            if isinstance(each.reason, CountsOn):
                 counted_on.append((each.asks, each.reason.nodes))
             else:
                 others += [each._replace(reason=reason) for reason in self._behind(job, each.reason)]
@@ -72,14 +84,14 @@ class NoNode:
 
     def _behind(self, job: JobState, reason: Reason) -> list[Reason]:
         match reason:
-            case reasons.NextPass():
+            case NextPass():
                 pools = [pool for name in reason.pools for pool in self._cluster.offerings[name]]
                 if pools and not any(pool in job.shape.pools for pool in pools):
                     return [self._misjudged(job, pools) or reason]
                 return [self._refusal(reason.pools) or self._lateness(job) or reason]
-            case reasons.LaunchLimit():
+            case LaunchLimit():
                 return [*filter(None, [self._refusal((reason.pool,))]), reason]
-            case reasons.NoPoolFits():
+            case NoPoolFits():
                 return [self._misjudged(job, job.shape.pools) or reason]
         return [reason]
 
@@ -92,7 +104,7 @@ class NoNode:
             for pool in self._cluster.offerings[name]
             if pool.refused_at is not None and pool.refused_at > since
         }
-        return reasons.NoCapacity(tuple(refused), max(refused.values()) / TICKS_PER_SECOND) if refused else None
+        return NoCapacity(tuple(refused), max(refused.values()) / TICKS_PER_SECOND) if refused else None
 
     def _lateness(self, job: JobState) -> Reason | None:
         lag, simulation = self._cluster.scenario.faults.demand_lag, self._replay.simulation
@@ -102,13 +114,13 @@ class NoNode:
             sum(each.count for each in demand if each.job is job)
             for demand in (simulation.passes.late_demand, simulation.scheduler.demand())
         )
-        return reasons.DemandLate(lag) if seen < shown else None
+        return DemandLate(lag) if seen < shown else None
 
     def _misjudged(self, job: JobState, pools: Iterable[NodePool]) -> Reason | None:
         for pool in pools:
             if differ := [at for at in job.shape.named if pool.capacity[at] != pool.expected[at]]:
                 reckoned, real = (amounts_at(self._cluster, each, differ) for each in (pool.expected, pool.capacity))
-                return reasons.OverheadMisjudged(pool.spec.name, reckoned, real)
+                return OverheadMisjudged(pool.spec.name, reckoned, real)
         return None
 
     def _truth_of_nodes(self, job: JobState, counted_on: list[tuple[int, tuple[Node, ...]]]) -> Iterator[Held]:
@@ -121,13 +133,13 @@ class NoNode:
                 asks[kind] += count * (number + 1) // len(nodes) - count * number // len(nodes)
                 nodes_of.setdefault(kind, {})[node] = None
         if duds := list(nodes_of.get("dud", ())):
-            yield Held(job, asks["dud"], reasons.NodeNotJoined(*never_joining(duds)))
+            yield Held(job, asks["dud"], NodeNotJoined(*never_joining(duds)))
         if coming := list(nodes_of.get("booting", ())):
-            yield Held(job, asks["booting"], reasons.NodeBooting(*booting(coming)))
+            yield Held(job, asks["booting"], NodeBooting(*booting(coming)))
         if useless_nodes := nodes_of.get("useless"):
             pools = [node.pool for node in useless_nodes]
             misjudged = self._misjudged(job, (pool for pool in pools if pool not in job.shape.pools))
-            yield Held(job, asks["useless"], misjudged or reasons.SeesRoom(pool_names(pools), len(pools)))
+            yield Held(job, asks["useless"], misjudged or SeesRoom(pool_names(pools), len(pools)))
 
 
 def _asks_under(codes: Sequence[str], held: Iterable[Held]) -> Counter[JobState]:

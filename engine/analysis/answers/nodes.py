@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...simulation import reasons
 from ...simulation.causes import Cause
 from ...simulation.common_reasons import busy
 from ...simulation.events import NodeDraining
 from ...simulation.policies import SlowDrainer
 from ...simulation.reasons import Kept
+from ...simulation.reasons.no_node import DemandLate
+from ...simulation.reasons.still_up import Draining, GoesNext, IsHead, NeverJoins, StillBooting
 from ...simulation.state import Node, NodeState
 from .no_node import booting, never_joining
 from .replay import Replay
@@ -16,7 +17,7 @@ from .replay import Replay
 def why_up(replay: Replay, nodes: Sequence[Node]) -> Iterator[Kept]:
     """For nodes of one pool, or for Ray's head."""
     if nodes[0].pool.is_head:
-        yield Kept(nodes, reasons.IsHead())
+        yield Kept(nodes, IsHead())
         return
     ready, coming, draining = (
         [node for node in nodes if node.state is state]
@@ -31,9 +32,9 @@ def why_up(replay: Replay, nodes: Sequence[Node]) -> Iterator[Kept]:
         yield from kept
         yield from _unheld(replay, [node for node in ready if node not in held])
     if duds := [node for node in coming if node.joins_at is None]:
-        yield Kept(duds, reasons.NeverJoins(*never_joining(duds)))
+        yield Kept(duds, NeverJoins(*never_joining(duds)))
     if joining := [node for node in coming if node.joins_at is not None]:
-        yield Kept(joining, reasons.StillBooting(*booting(joining)))
+        yield Kept(joining, StillBooting(*booting(joining)))
     if draining:
         yield from _draining(replay, draining)
         if isinstance(replay.autoscaler, SlowDrainer):
@@ -45,9 +46,9 @@ def _unheld(replay: Replay, nodes: list[Node]) -> Iterator[Kept]:
     if nodes and replay.autoscaler and (lag := replay.cluster.scenario.faults.demand_lag):
         late = replay.autoscaler.why_up(nodes, replay.now, replay.simulation.passes.late_demand)
         held = {node for each in late for node in each.nodes}
-        yield Kept([node for node in nodes if node in held], reasons.DemandLate(lag))
+        yield Kept([node for node in nodes if node in held], DemandLate(lag))
         nodes = [node for node in nodes if node not in held]
-    yield Kept(nodes, reasons.GoesNext())
+    yield Kept(nodes, GoesNext())
 
 
 def _draining(replay: Replay, nodes: list[Node]) -> Iterator[Kept]:
@@ -56,4 +57,4 @@ def _draining(replay: Replay, nodes: list[Node]) -> Iterator[Kept]:
     for node in nodes:
         by_cause.setdefault(causes[node.name], []).append(node)
     for cause, alike in by_cause.items():
-        yield Kept(alike, reasons.Draining(cause, sum(len(node.asks) for node in alike)))
+        yield Kept(alike, Draining(cause, sum(len(node.asks) for node in alike)))

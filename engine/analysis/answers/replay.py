@@ -8,7 +8,7 @@ from ...run import Run, build
 from ...scenario.durations import TICKS_PER_SECOND
 from ...simulation.decisions import Decision
 from ...simulation.policies import ExplainingAutoscaler, ExplainingScheduler
-from ...simulation.reasons import AutoscalerOff, AutoscalerStopped
+from ...simulation.reasons.no_node import AutoscalerOff, AutoscalerStopped
 from ...simulation.state import JobState
 from .outlook import pending_changes
 

@@ -3,17 +3,42 @@
 from ...scenario.durations import format_duration
 from ...scenario.quantities import describe_amount
 from ...scenario.words import counted
-from ...simulation import reasons
+from ...simulation.reasons import Told
+from ...simulation.reasons.no_preemption import (
+    CannotPreempt,
+    Fenced,
+    GuaranteeMet,
+    NoGuarantee,
+    Outranked,
+    PreemptionDelay,
+    PreemptionSpent,
+    VictimsHigherPriority,
+    VictimsProtected,
+)
+from ...simulation.reasons.pending import (
+    Fragmented,
+    GangIncomplete,
+    LimitUse,
+    MaxApplications,
+    Misfit,
+    NeverFits,
+    NextInLine,
+    NoRoom,
+    PhantomUsage,
+    QueueMax,
+    SchedulerDown,
+    VictimLeaving,
+)
 from .lists import amounts, listed, pools, verb
 from .phrases import because
 
 
 @because.register
-def _told(reason: reasons.Told) -> str:
+def _told(reason: Told) -> str:
     return because(reason.note)
 
 
-def _against(limit: reasons.Limit, kind: str) -> str:
+def _against(limit: LimitUse, kind: str) -> str:
     most, used, asked = (describe_amount(each, limit.resource) for each in (limit.limit, limit.used, limit.asked))
     if limit.asked > limit.limit:
         return f"{limit.queue} has a {kind} of {most}, less than the {asked} that one ask needs"
@@ -25,17 +50,17 @@ def _against(limit: reasons.Limit, kind: str) -> str:
 
 
 @because.register
-def _queue_max(reason: reasons.QueueMax) -> str:
+def _queue_max(reason: QueueMax) -> str:
     return "; ".join(_against(limit, "max") for limit in reason.limits)
 
 
 @because.register
-def _max_applications(reason: reasons.MaxApplications) -> str:
+def _max_applications(reason: MaxApplications) -> str:
     limits = listed(f"{queue} is at its limit of {counted(most, 'application')}" for queue, most in reason.limits)
     return f"{limits}, so {counted(reason.waiting, 'more application')} must wait for one to finish"
 
 
-def shortfall(misfit: reasons.Misfit) -> str:
+def shortfall(misfit: Misfit) -> str:
     faults = [f"offers only {amounts(misfit.offers)}"] if misfit.offers else []
     faults += ["lacks the labels that it selects"] * misfit.wrong_labels
     faults += [f"has the taint {listed(misfit.taints)}, which it does not tolerate"] * bool(misfit.taints)
@@ -43,7 +68,7 @@ def shortfall(misfit: reasons.Misfit) -> str:
 
 
 @because.register
-def _never_fits(reason: reasons.NeverFits) -> str:
+def _never_fits(reason: NeverFits) -> str:
     asked = amounts(reason.asked)
     what = f"all {reason.bundles:,} bundles of the STRICT_PACK group, {asked} in all" if reason.bundles > 1 else asked
     alike: dict[str, list[str]] = {}
@@ -54,7 +79,7 @@ def _never_fits(reason: reasons.NeverFits) -> str:
 
 
 @because.register
-def _no_room(reason: reasons.NoRoom) -> str:
+def _no_room(reason: NoRoom) -> str:
     if not reason.nodes:
         return "No node that it may use is ready"
     who = f"the group's {reason.bundles:,} bundles need" if reason.bundles > 1 else "an ask needs"
@@ -63,7 +88,7 @@ def _no_room(reason: reasons.NoRoom) -> str:
 
 
 @because.register
-def _fragmented(reason: reasons.Fragmented) -> str:
+def _fragmented(reason: Fragmented) -> str:
     free = (
         f"{counted(reason.nodes, 'ready node')} {verb(reason.nodes, 'has', 'have')} {amounts(reason.free)} free in all"
     )
@@ -79,7 +104,7 @@ def _fragmented(reason: reasons.Fragmented) -> str:
 
 
 @because.register
-def _gang_incomplete(reason: reasons.GangIncomplete) -> str:
+def _gang_incomplete(reason: GangIncomplete) -> str:
     if reason.timeout is None:
         room = f"{reason.with_room:,} of its {counted(reason.members, 'pending bundle')}"
         return f"The placement group starts whole or not at all, and there is room for {room}"
@@ -92,14 +117,14 @@ def _gang_incomplete(reason: reasons.GangIncomplete) -> str:
 
 
 @because.register
-def _victim_leaving(reason: reasons.VictimLeaving) -> str:
+def _victim_leaving(reason: VictimLeaving) -> str:
     graces = listed(f"{format_duration(grace)} for {job}" for job, grace in reason.grace_periods)
     keep = verb(reason.victims, "keeps its room through its", "keep their room through their")
     return f"It has preempted, but {counted(reason.victims, 'victim')} {keep} grace period ({graces})"
 
 
 @because.register
-def _phantom_usage(reason: reasons.PhantomUsage) -> str:
+def _phantom_usage(reason: PhantomUsage) -> str:
     reported, real, lost, limit = (
         describe_amount(each, reason.resource)
         for each in (reason.reported, reason.real, round(reason.reported - reason.real, 4), reason.limit)
@@ -111,28 +136,28 @@ def _phantom_usage(reason: reasons.PhantomUsage) -> str:
 
 
 @because.register
-def _scheduler_down(reason: reasons.SchedulerDown) -> str:
+def _scheduler_down(reason: SchedulerDown) -> str:
     return f"The scheduler is restarting, and places nothing until {format_duration(reason.back_at)}"
 
 
 @because.register
-def _next_in_line(reason: reasons.NextInLine) -> str:
+def _next_in_line(reason: NextInLine) -> str:
     return "Their turn comes later in this same instant"
 
 
 @because.register
-def _no_guarantee(reason: reasons.NoGuarantee) -> str:
+def _no_guarantee(reason: NoGuarantee) -> str:
     return f"Only a queue below its guarantee may preempt, and neither {reason.queue} nor a queue above it has one"
 
 
 @because.register
-def _guarantee_met(reason: reasons.GuaranteeMet) -> str:
+def _guarantee_met(reason: GuaranteeMet) -> str:
     limits = "; ".join(_against(limit, "guarantee") for limit in reason.limits)
     return f"{limits}. A queue preempts only within its guarantee"
 
 
 @because.register
-def _preemption_delay(reason: reasons.PreemptionDelay) -> str:
+def _preemption_delay(reason: PreemptionDelay) -> str:
     return (
         f"An ask in {reason.queue} waits {format_duration(reason.delay)} before it may preempt, "
         f"which for the oldest of these is until {format_duration(reason.first_at)}"
@@ -140,18 +165,18 @@ def _preemption_delay(reason: reasons.PreemptionDelay) -> str:
 
 
 @because.register
-def _cannot_preempt(reason: reasons.CannotPreempt) -> str:
+def _cannot_preempt(reason: CannotPreempt) -> str:
     return f"{reason.job} is set not to preempt (can_preempt: false)"
 
 
 @because.register
-def _fenced(reason: reasons.Fenced) -> str:
+def _fenced(reason: Fenced) -> str:
     fence = "is exactly at its max, which acts as a fence" if reason.at_max else "has a preemption fence"
     return f"{reason.queue} {fence}: no victim may come from outside it, so none from {listed(reason.outside)}"
 
 
 @because.register
-def _victims_protected(reason: reasons.VictimsProtected) -> str:
+def _victims_protected(reason: VictimsProtected) -> str:
     parts = []
     for limit in reason.guarantees:
         used, most = describe_amount(limit.used, limit.resource), describe_amount(limit.limit, limit.resource)
@@ -162,8 +187,8 @@ def _victims_protected(reason: reasons.VictimsProtected) -> str:
 
 
 @because.register
-def _victims_higher_priority(reason: reasons.VictimsHigherPriority) -> str:
-    def outranks(victim: reasons.Outranked) -> str:
+def _victims_higher_priority(reason: VictimsHigherPriority) -> str:
+    def outranks(victim: Outranked) -> str:
         if victim.highest is None:
             return f"{victim.job} is behind a priority fence with a higher offset"
         shifted = f" (after the queues' offsets it may take only {victim.highest:,.0f} or less there)"
@@ -173,6 +198,6 @@ def _victims_higher_priority(reason: reasons.VictimsHigherPriority) -> str:
 
 
 @because.register
-def _preemption_spent(reason: reasons.PreemptionSpent) -> str:
+def _preemption_spent(reason: PreemptionSpent) -> str:
     how = f"the room went to another ask ({reason.bug})" if reason.bug else "that did not make room for it"
     return f"An ask preempts only once. Each of these has done so, and {how}"

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from ...simulation.causes import Cause
 from ...simulation.decisions import Decision, Launch, Terminate
 from ...simulation.policies import Demand
-from ...simulation.reasons import AutoscalerOff, Held, Kept, Reason
+from ...simulation.reasons import Held, Kept, Reason
+from ...simulation.reasons.no_node import AutoscalerOff
 from ...simulation.state import Cluster, Node
 from .causes import Expendable, FitsNoPool, RoomHeldByExpendable, Unschedulable
 from .explaining import NoNode, why_this_pool

@@ -4,10 +4,11 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from ...simulation import reasons
 from ...simulation.causes import Cause
 from ...simulation.common_reasons import misfit, pool_names, rivals
 from ...simulation.reasons import Held, Reason
+from ...simulation.reasons.choice import AlreadyAtMax, ThisMany, ThisType, Unsuited
+from ...simulation.reasons.no_node import ClusterMax, CountsOn, NextPass, NoPoolFits, PoolMax
 from ...simulation.state import Cluster, JobState, NodePool
 from .estimator import estimate
 from .pods import Pod, Pods
@@ -35,7 +36,7 @@ class NoNode:
             fates.setdefault(pod, deque()).append((count, why))
         for job, pod, count in sorted(pending, key=lambda entry: -entry[0].spec.priority):
             if not pod.shape.expected_pools:
-                yield Held(job, count * pod.asks, reasons.NoPoolFits())
+                yield Held(job, count * pod.asks, NoPoolFits())
                 continue
             while count:
                 pods, why = fates[pod].popleft()
@@ -48,14 +49,14 @@ class NoNode:
         cutoff = self._cluster.scenario.autoscaler.expendable_pods_priority_cutoff
         for each in chain(*snapshot.ready.values(), *snapshot.booting):
             assert each.node, "a snapshot holds real nodes only"
-            reason: Reason = ExpendableRoom(cutoff) if each.is_overbooked() else reasons.CountsOn((each.node,))
+            reason: Reason = ExpendableRoom(cutoff) if each.is_overbooked() else CountsOn((each.node,))
             yield from ((pod, count, [reason]) for pod, count in each.added)
 
     def _without_nodes(self, pods: Pods, snapshot: Snapshot, now: int) -> Iterator[tuple[Pod, int, list[Reason]]]:
         """Each pool grows as far as it may, as it would over the coming passes."""
         left = dict(pods)
         for pool in [pool for pool in snapshot.sizes if not self._provisioning.resting(pool, now)]:
-            reason: Reason = reasons.NextPass((pool.spec.name,))
+            reason: Reason = NextPass((pool.spec.name,))
             while True:
                 room, limit = self._scale_up.headroom(pool, snapshot)
                 if not (option := estimate(left, pool, room, self._cluster.space)):
@@ -80,23 +81,23 @@ class NoNode:
             else:
                 capped.append((pool, limit.nodes))
         if at_max:
-            yield reasons.PoolMax(tuple(at_max))
+            yield PoolMax(tuple(at_max))
         if capped:
-            yield reasons.ClusterMax(capped[0][1], pool_names(pool for pool, _ in capped))
+            yield ClusterMax(capped[0][1], pool_names(pool for pool, _ in capped))
 
 
 def why_this_pool(cluster: Cluster, choice: Choice) -> Iterator[Reason]:
     best, name = choice.best, choice.best.pool.spec.name
     losses = [(pool.spec.name, _loss(cluster, choice, pool)) for pool in choice.headroom if pool is not best.pool]
-    yield reasons.ThisType(name, BestBy(choice.expander), rivals(losses))
+    yield ThisType(name, BestBy(choice.expander), rivals(losses))
     unlimited = estimate(choice.pods, best.pool, sum(choice.pods.values()), cluster.space) or best
     limit = choice.headroom[best.pool][1]
     bounds: dict[str, Reason] = {
-        "pool_max": reasons.PoolMax(((name, limit.nodes),)),
-        "cluster_max": reasons.ClusterMax(limit.nodes, (name,)),
+        "pool_max": PoolMax(((name, limit.nodes),)),
+        "cluster_max": ClusterMax(limit.nodes, (name,)),
         "launch_limit": ScaleUpLimit(limit.nodes),
     }
-    yield reasons.ThisMany(name, best.nodes, unlimited.nodes, (bounds[limit.kind],) if best.left else ())
+    yield ThisMany(name, best.nodes, unlimited.nodes, (bounds[limit.kind],) if best.left else ())
 
 
 def _loss(cluster: Cluster, choice: Choice, pool: NodePool) -> Cause:
@@ -104,6 +105,6 @@ def _loss(cluster: Cluster, choice: Choice, pool: NodePool) -> Cause:
         return choice.losses[pool]
     if not any(pool in pod.shape.expected_pools for pod in choice.pods):
         shape = next(iter(choice.pods)).shape
-        return reasons.Unsuited(misfit(cluster, shape, pool, shape.amounts, pool.expected))
+        return Unsuited(misfit(cluster, shape, pool, shape.amounts, pool.expected))
     room, limit = choice.headroom[pool]
-    return reasons.AlreadyAtMax(limit.nodes) if room <= 0 else WasResting()
+    return AlreadyAtMax(limit.nodes) if room <= 0 else WasResting()

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from ...scenario.cluster import Autoscaler
 from ...scenario.durations import TICKS_PER_SECOND
 from ...simulation.common_reasons import busy
-from ...simulation.reasons import Kept, NeededByPending, PoolMin, Reason
+from ...simulation.reasons import Kept, Reason
+from ...simulation.reasons.still_up import NeededByPending, PoolMin
 from ...simulation.state import JobState, Node, NodePool
 from ...simulation.vectors import fits
 from ..kubernetes_reasons import DoNotDisrupt, NoRoomElsewhere, PodBudget, kept_alike

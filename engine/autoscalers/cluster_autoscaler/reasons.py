@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 from ...scenario.cluster_autoscaler import Expander
 from ...simulation.causes import Cause
-from ...simulation.reasons import AutoscalerOff, IdleTimer, Reason
+from ...simulation.reasons import Reason
+from ...simulation.reasons.no_node import AutoscalerOff
+from ...simulation.reasons.still_up import IdleTimer
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,9 @@ from operator import attrgetter
 
 from ...simulation.decisions import Cordon, Decision, Launch, Note, Remind, Terminate, Uncordon
 from ...simulation.policies import Demand
-from ...simulation.reasons import AutoscalerOff, Held, Kept, Reason, ThisMany
+from ...simulation.reasons import Held, Kept, Reason
+from ...simulation.reasons.choice import ThisMany
+from ...simulation.reasons.no_node import AutoscalerOff
 from ...simulation.state import Cluster, Node
 from ..kubernetes_reasons import kept_alike
 from .causes import Replacing, Underutilised, Unschedulable

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ...simulation.causes import Cause
 from ...simulation.common_reasons import rivals
 from ...simulation.decisions import Launch
-from ...simulation.reasons import ThisNode, ThisType
+from ...simulation.reasons.choice import ThisNode, ThisType
 from ...simulation.state import Cluster, Node, NodePool
 from ...simulation.vectors import fits
 from .causes import Offering

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from ...scenario.durations import TICKS_PER_SECOND
 from ...scenario.karpenter import NODES, REGISTRATION_SECONDS
-from ...simulation import reasons
 from ...simulation.common_reasons import pool_names
 from ...simulation.reasons import Held, Reason
+from ...simulation.reasons.no_node import CountsOn, NextPass, NoCapacity, NoPoolFits, PoolMax
 from ...simulation.state import Cluster, Node
 from .causes import LimitsReached, NoTypeLeft
 from .lifetimes import Lifetimes
@@ -39,10 +39,10 @@ def why_no_node(cluster: Cluster, packer: Packer, lifetimes: Lifetimes, view: Vi
 
 def _awaited(cluster: Cluster, lifetimes: Lifetimes, seat: Seat) -> Reason:
     if isinstance(seat.place, Node):
-        return reasons.CountsOn((seat.place,))
+        return CountsOn((seat.place,))
     if lifetimes.is_hopeless(seat.place):
         return BootTooSlow(seat.place, cluster.pools[seat.place].spec.boot_time, REGISTRATION_SECONDS)
-    return reasons.NextPass((seat.place,))
+    return NextPass((seat.place,))
 
 
 def _obstacles(cluster: Cluster, packer: Packer, plan: Plan, pod: Pod) -> Iterator[Reason]:
@@ -52,12 +52,12 @@ def _obstacles(cluster: Cluster, packer: Packer, plan: Plan, pod: Pod) -> Iterat
                 each for each in limits if (each.resource, each.limit) == (NODES, cluster.pools[each.pool].spec.max)
             ]
             if by_max:
-                yield reasons.PoolMax(tuple((each.pool, int(each.limit)) for each in by_max))
+                yield PoolMax(tuple((each.pool, int(each.limit)) for each in by_max))
             if others := tuple(each for each in limits if each not in by_max):
                 yield PoolLimits(others)
         case NoTypeLeft(why="min values"):
             yield TooFewTypes()
         case NoTypeLeft(why="fit" | "group"):
-            yield reasons.NoPoolFits()
+            yield NoPoolFits()
     if refused := [each for each in pod.shape.expected_pools if each in plan.sold_out]:
-        yield reasons.NoCapacity(pool_names(refused), max(each.refused_at or 0 for each in refused) / TICKS_PER_SECOND)
+        yield NoCapacity(pool_names(refused), max(each.refused_at or 0 for each in refused) / TICKS_PER_SECOND)

@@ -7,7 +7,8 @@ from ...scenario.durations import TICKS_PER_SECOND
 from ...scenario.karpenter import DisruptionReason
 from ...simulation.causes import Cause
 from ...simulation.common_reasons import busy
-from ...simulation.reasons import Kept, NeededByPending, PoolMin, Reason
+from ...simulation.reasons import Kept, Reason
+from ...simulation.reasons.still_up import NeededByPending, PoolMin
 from ...simulation.state import JobState, Node
 from ..kubernetes_reasons import DoNotDisrupt, NoRoomElsewhere, PodBudget, kept_alike
 from .candidates import is_empty, shields_of

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ...simulation.causes import Cause
-from ...simulation.reasons import IdleTimer, Reason
+from ...simulation.reasons import Reason
+from ...simulation.reasons.still_up import IdleTimer
 from .causes import Limit, NotWorthIt, Offering, SpotStays
 
 

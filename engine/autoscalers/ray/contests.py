@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from ...simulation.causes import Cause
 from ...simulation.common_reasons import misfit, rivals
 from ...simulation.decisions import Cordon, Decision, Launch, Terminate
-from ...simulation.reasons import AlreadyAtMax, Kept, Reason, Stays, ThisMany, ThisNode, ThisType, Tied, Unsuited
+from ...simulation.reasons import Kept, Reason
+from ...simulation.reasons.choice import AlreadyAtMax, Stays, ThisMany, ThisNode, ThisType, Tied, Unsuited
 from ...simulation.state import Cluster, Node, NodePool, NodeState
 from ...simulation.vectors import times
 from . import causes

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from ...simulation.causes import Cause
-from ...simulation.reasons import AutoscalerOff, Reason, Told
+from ...simulation.reasons import Reason, Told
+from ...simulation.reasons.no_node import AutoscalerOff
 
 
 @dataclass(frozen=True, slots=True)

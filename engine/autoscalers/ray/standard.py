@@ -11,7 +11,8 @@ from ...scenario.durations import ticks
 from ...simulation.common_reasons import busy, stored_results
 from ...simulation.decisions import Decision, Launch, Terminate
 from ...simulation.policies import Demand
-from ...simulation.reasons import AutoscalerOff, Held, Kept, Reason
+from ...simulation.reasons import Held, Kept, Reason
+from ...simulation.reasons.no_node import AutoscalerOff
 from ...simulation.state import Cluster, Node, NodeState
 from .causes import IdleTooLong, LookedIdle, SelectorIgnored
 from .circles import CircleWatch

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ...simulation.decisions import Decision, Launch, Terminate
 from ...simulation.policies import Demand
-from ...simulation.reasons import Held, Kept, LaunchLimit, NextPass, Reason
+from ...simulation.reasons import Held, Kept, Reason
+from ...simulation.reasons.no_node import LaunchLimit, NextPass
 from ...simulation.state import Cluster, Node, NodePool, Shape
 from .causes import AboveClusterMax, AbovePoolMax, HeldByBootingLimit, WithinLimit
 from .contests import this_many, this_type

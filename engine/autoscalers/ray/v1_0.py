@@ -7,7 +7,8 @@ from ...simulation.causes import Cause
 from ...simulation.common_reasons import on_booting_nodes
 from ...simulation.decisions import Decision, Launch, Terminate
 from ...simulation.policies import Demand
-from ...simulation.reasons import ClusterMax, Held, Kept, NextPass, PoolMax, Reason
+from ...simulation.reasons import Held, Kept, Reason
+from ...simulation.reasons.no_node import ClusterMax, NextPass, PoolMax
 from ...simulation.state import Cluster, Node, NodeState
 from .causes import (
     AboveClusterMax,

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from ...simulation.decisions import Decision, Launch, Note, Terminate
 from ...simulation.policies import Demand
-from ...simulation.reasons import AutoscalerOff, Held
+from ...simulation.reasons import Held
+from ...simulation.reasons.no_node import AutoscalerOff
 from ...simulation.state import Cluster, Node, NodePool, NodeState, Shape
 from .causes import AboveClusterMax, GaveUp, GpuPoolPassedOver, PassFailed
 from .early import EarlyAutoscaler

@@ -9,7 +9,8 @@ from ...simulation.causes import Cause
 from ...simulation.common_reasons import busy, stored_results
 from ...simulation.decisions import Cordon, Decision, Launch, Terminate
 from ...simulation.policies import Demand
-from ...simulation.reasons import AutoscalerOff, Held, Kept, LaunchLimit, NextPass, Reason
+from ...simulation.reasons import Held, Kept, Reason
+from ...simulation.reasons.no_node import AutoscalerOff, LaunchLimit, NextPass
 from ...simulation.state import Cluster, Node, NodePool, NodeState
 from .boot_watch import BOOT_LIMIT_SECONDS, BootWatch
 from .causes import (

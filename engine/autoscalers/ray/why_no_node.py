@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from ...simulation.common_reasons import pool_names
 from ...simulation.policies import Demand
-from ...simulation.reasons import ClusterMax, CountsOn, Held, NoPoolFits, PoolMax, Reason
+from ...simulation.reasons import Held, Reason
+from ...simulation.reasons.no_node import ClusterMax, CountsOn, NoPoolFits, PoolMax
 from ...simulation.state import Cluster, Node, NodeState, Shape
 from .causes import DemandCapped
 from .fitting import Fitting

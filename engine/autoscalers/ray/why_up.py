@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from ...scenario.durations import TICKS_PER_SECOND
 from ...simulation.policies import Demand
-from ...simulation.reasons import IdleTimer, Kept, NeededByPending, PoolMin, StandingRequest
+from ...simulation.reasons import Kept
+from ...simulation.reasons.still_up import IdleTimer, NeededByPending, PoolMin, StandingRequest
 from ...simulation.state import Cluster, Node
 
 

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from ...simulation.reasons import AutoscalerOff, Reason, Told
+from ...simulation.reasons import Reason, Told
+from ...simulation.reasons.no_node import AutoscalerOff
 
 
 @dataclass(frozen=True, slots=True)

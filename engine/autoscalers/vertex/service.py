@@ -9,7 +9,8 @@ from ...simulation.causes import Cause
 from ...simulation.common_reasons import pool_names
 from ...simulation.decisions import Decision, Note
 from ...simulation.policies import Demand
-from ...simulation.reasons import AutoscalerOff, Held, Kept, PoolMax, Reason
+from ...simulation.reasons import Held, Kept, Reason
+from ...simulation.reasons.no_node import AutoscalerOff, PoolMax
 from ...simulation.state import Cluster, JobState, Node
 from ..ray import RayAutoscalerV2
 from . import updates

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ...simulation.causes import Cause
 from ...simulation.common_reasons import rivals, unsuited
 from ...simulation.decisions import Decision, Place
-from ...simulation.reasons import ThisNode, Tied, TooFull
+from ...simulation.reasons.choice import ThisNode, Tied, TooFull
 from ...simulation.state import Cluster, Node
 from .causes import GroupHadRoom
 from .ranking import Ranking, best_few

@@ -9,7 +9,8 @@ from ...simulation.chance import generator
 from ...simulation.common_reasons import lack_of_room, never_fits
 from ...simulation.decisions import Decision, Place, Reject
 from ...simulation.policies import Demand
-from ...simulation.reasons import GangIncomplete, Held, Reason
+from ...simulation.reasons import Held, Reason
+from ...simulation.reasons.pending import GangIncomplete
 from ...simulation.state import Application, Ask, Cluster, JobState, Node, NodeState, Shape
 from ...simulation.vectors import Vector, fits, times
 from .backlog import Backlog, Batch

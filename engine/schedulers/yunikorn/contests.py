@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from ...simulation.causes import Cause
 from ...simulation.common_reasons import rivals, unsuited
 from ...simulation.decisions import Decision, Place, Preempt, Reserve
-from ...simulation.reasons import Reason, ThisNode, ThisVictim, Tied, TooFull
+from ...simulation.reasons import Reason
+from ...simulation.reasons.choice import ThisNode, ThisVictim, Tied, TooFull
 from ...simulation.state import Ask, Cluster, Node, NodeState, Shape
 from . import reasons
 from .causes import FirstWithRoom, NoNodeHasRoom, ReservationMet

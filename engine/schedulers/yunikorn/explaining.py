@@ -5,10 +5,11 @@ from functools import cache
 from itertools import islice
 
 from ...scenario.durations import TICKS_PER_SECOND
-from ...simulation import reasons
 from ...simulation.common_reasons import lack_of_room, never_fits
 from ...simulation.decisions import Decision
 from ...simulation.reasons import Held, Reason
+from ...simulation.reasons.no_preemption import CannotPreempt, PreemptionDelay, PreemptionSpent
+from ...simulation.reasons.pending import MaxApplications, PhantomUsage, QueueMax, VictimLeaving
 from ...simulation.state import JobState, Shape
 from ...simulation.vectors import minus
 from .attempts import RETRY_TICKS, delay_ends
@@ -66,15 +67,15 @@ class Explaining(Books):
     def _no_preemption(self, cohort: Cohort, prospects: Prospects, now: int) -> Iterator[tuple[int, Reason]]:
         job, leaf, spent = cohort.job, cohort.app.backlog.leaf, self._attempts.spent_in(cohort)
         in_vain = sum(all(victim.ended for victim in victims) for victims in spent.values())
-        yield in_vain, reasons.PreemptionSpent(self._wastes_preemptions)
+        yield in_vain, PreemptionSpent(self._wastes_preemptions)
         asks = len(cohort.asks) - len(spent)
         reserved = [each.node for each in self._reservations_in(cohort) if each.ask not in spent]
         hopeful = (asks - len(reserved)) * prospects.would_succeed(None) + sum(map(prospects.would_succeed, reserved))
         if not job.spec.can_preempt:
-            yield asks, reasons.CannotPreempt(job.spec.name)
+            yield asks, CannotPreempt(job.spec.name)
         elif now < delay_ends(cohort):
             delay, ends = leaf.preemption_delay / TICKS_PER_SECOND, delay_ends(cohort) / TICKS_PER_SECOND
-            yield asks * prospects.is_entitled, reasons.PreemptionDelay(leaf.path, delay, ends)
+            yield asks * prospects.is_entitled, PreemptionDelay(leaf.path, delay, ends)
         elif hopeful:
             yield from self._waiting_for_a_try(cohort, hopeful, now)
         if hopeful < asks:
@@ -114,19 +115,19 @@ class Explaining(Books):
             counted += [(leaf, leaf.guaranteed, index) for index in leaf.guaranteed if shape.amounts[index]]
         found: list[Reason] = list(islice(filter(None, (_phantom(*each, shape) for each in counted)), 1))
         if limits := [queue.against(queue.max, at, shape, queue.allocated) for queue, at in passed if queue.parent]:
-            found.append(reasons.QueueMax(tuple(limits)))
+            found.append(QueueMax(tuple(limits)))
         return found
 
     def _max_applications(self, leaf: QueueNode) -> Reason:
         full = tuple((queue.path, queue.max_applications) for queue in leaf.lineage if queue.is_at_max_applications)
-        return reasons.MaxApplications(full, sum(not app.counts for app in self._backlogs[leaf].apps))
+        return MaxApplications(full, sum(not app.counts for app in self._backlogs[leaf].apps))
 
     def _awaiting_victims(self, cohort: Cohort) -> Iterator[Held]:
         left = ([each for each in victims if not each.ended] for victims in self._attempts.spent_in(cohort).values())
         if waiting := list(filter(None, left)):
             victims = dict.fromkeys(victim for each in waiting for victim in each)
             graces = {victim.job.spec.name: victim.job.spec.grace_period for victim in victims}
-            yield Held(cohort.job, len(waiting), reasons.VictimLeaving(len(victims), tuple(graces.items())))
+            yield Held(cohort.job, len(waiting), VictimLeaving(len(victims), tuple(graces.items())))
 
     def _could_use_victims(self, cohort: Cohort) -> bool:
         """Victims come from other leaves, so they free nodes and ancestors' headroom, but never the leaf's own."""
@@ -148,11 +149,11 @@ def _maxes_in_the_way(leaf: QueueNode, shape: Shape) -> Iterator[tuple[QueueNode
         queue = found[0].parent
 
 
-def _phantom(queue: QueueNode, limit: Limit, index: int, shape: Shape) -> reasons.PhantomUsage | None:
+def _phantom(queue: QueueNode, limit: Limit, index: int, shape: Shape) -> PhantomUsage | None:
     """If the ask is within the limit by what really runs, and beyond it by the counter."""
     real = minus(queue.allocated, queue.miscounted)
     if not real[index] <= limit[index] - shape.amounts[index] < queue.allocated[index]:
         return None
     reported, truth = (queue.against(limit, index, shape, used) for used in (queue.allocated, real))
     kind = "guarantee" if limit is queue.guaranteed else "max" if queue.parent else "capacity"
-    return reasons.PhantomUsage(queue.path, reported.resource, reported.used, truth.used, reported.limit, kind)
+    return PhantomUsage(queue.path, reported.resource, reported.used, truth.used, reported.limit, kind)

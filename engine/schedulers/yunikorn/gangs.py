@@ -9,7 +9,8 @@ from ...scenario.durations import TICKS_PER_SECOND, ticks
 from ...scenario.workload import Gang
 from ...simulation.causes import Cause
 from ...simulation.decisions import Decision, Note, Place, Reject, Release
-from ...simulation.reasons import GangIncomplete, Held
+from ...simulation.reasons import Held
+from ...simulation.reasons.pending import GangIncomplete
 from ...simulation.state import Application, Ask, JobState
 from ...simulation.vectors import ResourceSpace, plus, times
 from .causes import GangInFairQueue, GangOverMax, GangTimedOut, PlaceholdersUnused, PlaceholderSwapped

@@ -3,9 +3,17 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from ...simulation import reasons
 from ...simulation.common_reasons import amounts_at
 from ...simulation.reasons import Reason
+from ...simulation.reasons.no_preemption import (
+    Fenced,
+    GuaranteeMet,
+    NoGuarantee,
+    Outranked,
+    VictimsHigherPriority,
+    VictimsProtected,
+)
+from ...simulation.reasons.pending import LimitUse
 from ...simulation.state import Ask, Cluster, JobState, Node, NodeState, Shape
 from ...simulation.vectors import minus
 from .guarantees import guarantors
@@ -46,13 +54,13 @@ class Prospects:
         """For an attempt that would fail."""
         leaf, shape, search = self._leaf, self._shape, self._search
         if not (above := guarantors(leaf, leaf)):
-            return [reasons.NoGuarantee(leaf.path, self._asked)]
+            return [NoGuarantee(leaf.path, self._asked)]
         own, holders = _guarantees(above, shape), holders_of(shape, leaf, self._placed)
         met = tuple(each for each in own if each.asked and each.used + each.asked > each.limit)
         self.would_succeed(None)  # The search notes what it runs into.
         if met or not self.is_entitled:  # Then only victims under the same guarantee would help.
             within = {other: jobs for other, jobs in holders.items() if above[-1] in other.lineage}
-            return [reasons.GuaranteeMet(met or own), *_barriers(search, leaf, shape, self._priority, within)]
+            return [GuaranteeMet(met or own), *_barriers(search, leaf, shape, self._priority, within)]
         if not holders:
             return [NoVictims(leaf.path, self._asked)]
         barriers = list(_barriers(search, leaf, shape, self._priority, holders))
@@ -63,7 +71,7 @@ class Prospects:
             setbacks.append(VictimsTooFew(self._asked, givers))
         return barriers + setbacks
 
-    def _setbacks(self, own: tuple[reasons.Limit, ...]) -> Iterator[Reason]:
+    def _setbacks(self, own: tuple[LimitUse, ...]) -> Iterator[Reason]:
         search, nodes = self._search, (node for pool in self._shape.pools for node in pool.nodes.values())
         if search.too_large:
             yield VictimsTooLarge(tuple(job.spec.name for job in search.too_large), own)
@@ -86,23 +94,23 @@ def _barriers(search: VictimSearch, leaf: QueueNode, shape: Shape, priority: int
     behind = {kind: [other for other in holders if search.barrier(other) is kind] for kind in Barrier}
     if outside := behind[Barrier.FENCE]:
         at_max = search.fence.preemption_policy != "fence"
-        yield reasons.Fenced(search.fence.path, tuple(other.path for other in outside), at_max)
+        yield Fenced(search.fence.path, tuple(other.path for other in outside), at_max)
     if behind[Barrier.GUARANTEE] or behind[Barrier.DISABLED]:
         queues = dict.fromkeys(queue for other in behind[Barrier.GUARANTEE] for queue in guarantors(other, leaf))
         disabled = tuple(other.path for other in behind[Barrier.DISABLED])
-        yield reasons.VictimsProtected(_guarantees(queues, shape), disabled)
+        yield VictimsProtected(_guarantees(queues, shape), disabled)
     outranked = [
-        reasons.Outranked(job.spec.name, other.path, job.spec.priority, highest)
+        Outranked(job.spec.name, other.path, job.spec.priority, highest)
         for other, jobs in holders.items()
         for highest in [search.highest_victim(other)]
         for job in jobs
         if (other in behind[Barrier.PRIORITY_FENCE] if highest is None else job.spec.priority > highest)
     ]
     if outranked:
-        yield reasons.VictimsHigherPriority(priority, tuple(outranked))
+        yield VictimsHigherPriority(priority, tuple(outranked))
 
 
-def _guarantees(queues: Iterable[QueueNode], shape: Shape) -> tuple[reasons.Limit, ...]:
+def _guarantees(queues: Iterable[QueueNode], shape: Shape) -> tuple[LimitUse, ...]:
     """Of the resources that the ask needs, or of all if they name none of those. Chosen victims count as gone."""
     limits = [
         queue.against(queue.guaranteed, index, shape, minus(queue.allocated, queue.leaving))

@@ -9,7 +9,7 @@ from ...scenario.durations import parse_duration, ticks
 from ...scenario.properties import passed_down, value_of
 from ...scenario.quantities import UNITS_PER_WHOLE, units, whole
 from ...scenario.queues import ROOT, Queue, effective_limit, parent_of
-from ...simulation import reasons
+from ...simulation.reasons.pending import LimitUse
 from ...simulation.state import Shape
 from ...simulation.vectors import ResourceSpace, Vector, minus, plus
 from .causes import Amounts
@@ -108,10 +108,10 @@ class QueueNode:
                     return queue, index
         return None
 
-    def against(self, limit: Limit, index: int, shape: Shape, used: Vector) -> reasons.Limit:
+    def against(self, limit: Limit, index: int, shape: Shape, used: Vector) -> LimitUse:
         """One resource of its max or guarantee, as an answer tells it."""
         figures = (limit[index], used[index], shape.amounts[index])
-        return reasons.Limit(self.path, self._space.names[index], *map(whole, figures))
+        return LimitUse(self.path, self._space.names[index], *map(whole, figures))
 
     def admits_application(self) -> bool:
         if self._counting is None:

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from ...simulation.causes import Cause
-from ...simulation.reasons import Amounts, Limit, Reason
+from ...simulation.reasons import Amounts, Reason
+from ...simulation.reasons.pending import LimitUse
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +52,7 @@ class NoVictims(Reason):
 class VictimsTooLarge(Reason):
     code = "victims_too_large"
     jobs: tuple[str, ...]
-    guarantees: tuple[Limit, ...]
+    guarantees: tuple[LimitUse, ...]
     """The asker's."""
 
 

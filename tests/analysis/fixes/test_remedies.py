@@ -9,7 +9,8 @@ from engine.analysis.fixes import remedies
 from engine.analysis.fixes.levers.cures import BEYOND_SETTINGS, FOR_ASKS, FOR_NODES
 from engine.analysis.fixes.streaming import stream_fixes
 from engine.scenario.validation import to_data
-from engine.simulation.reasons import Contest, Decided, Reason, ThisMany
+from engine.simulation.reasons import Reason
+from engine.simulation.reasons.choice import Contest, Decided, ThisMany
 from tests.analysis.answers.support import job, pool, queue, ray, run_of, why
 
 KARPENTER, CLUSTER_AUTOSCALER = {"kind": "karpenter"}, {"kind": "cluster-autoscaler"}

@@ -15,7 +15,8 @@ from ....scenario.validation import to_data
 from ....scenario.workload import Job
 from ....simulation.events import NodeLaunched
 from ....simulation.ledger import Ledger
-from ....simulation.reasons import Fragmented, NoRoom, Question, Reason
+from ....simulation.reasons import Question, Reason
+from ....simulation.reasons.pending import Fragmented, NoRoom
 from ...acting import queues_at
 from ...answers import Answer
 from ..goals import Goal, NodeGoes, NodesGo, asks_start

@@ -12,7 +12,7 @@ from ....scenario.karpenter import NODES
 from ....scenario.machines import machines
 from ....scenario.quantities import format_quantity, units, whole
 from ....scenario.vertex_pools import node_ceiling
-from ....simulation import reasons as why
+from ....simulation.reasons.no_node import LaunchLimit, NodeBooting, PoolMax
 from ...answers import Answer
 from ...wording import counted
 from .case import MOST_ALIKE, Case, reasons
@@ -24,7 +24,7 @@ _SPEEDS = (0.5, 1, 2, 3, 5, 10, 20, 50, 100, 1000)
 
 
 def raise_pool_max(case: Case, answer: Answer) -> Iterator[Lever]:
-    at_max = [case.pool(name) for reason in reasons(answer, why.PoolMax) for name, _ in reason.limits]
+    at_max = [case.pool(name) for reason in reasons(answer, PoolMax) for name, _ in reason.limits]
     for pool in (at_max or case.pools(answer))[:MOST_ALIKE]:
         if pool.max is not None:
             values = range(pool.max + 1, max(pool.max, case.size(pool.name)) + case.nodes_wanted(pool) + 1)
@@ -90,7 +90,7 @@ def keep_warm(case: Case, answer: Answer) -> Iterator[Lever]:
         fields = ("min", "initial") if pool.initial is not None and pool.initial < size else ("min",)
         return change("raise", {f"pools[{pool.name}].{field}": size for field in fields}, "to keep nodes ready")
 
-    coming = [case.pool(name) for reason in reasons(answer, why.NodeBooting) for name in reason.pools]
+    coming = [case.pool(name) for reason in reasons(answer, NodeBooting) for name in reason.pools]
     for pool in (coming or case.pools(answer))[:MOST_ALIKE]:
         most = case.size(pool.name) + case.nodes_wanted(pool)
         if (stops := min(most, most if pool.max is None else pool.max) - pool.min) > 0:
@@ -99,7 +99,7 @@ def keep_warm(case: Case, answer: Answer) -> Iterator[Lever]:
 
 def boot_faster(case: Case, answer: Answer) -> Iterator[Lever]:
     """To half at most, since no machine boots at once."""
-    for reason in reasons(answer, why.NodeBooting):
+    for reason in reasons(answer, NodeBooting):
         for pool in map(case.pool, reason.pools[:MOST_ALIKE]):
             path = f"pools[{pool.name}].boot_time"
             yield from shorten(path, pool.boot_time, pool.boot_time / 2, _IF_FASTER)
@@ -111,7 +111,7 @@ def launch_faster(case: Case, answer: Answer) -> Iterator[Lever]:
         most, more = autoscaler.max_nodes_per_scaleup, max(map(case.nodes_wanted, case.pools(answer)), default=0)
         yield from through("raise", "autoscaler.max_nodes_per_scaleup", range(most + 1, most + more + 1))
     elif autoscaler.kind == "ray" and autoscaler.version != "1.0":
-        speed = next((reason.speed for reason in reasons(answer, why.LaunchLimit)), autoscaler.upscaling_speed or 0)
+        speed = next((reason.speed for reason in reasons(answer, LaunchLimit)), autoscaler.upscaling_speed or 0)
         yield from through("raise", "autoscaler.upscaling_speed", [each for each in _SPEEDS if each > speed])
 
 

@@ -8,7 +8,14 @@ from ....scenario.actions import SetQueue
 from ....scenario.quantities import format_quantity, units, whole
 from ....scenario.queues import effective_limit, lineage
 from ....scenario.workload import Job
-from ....simulation import reasons as why
+from ....simulation.reasons.no_preemption import (
+    CannotPreempt,
+    Fenced,
+    PreemptionDelay,
+    VictimsHigherPriority,
+    VictimsProtected,
+)
+from ....simulation.reasons.pending import LimitUse, MaxApplications, NoRoom, VictimLeaving
 from ...answers import Answer
 from .case import MOST_ALIKE, Case, reasons
 from .lever import Change, Lever, change, entry, only, shorten, switch, through
@@ -63,7 +70,7 @@ def raise_queue_max(case: Case, answer: Answer) -> Iterator[Lever]:
 
 
 def raise_guarantee(case: Case, answer: Answer) -> Iterator[Lever]:
-    crowded = (reason for each in case.answers for reason in reasons(each, why.NoRoom))
+    crowded = (reason for each in case.answers for reason in reasons(each, NoRoom))
     short = [name for reason in crowded for name, _ in reason.asked]
     for job in case.waiting(answer):
         asked = [name for name, amount in job.resources.items() if amount]
@@ -83,23 +90,23 @@ def raise_max_applications(case: Case, _: Answer) -> Iterator[Lever]:
                     wanted[parent] = wanted[queue]
         return change("raise", {_limit(case, queue, "max_applications"): most for queue, most in wanted.items()})
 
-    for reason in (reason for each in case.answers for reason in reasons(each, why.MaxApplications)):
+    for reason in (reason for each in case.answers for reason in reasons(each, MaxApplications)):
         yield Lever(partial(raised, dict(reason.limits)), reason.waiting + len(case.pending))
 
 
 def shorten_preemption_delay(_: Case, answer: Answer) -> Iterator[Lever]:
-    for reason in reasons(answer, why.PreemptionDelay):
+    for reason in reasons(answer, PreemptionDelay):
         if reason.delay > 1:  # YuniKorn takes no delay of 0, and knows no days.
             yield from shorten(_property(reason.queue, "preemption.delay"), min(reason.delay, 86_400), floor=1)
 
 
 def allow_preempting(_: Case, answer: Answer) -> Iterator[Lever]:
-    for reason in reasons(answer, why.CannotPreempt):
+    for reason in reasons(answer, CannotPreempt):
         yield only(change("set", {f"jobs[{reason.job}].can_preempt": True}))
 
 
 def open_fence(case: Case, answer: Answer) -> Iterator[Lever]:
-    for reason in reasons(answer, why.Fenced):
+    for reason in reasons(answer, Fenced):
         if reason.at_max:
             yield from raise_queue_max(case, answer)
         else:
@@ -107,11 +114,11 @@ def open_fence(case: Case, answer: Answer) -> Iterator[Lever]:
 
 
 def unprotect_victims(case: Case, answer: Answer) -> Iterator[Lever]:
-    def lowered(limit: why.Limit, step: int, stop: int) -> Change:
+    def lowered(limit: LimitUse, step: int, stop: int) -> Change:
         path = entry(_limit(case, limit.queue, "guaranteed"), limit.resource)
         return change("lower", {path: format_quantity(whole(max(units(limit.limit) - stop * step, 0)), limit.resource)})
 
-    for reason in reasons(answer, why.VictimsProtected):
+    for reason in reasons(answer, VictimsProtected):
         for limit in reason.guarantees[:MOST_ALIKE]:
             step = units(limit.asked or 1)
             if limit.limit:
@@ -121,7 +128,7 @@ def unprotect_victims(case: Case, answer: Answer) -> Iterator[Lever]:
 
 
 def outrank_victims(case: Case, answer: Answer) -> Iterator[Lever]:
-    for reason in reasons(answer, why.VictimsHigherPriority):
+    for reason in reasons(answer, VictimsHigherPriority):
         gaps = {victim.priority - victim.highest for victim in reason.victims if victim.highest is not None}
         for job in case.waiting(answer):
             if job.priority == reason.priority:
@@ -144,7 +151,7 @@ def pack_tighter(case: Case, _: Answer) -> Iterator[Lever]:
 
 
 def shorten_victims_grace(_: Case, answer: Answer) -> Iterator[Lever]:
-    for reason in reasons(answer, why.VictimLeaving):
+    for reason in reasons(answer, VictimLeaving):
         for job, seconds in reason.grace_periods[:MOST_ALIKE]:
             yield from shorten(f"jobs[{job}].grace_period", seconds)
 

@@ -8,7 +8,7 @@ from ....autoscalers.cluster_autoscaler.reasons import AboveThreshold, ScaleDown
 from ....autoscalers.kubernetes_reasons import DoNotDisrupt
 from ....scenario.actions import RequestResources
 from ....scenario.cluster import Pool
-from ....simulation import reasons as why
+from ....simulation.reasons.still_up import IdleTimer, StoredResult
 from ...answers import Answer
 from ...wording import counted
 from .case import MOST_ALIKE, Case, reasons
@@ -25,7 +25,7 @@ def lower_pool_min(case: Case, answer: Answer) -> Iterator[Lever]:
 
 
 def shorten_timer(_: Case, answer: Answer) -> Iterator[Lever]:
-    for timer in reasons(answer, why.IdleTimer):
+    for timer in reasons(answer, IdleTimer):
         if timer.setting:
             yield from shorten(timer.setting, timer.timeout, _SHORTEST_TIMER)
     for delay in reasons(answer, ScaleDownDelay):
@@ -33,7 +33,7 @@ def shorten_timer(_: Case, answer: Answer) -> Iterator[Lever]:
 
 
 def release_results(_: Case, answer: Answer) -> Iterator[Lever]:
-    for reason in reasons(answer, why.StoredResult):
+    for reason in reasons(answer, StoredResult):
         yield only(change("set", {f"jobs[{job}].keeps_result": False for job in reason.jobs}))
 
 

@@ -1,0 +1,127 @@
+"""Why is it pending?"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from . import Amounts, Reason
+
+
+class LimitUse(NamedTuple):
+    """One resource of a queue's max or guarantee."""
+
+    queue: str
+    resource: str
+    limit: float
+    used: float
+    """By the scheduler's own counter."""
+    asked: float
+    """By one ask."""
+
+
+@dataclass(frozen=True, slots=True)
+class QueueMax(Reason):
+    code = "queue_max"
+    limits: tuple[LimitUse, ...]
+    """Each one that the ask would pass, the leaf's first."""
+
+
+@dataclass(frozen=True, slots=True)
+class MaxApplications(Reason):
+    code = "max_applications"
+    limits: tuple[tuple[str, int], ...]
+    """Each queue that is at its limit, the leaf first."""
+    waiting: int
+    """The applications of the leaf that are held back."""
+
+
+class Misfit(NamedTuple):
+    """Why a pool's empty node would not hold an ask."""
+
+    pool: str
+    offers: Amounts
+    """Of each resource that falls short. Under Karpenter, of the machine that comes closest."""
+    wrong_labels: bool = False
+    taints: tuple[str, ...] = ()
+    """Those that the ask does not tolerate."""
+
+
+@dataclass(frozen=True, slots=True)
+class NeverFits(Reason):
+    code = "never_fits"
+    asked: Amounts
+    """For a STRICT_PACK group, the sum of its bundles."""
+    bundles: int
+    pools: tuple[Misfit, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class NoRoom(Reason):
+    code = "no_room"
+    asked: Amounts
+    """Of each resource that falls short. For a placement group, the sum of its bundles."""
+    free: Amounts
+    """Of the same, over all the ready nodes that its labels and tolerations allow."""
+    nodes: int
+    pools: tuple[str, ...]
+    """Those whose empty node would hold it."""
+    bundles: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Fragmented(Reason):
+    code = "fragmented"
+    asked: Amounts
+    free: Amounts
+    most_on_one: Amounts
+    nodes: int
+    pools: tuple[str, ...]
+    bundles: int = 1
+    strategy: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class GangIncomplete(Reason):
+    """A YuniKorn gang, or a placement group of Ray's."""
+
+    code = "gang_incomplete"
+    with_room: int
+    members: int
+    lacking: tuple[str, ...]
+    """The jobs whose members have no room yet."""
+    timeout: float | None = None
+    """None for a placement group, which waits for ever."""
+    times_out_at: float | None = None
+    style: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class VictimLeaving(Reason):
+    code = "victim_leaving"
+    victims: int
+    grace_periods: tuple[tuple[str, float], ...]
+    """By the victims' job."""
+
+
+@dataclass(frozen=True, slots=True)
+class PhantomUsage(Reason):
+    code = "phantom_usage"
+    queue: str
+    resource: str
+    reported: float
+    real: float
+    limit: float
+    kind: str
+    """What the limit is: a `max`, a `guarantee`, or for the root the cluster's `capacity`."""
+
+
+@dataclass(frozen=True, slots=True)
+class SchedulerDown(Reason):
+    code = "scheduler_down"
+    back_at: float
+
+
+@dataclass(frozen=True, slots=True)
+class NextInLine(Reason):
+    """The playhead stands inside an instant, and the asks start or end later in it."""
+
+    code = "next_in_line"
