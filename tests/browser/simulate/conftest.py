@@ -1,0 +1,22 @@
+"""The Simulate page, open and drawn."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.analysis.waves import WAVES
+from tests.browser.simulate.support import upload
+from tests.browser.support import settle
+
+
+@pytest.fixture
+def home(page, app_url):
+    page.goto(app_url)
+    expect(page.locator(".js-plotly-plot")).to_have_count(4)
+    settle(page)
+    return page
+
+
+@pytest.fixture
+def preemption(home):
+    upload(home, WAVES, "5m")
+    return home
