@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Mapping
+from functools import lru_cache
 
 from .catalogue import InstanceType
 
@@ -24,14 +26,20 @@ MODELLED_LABELS = frozenset(
 
 
 def labels(instance: InstanceType) -> dict[str, str]:
-    size, name = instance.resources, _NAME.fullmatch(instance.name)
-    own = {"cpu": f"{size.get('cpu', 0):g}", "memory": str(int(size.get("memory", 0) // _MI))}
+    size = instance.resources
+    return dict(_labels(instance.name, size.get("cpu", 0), size.get("memory", 0), size.get("gpu"), instance.gpu_model))
+
+
+@lru_cache(maxsize=4096)  # Every check of a scenario goes through the whole catalogue.
+def _labels(type_name: str, cpu: float, memory: float, gpu: float | None, gpu_model: str) -> Mapping[str, str]:
+    name = _NAME.fullmatch(type_name)
+    own = {"cpu": f"{cpu:g}", "memory": str(int(memory // _MI))}
     if name:
         own |= {part: name[part] for part in _FROM_NAME}
-    if size.get("gpu"):
-        own |= {"gpu-count": f"{size['gpu']:g}", "gpu-name": instance.gpu_model.lower(), "gpu-manufacturer": "nvidia"}
+    if gpu:
+        own |= {"gpu-count": f"{gpu:g}", "gpu-name": gpu_model.lower(), "gpu-manufacturer": "nvidia"}
     is_graviton = bool(name and name["traits"].startswith("g"))
-    common = {INSTANCE_TYPE: instance.name, "kubernetes.io/arch": "arm64" if is_graviton else "amd64"}
+    common = {INSTANCE_TYPE: type_name, "kubernetes.io/arch": "arm64" if is_graviton else "amd64"}
     return common | {"kubernetes.io/os": "linux"} | {_PREFIX + key: value for key, value in own.items()}
 
 

@@ -1,7 +1,5 @@
 """When provisioning runs: at the close of a batch, and again every 10s while pods wait."""
 
-from collections import Counter
-
 from ...scenario.karpenter import KarpenterSettings
 from ...simulation.state import JobState, Node
 from .timing import first_beat, whole_seconds
@@ -14,7 +12,7 @@ class Batcher:
     def __init__(self, settings: KarpenterSettings) -> None:
         self._idle, self._longest = whole_seconds(settings.batch_idle), whole_seconds(settings.batch_max)
         self._period = max(whole_seconds(_RETRY_SECONDS), min(self._idle, self._longest))
-        self._pending = Counter[JobState]()
+        self._pending: dict[JobState, int] = {}
         self._deleting: set[Node] = set()
         self._opened_at = 0
         self.closes_at: int | None = None
@@ -42,10 +40,10 @@ class Batcher:
 
     def _has_news(self, view: View) -> bool:
         """A new pod, or a node that has begun to go."""
-        pending = Counter[JobState]()
+        pending: dict[JobState, int] = {}
         for pod, count in view.pending:
-            pending[pod.job] += pod.asks * count
-        news = any(count > self._pending[job] for job, count in pending.items())
+            pending[pod.job] = pending.get(pod.job, 0) + pod.asks * count
+        news = any(count > self._pending.get(job, 0) for job, count in pending.items())
         news = news or not self._deleting.issuperset(view.deleting)
         self._pending, self._deleting = pending, set(view.deleting)
         return news

@@ -51,6 +51,8 @@ class Lifetimes:
 
     def count_losses(self, ended: dict[Node, Cause]) -> list[Decision]:
         """The real Karpenter buys nodes that cannot boot in time for ever. A run has to end."""
+        if not ended:
+            return []
         lost = dict.fromkeys(node.pool.spec.name for node, cause in ended.items() if isinstance(cause, NeverRegistered))
         self._lost_rounds.update(pool for pool in lost if pool in self._too_slow)
         return [

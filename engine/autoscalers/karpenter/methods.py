@@ -1,6 +1,5 @@
 """The three ways of finding nodes to remove: empty, multi-node and single-node."""
 
-from collections import Counter
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -73,14 +72,14 @@ class Search:
 
     def allowed(self, nodes: Iterable[Node], reason: DisruptionReason) -> list[Node]:
         """Those, from the first, that fit their pool's budget and leave it its min."""
-        chosen, taken, most = [], Counter[str](), {}
+        chosen, left = [], {}
         for node in nodes:
             pool = node.pool.spec
-            if pool.name not in most:
+            if pool.name not in left:
                 spare = self.spare(pool)
-                most[pool.name] = spare and min(self._budget(pool.name, reason), spare)
-            if taken[pool.name] < most[pool.name]:
-                taken[pool.name] += 1
+                left[pool.name] = spare and min(self._budget(pool.name, reason), spare)
+            if left[pool.name] > 0:
+                left[pool.name] -= 1
                 chosen.append(node)
         return chosen
 

@@ -16,4 +16,4 @@ def first_beat(start: int, period: int, time: int) -> int:
 
 
 def earliest(times: Iterable[int | None]) -> int | None:
-    return min((time for time in times if time is not None), default=None)
+    return min(known) if (known := [time for time in times if time is not None]) else None
