@@ -75,8 +75,7 @@ class Run:
     def snapshots(self, times: Iterable[float | str]) -> list[dict[str, Any]]:
         """Several snapshots, in the order asked for."""
         wanted = [moment(time, self.scenario) for time in times]
-        if self.stopped_early and max(wanted, default=0) > self.end:
-            raise refuse("", f"{self.stop_notice} Ask for an earlier time.")
+        check_reached(self, max(wanted, default=0))
         taken = {time: self._final_ledger.snapshot(time) for time in wanted if time >= self.end}
         if earlier := sorted(time for time in wanted if time < self.end):
             ledger, applied = Ledger(self.scenario), 0
@@ -117,3 +116,8 @@ def moment(time: float | str, scenario: Scenario) -> int:
         end = format_duration(scenario.duration)
         raise refuse("", f"{format_duration(seconds)} is past the end. Use {end} or less, or raise the duration.")
     return ticks(seconds)
+
+
+def check_reached(run: Run, time: int) -> None:
+    if run.stopped_early and time > run.end:
+        raise refuse("", f"{run.stop_notice} Ask for an earlier time.")

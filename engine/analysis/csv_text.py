@@ -20,6 +20,11 @@ def csv_text(header: Iterable[object], rows: Iterable[Iterable[object]]) -> str:
     return text.getvalue()
 
 
+def csv_file(text: str) -> bytes:
+    """Excel reads a CSV as UTF-8 only if it starts with a byte order mark."""
+    return text.encode("utf-8-sig")
+
+
 def _cell(value: object) -> object:
     if isinstance(value, bool):
         return str(value).lower()

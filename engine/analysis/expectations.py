@@ -68,7 +68,7 @@ def _breach(bound: Bound, scenario: Scenario, found: dict[str, Any]) -> str | No
         figure.check_in(scenario)
     except ValueError as error:
         return str(error)
-    if _is_within(actual := figure.of(found), low, high):
+    if is_within(actual := figure.of(found), low, high):
         return None
     got = figure.spell(actual)
     if got == figure.spell(low if actual < low else high):  # Rounding would hide the difference.
@@ -78,7 +78,7 @@ def _breach(bound: Bound, scenario: Scenario, found: dict[str, Any]) -> str | No
     return f"expected at {f'least {figure.spell(low)}' if actual < low else f'most {figure.spell(high)}'}, got {got}"
 
 
-def _is_within(actual: float, low: float, high: float) -> bool:
+def is_within(actual: float, low: float, high: float) -> bool:
     return low <= actual <= high or math.isclose(actual, low) or math.isclose(actual, high)
 
 
@@ -95,5 +95,5 @@ def _compare(expected: Any, actual: Any, where: tuple[str, ...]) -> Iterator[tup
                 yield f"{figure} {key}", f"the snapshot has no such entry. {suggest(key, actual)}"
     else:
         low, high = expected if isinstance(expected, list) else (expected, expected)
-        if not _is_within(actual, low, high):
+        if not is_within(actual, low, high):
             yield figure, f"expected {low if low == high else f'{low} to {high}'}, got {actual}"

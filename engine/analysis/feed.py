@@ -7,7 +7,8 @@ from itertools import groupby
 from typing import Any
 
 from ..run import Run
-from ..scenario.actions import Cancel, FailNode, Scale, SetQueue
+from ..scenario.actions import Cancel, FailNode, Interrupt, NeverJoin, NoCapacity, Scale, SetQueue
+from ..scenario.words import capitalised, counted
 from ..simulation.causes import AtStart
 from ..simulation.events import (
     ActionTaken,
@@ -26,7 +27,7 @@ from ..simulation.events import (
     Noted,
     Outcome,
 )
-from .wording import because, counted, describe_action
+from .wording import because, describe_action
 
 
 class Kind(StrEnum):
@@ -129,9 +130,9 @@ def _entry(events: Sequence[Any], indexes: list[int], queues: Mapping[str, str],
             match first.action:
                 case Cancel(job=job):
                     entry.job, entry.queue = job, queues[job]
-                case Scale(pool=pool):
+                case Scale(pool=pool) | NoCapacity(pool=pool) | NeverJoin(pool=pool):
                     entry.pool = pool
-                case FailNode(node=node):
+                case FailNode(node=node) | Interrupt(node=node):
                     entry.pool = node.rpartition("-")[0]
                 case SetQueue(queue=queue):
                     entry.queue = queue
@@ -162,7 +163,7 @@ def _nodes_changed(events: Sequence[Any]) -> tuple[Kind, str]:
         case NodeLaunched():
             return Kind.SCALING, f"Added {nodes}{_why(events)}"
         case NodeReady():
-            return Kind.SCALING, f"{nodes[0].upper()}{nodes[1:]} became ready"
+            return Kind.SCALING, f"{capitalised(nodes)} became ready"
         case NodeDraining():
             return Kind.SCALING, f"Began to drain {nodes}{_why(events)}"
     return Kind.SCALING, f"Removed {nodes}{_why(events)}"

@@ -8,12 +8,15 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
+Plot = dict[str, Any]
+"""A Plotly figure as plain data."""
+
 SPANS = 700
 """A timeline is thinned to this many spans, about one for each pixel."""
 
 # Grey with some transparency reads on a light page and on a dark one, so one figure serves both.
 GREY = "#868e99"
-_GRID = "rgba(134,142,153,0.18)"
+GRID = "rgba(134,142,153,0.18)"
 _MARGIN = {"l": 62, "r": 18, "t": 8, "b": 8, "autoexpand": False}
 _SHORTEST_AXIS_SECONDS = 1.0
 
@@ -63,8 +66,8 @@ def draw(traces: list[dict[str, Any]], keys: list[Key], *, seconds: float, unit:
     layout = _layout(seconds)
     layout["yaxis"] |= {
         "range": [0, (top or 1) * 1.08],
-        "title": {"text": plain(unit if len(unit) <= 18 else f"{unit[:17]}…"), "font": {"size": 11}},
-        "gridcolor": _GRID,
+        "title": {"text": plain(shortened(unit, 18)), "font": {"size": 11}},
+        "gridcolor": GRID,
         "nticks": 5,
         "ticklabelstandoff": 5,
         "tickformat": "~s" if top >= 10_000 else ",~r",
@@ -118,10 +121,14 @@ def _layout(seconds: float) -> dict[str, Any]:
         "xaxis": {
             "type": "linear",
             "range": [0, max(seconds, _SHORTEST_AXIS_SECONDS)],
-            "gridcolor": _GRID,
+            "gridcolor": GRID,
             "zeroline": False,
             "showline": True,
             "linecolor": translucent(GREY, 0.6),
         },
         "yaxis": {"type": "linear", "fixedrange": True, "zeroline": False},
     }
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"

@@ -9,13 +9,10 @@ from ..analysis.comparing import Comparison
 from ..analysis.timelines import NODE_STATES, Timelines, thin
 from ..scenario.durations import TICKS_PER_SECOND
 from ..scenario.queues import lineage
-from .chart import GREY, SPANS, plain, translucent, unit_of
+from .chart import GREY, GRID, SPANS, Plot, plain, shortened, translucent, unit_of
 from .nodes import nodes_chart
 from .preemptions import preemptions_chart
 from .queues import pending_chart, use_chart
-
-Plot = dict[str, Any]
-"""A Plotly figure as plain data."""
 
 RUN_COLOURS = {"A": "#7d8896", "B": "#2f7fd8", "C": "#e07b00", "D": "#b455c9"}
 """The baseline is grey and wide, so that a run that follows it exactly still shows both."""
@@ -52,7 +49,7 @@ def shared_timelines(
                     "y": shown.tolist(),
                     "xaxis": f"x{row}",
                     "yaxis": f"y{row}",
-                    "name": plain(entry.label if len(entry.label) < 50 else f"{entry.label[:48]}\u2026"),
+                    "name": plain(shortened(entry.label, 49)),
                     "legendgroup": entry.letter,
                     "showlegend": row == 1 and bool(comparison.others),
                     "line": {"shape": "linear" if is_cost else "hv", "color": colour, "width": width, "dash": dash},
@@ -75,7 +72,7 @@ def shared_timelines(
             "dtick": 1 if highest < 4 and row in (1, 3) else None,
             "tickformat": "$,~r" if row == len(titles) else ",~r",
             "hoverformat": "$,.2f" if row == len(titles) else ",.5~r",
-            "gridcolor": translucent(GREY, 0.18),
+            "gridcolor": GRID,
             "zerolinecolor": translucent(GREY, 0.5),
         }
         place = {"xref": "paper", "yref": "paper", "x": 0, "y": top, "xanchor": "left", "yanchor": "bottom"}
@@ -127,7 +124,7 @@ def _time_axis(seconds: float, size: int, letter: str) -> dict[str, Any]:
         "range": [0, max(seconds, 1) / size],
         "ticksuffix": letter,
         "hoverformat": ".2~f",
-        "gridcolor": translucent(GREY, 0.18),
+        "gridcolor": GRID,
         "zeroline": False,
         "showspikes": True,
         "spikemode": "across",

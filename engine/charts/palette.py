@@ -30,7 +30,7 @@ def queue_colours(scenario: Scenario) -> dict[str, str]:
     # Queues that only jobs name fill the palette from its far end, out of the way of those listed later.
     first_free = next(free)
     spare = chain(reversed(range(first_free, len(QUEUE_COLOURS))), count(max(first_free, len(QUEUE_COLOURS))))
-    parents = {ROOT, *map(parent_of, tree)}
+    parents = tree.keys() - scenario.leaf_queues()
     return {
         path: PARENT_COLOUR if path in parents else nth_colour(slots[path] if path in slots else next(spare))
         for path in tree

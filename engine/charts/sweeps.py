@@ -17,9 +17,7 @@ from ..analysis.sweeps.tables import DOES_LESS, ON_FRONT, RECOMMENDED, change_te
 from ..scenario.durations import parse_duration
 from ..scenario.figures import Figure
 from ..scenario.quantities import parse_quantity
-from .chart import GREY, plain, translucent
-
-Plot = dict[str, Any]
+from .chart import GREY, GRID, Plot, plain, shortened, translucent
 
 _BLUE, _GREEN, _ORANGE, _VIOLET = "#2f86d1", "#009e73", "#e07b00", "#9a6fe8"
 _INK = "#10151c"
@@ -65,7 +63,7 @@ class _Setting:
         return _axis(self.label) | {
             "range": [-0.5, len(self.places) - 0.5],
             "tickvals": [place for _, place in ticks],
-            "ticktext": [plain(_short(text, 24)) for text, _ in ticks],
+            "ticktext": [plain(shortened(text, 24)) for text, _ in ticks],
             "showgrid": False,
             "ticks": "",
         }
@@ -237,7 +235,7 @@ class _Drawing:
         if not point.reason:
             lines.append(f"Not done: {undone_text(point)}")
         lines.append(", ".join(self.said.get(point.number, ["Current settings"])))
-        return "<br>".join(plain(_short(line, 90)) for line in lines if line)
+        return "<br>".join(plain(shortened(line, 90)) for line in lines if line)
 
     def _bounds(self, figure: Figure, scale: _Scale, axis: str) -> list[Plot]:
         target, other = self.results.plan.target, "x" if axis == "y" else "y"
@@ -249,15 +247,11 @@ class _Drawing:
         ]
 
 
-def _short(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[: most - 1]}…"
-
-
 def _axis(title: str) -> Plot:
     return {
         "type": "linear",
-        "title": {"text": plain(_short(title, 48)), "font": {"size": 12}, "standoff": 8},
-        "gridcolor": translucent(GREY, 0.18),
+        "title": {"text": plain(shortened(title, 48)), "font": {"size": 12}, "standoff": 8},
+        "gridcolor": GRID,
         "zeroline": False,
         "ticklabelstandoff": 4,
         "automargin": True,

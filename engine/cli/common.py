@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..scenario.errors import Problem, ScenarioError
+from ..scenario.errors import Problem, ScenarioError, refuse
 from ..scenario.files import load_scenario
 from ..scenario.model import Scenario
 from ..scenario.notes import notes
@@ -59,3 +60,11 @@ def open_scenario(source: str, settings: dict[str, object]) -> Scenario:
     scenario = load_scenario(source, settings)
     tell(f"Note: {source}", notes(scenario))
     return scenario
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise refuse("", f"{path} cannot be written: {error.strerror}. Name a file in a folder that exists.") from None

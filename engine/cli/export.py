@@ -12,7 +12,7 @@ from ..run import simulate
 from ..scenario.errors import Problem, ScenarioError, quote, refuse, suggest
 from ..scenario.limits import MAX_ORIGINAL_BYTES
 from ..scenario.model import Scenario
-from .common import REFUSED, AsJson, Assignments, open_scenario, printable, read_settings, refusing, tell
+from .common import REFUSED, AsJson, Assignments, open_scenario, printable, read_settings, refusing, tell, writing
 
 _TABLES = ("events", "timelines")
 _CHOICES = (*FORMATS, *_TABLES)
@@ -60,8 +60,8 @@ def export(
             typer.echo(printable(str(problem) if getattr(problem, "file", "") else f"{source}: {problem}"), err=True)
         raise typer.Exit(REFUSED) from None
     if output:
-        with refusing(str(output)):
-            _write(output, result.content)
+        with refusing("-o"), writing(output):
+            output.write_bytes(result.content)
     if as_json:
         typer.echo(json.dumps({"format": to, "text": result.text, "changes": result.changes, "notes": result.notes}))
     elif not output:
@@ -95,10 +95,3 @@ def _content(path: Path) -> bytes:
             return file.read(MAX_ORIGINAL_BYTES + 1)
     except OSError as error:
         raise refuse("", f"It cannot be read: {error.strerror}. Name the file that was imported.") from None
-
-
-def _write(path: Path, content: bytes) -> None:
-    try:
-        path.write_bytes(content)
-    except OSError as error:
-        raise refuse("", f"It cannot be written: {error.strerror}. Name a file in a folder that exists.") from None

@@ -8,7 +8,7 @@ import typer
 
 from ..charts.report import report_html
 from ..scenario.errors import refuse
-from .common import AsJson, Assignments, printable, read_settings, refusing
+from .common import AsJson, Assignments, printable, read_settings, refusing, writing
 from .compare import Sources, Variants, run_together
 
 
@@ -24,9 +24,6 @@ def report(
         if any(output.resolve() == Path(source).resolve() for source in sources if Path(source).exists()):
             raise refuse("", "It is one of the scenario files. Name another, such as report.html.")
     html = report_html(run_together(sources, variants or [], read_settings(assignments)))
-    with refusing(str(output)):
-        try:
-            output.write_text(html, encoding="utf-8")
-        except OSError as error:
-            raise refuse("", f"It cannot be written: {error.strerror}. Name a file in a folder that exists.") from None
+    with refusing("-o"), writing(output):
+        output.write_text(html, encoding="utf-8")
     typer.echo(json.dumps({"report": str(output)}) if as_json else printable(f"Wrote {output}"))

@@ -3,10 +3,9 @@
 import json
 import shlex
 import signal
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Annotated, TextIO
+from typing import Annotated
 
 import typer
 
@@ -25,7 +24,8 @@ from ..scenario.errors import ScenarioError, refuse
 from ..scenario.figures import Figure
 from ..scenario.limits import MAX_SWEEP_RUNS
 from ..scenario.validation import to_data
-from .common import REFUSED, AsJson, Assignments, open_scenario, printable, read_settings, refusing, tell
+from .common import REFUSED, AsJson, Assignments, open_scenario, printable, read_settings, refusing, tell, writing
+from .sweep_files import check_csv, earlier_results, open_log, stored_results
 
 INTERRUPTED = 130
 
@@ -78,56 +78,34 @@ def sweep(
     with refusing(source):
         if workers and ray_address:
             raise refuse("--workers", "A Ray cluster uses all its CPUs. Leave out --workers or --ray-address.")
-        if results := _stored(Path(source)):
+        if results := stored_results(Path(source)):
             if vary or share or target or settings or output or budget or seeds != 1:
                 raise refuse("", "It is a stored sweep, which goes on as it began. To change it, name its scenario.")
             output = Path(source)
         else:
             data = to_data(open_scenario(source, settings))
             request = Request(scenario=data, vary=vary or (), share=share, seeds=seeds, budget=budget, target=target)
-            results = _earlier(Plan(request), output)
+            results = earlier_results(Plan(request), output)
         wait = _read_against(against, results.plan)
-        _check_csv(csv, output or Path(source), Path(source))
+        check_csv(csv, output or Path(source), Path(source))
     status = 0
     if not is_finished(results):
         runner = ray_cluster(ray_address) if ray_address is not None else local_runner(results.plan, workers)
         results, status = _carry_out(results, runner, output, wait)
     if csv:
-        with refusing(source), _writing(csv):
+        with refusing(source), writing(csv):
             csv.write_text(runs_csv(results), "utf-8", newline="")
+    _print(results, wait, as_json=as_json)
+    raise typer.Exit(status)
+
+
+def _print(results: Results, wait: Figure, *, as_json: bool) -> None:
     if as_json:
         typer.echo(json.dumps(results_data(results, wait)))
     else:
         from .sweep_tables import print_sweep  # Rich is slow to load, and programs do not need it.
 
         print_sweep(results, wait)
-    raise typer.Exit(status)
-
-
-def _stored(path: Path) -> Results | None:
-    """None unless the file holds a sweep. What is wrong with any other is for the reader of scenarios to say."""
-    try:
-        if not path.is_file():
-            return None
-        with path.open("rb") as file:
-            start = file.read(stored.HEAD_BYTES)
-            return stored.read_results(start + file.read()) if stored.is_stored_sweep(start) else None
-    except OSError:
-        return None
-
-
-def _earlier(plan: Plan, output: Path | None) -> Results:
-    """The same command goes on where it stopped. Nothing else is written over."""
-    if output is None:
-        return Results(plan)
-    with _writing(output):
-        if not output.is_file() or not output.stat().st_size:
-            return Results(plan)
-    with refusing(str(output)):
-        earlier = _stored(output)
-    if not earlier or earlier.plan.request != plan.request:
-        raise refuse("-o", f"{output} holds something other than this sweep. Remove it, or name another file.")
-    return earlier
 
 
 def _read_against(name: str | None, plan: Plan) -> Figure:
@@ -137,35 +115,6 @@ def _read_against(name: str | None, plan: Plan) -> Figure:
         raise refuse("--against", str(error)) from None
 
 
-def _check_csv(csv: Path | None, *others: Path) -> None:
-    """Before the sweep, and not hours later."""
-    if csv:
-        with _writing(csv):
-            if csv.resolve() in [other.resolve() for other in others]:
-                raise refuse("--csv", f"That would write over {csv}. Name another file.")
-            csv.open("a").close()
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise refuse("", f"{path} cannot be written: {error.strerror}. Name another file.") from None
-
-
-@contextmanager
-def _log(results: Results, path: Path) -> Iterator[TextIO]:
-    """The file, open for more rows."""
-    with _writing(path):
-        stored.drop_cut_line(path)
-        file = path.open("a", encoding="utf-8", buffering=1)
-    with file:
-        if not file.tell():
-            file.write(stored.first_line(results.plan.request))
-        yield file
-
-
 def _carry_out(
     results: Results, runner: AbstractContextManager[Runner], output: Path | None, wait: Figure
 ) -> tuple[Results, int]:
@@ -173,12 +122,12 @@ def _carry_out(
     plan, rows, status = results.plan, results.rows, 0
     on_terminate = signal.getsignal(signal.SIGTERM)
     try:
-        with runner as run, _log(results, output) if output else nullcontext() as log:
+        with runner as run, open_log(results, output) if output else nullcontext() as log:
             signal.signal(signal.SIGTERM, signal.default_int_handler)  # After Ray has set a handler of its own.
             for row in run_sweep(plan, run, rows):
                 rows.append(row)
                 if output and log:
-                    with _writing(output):
+                    with writing(output):
                         log.write(stored.row_line(row))
                 typer.echo(printable(_progress(plan, row, len(rows), wait)), err=True)
     except KeyboardInterrupt:

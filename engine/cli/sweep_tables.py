@@ -13,8 +13,8 @@ from ..analysis.sweeps.recommendation import recommend
 from ..analysis.sweeps.remarks import remarks
 from ..analysis.sweeps.results import Results
 from ..analysis.sweeps.tables import foremost, heading, undone_text, verdicts
-from ..analysis.wording import counted
 from ..scenario.figures import Figure
+from ..scenario.words import counted
 from .common import printable
 
 _MOST_ROWS = 40

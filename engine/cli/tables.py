@@ -11,12 +11,12 @@ from rich.text import Text
 from ..analysis.comparing import Comparison, Result
 from ..analysis.comparing import tables as shared
 from ..analysis.findings import Finding
-from ..analysis.wording import counted
 from ..run import Run
 from ..scenario.durations import format_clock, format_duration
 from ..scenario.figures import FIGURES
 from ..scenario.quantities import describe_amount, describe_resources
 from ..scenario.stand_ins import stand_in_sentence
+from ..scenario.words import counted
 from .common import printable
 
 _MOST_JOBS = 30

@@ -12,11 +12,12 @@ import typer
 from ..analysis.answers import Answer, Explainer, Explanation
 from ..analysis.answers.answer import TITLES
 from ..analysis.fixes import Fix, Remedy, remedies
-from ..analysis.wording import counted
-from ..run import moment, simulate
+from ..run import check_reached, moment, simulate
 from ..scenario.durations import TICKS_PER_SECOND
 from ..scenario.errors import refuse
+from ..scenario.words import counted
 from ..simulation.reasons import Question
+from ..simulation.reasons.choice import Decided
 from .common import AsJson, Assignments, open_scenario, printable, read_settings, refusing
 
 _WIDEST = 110
@@ -54,8 +55,7 @@ def why(
         time = None if at is None else moment(at, scenario)
         run = simulate(scenario, (time or 0) / TICKS_PER_SECOND)
         time = run.end if time is None else time
-        if time > run.end:
-            raise refuse("", f"{run.stop_notice} Ask for an earlier time.")
+        check_reached(run, time)
     if run.stop_notice:
         typer.echo(f"Note: {run.stop_notice}", err=True)
     ((flag, name),), explainer = given.items(), Explainer(run)
@@ -83,7 +83,7 @@ def _tell_events(explanations: Sequence[Explanation], *, as_json: bool) -> None:
         typer.echo(json.dumps({"answers": answers}))
         return
     for each in explanations:
-        contests = [_wrapped(answer.text, "  ") for answer in each.answers if answer.code != "cause"]
+        contests = [_wrapped(answer.text, "  ") for answer in each.answers if answer.code != Decided.code]
         typer.echo("\n".join([_wrapped(each.headline), *contests]))
     if not explanations:
         typer.echo("Nothing has happened by then.")

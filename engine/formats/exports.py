@@ -12,10 +12,10 @@ from ..scenario.errors import ScenarioError, quote, refuse, suggest
 from ..scenario.fields import Section
 from ..scenario.limits import MAX_ORIGINAL_BYTES, TO_RAISE
 from ..scenario.model import Scenario
-from ..scenario.notes import AUTOSCALER_TITLES
 from ..scenario.queues import Queue
-from ..scenario.stand_ins import some_of, standing
+from ..scenario.stand_ins import standing
 from ..scenario.switching import switched
+from ..scenario.words import AUTOSCALER_TITLES, some_of
 from .documents import documents, text_of, unpacked
 from .parts import Part, Source, refuse_file
 from .report import Report
@@ -176,7 +176,7 @@ def _into_original(scenario: Scenario, chosen: Format, writer: Writer, file_name
     if told:
         text = _rewritten(file_name, text, parts, edited)
         mark = codecs.BOM_UTF8 if content.startswith(codecs.BOM_UTF8) else b""
-        content = mark + (text.replace("\n", "\r\n") if b"\r\n" in content else text).encode()
+        content = mark + (text.replace("\n", "\r\n") if b"\r" in content else text).encode()
     return Export(text, content, PurePath(file_name).name, told, notes)
 
 

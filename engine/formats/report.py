@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ..scenario.stand_ins import some_of
+from ..scenario.words import some_of
 
 Heading = Literal["Read", "Does not add up", "Assumed", "Ignored"]
 
@@ -20,7 +20,7 @@ class Report:
         self._add("Read", sentence, of)
 
     def differs(self, sentence: str, of: str = "") -> None:
-        """For figures in a file that contradict each other."""
+        """For what contradicts itself, or could not run as given."""
         self._add("Does not add up", sentence, of)
 
     def assumed(self, sentence: str, of: str = "") -> None:

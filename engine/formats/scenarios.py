@@ -3,6 +3,7 @@
 from typing import Any
 
 from ..scenario.errors import ScenarioError
+from ..scenario.fields import FOR_PEOPLE
 from ..scenario.model import Scenario
 from ..scenario.validation import entry_name, from_data, to_data
 from .parts import FileProblem, Part
@@ -36,8 +37,9 @@ def read(document: Part, into: Scenario | None, report: Report) -> Scenario:
     if into is None:
         return scenario
     report.assumed("Where two scenarios give one setting, or use one name, the later one counts.", file)
+    given = scenario.model_dump(mode="json", exclude_unset=True, context=FOR_PEOPLE)  # Even where it gives a default.
     try:
-        return from_data(_overlaid(to_data(into), to_data(scenario)))
+        return from_data(_overlaid(to_data(into), given))
     except ScenarioError as error:
         raise document.refuse(
             f"It does not go with the scenario before it: {error.problems[0]} Or open it alone."

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import TYPE_CHECKING, Any
 
+from ..analysis.expectations import is_within
 from ..analysis.figures import figures
 from ..run import Run
 from ..scenario.errors import BrokenRules, quote, suggest
@@ -53,7 +54,7 @@ class Gauge:
         else:
             taken: Any = run.snapshot(self._goal.at)
             value = reduce(lambda holder, key: holder[key], self._keys, taken)
-        met = self._low <= value <= self._high or any(math.isclose(value, end) for end in (self._low, self._high))
+        met = is_within(value, self._low, self._high)
         return Outcome(self._goal.text, met, self._figure.spell(value))
 
     def _bound(self, field: str, unset: float) -> float:

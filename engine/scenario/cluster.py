@@ -129,6 +129,11 @@ class Autoscaler(KarpenterSettings, ClusterAutoscalerSettings, VertexSettings, R
         return self.kind in ("ray", "vertex")
 
     @property
+    def scales(self) -> bool:
+        """Whether it adds and removes nodes by itself."""
+        return self.kind != "none" and (self.kind, self.mode) != ("vertex", "manual")
+
+    @property
     def pass_interval(self) -> float:
         chosen = self.interval if self.kind in ("ray", "cluster-autoscaler") else None
         return chosen or _PASS_SECONDS.get(self.kind, 5.0)

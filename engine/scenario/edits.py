@@ -14,14 +14,13 @@ from .model import Scenario
 from .queues import DEFAULT_QUEUE, lineage
 from .references import NOUNS, forget, rename, users
 from .validation import entry_name, from_data, to_data
+from .words import some_of
 from .workload import SHARED_IN_APPLICATION
 
 Address = Location
 """A location, except that a queue goes by its path: an implied one has no position."""
 
 QUEUES: Address = ("scheduler", "queues")
-
-_USERS_NAMED = 4
 
 
 def value_at(scenario: Scenario, address: Address) -> Any:
@@ -78,8 +77,7 @@ def without_entry(scenario: Scenario, address: Address) -> Scenario:
     if kind in NOUNS:
         is_a_name = any(entry_name(entry) == str(which) for entry in entries)
         if found := users(data, kind, name, name if is_a_name else str(which)):
-            more = f" and {len(found) - _USERS_NAMED:,} more" if len(found) > _USERS_NAMED else ""
-            message = f"{name or 'It'} is still used by {', '.join(found[:_USERS_NAMED])}{more}."
+            message = f"{name or 'It'} is still used by {some_of(found)}."
             raise ScenarioError([Problem("", f"{message} Change or remove {'them' if found[1:] else 'that'} first.")])
         forget(data, kind, name, position)
     return _validated(data)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from .durations import format_clock, parse_duration
 from .errors import quote, suggest
 from .quantities import describe_amount, parse_quantity, resource_name
+from .words import capitalised
 
 if TYPE_CHECKING:
     from .model import Scenario
@@ -46,7 +47,7 @@ class Figure:
         """Without the queue: "p95 wait", "GPU-hours"."""
         resource = self.resource or "resource"
         title = self.heading.replace("{}", _RESOURCE_TITLES.get(resource, resource))
-        return title[0].upper() + title[1:] if title.startswith(("memory", "resource")) else title
+        return capitalised(title) if title.startswith(("memory", "resource")) else title
 
     def of(self, figures: Mapping[str, Any]) -> float:
         """Its value among a run's figures: 0 if that run has no such queue or resource."""

@@ -8,8 +8,8 @@ from pathlib import Path
 from .errors import Problem, ScenarioError
 from .files import load_preset, load_scenario, preset_names
 from .model import Scenario
-from .notes import AUTOSCALER_TITLES, SCHEDULER_TITLES
 from .preset_folder import saved_presets
+from .words import AUTOSCALER_TITLES, SCHEDULER_TITLES
 
 TOPICS = _QUEUES, _RAY, _NODES, _FAULTS = ("Queues", "Ray", "Kubernetes autoscalers", "Historical faults")
 

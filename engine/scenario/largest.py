@@ -1,17 +1,23 @@
 """How large a scenario's cluster can ever become."""
 
+from __future__ import annotations
+
 import math
+from typing import TYPE_CHECKING
 
 from .actions import Scale
 from .cluster import Pool
 from .karpenter import NODES
 from .machines import as_launched, head_machine, machines
-from .model import Scenario
+from .vertex_pools import as_served
+
+if TYPE_CHECKING:
+    from .model import Scenario
 
 
 def most_nodes(scenario: Scenario, pool: Pool) -> float:
     """Infinite if nothing limits the pool."""
-    return max(_placed_by_hand(scenario, pool), _most_bought(scenario, pool))
+    return max(placed_by_hand(scenario, pool), _most_bought(scenario, pool))
 
 
 def most_offered(scenario: Scenario, resource: str) -> float:
@@ -21,26 +27,33 @@ def most_offered(scenario: Scenario, resource: str) -> float:
         pool.name: max(as_launched(scenario, each).resources.get(resource, 0) for each in machines(scenario, pool))
         for pool in scenario.pools
     }
-    nodes_left: float = math.inf
-    if settings.max_workers is not None and settings.kind in ("ray", "cluster-autoscaler"):
-        nodes_left = max(settings.max_workers, sum(_placed_by_hand(scenario, pool) for pool in scenario.pools))
+    nodes_left = most_workers(scenario)
     total = head.resources.get(resource, 0) if head else 0
-    for pool in sorted((pool for pool in scenario.pools if sizes[pool.name]), key=lambda pool: -sizes[pool.name]):
+    pools = [as_served(scenario, pool) for pool in scenario.pools if sizes[pool.name]]
+    for pool in sorted(pools, key=lambda pool: -sizes[pool.name]):
         nodes = min(most_nodes(scenario, pool), nodes_left)
         limit = pool.limits.get(resource, math.inf) if settings.kind == "karpenter" else math.inf
-        total += min(nodes * sizes[pool.name], max(limit, _placed_by_hand(scenario, pool) * sizes[pool.name]))
+        total += min(nodes * sizes[pool.name], max(limit, placed_by_hand(scenario, pool) * sizes[pool.name]))
         nodes_left -= nodes if math.isfinite(nodes_left) else 0
     return total
 
 
-def _placed_by_hand(scenario: Scenario, pool: Pool) -> int:
+def most_workers(scenario: Scenario) -> float:
+    """The limit on all pools together; infinite if the autoscaler has none."""
+    settings = scenario.autoscaler
+    if settings.max_workers is None or settings.kind not in ("ray", "cluster-autoscaler"):
+        return math.inf
+    return max(settings.max_workers, sum(placed_by_hand(scenario, pool) for pool in scenario.pools))
+
+
+def placed_by_hand(scenario: Scenario, pool: Pool) -> int:
     sizes = [action.to for action in scenario.actions if isinstance(action, Scale) and action.pool == pool.name]
     return max([pool.initial_nodes, *sizes])
 
 
 def _most_bought(scenario: Scenario, pool: Pool) -> float:
     settings = scenario.autoscaler
-    if settings.kind == "none" or (settings.kind == "vertex" and settings.mode == "manual"):
+    if not settings.scales:
         return 0
     limits: list[float | None] = [pool.max]
     if settings.kind == "karpenter":

@@ -14,7 +14,7 @@ from .faults import Faults
 from .fields import Duration, Section, Text, Whole, read_by, setting
 from .fingerprints import unchanged
 from .machines import head_machine, machines
-from .queues import ROOT, Queue, Scheduler, SchedulerKind, lineage
+from .queues import ROOT, Queue, Scheduler, SchedulerKind, lineage, parent_of
 from .rules import faults
 from .workload import Gang, Job
 
@@ -109,6 +109,16 @@ class Scenario(Section):
         named = dict.fromkeys([ROOT, *listed, *(job.queue for job in self.jobs)])
         paths = dict.fromkeys(path for name in named for path in reversed(lineage(name)))
         return {path: listed.get(path) or Queue.model_construct(path=path) for path in paths}
+
+    def leaf_queues(self) -> list[str]:
+        tree = self.queue_tree()
+        parents = {ROOT, *map(parent_of, tree)}
+        return [path for path in tree if path not in parents]
+
+    def queue_changes(self) -> list[tuple[int, SetQueue]]:
+        """In order of time, each with its place among the actions."""
+        changes = [(index, action) for index, action in enumerate(self.actions) if isinstance(action, SetQueue)]
+        return sorted(changes, key=lambda change: change[1].at)
 
     def applications(self) -> list[list[Job]]:
         """The jobs of each application, in listed order."""

@@ -10,18 +10,9 @@ from .karpenter_notes import karpenter_notes
 from .machines import machines
 from .model import Scenario
 from .properties import PROPERTIES
-from .queues import parent_of
 from .size_notes import size_notes
 from .stand_ins import stand_in_notes
-
-SCHEDULER_TITLES = {"yunikorn": "YuniKorn", "ray": "Ray's scheduler"}
-AUTOSCALER_TITLES = {
-    "none": "No autoscaler",
-    "ray": "Ray's autoscaler",
-    "vertex": "Ray on Vertex AI",
-    "karpenter": "Karpenter",
-    "cluster-autoscaler": "Cluster Autoscaler",
-}
+from .words import AUTOSCALER_TITLES, SCHEDULER_TITLES
 
 _UNUSUAL_PAIRINGS = {
     ("yunikorn", "ray"): "Ray's autoscaler reads Ray's own demand, not pods that YuniKorn marks",
@@ -121,7 +112,7 @@ def _idle_actions(scenario: Scenario) -> Iterator[Problem]:
 
 def _queue_notes(scenario: Scenario) -> Iterator[Problem]:
     tree = scenario.queue_tree()
-    parents = {"root", *map(parent_of, tree)}
+    parents = tree.keys() - scenario.leaf_queues()
     for job in {job.queue: job for job in scenario.jobs if job.queue in parents}.values():
         yield Problem(
             f"jobs[{job.name}].queue", f"YuniKorn rejects the job: {job.queue} is a parent. Use a leaf queue."

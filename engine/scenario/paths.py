@@ -131,3 +131,8 @@ def _position(entries: list[Any], wanted: str, within: str, path: str) -> int:
         return int(wanted)
     choices = [name or str(index) for index, name in enumerate(names)]
     raise refuse(path, f"{within} has no entry {quote(wanted)}. {suggest(wanted, choices)}")
+
+
+def path_within(path: str, key: str) -> str:
+    """The path of one key of a mapping."""
+    return f"{path}[{key}]" if "." in key or "=" in key else f"{path}.{key}"

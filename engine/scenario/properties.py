@@ -1,8 +1,9 @@
 """YuniKorn's queue properties: their values, defaults and inheritance."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import reduce
 
 from .durations import parse_go_duration
 
@@ -66,6 +67,11 @@ PROPERTIES = {
         is_delay=True,
     ),
 }
+
+
+def inherited(ancestors: Iterable[Mapping[str, str]]) -> dict[str, str]:
+    """From the properties of a queue's ancestors, root first."""
+    return reduce(lambda above, own: passed_down(above | dict(own)), ancestors, dict[str, str]())
 
 
 def passed_down(properties: Mapping[str, str]) -> dict[str, str]:

@@ -1,8 +1,11 @@
 """The scheduler and its queues."""
 
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from typing import Annotated, Literal
 
 from .fields import YUNIKORN, Listed, Lower, Number, QueuePath, Resources, Section, Text, Upper, Whole, setting
+from .quantities import units
 
 SchedulerKind = Literal["yunikorn", "ray"]
 
@@ -91,3 +94,12 @@ class Scheduler(Section):
         le=1,
     )
     queues: tuple[Queue, ...] = setting("Queues", "The queue tree. Under Ray a queue is only a label to group by.", ())
+
+
+def guaranteed_units(tree: Mapping[str, Queue]) -> Counter[str]:
+    """Over the whole tree, by resource. A parent's guarantee includes those below it."""
+    sums = defaultdict[str | None, Counter[str]](Counter)
+    for path, queue in reversed(list(tree.items())):
+        own = Counter({name: units(amount) for name, amount in effective_limit(queue.guaranteed).items()})
+        sums[parent_of(path)].update(own | sums[path])
+    return sums[None]

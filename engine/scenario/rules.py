@@ -68,7 +68,8 @@ def _pools(scenario: Scenario) -> Iterator[Fault]:
 
 def _endless_faults(scenario: Scenario) -> Iterator[Fault]:
     for field in ("extra_overhead", "ignore_pending_groups"):
-        if scenario.duration is None and getattr(scenario.faults, field):
+        is_on = getattr(scenario.faults, field) and scenario.reads(type(scenario.faults).model_fields[field])
+        if is_on and scenario.duration is None:
             yield ("faults", field), "It can keep the autoscaler busy for ever. Give the scenario a duration."
 
 
@@ -123,8 +124,7 @@ def _yunikorn_queues(scenario: Scenario) -> Iterator[Fault]:
             yield ("scheduler", "queues", position[path], *field), message
         elif field != ("path",):  # A bad name shows again in the listed queue that implies this one.
             yield ("scheduler", "queues"), message
-    changes = [(index, action) for index, action in enumerate(scenario.actions) if isinstance(action, SetQueue)]
-    for index, action in sorted(changes, key=lambda change: change[1].at):
+    for index, action in scenario.queue_changes():
         if found or action.queue not in tree:
             return
         tree[action.queue] = action.applied_to(tree[action.queue])

@@ -19,6 +19,10 @@ _LONGEST_STEM = 60
 _ONE_AT_A_TIME = threading.Lock()
 
 
+def download_stem(scenario: Scenario) -> str:
+    return file_stem(scenario.name) or "scenario"
+
+
 def file_stem(name: str) -> str:
     """The name's letters and digits, in any script, joined by dashes. It can hold no part of a path."""
     plain = unicodedata.normalize("NFKC", name).lower()

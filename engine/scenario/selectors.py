@@ -14,14 +14,19 @@ def check_condition(condition: str) -> str:
     return condition.strip()
 
 
+def read_condition(condition: str) -> tuple[bool, list[str]]:
+    """Whether it is a negation, and its values."""
+    match = _CONDITION.fullmatch(condition)
+    assert match, "conditions are checked when the scenario is read"
+    negated, several, one = match.groups()
+    return bool(negated), [value.strip() for value in (several or one).split(",")]
+
+
 def matches(selector: Mapping[str, str], labels: Mapping[str, str]) -> bool:
     """Whether all conditions hold. A missing label satisfies a negation."""
     for label, condition in selector.items():
-        match = _CONDITION.fullmatch(condition)
-        assert match, "conditions are checked when the scenario is read"
-        negated, several, one = match.groups()
-        values = [value.strip() for value in (several or one).split(",")]
-        if (labels.get(label) in values) == bool(negated):
+        negated, values = read_condition(condition)
+        if (labels.get(label) in values) == negated:
             return False
     return True
 

@@ -1,17 +1,16 @@
 """Settings that the cluster's size or its machines make pointless, under any scheduler and autoscaler."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from .actions import RequestResources, SetQueue
+from .actions import RequestResources
 from .cluster import Pool
 from .errors import Problem
 from .largest import most_nodes, most_offered
 from .machines import Machine, as_launched, head_machine, machines
 from .model import Scenario
-from .quantities import describe_amount, units, whole
-from .queues import Queue, effective_limit, parent_of
+from .quantities import describe_amount, whole
+from .queues import guaranteed_units
 from .selectors import matches, tolerates
 
 
@@ -98,12 +97,11 @@ def _homeless_jobs(
 def _guarantees_beyond_cluster(scenario: Scenario) -> Iterator[Problem]:
     """Each resource is told once, where its guarantees first pass the cluster."""
     tree, told = scenario.queue_tree(), set[str]()
-    changes = [(index, action) for index, action in enumerate(scenario.actions) if isinstance(action, SetQueue)]
     largest: dict[str, float] = {}
-    for index, action in [(None, None), *sorted(changes, key=lambda change: change[1].at)]:
+    for index, action in [(None, None), *scenario.queue_changes()]:
         if action:
             tree[action.queue] = action.applied_to(tree[action.queue])
-        for name, total in _guaranteed(tree).items():
+        for name, total in guaranteed_units(tree).items():
             if name not in largest:
                 largest[name] = most_offered(scenario, name)
             if name not in told and whole(total) > largest[name] + 1e-6:
@@ -115,12 +113,3 @@ def _guarantees_beyond_cluster(scenario: Scenario) -> Iterator[Problem]:
                     f"{describe_amount(largest[name], name)}, so they cannot all be met at once. YuniKorn accepts "
                     "them, and a guarantee adds no nodes.",
                 )
-
-
-def _guaranteed(tree: Mapping[str, Queue]) -> Counter[str]:
-    """A parent's guarantee includes those below it."""
-    sums = defaultdict[str | None, Counter[str]](Counter)
-    for path, queue in reversed(list(tree.items())):
-        own = Counter({name: units(amount) for name, amount in effective_limit(queue.guaranteed).items()})
-        sums[parent_of(path)].update(own | sums[path])
-    return sums[None]

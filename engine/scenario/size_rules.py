@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from .actions import RequestResources
 from .errors import Fault, Location
+from .largest import most_nodes, most_workers
 from .limits import MAX_ASKS, MAX_NODES, MAX_QUEUE_DEPTH, MAX_RESOURCES, TO_RAISE
 from .machines import machines
 from .quantities import units
@@ -71,7 +72,7 @@ def _bursts(scenario: Scenario) -> Iterator[tuple[Location, int, Mapping[str, fl
 def _nodes_drawn(scenario: Scenario, count: int, resources: Mapping[str, float]) -> int:
     """At the least: every ask goes on the largest machine."""
     asked = {name: units(amount) for name, amount in resources.items() if amount}
-    most_on_one, allowed = 0, 0
+    most_on_one, allowed = 0, 0.0
     for pool in scenario.pools:
         fitting = (
             min((units(machine.resources.get(name, 0)) // amount for name, amount in asked.items()), default=count)
@@ -79,6 +80,5 @@ def _nodes_drawn(scenario: Scenario, count: int, resources: Mapping[str, float])
         )
         if on_one := max(fitting, default=0):
             most_on_one = max(most_on_one, on_one)
-            allowed += 0 if pool.limits else count if pool.max is None else pool.max
-    cap = scenario.autoscaler.max_workers
-    return min(-(-count // most_on_one), allowed, count if cap is None else cap) if most_on_one else 0
+            allowed += most_nodes(scenario, pool)
+    return int(min(-(-count // most_on_one), allowed, most_workers(scenario))) if most_on_one else 0

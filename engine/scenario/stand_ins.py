@@ -9,6 +9,7 @@ from .errors import Problem, refuse
 from .model import Scenario
 from .references import forget, users
 from .validation import from_data, to_data
+from .words import numbered, some_of
 from .workload import Distribution, Job
 
 STAND_IN = "stand-in"
@@ -16,7 +17,6 @@ STAND_IN = "stand-in"
 
 _USUAL_SECONDS = 3600.0
 _FEWEST_SUBMISSIONS = 10
-_MOST_NAMED = 4
 
 
 @dataclass(frozen=True)
@@ -55,14 +55,6 @@ def _described(marked: fingerprints.Marked) -> StandIn:
     if isinstance(owner, Job):
         return StandIn(path, "workload", owner.queue)
     return StandIn(path, "nodes", getattr(owner, "name", ""))
-
-
-def some_of(names: Iterable[str]) -> str:
-    """The first few, so that a note stays short."""
-    listed = list(names)
-    if len(listed) <= _MOST_NAMED + 1:
-        return ", ".join(listed)
-    return f"{', '.join(listed[:_MOST_NAMED])} and {len(listed) - _MOST_NAMED:,} more"
 
 
 def stand_in_sentence(scenario: Scenario) -> str:
@@ -128,7 +120,7 @@ def with_workload(scenario: Scenario, queue: str, workload: Workload) -> Scenari
     if workload.jobs_per_hour:
         taken = {job["name"] for job in data["jobs"]}
         stem = queue.removeprefix("root.")[:240]
-        name = next(name for n in range(len(taken) + 1) if (name := f"{stem}-{n + 1}" if n else stem) not in taken)
+        name = numbered(stem, taken, 2) if stem in taken else stem
         every = 3600 / workload.jobs_per_hour
         repeat: dict[str, object] = {"every": every, "pattern": "random"}
         if scenario.duration is None:

@@ -1,7 +1,5 @@
 """What a new pool, job, action or slider starts as: something valid, for a person to change."""
 
-from collections.abc import Iterable
-from itertools import count
 from typing import Any
 
 from .actions import ACTIONS
@@ -11,26 +9,20 @@ from .durations import format_duration
 from .fields import FOR_PEOPLE
 from .model import Scenario
 from .pool_edits import CLOUD_OF
-from .queues import DEFAULT_QUEUE, ROOT, parent_of
+from .queues import DEFAULT_QUEUE, ROOT
+from .words import numbered
 from .workload import Distribution, Job
 
 _USUAL_RUNTIME = 600.0
 _USUAL_MACHINE = {"cpu": 8, "memory": "32Gi"}
 
 
-def leaf_queues(scenario: Scenario) -> list[str]:
-    tree = scenario.queue_tree()
-    parents = {ROOT, *map(parent_of, tree)}
-    return [path for path in tree if path not in parents]
-
-
 def new_pool(scenario: Scenario) -> dict[str, Any]:
-    name = _unused("pool", (pool.name for pool in scenario.pools))
+    name = numbered("pool", (pool.name for pool in scenario.pools))
     settings, pool = scenario.autoscaler, {"name": name, "boot_time": "1m"}
     if settings.kind == "karpenter":
         return {**pool, "requirements": [{"key": CAPACITY_TYPE, "values": ["on-demand"]}], "limits": {"cpu": 100}}
-    is_fixed = settings.kind == "none" or (settings.kind, settings.mode) == ("vertex", "manual")
-    size = {"initial": 1} if is_fixed else {"max": 10}
+    size = {"max": 10} if settings.scales else {"initial": 1}
     if settings.kind != "vertex":
         return {**pool, "resources": _USUAL_MACHINE, **size}
     # Vertex AI merges a pool that is like the head, and resizes nothing while two pools are alike.
@@ -41,7 +33,7 @@ def new_pool(scenario: Scenario) -> dict[str, Any]:
 
 def new_instance_type(scenario: Scenario) -> dict[str, Any]:
     cloud = CLOUD_OF.get(scenario.autoscaler.kind, "aws")
-    name = _unused("custom", catalogue(scenario))
+    name = numbered("custom", catalogue(scenario))
     return {"name": name, "cloud": cloud, "resources": _USUAL_MACHINE, "price_per_hour": 0.4}
 
 
@@ -50,12 +42,12 @@ def new_children() -> dict[str, Any]:
 
 
 def new_job(scenario: Scenario) -> dict[str, Any]:
-    name = _unused("job", (job.name for job in scenario.jobs))
-    return {"name": name, "queue": next(iter(leaf_queues(scenario)), DEFAULT_QUEUE), "runtime": _USUAL_RUNTIME}
+    name = numbered("job", (job.name for job in scenario.jobs))
+    return {"name": name, "queue": next(iter(scenario.leaf_queues()), DEFAULT_QUEUE), "runtime": _USUAL_RUNTIME}
 
 
 def copy_of_job(scenario: Scenario, job: Job) -> dict[str, Any]:
-    name = _unused(job.name[:240], (job.name for job in scenario.jobs))
+    name = numbered(job.name[:240], (job.name for job in scenario.jobs))
     return job.model_dump(mode="json", context=FOR_PEOPLE) | {"name": name}
 
 
@@ -87,7 +79,7 @@ def new_action(scenario: Scenario, verb: str) -> dict[str, Any]:
         values["job"] = job.name
     for pool in scenario.pools[:1]:
         values |= {"pool": pool.name, "to": pool.initial_nodes, "node": f"{pool.name}-1"}
-    path = next(iter(leaf_queues(scenario)), ROOT)
+    path = next(iter(scenario.leaf_queues()), ROOT)
     values |= {"queue": path, "max": scenario.queue_tree()[path].max}
     return {field: value for field, value in values.items() if field in ACTIONS[verb].model_fields}
 
@@ -98,8 +90,3 @@ def new_bundles() -> dict[str, Any]:
 
 def new_slider() -> dict[str, Any]:
     return {"path": "seed", "label": "Seed", "values": [0, 1, 2, 3]}
-
-
-def _unused(stem: str, names: Iterable[str]) -> str:
-    taken = set(names)
-    return next(name for number in count(1) if (name := f"{stem}-{number}") not in taken)

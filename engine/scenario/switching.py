@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from . import aws
-from .actions import Action, Scale
+from .actions import Action
 from .catalogue import catalogue
 from .cluster import Autoscaler, Pool
 from .durations import format_duration
 from .edits import Address, with_values, without_entry
 from .errors import ScenarioError, quote
+from .largest import placed_by_hand
 from .limits import MAX_NODES
 from .machines import Machine, machines
 from .model import Scenario, Slider
@@ -155,8 +156,7 @@ def _whole_resources(before: Scenario, target: Scenario, pool: Pool) -> Iterator
 
 def _size(before: Scenario, target: Scenario, pool: Pool) -> Iterator[_Change]:
     kind, mode = target.autoscaler.kind, target.autoscaler.mode
-    resizes = [action.to for action in target.actions if isinstance(action, Scale) and action.pool == pool.name]
-    largest = max([pool.initial_nodes, *resizes])
+    largest = placed_by_hand(target, pool)
     if kind == "vertex":
         if (before.autoscaler.kind, before.autoscaler.mode) != (kind, mode):
             yield from _autoscaled_on_vertex(pool, largest) if mode == "auto" else _scaled_by_hand(target, pool)

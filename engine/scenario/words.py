@@ -1,5 +1,38 @@
 """Wording that the readers of files and the analysis of runs share."""
 
+from collections.abc import Iterable
+from itertools import count
+
+SCHEDULER_TITLES = {"yunikorn": "YuniKorn", "ray": "Ray's scheduler"}
+AUTOSCALER_TITLES = {
+    "none": "No autoscaler",
+    "ray": "Ray's autoscaler",
+    "vertex": "Ray on Vertex AI",
+    "karpenter": "Karpenter",
+    "cluster-autoscaler": "Cluster Autoscaler",
+}
+
+_MOST_NAMED = 4
+
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or f'{noun}s'}"
+
+
+def some_of(names: Iterable[str]) -> str:
+    """The first few, so that a note stays short."""
+    listed = list(names)
+    if len(listed) <= _MOST_NAMED + 1:
+        return ", ".join(listed)
+    return f"{', '.join(listed[:_MOST_NAMED])} and {len(listed) - _MOST_NAMED:,} more"
+
+
+def numbered(stem: str, taken: Iterable[str], first: int = 1) -> str:
+    """The first of stem-1, stem-2 and so on that is free."""
+    names = set(taken)
+    return next(name for number in count(first) if (name := f"{stem}-{number}") not in names)
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the capitals of names alone."""
+    return text[:1].upper() + text[1:]

@@ -269,3 +269,7 @@ class Job(Section):
             return 1
         end = min((time for time in (duration, self.repeat.until) if time is not None), default=math.inf)
         return min(max(end - self.at, 0) / self.repeat.every + 1, self.repeat.times or math.inf)
+
+
+WORK_FIELDS = ("name", "at", "count", "resources", "runtime", "repeat", "children")
+"""The fields of a job that say what work it is, and not how it is to be treated."""

@@ -90,8 +90,7 @@ class AskLifecycle:
             self._clock.at(self._clock.now + ask.runtime).finishes.append(ask)
 
     def _without_cpus(self, shape: Shape) -> Shape:
-        named = zip(self._cluster.space.names, shape.amounts, strict=True)
-        amounts = tuple(0 if name == "cpu" else amount for name, amount in named)
+        amounts = self._cluster.space.without(shape.amounts, "cpu")
         return self._cluster.shape(amounts, shape.selector, shape.tolerations)
 
     def _resize(self, ask: Ask, shape: Shape) -> None:

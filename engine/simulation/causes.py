@@ -5,6 +5,8 @@ Causes speak the scenario's language: names, seconds, cores and bytes.
 
 from dataclasses import dataclass
 
+Amounts = tuple[tuple[str, float], ...]
+
 
 @dataclass(frozen=True, slots=True)
 class Cause:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from ..scenario.quantities import whole
 from ..scenario.selectors import matches, tolerates
-from .causes import Cause
-from .reasons import Amounts, Held, Kept
+from .causes import Amounts, Cause
+from .reasons import Held, Kept
 from .reasons.choice import Rival, Unsuited
 from .reasons.no_node import CountsOn
 from .reasons.pending import Fragmented, Misfit, NeverFits, NoRoom

@@ -76,8 +76,8 @@ class InvariantChecker:
 
     def _bound_by_capacity(self, ask: Ask) -> Vector:
         """A parent takes its CPUs back even if that overbooks its node."""
-        named = zip(self._cluster.space.names, ask.shape.amounts, strict=True)
-        return tuple(0 if name == "cpu" and ask.children is not None else amount for name, amount in named)
+        amounts = ask.shape.amounts
+        return amounts if ask.children is None else self._cluster.space.without(amounts, "cpu")
 
     def _check_queues(self) -> None:
         zero = self._cluster.space.zero

@@ -38,9 +38,13 @@ class NodeLifecycle:
         refused = list(takewhile(lambda pool: not self.cloud.has_machines(pool, now), choices))
         for pool in refused:
             pool.refused_at = now
-        for pool in refused[:1]:
-            self._log(Noted(now, NoMachines(pool.spec.name, pool.machine.instance_type, pool.machine.spot, count)))
-        for pool in list(choices[len(refused) :][:1]) * count:
+        if refused:
+            first = refused[0]
+            self._log(Noted(now, NoMachines(first.spec.name, first.machine.instance_type, first.machine.spot, count)))
+        if len(refused) == len(choices):
+            return
+        pool = choices[len(refused)]
+        for _ in range(count):
             node, boot_time = self._create(pool, cause), self.cloud.boot_time(pool)
             node.joins_at = None if boot_time is None else now + boot_time
             if node.joins_at is None:

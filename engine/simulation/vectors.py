@@ -1,6 +1,7 @@
 """Amounts of every resource as one tuple of integers, in the order of the scenario's resource names."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import reduce
 from operator import add, le, sub
 
 from ..scenario.quantities import units, whole
@@ -32,6 +33,11 @@ def copies_that_fit(asked: Vector, room: Vector, most: int) -> int:
     return most
 
 
+def added(figures: Iterable[float]) -> float:
+    """For a sum that a decision hangs on. From Python 3.12 on `sum` rounds differently, and would break ties apart."""
+    return reduce(add, figures, 0.0)
+
+
 class ResourceSpace:
     """Converts between a scenario's named amounts and vectors."""
 
@@ -39,6 +45,13 @@ class ResourceSpace:
         self.names = names
         self.index = {name: position for position, name in enumerate(names)}
         self.zero: Vector = (0,) * len(names)
+
+    def positions(self, *names: str) -> list[int]:
+        """Of those that the scenario has."""
+        return [self.index[name] for name in names if name in self.index]
+
+    def without(self, vector: Vector, resource: str) -> Vector:
+        return tuple(0 if name == resource else amount for name, amount in zip(self.names, vector, strict=True))
 
     def vector(self, resources: Mapping[str, float]) -> Vector:
         return tuple(units(resources[name]) if name in resources else 0 for name in self.names)

@@ -108,3 +108,13 @@ def test_a_run_in_which_nothing_happens_has_no_entries():
 def test_the_feed_loads_no_pandas():
     code = "import sys, engine.analysis.feed; sys.exit('pandas' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_fault_that_is_caused_in_a_pool_is_filed_under_that_pool():
+    run = run_checked("""
+        duration: 1m
+        pools: [{name: a, resources: {cpu: 1}, initial: 1, spot: true}]
+        actions: [{at: 1s, do: no_capacity, pool: a, lasts: 1m}, {at: 2s, do: never_join, pool: a},
+                  {at: 3s, do: interrupt, node: a-1}]
+    """)
+    assert [entry.pool for entry in feed(run) if entry.kind == "action"] == ["a"] * 3

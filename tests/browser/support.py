@@ -80,4 +80,4 @@ def share_link(page):
 def download(page, name):
     with page.expect_download() as started:
         press(page, name)
-    return started.value.path().read_text()
+    return started.value.path().read_text("utf-8-sig")

@@ -201,3 +201,9 @@ def test_a_lesson_too_large_for_a_link_opens_and_offers_its_file(page, app_url):
     assert parse_lesson(download(page, "Download lesson.yaml")) == parse_lesson(text)
     reload(page)
     expect(page.get_by_test_id("stAlert")).to_contain_text("Upload its file")
+
+
+def test_a_stop_that_asks_why_of_a_long_run_is_drawn(page, app_url):
+    upload_lesson(page, app_url, OWN.replace("at: 1m, count: 8,", "at: 1m, count: 6000,").split("  - title: Before")[0])
+    expect(words(page).locator(".why")).to_contain_text("Job train")
+    expect(page.locator("[data-figure=pending] .value")).to_have_text("5,998")

@@ -77,3 +77,11 @@ def test_a_bar_stops_at_an_ancestors_max():
         scheduler: {queues: [{path: root.a, max: {cpu: 25}}, {path: root.a.b}]}
     """)
     assert tree_html(scenario, "cpu").count('class="max" style="width: 25.0%"') == 2
+
+
+def test_the_whole_cluster_keeps_to_the_limit_on_all_pools_together():
+    scenario = parse_scenario("""
+        autoscaler: {kind: cluster-autoscaler, max_workers: 10}
+        pools: [{name: p, resources: {gpu: 8}}, {name: q, resources: {gpu: 8}}]
+    """)
+    assert "The whole cluster, up to 80 gpu" in tree_html(scenario, "gpu")

@@ -57,3 +57,19 @@ def test_the_environment_scales_the_limits(scale, limit, warns):
     command = [sys.executable, "-c", "from engine.scenario.limits import MAX_ASKS; print(MAX_ASKS)"]
     done = subprocess.run(command, env=os.environ | {SCALE_VARIABLE: scale}, capture_output=True, text=True, check=True)
     assert (done.stdout.strip(), "is ignored" in done.stderr) == (limit, warns)
+
+
+@pytest.mark.parametrize(
+    ("autoscaler", "pool"), [("kind: karpenter, max_workers: 5", ""), ("kind: ray", ", limits: {cpu: 5}")]
+)
+def test_a_limit_that_the_autoscaler_does_not_read_does_not_let_a_huge_burst_through(autoscaler, pool):
+    text = f"pools: [{{name: p, resources: {{cpu: 1}}{pool}}}]\njobs: [{{name: j, count: 100000}}]\n"
+    with pytest.raises(ScenarioError, match="nodes"):
+        parse_scenario(f"{text}autoscaler: {{{autoscaler}}}")
+
+
+def test_a_fault_that_the_autoscaler_does_not_have_needs_no_duration():
+    text = POOL + "faults: {ignore_pending_groups: true}\nautoscaler: {kind: %s}"
+    assert parse_scenario(text % "karpenter").duration is None
+    with pytest.raises(ScenarioError, match="busy for ever"):
+        parse_scenario(text % "ray")

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from engine import ScenarioError, parse_scenario, with_settings
-from engine.scenario.paths import get_setting, parse_assignment
+from engine.scenario.paths import get_setting, parse_assignment, path_within
 
 SCENARIO = parse_scenario("""
     pools: [{name: gpu.large, resources: {cpu: 8, gpu: 1}, max: 3}]
@@ -69,3 +69,9 @@ def test_the_scheduler_follows_the_autoscaler_unless_it_is_named():
 def test_a_bad_assignment_says_what_is_wrong(assignment, message):
     with pytest.raises(ScenarioError, match=re.escape(message)):
         with_settings(SCENARIO, dict([parse_assignment(assignment)]))
+
+
+@pytest.mark.parametrize("key", ["zone", "a.b/c", "a=b"])
+def test_the_path_of_any_key_can_be_assigned_to(key):
+    path, value = parse_assignment(f"{path_within('pools[gpu.large].labels', key)}=x")
+    assert with_settings(SCENARIO, {path: value}).pools[0].labels == {key: "x"}

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ...scenario.words import counted
 from ...simulation.reasons import Held, Kept, Question, Reason
 from ...simulation.state import JobState
-from ..wording import because, counted
+from ..wording import because
 from ..wording.lists import listed
 
 _MOST_SENTENCES = 3
@@ -86,6 +87,9 @@ def answers_for_nodes(kept: Iterable[Kept]) -> Iterator[Answer]:
         nodes = sorted({node for each in group for node in each.nodes}, key=lambda node: node.order)
         reasons = tuple(dict.fromkeys(each.reason for each in group))
         text = " ".join(map(sentence, reasons[:_MOST_SENTENCES]))
+        told = {node for each in group if each.reason in reasons[:_MOST_SENTENCES] for node in each.nodes}
+        if len(nodes) > len(told):
+            text += f" The like holds for {counted(len(nodes) - len(told), 'more node')}."
         yield Answer(Question.STILL_UP, code, len(nodes), text, reasons, nodes=tuple(node.name for node in nodes))
 
 

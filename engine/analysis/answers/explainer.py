@@ -4,22 +4,23 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from ...run import Run
+from ...run import Run, check_reached
 from ...scenario.errors import quote, refuse, suggest
 from ...scenario.queues import lineage
+from ...scenario.words import counted
 from ...simulation.events import NodeLaunched, NodeRemoved
 from ...simulation.reasons import Held, Question
 from ...simulation.reasons.pending import NextInLine
 from ...simulation.reasons.still_up import GoesNext
 from ...simulation.state import JobState, Node
 from ..feed import Entry, feed
-from ..wording import because, counted
+from ..wording import because
 from .answer import Answer, Explanation, answers_for_asks, answers_for_nodes, sentence
 from .asks import explain_asks
 from .choices import explain_choices
 from .nodes import why_up
 from .outlook import (
-    clock,
+    exact_time,
     instead_of_pending,
     leaving_the_line,
     position_after,
@@ -61,7 +62,7 @@ class Explainer:
         replay = self._at(time)
         nodes = replay.cluster.nodes_of(_known("pool", name, replay.cluster.pools))
         going = [event for event in self._going(time, position).values() if event.pool == name]
-        standing = f"At {clock(time)}, pool {name} has {counted(len(nodes), 'node') if nodes else 'no nodes'}."
+        standing = f"At {exact_time(time)}, pool {name} has {counted(len(nodes), 'node') if nodes else 'no nodes'}."
         if not nodes:
             return Explanation(time, standing, _gone_this_instant(going))
         outlook, answers = self._nodes(replay, nodes)
@@ -73,12 +74,14 @@ class Explainer:
         launch, replay = launches[_known("node", name, launches)], self._at(time)
         if node := next((node for node in replay.cluster.nodes() if node.name == name), None):
             outlook, answers = self._nodes(replay, [node])
-            return Explanation(time, f"At {clock(time)}, {name} is {node.state.value}. {outlook}", answers)
+            return Explanation(time, f"At {exact_time(time)}, {name} is {node.state.value}. {outlook}", answers)
         if launch.time > time:
-            return Explanation(time, f"At {clock(time)}, {name} is not up yet. It is launched at {clock(launch.time)}.")
+            return Explanation(
+                time, f"At {exact_time(time)}, {name} is not up yet. It is launched at {exact_time(launch.time)}."
+            )
         removal = next(event for event in events if isinstance(event, NodeRemoved) and event.node == name)
         going = _gone_this_instant([removal] if name in self._going(time, position) else [])
-        return Explanation(time, f"{name} is removed at {clock(removal.time)}: {because(removal.cause)}.", going)
+        return Explanation(time, f"{name} is removed at {exact_time(removal.time)}: {because(removal.cause)}.", going)
 
     def event(self, index: int) -> Explanation:
         """For the event at that index of the log, as things stood just before it. Only a decision has answers."""
@@ -88,7 +91,7 @@ class Explainer:
         event = events[index]
         told = next((entry.text for entry in self._entries_at(event.time) if index in entry.events), None)
         (answers,) = explain_choices(self._at(event.time - 1), [event])
-        return Explanation(event.time, f"At {clock(event.time)}{f': {told}' if told else ''}.", answers)
+        return Explanation(event.time, f"At {exact_time(event.time)}{f': {told}' if told else ''}.", answers)
 
     def instant(self, time: int) -> list[Explanation]:
         """For the first event of each feed entry of the latest instant, up to that time, at which anything happened."""
@@ -99,7 +102,7 @@ class Explainer:
         entries = self._entries_at(time)
         answers = explain_choices(self._at(time - 1), [events[entry.events[0]] for entry in entries])
         return [
-            Explanation(time, f"At {clock(time)}: {entry.text}.", each)
+            Explanation(time, f"At {exact_time(time)}: {entry.text}.", each)
             for entry, each in zip(entries, answers, strict=True)
         ]
 
@@ -107,8 +110,7 @@ class Explainer:
         return feed(self._run, range(position_after(self._run, time - 1), position_after(self._run, time)))
 
     def _at(self, time: int) -> Replay:
-        if self._run.stopped_early and time > self._run.end:
-            raise refuse("", f"{self._run.stop_notice} Ask for an earlier time.")
+        check_reached(self._run, time)
         if self._replay is None or self._replay.now > time:
             self._replay = Replay(self._run)
         self._replay.play_to(time)
@@ -120,7 +122,7 @@ class Explainer:
         next_up = Counter(event.job for event in leaving_the_line(rest_of_instant, names))
         held = (Held(replay.cluster.jobs[name], count, NextInLine()) for name, count in next_up.items())
         answers = tuple(answers_for_asks(Question.PENDING, held))
-        when = f"At the end of the instant {clock(time)}" if next_up else f"At {clock(time)}"
+        when = f"At the end of the instant {exact_time(time)}" if next_up else f"At {exact_time(time)}"
         if not (pending := sum(replay.pending[job] for job in jobs)):
             return Explanation(
                 time, f"{when}, {subject} has no pending asks. {instead_of_pending(run, time, names)}", answers
@@ -146,7 +148,8 @@ class Explainer:
 
 def _gone_this_instant(going: Sequence[NodeRemoved]) -> tuple[Answer, ...]:
     reason, names = GoesNext(this_instant=True), tuple(event.node for event in going)
-    return (Answer(Question.STILL_UP, reason.code, len(names), sentence(reason), (reason,), nodes=names),) * bool(names)
+    answer = Answer(Question.STILL_UP, reason.code, len(names), sentence(reason), (reason,), nodes=names)
+    return (answer,) if names else ()
 
 
 def _known(noun: str, name: str, names: Iterable[str]) -> str:

@@ -9,12 +9,13 @@ from typing import TypeGuard
 
 from ...run import Run
 from ...scenario.durations import TICKS_PER_SECOND, format_duration
+from ...scenario.words import capitalised
 from ...simulation.events import AskEnded, AskPlaced, AsksSubmitted, Event, NodeLaunched, NodeRemoved
 from ..wording import because
 from ..wording.lists import roughly
 
 
-def clock(time: int) -> str:
+def exact_time(time: int) -> str:
     return format_duration(time / TICKS_PER_SECOND)
 
 
@@ -46,7 +47,9 @@ def when_asks_start(run: Run, time: int, jobs: Collection[str], pending: int) ->
     parts = [f"{_share(len(starts), pending, 'starts', 'start')} {_span(starts)}"] if starts else []
     parts += [f"{_share(count, pending, 'is', 'are')} {outcome} first" for outcome, count in endings.items()]
     if waiting := pending - len(left):
-        parts.append(f"{_share(waiting, pending, 'is', 'are')} still pending when the run ends at {clock(run.end)}")
+        parts.append(
+            f"{_share(waiting, pending, 'is', 'are')} still pending when the run ends at {exact_time(run.end)}"
+        )
     return _joined(parts)
 
 
@@ -64,7 +67,7 @@ def instead_of_pending(run: Run, time: int, jobs: Collection[str]) -> str:
     for later, instant in groupby(run.events[position:], attrgetter("time")):
         pending += sum(change for job, change in pending_changes(instant) if job in jobs)
         if pending:
-            return f"{told} Some are pending at {clock(later)}."
+            return f"{told} Some are pending at {exact_time(later)}."
     return f"{told} None has to wait later in the run."
 
 
@@ -90,7 +93,7 @@ def when_nodes_go(run: Run, removed: dict[str, NodeRemoved], nodes: Collection[s
     if len(nodes) == len(going) == 1:
         parts[0] += f": {because(going[0].cause)}"
     if staying := len(nodes) - len(going):
-        parts.append(f"{_share(staying, len(nodes), 'is', 'are')} still up when the run ends at {clock(run.end)}")
+        parts.append(f"{_share(staying, len(nodes), 'is', 'are')} still up when the run ends at {exact_time(run.end)}")
     return _joined(parts)
 
 
@@ -106,4 +109,4 @@ def _span(times: Sequence[int]) -> str:
 
 def _joined(parts: Sequence[str]) -> str:
     text = ", and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
-    return f"{text[0].upper()}{text[1:]}."
+    return f"{capitalised(text)}."

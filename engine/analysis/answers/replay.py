@@ -22,7 +22,8 @@ class Replay:
         self.cluster = simulation.cluster
         assert isinstance(simulation.scheduler, ExplainingScheduler), "every scheduler explains itself"
         self.scheduler = simulation.scheduler
-        self.autoscaler = simulation.autoscaler if isinstance(simulation.autoscaler, ExplainingAutoscaler) else None
+        assert isinstance(simulation.autoscaler, ExplainingAutoscaler | None), "and so does every autoscaler"
+        self.autoscaler = simulation.autoscaler
         self.now = -1
         self.pending = Counter[JobState]()
         """Without placeholders. A job that has none is left out."""

@@ -11,10 +11,11 @@ from ...scenario.figures import FIGURES, Figure, figures_for
 from ...scenario.model import Scenario
 from ...scenario.queues import ROOT
 from ...scenario.stand_ins import stand_in_sentence
+from ...scenario.words import counted
+from ...scenario.workload import WORK_FIELDS
 from ..figures import Reading
 from ..findings import Finding, findings_in
 from ..sweeps.choices import choices
-from ..wording import counted
 from ..wording.lists import listed
 from .settings import Setting, differing_settings, spell_setting
 
@@ -23,8 +24,6 @@ MOST_RUNS = len(LETTERS)
 
 _MOST_CHANGES_IN_A_NAME = 2
 _LONGEST_NAME = 100
-_WORK = {"name", "at", "count", "resources", "runtime", "repeat", "children"}
-"""The fields of a job that say what work it is, and not how it is to be treated."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -201,7 +200,7 @@ class Comparison:
 
 
 def _work(scenario: Scenario) -> object:
-    jobs = {job.name: [getattr(job, field) for field in _WORK] for job in scenario.jobs}
+    jobs = {job.name: [getattr(job, field) for field in WORK_FIELDS] for job in scenario.jobs}
     return jobs, [action for action in scenario.actions if isinstance(action, Cancel)]
 
 

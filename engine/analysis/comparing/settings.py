@@ -8,8 +8,8 @@ import yaml
 
 from ...scenario.fields import FOR_PEOPLE, Section, is_rare
 from ...scenario.model import Scenario
+from ...scenario.paths import path_within
 from ...scenario.queues import Queue
-from ..sweeps.axes import path_within
 
 _DESCRIPTIVE = ("format", "name", "question", "description", "sliders", "expect", "stand_ins")
 """They change nothing in a run."""

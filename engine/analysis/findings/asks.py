@@ -7,6 +7,7 @@ from ...scenario.actions import SetQueue
 from ...scenario.largest import most_nodes
 from ...scenario.quantities import describe_amount
 from ...scenario.queues import ROOT, Queue, effective_limit, lineage
+from ...scenario.words import counted
 from ...scenario.workload import Job
 from ...simulation.causes import Cause
 from ...simulation.common_reasons import never_fits
@@ -15,7 +16,7 @@ from ...simulation.ledger import JobTally
 from ...simulation.state import Cluster
 from ...simulation.vectors import copies_that_fit, fits, times
 from ..figures import Reading
-from ..wording import because, counted
+from ..wording import because
 from ..wording.lists import listed, verb
 from .finding import Finding, clock
 

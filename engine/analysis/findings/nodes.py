@@ -7,12 +7,13 @@ from itertools import accumulate
 
 from ...scenario.durations import ticks
 from ...scenario.figures import FIGURES
+from ...scenario.words import counted
 from ...simulation.causes import AtStart, NodeFailed, Reclaimed, Resized
 from ...simulation.events import AskEnded, NodeLaunched, NodeRemoved, Outcome
 from ...simulation.ledger import TICKS_PER_HOUR
 from ..figures import Reading
 from ..figures.bills import NodeBill
-from ..wording import because, counted
+from ..wording import because
 from ..wording.lists import listed, verb
 from .finding import Finding, clock, percent
 

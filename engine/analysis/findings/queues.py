@@ -6,16 +6,16 @@ from dataclasses import dataclass, field
 
 from ...scenario.durations import parse_go_duration, ticks
 from ...scenario.figures import figure
-from ...scenario.properties import passed_down, value_of
+from ...scenario.properties import inherited, value_of
 from ...scenario.quantities import describe_amount, describe_resources, whole
 from ...scenario.queues import Queue, lineage
+from ...scenario.words import counted
 from ...simulation.causes import ReleaseLost, SchedulerRestarted
 from ...simulation.events import AskEnded, AskPreempted, Noted, Outcome
 from ...simulation.ledger import JobTally
 from ...simulation.vectors import Vector, plus
 from ..figures import Reading
 from ..figures.demand import Shortfall, ticks_covered
-from ..wording import counted
 from ..wording.lists import listed, verb
 from .finding import Finding, clock, percent
 
@@ -67,9 +67,7 @@ def _stretches(shortfalls: list[Shortfall]) -> list[list[Shortfall]]:
 
 
 def _preemption_delay(path: str, tree: Mapping[str, Queue]) -> int:
-    properties: dict[str, str] = {}
-    for above in reversed(lineage(path)):
-        properties = passed_down(properties) | tree[above].properties
+    properties = inherited(tree[above].properties for above in reversed(lineage(path)[1:])) | tree[path].properties
     return ticks(parse_go_duration(value_of("preemption.delay", properties)) or 0)
 
 

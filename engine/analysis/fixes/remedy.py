@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...run import Run
+from ...scenario.words import capitalised
 from ...simulation.reasons import Question
 from ..answers import Answer, Explanation
 from ..wording.lists import listed
@@ -64,7 +65,7 @@ class Fixer:
                 codes = [each.code for each in self._answers if each.code in (*proof.way.codes, *LACK_OF_ROOM)]
                 yield Fix(
                     settings,
-                    words[0].upper() + words[1:],
+                    capitalised(words),
                     gain(proof.trial, search.prover),
                     cost_to_others(proof.trial, search.prover),
                     tuple(codes or [self._answers[0].code]),

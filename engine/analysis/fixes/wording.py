@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 
 from ...scenario.durations import TICKS_PER_SECOND, format_clock, format_duration
+from ...scenario.words import counted
 from ...simulation.events import Outcome
-from ..wording import counted
 from .accounts import Accounts
 from .goals import NEVER, AsksStart, NodeGoes
 from .proof import Prover, Trial

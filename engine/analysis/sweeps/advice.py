@@ -4,7 +4,7 @@ import shlex
 from dataclasses import dataclass, replace
 
 from ...scenario.figures import FIGURES, Figure
-from ..wording import counted
+from ...scenario.words import counted
 from ..wording.lists import listed
 from .axes import Settings, spell_value, type_value
 from .plan import Plan
@@ -128,8 +128,10 @@ def _beside(
     plan, target = results.plan, recommendation.target
     rows = [("Setting or figure", "Current", title, "Change")]
     rows += [(plan.labels[path], plan.now(path), spell_value(value), "") for path, value in point.settings.items()]
-    limits = {each.figure: f" ({each})" for each in target.bounds}
     for figure in _worth_showing(plan, target) if not point.reason else ():
         before, change = (spread_text(current, figure), change_text(point, current, figure)) if current else ("", "")
-        rows.append((heading(figure) + limits.get(figure, ""), before, spread_text(point, figure), change))
+        bounds = " and ".join(str(each) for each in target.bounds if each.figure == figure)
+        rows.append(
+            (f"{heading(figure)} ({bounds})" if bounds else heading(figure), before, spread_text(point, figure), change)
+        )
     return tuple(rows)

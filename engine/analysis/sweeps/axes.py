@@ -9,7 +9,7 @@ from typing import Any, Protocol
 
 from ...scenario.durations import format_duration, parse_duration
 from ...scenario.errors import ScenarioError, quote, refuse
-from ...scenario.model import Scenario
+from ...scenario.model import USUAL_RESOURCES, Scenario
 from ...scenario.quantities import format_quantity, parse_quantity, resource_name
 from ...scenario.yaml_text import read_yaml
 
@@ -136,7 +136,7 @@ def _part(value: object, path: str, scenario: Scenario) -> object:
 def _notation(path: str, ends: list[str], scenario: Scenario) -> Notation:
     """The path has to tell, since 500m is half a core or over eight hours."""
     resource = resource_name(re.split(r"\[" if path.endswith("]") else r"\.", path.removesuffix("]"))[-1])
-    if resource in ("cpu", "memory", "gpu", *scenario.resource_names()):
+    if resource in (*USUAL_RESOURCES, *scenario.resource_names()):
         return amounts_of(resource)
     if all(map(_NUMBER.fullmatch, ends)):
         return Notation(str, lambda number: number)
@@ -147,10 +147,6 @@ def queue_of(path: str) -> str | None:
     """The queue that a setting belongs to, if its path names one."""
     match = re.match(r"(?i)scheduler\.queues\[(root(?:\.[^\]]+)?)\]", path)
     return match[1].lower() if match else None
-
-
-def path_within(path: str, key: str) -> str:
-    return f"{path}[{key}]" if "." in key else f"{path}.{key}"
 
 
 def spell_value(value: object) -> str:

@@ -9,10 +9,10 @@ from ...scenario.cluster import Pool
 from ...scenario.durations import format_duration, parse_duration
 from ...scenario.fields import FOR_PEOPLE, Section, is_rare
 from ...scenario.model import Scenario
+from ...scenario.paths import path_within
 from ...scenario.properties import PROPERTIES
 from ...scenario.quantities import format_quantity
 from ...scenario.queues import ROOT, Queue
-from .axes import path_within
 
 _MOST_ENTRIES = 50
 """Of the pools, the queues and the jobs. The others can still be varied by their paths."""

@@ -9,6 +9,7 @@ from statistics import fmean
 
 from ...scenario.figures import FIGURES, Figure
 from ...scenario.queues import parent_of
+from ...scenario.workload import WORK_FIELDS
 from .axes import Settings
 from .trials import Row
 
@@ -19,7 +20,7 @@ COMPLETED = FIGURES["completed"]
 WORST_QUEUE = "the worst queue"
 """In place of a figure's queue: whichever leaf does worst by that figure."""
 
-_WORKLOAD = re.compile(r"duration|jobs(?:\[[^\]]*\](?:\.(?:count|runtime|resources|repeat|children).*)?)?|actions.*")
+_WORKLOAD = re.compile(rf"duration|jobs(?:\[[^\]]*\](?:\.(?:{'|'.join(WORK_FIELDS)})\b.*)?)?|actions.*")
 
 _STUDENTS_T = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571, 6: 2.447, 7: 2.365, 9: 2.262, 14: 2.145, 29: 2.045}
 """For 95%, two-sided, by degrees of freedom. Between entries the one before counts, which errs towards doubt."""

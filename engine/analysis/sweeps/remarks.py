@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ...scenario.figures import Figure
-from ..wording import counted
+from ...scenario.words import counted
 from ..wording.lists import listed, verb
 from .points import COST, Point, changes_workload
 from .results import Results

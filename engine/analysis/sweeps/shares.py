@@ -4,12 +4,15 @@ import math
 import re
 from dataclasses import dataclass
 from decimal import Decimal
+from math import isfinite
 
 from ...scenario.errors import quote, refuse, suggest
+from ...scenario.largest import most_offered
 from ...scenario.model import Scenario
+from ...scenario.paths import path_within
 from ...scenario.quantities import format_quantity, resource_name
 from ...scenario.queues import ROOT, lineage
-from .axes import Settings, amounts_of, path_within
+from .axes import Settings, amounts_of
 
 _SHARES = re.compile(r"([^\[\]=]+)(?:\[([^\[\]]*)\])?\s*=([^:]+)(?::(.+))?")
 _MOST_STEPS = 1_000
@@ -97,9 +100,8 @@ def usual_shares(resource: str, scenario: Scenario) -> tuple[object, object]:
     """A total to start from, and the finest round step that gives a quick sweep."""
     tree, queues = scenario.queue_tree(), queues_that_ask_for(resource, scenario)
     unit = 2**30 if resource == "memory" else 1
-    total = sum(tree[queue].guaranteed.get(resource, 0) for queue in queues) or sum(
-        pool.resources.get(resource, 0) * (pool.max or pool.initial or pool.min) for pool in scenario.pools
-    )
+    offered = most_offered(scenario, resource)
+    total = sum(tree[queue].guaranteed.get(resource, 0) for queue in queues) or (offered if isfinite(offered) else 0)
     whole = round(total / unit) or 8 * len(queues)
     steps = max(
         (count for count in range(1, 11) if whole % count == 0 and _splits(count, len(queues)) <= _QUICK_SPLITS),

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ...scenario.figures import FIGURES, Figure
+from ...scenario.words import capitalised
 from ..csv_text import csv_text
 from .axes import queue_of, spell_value
 from .plan import Plan
@@ -27,7 +28,7 @@ def usual_wait(plan: Plan) -> Figure:
 
 def heading(figure: Figure) -> str:
     told = phrase(figure)
-    return told[0].upper() + told[1:] if figure.queue == WORST_QUEUE else told if figure.queue else figure.title
+    return capitalised(told) if figure.queue == WORST_QUEUE else told if figure.queue else figure.title
 
 
 def spread_text(point: Point, figure: Figure) -> str:

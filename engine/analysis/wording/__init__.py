@@ -1,7 +1,6 @@
 """The one place where causes become words, with a module for each system."""
 
-from ...scenario.words import counted
 from .general import describe_action
 from .phrases import because
 
-__all__ = ["because", "counted", "describe_action"]
+__all__ = ["because", "describe_action"]

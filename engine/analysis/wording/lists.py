@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ...scenario.durations import format_duration
 from ...scenario.quantities import describe_resources
-from ...simulation.reasons import Amounts
+from ...simulation.causes import Amounts
 
 _EXACT_SECONDS = 60
 

@@ -1,14 +1,10 @@
 """Words for YuniKorn's causes."""
 
 from ...scenario.durations import format_duration
-from ...scenario.quantities import describe_resources
 from ...scenario.words import counted
 from ...schedulers.yunikorn import causes
+from .lists import amounts
 from .phrases import because
-
-
-def _amounts(amounts: causes.Amounts) -> str:
-    return describe_resources(dict(amounts))
 
 
 @because.register
@@ -41,7 +37,7 @@ def _under_guarantee(cause: causes.UnderGuarantee) -> str:
     loser = "is above its own" if cause.victim_is_guaranteed else "has none to protect it"
     return (
         f"{cause.guarantor} has waited {format_duration(cause.delay)} or more for its guarantee of "
-        f"{_amounts(cause.guaranteed)}, and {cause.victim_queue} {loser}"
+        f"{amounts(cause.guaranteed)}, and {cause.victim_queue} {loser}"
     )
 
 
@@ -55,7 +51,7 @@ def _victim_shared(cause: causes.VictimShared) -> str:
 
 @because.register
 def _max_lowered(cause: causes.MaxLowered) -> str:
-    return f"{cause.queue} is above its lowered max of {_amounts(cause.max)}"
+    return f"{cause.queue} is above its lowered max of {amounts(cause.max)}"
 
 
 @because.register
@@ -71,8 +67,8 @@ def _gang_in_fair_queue(cause: causes.GangInFairQueue) -> str:
 @because.register
 def _gang_over_max(cause: causes.GangOverMax) -> str:
     return (
-        f"Rejected the gang {cause.application}: it needs {_amounts(cause.total)} at once, "
-        f"and the max of {cause.queue} is {_amounts(cause.max)}"
+        f"Rejected the gang {cause.application}: it needs {amounts(cause.total)} at once, "
+        f"and the max of {cause.queue} is {amounts(cause.max)}"
     )
 
 
@@ -99,5 +95,5 @@ def _marked_unschedulable(cause: causes.MarkedUnschedulable) -> str:
 def _over_quota(cause: causes.OverQuota) -> str:
     return (
         f"No node is asked for {counted(cause.count, 'ask')} of {cause.job}: "
-        f"{cause.queue} would pass its max of {_amounts(cause.max)}"
+        f"{cause.queue} would pass its max of {amounts(cause.max)}"
     )

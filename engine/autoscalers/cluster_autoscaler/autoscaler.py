@@ -9,10 +9,10 @@ from ...simulation.policies import Demand
 from ...simulation.reasons import Held, Kept, Reason
 from ...simulation.reasons.no_node import AutoscalerOff
 from ...simulation.state import Cluster, Node
-from .causes import Expendable, FitsNoPool, RoomHeldByExpendable, Unschedulable
+from ..notices import Notices
+from .causes import Expendable, FitsNoPool, RoomHeldByExpendable, Unschedulable, fact_of
 from .explaining import NoNode, why_this_pool
 from .keeping import Keeping
-from .notices import Notices
 from .pods import PodReader, Pods, add
 from .provisioning import Provisioning
 from .reasons import IsExpendable
@@ -29,7 +29,7 @@ class ClusterAutoscaler:
         self._provisioning = Provisioning(cluster)
         self._scale_up = ScaleUp(cluster, self._provisioning)
         self._scale_down = ScaleDown(cluster, self._reader)
-        self._notices = Notices()
+        self._notices = Notices(fact_of)
 
     def decide(self, now: int, demand: Sequence[Demand]) -> Sequence[Decision]:
         decided = self._provisioning.give_up(now)
@@ -90,8 +90,7 @@ class ClusterAutoscaler:
         misfits: list[Cause] = []
         for job, pod, count in self._reader.pending(demand):
             if pod.shape.expected_pools:
-                pods = by_priority[job.spec.priority]
-                pods[pod] = pods.get(pod, 0) + count
+                add(by_priority[job.spec.priority], [(pod, count)])
             else:
                 misfits.append(FitsNoPool(job.spec.name, whole_group=pod.asks > 1))
         unschedulable: Pods = {}

@@ -1,5 +1,6 @@
 """Why Cluster Autoscaler added or removed a node, or did not."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -110,3 +111,13 @@ class ScaleDownHeld(Cause):
     after: Literal["add", "delete"]
     delay: float
     until: float
+
+
+def fact_of(cause: Cause) -> Hashable:
+    """A cause without the counts and times that change from pass to pass."""
+    match cause:
+        case PoolsAtMax():
+            return cause.pools
+        case ClusterAtMax() | ScaleDownHeld():
+            return type(cause).__name__
+    return cause

@@ -9,6 +9,7 @@ from itertools import takewhile
 from ...scenario.cluster_autoscaler import Expander
 from ...simulation.chance import generator
 from ...simulation.state import Cluster, NodePool
+from ...simulation.vectors import added
 from .estimator import Option
 from .reasons import LostBy
 
@@ -69,4 +70,4 @@ class Expanders:
 
 
 def _worth(amounts: dict[str, float]) -> float:
-    return sum(price * amounts.get(name, 0) for name, price in _POD_PRICES.items())
+    return added(price * amounts.get(name, 0) for name, price in _POD_PRICES.items())

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import reduce
 
 from ...simulation.state import Application, Node, NodePool
-from ...simulation.vectors import ResourceSpace, Vector, copies_that_fit, fits, minus, plus, times
+from ...simulation.vectors import ResourceSpace, Vector, added, copies_that_fit, fits, minus, plus, times
 from .pods import Pod, Pods
 
 Load = tuple[tuple[Pod, int], ...]
@@ -85,10 +85,10 @@ def _fill(target: Bin, waiting: list[Pod], left: Pods) -> tuple[Load, Vector]:
 
 def _largest_first(pods: list[Pod], pool: NodePool, space: ResourceSpace) -> list[Pod]:
     """By the shares of a node's CPU and memory, summed. The other resources only break ties."""
-    scored = [space.index[name] for name in ("cpu", "memory") if name in space.index]
+    scored = space.positions("cpu", "memory")
 
     def size(pod: Pod) -> tuple[float, float]:
         shares = {index: pod.shape.amounts[index] / (pool.expected[index] or 1) for index in pod.shape.named}
-        return sum(shares.get(index, 0) for index in scored), sum(shares.values())
+        return added(shares.get(index, 0) for index in scored), added(shares.values())
 
     return sorted(pods, key=size, reverse=True)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from ...simulation.policies import Demand
 from ...simulation.state import Application, Ask, Cluster, JobState, Shape
 from ...simulation.vectors import times
+from ..groups import WaitingGroups
 
 
 class Pod(NamedTuple):
@@ -44,18 +45,13 @@ class PodReader:
 
     def pending(self, demand: Sequence[Demand]) -> Iterator[tuple[JobState, Pod, int]]:
         """The demand, without the expendable pods."""
-        groups: dict[JobState, Iterator[Application]] = {}
+        groups = WaitingGroups()
         for each in demand:
             job = each.job
             if job in self.expendable or not each.count:
                 continue
             if job in self._strict:
-                # A repeating job has one demand for each of its waiting groups, in the same order.
-                if job not in groups:
-                    groups[job] = iter(dict.fromkeys(ask.application for ask in job.asks if ask.node is None))
-                # Demand that is reported late may be of a group that has started since.
-                group = next(groups[job], None) or Application(job.spec.name, job.spec.queue, (job,), None)
-                yield job, *self._group(job, group, each.count)
+                yield job, *self._group(job, groups.next_of(job), each.count)
             else:
                 yield job, self._plain[job], each.count
 

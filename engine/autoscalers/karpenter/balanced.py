@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from ...simulation.state import Node
+from ...simulation.vectors import added
 from .causes import NotWorthIt
 from .market import price_of
 from .trial import Move
@@ -30,5 +31,5 @@ class Balance:
 
     def _costs(self, nodes: Iterable[Node], pool: str) -> tuple[float, float]:
         view, own = self._view, [node for node in nodes if node.pool.spec.name == pool]
-        disruption = sum(view.reader.tenants(node, view.now).disruption_cost for node in own)
+        disruption = added(view.reader.tenants(node, view.now).disruption_cost for node in own)
         return price_of(node.pool for node in own), disruption

@@ -1,5 +1,6 @@
 """Why Karpenter adds, removes or keeps a node."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -170,3 +171,15 @@ class ValidationFailed(Cause):
 class GoingInCircles(Cause):
     pool: str
     times: int
+
+
+def fact_of(cause: Cause) -> Hashable:
+    """A cause without the figures that change from pass to pass."""
+    match cause:
+        case LimitsReached():
+            return cause.job, tuple(limit.pool for limit in cause.limits)
+        case BudgetBlocks():
+            return cause.pool, cause.empty, cause.budget
+        case NotWorthIt() | SpotStays():
+            return type(cause).__name__, cause.pool
+    return cause

@@ -9,16 +9,16 @@ from ...scenario.durations import TICKS_PER_SECOND, ticks
 from ...simulation.decisions import Decision, Note
 from ...simulation.reasons import Kept
 from ...simulation.state import Cluster, Node
+from ..notices import Notices
 from .budgets import Budgets, InForce
 from .candidates import survey
-from .causes import Empty, Offering, Replacing, Underutilised, ValidationFailed
+from .causes import Empty, Offering, Replacing, Underutilised, ValidationFailed, fact_of
 from .circles import Circles
 from .drains import Drains
 from .keeping import Keeping
 from .market import launch, price_of
 from .methods import Search
 from .nominations import Nominations
-from .notices import Notices
 from .packing import Packer, Seat
 from .planning import Plan
 from .reasons import Validating
@@ -44,7 +44,7 @@ class Consolidation:
         self._trials = Trials(cluster, packer)
         self._nominations = nominations
         self._drains = drains
-        self._notices = Notices()
+        self._notices = Notices(fact_of)
         self._poll_at = 0
         self._proposal: _Proposal | None = None
         self.circles = Circles()
@@ -71,7 +71,9 @@ class Consolidation:
         self._proposal, self.stale = None, True
         search = self._search(view)
         outcome = (
-            self._remove_empty(search, proposal.move) if proposal.method == 0 else self._move(search, proposal.move)
+            self._remove_empty(search, proposal.move)
+            if _METHODS[proposal.method] is Search.empty_nodes
+            else self._move(search, proposal.move)
         )
         if isinstance(outcome, ValidationFailed):
             return [Note(outcome), *self._poll(view, proposal.method + 1)]

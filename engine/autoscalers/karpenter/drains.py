@@ -8,8 +8,8 @@ from ...scenario.durations import ticks
 from ...simulation.causes import Cause
 from ...simulation.decisions import Cordon, Decision, Evict, Note, Terminate, Uncordon
 from ...simulation.state import Ask, JobState, Node, NodePool, NodeState
-from .causes import DrainTimedOut, ReplacementFailed, Shielded
-from .notices import Notices
+from ..notices import Notices
+from .causes import DrainTimedOut, ReplacementFailed, Shielded, fact_of
 from .pods import disruption_budget, shielded_until
 from .timing import earliest
 
@@ -44,7 +44,7 @@ class Drains:
     def __init__(self) -> None:
         self.marked: dict[Node, _Deletion] = {}
         self._replacements: list[_Replacement] = []
-        self._notices = Notices()
+        self._notices = Notices(fact_of)
         self._wakes: list[int] = []
 
     def delete(self, node: Node, cause: Cause, now: int) -> list[Decision]:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from ...scenario.durations import ticks
 from ...simulation.policies import Demand
 from ...simulation.state import Application, Ask, Cluster, JobState, Node, Shape
-from ...simulation.vectors import times
+from ...simulation.vectors import added, times
+from ..groups import WaitingGroups
 
 _PRIORITY_SCALE = 2**25
 _MOST_POD_COST = 10
@@ -78,17 +79,11 @@ class PodReader:
         return merged(self._pending(demand))
 
     def _pending(self, demand: Sequence[Demand]) -> Iterator[tuple[Pod, int]]:
-        groups: dict[JobState, Iterator[Application]] = {}
+        groups = WaitingGroups()
         for each in demand:
-            job, group = each.job, None
-            if each.group == "STRICT_SPREAD":
-                # A repeating job has one demand for each of its waiting groups, in the same order.
-                if job not in groups:
-                    groups[job] = iter(dict.fromkeys(ask.application for ask in job.asks if ask.node is None))
-                # Demand that is reported late may be of a group that has started since.
-                group = next(groups[job], None) or Application(job.spec.name, job.spec.queue, (job,), None)
+            group = groups.next_of(each.job) if each.group == "STRICT_SPREAD" else None
             if each.count:
-                yield self._pods(job, group, each.count)
+                yield self._pods(each.job, group, each.count)
 
     def placed(self, asks: Iterable[Ask]) -> Pods:
         """The asks of one node."""
@@ -112,7 +107,7 @@ class PodReader:
     def _read(self, node: Node, now: int) -> Tenants:
         staying = [ask for ask in node.asks if not ask.leaving]
         pods = self.placed(staying)
-        cost = NODE_COST + sum(_eviction_cost(pod.job) * pod.asks * count for pod, count in pods)
+        cost = NODE_COST + added(_eviction_cost(pod.job) * pod.asks * count for pod, count in pods)
         shields: dict[JobState, float] = {}
         budgeted: dict[JobState, None] = {}
         if any(pod.job.spec.do_not_disrupt or pod.job.spec.max_unavailable is not None for pod, _ in pods):

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from ...simulation.causes import Cause
 from ...simulation.decisions import Decision, Launch
 from ...simulation.state import Cluster, NodePool
+from ..notices import Notices
 from .batching import Batcher
-from .causes import BelowMin, Offering, Unschedulable
+from .causes import BelowMin, Offering, Unschedulable, fact_of
 from .lifetimes import Lifetimes
 from .market import launch, launch_order
 from .nominations import Nominations
-from .notices import Notices
 from .packing import Origin, Packer, Packing
 from .planning import Plan
 from .view import View
@@ -24,7 +24,7 @@ class Provisioning:
         self._nominations = nominations
         self._lifetimes = lifetimes
         self._batcher = Batcher(cluster.scenario.autoscaler)
-        self._notices = Notices()
+        self._notices = Notices(fact_of)
         self.stale = True
         """Whether anything has changed since it last packed."""
         self.last_plan: Plan | None = None

@@ -11,7 +11,7 @@ from operator import le
 
 from ...scenario.quantities import UNITS_PER_WHOLE
 from ...simulation.state import NodePool, Shape
-from ...simulation.vectors import ResourceSpace, Vector
+from ...simulation.vectors import ResourceSpace, Vector, added
 
 Amounts = tuple[float, ...]
 
@@ -47,7 +47,7 @@ def packing_order(wanted: Mapping[Need, int], space: ResourceSpace) -> dict[Need
 
     def difficulty(need: Need) -> tuple[int, int, float, list[tuple[str, float]]]:
         named = sorted((_RAY_NAMES.get(space.names[at], space.names[at]), need.amounts[at]) for at in need.shape.named)
-        return len(need.shape.selector), len(named), sum(need.amounts), named
+        return len(need.shape.selector), len(named), added(need.amounts), named
 
     return {need: wanted[need] for need in sorted(wanted, key=difficulty, reverse=True) if wanted[need]}
 

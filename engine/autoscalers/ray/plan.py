@@ -103,7 +103,8 @@ def _with_nodes_to_avoid(groups: list[Demand]) -> Iterator[tuple[Demand, Collect
     broken = (each.job for each in groups if each.group == "STRICT_SPREAD" and each.count < each.job.spec.count)
     in_use = {job: _nodes_of_waiting_groups(job) for job in broken}
     for group in groups:
-        yield group, next(in_use[group.job]) if group.job in in_use else ()
+        # Demand that is reported late may be of a group that has been placed since.
+        yield group, next(in_use[group.job], ()) if group.job in in_use else ()
 
 
 def _nodes_of_waiting_groups(job: JobState) -> Iterator[set[Node]]:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ...simulation.state import Shape
+from ...simulation.vectors import added
 from .packing import Amounts
 
 
@@ -28,4 +29,4 @@ def score(total: Amounts, free: Amounts, shapes: frozenset[Shape], gpu: int | No
 def uses(total: Amounts, free: Amounts) -> tuple[float, float]:
     """The least and the mean over the node's resources. Of two full nodes, the larger wins."""
     each = [amount * ((amount - room) / amount) ** 3 for amount, room in zip(total, free, strict=True) if amount]
-    return min(each, default=0.0), sum(each) / (len(each) or 1)
+    return min(each, default=0.0), added(each) / (len(each) or 1)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import islice, repeat
 
 from ...simulation.state import Node, NodePool, NodeState
+from ...simulation.vectors import added
 
 
 @dataclass(slots=True)
@@ -59,4 +60,4 @@ def _least_useful_first(stocks: Sequence[Stock], now: int) -> Iterator[tuple[Nod
 
 def _mean_use(node: Node) -> float:
     uses = [(total - free) / total for total, free in zip(node.pool.capacity, node.free, strict=True) if total]
-    return sum(uses) / (len(uses) or 1)
+    return added(uses) / (len(uses) or 1)

@@ -10,6 +10,7 @@ from ...simulation.policies import Demand
 from ...simulation.reasons import Held, Kept, Reason
 from ...simulation.reasons.no_node import ClusterMax, NextPass, PoolMax
 from ...simulation.state import Cluster, Node, NodeState
+from ...simulation.vectors import added
 from .causes import (
     AboveClusterMax,
     AbovePoolMax,
@@ -103,10 +104,7 @@ class RayAutoscaler10(EarlyAutoscaler):
         shares = list(map(_booked_share, nodes))
         if queued:
             return min(sum(share > 0 for share in shares) + 1, len(nodes))
-        load = 0.0
-        for share in shares:  # From Python 3.12 on, `sum` rounds differently.
-            load += share
-        return load
+        return added(shares)
 
     def _reckoning(self) -> LoadTarget:
         return LoadTarget(self._load, self._fraction, self._by_load)

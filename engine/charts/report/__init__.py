@@ -10,10 +10,12 @@ from plotly.offline import get_plotlyjs
 
 from ...analysis.comparing import Comparison
 from ...analysis.comparing.tables import figure_tables, findings_table, headlines, settings_table
+from ...analysis.csv_text import csv_file
 from ...analysis.timelines import Timelines
 from ...scenario.files import dump_scenario
 from ...scenario.model import Scenario
-from ...scenario.notes import AUTOSCALER_TITLES, SCHEDULER_TITLES, notes
+from ...scenario.notes import notes
+from ...scenario.words import AUTOSCALER_TITLES, SCHEDULER_TITLES
 from ..comparison import RUN_COLOURS, run_charts, shared_timelines
 
 _HERE = Path(__file__).parent
@@ -21,8 +23,8 @@ TABLE_STYLES = _HERE / "tables.css"
 
 
 def _download(text: str, kind: str) -> str:
-    """Excel reads a CSV as UTF-8 only if it starts with a byte order mark."""
-    return f"data:text/{kind};base64,{b64encode(text.encode('utf-8-sig' if kind == 'csv' else 'utf-8')).decode()}"
+    content = csv_file(text) if kind == "csv" else text.encode()
+    return f"data:text/{kind};base64,{b64encode(content).decode()}"
 
 
 def _systems(scenario: Scenario) -> str:

@@ -1,13 +1,16 @@
 """What a queue tree's limits say about the cluster and the work that it was written for."""
 
 import math
-from collections import Counter
 from dataclasses import dataclass
 
 from ...scenario.machines import PODS
 from ...scenario.model import Scenario
-from ...scenario.queues import ROOT, effective_limit, parent_of
+from ...scenario.quantities import whole
+from ...scenario.queues import effective_limit, guaranteed_units, parent_of
 from ..node_groups import schedulable
+
+_STEPS = ((1, 1), (0.5, 0.1), (0.05, 0.01), (-math.inf, 0.001))
+"""From what amount on each is used."""
 
 
 @dataclass(frozen=True)
@@ -22,23 +25,19 @@ class Leaf:
 def leaves(scenario: Scenario) -> list[Leaf]:
     """None under Ray's scheduler, where a queue is only a label."""
     tree = scenario.queue_tree() if scenario.scheduler_kind == "yunikorn" else {}
-    parents = {ROOT, *map(parent_of, tree)}
+    leaf_paths = set(scenario.leaf_queues())
     ceilings: dict[str | None, dict[str, float]] = {None: {}}
     for path, queue in tree.items():
         ceilings[path] = ceilings[parent_of(path)] | effective_limit(queue.max)
     return [
         Leaf(path, queue.guaranteed, ceilings[path], queue.max_applications)
         for path, queue in tree.items()
-        if path not in parents
+        if path in leaf_paths
     ]
 
 
 def guaranteed_in_all(scenario: Scenario) -> dict[str, float]:
-    totals: dict[str | None, Counter[str]] = {}
-    for path, queue in reversed(scenario.queue_tree().items()):
-        own = totals.get(path, Counter()) | Counter(queue.guaranteed)
-        totals[parent_of(path)] = totals.get(parent_of(path), Counter()) + own
-    return schedulable(dict(totals[None]))
+    return schedulable({name: whole(total) for name, total in guaranteed_units(scenario.queue_tree()).items()})
 
 
 def fitting_cluster(scenario: Scenario) -> dict[str, float]:
@@ -61,17 +60,7 @@ def round_down(amount: float, resource: str) -> float:
     """To an amount that a person might have written."""
     if resource == "memory":
         return max(int(amount) // _bytes_step(amount) * _bytes_step(amount), 1)
-    step = (
-        0.25
-        if resource == "cpu" and 1 < amount < 4
-        else 1
-        if amount >= 1
-        else 0.1
-        if amount >= 0.5
-        else 0.01
-        if amount >= 0.05
-        else 0.001
-    )
+    step = 0.25 if resource == "cpu" and 1 < amount < 4 else next(step for least, step in _STEPS if amount >= least)
     return max(round(math.floor(round(amount / step, 6)) * step, 3), 0.001)
 
 

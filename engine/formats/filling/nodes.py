@@ -1,7 +1,6 @@
 """Stand-in nodes, sized by the jobs that must fit on them and by the queues' limits."""
 
 import math
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 
@@ -9,6 +8,7 @@ from ...scenario.limits import MAX_NODES
 from ...scenario.machines import PODS
 from ...scenario.model import Scenario
 from ...scenario.quantities import describe_resources
+from ...scenario.selectors import read_condition
 from ...scenario.stand_ins import STAND_IN
 from ...scenario.words import counted
 from ...scenario.workload import Job
@@ -24,7 +24,6 @@ _MOST_NODES_FOR_QUEUES, _MOST_NODES_FOR_JOBS = 48, 1000
 _MOST_POOLS = 12
 _SPARE = 1.5
 """Asks never pack perfectly."""
-_WANTED_VALUE = re.compile(r"(?:in\()?([^!(),]*)", re.IGNORECASE)
 
 
 def add_nodes(scenario: Scenario, found: Found) -> None:
@@ -37,23 +36,19 @@ def add_nodes(scenario: Scenario, found: Found) -> None:
         if scenario.autoscaler.has_head:
             size = {name: math.ceil(amount) for name, amount in size.items()}
         pool: Data = {"name": f"{STAND_IN}-{len(found.pools) + 1}" if len(groups) > 1 else STAND_IN, "resources": size}
-        is_fixed = scenario.autoscaler.kind == "none" or (scenario.autoscaler.kind, scenario.autoscaler.mode) == (
-            "vertex",
-            "manual",
-        )
-        pool |= {"initial": count} if is_fixed else {"max": count}
+        pool |= {"max": count} if scenario.autoscaler.scales else {"initial": count}
         name = found.add_pool(None, pool | {"labels": {key: value for key, value in labels if key}})
         found.stand_ins.append(f"pools[{name}]")
         nodes = f"{counted(count, 'stand-in node')} of {describe_resources(size)}"
-        found.report.assumed(f"As the files give no nodes, pool {name} has {'' if is_fixed else 'up to '}{nodes}.")
+        found.report.assumed(f"As the files give no nodes, pool {name} has {'up to ' if 'max' in pool else ''}{nodes}.")
 
 
 def _by_kind_of_node(jobs: tuple[Job, ...]) -> dict[tuple[tuple[str, str], ...], list[Job]]:
     """Jobs that select labels get nodes that have them. Past a few kinds, the rest share a pool."""
     groups: dict[tuple[tuple[str, str], ...], list[Job]] = defaultdict(list)
     for job in jobs:
-        wanted = ((key, _WANTED_VALUE.match(test)) for key, test in sorted(job.label_selector.items()))
-        labels = tuple((key, match[1]) for key, match in wanted if match and not match.string.startswith("!"))
+        wanted = ((key, *read_condition(test)) for key, test in sorted(job.label_selector.items()))
+        labels = tuple((key, values[0]) for key, negated, values in wanted if values[0] and not negated)
         groups[labels if labels in groups or len(groups) < _MOST_POOLS else ()].append(job)
     return groups
 

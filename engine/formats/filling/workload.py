@@ -5,9 +5,10 @@ import re
 from collections import Counter
 
 from ...scenario.cluster import Pool
-from ...scenario.karpenter import NODES
+from ...scenario.largest import most_workers
 from ...scenario.machines import PODS, Machine, head_machine, machines
 from ...scenario.model import Scenario
+from ...scenario.pool_edits import nodes_within_limits
 from ...scenario.queues import DEFAULT_QUEUE
 from ...scenario.stand_ins import STAND_IN
 from ...scenario.words import counted
@@ -75,11 +76,11 @@ def _typical_machine(scenario: Scenario, pool: Pool) -> Machine:
 def _reach(scenario: Scenario, pool: Pool, machine: Machine) -> int:
     """How many nodes the work should be able to fill."""
     settings, start = scenario.autoscaler, max(pool.initial_nodes, pool.min)
-    if settings.kind == "none" or (settings.kind, settings.mode) == ("vertex", "manual"):
+    if not settings.scales:
         return start
-    bounds = [pool.max, settings.max_workers, pool.limits.get(NODES)]
-    bounds += [most // machine.size[name] for name, most in pool.limits.items() if machine.size.get(name)]
-    limit = min((bound for bound in bounds if bound is not None), default=math.inf)
+    is_karpenter = settings.kind == "karpenter"
+    bounds = [pool.max, most_workers(scenario), nodes_within_limits(pool, machine.size) if is_karpenter else None]
+    limit = min(bound for bound in bounds if bound is not None)
     return int(limit if limit <= start + _NEAR_LIMIT else start + _GROWTH)
 
 

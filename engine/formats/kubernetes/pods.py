@@ -78,8 +78,13 @@ def pod_job(found: Found, name: str, owner: Part, metadata: Sequence[Part], spec
         "safe_to_evict": not is_protected,
         "do_not_disrupt": _shield(shield),
         "tolerations": list(dict.fromkeys(_tolerations(spec["tolerations"]))),
-        "label_selector": spec["nodeSelector"].texts() | _required_affinity(spec, name, found),
+        "label_selector": _required_affinity(spec, name, found) | spec["nodeSelector"].texts(),
     }
+
+
+def application_of(document: Part, name: str) -> str:
+    """Objects in two namespaces can have one name."""
+    return f"{document['metadata']['namespace'].text()}/{name}".removeprefix("/")
 
 
 def _placed(named: str, namespace: str, name: str, found: Found) -> str:
@@ -121,15 +126,18 @@ def _tolerations(tolerations: Part) -> Iterator[str]:
             yield f"{key}={value}" if value and each["operator"].text() != "Exists" else key
 
 
+def _condition(test: Part) -> str:
+    values = ",".join(map(Part.text, test["values"]))
+    return f"!in({values})" if test["operator"].text() == "NotIn" else f"in({values})"
+
+
 def _required_affinity(spec: Part, name: str, found: Found) -> dict[str, str]:
     """A selector can say one term of `In` and `NotIn`."""
     affinity = spec["affinity"]
     terms = list(affinity["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]["nodeSelectorTerms"])
     tests = list(terms[0]["matchExpressions"]) if len(terms) == 1 else []
     selector = {
-        test[
-            "key"
-        ].text(): f"{'!' * (test['operator'].text() == 'NotIn')}in({','.join(map(Part.text, test['values']))})"
+        test["key"].text(): _condition(test)
         for test in tests
         if test["operator"].text() in ("In", "NotIn") and test["values"]
     }

@@ -6,7 +6,7 @@ from ...scenario.errors import quote
 from ...scenario.quantities import resource_name
 from ..parts import Part
 from ..reading import Found, Reader, of_kind
-from .pods import name_of, pod_job
+from .pods import application_of, name_of, pod_job
 
 _MI = 2**20
 _LEAST_OVERHEAD_MI = 384
@@ -26,7 +26,7 @@ def _read(document: Part, found: Found) -> None:
         queue = options["queue"].text() if is_gang else ""
         job = pod_job(found, f"{name}-{role}", document, metadata, settings, queue)
         job |= {"count": count, "resources": _resources(spec, role), "driver": role == "driver"}
-        job["application"] = f"{document['metadata']['namespace'].text()}/{name}".removeprefix("/")
+        job["application"] = application_of(document, name)
         # For its YuniKorn scheduler the operator writes the task groups itself.
         found.add_job(pod if pod else document, job | {"gang": job["gang"] or is_gang or None})
         if pod["sidecars"]:

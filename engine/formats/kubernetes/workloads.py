@@ -104,17 +104,8 @@ def _read_pod(pod: Part, found: Found) -> None:
     job["runtime"] = "forever" if spec["restartPolicy"].text("Always") == "Always" else _runtime(spec, name, found)
     if pod["status"]["phase"]:
         found.report.assumed("What was running is placed anew at 0s, and what was waiting arrives just after.")
-    alike = (
-        repr(
-            (
-                identity(pod)[1],
-                kind,
-                job | {"gang": pod["metadata"]["annotations"][f"{YUNIKORN}task-group-name"].text()},
-            )
-        )
-        if owner
-        else ""
-    )
+    task_group = pod["metadata"]["annotations"][f"{YUNIKORN}task-group-name"].text()
+    alike = repr((identity(pod)[1], kind, job | {"gang": task_group})) if owner else ""
     if alike in found.pod_groups:
         found.jobs[found.pod_groups[alike]].data["count"] += 1
         return
@@ -149,6 +140,8 @@ def _read_daemon_set(document: Part, found: Found) -> None:
     total = Counter(settings.get("daemonset_overhead", {})) + Counter(asked)
     settings["daemonset_overhead"] = {resource: round(amount, 6) for resource, amount in total.items()}
     found.report.read("DaemonSets, as overhead on every node, whatever their selectors.", name)
+    if found.into and found.into.autoscaler.daemonset_overhead:
+        found.report.ignored("The open scenario's DaemonSet overhead, in favour of the files'.")
 
 
 def _of_kubernetes(*kinds: str) -> Callable[[dict[Any, Any]], bool]:

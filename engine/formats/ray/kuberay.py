@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...scenario.words import counted
-from ..kubernetes.pods import add_pods
+from ..kubernetes.pods import add_pods, application_of
 from ..parts import Part
 from ..reading import Data, Found, Reader
 from .clusters import USUAL_CPUS, release, set_cluster
@@ -78,7 +78,7 @@ def _as_pods(document: Part, spec: Part, name: str, found: Found) -> None:
             template=group["template"],
             name=f"{name}-{member}",
             count=count,
-            application=name,
+            application=application_of(document, name),
             driver=index == 0,
             gang=is_gang,
             runtime=None if ends else "forever",

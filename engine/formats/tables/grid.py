@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 from ...scenario.errors import ScenarioError
@@ -40,11 +40,12 @@ class Table:
         """Those that hold data, each as wide as the header."""
         width, is_ragged = len(self.header.cells), False
         last_line = self.text.count("\n") + 1
-        for row in _rows(self.file, self.text, self.separator):
-            if row.line <= self.header.line or row.cells == self.header.cells:
+        for row, following in pairwise(chain(_rows(self.file, self.text, self.separator), [None])):
+            if row is None or row.line <= self.header.line or row.cells == self.header.cells:
                 continue
             first, is_alone = next(filter(None, row.cells)), width > 2 and sum(map(bool, row.cells)) == 1
-            if _SUM.fullmatch(first) or not "".join(row.cells).strip("-=+ "):
+            is_a_job = first in ("sum", "total") and following and all(row.cells[:width])
+            if (_SUM.fullmatch(first) and not is_a_job) or not "".join(row.cells).strip("-=+ "):
                 report.ignored("Rows that are totals or rules.", f"{self.file} line {row.line}")
                 continue
             if is_alone and not _FIGURE.fullmatch(first):

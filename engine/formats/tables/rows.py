@@ -1,6 +1,5 @@
 """A table's rows as jobs, or as nodes."""
 
-import itertools
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
@@ -11,7 +10,7 @@ from ...scenario.durations import format_duration
 from ...scenario.limits import MAX_NODES, MAX_SECONDS
 from ...scenario.quantities import units, whole
 from ...scenario.queues import DEFAULT_QUEUE
-from ...scenario.words import counted
+from ...scenario.words import counted, numbered
 from ..node_groups import GPU_MODEL, GROUP
 from ..placement import queue_path
 from ..reading import Data, Found, Node
@@ -75,13 +74,13 @@ def _read_jobs(cells: Cells, times: list[_Times], zero: float, found: Found) -> 
     is_openb = is_openb_pods(cells.table.header.cells)
     share, models = (cells.also_read(header) if is_openb else "" for header in ("gpu_milli", "gpu_spec"))
     has_resources = any(field not in (*NOT_RESOURCES, share, models) for field in cells.columns)
-    queues = {"": DEFAULT_QUEUE}
+    queues, respelt = {"": DEFAULT_QUEUE}, set[str]()
     for number, (row, moments) in enumerate(zip(cells.rows, times, strict=True), 1):
         if moments.arrival is not None and moments.start is None and "start" in cells.columns:
             never_ran += 1
             continue
         if (label := unicodedata.normalize("NFKC", cells.text(row, "queue")).lower()) not in queues:
-            queues[label] = _queue_for(label, queues, found)
+            queues[label] = _queue_for(label, queues, respelt, found)
         job: Data = {"name": cells.text(row, "name") or f"job-{number}", "queue": queues[label]}
         job |= _timing(cells, row, moments, zero) | {"priority": cells.whole(row, "priority", 0)}
         if job["runtime"] == "forever":
@@ -100,13 +99,13 @@ def _read_jobs(cells: Cells, times: list[_Times], zero: float, found: Found) -> 
         found.report.assumed("With no column for a resource, each ask needs 1 cpu.", file)
 
 
-def _queue_for(label: str, queues: Mapping[str, str], found: Found) -> str:
+def _queue_for(label: str, queues: Mapping[str, str], respelt: set[str], found: Found) -> str:
     """A label that YuniKorn would not take is respelt, and must not then fall in with another."""
     path = queue_path(label)
-    if path in (label, f"root.{label}"):
+    if path in (label, f"root.{label}") and path not in respelt:
         return found.placement.by_label(label)
-    taken = set(queues.values())
-    path = next(each for n in itertools.count(1) if (each := f"{path[:60]}-{n}" if n > 1 else path) not in taken)
+    path = numbered(path[:60], queues.values(), 2) if path in queues.values() else path
+    respelt.add(path)
     found.report.assumed("Queue names are respelt as YuniKorn allows.", f"{label} as {path}")
     return found.placement.by_label(path.removeprefix("root."))
 

@@ -11,7 +11,7 @@ from ...scenario.cluster import Autoscaler, Pool
 from ...scenario.fields import Section
 from ...scenario.model import Scenario
 from ...scenario.queues import Queue, Scheduler
-from ...scenario.stand_ins import some_of
+from ...scenario.words import some_of
 from ..karpenter.node_pools import taint_parts, taint_text
 from ..parts import Part
 from ..reading import Data, Entry, Found, Reader

@@ -7,7 +7,8 @@ from ...scenario.cluster import Pool
 from ...scenario.fields import FOR_PEOPLE, Section
 from ...scenario.model import Scenario
 from ...scenario.queues import Queue
-from ...scenario.stand_ins import some_of, standing
+from ...scenario.stand_ins import standing
+from ...scenario.words import some_of
 from .draft import comparable, path_of
 
 _MOST_TOLD = 10

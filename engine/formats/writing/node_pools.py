@@ -9,7 +9,7 @@ from ...scenario.errors import refuse
 from ...scenario.karpenter import NODES, Budget, Requirement
 from ...scenario.model import Scenario
 from ...scenario.quantities import resource_name
-from ...scenario.stand_ins import some_of
+from ...scenario.words import some_of
 from ..karpenter.node_pools import (
     DO_NOT_CONSOLIDATE,
     DO_NOT_DISRUPT,

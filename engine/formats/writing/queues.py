@@ -11,10 +11,8 @@ from ...scenario.stand_ins import stand_in_jobs
 from ..documents import embedded
 from ..parts import Part
 from ..reading import Data
-from ..yunikorn.config import READER, chosen_partition, holder_of_config
-from ..yunikorn.config import RENAMED_PROPERTIES as RENAMED_PROPERTIES
-from ..yunikorn.units import MEGABYTE as MEGABYTE
-from ..yunikorn.units import is_in_old_units
+from ..yunikorn.config import READER, RENAMED_PROPERTIES, chosen_partition, holder_of_config
+from ..yunikorn.units import MEGABYTE, is_in_old_units
 from .draft import Draft, Settings, Writer, changed_keys, renames
 from .edited_data import Embedded, put, unshared
 from .spelling import quantity

@@ -7,8 +7,8 @@ from ...scenario.cluster import Autoscaler, Pool
 from ...scenario.errors import refuse
 from ...scenario.model import Scenario
 from ...scenario.pool_edits import takes_accelerators
-from ...scenario.stand_ins import some_of
 from ...scenario.vertex_pools import is_merged_with_head, machine_spec
+from ...scenario.words import some_of
 from ..ray.node_configs import FILL_IN
 from ..ray.vertex import DEFAULT_MACHINE
 from .losses import losses

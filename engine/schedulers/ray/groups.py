@@ -6,7 +6,7 @@ from itertools import chain, islice, repeat
 
 from ...scenario.workload import Strategy
 from ...simulation.state import Node, Shape
-from ...simulation.vectors import Vector, minus, times
+from ...simulation.vectors import Vector, added, minus, times
 from .rooms import Rooms
 
 
@@ -34,7 +34,7 @@ def bundles_held(strategy: Strategy, shape: Shape, bundles: int, nodes: list[Nod
 
 def _roominess(asked: Vector, free: Vector) -> float:
     """The share of each free resource that the bundle would leave, summed. The highest is picked."""
-    return sum(1 - amount / room for amount, room in zip(asked, free, strict=True) if amount)
+    return added(1 - amount / room for amount, room in zip(asked, free, strict=True) if amount)
 
 
 def _doubling_up(asked: Vector, copies: dict[Node, int], rooms: Rooms) -> Iterator[Node]:

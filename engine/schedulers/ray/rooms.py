@@ -38,7 +38,7 @@ class Rooms:
     def __init__(self, space: ResourceSpace) -> None:
         self.of: dict[Node, Room] = {}
         self._gpu = space.index.get("gpu")
-        self._scored = [space.index[name] for name in _SCORED_RESOURCES if name in space.index]
+        self._scored = space.positions(*_SCORED_RESOURCES)
         self._known: dict[tuple[NodePool, Vector, tuple[int, ...]], Room] = {}
         self._shared: dict[Node, list[_SharedGpu]] = {}
         self._device_of: dict[Ask, _SharedGpu] = {}

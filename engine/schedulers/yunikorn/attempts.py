@@ -8,10 +8,11 @@ from bisect import bisect_right, insort
 from collections import defaultdict, deque
 from itertools import filterfalse
 
+from ...scenario.durations import ticks
 from ...simulation.state import Ask
 from .backlog import Backlog, Cohort
 
-RETRY_TICKS = 15_000
+RETRY_TICKS = ticks(15)
 ATTEMPTS_PER_CYCLE = 10
 
 Round = dict[Cohort, deque[Ask] | None]

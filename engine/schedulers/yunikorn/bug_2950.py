@@ -54,6 +54,7 @@ class Bug2950(YuniKorn):
         return ReleaseLost(ask.job.spec.name, tuple(queue.path for queue in queues))
 
     def next_wake(self, now: int) -> int | None:
+        """It is called once as each instant ends, which closes the window for a race."""
         self._allocating.clear()
         self._released.clear()
         return super().next_wake(now)

@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass
 
-from ...simulation.causes import Cause
-
-Amounts = tuple[tuple[str, float], ...]
+from ...simulation.causes import Amounts, Cause
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from heapq import merge
 from operator import attrgetter
 
 from ...simulation.state import Node, NodePool, Shape
-from ...simulation.vectors import ResourceSpace, Vector
+from ...simulation.vectors import ResourceSpace, Vector, added
 
 _ORDER = attrgetter("order")
 _KEY = attrgetter("key")
@@ -26,7 +26,7 @@ class _Group:
 
 class OpenNodes:
     def __init__(self, space: ResourceSpace, node_sort: str) -> None:
-        self._scored = [space.index[name] for name in ("cpu", "memory") if name in space.index]
+        self._scored = space.positions("cpu", "memory")
         self._direction = -1 if node_sort == "binpacking" else 1
         self._groups: dict[tuple[NodePool, Vector], _Group] = {}
         self._in_order: list[_Group] = []
@@ -80,7 +80,7 @@ class OpenNodes:
     def _usage(self, pool: NodePool, free: Vector) -> float:
         capacity = pool.capacity
         used = [1 - free[index] / capacity[index] for index in self._scored if capacity[index]]
-        return sum(used) / len(used) if used else 0.0
+        return added(used) / len(used) if used else 0.0
 
     def have_room(self, shape: Shape) -> bool:
         if shape in self._without_room:
@@ -119,4 +119,4 @@ class OpenNodes:
 
 
 def waste(shape: Shape, room: Vector) -> float:
-    return sum((free - asked) / free for asked, free in zip(shape.amounts, room, strict=True) if free > asked)
+    return added((free - asked) / free for asked, free in zip(shape.amounts, room, strict=True) if free > asked)

@@ -9,10 +9,10 @@ from ...scenario.durations import parse_duration, ticks
 from ...scenario.properties import passed_down, value_of
 from ...scenario.quantities import UNITS_PER_WHOLE, units, whole
 from ...scenario.queues import ROOT, Queue, effective_limit, parent_of
+from ...simulation.causes import Amounts
 from ...simulation.reasons.pending import LimitUse
 from ...simulation.state import Shape
 from ...simulation.vectors import ResourceSpace, Vector, minus, plus
-from .causes import Amounts
 
 Limit = dict[int, int]
 """Amounts by position, for the resources that a limit names. It says nothing about the others."""

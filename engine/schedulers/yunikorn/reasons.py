@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from ...simulation.causes import Cause
-from ...simulation.reasons import Amounts, Reason
+from ...simulation.causes import Amounts, Cause
+from ...simulation.reasons import Reason
 from ...simulation.reasons.pending import LimitUse
 
 
@@ -154,7 +154,7 @@ class Spared(Cause):
 class OutOfReach(Cause):
     queue: str
     barrier: str
-    """A value of `preemption.Barrier`, or `priority`."""
+    """A value of `reach.Barrier`, or `priority`."""
 
 
 @dataclass(frozen=True, slots=True)

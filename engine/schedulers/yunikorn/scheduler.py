@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from operator import attrgetter
 
-from ...scenario.durations import TICKS_PER_SECOND
+from ...scenario.durations import TICKS_PER_SECOND, ticks
 from ...simulation.decisions import Decision, Place, Preempt, Reserve
 from ...simulation.policies import Demand
 from ...simulation.state import Ask, Cluster, Shape
@@ -16,7 +16,7 @@ from .preemption import Plan, VictimSearch
 from .queues import QueueNode, named
 from .unschedulable import WALK_TICKS
 
-_RESERVATION_AGE_TICKS = 2000
+_RESERVATION_AGE_TICKS = ticks(2)
 """An ask must be strictly older to reserve a node."""
 
 _PLACE_IN_LINE = attrgetter("place_in_line")

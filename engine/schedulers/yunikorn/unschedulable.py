@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import islice
 
+from ...scenario.durations import ticks
 from ...simulation.decisions import Note
 from ...simulation.policies import Demand
 from ...simulation.reasons import Held
@@ -14,7 +15,7 @@ from .causes import MarkedUnschedulable, OverQuota
 from .queues import QueueNode, named
 from .reasons import BeyondQuota, NotAdmitted, NotMarkedYet
 
-WALK_TICKS = 1000
+WALK_TICKS = ticks(1)
 
 
 class Marks:

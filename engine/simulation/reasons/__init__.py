@@ -12,8 +12,6 @@ from typing import ClassVar, NamedTuple
 from ..causes import Cause
 from ..state import JobState, Node
 
-Amounts = tuple[tuple[str, float], ...]
-
 
 class Question(StrEnum):
     PENDING = "pending"

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from ..causes import Amounts
 from ..state import Node
-from . import Amounts, Reason
+from . import Reason
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from . import Amounts, Reason
+from ..causes import Amounts
+from . import Reason
 
 
 class LimitUse(NamedTuple):

@@ -1,14 +1,14 @@
 """A card for each run: its headline figures, and what can be done with it."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from engine.analysis.comparing import Entry
 from engine.analysis.comparing.links import LONGEST_NAME, Pin
 from engine.charts.report import part
 
-from ..navigation import PAGES
-from ..player import Playhead
-from ..simulate.playhead import move_playhead
+from ..simulate.playhead import go_to_simulate
 from ..state import current_scenario, open_scenario
 from . import pins
 from .results import Shown
@@ -53,8 +53,8 @@ def _what_next() -> None:
 
 def _actions(run: Pin, entry: Entry) -> None:
     is_open, is_pinned = run.scenario == current_scenario(), pins.is_pinned(run.scenario)
-    words = ["Pinned"] * is_pinned + ["open now" if is_pinned else "Open now"] * is_open
-    st.caption(", ".join(words), width="stretch")
+    words = [word for word, holds in (("pinned", is_pinned), ("open now", is_open)) if holds]
+    st.caption(", ".join(words).capitalize(), width="stretch")
     if pins.pinned() and not is_pinned:
         st.button(
             "Pin",
@@ -75,9 +75,9 @@ def _actions(run: Pin, entry: Entry) -> None:
 def _pin_menu(run: Pin, entry: Entry) -> None:
     menu_key, name_key = f"menu-{entry.letter}", f"name-{entry.letter}"
 
-    def close_and(action: str) -> None:
+    def close_and(action: Callable[[Pin], None]) -> None:
         st.session_state[menu_key] = False
-        {"unpin": pins.unpin, "baseline": pins.make_baseline}[action](run)
+        action(run)
 
     with st.popover("More", key=menu_key, type="tertiary", on_change="rerun"), st.container(width=280, gap="xsmall"):
         st.session_state[name_key] = run.name
@@ -89,14 +89,20 @@ def _pin_menu(run: Pin, entry: Entry) -> None:
             on_change=lambda: pins.rename(run, st.session_state[name_key].strip()),
         )
         if entry.letter != "A":
-            st.button("Make it the baseline", key=f"baseline-{entry.letter}", on_click=close_and, args=("baseline",))
-        st.button("Unpin", key=f"unpin-{entry.letter}", icon=":material/keep_off:", on_click=close_and, args=("unpin",))
+            st.button(
+                "Make it the baseline", key=f"baseline-{entry.letter}", on_click=close_and, args=(pins.make_baseline,)
+            )
+        st.button(
+            "Unpin", key=f"unpin-{entry.letter}", icon=":material/keep_off:", on_click=close_and, args=(pins.unpin,)
+        )
 
 
 def play(entry: Entry, time: int) -> None:
     """The scenario that was open is pinned first if there is room, so that it stays in the comparison."""
-    if entry.scenario != current_scenario():
-        pins.pin(current_scenario())
+    opened = current_scenario()
+    if entry.scenario != opened:
+        # A compared run has the baseline's seed, and may be the open scenario in all else.
+        if entry.scenario != opened.model_copy(update={"seed": entry.scenario.seed}):
+            pins.pin(opened)
         open_scenario(entry.scenario)
-    move_playhead(Playhead(time, None if time else 0))
-    st.switch_page(PAGES["Simulate"])
+    go_to_simulate(time)

@@ -9,6 +9,7 @@ from engine.scenario.model import Scenario
 from engine.scenario.paths import get_setting, parse_assignment, with_settings
 from engine.scenario.switching import switched
 
+from ..refusals import note_refusal
 from ..state import current_scenario, set_scenario
 from ..text import escape_markdown, list_problems
 
@@ -33,7 +34,7 @@ def change_a_setting() -> None:
     try:
         now = _typed(scenario, choice.path)
     except ScenarioError as error:
-        st.session_state["setting-refusal"] = list_problems(error.problems)
+        note_refusal("setting", list_problems(error.problems))
         return
     key, values = "setting-value", [type_value(value) for value in choice.values]
     now = next((value for value in values if _means_the_same(value, now)), now)
@@ -63,11 +64,6 @@ def back_to(baseline: Scenario) -> None:
     )
 
 
-def show_refusal() -> None:
-    if refusal := st.session_state.pop("setting-refusal", None):
-        st.error(refusal, icon=":material/block:")
-
-
 def _typed(scenario: Scenario, path: str) -> str:
     value = get_setting(scenario, path)
     if isinstance(value, float) and value.is_integer():
@@ -92,4 +88,4 @@ def _change(choice: Choice, key: str) -> None:
             set_scenario(with_settings(current_scenario(), {path: value}))
     except ScenarioError as error:
         heading = f"**{escape_markdown(spell_value(typed))}** was refused, and the scenario is as it was."
-        st.session_state["setting-refusal"] = f"{heading}\n\n{list_problems(error.problems)}"
+        note_refusal("setting", f"{heading}\n\n{list_problems(error.problems)}")

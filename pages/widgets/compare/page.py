@@ -8,19 +8,21 @@ import streamlit as st
 from engine.analysis.comparing import Comparison
 from engine.analysis.comparing.links import RUNS, pins_data
 from engine.analysis.comparing.tables import Table, figure_tables, findings_table, settings_table
+from engine.analysis.csv_text import csv_file
 from engine.charts.chart import unit_of
 from engine.charts.comparison import shared_timelines
 from engine.charts.report import TABLE_STYLES, part, report_html
 from engine.scenario.files import dump_scenario
-from engine.scenario.saving import file_stem
+from engine.scenario.saving import download_stem
 
 from ..files.stand_in_mark import mark_stand_ins
+from ..refusals import show_refusal
 from ..sharing.link import show_link
 from ..state import current_scenario
 from ..text import escape_markdown, list_problems
 from . import pins
 from .cards import play, show_cards
-from .changing import back_to, change_a_setting, show_refusal
+from .changing import back_to, change_a_setting
 from .results import Shown, shown_runs
 
 _ALL_QUEUES = "All queues"
@@ -38,7 +40,7 @@ def show_comparison() -> None:
             st.subheader(escape_markdown(current_scenario().name), anchor=False, width="content")
     with st.container(key="compare-notices", gap="xsmall"):
         _link_refusal()
-        show_refusal()
+        show_refusal("setting")
         shown = shown_runs()
     comparison = shown.comparison
     with toolbar:
@@ -76,7 +78,7 @@ def _take_away(shown: Shown) -> None:
             with menu, st.container(width=460):
                 caption = f"It opens these {len(files)} runs on this page. Nothing is stored on the server."
                 show_link("Compare", {RUNS: pins_data(pins.pinned(), current_scenario())}, files, "comparison", caption)
-    stem = file_stem(comparison.baseline.scenario.name) or "scenario"
+    stem = download_stem(comparison.baseline.scenario)
     st.download_button(
         "Download report",
         partial(report_html, comparison, shown.timelines),
@@ -122,7 +124,7 @@ def _heading(table: Table) -> None:
         if table.rows:
             st.download_button(
                 "CSV",
-                lambda: table.csv().encode("utf-8-sig"),
+                lambda: csv_file(table.csv()),
                 f"{table.key}.csv",
                 "text/csv",
                 key=f"csv-{table.key}",

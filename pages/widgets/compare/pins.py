@@ -12,9 +12,8 @@ from engine.scenario.limits import MAX_FILE_BYTES
 from engine.scenario.links import pack, unpack
 from engine.scenario.model import Scenario
 
+from ..scripts import run_script
 from ..state import resume_scenario
-
-_KEEPER = Path(__file__).with_name("keeper.js").read_text("utf-8")
 
 
 @dataclass
@@ -48,10 +47,10 @@ def set_pins(pins: list[Pin]) -> None:
     state.pins, state.token = pins, pack(pins_data(pins))
 
 
-def pin(scenario: Scenario, name: str = "") -> None:
+def pin(scenario: Scenario) -> None:
     """Nothing happens if it is pinned already, or there is no room."""
     if has_room() and not is_pinned(scenario):
-        set_pins([*pinned(), Pin(scenario, name)])
+        set_pins([*pinned(), Pin(scenario, "")])
 
 
 def unpin(gone: Pin) -> None:
@@ -98,8 +97,6 @@ def keep_pins() -> None:
             if token and _state().token is None:
                 set_pins(read_pins(unpack(str(token), MAX_FILE_BYTES))[0])
 
-    # Registered on each use, since a registration does not outlast the runtime, of which tests make many.
-    keeper = st.components.v2.component(
-        "scalescope_pins", js=_KEEPER, css=".st-key-pin-keeper { display: none; }", isolate_styles=False
+    run_script(
+        Path(__file__).with_name("keeper.js"), "pin-keeper", {"token": _state().token}, on_recalled_change=recalled
     )
-    keeper(key="pin-keeper", data={"token": _state().token}, on_recalled_change=recalled)

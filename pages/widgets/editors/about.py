@@ -10,12 +10,12 @@ from engine.scenario.paths import with_settings
 from engine.scenario.starters import new_slider
 from engine.scenario.validation import section_in
 
+from ..refusals import show_refusal
 from ..state import current_scenario
 from ..text import escape_markdown
 from .forms import Form
 from .inputs import grid
 from .lists import add_button, remove_button
-from .session import show_refusal
 
 _PROSE = ("question", "description")
 

@@ -5,12 +5,12 @@ import streamlit as st
 from engine.scenario.actions import ACTIONS, Action, RequestResources
 from engine.scenario.starters import new_action, new_bundles
 
+from ..refusals import show_refusal
 from ..state import current_scenario
 from ..text import escape_markdown
 from .forms import Form
 from .inputs import grid
 from .lists import add, add_button, picker, remove_button, table
-from .session import show_refusal
 from .summaries import action_row, verb_title
 
 _ACTIONS = ("actions",)

@@ -8,11 +8,11 @@ import streamlit as st
 from engine.scenario.catalogue import InstanceType, catalogue
 from engine.scenario.starters import new_instance_type
 
+from ..refusals import show_refusal
 from ..state import current_scenario
 from ..text import escape_markdown
 from .forms import Form
 from .lists import add_button, page_of, remove_button, table_height
-from .session import show_refusal
 
 PRICE = st.column_config.NumberColumn(format="$%.3f")
 SIZE_COLUMNS = {"Memory": st.column_config.NumberColumn(format="%.1f Gi")}

@@ -10,6 +10,7 @@ from engine.scenario.errors import Problem
 from engine.scenario.notes import notes
 
 from ..state import current_scenario
+from ..tabs import show_tabs
 from ..text import list_problems
 from .about import about_tab
 from .places import in_words
@@ -26,11 +27,7 @@ def editor_page(
         slot = st.empty()
         if found := [in_words(note) for note in notes(current_scenario()) if note.path.startswith(concerns)]:
             slot.warning(list_problems(_merged(found)), icon=":material/info:")
-        tabs = {**tabs, "Scenario": about_tab, "YAML": yaml_tab}
-        for tab, draw in zip(st.tabs(list(tabs), key=f"tabs-{title}", on_change="rerun"), tabs.values(), strict=True):
-            if tab.open:
-                with tab:
-                    draw()
+        show_tabs({**tabs, "Scenario": about_tab, "YAML": yaml_tab}, f"tabs-{title}")
 
 
 def _merged(found: list[Problem]) -> list[Problem]:

@@ -9,8 +9,9 @@ import streamlit as st
 from engine.scenario.drafts import Draft, Edit, as_typed
 from engine.scenario.edits import Address
 
+from ..refusals import take_refusal
 from ..text import escape_markdown
-from .session import attempt, current_draft, keep, refusal_text, take_refusal
+from .session import attempt, current_draft, keep, refusal_text
 
 
 @dataclass(frozen=True)

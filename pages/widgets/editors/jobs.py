@@ -7,15 +7,15 @@ import streamlit as st
 
 from engine.scenario.model import gang_of
 from engine.scenario.queues import DEFAULT_QUEUE
-from engine.scenario.starters import copy_of_job, leaf_queues, new_children, new_job, new_repeat, runtime_as
+from engine.scenario.starters import copy_of_job, new_children, new_job, new_repeat, runtime_as
 from engine.scenario.workload import Distribution, Job
 
+from ..refusals import show_refusal
 from ..state import current_scenario
 from ..text import escape_markdown
 from .forms import Form, more_settings
 from .inputs import grid
 from .lists import add_button, picker, remove_button, table
-from .session import show_refusal
 from .summaries import job_row
 
 _JOBS = ("jobs",)
@@ -55,7 +55,7 @@ def _job_form(form: Form, job: Job) -> None:
     scenario = current_scenario()
     asks, runtime, repeat = st.columns([2, 1, 1], border=True)
     with asks:
-        queues = [*leaf_queues(scenario), DEFAULT_QUEUE]
+        queues = [*scenario.leaf_queues(), DEFAULT_QUEUE]
         queue = form.choice("queue", queues, open_ended=scenario.scheduler_kind != "yunikorn")
         grid([form.input("name"), queue], 2)
         form.draw(form.names(rare=False, but=["name", "queue", "runtime", "repeat"]), 3)

@@ -6,19 +6,19 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from engine.analysis.wording import counted
 from engine.scenario import aws
 from engine.scenario.cluster import Pool
 from engine.scenario.drafts import Draft
 from engine.scenario.machines import Machine, machines
 from engine.scenario.pool_edits import label_values, requirement_on
+from engine.scenario.words import counted
 
+from ..refusals import show_refusal
 from ..state import current_scenario
 from .catalogue import PRICE, SIZE_COLUMNS, size_cells
 from .forms import Form
 from .inputs import Input
 from .lists import add, add_button, entry_rows, table_height
-from .session import show_refusal
 
 _LABELS = sorted(aws.MODELLED_LABELS, key=lambda key: (key != aws.CAPACITY_TYPE, key))
 

@@ -11,8 +11,9 @@ import streamlit as st
 from engine.scenario.edits import Address
 from engine.scenario.model import Scenario
 
+from ..refusals import show_refusal
 from .inputs import Input, draw, show_messages, widget_key
-from .session import attempt, show_refusal
+from .session import attempt
 
 _ROW_PIXELS = 33
 _ROWS_SHOWN = 6

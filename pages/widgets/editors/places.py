@@ -10,6 +10,7 @@ from engine.scenario.errors import Problem
 from engine.scenario.faults import Faults
 from engine.scenario.fields import Section
 from engine.scenario.queues import Queue, Scheduler
+from engine.scenario.words import capitalised
 from engine.scenario.workload import Job
 
 _OWNERS: dict[str, tuple[str, list[type[Section]]]] = {
@@ -35,4 +36,4 @@ def in_words(problem: Problem) -> Problem:
     owner = entry and f"{noun} {int(entry) + 1 if noun == 'action' else entry}"
     place = " of ".join(filter(None, (title, owner))) or section
     rest = re.sub(r"^\[(\d+)\](\.?)", lambda row: f"row {int(row[1]) + 1}{row[2] and ', '}", rest)
-    return replace(problem, path=place[0].upper() + place[1:] + (rest and f" ({rest.strip('.[]')})"))
+    return replace(problem, path=capitalised(place) + (rest and f" ({rest.strip('.[]')})"))

@@ -11,6 +11,7 @@ from engine.scenario.pool_edits import ANY_MACHINE, OWN_RESOURCES, machine_choic
 from engine.scenario.starters import new_pool
 from engine.scenario.vertex_pools import is_merged_with_head
 
+from ..refusals import show_refusal
 from ..state import current_scenario
 from ..text import escape_markdown
 from . import karpenter
@@ -18,7 +19,6 @@ from .forms import Form, more_settings
 from .inputs import Input, grid
 from .lists import add_button, page_of, remove_button
 from .machines import accelerator_inputs, machine_picker
-from .session import show_refusal
 from .summaries import pool_summary
 from .systems import autoscaler_card, show_switch
 
@@ -110,7 +110,7 @@ def _counts(form: Form, pool: Pool) -> list[Input]:
     settings = current_scenario().autoscaler
     inputs = {name: form.input(name) for name in _COUNTS}
     used: tuple[str, ...] = _COUNTS
-    if settings.kind == "none" or (settings.kind, settings.mode) == ("vertex", "manual"):
+    if not settings.scales:
         used = ("initial",)
         inputs["initial"] = replace(inputs["initial"], placeholder=str(pool.min))
     elif settings.kind == "vertex":

@@ -1,15 +1,16 @@
 """The picture of the queue tree, as HTML that editors.css lays out."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from html import escape
 
 from engine.charts.palette import queue_colours
+from engine.scenario.largest import most_offered
 from engine.scenario.model import Scenario
 from engine.scenario.quantities import describe_amount, describe_resources
 from engine.scenario.queues import ROOT, effective_limit, lineage, parent_of
-
-from .summaries import most_of
+from engine.scenario.words import counted
 
 _QUEUES_DRAWN = 300
 
@@ -32,7 +33,7 @@ def tree_html(scenario: Scenario, resource: str | None) -> str:
     scale = max(capacity or 0, *(limit.get(resource or "", 0) for pair in limits.values() for limit in pair))
 
     def in_words(path: str) -> list[str]:
-        words = [] if path in children else [f"{jobs[path]:,} job{'s' * (jobs[path] != 1)}"]
+        words = [] if path in children else [counted(jobs[path], "job")]
         if path == ROOT:
             size = resource and capacity is not None and f", up to {describe_amount(capacity, resource)}"
             return [f"The whole cluster{size or ''}"]
@@ -69,5 +70,5 @@ def tree_html(scenario: Scenario, resource: str | None) -> str:
 
 
 def _capacity(scenario: Scenario, resource: str) -> float | None:
-    amounts = [most_of(scenario, pool, resource) for pool in scenario.pools]
-    return None if None in amounts else sum(filter(None, amounts))
+    most = most_offered(scenario, resource)
+    return most if math.isfinite(most) else None

@@ -10,17 +10,18 @@ from engine.charts.palette import queue_colours
 from engine.scenario.edits import QUEUES, value_at
 from engine.scenario.errors import quote
 from engine.scenario.model import Scenario
-from engine.scenario.properties import PROPERTIES, passed_down, value_of
+from engine.scenario.properties import PROPERTIES, inherited, value_of
 from engine.scenario.quantities import resource_name
 from engine.scenario.queues import ROOT, Queue, lineage
 
+from ..refusals import show_refusal
 from ..state import current_scenario, scenario_origin
 from ..text import escape_markdown
 from .forms import USUAL_RESOURCES, Form
 from .inputs import Input, draw, grid, show_messages
 from .lists import page_of, remove_button
 from .queue_tree import depth_first, tree_html
-from .session import attempt, show_refusal
+from .session import attempt
 from .spelling import value_text
 from .systems import scheduler_card
 
@@ -135,10 +136,8 @@ def _details(form: Form, tree: dict[str, Queue], path: str, *, has_properties: b
             remove_button("Remove", form.address)
         show_refusal(str(form.address))
     if has_properties:
-        inherited: dict[str, str] = {}
-        for ancestor in reversed(lineage(path)[1:]):
-            inherited = passed_down(inherited | tree[ancestor].properties)
-        grid([_property(form, name, inherited) for name in PROPERTIES | tree[path].properties], 3)
+        from_above = inherited(tree[ancestor].properties for ancestor in reversed(lineage(path)[1:]))
+        grid([_property(form, name, from_above) for name in PROPERTIES | tree[path].properties], 3)
     others = ["path", "properties", *_COLUMNS]
     form.draw(form.names(rare=False, but=others) + form.names(rare=True, but=others), 3)
 

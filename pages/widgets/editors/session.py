@@ -8,6 +8,7 @@ from engine.scenario.drafts import Draft, Edit, is_under
 from engine.scenario.edits import Address
 from engine.scenario.errors import ScenarioError, quote
 
+from ..refusals import note_refusal
 from ..state import current_scenario, set_scenario
 from ..text import escape_markdown, list_problems
 from .places import in_words
@@ -37,19 +38,9 @@ def attempt(place: str, change: Callable[[Draft], Draft]) -> bool:
     try:
         keep(change(current_draft()))
     except ScenarioError as error:
-        st.session_state[f"refusal {place}"] = list_problems([in_words(problem) for problem in error.problems])
+        note_refusal(place, list_problems([in_words(problem) for problem in error.problems]))
         return False
     return True
-
-
-def take_refusal(place: str) -> str:
-    return str(st.session_state.pop(f"refusal {place}", ""))
-
-
-def show_refusal(place: str) -> None:
-    slot = st.empty()
-    if text := take_refusal(place):
-        slot.error(text, icon=":material/error:")
 
 
 def refusal_text(address: Address, edit: Edit) -> str:

@@ -37,15 +37,10 @@ _JOB_TRAITS = {
 }
 
 
-def _is_autoscaled(scenario: Scenario) -> bool:
-    settings = scenario.autoscaler
-    return settings.kind != "none" and (settings.kind, settings.mode) != ("vertex", "manual")
-
-
-def most_nodes(scenario: Scenario, pool: Pool) -> int | None:
+def _most_nodes_unaided(scenario: Scenario, pool: Pool) -> int | None:
     """How large the pool gets without an action; `None` if no count limits it."""
     settings, pool = scenario.autoscaler, as_served(scenario, pool)
-    if not _is_autoscaled(scenario):
+    if not settings.scales:
         return pool.initial_nodes
     caps = [pool.max, settings.max_workers if scenario.reads(Autoscaler.model_fields["max_workers"]) else None]
     if settings.kind == "karpenter":
@@ -54,18 +49,9 @@ def most_nodes(scenario: Scenario, pool: Pool) -> int | None:
     return min((cap for cap in caps if cap is not None), default=None)
 
 
-def most_of(scenario: Scenario, pool: Pool, resource: str) -> float | None:
-    """The most that the pool's nodes offer between them; `None` if nothing limits it."""
-    largest = max(machine.resources.get(resource, 0) for machine in machines(scenario, pool))
-    nodes = most_nodes(scenario, pool)
-    limit = pool.limits.get(resource) if scenario.autoscaler.kind == "karpenter" else None
-    caps = [None if nodes is None else largest * nodes, limit]
-    return min((cap for cap in caps if cap is not None), default=None) if largest else 0
-
-
 def pool_summary(scenario: Scenario, pool: Pool) -> str:
     machine, *others = machines(scenario, pool)
-    nodes = most_nodes(scenario, pool)
+    nodes = _most_nodes_unaided(scenario, pool)
     if others:
         limits = pool.limits | ({} if nodes is None else {NODES: nodes})
         return f"Up to {describe_resources(limits)}" if limits else "It has no limits."
@@ -75,7 +61,7 @@ def pool_summary(scenario: Scenario, pool: Pool) -> str:
     cost = f", for ${nodes * machine.price_per_hour:,.2f} an hour" if machine.price_per_hour else ""
     if cost and scenario.autoscaler.kind == "vertex" and not pool.price_per_hour:
         cost += " at Compute Engine's prices"
-    return f"{'At its max' if _is_autoscaled(scenario) else 'At the start'}: {total}{cost}"
+    return f"{'At its max' if scenario.autoscaler.scales else 'At the start'}: {total}{cost}"
 
 
 def job_row(scenario: Scenario, job: Job) -> dict[str, object]:

@@ -6,8 +6,8 @@ from dataclasses import replace
 import streamlit as st
 
 from engine.scenario.drafts import Draft
-from engine.scenario.notes import AUTOSCALER_TITLES, SCHEDULER_TITLES
 from engine.scenario.switching import Switch, switched
+from engine.scenario.words import AUTOSCALER_TITLES, SCHEDULER_TITLES
 
 from ..state import current_scenario, undo
 from ..text import escape_markdown

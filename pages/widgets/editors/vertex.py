@@ -4,19 +4,20 @@ from dataclasses import replace
 
 import streamlit as st
 
-from engine.analysis.wording import counted
 from engine.scenario.actions import Scale
 from engine.scenario.limits import MAX_NODES
 from engine.scenario.model import Scenario
 from engine.scenario.vertex_ceiling import ceiling, smallest_start
 from engine.scenario.vertex_pools import as_served, nodes_at_creation
+from engine.scenario.words import counted
 
+from ..refusals import show_refusal
 from ..state import current_scenario, scenario_origin
 from ..text import escape_markdown
 from .forms import Form
 from .inputs import grid
 from .machines import machine_options
-from .session import attempt, show_refusal
+from .session import attempt
 
 
 def vertex_settings(form: Form) -> None:

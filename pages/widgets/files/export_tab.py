@@ -5,23 +5,24 @@ from functools import partial
 
 import streamlit as st
 
+from engine.analysis.csv_text import csv_file
 from engine.analysis.run_tables import events_csv, timelines_csv
 from engine.formats.exports import FORMATS, Export, Format, export, formats_for, formats_in
 from engine.run import Run
 from engine.scenario.errors import ScenarioError
 from engine.scenario.model import Scenario
-from engine.scenario.saving import file_stem
+from engine.scenario.saving import download_stem
 from engine.scenario.words import counted
 
+from ..drops import drop_zone
+from ..refusals import note_refusal, show_refusal
 from ..simulate.runs import finished_run
 from ..state import add_originals, current_originals, current_scenario
 from ..text import escape_markdown, list_problems
-from .drops import drop_zone
 from .stand_in_mark import mark_stand_ins
 
 _LINES_SHOWN = 2_000
 _CHANGES_SHOWN = 50
-_REFUSAL = "original-refusal"
 
 
 def export_tab() -> None:
@@ -58,7 +59,7 @@ def _choose_original(chosen: Format) -> tuple[str, bytes] | None:
             export(current_scenario(), chosen.key, (name, content))
             add_originals(files)
         except ScenarioError as error:
-            st.session_state[_REFUSAL] = list_problems(error.problems)
+            note_refusal("export", list_problems(error.problems))
 
     originals = {name: file for name, file in current_originals().items() if chosen in formats_in(name, file)}
     name = ""
@@ -71,8 +72,7 @@ def _choose_original(chosen: Format) -> tuple[str, bytes] | None:
             )
     label = "To change only the tuned values, and keep your comments and other keys, drop in your own file"
     drop_zone("Or drop in another file to write into" if originals else label, "original", take, several=False)
-    if refusal := st.session_state.pop(_REFUSAL, None):
-        st.error(refusal, icon=":material/error:")
+    show_refusal("export")
     return (name, originals[name]) if name else None
 
 
@@ -121,10 +121,10 @@ def _offer_tables(scenario: Scenario) -> None:
     """They are written when they are clicked."""
     recorded = finished_run(scenario)
 
-    def table(write: Callable[[Run], str]) -> str:
-        return write(recorded.run)
+    def table(write: Callable[[Run], str]) -> bytes:
+        return csv_file(write(recorded.run))
 
-    stem = file_stem(scenario.name) or "scenario"
+    stem = download_stem(scenario)
     with st.container(horizontal=True, gap="xsmall"):
         for title, write in {"Events": events_csv, "Timelines": timelines_csv}.items():
             st.download_button(

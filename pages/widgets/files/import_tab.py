@@ -6,12 +6,12 @@ from engine.formats.report import Report
 from engine.scenario.stand_ins import standing
 from engine.scenario.words import counted
 
+from ..drops import drop_zone, take_over
 from ..navigation import PAGES
 from ..state import current_scenario
 from ..text import escape_markdown, list_problems
 from .batch import Batch, add_files, current_batch, drop_batch, run_import
 from .columns import column_pickers
-from .drops import drop_zone, take_over
 from .guide import show_guide
 from .stand_in_form import apply_workloads, stand_in_form
 

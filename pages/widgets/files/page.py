@@ -5,6 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from ..navigation import wanted_files_tab
+from ..tabs import show_tabs
 from .export_tab import export_tab
 from .import_tab import import_tab
 
@@ -17,7 +18,4 @@ def show_files() -> None:
         st.session_state["tabs-Files"] = wanted
     with st.container(key="files", gap="xsmall"):
         st.markdown("**Import** your own files, watch your cluster run, tune it, and **export** the result.")
-        for tab, draw in zip(st.tabs(list(_TABS), key="tabs-Files", on_change="rerun"), _TABS.values(), strict=True):
-            if tab.open:
-                with tab:
-                    draw()
+        show_tabs(_TABS, "tabs-Files")

@@ -5,6 +5,8 @@ import streamlit as st
 from engine.lessons.files import parse_lesson, shipped_names, shipped_text
 from engine.scenario.errors import ScenarioError
 
+from ..drops import drop_zone
+from ..refusals import note_refusal, show_refusal
 from ..text import escape_markdown, list_problems
 from .prose import show, tag
 from .visit import open_own, open_shipped, shipped, work_on
@@ -40,18 +42,13 @@ def _card(number: int, name: str) -> None:
 
 
 def _for_teachers() -> None:
-    # A new key empties the widget, so that the same file can be opened again once it is mended.
-    key = f"lesson-upload-{st.session_state.get('lesson-uploads', 0)}"
-
-    def open_file() -> None:
-        if (file := st.session_state[key]) is None:
-            return
-        st.session_state["lesson-uploads"] = st.session_state.get("lesson-uploads", 0) + 1
+    def open_file(files: dict[str, bytes]) -> None:
+        [(name, content)] = files.items()
         try:
-            open_own(parse_lesson(file.getvalue()))
+            open_own(parse_lesson(content))
         except ScenarioError as error:
-            heading = f"**{escape_markdown(file.name)}** was not opened."
-            st.session_state["lesson-refusal"] = f"{heading}\n\n{list_problems(error.problems)}"
+            heading = f"**{escape_markdown(name)}** was not opened."
+            note_refusal("lesson", f"{heading}\n\n{list_problems(error.problems)}")
 
     with st.container(key="own-lesson", gap="xsmall"):
         st.subheader("Teach your own", anchor=False)
@@ -59,6 +56,7 @@ def _for_teachers() -> None:
             "A lesson is one YAML file. Download one above, edit it and upload it here. It is checked and opened, "
             "and its link carries it whole to your students. The manual's `docs/lessons.md` lists the fields."
         )
-        if refusal := st.session_state.pop("lesson-refusal", None):
-            st.error(refusal)
-        st.file_uploader("A lesson file", key=key, on_change=open_file, max_upload_size=1, label_visibility="collapsed")
+        show_refusal("lesson")
+        drop_zone(
+            "A lesson file", "lesson-upload", open_file, several=False, max_upload_size=1, label_visibility="collapsed"
+        )

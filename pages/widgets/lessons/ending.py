@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import streamlit as st
 
-from engine.analysis.wording import counted
 from engine.lessons.files import shipped_names
+from engine.scenario.words import counted
 
 from .credits import show_credits
 from .prose import prose, show, tag

@@ -13,12 +13,9 @@ from .header import show_header
 from .stop import show_stop
 from .visit import current_visit
 
-_HERE = Path(__file__).parent
-
 
 def show_lessons() -> None:
-    st.html(_HERE / "page.css")
-    st.html(_HERE / "run.css")
+    st.html(Path(__file__).with_name("page.css"))
     try:
         visit = current_visit()
     except ScenarioError as error:

@@ -5,14 +5,11 @@ import streamlit as st
 from engine.scenario.durations import ticks
 from engine.scenario.model import Scenario
 
-from ..navigation import PAGES
-from ..player import Playhead
-from ..simulate.playhead import move_playhead
+from ..simulate.playhead import go_to_simulate
 from ..state import open_scenario
 
 
 def offer_simulator(scenario: Scenario, seconds: float, disabled: bool = False) -> None:
     if st.button("Open in the simulator", key="to-simulator", icon=":material/open_in_new:", disabled=disabled):
         open_scenario(scenario)
-        move_playhead(Playhead(ticks(seconds), None if seconds else 0))
-        st.switch_page(PAGES["Simulate"])
+        go_to_simulate(ticks(seconds))

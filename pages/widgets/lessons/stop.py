@@ -66,12 +66,12 @@ def _show_reveal(visit: Visit, stop: Stop, prediction: Prediction) -> None:
 
 
 def _show_run(visit: Visit, scene: Scene, scenario: Scenario) -> None:
-    lesson, recorded = visit.lesson, finished_run(up_to(scenario, scene.at))
+    lesson, recorded = visit.lesson, finished_run(up_to(scenario, scene.at), slot="scene")
     charts = scene.charts or lesson.charts
     with st.container(key="lesson-showing", horizontal=True, vertical_alignment="center", gap="xsmall"):
         label = [tag("p", lesson.variants[scene.variant].label, "variant")] if scene.variant else []
         marks = ["with-map"] * ("map" in charts) + ["unpriced"] * (not recorded.run.snapshot()["cost"])
-        show(*label, style=" ".join(marks))  # run.css reads the marks.
+        show(*label, style=" ".join(marks))  # page.css reads the marks.
         # The simulator shows the whole run, and so the answer.
         offer_simulator(scenario, scene.at, disabled=visit.awaits_guess)
     mark_stand_ins(scenario)

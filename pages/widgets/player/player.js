@@ -57,7 +57,6 @@ export class Player {
   constructor(projected) {
     this.#projected = projected;
     this.root.classList.toggle("projected", projected);
-    if (projected) this.#tabs.open(this.#feed.root);
     listenToKeys(this);
     window.addEventListener("pause-player", () => this.#rest());
   }

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from uuid import uuid4
 
 import streamlit as st
@@ -14,10 +15,10 @@ from engine.scenario.share_links import AT, SCENARIO, moment_text, read_share_li
 from engine.scenario.validation import to_data
 
 from ..player import Playhead
+from ..scripts import run_script
 from ..simulate.playhead import current_cue, move_playhead
 from ..state import current_scenario, is_untouched, resume_scenario
 from ..text import list_problems
-from .browser import run_script
 
 _KEPT = "kept"
 """Stands in the address for a scenario that is too large for it, and is in the tab's storage."""
@@ -72,7 +73,9 @@ def keep_address() -> None:
         "untouched": is_untouched(),
         "longest": MAX_LINK_CHARACTERS,
     }
-    run_script("address", "address", data, on_recalled_change=_recalled, on_moment_change=_told)
+    run_script(
+        Path(__file__).with_name("address.js"), "address", data, on_recalled_change=_recalled, on_moment_change=_told
+    )
 
 
 def told_moment() -> str:

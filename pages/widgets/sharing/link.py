@@ -1,6 +1,7 @@
 """A link to copy, or the file to send when a link cannot hold it all."""
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import streamlit as st
@@ -10,16 +11,16 @@ from engine.scenario.hosts import EVERY_ADDRESS, is_loopback
 from engine.scenario.links import MAX_LINK_CHARACTERS, pack, unpack
 
 from ..navigation import page_address
+from ..scripts import run_script
 from ..text import escape_markdown
-from .browser import run_script
 
 
 def show_link(
     page: str,
     parameters: Mapping[str, object],
     files: Mapping[str, Callable[[], str | bytes]],
-    key: str = "link",
-    caption: str = "",
+    key: str,
+    caption: str,
 ) -> None:
     """A parameter that is text goes in as it is, and any other is packed, for `links.unpack` to read.
 
@@ -36,9 +37,8 @@ def show_link(
             return
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.code(address, language=None)
-            run_script("copy", f"copy-{key}", {"text": address})
-        if caption:
-            st.caption(caption)
+            run_script(Path(__file__).with_name("copy.js"), f"copy-{key}", {"text": address})
+        st.caption(caption)
         host = urlsplit(address).hostname or ""
         if is_loopback(host) or host in EVERY_ADDRESS:
             st.warning(

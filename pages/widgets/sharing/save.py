@@ -9,11 +9,12 @@ from engine.scenario.model import Scenario
 from engine.scenario.preset_folder import SAVING_VARIABLE, preset_folder
 from engine.scenario.saving import save_preset
 
+from ..refusals import note_refusal, show_refusal
 from ..state import current_scenario, note_saved
 from ..text import escape_markdown, list_problems
 from .permissions import may_save
 
-_CLASH, _REFUSAL = "save-clash", "save-refusal"
+_CLASH = "save-clash"
 
 
 def save_menu() -> None:
@@ -26,8 +27,7 @@ def save_menu() -> None:
             st.caption(f"Whoever runs the server can switch it on with `--saving`, or with `{SAVING_VARIABLE}=on`.")
             return
         _form(current_scenario())
-        if refusal := st.session_state.pop(_REFUSAL, None):
-            st.error(refusal)
+        show_refusal("save")
         if clash := st.session_state.get(_CLASH):
             _ask(*clash)
 
@@ -56,7 +56,7 @@ def _submit() -> None:
     try:
         _save(with_values(current_scenario(), typed), replace=False)
     except ScenarioError as error:
-        st.session_state[_REFUSAL] = list_problems(error.problems)
+        note_refusal("save", list_problems(error.problems))
 
 
 def _save(scenario: Scenario, replace: bool) -> None:
@@ -66,7 +66,7 @@ def _save(scenario: Scenario, replace: bool) -> None:
     except FileExistsError as error:
         st.session_state[_CLASH] = scenario, str(error)
     except ScenarioError as error:
-        st.session_state[_REFUSAL] = list_problems(error.problems)
+        note_refusal("save", list_problems(error.problems))
     else:
         note_saved(scenario)
         st.session_state["save"] = False

@@ -7,7 +7,7 @@ import streamlit as st
 from engine.scenario.durations import format_clock, ticks
 from engine.scenario.files import dump_scenario
 from engine.scenario.model import Scenario
-from engine.scenario.saving import file_stem
+from engine.scenario.saving import download_stem
 from engine.scenario.share_links import AT, SCENARIO, read_moment
 from engine.scenario.validation import to_data
 
@@ -60,4 +60,4 @@ def download_menu() -> None:
 
 
 def _file_name(scenario: Scenario) -> str:
-    return f"{file_stem(scenario.name) or 'scenario'}.yaml"
+    return f"{download_stem(scenario)}.yaml"

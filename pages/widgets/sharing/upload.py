@@ -7,12 +7,13 @@ from engine.scenario.errors import ScenarioError
 from engine.scenario.files import parse_scenario
 from engine.scenario.yaml_text import read_yaml
 
-from ..files.drops import drop_zone, hand_over
+from ..drops import drop_zone, hand_over
 from ..navigation import go_to_files
+from ..refusals import note_refusal, show_refusal
 from ..state import open_scenario
 from ..text import escape_markdown, list_problems
 
-_REFUSAL, _LEAVING = "upload-refusal", "upload-leaving"
+_LEAVING = "upload-leaving"
 
 
 def upload_menu() -> None:
@@ -21,8 +22,7 @@ def upload_menu() -> None:
     with st.popover("Upload", icon=":material/upload:", key="upload", on_change="rerun"), st.container(width=420):
         drop_zone("A scenario file, or your cluster's own files", "upload", _take)
         st.caption("Queue files, Ray clusters, NodePools, manifests and job traces go on to the Files page.")
-        if refusal := st.session_state.pop(_REFUSAL, None):
-            st.error(refusal)
+        show_refusal("upload")
 
 
 def _take(files: dict[str, bytes]) -> None:
@@ -36,7 +36,7 @@ def _take(files: dict[str, bytes]) -> None:
         st.session_state["upload"] = False
     except ScenarioError as error:
         heading = f"**{escape_markdown(name)}** was not opened, and your scenario is as it was."
-        st.session_state[_REFUSAL] = f"{heading}\n\n{list_problems(error.problems)}"
+        note_refusal("upload", f"{heading}\n\n{list_problems(error.problems)}")
 
 
 def _is_scenario(content: bytes) -> bool:

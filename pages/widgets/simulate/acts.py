@@ -1,7 +1,6 @@
 """The dialog for acting at the playhead. Each act's form gives what it would add to the scenario."""
 
 from collections.abc import Callable, Mapping
-from itertools import count
 from typing import Literal
 
 import streamlit as st
@@ -13,7 +12,8 @@ from engine.scenario.actions import ACTIONS
 from engine.scenario.durations import TICKS_PER_SECOND, format_clock, format_duration
 from engine.scenario.errors import ScenarioError
 from engine.scenario.quantities import format_quantity
-from engine.scenario.queues import DEFAULT_QUEUE, ROOT, parent_of
+from engine.scenario.queues import DEFAULT_QUEUE, ROOT
+from engine.scenario.words import numbered
 from engine.scenario.workload import Job
 
 from ..player import Playhead
@@ -54,11 +54,9 @@ def _show_acts(run: Run, time: int) -> None:
 
 def _submit_job(run: Run, time: int) -> _Addition:
     scenario = run.scenario
-    tree, taken = scenario.queue_tree(), {job.name for job in scenario.jobs}
-    parents = {ROOT, *map(parent_of, tree)}
     with st.container(horizontal=True):
-        name = st.text_input("Name", next(name for number in count(1) if (name := f"extra-{number}") not in taken))
-        queue = st.selectbox("Queue", [path for path in tree if path not in parents] or [DEFAULT_QUEUE])
+        name = st.text_input("Name", numbered("extra", (job.name for job in scenario.jobs)))
+        queue = st.selectbox("Queue", scenario.leaf_queues() or [DEFAULT_QUEUE])
         asks = st.number_input("Asks", min_value=1, value=10, help=Job.model_fields["count"].description)
         runtime = st.text_input("Runtime", _usual_runtime(run), help="How long each ask runs: 90s, 1h30m or forever.")
     like = next((job.resources for job in scenario.jobs if job.queue == queue), {first_resource(scenario): 1})

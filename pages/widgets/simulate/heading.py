@@ -5,12 +5,13 @@ import streamlit as st
 from engine.scenario.model import Scenario
 from engine.scenario.notes import pairing_note
 
-from ..compare.pin import pin_button
+from ..compare.pin_button import pin_button
 from ..files.stand_in_mark import mark_stand_ins
+from ..refusals import show_refusal
 from ..text import escape_markdown
 from .long_runs import LongRun, show_progress
 from .runs import RecordedRun
-from .sliders import show_refusal, show_sliders
+from .sliders import show_sliders
 
 
 def show_heading(scenario: Scenario) -> None:
@@ -26,7 +27,7 @@ def show_heading(scenario: Scenario) -> None:
 def show_notices(recorded: RecordedRun) -> None:
     if isinstance(recorded, LongRun) and not recorded.is_finished:
         show_progress(recorded)
-    show_refusal()
+    show_refusal("slider")
     mark_stand_ins(recorded.scenario)
     if recorded.idle_faults:
         st.info(" ".join(map(escape_markdown, recorded.idle_faults)), icon=":material/bug_report:")

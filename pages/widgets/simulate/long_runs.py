@@ -16,12 +16,12 @@ from ..background import Task, follow_task, start_task
 
 
 class LongRun:
-    def __init__(self, scenario: Scenario) -> None:
-        self.scenario, self.data = scenario, to_data(scenario)
+    def __init__(self, scenario: Scenario, task_name: str) -> None:
+        self.scenario, self.data, self._task_name = scenario, to_data(scenario), task_name
         self.start()
 
     def start(self) -> None:
-        self.task = start_task("run", stream_run, self.data)
+        self.task = start_task(self._task_name, stream_run, self.data)
         self._latest: dict[str, Any] = {}
 
     def _told(self, name: str) -> Any:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from ..navigation import PAGES
 from ..player import Cue, Playhead
 from ..state import scenario_origin
 
@@ -39,3 +40,9 @@ def note_playhead(playhead: Playhead) -> None:
 def move_playhead(playhead: Playhead) -> None:
     place = _place()
     place.cue, place.playhead = Cue(playhead), playhead
+
+
+def go_to_simulate(time: int) -> None:
+    """At 0s it stands before the first decision, and at any other time after the last of that instant."""
+    move_playhead(Playhead(time, None if time else 0))
+    st.switch_page(PAGES["Simulate"])

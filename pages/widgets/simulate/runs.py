@@ -47,21 +47,22 @@ _shared = WeakValueDictionary[str, QuickRun]()
 _one_at_a_time = Lock()
 
 
-def run_so_far(scenario: Scenario) -> RecordedRun:
-    kept: list[RecordedRun] = scratch().setdefault("runs", [])
+def run_so_far(scenario: Scenario, slot: str = "run") -> RecordedRun:
+    """Each slot keeps one long run, so a page that needs two at once names a second."""
+    kept: list[RecordedRun] = scratch().setdefault(f"kept-{slot}", [])
     latest = next((each for each in kept if each.scenario == scenario), None)
     if latest is None:
         with st.spinner("Simulating"):
-            latest = _quick_run(scenario) or LongRun(scenario)
+            latest = _quick_run(scenario) or LongRun(scenario, slot)
             _keep(kept, latest)  # Leaving the spinner can end the script, if a widget has changed meanwhile.
     else:
         _keep(kept, latest)
     return latest
 
 
-def finished_run(scenario: Scenario) -> RecordedRun:
+def finished_run(scenario: Scenario, slot: str = "run") -> RecordedRun:
     """Until a long run is over, the page ends here, with its progress."""
-    latest = run_so_far(scenario)
+    latest = run_so_far(scenario, slot)
     if isinstance(latest, LongRun) and not latest.is_finished:
         show_progress(latest)
         st.stop()

@@ -11,6 +11,7 @@ from engine.scenario.model import Scenario, Slider
 from engine.scenario.paths import get_setting, with_settings
 from engine.scenario.quantities import parse_quantity
 
+from ..refusals import note_refusal
 from ..state import current_scenario, set_scenario
 from ..text import escape_markdown
 
@@ -26,11 +27,6 @@ def show_sliders(scenario: Scenario) -> None:
                 _show_slider(slider, current, f"slider-{number}")
 
 
-def show_refusal() -> None:
-    if refusal := st.session_state.pop("slider-refusal", None):
-        st.error(refusal, icon=":material/block:")
-
-
 def _show_slider(slider: Slider, current: _Stop, key: str) -> None:
     stops, chosen = _stops(slider, current)
     labels = {_label(stop): stop for stop in stops}
@@ -41,7 +37,7 @@ def _show_slider(slider: Slider, current: _Stop, key: str) -> None:
             set_scenario(with_settings(current_scenario(), {slider.path: labels[label]}))
         except ScenarioError as error:
             heading = f"{slider.label} stays at {_label(chosen)}: {label} was refused."
-            st.session_state["slider-refusal"] = escape_markdown(f"{heading} {error.problems[0]}")
+            note_refusal("slider", escape_markdown(f"{heading} {error.problems[0]}"))
 
     if len(labels) > 1:
         st.session_state[key] = _label(chosen)

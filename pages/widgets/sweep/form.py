@@ -7,12 +7,14 @@ import streamlit as st
 from engine.analysis.sweeps.plan import MOST_SEEDS, SEARCH_BUDGET, Plan, Request
 from engine.analysis.sweeps.results import Results
 from engine.analysis.sweeps.stored import read_results
-from engine.analysis.wording import counted
 from engine.scenario.errors import ScenarioError
 from engine.scenario.limits import MAX_SWEEP_RUNS
 from engine.scenario.validation import to_data
+from engine.scenario.words import counted
 
+from ..drops import drop_zone
 from ..editors.places import in_words
+from ..refusals import note_refusal, show_refusal
 from ..state import current_scenario, scenario_origin
 from ..text import list_problems
 from .keys import kept
@@ -74,21 +76,16 @@ def _command(request: Request) -> None:
 
 
 def _opener() -> None:
-    # A new key empties the widget, so that the same file can be opened again.
-    uploads = st.session_state.get("sweep-uploads", 0)
-
-    def open_file() -> None:
-        if file := st.session_state[f"sweep-upload-{uploads}"]:
-            st.session_state["sweep-uploads"] = uploads + 1
-            try:
-                replace_sweep(read_results(file.getvalue()), None)
-                st.session_state["sweep-opener"] = False
-            except ScenarioError as error:
-                st.session_state["sweep-refusal"] = f"It was not opened. {list_problems(error.problems)}"
+    def open_file(files: dict[str, bytes]) -> None:
+        [content] = files.values()
+        try:
+            replace_sweep(read_results(content), None)
+            st.session_state["sweep-opener"] = False
+        except ScenarioError as error:
+            note_refusal("sweep", f"It was not opened. {list_problems(error.problems)}")
 
     menu = st.popover("Open results", icon=":material/upload:", type="tertiary", key="sweep-opener", on_change="rerun")
     with menu, st.container(width=420):
         label = "A sweep that was saved here, or by `scalescope sweep -o`"
-        st.file_uploader(label, key=f"sweep-upload-{uploads}", on_change=open_file)
-        if refusal := st.session_state.pop("sweep-refusal", None):
-            st.error(refusal)
+        drop_zone(label, "sweep-upload", open_file, several=False)
+        show_refusal("sweep")

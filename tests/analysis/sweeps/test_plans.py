@@ -155,3 +155,12 @@ def test_each_setting_on_offer_has_its_own_name_and_a_value_that_the_scenario_ta
 
     usual = [choice for choice in offered if not choice.rare]
     assert [each.path for each in usual if not any(takes(each.path, value) for value in each.values)] == []
+
+
+def test_the_total_to_share_counts_pools_that_name_a_machine_type():
+    scenario = parse_scenario("""
+        pools: [{name: p, machine_type: g5.48xlarge, initial: 8}]
+        scheduler: {queues: [{path: root.a}, {path: root.b}]}
+        jobs: [{name: a, queue: root.a, resources: {gpu: 1}}, {name: b, queue: root.b, resources: {gpu: 1}}]
+    """)
+    assert usual_shares("gpu", scenario)[0] == 64

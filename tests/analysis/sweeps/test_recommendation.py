@@ -95,3 +95,13 @@ def test_current_settings_that_are_as_good_are_said_to_be():
 
 def test_settings_are_quoted_for_a_shell():
     assert set_flags({"jobs[a b].count": 2, "name": "$(x)"}) == """--set 'jobs[a b].count=2' --set 'name="$(x)"'"""
+
+
+def test_a_job_that_is_put_off_past_the_end_does_not_win():
+    scenario = WAVES.replace(", repeat: {every: 20m, times: 3}", "") + "duration: 30m"
+    assert winner(swept(scenario, "jobs[wave].at=0s,1h", target="lowest cost")) == {"jobs[wave].at": "0s"}
+
+
+def test_both_bounds_on_one_figure_are_shown():
+    results = swept(WAVES, f"{TIMEOUT}=1m,2m", target="lowest p95 wait with cost under 50 and cost over 1")
+    assert "Cost (under $50.00 and over $1.00)" in [row[0] for row in advise(results, recommend(results)).table]

@@ -81,3 +81,17 @@ def test_a_group_whose_nodes_come_slowly_loses_them_if_idle_removal_ignores_it(v
     result = run_checked(from_data(data))
     assert seconds(events_of(result, AskPlaced)) == starts
     assert bool(events_of(result, NodeRemoved)) == ignored
+
+
+@by_demand
+def test_late_demand_for_a_spread_group_that_has_been_placed_again_does_no_harm(version):
+    run = run_checked(f"""
+        duration: 10m
+        autoscaler: {{kind: ray, version: "{version}"}}
+        faults: {{demand_lag: 30s}}
+        pools: [{{name: w, resources: {{cpu: 4}}, min: 2, max: 4, boot_time: 10s}}]
+        jobs: [{{name: g, count: 2, resources: {{cpu: 4}}, runtime: forever, placement_group: STRICT_SPREAD,
+                 on_preempt: requeue}}]
+        actions: [{{at: 60, do: fail_node, node: w-1}}]
+    """)
+    assert run.snapshot()["jobs"]["g"]["running"] == 2

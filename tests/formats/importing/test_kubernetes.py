@@ -3,7 +3,7 @@ import json
 import pytest
 
 from engine import simulate
-from tests.formats.importing.support import GI, fixture, imported, jobs, pod, refusal, said
+from tests.formats.importing.support import GI, config, fixture, imported, jobs, pod, refusal, said
 
 MI = 2**20
 
@@ -155,3 +155,19 @@ def test_a_job_that_had_finished_is_left_out_and_named(ending):
     result = imported(batch_job(f"conditions: [{{type: {ending}, status: 'True'}}]") + pod())
     assert list(jobs(result)) == ["p"]
     assert "Jobs that had finished (j)" in said(result, "Ignored")
+
+
+def test_a_node_selector_outranks_a_looser_affinity_on_its_label():
+    terms = "nodeSelectorTerms: [{matchExpressions: [{key: zone, operator: NotIn, values: [c]}]}]"
+    affinity = f"affinity: {{nodeAffinity: {{requiredDuringSchedulingIgnoredDuringExecution: {{{terms}}}}}}}"
+    assert jobs(imported(pod(spec=f"nodeSelector: {{zone: a}}, {affinity}")))["p"].label_selector == {"zone": "a"}
+
+
+def test_ray_clusters_of_one_name_in_two_namespaces_keep_their_own_queues():
+    def cluster(team):
+        template = f"{{metadata: {{labels: {{queue: root.{team}}}}}, spec: {{containers: [{{name: ray}}]}}}}"
+        metadata, spec = f"{{name: ray, namespace: {team}}}", f"{{headGroupSpec: {{template: {template}}}}}"
+        return f"{{apiVersion: ray.io/v1, kind: RayCluster, metadata: {metadata}, spec: {spec}}}"
+
+    heads = imported(config("name: a", "name: b"), cluster("a"), cluster("b")).scenario.jobs
+    assert [job.queue for job in heads] == ["root.a", "root.b"]

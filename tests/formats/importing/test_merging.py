@@ -97,3 +97,16 @@ def test_input_past_a_limit_is_refused(monkeypatch):
 def test_awkward_names_survive_as_text():
     scenario = imported('name,runtime,cpu\n"=SUM(A1) <b>[x]</b>\n\x1b{y}: #",60,1\n').scenario
     assert parse_scenario(dump_scenario(scenario)).jobs[0].name == "=SUM(A1) <b>(x)</b> {y}: #"
+
+
+def test_the_later_scenario_counts_even_where_it_gives_a_default():
+    first, second = "{seed: 7, duration: 1h, autoscaler: {kind: ray}}", "{seed: 0, autoscaler: {kind: none}}"
+    merged = imported(first, second).scenario
+    assert (merged.seed, merged.autoscaler.kind, merged.duration) == (0, "none", 3600)
+
+
+def test_daemon_sets_that_replace_the_open_overhead_say_so():
+    into = parse_scenario("{pools: [{name: p}], autoscaler: {kind: karpenter, daemonset_overhead: {memory: 1Gi}}}")
+    template = "{spec: {containers: [{resources: {requests: {cpu: 100m}}}]}}"
+    daemon_set = f"{{apiVersion: apps/v1, kind: DaemonSet, metadata: {{name: d}}, spec: {{template: {template}}}}}"
+    assert "The open scenario's DaemonSet overhead" in said(imported(daemon_set, into=into), "Ignored")

@@ -119,3 +119,8 @@ def test_later_files_replace_the_stand_ins_that_they_answer():
     assert simulate(with_work.scenario).summary()["running"] == 1
     with_nodes = imported("name,count,cpu\nbig,3,512\n", into=with_work.scenario).scenario
     assert marks(with_nodes) == {"pools[big].price_per_hour"}
+
+
+def test_stand_in_nodes_suit_a_selector_that_is_written_with_spaces():
+    scenario = imported("jobs: [{name: j, runtime: 1m, label_selector: {zone: 'in( x, y)'}}]", config("name: default"))
+    assert [pool.labels for pool in scenario.scenario.pools] == [{"zone": "x"}]

@@ -159,3 +159,13 @@ def test_a_date_in_digits_alone_is_a_date(seconds):
 
 def test_a_row_that_runs_for_ever_is_named():
     assert "runs for ever (b)" in said(imported("name,arrival,runtime,cpu\na,0,5,1\nb,0,,1\n"), "Assumed")
+
+
+@pytest.mark.parametrize("labels", [("team a", "team_a"), ("team_a", "team a")])
+def test_two_queues_that_are_spelt_alike_once_respelt_stay_apart_in_either_order(labels):
+    found = imported("queue,cpu,runtime\n" + "".join(f"{label},1,5\n" for label in labels)).scenario.jobs
+    assert [job.queue for job in found] == ["root.team_a", "root.team_a-2"]
+
+
+def test_a_job_may_be_called_sum_but_a_last_row_of_that_name_is_a_total():
+    assert list(jobs(imported("name,cpu,runtime\nsum,1,5\nsort,1,5\ntotal,2,10\n"))) == ["sum", "sort"]

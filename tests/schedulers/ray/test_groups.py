@@ -3,7 +3,7 @@ import pytest
 from engine.analysis.wording import because
 from engine.simulation.events import AskPlaced
 from tests.schedulers.ray.support import job, layout, nodes_of, pool, run, starts
-from tests.support import events_of
+from tests.support import events_of, run_checked
 
 
 @pytest.mark.parametrize(
@@ -58,3 +58,14 @@ def test_bundles_lost_together_start_again_together_while_the_rest_run_on():
     assert because(events_of(result, AskPlaced)[-1].cause) == (
         "all 4 pending bundles of the placement group had room, packed onto few nodes"
     )
+
+
+def test_a_tie_between_nodes_falls_the_same_way_under_every_python():
+    run = run_checked("""
+        scheduler: {kind: ray}
+        pools:
+          - {name: a, resources: {cpu: 3, memory: 12Gi, gpu: 6}, initial: 1}
+          - {name: b, resources: {cpu: 6, memory: 12Gi, gpu: 3}, initial: 1}
+        jobs: [{name: g, resources: {cpu: 2, memory: 1Gi, gpu: 2}, runtime: 1m, placement_group: SPREAD}]
+    """)
+    assert [event.node for event in events_of(run, AskPlaced)] == ["b-1"]

@@ -52,11 +52,6 @@ class Case:
         return NodeGoes(self.time, pool, nodes[0]) if len(nodes) == 1 < size else NodesGo(self.time, pool, size)
 
     @property
-    def is_autoscaled(self) -> bool:
-        autoscaler = self.scenario.autoscaler
-        return autoscaler.kind != "none" and (autoscaler.kind, autoscaler.mode) != ("vertex", "manual")
-
-    @property
     def clock(self) -> str:
         """The moment, as an action's time."""
         return format_duration(self.time / TICKS_PER_SECOND)

@@ -9,13 +9,14 @@ from ....scenario.catalogue import catalogue
 from ....scenario.cluster import Pool
 from ....scenario.machines import as_launched, machines
 from ....scenario.model import Scenario, gang_of
+from ....scenario.paths import path_within
 from ....scenario.quantities import describe_resources, format_quantity
 from ....scenario.selectors import matches, tolerates
 from ....scenario.workload import Job
 from ...answers import Answer
 from ...wording.lists import listed
 from .case import MOST_ALIKE, Case
-from .lever import Change, Lever, change, entry, joined, only, switch
+from .lever import Change, Lever, change, joined, only, switch
 
 Amounts = Mapping[str, float]
 
@@ -47,9 +48,9 @@ def _admitted(scenario: Scenario, job: Job, pool: Pool) -> Iterator[Change]:
     for label, condition in job.label_selector.items():
         if not any(matches({label: condition}, machine.labels) for machine in offers):
             if label not in offers[0].labels and matches({label: condition}, {label: condition}):
-                yield change("set", {entry(f"pools[{pool.name}].labels", label): condition})
+                yield change("set", {path_within(f"pools[{pool.name}].labels", label): condition})
             else:
-                path = entry(f"jobs[{job.name}].label_selector", label)
+                path = path_within(f"jobs[{job.name}].label_selector", label)
                 yield Change({path: None}, f"remove {path}")
 
 
@@ -76,7 +77,7 @@ def _large_enough(scenario: Scenario, pool: Pool, asked: Amounts) -> Iterator[li
         yield [change("set", {f"{path}.machine_type": name})]
     elif pool.resources or pool.machine_type:
         sizes = {name: math.ceil(machines(scenario, pool)[0].size.get(name, 0) + gap) for name, gap in short.items()}
-        settings = {entry(f"{path}.resources", name): format_quantity(size, name) for name, size in sizes.items()}
+        settings = {path_within(f"{path}.resources", name): format_quantity(size, name) for name, size in sizes.items()}
         yield [change("raise", settings, "priced as before")]
     else:
         everything = range(len(pool.requirements))

@@ -10,13 +10,14 @@ from ....scenario.cluster import Pool
 from ....scenario.durations import format_duration
 from ....scenario.karpenter import NODES
 from ....scenario.machines import machines
+from ....scenario.paths import path_within
 from ....scenario.quantities import format_quantity, units, whole
 from ....scenario.vertex_pools import node_ceiling
+from ....scenario.words import counted
 from ....simulation.reasons.no_node import LaunchLimit, NodeBooting, PoolMax
 from ...answers import Answer
-from ...wording import counted
 from .case import MOST_ALIKE, Case, reasons
-from .lever import Change, Lever, change, entry, only, shorten, switch, through
+from .lever import Change, Lever, change, only, shorten, switch, through
 
 _IF_FASTER = "if you can make it boot faster"
 _SHARES = [tenths / 10 for tenths in range(1, 11)]
@@ -44,7 +45,9 @@ def raise_pool_limits(case: Case, answer: Answer) -> Iterator[Lever]:
     def raised(pool: Pool, steps: dict[str, int], stop: int) -> Change:
         amounts = {name: whole(units(pool.limits[name]) + stop * step) for name, step in steps.items()}
         path = f"pools[{pool.name}].limits"
-        return change("raise", {entry(path, name): format_quantity(amount, name) for name, amount in amounts.items()})
+        return change(
+            "raise", {path_within(path, name): format_quantity(amount, name) for name, amount in amounts.items()}
+        )
 
     for pool in case.pools(answer):
         offers = [{**each.size, NODES: 1} for each in machines(case.scenario, pool)]
@@ -149,7 +152,7 @@ def switch_autoscaler_on(case: Case, _: Answer) -> Iterator[Lever]:
     if scenario.autoscaler.kind == "none":
         kind = "ray" if scenario.scheduler_kind == "ray" else "cluster-autoscaler"
         yield from switch("autoscaler.kind", "none", kind, "to switch autoscaling on")
-    elif not case.is_autoscaled:  # Vertex AI wants a max on every pool, above its min.
+    elif not case.scenario.autoscaler.scales:  # Vertex AI wants a max on every pool, above its min.
         largest = {pool.name: pool.initial_nodes for pool in scenario.pools if pool.max is None}
         for action in scenario.actions:
             if isinstance(action, Scale) and action.pool in largest:

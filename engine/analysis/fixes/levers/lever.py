@@ -39,11 +39,6 @@ def _within(path: str, whole: str) -> bool:
     return path == whole or path.startswith((f"{whole}.", f"{whole}["))
 
 
-def entry(path: str, key: str) -> str:
-    """The path of one key of a mapping."""
-    return f"{path}[{key}]" if "." in key or "=" in key else f"{path}.{key}"
-
-
 def change(verb: str, settings: Settings, remark: str = "") -> Change:
     values = (value if isinstance(value, str) else json.dumps(value, ensure_ascii=False) for value in settings.values())
     told = listed((f"{path} to {value}" for path, value in zip(settings, values, strict=True)), len(settings))

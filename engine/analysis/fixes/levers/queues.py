@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 
 from ....scenario.actions import SetQueue
+from ....scenario.paths import path_within
 from ....scenario.quantities import format_quantity, units, whole
 from ....scenario.queues import effective_limit, lineage
 from ....scenario.workload import Job
@@ -18,7 +19,7 @@ from ....simulation.reasons.no_preemption import (
 from ....simulation.reasons.pending import LimitUse, MaxApplications, NoRoom, VictimLeaving
 from ...answers import Answer
 from .case import MOST_ALIKE, Case, reasons
-from .lever import Change, Lever, change, entry, only, shorten, switch, through
+from .lever import Change, Lever, change, only, shorten, switch, through
 
 
 def _limit(case: Case, queue: str, field: str) -> str:
@@ -30,7 +31,7 @@ def _limit(case: Case, queue: str, field: str) -> str:
 
 
 def _property(queue: str, name: str) -> str:
-    return entry(f"scheduler.queues[{queue}].properties", name)
+    return path_within(f"scheduler.queues[{queue}].properties", name)
 
 
 def _raising(case: Case, job: Job, field: str, limits: Mapping[tuple[str, str], float]) -> Iterator[Lever]:
@@ -40,7 +41,7 @@ def _raising(case: Case, job: Job, field: str, limits: Mapping[tuple[str, str], 
     def wanted(asks: int) -> dict[str, object]:
         amounts = {(queue, name): units(case.reported(queue, name)) + asks * asked[name] for queue, name in limits}
         return {
-            entry(_limit(case, queue, field), name): format_quantity(whole(amount), name)
+            path_within(_limit(case, queue, field), name): format_quantity(whole(amount), name)
             for (queue, name), amount in amounts.items()
             if amount > units(limits[queue, name])
         }
@@ -115,7 +116,7 @@ def open_fence(case: Case, answer: Answer) -> Iterator[Lever]:
 
 def unprotect_victims(case: Case, answer: Answer) -> Iterator[Lever]:
     def lowered(limit: LimitUse, step: int, stop: int) -> Change:
-        path = entry(_limit(case, limit.queue, "guaranteed"), limit.resource)
+        path = path_within(_limit(case, limit.queue, "guaranteed"), limit.resource)
         return change("lower", {path: format_quantity(whole(max(units(limit.limit) - stop * step, 0)), limit.resource)})
 
     for reason in reasons(answer, VictimsProtected):

@@ -8,9 +8,9 @@ from ....autoscalers.cluster_autoscaler.reasons import AboveThreshold, ScaleDown
 from ....autoscalers.kubernetes_reasons import DoNotDisrupt
 from ....scenario.actions import RequestResources
 from ....scenario.cluster import Pool
+from ....scenario.words import counted
 from ....simulation.reasons.still_up import IdleTimer, StoredResult
 from ...answers import Answer
-from ...wording import counted
 from .case import MOST_ALIKE, Case, reasons
 from .lever import Change, Lever, change, durations_below, only, shorten, switch, through
 
@@ -45,7 +45,7 @@ def withdraw_request(case: Case, _: Answer) -> Iterator[Lever]:
 
 
 def start_smaller(case: Case, answer: Answer) -> Iterator[Lever]:
-    for pool in () if case.is_autoscaled else case.pools(answer):
+    for pool in () if case.scenario.autoscaler.scales else case.pools(answer):
         yield from through("lower", f"pools[{pool.name}].initial", range(pool.initial_nodes - 1, _busy(case) - 1, -1))
 
 

@@ -1,13 +1,16 @@
 """Takes in the files that people drop on a page."""
 
 from collections.abc import Callable, Mapping
+from typing import Any
 
 import streamlit as st
 
 _WAITING = "dropped-files"
 
 
-def drop_zone(label: str, key: str, take: Callable[[dict[str, bytes]], None], several: bool = True) -> None:
+def drop_zone(
+    label: str, key: str, take: Callable[[dict[str, bytes]], None], several: bool = True, **options: Any
+) -> None:
     """`take` is given the files' contents by name. The zone is then empty again, and ready for the same file."""
     counter = f"{key}-drops"
     widget = f"{key}-{st.session_state.get(counter, 0)}"
@@ -21,7 +24,7 @@ def drop_zone(label: str, key: str, take: Callable[[dict[str, bytes]], None], se
                 files[name] = file.getvalue()
             take(files)
 
-    st.file_uploader(label, key=widget, on_change=dropped, accept_multiple_files=several)
+    st.file_uploader(label, key=widget, on_change=dropped, accept_multiple_files=several, **options)
 
 
 def hand_over(files: Mapping[str, bytes]) -> None:
