@@ -6,6 +6,7 @@ import streamlit as st
 
 from .editors.session import current_draft, discard_refused, refusal_text
 from .navigation import PAGES
+from .scripts import run_script
 from .sharing.address import arrive, is_arriving, keep_address, show_link_refusal
 from .sharing.gallery import gallery_menu
 from .sharing.save import save_menu
@@ -25,6 +26,7 @@ def start_page(title: str) -> None:
     with st.container(key="shell", gap="xsmall"):
         with st.container(key="unseen"):
             keep_address()
+            run_script(_HERE / "menus.js", "menus", {})
         if is_arriving():
             st.stop()
         with st.container(key="top-bar", horizontal=True, vertical_alignment="center", gap=None):

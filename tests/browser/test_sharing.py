@@ -173,3 +173,16 @@ def test_the_top_bar_keeps_to_its_lines_with_a_long_name(page, app_url, width, l
     boxes = [each.bounding_box() for each in page.locator(".st-key-top-bar :is(a, button):visible").all()]
     assert len({round((box["y"] + box["height"] / 2) / 44 - 0.5) for box in boxes}) == lines
     assert max(box["x"] + box["width"] for box in boxes) < width
+
+
+def test_tab_leads_from_a_menus_button_into_it_and_back(page, app_url):
+    page.goto(f"{app_url}/queues")
+    opener, first = page.get_by_role("button", name="Presets"), page.locator(".st-key-gallery button").first
+    settle(page)
+    opener.press("Enter")
+    expect(first).to_be_visible()
+    settle(page)
+    page.keyboard.press("Tab")
+    expect(first).to_be_focused()
+    page.keyboard.press("Shift+Tab")
+    expect(opener).to_be_focused()

@@ -134,3 +134,20 @@ def test_results_fill_in_and_cancelling_keeps_them_and_leaves_no_process(page, a
     assert psutil.wait_procs(processes, timeout=3)[1] == []
     expect(points.first).to_be_visible()
     expect(page.get_by_role("button", name="Go on")).to_be_visible()
+
+
+def test_a_run_of_a_sweep_is_opened_with_no_mouse(page, app_url):
+    open_compare(page, app_url, WAVES, "?view=sweep")
+    vary(page, IDLE_TIMEOUT, "1m, 2m")
+    run(page, "2 combinations")
+    wait_for_the_end(page)
+    page.get_by_role("combobox", name="Open a run").press_sequentially("= 2m")
+    expect(page.get_by_role("option")).to_have_count(1)
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(page.locator(".st-key-this-page")).to_have_text("Simulate")
+    go_to(page, "Cluster")
+    expect(page.get_by_role("textbox", name="Idle timeout").first).to_have_value("2m")
+    go_to(page, "Compare")
+    open_tab(page, "Sweep and recommend")
+    expect(page.get_by_role("combobox", name="Open a run")).to_have_value("")

@@ -71,7 +71,8 @@ export class Charts {
   #overlay = div("overlay", this.#playhead, this.#crosshair);
   #ticks = div("ticks");
   #unzoom = button({ class: "unzoom" }, () => this.#zoomTo(null), "Show the whole run");
-  #hint = span("muted", "Drag across a chart to zoom");
+  #zoomIn = button({ class: "zoom-in", title: "Around the playhead" }, () => this.#zoomOnPlayhead(), "Zoom in");
+  #hint = span("muted", "or drag across a chart");
   #seekTimer = 0;
   #zoomedAt = 0;
   #rows;
@@ -100,9 +101,9 @@ export class Charts {
         plot.root,
       );
       this.#followPointer(plot.root, legend, player, tooltip);
-      return { name, root, plot, legend, about };
+      return { name, root, plot, legend, about, heading };
     });
-    const axis = div("axis", div("gutter", this.#hint, this.#unzoom), this.#ticks);
+    const axis = div("axis", div("gutter", this.#zoomIn, this.#hint, this.#unzoom), this.#ticks);
     this.root = div("charts", scrubber, div("plots", ...this.#rows.map((row) => row.root), this.#overlay), axis);
     this.#crosshair.hidden = true;
     const refill = () => {
@@ -199,12 +200,20 @@ export class Charts {
       }),
     );
     [this.#unzoom.hidden, this.#hint.hidden] = [!this.#zoom, Boolean(this.#zoom)];
-    for (const { root, plot, legend } of shown) {
+    for (const { root, plot, legend, heading } of shown) {
       root.classList.remove("tight");
       root.classList.toggle("tight", legend.isCramped);
+      heading.tabIndex = root.classList.contains("tight") ? 0 : -1;
       plot.draw(legend.chart, legend.focusedKey, [from, to], ticks);
     }
     this.movePlayhead(this.#replay.time);
+  }
+
+  #zoomOnPlayhead() {
+    if (!this.#replay) return;
+    const half = (this.#view.to - this.#view.from) / 2;
+    const from = Math.max(Math.min(this.#replay.time - half / 2, this.#replay.recording.end - half), 0);
+    this.#zoomTo([from, from + half]);
   }
 
   /** @param {[number, number] | null} zoom */

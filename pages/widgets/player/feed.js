@@ -61,6 +61,12 @@ export class Feed {
         player.refresh();
       });
     }
+    this.#list.addEventListener("keydown", (event) => {
+      if (!["ArrowUp", "ArrowDown"].includes(event.key) || !(event.target instanceof Element)) return;
+      const next = event.key === "ArrowUp" ? event.target.previousElementSibling : event.target.nextElementSibling;
+      if (next instanceof HTMLElement) next.focus();
+      event.preventDefault();
+    });
   }
 
   /** @type {(replay: Replay, afresh: boolean) => void} */
@@ -110,7 +116,7 @@ export class Feed {
     for (const [entry, row] of this.#rows) {
       row.classList.toggle("ahead", !replay.entries.happened[entry]);
       row.classList.toggle("latest", entry === latest);
-      row.tabIndex = entry === latest ? 0 : -1;
+      row.tabIndex = entry === (this.#rows.has(latest) ? latest : shown[0]) ? 0 : -1;
       write(/** @type {HTMLElement} */ (row.querySelector(".progress")), progress(replay, entry));
     }
     const earlier = () => {

@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from engine.analysis.csv_text import csv_file
 from engine.analysis.sweeps.advice import Advice, advise, set_flags
 from engine.analysis.sweeps.points import WORST_QUEUE
 from engine.analysis.sweeps.recommendation import recommend
@@ -14,10 +15,10 @@ from engine.analysis.sweeps.results import Results
 from engine.analysis.sweeps.stored import dump_results
 from engine.analysis.sweeps.sweeping import is_finished
 from engine.analysis.sweeps.tables import combinations_csv, runs_csv, usual_wait, verdicts
-from engine.analysis.wording import counted
 from engine.charts.sweeps import sweep_charts
 from engine.scenario.figures import Figure, figures_for
 from engine.scenario.queues import ROOT
+from engine.scenario.words import counted
 
 from ..files.stand_in_mark import mark_stand_ins
 from ..state import current_scenario
@@ -63,7 +64,9 @@ def show_outcome(sweep: Sweep) -> None:
         st.markdown("\n".join(f"- {escape_markdown(remark)}" for remark in view.remarks))
     if (clicked := show_listing(view.listing)) is not None:
         sweep.open_run(clicked)
-    _downloads(results, view.wait)
+    with st.container(horizontal=True):
+        _downloads(results, view.wait)
+        _offer_runs(sweep, view.listing)
 
 
 def _progress(sweep: Sweep) -> None:
@@ -139,12 +142,25 @@ def _view(sweep: Sweep, wait: Figure) -> _View:
 
 def _downloads(results: Results, wait: Figure) -> None:
     files = (
-        ("Combinations as CSV", lambda: combinations_csv(results, wait), "sweep.csv", "text/csv"),
-        ("Every run and figure as CSV", lambda: runs_csv(results), "sweep-runs.csv", "text/csv"),
+        ("Combinations as CSV", lambda: csv_file(combinations_csv(results, wait)), "sweep.csv", "text/csv"),
+        ("Every run and figure as CSV", lambda: csv_file(runs_csv(results)), "sweep-runs.csv", "text/csv"),
         ("Save the results", lambda: dump_results(results), "sweep.jsonl", "application/jsonl"),
     )
-    with st.container(horizontal=True):
-        for label, content, name, kind in files:
-            st.download_button(
-                label, content, name, kind, f"sweep-{name}", on_click="ignore", icon=":material/download:"
-            )
+    for label, content, name, kind in files:
+        st.download_button(label, content, name, kind, f"sweep-{name}", on_click="ignore", icon=":material/download:")
+
+
+def _offer_runs(sweep: Sweep, table: Listing) -> None:
+    """The charts' points and the table's buttons take no keys."""
+    picked = st.selectbox(
+        "Open a run",
+        table.runs,
+        None,
+        table.runs.__getitem__,
+        key=f"sweep-run-{sweep.serial}",
+        placeholder="Open a run…",
+        label_visibility="collapsed",
+        width=380,
+    )
+    if picked is not None:
+        sweep.open_run(picked)

@@ -22,6 +22,8 @@ class Listing:
     figures: dict[str, Figure]
     """By their columns, which hold numbers so that they sort by size."""
     numbers: list[int]
+    runs: dict[int, str]
+    """Those that can be opened, in words, by their numbers."""
     left_out: int
 
 
@@ -51,7 +53,8 @@ def listing(results: Results, wait: Figure, said: dict[int, list[str]]) -> Listi
     cells = pd.DataFrame([row(point) for point in points])
     first = list(dict.fromkeys([_OPEN, *labels.values(), *figures, "Not done", "Note"]))
     cells = cells.reindex(columns=[*first, *sorted(set(cells.columns) - set(first))])
-    return Listing(cells, figures, [point.number for point in points], len(results.points) - len(shown))
+    runs = {point.number: results.plan.in_words(point.settings) for point in points if not point.reason}
+    return Listing(cells, figures, [point.number for point in points], runs, len(results.points) - len(shown))
 
 
 def show_listing(table: Listing) -> int | None:

@@ -156,3 +156,18 @@ def test_the_playhead_survives_another_page_and_rewinds_for_another_scenario(hom
     expect(now(home)).to_have_text("1h05m")
     expect(home.locator(".entry.latest")).to_be_in_viewport()
     open_preset(home, "GPU preemption")
+
+
+def test_the_charts_are_zoomed_and_the_feed_is_walked_with_no_mouse(preemption):
+    page = preemption
+    seek(page, 200)
+    page.get_by_role("button", name="Zoom in").press("Enter")
+    expect(page.get_by_role("button", name="Show the whole run")).to_be_visible()
+    assert plots(page, "plot.layout.xaxis.range") == [[125, 275]] * 4
+    press(page, "Reset")
+    show_events(page)
+    page.get_by_label("Kind of event").select_option("arrival")
+    page.get_by_label("Filter events").focus()
+    for pressed in ("Tab", "ArrowDown", "Enter"):
+        page.keyboard.press(pressed)
+    expect(now(page)).to_have_text("1m00s")
