@@ -1,7 +1,12 @@
 """What the engine's tests share."""
 
+import pytest
+
 from engine.run import Run, build
 from engine.scenario.files import parse_scenario
+
+every_release = pytest.mark.parametrize("version", ["v2", "v1", "1.3", "1.0"])
+by_demand = pytest.mark.parametrize("version", ["v2", "v1", "1.3"])
 
 
 def run_checked(scenario):
@@ -21,3 +26,7 @@ def events_of(run, kind, **fields):
 
 def seconds(events):
     return [event.time / 1000 for event in events]
+
+
+def descendants(kind):
+    return [each for child in kind.__subclasses__() for each in (child, *descendants(child))]

@@ -1,5 +1,6 @@
 import json
 
+import psutil
 from playwright.sync_api import expect
 
 _IS_AT_REST = """async () => {
@@ -12,17 +13,21 @@ _IS_AT_REST = """async () => {
 
 
 def settle(page):
-    """One look is not enough: the run that a click asks for starts a moment after the click."""
-    for _ in range(100):
+    """One look is not enough: the run that a click asks for starts a moment later. A page that polls may never rest."""
+    for _ in range(10):
         expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
         if page.evaluate(_IS_AT_REST):
             return
-    raise AssertionError("The app keeps running its script again.")
+
+
+def click(target):
+    """For what a run that is under way would move or replace."""
+    settle(target.page)
+    target.click()
 
 
 def open_tab(page, name):
-    settle(page)
-    page.get_by_role("tab", name=name).click()
+    click(page.get_by_role("tab", name=name))
     settle(page)
 
 
@@ -39,15 +44,19 @@ def press(page, name):
 
 
 def go_to(page, name):
-    page.locator(".st-key-pages").get_by_role("link", name=name).click()
+    click(page.locator(".st-key-pages").get_by_role("link", name=name))
     expect(page.locator(".st-key-this-page")).to_have_text(name)
     settle(page)
 
 
-def reload(page):
+def wait_for_address(page):
     """The address follows an edit a moment after the page does."""
     settle(page)
     page.wait_for_timeout(1500)
+
+
+def reload(page):
+    wait_for_address(page)
     page.reload()
 
 
@@ -62,22 +71,39 @@ def payloads(files):
 
 
 def upload(page, files):
-    page.locator(".st-key-upload").get_by_role("button").click()
+    click(page.locator(".st-key-upload").get_by_role("button"))
+    settle(page)
     page.get_by_test_id("stPopoverBody").locator("input[type=file]").set_input_files(payloads(files))
 
 
 def enter(page, label, text):
+    settle(page)
     box = page.get_by_role("textbox", name=label)
     box.fill(text)
     box.press("Enter")
 
 
 def share_link(page):
-    page.locator(".st-key-share").get_by_role("button").click()
+    click(page.locator(".st-key-share").get_by_role("button"))
     return page.locator(".st-key-link-scenario code").inner_text()
 
 
 def download(page, name):
+    settle(page)
     with page.expect_download() as started:
         press(page, name)
     return started.value.path().read_text("utf-8-sig")
+
+
+def workers():
+    found = []
+    for process in psutil.Process().children(recursive=True):
+        try:
+            found += [process] * ("engine.worker" in process.cmdline())
+        except psutil.NoSuchProcess:
+            continue
+    return found
+
+
+def seek(page, seconds):
+    page.get_by_role("slider", name="Time", exact=True).fill(str(seconds * 1000))

@@ -11,7 +11,7 @@ from engine.charts.report import report_html
 from engine.scenario.links import pack
 from engine.scenario.paths import with_settings
 from engine.scenario.validation import to_data
-from tests.browser.support import reload
+from tests.browser.support import click, go_to, reload, settle
 
 WAVES = parse_scenario("""
     name: Waves
@@ -29,9 +29,10 @@ def button(page, name):
 
 def choose(page, label, value):
     box = page.get_by_role("combobox", name=label, exact=True)
-    box.click()
+    click(box)
     box.fill(value)
     page.get_by_role("option").filter(has_text=value).first.click()
+    settle(page)
 
 
 def change(page, run, figure):
@@ -42,8 +43,8 @@ def change(page, run, figure):
 def compared(page, app_url):
     """A baseline pinned on the Simulate page, against a shorter idle timeout."""
     page.goto(f"{app_url}/?at=0.0&scenario={pack(to_data(WAVES))}")
-    button(page, "Pin as baseline").click()
-    button(page, "Pinned").click()
+    click(button(page, "Pin as baseline"))
+    click(button(page, "Pinned"))
     expect(page.get_by_text("Now change something")).to_be_visible()
     choose(page, "Change a setting", "Autoscaler: idle timeout")
     expect(page.get_by_role("combobox", name="To", exact=True)).to_have_value("10m")
@@ -62,7 +63,7 @@ def test_a_shorter_idle_timeout_moves_cost_and_wait_and_the_comparison_survives_
     expect(page.locator(".js-plotly-plot .scatterlayer .trace")).to_have_count(2 * 4)
     saving = change(page, "B", "cost").inner_text()
 
-    button(page, "Share comparison").click()
+    click(button(page, "Share comparison"))
     link = page.locator(".st-key-link-comparison code").inner_text()
     other_page.goto(link)
     expect(change(other_page, "B", "cost")).to_have_text(saving)
@@ -78,18 +79,29 @@ def test_a_bad_value_is_refused_runs_can_be_rearranged_and_a_finding_leads_to_it
     page = compared
     choose(page, "To", "soon")
     expect(page.get_by_text("is not a duration")).to_be_visible()
-    page.locator(".st-key-pin-another button:visible").click()
-    page.locator(".st-key-menu-B button:visible").click()
-    button(page, "Make it the baseline").click()
+    click(page.locator(".st-key-pin-another button:visible"))
+    click(page.locator(".st-key-menu-B button:visible"))
+    click(button(page, "Make it the baseline"))
     expect(change(page, "B", "cost")).to_have_class("change worse")
     with page.expect_download() as report:
-        button(page, "Download report").click()
+        click(button(page, "Download report"))
     assert "Waves: 2 runs compared" in report.value.path().read_text("utf-8")
     finding = page.locator(".st-key-finding-B-0 button:visible")
     (idle,) = Result.of(simulate(WAVES)).findings
     expect(finding).to_contain_text(f"See it at {idle.moment}")
-    finding.click()
+    click(finding)
     expect(page).to_have_url(re.compile(rf"/\?at={idle.time}\b"))
+
+
+def test_playing_a_run_that_took_the_baselines_seed_adds_no_copy_of_it(compared):
+    page = compared
+    choose(page, "Change a setting", "seed")
+    choose(page, "To", "5")
+    click(page.locator(".st-key-play-B button:visible"))
+    expect(page.locator(".st-key-this-page")).to_have_text("Simulate")
+    go_to(page, "Compare")
+    expect(page.locator('[data-run="B"]')).to_be_visible()
+    expect(page.locator('[data-run="C"]')).to_have_count(0)
 
 
 @pytest.mark.parametrize("runs", [1, 2])

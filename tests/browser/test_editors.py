@@ -3,14 +3,14 @@ from playwright.sync_api import expect
 
 from engine.scenario.files import load_preset, parse_scenario, preset_names
 from engine.scenario.paths import with_settings
-from tests.browser.support import close_menu, settle
+from tests.browser.support import click, close_menu, open_tab, settle
 
 GUARANTEE = "scheduler.queues[root.a].guaranteed.gpu"
 
 
 def open_preset(page, name):
-    page.get_by_role("button", name="Presets").click()
-    page.get_by_role("button", name=name).click()
+    click(page.get_by_role("button", name="Presets"))
+    click(page.get_by_role("button", name=name))
     expect(page.locator(".st-key-scenario-name")).to_contain_text(name)
     settle(page)
 
@@ -20,12 +20,13 @@ def guarantee(page):
 
 
 def enter(box, text):
+    settle(box.page)
     box.fill(text)
     box.press("Enter")
 
 
 def download(page):
-    page.get_by_role("button", name="Download").click()
+    click(page.get_by_role("button", name="Download"))
     with page.expect_download() as started:
         page.get_by_role("button", name="Save gpu-preemption.yaml").click()
     close_menu(page)
@@ -33,7 +34,7 @@ def download(page):
 
 
 def upload(page, name, content):
-    page.get_by_role("button", name="Upload").click()
+    click(page.get_by_role("button", name="Upload"))
     page.locator("input[type=file]").set_input_files({"name": name, "mimeType": "text/plain", "buffer": content})
 
 
@@ -88,7 +89,7 @@ def test_a_bad_value_stays_beside_its_message_and_the_last_good_scenario_is_kept
 
 def test_the_yaml_view_and_the_forms_edit_the_same_scenario(queues):
     enter(guarantee(queues), "50")
-    queues.get_by_role("tab", name="YAML").click()
+    open_tab(queues, "YAML")
     box = queues.get_by_role("textbox", name="Scenario as YAML")
     text = box.input_value()
     assert "guaranteed: {gpu: 50}" in text
@@ -98,7 +99,7 @@ def test_the_yaml_view_and_the_forms_edit_the_same_scenario(queues):
     box.fill(text.replace("guaranteed: {gpu: 50}", "guaranteed: {gpu: 75}"))
     queues.get_by_role("button", name="Apply").click()
     expect(queues.get_by_role("alert")).to_have_count(0)
-    queues.get_by_role("tab", name="Queues and scheduler").click()
+    open_tab(queues, "Queues and scheduler")
     expect(guarantee(queues)).to_have_value("75")
 
 
@@ -141,7 +142,7 @@ def test_names_stay_text_in_headings_and_in_the_tree(page, app_url):
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label).first.click()
+    click(page.get_by_role("combobox", name=label).first)
     page.get_by_role("option", name=option).click()
     settle(page)
 
@@ -162,7 +163,7 @@ def test_a_pool_goes_to_karpenter_takes_a_requirement_and_leaves_again(page, app
     choose(page, "Autoscaler", "Karpenter")
     expect(page.get_by_text("now gives its own resources")).to_be_visible()
     choose(page, "Machine type", "Any that meets")
-    page.get_by_role("button", name="Add a requirement").click()
+    click(page.get_by_role("button", name="Add a requirement"))
     page.get_by_role("menuitem", name="instance-family").click()
     expect(page.get_by_text("May buy 3 instance types")).to_be_visible()
     choose(page, "Autoscaler", "Cluster Autoscaler")
@@ -173,6 +174,6 @@ def test_a_pool_goes_to_karpenter_takes_a_requirement_and_leaves_again(page, app
 
 def test_every_preset_is_in_view_in_the_menu(page, app_url):
     page.goto(f"{app_url}/cluster")
-    page.get_by_role("button", name="Presets").click()
+    click(page.get_by_role("button", name="Presets"))
     for name in preset_names():
         expect(page.locator(f".st-key-preset-{name.replace('.', '-')} button")).to_be_in_viewport(ratio=1)

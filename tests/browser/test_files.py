@@ -4,6 +4,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.browser.support import (
+    click,
     close_menu,
     download,
     enter,
@@ -38,18 +39,19 @@ GUARANTEE = "Guarantee of root.vision (gpu)"
 
 
 def drop(page, files):
+    settle(page)
     page.locator(".st-key-files input[type=file]").set_input_files(payloads(files))
 
 
 def pick(page, label, option):
-    page.get_by_role("combobox", name=re.compile(f"(^|\\. ){label}$")).click()
+    click(page.get_by_role("combobox", name=re.compile(f"(^|\\. ){label}$")))
     page.get_by_role("option", name=option, exact=True).click()
     expect(page.get_by_role("option")).to_have_count(0)
     settle(page)
 
 
 def open_export(page):
-    page.locator(".st-key-downloads").get_by_role("button").click()
+    click(page.locator(".st-key-downloads").get_by_role("button"))
     press(page, "Export settings or CSV")
     expect(page.locator(".st-key-export-result")).to_be_visible()
     expect(page.get_by_test_id("stPopoverBody")).to_have_count(0)

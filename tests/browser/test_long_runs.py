@@ -1,10 +1,10 @@
 import time
 
-import psutil
 from playwright.sync_api import expect
 
 from engine.scenario.links import pack
-from tests.browser.support import go_to, press
+from tests.browser.simulate.support import begin_act
+from tests.browser.support import go_to, press, workers
 
 PATIENCE_MS = 120_000
 
@@ -13,16 +13,6 @@ def steady(times):
     """Ten asks a minute."""
     job = {"name": "steady", "count": 10, "runtime": 50, "repeat": {"every": 60, "times": times}}
     return {"name": "Steady", "pools": [{"name": "n", "resources": {"cpu": 8}, "initial": 1}], "jobs": [job]}
-
-
-def workers():
-    found = []
-    for process in psutil.Process().children(recursive=True):
-        try:
-            found += [process] * ("engine.worker" in process.cmdline())
-        except psutil.NoSuchProcess:
-            continue
-    return found
 
 
 def expect_no_workers():
@@ -58,9 +48,8 @@ def test_a_finished_long_run_answers_why_takes_an_act_and_compares(page, app_url
     expect(page.locator(".why-panel [data-code=no_room]")).to_be_visible(timeout=PATIENCE_MS)
     page.get_by_label("Split pending asks").select_option(index=1)
     expect(page.locator("[data-chart=pending]")).to_contain_text("room", ignore_case=True, timeout=PATIENCE_MS)
-    press(page, "Act…")
-    page.get_by_text("Cancel a job").click()
-    expect(page.get_by_role("dialog").get_by_role("combobox")).to_be_visible()
+    begin_act(page, "Cancel a job", "Job")
     page.keyboard.press("Escape")
+    expect(page.get_by_role("dialog")).to_have_count(0)
     go_to(page, "Compare")
     expect(page.get_by_role("row", name="Asks completed")).to_contain_text("6,000")

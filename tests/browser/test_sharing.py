@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from engine import load_scenario, parse_scenario
 from tests.browser.conftest import serve
 from tests.browser.support import (
+    click,
     close_menu,
     download,
     enter,
@@ -19,6 +20,7 @@ from tests.browser.support import (
     settle,
     share_link,
     upload,
+    wait_for_address,
 )
 
 STORED = Path(__file__).parents[1] / "stored"
@@ -45,7 +47,10 @@ def test_a_link_shows_the_same_decision_in_a_new_browser_on_a_new_server(page, o
     page.goto(app_url)
     upload(page, {"s.yaml": (STORED / "scenario-1.yaml").read_text()})
     expect(page.locator(".player .clock")).to_contain_text("of 30m")
+    expect(page.get_by_test_id("stPopoverBody")).to_have_count(0)
+    settle(page)
     press(page, "Next preemption")
+    expect(page.locator(".player .now")).to_have_text("5m10s")
     for _ in range(2):
         page.keyboard.press("Shift+ArrowLeft")
     expect(running(page, "root.search")).not_to_have_text(re.compile("^(8|12)$"))
@@ -129,6 +134,7 @@ def test_a_cut_off_link_says_so_and_leaves_the_tabs_scenario_open(page, app_url)
     page.goto(f"{app_url}/queues?{QUERY}")
     enter(page, GUARANTEE, "3")
     expect(page.locator(".queue-tree")).to_contain_text("Guaranteed 3 gpu")
+    wait_for_address(page)
     page.goto(f"{app_url}/queues?{QUERY[:-40]}")
     expect(page.get_by_role("alert").first).to_contain_text("cut off before its end. Copy the whole link again")
     expect(page.get_by_role("textbox", name=GUARANTEE)).to_have_value("3")
@@ -138,7 +144,8 @@ def test_a_cut_off_link_says_so_and_leaves_the_tabs_scenario_open(page, app_url)
 
 def test_a_preset_is_saved_replaced_only_when_asked_and_opened_from_the_gallery(page, cold_app_url, tmp_path):
     def save():
-        page.locator(".st-key-save").get_by_role("button").click()
+        click(page.locator(".st-key-save").get_by_role("button"))
+        settle(page)
         page.get_by_role("textbox", name="Save as a preset named").fill("../Our *team*")
         press(page, "Save preset")
 

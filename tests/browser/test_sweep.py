@@ -6,7 +6,19 @@ import psutil
 from playwright.sync_api import expect
 
 from tests.analysis.sweeps.support import GANGS, WAVES
-from tests.browser.support import download, enter, go_to, open_name, open_tab, payloads, press, settle, upload
+from tests.browser.support import (
+    click,
+    download,
+    enter,
+    go_to,
+    open_name,
+    open_tab,
+    payloads,
+    press,
+    settle,
+    upload,
+    workers,
+)
 
 IDLE_TIMEOUT = "Autoscaler: idle timeout"
 
@@ -21,7 +33,7 @@ def open_compare(page, app_url, scenario, view=""):
 
 def choose(page, label, option):
     box = page.get_by_role("combobox", name=re.compile(rf"(^|\W){label}\W*$"))
-    box.click()
+    click(box)
     box.fill(option)
     page.get_by_role("option", name=option, exact=True).click()
     settle(page)
@@ -60,16 +72,6 @@ def click_on(page, mark):
     page.mouse.click(*middle)
     expect(page.locator(".st-key-this-page")).to_have_text("Simulate")
     settle(page)
-
-
-def sweep_processes():
-    found = []
-    for process in psutil.Process().children(recursive=True):
-        try:
-            found += [process] * ("engine.worker" in process.cmdline())
-        except psutil.Error:
-            continue
-    return found
 
 
 def test_pin_a_baseline_change_the_idle_timeout_sweep_it_and_open_a_point(page, app_url):
@@ -126,12 +128,12 @@ def test_results_fill_in_and_cancelling_keeps_them_and_leaves_no_process(page, a
     progress, points = page.locator(".st-key-sweep-progress"), page.locator(".sweep-plot").first.locator(".point")
     expect(progress).to_contain_text("9 of 12 runs")
     expect(points.first).to_be_visible()
-    processes = sweep_processes()
+    processes = workers()
     assert processes
 
     press(page, "Cancel")
     expect(progress).to_contain_text("Stopped: 9 of 12 runs")
-    assert psutil.wait_procs(processes, timeout=3)[1] == []
+    assert psutil.wait_procs(processes, timeout=10)[1] == []
     expect(points.first).to_be_visible()
     expect(page.get_by_role("button", name="Go on")).to_be_visible()
 

@@ -8,7 +8,7 @@ from engine.scenario.links import pack
 from engine.scenario.validation import to_data
 from engine.scenario.yaml_text import read_yaml
 from tests.analysis.waves import WAVES
-from tests.browser.support import go_to, settle
+from tests.browser.support import go_to, seek, settle
 
 STUCK = {
     "duration": "10m",
@@ -31,10 +31,6 @@ def open_at(page, app_url):
 
 def pending(page):
     return page.locator("[data-figure=pending] .value")
-
-
-def seek(page, seconds):
-    page.get_by_role("slider", name="Time", exact=True).fill(str(seconds * 1000))
 
 
 def test_a_stuck_job_is_explained_and_its_fix_is_applied_and_undone(page, open_at):

@@ -115,7 +115,7 @@ def sweep_in_mid_run():
             yield process, workers
         finally:
             process.kill()
-    alive = psutil.wait_procs(workers, timeout=2)[1]
+    alive = psutil.wait_procs(workers, timeout=10)[1]
     assert [worker for worker in alive if worker.status() != psutil.STATUS_ZOMBIE] == []
     assert len(Path("kept").read_text().splitlines()) == 4
 

@@ -45,6 +45,7 @@ def test_one_process_the_pool_and_a_ray_cluster_give_identical_rows(ray_address,
 def test_an_interrupted_sweep_keeps_its_rows_and_leaves_no_work_on_the_cluster(ray_address, tmp_path):
     options = ["--vary", "jobs[ray-tuning].count=1,100000", "--ray-address", ray_address, "--json"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    pipes["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # A shell's background job ignores it.
     with subprocess.Popen([*COMMAND, "sweep", "four-teams", *options], cwd=tmp_path, **pipes) as driver:
         try:
             next(line for line in driver.stderr if line.startswith("[2/3]"))

@@ -1,7 +1,6 @@
 import base64
 import random
 import zlib
-from contextlib import suppress
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
@@ -106,9 +105,11 @@ def test_a_scenario_with_any_value_put_anywhere_opens_or_is_refused(data):
             break
         holder = holder[key]
     holder[key] = data.draw(PLAIN_DATA)
-    with suppress(ScenarioError):
+    try:
         scenario = read_share_link({"scenario": pack(whole)}).scenario
-        assert read_share_link({"scenario": pack(to_data(scenario))}).scenario == scenario
+    except ScenarioError:
+        return
+    assert read_share_link({"scenario": pack(to_data(scenario))}).scenario == scenario
 
 
 @pytest.mark.parametrize(

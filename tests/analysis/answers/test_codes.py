@@ -4,12 +4,9 @@ from pathlib import Path
 from engine.analysis.wording import because, systems  # noqa: F401  (it defines every reason)
 from engine.simulation.causes import Cause
 from engine.simulation.reasons import Reason
+from tests.support import descendants
 
 PAGE = Path(__file__).parents[3] / "docs/why.md"
-
-
-def descendants(kind):
-    return [each for child in kind.__subclasses__() for each in (child, *descendants(child))]
 
 
 REASONS = [each for each in descendants(Reason) if hasattr(each, "code")]

@@ -3,9 +3,8 @@
 import pytest
 
 from tests.analysis.answers.support import codes, job, pool, queue, ray, run_of, text, why
+from tests.support import by_demand, every_release
 
-by_demand = pytest.mark.parametrize("version", ["v2", "v1", "1.3"])
-every_release = pytest.mark.parametrize("version", ["v2", "v1", "1.3", "1.0"])
 YUNIKORN = {"kind": "yunikorn"}
 
 

@@ -5,9 +5,7 @@ import pytest
 from engine.analysis.answers import Explainer
 from engine.simulation.events import AskPlaced, NodeRemoved
 from tests.analysis.answers.support import codes, job, pool, ray, run_of, text, why
-
-by_demand = pytest.mark.parametrize("version", ["v2", "v1", "1.3"])
-every_release = pytest.mark.parametrize("version", ["v2", "v1", "1.3", "1.0"])
+from tests.support import by_demand, every_release
 
 
 def holds(run, at):

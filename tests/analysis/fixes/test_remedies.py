@@ -12,6 +12,7 @@ from engine.scenario.validation import to_data
 from engine.simulation.reasons import Reason
 from engine.simulation.reasons.choice import Contest, Decided, ThisMany
 from tests.analysis.answers.support import job, pool, queue, ray, run_of, why
+from tests.support import descendants
 
 KARPENTER, CLUSTER_AUTOSCALER = {"kind": "karpenter"}, {"kind": "cluster-autoscaler"}
 FULL = {"pools": [pool(initial=2)], "duration": "10m"}
@@ -127,8 +128,6 @@ def test_a_pool_is_offered_the_smallest_change_that_lets_its_nodes_go(code, want
 
 
 def test_every_code_has_levers_or_says_why_not():
-    def descendants(kind):
-        return [each for child in kind.__subclasses__() for each in (child, *descendants(child))]
 
     choices = (Decided, ThisMany, *descendants(Contest))
     codes = {kind.code for kind in descendants(Reason) if hasattr(kind, "code")}

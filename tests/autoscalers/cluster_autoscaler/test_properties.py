@@ -3,7 +3,7 @@
 from collections import Counter
 
 import yaml
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.analysis.wording import because
@@ -22,7 +22,6 @@ from engine.simulation.state import Cluster
 from engine.simulation.vectors import fits, minus
 from tests.support import run_checked
 
-SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=60)
 EXPANDERS = ["least-waste", "random", "most-pods", "least-nodes", "priority", "price"]
 
 
@@ -108,14 +107,12 @@ def log_until(end, scenario, autoscaler):
     return [event for event in simulation.events if event.time <= end]
 
 
-@SEEDED
 @given(one_of("1h", None).flatmap(scenarios))
 def test_skipping_passes_gives_the_same_log_as_running_every_one(scenario):
     hour = 3_600_000
     assert log_until(hour, scenario, ClusterAutoscaler) == log_until(hour, scenario, NeverSleeps)
 
 
-@SEEDED
 @given(scenarios(None, schedulers=["yunikorn"]))
 def test_a_run_under_yunikorn_settles(scenario):
     simulation = build(scenario)
@@ -124,7 +121,6 @@ def test_a_run_under_yunikorn_settles(scenario):
     assert not simulation.at_event_limit
 
 
-@SEEDED
 @given(scenarios("1h"))
 def test_no_launch_passes_a_max_and_every_cause_has_words(scenario):
     result = run_checked(scenario)
@@ -160,7 +156,6 @@ def first_fit(pods, rooms):
     return placed
 
 
-@SEEDED
 @given(PODS.filter(bool), st.integers(1, 8))
 def test_the_estimate_is_that_of_first_fit_decreasing(pods, most):
     def score(pod):
@@ -172,7 +167,6 @@ def test_the_estimate_is_that_of_first_fit_decreasing(pods, most):
     assert (option.nodes, option.pods) == (most - rooms.count(THE_POOL.capacity), placed)
 
 
-@SEEDED
 @given(st.lists(PODS, min_size=2, max_size=6))
 def test_relocation_is_first_fit_that_keeps_only_whole_moves(loads):
     bins = [Bin(THE_POOL, THE_POOL.capacity) for _ in loads]

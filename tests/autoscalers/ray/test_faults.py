@@ -3,10 +3,7 @@ import pytest
 from engine.scenario.validation import from_data
 from engine.simulation.events import AskPlaced, NodeRemoved
 from tests.autoscalers.ray.support import job, launches, pool
-from tests.support import events_of, run_checked, seconds
-
-every_release = pytest.mark.parametrize("version", ["v2", "v1", "1.3", "1.0"])
-by_demand = pytest.mark.parametrize("version", ["v2", "v1", "1.3"])
+from tests.support import by_demand, events_of, every_release, run_checked, seconds
 
 
 def troubled(version, *, actions=(), jobs=None, **faults):

@@ -1,11 +1,11 @@
 """The parts of the Simulate page, and what a visitor does with them."""
 
-import json
 import re
 
 from playwright.sync_api import expect
 
-from tests.browser.support import settle
+from tests.browser.support import click, settle
+from tests.browser.support import upload as upload_files
 
 
 def press(page, name):
@@ -15,25 +15,18 @@ def press(page, name):
 def open_preset(page, name):
     clock = page.locator(".player .clock")
     before = clock.inner_text().partition(" of ")[2]
-    page.get_by_role("button", name="Presets").click()
-    page.get_by_role("button", name=name).click()
+    click(page.get_by_role("button", name="Presets"))
+    click(page.get_by_role("button", name=name))
     expect(clock).to_have_text(re.compile(f"^0s of (?!{before}$)"))
     expect(page.get_by_test_id("stPopoverBody")).to_have_count(0)
     settle(page)
 
 
 def upload(page, scenario, length):
-    page.get_by_role("button", name="Upload").click()
-    text = scenario if isinstance(scenario, str) else json.dumps(scenario)
-    file = {"name": "scenario.yaml", "mimeType": "text/plain", "buffer": text.encode()}
-    page.locator("input[type=file]").set_input_files(file)
+    upload_files(page, {"scenario.yaml": scenario})
     expect(page.locator(".player .clock")).to_have_text(f"0s of {length}")
     expect(page.get_by_test_id("stPopoverBody")).to_have_count(0)
     settle(page)
-
-
-def seek(page, seconds):
-    page.get_by_role("slider", name="Time", exact=True).fill(str(seconds * 1000))
 
 
 def now(page):
@@ -80,7 +73,7 @@ def play_to_the_end(page):
 def begin_act(page, name, field):
     press(page, "Act…")
     dialog = page.get_by_role("dialog")
-    dialog.get_by_text(name, exact=True).click()
+    click(dialog.get_by_text(name, exact=True))
     expect(dialog.get_by_text(field, exact=True)).to_be_visible()
     settle(page)
     return dialog
@@ -90,6 +83,7 @@ def enter(page, label, text):
     box = page.get_by_role("dialog").get_by_label(label, exact=True)
     box.fill(text)
     box.press("Tab")
+    settle(page)
 
 
 def apply_act(page):

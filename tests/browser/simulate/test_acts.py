@@ -12,10 +12,9 @@ from tests.browser.simulate.support import (
     now,
     play_to_the_end,
     press,
-    seek,
     upload,
 )
-from tests.browser.support import settle
+from tests.browser.support import seek, settle
 
 
 def test_a_submitted_job_shows_at_once_and_can_be_undone(preemption):

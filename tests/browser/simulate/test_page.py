@@ -14,6 +14,7 @@ from tests.browser.simulate.support import (
     show_events,
     upload,
 )
+from tests.browser.support import go_to
 
 CHARTS = ("nodes", "use", "pending", "preemptions")
 
@@ -26,12 +27,12 @@ def test_root_a_reaches_its_guarantee_of_100_gpus_and_then_of_50(home):
     expect(key(page, "use", "root.a")).to_have_text("100")
     expect(key(page, "preemptions", "from root.b for root.a", "victims")).to_have_text("100")
 
-    page.get_by_role("link", name="Queues").click()
+    go_to(page, "Queues")
     guarantee = page.get_by_role("textbox", name="Guarantee of root.a (gpu)")
     guarantee.fill("50")
     guarantee.press("Enter")
     expect(page.locator(".queue-tree")).to_contain_text("Guaranteed 50 gpu")
-    page.get_by_role("link", name="Simulate").click()
+    go_to(page, "Simulate")
     expect(key(page, "use", "root.a", "guaranteed")).to_have_text("50")
     press(page, "Reset")
     expect(key(page, "use", "root.a")).to_have_text("0")

@@ -19,9 +19,9 @@ from tests.browser.simulate.support import (
     plots,
     point,
     press,
-    seek,
     show_events,
 )
+from tests.browser.support import go_to, seek
 
 
 def test_the_headline_agrees_with_the_engine_going_forward_and_back(home):
@@ -150,9 +150,10 @@ def test_the_zoom_and_the_charts_survive_play_a_slider_and_an_act(preemption):
 def test_the_playhead_survives_another_page_and_rewinds_for_another_scenario(home):
     show_events(home)
     seek(home, 3900)
-    home.get_by_role("link", name="Cluster").click()
+    home.wait_for_timeout(400)  # The player tells the server of a seek once the playhead has rested.
+    go_to(home, "Cluster")
     expect(home.locator(".player")).to_have_count(0)
-    home.get_by_role("link", name="Simulate").click()
+    go_to(home, "Simulate")
     expect(now(home)).to_have_text("1h05m")
     expect(home.locator(".entry.latest")).to_be_in_viewport()
     open_preset(home, "GPU preemption")

@@ -70,7 +70,7 @@ def ray_pools(draw, **more):
 @pytest.mark.parametrize("original", [None, files.CONFIG_MAP, files.OLD_QUEUES], ids=["new", "config map", "old units"])
 @FEWER
 @given(st.data())
-def test_queues(original, data):
+def test_queues_come_back_the_same(original, data):
     listed = [
         data.draw(queues(path)) for path in data.draw(st.lists(st.sampled_from(["root.org", *LEAVES]), unique=True))
     ]
@@ -92,7 +92,7 @@ def test_queues(original, data):
 )
 @FEWER
 @given(st.data())
-def test_a_launcher_file(original, data):
+def test_a_launcher_file_comes_back_the_same(original, data):
     listed = data.draw(ray_pools(spot=st.booleans(), machine_type=st.sampled_from(["m5.large", "p3.8xlarge"])))
     for pool in (pool for pool in listed if "machine_type" in pool):
         pool["resources"] = {"memory": "3Gi", "gpu": 0} | pool["resources"]
@@ -113,7 +113,7 @@ def test_a_launcher_file(original, data):
 @pytest.mark.parametrize("original", [None, files.OLD_LAUNCHER], ids=["new", "original"])
 @FEWER
 @given(st.integers(0, 3), st.integers(0, 3), st.booleans(), st.sampled_from([0.5, 0.8]), SIZES)
-def test_a_launcher_file_for_ray_1_0(original, least, more, spot, fraction, size):
+def test_a_launcher_file_for_ray_1_0_comes_back_the_same(original, least, more, spot, fraction, size):
     pool = {"name": "worker", "min": least, "initial": least + more, "max": 7, "spot": spot, "resources": size}
     settings = {"version": "1.0", "max_workers": 7, "target_utilization_fraction": fraction, "head": size}
     scenario = valid({"pools": [pool], "autoscaler": {"kind": "ray", **settings}})
@@ -136,7 +136,7 @@ OVERRIDDEN = [
 )
 @FEWER
 @given(st.data())
-def test_worker_groups(original, data):
+def test_worker_groups_come_back_the_same(original, data):
     listed = data.draw(ray_pools())
     for pool in listed:
         pool |= {
@@ -184,7 +184,7 @@ NODE_POOL_FIELDS = {
 @pytest.mark.parametrize("original", [None, files.NODE_POOL], ids=["new", "original"])
 @FEWER
 @given(NAMES, st.fixed_dictionaries({}, optional=NODE_POOL_FIELDS))
-def test_a_node_pool(original, name, settings):
+def test_a_node_pool_comes_back_the_same(original, name, settings):
     scenario = valid({"pools": [{"name": name, **settings}], "autoscaler": {"kind": "karpenter"}})
     result, names = again(scenario, "karpenter", original), " ".join(NODE_POOL_FIELDS).removeprefix("requirements")
     assert pool_fields(result, names) == pool_fields(scenario, names)
