@@ -12,6 +12,10 @@ class Notices:
         self._fact_of = fact_of
         self._told: set[Hashable] = set()
 
+    @property
+    def any_hold(self) -> bool:
+        return bool(self._told)
+
     def news(self, holding: Iterable[Cause], *, complete: bool = True) -> list[Note]:
         """If the list is `complete`, the reasons missing from it have ceased to hold."""
         facts: dict[Hashable, Cause] = {}

@@ -28,24 +28,28 @@ def survey(view: View, nominations: Nominations) -> Candidates:
     found, now, allowed = Candidates(), view.now, cache(JobState.disruptions_allowed)
     ratios: dict[Node, float] = {}
     for node in view.staying:
-        pool = node.pool.spec
-        if node.state is not READY or pool.consolidate_after == "never":
+        if not may_go(node, view):
             continue
         tenants = view.reader.tenants(node, now)
-        empty = is_empty(tenants)
         if (quiet := quiet_from(node)) > now:
             found.changes_at = min(found.changes_at, quiet)
-        if not empty and pool.consolidation_policy == "WhenEmpty":
-            continue
         shields, until = shields_of(node, tenants, now, allowed)
         found.changes_at = min(found.changes_at, until)
         found.shields += shields
         if not shields and quiet <= now and not nominations.holds(node, now):
-            (found.empty if empty else found.in_use).append(node)
+            (found.empty if is_empty(tenants) else found.in_use).append(node)
             ratios[node] = node.pool.machine.price_per_hour / tenants.disruption_cost
     for nodes in (found.empty, found.in_use):
         nodes.sort(key=ratios.__getitem__, reverse=True)
     return found
+
+
+def may_go(node: Node, view: View) -> bool:
+    """Whether its pool's policy lets consolidation have it as it is, now or after a wait."""
+    pool = node.pool.spec
+    if node.state is not READY or pool.consolidate_after == "never":
+        return False
+    return pool.consolidation_policy != "WhenEmpty" or is_empty(view.reader.tenants(node, view.now))
 
 
 def is_empty(tenants: Tenants) -> bool:

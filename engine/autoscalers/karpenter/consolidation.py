@@ -11,7 +11,7 @@ from ...simulation.reasons import Kept
 from ...simulation.state import Cluster, Node
 from ..notices import Notices
 from .budgets import Budgets, InForce
-from .candidates import survey
+from .candidates import may_go, survey
 from .causes import Empty, Offering, Replacing, Underutilised, ValidationFailed, fact_of
 from .circles import Circles
 from .drains import Drains
@@ -50,6 +50,8 @@ class Consolidation:
         self.circles = Circles()
         self.stale = True
         """Whether anything has changed since a poll last found nothing to do."""
+        self._is_dormant = False
+        """Whether a poll would have no node to look at and no notice to withdraw."""
         self._changes_at = math.inf
         self._tried: frozenset[InForce] = frozenset()
         """The scheduled budgets under which the cluster, as it is, has been looked at."""
@@ -60,6 +62,7 @@ class Consolidation:
     def step(self, view: View, *, put_off: bool) -> list[Decision]:
         """It is `put_off` for a second when the pass has changed the cluster in a way that the view does not show."""
         now, proposal = view.now, self._proposal
+        self._is_dormant = not (any(may_go(node, view) for node in view.nodes) or self._notices.any_hold)
         self._poll_at = first_beat(self._poll_at, _POLL_TICKS, now)
         if now < (proposal.due if proposal else self._poll_at):
             return []
@@ -86,7 +89,7 @@ class Consolidation:
         if self._proposal:
             return self._proposal.due
         schedule = self.next_schedule(now)
-        change = now if self.stale else self._next_change()
+        change = None if self._is_dormant else now if self.stale else self._next_change()
         change = earliest([change, schedule if self._waits_for_budget or schedule == now else None])
         return None if change is None else first_beat(self._poll_at, _POLL_TICKS, change)
 
