@@ -57,7 +57,8 @@ class Search:
         told: list[Proof] = []
         for proof in _varied([proof for proof in found if proof.ends_fault], told):
             yield self._smallest(proof)
-        found += self._combined(found)
+        if not self._fill_the_list(found):
+            found += self._combined(found)
         found.sort(key=_rank)
         for proof in _varied(found, told):
             yield self._smallest(proof)
@@ -91,6 +92,11 @@ class Search:
     def _is_enough(self, trial: Trial) -> bool:
         """Some nodes may have to stay, but every ask should start."""
         return trial.is_proof and (trial.gain.count == self._goal.count or not isinstance(self._goal, AsksStart))
+
+    def _fill_the_list(self, found: Sequence[Proof]) -> bool:
+        """Whether enough answers have a whole cure of their own in one change, which outranks any combination."""
+        whole = [proof.way.codes for proof in sorted(found, key=_rank) if proof.trial.gain.count == self._goal.count]
+        return sum(bool(codes.difference(*whole[:rank])) for rank, codes in enumerate(whole)) >= _MOST_FIXES
 
     def _combined(self, found: Sequence[Proof]) -> Iterator[Proof]:
         """A lever that falls short may only have uncovered the next obstacle."""

@@ -5,8 +5,11 @@ import json
 import pytest
 
 from engine import load_scenario, simulate
+from engine.analysis.answers import Explainer
 from engine.analysis.fixes import remedies
+from engine.analysis.fixes.levers.case import Case
 from engine.analysis.fixes.levers.cures import BEYOND_SETTINGS, FOR_ASKS, FOR_NODES
+from engine.analysis.fixes.search import Search
 from engine.analysis.fixes.streaming import stream_fixes
 from engine.scenario.validation import to_data
 from engine.simulation.reasons import Reason
@@ -158,6 +161,15 @@ def test_an_obstacle_behind_the_first_is_removed_with_it():
         {"scheduler.queues[root.a].max.cpu": 12, "pools[p].max": 3},
         {"scheduler.queues[root.a].max.cpu": 8},
     ]
+
+
+def test_no_runs_go_on_combinations_when_single_changes_fill_the_list():
+    run, moment = simulate(load_scenario("four-teams")), 140 * 60_000
+    case = Case(run, moment, Explainer(run).queue("root", moment).answers)
+    search = Search(case, case.goal())
+    runs = search.prover.runs_left
+    assert [len(proof.way.levers) for proof in search.proofs()] == [1, 1, 1, 1]
+    assert runs - search.prover.runs_left == len(search.tried)
 
 
 def test_a_change_that_would_get_work_dropped_is_not_offered():
