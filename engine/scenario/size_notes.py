@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from .actions import RequestResources
 from .cluster import Pool
-from .errors import Problem
+from .errors import Problem, suggest
 from .largest import most_nodes, most_offered
-from .machines import Machine, as_launched, head_machine, machines
-from .model import Scenario
+from .machines import PODS, Machine, as_launched, head_machine, machines
+from .model import USUAL_RESOURCES, Scenario
 from .quantities import describe_amount, whole
 from .queues import guaranteed_units
 from .selectors import matches, tolerates
@@ -43,6 +43,8 @@ def size_notes(scenario: Scenario) -> Iterator[Problem]:
     yield from _homeless_jobs(scenario, offered, needs)
     if scenario.scheduler_kind == "yunikorn":
         yield from _guarantees_beyond_cluster(scenario)
+        in_use = {name for kinds in offered.values() for machine in kinds for name in machine.resources}
+        yield from _limits_on_nothing(scenario, in_use | {name for need in needs for name, _ in need.resources})
 
 
 def _no_nodes(scenario: Scenario, pool: Pool) -> str | None:
@@ -92,6 +94,21 @@ def _homeless_jobs(
         more = f" The same holds for {len(homeless) - 1:,} more." if homeless[1:] else ""
         message = "No pool's node can hold one, by its size, labels and taints, so they stay pending for ever."
         yield Problem(f"jobs[{name}].{'children' if nested else 'resources'}", message + more)
+
+
+def _limits_on_nothing(scenario: Scenario, in_use: set[str]) -> Iterator[Problem]:
+    """Any name is a valid resource, so a misspelt one leaves the queue without a limit. Each is told once."""
+    known = sorted({*in_use, *USUAL_RESOURCES})
+    limits = [(f"scheduler.queues[{queue.path}]", queue.max) for queue in scenario.scheduler.queues]
+    limits += [(f"actions[{index}]", action.max or {}) for index, action in scenario.queue_changes()]
+    told = set(known)
+    for where, limit in limits:
+        for name in [name for name in limit if name not in told]:
+            told.add(name)
+            remedy = "Have each job ask for 1 of them." if name == PODS else suggest(name, known)
+            yield Problem(
+                f"{where}.max", f"No job asks for {name} and no pool offers any, so it limits nothing. {remedy}"
+            )
 
 
 def _guarantees_beyond_cluster(scenario: Scenario) -> Iterator[Problem]:

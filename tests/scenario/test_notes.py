@@ -67,6 +67,29 @@ def test_a_cluster_with_no_limit_or_one_grown_by_hand_meets_its_guarantees():
     assert guaranteed("none", 8, rest="actions: [{at: 1m, do: scale, pool: n, to: 2}]") == []
 
 
+def limited(most, rest=""):
+    return told(f"""
+        pools: [{{name: n, resources: {{cpu: 4, fpga: 1}}, initial: 1}}]
+        jobs: [{{name: j, queue: root.a, resources: {{cpu: 1}}}}]
+        scheduler: {{kind: yunikorn, queues: [{{path: root.a, max: {most}}}, {{path: root.b, max: {most}}}]}}
+        {rest}
+    """)
+
+
+@pytest.mark.parametrize(
+    ("name", "remedy"), [("cpus", "Did you mean cpu?"), ("FPGA", "Did you mean fpga?"), ("pods", "ask for 1 of them.")]
+)
+def test_a_max_on_a_resource_that_nothing_has_gets_one_note_with_a_remedy(name, remedy):
+    (note,) = limited(f"{{{name}: 2}}")
+    assert note.startswith(f"scheduler.queues[root.a].max: No job asks for {name}")
+    assert note.endswith(remedy)
+
+
+def test_a_misspelt_max_is_noted_in_an_action_too_but_a_usual_or_offered_resource_never():
+    (note,) = limited("{gpu: 2, fpga: 1}", "actions: [{at: 1m, do: set_queue, queue: root.b, max: {gpus: 5}}]")
+    assert note.startswith("actions[0].max: No job asks for gpus")
+
+
 def test_a_guarantee_that_an_action_raises_too_far_is_noted_at_that_action():
     (note,) = guaranteed("none", 4, rest="actions: [{at: 1m, do: set_queue, queue: root.b, guaranteed: {gpu: 5}}]")
     assert note.startswith("actions[0]: The guarantees add up to 9 gpu")
