@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine import load_scenario, preset_names, simulate
+from engine import load_scenario, parse_scenario, preset_names, simulate
+from engine.scenario.catalogue import accelerator_prices, catalogue
 from engine.scenario.errors import ScenarioError
 from engine.scenario.limits import MAX_UNPACKED_BYTES
 from engine.scenario.links import MAX_LINK_CHARACTERS, pack, unpack
@@ -42,6 +43,11 @@ def test_a_scenario_file_of_format_1_still_opens_and_runs():
     assert [each.path for each in standing(scenario)] == ["pools[gpu].boot_time", "jobs[train]"]
     queues = simulate(scenario).snapshot("6m")["queues"]
     assert (queues["root.vision"]["running"], queues["root.search"]["running"]) == (4, 8)
+
+
+def test_every_machine_and_gpu_that_a_scenario_of_format_1_can_name_is_still_in_the_catalogue():
+    shipped = {*catalogue(parse_scenario("name: empty")), *accelerator_prices()}
+    assert set((STORED / "catalogue-1.txt").read_text().split()) <= shipped
 
 
 def test_a_share_link_of_format_1_still_opens():
