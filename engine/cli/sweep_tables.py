@@ -6,7 +6,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from ..analysis.sweeps.advice import advise, set_flags
+from ..analysis.sweeps.advice import advise
 from ..analysis.sweeps.axes import spell_value
 from ..analysis.sweeps.points import COST, Point
 from ..analysis.sweeps.recommendation import recommend
@@ -14,6 +14,7 @@ from ..analysis.sweeps.remarks import remarks
 from ..analysis.sweeps.results import Results
 from ..analysis.sweeps.tables import foremost, heading, undone_text, verdicts
 from ..scenario.figures import Figure
+from ..scenario.paths import set_flags
 from ..scenario.words import counted
 from .common import printable
 

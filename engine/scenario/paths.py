@@ -1,6 +1,8 @@
 """Setting paths, such as `pools[gpu].max`: reading and changing one value of a scenario."""
 
+import json
 import re
+import shlex
 from collections.abc import Mapping
 from typing import Any
 
@@ -54,6 +56,18 @@ def parse_assignment(text: str) -> tuple[str, Any]:
         return path, read_yaml(match[2])
     except ScenarioError as error:
         raise refuse(path, error.problems[0].message) from None
+
+
+def type_value(value: object) -> str:
+    """As it is typed, alone or in a list: with quotes only where it would otherwise be read as something else."""
+    if isinstance(value, str) and re.fullmatch(r"\w[\w./-]*", value) and read_yaml(value) == value:
+        return value
+    return json.dumps(value, ensure_ascii=False)
+
+
+def set_flags(settings: Mapping[str, object]) -> str:
+    """The settings as options of any command."""
+    return " ".join(f"--set {shlex.quote(f'{path}={type_value(value)}')}" for path, value in settings.items())
 
 
 def with_settings(scenario: Scenario, settings: Mapping[str, object]) -> Scenario:

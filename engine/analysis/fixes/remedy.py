@@ -1,19 +1,18 @@
 """The fixes for each answer, or why there are none."""
 
-import json
-import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ...run import Run
+from ...scenario.paths import set_flags
 from ...scenario.words import capitalised
 from ...simulation.reasons import Question
 from ..answers import Answer, Explanation
 from ..wording.lists import listed
 from .goals import AsksStart
 from .levers.case import Case
-from .levers.cures import BEYOND_SETTINGS, LACK_OF_ROOM
+from .levers.cures import BEYOND_SETTINGS, CURED_BY_ANY_START
 from .levers.lever import Settings
 from .search import Search
 from .wording import cost_to_others, gain
@@ -35,8 +34,7 @@ class Fix:
 
     @property
     def flags(self) -> str:
-        values = (json.dumps(value, ensure_ascii=False) for value in self.set.values())
-        return shlex.join(part for pair in zip(self.set, values, strict=True) for part in ("--set", "=".join(pair)))
+        return set_flags(self.set)
 
 
 @dataclass(frozen=True)
@@ -62,7 +60,7 @@ class Fixer:
         if search := self._search:
             for proof in search.proofs():
                 words, settings = proof.way.change.words, proof.way.change.settings
-                codes = [each.code for each in self._answers if each.code in (*proof.way.codes, *LACK_OF_ROOM)]
+                codes = [each.code for each in self._answers if each.code in (*proof.way.codes, *CURED_BY_ANY_START)]
                 yield Fix(
                     settings,
                     capitalised(words),
@@ -86,7 +84,7 @@ class Fixer:
         if not (search := self._search):
             return "It needs no fix: this ends in the same instant."
         tried = [(way, trial) for way, trial in search.tried if way.is_specific]
-        tried = [(way, trial) for way, trial in tried if answer.code in (*way.codes, *LACK_OF_ROOM)]
+        tried = [(way, trial) for way, trial in tried if answer.code in (*way.codes, *CURED_BY_ANY_START)]
         wanted = "start them" if isinstance(search.prover.goal, AsksStart) else "remove a node"
         if not tried:
             return "No setting helps: this scheduler and autoscaler have none that bears on it."

@@ -10,7 +10,7 @@ from ...simulation.reasons import Question
 from ..answers import Answer, Explainer
 from .goals import NEVER, AsksStart, Goal, NodeGoes
 from .levers.case import MOST_ALIKE, Case
-from .levers.cures import LACK_OF_ROOM, PASSING, cures_for
+from .levers.cures import CURED_BY_ANY_START, PASSING, cures_for
 from .levers.faults import upgrade
 from .levers.lever import Change, Lever, joined
 from .proof import Prover, Trial
@@ -183,7 +183,7 @@ class Search:
 def _rank(proof: Proof) -> tuple[float, ...]:
     """Removing an obstacle that an answer names comes before getting ahead in the line, or acting by hand."""
     way, gain = proof.way, proof.trial.gain
-    is_makeshift = way.codes.issubset(LACK_OF_ROOM) or "actions" in way.change.settings
+    is_makeshift = way.codes.issubset(CURED_BY_ANY_START) or "actions" in way.change.settings
     return -gain.count, len(way.levers), is_makeshift, -gain.saved
 
 

@@ -1,12 +1,11 @@
 """A recommendation in words, and beside the current settings."""
 
-import shlex
 from dataclasses import dataclass, replace
 
 from ...scenario.figures import FIGURES, Figure
 from ...scenario.words import counted
 from ..wording.lists import listed
-from .axes import Settings, spell_value, type_value
+from .axes import spell_value
 from .plan import Plan
 from .points import COMPLETED, COST, UNDONE, WAIT, WORST_QUEUE, Point
 from .recommendation import Candidate, Recommendation, missed_bounds, worst_miss
@@ -52,11 +51,6 @@ def advise(results: Results, recommendation: Recommendation) -> Advice:
     ]
     table = _beside(results, recommendation, winner.fresh, recommendation.current, "Recommended")
     return Advice(f"Recommended: {plan.in_words(winner.fresh.settings)}.", details, winner.fresh, table)
-
-
-def set_flags(settings: Settings) -> str:
-    """The settings as options of any command."""
-    return " ".join(f"--set {shlex.quote(f'{path}={type_value(value)}')}" for path, value in settings.items())
 
 
 def _misses(bounds: tuple[Bound, ...], point: Point) -> str:

@@ -152,10 +152,3 @@ def queue_of(path: str) -> str | None:
 def spell_value(value: object) -> str:
     """For reading."""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-
-
-def type_value(value: object) -> str:
-    """As it is typed, alone or in a list: with quotes only where it would otherwise be read as something else."""
-    if isinstance(value, str) and re.fullmatch(r"\w[\w./-]*", value) and read_yaml(value) == value:
-        return value
-    return json.dumps(value, ensure_ascii=False)

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from engine.analysis.sweeps.axes import spell_value, type_value
+from engine.analysis.sweeps.axes import spell_value
 from engine.analysis.sweeps.choices import Choice, choices
 from engine.scenario.errors import ScenarioError
 from engine.scenario.model import Scenario
-from engine.scenario.paths import get_setting, parse_assignment, with_settings
+from engine.scenario.paths import get_setting, parse_assignment, type_value, with_settings
 from engine.scenario.switching import switched
 
 from ..refusals import note_refusal

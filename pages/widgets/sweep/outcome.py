@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from engine.analysis.csv_text import csv_file
-from engine.analysis.sweeps.advice import Advice, advise, set_flags
+from engine.analysis.sweeps.advice import Advice, advise
 from engine.analysis.sweeps.points import WORST_QUEUE
 from engine.analysis.sweeps.recommendation import recommend
 from engine.analysis.sweeps.remarks import remarks
@@ -17,6 +17,7 @@ from engine.analysis.sweeps.sweeping import is_finished
 from engine.analysis.sweeps.tables import combinations_csv, runs_csv, usual_wait, verdicts
 from engine.charts.sweeps import sweep_charts
 from engine.scenario.figures import Figure, figures_for
+from engine.scenario.paths import set_flags
 from engine.scenario.queues import ROOT
 from engine.scenario.words import counted
 

@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from engine.analysis.sweeps.axes import spell_value, type_value
+from engine.analysis.sweeps.axes import spell_value
 from engine.analysis.sweeps.choices import Choice, choices, resource_title
 from engine.analysis.sweeps.shares import queues_that_ask_for, usual_shares
 from engine.scenario.model import Scenario
+from engine.scenario.paths import type_value
 from engine.scenario.queues import ROOT
 
 from ..text import escape_markdown

@@ -3,7 +3,7 @@ import itertools
 import pytest
 
 from engine import ScenarioError, load_scenario, parse_scenario, preset_names, with_settings
-from engine.analysis.sweeps.axes import read_values, type_value
+from engine.analysis.sweeps.axes import read_values
 from engine.analysis.sweeps.choices import choices
 from engine.analysis.sweeps.plan import SEARCH_BUDGET
 from engine.analysis.sweeps.points import WORST_QUEUE
@@ -11,6 +11,7 @@ from engine.analysis.sweeps.shares import read_shares, usual_shares
 from engine.analysis.sweeps.targets import phrase, read_target
 from engine.scenario.figures import figures_for
 from engine.scenario.limits import MAX_SWEEP_RUNS
+from engine.scenario.paths import type_value
 from tests.analysis.sweeps.support import GANGS, RIVALS, WAVES, plan
 
 

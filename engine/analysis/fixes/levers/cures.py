@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from ....simulation.reasons import Question
 from ...answers import Answer
+from ...answers.no_node import LACK_OF_ROOM
 from . import faults, fit, growth, queues, removal
 from .case import Case
 from .lever import Lever
@@ -118,8 +119,7 @@ BEYOND_SETTINGS = {
     "going_in_circles": "No setting helps: removing it would only bring it back.",
 }
 
-LACK_OF_ROOM = ("no_room", "fragmented", "node_reserved", "gang_incomplete")
-"""Whatever gets the asks started cures these."""
+CURED_BY_ANY_START = (*LACK_OF_ROOM, "gang_incomplete")
 PASSING = ("node_booting", "next_pass", "not_shown", "preemption_delay", "victim_leaving")
 """These end by themselves, so a fix that runs into one needs no second change."""
 
