@@ -61,6 +61,8 @@ def _bursts(scenario: Scenario) -> Iterator[tuple[Location, int, Mapping[str, fl
     """Asks that the autoscaler sees all at once. A queue's max may hide them from it."""
     maxes = {queue.path: queue.max for queue in scenario.scheduler.queues if scenario.scheduler_kind == "yunikorn"}
     for index, job in enumerate(scenario.jobs):
+        if job.children and scenario.scheduler_kind == "ray":
+            yield ("jobs", index, "children", "count"), job.count * job.children.count, job.children.resources
         if job.count <= MAX_NODES or any(job.resources.keys() & maxes.get(path, ()) for path in lineage(job.queue)):
             continue
         yield ("jobs", index, "count"), job.count, job.resources

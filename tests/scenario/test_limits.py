@@ -20,6 +20,7 @@ REQUEST = "actions: [{at: 0, do: request_resources, bundles: [{count: 2000000, r
         ("duration: 1000d\njobs: [{name: a, repeat: {every: 1ms}}]", "jobs[a].repeat"),
         ("autoscaler: {kind: karpenter}\njobs: [{name: a, count: 200000}]", "jobs[a].count"),
         (OTHER_QUEUE + "autoscaler: {kind: karpenter}\njobs: [{name: a, count: 200000}]", "jobs[a].count"),
+        ("autoscaler: {kind: ray}\njobs: [{name: a, count: 500, children: {count: 500}}]", "jobs[a].children.count"),
         ("autoscaler: {kind: ray}\n" + REQUEST, "actions[0].bundles[0].count"),
     ],
 )
