@@ -31,5 +31,11 @@ def measure(*arguments, times=1):
     return min(uses)
 
 
+def measure_in_turn(*commands, times):
+    """The least for each. They alternate, so that a machine whose speed drifts does not skew their ratio."""
+    rounds = [[measure(*command) for command in commands] for _ in range(times)]
+    return [min(uses) for uses in zip(*rounds, strict=True)]
+
+
 def tell(work, figure, target, holds):
     print(f"{work:<42}{figure:<58}{target:<22}{'holds' if holds else 'MISSED'}", flush=True)
