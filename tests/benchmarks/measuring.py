@@ -16,25 +16,21 @@ class Use(NamedTuple):
         return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
 
 
-def measure(*arguments, times=1):
-    """The least of so many runs of Python with these arguments."""
+def measure(*commands, times=1):
+    """The least of so many runs of each. They take turns, so that a drift in the machine's speed meets all alike."""
+    rounds = [[_run_python(command) for command in commands] for _ in range(times)]
+    return [min(uses) for uses in zip(*rounds, strict=True)]
+
+
+def _run_python(arguments):
     # As in an installed copy, modules are compiled once.
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-    uses = []
-    for _ in range(times):
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        process = subprocess.Popen([sys.executable, *map(str, arguments)], env=environment, **quiet)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            sys.exit(f"This failed: python {' '.join(map(str, arguments))}")
-        uses.append(Use(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * _RUSAGE_BYTES / 1e6))
-    return min(uses)
-
-
-def measure_in_turn(*commands, times):
-    """The least for each. They alternate, so that a machine whose speed drifts does not skew their ratio."""
-    rounds = [[measure(*command) for command in commands] for _ in range(times)]
-    return [min(uses) for uses in zip(*rounds, strict=True)]
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = subprocess.Popen([sys.executable, *map(str, arguments)], env=environment, **quiet)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"This failed: python {' '.join(map(str, arguments))}")
+    return Use(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * _RUSAGE_BYTES / 1e6)
 
 
 def tell(work, figure, target, holds):

@@ -13,19 +13,19 @@ from pathlib import Path
 from engine import dump_scenario, preset_names
 from engine.formats.importing import File, import_files
 from tests.benchmarks.loads import load
-from tests.benchmarks.measuring import measure, measure_in_turn, tell
+from tests.benchmarks.measuring import measure, tell
 
 HERE = Path(__file__).parent
 OPENB_FILES = ("openb_node_list_all_node.csv", "openb_pod_list_default.csv")
 
 
-def run(source):
+def command(source):
     return "-m", "engine", "run", source, "--json"
 
 
 def presets(_):
     for preset in preset_names():
-        use = measure(*run(preset), times=5)
+        [use] = measure(command(preset), times=5)
         tell(f"run {preset}", str(use), "0.6 s", use.seconds <= 0.6)
 
 
@@ -34,11 +34,12 @@ def loads(folder):
         files = {size: folder / f"{kind}-{size}.json" for size in (0.1, 1, 10)}
         for size, file in files.items():
             file.write_text(json.dumps(load(kind, size)))
-        tenth, whole, bare = measure_in_turn(run(files[0.1]), run(files[1]), [HERE / "bare_simpy.py"], times=3)
+        tenth, whole, bare = measure(command(files[0.1]), command(files[1]), [HERE / "bare_simpy.py"], times=3)
         ratio = whole.seconds / bare.seconds
         figure = f"{whole}; {ratio:.1f} times bare SimPy's {bare.seconds:.2f} s"
         tell(f"{kind}, size 1", figure, "6 times, 300 MB", ratio <= 6 and whole.megabytes <= 300)
-        uses = {0.1: tenth, 1: whole, 10: measure(*run(files[10]))}
+        [tenfold] = measure(command(files[10]))
+        uses = {0.1: tenth, 1: whole, 10: tenfold}
         for small, large in pairwise(uses):
             time, memory = (more / less for less, more in zip(uses[small], uses[large], strict=True))
             figure = f"{time:.1f} times the time, {memory:.1f} times the memory"
@@ -52,9 +53,7 @@ def trace(folder):
     scenario = import_files([File(name, Path(source, name).read_bytes()) for name in OPENB_FILES]).scenario
     (folder / "openb.yaml").write_text(dump_scenario(scenario))
     (folder / "openb.json").write_text(json.dumps(for_accasim(scenario)))
-    ours, theirs = measure_in_turn(
-        run(folder / "openb.yaml"), [HERE / "accasim_trace.py", folder / "openb.json"], times=3
-    )
+    ours, theirs = measure(command(folder / "openb.yaml"), [HERE / "accasim_trace.py", folder / "openb.json"], times=3)
     ratio = theirs.seconds / ours.seconds
     tell("openb trace", f"{ours}; {ratio:.1f} times as fast as AccaSim's {theirs.seconds:.1f} s", "5 times", ratio >= 5)
 
