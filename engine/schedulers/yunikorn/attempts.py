@@ -113,18 +113,19 @@ class Attempts:
 
     def due(self, backlog: Backlog) -> Round:
         """The caller takes asks out as they try. A leaf that is at its guarantee fails all its attempts at once."""
-        if backlog not in self._rounds:
-            cohorts = self._phases[backlog].cohorts.get(self._now % RETRY_TICKS)
-            self._rounds[backlog] = dict.fromkeys(cohorts if cohorts and backlog.could_be_entitled() else ())
-        if not self._rounds[backlog]:
+        if (due := self._rounds.get(backlog)) is None:
+            cohorts = backlog.could_be_entitled() and self._phases[backlog].cohorts.get(self._now % RETRY_TICKS)
+            due = self._rounds[backlog] = dict.fromkeys(cohorts) if cohorts else {}
+        if not due:
             self.trying.discard(backlog)
-        return self._rounds[backlog]
+        return due
 
     def yet_to_try(self, cohort: Cohort) -> deque[Ask]:
         """For a cohort that is due."""
         due = self._rounds[cohort.app.backlog]
         if (asks := due[cohort]) is None:
-            asks = due[cohort] = deque(filterfalse(self._spent.__contains__, cohort.asks))
+            unspent = filterfalse(self._spent.__contains__, cohort.asks) if self._spent else cohort.asks
+            asks = due[cohort] = deque(unspent)
         return asks
 
     def next_wake(self, last_change: int) -> int | None:

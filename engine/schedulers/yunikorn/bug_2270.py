@@ -42,7 +42,7 @@ class Bug2270(YuniKorn):
                 break
             if self._next_attempt(ask, self._now) == self._now and self._last_attempt.get(ask) != self._now:
                 self._last_attempt[ask] = self._now
-                if plan := self._plan(cohort, ask):
+                if (search := self._hopeful_search(cohort)) and (plan := self._plan(search, ask)):
                     return self._preempt(ask, backlog.leaf, plan)
         return []
 

@@ -113,7 +113,7 @@ class YuniKorn(Explaining):
 
     def _holds_a_success(self, backlog: Backlog) -> bool:
         for cohort in self._attempts.due(backlog):
-            if (search := self._search(cohort)) and search.is_hopeful:
+            if search := self._hopeful_search(cohort):
                 reservations = dict.fromkeys(map(self._reservations.of_ask.get, self._attempts.yet_to_try(cohort)))
                 if any(search.plan(reservation.node if reservation else None) for reservation in reservations):
                     return True
@@ -156,7 +156,7 @@ class YuniKorn(Explaining):
             if not attempts or (stop and place > stop[0]):
                 return []
             asks = self._attempts.yet_to_try(cohort) if cohort.app.counts or admits else None
-            search = self._search(cohort) if asks else None
+            search = self._hopeful_search(cohort) if asks else None
             while asks:
                 if asks[0] not in cohort.asks:
                     asks.popleft()
@@ -165,19 +165,22 @@ class YuniKorn(Explaining):
                     return []
                 attempts -= 1
                 ask = asks.popleft()
-                if search and search.is_hopeful and (plan := self._plan(cohort, ask)):
+                if search and (plan := self._plan(search, ask)):
                     return self._preempt(ask, backlog.leaf, plan)
             del due[cohort]
         return []
 
-    def _plan(self, cohort: Cohort, ask: Ask) -> Plan | None:
-        search, reservation = self._search(cohort), self._reservations.of_ask.get(ask)
-        return search.plan(reservation.node if reservation else None) if search else None
+    def _plan(self, search: VictimSearch, ask: Ask) -> Plan | None:
+        reservation = self._reservations.of_ask.get(ask)
+        return search.plan(reservation.node if reservation else None)
 
-    def _search(self, cohort: Cohort) -> VictimSearch | None:
+    def _hopeful_search(self, cohort: Cohort) -> VictimSearch | None:
+        if len(cohort.unreserved) == len(cohort.asks) and not self._open_nodes:
+            return None  # Other asks have reserved every node.
         leaf, shape, _ = key = (cohort.app.backlog.leaf, cohort.job.shape, cohort.job.spec.priority)
         if key not in self._searches:
-            self._searches[key] = self._victim_search(*key) if leaf.could_be_entitled(shape) else None
+            search = self._victim_search(*key) if leaf.could_be_entitled(shape) else None
+            self._searches[key] = search if search and search.is_hopeful else None
         return self._searches[key]
 
     def _preempt(self, ask: Ask, leaf: QueueNode, plan: Plan) -> list[Decision]:
