@@ -1,7 +1,5 @@
 """What is left of each queue's guarantee, as one asking leaf sees it, while victims are moved on trial."""
 
-from collections.abc import Callable
-
 from ...simulation.state import Shape
 from ...simulation.vectors import Vector
 from .queues import Limit, QueueNode
@@ -21,10 +19,20 @@ def guarantors(queue: QueueNode, asker: QueueNode) -> list[QueueNode]:
     return found
 
 
+class Guarantors(dict[QueueNode, list[QueueNode]]):
+    """Each queue's, for one asker, worked out when first wanted."""
+
+    def __init__(self, asker: QueueNode) -> None:
+        self._asker = asker
+
+    def __missing__(self, queue: QueueNode) -> list[QueueNode]:
+        return self.setdefault(queue, guarantors(queue, self._asker))
+
+
 class Trial:
     """What would be left after some moves. Victims already chosen count as gone."""
 
-    def __init__(self, asker: QueueNode, guarantors: Callable[[QueueNode], list[QueueNode]]) -> None:
+    def __init__(self, asker: QueueNode, guarantors: Guarantors) -> None:
         self._asker = asker
         self.guarantors = guarantors
         self._left: dict[QueueNode, Limit] = {}
@@ -41,13 +49,13 @@ class Trial:
     def _move(self, leaf: QueueNode, amounts: Vector, sign: int) -> None:
         for queue in leaf.lineage:
             if queue.guaranteed:
-                left = self._left.get(queue) or self._left.setdefault(queue, dict(queue.guarantee_left()))
+                left = self._left.get(queue) or self._left.setdefault(queue, queue.guarantee_left().copy())
                 for index in left:
                     left[index] += sign * amounts[index]
 
     def _falls_short(self, leaf: QueueNode, amounts: Vector, copies: int) -> bool:
         """Whether a guarantee over the leaf has less left than so many such asks, in a resource that they need."""
-        for queue in self.guarantors(leaf):
+        for queue in self.guarantors[leaf]:
             for index, left in (self._left.get(queue) or queue.guarantee_left()).items():
                 if amounts[index] and left < copies * amounts[index]:
                     return True
@@ -58,7 +66,7 @@ class Trial:
 
     def is_over(self, leaf: QueueNode, shape: Shape) -> bool:
         """A leaf that no guarantee protects is always over."""
-        return not self.guarantors(leaf) or self.is_overdrawn(leaf, shape)
+        return not self.guarantors[leaf] or self._falls_short(leaf, shape.amounts, 0)
 
     def asker_can_take(self, amounts: Vector) -> bool:
         return not self._falls_short(self._asker, amounts, 1)

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property, reduce
-from operator import or_
+from itertools import compress
+from operator import lt, or_
 from typing import NamedTuple
 
 from ...simulation.state import Ask, JobState, Node, Shape
@@ -15,6 +16,7 @@ from .reach import Barrier, Reach
 
 _ORDINARY, _HAS_NO_CANDIDATES = 0, 4
 """The first and last tier of nodes. Those between have protected asks among their first candidates."""
+_GUARANTEE = Barrier.GUARANTEE  # Looking a member up on its enum shows in a profile.
 
 
 class Plan(NamedTuple):
@@ -49,10 +51,11 @@ class VictimSearch:
         self._open_nodes = open_nodes
         self._trial = Trial(reach.asker, reach.guarantors)
         self.fence = reach.fence
-        self._barriers = dict(reach.barriers)
+        self._barriers = reach.barriers.copy()
         self.too_large: dict[JobState, None] = {}
         """The jobs of victims that were more than the asker's guarantee had left, in the plans tried so far."""
-        self._highest_victims = dict(self._not_within_guarantee(reach))
+        self._highest_victims = self._not_within_guarantee(reach)
+        self.is_entitled = self._is_entitled()
         self.is_hopeful = bool(self._highest_victims) and self.is_entitled
         self._plans: dict[Node | None, Plan | None] = {}
 
@@ -81,14 +84,16 @@ class VictimSearch:
         victims = self._final_victims(offer)
         return Plan(offer.node, victims) if victims else None
 
-    def _not_within_guarantee(self, reach: Reach) -> Iterator[tuple[QueueNode, float]]:
+    def _not_within_guarantee(self, reach: Reach) -> dict[QueueNode, float]:
+        found, in_leaf = {}, self._placed.in_leaf
         for leaf, highest in reach.highest_victims.items():
-            if self._placed.in_leaf.get(leaf):
-                above = reach.guarantors(leaf)
+            if in_leaf.get(leaf):
+                above = reach.guarantors[leaf]
                 if above and not any(map(QueueNode.is_over_guarantee, above)):
-                    self._barriers[leaf] = Barrier.GUARANTEE
+                    self._barriers[leaf] = _GUARANTEE
                 else:
-                    yield leaf, highest
+                    found[leaf] = highest
+        return found
 
     def candidates(self, asks: Iterable[Ask]) -> list[Ask]:
         leaf_of, highest, named = self._placed.leaf_of, self._highest_victims, self._named
@@ -102,9 +107,8 @@ class VictimSearch:
         found.sort(key=self._placed.rank.__getitem__)
         return found
 
-    @cached_property
-    def is_entitled(self) -> bool:
-        trial, guarantors = self._trial, self._trial.guarantors(self._leaf)
+    def _is_entitled(self) -> bool:
+        trial, guarantors = self._trial, self._trial.guarantors[self._leaf]
         if not guarantors:
             return False
         if trial.asker_can_take(self._shape.amounts):
@@ -145,13 +149,13 @@ class VictimSearch:
         for ask in candidates:
             leaf, amounts = self._placed.leaf_of[ask], ask.shape.amounts
             if not trial.is_over(leaf, shape):
-                self._barriers[leaf] = Barrier.GUARANTEE
+                self._barriers[leaf] = _GUARANTEE
                 continue
             trial.take(leaf, amounts)
             if not trial.asker_can_take(amounts):
                 self.too_large[ask.job] = None
                 break
-            if not any(amounts[index] and free[index] < shape.amounts[index] for index in shape.named):
+            if not any(compress(amounts, map(lt, free, shape.amounts))):  # It holds nothing that the node lacks.
                 trial.add(leaf, amounts)
                 continue
             trial.add(self._leaf, amounts)
@@ -180,7 +184,7 @@ class VictimSearch:
 
     def _further_victims(self, chosen: list[Ask]) -> Iterator[Ask]:
         trial, placed = self._trial, self._placed
-        guaranteed = [index for queue in trial.guarantors(self._leaf) for index in queue.guaranteed]
+        guaranteed = [index for queue in trial.guarantors[self._leaf] for index in queue.guaranteed]
         for ask in self.candidates(ask for leaf in self._highest_victims for ask in placed.in_leaf[leaf]):
             leaf, amounts = placed.leaf_of[ask], ask.shape.amounts
             if ask in chosen or not trial.is_over(leaf, self._shape):

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterator
 from enum import StrEnum
-from functools import cache, lru_cache, partial
+from functools import lru_cache
 
-from .guarantees import guarantors
+from .guarantees import Guarantors
 from .queues import QueueNode
 
 
@@ -24,7 +24,7 @@ class Reach:
         self.fence = fence
         """Victims come only from below it."""
         self.barriers: dict[QueueNode, Barrier] = {}
-        self.guarantors = cache(partial(guarantors, asker=asker))
+        self.guarantors = Guarantors(asker)
         self.highest_victims = dict(self._leaves(priority))
         """The leaves that can give victims, each with the highest priority that a victim there may have."""
 
