@@ -20,7 +20,7 @@ Round = dict[Cohort, deque[Ask] | None]
 
 
 def delay_ends(cohort: Cohort) -> int:
-    return cohort.created_at + cohort.app.backlog.leaf.preemption_delay
+    return cohort.created_at + cohort.app.backlog.leaf.properties.preemption_delay
 
 
 class _Phases:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left, insort
-from collections import Counter, OrderedDict
+from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
@@ -57,7 +57,7 @@ class Backlog:
         self.leaf = leaf
         self.shapes: dict[Shape, int] = {}
         """The number of pending asks of each shape that has any."""
-        self.reservers = Counter[Shape]()
+        self.reservers: dict[Shape, int] = defaultdict(int)
         """How many of those are old enough to reserve a node and have none."""
         self.apps: list[App] = []
         """Those with pending asks, in application order."""
@@ -144,5 +144,5 @@ class Backlog:
 
     def _sort_key(self, app: App) -> tuple[Any, ...]:
         priority = app.cohorts[0].key[0]
-        policy = self.leaf.usage(app.allocated) if self.leaf.sorts_fair else app.serial
-        return (priority, policy, app.serial) if self.leaf.priority_first else (policy, priority, app.serial)
+        policy = self.leaf.usage(app.allocated) if self.leaf.properties.sorts_fair else app.serial
+        return (priority, policy, app.serial) if self.leaf.properties.priority_first else (policy, priority, app.serial)

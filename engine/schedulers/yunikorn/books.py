@@ -77,7 +77,7 @@ class Books:
         # A gang's member takes its age from the swap, which is when Kubernetes would create its pod.
         self._placed.add(ask, leaf, cohort.created_at if cohort else self._now)
         leaf.allocate(ask.shape.amounts)
-        if leaf.sorts_fair:
+        if leaf.properties.sorts_fair:
             self._set_use(app, plus(app.allocated, ask.shape.amounts))
         self._set_counting(app, counts=True)
         self._reservations.node_changed(ask.node)
@@ -101,7 +101,7 @@ class Books:
         if ask.node:
             self._placed.discard(ask)
             app.backlog.leaf.release(ask.shape.amounts, was_leaving=ask.leaving)
-            if app.backlog.leaf.sorts_fair:
+            if app.backlog.leaf.properties.sorts_fair:
                 self._set_use(app, minus(app.allocated, ask.shape.amounts))
             self._reservations.node_changed(ask.node)
         else:

@@ -58,7 +58,7 @@ class Bug2270(YuniKorn):
             return None
         if ask in self._last_attempt:
             return earliest + (self._last_attempt[ask] - earliest) % RETRY_TICKS
-        return max(earliest, ask.created_at + self._apps[ask.application].backlog.leaf.preemption_delay)
+        return max(earliest, ask.created_at + self._apps[ask.application].backlog.leaf.properties.preemption_delay)
 
     def _waiting_for_a_try(self, cohort: Cohort, asks: int, now: int) -> Iterator[tuple[int, Reason]]:
         in_line = (ask for each, ask in self._first_in_line(cohort.app.backlog) if each is cohort)

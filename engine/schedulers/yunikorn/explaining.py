@@ -74,7 +74,7 @@ class Explaining(Books):
         if not job.spec.can_preempt:
             yield asks, CannotPreempt(job.spec.name)
         elif now < delay_ends(cohort):
-            delay, ends = leaf.preemption_delay / TICKS_PER_SECOND, delay_ends(cohort) / TICKS_PER_SECOND
+            delay, ends = leaf.properties.preemption_delay / TICKS_PER_SECOND, delay_ends(cohort) / TICKS_PER_SECOND
             yield asks * prospects.is_entitled, PreemptionDelay(leaf.path, delay, ends)
         elif hopeful:
             yield from self._waiting_for_a_try(cohort, hopeful, now)

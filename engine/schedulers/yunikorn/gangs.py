@@ -22,7 +22,7 @@ _ByJob = dict[JobState, OrderedDict[Ask, None]]
 
 
 def refusal(application: Application, leaf: QueueNode, space: ResourceSpace) -> Cause | None:
-    if leaf.sorts_fair:
+    if leaf.properties.sorts_fair:
         return GangInFairQueue(application.name, leaf.path)
     total = space.zero
     for job in application.jobs:

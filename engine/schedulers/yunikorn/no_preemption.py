@@ -93,7 +93,7 @@ def holders_of(shape: Shape, asker: QueueNode, placed: PlacedAsks) -> Holders:
 def _barriers(search: VictimSearch, leaf: QueueNode, shape: Shape, priority: int, holders: Holders) -> Iterator[Reason]:
     behind = {kind: [other for other in holders if search.barrier(other) is kind] for kind in Barrier}
     if outside := behind[Barrier.FENCE]:
-        at_max = search.fence.preemption_policy != "fence"
+        at_max = search.fence.properties.preemption_policy != "fence"
         yield Fenced(search.fence.path, tuple(other.path for other in outside), at_max)
     if behind[Barrier.GUARANTEE] or behind[Barrier.DISABLED]:
         queues = dict.fromkeys(queue for other in behind[Barrier.GUARANTEE] for queue in guarantors(other, leaf))

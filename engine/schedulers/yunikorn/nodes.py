@@ -1,7 +1,7 @@
 """The nodes that are ready and unreserved, grouped by pool and free room so that like nodes are judged once."""
 
 from bisect import bisect_left, insort
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -31,7 +31,7 @@ class OpenNodes:
         self._groups: dict[tuple[NodePool, Vector], _Group] = {}
         self._in_order: list[_Group] = []
         self._group_of: dict[Node, _Group] = {}
-        self._per_pool = Counter[NodePool]()
+        self._per_pool: dict[NodePool, int] = defaultdict(int)
         self._without_room: set[Shape] = set()
         self._seen_room: dict[Shape, _Group] = {}
         # Under load the same few groups empty and fill all the time.
@@ -68,9 +68,11 @@ class OpenNodes:
 
     def discard(self, node: Node) -> None:
         if group := self._group_of.pop(node, None):
-            del group.nodes[bisect_left(group.nodes, node.order, key=_ORDER)]
             self._per_pool[group.pool] -= 1
-            if not group.nodes:
+            if len(group.nodes) > 1:
+                del group.nodes[bisect_left(group.nodes, node.order, key=_ORDER)]
+            else:
+                group.nodes.clear()
                 del self._groups[group.pool, group.free]
                 del self._in_order[bisect_left(self._in_order, group.key, key=_KEY)]
 

@@ -104,7 +104,8 @@ class VictimSearch:
             and ask.job.spec.priority <= highest[leaf]
             and not named.isdisjoint(ask.shape.named)
         ]
-        found.sort(key=self._placed.rank.__getitem__)
+        if len(found) > 1:
+            found.sort(key=self._placed.rank.__getitem__)
         return found
 
     def _is_entitled(self) -> bool:

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from itertools import filterfalse
+from operator import attrgetter
 from typing import Any
 
-from ...scenario.durations import parse_duration, ticks
-from ...scenario.properties import passed_down, value_of
 from ...scenario.quantities import UNITS_PER_WHOLE, units, whole
 from ...scenario.queues import ROOT, Queue, effective_limit, parent_of
 from ...simulation.causes import Amounts
 from ...simulation.reasons.pending import LimitUse
 from ...simulation.state import Shape
 from ...simulation.vectors import ResourceSpace, Vector, minus, plus
+from .properties import Properties
 
 Limit = dict[int, int]
 """Amounts by position, for the resources that a limit names. It says nothing about the others."""
+
+_KEY, _PENDING_ASKS = attrgetter("_key"), attrgetter("pending_asks")
 
 
 def smallest_amounts(space: ResourceSpace) -> Vector:
@@ -32,6 +35,8 @@ def within(amounts: Vector, limit: Limit) -> bool:
 
 
 class QueueNode:
+    """Keep it below 30 attributes: past that, CPython looks each of them up more slowly."""
+
     def __init__(self, spec: Queue, parent: QueueNode | None, position: int, space: ResourceSpace) -> None:
         self.path = spec.path
         self.parent = parent
@@ -41,14 +46,7 @@ class QueueNode:
         self._space = space
         self._smallest = smallest_amounts(space)
 
-        self.properties: dict[str, str] = (passed_down(parent.properties) if parent else {}) | spec.properties
-        self.sorts_fair = value_of("application.sort.policy", self.properties) == "fair"
-        self.priority_first = value_of("application.sort.priority", self.properties) == "enabled"
-        self.priority_offset = int(value_of("priority.offset", self.properties))
-        self.priority_fence = value_of("priority.policy", self.properties) == "fence"
-        self.preemption_policy = value_of("preemption.policy", self.properties)
-        self.preemption_delay = self._delay("preemption.delay")
-        self.quota_delay = self._delay("preemption.quota.delay")
+        self.properties: Properties = Properties(spec.properties, parent.properties if parent else None)
         self.set_limits(spec)
 
         self.allocated = space.zero
@@ -61,7 +59,7 @@ class QueueNode:
         self.pending_asks = 0
         self._pending_total = 0
         self._pending_priorities: dict[int, int] = {}
-        self._priority: int | None = None
+        self._priority: float | None = None
         self._bases: list[int] | None = None
         self._counting: list[QueueNode] | None = None
         """Those of its lineage that limit applications."""
@@ -70,13 +68,6 @@ class QueueNode:
         self._guarantee_left: Limit | None = None
         self._key: tuple[Any, ...] | None = None
         self._order: list[QueueNode] | None = None
-
-    def _delay(self, name: str) -> int:
-        value = value_of(name, self.properties)
-        try:
-            return max(ticks(parse_duration(value.removeprefix("+"))), 1) if value else 0
-        except ValueError:  # Longer than any run.
-            return 2**62
 
     def set_limits(self, spec: Queue) -> None:
         self.guaranteed = self._limit(spec.guaranteed)
@@ -103,8 +94,8 @@ class QueueNode:
         """The nearest queue whose max the ask would pass, with the position of the resource."""
         amounts = shape.amounts
         for queue in self.lineage:
-            for index, most in queue.max.items():
-                if amounts[index] and amounts[index] + queue.allocated[index] > most:
+            for index in queue.max:
+                if amounts[index] and amounts[index] + queue.allocated[index] > queue.max[index]:
                     return queue, index
         return None
 
@@ -145,15 +136,15 @@ class QueueNode:
         return 0 < self.max_applications <= self.applications
 
     def add_pending(self, shape: Shape, priority: int, count: int) -> None:
-        before = self._pending_priorities.pop(priority, 0)
-        if before + count:
-            self._pending_priorities[priority] = before + count
-        total = sum(shape.amounts) * count
+        after = self._pending_priorities[priority] = self._pending_priorities.get(priority, 0) + count
+        if not after:
+            del self._pending_priorities[priority]
+        total, came_or_went = sum(shape.amounts) * count, after in (0, count)
         for queue in self.lineage:
             queue.pending_asks += count
             queue._pending_total += total
             queue._key = queue._order = None
-            if not (before and before + count):
+            if came_or_went:
                 queue._priority = None
 
     def allocate(self, amounts: Vector) -> None:
@@ -185,34 +176,36 @@ class QueueNode:
 
     def waiting_children(self) -> list[QueueNode]:
         """The children with pending asks, in queue order."""
-        waiting = [child for child in self.children if child.pending_asks]
+        waiting = list(filter(_PENDING_ASKS, self.children))
         if len(waiting) > 1:
-            waiting.sort(key=QueueNode._sort_key)
+            for child in filterfalse(_KEY, waiting):
+                child._key = child._sort_key(self.properties.priority_first)
+            waiting.sort(key=_KEY)
         return waiting
 
     def waiting_leaves(self) -> list[QueueNode]:
         """The leaves with pending asks, in the order of a depth-first walk from this parent."""
         if self._order is None:
-            self._order = []
+            self._order = order = []
             for child in self.waiting_children():
-                self._order += child.waiting_leaves() if child.children else (child,)
+                if child.children:
+                    order += child.waiting_leaves()
+                else:
+                    order.append(child)
         return self._order
 
-    def _sort_key(self) -> tuple[Any, ...]:
-        if self._key is None:
-            assert self.parent, "the root has no siblings"
-            if self._share is None:
-                self._share = self.share()
-            priority, share = -self._shown_priority(), self._share
-            first, second = (priority, share) if self.parent.priority_first else (share, priority)
-            # A pending total that is at least as large in every resource, and larger in one, has the larger sum.
-            self._key = (first, second, -self._pending_total, self._position)
-        return self._key
+    def _sort_key(self, priority_first: bool) -> tuple[Any, ...]:
+        if self._share is None:
+            self._share = self.share()
+        priority, share = -self._shown_priority(), self._share
+        first, second = (priority, share) if priority_first else (share, priority)
+        # A pending total that is at least as large in every resource, and larger in one, has the larger sum.
+        return first, second, -self._pending_total, self._position
 
-    def _shown_priority(self) -> int:
+    def _shown_priority(self) -> float:
         if self._priority is None:
             below = self._pending_priorities or (each._shown_priority() for each in self.children if each.pending_asks)
-            self._priority = self.priority_offset + (0 if self.priority_fence else max(below))
+            self._priority = self.properties.shown_priority(max(below))
         return self._priority
 
     def share(self) -> float | list[float]:

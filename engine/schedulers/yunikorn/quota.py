@@ -22,8 +22,8 @@ class QuotaPreemption:
             self.deadlines.pop(queue, None)
             return
         changes = [queue.max.get(index, 0) - before.get(index, 0) for index in before | queue.max]
-        if queue.quota_delay and max(changes) <= 0 and min(changes) < 0:
-            self.deadlines.setdefault(queue, now + queue.quota_delay)
+        if queue.properties.quota_delay and max(changes) <= 0 and min(changes) < 0:
+            self.deadlines.setdefault(queue, now + queue.properties.quota_delay)
 
     def decide(self, now: int) -> list[Preempt]:
         """YuniKorn looks at a queue's timer only when its walk enters the queue, which takes a pending ask."""

@@ -36,19 +36,19 @@ class Reach:
                     yield from self._descend(child, priority, fenced=False)
             if queue is self.fence:
                 return
-            priority = queue.priority_offset + (0 if queue.priority_fence else priority)
+            priority = queue.properties.shown_priority(priority)
             below = queue
 
     def _descend(self, queue: QueueNode, priority: float, *, fenced: bool) -> Iterator[tuple[QueueNode, float]]:
-        if not queue.priority_fence:
-            priority -= queue.priority_offset
-        elif queue.priority_offset > priority:
+        if not queue.properties.priority_fence:
+            priority -= queue.properties.priority_offset
+        elif queue.properties.priority_offset > priority:
             self.barriers[queue] = Barrier.PRIORITY_FENCE
             return
-        fenced = fenced or queue.priority_fence
+        fenced = fenced or queue.properties.priority_fence
         for child in queue.children:
             yield from self._descend(child, priority, fenced=fenced)
-        if queue.is_leaf and queue.preemption_policy == "disabled":
+        if queue.is_leaf and queue.properties.preemption_policy == "disabled":
             self.barriers[queue] = Barrier.DISABLED
         elif queue.is_leaf:
             yield queue, math.inf if fenced else priority
@@ -68,6 +68,6 @@ class Reaches:
 
 def _is_fence(queue: QueueNode) -> bool:
     """One that is exactly at its max acts as one."""
-    if queue.parent is None or queue.preemption_policy == "fence":
+    if queue.parent is None or queue.properties.preemption_policy == "fence":
         return True
     return bool(queue.max) and all(queue.max.get(index, 0) == used for index, used in enumerate(queue.allocated))

@@ -2,7 +2,6 @@
 
 from bisect import bisect_left, insort
 from collections import OrderedDict, defaultdict
-from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import count
 from operator import attrgetter
@@ -82,20 +81,19 @@ class Reservations:
 
     def next_to_start(self, root: QueueNode) -> tuple[Reservation, Node] | None:
         """Leaves go in queue order. Within one, asks whose own node has room go first, then the oldest reservation."""
-        roomy = self._open_nodes.with_room(self._by_shape)
-        if not (roomy or self._met):
-            return None
-        leaves: Collection[QueueNode] = self._met
-        if roomy:
-            leaves = set(leaves).union(*map(self._by_shape.__getitem__, roomy))
-        for leaf in filter(leaves.__contains__, root.waiting_leaves()) if len(leaves) > 1 else leaves:
-            for first in self._met.get(leaf, ()):
+        met, roomy = self._met, self._open_nodes.with_room(self._by_shape)
+        for leaf in root.waiting_leaves() if roomy or len(met) > 1 else met:
+            for first in met.get(leaf, ()):
                 if leaf.has_headroom(first.ask.shape):
                     return first, first.node
-            shapes = [shape for shape in roomy if leaf in self._by_shape[shape] and leaf.has_headroom(shape)]
-            if shapes:
-                first = min((next(iter(self._by_shape[shape][leaf])) for shape in shapes), key=_SERIAL)
-                node = self._open_nodes.first_with_room(first.ask.shape)
+            oldest = None
+            for shape in roomy:
+                if (in_leaf := self._by_shape[shape].get(leaf)) and leaf.has_headroom(shape):
+                    first = next(iter(in_leaf))
+                    if not oldest or first.serial < oldest.serial:
+                        oldest = first
+            if oldest:
+                node = self._open_nodes.first_with_room(oldest.ask.shape)
                 assert node, "the shape was just seen to have room"
-                return first, node
+                return oldest, node
         return None

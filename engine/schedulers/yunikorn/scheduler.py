@@ -86,7 +86,8 @@ class YuniKorn(Explaining):
     def _walk(self) -> list[Decision]:
         trying, any_open = self._trying(), bool(self._open_nodes)
         leaves = self._tree.root.waiting_leaves() if trying or any_open else []
-        for backlog in map(self._backlogs.__getitem__, leaves):
+        for leaf in leaves:
+            backlog = self._backlogs[leaf]
             ask = self._first_to_place_or_reserve(backlog) if any_open else None
             if backlog in trying and (decided := self._try_preemption(backlog, ahead_of=ask)):
                 return decided
@@ -186,7 +187,11 @@ class YuniKorn(Explaining):
     def _preempt(self, ask: Ask, leaf: QueueNode, plan: Plan) -> list[Decision]:
         self._attempts.succeeded(ask, plan.victims)
         guarantor = guarantors(leaf, leaf)[0]
-        grounds = (guarantor.path, named(guarantor.guaranteed, self._space), leaf.preemption_delay / TICKS_PER_SECOND)
+        grounds = (
+            guarantor.path,
+            named(guarantor.guaranteed, self._space),
+            leaf.properties.preemption_delay / TICKS_PER_SECOND,
+        )
         decided: list[Decision] = [*self._claim(ask, leaf, plan)]
         for victim in plan.victims:
             loser = self._placed.leaf_of[victim]

@@ -62,7 +62,7 @@ class PlainYuniKorn:
     def next_wake(self, now):
         timers = []
         for ask in self.pending(self.tree.root):
-            timers += [ask.created_at + 2001, ask.created_at + self.leaf(ask).preemption_delay]
+            timers += [ask.created_at + 2001, ask.created_at + self.leaf(ask).properties.preemption_delay]
             timers.append(self.last_attempt.get(ask, -math.inf) + 15_000)
         return min((time for time in timers if time > now), default=None)
 
@@ -92,10 +92,10 @@ class PlainYuniKorn:
         )
 
     def priority(self, queue):
-        if queue.priority_fence:
-            return queue.priority_offset
+        if queue.properties.priority_fence:
+            return queue.properties.priority_offset
         inner = [self.priority(child) for child in queue.children if self.pending(child)]
-        return queue.priority_offset + max(inner or [ask.job.spec.priority for ask in self.pending(queue)])
+        return queue.properties.priority_offset + max(inner or [ask.job.spec.priority for ask in self.pending(queue)])
 
     def share(self, queue):
         shares = [0]
@@ -107,7 +107,7 @@ class PlainYuniKorn:
     def leaves(self, queue):
         def order(child):
             keys = [-self.priority(child), self.share(child)]
-            return [*(keys if queue.priority_first else keys[::-1]), -held(self.pending(child)).total()]
+            return [*(keys if queue.properties.priority_first else keys[::-1]), -held(self.pending(child)).total()]
 
         children = sorted(filter(self.pending, queue.children), key=order)
         return [queue] if queue.is_leaf else [leaf for child in children for leaf in self.leaves(child)]
@@ -120,8 +120,8 @@ class PlainYuniKorn:
             raw = [10 if name == "cpu" else 10_000 for name in self.cluster.space.names]
             usage = sorted((used[i] / (leaf.guaranteed.get(i) or raw[i]) for i in range(len(raw))), reverse=True)
             priority = max(each.job.spec.priority for each in self.pending(leaf) if each.application is application)
-            keys = [-priority, usage if leaf.sorts_fair else age]
-            return [*(keys if leaf.priority_first else keys[::-1]), age, -ask.job.spec.priority, ask.id]
+            keys = [-priority, usage if leaf.properties.sorts_fair else age]
+            return [*(keys if leaf.properties.priority_first else keys[::-1]), age, -ask.job.spec.priority, ask.id]
 
         full = any(
             0 < queue.max_applications <= sum(queue in self.tree.queues[each.queue].lineage for each in self.counted)
@@ -167,7 +167,9 @@ class PlainYuniKorn:
                     return [Place(ask, node, Cause())]
                 if now - ask.created_at > 2000 and ask not in self.reserved and (nodes := self.open_nodes(ask)):
                     return [self.reserve(ask, min(nodes, key=lambda node, ask=ask: score(ask, node)))]
-            waited = now >= max(ask.created_at + leaf.preemption_delay, self.last_attempt.get(ask, -math.inf) + 15_000)
+            waited = now >= max(
+                ask.created_at + leaf.properties.preemption_delay, self.last_attempt.get(ask, -math.inf) + 15_000
+            )
             if attempts and waited and ask.job.spec.can_preempt and ask not in self.spent:
                 attempts -= 1
                 self.last_attempt[ask] = now
@@ -223,13 +225,13 @@ class PlainPreemption:
         lineage, priority = self.scheduler.leaf(victim).lineage, self.ask.job.spec.priority
         for queue in self.asker.lineage:
             if queue not in lineage:
-                priority = queue.priority_offset + (0 if queue.priority_fence else priority)
+                priority = queue.properties.priority_offset + (0 if queue.properties.priority_fence else priority)
         fenced = False
         for queue in reversed([queue for queue in lineage if queue not in self.asker.lineage]):
-            if queue.priority_fence and queue.priority_offset > priority:
+            if queue.properties.priority_fence and queue.properties.priority_offset > priority:
                 return False
-            fenced = fenced or queue.priority_fence
-            priority -= 0 if queue.priority_fence else queue.priority_offset
+            fenced = fenced or queue.properties.priority_fence
+            priority -= 0 if queue.properties.priority_fence else queue.properties.priority_offset
         return fenced or victim.job.spec.priority <= priority
 
     def candidates(self):
@@ -238,14 +240,14 @@ class PlainPreemption:
             queue
             for queue in self.asker.lineage
             if not queue.parent
-            or queue.preemption_policy == "fence"
+            or queue.properties.preemption_policy == "fence"
             or (queue.max and Counter(queue.max) == held(scheduler.running(queue)))
         )
         found = [
             victim
             for victim in scheduler.running(scope)
             if (leaf := scheduler.leaf(victim)) is not self.asker
-            and leaf.preemption_policy != "disabled"
+            and leaf.properties.preemption_policy != "disabled"
             and min(self.left(leaf).values(), default=-1) < 0
             and amounts(victim).keys() & amounts(self.ask).keys()
             and not victim.leaving
