@@ -1,10 +1,12 @@
 """The event log in plain words, with the like events of one instant told as one entry."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import StrEnum
 from itertools import groupby
 from typing import Any
+
+from msgspec.structs import replace
 
 from ..run import Run
 from ..scenario.actions import Cancel, FailNode, Interrupt, NeverJoin, NoCapacity, Scale, SetQueue

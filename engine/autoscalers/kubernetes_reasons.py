@@ -1,19 +1,16 @@
 """Why a node with pods on it stays, where Karpenter and Cluster Autoscaler go by the same facts."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 from ..simulation.reasons import Kept, Reason
 from ..simulation.state import Node
 
 
-@dataclass(frozen=True, slots=True)
-class NoRoomElsewhere(Reason):
+class NoRoomElsewhere(Reason, frozen=True):
     code = "no_room_elsewhere"
 
 
-@dataclass(frozen=True, slots=True)
-class DoNotDisrupt(Reason):
+class DoNotDisrupt(Reason, frozen=True):
     code = "do_not_disrupt"
     owner: str
     """A job, or a pool."""
@@ -21,8 +18,7 @@ class DoNotDisrupt(Reason):
     """The path of what says so."""
 
 
-@dataclass(frozen=True, slots=True)
-class PodBudget(Reason):
+class PodBudget(Reason, frozen=True):
     code = "pod_budget"
     job: str
     max_unavailable: int

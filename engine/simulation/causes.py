@@ -3,42 +3,36 @@
 Causes speak the scenario's language: names, seconds, cores and bytes.
 """
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 Amounts = tuple[tuple[str, float], ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Cause:
-    pass
+class Cause(Struct, frozen=True):
+    """There are hundreds of kinds. As dataclasses, defining them would take a fifth of a short run."""
 
 
-@dataclass(frozen=True, slots=True)
-class AtStart(Cause):
+class AtStart(Cause, frozen=True):
     """The node is one of the scenario's initial nodes."""
 
 
-@dataclass(frozen=True, slots=True)
-class Resized(Cause):
+class Resized(Cause, frozen=True):
     """A `scale` action."""
 
     to: int
 
 
-@dataclass(frozen=True, slots=True)
-class NodeFailed(Cause):
+class NodeFailed(Cause, frozen=True):
     """A `fail_node` action."""
 
 
-@dataclass(frozen=True, slots=True)
-class NoSuchNode(Cause):
+class NoSuchNode(Cause, frozen=True):
     """An action named a node that was not up."""
 
     node: str
 
 
-@dataclass(frozen=True, slots=True)
-class NoMachines(Cause):
+class NoMachines(Cause, frozen=True):
     """The cloud refused a launch."""
 
     pool: str
@@ -47,36 +41,30 @@ class NoMachines(Cause):
     count: int
 
 
-@dataclass(frozen=True, slots=True)
-class WillNotJoin(Cause):
+class WillNotJoin(Cause, frozen=True):
     pool: str
     count: int
 
 
-@dataclass(frozen=True, slots=True)
-class InterruptionNotice(Cause):
+class InterruptionNotice(Cause, frozen=True):
     node: str
     pool: str
     seconds: float
 
 
-@dataclass(frozen=True, slots=True)
-class Reclaimed(Cause):
+class Reclaimed(Cause, frozen=True):
     """A spot interruption."""
 
 
-@dataclass(frozen=True, slots=True)
-class AutoscalerResumed(Cause):
+class AutoscalerResumed(Cause, frozen=True):
     pass
 
 
-@dataclass(frozen=True, slots=True)
-class SchedulerRestarted(Cause):
+class SchedulerRestarted(Cause, frozen=True):
     """Its counters are true again."""
 
 
-@dataclass(frozen=True, slots=True)
-class ReleaseLost(Cause):
+class ReleaseLost(Cause, frozen=True):
     """The counters of these queues still hold an ask that has ended."""
 
     job: str
@@ -85,8 +73,7 @@ class ReleaseLost(Cause):
     count: int = 1
 
 
-@dataclass(frozen=True, slots=True)
-class DriverLost(Cause):
+class DriverLost(Cause, frozen=True):
     application: str
     job: str
     restarts: bool

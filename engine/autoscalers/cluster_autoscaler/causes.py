@@ -1,23 +1,22 @@
 """Why Cluster Autoscaler added or removed a node, or did not."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from ...scenario.cluster_autoscaler import Expander
 from ...simulation.causes import Cause
 
 
-@dataclass(frozen=True, slots=True)
-class Limit:
+class Limit(Struct, frozen=True):
     """What stops a pool from growing further."""
 
     kind: Literal["pool_max", "cluster_max", "launch_limit"]
     nodes: int
 
 
-@dataclass(frozen=True, slots=True)
-class Unschedulable(Cause):
+class Unschedulable(Cause, frozen=True):
     """Pending asks fit on no node that is ready or booting."""
 
     asks: int
@@ -30,27 +29,23 @@ class Unschedulable(Cause):
     """Set if the pool would have grown further without it."""
 
 
-@dataclass(frozen=True, slots=True)
-class BelowMin(Cause):
+class BelowMin(Cause, frozen=True):
     min: int
 
 
-@dataclass(frozen=True, slots=True)
-class NeverReady(Cause):
+class NeverReady(Cause, frozen=True):
     """The node was still booting when its time ran out."""
 
     allowed: float
 
 
-@dataclass(frozen=True, slots=True)
-class Empty(Cause):
+class Empty(Cause, frozen=True):
     unneeded_time: float
     expendable: int
     """The expendable asks that go down with it."""
 
 
-@dataclass(frozen=True, slots=True)
-class Underused(Cause):
+class Underused(Cause, frozen=True):
     unneeded_time: float
     resource: str | None
     """The one that it is judged by; None if it has no CPU, memory or GPU."""
@@ -59,36 +54,31 @@ class Underused(Cause):
     asks: int
 
 
-@dataclass(frozen=True, slots=True)
-class BackingOff(Cause):
+class BackingOff(Cause, frozen=True):
     pool: str
     rest: float
     no_capacity: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class PoolsAtMax(Cause):
+class PoolsAtMax(Cause, frozen=True):
     """Every pool that could hold these asks is at its max."""
 
     asks: int
     pools: tuple[tuple[str, int], ...]
 
 
-@dataclass(frozen=True, slots=True)
-class ClusterAtMax(Cause):
+class ClusterAtMax(Cause, frozen=True):
     asks: int
     max: int
 
 
-@dataclass(frozen=True, slots=True)
-class FitsNoPool(Cause):
+class FitsNoPool(Cause, frozen=True):
     job: str
     whole_group: bool
     """It is a STRICT_PACK group, whose bundles need one node between them."""
 
 
-@dataclass(frozen=True, slots=True)
-class Expendable(Cause):
+class Expendable(Cause, frozen=True):
     """The job's pending asks buy no node."""
 
     job: str
@@ -96,15 +86,13 @@ class Expendable(Cause):
     cutoff: int
 
 
-@dataclass(frozen=True, slots=True)
-class RoomHeldByExpendable(Cause):
+class RoomHeldByExpendable(Cause, frozen=True):
     """Pending asks buy no node because they would fit if expendable ones made way."""
 
     cutoff: int
 
 
-@dataclass(frozen=True, slots=True)
-class ScaleDownHeld(Cause):
+class ScaleDownHeld(Cause, frozen=True):
     """Nodes have been unneeded for long enough, but the cluster changed size too recently."""
 
     nodes: int

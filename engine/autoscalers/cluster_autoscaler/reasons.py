@@ -1,7 +1,5 @@
 """Cluster Autoscaler's own answers to "why?"."""
 
-from dataclasses import dataclass
-
 from ...scenario.cluster_autoscaler import Expander
 from ...simulation.causes import Cause
 from ...simulation.reasons import Reason
@@ -9,8 +7,7 @@ from ...simulation.reasons.no_node import AutoscalerOff
 from ...simulation.reasons.still_up import IdleTimer
 
 
-@dataclass(frozen=True, slots=True)
-class PoolResting(Reason):
+class PoolResting(Reason, frozen=True):
     """Its last nodes took too long to boot."""
 
     code = "pool_resting"
@@ -20,40 +17,34 @@ class PoolResting(Reason):
     """None once a run with no duration has stopped retrying."""
 
 
-@dataclass(frozen=True, slots=True)
-class RestingAfterRefusal(Reason):
+class RestingAfterRefusal(Reason, frozen=True):
     code = "no_capacity"
     pools: tuple[str, ...]
     refused_at: float
     until: float
 
 
-@dataclass(frozen=True, slots=True)
-class ScaleUpLimit(Reason):
+class ScaleUpLimit(Reason, frozen=True):
     code = "launch_limit"
     limit: int
 
 
-@dataclass(frozen=True, slots=True)
-class IsExpendable(Reason):
+class IsExpendable(Reason, frozen=True):
     code = "expendable"
     priority: int
     cutoff: int
 
 
-@dataclass(frozen=True, slots=True)
-class ExpendableRoom(Reason):
+class ExpendableRoom(Reason, frozen=True):
     code = "expendable_room"
     cutoff: int
 
 
-@dataclass(frozen=True, slots=True)
-class ScaleDownOff(AutoscalerOff):
+class ScaleDownOff(AutoscalerOff, frozen=True):
     pass
 
 
-@dataclass(frozen=True, slots=True)
-class AboveThreshold(Reason):
+class AboveThreshold(Reason, frozen=True):
     code = "above_threshold"
     resource: str
     threshold: float
@@ -62,13 +53,11 @@ class AboveThreshold(Reason):
     """The shares of it that are asked for on these nodes."""
 
 
-@dataclass(frozen=True, slots=True)
-class UnneededTimer(IdleTimer):
+class UnneededTimer(IdleTimer, frozen=True):
     """A node can be unneeded without being idle."""
 
 
-@dataclass(frozen=True, slots=True)
-class ScaleDownDelay(Reason):
+class ScaleDownDelay(Reason, frozen=True):
     code = "scale_down_delay"
     after: str
     delay: float
@@ -79,27 +68,23 @@ class ScaleDownDelay(Reason):
         return f"autoscaler.scale_down_delay_after_{self.after}"
 
 
-@dataclass(frozen=True, slots=True)
-class RemovalLimit(Reason):
+class RemovalLimit(Reason, frozen=True):
     code = "removal_limit"
     nodes: int
     drains: int
 
 
-@dataclass(frozen=True, slots=True)
-class BestBy(Cause):
+class BestBy(Cause, frozen=True):
     expander: Expander | None
     """None if no other pool could help."""
 
 
-@dataclass(frozen=True, slots=True)
-class LostBy(Cause):
+class LostBy(Cause, frozen=True):
     expander: Expander
     score: float
     best: float
     """The lowest wins."""
 
 
-@dataclass(frozen=True, slots=True)
-class WasResting(Cause):
+class WasResting(Cause, frozen=True):
     pass

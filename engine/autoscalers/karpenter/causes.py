@@ -1,15 +1,15 @@
 """Why Karpenter adds, removes or keeps a node."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from ...simulation.causes import Cause
 from ...simulation.state import NodePool
 
 
-@dataclass(frozen=True, slots=True)
-class Offering:
+class Offering(Struct, frozen=True):
     pool: str
     instance_type: str
     """Empty for a pool that gives its own resources."""
@@ -22,8 +22,7 @@ class Offering:
         return cls(offering.spec.name, machine.instance_type, machine.spot, machine.price_per_hour)
 
 
-@dataclass(frozen=True, slots=True)
-class Unschedulable(Cause):
+class Unschedulable(Cause, frozen=True):
     """All that one batch buys from one pool."""
 
     pending: int
@@ -34,34 +33,28 @@ class Unschedulable(Cause):
     has_choice: bool
 
 
-@dataclass(frozen=True, slots=True)
-class BelowMin(Cause):
+class BelowMin(Cause, frozen=True):
     min: int
 
 
-@dataclass(frozen=True, slots=True)
-class NeverRegistered(Cause):
+class NeverRegistered(Cause, frozen=True):
     allowed: float
 
 
-@dataclass(frozen=True, slots=True)
-class Expired(Cause):
+class Expired(Cause, frozen=True):
     age: float
 
 
-@dataclass(frozen=True, slots=True)
-class Interrupted(Cause):
+class Interrupted(Cause, frozen=True):
     pass
 
 
-@dataclass(frozen=True, slots=True)
-class DrainTimedOut(Cause):
+class DrainTimedOut(Cause, frozen=True):
     allowed: float
     asks: int
 
 
-@dataclass(frozen=True, slots=True)
-class Empty(Cause):
+class Empty(Cause, frozen=True):
     consolidate_after: float
     price_per_hour: float
     """Of all the pool's nodes that go together."""
@@ -69,29 +62,25 @@ class Empty(Cause):
     """The pool's other empty nodes, which its budget or its min holds back."""
 
 
-@dataclass(frozen=True, slots=True)
-class Underutilised(Cause):
+class Underutilised(Cause, frozen=True):
     nodes: tuple[tuple[str, Offering], ...]
     asks: int
     replacement: Offering | None
 
 
-@dataclass(frozen=True, slots=True)
-class Replacing(Cause):
+class Replacing(Cause, frozen=True):
     """The launch that goes with an `Underutilised`."""
 
     move: Underutilised
 
 
-@dataclass(frozen=True, slots=True)
-class ReplacementFailed(Cause):
+class ReplacementFailed(Cause, frozen=True):
     nodes: tuple[str, ...]
     waited: float | None
     """None if the replacement was refused or lost."""
 
 
-@dataclass(frozen=True, slots=True)
-class Limit:
+class Limit(Struct, frozen=True):
     pool: str
     resource: str
     """Or `nodes`."""
@@ -99,27 +88,23 @@ class Limit:
     used: float
 
 
-@dataclass(frozen=True, slots=True)
-class LimitsReached(Cause):
+class LimitsReached(Cause, frozen=True):
     job: str
     limits: tuple[Limit, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class NoTypeLeft(Cause):
+class NoTypeLeft(Cause, frozen=True):
     job: str
     why: Literal["fit", "group", "sold out", "min values"]
 
 
-@dataclass(frozen=True, slots=True)
-class BootsTooSlowly(Cause):
+class BootsTooSlowly(Cause, frozen=True):
     pool: str
     boot_time: float
     allowed: float
 
 
-@dataclass(frozen=True, slots=True)
-class BudgetBlocks(Cause):
+class BudgetBlocks(Cause, frozen=True):
     pool: str
     empty: bool
     budget: str
@@ -128,8 +113,7 @@ class BudgetBlocks(Cause):
     """The nodes that use the budget up; none if it allows none."""
 
 
-@dataclass(frozen=True, slots=True)
-class Shielded(Cause):
+class Shielded(Cause, frozen=True):
     """A job's asks keep their nodes from consolidation, or hold up a drain."""
 
     job: str
@@ -138,21 +122,18 @@ class Shielded(Cause):
     draining: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class PoolShielded(Cause):
+class PoolShielded(Cause, frozen=True):
     pool: str
 
 
-@dataclass(frozen=True, slots=True)
-class SpotStays(Cause):
+class SpotStays(Cause, frozen=True):
     pool: str
     cheaper_types: int | None
     """None when spot-to-spot consolidation is off."""
     needed: int
 
 
-@dataclass(frozen=True, slots=True)
-class NotWorthIt(Cause):
+class NotWorthIt(Cause, frozen=True):
     """The Balanced policy. Both are shares of the pool's total."""
 
     pool: str
@@ -160,15 +141,13 @@ class NotWorthIt(Cause):
     disruption: float
 
 
-@dataclass(frozen=True, slots=True)
-class ValidationFailed(Cause):
+class ValidationFailed(Cause, frozen=True):
     nodes: tuple[str, ...]
     why: Literal["changed", "budget", "room"]
     waited: float
 
 
-@dataclass(frozen=True, slots=True)
-class GoingInCircles(Cause):
+class GoingInCircles(Cause, frozen=True):
     pool: str
     times: int
 

@@ -1,6 +1,5 @@
 """Karpenter's own answers to "why?"."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from ...simulation.causes import Cause
@@ -9,50 +8,42 @@ from ...simulation.reasons.still_up import IdleTimer
 from .causes import Limit, NotWorthIt, Offering, SpotStays
 
 
-@dataclass(frozen=True, slots=True)
-class PoolLimits(Reason):
+class PoolLimits(Reason, frozen=True):
     code = "pool_limits"
     limits: tuple[Limit, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class TooFewTypes(Reason):
+class TooFewTypes(Reason, frozen=True):
     code = "min_values"
 
 
-@dataclass(frozen=True, slots=True)
-class BootTooSlow(Reason):
+class BootTooSlow(Reason, frozen=True):
     code = "boot_too_slow"
     pool: str
     boot_time: float
     allowed: float
 
 
-@dataclass(frozen=True, slots=True)
-class ConsolidationOff(Reason):
+class ConsolidationOff(Reason, frozen=True):
     code = "consolidation_off"
     pool: str
 
 
-@dataclass(frozen=True, slots=True)
-class OnlyWhenEmpty(Reason):
+class OnlyWhenEmpty(Reason, frozen=True):
     code = "only_when_empty"
     pool: str
 
 
-@dataclass(frozen=True, slots=True)
-class QuietTimer(IdleTimer):
+class QuietTimer(IdleTimer, frozen=True):
     """It runs from a node's last change, whether or not the node is empty."""
 
 
-@dataclass(frozen=True, slots=True)
-class Nominated(Reason):
+class Nominated(Reason, frozen=True):
     code = "nominated"
     window: float
 
 
-@dataclass(frozen=True, slots=True)
-class NodeBudget(Reason):
+class NodeBudget(Reason, frozen=True):
     code = "node_budget"
     pool: str
     budget: str
@@ -60,70 +51,58 @@ class NodeBudget(Reason):
     going: int
 
 
-@dataclass(frozen=True, slots=True)
-class NothingCheaper(Reason):
+class NothingCheaper(Reason, frozen=True):
     code = "nothing_cheaper"
     offering: Offering
 
 
-@dataclass(frozen=True, slots=True)
-class SpotForSpot(Reason):
+class SpotForSpot(Reason, frozen=True):
     code = "spot_to_spot"
     refusal: SpotStays
 
 
-@dataclass(frozen=True, slots=True)
-class SavesTooLittle(Reason):
+class SavesTooLittle(Reason, frozen=True):
     code = "not_worth_it"
     refusal: NotWorthIt
 
 
-@dataclass(frozen=True, slots=True)
-class Futile(Reason):
+class Futile(Reason, frozen=True):
     code = "going_in_circles"
     refusal: Cause
 
 
-@dataclass(frozen=True, slots=True)
-class Validating(Reason):
+class Validating(Reason, frozen=True):
     code = "validating"
     until: float
 
 
-@dataclass(frozen=True, slots=True)
-class AwaitsReplacement(Reason):
+class AwaitsReplacement(Reason, frozen=True):
     code = "awaits_replacement"
 
 
-@dataclass(frozen=True, slots=True)
-class CheapestFit(Cause):
+class CheapestFit(Cause, frozen=True):
     offering: Offering
     asks: int
     used: tuple[tuple[str, float], ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Dearer(Cause):
+class Dearer(Cause, frozen=True):
     least: float
     most: float
 
 
-@dataclass(frozen=True, slots=True)
-class PassedOver(Cause):
+class PassedOver(Cause, frozen=True):
     why: Literal["too small", "unsuited", "sold out", "limits", "not spot", "later pool"]
 
 
-@dataclass(frozen=True, slots=True)
-class FirstToPass(Cause):
+class FirstToPass(Cause, frozen=True):
     """Of the candidates for consolidation."""
 
 
-@dataclass(frozen=True, slots=True)
-class Outranked(Cause):
+class Outranked(Cause, frozen=True):
     tried: bool
     """Whether it came earlier in the order, and so failed its trial or its pool's budget."""
 
 
-@dataclass(frozen=True, slots=True)
-class NodesPacked(Cause):
+class NodesPacked(Cause, frozen=True):
     asks: int

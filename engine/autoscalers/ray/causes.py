@@ -1,33 +1,26 @@
 """Why Ray's autoscaler added or removed a node, or did not."""
 
-from dataclasses import dataclass
-
 from ...simulation.causes import Cause
 
 
-@dataclass(frozen=True, slots=True)
-class BelowMin(Cause):
+class BelowMin(Cause, frozen=True):
     min: int
 
 
-@dataclass(frozen=True, slots=True)
-class ForRequest(Cause):
+class ForRequest(Cause, frozen=True):
     bundles: int
 
 
-@dataclass(frozen=True, slots=True)
-class ForGroup(Cause):
+class ForGroup(Cause, frozen=True):
     job: str
     bundles: int
 
 
-@dataclass(frozen=True, slots=True)
-class ForAsks(Cause):
+class ForAsks(Cause, frozen=True):
     pending: int
 
 
-@dataclass(frozen=True, slots=True)
-class LoadTarget(Cause):
+class LoadTarget(Cause, frozen=True):
     """Ray 1.0's only reason beside the min."""
 
     nodes_in_use: float
@@ -35,8 +28,7 @@ class LoadTarget(Cause):
     target: int
 
 
-@dataclass(frozen=True, slots=True)
-class LeftQueue(Cause):
+class LeftQueue(Cause, frozen=True):
     """The cause of every launch by v2."""
 
     reason: Cause
@@ -46,8 +38,7 @@ class LeftQueue(Cause):
     """The pool's launches in this pass, if more of its nodes stay queued."""
 
 
-@dataclass(frozen=True, slots=True)
-class WithinLimit(Cause):
+class WithinLimit(Cause, frozen=True):
     """The cause of every launch by the releases before v2."""
 
     reason: Cause
@@ -58,73 +49,62 @@ class WithinLimit(Cause):
     exempt: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class IdleTooLong(Cause):
+class IdleTooLong(Cause, frozen=True):
     timeout: float
 
 
-@dataclass(frozen=True, slots=True)
-class LookedIdle(IdleTooLong):
+class LookedIdle(IdleTooLong, frozen=True):
     """To 1.0 or 1.3, although it held asks."""
 
     asks: int
 
 
-@dataclass(frozen=True, slots=True)
-class AbovePoolMax(Cause):
+class AbovePoolMax(Cause, frozen=True):
     max: int
 
 
-@dataclass(frozen=True, slots=True)
-class AboveClusterMax(Cause):
+class AboveClusterMax(Cause, frozen=True):
     max: int
 
 
-@dataclass(frozen=True, slots=True)
-class NeverJoined(Cause):
+class NeverJoined(Cause, frozen=True):
     allowed: float
 
 
 # The rest are notes.
 
 
-@dataclass(frozen=True, slots=True)
-class FitsNoPool(Cause):
+class FitsNoPool(Cause, frozen=True):
     job: str
     resources: tuple[tuple[str, float], ...]
     """For a STRICT_PACK group, the sum of its bundles."""
     selector: tuple[tuple[str, str], ...]
 
 
-@dataclass(frozen=True, slots=True)
-class PoolAtMax(Cause):
+class PoolAtMax(Cause, frozen=True):
     pool: str
     max: int
     asks: int
     """Those that would have no room even with every queued and booting node up."""
 
 
-@dataclass(frozen=True, slots=True)
-class ClusterAtMax(Cause):
+class ClusterAtMax(Cause, frozen=True):
     max: int
     asks: int
 
 
-@dataclass(frozen=True, slots=True)
-class GroupTooLarge(Cause):
+class GroupTooLarge(Cause, frozen=True):
     job: str
     bundles: int
     without_room: int
 
 
-@dataclass(frozen=True, slots=True)
-class RequestTooLarge(Cause):
+class RequestTooLarge(Cause, frozen=True):
     bundles: int
     without_room: int
 
 
-@dataclass(frozen=True, slots=True)
-class HeldByLaunchLimit(Cause):
+class HeldByLaunchLimit(Cause, frozen=True):
     pool: str
     queued: int
     allowance: int
@@ -133,31 +113,27 @@ class HeldByLaunchLimit(Cause):
     """The most launches in a pass over all pools."""
 
 
-@dataclass(frozen=True, slots=True)
-class RetriesLeftOut(Cause):
+class RetriesLeftOut(Cause, frozen=True):
     """In a run with no duration, a pool whose nodes boot too slowly is not launched again."""
 
     pool: str
 
 
-@dataclass(frozen=True, slots=True)
-class CirclesLeftOut(Cause):
+class CirclesLeftOut(Cause, frozen=True):
     """In a run with no duration, nodes that are removed and launched again to no purpose are left out."""
 
     pool: str
     rounds: int
 
 
-@dataclass(frozen=True, slots=True)
-class SpeedReadAs(Cause):
+class SpeedReadAs(Cause, frozen=True):
     given: float | None
     speed: float
     target: float | None
     """The target utilisation, if the speed comes from that."""
 
 
-@dataclass(frozen=True, slots=True)
-class HeldByBootingLimit(Cause):
+class HeldByBootingLimit(Cause, frozen=True):
     pool: str
     held: int
     limit: int
@@ -166,31 +142,26 @@ class HeldByBootingLimit(Cause):
     running: int
 
 
-@dataclass(frozen=True, slots=True)
-class DemandCapped(Cause):
+class DemandCapped(Cause, frozen=True):
     pending: int
     seen: int
 
 
-@dataclass(frozen=True, slots=True)
-class RequestPartlyMet(Cause):
+class RequestPartlyMet(Cause, frozen=True):
     bundles: int
     without_room: int
 
 
-@dataclass(frozen=True, slots=True)
-class SelectorIgnored(Cause):
+class SelectorIgnored(Cause, frozen=True):
     job: str
 
 
-@dataclass(frozen=True, slots=True)
-class GpuPoolPassedOver(Cause):
+class GpuPoolPassedOver(Cause, frozen=True):
     pool: str
     asks: int
 
 
-@dataclass(frozen=True, slots=True)
-class PassFailed(Cause):
+class PassFailed(Cause, frozen=True):
     """Ray 1.3 fails an assertion over a STRICT_SPREAD group."""
 
     job: str
@@ -198,31 +169,26 @@ class PassFailed(Cause):
     without_room: int
 
 
-@dataclass(frozen=True, slots=True)
-class GaveUp(Cause):
+class GaveUp(Cause, frozen=True):
     failures: int
 
 
-@dataclass(frozen=True, slots=True)
-class KeptForTarget(Cause):
+class KeptForTarget(Cause, frozen=True):
     idle: int
     target: LoadTarget
 
 
-@dataclass(frozen=True, slots=True)
-class QueueAddsNothing(Cause):
+class QueueAddsNothing(Cause, frozen=True):
     pending: int
     target: LoadTarget
 
 
-@dataclass(frozen=True, slots=True)
-class LoadAboveMax(Cause):
+class LoadAboveMax(Cause, frozen=True):
     wanted: int
     max: int
 
 
-@dataclass(frozen=True, slots=True)
-class LoadOnly(Cause):
+class LoadOnly(Cause, frozen=True):
     """Ray 1.0 takes no notice of it."""
 
     group: str | None

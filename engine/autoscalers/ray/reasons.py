@@ -1,46 +1,37 @@
 """The reasons that only Ray's autoscalers give, and the ways in which a pool loses under them."""
 
-from dataclasses import dataclass
-
 from ...simulation.causes import Cause
 from ...simulation.reasons import Reason, Told
 from ...simulation.reasons.no_node import AutoscalerOff
 
 
-@dataclass(frozen=True, slots=True)
-class Unseen(Told):
+class Unseen(Told, frozen=True):
     code = "not_shown"
 
 
-@dataclass(frozen=True, slots=True)
-class GpuPoolSkipped(Told):
+class GpuPoolSkipped(Told, frozen=True):
     code = "gpu_pool_skipped"
 
 
-@dataclass(frozen=True, slots=True)
-class AssertionFails(Told):
+class AssertionFails(Told, frozen=True):
     code = "pass_fails"
 
 
-@dataclass(frozen=True, slots=True)
-class LeftOut(Told):
+class LeftOut(Told, frozen=True):
     code = "retries_left_out"
 
 
-@dataclass(frozen=True, slots=True)
-class ByLoad(Told):
+class ByLoad(Told, frozen=True):
     """It answers both why no node comes and why one stays."""
 
     code = "load_target"
 
 
-@dataclass(frozen=True, slots=True)
-class GroupIgnored(Reason):
+class GroupIgnored(Reason, frozen=True):
     code = "group_ignored"
 
 
-@dataclass(frozen=True, slots=True)
-class BatchLimit(Reason):
+class BatchLimit(Reason, frozen=True):
     """Ray 1.0's launch limit, which no setting changes."""
 
     code = "launch_limit"
@@ -49,19 +40,16 @@ class BatchLimit(Reason):
     limit: int
 
 
-@dataclass(frozen=True, slots=True)
-class Crashed(AutoscalerOff):
+class Crashed(AutoscalerOff, frozen=True):
     failures: int
 
 
-@dataclass(frozen=True, slots=True)
-class BestFilled(Cause):
+class BestFilled(Cause, frozen=True):
     asks: int
     """Those that one node takes."""
 
 
-@dataclass(frozen=True, slots=True)
-class Outscored(Cause):
+class Outscored(Cause, frozen=True):
     criterion: str
     """The first on which it differs from the winner."""
     asks: int
@@ -69,8 +57,7 @@ class Outscored(Cause):
     """Its own and the winner's, where they mean something."""
 
 
-@dataclass(frozen=True, slots=True)
-class TakesEach(Cause):
+class TakesEach(Cause, frozen=True):
     """One of the bounds on how many nodes were wanted."""
 
     asks: int

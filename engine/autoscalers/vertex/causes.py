@@ -1,46 +1,38 @@
 """What Vertex AI has to say for itself. When it autoscales, the causes of launches and removals are Ray's."""
 
-from dataclasses import dataclass
-
 from ...simulation.causes import Cause
 
 
-@dataclass(frozen=True, slots=True)
-class Refused(Cause):
+class Refused(Cause, frozen=True):
     """A `scale` action that changed nothing."""
 
     pool: str
     to: int
 
 
-@dataclass(frozen=True, slots=True)
-class BelowOneNode(Refused):
+class BelowOneNode(Refused, frozen=True):
     pass
 
 
-@dataclass(frozen=True, slots=True)
-class OutsideLimits(Refused):
+class OutsideLimits(Refused, frozen=True):
     """The limits count workers only."""
 
     min: int
     max: int
 
 
-@dataclass(frozen=True, slots=True)
-class AboveOwnMax(Refused):
+class AboveOwnMax(Refused, frozen=True):
     """The service has no max under manual scaling, but a scenario may give one."""
 
     max: int
 
 
-@dataclass(frozen=True, slots=True)
-class PoolsAlike(Refused):
+class PoolsAlike(Refused, frozen=True):
     first: str
     second: str
 
 
-@dataclass(frozen=True, slots=True)
-class AboveCeiling(Refused):
+class AboveCeiling(Refused, frozen=True):
     """These counts include the head."""
 
     total: int
@@ -48,18 +40,15 @@ class AboveCeiling(Refused):
     ceiling: int
 
 
-@dataclass(frozen=True, slots=True)
-class CeilingSet(Cause):
+class CeilingSet(Cause, frozen=True):
     created_with: int
     ceiling: int
 
 
-@dataclass(frozen=True, slots=True)
-class MergedWithHead(Cause):
+class MergedWithHead(Cause, frozen=True):
     pool: str
     most_workers: int
 
 
-@dataclass(frozen=True, slots=True)
-class NotAutoscaled(Cause):
+class NotAutoscaled(Cause, frozen=True):
     pending: int

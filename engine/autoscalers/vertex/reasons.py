@@ -1,18 +1,14 @@
 """The reasons that only Vertex AI gives."""
 
-from dataclasses import dataclass
-
 from ...simulation.reasons import Reason, Told
 from ...simulation.reasons.no_node import AutoscalerOff
 
 
-@dataclass(frozen=True, slots=True)
-class ScaledByHand(AutoscalerOff):
+class ScaledByHand(AutoscalerOff, frozen=True):
     pass
 
 
-@dataclass(frozen=True, slots=True)
-class AtCeiling(Reason):
+class AtCeiling(Reason, frozen=True):
     """Both counts include the head."""
 
     code = "node_ceiling"
@@ -20,11 +16,9 @@ class AtCeiling(Reason):
     ceiling: int
 
 
-@dataclass(frozen=True, slots=True)
-class ResizeRefused(Told):
+class ResizeRefused(Told, frozen=True):
     code = "resize_refused"
 
 
-@dataclass(frozen=True, slots=True)
-class HeadCounts(Told):
+class HeadCounts(Told, frozen=True):
     code = "merged_with_head"

@@ -1,45 +1,36 @@
 """The reason that only Ray core gives, the rules by which it picks a node, and the ways in which another loses."""
 
-from dataclasses import dataclass
-
 from ...simulation.causes import Cause
 from ...simulation.reasons import Reason
 
 
-@dataclass(frozen=True, slots=True)
-class ShapesUnreported(Reason):
+class ShapesUnreported(Reason, frozen=True):
     code = "not_shown"
     most: int
 
 
-@dataclass(frozen=True, slots=True)
-class BestScore(Cause):
+class BestScore(Cause, frozen=True):
     score: float
     is_submitter: bool
     drawn_from: int
     """How many of the best nodes the pick was random among."""
 
 
-@dataclass(frozen=True, slots=True)
-class WorseScore(Cause):
+class WorseScore(Cause, frozen=True):
     score: float
 
 
-@dataclass(frozen=True, slots=True)
-class LostTheDraw(Cause):
+class LostTheDraw(Cause, frozen=True):
     pass
 
 
-@dataclass(frozen=True, slots=True)
-class SavedForGpuWork(Cause):
+class SavedForGpuWork(Cause, frozen=True):
     pass
 
 
-@dataclass(frozen=True, slots=True)
-class Roomiest(Cause):
+class Roomiest(Cause, frozen=True):
     strategy: str
 
 
-@dataclass(frozen=True, slots=True)
-class NoRoomier(Cause):
+class NoRoomier(Cause, frozen=True):
     pass

@@ -1,37 +1,29 @@
 """Why YuniKorn placed, reserved, preempted or rejected."""
 
-from dataclasses import dataclass
-
 from ...simulation.causes import Amounts, Cause
 
 
-@dataclass(frozen=True, slots=True)
-class FirstWithRoom(Cause):
+class FirstWithRoom(Cause, frozen=True):
     node_sort: str
 
 
-@dataclass(frozen=True, slots=True)
-class ReservationMet(Cause):
+class ReservationMet(Cause, frozen=True):
     on_own_node: bool
 
 
-@dataclass(frozen=True, slots=True)
-class PlaceholderSwapped(Cause):
+class PlaceholderSwapped(Cause, frozen=True):
     pass
 
 
-@dataclass(frozen=True, slots=True)
-class NoNodeHasRoom(Cause):
+class NoNodeHasRoom(Cause, frozen=True):
     pass
 
 
-@dataclass(frozen=True, slots=True)
-class AwaitingVictims(Cause):
+class AwaitingVictims(Cause, frozen=True):
     pass
 
 
-@dataclass(frozen=True, slots=True)
-class UnderGuarantee(Cause):
+class UnderGuarantee(Cause, frozen=True):
     guarantor: str
     """The asking leaf, or the ancestor whose guarantee it uses."""
     guaranteed: Amounts
@@ -40,42 +32,36 @@ class UnderGuarantee(Cause):
     victim_is_guaranteed: bool
 
 
-@dataclass(frozen=True, slots=True)
-class VictimShared(Cause):
+class VictimShared(Cause, frozen=True):
     """YUNIKORN-2270: asks of this job chose a victim that was already leaving."""
 
     job: str
     count: int
 
 
-@dataclass(frozen=True, slots=True)
-class MaxLowered(Cause):
+class MaxLowered(Cause, frozen=True):
     queue: str
     max: Amounts
 
 
-@dataclass(frozen=True, slots=True)
-class SentToParent(Cause):
+class SentToParent(Cause, frozen=True):
     application: str
     queue: str
 
 
-@dataclass(frozen=True, slots=True)
-class GangInFairQueue(Cause):
+class GangInFairQueue(Cause, frozen=True):
     application: str
     queue: str
 
 
-@dataclass(frozen=True, slots=True)
-class GangOverMax(Cause):
+class GangOverMax(Cause, frozen=True):
     application: str
     total: Amounts
     queue: str
     max: Amounts
 
 
-@dataclass(frozen=True, slots=True)
-class GangTimedOut(Cause):
+class GangTimedOut(Cause, frozen=True):
     application: str
     style: str
     timeout: float
@@ -83,20 +69,17 @@ class GangTimedOut(Cause):
     members: int
 
 
-@dataclass(frozen=True, slots=True)
-class PlaceholdersUnused(Cause):
+class PlaceholdersUnused(Cause, frozen=True):
     application: str
     count: int
 
 
-@dataclass(frozen=True, slots=True)
-class MarkedUnschedulable(Cause):
+class MarkedUnschedulable(Cause, frozen=True):
     job: str
     count: int
 
 
-@dataclass(frozen=True, slots=True)
-class OverQuota(Cause):
+class OverQuota(Cause, frozen=True):
     """Asks left unmarked, so the autoscaler does not see them."""
 
     job: str

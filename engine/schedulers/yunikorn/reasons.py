@@ -1,14 +1,11 @@
 """The reasons that only YuniKorn gives, and the ways in which a node or a victim loses under it."""
 
-from dataclasses import dataclass
-
 from ...simulation.causes import Amounts, Cause
 from ...simulation.reasons import Reason
 from ...simulation.reasons.pending import LimitUse
 
 
-@dataclass(frozen=True, slots=True)
-class NodeReserved(Reason):
+class NodeReserved(Reason, frozen=True):
     code = "node_reserved"
     nodes: int
     """Those that have room for the ask."""
@@ -19,66 +16,57 @@ class NodeReserved(Reason):
 # Why has no node come for it?
 
 
-@dataclass(frozen=True, slots=True)
-class BeyondQuota(Reason):
+class BeyondQuota(Reason, frozen=True):
     code = "over_quota"
     queue: str
     max: Amounts
 
 
-@dataclass(frozen=True, slots=True)
-class NotAdmitted(Reason):
+class NotAdmitted(Reason, frozen=True):
     code = "over_quota"
     queue: str
     max_applications: int
 
 
-@dataclass(frozen=True, slots=True)
-class NotMarkedYet(Reason):
+class NotMarkedYet(Reason, frozen=True):
     code = "not_shown"
 
 
 # Why has it preempted nobody?
 
 
-@dataclass(frozen=True, slots=True)
-class NoVictims(Reason):
+class NoVictims(Reason, frozen=True):
     code = "no_victims"
     queue: str
     asked: Amounts
 
 
-@dataclass(frozen=True, slots=True)
-class VictimsTooLarge(Reason):
+class VictimsTooLarge(Reason, frozen=True):
     code = "victims_too_large"
     jobs: tuple[str, ...]
     guarantees: tuple[LimitUse, ...]
     """The asker's."""
 
 
-@dataclass(frozen=True, slots=True)
-class VictimsTooFew(Reason):
+class VictimsTooFew(Reason, frozen=True):
     code = "victims_too_few"
     asked: Amounts
     queues: tuple[str, ...]
     """The leaves that could give victims."""
 
 
-@dataclass(frozen=True, slots=True)
-class VictimsReserved(Reason):
+class VictimsReserved(Reason, frozen=True):
     code = "victims_reserved"
     nodes: int
 
 
-@dataclass(frozen=True, slots=True)
-class NextAttempt(Reason):
+class NextAttempt(Reason, frozen=True):
     code = "next_attempt"
     at: float
     every: float
 
 
-@dataclass(frozen=True, slots=True)
-class NoAttempts(Reason):
+class NoAttempts(Reason, frozen=True):
     """YUNIKORN-2270."""
 
     code = "no_attempts"
@@ -89,74 +77,61 @@ class NoAttempts(Reason):
 # The rules of contests, and what their rivals lost on.
 
 
-@dataclass(frozen=True, slots=True)
-class BestUsage(Cause):
+class BestUsage(Cause, frozen=True):
     node_sort: str
     usage: float
 
 
-@dataclass(frozen=True, slots=True)
-class WorseUsage(Cause):
+class WorseUsage(Cause, frozen=True):
     node_sort: str
     usage: float
 
 
-@dataclass(frozen=True, slots=True)
-class ReservedFor(Cause):
+class ReservedFor(Cause, frozen=True):
     job: str
 
 
-@dataclass(frozen=True, slots=True)
-class LeastWaste(Cause):
+class LeastWaste(Cause, frozen=True):
     pass
 
 
-@dataclass(frozen=True, slots=True)
-class MoreWaste(Cause):
+class MoreWaste(Cause, frozen=True):
     pass
 
 
-@dataclass(frozen=True, slots=True)
-class FewestVictims(Cause):
+class FewestVictims(Cause, frozen=True):
     victims: int
 
 
-@dataclass(frozen=True, slots=True)
-class MoreVictims(Cause):
+class MoreVictims(Cause, frozen=True):
     victims: int
 
 
-@dataclass(frozen=True, slots=True)
-class WorseVictims(Cause):
+class WorseVictims(Cause, frozen=True):
     """The node's first candidates are drivers or have opted out, or it has none."""
 
 
-@dataclass(frozen=True, slots=True)
-class NotEnoughVictims(Cause):
+class NotEnoughVictims(Cause, frozen=True):
     pass
 
 
-@dataclass(frozen=True, slots=True)
-class FirstVictim(Cause):
+class FirstVictim(Cause, frozen=True):
     node: str
     for_quota: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Spared(Cause):
+class Spared(Cause, frozen=True):
     """A job whose asks rank behind the victim."""
 
     trait: str
     """`opted_out`, `driver`, `priority`, `older` or `unhelpful`."""
 
 
-@dataclass(frozen=True, slots=True)
-class OutOfReach(Cause):
+class OutOfReach(Cause, frozen=True):
     queue: str
     barrier: str
     """A value of `reach.Barrier`, or `priority`."""
 
 
-@dataclass(frozen=True, slots=True)
-class Elsewhere(Cause):
+class Elsewhere(Cause, frozen=True):
     """A job whose asks are on nodes that lost."""

@@ -5,7 +5,6 @@ Several reasons may share a code, which is what programs go by. Each question ha
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import StrEnum
 from typing import ClassVar, NamedTuple
 
@@ -21,13 +20,11 @@ class Question(StrEnum):
     CHOICE = "choice"
 
 
-@dataclass(frozen=True, slots=True)
-class Reason(Cause):
+class Reason(Cause, frozen=True):
     code: ClassVar[str]
 
 
-@dataclass(frozen=True, slots=True)
-class Told(Reason):
+class Told(Reason, frozen=True):
     """A reason that a note of the log words already."""
 
     note: Cause

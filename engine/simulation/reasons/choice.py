@@ -1,6 +1,5 @@
 """Why this node, this type, this many, this victim?"""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..causes import Cause
@@ -8,8 +7,7 @@ from . import Reason
 from .pending import Misfit
 
 
-@dataclass(frozen=True, slots=True)
-class Decided(Reason):
+class Decided(Reason, frozen=True):
     """What the log itself says."""
 
     code = "cause"
@@ -23,31 +21,26 @@ class Rival(NamedTuple):
     """Worded as a clause that suits one name or several: "fuller, at 80% against 20%"."""
 
 
-@dataclass(frozen=True, slots=True)
-class Contest(Reason):
+class Contest(Reason, frozen=True):
     winner: str
     rule: Cause
     """Worded as a clause: what the winner was best at."""
     rivals: tuple[Rival, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class ThisNode(Contest):
+class ThisNode(Contest, frozen=True):
     code = "this_node"
 
 
-@dataclass(frozen=True, slots=True)
-class ThisType(Contest):
+class ThisType(Contest, frozen=True):
     code = "this_type"
 
 
-@dataclass(frozen=True, slots=True)
-class ThisVictim(Contest):
+class ThisVictim(Contest, frozen=True):
     code = "this_victim"
 
 
-@dataclass(frozen=True, slots=True)
-class ThisMany(Reason):
+class ThisMany(Reason, frozen=True):
     code = "this_many"
     pool: str
     launched: int
@@ -57,30 +50,25 @@ class ThisMany(Reason):
     """Each worded as a sentence: what else shaped the number, such as a max."""
 
 
-@dataclass(frozen=True, slots=True)
-class Unsuited(Cause):
+class Unsuited(Cause, frozen=True):
     """A rival whose empty node would not hold the ask."""
 
     misfit: Misfit
 
 
-@dataclass(frozen=True, slots=True)
-class TooFull(Cause):
+class TooFull(Cause, frozen=True):
     """A rival that has no room for the ask."""
 
 
-@dataclass(frozen=True, slots=True)
-class AlreadyAtMax(Cause):
+class AlreadyAtMax(Cause, frozen=True):
     max: int
 
 
-@dataclass(frozen=True, slots=True)
-class Stays(Cause):
+class Stays(Cause, frozen=True):
     """A rival for removal that something keeps up."""
 
     reason: Reason
 
 
-@dataclass(frozen=True, slots=True)
-class Tied(Cause):
+class Tied(Cause, frozen=True):
     """A rival that is as good, and later in the order that breaks ties."""

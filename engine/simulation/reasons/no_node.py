@@ -1,14 +1,11 @@
 """Why has no node come for it?"""
 
-from dataclasses import dataclass
-
 from ..causes import Amounts
 from ..state import Node
 from . import Reason
 
 
-@dataclass(frozen=True, slots=True)
-class CountsOn(Reason):
+class CountsOn(Reason, frozen=True):
     """An autoscaler's plan puts the asks on these nodes, which are ready or booting.
 
     It is never an answer itself: it becomes one of the next four, by what is true of the nodes.
@@ -17,8 +14,7 @@ class CountsOn(Reason):
     nodes: tuple[Node, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class NodeBooting(Reason):
+class NodeBooting(Reason, frozen=True):
     code = "node_booting"
     pools: tuple[str, ...]
     nodes: int
@@ -26,24 +22,21 @@ class NodeBooting(Reason):
     last_at: float
 
 
-@dataclass(frozen=True, slots=True)
-class NodeNotJoined(Reason):
+class NodeNotJoined(Reason, frozen=True):
     code = "node_not_joined"
     pools: tuple[str, ...]
     nodes: int
     launched_at: float
 
 
-@dataclass(frozen=True, slots=True)
-class OverheadMisjudged(Reason):
+class OverheadMisjudged(Reason, frozen=True):
     code = "overhead_misjudged"
     pool: str
     reckoned: Amounts
     real: Amounts
 
 
-@dataclass(frozen=True, slots=True)
-class SeesRoom(Reason):
+class SeesRoom(Reason, frozen=True):
     """The autoscaler counts on room that the scheduler will not give these asks."""
 
     code = "sees_room"
@@ -51,29 +44,25 @@ class SeesRoom(Reason):
     nodes: int
 
 
-@dataclass(frozen=True, slots=True)
-class NextPass(Reason):
+class NextPass(Reason, frozen=True):
     """Nothing stands in the way of a launch. Where a fault does, it becomes `NoCapacity` or `DemandLate`."""
 
     code = "next_pass"
     pools: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class NoCapacity(Reason):
+class NoCapacity(Reason, frozen=True):
     code = "no_capacity"
     pools: tuple[str, ...]
     refused_at: float
 
 
-@dataclass(frozen=True, slots=True)
-class DemandLate(Reason):
+class DemandLate(Reason, frozen=True):
     code = "demand_late"
     lag: float
 
 
-@dataclass(frozen=True, slots=True)
-class LaunchLimit(Reason):
+class LaunchLimit(Reason, frozen=True):
     code = "launch_limit"
     pool: str
     held: int
@@ -87,8 +76,7 @@ class LaunchLimit(Reason):
     """The limit is that on all pools together, which the speed has no part in."""
 
 
-@dataclass(frozen=True, slots=True)
-class PoolMax(Reason):
+class PoolMax(Reason, frozen=True):
     code = "pool_max"
     limits: tuple[tuple[str, int], ...]
     """Each pool that would hold the ask and is at its max, counting the nodes that are on the way."""
@@ -96,8 +84,7 @@ class PoolMax(Reason):
     """The max would be reached before the whole placement group had room, so no node is added for it."""
 
 
-@dataclass(frozen=True, slots=True)
-class ClusterMax(Reason):
+class ClusterMax(Reason, frozen=True):
     code = "cluster_max"
     max: int
     pools: tuple[str, ...]
@@ -105,20 +92,17 @@ class ClusterMax(Reason):
     whole_group: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class NoPoolFits(Reason):
+class NoPoolFits(Reason, frozen=True):
     """As the autoscaler reckons. Where a misjudged overhead is to blame, it becomes `OverheadMisjudged`."""
 
     code = "no_pool_fits"
 
 
-@dataclass(frozen=True, slots=True)
-class AutoscalerOff(Reason):
+class AutoscalerOff(Reason, frozen=True):
     """There is none. It also answers why a node is still up."""
 
     code = "autoscaler_off"
 
 
-@dataclass(frozen=True, slots=True)
-class AutoscalerStopped(AutoscalerOff):
+class AutoscalerStopped(AutoscalerOff, frozen=True):
     back_at: float | None

@@ -1,6 +1,5 @@
 """Why has it preempted nobody?"""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..causes import Amounts
@@ -8,21 +7,18 @@ from . import Reason
 from .pending import LimitUse
 
 
-@dataclass(frozen=True, slots=True)
-class NoGuarantee(Reason):
+class NoGuarantee(Reason, frozen=True):
     code = "no_guarantee"
     queue: str
     asked: Amounts
 
 
-@dataclass(frozen=True, slots=True)
-class GuaranteeMet(Reason):
+class GuaranteeMet(Reason, frozen=True):
     code = "guarantee_met"
     limits: tuple[LimitUse, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class PreemptionDelay(Reason):
+class PreemptionDelay(Reason, frozen=True):
     code = "preemption_delay"
     queue: str
     delay: float
@@ -30,14 +26,12 @@ class PreemptionDelay(Reason):
     """When the oldest of these asks may try."""
 
 
-@dataclass(frozen=True, slots=True)
-class CannotPreempt(Reason):
+class CannotPreempt(Reason, frozen=True):
     code = "cannot_preempt"
     job: str
 
 
-@dataclass(frozen=True, slots=True)
-class Fenced(Reason):
+class Fenced(Reason, frozen=True):
     code = "fenced"
     queue: str
     """Victims come only from below it."""
@@ -47,8 +41,7 @@ class Fenced(Reason):
     """It has no fence, but is exactly at its max, which acts as one."""
 
 
-@dataclass(frozen=True, slots=True)
-class VictimsProtected(Reason):
+class VictimsProtected(Reason, frozen=True):
     code = "victims_protected"
     guarantees: tuple[LimitUse, ...]
     """Those that keep a leaf from giving victims, or from giving enough."""
@@ -64,15 +57,13 @@ class Outranked(NamedTuple):
     """The highest priority that the ask may take in that queue, after offsets; None behind a closed priority fence."""
 
 
-@dataclass(frozen=True, slots=True)
-class VictimsHigherPriority(Reason):
+class VictimsHigherPriority(Reason, frozen=True):
     code = "victims_higher_priority"
     priority: int
     victims: tuple[Outranked, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class PreemptionSpent(Reason):
+class PreemptionSpent(Reason, frozen=True):
     code = "preemption_spent"
     bug: str | None
     """The replayed fault that wasted it, if one is on."""

@@ -1,6 +1,5 @@
 """Why is it pending?"""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..causes import Amounts
@@ -19,15 +18,13 @@ class LimitUse(NamedTuple):
     """By one ask."""
 
 
-@dataclass(frozen=True, slots=True)
-class QueueMax(Reason):
+class QueueMax(Reason, frozen=True):
     code = "queue_max"
     limits: tuple[LimitUse, ...]
     """Each one that the ask would pass, the leaf's first."""
 
 
-@dataclass(frozen=True, slots=True)
-class MaxApplications(Reason):
+class MaxApplications(Reason, frozen=True):
     code = "max_applications"
     limits: tuple[tuple[str, int], ...]
     """Each queue that is at its limit, the leaf first."""
@@ -46,8 +43,7 @@ class Misfit(NamedTuple):
     """Those that the ask does not tolerate."""
 
 
-@dataclass(frozen=True, slots=True)
-class NeverFits(Reason):
+class NeverFits(Reason, frozen=True):
     code = "never_fits"
     asked: Amounts
     """For a STRICT_PACK group, the sum of its bundles."""
@@ -55,8 +51,7 @@ class NeverFits(Reason):
     pools: tuple[Misfit, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class NoRoom(Reason):
+class NoRoom(Reason, frozen=True):
     code = "no_room"
     asked: Amounts
     """Of each resource that falls short. For a placement group, the sum of its bundles."""
@@ -68,8 +63,7 @@ class NoRoom(Reason):
     bundles: int = 1
 
 
-@dataclass(frozen=True, slots=True)
-class Fragmented(Reason):
+class Fragmented(Reason, frozen=True):
     code = "fragmented"
     asked: Amounts
     free: Amounts
@@ -80,8 +74,7 @@ class Fragmented(Reason):
     strategy: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class GangIncomplete(Reason):
+class GangIncomplete(Reason, frozen=True):
     """A YuniKorn gang, or a placement group of Ray's."""
 
     code = "gang_incomplete"
@@ -95,16 +88,14 @@ class GangIncomplete(Reason):
     style: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class VictimLeaving(Reason):
+class VictimLeaving(Reason, frozen=True):
     code = "victim_leaving"
     victims: int
     grace_periods: tuple[tuple[str, float], ...]
     """By the victims' job."""
 
 
-@dataclass(frozen=True, slots=True)
-class PhantomUsage(Reason):
+class PhantomUsage(Reason, frozen=True):
     code = "phantom_usage"
     queue: str
     resource: str
@@ -115,14 +106,12 @@ class PhantomUsage(Reason):
     """What the limit is: a `max`, a `guarantee`, or for the root the cluster's `capacity`."""
 
 
-@dataclass(frozen=True, slots=True)
-class SchedulerDown(Reason):
+class SchedulerDown(Reason, frozen=True):
     code = "scheduler_down"
     back_at: float
 
 
-@dataclass(frozen=True, slots=True)
-class NextInLine(Reason):
+class NextInLine(Reason, frozen=True):
     """The playhead stands inside an instant, and the asks start or end later in it."""
 
     code = "next_in_line"

@@ -1,28 +1,23 @@
 """Why is it still up?"""
 
-from dataclasses import dataclass
-
 from ..causes import Cause
 from . import Reason
 from .no_node import NodeBooting, NodeNotJoined
 
 
-@dataclass(frozen=True, slots=True)
-class Busy(Reason):
+class Busy(Reason, frozen=True):
     code = "busy"
     jobs: tuple[tuple[str, int], ...]
     """With their asks and placeholders on these nodes, the most first."""
 
 
-@dataclass(frozen=True, slots=True)
-class PoolMin(Reason):
+class PoolMin(Reason, frozen=True):
     code = "pool_min"
     pool: str
     min: int
 
 
-@dataclass(frozen=True, slots=True)
-class IdleTimer(Reason):
+class IdleTimer(Reason, frozen=True):
     code = "idle_timer"
     pool: str
     timeout: float
@@ -33,44 +28,37 @@ class IdleTimer(Reason):
     """How long the nodes have been idle."""
 
 
-@dataclass(frozen=True, slots=True)
-class StoredResult(Reason):
+class StoredResult(Reason, frozen=True):
     code = "stored_result"
     jobs: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class StandingRequest(Reason):
+class StandingRequest(Reason, frozen=True):
     code = "standing_request"
     bundles: int
 
 
-@dataclass(frozen=True, slots=True)
-class NeededByPending(Reason):
+class NeededByPending(Reason, frozen=True):
     code = "needed_by_pending"
     jobs: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class StillBooting(NodeBooting):
+class StillBooting(NodeBooting, frozen=True):
     code = "booting"
 
 
-@dataclass(frozen=True, slots=True)
-class NeverJoins(NodeNotJoined):
+class NeverJoins(NodeNotJoined, frozen=True):
     code = "never_joins"
 
 
-@dataclass(frozen=True, slots=True)
-class Draining(Reason):
+class Draining(Reason, frozen=True):
     code = "draining"
     cause: Cause
     asks: int
     """Those that have yet to leave."""
 
 
-@dataclass(frozen=True, slots=True)
-class GoesNext(Reason):
+class GoesNext(Reason, frozen=True):
     """Nothing holds the nodes."""
 
     code = "goes_next"
@@ -78,6 +66,5 @@ class GoesNext(Reason):
     """The playhead stands inside the instant at which they go. Otherwise they wait for the autoscaler's next pass."""
 
 
-@dataclass(frozen=True, slots=True)
-class IsHead(Reason):
+class IsHead(Reason, frozen=True):
     code = "head"
