@@ -148,8 +148,10 @@ class Books:
     def queue_use(self) -> Mapping[str, Vector]:
         return {path: queue.allocated for path, queue in self._tree.queues.items()}
 
-    def _victim_search(self, leaf: QueueNode, shape: Shape, priority: int) -> VictimSearch:
-        return VictimSearch(self._reaches.of(leaf, priority), shape, self._placed, self._open_nodes)
+    def _victim_search(
+        self, leaf: QueueNode, shape: Shape, priority: int, kind: type[VictimSearch] = VictimSearch
+    ) -> VictimSearch:
+        return kind(self._reaches.of(leaf, priority), shape, self._placed, self._open_nodes)
 
     def _reserve(self, ask: Ask, node: Node) -> None:
         cohort = self._cohort_of[ask]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property, reduce
 from itertools import compress
-from operator import lt, or_
+from operator import attrgetter, lt, or_
 from typing import NamedTuple
 
 from ...simulation.state import Ask, JobState, Node, Shape
@@ -16,6 +16,7 @@ from .reach import Barrier, Reach
 
 _ORDINARY, _HAS_NO_CANDIDATES = 0, 4
 """The first and last tier of nodes. Those between have protected asks among their first candidates."""
+_AMOUNTS = attrgetter("shape.amounts")
 _GUARANTEE = Barrier.GUARANTEE  # Looking a member up on its enum shows in a profile.
 
 
@@ -207,3 +208,11 @@ class VictimSearch:
             if covers(total, self._shape.amounts):
                 return victims[:taken]
         return []
+
+
+class QuickSearch(VictimSearch):
+    """It passes over a node that would lack room with every candidate gone, so it cannot tell what was in the way."""
+
+    def _victims_on(self, node: Node, candidates: list[Ask]) -> list[Ask]:
+        room = tuple(map(sum, zip(node.free, *map(_AMOUNTS, candidates), strict=True)))
+        return super()._victims_on(node, candidates) if fits(self._shape.amounts, room) else []

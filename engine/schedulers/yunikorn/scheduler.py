@@ -12,7 +12,7 @@ from .backlog import Backlog, Cohort
 from .causes import AwaitingVictims, FirstWithRoom, NoNodeHasRoom, ReservationMet, UnderGuarantee
 from .explaining import Explaining
 from .guarantees import guarantors
-from .preemption import Plan, VictimSearch
+from .preemption import Plan, QuickSearch, VictimSearch
 from .queues import QueueNode, named
 from .unschedulable import WALK_TICKS
 
@@ -180,7 +180,7 @@ class YuniKorn(Explaining):
             return None  # Other asks have reserved every node.
         leaf, shape, _ = key = (cohort.app.backlog.leaf, cohort.job.shape, cohort.job.spec.priority)
         if key not in self._searches:
-            search = self._victim_search(*key) if leaf.could_be_entitled(shape) else None
+            search = self._victim_search(*key, QuickSearch) if leaf.could_be_entitled(shape) else None
             self._searches[key] = search if search and search.is_hopeful else None
         return self._searches[key]
 
