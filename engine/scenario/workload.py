@@ -179,6 +179,18 @@ class Job(Section):
         False,
         rare=True,
     )
+    stops_as_a_whole: bool = setting(
+        "Stops as a whole",
+        "Its asks make progress only while all of them run, and losing one stops them all, as in distributed training.",
+        False,
+        rare=True,
+    )
+    checkpoint_every: Period | None = setting(
+        "Checkpoint every",
+        "An ask that is stopped resumes from its last checkpoint. Empty: it starts again from the beginning.",
+        None,
+        rare=True,
+    )
     gang: GangChoice | None = setting(
         "Gang",
         "Start all asks together or none. false lets the jobs of one application start ask by ask.",
