@@ -12,10 +12,10 @@ from ..analysis.comparing import Comparison, Result
 from ..analysis.comparing import tables as shared
 from ..analysis.findings import Finding
 from ..run import Run
+from ..scenario.caveats import caveats
 from ..scenario.durations import format_clock, format_duration
 from ..scenario.figures import FIGURES
 from ..scenario.quantities import describe_amount, describe_resources
-from ..scenario.stand_ins import stand_in_sentence
 from ..scenario.words import counted
 from .common import printable
 
@@ -60,7 +60,7 @@ def print_run(run: Run, snapshots: Sequence[dict[str, Any]], events: Iterable[st
         console.print(f"\nThe whole run ({format_duration(run.duration)})", style="bold")
         console.print(_summary(result.figures))
     _print_findings(console, "Findings", result.findings)
-    if sentence := stand_in_sentence(run.scenario):
+    for sentence in caveats(run.scenario):
         console.print(f"\n{printable(sentence)}")
 
 

@@ -68,6 +68,13 @@ class Scenario(Section):
         {},
         rare=True,
     )
+    ignored: tuple[Text, ...] = setting(
+        "Ignored by the import",
+        "Written by import: a sentence for each thing in the files that is not modelled and could change the result. "
+        "They are shown beside results. Delete one that does not matter to you.",
+        (),
+        rare=True,
+    )
 
     @field_validator("stand_ins")
     @classmethod

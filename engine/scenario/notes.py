@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from .actions import RequestResources, SetQueue
+from .caveats import caveats
 from .durations import format_duration
 from .errors import Problem, quote, suggest
 from .fields import Section
@@ -11,7 +12,6 @@ from .machines import machines
 from .model import Scenario
 from .properties import PROPERTIES
 from .size_notes import size_notes
-from .stand_ins import stand_in_notes
 from .words import AUTOSCALER_TITLES, SCHEDULER_TITLES
 
 _UNUSUAL_PAIRINGS = {
@@ -41,7 +41,7 @@ def notes(scenario: Scenario) -> list[Problem]:
     found += size_notes(scenario)
     if scenario.scheduler_kind == "yunikorn":
         found += _queue_notes(scenario)
-    return found + stand_in_notes(scenario)
+    return found + [Problem("", sentence) for sentence in caveats(scenario)]
 
 
 def pairing_note(scenario: Scenario) -> str | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from . import fingerprints
 from .durations import format_duration, parse_duration
-from .errors import Problem, refuse
+from .errors import refuse
 from .model import Scenario
 from .references import forget, users
 from .validation import from_data, to_data
@@ -64,10 +64,6 @@ def stand_in_sentence(scenario: Scenario) -> str:
         owners.setdefault(each.what, {})[each.of] = None
     parts = [f"{what} ({some_of(names)})" if any(names) else what for what, names in owners.items()]
     return f"These results rest on stand-ins, not on your own figures: {'; '.join(parts)}." if parts else ""
-
-
-def stand_in_notes(scenario: Scenario) -> list[Problem]:
-    return [Problem("", sentence) for sentence in [stand_in_sentence(scenario)] if sentence]
 
 
 def marked(scenario: Scenario, paths: Iterable[str]) -> Scenario:
