@@ -1,13 +1,17 @@
 """The `scalescope` command."""
 
+import sys
 from importlib import import_module
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 from typer.main import get_command
 
 from ..process import collect_garbage_seldom
+from ..version import VERSION
+from .common import REFUSED
+from .output import StandardOutputError, checked_standard_output
 
 _COMMANDS = {
     "run": "run",
@@ -42,8 +46,17 @@ class _LoadedOnUse(TyperGroup):
 app = typer.Typer(cls=_LoadedOnUse, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"scalescope {VERSION}")
+        raise typer.Exit
+
+
 @app.callback(invoke_without_command=True)
-def _default(context: typer.Context) -> None:
+def _default(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
     """A flight simulator for cluster autoscaling and queue scheduling. With no command, it opens the dashboard."""
     if context.invoked_subcommand is None:
         from .dashboard import dashboard
@@ -53,4 +66,9 @@ def _default(context: typer.Context) -> None:
 
 def main() -> None:
     collect_garbage_seldom()
-    app()
+    try:
+        with checked_standard_output():
+            app()
+    except StandardOutputError as error:
+        typer.echo(error, err=True)
+        sys.exit(REFUSED)

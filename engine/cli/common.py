@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..scenario.errors import Problem, ScenarioError, refuse
+from ..scenario.errors import Problem, ScenarioError
 from ..scenario.files import load_scenario
 from ..scenario.model import Scenario
 from ..scenario.notes import notes
@@ -25,6 +24,7 @@ Assignments = Annotated[
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object, in cores, bytes and seconds.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace an existing file even if its content would be lost.")]
 
 
 def tell(source: str, problems: Iterable[Problem]) -> None:
@@ -60,11 +60,3 @@ def open_scenario(source: str, settings: dict[str, object]) -> Scenario:
     scenario = load_scenario(source, settings)
     tell(f"Note: {source}", notes(scenario))
     return scenario
-
-
-@contextmanager
-def writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise refuse("", f"{path} cannot be written: {error.strerror}. Name a file in a folder that exists.") from None

@@ -12,7 +12,8 @@ from ..run import simulate
 from ..scenario.errors import Problem, ScenarioError, quote, refuse, suggest
 from ..scenario.limits import MAX_ORIGINAL_BYTES
 from ..scenario.model import Scenario
-from .common import REFUSED, AsJson, Assignments, open_scenario, printable, read_settings, refusing, tell, writing
+from .common import REFUSED, AsJson, Assignments, open_scenario, printable, read_settings, refusing, tell
+from .output import writing
 
 _TABLES = ("events", "timelines")
 _CHOICES = (*FORMATS, *_TABLES)

@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from ..charts.report import report_html
-from ..scenario.errors import refuse
-from .common import AsJson, Assignments, printable, read_settings, refusing, writing
+from .common import AsJson, Assignments, Force, printable, read_settings, refusing
 from .compare import Sources, Variants, run_together
+from .output import refuse_another_kind, write_file
 
 
 def report(
@@ -17,13 +17,14 @@ def report(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="OUT.html", help="The file to write.")],
     variants: Variants = None,
     assignments: Assignments = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Write one HTML file that works offline, for a run or a comparison: settings, charts, findings and figures."""
-    with refusing(str(output)):
-        if any(output.resolve() == Path(source).resolve() for source in sources if Path(source).exists()):
-            raise refuse("", "It is one of the scenario files. Name another, such as report.html.")
+    if not force:
+        with refusing("-o"):
+            refuse_another_kind(output, "<!doctype html>", "an HTML report")
     html = report_html(run_together(sources, variants or [], read_settings(assignments)))
-    with refusing("-o"), writing(output):
-        output.write_text(html, encoding="utf-8")
+    with refusing("-o"):
+        write_file(output, html)
     typer.echo(json.dumps({"report": str(output)}) if as_json else printable(f"Wrote {output}"))

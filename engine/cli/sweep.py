@@ -24,7 +24,8 @@ from ..scenario.errors import ScenarioError, refuse
 from ..scenario.figures import Figure
 from ..scenario.limits import MAX_SWEEP_RUNS
 from ..scenario.validation import to_data
-from .common import REFUSED, AsJson, Assignments, open_scenario, printable, read_settings, refusing, tell, writing
+from .common import REFUSED, AsJson, Assignments, open_scenario, printable, read_settings, refusing, tell
+from .output import writing
 from .sweep_files import check_csv, earlier_results, open_log, stored_results
 
 INTERRUPTED = 130

@@ -9,7 +9,8 @@ from ..analysis.sweeps import stored
 from ..analysis.sweeps.plan import Plan
 from ..analysis.sweeps.results import Results
 from ..scenario.errors import refuse
-from .common import refusing, writing
+from .common import refusing
+from .output import writing
 
 
 def stored_results(path: Path) -> Results | None:

@@ -6,13 +6,13 @@ import re
 import threading
 import unicodedata
 from pathlib import Path
-from uuid import uuid4
 
 from .errors import refuse
 from .files import dump_scenario, preset_names
 from .model import Scenario
 from .preset_folder import preset_folder, saved_presets
 from .validation import to_data
+from .whole_files import write_whole
 
 _LONGEST_STEM = 60
 # Two browser sessions that save under one name must not both find it free.
@@ -44,22 +44,9 @@ def save_preset(scenario: Scenario, replace: bool = False) -> Path:
             raise FileExistsError(path.name)
         is_json = path.suffix.lower() == ".json"
         try:
-            _write_whole(path, json.dumps(to_data(scenario), indent=2) if is_json else dump_scenario(scenario))
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_whole(path, json.dumps(to_data(scenario), indent=2) if is_json else dump_scenario(scenario))
         except OSError as error:
             remedy = "Check that the folder can be written to, or download the scenario."
             raise refuse("", f"{path} could not be saved: {error.strerror}. {remedy}") from None
     return path
-
-
-def _write_whole(path: Path, text: str) -> None:
-    """Readers see the old file or the new one. A symbolic link at `path` is replaced, and never followed."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f".{uuid4().hex}.part")
-    try:
-        with unfinished.open("x", encoding="utf-8") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(file.fileno())
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)
