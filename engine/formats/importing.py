@@ -1,6 +1,6 @@
 """From the files that people have to one scenario that runs, with a report."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ..scenario.limits import MAX_IMPORT_BYTES, TO_RAISE
@@ -34,6 +34,8 @@ class File:
 class Imported:
     scenario: Scenario
     report: Report
+    tainted_pools: tuple[str, ...] = ()
+    """The GPU pools whose tolerations a trace's GPU jobs can be given."""
 
 
 @dataclass
@@ -43,20 +45,24 @@ class _Contents:
     tables: list[tuple[Table, Mapping[str, Column]]] = field(default_factory=list)
 
 
-def import_files(files: Sequence[File], into: Scenario | None = None) -> Imported:
-    """Merge the files into a new scenario, or into a copy of `into`. Raises `ScenarioError`."""
+def import_files(files: Sequence[File], into: Scenario | None = None, tolerated: Collection[str] = ()) -> Imported:
+    """Merge the files into a new scenario, or into a copy of `into`. Raises `ScenarioError`.
+
+    GPU jobs that name no tolerations get those of the `tolerated` pools.
+    """
     report = Report()
     contents = _recognised(files, report)
     for document in contents.scenarios:
         into = scenarios.read(document, into, report)
     if into and not (contents.documents or contents.tables):
         return Imported(into, report)
-    found = Found(into, report)
+    found = Found(into, report, tolerated=tolerated)
     _read(contents, found)
     if into is None:
         found.top.setdefault("name", "Imported cluster")
     merge_open_scenario(found)
-    return Imported(filled(found), report)
+    scenario = filled(found)
+    return Imported(scenario, report, found.tainted_pools)
 
 
 def _read(contents: _Contents, found: Found) -> None:

@@ -1,6 +1,6 @@
 """What a reader is, and where it puts what it finds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -76,6 +76,10 @@ class Found:
     """The job that has taken in pods of each owner and shape."""
     replies: dict[str, list[Part]] = field(default_factory=dict)
     """YuniKorn's REST replies by kind. They are read together, since each tells only a part."""
+    tolerated: Collection[str] = ()
+    """The pools whose tolerations a trace's GPU jobs are to get."""
+    tainted_pools: tuple[str, ...] = ()
+    """Those that could be chosen for that."""
     _last_number: dict[str, int] = field(default_factory=dict)
 
     def __post_init__(self) -> None:

@@ -4,6 +4,7 @@ from ...scenario.model import Scenario
 from ...scenario.stand_ins import marked
 from ..merging import assembled
 from ..reading import Found
+from ..tolerations import tolerate_gpu_pools
 from .fitting import check_fit, settle_pod_slots
 from .nodes import add_nodes
 from .values import fill_values
@@ -20,11 +21,12 @@ def filled(found: Found) -> Scenario:
         add_nodes(scenario, found)
         fill_values(found)
         scenario = assembled(found)
-    fit = check_fit(scenario, found)
-    is_idle = not fit.can_any_start and all(job.origin is not None for job in found.jobs.values())
-    if is_idle:
+    if tolerate_gpu_pools(scenario, found):
+        scenario = assembled(found)
+    if not scenario.jobs:
         add_workload(scenario, found)
-    if is_idle or fit.has_changed:
+        scenario = assembled(found)
+    elif check_fit(scenario, found):
         scenario = assembled(found)
     return marked(scenario, found.stand_ins)
 

@@ -1,7 +1,5 @@
 """Making imported pods and nodes meet: pod slots, selectors, and asks that no node could hold."""
 
-from typing import NamedTuple
-
 from ...scenario.machines import PODS, Machine, head_machine, machines
 from ...scenario.model import Scenario
 from ...scenario.selectors import matches, tolerates
@@ -33,17 +31,15 @@ def settle_pod_slots(found: Found) -> None:
             found.report.ignored("The most pods that a node holds.")
 
 
-class Fit(NamedTuple):
-    has_changed: bool
-    can_any_start: bool
+def check_fit(scenario: Scenario, found: Found) -> bool:
+    """Leaves out imported selectors that no node could meet, and reports the jobs that still fit nowhere.
 
-
-def check_fit(scenario: Scenario, found: Found) -> Fit:
-    """Leaves out imported selectors that no node could meet, and reports the jobs that still fit nowhere."""
+    Gives whether any job has changed.
+    """
     offered = [(pool.taints, machine) for pool in scenario.pools for machine in machines(scenario, pool)]
     offered += [((), head) for head in [head_machine(scenario)] if head]
     verdicts: dict[object, str] = {}
-    has_changed = can_any_start = False
+    has_changed = False
     for job in scenario.jobs:
         shape = (*job.resources.items(), job.tolerations, *job.label_selector.items())
         if shape not in verdicts:
@@ -55,8 +51,7 @@ def check_fit(scenario: Scenario, found: Found) -> Fit:
             found.report.ignored("Node selectors that no node of the right size meets.", job.name)
         if job.count and obstacle:
             found.report.differs(f"Some jobs never start: {obstacle}.", job.name)
-        can_any_start = can_any_start or bool(job.count and not obstacle)
-    return Fit(has_changed, can_any_start)
+    return has_changed
 
 
 def _obstacle(job: Job, offered: list[tuple[tuple[str, ...], Machine]]) -> str:

@@ -57,8 +57,8 @@ def add_workload(scenario: Scenario, found: Found) -> None:
             list_created_queues(found)
     for job in jobs[:_MOST_JOBS]:
         found.stand_ins.append(f"jobs[{found.add_job(None, job)}]")
-    why = "none of the files' work can start" if scenario.jobs else "the files give no work"
-    found.report.assumed(f"As {why}, the workload is {counted(len(jobs[:_MOST_JOBS]), 'stand-in job')}: {story}.")
+    made_up = counted(len(jobs[:_MOST_JOBS]), "stand-in job")
+    found.report.assumed(f"As the files give no work, the workload is {made_up}: {story}.")
     if left_out := len(jobs[_MOST_JOBS:]):
         found.report.assumed(f"{left_out:,} further queues or pools get no stand-in work.")
 

@@ -1,0 +1,34 @@
+"""A trace does not say which taints its jobs tolerated, so its GPU jobs can be given those of a GPU pool."""
+
+from ..scenario.machines import machines
+from ..scenario.model import Scenario
+from ..scenario.selectors import tolerates
+from .reading import Found
+
+
+def tolerate_gpu_pools(scenario: Scenario, found: Found) -> bool:
+    """Whether any job has changed. It also notes which pools can be chosen.
+
+    A manifest always names its tolerations, if only as none, so its pods are left as they are.
+    """
+    jobs = [job for job in scenario.jobs if job.resources.get("gpu") and "tolerations" not in found.jobs[job.name].data]
+    pools = [
+        pool
+        for pool in (scenario.pools if jobs else ())
+        if not tolerates((), pool.taints) and any(each.resources.get("gpu") for each in machines(scenario, pool))
+    ]
+    tolerations: dict[str, None] = {}
+    for pool in pools:
+        if pool.name in found.tolerated:
+            tolerations |= dict.fromkeys(taint.partition(":")[0] for taint in pool.taints)
+            found.report.assumed("GPU jobs that name no tolerations tolerate the taints of a GPU pool.", pool.name)
+    for pool in (pool for pool in pools if not tolerates(list(tolerations), pool.taints)):
+        found.report.differs(
+            f"GPU jobs that name no tolerations, as in a trace, cannot run in pool {pool.name}, which has the taint "
+            f"{' and '.join(pool.taints)}. To give them its tolerations, tick its box on the Files page, or add "
+            f"--tolerate {pool.name} to the command."
+        )
+    for job in jobs if tolerations else ():
+        found.jobs[job.name].data["tolerations"] = list(tolerations)
+    found.tainted_pools = tuple(pool.name for pool in pools)
+    return bool(tolerations)
