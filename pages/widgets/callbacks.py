@@ -1,0 +1,59 @@
+"""Callbacks that run whole and in order: what was typed first, then what was clicked.
+
+Leaving an input by clicking a button sends two requests, and Streamlit lets the second cut the first one's callback
+short, which loses the typed value. So a widget's own callback only joins a queue, which the page works off first.
+"""
+
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import add_script_run_ctx, get_script_run_ctx
+
+from .scripts import run_script
+
+
+@dataclass
+class _Queue:
+    edits: deque[Callable[[], object]] = field(default_factory=deque)
+    clicks: deque[Callable[[], object]] = field(default_factory=deque)
+    lock: Any = field(default_factory=Lock)
+    """A run that is being stopped can overlap with the next."""
+
+    def work_off(self) -> None:
+        while waiting := self.edits or self.clicks:
+            waiting.popleft()()
+
+
+def when_edited(callback: Callable[..., object], *args: object) -> Callable[[], None]:
+    """For an input's `on_change`. Not inside a fragment, whose runs do not start the page."""
+    return partial(_queue().edits.append, partial(callback, *args))
+
+
+def when_clicked(callback: Callable[..., object], *args: object) -> Callable[[], None]:
+    """For a button's `on_click`. Pass what identifies its entry, and let the callback look the entry up."""
+    return partial(_queue().clicks.append, partial(callback, *args))
+
+
+def run_callbacks() -> None:
+    """Streamlit stops only the script's own thread for a newer request, so they run on another."""
+    queue = _queue()
+    with queue.lock:
+        if queue.edits or queue.clicks:
+            with ThreadPoolExecutor(1, initializer=add_script_run_ctx, initargs=(None, get_script_run_ctx())) as thread:
+                thread.submit(queue.work_off).result()
+
+
+def guard_double_clicks() -> None:
+    run_script(Path(__file__).with_name("clicks.js"), "clicks", {})
+
+
+def _queue() -> _Queue:
+    queue: _Queue = st.session_state.setdefault("callbacks", _Queue())
+    return queue
