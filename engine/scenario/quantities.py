@@ -10,6 +10,8 @@ from .limits import MAX_AMOUNT
 
 UNITS_PER_WHOLE = 10_000
 """The simulation counts ten-thousandths, as Ray does."""
+LEAST_LIKELY_MEMORY = 2**20
+"""Whoever writes fewer bytes than this has most likely left out the unit."""
 
 _BINARY = {f"{letter}i": 1024**power for power, letter in enumerate("KMGTPE", 1)}
 _DECIMAL = {letter: 1000**power for power, letter in enumerate("kMGTPE", 1)}
@@ -41,6 +43,19 @@ def parse_quantity(value: object, resource: str = "") -> float:
     if float(amount) < 1 / UNITS_PER_WHOLE:
         raise ValueError(f"{quote(value)} is too small. Use 0, or {1 / UNITS_PER_WHOLE} or more.")
     return float(amount)
+
+
+def parse_typed_quantity(typed: object, resource: str) -> float:
+    """For forms, where nobody means 16 bytes by `16`. In a file a bare number is bytes, as it is for Kubernetes."""
+    match = _QUANTITY.fullmatch(str(typed).strip())
+    if resource_name(resource) == "memory" and match and match[2] in ("", "m"):
+        number, suffix = match.groups()
+        if 0 < Decimal(number) * _SUFFIXES[suffix] < LEAST_LIKELY_MEMORY:
+            meaning = "means thousandths of a byte" if suffix else "has no unit, so it would mean bytes"
+            raise ValueError(
+                f"{quote(match[0])} {meaning}. Write {number}Gi for gibibytes or {number}Mi for mebibytes."
+            )
+    return parse_quantity(typed, resource_name(resource))
 
 
 def _read(value: object) -> Decimal | float | None:

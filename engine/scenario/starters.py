@@ -1,4 +1,4 @@
-"""What a new pool, job, action or slider starts as: something valid, for a person to change."""
+"""What a new scenario, pool, job, action or slider starts as: something valid, for a person to change."""
 
 from typing import Any
 
@@ -10,11 +10,31 @@ from .fields import FOR_PEOPLE
 from .model import Scenario
 from .pool_edits import CLOUD_OF
 from .queues import DEFAULT_QUEUE, ROOT
+from .validation import from_data
 from .words import numbered
 from .workload import Distribution, Job
 
 _USUAL_RUNTIME = 600.0
 _USUAL_MACHINE = {"cpu": 8, "memory": "32Gi"}
+_USUAL_PRICE = 0.4
+
+
+def new_scenario() -> Scenario:
+    """One pool and one job, in which the autoscaler adds nodes and takes them away again.
+
+    Nothing refers to either, so each can be renamed, replaced or removed at once.
+    """
+    pool = {"name": "workers", "resources": _USUAL_MACHINE, "min": 1, "max": 10, "boot_time": "1m"}
+    job = {"name": "batch", "count": 16, "resources": {"cpu": 2, "memory": "4Gi"}, "runtime": _USUAL_RUNTIME}
+    return from_data(
+        {
+            "name": "New scenario",
+            "description": "Describe your nodes on the Cluster page, and your jobs on the Workload page.",
+            "pools": [{**pool, "price_per_hour": _USUAL_PRICE}],
+            "autoscaler": {"kind": "cluster-autoscaler"},
+            "jobs": [job],
+        }
+    )
 
 
 def new_pool(scenario: Scenario) -> dict[str, Any]:
@@ -34,7 +54,7 @@ def new_pool(scenario: Scenario) -> dict[str, Any]:
 def new_instance_type(scenario: Scenario) -> dict[str, Any]:
     cloud = CLOUD_OF.get(scenario.autoscaler.kind, "aws")
     name = numbered("custom", catalogue(scenario))
-    return {"name": name, "cloud": cloud, "resources": _USUAL_MACHINE, "price_per_hour": 0.4}
+    return {"name": name, "cloud": cloud, "resources": _USUAL_MACHINE, "price_per_hour": _USUAL_PRICE}
 
 
 def new_children() -> dict[str, Any]:
