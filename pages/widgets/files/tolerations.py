@@ -20,7 +20,7 @@ def ask_tolerations(pools: Sequence[str], tolerated: Collection[str], choose: Ca
             key=_key(pool),
             on_change=tick,
             args=(pool,),
-            help="A trace does not say which taints its jobs tolerated. Without these, the pool's taints shut them out.",
+            help="A trace does not say which taints its jobs tolerated. Without these they cannot run in the pool.",
         )
 
 
