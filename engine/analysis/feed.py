@@ -9,8 +9,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from ..run import Run
-from ..scenario.actions import Cancel, FailNode, Interrupt, NeverJoin, NoCapacity, Scale, SetQueue
+from ..scenario.actions import Action, Cancel, FailNode, Interrupt, NeverJoin, NoCapacity, Scale, SetQueue
 from ..scenario.words import capitalised, counted
+from ..simulation.action_outcomes import outcome_of
 from ..simulation.causes import AtStart
 from ..simulation.events import (
     ActionTaken,
@@ -71,8 +72,12 @@ def feed(run: Run, part: range | None = None) -> list[Entry]:
     for _, instant in groupby(_told(log, range(len(log)) if part is None else part), key=lambda index: log[index].time):
         groups: dict[object, list[int]] = {}
         for index in instant:
-            groups.setdefault(_likeness(log[index], index), []).append(index)
-        entries += [_entry([log[index] for index in group], group, queues, requeues) for group in groups.values()]
+            groups.setdefault(index if _action_told(log, index) else _likeness(log[index], index), []).append(index)
+        for group in groups.values():
+            if action := _action_told(log, group[0]):
+                entries.append(_action_entry(action, log[group[0]], group, queues))
+            else:
+                entries.append(_entry([log[index] for index in group], group, queues, requeues))
     return entries
 
 
@@ -90,13 +95,41 @@ def opening(log: Sequence[Event]) -> int:
 
 
 def _told(log: Sequence[Event], part: range) -> Iterator[int]:
-    """An initial node's boot is told with its launch, and a replacement ask with the end of the one it replaces."""
+    """Some events are told by another.
+
+    An initial node's boot is told with its launch, a replacement ask with the end of the one it replaces, and an action
+    by the note of its outcome.
+    """
     start = opening(log)
     for index, event in zip(part, log[part.start : part.stop], strict=True):
         if isinstance(event, AsksSubmitted) and event.requeued:
             continue
+        if isinstance(event, ActionTaken) and index + 1 < len(log) and outcome_of(event, log[index + 1]):
+            continue
         if index >= start or not isinstance(event, NodeReady):
             yield index
+
+
+def _action_told(log: Sequence[Event], index: int) -> Action | None:
+    """The action that an event is, or whose outcome it notes."""
+    event = log[index]
+    if isinstance(event, Noted) and index and outcome_of(log[index - 1], event):
+        event = log[index - 1]
+    return event.action if isinstance(event, ActionTaken) else None
+
+
+def _action_entry(action: Action, event: Event, indexes: list[int], queues: Mapping[str, str]) -> Entry:
+    entry = Entry(event.time, Kind.ACTION, describe_action(action, getattr(event, "cause", None)), indexes)
+    match action:
+        case Cancel(job=job):
+            entry.job, entry.queue = job, queues[job]
+        case Scale(pool=pool) | NoCapacity(pool=pool) | NeverJoin(pool=pool):
+            entry.pool = pool
+        case FailNode(node=node) | Interrupt(node=node):
+            entry.pool = node.rpartition("-")[0]
+        case SetQueue(queue=queue):
+            entry.queue = queue
+    return entry
 
 
 def _likeness(event: Event, index: int) -> object:
@@ -127,18 +160,6 @@ def _entry(events: Sequence[Any], indexes: list[int], queues: Mapping[str, str],
             return Entry(first.time, Kind.ENDING, text, indexes, queues[first.job], first.job)
         case AskEvent() | AsksSubmitted():
             return Entry(first.time, *_asks_changed(events, queues), indexes, queues[first.job], first.job)
-        case ActionTaken():
-            entry = Entry(first.time, Kind.ACTION, describe_action(first.action), indexes)
-            match first.action:
-                case Cancel(job=job):
-                    entry.job, entry.queue = job, queues[job]
-                case Scale(pool=pool) | NoCapacity(pool=pool) | NeverJoin(pool=pool):
-                    entry.pool = pool
-                case FailNode(node=node) | Interrupt(node=node):
-                    entry.pool = node.rpartition("-")[0]
-                case SetQueue(queue=queue):
-                    entry.queue = queue
-            return entry
     named: dict[str, Any] = {field: getattr(first.cause, field, None) for field in ("queue", "job", "pool")}
     named["queue"] = queues.get(named["job"], named["queue"])
     return Entry(first.time, Kind.NOTE, _noted(events), indexes, **named)

@@ -8,7 +8,7 @@ from operator import attrgetter, eq
 from ..run import Run, build
 from ..scenario.errors import Problem
 from ..scenario.model import Scenario
-from ..simulation.causes import ReleaseLost
+from ..simulation.causes import InterruptionNotice, NoMachines, ReleaseLost, SchedulerRestarted, WillNotJoin
 from ..simulation.events import AskEnded, AskPlaced, Event, NodeEvent, NodeLaunched, Noted
 
 _NO_LAUNCH = "It acts on launches, and none was made"
@@ -26,20 +26,31 @@ _NEEDS = {
     "missing_overhead": "It needs asks that fit a node only with that room",
     "show_over_quota": "It needs asks over their queue's max, and an autoscaler that may still add nodes",
     "ignore_pending_groups": "It needs a placement group that waits for longer than the idle timeout beside idle nodes",
-    "no_capacity": f"{_NO_LAUNCH} in that pool during the shortage",
+    "no_capacity": "It needs a launch of the machines that are sold out, in that pool, during the shortage",
     "never_join": f"{_NO_LAUNCH} in that pool afterwards",
     "stop_autoscaler": "The autoscaler had nothing to do while it was down",
-    "restart_scheduler": "The scheduler had no wrong counter or reservation to lose, and nothing to place meanwhile",
+    "restart_scheduler": "No counter was wrong, and the same asks start at the same times without it",
 }
+_TOO_LATE = "It is set for a time after the end of the run: move it earlier, or raise the duration"
+_NO_AUTOSCALER = "There is no autoscaler to stop, because this cluster is scaled only by hand"
+_FAULTS_AT_WORK = (ReleaseLost, SchedulerRestarted, NoMachines, WillNotJoin, InterruptionNotice)
+"""These are effects in themselves, even where the same asks and nodes come and go."""
 
 
 def idle_faults(run: Run) -> list[Problem]:
     """It costs one more run for each fault that is on, up to the first difference."""
     return [
-        Problem(path, f"{name} had no effect on this run. {_NEEDS[name]}.")
+        Problem(path, f"{name} had no effect on this run. {_cause(run.scenario, name)}.")
         for path, name, scenario in _without_each_fault(run.scenario)
         if all(starmap(eq, zip_longest(_outcomes(run.events), _outcomes(_events(scenario, run.end)))))
     ]
+
+
+def _cause(scenario: Scenario, name: str) -> str:
+    times = [action.at for action in scenario.actions if action.do == name]
+    if times and scenario.duration is not None and min(times) > scenario.duration:
+        return _TOO_LATE
+    return _NO_AUTOSCALER if name == "stop_autoscaler" and not scenario.autoscaler.scales else _NEEDS[name]
 
 
 def _without_each_fault(scenario: Scenario) -> Iterator[tuple[str, str, Scenario]]:
@@ -66,9 +77,20 @@ def _events(scenario: Scenario, end: int) -> Iterator[Event]:
 
 def _outcomes(events: Iterable[Event]) -> Iterator[tuple[int, Counter[object]]]:
     """What came and went at each instant. Which of a job's asks it was, and on which node, makes no difference."""
-    for time, at_once in groupby(events, attrgetter("time")):
+    for time, at_once in groupby(_without_plain_restarts(events), attrgetter("time")):
         if seen := Counter(filter(None, map(_outcome, at_once))):
             yield time, seen
+
+
+def _without_plain_restarts(events: Iterable[Event]) -> Iterator[Event]:
+    """A restart of the scheduler is an outcome only if it corrects a counter."""
+    has_drifted = False
+    for event in events:
+        cause = event.cause if isinstance(event, Noted) else None
+        if has_drifted or not isinstance(cause, SchedulerRestarted):
+            yield event
+        if isinstance(cause, ReleaseLost | SchedulerRestarted):
+            has_drifted = isinstance(cause, ReleaseLost)
 
 
 def _outcome(event: Event) -> object:
@@ -76,4 +98,6 @@ def _outcome(event: Event) -> object:
         return event.job, event.placeholder, getattr(event, "outcome", None)
     if isinstance(event, NodeEvent):
         return event.pool, type(event), event.machine.instance_type if isinstance(event, NodeLaunched) else ""
-    return event.cause if isinstance(event, Noted) and isinstance(event.cause, ReleaseLost) else None
+    if isinstance(event, Noted) and isinstance(event.cause, _FAULTS_AT_WORK):
+        return type(event.cause), getattr(event.cause, "pool", None)
+    return None

@@ -6,6 +6,7 @@ import pytest
 
 from engine import load_scenario, preset_names, simulate
 from engine.analysis.feed import Kind, feed, opening
+from engine.simulation.action_outcomes import outcome_of
 from engine.simulation.events import AsksSubmitted, NodeReady
 from tests.analysis.waves import WAVES
 from tests.support import run_checked
@@ -50,6 +51,7 @@ def test_every_event_is_told_once_at_its_own_time(preset):
     for index, event in enumerate(run.events):
         folded = isinstance(event, AsksSubmitted) and event.requeued
         folded |= isinstance(event, NodeReady) and index < opening(run.events)
+        folded |= any(outcome_of(event, following) for following in run.events[index + 1 : index + 2])
         assert (index in told) != folded
     assert all(run.events[entry.position - 1].time == entry.time for entry in entries)
     assert [entry.events[0] for entry in entries] == sorted(entry.events[0] for entry in entries)

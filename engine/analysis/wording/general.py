@@ -1,21 +1,6 @@
-"""Words for actions, and for the causes that belong to no system."""
+"""Words for the causes that belong to no system."""
 
-from ...scenario.actions import (
-    Action,
-    Cancel,
-    FailNode,
-    Interrupt,
-    NeverJoin,
-    NoCapacity,
-    RequestResources,
-    RestartScheduler,
-    Scale,
-    SetQueue,
-    StopAutoscaler,
-)
 from ...scenario.durations import format_duration
-from ...scenario.quantities import describe_resources
-from ...scenario.queues import effective_limit
 from ...scenario.words import counted
 from ...simulation import causes
 from .phrases import because
@@ -84,44 +69,3 @@ def _release_lost(cause: causes.ReleaseLost) -> str:
 def _driver_lost(cause: causes.DriverLost) -> str:
     sequel = "it starts again from scratch" if cause.restarts else "it ends, and its work is lost"
     return f"{cause.application} lost its driver, {cause.job}: {sequel}"
-
-
-def _describe_fault(action: Interrupt | NoCapacity | NeverJoin | StopAutoscaler | RestartScheduler) -> str:
-    match action:
-        case Interrupt():
-            return f"Interrupted {action.node}"
-        case NoCapacity():
-            machines = f"{'spot ' * action.spot_only}{' or '.join(action.instance_types) or 'machines'}"
-            return f"The cloud has no {machines} for {action.pool} for {format_duration(action.lasts)}"
-        case NeverJoin():
-            return f"The next {counted(action.count, 'node')} of {action.pool} will never join"
-        case StopAutoscaler():
-            return f"The autoscaler stopped for {format_duration(action.lasts) if action.lasts else 'good'}"
-        case RestartScheduler():
-            return f"Restarted the scheduler{f', which takes {format_duration(action.lasts)}' if action.lasts else ''}"
-
-
-def describe_action(action: Action) -> str:
-    match action:
-        case Cancel():
-            return f"Cancelled {action.job}"
-        case Scale():
-            return f"Resized {action.pool} to {counted(action.to, 'node')}"
-        case FailNode():
-            return f"Made {action.node} fail"
-        case SetQueue():
-            limits = {"guarantee": action.guaranteed, "max": action.max}
-            changes = [
-                f"{name} {describe_resources(limit)}" if effective_limit(limit) else f"no {name}"
-                for name, limit in limits.items()
-                if limit is not None
-            ]
-            if (most := action.max_applications) is not None:
-                changes.append(f"at most {counted(most, 'application')}" if most else "no limit on applications")
-            return f"Changed {action.queue}: {'; '.join(changes)}"
-        case RequestResources():
-            wanted = [
-                f"{counted(each.count, 'bundle')} of {describe_resources(each.resources)}" for each in action.bundles
-            ]
-            return f"Requested room for {' and '.join(wanted)}" if wanted else "Cleared the standing request"
-    return _describe_fault(action)

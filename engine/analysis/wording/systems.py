@@ -1,7 +1,9 @@
 """Importing this registers the wording of every system's causes and reasons."""
 
 from . import (  # noqa: F401
+    actions,
     cluster_autoscaler,
+    general,
     karpenter,
     ray,
     ray_standard,
