@@ -4,6 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from .callbacks import guard_double_clicks, run_callbacks, when_clicked
 from .editors.session import current_draft, discard_refused, refusal_text
 from .navigation import PAGES
 from .scripts import run_script
@@ -20,6 +21,7 @@ _HERE = Path(__file__).parent
 def start_page(title: str) -> None:
     """Call this first on every page, with its name in `PAGES`: a deep link runs a page without app.py."""
     st.set_page_config(page_title=f"{title} · Scalescope", page_icon=str(_HERE / "logo.svg"), layout="wide")
+    run_callbacks()
     st.html(_HERE / "shell.css")
     arrive()
     # One container holds it all, so that nothing here moves the page's own elements to other places.
@@ -27,6 +29,7 @@ def start_page(title: str) -> None:
         with st.container(key="unseen"):
             keep_address()
             run_script(_HERE / "menus.js", "menus", {})
+            guard_double_clicks()
         if is_arriving():
             st.stop()
         with st.container(key="top-bar", horizontal=True, vertical_alignment="center", gap=None):
@@ -51,7 +54,7 @@ def _scenario_controls(title: str) -> None:
             if is_edited():
                 st.badge("edited", color="gray")
             _refused_edits()
-        st.button("Undo", key="undo", icon=":material/undo:", on_click=undo, disabled=not can_undo())
+        st.button("Undo", key="undo", icon=":material/undo:", on_click=when_clicked(undo), disabled=not can_undo())
         gallery_menu()
         upload_menu()
         download_menu()
@@ -64,4 +67,4 @@ def _refused_edits() -> None:
         with st.popover(f":red[{len(refused)} not applied]", icon=":material/error:"), st.container(width=420):
             for address, edit in refused.items():
                 st.markdown(refusal_text(address, edit))
-            st.button("Discard", key="discard-refused", on_click=discard_refused)
+            st.button("Discard", key="discard-refused", on_click=when_clicked(discard_refused))

@@ -7,6 +7,7 @@ import streamlit as st
 from engine.scenario.errors import ScenarioError
 from engine.scenario.gallery import TOPICS, Card, saved_cards, shipped_cards
 
+from ..callbacks import when_clicked
 from ..state import FIRST_PRESET, open_scenario
 from ..text import escape_markdown, list_problems
 from .permissions import may_see_saved
@@ -35,7 +36,7 @@ def gallery_menu() -> None:
 def _show_card(card: Card, key: str) -> None:
     with st.container(key=f"card-{key}", gap=None):
         title = f"**{escape_markdown(card.title)}**"
-        st.button(title, key=key, on_click=_open, args=(card,), type="tertiary", disabled=bool(card.problem))
+        st.button(title, key=key, on_click=when_clicked(_open, card), type="tertiary", disabled=bool(card.problem))
         if card.problem:
             st.caption(f":red[Cannot be opened.] {escape_markdown(card.problem)}")
         else:
