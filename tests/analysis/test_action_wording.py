@@ -110,7 +110,7 @@ def test_a_restart_that_corrects_a_counter_had_an_effect(chance, is_idle):
     ("actions", "more"),
     [
         (["do: never_join, pool: a", "do: scale, pool: a, to: 3"], ""),
-        (["do: scale, pool: a, to: 3"], "faults: {never_join_chance: 1}"),
+        (["do: scale, pool: a, to: 3"], "faults: {never_join_chance: 0.99}"),
     ],
 )
 def test_a_fault_that_hit_a_launch_had_an_effect_though_the_run_ends_before_the_boot(actions, more):
