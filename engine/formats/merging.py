@@ -12,6 +12,7 @@ from ..scenario.words import counted
 from .created_queues import list_created_queues
 from .parts import FileProblem
 from .placement import queue_path
+from .provenance import carry_marks, report_unknown_queues, with_marks
 from .reading import Data, Entry, Found
 
 _MOST_PROBLEMS = 5
@@ -23,9 +24,11 @@ def merge_open_scenario(found: Found) -> None:
     if found.is_kubernetes and (is_ray or (found.into and found.into.scheduler_kind == "ray")):
         found.scheduler["kind"] = "yunikorn"
     if found.into:
+        carry_marks(found, found.into)
         _take_in(found, found.into)
     if found.scheduler.get("kind", "ray" if is_ray else "yunikorn") == "yunikorn":
         _give_each_job_a_leaf(found)
+        report_unknown_queues(found)
         list_created_queues(found)
 
 
@@ -64,6 +67,7 @@ def _take_in(found: Found, scenario: Scenario) -> None:
     imported = found.autoscaler or Entry({}, None)
     found.autoscaler = Entry({"kind": "none"} | autoscaler | imported.data, imported.origin)
     found.scheduler = scheduler | found.scheduler
+    data.pop("untuned", None)
     found.top = found.top | data
 
 
@@ -115,9 +119,10 @@ def assembled(found: Found) -> Scenario:
     plain = {name: [entry.data for entry in entries.values()] for name, entries in lists.items()}
     data: dict[str, Any] = {"scheduler": found.scheduler | {"queues": plain.pop("queues")}, **plain}
     try:
-        return from_data(found.top | data | {"autoscaler": found.autoscaler and found.autoscaler.data})
+        scenario = from_data(found.top | data | {"autoscaler": found.autoscaler and found.autoscaler.data})
     except ScenarioError as error:
         raise ScenarioError(_blamed(each, found, lists) for each in error.problems[:_MOST_PROBLEMS]) from None
+    return with_marks(scenario, found)
 
 
 def _blamed(problem: Problem, found: Found, lists: dict[str, dict[str, Entry]]) -> Problem:

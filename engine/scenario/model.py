@@ -16,6 +16,7 @@ from .fingerprints import unchanged
 from .machines import head_machine, machines
 from .queues import ROOT, Queue, Scheduler, SchedulerKind, lineage, parent_of
 from .rules import faults
+from .untuned import still_present
 from .workload import Gang, Job
 
 FORMAT = 1
@@ -75,6 +76,18 @@ class Scenario(Section):
         (),
         rare=True,
     )
+    untuned: dict[Text, Text] = setting(
+        "Untuned",
+        "Written by import: the queues, pools and values that it made up, kept from the open scenario or took from one "
+        "of several files, each with a fingerprint. An export adds them to your own file only once you change them.",
+        {},
+        rare=True,
+    )
+
+    @field_validator("untuned")
+    @classmethod
+    def _removed_entries_lose_their_marks(cls, marks: dict[str, str], info: ValidationInfo) -> dict[str, str]:
+        return still_present(marks, info.data)
 
     @field_validator("stand_ins")
     @classmethod
