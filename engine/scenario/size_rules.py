@@ -40,7 +40,7 @@ def expected_asks(scenario: Scenario) -> float:
 
 def _asks_of(job: Job, scenario: Scenario) -> float:
     nested = job.children.count if job.children else 0
-    return job.expected_submissions(scenario.duration) * max(job.count, 1) * (1 + nested)
+    return job.expected_submissions(scenario.duration) * max(job.count, job.placeholders, 1) * (1 + nested)
 
 
 def _asks(scenario: Scenario) -> Iterator[Fault]:

@@ -175,7 +175,7 @@ class Job(Section):
     )
     driver: bool = setting(
         "Driver",
-        "If one of its asks is preempted or evicted, the whole application starts again and its work so far is lost.",
+        "If one of its asks is preempted or evicted, the whole application stops and starts again.",
         False,
         rare=True,
     )
@@ -198,6 +198,22 @@ class Job(Section):
         only=YUNIKORN,
         rare=True,
     )
+    gang_members: Whole | None = setting(
+        "Gang members",
+        "The minMember of its task group: how many placeholders it has. Further asks are ordinary. Empty: all.",
+        None,
+        only=YUNIKORN,
+        rare=True,
+        ge=0,
+        le=MAX_ASKS,
+    )
+    counts_as_pod: bool = setting(
+        "Counts as a pod",
+        "Each ask also takes 1 of the resource pods, as on Kubernetes. It then preempts two other pods at most.",
+        False,
+        only=YUNIKORN,
+        rare=True,
+    )
     preemptible: bool = setting(
         "Preemptible", "If not, it is a victim only when nothing else will do.", True, only=YUNIKORN, rare=True
     )
@@ -206,7 +222,7 @@ class Job(Section):
     )
     on_preempt: Annotated[Literal["requeue", "drop"], Lower] = setting(
         "When preempted",
-        "requeue: an ask that is preempted or loses its node is replaced, and starts from scratch. drop: it is gone.",
+        "requeue: an ask that is preempted or loses its node is replaced by a new one. drop: it is gone.",
         "requeue",
         rare=True,
     )
@@ -267,6 +283,16 @@ class Job(Section):
         only=RAY_CORE,
         rare=True,
     )
+
+    @property
+    def placeholders(self) -> int:
+        """How many it has if its application is a gang."""
+        return self.count if self.gang_members is None else self.gang_members
+
+    @property
+    def stops_application(self) -> bool:
+        """Whether the loss of one of its asks stops every ask of its application."""
+        return self.driver or self.stops_as_a_whole
 
     def child_job(self) -> "Job | None":
         """Its nested tasks as a job of their own. No name that a person can write has brackets."""

@@ -25,9 +25,11 @@ def arrivals(cluster: Cluster) -> list[Arrival]:
         jobs = tuple(cluster.jobs[job.name] for job in specs)
         runtimes = [runtimes_of(job, scenario.seed) for job in specs]
         gang, repeat = gang_of(specs), specs[0].repeat
+        can_stop = any(job.stops_application for job in specs)
         times = _repeats(repeat, start, generator(scenario.seed, "arrivals", name)) if repeat else [ticks(start)]
         for number, time in enumerate(takewhile(lambda time: time <= end, times), 1):
             application = Application(f"{name} #{number}" if repeat else name, specs[0].queue, jobs, gang)
+            application.asks = {} if can_stop else None
             for job, drawn in zip(jobs, runtimes, strict=True):
                 lag = ticks(job.spec.at) - ticks(start)
                 application.arrivals.append(Arrival(time + lag, job, application, next(drawn)))

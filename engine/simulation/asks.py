@@ -1,21 +1,24 @@
 """An ask's life: submitted, placed, perhaps told to leave, ended."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
-from ..scenario.durations import TICKS_PER_SECOND, ticks
+from ..scenario.durations import ticks
 from .arrivals import runtimes_of
-from .causes import Cause, DriverLost
+from .causes import ApplicationStopped, Cause, DriverLost, GaveWay
 from .clock import Clock
 from .events import AskEnded, AskPlaced, AsksSubmitted, CpusLent, Event, Noted, Outcome
 from .policies import Scheduler
+from .ranks import Ranks
+from .restarts import resubmit, roll_back, roll_back_finished
 from .state import Application, Ask, Cluster, JobState, Node, Shape
 from .vectors import minus, plus
 
 # Like nodes then share their vectors, which makes a pass over thousands of them much quicker.
 _less, _more = lru_cache(4096)(minus), lru_cache(4096)(plus)
+
+_RESUBMISSION_TICKS = ticks(10)
+"""After giving way: the first back-off of a Kubernetes Job, in which others can take the room."""
 
 
 class AskLifecycle:
@@ -32,6 +35,9 @@ class AskLifecycle:
         }
         self.emptied: list[Node] = []
         """Drained nodes whose last ask has gone, for the simulation to terminate."""
+        self.broken: dict[Application, JobState] = {}
+        """Applications that have just lost an ask that they cannot do without. They stop before the next cycle."""
+        self._ranks = Ranks(clock, log, self._work, self._give_way)
 
     def submit(
         self,
@@ -55,8 +61,8 @@ class AskLifecycle:
         job.asks.update(dict.fromkeys(asks))
         if parent and parent.children is not None:
             parent.children.update(dict.fromkeys(asks))
-        if job.spec.driver and application.finished_ticks is None:
-            application.finished_ticks = Counter()
+        if application.asks is not None and not placeholder:
+            application.asks.update(dict.fromkeys(asks))
         if not application.rejection:
             self._scheduler.asks_pending(asks)
         self._log(AsksSubmitted(now, job.spec.name, ids, placeholder, requeued))
@@ -67,7 +73,7 @@ class AskLifecycle:
     def submit_placeholders(self, application: Application) -> None:
         for job in application.jobs:
             if not job.cancelled:
-                self.submit(job, application, [None] * job.spec.count, placeholder=True)
+                self.submit(job, application, [None] * job.spec.placeholders, placeholder=True)
 
     def place(self, ask: Ask, node: Node, cause: Cause) -> None:
         now = ask.started_at = node.changed_at = self._clock.now
@@ -86,8 +92,15 @@ class AskLifecycle:
             self._run(ask)
 
     def _run(self, ask: Ask) -> None:
+        if ask.job.spec.stops_as_a_whole and not ask.placeholder:
+            self._ranks.join(ask)
+        else:
+            self._work(ask)
+
+    def _work(self, ask: Ask) -> None:
+        now = ask.working_since = self._clock.now
         if ask.runtime is not None:
-            self._clock.at(self._clock.now + ask.runtime).finishes.append(ask)
+            self._clock.at(now + ask.runtime).finishes.append(ask)
 
     def _without_cpus(self, shape: Shape) -> Shape:
         amounts = self._cluster.space.without(shape.amounts, "cpu")
@@ -117,30 +130,46 @@ class AskLifecycle:
     def displace(self, ask: Ask, outcome: Outcome) -> None:
         if ask.ended:
             return
-        requeue = ask.job.spec.on_preempt == "requeue"
-        if ask.job.spec.driver and not ask.placeholder:
-            self.end(ask, outcome)
-            self._lose_application(ask, restart=requeue)
-            return
-        if requeue:  # The replacement comes first, so that the application never seems to have finished.
-            job, application = ask.job, ask.application
+        job, application, lost = ask.job, ask.application, roll_back(ask, self._clock.now)
+        if job.spec.stops_application and not ask.placeholder:
+            self.broken.setdefault(application, job)
+        elif job.spec.on_preempt == "requeue":
+            # The replacement comes first, so that the application never seems to have finished.
             self.submit(job, application, [ask.runtime], placeholder=ask.placeholder, requeued=True, parent=ask.parent)
-        self.end(ask, outcome)
+            if application.asks:
+                application.asks.pop(ask, None)
+        self.end(ask, outcome, lost=lost)
 
-    def _lose_application(self, driver: Ask, *, restart: bool) -> None:
-        now, application = self._clock.now, driver.application
-        finished = tuple((job, time / TICKS_PER_SECOND) for job, time in (application.finished_ticks or {}).items())
-        self._log(Noted(now, DriverLost(application.name, driver.job.spec.name, restart, finished)))
-        self._end_all(application, Outcome.RESTARTED if restart else Outcome.CANCELLED)
-        if restart:
-            again = replace(application, submitted_at=None, arrivals=[], finished_ticks=None)
-            delay = now - min(arrival.time for arrival in application.arrivals)
-            for arrival in application.arrivals:
-                again.arrivals.append(replace(arrival, time=arrival.time + delay, application=again))
-                self._clock.at(arrival.time + delay).arrivals.append(again.arrivals[-1])
-        application.lost_driver = True
+    def stop_broken(self) -> None:
+        """Only now, so that all the asks that one node or one preemption took count as evicted or preempted."""
+        for application, job in self.broken.items():
+            kind = DriverLost if job.spec.driver else ApplicationStopped
+            restarts = job.spec.on_preempt == "requeue"
+            self._stop(application, partial(kind, application.name, job.spec.name, restarts))
+        self.broken.clear()
 
-    def end(self, ask: Ask, outcome: Outcome, *, announced: bool = True) -> None:
+    def _give_way(self, rank: Ask, to: Application, waited: float) -> None:
+        application = rank.application
+        if application not in self.broken:
+            cause = partial(GaveWay, application.name, rank.job.spec.name, True, to=to.name, waited=waited)
+            self._stop(application, cause, _RESUBMISSION_TICKS)
+
+    def _stop(self, application: Application, why: Callable[..., ApplicationStopped], pause: int = 0) -> None:
+        now = self._clock.now
+        finished = roll_back_finished(application, now)
+        losses = {ask: roll_back(ask, now) for ask in _live_asks(application)}
+        cause = why(finished, application.checkpointed)
+        self._log(Noted(now, cause))
+        for ask, lost in losses.items():
+            if cause.restarts:
+                self.end(ask, Outcome.RESTARTED, lost=lost)
+            else:  # Unlike a cancellation that was asked for, this one wastes the work.
+                self.end(ask, Outcome.CANCELLED, lost=now - ask.started_at if lost is None and ask.node else lost)
+        for arrival in resubmit(application, now + pause) if cause.restarts else ():
+            self._clock.at(arrival.time).arrivals.append(arrival)
+        application.stopped, application.asks = True, None
+
+    def end(self, ask: Ask, outcome: Outcome, *, announced: bool = True, lost: int | None = None) -> None:
         if ask.ended:  # A timer outlives an ask that ends some other way.
             return
         if ask.children is not None and outcome is not Outcome.COMPLETED:
@@ -152,7 +181,7 @@ class AskLifecycle:
             self._vacate(ask, node, completed=outcome is Outcome.COMPLETED)
         if announced:
             self._scheduler.ask_ended(ask)
-        self._log(AskEnded(now, ask.job.spec.name, ask.id, ask.placeholder, node.name if node else None, outcome))
+        self._log(AskEnded(now, ask.job.spec.name, ask.id, ask.placeholder, node.name if node else None, outcome, lost))
         if (parent := ask.parent) and parent.children:
             del parent.children[ask]
             if not parent.children and _waits(parent):
@@ -171,11 +200,10 @@ class AskLifecycle:
         now = node.changed_at = self._clock.now
         del node.asks[ask]
         node.free = _more(node.free, ask.shape.amounts)
-        if completed:
-            if ask.job.spec.keeps_result:
-                node.results.add(ask.job)
-            if (finished := ask.application.finished_ticks) is not None:
-                finished[ask.job.spec.name] += now - ask.started_at
+        if not completed:
+            ask.working_since = None
+        elif ask.job.spec.keeps_result:
+            node.results.add(ask.job)
         if not node.asks:
             node.idle_since = None if node.results else now
             if node.goes_when_empty:
@@ -185,6 +213,8 @@ class AskLifecycle:
         job.cancelled = True
         for ask in [*job.asks, *(job.children.asks if job.children else ())]:
             self.end(ask, Outcome.CANCELLED)
+        if job.spec.stops_as_a_whole:
+            self._ranks.cancelled(job)
         for node in self._cluster.nodes() if job.spec.keeps_result else ():
             if job in node.results:
                 node.results.remove(job)
@@ -194,11 +224,12 @@ class AskLifecycle:
     def reject(self, application: Application, cause: Cause) -> None:
         application.rejection = cause
         self._log(Noted(self._clock.now, cause))
-        self._end_all(application, Outcome.REJECTED)
+        for ask in _live_asks(application):
+            self.end(ask, Outcome.REJECTED)
 
-    def _end_all(self, application: Application, outcome: Outcome) -> None:
-        for ask in [ask for job in application.jobs for ask in job.asks if ask.application is application]:
-            self.end(ask, outcome)
+
+def _live_asks(application: Application) -> list[Ask]:
+    return [ask for job in application.jobs for ask in job.asks if ask.application is application]
 
 
 def _waits(ask: Ask) -> bool:

@@ -73,9 +73,38 @@ class ReleaseLost(Cause, frozen=True):
     count: int = 1
 
 
-class DriverLost(Cause, frozen=True):
+class ApplicationStopped(Cause, frozen=True):
+    """Every ask of one submission stops, because a job that stops as a whole lost one, or as a subclass says."""
+
     application: str
     job: str
     restarts: bool
     finished: tuple[tuple[str, float], ...]
-    """The seconds that each job's completed asks had run."""
+    """The seconds of work that each job's completed asks lose."""
+    checkpointed: bool
+    """Whether a checkpoint keeps some of its work."""
+
+
+class DriverLost(ApplicationStopped, frozen=True):
+    pass
+
+
+class GaveWay(ApplicationStopped, frozen=True):
+    """It could not start all its ranks, and held room that an earlier one in the same state needs."""
+
+    to: str
+    waited: float
+
+
+class RanksWaiting(Cause, frozen=True):
+    application: str
+    job: str
+    running: int
+    ranks: int
+
+
+class RanksJoined(Cause, frozen=True):
+    application: str
+    job: str
+    ranks: int
+    waited: float

@@ -24,6 +24,7 @@ class Due:
     """Rare happenings, such as a spot interruption."""
     awaited: bool = False
     """Whether a policy or an action wants the run to get here."""
+    awaited_while: list[Callable[[], bool]] = field(default_factory=list)
 
     def prolongs(self) -> bool:
         """Timers outlive what they were set for, so each is checked."""
@@ -33,7 +34,8 @@ class Due:
             or any(node.state is NodeState.BOOTING for node in self.boots)
             or not all(ask.ended for ask in self.finishes)
             or not all(ask.ended for ask, _ in self.departures)
-            or not all(each.job.cancelled or each.application.lost_driver for each in self.arrivals)
+            or not all(each.job.cancelled or each.application.stopped for each in self.arrivals)
+            or any(holds() for holds in self.awaited_while)
         )
 
 

@@ -20,7 +20,7 @@ class Outcome(Enum):
     REJECTED = "rejected"
     """Its application was rejected, or failed as a hard gang."""
     RESTARTED = "restarted"
-    """Its application lost its driver, or it is a nested task that lost its parent."""
+    """Its application stopped as a whole and starts again, or it is a nested task that lost its parent."""
     RELEASED = "released"
     """A placeholder was swapped for its member, or timed out."""
 
@@ -114,6 +114,8 @@ class AskEnded(AskEvent):
     node: str | None
     """None if it was still pending."""
     outcome: Outcome
+    lost: int | None = None
+    """The ticks of work that it loses, where that does not follow from the outcome and its time on the node."""
 
 
 @dataclass(slots=True)

@@ -39,6 +39,7 @@ class InvariantChecker:
         self._check_asks()
         self._check_nodes()
         self._check_queues()
+        self._check_ranks()
 
     def _follow(self, event: Event) -> None:
         if isinstance(event, AsksSubmitted):
@@ -63,6 +64,13 @@ class InvariantChecker:
             placed = Counter(ask.node is not None for ask in job.asks if not ask.placeholder)
             tally = self._ledger.jobs[name]
             _require((tally.running, tally.pending) == (placed[True], placed[False]), f"{name} is miscounted")
+
+    def _check_ranks(self) -> None:
+        live = [ask for job in self._cluster.jobs.values() for ask in job.asks if not ask.placeholder]
+        ranks = [ask for ask in live if ask.job.spec.stops_as_a_whole]
+        working = {ask.application for ask in ranks if ask.working_since is not None}
+        _require(all(ask.node for ask in ranks if ask.application in working), "a rank works while another is pending")
+        _require(not any(ask.application.stopped for ask in live if not ask.parent), "an ask outlived its application")
 
     def _check_nodes(self) -> None:
         for node in self._cluster.nodes():

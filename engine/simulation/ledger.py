@@ -10,7 +10,7 @@ from ..scenario.durations import TICKS_PER_SECOND, ticks
 from ..scenario.model import Scenario
 from ..scenario.quantities import UNITS_PER_WHOLE
 from ..scenario.queues import lineage
-from .causes import AtStart, Cause, DriverLost, ReleaseLost, SchedulerRestarted
+from .causes import ApplicationStopped, AtStart, Cause, ReleaseLost, SchedulerRestarted
 from .events import (
     AskEnded,
     AskPlaced,
@@ -25,6 +25,7 @@ from .events import (
     Noted,
     Outcome,
 )
+from .pod_counts import requested
 from .vectors import ResourceSpace, Vector, plus
 
 TICKS_PER_HOUR = 3600 * TICKS_PER_SECOND
@@ -96,7 +97,8 @@ class Ledger:
     def __init__(self, scenario: Scenario) -> None:
         self.space = ResourceSpace(scenario.resource_names())
         self.jobs = {
-            job.name: JobTally(job.queue, self.space.vector(job.resources)) for job in scenario.jobs_with_children()
+            job.name: JobTally(job.queue, self.space.vector(requested(scenario, job)))
+            for job in scenario.jobs_with_children()
         }
         self.pools = {pool.name: PoolTally() for pool in scenario.pools}
         self.phantom: dict[str, Vector] = {}
@@ -146,7 +148,7 @@ class Ledger:
                     self.phantom[path] = plus(self.phantom.get(path, self.space.zero), self.jobs[cause.job].amounts)
             case SchedulerRestarted():
                 self.phantom.clear()
-            case DriverLost():
+            case ApplicationStopped():
                 self._restarts += cause.restarts
                 for job, seconds in cause.finished:
                     self.jobs[job].lost_ticks += ticks(seconds)
@@ -189,7 +191,9 @@ class Ledger:
             job.running -= 1
             job.ask_ticks += event.time
             ran, lent = event.time - self._started.pop(event.ask), self._lent_ticks.pop(event.ask, 0)
-            if event.outcome in _WASTED:
+            if event.lost is not None:
+                job.lost_ticks += event.lost
+            elif event.outcome in _WASTED:
                 job.lost_ticks += ran
                 job.lost_lent_ticks += lent
         if not event.placeholder or event.outcome is Outcome.PREEMPTED:

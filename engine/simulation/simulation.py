@@ -107,6 +107,8 @@ class Simulation:
     def _schedule(self, now: int) -> None:
         """Run cycles until nothing changes. Work and boots that take no time fall due at this same instant."""
         while not self.at_event_limit:
+            if self._asks.broken:
+                self._asks.stop_broken()
             if self._asks.emptied:
                 self._nodes.terminate_emptied()
             if now >= self.acts.scheduler_back_at and (decided := self.scheduler.decide(now)):
@@ -132,7 +134,7 @@ class Simulation:
 
     def _arrive(self, arrival: Arrival) -> None:
         application = arrival.application
-        if arrival.job.cancelled or application.lost_driver:
+        if arrival.job.cancelled or application.stopped:
             return
         if application.submitted_at is None:
             application.submitted_at = arrival.time
@@ -182,8 +184,6 @@ class Simulation:
 
     def _preempt(self, decision: decisions.Preempt) -> None:
         victim = decision.victim
-        if victim.ended:  # It went with a driver that was taken just before it.
-            return
         assert victim.node, "only a placed ask can be preempted"
         for_job = decision.for_ask.job.spec.name if decision.for_ask else None
         job = victim.job.spec.name

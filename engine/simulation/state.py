@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
@@ -16,6 +15,7 @@ from ..scenario.selectors import matches, tolerates
 from ..scenario.vertex_pools import as_served
 from ..scenario.workload import Gang, Job
 from .causes import Cause
+from .pod_counts import is_pod, requested, with_pod_slots
 from .vectors import ResourceSpace, Vector, fits
 
 HEAD = "head"
@@ -83,6 +83,8 @@ class Shape:
     expected_pools: tuple[NodePool, ...] = field(repr=False)
     """The same, as the autoscaler reckons a new node."""
     tolerations: tuple[str, ...] = ()
+    is_pod: bool = False
+    """To YuniKorn it takes 1 of `pods`. Its amounts have that only if the scenario names the resource."""
 
     def fits(self, pool: NodePool, room: Vector) -> bool:
         return pool in self.pools and fits(self.amounts, room)
@@ -97,6 +99,8 @@ class JobState:
     """Pending and placed, placeholders too."""
     children: JobState | None = None
     """Its nested tasks."""
+    wasted_attempts: int = 0
+    """How often one of its asks has lost all the work that it had done since it last started."""
 
     def disruptions_allowed(self) -> float:
         """How many more of its asks its pod disruption budget lets a drain evict now."""
@@ -117,9 +121,12 @@ class Application:
     submitted_at: int | None = None
     rejection: Cause | None = None
     arrivals: list[Arrival] = field(default_factory=list, repr=False)
-    lost_driver: bool = False
-    finished_ticks: Counter[str] | None = None
-    """With a driver: how long each job's completed asks ran, which a restart would throw away."""
+    checkpointed: bool = False
+    """Whether any of its asks has been rolled back to a checkpoint."""
+    stopped: bool = False
+    """It stopped as a whole. If it starts again, that is as a new application."""
+    asks: dict[Ask, None] | None = field(default=None, repr=False)
+    """Kept only if it can stop as a whole: its asks, ended ones too, but for placeholders and those replaced."""
 
 
 @dataclass(slots=True, eq=False)
@@ -141,6 +148,7 @@ class Ask:
     """What it holds or needs: its job's shape, less the CPUs while it lends them out."""
     created_at: int
     runtime: int | None
+    """The work that it has to do, beyond the checkpoint that it starts from."""
     placeholder: bool = False
     node: Node | None = None
     """None while it is pending. It stays set once the ask has ended."""
@@ -148,6 +156,8 @@ class Ask:
     """Preempted or evicted, and in its grace period."""
     ended: bool = False
     started_at: int = 0
+    working_since: int | None = None
+    """None while it waits for its nested tasks or for other ranks, and once its work has been rolled back."""
     parent: Ask | None = field(default=None, repr=False)
     children: dict[Ask, None] | None = field(default=None, repr=False)
     """Its nested tasks that have not ended."""
@@ -175,10 +185,7 @@ class Cluster:
             self.head = NodePool(Pool(name=HEAD, min=1), next(indexes), machine, capacity, capacity, is_head=True)
         self.pools_and_head = (*chain(*self.offerings.values()), *filter(None, [self.head]))
         self._shapes: dict[object, Shape] = {}
-        self.jobs = {
-            job.name: JobState(job, self.shape(self.space.vector(job.resources), job.label_selector, job.tolerations))
-            for job in scenario.jobs_with_children()
-        }
+        self.jobs = {job.name: JobState(job, self._shape_of(job)) for job in scenario.jobs_with_children()}
         for job in scenario.jobs:
             if child := job.child_job():
                 self.jobs[job.name].children = self.jobs.get(child.name)
@@ -186,12 +193,19 @@ class Cluster:
         """The bundles of the latest `request_resources`, with their counts."""
 
     def _pool(self, spec: Pool, index: int, reckoned: Machine) -> NodePool:
+        reckoned = with_pod_slots(self.scenario, self.space, reckoned)
         real = as_launched(self.scenario, reckoned)
         capacity, expected = self.space.vector(real.resources), self.space.vector(reckoned.resources)
         return NodePool(as_served(self.scenario, spec), index, real, capacity, expected)
 
-    def shape(self, amounts: Vector, selector: Mapping[str, str], tolerations: tuple[str, ...] = ()) -> Shape:
-        key = (amounts, tuple(sorted(selector.items())), tolerations)
+    def _shape_of(self, job: Job) -> Shape:
+        amounts = self.space.vector(requested(self.scenario, job))
+        return self.shape(amounts, job.label_selector, job.tolerations, is_pod=is_pod(self.scenario, job))
+
+    def shape(
+        self, amounts: Vector, selector: Mapping[str, str], tolerations: tuple[str, ...] = (), *, is_pod: bool = False
+    ) -> Shape:
+        key = (amounts, tuple(sorted(selector.items())), tolerations, is_pod)
         if key not in self._shapes:
             named = tuple(index for index, amount in enumerate(amounts) if amount)
             allowed = [
@@ -201,7 +215,7 @@ class Cluster:
             ]
             real = tuple(pool for pool in allowed if fits(amounts, pool.capacity))
             expected = tuple(pool for pool in allowed if fits(amounts, pool.expected))
-            self._shapes[key] = Shape(amounts, selector, named, real, expected, tolerations)
+            self._shapes[key] = Shape(amounts, selector, named, real, expected, tolerations, is_pod)
         return self._shapes[key]
 
     def nodes_of(self, pool: str) -> list[Node]:

@@ -37,6 +37,7 @@ def test_losing_an_executor_restarts_only_that_executor():
 def test_a_dropped_driver_ends_its_application():
     summary = spark(driver="on_preempt: drop").summary()
     assert [summary[name] for name in ("restarts", "cancelled", "completed", "duration")] == [0, 2, 0, 600]
+    assert summary["lost_hours"] == {"cpu": pytest.approx((10 + 8 * 9) / 60)}
 
 
 def test_yunikorn_takes_a_driver_last_although_it_is_the_newest():

@@ -46,6 +46,10 @@ def troubled(draw, scenario):
     data["pools"][0]["spot"] = True
     for job in data["jobs"]:
         job["driver"] = draw(rarely(st.just(True)))
+        job["stops_as_a_whole"] = draw(rarely(st.just(True)))
+        job["checkpoint_every"] = draw(rarely(st.just(4)))
+        job["gang_members"] = draw(rarely(st.integers(0, 3)))
+        job["counts_as_pod"] = draw(st.booleans())
         job["children"] = draw(rarely(NESTED))
         job["keeps_result"] = draw(rarely(st.just(True)))
         job["max_unavailable"] = draw(rarely(st.integers(0, 1)))

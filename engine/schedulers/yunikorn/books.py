@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from itertools import count
 
+from ...scenario.machines import PODS
 from ...scenario.queues import Queue
 from ...simulation.decisions import Decision, Reject, SubmitPlaceholders
 from ...simulation.state import Application, Ask, Cluster, Node, NodeState, Shape
@@ -151,7 +152,10 @@ class Books:
     def _victim_search(
         self, leaf: QueueNode, shape: Shape, priority: int, kind: type[VictimSearch] = VictimSearch
     ) -> VictimSearch:
-        return kind(self._reaches.of(leaf, priority), shape, self._placed, self._open_nodes)
+        # A queue's use then holds `pods`, so it never equals a max that does not name them.
+        has_unseen_pods = shape.is_pod and PODS not in self._space.index
+        reach = self._reaches.of(leaf, priority, max_can_fence=not has_unseen_pods)
+        return kind(reach, shape, self._placed, self._open_nodes)
 
     def _reserve(self, ask: Ask, node: Node) -> None:
         cohort = self._cohort_of[ask]

@@ -26,7 +26,7 @@ def refusal(application: Application, leaf: QueueNode, space: ResourceSpace) -> 
         return GangInFairQueue(application.name, leaf.path)
     total = space.zero
     for job in application.jobs:
-        total = plus(total, times(job.shape.amounts, 0 if job.cancelled else job.spec.count))
+        total = plus(total, times(job.shape.amounts, 0 if job.cancelled else job.spec.placeholders))
     for queue in leaf.lineage[:-1]:
         if not within(total, queue.max):
             needs = named({index: total[index] for index in queue.max if total[index]}, space)
@@ -43,6 +43,7 @@ class _Progress:
     """The placeholders that are placed and staying."""
     members: _ByJob = field(default_factory=dict)
     """The waiting asks of each job that has arrived. The walk does not see them."""
+    live_members: int = 0
     timing: bool = False
     whole: bool = False
 
@@ -52,7 +53,13 @@ class _Progress:
 
     @property
     def size(self) -> int:
-        return sum(job.spec.count for job in self.application.jobs if not job.cancelled)
+        return sum(job.spec.placeholders for job in self.application.jobs if not job.cancelled)
+
+    def awaits_member(self, job: JobState) -> bool:
+        """Placeholders beyond a job's asks hold their room until the timeout, or until the application is done."""
+        if job.spec.count and job not in self.members:
+            return True
+        return job.spec.placeholders > job.spec.count and bool(self.live_members or not self.members)
 
 
 class Gangs:
@@ -75,6 +82,7 @@ class Gangs:
         if asks[0].placeholder:
             gang.placeholders.update(dict.fromkeys(asks))
             return False
+        gang.live_members += len(asks)
         gang.members.setdefault(asks[0].job, OrderedDict()).update(dict.fromkeys(asks))
         return True
 
@@ -94,6 +102,7 @@ class Gangs:
             gang.members.get(ask.job, OrderedDict()).pop(ask, None)
             if ask.ended:
                 gang.placeholders.pop(ask, None)
+                gang.live_members -= not ask.placeholder
 
     def incomplete(self, jobs: Collection[JobState]) -> Iterator[Held]:
         """The members that wait for their gangs' placeholders."""
@@ -143,7 +152,7 @@ class Gangs:
                 placeholder = next(iter(gang.held[job]))
                 assert placeholder.node, "it is held"
                 return [Release(placeholder), Place(members.popitem(last=False)[0], placeholder.node, _SWAPPED)]
-            if members:  # Their placeholders were lost after the gang was whole, or they are requeued victims.
+            if members:  # They are beyond the minMember, or requeued victims, or their placeholders were lost.
                 self._to_backlog(list(members), now)
                 members.clear()
-        return [Release(ask) for ask in gang.placeholders if ask.job in gang.members and not ask.leaving]
+        return [Release(ask) for ask in gang.placeholders if not (ask.leaving or gang.awaits_member(ask.job))]

@@ -83,9 +83,12 @@ class Prospects:
 def holders_of(shape: Shape, asker: QueueNode, placed: PlacedAsks) -> Holders:
     """The other leaves' jobs that hold something that the ask needs."""
 
+    def shares_a_resource(held: Shape) -> bool:
+        return (held.is_pod and shape.is_pod) or any(held.amounts[index] for index in shape.named)
+
     def of_use(asks: Iterable[Ask]) -> dict[JobState, None]:
         jobs = dict.fromkeys(ask.job for ask in asks)
-        return {job: None for job in jobs if any(job.shape.amounts[index] for index in shape.named)}
+        return {job: None for job in jobs if shares_a_resource(job.shape)}
 
     return {leaf: jobs for leaf, asks in placed.in_leaf.items() if leaf is not asker and (jobs := of_use(asks))}
 

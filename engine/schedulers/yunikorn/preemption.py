@@ -98,12 +98,13 @@ class VictimSearch:
 
     def candidates(self, asks: Iterable[Ask]) -> list[Ask]:
         leaf_of, highest, named = self._placed.leaf_of, self._highest_victims, self._named
+        is_pod = self._shape.is_pod
         found = [
             ask
             for ask in asks
             if (leaf := leaf_of.get(ask)) in highest
             and ask.job.spec.priority <= highest[leaf]
-            and not named.isdisjoint(ask.shape.named)
+            and (not named.isdisjoint(ask.shape.named) or (is_pod and ask.shape.is_pod))
         ]
         if len(found) > 1:
             found.sort(key=self._placed.rank.__getitem__)
@@ -202,10 +203,12 @@ class VictimSearch:
                 trial.add(leaf, amounts)
 
     def _until_covered(self, victims: list[Ask]) -> list[Ask]:
-        total = (0,) * len(self._shape.amounts)
+        """An ask that is a pod needs one of `pods`, so two victims that are pods always pass the test."""
+        needed = (*self._shape.amounts, self._shape.is_pod)
+        total = (0,) * len(needed)
         for taken, ask in enumerate(victims, 1):
-            total = plus(total, ask.shape.amounts)
-            if covers(total, self._shape.amounts):
+            total = plus(total, (*ask.shape.amounts, ask.shape.is_pod))
+            if covers(total, needed):
                 return victims[:taken]
         return []
 

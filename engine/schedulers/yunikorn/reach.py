@@ -58,16 +58,20 @@ class Reaches:
     def __init__(self) -> None:
         self._reach = lru_cache(256)(Reach)
 
-    def of(self, leaf: QueueNode, priority: int) -> Reach:
-        return self._reach(leaf, priority, next(filter(_is_fence, leaf.lineage)))
+    def of(self, leaf: QueueNode, priority: int, *, max_can_fence: bool) -> Reach:
+        return self._reach(leaf, priority, next(filter(_is_fence if max_can_fence else _is_set_fence, leaf.lineage)))
 
     def forget(self) -> None:
         """A guarantee may have changed."""
         self._reach.cache_clear()
 
 
+def _is_set_fence(queue: QueueNode) -> bool:
+    return queue.parent is None or queue.properties.preemption_policy == "fence"
+
+
 def _is_fence(queue: QueueNode) -> bool:
     """One that is exactly at its max acts as one."""
-    if queue.parent is None or queue.properties.preemption_policy == "fence":
+    if _is_set_fence(queue):
         return True
     return bool(queue.max) and all(queue.max.get(index, 0) == used for index, used in enumerate(queue.allocated))

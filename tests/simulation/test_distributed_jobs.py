@@ -1,0 +1,199 @@
+"""Jobs that stop as a whole, and checkpoints."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from engine.analysis.feed import feed
+from engine.analysis.figures import figures
+from engine.scenario.validation import from_data
+from engine.simulation.causes import GaveWay
+from engine.simulation.events import AskEnded, AskPlaced, Noted, Outcome
+from tests.support import events_of, run_checked, seconds
+
+HOUR = 3600
+
+
+def training(job="", *, nodes=3, actions="{at: 50m, do: fail_node, node: gpu-1}", whole=True, more=""):
+    return run_checked(f"""
+        pools: [{{name: gpu, resources: {{gpu: 1}}, initial: {nodes}}}]
+        jobs: [{{name: ddp, count: 2, resources: {{gpu: 1}}, runtime: 1h, stops_as_a_whole: {whole}, {job}}}]
+        actions: [{actions}]
+        {more}
+    """)
+
+
+def lost_minutes(run):
+    return round(run.summary()["lost_hours"]["gpu"] * 60, 6)
+
+
+def counts(run, *names):
+    return [run.summary()[name] for name in names]
+
+
+def told(run):
+    return "\n".join(entry.text for entry in feed(run))
+
+
+@pytest.mark.parametrize(
+    ("job", "more"),
+    [
+        ("", ""),
+        ("gang: true", ""),
+        ("", "scheduler: {kind: ray}"),
+        ("placement_group: STRICT_SPREAD", "scheduler: {kind: ray}"),
+    ],
+)
+def test_losing_one_ask_restarts_them_all(job, more):
+    run = training(job, more=more)
+    assert counts(run, "evicted", "restarted", "restarts", "completed") == [1, 1, 1, 2]
+    assert (run.duration, lost_minutes(run)) == (110 * 60, 100)
+    assert figures(run)["turnaround_max"] == 110 * 60
+    assert "from scratch" in told(run)
+
+
+def test_only_the_work_since_the_last_checkpoint_is_lost():
+    run = training("checkpoint_every: 15m")
+    assert (run.duration, lost_minutes(run)) == (65 * 60, 10)
+    assert "last checkpoint" in told(run)
+
+
+def test_a_job_that_does_not_stop_as_a_whole_resumes_the_one_ask_from_its_checkpoint():
+    run = training("checkpoint_every: 15m", whole=False)
+    assert seconds(events_of(run, AskEnded, outcome=Outcome.COMPLETED)) == [HOUR, 65 * 60]
+    assert (lost_minutes(run), counts(run, "restarts")) == (5, [0])
+
+
+def test_checkpoints_add_up_over_several_losses():
+    failures = "{at: 20m, do: fail_node, node: gpu-1}, {at: 40m, do: fail_node, node: gpu-2}"
+    run = training("checkpoint_every: 15m", nodes=4, actions=failures)
+    assert (run.duration, lost_minutes(run)) == (70 * 60, 20)
+
+
+def test_a_rank_that_restarts_first_holds_its_room_and_does_no_work():
+    run = training(nodes=2, actions="{at: 50m, do: fail_node, node: gpu-1}, {at: 3h, do: scale, pool: gpu, to: 2}")
+    assert run.snapshot("2h")["jobs"]["ddp"]["running"] == 1
+    assert seconds(events_of(run, AskEnded, outcome=Outcome.COMPLETED)) == [4 * HOUR] * 2
+    assert lost_minutes(run) == 100
+    assert "1 of its 2" in told(run)
+
+
+def test_ranks_that_can_never_all_run_do_not_keep_a_run_going():
+    run = training(nodes=2)
+    assert (run.duration, counts(run, "completed", "running", "pending")) == (50 * 60, [0, 1, 1])
+
+
+def test_a_dropped_job_ends_as_a_whole_and_all_its_work_is_lost():
+    run = training("on_preempt: drop")
+    assert (counts(run, "cancelled", "restarts", "completed"), lost_minutes(run)) == ([1, 0, 0], 100)
+    assert figures(run)["dropped"] == 2
+
+
+def test_other_submissions_of_a_repeat_run_on():
+    run = training("repeat: {every: 10m, times: 2}", nodes=5)
+    assert seconds(events_of(run, AskEnded, outcome=Outcome.COMPLETED)) == [70 * 60] * 2 + [110 * 60] * 2
+
+
+def test_a_spot_interruption_stops_the_job_when_the_node_goes():
+    run = training(actions="{at: 10m, do: interrupt, node: gpu-1}")
+    assert (run.duration, lost_minutes(run)) == (72 * 60, 24)
+
+
+def test_every_ask_on_a_failed_node_counts_as_evicted():
+    run = run_checked("""
+        pools: [{name: gpu, resources: {gpu: 2}, initial: 3}]
+        scheduler: {node_sort: binpacking}
+        jobs: [{name: ddp, count: 4, resources: {gpu: 1}, runtime: 1h, stops_as_a_whole: true}]
+        actions: [{at: 10m, do: fail_node, node: gpu-1}]
+    """)
+    assert counts(run, "evicted", "restarted", "restarts", "completed") == [2, 2, 1, 4]
+
+
+def test_the_job_works_on_through_a_victims_grace_period():
+    run = run_checked("""
+        pools: [{name: gpu, resources: {gpu: 1}, initial: 2}]
+        scheduler: {queues: [{path: root.a}, {path: root.b, guaranteed: {gpu: 1}}]}
+        jobs:
+          - {name: ddp, queue: root.a, count: 2, resources: {gpu: 1}, runtime: 1h, gang: true, grace_period: 1m,
+             stops_as_a_whole: true, checkpoint_every: 10m}
+          - {name: owner, queue: root.b, at: 9m, resources: {gpu: 1}, runtime: 5m}
+    """)
+    assert [run.snapshot(at)["jobs"]["ddp"]["running"] for at in ("10m", "11m")] == [2, 0]
+    assert (run.duration, lost_minutes(run)) == ((15.5 + 50) * 60, 1)
+
+
+def test_the_jobs_of_one_application_wait_for_each_other_and_stop_together():
+    run = run_checked("""
+        pools: [{name: gpu, resources: {gpu: 1}, initial: 4}]
+        jobs:
+          - {name: master, application: a, resources: {gpu: 1}, runtime: 1h, stops_as_a_whole: true}
+          - {name: worker, application: a, at: 5m, count: 2, resources: {gpu: 1}, runtime: 1h, stops_as_a_whole: true}
+        actions: [{at: 15m, do: fail_node, node: gpu-2}]
+    """)
+    assert seconds(events_of(run, AskEnded, outcome=Outcome.COMPLETED)) == [80 * 60] * 3
+    assert lost_minutes(run) == 30
+
+
+def test_executors_resume_from_their_checkpoints_when_their_driver_is_lost():
+    run = run_checked("""
+        pools: [{name: small, resources: {cpu: 1}, initial: 2}, {name: gpu, resources: {gpu: 1}, initial: 2}]
+        jobs:
+          - {name: driver, application: a, driver: true, runtime: 1h}
+          - {name: long, application: a, resources: {gpu: 1}, runtime: 1h, checkpoint_every: 20m}
+          - {name: short, application: a, resources: {gpu: 1}, runtime: 25m, checkpoint_every: 20m}
+        actions: [{at: 30m, do: fail_node, node: small-1}]
+    """)
+    done = {event.job: event.time / 60_000 for event in events_of(run, AskEnded, outcome=Outcome.COMPLETED)}
+    assert (done, lost_minutes(run)) == ({"driver": 90, "long": 70, "short": 35}, 15)
+
+
+def test_of_two_jobs_that_each_hold_what_the_other_lacks_the_later_gives_way():
+    run = run_checked("""
+        pools: [{name: gpu, resources: {gpu: 1}, initial: 4}]
+        scheduler: {queues: [{path: root.a}, {path: root.b}]}
+        jobs:
+          - {name: a, queue: root.a, count: 4, resources: {gpu: 1}, runtime: 1h, stops_as_a_whole: true}
+          - {name: b, queue: root.b, count: 4, resources: {gpu: 1}, runtime: 1h, stops_as_a_whole: true}
+    """)
+    assert [event.cause.to for event in events_of(run, Noted) if isinstance(event.cause, GaveWay)] == ["a"]
+    assert (run.duration, counts(run, "completed"), lost_minutes(run)) == (2.5 * HOUR, [8], 0)
+
+
+JOB = st.fixed_dictionaries(
+    {
+        "queue": st.sampled_from(["root.a", "root.b"]),
+        "at": st.integers(0, 900),
+        "count": st.integers(1, 4),
+        "runtime": st.integers(1, 2000),
+        "stops_as_a_whole": st.booleans(),
+        "checkpoint_every": st.sampled_from([None, 70, 300]),
+        "grace_period": st.sampled_from([0, 30]),
+        "gang": st.booleans(),
+    }
+)
+
+
+@pytest.mark.parametrize("scheduler", ["yunikorn", "ray"])
+@given(st.lists(JOB, min_size=1, max_size=4), st.lists(st.integers(0, 2000), max_size=3))
+def test_all_work_gets_done_and_what_ranks_did_is_their_runtime_and_what_they_lost(scheduler, jobs, failures):
+    data = {
+        "pools": [{"name": "gpu", "resources": {"gpu": 1}, "initial": 4 + len(failures)}],
+        "scheduler": {"kind": scheduler, "queues": [{"path": "root.a", "guaranteed": {"gpu": 2}}, {"path": "root.b"}]},
+        "jobs": [job | {"name": f"j{number}", "resources": {"gpu": 1}} for number, job in enumerate(jobs)],
+        "actions": [{"at": at, "do": "fail_node", "node": f"gpu-{number}"} for number, at in enumerate(failures, 1)],
+    }
+    run = run_checked(from_data(data))
+    assert run.summary()["completed"] == sum(job["count"] for job in jobs)
+    worked = sum(_ticks_worked(run, job) for job in run.scenario.jobs) / 1000
+    useful = sum(job["count"] * job["runtime"] for job in jobs)
+    assert worked == pytest.approx(useful + run.summary()["lost_hours"]["gpu"] * HOUR)
+
+
+def _ticks_worked(run, job):
+    """From the log alone: a job that stops as a whole works only while all its asks run."""
+    worked = running = since = 0
+    for event in events_of(run, (AskPlaced, AskEnded), job=job.name, placeholder=False):
+        if running == job.count or not job.stops_as_a_whole:
+            worked += running * (event.time - since)
+        running, since = running + (1 if isinstance(event, AskPlaced) else -bool(event.node)), event.time
+    return worked
