@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from charset_normalizer import from_bytes
-
+from ..scenario.decoding import decode
 from ..scenario.errors import Location, Problem, ScenarioError
 from ..scenario.limits import MAX_FILE_BYTES, MAX_IMPORT_BYTES, TO_RAISE
 from ..scenario.yaml_text import lines_of, read_yaml
@@ -27,8 +26,7 @@ _SPACE = re.compile(r"\s*")
 def text_of(file: str, content: bytes) -> str:
     if len(content) > MAX_IMPORT_BYTES:
         raise refuse_file(file, f"It is larger than {MAX_IMPORT_BYTES // 2**20} MiB. Import a part of it. {TO_RAISE}")
-    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
-    if decoded is None or "\0" in (text := str(decoded)):
+    if (text := decode(content)) is None:
         raise refuse_file(file, "It is not text. Unpack it, or save it as YAML, JSON or CSV in UTF-8.")
     text = unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
     return _CODE_FENCE.sub("", text) if text.lstrip().startswith("```") else text

@@ -5,10 +5,12 @@ from typing import Any
 
 import yaml
 
+from .decoding import decode
 from .errors import Location, Problem, ScenarioError, refuse
 from .limits import MAX_FILE_BYTES, MAX_YAML_DEPTH, MAX_YAML_VALUES, TO_RAISE
 
 _TOO_MANY_VALUES = f"With any aliases written out, it holds over {MAX_YAML_VALUES:,} values. Use fewer. {TO_RAISE}"
+_NOT_TEXT = "It is not text, or holds control characters. Save it as plain text in UTF-8 and try again."
 _TAG = "tag:yaml.org,2002:"
 _TEXT = f"{_TAG}str"
 # YAML 1.1 reads 1:30 as 90, 010 as 8 and `no` as false. Here such values stay text, for the field to judge.
@@ -26,7 +28,7 @@ _PLAIN_VALUES = [
 class _Loader(yaml.CSafeLoader):
     yaml_implicit_resolvers = {}  # noqa: RUF012
 
-    def __init__(self, text: str | bytes, repeats: list[Problem] | None = None) -> None:
+    def __init__(self, text: str, repeats: list[Problem] | None = None) -> None:
         super().__init__(text)
         self._repeats = repeats
 
@@ -63,6 +65,7 @@ def read_yaml(text: str | bytes, repeats: list[Problem] | None = None) -> Any:
     if len(text) > MAX_FILE_BYTES:
         remedy = f"Describe repeated jobs with repeat. {TO_RAISE}"
         raise refuse("", f"It is larger than {MAX_FILE_BYTES // 2**20} MiB. {remedy}")
+    text = _as_text(text)
     if _values_by_punctuation(text) > MAX_YAML_VALUES:
         raise refuse("", _TOO_MANY_VALUES)
     try:
@@ -75,7 +78,7 @@ def read_yaml(text: str | bytes, repeats: list[Problem] | None = None) -> Any:
         remedy = _remedy(text, error.problem_mark.line if error.problem_mark else 0)
         raise _at(error.problem_mark, f"This is not valid YAML: {error.problem}{begun}. {remedy}") from None
     except (yaml.reader.ReaderError, UnicodeError):
-        raise refuse("", "It is not text in UTF-8. Save it as UTF-8 and try again.") from None
+        raise refuse("", _NOT_TEXT) from None
     except (ValueError, KeyError, AttributeError):  # What PyYAML raises for a value such as `!!int x`.
         raise refuse("", "A value does not suit the !!tag in front of it. Remove the tag.") from None
     if len(documents) > 1:
@@ -83,9 +86,15 @@ def read_yaml(text: str | bytes, repeats: list[Problem] | None = None) -> Any:
     return documents[0] if documents else None
 
 
-def _remedy(text: str | bytes, line: int) -> str:
+def _as_text(content: str | bytes) -> str:
+    if (text := content if isinstance(content, str) else decode(content)) is None:
+        raise refuse("", _NOT_TEXT)
+    return text
+
+
+def _remedy(text: str, line: int) -> str:
     """Some causes cannot be seen, and the parser may trip over them only on the next line."""
-    lines = (text if isinstance(text, str) else text.decode(errors="replace")).split("\n", line + 1)
+    lines = text.split("\n", line + 1)
     near = "\n".join(lines[max(line - 1, 0) : line + 1])
     if "\xa0" in near:
         return "This line or the one above has a no-break space, as web pages do. Type it again as a plain space."
@@ -96,14 +105,13 @@ def _remedy(text: str | bytes, line: int) -> str:
     return "Check the indentation (spaces, not tabs) and brackets, and put quotes round text that has a : or a !."
 
 
-def _values_by_punctuation(text: str | bytes) -> int:
+def _values_by_punctuation(text: str) -> int:
     """A rough count that takes no time. Walking through millions of values would take seconds."""
-    data = text.encode(errors="replace") if isinstance(text, str) else text
-    keys = sum(map(data.count, (b": ", b":\n", b":\r"))) or data.count(b'":')
-    return keys + max(keys, data.count(b",")) + data.count(b"- ")
+    keys = sum(map(text.count, (": ", ":\n", ":\r"))) or text.count('":')
+    return keys + max(keys, text.count(",")) + text.count("- ")
 
 
-def _check_size(text: str | bytes) -> None:
+def _check_size(text: str) -> None:
     """Walk the events before anything is built: deep nesting or nested aliases make a small file huge."""
     total = 0
     opened: list[tuple[str | None, int]] = []
@@ -133,7 +141,8 @@ def _at(mark: Any, message: str) -> ScenarioError:
 
 def lines_of(text: str | bytes, locations: list[Location]) -> list[int | None]:
     """The line of each location, or of the nearest enclosing value that the text has."""
-    root = next((node for node in yaml.compose_all(text, _Loader) if not isinstance(node, yaml.ScalarNode)), None)
+    nodes = yaml.compose_all(_as_text(text), _Loader)
+    root = next((node for node in nodes if not isinstance(node, yaml.ScalarNode)), None)
     return [_line_of(root, location) for location in locations]
 
 

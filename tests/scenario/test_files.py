@@ -81,7 +81,7 @@ def test_a_mistake_is_refused_with_its_place_and_remedy(old, new, message):
     [
         ("", "It is empty"),
         ("- a", "It holds a list"),
-        (CLEAN.encode("cp1252"), "Save it as UTF-8"),
+        (b"PK\x03\x04\0\0", "Save it as plain text in UTF-8"),
         ("[" * 100 + "]" * 100, "nests more than 30 levels"),
         ("name: &a [*a]", "With any aliases"),
         ("a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)), "With any aliases"),
@@ -90,6 +90,12 @@ def test_a_mistake_is_refused_with_its_place_and_remedy(old, new, message):
 )
 def test_a_file_that_is_no_scenario_is_refused(text, message):
     assert message in refusal(text)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_scenario_opens_in_each_encoding_that_an_import_takes(encoding):
+    assert parse_scenario(CLEAN.encode(encoding)) == parse_scenario(CLEAN)
+    assert "line 1" in refusal(CLEAN.replace("name: Café", "nmae: Café").encode(encoding))
 
 
 def test_anchors_and_merges_work_and_a_setting_changes_only_its_own_copy():
