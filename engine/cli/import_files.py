@@ -1,18 +1,20 @@
 """The `import` command."""
 
 import json
+import shlex
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..formats.importing import File
+from ..formats.importing import File, Imported
 from ..formats.importing import import_files as merge_files
 from ..formats.parts import refuse_file
 from ..formats.report import Report
-from ..formats.tables import Column, parse_column, preview
+from ..formats.tables import Column, UnitQuestion, parse_column, preview, units_of
+from ..formats.tables.checkpoints import lacks_checkpoints, parse_interval, with_checkpoints
 from ..formats.tables.columns import plain
-from ..scenario.errors import ScenarioError, refuse
+from ..scenario.errors import Problem, ScenarioError, quote, refuse, suggest
 from ..scenario.files import dump_scenario
 from ..scenario.limits import MAX_IMPORT_BYTES
 from ..scenario.paths import with_settings
@@ -28,8 +30,20 @@ def import_files(
             "--column",
             metavar="FIELD=HEADER[:UNIT]",
             help="The column of a table that holds a field: name, arrival, start, end, runtime, queue, count, "
-            "priority, split or a resource. For example memory=mem_req:MB.",
+            "priority, split, checkpoint or a resource. For example memory=mem_req:MB. FIELD= leaves a field out.",
         ),
+    ] = None,
+    tolerated: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--tolerate",
+            metavar="POOL",
+            help="Give a trace's GPU jobs the tolerations of this GPU pool. It may be repeated.",
+        ),
+    ] = None,
+    checkpoint_every: Annotated[
+        str | None,
+        typer.Option(metavar="DURATION", help="How often the jobs that span several nodes checkpoint, such as 1h."),
     ] = None,
     assignments: Assignments = None,
     as_json: AsJson = False,
@@ -39,17 +53,40 @@ def import_files(
     with refusing("--column"):
         chosen = [parse_column(text) for text in columns or ()]
     try:
-        imported = merge_files(_with_columns([File(str(path), _content(path)) for path in paths], chosen))
+        files = _with_columns([File(str(path), _content(path)) for path in paths], chosen)
+        imported = merge_files(files, tolerated=tolerated or ())
     except ScenarioError as error:
         for problem in error.problems:
-            typer.echo(printable(str(problem)), err=True)
+            typer.echo(printable(_worded(problem)), err=True)
         raise typer.Exit(REFUSED) from None
+    with refusing("--tolerate"):
+        _check_tolerated(tolerated or [], imported)
+    scenario = imported.scenario
+    if checkpoint_every is not None:
+        with refusing("--checkpoint-every"):
+            if not lacks_checkpoints(scenario):
+                raise refuse("", "No job on several nodes needs it. Add --column split=HEADER, or leave it out.")
+            scenario = with_checkpoints(scenario, parse_interval(checkpoint_every))
     with refusing("--set"):
-        scenario = with_settings(imported.scenario, settings) if settings else imported.scenario
+        scenario = with_settings(scenario, settings) if settings else scenario
     _print_report(imported.report, stand_in_sentence(scenario))
     # As bytes, so that the file is UTF-8 whatever the terminal's encoding.
     text = json.dumps(scenario.model_dump(mode="json")) + "\n" if as_json else dump_scenario(scenario)
     typer.echo(text.encode(), nl=False)
+
+
+def _worded(problem: Problem) -> str:
+    if not isinstance(problem, UnitQuestion):
+        return str(problem)
+    example = shlex.quote(f"{problem.field}={Column(problem.path, problem.example_unit)}")
+    return f"{problem} Give the unit, as in --column {example}. The units are {', '.join(units_of(problem.field)[1:])}."
+
+
+def _check_tolerated(names: list[str], imported: Imported) -> None:
+    for name in names:
+        if name not in imported.tainted_pools:
+            remedy = suggest(name, imported.tainted_pools) if imported.tainted_pools else "Leave it out."
+            raise refuse("", f"{quote(name)} is not a GPU pool whose taints shut out a trace's jobs. {remedy}")
 
 
 def _content(path: Path) -> bytes:
@@ -69,7 +106,8 @@ def _with_columns(files: list[File], chosen: list[tuple[str, Column]]) -> list[F
         raise refuse("--column", "None of the files is a table. Leave it out.")
     given: dict[int, dict[str, Column]] = {index: {} for index in range(len(files))}
     for field, column in chosen:
-        for index in [index for index in headers if plain(column.header) in headers[index]] or [min(headers)]:
+        having = [index for index in headers if not column.header or plain(column.header) in headers[index]]
+        for index in having or [min(headers)]:
             if given[index].setdefault(field, column) != column:
                 raise refuse("--column", f"{field} is given twice for {files[index].name}. Keep one.")
     return [File(file.name, file.content, given[index]) for index, file in enumerate(files)]

@@ -33,7 +33,7 @@ def test_a_setting_replaces_a_stand_in():
 def test_each_column_goes_to_the_table_that_has_its_header(tmp_path):
     (tmp_path / "jobs").write_text("wall,wanted\n60,2\n")
     (tmp_path / "nodes").write_text("box,offered\nn,8\n")
-    flags = ["--column=runtime=wall", "--column=cpu=wanted", "--column=cpu=offered"]
+    flags = ["--column=runtime=wall:s", "--column=cpu=wanted", "--column=cpu=offered"]
     scenario = parse_scenario(invoke(tmp_path / "jobs", tmp_path / "nodes", *flags).stdout)
     assert (scenario.jobs[0].resources, scenario.pools[0].resources) == ({"cpu": 2}, {"cpu": 8})
 
@@ -51,3 +51,18 @@ def test_refused_input_exits_with_2_and_prints_no_scenario(words, message):
     result = invoke(*words)
     assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr
+
+
+def test_a_unit_is_asked_for_with_the_flag_that_gives_it(tmp_path):
+    (trace := tmp_path / "jobs").write_text("Wall time,cpu\n90,2\n")
+    result = invoke(trace, "--column", "runtime=Wall time")
+    assert result.exit_code == 2
+    assert "--column 'runtime=Wall time:m'" in result.stderr
+    assert parse_scenario(invoke(trace, "--column", "runtime=Wall time:m").stdout).jobs[0].runtime == 5400
+
+
+def test_jobs_on_several_nodes_can_be_given_one_checkpoint_interval(tmp_path):
+    (trace := tmp_path / "jobs").write_text("runtime,cpu,split\n9h,2,2\n9h,2,1\n")
+    jobs = parse_scenario(invoke(trace, "--checkpoint-every", "1h").stdout).jobs
+    assert [job.checkpoint_every for job in jobs] == [3600, None]
+    assert "needs a unit" in invoke(trace, "--checkpoint-every", "30").stderr

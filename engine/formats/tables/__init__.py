@@ -1,9 +1,10 @@
-"""Job traces and node lists as CSV."""
+"""Job traces and node lists as CSV, and the output of Slurm's sacct."""
 
 from .columns import FIELDS, Column, parse_column, units_of
 from .grid import Table, table_in
 from .previews import Preview, preview
 from .rows import read_tables
+from .unit_questions import UnitQuestion
 
 __all__ = [
     "FIELDS",
@@ -11,6 +12,7 @@ __all__ = [
     "Column",
     "Preview",
     "Table",
+    "UnitQuestion",
     "parse_column",
     "preview",
     "read_tables",
@@ -18,4 +20,4 @@ __all__ = [
     "units_of",
 ]
 
-TITLE = "job traces and node lists as CSV"
+TITLE = "job traces and node lists as CSV, or from Slurm's sacct"

@@ -5,6 +5,7 @@ import shlex
 import unicodedata
 from collections.abc import Callable, Mapping
 from decimal import Decimal
+from itertools import islice
 from typing import TypeVar
 
 from ...scenario.durations import parse_duration
@@ -30,6 +31,8 @@ from .columns import (
 from .dates import Dates, seconds_since_1970
 from .grid import Row, Table
 from .numbers import Numbers
+from .sacct import Sacct
+from .sacct_columns import is_list, is_sacct
 
 _T = TypeVar("_T")
 _NOTHING = {"", "-", "\u2013", "\u2014", "na", "n/a", "#n/a", "nan", "nat", "none", "null", "unknown", "\\n"}
@@ -37,6 +40,8 @@ _CLOCK = re.compile(r"(?:(\d{1,5})(?:-| days?,? ))?(\d{1,7}):([0-5]\d)(?::([0-5]
 _COMPACT_DATE = re.compile(r"20\d\d[01]\d[0-3]\d[0-2]\d[0-5]\d(?:[0-5]\d)?")
 """As 20250314090500. No count of seconds is that large."""
 _LATEST_SECOND = 10**11
+_ROWS_FOR_A_SLURM_JOB = 4
+"""Most have three steps."""
 
 
 class Cells:
@@ -44,14 +49,19 @@ class Cells:
         self.table = table
         self.columns = _complete(table, chosen)
         self._position = {field: self._find(field, column) for field, column in self.columns.items()}
-        self.rows: list[Row] = []
-        for row in table.rows(report):
-            if len(self.rows) == MAX_ENTRIES:
-                message = f"It has over {MAX_ENTRIES:,} rows. Import a part of it. {TO_RAISE}"
-                raise refuse_file(table.file, message, row.line)
-            self.rows.append(row)
+        headers = table.header.cells
+        self.columns = {field: Column(headers[at], self.columns[field].unit) for field, at in self._position.items()}
+        self.sacct = Sacct(table, self.columns, report) if is_sacct(headers) else None
+        most = MAX_ENTRIES * (_ROWS_FOR_A_SLURM_JOB if self.sacct else 1)
+        self.rows = list(islice(table.rows(report), most + 1))
+        if len(self.rows) > most:
+            message = f"It has over {most:,} rows. Import a part of it. {TO_RAISE}"
+            raise refuse_file(table.file, message, self.rows[-1].line)
         if not self.rows:
             raise refuse_file(table.file, "It has a header but no rows. Check what wrote it.", table.header.line)
+        if self.sacct:
+            self.rows = self.sacct.jobs(self.rows)
+            self._position = {field: at for at, field in enumerate(self.columns, -len(self.columns))}
         figures = [at for field, at in self._position.items() if field not in ("name", "queue")]
         self._numbers = Numbers.of((row.cells[at] for row in self.rows for at in figures), table.separator)
         order = next((column.unit for column in self.columns.values() if column.unit in DATE_ORDERS), "")
@@ -70,7 +80,13 @@ class Cells:
         return header
 
     def unread(self) -> list[str]:
-        return [each for at, each in enumerate(self.table.header.cells) if each and at not in self._position.values()]
+        read = self.sacct.headers_read if self.sacct else {column.header for column in self.columns.values()}
+        return [each for each in self.table.header.cells if each and each not in read]
+
+    def bare_numbers(self, field: str) -> list[tuple[Row, Decimal]]:
+        """Those above 0 that have no unit in their cell."""
+        found = ((row, self._read(row, field, self._bare_number)) for row in self.rows)
+        return [(row, number) for row, number in found if number is not None and number > 0]
 
     def origin(self, row: Row) -> Part:
         line = row.line
@@ -108,6 +124,12 @@ class Cells:
             return None if cell.lower() in _NOTHING else parse(cell, field)
         except ValueError as error:
             raise self.refuse(row, field, str(error)) from None
+
+    def _bare_number(self, cell: str, field: str) -> Decimal | None:
+        if field in MOMENTS and (":" in cell or _COMPACT_DATE.fullmatch(cell)):
+            return None
+        number, unit = self._numbers.read(cell) or (None, "")
+        return None if unit else number
 
     def _whole(self, cell: str, field: str) -> int:
         number, unit = self._numbers.read(cell) or (None, "")
@@ -181,14 +203,16 @@ class Cells:
 
 def _complete(table: Table, chosen: Mapping[str, Column]) -> dict[str, Column]:
     headers = table.header.cells
-    if not chosen and not needs_no_help(headers):
+    if not chosen and needs_no_help(headers):
+        return likely_columns(headers)
+    if not chosen:
         likely = likely_columns(headers) or {"arrival": Column("HEADER"), "runtime": Column("HEADER", "m")}
         flags = " ".join(f"--column {shlex.quote(f'{field}={column}')}" for field, column in likely.items())
         message = (
             f"Say which column is which, for example: {flags}. Its columns: {', '.join(filter(None, headers[:40]))}."
         )
         raise refuse_file(table.file, message, table.header.line)
-    taken = {plain(column.header) for column in chosen.values()}
+    taken = {plain(column.header) for column in chosen.values() if not is_list(column.header)}
     certain = {field: each for field, each in certain_columns(headers).items() if plain(each.header) not in taken}
     return {field: with_unit(field, column) for field, column in (certain | dict(chosen)).items() if column.header}
 

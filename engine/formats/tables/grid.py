@@ -13,9 +13,12 @@ from typing import NamedTuple
 from ...scenario.errors import ScenarioError
 from ..parts import refuse_file
 from ..report import Report
+from .aligned import Spans, cells_in, header_cells, spans_under
+from .sacct_columns import FREE_TEXT, is_sacct
 
 _SEPARATORS = ",;\t|"
 _HEAD_LINES = 100
+_TITLE_LINES = 10
 _HEAD_CHARACTERS = 2**20
 _MOST_COLUMNS = 2_000
 _YAML_LINE = re.compile(r"\s*(?:-(?:\s|$|--)|[\[\]{}]|[\w\"'./-]+:(?:\s|$))")
@@ -35,25 +38,30 @@ class Table:
     text: str
     separator: str
     header: Row
+    spans: Spans = ()
+    """Where the columns lie, if they are lined up and not separated."""
 
     def rows(self, report: Report) -> Iterator[Row]:
         """Those that hold data, each as wide as the header."""
         width, is_ragged = len(self.header.cells), False
         last_line = self.text.count("\n") + 1
-        for row, following in pairwise(chain(_rows(self.file, self.text, self.separator), [None])):
+        for row, following in pairwise(chain(self._split(), [None])):
             if row is None or row.line <= self.header.line or row.cells == self.header.cells:
                 continue
             first, is_alone = next(filter(None, row.cells)), width > 2 and sum(map(bool, row.cells)) == 1
             is_a_job = first in ("sum", "total") and following and all(row.cells[:width])
             if (_SUM.fullmatch(first) and not is_a_job) or not "".join(row.cells).strip("-=+ "):
-                report.ignored("Rows that are totals or rules.", f"{self.file} line {row.line}")
+                report.skipped("Rows that are totals or rules.", f"{self.file} line {row.line}")
                 continue
             if is_alone and not _FIGURE.fullmatch(first):
-                report.ignored("Rows that hold only a remark.", f"{self.file} line {row.line}")
+                report.skipped("Rows that hold only a remark.", f"{self.file} line {row.line}")
                 continue
             if any(row.cells[width:]):
                 message = f"It has {len(row.cells)} cells, but the header has {width}."
-                raise refuse_file(self.file, f"{message} Put quotes round cells that hold the separator.", row.line)
+                remedy = "Put quotes round cells that hold the separator."
+                if is_sacct(self.header.cells):
+                    remedy = "Give sacct a --delimiter that no cell holds, such as a tab, or ask it for fewer columns."
+                raise refuse_file(self.file, f"{message} {remedy}", row.line)
             if len(row.cells) < width and row.line == last_line and not is_ragged:
                 message = f"It has {len(row.cells)} cells, but the header has {width}."
                 raise refuse_file(
@@ -61,6 +69,22 @@ class Table:
                 )
             is_ragged = is_ragged or len(row.cells) < width
             yield Row(row.line, row.cells + [""] * (width - len(row.cells)))
+
+    def _split(self) -> Iterator[Row]:
+        if not self.spans and not (self.separator == "|" and is_sacct(self.header.cells)):
+            return _rows(self.file, self.text, self.separator)
+        lines = enumerate(self.text.split("\n"), 1)
+        rows = (Row(line, cells_in(text, self.spans) if self.spans else self._unquoted(text)) for line, text in lines)
+        return (row for row in rows if any(row.cells))
+
+    def _unquoted(self, line: str) -> list[str]:
+        """sacct quotes nothing. Surplus bars belong to the column of free text, if there is only one."""
+        cells = line.split("|")
+        free = [at for at, header in enumerate(self.header.cells) if header.lower() in FREE_TEXT]
+        if len(free) == 1 and (surplus := len(cells) - len(self.header.cells)) > 0:
+            whole = slice(free[0], free[0] + surplus + 1)
+            cells[whole] = ["|".join(cells[whole])]
+        return [cell.strip() for cell in cells]
 
 
 def table_in(file: str, text: str) -> Table | None:
@@ -70,6 +94,8 @@ def table_in(file: str, text: str) -> Table | None:
     if not uncommented or _DOCUMENT_START.match(uncommented[0]):
         return None
     is_keyed = _YAML_LINE.match(uncommented[0])
+    if aligned := _aligned_table(file, text):
+        return aligned
     like_yaml = sum(bool(_YAML_LINE.match(line) or (is_keyed and line[0] == " ")) for line in uncommented)
     if 2 * like_yaml > len(uncommented) or (like_yaml and not any(each in text for each in _SEPARATORS)):
         return None
@@ -86,6 +112,14 @@ def table_in(file: str, text: str) -> Table | None:
             file, "The table has no header. Add a first row that names the columns.", head[separator][0].line
         )
     return Table(file, text, separator, header)
+
+
+def _aligned_table(file: str, text: str) -> Table | None:
+    lines = text[:_HEAD_CHARACTERS].split("\n", _TITLE_LINES)[:_TITLE_LINES]
+    for number, (line, below) in enumerate(pairwise(lines), 1):
+        if 1 < len(spans := spans_under(line, below)) <= _MOST_COLUMNS:
+            return Table(file, text, " ", Row(number, header_cells(line, spans)), spans)
+    return None
 
 
 def _head(file: str, text: str, separator: str) -> list[Row]:

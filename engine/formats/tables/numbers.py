@@ -30,7 +30,7 @@ class Numbers:
                 digits = _SPACING.sub("", match[2])
                 if len(marks := [mark for mark, form in _WITH_MARK.items() if form.fullmatch(digits)]) == 1:
                     return cls(marks[0])
-        return cls("." if separator in ",|" else "")
+        return cls("." if separator in ",| " else "")
 
     def read(self, cell: str) -> tuple[Decimal, str] | None:
         """The number and the unit after it, or `None` for other text. Raises `ValueError` if it is ambiguous."""

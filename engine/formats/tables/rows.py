@@ -13,16 +13,30 @@ from ...scenario.queues import DEFAULT_QUEUE
 from ...scenario.words import counted, numbered
 from ..node_groups import GPU_MODEL, GROUP
 from ..placement import queue_path
-from ..reading import Data, Found, Node
+from ..reading import Data, Found, Node, usable_name
+from ..report import Report
 from .cells import Cells
-from .columns import MOMENTS, NOT_RESOURCES, TIMES, Column, is_openb_pods
+from .columns import MOMENTS, NOT_RESOURCES, TIMES, Column, is_openb_pods, likely_columns
 from .grid import Row, Table
+from .readings import refuse_readings
+from .sums import without_sums
+from .unit_questions import settle_units
 
-_SPREADSHEET_DAYS = (36_526, 54_789)
-"""The years 2000 to 2049, as a spreadsheet counts them."""
 _JOB_WORDS = re.compile(r"job|pod|task", re.IGNORECASE)
+_DISTRIBUTED = {"gang": True, "stops_as_a_whole": True}
+_STOPS_AS_A_WHOLE = (
+    "A job on several nodes stops if it loses one. It then starts over, unless it is given a checkpoint interval."
+)
 _NODE_LABELS = {"model": GPU_MODEL, "gpu_model": GPU_MODEL, "pool": GROUP, "instance_type": INSTANCE_TYPE}
-_MEBIBYTE = 2**20
+_NODE_WORD = re.compile(r"node|host|machine", re.IGNORECASE)
+_LOST_IF_UNREAD = {
+    "arrival": "arrivals",
+    "queue": "queues",
+    "cpu": "CPUs",
+    "memory": "memory",
+    "gpu": "GPUs",
+    "split": "the number of nodes that each job spans",
+}
 
 
 class _Times(NamedTuple):
@@ -33,7 +47,7 @@ class _Times(NamedTuple):
 
 def read_tables(tables: Sequence[tuple[Table, Mapping[str, Column]]], found: Found) -> None:
     """Traces with dates share one clock, which starts at the earliest of them."""
-    sheets = [Cells(table, columns, found.report) for table, columns in tables]
+    sheets = [_cells(table, columns, found.report) for table, columns in tables]
     times = {cells: _times(cells) for cells in sheets if _is_trace(cells)}
     earliest = {
         cells: min((t for row in rows for t in row if t is not None), default=0) for cells, rows in times.items()
@@ -50,23 +64,23 @@ def read_tables(tables: Sequence[tuple[Table, Mapping[str, Column]]], found: Fou
         _report_columns(cells, found)
 
 
+def _cells(table: Table, chosen: Mapping[str, Column], report: Report) -> Cells:
+    refuse_readings(table, chosen)
+    cells = Cells(table, chosen, report)
+    cells.rows = without_sums(cells, report)
+    settle_units(cells, report)
+    return cells
+
+
 def _is_trace(cells: Cells) -> bool:
-    if not cells.columns.keys().isdisjoint((*TIMES, "queue", "priority", "split")):
+    if cells.sacct or not cells.columns.keys().isdisjoint((*TIMES, "queue", "priority", "split")):
         return True
     named = cells.columns.get("name", Column(""))
     return is_openb_pods(cells.table.header.cells) or bool(_JOB_WORDS.search(named.header))
 
 
 def _times(cells: Cells) -> list[_Times]:
-    times = [_Times(*(cells.moment(row, field) for field in MOMENTS)) for row in cells.rows]
-    given = [time for row in times for time in row if time is not None]
-    has_unit = any(cells.columns[field].unit for field in MOMENTS if field in cells.columns)
-    low, high = _SPREADSHEET_DAYS
-    if not has_unit and any(time % 1 for time in given) and all(low <= time < high for time in given):
-        field = next(field for field in MOMENTS if field in cells.columns)
-        message = "These times could be seconds, or dates as a spreadsheet counts them. Give the unit s or d."
-        raise cells.refuse(cells.rows[0], field, message)
-    return times
+    return [_Times(*(cells.moment(row, field) for field in MOMENTS)) for row in cells.rows]
 
 
 def _read_jobs(cells: Cells, times: list[_Times], zero: float, found: Found) -> None:
@@ -90,7 +104,12 @@ def _read_jobs(cells: Cells, times: list[_Times], zero: float, found: Found) -> 
             resources["gpu"] = whole(units(resources["gpu"]) * int(thousandths) // 1000)
         if wanted := cells.text(row, models):
             job["label_selector"] = {GPU_MODEL: f"in({','.join(dict.fromkeys(wanted.split('|')))})"}
-        found.add_job(cells.origin(row), job | _size(cells, row, resources))
+        job |= _size(cells, row, resources)
+        if cells.sacct and (whole_job := cells.sacct.heterogeneous_job(row)):
+            job |= _DISTRIBUTED | {"application": usable_name(f"{whole_job} in {job['queue']}")}
+        if job.get("stops_as_a_whole"):
+            found.report.assumed(_STOPS_AS_A_WHOLE, job["name"])
+        found.add_job(cells.origin(row), job)
     file = cells.table.file
     found.report.read(f"A trace of {counted(len(times) - never_ran, 'job')}.", file)
     if never_ran:
@@ -119,20 +138,24 @@ def _timing(cells: Cells, row: Row, times: _Times, zero: float) -> Data:
             early = format_duration(start - times.end)
             raise cells.refuse(row, "end", f"It ends {early} before it starts. Correct the row, or remove it.")
         runtime = times.end - start
-    if runtime is None and ({"end", "runtime"} & cells.columns.keys() or times == (None, None, None)):
+    is_always_there = times == (None, None, None) and not cells.sacct
+    if runtime is None and ({"end", "runtime"} & cells.columns.keys() or is_always_there):
         runtime = "forever"
-    return {"at": arrival - zero, "runtime": runtime}
+    checkpoint = cells.length(row, "checkpoint")
+    checkpoint = None if checkpoint in (0, "forever") else checkpoint
+    return {"at": arrival - zero, "runtime": runtime, "checkpoint_every": checkpoint}
 
 
 def _size(cells: Cells, row: Row, resources: dict[str, float]) -> Data:
     count, parts = cells.whole(row, "count", 1), max(cells.whole(row, "split", 1), 1)
     if parts == 1:
-        return {"count": count, "resources": resources}
+        spans_nodes = count > 1 and _NODE_WORD.search(cells.columns["count"].header)
+        return {"count": count, "resources": resources} | (_DISTRIBUTED if spans_nodes else {})
     shares = {
         name: amount // parts if name == "memory" else whole(units(amount) // parts)
         for name, amount in resources.items()
     }
-    return {"count": count * parts, "resources": shares, "gang": True}
+    return {"count": count * parts, "resources": shares} | _DISTRIBUTED
 
 
 def _read_nodes(cells: Cells, found: Found) -> None:
@@ -157,10 +180,11 @@ def _report_columns(cells: Cells, found: Found) -> None:
         for field, column in cells.columns.items()
     )
     found.report.read(f"Columns of {file}: {', '.join(used)}.")
+    likely = {column.header: field for field, column in likely_columns(cells.table.header.cells).items()}
     for header in cells.unread():
-        found.report.ignored(f"Other columns of {file}.", header)
+        if header in likely and likely[header] in _LOST_IF_UNREAD and likely[header] not in cells.columns:
+            found.report.ignored(f"A column that seems to hold {_LOST_IF_UNREAD[likely[header]]}.", header)
+        else:
+            found.report.skipped(f"Other columns of {file}.", header)
     for place in cells.empty_amounts:
         found.report.assumed(f"A resource whose cell is empty is 0 in {file}.", place)
-    has_no_unit = "memory" in cells.columns and not cells.columns["memory"].unit
-    if has_no_unit and 0 < max(cells.amount(row, "memory") or 0 for row in cells.rows) < 10 * _MEBIBYTE:
-        found.report.assumed("Memory is in bytes, though that is very little. If not, give its unit, such as MB.", file)

@@ -80,7 +80,7 @@ def test_a_trace_reads_the_same_however_it_was_saved(saved):
         (TRACE.replace("never", '"never'), "line 3: A quote is never closed"),
         ("1,2,3\n4,5,6\n", "The table has no header"),
         ("cpu,CPU,cpu\n1,2,3\n", '2 columns are called "cpu"'),
-        ("JobID,Submit,NCPUS\n1,0,4\n", "--column name=JobID --column arrival=Submit --column cpu=NCPUS"),
+        ("Job,Submit,Cores\n1,0,4\n", "--column name=Job --column arrival=Submit --column cpu=Cores"),
     ],
 )
 def test_an_ambiguous_or_broken_table_is_refused_with_the_cause(text, message):
@@ -118,7 +118,7 @@ def test_labels_that_are_respelt_stay_apart():
 
 def test_a_job_that_spans_nodes_is_split_into_a_gang_of_the_same_total():
     (job,) = imported("runtime,cpu,nodes\n60,72,2\n", columns=["split=nodes"]).scenario.jobs
-    assert (job.count, job.resources, bool(job.gang)) == (2, {"cpu": 36}, True)
+    assert (job.count, job.resources, bool(job.gang), job.stops_as_a_whole) == (2, {"cpu": 36}, True, True)
 
 
 def test_an_empty_resource_cell_is_reported():
