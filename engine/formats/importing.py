@@ -1,5 +1,6 @@
 """From the files that people have to one scenario that runs, with a report."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -14,12 +15,20 @@ from .node_groups import group_nodes
 from .parts import Part, refuse_file
 from .readers import READERS
 from .reading import Found, Reader
+from .remarks import with_remarks
 from .report import Report
 from .tables import Column, Table
-from .yunikorn import read_replies
+from .yunikorn import read_replies, report_closed_queues
 
 KINDS = (*dict.fromkeys(reader.title for reader in READERS), tables.TITLE, scenarios.TITLE)
 """What can be imported, in words."""
+
+_KIND = re.compile(r"[A-Z][A-Za-z0-9]{0,62}")
+_NO_BEARING = re.compile(
+    r"Service(Account)?|Secret|ConfigMap|(Cluster)?Role(Binding)?|Ingress(Class)?|NetworkPolicy|Endpoint(s|Slice)|Event"
+    r"|CustomResourceDefinition|(Service|Pod)Monitor|PrometheusRule|\w+WebhookConfiguration|Lease|ControllerRevision"
+)
+"""Kinds that neither take room nor decide where pods go."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +71,8 @@ def import_files(files: Sequence[File], into: Scenario | None = None, tolerated:
         found.top.setdefault("name", "Imported cluster")
     merge_open_scenario(found)
     scenario = filled(found)
-    return Imported(scenario, report, found.tainted_pools)
+    report_closed_queues(dict.fromkeys(job.queue for job in scenario.jobs), found)
+    return Imported(with_remarks(scenario, found), report, found.tainted_pools)
 
 
 def _read(contents: _Contents, found: Found) -> None:
@@ -89,7 +99,7 @@ def _recognised(files: Sequence[File], report: Report) -> _Contents:
     contents, seen, passed_over = _Contents(), set(), []
     for file in files:
         if file.content in seen:
-            report.ignored("A file that was given twice is read once.", file.name)
+            report.skipped("A file that was given twice is read once.", file.name)
             continue
         seen.add(file.content)
         text = text_of(file.name, file.content)
@@ -100,8 +110,16 @@ def _recognised(files: Sequence[File], report: Report) -> _Contents:
     if not (contents.documents or contents.scenarios or contents.tables):
         raise passed_over[0].refuse(f"It holds {_title(passed_over[0])}, which is not modelled. {_choices()}")
     for document in passed_over:
-        report.ignored("Documents of kinds that are not modelled.", _title(document))
+        _report_passed_over(document, report)
     return contents
+
+
+def _report_passed_over(document: Part, report: Report) -> None:
+    kind = document["kind"].text() if "kind" in document else ""
+    if _KIND.fullmatch(kind) and not _NO_BEARING.fullmatch(kind):
+        report.ignored(f"Objects of the kind {kind}, which is not modelled.", _title(document))
+    else:
+        report.skipped("Documents of kinds that are not modelled.", _title(document))
 
 
 def _sort_documents(file: str, parts: list[Part], contents: _Contents) -> list[Part]:

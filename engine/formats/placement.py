@@ -49,6 +49,8 @@ class Placement:
     created: dict[str, dict[str, Any]] = field(default_factory=dict)
     """The settings of queues that no configuration lists."""
     parents: set[str] = field(default_factory=lambda: {ROOT})
+    access: dict[str, bool] | None = None
+    """For each queue with an access list, whether that lets everybody in. `None` while no configuration says."""
     _by_last_name: dict[str, list[str]] = field(default_factory=dict)
 
     def know(self, path: str) -> None:
@@ -63,10 +65,20 @@ class Placement:
         """The leaf for a pod that names this queue, or none. `None` if YuniKorn would reject the pod."""
         about = self.namespaces.get(namespace, Namespace())
         tags = {"namespace": namespace, "namespace.parentqueue": about.parent_queue}
-        for rule in self._rules_in_force():
-            if (path := self._apply(rule, named, tags)) and path not in self.parents:
-                return self.create(path, about.settings)
-        return DEFAULT_QUEUE if self.exists(DEFAULT_QUEUE) and DEFAULT_QUEUE not in self.parents else None
+        paths = [self._apply(rule, named, tags) for rule in self._rules_in_force()]
+        paths.append(DEFAULT_QUEUE if self.exists(DEFAULT_QUEUE) else None)
+        leaves = [path for path in paths if path and path not in self.parents]
+        # A rule whose queue lets nobody in passes the pod on. If all do, the import reports the closed queue.
+        path = next(filter(self.admits, leaves), leaves[0] if leaves else None)
+        return None if path is None or self._is_below_a_leaf(path) else self.create(path, about.settings)
+
+    def admits(self, path: str) -> bool:
+        """Whether anybody at all may submit to the queue."""
+        return self.access is None or any(each in self.access for each in lineage(path))
+
+    def _is_below_a_leaf(self, path: str) -> bool:
+        nearest = next(each for each in lineage(path) if self.exists(each))
+        return self.rules is not None and nearest != path and nearest not in self.parents
 
     def by_label(self, label: str) -> str:
         """The queue for a trace's label: the one leaf of that name, or else a new one."""

@@ -51,8 +51,8 @@ def _overlaid(below: Data, above: Data) -> Data:
     for key in below.keys() & above.keys():
         if key in _NAMED_LISTS:
             merged[key] = list({entry_name(entry): entry for entry in (*below[key], *above[key])}.values())
-        elif key == "actions":
-            merged[key] = below[key] + [action for action in above[key] if action not in below[key]]
+        elif key in ("actions", "ignored", "imported_labels"):
+            merged[key] = below[key] + [entry for entry in above[key] if entry not in below[key]]
         elif key in ("autoscaler", "scheduler", "faults", "stand_ins"):
             merged[key] = _overlaid(below[key], above[key])
     return merged

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from .fields import FOR_PEOPLE, Section
 
-_PATH = re.compile(r"(pools|jobs|instance_types)\[([^\[\]]+)\](?:\.(\w+))?|(autoscaler)\.(\w+)")
+_PATH = re.compile(r"(pools|jobs|instance_types)\[([^\[\]]+)\](?:\.(\w+)(?:\.(.+))?)?|(autoscaler)\.(\w+)")
 _LISTS = ("pools", "jobs", "instance_types")
 _NOT_PART_OF_THE_WHOLE = {"name", "queue", "boot_time", "price_per_hour"}
 """Renaming replaces nothing, and a pool's boot time and price have marks of their own."""
@@ -22,10 +22,16 @@ class Marked(NamedTuple):
     owner: Section
     field: str
     """Empty where a whole pool or job stands in."""
+    key: str = ""
+    """Where only one value inside the field does, such as the cpu of its resources."""
 
     def fingerprint(self) -> str:
         fields = {self.field} if self.field else set(type(self.owner).model_fields) - _NOT_PART_OF_THE_WHOLE
-        value = self.owner.model_dump(mode="json", include=fields, exclude_defaults=True, context=FOR_PEOPLE)
+        value: Any = self.owner.model_dump(
+            mode="json", include=fields, exclude_defaults=not self.key, context=FOR_PEOPLE
+        )
+        if self.key:
+            value = value[self.field].get(self.key) if isinstance(value[self.field], dict) else None
         return f"{zlib.crc32(json.dumps(value, sort_keys=True).encode()):08x}"
 
 
@@ -35,10 +41,10 @@ def find(paths: Mapping[str, str], sections: Mapping[str, Any]) -> Iterator[Mark
         return
     owners = {(kind, entry.name): entry for kind in _LISTS for entry in sections.get(kind, ())}
     for match in filter(None, map(_PATH.fullmatch, paths)):
-        owner = sections.get(match[4]) if match[4] else owners.get((match[1], match[2]))
-        field = match[3] or match[5] or ""
+        owner = sections.get(match[5]) if match[5] else owners.get((match[1], match[2]))
+        field = match[3] or match[6] or ""
         if owner is not None and (not field or field in type(owner).model_fields):
-            yield Marked(match[0], owner, field)
+            yield Marked(match[0], owner, field, match[4] or "")
 
 
 def unchanged(marks: Mapping[str, str], sections: Mapping[str, Any]) -> list[Marked]:

@@ -1,22 +1,15 @@
 """Stand-ins: values that an import made up because the files left them open. Each is marked until it is changed."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from . import fingerprints
-from .durations import format_duration, parse_duration
-from .errors import refuse
 from .model import Scenario
-from .references import forget, users
-from .validation import from_data, to_data
-from .words import numbered, some_of
-from .workload import Distribution, Job
+from .words import some_of
+from .workload import Job
 
 STAND_IN = "stand-in"
 """How the names of made-up pools and jobs begin."""
-
-_USUAL_SECONDS = 3600.0
-_FEWEST_SUBMISSIONS = 10
 
 
 @dataclass(frozen=True)
@@ -29,32 +22,41 @@ class StandIn:
     """The queue, pool or job that it belongs to. Empty for a setting of the autoscaler."""
 
 
-@dataclass(frozen=True)
-class Workload:
-    """A queue's work in the few figures that people know."""
-
-    jobs_per_hour: float
-    count: int
-    """Asks in each job."""
-    resources: Mapping[str, float | str]
-    """Of each ask."""
-    runtime: float | str
-    """Seconds, or a duration such as `10m`."""
-
-
 def standing(scenario: Scenario) -> list[StandIn]:
-    """The stand-ins whose values nobody has replaced."""
-    return [_described(each) for each in fingerprints.unchanged(scenario.stand_ins, vars(scenario))]
+    """The stand-ins whose values nobody has replaced. A job that stands in as a whole is listed once."""
+    marks = fingerprints.unchanged(scenario.stand_ins, vars(scenario))
+    whole, work = {each.path for each in marks if not each.field}, _made_up_work(marks)
+    return [_described(each, work) for each in marks if _job_of(each.path) not in whole]
 
 
-def _described(marked: fingerprints.Marked) -> StandIn:
-    path, owner, field = marked
-    if field:
-        title = type(owner).model_fields[field].title or field
-        return StandIn(path, title.lower(), getattr(owner, "name", ""))
-    if isinstance(owner, Job):
-        return StandIn(path, "workload", owner.queue)
-    return StandIn(path, "nodes", getattr(owner, "name", ""))
+def _job_of(path: str) -> str:
+    """For one of a job's values, the job's own path."""
+    return path[: path.index("].") + 1] if path.startswith("jobs[") and "]." in path else ""
+
+
+def made_up_work(scenario: Scenario) -> set[str]:
+    """The names of the jobs that were made up and have not been replaced in every figure."""
+    return _made_up_work(fingerprints.unchanged(scenario.stand_ins, vars(scenario)))
+
+
+def _made_up_work(marks: list[fingerprints.Marked]) -> set[str]:
+    """A job of the files can have a stand-in too, but only for its runtime."""
+    return {each.owner.name for each in marks if isinstance(each.owner, Job) and each.field != "runtime"}
+
+
+def _described(mark: fingerprints.Marked, work: set[str]) -> StandIn:
+    owner = mark.owner
+    if isinstance(owner, Job) and owner.name in work:
+        return StandIn(mark.path, "part of the workload" if mark.field else "workload", owner.queue)
+    what = (type(owner).model_fields[mark.field].title or mark.field).lower() if mark.field else "nodes"
+    return StandIn(mark.path, what, getattr(owner, "name", ""))
+
+
+def _figure_paths(job: Job) -> list[str]:
+    """A made-up job has a mark on each of these too, so that changing one leaves the others marked."""
+    timing = ("repeat.times", "repeat.every") if job.repeat else ()
+    figures = (*timing, "count", *(f"resources.{name}" for name in job.resources), "runtime")
+    return [f"jobs[{job.name}].{figure}" for figure in figures]
 
 
 def stand_in_sentence(scenario: Scenario) -> str:
@@ -76,7 +78,7 @@ def marked(scenario: Scenario, paths: Iterable[str]) -> Scenario:
 def accepted(scenario: Scenario, paths: Iterable[str]) -> Scenario:
     """A copy without these marks, for values that happen to be right."""
     gone = set(paths)
-    marks = {path: mark for path, mark in scenario.stand_ins.items() if path not in gone}
+    marks = {path: mark for path, mark in scenario.stand_ins.items() if gone.isdisjoint((path, _job_of(path)))}
     return scenario.model_copy(update={"stand_ins": marks})
 
 
@@ -85,52 +87,6 @@ def stand_in_jobs(scenario: Scenario) -> list[Job]:
     return [job for job in scenario.jobs if f"jobs[{job.name}]" in paths]
 
 
-def stand_in_workloads(scenario: Scenario) -> dict[str, Workload]:
-    """For each queue whose work is made up, its largest job, as figures for a person to correct."""
-    hours = (scenario.duration or _USUAL_SECONDS) / 3600
-    workloads: dict[str, Workload] = {}
-    for job in stand_in_jobs(scenario):
-        rate = 3600 / job.repeat.every if job.repeat else 1 / hours
-        runtime = job.runtime.mean or job.runtime.max if isinstance(job.runtime, Distribution) else job.runtime
-        spelt = format_duration(runtime) if isinstance(runtime, float) else "forever"
-        if job.queue not in workloads or job.count > workloads[job.queue].count:
-            workloads[job.queue] = Workload(round(rate, 2), job.count, job.resources, spelt)
-    return workloads
-
-
-def with_workload(scenario: Scenario, queue: str, workload: Workload) -> Scenario:
-    """A copy in which one job, submitted at random, replaces the queue's stand-in jobs. Raises `ScenarioError`.
-
-    At a rate of 0 nothing replaces them.
-    """
-    if not 0 <= workload.jobs_per_hour <= 3_600_000:
-        raise refuse(queue, f"{workload.jobs_per_hour:g} jobs an hour is not possible. Use 0 to 3,600,000.")
-    data = to_data(scenario)
-    gone = [job for job in stand_in_jobs(scenario) if job.queue == queue]
-    for job in gone:
-        if found := users(data, "jobs", job.name):
-            raise refuse(queue, f"{job.name} is still used by {some_of(found)}. Change or remove that first.")
-        forget(data, "jobs", job.name, None)
-    names = {job.name for job in gone}
-    data["jobs"] = [job for job in data.get("jobs", ()) if job["name"] not in names]
-    if workload.jobs_per_hour:
-        taken = {job["name"] for job in data["jobs"]}
-        stem = queue.removeprefix("root.")[:240]
-        name = numbered(stem, taken, 2) if stem in taken else stem
-        every = 3600 / workload.jobs_per_hour
-        repeat: dict[str, object] = {"every": every, "pattern": "random"}
-        if scenario.duration is None:
-            repeat["until"] = _long_enough(every, workload.runtime)
-        sizes = {"count": workload.count, "resources": dict(workload.resources), "runtime": workload.runtime}
-        placing = {"tolerations": gone[0].tolerations} if gone else {}
-        data["jobs"].append({"name": name, "queue": queue, **sizes, "repeat": repeat, **placing})
-    return from_data(data)
-
-
-def _long_enough(every: float, runtime: float | str) -> float:
-    """How long arrivals go on, so that the queue reaches a steady state."""
-    try:
-        seconds = parse_duration(runtime)
-    except ValueError:  # Either forever, or a mistake that the job's own field will name.
-        seconds = 0
-    return max(_USUAL_SECONDS, _FEWEST_SUBMISSIONS * every, 3 * seconds)
+def with_figures_marked(scenario: Scenario) -> Scenario:
+    """A copy in which each job that stands in as a whole has marks on its figures too."""
+    return marked(scenario, (path for job in stand_in_jobs(scenario) for path in _figure_paths(job)))

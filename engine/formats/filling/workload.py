@@ -14,6 +14,7 @@ from ...scenario.stand_ins import STAND_IN
 from ...scenario.words import counted
 from ..created_queues import list_created_queues
 from ..node_groups import schedulable
+from ..ray.clusters import is_marker
 from ..reading import Data, Found
 from .limits import Leaf, leaves, round_down
 
@@ -119,6 +120,7 @@ def _time_to_shrink(scenario: Scenario, pool: Pool) -> float:
 def _share_of(machine: Machine, parts: int, scenario: Scenario) -> tuple[dict[str, float], int]:
     """An ask of which about so many fit on the machine, and how many do. Devices are not split."""
     size = {name: amount for name, amount in schedulable(dict(machine.resources)).items() if name != PODS}
+    size = {name: amount for name, amount in size.items() if not is_marker(name)}
     if scenario.autoscaler.has_head and len(size) > 1:
         size.pop("memory", None)  # Ray tasks seldom declare it.
     whole = [amount for name, amount in size.items() if name == "gpu" or (name == "cpu" and amount >= 1)]

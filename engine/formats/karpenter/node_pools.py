@@ -6,7 +6,9 @@ from ...scenario import aws
 from ...scenario.karpenter import Requirement
 from ..parts import Part
 from ..reading import Data, Found, Reader, of_kind
+from ..resource_names import counted_only
 from .requirements import AWS_PREFIX, fitted, is_unfilled, requirement_of
+from .validation import check_node_pool, check_provisioner
 
 Version = Literal["v1", "v1beta1", "v1alpha5"]
 
@@ -17,6 +19,7 @@ OLD_POLICY = "WhenUnderutilized"
 _USUAL_EFFECT = "NoSchedule"
 _EFFECTS = {effect.lower(): effect for effect in (_USUAL_EFFECT, "PreferNoSchedule", "NoExecute")}
 _TYPE_KEYS = (aws.INSTANCE_TYPE, *(AWS_PREFIX + name for name in ("family", "category", "generation")))
+_LIMIT_NAMES = {"cpu": "cpu", "memory": "memory", "gpu": "nvidia.com/gpu"}
 _KUBELET_SIZES = ("maxPods", "podsPerCore", "systemReserved", "kubeReserved", "evictionHard")
 
 
@@ -50,13 +53,14 @@ def _read(document: Part, found: Found) -> None:
     node, metadata = part_at(document, node_path(version, "spec")), part_at(document, node_path(version, "metadata"))
     annotations = metadata["annotations"]
     tests = fitted(_requirements(node["requirements"], version, name, found), document, name, found)
+    limits = spec["limits"]["resources"] if version == "v1alpha5" else spec["limits"]
     pool: Data = {
         "name": name,
         "requirements": [test.model_dump(exclude_defaults=True) for test in tests],
         "labels": _labels(metadata["labels"], found),
         "taints": [taint for taint in map(taint_of, node["taints"]) if _is_filled(taint, found)],
         "weight": spec["weight"].whole() or None,
-        "limits": (spec["limits"]["resources"] if version == "v1alpha5" else spec["limits"]).resources(),
+        "limits": counted_only(limits, _LIMIT_NAMES, "In a NodePool", "limits nothing", name, found.report).resources(),
         "do_not_disrupt": any(annotations[key].text() == "true" for key in (DO_NOT_DISRUPT, DO_NOT_CONSOLIDATE)),
         **(_time_to_live(spec) if version == "v1alpha5" else _disruption(spec["disruption"], node)),
     }
@@ -66,6 +70,10 @@ def _read(document: Part, found: Found) -> None:
     name = found.add_pool(document, pool)
     found.set_autoscaler(document, {"kind": "karpenter"})
     found.report.read(f"Karpenter {document['kind'].text()}s in {document.source.file}.", name)
+    if version == "v1alpha5":
+        check_provisioner(spec, name, found.report)
+    else:
+        check_node_pool(document, name, version == "v1beta1", found.report)
     if node["startupTaints"]:
         found.report.ignored("Startup taints. Count the time until they are lifted into the boot time.", name)
     _report_kubelet(node["kubelet"] or node["kubeletConfiguration"], name, found)
@@ -165,7 +173,7 @@ def _report_kubelet(kubelet: Part, name: str, found: Found) -> None:
 
 def _read_node_class(document: Part, found: Found) -> None:
     name = document["metadata"]["name"].text("default")
-    found.report.ignored("A node class: images, disks and networks are not simulated.", name)
+    found.report.skipped("A node class: images, disks and networks are not simulated.", name)
     _report_kubelet(document["spec"]["kubelet"], name, found)
 
 

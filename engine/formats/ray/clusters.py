@@ -10,6 +10,7 @@ USUAL_CPUS = 4
 """Stands in where a file does not say how many a node has."""
 
 _RELEASE = re.compile(r"(\d{1,2})\.(\d{1,3})")
+_TPU_HEAD = re.compile(r"TPU-.+-head")
 _NOT_ASKED_FOR = "object_store_memory"
 
 
@@ -17,6 +18,11 @@ def release(text: str) -> tuple[int, int] | None:
     """Of a version or image tag such as `2.9.0-py310`."""
     match = _RELEASE.match(text)
     return (int(match[1]), int(match[2])) if match else None
+
+
+def is_marker(resource: str) -> bool:
+    """Whether Ray adds it only so that a task can ask for a kind of node."""
+    return resource.startswith("accelerator_type:") or bool(_TPU_HEAD.fullmatch(resource))
 
 
 def declared_resources(declared: Part) -> dict[str, float]:

@@ -36,6 +36,15 @@ def ray_container(group: Part) -> Part:
     return first.required("name: ray")
 
 
+def v2_variable(spec: Part) -> bool | None:
+    """What the head's RAY_enable_autoscaler_v2 says. `None` if it is not set."""
+    containers = list(spec["headGroupSpec"]["template"]["spec"]["containers"])
+    for variable in containers[0]["env"] if containers else ():
+        if variable["name"].text() == "RAY_enable_autoscaler_v2":
+            return variable["value"].text().lower() in ("1", "true")
+    return None
+
+
 def ray_resources(group: Part) -> dict[str, float]:
     """As Ray's autoscaler reads them: the group's own, else start parameters, else limits, else requests."""
     found = {name: math.ceil(part.quantity(name)) for name, part in reversed(list(container_amounts(group)))}

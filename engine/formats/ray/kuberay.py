@@ -7,7 +7,8 @@ from ..kubernetes.pods import add_pods, application_of
 from ..parts import Part
 from ..reading import Data, Found, Reader
 from .clusters import USUAL_CPUS, release, set_cluster
-from .groups import counts, hosts, ray_container, ray_resources, uncounted_devices
+from .groups import counts, hosts, ray_container, ray_resources, uncounted_devices, v2_variable
+from .kuberay_validation import check_cluster
 
 HEAD_POOL = "headgroup"
 """KubeRay's own name for it. Only an autoscaler has a head, so that of a cluster without one is a pool of one node."""
@@ -56,6 +57,7 @@ def _read(document: Part, found: Found) -> None:
         if kind != "RayCluster":
             work = "The Serve applications" if kind == "RayService" else "The entrypoint"
             found.report.ignored(f"{work}: what a program asks of Ray shows only when it runs.", name)
+    check_cluster(document, spec, found.report)
     if spec["suspend"].flag() or document["spec"]["suspend"].flag():
         found.report.assumed("A suspended cluster has been resumed.", name)
     if kind == "RayCronJob":
@@ -121,7 +123,7 @@ def _add_pool(group: Part, name: str, sizes: Data, found: Found) -> str:
     }
     name = found.add_pool(group, pool | sizes)
     for device in uncounted_devices(group):
-        found.report.ignored("Devices that a worker group does not declare to Ray as resources.", f"{device} of {name}")
+        found.report.skipped("Devices that a worker group does not declare to Ray as resources.", f"{device} of {name}")
     if "cpu" not in resources:
         _assume_cpus(f"pools[{name}].resources", name, found)
     return name
@@ -140,7 +142,7 @@ def _autoscaler(spec: Part, found: Found) -> Data:
     interval = variables.pop(INTERVAL_VARIABLE, None)
     for variable in (each for each in variables if each.startswith("AUTOSCALER_")):
         found.report.ignored("An environment variable that tunes the autoscaler.", variable)
-    is_conservative = options["upscalingMode"].text() == "Conservative"
+    is_conservative = options["upscalingMode"].text().lower() == "conservative"
     return {
         "kind": "ray",
         "version": _version(spec, found),
@@ -154,10 +156,9 @@ def _autoscaler(spec: Part, found: Found) -> Data:
 def _version(spec: Part, found: Found) -> str:
     if named := spec["autoscalerOptions"]["version"]:
         return named.text()
+    if (is_v2 := v2_variable(spec)) is not None:
+        return "v2" if is_v2 else "v1"
     container = ray_container(spec["headGroupSpec"])
-    for variable in container["env"]:
-        if variable["name"].text() == "RAY_enable_autoscaler_v2":
-            return "v2" if variable["value"].text().lower() in ("1", "true") else "v1"
     number = release(spec["rayVersion"].text()) or release(container["image"].text().rpartition(":")[2])
     version = "v1" if number and number < _FIRST_WITH_V2 else "v2"
     found.report.assumed(f"Ray's autoscaler is version {version}, the default for {'its' if number else 'a new'} Ray.")

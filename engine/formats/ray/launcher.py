@@ -9,7 +9,9 @@ from ...scenario.errors import quote, suggest
 from ...scenario.words import counted
 from ..parts import Part
 from ..reading import Data, Found, Reader
-from .clusters import USUAL_CPUS, declared_resources, release, set_cluster
+from ..resource_names import counted_only
+from .clusters import USUAL_CPUS, declared_resources, is_marker, release, set_cluster
+from .launcher_schema import check_schema
 from .node_configs import NodeConfig, read_node_config
 
 NODE_TYPES = "available_node_types"
@@ -23,6 +25,9 @@ _RESOURCE_FLAG = re.compile(r"--(?:num-cpus|num-gpus|resources|memory)\b")
 _V2_FLAG = re.compile(r"\bRAY_enable_autoscaler_v2=[\"']?(\w+)")
 _IMAGE = re.compile(r"(?:^|/)ray(?:-ml|-llm)?:(.+)")
 _FIRST_WITH_V2 = (2, 50)
+_WITHOUT_LOOKUP = ("gcp", "azure", "aliyun", "vsphere")
+"""The providers for which the launcher does not fill in a node type's resources from its machine."""
+_NAMES = {"cpu": "CPU", "gpu": "GPU", "memory": "memory"}
 
 
 @dataclass(frozen=True)
@@ -83,7 +88,7 @@ def _read(document: Part, found: Found) -> None:
     for worker in (worker_type(document, entry) for entry in entries):
         counts = _counts(worker.entry, 0 if worker.name == head.name else most, hosts)
         if counts["max"] or counts["min"] or worker.name != head.name:
-            _add_pool(worker, counts, found)
+            _add_pool(document, worker, counts, found)
             pools += 1
     minutes = document["idle_timeout_minutes"]
     settings = {
@@ -92,12 +97,14 @@ def _read(document: Part, found: Found) -> None:
         "max_workers": min(most, hosts or most),
         "idle_timeout": 60 * minutes.quantity() if minutes else 300,
         **_pace(document),
-        **_head(head, found),
+        **_head(document, head, found),
     }
     set_cluster(found, document, document["cluster_name"].text(), settings)
     found.report.read(f"A Ray launcher file with {counted(pools, 'worker type')}.", document.source.file)
     for sentence in _ignored(document):
         found.report.ignored(sentence)
+    _report_unread(document, str(settings["version"]), found)
+    check_schema(document, settings["version"] == "v2" or (_image_release(document) or ()) >= (2, 0), found.report)
 
 
 def _counts(entry: Part, most: int, hosts: int) -> Data:
@@ -110,13 +117,40 @@ def _counts(entry: Part, most: int, hosts: int) -> Data:
     return {"min": least, "max": most, "initial": initial if initial > least else None}
 
 
-def _resources(node_type: NodeType, node: NodeConfig) -> dict[str, float]:
-    return node.resources | declared_resources(node_type.declared)
+def implied_resources(document: Part, node_type: NodeType, found: Found) -> dict[str, float]:
+    """What a node type has if it declares nothing. A zero overrides the size of its machine type.
+
+    The head is always up, so it offers what Ray detects on it.
+    """
+    detected = read_node_config(node_type.config, node_type.name, found).resources
+    is_looked_up = document["provider"]["type"].text() not in _WITHOUT_LOOKUP or not document[NODE_TYPES]
+    if is_looked_up or node_type.name == head_type(document).name:
+        return detected
+    return {"cpu": 0} | {name: amount if is_marker(name) else 0 for name, amount in detected.items()}
 
 
-def _add_pool(worker: NodeType, counts: Data, found: Found) -> None:
+def _resources(document: Part, node_type: NodeType, found: Found) -> dict[str, float]:
+    effect = "is a custom resource that ordinary tasks do not ask for"
+    declared = counted_only(node_type.declared, _NAMES, "In a Ray node type", effect, node_type.name, found.report)
+    return implied_resources(document, node_type, found) | declared_resources(declared)
+
+
+def _report_undeclared(worker: NodeType, node: NodeConfig, resources: dict[str, float], found: Found) -> None:
+    for name, key in _NAMES.items():
+        if resources.get(name) == 0 and key not in worker.declared and (name == "cpu" or name in node.resources):
+            # Nearly every file leaves memory out, and few tasks ask for it.
+            say = found.report.skipped if name == "memory" else found.report.ignored
+            say(
+                f"The {key} of a machine whose node type does not declare it. On this provider Ray adds nodes only for "
+                "what is under resources, though a node that is already up would offer it.",
+                worker.name,
+            )
+
+
+def _add_pool(document: Part, worker: NodeType, counts: Data, found: Found) -> None:
     node, entry = read_node_config(worker.config, worker.name, found), worker.entry
-    resources = _resources(worker, node)
+    resources = _resources(document, worker, found)
+    _report_undeclared(worker, node, resources, found)
     pool = {
         "name": worker.name,
         "resources": {"cpu": USUAL_CPUS} | resources,
@@ -135,14 +169,16 @@ def _add_pool(worker: NodeType, counts: Data, found: Found) -> None:
         found.report.assumed("Spot nodes cost the on-demand price, since the catalogue has no spot prices.", name)
 
 
-def _head(head: NodeType, found: Found) -> Data:
+def _head(document: Part, head: NodeType, found: Found) -> Data:
     node = read_node_config(head.config, head.name, found)
-    resources = _resources(head, node)
+    resources = _resources(document, head, found)
     if "cpu" not in resources:
         found.stand_ins.append("autoscaler.head")
         found.report.assumed(f"A node whose CPUs the file does not give has {USUAL_CPUS}.", "the head")
     if node.price_per_hour is None:
         found.report.ignored("The head's price, which the file does not give.")
+    if document[NODE_TYPES] and head.entry["labels"]:
+        found.report.ignored("The head's labels.")
     return {"head": {"cpu": USUAL_CPUS} | resources, "head_price_per_hour": node.price_per_hour}
 
 
@@ -154,15 +190,18 @@ def _pace(document: Part) -> Data:
     }
 
 
+def _image_release(document: Part) -> tuple[int, int] | None:
+    image = _IMAGE.search((document["docker"]["head_image"] or document["docker"]["image"]).text())
+    return release(image[1]) if image else None
+
+
 def _version(document: Part, pools: int, found: Found) -> str:
     """A file does not name its Ray release, but its image may, and its keys narrow it down."""
-    docker = document["docker"]
-    image = _IMAGE.search((docker["head_image"] or docker["image"]).text())
     is_old_form = has_old_nodes(document)
     old_keys = [key for key in ("head_node", "worker_nodes", "target_utilization_fraction") if document[key]]
     if flag := _V2_FLAG.search(" ".join(str(each.value) for each in document["head_start_ray_commands"])):
         version, sign = "v2" if flag[1].lower() in ("1", "true") else "v1", "the head's start command"
-    elif image and (number := release(image[1])):
+    elif number := _image_release(document):
         version = "v2" if number >= _FIRST_WITH_V2 else "v1" if number > (1, 3) else "1.3" if number > (1, 0) else "1.0"
         sign = "the Docker image's tag"
     elif is_old_form or old_keys or document["provider"]["type"].text() == "kubernetes":
@@ -181,13 +220,20 @@ def _ignored(document: Part) -> Iterator[str]:
         yield "Resource flags in the start commands, such as --num-cpus: the node types' resources are used."
     if document["autoscaling_mode"].text("default") != "default":
         yield "autoscaling_mode, which makes old releases scale up faster."
-    for key in ("min_workers", "initial_workers"):
-        if document[NODE_TYPES] and document[key].whole():
-            yield f"The top-level {key}: each node type's own min_workers is used."
     if document["provider"]["type"].text() in ("aws", "azure") and document["provider"]["cache_stopped_nodes"].flag(
         True
     ):
         yield "cache_stopped_nodes: a stopped node starts again sooner than a new one, but here all take the boot time."
+
+
+def _report_unread(document: Part, version: str, found: Found) -> None:
+    """What Ray takes no notice of either."""
+    for key in ("min_workers", "initial_workers"):
+        if document[NODE_TYPES] and document[key].whole():
+            found.report.skipped(f"The top-level {key}: each node type's own min_workers is used.")
+    for name, entry in document[NODE_TYPES].items() if version != "v2" else ():
+        for key in (key for key in ("idle_timeout_s", "priority") if entry[key]):
+            found.report.skipped(f"A node type's {key}, which only autoscaler v2 reads.", name)
 
 
 LAUNCHER = Reader("Ray cluster launcher YAML", _recognises, _read)

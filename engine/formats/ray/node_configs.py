@@ -1,6 +1,7 @@
 """What a launcher file's `node_config` says of a machine, in each provider's own words."""
 
 import math
+import re
 from dataclasses import dataclass, field
 
 from ...scenario.catalogue import InstanceType, accelerator_prices
@@ -13,13 +14,19 @@ FILL_IN = "FILL_IN"
 
 _MEMORY_SHARE = 0.7
 """Ray keeps the rest for its object store."""
+_NEURON_CORES = {
+    **{"trn1.2xlarge": 2, "trn1.32xlarge": 32, "trn1n.32xlarge": 32},
+    **{"inf2.xlarge": 2, "inf2.8xlarge": 2, "inf2.24xlarge": 12, "inf2.48xlarge": 24},
+}
+_ONE_CORE_TPUS = ("v5litepod", "v6e")
+_TOPOLOGY = re.compile(r"[0-9]{1,3}(x[0-9]{1,3}){0,2}")
 
 
 @dataclass
 class NodeConfig:
     machine_type: str | None = None
     resources: dict[str, float] = field(default_factory=dict)
-    """What Ray detects if the file declares nothing."""
+    """What Ray detects on the machine."""
     price_per_hour: float | None = None
     has_attached_gpus: bool = False
     is_spot: bool = False
@@ -41,14 +48,36 @@ def read_node_config(config: Part, name: str, found: Found) -> NodeConfig:
     instance: InstanceType | None = named_type(found, config, spelt.lower()) if spelt else None
     if instance:
         node.machine_type, node.resources = instance.name, detected(instance.resources)
+        node.resources |= _aws_accelerators(instance)
         node.price_per_hour = instance.price_per_hour
     elif spelt not in ("", FILL_IN):
         found.report.ignored("An instance type that the catalogue lacks, and whose name gives no size.", spelt)
     if config["acceleratorType"] or config["acceleratorConfig"]:
         found.report.ignored("The size of TPU slices: each is one node with the resources that it declares.", name)
+        node.resources[f"TPU-{_tpu_type(config)}-head"] = 1
     if "gpu" not in node.resources:  # Where they are built in, guestAccelerators only repeats them.
         _attach(config["guestAccelerators"], node, found)
     return node
+
+
+def _aws_accelerators(instance: InstanceType) -> dict[str, float]:
+    if cores := _NEURON_CORES.get(instance.name):
+        return {"neuron_cores": cores, "accelerator_type:aws-neuron-core": 1}
+    if instance.cloud == "aws" and instance.gpu_model:
+        return {f"accelerator_type:{instance.gpu_model}": 1}
+    return {}
+
+
+def _tpu_type(config: Part) -> str:
+    """Such as `v4-8`, whose number counts cores."""
+    if config["acceleratorType"]:
+        return config["acceleratorType"].text()
+    shape = config["acceleratorConfig"]
+    generation = shape["type"].required("type: V4").text().lower().replace("_", "")
+    if not _TOPOLOGY.fullmatch(topology := shape["topology"].text()):
+        raise shape["topology"].refuse("It is not the shape of a TPU slice. Write it like 2x2x1.")
+    chips = math.prod(map(int, topology.split("x")))
+    return f"{generation}-{chips if generation in _ONE_CORE_TPUS else 2 * chips}"
 
 
 def is_spot(config: Part) -> bool:

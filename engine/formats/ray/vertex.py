@@ -3,17 +3,25 @@
 import re
 from typing import Any
 
-from ...scenario.catalogue import InstanceType, accelerator_prices
 from ...scenario.errors import quote, suggest
 from ...scenario.words import counted
 from ..machine_names import named_type
 from ..parts import Part
 from ..reading import Data, Found, Reader
+from ..refusals import Refusals
 from .clusters import set_cluster
+from .vertex_accelerators import attached_accelerators
 
 DEFAULT_MACHINE = "n1-standard-16"
 
-_USUAL_GPU = "NVIDIA_TESLA_V100"
+_POOL_KEYS = {
+    "": ("id", "machineSpec", "diskSpec", "replicaCount", "usedReplicaCount", "autoscalingSpec"),
+    "autoscalingSpec": ("minReplicaCount", "maxReplicaCount"),
+    "machineSpec": (
+        *("machineType", "acceleratorType", "acceleratorCount", "tpuTopology", "reservationAffinity"),
+        *("gpuPartitionSize", "multihostGpuNodeCount", "minGpuDriverVersion"),
+    ),
+}
 _KEYS = ("resourcePools", "persistentResource", "persistentResources")
 
 
@@ -52,11 +60,12 @@ def _read_resource(resource: Part, found: Found) -> None:
     if (head_id := named.text(next(iter(pools)))) not in pools:
         raise named.refuse(f"There is no pool {quote(head_id)}. {suggest(head_id, pools)}")
     is_auto = any(_field(pool, "autoscalingSpec") for pool in pools.values())
-    head, head_marks = _machine(pools[head_id], found)
+    head, head_marks = _machine(pools[head_id], head_id, found)
     twin: Data | None = {"machine_type": head["machine_type"]}
     added = 0
     for name, pool in sorted(pools.items(), key=lambda each: each[0] != head_id):
-        (machine, marks), heads = _machine(pool, found), int(name == head_id)
+        _check_keys(pool, found)
+        (machine, marks), heads = _machine(pool, name, found), int(name == head_id)
         if heads and not _field(pool, "autoscalingSpec") and _field(pool, "replicaCount").whole(1) <= 1:
             continue
         # The scenario takes the first pool of the head's machine type to hold the head, and its limits to count it.
@@ -87,6 +96,10 @@ def _limits(pool: Part, name: str, extra: int, found: Found) -> Data:
     if spec := _field(pool, "autoscalingSpec"):
         least = _field(spec, "minReplicaCount").whole()
         most = _field(spec, "maxReplicaCount").required("a count above minReplicaCount").whole()
+        if least == most:
+            _refusals(found).add("a pool's minReplicaCount must be below its maxReplicaCount", name)
+        elif not least <= _field(pool, "replicaCount").whole(least) <= most:
+            _refusals(found).add("a pool's replicaCount must be between its minReplicaCount and maxReplicaCount", name)
     else:
         least = most = _replicas(pool)
     initial = _field(pool, "replicaCount").whole(least)
@@ -97,7 +110,7 @@ def _limits(pool: Part, name: str, extra: int, found: Found) -> Data:
     return {"min": least, "max": most, "initial": min(initial, most) if initial > least else None}
 
 
-def _machine(pool: Part, found: Found) -> tuple[Data, list[str]]:
+def _machine(pool: Part, name: str, found: Found) -> tuple[Data, list[str]]:
     """The pool's fields that say what its nodes are, and which of them are made up."""
     spec = _field(pool, "machineSpec")
     spelt = _field(spec, "machineType").text(DEFAULT_MACHINE).lower()
@@ -107,22 +120,20 @@ def _machine(pool: Part, found: Found) -> tuple[Data, list[str]]:
         found.report.assumed(f"{DEFAULT_MACHINE} stands in for a machine type that the catalogue lacks.", spelt)
         instance = named_type(found, spec, DEFAULT_MACHINE)
     assert instance, "the default is in the catalogue"
-    accelerators = _accelerators(spec, instance, found)
-    return {"machine_type": instance.name, **accelerators}, marks + ["price_per_hour"] * (
-        "price_per_hour" in accelerators
-    )
+    kind, count = _field(spec, "acceleratorType"), _field(spec, "acceleratorCount").whole()
+    accelerators = attached_accelerators(kind, count, instance, name, found, _refusals(found))
+    if "price_per_hour" in accelerators:
+        marks.append("price_per_hour")
+    return {"machine_type": instance.name, **accelerators}, marks
 
 
-def _accelerators(spec: Part, instance: InstanceType, found: Found) -> Data:
-    count, prices = _field(spec, "acceleratorCount").whole(), accelerator_prices()
-    if not count or instance.resources.get("gpu"):  # Where they are built in, the count only repeats them.
-        return {}
-    model = _field(spec, "acceleratorType").required("NVIDIA_TESLA_T4").text().upper()
-    attached: Data = {"accelerator_type": model, "accelerator_count": count}
-    if model not in prices:
-        found.report.assumed(f"An accelerator that the catalogue lacks costs as much as {_USUAL_GPU}.", model)
-        attached["price_per_hour"] = round(instance.price_per_hour + count * prices[_USUAL_GPU], 6)
-    return attached
+def _refusals(found: Found) -> Refusals:
+    return Refusals(found.report, "Vertex AI would refuse the cluster")
+
+
+def _check_keys(pool: Part, found: Found) -> None:
+    for key, known in _POOL_KEYS.items():
+        _refusals(found).check_keys(_field(pool, key) if key else pool, [*known, *map(_snake_case, known)])
 
 
 VERTEX = Reader("Vertex AI persistentResource", _recognises, _read)

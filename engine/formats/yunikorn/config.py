@@ -10,13 +10,13 @@ from ...scenario.words import counted
 from ..documents import embedded
 from ..parts import Part
 from ..reading import Data, Found, Reader
+from .access import read_access
 from .rules import read_rules
-from .units import amounts, is_in_old_units
+from .units import amounts, binding, is_in_old_units
+from .validation import PARTITION_KEYS, QUEUE_KEYS, RESOURCE_KEYS, SETTINGS, check_config
 
-_PARTITION_FIELDS = ("name", "queues", "placementrules", "limits", "preemption", "nodesortpolicy", "usergroupresolver")
-_SETTINGS = ("resources", "maxapplications", "properties")
-_QUEUE_FIELDS = (*_SETTINGS, "name", "parent", "adminacl", "submitacl", "childtemplate", "queues", "limits")
 RENAMED_PROPERTIES = {"quota.preemption.delay": "preemption.quota.delay"}
+_UNMODELLED_PROPERTIES = ("application.unschedasks.backoff", "application.unschedasks.backoff.delay")
 _MILLICORES_AT_LEAST = 1000
 _USER_LIMITS = "User and group limits."
 
@@ -57,7 +57,7 @@ def holder_of_config(document: Part) -> Part | None:
 def chosen_partition(config: Part) -> Part:
     """Kubernetes uses only the partition called default."""
     partitions = list(config.field("partitions").required("partitions: [{name: default, queues: [{name: root}]}]"))
-    return next((each for each in partitions if each.field("name").text().lower() == "default"), partitions[0])
+    return next((each for each in partitions if each.field("name").text("default").lower() == "default"), partitions[0])
 
 
 def _read(document: Part, found: Found) -> None:
@@ -69,6 +69,7 @@ def _read(document: Part, found: Found) -> None:
 def read_file(config: Part, found: Found) -> None:
     earlier = dict(found.queues)
     read_config(config, found)
+    check_config(config, chosen_partition(config), found.report)
     queues = sum(queue is not earlier.get(path) for path, queue in found.queues.items())
     found.report.read(f"A YuniKorn configuration with {counted(queues, 'queue')}.", config.source.file)
 
@@ -77,8 +78,8 @@ def read_config(config: Part, found: Found) -> None:
     partition = chosen_partition(config)
     for other in config.field("partitions"):
         if other.location != partition.location:
-            found.report.ignored("Further partitions: a scenario has one.", other.field("name").text())
-    _check_fields(partition, _PARTITION_FIELDS, found)
+            found.report.skipped("Further partitions: a scenario has one.", other.field("name").text())
+    _check_fields(partition, PARTITION_KEYS)
     old_units = is_in_old_units(partition)
     if old_units:
         found.report.assumed(
@@ -136,57 +137,61 @@ def _read_children(parent: Part, path: str, old_units: bool, found: Found) -> No
 
 
 def _read_queue(queue: Part, path: str, old_units: bool, found: Found) -> None:
-    _check_fields(queue, _QUEUE_FIELDS, found)
+    _check_fields(queue, QUEUE_KEYS)
     settings = _settings(queue, path, old_units, found)
     if settings or path != ROOT:
         found.add_queue(queue, {"path": path, **settings})
-    if template := queue.field("childtemplate"):
-        _check_fields(template, _SETTINGS, found)
-        found.placement.templates[path] = _settings(template, path, old_units, found)
-    if queue.field("parent").flag():
+    if queue.field("parent").flag() or queue.field("queues"):
         found.placement.parents.add(path)
+    if template := queue.field("childtemplate"):
+        _check_fields(template, SETTINGS)
+        if path in found.placement.parents:
+            found.placement.templates[path] = _settings(template, path, old_units, found)
+        else:
+            found.report.differs("YuniKorn takes no notice of a childtemplate on a queue without parent: true.", path)
     if queue.field("limits"):
         found.report.ignored(_USER_LIMITS, path)
-    if queue.field("submitacl").text() not in ("", "*"):
-        found.report.ignored("Access lists: anybody may submit to any queue.", path)
+    read_access(queue, path, found)
     _read_children(queue, path, old_units, found)
 
 
 def _settings(holder: Part, path: str, old_units: bool, found: Found) -> Data:
     resources = holder.field("resources")
-    _check_fields(resources, ("guaranteed", "max"), found)
-    for limit in (resources.field("guaranteed"), resources.field("max")):
+    _check_fields(resources, RESOURCE_KEYS)
+    guaranteed, most = (binding(resources.field(key), path, found.report) for key in RESOURCE_KEYS)
+    for limit in (guaranteed, most):
         cores = limit.field("vcore")
         if not limit.field("memory") and cores.text().isdecimal() and cores.quantity() >= _MILLICORES_AT_LEAST:
             unit = "millicores" if old_units else "cores, as it has been since YuniKorn 1.0, and not millicores"
             found.report.assumed(f"A vcore without a suffix is in {unit}.", path)
     settings = {
-        "guaranteed": amounts(resources.field("guaranteed"), old_units),
-        "max": amounts(resources.field("max"), old_units),
+        "guaranteed": amounts(guaranteed, old_units),
+        "max": amounts(most, old_units),
         "max_applications": holder.field("maxapplications").whole(),
-        "properties": read_properties(holder.field("properties"), found),
+        "properties": read_properties(holder.field("properties"), path, found),
     }
     return {name: value for name, value in settings.items() if value}
 
 
-def read_properties(part: Part, found: Found) -> dict[str, str]:
+def read_properties(part: Part, path: str, found: Found) -> dict[str, str]:
     properties = {RENAMED_PROPERTIES.get(name, name): value for name, value in part.texts().items()}
     for name, value in properties.items():
-        if name not in PROPERTIES or not PROPERTIES[name].accepts(value):
-            found.report.ignored("Queue properties that are not modelled, or not valid.", f"{name}: {value}")
+        if name in _UNMODELLED_PROPERTIES:
+            found.report.ignored(f"The queue property {name}.", path)
+        elif name not in PROPERTIES or not PROPERTIES[name].accepts(value):
+            found.report.skipped("Queue properties that YuniKorn takes no notice of either.", f"{name}: {value}")
     return properties
 
 
-def _check_fields(part: Part, known: tuple[str, ...], found: Found) -> None:
+def _check_fields(part: Part, known: tuple[str, ...]) -> None:
     """A slip of the pen or of the indentation would otherwise lose a limit."""
     for key, value in part.items():
         if key.lower() in known:
             continue
         if close := difflib.get_close_matches(key.lower(), known, n=1, cutoff=0.75):
             raise value.refuse(f"YuniKorn has no such field. Did you mean {close[0]}?")
-        if key.lower() in (*_QUEUE_FIELDS, "guaranteed", "max", "vcore", "memory"):
+        if key.lower() in (*QUEUE_KEYS, "guaranteed", "max", "vcore", "memory"):
             raise value.refuse("YuniKorn has no such field at this level. Check its indentation.")
-        found.report.ignored("Fields that YuniKorn does not have.", key)
 
 
 READER = Reader(

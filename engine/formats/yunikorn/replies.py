@@ -41,7 +41,7 @@ def _sort(document: Part, found: Found) -> None:
     is_dump = not _kind(document.value) and document.field("queues") and "partitionName" not in document
     if is_dump:
         if DUMP in found.replies:
-            found.report.ignored("All state dumps but the last.")
+            found.report.skipped("All state dumps but the last.")
             found.replies.clear()
         found.replies[DUMP] = [document]
     _gather(document, found)

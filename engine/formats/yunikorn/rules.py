@@ -6,6 +6,7 @@ from ..placement import Rule
 from ..reading import Found
 
 _DEEPEST = 20
+_TAGS = ("namespace", "namespace.parentqueue")
 _NEVER = Rule("")
 
 
@@ -26,8 +27,12 @@ def _rule(rule: Part, found: Found, depth: int) -> Rule:
     names_people = any(chosen.field(key) for key in ("users", "groups", "userList", "groupList", "userExp", "groupExp"))
     if names_people or name == "user":
         found.report.ignored("Who submits, in placement rules: a workload is from no user or group that they name.")
-    if names_people != (chosen.field("type").text().lower() == "deny"):
+    if (kind := chosen.field("type").text()) != "deny" and kind.lower() == "deny":
+        found.report.differs("YuniKorn takes a filter's type for allow unless it is deny in small letters.")
+    if names_people != (kind == "deny"):
         return _NEVER
     parent = rule.field("parent", "parentRule")
     value = settings.field("value", "tagName", "queue").text()
+    if name == "tag" and value and value.lower() not in _TAGS:
+        found.report.differs("A tag rule never matches, because a pod's labels are not tags. Use namespace.", value)
     return Rule(name, value, settings.field("create").flag(), _rule(parent, found, depth + 1) if parent else None)

@@ -13,7 +13,7 @@ from ..reading import WAITING_ARRIVE_AT, Data, Found, Node
 from .config import read_config, read_node_sort, read_properties, switch_off_preemption
 from .replies import DUMP
 from .rules import read_rules
-from .units import reported
+from .units import binding, reported
 from .usage import compare_usage
 
 _FINISHED = ("completed", "failed", "rejected", "expired", "killed")
@@ -37,7 +37,7 @@ def read_replies(found: Found) -> None:
             _read_node(node, found)
     active = [each for each in replies["applications"] if each["applicationState"].text().lower() not in _FINISHED]
     if finished := len(replies["applications"]) - len(active):
-        found.report.ignored(f"{counted(finished, 'application')} that had finished.")
+        found.report.skipped(f"{counted(finished, 'application')} that had finished.")
     _read_applications(active, found)
     compare_usage(queues, active, DUMP in found.replies, found.report)
 
@@ -52,7 +52,7 @@ def _of_one_partition(found: Found) -> dict[str, list[Part]]:
     names = dict.fromkeys(name for replies in named.values() for name, _ in replies if name)
     chosen = "default" if "default" in names else next(iter(names), "")
     for name in (name for name in names if name != chosen):
-        found.report.ignored("Further partitions: a scenario has one.", name)
+        found.report.skipped("Further partitions: a scenario has one.", name)
     return {kind: [reply for name, reply in replies if name in ("", chosen)] for kind, replies in named.items()}
 
 
@@ -60,6 +60,7 @@ def _read_settings(replies: dict[str, list[Part]], found: Found) -> None:
     for dump in found.replies.get(DUMP, ()):
         if dump.field("config").field("partitions"):
             read_config(dump.field("config"), found)
+            found.placement.access = None  # Its applications have been let in already.
     if found.placement.rules is None and (rules := replies["rules"]):
         single = Part([each.value for each in rules], rules[0].source)
         read_rules(single if rules[0]["name"] else rules[0]["rules"], found)
@@ -86,19 +87,19 @@ def _queues_below(queue: Part, parent: str) -> Iterator[tuple[str, Part]]:
 def _read_queues(queues: dict[str, Part], is_configured: bool, found: Found) -> None:
     for path, queue in queues.items():
         if queue["template"]:
-            found.placement.templates.setdefault(path, _settings(queue["template"], found))
+            found.placement.templates.setdefault(path, _settings(queue["template"], path, found))
         if not queue["isLeaf"].flag(True):
             found.placement.parents.add(path)
         if queue["status"].text("Active") != "Active":
-            found.report.assumed("Queues that were stopped or draining take work like any other.", path)
+            found.report.ignored("That a queue was stopped or draining: here it takes work like any other.", path)
         if is_configured and found.placement.exists(path):
             found.report.assumed("Where a queues.yaml and a reply both give a queue, the queues.yaml counts.")
             continue
-        settings = _settings(queue, found)
+        settings = _settings(queue, path, found)
         if path == ROOT:
             found.capacity = schedulable(settings.pop("max", {})) or found.capacity
             if settings.pop("guaranteed", None):
-                found.report.ignored("The guarantee shown on the root, which no configuration may have.")
+                found.report.skipped("The guarantee shown on the root, which no configuration may have.")
         if settings or path != ROOT:
             found.queues.pop(path, None)
             found.add_queue(queue, {"path": path, **settings})
@@ -107,13 +108,13 @@ def _read_queues(queues: dict[str, Part], is_configured: bool, found: Found) -> 
         found.report.read(f"{counted(len(queues), 'queue')} of a running YuniKorn.", queue.source.file)
 
 
-def _settings(queue: Part, found: Found) -> Data:
+def _settings(queue: Part, path: str, found: Found) -> Data:
     early = queue["capacities"]
     settings = {
-        "guaranteed": reported(queue["guaranteedResource"] or early.field("capacity")),
-        "max": reported(queue["maxResource"] or early.field("maxcapacity")),
+        "guaranteed": reported(binding(queue["guaranteedResource"], path, found.report) or early.field("capacity")),
+        "max": reported(binding(queue["maxResource"], path, found.report) or early.field("maxcapacity")),
         "max_applications": queue.field("maxRunningApps", "maxApplications").whole(),
-        "properties": read_properties(queue["properties"], found),
+        "properties": read_properties(queue["properties"], path, found),
     }
     return {name: value for name, value in settings.items() if value}
 

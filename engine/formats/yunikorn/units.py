@@ -7,11 +7,21 @@ from decimal import Decimal
 from ...scenario.limits import MAX_QUEUE_DEPTH
 from ...scenario.quantities import parse_quantity, resource_name
 from ..parts import Part
+from ..report import Report
+from ..resource_names import counted_only
 
 MEGABYTE = 10**6
 _TOO_FEW_BYTES = 50 * MEGABYTE
 """No queue is given less than this in bytes, and none more in megabytes."""
+_NAMES = {"cpu": "vcore", "memory": "memory", "gpu": "nvidia.com/gpu"}
 _PAIR = re.compile(r"([^\s\[\]:]{1,253}):(-?\d{1,20})")
+
+
+def binding(limit: Part, queue: str, report: Report) -> Part:
+    """Without the resources that no pod asks for under that name."""
+    if isinstance(limit.value, str):  # A reply from before 1.0.
+        return limit
+    return counted_only(limit, _NAMES, "In a YuniKorn queue", "limits and guarantees nothing", queue, report)
 
 
 def amounts(resources: Part, old_units: bool) -> dict[str, float]:
@@ -26,7 +36,7 @@ def is_in_old_units(partition: Part) -> bool:
         (resource_name(key), part)
         for limit in _limits(partition, 0)
         for key, part in limit.items()
-        if part and resource_name(key) in ("cpu", "memory")
+        if part and key in ("vcore", "memory")
     ]
     memory = [part.quantity() for name, part in values if name == "memory"]
     return all(part.text().isdecimal() for _, part in values) and 0 < max(memory, default=0) < _TOO_FEW_BYTES

@@ -41,9 +41,10 @@ def compare_usage(queues: dict[str, Part], applications: list[Part], is_dump: bo
     for text in differing[_MOST_TOLD:]:
         report.differs("Further queues whose reported use differs.", text.partition(" ")[0])
     if differing:
-        report.differs(
-            "A state is not read in one instant, so compare two. A gap that stays is a counter that has drifted, as "
-            "in YUNIKORN-2950. The simulation starts from the allocations."
+        report.departs(
+            "The use that some queues report differs from their allocations, from which the simulation starts. A state "
+            "is not read in one instant, so compare two. A gap that stays is a counter that has drifted, as in "
+            "YUNIKORN-2950."
         )
     elif checks:
         report.read(f"Reported use adds up wherever it could be checked: in {counted(len(checks), 'queue')}.")

@@ -1,18 +1,57 @@
-"""The mark that every page puts beside results that rest on stand-ins."""
+"""The mark that every page puts beside results that rest on stand-ins, or on an import that ignored something."""
+
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
 
 import streamlit as st
 
+from engine.scenario.caveats import bounded, dismissed
 from engine.scenario.model import Scenario
 from engine.scenario.stand_ins import stand_in_sentence
+from engine.scenario.words import counted
 
+from ..callbacks import when_clicked
 from ..navigation import go_to_files
+from ..state import current_scenario, set_scenario
 from ..text import escape_markdown
+
+STYLES = Path(__file__).with_name("stand_in_mark.css")
 
 
 def mark_stand_ins(*scenarios: Scenario, key: str = "results") -> None:
-    """One slim line, or nothing if nothing stands in. Two marks on one page need different keys."""
+    """A slim line for each of the two, where there is anything to say. Two marks on one page need different keys."""
     if sentences := dict.fromkeys(filter(None, map(stand_in_sentence, scenarios))):
         with st.container(key=f"stand-in-mark-{key}", horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.caption(escape_markdown(" ".join(sentences)), width="stretch")
             if st.button("Replace them", key=f"replace-stand-ins-{key}", type="tertiary"):
                 go_to_files("Import")
+    if lines := bounded(dict.fromkeys(line for scenario in scenarios for line in scenario.ignored)):
+        st.html(STYLES)
+        with st.container(
+            key=f"stand-in-mark-ignored-{key}", horizontal=True, vertical_alignment="center", gap="xsmall"
+        ):
+            heading = f"The import ignored {counted(len(lines), 'thing')} that could change these results:"
+            st.caption(f"**{heading}** {escape_markdown(' '.join(lines))}", width="stretch")
+            with st.popover("Review", type="tertiary", key=f"review-ignored-{key}"):
+                list_ignored(lines, key)
+
+
+def list_ignored(lines: Iterable[str], key: str) -> None:
+    """Those of the open scenario can be dismissed. A pinned run or a finished sweep keeps its own."""
+    own = bounded(current_scenario().ignored)
+    for line in dict.fromkeys(bounded(lines)):
+        identity = f"{key}-{zlib.crc32(line.encode()):08x}"
+        with st.container(key=f"ignored-line-{identity}", horizontal=True, vertical_alignment="center", gap="xsmall"):
+            st.markdown(escape_markdown(line), width="stretch")
+            if line in own:
+                st.button(
+                    "Dismiss",
+                    key=f"dismiss-{identity}",
+                    on_click=when_clicked(_dismiss, line),
+                    help="It does not matter here, so stop showing it",
+                )
+
+
+def _dismiss(line: str) -> None:
+    set_scenario(dismissed(current_scenario(), [line]))

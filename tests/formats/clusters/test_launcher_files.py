@@ -17,7 +17,13 @@ def with_worker(provider, entry):
 
 def test_declared_resources_win_key_by_key_over_those_of_the_instance_type():
     scenario = imported(LAUNCHER).scenario
-    assert pools(scenario)["gpu"].resources == {"cpu": 3, "memory": int(16 * GI * 0.7), "gpu": 1, "licence": 2}
+    assert pools(scenario)["gpu"].resources == {
+        "cpu": 3,
+        "memory": int(16 * GI * 0.7),
+        "gpu": 1,
+        "licence": 2,
+        "accelerator_type:A10G": 1,
+    }
     assert scenario.autoscaler.head["cpu"] == 0
     assert scenario.autoscaler.head_price_per_hour == 0.096
 
@@ -60,11 +66,11 @@ def test_the_images_tag_chooses_the_autoscaler(tag, version):
     assert f"version {version}" in said(result, "Assumed")
 
 
-def test_gpus_attached_on_google_cloud_add_their_count_and_price():
+def test_gpus_attached_on_google_cloud_are_paid_for_even_if_they_are_not_declared():
     gpus = "[{acceleratorType: zones/z/acceleratorTypes/nvidia-tesla-t4, acceleratorCount: 2}]"
     config = f"{{machineType: zones/z/machineTypes/n1-standard-4, guestAccelerators: {gpus}}}"
     (pool,) = with_worker("gcp", f"{{node_config: {config}}}").scenario.pools
-    assert (pool.resources["gpu"], pool.price_per_hour) == (2, pytest.approx(0.19 + 2 * 0.35))
+    assert (pool.resources["gpu"], pool.price_per_hour) == (0, pytest.approx(0.19 + 2 * 0.35))
 
 
 def test_a_pod_offers_the_lesser_of_its_request_and_limit_rounded_up():

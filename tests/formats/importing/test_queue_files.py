@@ -30,7 +30,9 @@ def test_a_queue_file_gives_its_limits_properties_and_node_order():
         "yunikorn:\n  yunikornDefaults:\n    service.policyGroup: g\n    g.yaml: |\n" + textwrap.indent(BARE, " " * 6),
         "replicaCount: 1\nconfiguration: |\n" + textwrap.indent(BARE, "  "),
         f"kind: ConfigMap\nbinaryData: {{queues.yaml.gz: {PACKED}}}",
-        json.dumps(yaml.safe_load(BARE.replace("queues:", "Queues:").replace("partitions:", "Partitions:"))),
+        json.dumps(
+            yaml.safe_load(BARE.replace("queues:", "Queues:").replace("partitions:", "Checksum: A\nPartitions:"))
+        ),
         f"```yaml\n{BARE}```\n",
         f"%YAML 1.2\n---\n# nothing\n---\n{BARE}",
         ("\ufeff" + BARE.replace("\n", "\r\n")).encode(),
@@ -124,7 +126,7 @@ def test_a_pod_that_no_rule_places_still_runs_and_is_reported():
 
 def test_created_queues_are_fitted_under_their_parent():
     parent = (
-        "{name: t, maxapplications: 5, resources: {max: {vcore: 6}}, "
+        "{name: t, parent: true, maxapplications: 5, resources: {max: {vcore: 6}}, "
         "childtemplate: {resources: {guaranteed: {vcore: 4}, max: {vcore: 10}}}}"
     )
     rules = "placementrules: [{name: tag, value: namespace, create: true, parent: {name: fixed, value: t}}]"

@@ -1,15 +1,10 @@
 import pytest
 
 from engine import ScenarioError, dump_scenario, parse_scenario, simulate, with_settings
+from engine.formats.importing import File, import_files
 from engine.scenario.edits import with_values
-from engine.scenario.stand_ins import (
-    Workload,
-    accepted,
-    stand_in_sentence,
-    stand_in_workloads,
-    standing,
-    with_workload,
-)
+from engine.scenario.stand_in_work import ASKS, JOBS, RATE, RUNTIME, stand_in_rows, with_figures
+from engine.scenario.stand_ins import accepted, stand_in_sentence, standing
 from tests.formats.importing.support import config, fixture, imported, jobs, pod, said
 
 TWO_TEAMS = config(*(f"{{name: {name}, resources: {{guaranteed: {{nvidia.com/gpu: 8}}}}}}" for name in "ab"))
@@ -67,10 +62,10 @@ def test_stand_in_nodes_hold_all_the_work_with_its_labels():
     assert jobs(result)["p"].label_selector == {"disk": "ssd"}
 
 
-def test_where_no_imported_work_can_start_stand_in_work_shows_the_cluster():
+def test_no_work_is_made_up_beside_work_that_cannot_start():
     result = imported("sn,cpu_milli,memory_mib,gpu\nn,4000,1024,0\n", pod(requests="cpu: 8"))
     assert "never start: no node is large enough (p)" in said(result, "Does not add up")
-    assert simulate(result.scenario).summary()["completed"] > 0
+    assert list(jobs(result)) == ["p"]
 
 
 def test_marks_travel_in_the_file_and_outlast_other_changes():
@@ -102,13 +97,71 @@ def test_marks_written_by_format_1_still_hold():
     assert marks(parse_scenario(stored)) == {"pools[stand-in]", "pools[stand-in].price_per_hour"}
 
 
-def test_a_queues_own_figures_replace_its_stand_in_work_alone():
-    scenario = with_workload(imported(TWO_TEAMS).scenario, "root.a", Workload(12, 2, {"gpu": 1}, "10m"))
-    (job,) = (job for job in scenario.jobs if job.queue == "root.a")
-    assert (job.repeat.every, job.count, job.resources, job.runtime) == (300, 2, {"gpu": 1}, 600)
-    assert list(stand_in_workloads(scenario)) == ["root.b"]
-    with pytest.raises(ScenarioError, match="not a duration"):
-        with_workload(scenario, "root.b", Workload(12, 2, {"gpu": 1}, "soon"))
+@pytest.mark.parametrize(
+    ("figure", "text", "setting", "value"),
+    [
+        (JOBS, "9", "repeat.times", 9),
+        (RATE, "12", "repeat.every", 300),
+        (ASKS, "2", "count", 2),
+        ("resources.gpu", "0.5", "resources.gpu", 0.5),
+        (RUNTIME, "7m", "runtime", 420),
+    ],
+)
+@pytest.mark.parametrize("is_marked_as_a_whole", [False, True])
+def test_changing_one_figure_changes_that_alone_and_the_others_stay_marked(
+    figure, text, setting, value, is_marked_as_a_whole
+):
+    before = imported(TWO_TEAMS).scenario
+    if is_marked_as_a_whole:
+        before = accepted(before, [path for path in before.stand_ins if path.startswith("jobs") and "]." in path])
+    after = with_figures(before, "stand-in-a", {figure: text})
+    assert after.jobs == with_settings(before, {f"jobs[stand-in-a].{setting}": value}).jobs
+    row = stand_in_rows(parse_scenario(dump_scenario(after)))[0]
+    assert (row.figures[figure], row.made_up) == (text, row.figures.keys() - {figure})
+    assert "part of the workload (root.a)" in stand_in_sentence(after)
+
+
+def test_a_change_made_elsewhere_leaves_the_other_figures_marked_too():
+    scenario = with_settings(imported(TWO_TEAMS).scenario, {"jobs[stand-in-a].count": 2})
+    assert {"jobs[stand-in-a].runtime", "jobs[stand-in-a].resources.gpu", "jobs[stand-in-b]"} <= marks(scenario)
+
+
+def test_a_row_goes_when_all_its_figures_are_replaced_or_it_has_no_jobs():
+    typed = {JOBS: "3", RATE: "6", ASKS: "1", RUNTIME: "1m to 2m", "resources.gpu": "3", "resources.cpu": "7"}
+    scenario = with_figures(imported(TWO_TEAMS).scenario, "stand-in-a", typed)
+    scenario = with_figures(scenario, "stand-in-b", {RATE: "0"})
+    assert ([job.runtime.max for job in scenario.jobs], stand_in_rows(scenario)) == ([120], [])
+
+
+def test_jobs_of_one_queue_have_a_row_each():
+    before = imported(LAUNCHER + "  more: {node_config: {InstanceType: m5.large}}").scenario
+    assert [row.title for row in stand_in_rows(before)] == ["stand-in-worker", "stand-in-more"]
+    assert with_figures(before, "stand-in-more", {ASKS: "1"}).jobs[0] == before.jobs[0]
+
+
+@pytest.mark.parametrize(
+    ("figure", "text", "remedy"),
+    [("resources.memory", "16", "16Gi"), (RUNTIME, "soon", "duration"), (RATE, "inf", "Use 0"), (JOBS, "x", "like 12")],
+)
+def test_a_figure_that_is_not_clear_is_refused_with_the_remedy(figure, text, remedy):
+    with pytest.raises(ScenarioError, match=remedy):
+        with_figures(imported(TWO_TEAMS).scenario, "stand-in-a", {figure: text})
+
+
+def test_a_trace_that_a_gpu_pools_taint_shuts_out_is_told_so_and_can_be_given_its_tolerations():
+    node = "{kind: Node, metadata: {name: n, labels: {pool: a100}}, spec: {taints: [{key: gpu, value: only}]}, "
+    node += "status: {allocatable: {cpu: 8, nvidia.com/gpu: 8}}}\n"
+    trace = "name,arrival,runtime,cpu,gpu\ntrain,0s,1m,1,1\nparse,0s,1m,1,0\n"
+    files = [File("node", (node + pod(requests="nvidia.com/gpu: 1")).encode()), File("trace", trace.encode())]
+    shut_out = import_files(files)
+    assert "--tolerate a100" in said(shut_out, "Does not add up")
+    given = import_files(files, tolerated=shut_out.tainted_pools)
+    assert {name: job.tolerations for name, job in jobs(given).items()} == {
+        "p": (),
+        "train": ("gpu=only",),
+        "parse": (),
+    }
+    assert simulate(given.scenario).summary()["completed"] == 1
 
 
 def test_later_files_replace_the_stand_ins_that_they_answer():

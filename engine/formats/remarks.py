@@ -1,0 +1,12 @@
+"""What a scenario remembers of its import: the doubts that go with its results, and which labels came from files."""
+
+from ..scenario.caveats import bounded
+from ..scenario.model import Scenario
+from .reading import Found
+
+
+def with_remarks(scenario: Scenario, found: Found) -> Scenario:
+    """What earlier imports left in the scenario stays."""
+    names = {*found.pools, *found.jobs, *scenario.queue_tree()}
+    ignored = bounded(dict.fromkeys([*scenario.ignored, *found.report.caveats(names)]))
+    return scenario.model_copy(update={"ignored": ignored})
