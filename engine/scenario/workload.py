@@ -284,6 +284,14 @@ class Job(Section):
         rare=True,
     )
 
+    already_running: bool = setting(
+        "Already running",
+        "Written by import: its asks were running when the cluster was dumped. The run places them anew at 0s, but no "
+        "fix counts on placing them elsewhere.",
+        False,
+        rare=True,
+    )
+
     @property
     def placeholders(self) -> int:
         """How many it has if its application is a gang."""

@@ -1,80 +1,111 @@
-"""YuniKorn's applications and gangs, which only show once all their pods have been read."""
+"""YuniKorn's applications, which only show once all their pods have been read.
 
-from ..documents import embedded
-from ..node_groups import schedulable
+An application's first pod decides its queue, its task groups and their parameters. The later pods' are not read.
+"""
+
+from dataclasses import dataclass, field
+
+from ...scenario.queues import DEFAULT_QUEUE
 from ..parts import Part
-from ..reading import Data, Entry, Found, usable_name
+from ..placement import queue_path
+from ..reading import Entry, Found, usable_name
+from .gangs import gang_parameters, join_task_groups
 
 YUNIKORN = "yunikorn.apache.org/"
 """How its labels and annotations begin."""
 
-_TASK_GROUPS = "<task groups>"
-_MEMBER_OF = "<member of>"
+POD = "<pod>"
+"""The key under which a job keeps its `PodMetadata` until `join_applications`."""
 
 
-def declared_gang(annotations: Part, name: str, found: Found) -> Data | None:
-    """What the annotations say, in a form that `join_applications` finishes."""
-    groups, member_of = annotations[f"{YUNIKORN}task-groups"], annotations[f"{YUNIKORN}task-group-name"].text()
-    if not (groups or member_of):
-        return None
-    gang: Data = {_MEMBER_OF: member_of}
-    if groups:
-        gang[_TASK_GROUPS] = {each["name"].required('"name": "workers"').text(): each for each in embedded(groups)}
-    parameters = annotations[f"{YUNIKORN}schedulingPolicyParameters"]
-    for key, _, value in (each.partition("=") for each in parameters.text().split()):
-        if key == "placeholderTimeoutInSeconds" and value.isdecimal():
-            gang["timeout"] = value if value.strip("0") else None
-        elif key == "gangSchedulingStyle" and value in ("Hard", "Soft"):
-            gang["style"] = value
-        else:
-            found.report.ignored("Gang parameters that YuniKorn does not take.", f"{key} of {name}")
-    return gang
+@dataclass(frozen=True)
+class PodMetadata:
+    """What YuniKorn's shim reads from a pod. Pods whose `repr` is the same are alike to it."""
+
+    namespace: str
+    queue: str
+    task_group: str
+    parameters: str
+    task_groups: Part = field(repr=False)
+    created: str = field(default="", repr=False)
+    """A timestamp, which sorts as text. Empty for a pod that has yet to be created."""
 
 
 def join_applications(found: Found) -> None:
+    _count_as_pods(found)
     applications: dict[tuple[bool, str], list[Entry]] = {}
     for name, job in found.jobs.items():
-        if "application" in job.data or "gang" in job.data:
+        if POD in job.data or "application" in job.data:
             applications.setdefault(("application" in job.data, job.data.get("application", name)), []).append(job)
+    _report_shared_applications([jobs[0] for (has_id, _), jobs in applications.items() if not has_id], found)
     for (_, name), jobs in applications.items():
-        gang = _gang(name, jobs, found)
-        for job in jobs:
-            if job.data["queue"] != jobs[0].data["queue"]:
-                found.report.read("All pods of an application go to the queue of its first.", name)
-            job.data.pop("application", None)
-            job.data.pop("gang", None)
-            if len(jobs) > 1:
-                job.data.update(application=usable_name(name), queue=jobs[0].data["queue"], gang=gang)
-            elif gang is not False:
-                job.data["gang"] = gang
+        jobs.sort(key=_age)
+        _join(name, jobs, found)
 
 
-def _gang(name: str, jobs: list[Entry], found: Found) -> Data | bool:
-    """Adds to `jobs` the task groups whose pods are in no file, such as the executors of a Spark driver."""
-    said = [job.data.get("gang") for job in jobs]
-    annotated = [each if isinstance(each, dict) else {} for each in said]
-    declaring = next((each for each in annotated if each.get(_TASK_GROUPS)), None)
-    settings = {key: value for key, value in (declaring or {}).items() if key in ("style", "timeout")}
-    groups: dict[str, Part] = declaring[_TASK_GROUPS] if declaring else {}
-    members: dict[str, list[Entry]] = {}
-    for job, each in zip(jobs, annotated, strict=True):
-        members.setdefault(each.get(_MEMBER_OF, ""), []).append(job)
-    if members.keys().isdisjoint(groups):
-        if any(annotated) and not any(each is True or each == {} for each in said):
-            found.report.ignored("Gang annotations where no pod names a task group that is declared.", name)
-        return any(each is True for each in said)
-    for title, group in groups.items():
-        count, size = (
-            group["minMember"].required('"minMember": 2').whole(),
-            schedulable(group["minResource"].resources()),
+def _age(job: Entry) -> tuple[bool, str]:
+    created = job.data[POD].created if POD in job.data else ""
+    return not created, created
+
+
+def _join(name: str, jobs: list[Entry], found: Found) -> None:
+    pods: list[PodMetadata | None] = [job.data.pop(POD, None) for job in jobs]
+    first, lead = pods[0], jobs[0].data
+    if first:
+        lead["queue"] = _placed(first, lead["name"], found)
+    named = {pod.queue for pod in pods if pod and pod.queue} - {first.queue if first else ""}
+    if named or any(job.data.get("queue", lead["queue"]) != lead["queue"] for job in jobs):
+        found.report.read("All pods of an application go to the queue of its first.", name)
+    # An operator that is asked for a gang writes the task groups itself, over any that the pods have.
+    is_gang = any(job.data.get("gang") for job in jobs)
+    if not is_gang and first and first.task_groups:
+        is_gang = join_task_groups(
+            name, first.task_groups, jobs, [pod.task_group if pod else "" for pod in pods], found
         )
-        if title not in members:
-            like = {key: value for key, value in jobs[0].data.items() if key in ("queue", "priority", "runtime", "at")}
-            pods = like | {"name": f"{jobs[0].data['name']}-{title}", "count": count, "resources": size}
-            jobs.append(found.jobs[found.add_job(group, pods | {"label_selector": group["nodeSelector"].texts()})])
-            found.report.assumed("A task group whose pods are in no file becomes pods of its minimum size.", title)
-        elif sum(job.data["count"] for job in members[title]) != count or members.keys() - groups.keys():
-            found.report.assumed("A gang is all of an application's pods, though its task groups count others.", name)
-        elif any(job.data["resources"] != size for job in members[title]):
-            found.report.assumed("Placeholders are as large as the pods, though minResource differs.", name)
-    return settings or True
+    elif not is_gang and any(pod and (pod.task_groups or pod.task_group) for pod in pods):
+        found.report.differs("An application is no gang unless its first pod declares the task groups.", name)
+    gang = is_gang and (gang_parameters(first.parameters if first else "", name, found) or True)
+    for job in jobs:
+        job.data.pop("application", None)
+        if len(jobs) > 1:
+            job.data.update(application=usable_name(name), queue=lead["queue"], gang=gang)
+        elif gang:
+            job.data["gang"] = gang
+
+
+def _placed(pod: PodMetadata, name: str, found: Found) -> str:
+    placement = found.placement
+    if path := placement.place(pod.queue, pod.namespace):
+        if pod.queue and path != queue_path(pod.queue):
+            found.report.read(
+                "Placement rules send some workloads to another queue than they name.", f"{name} to {path}"
+            )
+        elif not pod.queue and placement.rules is None and path != DEFAULT_QUEUE:
+            found.report.assumed("With no queue named, a workload goes to its namespace's, as by default.", name)
+        return path
+    found.report.departs(
+        "YuniKorn would reject some workloads, for which no placement rule finds a queue that they may submit to. "
+        "Here they get one.",
+        name,
+    )
+    return placement.create(queue_path(pod.queue))
+
+
+def _report_shared_applications(without_id: list[Entry], found: Found) -> None:
+    first_named: dict[str, str] = {}
+    for job in without_id if found.queues else ():
+        pod = job.data[POD]
+        if first_named.setdefault(pod.namespace, pod.queue) != pod.queue:
+            found.report.assumed(
+                "A workload with no applicationId is an application of its own, as with generateUniqueAppIds. By "
+                "default YuniKorn makes one application of those in a namespace, in the queue of the first.",
+                job.data["name"],
+            )
+
+
+def _count_as_pods(found: Found) -> None:
+    """Whatever a real queues.yaml schedules is a pod, so a trace's rows are too when one comes with them."""
+    is_ray = found.autoscaler_kind in ("ray", "vertex") or (found.into and found.into.scheduler_kind == "ray")
+    for job in found.jobs.values():
+        if found.queues or (POD in job.data and not is_ray):
+            job.data["counts_as_pod"] = True

@@ -1,19 +1,17 @@
 """From a pod's metadata and spec to a job: its queue, priority, gang and the nodes that it may run on."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 
 from ...scenario.durations import parse_duration
-from ...scenario.queues import DEFAULT_QUEUE
 from ..parts import Part
-from ..placement import queue_path
 from ..reading import Data, Found, PriorityClass
-from .applications import YUNIKORN, declared_gang
+from .applications import POD, YUNIKORN, PodMetadata
 from .requests import pod_requests
+from .tolerations import tolerations
 
 _BUILT_IN_CLASSES = {"system-cluster-critical": 2_000_000_000, "system-node-critical": 2_000_001_000}
 _USUAL_GRACE_SECONDS = 30.0
-_GIVEN_TO_EVERY_POD = ("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable")
 
 
 def identity(document: Part) -> tuple[str, str, str]:
@@ -29,6 +27,11 @@ def name_of(owner: Part) -> str:
     return metadata["name"].text() or metadata["generateName"].text().rstrip("-") or owner["kind"].text().lower()
 
 
+def as_metadata(labels: Part) -> Part:
+    """Operators hand down their objects' labels, and not their annotations."""
+    return Part({"labels": labels.value}, labels.source, labels.location[:-1])
+
+
 def add_pods(
     found: Found,
     *,
@@ -39,21 +42,31 @@ def add_pods(
     application: str,
     driver: bool = False,
     gang: bool = False,
+    members: int | None = None,
     runtime: float | str | None = None,
 ) -> str:
-    """For an operator's object, which hands its own labels down to its pods. Gives the job's name."""
-    job = pod_job(found, name, owner, [template["metadata"], owner["metadata"]], template["spec"])
-    job |= {"count": count, "runtime": runtime, "driver": driver, "gang": job["gang"] or gang or None}
+    """For an operator's object, which hands its own labels down to its pods. Gives the job's name.
+
+    With `gang` the operator writes the task groups, and `members` is the minMember if that is not `count`.
+    """
+    job = pod_job(
+        found, name, owner, [template["metadata"], as_metadata(owner["metadata"]["labels"])], template["spec"]
+    )
+    job |= {"count": count, "runtime": runtime, "driver": driver, "gang": gang or None}
+    job["gang_members"] = members if gang and members != count else None
     job["resources"] = pod_requests(template["spec"], name, found.report)
     return found.add_job(template, job | {"application": job["application"] or application})
 
 
-def pod_job(found: Found, name: str, owner: Part, metadata: Sequence[Part], spec: Part, queue: str = "") -> Data:
-    """All but its size and length. The first of `metadata` that has a label or annotation counts."""
+def pod_job(found: Found, name: str, owner: Part, metadata: Sequence[Part], spec: Part) -> Data:
+    """All but its size, length and queue. The first of `metadata` that has a label or annotation counts."""
+
+    def part(*places: tuple[str, str]) -> Part:
+        values = [each[section][key] for section, key in places for each in metadata]
+        return next(filter(None, values), values[0])
 
     def first(*places: tuple[str, str]) -> str:
-        values = (each[section][key].text() for each in metadata for section, key in places)
-        return next(filter(None, values), "")
+        return part(*places).text()
 
     named = first(("labels", f"{YUNIKORN}queue"), ("annotations", f"{YUNIKORN}queue"), ("labels", "queue"))
     application = first(
@@ -68,16 +81,22 @@ def pod_job(found: Found, name: str, owner: Part, metadata: Sequence[Part], spec
     shield = first(("annotations", "karpenter.sh/do-not-disrupt"), ("annotations", "karpenter.sh/do-not-evict"))
     return {
         "name": name,
-        "queue": _placed(queue or named, namespace_of(owner), name, found),
+        POD: PodMetadata(
+            namespace_of(owner),
+            named,
+            first(("annotations", f"{YUNIKORN}task-group-name")),
+            first(("annotations", f"{YUNIKORN}schedulingPolicyParameters")),
+            part(("annotations", f"{YUNIKORN}task-groups")),
+            owner["metadata"]["creationTimestamp"].text(),
+        ),
         "application": application or None,
-        "gang": declared_gang(metadata[0]["annotations"], name, found),
         "priority": spec["priority"].whole(rank.value),
         "preemptible": {"true": True, "false": False}.get(allowed, rank.preemptible),
         "can_preempt": spec["preemptionPolicy"].text() != "Never" if spec["preemptionPolicy"] else rank.can_preempt,
         "grace_period": spec["terminationGracePeriodSeconds"].duration(_USUAL_GRACE_SECONDS),
         "safe_to_evict": not is_protected,
         "do_not_disrupt": _shield(shield),
-        "tolerations": list(dict.fromkeys(_tolerations(spec["tolerations"]))),
+        "tolerations": tolerations(spec["tolerations"]),
         "label_selector": _required_affinity(spec, name, found) | spec["nodeSelector"].texts(),
     }
 
@@ -85,22 +104,6 @@ def pod_job(found: Found, name: str, owner: Part, metadata: Sequence[Part], spec
 def application_of(document: Part, name: str) -> str:
     """Objects in two namespaces can have one name."""
     return f"{document['metadata']['namespace'].text()}/{name}".removeprefix("/")
-
-
-def _placed(named: str, namespace: str, name: str, found: Found) -> str:
-    placement = found.placement
-    if path := placement.place(named, namespace):
-        if named and path != queue_path(named):
-            found.report.read(
-                "Placement rules send some workloads to another queue than they name.", f"{name} to {path}"
-            )
-        elif not named and placement.rules is None and path != DEFAULT_QUEUE:
-            found.report.assumed("With no queue named, a workload goes to its namespace's, as by default.", name)
-        return path
-    path = placement.create(queue_path(named))
-    message = "YuniKorn would reject some workloads, for which no placement rule finds a queue. Here they get one."
-    found.report.differs(message, f"{name} in {path}")
-    return path
 
 
 def _priority_class(spec: Part, found: Found) -> PriorityClass:
@@ -117,13 +120,6 @@ def _shield(annotation: str) -> bool | float:
     with suppress(ValueError):
         return parse_duration(annotation)
     return annotation == "true"
-
-
-def _tolerations(tolerations: Part) -> Iterator[str]:
-    for each in tolerations:
-        key, value = each["key"].text("*"), each["value"].text()
-        if key not in _GIVEN_TO_EVERY_POD:
-            yield f"{key}={value}" if value and each["operator"].text() != "Exists" else key
 
 
 def _condition(test: Part) -> str:

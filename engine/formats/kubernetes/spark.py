@@ -6,7 +6,7 @@ from ...scenario.errors import quote
 from ...scenario.quantities import resource_name
 from ..parts import Part
 from ..reading import Found, Reader, of_kind
-from .pods import application_of, name_of, pod_job
+from .pods import application_of, as_metadata, name_of, pod_job
 
 _MI = 2**20
 _LEAST_OVERHEAD_MI = 384
@@ -21,14 +21,15 @@ def _read(document: Part, found: Found) -> None:
     options, is_gang = spec["batchSchedulerOptions"], spec["batchScheduler"].text() == "yunikorn"
     for role, count in (("driver", 1), ("executor", _executors(spec, name, found))):
         pod, template = spec[role], spec[role]["template"]
-        metadata = [pod, template["metadata"], _metadata_in_conf(spec, role), document["metadata"]]
+        by_operator = Part({"queue": options["queue"].text() if is_gang else ""}, options.source, options.location)
+        handed_down = as_metadata(document["metadata"]["labels"])
+        metadata = [as_metadata(by_operator), pod, handed_down, _metadata_in_conf(spec, role), template["metadata"]]
         settings = _pod_settings(spec, pod, template["spec"])
-        queue = options["queue"].text() if is_gang else ""
-        job = pod_job(found, f"{name}-{role}", document, metadata, settings, queue)
+        job = pod_job(found, f"{name}-{role}", document, metadata, settings)
         job |= {"count": count, "resources": _resources(spec, role), "driver": role == "driver"}
         job["application"] = application_of(document, name)
         # For its YuniKorn scheduler the operator writes the task groups itself.
-        found.add_job(pod if pod else document, job | {"gang": job["gang"] or is_gang or None})
+        found.add_job(pod if pod else document, job | {"gang": is_gang or None})
         if pod["sidecars"]:
             found.report.ignored("The requests of Spark's sidecars.", name)
     found.report.read("SparkApplications, each as a driver and its executors.", name)

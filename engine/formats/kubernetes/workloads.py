@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable
+from operator import attrgetter
 from typing import Any
 
 from ...scenario.durations import format_duration
@@ -10,11 +11,12 @@ from ...scenario.limits import MAX_SECONDS
 from ..filling.values import RUNTIME
 from ..parts import Part
 from ..reading import WAITING_ARRIVE_AT, Data, Found, Reader
-from .applications import YUNIKORN
-from .pods import identity, name_of, namespace_of, pod_job
+from .applications import POD, YUNIKORN
+from .pods import name_of, namespace_of, pod_job
 from .requests import pod_requests, sleep_time
 
 _SERVICES = ("Deployment", "StatefulSet", "ReplicaSet", "ReplicationController")
+_ON_EVERY_NODE = ("DaemonSet", "Node")
 _PLACEHOLDER_MARKS = ("yunikorn-internal.apache.org/placeholder", f"{YUNIKORN}placeholder", "placeholder")
 
 
@@ -25,7 +27,7 @@ def _job(owner: Part, template: Part, name: str, found: Found) -> Data:
         key in owner["metadata"]["labels"] and key not in template["metadata"]["labels"]
         for key in ("queue", f"{YUNIKORN}queue")
     ):
-        found.report.ignored("A queue label outside the pod template, which YuniKorn does not see either.", name)
+        found.report.skipped("A queue label outside the pod template, which YuniKorn does not see either.", name)
     return job | {"resources": pod_requests(spec, name, found.report)}
 
 
@@ -48,6 +50,8 @@ def _controller(document: Part) -> tuple[str, str]:
 
 def _is_counted_by_its_owner(document: Part, found: Found) -> bool:
     kind, name = _controller(document)
+    if kind == "Pod":  # A Spark driver owns its executors, but only a SparkApplication says how many there are.
+        kind, name = "SparkApplication", document["metadata"]["labels"]["sparkoperator.k8s.io/app-name"].text()
     if is_counted := (kind, namespace_of(document), name) in found.objects:
         found.report.read("Objects whose owner is among the files are counted once, by the owner.", name)
     return is_counted
@@ -57,6 +61,7 @@ def _read_service(document: Part, found: Found) -> None:
     if not _is_counted_by_its_owner(document, found):
         spec, name = document["spec"], name_of(document)
         job = _job(document, spec["template"], name, found) | {"count": spec["replicas"].whole(1), "runtime": "forever"}
+        job["already_running"] = bool(document["status"]["readyReplicas"].whole())
         found.report.read(f"{document['kind'].text()}s.", found.add_job(document, job))
 
 
@@ -65,7 +70,7 @@ def _read_job(document: Part, found: Found) -> None:
         return
     spec, name, status = document["spec"], name_of(document), document["status"]
     if any(each["type"].text() in ("Complete", "Failed") and each["status"].flag() for each in status["conditions"]):
-        found.report.ignored("Jobs that had finished.", name)
+        found.report.skipped("Jobs that had finished.", name)
         return
     if document["kind"].text() == "CronJob":
         found.report.ignored("A CronJob's schedule: it is submitted once. Give its job a repeat.", name)
@@ -84,6 +89,7 @@ def _read_job(document: Part, found: Found) -> None:
     if spec["activeDeadlineSeconds"]:
         found.report.ignored("A Job's deadline.", name)
     job = _job(document, spec["template"], name, found) | {"count": min(at_once, completions), "runtime": runtime}
+    job["already_running"] = bool((status["ready"] or status["active"]).whole())
     name = found.add_job(document, job)
     found.report.read("Jobs.", name)
     if is_made_up:
@@ -96,18 +102,23 @@ def _read_pod(pod: Part, found: Found) -> None:
     if _is_counted_by_its_owner(pod, found):
         return
     if why := _why_left_out(pod, kind):
-        found.report.ignored(why, owner if kind == "DaemonSet" else name)
+        tell = found.report.ignored if kind in _ON_EVERY_NODE else found.report.skipped
+        tell(why, owner if kind == "DaemonSet" else name)
         return
     spec, is_waiting = pod["spec"], pod["status"]["phase"].text() == "Pending" and not pod["spec"]["nodeName"]
+    role = pod["metadata"]["labels"]["spark-role"].text()
+    owner += f"-{role or 'pods'}" if kind == "Pod" else ""
     name = f"{owner or name}{'-waiting' if owner and is_waiting else ''}"
     job = _job(pod, pod, name, found) | {"count": 1, "at": WAITING_ARRIVE_AT if is_waiting else 0}
+    job |= {"driver": role == "driver", "already_running": bool(spec["nodeName"])}
     job["runtime"] = "forever" if spec["restartPolicy"].text("Always") == "Always" else _runtime(spec, name, found)
     if pod["status"]["phase"]:
         found.report.assumed("What was running is placed anew at 0s, and what was waiting arrives just after.")
-    task_group = pod["metadata"]["annotations"][f"{YUNIKORN}task-group-name"].text()
-    alike = repr((identity(pod)[1], kind, job | {"gang": task_group})) if owner else ""
+    alike = repr((kind, job, job[POD].task_groups.value)) if owner else ""
     if alike in found.pod_groups:
-        found.jobs[found.pod_groups[alike]].data["count"] += 1
+        group = found.jobs[found.pod_groups[alike]].data
+        group["count"] += 1
+        group[POD] = min(group[POD], job[POD], key=attrgetter("created"))
         return
     name = found.add_job(pod, job)
     found.report.read("Pods, with those that are alike and of one owner as one job." if owner else "Pods.", name)
@@ -119,7 +130,7 @@ def _why_left_out(pod: Part, owner_kind: str) -> str:
     metadata = pod["metadata"]
     if pod["status"]["phase"].text() in ("Succeeded", "Failed"):
         return "Pods that had finished."
-    if owner_kind in ("DaemonSet", "Node"):
+    if owner_kind in _ON_EVERY_NODE:
         return "Pods of DaemonSets and static pods, which take some room on their nodes."
     if any(
         metadata[section][mark].text() == "true" for section in ("labels", "annotations") for mark in _PLACEHOLDER_MARKS
@@ -141,7 +152,7 @@ def _read_daemon_set(document: Part, found: Found) -> None:
     settings["daemonset_overhead"] = {resource: round(amount, 6) for resource, amount in total.items()}
     found.report.read("DaemonSets, as overhead on every node, whatever their selectors.", name)
     if found.into and found.into.autoscaler.daemonset_overhead:
-        found.report.ignored("The open scenario's DaemonSet overhead, in favour of the files'.")
+        found.report.skipped("The open scenario's DaemonSet overhead, in favour of the files'.")
 
 
 def _of_kubernetes(*kinds: str) -> Callable[[dict[Any, Any]], bool]:
