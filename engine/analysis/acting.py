@@ -6,15 +6,19 @@ from itertools import takewhile
 from typing import Literal
 
 from ..run import Run
-from ..scenario.actions import SetQueue
+from ..scenario.actions import Cancel, SetQueue
 from ..scenario.durations import TICKS_PER_SECOND, format_clock
 from ..scenario.errors import refuse
-from ..scenario.model import Scenario
-from ..scenario.queues import Queue
+from ..scenario.fields import FOR_PEOPLE
+from ..scenario.model import Scenario, gang_of
+from ..scenario.queues import Queue, effective_limit
 from ..scenario.validation import from_data, to_data
+from ..scenario.workload import WORK_FIELDS, Job
 from ..simulation.events import ActionTaken, Event, NodeLaunched, NodeRemoved
 
 _EXTENSION = 0.25
+_NOT_COPIED = {*WORK_FIELDS, "queue", "application", "driver"}
+"""A copy is an application of its own."""
 
 
 def act(run: Run, playhead: int, section: Literal["jobs", "actions"], entry: Mapping[str, object]) -> Scenario:
@@ -36,6 +40,63 @@ def extended_duration(run: Run, playhead: int) -> float | None:
     if run.scenario.duration is None or playhead < run.end:
         return None
     return run.duration + 60 * max(math.ceil(run.duration * _EXTENSION / 60), 1)
+
+
+def job_to_copy(scenario: Scenario, queue: str) -> Job | None:
+    """The likeliest model for a new job in the queue: one of its own, and no application's driver."""
+    return min(scenario.jobs, key=lambda job: (job.queue != queue, job.driver), default=None)
+
+
+def treatment_of(scenario: Scenario, job: Job) -> dict[str, object]:
+    """The settings that a copy of the job takes, as plain data without defaults: all that say how it is treated."""
+    application = next(jobs for jobs in scenario.applications() if job in jobs)
+    gang = gang_of(application) if scenario.reads(Job.model_fields["gang"]) else job.gang
+    alone = job.model_copy(update={"gang": gang})
+    return alone.model_dump(mode="json", exclude=_NOT_COPIED, exclude_defaults=True, context=FOR_PEOPLE)
+
+
+def changed_limits(
+    queue: Queue, guaranteed: dict[str, float], most: dict[str, float], applications: int | None
+) -> dict[str, object]:
+    """The fields of a `set_queue` action, without those that stay as they are. Raises `ScenarioError`.
+
+    A limit of 0 is refused where YuniKorn would take it for no limit, which is the opposite of what was meant.
+    """
+    changes: dict[str, object] = {}
+    if effective_limit(guaranteed) != effective_limit(queue.guaranteed):
+        changes["guaranteed"] = effective_limit(guaranteed)
+    if most != queue.max:
+        if most and not effective_limit(most):
+            raise refuse(
+                "Max",
+                "YuniKorn ignores a max whose amounts are all 0, so this would lift the limit. To allow no "
+                f"{' or '.join(most)}, also give another resource a max above 0. To lift the limit, empty the field.",
+            )
+        changes["max"] = most
+    if applications == 0:
+        raise refuse("Max applications", "YuniKorn takes 0 for no limit. Use 1 or more, or empty the field to lift it.")
+    if applications != (queue.max_applications or None):
+        changes["max_applications"] = applications or 0
+    if not changes:
+        raise refuse("", f"These are the limits that {queue.path} already has. Change one of them.")
+    return changes
+
+
+def jobs_to_cancel(run: Run, playhead: int) -> dict[str, str]:
+    """Those that have work running, pending or to come, each with its state in words. The busy ones come first."""
+    seconds = playhead / TICKS_PER_SECOND
+    figures = run.snapshot(seconds)["jobs"]
+    cancelled = {action.job for action in run.scenario.actions if isinstance(action, Cancel) and action.at <= seconds}
+    busy, idle = {}, {}
+    for job in (job for job in run.scenario.jobs if job.name not in cancelled):
+        now, repeats = figures[job.name], ", repeats" if job.repeat else ""
+        if now["running"] or now["pending"]:
+            busy[job.name] = f"{now['running']:,} running, {now['pending']:,} pending{repeats}"
+        elif job.at > seconds:
+            idle[job.name] = f"arrives at {format_clock(job.at)}{repeats}"
+        elif job.repeat or job.keeps_result:
+            idle[job.name] = f"nothing running or pending{repeats}"
+    return busy | idle
 
 
 def nodes_up(run: Run, playhead: int) -> list[str]:

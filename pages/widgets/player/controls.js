@@ -44,7 +44,7 @@ export class Controls {
     });
     const act = {
       class: "act",
-      title: "Submit or cancel a job, resize a pool, fail a node or change a queue's limits",
+      title: "Submit or cancel a job, resize a pool, fail a node, change a queue's limits or cause a fault",
     };
     this.root = div(
       "controls",

@@ -11,6 +11,7 @@ from engine.scenario.model import Scenario, Slider
 from engine.scenario.paths import get_setting, with_settings
 from engine.scenario.quantities import parse_quantity
 
+from ..callbacks import when_edited
 from ..refusals import note_refusal
 from ..state import current_scenario, set_scenario
 from ..text import escape_markdown
@@ -42,7 +43,12 @@ def _show_slider(slider: Slider, current: _Stop, key: str) -> None:
     if len(labels) > 1:
         st.session_state[key] = _label(chosen)
         st.select_slider(
-            escape_markdown(slider.label), labels, format_func=escape_markdown, key=key, on_change=slide, width=_WIDTH
+            escape_markdown(slider.label),
+            labels,
+            format_func=escape_markdown,
+            key=key,
+            on_change=when_edited(slide),
+            width=_WIDTH,
         )
 
 

@@ -87,6 +87,6 @@ def enter(page, label, text):
 
 
 def apply_act(page):
-    press(page, "Apply")
+    click(page.get_by_role("button", name="Apply", exact=True))
     expect(page.get_by_role("dialog")).to_have_count(0)
     settle(page)

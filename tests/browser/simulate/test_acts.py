@@ -1,7 +1,10 @@
 """Acting on a run from the playhead."""
 
+from urllib.parse import parse_qsl, urlsplit
+
 from playwright.sync_api import expect
 
+from engine.scenario.share_links import read_share_link
 from tests.browser.simulate.support import (
     apply_act,
     begin_act,
@@ -14,7 +17,7 @@ from tests.browser.simulate.support import (
     press,
     upload,
 )
-from tests.browser.support import seek, settle
+from tests.browser.support import seek, settle, wait_for_address
 
 
 def test_a_submitted_job_shows_at_once_and_can_be_undone(preemption):
@@ -32,6 +35,49 @@ def test_a_submitted_job_shows_at_once_and_can_be_undone(preemption):
     page.get_by_role("button", name="Undo").click()
     expect(key(page, "pending", "root.a")).to_have_text("0")
     expect(now(page)).to_have_text("45s")
+
+
+def test_hurried_acts_are_refused_or_stored_as_they_were_typed(home):
+    def apply(**typed):
+        for label, text in typed.items():
+            dialog.get_by_label(label.replace("_", " "), exact=True).fill(text)
+        dialog.get_by_role("button", name="Apply").dblclick()
+
+    def stored():
+        expect(dialog).to_have_count(0)
+        wait_for_address(home)
+        return read_share_link(dict(parse_qsl(urlsplit(home.url).query))).scenario
+
+    size = {"cpu": 1, "memory": "1Gi"}
+    tainted = {
+        "duration": "9m",
+        "pools": [{"name": "a", "resources": {"cpu": 8, "memory": "64Gi"}, "initial": 1, "taints": ["ml"]}],
+        "scheduler": {"queues": [{"path": "root.a", "guaranteed": {"cpu": 1}, "max": {"cpu": 6}}]},
+        "jobs": [{"name": "train", "queue": "root.a", "resources": size, "tolerations": ["ml"]}],
+    }
+    upload(home, tainted, "9m")
+    seek(home, 60)
+    dialog = home.get_by_role("dialog")
+    home.get_by_role("button", name="Act…").dblclick(delay=120)
+    expect(dialog).to_contain_text("Tolerations")
+    settle(home)
+    apply(Asks="0", memory_of_an_ask="16")
+    expect(dialog.get_by_role("alert")).to_contain_text("1 or more")
+    expect(dialog.get_by_role("alert")).to_contain_text("16Gi")
+    settle(home)
+    apply(Asks="3", memory_of_an_ask="16gib")
+    expect(key(home, "use", "root.a")).to_have_text("4")
+    _, extra = stored().jobs
+    assert (extra.count, extra.resources["memory"], extra.tolerations) == (3, 16 * 2**30, ("ml",))
+
+    begin_act(home, "Change a queue's limits", "cpu max")
+    apply(cpu_max="0")
+    expect(dialog.get_by_role("alert")).to_contain_text("would lift the limit")
+    settle(home)
+    apply(cpu_max="5")
+    (action,) = stored().actions
+    assert (action.guaranteed, action.max, action.max_applications) == (None, {"cpu": 5}, None)
+    expect(now(home)).to_have_text("1m00s")
 
 
 def test_a_job_is_cancelled_and_the_past_stays(preemption):
