@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from engine.scenario.links import pack
 from tests.browser.simulate.support import begin_act
-from tests.browser.support import go_to, press, workers
+from tests.browser.support import go_to, press, wait_for_address, workers
 
 PATIENCE_MS = 120_000
 
@@ -38,6 +38,22 @@ def test_a_long_run_shows_its_charts_so_far_and_ends_with_a_cancel_or_its_tab(pa
     assert workers()
     page.goto("about:blank")
     expect_no_workers()
+
+
+def test_a_long_run_keeps_its_playhead_through_a_reload_and_a_slider_move(page, app_url):
+    def expect_playhead_kept():
+        expect(progress).to_be_visible()
+        expect(progress).to_have_count(0, timeout=PATIENCE_MS)
+        expect(page.locator(".player .now")).to_have_text("1d23h")
+
+    progress, sliders = page.locator(".st-key-long-run"), [{"path": "seed", "label": "Seed", "values": [0, 1]}]
+    page.goto(f"{app_url}/?at={47 * 3_600_000}&scenario={pack(steady(2880) | {'sliders': sliders})}")
+    expect(page.locator(".js-plotly-plot").first).to_be_visible(timeout=PATIENCE_MS)
+    wait_for_address(page)
+    page.reload()
+    expect_playhead_kept()
+    page.get_by_role("slider", name="Seed").press("ArrowRight")
+    expect_playhead_kept()
 
 
 def test_a_finished_long_run_answers_why_takes_an_act_and_compares(page, app_url):

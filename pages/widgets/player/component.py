@@ -115,5 +115,7 @@ def _mount(key: str, recording: Recording, cue: Cue, projection: object) -> Repo
         on_act_change=lambda: None,
     )
     sent = result.get("playhead")
-    playhead = Playhead(int(sent["time"]), int(sent["position"])) if sent and sent["cue"] == cue.token else None
+    playhead = None
+    if sent and sent["cue"] == cue.token:
+        playhead = Playhead(int(sent["time"]), None if sent["position"] is None else int(sent["position"]))
     return Report(playhead, bool(result.get("act")))

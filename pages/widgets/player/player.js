@@ -30,6 +30,11 @@ export class Player {
   #projected;
   /** Whether the playhead was put on one decision, rather than at a time. */
   #onDecision = false;
+  /**
+   * Where the playhead belongs while a long run's charts have not got that far, and whether to play on from there.
+   * @type {{ time: number, position: number | null, playing: boolean } | undefined}
+   */
+  #awaited;
   #frameRequest = 0;
   #reportTimer = 0;
   #refreshedAt = 0;
@@ -81,16 +86,20 @@ export class Player {
     if (!replay) return;
     const cued = cue.token !== this.#cue;
     const afresh = !before || (cued && cue.afresh);
+    const resumes = !cued && this.#awaited?.playing;
     [this.#replay, this.#cue] = [replay, cue.token];
     if (cued) this.#stop();
-    if (cued) replay.moveTo(replay.at(cue.playhead.time, cue.playhead.position));
-    else if (recording && before && !before.atStart) replay.moveTo(replay.at(before.time));
+    if (cued) this.#goTo(replay, { ...cue.playhead, playing: false });
+    else if (recording && this.#awaited) this.#goTo(replay, this.#awaited);
+    else if (recording && before && !before.atStart)
+      this.#goTo(replay, { time: before.time, position: null, playing: this.#playing });
     if (cued || recording) {
       this.#onDecision = false;
       if (recording) this.#line.send({ digest, question: null, chart: false });
       for (const part of [this.#controls, this.#caption, this.#charts, this.#map, this.#feed, this.#why])
         part.load(replay, afresh);
     }
+    if (resumes && !this.#awaited && !replay.atEnd) this.#play();
     this.refresh();
     this.#line.hear();
   }
@@ -107,7 +116,8 @@ export class Player {
   }
 
   pause() {
-    if (this.#replay) this.seek(this.#replay, this.#onDecision);
+    if (this.#awaited) this.#awaited.playing = false;
+    if (this.#replay) this.#moveTo(this.#replay, this.#onDecision);
   }
 
   reset() {
@@ -140,11 +150,8 @@ export class Player {
 
   /** @type {(playhead: Playhead, onDecision?: boolean) => void} */
   seek(playhead, onDecision = false) {
-    this.#stop();
-    this.#onDecision = onDecision;
-    this.#replay?.moveTo(playhead);
-    this.refresh();
-    this.#reportTimer = setTimeout(() => this.#report(), REPORT_DELAY);
+    this.#awaited = undefined;
+    this.#moveTo(playhead, onDecision);
   }
 
   act() {
@@ -184,12 +191,30 @@ export class Player {
     if (!this.#feed.root.hidden) this.#feed.show(replay, this.#playing);
     if (this.#projected) return;
     this.#why.show(replay, this.#playing);
-    const detail = { time: replay.time, position: replay.position, playing: this.#playing };
+    const { time, position } = this.#awaited ?? replay;
+    const detail = { time, position, playing: this.#playing };
     window.dispatchEvent(new CustomEvent("playhead-moved", { detail }));
+  }
+
+  /** @type {(replay: Replay, wanted: { time: number, position: number | null, playing: boolean }) => void} */
+  #goTo(replay, wanted) {
+    replay.moveTo(replay.at(wanted.time, wanted.position));
+    this.#awaited = replay.recording.partial && wanted.time >= replay.recording.end ? wanted : undefined;
+    if (this.#awaited) this.#stop();
+  }
+
+  /** @type {(playhead: Playhead, onDecision: boolean) => void} */
+  #moveTo(playhead, onDecision) {
+    this.#stop();
+    this.#onDecision = onDecision;
+    this.#replay?.moveTo(playhead);
+    this.refresh();
+    this.#reportTimer = setTimeout(() => this.#report(), REPORT_DELAY);
   }
 
   #play() {
     if (!this.#replay) return;
+    this.#awaited = undefined;
     if (this.#replay.atEnd) this.#replay.moveTo(this.#replay.start);
     this.#stop();
     [this.#playing, this.#onDecision] = [true, false];
@@ -225,7 +250,7 @@ export class Player {
   #report() {
     clearTimeout(this.#reportTimer);
     if (!this.#replay || !this.root.isConnected) return;
-    const { time, position } = this.#replay;
+    const { time, position } = this.#awaited ?? this.#replay;
     this.#component?.setStateValue("playhead", { time, position, cue: this.#cue });
   }
 
