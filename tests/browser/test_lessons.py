@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from engine.lessons.exercises import Exercise
 from engine.lessons.files import load_shipped, parse_lesson, shipped_names, shipped_text
 from engine.run import simulate
-from tests.browser.support import download, open_name, payloads, press, reload, settle
+from tests.browser.support import click, download, open_name, payloads, press, reload, settle
 
 FIXTURES = Path(__file__).parents[1] / "lessons/fixtures"
 OWN = (FIXTURES / "format-1.yaml").read_text()
@@ -29,7 +29,7 @@ def opening_words(text):
 
 
 def advance(page):
-    page.locator(".st-key-lesson-next").get_by_role("button").click()
+    click(page.locator(".st-key-lesson-next").get_by_role("button"))
 
 
 def pick(page, number, label):
@@ -110,8 +110,15 @@ def test_a_clicker_reveals_and_advances_and_the_address_keeps_the_place(page, ap
     settle(page)
     page.go_back()
     expect(heading(page)).to_have_text("Asks wait in queues")
-    reload(page)
-    words(page).get_by_role("button", name="2 nodes").click()
+    page.reload()
+    expect(words(page)).to_contain_text("Answer: 1 node")
+    click(page.get_by_role("button", name="2 of 4"))
+    click(page.get_by_role("button", name="Start afresh"))
+    expect(page.get_by_role("button", name="1 of 4")).to_be_visible()
+    settle(page)
+    page.locator(".st-key-lesson-next").get_by_role("button").dblclick(delay=120)
+    expect(heading(page)).to_have_text("Asks wait in queues")
+    click(words(page).get_by_role("button", name="2 nodes"))
     expect(words(page)).to_contain_text("✗ You said: 2 nodes")
 
 
@@ -140,14 +147,32 @@ def test_a_student_carries_on_in_the_simulator_with_their_own_settings(page, app
     expect(open_name(page)).to_contain_text("Asks, queues and nodes")
     expect(page.locator(".player .clock")).to_have_text("3m00s of 20m")
     expect(page.locator("[data-figure=pending] .value")).to_have_text("2")
+    page.go_back()
+    expect(page.get_by_role("button", name="4 of 4")).to_be_visible()
+    expect(page.locator(".goals")).to_contain_text("yours: 2")
+    click(page.locator(".st-key-close-lesson").get_by_role("button"))
+    click(page.get_by_role("button", name="Continue"))
+    expect(page.get_by_role("button", name="4 of 4")).to_be_visible()
 
 
 def test_a_solution_that_was_shown_does_not_count_as_solved(page, app_url):
     page.goto(f"{app_url}/lessons?lesson=basics&stop=4")
     press(page, "Show a solution")
-    expect(words(page)).to_contain_text("✓ Solved")
+    expect(words(page)).to_contain_text("Solution shown")
     advance(page)
-    expect(page.locator(".st-key-lesson-ending")).to_contain_text("You solved 0 of 1 exercise.")
+    ending = page.locator(".st-key-lesson-ending")
+    expect(ending).to_contain_text("You solved 0 of 1 exercise.")
+    expect(ending).to_contain_text("no guess on 1 prediction")
+    click(ending.get_by_role("button", name="Start afresh"))
+    expect(page.get_by_role("button", name="1 of 4")).to_be_visible()
+    click(page.get_by_role("button", name="1 of 4"))
+    click(page.get_by_role("button", name="4. "))
+    controls = load_shipped("basics").stops[3].change.controls
+    for number, control in enumerate(controls):
+        group = page.locator(".st-key-lesson-controls").get_by_test_id("stButtonGroup").nth(number)
+        group.get_by_text(control.solution, exact=True).click()
+    page.get_by_role("button", name="Next").click()
+    expect(ending).to_contain_text("You solved 1 of 1 exercise.")
 
 
 def test_a_teacher_edits_a_download_and_its_link_opens_it_in_another_session(page, app_url):

@@ -3,13 +3,15 @@
 import streamlit as st
 
 from engine.lessons.files import parse_lesson, shipped_names, shipped_text
+from engine.lessons.work import Work, is_finished
 from engine.scenario.errors import ScenarioError
 
 from ..drops import drop_zone
 from ..refusals import note_refusal, show_refusal
 from ..text import escape_markdown, list_problems
+from .notebook import forget_work, work_on
 from .prose import show, tag
-from .visit import open_own, open_shipped, shipped, work_on
+from .visit import open_own, open_shipped, shipped
 
 
 def show_catalogue() -> None:
@@ -22,13 +24,23 @@ def show_catalogue() -> None:
 
 
 def _card(number: int, name: str) -> None:
+    def restart() -> None:
+        forget_work(lesson)
+        open_shipped(name)
+
     lesson = shipped(name)
+    work = work_on(lesson)
     facts = [f"Lesson {number}" if number else "Introduction", f"about {lesson.minutes} minutes"]
-    facts += ["finished ✓"] * work_on(name).finished
+    if is_finished(lesson, work):
+        facts.append("finished ✓")
     with st.container(key=f"lesson-card-{name}", border=True, gap="xsmall"):
         show(tag("p", " · ".join(facts), "kicker"), tag("h3", lesson.title), tag("p", lesson.summary or ""))
         with st.container(horizontal=True, gap="xsmall"):
-            st.button("Start", key=f"start-{name}", on_click=open_shipped, args=(name,), type="primary")
+            is_begun = work != Work()
+            label = "Continue" if is_begun else "Start"
+            st.button(label, key=f"start-{name}", on_click=open_shipped, args=(name, work.place), type="primary")
+            if is_begun:
+                st.button("Start afresh", key=f"afresh-{name}", on_click=restart)
             st.download_button(
                 "Download",
                 shipped_text(name),

@@ -9,6 +9,7 @@ from engine.lessons.model import Change, Stop
 from engine.scenario.errors import BrokenRules, ScenarioError
 from engine.scenario.model import Scenario
 
+from ..callbacks import when_clicked, when_edited
 from ..simulate.runs import finished_run
 from ..text import escape_markdown, list_problems
 from .prose import prose, show, tag
@@ -41,8 +42,8 @@ def show_change(visit: Visit, stop: Stop, change: Change, scenario: Scenario, ab
         changed, outcomes = scenario, []
         above_run.error(f"These settings do not go together.\n\n{list_problems(error.problems)}")
     solved = bool(outcomes) and all(outcome.met for outcome in outcomes)
-    if solved and visit.index not in visit.work.given_up:
-        visit.work.solved.add(visit.index)
+    if solved:
+        visit.work.note_solved(visit.index)
     show(heading, prose(stop.text))
     _show_controls(visit, change, picks)
     with st.container(key="lesson-help", horizontal=True, gap="xsmall"):
@@ -53,9 +54,11 @@ def show_change(visit: Visit, stop: Stop, change: Change, scenario: Scenario, ab
             with st.popover("Ask why"), st.container(width=520):
                 show_why(stop, changed)
         label, act = ("Start again", start_again) if solved else ("Show a solution", give_up)
-        st.button(label, key="lesson-solution", on_click=act, type="tertiary")
+        st.button(label, key=f"lesson-{act.__name__}-{visit.index}", on_click=when_clicked(act), type="tertiary")
     if solved:
-        show(tag("p", "✓ Solved", "verdict right"), prose(change.solved))
+        is_own = visit.index in visit.work.solved
+        verdict = tag("p", "✓ Solved", "verdict right") if is_own else tag("p", "Solution shown", "verdict")
+        show(verdict, prose(change.solved))
     with above_run:
         show(*map(_goal, outcomes), style="goals")
     return changed
@@ -64,14 +67,18 @@ def show_change(visit: Visit, stop: Stop, change: Change, scenario: Scenario, ab
 def _show_controls(visit: Visit, change: Change, picks: Picks) -> None:
     keys = [f"control-{visit.index}-{number}" for number in range(len(picks))]
 
-    def pick() -> None:
-        visit.work.picks[visit.index] = tuple(st.session_state[key] for key in keys)
+    def pick(number: int) -> None:
+        latest = list(visit.work.picks.get(visit.index, picks))
+        latest[number] = st.session_state[keys[number]]
+        visit.work.picks[visit.index] = tuple(latest)
 
     with st.container(key="lesson-controls", horizontal=True, gap="small"):
-        for control, key, picked in zip(change.controls, keys, picks, strict=True):
+        for number, (control, key, picked) in enumerate(zip(change.controls, keys, picks, strict=True)):
             st.session_state[key] = picked
             label, values = escape_markdown(control.label), list(control.values)
-            st.segmented_control(label, values, format_func=escape_markdown, key=key, on_change=pick, required=True)
+            st.segmented_control(
+                label, values, format_func=escape_markdown, key=key, on_change=when_edited(pick, number), required=True
+            )
 
 
 def _goal(outcome: Outcome) -> str:

@@ -4,11 +4,14 @@ import streamlit as st
 
 from engine.lessons.files import dump_lesson, shipped_text
 
+from ..callbacks import when_clicked
 from ..sharing.link import show_link
 from ..text import escape_markdown
 from .credits import show_credits
 from .prose import show, tag
-from .visit import Visit, close_lesson, go_to
+from .visit import Visit, close_lesson, go_to, start_afresh
+
+_NEXT_WIDTH = 118
 
 
 def show_header(visit: Visit) -> None:
@@ -23,23 +26,25 @@ def show_header(visit: Visit) -> None:
         # The keys are those that a presenter's clicker sends.
         back, index = "Back", visit.index
         st.button(back, key="lesson-back", on_click=go_to, args=(index - 1,), disabled=not index, shortcut="PageUp")
-        st.button(
-            "Show answer" if visit.awaits_guess else "Next",
-            key="lesson-next",
-            on_click=_advance,
-            args=(visit,),
-            disabled=visit.is_over,
-            shortcut="PageDown",
-            type="secondary" if visit.awaits_guess else "primary",
-            width=118,
-        )
+        with st.container(key="lesson-next", width="content"):
+            _next_button(visit)
 
 
-def _advance(visit: Visit) -> None:
+def _next_button(visit: Visit) -> None:
+    """They are two buttons in one place, so that a click on Next that arrives late cannot show an answer."""
     if visit.awaits_guess:
-        visit.work.guesses[visit.index] = None
-    else:
-        go_to(visit.index + 1)
+        show_answer = when_clicked(visit.work.guesses.setdefault, visit.index, None)
+        st.button("Show answer", key="show-answer", on_click=show_answer, shortcut="PageDown", width=_NEXT_WIDTH)
+        return
+    st.button(
+        "Next",
+        key="next-stop",
+        on_click=when_clicked(go_to, visit.index + 1),
+        disabled=visit.is_over,
+        shortcut="PageDown",
+        type="primary",
+        width=_NEXT_WIDTH,
+    )
 
 
 def _share(visit: Visit) -> None:
@@ -63,6 +68,10 @@ def _stops(visit: Visit) -> None:
         st.session_state["lesson-jumps"] = jumps + 1
         go_to(index)
 
+    def restart() -> None:
+        st.session_state["lesson-jumps"] = jumps + 1
+        start_afresh(visit.lesson)
+
     stops = visit.lesson.stops
     label = "End" if visit.is_over else f"{visit.index + 1} of {len(stops)}"
     with st.popover(label, key=f"lesson-stops-{jumps}"), st.container(gap=None):
@@ -71,3 +80,4 @@ def _stops(visit: Visit) -> None:
         for index, title in enumerate([*(stop.title for stop in stops), "What to remember"]):
             shown = f"{index + 1}. {title}" if index <= last_named else f"{index + 1}. …"
             st.button(escape_markdown(shown), key=f"jump-{index}", on_click=jump, args=(index,), type="tertiary")
+        st.button("Start afresh", key="jump-afresh", icon=":material/restart_alt:", on_click=restart, type="tertiary")

@@ -10,12 +10,20 @@ from ..text import list_problems
 from .catalogue import show_catalogue
 from .ending import show_ending
 from .header import show_header
+from .notebook import keep_work, recall_work
 from .stop import show_stop
 from .visit import current_visit
 
 
 def show_lessons() -> None:
     st.html(Path(__file__).with_name("page.css"))
+    recall_work()
+    _show_page()
+    with st.container(key="lesson-unseen"):
+        keep_work()
+
+
+def _show_page() -> None:
     try:
         visit = current_visit()
     except ScenarioError as error:

@@ -7,6 +7,7 @@ from engine.lessons.scenes import up_to
 from engine.scenario.durations import ticks
 from engine.scenario.model import Scenario
 
+from ..callbacks import when_clicked
 from ..files.stand_in_mark import mark_stand_ins
 from ..player import Cue, Playhead, project
 from ..simulate.runs import finished_run
@@ -42,13 +43,11 @@ def show_stop(visit: Visit) -> None:
 
 
 def _ask(visit: Visit, prediction: Prediction) -> None:
-    def guess(choice: str) -> None:
-        visit.work.guesses[visit.index] = choice
-
     show(tag("p", "Predict", "kicker"), prose(prediction.question), style="question")
     with st.container(key="lesson-choices", gap="xsmall"):
         for number, choice in enumerate(prediction.choices):
-            st.button(escape_markdown(choice), key=f"choice-{number}", on_click=guess, args=(choice,), width="stretch")
+            guess = when_clicked(visit.work.guesses.setdefault, visit.index, choice)
+            st.button(escape_markdown(choice), key=f"choice-{visit.index}-{number}", on_click=guess, width="stretch")
 
 
 def _show_reveal(visit: Visit, stop: Stop, prediction: Prediction) -> None:

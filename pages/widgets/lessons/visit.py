@@ -5,33 +5,22 @@ browser's Back button goes back a stop.
 """
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import streamlit as st
 
-from engine.lessons.exercises import Picks
 from engine.lessons.files import lesson_data, load_shipped, unpack_lesson
 from engine.lessons.model import Lesson
+from engine.lessons.work import Work
 from engine.scenario.errors import refuse
 from engine.scenario.links import pack
 
 from ..sharing.link import link_to
+from .notebook import forget_work, work_on
 
 _SHIPPED, _OWN, _STOP = "lesson", "own", "stop"
 _IN_SESSION = "uploaded"
 """Stands for the token of a lesson that is too large for an address."""
-
-
-@dataclass
-class Work:
-    """A student's, by the stop's index."""
-
-    guesses: dict[int, str | None] = field(default_factory=dict)
-    """None where the answer was shown without a guess."""
-    picks: dict[int, Picks] = field(default_factory=dict)
-    solved: set[int] = field(default_factory=set)
-    given_up: set[int] = field(default_factory=set)
-    finished: bool = False
 
 
 @dataclass(frozen=True)
@@ -67,32 +56,35 @@ def current_visit() -> Visit | None:
     """Raises `ScenarioError` if the address names no lesson that can be opened."""
     name, token = st.query_params.get(_SHIPPED), st.query_params.get(_OWN)
     if token is not None:
-        lesson, name, key = _own(token), None, token
+        lesson, name = _own(token), None
     elif name is not None:
-        key = name = name.strip().rstrip(".,;:!?)").lower()
+        name = name.strip().rstrip(".,;:!?)").lower()
         lesson = shipped(name)
     else:
         return None
     number = re.match("[0-9]{1,4}", st.query_params.get(_STOP, ""))
     index = min(max(int(number[0]) - 1, 0), len(lesson.stops)) if number else 0
-    return Visit(lesson, name, index, work_on(key))
+    work = work_on(lesson)
+    work.place = index
+    return Visit(lesson, name, index, work)
 
 
-def work_on(key: str) -> Work:
-    works: dict[str, Work] = st.session_state.setdefault("lesson-work", {})
-    return works.setdefault(key, Work())
-
-
-def open_shipped(name: str) -> None:
-    st.query_params.from_dict({_SHIPPED: name})
+def open_shipped(name: str, index: int = 0) -> None:
+    st.query_params.from_dict({_SHIPPED: name, _STOP: str(index + 1)} if index else {_SHIPPED: name})
 
 
 def open_own(lesson: Lesson) -> None:
     data = lesson_data(lesson)
     token = pack(data) if link_to("Lessons", {_STOP: "00", _OWN: data}) else _IN_SESSION
     st.session_state["uploaded-lesson"] = lesson
-    st.session_state.get("lesson-work", {}).pop(token, None)
+    forget_work(lesson)
     st.query_params.from_dict({_OWN: token})
+
+
+def start_afresh(lesson: Lesson) -> None:
+    """Forget the student's answers to the open lesson, and go to its first stop."""
+    forget_work(lesson)
+    go_to(0)
 
 
 def close_lesson() -> None:

@@ -1,0 +1,60 @@
+"""A browser session's work on each lesson. The tab's storage has a copy, so that a reload keeps it."""
+
+import hashlib
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from uuid import uuid4
+
+import streamlit as st
+from pydantic import TypeAdapter, ValidationError
+
+from engine.lessons.model import Lesson
+from engine.lessons.work import Work
+
+from ..scripts import run_script
+
+_KEEPER = "lesson-keeper"
+_WORKS = TypeAdapter(dict[str, Work])
+
+
+@dataclass
+class _Notebook:
+    works: dict[str, Work] = field(default_factory=dict)
+    """By a digest of the lesson, since the answers to one version of it do not fit another."""
+    session: str = field(default_factory=lambda: uuid4().hex)
+    recalled: bool = False
+
+
+def _notebook() -> _Notebook:
+    notebook: _Notebook = st.session_state.setdefault("lesson-notebook", _Notebook())
+    return notebook
+
+
+def _digest(lesson: Lesson) -> str:
+    return hashlib.sha256(lesson.model_dump_json().encode()).hexdigest()[:16]
+
+
+def work_on(lesson: Lesson) -> Work:
+    return _notebook().works.setdefault(_digest(lesson), Work())
+
+
+def forget_work(lesson: Lesson) -> None:
+    _notebook().works.pop(_digest(lesson), None)
+
+
+def recall_work() -> None:
+    """Take in what the tab kept of an earlier session, once it has answered."""
+    notebook, told = _notebook(), st.session_state.get(_KEEPER, {}).get("recalled")
+    if told and not notebook.recalled:
+        notebook.recalled = True
+        newer = {digest: work for digest, work in notebook.works.items() if not work.is_blank}
+        with suppress(ValidationError):
+            notebook.works |= _WORKS.validate_json(str(told)) | newer
+
+
+def keep_work() -> None:
+    notebook = _notebook()
+    begun = {digest: work for digest, work in notebook.works.items() if work != Work()}
+    data = {"session": notebook.session, "work": _WORKS.dump_json(begun).decode(), "recalled": notebook.recalled}
+    run_script(Path(__file__).with_name("keeper.js"), _KEEPER, data, on_recalled_change=lambda: None)

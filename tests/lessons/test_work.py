@@ -1,0 +1,28 @@
+import pytest
+
+from engine.lessons.files import load_shipped
+from engine.lessons.work import Work, is_finished, score
+
+BASICS = load_shipped("basics")
+QUESTION, EXERCISE, END = 1, 3, 4
+
+
+@pytest.mark.parametrize(
+    ("work", "finished"),
+    [
+        (Work(place=END), False),
+        (Work({QUESTION: None}, place=END), False),
+        (Work({QUESTION: None}, given_up={EXERCISE}, place=END), True),
+    ],
+)
+def test_jumping_to_the_end_does_not_finish_a_lesson(work, finished):
+    assert is_finished(BASICS, work) == finished
+
+
+def test_the_score_tells_what_was_shown_apart_from_what_was_wrong_or_solved():
+    work = Work({QUESTION: None}, given_up={EXERCISE})
+    work.note_solved(EXERCISE)
+    told = score(BASICS, work)
+    assert all(words in told for words in ("no guess on 1", "solved 0 of 1", "shown the solution of 1"))
+    told = score(BASICS, Work({QUESTION: "2 nodes"}, solved={EXERCISE}, given_up={EXERCISE}))
+    assert ("no guess" in told, "shown" in told, "solved 1 of 1" in told) == (False, False, True)
