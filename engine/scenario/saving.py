@@ -1,5 +1,6 @@
 """Saves a scenario as a preset of one's own."""
 
+import errno
 import json
 import os
 import re
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from .errors import refuse
 from .files import dump_scenario, preset_names
+from .gallery import Card, saved_cards
 from .model import Scenario
 from .preset_folder import preset_folder, saved_presets
 from .validation import to_data
@@ -30,18 +32,17 @@ def file_stem(name: str) -> str:
     return re.sub("-+", "-", kept).strip("-")[:_LONGEST_STEM].rstrip("-")
 
 
-def save_preset(scenario: Scenario, replace: bool = False) -> Path:
-    """Under the scenario's name. Raises `ScenarioError`, or `FileExistsError` if that is taken and is to stay."""
-    stem = file_stem(scenario.name)
-    if not stem:
+def save_preset(scenario: Scenario, replace: bool = False, file: Path | None = None) -> Path:
+    """In `file`, which is a saved preset's, or else under the scenario's name.
+
+    Raises `ScenarioError`, or `FileExistsError` with the file as its `filename` if that is there and is to stay.
+    """
+    if not file_stem(scenario.name):
         raise refuse("", "A name needs a letter or a digit.")
     with _ONE_AT_A_TIME:
-        namesakes = [path for name, path in saved_presets().items() if name.lower() == stem]
-        if stem in preset_names() and not namesakes:
-            raise refuse("", f"A preset that ships with Scalescope is called {stem}. Choose another name.")
-        path = namesakes[0] if namesakes else preset_folder() / f"{stem}.yaml"
+        path = file or _file_for(scenario.name)
         if os.path.lexists(path) and not replace:
-            raise FileExistsError(path.name)
+            raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), path)
         is_json = path.suffix.lower() == ".json"
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -50,3 +51,20 @@ def save_preset(scenario: Scenario, replace: bool = False) -> Path:
             remedy = "Check that the folder can be written to, or download the scenario."
             raise refuse("", f"{path} could not be saved: {error.strerror}. {remedy}") from None
     return path
+
+
+def namesake(name: str) -> Card | None:
+    """The saved preset that has this title, whatever its file is called."""
+    titled = [card for card in saved_cards() if card.title.casefold() == name.casefold()]
+    return min(titled, key=lambda card: card.name.lower() != file_stem(name), default=None)
+
+
+def _file_for(name: str) -> Path:
+    stem = file_stem(name)
+    if (card := namesake(name)) and card.path:
+        return card.path
+    if same_stem := [path for known, path in saved_presets().items() if known.lower() == stem]:
+        return same_stem[0]
+    if stem in preset_names():
+        raise refuse("", f"A preset that ships with Scalescope is called {stem}. Choose another name.")
+    return preset_folder() / f"{stem}.yaml"

@@ -16,6 +16,7 @@ PAGES = {
     "Lessons": "pages/lessons.py",
     "Files": "pages/files.py",
 }
+EDITORS = ("Cluster", "Queues", "Workload")
 _PATHS = {name: PurePosixPath(script).stem for name, script in PAGES.items() if script != "app.py"}
 _FILES_TAB = "wanted-files-tab"
 

@@ -4,16 +4,18 @@ from pathlib import Path
 
 import streamlit as st
 
+from engine.scenario.starters import new_scenario
+
 from .callbacks import guard_double_clicks, run_callbacks, when_clicked
 from .editors.session import current_draft, discard_refused, refusal_text
-from .navigation import PAGES
+from .navigation import EDITORS, PAGES
 from .scripts import run_script
 from .sharing.address import arrive, is_arriving, keep_address, show_link_refusal
 from .sharing.gallery import gallery_menu
 from .sharing.save import save_menu
 from .sharing.share import download_menu, share_menu
 from .sharing.upload import upload_menu
-from .state import can_undo, current_scenario, is_edited, undo
+from .state import can_undo, current_scenario, is_edited, open_scenario, undo
 
 _HERE = Path(__file__).parent
 
@@ -55,11 +57,21 @@ def _scenario_controls(title: str) -> None:
                 st.badge("edited", color="gray")
             _refused_edits()
         st.button("Undo", key="undo", icon=":material/undo:", on_click=when_clicked(undo), disabled=not can_undo())
+        _new_button(title)
         gallery_menu()
         upload_menu()
         download_menu()
         save_menu()
         share_menu(title)
+
+
+def _new_button(title: str) -> None:
+    def start() -> None:
+        open_scenario(new_scenario())
+
+    clicked = st.button("New", key="new-scenario", icon=":material/add:", on_click=when_clicked(start))
+    if clicked and title not in EDITORS:
+        st.switch_page(PAGES[EDITORS[0]])
 
 
 def _refused_edits() -> None:

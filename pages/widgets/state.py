@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
+from pathlib import Path
 
 import streamlit as st
 
@@ -25,6 +26,8 @@ class _Version:
     originals: Mapping[str, bytes] = field(default_factory=dict)
     """The files that it was imported from, by name, for exports to write into."""
     saved: Scenario | None = None
+    preset_file: Path | None = None
+    """The saved preset that it was opened from, or last saved as."""
 
 
 @dataclass
@@ -62,11 +65,17 @@ def set_scenario(scenario: Scenario) -> None:
         session.move_to(replace(session.now, scenario=scenario))
 
 
-def open_scenario(scenario: Scenario, originals: Mapping[str, bytes] | None = None, again: bool = False) -> None:
+def open_scenario(
+    scenario: Scenario,
+    originals: Mapping[str, bytes] | None = None,
+    again: bool = False,
+    preset_file: Path | None = None,
+) -> None:
     """Replace the scenario with a whole other one. `again` leaves no step for Undo, as when an import is corrected."""
-    session, version, had_edits = _session(), _Version(scenario, scenario, originals or {}), is_edited()
+    session, had_edits = _session(), is_edited()
+    version = _Version(scenario, scenario, originals or {}, preset_file=preset_file)
     left = session.now.scenario
-    if again:
+    if again or version == session.now:
         session.now = version
     else:
         session.move_to(version)
@@ -84,11 +93,17 @@ def resume_scenario(scenario: Scenario) -> None:
     session.origin += 1
 
 
-def note_saved(scenario: Scenario) -> None:
+def note_saved(scenario: Scenario, preset_file: Path) -> None:
     """The open scenario has been saved as this one, which may have a new name and question."""
     set_scenario(scenario)
     session = _session()
-    session.now = replace(session.now, saved=scenario)
+    session.now = replace(session.now, saved=scenario, preset_file=preset_file)
+
+
+def opened_preset() -> tuple[Path, Scenario] | None:
+    """The saved preset that the open scenario came from, with what its file held then."""
+    now = _session().now
+    return (now.preset_file, now.saved or now.opened) if now.preset_file else None
 
 
 def opened_scenario() -> Scenario:

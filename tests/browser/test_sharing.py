@@ -112,6 +112,40 @@ def test_edits_outlast_a_reload_the_back_button_and_a_restart_of_the_server(page
         expect(guarantee).to_have_value("2")
 
 
+def test_back_or_forward_and_then_a_reload_at_once_keep_the_latest_edit(page, app_url):
+    guarantee = page.get_by_role("textbox", name=GUARANTEE)
+    page.goto(f"{app_url}/queues?{QUERY}")
+    go_to(page, "Cluster")
+    go_to(page, "Queues")
+    for value, steps in (("3", -2), ("2", 2)):
+        enter(page, GUARANTEE, value)
+        expect(page.locator(".queue-tree")).to_contain_text(f"Guaranteed {value} gpu")
+        wait_for_address(page)
+        with page.expect_event("load"):
+            page.evaluate("steps => { onpopstate = () => location.reload(); history.go(steps); }", steps)
+        expect(guarantee).to_have_value(value)
+    wait_for_address(page)
+    page.goto("about:blank")
+    page.evaluate("setTimeout(() => history.go(-3))")  # Straight to a step whose address has the edit before.
+    expect(guarantee).to_have_value("2")
+
+
+def test_new_opens_a_small_scenario_and_one_undo_brings_back_what_was_being_typed(page, app_url):
+    page.goto(f"{app_url}/queues?{QUERY}")
+    settle(page)
+    page.get_by_role("textbox", name=GUARANTEE).fill("3")
+    page.locator(".st-key-new-scenario").get_by_role("button").dblclick()
+    expect(open_name(page)).to_have_text("New scenario")
+    click(page.get_by_role("button", name="Undo"))
+    expect(page.get_by_role("textbox", name=GUARANTEE)).to_have_value("3")
+    go_to(page, "Files")
+    click(page.locator(".st-key-new-scenario").get_by_role("button"))
+    expect(page.locator(".st-key-this-page")).to_have_text("Cluster")
+    expect(open_name(page)).to_have_text("New scenario")
+    page.go_back()
+    expect(page.locator(".st-key-this-page")).to_have_text("Files")
+
+
 def test_a_scenario_too_large_for_a_link_is_offered_as_a_file_and_outlasts_a_reload(page, other_page, app_url):
     page.goto(f"{app_url}/cluster")
     upload(page, {"large.json": large_scenario()})
@@ -164,10 +198,21 @@ def test_a_preset_is_saved_replaced_only_when_asked_and_opened_from_the_gallery(
     expect(open_name(page)).not_to_contain_text("edited")
     assert saved() == {"gpu": 3}
 
+    file = (tmp_path / "presets" / "our-team.yaml").rename(tmp_path / "presets" / "prod_v2.yml")
     page.goto(f"{cold_app_url}/queues")
     press(page, "Presets")
-    page.locator(".st-key-saved-our-team button").click()
+    page.locator(".st-key-saved-prod_v2 button").click()
     expect(page.get_by_role("textbox", name=GUARANTEE)).to_have_value("3")
+    settle(page)
+    page.get_by_role("textbox", name=GUARANTEE).fill("2")
+    page.locator(".st-key-save").get_by_role("button").click()
+    expect(page.get_by_text("../Our *team*: prod_v2.yml")).to_be_visible()
+    settle(page)
+    page.get_by_role("textbox", name="Save as a preset named").fill("Renamed")
+    page.get_by_role("button", name="Replace prod_v2.yml").dblclick()
+    expect(open_name(page)).to_have_text("Renamed")
+    assert list(file.parent.iterdir()) == [file]
+    assert load_scenario(file).queue_tree()["root.vision"].guaranteed == {"gpu": 2}
 
 
 @pytest.mark.parametrize(("width", "lines"), [(1440, 1), (1024, 2)])

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 import streamlit as st
 
+from engine import load_scenario
 from engine.scenario.limits import MAX_UNPACKED_BYTES
 from pages.widgets.navigation import page_address
 from pages.widgets.sharing.link import link_to
@@ -81,6 +82,30 @@ def test_the_save_menu_has_no_form_while_saving_is_off(monkeypatch):
     editor = open_save_menu()
     assert "Saving is off" in editor.text
     assert "Save as a preset named" not in editor.labels
+
+
+def test_a_teams_file_that_changed_since_it_was_opened_is_replaced_only_after_a_warning(tmp_path, monkeypatch):
+    def click(name):
+        editor.app.session_state["save"] = True
+        editor.click(name)
+
+    monkeypatch.setenv("SCALESCOPE_PRESETS", str(tmp_path))
+    monkeypatch.setenv("SCALESCOPE_SAVING", "on")
+    file = tmp_path / "nameless.yaml"
+    file.write_text("seed: 1")
+    editor = Editor("queues")
+    editor.app.session_state["presets"] = True
+    editor.run()
+    editor.app.session_state["presets"] = True
+    editor.click("saved-nameless")
+    file.write_text("seed: 2")
+    editor.app.session_state["save"] = True
+    editor.run()
+    click("save-over")
+    assert "has changed since" in editor.app.warning[0].value
+    assert file.read_text() == "seed: 2"
+    click("Replace it")
+    assert (list(tmp_path.iterdir()), load_scenario(file).seed) == ([file], 1)
 
 
 def open_save_menu():

@@ -119,3 +119,13 @@ def test_the_gallery_follows_the_folder_and_says_what_is_wrong_with_a_file(folde
     assert [(card.title, card.problem) for card in saved_cards()] == [("ours", None)]
     path.write_text("name: ours\nseed: many\n")
     assert str(saved_cards()[0].problem).startswith("line 2, seed:")
+
+
+@pytest.mark.parametrize("title", ["Our production cluster", "GPU preemption"])
+def test_a_title_leads_to_the_file_that_has_it_whatever_that_is_called(title, folder):
+    file = save_preset(named("ours")).rename(folder / "prod_v2.yml")
+    save_preset(named(title), replace=True, file=file)
+    with pytest.raises(FileExistsError, match="prod_v2"):
+        save_preset(named(title, 1))
+    assert save_preset(named(title, 1), replace=True) == file
+    assert (list(folder.iterdir()), load_scenario(file).seed) == ([file], 1)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from uuid import uuid4
+from zlib import crc32
 
 import streamlit as st
 
@@ -21,7 +22,7 @@ from ..state import current_scenario, is_untouched, resume_scenario
 from ..text import list_problems
 
 _KEPT = "kept"
-"""Stands in the address for a scenario that is too large for it, and is in the tab's storage."""
+"""Says that the tab's storage has the scenario, which is too large for the address or has more than a link carries."""
 _NOT_KEPT = Problem(
     "",
     "Its scenario is too large for a link, and was kept only in the browser tab that had it open. "
@@ -35,7 +36,8 @@ class _Visit:
     recalling: bool = False
     """The tab has been asked for the scenario in its storage."""
     problems: tuple[Problem, ...] = ()
-    packed: tuple[Scenario, str] | None = None
+    packed: tuple[Scenario, str, str | None] | None = None
+    """The open scenario, its token, and that of its link if the two differ."""
     moment: str = ""
     """The playhead moves in the browser, which tells where it is while the Share menu is open."""
 
@@ -65,9 +67,15 @@ def is_arriving() -> bool:
 
 def keep_address() -> None:
     visit, cue = _visit(), current_cue()
+    token, link = _current_tokens()
+    revision = f"{cue.token}-{crc32(token.encode())}"
+    st.html(f'<span data-revision="{revision}"></span>')  # The script marks the document alike once it has caught up.
+    run_script(Path(__file__).with_name("history.js"), "history", {"ignored": [AT, SCENARIO, _KEPT]})
     data = {
         "session": visit.session,
-        "token": None if visit.recalling else _current_token(),
+        "token": None if visit.recalling else token,
+        "link": link,
+        "revision": revision,
         "cue": cue.token,
         "at": moment_text(cue.playhead.time, cue.playhead.position),
         "untouched": is_untouched(),
@@ -92,11 +100,12 @@ def _told() -> None:
         _visit().moment = str(answer["at"])
 
 
-def _current_token() -> str:
+def _current_tokens() -> tuple[str, str | None]:
     visit, scenario = _visit(), current_scenario()
     if visit.packed is None or visit.packed[0] is not scenario:
-        visit.packed = scenario, pack(to_data(scenario))
-    return visit.packed[1]
+        linked = scenario
+        visit.packed = scenario, pack(to_data(scenario)), None if linked is scenario else pack(to_data(linked))
+    return visit.packed[1:]
 
 
 def show_link_refusal() -> None:
@@ -119,7 +128,9 @@ def _recalled() -> None:
     if visit.problems:  # The link was broken, so the tab goes back to what it had open, if anything.
         _open({SCENARIO: token}, MAX_FILE_BYTES)
     elif token:
-        visit.problems = _open({**st.query_params, SCENARIO: token}, MAX_FILE_BYTES)
+        visit.problems = _open({AT: str(answer["at"]), SCENARIO: token}, MAX_FILE_BYTES)
+    elif SCENARIO in st.query_params:  # The address was copied to another tab.
+        visit.problems = _open(st.query_params.to_dict(), MAX_UNPACKED_BYTES)
     else:
         visit.problems = (_NOT_KEPT,)
 

@@ -47,6 +47,6 @@ def _show_card(card: Card, key: str) -> None:
 def _open(card: Card) -> None:
     st.session_state["presets"] = False
     try:
-        open_scenario(card.load())
+        open_scenario(card.load(), preset_file=card.path)
     except ScenarioError as error:  # Its file has changed since the gallery was drawn.
         st.toast(f"**{escape_markdown(card.title)}** was not opened. {list_problems(error.problems)}", duration="long")

@@ -1,20 +1,25 @@
 """The top bar's Save menu."""
 
+from pathlib import Path
+
 import streamlit as st
 
-from engine.scenario.edits import Address, with_values
+from engine.scenario.edits import with_values
 from engine.scenario.errors import ScenarioError
-from engine.scenario.gallery import shipped_cards
+from engine.scenario.files import load_scenario
+from engine.scenario.gallery import Card, saved_cards, shipped_cards
 from engine.scenario.model import Scenario
 from engine.scenario.preset_folder import SAVING_VARIABLE, preset_folder
-from engine.scenario.saving import save_preset
+from engine.scenario.saving import namesake, save_preset
 
+from ..callbacks import when_clicked
 from ..refusals import note_refusal, show_refusal
-from ..state import current_scenario, note_saved
+from ..state import current_scenario, note_saved, opened_preset
 from ..text import escape_markdown, list_problems
 from .permissions import may_save
 
 _CLASH = "save-clash"
+_NO_NAME = Scenario.model_fields["name"].default
 
 
 def save_menu() -> None:
@@ -29,46 +34,91 @@ def save_menu() -> None:
         _form(current_scenario())
         show_refusal("save")
         if clash := st.session_state.get(_CLASH):
-            _ask(*clash)
+            _ask(clash)
 
 
 def _form(scenario: Scenario) -> None:
-    is_shipped = any(card.title == scenario.name for card in shipped_cards())
+    source, folder = _source(), escape_markdown(preset_folder())
     with st.form("save-form", border=False):
-        st.text_input(
-            "Save as a preset named", f"{scenario.name} (copy)" if is_shipped else scenario.name, key="save-name"
-        )
+        st.text_input("Save as a preset named", _usual_name(scenario, source), key="save-name")
         st.text_input("The question that it answers", scenario.question, key="save-question")
-        st.form_submit_button("Save preset", type="primary", on_click=_submit)
-    st.caption(f"It becomes a plain scenario file in {escape_markdown(preset_folder())}.")
+        with st.container(horizontal=True, gap="xsmall"):
+            # Enter presses the first, which asks before it replaces anything.
+            st.form_submit_button("Save preset", type="primary", on_click=when_clicked(_submit, None))
+            if source and source.path:
+                label = f"Replace {escape_markdown(source.path.name)}"
+                st.form_submit_button(label, key="save-over", on_click=when_clicked(_submit, source.path))
+    if source and source.path:
+        st.caption(f"{_in_words(source.path)} is in {folder}. Replacing the file does not keep its comments.")
+    else:
+        st.caption(f"It becomes a plain scenario file in {folder}.")
 
 
-def _ask(scenario: Scenario, file: str) -> None:
-    st.warning(f"**{escape_markdown(file)}** is already there. Replace it, or save under another name.")
+def _source() -> Card | None:
+    """The saved preset that is open. After a reload, a link or an upload, only its title tells."""
+    opened = opened_preset()
+    return (opened and _card_of(opened[0])) or namesake(current_scenario().name)
+
+
+def _card_of(file: Path) -> Card | None:
+    return next((card for card in saved_cards() if card.path == file), None)
+
+
+def _usual_name(scenario: Scenario, source: Card | None) -> str:
+    if source:
+        return source.title if scenario.name == _NO_NAME and not source.problem else scenario.name
+    is_shipped = any(card.title == scenario.name for card in shipped_cards())
+    return f"{scenario.name} (copy)" if is_shipped else scenario.name
+
+
+def _in_words(file: Path) -> str:
+    card = _card_of(file)
+    title = f"{escape_markdown(card.title)}: " if card and not card.problem else ""
+    return f"{title}**{escape_markdown(file.name)}**"
+
+
+def _has_changed(file: Path) -> bool:
+    """Whether somebody has changed the file since it was opened here."""
+    opened = opened_preset()
+    try:
+        return opened is not None and opened[0] == file and load_scenario(file) != opened[1]
+    except ScenarioError:
+        return file.exists()
+
+
+def _ask(file: Path) -> None:
+    state = "has changed since you opened it" if _has_changed(file) else "is already there"
+    st.warning(f"{_in_words(file)} {state}. Replace it, or save under another name.")
     with st.container(horizontal=True):
-        st.button("Replace it", on_click=_save, args=(scenario, True))
-        st.button("Keep it", on_click=_forget_clash)
+        st.button("Replace it", on_click=when_clicked(_save, file, True))
+        st.button("Keep it", on_click=when_clicked(_forget_clash))
 
 
-def _submit() -> None:
+def _submit(replaced: Path | None) -> None:
+    source = _source()
+    if replaced:
+        _save(replaced, replace=not _has_changed(replaced))
+    elif source and source.title.casefold() == _typed("name").casefold():
+        _save(source.path, replace=False)
+    else:
+        _save(None, replace=False)
+
+
+def _typed(field: str) -> str:
+    return str(st.session_state[f"save-{field}"]).strip()
+
+
+def _save(file: Path | None, replace: bool) -> None:
     _forget_clash()
-    typed: dict[Address, str] = {(field,): st.session_state[f"save-{field}"].strip() for field in ("name", "question")}
     try:
-        _save(with_values(current_scenario(), typed), replace=False)
-    except ScenarioError as error:
-        note_refusal("save", list_problems(error.problems))
-
-
-def _save(scenario: Scenario, replace: bool) -> None:
-    _forget_clash()
-    try:
-        path = save_preset(scenario, replace)
+        scenario = with_values(current_scenario(), {(field,): _typed(field) for field in ("name", "question")})
+        path = save_preset(scenario, replace, file)
     except FileExistsError as error:
-        st.session_state[_CLASH] = scenario, str(error)
+        st.session_state[_CLASH] = Path(error.filename)
     except ScenarioError as error:
         note_refusal("save", list_problems(error.problems))
     else:
-        note_saved(scenario)
+        note_saved(scenario, path)
         st.session_state["save"] = False
         st.toast(f"Saved under **Presets**. The commands know it as **{escape_markdown(path.stem)}**.")
 

@@ -11,13 +11,11 @@ from engine.scenario.saving import download_stem
 from engine.scenario.share_links import AT, SCENARIO, read_moment
 from engine.scenario.validation import to_data
 
-from ..navigation import go_to_files
+from ..navigation import EDITORS, go_to_files
 from ..state import current_scenario
 from ..text import escape_markdown
 from .address import forget_moment, told_moment
 from .link import show_link
-
-_EDITORS = ("Cluster", "Queues", "Workload")
 
 
 def share_menu(page: str) -> None:
@@ -27,7 +25,7 @@ def share_menu(page: str) -> None:
     scenario, moment = current_scenario(), told_moment()
     if not moment:
         return
-    page = page if page in _EDITORS else "Simulate"
+    page = page if page in EDITORS else "Simulate"
     time = format_clock(read_moment(moment)[0] / ticks(1))
     with menu, st.container(width=460):
         show_link(
