@@ -50,7 +50,7 @@ def documents(file: str, text: str, report: Report | None = None) -> list[Part]:
             line = (repeat.line or 0) + lines_before
             if report is None or not isinstance(data, dict) or data.keys().isdisjoint(("apiVersion", "cluster_name")):
                 raise refuse_file(file, repeat.message, line)
-            report.ignored("The earlier value of a key that is given twice.", f"{file} line {line}")
+            report.skipped("The earlier value of a key that is given twice.", f"{file} line {line}")
         if data is not None:
             found.append(Part(data, Source(file, partial(_line_of, piece, lines_before))))
         lines_before += piece.count("\n")

@@ -1,36 +1,38 @@
 """Takes in the files that people drop on a page."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection
+from itertools import count
+from pathlib import PurePosixPath
 from typing import Any
 
 import streamlit as st
 
-_WAITING = "dropped-files"
+from .callbacks import when_edited
 
 
 def drop_zone(
     label: str, key: str, take: Callable[[dict[str, bytes]], None], several: bool = True, **options: Any
 ) -> None:
-    """`take` is given the files' contents by name. The zone is then empty again, and ready for the same file."""
+    """`take` is given the files' contents by name. The zone is then empty again, and ready for the same file.
+
+    `take` runs as a queued callback, so the zone cannot stand in a fragment.
+    """
     counter = f"{key}-drops"
     widget = f"{key}-{st.session_state.get(counter, 0)}"
 
     def dropped() -> None:
-        if uploaded := st.session_state[widget]:
+        if uploaded := st.session_state.get(widget):
             st.session_state[counter] = st.session_state.get(counter, 0) + 1
             files: dict[str, bytes] = {}
             for file in uploaded if several else [uploaded]:  # Files from two folders can have one name.
-                name = f"{len(files) + 1}-{file.name}" if file.name in files else file.name
-                files[name] = file.getvalue()
+                files[free_name(file.name, files)] = file.getvalue()
             take(files)
 
-    st.file_uploader(label, key=widget, on_change=dropped, accept_multiple_files=several, **options)
+    st.file_uploader(label, key=widget, on_change=when_edited(dropped), accept_multiple_files=several, **options)
 
 
-def hand_over(files: Mapping[str, bytes]) -> None:
-    """Leave files for the Files page to import."""
-    st.session_state[_WAITING] = dict(files)
-
-
-def take_over() -> dict[str, bytes]:
-    return dict(st.session_state.pop(_WAITING, {}))
+def free_name(name: str, taken: Collection[str]) -> str:
+    """`values.yaml`, or else `values-2.yaml`."""
+    suffix = PurePosixPath(name).suffix
+    numbered = (f"{name.removesuffix(suffix)}-{number}{suffix}" for number in count(2))
+    return next(each for each in numbered if each not in taken) if name in taken else name

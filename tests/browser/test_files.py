@@ -3,6 +3,8 @@ import re
 
 from playwright.sync_api import expect
 
+from engine import parse_scenario
+from engine.scenario.stand_ins import standing
 from tests.browser.support import (
     click,
     close_menu,
@@ -91,6 +93,7 @@ def test_a_table_of_unknown_columns_is_merged_through_the_pickers_and_its_run_do
     drop(page, {"queues.yaml": QUEUES, "jobs.csv": TRACE})
     for label, option in {"Name": "ticket", "Queue": "wer", "Arrival": "los", "Runtime": "minuten"}.items():
         pick(page, label, option)
+    pick(page, "Unit of Arrival", "seconds")
     pick(page, "Unit of Runtime", "minutes")
     pick(page, "GPU", "karten")
     expect(open_name(page)).to_contain_text("Three teams")
@@ -99,3 +102,54 @@ def test_a_table_of_unknown_columns_is_merged_through_the_pickers_and_its_run_do
     open_tab(page, "Export")
     rows = list(csv.reader(download(page, "Events as CSV").splitlines()))
     assert any("t2" in row and "1260" in ",".join(row) for row in rows)
+
+
+def test_further_files_lose_neither_earlier_ones_nor_what_is_typed(page, app_url):
+    runtime, asks = (
+        page.get_by_role("textbox", name=f"{title} in root.vision") for title in ("Runtime", "Asks in a job")
+    )
+    result = page.locator(".st-key-import-result")
+    page.goto(f"{app_url}/cluster")
+    upload(page, {"queues.yaml": QUEUES})
+    asks.fill("3")
+    page.get_by_role("button", name="Use these figures").dblclick()
+    expect(page.locator(".st-key-scenario-name")).to_contain_text("edited")
+    settle(page)
+    runtime.fill("25m")
+    drop(page, {"nodes.csv": "name,cpu,gpu\nn1,64,8\nn2,64,8\nn3,64,8\n"})
+    expect(page.locator(".st-key-import-report")).to_contain_text("3 nodes")
+    expect(runtime).to_have_value("25m")
+
+    go_to(page, "Queues")
+    upload(page, {"queues.yaml": QUEUES.replace("search", "speech")})
+    expect(page.get_by_role("textbox", name="Runtime in root.speech")).to_be_visible()
+    expect(page.get_by_role("textbox", name="Runtime in root.search")).to_be_visible()
+    settle(page)
+    page.get_by_role("button", name="Replace the first").dblclick()
+    expect(page.get_by_role("textbox", name="Runtime in root.search")).to_have_count(0)
+    expect(result).to_contain_text("1 pool")
+    expect(page.locator(".st-key-import-report")).to_contain_text("3 nodes")
+    expect(runtime).to_have_value("25m")
+    expect(asks).to_have_value("3")
+
+
+def test_pickers_outlast_accept_and_their_last_change_is_simulated(page, app_url):
+    page.goto(f"{app_url}/files")
+    drop(page, {"jobs.csv": "Job,Submitted,Duration,GPUs,Nodes\nddp,2026-03-01 10:00,90,16,2\n"})
+    page.get_by_role("button", name="Import with these columns").dblclick()
+    expect(page.get_by_test_id("stAlert")).to_contain_text("Choose the unit of Runtime")
+    pick(page, "Unit of Runtime", "hours")
+    accept = page.get_by_role("button", name="Accept")
+    expect(accept).to_have_count(2)
+    accept.last.dblclick()
+    expect(accept).to_have_count(1)
+
+    click(page.get_by_role("combobox", name="Unit of Runtime"))
+    page.get_by_role("option", name="minutes", exact=True).click()
+    page.get_by_role("textbox", name="How often do the jobs").fill("20m")
+    page.locator(".st-key-simulate button").click()
+    expect(page.locator(".st-key-this-page")).to_have_text("Simulate")
+    click(page.locator(".st-key-downloads").get_by_role("button"))
+    scenario = parse_scenario(download(page, re.compile(r"\.yaml")))
+    assert [(job.runtime, job.checkpoint_every) for job in scenario.jobs] == [(5400, 1200)]
+    assert {each.what for each in standing(scenario)} == {"nodes"}

@@ -1,7 +1,8 @@
 import pytest
 
 from engine.scenario.files import load_preset
-from engine.scenario.stand_ins import stand_in_workloads, standing
+from engine.scenario.stand_in_work import stand_in_rows
+from engine.scenario.stand_ins import standing
 from tests.pages.support import Editor
 
 QUEUES = b"""
@@ -14,6 +15,7 @@ partitions:
           - {name: search, resources: {guaranteed: {nvidia.com/gpu: 16}}}
 """
 NODES = b"name,cpu,memory,gpu\nn1,32,128Gi,8\nn2,32,128Gi,8\n"
+TRACE = b"Job,Submitted,Duration,GPUs\na,2026-03-01 10:00,90,2\n"
 
 
 class Files(Editor):
@@ -29,6 +31,9 @@ class Files(Editor):
     def merge(self, merging):
         self.app.radio(key="import-merging").set_value(merging)
         self.run()
+
+    def made_up(self, title):
+        return next(row.made_up for row in stand_in_rows(self.scenario) if row.title == title)
 
     @property
     def queues(self):
@@ -51,7 +56,7 @@ def test_files_that_come_one_by_one_make_one_import_that_one_undo_takes_back(pag
     page.drop(nodes=NODES)
     assert "root.vision" in page.queues
     assert "nodes" not in page.marks
-    page.click("remove nodes")
+    page.click("nodes")
     assert "nodes" in page.marks
     page.click("Undo")
     assert page.scenario == load_preset("gpu-preemption")
@@ -59,7 +64,7 @@ def test_files_that_come_one_by_one_make_one_import_that_one_undo_takes_back(pag
 
 
 def test_taking_the_last_file_out_brings_back_the_scenario_before(page):
-    page.click("remove queues")
+    page.click("queues")
     assert page.scenario == load_preset("gpu-preemption")
 
 
@@ -82,13 +87,13 @@ def test_a_broken_file_is_named_with_its_line_and_changes_nothing_until_it_is_co
 
 
 def test_a_row_that_is_filled_in_replaces_that_queues_stand_ins_alone(page):
-    typed = {"Jobs an hour": "6", "Asks in a job": "3", "GPU per ask": "2", "Runtime": "25m"}
+    typed = {"Jobs an hour": "6", "Asks in a job": "3", "GPU per ask": "5", "Runtime": "25m"}
     for title, text in typed.items():
         page.input(f"{title} in root.vision").set_value(text)
     page.click("Use these figures")
     [job] = [job for job in page.scenario.jobs if job.queue == "root.vision"]
-    assert (job.repeat.every, job.count, job.resources["gpu"], job.runtime) == (600, 3, 2, 1500)
-    assert list(stand_in_workloads(page.scenario)) == ["root.search"]
+    assert (job.repeat.every, job.count, job.resources["gpu"], job.runtime) == (600, 3, 5, 1500)
+    assert page.made_up("root.vision") == {"repeat.times", "resources.cpu"}
 
 
 @pytest.mark.parametrize(("title", "text"), [("Jobs an hour", "2,5"), ("Jobs an hour", "nan"), ("Runtime", "soon")])
@@ -141,7 +146,6 @@ def test_a_column_that_is_unpicked_is_left_out():
     page = Files()
     page.drop(nodes=NODES)
     page.set("GPU", None)
-    page.click("Import with these columns")
     assert set(page.scenario.pools[0].resources) == {"cpu", "memory"}
 
 
@@ -150,7 +154,7 @@ def test_figures_that_are_typed_and_not_yet_used_outlast_a_visit_to_another_page
     page.go("queues")
     page.go("files")
     page.click("Use these figures")
-    assert list(stand_in_workloads(page.scenario)) == ["root.search"]
+    assert "runtime" in page.made_up("root.search") - page.made_up("root.vision")
     page.click("Undo")
     assert page.input("Runtime in root.vision").value != "25m"
 
@@ -159,9 +163,52 @@ def test_any_of_many_queues_can_be_found_and_filled_in():
     queues = ", ".join(f"{{name: q{number}, resources: {{guaranteed: {{vcore: 4}}}}}}" for number in range(14))
     page = Files()
     page.drop(queues=f"partitions: [{{name: default, queues: [{{name: root, queues: [{queues}]}}]}}]".encode())
-    first, *_, last = sorted(stand_in_workloads(page.scenario))
+    first, *_, last = sorted(row.title for row in stand_in_rows(page.scenario))
     page.set(f"Runtime in {first}", "25m")
     page.set(next(label for label in page.labels if label.startswith("Find among")), last)
     page.set(f"Runtime in {last}", "25m")
     page.click("Use these figures")
-    assert not {first, last} & set(stand_in_workloads(page.scenario))
+    assert "runtime" not in page.made_up(first) | page.made_up(last)
+
+
+def test_edits_and_accepted_stand_ins_outlast_another_file_and_undo_takes_back_only_that_file(page):
+    page.set("Asks in a job in root.vision", "3")
+    page.click("Use these figures")
+    page.click("accept nodes")
+    edited = page.scenario
+    page.drop(more=QUEUES.replace(b"vision", b"speech"))
+    assert "root.speech" in page.queues
+    assert [job.count for job in page.scenario.jobs if job.queue == "root.vision"] == [3]
+    assert (page.scenario.pools, "nodes" in page.marks) == (edited.pools, False)
+    page.click("Undo")
+    assert page.scenario == edited
+    assert {"queues", "more"} & {button.label for button in page.app.button} == {"queues"}
+
+
+def test_a_file_with_the_name_of_another_is_kept_beside_it_until_it_is_told_to_replace_it(page):
+    page.drop(queues=QUEUES.replace(b"vision", b"speech"))
+    assert {"root.vision", "root.speech"} <= page.queues
+    page.click("Replace the first")
+    assert {"root.vision", "root.speech"} & page.queues == {"root.speech"}
+
+
+def test_a_unit_is_asked_for_and_a_picker_still_applies_after_accept():
+    page = Files()
+    page.drop(trace=TRACE)
+    page.click("Import with these columns")
+    assert "unit of **Runtime**" in page.app.warning[0].value
+    page.set("Unit of Runtime", "m")
+    page.click("accept price per hour")
+    page.set("Unit of Runtime", "h")
+    assert (page.scenario.jobs[0].runtime, "price per hour" in page.marks) == (90 * 3600, False)
+    page.drop(april=TRACE.replace(b"a,2026-03", b"b,2026-04"))
+    assert [job.runtime for job in page.scenario.jobs] == [90 * 3600] * 2
+
+
+def test_taking_the_last_file_out_after_edits_leaves_them_one_undo_away(page):
+    page.click("accept nodes")
+    edited = page.scenario
+    page.click("queues")
+    assert page.scenario == load_preset("gpu-preemption")
+    page.click("Undo")
+    assert page.scenario == edited

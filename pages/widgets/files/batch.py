@@ -1,110 +1,183 @@
-"""The files of one import. They are imported as soon as they can be, and again whenever a choice about them changes."""
+"""The files of one import. They are imported as soon as they can be, and again whenever a choice about them changes.
+
+What changes the import runs as a queued callback, so that a quick click cannot cut it short.
+"""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
+from typing import Any
 
 import streamlit as st
 
 from engine.formats.exports import format_of
 from engine.formats.importing import File, Imported, import_files
-from engine.formats.tables import Column, Preview, preview
+from engine.formats.reimporting import Carried, with_edits
+from engine.formats.tables import UnitQuestion
+from engine.formats.tables.checkpoints import lacks_checkpoints, with_checkpoints
 from engine.scenario.errors import Problem, ScenarioError
 from engine.scenario.model import Scenario
+from engine.scenario.stand_ins import standing
 
-from ..state import current_originals, current_scenario, open_scenario, opened_scenario, undo
+from ..drops import free_name
+from ..state import current_originals, current_scenario, open_scenario, opened_scenario, set_scenario, undo
+from .dropped import Dropped, dropped, new_id
 
-
-@dataclass
-class Dropped:
-    content: bytes
-    table: Preview | None
-    columns: Mapping[str, Column] | None = None
-    """None until they have been picked."""
-
-    @property
-    def needs_columns(self) -> bool:
-        return self.table is not None and not self.table.known and self.columns is None
+_IMPORTS_KEPT = 5
 
 
-@dataclass
+@dataclass(frozen=True)
 class Batch:
     base: Scenario
     """What was open before the import."""
     base_originals: Mapping[str, bytes]
+    opened: Scenario
+    """The batch belongs to this scenario, and to any that is edited from it."""
     merging: bool = False
-    files: dict[str, Dropped] = field(default_factory=dict)
+    files: tuple[Dropped, ...] = ()
+    tolerated: frozenset[str] = frozenset()
+    checkpoint_every: float | None = None
     imported: Imported | None = None
+    """Without the person's edits."""
+    takes_checkpoints: bool = False
+    dropped_edits: tuple[str, ...] = ()
     problems: tuple[Problem, ...] = ()
+    edits_conflict: bool = False
+    """Whether the problems are between the files and the person's edits."""
+    is_one_step: bool = True
+    """Whether one Undo leads from `opened` back to `base`."""
     is_due: bool = False
 
     @property
-    def can_change(self) -> bool:
-        """Once the scenario has been edited, importing again would lose the edits."""
-        return current_scenario() is (self.imported.scenario if self.imported else self.base)
+    def is_whole(self) -> bool:
+        return not self.problems and not any(file.needs_columns for file in self.files)
 
-    def remove(self, name: str) -> None:
-        self.files.pop(name, None)
-        self.is_due = True
-
-    def pick(self, name: str, columns: Mapping[str, Column]) -> None:
-        self.files[name].columns, self.is_due = columns, True
+    def file(self, id: str) -> Dropped | None:
+        return next((file for file in self.files if file.id == id), None)
 
 
 def current_batch() -> Batch:
     """The import that the open scenario comes from, or else one that has not opened a scenario yet."""
     batch: Batch | None = st.session_state.get("import")
-    if batch and not batch.imported:
-        batch.base, batch.base_originals = current_scenario(), current_originals()
-    elif not (batch and batch.imported and batch.imported.scenario is opened_scenario()):
-        batch = _start_batch(merging=False)
+    opened = opened_scenario()
+    if batch is None or (batch.opened is not opened and (batch.imported or not batch.files)):
+        batch = _batch_of(opened)
+    if not batch.imported:
+        batch = replace(batch, base=current_scenario(), base_originals=current_originals(), opened=opened)
+    return _keep(batch)
+
+
+def _batch_of(opened: Scenario) -> Batch:
+    """Undo brings an earlier import back with its files. New ids reset their pickers."""
+    if earlier := next((each for each in _finished() if each.opened is opened), None):
+        return replace(earlier, files=tuple(replace(file, id=new_id()) for file in earlier.files))
+    # The page asks for what stands in, so a file that is dropped is taken as the answer.
+    return Batch(current_scenario(), current_originals(), opened, merging=bool(standing(current_scenario())))
+
+
+def _finished() -> list[Batch]:
+    """The latest first."""
+    finished: list[Batch] = st.session_state.get("finished-imports", [])
+    return finished
+
+
+def _keep(batch: Batch) -> Batch:
+    st.session_state["import"] = batch
     return batch
 
 
-def drop_batch() -> None:
-    """What it has imported stays open."""
-    st.session_state.pop("import", None)
+def start_another() -> None:
+    """What has been imported stays open."""
+    _keep(Batch(current_scenario(), current_originals(), opened_scenario()))
 
 
-def _start_batch(merging: bool) -> Batch:
-    batch = st.session_state["import"] = Batch(current_scenario(), current_originals(), merging)
-    return batch
-
-
-def add_files(files: Mapping[str, bytes], merging: bool) -> None:
-    """A file takes the place of an earlier one of its name, as when it has been corrected."""
+def add_files(files: Mapping[str, bytes]) -> None:
+    """They are left for `run_import`. A file replaces an earlier one of its name only if that one was refused."""
     batch = current_batch()
-    if not batch.can_change:
-        batch = _start_batch(merging)
-    batch.files |= {name: Dropped(content, _table(name, content)) for name, content in files.items()}
-    batch.is_due = True
+    refused = {getattr(each, "file", "") for each in batch.problems if not isinstance(each, UnitQuestion)}
+    kept = list(batch.files)
+    for name, content in files.items():
+        if any(file.content == content for file in kept):
+            st.toast("That file is in this import already.")
+            continue
+        earlier, kept = kept, [file for file in kept if not (file.name == name and name in refused)]
+        file = dropped(free_name(name, [file.name for file in kept]), content, earlier)
+        kept.append(replace(file, namesake=name if file.name != name else ""))
+    _keep(replace(batch, files=tuple(kept), is_due=batch.is_due or tuple(kept) != batch.files))
 
 
-def _table(name: str, content: bytes) -> Preview | None:
-    try:
-        return preview(name, content)
-    except ScenarioError:  # The import meets the same problem, and reports it.
-        return None
+def change(**choices: Any) -> None:
+    run_import(replace(current_batch(), **choices))
 
 
-def run_import(batch: Batch) -> None:
+def change_file(id: str, **choices: Any) -> None:
+    batch = current_batch()
+    if (file := batch.file(id)) and (changed := replace(file, **choices)) != file:
+        run_import(replace(batch, files=tuple(changed if each is file else each for each in batch.files)))
+
+
+def remove_file(id: str) -> None:
+    batch = current_batch()
+    if batch.file(id):
+        run_import(replace(batch, files=tuple(file for file in batch.files if file.id != id)))
+
+
+def replace_namesake(id: str) -> None:
+    batch = current_batch()
+    if (file := batch.file(id)) and file.namesake:
+        renamed = replace(file, name=file.namesake, namesake="")
+        files = (renamed if each is file else each for each in batch.files if each.name != file.namesake)
+        run_import(replace(batch, files=tuple(files)))
+
+
+def run_import(batch: Batch | None = None, keeps_edits: bool = True) -> None:
     """If it is refused, or a table still needs its columns, the open scenario stays as it is."""
-    batch.problems = ()
-    if not batch.files and batch.imported:
-        undo()
-        batch.imported = None
-    elif batch.files and not any(file.needs_columns for file in batch.files.values()):
+    batch = replace(batch or current_batch(), problems=(), edits_conflict=False, is_due=False)
+    if batch.files and batch.is_whole:
+        batch = _opened(batch, keeps_edits)
+        if batch.imported and batch.problems:  # The person may have gone on to another page.
+            st.toast("Your change to the import is not applied yet. The Files page says what it needs.")
+    elif batch.imported and not batch.files:
+        if batch.is_one_step and current_scenario() is batch.opened:
+            undo()
+        else:
+            open_scenario(batch.base, batch.base_originals)
+        batch = Batch(current_scenario(), current_originals(), opened_scenario(), batch.merging)
+    _keep(batch)
+
+
+def _opened(batch: Batch, keeps_edits: bool) -> Batch:
+    files = [File(file.name, file.content, file.picks) for file in batch.files]
+    try:
+        imported = import_files(files, batch.base if batch.merging else None, batch.tolerated)
+    except ScenarioError as error:
+        return replace(batch, problems=error.problems)
+    takes_checkpoints = lacks_checkpoints(imported.scenario)
+    if takes_checkpoints and batch.checkpoint_every:
+        imported = replace(imported, scenario=with_checkpoints(imported.scenario, batch.checkpoint_every))
+    carried = Carried(imported.scenario)
+    if batch.imported and keeps_edits:
         try:
-            _open(batch)
+            carried = with_edits(batch.imported.scenario, current_scenario(), imported.scenario)
         except ScenarioError as error:
-            batch.problems = error.problems
-    batch.is_due = False
+            return replace(batch, problems=error.problems, edits_conflict=True)
+    is_replaced = batch.imported is not None and keeps_edits and current_scenario() is batch.opened
+    earlier = [each for each in _finished() if not (is_replaced and each.opened is batch.opened)]
+    if batch.imported and keeps_edits:
+        # After edits, this makes the step that Undo takes back. None is lost, so there are none to warn of.
+        set_scenario(batch.opened)
+    open_scenario(carried.scenario, _originals(batch), again=batch.imported is not None and keeps_edits)
+    batch = replace(
+        batch,
+        imported=imported,
+        opened=opened_scenario(),
+        takes_checkpoints=takes_checkpoints,
+        dropped_edits=carried.dropped,
+        is_one_step=batch.is_one_step and is_replaced if batch.imported else carried.scenario != batch.base,
+    )
+    st.session_state["finished-imports"] = [batch, *earlier][:_IMPORTS_KEPT]
+    return batch
 
 
-def _open(batch: Batch) -> None:
-    files = [File(name, file.content, file.columns or {}) for name, file in batch.files.items()]
-    imported = import_files(files, batch.base if batch.merging else None)
-    originals = {name: file.content for name, file in batch.files.items() if not file.table}
-    originals = {name: content for name, content in originals.items() if format_of(name, content)}
-    kept = batch.base_originals if batch.merging else {}
-    open_scenario(imported.scenario, {**kept, **originals}, again=batch.imported is not None)
-    batch.imported = imported
+def _originals(batch: Batch) -> dict[str, bytes]:
+    own = {file.name: file.content for file in batch.files if not file.table and format_of(file.name, file.content)}
+    return {**(batch.base_originals if batch.merging else {}), **own}

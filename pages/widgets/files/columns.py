@@ -1,76 +1,110 @@
 """Pickers that say which column of a table holds which field."""
 
+from collections.abc import Mapping
+from functools import partial
+
 import streamlit as st
 
-from engine.formats.tables import FIELDS, Column, Preview, units_of
+from engine.formats.tables import FIELDS, Column, Preview, UnitQuestion, units_of
+from engine.formats.tables.columns import with_unit
 
+from ..callbacks import when_clicked, when_edited
 from ..text import escape_markdown
-from .batch import Batch
+from .batch import Batch, change_file, current_batch
+from .dropped import Dropped
 
-_TITLES = {"cpu": "CPU", "gpu": "GPU"}
+_TITLES = {"cpu": "CPU", "gpu": "GPU", "split": "Nodes of a job", "checkpoint": "Checkpoint interval"}
 _TIME_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "dmy": "day first", "mdy": "month first"}
 _OTHER_UNITS = {"m": "thousandths", "B": "bytes"}
 
 
-def column_pickers(batch: Batch, name: str, table: Preview) -> None:
-    file = batch.files[name]
-    key = f"{name} {hash(file.content)}"
-    with st.expander(f"The columns of {escape_markdown(name)}", expanded=file.needs_columns or bool(batch.problems)):
-        heading = st.container(key=f"columns-heading-{key}", horizontal=True, vertical_alignment="center")
-        heading.caption(
-            "Say which column holds what, and leave the rest empty. A job trace needs its times, and what each job "
-            "asks for. A table without times is a list of nodes.",
-            width="stretch",
-        )
+def field_title(field: str) -> str:
+    return _TITLES.get(field, field.capitalize())
+
+
+def column_pickers(batch: Batch, file: Dropped, table: Preview) -> None:
+    is_open = file.needs_columns or file.is_being_picked or bool(batch.problems)
+    asked = {each.field for each in batch.problems if isinstance(each, UnitQuestion) and each.file == file.name}
+    with st.expander(f"The columns of {escape_markdown(file.name)}", expanded=is_open):
+        with st.container(key=f"columns-heading-{file.id}", horizontal=True, vertical_alignment="center"):
+            st.caption(
+                "Say which column holds what, and leave the rest empty. A job trace needs its times, and what each job "
+                "asks for. A table without times is a list of nodes."
+                + ("" if file.needs_columns else " A change applies at once."),
+                width="stretch",
+            )
+            if file.needs_columns:
+                confirm = when_clicked(partial(change_file, file.id, needs_columns=False))
+                st.button("Import with these columns", key=f"pick {file.id}", type="primary", on_click=confirm)
         rows = {header: [row[index] for row in table.rows] for index, header in enumerate(table.headers)}
         st.dataframe(rows, hide_index=True, row_height=26, height="content")
-        given = table.columns if file.columns is None else file.columns
-        with st.container(key=f"pickers-{key}"):
-            picked = {field: _pick(field, table, given.get(field), key) for field in FIELDS}
-        others = [field for field in given if field not in FIELDS]
-        for header in st.multiselect(
+        headers = list(dict.fromkeys(filter(None, table.headers)))
+        with st.container(key=f"pickers-{file.id}"):
+            for field in FIELDS:
+                _pick(file, field, headers, field in asked)
+        key = _preset(f"other resources {file.id}", [field for field in file.columns if field not in FIELDS])
+        st.multiselect(
             "Columns of other resources, such as TPUs or licences",
-            table.headers,
-            [given[field].header for field in others],
-            key=f"other resources {key}",
+            [header for header in headers if header not in FIELDS],
+            key=key,
+            on_change=when_edited(_take_resources, file.id, key),
             help="Each becomes a resource with its column's name.",
             placeholder="None",
-        ):
-            field = next((field for field in others if given[field].header == header), header)
-            picked[field] = given[field] if field in others else Column(header)
-        columns = {field: column or Column("") for field, column in picked.items()}
-        if heading.button("Import with these columns", key=f"pick {key}", type="primary"):
-            batch.pick(name, columns)
-            st.rerun()
+        )
 
 
-def _pick(field: str, table: Preview, given: Column | None, key: str) -> Column | None:
-    title, units = _TITLES.get(field, field.capitalize()), units_of(field)
+def _pick(file: Dropped, field: str, headers: list[str], is_unit_asked: bool) -> None:
+    title, units, given = field_title(field), units_of(field), file.columns.get(field, Column(""))
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xxsmall"):
-        header = st.selectbox(
+        key = _preset(f"column {field} {file.id}", given.header or None)
+        st.selectbox(
             title,
-            table.headers,
+            headers,
             index=None,
-            key=_preset(f"column {field} {key}", (given.header or None) if given else None),
+            key=key,
+            on_change=when_edited(_take_header, file.id, field, key),
             help=FIELDS[field],
             placeholder="None",
         )
-        unit = ""
-        if header is not None and units[1:]:
-            unit = st.selectbox(
-                f"Unit of {title}",
-                units,
-                format_func=lambda unit: (_TIME_UNITS if "h" in units else _OTHER_UNITS).get(
-                    unit, unit or "as written"
-                ),
-                key=_preset(f"unit {field} {key}", given.unit if given else ""),
-                label_visibility="collapsed",
-                width=130,
-            )
-    return None if header is None else Column(header, unit)
+        if given.header and units[1:]:
+            words = _TIME_UNITS if "h" in units else _OTHER_UNITS
+            key = _preset(f"unit {field} {file.id} {given.header}", given.unit)
+            with st.container(key=f"{'asked' if is_unit_asked else 'known'}-unit-{field}-{file.id}", width=130):
+                st.selectbox(
+                    f"Unit of {title}",
+                    units,
+                    format_func=lambda unit: words.get(unit, unit or "as written"),
+                    key=key,
+                    on_change=when_edited(_take_unit, file.id, field, key),
+                    label_visibility="collapsed",
+                )
 
 
-def _preset(key: str, value: str | None) -> str:
+def _preset(key: str, value: object) -> str:
     """Only a picker whose own default is empty can be emptied again."""
     st.session_state.setdefault(key, value)
     return key
+
+
+def _take_header(id: str, field: str, key: str) -> None:
+    if key in st.session_state:
+        _take(id, _columns(id) | {field: with_unit(field, Column(st.session_state[key] or ""))})
+
+
+def _take_unit(id: str, field: str, key: str) -> None:
+    if key in st.session_state and field in (columns := _columns(id)):
+        _take(id, columns | {field: Column(columns[field].header, st.session_state[key])})
+
+
+def _take_resources(id: str, key: str) -> None:
+    if key in st.session_state:
+        fields = {field: column for field, column in _columns(id).items() if field in FIELDS}
+        _take(id, fields | {header: Column(header) for header in st.session_state[key]})
+
+
+def _columns(id: str) -> dict[str, Column]:
+    return dict(file.columns) if (file := current_batch().file(id)) else {}
+
+
+def _take(id: str, columns: Mapping[str, Column]) -> None:
+    change_file(id, columns=columns, is_being_picked=True)

@@ -10,6 +10,7 @@ _GUIDE = """
 | Ray on Vertex AI | The cluster's `persistentResource` |
 | Karpenter | `kubectl get nodepools -o yaml`, or Provisioners |
 | Kubernetes | `kubectl get nodes,pods -A -o json`, Jobs, Deployments, PriorityClasses or SparkApplications |
+| Slurm | `sacct -a -X -P -S 2026-03-01 -o JobID,Account,Submit,Start,End,Elapsed,State,AllocTRES` |
 | Anything else | A job trace or a node list as CSV. You pick its columns here |
 """
 

@@ -1,89 +1,91 @@
 """The Import tab: the files and the report on the left, and on the right whatever there is to do next."""
 
+from functools import partial
+
 import streamlit as st
 
 from engine.formats.report import Report
-from engine.scenario.stand_ins import standing
-from engine.scenario.words import counted
+from engine.formats.tables import UnitQuestion
+from engine.scenario.caveats import caveats
+from engine.scenario.words import counted, some_of
 
-from ..drops import drop_zone, take_over
+from ..callbacks import run_callbacks, when_clicked, when_edited
+from ..drops import drop_zone
 from ..navigation import PAGES
 from ..state import current_scenario
 from ..text import escape_markdown, list_problems
-from .batch import Batch, add_files, current_batch, drop_batch, run_import
-from .columns import column_pickers
+from .batch import (
+    Batch,
+    add_files,
+    change,
+    change_file,
+    current_batch,
+    remove_file,
+    replace_namesake,
+    run_import,
+    start_another,
+)
+from .checkpoints import ask_checkpoints
+from .columns import column_pickers, field_title
 from .guide import show_guide
 from .stand_in_form import apply_workloads, stand_in_form
+from .tolerations import ask_tolerations
 
 _HEADINGS = {
     "Read": ":green[:material/check_circle:] **Read**",
     "Does not add up": ":red[:material/error:] **Does not add up**",
     "Assumed": ":orange[:material/help:] **Assumed**",
-    "Ignored": ":gray[:material/visibility_off:] **Ignored**, though it could change the result",
+    "Ignored": ":gray[:material/visibility_off:] **Ignored**",
 }
 _MERGING = "import-merging"
 
 
 def import_tab() -> None:
-    if files := take_over():
-        drop_batch()
-        add_files(files, merging=False)
     batch = current_batch()
     if batch.is_due:
         with st.spinner("Reading your files", show_time=True):
-            run_import(batch)
+            when_clicked(run_import)()
+            run_callbacks()
         st.rerun()  # The top bar was drawn from the scenario before.
     left, right = st.columns([5, 7], gap="medium")
     with left:
         _choose_files(batch)
-        if batch.imported and _is_whole(batch):
+        if batch.imported and batch.is_whole:
             _show_report(batch.imported.report)
     with right:
         _next_step(batch)
 
 
-def _is_whole(batch: Batch) -> bool:
-    return not batch.problems and not any(file.needs_columns for file in batch.files.values())
-
-
 def _choose_files(batch: Batch) -> None:
-    def choose() -> None:
-        if batch.can_change:
-            batch.merging, batch.is_due = st.session_state[_MERGING], True
-
-    def take(files: dict[str, bytes]) -> None:
-        add_files(files, st.session_state[_MERGING])
-
-    can_change = batch.can_change
     with st.container(key="drop-zone"):
-        drop_zone("Drop in one or more files, in YAML, JSON or CSV", "import", take)
-    if can_change:
-        st.session_state[_MERGING] = batch.merging
-    base = escape_markdown((batch.base if can_change else current_scenario()).name)
+        drop_zone("Drop in one or more files, in YAML, JSON or CSV", "import", add_files)
+    st.session_state[_MERGING] = batch.merging
     st.radio(
         "What the files become",
         [False, True],
-        format_func={False: "Make a new scenario", True: f"Merge into *{base}*"}.__getitem__,
+        format_func={
+            False: "Make a new scenario",
+            True: f"Merge into *{escape_markdown(batch.base.name)}*",
+        }.__getitem__,
         key=_MERGING,
-        on_change=choose,
+        on_change=when_edited(lambda: change(merging=st.session_state.get(_MERGING, batch.merging))),
         horizontal=True,
         label_visibility="collapsed",
     )
-    if can_change and batch.files:
+    if batch.files:
         with st.container(key="dropped", horizontal=True, vertical_alignment="center", gap="xxsmall"):
             st.caption("In this import:", width="content")
-            for name in batch.files:
+            for file in batch.files:
                 st.button(
-                    escape_markdown(name),
-                    key=f"remove {name}",
+                    escape_markdown(file.name),
+                    key=f"remove {file.id}",
                     icon=":material/close:",
                     icon_position="right",
                     help="Take this file out of the import",
-                    on_click=batch.remove,
-                    args=(name,),
+                    on_click=when_clicked(remove_file, file.id),
                 )
             if batch.imported:
-                st.button("Start another import", type="tertiary", on_click=drop_batch)
+                st.button("Start another import", type="tertiary", on_click=when_clicked(start_another))
 
 
 def _show_report(report: Report) -> None:
@@ -93,30 +95,67 @@ def _show_report(report: Report) -> None:
 
 
 def _next_step(batch: Batch) -> None:
-    is_whole = _is_whole(batch) or not batch.can_change
+    has_caveats = bool(caveats(current_scenario()))
     with st.container():
-        if not is_whole and batch.problems:
-            heading = "**Nothing was imported**, and your scenario is as it was."
-            remedy = "Drop the corrected file in again, or take it out."
-            st.error(f"{heading} {remedy}\n\n{list_problems(batch.problems)}", icon=":material/error:")
-        has_stand_ins = bool(standing(current_scenario()))
-        if is_whole and (batch.imported or has_stand_ins):
-            _show_result()
+        _ask_about_namesakes(batch)
+        _show_problems(batch)
+        if batch.is_whole and (batch.imported or has_caveats):
+            _show_result(batch)
     with st.container():
-        for name, file in batch.files.items():
-            if file.table and batch.can_change:
-                column_pickers(batch, name, file.table)
-    if is_whole and has_stand_ins:
+        for file in batch.files:
+            if file.table:
+                column_pickers(batch, file, file.table)
+    if batch.is_whole and has_caveats:
         stand_in_form()
-    elif not batch.files or batch.problems:
+    elif not batch.files or not all(isinstance(problem, UnitQuestion) for problem in batch.problems):
         show_guide()
 
 
-def _show_result() -> None:
+def _ask_about_namesakes(batch: Batch) -> None:
+    names = {file.name for file in batch.files}
+    for file in (file for file in batch.files if file.namesake in names):
+        earlier, later = escape_markdown(file.namesake), escape_markdown(file.name)
+        with st.container(key=f"namesake-{file.id}", horizontal=True, vertical_alignment="center"):
+            st.markdown(
+                f"Two files are called **{earlier}**. Both are read, the second as **{later}**.", width="stretch"
+            )
+            st.button("Replace the first", key=f"replace {file.id}", on_click=when_clicked(replace_namesake, file.id))
+            keep = when_clicked(partial(change_file, file.id, namesake=""))
+            st.button("Keep both", key=f"keep {file.id}", on_click=keep)
+
+
+def _show_problems(batch: Batch) -> None:
+    questions = [problem for problem in batch.problems if isinstance(problem, UnitQuestion)]
+    if questions:
+        titles = some_of([f"**{field_title(question.field)}**" for question in questions])
+        st.warning(f"Choose the unit of {titles} below.\n\n{list_problems(questions)}", icon=":material/help:")
+    elif batch.problems:
+        heading = "**Nothing was imported**, and your scenario is as it was."
+        remedy = "Drop the corrected file in again, or take it out."
+        if batch.edits_conflict:
+            remedy = "The files do not go with your edits. Take a file out, or import them without the edits."
+        st.error(f"{heading} {remedy}\n\n{list_problems(batch.problems)}", icon=":material/error:")
+        if batch.edits_conflict:
+            afresh = when_clicked(partial(run_import, keeps_edits=False))
+            st.button("Import without my edits", on_click=afresh, help="Undo brings them back.")
+    elif batch.dropped_edits:
+        names = escape_markdown(some_of(batch.dropped_edits))
+        st.warning(f"The import no longer has {names}, which you had edited. **Undo** brings it back as it was.")
+
+
+def _show_result(batch: Batch) -> None:
     scenario = current_scenario()
     counts = {"pool": len(scenario.pools), "queue": len(scenario.scheduler.queues), "job": len(scenario.jobs)}
     sizes = ", ".join(counted(number, noun) for noun, number in counts.items() if number)
     with st.container(key="import-result", horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{escape_markdown(scenario.name)}** is open and ready to run.  \n{sizes}", width="stretch")
-        if st.button("Simulate", key="simulate", type="primary", icon=":material/play_arrow:") and apply_workloads():
-            st.switch_page(PAGES["Simulate"])
+        is_leaving = st.button("Simulate", key="simulate", type="primary", icon=":material/play_arrow:")
+    if batch.imported:
+        ask_tolerations(batch.imported.tainted_pools, batch.tolerated, _tolerate)
+    is_accepted = ask_checkpoints(batch) if batch.takes_checkpoints else True
+    if is_leaving and is_accepted and apply_workloads():
+        st.switch_page(PAGES["Simulate"])
+
+
+def _tolerate(pools: set[str]) -> None:
+    when_edited(partial(change, tolerated=frozenset(pools)))()

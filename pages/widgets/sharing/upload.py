@@ -7,7 +7,8 @@ from engine.scenario.errors import ScenarioError
 from engine.scenario.files import parse_scenario
 from engine.scenario.yaml_text import read_yaml
 
-from ..drops import drop_zone, hand_over
+from ..drops import drop_zone
+from ..files.batch import add_files
 from ..navigation import go_to_files
 from ..refusals import note_refusal, show_refusal
 from ..state import open_scenario
@@ -28,7 +29,7 @@ def upload_menu() -> None:
 def _take(files: dict[str, bytes]) -> None:
     (name, content), *others = files.items()
     if others or not _is_scenario(content):
-        hand_over(files)
+        add_files(files)
         st.session_state[_LEAVING], st.session_state["upload"] = True, False
         return
     try:
