@@ -10,6 +10,10 @@ _IS_AT_REST = """async () => {
     }
     return true;
 }"""
+_ADDRESS_IS_KEPT = """() => {
+    const drawn = document.querySelector("[data-revision]")?.dataset.revision;
+    return drawn !== undefined && drawn === document.documentElement.dataset.keptRevision;
+}"""
 
 
 def settle(page):
@@ -50,9 +54,9 @@ def go_to(page, name):
 
 
 def wait_for_address(page):
-    """The address follows an edit a moment after the page does."""
+    """The address and the tab's storage follow an edit or a move of the playhead a moment after the page does."""
     settle(page)
-    page.wait_for_timeout(1500)
+    page.wait_for_function(_ADDRESS_IS_KEPT)
 
 
 def reload(page):

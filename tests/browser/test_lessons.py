@@ -170,7 +170,8 @@ def test_a_solution_that_was_shown_does_not_count_as_solved(page, app_url):
     controls = load_shipped("basics").stops[3].change.controls
     for number, control in enumerate(controls):
         group = page.locator(".st-key-lesson-controls").get_by_test_id("stButtonGroup").nth(number)
-        group.get_by_text(control.solution, exact=True).click()
+        if control.solution:
+            group.get_by_text(control.solution, exact=True).click()
     page.get_by_role("button", name="Next").click()
     expect(ending).to_contain_text("You solved 1 of 1 exercise.")
 

@@ -63,9 +63,3 @@ def _scheduler_restarted(cause: causes.SchedulerRestarted) -> str:
 def _release_lost(cause: causes.ReleaseLost) -> str:
     ended = f"{counted(cause.count, 'ask')} of {cause.job}"
     return f"{cause.queues[0]} still counts {ended} that ended: a race with an allocation lost the release"
-
-
-@because.register
-def _driver_lost(cause: causes.DriverLost) -> str:
-    sequel = "it starts again from scratch" if cause.restarts else "it ends, and its work is lost"
-    return f"{cause.application} lost its driver, {cause.job}: {sequel}"

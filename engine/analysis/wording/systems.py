@@ -2,6 +2,7 @@
 
 from . import (  # noqa: F401
     actions,
+    applications,
     cluster_autoscaler,
     general,
     karpenter,
