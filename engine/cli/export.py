@@ -8,12 +8,13 @@ import typer
 
 from ..formats.exports import FORMATS, Export, formats_for, formats_in
 from ..formats.exports import export as export_settings
+from ..formats.replacing import loss_by_replacing
 from ..run import simulate
 from ..scenario.errors import Problem, ScenarioError, quote, refuse, suggest
 from ..scenario.limits import MAX_ORIGINAL_BYTES
 from ..scenario.model import Scenario
-from .common import REFUSED, AsJson, Assignments, open_scenario, printable, read_settings, refusing, tell
-from .output import writing
+from .common import REFUSED, AsJson, Assignments, Force, open_scenario, printable, read_settings, refusing, tell
+from .output import refuse_another_kind, write_file, writing
 
 _TABLES = ("events", "timelines")
 _CHOICES = (*FORMATS, *_TABLES)
@@ -36,6 +37,13 @@ def export(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Default: standard output.")
     ] = None,
+    everything: Annotated[
+        bool,
+        typer.Option(
+            "--all", help="Also write into the original the queues, pools and values that an import made up or kept."
+        ),
+    ] = False,
+    force: Force = False,
     assignments: Assignments = None,
     as_json: AsJson = False,
 ) -> None:
@@ -46,7 +54,7 @@ def export(
             raise refuse("", f"{quote(to)} is not a format. {suggest(to, _CHOICES)}")
         if to in _TABLES and original:
             raise refuse("", f"The {to} are always written anew. Leave out --original.")
-    with refusing(str(output)):
+    with refusing(str(output)), writing(output or Path()):
         if output and output.exists() and Path(source).exists() and output.samefile(source):
             raise refuse("", "It is the scenario file. Name another.")
     with refusing(source):
@@ -55,21 +63,38 @@ def export(
         given = (str(original), _content(original)) if original else None
     try:
         to = to or _likeliest(scenario, given)
-        result = _table(scenario, to) if to in _TABLES else export_settings(scenario, to, given)
+        result = _table(scenario, to) if to in _TABLES else export_settings(scenario, to, given, everything=everything)
     except ScenarioError as error:
         for problem in error.problems:
             typer.echo(printable(str(problem) if getattr(problem, "file", "") else f"{source}: {problem}"), err=True)
         raise typer.Exit(REFUSED) from None
     if output:
-        with refusing("-o"), writing(output):
-            output.write_bytes(result.content)
+        with refusing("-o"):
+            if not force:
+                _protect(output, result, scenario, to, given)
+            write_file(output, result.content)
+    left_out = [f"{result.left_out_sentence} Add --all to write them."] if result.left_out else []
+    notes = [*left_out, *result.notes]
     if as_json:
-        typer.echo(json.dumps({"format": to, "text": result.text, "changes": result.changes, "notes": result.notes}))
+        lists = {"changes": result.changes, "notes": notes, "left_out": result.left_out}
+        typer.echo(json.dumps({"format": to, "text": result.text, **lists}))
     elif not output:
         typer.echo(result.content, nl=False)
     if given:
         tell("Changed", (Problem("", line) for line in result.changes or ["nothing, since no value in it was tuned."]))
-    tell("Note", (Problem("", line) for line in result.notes))
+    tell("Note", (Problem("", line) for line in notes))
+
+
+def _protect(output: Path, result: Export, scenario: Scenario, to: str, original: tuple[str, bytes] | None) -> None:
+    if to in _TABLES:
+        refuse_another_kind(output, result.text.partition("\n")[0].rstrip(), f"a CSV file of {to}")
+        return
+    with writing(output):
+        if not output.is_file():
+            return
+        existing = str(output), _beginning(output)
+    if loss := loss_by_replacing(existing, result, scenario, FORMATS[to], original[1] if original else None):
+        raise refuse("", f"{output} was not replaced. {loss} To replace it all the same, add --force.")
 
 
 def _likeliest(scenario: Scenario, original: tuple[str, bytes] | None) -> str:
@@ -90,9 +115,14 @@ def _table(scenario: Scenario, name: str) -> Export:
     return Export(text, text.encode(), f"{name}.csv", [], [run.stop_notice] if run.stop_notice else [])
 
 
+def _beginning(path: Path) -> bytes:
+    """Enough to tell whether it is too large for an original."""
+    with path.open("rb") as file:
+        return file.read(MAX_ORIGINAL_BYTES + 1)
+
+
 def _content(path: Path) -> bytes:
     try:
-        with path.open("rb") as file:
-            return file.read(MAX_ORIGINAL_BYTES + 1)
+        return _beginning(path)
     except OSError as error:
         raise refuse("", f"It cannot be read: {error.strerror}. Name the file that was imported.") from None

@@ -2,17 +2,18 @@
 
 import codecs
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
 from ruamel.yaml.error import YAMLError
 
+from ..scenario import untuned
 from ..scenario.actions import Scale, SetQueue
-from ..scenario.errors import ScenarioError, quote, refuse, suggest
+from ..scenario.errors import Problem, ScenarioError, quote, refuse, suggest
 from ..scenario.fields import Section
 from ..scenario.limits import MAX_ORIGINAL_BYTES, TO_RAISE
 from ..scenario.model import Scenario
-from ..scenario.queues import Queue
+from ..scenario.queues import ROOT, Queue
 from ..scenario.stand_ins import standing
 from ..scenario.switching import switched
 from ..scenario.words import AUTOSCALER_TITLES, some_of
@@ -21,6 +22,7 @@ from .parts import Part, Source, refuse_file
 from .report import Report
 from .writing.draft import Draft, Settings, Writer
 from .writing.edited_data import changes, is_same, unshared
+from .writing.held_back import HeldBack
 from .writing.kuberay import WORKER_GROUPS
 from .writing.launcher import LAUNCHER_FILE
 from .writing.losses import losses
@@ -30,6 +32,9 @@ from .writing.ray_clusters import with_head_pool_as_head
 from .writing.vertex import vertex_snippet
 from .writing.yaml_output import documents_text
 from .writing.yaml_patch import patched
+
+_MOST_NAMED = 30
+_MOST_OBJECTIONS = 5
 
 
 @dataclass(frozen=True)
@@ -67,6 +72,22 @@ class Export:
     """Plain text, for each value that was changed in the original."""
     notes: list[str]
     """Plain text: what the format cannot hold, and what is left to fill in."""
+    left_out: list[str] = field(default_factory=list)
+    """The queues, pools and values that were not written into the original, because the person did not tune them."""
+    removed: list[str] = field(default_factory=list)
+    """The original's queues and pools that the result does not have."""
+
+    @property
+    def left_out_sentence(self) -> str:
+        """Empty if nothing was left out."""
+        if not self.left_out:
+            return ""
+        more = len(self.left_out) - _MOST_NAMED
+        names = ", ".join(self.left_out[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+        return (
+            "These were left out, because the import made them up or took them from elsewhere, "
+            f"and you have not changed them: {names}."
+        )
 
 
 FORMATS = {
@@ -100,15 +121,25 @@ def format_of(file_name: str, content: bytes) -> Format | None:
         return None
 
 
-def export(scenario: Scenario, key: str, original: tuple[str, bytes] | None = None) -> Export:
-    """With an original, as its name and content, only what was tuned changes in it. Raises `ScenarioError`."""
+def export(
+    scenario: Scenario,
+    key: str,
+    original: tuple[str, bytes] | None = None,
+    *,
+    everything: bool = False,
+    may_switch: bool = False,
+) -> Export:
+    """With an original, as its name and content, only what was tuned changes in it. Raises `ScenarioError`.
+
+    `everything` also writes into it what the person did not tune. `may_switch` allows another autoscaler's original.
+    """
     if (chosen := FORMATS.get(key)) is None:
         raise refuse("", f"{quote(key)} is not a format. {suggest(key, FORMATS)}")
     if original and chosen.writer is None:
         raise refuse_file(original[0], f"The {chosen.title} is always written anew. Leave the original out.")
-    notes = [sentence for sentence in [_stand_ins(scenario, chosen)] if sentence and not original]
+    notes = [sentence for sentence in [_made_up(scenario, chosen)] if sentence and not original]
     if not chosen.suits(scenario):
-        scenario = _adapted(scenario, chosen, notes, may_switch=not original)
+        scenario = _adapted(scenario, chosen, notes, may_switch=may_switch or not original)
     if any(isinstance(action, Scale if chosen.autoscaler else SetQueue) for action in scenario.actions):
         notes.append("These are the settings at the start of the run, before any action changes them.")
     if chosen.autoscaler:
@@ -116,20 +147,25 @@ def export(scenario: Scenario, key: str, original: tuple[str, bytes] | None = No
     if chosen.writer is None:
         text, more = vertex_snippet(scenario)
     elif original:
-        changed = _into_original(scenario, chosen, chosen.writer, *original)
+        changed = _into_original(scenario, chosen, chosen.writer, *original, everything=everything)
         return replace(changed, notes=notes + changed.notes)
     else:
         blank = chosen.writer.blank(scenario)
         parts = [Part(each, Source(chosen.file_name, lambda _: None)) for each in blank]
-        more = _tuned(Draft(parts, chosen.writer.reader, scenario, is_new=True, made_up=()), chosen, chosen.writer)
+        more = _tuned(Draft(parts, chosen.writer.reader, scenario, is_new=True), chosen, chosen.writer)
         text = documents_text(blank)
     return Export(text, text.encode(), chosen.file_name, [], notes + more)
 
 
-def _stand_ins(scenario: Scenario, chosen: Format) -> str:
+def _made_up(scenario: Scenario, chosen: Format) -> str:
+    """A new file has the whole scenario."""
+    if not chosen.autoscaler:
+        marked = set(untuned.unchanged(scenario.untuned, vars(scenario)))
+        paths = some_of(each.path for each in scenario.scheduler.queues if untuned.queue_path(each.path) in marked)
+        return paths and f"A new file has every queue, also those that the import made up or kept: {paths}."
     written = [each for each in standing(scenario) if each.path.startswith(("pools", "autoscaler"))]
     sizes = [each.path for each in written if not each.path.endswith(("boot_time", "price_per_hour"))]
-    return f"Made up by the import, and written as they stand: {some_of(sizes)}." if sizes and chosen.autoscaler else ""
+    return f"Made up by the import, and written as they stand: {some_of(sizes)}." if sizes else ""
 
 
 def _adapted(scenario: Scenario, chosen: Format, notes: list[str], *, may_switch: bool) -> Scenario:
@@ -161,23 +197,31 @@ def _objects(parts: list[Part], writer: Writer) -> list[Part]:
     return [each for each in unpacked(parts) if isinstance(each.value, dict) and writer.reader.recognises(each.value)]
 
 
-def _into_original(scenario: Scenario, chosen: Format, writer: Writer, file_name: str, content: bytes) -> Export:
+def _into_original(
+    scenario: Scenario, chosen: Format, writer: Writer, file_name: str, content: bytes, *, everything: bool
+) -> Export:
     text, parts = _documents(file_name, content)
     edited = [replace(each, value=unshared(each.value)) for each in parts]
     if not (objects := _objects(edited, writer)):
         raise refuse_file(file_name, f"It holds no {chosen.title}. Give the file that was imported, or none.")
-    made_up = {each.path for each in standing(scenario)}
-    notes = _tuned(Draft(objects, writer.reader, scenario, is_new=False, made_up=made_up), chosen, writer)
+    draft = Draft(objects, writer.reader, scenario, is_new=False)
+    before = draft.read()
+    held = HeldBack(scenario, before)
+    if not everything:
+        draft.wanted = held.cluster() if chosen.autoscaler else held.queues()
+    notes = _tuned(draft, chosen, writer)
+    after = draft.read()
+    removed = [name for name in (*before.pools, *before.queues) if name not in (*after.pools, *after.queues, ROOT)]
     told = [
-        _label(before) * (len(parts) > 1) + line
-        for before, after in zip(parts, edited, strict=True)
-        for line in changes(before.value, after.value)
+        _label(old) * (len(parts) > 1) + line
+        for old, new in zip(parts, edited, strict=True)
+        for line in changes(old.value, new.value)
     ]
     if told:
         text = _rewritten(file_name, text, parts, edited)
         mark = codecs.BOM_UTF8 if content.startswith(codecs.BOM_UTF8) else b""
         content = mark + (text.replace("\n", "\r\n") if b"\r" in content else text).encode()
-    return Export(text, content, PurePath(file_name).name, told, notes)
+    return Export(text, content, PurePath(file_name).name, told, notes, held.left_out, removed)
 
 
 def _label(document: Part) -> str:
@@ -198,13 +242,23 @@ def _rewritten(file_name: str, text: str, parts: list[Part], edited: list[Part])
 
 
 def _tuned(draft: Draft, chosen: Format, writer: Writer) -> list[str]:
+    """What the original already had wrong is not the export's doing, and must not stop it."""
+    earlier = set(_objections(draft, draft.read(), writer))
     writer.tune(draft)
     written = draft.read()
+    if objections := [each for each in _objections(draft, written, writer) if each not in earlier]:
+        remedy = "Change that setting." if draft.is_new else "Change that setting, or that part of your file."
+        problems = (Problem("", f"It cannot be exported. {each} {remedy}") for each in objections[:_MOST_OBJECTIONS])
+        raise ScenarioError(problems)
     if chosen.autoscaler:
         draft.note(
             "The file has no place for these pools", (p.name for p in draft.pools if p.name not in written.pools)
         )
     return draft.notes + losses(draft.wanted, _pairs(draft, written, chosen))
+
+
+def _objections(draft: Draft, settings: Settings, writer: Writer) -> list[str]:
+    return list(dict.fromkeys([*settings.refusals, *writer.objections(draft, settings)]))
 
 
 def _pairs(draft: Draft, written: Settings, chosen: Format) -> Iterator[tuple[Section, Section]]:

@@ -52,14 +52,14 @@ def _take_in(found: Found, scenario: Scenario) -> None:
     autoscaler, scheduler = data.pop("autoscaler", {}), data.pop("scheduler", {})
     is_switch = scenario.autoscaler.kind not in ("none", found.autoscaler_kind)
     if is_switch:
-        found.report.ignored("The open scenario's autoscaler and pools give way to those of the files.")
+        found.report.skipped("The open scenario's autoscaler and pools give way to those of the files.")
         autoscaler, data["pools"] = {}, _forget(found, data, "pools", {pool.name for pool in scenario.pools})
         scheduler.pop("kind", None)
     _drop_answered_stand_ins(found, scenario, data)
     # Bounds on the summary are targets for any settings, so they stay.
     data["expect"] = [{"summary": each["summary"]} for each in data.get("expect", ()) if "summary" in each]
     if any(checkpoint.at is not None for checkpoint in scenario.expect):
-        found.report.ignored("The snapshots that the open scenario expects, which the files would upset.")
+        found.report.skipped("The snapshots that the open scenario expects, which the files would upset.")
     found.pools = _merged(found, data.pop("pools", ()), found.pools, "name")
     found.jobs = _merged(found, data.pop("jobs", ()), found.jobs, "name")
     found.instance_types = _merged(found, data.pop("instance_types", ()), found.instance_types, "name")
@@ -99,7 +99,7 @@ def _forget(found: Found, data: Data, kind: str, names: set[str]) -> list[Data]:
         kept = []
         for entry in data.get(section, ()):
             if using := users({section: [entry]}, kind, *gone):
-                found.report.ignored("What pointed at a pool or job that was replaced.", using[0])
+                found.report.skipped("What pointed at a pool or job that was replaced.", using[0])
             else:
                 kept.append(entry)
         data[section] = kept

@@ -24,14 +24,18 @@ def carry_marks(found: Found, scenario: Scenario) -> None:
 
 def _left_over(found: Found, scenario: Scenario) -> Iterator[str]:
     """Only where the files bring their own: a trace that is added to a cluster leaves the cluster the person's."""
-    if found.pools or found.autoscaler:
+    if _may_gain_pools(found):
         yield from (untuned.pool_path(pool.name) for pool in scenario.pools)
-    if found.autoscaler:
         yield from (f"autoscaler.{name}" for name in scenario.autoscaler.model_dump(exclude_defaults=True))
     if found.placement.rules is not None:
         yield from (untuned.queue_path(queue.path) for queue in scenario.scheduler.queues)
         changed = scenario.scheduler.model_dump(include=set(_SCHEDULER_SETTINGS), exclude_defaults=True)
         yield from (f"scheduler.{name}" for name in changed)
+
+
+def _may_gain_pools(found: Found) -> bool:
+    """Whether the files describe a cluster to which an export could add pools. It never adds a NodePool."""
+    return bool(found.autoscaler and found.autoscaler.origin is not None) and found.autoscaler_kind != "karpenter"
 
 
 def with_marks(scenario: Scenario, found: Found) -> Scenario:
@@ -43,8 +47,12 @@ def with_marks(scenario: Scenario, found: Found) -> Scenario:
     ]
     configured = {path: queue for path, queue in found.queues.items() if path not in found.placement.created}
     paths = [*map(untuned.queue_path, [*made_up, *_of_several_files(configured)])]
-    if scenario.autoscaler.kind != "karpenter":  # An export adds no NodePool to a file anyway.
-        paths += map(untuned.pool_path, _of_several_files(found.pools))
+    of_nodes = {id(node.origin) for node in found.nodes}
+    described = {name: pool for name, pool in found.pools.items() if id(pool.origin) not in of_nodes}
+    if described:
+        paths += (untuned.pool_path(name) for name in found.pools if name not in described)
+    if found.autoscaler and _may_gain_pools(found) and (pooled := _of_several_files(described)):
+        paths += [*map(untuned.pool_path, pooled), *(f"autoscaler.{name}" for name in found.autoscaler.data)]
     return scenario.model_copy(update={"untuned": scenario.untuned | untuned.marks_for(paths, vars(scenario))})
 
 

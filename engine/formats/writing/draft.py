@@ -1,7 +1,7 @@
 """A file on its way out. A writer changes whatever in it reads differently from the scenario, and nothing else."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -15,9 +15,18 @@ from ...scenario.words import some_of
 from ..karpenter.node_pools import taint_parts, taint_text
 from ..parts import Part
 from ..reading import Data, Entry, Found, Reader
+from ..report import Report
 
 _Section = TypeVar("_Section", bound=Section)
 _KUBERNETES_NAME = re.compile(r"[a-z0-9]([-a-z0-9.]{0,61}[a-z0-9])?")
+
+
+@dataclass
+class _RefusalReport(Report):
+    refusals: list[str] = field(default_factory=list)
+
+    def departs(self, sentence: str, of: str = "") -> None:
+        self.refusals.append(f"{sentence.removesuffix('.')} ({of})." if of else sentence)
 
 
 @dataclass(frozen=True)
@@ -29,6 +38,8 @@ class Settings:
     scheduler: Scheduler
     pools: dict[str, Pool]
     queues: dict[str, Queue]
+    refusals: list[str]
+    """Why the real system would refuse the file."""
 
     def place_of(self, pool: str) -> Part:
         origin = self.found.pools[pool].origin
@@ -44,13 +55,16 @@ class Draft:
     wanted: Scenario
     """A writer may restate it in the format's terms, and then need not be a valid scenario."""
     is_new: bool
-    made_up: Collection[str]
-    """Setting paths of stand-ins, which have no business in a person's own file."""
     notes: list[str] = field(default_factory=list)
+
+    def found(self) -> Found:
+        """Where a reader can start: nothing has been read, but the scenario's own machines are known."""
+        return Found(instance_types={each.name: Entry(each.model_dump(), None) for each in self.wanted.instance_types})
 
     def read(self) -> Settings:
         """What the file says as it now stands. Raises `ScenarioError`."""
-        found = Found(instance_types={each.name: Entry(each.model_dump(), None) for each in self.wanted.instance_types})
+        found = self.found()
+        found.report = report = _RefusalReport()
         for part in self.objects:
             self.reader.read(part, found)
         return Settings(
@@ -59,17 +73,17 @@ class Draft:
             Scheduler.model_validate(found.scheduler),
             {name: _validated(Pool, entry) for name, entry in found.pools.items()},
             {path: _validated(Queue, entry) for path, entry in found.queues.items()},
+            report.refusals,
         )
 
     def tuned(self, now: Section, wanted: Section) -> Data:
         """The wanted value of each field that differs."""
-        before, path = comparable(now), path_of(wanted)
-        differing = (name for name, value in comparable(wanted).items() if value != before[name])
-        return {name: getattr(wanted, name) for name in differing if f"{path}.{name}" not in self.made_up}
+        before = comparable(now)
+        return {name: getattr(wanted, name) for name, value in comparable(wanted).items() if value != before[name]}
 
     @property
     def pools(self) -> list[Pool]:
-        return [pool for pool in self.wanted.pools if f"pools[{pool.name}]" not in self.made_up]
+        return list(self.wanted.pools)
 
     def restate(self, pools: Iterable[Pool] | None = None, **autoscaler: Any) -> None:
         settings = self.wanted.autoscaler.model_copy(update=autoscaler)
@@ -92,6 +106,8 @@ class Writer:
     blank: Callable[[Scenario], list[Data]]
     """The documents to start from when there is no original."""
     tune: Callable[[Draft], None]
+    objections: Callable[[Draft, Settings], Iterable[str]] = lambda _draft, _settings: ()
+    """What else is wrong with the file as it stands, beyond the refusals that its reader reports."""
 
 
 def _validated(model: type[_Section], entry: Entry) -> _Section:

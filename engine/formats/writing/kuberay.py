@@ -20,9 +20,17 @@ from ..ray.groups import (
 )
 from ..ray.kuberay import CONSERVATIVE_SPEED, DEFAULT_SPEED, HEAD_POOL, INTERVAL_VARIABLE, KUBERAY, cluster_spec
 from ..reading import Data
-from .draft import Draft, Writer, changed_keys, renames
+from .draft import Draft, Settings, Writer, changed_keys, renames
 from .edited_data import put, unshared
-from .ray_clusters import note_version, ray_name
+from .kuberay_versions import (
+    V2_KEYS,
+    hold_what_would_be_refused,
+    name_version,
+    objections,
+    set_variable,
+    settle_version,
+)
+from .ray_clusters import hold_invalid_labels, note_version, ray_name
 from .spelling import cluster_name, quantity
 
 _RELEASE = "2.61.0"
@@ -36,9 +44,8 @@ def _blank(scenario: Scenario) -> list[Data]:
         spec |= {"enableInTreeAutoscaling": True, "autoscalerOptions": options}
     head = _group("ray-head", f"rayproject/ray:{_RELEASE}") | {"rayStartParams": {"num-cpus": "0"}}
     metadata = {"name": cluster_name(scenario)}
-    return [
-        {"apiVersion": "ray.io/v1", "kind": "RayCluster", "metadata": metadata, "spec": spec | {"headGroupSpec": head}}
-    ]
+    spec |= {"headGroupSpec": head, "workerGroupSpecs": []}  # Ray's autoscaler fails without the list.
+    return [{"apiVersion": "ray.io/v1", "kind": "RayCluster", "metadata": metadata, "spec": spec}]
 
 
 def _group(container: str, image: str) -> Data:
@@ -46,31 +53,49 @@ def _group(container: str, image: str) -> Data:
 
 
 def _tune(draft: Draft) -> None:
-    specs = [spec for spec in map(cluster_spec, draft.objects) if spec]
-    if not specs:
+    clusters = [document for document in draft.objects if cluster_spec(document)]
+    if not clusters:
         raise draft.objects[0].refuse("It describes no cluster of its own. Give the file of its RayCluster.")
+    specs = [cluster_spec(document) for document in clusters]
     _restate(draft)
-    wanted = draft.wanted.autoscaler
-    if draft.read().autoscaler.kind != wanted.kind:
+    before, wanted = draft.read(), draft.wanted.autoscaler
+    if before.autoscaler.kind != wanted.kind:
         for spec in specs:
             put(spec.value, ["enableInTreeAutoscaling"], wanted.kind == "ray")
     if wanted.kind == "ray":
-        _tune_autoscaler(draft)
+        _tune_autoscaler(draft, clusters)
     _arrange(draft, specs)
+    hold_invalid_labels(draft)
     now = draft.read()
-    for pool in (pool for pool in draft.pools if pool.name in now.pools):
-        group = now.place_of(pool.name)
-        tuned = draft.tuned(now.pools[pool.name], pool)
+    has_switched = (now.autoscaler.kind, now.autoscaler.version) != (before.autoscaler.kind, before.autoscaler.version)
+    for document, spec in zip(clusters, specs, strict=True):
+        groups = {id(group.value) for group in (spec["headGroupSpec"], *spec["workerGroupSpecs"])}
+        names = [name for name in now.pools if id(now.place_of(name).value) in groups]
+        hold_what_would_be_refused(draft, document, names)
+        if _tune_groups(draft, now, names) or has_switched:
+            settle_version(draft, document)
+    note_version(draft, "KubeRay has v1 and v2.")
+    draft.note_kubernetes_names(pool.name for pool in draft.pools if pool.name not in before.pools)
+    if draft.is_new:
+        draft.notes.append("Put in your own images, size the head's container, and add any selectors and volumes.")
+
+
+def _tune_groups(draft: Draft, now: Settings, names: list[str]) -> bool:
+    """Whether a setting that needs autoscaler v2 has changed."""
+    changed: dict[str, list[str]] = {}
+    for pool in (pool for pool in draft.pools if pool.name in names):
+        group, tuned = now.place_of(pool.name), draft.tuned(now.pools[pool.name], pool)
         if "resources" in tuned:
-            _tune_resources(group, pool.resources)
+            _tune_resources(group, now.pools[pool.name].resources, pool.resources)
         for key, value in changed_keys(now.pools[pool.name].labels, pool.labels).items():
             put(group.value, ["labels", key], value)
         if "groupName" in group:
             _tune_group(group, pool, tuned)
-    note_version(draft, "KubeRay has v1 and v2.")
-    if draft.is_new:
-        draft.note_kubernetes_names(pool.name for pool in draft.pools)
-        draft.notes.append("Put in your own images, size the head's container, and add any selectors and volumes.")
+        for field in tuned:
+            changed.setdefault(field, []).append(pool.name)
+    draft.note("A group's labels need KubeRay 1.5 or later", changed.get("labels", ()))
+    draft.note("A group's priority needs KubeRay 1.7 or later", changed.get("priority", ()))
+    return not changed.keys().isdisjoint(V2_KEYS)
 
 
 def _restate(draft: Draft) -> None:
@@ -81,16 +106,15 @@ def _restate(draft: Draft) -> None:
     draft.restate(pools, max_workers=most if binds else None)
 
 
-def _tune_autoscaler(draft: Draft) -> None:
+def _tune_autoscaler(draft: Draft, clusters: list[Part]) -> None:
     now, wanted = draft.read(), draft.wanted.autoscaler
     assert now.found.autoscaler, "the reader sets one"
     spec, tuned = now.found.autoscaler.origin, draft.tuned(now.autoscaler, wanted)
     assert spec is not None
     options: Data = {}
     if "version" in tuned and now.autoscaler.version != (version := "v2" if wanted.version == "v2" else "v1"):
-        options["version"] = version
-        container = ray_container(spec["headGroupSpec"])  # The operator refuses the version beside this variable.
-        _set_variable(container, "RAY_enable_autoscaler_v2", None)
+        for document in (each for each in clusters if cluster_spec(each)["enableInTreeAutoscaling"].flag()):
+            name_version(document, version)
     if "idle_timeout" in tuned:
         options["idleTimeoutSeconds"] = round(wanted.idle_timeout)
     speed = 1 if wanted.upscaling_speed is None else wanted.upscaling_speed
@@ -101,16 +125,9 @@ def _tune_autoscaler(draft: Draft) -> None:
         put(spec.value, ["autoscalerOptions", key], value)
     if "interval" in tuned:
         spec.value["autoscalerOptions"] = spec["autoscalerOptions"].value or {}
-        _set_variable(spec["autoscalerOptions"], INTERVAL_VARIABLE, str(max(round(wanted.pass_interval), 1)))
+        set_variable(spec["autoscalerOptions"], INTERVAL_VARIABLE, str(max(round(wanted.pass_interval), 1)))
     if "head" in tuned:
-        _tune_resources(spec["headGroupSpec"], wanted.head)
-
-
-def _set_variable(holder: Part, name: str, value: str | None) -> None:
-    others = [each.value for each in holder["env"] if each["name"].text() != name]
-    variables = others + [{"name": name, "value": value}] * (value is not None)
-    if variables or holder["env"]:
-        put(holder.value, ["env"], variables or None)
+        _tune_resources(spec["headGroupSpec"], now.autoscaler.head, wanted.head)
 
 
 def _arrange(draft: Draft, specs: list[Part]) -> None:
@@ -153,10 +170,10 @@ def _tune_group(group: Part, pool: Pool, tuned: Data) -> None:
         put(group.value, ["priority"], pool.priority)
 
 
-def _tune_resources(group: Part, wanted: Mapping[str, float]) -> None:
+def _tune_resources(group: Part, before: Mapping[str, float], wanted: Mapping[str, float]) -> None:
     """Each amount is changed where Ray reads it from, and in the container too if that said the same."""
     now = ray_resources(group)
-    for name, amount in changed_keys(now, {"cpu": 0, **wanted}).items():
+    for name, amount in changed_keys(dict(before), {"cpu": 0, **wanted}).items():
         if not (amount or now.get(name) or name == "cpu"):
             continue
         whole = None if amount is None else math.ceil(amount)
@@ -165,7 +182,12 @@ def _tune_resources(group: Part, wanted: Mapping[str, float]) -> None:
         is_overridden = own or group["rayStartParams"][param] or name in custom_param(group)
         limit = next((part.quantity(name) for each, part in container_amounts(group) if each == name), None)
         if name == "cpu" and not amount:
-            put(group.value, ["resources", own] if own else ["rayStartParams", param], "0")
+            # KubeRay refuses these start parameters in a group that has resources of its own.
+            put(
+                group.value,
+                ["resources", own or ray_name(name)] if group["resources"] else ["rayStartParams", param],
+                "0",
+            )
             continue
         if name in CONTAINER_KEYS and (not is_overridden or not amount or limit == now.get(name) or limit is None):
             _tune_container(group, name, amount or None)
@@ -195,4 +217,4 @@ def _put_custom(group: Part, name: str, amount: int | None) -> None:
     put(group.value["rayStartParams"], ["resources"], json.dumps(json.dumps(custom)) if custom else None)
 
 
-WORKER_GROUPS = Writer(KUBERAY, _blank, _tune)
+WORKER_GROUPS = Writer(KUBERAY, _blank, _tune, objections)

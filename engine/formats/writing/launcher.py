@@ -1,5 +1,6 @@
 """The Ray cluster launcher's YAML."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 from ...scenario.catalogue import catalogue
@@ -7,12 +8,29 @@ from ...scenario.cluster import Pool
 from ...scenario.model import Scenario
 from ...scenario.quantities import resource_name
 from ..parts import Part
-from ..ray.launcher import LAUNCHER, NODE_TYPES, OLD_POOL, NodeType, has_old_nodes, head_type, worker_type
+from ..ray.clusters import USUAL_CPUS, declared_resources, release
+from ..ray.launcher import (
+    LAUNCHER,
+    NODE_TYPES,
+    OLD_POOL,
+    NodeType,
+    has_old_nodes,
+    head_type,
+    implied_resources,
+    worker_type,
+)
 from ..ray.node_configs import FILL_IN, detected, machine_name, read_node_config, scheduling_policies
-from ..reading import Data, Found
-from .draft import Draft, Writer, changed_keys, renames
+from ..reading import Data
+from .draft import Draft, Settings, Writer, changed_keys, renames
 from .edited_data import plain_number, put, unshared
-from .ray_clusters import note_version, ray_name
+from .ray_clusters import (
+    FIRST_WITH_PRIORITY,
+    hold_invalid_labels,
+    hold_v2_settings,
+    keep_as_in_file,
+    note_version,
+    ray_name,
+)
 from .spelling import cheapest_type, cluster_name
 
 _MACHINE_KEYS = {"aws": "InstanceType", "gcp": "machineType"}
@@ -23,6 +41,8 @@ _PROVIDERS: dict[str, Data] = {
 _TYPE_KEYS = {"min": "min_workers", "max": "max_workers", "idle_timeout": "idle_timeout_s", "priority": "priority"}
 _NODE_FIELDS = ("head", "machine_type", "resources", "spot", "labels")
 _ACCELERATOR_KEYS = ("guestAccelerators", "acceleratorType", "acceleratorConfig", "runtimeVersion")
+_GCP_LABEL = re.compile(r"[a-z0-9_-]{1,63}")
+_SIZE = ("cpu", "gpu", "memory")
 _NO_LIMIT = 100_000
 _START_HEAD = "ray start --head --port=6379 --autoscaling-config=~/ray_bootstrap_config.yaml"
 
@@ -54,6 +74,7 @@ def _tune(draft: Draft) -> None:
     *earlier, document = draft.objects
     if earlier:
         raise document.refuse("It is the second cluster in this file, and ray up takes one. Keep one.")
+    original = draft.read()
     _restate(draft)
     _tune_cluster(draft, document)
     _spell_out_default_nodes(draft, document)
@@ -62,7 +83,8 @@ def _tune(draft: Draft) -> None:
     else:
         _fit_old_form(draft, document)
     if document[NODE_TYPES] or has_old_nodes(document):
-        _tune_nodes(draft, document)
+        _tune_nodes(draft, document, original)
+    _hold_what_would_be_refused(draft, document)
     now = draft.read()
     for pool in draft.pools:
         before = now.pools[pool.name]
@@ -72,8 +94,27 @@ def _tune(draft: Draft) -> None:
             _tune_old_counts(document, before, pool)
     note_version(draft, "That goes by the Ray release, and by RAY_enable_autoscaler_v2 on the head.")
     draft.note(f"Replace {FILL_IN} with the instance types of", _unnamed_machines(draft, document))
+    if document["provider"]["type"].text() == "gcp":
+        added = (pool.name for pool in draft.pools if pool.name not in original.pools)
+        sentence = "On Google Cloud a node type's name is a label, of small letters, digits, dashes and underscores"
+        draft.note(f"{sentence}. Rename these", (name for name in added if not _GCP_LABEL.fullmatch(name)))
     if draft.is_new:
         draft.notes.append("Check the provider's region, and add your images, disks, networks and setup commands.")
+
+
+def _hold_what_would_be_refused(draft: Draft, document: Part) -> None:
+    """Ray refuses a file with a key that its release does not know."""
+    now, names = draft.read(), [pool.name for pool in draft.pools]
+    hold_invalid_labels(draft)
+    hold_v2_settings(draft, names, now.autoscaler.version)
+    if now.autoscaler.version in ("1.0", "1.3"):
+        keep_as_in_file(draft, "labels", names, "Ray 1.x refuses the key labels in a node type")
+    repository, _, tag = (document["docker"]["head_image"] or document["docker"]["image"]).text().rpartition(":")
+    prioritised = [pool.name for pool in draft.pools if pool.priority != now.pools[pool.name].priority]
+    if "rayproject/" in repository and (release(tag) or FIRST_WITH_PRIORITY) < FIRST_WITH_PRIORITY:
+        keep_as_in_file(draft, "priority", prioritised, f"A priority needs Ray 2.56 or later, and the image is {tag}")
+    else:
+        draft.note("A priority needs Ray 2.56 or later", prioritised)
 
 
 def _restate(draft: Draft) -> None:
@@ -108,16 +149,18 @@ def _spell_out_default_nodes(draft: Draft, document: Part) -> None:
     draft.notes.append("The file now names its node types in place of Ray's defaults. Add their images and disks.")
 
 
-def _tune_nodes(draft: Draft, document: Part) -> None:
+def _tune_nodes(draft: Draft, document: Part, original: Settings) -> None:
     """Where the head's type is a pool's too, the pool's resources win."""
     now = draft.read()
     for pool in draft.pools:
         _tune_machine(draft, document, now.place_of(pool.name), draft.tuned(now.pools[pool.name], pool))
-    if "head" in draft.tuned(draft.read().autoscaler, draft.wanted.autoscaler):
-        _declare(draft, now.found, document, head_type(document), draft.wanted.autoscaler.head)
-    now = draft.read()
-    for pool in (pool for pool in draft.pools if "resources" in draft.tuned(now.pools[pool.name], pool)):
-        _declare(draft, now.found, document, worker_type(document, now.place_of(pool.name)), pool.resources)
+    head = _declare(draft, document, head_type(document), original.autoscaler.head, draft.wanted.autoscaler.head)
+    now, pools = draft.read(), []
+    for pool in draft.pools:
+        before = original.pools[pool.name].resources if pool.name in original.pools else {}
+        size = _declare(draft, document, worker_type(document, now.place_of(pool.name)), before, pool.resources)
+        pools.append(pool.model_copy(update={"resources": size}))
+    draft.restate(pools, head=head)
 
 
 def _tune_cluster(draft: Draft, document: Part) -> None:
@@ -178,10 +221,6 @@ def _tune_machine(draft: Draft, document: Part, entry: Part, tuned: Data) -> Non
     if (name := tuned.get("machine_type")) and catalogue(draft.wanted)[name].cloud == cloud:
         folder, slash, _ = machine_name(worker.config).text().rpartition("/")
         put(entry.value, [section, _MACHINE_KEYS[cloud]], folder + slash + name)
-        if cloud == "gcp":  # Only on AWS does Ray's autoscaler look up the size of a type.
-            size = catalogue(draft.wanted)[name].resources
-            for key in (key for key in ("cpu", "gpu") if key in size):
-                _put_declared(document, worker, key, size[key])
     if "spot" in tuned:
         entry.value[section] = entry[section].value or unshared(worker.config.value) or {}
         put(entry.value[section], *_spot_setting(entry[section], cloud, tuned["spot"]))
@@ -200,26 +239,43 @@ def _spot_setting(config: Part, cloud: str, spot: bool) -> tuple[list[str], obje
     return [key], (kept if isinstance(config[key].value, list) else next(iter(kept), None)) or None
 
 
-def _declare(draft: Draft, found: Found, document: Part, node_type: NodeType, wanted: Mapping[str, float]) -> None:
-    implied = read_node_config(node_type.config, node_type.name, found).resources
-    declared = node_type.declared.resources()
-    declared.pop("object_store_memory", None)
-    is_sized = "cpu" in implied | declared
-    for name, amount in changed_keys(implied | declared, {**({} if is_sized else {"cpu": 0}), **wanted}).items():
-        _put_declared(document, node_type, name, amount or (0 if name in implied or name == "cpu" else None))
-    beyond = [name for name in ("cpu", "gpu") if implied and wanted.get(name, 0) > (implied | declared).get(name, 0)]
-    if beyond := [ray_name(name) for name in beyond if wanted[name] > implied.get(name, 0)]:
+def _declare(
+    draft: Draft, document: Part, node_type: NodeType, before: Mapping[str, float], wanted: Mapping[str, float]
+) -> dict[str, float]:
+    """Declares what Ray would not find by itself. Gives `wanted` with what Ray adds, such as the accelerator's type."""
+    found = draft.found()
+    implied = implied_resources(document, node_type, found)
+    own = Part(
+        {key: part.value for key, part in node_type.declared.items() if key == ray_name(resource_name(key))},
+        document.source,
+    )
+    declared = declared_resources(own)
+    size = {
+        name: amount
+        for name, amount in wanted.items()
+        if name in _SIZE or name in declared or amount != before.get(name)  # The others came with the old machine.
+    }
+    size = {name: amount for name, amount in implied.items() if name not in _SIZE and name not in declared} | size
+    given = implied | declared
+    if "cpu" not in given and before and not draft.is_new:
+        given["cpu"] = USUAL_CPUS  # The stand-in that the import gave it.
+    for name, amount in changed_keys(given, {"cpu": 0} | size).items():
+        if amount or given.get(name) or (name == "cpu" and name not in given):
+            _put_declared(document, node_type, name, amount or (0 if implied.get(name) or name == "cpu" else None))
+    machine = read_node_config(node_type.config, node_type.name, found).resources
+    raised = (name for name in ("cpu", "gpu") if machine and size.get(name, 0) > given.get(name, 0))
+    if beyond := [ray_name(name) for name in raised if size[name] > machine.get(name, 0)]:
         draft.notes.append(f"{node_type.name} declares more {' and '.join(beyond)} than its node_config gives it.")
+    return size
 
 
 def _put_declared(document: Part, node_type: NodeType, name: str, amount: float | None) -> None:
-    key = next((key for key, _ in node_type.declared.items() if resource_name(key) == name), ray_name(name))
     if not document[NODE_TYPES]:
         section = str(node_type.config.location[-1])
         document.value[section] = document[section].value or unshared(node_type.config.value) or {}
     holder = node_type.entry.value if document[NODE_TYPES] else document.value[section]
     holder["resources"] = holder.get("resources") or {}
-    put(holder["resources"], [key], amount and int(amount))
+    put(holder["resources"], [ray_name(name)], amount and int(amount))
 
 
 def _tune_type(entry: Part, before: Pool, tuned: Data) -> None:

@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterator, Sequence
 
 from ...scenario import aws
+from ...scenario.catalogue import catalogue
 from ...scenario.cluster import Pool
 from ...scenario.errors import refuse
-from ...scenario.karpenter import NODES, Budget, Requirement
+from ...scenario.karpenter import Budget, Requirement
 from ...scenario.model import Scenario
 from ...scenario.quantities import resource_name
 from ...scenario.words import some_of
@@ -28,7 +29,10 @@ from ..parts import Part
 from ..reading import Data
 from .draft import Draft, Writer, changed_keys, renames
 from .edited_data import put
+from .node_pool_checks import as_accepted, objections
 from .spelling import cheapest_type, quantity
+
+_NOT_COUNTED = ("CPU", "GPU", "gpu", "vcore", "Memory")
 
 
 def _blank(scenario: Scenario) -> list[Data]:
@@ -49,8 +53,11 @@ def _blank_pool(name: str) -> Data:
 def _tune(draft: Draft) -> None:
     """NodePools are objects apart, often in several files, so an original neither gains nor loses any."""
     now, wanted = draft.read(), [pool.name for pool in draft.pools]
-    for old, new in renames(list(now.pools), wanted).items():
+    renamed = renames(list(now.pools), wanted)
+    for old, new in renamed.items():
         put(now.place_of(old).value, ["metadata", "name"], new)
+    draft.note("A new name makes a new NodePool. After applying the file, delete the old ones", renamed)
+    draft.note_kubernetes_names(wanted if draft.is_new else renamed.values())
     now = draft.read()
     if now.pools.keys().isdisjoint(wanted):
         message = (
@@ -62,11 +69,16 @@ def _tune(draft: Draft) -> None:
     draft.note(
         "These are not in the scenario, and were left as they are", (name for name in now.pools if name not in wanted)
     )
-    draft.restate([_restated(draft, pool, now.place_of(pool.name)) for pool in draft.pools if pool.name in now.pools])
+    present = [_with_requirements(draft, pool) for pool in draft.pools if pool.name in now.pools]
+    draft.restate([as_accepted(draft, pool, now.pools[pool.name], now.place_of(pool.name)) for pool in present])
     for pool in draft.pools:
         _tune_pool(now.place_of(pool.name), now.pools[pool.name], pool, draft.tuned(now.pools[pool.name], pool))
+    balanced = (pool for pool in draft.pools if pool.consolidation_policy == "Balanced")
+    draft.note(
+        "The policy Balanced needs Karpenter 1.14 or later",
+        (pool.name for pool in balanced if now.pools[pool.name].consolidation_policy != "Balanced"),
+    )
     if draft.is_new:
-        draft.note_kubernetes_names(wanted)
         draft.note(
             "A NodePool of fixed size needs Karpenter's StaticCapacity gate",
             (p.name for p in draft.pools if p.min and p.min == p.max),
@@ -74,33 +86,36 @@ def _tune(draft: Draft) -> None:
         draft.notes.append("Each NodePool names the EC2NodeClass default. Put in your own.")
 
 
-def _restated(draft: Draft, pool: Pool, document: Part) -> Pool:
-    """A NodePool has requirements in place of a machine, and a limit on nodes in place of a max."""
+def _with_requirements(draft: Draft, pool: Pool) -> Pool:
+    """A NodePool has requirements in place of a machine."""
     fields: Data = {}
     if pool.machine_type or pool.resources:
-        name = pool.machine_type or getattr(cheapest_type(draft.wanted, "aws", pool.resources), "name", None)
+        named = catalogue(draft.wanted).get(pool.machine_type or "")
+        size = (named.resources if named else {}) | pool.resources
+        chosen = named if named and named.cloud != "gcp" else cheapest_type(draft.wanted, "aws", size)
+        name = chosen.name if chosen else None
         tests = [test for test in pool.requirements if test.key not in aws.MODELLED_LABELS]
         tests += [Requirement(key=aws.INSTANCE_TYPE, values=(name,))] if name else []
         tests.append(Requirement(key=aws.CAPACITY_TYPE, values=("spot" if pool.spot else "on-demand",)))
         fields = {"requirements": tuple(tests), "machine_type": None, "resources": {}, "spot": False}
-        if pool.resources:
-            choice = f"asks for {name}" if name else "may buy any type, since none in the catalogue is as large"
+        choice = f"asks for {name}" if name else "may buy any type, since none in the catalogue is as large"
+        if named and chosen is not named:
+            draft.notes.append(f"AWS has no {named.name}, so {pool.name} {choice}.")
+        elif pool.resources:
             draft.notes.append(f"A NodePool cannot give the resources of its nodes, so {pool.name} {choice}.")
-    is_static = document["spec"]["replicas"] or (pool.min and pool.min == pool.max and version_of(document) == "v1")
-    if pool.max is not None and not is_static:
-        fields |= {"limits": pool.limits | {NODES: min(pool.max, pool.limits.get(NODES, pool.max))}, "max": None}
     return pool.model_copy(update=fields)
 
 
 def _tune_pool(document: Part, before: Pool, pool: Pool, tuned: Data) -> None:
     version, data = version_of(document), document.value
     node, metadata = node_path(version, "spec"), node_path(version, "metadata")
-    if tuned.keys() & {"min", "max"} and (document["spec"]["replicas"] or pool.min == pool.max):
+    if tuned.keys() & {"min", "max"} and pool.min == pool.max:
         put(data, ["spec", "replicas"], pool.min)
     if "weight" in tuned:
         put(data, ["spec", "weight"], pool.weight)
     limits = ("spec", "limits", "resources") if version == "v1alpha5" else ("spec", "limits")
-    own = {resource_name(key): (key, part.value) for key, part in part_at(document, limits).items()}
+    counted = ((key, part) for key, part in part_at(document, limits).items() if key not in _NOT_COUNTED)
+    own = {resource_name(key): (key, part.value) for key, part in counted}
     for name, amount in changed_keys(before.limits, pool.limits).items():
         key, old = own.get(name, ("nvidia.com/gpu" if name == "gpu" else name, None))
         put(data, [*limits, key], None if amount is None else quantity(amount, name, old))
@@ -215,4 +230,4 @@ def _time_to_live(pool: Pool, tuned: Data) -> Iterator[tuple[list[str], object]]
         yield ["ttlSecondsAfterEmpty"], None if consolidates else seconds(pool.consolidate_after)
 
 
-NODE_POOL_FILE = Writer(NODE_POOLS, _blank, _tune)
+NODE_POOL_FILE = Writer(NODE_POOLS, _blank, _tune, objections)

@@ -6,12 +6,13 @@ from typing import Any
 
 from ...scenario.model import Scenario
 from ...scenario.quantities import resource_name
-from ...scenario.queues import DEFAULT_QUEUE, ROOT, Queue, lineage, parent_of
-from ...scenario.stand_ins import stand_in_jobs
+from ...scenario.queue_rules import breaches
+from ...scenario.queues import ROOT, Queue, lineage, parent_of
 from ..documents import embedded
 from ..parts import Part
+from ..placement import queue_path
 from ..reading import Data
-from ..yunikorn.config import READER, RENAMED_PROPERTIES, chosen_partition, holder_of_config
+from ..yunikorn.config import READER, chosen_partition, holder_of_config
 from ..yunikorn.units import MEGABYTE, is_in_old_units
 from .draft import Draft, Settings, Writer, changed_keys, renames
 from .edited_data import Embedded, put, unshared
@@ -19,11 +20,22 @@ from .spelling import quantity
 
 _KEYS = {"cpu": "vcore", "gpu": "nvidia.com/gpu"}
 _POLICY = "preemption.policy"
+_DELAY_IN_1_8, _DELAY_IN_1_9 = "preemption.quota.delay", "quota.preemption.delay"
+_ASKED_FOR_BY_NO_POD = ("cpu", "gpu")
 
 
 def _blank(scenario: Scenario) -> list[Data]:
     root = {"name": ROOT, "submitacl": "*"}
     return [{"partitions": [{"name": "default", "nodesortpolicy": {"type": "fair"}, "queues": [root]}]}]
+
+
+def _objections(_: Draft, file: Settings) -> Iterator[str]:
+    for breach in breaches({ROOT: Queue(path=ROOT)} | file.queues):
+        yield f"Rounded to the whole units that YuniKorn takes, {breach.queue} is not valid. {breach.message}"
+    placement = file.found.placement
+    for rule in placement.rules or ():
+        if rule.name == "fixed" and not rule.parent and (path := queue_path(rule.value)) in placement.parents:
+            yield f"A placement rule sends work to {path}, which would be a parent and take none."
 
 
 def _tune(draft: Draft) -> None:
@@ -41,18 +53,29 @@ def _tune(draft: Draft) -> None:
     if is_off and wanted[ROOT].properties.get(_POLICY, "").lower() != "disabled":
         _put(partition, ("preemption", "enabled"), True)
     tree = _Tree(partition, is_in_old_units(partition))
-    created = set() if draft.is_new else _left_to_be_created(draft.wanted, now, dict(tree.entries()))
-    draft.note("These queues have no settings of their own, and were not added", sorted(created - {DEFAULT_QUEUE}))
-    draft.wanted = _without_queues(draft.wanted, created)
-    tree.arrange([path for path in wanted if path not in created])
+    present = {id(entry.value) for _, entry in tree.entries()}
+    tree.arrange(list(wanted))
     now = draft.read()
     for path, entry in tree.entries():
         before = now.queues.get(path, Queue(path=path))
         tree.tune(entry, before, draft.tuned(before, wanted[path]))
+    if tree.delay_note:
+        draft.notes.append(tree.delay_note)
+    _note_closed_queues(draft, dict(tree.entries()), present)
     if draft.is_new:
-        draft.notes.append("Anybody may submit to any queue, by naming it. Add your access lists and placement rules.")
+        draft.notes.append(
+            'The root has submitacl: "*", so anybody may submit to any queue. '
+            "Add your own access lists and placement rules before you apply this file."
+        )
     elif tree.is_in_old_units:
         draft.notes.append("The file is in the units from before YuniKorn 1.0, millicores and megabytes, and stays so.")
+
+
+def _note_closed_queues(draft: Draft, entries: dict[str, Part], present: set[int]) -> None:
+    open_to_some = {path for path, entry in entries.items() if entry.field("submitacl") or entry.field("adminacl")}
+    added = (path for path, entry in entries.items() if id(entry.value) not in present)
+    sentence = "No access list covers these new queues, so nobody can submit to them until you add a submitacl"
+    draft.note(sentence, (path for path in added if open_to_some.isdisjoint(lineage(path))))
 
 
 def _opened(document: Part) -> Part:
@@ -76,34 +99,19 @@ def _put(part: Part, path: tuple[str, ...], value: Any) -> None:
     put(part.value, inner.location[len(part.location) :], value)
 
 
-def _left_to_be_created(scenario: Scenario, now: Settings, present: dict[str, Part]) -> set[str]:
-    """Queues that the scenario has only because a placement rule or a stand-in needs them."""
-    placement, tree = now.found.placement, scenario.queue_tree()
-    can_create = any(rule.create for rule in placement.rules or ())
-    implied = {DEFAULT_QUEUE, *(path for job in stand_in_jobs(scenario) for path in lineage(job.queue))}
-    needed = {ROOT, *present}
-    for path, queue in tree.items():
-        template = next((placement.templates[each] for each in lineage(path)[1:] if each in placement.templates), {})
-        is_plain = queue in (Queue(path=path), Queue.model_validate({"path": path, **template}))
-        if not (is_plain and (can_create or path in implied)):
-            needed.update(lineage(path))
-    return tree.keys() - needed
-
-
-def _without_queues(scenario: Scenario, paths: set[str]) -> Scenario:
-    queues = tuple(queue for queue in scenario.scheduler.queues if queue.path not in paths)
-    return scenario.model_copy(update={"scheduler": scenario.scheduler.model_copy(update={"queues": queues})})
-
-
 @dataclass
 class _Tree:
     partition: Part
     is_in_old_units: bool
+    delay_note: str = ""
     _keys: dict[str, str] = field(default_factory=dict)
+    _delay_names: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         limits = (entry.field("resources").field(name) for _, entry in self.entries() for name in ("guaranteed", "max"))
-        self._keys = _KEYS | {resource_name(key): key for limit in limits for key, _ in limit.items()}
+        self._keys = _KEYS | {name: key for limit in limits for name, (key, _) in _own_amounts(limit).items()}
+        used = {key for _, entry in self.entries() for key, _ in entry.field("properties").items()}
+        self._delay_names = [name for name in (_DELAY_IN_1_9, _DELAY_IN_1_8) if name in used]
 
     @property
     def _top(self) -> Part:
@@ -140,17 +148,30 @@ class _Tree:
 
     def tune(self, entry: Part, before: Queue, tuned: Data) -> None:
         for limit in (each for each in ("guaranteed", "max") if each in tuned):
-            own = {resource_name(key): (key, part.value) for key, part in entry.field("resources").field(limit).items()}
+            own = _own_amounts(entry.field("resources").field(limit))
             for name, amount in changed_keys(getattr(before, limit), tuned[limit]).items():
                 key, old = own.get(name, (self._keys.get(name, name), None))
                 _put(entry, ("resources", limit, key), None if amount is None else self._amount(amount, name, old))
         if "max_applications" in tuned:
             _put(entry, ("maxapplications",), tuned["max_applications"] or None)
-        own_names = {RENAMED_PROPERTIES.get(key, key): key for key, _ in entry.field("properties").items()}
         for name, value in changed_keys(before.properties, tuned.get("properties", before.properties)).items():
-            _put(entry, ("properties", own_names.get(name, name)), value)
+            for key in self._names_of_delay() if name in (_DELAY_IN_1_8, _DELAY_IN_1_9) else [name]:
+                _put(entry, ("properties", key), value)
         if tuned and (children := entry.field("queues").location[-1]) in entry.value:
             entry.value[children] = entry.value.pop(children)  # New settings go above the children.
+
+    def _names_of_delay(self) -> list[str]:
+        """Each release passes over the other's name, so a file that shows no preference gets both."""
+        if not self._delay_names:
+            self.delay_note = (
+                f"The quota preemption delay is written twice: YuniKorn 1.9 reads {_DELAY_IN_1_9}, "
+                f"and 1.8 reads {_DELAY_IN_1_8}. Each ignores the other."
+            )
+        elif _DELAY_IN_1_9 not in self._delay_names:
+            self.delay_note = (
+                f"Your file says {_DELAY_IN_1_8}, which only YuniKorn 1.8 reads. For 1.9, rename it to {_DELAY_IN_1_9}."
+            )
+        return self._delay_names or [_DELAY_IN_1_9, _DELAY_IN_1_8]
 
     def _amount(self, amount: float, name: str, old: object) -> int | str:
         """YuniKorn takes no fractions but millicores."""
@@ -159,8 +180,13 @@ class _Tree:
         return quantity(amount if name == "cpu" else round(amount), name, old)
 
 
+def _own_amounts(limit: Part) -> dict[str, tuple[str, object]]:
+    """The file's key and value for each resource that pods ask for."""
+    return {resource_name(key): (key, part.value) for key, part in limit.items() if key not in _ASKED_FOR_BY_NO_POD}
+
+
 def _name(entry: Part) -> str:
     return entry.field("name").text().lower()
 
 
-QUEUES = Writer(READER, _blank, _tune)
+QUEUES = Writer(READER, _blank, _tune, _objections)

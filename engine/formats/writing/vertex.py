@@ -1,6 +1,7 @@
 """A call to the Vertex AI SDK that creates the cluster."""
 
 import json
+from collections.abc import Iterator
 
 from ...scenario.catalogue import catalogue
 from ...scenario.cluster import Autoscaler, Pool
@@ -14,6 +15,7 @@ from ..ray.vertex import DEFAULT_MACHINE
 from .losses import losses
 from .spelling import cheapest_type, cluster_name
 
+_ATTACHABLE_COUNTS = (1, 2, 4, 8)
 _BUILT_IN = {
     "L4": "NVIDIA_L4",
     "A100": "NVIDIA_TESLA_A100",
@@ -56,6 +58,7 @@ def vertex_snippet(scenario: Scenario) -> tuple[str, list[str]]:
     specs = [machine_spec(scenario, pool) for pool in pools]
     if alike := some_of(pool.name for pool, spec in zip(pools, specs, strict=True) if specs.count(spec) > 1):
         notes.append(f"The SDK wants no two worker types alike. Join these, or give them other machines: {alike}.")
+    notes += _accelerator_notes(scenario, pools)
     held = Autoscaler(
         kind="vertex", **{name: getattr(settings, name) for name in ("mode", "vpc_peering", "head_machine_type")}
     )
@@ -83,6 +86,17 @@ def _held(scenario: Scenario, pool: Pool, notes: list[str]) -> Pool:
         )
         fields["machine_type"] = choice.name
     return Pool.model_validate(fields)
+
+
+def _accelerator_notes(scenario: Scenario, pools: list[Pool]) -> Iterator[str]:
+    for pool in pools:
+        machine = catalogue(scenario)[pool.machine_type or DEFAULT_MACHINE]
+        if not pool.accelerator_count or machine.resources.get("gpu"):
+            continue
+        if not takes_accelerators(machine):
+            yield f"Google Cloud attaches GPUs only to N1 machines, and {pool.name} has {machine.name}. Change it."
+        elif pool.accelerator_count not in _ATTACHABLE_COUNTS:
+            yield f"Google Cloud attaches 1, 2, 4 or 8 GPUs, and {pool.name} has {pool.accelerator_count}. Change it."
 
 
 def _spare_machine(scenario: Scenario, pools: list[Pool]) -> str:

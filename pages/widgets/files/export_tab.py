@@ -1,5 +1,6 @@
 """The Export tab: the open scenario's settings in the real systems' formats, and its run as CSV."""
 
+import zlib
 from collections.abc import Callable
 from functools import partial
 
@@ -12,7 +13,7 @@ from engine.run import Run
 from engine.scenario.errors import ScenarioError
 from engine.scenario.model import Scenario
 from engine.scenario.saving import download_stem
-from engine.scenario.words import counted
+from engine.scenario.words import counted, some_of
 
 from ..drops import drop_zone
 from ..refusals import note_refusal, show_refusal
@@ -61,7 +62,7 @@ def _choose_original(chosen: Format) -> tuple[str, bytes] | None:
         except ScenarioError as error:
             note_refusal("export", list_problems(error.problems))
 
-    originals = {name: file for name, file in current_originals().items() if chosen in formats_in(name, file)}
+    originals = _originals_of(chosen)
     name = ""
     with st.container():
         if originals:
@@ -79,9 +80,15 @@ def _choose_original(chosen: Format) -> tuple[str, bytes] | None:
 def _show_export(scenario: Scenario, chosen: Format, original: tuple[str, bytes] | None) -> None:
     try:
         written = export(scenario, chosen.key, original)
+        with st.container(key="export-left-out"):
+            if written.left_out and _wants_everything(written):
+                written = export(scenario, chosen.key, original, everything=True)
     except ScenarioError as error:
         st.error(list_problems(error.problems), icon=":material/error:")
         return
+    with st.container(key="export-warning"):
+        if warning := _warning(written, chosen, original):
+            st.warning(escape_markdown(warning), icon=":material/warning:")
     with st.container(key="export-result", horizontal=True, vertical_alignment="center"):
         st.markdown(_outcome(written, chosen, original), width="stretch")
         st.download_button(
@@ -102,6 +109,34 @@ def _show_export(scenario: Scenario, chosen: Format, original: tuple[str, bytes]
         st.code("\n".join(lines[:_LINES_SHOWN]), language=chosen.language, line_numbers=True)
     if len(lines) > _LINES_SHOWN:
         st.caption(f"The first {_LINES_SHOWN:,} of {len(lines):,} lines. The download has them all.")
+
+
+def _wants_everything(written: Export) -> bool:
+    """The box is cleared when other things are left out, since it was not ticked for those."""
+    key = f"export-all-{zlib.crc32(repr((written.file_name, written.left_out)).encode())}"
+    sentence = st.empty()
+    is_ticked = st.checkbox("Also write what the import made up or took from elsewhere", key=key)
+    if not is_ticked:
+        sentence.markdown(escape_markdown(written.left_out_sentence))
+    return is_ticked
+
+
+def _warning(written: Export, chosen: Format, original: tuple[str, bytes] | None) -> str:
+    if original and written.removed:
+        return (
+            f"{original[0]} loses {some_of(written.removed)}, which the scenario does not have. "
+            "If you did not remove or rename that yourself, import the file again."
+        )
+    if not original and (own := _originals_of(chosen)):
+        return (
+            f"A new file has only what is simulated. Do not put it in place of your {some_of(own)}, "
+            "whose other keys and comments would be lost."
+        )
+    return ""
+
+
+def _originals_of(chosen: Format) -> dict[str, bytes]:
+    return {name: file for name, file in current_originals().items() if chosen in formats_in(name, file)}
 
 
 def _outcome(written: Export, chosen: Format, original: tuple[str, bytes] | None) -> str:

@@ -69,7 +69,7 @@ def test_queues_that_a_placement_rule_creates_are_not_written():
     pod = "{apiVersion: v1, kind: Pod, metadata: {name: p, namespace: shop}, spec: {containers: [{name: c}]}}"
     result = exported_into(text, imported(text, pod).scenario)
     assert result.text == text
-    assert "root.shop" in result.notes[0]
+    assert result.left_out == ["root.shop"]
 
 
 def test_a_byte_order_mark_and_windows_line_endings_stay():

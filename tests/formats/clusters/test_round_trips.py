@@ -6,6 +6,7 @@ from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
 from engine.formats.exports import export
+from engine.formats.ray.clusters import is_marker
 from engine.run import simulate
 from engine.scenario.errors import ScenarioError
 from engine.scenario.validation import from_data
@@ -45,7 +46,7 @@ def again(scenario, key, original):
 def fields(section, names):
     values = {name: getattr(section, name) for name in names.split()}
     return {
-        name: {k: v for k, v in value.items() if v} if isinstance(value, dict) else value
+        name: {k: v for k, v in value.items() if v and not is_marker(k)} if isinstance(value, dict) else value
         for name, value in values.items()
     }
 
@@ -55,12 +56,14 @@ def pool_fields(scenario, names):
 
 
 @st.composite
-def ray_pools(draw, **more):
+def ray_pools(draw, version, **more):
+    """With only the settings that this version of the autoscaler takes."""
     listed = []
     for name in draw(st.lists(NAMES, min_size=1, max_size=3, unique=True)):
         least = draw(st.integers(0, 2))
         counts = {"min": least, "max": least + draw(st.integers(0, 9))}
-        rare = {"labels": LABELS, "idle_timeout": SECONDS, "priority": st.integers(-1, 2)}
+        rare = {"labels": LABELS} if version != "1.3" else {}
+        rare |= {"idle_timeout": SECONDS, "priority": st.integers(-1, 2)} if version == "v2" else {}
         listed.append(
             {"name": name, **counts, **draw(st.fixed_dictionaries({"resources": SIZES}, optional=rare | more))}
         )
@@ -93,11 +96,12 @@ def test_queues_come_back_the_same(original, data):
 @FEWER
 @given(st.data())
 def test_a_launcher_file_comes_back_the_same(original, data):
-    listed = data.draw(ray_pools(spot=st.booleans(), machine_type=st.sampled_from(["m5.large", "p3.8xlarge"])))
+    version = data.draw(st.sampled_from(["v2"] if original else ["v2", "v1", "1.3"]))
+    listed = data.draw(ray_pools(version, spot=st.booleans(), machine_type=st.sampled_from(["m5.large", "p3.8xlarge"])))
     for pool in (pool for pool in listed if "machine_type" in pool):
         pool["resources"] = {"memory": "3Gi", "gpu": 0} | pool["resources"]
     settings = {
-        "version": st.sampled_from(["v2"] if original else ["v2", "v1", "1.3"]),
+        "version": st.just(version),
         "max_workers": st.integers(6, 30),
         "idle_timeout": SECONDS,
         "head": SIZES,
@@ -122,8 +126,9 @@ def test_a_launcher_file_for_ray_1_0_comes_back_the_same(original, least, more, 
     assert fields(result.autoscaler, " ".join(settings)) == fields(scenario.autoscaler, " ".join(settings))
 
 
+RECENT_CLUSTER = files.RAY_CLUSTER.replace("2.52.0", "2.61.0")
 OVERRIDDEN = [
-    files.RAY_CLUSTER.replace("rayStartParams: {}", each)
+    RECENT_CLUSTER.replace("rayStartParams: {}", each)
     for each in (
         'rayStartParams: {num-cpus: "9", num-gpus: "2", memory: "5"}',
         'resources: {CPU: "2", TPU: "1", x: "1"}',
@@ -132,19 +137,20 @@ OVERRIDDEN = [
 
 
 @pytest.mark.parametrize(
-    "original", [None, files.RAY_CLUSTER, *OVERRIDDEN], ids=["new", "limits", "parameters", "resources"]
+    "original", [None, RECENT_CLUSTER, *OVERRIDDEN], ids=["new", "limits", "parameters", "resources"]
 )
 @FEWER
 @given(st.data())
 def test_worker_groups_come_back_the_same(original, data):
-    listed = data.draw(ray_pools())
+    version = data.draw(st.sampled_from(["v1", "v2"]))
+    listed = data.draw(ray_pools(version))
     for pool in listed:
         pool |= {
             "initial": data.draw(st.integers(pool["min"], pool["max"])),
             "max": data.draw(st.sampled_from([pool["max"], None])),
         }
     settings = {
-        "version": st.sampled_from(["v1", "v2"]),
+        "version": st.just(version),
         "idle_timeout": SECONDS,
         "head": SIZES | st.just({"cpu": 0}),
         "upscaling_speed": st.sampled_from([1, 1000]),
