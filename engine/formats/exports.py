@@ -19,6 +19,7 @@ from ..scenario.switching import switched
 from ..scenario.words import AUTOSCALER_TITLES, some_of
 from .documents import documents, text_of, unpacked
 from .parts import Part, Source, refuse_file
+from .ray.kuberay import HEAD_POOL
 from .report import Report
 from .writing.draft import Draft, Settings, Writer
 from .writing.edited_data import changes, is_same, unshared
@@ -137,6 +138,8 @@ def export(
         raise refuse("", f"{quote(key)} is not a format. {suggest(key, FORMATS)}")
     if original and chosen.writer is None:
         raise refuse_file(original[0], f"The {chosen.title} is always written anew. Leave the original out.")
+    if original and chosen.writer is WORKER_GROUPS and (unchanged := _imported_as_pods(scenario, *original)):
+        return unchanged
     notes = [sentence for sentence in [_made_up(scenario, chosen)] if sentence and not original]
     if not chosen.suits(scenario):
         scenario = _adapted(scenario, chosen, notes, may_switch=may_switch or not original)
@@ -155,6 +158,24 @@ def export(
         more = _tuned(Draft(parts, chosen.writer.reader, scenario, is_new=True), chosen, chosen.writer)
         text = documents_text(blank)
     return Export(text, text.encode(), chosen.file_name, [], notes + more)
+
+
+def _imported_as_pods(scenario: Scenario, file_name: str, content: bytes) -> Export | None:
+    """Beside NodePools or queues a Ray cluster becomes jobs, and the scenario's pools are not its worker groups."""
+    text, parts = _documents(file_name, content)
+    heads = {f"{_name(each)}-head" for each in _objects(parts, WORKER_GROUPS)}
+    if scenario.scheduler_kind == "ray" or heads.isdisjoint(job.name for job in scenario.jobs):
+        return None
+    note = (
+        "This Ray cluster was imported as pods, beside queues or NodePools, and changes to jobs are not exported. "
+        "To tune its worker groups, import it alone."
+    )
+    return Export(text, content, PurePath(file_name).name, [], [note])
+
+
+def _name(document: Part) -> str:
+    metadata = document["metadata"]
+    return (metadata["name"] or metadata["generateName"]).text("ray").removesuffix("-")
 
 
 def _made_up(scenario: Scenario, chosen: Format) -> str:
@@ -211,7 +232,8 @@ def _into_original(
         draft.wanted = held.cluster() if chosen.autoscaler else held.queues()
     notes = _tuned(draft, chosen, writer)
     after = draft.read()
-    removed = [name for name in (*before.pools, *before.queues) if name not in (*after.pools, *after.queues, ROOT)]
+    kept = {*after.pools, *after.queues, ROOT, HEAD_POOL}
+    removed = [name for name in (*before.pools, *before.queues) if name not in kept]
     told = [
         _label(old) * (len(parts) > 1) + line
         for old, new in zip(parts, edited, strict=True)

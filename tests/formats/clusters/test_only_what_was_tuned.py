@@ -97,8 +97,18 @@ def test_a_renamed_queue_with_stand_in_work_is_renamed_in_the_file():
         (files.RAY_CLUSTER, [files.RAY_CLUSTER.replace("small", "large").replace("2Gi", "4Gi")]),
         (files.LAUNCHER, [files.QUEUES.replace("vcore: 100", "pods: 100")]),
         (files.NODE_POOL, [NODES, POD]),
+        (files.RAY_CLUSTER, [files.QUEUES]),
     ],
-    ids=["namespace quota", "other queues", "node list", "other cluster", "other groups", "pod slots", "NodePool"],
+    ids=[
+        "namespace quota",
+        "other queues",
+        "node list",
+        "other cluster",
+        "other groups",
+        "pod slots",
+        "NodePool",
+        "as pods",
+    ],
 )
 def test_other_files_of_the_import_add_nothing(text, others):
     assert exported_into(text, scenario_of(text, *others)).text == text
