@@ -9,6 +9,7 @@ from .scenario.durations import TICKS_PER_SECOND, format_duration, parse_duratio
 from .scenario.errors import refuse
 from .scenario.limits import TO_RAISE
 from .scenario.model import Scenario
+from .scenario.words import some_of
 from .simulation.events import Event, NodeReserved, Noted
 from .simulation.invariants import InvariantChecker
 from .simulation.ledger import Ledger
@@ -46,10 +47,13 @@ class Run:
         """Whether the simulation has further to go."""
         self.stopped_early = simulation.at_event_limit
         """Whether it was cut off at the event limit, which only a run that goes round in circles reaches."""
+        self._unfinishable, self._keeps_draining = simulation.ending.unfinishable, simulation.ending.keeps_draining
         if self.stopped_early or is_partial:
             self.end = simulation.now
         elif self.scenario.duration is not None:
             self.end = ticks(self.scenario.duration)
+        elif simulation.ending.time is not None:
+            self.end = max(at_least, simulation.ending.time)
         else:
             changes = (event for event in reversed(simulation.events) if not isinstance(event, NodeReserved | Noted))
             self.end = max(at_least, next(changes, Event(0)).time)
@@ -61,6 +65,17 @@ class Run:
 
     @property
     def stop_notice(self) -> str | None:
+        if self._unfinishable:
+            return (
+                f"The run was ended at {format_duration(self.duration)} with work undone. Played on, "
+                f"{some_of(self._unfinishable)} kept losing its nodes and its work, and did not finish. Give the job a "
+                "checkpoint_every, or give the scenario a duration to see the attempts."
+            )
+        if self._keeps_draining:
+            return (
+                f"The run was ended at {format_duration(self.duration)}. Played on, the autoscaler kept draining nodes "
+                "and replacing them. Give the scenario a duration to see that."
+            )
         if not self.stopped_early:
             return None
         return (

@@ -125,7 +125,7 @@ FIGURES = {
                "while it held less than its guarantee of all that they ask for. For a run: while any queue did."),
         Figure("preempted", "Preemptions", "count", "lower", "Asks and placeholders that were preempted."),
         Figure("evicted", "Evictions", "count", "lower", "Asks whose node was drained, removed or failed."),
-        Figure("restarts", "Application restarts", "count", "lower", "After the loss of a driver.", "run"),
+        Figure("restarts", "Application restarts", "count", "lower", "They stopped as a whole.", "run"),
         Figure("work_lost", "Work lost (ask-hours)", "hours", "lower", "How long asks had run, in all, when a "
                "preemption, eviction or restart threw their work away."),
         Figure("lost_hours", "{}-hours lost", "hours", "lower", "The work lost, by what its asks held."),
@@ -147,8 +147,8 @@ FIGURES = {
                "still to finish."),
         Figure("pending", "Pending at the end", "count", "lower", "Asks that still wait."),
         Figure("running", "Running at the end", "count", None, "Asks that still run."),
-        Figure("cancelled", "Asks cancelled", "count", None, "By an action, or with their driver or parent."),
-        Figure("restarted", "Asks restarted", "count", "lower", "They lost their driver or parent."),
+        Figure("cancelled", "Asks cancelled", "count", None, "By an action, or with their application or parent."),
+        Figure("restarted", "Asks restarted", "count", "lower", "With their application or parent."),
         Figure("duration", "Duration", "seconds", None, "Simulated time.", "run"),
     )
 }  # fmt: skip

@@ -11,7 +11,9 @@ from .errors import Fault, raise_any
 from .fields import (
     CLUSTER_AUTOSCALER,
     KARPENTER,
+    RAY_AUTOSCALER,
     RAY_CORE,
+    VERTEX,
     YUNIKORN,
     Duration,
     Lower,
@@ -280,7 +282,7 @@ class Job(Section):
         "Keeps a stored result",
         "A finished ask keeps its node busy until the job is cancelled, as a large result in the object store does.",
         False,
-        only=RAY_CORE,
+        only=RAY_CORE + RAY_AUTOSCALER + VERTEX,
         rare=True,
     )
 

@@ -3,6 +3,8 @@
 Causes speak the scenario's language: names, seconds, cores and bytes.
 """
 
+from typing import ClassVar
+
 from msgspec import Struct
 
 Amounts = tuple[tuple[str, float], ...]
@@ -10,6 +12,9 @@ Amounts = tuple[tuple[str, float], ...]
 
 class Cause(Struct, frozen=True):
     """There are hundreds of kinds. As dataclasses, defining them would take a fifth of a short run."""
+
+    recurs: ClassVar[bool] = False
+    """For the loss of a node: whether the node that replaces it can be lost the same way, for ever."""
 
 
 class AtStart(Cause, frozen=True):
@@ -54,6 +59,8 @@ class InterruptionNotice(Cause, frozen=True):
 
 class Reclaimed(Cause, frozen=True):
     """A spot interruption."""
+
+    recurs = True
 
 
 class AutoscalerResumed(Cause, frozen=True):

@@ -1,7 +1,7 @@
 """The SimPy clock. It holds one event for each distinct instant, whatever number of things are due then."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 import simpy
@@ -61,6 +61,10 @@ class Clock:
     def has_settled(self, next_time: int) -> bool:
         """Whether all that remains is of the kind that does not prolong a run, such as expiry and fault rates."""
         return not self._agenda[next_time].prolongs() and not any(due.prolongs() for due in self._agenda.values())
+
+    def finishing(self) -> Iterator[Ask]:
+        """The asks that are on course to complete."""
+        return (ask for due in self._agenda.values() for ask in due.finishes if not ask.ended)
 
     def next_time(self) -> int | None:
         time = self._environment.peek()

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import takewhile
 
@@ -17,6 +18,20 @@ from .state import HEAD, Node, NodePool, NodeState
 _ORDERS_PER_POOL = 2**32
 
 
+@dataclass(slots=True)
+class Setbacks:
+    """The instants at which a node was drained or lost to a fault that recurs, or a launch came to nothing."""
+
+    times: list[int] = field(default_factory=list)
+    failed_launches: list[int] = field(default_factory=list)
+    drains: list[int] = field(default_factory=list)
+
+    def add(self, now: int, *kinds: list[int]) -> None:
+        for times in (self.times, *kinds):
+            if times[-1:] != [now]:
+                times.append(now)
+
+
 class NodeLifecycle:
     def __init__(
         self, cloud: Cloud, clock: Clock, scheduler: Scheduler, asks: AskLifecycle, log: Callable[[Event], None]
@@ -27,6 +42,7 @@ class NodeLifecycle:
         self._asks = asks
         self._log = log
         self._created = Counter[str | None]()
+        self.setbacks = Setbacks()
 
     def start_with(self, pool: NodePool) -> None:
         for _ in range(pool.spec.initial_nodes):
@@ -39,6 +55,7 @@ class NodeLifecycle:
         for pool in refused:
             pool.refused_at = now
         if refused:
+            self.setbacks.add(now, self.setbacks.failed_launches)
             first = refused[0]
             self._log(Noted(now, NoMachines(first.spec.name, first.machine.instance_type, first.machine.spot, count)))
         if len(refused) == len(choices):
@@ -95,6 +112,7 @@ class NodeLifecycle:
             return
         self.cordon(node, cause)
         node.goes_when_empty = cause
+        self.setbacks.add(self._clock.now, self.setbacks.drains)
         for ask in list(node.asks):
             self._asks.tell_to_leave(ask, Outcome.EVICTED, longest_grace)
 
@@ -106,6 +124,10 @@ class NodeLifecycle:
             for ask in list(node.asks):
                 self._asks.displace(ask, Outcome.EVICTED)
         announced = node.state is not NodeState.BOOTING
+        if not announced:
+            self.setbacks.add(self._clock.now, self.setbacks.failed_launches)
+        elif cause.recurs:
+            self.setbacks.add(self._clock.now)
         node.state = NodeState.GONE
         del node.pool.nodes[node.name]
         if announced:

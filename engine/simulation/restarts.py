@@ -23,7 +23,7 @@ def roll_back(ask: Ask, now: int) -> int | None:
         elapsed, saved = min(elapsed, ask.runtime), min(saved, ask.runtime)
         ask.runtime -= saved
     if saved:
-        ask.application.checkpointed = True
+        ask.application.checkpointed, job.wasted_attempts = True, 0
     else:
         job.wasted_attempts += 1
     return elapsed - saved if every or job.spec.stops_as_a_whole or ask.ended else None

@@ -12,6 +12,7 @@ from .arrivals import arrivals
 from .asks import AskLifecycle
 from .clock import Clock, Due
 from .cloud import Cloud
+from .ending import Ending
 from .events import AskPreempted, Event, NodeReserved, Noted, Outcome
 from .nodes import NodeLifecycle
 from .passes import Passes
@@ -47,7 +48,10 @@ class Simulation:
         self._instants = 0
 
         self.clock.wake(0)
-        for arrival in arrivals(cluster):
+        self._prolonged_to = 0
+        submissions = arrivals(cluster)
+        self.ending = Ending(cluster, self.clock, self.events, self._nodes.setbacks, submissions)
+        for arrival in submissions:
             self.clock.at(arrival.time).arrivals.append(arrival)
             nested = arrival.job.children.spec.count if arrival.job.children else 0
             self.event_limit += EVENTS_PER_ASK * len(arrival.runtimes) * (1 + nested)
@@ -68,6 +72,7 @@ class Simulation:
     def prolong(self, time: int) -> None:
         """Keep a run that has no duration going until then at least."""
         self.clock.wake(time)
+        self._prolonged_to = max(time, self._prolonged_to)
 
     def run(self) -> None:
         while self.step():
@@ -78,7 +83,7 @@ class Simulation:
         now = self.clock.next_time()
         if now is None or now > until or self.at_event_limit:
             return False
-        if self.clock.has_settled(now) if self._last_time is None else now > self._last_time:
+        if self._has_settled(now) if self._last_time is None else now > self._last_time:
             return False
         logged = len(self.events)
         self._happen(self.clock.advance())
@@ -89,6 +94,11 @@ class Simulation:
         if now >= self.acts.scheduler_back_at and (wake := self.scheduler.next_wake(now)) is not None:
             self.clock.wake(wake)
         return True
+
+    def _has_settled(self, next_time: int) -> bool:
+        return self.clock.has_settled(next_time) or (
+            next_time > self._prolonged_to and self.ending.is_reached(next_time)
+        )
 
     def _happen(self, due: Due) -> None:
         for node in due.boots:

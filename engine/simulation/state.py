@@ -100,7 +100,7 @@ class JobState:
     children: JobState | None = None
     """Its nested tasks."""
     wasted_attempts: int = 0
-    """How often one of its asks has lost all the work that it had done since it last started."""
+    """How often its asks have lost all that they did in an attempt, since the job last achieved something."""
 
     def disruptions_allowed(self) -> float:
         """How many more of its asks its pod disruption budget lets a drain evict now."""

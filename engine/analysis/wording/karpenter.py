@@ -131,7 +131,8 @@ def _no_type_left(cause: causes.NoTypeLeft) -> str:
 def _boots_too_slowly(cause: causes.BootsTooSlowly) -> str:
     return (
         f"No more {cause.pool} nodes will be added: they take {format_duration(cause.boot_time)} to boot and are given "
-        f"up after {format_duration(cause.allowed)}. The real Karpenter would go on buying them"
+        f"up after {format_duration(cause.allowed)}. The real Karpenter would go on buying them. "
+        "Give the scenario a duration to see that"
     )
 
 
@@ -186,5 +187,5 @@ def _validation_failed(cause: causes.ValidationFailed) -> str:
 def _going_in_circles(cause: causes.GoingInCircles) -> str:
     return (
         f"A consolidation in {cause.pool} was made {cause.times} times and never made the cluster cheaper, so it is "
-        "not made again. The real Karpenter would go on evicting these asks"
+        "not made again. The real Karpenter would go on evicting these asks. Give the scenario a duration to see that"
     )

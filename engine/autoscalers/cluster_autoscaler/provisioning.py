@@ -80,10 +80,11 @@ class Provisioning:
 
     def _retries_are_over(self, pool: NodePool, now: int) -> bool:
         """A run with no duration ends when only retries that must fail are left, so those are not made."""
-        if self._cluster.scenario.duration is not None or pool.spec.boot_time <= self._allowed:
+        scenario = self._cluster.scenario
+        if scenario.duration is not None or scenario.faults.boot_time_spread or pool.spec.boot_time <= self._allowed:
             return False
         running = (ask for node in self._cluster.nodes() for ask in node.asks)
-        return now >= self._last_input and all(ask.runtime is None for ask in running)
+        return now >= self._last_input and all(ask.runtime is None or ask.working_since is None for ask in running)
 
     @cached_property
     def _last_input(self) -> int:

@@ -42,11 +42,13 @@ class NeverRegistered(Cause, frozen=True):
 
 
 class Expired(Cause, frozen=True):
+    recurs = True
+
     age: float
 
 
 class Interrupted(Cause, frozen=True):
-    pass
+    recurs = True
 
 
 class DrainTimedOut(Cause, frozen=True):

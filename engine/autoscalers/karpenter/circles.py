@@ -1,4 +1,4 @@
-"""Stops a consolidation that keeps being undone. The real Karpenter has no such memory, but a run has to end.
+"""Lets a run with no duration settle where Karpenter would make a consolidation, and have it undone, for ever.
 
 Karpenter binds nothing. If the scheduler places evicted pods otherwise than the trial did, one may be left over,
 a node is bought for it, and the same move is found again.
@@ -15,13 +15,14 @@ MOST_ROUNDS = 3
 
 
 class Circles:
-    def __init__(self) -> None:
+    def __init__(self, *, must_settle: bool) -> None:
+        self._must_settle = must_settle
         self._work_seen = 0
         self._made: dict[Hashable, tuple[tuple[float, int], int]] = {}
         """For each move: the smallest cluster that it was made in, and how often it has been made since then."""
 
     def copy(self) -> "Circles":
-        other = Circles()
+        other = Circles(must_settle=self._must_settle)
         other._work_seen, other._made = self._work_seen, dict(self._made)
         return other
 
@@ -30,6 +31,8 @@ class Circles:
         self._made.clear()
 
     def record(self, view: View, move: Move) -> None:
+        if not self._must_settle:
+            return
         key, size = _likeness(view, move), _size(view)
         smallest, rounds = self._history(view).get(key, (size, 0))
         self._made[key] = (size, 1) if size < smallest else (smallest, rounds + 1)

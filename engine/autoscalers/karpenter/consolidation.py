@@ -47,7 +47,7 @@ class Consolidation:
         self._notices = Notices(fact_of)
         self._poll_at = 0
         self._proposal: _Proposal | None = None
-        self.circles = Circles()
+        self.circles = Circles(must_settle=cluster.scenario.duration is None)
         self.stale = True
         """Whether anything has changed since a poll last found nothing to do."""
         self._is_dormant = False

@@ -8,7 +8,7 @@ from ...scenario.karpenter import NODES, REGISTRATION_SECONDS
 from ...simulation.common_reasons import pool_names
 from ...simulation.reasons import Held, Reason
 from ...simulation.reasons.no_node import CountsOn, NextPass, NoCapacity, NoPoolFits, PoolMax
-from ...simulation.state import Cluster, Node
+from ...simulation.state import Cluster, Node, NodeState
 from .causes import LimitsReached, NoTypeLeft
 from .lifetimes import Lifetimes
 from .market import launch_order
@@ -38,11 +38,11 @@ def why_no_node(cluster: Cluster, packer: Packer, lifetimes: Lifetimes, view: Vi
 
 
 def _awaited(cluster: Cluster, lifetimes: Lifetimes, seat: Seat) -> Reason:
-    if isinstance(seat.place, Node):
-        return CountsOn((seat.place,))
-    if lifetimes.is_hopeless(seat.place):
-        return BootTooSlow(seat.place, cluster.pools[seat.place].spec.boot_time, REGISTRATION_SECONDS)
-    return NextPass((seat.place,))
+    place = seat.place
+    pool = place.pool.spec.name if isinstance(place, Node) else place
+    if lifetimes.boots_too_slowly(pool) and not (isinstance(place, Node) and place.state is NodeState.READY):
+        return BootTooSlow(pool, cluster.pools[pool].spec.boot_time, REGISTRATION_SECONDS)
+    return CountsOn((place,)) if isinstance(place, Node) else NextPass((place,))
 
 
 def _obstacles(cluster: Cluster, packer: Packer, plan: Plan, pod: Pod) -> Iterator[Reason]:

@@ -19,6 +19,7 @@ class Lifetimes:
     def __init__(self, cluster: Cluster) -> None:
         scenario = cluster.scenario
         self._hears_notices = scenario.autoscaler.interruption_queue
+        self._must_settle = scenario.duration is None
         self._lives = {
             pool.name: ticks(pool.expire_after) for pool in scenario.pools if not isinstance(pool.expire_after, str)
         }
@@ -50,7 +51,7 @@ class Lifetimes:
         return ended
 
     def count_losses(self, ended: dict[Node, Cause]) -> list[Decision]:
-        """The real Karpenter buys nodes that cannot boot in time for ever. A run has to end."""
+        """The real Karpenter buys nodes that cannot boot in time for ever. A run with no duration has to end."""
         if not ended:
             return []
         lost = dict.fromkeys(node.pool.spec.name for node, cause in ended.items() if isinstance(cause, NeverRegistered))
@@ -58,11 +59,15 @@ class Lifetimes:
         return [
             Note(BootsTooSlowly(pool, self._too_slow[pool], REGISTRATION_SECONDS))
             for pool in lost
-            if self._lost_rounds[pool] == _HOPELESS_ROUNDS
+            if self._must_settle and self._lost_rounds[pool] == _HOPELESS_ROUNDS
         ]
 
+    def boots_too_slowly(self, pool: str) -> bool:
+        """Whether it has lost nodes that way."""
+        return self._lost_rounds[pool] > 0
+
     def is_hopeless(self, pool: str) -> bool:
-        return self._lost_rounds[pool] >= _HOPELESS_ROUNDS
+        return self._must_settle and self._lost_rounds[pool] >= _HOPELESS_ROUNDS
 
     def next_wake(self, now: int) -> int | None:
         """A wake prolongs the run, so that for the time-out is asked for only once a node is late."""

@@ -1,0 +1,115 @@
+"""Tells what a run achieves from what faults and their repairs repeat, by its log."""
+
+import math
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence
+
+from ..scenario.actions import Cancel
+from ..scenario.durations import ticks
+from .events import (
+    ActionTaken,
+    AskEnded,
+    AskPlaced,
+    AsksSubmitted,
+    Event,
+    NodeLaunched,
+    NodeReady,
+    NodeRemoved,
+    Outcome,
+)
+from .nodes import Setbacks
+from .state import Arrival, Cluster, JobState
+
+SETBACKS_SHOWN = 3
+"""How many a run that gets nowhere is given to show it."""
+MOST_ATTEMPTS = 1000
+"""For each ask of a job, since the job last completed an ask or kept a checkpoint."""
+
+
+class Progress:
+    """When the log last showed something that faults alone would not bring about again and again."""
+
+    def __init__(self, cluster: Cluster, arrivals: Sequence[Arrival], setbacks: Setbacks, patience: int) -> None:
+        self._failed_launches = setbacks.failed_launches
+        self._patience = patience
+        self._work_moved_at = 0
+        self._jobs = cluster.jobs
+        actions = sorted(cluster.scenario.actions, key=lambda action: -action.at)
+        cancelled = {action.job: ticks(action.at) for action in actions if isinstance(action, Cancel)}
+        coming = [each for each in arrivals if each.time <= cancelled.get(each.job.spec.name, math.inf)]
+        ends = [ticks(action.at + (getattr(action, "lasts", None) or 0)) for action in actions]
+        self.last_input = max([0, *ends, *(arrival.time for arrival in coming)])
+        self.time = 0
+        self.unstarted: set[int] = set()
+        """Of the asks that the scenario submits, and not those that replace them."""
+        self.last_attempt: dict[JobState, int] = {}
+        """When an ask of each finite job last lost its place."""
+        self._to_complete = Counter[JobState]()
+        for arrival in coming:
+            self._to_complete[arrival.job] += len(arrival.runtimes)
+        self._read = 0
+        self._prices: dict[str, float] = {}
+        self._price = 0.0
+        self._early_nodes: set[str] = set()
+        self._booting: set[str] = set()
+        self._smallest = (math.inf, 0)
+        """The cluster's price and nodes after any scale-down since work last began or ended."""
+
+    def read(self, events: Sequence[Event]) -> None:
+        for event in events[self._read :]:
+            if self._moves_work_on(event):
+                self.time = self._work_moved_at = event.time
+                self._smallest = (math.inf, 0)
+            elif isinstance(event, AskPlaced) and event.ask in self.unstarted:
+                self.unstarted.remove(event.ask)
+                if not self._follows_retries(event.time):
+                    self.time, self._smallest = event.time, (math.inf, 0)
+            elif self._moves_nodes_on(event):
+                self.time = event.time
+        self._read = len(events)
+
+    def _follows_retries(self, time: int) -> bool:
+        """Retried launches can go on starting endless asks, a few at a time, for weeks."""
+        failed = bisect_left(self._failed_launches, time) - bisect_left(self._failed_launches, self._work_moved_at)
+        return failed >= SETBACKS_SHOWN and time > self._work_moved_at + self._patience
+
+    def _moves_work_on(self, event: Event) -> bool:
+        match event:
+            case AsksSubmitted(requeued=False) if event.time <= self.last_input:
+                self.unstarted.update(event.asks)
+                return True
+            case AskEnded(outcome=Outcome.COMPLETED):
+                job = self._jobs[event.job]
+                self._to_complete[job] -= 1
+                if self._to_complete[job] >= 0:  # Beyond that, its application keeps starting again.
+                    job.wasted_attempts = 0
+                return self._to_complete[job] >= 0 or job.wasted_attempts < MOST_ATTEMPTS
+            case AskEnded():
+                job = self._jobs[event.job]
+                if event.node and not event.placeholder and job.spec.runtime != "forever":
+                    self.last_attempt[job] = event.time
+                    return job.spec.on_preempt == "drop"
+                return event.outcome is Outcome.REJECTED
+        return isinstance(event, ActionTaken)
+
+    def _moves_nodes_on(self, event: Event) -> bool:
+        match event:
+            case NodeLaunched():
+                self._prices[event.node] = event.machine.price_per_hour
+                self._price += event.machine.price_per_hour
+                self._booting.add(event.node)
+                if event.time <= self.last_input:
+                    self._early_nodes.add(event.node)
+            case NodeReady() if event.node in self._booting:
+                self._booting.remove(event.node)
+                return event.node in self._early_nodes
+            case NodeRemoved():
+                self._price -= self._prices.pop(event.node)
+                size = (round(self._price, 6), len(self._prices))
+                if event.node in self._booting:
+                    self._booting.remove(event.node)
+                elif not event.cause.recurs and size < self._smallest:
+                    self._smallest = size
+                    return True
+        return False
