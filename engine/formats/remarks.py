@@ -8,5 +8,6 @@ from .reading import Found
 def with_remarks(scenario: Scenario, found: Found) -> Scenario:
     """What earlier imports left in the scenario stays."""
     names = {*found.pools, *found.jobs, *scenario.queue_tree()}
+    names.update(requirement.key for pool in scenario.pools for requirement in pool.requirements)
     ignored = bounded(dict.fromkeys([*scenario.ignored, *found.report.caveats(names)]))
     return scenario.model_copy(update={"ignored": ignored})

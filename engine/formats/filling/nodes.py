@@ -101,7 +101,7 @@ def _nodes_for_all_to_start(jobs: list[Job], share_of_a_node: Callable[[Job], fl
         if job.runtime == "forever":
             endless += job.count * share_of_a_node(job)
         else:
-            together = job.count if job.gang else 1
+            together = job.count if job.stops_as_a_whole else max(job.placeholders, 1) if job.gang else 1
             applications[job.application or job.name] += math.ceil(round(together * share_of_a_node(job), 6))
     return math.ceil(round(endless, 6)) + max(applications.values(), default=0)
 

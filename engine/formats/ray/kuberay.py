@@ -71,15 +71,16 @@ def _group_name(group: Part) -> str:
 def _as_pods(document: Part, spec: Part, name: str, found: Found) -> None:
     ends = document["kind"].text() in ("RayJob", "RayCronJob")
     is_gang = _GANG_LABEL in document["metadata"]["labels"]
-    members = [("head", spec["headGroupSpec"], 1)]
-    members += [(_group_name(group), group, counts(group)["initial"]) for group in spec["workerGroupSpecs"]]
-    for index, (member, group, count) in enumerate(members):
+    members: list[tuple[str, Part, Data]] = [("head", spec["headGroupSpec"], {"initial": 1, "min": 1})]
+    members += [(_group_name(group), group, counts(group)) for group in spec["workerGroupSpecs"]]
+    for index, (member, group, sizes) in enumerate(members):
         add_pods(
             found,
             owner=document,
             template=group["template"],
             name=f"{name}-{member}",
-            count=count,
+            count=sizes["initial"],
+            members=sizes["min"],
             application=application_of(document, name),
             driver=index == 0,
             gang=is_gang,
@@ -89,8 +90,6 @@ def _as_pods(document: Part, spec: Part, name: str, found: Found) -> None:
         "Ray's own scaling: beside NodePools or queues, a Ray cluster is pods in its queue, as many as its replicas."
     )
     found.report.ignored(sentence, name)
-    if is_gang and any(counts(group)["initial"] > counts(group)["min"] for group in spec["workerGroupSpecs"]):
-        found.report.assumed("All replicas are in the gang, though KubeRay puts only minReplicas in it.", name)
     if ends:
         found.report.ignored("The small pod that submits a RayJob.", name)
 

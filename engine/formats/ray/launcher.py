@@ -12,7 +12,7 @@ from ..reading import Data, Found, Reader
 from ..resource_names import counted_only
 from .clusters import USUAL_CPUS, declared_resources, is_marker, release, set_cluster
 from .launcher_schema import check_schema
-from .node_configs import NodeConfig, read_node_config
+from .node_configs import WITHOUT_LOOKUP, NodeConfig, read_node_config
 
 NODE_TYPES = "available_node_types"
 OLD_POOL = "worker"
@@ -25,8 +25,6 @@ _RESOURCE_FLAG = re.compile(r"--(?:num-cpus|num-gpus|resources|memory)\b")
 _V2_FLAG = re.compile(r"\bRAY_enable_autoscaler_v2=[\"']?(\w+)")
 _IMAGE = re.compile(r"(?:^|/)ray(?:-ml|-llm)?:(.+)")
 _FIRST_WITH_V2 = (2, 50)
-_WITHOUT_LOOKUP = ("gcp", "azure", "aliyun", "vsphere")
-"""The providers for which the launcher does not fill in a node type's resources from its machine."""
 _NAMES = {"cpu": "CPU", "gpu": "GPU", "memory": "memory"}
 
 
@@ -123,7 +121,7 @@ def implied_resources(document: Part, node_type: NodeType, found: Found) -> dict
     The head is always up, so it offers what Ray detects on it.
     """
     detected = read_node_config(node_type.config, node_type.name, found).resources
-    is_looked_up = document["provider"]["type"].text() not in _WITHOUT_LOOKUP or not document[NODE_TYPES]
+    is_looked_up = document["provider"]["type"].text() not in WITHOUT_LOOKUP or not document[NODE_TYPES]
     if is_looked_up or node_type.name == head_type(document).name:
         return detected
     return {"cpu": 0} | {name: amount if is_marker(name) else 0 for name, amount in detected.items()}

@@ -3,6 +3,7 @@
 from ..parts import Part
 from ..refusals import Refusals, values_of
 from ..report import Report
+from .node_configs import WITHOUT_LOOKUP
 
 _KEYS = (
     *("cluster_name", "provider", "auth", "auth_mode", "docker", "metadata", "no_restart"),
@@ -30,9 +31,10 @@ def check_schema(document: Part, is_ray_2: bool, report: Report) -> None:
     if not document["provider"]["type"]:
         refusals.add("it names no provider type")
     _check_numbers([document[key] for key in _NUMBERS], "", refusals)
+    is_filled_in = document["provider"]["type"].text() not in WITHOUT_LOOKUP
     for name, entry in document["available_node_types"].items():
         refusals.check_keys(entry, _TYPE_KEYS)
-        for key in ("resources", "node_config"):
+        for key in ("node_config",) if is_filled_in else ("resources", "node_config"):
             if not isinstance(entry[key].value, dict):
                 refusals.add(f"every node type needs {key}, even if that is only {{}}", name)
         amounts = values_of(entry["resources"])

@@ -11,6 +11,8 @@ from ..reading import Found
 
 FILL_IN = "FILL_IN"
 """Where an exported file needs something that a scenario does not have."""
+WITHOUT_LOOKUP = ("gcp", "azure", "aliyun", "vsphere")
+"""The providers for which the launcher does not fill in a node type's resources from its machine."""
 
 _MEMORY_SHARE = 0.7
 """Ray keeps the rest for its object store."""

@@ -140,7 +140,8 @@ def _read_applications(applications: list[Part], found: Found) -> None:
                 totals[is_running] += count
                 job = {"name": name if is_running else f"{name}-waiting", "queue": queue, "count": count}
                 job |= {"resources": dict(resources), "priority": priority, "application": name}
-                found.add_job(application, job | {"at": 0 if is_running else WAITING_ARRIVE_AT})
+                job |= {"already_running": True} if is_running else {"at": WAITING_ARRIVE_AT}
+                found.add_job(application, job | {"counts_as_pod": True})
     if applications:
         pods = f"{counted(totals[True], 'allocation')} and {counted(totals[False], 'waiting ask')}"
         found.report.read(f"{counted(len(applications), 'application')}, with {pods}.", applications[0].source.file)

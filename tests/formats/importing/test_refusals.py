@@ -36,6 +36,7 @@ def vertex(**machine):
     [
         QUEUES,
         LAUNCHER,
+        LAUNCHER.replace("        resources: {}\n", ""),
         GCP,
         RAY_CLUSTER,
         NODE_POOL,
@@ -70,7 +71,7 @@ def test_a_file_that_the_real_system_takes_gets_no_complaint(text):
         (LAUNCHER.replace("max_workers: 3", "max_worker: 3"), "perhaps for max_workers"),
         (LAUNCHER.replace("idle_timeout_minutes", "idle_timeout"), "perhaps for idle_timeout_minutes"),
         (LAUNCHER.replace('"CPU": 3', '"CPU": 2.5'), "whole numbers"),
-        (LAUNCHER.replace("        resources: {}\n", ""), "needs resources"),
+        (GCP.replace("resources: {}, ", ""), "needs resources"),
         (LAUNCHER + "initial_workers: 2\n", "before 2.0"),
         (RAY_CLUSTER.replace("maxReplicas", "maxReplica"), "perhaps for maxReplicas"),
         (RAY_CLUSTER.replace('num-cpus: "0"', "num-cpus: 0"), "quotes"),
