@@ -10,4 +10,6 @@ def with_remarks(scenario: Scenario, found: Found) -> Scenario:
     names = {*found.pools, *found.jobs, *scenario.queue_tree()}
     names.update(requirement.key for pool in scenario.pools for requirement in pool.requirements)
     ignored = bounded(dict.fromkeys([*scenario.ignored, *found.report.caveats(names)]))
-    return scenario.model_copy(update={"ignored": ignored})
+    keys = (key for pool in scenario.pools if found.pools[pool.name].origin is not None for key in pool.labels)
+    labels = tuple(dict.fromkeys([*scenario.imported_labels, *keys]))
+    return scenario.model_copy(update={"ignored": ignored, "imported_labels": labels})

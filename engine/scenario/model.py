@@ -76,6 +76,13 @@ class Scenario(Section):
         (),
         rare=True,
     )
+    imported_labels: tuple[Text, ...] = setting(
+        "Imported labels",
+        "Written by import: the names of the pools' labels that came from files. Links and reports leave out those "
+        "that the run does not use.",
+        (),
+        rare=True,
+    )
     untuned: dict[Text, Text] = setting(
         "Untuned",
         "Written by import: the queues, pools and values that it made up, kept from the open scenario or took from one "

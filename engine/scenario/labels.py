@@ -1,0 +1,27 @@
+"""Imported labels can be private, such as a node's owner, so what is sent to others has only those that it needs."""
+
+from .model import Scenario
+
+
+def without_unused_labels(scenario: Scenario, *compared: Scenario) -> Scenario:
+    """A copy for a link or a report, which runs the same. Labels that a person wrote stay.
+
+    Scenarios that are `compared` with it keep the same labels, so that no difference appears between them.
+    """
+    unused = {key for key in scenario.imported_labels if not any(_uses(each, key) for each in (scenario, *compared))}
+    if not unused:
+        return scenario
+    pools = tuple(
+        pool.model_copy(update={"labels": {key: value for key, value in pool.labels.items() if key not in unused}})
+        for pool in scenario.pools
+    )
+    kept = tuple(key for key in scenario.imported_labels if key not in unused)
+    return scenario.model_copy(update={"pools": pools, "imported_labels": kept})
+
+
+def _uses(scenario: Scenario, key: str) -> bool:
+    return (
+        any(key in job.label_selector for job in scenario.jobs)
+        or any(requirement.key == key for pool in scenario.pools for requirement in pool.requirements)
+        or any(slider.path.removesuffix("]").endswith((f".{key}", f"[{key}")) for slider in scenario.sliders)
+    )

@@ -1,0 +1,83 @@
+"""What a scenario keeps of its import: the lines that cast doubt on its results, and its imported labels."""
+
+import json
+
+import pytest
+
+from engine import dump_scenario, parse_scenario, simulate, with_settings
+from engine.formats.importing import File, import_files
+from engine.scenario.caveats import caveats, dismissed
+from engine.scenario.labels import without_unused_labels
+from tests.formats.clusters.support import LAUNCHER, NODE_POOL, RAY_CLUSTER
+from tests.formats.importing.support import imported, jobs, pod, said
+
+SPREAD = pod(spec="topologySpreadConstraints: [{maxSkew: 1}]")
+NODE = """
+kind: Node
+metadata: {name: n, labels: {owner-email: ann.example.com, disk: ssd}}
+status: {allocatable: {cpu: 8}}
+"""
+DUMP = json.dumps({"nodeID": "n", "capacity": {"vcore": 8000}, "attributes": {"owner-email": "ann.example.com"}})
+OWNER = "labels: {owner-email: ann.example.com}"
+
+
+def other(kind):
+    return f"---\n{{kind: {kind}, metadata: {{name: hush}}}}\n"
+
+
+def test_what_could_change_the_result_stays_through_the_file_edits_and_a_merge_until_it_is_dismissed():
+    first = with_settings(parse_scenario(dump_scenario(imported(SPREAD).scenario)), {"seed": 3})
+    merged = imported(pod("q") + other("PodDisruptionBudget"), into=first).scenario
+    assert all(word in caveats(merged)[-1] for word in ("Topology spread constraints (p)", "PodDisruptionBudget"))
+    assert dismissed(merged, first.ignored).ignored == merged.ignored[1:]
+
+
+def test_two_scenario_files_keep_the_lines_of_both():
+    texts = [dump_scenario(imported(text).scenario) for text in (SPREAD, pod("q") + other("ResourceQuota"))]
+    assert len(imported(*texts).scenario.ignored) == 2
+
+
+def test_what_cannot_change_the_result_is_only_in_the_report():
+    result = imported(pod() + other("Service"), pod() + other("Service"))
+    assert "Service hush" in said(result, "Ignored")
+    assert result.scenario.ignored == ()
+
+
+def test_the_lines_hold_no_names_or_values_that_the_scenario_lacks():
+    text = NODE_POOL.replace("team: data", "team: ${hush}").replace("  limits:", "  hush: 1\n  limits:")
+    result = import_files([File("hush.yaml", (text + other("LimitRange")).encode())])
+    assert len(result.scenario.ignored) >= 3
+    assert "hush" not in dump_scenario(result.scenario)
+
+
+def test_the_lines_are_few_however_much_is_ignored():
+    scenario = imported(pod() + "".join(other(f"Kind{number}") for number in range(200))).scenario
+    assert len(scenario.ignored) == 20
+    assert "report" in scenario.ignored[-1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        NODE,
+        DUMP,
+        NODE_POOL.replace("team: data", "owner-email: ann.example.com"),
+        RAY_CLUSTER.replace("replicas: 2", OWNER),
+        LAUNCHER.replace("max_workers: 3", OWNER),
+    ],
+)
+def test_an_imported_label_that_nothing_selects_is_not_shared_and_the_run_is_the_same(text):
+    scenario = imported(text).scenario
+    shared = without_unused_labels(scenario)
+    assert "ann.example.com" in dump_scenario(scenario)
+    assert "owner-email" not in dump_scenario(shared)
+    assert simulate(shared).summary() == simulate(scenario).summary()
+    assert caveats(parse_scenario(dump_scenario(shared))) == caveats(scenario)
+
+
+def test_a_later_file_can_select_an_earlier_files_label_and_a_persons_own_label_is_shared():
+    earlier = with_settings(imported(NODE).scenario, {"pools[0].labels.mine": "yes please"})
+    merged = imported(dump_scenario(earlier), pod(spec="nodeSelector: {disk: ssd}"))
+    assert jobs(merged)["p"].label_selector == {"disk": "ssd"}
+    assert without_unused_labels(merged.scenario).pools[0].labels == {"disk": "ssd", "mine": "yes please"}
+    assert without_unused_labels(earlier, merged.scenario).pools[0].labels.keys() == {"disk", "mine"}
