@@ -4,15 +4,20 @@ from collections import defaultdict
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 from pydantic import BaseModel
 
-from .errors import Location, Problem, ScenarioError, quote
+from . import aws
+from .catalogue import catalogue
+from .errors import Location, Problem, ScenarioError, quote, refuse
 from .fields import FOR_PEOPLE
+from .mentions import in_labels
 from .model import Scenario
-from .queues import DEFAULT_QUEUE, lineage
-from .references import NOUNS, forget, rename, users
+from .queues import DEFAULT_QUEUE, ROOT, lineage
+from .references import close_gap, expected_of, forget, rename, users, users_by_position, users_set_aside
+from .stand_ins import marked
 from .validation import entry_name, from_data, to_data
 from .words import some_of
 from .workload import SHARED_IN_APPLICATION
@@ -40,6 +45,11 @@ def value_at(scenario: Scenario, address: Address) -> Any:
     return value.get(keys[0]) if keys else value
 
 
+def entry_at(scenario: Scenario, address: Address) -> Any:
+    """The section at an address, such as a pool or a job's nested tasks."""
+    return reduce(_part, address, scenario)
+
+
 def _part(owner: Any, step: str | int) -> Any:
     return owner[step] if isinstance(step, int) else getattr(owner, step, None)
 
@@ -52,9 +62,10 @@ def with_values(scenario: Scenario, values: Mapping[Address, object]) -> Scenari
         if address not in renames:
             _put(scenario, data, address, deepcopy(value))
             _share_with_application(scenario, data, address)
-    _list_labels_as_queues(scenario, data)
     _rename(scenario, data, renames)
-    return _validated(data)
+    changed = _validated(data)
+    # A made-up job is still made up when a rename has rewritten its selector.
+    return marked(changed, data.get("stand_ins", ())) if len(renames) == len(values) else changed
 
 
 def with_entry(scenario: Scenario, address: Address, entry: Mapping[str, object]) -> Scenario:
@@ -69,24 +80,70 @@ def without_entry(scenario: Scenario, address: Address) -> Scenario:
     data = to_data(scenario)
     kind, which = str(address[-2]), address[-1]
     entries = _holder(scenario, data, address[:-1]).get(kind, [])
-    if isinstance(which, int):
-        name, position = entry_name(entries.pop(which)), which
+    if isinstance(which, str):
+        name, position = which, next((at for at, queue in enumerate(entries) if queue["path"] == which), None)
     else:
-        name, position = which, None
-        entries[:] = [queue for queue in entries if queue["path"] != which]
-    if kind in NOUNS:
-        is_a_name = any(entry_name(entry) == str(which) for entry in entries)
-        if found := users(data, kind, name, name if is_a_name else str(which)):
-            message = f"{name or 'It'} is still used by {some_of(found)}."
-            raise ScenarioError([Problem("", f"{message} Change or remove {'them' if found[1:] else 'that'} first.")])
+        name, position = entry_name(entries[which]), which
+    location = (kind,) if isinstance(which, str) else address[:-1]
+    found = []
+    if position is not None:
+        found = users_by_position(data, (*location, position))
+        del entries[position]
+    if kind == "instance_types":
+        left = scenario.model_copy(update={kind: tuple(each for each in scenario.instance_types if each.name != name)})
+        # Without one that replaces a built-in type, its users have the built-in one.
+        found += [] if name in catalogue(left) else users(data, kind, name) or users_set_aside(data, kind, name)
+        found += _users_of_lost_labels(scenario, left, data)
+    elif name:
+        found += users(data, kind, name)
+    if found := list(dict.fromkeys(found)):
+        remedy = f"Change or remove {'them' if found[1:] else 'that'} first."
+        raise refuse("", f"{name or 'It'} is still used by {some_of(found)}. {remedy}")
+    if location[1:]:
+        close_gap(data, address)
+    else:
         forget(data, kind, name, position)
+    if isinstance(which, str):
+        _keep_parents_in_use(scenario, data, which)
     return _validated(data)
+
+
+def removed_with(scenario: Scenario, address: Address) -> list[str]:
+    """The expectations that go when this entry does, in words."""
+    name = address[-1] if address[:2] == QUEUES else getattr(entry_at(scenario, address), "name", "")
+    return expected_of(to_data(scenario), str(address[-2]), str(name)) if scenario.expect else []
+
+
+def _users_of_lost_labels(before: Scenario, after: Scenario, data: dict[str, Any]) -> list[str]:
+    """What asks for a family, a size or the like that no instance type has any more."""
+
+    def offered(scenario: Scenario) -> set[tuple[str, str]]:
+        return {pair for each in catalogue(scenario).values() for pair in aws.labels(each).items()}
+
+    lost = sorted(pair for pair in offered(before) - offered(after) if pair[0] != aws.INSTANCE_TYPE)
+    return [
+        f"{mention.user} ({label}: {value})"
+        for label, value in lost
+        for mention in in_labels(data, label)
+        if value in mention.names
+    ]
+
+
+def _keep_parents_in_use(scenario: Scenario, data: dict[str, Any], path: str) -> None:
+    """An implied parent would vanish with its last child, so it is listed if anything else refers to it."""
+    for parent in lineage(path)[1:]:
+        below = [queue["path"] for queue in data.get("scheduler", {}).get("queues", ())]
+        if scenario.scheduler_kind != "yunikorn":
+            below += [job.get("queue", DEFAULT_QUEUE) for job in data.get("jobs", ())]
+        is_there = parent == ROOT or any(parent in lineage(each) for each in below)
+        if not is_there and (users(data, "queues", parent) or expected_of(data, "queues", parent)):
+            _holder(scenario, data, (*QUEUES, parent, "path"))
 
 
 def _is_name(address: Address) -> bool:
     if address[:2] == QUEUES:
         return address[3:] == ("path",)
-    return address[0] in ("pools", "jobs") and address[2:] == ("name",)
+    return address[0] in ("pools", "jobs", "instance_types") and address[2:] == ("name",)
 
 
 def _holder(scenario: Scenario, data: dict[str, Any], address: Address) -> Any:
@@ -115,19 +172,34 @@ def _put(scenario: Scenario, data: dict[str, Any], address: Address, value: obje
 def _rename(scenario: Scenario, data: dict[str, Any], renames: Mapping[Address, str]) -> None:
     """All at once, so that two entries can swap names."""
     names: dict[str, dict[str, str]] = defaultdict(dict)
-    for address, name in renames.items():
-        old = value_at(scenario, address)
-        if address[:2] != QUEUES:
+    for address, typed in renames.items():
+        kind, old = str(address[-3]), value_at(scenario, address)
+        name = names[kind][old] = typed if kind in ("pools", "jobs") else typed.lower()
+        if kind != "queues":
             _put(scenario, data, address, name)
-            names[str(address[0])][old] = name
-            continue
-        path = names["queues"][old] = name.lower()
-        if path != old and path in scenario.queue_tree():
-            raise ScenarioError([Problem("", f"{quote(path)} is another queue's path. Give each its own.", address)])
-        if scenario.scheduler_kind == "yunikorn":
+        elif name != old and name in scenario.queue_tree():
+            raise ScenarioError([Problem("", f"{quote(name)} is another queue's path. Give each its own.", address)])
+        elif old == DEFAULT_QUEUE and scenario.scheduler_kind == "yunikorn":
             _holder(scenario, data, address)  # The default queue needs no listing, but under another name it does.
+        if kind == "instance_types":
+            _check_labels_of_renamed_type(scenario, data, address, name)
     for kind, changes in names.items():
-        rename(data, kind, changes)
+        try:
+            rename(data, kind, changes)
+        except ScenarioError as error:
+            address = next(address for address in renames if address[-3] == kind)
+            raise ScenarioError(replace(problem, location=address) for problem in error.problems) from None
+    for old in names.get("queues", ()):
+        _keep_parents_in_use(scenario, data, old)
+
+
+def _check_labels_of_renamed_type(scenario: Scenario, data: dict[str, Any], address: Address, name: str) -> None:
+    """Its family and size come from its name. Rewriting those in a requirement could let in other types."""
+    types = list(scenario.instance_types)
+    types[int(address[1])] = types[int(address[1])].model_copy(update={"name": name})
+    if found := _users_of_lost_labels(scenario, scenario.model_copy(update={"instance_types": tuple(types)}), data):
+        message = f"As {quote(name)} it would lose a label that is used by {some_of(found)}. Change that first."
+        raise ScenarioError([Problem("", message, address)])
 
 
 def _share_with_application(scenario: Scenario, data: dict[str, Any], address: Address) -> None:
@@ -140,18 +212,6 @@ def _share_with_application(scenario: Scenario, data: dict[str, Any], address: A
         for job, entry in zip(scenario.jobs, data["jobs"], strict=True):
             if job.application == application:
                 entry[field] = deepcopy(value)
-
-
-def _list_labels_as_queues(scenario: Scenario, data: dict[str, Any]) -> None:
-    """Ray takes any label for a queue. On a change to YuniKorn, those in use have to be listed."""
-    kinds = {
-        part: getattr(scenario, part).model_copy(update={"kind": data.get(part, {}).get("kind")})
-        for part in ("scheduler", "autoscaler")
-    }
-    if scenario.scheduler_kind != "yunikorn" and scenario.model_copy(update=kinds).scheduler_kind == "yunikorn":
-        known = {DEFAULT_QUEUE, *(path for queue in scenario.scheduler.queues for path in lineage(queue.path))}
-        labels = dict.fromkeys(job.queue for job in scenario.jobs if job.queue not in known)
-        data.setdefault("scheduler", {}).setdefault("queues", []).extend({"path": label} for label in labels)
 
 
 def _validated(data: dict[str, Any]) -> Scenario:

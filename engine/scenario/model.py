@@ -2,7 +2,7 @@
 
 from typing import Annotated, Self
 
-from pydantic import AfterValidator, ValidationInfo, field_validator, model_validator
+from pydantic import AfterValidator, JsonValue, ValidationInfo, field_validator, model_validator
 from pydantic.fields import FieldInfo
 
 from .actions import Action, RequestResources, SetQueue
@@ -66,6 +66,13 @@ class Scenario(Section):
         "Stand-ins",
         "Written by import: the setting path of each value that it made up, with a fingerprint of that value. A mark "
         "goes when its value changes.",
+        {},
+        rare=True,
+    )
+    set_aside: dict[str, JsonValue] = setting(
+        "Set aside",
+        "Written when the autoscaler or the scheduler is switched in the dashboard: what the switch had to change, so "
+        "that switching back restores it. A run does not read it.",
         {},
         rare=True,
     )

@@ -1,37 +1,37 @@
-"""Changing the autoscaler, its version or its mode in one step, by adapting whatever the new one would refuse."""
+"""Changing the autoscaler, its version or mode, or the scheduler in one step.
+
+Each switch first restores what earlier ones set aside, then adapts that to the new choice. So the result does not
+depend on the way there, and switching back gives the same scenario.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from . import aws
+from . import fingerprints
 from .actions import Action
-from .catalogue import catalogue
-from .cluster import Autoscaler, Pool
-from .durations import format_duration
-from .edits import Address, with_values, without_entry
+from .adapting import Origin, adapted_autoscaler, adapted_pool
+from .cluster import Pool
 from .errors import ScenarioError, quote
-from .largest import placed_by_hand
-from .limits import MAX_NODES
-from .machines import Machine, machines
+from .fields import Section
 from .model import Scenario, Slider
 from .paths import with_settings
-from .pool_edits import (
-    ANY_MACHINE,
-    CLOUD_OF,
-    likeliest_machine,
-    machine_choice,
-    nodes_within_limits,
-    with_machine,
-    written_out,
-)
-from .quantities import describe_resources
-from .vertex_pools import IDLE_TIMEOUT, UPSCALING_SPEED, is_merged_with_head
+from .queue_labels import labels_to_queues, queues_to_labels
+from .references import make_way_for, renumber, users_by_position
+from .restoring import restored
+from .set_aside import AdaptedAutoscaler, AdaptedPool, SetAside, position_among_all, read_set_aside
+from .stand_ins import marked
+from .validation import from_data, to_data, validated
+from .words import counted, some_of
 
-_USUAL_MAX = 10
-
-_Change = tuple[Mapping[str, Any], str]
-"""New values for some fields of one section, and the words that tell of them."""
+SWITCHES = {
+    "autoscaler.kind": "kind",
+    "autoscaler.version": "version",
+    "autoscaler.mode": "mode",
+    "scheduler.kind": "scheduler",
+}
+"""The setting paths that are switches, each with its name for `switched`."""
+_MOST_SLIDERS = Scenario.model_fields["sliders"].metadata[0].max_length
 
 
 @dataclass
@@ -39,156 +39,140 @@ class Switch:
     scenario: Scenario
     changes: list[str] = field(default_factory=list)
     """A sentence for each thing that had to change with it."""
+    restored: list[str] = field(default_factory=list)
+    """A sentence for each thing that an earlier switch changed, and that is as it was again."""
+
+
+@dataclass
+class _Work:
+    """A switch that is under way. Its scenario is not checked until the end."""
+
+    scenario: Scenario
+    aside: dict[str, Any] = field(default_factory=dict)
+    """The fields of the new `SetAside`."""
+    changes: list[str] = field(default_factory=list)
+
+    def update(self, **fields: object) -> None:
+        self.scenario = self.scenario.model_copy(update=fields)
 
 
 def switched(scenario: Scenario, setting: str, value: object) -> Switch:
-    """With the autoscaler's kind, version or mode set. Raises `ScenarioError` for what cannot be adapted."""
-    original, told = scenario, []
-    if (setting, value) == ("version", "1.0") and scenario.autoscaler.kind == "ray" and scenario.pools[1:]:
-        kept, *gone = (pool.name for pool in scenario.pools)
-        told.append(
-            f"Ray 1.0 has one kind of worker, so {kept} was kept. Removed with their actions: {', '.join(gone)}."
-        )
-        scenario = _with_first_pool_only(scenario)
-    target = scenario.model_copy(update={"autoscaler": scenario.autoscaler.model_copy(update={setting: value})})
-    values: dict[Address, object] = {("autoscaler", setting): value}
-    for fields, words in _settings(target):
-        values |= {("autoscaler", name): new for name, new in fields.items()}
-        told.append(words)
-    for index, pool in enumerate(scenario.pools):
-        for step in (_machine, _whole_resources, _size, _timeout):
-            for fields, words in step(scenario, target, pool):
-                values |= {("pools", index, name): new for name, new in fields.items()}
-                pool = Pool.model_validate(pool.model_dump() | dict(fields))
-                told.append(f"Pool {pool.name} {words}")
-    adapted = with_values(scenario, values)
-    sliders = [each for each in adapted.sliders if _works(adapted, each) or not _works(original, each)]
-    gone_sliders = (quote(each.label) for each in original.sliders if each not in sliders)
-    told += [f"The slider {label} was removed, since it would no longer work." for label in gone_sliders]
-    return Switch(adapted.model_copy(update={"sliders": tuple(sliders)}), told)
+    """`setting` is the autoscaler's kind, version or mode, or scheduler. Raises `ScenarioError` if nothing helps."""
+    earlier = _set_aside(scenario)
+    whole, origins = restored(scenario, earlier)
+    part, name = ("scheduler", "kind") if setting == "scheduler" else ("autoscaler", setting)
+    section = getattr(whole, part)
+    target = whole.model_copy(update={part: validated(type(section), dict(section) | {name: value})})
+    work = _Work(target)
+    _keep_one_pool_for_ray_1_0(work)
+    _adapt(work, origins)
+    data = to_data(work.scenario.model_copy(update={"sliders": (), "set_aside": {}}))
+    data["sliders"] = [slider.model_dump(mode="json") for slider in target.sliders]
+    data["untuned"] = earlier.untuned | scenario.untuned
+    labels_back = _adapt_queues(work, data, scenario, earlier)
+    sliders = [Slider.model_validate(each) for each in data.pop("sliders")]
+    work.scenario = from_data(data)
+    work.aside["untuned"] = {path: mark for path, mark in data["untuned"].items() if path not in work.scenario.untuned}
+    _keep_stand_ins(work, earlier.stand_ins | marked(whole, scenario.stand_ins).stand_ins, target)
+    _keep_working_sliders(work, sliders, scenario, earlier)
+    aside = SetAside(**work.aside)
+    work.update(set_aside=aside.as_data())
+    return Switch(work.scenario, work.changes, [*_told_back(scenario, whole, work.scenario, earlier), *labels_back])
 
 
-def _with_first_pool_only(scenario: Scenario) -> Scenario:
-    def stays(action: Action) -> bool:
-        pool = getattr(action, "pool", None) or getattr(action, "node", "").rpartition("-")[0]
-        return pool in ("", scenario.pools[0].name)
-
-    actions = tuple(filter(stays, scenario.actions))
-    reduced = scenario.model_copy(update={"actions": actions, "sliders": ()})
-    while reduced.pools[1:]:
-        reduced = without_entry(reduced, ("pools", 1))
-    # A slider picks an action by its position, which may now be another's.
-    sliders = [each for each in scenario.sliders if actions == scenario.actions or not each.path.startswith("actions")]
-    return reduced.model_copy(update={"sliders": tuple(sliders)})
+def _set_aside(scenario: Scenario) -> SetAside:
+    data = {"set_aside": scenario.set_aside}
+    make_way_for(data, [pool.name for pool in scenario.pools])
+    return read_set_aside(data["set_aside"])
 
 
-def _settings(target: Scenario) -> Iterator[_Change]:
-    settings: Autoscaler = target.autoscaler
-    if settings.kind == "vertex":
-        if settings.upscaling_speed not in (None, UPSCALING_SPEED):
-            was = f"The upscaling speed of {settings.upscaling_speed:g}"
-            yield {"upscaling_speed": None}, f"{was} was cleared: Vertex AI fixes it at {UPSCALING_SPEED:g}."
-        if settings.idle_timeout != IDLE_TIMEOUT:
-            was = f"The idle timeout of {format_duration(settings.idle_timeout)}"
-            yield {"idle_timeout": None}, f"{was} was cleared: Vertex AI fixes it at {format_duration(IDLE_TIMEOUT)}."
-    elif settings.kind == "ray":
-        yield from _ray_settings(target)
-
-
-def _ray_settings(target: Scenario) -> Iterator[_Change]:
-    settings, least = target.autoscaler, sum(pool.min for pool in target.pools)
-    if (head := {name: int(amount) for name, amount in settings.head.items()}) != settings.head:
-        yield {"head": head}, f"The head now offers {describe_resources(head)}: Ray takes whole numbers only."
-    if settings.version == "1.0" and target.pools[1:]:
-        yield {"version": "v2"}, "The version was set to v2, since Ray 1.0 has only one kind of worker."
-    elif settings.version == "1.0" and settings.target_utilization_fraction == 0:
-        yield {"target_utilization_fraction": None}, "The target utilisation of 0 was cleared: Ray 1.0 divides by it."
-    if settings.max_workers is not None and settings.max_workers < least:
-        yield {"max_workers": least}, f"Max nodes in all was raised to {least:,}, the sum of the pools' mins."
-
-
-def _machine(before: Scenario, target: Scenario, pool: Pool) -> Iterator[_Change]:
-    kind = target.autoscaler.kind
-    if kind == before.autoscaler.kind:
+def _keep_one_pool_for_ray_1_0(work: _Work) -> None:
+    scenario = work.scenario
+    if "ray:1.0" not in scenario.systems() or not scenario.pools[1:]:
         return
-    freed = pool.model_copy(update={"machine_type": None, "resources": {}})
-    picks_again = kind == "karpenter" and pool.requirements and machines(target, freed)
-    own = [
-        key for key in pool.labels if key.startswith("karpenter.sh/") or (picks_again and key in aws.MODELLED_LABELS)
-    ]
-    if kind == "karpenter" and own:
-        labels = {key: value for key, value in pool.labels.items() if key not in own}
-        yield {"labels": labels}, f"lost the labels that Karpenter sets itself: {', '.join(own)}."
-    if picks_again:
-        yield with_machine(target, pool, ANY_MACHINE), "picks its machines by its requirements again."
-        return
-    machine = likeliest_machine(before, pool)
-    named = catalogue(before).get(machine.instance_type)
-    is_foreign = named is not None and named.cloud != CLOUD_OF.get(kind, named.cloud)
-    has_attached_gpus = pool.accelerator_count and "vertex" in (kind, before.autoscaler.kind)
-    size = f"{describe_resources(machine.size)}, at ${machine.price_per_hour:,.2f} an hour"
-    if machine_choice(pool) == ANY_MACHINE:
-        fields = written_out(machine) if is_foreign or machine.spot else {"machine_type": machine.instance_type}
-        words = f"now has one size of node, that of {machine.instance_type} ({size}): only Karpenter picks its own."
-        yield {**fields, "spot": machine.spot}, words
-    elif is_foreign or has_attached_gpus:
-        why = "that machine is another cloud's" if is_foreign else "accelerators are attached only on Vertex AI"
-        yield written_out(machine), f"now gives its own resources ({size}), since {why}."
-    if before.autoscaler.kind == "karpenter":
-        yield from _what_karpenter_gave(before, pool, machine)
+    kept, *gone = (pool.name for pool in scenario.pools)
+    actions = {place: action for place, action in enumerate(scenario.actions) if _pool_of(action) in gone}
+    work.aside |= {"pools": dict(enumerate(scenario.pools[1:], 1)), "actions": actions}
+    work.update(pools=scenario.pools[:1], actions=tuple(a for a in scenario.actions if _pool_of(a) not in gone))
+    along = f", with {counted(len(actions), 'action')}" if actions else ""
+    work.changes.append(
+        f"Ray 1.0 has one kind of worker, so only pool {kept} is used. Set aside: {some_of(gone)}{along}."
+    )
 
 
-def _what_karpenter_gave(scenario: Scenario, pool: Pool, machine: Machine) -> Iterator[_Change]:
-    selected = {key for job in scenario.jobs for key in job.label_selector}.difference(pool.labels)
-    if labels := {key: value for key, value in machine.labels.items() if key in selected}:
-        yield {"labels": pool.labels | labels}, f"was given the labels that jobs select: {', '.join(labels)}."
-    if pool.max is None and (most := nodes_within_limits(pool, machine.size)) is not None:
-        most = min(max(most, pool.min, pool.initial_nodes), MAX_NODES)
-        yield {"max": most}, f"was given a max of {most:,}, to match its limits."
+def _pool_of(action: Action) -> str:
+    return str(getattr(action, "pool", None) or getattr(action, "node", "").rpartition("-")[0])
 
 
-def _whole_resources(before: Scenario, target: Scenario, pool: Pool) -> Iterator[_Change]:
-    settings = target.autoscaler
-    whole = {name: int(amount) for name, amount in pool.resources.items()}
-    if whole != pool.resources and (settings.kind == "ray" or (settings.kind, settings.mode) == ("vertex", "auto")):
-        yield {"resources": whole}, f"now offers {describe_resources(whole)}: Ray takes whole numbers only."
+def _adapt(work: _Work, origins: Mapping[str, Origin]) -> None:
+    target, records, pools = work.scenario, [], []
+    in_use = {pool.name for pool in target.pools}
+    settings, told = adapted_autoscaler(target)
+    if told:
+        work.aside["adapted_autoscaler"] = AdaptedAutoscaler(was=target.autoscaler, now=settings)
+    work.changes += told
+    for pool in (*target.pools, *work.aside.get("pools", {}).values()):
+        origin, now = origins[pool.name], pool
+        if pool.name in in_use:
+            now, told = adapted_pool(target, pool, origin)
+            work.changes += told
+            pools.append(now)
+        if now != pool or _would_come_back_changed(target, pool, origin):
+            under = {"under": origin.kind, "mode": origin.mode, "machine_under": origin.machine_kind}
+            records.append(AdaptedPool.model_validate({"was": pool, "now": now, **under}))
+    work.aside["adapted_pools"] = tuple(records)
+    work.update(autoscaler=settings, pools=tuple(pools))
 
 
-def _size(before: Scenario, target: Scenario, pool: Pool) -> Iterator[_Change]:
-    kind, mode = target.autoscaler.kind, target.autoscaler.mode
-    largest = placed_by_hand(target, pool)
-    if kind == "vertex":
-        if (before.autoscaler.kind, before.autoscaler.mode) != (kind, mode):
-            yield from _autoscaled_on_vertex(pool, largest) if mode == "auto" else _scaled_by_hand(target, pool)
-        return
-    size = _USUAL_MAX if pool.max is None else min(pool.max, _USUAL_MAX)
-    if kind == "none" and size and not any(each.initial_nodes for each in target.pools):
-        yield {"initial": size}, f"now starts with {size:,}, since nothing else would add nodes."
-    if kind != "ray" and pool.max is not None and pool.max < largest:
-        yield {"max": largest}, f"had its max raised from {pool.max:,} to {largest:,}, a size that it is set to have."
+def _would_come_back_changed(target: Scenario, pool: Pool, origin: Origin) -> bool:
+    """Then its origin is worth keeping, though the new autoscaler takes it as it is."""
+    here = Origin.of(target.autoscaler)
+    if here == origin:
+        return False
+    home = target.autoscaler.model_copy(update={"kind": origin.kind, "mode": origin.mode})
+    is_set_aside = pool not in target.pools
+    return is_set_aside or adapted_pool(target.model_copy(update={"autoscaler": home}), pool, here)[0] != pool
 
 
-def _autoscaled_on_vertex(pool: Pool, largest: int) -> Iterator[_Change]:
-    if pool.initial is not None:
-        yield {"initial": None}, f"now starts at its min of {pool.min:,}, as an autoscaled pool does on Vertex AI."
-    if pool.max is None:
-        most = max(largest, pool.min + 1, _USUAL_MAX)
-        yield {"max": most}, f"was given a max of {most:,}, which Vertex AI needs."
-    elif pool.max == pool.min:
-        words = f"had its max raised from {pool.max:,} to {pool.max + 1:,}: Vertex AI wants it above the min."
-        yield {"max": pool.max + 1}, words
+def _adapt_queues(work: _Work, data: dict[str, Any], before: Scenario, earlier: SetAside) -> list[str]:
+    """Returns sentences on the labels that are back."""
+    if work.scenario.scheduler_kind != "yunikorn":
+        return queues_to_labels(earlier, data)
+    if before.scheduler_kind != "yunikorn":
+        earlier, told = labels_to_queues(before, data)
+        work.changes += told
+    work.aside |= {"labels": earlier.labels, "listed_queues": earlier.listed_queues}
+    return []
 
 
-def _scaled_by_hand(target: Scenario, pool: Pool) -> Iterator[_Change]:
-    size = max(pool.initial_nodes, 0 if is_merged_with_head(target, pool) else 1)
-    if (pool.min, pool.max, pool.initial_nodes) != (0, None, size):
-        words = f"now starts with {size:,} and has no min or max, as a pool that is scaled by hand on Vertex AI."
-        yield {"initial": size, "min": None, "max": None}, words
+def _keep_stand_ins(work: _Work, marks: Mapping[str, str], target: Scenario) -> None:
+    """A made-up value is still made up once it has been adapted."""
+    work.scenario = marked(work.scenario, [each.path for each in fingerprints.unchanged(marks, vars(target))])
+    work.aside["stand_ins"] = {path: mark for path, mark in marks.items() if path not in work.scenario.stand_ins}
 
 
-def _timeout(before: Scenario, target: Scenario, pool: Pool) -> Iterator[_Change]:
-    if target.autoscaler.kind == "vertex" and pool.idle_timeout not in (None, IDLE_TIMEOUT):
-        yield {"idle_timeout": None}, "lost its own idle timeout, which cannot be set on Vertex AI."
+def _keep_working_sliders(work: _Work, sliders: list[Slider], before: Scenario, earlier: SetAside) -> None:
+    """One that did not work before the switch is somebody's unfinished work, and stays."""
+    in_use = {position_among_all(place, list(earlier.sliders)): each for place, each in enumerate(before.sliders)}
+    kept: dict[int, Slider] = {}
+    for place in sorted(range(len(sliders)), key=lambda place: place not in in_use):
+        slider = _renumbered(sliders[place], list(work.aside.get("actions", ())))
+        is_unfinished = place in in_use and not _works(before, in_use[place])
+        if slider and (is_unfinished or _works(work.scenario, slider)) and len(kept) < _MOST_SLIDERS:
+            kept[place] = slider
+        elif place in in_use:
+            work.changes.append(f"The slider {quote(sliders[place].label)} was set aside, since it would not work.")
+    work.aside["sliders"] = {place: slider for place, slider in enumerate(sliders) if place not in kept}
+    work.update(sliders=tuple(kept[place] for place in sorted(kept)))
+
+
+def _renumbered(slider: Slider, actions_set_aside: list[int]) -> Slider | None:
+    """A slider picks an action by its position."""
+    data = {"sliders": [slider.model_dump(mode="json")]}
+    if any(users_by_position(data, ("actions", place)) for place in actions_set_aside):
+        return None
+    renumber(data, ("actions",), lambda place: place - sum(gone < place for gone in actions_set_aside))
+    return Slider.model_validate(data["sliders"][0])
 
 
 def _works(scenario: Scenario, slider: Slider) -> bool:
@@ -198,3 +182,23 @@ def _works(scenario: Scenario, slider: Slider) -> bool:
     except ScenarioError:
         return False
     return True
+
+
+def _told_back(before: Scenario, whole: Scenario, after: Scenario, earlier: SetAside) -> Iterator[str]:
+    pools = [{pool.name: pool for pool in each.pools} for each in (before, whole, after)]
+    if fields := _fields_back(before.autoscaler, whole.autoscaler, after.autoscaler):
+        yield f"The autoscaler has its earlier settings again: {fields}."
+    for name in pools[2]:
+        if name not in pools[0]:
+            yield f"Pool {name} is back."
+        elif fields := _fields_back(*(each[name] for each in pools)):
+            yield f"Pool {name} has its earlier settings again: {fields}."
+    if (actions := len(after.actions) - len(before.actions)) > 0:
+        yield f"{counted(actions, 'action')} {'is' if actions == 1 else 'are'} back."
+    labels = {slider.label for slider in after.sliders}.difference(slider.label for slider in before.sliders)
+    yield from (f"The slider {quote(each.label)} is back." for each in earlier.sliders.values() if each.label in labels)
+
+
+def _fields_back(before: Section, whole: Section, after: Section) -> str:
+    names = [name for name, value in whole if getattr(before, name) != value == getattr(after, name)]
+    return ", ".join(str(type(whole).model_fields[name].title).lower() for name in names)

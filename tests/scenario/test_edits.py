@@ -117,12 +117,6 @@ def test_the_jobs_of_an_application_change_queue_and_repeats_together():
     assert [(job.queue, job.repeat.every) for job in jobs] == [("root.a", 3600)] * 2 + [("root.default", 60)]
 
 
-@pytest.mark.parametrize("change", [{("scheduler", "kind"): "yunikorn"}, {("autoscaler", "kind"): "none"}])
-def test_rays_labels_become_queues_on_a_change_to_yunikorn(change):
-    queues = with_values(load_preset("ray-burst"), change).scheduler.queues
-    assert [queue.path for queue in queues] == ["root.burst", "root.trickle"]
-
-
 @pytest.mark.parametrize("preset", preset_names())
 def test_every_kind_of_new_entry_is_valid(preset):
     scenario = load_preset(preset)
