@@ -9,10 +9,12 @@ from .errors import Problem, quote, suggest
 from .fields import Section
 from .karpenter_notes import karpenter_notes
 from .machines import machines
+from .memory_notes import memory_notes
 from .model import Scenario
 from .properties import PROPERTIES
+from .queues import parent_of
 from .size_notes import size_notes
-from .words import AUTOSCALER_TITLES, SCHEDULER_TITLES
+from .words import AUTOSCALER_TITLES, SCHEDULER_TITLES, some_of
 
 _UNUSUAL_PAIRINGS = {
     ("yunikorn", "ray"): "Ray's autoscaler reads Ray's own demand, not pods that YuniKorn marks",
@@ -33,6 +35,7 @@ _AT_SPEED_ZERO = {
 
 def notes(scenario: Scenario) -> list[Problem]:
     found = [Problem("scheduler.kind", text) for text in [pairing_note(scenario)] if text]
+    found += memory_notes(scenario)
     found += _unread_settings(scenario)
     found += _idle_actions(scenario)
     found += _speed_notes(scenario)
@@ -113,10 +116,14 @@ def _idle_actions(scenario: Scenario) -> Iterator[Problem]:
 def _queue_notes(scenario: Scenario) -> Iterator[Problem]:
     tree = scenario.queue_tree()
     parents = tree.keys() - scenario.leaf_queues()
-    for job in {job.queue: job for job in scenario.jobs if job.queue in parents}.values():
-        yield Problem(
-            f"jobs[{job.name}].queue", f"YuniKorn rejects the job: {job.queue} is a parent. Use a leaf queue."
+    for path in dict.fromkeys(job.queue for job in scenario.jobs if job.queue in parents):
+        jobs = [job.name for job in scenario.jobs if job.queue == path]
+        children = some_of(child for child in tree if parent_of(child) == path)
+        message = (
+            f"YuniKorn rejects {some_of(jobs)}, because {path} is a parent{children and f' of {children}'} and only "
+            f"leaf queues take jobs. Move {'them' if jobs[1:] else 'it'} to a leaf queue."
         )
+        yield Problem(f"jobs[{jobs[0]}].queue", message)
     guaranteed = {path for path, queue in tree.items() if any(queue.guaranteed.values())}
     for path, queue in tree.items():
         where = f"scheduler.queues[{path}]"

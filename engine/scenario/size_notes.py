@@ -44,7 +44,10 @@ def size_notes(scenario: Scenario) -> Iterator[Problem]:
     if scenario.scheduler_kind == "yunikorn":
         yield from _guarantees_beyond_cluster(scenario)
         in_use = {name for kinds in offered.values() for machine in kinds for name in machine.resources}
-        yield from _limits_on_nothing(scenario, in_use | {name for need in needs for name, _ in need.resources})
+        in_use |= {name for need in needs for name, _ in need.resources}
+        if any(job.counts_as_pod for job in scenario.jobs):
+            in_use.add(PODS)
+        yield from _limits_on_nothing(scenario, in_use)
 
 
 def _no_nodes(scenario: Scenario, pool: Pool) -> str | None:

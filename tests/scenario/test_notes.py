@@ -141,3 +141,15 @@ def test_jobs_that_fit_no_pool_get_one_note_between_them():
 def test_resources_that_are_far_from_the_machines_get_a_note(cpus, warns):
     pools = f"pools: [{{name: w, machine_type: g5.12xlarge, resources: {{cpu: {cpus}}}, initial: 1}}]"
     assert any("though g5.12xlarge has 48" in note.message for note in notes(parse_scenario(pools))) == warns
+
+
+def test_memory_of_a_few_bytes_stays_bytes_and_is_noted_once_in_each_part():
+    scenario = parse_scenario("""
+        pools: [{name: p, resources: {cpu: 8, memory: 64}, min: 1}]
+        scheduler: {queues: [{path: root.a, max: {memory: 1Mi}}]}
+        jobs: [{name: a, resources: {memory: 16}}, {name: b, resources: {memory: 8}}, {name: c, resources: {memory: 0}}]
+    """)
+    found = {note.path: note.message for note in notes(scenario) if "bytes" in note.message}
+    assert list(found) == ["pools[p].resources.memory", "jobs[a].resources.memory"]
+    assert all(words in found["jobs[a].resources.memory"] for words in ("16 bytes", "16Gi", "1 other"))
+    assert scenario.jobs[0].resources == {"memory": 16}
