@@ -11,6 +11,6 @@ editor_page(
     "Cluster",
     "A **node** is one machine, and a **pool** is a group of identical nodes. The **autoscaler** adds nodes when "
     "**asks** (pods or tasks) are waiting for room, and removes them when they are no longer needed.",
-    concerns=("pools", "autoscaler", "faults", "scheduler.kind"),
+    concerns=("pools", "instance_types", "autoscaler", "faults", "scheduler.kind"),
     tabs={"Pools and autoscaler": cluster_tab, "Instance types": catalogue_tab, "Faults": faults_tab},
 )

@@ -59,6 +59,16 @@ class Editor:
         self.input(label).set_value(value)
         self.run()
 
-    def click(self, name):
-        next(button for button in self.app.button if name in (button.label, button.key)).click()
+    def key_of(self, purpose, address):
+        return f"{purpose} {tuple(self.app.session_state['draft'].identities.of(address))}"
+
+    def toggle_queue(self, path):
+        self.click(self.key_of("more", ("scheduler", "queues", path)))
+
+    def click(self, name, times=1):
+        """All but the last click reach the server before it draws the page again."""
+        button = next(button for button in self.app.button if name in (button.label, button.key))
+        for _ in range(times - 1):
+            self.app.session_state._state._state._new_widget_state.widget_metadata[button.id].callback()
+        button.click()
         self.run()

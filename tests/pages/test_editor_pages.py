@@ -4,6 +4,7 @@ from engine.scenario.actions import ACTIONS, Bundles
 from engine.scenario.catalogue import InstanceType
 from engine.scenario.cluster import Autoscaler, Pool
 from engine.scenario.faults import Faults
+from engine.scenario.fields import is_rare
 from engine.scenario.files import load_preset, parse_scenario, preset_names
 from engine.scenario.karpenter import Budget, Requirement
 from engine.scenario.model import Scenario, Slider
@@ -72,7 +73,8 @@ def test_every_setting_has_an_input_under_some_system():
             words.update(editor.labels)
             words.update(text.value.strip("*") for text in editor.app.markdown)
 
-        editor.app.session_state["open-queue"] = "root.a"
+        editor.go("queues")
+        editor.toggle_queue("root.a")
         for page, tab in [
             ("cluster", None),
             ("queues", None),
@@ -90,6 +92,7 @@ def test_every_setting_has_an_input_under_some_system():
     titles = {field.title for model in [*models, *ACTIONS.values()] for field in model.model_fields.values()}
     titles |= {known.title for known in PROPERTIES.values()}
     lists = {"Pools", "Queues", "Jobs", "Actions", "Sliders", "Properties", "Instance types", "Faults"}
+    lists |= {field.title for field in Scenario.model_fields.values() if is_rare(field)}  # Or what the product writes.
     assert titles - words - lists == {None, "Format", "Expectations", "Distribution"}  # Runtime picks the last.
     assert {action.do for action in editor.scenario.actions} == set(ACTIONS)
 
@@ -157,16 +160,16 @@ def test_a_queue_is_added_given_a_limit_on_any_resource_and_removed():
     editor.set("Resource", "memory")
     editor.set("Max of root.team (memory)", "1Ti")
     assert editor.scenario.queue_tree()["root.team"].max == {"memory": 2**40}
-    editor.click("more root.team.vision")
+    editor.toggle_queue("root.team.vision")
     editor.click("Remove")
     assert list(editor.scenario.queue_tree()) == ["root", "root.a", "root.b", "root.team"]
 
 
 def test_a_property_shows_what_it_inherits_and_refuses_what_yunikorn_would_ignore():
     editor = Editor("queues")
-    editor.click("more root")
+    editor.toggle_queue("root")
     editor.set("Preemption delay", "10s")
-    editor.click("more root.a")
+    editor.toggle_queue("root.a")
     assert editor.input("Preemption delay").placeholder == "10s (inherited)"
     editor.set("Preemption delay", "10")
     assert 'YuniKorn would ignore "10". Use a duration' in editor.errors[0]

@@ -59,7 +59,9 @@ def test_a_switch_says_what_it_changed_and_is_undone_in_one_step():
 
 
 def test_a_switch_that_cannot_be_made_says_why_and_puts_the_choice_back():
-    editor = Editor("cluster", parse_scenario("{autoscaler: {kind: ray}, jobs: [{name: j, queue: 'a b'}]}"))
+    editor = Editor(
+        "cluster", parse_scenario("{autoscaler: {kind: ray}, pools: [{name: p, resources: {cpu: 1}, taints: ['a b']}]}")
+    )
     editor.set("Autoscaler", "karpenter")
     assert "a b" in editor.errors[0]
     assert editor.input("Autoscaler").value == "ray"
@@ -111,7 +113,7 @@ def test_what_a_node_pool_may_buy_follows_its_requirements_and_the_catalogue():
     assert '"z1" clashes with Requirements of pool p: No instance type' in editor.errors[0]
     editor.set("Label", "karpenter.sh/capacity-type")
     assert (editor.input("Values").value, editor.errors) == (["on-demand"], [])
-    editor.click(f"remove {('pools', 0, 'requirements', 0)}")
+    editor.click(editor.key_of("remove", ("pools", 0, "requirements", 0)))
     assert editor.scenario.pools[0].requirements == ()
 
 

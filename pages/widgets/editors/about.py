@@ -1,12 +1,14 @@
 """The Scenario tab: the title, the length of the run, the seed and the sliders."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
 from engine.scenario.errors import ScenarioError
 from engine.scenario.model import Scenario, Slider
 from engine.scenario.paths import with_settings
+from engine.scenario.quantities import parse_typed_quantity
 from engine.scenario.starters import new_slider
 from engine.scenario.validation import section_in
 
@@ -16,6 +18,7 @@ from ..text import escape_markdown
 from .forms import Form
 from .inputs import grid
 from .lists import add_button, remove_button
+from .spelling import read_list
 
 _PROSE = ("question", "description")
 
@@ -30,7 +33,6 @@ def about_tab() -> None:
         grid([form.input("name")], 1)
         grid([replace(form.input(name), kind="lines") for name in _PROSE], 1)
         form.draw(form.names(rare=False, but=["format", "name", *_PROSE, *parts]), 2)
-        form.draw_rare(2, but=parts)
     with right, st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.subheader("Sliders", anchor=False)
@@ -46,11 +48,28 @@ def _slider(scenario: Scenario, index: int, slider: Slider) -> None:
     with st.container(border=True):
         form.draw(form.names(rare=False, but=["values"]), 2)
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            grid([form.input("values")], 1)
+            grid([replace(form.input("values"), read=partial(_read_stops, slider.path))], 1)
             remove_button("Remove", form.address)
+        show_refusal(str(form.address))
         for stop in (slider.values[0], slider.values[-1]):
             try:
                 with_settings(scenario, {slider.path: stop})
+                _check_unit(slider.path, stop)
             except ScenarioError as error:
                 st.warning(escape_markdown(f"The slider cannot be set to {stop}. {error.problems[0]}"))
                 break
+            except ValueError as error:
+                st.warning(escape_markdown(error))
+                break
+
+
+def _read_stops(path: str, text: str) -> object:
+    stops = read_list(text)
+    for stop in stops if isinstance(stops, list) else ():
+        _check_unit(path, stop)
+    return stops
+
+
+def _check_unit(path: str, stop: object) -> None:
+    if path.lower().endswith((".memory", "[memory]")):
+        parse_typed_quantity(stop, "memory")

@@ -10,7 +10,7 @@ from ..state import current_scenario
 from ..text import escape_markdown
 from .forms import Form
 from .inputs import grid
-from .lists import add, add_button, picker, remove_button, table
+from .lists import add_button, add_menu, picker, remove_button, table
 from .summaries import action_row, verb_title
 
 _ACTIONS = ("actions",)
@@ -48,9 +48,6 @@ def _targets() -> dict[str, list[str]]:
 
 
 def _add_menu() -> None:
-    def picked() -> None:
-        add(_ACTIONS, lambda scenario: new_action(scenario, st.session_state["add-action"]))
-
     lacking = {field for field, names in _targets().items() if not names}
     lacking |= {"node"} if "pool" in lacking else set()
     scenario = current_scenario()
@@ -62,9 +59,7 @@ def _add_menu() -> None:
     verbs = [
         verb for verb, model in ACTIONS.items() if applies.get(verb, True) and lacking.isdisjoint(model.model_fields)
     ]
-    st.menu_button(
-        "Add an action", verbs, key="add-action", icon=":material/add:", format_func=verb_title, on_click=picked
-    )
+    add_menu("Add an action", _ACTIONS, verbs, lambda now, _, verb: new_action(now, verb), format_func=verb_title)
 
 
 def _action_form(form: Form, action: Action) -> None:
@@ -83,4 +78,6 @@ def _action_form(form: Form, action: Action) -> None:
             with st.container(border=True):
                 inner.draw(inner.names(rare=False), 4)
                 remove_button("Remove these bundles", inner.address)
+                show_refusal(str(inner.address))
         add_button("Add bundles", address, lambda _: new_bundles())
+        show_refusal(str(address))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from types import UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
@@ -11,6 +12,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from streamlit.delta_generator import DeltaGenerator
 
+from engine.scenario.drafts import Draft
 from engine.scenario.edits import Address, value_at
 from engine.scenario.fields import FOR_PEOPLE, is_rare
 from engine.scenario.karpenter import NODES
@@ -20,13 +22,13 @@ from engine.scenario.validation import section_in
 from ..state import current_scenario
 from ..text import escape_markdown
 from .inputs import Input, grid
-from .spelling import list_text, pairs_text, read_list, read_pairs, read_value, value_text
+from .spelling import list_text, pairs_text, read_amount, read_list, read_pairs, read_value, value_text
 
 USUAL_RESOURCES = ("cpu", "memory", "gpu")
 _RESOURCE_HELP = {
     NODES: "The most nodes that it may have.",
     "cpu": "Cores, such as 4, 0.5 or 500m.",
-    "memory": "Bytes, such as 512Mi or 16Gi.",
+    "memory": "With its unit, such as 512Mi or 16Gi.",
 }
 _WIDE_RANGE = 10**4
 """A bound past this only guards against nonsense, and is left out of the help."""
@@ -84,7 +86,7 @@ class Form:
                 value_text(amounts.get(resource)),
                 help=_RESOURCE_HELP.get(resource, "A number, such as 2 or 0.25. Empty: none."),
                 placeholder=when_empty,
-                read=_or_default,
+                read=partial(read_amount, resource),
                 subject=self.subject,
             )
             for resource in known
@@ -98,8 +100,7 @@ class Form:
             placeholder="any name",
             options={resource: resource for resource in current_scenario().resource_names() if resource not in known},
             open_ended=True,
-            read=lambda new: (amounts | {resource_name(new): amounts.get(resource_name(new), 1)}) if new else amounts,
-            clears=True,
+            apply=_with_resource,
         )
         grid([*inputs, other], 4 + len(also))
 
@@ -168,6 +169,13 @@ class Form:
 
 def more_settings() -> DeltaGenerator:
     return st.expander("More settings", type="compact")
+
+
+def _with_resource(draft: Draft, address: Address, typed: str | None) -> Draft:
+    name = resource_name(typed or "")
+    if not name or name in value_at(draft.scenario, address):
+        return draft
+    return draft.changed({(*address, name): "1Gi" if name == "memory" else 1})
 
 
 def _or_default(text: str) -> str | None:

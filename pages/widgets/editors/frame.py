@@ -20,14 +20,17 @@ from .yaml_view import yaml_tab
 def editor_page(
     title: str, introduction: str, concerns: tuple[str, ...], tabs: Mapping[str, Callable[[], None]]
 ) -> None:
-    """`concerns` are the starts of the setting paths whose notes belong on this page."""
+    """`concerns` are patterns for the starts of the setting paths whose notes belong on this page."""
     st.html(Path(__file__).with_name("editors.css"))
+    key = f"tabs-{title}"
     with st.container(key="editor", gap="xsmall"):
         st.markdown(introduction)
         slot = st.empty()
-        if found := [in_words(note) for note in notes(current_scenario()) if note.path.startswith(concerns)]:
+        # The YAML tab edits all of the scenario, so it shows the other pages' notes too.
+        wanted = "." if st.session_state.get(key) == "YAML" else "|".join(concerns)
+        if found := [in_words(note) for note in notes(current_scenario()) if re.match(wanted, note.path)]:
             slot.warning(list_problems(_merged(found)), icon=":material/info:")
-        show_tabs({**tabs, "Scenario": about_tab, "YAML": yaml_tab}, f"tabs-{title}")
+        show_tabs({**tabs, "Scenario": about_tab, "YAML": yaml_tab}, key)
 
 
 def _merged(found: list[Problem]) -> list[Problem]:

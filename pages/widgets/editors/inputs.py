@@ -9,9 +9,10 @@ import streamlit as st
 from engine.scenario.drafts import Draft, Edit, as_typed
 from engine.scenario.edits import Address
 
+from ..callbacks import when_edited
 from ..refusals import take_refusal
 from ..text import escape_markdown
-from .session import attempt, current_draft, keep, refusal_text
+from .session import attempt, current_draft, identity, keep, located, refusal_text
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,8 @@ class Input:
     subject: str = ""
     """What the label leaves to the page around it. Messages add it: Max nodes *of gpu*."""
     labelled: bool = True
-    clears: bool = False
-    """Whether it is empty again once it has been used."""
-    apply: Callable[[Draft, Any], Draft] | None = None
-    """For a choice that sets several values. If they are refused, the input goes back to what it was."""
+    apply: Callable[[Draft, Address, Any], Draft] | None = None
+    """For a choice that reads or sets other values. If it is refused, the input goes back to what it was."""
 
     @property
     def full_label(self) -> str:
@@ -68,21 +67,24 @@ def show_messages(inputs: Sequence[Input]) -> None:
 def draw(one: Input) -> None:
     refusal = one.refusal
     shown = refusal.typed if refusal else one.value
-    name = f"input {one.address} {one.label}"
+    name = f"input {tuple(identity(one.address))} {one.kind}"
     key = widget_key(name, shown)
 
-    def changed() -> None:
-        if apply := one.apply:
-            typed_into(name, restart=not attempt(str(one.address), lambda draft: apply(draft, st.session_state[key])))
+    def changed(address: Address) -> None:
+        if key not in st.session_state:
             return
-        keep(current_draft().edited(one.address, Edit(one.full_label, st.session_state[key], one.read)))
-        typed_into(name, restart=one.clears)
+        typed = st.session_state[key]
+        if apply := one.apply:
+            attempt(str(address), lambda draft: apply(draft, address, typed))
+        else:
+            keep(current_draft().edited(address, Edit(one.full_label, typed, one.read)))
+        typed_into(name, key, typed)
 
     common: dict[str, Any] = {
         "label": escape_markdown(one.label) if one.labelled else one.label,
         "key": key,
         "help": one.help or None,
-        "on_change": changed,
+        "on_change": when_edited(located(changed, one.address)),
         "label_visibility": "visible" if one.labelled else "collapsed",
     }
     match one.kind:
@@ -114,19 +116,19 @@ def draw(one: Input) -> None:
 
 
 def widget_key(name: str, value: object) -> str:
-    """A key that changes when the value was changed from elsewhere, which makes Streamlit start the widget afresh.
+    """A key that changes when the widget holds something else than this value, which makes Streamlit start it afresh.
 
-    Writing to the widget's state would do too, but a browser that misses the update sends the old value as an edit.
+    So it follows a change from elsewhere, and shows what was understood: `90s` becomes `1m30s`. Writing to the widget's
+    state would do too, but a browser that misses the update sends the old value as an edit.
     """
     known: dict[str, tuple[int, object]] = st.session_state.setdefault("widget-values", {})
-    version, last = known.get(name, (0, value))
-    if last is not current_draft() and last != value:
-        version += 1
-    known[name] = (version, value)
-    return f"{name} {version}"
+    version, held = known.get(name, (0, value))
+    known[name] = (version + (held != value), value)
+    return f"{name} {known[name][0]}"
 
 
-def typed_into(name: str, *, restart: bool = False) -> None:
-    """The widget made the latest change itself, so it keeps its focus and its spelling."""
+def typed_into(name: str, key: str, typed: object) -> None:
+    """Note what the widget holds. If that is the value as it is spelt, the widget stays and keeps its focus."""
     known = st.session_state["widget-values"]
-    known[name] = (known[name][0] + restart, current_draft())
+    if key == f"{name} {known[name][0]}":
+        known[name] = (known[name][0], typed)

@@ -5,6 +5,8 @@ from typing import get_args
 
 import streamlit as st
 
+from engine.scenario.drafts import Draft
+from engine.scenario.edits import Address, entry_at
 from engine.scenario.model import gang_of
 from engine.scenario.queues import DEFAULT_QUEUE
 from engine.scenario.starters import copy_of_job, new_children, new_job, new_repeat, runtime_as
@@ -15,7 +17,7 @@ from ..state import current_scenario
 from ..text import escape_markdown
 from .forms import Form, more_settings
 from .inputs import grid
-from .lists import add_button, picker, remove_button, table
+from .lists import add_button, duplicate_button, picker, remove_button, table
 from .summaries import job_row
 
 _JOBS = ("jobs",)
@@ -28,7 +30,7 @@ _GANG_CHOICES: dict[str, tuple[str, object]] = {
     "off": ("No: asks start one by one", False),
 }
 _SHIELDS = {"false": "No", "true": "Yes, while it runs", "10m": "For its first 10m", "1h": "For its first 1h"}
-_TOGETHER = ("application", "driver", "kind", "placement_group")
+_TOGETHER = ("application", "driver", "stops_as_a_whole", "checkpoint_every", "kind", "placement_group")
 _PLACEMENT = ("tolerations", "label_selector")
 
 
@@ -42,7 +44,7 @@ def jobs_tab() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         index = picker("Job to edit", _JOBS, [job.name for job in jobs])
         job = jobs[index]
-        add_button("Duplicate", _JOBS, lambda scenario: copy_of_job(scenario, job), icon=":material/content_copy:")
+        duplicate_button((*_JOBS, index), copy_of_job)
         remove_button("Remove", (*_JOBS, index))
         st.space("stretch")
         add_button("Add a job", _JOBS, new_job)
@@ -82,12 +84,13 @@ def _rare_settings(form: Form, job: Job, members: list[Job]) -> None:
         form.draw([name for name in names if name in _TOGETHER], 2)
         if "gang" in names:
             _gang(form, job, members)
+        form.draw([name for name in names if name == "gang_members"], 2)
     with placement:
         st.markdown("**Where it may run**")
         form.draw([name for name in names if name in _PLACEMENT], 1)
     with disruption:
         st.markdown("**How it ends**")
-        drawn = (*_TOGETHER, *_PLACEMENT, "gang", "children", "do_not_disrupt")
+        drawn = (*_TOGETHER, *_PLACEMENT, "gang", "gang_members", "children", "do_not_disrupt")
         form.draw([name for name in names if name not in drawn], 2)
         if "do_not_disrupt" in names:
             one = form.choice("do_not_disrupt", [], open_ended=True)
@@ -114,13 +117,17 @@ def _runtime(form: Form, runtime: float | str | Distribution, label: str = "Each
     shape = (
         runtime.distribution if isinstance(runtime, Distribution) else "forever" if runtime == "forever" else "fixed"
     )
-    choice = replace(fixed, kind="choice", value=shape, options=_RUNTIME_FORMS, read=lambda to: runtime_as(to, runtime))
+    choice = replace(fixed, kind="choice", value=shape, options=_RUNTIME_FORMS, apply=_with_runtime_as)
     grid([choice], 1)
     if isinstance(runtime, Distribution):
         drawn = Form(runtime, fixed.address, form.subject)
         drawn.draw(drawn.names(rare=False, but=["distribution", *runtime.unused_fields]), 2)
     elif shape == "fixed":
         grid([replace(fixed, label=label)], 1)
+
+
+def _with_runtime_as(draft: Draft, address: Address, shape: str) -> Draft:
+    return draft.changed({address: runtime_as(shape, entry_at(draft.scenario, address))})
 
 
 def _repeat(form: Form, job: Job) -> None:

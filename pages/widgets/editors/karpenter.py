@@ -1,6 +1,7 @@
 """The parts of a pool's card that make it a NodePool: requirements, what they let it buy, and budgets."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import replace
 
 import pandas as pd
@@ -9,7 +10,9 @@ import streamlit as st
 from engine.scenario import aws
 from engine.scenario.cluster import Pool
 from engine.scenario.drafts import Draft
+from engine.scenario.edits import Address, entry_at
 from engine.scenario.machines import Machine, machines
+from engine.scenario.model import Scenario
 from engine.scenario.pool_edits import label_values, requirement_on
 from engine.scenario.words import counted
 
@@ -18,38 +21,38 @@ from ..state import current_scenario
 from .catalogue import PRICE, SIZE_COLUMNS, size_cells
 from .forms import Form
 from .inputs import Input
-from .lists import add, add_button, entry_rows, table_height
+from .lists import add_button, add_menu, entry_rows, table_height
 
 _LABELS = sorted(aws.MODELLED_LABELS, key=lambda key: (key != aws.CAPACITY_TYPE, key))
 
 
 def requirements(form: Form, pool: Pool) -> None:
     address = (*form.address, "requirements")
-    key = f"add {address}"
-
-    def picked() -> None:
-        add(address, lambda scenario: requirement_on(scenario, pool, st.session_state[key]))
-
     st.markdown("**Requirements**", help=form.help("requirements"))
     entry_rows(
         address, [_requirement(form, pool, index) for index in range(len(pool.requirements))], (7.5, 3.2, 6, 2.4)
     )
-    st.menu_button("Add a requirement", _LABELS, key=key, icon=":material/add:", type="tertiary", on_click=picked)
+    add_menu("Add a requirement", address, _LABELS, _new_requirement, type="tertiary")
     show_refusal(str(address))
+
+
+def _new_requirement(scenario: Scenario, address: Address, label: str) -> Mapping[str, object]:
+    return requirement_on(scenario, entry_at(scenario, address[:2]), label)
+
+
+def _with_label(draft: Draft, address: Address, label: str) -> Draft:
+    pool, index = entry_at(draft.scenario, address[:2]), int(address[3])
+    others = pool.model_copy(update={"requirements": pool.requirements[:index] + pool.requirements[index + 1 :]})
+    fields = {**requirement_on(draft.scenario, others, label), "min_values": None}
+    return draft.changed({(*address[:-1], name): value for name, value in fields.items()})
 
 
 def _requirement(owner: Form, pool: Pool, index: int) -> list[Input]:
     scenario, requirement = current_scenario(), pool.requirements[index]
     form = Form(requirement, (*owner.address, "requirements", index), f"requirement {index + 1} of {pool.name}")
-
-    def relabel(draft: Draft, key: str) -> Draft:
-        others = pool.model_copy(update={"requirements": pool.requirements[:index] + pool.requirements[index + 1 :]})
-        fields = {**requirement_on(draft.scenario, others, key), "min_values": None}
-        return draft.changed({(*form.address, name): value for name, value in fields.items()})
-
     known = label_values(scenario, requirement.key)
     return [
-        replace(form.choice("key", _LABELS, open_ended=True), apply=relabel),
+        replace(form.choice("key", _LABELS, open_ended=True), apply=_with_label),
         form.input("operator"),
         replace(form.choice("values", known, open_ended=True), kind="choices", placeholder="Pick or type"),
         form.input("min_values"),

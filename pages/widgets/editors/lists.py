@@ -8,37 +8,76 @@ from typing import Any, Literal
 import pandas as pd
 import streamlit as st
 
-from engine.scenario.edits import Address
+from engine.scenario.edits import Address, entry_at, removed_with
 from engine.scenario.model import Scenario
+from engine.scenario.words import some_of
 
+from ..callbacks import when_clicked
 from ..refusals import show_refusal
+from ..state import current_scenario
+from ..text import escape_markdown
 from .inputs import Input, draw, show_messages, widget_key
-from .session import attempt
+from .session import attempt, current_draft, identity, located
 
 _ROW_PIXELS = 33
 _ROWS_SHOWN = 6
 
 
-def add(address: Address, starter: Callable[[Scenario], Mapping[str, object]]) -> None:
+def _add(address: Address, entry: Callable[[Scenario], Mapping[str, object]]) -> None:
     """Add an entry and choose it. `show_refusal(str(address))` says why not."""
-    if attempt(str(address), lambda draft: draft.added(address, starter(draft.scenario))):
+    if attempt(str(address), lambda draft: draft.added(address, entry(draft.scenario))):
         st.session_state[f"chosen {address}"] = math.inf
 
 
 def add_button(
     label: str, address: Address, starter: Callable[[Scenario], Mapping[str, object]], **options: Any
 ) -> None:
-    options = {"icon": ":material/add:", **options}
-    st.button(label, key=f"{label} {address}", on_click=add, args=(address, starter), **options)
+    add = when_clicked(located(lambda now: _add(now, starter), address))
+    st.button(label, key=_key(label, address), icon=":material/add:", on_click=add, **options)
+
+
+def add_menu(
+    label: str,
+    address: Address,
+    choices: Sequence[str],
+    starter: Callable[[Scenario, Address, str], Mapping[str, object]],
+    **options: Any,
+) -> None:
+    """The starter is given the list's address and the choice."""
+    key = _key(label, address)
+
+    def add(now: Address) -> None:
+        if choice := st.session_state.get(key):
+            _add(now, lambda scenario: starter(scenario, now, choice))
+
+    st.menu_button(
+        label, choices, key=key, icon=":material/add:", on_click=when_clicked(located(add, address)), **options
+    )
+
+
+def duplicate_button(address: Address, copy: Callable[[Scenario, Any], Mapping[str, object]]) -> None:
+    def duplicate(now: Address) -> None:
+        _add(now[:-1], lambda scenario: copy(scenario, entry_at(scenario, now)))
+
+    on_click = when_clicked(located(duplicate, address))
+    st.button("Duplicate", key=_key("duplicate", address), icon=":material/content_copy:", on_click=on_click)
 
 
 def remove_button(label: str, address: Address, **options: Any) -> None:
     """`show_refusal(str(address))` says why the entry has to stay."""
+    on_click = when_clicked(located(_remove, address))
+    st.button(label, key=_key("remove", address), icon=":material/delete:", on_click=on_click, **options)
 
-    def remove() -> None:
-        attempt(str(address), lambda draft: draft.removed(address))
 
-    st.button(label, key=f"remove {address}", icon=":material/delete:", on_click=remove, **options)
+def _remove(address: Address) -> None:
+    expected = removed_with(current_scenario(), address)
+    if attempt(str(address), lambda draft: draft.removed(address)) and expected:
+        notice = f"Its figures were removed from {escape_markdown(some_of(expected))} too. **Undo** brings all back."
+        st.toast(notice, icon=":material/undo:", duration="long")
+
+
+def _key(purpose: str, address: Address) -> str:
+    return f"{purpose} {tuple(identity(address))}"
 
 
 def entry_rows(address: Address, entries: Sequence[Sequence[Input]], widths: Sequence[float]) -> None:
@@ -67,13 +106,25 @@ def chosen(address: Address, length: int) -> int:
     return int(position)
 
 
+def _chooser(address: Address) -> Callable[[int], None]:
+    """Opens an entry by the position that it has in this draw."""
+    drawn = current_draft().identities
+
+    def choose(position: int) -> None:
+        if now := current_draft().identities.locate(drawn.of((*address, position))):
+            st.session_state[f"chosen {address}"] = now[-1]
+
+    return choose
+
+
 def table(address: Address, rows: Sequence[Mapping[str, object]]) -> None:
     """Every entry, in a grid that draws only the rows in view. A click on a row opens it."""
     key = f"table {address}"
+    choose = _chooser(address)
 
     def clicked() -> None:
         for row, _ in st.session_state[key]["selection"]["cells"]:
-            st.session_state[f"chosen {address}"] = row
+            choose(row)
 
     frame = pd.DataFrame(rows)
     position = chosen(address, len(rows))
@@ -84,7 +135,7 @@ def table(address: Address, rows: Sequence[Mapping[str, object]]) -> None:
         hide_index=True,
         height=table_height(len(rows), _ROWS_SHOWN),
         column_config={" ": st.column_config.TextColumn(width=30, pinned=True)},
-        on_select=clicked,
+        on_select=when_clicked(clicked),
         selection_mode="single-cell",
     )
 
@@ -93,10 +144,8 @@ def picker(label: str, address: Address, names: Sequence[str]) -> int:
     """The same choice as a click on the table, for the keyboard and for finding an entry by name."""
     position = chosen(address, len(names))
     key = widget_key(f"picker {address}", (position, names[position]))
-
-    def picked() -> None:
-        st.session_state[f"chosen {address}"] = st.session_state[key]
-
+    choose = _chooser(address)
+    picked = when_clicked(lambda: choose(st.session_state.get(key, position)))
     st.selectbox(label, range(len(names)), position, names.__getitem__, key=key, on_change=picked, width=340)
     return position
 

@@ -7,6 +7,7 @@ from typing import Any
 from engine.scenario.catalogue import InstanceType, accelerator_prices, catalogue
 from engine.scenario.cluster import Pool
 from engine.scenario.drafts import Draft
+from engine.scenario.edits import Address, entry_at
 from engine.scenario.model import Scenario
 from engine.scenario.pool_edits import (
     ANY_MACHINE,
@@ -47,7 +48,7 @@ def machine_picker(form: Form, pool: Pool) -> Input:
         value=machine_choice(pool),
         options=options,
         help=f"{one.help} Type to search. Prices are on demand: AWS's in us-east-1, Compute Engine's in us-central1.",
-        apply=_setting(form, lambda choice: with_machine(scenario, pool, choice)),
+        apply=_setting(with_machine),
     )
 
 
@@ -63,10 +64,14 @@ def accelerator_inputs(form: Form, pool: Pool) -> list[Input]:
         form.input("accelerator_type"),
         kind="choice",
         options={"": "None", **options},
-        apply=_setting(form, lambda name: with_accelerator(pool, name)),
+        apply=_setting(lambda _, now, name: with_accelerator(now, name)),
     )
     return [picker, form.input("accelerator_count")] if is_named else [picker]
 
 
-def _setting(form: Form, fields: Callable[[str], Mapping[str, Any]]) -> Callable[[Draft, str], Draft]:
-    return lambda draft, choice: draft.changed({(*form.address, name): new for name, new in fields(choice).items()})
+def _setting(fields: Callable[[Scenario, Pool, str], Mapping[str, Any]]) -> Callable[[Draft, Address, str], Draft]:
+    def apply(draft: Draft, address: Address, choice: str) -> Draft:
+        values = fields(draft.scenario, entry_at(draft.scenario, address[:-1]), choice)
+        return draft.changed({(*address[:-1], name): value for name, value in values.items()})
+
+    return apply

@@ -9,11 +9,13 @@ import streamlit as st
 from engine.charts.palette import queue_colours
 from engine.scenario.edits import QUEUES, value_at
 from engine.scenario.errors import quote
+from engine.scenario.identities import Identity
 from engine.scenario.model import Scenario
 from engine.scenario.properties import PROPERTIES, inherited, value_of
 from engine.scenario.quantities import resource_name
 from engine.scenario.queues import ROOT, Queue, lineage
 
+from ..callbacks import when_clicked
 from ..refusals import show_refusal
 from ..state import current_scenario, scenario_origin
 from ..text import escape_markdown
@@ -21,9 +23,9 @@ from .forms import USUAL_RESOURCES, Form
 from .inputs import Input, draw, grid, show_messages
 from .lists import page_of, remove_button
 from .queue_tree import depth_first, tree_html
-from .session import attempt
-from .spelling import value_text
-from .systems import scheduler_card
+from .session import attempt, identity
+from .spelling import read_amount, value_text
+from .systems import scheduler_card, show_switch
 
 _QUEUES_ON_A_PAGE = 10
 _COLUMNS = ("guaranteed", "max", "max_applications")
@@ -33,6 +35,7 @@ _WIDTHS = (5, 2.7, 2.7, 3.4, 1.7)
 def queues_tab() -> None:
     scenario = current_scenario()
     has_limits = scenario.reads(Queue.model_fields["max"])
+    show_switch()
     left, right = st.container(key="wide-columns").columns([4, 3])
     with left:
         with st.container(border=True):
@@ -100,20 +103,31 @@ def _row(tree: dict[str, Queue], path: str, colour: str, resource: str | None) -
     for column, one in inputs:
         with column:
             draw(one)
-    is_open = st.session_state.get("open-queue") == path
+    queue, opened = identity(form.address), st.session_state.get("open-queue")
+    # Undo replaces every identity, and the queue stays open by its path.
+    is_open = opened is not None and (opened[0] == queue or (opened[0].series != queue.series and opened[1] == path))
+    if is_open:
+        _open(queue, path)
     if resource or path != ROOT:
         more.button(
             "More",
-            key=f"more {path}",
+            key=f"more {tuple(queue)}",
             type="tertiary",
             icon=f":material/expand_{'less' if is_open else 'more'}:",
-            on_click=st.session_state.update,
-            args=({"open-queue": None if is_open else path},),
+            on_click=when_clicked(_close) if is_open else when_clicked(_open, queue, path),
         )
     show_messages([one for _, one in inputs])
     if is_open:
         with st.container(border=True):
             _details(form, tree, path, has_properties=resource is not None)
+
+
+def _open(queue: Identity, path: str) -> None:
+    st.session_state["open-queue"] = (queue, path)
+
+
+def _close() -> None:
+    st.session_state.pop("open-queue", None)
 
 
 def _limit(form: Form, name: str, resource: str) -> Input:
@@ -123,7 +137,7 @@ def _limit(form: Form, name: str, resource: str) -> Input:
         f"{form.fields[name].title} of {form.subject} ({resource})",
         value_text(value_at(current_scenario(), address)),
         placeholder="no limit" if name == "max" else "none",
-        read=lambda text: text.strip() or None,
+        read=partial(read_amount, resource),
         labelled=False,
     )
 
@@ -172,5 +186,5 @@ def _add_form() -> None:
     with st.form("add-queue", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         hint = "A new queue's path, such as root.research.vision"
         st.text_input("New queue", key="new-queue", placeholder=hint, label_visibility="collapsed")
-        st.form_submit_button("Add a queue", icon=":material/add:", on_click=submitted)
+        st.form_submit_button("Add a queue", icon=":material/add:", on_click=when_clicked(submitted))
     show_refusal(str(QUEUES))

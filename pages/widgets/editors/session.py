@@ -1,12 +1,14 @@
 """The session's draft: every form changes the scenario through it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import streamlit as st
 
 from engine.scenario.drafts import Draft, Edit, is_under
 from engine.scenario.edits import Address
 from engine.scenario.errors import ScenarioError, quote
+from engine.scenario.identities import Identity
 
 from ..refusals import note_refusal
 from ..state import current_scenario, set_scenario
@@ -26,11 +28,27 @@ def current_draft() -> Draft:
 
 def keep(draft: Draft) -> None:
     set_scenario(draft.scenario)
-    st.session_state["draft"] = Draft(current_scenario(), draft.refused)
+    st.session_state["draft"] = replace(draft, scenario=current_scenario())
 
 
 def discard_refused() -> None:
-    keep(Draft(current_scenario()))
+    keep(replace(current_draft(), refused={}))
+
+
+def identity(address: Address) -> Identity:
+    """For widgets' keys and callbacks: by the time that a callback runs, another entry may have this address."""
+    return current_draft().identities.of(address)
+
+
+def located(callback: Callable[[Address], object], address: Address) -> Callable[[], None]:
+    """Gives the callback the address that this one has by then. If its entry is gone, nothing happens."""
+    wanted = identity(address)
+
+    def call() -> None:
+        if (now := current_draft().identities.locate(wanted)) is not None:
+            callback(now)
+
+    return call
 
 
 def attempt(place: str, change: Callable[[Draft], Draft]) -> bool:

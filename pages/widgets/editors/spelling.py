@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 import yaml
 
 from engine.scenario.errors import ScenarioError, quote
+from engine.scenario.quantities import parse_typed_quantity
 from engine.scenario.yaml_text import read_yaml
 
 
@@ -24,6 +25,10 @@ def read_value(text: str) -> object:
         return read_yaml(text)
     except ScenarioError as error:
         raise ValueError(error.problems[0].message) from None
+
+
+def read_amount(resource: str, text: str) -> float | None:
+    return parse_typed_quantity(text.strip(), resource) if text.strip() else None
 
 
 def list_text(values: Sequence[object]) -> str:

@@ -27,6 +27,7 @@ _VERBS = {
 }
 _JOB_TRAITS = {
     "driver": "driver",
+    "stops_as_a_whole": "stops as a whole",
     "gang": "gang",
     "placement_group": "placement group",
     "children": "nested tasks",

@@ -6,18 +6,22 @@ from dataclasses import replace
 import streamlit as st
 
 from engine.scenario.drafts import Draft
-from engine.scenario.switching import Switch, switched
+from engine.scenario.edits import Address
+from engine.scenario.switching import SWITCHES, Switch, switched
 from engine.scenario.words import AUTOSCALER_TITLES, SCHEDULER_TITLES
 
+from ..callbacks import when_clicked
 from ..state import current_scenario, undo
 from ..text import escape_markdown
 from .forms import Form
 from .inputs import Input, grid
 from .modelled import show_modelled
+from .session import attempt
 from .vertex import vertex_settings
 
 _VERSIONS = {"v2": "v2, in Ray 2.61", "v1": "v1, in Ray 2.61", "1.3": "Ray 1.3", "1.0": "Ray 1.0"}
 _MODES = {"auto": "Automatic, between each pool's min and max", "manual": "Manual, by actions on the Workload page"}
+_CHANGES_SHOWN = 12
 _HISTORICAL_FAULTS = (
     "Replay a fault that an old release of YuniKorn had.\n\n"
     "- **YUNIKORN-2270:** in a full cluster, preemption kills victims but the guaranteed queue never reaches its "
@@ -43,28 +47,54 @@ def autoscaler_card() -> None:
         else:
             form.draw(form.names(rare=False, but=["kind", "version"]), 2)
         form.draw_rare(2)
+        _set_aside()
 
 
 def _switch(form: Form, name: str, titles: Mapping[str, str]) -> Input:
-    def apply(draft: Draft, value: str) -> Draft:
-        switch = switched(draft.scenario, name, value)
-        draft = draft.replaced(switch.scenario)
-        st.session_state["switch"] = replace(switch, scenario=draft.scenario)
-        return draft
+    return replace(form.input(name), options=titles, apply=_switched)
 
-    return replace(form.input(name), options=titles, apply=apply)
+
+def _switched(draft: Draft, address: Address, value: str) -> Draft:
+    switch = switched(draft.scenario, SWITCHES[".".join(map(str, address))], value or None)
+    draft = draft.replaced(switch.scenario)
+    st.session_state["switch"] = replace(switch, scenario=draft.scenario)
+    return draft
 
 
 def show_switch() -> None:
-    """What the latest change of autoscaler brought with it, until the scenario changes again."""
+    """What the latest switch brought with it until the scenario changes again, and then that something is kept."""
     slot = st.empty()
     switch: Switch | None = st.session_state.get("switch")
-    if switch and switch.changes and switch.scenario is current_scenario():
+    if switch and (switch.changes or switch.restored) and switch.scenario is current_scenario():
+        parts = {
+            "**Changed to suit your choice.** Switching back restores all of this.": switch.changes,
+            "**Restored**": switch.restored,
+        }
         with slot.container(horizontal=True, vertical_alignment="center"):
-            changes = "\n".join(f"- {escape_markdown(change)}" for change in switch.changes[:12])
-            more = f"\n- and {len(switch.changes) - 12:,} more" if switch.changes[12:] else ""
-            st.info(f"**Changed to suit this autoscaler**\n{changes}{more}", icon=":material/swap_horiz:")
-            st.button("Undo the switch", icon=":material/undo:", on_click=undo)
+            text = "\n\n".join(f"{heading}\n{_listed(sentences)}" for heading, sentences in parts.items() if sentences)
+            st.info(text, icon=":material/swap_horiz:")
+            st.button("Undo the switch", icon=":material/undo:", on_click=when_clicked(_undo_switch, switch))
+
+
+def _listed(sentences: list[str]) -> str:
+    lines = [escape_markdown(sentence) for sentence in sentences[:_CHANGES_SHOWN]]
+    if rest := sentences[_CHANGES_SHOWN:]:
+        lines.append(f"and {len(rest):,} more")
+    return "\n".join(f"- {line}" for line in lines)
+
+
+def _undo_switch(switch: Switch) -> None:
+    """A value that was typed just before the click is the latest change, and is not what the button takes back."""
+    if current_scenario() is switch.scenario:
+        undo()
+
+
+def _set_aside() -> None:
+    if current_scenario().set_aside:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption("Settings from before a switch are kept with the scenario, and return when you switch back.")
+            forget = when_clicked(attempt, "set-aside", lambda draft: draft.changed({("set_aside",): None}))
+            st.button("Forget them", type="tertiary", on_click=forget)
 
 
 def scheduler_card() -> None:
@@ -72,10 +102,10 @@ def scheduler_card() -> None:
     usual = scenario.model_copy(update={"scheduler": scenario.scheduler.model_copy(update={"kind": None})})
     titles = {"": f"To suit the autoscaler: {SCHEDULER_TITLES[usual.scheduler_kind]}", **SCHEDULER_TITLES}
     form = Form(scenario.scheduler, ("scheduler",))
-    kind = form.input("kind")
+    kind = _switch(form, "kind", titles)
     with st.container(border=True):
         st.subheader(kind.label, anchor=False, help=kind.help)
-        grid([replace(kind, labelled=False, options=titles)], 1)
+        grid([replace(kind, labelled=False)], 1)
         show_modelled(f"scheduler:{scenario.scheduler_kind}")
         usual_names = form.names(rare=False, but=["kind", "queues"])
         faults = [name for name in usual_names if name in ("bugs", "race_chance")]

@@ -11,6 +11,7 @@ from engine.scenario.vertex_ceiling import ceiling, smallest_start
 from engine.scenario.vertex_pools import as_served, nodes_at_creation
 from engine.scenario.words import counted
 
+from ..callbacks import when_clicked
 from ..refusals import show_refusal
 from ..state import current_scenario, scenario_origin
 from ..text import escape_markdown
@@ -45,12 +46,13 @@ def _ceiling(scenario: Scenario) -> None:
             f"this cluster, {start}, {reach}."
         )
     asked = min(_largest_asked_for(scenario), MAX_NODES)
+    key = f"wanted-nodes {scenario_origin()} {asked}"
     wanted = st.number_input(
         "Size that you want, counting the head",
         min_value=1,
         max_value=MAX_NODES,
         value=max(asked, created),
-        key=f"wanted-nodes {scenario_origin()} {asked}",
+        key=key,
         help="It starts as the largest size that the scenario asks for. It changes nothing by itself.",
     )
     if wanted <= most:
@@ -62,15 +64,23 @@ def _ceiling(scenario: Scenario) -> None:
         f"head. The ceiling is then {ceiling(least):,}."
     )
     if scenario.pools and scenario.autoscaler.mode == "manual":
-        index, pool = max(enumerate(scenario.pools), key=lambda each: each[1].initial_nodes)
-        size = pool.initial_nodes + least - created
-
-        def start_larger() -> None:
-            attempt("ceiling", lambda draft: draft.changed({("pools", index, "initial"): size}))
-
+        pool = scenario.pools[_largest_pool(scenario)]
         label = f"Add {counted(least - created, 'node')} to pool {escape_markdown(pool.name)} at the start"
-        st.button(label, on_click=start_larger)
+        st.button(label, key="start-larger", on_click=when_clicked(_start_large_enough, key))
         show_refusal("ceiling")
+
+
+def _largest_pool(scenario: Scenario) -> int:
+    return max(range(len(scenario.pools)), key=lambda index: scenario.pools[index].initial_nodes)
+
+
+def _start_large_enough(wanted_key: str) -> None:
+    scenario = current_scenario()
+    missing = smallest_start(st.session_state[wanted_key]) - nodes_at_creation(scenario)
+    if scenario.pools and missing > 0:
+        index = _largest_pool(scenario)
+        size = scenario.pools[index].initial_nodes + missing
+        attempt("ceiling", lambda draft: draft.changed({("pools", index, "initial"): size}))
 
 
 def _largest_asked_for(scenario: Scenario) -> int:

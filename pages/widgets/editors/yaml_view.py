@@ -8,6 +8,7 @@ from engine.scenario.errors import Problem, ScenarioError
 from engine.scenario.files import dump_scenario, parse_scenario
 from engine.scenario.model import Scenario
 
+from ..callbacks import when_clicked, when_edited
 from ..state import current_scenario, set_scenario
 from ..text import list_problems
 from .inputs import typed_into, widget_key
@@ -31,7 +32,12 @@ def yaml_tab() -> None:
     left, right = st.columns([2, 1])
     with left, st.container(key="yaml"):
         st.text_area(
-            "Scenario as YAML", shown.text, 680, key=key, on_change=_apply, args=(key,), label_visibility="collapsed"
+            "Scenario as YAML",
+            shown.text,
+            680,
+            key=key,
+            on_change=when_edited(_apply, key),
+            label_visibility="collapsed",
         )
     with right:
         st.markdown(
@@ -39,13 +45,15 @@ def yaml_tab() -> None:
             "A change is applied when you press Ctrl+Enter or leave the box."
         )
         with st.container(horizontal=True):
-            st.button("Apply", type="primary", on_click=_apply, args=(key,))
-            st.button("Discard my text", on_click=_discard, disabled=not shown.problems)
+            st.button("Apply", type="primary", on_click=when_clicked(_apply, key))
+            st.button("Discard my text", on_click=when_clicked(_discard), disabled=not shown.problems)
         if shown.problems:
             _explain(shown)
 
 
 def _apply(key: str) -> None:
+    if key not in st.session_state:
+        return
     text, problems = st.session_state[key], tuple[Problem, ...]()
     try:
         set_scenario(parse_scenario(text))
@@ -55,12 +63,11 @@ def _apply(key: str) -> None:
     st.session_state["yaml-text"] = _Text(
         text, earlier.scenario if earlier and problems else current_scenario(), problems
     )
-    typed_into("yaml")
+    typed_into("yaml", key, text)
 
 
 def _discard() -> None:
     st.session_state.pop("yaml-text", None)
-    typed_into("yaml", restart=True)
 
 
 def _explain(shown: _Text) -> None:
