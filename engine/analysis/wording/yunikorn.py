@@ -3,7 +3,6 @@
 from ...scenario.durations import format_duration
 from ...scenario.words import counted
 from ...schedulers.yunikorn import causes
-from . import applications  # noqa: F401
 from .lists import amounts
 from .phrases import because
 
