@@ -7,6 +7,7 @@ from typing import Any
 
 from ..scenario.errors import Problem, ScenarioError, quote, refuse, suggest
 from ..scenario.fields import FOR_PEOPLE
+from ..scenario.labels import without_unused_labels
 from ..scenario.links import damaged_link, unpack
 from ..scenario.shipped import DATA
 from ..scenario.validation import path_to, to_data, validated
@@ -41,6 +42,14 @@ def lesson_data(lesson: Lesson) -> dict[str, Any]:
     """Plain data without defaults, for a link or a file."""
     data = lesson.model_dump(mode="json", exclude_defaults=True, context=FOR_PEOPLE)
     return {"format": lesson.format, **data, "scenario": to_data(lesson.scenario)}
+
+
+def for_link(lesson: Lesson) -> Lesson:
+    """Without the imported labels that neither its scenario uses nor a variant or an exercise names."""
+    rest, scenario = lesson.model_dump_json(include={"variants", "stops"}), lesson.scenario
+    unnamed = tuple(key for key in scenario.imported_labels if key not in rest)
+    stripped = without_unused_labels(scenario.model_copy(update={"imported_labels": unnamed}))
+    return lesson.model_copy(update={"scenario": stripped})
 
 
 def dump_lesson(lesson: Lesson) -> str:

@@ -20,9 +20,13 @@ class Work:
     place: int = 0
     """The stop that was last open."""
 
-    @property
-    def is_blank(self) -> bool:
-        return not (self.guesses or self.picks)
+    def add_earlier(self, earlier: "Work") -> None:
+        """The first guess at a question stands, and the latest picks do."""
+        self.guesses |= earlier.guesses
+        self.picks = earlier.picks | self.picks
+        self.solved |= earlier.solved
+        self.given_up |= earlier.given_up
+        self.place = self.place or earlier.place
 
     def note_solved(self, index: int) -> None:
         if index not in self.given_up:

@@ -1,12 +1,13 @@
 import random
 import re
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
 from engine import load_scenario, parse_scenario
+from engine.scenario.share_links import read_share_link
 from tests.browser.conftest import serve
 from tests.browser.support import (
     click,
@@ -162,6 +163,24 @@ def test_a_scenario_too_large_for_a_link_is_offered_as_a_file_and_outlasts_a_rel
 
     other_page.goto(page.url)
     expect(other_page.get_by_role("alert").first).to_contain_text("ask its sender for the file")
+
+
+def test_an_unused_imported_label_is_in_no_link_and_outlasts_a_reload(page, other_page, app_url):
+    def labels_in(link):
+        return read_share_link(dict(parse_qsl(urlsplit(link).query))).scenario.pools[0].labels
+
+    pool = {"name": "n", "resources": {"cpu": 1}, "labels": {"owner": "ann"}}
+    page.goto(f"{app_url}/queues")
+    upload(page, {"s.json": {"name": "Ours", "pools": [pool], "imported_labels": ["owner"]}})
+    expect(open_name(page)).to_have_text("Ours")
+    reload(page)
+    expect(open_name(page)).to_have_text("Ours")
+    assert labels_in(page.url) == labels_in(share_link(page)) == {}
+    close_menu(page)
+    press(page, "Download")
+    assert parse_scenario(download(page, "Save ours.yaml")).pools[0].labels == {"owner": "ann"}
+    other_page.goto(page.url)
+    expect(open_name(other_page)).to_have_text("Ours")
 
 
 def test_a_cut_off_link_says_so_and_leaves_the_tabs_scenario_open(page, app_url):

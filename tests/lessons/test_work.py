@@ -26,3 +26,9 @@ def test_the_score_tells_what_was_shown_apart_from_what_was_wrong_or_solved():
     assert all(words in told for words in ("no guess on 1", "solved 0 of 1", "shown the solution of 1"))
     told = score(BASICS, Work({QUESTION: "2 nodes"}, solved={EXERCISE}, given_up={EXERCISE}))
     assert ("no guess" in told, "shown" in told, "solved 1 of 1" in told) == (False, False, True)
+
+
+def test_what_was_done_before_a_reload_joins_what_was_done_since():
+    work = Work({QUESTION: "1 node"}, {EXERCISE: ("b",)})
+    work.add_earlier(Work({QUESTION: None}, {EXERCISE: ("a",)}, given_up={EXERCISE}, place=END))
+    assert work == Work({QUESTION: None}, {EXERCISE: ("b",)}, given_up={EXERCISE}, place=END)

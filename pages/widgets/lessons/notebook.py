@@ -48,9 +48,9 @@ def recall_work() -> None:
     notebook, told = _notebook(), st.session_state.get(_KEEPER, {}).get("recalled")
     if told and not notebook.recalled:
         notebook.recalled = True
-        newer = {digest: work for digest, work in notebook.works.items() if not work.is_blank}
         with suppress(ValidationError):
-            notebook.works |= _WORKS.validate_json(str(told)) | newer
+            for digest, earlier in _WORKS.validate_json(str(told)).items():
+                notebook.works.setdefault(digest, Work()).add_earlier(earlier)
 
 
 def keep_work() -> None:

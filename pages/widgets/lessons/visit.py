@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from engine.lessons.files import lesson_data, load_shipped, unpack_lesson
+from engine.lessons.files import for_link, lesson_data, load_shipped, unpack_lesson
 from engine.lessons.model import Lesson
 from engine.lessons.work import Work
 from engine.scenario.errors import refuse
@@ -45,7 +45,7 @@ class Visit:
         return index < len(stops) and stops[index].predict is not None and index not in self.work.guesses
 
     def link_parameters(self) -> dict[str, object]:
-        return {_SHIPPED: self.name} if self.name else {_OWN: lesson_data(self.lesson)}
+        return {_SHIPPED: self.name} if self.name else {_OWN: lesson_data(for_link(self.lesson))}
 
 
 shipped = st.cache_resource(show_spinner=False)(load_shipped)
@@ -74,6 +74,7 @@ def open_shipped(name: str, index: int = 0) -> None:
 
 
 def open_own(lesson: Lesson) -> None:
+    lesson = for_link(lesson)
     data = lesson_data(lesson)
     token = pack(data) if link_to("Lessons", {_STOP: "00", _OWN: data}) else _IN_SESSION
     st.session_state["uploaded-lesson"] = lesson

@@ -9,6 +9,7 @@ from zlib import crc32
 import streamlit as st
 
 from engine.scenario.errors import Problem, ScenarioError
+from engine.scenario.labels import without_unused_labels
 from engine.scenario.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES
 from engine.scenario.links import MAX_LINK_CHARACTERS, pack
 from engine.scenario.model import Scenario
@@ -103,7 +104,7 @@ def _told() -> None:
 def _current_tokens() -> tuple[str, str | None]:
     visit, scenario = _visit(), current_scenario()
     if visit.packed is None or visit.packed[0] is not scenario:
-        linked = scenario
+        linked = without_unused_labels(scenario)
         visit.packed = scenario, pack(to_data(scenario)), None if linked is scenario else pack(to_data(linked))
     return visit.packed[1:]
 

@@ -6,6 +6,7 @@ import streamlit as st
 
 from engine.scenario.durations import format_clock, ticks
 from engine.scenario.files import dump_scenario
+from engine.scenario.labels import without_unused_labels
 from engine.scenario.model import Scenario
 from engine.scenario.saving import download_stem
 from engine.scenario.share_links import AT, SCENARIO, read_moment
@@ -30,7 +31,7 @@ def share_menu(page: str) -> None:
     with menu, st.container(width=460):
         show_link(
             page,
-            {AT: moment, SCENARIO: to_data(scenario)},
+            {AT: moment, SCENARIO: to_data(without_unused_labels(scenario))},
             {_file_name(scenario): partial(dump_scenario, scenario)},
             key="scenario",
             caption=f"It opens this scenario on the {page} page, with the playhead at **{time}**. "

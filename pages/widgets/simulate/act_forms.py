@@ -37,10 +37,21 @@ def _submit_job(run: Run, time: int, fields: Fields) -> Addition:
     resources = fields.amounts("of an ask", scenario.resource_names() or size, size, like.name if like else "", "none")
     treatment = treatment_of(scenario, like) if like else {}
     if like and treatment:
-        titles = ", ".join(str(Job.model_fields[field].title) for field in treatment)
+        titles = ", ".join(f"{Job.model_fields[field].title} ({_spelt(value)})" for field, value in treatment.items())
         st.caption(escape_markdown(f"It also takes these settings from {like.name}: {titles}."))
     work = {"name": name, "queue": queue, "count": asks, "runtime": runtime, "resources": resources}
     return "jobs", treatment | work
+
+
+def _spelt(value: object) -> str:
+    match value:
+        case bool():
+            return "yes" if value else "no"
+        case dict():
+            return ", ".join(f"{name}: {each}" for name, each in value.items()) or "yes"
+        case list():
+            return ", ".join(value)
+    return str(value)
 
 
 def _pick_job_to_copy(scenario: Scenario, queue: str) -> Job | None:

@@ -58,8 +58,10 @@ def test_hurried_acts_are_refused_or_stored_as_they_were_typed(home):
     upload(home, tainted, "9m")
     seek(home, 60)
     dialog = home.get_by_role("dialog")
-    home.get_by_role("button", name="Act…").dblclick(delay=120)
-    expect(dialog).to_contain_text("Tolerations")
+    home.get_by_role("button", name="Act…").click()
+    expect(dialog).to_contain_text("Tolerations (ml)")
+    home.mouse.down(click_count=2)  # The second half of a slow double click lands beside the dialog.
+    home.mouse.up(click_count=2)
     settle(home)
     apply(Asks="0", memory_of_an_ask="16")
     expect(dialog.get_by_role("alert")).to_contain_text("1 or more")
