@@ -21,7 +21,7 @@ class Refusals:
         by_small_letters = {name.lower(): name for name in known}
         for key in (key for key, _ in part.items() if key not in known):
             if right := by_small_letters.get(key.lower()):
-                self.add(f"the key {right} must be spelt exactly so", key)
+                self.add(f"it has the key {key}, which must be spelt {right}")
             else:
                 close = difflib.get_close_matches(key, known, n=1)
                 named = f"{key}, perhaps for {close[0]}" if close else key

@@ -82,4 +82,4 @@ def test_a_trace_gets_tolerations_and_what_was_ignored_travels_until_it_is_dismi
     other_page.get_by_role("button", name="Dismiss").first.dblclick()
     expect(mark).not_to_contain_text("User and group limits")
     close_menu(other_page)
-    expect(mark).to_contain_text("The most pods")
+    expect(mark).to_contain_text("number of pods")

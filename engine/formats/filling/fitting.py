@@ -28,7 +28,7 @@ def settle_pod_slots(found: Found) -> None:
             found.report.assumed(f"A node holds {USUAL_POD_SLOTS} pods.", pool["name"])
         elif not is_limited and PODS in size and len(size) > 1:
             del size[PODS]
-            found.report.ignored("The most pods that a node holds.")
+            found.report.ignored("The limit on the number of pods that a node holds.")
 
 
 def check_fit(scenario: Scenario, found: Found) -> bool:

@@ -56,7 +56,7 @@ def test_a_file_that_the_real_system_takes_gets_no_complaint(text):
         (queue_file("{name: a, maxApplications: 2}"), "maxapplications"),
         (queue_file("{name: a, colour: red}"), "colour"),
         (queue_file("{name: a}") + "\nversion: 2", "version"),
-        (queue_file("{name: a}", rules="{name: provided, Create: true}"), "key create"),
+        (queue_file("{name: a}", rules="{name: provided, Create: true}"), "spelt create"),
         (queue_file("{name: a, resources: {max: {vcore: 0.5}}}"), "whole number"),
         (queue_file("{name: a, resources: {max: {memory: 16GB}}}"), "whole number"),
         (queue_file("{name: a, submitacl: 'ann, bob staff'}"), "one space"),
