@@ -16,7 +16,8 @@ def without_unused_labels(scenario: Scenario, *compared: Scenario) -> Scenario:
         for pool in scenario.pools
     )
     kept = tuple(key for key in scenario.imported_labels if key not in unused)
-    return scenario.model_copy(update={"pools": pools, "imported_labels": kept})
+    # What a switch of autoscaler has set aside holds copies of the pools, with their labels.
+    return scenario.model_copy(update={"pools": pools, "imported_labels": kept, "set_aside": {}})
 
 
 def _uses(scenario: Scenario, key: str) -> bool:

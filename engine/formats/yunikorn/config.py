@@ -174,7 +174,12 @@ def _settings(holder: Part, path: str, old_units: bool, found: Found) -> Data:
 
 
 def read_properties(part: Part, path: str, found: Found) -> dict[str, str]:
-    properties = {RENAMED_PROPERTIES.get(name, name): value for name, value in part.texts().items()}
+    properties = part.texts()
+    for newer, older in RENAMED_PROPERTIES.items():
+        if newer in properties:
+            properties[older] = properties.pop(newer)
+        elif older in properties:
+            found.report.assumed(f"YuniKorn is release 1.8, which reads {older}. From 1.9 on it is {newer}.", path)
     for name, value in properties.items():
         if name in _UNMODELLED_PROPERTIES:
             found.report.ignored(f"The queue property {name}.", path)

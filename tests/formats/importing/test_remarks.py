@@ -8,6 +8,7 @@ from engine import dump_scenario, parse_scenario, simulate, with_settings
 from engine.formats.importing import File, import_files
 from engine.scenario.caveats import caveats, dismissed
 from engine.scenario.labels import without_unused_labels
+from engine.scenario.switching import switched
 from tests.formats.clusters.support import LAUNCHER, NODE_POOL, RAY_CLUSTER
 from tests.formats.importing.support import imported, jobs, pod, said
 
@@ -73,6 +74,11 @@ def test_an_imported_label_that_nothing_selects_is_not_shared_and_the_run_is_the
     assert "owner-email" not in dump_scenario(shared)
     assert simulate(shared).summary() == simulate(scenario).summary()
     assert caveats(parse_scenario(dump_scenario(shared))) == caveats(scenario)
+
+
+def test_a_label_is_not_shared_inside_what_a_switch_of_autoscaler_set_aside():
+    scenario = imported(NODE_POOL.replace("team: data", "owner-email: ann.example.com")).scenario
+    assert "ann.example.com" not in dump_scenario(without_unused_labels(switched(scenario, "kind", "ray").scenario))
 
 
 def test_a_later_file_can_select_an_earlier_files_label_and_a_persons_own_label_is_shared():
