@@ -13,7 +13,7 @@ from ..formats.parts import refuse_file
 from ..formats.report import Report
 from ..formats.tables import Column, UnitQuestion, parse_column, preview, units_of
 from ..formats.tables.checkpoints import lacks_checkpoints, parse_interval, with_checkpoints
-from ..formats.tables.columns import plain
+from ..formats.tables.headers import plain
 from ..scenario.errors import Problem, ScenarioError, quote, refuse, suggest
 from ..scenario.files import dump_scenario
 from ..scenario.limits import MAX_IMPORT_BYTES
@@ -78,7 +78,7 @@ def import_files(
 def _worded(problem: Problem) -> str:
     if not isinstance(problem, UnitQuestion):
         return str(problem)
-    example = shlex.quote(f"{problem.field}={Column(problem.path, problem.example_unit)}")
+    example = shlex.quote(f"{problem.field}={Column(problem.path, problem.likely_units[0])}")
     return f"{problem} Give the unit, as in --column {example}. The units are {', '.join(units_of(problem.field)[1:])}."
 
 

@@ -45,8 +45,15 @@ def drop(page, files):
     page.locator(".st-key-files input[type=file]").set_input_files(payloads(files))
 
 
+def open_picker(page, label):
+    """Scrolling to a picker would close it again."""
+    picker = page.get_by_role("combobox", name=re.compile(f"(^|\\. ){label}$"))
+    picker.scroll_into_view_if_needed()
+    click(picker)
+
+
 def pick(page, label, option):
-    click(page.get_by_role("combobox", name=re.compile(f"(^|\\. ){label}$")))
+    open_picker(page, label)
     page.get_by_role("option", name=option, exact=True).click()
     expect(page.get_by_role("option")).to_have_count(0)
     settle(page)
@@ -138,13 +145,14 @@ def test_pickers_outlast_accept_and_their_last_change_is_simulated(page, app_url
     drop(page, {"jobs.csv": "Job,Submitted,Duration,GPUs,Nodes\nddp,2026-03-01 10:00,90,16,2\n"})
     page.get_by_role("button", name="Import with these columns").dblclick()
     expect(page.get_by_test_id("stAlert")).to_contain_text("Choose the unit of Runtime")
-    pick(page, "Unit of Runtime", "hours")
+    page.get_by_role("button", name="hours").dblclick()
     accept = page.get_by_role("button", name="Accept")
     expect(accept).to_have_count(2)
     accept.last.dblclick()
     expect(accept).to_have_count(1)
 
-    click(page.get_by_role("combobox", name="Unit of Runtime"))
+    click(page.get_by_text("The columns of jobs.csv"))
+    open_picker(page, "Unit of Runtime")
     page.get_by_role("option", name="minutes", exact=True).click()
     page.get_by_role("textbox", name="How often do the jobs").fill("20m")
     page.locator(".st-key-simulate button").click()

@@ -57,7 +57,7 @@ def test_a_unit_is_asked_for_with_the_flag_that_gives_it(tmp_path):
     (trace := tmp_path / "jobs").write_text("Wall time,cpu\n90,2\n")
     result = invoke(trace, "--column", "runtime=Wall time")
     assert result.exit_code == 2
-    assert "--column 'runtime=Wall time:m'" in result.stderr
+    assert "--column 'runtime=Wall time:s'" in result.stderr
     assert parse_scenario(invoke(trace, "--column", "runtime=Wall time:m").stdout).jobs[0].runtime == 5400
 
 

@@ -197,7 +197,8 @@ def test_a_unit_is_asked_for_and_a_picker_still_applies_after_accept():
     page.drop(trace=TRACE)
     page.click("Import with these columns")
     assert "unit of **Runtime**" in page.app.warning[0].value
-    page.set("Unit of Runtime", "m")
+    page.click("minutes")
+    assert page.input("Unit of Runtime").value == "m"
     page.click("accept price per hour")
     page.set("Unit of Runtime", "h")
     assert (page.scenario.jobs[0].runtime, "price per hour" in page.marks) == (90 * 3600, False)

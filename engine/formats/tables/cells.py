@@ -23,13 +23,13 @@ from .columns import (
     certain_columns,
     likely_columns,
     needs_no_help,
-    plain,
     size_of,
     units_of,
     with_unit,
 )
 from .dates import Dates, seconds_since_1970
 from .grid import Row, Table
+from .headers import plain
 from .numbers import Numbers
 from .sacct import Sacct
 from .sacct_columns import is_list, is_sacct

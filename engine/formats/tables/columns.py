@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from ...scenario.errors import quote, refuse
 from ...scenario.quantities import resource_name
+from .headers import plain
 from .sacct_columns import SOURCES, is_sacct, sources
 
 FIELDS = {
@@ -117,11 +118,6 @@ def parse_column(text: str) -> tuple[str, Column]:
     return field, Column(header) if unit is None else Column(start.strip(), unit)
 
 
-def plain(header: str) -> str:
-    """Headers match whatever their case, spaces and underscores."""
-    return re.sub(r"[\s_.#-]", "", header.casefold())
-
-
 def with_unit(field: str, column: Column) -> Column:
     """A header such as `memory_mib`, `Runtime (min)` or `Minutes` names its unit."""
     return Column(column.header, column.unit or _stem_and_unit(field, column.header)[1])
@@ -178,7 +174,7 @@ def _matching(headers: Sequence[str], names: Mapping[str, str]) -> dict[str, Col
 
 def _stem_and_unit(field: str, header: str) -> tuple[str, str]:
     """The header without the words that name a unit, and that unit. One that names two units names none."""
-    if field in TIMES and header.lower() == "elapsedraw":
+    if field in TIMES and plain(header) == "elapsedraw":
         return "elapsed", "s"
     words = [word for word in _BETWEEN_WORDS.split(header[:80]) if word]
     units = {

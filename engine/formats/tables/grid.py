@@ -14,6 +14,7 @@ from ...scenario.errors import ScenarioError
 from ..parts import refuse_file
 from ..report import Report
 from .aligned import Spans, cells_in, header_cells, spans_under
+from .headers import plain
 from .sacct_columns import FREE_TEXT, is_sacct
 
 _SEPARATORS = ",;\t|"
@@ -24,6 +25,7 @@ _MOST_COLUMNS = 2_000
 _YAML_LINE = re.compile(r"\s*(?:-(?:\s|$|--)|[\[\]{}]|[\w\"'./-]+:(?:\s|$))")
 _DOCUMENT_START = re.compile(r"\s*(?:\{|\[\s*[\[\]{])|---\s*$")
 _FIGURE = re.compile(r"[-+]?\d[\d\s.,:/TZ+-]*")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}[mK]")
 _SUM = re.compile(r"(?:grand |sub)?totals?:?|sum:?", re.IGNORECASE)
 
 
@@ -71,7 +73,8 @@ class Table:
             yield Row(row.line, row.cells + [""] * (width - len(row.cells)))
 
     def _split(self) -> Iterator[Row]:
-        if not self.spans and not (self.separator == "|" and is_sacct(self.header.cells)):
+        is_quoted = '"' in self.text.split("\n", self.header.line)[self.header.line - 1]
+        if not self.spans and (is_quoted or self.separator != "|" or not is_sacct(self.header.cells)):
             return _rows(self.file, self.text, self.separator)
         lines = enumerate(self.text.split("\n"), 1)
         rows = (Row(line, cells_in(text, self.spans) if self.spans else self._unquoted(text)) for line, text in lines)
@@ -80,7 +83,7 @@ class Table:
     def _unquoted(self, line: str) -> list[str]:
         """sacct quotes nothing. Surplus bars belong to the column of free text, if there is only one."""
         cells = line.split("|")
-        free = [at for at, header in enumerate(self.header.cells) if header.lower() in FREE_TEXT]
+        free = [at for at, header in enumerate(self.header.cells) if plain(header) in FREE_TEXT]
         if len(free) == 1 and (surplus := len(cells) - len(self.header.cells)) > 0:
             whole = slice(free[0], free[0] + surplus + 1)
             cells[whole] = ["|".join(cells[whole])]
@@ -89,6 +92,7 @@ class Table:
 
 def table_in(file: str, text: str) -> Table | None:
     """`None` for YAML, JSON and anything else that has no columns."""
+    text = _COLOUR_CODE.sub("", text)
     lines = [line for line in text[:_HEAD_CHARACTERS].split("\n") if line.strip()]
     uncommented = list(islice((line for line in lines if not line.lstrip().startswith("#")), _HEAD_LINES))
     if not uncommented or _DOCUMENT_START.match(uncommented[0]):

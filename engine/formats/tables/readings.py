@@ -7,9 +7,10 @@ from itertools import pairwise
 
 from ..parts import refuse_file
 from ..report import Report
-from .columns import MOMENTS, Column, certain_columns, likely_columns, needs_no_help, plain
+from .columns import MOMENTS, Column, certain_columns, likely_columns, needs_no_help
 from .dates import Dates, seconds_since_1970
 from .grid import Row, Table
+from .headers import plain
 
 _TIME_HEADER = re.compile(
     r"(?:t|ts|time|timestamp|date|datetime|epoch|period|second|minute|hour|day|week|month)(?:\(?(?:utc|m?s)\)?)?"

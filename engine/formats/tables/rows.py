@@ -93,7 +93,7 @@ def _read_jobs(cells: Cells, times: list[_Times], zero: float, found: Found) -> 
         if moments.arrival is not None and moments.start is None and "start" in cells.columns:
             never_ran += 1
             continue
-        if (label := unicodedata.normalize("NFKC", cells.text(row, "queue")).lower()) not in queues:
+        if (label := unicodedata.normalize("NFKC", cells.text(row, "queue")).lower().strip(".")) not in queues:
             queues[label] = _queue_for(label, queues, respelt, found)
         job: Data = {"name": cells.text(row, "name") or f"job-{number}", "queue": queues[label]}
         job |= _timing(cells, row, moments, zero) | {"priority": cells.whole(row, "priority", 0)}

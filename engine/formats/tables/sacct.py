@@ -10,6 +10,7 @@ from ..parts import refuse_file
 from ..report import Report
 from .columns import NOT_RESOURCES, Column
 from .grid import Row, Table
+from .headers import plain
 from .sacct_columns import is_list, sources
 
 _COMMAND = "sacct -a -X -P -S START -o JobID,Account,Submit,Start,End,Elapsed,State,AllocTRES"
@@ -31,7 +32,7 @@ class Sacct:
     def __init__(self, table: Table, columns: Mapping[str, Column], report: Report) -> None:
         self._table, self._columns, self._report = table, columns, report
         headers = table.header.cells
-        self._position = {header.lower(): at for at, header in enumerate(headers)}
+        self._position = {plain(header): at for at, header in enumerate(headers)}
         self._sources = {field: sources(field, headers) for field in ("cpu", "split")}
         self._read_from = {field: self._sources_of(field, column) for field, column in columns.items()}
         self._resources = {_TRES_NAMES.get(field, field) for field in columns if field not in NOT_RESOURCES}
@@ -63,7 +64,7 @@ class Sacct:
         return match[1] if (match := _COMPONENT.fullmatch(self._cell(row, "jobid"))) else ""
 
     def _cell(self, row: Row, header: str) -> str:
-        at = self._position.get(header.lower())
+        at = self._position.get(plain(header))
         return "" if at is None else row.cells[at]
 
     def _is_cut(self, row: Row, header: str) -> bool:
@@ -71,7 +72,7 @@ class Sacct:
         cell = self._cell(row, header)
         if not (self._table.spans and cell.endswith("+")):
             return False
-        start, end = self._table.spans[self._position[header.lower()]]
+        start, end = self._table.spans[self._position[plain(header)]]
         return len(cell.encode()) >= end - start
 
     def _refuse_cut(self, row: Row, header: str, loss: str) -> ScenarioError:
@@ -109,7 +110,7 @@ class Sacct:
         if self._cell(row, "jobname") in _STEP_NAMES:
             message = "Without a JobID, jobs cannot be told from their steps. Run sacct with -X, or add JobID."
             raise refuse_file(self._table.file, message, row.line)
-        if header.lower() not in self._position:
+        if plain(header) not in self._position:
             self._report.assumed("With no JobID, every row is a job. sacct leaves out steps only if it is given -X.")
         return False
 
@@ -133,7 +134,7 @@ class Sacct:
             sentence = "sacct cut the names of some queues short, so several may have become one. Run it with -P."
             self._report.ignored(sentence, cell)
             return cell[:-1]
-        if field == "runtime" and header.lower() == "elapsed" and (short := _MINUTES_AND_SECONDS.fullmatch(cell)):
+        if field == "runtime" and plain(header) == "elapsed" and (short := _MINUTES_AND_SECONDS.fullmatch(cell)):
             return f"{short[1] or ''}00:{short[2]}"
         return cell
 

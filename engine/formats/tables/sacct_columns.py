@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from .headers import plain
+
 SOURCES = {
     "name": ("JobID", "JobIDRaw", "JobName"),
     "arrival": ("Submit", "Eligible"),
@@ -28,8 +30,10 @@ _BESIDE_A_JOB_ID = {"Elapsed", "NCPUS", "NNodes", "ExitCode"}
 
 
 def is_sacct(headers: Sequence[str]) -> bool:
-    names = set(map(str.lower, headers))
-    if names & _ONLY_IN_SACCT and names & _OF_JOBS:
+    names = set(map(plain, headers))
+    # Other systems have a req_mem too, so a header counts as sacct's only in its spelling, unless it is a TRES list.
+    has_own = names & {"alloctres", "reqtres"} or _ONLY_IN_SACCT.intersection(map(str.lower, headers))
+    if has_own and names & _OF_JOBS:
         return True
     return "JobID" in headers and not _BESIDE_A_JOB_ID.isdisjoint(headers)
 
@@ -41,5 +45,5 @@ def is_list(header: str) -> bool:
 
 def sources(field: str, headers: Sequence[str]) -> list[str]:
     """Those of the headers that give the field, the best first."""
-    spelt = {header.lower(): header for header in headers}
+    spelt = {plain(header): header for header in headers}
     return [spelt[name.lower()] for name in SOURCES.get(field, ()) if name.lower() in spelt]

@@ -8,9 +8,10 @@ from ...scenario.errors import ScenarioError, quote
 from ..parts import FileProblem
 from ..report import Report
 from .cells import Cells
-from .columns import MOMENTS, SECONDS, TIMES, Column, has_own_headers, likely_columns, plain
+from .columns import MOMENTS, SECONDS, TIMES, Column, has_own_headers, likely_columns
 from .dates import Dates, seconds_since_1970
 from .grid import Row
+from .headers import plain
 
 _UNIX_SECONDS = (9 * 10**8, 4 * 10**9)
 """From 1998 to 2096."""
@@ -25,7 +26,7 @@ class UnitQuestion(FileProblem):
     """The command and the page each add how the unit of `field` is given."""
 
     field: str = ""
-    example_unit: str = ""
+    likely_units: tuple[str, ...] = ()
 
 
 def settle_units(cells: Cells, report: Report) -> None:
@@ -87,12 +88,17 @@ def _could_be_days(field: str, numbers: list[Decimal]) -> bool:
 
 
 def _question(cells: Cells, field: str, bare: list[tuple[Row, Decimal]]) -> UnitQuestion:
+    units: tuple[str, ...]
     if field == "memory":
-        row, choices, example = min(bare, key=lambda each: each[1])[0], "bytes, MB, MiB, GB or GiB", "GiB"
+        row, choices, units = (
+            min(bare, key=lambda each: each[1])[0],
+            "bytes, MB, MiB, GB or GiB",
+            ("GiB", "GB", "MiB", "MB", "KiB", "B"),
+        )
     elif _could_be_days(field, [number for _, number in bare]):
-        row, choices, example = bare[0][0], "seconds, or dates as a spreadsheet counts them, which are days", "d"
+        row, choices, units = bare[0][0], "seconds, or dates as a spreadsheet counts them, which are days", ("d", "s")
     else:
-        row, choices, example = bare[0][0], "seconds, minutes or hours", "m"
+        row, choices, units = bare[0][0], "seconds, minutes or hours", ("s", "m", "h", "ms")
     message = f"{quote(cells.text(row, field))} has no unit, and the header names none. It could be {choices}."
     header, file = cells.columns[field].header, cells.table.file
-    return UnitQuestion(header, message, line=row.line, file=file, field=field, example_unit=example)
+    return UnitQuestion(header, message, line=row.line, file=file, field=field, likely_units=units)

@@ -102,7 +102,8 @@ def add_files(files: Mapping[str, bytes]) -> None:
         earlier, kept = kept, [file for file in kept if not (file.name == name and name in refused)]
         file = dropped(free_name(name, [file.name for file in kept]), content, earlier)
         kept.append(replace(file, namesake=name if file.name != name else ""))
-    _keep(replace(batch, files=tuple(kept), is_due=batch.is_due or tuple(kept) != batch.files))
+    if tuple(kept) != batch.files:
+        _keep(replace(batch, files=tuple(kept), is_due=True))
 
 
 def change(**choices: Any) -> None:

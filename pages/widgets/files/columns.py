@@ -9,22 +9,37 @@ from engine.formats.tables import FIELDS, Column, Preview, UnitQuestion, units_o
 from engine.formats.tables.columns import with_unit
 
 from ..callbacks import when_clicked, when_edited
-from ..text import escape_markdown
+from ..text import escape_markdown, list_problems
 from .batch import Batch, change_file, current_batch
 from .dropped import Dropped
 
 _TITLES = {"cpu": "CPU", "gpu": "GPU", "split": "Nodes of a job", "checkpoint": "Checkpoint interval"}
-_TIME_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "dmy": "day first", "mdy": "month first"}
+_TIME_UNITS = {"s": "seconds", "ms": "milliseconds", "m": "minutes", "h": "hours", "d": "days"}
+_TIME_UNITS |= {"dmy": "day first", "mdy": "month first"}
 _OTHER_UNITS = {"m": "thousandths", "B": "bytes"}
 
 
-def field_title(field: str) -> str:
+def _title(field: str) -> str:
     return _TITLES.get(field, field.capitalize())
+
+
+def ask_unit(file: Dropped, question: UnitQuestion) -> None:
+    field = question.field
+    st.warning(f"Choose the unit of **{_title(field)}**.\n\n{list_problems([question])}", icon=":material/help:")
+    with st.container(horizontal=True, gap="xsmall"):
+        for unit in question.likely_units:
+            answer = when_clicked(_answer, file.id, field, unit)
+            st.button(_unit_title(field, unit), key=f"answer {field} {unit} {file.id}", on_click=answer)
+
+
+def _answer(id: str, field: str, unit: str) -> None:
+    if (file := current_batch().file(id)) and field in file.columns:
+        st.session_state[_unit_key(file, field)] = unit
+        change_file(id, columns={**file.columns, field: Column(file.columns[field].header, unit)})
 
 
 def column_pickers(batch: Batch, file: Dropped, table: Preview) -> None:
     is_open = file.needs_columns or file.is_being_picked or bool(batch.problems)
-    asked = {each.field for each in batch.problems if isinstance(each, UnitQuestion) and each.file == file.name}
     with st.expander(f"The columns of {escape_markdown(file.name)}", expanded=is_open):
         with st.container(key=f"columns-heading-{file.id}", horizontal=True, vertical_alignment="center"):
             st.caption(
@@ -41,7 +56,7 @@ def column_pickers(batch: Batch, file: Dropped, table: Preview) -> None:
         headers = list(dict.fromkeys(filter(None, table.headers)))
         with st.container(key=f"pickers-{file.id}"):
             for field in FIELDS:
-                _pick(file, field, headers, field in asked)
+                _pick(file, field, headers)
         key = _preset(f"other resources {file.id}", [field for field in file.columns if field not in FIELDS])
         st.multiselect(
             "Columns of other resources, such as TPUs or licences",
@@ -53,8 +68,8 @@ def column_pickers(batch: Batch, file: Dropped, table: Preview) -> None:
         )
 
 
-def _pick(file: Dropped, field: str, headers: list[str], is_unit_asked: bool) -> None:
-    title, units, given = field_title(field), units_of(field), file.columns.get(field, Column(""))
+def _pick(file: Dropped, field: str, headers: list[str]) -> None:
+    title, units, given = _title(field), units_of(field), file.columns.get(field, Column(""))
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xxsmall"):
         key = _preset(f"column {field} {file.id}", given.header or None)
         st.selectbox(
@@ -67,17 +82,24 @@ def _pick(file: Dropped, field: str, headers: list[str], is_unit_asked: bool) ->
             placeholder="None",
         )
         if given.header and units[1:]:
-            words = _TIME_UNITS if "h" in units else _OTHER_UNITS
-            key = _preset(f"unit {field} {file.id} {given.header}", given.unit)
-            with st.container(key=f"{'asked' if is_unit_asked else 'known'}-unit-{field}-{file.id}", width=130):
-                st.selectbox(
-                    f"Unit of {title}",
-                    units,
-                    format_func=lambda unit: words.get(unit, unit or "as written"),
-                    key=key,
-                    on_change=when_edited(_take_unit, file.id, field, key),
-                    label_visibility="collapsed",
-                )
+            key = _preset(_unit_key(file, field), given.unit)
+            st.selectbox(
+                f"Unit of {title}",
+                units,
+                format_func=partial(_unit_title, field),
+                key=key,
+                on_change=when_edited(_take_unit, file.id, field, key),
+                label_visibility="collapsed",
+                width=130,
+            )
+
+
+def _unit_key(file: Dropped, field: str) -> str:
+    return f"unit {field} {file.id} {file.columns[field].header}"
+
+
+def _unit_title(field: str, unit: str) -> str:
+    return (_TIME_UNITS if "h" in units_of(field) else _OTHER_UNITS).get(unit, unit or "as written")
 
 
 def _preset(key: str, value: object) -> str:

@@ -26,7 +26,7 @@ from .batch import (
     start_another,
 )
 from .checkpoints import ask_checkpoints
-from .columns import column_pickers, field_title
+from .columns import ask_unit, column_pickers
 from .guide import show_guide
 from .stand_in_form import apply_workloads, stand_in_form
 from .tolerations import ask_tolerations
@@ -127,8 +127,8 @@ def _ask_about_namesakes(batch: Batch) -> None:
 def _show_problems(batch: Batch) -> None:
     questions = [problem for problem in batch.problems if isinstance(problem, UnitQuestion)]
     if questions:
-        titles = some_of([f"**{field_title(question.field)}**" for question in questions])
-        st.warning(f"Choose the unit of {titles} below.\n\n{list_problems(questions)}", icon=":material/help:")
+        for question in questions:
+            ask_unit(next(file for file in batch.files if file.name == question.file), question)
     elif batch.problems:
         heading = "**Nothing was imported**, and your scenario is as it was."
         remedy = "Drop the corrected file in again, or take it out."

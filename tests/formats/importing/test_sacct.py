@@ -1,5 +1,7 @@
 """The layouts and notations are those of sacct(1), and of print_fields.c in Slurm's source."""
 
+import re
+
 import pytest
 
 from tests.formats.importing.support import GI, imported, jobs, refusal, said
@@ -49,11 +51,13 @@ def one_job(**cells):
         SACCT,
         SACCT.replace("\n", "|\n"),
         SACCT.replace("train", "a|b"),
+        re.sub(r"[^|\n]+", r'"\g<0>"', SACCT.replace('"', "")),
+        SACCT.replace("JobID", "Job ID").replace("AllocTRES", "alloc_tres"),
         "$ sacct -a -P\n" + SACCT,
         fixed_width(SACCT, AllocTRES=80),
         b"$ sacct -a\n" + fixed_width(SACCT, AllocTRES=-80).replace(b" \n", b"\r\n"),
     ],
-    ids=["-P", "-p", "a bar in a name", "pasted", "fixed width", "fixed width, pasted"],
+    ids=["-P", "-p", "a bar in a name", "quoted", "respelt", "pasted", "fixed width", "fixed width, pasted"],
 )
 def test_each_layout_imports_the_jobs_that_ran_with_no_flags(output):
     result = imported(output)

@@ -51,6 +51,7 @@ def test_a_row_with_neither_arrival_nor_start_was_running_at_0s():
         "Report: March\n" + TRACE + "Total,,,,,1203,5.75,26\n(3 rows)\n",
         f"```csv\n{TRACE}```\n",
         TRACE.replace(",,,research", ",None,Unknown,research"),
+        TRACE.replace("research", "\x1b[32mresearch\x1b[0m."),
         dated(r"\3/\2/\1"),
         dated(r"\2/\3/\1"),
         dated(r"\3.\2.\1"),
