@@ -9,11 +9,14 @@ from .actions import Action
 from .cluster import Autoscaler, AutoscalerKind, Pool
 from .errors import ScenarioError
 from .fields import FOR_PEOPLE, Name, QueuePath, Section, Whole
+from .limits import MAX_POOLS
 from .model import Slider
 from .validation import validated
 
 LISTS = ("pools", "actions", "sliders")
 """The lists from which a switch can take whole entries."""
+_MOST_SLIDERS = 100
+"""Every switch tries each of them, and a link may come from anybody."""
 
 
 class AdaptedPool(Section):
@@ -35,10 +38,10 @@ class AdaptedAutoscaler(Section):
 class SetAside(Section):
     adapted_autoscaler: AdaptedAutoscaler | None = None
     adapted_pools: tuple[AdaptedPool, ...] = ()
-    pools: dict[Whole, Pool] = Field(default_factory=dict)
+    pools: dict[Whole, Pool] = Field(default_factory=dict, max_length=MAX_POOLS)
     """By position in the whole list, as are the actions and the sliders."""
     actions: dict[Whole, Action] = Field(default_factory=dict)
-    sliders: dict[Whole, Slider] = Field(default_factory=dict)
+    sliders: dict[Whole, Slider] = Field(default_factory=dict, max_length=_MOST_SLIDERS)
     stand_ins: dict[str, str] = Field(default_factory=dict)
     untuned: dict[str, str] = Field(default_factory=dict)
     labels: dict[QueuePath, Name] = Field(default_factory=dict)

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from engine import dump_scenario, load_scenario, parse_scenario, preset_names, with_settings
 from engine.scenario.edits import QUEUES, with_entry, with_values, without_entry
 from engine.scenario.errors import ScenarioError
+from engine.scenario.labels import without_unused_labels
 from engine.scenario.stand_ins import marked, standing
 from engine.scenario.starters import new_job, new_pool, new_scenario
 from engine.scenario.switching import switched
@@ -154,6 +155,11 @@ def test_a_limit_given_under_yunikorn_outlasts_a_visit_to_ray():
 
 def test_a_made_up_pool_is_still_marked_once_it_has_been_adapted():
     assert len(standing(go(start("ray"), {"kind": "vertex"}))) == 2
+
+
+def test_an_unused_imported_label_does_not_travel_in_what_was_set_aside():
+    imported = with_settings(start("ray"), {"pools[b].labels.owner": "someone", "imported_labels": ["owner"]})
+    assert "someone" not in dump_scenario(without_unused_labels(go(imported, {"version": "1.0"})))
 
 
 def test_a_malformed_set_aside_is_refused_by_name_when_it_is_needed():
