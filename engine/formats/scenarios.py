@@ -53,6 +53,6 @@ def _overlaid(below: Data, above: Data) -> Data:
             merged[key] = list({entry_name(entry): entry for entry in (*below[key], *above[key])}.values())
         elif key in ("actions", "ignored", "imported_labels"):
             merged[key] = below[key] + [entry for entry in above[key] if entry not in below[key]]
-        elif key in ("autoscaler", "scheduler", "faults", "stand_ins"):
+        elif key in ("autoscaler", "scheduler", "faults", "stand_ins", "untuned"):
             merged[key] = _overlaid(below[key], above[key])
     return merged
