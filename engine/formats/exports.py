@@ -23,7 +23,7 @@ from .ray.kuberay import HEAD_POOL
 from .report import Report
 from .writing.draft import Draft, Settings, Writer
 from .writing.edited_data import changes, is_same, unshared
-from .writing.held_back import HeldBack
+from .writing.held_back import HeldBack, keep_unseen_labels
 from .writing.kuberay import WORKER_GROUPS
 from .writing.launcher import LAUNCHER_FILE
 from .writing.losses import losses
@@ -230,6 +230,7 @@ def _into_original(
     held = HeldBack(scenario, before)
     if not everything:
         draft.wanted = held.cluster() if chosen.autoscaler else held.queues()
+    keep_unseen_labels(draft, before)
     notes = _tuned(draft, chosen, writer)
     after = draft.read()
     kept = {*after.pools, *after.queues, ROOT, HEAD_POOL}

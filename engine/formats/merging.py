@@ -55,6 +55,7 @@ def _take_in(found: Found, scenario: Scenario) -> None:
         found.report.skipped("The open scenario's autoscaler and pools give way to those of the files.")
         autoscaler, data["pools"] = {}, _forget(found, data, "pools", {pool.name for pool in scenario.pools})
         scheduler.pop("kind", None)
+        data.pop("set_aside", None)
     _drop_answered_stand_ins(found, scenario, data)
     # Bounds on the summary are targets for any settings, so they stay.
     data["expect"] = [{"summary": each["summary"]} for each in data.get("expect", ()) if "summary" in each]

@@ -12,8 +12,8 @@ from typing import Any
 from .fields import FOR_PEOPLE, Section
 
 _PREFIXES = {"pools": "pools[", "queues": "scheduler.queues["}
-_NOT_A_TUNING = {"name", "path", "boot_time", "price_per_hour"}
-"""A new name tunes nothing, and no real system's file holds the other two."""
+_NOT_A_TUNING = {"name", "path", "labels", "boot_time", "price_per_hour"}
+"""A new name tunes nothing, a link drops labels, and no real system's file holds the other two."""
 
 
 def pool_path(name: str) -> str:

@@ -9,10 +9,22 @@ from ...scenario.machines import PODS
 from ...scenario.model import Scenario
 from ...scenario.queues import DEFAULT_QUEUE, ROOT, Queue, lineage
 from ...scenario.stand_ins import STAND_IN, standing
-from .draft import Settings, comparable, path_of
+from .draft import Draft, Settings, comparable, path_of
 
 _Section = TypeVar("_Section", bound=Section)
 _IN_NO_FILE = ("boot_time", "price_per_hour", "head_price_per_hour")
+
+
+def keep_unseen_labels(draft: Draft, file: Settings) -> None:
+    """A link drops the labels that its run does not use, which is not the same as the person removing them."""
+    pools, unseen = [], dict[str, None]()
+    for pool in draft.pools:
+        own = file.pools[pool.name].labels if pool.name in file.pools else {}
+        kept = {key: own[key] for key in own if key not in pool.labels and key not in draft.wanted.imported_labels}
+        unseen |= dict.fromkeys(kept)
+        pools.append(pool.model_copy(update={"labels": pool.labels | kept}))
+    draft.restate(pools)
+    draft.note("These labels are not in the scenario, and were left as they are", unseen)
 
 
 @dataclass
@@ -76,7 +88,7 @@ class HeldBack:
         held = [
             name
             for name, value in comparable(wanted).items()
-            if value != theirs[name] and not self._marked.isdisjoint((path, f"{path}.{name}"))
+            if value != theirs[name] and name != "labels" and not self._marked.isdisjoint((path, f"{path}.{name}"))
         ]
         fields = type(wanted).model_fields
         told = (name for name in held if name not in _IN_NO_FILE and self.scenario.reads(fields[name]))

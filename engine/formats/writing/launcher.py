@@ -98,6 +98,8 @@ def _tune(draft: Draft) -> None:
         added = (pool.name for pool in draft.pools if pool.name not in original.pools)
         sentence = "On Google Cloud a node type's name is a label, of small letters, digits, dashes and underscores"
         draft.note(f"{sentence}. Rename these", (name for name in added if not _GCP_LABEL.fullmatch(name)))
+    if draft.is_new and (has_old_nodes(document) or "target_utilization_fraction" in document):
+        draft.notes.append("This file is for Ray 1.x, as the scenario is. Ray 2 refuses some of its keys.")
     if draft.is_new:
         draft.notes.append("Check the provider's region, and add your images, disks, networks and setup commands.")
 

@@ -114,10 +114,9 @@ def _show_export(scenario: Scenario, chosen: Format, original: tuple[str, bytes]
 def _wants_everything(written: Export) -> bool:
     """The box is cleared when other things are left out, since it was not ticked for those."""
     key = f"export-all-{zlib.crc32(repr((written.file_name, written.left_out)).encode())}"
-    sentence = st.empty()
     is_ticked = st.checkbox("Also write what the import made up or took from elsewhere", key=key)
     if not is_ticked:
-        sentence.markdown(escape_markdown(written.left_out_sentence))
+        st.markdown(escape_markdown(written.left_out_sentence))
     return is_ticked
 
 

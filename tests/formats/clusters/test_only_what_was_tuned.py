@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from engine.formats.exports import export, format_of
 from engine.formats.importing import File, import_files
 from engine.scenario.files import load_scenario, preset_names
+from engine.scenario.labels import without_unused_labels
 from engine.scenario.paths import with_settings
 from engine.scenario.validation import from_data, to_data
 from tests.formats.clusters import support as files
@@ -146,6 +147,12 @@ def test_what_was_tuned_before_more_files_were_added_is_still_written(name):
     text, (path, line, old) = getattr(files, name), TUNINGS[name]
     scenario = scenario_of(TRACE, NODES, into=with_settings(scenario_of(text), {path: 20}))
     assert exported_into(text, scenario).text == text.replace(line.format(old), line.format(20))
+
+
+def test_a_label_that_a_link_dropped_stays_and_one_that_the_person_removed_goes():
+    scenario = scenario_of(files.NODE_POOL)
+    assert exported_into(files.NODE_POOL, without_unused_labels(scenario)).text == files.NODE_POOL
+    assert "team: data" not in exported_into(files.NODE_POOL, with_settings(scenario, {"pools[batch].labels": {}})).text
 
 
 def test_stand_in_nodes_are_written_only_when_asked_for():

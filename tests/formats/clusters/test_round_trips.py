@@ -191,7 +191,9 @@ NODE_POOL_FIELDS = {
 @FEWER
 @given(NAMES, st.fixed_dictionaries({}, optional=NODE_POOL_FIELDS))
 def test_a_node_pool_comes_back_the_same(original, name, settings):
-    scenario = valid({"pools": [{"name": name, **settings}], "autoscaler": {"kind": "karpenter"}})
+    scenario = valid(
+        {"pools": [{"name": name, **settings}], "autoscaler": {"kind": "karpenter"}, "imported_labels": ["team"]}
+    )
     result, names = again(scenario, "karpenter", original), " ".join(NODE_POOL_FIELDS).removeprefix("requirements")
     assert pool_fields(result, names) == pool_fields(scenario, names)
     assert set(result.pools[0].requirements) == set(scenario.pools[0].requirements)
