@@ -2,15 +2,19 @@
 
 import streamlit as st
 
+from pages.widgets.compare.keeper import keep_in_tab
 from pages.widgets.compare.page import show_comparison
-from pages.widgets.compare.pins import keep_pins, open_link
+from pages.widgets.compare.pins import open_link
 from pages.widgets.shell import start_page
 from pages.widgets.sweep.page import sweep_section
 from pages.widgets.tabs import show_tabs
 
-_VIEWS = {"Compare runs": show_comparison, "Sweep and recommend": sweep_section}
+_RUNS, _SWEEP = "Compare runs", "Sweep and recommend"
 
 open_link()
 start_page("Compare")
-keep_pins()
-show_tabs(_VIEWS, "compare-view", default=list(_VIEWS)[st.query_params.get("view") == "sweep"])
+if "compare-view" not in st.session_state:  # From then on the address follows the tabs, and must not lead them.
+    st.session_state["compare-first-view"] = _SWEEP if st.query_params.get("view") == "sweep" else _RUNS
+first = st.session_state["compare-first-view"]
+keep_in_tab("sweep" if st.session_state.get("compare-view", first) == _SWEEP else "")
+show_tabs({_RUNS: show_comparison, _SWEEP: sweep_section}, "compare-view", default=first)

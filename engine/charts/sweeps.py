@@ -13,7 +13,17 @@ from typing import Any
 from ..analysis.sweeps.axes import spell_value
 from ..analysis.sweeps.points import COST, Point
 from ..analysis.sweeps.results import Results
-from ..analysis.sweeps.tables import DOES_LESS, ON_FRONT, RECOMMENDED, change_text, heading, spread_text, undone_text
+from ..analysis.sweeps.single_runs import SingleRun
+from ..analysis.sweeps.tables import (
+    DOES_LESS,
+    ON_FRONT,
+    RECOMMENDED,
+    change_text,
+    heading,
+    setting_cells,
+    spread_text,
+    undone_text,
+)
 from ..scenario.durations import parse_duration
 from ..scenario.figures import Figure
 from ..scenario.quantities import parse_quantity
@@ -227,13 +237,16 @@ class _Drawing:
 
     def _hover(self, point: Point) -> str:
         plan, current = self.results.plan, self.results.current
-        lines = [f"{plan.labels[path]} = {spell_value(value)}" for path, value in point.settings.items()]
+        cells = zip(plan.labels.values(), setting_cells(plan, point), strict=True)
+        lines = [f"{label} = {cell}" for label, cell in cells if point.settings]
         for figure in () if point.reason else dict.fromkeys((COST, self.wait)):
             lines.append(f"{heading(figure)}: {spread_text(point, figure)}")
             if current and point is not current:
                 lines.append(f"    against current: {change_text(point, current, figure)}")
         if not point.reason:
             lines.append(f"Not done: {undone_text(point)}")
+            if (run := SingleRun.of(self.results, point, self.wait)).is_one_of_several:
+                lines.append(f"A typical run, {run.brief()}")
         lines.append(", ".join(self.said.get(point.number, ["Current settings"])))
         return "<br>".join(plain(shortened(line, 90)) for line in lines if line)
 

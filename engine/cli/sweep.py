@@ -3,30 +3,31 @@
 import json
 import shlex
 import signal
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..analysis.sweeps import stored
 from ..analysis.sweeps.as_data import results_data
 from ..analysis.sweeps.plan import SEARCH_BUDGET, Plan, Request
 from ..analysis.sweeps.points import COST, Point
 from ..analysis.sweeps.ray_runner import ray_cluster
+from ..analysis.sweeps.remarks import warnings
 from ..analysis.sweeps.results import Results
 from ..analysis.sweeps.runners import Runner
 from ..analysis.sweeps.sweeping import is_finished, local_runner, run_sweep
-from ..analysis.sweeps.tables import runs_csv, undone_text, usual_wait
+from ..analysis.sweeps.tables import RUNS_CSV_BEGINNING, runs_csv, undone_text, usual_wait
 from ..analysis.sweeps.targets import phrase, read_figure
 from ..analysis.sweeps.trials import Row
 from ..scenario.errors import ScenarioError, refuse
 from ..scenario.figures import Figure
 from ..scenario.limits import MAX_SWEEP_RUNS
 from ..scenario.validation import to_data
-from .common import REFUSED, AsJson, Assignments, open_scenario, printable, read_settings, refusing, tell
-from .output import writing
-from .sweep_files import check_csv, earlier_results, open_log, stored_results
+from .common import REFUSED, AsJson, Assignments, Force, open_scenario, printable, read_settings, refusing, tell
+from .output import refuse_another_kind, write_file
+from .sweep_files import check_outputs, earlier_results, open_log, stored_results
 
 INTERRUPTED = 130
 
@@ -66,12 +67,16 @@ def sweep(
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Add each run to this file as it finishes.")
     ] = None,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write every run's figures to this file.")] = None,
+    report: Annotated[
+        Path | None, typer.Option(metavar="OUT.html", help="Write a report that works offline to this file.")
+    ] = None,
     workers: Annotated[
         int | None, typer.Option(metavar="N", min=1, max=1024, help="Processes to use. Default: one for each core.")
     ] = None,
     ray_address: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on a Ray cluster: auto, HOST:6379 or ray://HOST:10001.")
     ] = None,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Run a scenario over a grid of settings, and find the best of them."""
@@ -79,6 +84,9 @@ def sweep(
     with refusing(source):
         if workers and ray_address:
             raise refuse("--workers", "A Ray cluster uses all its CPUs. Leave out --workers or --ray-address.")
+        check_outputs(Path(source), {"-o": output, "--csv": csv, "--report": report})
+        if not force:
+            _refuse_other_kinds(csv, report)
         if results := stored_results(Path(source)):
             if vary or share or target or settings or output or budget or seeds != 1:
                 raise refuse("", "It is a stored sweep, which goes on as it began. To change it, name its scenario.")
@@ -86,27 +94,51 @@ def sweep(
         else:
             data = to_data(open_scenario(source, settings))
             request = Request(scenario=data, vary=vary or (), share=share, seeds=seeds, budget=budget, target=target)
-            results = earlier_results(Plan(request), output)
+            results = earlier_results(Plan(request), output, force=force)
         wait = _read_against(against, results.plan)
-        check_csv(csv, output or Path(source), Path(source))
     status = 0
     if not is_finished(results):
+        for warning in warnings(results.plan):
+            typer.echo(printable(f"Note: {warning}"), err=True)
         runner = ray_cluster(ray_address) if ray_address is not None else local_runner(results.plan, workers)
         results, status = _carry_out(results, runner, output, wait)
-    if csv:
-        with refusing(source), writing(csv):
-            csv.write_text(runs_csv(results), "utf-8", newline="")
-    _print(results, wait, as_json=as_json)
-    raise typer.Exit(status)
-
-
-def _print(results: Results, wait: Figure, *, as_json: bool) -> None:
+    written = [
+        _write("--csv", csv, lambda: runs_csv(results)),
+        _write("--report", report, lambda: _report_html(results, wait)),
+    ]
     if as_json:
-        typer.echo(json.dumps(results_data(results, wait)))
+        typer.echo(json.dumps(results_data(results, wait, settings)))
     else:
         from .sweep_tables import print_sweep  # Rich is slow to load, and programs do not need it.
 
-        print_sweep(results, wait)
+        print_sweep(results, wait, settings)
+    raise typer.Exit(status or (0 if all(written) else REFUSED))
+
+
+def _refuse_other_kinds(csv: Path | None, report: Path | None) -> None:
+    if csv:
+        refuse_another_kind(csv, RUNS_CSV_BEGINNING, "a sweep's table of runs")
+    if report:
+        from ..charts.report import REPORT_BEGINNING  # Plotly and pandas are slow to load.
+
+        refuse_another_kind(report, REPORT_BEGINNING, "a Scalescope report")
+
+
+def _report_html(results: Results, wait: Figure) -> str:
+    from ..charts.report.sweeps import sweep_report_html
+
+    return sweep_report_html(results, wait)
+
+
+def _write(flag: str, path: Path | None, content: Callable[[], str]) -> bool:
+    """A file that fails must not cost the other file, or the printed results."""
+    try:
+        if path:
+            write_file(path, content())
+    except ScenarioError as error:
+        tell(flag, error.problems)
+        return False
+    return True
 
 
 def _read_against(name: str | None, plan: Plan) -> Figure:
@@ -126,10 +158,9 @@ def _carry_out(
         with runner as run, open_log(results, output) if output else nullcontext() as log:
             signal.signal(signal.SIGTERM, signal.default_int_handler)  # After Ray has set a handler of its own.
             for row in run_sweep(plan, run, rows):
+                if log:
+                    log(row)
                 rows.append(row)
-                if output and log:
-                    with writing(output):
-                        log.write(stored.row_line(row))
                 typer.echo(printable(_progress(plan, row, len(rows), wait)), err=True)
     except KeyboardInterrupt:
         status = INTERRUPTED

@@ -1,16 +1,19 @@
 """The files that the `sweep` command reads and writes."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import os
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from io import FileIO
 from pathlib import Path
-from typing import TextIO
+from tempfile import TemporaryFile
 
 from ..analysis.sweeps import stored
 from ..analysis.sweeps.plan import Plan
 from ..analysis.sweeps.results import Results
-from ..scenario.errors import refuse
+from ..analysis.sweeps.trials import Row
+from ..scenario.errors import ScenarioError, refuse
 from .common import refusing
-from .output import writing
+from .output import write_file, writing
 
 
 def stored_results(path: Path) -> Results | None:
@@ -25,36 +28,76 @@ def stored_results(path: Path) -> Results | None:
         return None
 
 
-def earlier_results(plan: Plan, output: Path | None) -> Results:
-    """The same command goes on where it stopped. Nothing else is written over."""
+def earlier_results(plan: Plan, output: Path | None, *, force: bool) -> Results:
+    """The same command goes on where it stopped. Nothing else is written over, unless that is forced."""
     if output is None:
         return Results(plan)
     with writing(output):
         if not output.is_file() or not output.stat().st_size:
             return Results(plan)
-    with refusing(str(output)):
+    with suppress(ScenarioError) if force else refusing(str(output)):
         earlier = stored_results(output)
-    if not earlier or earlier.plan.request != plan.request:
-        raise refuse("-o", f"{output} holds something other than this sweep. Remove it, or name another file.")
-    return earlier
+        if earlier and earlier.plan.request == plan.request:
+            return earlier if earlier.rows else Results(plan)
+    if force:
+        return Results(plan)
+    remedy = "Name another file, or add --force to replace it."
+    raise refuse("-o", f"{output} holds something other than this sweep. {remedy}")
 
 
-def check_csv(csv: Path | None, *others: Path) -> None:
-    """Before the sweep, and not hours later."""
-    if csv:
-        with writing(csv):
-            if csv.resolve() in [other.resolve() for other in others]:
-                raise refuse("--csv", f"That would write over {csv}. Name another file.")
-            csv.open("a").close()
+def check_outputs(source: Path, outputs: Mapping[str, Path | None]) -> None:
+    """Before the sweep, and not hours later. `outputs` are by their flags."""
+    taken = []
+    with suppress(OSError):  # What is wrong with the source is for its reader to say.
+        taken += [source] if source.is_file() else []
+    for flag, path in outputs.items():
+        if path is None:
+            continue
+        with writing(path):
+            if path.exists() and not (path.is_file() or path.is_dir()):  # A pipe or a device.
+                continue
+            if any(_is_same_file(path, other) for other in taken):
+                raise refuse(flag, f"That would write over {path}, which this sweep also uses. Name another file.")
+            if path.exists():
+                path.open("ab").close()
+            TemporaryFile(dir=Path(os.path.realpath(path)).parent).close()
+        taken.append(path)
+
+
+def _is_same_file(first: Path, second: Path) -> bool:
+    if first.exists() and second.exists():
+        return first.samefile(second)
+    return os.path.realpath(first) == os.path.realpath(second)
 
 
 @contextmanager
-def open_log(results: Results, path: Path) -> Iterator[TextIO]:
-    """The file, open for more rows."""
+def open_log(results: Results, path: Path) -> Iterator[Callable[[Row], None]]:
+    """Gives a function that adds a row to the file. Both raise `ScenarioError`, and leave only whole lines."""
+    head = stored.first_line(results.plan)
     with writing(path):
-        stored.drop_cut_line(path)
-        file = path.open("a", encoding="utf-8", buffering=1)
+        is_stream = path.exists() and not path.is_file()
+        if results.rows:
+            stored.drop_cut_line(path)
+        elif not is_stream:
+            write_file(path, head)
+        file = FileIO(path, "a")
+
+    def add(line: str) -> None:
+        with writing(path):
+            _append_whole(file, line.encode())
+
     with file:
-        if not file.tell():
-            file.write(stored.first_line(results.plan.request))
-        yield file
+        if is_stream:
+            add(head)
+        yield lambda row: add(stored.row_line(row))
+
+
+def _append_whole(file: FileIO, data: bytes) -> None:
+    size, written = os.fstat(file.fileno()).st_size, 0
+    try:
+        while written < len(data):  # A disk that fills takes a part, and fails only at the next write.
+            written += file.write(data[written:])
+    except BaseException:
+        with suppress(OSError):
+            file.truncate(size)
+        raise

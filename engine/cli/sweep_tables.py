@@ -7,12 +7,13 @@ from rich.console import Console
 from rich.table import Table
 
 from ..analysis.sweeps.advice import advise
-from ..analysis.sweeps.axes import spell_value
+from ..analysis.sweeps.axes import Settings
 from ..analysis.sweeps.points import COST, Point
 from ..analysis.sweeps.recommendation import recommend
 from ..analysis.sweeps.remarks import remarks
 from ..analysis.sweeps.results import Results
-from ..analysis.sweeps.tables import foremost, heading, undone_text, verdicts
+from ..analysis.sweeps.tables import foremost, heading, setting_cells, undone_text, verdicts
+from ..scenario.caveats import caveats
 from ..scenario.figures import Figure
 from ..scenario.paths import set_flags
 from ..scenario.words import counted
@@ -22,7 +23,8 @@ _MOST_ROWS = 40
 _WIDTH_OF_A_FILE = 160
 
 
-def print_sweep(results: Results, wait: Figure) -> None:
+def print_sweep(results: Results, wait: Figure, given: Settings) -> None:
+    """`given` are the settings that made the sweep's scenario from its file."""
     # With markup and emoji off, users' names stay text.
     console = Console(markup=False, emoji=False, highlight=False)
     if not console.is_terminal:
@@ -41,8 +43,13 @@ def print_sweep(results: Results, wait: Figure) -> None:
             console.print(_table(advice.table[0], advice.table[1:]))
         for detail in advice.details:
             console.print(printable(detail))
-        if recommendation.winner:
-            console.out(printable(f"To use it: {set_flags(recommendation.winner.fresh.settings)}"))
+        if recommendation.winner and recommendation.winner.settings and advice.run:
+            lead = "The best of the sweep" if recommendation.keeps_current else "To use it"
+            console.out(printable(f"{lead}: {set_flags(advice.run.settings(given))}"))
+            if advice.run.is_one_of_several:
+                console.print(printable(advice.run.describe()))
+    for sentence in caveats(plan.scenario):
+        console.print(f"\n{printable(sentence)}")
 
 
 def _print_combinations(console: Console, results: Results, wait: Figure) -> None:
@@ -58,7 +65,7 @@ def _print_combinations(console: Console, results: Results, wait: Figure) -> Non
         return [""] * (len(figures) + 1) if point.reason else [*(cell(point, f) for f in figures), undone_text(point)]
 
     shown = foremost(results, said, _MOST_ROWS)
-    rows = [[*map(spell_value, each.settings.values()), *outcome(each), ", ".join(said[each.number])] for each in shown]
+    rows = [[*setting_cells(results.plan, each), *outcome(each), ", ".join(said[each.number])] for each in shown]
     if current:
         rows.insert(0, [*["now"] * len(labels), *outcome(current), "current settings"])
     console.print(_table([*labels, *map(heading, figures), "Not done", "Note"], rows))

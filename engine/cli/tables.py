@@ -74,8 +74,7 @@ def print_comparison(comparison: Comparison) -> None:
     _print_tables(console, [settings, *figures] if settings.rows else figures)
     for entry in comparison.entries:
         _print_findings(console, f"Findings of {entry.letter}", entry.result.findings)
-    marks = [f"{entry.letter}: {entry.stand_ins}" for entry in comparison.entries if entry.stand_ins]
-    for sentence in [*comparison.caveats(), *marks]:
+    for sentence in [*comparison.notes(), *comparison.caveats()]:
         console.print(f"\n{printable(sentence)}")
 
 

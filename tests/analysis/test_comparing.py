@@ -47,7 +47,7 @@ def test_a_shorter_idle_timeout_is_cheaper_and_slower_and_the_run_is_named_for_i
     cells = headline(comparison)
     assert comparison.entries[1].name == "Autoscaler: idle timeout 10m \u2192 1m"
     assert (cells["cost"].verdict, cells["wait_mean"].verdict, cells["undone"].change) == ("better", "worse", "")
-    assert comparison.caveats() == []
+    assert comparison.notes() == []
 
 
 def test_a_change_is_told_in_the_figures_unit_and_as_a_share_of_the_baseline():
@@ -72,7 +72,7 @@ def test_doing_less_never_looks_like_a_win(variant, words):
     cost = headline(comparison)["cost"]
     assert cost.value < comparison.baseline.figures["cost"]
     assert (cost.verdict, cost.remark) == ("", "less work")
-    assert comparison.caveats()[0].startswith(words)
+    assert comparison.notes()[0].startswith(words)
     cells = [cell for table in figure_tables(comparison, "cpu") for row in table.rows for cell in row.cells]
     assert "better" not in {cell.verdict for cell in cells}
 
@@ -85,7 +85,7 @@ def test_work_not_done_stands_in_every_table_of_costs_or_waits():
 def test_another_seed_gives_way_to_the_baselines_and_that_is_said():
     comparison = compared({"seed": 7})
     assert comparison.entries[1].figures == comparison.baseline.figures
-    assert comparison.caveats()[0].startswith("B ran on the baseline's seed, 0")
+    assert comparison.notes()[0].startswith("B ran on the baseline's seed, 0")
     assert simulate(with_settings(WAVES, {"seed": 7})).summary() != simulate(WAVES).summary()
 
 
@@ -103,7 +103,7 @@ def test_another_autoscaler_gets_the_same_random_work():
 
 
 def test_runs_of_different_lengths_get_a_caveat():
-    (caveat,) = compared({"autoscaler.idle_timeout": "1m"}, base=with_settings(WAVES, {"duration": None})).caveats()
+    (caveat,) = compared({"autoscaler.idle_timeout": "1m"}, base=with_settings(WAVES, {"duration": None})).notes()
     assert caveat.startswith("The runs differ in length")
 
 
@@ -170,7 +170,7 @@ def test_a_link_of_version_1_still_opens():
 
 @pytest.mark.parametrize(
     "data",
-    [[], {}, {"pinned": "x"}, {"pinned": [{"name": 1, "scenario": {}}]}, {"pinned": [{"name": "", "scenario": {}}] * 4},
+    [[], {}, {"pinned": "x"}, {"pinned": [{"name": 1, "scenario": {}}]}, {"pinned": [{"name": "", "scenario": {}}] * 5},
      {"pinned": [], "open": {"pools": 1}}],
 )  # fmt: skip
 def test_a_link_of_another_shape_is_refused(data):

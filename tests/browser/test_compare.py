@@ -7,11 +7,12 @@ from playwright.sync_api import expect
 
 from engine import parse_scenario, simulate
 from engine.analysis.comparing import Comparison, Result
+from engine.analysis.comparing.links import Pin, pins_data
 from engine.charts.report import report_html
 from engine.scenario.links import pack
 from engine.scenario.paths import with_settings
 from engine.scenario.validation import to_data
-from tests.browser.support import click, go_to, reload, settle
+from tests.browser.support import click, enter, go_to, reload, settle
 
 WAVES = parse_scenario("""
     name: Waves
@@ -35,6 +36,10 @@ def choose(page, label, value):
     settle(page)
 
 
+def on_card(page, run, name):
+    return button(page.locator(f".st-key-run-{run}"), name)
+
+
 def change(page, run, figure):
     return page.locator(f'[data-run="{run}"] [data-figure="{figure}"] .change')
 
@@ -47,9 +52,10 @@ def compared(page, app_url):
     click(button(page, "Pinned"))
     expect(page.get_by_text("Now change something")).to_be_visible()
     choose(page, "Change a setting", "Autoscaler: idle timeout")
-    expect(page.get_by_role("combobox", name="To", exact=True)).to_have_value("10m")
-    choose(page, "To", "1m")
-    expect(page.locator('[data-run="B"]')).to_contain_text("idle timeout 10m \u2192 1m")
+    expect(page.get_by_role("textbox", name="To", exact=True)).to_have_value("10m")
+    click(button(page, "Pick"))
+    page.get_by_role("menuitem", name="2m", exact=True).click()
+    expect(page.locator('[data-run="B"]')).to_contain_text("idle timeout 10m \u2192 2m")
     return page
 
 
@@ -77,16 +83,16 @@ def test_a_shorter_idle_timeout_moves_cost_and_wait_and_the_comparison_survives_
 
 def test_a_bad_value_is_refused_runs_can_be_rearranged_and_a_finding_leads_to_its_moment(compared):
     page = compared
-    choose(page, "To", "soon")
+    enter(page, re.compile("^To$"), "soon")
     expect(page.get_by_text("is not a duration")).to_be_visible()
     click(page.locator(".st-key-pin-another button:visible"))
-    click(page.locator(".st-key-menu-B button:visible"))
+    click(on_card(page, "B", "More"))
     click(button(page, "Make it the baseline"))
     expect(change(page, "B", "cost")).to_have_class("change worse")
     with page.expect_download() as report:
         click(button(page, "Download report"))
     assert "Waves: 2 runs compared" in report.value.path().read_text("utf-8")
-    finding = page.locator(".st-key-finding-B-0 button:visible")
+    finding = page.locator(".st-key-finding-1-0 button:visible")
     (idle,) = Result.of(simulate(WAVES)).findings
     expect(finding).to_contain_text(f"See it at {idle.moment}")
     click(finding)
@@ -96,12 +102,75 @@ def test_a_bad_value_is_refused_runs_can_be_rearranged_and_a_finding_leads_to_it
 def test_playing_a_run_that_took_the_baselines_seed_adds_no_copy_of_it(compared):
     page = compared
     choose(page, "Change a setting", "seed")
-    choose(page, "To", "5")
-    click(page.locator(".st-key-play-B button:visible"))
+    enter(page, re.compile("^To$"), "5")
+    click(on_card(page, "B", "Play"))
     expect(page.locator(".st-key-this-page")).to_have_text("Simulate")
     go_to(page, "Compare")
     expect(page.locator('[data-run="B"]')).to_be_visible()
     expect(page.locator('[data-run="C"]')).to_have_count(0)
+
+
+def open_four_runs(page, app_url):
+    """Three pins and the open scenario, with idle timeouts of 1m to 4m."""
+    *pinned, opened = [with_settings(WAVES, {"autoscaler.idle_timeout": f"{minutes}m"}) for minutes in (1, 2, 3, 4)]
+    pins = [Pin(scenario, name) for scenario, name in zip(pinned, ("one", "two", "three"), strict=True)]
+    page.goto(f"{app_url}/compare?runs={pack(pins_data(pins, opened))}")
+    expect_runs(page, "one", "two", "three", "4m")
+
+
+def expect_runs(page, *names):
+    expect(page.locator(".run-card .run-name strong")).to_have_text([re.compile(f"{name}$") for name in names])
+    expect(page.get_by_test_id("stException")).to_have_count(0)
+
+
+def type_name(page, run, name):
+    click(on_card(page, run, "More"))
+    settle(page)
+    page.get_by_role("textbox", name="Name").fill(name)
+
+
+def test_a_name_typed_without_enter_stays_with_its_run_whatever_is_clicked_next(page, app_url):
+    open_four_runs(page, app_url)
+    type_name(page, "C", "third")
+    button(page, "Make it the baseline").dblclick(delay=60)
+    expect_runs(page, "third", "one", "two", "4m")
+    type_name(page, "B", "first")
+    page.locator('[data-run="D"] .run-systems').click()
+    expect_runs(page, "third", "first", "two", "4m")
+    type_name(page, "C", "second")
+    page.keyboard.press("Escape")
+    expect_runs(page, "third", "first", "second", "4m")
+    type_name(page, "B", "gone")
+    button(page, "Unpin").dblclick(delay=60)
+    expect_runs(page, "third", "second", "4m")
+    click(on_card(page, "B", "More"))
+    expect(page.get_by_role("textbox", name="Name")).to_have_value("second")
+    reload(page)
+    expect_runs(page, "third", "second", "4m")
+
+
+def test_playing_one_of_four_runs_drops_none_and_typed_settings_are_read_with_care(page, app_url):
+    open_four_runs(page, app_url)
+    click(on_card(page, "B", "Play"))
+    expect(page.locator(".st-key-this-page")).to_have_text("Simulate")
+    go_to(page, "Compare")
+    expect_runs(page, "one", "two", "three", "4m")
+    expect(page.locator(".st-key-run-B")).to_contain_text("open now")
+
+    choose(page, "Change a setting", "pools[n].resources.memory")
+    enter(page, re.compile("^To$"), "16")
+    expect(page.get_by_text("has no unit")).to_be_visible()
+    enter(page, re.compile("^To$"), "16Gi")
+    expect(page.get_by_text("The open scenario is not shown")).to_be_visible()
+    click(on_card(page, "D", "More"))
+    click(button(page, "Unpin"))
+    expect(page.locator('[data-run="D"]')).to_contain_text("16Gi")
+
+    settle(page)
+    page.get_by_role("textbox", name="To", exact=True).fill("32Gi")
+    on_card(page, "D", "Pin").click(delay=60)
+    expect(page.locator(".st-key-run-D")).to_contain_text("Pinned")
+    expect(page.locator('[data-run="D"]')).to_contain_text("32Gi")
 
 
 @pytest.mark.parametrize("runs", [1, 2])

@@ -46,7 +46,7 @@ def test_compare_prints_the_settings_the_changes_and_each_queue():
         (["compare", "ray-burst", "nothing.yaml"], "nothing.yaml: There is no such file"),
         (["compare", "ray-burst", "--with", "pools[worker].max=-1"], "--with pools[worker].max=-1: pools[worker].max:"),
         (["compare", "ray-burst", "--with", ""], "is not PATH=VALUE"),
-        (["report", "gpu-preemption", "-o", "no/such/folder.html"], "cannot be written"),
+        (["report", "gpu-preemption", "-o", "no/such/folder.html"], "could not be written"),
     ],
 )
 def test_refused_input_exits_with_2(words, message):

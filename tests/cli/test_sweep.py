@@ -42,9 +42,9 @@ def test_the_json_has_a_run_for_each_combination_with_the_summary_that_run_gives
 def test_people_get_the_table_the_work_not_done_and_the_recommendation():
     result = sweep("gangs.yaml", "--vary", "scheduler.queues[root.b].max.cpu=-1,8,12", "--target", "lowest cost")
     assert result.exit_code == 0
-    for text in ("12 rejected", "does less work", "Recommended: root.b: max (CPU) = 12.", "could not be run"):
+    for text in ("12 rejected", "does less work", "Recommended: keep the current settings.", "could not be run"):
         assert text in result.stdout
-    assert "To use it: --set 'scheduler.queues[root.b].max.cpu=12'" in result.stdout
+    assert "--set 'scheduler.queues[root.b].max.cpu=12'" in result.stdout
     assert "[4/4] root.b: max (CPU) = 12 -> cost $" in result.stderr
 
 
@@ -67,8 +67,8 @@ def test_a_stored_sweep_goes_on_from_where_it_was_cut_off():
         (["--vary", "pools[cpu].max=1..1000000000"], "at most 20,000"),
         ([*SIZES, "--against", "wiat"], "--against"),
         ([*SIZES, "-o", "gangs.yaml"], "holds something other than this sweep"),
-        ([*SIZES, "-o", "missing/kept"], "cannot be written"),
-        ([*SIZES, "--csv", "missing/runs.csv"], "cannot be written"),
+        ([*SIZES, "-o", "missing/kept"], "could not be written"),
+        ([*SIZES, "--csv", "missing/runs.csv"], "could not be written"),
         ([*SIZES, "-o", "kept", "--csv", "waves.yaml"], "would write over"),
     ],
 )

@@ -7,6 +7,7 @@ from typing import Any
 
 from ...run import Run
 from ...scenario.actions import Cancel
+from ...scenario.caveats import caveats
 from ...scenario.figures import FIGURES, Figure, figures_for
 from ...scenario.model import Scenario
 from ...scenario.queues import ROOT
@@ -15,9 +16,8 @@ from ...scenario.words import counted
 from ...scenario.workload import WORK_FIELDS
 from ..figures import Reading
 from ..findings import Finding, findings_in
-from ..sweeps.choices import choices
 from ..wording.lists import listed
-from .settings import Setting, differing_settings, spell_setting
+from .settings import Setting, differing_settings, setting_labels, spell_setting
 
 LETTERS = "ABCD"
 MOST_RUNS = len(LETTERS)
@@ -92,9 +92,7 @@ class Comparison:
 
     @cached_property
     def labels(self) -> dict[str, str]:
-        """Words for the usual setting paths."""
-        labels = {path: each.label for scenario in self._scenarios for path, each in choices(scenario).items()}
-        return {"seed": "Seed", "duration": "Duration"} | labels
+        return setting_labels(self._scenarios)
 
     def _name(self, at: int) -> str:
         scenarios = self._scenarios
@@ -131,9 +129,20 @@ class Comparison:
         kept = _hours_kept(mine)
         return any(kept.get(name, 0) < hours * 0.999 for name, hours in _hours_kept(theirs).items())
 
-    def caveats(self) -> list[str]:
-        """What to know before trusting a difference. Stand-ins are told apart."""
+    def notes(self) -> list[str]:
+        """What to know before trusting a difference. What the imports made up or ignored is in `caveats`."""
         return [*self._on_work(), *self._on_fairness()]
+
+    def caveats(self) -> list[str]:
+        """Each once, with the letters of the runs that it concerns unless that is all of them."""
+        letters: dict[str, list[str]] = {}
+        for entry in self.entries:
+            for sentence in caveats(entry.scenario):
+                letters.setdefault(sentence, []).append(entry.letter)
+        return [
+            sentence if len(each) == len(self.entries) else f"{listed(each)}: {sentence}"
+            for sentence, each in letters.items()
+        ]
 
     def _on_work(self) -> Iterator[str]:
         before = self.baseline.figures["undone"]
@@ -192,11 +201,12 @@ class Comparison:
                 "does_less": self.does_less(entry),
                 "findings": [finding.to_data() for finding in entry.result.findings],
                 "stand_ins": list(entry.scenario.stand_ins),
+                "caveats": caveats(entry.scenario),
             }
             for entry in self.entries
         ]
         settings = {setting.path: list(setting.values) for setting in self.settings}
-        return {"runs": runs, "settings": settings, "notes": self.caveats()}
+        return {"runs": runs, "settings": settings, "notes": self.notes(), "caveats": self.caveats()}
 
 
 def _work(scenario: Scenario) -> object:

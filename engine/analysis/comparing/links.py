@@ -1,9 +1,10 @@
 """A comparison as plain data, for a link or a browser tab's storage."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from ...scenario.labels import without_unused_labels
 from ...scenario.links import damaged_link
 from ...scenario.model import Scenario
 from ...scenario.validation import from_data, to_data
@@ -11,8 +12,6 @@ from .comparison import MOST_RUNS
 
 RUNS = "runs"
 """The query parameter."""
-MOST_PINS = MOST_RUNS - 1
-"""The open scenario is the last run."""
 LONGEST_NAME = 60
 
 
@@ -28,10 +27,21 @@ def pins_data(pins: Sequence[Pin], opened: Scenario | None = None) -> dict[str, 
     return data | {"open": to_data(opened)} if opened else data
 
 
+def link_data(pins: Sequence[Pin], opened: Scenario) -> dict[str, Any]:
+    """The same for other people."""
+    *pinned, opened = to_pass_on([*(pin.scenario for pin in pins), opened])
+    return pins_data([replace(pin, scenario=each) for pin, each in zip(pins, pinned, strict=True)], opened)
+
+
+def to_pass_on(scenarios: Sequence[Scenario]) -> list[Scenario]:
+    """Without the imported labels that none of them uses."""
+    return [without_unused_labels(scenario, *scenarios) for scenario in scenarios]
+
+
 def read_pins(data: Any) -> tuple[list[Pin], Scenario | None]:
     """The pins, and the scenario that was open if it came with them. Raises `ScenarioError`."""
     match data:
-        case {"pinned": list(pinned)} if len(pinned) <= MOST_PINS:
+        case {"pinned": list(pinned)} if len(pinned) <= MOST_RUNS:
             return list(map(_pin, pinned)), from_data(data["open"]) if "open" in data else None
     raise damaged_link()
 

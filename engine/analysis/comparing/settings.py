@@ -10,9 +10,9 @@ from ...scenario.fields import FOR_PEOPLE, Section, is_rare
 from ...scenario.model import Scenario
 from ...scenario.paths import path_within
 from ...scenario.queues import Queue
+from ..sweeps.choices import choices
+from ..sweeps.unread import DESCRIPTIVE
 
-_DESCRIPTIVE = ("format", "name", "question", "description", "sliders", "expect", "stand_ins")
-"""They change nothing in a run."""
 _NAMING = {"name", "path"}
 
 
@@ -44,6 +44,12 @@ def defining_settings(scenario: Scenario) -> list[Setting]:
     return rows
 
 
+def setting_labels(scenarios: Sequence[Scenario]) -> dict[str, str]:
+    """Words for the usual setting paths."""
+    labels = {path: each.label for scenario in scenarios for path, each in choices(scenario).items()}
+    return {"seed": "Seed", "duration": "Duration"} | labels
+
+
 def spell_setting(value: Any) -> str:
     if value is None:
         return "not set"
@@ -70,7 +76,7 @@ def _resolved(scenario: Scenario) -> Scenario:
 def _in_sections(where: str, sections: Sequence[Section]) -> Iterator[Setting]:
     for name in type(sections[0]).model_fields:
         values, path = [getattr(section, name) for section in sections], f"{where}.{name}".removeprefix(".")
-        if _all_equal(values) or (not where and name in _DESCRIPTIVE):
+        if _all_equal(values) or (not where and name in DESCRIPTIVE):
             continue
         if _are_alike(values):
             yield from _in_sections(path, values)

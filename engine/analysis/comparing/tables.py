@@ -1,14 +1,15 @@
 """A comparison as tables, which the page, the report and the command all show."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from ...scenario.figures import FIGURES, Figure
+from ...scenario.model import Scenario
 from ...scenario.stand_ins import standing
 from ..csv_text import csv_text
 from .comparison import Comparison, Entry
-from .settings import defining_settings, spell_setting
+from .settings import Setting, defining_settings, setting_labels, spell_setting
 
 _UNDONE_KINDS = ("rejected", "dropped", "unfinished")
 _GROUPS = {
@@ -76,26 +77,31 @@ def headlines(comparison: Comparison, entry: Entry) -> list[tuple[Figure, Cell]]
     return [(FIGURES[name], _cell(comparison, entry, FIGURES[name])) for name in _HEADLINES]
 
 
-def settings_table(comparison: Comparison) -> Table:
-    entries = comparison.entries
-    settings = comparison.settings if comparison.others else defining_settings(comparison.baseline.scenario)
-    made_up = [_StandIns(each.path for each in standing(entry.scenario)) for entry in entries]
+def settings_table(comparison: Comparison, settings: Sequence[Setting] | None = None) -> Table:
+    """Those that differ, unless others are given."""
+    scenarios = [entry.scenario for entry in comparison.entries]
+    rows = _setting_rows(scenarios, comparison.settings if settings is None else settings, comparison.labels)
+    header = [Cell("Setting", "setting"), *_run_names(comparison)]
+    return Table("differences", "Settings that differ", header, rows, numeric=False)
+
+
+def scenario_table(scenario: Scenario) -> Table:
+    """The settings that define one scenario."""
+    rows = _setting_rows([scenario], defining_settings(scenario), setting_labels([scenario]))
+    return Table("settings", "Settings", [Cell("Setting", "setting"), Cell("Value", "value")], rows, numeric=False)
+
+
+def _setting_rows(scenarios: Sequence[Scenario], settings: Sequence[Setting], labels: Mapping[str, str]) -> list[Row]:
+    made_up = [_StandIns(each.path for each in standing(scenario)) for scenario in scenarios]
     rows = []
     for setting in settings:
-        label = comparison.labels.get(setting.path)
+        label = labels.get(setting.path)
         cells = [Cell(label or setting.path, setting.path, remark=setting.path if label else "")]
         for value, marks in zip(setting.values, made_up, strict=True):
             text, remark = spell_setting(value), marks.remark(setting.path)
             cells.append(Cell(text, None if value is None else text, remark=remark, differs=value != setting.values[0]))
         rows.append(Row(cells))
-    title = "Settings that differ" if comparison.others else "Settings"
-    return Table(
-        "differences" if comparison.others else "settings",
-        title,
-        [Cell("Setting", "setting"), *_run_names(comparison)],
-        rows,
-        numeric=False,
-    )
+    return rows
 
 
 class _StandIns:

@@ -2,26 +2,31 @@
 
 from dataclasses import dataclass, replace
 
+from ...scenario.errors import ScenarioError
 from ...scenario.figures import FIGURES, Figure
+from ...scenario.notes import notes
+from ...scenario.setting_words import describe_change
 from ...scenario.words import counted
-from ..wording.lists import listed
-from .axes import spell_value
+from ..wording.lists import listed, verb
+from .axes import Settings, spell_value
 from .plan import Plan
 from .points import COMPLETED, COST, UNDONE, WAIT, WORST_QUEUE, Point
 from .recommendation import Candidate, Recommendation, missed_bounds, worst_miss
 from .results import Results
-from .tables import change_text, heading, spread_text
+from .single_runs import SingleRun
+from .tables import change_text, heading, spread_text, usual_wait
 from .targets import Bound, Target, phrase
 
 _MOST_QUEUES = 12
+_MOST_NOTES = 3
 
 
 @dataclass(frozen=True)
 class Advice:
     headline: str
     details: list[str]
-    point: Point | None = None
-    """The recommended combination, or else the nearest to the target."""
+    run: SingleRun | None = None
+    """Of the table's combination, which is the best one or else the nearest to the target."""
     table: tuple[tuple[str, ...], ...] = ()
     """Its first row is the headings."""
 
@@ -39,18 +44,71 @@ def advise(results: Results, recommendation: Recommendation) -> Advice:
         met = f"{counted(len(recommendation.ranked), 'combination')} met it in the search"
         details = [f"{met}, but none of the best {len(failures)} held on {fresh}.", *failures]
         details.append("Search with more seeds, or loosen the target.")
-        table = _beside(results, recommendation, point, recommendation.current, "Best of the search")
-        return Advice("Nothing is confirmed to meet the target.", details, point, table)
+        headline = "Nothing is confirmed to meet the target."
+        return _with_table(results, headline, details, point, recommendation.current, "Best of the search")
+    headline = "Recommended: keep the current settings."
+    if not winner.settings:
+        return _with_table(results, headline, [_nothing_to_set(results, winner), *failures], recommendation.current)
+    if not recommendation.keeps_current:
+        headline = f"Recommended: {_as_order(plan, winner.settings)}."
     details = [
-        f"{len(recommendation.ranked):,} of {counted(len(results.points), 'combination')} met the target and did no "
-        f"less work. This is the best{' of those that held' if failures else ', and it held'} on {fresh}, which the "
-        "table's figures come from.",
+        f"{len(recommendation.ranked):,} of {counted(_distinct(results), 'combination')} met the target and did no "
+        f"less work. The table shows the best{' of those that held' if failures else ''}.",
+        _on_other_seeds(results, recommendation.target, winner),
+        *_left_out(plan, winner),
         *_against_current(recommendation, winner.fresh),
         *_rivals(recommendation, winner),
+        *_new_notes(results, winner),
         *failures,
     ]
-    table = _beside(results, recommendation, winner.fresh, recommendation.current, "Recommended")
-    return Advice(f"Recommended: {plan.in_words(winner.fresh.settings)}.", details, winner.fresh, table)
+    title = "Best of the sweep" if recommendation.keeps_current else "Recommended"
+    return _with_table(results, headline, details, winner.fresh, recommendation.current, title)
+
+
+def _distinct(results: Results) -> int:
+    """Combinations that differ only in unread settings count as one."""
+    refused = len(results.points) - len(results.valid)
+    return refused + len({results.plan.unread.identity(point.settings) for point in results.valid})
+
+
+def _as_order(plan: Plan, settings: Settings) -> str:
+    try:
+        return describe_change(plan.scenario, plan.changes(settings) or settings)
+    except ScenarioError:  # One of the settings makes another's place.
+        return "; ".join(f"{plan.labels[path]} = {spell_value(value)}" for path, value in settings.items())
+
+
+def _nothing_to_set(results: Results, winner: Candidate) -> str:
+    if not results.plan.unread.without(winner.fresh.settings):
+        return "They meet the target, and the chosen systems read none of the settings that were varied."
+    return "They meet the target, and the best of the combinations gives exactly the same figures."
+
+
+def _on_other_seeds(results: Results, target: Target, winner: Candidate) -> str:
+    if not results.depends_on_seed(winner.fresh.number):
+        return "Every seed gave exactly the same figures, so further seeds add no evidence."
+    rows = winner.fresh.rows
+    seeds = f"{len(rows)} seeds that the search did not use"
+    if missing := sum(bool(missed_bounds(target, Point((row,)))) for row in rows):
+        return f"Its means over {seeds} meet the target, but {missing} of those {len(rows)} runs missed it."
+    return f"It held on {seeds}, and the table gives its means over them."
+
+
+def _left_out(plan: Plan, winner: Candidate) -> list[str]:
+    unread = [plan.labels[path] for path in winner.fresh.settings if path not in winner.settings]
+    them = verb(len(unread), "it", "them")
+    return [f"Leave {listed(unread)} alone: the systems of this combination do not read {them}."] if unread else []
+
+
+def _new_notes(results: Results, winner: Candidate) -> list[str]:
+    """Such as a limit of all zeros, or a pairing that nobody deploys."""
+    known = set(map(str, notes(results.plan.scenario)))
+    scenario = results.scenario_of(winner.searched.rows[0].model_copy(update={"set": winner.settings}))
+    return [f"Note: {note}" for note in map(str, notes(scenario)) if note not in known][:_MOST_NOTES]
+
+
+def _in_words(results: Results, point: Point) -> str:
+    return results.plan.in_words(results.plan.unread.without(point.settings))
 
 
 def _misses(bounds: tuple[Bound, ...], point: Point) -> str:
@@ -61,7 +119,7 @@ def _misses(bounds: tuple[Bound, ...], point: Point) -> str:
 
 def _failure(results: Results, candidate: Candidate) -> str:
     why = candidate.fresh.reason or f"{_misses(candidate.missed, candidate.fresh) or 'it does less work'}."
-    return f"Not confirmed: {results.plan.in_words(candidate.fresh.settings)}. On the new seeds, {why}"
+    return f"Not confirmed: {_in_words(results, candidate.fresh)}. On the new seeds, {why}"
 
 
 def _against_current(recommendation: Recommendation, winner: Point) -> list[str]:
@@ -71,11 +129,11 @@ def _against_current(recommendation: Recommendation, winner: Point) -> list[str]
     if missed := missed_bounds(target, current):
         return [f"The current settings miss the target: {_misses(missed, current)}."]
     change, aim = winner.minus(current, target.aim), phrase(target.aim)
-    if change.within_spread:
+    if change.within_spread and not recommendation.keeps_current:
         return [
             f"The current settings meet the target too, and the change in {aim} lies within the spread across seeds."
         ]
-    if change.mean * (1 if target.lowest else -1) >= 0:
+    if recommendation.keeps_current:
         return [f"The current settings meet the target too, and are no worse in {aim}. There is no need to change."]
     return []
 
@@ -91,7 +149,7 @@ def _rivals(recommendation: Recommendation, winner: Candidate) -> list[str]:
 def _unmet(results: Results, recommendation: Recommendation) -> Advice:
     target, headline = recommendation.target, "No combination meets the target."
     details = []
-    if by_less := sum(not missed_bounds(target, point) for point in results.valid):
+    if by_less := sum(not missed_bounds(target, point) and results.does_less(point) for point in results.valid):
         headline = "No combination meets the target without doing less work."
         details.append(f"{counted(by_less, 'combination')} would meet it, but with less work done.")
     if results.current and not missed_bounds(target, results.current):
@@ -101,9 +159,11 @@ def _unmet(results: Results, recommendation: Recommendation) -> Advice:
         return Advice(headline, details)
     nearest = min(eligible, key=lambda point: worst_miss(target, point))
     misses = _misses(missed_bounds(target, nearest), nearest)
-    details.append(f"The nearest is {results.plan.in_words(nearest.settings)}, where {misses}.")
+    if not misses:  # It meets the target only with a value that is ignored.
+        return Advice(headline, details)
+    details.append(f"The nearest is {_in_words(results, nearest)}, where {misses}.")
     details.append("Try a wider range or another setting, or loosen the target.")
-    return Advice(headline, details, nearest, _beside(results, recommendation, nearest, results.current, "Nearest"))
+    return _with_table(results, headline, details, nearest, results.current, "Nearest")
 
 
 def _worth_showing(plan: Plan, target: Target) -> list[Figure]:
@@ -116,16 +176,33 @@ def _worth_showing(plan: Plan, target: Target) -> list[Figure]:
     return list(dict.fromkeys([*figures, FIGURES["preempted"], COMPLETED, UNDONE]))
 
 
-def _beside(
-    results: Results, recommendation: Recommendation, point: Point, current: Point | None, title: str
-) -> tuple[tuple[str, ...], ...]:
-    plan, target = results.plan, recommendation.target
-    rows = [("Setting or figure", "Current", title, "Change")]
-    rows += [(plan.labels[path], plan.now(path), spell_value(value), "") for path, value in point.settings.items()]
-    for figure in _worth_showing(plan, target) if not point.reason else ():
-        before, change = (spread_text(current, figure), change_text(point, current, figure)) if current else ("", "")
+def _with_table(
+    results: Results,
+    headline: str,
+    details: list[str],
+    point: Point | None,
+    current: Point | None = None,
+    title: str = "Current",
+) -> Advice:
+    """`point` beside the current settings, and beside the single run that stands for it."""
+    plan, target = results.plan, results.plan.target
+    if not (point and target) or point.reason:
+        return Advice(headline, details)
+    run = SingleRun.of(results, point, usual_wait(plan))
+    settings = plan.unread.without(point.settings)
+    figures = _worth_showing(plan, target)
+
+    def name(figure: Figure) -> str:
         bounds = " and ".join(str(each) for each in target.bounds if each.figure == figure)
-        rows.append(
-            (f"{heading(figure)} ({bounds})" if bounds else heading(figure), before, spread_text(point, figure), change)
-        )
-    return tuple(rows)
+        return f"{heading(figure)} ({bounds})" if bounds else heading(figure)
+
+    blanks = [""] * len(settings)
+    columns = [["Setting or figure", *(plan.labels[path] for path in settings), *map(name, figures)]]
+    if current:
+        columns += [["Current", *(plan.now[path] for path in settings), *(spread_text(current, f) for f in figures)]]
+    columns += [[title, *map(spell_value, settings.values()), *(spread_text(point, each) for each in figures)]]
+    if current:
+        columns += [["Change", *blanks, *(change_text(point, current, each) for each in figures)]]
+    if run.is_one_of_several:
+        columns += [[f"Its run on seed {run.seed}", *blanks, *(each.spell(run.value(each)) for each in figures)]]
+    return Advice(headline, details, run, tuple(zip(*columns, strict=True)))

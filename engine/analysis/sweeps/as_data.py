@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from ...scenario.caveats import caveats
 from ...scenario.figures import Figure
 from .advice import advise
+from .axes import Settings
 from .points import COMPLETED, COST, UNDONE, Point
 from .recommendation import recommend
 from .remarks import remarks
@@ -12,13 +14,18 @@ from .sweeping import is_finished
 from .trials import Row
 
 
-def results_data(results: Results, wait: Figure) -> dict[str, Any]:
+def results_data(results: Results, wait: Figure, given: Settings | None = None) -> dict[str, Any]:
+    """`given` are the settings that made the sweep's scenario from its file."""
     plan, current = results.plan, results.current
     figures = list(dict.fromkeys([COST, wait, *(plan.target.figures if plan.target else ()), COMPLETED, UNDONE]))
     front = {point.number for point in results.front(wait)}
 
     def standing(point: Point) -> dict[str, Any]:
-        return {"pareto_front": point.number in front, "does_less": not point.reason and results.does_less(point)}
+        return {
+            "pareto_front": point.number in front,
+            "does_less": not point.reason and results.does_less(point),
+            "unread": [] if point.reason else list(plan.unread.paths(point.settings)),
+        }
 
     data = {
         "runs": [_run(row) for row in results.search_rows],
@@ -27,14 +34,18 @@ def results_data(results: Results, wait: Figure) -> dict[str, Any]:
         "grid_size": plan.grid.size,
         "finished": is_finished(results),
         "notes": remarks(results, wait),
+        "caveats": caveats(plan.scenario),
     }
     if recommendation := recommend(results):
         advice, winner = advise(results, recommendation), recommendation.winner
+        is_random = any(results.depends_on_seed(each.fresh.number) for each in recommendation.tried)
         data["recommendation"] = {
             "state": recommendation.state,
-            "set": winner and winner.fresh.settings,
+            "set": winner and winner.settings,
+            "keep_current": recommendation.keeps_current,
             "text": " ".join([advice.headline, *advice.details]),
-            "seeds": list(plan.fresh_seeds),
+            "seeds": list(plan.fresh_seeds) if is_random else [],
+            "run": advice.run and advice.run.to_data(given or {}),
             "tried": [_point(each.fresh, figures, recommendation.current) for each in recommendation.tried],
             "current": recommendation.current and _point(recommendation.current, figures),
         }

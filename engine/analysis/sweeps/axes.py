@@ -59,6 +59,8 @@ class _Range:
     step: Decimal
     size: int
     notation: Notation
+    written: tuple[str, ...]
+    """Its ends and its step."""
 
     def at(self, index: int) -> object:
         return self.notation.value(self.start + index * self.step)
@@ -85,6 +87,10 @@ class Values:
                 return {self.path: part.at(index) if isinstance(part, _Range) else part}
             index -= _size(part)
         raise IndexError(index)
+
+    def written(self) -> list[object]:
+        """The single values, and each range's ends and step."""
+        return [each for part in self.parts for each in (part.written if isinstance(part, _Range) else [part])]
 
 
 def _size(part: object) -> int:
@@ -130,17 +136,28 @@ def _part(value: object, path: str, scenario: Scenario) -> object:
     start, end, step = map(notation.number, (match[1], match[2], match[3] or "1"))
     if not step:
         raise ValueError(f"{quote(value)} has a step of 0. Use a larger one.")
-    return _Range(start, step.copy_sign(end - start), int(abs((end - start) / step)) + 1, notation)
+    return _Range(
+        start,
+        step.copy_sign(end - start),
+        int(abs((end - start) / step)) + 1,
+        notation,
+        (match[1], match[2], match[3] or "1"),
+    )
 
 
 def _notation(path: str, ends: list[str], scenario: Scenario) -> Notation:
     """The path has to tell, since 500m is half a core or over eight hours."""
-    resource = resource_name(re.split(r"\[" if path.endswith("]") else r"\.", path.removesuffix("]"))[-1])
+    resource = resource_of(path)
     if resource in (*USUAL_RESOURCES, *scenario.resource_names()):
         return amounts_of(resource)
     if all(map(_NUMBER.fullmatch, ends)):
         return Notation(str, lambda number: number)
     return Notation(parse_duration, format_duration)
+
+
+def resource_of(path: str) -> str:
+    """The path's last step, as the name of a resource."""
+    return resource_name(re.split(r"\[" if path.endswith("]") else r"\.", path.removesuffix("]"))[-1])
 
 
 def queue_of(path: str) -> str | None:

@@ -1,5 +1,6 @@
 """What a sweep is asked to do, and the runs that follow from it."""
 
+import shlex
 from collections import Counter
 from functools import cached_property
 from typing import Any
@@ -10,12 +11,14 @@ from ...scenario.errors import ScenarioError, refuse
 from ...scenario.limits import MAX_SWEEP_RUNS, TO_RAISE
 from ...scenario.paths import assign, get_setting
 from ...scenario.validation import from_data, to_data
+from ...version import VERSION
 from .axes import Axis, Settings, read_values, spell_value
 from .choices import choices, resource_title
 from .grid import Grid
 from .shares import read_shares
 from .targets import read_target
 from .trials import CURRENT
+from .unread import UnreadSettings
 
 SEARCH_BUDGET = min(1_000, MAX_SWEEP_RUNS)
 """For a target that comes with no budget."""
@@ -37,11 +40,25 @@ class Request(BaseModel):
     """The most runs of the search. Those of the current settings and of a confirmation come on top."""
     target: str | None = None
 
+    def command(self, file: str) -> str:
+        """The command line that runs it, once its scenario is in that file."""
+        words = ["scalescope", "sweep", file, *(word for text in self.vary for word in ("--vary", text))]
+        for flag in ("share", "target", "seeds", "budget"):
+            if value := getattr(self, flag):
+                words += [f"--{flag}", str(value)]
+        return shlex.join(words)
+
+
+def _is_whole(value: object) -> bool:
+    return isinstance(value, float) and value.is_integer()
+
 
 class Plan:
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: Request, release: str = VERSION) -> None:
         """Raises `ScenarioError` for what would spoil every run. A value that is refused spoils only its own."""
         self.request = request
+        self.release = release
+        """That of Scalescope when the sweep began. Empty for one from before sweeps noted it."""
         self.scenario = scenario = from_data(request.scenario)
         self.shares = None if request.share is None else read_shares(request.share, scenario)
         axes: list[Axis] = [self.shares] if self.shares else []
@@ -56,6 +73,7 @@ class Plan:
         """For confirming a recommendation."""
         self.numbers = self.grid.sample(self.budget // request.seeds, scenario.seed)
         """The combinations to run."""
+        self.unread = UnreadSettings(request.scenario)
 
     @property
     def is_sampled(self) -> bool:
@@ -81,20 +99,32 @@ class Plan:
             for path in self.grid.paths
         }
 
-    def now(self, path: str) -> str:
-        """The scenario's own value of a setting, for reading."""
+    @cached_property
+    def now(self) -> dict[str, str]:
+        """The scenario's own value of each varied setting, for reading."""
+        return {path: self._own_value(path) for path in self.grid.paths}
+
+    def _own_value(self, path: str) -> str:
         try:
             value = get_setting(self.scenario, path)
         except ScenarioError:  # Another of the varied settings makes its place.
             value = None
-        return "not set" if value is None else spell_value(value)
+        return "not set" if value is None else spell_value(int(value) if _is_whole(value) else value)
+
+    def changes(self, settings: Settings) -> Settings:
+        """Those that are not as the scenario has them."""
+        return {
+            path: value
+            for path, value in settings.items()
+            if self.now[path] != ("not set" if value is None else spell_value(value))
+        }
 
     def in_words(self, settings: Settings) -> str:
         if not settings:
             return "the current settings"
         shared = dict(zip(self.shares.paths, self.shares.queues, strict=True)) if self.shares else {}
         told = [f"{self.labels[path]} = {spell_value(value)}" for path, value in settings.items() if path not in shared]
-        if self.shares:
+        if self.shares and shared.keys() <= settings.keys():
             amounts = ", ".join(f"{queue} {settings[path]}" for path, queue in shared.items())
             told.insert(0, f"{resource_title(self.shares.resource)} guarantees of {amounts}")
         return "; ".join(told)

@@ -2,24 +2,83 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from ...scenario.errors import quote
 from ...scenario.figures import Figure
-from ...scenario.words import counted
+from ...scenario.words import AUTOSCALER_TITLES, SCHEDULER_TITLES, counted
+from ...version import VERSION
 from ..wording.lists import listed, verb
+from .plan import Plan
 from .points import COST, Point, changes_workload
 from .results import Results
 from .targets import phrase
+from .unread import decides, ignored_values
 
 _GUARANTEE = re.compile(r"scheduler\.queues\[([^\]]+)\]\.guaranteed.*")
 
 
 def remarks(results: Results, wait: Figure) -> list[str]:
     """Those that judge all the combinations wait until all have been run."""
-    told = [*_coverage(results)]
+    told = [*warnings(results.plan), *_coverage(results)]
     if results.valid and results.is_searched:
-        told += [*_binding(results), *_without_effect(results), *_spread(results, wait)]
+        told += [*_read_in_part(results), *_binding(results), *_without_effect(results), *_spread(results, wait)]
     return told
+
+
+def warnings(plan: Plan) -> list[str]:
+    """What can be told before anything is run."""
+    told = [
+        f"{plan.labels[path]} is not read with {_systems(plan)}, so its values all give the same run and none is "
+        "recommended."
+        for path in _never_read(plan)
+    ]
+    if plan.release != VERSION:
+        told.append(
+            "This sweep was begun with another release of Scalescope, so a run that is opened or added with this one "
+            "may give other figures. Run the sweep again to be sure of them."
+        )
+    for path, values in plan.values.items():
+        if ignored := [value for value in values if ignored_values({path: value})]:
+            told.append(
+                f"{plan.labels[path]}: YuniKorn ignores {listed(map(quote, ignored))} and uses the default, so "
+                f"{verb(len(ignored), 'that value is', 'those values are')} not recommended."
+            )
+    return told
+
+
+def _varies_systems(plan: Plan) -> bool:
+    return any(decides(path, value) for path, values in plan.values.items() for value in values)
+
+
+def _never_read(plan: Plan) -> tuple[str, ...]:
+    """Where the systems vary, that is left for the runs to show."""
+    if _varies_systems(plan):
+        return ()
+    ends = dict.fromkeys((plan.numbers[0], plan.numbers[-1]))  # One of them may be refused.
+    return max((plan.unread.paths(plan.settings(number)) for number in ends), key=len)
+
+
+def _systems(plan: Plan) -> str:
+    autoscaler = plan.scenario.autoscaler
+    title = AUTOSCALER_TITLES[autoscaler.kind].replace("No ", "no ")
+    version = f" {autoscaler.version}" if autoscaler.kind == "ray" else ""
+    return f"{SCHEDULER_TITLES[plan.scenario.scheduler_kind]} and {title}{version} as they are set"
+
+
+def _unread_counts(results: Results) -> Counter[str]:
+    return Counter(path for point in results.valid for path in results.plan.unread.paths(point.settings))
+
+
+def _read_in_part(results: Results) -> Iterator[str]:
+    plan, told = results.plan, _never_read(results.plan)
+    for path, count in _unread_counts(results).items():
+        if path not in told:
+            yield (
+                f"{plan.labels[path]} is not read by the systems of {count:,} of the "
+                f"{counted(len(results.valid), 'combination')}, and is not recommended with those systems."
+            )
 
 
 def _coverage(results: Results) -> Iterator[str]:
@@ -64,7 +123,7 @@ def _outcome(point: Point) -> list[dict[str, float]]:
 
 def _binding(results: Results) -> Iterator[str]:
     queues = {path: match[1].lower() for path in results.plan.grid.paths if (match := _GUARANTEE.fullmatch(path))}
-    if not queues:
+    if not queues or all(_unread_counts(results)[path] == len(results.valid) for path in queues):
         return
     claimed = {queue for point in results.valid for row in point.rows for queue in row.preempted_for}
     idle = [queue for queue in dict.fromkeys(queues.values()) if queue not in claimed]
@@ -84,8 +143,9 @@ def _binding(results: Results) -> Iterator[str]:
 def _without_effect(results: Results) -> Iterator[str]:
     plan = results.plan
     paths = [path for path in plan.grid.paths if not _GUARANTEE.fullmatch(path)]
+    unread = _unread_counts(results)
     for path in paths:
-        if _has_effect(results, [path]) is False:
+        if unread[path] < len(results.valid) and _has_effect(results, [path]) is False:
             yield f"{plan.labels[path]} makes no difference to any figure, at these values."
 
 
@@ -94,12 +154,21 @@ def _spread(results: Results, wait: Figure) -> Iterator[str]:
     figures = list(dict.fromkeys((COST, wait)))
     if seeds == 1:
         if "seed" not in results.plan.grid.paths:
-            yield "There is one seed, so chance is not measured. If the workload is random, use three or more."
+            yield from _one_seed(results)
     elif all(row.figures == point.rows[0].figures for point in valid for row in point.rows):
         yield f"The {seeds} seeds give the same figures, so none of the differences is chance."
     elif len(valid) > 1:
         for figure in figures:
             yield from _spread_of(results, figure)
+
+
+def _one_seed(results: Results) -> Iterator[str]:
+    """A confirmation's runs tell whether more seeds would be of any use."""
+    repeated = [point.number for point in results.valid if len(results.runs_of(point.number)) > 1]
+    if not repeated:
+        yield "There is one seed, so chance is not measured. If the workload is random, use three or more."
+    elif any(map(results.depends_on_seed, repeated)):
+        yield "The search used one seed, and other seeds give other figures. Use three or more to measure chance."
 
 
 def _spread_of(results: Results, figure: Figure) -> Iterator[str]:

@@ -65,6 +65,21 @@ class Results:
     def does_less(self, point: Point) -> bool:
         return self.yardstick is not None and point.does_less_than(self.yardstick)
 
+    def runs_of(self, number: int) -> list[Row]:
+        """A combination's runs so far, those of its confirmation too."""
+        seeds = (*self.plan.seeds, *self.plan.fresh_seeds)
+        return [self._rows[number, seed] for seed in seeds if (number, seed) in self._rows]
+
+    def depends_on_seed(self, number: int) -> bool:
+        """Whether chance has been seen to matter: two of the combination's runs differ in some figure."""
+        rows = self.runs_of(number)
+        return any(row.figures != rows[0].figures for row in rows[1:])
+
+    def is_like_current(self, point: Point) -> bool:
+        """Whether every figure of every run is the same as under the current settings."""
+        pairs = [(row, self._rows.get((CURRENT, row.seed))) for row in self.runs_of(point.number)]
+        return bool(self.current) and all(row.figures == other.figures for row, other in pairs if other)
+
     def front(self, wait: Figure) -> list[Point]:
         """Doing less is the easy way to be cheap, so only those that do no less work take part."""
         return pareto_front((point for point in self.valid if not self.does_less(point)), wait)

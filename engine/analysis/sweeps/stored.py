@@ -17,8 +17,8 @@ HEAD_BYTES = 40
 _MARK = "scalescope_sweep"
 
 
-def first_line(request: Request) -> str:
-    return json.dumps({_MARK: FORMAT, "request": request.model_dump(mode="json")}) + "\n"
+def first_line(plan: Plan) -> str:
+    return json.dumps({_MARK: FORMAT, "release": plan.release, "request": plan.request.model_dump(mode="json")}) + "\n"
 
 
 def row_line(row: Row) -> str:
@@ -26,7 +26,7 @@ def row_line(row: Row) -> str:
 
 
 def dump_results(results: Results) -> str:
-    return first_line(results.plan.request) + "".join(map(row_line, results.rows))
+    return first_line(results.plan) + "".join(map(row_line, results.rows))
 
 
 def is_stored_sweep(start: bytes) -> bool:
@@ -56,7 +56,7 @@ def read_results(data: bytes) -> Results:
         head = json.loads(lines[0])
         if head[_MARK] != FORMAT:
             raise refuse("", f"This release reads sweeps of format {FORMAT}. Upgrade Scalescope to open this one.")
-        plan = Plan(Request.model_validate(head["request"]))
+        plan = Plan(Request.model_validate(head["request"]), str(head.get("release", "")))
     except (ValueError, KeyError, TypeError, RecursionError):
         raise _damaged(1) from None
     rows, planned = [], {CURRENT, *plan.numbers}

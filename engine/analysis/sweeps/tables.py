@@ -12,8 +12,11 @@ from .recommendation import missed_bounds, recommend
 from .results import Results
 from .targets import phrase
 from .trials import CURRENT
+from .unread import ignored_values
 
 RECOMMENDED, ON_FRONT, DOES_LESS, MISSES = "recommended", "Pareto front", "does less work", "misses the target"
+IGNORED = "YuniKorn ignores this value"
+RUNS_CSV_BEGINNING = "stage,current_settings,run_seed"
 
 _KINDS_OF_UNDONE = ("rejected", "dropped", "unfinished")
 
@@ -51,16 +54,33 @@ def change_text(point: Point, other: Point, figure: Figure) -> str:
     return f"{'+' if change.mean > 0 else '-'}{size}{', within the spread' * change.within_spread}"
 
 
+def setting_cells(plan: Plan, point: Point) -> list[str]:
+    """A combination's values, or the scenario's own for the current settings."""
+    if not point.settings:
+        return list(plan.now.values())
+    unread = () if point.reason else plan.unread.paths(point.settings)
+    values = {path: spell_value(point.settings[path]) for path in plan.grid.paths}
+    return [f"{value} (not read)" if path in unread else value for path, value in values.items()]
+
+
 def undone_text(point: Point) -> str:
     """What stands beside every cost and wait."""
     counts = {kind: point.mean(FIGURES[kind]) for kind in _KINDS_OF_UNDONE}
     return ", ".join(f"{UNDONE.spell(count)} {kind}" for kind, count in counts.items() if count) or "none"
 
 
+def _recommended(results: Results) -> int | None:
+    """The winner's number, unless the advice is to keep settings other than its own."""
+    recommendation = recommend(results)
+    if not (recommendation and (winner := recommendation.winner) and winner.settings):
+        return None
+    return None if recommendation.keeps_current and results.plan.changes(winner.settings) else winner.searched.number
+
+
 def verdicts(results: Results, wait: Figure) -> dict[int, list[str]]:
     """What there is to say of each combination, by its number."""
-    recommendation, target = recommend(results), results.plan.target
-    winner = recommendation.winner.searched.number if recommendation and recommendation.winner else None
+    target = results.plan.target
+    winner = _recommended(results)
     front = {point.number for point in results.front(wait)}
     said = {point.number: [point.reason] for point in results.points if point.reason}
     for point in results.valid:
@@ -69,6 +89,7 @@ def verdicts(results: Results, wait: Figure) -> dict[int, list[str]]:
             ON_FRONT: point.number in front,
             DOES_LESS: results.does_less(point),
             MISSES: bool(target and missed_bounds(target, point)),
+            IGNORED: bool(ignored_values(point.settings)),
         }
         said[point.number] = [word for word, holds in words.items() if holds]
     return said
@@ -105,7 +126,7 @@ def runs_csv(results: Results) -> str:
         ]
         for row in results.rows
     )
-    return csv_text(["stage", "current_settings", "run_seed", *plan.grid.paths, "reason", *figures], rows)
+    return csv_text([*RUNS_CSV_BEGINNING.split(","), *plan.grid.paths, "reason", *figures], rows)
 
 
 def combinations_csv(results: Results, wait: Figure) -> str:

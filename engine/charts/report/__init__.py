@@ -9,7 +9,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
 from ...analysis.comparing import Comparison
-from ...analysis.comparing.tables import figure_tables, findings_table, headlines, settings_table
+from ...analysis.comparing.links import to_pass_on
+from ...analysis.comparing.settings import differing_settings
+from ...analysis.comparing.tables import figure_tables, findings_table, headlines, scenario_table, settings_table
 from ...analysis.csv_text import csv_file
 from ...analysis.timelines import Timelines
 from ...scenario.files import dump_scenario
@@ -20,6 +22,8 @@ from ..comparison import RUN_COLOURS, run_charts, shared_timelines
 
 _HERE = Path(__file__).parent
 TABLE_STYLES = _HERE / "tables.css"
+REPORT_BEGINNING = (_HERE / "layout.html").read_text("utf-8").partition("<title>")[0]
+"""What every report starts with, and other HTML files do not."""
 
 
 def _download(text: str, kind: str) -> str:
@@ -36,7 +40,7 @@ def _systems(scenario: Scenario) -> str:
 _TEMPLATES = Environment(
     loader=FileSystemLoader(_HERE), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
-_TEMPLATES.globals |= {"colours": RUN_COLOURS, "headlines": headlines, "systems": _systems}
+_TEMPLATES.globals |= {"colours": RUN_COLOURS, "headlines": headlines, "systems": _systems, "download": _download}
 
 
 def part(name: str) -> Callable[..., str]:
@@ -45,27 +49,34 @@ def part(name: str) -> Callable[..., str]:
     return macro
 
 
+def render(template: str, **values: object) -> str:
+    """A whole file, from a template that extends layout.html."""
+    return _TEMPLATES.get_template(template).render(**values, plotly=get_plotlyjs())
+
+
 def report_html(comparison: Comparison, timelines: Sequence[Timelines] = ()) -> str:
     """`timelines` are those of its runs, if the caller has them already."""
     timelines = timelines or [Timelines(entry.result.run) for entry in comparison.entries]
     resource = comparison.main_resource()
+    scenarios = to_pass_on([entry.scenario for entry in comparison.entries])
     runs: list[dict[str, Any]] = [
         {
             "entry": entry,
             "charts": run_charts(each, resource),
             "notes": [str(note) for note in notes(entry.scenario) if note.path],
-            "yaml": _download(dump_scenario(entry.scenario), "yaml"),
+            "yaml": _download(dump_scenario(scenario), "yaml"),
         }
-        for entry, each in zip(comparison.entries, timelines, strict=True)
+        for entry, scenario, each in zip(comparison.entries, scenarios, timelines, strict=True)
     ]
-    return _TEMPLATES.get_template("report.html").render(
+    return render(
+        "report.html",
+        scenario=scenarios[0],
+        several=bool(comparison.others),
         comparison=comparison,
         runs=runs,
         shared=shared_timelines(comparison, timelines, resource) if comparison.others else None,
-        differences=settings_table(comparison) if comparison.others else None,
-        settings=settings_table(Comparison([comparison.baseline.result])),
+        differences=settings_table(comparison, differing_settings(scenarios)) if comparison.others else None,
+        settings=scenario_table(scenarios[0]),
         findings=findings_table(comparison),
         figures=figure_tables(comparison, resource),
-        download=_download,
-        plotly=get_plotlyjs(),
     )

@@ -1,16 +1,16 @@
 """A card for each run: its headline figures, and what can be done with it."""
 
-from collections.abc import Callable
-
 import streamlit as st
 
 from engine.analysis.comparing import Entry
-from engine.analysis.comparing.links import LONGEST_NAME, Pin
+from engine.analysis.comparing.links import LONGEST_NAME
 from engine.charts.report import part
 
+from ..callbacks import when_clicked, when_edited
 from ..simulate.playhead import go_to_simulate
 from ..state import current_scenario, open_scenario
 from . import pins
+from .pins import NOT_PINNED, ComparedRun
 from .results import Shown
 
 _PLAY = "Open this run on the Simulate page."
@@ -46,13 +46,13 @@ def _what_next() -> None:
         key="pin",
         type="primary",
         icon=":material/keep:",
-        on_click=pins.pin,
-        args=(current_scenario(),),
+        on_click=when_clicked(pins.pin_open_scenario),
     )
 
 
-def _actions(run: Pin, entry: Entry) -> None:
-    is_open, is_pinned = run.scenario == current_scenario(), pins.is_pinned(run.scenario)
+def _actions(run: ComparedRun, entry: Entry) -> None:
+    is_pinned = run.id != NOT_PINNED
+    is_open = not is_pinned or run is pins.pin_of(current_scenario())
     words = [word for word, holds in (("pinned", is_pinned), ("open now", is_open)) if holds]
     st.caption(", ".join(words).capitalize(), width="stretch")
     if pins.pinned() and not is_pinned:
@@ -60,49 +60,43 @@ def _actions(run: Pin, entry: Entry) -> None:
             "Pin",
             key="pin-another",
             icon=":material/keep:",
-            help="Keep it, and try another change." if pins.has_room() else "Four runs is the most. Unpin one first.",
-            disabled=not pins.has_room(),
-            on_click=pins.pin,
-            args=(run.scenario,),
+            help="Keep it, and try another change.",
+            on_click=when_clicked(pins.pin_open_scenario),
             type="tertiary",
         )
-    if st.button("Play", key=f"play-{entry.letter}", icon=":material/play_arrow:", type="tertiary", help=_PLAY):
-        play(entry, 0)
+    if st.button("Play", key=f"play-{run.id}", icon=":material/play_arrow:", type="tertiary", help=_PLAY):
+        play(run, entry, 0)
     if is_pinned:
         _pin_menu(run, entry)
 
 
-def _pin_menu(run: Pin, entry: Entry) -> None:
-    menu_key, name_key = f"menu-{entry.letter}", f"name-{entry.letter}"
+def _pin_menu(run: ComparedRun, entry: Entry) -> None:
+    # A run that moves gets a new menu, which is closed.
+    menu_key, name_key = f"menu-{run.id}-{entry.letter}", f"name-{run.id}"
 
-    def close_and(action: Callable[[Pin], None]) -> None:
-        st.session_state[menu_key] = False
-        action(run)
+    def rename() -> None:
+        pins.rename(run.id, st.session_state.get(name_key, run.name).strip())
 
     with st.popover("More", key=menu_key, type="tertiary", on_change="rerun"), st.container(width=280, gap="xsmall"):
-        st.session_state[name_key] = run.name
         st.text_input(
             "Name",
+            run.name,
             key=name_key,
             max_chars=LONGEST_NAME,
             placeholder=entry.name,
-            on_change=lambda: pins.rename(run, st.session_state[name_key].strip()),
+            on_change=when_edited(rename),
         )
         if entry.letter != "A":
             st.button(
-                "Make it the baseline", key=f"baseline-{entry.letter}", on_click=close_and, args=(pins.make_baseline,)
+                "Make it the baseline", key=f"baseline-{run.id}", on_click=when_clicked(pins.make_baseline, run.id)
             )
-        st.button(
-            "Unpin", key=f"unpin-{entry.letter}", icon=":material/keep_off:", on_click=close_and, args=(pins.unpin,)
-        )
+        st.button("Unpin", key=f"unpin-{run.id}", icon=":material/keep_off:", on_click=when_clicked(pins.unpin, run.id))
 
 
-def play(entry: Entry, time: int) -> None:
-    """The scenario that was open is pinned first if there is room, so that it stays in the comparison."""
-    opened = current_scenario()
-    if entry.scenario != opened:
-        # A compared run has the baseline's seed, and may be the open scenario in all else.
-        if entry.scenario != opened.model_copy(update={"seed": entry.scenario.seed}):
-            pins.pin(opened)
-        open_scenario(entry.scenario)
+def play(run: ComparedRun, entry: Entry, time: int) -> None:
+    """The scenario that was open is pinned first, so that it stays in the comparison."""
+    if entry.scenario != current_scenario():
+        if run.id != NOT_PINNED:  # Or it is the open scenario, on the baseline's seed.
+            pins.pin_open_scenario()
+        open_scenario(entry.scenario, run.originals)
     go_to_simulate(time)

@@ -4,18 +4,17 @@ import streamlit as st
 
 from engine.analysis.sweeps.axes import spell_value
 from engine.analysis.sweeps.choices import Choice, choices
+from engine.analysis.sweeps.typed_amounts import refuse_bare_memory
 from engine.scenario.errors import ScenarioError
 from engine.scenario.model import Scenario
 from engine.scenario.paths import get_setting, parse_assignment, type_value, with_settings
-from engine.scenario.switching import switched
+from engine.scenario.switching import SWITCHES, switched
 
+from ..callbacks import when_clicked, when_edited
 from ..refusals import note_refusal
 from ..state import current_scenario, set_scenario
 from ..text import escape_markdown, list_problems
-
-_NOT_SET = "not set"
-_SWITCHES = ("autoscaler.kind", "autoscaler.version", "autoscaler.mode")
-"""As on the Cluster page, whatever the new choice would refuse is adapted."""
+from .pins import pinned
 
 
 def change_a_setting() -> None:
@@ -36,54 +35,59 @@ def change_a_setting() -> None:
     except ScenarioError as error:
         note_refusal("setting", list_problems(error.problems))
         return
-    key, values = "setting-value", [type_value(value) for value in choice.values]
-    now = next((value for value in values if _means_the_same(value, now)), now)
-    st.session_state[key] = now
-    st.selectbox(
-        "To",
-        dict.fromkeys(values if now in values else [now, *values]),
-        key=key,
-        accept_new_options=True,
-        help=f"{escape_markdown(choice.help)} Pick a value, or type your own.",
-        on_change=_change,
-        args=(choice, key),
-        width=160,
+    key, menu_key = f"setting-value-{choice.path}", f"setting-values-{choice.path}"
+    if st.session_state.get(key) != now:  # It shows what was understood.
+        st.session_state[key] = now
+    # Not a list that takes new values, which forgets what was typed unless Enter is pressed.
+    help_text = f"{escape_markdown(choice.help)} Type a value, or pick one."
+    st.text_input(
+        "To", key=key, placeholder="not set", help=help_text, on_change=when_edited(_change, choice, key), width=130
     )
+    if choice.values:
+        st.menu_button(
+            "Pick",
+            list(dict.fromkeys(map(type_value, choice.values))),
+            key=menu_key,
+            format_func=escape_markdown,
+            on_click=when_edited(_change, choice, menu_key),
+        )
 
 
-def back_to(baseline: Scenario) -> None:
+def back_to_baseline() -> None:
     st.button(
         "Start from the baseline",
         key="from-baseline",
         icon=":material/restart_alt:",
         help="Changes add up. This takes the open scenario back to the baseline, to try one change alone.",
-        disabled=baseline == current_scenario(),
-        on_click=set_scenario,
-        args=(baseline,),
+        disabled=pinned()[0].scenario == current_scenario(),
+        on_click=when_clicked(_open_baseline),
         type="tertiary",
     )
+
+
+def _open_baseline() -> None:
+    for baseline in pinned()[:1]:
+        set_scenario(baseline.scenario)
 
 
 def _typed(scenario: Scenario, path: str) -> str:
     value = get_setting(scenario, path)
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return _NOT_SET if value is None else type_value(value)
-
-
-def _means_the_same(first: str, second: str) -> bool:
-    return first.removesuffix(".0") == second.removesuffix(".0")
+    return "" if value is None else type_value(value)
 
 
 def _change(choice: Choice, key: str) -> None:
-    typed = st.session_state[key]
+    if (typed := st.session_state.get(key)) is None:
+        return
     try:
-        path, value = parse_assignment(f"{choice.path}={'' if typed in (None, _NOT_SET) else typed}")
-        if path in _SWITCHES and value in choice.values:
-            switch = switched(current_scenario(), path.removeprefix("autoscaler."), value)
+        path, value = parse_assignment(f"{choice.path}={typed}")
+        refuse_bare_memory(path, value)
+        if path in SWITCHES and str(value) in choice.values:  # As on the Cluster page, what it would refuse is adapted.
+            switch = switched(current_scenario(), SWITCHES[path], str(value))
             set_scenario(switch.scenario)
-            if switch.changes:
-                st.toast(escape_markdown(" ".join(switch.changes)), duration="long")
+            if told := [*switch.changes, *switch.restored]:
+                st.toast(escape_markdown(" ".join(told)), duration="long")
         else:
             set_scenario(with_settings(current_scenario(), {path: value}))
     except ScenarioError as error:

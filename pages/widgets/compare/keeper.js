@@ -1,23 +1,57 @@
-/** Keeps the pinned runs in the tab's storage, and hands them to a session that has none yet. */
+/**
+ * Keeps tokens in the tab's storage, and hands them to a session that has none yet.
+ *
+ * @typedef {object} Data
+ * @property {Record<string, string | null>} tokens by name; null asks for the stored one
+ * @property {string | null} view the Compare page's `view` parameter, or null on another page
+ */
 
-const STORED = "scalescope-pins";
 /** Streamlit drops a message that is sent together with another component's. */
 const TELL_DELAY = 150;
 
 let asked = false;
 
-/** @param {{ data: { token: string | null }, setTriggerValue: (name: string, value: string) => void }} component */
-export default function render({ data, setTriggerValue }) {
+/** @param {string} name */
+const place = (name) => `scalescope-${name}`;
+
+/** @type {(name: string, token: string) => void} */
+function store(name, token) {
   try {
-    const stored = sessionStorage.getItem(STORED);
-    if (data.token === null && stored && !asked) {
-      asked = true;
-      setTimeout(() => setTriggerValue("recalled", stored), TELL_DELAY);
-    } else if (data.token !== null && data.token !== stored) {
-      sessionStorage.removeItem(STORED); // Older pins must not come back in place of ones that did not fit.
-      sessionStorage.setItem(STORED, data.token);
-    }
+    if (token === sessionStorage.getItem(place(name))) return;
+    sessionStorage.removeItem(place(name)); // An older one must not come back in place of one that did not fit.
+    sessionStorage.setItem(place(name), token);
   } catch {
-    // Storage is switched off or full. The pins last as long as the session.
+    // Storage is switched off or full. What the token holds lasts as long as the session.
   }
+}
+
+/** @param {string} name */
+function recall(name) {
+  try {
+    return sessionStorage.getItem(place(name));
+  } catch {
+    return null;
+  }
+}
+
+/** @param {string} view Streamlit's own query parameters would add a step to the Back button. */
+function showInAddress(view) {
+  const address = new URL(location.href);
+  if (view) address.searchParams.set("view", view);
+  else address.searchParams.delete("view");
+  if (address.href !== location.href) history.replaceState(history.state, "", address);
+}
+
+/** @param {{ data: Data, setTriggerValue: (name: string, value: Record<string, string>) => void }} component */
+export default function render({ data, setTriggerValue }) {
+  /** @type {Record<string, string>} */
+  const recalled = {};
+  for (const [name, token] of Object.entries(data.tokens)) {
+    const stored = token === null && !asked && recall(name);
+    if (stored) recalled[name] = stored;
+    if (token !== null) store(name, token);
+  }
+  if (Object.keys(recalled).length) setTimeout(() => setTriggerValue("recalled", recalled), TELL_DELAY);
+  asked = true;
+  if (data.view !== null) showInAddress(data.view);
 }

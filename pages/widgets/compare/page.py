@@ -6,7 +6,7 @@ from pathlib import Path
 import streamlit as st
 
 from engine.analysis.comparing import Comparison
-from engine.analysis.comparing.links import RUNS, pins_data
+from engine.analysis.comparing.links import RUNS, link_data
 from engine.analysis.comparing.tables import Table, figure_tables, findings_table, settings_table
 from engine.analysis.csv_text import csv_file
 from engine.charts.chart import unit_of
@@ -22,7 +22,7 @@ from ..state import current_scenario
 from ..text import escape_markdown, list_problems
 from . import pins
 from .cards import play, show_cards
-from .changing import back_to, change_a_setting
+from .changing import back_to_baseline, change_a_setting
 from .results import Shown, shown_runs
 
 _ALL_QUEUES = "All queues"
@@ -33,14 +33,15 @@ def show_comparison() -> None:
     st.html(Path(__file__).with_name("page.css"))
     toolbar = st.container(key="compare-toolbar", horizontal=True, vertical_alignment="bottom", gap="xsmall")
     with toolbar:
-        if pinned := pins.pinned():
+        if pins.pinned():
             change_a_setting()
-            back_to(pinned[0].scenario)
+            back_to_baseline()
         else:
             st.subheader(escape_markdown(current_scenario().name), anchor=False, width="content")
     with st.container(key="compare-notices", gap="xsmall"):
         _link_refusal()
         show_refusal("setting")
+        _no_room()
         shown = shown_runs()
     comparison = shown.comparison
     with toolbar:
@@ -49,13 +50,22 @@ def show_comparison() -> None:
     show_cards(shown)
     with st.container(key="caveats", gap="xsmall"):
         mark_stand_ins(*(entry.scenario for entry in comparison.entries))
-        if caveats := comparison.caveats():
-            st.warning("  \n".join(map(escape_markdown, caveats)), icon=":material/balance:")
+        if notes := comparison.notes():
+            st.warning("  \n".join(map(escape_markdown, notes)), icon=":material/balance:")
     with st.container(key="differences", gap="xsmall"):
         if comparison.others and (differences := settings_table(comparison)).rows:
             _table(differences)
     _results(shown)
-    _findings(comparison)
+    _findings(shown)
+
+
+def _no_room() -> None:
+    if not (pins.has_room() or pins.pin_of(current_scenario())):
+        st.info(
+            "The open scenario is not shown, because four runs are pinned and that is the most. Unpin one to compare "
+            "it. **Play** replaces it, and **Undo** then brings it back.",
+            icon=":material/keep:",
+        )
 
 
 def _link_refusal() -> None:
@@ -77,7 +87,7 @@ def _take_away(shown: Shown) -> None:
             }
             with menu, st.container(width=460):
                 caption = f"It opens these {len(files)} runs on this page. Nothing is stored on the server."
-                show_link("Compare", {RUNS: pins_data(pins.pinned(), current_scenario())}, files, "comparison", caption)
+                show_link("Compare", {RUNS: link_data(pins.pinned(), current_scenario())}, files, "comparison", caption)
     stem = download_stem(comparison.baseline.scenario)
     st.download_button(
         "Download report",
@@ -139,10 +149,11 @@ def _table(table: Table) -> None:
     st.html(part("table")(table))
 
 
-def _findings(comparison: Comparison) -> None:
+def _findings(shown: Shown) -> None:
+    comparison = shown.comparison
     with st.container(key="compared-findings", gap="xxsmall"):
         _heading(findings_table(comparison))
-        for column, entry in zip(st.columns(len(comparison.entries)), comparison.entries, strict=True):
+        for column, run, entry in zip(st.columns(len(shown.runs)), shown.runs, comparison.entries, strict=True):
             with column, st.container(gap="xsmall"):
                 if comparison.others:
                     st.html(part("run_name")(entry))
@@ -151,6 +162,6 @@ def _findings(comparison: Comparison) -> None:
                 for number, finding in enumerate(entry.result.findings):
                     with st.container(gap=None):
                         st.markdown(f"**{escape_markdown(finding.title)}.** {escape_markdown(finding.text)}")
-                        key, label = f"finding-{entry.letter}-{number}", f"See it at {finding.moment}"
+                        key, label = f"finding-{run.id}-{number}", f"See it at {finding.moment}"
                         if st.button(label, key=key, icon=":material/play_arrow:", type="tertiary"):
-                            play(entry, finding.time)
+                            play(run, entry, finding.time)

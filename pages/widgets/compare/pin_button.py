@@ -2,24 +2,26 @@
 
 import streamlit as st
 
+from ..callbacks import when_clicked
 from ..navigation import PAGES
 from ..state import current_scenario
-from .pins import is_pinned, keep_pins, pin, pinned
+from .keeper import keep_in_tab
+from .pins import pin_of, pin_open_scenario, pinned
 
 
 def pin_button() -> None:
     """It pins a baseline, and from then on leads to the comparison."""
-    keep_pins()
+    keep_in_tab()
     if not pinned():
         st.button(
             "Pin as baseline",
             key="pin",
             icon=":material/keep:",
             help="Keep this run, change anything, and see the difference on the Compare page.",
-            on_click=_pin_baseline,
+            on_click=when_clicked(_pin_baseline),
         )
         return
-    changed = not is_pinned(current_scenario())
+    changed = not pin_of(current_scenario())
     label = "Compare with baseline" if changed else "Pinned"
     help_text = None if changed else "Change a setting, and Compare shows the difference. Click to go there now."
     icon = ":material/compare_arrows:" if changed else ":material/keep:"
@@ -28,7 +30,7 @@ def pin_button() -> None:
 
 
 def _pin_baseline() -> None:
-    pin(current_scenario())
+    pin_open_scenario()
     st.toast(
         "Pinned as the baseline. Now change a setting, and press **Compare with baseline**.", icon=":material/keep:"
     )

@@ -1,26 +1,36 @@
-"""The runs that a browser session has pinned. The tab's storage has a copy, so that a reload keeps them."""
+"""The runs that a browser session has pinned. Buttons name a pin by its id, which stays through any rearranging."""
 
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from itertools import count
+from typing import Any
 
 import streamlit as st
 
-from engine.analysis.comparing.links import MOST_PINS, RUNS, Pin, pins_data, read_pins
+from engine.analysis.comparing import MOST_RUNS, on_one_workload
+from engine.analysis.comparing.links import RUNS, Pin, pins_data, read_pins
 from engine.scenario.errors import Problem, ScenarioError
-from engine.scenario.limits import MAX_FILE_BYTES
 from engine.scenario.links import pack, unpack
 from engine.scenario.model import Scenario
 
-from ..scripts import run_script
-from ..state import resume_scenario
+from ..state import current_originals, current_scenario, resume_scenario
+
+NOT_PINNED = 0
+"""In place of a pin's id: the open scenario."""
+
+
+@dataclass(frozen=True)
+class ComparedRun(Pin):
+    id: int = NOT_PINNED
+    originals: Mapping[str, bytes] = field(default_factory=dict, compare=False)
+    """The files that it was imported from, for when it is opened again."""
 
 
 @dataclass
 class _Pins:
-    pins: list[Pin] = field(default_factory=list)
+    pins: list[ComparedRun] = field(default_factory=list)
+    ids: Iterator[int] = field(default_factory=lambda: count(NOT_PINNED + 1))
     token: str | None = None
-    """None until the session has pinned something or has heard from the tab."""
     link_problems: tuple[Problem, ...] = ()
 
 
@@ -29,40 +39,63 @@ def _state() -> _Pins:
     return state
 
 
-def pinned() -> list[Pin]:
+def pinned() -> list[ComparedRun]:
     """The baseline first."""
     return list(_state().pins)
 
 
-def is_pinned(scenario: Scenario) -> bool:
-    return any(each.scenario == scenario for each in pinned())
+def pin_of(scenario: Scenario) -> ComparedRun | None:
+    """A pin is played on the baseline's seed, and is then still that pin."""
+    pins = pinned()
+    own = [each.scenario for each in pins]
+    as_compared = on_one_workload(own) if own else []
+    return next((pins[each.index(scenario)] for each in (own, as_compared) if scenario in each), None)
 
 
 def has_room() -> bool:
-    return len(pinned()) < MOST_PINS
+    return len(pinned()) < MOST_RUNS
 
 
-def set_pins(pins: list[Pin]) -> None:
+def compared_runs() -> list[ComparedRun]:
+    """The pins, then the open scenario unless it is one of them or there is no room."""
+    opened = current_scenario()
+    if pin_of(opened) or not has_room():
+        return pinned()
+    return [*pinned(), ComparedRun(opened, originals=current_originals())]
+
+
+def pin_open_scenario() -> None:
+    """Nothing happens if it is pinned already, or there is no room."""
+    _set([replace(each, id=next(_state().ids)) if each.id == NOT_PINNED else each for each in compared_runs()])
+
+
+def unpin(pin_id: int) -> None:
+    _set([each for each in pinned() if each.id != pin_id])
+
+
+def rename(pin_id: int, name: str) -> None:
+    _set([replace(each, name=name) if each.id == pin_id else each for each in pinned()])
+
+
+def make_baseline(pin_id: int) -> None:
+    _set(sorted(pinned(), key=lambda each: each.id != pin_id))
+
+
+def _set(pins: list[ComparedRun]) -> None:
     state = _state()
     state.pins, state.token = pins, pack(pins_data(pins))
 
 
-def pin(scenario: Scenario) -> None:
-    """Nothing happens if it is pinned already, or there is no room."""
-    if has_room() and not is_pinned(scenario):
-        set_pins([*pinned(), Pin(scenario, "")])
+def _take(pins: Sequence[Pin]) -> None:
+    _set([ComparedRun(each.scenario, each.name, next(_state().ids)) for each in pins])
 
 
-def unpin(gone: Pin) -> None:
-    set_pins([each for each in pinned() if each is not gone])
+def token() -> str | None:
+    return _state().token
 
 
-def rename(renamed: Pin, name: str) -> None:
-    set_pins([replace(each, name=name) if each is renamed else each for each in pinned()])
-
-
-def make_baseline(chosen: Pin) -> None:
-    set_pins([chosen, *(each for each in pinned() if each is not chosen)])
+def recall(data: Any) -> None:
+    _take(read_pins(data)[0])
 
 
 def open_link() -> None:
@@ -75,7 +108,7 @@ def open_link() -> None:
     except ScenarioError as error:
         _state().link_problems = error.problems
         return
-    set_pins(pins)
+    _take(pins)
     if opened:
         resume_scenario(opened)
 
@@ -86,17 +119,3 @@ def link_problems() -> tuple[Problem, ...]:
 
 def dismiss_link_problems() -> None:
     _state().link_problems = ()
-
-
-def keep_pins() -> None:
-    """Call it once on any page that shows or changes pins."""
-
-    def recalled() -> None:
-        token = st.session_state["pin-keeper"].get("recalled")
-        with suppress(ScenarioError):
-            if token and _state().token is None:
-                set_pins(read_pins(unpack(str(token), MAX_FILE_BYTES))[0])
-
-    run_script(
-        Path(__file__).with_name("keeper.js"), "pin-keeper", {"token": _state().token}, on_recalled_change=recalled
-    )

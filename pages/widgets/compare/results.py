@@ -6,14 +6,12 @@ from functools import cached_property
 import streamlit as st
 
 from engine.analysis.comparing import Comparison, Result, on_one_workload
-from engine.analysis.comparing.links import Pin
 from engine.analysis.timelines import Timelines
 from engine.scenario.model import Scenario
 
 from ..scratch import scratch
 from ..simulate.runs import finished_run
-from ..state import current_scenario
-from .pins import is_pinned, pinned
+from .pins import ComparedRun, compared_runs
 
 
 @dataclass
@@ -27,14 +25,13 @@ class _Kept:
 
 @dataclass(frozen=True)
 class Shown:
-    runs: list[Pin]
-    """The pins, then the open scenario unless it is one of them."""
+    runs: list[ComparedRun]
     comparison: Comparison
     timelines: list[Timelines]
 
 
 def shown_runs() -> Shown:
-    runs = pinned() if is_pinned(current_scenario()) else [*pinned(), Pin(current_scenario())]
+    runs = compared_runs()
     last: Shown | None = scratch().get("compared")
     if last and last.runs == runs:
         return Shown(runs, last.comparison, last.timelines)

@@ -1,13 +1,13 @@
 """The form that asks for a sweep."""
 
-import shlex
-
 import streamlit as st
 
 from engine.analysis.sweeps.plan import MOST_SEEDS, SEARCH_BUDGET, Plan, Request
+from engine.analysis.sweeps.remarks import warnings
 from engine.analysis.sweeps.results import Results
 from engine.analysis.sweeps.stored import read_results
-from engine.scenario.errors import ScenarioError
+from engine.analysis.sweeps.typed_amounts import check_typed_values
+from engine.scenario.errors import Problem, ScenarioError
 from engine.scenario.limits import MAX_SWEEP_RUNS
 from engine.scenario.validation import to_data
 from engine.scenario.words import counted
@@ -15,10 +15,10 @@ from engine.scenario.words import counted
 from ..drops import drop_zone
 from ..editors.places import in_words
 from ..refusals import note_refusal, show_refusal
-from ..state import current_scenario, scenario_origin
-from ..text import list_problems
+from ..state import current_originals, current_scenario, scenario_origin
+from ..text import escape_markdown, list_problems
 from .keys import kept
-from .session import replace_sweep
+from .session import Sweep, current_sweep, keep_sweep
 from .target_form import target_form
 from .vary_form import vary_form
 
@@ -31,33 +31,56 @@ _BUDGET_HELP = f"If the combinations need more runs than this, a random sample i
 
 def sweep_form() -> None:
     scenario = current_scenario()
+    problems: list[Problem] = []
     with st.container(border=True, key="sweep-form"):
         left, right = st.columns(2, gap="medium")
         with left:
-            vary, share = vary_form(scenario)
+            vary, share = vary_form(scenario, problems)
         with right:
-            target = target_form(scenario)
-        refusal = st.container()
+            target = target_form(scenario, problems)
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            seeds = st.number_input("Seeds", 1, MOST_SEEDS, 3, help=_SEEDS_HELP, width=130, **kept("seeds"))
+            seeds = st.number_input("Seeds", 1, MOST_SEEDS, help=_SEEDS_HELP, width=130, **kept("seeds", 3))
             budget = st.number_input(
-                "Run budget", 1, MAX_SWEEP_RUNS, SEARCH_BUDGET, 100, help=_BUDGET_HELP, width=150, **kept("budget")
+                "Run budget", 1, MAX_SWEEP_RUNS, step=100, help=_BUDGET_HELP, width=150, **kept("budget", SEARCH_BUDGET)
             )
             request = Request(
                 scenario=to_data(scenario), vary=vary, share=share, seeds=seeds, budget=budget, target=target
             )
-            plan = None
-            try:
-                plan = Plan(request)
-            except ScenarioError as error:
-                refusal.error(list_problems([in_words(problem) for problem in error.problems]))
+            plan = _plan(request, problems)
             # It is never disabled, or the click that also commits a corrected input would be lost.
             if st.button("Run the sweep", key="sweep-run", type="primary", icon=":material/play_arrow:") and plan:
-                replace_sweep(Results(plan), scenario_origin()).go_on()
+                _run(plan)
             with st.container(key="sweep-size"):
                 st.caption(_size(plan) if plan else "")
             _command(request)
             _opener()
+        # Below the button, which must not move between the press that commits an input and the release.
+        if problems:
+            st.error(list_problems([in_words(problem) for problem in problems]))
+        elif plan and (told := warnings(plan)):
+            st.warning("  \n".join(map(escape_markdown, told)))
+
+
+def _plan(request: Request, problems: list[Problem]) -> Plan | None:
+    """None if there are problems, to which it adds its own."""
+    if problems:
+        return None
+    try:
+        plan = Plan(request)
+        check_typed_values(plan)
+    except ScenarioError as error:
+        problems += error.problems
+        return None
+    return plan
+
+
+def _run(plan: Plan) -> None:
+    """The same sweep again keeps the runs that it has."""
+    sweep = current_sweep()
+    if not sweep or (sweep.results.plan.request, sweep.results.plan.release) != (plan.request, plan.release):
+        sweep = keep_sweep(Sweep(Results(plan), scenario_origin(), current_originals()))
+    sweep.go_on()
+    st.rerun()  # So that the tab's storage, at the top of the page, hears of it.
 
 
 def _size(plan: Plan) -> str:
@@ -66,20 +89,16 @@ def _size(plan: Plan) -> str:
 
 
 def _command(request: Request) -> None:
-    words = ["scalescope", "sweep", "scenario.yaml", *(word for text in request.vary for word in ("--vary", text))]
-    for flag in ("share", "target", "seeds", "budget"):
-        if value := getattr(request, flag):
-            words += [f"--{flag}", str(value)]
     with st.popover("As a command", icon=":material/terminal:", type="tertiary"), st.container(width=520):
         st.caption("Download the scenario as scenario.yaml first. Add `--ray-address` to run it on a Ray cluster.")
-        st.code(shlex.join(words), "sh", wrap_lines=True)
+        st.code(request.command("scenario.yaml"), "sh", wrap_lines=True)
 
 
 def _opener() -> None:
     def open_file(files: dict[str, bytes]) -> None:
         [content] = files.values()
         try:
-            replace_sweep(read_results(content), None)
+            keep_sweep(Sweep(read_results(content), None))
             st.session_state["sweep-opener"] = False
         except ScenarioError as error:
             note_refusal("sweep", f"It was not opened. {list_problems(error.problems)}")

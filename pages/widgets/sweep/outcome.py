@@ -15,6 +15,7 @@ from engine.analysis.sweeps.results import Results
 from engine.analysis.sweeps.stored import dump_results
 from engine.analysis.sweeps.sweeping import is_finished
 from engine.analysis.sweeps.tables import combinations_csv, runs_csv, usual_wait, verdicts
+from engine.charts.report.sweeps import sweep_report_html
 from engine.charts.sweeps import sweep_charts
 from engine.scenario.figures import Figure, figures_for
 from engine.scenario.paths import set_flags
@@ -60,14 +61,14 @@ def show_outcome(sweep: Sweep) -> None:
         return
     view = _view(sweep, _pick_wait(sweep))
     if results.valid and (clicked := show_plots(view.charts)) is not None:
-        sweep.open_run(clicked)
+        sweep.open_point(clicked, view.wait)
     with st.container(key="sweep-remarks"):
         st.markdown("\n".join(f"- {escape_markdown(remark)}" for remark in view.remarks))
     if (clicked := show_listing(view.listing)) is not None:
-        sweep.open_run(clicked)
+        sweep.open_point(clicked, view.wait)
     with st.container(horizontal=True):
         _downloads(results, view.wait)
-        _offer_runs(sweep, view.listing)
+        _offer_runs(sweep, view.listing, view.wait)
 
 
 def _progress(sweep: Sweep) -> None:
@@ -84,7 +85,11 @@ def _progress(sweep: Sweep) -> None:
             st.button("Cancel", key="sweep-cancel", on_click=task.cancel, icon=":material/stop:")
         else:
             st.progress(done / runs, f"Stopped: {told.lower()}")
-            st.button("Go on", key="sweep-go-on", on_click=sweep.go_on, icon=":material/play_arrow:")
+            if st.button("Go on", key="sweep-go-on", icon=":material/play_arrow:"):
+                sweep.go_on()
+                st.rerun()  # The whole page, since only that starts the redrawing of this fragment.
+    if sweep.is_from_tab:
+        st.caption("The server no longer has this sweep, so these are the runs that this browser tab had stored.")
 
 
 def _advice(sweep: Sweep, advice: Advice, state: str) -> None:
@@ -97,15 +102,22 @@ def _advice(sweep: Sweep, advice: Advice, state: str) -> None:
             st.markdown(f"**{escape_markdown(advice.headline)}**")
             for detail in advice.details:
                 st.markdown(escape_markdown(detail))
-            if advice.point and not advice.point.reason:
+            if run := advice.run:
                 with st.container(horizontal=True):
-                    if st.button("Open on Simulate", key="sweep-open-best", icon=":material/open_in_new:"):
-                        sweep.open_run(advice.point.number)
-                    with st.popover("As options", icon=":material/terminal:", type="tertiary"), st.container(width=520):
-                        st.code(set_flags(advice.point.settings), "sh", wrap_lines=True)
+                    label = f"Open its run on seed {run.seed}" if run.is_one_of_several else "Open on Simulate"
+                    if st.button(label, key="sweep-open-best", icon=":material/open_in_new:"):
+                        sweep.open_run(run)
+                    if flags := set_flags(run.settings()):
+                        _as_options(flags, run.describe())
         if advice.table:
             columns = zip(*([escape_markdown(cell) for cell in row] for row in advice.table), strict=True)
             figures.table({title: cells for title, *cells in columns}, border="horizontal", hide_index=True)
+
+
+def _as_options(flags: str, sentence: str) -> None:
+    with st.popover("As options", icon=":material/terminal:", type="tertiary"), st.container(width=520):
+        st.code(flags, "sh", wrap_lines=True)
+        st.caption(escape_markdown(sentence))
 
 
 def _pick_wait(sweep: Sweep) -> Figure:
@@ -117,14 +129,18 @@ def _pick_wait(sweep: Sweep) -> Figure:
         st.markdown("**Cost against**", width="content")
         first, _, second = st.container(width=210), st.markdown("of", width="content"), st.container(width=210)
         position = queues.index(usual.queue or WHOLE_RUN)
-        whose = second.selectbox("Queue shown", queues, position, key=f"sweep-whose-{sweep.serial}", **kept)
+        whose = second.selectbox("Queue shown", queues, position, key=f"sweep-whose-{sweep.id}", **kept)
         queue = None if whose == WHOLE_RUN else whose
         figures = results.figures(queue) or figures_for(results.plan.scenario.resource_names(), queue)
         known = {each.title: each for each in figures}
         position = list(known).index(usual.title) if usual.title in known else 0
-        title = first.selectbox("Figure shown", known, position, key=f"sweep-shown-{sweep.serial}", **kept)
+        title = first.selectbox("Figure shown", known, position, key=f"sweep-shown-{sweep.id}", **kept)
         st.space("stretch")
-        st.caption("Click a point to open its run.", width="content")
+        several = len(results.plan.seeds) > 1
+        st.caption(
+            "Click a point to open a typical run of it." if several else "Click a point to open its run.",
+            width="content",
+        )
     return known[title]
 
 
@@ -145,23 +161,24 @@ def _downloads(results: Results, wait: Figure) -> None:
     files = (
         ("Combinations as CSV", lambda: csv_file(combinations_csv(results, wait)), "sweep.csv", "text/csv"),
         ("Every run and figure as CSV", lambda: csv_file(runs_csv(results)), "sweep-runs.csv", "text/csv"),
+        ("Download report", lambda: sweep_report_html(results, wait), "sweep.html", "text/html"),
         ("Save the results", lambda: dump_results(results), "sweep.jsonl", "application/jsonl"),
     )
     for label, content, name, kind in files:
         st.download_button(label, content, name, kind, f"sweep-{name}", on_click="ignore", icon=":material/download:")
 
 
-def _offer_runs(sweep: Sweep, table: Listing) -> None:
+def _offer_runs(sweep: Sweep, table: Listing, wait: Figure) -> None:
     """The charts' points and the table's buttons take no keys."""
     picked = st.selectbox(
         "Open a run",
         table.runs,
         None,
         table.runs.__getitem__,
-        key=f"sweep-run-{sweep.serial}",
+        key=f"sweep-run-{sweep.id}",
         placeholder="Open a run…",
         label_visibility="collapsed",
         width=380,
     )
     if picked is not None:
-        sweep.open_run(picked)
+        sweep.open_point(picked, wait)

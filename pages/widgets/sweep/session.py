@@ -1,17 +1,23 @@
 """A browser session's sweep. It goes on, and is kept, while other pages are looked at."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from uuid import uuid4
 
 import streamlit as st
 
 from engine.analysis.sweeps.results import Results
+from engine.analysis.sweeps.single_runs import SingleRun
 from engine.analysis.sweeps.sweeping import is_finished, stream_sweep
 from engine.analysis.sweeps.trials import Row
+from engine.scenario.errors import ScenarioError
+from engine.scenario.figures import Figure
+from engine.scenario.model import Scenario
 
 from ..background import Task, drop_task, start_task
 from ..navigation import PAGES
 from ..state import open_scenario, scenario_origin, set_scenario
-from ..text import escape_markdown
+from ..text import list_problems
 
 _KEY = "sweep"
 
@@ -21,39 +27,58 @@ class Sweep:
     results: Results
     origin: int | None
     """That of the scenario that it was made from; None if it came from a file."""
-    serial: int
+    originals: Mapping[str, bytes] = field(default_factory=dict)
+    """The files that its scenario was imported from."""
+    id: str = field(default_factory=lambda: uuid4().hex)
     task: Task | None = None
+    is_from_tab: bool = False
+    """The server had forgotten it, so it has only the runs that the tab had stored."""
+    opened: tuple[Scenario, str] | None = None
+    """The run that was last opened, and what to say of it."""
 
     @property
     def is_running(self) -> bool:
         return bool(self.task and self.task.is_active)
 
+    def with_new_rows(self) -> tuple[Results, int]:
+        """The results with the rows that the task holds, and how many those are."""
+        if not (new := self.task.results[:] if self.task else []):
+            return self.results, 0
+        return Results(self.results.plan, [*self.results.rows, *map(Row.model_validate_json, new)]), len(new)
+
     def catch_up(self) -> None:
         """Move the rows that have come in from the task to the results."""
-        if self.task and (new := self.task.results[:]):
-            self.results = Results(self.results.plan, [*self.results.rows, *map(Row.model_validate_json, new)])
-            del self.task.results[: len(new)]
+        self.results, count = self.with_new_rows()
+        if self.task:
+            del self.task.results[:count]
 
     def go_on(self) -> None:
         self.catch_up()
-        if not is_finished(self.results):
+        if not (self.is_running or is_finished(self.results)):
             request, rows = self.results.plan.request, [row.model_dump_json() for row in self.results.rows]
             self.task = start_task(_KEY, stream_sweep, {"request": request.model_dump(mode="json"), "rows": rows})
+            self.is_from_tab = False
 
-    def open_run(self, number: int) -> None:
-        """Show a combination's run on the Simulate page: that of its first seed."""
-        plan = self.results.plan
-        point = self.results.point(number, plan.seeds)
-        if point is None or point.reason:
+    def open_point(self, number: int, wait: Figure) -> None:
+        """The run that stands for a combination in the charts and the table."""
+        point = self.results.point(number, self.results.plan.seeds)
+        if point and not point.reason:
+            self.open_run(SingleRun.of(self.results, point, wait))
+
+    def open_run(self, run: SingleRun) -> None:
+        """On the Simulate page."""
+        try:
+            scenario = run.scenario()
+        except ScenarioError as error:  # A stored sweep can hold settings that this release refuses.
+            st.toast(f"That run cannot be opened. {list_problems(error.problems)}", icon=":material/error:")
             return
-        scenario = self.results.scenario_of(point.rows[0])
+        plan = self.results.plan
+        settings = plan.in_words(plan.unread.without(run.point.settings))
+        self.opened = scenario, f"This is the sweep's run with {settings}. {run.describe()}"
         if self.origin == scenario_origin():
             set_scenario(scenario)
         else:
-            open_scenario(scenario)
-        seed = f", on seed {scenario.seed}" * (len(plan.seeds) > 1)
-        told = escape_markdown(f"Opened {plan.in_words(point.settings)}{seed}.")
-        st.toast(f"{told} The sweep is still on the Compare page.", duration="long")
+            open_scenario(scenario, self.originals)
         st.switch_page(PAGES["Simulate"])
 
 
@@ -62,8 +87,8 @@ def current_sweep() -> Sweep | None:
     return sweep
 
 
-def replace_sweep(results: Results, origin: int | None) -> Sweep:
+def keep_sweep(sweep: Sweep) -> Sweep:
+    """It replaces the session's sweep, and cancels it."""
     drop_task(_KEY)
-    before = current_sweep()
-    sweep = st.session_state[_KEY] = Sweep(results, origin, before.serial + 1 if before else 0)
+    st.session_state[_KEY] = sweep
     return sweep

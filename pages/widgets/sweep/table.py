@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from engine.analysis.sweeps.axes import spell_value
 from engine.analysis.sweeps.points import COST, Point
 from engine.analysis.sweeps.results import Results
-from engine.analysis.sweeps.tables import change_text, foremost, heading, range_text, undone_text
+from engine.analysis.sweeps.single_runs import SingleRun
+from engine.analysis.sweeps.tables import change_text, foremost, heading, range_text, setting_cells, undone_text
 from engine.scenario.figures import Figure
 
 _MOST_ROWS = 300
@@ -33,10 +33,7 @@ def listing(results: Results, wait: Figure, said: dict[int, list[str]]) -> Listi
 
     def row(point: Point) -> dict[str, object]:
         cells: dict[str, object] = {_OPEN: None if point.reason else "Open"}
-        cells |= {
-            label: spell_value(point.settings[path]) if point.settings else results.plan.now(path)
-            for path, label in labels.items()
-        }
+        cells |= zip(labels.values(), setting_cells(results.plan, point), strict=True)
         if not point.reason:
             cells |= {title: point.mean(figure) for title, figure in figures.items()}
             cells["Not done"] = undone_text(point)
@@ -46,6 +43,8 @@ def listing(results: Results, wait: Figure, said: dict[int, list[str]]) -> Listi
                 cells[f"{figure.title} against current"] = change_text(point, current, figure)
             if span := range_text(point, figure):
                 cells[f"{figure.title} over the seeds"] = span
+        if not point.reason and (run := SingleRun.of(results, point, wait)).is_one_of_several:
+            cells["The run that opens"] = run.brief()
         return cells
 
     shown = foremost(results, said, _MOST_ROWS)

@@ -5,8 +5,10 @@ import streamlit as st
 from engine.analysis.sweeps.axes import spell_value
 from engine.analysis.sweeps.choices import Choice, choices, resource_title
 from engine.analysis.sweeps.shares import queues_that_ask_for, usual_shares
+from engine.scenario.errors import Problem
 from engine.scenario.model import Scenario
 from engine.scenario.paths import type_value
+from engine.scenario.quantities import parse_typed_quantity
 from engine.scenario.queues import ROOT
 
 from ..text import escape_markdown
@@ -17,8 +19,8 @@ _SHARES = "=shares"
 _VALUES_HELP = "A list such as 4, 8, 12, or a range such as 1m..10m:1m (from, to and step). null is the default."
 
 
-def vary_form(scenario: Scenario) -> tuple[tuple[str, ...], str | None]:
-    """A request's `vary` and `share`."""
+def vary_form(scenario: Scenario, problems: list[Problem]) -> tuple[tuple[str, ...], str | None]:
+    """A request's `vary` and `share`. What is wrong with them as typed is added to `problems`."""
     known = choices(scenario)
     shareable = [name for name in scenario.resource_names() if len(queues_that_ask_for(name, scenario)) > 1]
     labels = {path: choice.label for path, choice in known.items()}
@@ -27,7 +29,6 @@ def vary_form(scenario: Scenario) -> tuple[tuple[str, ...], str | None]:
     picked = st.multiselect(
         "**What to vary**",
         labels,
-        default=[slider.path for slider in scenario.sliders[:1]],
         format_func=lambda path: labels.get(path, path),
         accept_new_options=True,
         filter_mode="contains",
@@ -35,9 +36,9 @@ def vary_form(scenario: Scenario) -> tuple[tuple[str, ...], str | None]:
         wrap=True,
         placeholder="Pick settings, or type to search",
         help="Every combination of their values is run. For a setting that is not listed, type its path.",
-        **kept("settings"),
+        **kept("settings", [slider.path for slider in scenario.sliders[:1]]),
     )
-    share = _shares(scenario, shareable) if _SHARES in picked and _SHARES in labels else None
+    share = _shares(scenario, shareable, problems) if _SHARES in picked and _SHARES in labels else None
     return tuple(f"{path}={_values(path, known.get(path))}" for path in picked if path != _SHARES), share
 
 
@@ -46,33 +47,36 @@ def _values(path: str, choice: Choice | None) -> str:
     now = "" if choice.now is None else f", now {spell_value(choice.now)}"
     typed: str = st.text_input(
         escape_markdown(f"{choice.label}{now}"),
-        ", ".join(map(type_value, choice.values)),
         placeholder="4, 8, 12",
         help=escape_markdown(f"{choice.help} {_VALUES_HELP} Its path is {path}."),
-        **kept(f"values-{path}"),
+        **kept(f"values-{path}", ", ".join(map(type_value, choice.values))),
     )
     return typed
 
 
-def _shares(scenario: Scenario, shareable: list[str]) -> str:
+def _shares(scenario: Scenario, shareable: list[str], problems: list[Problem]) -> str:
     first, second, third = st.columns(3)
     usual = max(
         reversed(shareable), key=lambda name: sum(name in each.guaranteed for each in scenario.scheduler.queues)
     )
-    resource = first.selectbox("Resource", shareable, shareable.index(usual), resource_title, **kept("resource"))
+    resource = first.selectbox("Resource", shareable, format_func=resource_title, **kept("resource", usual))
     usual_total, usual_step = map(str, usual_shares(resource, scenario))
     total = second.text_input(
-        "Total", usual_total, help="The guarantees always add up to this.", **kept(f"total-{resource}")
+        "Total", help="The guarantees always add up to this.", **kept(f"total-{resource}", usual_total)
     )
     step = third.text_input(
-        "In steps of", usual_step, help="Smaller steps make many more combinations.", **kept(f"step-{resource}")
+        "In steps of", help="Smaller steps make many more combinations.", **kept(f"step-{resource}", usual_step)
     )
     queues = st.multiselect(
         "Shared among",
         [path for path in scenario.queue_tree() if path != ROOT],
-        queues_that_ask_for(resource, scenario),
         placeholder="Every queue that asks for it",
         wrap=True,
-        **kept(f"sharers-{resource}"),
+        **kept(f"sharers-{resource}", queues_that_ask_for(resource, scenario)),
     )
+    for label, typed in (("Total", total), ("In steps of", step)):
+        try:
+            parse_typed_quantity(typed, resource)
+        except ValueError as error:
+            problems.append(Problem("", f"{label}: {error}"))
     return f"{resource}[{','.join(queues)}]={total}:{step}"

@@ -1,0 +1,103 @@
+"""The one run that stands for a combination's mean over several seeds, when it is opened or run again."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ...scenario.figures import Figure
+from ...scenario.model import Scenario
+from ..wording.lists import listed
+from .axes import Settings
+from .points import COST, Point
+from .results import Results
+from .targets import Bound, phrase
+from .trials import Row
+
+
+@dataclass(frozen=True)
+class SingleRun:
+    results: Results
+    point: Point
+    row: Row
+    figures: tuple[Figure, ...]
+    """Those that the sweep shows."""
+
+    @classmethod
+    def of(cls, results: Results, point: Point, wait: Figure) -> "SingleRun":
+        """The run nearest to the mean, of those that meet and miss the same bounds as the mean does."""
+        target = results.plan.target
+        figures = tuple(dict.fromkeys([COST, wait, *(target.figures if target else ())]))
+        if not results.depends_on_seed(point.number):
+            return cls(results, point, (results.point(point.number, results.plan.seeds) or point).rows[0], figures)
+        spreads = {each: (point.mean(each), max(point.values(each)) - min(point.values(each))) for each in figures}
+
+        def distance(row: Row) -> tuple[int, float]:
+            values = {each: Point((row,)).mean(each) for each in figures}
+            unlike = sum(
+                bound.holds(values[bound.figure]) != bound.holds(spreads[bound.figure][0])
+                for bound in (target.bounds if target else ())
+            )
+            return unlike, sum(abs(values[each] - mean) / width for each, (mean, width) in spreads.items() if width)
+
+        return cls(results, point, min(point.rows, key=distance), figures)
+
+    @property
+    def seed(self) -> int:
+        seed: int = self.row.set.get("seed", self.row.seed)
+        return seed
+
+    @property
+    def is_one_of_several(self) -> bool:
+        """Whether its figures may differ from the mean."""
+        return len(self.point.rows) > 1 and self.results.depends_on_seed(self.point.number)
+
+    def value(self, figure: Figure) -> float:
+        return Point((self.row,)).mean(figure)
+
+    @property
+    def missed(self) -> list[Bound]:
+        target = self.results.plan.target
+        return [bound for bound in (target.bounds if target else ()) if not bound.holds(self.value(bound.figure))]
+
+    def settings(self, given: Settings | None = None) -> Settings:
+        """What turns the sweep's scenario into this run, after the settings that were `given` to make that scenario."""
+        own = self.results.plan.unread.without(self.point.settings)
+        own = own | {"seed": self.seed} if self.is_one_of_several else own
+        return {path: value for path, value in (given or {}).items() if path not in own} | own
+
+    def scenario(self) -> Scenario:
+        return self.results.scenario_of(self.row.model_copy(update={"set": self.settings()}))
+
+    def brief(self) -> str:
+        """For a table's cell or a chart's tip."""
+        values = ", ".join(f"{phrase(each)} {each.spell(self.value(each))}" for each in self.figures)
+        return f"seed {self.seed}: {values}"
+
+    def describe(self) -> str:
+        count = len(self.point.rows)
+        if not self.is_one_of_several:
+            values = listed(f"{phrase(each)} is {each.spell(self.value(each))}" for each in self.figures)
+            return f"On seed {self.seed}, {values}, as the sweep shows."
+        values = listed(
+            (f"{phrase(each)} is {each.spell(self.value(each))} ({self._against_mean(each)})" for each in self.figures),
+            len(self.figures),
+        )
+        told = f"The sweep shows the mean of {count} seeds, and seed {self.seed} is a typical one: {values}."
+        if missed := self.missed:
+            told += f" This run misses {listed(f'{phrase(bound.figure)} {bound}' for bound in missed)}."
+        return told
+
+    def _against_mean(self, figure: Figure) -> str:
+        mean = self.point.mean(figure)
+        difference = self.value(figure) - mean
+        if figure.spell(abs(difference)) == figure.spell(0):
+            return "the same as the mean"
+        side = "above" if difference > 0 else "below"
+        return f"{figure.spell(abs(difference))} {side} the mean of {figure.spell(mean)}"
+
+    def to_data(self, given: Settings) -> dict[str, Any]:
+        return {
+            "seed": self.seed,
+            "set": self.settings(given),
+            "figures": {each.path: self.value(each) for each in self.figures},
+            "text": self.describe(),
+        }

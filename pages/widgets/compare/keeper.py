@@ -1,0 +1,40 @@
+"""Keeps the pins, the sweep and its form in the browser tab's storage, so that a reload brings them back."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import streamlit as st
+
+from engine.scenario.errors import ScenarioError
+from engine.scenario.limits import MAX_FILE_BYTES
+from engine.scenario.links import unpack
+
+from ..callbacks import when_edited
+from ..scripts import run_script
+from ..sweep import keeping, keys
+from . import pins
+
+_KEY = "tab-keeper"
+_KEPT = {
+    "pins": (pins.token, pins.recall),
+    "sweep-form": (keys.token, keys.recall),
+    "sweep": (keeping.token, keeping.recall),
+}
+"""A token is None until the session has something of its own, or has recalled what the tab had."""
+
+
+def keep_in_tab(view: str | None = None) -> None:
+    """Call it once on any page that shows or changes them. `view` goes into the Compare page's address."""
+    data = {"tokens": {name: token() for name, (token, _) in _KEPT.items()}, "view": view}
+    run_script(Path(__file__).with_name("keeper.js"), _KEY, data, on_recalled_change=_answered)
+
+
+def _answered() -> None:
+    when_edited(_recall, st.session_state[_KEY].get("recalled"))()
+
+
+def _recall(stored: object) -> None:
+    for name, (token, recall) in _KEPT.items():
+        if isinstance(stored, dict) and name in stored and token() is None:
+            with suppress(ScenarioError):
+                recall(unpack(str(stored[name]), MAX_FILE_BYTES))

@@ -1,0 +1,80 @@
+"""Brings a sweep back after a reload, which starts a new browser session.
+
+The server remembers the latest sweeps under ids that only their tabs know, since results can be far larger than a tab's
+storage. The tab also holds as many runs as fit, for when the server has restarted.
+"""
+
+from collections import OrderedDict
+from dataclasses import replace
+from threading import Lock
+from typing import Any
+from uuid import uuid4
+
+import streamlit as st
+
+from engine.analysis.sweeps.results import Results
+from engine.analysis.sweeps.stored import dump_results, read_results
+from engine.scenario.limits import MAX_SWEEP_RUNS
+from engine.scenario.links import damaged_link, pack
+
+from ..state import current_scenario, scenario_origin
+from .session import Sweep, current_sweep, keep_sweep
+
+_MOST_SWEEPS = 200
+_MOST_RUNS = 2 * MAX_SWEEP_RUNS
+_MOST_RUNS_IN_A_TAB = 1_200
+_LONGEST_TOKEN = 1_000_000
+"""A tab stores about five times this, and the open scenario and the pins need their share."""
+
+_lock = Lock()
+_remembered: OrderedDict[str, Sweep] = OrderedDict()
+"""The one that was used longest ago comes first."""
+
+
+def token() -> str | None:
+    if (sweep := current_sweep()) is None:
+        return None
+    sweep.catch_up()
+    _remember(sweep)
+    last: tuple[str, Results, str] | None = st.session_state.get("sweep-token")
+    if not last or last[0] != sweep.id or (last[1] is not sweep.results and not sweep.is_running):
+        last = st.session_state["sweep-token"] = sweep.id, sweep.results, _pack(sweep)
+    return last[2]
+
+
+def _pack(sweep: Sweep) -> str:
+    plan, rows = sweep.results.plan, sweep.results.rows[:_MOST_RUNS_IN_A_TAB]
+    while len(packed := pack({"id": sweep.id, "results": dump_results(Results(plan, rows))})) > _LONGEST_TOKEN:
+        if not rows:
+            return pack({"id": sweep.id, "results": ""})
+        rows = rows[: len(rows) // 2]
+    return packed
+
+
+def _remember(sweep: Sweep) -> None:
+    with _lock:
+        _remembered[sweep.id] = sweep
+        _remembered.move_to_end(sweep.id)
+        while len(_remembered) > _MOST_SWEEPS or (len(_remembered) > 1 and _runs_remembered() > _MOST_RUNS):
+            _remembered.popitem(last=False)
+
+
+def _runs_remembered() -> int:
+    """A sweep that was reloaded shares its plan and its rows with the one before."""
+    return sum({each.results.plan: each.results.plan.runs for each in _remembered.values()}.values())
+
+
+def recall(data: Any) -> None:
+    match data:
+        case {"id": str(sweep_id), "results": str(text)}:
+            with _lock:
+                earlier = _remembered.get(sweep_id)
+        case _:
+            raise damaged_link()
+    if earlier:
+        # A copy, since a duplicated tab leaves the first one open.
+        sweep = replace(earlier, results=earlier.with_new_rows()[0], task=None, id=uuid4().hex)
+    else:
+        sweep = Sweep(read_results(text.encode()), None, is_from_tab=True)
+    sweep.origin = scenario_origin() if sweep.results.plan.scenario.name == current_scenario().name else None
+    keep_sweep(sweep)
