@@ -50,7 +50,9 @@ class Key:
     claimant: "Key | None" = None
     """For preemptions: whom the room was taken for."""
     positions: Sequence[int] = ()
-    """For preemptions: where each is in the log."""
+    """For preemptions: where each is in the log. For a reason to wait: where its count changes."""
+    counts: Sequence[int] = ()
+    """For a reason to wait: its asks from each of those positions on."""
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,14 @@
 """The pending asks, split by why they wait."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
-from ..analysis.answers.history import Wait, waits_over_time
+from ..analysis.answers.history import Wait, read_waits, totals, waits_by_position
 from ..analysis.timelines import Timelines
 from ..scenario.durations import TICKS_PER_SECOND
 from ..simulation.reasons import Question
-from .chart import Chart, Key, draw, steps, translucent
+from .chart import GREY, Chart, Key, draw, steps, translucent
 from .palette import nth_colour
 from .queues import pending_chart
 
@@ -23,18 +25,25 @@ _LABELS = {
     "sees_room": "autoscaler sees room",
     "node_not_joined": "node never joins",
     "no_capacity": "cloud out of capacity",
+    "next_in_line": "starting in this instant",
+    "unread": "reason not read yet",
 }
 """Any other code reads well enough as it is."""
 
 
 def reasons_chart(timelines: Timelines) -> Chart:
     """The bands are stacked, so their top is the number pending. It replays the run."""
-    over_time = waits_over_time(timelines.run)
+    readings = read_waits(timelines.run)
+    over_time = {time: totals(reading) for time, reading in readings.items()}
     waits = list(dict.fromkeys(wait for counts in over_time.values() for wait in counts))
     if not waits:
         return pending_chart(timelines)
     seconds = [time / TICKS_PER_SECOND for time in over_time]
-    keys = [Key(_label(wait), nth_colour(number)) for number, wait in enumerate(waits)]
+    counts_at = waits_by_position(timelines.run, readings)
+    colours = {wait: nth_colour(number) for number, wait in enumerate(waits)}
+    # What holds only inside an instant, or between two readings, has a line in the key and no band.
+    colours |= {wait: GREY for wait in counts_at if wait not in colours}
+    keys = [_key(wait, colour, counts_at.get(wait, {})) for wait, colour in colours.items()]
     traces = [
         steps(
             pd.Series([counts[wait] for counts in over_time.values()], seconds),
@@ -45,10 +54,14 @@ def reasons_chart(timelines: Timelines) -> Chart:
             stackgroup="reasons",
             fillcolor=translucent(key.colour, 0.75),
         )
-        for number, (wait, key) in enumerate(zip(waits, keys, strict=True))
+        for number, (wait, key) in enumerate(zip(waits, keys, strict=False))
     ]
     top = max(counts.total() for counts in over_time.values())
     return draw(traces, keys, seconds=timelines.run.duration, unit="asks", top=top, whole=True)
+
+
+def _key(wait: Wait, colour: str, counts_at: Mapping[int, int]) -> Key:
+    return Key(_label(wait), colour, positions=list(counts_at), counts=list(counts_at.values()))
 
 
 def _label(wait: Wait) -> str:

@@ -1,5 +1,6 @@
 """Why the pending asks waited, over a whole run, with each ask under one reason."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
@@ -7,15 +8,19 @@ from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from ...run import Run
+from ...simulation.events import AsksSubmitted
 from ...simulation.reasons import Held, Question
+from ...simulation.reasons.pending import NextInLine
 from ...simulation.state import JobState
 from .asks import why_pending
 from .no_node import LACK_OF_ROOM, NoNode
-from .outlook import pending_changes
+from .outlook import leaves_the_line, pending_changes
 from .replay import Replay
 
-SPANS = 150
+SPANS = 1500
 """A run with more than twice as many instants is read at two in each of so many equal spans."""
+_FEWEST_SPANS, _MOST_JOB_READINGS = 150, 150_000
+"""A reading takes time for each job, so a run with many jobs has fewer spans."""
 
 
 class Wait(NamedTuple):
@@ -23,19 +28,70 @@ class Wait(NamedTuple):
     code: str
 
 
-def waits_over_time(run: Run) -> dict[int, Counter[Wait]]:
+NEXT_IN_LINE = Wait(Question.PENDING, NextInLine.code)
+"""Inside an instant, for the asks that arrive and leave the line in it."""
+UNREAD = Wait(Question.PENDING, "unread")
+"""For a job that has begun to wait since the last reading of a long run."""
+
+Reading = dict[str, Counter[Wait]]
+"""The pending asks of each job."""
+
+
+def read_waits(run: Run) -> dict[int, Reading]:
     """By tick, from 0 to the end.
 
     An ask counts under its weightiest reason. If that is a lack of room and there is an autoscaler, it counts under
     the reason that no node has come.
     """
-    replay, found = Replay(run), {}
+    replay, found = Replay(run), dict[int, Reading]()
     for time, pending in _moments(run).items():
-        found[time] = Counter[Wait]()
+        found[time] = {}
         if pending:
             replay.play_to(time)
             found[time] = _waits(replay)
     return found
+
+
+def totals(reading: Reading) -> Counter[Wait]:
+    total = Counter[Wait]()
+    for waits in reading.values():
+        total.update(waits)
+    return total
+
+
+def waits_by_position(run: Run, readings: Mapping[int, Reading]) -> dict[Wait, dict[int, int]]:
+    """Each reason's asks at each position of the log where their number changes. They add up to the asks pending.
+
+    From one reading to the next, a job's asks keep their reasons, and those that arrive join them.
+    """
+    steps: dict[Wait, dict[int, int]] = {}
+    now, total, position = dict[str, Counter[Wait]](), Counter[Wait](), 0
+
+    def add(job: str, wait: Wait, asks: int) -> None:
+        if asks:
+            now.setdefault(job, Counter())[wait] += asks
+            total[wait] += asks
+            steps.setdefault(wait, {})[position] = total[wait]
+
+    for time, group in groupby(run.events, attrgetter("time")):
+        instant, reading = list(group), readings.get(time)
+        leaving = {event.ask for event in instant if leaves_the_line(event)}
+        newest = next((event.asks.start for event in instant if isinstance(event, AsksSubmitted)), math.inf)
+        for event in instant:
+            position += 1
+            if isinstance(event, AsksSubmitted) and not event.placeholder:
+                passing = len(leaving.intersection(event.asks))
+                known = (reading or {}).get(event.job) or +now.get(event.job, Counter())
+                joined = next((each for each in reversed(known) if each != NEXT_IN_LINE), UNREAD)
+                add(event.job, joined, len(event.asks) - passing)
+                add(event.job, NEXT_IN_LINE, passing)
+            elif leaves_the_line(event):
+                earlier = (wait for wait, asks in now[event.job].items() if asks and wait != NEXT_IN_LINE)
+                add(event.job, NEXT_IN_LINE if event.ask >= newest else next(earlier), -1)
+        for job, waits in (reading or {}).items():
+            for wait in dict.fromkeys([*now[job], *waits]):
+                add(job, wait, waits[wait] - now[job][wait])
+    return steps
 
 
 def _moments(run: Run) -> dict[int, int]:
@@ -44,23 +100,24 @@ def _moments(run: Run) -> dict[int, int]:
     for time, instant in groupby(run.events, attrgetter("time")):
         levels[time] = pending = pending + sum(change for _, change in pending_changes(instant))
     levels[run.end] = pending
-    if len(levels) <= 2 * SPANS:
+    count = min(max(_MOST_JOB_READINGS // (len(run.scenario.jobs) + 1), _FEWEST_SPANS), SPANS)
+    if len(levels) <= 2 * count:
         return levels
-    spans = (list(span) for _, span in groupby(levels.items(), lambda level: level[0] * SPANS // run.end))
+    spans = (list(span) for _, span in groupby(levels.items(), lambda level: level[0] * count // run.end))
     return {0: levels[0]} | dict(level for span in spans for level in (max(span, key=itemgetter(1)), span[-1]))
 
 
-def _waits(replay: Replay) -> Counter[Wait]:
-    held, waits = why_pending(replay, replay.pending), Counter[Wait]()
+def _waits(replay: Replay) -> Reading:
+    held, waits = why_pending(replay, replay.pending), {job.spec.name: Counter[Wait]() for job in replay.pending}
     lacking = Counter[JobState]()
     scales = replay.simulation.autoscaler is not None
     for job, asks, reason in _once_each(replay.pending, held):
         if scales and reason.code in LACK_OF_ROOM:
             lacking[job] += asks
         else:
-            waits[Wait(Question.PENDING, reason.code)] += asks
-    for _, asks, reason in _once_each(lacking, NoNode(replay).of(held) if lacking else ()):
-        waits[Wait(Question.NO_NODE, reason.code)] += asks
+            waits[job.spec.name][Wait(Question.PENDING, reason.code)] += asks
+    for job, asks, reason in _once_each(lacking, NoNode(replay).of(held) if lacking else ()):
+        waits[job.spec.name][Wait(Question.NO_NODE, reason.code)] += asks
     return waits
 
 

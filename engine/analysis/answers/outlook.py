@@ -30,7 +30,7 @@ def leaving_the_line(events: Sequence[Event], jobs: Collection[str]) -> list[Ask
     return [
         event
         for event in events
-        if _leaves_the_line(event) and event.job in jobs and (newest is None or event.ask < newest)
+        if leaves_the_line(event) and event.job in jobs and (newest is None or event.ask < newest)
     ]
 
 
@@ -77,11 +77,11 @@ def pending_changes(events: Iterable[Event]) -> Iterator[tuple[str, int]]:
         if isinstance(event, AsksSubmitted):
             if not event.placeholder:
                 yield event.job, len(event.asks)
-        elif _leaves_the_line(event):
+        elif leaves_the_line(event):
             yield event.job, -1
 
 
-def _leaves_the_line(event: Event) -> TypeGuard[AskPlaced | AskEnded]:
+def leaves_the_line(event: Event) -> TypeGuard[AskPlaced | AskEnded]:
     if isinstance(event, AskEnded):
         return event.node is None and not event.placeholder
     return isinstance(event, AskPlaced) and not event.placeholder

@@ -103,15 +103,17 @@ export class Legend {
   /** @type {(replay: Replay, resource: Resource) => void} */
   show(replay, resource) {
     const byQueue = this.#name === "use" ? replay.useByQueue(resource) : replay.pendingByQueue;
-    for (const { key, members, traces, cells } of this.#lines) {
+    for (const { key, members, traces, cells, row } of this.#lines) {
+      const passed = firstIndex(key.positions.length, (index) => key.positions[index] > replay.position);
+      // A reason that has no band in the chart is listed only while it holds.
+      row.hidden = !traces.size && key.counts.length > 0 && !key.counts[passed - 1];
       const total = (/** @type {(member: number) => number} */ of) => members.reduce((sum, each) => sum + of(each), 0);
       /** @type {(role: string) => number | null} Counts come from the replay: a trace has only whole instants. */
       const value = (role) => {
         if (role in PHASES) return total((pool) => replay.poolPhases[pool][PHASES[role]]);
-        if (role === "victims")
-          return firstIndex(key.positions.length, (index) => key.positions[index] > replay.position);
-        if (["reported", "guaranteed", "max"].includes(role) || (role === "pending" && !members.length))
-          return valueAt(traces.get(role), replay.time);
+        if (role === "victims") return passed;
+        if (role === "pending" && !members.length) return key.counts[passed - 1] ?? 0;
+        if (["reported", "guaranteed", "max"].includes(role)) return valueAt(traces.get(role), replay.time);
         if (!traces.has("capacity")) return total((queue) => byQueue[queue]);
         return replay.capacity(resource.perNode);
       };
@@ -128,7 +130,8 @@ export class Legend {
    */
   describe(time, perPixel, resource) {
     if (this.#name === "preemptions") return this.#describePins(time, SNAP_PIXELS * perPixel);
-    const rows = this.#lines.map(({ key, traces }) => {
+    const drawn = this.#lines.filter(({ key, traces }) => traces.size || !key.counts.length);
+    const rows = drawn.map(({ key, traces }) => {
       const parts = [...traces].flatMap(([role, trace]) => {
         const value = valueAt(trace, time);
         if (value === null || (!value && role !== "ready" && role in PHASES)) return [];

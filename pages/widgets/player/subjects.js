@@ -1,6 +1,6 @@
 /** @import { Subject } from "./types.d.ts" */
 /** @import { Replay } from "./replay.js" */
-import { element } from "./dom.js";
+import { element, write } from "./dom.js";
 import { amount } from "./format.js";
 import { GONE } from "./replay.js";
 
@@ -8,11 +8,10 @@ import { GONE } from "./replay.js";
 export const LATEST_EVENT = { kind: "event", name: "" };
 const PROMPT = "Pick a job, queue, pool, node or event…";
 
-/** @type {(subject: Subject, remark?: string) => HTMLOptionElement} */
-function option(subject, remark = "") {
-  const { kind, name } = subject;
-  const label = kind === "event" ? "The event at the playhead" : `${kind[0].toUpperCase()}${kind.slice(1)} ${name}`;
-  return new Option(`${label}${remark}`, JSON.stringify({ kind, name }));
+/** @type {(subject: Subject, pending?: number) => string} */
+function label({ kind, name }, pending = 0) {
+  if (kind === "event") return "The event at the playhead";
+  return `${kind[0].toUpperCase()}${kind.slice(1)} ${name}${pending ? ` (${amount(pending)} pending)` : ""}`;
 }
 
 /** A menu of all that can be asked about. It is filled when it is reached, since a run can have thousands of jobs. */
@@ -22,6 +21,12 @@ export class SubjectPicker {
   #replay;
   /** @type {Subject | null} */
   #subject = null;
+  /** @type {Map<string, number>} */
+  #jobNumbers = new Map();
+  /** @type {Map<number, HTMLOptionElement>} By the job's number. */
+  #jobOptions = new Map();
+  /** The position in the log that the menu was filled at; null until it is first reached. */
+  #filledAt = /** @type {number | null} */ (null);
 
   /** @param {(subject: Subject | null) => void} picked */
   constructor(picked) {
@@ -32,33 +37,56 @@ export class SubjectPicker {
   /** @param {Replay} replay */
   load(replay) {
     this.#replay = replay;
+    this.#jobNumbers = new Map(replay.recording.jobs.map((name, job) => [name, job]));
+    this.#jobOptions.clear();
+    this.#filledAt = null;
+    this.root.replaceChildren();
+    this.choose(this.#subject);
+  }
+
+  /**
+   * The counts follow the playhead. Entries change places only at rest, so that none moves from under the pointer.
+   * @type {(replay: Replay, playing: boolean) => void}
+   */
+  show(replay, playing) {
+    if (!playing && this.#filledAt !== null && this.#filledAt !== replay.position) this.#fill();
+    for (const [job, option] of this.#jobOptions)
+      write(option, label({ kind: "job", name: replay.recording.jobs[job] }, replay.pendingByJob[job]));
   }
 
   /** @param {Subject | null} subject */
   choose(subject) {
     this.#subject = subject;
     if (!this.root.length) this.root.append(new Option(PROMPT, "null"));
-    const wanted = subject ? option(subject) : this.root.options[0];
-    this.root.value = wanted.value;
-    if (this.root.selectedIndex < 0) this.root.append(Object.assign(wanted, { selected: true }));
+    this.root.value = JSON.stringify(subject && { kind: subject.kind, name: subject.name });
+    if (subject && this.root.selectedIndex < 0) this.root.append(Object.assign(this.#option(subject), { selected: true }));
+  }
+
+  /** @param {Subject} subject */
+  #option({ kind, name }) {
+    const job = kind === "job" ? this.#jobNumbers.get(name) : undefined;
+    const pending = job === undefined ? 0 : this.#replay?.pendingByJob[job];
+    const option = new Option(label({ kind, name }, pending), JSON.stringify({ kind, name }));
+    if (job !== undefined) this.#jobOptions.set(job, option);
+    return option;
   }
 
   #fill() {
     if (!this.#replay) return;
-    const { recording, pendingByJob, phases } = this.#replay;
-    /** @type {(label: string, kind: Subject["kind"], names: string[], remarks?: string[]) => HTMLElement | string} */
-    const group = (label, kind, names, remarks = []) => {
-      const options = names.map((name, place) => option({ kind, name }, remarks[place]));
-      return names.length ? element("optgroup", { label }, ...options) : "";
+    const { recording, pendingByJob, phases, position } = this.#replay;
+    this.#filledAt = position;
+    /** @type {(title: string, kind: Subject["kind"], names: string[]) => HTMLElement | string} */
+    const group = (title, kind, names) => {
+      const options = names.map((name) => this.#option({ kind, name }));
+      return names.length ? element("optgroup", { label: title }, ...options) : "";
     };
-    const counts = [...pendingByJob].filter(Boolean).map((count) => ` (${amount(count)} pending)`);
     const jobs = (/** @type {boolean} */ waiting) =>
       recording.jobs.filter((_, job) => pendingByJob[job] > 0 === waiting);
     const nodes = recording.nodes.name.filter((_, node) => phases[node] && phases[node] < GONE);
     this.root.replaceChildren(
       new Option(PROMPT, "null"),
-      option(LATEST_EVENT),
-      group("Jobs that wait", "job", jobs(true), counts),
+      this.#option(LATEST_EVENT),
+      group("Jobs that wait", "job", jobs(true)),
       group("Queues", "queue", recording.queues.name),
       group("Pools", "pool", recording.pools.slice(0, -1)),
       group("Nodes that are up", "node", nodes),

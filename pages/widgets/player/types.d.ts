@@ -59,6 +59,8 @@ export interface Reply {
     fixes: Fix[];
     searching: boolean;
     verdict: string;
+    /** What the import made up or ignored. */
+    caveats: string[];
   } | null;
   chart: Chart | null;
 }
@@ -134,6 +136,8 @@ export interface Key {
   members: string[];
   claimant: Key | null;
   positions: number[];
+  /** For a reason to wait: its asks from each of those positions on. */
+  counts: number[];
 }
 
 export interface Trace {

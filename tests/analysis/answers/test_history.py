@@ -1,29 +1,54 @@
+import pytest
 from hypothesis import given, settings
 
 from engine import simulate
-from engine.analysis.answers.history import SPANS, waits_over_time
+from engine.analysis.answers import history
+from engine.analysis.answers.history import read_waits, totals
 from engine.analysis.timelines import Timelines
 from engine.charts.reasons import reasons_chart
+from engine.scenario.gallery import shipped_cards
 from tests.analysis.answers.support import job, pool, ray, run_of
 from tests.simulation.test_fault_properties import troubled
 from tests.simulation.test_properties import any_scenario
+
+
+def check_the_key_adds_up_at_every_position(run):
+    timelines = Timelines(run)
+    keys = [key for key in reasons_chart(timelines).keys if not key.members]
+    steps, counts = [dict(zip(key.positions, key.counts, strict=True)) for key in keys], [0] * len(keys)
+    for position, pending in enumerate(timelines.changes.events["pending"].cumsum() if keys else (), 1):
+        counts = [each.get(position, count) for each, count in zip(steps, counts, strict=True)]
+        assert (sum(counts), min(counts) >= 0) == (pending, True), position
+    return [key.label for key in keys]
 
 
 @settings(max_examples=settings().max_examples // 2)
 @given(any_scenario.flatmap(troubled))
 def test_each_pending_ask_counts_under_exactly_one_reason(scenario):
     run = simulate(scenario)
-    waits = waits_over_time(run)
-    snapshots = run.snapshots(time / 1000 for time in waits)
-    assert [each.total() for each in waits.values()] == [each["queues"]["root"]["pending"] for each in snapshots]
+    readings = read_waits(run)
+    snapshots = run.snapshots(time / 1000 for time in readings)
+    pending = [each["queues"]["root"]["pending"] for each in snapshots]
+    assert [totals(each).total() for each in readings.values()] == pending
+    check_the_key_adds_up_at_every_position(run)
 
 
-def test_a_long_run_is_thinned_and_keeps_its_peak():
-    jobs = [job(runtime=1, repeat={"every": 2}), job("spike", 50, runtime=0.01, at=777.5)]
-    waits = waits_over_time(run_of(pools=[pool(initial=1)], jobs=jobs))
-    assert len(waits) <= 2 * SPANS + 3
-    assert list(waits) == sorted(waits)
-    assert waits[777_500].total() == 46
+@pytest.mark.parametrize("card", shipped_cards(), ids=lambda card: card.title)
+def test_the_key_of_a_preset_adds_up_to_its_pending_asks_and_gives_each_a_reason(card):
+    labels = check_the_key_adds_up_at_every_position(simulate(card.load()))
+    assert labels
+    assert "reason not read yet" not in labels
+
+
+def test_a_long_run_is_thinned_keeps_its_peak_and_still_adds_up(monkeypatch):
+    monkeypatch.setattr(history, "SPANS", 50)
+    jobs = [job(count=5, runtime=0.5, repeat={"every": 7}), job("spike", 50, runtime=0.01, at=778.5)]
+    run = run_of(pools=[pool(initial=1)], jobs=jobs)
+    readings = read_waits(run)
+    assert len(readings) <= 2 * 50 + 3
+    assert list(readings) == sorted(readings)
+    assert totals(readings[778_500]).total() == 46
+    assert "reason not read yet" in check_the_key_adds_up_at_every_position(run)
 
 
 def test_the_chart_stacks_a_band_for_each_reason_and_says_why_no_node_has_come():
