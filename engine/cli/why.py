@@ -13,8 +13,10 @@ from ..analysis.answers import Answer, Explainer, Explanation
 from ..analysis.answers.answer import TITLES
 from ..analysis.fixes import Fix, Remedy, remedies
 from ..run import check_reached, moment, simulate
+from ..scenario.caveats import caveats
 from ..scenario.durations import TICKS_PER_SECOND
 from ..scenario.errors import refuse
+from ..scenario.model import Scenario
 from ..scenario.words import counted
 from ..simulation.reasons import Question
 from ..simulation.reasons.choice import Decided
@@ -60,7 +62,7 @@ def why(
         typer.echo(f"Note: {run.stop_notice}", err=True)
     ((flag, name),), explainer = given.items(), Explainer(run)
     if events:
-        _tell_events(explainer.instant(time), as_json=as_json)
+        _tell_events(explainer.instant(time), scenario, as_json=as_json)
         return
     ask = {"--job": explainer.job, "--queue": explainer.queue, "--pool": explainer.pool, "--node": explainer.node}
     with refusing(flag):
@@ -68,25 +70,29 @@ def why(
     cures = remedies(run, explanation) if fixes else [Remedy()] * len(explanation.answers)
     if as_json:
         answers = [answer.to_data() | cure.to_data() for answer, cure in zip(explanation.answers, cures, strict=True)]
-        typer.echo(json.dumps({"time": time / TICKS_PER_SECOND, "headline": explanation.headline, "answers": answers}))
+        told = {"time": time / TICKS_PER_SECOND, "headline": explanation.headline, "answers": answers}
+        typer.echo(json.dumps(told | {"caveats": caveats(scenario)}))
     else:
-        typer.echo("\n".join([_wrapped(explanation.headline), *_answers(explanation.answers), *_fixes(cures)]))
+        lines = [_wrapped(explanation.headline), *_answers(explanation.answers), *_fixes(cures), *_caveats(scenario)]
+        typer.echo("\n".join(lines))
 
 
-def _tell_events(explanations: Sequence[Explanation], *, as_json: bool) -> None:
+def _tell_events(explanations: Sequence[Explanation], scenario: Scenario, *, as_json: bool) -> None:
     if as_json:
         answers: list[dict[str, Any]] = [
             answer.to_data() | Remedy().to_data() | {"event": each.headline}
             for each in explanations
             for answer in each.answers
         ]
-        typer.echo(json.dumps({"answers": answers}))
+        typer.echo(json.dumps({"answers": answers, "caveats": caveats(scenario)}))
         return
     for each in explanations:
         contests = [_wrapped(answer.text, "  ") for answer in each.answers if answer.code != Decided.code]
         typer.echo("\n".join([_wrapped(each.headline), *contests]))
     if not explanations:
         typer.echo("Nothing has happened by then.")
+    for line in _caveats(scenario):
+        typer.echo(line)
 
 
 def _answers(answers: Sequence[Answer]) -> Iterator[str]:
@@ -100,13 +106,20 @@ def _answers(answers: Sequence[Answer]) -> Iterator[str]:
 def _fixes(cures: Sequence[Remedy]) -> Iterator[str]:
     """A fix that cures several answers is shown once."""
     fixes: dict[str, Fix] = {fix.flags: fix for cure in cures for fix in cure.fixes}
-    notes = dict.fromkeys(cure.note for cure in cures if cure.note and not fixes)
+    told = [*(cure.remark for cure in cures), *(cure.verdict for cure in cures)]
+    notes = {} if fixes else dict.fromkeys(filter(None, told))
     if fixes or notes:
-        yield "\nFixes, each proved by a run" if fixes else "\nNo fix"
+        yield "\nFixes, each proved by a run" if fixes else "\nNo fix was found"
     for flags, fix in fixes.items():
         yield _wrapped(fix.text, "  ")
         yield f"    {printable(flags)}"
     yield from (_wrapped(note, "  ") for note in notes)
+
+
+def _caveats(scenario: Scenario) -> Iterator[str]:
+    if sentences := caveats(scenario):
+        yield "\nBefore you rely on this"
+        yield from (_wrapped(sentence, "  ") for sentence in sentences)
 
 
 def _wrapped(text: str, indent: str = "") -> str:

@@ -17,6 +17,14 @@ STUCK = {
     "jobs": [{"name": "train", "count": 18, "resources": {"gpu": 1}}],
 }
 
+_PENDING_THREE_WAYS = """() => [
+    ["[data-figure=pending] .value", /^(\\d+)$/],
+    ["[data-chart=pending] .key:not([hidden]) .cell", /^(\\d+)$/],
+    [".why-panel option", /(\\d+) pending/],
+].map(([selector, number]) =>
+    [...document.querySelectorAll(selector)]
+        .reduce((sum, each) => sum + Number(each.textContent.match(number)?.[1] ?? 0), 0))"""
+
 
 @pytest.fixture
 def open_at(page, app_url):
@@ -34,25 +42,40 @@ def pending(page):
 
 
 def test_a_stuck_job_is_explained_and_its_fix_is_applied_and_undone(page, open_at):
-    panel = open_at(STUCK, 300)
+    panel = open_at(STUCK | {"ignored": ["The <b>affinity</b> of train."]}, 300)
     expect(pending(page)).to_have_text("10")
     panel.get_by_role("button", name="Why are 10 asks of train pending?").click()
     expect(panel.locator("[data-code=pool_max]")).to_contain_text("max of 2 nodes")
-    fix = panel.locator(".fix", has_text="Raise pools[gpu].max to 5")
+    fix = panel.locator(".fix", has_text="Raise the maximum size of pool gpu from 2 to 5")
     expect(fix).to_contain_text("all 10 start by 1m instead of never, for $6.00 more")
-    for part in (fix, page.locator(".player .controls"), *page.locator(".player .chart").all()):
+    expect(panel.locator(".caveats")).to_contain_text("The <b>affinity</b> of train.")
+    for part in (
+        fix,
+        panel.locator(".caveats"),
+        page.locator(".player .controls"),
+        *page.locator(".player .chart").all(),
+    ):
         expect(part).to_be_in_viewport(ratio=1)
 
-    fix.get_by_role("button", name="Apply").click()
+    fix.get_by_role("button", name="Apply").dblclick()
     expect(pending(page)).to_have_text("0")
     expect(page.locator("[data-figure=nodes] .value")).to_have_text("5")
     expect(panel.locator(".standing")).to_contain_text("At 5m, train has no pending asks")
-    expect(panel.locator(".applied")).to_contain_text("Raise pools[gpu].max to 5")
+    expect(panel.locator(".applied")).to_contain_text("Raise the maximum size of pool gpu from 2 to 5")
 
-    panel.get_by_role("button", name="Undo").click()
+    # The second click of a slow double click lands on whatever the redraw has put there.
+    panel.get_by_role("button", name="Undo").dispatch_event("click", {"detail": 2})
+    settle(page)
+    expect(pending(page)).to_have_text("0")
+    panel.get_by_role("button", name="Undo").dblclick()
     expect(pending(page)).to_have_text("10")
     expect(panel.locator(".applied")).to_be_hidden()
     expect(fix).to_be_visible()
+
+    # A click from the draw of another run does nothing, though this run has a fix of the same flags.
+    page.evaluate("""() => window.scalescopeRelay.setTriggerValue("apply", "0 --set 'pools[gpu].max=5'")""")
+    settle(page)
+    expect(pending(page)).to_have_text("10")
 
 
 def test_the_answer_follows_the_playhead_and_outlives_a_visit_to_another_page(page, open_at):
@@ -63,6 +86,7 @@ def test_the_answer_follows_the_playhead_and_outlives_a_visit_to_another_page(pa
     expect(panel.locator("[data-code=node_booting]")).to_contain_text("8 asks")
     seek(page, 120)
     expect(panel.locator(".standing")).to_contain_text("At 2m, train has 10 pending asks")
+    expect(menu.locator("option:checked")).to_have_text("Job train (10 pending)")
     expect(panel.locator("[data-code=node_booting]")).to_have_count(0)
     go_to(page, "Cluster")
     go_to(page, "Simulate")
@@ -75,8 +99,7 @@ def test_a_click_on_a_node_a_key_or_an_event_asks_about_it(page, open_at):
     panel = open_at(read_yaml(WAVES), 100)
     page.locator(".player canvas").click(position={"x": 15, "y": 35})
     expect(panel.locator(".standing")).to_contain_text("gpu-1 is ready")
-    expect(panel.locator(".fixes")).to_contain_text("No fix was found")
-    expect(panel.locator(".answers")).to_contain_text("No setting helps")
+    expect(panel.locator(".fixes")).to_contain_text("that were tried")
     page.locator('[data-chart=pending] [data-key="root.a"]').click()
     expect(panel.locator(".standing")).to_contain_text("root.a has 100 pending asks")
     panel.get_by_role("button", name="owner", exact=True).first.click()
@@ -103,8 +126,22 @@ def test_the_pending_chart_is_split_by_reason_in_this_run_and_the_next(page, ope
     expect(keys.filter(has_text="booting")).to_have_text(re.compile(r"\D8$"))
     expect(keys.filter(has_text="max")).to_have_text(re.compile(r"\D10$"))
     panel.get_by_role("button", name="Why are 18 asks of train pending?").click()
-    panel.get_by_role("button", name="Apply: Raise pools[gpu].max").click()
+    panel.get_by_role("button", name="Apply: Raise the maximum size").click()
     expect(keys.filter(has_text="booting")).to_have_text(re.compile(r"\D18$"))
+
+
+def test_the_key_by_reason_and_the_pickers_counts_add_up_to_the_pending_figure_at_every_step(page, open_at):
+    panel = open_at(to_data(load_scenario("three-teams")), 26 * 60)
+    panel.get_by_label("Ask why about").focus()
+    page.get_by_label("Split pending asks").select_option(label="by reason")
+    expect(page.locator("[data-chart=pending] .key").first).not_to_contain_text("root")
+    seen = set()
+    for key in ["Shift+ArrowLeft"] * 15 + ["ArrowRight"] * 15:
+        figure, by_reason, by_job = page.evaluate(_PENDING_THREE_WAYS)
+        assert figure == by_reason == by_job
+        seen.add(figure)
+        page.locator("body").press(key)
+    assert len(seen) > 3
 
 
 def test_a_narrow_window_has_a_button_that_leads_to_the_panel(page, open_at):

@@ -54,6 +54,14 @@ def test_it_answers_for_a_queue_a_pool_a_node_and_events_by_default_at_the_end(c
     assert all(each["fixes"] == [] for each in given)
 
 
+@pytest.mark.parametrize("subject", [["--job", "j"], ["--pool", "p"], ["--events"]])
+def test_what_the_import_ignored_is_told_beside_the_answers(command, subject):
+    ignoring = [*subject, "--no-fixes", "--set", "ignored=[The affinity of j.]"]
+    assert "The affinity of j." in " ".join(command(*ignoring).stdout.split())
+    assert "The affinity of j." in json.loads(command(*ignoring, "--json").stdout)["caveats"][0]
+    assert json.loads(command(*subject, "--no-fixes", "--json").stdout)["caveats"] == []
+
+
 def test_a_time_past_the_end_prolongs_a_run_that_has_no_duration(command):
     result = command("--at", "2d", "--job", "j", "--set", "duration=null", "--no-fixes")
     assert "still pending when the run ends at 2d" in result.stdout

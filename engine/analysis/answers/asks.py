@@ -8,6 +8,7 @@ from ...simulation.reasons.pending import SchedulerDown
 from ...simulation.state import JobState
 from .answer import Answer, answers_for_asks, at_most
 from .no_node import NoNode
+from .passing import passed_over
 from .replay import Replay
 
 WEIGHTIEST_FIRST = (
@@ -35,7 +36,7 @@ def why_pending(replay: Replay, jobs: Collection[JobState]) -> list[Held]:
 
 def explain_asks(replay: Replay, jobs: Collection[JobState]) -> Iterator[Answer]:
     pending = why_pending(replay, jobs)
-    yield from answers_for_asks(Question.PENDING, pending)
+    yield from answers_for_asks(Question.PENDING, [*pending, *passed_over(replay, pending)])
     yield from answers_for_asks(Question.NO_NODE, NoNode(replay).of(pending))
     if not replay.scheduler_back_at:
         no_preemption = at_most(replay.pending, replay.scheduler.why_no_preemption(jobs, replay.now))

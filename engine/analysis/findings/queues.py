@@ -103,7 +103,11 @@ def lost_work(reading: Reading) -> Iterator[Finding]:
 def _lost_by(path: str, losses: _Losses, reading: Reading) -> Finding:
     totals = reading.ledger.totals(losses.jobs, reading.run.end)
     claimants = listed(name for name, _ in losses.claimants.most_common())
-    ways = {"preempted": f" for {claimants}", "evicted": "", "restarted": " with a lost driver or parent"}
+    ways = {
+        "preempted": f" for {claimants}",
+        "evicted": "",
+        "restarted": " with the rest of their application or their parent task",
+    }
     told = [
         f"{counted(totals[way], 'ask')} {verb(totals[way], 'was', 'were')} {way}{how}"
         for way, how in ways.items()

@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 from operator import le
 
 from ...run import Run, build
@@ -12,10 +13,13 @@ from ...simulation.simulation import Simulation
 from .accounts import Accounts
 from .goals import NEVER, AsksStart, Goal
 from .levers.lever import Settings
+from .limits import over_limits
+from .start import Start
 
 _WORTHWHILE = 0.05
 """The share of the time still to wait that a fix must save. Any change shifts a busy run by less than this."""
 _NEARLY_ALL = 0.95
+_CENT = 0.01
 _MOST_RUNS, _FEWEST_RUNS = 32, 4
 _MOST_EVENTS = 600_000
 """Over the runs that look for levers. A count of work, unlike a clock, gives the same fixes on every machine."""
@@ -39,15 +43,39 @@ class Gain:
         return self.count >= best.count and in_time and self.saved >= _NEARLY_ALL * best.saved
 
 
+class Objection(Enum):
+    """Why a change that gets closer to the goal is still no fix."""
+
+    LOSES_WORK = auto()
+    PASSES_LIMIT = auto()
+    PLACES_ANEW = auto()
+    NEEDS_FREE_NODE = auto()
+    COSTS_MORE = auto()
+    GAINS_LITTLE = auto()
+    WORSE_OVERALL = auto()
+
+
+_BEYOND_REPAIR = (Objection.LOSES_WORK, Objection.PASSES_LIMIT, Objection.PLACES_ANEW)
+
+
 @dataclass(frozen=True)
 class Trial:
     run: Run
     times: Sequence[float]
     gain: Gain
     accounts: Accounts
-    loses_work: bool
-    is_proof: bool
-    """It gains enough, loses no work, and leaves the jobs or the pool better off over the whole run."""
+    objection: Objection | None
+    by_if_launched: int | None = None
+    """`gain.by`, if the nodes that the change adds at 0s had to be launched then and boot."""
+
+    @property
+    def is_proof(self) -> bool:
+        return self.objection is None
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether a further change could make a fix of it."""
+        return self.objection not in _BEYOND_REPAIR
 
 
 class Prover:
@@ -56,9 +84,10 @@ class Prover:
         self.times = goal.times(run.events)
         self.accounts = Accounts(run)
         self.runs_left = min(max(_MOST_EVENTS // (len(run.events) + 1), _FEWEST_RUNS), _MOST_RUNS)
-        self.runs_to_narrow = self.runs_left
-        """For each lever that works, to find its smallest stop."""
-        self._trials = {json.dumps({}): self._weigh(run)}
+        self.allowance = self.runs_left
+        """The runs for each stage of the search, and for finding the smallest stop of each lever that works."""
+        self._start, self._over_limits = Start(run), over_limits(run)
+        self._trials: dict[str, Trial | None] = {json.dumps({}): self._weigh(run, {})}
 
     def accepts(self, settings: Settings) -> bool:
         try:
@@ -79,10 +108,20 @@ class Prover:
         """None if the settings are refused, or the run runs away."""
         key = json.dumps(settings, sort_keys=True)
         if key not in self._trials:
-            if not (simulation := self._simulate(settings, NEVER)):
-                return None
-            self._trials[key] = self._weigh(Run(simulation, self.goal.time))
+            simulation = self._simulate(settings, NEVER)
+            self._trials[key] = simulation and self._check_start(settings, Run(simulation, self.goal.time))
         return self._trials[key]
+
+    def _check_start(self, settings: Settings, run: Run) -> Trial:
+        """A change that adds nodes at 0s must work just as surely when they have to be launched."""
+        trial = self._weigh(run, settings)
+        if not (trial.is_proof and self._start.free_nodes(run.scenario, run.events)):
+            return trial
+        simulation = self._simulate(settings, NEVER, launch_free_nodes=True)
+        launched = simulation and self._weigh(Run(simulation, self.goal.time), settings)
+        if launched and launched.is_proof and launched.gain.count >= trial.gain.count:
+            return replace(trial, by_if_launched=launched.gain.by)
+        return replace(trial, objection=Objection.NEEDS_FREE_NODE)
 
     def rivals(self, settings: Settings, best: Trial) -> bool:
         """Whether they gain as much. It takes only the part of a run up to then, so it is not yet a proof."""
@@ -92,11 +131,13 @@ class Prover:
         gain, wanted = (self._gain(times, best.gain) for times in (self.goal.times(simulation.events), best.times))
         return gain.rivals(wanted, self.goal.time)
 
-    def _simulate(self, settings: Settings, until: float) -> Simulation | None:
+    def _simulate(self, settings: Settings, until: float, *, launch_free_nodes: bool = False) -> Simulation | None:
         try:
             simulation = build(with_settings(self.run.scenario, settings))
         except ScenarioError:
             return None
+        if launch_free_nodes:
+            self._start.launch_free_nodes(simulation)
         simulation.event_limit = min(simulation.event_limit, _RUNAWAY * len(self.run.events) + _SPARE_EVENTS)
         simulation.prolong(self.goal.time)
         while simulation.now <= until and simulation.step():
@@ -114,16 +155,24 @@ class Prover:
         saved = sum(min(before, end) - min(max(after, moment), end) for after, before in pairs)
         return Gain(sooner[-1] + 1, by, saved)
 
-    def _weigh(self, run: Run) -> Trial:
+    def _weigh(self, run: Run, settings: Settings) -> Trial:
         times, accounts = self.goal.times(run.events), Accounts(run)
         gain, end = self._gain(times), max(run.end, self.run.end)
         more = self.times.count(NEVER) - times.count(NEVER)
         to_wait = sum(min(time, end) - self.goal.time for time in self.times[: gain.count])
         gains = gain.count > 0 and gain.saved >= 0 and (more > 0 or (more == 0 and gain.saved >= _WORTHWHILE * to_wait))
         after, before = self._burden(accounts, end), self._burden(self.accounts, end)
-        is_better = after != before and all(map(le, after, before))
-        loses_work = not accounts.lost <= self.accounts.lost or self._strands_work(accounts)
-        return Trial(run, times, gain, accounts, loses_work, gains and is_better and not loses_work)
+        is_for_nodes = not isinstance(self.goal, AsksStart)
+        saving = self.accounts.cost(end) - accounts.cost(end) if is_for_nodes else 0
+        objections = {
+            Objection.LOSES_WORK: not accounts.lost <= self.accounts.lost or self._strands_work(accounts),
+            Objection.PASSES_LIMIT: not over_limits(run) <= self._over_limits,
+            Objection.PLACES_ANEW: self._start.is_placed_anew(run, settings, is_for_nodes=is_for_nodes),
+            Objection.GAINS_LITTLE: not gains,
+            Objection.COSTS_MORE: saving <= -_CENT,
+            Objection.WORSE_OVERALL: saving < _CENT and not (after != before and all(map(le, after, before))),
+        }
+        return Trial(run, times, gain, accounts, next((each for each, holds in objections.items() if holds), None))
 
     def _burden(self, accounts: Accounts, end: int) -> tuple[int, int]:
         """The asks that are pending, or the nodes that are up: at the end, and summed over time."""

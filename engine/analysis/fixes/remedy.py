@@ -9,12 +9,11 @@ from ...scenario.paths import set_flags
 from ...scenario.words import capitalised
 from ...simulation.reasons import Question
 from ..answers import Answer, Explanation
-from ..wording.lists import listed
-from .goals import AsksStart
 from .levers.case import Case
 from .levers.cures import BEYOND_SETTINGS, CURED_BY_ANY_START
 from .levers.lever import Settings
 from .search import Search
+from .verdict import what_was_tried
 from .wording import cost_to_others, gain
 
 
@@ -40,8 +39,15 @@ class Fix:
 @dataclass(frozen=True)
 class Remedy:
     fixes: tuple[Fix, ...] = ()
-    note: str = ""
-    """Why there are none."""
+    remark: str = ""
+    """On this answer alone, if it has no fix."""
+    verdict: str = ""
+    """What was tried, if no answer has a fix. It is the same for all."""
+
+    @property
+    def note(self) -> str:
+        """Why there are no fixes."""
+        return f"{self.remark} {self.verdict}".strip()
 
     def to_data(self) -> dict[str, Any]:
         fixes = [{"set": dict(fix.set), "text": fix.text} for fix in self.fixes]
@@ -50,7 +56,7 @@ class Remedy:
 
 class Fixer:
     def __init__(self, run: Run, explanation: Explanation) -> None:
-        self._answers = explanation.answers
+        self._scenario, self._answers = run.scenario, explanation.answers
         case = Case(run, explanation.time, explanation.answers)
         goal = case.goal()
         self._search = goal and Search(case, goal)
@@ -59,7 +65,7 @@ class Fixer:
         """Each as soon as it is proved."""
         if search := self._search:
             for proof in search.proofs():
-                words, settings = proof.way.change.words, proof.way.change.settings
+                words, settings = proof.way.change.order(self._scenario), proof.way.change.settings
                 codes = [each.code for each in self._answers if each.code in (*proof.way.codes, *CURED_BY_ANY_START)]
                 yield Fix(
                     settings,
@@ -71,31 +77,25 @@ class Fixer:
 
     def remedies(self, fixes: Sequence[Fix]) -> list[Remedy]:
         """One for each answer, once all the fixes are in."""
+        search = self._search
+        verdict = what_was_tried(search.tried, search.prover) if search and not fixes else ""
         own = [tuple(fix for fix in fixes if answer.code in fix.codes) for answer in self._answers]
         return [
-            Remedy(each, "" if each else self._note(answer)) for answer, each in zip(self._answers, own, strict=True)
+            Remedy(each) if each else Remedy((), self._remark(answer, others_have_fixes=bool(fixes)), verdict)
+            for answer, each in zip(self._answers, own, strict=True)
         ]
 
-    def _note(self, answer: Answer) -> str:
+    def _remark(self, answer: Answer, *, others_have_fixes: bool) -> str:
         if answer.question is Question.CHOICE:
             return ""
         if answer.code in BEYOND_SETTINGS:
             return BEYOND_SETTINGS[answer.code]
         if not (search := self._search):
             return "It needs no fix: this ends in the same instant."
-        tried = [(way, trial) for way, trial in search.tried if way.is_specific]
-        tried = [(way, trial) for way, trial in tried if answer.code in (*way.codes, *CURED_BY_ANY_START)]
-        wanted = "start them" if isinstance(search.prover.goal, AsksStart) else "remove a node"
-        if not tried:
-            return "No setting helps: this scheduler and autoscaler have none that bears on it."
-        paths = listed(dict.fromkeys(path for way, _ in tried for path in way.change.settings))
-        if any(trial and trial.is_proof for _, trial in tried):
-            return f"Changing {paths} helps too, but less than the other fixes."
-        if any(trial is None for _, trial in tried):
-            return f"No fix was proved: the search reached its limit before it had tried {paths} in full."
-        if any(trial and trial.gain.count and trial.loses_work for _, trial in tried):
-            return f"No setting helps: changing {paths} was tried, and loses work."
-        return f"No setting helps: changing {paths} was tried, and does not {wanted} much sooner."
+        if not others_have_fixes:
+            return ""
+        tried = [(way, trial) for way, trial in search.tried if way.is_specific and answer.code in way.codes]
+        return what_was_tried(tried, search.prover) if tried else "The fixes that were found act on the other reasons."
 
 
 def remedies(run: Run, explanation: Explanation) -> list[Remedy]:

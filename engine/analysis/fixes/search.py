@@ -2,7 +2,7 @@
 
 import json
 from bisect import bisect_left
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ...run import Run
@@ -13,6 +13,7 @@ from .levers.case import MOST_ALIKE, Case
 from .levers.cures import CURED_BY_ANY_START, PASSING, cures_for
 from .levers.faults import upgrade
 from .levers.lever import Change, Lever, joined
+from .levers.long_shots import long_shots
 from .proof import Prover, Trial
 
 _MOST_FIXES = 4
@@ -26,7 +27,7 @@ class Way:
     codes: frozenset[str]
     """Those of the answers that it is for."""
     is_specific: bool = True
-    """An upgrade is tried for every answer, whatever it says."""
+    """An upgrade and a long shot are tried for every answer, whatever it says."""
 
     @property
     def change(self) -> Change:
@@ -59,6 +60,8 @@ class Search:
             yield self._smallest(proof)
         if not self._fill_the_list(found):
             found += self._combined(found)
+        if not found:
+            found = self._long_shots()
         found.sort(key=_rank)
         for proof in _varied(found, told):
             yield self._smallest(proof)
@@ -77,6 +80,27 @@ class Search:
                 key = json.dumps(allowed.furthest.settings)
                 ways[key] = Way((allowed,), frozenset([code, *(ways[key].codes if key in ways else ())]))
         return [*(Way((lever,), every_code, is_specific=False) for lever in upgrade(case)), *ways.values()]
+
+    def _long_shots(self) -> list[Proof]:
+        """Settings that no answer names can still help, by changing how the moment came about."""
+        case, prover = self._case, self.prover
+        prover.runs_left = prover.allowance
+        codes = frozenset(answer.code for answer in case.answers)
+        allowed = filter(None, (self._allowed((), lever) for lever in long_shots(case, self._goal)))
+        found = self._try_new(Way((lever,), codes, is_specific=False) for lever in allowed)
+        # A lever may overshoot at its furthest stop, and work at its first.
+        overshot = [way for way, trial in self.tried if trial and trial.gain.count and not trial.is_proof]
+        return found + self._try_new(replace(way, levers=(replace(way.levers[0], stops=1),)) for way in overshot)
+
+    def _try_new(self, ways: Iterable[Way]) -> list[Proof]:
+        known, found = {json.dumps(way.change.settings) for way, _ in self.tried}, []
+        for way in ways:
+            if (key := json.dumps(way.change.settings)) not in known:
+                known.add(key)
+                self.tried.append((way, trial := self.prover.trial(way.change.settings)))
+                if trial and trial.is_proof:
+                    found.append(Proof(way, trial))
+        return found
 
     def _allowed(self, others: Sequence[Lever], lever: Lever) -> Lever | None:
         """The lever as far as the scenario's own rules let it go beside the others."""
@@ -101,7 +125,7 @@ class Search:
     def _combined(self, found: Sequence[Proof]) -> Iterator[Proof]:
         """A lever that falls short may only have uncovered the next obstacle."""
         cured = {code for proof in found if self._is_enough(proof.trial) for code in proof.way.codes}
-        seeds = [(way, trial) for way, trial in self.tried if trial and not trial.loses_work and way.codes - cured]
+        seeds = [(way, trial) for way, trial in self.tried if trial and trial.is_sound and way.codes - cured]
         seeds = [(way, trial) for way, trial in seeds if not way.codes.issubset(PASSING)]
         if not cured and (unchanged := self.prover.trial({})):
             seeds.append((Way((), frozenset()), unchanged))
@@ -123,7 +147,7 @@ class Search:
                 if len(way.levers) == _MOST_CHANGES or not (allowed := self._allowed(way.levers, lever)):
                     continue
                 wider = Way((*way.levers, allowed), way.codes | ({code} & known))
-                if (outcome := self.prover.trial(wider.change.settings)) and not outcome.loses_work:
+                if (outcome := self.prover.trial(wider.change.settings)) and outcome.is_sound:
                     way, trial = wider, outcome
                     if trial.is_proof and (not best or trial.gain.count > best.trial.gain.count):
                         best = Proof(way, trial)
@@ -167,7 +191,7 @@ class Search:
     def _smallest(self, proof: Proof) -> Proof:
         levers = list(proof.way.levers)
         for index, lever in enumerate(levers):
-            runs = self.prover.runs_to_narrow
+            runs = self.prover.allowance
             fails, works = 0, lever.stops
             while works - fails > 1 and (runs := runs - 1) >= 0:
                 stop = (fails + works) // 2

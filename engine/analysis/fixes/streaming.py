@@ -59,4 +59,5 @@ def stream_fixes(order: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
     for fix in fixer.fixes():
         fixes.append(fix)
         yield {"fix": asdict(fix) | {"flags": fix.flags}}
-    yield {"notes": [remedy.note for remedy in fixer.remedies(fixes)]}
+    remedies = fixer.remedies(fixes)
+    yield {"notes": [each.remark for each in remedies], "verdict": next((each.verdict for each in remedies), "")}

@@ -7,7 +7,7 @@ from ...scenario.durations import TICKS_PER_SECOND, format_clock, format_duratio
 from ...scenario.words import counted
 from ...simulation.events import Outcome
 from .accounts import Accounts
-from .goals import NEVER, AsksStart, NodeGoes
+from .goals import NEVER, AsksStart, NodeGoes, NodesGo, fleet_at
 from .proof import Prover, Trial
 
 _MOST_NAMED = 2
@@ -16,10 +16,16 @@ _MOST_NAMED = 2
 def gain(trial: Trial, prover: Prover) -> str:
     after, before = trial.accounts, prover.accounts
     if isinstance(prover.goal, AsksStart) or after.end <= before.end:
-        return _progress(trial, prover) + _money(after.cost(after.end), before.cost(before.end))
+        return _progress(trial, prover) + _once_booted(trial) + _money(after.cost(after.end), before.cost(before.end))
     # The run lasts longer only because there is now a removal to wait for, so the other is charged for as long.
     money = _money(after.cost(after.end), before.cost(after.end))
     return f"{_progress(trial, prover)}{money and f'{money} by {format_clock(after.end / TICKS_PER_SECOND)}'}"
+
+
+def _once_booted(trial: Trial) -> str:
+    if trial.by_if_launched is None or _deadline(trial.by_if_launched) <= _deadline(trial.gain.by):
+        return ""
+    return f" (by {format_duration(_deadline(trial.by_if_launched))} if the new nodes must first boot)"
 
 
 def cost_to_others(trial: Trial, prover: Prover) -> str:
@@ -37,9 +43,16 @@ def _progress(trial: Trial, prover: Prover) -> str:
         who = "the ask" if isinstance(goal, AsksStart) else "the node"
     else:
         who = f"all {count:,}" if count == goal.count else f"{count:,} of the {goal.count:,}"
-    if not (by or isinstance(goal, AsksStart)):
-        return f"{who} {'is' if count == 1 else 'are'} never up"
-    verbs = ("starts", "start") if isinstance(goal, AsksStart) else ("goes", "go")
+    if isinstance(goal, AsksStart):
+        verbs = ("starts", "start")
+    elif _is_replaced(trial, prover, goal):
+        verbs = ("gives way to a cheaper one", "give way to cheaper ones")
+        if not by:
+            return f"{who} {verbs[count > 1]} from the start"
+    else:
+        verbs = ("goes", "go")
+        if not by:
+            return f"{who} {'is' if count == 1 else 'are'} never up"
     deadline = _deadline(by)
     promise = f"{who} {verbs[count > 1]} by"
     if before == NEVER:
@@ -53,6 +66,14 @@ def _progress(trial: Trial, prover: Prover) -> str:
         told = f"{promise} {format_duration(deadline)} instead of {format_clock(seconds)}"
     mean = (sum(prover.times[:count]) - sum(trial.times[:count])) / count
     return f"{told} ({format_clock(mean / TICKS_PER_SECOND)} sooner on average)" if mean > 2 * (before - by) else told
+
+
+def _is_replaced(trial: Trial, prover: Prover, goal: NodesGo | NodeGoes) -> bool:
+    """Whether other machines have come for the nodes that go."""
+    before = fleet_at(prover.run.events, goal.pool, goal.time)
+    after = fleet_at(trial.run.events, goal.pool, max(trial.gain.by, goal.time))
+    has_as_many = after.machines.total() > before.machines.total() - trial.gain.count
+    return has_as_many and after.price_per_hour < before.price_per_hour
 
 
 def _deadline(time: int) -> int:

@@ -24,12 +24,13 @@ from ...simulation.reasons.pending import (
     NeverFits,
     NextInLine,
     NoRoom,
+    PassedOver,
     PhantomUsage,
     QueueMax,
     SchedulerDown,
     VictimLeaving,
 )
-from .lists import amounts, listed, pools, verb
+from .lists import amounts, listed, pools, roughly, verb
 from .phrases import because
 
 
@@ -101,6 +102,18 @@ def _fragmented(reason: Fragmented) -> str:
     if all(has >= needs for (_, has), (_, needs) in zip(reason.most_on_one, reason.asked, strict=True)):
         return f"{free}, but no one node has {asked} together, with any share of a GPU on one device"
     return f"{free}, but no one node has {asked}: the most on one is {most}"
+
+
+@because.register
+def _passed_over(reason: PassedOver) -> str:
+    total = sum(count for _, count in reason.passers)
+    jobs = listed(f"{count:,} of job {job}" for job, count in reason.passers)
+    whose = f"all of job {reason.passers[0][0]}" if len(reason.passers) == 1 else jobs
+    return (
+        f"Smaller asks that arrived later keep taking the room that comes free before there is enough for it. Since "
+        f"it arrived at {roughly(reason.since)}, {total:,} have started ahead of it ({whose}), the latest at "
+        f"{roughly(reason.last_at)}"
+    )
 
 
 @because.register

@@ -74,6 +74,19 @@ class Fragmented(Reason, frozen=True):
     strategy: str | None = None
 
 
+class PassedOver(Reason, frozen=True):
+    """Smaller asks that arrived later keep taking the room that it waits for."""
+
+    code = "passed_over"
+    since: float
+    """When the oldest of the pending asks arrived."""
+    passers: tuple[tuple[str, int], ...]
+    """Each job with the number of its asks that passed, the most first."""
+    last_at: float
+    resources: tuple[str, ...]
+    """Those that it is short of."""
+
+
 class GangIncomplete(Reason, frozen=True):
     """A YuniKorn gang, or a placement group of Ray's."""
 

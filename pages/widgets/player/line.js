@@ -31,9 +31,12 @@ export class Line {
     if (wasWanted || wants(this.#request)) this.#relay?.setStateValue("request", this.#request);
   }
 
-  /** @param {string} flags of the fix */
+  /**
+   * It names the recording too, so that a click that arrives late is not taken for one on the next run's fix.
+   * @param {string} flags of the fix
+   */
   apply(flags) {
-    this.#relay?.setTriggerValue("apply", flags);
+    this.#relay?.setTriggerValue("apply", `${this.#request.digest} ${flags}`);
   }
 
   undo() {

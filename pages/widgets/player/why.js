@@ -11,6 +11,16 @@ import { SubjectPicker } from "./subjects.js";
 const ASKING_DELAY = 120;
 const MOST_LINKS = 6;
 
+/**
+ * The second click of a double click does nothing, even if a redraw has put this button under the pointer since the first.
+ * @type {(attributes: Record<string, string>, act: () => void, label: string) => HTMLElement}
+ */
+function singleClickButton(attributes, act, label) {
+  const made = element("button", { type: "button", ...attributes }, label);
+  made.addEventListener("click", ({ detail }) => detail < 2 && act());
+  return made;
+}
+
 /** Asks the server why about one subject whenever the playhead rests, and shows its answers and their fixes. */
 export class Why {
   /** @type {Subject | null} */
@@ -27,8 +37,9 @@ export class Why {
   #applied = element("div", { class: "applied", role: "status" });
   #answers = element("div", { class: "answers", "aria-live": "polite" });
   #fixes = element("div", { class: "fixes", "aria-live": "polite" });
+  #caveats = div("caveats");
   #waiting = div("waiting");
-  #reply = div("reply", this.#answers, this.#fixes, this.#waiting);
+  #reply = div("reply", this.#answers, this.#fixes, this.#caveats, this.#waiting);
 
   /**
    * @param {Player} player
@@ -70,6 +81,7 @@ export class Why {
   /** @type {(replay: Replay, playing: boolean) => void} */
   show(replay, playing) {
     const subject = this.#subject;
+    this.#picker.show(replay, playing);
     if (!subject) this.#overview.show(replay);
     const question = subject && !playing ? { ...subject, time: replay.time, position: replay.position } : null;
     const asked = JSON.stringify(question);
@@ -84,11 +96,11 @@ export class Why {
   /** @param {Reply} reply */
   #receive({ applied, explained }) {
     this.#draw(this.#applied, applied, () => {
-      const undo = button({}, () => this.#line.undo(), "Undo");
+      const undo = singleClickButton({}, () => this.#line.undo(), "Undo");
       return applied ? [span("text", element("b", {}, "Applied: "), applied), undo] : [];
     });
     if (!explained || JSON.stringify(explained.question) !== this.#asked) return;
-    const { headline, answers, fixes, searching, verdict } = explained;
+    const { headline, answers, fixes, searching, verdict, caveats } = explained;
     this.#reply.ariaBusy = "false";
     this.#draw(this.#answers, [headline, answers], () => [
       element("p", { class: "standing" }, headline),
@@ -97,6 +109,7 @@ export class Why {
         ...group.map((answer) => this.#answer(answer)),
       ]),
     ]);
+    this.#draw(this.#caveats, caveats, () => caveats.map((sentence) => element("p", {}, sentence)));
     this.#draw(this.#fixes, [fixes, searching, verdict], () => {
       const status = searching ? span("searching", "trying changes…") : span("muted", "each was run first");
       const title = fixes.length || searching ? ["Proved fixes", status] : ["No proved fix"];
@@ -138,7 +151,7 @@ export class Why {
     return div(
       "fix",
       span("text", element("b", {}, change), `: ${gain}. `, span("muted", others)),
-      button(attributes, () => this.#line.apply(flags), "Apply"),
+      singleClickButton(attributes, () => this.#line.apply(flags), "Apply"),
     );
   }
 }

@@ -8,6 +8,7 @@ import streamlit as st
 from engine.analysis.answers import Explainer
 from engine.analysis.fixes.streaming import explain, for_the_panel, stream_fixes
 from engine.charts.streaming import stream_chart_by_reason
+from engine.scenario.caveats import caveats
 from engine.scenario.paths import with_settings
 from engine.scenario.validation import to_data
 
@@ -48,7 +49,10 @@ def serve_questions(recorded: RecordedRun, digest: str) -> None:
     if order.undo and _applied():
         undo()
         st.rerun()
-    if fix := next((fix for fix in _fixes() if fix["flags"] == order.apply), None):
+    fixes = explained["fixes"] if explained else []
+    fix = next((fix for fix in fixes if order.apply == f"{digest} {fix['flags']}"), None)
+    # A fix is proved for the scenario that was run. After an edit, applying it would also take that edit back.
+    if fix and recorded.scenario == current_scenario():
         set_scenario(with_settings(recorded.scenario, fix["set"]))
         st.session_state["applied-fix"] = current_scenario(), f"{fix['change']}."
         st.rerun()
@@ -85,8 +89,7 @@ def _explained(recorded: RecordedRun, question: Mapping[str, Any]) -> dict[str, 
         searching = task.is_active
         latest = {name: value for result in task.results for name, value in result.items()}
         told, notes = latest.get("explained", told), latest.get("notes")
-        is_hopeless = told["curable"] and not (searching or _fixes())
-        verdict = task.failure or "No fix was found. Each answer says why." * is_hopeless
+        verdict = task.failure or latest.get("verdict", "")
     else:
         drop_task(_TASK)
     return {
@@ -96,6 +99,7 @@ def _explained(recorded: RecordedRun, question: Mapping[str, Any]) -> dict[str, 
         "fixes": _fixes(),
         "searching": searching,
         "verdict": verdict,
+        "caveats": caveats(recorded.scenario),
     }
 
 

@@ -20,7 +20,8 @@ from tests.simulation.test_properties import every_pairing
 from tests.strategies import scenarios
 
 PROMISE = re.compile(
-    r"(?:all |(?=\d))?([\d,]+|the ask|the node)(?: of the [\d,]+)? (?:(?:start|go)e?s? by (\w[\w.]*\w)|\w+ never up)"
+    r"(?:all |(?=\d))?([\d,]+|the ask|the node)(?: of the [\d,]+)? "
+    r"(?:(?:starts?|goe?s?|gives? way [\w ]+?) by (\w[\w.]*\w)|\w+ never up|gives? way .* start)"
 )
 MONEY = re.compile(r"\$([\d,.]*\d) (more|less)")
 
@@ -107,8 +108,11 @@ def check_nodes_go(run, fix, pool, time):
     changes = (event for event in after.run.events if isinstance(event, NodeLaunched | NodeRemoved))
     moments = {time, *(event.time for event in changes if time < event.time <= deadline)}
     least = min(map(size, after.run.snapshots(moment / 1000 for moment in moments)))
-    assert least <= size(run.snapshot(time / 1000)) - count
-    check_better(before, after, size)
+    assert least <= size(run.snapshot(time / 1000)) - count or "cheaper" in fix.gain
+    saving = before.run.summary()["cost"] - after.run.summary()["cost"]
+    assert saving > -0.01
+    if saving < 0.01:
+        check_better(before, after, size)
     check_it_asks_for_no_less(before, after)
     check_the_price(fix, before, after)
 

@@ -79,8 +79,12 @@ FOR_A_JOB = [
      {"autoscaler": CLUSTER_AUTOSCALER | {"max_workers": 2}, "pools": [pool()], "jobs": [job(count=18)]}),
     ("pool_limits", {"pools[p].limits.cpu": 12},
      {"autoscaler": KARPENTER, "pools": [pool(limits={"cpu": 4})], "jobs": [job(count=12)]}),
-    ("node_booting", {"pools[p].min": 2},
-     {"autoscaler": ray(), "pools": [pool(boot_time="5m")], "jobs": [job(count=8)]}),
+    ("node_booting", {"pools[p].min": 2, "pools[p].initial": 0},
+     {"autoscaler": ray(), "pools": [pool(boot_time="1m")], "jobs": [job(count=8, at=90)]}),
+    ("node_booting", {"pools[p].min": 2, "pools[p].initial": 0, "autoscaler.enforce_node_group_min_size": True},
+     {"autoscaler": CLUSTER_AUTOSCALER, "pools": [pool(boot_time="1m")], "jobs": [job(count=8, at=90)]}),
+    ("node_booting", {"autoscaler.idle_timeout": "2m"},
+     {"autoscaler": ray(idle_timeout=10), "pools": [pool(initial=2, boot_time="1m")], "jobs": [job(count=8, at=90)]}),
     ("launch_limit", {"autoscaler.upscaling_speed": 2},
      {"autoscaler": ray("1.3"), "pools": [pool(initial=5, boot_time="5m")], "jobs": [job(count=15, cpu=4)]}),
     ("no_guarantee", {"scheduler.queues[root.a].guaranteed.cpu": 2}, preempting(a={"guaranteed": None})),
@@ -141,7 +145,8 @@ def test_a_fix_says_what_it_gains_and_what_it_costs():
     run = run_of(pools=[pool(max=1, boot_time=60, price_per_hour=6)], autoscaler=ray(), jobs=[job(count=12)])
     (fix,) = cures(run, "5m")["pool_max"].fixes
     assert fix.text == (
-        "Raise pools[p].max to 3: all 8 start by 1m10s instead of never, for $5.97 more. No other job waits longer."
+        "Raise the maximum size of pool p from 1 to 3: all 8 start by 1m10s instead of never, for $5.97 more. "
+        "No other job waits longer."
     )
     assert fix.flags == "--set 'pools[p].max=3'"
 
@@ -176,7 +181,7 @@ def test_a_change_that_would_get_work_dropped_is_not_offered():
     run = run_of(**preempting(a={"guaranteed": None}, filler={"on_preempt": "drop"}))
     cure = cures(run, 100)["no_guarantee"]
     assert not cure.fixes
-    assert cure.note.endswith("scheduler.queues[root.a].guaranteed.cpu was tried, and loses work.")
+    assert "the CPU guarantee of root.a helps, but work is lost" in cure.note
 
 
 def test_nodes_do_not_go_at_the_price_of_work_that_comes_later():
@@ -185,11 +190,13 @@ def test_nodes_do_not_go_at_the_price_of_work_that_comes_later():
     assert not any(" to 0 nodes" in fix.change for fix in cures(run, 100, "p", "pool")["autoscaler_off"].fixes)
 
 
-def test_where_no_setting_helps_it_says_so():
-    run = run_of(pools=[pool(initial=1, max=2)], autoscaler={"kind": "vertex"})
-    cure = cures(run, 100, "p", "pool")["idle_timer"]
+def test_where_nothing_is_found_it_says_only_which_settings_were_tried():
+    run = run_of(pools=[pool(max=1)], autoscaler=CLUSTER_AUTOSCALER, jobs=[job(count=4)])
+    cure = cures(run, 100, "p", "pool")["above_threshold"]
     assert cure.to_data() == {"fixes": [], "no_fix": cure.note}
-    assert cure.note.startswith("No setting helps")
+    assert cure.note.startswith("None of the settings that were tried")
+    assert all(name in cure.note for name in ("utilisation threshold", "unneeded time", "node order"))
+    assert "idle timeout" not in cure.note
 
 
 def test_one_node_is_offered_a_fix_of_its_own():
@@ -233,4 +240,4 @@ def test_the_background_task_gives_the_answers_each_fix_and_then_the_notes_as_js
     found = cures(run, 100)
     assert [answer["code"] for answer in first["explained"]["answers"]] == list(found)
     assert [each["fix"]["set"] for each in fixes] == offered(found["no_room"])
-    assert last == {"notes": [cure.note for cure in found.values()]}
+    assert last == {"notes": [cure.note for cure in found.values()], "verdict": ""}

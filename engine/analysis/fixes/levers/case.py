@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from ....run import Run
 from ....scenario.cluster import Pool
 from ....scenario.durations import TICKS_PER_SECOND, format_duration
+from ....scenario.fields import Section
 from ....scenario.machines import machines
 from ....scenario.queues import Queue
 from ....scenario.validation import to_data
@@ -19,11 +20,14 @@ from ....simulation.reasons import Question, Reason
 from ....simulation.reasons.pending import Fragmented, NoRoom
 from ...acting import queues_at
 from ...answers import Answer
-from ..goals import Goal, NodeGoes, NodesGo, asks_start
+from ..goals import Goal, asks_start, node_goes, nodes_go
 from .lever import Settings
 
 MOST_ALIKE = 3
 """So many jobs, pools or queues are tried for one answer."""
+MOST_POOLS = 6
+"""So many are tried where no answer points to one."""
+_TIMERS = ("idle_timeout", "consolidate_after", "scale_down_unneeded_time", "scale_down_delay_after_add")
 
 _Action = TypeVar("_Action")
 _Reason = TypeVar("_Reason", bound=Reason)
@@ -45,11 +49,14 @@ class Case:
         """None if nothing waits or stays beyond this instant."""
         lasting = [answer for answer in self.answers if answer.question is not Question.CHOICE]
         if jobs := {job: self.pending[job] for answer in lasting for job in answer.jobs if job in self.pending}:
-            return asks_start(self.run.events, jobs, self.time)
+            dropping = {name for name in jobs if self.jobs[name].on_preempt == "drop"}
+            return asks_start(self.run.events, jobs, dropping, self.time)
         nodes = list(dict.fromkeys(node for answer in lasting for node in answer.nodes))
         if not nodes or (pool := self._pool_of[nodes[0]]) is None or not (size := self.size(pool)):
             return None
-        return NodeGoes(self.time, pool, nodes[0]) if len(nodes) == 1 < size else NodesGo(self.time, pool, size)
+        if len(nodes) == 1 < size:
+            return node_goes(self.run.events, nodes[0], self.time)
+        return nodes_go(self.run.events, pool, self.time)
 
     @property
     def clock(self) -> str:
@@ -82,6 +89,18 @@ class Case:
         tallies = self._ledger.jobs
         jobs = (job for job in self.scenario.jobs if tallies[job.name].running)
         return sorted(jobs, key=lambda job: -tallies[job.name].running)
+
+    def reads(self, section: Section, field: str) -> bool:
+        return self.scenario.reads(type(section).model_fields[field])
+
+    def timers(self) -> Iterator[tuple[str, float]]:
+        """The path and the seconds of each setting that is read and says how long nodes are kept."""
+        sections: list[tuple[str, Section]] = [("autoscaler", self.scenario.autoscaler)]
+        sections += [(f"pools[{pool.name}]", pool) for pool in self.scenario.pools[:MOST_POOLS]]
+        for path, section in sections:
+            for field in _TIMERS:
+                if isinstance(seconds := getattr(section, field, None), float | int) and self.reads(section, field):
+                    yield f"{path}.{field}", seconds
 
     def pool(self, name: str) -> Pool:
         return next(pool for pool in self.scenario.pools if pool.name == name)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from ....simulation.reasons import Question
 from ...answers import Answer
 from ...answers.no_node import LACK_OF_ROOM
-from . import faults, fit, growth, queues, removal
+from . import faults, fit, growth, preferences, queues, removal
 from .case import Case
 from .lever import Lever
 
@@ -18,18 +18,19 @@ FOR_ASKS: dict[str, tuple[Cure, ...]] = {
     "no_room": (queues.go_first,),
     "fragmented": (queues.pack_tighter, fit.loosen_group),
     "node_reserved": (queues.go_first,),
+    "passed_over": (queues.go_first, queues.hold_back_passers),
     "gang_incomplete": (fit.disband_gang, fit.loosen_group),
     "victim_leaving": (queues.shorten_victims_grace,),
     "phantom_usage": (faults.restart_scheduler,),
     "scheduler_down": (faults.end_scheduler_outage,),
     # Why has no node come for it?
-    "node_booting": (growth.keep_warm, growth.boot_faster),
-    "node_not_joined": (growth.give_up_sooner, growth.keep_warm, growth.scale_up_by_hand),
-    "no_capacity": (growth.keep_warm, growth.raise_pool_max),
+    "node_booting": (growth.keep_nodes_longer, growth.keep_warm, growth.boot_faster),
+    "node_not_joined": (growth.give_up_sooner, growth.keep_nodes_longer, growth.keep_warm, growth.scale_up_by_hand),
+    "no_capacity": (growth.keep_nodes_longer, growth.keep_warm, growth.raise_pool_max, preferences.prefer_another_pool),
     "pool_resting": (growth.wait_longer_for_nodes, growth.keep_warm),
     "boot_too_slow": (growth.boot_in_time,),
     "launch_limit": (growth.launch_faster, growth.keep_warm, faults.upgrade_ray),
-    "next_pass": (growth.keep_warm, growth.look_sooner),
+    "next_pass": (growth.keep_nodes_longer, growth.keep_warm, growth.look_sooner),
     "not_shown": (growth.keep_warm,),
     "demand_late": (growth.keep_warm,),
     "sees_room": (growth.keep_warm, growth.move_load_target, faults.upgrade_ray),
@@ -84,7 +85,8 @@ FOR_NODES: dict[str, tuple[Cure, ...]] = {
     "never_joins": (growth.give_up_sooner, removal.scale_down_by_hand),
     "draining": (removal.drain_faster, removal.allow_more_unavailable),
     "above_threshold": (removal.raise_threshold, queues.pack_tighter),
-    "no_room_elsewhere": (queues.pack_tighter,),
+    "no_room_elsewhere": (queues.pack_tighter, preferences.prefer_another_pool),
+    "nothing_cheaper": (preferences.prefer_another_pool,),
     "do_not_disrupt": (removal.allow_eviction,),
     "pod_budget": (removal.allow_more_unavailable,),
     "removal_limit": (removal.remove_more_at_once,),
@@ -103,23 +105,23 @@ FOR_NODES: dict[str, tuple[Cure, ...]] = {
     ),
 }
 
-_FIXED_TIMER = "No setting helps: this wait is fixed."
+_FIXED_TIMER = "The length of this wait is not a setting."
 BEYOND_SETTINGS = {
     "next_in_line": "It needs no fix: they leave the line in this same instant.",
-    "no_victims": "No setting helps: there is nobody to preempt.",
-    "victims_reserved": "No setting helps: another ask was first to those nodes.",
+    "no_victims": "Preemption cannot help while there is nobody to preempt.",
+    "victims_reserved": "Another ask was first to those nodes.",
     "next_attempt": _FIXED_TIMER,
-    "busy": "No setting helps: a node stays for as long as its work needs it.",
-    "booting": "No setting helps: a node that is on its way is not removed.",
-    "head": "No setting helps: the head is never removed.",
+    "busy": "A node stays until its work ends or is moved.",
+    "booting": "A node that is on its way is not removed.",
+    "head": "The head is never removed.",
     "nominated": _FIXED_TIMER,
     "validating": _FIXED_TIMER,
-    "awaits_replacement": "No setting helps: it goes once its replacement is ready.",
-    "nothing_cheaper": "No setting helps: there is no cheaper place for its work.",
-    "going_in_circles": "No setting helps: removing it would only bring it back.",
+    "awaits_replacement": "It goes once its replacement is ready.",
+    "going_in_circles": "Removing it would only bring it back.",
 }
+"""Facts about one reason. None says that no setting helps, since one may change how the moment came about."""
 
-CURED_BY_ANY_START = (*LACK_OF_ROOM, "gang_incomplete")
+CURED_BY_ANY_START = (*LACK_OF_ROOM, "gang_incomplete", "passed_over")
 PASSING = ("node_booting", "next_pass", "not_shown", "preemption_delay", "victim_leaving")
 """These end by themselves, so a fix that runs into one needs no second change."""
 

@@ -12,9 +12,9 @@ from .lever import Change, Lever, durations_below, only
 _BELIEFS = {
     "ignore_pending_groups": (False, "upgrade Ray, so that idle removal spares what a pending group needs"),
     "show_over_quota": (False, "stop showing the autoscaler asks that are over their queue's max"),
-    "demand_lag": ("0s", "let the autoscaler see demand without a lag"),
-    "extra_overhead": ({}, "free the nodes of the overhead that the autoscaler does not know of"),
-    "missing_overhead": ({}, "make the nodes' overhead what the autoscaler reckons"),
+    "demand_lag": ("0s", ""),
+    "extra_overhead": ({}, ""),
+    "missing_overhead": ({}, ""),
 }
 
 
@@ -25,7 +25,7 @@ def upgrade(case: Case) -> Iterator[Lever]:
         settings = {"scheduler.bugs": [other for other in bugs if other != bug]}
         yield only(Change(settings, f"upgrade YuniKorn to a release without {bug}"), ends_fault=True)
     for name, (healthy, words) in _BELIEFS.items():
-        if getattr(scenario.faults, name) and scenario.reads(type(scenario.faults).model_fields[name]):
+        if getattr(scenario.faults, name) and case.reads(scenario.faults, name):
             yield only(Change({f"faults.{name}": healthy}, words), ends_fault=True)
 
 
@@ -38,19 +38,21 @@ def restart_scheduler(case: Case, _: Answer) -> Iterator[Lever]:
 
 def end_scheduler_outage(case: Case, _: Answer) -> Iterator[Lever]:
     for path, action in case.actions(RestartScheduler)[:1]:
-        yield from _back_after(path, "scheduler", durations_below(action.lasts, floor=1))
+        yield from _back_after(path, "scheduler", action.lasts, durations_below(action.lasts, floor=1))
 
 
 def end_autoscaler_outage(case: Case, _: Answer) -> Iterator[Lever]:
     now = case.time / TICKS_PER_SECOND
     for path, action in case.actions(StopAutoscaler):
         if action.lasts is None or action.at + action.lasts > now:
-            yield from _back_after(path, "autoscaler", durations_below(action.lasts or now - action.at + 2, floor=1))
+            outages = durations_below(action.lasts or now - action.at + 2, floor=1)
+            yield from _back_after(path, "autoscaler", action.lasts, outages)
 
 
-def _back_after(path: str, what: str, outages: list[str]) -> Iterator[Lever]:
+def _back_after(path: str, what: str, now: float | None, outages: list[str]) -> Iterator[Lever]:
     def back(stop: int) -> Change:
-        return Change({f"{path}.lasts": outages[stop - 1]}, f"have the {what} back after {outages[stop - 1]}")
+        words = f"have the {what} back after {outages[stop - 1]} instead of {format_duration(now) if now else 'never'}"
+        return Change({f"{path}.lasts": outages[stop - 1]}, words)
 
     if outages:
         yield Lever(back, len(outages), ends_fault=True)
@@ -60,4 +62,5 @@ def upgrade_ray(case: Case, answer: Answer) -> Iterator[Lever]:
     autoscaler = case.scenario.autoscaler
     if autoscaler.kind == "ray" and autoscaler.version != "v2":
         is_fault = isinstance(answer.reason, AssertionFails | Crashed)
-        yield only(Change({"autoscaler.version": "v2"}, "upgrade to Ray's autoscaler v2"), ends_fault=is_fault)
+        words = f"upgrade Ray's autoscaler from {autoscaler.version} to v2"
+        yield only(Change({"autoscaler.version": "v2"}, words), ends_fault=is_fault)

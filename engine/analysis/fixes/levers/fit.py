@@ -12,6 +12,7 @@ from ....scenario.model import Scenario, gang_of
 from ....scenario.paths import path_within
 from ....scenario.quantities import describe_resources, format_quantity
 from ....scenario.selectors import matches, tolerates
+from ....scenario.words import some_of
 from ....scenario.workload import Job
 from ...answers import Answer
 from ...wording.lists import listed
@@ -43,15 +44,15 @@ def _admitted(scenario: Scenario, job: Job, pool: Pool) -> Iterator[Change]:
     if taints := [taint for taint in pool.taints if not tolerates(job.tolerations, [taint])]:
         # Nested tasks have their parent's tolerations.
         owner = next((each for each in scenario.jobs if each.child_job() == job), job)
-        yield change("set", {f"jobs[{owner.name}].tolerations": [*job.tolerations, *taints]})
+        yield change({f"jobs[{owner.name}].tolerations": [*job.tolerations, *taints]})
     offers = machines(scenario, pool)
     for label, condition in job.label_selector.items():
         if not any(matches({label: condition}, machine.labels) for machine in offers):
             if label not in offers[0].labels and matches({label: condition}, {label: condition}):
-                yield change("set", {path_within(f"pools[{pool.name}].labels", label): condition})
+                yield change({path_within(f"pools[{pool.name}].labels", label): condition})
             else:
                 path = path_within(f"jobs[{job.name}].label_selector", label)
-                yield Change({path: None}, f"remove {path}")
+                yield Change({path: None}, f"remove the selector {label}={condition} from job {job.name}")
 
 
 def _lacking(scenario: Scenario, pool: Pool, asked: Amounts, **changed: object) -> Amounts:
@@ -72,18 +73,18 @@ def _large_enough(scenario: Scenario, pool: Pool, asked: Amounts) -> Iterator[li
     if not (short := lacking()):
         yield []
     elif pool.accelerator_type and not lacking(accelerator_count=devices):
-        yield [change("raise", {f"{path}.accelerator_count": devices})]
+        yield [change({f"{path}.accelerator_count": devices})]
     elif pool.machine_type and (name := _cheapest_type(scenario, pool.machine_type, lacking)):
-        yield [change("set", {f"{path}.machine_type": name})]
+        yield [change({f"{path}.machine_type": name})]
     elif pool.resources or pool.machine_type:
         sizes = {name: math.ceil(machines(scenario, pool)[0].size.get(name, 0) + gap) for name, gap in short.items()}
         settings = {path_within(f"{path}.resources", name): format_quantity(size, name) for name, size in sizes.items()}
-        yield [change("raise", settings, "priced as before")]
+        yield [change(settings, "priced as before")]
     else:
         everything = range(len(pool.requirements))
         for dropped in [*combinations(everything, 1), *combinations(everything, 2), tuple(everything)]:
             if not lacking(requirements=[each for at, each in enumerate(pool.requirements) if at not in dropped]):
-                yield [_without_requirements(pool, dropped)]
+                yield [without_requirements(pool, dropped)]
                 return
 
 
@@ -93,13 +94,14 @@ def _cheapest_type(scenario: Scenario, now: str, lacking: Callable[..., Amounts]
     return next((each.name for each in alike if not lacking(machine_type=each.name)), None)
 
 
-def _without_requirements(pool: Pool, dropped: tuple[int, ...]) -> Change:
+def without_requirements(pool: Pool, dropped: tuple[int, ...]) -> Change:
     kept = [each for index, each in enumerate(pool.requirements) if index not in dropped]
     settings = {
         f"pools[{pool.name}].requirements": [each.model_dump(mode="json", exclude_defaults=True) for each in kept]
     }
-    keys = listed(pool.requirements[index].key for index in dropped)
-    return Change(settings, f"remove what pool {pool.name} requires of {keys}")
+    gone = (pool.requirements[index] for index in dropped)
+    tests = listed(f"{each.key} {each.operator} {some_of(each.values)}".strip() for each in gone)
+    return Change(settings, f"remove the requirement {tests} from pool {pool.name}")
 
 
 def ask_less_variety(case: Case, answer: Answer) -> Iterator[Lever]:
@@ -110,7 +112,7 @@ def ask_less_variety(case: Case, answer: Answer) -> Iterator[Lever]:
             if each.min_values
         ]
         if paths:
-            yield only(Change(dict.fromkeys(paths), f"remove {listed(paths, len(paths))}"))
+            yield only(change(dict.fromkeys(paths)))
 
 
 def loosen_group(case: Case, answer: Answer) -> Iterator[Lever]:
@@ -125,4 +127,4 @@ def disband_gang(case: Case, answer: Answer) -> Iterator[Lever]:
         if gang_of(jobs) and not waiting.isdisjoint(job.name for job in jobs):
             members = [job for job in jobs if job.gang is not None] or jobs[:1]
             settings = {f"jobs[{job.name}].gang": False for job in members}
-            yield only(change("set", settings, "if its asks can start one by one"))
+            yield only(change(settings, "if its asks can start one by one"))

@@ -14,10 +14,11 @@ from ....scenario.paths import path_within
 from ....scenario.quantities import format_quantity, units, whole
 from ....scenario.vertex_pools import node_ceiling
 from ....scenario.words import counted
+from ....simulation.events import NodeRemoved
 from ....simulation.reasons.no_node import LaunchLimit, NodeBooting, PoolMax
 from ...answers import Answer
 from .case import MOST_ALIKE, Case, reasons
-from .lever import Change, Lever, change, only, shorten, switch, through
+from .lever import Change, Lever, change, joined, lengthen, only, shorten, switch, through
 
 _IF_FASTER = "if you can make it boot faster"
 _SHARES = [tenths / 10 for tenths in range(1, 11)]
@@ -29,14 +30,14 @@ def raise_pool_max(case: Case, answer: Answer) -> Iterator[Lever]:
     for pool in (at_max or case.pools(answer))[:MOST_ALIKE]:
         if pool.max is not None:
             values = range(pool.max + 1, max(pool.max, case.size(pool.name)) + case.nodes_wanted(pool) + 1)
-            yield from through("raise", f"pools[{pool.name}].max", values)
+            yield from through(f"pools[{pool.name}].max", values)
 
 
 def raise_cluster_max(case: Case, answer: Answer) -> Iterator[Lever]:
     if (most := case.scenario.autoscaler.max_workers) is not None:
         size = sum(case.size(pool.name) for pool in case.scenario.pools)
         more = max(map(case.nodes_wanted, case.pools(answer)), default=0)
-        yield from through("raise", "autoscaler.max_workers", range(most + 1, max(most, size) + more + 1))
+        yield from through("autoscaler.max_workers", range(most + 1, max(most, size) + more + 1))
 
 
 def raise_pool_limits(case: Case, answer: Answer) -> Iterator[Lever]:
@@ -45,9 +46,7 @@ def raise_pool_limits(case: Case, answer: Answer) -> Iterator[Lever]:
     def raised(pool: Pool, steps: dict[str, int], stop: int) -> Change:
         amounts = {name: whole(units(pool.limits[name]) + stop * step) for name, step in steps.items()}
         path = f"pools[{pool.name}].limits"
-        return change(
-            "raise", {path_within(path, name): format_quantity(amount, name) for name, amount in amounts.items()}
-        )
+        return change({path_within(path, name): format_quantity(amount, name) for name, amount in amounts.items()})
 
     for pool in case.pools(answer):
         offers = [{**each.size, NODES: 1} for each in machines(case.scenario, pool)]
@@ -62,7 +61,7 @@ def raise_pool_limits(case: Case, answer: Answer) -> Iterator[Lever]:
 def start_larger(case: Case, answer: Answer) -> Iterator[Lever]:
     def raised(pool: Pool, more: int) -> Change:
         size = pool.initial_nodes + more
-        return change("raise", {f"pools[{pool.name}].initial": size} | _max_for(pool, size))
+        return change({f"pools[{pool.name}].initial": size} | _max_for(pool, size))
 
     for pool in case.pools(answer):
         yield Lever(partial(raised, pool), case.nodes_wanted(pool))
@@ -72,8 +71,9 @@ def scale_up_by_hand(case: Case, answer: Answer) -> Iterator[Lever]:
     def scaled(pool: Pool, more: int) -> Change:
         size = case.size(pool.name) + more
         action, room = {"at": case.clock, "do": "scale", "pool": pool.name, "to": size}, _max_for(pool, size)
-        words = f"scale pool {pool.name} to {counted(size, 'node')} at {case.clock}"
-        return Change({**case.with_action(action), **room}, words + f", and {change('raise', room).words}" * bool(room))
+        words = f"scale pool {pool.name} from {size - more:,} to {counted(size, 'node')} at {case.clock}"
+        by_hand = Change(case.with_action(action), words)
+        return joined([by_hand, change(room)]) if room else by_hand
 
     ceiling = node_ceiling(case.scenario) if case.scenario.autoscaler.kind == "vertex" else None
     nodes = 1 + sum(case.size(pool.name) for pool in case.scenario.pools)
@@ -87,17 +87,33 @@ def _max_for(pool: Pool, size: int) -> dict[str, int]:
     return {f"pools[{pool.name}].max": size} if pool.max is not None and pool.max < size else {}
 
 
-def keep_warm(case: Case, answer: Answer) -> Iterator[Lever]:
-    def raised(pool: Pool, more: int) -> Change:
-        size = pool.min + more
-        fields = ("min", "initial") if pool.initial is not None and pool.initial < size else ("min",)
-        return change("raise", {f"pools[{pool.name}].{field}": size for field in fields}, "to keep nodes ready")
+def warmer(case: Case, pool: Pool, more: int) -> Change:
+    """A min would also give nodes at 0s, so the starting size is kept and the autoscaler has to launch them."""
+    autoscaler, path, size = case.scenario.autoscaler, f"pools[{pool.name}]", pool.min + more
+    parts = [change({f"{path}.min": size}, "to keep nodes ready")]
+    if autoscaler.kind == "vertex":  # It takes no pool that starts below its min.
+        if pool.initial is not None and pool.initial < size:
+            parts.append(change({f"{path}.initial": size}))
+    elif pool.initial is None:
+        parts.append(change({f"{path}.initial": pool.min}))
+    if case.reads(autoscaler, "enforce_node_group_min_size") and not autoscaler.enforce_node_group_min_size:
+        parts.append(change({"autoscaler.enforce_node_group_min_size": True}))
+    return joined(parts)
 
+
+def keep_nodes_longer(case: Case, _: Answer) -> Iterator[Lever]:
+    """A node that is still there need not be launched again."""
+    if any(isinstance(event, NodeRemoved) and event.time <= case.time for event in case.run.events):
+        for path, seconds in case.timers():
+            yield from lengthen(path, seconds, case.run.duration)
+
+
+def keep_warm(case: Case, answer: Answer) -> Iterator[Lever]:
     coming = [case.pool(name) for reason in reasons(answer, NodeBooting) for name in reason.pools]
     for pool in (coming or case.pools(answer))[:MOST_ALIKE]:
         most = case.size(pool.name) + case.nodes_wanted(pool)
         if (stops := min(most, most if pool.max is None else pool.max) - pool.min) > 0:
-            yield Lever(partial(raised, pool), stops)
+            yield Lever(partial(warmer, case, pool), stops)
 
 
 def boot_faster(case: Case, answer: Answer) -> Iterator[Lever]:
@@ -112,10 +128,10 @@ def launch_faster(case: Case, answer: Answer) -> Iterator[Lever]:
     autoscaler = case.scenario.autoscaler
     if autoscaler.kind == "cluster-autoscaler":
         most, more = autoscaler.max_nodes_per_scaleup, max(map(case.nodes_wanted, case.pools(answer)), default=0)
-        yield from through("raise", "autoscaler.max_nodes_per_scaleup", range(most + 1, most + more + 1))
+        yield from through("autoscaler.max_nodes_per_scaleup", range(most + 1, most + more + 1))
     elif autoscaler.kind == "ray" and autoscaler.version != "1.0":
         speed = next((reason.speed for reason in reasons(answer, LaunchLimit)), autoscaler.upscaling_speed or 0)
-        yield from through("raise", "autoscaler.upscaling_speed", [each for each in _SPEEDS if each > speed])
+        yield from through("autoscaler.upscaling_speed", [each for each in _SPEEDS if each > speed])
 
 
 def move_load_target(case: Case, answer: Answer) -> Iterator[Lever]:
@@ -123,8 +139,7 @@ def move_load_target(case: Case, answer: Answer) -> Iterator[Lever]:
     if "ray:1.0" in case.scenario.systems():
         now = case.scenario.autoscaler.target_utilization_fraction or DEFAULT_TARGET
         lower, higher = [share for share in _SHARES[::-1] if share < now], [share for share in _SHARES if share > now]
-        verb, shares = ("raise", higher) if answer.nodes else ("lower", lower)
-        yield from through(verb, "autoscaler.target_utilization_fraction", shares)
+        yield from through("autoscaler.target_utilization_fraction", higher if answer.nodes else lower)
 
 
 def lift_ceiling(case: Case, _: Answer) -> Iterator[Lever]:
@@ -158,7 +173,7 @@ def switch_autoscaler_on(case: Case, _: Answer) -> Iterator[Lever]:
             if isinstance(action, Scale) and action.pool in largest:
                 largest[action.pool] = max(largest[action.pool], action.to)
         maxes = {f"pools[{name}].max": max(size, case.pool(name).min + 1) for name, size in largest.items()}
-        yield only(change("set", {"autoscaler.mode": "auto", **maxes}))
+        yield only(change({"autoscaler.mode": "auto", **maxes}))
 
 
 def count_as_needed(case: Case, answer: Answer) -> Iterator[Lever]:
@@ -166,20 +181,20 @@ def count_as_needed(case: Case, answer: Answer) -> Iterator[Lever]:
     cutoff = case.scenario.autoscaler.expendable_pods_priority_cutoff
     for job in case.waiting(answer):
         if job.priority < cutoff:
-            yield only(change("raise", {f"jobs[{job.name}].priority": cutoff}))
+            yield only(change({f"jobs[{job.name}].priority": cutoff}))
 
 
 def count_all_as_needed(case: Case, _: Answer) -> Iterator[Lever]:
     lowest = min(job.priority for job in case.scenario.jobs)
     if lowest < case.scenario.autoscaler.expendable_pods_priority_cutoff:
-        yield only(change("lower", {"autoscaler.expendable_pods_priority_cutoff": lowest}))
+        yield only(change({"autoscaler.expendable_pods_priority_cutoff": lowest}))
 
 
 def wait_longer_for_nodes(case: Case, answer: Answer) -> Iterator[Lever]:
     allowed = case.scenario.autoscaler.max_node_provision_time
     longest = max(allowed, *(pool.boot_time for pool in case.pools(answer)))
     minutes = range(int(allowed // 60) + 1, int(3 * longest // 60) + 2)
-    yield from through("raise", "autoscaler.max_node_provision_time", [format_duration(60 * each) for each in minutes])
+    yield from through("autoscaler.max_node_provision_time", [format_duration(60 * each) for each in minutes])
 
 
 def boot_in_time(_: Case, answer: Answer) -> Iterator[Lever]:

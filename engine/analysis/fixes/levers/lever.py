@@ -1,11 +1,11 @@
 """A lever is a way to change a scenario, by degrees. These are the shapes that levers come in."""
 
-import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from ....scenario.durations import format_duration
-from ...wording.lists import listed
+from ....scenario.model import Scenario
+from ....scenario.setting_words import describe_change, setting_name
 
 Settings = Mapping[str, object]
 
@@ -16,8 +16,25 @@ _ROUND_SECONDS = (0, 1, 2, 5, 10, 15, 20, 30, 45, *(60 * minutes for minutes in 
 @dataclass(frozen=True)
 class Change:
     settings: Settings
-    words: str
-    """An order, in lower case: "raise pools[gpu].max to 12"."""
+    words: str = ""
+    """An order in lower case, for what its settings would tell badly: "restart the scheduler at 5m"."""
+    remark: str = ""
+    parts: tuple["Change", ...] = ()
+    """The changes that it is made of, if it is several."""
+
+    def order(self, scenario: Scenario) -> str:
+        """Such as "raise the maximum size of pool gpu from 8 to 12"."""
+        if self.parts:
+            return ", and ".join(part.order(scenario) for part in self.parts)
+        told = self.words or describe_change(scenario, self.settings)
+        return f"{told} ({self.remark})" if self.remark else told
+
+    def subject(self, scenario: Scenario) -> str:
+        """What it changes, for a list of all that was tried."""
+        if self.parts:
+            return self.parts[0].subject(scenario)
+        path = next(iter(self.settings))
+        return "an action by hand" if path == "actions" else setting_name(scenario, path)
 
     def overlaps(self, other: "Change") -> bool:
         return any(_within(a, b) or _within(b, a) for a in self.settings for b in other.settings)
@@ -39,15 +56,12 @@ def _within(path: str, whole: str) -> bool:
     return path == whole or path.startswith((f"{whole}.", f"{whole}["))
 
 
-def change(verb: str, settings: Settings, remark: str = "") -> Change:
-    values = (value if isinstance(value, str) else json.dumps(value, ensure_ascii=False) for value in settings.values())
-    told = listed((f"{path} to {value}" for path, value in zip(settings, values, strict=True)), len(settings))
-    return Change(settings, f"{verb} {told}{f' ({remark})' if remark else ''}")
+def change(settings: Settings, remark: str = "") -> Change:
+    return Change(settings, remark=remark)
 
 
 def joined(changes: Sequence[Change]) -> Change:
-    settings = {path: value for each in changes for path, value in each.settings.items()}
-    return Change(settings, ", and ".join(each.words for each in changes))
+    return Change({path: value for each in changes for path, value in each.settings.items()}, parts=tuple(changes))
 
 
 def only(single: Change, *, ends_fault: bool = False) -> Lever:
@@ -56,13 +70,13 @@ def only(single: Change, *, ends_fault: bool = False) -> Lever:
 
 def switch(path: str, now: object, wanted: object, remark: str = "") -> Iterator[Lever]:
     if now != wanted:
-        yield only(change("set", {path: wanted}, remark))
+        yield only(change({path: wanted}, remark))
 
 
-def through(verb: str, path: str, values: Sequence[object], remark: str = "") -> Iterator[Lever]:
+def through(path: str, values: Sequence[object], remark: str = "") -> Iterator[Lever]:
     """The values begin with the smallest change."""
     if values:
-        yield Lever(lambda stop: change(verb, {path: values[stop - 1]}, remark), len(values))
+        yield Lever(lambda stop: change({path: values[stop - 1]}, remark), len(values))
 
 
 def durations_below(seconds: float, floor: float) -> list[str]:
@@ -71,5 +85,12 @@ def durations_below(seconds: float, floor: float) -> list[str]:
     return [format_duration(each) for each in [each for each in below if each >= floor] or below]
 
 
+def lengthen(path: str, seconds: float, longest: float) -> Iterator[Lever]:
+    """Through round values, up to the first that is at least `longest`."""
+    above = [each for each in _ROUND_SECONDS if each > seconds]
+    enough = sum(each < longest for each in above) + 1
+    return through(path, [format_duration(each) for each in above[:enough]])
+
+
 def shorten(path: str, seconds: float, floor: float = 0, remark: str = "") -> Iterator[Lever]:
-    return through("lower", path, durations_below(seconds, floor), remark)
+    return through(path, durations_below(seconds, floor), remark)

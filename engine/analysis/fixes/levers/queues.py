@@ -16,7 +16,7 @@ from ....simulation.reasons.no_preemption import (
     VictimsHigherPriority,
     VictimsProtected,
 )
-from ....simulation.reasons.pending import LimitUse, MaxApplications, NoRoom, VictimLeaving
+from ....simulation.reasons.pending import LimitUse, MaxApplications, NoRoom, PassedOver, VictimLeaving
 from ...answers import Answer
 from .case import MOST_ALIKE, Case, reasons
 from .lever import Change, Lever, change, only, shorten, switch, through
@@ -56,7 +56,7 @@ def _raising(case: Case, job: Job, field: str, limits: Mapping[tuple[str, str], 
     spare = [(units(limit) - units(case.reported(*key))) // asked[key[1]] for key, limit in limits.items()]
     if spare:
         first = max(min(spare), 0)
-        yield Lever(lambda stop: change("raise", wanted(first + stop)), 2 * math.ceil(sum(demands)))
+        yield Lever(lambda stop: change(wanted(first + stop)), 2 * math.ceil(sum(demands)))
 
 
 def raise_queue_max(case: Case, answer: Answer) -> Iterator[Lever]:
@@ -89,7 +89,7 @@ def raise_max_applications(case: Case, _: Answer) -> Iterator[Lever]:
             for parent in lineage(queue)[1:]:
                 if 0 < wanted.get(parent, case.queues[parent].max_applications or 0) < wanted[queue]:
                     wanted[parent] = wanted[queue]
-        return change("raise", {_limit(case, queue, "max_applications"): most for queue, most in wanted.items()})
+        return change({_limit(case, queue, "max_applications"): most for queue, most in wanted.items()})
 
     for reason in (reason for each in case.answers for reason in reasons(each, MaxApplications)):
         yield Lever(partial(raised, dict(reason.limits)), reason.waiting + len(case.pending))
@@ -103,7 +103,7 @@ def shorten_preemption_delay(_: Case, answer: Answer) -> Iterator[Lever]:
 
 def allow_preempting(_: Case, answer: Answer) -> Iterator[Lever]:
     for reason in reasons(answer, CannotPreempt):
-        yield only(change("set", {f"jobs[{reason.job}].can_preempt": True}))
+        yield only(change({f"jobs[{reason.job}].can_preempt": True}))
 
 
 def open_fence(case: Case, answer: Answer) -> Iterator[Lever]:
@@ -117,7 +117,7 @@ def open_fence(case: Case, answer: Answer) -> Iterator[Lever]:
 def unprotect_victims(case: Case, answer: Answer) -> Iterator[Lever]:
     def lowered(limit: LimitUse, step: int, stop: int) -> Change:
         path = path_within(_limit(case, limit.queue, "guaranteed"), limit.resource)
-        return change("lower", {path: format_quantity(whole(max(units(limit.limit) - stop * step, 0)), limit.resource)})
+        return change({path: format_quantity(whole(max(units(limit.limit) - stop * step, 0)), limit.resource)})
 
     for reason in reasons(answer, VictimsProtected):
         for limit in reason.guarantees[:MOST_ALIKE]:
@@ -133,7 +133,7 @@ def outrank_victims(case: Case, answer: Answer) -> Iterator[Lever]:
         gaps = {victim.priority - victim.highest for victim in reason.victims if victim.highest is not None}
         for job in case.waiting(answer):
             if job.priority == reason.priority:
-                yield from through("raise", f"jobs[{job.name}].priority", sorted(job.priority + int(g) for g in gaps))
+                yield from through(f"jobs[{job.name}].priority", sorted(job.priority + int(g) for g in gaps))
         for queue in dict.fromkeys(victim.queue for victim in reason.victims if victim.highest is None):
             yield from _reset(case, queue, "priority.policy", "fence")
 
@@ -143,7 +143,24 @@ def go_first(case: Case, answer: Answer) -> Iterator[Lever]:
         others = {case.jobs[name].priority for name in case.pending.keys() - answer.jobs}
         for job in case.waiting(answer)[:1]:
             above = sorted(priority + 1 for priority in others if priority >= job.priority)
-            yield from through("raise", f"jobs[{job.name}].priority", above, "to be first in line")
+            yield from through(f"jobs[{job.name}].priority", above, "to be first in line")
+
+
+def hold_back_passers(case: Case, answer: Answer) -> Iterator[Lever]:
+    """A max on the queue of the asks that keep passing it leaves the room that comes free to it."""
+
+    def capped(path: str, resource: str, used: int, step: int, stop: int) -> Change:
+        return change({path: format_quantity(whole(used - stop * step), resource)}, "to leave room for it")
+
+    own = {queue for job in case.waiting(answer) for queue in lineage(job.queue)}
+    for reason in reasons(answer, PassedOver):
+        for passer in (case.jobs[name] for name, _ in reason.passers[:MOST_ALIKE]):
+            if passer.queue in own or not case.reads(case.queues[passer.queue], "max"):
+                continue
+            for resource in (name for name in reason.resources if passer.resources.get(name)):
+                used, step = units(case.reported(passer.queue, resource)), units(passer.resources[resource])
+                path = path_within(_limit(case, passer.queue, "max"), resource)
+                yield Lever(partial(capped, path, resource, used, step), used // step - 1)
 
 
 def pack_tighter(case: Case, _: Answer) -> Iterator[Lever]:
@@ -161,4 +178,4 @@ def _reset(case: Case, leaf: str, name: str, value: str) -> Iterator[Lever]:
     """Wherever the queue or an ancestor has that value."""
     holders = [queue for queue in lineage(leaf) if case.queues[queue].properties.get(name, "").lower() == value]
     if holders:
-        yield only(change("set", {_property(queue, name): "default" for queue in holders}))
+        yield only(change({_property(queue, name): "default" for queue in holders}))

@@ -8,52 +8,56 @@ from ....autoscalers.cluster_autoscaler.reasons import AboveThreshold, ScaleDown
 from ....autoscalers.kubernetes_reasons import DoNotDisrupt
 from ....scenario.actions import RequestResources
 from ....scenario.cluster import Pool
+from ....scenario.durations import format_duration
+from ....scenario.karpenter import Budget
 from ....scenario.words import counted
 from ....simulation.reasons.still_up import IdleTimer, StoredResult
 from ...answers import Answer
+from ...wording.lists import listed
 from .case import MOST_ALIKE, Case, reasons
 from .lever import Change, Lever, change, durations_below, only, shorten, switch, through
 
-_SHORTEST_TIMER = 10
+SHORTEST_TIMER = 10
 """In seconds. A shorter one removes nodes between one ask and the next."""
 _BUDGETS = ("10%", "20%", "30%", "50%", "100%")
 
 
 def lower_pool_min(case: Case, answer: Answer) -> Iterator[Lever]:
     for pool in case.pools(answer):
-        yield from through("lower", f"pools[{pool.name}].min", range(pool.min - 1, -1, -1))
+        yield from through(f"pools[{pool.name}].min", range(pool.min - 1, -1, -1))
 
 
 def shorten_timer(_: Case, answer: Answer) -> Iterator[Lever]:
     for timer in reasons(answer, IdleTimer):
         if timer.setting:
-            yield from shorten(timer.setting, timer.timeout, _SHORTEST_TIMER)
+            yield from shorten(timer.setting, timer.timeout, SHORTEST_TIMER)
     for delay in reasons(answer, ScaleDownDelay):
         yield from shorten(delay.setting, delay.delay)
 
 
 def release_results(_: Case, answer: Answer) -> Iterator[Lever]:
     for reason in reasons(answer, StoredResult):
-        yield only(change("set", {f"jobs[{job}].keeps_result": False for job in reason.jobs}))
+        yield only(change({f"jobs[{job}].keeps_result": False for job in reason.jobs}))
 
 
 def withdraw_request(case: Case, _: Answer) -> Iterator[Lever]:
     action = {"at": case.clock, "do": "request_resources", "bundles": []}
-    for path, _request in case.actions(RequestResources)[:1]:
+    for path, request in case.actions(RequestResources)[:1]:
         yield only(Change(case.with_action(action), f"withdraw the standing request at {case.clock}"))
-        yield only(change("set", {f"{path}.bundles": []}, "to make no standing request"))
+        yield only(Change({f"{path}.bundles": []}, f"make no standing request at {format_duration(request.at)}"))
 
 
 def start_smaller(case: Case, answer: Answer) -> Iterator[Lever]:
     for pool in () if case.scenario.autoscaler.scales else case.pools(answer):
-        yield from through("lower", f"pools[{pool.name}].initial", range(pool.initial_nodes - 1, _busy(case) - 1, -1))
+        yield from through(f"pools[{pool.name}].initial", range(pool.initial_nodes - 1, _busy(case) - 1, -1))
 
 
 def scale_down_by_hand(case: Case, answer: Answer) -> Iterator[Lever]:
     def scaled(pool: Pool, fewer: int) -> Change:
         size = case.size(pool.name) - fewer
         action = {"at": case.clock, "do": "scale", "pool": pool.name, "to": size}
-        return Change(case.with_action(action), f"scale pool {pool.name} to {counted(size, 'node')} at {case.clock}")
+        words = f"scale pool {pool.name} from {size + fewer:,} to {counted(size, 'node')} at {case.clock}"
+        return Change(case.with_action(action), words)
 
     for pool in case.pools(answer):
         idle = case.size(pool.name) - _busy(case)
@@ -75,7 +79,11 @@ def allow_scale_down(case: Case, _: Answer) -> Iterator[Lever]:
 def raise_threshold(_: Case, answer: Answer) -> Iterator[Lever]:
     for reason in reasons(answer, AboveThreshold):
         path = f"autoscaler.scale_down_{'gpu_' * (reason.resource == 'gpu')}utilization_threshold"
-        yield from through("raise", path, [step / 20 for step in range(math.floor(reason.threshold * 20) + 1, 21)])
+        yield from through(path, thresholds_above(reason.threshold))
+
+
+def thresholds_above(threshold: float) -> list[float]:
+    return [step / 20 for step in range(math.floor(threshold * 20) + 1, 21)]
 
 
 def remove_more_at_once(case: Case, answer: Answer) -> Iterator[Lever]:
@@ -83,11 +91,11 @@ def remove_more_at_once(case: Case, answer: Answer) -> Iterator[Lever]:
 
     def raised(more: int) -> Change:
         size, fields = autoscaler.max_drain_parallelism + more, ("max_scale_down_parallelism", "max_drain_parallelism")
-        return change("raise", {f"autoscaler.{name}": size for name in fields if getattr(autoscaler, name) < size})
+        return change({f"autoscaler.{name}": size for name in fields if getattr(autoscaler, name) < size})
 
     for pool in case.pools(answer):
         most = autoscaler.max_scale_down_parallelism
-        yield from through("raise", "autoscaler.max_scale_down_parallelism", range(most + 1, case.size(pool.name) + 1))
+        yield from through("autoscaler.max_scale_down_parallelism", range(most + 1, case.size(pool.name) + 1))
         yield Lever(raised, case.size(pool.name))
 
 
@@ -95,14 +103,18 @@ def consolidate(case: Case, answer: Answer) -> Iterator[Lever]:
     for pool in case.pools(answer):
         path = f"pools[{pool.name}]"
         if pool.consolidate_after == "never":
-            yield from through("set", f"{path}.consolidate_after", durations_below(math.inf, _SHORTEST_TIMER))
+            yield from through(f"{path}.consolidate_after", durations_below(math.inf, SHORTEST_TIMER))
         yield from switch(f"{path}.consolidation_policy", pool.consolidation_policy, "WhenEmptyOrUnderutilized")
 
 
 def widen_budget(case: Case, answer: Answer) -> Iterator[Lever]:
     def widened(pool: Pool, stop: int) -> Change:
         budgets = {f"pools[{pool.name}].budgets": [{"nodes": _BUDGETS[stop - 1]}]}
-        return Change(budgets, f"give pool {pool.name} a single disruption budget, of {_BUDGETS[stop - 1]}")
+        now = listed(
+            f"{each.nodes} on a schedule" if each.schedule else each.nodes for each in pool.budgets or [Budget()]
+        )
+        words = f"change the disruption budget of pool {pool.name} from {now} to {_BUDGETS[stop - 1]} at all times"
+        return Change(budgets, words)
 
     for pool in case.pools(answer):
         yield Lever(partial(widened, pool), len(_BUDGETS))
@@ -116,13 +128,13 @@ def allow_eviction(_: Case, answer: Answer) -> Iterator[Lever]:
     """Each shield alone, and then all, since several may be on one node."""
     shields = [reason.setting for reason in answer.reasons if isinstance(reason, DoNotDisrupt)]
     for paths in [*([path] for path in shields[:MOST_ALIKE]), shields]:
-        yield only(change("set", {path: path.endswith("safe_to_evict") for path in paths}))
+        yield only(change({path: path.endswith("safe_to_evict") for path in paths}))
 
 
 def allow_more_unavailable(case: Case, _: Answer) -> Iterator[Lever]:
     budgets = [(job, job.max_unavailable) for job in case.running() if job.max_unavailable is not None]
     for job, most in budgets[:MOST_ALIKE]:
-        yield from through("raise", f"jobs[{job.name}].max_unavailable", range(most + 1, job.count + 1))
+        yield from through(f"jobs[{job.name}].max_unavailable", range(most + 1, job.count + 1))
 
 
 def drain_faster(case: Case, _: Answer) -> Iterator[Lever]:

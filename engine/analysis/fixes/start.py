@@ -1,0 +1,101 @@
+"""What a change must not get for nothing by holding from 0s: nodes that are just there, and running asks moved."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import takewhile
+
+from ...run import Run
+from ...scenario.actions import NeverJoin, NoCapacity
+from ...scenario.durations import ticks
+from ...scenario.model import Scenario
+from ...simulation.causes import AtStart
+from ...simulation.events import AskPlaced, AsksSubmitted, Event, NodeLaunched
+from ...simulation.simulation import Simulation
+
+_JUST_AFTER_THE_START = 1
+"""The tick at which an import lets the pods arrive that were pending."""
+_SLACK = ticks(10)
+"""A change may shift the pass that buys their nodes by about this much."""
+_PLACEMENT_SETTINGS = (".node_sort", ".weight", ".expander")
+"""They add no room, and only choose where asks go."""
+
+
+class Start:
+    """The beginning of the run that was asked about."""
+
+    def __init__(self, run: Run) -> None:
+        self._sizes = {launch.node: launch.machine.size for launch in _starting_nodes(run.events)}
+        self._running = _already_running(run.scenario)
+        self._placements = list(_first_placements(run.events, self._running))
+
+    def free_nodes(self, scenario: Scenario, events: Sequence[Event]) -> dict[str, int | None]:
+        """The starting nodes of a changed run that this one lacks, and that a launch would not give at once.
+
+        Each comes with the tick at which it would be ready if it were launched at 0s, or None if the cloud may fail it.
+        """
+        new = (each for each in _starting_nodes(events) if self._sizes.get(each.node) != each.machine.size)
+        ready = {launch.node: _ready_if_launched(scenario, launch) for launch in new}
+        return {node: time for node, time in ready.items() if time != 0}
+
+    def launch_free_nodes(self, simulation: Simulation) -> None:
+        """Before its first step."""
+        free, first = self.free_nodes(simulation.cluster.scenario, simulation.events), simulation.clock.at(0)
+        for node in [node for node in first.boots if node.name in free]:
+            first.boots.remove(node)
+            node.joins_at = free[node.name]
+            if node.joins_at is not None:
+                simulation.clock.at(node.joins_at).boots.append(node)
+
+    def is_placed_anew(self, run: Run, paths: Collection[str], *, is_for_nodes: bool) -> bool:
+        """Whether a changed run gains by taking the place of asks that already ran, or by laying them out otherwise."""
+        if not self._placements:
+            return False
+        placements = list(_first_placements(run.events, self._running))
+        in_time = self._placements[-1].time + _SLACK
+        if not _counts(self._placements) <= _counts(each for each in placements if each.time <= in_time):
+            return True
+        only_rearranges = is_for_nodes or any(path.endswith(_PLACEMENT_SETTINGS) for path in paths)
+        return only_rearranges and _layout(placements[: len(self._placements)]) != _layout(self._placements)
+
+
+def _starting_nodes(events: Sequence[Event]) -> Iterator[NodeLaunched]:
+    first = takewhile(lambda event: event.time == 0, events)
+    return (each for each in first if isinstance(each, NodeLaunched) and isinstance(each.cause, AtStart) and each.pool)
+
+
+def _ready_if_launched(scenario: Scenario, launch: NodeLaunched) -> int | None:
+    faults = (each for each in scenario.actions if isinstance(each, NoCapacity | NeverJoin) and not each.at)
+    if scenario.faults.no_capacity_chance or scenario.faults.never_join_chance:
+        return None
+    if any(fault.pool == launch.pool for fault in faults):
+        return None
+    return ticks(next(pool.boot_time for pool in scenario.pools if pool.name == launch.pool))
+
+
+def _already_running(scenario: Scenario) -> set[str]:
+    """Where an import's pending pods arrive just after 0s, all before them were running."""
+    is_dump = any(ticks(job.at) == _JUST_AFTER_THE_START for job in scenario.jobs)
+    return {job.name for job in scenario.jobs if not job.at and (is_dump or job.already_running)}
+
+
+def _first_placements(events: Sequence[Event], jobs: Collection[str]) -> Iterator[AskPlaced]:
+    """Of those jobs' asks that arrived at 0s."""
+    asks: set[int] = set()
+    for event in events if jobs else ():
+        if isinstance(event, AsksSubmitted):
+            if not (event.time or event.placeholder) and event.job in jobs:
+                asks.update(event.asks)
+        elif isinstance(event, AskPlaced) and event.ask in asks:
+            yield event
+
+
+def _counts(placements: Iterable[AskPlaced]) -> Counter[str]:
+    return Counter(each.job for each in placements)
+
+
+def _layout(placements: Iterable[AskPlaced]) -> list[tuple[str, list[str]]]:
+    """Which asks share a node of which pool, whatever its number."""
+    jobs_on: dict[str, list[str]] = {}
+    for each in placements:
+        jobs_on.setdefault(each.node, []).append(each.job)
+    return sorted((node.rpartition("-")[0], sorted(jobs)) for node, jobs in jobs_on.items())
