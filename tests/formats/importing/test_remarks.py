@@ -1,15 +1,20 @@
 """What a scenario keeps of its import: the lines that cast doubt on its results, and its imported labels."""
 
+import base64
 import json
+import re
+from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
 from engine import dump_scenario, parse_scenario, simulate, with_settings
+from engine.cli import app
 from engine.formats.importing import File, import_files
 from engine.scenario.caveats import caveats, dismissed
 from engine.scenario.labels import without_unused_labels
 from engine.scenario.switching import switched
-from tests.formats.clusters.support import LAUNCHER, NODE_POOL, RAY_CLUSTER
+from tests.formats.clusters.support import LAUNCHER, NODE_POOL, RAY_CLUSTER, exported_into
 from tests.formats.importing.support import imported, jobs, pod, said
 
 SPREAD = pod(spec="topologySpreadConstraints: [{maxSkew: 1}]")
@@ -87,3 +92,28 @@ def test_a_later_file_can_select_an_earlier_files_label_and_a_persons_own_label_
     assert jobs(merged)["p"].label_selector == {"disk": "ssd"}
     assert without_unused_labels(merged.scenario).pools[0].labels == {"disk": "ssd", "mine": "yes please"}
     assert without_unused_labels(earlier, merged.scenario).pools[0].labels.keys() == {"disk", "mine"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        NODE_POOL.replace("team: data", "owner-email: ann.example.com"),
+        RAY_CLUSTER.replace("replicas: 2", f"replicas: 2\n      {OWNER}"),
+        LAUNCHER.replace("max_workers: 3", OWNER),
+    ],
+)
+def test_an_export_from_a_link_leaves_the_labels_that_the_link_dropped_in_the_file(text):
+    assert exported_into(text, without_unused_labels(imported(text).scenario)).text == text
+
+
+@pytest.mark.parametrize("files", [["a.yaml"], ["a.yaml", "b.yaml"]])
+def test_a_report_shows_what_was_ignored_and_holds_no_unused_label(files, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, node in (("a.yaml", NODE), ("b.yaml", NODE.replace("ann.", "bob."))):
+        Path(name).write_text(dump_scenario(with_settings(imported(node, SPREAD).scenario, {"duration": "1m"})))
+    assert CliRunner().invoke(app, ["report", *files, "-o", "report.html"]).exit_code == 0
+    page = Path("report.html").read_text("utf-8")
+    downloads = b"".join(map(base64.b64decode, re.findall(r'base64,([\w+/=]+)"', page))).decode(errors="ignore")
+    assert "Topology spread" in page
+    assert "pools" in downloads
+    assert "ann.example" not in page + downloads
