@@ -109,7 +109,7 @@ def _read_pod(pod: Part, found: Found) -> None:
     role = pod["metadata"]["labels"]["spark-role"].text()
     owner += f"-{role or 'pods'}" if kind == "Pod" else ""
     name = f"{owner or name}{'-waiting' if owner and is_waiting else ''}"
-    job = _job(pod, pod, name, found) | {"count": 1, "at": WAITING_ARRIVE_AT if is_waiting else 0}
+    job: Data = _job(pod, pod, name, found) | {"count": 1, "at": WAITING_ARRIVE_AT if is_waiting else 0}
     job |= {"driver": role == "driver", "already_running": bool(spec["nodeName"])}
     job["runtime"] = "forever" if spec["restartPolicy"].text("Always") == "Always" else _runtime(spec, name, found)
     if pod["status"]["phase"]:
