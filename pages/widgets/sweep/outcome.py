@@ -22,7 +22,6 @@ from engine.scenario.paths import set_flags
 from engine.scenario.queues import ROOT
 from engine.scenario.words import counted
 
-from ..files.stand_in_mark import mark_stand_ins
 from ..state import current_scenario
 from ..text import escape_markdown
 from .plots import show_plots
@@ -50,7 +49,6 @@ def show_outcome(sweep: Sweep) -> None:
     # What comes and goes has containers of its own, so that the charts keep their place.
     with st.container():
         _progress(sweep)
-        mark_stand_ins(results.plan.scenario, key="sweep")
         if results.plan.scenario != current_scenario():
             name = escape_markdown(results.plan.scenario.name)
             st.caption(f"These results, and what they call current, are for **{name}** as it was when the sweep began.")

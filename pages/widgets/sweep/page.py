@@ -5,6 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from ..background import follow_task
+from ..files.stand_in_mark import mark_stand_ins
 from ..player import load_plotly
 from .form import sweep_form
 from .outcome import show_outcome
@@ -16,6 +17,9 @@ def sweep_section() -> None:
     sweep_form()
     with st.container(key="sweep-outcome"):
         sweep = current_sweep()
+        if sweep:  # Outside the fragment, whose runs would not carry out its buttons' callbacks.
+            with st.container():
+                mark_stand_ins(sweep.results.plan.scenario, key="sweep")
         if sweep and sweep.task:
             follow_task(sweep.task, lambda _: show_outcome(sweep))
         elif sweep:
