@@ -48,6 +48,8 @@ class _Work:
     """A switch that is under way. Its scenario is not checked until the end."""
 
     scenario: Scenario
+    before: Scenario
+    """What an earlier switch has already changed in this is not told again."""
     aside: dict[str, Any] = field(default_factory=dict)
     """The fields of the new `SetAside`."""
     changes: list[str] = field(default_factory=list)
@@ -63,18 +65,18 @@ def switched(scenario: Scenario, setting: str, value: object) -> Switch:
     part, name = ("scheduler", "kind") if setting == "scheduler" else ("autoscaler", setting)
     section = getattr(whole, part)
     target = whole.model_copy(update={part: validated(type(section), dict(section) | {name: value})})
-    work = _Work(target)
+    work = _Work(target, scenario)
     _keep_one_pool_for_ray_1_0(work)
     _adapt(work, origins)
     data = to_data(work.scenario.model_copy(update={"sliders": (), "set_aside": {}}))
     data["sliders"] = [slider.model_dump(mode="json") for slider in target.sliders]
     data["untuned"] = earlier.untuned | scenario.untuned
-    labels_back = _adapt_queues(work, data, scenario, earlier)
+    labels_back = _adapt_queues(work, data, earlier)
     sliders = [Slider.model_validate(each) for each in data.pop("sliders")]
     work.scenario = from_data(data)
     work.aside["untuned"] = {path: mark for path, mark in data["untuned"].items() if path not in work.scenario.untuned}
     _keep_stand_ins(work, earlier.stand_ins | marked(whole, scenario.stand_ins).stand_ins, target)
-    _keep_working_sliders(work, sliders, scenario, earlier)
+    _keep_working_sliders(work, sliders, earlier)
     aside = SetAside(**work.aside)
     work.update(set_aside=aside.as_data())
     return Switch(work.scenario, work.changes, [*_told_back(scenario, whole, work.scenario, earlier), *labels_back])
@@ -95,9 +97,9 @@ def _keep_one_pool_for_ray_1_0(work: _Work) -> None:
     work.aside |= {"pools": dict(enumerate(scenario.pools[1:], 1)), "actions": actions}
     work.update(pools=scenario.pools[:1], actions=tuple(a for a in scenario.actions if _pool_of(a) not in gone))
     along = f", with {counted(len(actions), 'action')}" if actions else ""
-    work.changes.append(
-        f"Ray 1.0 has one kind of worker, so only pool {kept} is used. Set aside: {some_of(gone)}{along}."
-    )
+    if work.before.pools[1:]:
+        told = f"Ray 1.0 has one kind of worker, so only pool {kept} is used. Set aside: {some_of(gone)}{along}."
+        work.changes.append(told)
 
 
 def _pool_of(action: Action) -> str:
@@ -110,12 +112,14 @@ def _adapt(work: _Work, origins: Mapping[str, Origin]) -> None:
     settings, told = adapted_autoscaler(target)
     if told:
         work.aside["adapted_autoscaler"] = AdaptedAutoscaler(was=target.autoscaler, now=settings)
-    work.changes += told
+    if settings.kind != work.before.autoscaler.kind or "adapted_autoscaler" not in work.before.set_aside:
+        work.changes += told
     for pool in (*target.pools, *work.aside.get("pools", {}).values()):
         origin, now = origins[pool.name], pool
         if pool.name in in_use:
             now, told = adapted_pool(target, pool, origin)
-            work.changes += told
+            if now not in work.before.pools:
+                work.changes += told
             pools.append(now)
         if now != pool or _would_come_back_changed(target, pool, origin):
             under = {"under": origin.kind, "mode": origin.mode, "machine_under": origin.machine_kind}
@@ -134,12 +138,12 @@ def _would_come_back_changed(target: Scenario, pool: Pool, origin: Origin) -> bo
     return is_set_aside or adapted_pool(target.model_copy(update={"autoscaler": home}), pool, here)[0] != pool
 
 
-def _adapt_queues(work: _Work, data: dict[str, Any], before: Scenario, earlier: SetAside) -> list[str]:
+def _adapt_queues(work: _Work, data: dict[str, Any], earlier: SetAside) -> list[str]:
     """Returns sentences on the labels that are back."""
     if work.scenario.scheduler_kind != "yunikorn":
         return queues_to_labels(earlier, data)
-    if before.scheduler_kind != "yunikorn":
-        earlier, told = labels_to_queues(before, data)
+    if work.before.scheduler_kind != "yunikorn":
+        earlier, told = labels_to_queues(work.before, data)
         work.changes += told
     work.aside |= {"labels": earlier.labels, "listed_queues": earlier.listed_queues}
     return []
@@ -151,8 +155,9 @@ def _keep_stand_ins(work: _Work, marks: Mapping[str, str], target: Scenario) -> 
     work.aside["stand_ins"] = {path: mark for path, mark in marks.items() if path not in work.scenario.stand_ins}
 
 
-def _keep_working_sliders(work: _Work, sliders: list[Slider], before: Scenario, earlier: SetAside) -> None:
+def _keep_working_sliders(work: _Work, sliders: list[Slider], earlier: SetAside) -> None:
     """One that did not work before the switch is somebody's unfinished work, and stays."""
+    before = work.before
     in_use = {position_among_all(place, list(earlier.sliders)): each for place, each in enumerate(before.sliders)}
     kept: dict[int, Slider] = {}
     for place in sorted(range(len(sliders)), key=lambda place: place not in in_use):

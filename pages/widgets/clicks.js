@@ -1,4 +1,4 @@
-const BUTTONS = ".stButton, .stFormSubmitButton, .stDownloadButton, .stMenuButton, .stPopover, [data-tag]";
+const BUTTONS = ".stButton, .stFormSubmitButton, .stDownloadButton, .stMenuButton, .stPopover, [data-tag], .player .act";
 const MAY_REPEAT = '.st-key-undo, [class*="st-key-repeatable"]';
 const TOO_SOON_MS = 200;
 const SAME_SPOT_PIXELS = 4;

@@ -153,6 +153,11 @@ def test_a_limit_given_under_yunikorn_outlasts_a_visit_to_ray():
     assert go(limited, {"scheduler": "ray"}, {"scheduler": "yunikorn"}).queue_tree()["root.x-y.z"].max == {"cpu": 2}
 
 
+def test_a_switch_does_not_tell_again_what_an_earlier_one_changed():
+    for system in ({"kind": "vertex"}, {"version": "1.0"}):
+        assert switched(go(start("ray"), system), "scheduler", "ray").changes == []
+
+
 def test_a_made_up_pool_is_still_marked_once_it_has_been_adapted():
     assert len(standing(go(start("ray"), {"kind": "vertex"}))) == 2
 

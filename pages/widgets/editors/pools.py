@@ -20,7 +20,7 @@ from .inputs import Input, grid
 from .lists import add_button, page_of, remove_button
 from .machines import accelerator_inputs, machine_picker
 from .summaries import pool_summary
-from .systems import autoscaler_card, show_switch
+from .systems import autoscaler_card
 
 _POOLS_ON_A_PAGE = 5
 _COUNTS = ("min", "max", "initial")
@@ -33,7 +33,6 @@ _DRAWN_BY_HAND = (
 
 def cluster_tab() -> None:
     pools = current_scenario().pools
-    show_switch()
     left, right = st.container(key="wide-columns").columns([5, 3])
     with left:
         with st.container():

@@ -25,7 +25,7 @@ from .lists import page_of, remove_button
 from .queue_tree import depth_first, tree_html
 from .session import attempt, identity
 from .spelling import read_amount, value_text
-from .systems import scheduler_card, show_switch
+from .systems import scheduler_card
 
 _QUEUES_ON_A_PAGE = 10
 _COLUMNS = ("guaranteed", "max", "max_applications")
@@ -35,7 +35,6 @@ _WIDTHS = (5, 2.7, 2.7, 3.4, 1.7)
 def queues_tab() -> None:
     scenario = current_scenario()
     has_limits = scenario.reads(Queue.model_fields["max"])
-    show_switch()
     left, right = st.container(key="wide-columns").columns([4, 3])
     with left:
         with st.container(border=True):

@@ -40,14 +40,16 @@ def autoscaler_card() -> None:
         grid([replace(kind, labelled=False)], 1)
         if autoscaler.kind == "ray":
             grid([_switch(form, "version", _VERSIONS)], 1)
-        show_modelled(f"ray:{autoscaler.version}" if autoscaler.kind == "ray" else f"autoscaler:{autoscaler.kind}")
         if autoscaler.kind == "vertex":
             grid([_switch(form, "mode", _MODES)], 1)
+        _show_switch()
+        show_modelled(f"ray:{autoscaler.version}" if autoscaler.kind == "ray" else f"autoscaler:{autoscaler.kind}")
+        if autoscaler.kind == "vertex":
             vertex_settings(form)
         else:
             form.draw(form.names(rare=False, but=["kind", "version"]), 2)
         form.draw_rare(2)
-        _set_aside()
+        _offer_to_forget()
 
 
 def _switch(form: Form, name: str, titles: Mapping[str, str]) -> Input:
@@ -61,8 +63,8 @@ def _switched(draft: Draft, address: Address, value: str) -> Draft:
     return draft
 
 
-def show_switch() -> None:
-    """What the latest switch brought with it until the scenario changes again, and then that something is kept."""
+def _show_switch() -> None:
+    """What the latest switch brought with it, until the scenario changes again."""
     slot = st.empty()
     switch: Switch | None = st.session_state.get("switch")
     if switch and (switch.changes or switch.restored) and switch.scenario is current_scenario():
@@ -70,7 +72,7 @@ def show_switch() -> None:
             "**Changed to suit your choice.** Switching back restores all of this.": switch.changes,
             "**Restored**": switch.restored,
         }
-        with slot.container(horizontal=True, vertical_alignment="center"):
+        with slot.container(gap="xsmall"):
             text = "\n\n".join(f"{heading}\n{_listed(sentences)}" for heading, sentences in parts.items() if sentences)
             st.info(text, icon=":material/swap_horiz:")
             st.button("Undo the switch", icon=":material/undo:", on_click=when_clicked(_undo_switch, switch))
@@ -89,7 +91,7 @@ def _undo_switch(switch: Switch) -> None:
         undo()
 
 
-def _set_aside() -> None:
+def _offer_to_forget() -> None:
     if current_scenario().set_aside:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption("Settings from before a switch are kept with the scenario, and return when you switch back.")
@@ -106,6 +108,7 @@ def scheduler_card() -> None:
     with st.container(border=True):
         st.subheader(kind.label, anchor=False, help=kind.help)
         grid([replace(kind, labelled=False)], 1)
+        _show_switch()
         show_modelled(f"scheduler:{scenario.scheduler_kind}")
         usual_names = form.names(rare=False, but=["kind", "queues"])
         faults = [name for name in usual_names if name in ("bugs", "race_chance")]
