@@ -2,10 +2,12 @@
 
 import json
 import os
+import re
 import resource
 import shlex
 import subprocess
 import sys
+from base64 import b64decode
 from pathlib import Path
 
 import pytest
@@ -97,6 +99,18 @@ def test_what_the_import_ignored_stands_beside_every_recommendation_and_comparis
         assert IGNORED in json.loads(invoke(*command, "--json").stdout)["caveats"][0]
     for report in ("compared.html", "swept.html"):
         assert Path(report).read_text("utf-8").count(IGNORED) == 1
+
+
+def test_reports_leave_out_the_imported_labels_that_no_run_uses():
+    labelled = WAVES.replace("max: 4,", "max: 4, labels: {owner-email: kim@example.com},")
+    Path("waves.yaml").write_text(f"{labelled}imported_labels: [owner-email]")
+    invoke(*SWEEP, "--report", "swept.html")
+    invoke("report", "waves.yaml", "--with", "pools[cpu].labels.owner-email=lee@example.com", "-o", "compared.html")
+    for report in ("swept.html", "compared.html"):
+        html = Path(report).read_text("utf-8")
+        files = [b64decode(each).decode() for each in re.findall(r"data:text/\w+;base64,([^\"]+)", html)]
+        assert any("idle_timeout" in each for each in files)
+        assert not any("@example.com" in each for each in (html, *files))
 
 
 def test_a_sweep_stored_in_format_1_gives_a_report():

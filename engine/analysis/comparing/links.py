@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ...scenario.labels import without_unused_labels
 from ...scenario.links import damaged_link
 from ...scenario.model import Scenario
 from ...scenario.validation import from_data, to_data
 from .comparison import MOST_RUNS
+from .settings import to_pass_on
 
 RUNS = "runs"
 """The query parameter."""
@@ -31,11 +31,6 @@ def link_data(pins: Sequence[Pin], opened: Scenario) -> dict[str, Any]:
     """The same for other people."""
     *pinned, opened = to_pass_on([*(pin.scenario for pin in pins), opened])
     return pins_data([replace(pin, scenario=each) for pin, each in zip(pins, pinned, strict=True)], opened)
-
-
-def to_pass_on(scenarios: Sequence[Scenario]) -> list[Scenario]:
-    """Without the imported labels that none of them uses."""
-    return [without_unused_labels(scenario, *scenarios) for scenario in scenarios]
 
 
 def read_pins(data: Any) -> tuple[list[Pin], Scenario | None]:

@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 
 from ...scenario.fields import FOR_PEOPLE, Section, is_rare
+from ...scenario.labels import without_unused_labels
 from ...scenario.model import Scenario
 from ...scenario.paths import path_within
 from ...scenario.queues import Queue
@@ -23,8 +24,14 @@ class Setting:
     """One for each scenario, spelt as in a file. None where it is not set, or there is no such entry."""
 
 
+def to_pass_on(scenarios: Sequence[Scenario]) -> list[Scenario]:
+    """Without the imported labels that none of them uses."""
+    return [without_unused_labels(scenario, *scenarios) for scenario in scenarios]
+
+
 def differing_settings(scenarios: Sequence[Scenario]) -> list[Setting]:
-    return list(_in_sections("", [_resolved(scenario) for scenario in scenarios]))
+    """Unused labels change no run, and would reach reports in the runs' names."""
+    return list(_in_sections("", [_resolved(scenario) for scenario in to_pass_on(scenarios)]))
 
 
 def defining_settings(scenario: Scenario) -> list[Setting]:

@@ -77,10 +77,9 @@ def headlines(comparison: Comparison, entry: Entry) -> list[tuple[Figure, Cell]]
     return [(FIGURES[name], _cell(comparison, entry, FIGURES[name])) for name in _HEADLINES]
 
 
-def settings_table(comparison: Comparison, settings: Sequence[Setting] | None = None) -> Table:
-    """Those that differ, unless others are given."""
+def settings_table(comparison: Comparison) -> Table:
     scenarios = [entry.scenario for entry in comparison.entries]
-    rows = _setting_rows(scenarios, comparison.settings if settings is None else settings, comparison.labels)
+    rows = _setting_rows(scenarios, comparison.settings, comparison.labels)
     header = [Cell("Setting", "setting"), *_run_names(comparison)]
     return Table("differences", "Settings that differ", header, rows, numeric=False)
 

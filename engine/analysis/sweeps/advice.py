@@ -9,6 +9,7 @@ from ...scenario.setting_words import describe_change
 from ...scenario.words import counted
 from ..wording.lists import listed, verb
 from .axes import Settings, spell_value
+from .choices import resource_title
 from .plan import Plan
 from .points import COMPLETED, COST, UNDONE, WAIT, WORST_QUEUE, Point
 from .recommendation import Candidate, Recommendation, missed_bounds, worst_miss
@@ -72,8 +73,16 @@ def _distinct(results: Results) -> int:
 
 
 def _as_order(plan: Plan, settings: Settings) -> str:
+    changes, orders = plan.changes(settings) or settings, []
+    if (shares := plan.shares) and changes.keys() & shares.paths:  # An order for each queue would be hard to read.
+        amounts = (
+            f"{spell_value(settings[path])} for {queue} (now {plan.now[path]})"
+            for path, queue in zip(shares.paths, shares.queues, strict=True)
+        )
+        orders.append(f"set the {resource_title(shares.resource)} guarantees to {listed(amounts, len(shares.queues))}")
+        changes = {path: value for path, value in changes.items() if path not in shares.paths}
     try:
-        return describe_change(plan.scenario, plan.changes(settings) or settings)
+        return ", and ".join(filter(None, [*orders, describe_change(plan.scenario, changes)]))
     except ScenarioError:  # One of the settings makes another's place.
         return "; ".join(f"{plan.labels[path]} = {spell_value(value)}" for path, value in settings.items())
 
@@ -104,7 +113,9 @@ def _new_notes(results: Results, winner: Candidate) -> list[str]:
     """Such as a limit of all zeros, or a pairing that nobody deploys."""
     known = set(map(str, notes(results.plan.scenario)))
     scenario = results.scenario_of(winner.searched.rows[0].model_copy(update={"set": winner.settings}))
-    return [f"Note: {note}" for note in map(str, notes(scenario)) if note not in known][:_MOST_NOTES]
+    new = [note for note in notes(scenario) if str(note) not in known]
+    # A guarantee of 0 means none, and YuniKorn reads it so.
+    return [f"Note: {note}" for note in new if not note.path.endswith(".guaranteed")][:_MOST_NOTES]
 
 
 def _in_words(results: Results, point: Point) -> str:

@@ -9,8 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
 from ...analysis.comparing import Comparison
-from ...analysis.comparing.links import to_pass_on
-from ...analysis.comparing.settings import differing_settings
+from ...analysis.comparing.settings import to_pass_on
 from ...analysis.comparing.tables import figure_tables, findings_table, headlines, scenario_table, settings_table
 from ...analysis.csv_text import csv_file
 from ...analysis.timelines import Timelines
@@ -75,7 +74,7 @@ def report_html(comparison: Comparison, timelines: Sequence[Timelines] = ()) -> 
         comparison=comparison,
         runs=runs,
         shared=shared_timelines(comparison, timelines, resource) if comparison.others else None,
-        differences=settings_table(comparison, differing_settings(scenarios)) if comparison.others else None,
+        differences=settings_table(comparison) if comparison.others else None,
         settings=scenario_table(scenarios[0]),
         findings=findings_table(comparison),
         figures=figure_tables(comparison, resource),

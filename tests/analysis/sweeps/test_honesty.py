@@ -110,6 +110,12 @@ def test_of_equal_combinations_the_one_that_changes_least_wins():
     assert "upscaling" not in advise(results, recommend(results)).headline
 
 
+def test_shares_are_recommended_in_one_order_with_their_old_and_new_values():
+    results = swept(RIVALS, share="gpu=8:4", target="lowest root.b's p95 wait")
+    best = advice_data(results)["set"]["scheduler.queues[root.b].guaranteed.gpu"]
+    assert f"{best} for root.b (now not set)" in advise(results, recommend(results)).headline
+
+
 def test_a_change_that_is_worse_than_the_current_settings_is_not_the_headline():
     advice = advice_data(swept(WAVES, f"{TIMEOUT}=10m,20m", target="lowest cost"))
     assert advice["keep_current"]
