@@ -68,7 +68,7 @@ class Run:
         if self._unfinishable:
             return (
                 f"The run was ended at {format_duration(self.duration)} with work undone. Played on, "
-                f"{some_of(self._unfinishable)} kept losing its nodes and its work, and did not finish. Give the job a "
+                f"{some_of(self._unfinishable)} kept being preempted or evicted, and did not finish. Give the job a "
                 "checkpoint_every, or give the scenario a duration to see the attempts."
             )
         if self._keeps_draining:

@@ -17,9 +17,6 @@ from .vectors import minus, plus
 # Like nodes then share their vectors, which makes a pass over thousands of them much quicker.
 _less, _more = lru_cache(4096)(minus), lru_cache(4096)(plus)
 
-_RESUBMISSION_TICKS = ticks(10)
-"""After giving way: the first back-off of a Kubernetes Job, in which others can take the room."""
-
 
 class AskLifecycle:
     def __init__(self, cluster: Cluster, clock: Clock, scheduler: Scheduler, log: Callable[[Event], None]) -> None:
@@ -37,7 +34,7 @@ class AskLifecycle:
         """Drained nodes whose last ask has gone, for the simulation to terminate."""
         self.broken: dict[Application, JobState] = {}
         """Applications that have just lost an ask that they cannot do without. They stop before the next cycle."""
-        self._ranks = Ranks(clock, log, self._work, self._give_way)
+        self._ranks = Ranks(clock, scheduler, log, self._work, self._give_way)
 
     def submit(
         self,
@@ -152,9 +149,9 @@ class AskLifecycle:
         application = rank.application
         if application not in self.broken:
             cause = partial(GaveWay, application.name, rank.job.spec.name, True, to=to.name, waited=waited)
-            self._stop(application, cause, _RESUBMISSION_TICKS)
+            self._stop(application, cause)
 
-    def _stop(self, application: Application, why: Callable[..., ApplicationStopped], pause: int = 0) -> None:
+    def _stop(self, application: Application, why: Callable[..., ApplicationStopped]) -> None:
         now = self._clock.now
         finished = roll_back_finished(application, now)
         losses = {ask: roll_back(ask, now) for ask in _live_asks(application)}
@@ -165,7 +162,7 @@ class AskLifecycle:
                 self.end(ask, Outcome.RESTARTED, lost=lost)
             else:  # Unlike a cancellation that was asked for, this one wastes the work.
                 self.end(ask, Outcome.CANCELLED, lost=now - ask.started_at if lost is None and ask.node else lost)
-        for arrival in resubmit(application, now + pause) if cause.restarts else ():
+        for arrival in resubmit(application, now) if cause.restarts else ():
             self._clock.at(arrival.time).arrivals.append(arrival)
         application.stopped, application.asks = True, None
 

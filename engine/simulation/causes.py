@@ -97,10 +97,14 @@ class DriverLost(ApplicationStopped, frozen=True):
 
 
 class GaveWay(ApplicationStopped, frozen=True):
-    """It could not start all its ranks, and held room that an earlier one in the same state needs."""
+    """It could not start all its ranks, and held room with which another in the same state can."""
 
     to: str
     waited: float
+
+
+class RoomHandedOver(Cause, frozen=True):
+    """The ask takes the room of an application that gave way."""
 
 
 class RanksWaiting(Cause, frozen=True):

@@ -20,7 +20,7 @@ _ORDERS_PER_POOL = 2**32
 
 @dataclass(slots=True)
 class Setbacks:
-    """The instants at which a node was drained or lost to a fault that recurs, or a launch came to nothing."""
+    """When a node was drained or lost to a fault that recurs, a launch came to nothing, or an application stopped."""
 
     times: list[int] = field(default_factory=list)
     failed_launches: list[int] = field(default_factory=list)

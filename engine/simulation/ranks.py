@@ -1,5 +1,6 @@
 """The rendezvous of jobs that stop as a whole. Their asks, the ranks, hold room and do no work until all have some."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -7,11 +8,15 @@ from functools import partial
 from ..scenario.durations import TICKS_PER_SECOND, ticks
 from .causes import RanksJoined, RanksWaiting
 from .clock import Clock
+from .deadlocks import WayOut, way_out_of_deadlock
 from .events import Event, Noted
+from .policies import Scheduler
 from .state import Application, Ask, JobState
 
 RENDEZVOUS_TICKS = ticks(30 * 60)
-"""How long ranks wait before they give their room to an application that has waited longer."""
+"""How long ranks wait before others that wait give way to them."""
+_MOST_TRIES = 2
+"""One for room on nodes, and one for room under a queue's max."""
 
 
 @dataclass(slots=True, eq=False)
@@ -35,20 +40,20 @@ class Ranks:
     def __init__(
         self,
         clock: Clock,
+        scheduler: Scheduler,
         log: Callable[[Event], None],
         work: Callable[[Ask], None],
         give_way: Callable[[Ask, Application, float], None],
     ) -> None:
         self._clock = clock
+        self._scheduler = scheduler
         self._log = log
         self._work = work
         self._give_way = give_way
         self._open: dict[Application, _Rendezvous] = {}
         """The longest waiting first."""
-        self._started = 0
-        """How many applications have become whole."""
-        self._given: set[tuple[str, str, int, int]] = set()
-        """Who gave way to whom, with how much had been achieved. What did not help is not done again."""
+        self._tries = Counter[str]()
+        """How often others have given way to each application, since any last became whole."""
 
     def join(self, rank: Ask) -> None:
         application, now = rank.application, self._clock.now
@@ -70,7 +75,7 @@ class Ranks:
         if len(meeting.ranks) < meeting.size:
             return
         del self._open[meeting.application]
-        self._started += 1
+        self._tries.clear()
         if waited := (self._clock.now - meeting.since) / TICKS_PER_SECOND:
             cause = RanksJoined(meeting.application.name, meeting.ranks[0].job.spec.name, meeting.size, waited)
             self._log(Noted(self._clock.now, cause))
@@ -93,33 +98,26 @@ class Ranks:
     def _time_out_later(self, meeting: _Rendezvous) -> None:
         due = self._clock.at(self._clock.now + RENDEZVOUS_TICKS)
         due.calls.append(partial(self._time_out, meeting))
-        due.awaited_while.append(lambda: self._still_waits(meeting) and self._earlier_rival(meeting) is not None)
+        due.awaited_while.append(lambda: self._still_waits(meeting) and self._way_out(meeting) is not None)
 
     def _time_out(self, meeting: _Rendezvous) -> None:
-        """Two applications can each hold what the other lacks. Real ones time out and are submitted again."""
+        """Applications can each hold what the others lack. Real ones time out and retry until one gets through."""
         if not self._still_waits(meeting):
             return
-        if rival := self._earlier_rival(meeting):
-            self._given.add(self._standing(meeting, rival))
-            del self._open[meeting.application]
-            self._give_way(meeting.ranks[0], rival.application, (self._clock.now - meeting.since) / TICKS_PER_SECOND)
-        else:
-            self._time_out_later(meeting)
+        if way_out := self._way_out(meeting):
+            self._tries[meeting.application.name] += 1
+            for other in way_out.giving_way:
+                waited = (self._clock.now - self._open.pop(other.application).since) / TICKS_PER_SECOND
+                self._give_way(other, meeting.application, waited)
+            self._scheduler.room_handed_over(way_out.places)
+        self._time_out_later(meeting)
 
-    def _earlier_rival(self, meeting: _Rendezvous) -> _Rendezvous | None:
-        """One that has waited longer, for room in a pool where this one holds some."""
-        pools = {rank.node.pool for rank in meeting.ranks if rank.node}
-        for other in self._open.values():
-            if other is meeting:
-                break
-            if self._standing(meeting, other) not in self._given and not (
-                other.is_over or all(pools.isdisjoint(ask.shape.pools) for ask in other.pending())
-            ):
-                return other
-        return None
-
-    def _standing(self, meeting: _Rendezvous, rival: _Rendezvous) -> tuple[str, str, int, int]:
-        return meeting.application.name, rival.application.name, len(rival.ranks), self._started
+    def _way_out(self, meeting: _Rendezvous) -> WayOut | None:
+        others = [each.ranks for each in reversed(self._open.values()) if each is not meeting and not each.is_over]
+        if not others or self._tries[meeting.application.name] >= _MOST_TRIES:
+            return None
+        pending = meeting.pending()
+        return way_out_of_deadlock(pending, others) if len(meeting.ranks) + len(pending) == meeting.size else None
 
 
 def _size(application: Application) -> int:

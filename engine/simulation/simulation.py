@@ -119,6 +119,7 @@ class Simulation:
         while not self.at_event_limit:
             if self._asks.broken:
                 self._asks.stop_broken()
+                self._nodes.setbacks.add(now)
             if self._asks.emptied:
                 self._nodes.terminate_emptied()
             if now >= self.acts.scheduler_back_at and (decided := self.scheduler.decide(now)):

@@ -1,9 +1,12 @@
 """Jobs that stop as a whole, and checkpoints."""
 
+import random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from engine import simulate
 from engine.analysis.feed import feed
 from engine.analysis.figures import figures
 from engine.scenario.validation import from_data
@@ -157,6 +160,43 @@ def test_of_two_jobs_that_each_hold_what_the_other_lacks_the_later_gives_way():
     """)
     assert [event.cause.to for event in events_of(run, Noted) if isinstance(event.cause, GaveWay)] == ["a"]
     assert (run.duration, counts(run, "completed"), lost_minutes(run)) == (2.5 * HOUR, [8], 0)
+
+
+@pytest.mark.parametrize("gang", [False, True])
+def test_a_backlog_of_wide_jobs_in_several_queues_gets_done(gang):
+    draw = random.Random(1)
+    jobs = [
+        {"name": f"j{number}", "queue": f"root.{draw.choice('abc')}", "count": draw.choice([2, 4, 6]), "gang": gang}
+        | {"at": draw.randint(0, HOUR), "runtime": HOUR, "stops_as_a_whole": True}
+        for number in range(15)
+    ]
+    queues = [{"path": f"root.{name}"} for name in "abc"]
+    pools = [{"name": "n", "resources": {"cpu": 1}, "initial": 6}]
+    run = run_checked(from_data({"pools": pools, "scheduler": {"queues": queues}, "jobs": jobs}))
+    assert counts(run, "completed") == [sum(job["count"] for job in jobs)]
+    assert run.duration < 15 * 1.75 * HOUR
+
+
+def test_jobs_that_each_hold_a_part_of_their_parent_queues_max_get_done():
+    run = run_checked("""
+        pools: [{name: n, resources: {cpu: 16}, initial: 1}]
+        scheduler: {queues: [{path: root.p, max: {cpu: 4}}, {path: root.p.a}, {path: root.p.b}]}
+        jobs:
+          - {name: a, queue: root.p.a, count: 4, runtime: 1h, stops_as_a_whole: true}
+          - {name: b, queue: root.p.b, count: 4, runtime: 1h, stops_as_a_whole: true}
+    """)
+    assert (run.duration, counts(run, "completed")) == (2.5 * HOUR, [8])
+
+
+def test_jobs_that_are_too_wide_to_run_beside_each_others_guarantees_end_the_run_with_a_note():
+    jobs = [
+        {"name": name, "queue": f"root.{name}", "count": 4, "runtime": "1h", "stops_as_a_whole": True} for name in "ab"
+    ]
+    queues = [{"path": f"root.{name}", "guaranteed": {"cpu": 2}} for name in "ab"]
+    pools = [{"name": "n", "resources": {"cpu": 1}, "initial": 4}]
+    run = simulate(from_data({"pools": pools, "scheduler": {"queues": queues}, "jobs": jobs}))
+    assert (run.stopped_early, counts(run, "completed")) == (False, [0])
+    assert "did not finish" in run.stop_notice
 
 
 JOB = st.fixed_dictionaries(

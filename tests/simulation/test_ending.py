@@ -98,6 +98,21 @@ def test_a_job_that_outlasts_every_node_ends_the_run_with_a_note():
     assert "long" in run.stop_notice
 
 
+def test_drains_that_keep_being_undone_end_the_run_with_a_note():
+    sizes = [(4, 1, "1Gi"), (3, 4, "3Gi"), (1, 5, "2Gi")]
+    data = {
+        "pools": [{"name": "p", "resources": {"cpu": 8, "memory": "8Gi"}, "max": 20, "initial": 5}],
+        "autoscaler": {"kind": "cluster-autoscaler", "scale_down_utilization_threshold": 0.9},
+        "jobs": [
+            job(f"j{cpu}", count, "forever", resources={"cpu": cpu, "memory": size}) for count, cpu, size in sizes
+        ],
+    }
+    run = simulate(from_data(data))
+    assert run.duration < HOUR
+    assert "draining" in run.stop_notice
+    assert simulate(from_data(data | {"duration": "10h"})).summary()["evicted"] > 10 * run.summary()["evicted"]
+
+
 def test_asking_about_a_later_time_plays_the_faults_until_then():
     endless = scenario("cluster-autoscaler", [job("web", 60, "forever")], {"spot_lifetime": "30m"})
     run, later = simulate(endless), simulate(endless, "5h")

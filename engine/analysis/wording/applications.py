@@ -24,9 +24,14 @@ def _application_stopped(cause: causes.ApplicationStopped) -> str:
 @because.register
 def _gave_way(cause: causes.GaveWay) -> str:
     return (
-        f"{cause.application} could not start all its asks in {format_duration(cause.waited)}. It gives up its room, "
-        f"which {cause.to} has waited longer for, and is submitted again"
+        f"{cause.application} has held room for {format_duration(cause.waited)} without starting all its asks, and "
+        f"{cause.to} is stuck in the same way. {cause.application} gives way and is submitted again"
     )
+
+
+@because.register
+def _room_handed_over(cause: causes.RoomHandedOver) -> str:
+    return "another job that could not start all its asks gave way"
 
 
 @because.register
