@@ -24,9 +24,9 @@ from .phrases import because
 
 def describe_action(action: Action, outcome: Cause | None) -> str:
     """With no outcome, it did what it asked for."""
+    if outcome is None:
+        return _done(action)
     match action, outcome:
-        case _, None:
-            return _done(action)
         case Scale(pool=pool, to=to), NoMachines():
             return f"{pool} was not resized to {counted(to, 'node')}. {because(outcome)}"
         case FailNode(node=node), NoSuchNode():

@@ -20,7 +20,7 @@ export interface Component {
   parentElement: HTMLElement;
   /** A `Head` as a line of JSON, and then the `Recording` as gzipped JSON. */
   data: Uint8Array<ArrayBuffer>;
-  setStateValue(name: "playhead", value: Playhead & { cue: string }): void;
+  setStateValue(name: "playhead", value: Cue["playhead"] & { cue: string }): void;
   setTriggerValue(name: "act", value: true): void;
 }
 

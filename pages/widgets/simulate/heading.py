@@ -8,6 +8,7 @@ from engine.scenario.notes import pairing_note
 from ..compare.pin_button import pin_button
 from ..files.stand_in_mark import mark_stand_ins
 from ..refusals import show_refusal
+from ..sweep.opened import show_opened_run
 from ..text import escape_markdown
 from .long_runs import LongRun, show_progress
 from .runs import RecordedRun
@@ -28,6 +29,7 @@ def show_notices(recorded: RecordedRun) -> None:
     if isinstance(recorded, LongRun) and not recorded.is_finished:
         show_progress(recorded)
     show_refusal("slider")
+    show_opened_run()
     mark_stand_ins(recorded.scenario)
     if recorded.idle_faults:
         st.info(" ".join(map(escape_markdown, recorded.idle_faults)), icon=":material/bug_report:")
