@@ -40,7 +40,10 @@ class Gain:
     def rivals(self, best: "Gain", moment: int) -> bool:
         """To be done by the moment that was asked about is soon enough."""
         in_time = self.by <= max(best.by, moment) or self.count > best.count
-        return self.count >= best.count and in_time and self.saved >= _NEARLY_ALL * best.saved
+        return in_time and self.is_nearly(best)
+
+    def is_nearly(self, best: "Gain") -> bool:
+        return self.count >= best.count and self.saved >= _NEARLY_ALL * best.saved
 
 
 class Objection(Enum):
@@ -109,7 +112,7 @@ class Prover:
         key = json.dumps(settings, sort_keys=True)
         if key not in self._trials:
             simulation = self._simulate(settings, NEVER)
-            self._trials[key] = simulation and self._check_start(settings, Run(simulation, self.goal.time))
+            self._trials[key] = self._check_start(settings, Run(simulation, self.goal.time)) if simulation else None
         return self._trials[key]
 
     def _check_start(self, settings: Settings, run: Run) -> Trial:

@@ -95,7 +95,9 @@ class Fixer:
         if not others_have_fixes:
             return ""
         tried = [(way, trial) for way, trial in search.tried if way.is_specific and answer.code in way.codes]
-        return what_was_tried(tried, search.prover) if tried else "The fixes that were found act on the other reasons."
+        if not tried:
+            return "The fixes that were found act on the other reasons."
+        return what_was_tried(tried, search.prover, for_one_reason=True)
 
 
 def remedies(run: Run, explanation: Explanation) -> list[Remedy]:

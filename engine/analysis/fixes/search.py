@@ -184,7 +184,7 @@ class Search:
             uncured = (way.codes for way, _ in self.tried if way.change.overlaps(lever.furthest))
             fewer = Way(others, proof.way.codes.difference(*uncured))
             trial = self.prover.trial(fewer.change.settings)
-            if trial and trial.is_proof and trial.gain.count >= proof.trial.gain.count:
+            if trial and trial.is_proof and trial.gain.is_nearly(proof.trial.gain):
                 proof = Proof(fewer, trial)
         return proof
 
@@ -214,7 +214,7 @@ def _rank(proof: Proof) -> tuple[float, ...]:
 def _makes_needless(one: Proof, other: Proof) -> bool:
     """The other changes the same settings, or more of them for no more gain."""
     paths, others = one.way.change.settings.keys(), other.way.change.settings.keys()
-    return paths == others or (paths < others and one.trial.gain.count >= other.trial.gain.count)
+    return paths == others or (paths < others and one.trial.gain.is_nearly(other.trial.gain))
 
 
 def _varied(proofs: Sequence[Proof], told: list[Proof]) -> Iterator[Proof]:

@@ -20,7 +20,7 @@ _OBJECTIONS = {
 _MOST_NAMED = 40
 
 
-def what_was_tried(tried: Sequence[tuple[Way, Trial | None]], prover: Prover) -> str:
+def what_was_tried(tried: Sequence[tuple[Way, Trial | None]], prover: Prover, *, for_one_reason: bool = False) -> str:
     goal = prover.goal
     helping: dict[str, dict[str, None]] = {}
     in_vain: dict[str, None] = {}
@@ -40,7 +40,8 @@ def what_was_tried(tried: Sequence[tuple[Way, Trial | None]], prover: Prover) ->
         else:
             wanted = "removes it" if goal.count == 1 else "removes a node"
         settings = "other settings" if helping else "settings"
-        sentences.append(f"None of the {settings} that were tried {wanted} sooner: {listed(rest, _MOST_NAMED)}.")
+        scope = " for this reason" if for_one_reason else ""
+        sentences.append(f"None of the {settings} that were tried{scope} {wanted} sooner: {listed(rest, _MOST_NAMED)}.")
     for name in (*in_vain, *(name for names in helping.values() for name in names)):
         untried.pop(name, None)
     if untried:

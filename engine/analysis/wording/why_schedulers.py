@@ -36,13 +36,14 @@ def _node_reserved(reason: yunikorn.NodeReserved) -> str:
 
 @because.register
 def _beyond_quota(reason: yunikorn.BeyondQuota) -> str:
-    return f"YuniKorn asks for no node for what would take {reason.queue} past its max of {amounts(reason.max)}"
+    limit = amounts(reason.max)
+    return f"No node is requested, because starting the ask would put {reason.queue} over its max of {limit}"
 
 
 @because.register
 def _not_admitted(reason: yunikorn.NotAdmitted) -> str:
     limit = counted(reason.max_applications, "application")
-    return f"YuniKorn asks for no node for an application that waits behind the limit of {limit} in {reason.queue}"
+    return f"No node is requested, because the application waits behind the limit of {limit} in {reason.queue}"
 
 
 @because.register

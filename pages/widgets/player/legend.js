@@ -106,7 +106,9 @@ export class Legend {
     for (const { key, members, traces, cells, row } of this.#lines) {
       const passed = firstIndex(key.positions.length, (index) => key.positions[index] > replay.position);
       // A reason that has no band in the chart is listed only while it holds.
-      row.hidden = !traces.size && key.counts.length > 0 && !key.counts[passed - 1];
+      const isIdleReason = key.counts.length > 0 && !key.counts[passed - 1];
+      row.hidden = isIdleReason && !traces.size;
+      row.classList.toggle("idle", isIdleReason);
       const total = (/** @type {(member: number) => number} */ of) => members.reduce((sum, each) => sum + of(each), 0);
       /** @type {(role: string) => number | null} Counts come from the replay: a trace has only whole instants. */
       const value = (role) => {

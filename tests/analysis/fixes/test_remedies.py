@@ -168,6 +168,12 @@ def test_an_obstacle_behind_the_first_is_removed_with_it():
     ]
 
 
+def test_a_change_is_not_left_out_of_a_fix_that_gains_far_less_without_it():
+    best, *_ = cures(simulate(load_scenario("three-teams")), "26m", "overnight-training")["queue_max"].fixes
+    assert set(best.set) == {"scheduler.queues[root.research].max.gpu", "pools[large].max"}
+    assert "start by 26m" in best.gain
+
+
 def test_no_runs_go_on_combinations_when_single_changes_fill_the_list():
     run, moment = simulate(load_scenario("four-teams")), 140 * 60_000
     case = Case(run, moment, Explainer(run).queue("root", moment).answers)

@@ -9,12 +9,14 @@ from ...answers import Answer
 from ..goals import AsksStart, Goal
 from . import faults, growth, preferences, queues, removal
 from .case import MOST_POOLS, Case
+from .cures import Cure
 from .lever import Lever, only, shorten, switch, through
 
 
 def long_shots(case: Case, goal: Goal) -> Iterator[Lever]:
     """The likeliest first, in case the runs do not last."""
     answer = case.answers[0]
+    cures: tuple[Cure, ...]
     if isinstance(goal, AsksStart):
         cures = (
             growth.keep_nodes_longer,
