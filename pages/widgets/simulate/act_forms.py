@@ -86,7 +86,8 @@ def _resize_pool(run: Run, time: int, fields: Fields) -> Addition | str:
         pool = st.selectbox("Pool", sizes, format_func=lambda name: f"{name} (now {sizes[name]:,})")
         size = fields.whole("Nodes", sizes[pool], least=0, owner=pool)
     if size == sizes[pool]:
-        fields.problems.append(Problem("Nodes", f"{pool} already has {counted(sizes[pool], 'node')}. Give another size."))
+        nodes = counted(sizes[pool], "node")
+        fields.problems.append(Problem("Nodes", f"{pool} already has {nodes}. Give another size."))
     autoscaled = " The autoscaler may undo it." if run.scenario.autoscaler.scales else ""
     st.caption(f"New nodes take their time to boot. Booting nodes go first, then those that run least.{autoscaled}")
     return "actions", {"do": "scale", "pool": pool, "to": size}
