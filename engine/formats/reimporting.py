@@ -24,10 +24,8 @@ def with_edits(old: Scenario, edited: Scenario, new: Scenario) -> Carried:
     if edited == old:
         return Carried(new)
     merge = _Merge(old, edited, new)
-    before, mine, after = (
-        to_data(each) | {"stand_ins": {}, "untuned": {}, "ignored": []} for each in (old, edited, new)
-    )
-    data = merge.mappings(before, mine, after)
+    unmarked: Data = {"stand_ins": {}, "untuned": {}, "ignored": []}
+    data = merge.mappings(*(to_data(each) | unmarked for each in (old, edited, new)))
     dismissed = set(old.ignored) - set(edited.ignored)
     data["ignored"] = [line for line in new.ignored if line not in dismissed]
     data["untuned"] = new.untuned
@@ -43,7 +41,7 @@ class _Merge:
         self.dropped: list[str] = []
 
     def mappings(self, old: Data, edited: Data, new: Data) -> Data:
-        merged = {}
+        merged: Data = {}
         for key in new | edited:
             if key in _LISTS:
                 merged[key] = self._entries(key, *(each.get(key, []) for each in (old, edited, new)))

@@ -24,6 +24,7 @@ from .columns import (
     likely_columns,
     needs_no_help,
     size_of,
+    unit_named,
     units_of,
     with_unit,
 )
@@ -59,6 +60,7 @@ class Cells:
             raise refuse_file(table.file, message, self.rows[-1].line)
         if not self.rows:
             raise refuse_file(table.file, "It has a header but no rows. Check what wrote it.", table.header.line)
+        self._refuse_row_of_units(self.rows[0])
         if self.sacct:
             self.rows = self.sacct.jobs(self.rows)
             self._position = {field: at for at, field in enumerate(self.columns, -len(self.columns))}
@@ -70,6 +72,13 @@ class Cells:
         self._resources = [field for field in self.columns if field not in NOT_RESOURCES]
         self._moment_form = ""
         self.empty_amounts: list[str] = []
+
+    def _refuse_row_of_units(self, row: Row) -> None:
+        for field, at in self._position.items():
+            if unit_named(field, row.cells[at].strip("()[]")):
+                example = f"{self.columns[field].header} ({row.cells[at].strip('()[]')})"
+                message = f"This row holds units. Remove it, and write each in its header, as in {quote(example)}."
+                raise self.refuse(row, field, message)
 
     def also_read(self, header: str) -> str:
         """Makes a field of a further column, which is not a resource. Gives the field, or nothing if there is none."""

@@ -97,7 +97,7 @@ def size_of(unit: str) -> Decimal | int:
 
 
 @lru_cache(maxsize=4096)
-def _unit(field: str, word: str) -> str | None:
+def unit_named(field: str, word: str) -> str | None:
     kind = "time" if field in TIMES else "memory" if field == "memory" else "other"
     spellings = _SPELLINGS[kind] | {unit.lower(): unit for unit in units_of(field)}
     unit = spellings.get(word.strip().lower())
@@ -114,7 +114,7 @@ def parse_column(text: str) -> tuple[str, Column]:
         raise refuse("", f"{quote(text)} is not FIELD=HEADER[:UNIT]. Write it like memory=mem_req:MB.")
     field = field.lower() if field.lower() in FIELDS else resource_name(field)
     start, _, end = header.rpartition(":")
-    unit = _unit(field, end) if start else None
+    unit = unit_named(field, end) if start else None
     return field, Column(header) if unit is None else Column(start.strip(), unit)
 
 
@@ -181,7 +181,7 @@ def _stem_and_unit(field: str, header: str) -> tuple[str, str]:
         at: unit
         for at, word in enumerate(words)
         if (at == len(words) - 1 or word.lower() not in _UNITS_ONLY_AT_THE_END)
-        and (unit := _unit(field, word)) is not None
+        and (unit := unit_named(field, word)) is not None
     }
     if len(set(units.values())) != 1:
         return plain(header), ""

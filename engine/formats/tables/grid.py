@@ -25,6 +25,7 @@ _MOST_COLUMNS = 2_000
 _YAML_LINE = re.compile(r"\s*(?:-(?:\s|$|--)|[\[\]{}]|[\w\"'./-]+:(?:\s|$))")
 _DOCUMENT_START = re.compile(r"\s*(?:\{|\[\s*[\[\]{])|---\s*$")
 _FIGURE = re.compile(r"[-+]?\d[\d\s.,:/TZ+-]*")
+_JOB_ID = re.compile(r"\d{2,}(?:[_+]\d+)?(?:\.\w+)?")
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}[mK]")
 _SUM = re.compile(r"(?:grand |sub)?totals?:?|sum:?", re.IGNORECASE)
 
@@ -111,10 +112,10 @@ def table_in(file: str, text: str) -> Table | None:
     header = max(head[separator], key=lambda row: _words(row, width))
     if len(header.cells) > _MOST_COLUMNS:
         raise refuse_file(file, f"It has over {_MOST_COLUMNS:,} columns. Keep those that matter.", header.line)
-    if 2 * sum(bool(_FIGURE.fullmatch(cell)) for cell in header.cells) >= sum(map(bool, header.cells)):
-        raise refuse_file(
-            file, "The table has no header. Add a first row that names the columns.", head[separator][0].line
-        )
+    figures = sum(bool(_FIGURE.fullmatch(cell)) for cell in header.cells)
+    if 2 * figures >= sum(map(bool, header.cells)) or _JOB_ID.fullmatch(header.cells[0]):
+        message = "The table has no header. Add a first row that names the columns, or run sacct without -n."
+        raise refuse_file(file, message, head[separator][0].line)
     return Table(file, text, separator, header)
 
 

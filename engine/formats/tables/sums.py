@@ -13,7 +13,7 @@ from .grid import Row
 
 _LABEL = re.compile(
     r"(?:^|\s)(?:(?:sub-?)?tota+l[es]*|sums?|summe|somme|suma|gesamt\w*|ergebnis|合計|合计|总计|итого"
-    r"|average|avg|mean|median|all)(?:[\s:]|$)",
+    r"|average|avg|mean|median)(?:[\s:]|$)|^all (?:jobs|nodes)",
     re.IGNORECASE,
 )
 _DIGIT = re.compile(r"\d")
@@ -24,7 +24,9 @@ def without_sums(cells: Cells, report: Report) -> list[Row]:
     rows = cells.rows
     moments = [field for field in MOMENTS if field in cells.columns]
     timeless = _exceptions([not any(_DIGIT.search(cells.text(row, field)) for field in moments) for row in rows])
-    nameless = _exceptions([not cells.text(row, "name") for row in rows])
+    is_named = "name" in cells.columns
+    nameless = _exceptions([not (cells.text(row, "name") if is_named else row.cells[0]) for row in rows])
+    nameless = nameless if is_named or cells.table.header.cells[0] in cells.unread() else set()
     labelled = _exceptions([bool(_LABEL.search(_label(cells, row))) for row in rows])
     if not (suspects := timeless | nameless | labelled):
         return rows

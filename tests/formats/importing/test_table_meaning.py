@@ -93,6 +93,10 @@ def test_a_row_of_sums_is_not_a_job(text):
     assert "sum up other rows (file1 line" in said(result, "Ignored")
 
 
+def test_a_row_of_sums_is_told_when_the_names_are_not_read():
+    assert len(jobs(imported(TRACE + ",,,8\n", columns=COLUMNS[1:]))) == 2
+
+
 def test_subtotals_and_the_sum_of_a_node_list_are_left_out():
     more = "vision Total,,110,8\nc,2026-03-01 11:00,1,1\nd,2026-03-01 11:00,2,1\nsearch Total,,3,2\n,,113,10\n"
     assert list(jobs(imported(TRACE + more, columns=COLUMNS))) == ["a", "b", "c", "d"]
@@ -115,6 +119,7 @@ def test_a_last_row_with_no_name_and_no_time_is_refused_if_it_is_not_a_sum():
         ("Time,gpu\n10:00,2\n10:01,3\n10:02,3\n", ["arrival=Time"]),
         ("Zeit,GPUs used\n01.12.2026,2\n02.12.2026,3\n03.12.2026,3\n", []),
         ("timestamp,node,cpu\n1772359200,a,2\n1772359200,b,3\n1772359260,a,3\n", []),
+        ("Messung,gpu\n1772359200,2\n1772359260,3\n", []),
         ("minute,queue,gpu\n0,a,2\n1,a,3\n2,a,3\n", []),
     ],
 )

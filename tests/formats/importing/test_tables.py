@@ -80,6 +80,8 @@ def test_a_trace_reads_the_same_however_it_was_saved(saved):
         (TRACE[:-12], "line 4: It has 6 cells, but the header has 8. The file seems cut off"),
         (TRACE.replace("never", '"never'), "line 3: A quote is never closed"),
         ("1,2,3\n4,5,6\n", "The table has no header"),
+        ("101|train|gpu|vision|8\n102|eval|gpu|vision|8\n", "run sacct without -n"),
+        ("name,runtime,cpu\n,min,-\na,90,1\n", "line 2, runtime: This row holds units"),
         ("cpu,CPU,cpu\n1,2,3\n", '2 columns are called "cpu"'),
         ("Job,Submit,Cores\n1,0,4\n", "--column name=Job --column arrival=Submit --column cpu=Cores"),
     ],
