@@ -89,7 +89,7 @@ class AskLifecycle:
             self._run(ask)
 
     def _run(self, ask: Ask) -> None:
-        if ask.job.spec.stops_as_a_whole and not ask.placeholder:
+        if ask.application.asks and ask.job.spec.stops_as_a_whole and not ask.placeholder:  # The quickest test first.
             self._ranks.join(ask)
         else:
             self._work(ask)

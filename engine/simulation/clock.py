@@ -24,7 +24,8 @@ class Due:
     """Rare happenings, such as a spot interruption."""
     awaited: bool = False
     """Whether a policy or an action wants the run to get here."""
-    awaited_while: list[Callable[[], bool]] = field(default_factory=list)
+    awaited_while: tuple[Callable[[], bool], ...] = ()
+    """Tests for the same, where that can change. A tuple, since most instants then need no list of their own."""
 
     def prolongs(self) -> bool:
         """Timers outlive what they were set for, so each is checked."""

@@ -48,7 +48,7 @@ class Ending:
         """Whether what is left is no fault, but an autoscaler that drains nodes and replaces them."""
 
     def is_reached(self, next_time: int) -> bool:
-        if self.time is None and self._setbacks.times and next_time > self._next_look:
+        if self.time is None and next_time > self._next_look:
             self._look(next_time)
         return self.time is not None
 

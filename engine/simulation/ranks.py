@@ -98,7 +98,7 @@ class Ranks:
     def _time_out_later(self, meeting: _Rendezvous) -> None:
         due = self._clock.at(self._clock.now + RENDEZVOUS_TICKS)
         due.calls.append(partial(self._time_out, meeting))
-        due.awaited_while.append(lambda: self._still_waits(meeting) and self._way_out(meeting) is not None)
+        due.awaited_while += (lambda: self._still_waits(meeting) and self._way_out(meeting) is not None,)
 
     def _time_out(self, meeting: _Rendezvous) -> None:
         """Applications can each hold what the others lack. Real ones time out and retry until one gets through."""

@@ -83,7 +83,10 @@ class Simulation:
         now = self.clock.next_time()
         if now is None or now > until or self.at_event_limit:
             return False
-        if self._has_settled(now) if self._last_time is None else now > self._last_time:
+        if self.clock.has_settled(now) if self._last_time is None else now > self._last_time:
+            return False
+        may_be_cut = self._nodes.setbacks.times and self._last_time is None and now > self._prolonged_to
+        if may_be_cut and self.ending.is_reached(now):
             return False
         logged = len(self.events)
         self._happen(self.clock.advance())
@@ -94,11 +97,6 @@ class Simulation:
         if now >= self.acts.scheduler_back_at and (wake := self.scheduler.next_wake(now)) is not None:
             self.clock.wake(wake)
         return True
-
-    def _has_settled(self, next_time: int) -> bool:
-        return self.clock.has_settled(next_time) or (
-            next_time > self._prolonged_to and self.ending.is_reached(next_time)
-        )
 
     def _happen(self, due: Due) -> None:
         for node in due.boots:
