@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from ..charts.report import report_html
+from ..charts.report import REPORT_BEGINNING, report_html
 from .common import AsJson, Assignments, Force, printable, read_settings, refusing
 from .compare import Sources, Variants, run_together
 from .output import refuse_another_kind, write_file
@@ -23,7 +23,7 @@ def report(
     """Write one HTML file that works offline, for a run or a comparison: settings, charts, findings and figures."""
     if not force:
         with refusing("-o"):
-            refuse_another_kind(output, "<!doctype html>", "an HTML report")
+            refuse_another_kind(output, REPORT_BEGINNING, "a Scalescope report")
     html = report_html(run_together(sources, variants or [], read_settings(assignments)))
     with refusing("-o"):
         write_file(output, html)

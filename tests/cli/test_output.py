@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from engine.charts.report import REPORT_BEGINNING
 from engine.cli.output import write_file
 from engine.scenario.errors import ScenarioError
 from engine.version import VERSION
@@ -33,9 +34,9 @@ def test_the_version_is_printed():
 
 def test_a_write_that_fails_half_way_leaves_the_old_file_and_names_the_cause(tmp_path):
     report = tmp_path / "report.html"
-    report.write_text("<!doctype html>last week's")
+    report.write_text(old := f"{REPORT_BEGINNING}last week's")
     result = scalescope("report", "gpu-preemption", "-o", report, most_bytes=1000)
-    assert (result.returncode, report.read_text()) == (2, "<!doctype html>last week's")
+    assert (result.returncode, report.read_text()) == (2, old)
     assert os.strerror(errno.EFBIG) in result.stderr
     assert "folder that exists" not in result.stderr
     assert list(tmp_path.iterdir()) == [report]
