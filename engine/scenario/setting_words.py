@@ -13,7 +13,7 @@ from .durations import format_duration, parse_duration
 from .errors import Location
 from .fields import FOR_PEOPLE
 from .machines import machines
-from .model import Scenario
+from .model import Scenario, gang_of
 from .paths import assign, get_setting
 from .properties import PROPERTIES, inherited, value_of
 from .quantities import format_quantity, parse_quantity
@@ -231,6 +231,9 @@ def _in_force(scenario: Scenario, setting: _Setting, value: object) -> object:
             tree = scenario.queue_tree()
             ancestors = (tree[path].properties for path in reversed(lineage(setting.entry)[1:]) if path in tree)
             return value_of(setting.key, inherited(ancestors)) or None
+        case ("jobs", "gang"):
+            members = (jobs for jobs in scenario.applications() if any(job.name == setting.entry for job in jobs))
+            return bool(gang_of(next(members, [])))
         case ("jobs", "runtime", _):
             return None
         case (*_, "guaranteed") if setting.key:

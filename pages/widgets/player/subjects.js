@@ -59,7 +59,8 @@ export class SubjectPicker {
     this.#subject = subject;
     if (!this.root.length) this.root.append(new Option(PROMPT, "null"));
     this.root.value = JSON.stringify(subject && { kind: subject.kind, name: subject.name });
-    if (subject && this.root.selectedIndex < 0) this.root.append(Object.assign(this.#option(subject), { selected: true }));
+    if (subject && this.root.selectedIndex < 0)
+      this.root.append(Object.assign(this.#option(subject), { selected: true }));
   }
 
   /** @param {Subject} subject */

@@ -62,6 +62,13 @@ def test_no_fix_adds_a_node_past_a_limit_that_it_leaves_as_it_is(autoscaler, lim
     assert all(re.search("limits|max_workers", fix.flags) for fix in offered)
 
 
+def test_a_min_is_not_raised_past_a_node_pools_limit():
+    run = run_of(pools=[pool(limits={"cpu": 4}, boot_time=60)], autoscaler=KARPENTER, jobs=[job(count=12, at=90)])
+    offered = fixes(run, 100)
+    assert offered
+    assert all(fix.set.get("pools[p].min", 0) <= 1 or "limits" in fix.flags for fix in offered)
+
+
 @pytest.mark.parametrize(("about", "name", "large"), [("job", "j", [job(cpu=4, at=5)]), ("pool", "p", [])])
 def test_another_node_order_is_no_fix_where_it_only_moves_what_already_ran(about, name, large):
     def orders(**fields):

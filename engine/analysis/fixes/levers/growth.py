@@ -112,8 +112,17 @@ def keep_warm(case: Case, answer: Answer) -> Iterator[Lever]:
     coming = [case.pool(name) for reason in reasons(answer, NodeBooting) for name in reason.pools]
     for pool in (coming or case.pools(answer))[:MOST_ALIKE]:
         most = case.size(pool.name) + case.nodes_wanted(pool)
-        if (stops := min(most, most if pool.max is None else pool.max) - pool.min) > 0:
+        if (stops := min([most, *_most_nodes(case, pool)]) - pool.min) > 0:
             yield Lever(partial(warmer, case, pool), stops)
+
+
+def _most_nodes(case: Case, pool: Pool) -> Iterator[int]:
+    """Of its cheapest machine, by each limit that the pool has."""
+    if pool.max is not None:
+        yield pool.max
+    if case.reads(pool, "limits"):
+        size = {**machines(case.scenario, pool)[0].size, NODES: 1}
+        yield from (int(limit // size[name]) for name, limit in pool.limits.items() if size.get(name))
 
 
 def boot_faster(case: Case, answer: Answer) -> Iterator[Lever]:
