@@ -85,10 +85,7 @@ class Export:
             return ""
         more = len(self.left_out) - _MOST_NAMED
         names = ", ".join(self.left_out[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
-        return (
-            "These were left out, because the import made them up or took them from elsewhere, "
-            f"and you have not changed them: {names}."
-        )
+        return f"These were left out, because the import made them up or took them from elsewhere: {names}."
 
 
 FORMATS = {

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ..scenario.limits import MAX_IMPORT_BYTES, TO_RAISE
-from ..scenario.model import Scenario
+from ..scenario.model import IMPORTED, Scenario
 from . import scenarios, tables
 from .documents import documents, text_of, unpacked
 from .filling import filled
@@ -68,7 +68,7 @@ def import_files(files: Sequence[File], into: Scenario | None = None, tolerated:
     found = Found(into, report, tolerated=tolerated)
     _read(contents, found)
     if into is None:
-        found.top.setdefault("name", "Imported cluster")
+        found.top.setdefault("name", IMPORTED)
     merge_open_scenario(found)
     scenario = filled(found)
     report_closed_queues(dict.fromkeys(job.queue for job in scenario.jobs), found)

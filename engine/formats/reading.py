@@ -80,9 +80,13 @@ class Found:
     """The pools whose tolerations a trace's GPU jobs are to get."""
     tainted_pools: tuple[str, ...] = ()
     """Those that could be chosen for that."""
+    known_pools: Collection[str] = ()
+    """The names of the pools of the scenario that is open, or is being exported."""
     _last_number: dict[str, int] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        if self.into:
+            self.known_pools = {pool.name for pool in self.into.pools}
         if self.into and self.into.scheduler_kind == "yunikorn":
             for queue in self.into.scheduler.queues:
                 self.placement.know(queue.path)

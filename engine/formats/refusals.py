@@ -14,6 +14,9 @@ class Refusals:
     subject: str
     """Such as `YuniKorn would refuse the configuration`."""
 
+    def __post_init__(self) -> None:
+        self.report.checked.add(self.subject)
+
     def add(self, reason: str, of: str = "") -> None:
         self.report.departs(f"{self.subject}, because {reason}.", of)
 

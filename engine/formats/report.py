@@ -1,5 +1,6 @@
 """What an import tells: what was read, what was assumed, and what was ignored that could change the result."""
 
+import re
 from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import Literal
@@ -21,6 +22,8 @@ class Report:
 
     _lines: dict[Heading, dict[str, dict[str, None]]] = field(default_factory=dict)
     _caveats: dict[str, Heading] = field(default_factory=dict)
+    checked: set[str] = field(default_factory=set)
+    """How a refusal would begin, for each kind of file that was checked."""
 
     def read(self, sentence: str, of: str = "") -> None:
         self._add("Read", sentence, of)
@@ -65,6 +68,12 @@ class Report:
             _line(text, [name for name in self._lines[heading][text] if name in public_names])
             for text, heading in ordered
         ]
+
+
+def names_in(line: str) -> list[str]:
+    """The names that one of the report's lines ends with."""
+    match = re.search(r" \((.+?)( and [\d,]+ more)?\)\.$", line)
+    return match[1].split(", ") if match else []
 
 
 def _line(sentence: str, names: list[str]) -> str:

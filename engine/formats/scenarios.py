@@ -52,7 +52,7 @@ def _overlaid(below: Data, above: Data) -> Data:
         if key in _NAMED_LISTS:
             merged[key] = list({entry_name(entry): entry for entry in (*below[key], *above[key])}.values())
         elif key in ("actions", "ignored", "imported_labels"):
-            merged[key] = below[key] + [entry for entry in above[key] if entry not in below[key]]
+            merged[key] = below[key] + [entry for entry in above[key] or () if entry not in below[key]]
         elif key in ("autoscaler", "scheduler", "faults", "stand_ins", "untuned"):
             merged[key] = _overlaid(below[key], above[key])
     return merged

@@ -46,8 +46,10 @@ def lesson_data(lesson: Lesson) -> dict[str, Any]:
 
 def for_link(lesson: Lesson) -> Lesson:
     """Without the imported labels that neither its scenario uses nor a variant or an exercise names."""
+    if not lesson.scenario.imported_labels:
+        return lesson
     rest, scenario = lesson.model_dump_json(include={"variants", "stops"}), lesson.scenario
-    unnamed = tuple(key for key in scenario.imported_labels if key not in rest)
+    unnamed = tuple(key for key in lesson.scenario.imported_labels if key not in rest)
     stripped = without_unused_labels(scenario.model_copy(update={"imported_labels": unnamed}))
     return lesson.model_copy(update={"scenario": stripped})
 

@@ -8,14 +8,15 @@ def without_unused_labels(scenario: Scenario, *compared: Scenario) -> Scenario:
 
     Scenarios that are `compared` with it keep the same labels, so that no difference appears between them.
     """
-    unused = {key for key in scenario.imported_labels if not any(_uses(each, key) for each in (scenario, *compared))}
+    imported = scenario.imported_labels or ()
+    unused = {key for key in imported if not any(_uses(each, key) for each in (scenario, *compared))}
     if not unused:
         return scenario
     pools = tuple(
         pool.model_copy(update={"labels": {key: value for key, value in pool.labels.items() if key not in unused}})
         for pool in scenario.pools
     )
-    kept = tuple(key for key in scenario.imported_labels if key not in unused)
+    kept = tuple(key for key in imported if key not in unused)
     # What a switch of autoscaler has set aside holds copies of the pools, with their labels.
     return scenario.model_copy(update={"pools": pools, "imported_labels": kept, "set_aside": {}})
 

@@ -19,6 +19,8 @@ from .rules import faults
 from .untuned import still_present
 from .workload import Gang, Job
 
+IMPORTED = "Imported cluster"
+"""The name of an import whose files give none."""
 FORMAT = 1
 
 USUAL_RESOURCES = ("cpu", "memory", "gpu")
@@ -83,12 +85,13 @@ class Scenario(Section):
         (),
         rare=True,
     )
-    imported_labels: tuple[Text, ...] = setting(
+    imported_labels: tuple[Text, ...] | None = setting(
         "Imported labels",
         "Written by import: the names of the pools' labels that came from files. Links and reports leave out those "
-        "that the run does not use.",
-        (),
+        "that the run does not use. If an imported scenario lacks this field, all of its labels count as imported.",
+        None,
         rare=True,
+        validate_default=True,
     )
     untuned: dict[Text, Text] = setting(
         "Untuned",
@@ -97,6 +100,15 @@ class Scenario(Section):
         {},
         rare=True,
     )
+
+    @field_validator("imported_labels")
+    @classmethod
+    def _unrecorded_labels_count_as_imported(
+        cls, keys: tuple[str, ...] | None, info: ValidationInfo
+    ) -> tuple[str, ...] | None:
+        if keys is None and (info.data.get("stand_ins") or info.data.get("name") == IMPORTED):
+            return tuple(dict.fromkeys(key for pool in info.data.get("pools", ()) for key in pool.labels))
+        return keys
 
     @field_validator("untuned")
     @classmethod

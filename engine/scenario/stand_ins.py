@@ -4,12 +4,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from . import fingerprints
+from .cluster import Pool
+from .fields import Section
 from .model import Scenario
 from .words import some_of
 from .workload import Job
 
 STAND_IN = "stand-in"
 """How the names of made-up pools and jobs begin."""
+
+_COUNTS = ("initial", "max")
 
 
 @dataclass(frozen=True)
@@ -23,15 +27,16 @@ class StandIn:
 
 
 def standing(scenario: Scenario) -> list[StandIn]:
-    """The stand-ins whose values nobody has replaced. A job that stands in as a whole is listed once."""
+    """The stand-ins whose values nobody has replaced. A job or a pool that stands in as a whole is listed once."""
     marks = fingerprints.unchanged(scenario.stand_ins, vars(scenario))
     whole, work = {each.path for each in marks if not each.field}, _made_up_work(marks)
-    return [_described(each, work) for each in marks if _job_of(each.path) not in whole]
+    return [_described(each, work) for each in marks if _whole_of(each) not in whole]
 
 
-def _job_of(path: str) -> str:
-    """For one of a job's values, the job's own path."""
-    return path[: path.index("].") + 1] if path.startswith("jobs[") and "]." in path else ""
+def _whole_of(mark: fingerprints.Marked) -> str:
+    """For a figure of a job or of a made-up pool, the path of that job or pool."""
+    is_figure = isinstance(mark.owner, Job) or (isinstance(mark.owner, Pool) and (mark.key or mark.field in _COUNTS))
+    return mark.path[: mark.path.index("]") + 1] if mark.field and is_figure else ""
 
 
 def made_up_work(scenario: Scenario) -> set[str]:
@@ -48,15 +53,18 @@ def _described(mark: fingerprints.Marked, work: set[str]) -> StandIn:
     owner = mark.owner
     if isinstance(owner, Job) and owner.name in work:
         return StandIn(mark.path, "part of the workload" if mark.field else "workload", owner.queue)
+    if isinstance(owner, Pool) and _whole_of(mark):
+        return StandIn(mark.path, "number of nodes" if mark.field in _COUNTS else "node size", owner.name)
     what = (type(owner).model_fields[mark.field].title or mark.field).lower() if mark.field else "nodes"
     return StandIn(mark.path, what, getattr(owner, "name", ""))
 
 
-def _figure_paths(job: Job) -> list[str]:
-    """A made-up job has a mark on each of these too, so that changing one leaves the others marked."""
-    timing = ("repeat.times", "repeat.every") if job.repeat else ()
-    figures = (*timing, "count", *(f"resources.{name}" for name in job.resources), "runtime")
-    return [f"jobs[{job.name}].{figure}" for figure in figures]
+def _figures(entry: Section) -> tuple[str, ...]:
+    assert isinstance(entry, Job | Pool), "nothing else stands in as a whole"
+    amounts = tuple(f"resources.{name}" for name in entry.resources)
+    if isinstance(entry, Pool):
+        return (*(name for name in _COUNTS if getattr(entry, name) is not None), *amounts)
+    return (*(("repeat.times", "repeat.every") if entry.repeat else ()), "count", *amounts, "runtime")
 
 
 def stand_in_sentence(scenario: Scenario) -> str:
@@ -78,15 +86,13 @@ def marked(scenario: Scenario, paths: Iterable[str]) -> Scenario:
 def accepted(scenario: Scenario, paths: Iterable[str]) -> Scenario:
     """A copy without these marks, for values that happen to be right."""
     gone = set(paths)
-    marks = {path: mark for path, mark in scenario.stand_ins.items() if gone.isdisjoint((path, _job_of(path)))}
+    gone |= {each.path for each in fingerprints.find(scenario.stand_ins, vars(scenario)) if _whole_of(each) in gone}
+    marks = {path: mark for path, mark in scenario.stand_ins.items() if path not in gone}
     return scenario.model_copy(update={"stand_ins": marks})
 
 
-def stand_in_jobs(scenario: Scenario) -> list[Job]:
-    paths = {each.path for each in standing(scenario)}
-    return [job for job in scenario.jobs if f"jobs[{job.name}]" in paths]
-
-
 def with_figures_marked(scenario: Scenario) -> Scenario:
-    """A copy in which each job that stands in as a whole has marks on its figures too."""
-    return marked(scenario, (path for job in stand_in_jobs(scenario) for path in _figure_paths(job)))
+    """A copy in which each made-up job and pool has marks on its figures too, so that changing one leaves the rest."""
+    marks = fingerprints.unchanged(scenario.stand_ins, vars(scenario))
+    whole = (each for each in marks if not each.field and isinstance(each.owner, Job | Pool))
+    return marked(scenario, (f"{each.path}.{figure}" for each in whole for figure in _figures(each.owner)))

@@ -53,7 +53,7 @@ def _read(document: Part, found: Found) -> None:
         found.report.read(f"The {kind} {name}, as pods of a head and {groups}.", document.source.file)
     else:
         found.report.read(f"The {kind} {name}, with {groups}.", document.source.file)
-        _as_cluster(spec, name, found)
+        _as_cluster(spec, name, metadata["namespace"].text(), found)
         if kind != "RayCluster":
             work = "The Serve applications" if kind == "RayService" else "The entrypoint"
             found.report.ignored(f"{work}: what a program asks of Ray shows only when it runs.", name)
@@ -94,21 +94,30 @@ def _as_pods(document: Part, spec: Part, name: str, found: Found) -> None:
         found.report.ignored("The small pod that submits a RayJob.", name)
 
 
-def _as_cluster(spec: Part, name: str, found: Found) -> None:
-    head = spec["headGroupSpec"]
+def _as_cluster(spec: Part, name: str, namespace: str, found: Found) -> None:
+    head, cluster = spec["headGroupSpec"], f"{namespace}.{name}" if namespace else name
     if spec["enableInTreeAutoscaling"].flag():
         set_cluster(found, spec, name, _autoscaler(spec, found))
         found.report.ignored("The head's price, which the file does not give.")
     else:
         set_cluster(found, spec, name, {"kind": "none"})
-        _add_pool(head, HEAD_POOL, {"min": 1, "max": 1, "initial": 1}, found)
-        sentence = f"enableInTreeAutoscaling is off, so nothing scales, and the head is the pool {HEAD_POOL}."
+        pool = _add_pool(head, _pool_name(HEAD_POOL, cluster, found), {"min": 1, "max": 1, "initial": 1}, found)
+        sentence = f"enableInTreeAutoscaling is off, so nothing scales, and the head is the pool {pool}."
         found.report.read(sentence, name)
     for group in spec["workerGroupSpecs"]:
-        pool = _add_pool(group, _group_name(group), counts(group), found)
+        pool = _add_pool(group, _pool_name(_group_name(group), cluster, found), counts(group), found)
         if hosts(group) > 1:
             found.report.ignored("That the hosts of one replica come and go together: each is a node.", pool)
     found.report.assumed("Kubernetes always has room for Ray's pods, as no NodePools or queues came with them.")
+
+
+def _pool_name(group: str, cluster: str, found: Found) -> str:
+    """Where clusters share a group's name, the later pool is named after its cluster, by which an export finds it."""
+    own = f"{cluster}.{group}"
+    if own in found.known_pools or (group in found.pools and f"{group}-2" not in found.known_pools):
+        found.report.assumed("A group whose name another cluster has too is named after its cluster.", own)
+        return own
+    return group
 
 
 def _add_pool(group: Part, name: str, sizes: Data, found: Found) -> str:

@@ -20,6 +20,10 @@ _BUILT_INTO = {
     "NVIDIA_L4": ("g2-",),
     "NVIDIA_H100_80GB": ("a3-highgpu", "a3-edgegpu"),
 }
+_ATTACHABLE = {"NVIDIA_TESLA_V100": ((1, 2, 4, 8), 12)} | dict.fromkeys(
+    ("NVIDIA_TESLA_P100", "NVIDIA_TESLA_P4", "NVIDIA_TESLA_T4"), ((1, 2, 4), 24)
+)
+"""How many of them an N1 machine can have, and the most vCPUs for each."""
 _USUAL_GPU = "NVIDIA_TESLA_V100"
 
 
@@ -34,11 +38,9 @@ def attached_accelerators(
     built_in = instance.resources.get("gpu")
     if (model := _model(kind, pool, refusals)) == _TYPES[0] and not built_in:
         raise kind.refuse("Vertex AI refuses an acceleratorCount without a type. Name one, such as NVIDIA_TESLA_T4.")
-    if not instance.name.startswith("n1-" if model in _ON_N1 else _BUILT_INTO.get(model, "")):
-        refusals.add("an acceleratorType does not go with its machineType", pool)
+    if reason := mismatch(model, count, instance):
+        refusals.add(reason, pool)
     if built_in:
-        if count != built_in:
-            refusals.add("an acceleratorCount is not the number of GPUs that are built into the machine", pool)
         return {}
     if model.startswith("TPU"):
         found.report.ignored("That an accelerator is a TPU: it counts as a gpu.", pool)
@@ -47,6 +49,20 @@ def attached_accelerators(
         found.report.assumed(f"An accelerator that the catalogue lacks costs as much as {_USUAL_GPU}.", model)
         attached["price_per_hour"] = round(instance.price_per_hour + count * prices[_USUAL_GPU], 6)
     return attached
+
+
+def mismatch(model: str, count: int, instance: InstanceType) -> str:
+    """Why Vertex AI does not give this machine these accelerators. Empty if it does, or if that is not known."""
+    if not instance.name.startswith("n1-" if model in _ON_N1 else _BUILT_INTO.get(model, "")):
+        return f"the acceleratorType {model} does not go with the machineType {instance.name}"
+    if built_in := instance.resources.get("gpu"):
+        counts = [int(built_in)]
+    else:
+        usual, cpus_for_each = _ATTACHABLE.get(model, ((), 0))
+        counts = [each for each in usual if each * cpus_for_each >= instance.resources.get("cpu", 0)]
+    if counts and count not in counts:
+        return f"the acceleratorCount on {instance.name} must be {' or '.join(map(str, counts))}"
+    return ""
 
 
 def _model(kind: Part, pool: str, refusals: Refusals) -> str:

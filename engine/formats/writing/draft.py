@@ -59,7 +59,8 @@ class Draft:
 
     def found(self) -> Found:
         """Where a reader can start: nothing has been read, but the scenario's own machines are known."""
-        return Found(instance_types={each.name: Entry(each.model_dump(), None) for each in self.wanted.instance_types})
+        machines = {each.name: Entry(each.model_dump(), None) for each in self.wanted.instance_types}
+        return Found(instance_types=machines, known_pools={pool.name for pool in self.wanted.pools})
 
     def read(self) -> Settings:
         """What the file says as it now stands. Raises `ScenarioError`."""

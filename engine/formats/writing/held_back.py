@@ -17,10 +17,10 @@ _IN_NO_FILE = ("boot_time", "price_per_hour", "head_price_per_hour")
 
 def keep_unseen_labels(draft: Draft, file: Settings) -> None:
     """A link drops the labels that its run does not use, which is not the same as the person removing them."""
-    pools, unseen = [], dict[str, None]()
+    pools, unseen, seen = [], dict[str, None](), draft.wanted.imported_labels or ()
     for pool in draft.pools:
         own = file.pools[pool.name].labels if pool.name in file.pools else {}
-        kept = {key: own[key] for key in own if key not in pool.labels and key not in draft.wanted.imported_labels}
+        kept = {key: own[key] for key in own if key not in pool.labels and key not in seen}
         unseen |= dict.fromkeys(kept)
         pools.append(pool.model_copy(update={"labels": pool.labels | kept}))
     draft.restate(pools)
@@ -41,7 +41,8 @@ class HeldBack:
         self._marked.update(untuned.unchanged(self.scenario.untuned, vars(self.scenario)))
 
     def cluster(self) -> Scenario:
-        pools = []
+        pools, marks = [], self.scenario.untuned
+        is_one_of_several = any(untuned.pool_path(name) in marks for name in self.file.pools)
         for pool in self.scenario.pools:
             own = self.file.pools.get(pool.name)
             if own and PODS not in own.resources:  # The import gives nodes pod slots when a queue limits pods.
@@ -49,7 +50,7 @@ class HeldBack:
                 pool = pool.model_copy(update={"resources": size})
             if own:
                 pools.append(self._values(pool, own))
-            elif path_of(pool) in self._marked:
+            elif path_of(pool) in self._marked or (is_one_of_several and path_of(pool) in marks):
                 self.left_out.append(pool.name)
             else:
                 pools.append(pool)

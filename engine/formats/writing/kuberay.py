@@ -134,7 +134,9 @@ def _arrange(draft: Draft, specs: list[Part]) -> None:
     now = draft.read()
     groups = {name: now.place_of(name) for name in now.pools if "groupName" in now.place_of(name)}
     heads = {HEAD_POOL, *now.pools} - groups.keys()
-    wanted = [pool.name for pool in draft.pools if pool.name not in heads]
+    # A pool that has the name of one of these groups, but is not that group, belongs to another cluster.
+    namesakes = {group["groupName"].text() for group in groups.values()} - groups.keys()
+    wanted = [pool.name for pool in draft.pools if pool.name not in heads | namesakes]
     renamed = renames(list(groups), wanted)
     for old, new in renamed.items():
         groups[old].value["groupName"] = new

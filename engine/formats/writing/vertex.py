@@ -12,10 +12,10 @@ from ...scenario.vertex_pools import is_merged_with_head, machine_spec
 from ...scenario.words import some_of
 from ..ray.node_configs import FILL_IN
 from ..ray.vertex import DEFAULT_MACHINE
+from ..ray.vertex_accelerators import mismatch
 from .losses import losses
 from .spelling import cheapest_type, cluster_name
 
-_ATTACHABLE_COUNTS = (1, 2, 4, 8)
 _BUILT_IN = {
     "L4": "NVIDIA_L4",
     "A100": "NVIDIA_TESLA_A100",
@@ -93,10 +93,8 @@ def _accelerator_notes(scenario: Scenario, pools: list[Pool]) -> Iterator[str]:
         machine = catalogue(scenario)[pool.machine_type or DEFAULT_MACHINE]
         if not pool.accelerator_count or machine.resources.get("gpu"):
             continue
-        if not takes_accelerators(machine):
-            yield f"Google Cloud attaches GPUs only to N1 machines, and {pool.name} has {machine.name}. Change it."
-        elif pool.accelerator_count not in _ATTACHABLE_COUNTS:
-            yield f"Google Cloud attaches 1, 2, 4 or 8 GPUs, and {pool.name} has {pool.accelerator_count}. Change it."
+        if reason := mismatch(pool.accelerator_type or "", pool.accelerator_count, machine):
+            yield f"Vertex AI would refuse the pool {pool.name}, because {reason}. Change it."
 
 
 def _spare_machine(scenario: Scenario, pools: list[Pool]) -> str:

@@ -6,6 +6,9 @@ from ...scenario.queues import lineage
 from ..parts import Part
 from ..reading import Found
 
+_NONE_OPEN = "YuniKorn would reject every application, because no queue has a submitacl or an adminacl"
+_CLOSED = "YuniKorn would reject the applications of a queue that has no submitacl or adminacl on it or above it"
+
 
 def read_access(queue: Part, path: str, found: Found) -> None:
     """Parents must be read before their children."""
@@ -19,15 +22,10 @@ def read_access(queue: Part, path: str, found: Found) -> None:
 
 
 def report_closed_queues(paths: Iterable[str], found: Found) -> None:
+    if found.placement.access is not None:
+        found.report.checked.update((_NONE_OPEN, _CLOSED))
     if found.placement.access == {}:
-        found.report.departs(
-            "YuniKorn would reject every application, because no queue has a submitacl or an adminacl. "
-            'Here they run, as they would with submitacl: "*" on the root.'
-        )
+        found.report.departs(f'{_NONE_OPEN}. Here they run, as they would with submitacl: "*" on the root.')
         return
     for path in (path for path in paths if not found.placement.admits(path)):
-        found.report.departs(
-            "YuniKorn would reject the applications of a queue that has no submitacl or adminacl on it or above it. "
-            "Here they run.",
-            path,
-        )
+        found.report.departs(f"{_CLOSED}. Here they run.", path)

@@ -50,6 +50,8 @@ def _value(scenario: Scenario, mark: Marked, work: set[str]) -> str:
         return name
     if mark.field:
         value = mark.owner.model_dump(mode="json", include={mark.field}, context=FOR_PEOPLE)[mark.field]
+        if mark.key:  # Of a pool's resources, only these still stand in.
+            value = {key: each for key, each in value.items() if f"pools[{name}].resources.{key}" in scenario.stand_ins}
         return f"{name}: {'$' * (mark.field == 'price_per_hour')}{value_text(value).strip('{}')}"
     return f"{name}. {pool_summary(scenario, mark.owner)}" if isinstance(mark.owner, Pool) else name
 

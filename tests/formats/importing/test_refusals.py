@@ -93,7 +93,7 @@ def test_a_file_that_the_real_system_takes_gets_no_complaint(text):
         (PROVISIONER + "  consolidation: {enabled: true}\n", "ttlSecondsAfterEmpty"),
         (vertex(acceleratorType="nvidia-tesla-t4", acceleratorCount=1), "spelt like"),
         (vertex(acceleratorType="NVIDIA_L4", acceleratorCount=1), "machineType"),
-        (vertex(machineType="g2-standard-4", acceleratorType=11, acceleratorCount=2), "built into"),
+        (vertex(machineType="g2-standard-4", acceleratorType=11, acceleratorCount=2), "must be 1"),
     ],
 )
 def test_a_file_that_the_real_system_refuses_imports_with_the_reason_and_keeps_the_doubt(text, word):

@@ -14,7 +14,8 @@ from engine.formats.importing import File, import_files
 from engine.scenario.caveats import caveats, dismissed
 from engine.scenario.labels import without_unused_labels
 from engine.scenario.switching import switched
-from tests.formats.clusters.support import LAUNCHER, NODE_POOL, RAY_CLUSTER, exported_into
+from engine.scenario.validation import from_data, to_data
+from tests.formats.clusters.support import LAUNCHER, NODE_POOL, QUEUES, RAY_CLUSTER, exported_into
 from tests.formats.importing.support import imported, jobs, pod, said
 
 SPREAD = pod(spec="topologySpreadConstraints: [{maxSkew: 1}]")
@@ -117,3 +118,37 @@ def test_a_report_shows_what_was_ignored_and_holds_no_unused_label(files, tmp_pa
     assert "Topology spread" in page
     assert "pools" in downloads
     assert "ann.example" not in page + downloads
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right"),
+    [
+        (QUEUES.replace('submitacl: "*"', "").replace("adminacl", "admins"), QUEUES),
+        (NODE_POOL.replace("  limits:", "  weight: 0\n  wieght: 1\n  limits:"), NODE_POOL),
+        (RAY_CLUSTER.replace("replicas: 2", "replicas: 2\n      numOfHosts: 2\n      maxreplicas: 1"), RAY_CLUSTER),
+    ],
+)
+def test_merging_a_corrected_file_clears_what_was_said_of_it(wrong, right):
+    first = imported(wrong).scenario
+    assert len(first.ignored) >= len(imported(right).scenario.ignored) + 2
+    assert imported(right, into=first).scenario.ignored == imported(right).scenario.ignored
+
+
+def test_merging_another_file_of_the_same_kind_leaves_what_was_said_of_the_first():
+    first = imported(NODE_POOL.replace("  limits:", "  weight: 0\n  wieght: 1\n  limits:")).scenario
+    assert imported(NODE_POOL.replace("name: batch", "name: web"), into=first).scenario.ignored == first.ignored
+
+
+def test_the_labels_of_an_import_that_did_not_record_them_are_not_shared_but_those_typed_later_are():
+    data = to_data(imported(NODE).scenario)
+    del data["imported_labels"]
+    scenario = with_settings(from_data(data), {"pools[0].labels.mine": "a"})
+    assert scenario.pools[0].labels.keys() == {"owner-email", "disk", "mine"}
+    assert without_unused_labels(scenario).pools[0].labels == {"mine": "a"}
+
+
+def test_typed_labels_are_shared_from_a_written_scenario_and_from_an_import_that_had_none():
+    written = from_data({"pools": [{"name": "a", "resources": {"cpu": 1}, "initial": 1}]})
+    for scenario in (written, imported(pod()).scenario):
+        typed = parse_scenario(dump_scenario(with_settings(scenario, {"pools[0].labels.mine": "a"})))
+        assert without_unused_labels(typed).pools[0].labels == {"mine": "a"}
