@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ..scenario.limits import MAX_IMPORT_BYTES, TO_RAISE
+from ..scenario.memory_notes import memory_notes
 from ..scenario.model import IMPORTED, Scenario
 from . import scenarios, tables
 from .documents import documents, text_of, unpacked
@@ -72,6 +73,8 @@ def import_files(files: Sequence[File], into: Scenario | None = None, tolerated:
     merge_open_scenario(found)
     scenario = filled(found)
     report_closed_queues(dict.fromkeys(job.queue for job in scenario.jobs), found)
+    for note in memory_notes(scenario):
+        report.differs(str(note))
     return Imported(with_remarks(scenario, found), report, found.tainted_pools)
 
 

@@ -6,7 +6,7 @@ from ...scenario import aws
 from ...scenario.karpenter import Requirement
 from ..parts import Part
 from ..reading import Data, Found, Reader, of_kind
-from ..resource_names import counted_only
+from ..resource_names import KUBERNETES_NAMES, counted_only
 from .requirements import AWS_PREFIX, fitted, is_unfilled, requirement_of
 from .validation import check_node_pool, check_provisioner
 
@@ -19,7 +19,6 @@ OLD_POLICY = "WhenUnderutilized"
 _USUAL_EFFECT = "NoSchedule"
 _EFFECTS = {effect.lower(): effect for effect in (_USUAL_EFFECT, "PreferNoSchedule", "NoExecute")}
 _TYPE_KEYS = (aws.INSTANCE_TYPE, *(AWS_PREFIX + name for name in ("family", "category", "generation")))
-_LIMIT_NAMES = {"cpu": "cpu", "memory": "memory", "gpu": "nvidia.com/gpu"}
 _KUBELET_SIZES = ("maxPods", "podsPerCore", "systemReserved", "kubeReserved", "evictionHard")
 
 
@@ -60,7 +59,9 @@ def _read(document: Part, found: Found) -> None:
         "labels": _labels(metadata["labels"], found),
         "taints": [taint for taint in map(taint_of, node["taints"]) if _is_filled(taint, found)],
         "weight": spec["weight"].whole() or None,
-        "limits": counted_only(limits, _LIMIT_NAMES, "In a NodePool", "limits nothing", name, found.report).resources(),
+        "limits": counted_only(
+            limits, KUBERNETES_NAMES, "In a NodePool", "limits nothing", name, found.report
+        ).resources(),
         "do_not_disrupt": any(annotations[key].text() == "true" for key in (DO_NOT_DISRUPT, DO_NOT_CONSOLIDATE)),
         **(_time_to_live(spec) if version == "v1alpha5" else _disruption(spec["disruption"], node)),
     }

@@ -32,6 +32,11 @@ def check_node_pool(document: Part, name: str, is_beta: bool, report: Report) ->
     for key in ("labels", "annotations"):
         refusals.check_texts(values_of(template["metadata"][key]), f"every value under {key}", name)
     _check_node(node, name, refusals)
+    if not is_beta:
+        if disruption and not disruption["consolidateAfter"]:
+            refusals.add("its disruption section needs consolidateAfter, such as 0s", name)
+        if node["nodeClassRef"] and not all(node["nodeClassRef"][key] for key in ("group", "kind", "name")):
+            refusals.add("its nodeClassRef needs a group, a kind and a name", name)
     _check_durations(disruption, node, name, refusals)
     _check_policy(disruption, is_beta, name, refusals)
     for budget in disruption["budgets"]:

@@ -6,6 +6,7 @@ import re
 from ..parts import Part
 from ..reading import Data, Found
 
+FIRST_WITH_PRIORITY = (2, 56)
 USUAL_CPUS = 4
 """Stands in where a file does not say how many a node has."""
 

@@ -5,7 +5,7 @@ import re
 from ..parts import Part
 from ..refusals import Refusals, values_of
 from ..report import Report
-from .clusters import release
+from .clusters import FIRST_WITH_PRIORITY, release
 from .groups import START_PARAMS, ray_resources, v2_variable
 
 _SPEC_KEYS = (
@@ -23,7 +23,6 @@ _OPTION_KEYS = (
 )
 _NAME = re.compile(r"[a-z]([-a-z0-9]*[a-z0-9])?")
 _LONGEST_NAMES = {"RayCluster": 53, "RayJob": 47, "RayService": 47, "RayCronJob": 36}
-_FIRST_WITH_PRIORITY = (2, 56)
 
 
 def check_cluster(document: Part, spec: Part, report: Report) -> None:
@@ -70,7 +69,7 @@ def _check_group(group: Part, spec: Part, refusals: Refusals) -> None:
     for key, is_set in (("idleTimeoutSeconds", group["idleTimeoutSeconds"]), ("priority", group["priority"].whole())):
         if is_set and not (is_v2 or v2_variable(spec)):
             refusals.add(f"a worker group's {key} needs autoscalerOptions.version: v2", name)
-    if group["priority"].whole() and (release(spec["rayVersion"].text()) or (0, 0)) < _FIRST_WITH_PRIORITY:
+    if group["priority"].whole() and (release(spec["rayVersion"].text()) or (0, 0)) < FIRST_WITH_PRIORITY:
         refusals.add("a worker group's priority needs a rayVersion of 2.56.0 or later", name)
     if spec["enableInTreeAutoscaling"].flag():
         if group["suspend"].flag():

@@ -9,7 +9,7 @@ from ...scenario.errors import quote, suggest
 from ...scenario.words import counted
 from ..parts import Part
 from ..reading import Data, Found, Reader
-from ..resource_names import counted_only
+from ..resource_names import RAY_NAMES, counted_only
 from .clusters import USUAL_CPUS, declared_resources, is_marker, release, set_cluster
 from .launcher_schema import check_schema
 from .node_configs import WITHOUT_LOOKUP, NodeConfig, read_node_config
@@ -25,7 +25,6 @@ _RESOURCE_FLAG = re.compile(r"--(?:num-cpus|num-gpus|resources|memory)\b")
 _V2_FLAG = re.compile(r"\bRAY_enable_autoscaler_v2=[\"']?(\w+)")
 _IMAGE = re.compile(r"(?:^|/)ray(?:-ml|-llm)?:(.+)")
 _FIRST_WITH_V2 = (2, 50)
-_NAMES = {"cpu": "CPU", "gpu": "GPU", "memory": "memory"}
 
 
 @dataclass(frozen=True)
@@ -129,12 +128,12 @@ def implied_resources(document: Part, node_type: NodeType, found: Found) -> dict
 
 def _resources(document: Part, node_type: NodeType, found: Found) -> dict[str, float]:
     effect = "is a custom resource that ordinary tasks do not ask for"
-    declared = counted_only(node_type.declared, _NAMES, "In a Ray node type", effect, node_type.name, found.report)
+    declared = counted_only(node_type.declared, RAY_NAMES, "In a Ray node type", effect, node_type.name, found.report)
     return implied_resources(document, node_type, found) | declared_resources(declared)
 
 
 def _report_undeclared(worker: NodeType, node: NodeConfig, resources: dict[str, float], found: Found) -> None:
-    for name, key in _NAMES.items():
+    for name, key in RAY_NAMES.items():
         if resources.get(name) == 0 and key not in worker.declared and (name == "cpu" or name in node.resources):
             # Nearly every file leaves memory out, and few tasks ask for it.
             say = found.report.skipped if name == "memory" else found.report.ignored

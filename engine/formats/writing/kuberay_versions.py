@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from ..parts import Part
-from ..ray.clusters import release
-from ..ray.groups import ray_container
+from ..ray.clusters import FIRST_WITH_PRIORITY, release
+from ..ray.groups import ray_container, v2_variable
 from ..ray.kuberay import cluster_spec
 from .draft import Draft, Settings
 from .edited_data import put
-from .ray_clusters import FIRST_WITH_PRIORITY, hold_v2_settings, keep_as_in_file
+from .ray_clusters import hold_v2_settings, keep_as_in_file
 
 V2_KEYS = {"idle_timeout": "idleTimeoutSeconds", "priority": "priority"}
 
@@ -50,7 +50,7 @@ def hold_what_would_be_refused(draft: Draft, document: Part, pools: list[str]) -
 def settle_version(draft: Draft, document: Part) -> None:
     """After a change to the autoscaler's version or to what depends on it, make the rest of the cluster agree."""
     spec, wanted = cluster_spec(document), draft.wanted.autoscaler
-    if wanted.kind != "ray" and _is_v2_by_variable(spec):
+    if wanted.kind != "ray" and v2_variable(spec):
         set_variable(ray_container(spec["headGroupSpec"]), _V2_VARIABLE, None)
     needing = [group for group in spec["workerGroupSpecs"] if _v2_keys(group)]
     if needing and not _names_v2(spec):
@@ -87,11 +87,6 @@ def _v2_keys(group: Part) -> list[str]:
     return [key for key in V2_KEYS.values() if group[key] and (key != "priority" or group[key].whole())]
 
 
-def _is_v2_by_variable(spec: Part) -> bool:
-    variables = ray_container(spec["headGroupSpec"])["env"]
-    return any(each["name"].text() == _V2_VARIABLE and each["value"].text() in ("1", "true") for each in variables)
-
-
 def _names_v2(spec: Part) -> bool:
     """The release's default does not count for KubeRay."""
-    return spec["autoscalerOptions"]["version"].text() == "v2" or _is_v2_by_variable(spec)
+    return spec["autoscalerOptions"]["version"].text() == "v2" or bool(v2_variable(spec))

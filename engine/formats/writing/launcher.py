@@ -6,9 +6,8 @@ from collections.abc import Iterator, Mapping
 from ...scenario.catalogue import catalogue
 from ...scenario.cluster import Pool
 from ...scenario.model import Scenario
-from ...scenario.quantities import resource_name
 from ..parts import Part
-from ..ray.clusters import USUAL_CPUS, declared_resources, release
+from ..ray.clusters import FIRST_WITH_PRIORITY, USUAL_CPUS, declared_resources, release
 from ..ray.launcher import (
     LAUNCHER,
     NODE_TYPES,
@@ -21,10 +20,10 @@ from ..ray.launcher import (
 )
 from ..ray.node_configs import FILL_IN, detected, machine_name, read_node_config, scheduling_policies
 from ..reading import Data
+from ..resource_names import RAY_NAMES, counted_entries
 from .draft import Draft, Settings, Writer, changed_keys, renames
 from .edited_data import plain_number, put, unshared
 from .ray_clusters import (
-    FIRST_WITH_PRIORITY,
     hold_invalid_labels,
     hold_v2_settings,
     keep_as_in_file,
@@ -247,10 +246,7 @@ def _declare(
     """Declares what Ray would not find by itself. Gives `wanted` with what Ray adds, such as the accelerator's type."""
     found = draft.found()
     implied = implied_resources(document, node_type, found)
-    own = Part(
-        {key: part.value for key, part in node_type.declared.items() if key == ray_name(resource_name(key))},
-        document.source,
-    )
+    own = Part(dict(counted_entries(node_type.declared, RAY_NAMES).values()), document.source)
     declared = declared_resources(own)
     size = {
         name: amount

@@ -9,7 +9,6 @@ from ...scenario.cluster import Pool
 from ...scenario.errors import refuse
 from ...scenario.karpenter import Budget, Requirement
 from ...scenario.model import Scenario
-from ...scenario.quantities import resource_name
 from ...scenario.words import some_of
 from ..karpenter.node_pools import (
     DO_NOT_CONSOLIDATE,
@@ -27,12 +26,11 @@ from ..karpenter.node_pools import (
 from ..karpenter.requirements import AUTO_MODE_PREFIX, AWS_PREFIX, requirement_of
 from ..parts import Part
 from ..reading import Data
+from ..resource_names import KUBERNETES_NAMES, counted_entries
 from .draft import Draft, Writer, changed_keys, renames
 from .edited_data import put
 from .node_pool_checks import as_accepted, objections
 from .spelling import cheapest_type, quantity
-
-_NOT_COUNTED = ("CPU", "GPU", "gpu", "vcore", "Memory")
 
 
 def _blank(scenario: Scenario) -> list[Data]:
@@ -114,10 +112,9 @@ def _tune_pool(document: Part, before: Pool, pool: Pool, tuned: Data) -> None:
     if "weight" in tuned:
         put(data, ["spec", "weight"], pool.weight)
     limits = ("spec", "limits", "resources") if version == "v1alpha5" else ("spec", "limits")
-    counted = ((key, part) for key, part in part_at(document, limits).items() if key not in _NOT_COUNTED)
-    own = {resource_name(key): (key, part.value) for key, part in counted}
+    own = counted_entries(part_at(document, limits), KUBERNETES_NAMES)
     for name, amount in changed_keys(before.limits, pool.limits).items():
-        key, old = own.get(name, ("nvidia.com/gpu" if name == "gpu" else name, None))
+        key, old = own.get(name, (KUBERNETES_NAMES.get(name, name), None))
         put(data, [*limits, key], None if amount is None else quantity(amount, name, old))
     for key, value in changed_keys(before.labels, pool.labels).items():
         put(data, [*metadata, "labels", key], value)

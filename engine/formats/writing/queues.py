@@ -5,23 +5,21 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...scenario.model import Scenario
-from ...scenario.quantities import resource_name
 from ...scenario.queue_rules import breaches
 from ...scenario.queues import ROOT, Queue, lineage, parent_of
 from ..documents import embedded
 from ..parts import Part
 from ..placement import queue_path
 from ..reading import Data
+from ..resource_names import YUNIKORN_NAMES, counted_entries
 from ..yunikorn.config import READER, chosen_partition, holder_of_config
 from ..yunikorn.units import MEGABYTE, is_in_old_units
 from .draft import Draft, Settings, Writer, changed_keys, renames
 from .edited_data import Embedded, put, unshared
 from .spelling import quantity
 
-_KEYS = {"cpu": "vcore", "gpu": "nvidia.com/gpu"}
 _POLICY = "preemption.policy"
 _DELAY_IN_1_8, _DELAY_IN_1_9 = "preemption.quota.delay", "quota.preemption.delay"
-_ASKED_FOR_BY_NO_POD = ("cpu", "gpu")
 
 
 def _blank(scenario: Scenario) -> list[Data]:
@@ -109,7 +107,8 @@ class _Tree:
 
     def __post_init__(self) -> None:
         limits = (entry.field("resources").field(name) for _, entry in self.entries() for name in ("guaranteed", "max"))
-        self._keys = _KEYS | {name: key for limit in limits for name, (key, _) in _own_amounts(limit).items()}
+        own = (each for limit in limits for each in counted_entries(limit, YUNIKORN_NAMES).items())
+        self._keys = YUNIKORN_NAMES | {name: key for name, (key, _) in own}
         used = {key for _, entry in self.entries() for key, _ in entry.field("properties").items()}
         self._delay_names = [name for name in (_DELAY_IN_1_9, _DELAY_IN_1_8) if name in used]
 
@@ -148,7 +147,7 @@ class _Tree:
 
     def tune(self, entry: Part, before: Queue, tuned: Data) -> None:
         for limit in (each for each in ("guaranteed", "max") if each in tuned):
-            own = _own_amounts(entry.field("resources").field(limit))
+            own = counted_entries(entry.field("resources").field(limit), YUNIKORN_NAMES)
             for name, amount in changed_keys(getattr(before, limit), tuned[limit]).items():
                 key, old = own.get(name, (self._keys.get(name, name), None))
                 _put(entry, ("resources", limit, key), None if amount is None else self._amount(amount, name, old))
@@ -178,11 +177,6 @@ class _Tree:
         if self.is_in_old_units:
             return round(amount * 1000 if name == "cpu" else amount / MEGABYTE if name == "memory" else amount)
         return quantity(amount if name == "cpu" else round(amount), name, old)
-
-
-def _own_amounts(limit: Part) -> dict[str, tuple[str, object]]:
-    """The file's key and value for each resource that pods ask for."""
-    return {resource_name(key): (key, part.value) for key, part in limit.items() if key not in _ASKED_FOR_BY_NO_POD}
 
 
 def _name(entry: Part) -> str:

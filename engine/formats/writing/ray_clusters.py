@@ -6,19 +6,17 @@ from collections.abc import Collection
 from ...scenario.model import Scenario
 from ...scenario.words import some_of
 from ..ray.kuberay import HEAD_POOL
+from ..resource_names import RAY_NAMES
 from .draft import Draft
 from .edited_data import put
 
-FIRST_WITH_PRIORITY = (2, 56)
-
-_RAY_NAMES = {"cpu": "CPU", "gpu": "GPU"}
 _WORD = r"[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?"
 _LABEL_KEY = re.compile(rf"([a-z0-9]([-a-z0-9.]{{0,251}}[a-z0-9])?/)?{_WORD}", re.ASCII)
 _LABEL_VALUE = re.compile(f"({_WORD})?", re.ASCII)
 
 
 def ray_name(resource: str) -> str:
-    return _RAY_NAMES.get(resource, resource)
+    return RAY_NAMES.get(resource, resource)
 
 
 def with_head_pool_as_head(scenario: Scenario) -> Scenario:

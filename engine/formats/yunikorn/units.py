@@ -8,12 +8,11 @@ from ...scenario.limits import MAX_QUEUE_DEPTH
 from ...scenario.quantities import parse_quantity, resource_name
 from ..parts import Part
 from ..report import Report
-from ..resource_names import counted_only
+from ..resource_names import YUNIKORN_NAMES, counted_only
 
 MEGABYTE = 10**6
 _TOO_FEW_BYTES = 50 * MEGABYTE
 """No queue is given less than this in bytes, and none more in megabytes."""
-_NAMES = {"cpu": "vcore", "memory": "memory", "gpu": "nvidia.com/gpu"}
 _PAIR = re.compile(r"([^\s\[\]:]{1,253}):(-?\d{1,20})")
 
 
@@ -21,7 +20,7 @@ def binding(limit: Part, queue: str, report: Report) -> Part:
     """Without the resources that no pod asks for under that name."""
     if isinstance(limit.value, str):  # A reply from before 1.0.
         return limit
-    return counted_only(limit, _NAMES, "In a YuniKorn queue", "limits and guarantees nothing", queue, report)
+    return counted_only(limit, YUNIKORN_NAMES, "In a YuniKorn queue", "limits and guarantees nothing", queue, report)
 
 
 def amounts(resources: Part, old_units: bool) -> dict[str, float]:

@@ -18,9 +18,8 @@ _QUANTITY = re.compile(r"[0-9]+\s*(|m|[kMGTPE]|[KMGTPE]i)")
 
 def check_config(config: Part, partition: Part, report: Report) -> None:
     """The partition has been read, so its shape is sound and its depth is bounded."""
-    if config.field(
-        "checksum"
-    ):  # It comes from a running scheduler, which has accepted it and spells keys its own way.
+    # With a checksum it comes from a running scheduler, which has accepted it and spells keys its own way.
+    if config.field("checksum"):
         return
     refusals = Refusals(report, "YuniKorn would refuse the configuration")
     refusals.check_keys(config, ("partitions", "checksum"))

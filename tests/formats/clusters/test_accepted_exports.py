@@ -133,7 +133,7 @@ def test_a_launcher_file_for_google_cloud_declares_what_ray_cannot_look_up():
 def test_gpus_on_a_machine_that_takes_none_are_pointed_out():
     pool = {"name": "a", "machine_type": "e2-standard-8", "max": 2, "accelerator_type": "NVIDIA_TESLA_T4"}
     data = {"pools": [pool | {"accelerator_count": 1}], "autoscaler": {"kind": "vertex"}}
-    assert "only to N1 machines" in notes(export(from_data(data), "vertex"))
+    assert "does not go with the machineType e2-standard-8" in notes(export(from_data(data), "vertex"))
 
 
 def test_a_new_quota_preemption_delay_is_written_for_both_releases():
@@ -188,3 +188,9 @@ def test_a_new_queue_that_nobody_may_submit_to_is_pointed_out():
     data = to_data(imported(text).scenario)
     data["scheduler"]["queues"] += [{"path": "root.ops"}, {"path": "root.research.text"}]
     assert exported_into(text, from_data(data)).notes[0].endswith("submitacl: root.ops.")
+
+
+@pytest.mark.parametrize("name", ["cpu", "CPU"])
+def test_a_queues_limit_is_never_written_under_a_name_that_yunikorn_does_not_count(name):
+    text = f"partitions: [{{name: default, queues: [{{name: web, resources: {{max: {{{name}: 3}}}}}}]}}]"
+    assert f"{{{name}: 3, vcore: 12}}" in tuned(text, {"scheduler.queues[root.web].max.cpu": 12}).text

@@ -89,6 +89,8 @@ def test_a_file_that_the_real_system_takes_gets_no_complaint(text):
         (NODE_POOL.replace("consolidateAfter: 2m", "expireAfter: 24h"), "expireAfter"),
         (NODE_POOL.replace("consolidateAfter: 2m", "budgets: [{nodes: 5}]"), "quotes"),
         (NODE_POOL.replace("      requirements:", "      taints: [{key: a}]\n      requirements:"), "effect"),
+        (NODE_POOL.replace("consolidateAfter: 2m", ""), "needs consolidateAfter"),
+        (NODE_POOL.replace("group: karpenter.k8s.aws, ", ""), "nodeClassRef"),
         (BETA_NODE_POOL.replace("WhenEmpty", "WhenUnderutilized"), "consolidateAfter"),
         (PROVISIONER + "  consolidation: {enabled: true}\n", "ttlSecondsAfterEmpty"),
         (vertex(acceleratorType="nvidia-tesla-t4", acceleratorCount=1), "spelt like"),

@@ -152,3 +152,7 @@ def test_typed_labels_are_shared_from_a_written_scenario_and_from_an_import_that
     for scenario in (written, imported(pod()).scenario):
         typed = parse_scenario(dump_scenario(with_settings(scenario, {"pools[0].labels.mine": "a"})))
         assert without_unused_labels(typed).pools[0].labels == {"mine": "a"}
+
+
+def test_the_report_points_out_memory_of_a_few_bytes():
+    assert "16Gi" in said(imported(pod(requests="memory: 16")), "Does not add up")
