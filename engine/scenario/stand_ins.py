@@ -80,7 +80,9 @@ def marked(scenario: Scenario, paths: Iterable[str]) -> Scenario:
     """A copy in which the present values at these paths are stand-ins too."""
     found = fingerprints.find(dict.fromkeys(paths, ""), vars(scenario))
     marks = scenario.stand_ins | {each.path: each.fingerprint() for each in found}
-    return scenario.model_copy(update={"stand_ins": marks})
+    # With marks but no record of its imported labels, it would be read back with all of them imported.
+    labels = (scenario.imported_labels or ()) if marks else scenario.imported_labels
+    return scenario.model_copy(update={"stand_ins": marks, "imported_labels": labels})
 
 
 def accepted(scenario: Scenario, paths: Iterable[str]) -> Scenario:
