@@ -6,10 +6,13 @@ Fingerprints are stored in files and links, so how they are worked out must neve
 import json
 import re
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from .fields import FOR_PEOPLE, Section
+from .workload import Job
+
+POOL_COUNTS = ("initial", "max")
 
 _PATH = re.compile(r"(pools|jobs|instance_types)\[([^\[\]]+)\](?:\.(\w+)(?:\.(.+))?)?|(autoscaler)\.(\w+)")
 _LISTS = ("pools", "jobs", "instance_types")
@@ -49,6 +52,22 @@ def find(paths: Mapping[str, str], sections: Mapping[str, Any]) -> Iterator[Mark
 
 def unchanged(marks: Mapping[str, str], sections: Mapping[str, Any]) -> list[Marked]:
     return [each for each in find(marks, sections) if each.fingerprint() == marks[each.path]]
+
+
+def with_figures(marks: Iterable[Marked]) -> Iterator[Marked]:
+    """A made-up job or pool has a mark on each of its figures too, so that changing one leaves the others marked."""
+    for mark in marks:
+        yield mark
+        for figure in () if mark.field else _figures(mark.owner):
+            field, _, key = figure.partition(".")
+            yield Marked(f"{mark.path}.{figure}", mark.owner, field, key)
+
+
+def _figures(entry: Section) -> tuple[str, ...]:
+    amounts = tuple(f"resources.{name}" for name in getattr(entry, "resources", ()))
+    if isinstance(entry, Job):
+        return (*(("repeat.times", "repeat.every") if entry.repeat else ()), "count", *amounts, "runtime")
+    return (*(name for name in POOL_COUNTS if getattr(entry, name, None) is not None), *amounts)
 
 
 def renamed(marks: Mapping[str, str], kind: str, names: Mapping[str, str]) -> dict[str, str]:

@@ -12,7 +12,7 @@ from .errors import raise_any
 from .expectations import Checkpoint
 from .faults import Faults
 from .fields import Duration, Section, Text, Whole, read_by, setting
-from .fingerprints import unchanged
+from .fingerprints import unchanged, with_figures
 from .machines import head_machine, machines
 from .queues import ROOT, Queue, Scheduler, SchedulerKind, lineage, parent_of
 from .rules import faults
@@ -118,7 +118,9 @@ class Scenario(Section):
     @field_validator("stand_ins")
     @classmethod
     def _replaced_values_lose_their_marks(cls, marks: dict[str, str], info: ValidationInfo) -> dict[str, str]:
-        return {each.path: marks[each.path] for each in unchanged(marks, info.data)}
+        standing = unchanged(marks, info.data)
+        kept = {each.path: marks[each.path] for each in standing}
+        return kept | {each.path: each.fingerprint() for each in with_figures(standing) if each.path not in kept}
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:

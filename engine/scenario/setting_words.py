@@ -136,12 +136,6 @@ def setting_name(scenario: Scenario, path: str) -> str:
     return " of ".join(filter(None, [setting.noun and f"the {setting.noun}", setting.owner]))
 
 
-def setting_value(scenario: Scenario, path: str, value: object) -> str:
-    """A value of that setting as it reads in a sentence. `None` is told as what then applies, such as `no limit`."""
-    setting = _setting(scenario, path)
-    return _spelt(_in_force(scenario, setting, value))
-
-
 def describe_change(scenario: Scenario, settings: Mapping[str, object]) -> str:
     """An order in lower case, such as `raise the GPU guarantee of root.research from 24 to 72`."""
     return ", and ".join(_order(scenario, path, value) for path, value in settings.items())

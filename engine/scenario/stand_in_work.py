@@ -10,7 +10,7 @@ from .errors import quote, refuse
 from .model import Scenario
 from .quantities import format_quantity, parse_typed_quantity
 from .references import forget, users
-from .stand_ins import made_up_work, with_figures_marked
+from .stand_ins import made_up_work
 from .validation import from_data, to_data
 from .words import some_of
 from .workload import Distribution, Job
@@ -34,7 +34,6 @@ class Row:
 
 
 def stand_in_rows(scenario: Scenario) -> list[Row]:
-    scenario = with_figures_marked(scenario)
     names = made_up_work(scenario)
     jobs = [job for job in scenario.jobs if job.name in names]
     in_queue = Counter(job.queue for job in jobs)
@@ -51,7 +50,7 @@ def with_figures(scenario: Scenario, name: str, typed: Mapping[str, str]) -> Sce
 
     With 0 jobs, in all or in an hour, the job goes.
     """
-    data = to_data(with_figures_marked(scenario))
+    data = to_data(scenario)
     position = [job.name for job in scenario.jobs].index(name)
     job = data["jobs"][position]
     job["resources"] = dict(scenario.jobs[position].resources)

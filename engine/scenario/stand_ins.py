@@ -5,15 +5,12 @@ from dataclasses import dataclass
 
 from . import fingerprints
 from .cluster import Pool
-from .fields import Section
 from .model import Scenario
 from .words import some_of
 from .workload import Job
 
 STAND_IN = "stand-in"
 """How the names of made-up pools and jobs begin."""
-
-_COUNTS = ("initial", "max")
 
 
 @dataclass(frozen=True)
@@ -35,7 +32,9 @@ def standing(scenario: Scenario) -> list[StandIn]:
 
 def _whole_of(mark: fingerprints.Marked) -> str:
     """For a figure of a job or of a made-up pool, the path of that job or pool."""
-    is_figure = isinstance(mark.owner, Job) or (isinstance(mark.owner, Pool) and (mark.key or mark.field in _COUNTS))
+    is_figure = isinstance(mark.owner, Job) or (
+        isinstance(mark.owner, Pool) and (mark.key or mark.field in fingerprints.POOL_COUNTS)
+    )
     return mark.path[: mark.path.index("]") + 1] if mark.field and is_figure else ""
 
 
@@ -54,17 +53,11 @@ def _described(mark: fingerprints.Marked, work: set[str]) -> StandIn:
     if isinstance(owner, Job) and owner.name in work:
         return StandIn(mark.path, "part of the workload" if mark.field else "workload", owner.queue)
     if isinstance(owner, Pool) and _whole_of(mark):
-        return StandIn(mark.path, "number of nodes" if mark.field in _COUNTS else "node size", owner.name)
+        return StandIn(
+            mark.path, "number of nodes" if mark.field in fingerprints.POOL_COUNTS else "node size", owner.name
+        )
     what = (type(owner).model_fields[mark.field].title or mark.field).lower() if mark.field else "nodes"
     return StandIn(mark.path, what, getattr(owner, "name", ""))
-
-
-def _figures(entry: Section) -> tuple[str, ...]:
-    assert isinstance(entry, Job | Pool), "nothing else stands in as a whole"
-    amounts = tuple(f"resources.{name}" for name in entry.resources)
-    if isinstance(entry, Pool):
-        return (*(name for name in _COUNTS if getattr(entry, name) is not None), *amounts)
-    return (*(("repeat.times", "repeat.every") if entry.repeat else ()), "count", *amounts, "runtime")
 
 
 def stand_in_sentence(scenario: Scenario) -> str:
@@ -79,7 +72,7 @@ def stand_in_sentence(scenario: Scenario) -> str:
 def marked(scenario: Scenario, paths: Iterable[str]) -> Scenario:
     """A copy in which the present values at these paths are stand-ins too."""
     found = fingerprints.find(dict.fromkeys(paths, ""), vars(scenario))
-    marks = scenario.stand_ins | {each.path: each.fingerprint() for each in found}
+    marks = scenario.stand_ins | {each.path: each.fingerprint() for each in fingerprints.with_figures(found)}
     # With marks but no record of its imported labels, it would be read back with all of them imported.
     labels = (scenario.imported_labels or ()) if marks else scenario.imported_labels
     return scenario.model_copy(update={"stand_ins": marks, "imported_labels": labels})
@@ -91,10 +84,3 @@ def accepted(scenario: Scenario, paths: Iterable[str]) -> Scenario:
     gone |= {each.path for each in fingerprints.find(scenario.stand_ins, vars(scenario)) if _whole_of(each) in gone}
     marks = {path: mark for path, mark in scenario.stand_ins.items() if path not in gone}
     return scenario.model_copy(update={"stand_ins": marks})
-
-
-def with_figures_marked(scenario: Scenario) -> Scenario:
-    """A copy in which each made-up job and pool has marks on its figures too, so that changing one leaves the rest."""
-    marks = fingerprints.unchanged(scenario.stand_ins, vars(scenario))
-    whole = (each for each in marks if not each.field and isinstance(each.owner, Job | Pool))
-    return marked(scenario, (f"{each.path}.{figure}" for each in whole for figure in _figures(each.owner)))

@@ -213,3 +213,12 @@ def test_taking_the_last_file_out_after_edits_leaves_them_one_undo_away(page):
     assert page.scenario == load_preset("gpu-preemption")
     page.click("Undo")
     assert page.scenario == edited
+
+
+def test_what_still_stands_in_of_an_edited_pool_is_listed_and_can_be_accepted(page):
+    page.go("cluster")
+    page.set(next(label for label in page.labels if "start" in label.lower()), "9")
+    page.go("files")
+    assert "node size" in page.marks
+    page.click("accept node size")
+    assert {"nodes", "node size"}.isdisjoint(page.marks)

@@ -5,7 +5,7 @@ import yaml
 
 from engine.scenario.cluster import Autoscaler, Pool
 from engine.scenario.faults import Faults
-from engine.scenario.setting_words import describe_change, setting_name, setting_value
+from engine.scenario.setting_words import describe_change, setting_name
 from engine.scenario.validation import from_data
 from engine.scenario.workload import Job
 
@@ -72,5 +72,5 @@ def test_every_field_has_a_name_of_its_own_without_its_path():
 
 
 def test_an_empty_value_is_told_as_what_then_applies():
-    assert setting_value(SCENARIO, "autoscaler.max_workers", None) == "no limit"
-    assert setting_value(SCENARIO, "pools[gpu].initial", None) == "2"
+    assert "no limit" in describe_change(SCENARIO, {"autoscaler.max_workers": 7})
+    assert "from 2 " in describe_change(SCENARIO, {"pools[gpu].initial": 7})

@@ -1,7 +1,7 @@
 """Stand-ins for whatever the files leave open, so that what comes out runs and shows the imported settings at work."""
 
 from ...scenario.model import Scenario
-from ...scenario.stand_ins import marked, with_figures_marked
+from ...scenario.stand_ins import marked
 from ..merging import assembled
 from ..reading import Found
 from ..tolerations import tolerate_gpu_pools
@@ -28,7 +28,7 @@ def filled(found: Found) -> Scenario:
         scenario = assembled(found)
     elif check_fit(scenario, found):
         scenario = assembled(found)
-    return with_figures_marked(marked(scenario, found.stand_ins))
+    return marked(scenario, found.stand_ins)
 
 
 def _has_a_working_head(scenario: Scenario) -> bool:

@@ -28,6 +28,7 @@ def _read(document: Part, found: Found) -> None:
         job = pod_job(found, f"{name}-{role}", document, metadata, settings)
         job |= {"count": count, "resources": _resources(spec, role), "driver": role == "driver"}
         job["application"] = application_of(document, name)
+        job["already_running"] = document["status"]["applicationState"]["state"].text() == "RUNNING"
         # For its YuniKorn scheduler the operator writes the task groups itself.
         found.add_job(pod if pod else document, job | {"gang": is_gang or None})
         if pod["sidecars"]:

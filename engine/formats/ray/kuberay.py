@@ -73,8 +73,14 @@ def _as_pods(document: Part, spec: Part, name: str, found: Found) -> None:
     is_gang = _GANG_LABEL in document["metadata"]["labels"]
     members: list[tuple[str, Part, Data]] = [("head", spec["headGroupSpec"], {"initial": 1, "min": 1})]
     members += [(_group_name(group), group, counts(group)) for group in spec["workerGroupSpecs"]]
+    if is_gang and not all(sizes["min"] for _, _, sizes in members):
+        is_gang = False
+        sentence = "A worker group with a minReplicas of 0 makes YuniKorn ignore all task groups, so there is no gang."
+        found.report.differs(sentence, name)
+    status = document["status"]
+    cluster = status["rayClusterStatus"] or status["activeServiceStatus"]["rayClusterStatus"] or status
     for index, (member, group, sizes) in enumerate(members):
-        add_pods(
+        job = add_pods(
             found,
             owner=document,
             template=group["template"],
@@ -86,6 +92,7 @@ def _as_pods(document: Part, spec: Part, name: str, found: Found) -> None:
             gang=is_gang,
             runtime=None if ends else "forever",
         )
+        found.jobs[job].data["already_running"] = cluster["state"].text() == "ready"
     sentence = (
         "Ray's own scaling: beside NodePools or queues, a Ray cluster is pods in its queue, as many as its replicas."
     )

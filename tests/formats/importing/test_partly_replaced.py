@@ -5,6 +5,7 @@ import pytest
 from engine import dump_scenario, parse_scenario, with_settings
 from engine.scenario.edits import with_values
 from engine.scenario.stand_ins import accepted, standing
+from engine.scenario.validation import from_data, to_data
 from tests.formats.importing.support import config, imported
 
 QUEUES = config("{name: a, resources: {guaranteed: {vcore: 40}}}")
@@ -35,3 +36,10 @@ def test_the_rest_of_a_job_stays_marked_after_a_setting_or_an_edit():
     for changed in (with_settings(scenario, {f"{path}.count": 77}), with_values(scenario, {("jobs", 0, "count"): 77})):
         assert {".runtime", ".resources.cpu"} <= marks(changed, path)
         assert ".count" not in marks(changed, path)
+
+
+def test_that_also_holds_for_a_file_that_marks_only_whole_pools_and_jobs():
+    data = to_data(imported(QUEUES).scenario)
+    data["stand_ins"] = {path: mark for path, mark in data["stand_ins"].items() if path.endswith("]")}
+    changed = with_settings(from_data(data), {"pools[0].initial": 77, "jobs[0].count": 77})
+    assert {"node size", "part of the workload"} <= {each.what for each in standing(changed)}
