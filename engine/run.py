@@ -10,6 +10,7 @@ from .scenario.errors import refuse
 from .scenario.limits import TO_RAISE
 from .scenario.model import Scenario
 from .scenario.words import some_of
+from .simulation.causes import ApplicationStopped, RendezvousTimedOut
 from .simulation.events import Event, NodeReserved, Noted
 from .simulation.invariants import InvariantChecker
 from .simulation.ledger import Ledger
@@ -48,6 +49,7 @@ class Run:
         self.stopped_early = simulation.at_event_limit
         """Whether it was cut off at the event limit, which only a run that goes round in circles reaches."""
         self._unfinishable, self._keeps_draining = simulation.ending.unfinishable, simulation.ending.keeps_draining
+        self._gave_up_after = simulation.ending.gave_up_after
         if self.stopped_early or is_partial:
             self.end = simulation.now
         elif self.scenario.duration is not None:
@@ -63,18 +65,32 @@ class Run:
     def duration(self) -> float:
         return self.end / TICKS_PER_SECOND
 
+    def _keep_timing_out(self) -> bool:
+        causes = (event.cause for event in reversed(self.events) if isinstance(event, Noted))
+        stops = (each for each in causes if isinstance(each, ApplicationStopped) and each.job in self._unfinishable)
+        return isinstance(next(stops, None), RendezvousTimedOut)
+
     @property
     def stop_notice(self) -> str | None:
         if self._unfinishable:
+            setback, remedy = "being preempted or evicted", "Give the job a checkpoint_every"
+            if self._keep_timing_out():
+                setback, remedy = "timing out before all asks had room", "Add nodes, let fewer such jobs start at once"
             return (
                 f"The run was ended at {format_duration(self.duration)} with work undone. Played on, "
-                f"{some_of(self._unfinishable)} kept being preempted or evicted, and did not finish. Give the job a "
-                "checkpoint_every, or give the scenario a duration to see the attempts."
+                f"{some_of(self._unfinishable)} kept {setback}, and did not finish. {remedy}, or give the scenario a "
+                "duration to see the attempts."
             )
         if self._keeps_draining:
             return (
                 f"The run was ended at {format_duration(self.duration)}. Played on, the autoscaler kept draining nodes "
                 "and replacing them. Give the scenario a duration to see that."
+            )
+        if self._gave_up_after:
+            return (
+                f"The run was ended at {format_duration(self.duration)}. Played on for "
+                f"{self._gave_up_after // ticks(3600)}h, it showed only faults and their repairs, but a longer timer "
+                "may still act. Give the scenario a duration to see further."
             )
         if not self.stopped_early:
             return None

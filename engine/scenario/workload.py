@@ -38,6 +38,9 @@ from .selectors import check_condition
 
 Strategy = Literal["PACK", "SPREAD", "STRICT_PACK", "STRICT_SPREAD"]
 
+TORCHRUN_TIMEOUT = "10m"
+"""How long torchrun waits by default for all nodes to join."""
+
 SHARED_IN_APPLICATION = ("queue", "repeat", "gang")
 """The settings on which the jobs of one application must agree."""
 
@@ -185,6 +188,12 @@ class Job(Section):
         "Stops as a whole",
         "Its asks make progress only while all of them run, and losing one stops them all, as in distributed training.",
         False,
+        rare=True,
+    )
+    rendezvous_timeout: Period | None = setting(
+        "Rendezvous timeout",
+        "If it stops as a whole: how long its first asks wait for the rest before it starts again. Empty: for ever.",
+        None,
         rare=True,
     )
     checkpoint_every: Period | None = setting(

@@ -1,11 +1,13 @@
 """An ask's life: submitted, placed, perhaps told to leave, ended."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
+
+from msgspec.structs import replace
 
 from ..scenario.durations import ticks
 from .arrivals import runtimes_of
-from .causes import ApplicationStopped, Cause, DriverLost, GaveWay
+from .causes import ApplicationStopped, Cause, DriverLost, RendezvousTimedOut
 from .clock import Clock
 from .events import AskEnded, AskPlaced, AsksSubmitted, CpusLent, Event, Noted, Outcome
 from .policies import Scheduler
@@ -32,9 +34,9 @@ class AskLifecycle:
         }
         self.emptied: list[Node] = []
         """Drained nodes whose last ask has gone, for the simulation to terminate."""
-        self.broken: dict[Application, JobState] = {}
-        """Applications that have just lost an ask that they cannot do without. They stop before the next cycle."""
-        self._ranks = Ranks(clock, scheduler, log, self._work, self._give_way)
+        self.broken: dict[Application, ApplicationStopped] = {}
+        """Applications that have just timed out, or lost an ask that they need. They stop before the next cycle."""
+        self._ranks = Ranks(clock, log, self._work, self.broken)
 
     def submit(
         self,
@@ -129,7 +131,10 @@ class AskLifecycle:
             return
         job, application, lost = ask.job, ask.application, roll_back(ask, self._clock.now)
         if job.spec.stops_application and not ask.placeholder:
-            self.broken.setdefault(application, job)
+            kind, restarts = DriverLost if job.spec.driver else ApplicationStopped, job.spec.on_preempt == "requeue"
+            self.broken.setdefault(
+                application, kind(application=application.name, job=job.spec.name, restarts=restarts)
+            )
         elif job.spec.on_preempt == "requeue":
             # The replacement comes first, so that the application never seems to have finished.
             self.submit(job, application, [ask.runtime], placeholder=ask.placeholder, requeued=True, parent=ask.parent)
@@ -139,30 +144,22 @@ class AskLifecycle:
 
     def stop_broken(self) -> None:
         """Only now, so that all the asks that one node or one preemption took count as evicted or preempted."""
-        for application, job in self.broken.items():
-            kind = DriverLost if job.spec.driver else ApplicationStopped
-            restarts = job.spec.on_preempt == "requeue"
-            self._stop(application, partial(kind, application.name, job.spec.name, restarts))
+        for application, cause in self.broken.items():
+            self._stop(application, cause)
         self.broken.clear()
 
-    def _give_way(self, rank: Ask, to: Application, waited: float) -> None:
-        application = rank.application
-        if application not in self.broken:
-            cause = partial(GaveWay, application.name, rank.job.spec.name, True, to=to.name, waited=waited)
-            self._stop(application, cause)
-
-    def _stop(self, application: Application, why: Callable[..., ApplicationStopped]) -> None:
+    def _stop(self, application: Application, cause: ApplicationStopped) -> None:
         now = self._clock.now
         finished = roll_back_finished(application, now)
         losses = {ask: roll_back(ask, now) for ask in _live_asks(application)}
-        cause = why(finished, application.checkpointed)
-        self._log(Noted(now, cause))
+        self._log(Noted(now, replace(cause, finished=finished, checkpointed=application.checkpointed)))
         for ask, lost in losses.items():
             if cause.restarts:
                 self.end(ask, Outcome.RESTARTED, lost=lost)
             else:  # Unlike a cancellation that was asked for, this one wastes the work.
                 self.end(ask, Outcome.CANCELLED, lost=now - ask.started_at if lost is None and ask.node else lost)
-        for arrival in resubmit(application, now) if cause.restarts else ():
+        backoff = ticks(cause.backoff) if isinstance(cause, RendezvousTimedOut) else 0
+        for arrival in resubmit(application, now + backoff) if cause.restarts else ():
             self._clock.at(arrival.time).arrivals.append(arrival)
         application.stopped, application.asks = True, None
 

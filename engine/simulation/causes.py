@@ -80,15 +80,15 @@ class ReleaseLost(Cause, frozen=True):
     count: int = 1
 
 
-class ApplicationStopped(Cause, frozen=True):
+class ApplicationStopped(Cause, frozen=True, kw_only=True):
     """Every ask of one submission stops, because a job that stops as a whole lost one, or as a subclass says."""
 
     application: str
     job: str
     restarts: bool
-    finished: tuple[tuple[str, float], ...]
+    finished: tuple[tuple[str, float], ...] = ()
     """The seconds of work that each job's completed asks lose."""
-    checkpointed: bool
+    checkpointed: bool = False
     """Whether a checkpoint keeps some of its work."""
 
 
@@ -96,15 +96,12 @@ class DriverLost(ApplicationStopped, frozen=True):
     pass
 
 
-class GaveWay(ApplicationStopped, frozen=True):
-    """It could not start all its ranks, and held room with which another in the same state can."""
-
-    to: str
-    waited: float
-
-
-class RoomHandedOver(Cause, frozen=True):
-    """The ask takes the room of an application that gave way."""
+class RendezvousTimedOut(ApplicationStopped, frozen=True):
+    running: int
+    ranks: int
+    timeout: float
+    backoff: float
+    """The seconds until it is submitted again."""
 
 
 class RanksWaiting(Cause, frozen=True):

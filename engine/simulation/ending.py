@@ -10,15 +10,14 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
+from operator import attrgetter
 
 from ..scenario.actions import NeverJoin
 from ..scenario.durations import parse_duration, ticks
 from ..scenario.model import Scenario
 from ..scenario.properties import PROPERTIES
 from .clock import Clock
-from .events import (
-    Event,
-)
+from .events import Event
 from .nodes import Setbacks
 from .progress import MOST_ATTEMPTS, SETBACKS_SHOWN, Progress
 from .state import Arrival, Cluster, JobState
@@ -28,6 +27,8 @@ _FIXED_TIMERS_SECONDS = 2 * 3600
 _LEAST_LAUNCHES, _MOST_LAUNCHES, _NEGLIGIBLE = 200, 10_000, 1e-6
 _FEWEST_ATTEMPTS, _MOST_ATTEMPTS_IN_ALL = 20, 10_000
 """Many asks show sooner that they cannot finish."""
+_LEAST_PLAYED_ON, _MOST_IDLE_EVENTS = ticks(6 * 3600), 20_000
+"""A timer of weeks is not waited for through more faults than this."""
 
 
 class Ending:
@@ -46,6 +47,8 @@ class Ending:
         """The jobs that it ends without, because faults keep taking their work."""
         self.keeps_draining = False
         """Whether what is left is no fault, but an autoscaler that drains nodes and replaces them."""
+        self.gave_up_after: int | None = None
+        """How long it was played on, if that was too short for its longest timer."""
 
     def is_reached(self, next_time: int) -> bool:
         if self.time is None and next_time > self._next_look:
@@ -62,17 +65,24 @@ class Ending:
 
     def _look(self, now: int) -> None:
         progress, patience = self._progress, self._patience
-        self._next_look = progress.last_input + patience
+        least = min(patience, _LEAST_PLAYED_ON)
+        self._next_look = progress.last_input + least
         if now <= self._next_look:
             return
         progress.read(self._events)
         unfinishable = self._unfinishable()
         attempts = (time for job, time in progress.last_attempt.items() if job not in unfinishable)
         active = max(progress.last_input, progress.time, *attempts)
-        self._next_look = active + patience
+        self._next_look = active + least
         if now <= self._next_look:
             return
-        self._next_look = now + patience // 4
+        self._next_look = now + least // 4
+        is_early = now <= active + patience
+        if (
+            is_early
+            and len(self._events) - bisect_left(self._events, active, key=attrgetter("time")) < _MOST_IDLE_EVENTS
+        ):
+            return
         setbacks = self._setbacks.times[bisect_left(self._setbacks.times, progress.time) :]
         if len(setbacks) < SETBACKS_SHOWN or setbacks[-1] < now - 2 * patience:
             return  # Whatever keeps the run going, it is not these.
@@ -85,6 +95,7 @@ class Ending:
             self.keeps_draining = set(setbacks).issubset(self._setbacks.drains)
             is_stuck = is_waiting or unfinishable or self.keeps_draining
             self.time = setbacks[SETBACKS_SHOWN - 1] if is_stuck else progress.time
+            self.gave_up_after = now - active if is_early else None
             self.unfinishable = [job.spec.name for job in unfinishable]
 
     def _unfinishable(self) -> list[JobState]:
@@ -115,6 +126,7 @@ def _timers(scenario: Scenario) -> Iterator[float]:
         yield from (budget.duration for budget in pool.budgets if budget.duration)
     for job in scenario.jobs:
         yield from (job.grace_period, job.gang.timeout if job.gang else 0, float(job.do_not_disrupt))
+        yield job.rendezvous_timeout or 0
     for queue in scenario.scheduler.queues:
         for name, value in queue.properties.items():
             if name in PROPERTIES and PROPERTIES[name].is_delay:

@@ -47,9 +47,6 @@ class Scheduler(Protocol):
     def node_changed(self, node: Node) -> None:
         """It became ready (perhaps again), began to drain, or is gone. One that goes while booting is not announced."""
 
-    def room_handed_over(self, places: Sequence[tuple[Ask, Node]]) -> None:
-        """Applications have given way to end a deadlock, so that these pending asks can start on these nodes."""
-
     def queue_changed(self, queue: Queue, now: int) -> None: ...
 
     def restarted(self) -> None:

@@ -1,22 +1,17 @@
 """The rendezvous of jobs that stop as a whole. Their asks, the ranks, hold room and do no work until all have some."""
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
 from ..scenario.durations import TICKS_PER_SECOND, ticks
-from .causes import RanksJoined, RanksWaiting
+from .causes import ApplicationStopped, RanksJoined, RanksWaiting, RendezvousTimedOut
 from .clock import Clock
-from .deadlocks import WayOut, way_out_of_deadlock
 from .events import Event, Noted
-from .policies import Scheduler
 from .state import Application, Ask, JobState
 
-RENDEZVOUS_TICKS = ticks(30 * 60)
-"""How long ranks wait before others that wait give way to them."""
-_MOST_TRIES = 2
-"""One for room on nodes, and one for room under a queue's max."""
+_FIRST_BACKOFF_SECONDS, _LONGEST_BACKOFF_SECONDS = 60, 3600
+"""Kueue's defaults for a job whose pods were not all ready in time."""
 
 
 @dataclass(slots=True, eq=False)
@@ -31,34 +26,26 @@ class _Rendezvous:
         """Its application has stopped, or was rejected or cancelled."""
         return all(rank.ended for rank in self.ranks)
 
-    def pending(self) -> list[Ask]:
-        asks = self.application.asks or ()
-        return [ask for ask in asks if ask.job.spec.stops_as_a_whole and not (ask.node or ask.ended)]
-
 
 class Ranks:
     def __init__(
         self,
         clock: Clock,
-        scheduler: Scheduler,
         log: Callable[[Event], None],
         work: Callable[[Ask], None],
-        give_way: Callable[[Ask, Application, float], None],
+        broken: dict[Application, ApplicationStopped],
     ) -> None:
+        """An application that times out is put into `broken`."""
         self._clock = clock
-        self._scheduler = scheduler
         self._log = log
         self._work = work
-        self._give_way = give_way
+        self._broken = broken
         self._open: dict[Application, _Rendezvous] = {}
-        """The longest waiting first."""
-        self._tries = Counter[str]()
-        """How often others have given way to each application, since any last became whole."""
 
     def join(self, rank: Ask) -> None:
         application, now = rank.application, self._clock.now
         if (meeting := self._open.get(application)) is None:
-            meeting = self._open[application] = _Rendezvous(application, now, size=_size(application))
+            meeting = self._open[application] = _Rendezvous(application, now, size=size_of(application))
             self._clock.at(now).calls.append(partial(self._begin_wait, meeting))
         meeting.ranks.append(rank)
         self._start_if_whole(meeting)
@@ -67,7 +54,7 @@ class Ranks:
         """The other jobs of its application go on without it."""
         for meeting in [each for each in self._open.values() if job in each.application.jobs]:
             meeting.ranks = [rank for rank in meeting.ranks if rank.job is not job]
-            meeting.size = _size(meeting.application)
+            meeting.size = size_of(meeting.application)
             if not meeting.is_over:
                 self._start_if_whole(meeting)
 
@@ -75,7 +62,7 @@ class Ranks:
         if len(meeting.ranks) < meeting.size:
             return
         del self._open[meeting.application]
-        self._tries.clear()
+        meeting.application.timeouts = 0
         if waited := (self._clock.now - meeting.since) / TICKS_PER_SECOND:
             cause = RanksJoined(meeting.application.name, meeting.ranks[0].job.spec.name, meeting.size, waited)
             self._log(Noted(self._clock.now, cause))
@@ -93,32 +80,26 @@ class Ranks:
         if self._still_waits(meeting):
             now, job = self._clock.now, meeting.ranks[0].job.spec.name
             self._log(Noted(now, RanksWaiting(meeting.application.name, job, len(meeting.ranks), meeting.size)))
-            self._time_out_later(meeting)
+            specs = (each.spec for each in meeting.application.jobs if each.spec.stops_as_a_whole)
+            if timeout := min((spec.rendezvous_timeout for spec in specs if spec.rendezvous_timeout), default=None):
+                due = self._clock.at(now + ticks(timeout))
+                due.calls.append(partial(self._time_out, meeting, timeout))
+                due.awaited_while += (partial(self._still_waits, meeting),)
 
-    def _time_out_later(self, meeting: _Rendezvous) -> None:
-        due = self._clock.at(self._clock.now + RENDEZVOUS_TICKS)
-        due.calls.append(partial(self._time_out, meeting))
-        due.awaited_while += (lambda: self._still_waits(meeting) and self._way_out(meeting) is not None,)
-
-    def _time_out(self, meeting: _Rendezvous) -> None:
-        """Applications can each hold what the others lack. Real ones time out and retry until one gets through."""
+    def _time_out(self, meeting: _Rendezvous, timeout: float) -> None:
         if not self._still_waits(meeting):
             return
-        if way_out := self._way_out(meeting):
-            self._tries[meeting.application.name] += 1
-            for other in way_out.giving_way:
-                waited = (self._clock.now - self._open.pop(other.application).since) / TICKS_PER_SECOND
-                self._give_way(other, meeting.application, waited)
-            self._scheduler.room_handed_over(way_out.places)
-        self._time_out_later(meeting)
-
-    def _way_out(self, meeting: _Rendezvous) -> WayOut | None:
-        others = [each.ranks for each in reversed(self._open.values()) if each is not meeting and not each.is_over]
-        if not others or self._tries[meeting.application.name] >= _MOST_TRIES:
-            return None
-        pending = meeting.pending()
-        return way_out_of_deadlock(pending, others) if len(meeting.ranks) + len(pending) == meeting.size else None
+        if self._broken:  # No two real timers end together, so the room of those that stop first is scheduled first.
+            self._clock.at(self._clock.now).calls.append(partial(self._time_out, meeting, timeout))
+            return
+        application, job = meeting.application, meeting.ranks[0].job.spec.name
+        backoff = min(_FIRST_BACKOFF_SECONDS * 2**application.timeouts, _LONGEST_BACKOFF_SECONDS)
+        application.timeouts += backoff < _LONGEST_BACKOFF_SECONDS
+        waited = len(meeting.ranks), meeting.size, timeout, backoff
+        cause = RendezvousTimedOut(*waited, application=application.name, job=job, restarts=True)
+        self._broken[application] = cause
+        del self._open[application]
 
 
-def _size(application: Application) -> int:
+def size_of(application: Application) -> int:
     return sum(job.spec.count for job in application.jobs if job.spec.stops_as_a_whole and not job.cancelled)

@@ -123,6 +123,8 @@ class Application:
     arrivals: list[Arrival] = field(default_factory=list, repr=False)
     checkpointed: bool = False
     """Whether any of its asks has been rolled back to a checkpoint."""
+    timeouts: int = 0
+    """How often its backoff has doubled, by rendezvous that timed out in a row."""
     stopped: bool = False
     """It stopped as a whole. If it starts again, that is as a new application."""
     asks: dict[Ask, None] | None = field(default=None, repr=False)

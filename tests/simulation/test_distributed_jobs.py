@@ -7,10 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine import simulate
+from engine.analysis.answers import Explainer
 from engine.analysis.feed import feed
 from engine.analysis.figures import figures
+from engine.analysis.fixes import remedies
 from engine.scenario.validation import from_data
-from engine.simulation.causes import GaveWay
+from engine.simulation.causes import RendezvousTimedOut
 from engine.simulation.events import AskEnded, AskPlaced, Noted, Outcome
 from tests.support import events_of, run_checked, seconds
 
@@ -150,53 +152,74 @@ def test_executors_resume_from_their_checkpoints_when_their_driver_is_lost():
     assert (done, lost_minutes(run)) == ({"driver": 90, "long": 70, "short": 35}, 15)
 
 
-def test_of_two_jobs_that_each_hold_what_the_other_lacks_the_later_gives_way():
-    run = run_checked("""
-        pools: [{name: gpu, resources: {gpu: 1}, initial: 4}]
-        scheduler: {queues: [{path: root.a}, {path: root.b}]}
+def rivals(job="", *, nodes="resources: {cpu: 1}, initial: 4", parent=""):
+    return run_checked(f"""
+        pools: [{{name: n, {nodes}}}]
+        scheduler: {{queues: [{{path: root.p, {parent}}}, {{path: root.p.a}}, {{path: root.p.b}}]}}
         jobs:
-          - {name: a, queue: root.a, count: 4, resources: {gpu: 1}, runtime: 1h, stops_as_a_whole: true}
-          - {name: b, queue: root.b, count: 4, resources: {gpu: 1}, runtime: 1h, stops_as_a_whole: true}
+          - {{name: a, queue: root.p.a, count: 4, runtime: 1h, stops_as_a_whole: true, {job}}}
+          - {{name: b, queue: root.p.b, count: 4, runtime: 1h, stops_as_a_whole: true, {job}}}
     """)
-    assert [event.cause.to for event in events_of(run, Noted) if isinstance(event.cause, GaveWay)] == ["a"]
-    assert (run.duration, counts(run, "completed"), lost_minutes(run)) == (2.5 * HOUR, [8], 0)
 
 
-@pytest.mark.parametrize("gang", [False, True])
-def test_a_backlog_of_wide_jobs_in_several_queues_gets_done(gang):
+def timeouts(run):
+    return [event for event in events_of(run, Noted) if isinstance(event.cause, RendezvousTimedOut)]
+
+
+SHORTAGES = [{}, {"nodes": "resources: {cpu: 16}, initial: 1", "parent": "max: {cpu: 4}"}]
+
+
+@pytest.mark.parametrize("shortage", SHORTAGES)
+def test_jobs_that_each_hold_what_the_other_lacks_wait_and_are_told_who_holds_the_room(shortage):
+    run = rivals(**shortage)
+    assert counts(run, "completed", "running", "pending", "restarts") == [0, 4, 4, 0]
+    explanation = Explainer(run).job("a", 0)
+    (answer,) = (each for each in explanation.answers if each.code == "half_started")
+    assert sorted((each.job, each.running, each.ranks) for each in answer.reason.holders) == [("a", 2, 4), ("b", 2, 4)]
+    fixes = remedies(run, explanation)[explanation.answers.index(answer)].fixes
+    assert any("rendezvous_timeout=10m" in fix.flags for fix in fixes)
+
+
+@pytest.mark.parametrize("shortage", SHORTAGES)
+def test_the_job_whose_rendezvous_times_out_first_frees_its_room_and_comes_back(shortage):
+    run = rivals("rendezvous_timeout: 10m", **shortage)
+    (timeout,) = timeouts(run)
+    assert (seconds([timeout]), run.duration, counts(run, "completed", "restarts")) == ([600], 130 * 60, [8, 1])
+    assert "rendezvous timeout of 10m" in Explainer(run).job(timeout.cause.job, 630_000).headline
+
+
+def test_a_job_that_is_never_whole_backs_off_up_to_an_hour():
+    run = training("rendezvous_timeout: 10m", nodes=1, actions="", more="duration: 6h")
+    assert [event.cause.backoff / 60 for event in timeouts(run)][:8] == [1, 2, 4, 8, 16, 32, 60, 60]
+    assert (seconds(timeouts(run))[:3], lost_minutes(run)) == ([600, 1260, 1980], 0)
+
+
+def test_with_no_duration_such_a_job_ends_the_run_with_a_note_on_its_timeouts():
+    job = {"name": "wide", "count": 2, "runtime": "1h", "stops_as_a_whole": True, "rendezvous_timeout": "10m"}
+    run = simulate(from_data({"pools": [{"name": "n", "resources": {"cpu": 1}, "initial": 1}], "jobs": [job]}))
+    assert (run.stopped_early, run.duration) == (False, 1980)
+    assert "timing out" in run.stop_notice
+
+
+def test_why_tells_of_a_restart_of_the_whole_job():
+    headline = Explainer(training(nodes=2)).job("ddp", 50 * 60_000).headline
+    assert "At 50m, ddp lost an ask" in headline
+
+
+@pytest.mark.parametrize("scheduler", ["yunikorn", "ray"])
+def test_a_congested_trace_with_rows_on_several_nodes_gets_done(scheduler):
     draw = random.Random(1)
     jobs = [
-        {"name": f"j{number}", "queue": f"root.{draw.choice('abc')}", "count": draw.choice([2, 4, 6]), "gang": gang}
-        | {"at": draw.randint(0, HOUR), "runtime": HOUR, "stops_as_a_whole": True}
-        for number in range(15)
+        {"name": f"j{number}", "queue": f"root.{draw.choice('abc')}", "count": draw.choice([1, 2, 4, 6])}
+        | {"at": draw.randint(0, 10 * HOUR), "runtime": draw.randint(600, 3 * HOUR), "stops_as_a_whole": True}
+        | {"gang": True, "placement_group": "PACK", "rendezvous_timeout": "10m"}
+        for number in range(60)
     ]
     queues = [{"path": f"root.{name}"} for name in "abc"]
-    pools = [{"name": "n", "resources": {"cpu": 1}, "initial": 6}]
-    run = run_checked(from_data({"pools": pools, "scheduler": {"queues": queues}, "jobs": jobs}))
+    pools = [{"name": "n", "resources": {"cpu": 1}, "initial": 16}]
+    run = simulate(from_data({"pools": pools, "scheduler": {"kind": scheduler, "queues": queues}, "jobs": jobs}))
     assert counts(run, "completed") == [sum(job["count"] for job in jobs)]
-    assert run.duration < 15 * 1.75 * HOUR
-
-
-def test_jobs_that_each_hold_a_part_of_their_parent_queues_max_get_done():
-    run = run_checked("""
-        pools: [{name: n, resources: {cpu: 16}, initial: 1}]
-        scheduler: {queues: [{path: root.p, max: {cpu: 4}}, {path: root.p.a}, {path: root.p.b}]}
-        jobs:
-          - {name: a, queue: root.p.a, count: 4, runtime: 1h, stops_as_a_whole: true}
-          - {name: b, queue: root.p.b, count: 4, runtime: 1h, stops_as_a_whole: true}
-    """)
-    assert (run.duration, counts(run, "completed")) == (2.5 * HOUR, [8])
-
-
-def test_jobs_that_are_too_wide_to_run_beside_each_others_guarantees_end_the_run_with_a_note():
-    jobs = [
-        {"name": name, "queue": f"root.{name}", "count": 4, "runtime": "1h", "stops_as_a_whole": True} for name in "ab"
-    ]
-    queues = [{"path": f"root.{name}", "guaranteed": {"cpu": 2}} for name in "ab"]
-    pools = [{"name": "n", "resources": {"cpu": 1}, "initial": 4}]
-    run = simulate(from_data({"pools": pools, "scheduler": {"queues": queues}, "jobs": jobs}))
-    assert (run.stopped_early, counts(run, "completed")) == (False, [0])
-    assert "did not finish" in run.stop_notice
+    assert run.duration < 2 * sum(job["count"] * job["runtime"] for job in jobs) / 16
 
 
 JOB = st.fixed_dictionaries(

@@ -5,6 +5,8 @@ import random
 import pytest
 
 from engine import simulate
+from engine.run import Run, build
+from engine.scenario.durations import ticks
 from engine.scenario.paths import with_settings
 from engine.scenario.validation import from_data
 
@@ -119,3 +121,18 @@ def test_asking_about_a_later_time_plays_the_faults_until_then():
     assert run.duration < HOUR
     assert later.events[: len(run.events)] == run.events
     assert later.snapshot()["pools"]["p"]["terminated"] > 200
+
+
+def test_a_timer_of_weeks_is_not_waited_for_through_endless_faults():
+    scenario = {
+        "pools": [{"name": "p", "resources": {"cpu": 10}, "initial": 100, "max": 100, "boot_time": "9m", "spot": True}],
+        "autoscaler": {"kind": "cluster-autoscaler", "scale_down_unneeded_time": "30d"},
+        "jobs": [{"name": "web", "count": 1000}],
+        "faults": {"spot_lifetime": "1h"},
+    }
+    simulation = build(from_data(scenario))
+    simulation.run()
+    run = Run(simulation, 0)
+    assert simulation.now < ticks(24 * 3600)
+    assert run.duration < 3600
+    assert "longer timer" in run.stop_notice

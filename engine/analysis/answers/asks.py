@@ -10,6 +10,7 @@ from .answer import Answer, answers_for_asks, at_most
 from .no_node import NoNode
 from .passing import passed_over
 from .replay import Replay
+from .restarts import half_started
 
 WEIGHTIEST_FIRST = (
     "never_fits",
@@ -36,7 +37,9 @@ def why_pending(replay: Replay, jobs: Collection[JobState]) -> list[Held]:
 
 def explain_asks(replay: Replay, jobs: Collection[JobState]) -> Iterator[Answer]:
     pending = why_pending(replay, jobs)
-    yield from answers_for_asks(Question.PENDING, [*pending, *passed_over(replay, pending)])
+    yield from answers_for_asks(
+        Question.PENDING, [*pending, *passed_over(replay, pending), *half_started(replay, pending)]
+    )
     yield from answers_for_asks(Question.NO_NODE, NoNode(replay).of(pending))
     if not replay.scheduler_back_at:
         no_preemption = at_most(replay.pending, replay.scheduler.why_no_preemption(jobs, replay.now))

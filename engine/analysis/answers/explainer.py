@@ -29,6 +29,7 @@ from .outlook import (
     when_nodes_go,
 )
 from .replay import Replay
+from .restarts import restarts_so_far
 
 
 class Explainer:
@@ -123,12 +124,12 @@ class Explainer:
         held = (Held(replay.cluster.jobs[name], count, NextInLine()) for name, count in next_up.items())
         answers = tuple(answers_for_asks(Question.PENDING, held))
         when = f"At the end of the instant {exact_time(time)}" if next_up else f"At {exact_time(time)}"
+        restarts = restarts_so_far(run, time, jobs)
         if not (pending := sum(replay.pending[job] for job in jobs)):
-            return Explanation(
-                time, f"{when}, {subject} has no pending asks. {instead_of_pending(run, time, names)}", answers
-            )
+            instead = instead_of_pending(run, time, names) + restarts
+            return Explanation(time, f"{when}, {subject} has no pending asks. {instead}", answers)
         answers += tuple(explain_asks(replay, dict.fromkeys(job for job in jobs if replay.pending[job])))
-        outlook = when_asks_start(run, time, names, pending)
+        outlook = when_asks_start(run, time, names, pending) + restarts
         return Explanation(time, f"{when}, {subject} has {counted(pending, 'pending ask')}. {outlook}", answers)
 
     def _nodes(self, replay: Replay, nodes: Sequence[Node]) -> tuple[str, tuple[Answer, ...]]:

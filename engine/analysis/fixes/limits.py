@@ -1,8 +1,7 @@
-"""How far the nodes that come whatever the limits say pass them: those at 0s, added by hand, or kept for a min."""
+"""How far the nodes that come whatever the limits say pass them: those at 0s, or added by hand."""
 
 from collections import Counter
 
-from ...autoscalers.karpenter.causes import BelowMin
 from ...run import Run
 from ...scenario.karpenter import NODES
 from ...scenario.quantities import units
@@ -24,7 +23,7 @@ def over_limits(run: Run) -> Counter[Limit]:
             size |= {(event.pool, NODES): 1, (None, NODES): 1}
             sizes[event.node] = Counter({key: units(each) for key, each in size.items()})
             used.update(sizes[event.node])
-            if isinstance(event.cause, AtStart | Resized | BelowMin):
+            if isinstance(event.cause, AtStart | Resized):
                 over |= Counter({key: used[key] - limits[key] for key in sizes[event.node] if key in limits})
         elif isinstance(event, NodeRemoved) and event.pool is not None:
             used.subtract(sizes.pop(event.node))

@@ -22,16 +22,12 @@ def _application_stopped(cause: causes.ApplicationStopped) -> str:
 
 
 @because.register
-def _gave_way(cause: causes.GaveWay) -> str:
+def _rendezvous_timed_out(cause: causes.RendezvousTimedOut) -> str:
     return (
-        f"{cause.application} has held room for {format_duration(cause.waited)} without starting all its asks, and "
-        f"{cause.to} is stuck in the same way. {cause.application} gives way and is submitted again"
+        f"{cause.application} has only {cause.running:,} of its {cause.ranks:,} asks running after its rendezvous "
+        f"timeout of {format_duration(cause.timeout)}, so it frees their room and is submitted again in "
+        f"{format_duration(cause.backoff)}"
     )
-
-
-@because.register
-def _room_handed_over(cause: causes.RoomHandedOver) -> str:
-    return "another job that could not start all its asks gave way"
 
 
 @because.register

@@ -18,6 +18,7 @@ from ...simulation.reasons.no_preemption import (
 from ...simulation.reasons.pending import (
     Fragmented,
     GangIncomplete,
+    HalfStarted,
     LimitUse,
     MaxApplications,
     Misfit,
@@ -114,6 +115,12 @@ def _passed_over(reason: PassedOver) -> str:
         f"it arrived at {roughly(reason.since)}, {total:,} have started ahead of it ({whose}), the latest at "
         f"{roughly(reason.last_at)}"
     )
+
+
+@because.register
+def _half_started(reason: HalfStarted) -> str:
+    holders = listed(f"{each.application} has {each.running:,} of its {each.ranks:,} asks" for each in reason.holders)
+    return f"A job that stops as a whole holds its room and does no work until all its asks run. So far {holders}"
 
 
 @because.register

@@ -34,6 +34,10 @@ class Limits:
     def within(self, options: Sequence[NodePool], remaining: Vector) -> tuple[NodePool, ...]:
         return tuple(each for each in options if fits(self._sizes[each], remaining))
 
+    def room_for(self, option: NodePool, remaining: Vector, most: int) -> int:
+        sizes = zip(self._sizes[option], remaining, strict=True)
+        return max(min([most, *(left // size for size, left in sizes if size)]), 0)
+
     def largest(self, options: Sequence[NodePool]) -> Vector:
         return tuple(map(max, zip(*(self._sizes[each] for each in options), strict=True)))
 

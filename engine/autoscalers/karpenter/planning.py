@@ -1,7 +1,7 @@
 """Packing pods onto new nodes. It gives what taking one pod at a time would, but works by kind and count."""
 
 import heapq
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -40,6 +40,15 @@ class Planner:
     def begin(self, nodes: Mapping[NodePool, int], sold_out: Collection[NodePool]) -> Plan:
         """`nodes` counts those that stay: nodes being deleted use up no limit."""
         return Plan(frozenset(sold_out), {pool: limits.remaining(nodes) for pool, limits in self._limits.items()})
+
+    def within_limits(
+        self, options: Sequence[NodePool], nodes: Mapping[NodePool, int], most: int
+    ) -> tuple[tuple[NodePool, ...], int]:
+        """Of one pool's options, those of which its limits leave room for the most, and how many, up to `most`."""
+        limits = self._limits[options[0].spec.name]
+        room = {each: limits.room_for(each, limits.remaining(nodes), most) for each in options}
+        count = max(room.values())
+        return tuple(each for each in options if room[each] == count), count
 
     def add(self, plan: Plan, pod: Pod, count: int, most_claims: int) -> int:
         """Returns how many found no place."""

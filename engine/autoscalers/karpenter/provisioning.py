@@ -54,7 +54,9 @@ class Provisioning:
             if pool.min and (short := pool.min - view.size_of(pool.name)) > 0:
                 options = [each for each in self._cluster.offerings[pool.name] if each not in view.sold_out]
                 if options and not self._lifetimes.is_hopeless(pool.name):
-                    yield launch(launch_order(options), short, BelowMin(pool.min))
+                    choices, count = self._packer.planner.within_limits(options, view.counts, short)
+                    if count:
+                        yield launch(launch_order(choices), count, BelowMin(pool.min))
 
     def _provision(self, view: View) -> list[Decision]:
         self.stale = False

@@ -11,6 +11,7 @@ from ...scenario.limits import MAX_NODES, MAX_SECONDS
 from ...scenario.quantities import units, whole
 from ...scenario.queues import DEFAULT_QUEUE
 from ...scenario.words import counted, numbered
+from ...scenario.workload import TORCHRUN_TIMEOUT
 from ..node_groups import GPU_MODEL, GROUP
 from ..placement import queue_path
 from ..reading import Data, Found, Node, usable_name
@@ -23,9 +24,15 @@ from .sums import without_sums
 from .unit_questions import settle_units
 
 _JOB_WORDS = re.compile(r"job|pod|task", re.IGNORECASE)
-_DISTRIBUTED = {"gang": True, "stops_as_a_whole": True}
+_DISTRIBUTED = {
+    "gang": True,
+    "placement_group": "PACK",
+    "stops_as_a_whole": True,
+    "rendezvous_timeout": TORCHRUN_TIMEOUT,
+}
 _STOPS_AS_A_WHOLE = (
-    "A job on several nodes stops if it loses one. It then starts over, unless it is given a checkpoint interval."
+    "A job on several nodes stops if it loses one. It then starts over, unless it is given a checkpoint interval. "
+    f"If it is left half started for {TORCHRUN_TIMEOUT}, it is submitted again."
 )
 _NODE_LABELS = {"model": GPU_MODEL, "gpu_model": GPU_MODEL, "pool": GROUP, "instance_type": INSTANCE_TYPE}
 _NODE_WORD = re.compile(r"node|host|machine", re.IGNORECASE)

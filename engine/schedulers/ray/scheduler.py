@@ -79,9 +79,6 @@ class RayScheduler:
             self._rooms.remove(node)
         self._rankings.changed.append(node)
 
-    def room_handed_over(self, places: Sequence[tuple[Ask, Node]]) -> None:
-        """The oldest asks come first anyway, and those that gave way are the newest."""
-
     def queue_changed(self, queue: Queue, now: int) -> None:
         """A queue is only a label here."""
 

@@ -52,7 +52,6 @@ class Books:
         self._reopened: list[QueueNode] = []
         """Queues that were at `max_applications` until this instant."""
         self._serials = count()
-        self._handed_over: deque[tuple[Ask, Node]] = deque()
 
     def admit(self, application: Application) -> Sequence[Decision]:
         leaf = self._tree.queues[application.queue]
@@ -125,9 +124,6 @@ class Books:
             self._unreserve(reservation.ask)
         self._reservations.node_changed(node)
         self._changed = True
-
-    def room_handed_over(self, places: Sequence[tuple[Ask, Node]]) -> None:
-        self._handed_over.extend(places)
 
     def queue_changed(self, queue: Queue, now: int) -> None:
         changed = self._tree.queues[queue.path]

@@ -4,10 +4,9 @@ from collections.abc import Collection, Sequence
 from operator import attrgetter
 
 from ...scenario.durations import TICKS_PER_SECOND, ticks
-from ...simulation.causes import RoomHandedOver
 from ...simulation.decisions import Decision, Place, Preempt, Reserve
 from ...simulation.policies import Demand
-from ...simulation.state import Ask, Cluster, NodeState, Shape
+from ...simulation.state import Ask, Cluster, Shape
 from .attempts import ATTEMPTS_PER_CYCLE
 from .backlog import Backlog, Cohort
 from .causes import AwaitingVictims, FirstWithRoom, NoNodeHasRoom, ReservationMet, UnderGuarantee
@@ -38,8 +37,7 @@ class YuniKorn(Explaining):
     def decide(self, now: int) -> Sequence[Decision]:
         self._catch_up(now)
         return (
-            (self._handed_over and self._take_handed_over())
-            or self._gangs.time_out(now)
+            self._gangs.time_out(now)
             or self._quota.decide(now)
             or self._start_reserved()
             or self._gangs.swap(now)
@@ -78,16 +76,6 @@ class YuniKorn(Explaining):
             while self._reopened:
                 for leaf in self._reopened.pop().leaves():
                     self._attempts.try_at_once(self._backlogs[leaf])
-
-    def _take_handed_over(self) -> list[Decision]:
-        """Fair sharing would split the room among the queues again, and restore the deadlock."""
-        while self._handed_over:
-            ask, node = self._handed_over.popleft()
-            cohort = self._cohort_of.get(ask)
-            has_room = node.state is NodeState.READY and ask.shape.fits(node.pool, node.free)
-            if cohort and has_room and cohort.app.backlog.leaf.has_headroom(ask.shape):
-                return [Place(ask, node, RoomHandedOver())]
-        return []
 
     def _start_reserved(self) -> list[Decision]:
         if found := self._reservations.next_to_start(self._tree.root):

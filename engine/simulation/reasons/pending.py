@@ -87,6 +87,20 @@ class PassedOver(Reason, frozen=True):
     """Those that it is short of."""
 
 
+class Holder(NamedTuple):
+    application: str
+    job: str
+    running: int
+    ranks: int
+
+
+class HalfStarted(Reason, frozen=True):
+    """Jobs that stop as a whole, perhaps its own, hold room that it could use while they wait for their other asks."""
+
+    code = "half_started"
+    holders: tuple[Holder, ...]
+
+
 class GangIncomplete(Reason, frozen=True):
     """A YuniKorn gang, or a placement group of Ray's."""
 

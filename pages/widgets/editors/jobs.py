@@ -30,7 +30,15 @@ _GANG_CHOICES: dict[str, tuple[str, object]] = {
     "off": ("No: asks start one by one", False),
 }
 _SHIELDS = {"false": "No", "true": "Yes, while it runs", "10m": "For its first 10m", "1h": "For its first 1h"}
-_TOGETHER = ("application", "driver", "stops_as_a_whole", "checkpoint_every", "kind", "placement_group")
+_TOGETHER = (
+    "application",
+    "driver",
+    "stops_as_a_whole",
+    "rendezvous_timeout",
+    "checkpoint_every",
+    "kind",
+    "placement_group",
+)
 _PLACEMENT = ("tolerations", "label_selector")
 
 

@@ -108,7 +108,7 @@ def test_the_components_of_a_heterogeneous_job_are_one_gang():
     text = "JobID|Elapsed|AllocCPUS\n7+0|01:00:00|1\n7+0.batch|01:00:00|1\n7+1|01:00:00|8\n7+1.0|01:00:00|8\n"
     first, second = imported(text).scenario.jobs
     assert first.application == second.application is not None
-    assert all(job.gang and job.stops_as_a_whole for job in (first, second))
+    assert all(job.gang and job.placement_group and job.stops_as_a_whole for job in (first, second))
 
 
 def test_any_resource_of_a_list_can_be_chosen_and_the_others_are_still_read():

@@ -19,6 +19,7 @@ FOR_ASKS: dict[str, tuple[Cure, ...]] = {
     "fragmented": (queues.pack_tighter, fit.loosen_group),
     "node_reserved": (queues.go_first,),
     "passed_over": (queues.go_first, queues.hold_back_passers),
+    "half_started": (fit.time_out_rendezvous,),
     "gang_incomplete": (fit.disband_gang, fit.loosen_group),
     "victim_leaving": (queues.shorten_victims_grace,),
     "phantom_usage": (faults.restart_scheduler,),
@@ -121,7 +122,7 @@ BEYOND_SETTINGS = {
 }
 """Facts about one reason. None says that no setting helps, since one may change how the moment came about."""
 
-CURED_BY_ANY_START = (*LACK_OF_ROOM, "gang_incomplete", "passed_over")
+CURED_BY_ANY_START = (*LACK_OF_ROOM, "gang_incomplete", "passed_over", "half_started")
 PASSING = ("node_booting", "next_pass", "not_shown", "preemption_delay", "victim_leaving")
 """These end by themselves, so a fix that runs into one needs no second change."""
 

@@ -13,10 +13,11 @@ from ....scenario.paths import path_within
 from ....scenario.quantities import describe_resources, format_quantity
 from ....scenario.selectors import matches, tolerates
 from ....scenario.words import some_of
-from ....scenario.workload import Job
+from ....scenario.workload import TORCHRUN_TIMEOUT, Job
+from ....simulation.reasons.pending import HalfStarted
 from ...answers import Answer
 from ...wording.lists import listed
-from .case import MOST_ALIKE, Case
+from .case import MOST_ALIKE, Case, reasons
 from .lever import Change, Lever, change, joined, only, switch
 
 Amounts = Mapping[str, float]
@@ -119,6 +120,12 @@ def loosen_group(case: Case, answer: Answer) -> Iterator[Lever]:
     for job in case.waiting(answer):
         if case.scenario.scheduler_kind == "ray" and (strategy := job.placement_group):
             yield from switch(f"jobs[{job.name}].placement_group", strategy, strategy.removeprefix("STRICT_"))
+
+
+def time_out_rendezvous(case: Case, answer: Answer) -> Iterator[Lever]:
+    holders = dict.fromkeys(each.job for reason in reasons(answer, HalfStarted) for each in reason.holders)
+    for name in [name for name in holders if case.jobs[name].rendezvous_timeout is None][-MOST_ALIKE:]:
+        yield only(change({f"jobs[{name}].rendezvous_timeout": TORCHRUN_TIMEOUT}))
 
 
 def disband_gang(case: Case, answer: Answer) -> Iterator[Lever]:
