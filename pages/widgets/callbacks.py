@@ -18,6 +18,9 @@ from streamlit.runtime.scriptrunner import add_script_run_ctx, get_script_run_ct
 
 from .scripts import run_script
 
+REPEATABLE = "repeatable"
+"""Starts the key of a button that adds something. Three quick clicks on it add three: see clicks.js."""
+
 
 @dataclass
 class _Queue:
@@ -25,9 +28,11 @@ class _Queue:
     clicks: deque[Callable[[], object]] = field(default_factory=deque)
     lock: Any = field(default_factory=Lock)
     """A run that is being stopped can overlap with the next."""
+    clicks_answered: int = 0
 
     def work_off(self) -> None:
         while waiting := self.edits or self.clicks:
+            self.clicks_answered += waiting is self.clicks
             waiting.popleft()()
 
 
@@ -50,8 +55,9 @@ def run_callbacks() -> None:
                 thread.submit(queue.work_off).result()
 
 
-def guard_double_clicks() -> None:
-    run_script(Path(__file__).with_name("clicks.js"), "clicks", {})
+def watch_clicks_and_typing() -> None:
+    run_script(Path(__file__).with_name("clicks.js"), "clicks", {"answered": _queue().clicks_answered})
+    run_script(Path(__file__).with_name("typing.js"), "typing", {})
 
 
 def _queue() -> _Queue:

@@ -17,20 +17,8 @@ function steer(event) {
   event.preventDefault();
 }
 
-/**
- * Escape closes a menu before its input has sent what was typed, which it does only on Enter or on losing the focus.
- * @param {KeyboardEvent} event
- */
-function keepTyping({ key, target }) {
-  if (key === "Escape" && target instanceof HTMLElement && target.matches(`${MENU} .stTextInput input`)) target.blur();
-}
-
 /** Streamlit puts an open menu at the end of the page. This leads Tab from its button into it, and back. */
 export default function listen() {
   document.addEventListener("keydown", steer);
-  document.addEventListener("keydown", keepTyping, true);
-  return () => {
-    document.removeEventListener("keydown", steer);
-    document.removeEventListener("keydown", keepTyping, true);
-  };
+  return () => document.removeEventListener("keydown", steer);
 }

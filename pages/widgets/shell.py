@@ -6,7 +6,7 @@ import streamlit as st
 
 from engine.scenario.starters import new_scenario
 
-from .callbacks import guard_double_clicks, run_callbacks, when_clicked
+from .callbacks import run_callbacks, watch_clicks_and_typing, when_clicked
 from .editors.session import current_draft, discard_refused, refusal_text
 from .navigation import EDITORS, PAGES
 from .scripts import run_script
@@ -31,7 +31,7 @@ def start_page(title: str) -> None:
         with st.container(key="unseen"):
             keep_address()
             run_script(_HERE / "menus.js", "menus", {})
-            guard_double_clicks()
+            watch_clicks_and_typing()
         if is_arriving():
             st.stop()
         with st.container(key="top-bar", horizontal=True, vertical_alignment="center", gap=None):

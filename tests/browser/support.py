@@ -27,6 +27,7 @@ def settle(page):
 def click(target):
     """For what a run that is under way would move or replace."""
     settle(target.page)
+    target.page.keyboard.press("Shift")  # After a key, a click is never taken for the second half of a double tap.
     target.click()
 
 

@@ -1,3 +1,5 @@
+import time
+
 import pytest
 from playwright.sync_api import expect
 
@@ -57,6 +59,42 @@ def test_a_double_click_counts_once_however_soon_the_page_is_redrawn(workload):
     button(workload, "Duplicate").dblclick()
     expect(box(workload, "Name")).to_have_value("e-1")
     assert [job.name for job in shown_scenario(workload).jobs] == [*"efghijk", "e-1"]
+
+
+def burst(target, times, gap, counted=True):
+    """Clicks on one spot, stamped `gap` seconds apart. A touch screen may leave them uncounted."""
+    settle(target.page)
+    target.page.keyboard.press("Shift")  # It ends the burst before.
+    area, browser, start = target.bounding_box(), target.page.context.new_cdp_session(target.page), time.time()
+    for number in range(times):
+        click = {"x": area["x"] + 20, "y": area["y"] + 10, "button": "left", "timestamp": start + number * gap}
+        for kind in ("mousePressed", "mouseReleased"):
+            count = min(number + 1, 3) if counted else 1
+            browser.send("Input.dispatchMouseEvent", click | {"type": kind, "clickCount": count})
+
+
+def test_quick_clicks_that_are_meant_all_count_and_a_slow_double_tap_counts_once(workload):
+    burst(button(workload, "Add a job"), 2, 0.3)
+    expect(box(workload, "Name")).to_have_value("job-1")
+    burst(button(workload, "Add a job"), 4, 0.15)
+    expect(box(workload, "Name")).to_have_value("job-5")
+    burst(button(workload, "Undo"), 5, 0.1)
+    expect(button(workload, "Undo")).to_be_disabled()
+    expect(box(workload, "Name")).to_have_value("k")
+    burst(button(workload, "Remove"), 2, 0.3, counted=False)
+    expect(box(workload, "Name")).to_have_value("j")
+    assert [job.name for job in shown_scenario(workload).jobs] == [*"abcdefghij"]
+
+
+def test_what_is_typed_into_a_list_without_enter_goes_in_before_the_click(workload):
+    duplicate, queue = button(workload, "Duplicate").bounding_box(), workload.get_by_role("combobox", name="Queue")
+    queue.click()
+    queue.fill("team-b")
+    expect(workload.get_by_role("option", name="Add: team-b")).to_be_visible()
+    workload.mouse.click(duplicate["x"] + 20, duplicate["y"] + 10, delay=50)
+    expect(box(workload, "Name")).to_have_value("a-1")
+    jobs = shown_scenario(workload).jobs
+    assert (jobs[0].queue, jobs[-1].queue) == ("team-b", "team-b")
 
 
 def test_what_is_typed_without_enter_goes_in_before_the_click(workload):

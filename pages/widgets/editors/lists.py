@@ -12,7 +12,7 @@ from engine.scenario.edits import Address, entry_at, removed_with
 from engine.scenario.model import Scenario
 from engine.scenario.words import some_of
 
-from ..callbacks import when_clicked
+from ..callbacks import REPEATABLE, when_clicked
 from ..refusals import show_refusal
 from ..state import current_scenario
 from ..text import escape_markdown
@@ -33,7 +33,7 @@ def add_button(
     label: str, address: Address, starter: Callable[[Scenario], Mapping[str, object]], **options: Any
 ) -> None:
     add = when_clicked(located(lambda now: _add(now, starter), address))
-    st.button(label, key=_key(label, address), icon=":material/add:", on_click=add, **options)
+    st.button(label, key=_key(f"{REPEATABLE} {label}", address), icon=":material/add:", on_click=add, **options)
 
 
 def add_menu(

@@ -150,12 +150,7 @@ def _show_result(batch: Batch) -> None:
     with st.container(key="import-result", horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{escape_markdown(scenario.name)}** is open and ready to run.  \n{sizes}", width="stretch")
         is_leaving = st.button("Simulate", key="simulate", type="primary", icon=":material/play_arrow:")
-    if batch.imported:
-        ask_tolerations(batch.imported.tainted_pools, batch.tolerated, _tolerate)
+    ask_tolerations(batch)
     is_accepted = ask_checkpoints(batch) if batch.takes_checkpoints else True
     if is_leaving and is_accepted and apply_workloads():
         st.switch_page(PAGES["Simulate"])
-
-
-def _tolerate(pools: set[str]) -> None:
-    when_edited(partial(change, tolerated=frozenset(pools)))()

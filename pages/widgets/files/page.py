@@ -5,7 +5,6 @@ from pathlib import Path
 import streamlit as st
 
 from ..navigation import wanted_files_tab
-from ..scripts import run_script
 from ..tabs import show_tabs
 from .export_tab import export_tab
 from .import_tab import import_tab
@@ -20,4 +19,3 @@ def show_files() -> None:
     with st.container(key="files", gap="xsmall"):
         st.markdown("**Import** your own files, watch your cluster run, tune it, and **export** the result.")
         show_tabs(_TABS, "tabs-Files")
-        run_script(Path(__file__).with_name("commit_typing.js"), "commit-typing", {})

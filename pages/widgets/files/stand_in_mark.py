@@ -24,7 +24,9 @@ def mark_stand_ins(*scenarios: Scenario, key: str = "results") -> None:
     if sentences := dict.fromkeys(filter(None, map(stand_in_sentence, scenarios))):
         with st.container(key=f"stand-in-mark-{key}", horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.caption(escape_markdown(" ".join(sentences)), width="stretch")
-            if st.button("Replace them", key=f"replace-stand-ins-{key}", type="tertiary"):
+            # The Files page works on the open scenario, which a pin, a sweep or a lesson need not be.
+            is_open = stand_in_sentence(current_scenario()) in sentences
+            if is_open and st.button("Replace them", key=f"replace-stand-ins-{key}", type="tertiary"):
                 go_to_files("Import")
     if lines := bounded(dict.fromkeys(line for scenario in scenarios for line in scenario.ignored)):
         st.html(STYLES)

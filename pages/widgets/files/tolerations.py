@@ -1,28 +1,24 @@
 """Offers a trace's GPU jobs the tolerations of the GPU pools whose taints shut them out."""
 
-from collections.abc import Callable, Collection, Sequence
-
 import streamlit as st
 
+from ..callbacks import when_edited
 from ..text import escape_markdown
+from .batch import Batch, change, current_batch
 
 
-def ask_tolerations(pools: Sequence[str], tolerated: Collection[str], choose: Callable[[set[str]], None]) -> None:
-    """`choose` is given the pools that are ticked."""
-
-    def tick(pool: str) -> None:
-        choose({*tolerated, pool} if st.session_state[_key(pool)] else set(tolerated) - {pool})
-
-    for pool in pools:
-        st.session_state[_key(pool)] = pool in tolerated
+def ask_tolerations(batch: Batch) -> None:
+    for pool in batch.imported.tainted_pools if batch.imported else ():
+        key, is_tolerated = f"tolerate {pool}", pool in batch.tolerated
+        st.session_state[key] = is_tolerated
         st.checkbox(
             f"Give the GPU jobs the tolerations of pool **{escape_markdown(pool)}**",
-            key=_key(pool),
-            on_change=tick,
-            args=(pool,),
+            key=key,
+            on_change=when_edited(_tolerate, pool, key),
             help="A trace does not say which taints its jobs tolerated. Without these they cannot run in the pool.",
         )
 
 
-def _key(pool: str) -> str:
-    return f"tolerate {pool}"
+def _tolerate(pool: str, key: str) -> None:
+    tolerated = current_batch().tolerated
+    change(tolerated=tolerated | {pool} if st.session_state.get(key) else tolerated - {pool})

@@ -48,14 +48,15 @@ def sweep_form() -> None:
             )
             plan = _plan(request, problems)
             # It is never disabled, or the click that also commits a corrected input would be lost.
-            if st.button("Run the sweep", key="sweep-run", type="primary", icon=":material/play_arrow:") and plan:
+            is_asked = st.button("Run the sweep", key="sweep-run", type="primary", icon=":material/play_arrow:")
+            if is_asked and plan:
                 _run(plan)
             with st.container(key="sweep-size"):
                 st.caption(_size(plan) if plan else "")
             _command(request)
             _opener()
         # Below the button, which must not move between the press that commits an input and the release.
-        if problems:
+        if problems and (vary or share or is_asked):  # An empty form is no mistake yet.
             st.error(list_problems([in_words(problem) for problem in problems]))
         elif plan and (told := warnings(plan)):
             st.warning("  \n".join(map(escape_markdown, told)))

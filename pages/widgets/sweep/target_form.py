@@ -12,7 +12,7 @@ from engine.scenario.model import Scenario
 from engine.scenario.quantities import parse_typed_quantity
 from engine.scenario.queues import ROOT
 
-from ..callbacks import when_clicked
+from ..callbacks import REPEATABLE, when_clicked
 from .keys import kept, kept_key
 
 WHOLE_RUN = "the whole run"
@@ -39,7 +39,13 @@ def target_form(scenario: Scenario, problems: list[Problem]) -> str | None:
         aim = st.selectbox("Aim", aims, label_visibility="collapsed", **kept("aim", aims[0]))
         st.markdown("with", width="content")
     bounds = [_bound(scenario, row, problems) for row in st.session_state[_rows_key()]]
-    st.button("Add a bound", icon=":material/add:", type="tertiary", on_click=when_clicked(_add_row))
+    st.button(
+        "Add a bound",
+        f"{REPEATABLE}-add-bound",
+        icon=":material/add:",
+        type="tertiary",
+        on_click=when_clicked(_add_row),
+    )
     return f"{aim} with {' and '.join(bounds)}" if bounds else aim
 
 

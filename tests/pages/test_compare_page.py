@@ -1,0 +1,60 @@
+import pytest
+
+from engine.formats.importing import File, import_files
+from engine.scenario.files import parse_scenario
+from tests.pages.support import Editor
+
+TWO_QUEUES = parse_scenario("""
+duration: 5m
+pools: [{name: p, resources: {cpu: 4, memory: 16Gi}, initial: 1}]
+scheduler: {queues: [{path: root.a, guaranteed: {memory: 8Gi}}, {path: root.b, guaranteed: {memory: 8Gi}}]}
+jobs:
+  - {name: a, queue: root.a, resources: {memory: 1Gi}}
+  - {name: b, queue: root.b, resources: {memory: 1Gi}}
+""")
+
+
+class SweepForm(Editor):
+    def run(self):
+        self.app.session_state["compare-first-view"] = self.app.session_state["compare-view"] = "Sweep and recommend"
+        super().run()
+
+
+@pytest.fixture
+def form():
+    form = SweepForm("cluster", TWO_QUEUES)
+    form.go("compare")
+    return form
+
+
+def test_an_empty_sweep_form_is_refused_only_once_it_is_run(form):
+    assert not form.errors
+    form.click("Run the sweep")
+    assert "nothing to sweep" in form.errors[0]
+
+
+@pytest.mark.parametrize("label", ["Total", "In steps of", "Limit"])
+def test_memory_with_no_unit_is_refused_in_shares_and_in_a_bound(form, label):
+    form.set("**What to vary**", ["=shares"])
+    form.set("**Recommend the best combination**", True)
+    form.set("Whose", "root.a")
+    form.set("Figure", "Peak memory demand")
+    form.set(label, "16")
+    form.click("Run the sweep")
+    assert "no unit" in form.errors[0]
+    assert "sweep" not in form.app.session_state
+    form.set(label, "16Gi")
+    assert not form.errors
+
+
+def test_replacing_stand_ins_is_offered_only_for_those_of_the_open_scenario():
+    def offers():
+        return [button.label for button in page.app.button].count("Replace them")
+
+    queues = b"partitions: [{name: default, queues: [{name: root, queues: [{name: a}]}]}]"
+    page = Editor("compare", import_files([File("queues.yaml", queues)]).scenario)
+    page.click("pin")
+    assert offers() == 1
+    page.click("preset-gpu-preemption")
+    assert "rest on stand-ins" in page.text
+    assert offers() == 0
