@@ -8,11 +8,11 @@ import yaml
 from pydantic import BaseModel, TypeAdapter
 from pydantic.fields import FieldInfo
 
-from engine.scenario.actions import ACTIONS
-from engine.scenario.fields import FOR_PEOPLE, read_by
-from engine.scenario.model import Scenario
-from engine.scenario.properties import PROPERTIES
-from engine.scenario.validation import section_in
+from engine.notation.fields import FOR_PEOPLE, read_by
+from engine.scenario.checks.validation import section_in
+from engine.scenario.model.actions import ACTIONS
+from engine.scenario.model.scenario import Scenario
+from engine.systems.yunikorn.queue_properties import PROPERTIES
 
 PAGE = Path(__file__).with_name("reference.md")
 

@@ -1,10 +1,10 @@
 """Scalescope's engine. The names in `__all__` are its whole public interface; docs/python.md describes them."""
 
+from .notation.errors import ScenarioError
 from .run import Run, simulate
-from .scenario.errors import ScenarioError
-from .scenario.files import dump_scenario, load_scenario, parse_scenario, preset_names
-from .scenario.model import Scenario
-from .scenario.paths import with_settings
+from .scenario.editing.paths import with_settings
+from .scenario.model.scenario import Scenario
+from .scenario.storing.files import dump_scenario, load_scenario, parse_scenario, preset_names
 
 __all__ = [
     "Run",

@@ -5,11 +5,12 @@ from functools import cached_property
 from pkgutil import resolve_name
 from typing import Any
 
-from .scenario.durations import TICKS_PER_SECOND, format_duration, parse_duration, ticks
-from .scenario.errors import refuse
-from .scenario.limits import TO_RAISE
-from .scenario.model import Scenario
-from .scenario.words import some_of
+from .notation.durations import TICKS_PER_SECOND, format_duration, parse_duration, ticks
+from .notation.errors import refuse
+from .notation.limits import TO_RAISE
+from .notation.phrases import some_of
+from .registry import Policy
+from .scenario.model.scenario import Scenario
 from .simulation.causes import ApplicationStopped, RendezvousTimedOut
 from .simulation.events import Event, NodeReserved, Noted
 from .simulation.invariants import InvariantChecker
@@ -18,25 +19,18 @@ from .simulation.policies import Autoscaler, Scheduler
 from .simulation.simulation import Simulation
 from .simulation.state import Cluster
 
-# By name, so that a run loads only the two systems that it uses. Each is called with the cluster.
-_SCHEDULERS = {"yunikorn": "schedulers.yunikorn:yunikorn", "ray": "schedulers.ray:RayScheduler"}
-_AUTOSCALERS = {
-    "ray": "autoscalers.ray:ray_autoscaler",
-    "vertex": "autoscalers.vertex:VertexService",
-    "karpenter": "autoscalers.karpenter:Karpenter",
-    "cluster-autoscaler": "autoscalers.cluster_autoscaler:ClusterAutoscaler",
-}
-
 
 def build(scenario: Scenario, *, check_invariants: bool = False) -> Simulation:
-    cluster, kind = Cluster(scenario), scenario.autoscaler.kind
-    scheduler: Scheduler = resolve_name(f"{__package__}.{_SCHEDULERS[scenario.scheduler_kind]}")(cluster)
-    autoscaler: Autoscaler | None = None
-    if kind != "none":
-        autoscaler = resolve_name(f"{__package__}.{_AUTOSCALERS[kind]}")(cluster)
+    cluster = Cluster(scenario)
+    scheduler: Scheduler = _start(scenario.placement, cluster)
+    autoscaler: Autoscaler | None = _start(scenario.node_autoscaler, cluster)
     return Simulation(
         cluster, scheduler, autoscaler, InvariantChecker(cluster, scheduler) if check_invariants else None
     )
+
+
+def _start(policy: Policy, cluster: Cluster) -> Any:
+    return resolve_name(f"{policy.package}.{policy.factory}")(cluster) if policy.factory else None
 
 
 class Run:

@@ -12,8 +12,8 @@ import sys
 from importlib import import_module
 from threading import Thread
 
+from .notation.errors import ScenarioError
 from .process import collect_garbage_seldom
-from .scenario.errors import ScenarioError
 
 _NICENESS = 10
 """The server comes first, so that pages answer while workers fill every core."""

@@ -3,8 +3,8 @@
 from hypothesis import assume
 from hypothesis import strategies as st
 
-from engine.scenario.errors import ScenarioError
-from engine.scenario.validation import from_data
+from engine.notation.errors import ScenarioError
+from engine.scenario.checks.validation import from_data
 
 LEAVES = ["root.a", "root.b", "root.org.x", "root.org.y"]
 TIMES = st.sampled_from([5, 0, 1, 10, 15, 20, 30, 47])

@@ -3,7 +3,7 @@
 import pytest
 
 from engine.run import Run, build
-from engine.scenario.files import parse_scenario
+from engine.scenario.storing.files import parse_scenario
 
 every_release = pytest.mark.parametrize("version", ["v2", "v1", "1.3", "1.0"])
 by_demand = pytest.mark.parametrize("version", ["v2", "v1", "1.3"])

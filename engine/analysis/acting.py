@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping
 from itertools import takewhile
 from typing import Literal
 
+from ..notation.durations import TICKS_PER_SECOND, format_clock
+from ..notation.errors import refuse
+from ..notation.fields import FOR_PEOPLE
 from ..run import Run
-from ..scenario.actions import Cancel, SetQueue
-from ..scenario.durations import TICKS_PER_SECOND, format_clock
-from ..scenario.errors import refuse
-from ..scenario.fields import FOR_PEOPLE
-from ..scenario.model import Scenario, gang_of
-from ..scenario.queues import Queue, effective_limit
-from ..scenario.validation import from_data, to_data
-from ..scenario.workload import WORK_FIELDS, Job
+from ..scenario.checks.validation import from_data, to_data
+from ..scenario.model.actions import Cancel, SetQueue
+from ..scenario.model.queues import Queue, effective_limit
+from ..scenario.model.scenario import Scenario, gang_of
+from ..scenario.model.workload import WORK_FIELDS, Job
 from ..simulation.events import ActionTaken, Event, NodeLaunched, NodeRemoved
 
 _EXTENSION = 0.25

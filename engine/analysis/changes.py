@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..run import Run
-from ..scenario.machines import Machine
+from ..scenario.model.pool_machines import Machine
 from ..simulation.events import (
     AskEnded,
     AskEvent,

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from ..notation.durations import format_duration
+from ..notation.errors import ScenarioError, refuse, suggest
 from ..run import Run, simulate
-from ..scenario.durations import format_duration
-from ..scenario.errors import ScenarioError, refuse, suggest
-from ..scenario.expectations import Bound
-from ..scenario.model import USUAL_RESOURCES, Scenario
+from ..scenario.model.expectations import Bound
+from ..scenario.model.scenario import USUAL_RESOURCES, Scenario
 from .figures import figures
 
 

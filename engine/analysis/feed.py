@@ -8,9 +8,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from ..notation.phrases import capitalised, counted
 from ..run import Run
-from ..scenario.actions import Action, Cancel, FailNode, Interrupt, NeverJoin, NoCapacity, Scale, SetQueue
-from ..scenario.words import capitalised, counted
+from ..scenario.model.actions import Action, Cancel, FailNode, Interrupt, NeverJoin, NoCapacity, Scale, SetQueue
 from ..simulation.action_outcomes import outcome_of
 from ..simulation.causes import AtStart
 from ..simulation.events import (

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, starmap, zip_longest
 from operator import attrgetter, eq
 
+from ..notation.errors import Problem
 from ..run import Run, build
-from ..scenario.errors import Problem
-from ..scenario.model import Scenario
+from ..scenario.model.scenario import Scenario
 from ..simulation.causes import InterruptionNotice, NoMachines, ReleaseLost, SchedulerRestarted, WillNotJoin
 from ..simulation.events import AskEnded, AskPlaced, Event, NodeEvent, NodeLaunched, Noted
 

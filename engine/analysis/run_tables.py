@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from ..notation.durations import TICKS_PER_SECOND
 from ..run import Run
-from ..scenario.durations import TICKS_PER_SECOND
-from ..scenario.queues import ROOT, lineage
+from ..scenario.model.queues import ROOT, lineage
 from ..simulation.events import AsksSubmitted
 from .csv_text import csv_text
 from .feed import Entry, feed

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from ..notation.durations import TICKS_PER_SECOND
+from ..notation.quantities import units, whole
 from ..run import Run
-from ..scenario.actions import SetQueue
-from ..scenario.durations import TICKS_PER_SECOND
-from ..scenario.quantities import units, whole
-from ..scenario.queues import effective_limit
+from ..scenario.model.actions import SetQueue
+from ..scenario.model.queues import effective_limit
 from ..simulation.events import ActionTaken, AskPreempted
 from .changes import NONE, Phase, read_changes
 

@@ -7,8 +7,8 @@ import pandas as pd
 
 from ..analysis.comparing import Comparison
 from ..analysis.timelines import NODE_STATES, Timelines, thin
-from ..scenario.durations import TICKS_PER_SECOND
-from ..scenario.queues import lineage
+from ..notation.durations import TICKS_PER_SECOND
+from ..scenario.model.queues import lineage
 from .chart import GREY, GRID, SPANS, Plot, plain, shortened, translucent, unit_of
 from .nodes import nodes_chart
 from .preemptions import preemptions_chart

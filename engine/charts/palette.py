@@ -4,8 +4,8 @@ import colorsys
 from bisect import bisect
 from itertools import chain, count
 
-from ..scenario.model import Scenario
-from ..scenario.queues import ROOT, lineage, parent_of
+from ..scenario.model.queues import ROOT, lineage, parent_of
+from ..scenario.model.scenario import Scenario
 
 QUEUE_COLOURS = ("#1f7fc4", "#e69f00", "#009e73", "#cc79a7", "#7a5cf0", "#8f7a3d", "#d55e00", "#56b4e9")
 """Okabe and Ito's colour-blind safe set, with violet and olive for its black and yellow, which one theme would hide."""

@@ -5,9 +5,9 @@ from typing import Any, Literal
 import pandas as pd
 
 from ..analysis.timelines import Timelines, thin
-from ..scenario.machines import machines
-from ..scenario.model import Scenario
-from ..scenario.queues import lineage
+from ..scenario.model.pool_machines import machines
+from ..scenario.model.queues import lineage
+from ..scenario.model.scenario import Scenario
 from .chart import GREY, SPANS, Chart, Key, draw, draw_empty, steps, translucent, unit_of
 from .palette import queue_colours
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from ..analysis.answers.history import Wait, read_waits, totals, waits_by_position
 from ..analysis.timelines import Timelines
-from ..scenario.durations import TICKS_PER_SECOND
+from ..notation.durations import TICKS_PER_SECOND
 from ..simulation.reasons import Question
 from .chart import GREY, Chart, Key, draw, steps, translucent
 from .palette import nth_colour

@@ -13,10 +13,10 @@ from ..analysis.changes import NONE
 from ..analysis.feed import Entry, feed, opening
 from ..analysis.findings import Finding, findings
 from ..analysis.timelines import LENT_RESOURCE, Timelines
+from ..notation.durations import format_clock
+from ..notation.phrases import counted
 from ..run import Run
-from ..scenario.durations import format_clock
-from ..scenario.machines import Machine
-from ..scenario.words import counted
+from ..scenario.model.pool_machines import Machine
 from ..simulation.state import HEAD
 from .chart import Chart, unit_of
 from .nodes import nodes_chart

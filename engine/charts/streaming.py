@@ -8,10 +8,10 @@ from time import monotonic
 from typing import Any
 
 from ..analysis.idle_faults import idle_faults
+from ..notation.durations import ticks
 from ..run import Run, build, simulate
-from ..scenario.durations import ticks
-from ..scenario.size_rules import expected_asks
-from ..scenario.validation import from_data
+from ..scenario.checks.size_rules import expected_asks
+from ..scenario.checks.validation import from_data
 from ..simulation.events import AskEnded, AskPlaced
 from .recording import Recording, chart_by_reason, record
 

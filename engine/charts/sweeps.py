@@ -24,9 +24,9 @@ from ..analysis.sweeps.tables import (
     spread_text,
     undone_text,
 )
-from ..scenario.durations import parse_duration
-from ..scenario.figures import Figure
-from ..scenario.quantities import parse_quantity
+from ..notation.durations import parse_duration
+from ..notation.quantities import parse_quantity
+from ..scenario.model.figures import Figure
 from .chart import GREY, GRID, Plot, plain, shortened, translucent
 
 _BLUE, _GREEN, _ORANGE, _VIOLET = "#2f86d1", "#009e73", "#e07b00", "#9a6fe8"

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from ..analysis import expectations
-from ..scenario.errors import ScenarioError
+from ..notation.errors import ScenarioError
 from .common import CHECK_FAILED, REFUSED, AsJson, Assignments, open_scenario, printable, read_settings, tell
 
 

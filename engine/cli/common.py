@@ -6,11 +6,11 @@ from typing import Annotated
 
 import typer
 
-from ..scenario.errors import Problem, ScenarioError
-from ..scenario.files import load_scenario
-from ..scenario.model import Scenario
-from ..scenario.notes import notes
-from ..scenario.paths import parse_assignment
+from ..notation.errors import Problem, ScenarioError
+from ..scenario.checks.notes import notes
+from ..scenario.editing.paths import parse_assignment
+from ..scenario.model.scenario import Scenario
+from ..scenario.storing.files import load_scenario
 
 CHECK_FAILED = 1
 REFUSED = 2

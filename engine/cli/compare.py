@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from ..analysis.comparing import MOST_RUNS, Comparison, Result, on_one_workload
+from ..notation.errors import refuse
 from ..run import simulate
-from ..scenario.errors import refuse
-from ..scenario.paths import parse_assignment
+from ..scenario.editing.paths import parse_assignment
 from .common import AsJson, Assignments, open_scenario, read_settings, refusing
 
 Sources = Annotated[

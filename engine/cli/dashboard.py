@@ -10,9 +10,9 @@ from typing import Annotated
 import psutil
 import typer
 
-from ..scenario.hosts import EVERY_ADDRESS, is_loopback
-from ..scenario.limits import MAX_FILE_BYTES
-from ..scenario.preset_folder import FOLDER_VARIABLE, SAVING_VARIABLE
+from ..notation.limits import MAX_FILE_BYTES
+from ..scenario.storing.loopback import EVERY_ADDRESS, is_loopback
+from ..scenario.storing.preset_folder import FOLDER_VARIABLE, SAVING_VARIABLE
 
 _APP = Path(__file__).resolve().parents[2] / "app.py"
 _USUAL_PORT = 8501

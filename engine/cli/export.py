@@ -9,10 +9,10 @@ import typer
 from ..formats.exports import FORMATS, Export, formats_for, formats_in
 from ..formats.exports import export as export_settings
 from ..formats.replacing import loss_by_replacing
+from ..notation.errors import Problem, ScenarioError, quote, refuse, suggest
+from ..notation.limits import MAX_ORIGINAL_BYTES
 from ..run import simulate
-from ..scenario.errors import Problem, ScenarioError, quote, refuse, suggest
-from ..scenario.limits import MAX_ORIGINAL_BYTES
-from ..scenario.model import Scenario
+from ..scenario.model.scenario import Scenario
 from .common import REFUSED, AsJson, Assignments, Force, open_scenario, printable, read_settings, refusing, tell
 from .output import refuse_another_kind, write_file, writing
 

@@ -7,18 +7,18 @@ from typing import Annotated
 
 import typer
 
+from ..formats.document_values import refuse_file
 from ..formats.importing import File, Imported
 from ..formats.importing import import_files as merge_files
-from ..formats.parts import refuse_file
 from ..formats.report import Report
-from ..formats.tables import Column, UnitQuestion, parse_column, preview, units_of
-from ..formats.tables.checkpoints import lacks_checkpoints, parse_interval, with_checkpoints
-from ..formats.tables.headers import plain
-from ..scenario.errors import Problem, ScenarioError, quote, refuse, suggest
-from ..scenario.files import dump_scenario
-from ..scenario.limits import MAX_IMPORT_BYTES
-from ..scenario.paths import with_settings
-from ..scenario.stand_ins import stand_in_sentence
+from ..notation.errors import Problem, ScenarioError, quote, refuse, suggest
+from ..notation.limits import MAX_IMPORT_BYTES
+from ..scenario.editing.paths import with_settings
+from ..scenario.imported.stand_ins import stand_in_sentence
+from ..scenario.storing.files import dump_scenario
+from ..tables import Column, UnitQuestion, parse_column, preview, units_of
+from ..tables.checkpoints import lacks_checkpoints, parse_interval, with_checkpoints
+from ..tables.headers import plain
 from .common import REFUSED, AsJson, Assignments, printable, read_settings, refusing
 
 

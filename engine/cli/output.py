@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ..scenario.errors import refuse
-from ..scenario.whole_files import write_whole
+from ..notation.errors import refuse
+from ..scenario.storing.whole_files import write_whole
 
 _MAKE_ROOM = "Free some space, or write to another disk."
 _CHOOSE_A_FOLDER = "Name a file in a folder that exists."

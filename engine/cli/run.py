@@ -6,8 +6,8 @@ from typing import Annotated, Any
 import typer
 
 from ..analysis.idle_faults import idle_faults
+from ..notation.durations import TICKS_PER_SECOND, format_duration
 from ..run import Run, moment, simulate
-from ..scenario.durations import TICKS_PER_SECOND, format_duration
 from .common import AsJson, Assignments, open_scenario, read_settings, refusing, tell
 
 

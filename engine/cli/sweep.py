@@ -21,10 +21,10 @@ from ..analysis.sweeps.sweeping import is_finished, local_runner, run_sweep
 from ..analysis.sweeps.tables import RUNS_CSV_BEGINNING, runs_csv, undone_text, usual_wait
 from ..analysis.sweeps.targets import phrase, read_figure
 from ..analysis.sweeps.trials import Row
-from ..scenario.errors import ScenarioError, refuse
-from ..scenario.figures import Figure
-from ..scenario.limits import MAX_SWEEP_RUNS
-from ..scenario.validation import to_data
+from ..notation.errors import ScenarioError, refuse
+from ..notation.limits import MAX_SWEEP_RUNS
+from ..scenario.checks.validation import to_data
+from ..scenario.model.figures import Figure
 from .common import REFUSED, AsJson, Assignments, Force, open_scenario, printable, read_settings, refusing, tell
 from .output import refuse_another_kind, write_file
 from .sweep_files import check_outputs, earlier_results, open_log, stored_results

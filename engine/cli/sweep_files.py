@@ -11,7 +11,7 @@ from ..analysis.sweeps import stored
 from ..analysis.sweeps.plan import Plan
 from ..analysis.sweeps.results import Results
 from ..analysis.sweeps.trials import Row
-from ..scenario.errors import ScenarioError, refuse
+from ..notation.errors import ScenarioError, refuse
 from .common import refusing
 from .output import write_file, writing
 

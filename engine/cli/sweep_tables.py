@@ -13,10 +13,10 @@ from ..analysis.sweeps.recommendation import recommend
 from ..analysis.sweeps.remarks import remarks
 from ..analysis.sweeps.results import Results
 from ..analysis.sweeps.tables import foremost, heading, setting_cells, undone_text, verdicts
-from ..scenario.caveats import caveats
-from ..scenario.figures import Figure
-from ..scenario.paths import set_flags
-from ..scenario.words import counted
+from ..notation.phrases import counted
+from ..scenario.editing.paths import set_flags
+from ..scenario.imported.caveats import caveats
+from ..scenario.model.figures import Figure
 from .common import printable
 
 _MOST_ROWS = 40

@@ -11,12 +11,12 @@ from rich.text import Text
 from ..analysis.comparing import Comparison, Result
 from ..analysis.comparing import tables as shared
 from ..analysis.findings import Finding
+from ..notation.durations import format_clock, format_duration
+from ..notation.phrases import counted
+from ..notation.quantities import describe_amount, describe_resources
 from ..run import Run
-from ..scenario.caveats import caveats
-from ..scenario.durations import format_clock, format_duration
-from ..scenario.figures import FIGURES
-from ..scenario.quantities import describe_amount, describe_resources
-from ..scenario.words import counted
+from ..scenario.imported.caveats import caveats
+from ..scenario.model.figures import FIGURES
 from .common import printable
 
 _MOST_JOBS = 30

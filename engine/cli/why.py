@@ -12,12 +12,12 @@ import typer
 from ..analysis.answers import Answer, Explainer, Explanation
 from ..analysis.answers.answer import TITLES
 from ..analysis.fixes import Fix, Remedy, remedies
+from ..notation.durations import TICKS_PER_SECOND
+from ..notation.errors import refuse
+from ..notation.phrases import counted
 from ..run import check_reached, moment, simulate
-from ..scenario.caveats import caveats
-from ..scenario.durations import TICKS_PER_SECOND
-from ..scenario.errors import refuse
-from ..scenario.model import Scenario
-from ..scenario.words import counted
+from ..scenario.imported.caveats import caveats
+from ..scenario.model.scenario import Scenario
 from ..simulation.reasons import Question
 from ..simulation.reasons.choice import Decided
 from .common import AsJson, Assignments, open_scenario, printable, read_settings, refusing

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from ..scenario.decoding import decode
-from ..scenario.errors import Location, Problem, ScenarioError
-from ..scenario.limits import MAX_FILE_BYTES, MAX_IMPORT_BYTES, TO_RAISE
-from ..scenario.yaml_text import lines_of, read_yaml
-from .parts import Part, Source, refuse_file
+from ..notation.decoding import decode
+from ..notation.errors import Location, Problem, ScenarioError
+from ..notation.limits import MAX_FILE_BYTES, MAX_IMPORT_BYTES, TO_RAISE
+from ..notation.yaml_text import lines_of, read_yaml
+from .document_values import Part, Source, refuse_file
 from .report import Report
 
 _DOCUMENT_START = re.compile(r"^(?=---(?:\s|$))", re.MULTILINE)

@@ -7,30 +7,30 @@ from pathlib import PurePath
 
 from ruamel.yaml.error import YAMLError
 
-from ..scenario import untuned
-from ..scenario.actions import Scale, SetQueue
-from ..scenario.errors import Problem, ScenarioError, quote, refuse, suggest
-from ..scenario.fields import Section
-from ..scenario.limits import MAX_ORIGINAL_BYTES, TO_RAISE
-from ..scenario.model import Scenario
-from ..scenario.queues import ROOT, Queue
-from ..scenario.stand_ins import standing
-from ..scenario.switching import switched
-from ..scenario.words import AUTOSCALER_TITLES, some_of
+from ..notation.errors import Problem, ScenarioError, quote, refuse, suggest
+from ..notation.fields import Section
+from ..notation.limits import MAX_ORIGINAL_BYTES, TO_RAISE
+from ..notation.phrases import AUTOSCALER_TITLES, some_of
+from ..scenario.editing.switching import switched
+from ..scenario.imported.stand_ins import standing
+from ..scenario.model import untuned_marks as untuned
+from ..scenario.model.actions import Scale, SetQueue
+from ..scenario.model.queues import ROOT, Queue
+from ..scenario.model.scenario import Scenario
+from ..systems.karpenter.writing.node_pools import NODE_POOL_FILE
+from ..systems.kuberay.reading.ray_clusters import HEAD_POOL
+from ..systems.kuberay.writing.worker_groups import WORKER_GROUPS
+from ..systems.ray.writing.clusters import with_head_pool_as_head
+from ..systems.ray.writing.launcher import LAUNCHER_FILE
+from ..systems.vertex.writing import vertex_snippet
+from ..systems.yunikorn.writing import QUEUES
+from .document_values import Part, Source, refuse_file
 from .documents import documents, text_of, unpacked
-from .parts import Part, Source, refuse_file
-from .ray.kuberay import HEAD_POOL
 from .report import Report
 from .writing.draft import Draft, Settings, Writer
 from .writing.edited_data import changes, is_same, unshared
 from .writing.held_back import HeldBack, keep_unseen_labels
-from .writing.kuberay import WORKER_GROUPS
-from .writing.launcher import LAUNCHER_FILE
 from .writing.losses import losses
-from .writing.node_pools import NODE_POOL_FILE
-from .writing.queues import QUEUES
-from .writing.ray_clusters import with_head_pool_as_head
-from .writing.vertex import vertex_snippet
 from .writing.yaml_output import documents_text
 from .writing.yaml_patch import patched
 

@@ -4,22 +4,23 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ..scenario.limits import MAX_IMPORT_BYTES, TO_RAISE
-from ..scenario.memory_notes import memory_notes
-from ..scenario.model import IMPORTED, Scenario
-from . import scenarios, tables
+from .. import tables
+from ..kubernetes.manifests import identity, join_applications
+from ..notation.limits import MAX_IMPORT_BYTES, TO_RAISE
+from ..scenario.checks.memory_notes import memory_notes
+from ..scenario.model.scenario import IMPORTED, Scenario
+from ..systems.yunikorn.reading import read_replies, report_closed_queues
+from ..tables import Column, Table
+from . import scenarios
+from .document_values import Part, refuse_file
 from .documents import documents, text_of, unpacked
-from .filling import filled
-from .kubernetes import identity, join_applications
 from .merging import merge_open_scenario
 from .node_groups import group_nodes
-from .parts import Part, refuse_file
 from .readers import READERS
 from .reading import Found, Reader
 from .remarks import with_remarks
 from .report import Report
-from .tables import Column, Table
-from .yunikorn import read_replies, report_closed_queues
+from .stand_ins import filled
 
 KINDS = (*dict.fromkeys(reader.title for reader in READERS), tables.TITLE, scenarios.TITLE)
 """What can be imported, in words."""

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping
 
-from ..scenario.catalogue import InstanceType, catalogue
-from ..scenario.model import Scenario
-from .parts import Part
+from ..machines.catalogue import InstanceType, catalogue
+from ..scenario.model.scenario import Scenario
+from .document_values import Part
 from .reading import Found
 
 _GI = 2**30

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from ..scenario.errors import Problem, ScenarioError
-from ..scenario.model import Scenario
-from ..scenario.queues import DEFAULT_QUEUE, ROOT
-from ..scenario.references import users
-from ..scenario.stand_ins import standing
-from ..scenario.validation import from_data, to_data
-from ..scenario.words import counted
-from .created_queues import list_created_queues
-from .parts import FileProblem
+from ..notation.errors import Problem, ScenarioError
+from ..notation.phrases import counted
+from ..scenario.checks.validation import from_data, to_data
+from ..scenario.editing.references import users
+from ..scenario.imported.stand_ins import standing
+from ..scenario.model.queues import DEFAULT_QUEUE, ROOT
+from ..scenario.model.scenario import Scenario
+from ..systems.yunikorn.reading.created_queues import list_created_queues
+from .document_values import FileProblem
 from .placement import queue_path
 from .provenance import carry_marks, report_unknown_queues, with_marks
 from .reading import Data, Entry, Found

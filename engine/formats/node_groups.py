@@ -3,11 +3,11 @@
 import math
 import re
 
-from ..scenario.aws import CAPACITY_TYPE, INSTANCE_TYPE
-from ..scenario.catalogue import catalogue
-from ..scenario.machines import PODS
-from ..scenario.model import Scenario
-from ..scenario.words import counted
+from ..machines.aws import CAPACITY_TYPE, INSTANCE_TYPE
+from ..machines.catalogue import catalogue
+from ..notation.phrases import counted
+from ..scenario.model.pool_machines import PODS
+from ..scenario.model.scenario import Scenario
 from .reading import Data, Found, Node
 
 GPU_MODEL = "model"

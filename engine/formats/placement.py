@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..scenario.queues import DEFAULT_QUEUE, ROOT, lineage
+from ..scenario.model.queues import DEFAULT_QUEUE, ROOT, lineage
 
 _NOT_IN_A_NAME = re.compile(r"[^a-z0-9_:#/@-]")
 _LONGEST_PART = 64

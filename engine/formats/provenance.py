@@ -3,9 +3,9 @@
 import difflib
 from collections.abc import Iterator, Mapping
 
-from ..scenario import untuned
-from ..scenario.model import Scenario
-from ..scenario.queues import DEFAULT_QUEUE, ROOT
+from ..scenario.model import untuned_marks
+from ..scenario.model.queues import DEFAULT_QUEUE, ROOT
+from ..scenario.model.scenario import Scenario
 from .reading import Entry, Found
 
 _MOST_TEAMS_NAMED = 30
@@ -15,20 +15,20 @@ _SCHEDULER_SETTINGS = ("node_sort", "quota_preemption")
 
 def carry_marks(found: Found, scenario: Scenario) -> None:
     """Call this before the open scenario is merged in, while `found` holds only what the files gave."""
-    given = {*map(untuned.pool_path, found.pools), *map(untuned.queue_path, found.queues)}
+    given = {*map(untuned_marks.pool_path, found.pools), *map(untuned_marks.queue_path, found.queues)}
     given |= {f"scheduler.{name}" for name in found.scheduler}
     given |= {f"autoscaler.{name}" for name in (found.autoscaler.data if found.autoscaler else ())}
-    kept = scenario.untuned | untuned.marks_for(_left_over(found, scenario), vars(scenario))
+    kept = scenario.untuned | untuned_marks.marks_for(_left_over(found, scenario), vars(scenario))
     found.top["untuned"] = {path: fingerprint for path, fingerprint in kept.items() if path not in given}
 
 
 def _left_over(found: Found, scenario: Scenario) -> Iterator[str]:
     """Only where the files bring their own: a trace that is added to a cluster leaves the cluster the person's."""
     if _may_gain_pools(found):
-        yield from (untuned.pool_path(pool.name) for pool in scenario.pools)
+        yield from (untuned_marks.pool_path(pool.name) for pool in scenario.pools)
         yield from (f"autoscaler.{name}" for name in scenario.autoscaler.model_dump(exclude_defaults=True))
     if found.placement.rules is not None:
-        yield from (untuned.queue_path(queue.path) for queue in scenario.scheduler.queues)
+        yield from (untuned_marks.queue_path(queue.path) for queue in scenario.scheduler.queues)
         changed = scenario.scheduler.model_dump(include=set(_SCHEDULER_SETTINGS), exclude_defaults=True)
         yield from (f"scheduler.{name}" for name in changed)
 
@@ -46,14 +46,14 @@ def with_marks(scenario: Scenario, found: Found) -> Scenario:
         if path in found.placement.created or (queue.origin is None and path not in opened)
     ]
     configured = {path: queue for path, queue in found.queues.items() if path not in found.placement.created}
-    paths = [*map(untuned.queue_path, [*made_up, *_of_several_files(configured)])]
+    paths = [*map(untuned_marks.queue_path, [*made_up, *_of_several_files(configured)])]
     of_nodes = {id(node.origin) for node in found.nodes}
     described = {name: pool for name, pool in found.pools.items() if id(pool.origin) not in of_nodes}
     if described:
-        paths += (untuned.pool_path(name) for name in found.pools if name not in described)
+        paths += (untuned_marks.pool_path(name) for name in found.pools if name not in described)
     if found.autoscaler and _may_gain_pools(found) and (pooled := _of_several_files(described)):
-        paths += [*map(untuned.pool_path, pooled), *(f"autoscaler.{name}" for name in found.autoscaler.data)]
-    return scenario.model_copy(update={"untuned": scenario.untuned | untuned.marks_for(paths, vars(scenario))})
+        paths += [*map(untuned_marks.pool_path, pooled), *(f"autoscaler.{name}" for name in found.autoscaler.data)]
+    return scenario.model_copy(update={"untuned": scenario.untuned | untuned_marks.marks_for(paths, vars(scenario))})
 
 
 def _of_several_files(entries: Mapping[str, Entry]) -> list[str]:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..scenario.limits import MAX_ENTRIES, MAX_NODES, TO_RAISE
-from ..scenario.model import Scenario
-from .parts import Part
+from ..notation.limits import MAX_ENTRIES, MAX_NODES, TO_RAISE
+from ..scenario.model.scenario import Scenario
+from .document_values import Part
 from .placement import Placement
 from .report import Report
 

@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from .parts import Part
+from .document_values import Part
 from .report import Report
 
 

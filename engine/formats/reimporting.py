@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..scenario.fingerprints import unchanged
-from ..scenario.model import Scenario
-from ..scenario.validation import entry_name, from_data, to_data
+from ..scenario.checks.validation import entry_name, from_data, to_data
+from ..scenario.model.fingerprints import unchanged
+from ..scenario.model.scenario import Scenario
 from .reading import Data
 
 _LISTS = ("pools", "jobs", "instance_types", "queues")

@@ -1,7 +1,7 @@
 """What a scenario remembers of its import: the doubts that go with its results, and which labels came from files."""
 
-from ..scenario.caveats import bounded
-from ..scenario.model import Scenario
+from ..scenario.imported.caveats import bounded
+from ..scenario.model.scenario import Scenario
 from .reading import Found
 from .report import names_in
 

@@ -2,9 +2,9 @@
 
 import re
 
-from ..scenario.errors import ScenarioError
-from ..scenario.model import Scenario
-from ..scenario.words import some_of
+from ..notation.errors import ScenarioError
+from ..notation.phrases import some_of
+from ..scenario.model.scenario import Scenario
 from .documents import documents, text_of
 from .exports import Export, Format, export, format_of
 from .report import Report

@@ -5,7 +5,7 @@ from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ..scenario.words import some_of
+from ..notation.phrases import some_of
 
 Heading = Literal["Read", "Does not add up", "Assumed", "Ignored"]
 

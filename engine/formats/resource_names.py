@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from ..scenario.quantities import resource_name
-from .parts import Part
+from ..notation.quantities import resource_name
+from .document_values import Part
 from .report import Report
 
 KUBERNETES_NAMES = {"cpu": "cpu", "memory": "memory", "gpu": "nvidia.com/gpu"}

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from ..scenario.errors import ScenarioError
-from ..scenario.fields import FOR_PEOPLE
-from ..scenario.model import Scenario
-from ..scenario.validation import entry_name, from_data, to_data
-from .parts import FileProblem, Part
+from ..notation.errors import ScenarioError
+from ..notation.fields import FOR_PEOPLE
+from ..scenario.checks.validation import entry_name, from_data, to_data
+from ..scenario.model.scenario import Scenario
+from .document_values import FileProblem, Part
 from .reading import Data
 from .report import Report
 

@@ -1,8 +1,8 @@
 """A trace does not say which taints its jobs tolerated, so its GPU jobs can be given those of a GPU pool."""
 
-from ..scenario.machines import machines
-from ..scenario.model import Scenario
-from ..scenario.selectors import tolerates
+from ..notation.selectors import tolerates
+from ..scenario.model.pool_machines import machines
+from ..scenario.model.scenario import Scenario
 from .reading import Found
 
 

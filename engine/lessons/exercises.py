@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from ..notation.errors import BrokenRules, Fault, Location, ScenarioError, refuse
 from ..run import Run, simulate
-from ..scenario.errors import BrokenRules, Fault, Location, ScenarioError, refuse
-from ..scenario.model import Scenario
-from ..scenario.paths import with_settings
+from ..scenario.editing.paths import with_settings
+from ..scenario.model.scenario import Scenario
 from .goals import Gauge, Outcome
 from .model import Change, Control, Lesson
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from ..scenario.errors import Problem, ScenarioError, quote, refuse, suggest
-from ..scenario.fields import FOR_PEOPLE
-from ..scenario.labels import without_unused_labels
-from ..scenario.links import damaged_link, unpack
-from ..scenario.shipped import DATA
-from ..scenario.validation import path_to, to_data, validated
-from ..scenario.yaml_text import lines_of, read_yaml, write_yaml
+from ..notation.errors import Problem, ScenarioError, quote, refuse, suggest
+from ..notation.fields import FOR_PEOPLE
+from ..notation.yaml_text import lines_of, read_yaml, write_yaml
+from ..scenario.checks.validation import path_to, to_data, validated
+from ..scenario.imported.labels import without_unused_labels
+from ..scenario.storing.link_tokens import damaged_link, unpack
+from ..shipped_data import DATA
 from .exercises import rehearse
 from .model import Lesson
 

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from ..analysis.expectations import is_within
 from ..analysis.figures import figures
+from ..notation.errors import BrokenRules, quote, suggest
+from ..notation.quantities import resource_name
 from ..run import Run
-from ..scenario.errors import BrokenRules, quote, suggest
-from ..scenario.figures import Figure, figure
-from ..scenario.model import Scenario
-from ..scenario.quantities import resource_name
+from ..scenario.model.figures import Figure, figure
+from ..scenario.model.scenario import Scenario
 from ..simulation.ledger import Ledger
 
 if TYPE_CHECKING:

@@ -4,10 +4,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, JsonValue, model_validator
 
-from ..scenario.errors import BrokenRules, quote, raise_any, suggest
-from ..scenario.fields import Duration, Listed, Lower, Name, Period, QueuePath, Section, Text, Whole, setting
-from ..scenario.model import Scenario
-from ..scenario.paths import with_settings
+from ..notation.errors import BrokenRules, quote, raise_any, suggest
+from ..notation.fields import Duration, Listed, Lower, Name, Period, QueuePath, Section, Text, Whole, setting
+from ..scenario.editing.paths import with_settings
+from ..scenario.model.scenario import Scenario
 from .rules import faults
 
 FORMAT = 1

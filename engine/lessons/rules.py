@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from ..scenario.durations import format_duration
-from ..scenario.errors import BrokenRules, Fault, Location, ScenarioError, quote, suggest
-from ..scenario.model import Scenario
+from ..notation.durations import format_duration
+from ..notation.errors import BrokenRules, Fault, Location, ScenarioError, quote, suggest
+from ..scenario.model.scenario import Scenario
 from .goals import Gauge
 
 if TYPE_CHECKING:

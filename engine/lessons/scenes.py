@@ -1,9 +1,9 @@
 """What a stop shows of a run."""
 
 from ..analysis.answers import Answer, Explainer
+from ..notation.durations import ticks
 from ..run import Run
-from ..scenario.durations import ticks
-from ..scenario.model import Scenario
+from ..scenario.model.scenario import Scenario
 from .model import Why
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ..scenario.words import counted
+from ..notation.phrases import counted
 from .exercises import Picks
 from .model import Lesson
 

@@ -1,6 +1,6 @@
 """How an action turned out, when that is not what it asked for. The note comes straight after the action in the log."""
 
-from ..scenario.actions import FailNode, Interrupt, Scale
+from ..scenario.model.actions import FailNode, Interrupt, Scale
 from .causes import Cause
 from .events import ActionTaken, Event, Noted
 

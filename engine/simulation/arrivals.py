@@ -5,11 +5,11 @@ import random
 from collections.abc import Iterator
 from itertools import count, islice, takewhile
 
-from ..scenario.durations import ticks
-from ..scenario.limits import MAX_SECONDS
-from ..scenario.model import gang_of
-from ..scenario.workload import Distribution, Job, Repeat
-from .chance import generator, lognormal
+from ..notation.durations import ticks
+from ..notation.limits import MAX_SECONDS
+from ..scenario.model.scenario import gang_of
+from ..scenario.model.workload import Distribution, Job, Repeat
+from .random_streams import generator, lognormal
 from .state import Application, Arrival, Cluster
 
 _DAY_SECONDS = 86400

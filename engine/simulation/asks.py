@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from ..scenario.durations import ticks
+from ..notation.durations import ticks
 from .arrivals import runtimes_of
 from .causes import ApplicationStopped, Cause, DriverLost, RendezvousTimedOut
 from .clock import Clock

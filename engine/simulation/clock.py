@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import simpy
 
-from ..scenario.actions import Action
+from ..scenario.model.actions import Action
 from .events import Outcome
 from .state import Arrival, Ask, Node, NodeState
 

@@ -3,11 +3,11 @@
 import random
 from collections import Counter
 
-from ..scenario.actions import NeverJoin, NoCapacity
-from ..scenario.durations import ticks
-from ..scenario.limits import MAX_SECONDS
-from ..scenario.model import Scenario
-from .chance import generator, lognormal
+from ..notation.durations import ticks
+from ..notation.limits import MAX_SECONDS
+from ..scenario.model.actions import NeverJoin, NoCapacity
+from ..scenario.model.scenario import Scenario
+from .random_streams import generator, lognormal
 from .state import NodePool
 
 INTERRUPTION_NOTICE_SECONDS = 120

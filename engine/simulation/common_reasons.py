@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from ..scenario.quantities import whole
-from ..scenario.selectors import matches, tolerates
+from ..notation.quantities import whole
+from ..notation.selectors import matches, tolerates
 from .causes import Amounts, Cause
 from .reasons import Held, Kept
 from .reasons.choice import Rival, Unsuited

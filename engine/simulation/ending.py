@@ -12,10 +12,10 @@ from contextlib import suppress
 from functools import cached_property
 from operator import attrgetter
 
-from ..scenario.actions import NeverJoin
-from ..scenario.durations import parse_duration, ticks
-from ..scenario.model import Scenario
-from ..scenario.properties import PROPERTIES
+from ..notation.durations import parse_duration, ticks
+from ..scenario.model.actions import NeverJoin
+from ..scenario.model.scenario import Scenario
+from ..systems.yunikorn.queue_properties import PROPERTIES
 from .clock import Clock
 from .events import Event
 from .nodes import Setbacks

@@ -6,8 +6,8 @@ Times are ticks. The classes are not frozen only because frozen ones take three 
 from dataclasses import dataclass
 from enum import Enum
 
-from ..scenario.actions import Action
-from ..scenario.machines import Machine
+from ..scenario.model.actions import Action
+from ..scenario.model.pool_machines import Machine
 from .causes import Cause
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from ..scenario.queues import lineage
+from ..scenario.model.queues import lineage
 from .events import AskEnded, AskPlaced, AsksSubmitted, Event
 from .ledger import Ledger
 from .policies import Scheduler

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..scenario.durations import TICKS_PER_SECOND, ticks
-from ..scenario.model import Scenario
-from ..scenario.quantities import UNITS_PER_WHOLE
-from ..scenario.queues import lineage
+from ..notation.durations import TICKS_PER_SECOND, ticks
+from ..notation.quantities import UNITS_PER_WHOLE
+from ..scenario.model.queues import lineage
+from ..scenario.model.scenario import Scenario
 from .causes import ApplicationStopped, AtStart, Cause, ReleaseLost, SchedulerRestarted
 from .events import (
     AskEnded,

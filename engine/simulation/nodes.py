@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import takewhile
 
-from ..scenario.durations import ticks
+from ..notation.durations import ticks
 from .asks import AskLifecycle
 from .causes import AtStart, Cause, InterruptionNotice, NoMachines, Reclaimed, Resized, WillNotJoin
 from .clock import Clock

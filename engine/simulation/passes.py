@@ -3,8 +3,8 @@
 from collections import deque
 from collections.abc import Sequence
 
-from ..scenario.durations import ticks
-from ..scenario.model import Scenario
+from ..notation.durations import ticks
+from ..scenario.model.scenario import Scenario
 from .clock import Clock
 from .policies import Demand, Scheduler
 

@@ -7,9 +7,9 @@ and only preemption counts it.
 from collections.abc import Mapping
 from dataclasses import replace
 
-from ..scenario.machines import PODS, Machine
-from ..scenario.model import Scenario
-from ..scenario.workload import Job
+from ..scenario.model.pool_machines import PODS, Machine
+from ..scenario.model.scenario import Scenario
+from ..scenario.model.workload import Job
 from .vectors import ResourceSpace
 
 _KUBELET_MAX_PODS = 110

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
-from ..scenario.actions import Scale
-from ..scenario.queues import Queue
-from ..scenario.workload import Strategy
+from ..scenario.model.actions import Scale
+from ..scenario.model.queues import Queue
+from ..scenario.model.workload import Strategy
 from .causes import Cause
 from .decisions import Decision
 from .reasons import Held, Kept, Reason

@@ -5,8 +5,8 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 
-from ..scenario.actions import Cancel
-from ..scenario.durations import ticks
+from ..notation.durations import ticks
+from ..scenario.model.actions import Cancel
 from .events import (
     ActionTaken,
     AskEnded,

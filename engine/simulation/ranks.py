@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
-from ..scenario.durations import TICKS_PER_SECOND, ticks
+from ..notation.durations import TICKS_PER_SECOND, ticks
 from .causes import ApplicationStopped, RanksJoined, RanksWaiting, RendezvousTimedOut
 from .clock import Clock
 from .events import Event, Noted

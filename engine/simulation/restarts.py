@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
 
-from ..scenario.durations import TICKS_PER_SECOND, ticks
+from ..notation.durations import TICKS_PER_SECOND, ticks
 from .state import Application, Arrival, Ask, JobState
 
 

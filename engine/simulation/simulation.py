@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from ..scenario.durations import ticks
-from ..scenario.limits import BASE_EVENTS, EVENTS_PER_ASK
+from ..notation.durations import ticks
+from ..notation.limits import BASE_EVENTS, EVENTS_PER_ASK
 from . import decisions
-from .acts import Acts
+from .actions import Acts
 from .arrivals import arrivals
 from .asks import AskLifecycle
 from .clock import Clock, Due

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from enum import Enum
 from itertools import chain, count
 
-from ..scenario.cluster import Pool
-from ..scenario.machines import Machine, as_launched, head_machine, machines
-from ..scenario.model import Scenario
-from ..scenario.selectors import matches, tolerates
-from ..scenario.vertex_pools import as_served
-from ..scenario.workload import Gang, Job
+from ..notation.selectors import matches, tolerates
+from ..scenario.model.cluster import Pool
+from ..scenario.model.pool_machines import Machine, as_launched, head_machine, machines
+from ..scenario.model.scenario import Scenario
+from ..scenario.model.workload import Gang, Job
+from ..systems.vertex.pools import as_served
 from .causes import Cause
 from .pod_counts import is_pod, requested, with_pod_slots
 from .vectors import ResourceSpace, Vector, fits

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import reduce
 from operator import add, le, sub
 
-from ..scenario.quantities import units, whole
+from ..notation.quantities import units, whole
 
 Vector = tuple[int, ...]
 

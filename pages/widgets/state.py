@@ -8,9 +8,9 @@ from pathlib import Path
 
 import streamlit as st
 
-from engine.scenario.files import load_preset
-from engine.scenario.gallery import shipped_cards
-from engine.scenario.model import Scenario
+from engine.scenario.model.scenario import Scenario
+from engine.scenario.storing.files import load_preset
+from engine.scenario.storing.gallery import shipped_cards
 
 from .text import escape_markdown
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from engine.scenario.errors import Problem
+from engine.notation.errors import Problem
 
 _PROBLEMS_SHOWN = 8
 # Punctuation that can mean nothing is left alone, since screen readers are given a label with its backslashes.

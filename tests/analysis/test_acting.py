@@ -2,7 +2,7 @@ import pytest
 
 from engine import ScenarioError, dump_scenario, load_scenario, parse_scenario, simulate
 from engine.analysis.acting import act, changed_limits, job_to_copy, jobs_to_cancel, nodes_up, queues_at, treatment_of
-from engine.scenario.queues import Queue
+from engine.scenario.model.queues import Queue
 from tests.support import run_checked
 
 NOON = 12 * 3_600_000

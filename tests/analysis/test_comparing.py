@@ -10,10 +10,10 @@ from engine.analysis.comparing import Comparison, Result, on_one_workload
 from engine.analysis.comparing.links import Pin, pins_data, read_pins
 from engine.analysis.comparing.settings import differing_settings
 from engine.analysis.comparing.tables import figure_tables, headlines, settings_table
-from engine.scenario.errors import ScenarioError
-from engine.scenario.links import pack, unpack
-from engine.scenario.paths import with_settings
-from engine.scenario.stand_ins import marked
+from engine.notation.errors import ScenarioError
+from engine.scenario.editing.paths import with_settings
+from engine.scenario.imported.stand_ins import marked
+from engine.scenario.storing.link_tokens import pack, unpack
 from tests.strategies import scenarios
 
 WAVES = parse_scenario("""

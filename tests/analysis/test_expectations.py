@@ -2,8 +2,8 @@ import pytest
 
 from engine import parse_scenario
 from engine.analysis.expectations import check
-from engine.scenario.errors import ScenarioError
-from engine.scenario.files import dump_scenario
+from engine.notation.errors import ScenarioError
+from engine.scenario.storing.files import dump_scenario
 
 # Two asks start at once and the third waits 30m: an hour of one node, three quarters full.
 SCENARIO = """

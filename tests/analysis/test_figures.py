@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from engine import parse_scenario, simulate
 from engine.analysis.figures import figures
-from engine.scenario.figures import FIGURES, figure, figures_for
+from engine.scenario.model.figures import FIGURES, figure, figures_for
 from tests.strategies import scenarios
 from tests.support import run_checked
 

@@ -8,8 +8,8 @@ import psutil
 from playwright.sync_api import expect
 
 from engine import load_scenario, with_settings
-from engine.scenario.links import pack
-from engine.scenario.validation import to_data
+from engine.scenario.checks.validation import to_data
+from engine.scenario.storing.link_tokens import pack
 from tests.benchmarks.browsing import PATIENCE_MS, browser_and_server, time_an_edit
 from tests.benchmarks.loads import load
 from tests.benchmarks.measuring import tell

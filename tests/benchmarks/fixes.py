@@ -15,10 +15,10 @@ from engine import load_scenario, simulate
 from engine.analysis.answers import Explainer
 from engine.analysis.fixes import remedies
 from engine.analysis.fixes.streaming import explain
-from engine.scenario.durations import format_clock
-from engine.scenario.files import preset_names
-from engine.scenario.links import pack
-from engine.scenario.validation import to_data
+from engine.notation.durations import format_clock
+from engine.scenario.checks.validation import to_data
+from engine.scenario.storing.files import preset_names
+from engine.scenario.storing.link_tokens import pack
 from engine.simulation.events import AskPlaced, AsksSubmitted
 from tests.benchmarks.browsing import browser_and_server
 

@@ -9,7 +9,7 @@ import time
 from playwright.sync_api import expect
 
 from engine import dump_scenario, load_scenario, preset_names
-from engine.scenario.validation import from_data
+from engine.scenario.checks.validation import from_data
 from tests.benchmarks.browsing import PATIENCE_MS, browser_and_server, time_an_edit
 from tests.benchmarks.loads import load
 from tests.benchmarks.measuring import tell

@@ -9,9 +9,9 @@ from engine import parse_scenario, simulate
 from engine.analysis.comparing import Comparison, Result
 from engine.analysis.comparing.links import Pin, pins_data
 from engine.charts.report import report_html
-from engine.scenario.links import pack
-from engine.scenario.paths import with_settings
-from engine.scenario.validation import to_data
+from engine.scenario.checks.validation import to_data
+from engine.scenario.editing.paths import with_settings
+from engine.scenario.storing.link_tokens import pack
 from tests.browser.support import click, enter, go_to, reload, settle
 
 WAVES = parse_scenario("""

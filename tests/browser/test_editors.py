@@ -1,8 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from engine.scenario.files import load_preset, parse_scenario, preset_names
-from engine.scenario.paths import with_settings
+from engine.scenario.editing.paths import with_settings
+from engine.scenario.storing.files import load_preset, parse_scenario, preset_names
 from tests.browser.support import click, close_menu, open_tab, settle
 
 GUARANTEE = "scheduler.queues[root.a].guaranteed.gpu"

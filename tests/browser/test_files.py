@@ -4,7 +4,7 @@ import re
 from playwright.sync_api import expect
 
 from engine import parse_scenario
-from engine.scenario.stand_ins import standing
+from engine.scenario.imported.stand_ins import standing
 from tests.browser.support import (
     click,
     close_menu,

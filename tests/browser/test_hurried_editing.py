@@ -3,9 +3,9 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from engine.scenario.files import parse_scenario
-from engine.scenario.links import pack
-from engine.scenario.validation import to_data
+from engine.scenario.checks.validation import to_data
+from engine.scenario.storing.files import parse_scenario
+from engine.scenario.storing.link_tokens import pack
 from tests.browser.support import click, go_to, open_tab, reload, settle
 from tests.browser.test_editors import choose
 

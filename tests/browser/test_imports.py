@@ -4,7 +4,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
 
-from engine.scenario.links import unpack
+from engine.scenario.storing.link_tokens import unpack
 from tests.browser.support import click, close_menu, go_to, payloads, press, settle, share_link
 
 QUEUES = """\

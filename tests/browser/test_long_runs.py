@@ -2,7 +2,7 @@ import time
 
 from playwright.sync_api import expect
 
-from engine.scenario.links import pack
+from engine.scenario.storing.link_tokens import pack
 from tests.browser.simulate.support import begin_act
 from tests.browser.support import go_to, press, wait_for_address, workers
 

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from engine import load_scenario, parse_scenario
-from engine.scenario.share_links import read_share_link
+from engine.scenario.storing.share_links import read_share_link
 from tests.browser.conftest import serve
 from tests.browser.support import (
     click,

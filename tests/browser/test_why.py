@@ -4,9 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from engine import load_scenario
-from engine.scenario.links import pack
-from engine.scenario.validation import to_data
-from engine.scenario.yaml_text import read_yaml
+from engine.notation.yaml_text import read_yaml
+from engine.scenario.checks.validation import to_data
+from engine.scenario.storing.link_tokens import pack
 from tests.analysis.waves import WAVES
 from tests.browser.support import go_to, seek, settle
 

@@ -1,7 +1,7 @@
 import pytest
 
 from engine.charts.palette import PARENT_COLOUR, QUEUE_COLOURS, queue_colours
-from engine.scenario.model import Scenario
+from engine.scenario.model.scenario import Scenario
 
 
 def colours(*paths):

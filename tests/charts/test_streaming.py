@@ -5,7 +5,7 @@ from itertools import count
 from engine import load_scenario, simulate
 from engine.charts import streaming
 from engine.charts.recording import record
-from engine.scenario.validation import to_data
+from engine.scenario.checks.validation import to_data
 
 
 def test_a_long_run_tells_its_progress_and_charts_so_far_and_ends_as_a_quick_one_does(monkeypatch):

@@ -7,8 +7,8 @@ from typer.testing import CliRunner
 
 from engine import load_scenario
 from engine.cli import app
-from engine.scenario.files import dump_scenario
-from engine.scenario.stand_ins import marked
+from engine.scenario.imported.stand_ins import marked
+from engine.scenario.storing.files import dump_scenario
 
 GUARD = Path(__file__).parents[2] / "docs/examples/guard"
 SHORTER = "autoscaler.idle_timeout=1m"

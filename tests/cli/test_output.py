@@ -10,7 +10,7 @@ import pytest
 
 from engine.charts.report import REPORT_BEGINNING
 from engine.cli.output import write_file
-from engine.scenario.errors import ScenarioError
+from engine.notation.errors import ScenarioError
 from engine.version import VERSION
 
 ROOT = Path(__file__).parents[2]

@@ -4,7 +4,7 @@ import random
 from collections import Counter
 from dataclasses import dataclass
 
-from engine.scenario.validation import from_data
+from engine.scenario.checks.validation import from_data
 from engine.simulation.policies import Demand
 from engine.simulation.state import Cluster, Node, NodePool, NodeState
 from engine.simulation.vectors import fits, minus

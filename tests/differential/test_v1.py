@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from engine.autoscalers.ray import ray_autoscaler
 from engine.simulation.decisions import Launch, Note, Terminate
+from engine.systems.ray.policy.autoscaler import ray_autoscaler
 from tests.differential.real_v1 import real_pass
 from tests.differential.situations import DECISIONS, NOW, situation
 

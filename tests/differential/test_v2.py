@@ -4,9 +4,10 @@ import random
 from collections import Counter
 from unittest import mock
 
-from engine.autoscalers.ray import RayAutoscalerV2, causes
-from engine.autoscalers.ray.launch_queue import LaunchQueue, allowance
 from engine.simulation.decisions import Cordon, Note, Terminate
+from engine.systems.ray import causes
+from engine.systems.ray.policy.autoscaler import RayAutoscalerV2
+from engine.systems.ray.policy.autoscaler.launch_queue import LaunchQueue, allowance
 from tests.differential.real_v2 import real_decision, real_launches
 from tests.differential.situations import DECISIONS, NOW, situation
 
@@ -32,7 +33,7 @@ class RecordingQueue(LaunchQueue):
 
 def our_decision(given):
     queue = RecordingQueue(given.queued)
-    with mock.patch("engine.autoscalers.ray.v2.LaunchQueue", return_value=queue):
+    with mock.patch("engine.systems.ray.policy.autoscaler.v2.LaunchQueue", return_value=queue):
         decisions = RayAutoscalerV2(given.cluster).decide(NOW, given.demand())
     answer = queue.changes
     for decision in decisions:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from engine.formats.writing.edited_data import Embedded, changes, unshared
 from engine.formats.writing.yaml_output import block
 from engine.formats.writing.yaml_patch import patched
-from engine.scenario.yaml_text import read_yaml
+from engine.notation.yaml_text import read_yaml
 
 UNTIDY = """\
 # A heading

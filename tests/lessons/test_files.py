@@ -14,10 +14,10 @@ from engine.lessons.files import (
     shipped_text,
     unpack_lesson,
 )
-from engine.scenario.errors import ScenarioError
-from engine.scenario.files import dump_scenario
-from engine.scenario.links import MAX_LINK_CHARACTERS, pack
-from engine.scenario.yaml_text import read_yaml, write_yaml
+from engine.notation.errors import ScenarioError
+from engine.notation.yaml_text import read_yaml, write_yaml
+from engine.scenario.storing.files import dump_scenario
+from engine.scenario.storing.link_tokens import MAX_LINK_CHARACTERS, pack
 
 FIXTURES = Path(__file__).with_name("fixtures")
 TEXT = (FIXTURES / "format-1.yaml").read_text()

@@ -11,9 +11,9 @@ import pytest
 
 from engine.lessons.files import load_shipped, shipped_names, shipped_text
 from engine.lessons.model import Lesson
-from engine.scenario.durations import format_duration
-from engine.scenario.validation import validated
-from engine.scenario.yaml_text import read_yaml
+from engine.notation.durations import format_duration
+from engine.notation.yaml_text import read_yaml
+from engine.scenario.checks.validation import validated
 from tests.lessons.claims.facts import Facts
 
 WORDS = "zero one two three four five six seven eight nine ten eleven twelve dozens? hundreds? thousands? millions?"

@@ -7,9 +7,9 @@ import pytest
 from engine.lessons.exercises import Exercise
 from engine.lessons.files import load_shipped, parse_lesson, shipped_names
 from engine.lessons.scenes import answers_at, up_to
+from engine.notation.durations import ticks
+from engine.notation.errors import ScenarioError
 from engine.run import simulate
-from engine.scenario.durations import ticks
-from engine.scenario.errors import ScenarioError
 from tests.lessons.test_files import TEXT
 
 

@@ -2,7 +2,7 @@ from pathlib import Path
 
 from streamlit.testing.v1 import AppTest
 
-from engine.scenario.files import load_preset
+from engine.scenario.storing.files import load_preset
 
 APP = Path(__file__).resolve().parents[2] / "app.py"
 

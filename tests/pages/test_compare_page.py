@@ -1,7 +1,7 @@
 import pytest
 
 from engine.formats.importing import File, import_files
-from engine.scenario.files import parse_scenario
+from engine.scenario.storing.files import parse_scenario
 from tests.pages.support import Editor
 
 TWO_QUEUES = parse_scenario("""

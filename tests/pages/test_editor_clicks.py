@@ -1,8 +1,8 @@
 import pytest
 
-from engine.scenario.files import load_preset, parse_scenario
-from engine.scenario.quantities import parse_typed_quantity
-from engine.scenario.starters import new_scenario
+from engine.notation.quantities import parse_typed_quantity
+from engine.scenario.editing.starters import new_scenario
+from engine.scenario.storing.files import load_preset, parse_scenario
 from tests.pages.support import Editor
 
 LISTS = parse_scenario("""

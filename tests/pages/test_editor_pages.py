@@ -1,16 +1,16 @@
 import pytest
 
-from engine.scenario.actions import ACTIONS, Bundles
-from engine.scenario.catalogue import InstanceType
-from engine.scenario.cluster import Autoscaler, Pool
-from engine.scenario.faults import Faults
-from engine.scenario.fields import is_rare
-from engine.scenario.files import load_preset, parse_scenario, preset_names
-from engine.scenario.karpenter import Budget, Requirement
-from engine.scenario.model import Scenario, Slider
-from engine.scenario.properties import PROPERTIES
-from engine.scenario.queues import Queue, Scheduler
-from engine.scenario.workload import Children, Distribution, Gang, Job, Repeat
+from engine.machines.catalogue import InstanceType
+from engine.notation.fields import is_rare
+from engine.scenario.model.actions import ACTIONS, Bundles
+from engine.scenario.model.cluster import Autoscaler, Pool
+from engine.scenario.model.faults import Faults
+from engine.scenario.model.queues import Queue, Scheduler
+from engine.scenario.model.scenario import Scenario, Slider
+from engine.scenario.model.workload import Children, Distribution, Gang, Job, Repeat
+from engine.scenario.storing.files import load_preset, parse_scenario, preset_names
+from engine.systems.karpenter.settings import Budget, Requirement
+from engine.systems.yunikorn.queue_properties import PROPERTIES
 from tests.pages.support import Editor
 
 EVERYTHING = """

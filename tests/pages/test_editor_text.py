@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from engine.scenario.errors import Problem
-from engine.scenario.files import parse_scenario
-from engine.scenario.limits import MAX_FILE_BYTES
+from engine.notation.errors import Problem
+from engine.notation.limits import MAX_FILE_BYTES
+from engine.scenario.storing.files import parse_scenario
 from pages.widgets.editors.places import in_words
 from pages.widgets.editors.queue_tree import depth_first, tree_html
 from pages.widgets.editors.spelling import list_text, read_list, read_pairs

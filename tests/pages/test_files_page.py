@@ -1,8 +1,8 @@
 import pytest
 
-from engine.scenario.files import load_preset
-from engine.scenario.stand_in_work import stand_in_rows
-from engine.scenario.stand_ins import standing
+from engine.scenario.imported.stand_in_work import stand_in_rows
+from engine.scenario.imported.stand_ins import standing
+from engine.scenario.storing.files import load_preset
 from tests.pages.support import Editor
 
 QUEUES = b"""

@@ -6,7 +6,7 @@ import pytest
 import streamlit as st
 
 from engine import load_scenario
-from engine.scenario.limits import MAX_UNPACKED_BYTES
+from engine.notation.limits import MAX_UNPACKED_BYTES
 from pages.widgets.navigation import page_address
 from pages.widgets.sharing.link import link_to
 from pages.widgets.sharing.permissions import may_save, may_see_saved

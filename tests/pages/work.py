@@ -4,7 +4,7 @@ import multiprocessing
 import os
 import time
 
-from engine.scenario.errors import refuse
+from engine.notation.errors import refuse
 
 
 def count(to):

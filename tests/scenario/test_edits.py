@@ -1,11 +1,11 @@
 import pytest
 
-from engine.scenario.actions import ACTIONS
-from engine.scenario.drafts import Draft, Edit
-from engine.scenario.edits import QUEUES, value_at, with_entry, with_values, without_entry
-from engine.scenario.errors import ScenarioError
-from engine.scenario.files import dump_scenario, load_preset, parse_scenario, preset_names
-from engine.scenario.starters import copy_of_job, new_action, new_job, new_pool, new_slider
+from engine.notation.errors import ScenarioError
+from engine.scenario.editing.drafts import Draft, Edit
+from engine.scenario.editing.edits import QUEUES, value_at, with_entry, with_values, without_entry
+from engine.scenario.editing.starters import copy_of_job, new_action, new_job, new_pool, new_slider
+from engine.scenario.model.actions import ACTIONS
+from engine.scenario.storing.files import dump_scenario, load_preset, parse_scenario, preset_names
 
 SCENARIO = parse_scenario("""
 sliders:

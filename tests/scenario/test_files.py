@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from engine import ScenarioError, dump_scenario, load_scenario, parse_scenario, preset_names
 from engine.analysis.expectations import check
-from engine.scenario.notes import notes
-from engine.scenario.paths import get_setting, with_settings
-from engine.scenario.validation import from_data, to_data
+from engine.scenario.checks.notes import notes
+from engine.scenario.checks.validation import from_data, to_data
+from engine.scenario.editing.paths import get_setting, with_settings
 
 CLEAN = """\
 name: Café

@@ -7,9 +7,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from engine import ScenarioError, dump_scenario, load_scenario, parse_scenario, with_settings
-from engine.scenario.durations import parse_duration
-from engine.scenario.paths import parse_assignment
-from engine.scenario.quantities import parse_quantity
+from engine.notation.durations import parse_duration
+from engine.notation.quantities import parse_quantity
+from engine.scenario.editing.paths import parse_assignment
 
 SCENARIO = load_scenario("gpu-preemption")
 NUMBER_PARTS = [*"0159.-+e_, ", "1e999", "nan", "inf", "Gi", "m", "ms", "h", "d", "s", "٣", "²", "9" * 40]

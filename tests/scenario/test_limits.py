@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from engine import ScenarioError, parse_scenario
-from engine.scenario.limits import MAX_POOLS, MAX_QUEUES, SCALE_VARIABLE
-from engine.scenario.validation import from_data
+from engine.notation.limits import MAX_POOLS, MAX_QUEUES, SCALE_VARIABLE
+from engine.scenario.checks.validation import from_data
 
 POOL = "pools: [{name: p, resources: {cpu: 1}}]\n"
 OTHER_QUEUE = "scheduler: {queues: [{path: root.other, max: {cpu: 10}}]}\n"

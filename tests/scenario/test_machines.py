@@ -1,8 +1,8 @@
 import pytest
 
 from engine import ScenarioError, parse_scenario
-from engine.scenario.machines import head_machine, machines
-from engine.scenario.selectors import tolerates
+from engine.notation.selectors import tolerates
+from engine.scenario.model.pool_machines import head_machine, machines
 
 
 def offered(pool, autoscaler="kind: karpenter", rest=""):

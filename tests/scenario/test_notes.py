@@ -1,7 +1,7 @@
 import pytest
 
 from engine import parse_scenario
-from engine.scenario.notes import notes
+from engine.scenario.checks.notes import notes
 
 AUTOSCALERS = ["none", "ray", "vertex", "karpenter", "cluster-autoscaler"]
 

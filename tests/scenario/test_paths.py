@@ -3,7 +3,7 @@ import re
 import pytest
 
 from engine import ScenarioError, parse_scenario, with_settings
-from engine.scenario.paths import get_setting, parse_assignment, path_within
+from engine.scenario.editing.paths import get_setting, parse_assignment, path_within
 
 SCENARIO = parse_scenario("""
     pools: [{name: gpu.large, resources: {cpu: 8, gpu: 1}, max: 3}]

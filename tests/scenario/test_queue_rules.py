@@ -3,7 +3,7 @@ import re
 import pytest
 
 from engine import ScenarioError, parse_scenario
-from engine.scenario.notes import notes
+from engine.scenario.checks.notes import notes
 
 
 def with_queues(queues, rest=""):

@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.scenario.drafts import Draft, Edit
-from engine.scenario.edits import QUEUES, removed_with, with_values, without_entry
-from engine.scenario.errors import ScenarioError
-from engine.scenario.files import dump_scenario, parse_scenario
-from engine.scenario.stand_ins import marked, standing
-from engine.scenario.validation import from_data
-from engine.scenario.yaml_text import read_yaml
+from engine.notation.errors import ScenarioError
+from engine.notation.yaml_text import read_yaml
+from engine.scenario.checks.validation import from_data
+from engine.scenario.editing.drafts import Draft, Edit
+from engine.scenario.editing.edits import QUEUES, removed_with, with_values, without_entry
+from engine.scenario.imported.stand_ins import marked, standing
+from engine.scenario.storing.files import dump_scenario, parse_scenario
 
 NAMES = {"POOL": "blue", "TYPE": "mine", "JOB": "train", "TEAM": "root.team"}
 ADDRESSES = {

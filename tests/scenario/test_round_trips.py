@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine import dump_scenario, load_scenario, parse_scenario, preset_names, with_settings
-from engine.scenario.edits import QUEUES, with_entry, with_values, without_entry
-from engine.scenario.errors import ScenarioError
-from engine.scenario.labels import without_unused_labels
-from engine.scenario.stand_ins import marked, standing
-from engine.scenario.starters import new_job, new_pool, new_scenario
-from engine.scenario.switching import switched
+from engine.notation.errors import ScenarioError
+from engine.scenario.editing.edits import QUEUES, with_entry, with_values, without_entry
+from engine.scenario.editing.starters import new_job, new_pool, new_scenario
+from engine.scenario.editing.switching import switched
+from engine.scenario.imported.labels import without_unused_labels
+from engine.scenario.imported.stand_ins import marked, standing
 from tests.strategies import scenarios
 
 SYSTEMS = [

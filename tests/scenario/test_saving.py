@@ -7,10 +7,10 @@ from typer.testing import CliRunner
 
 from engine import load_scenario, parse_scenario, preset_names, with_settings
 from engine.cli import app
-from engine.scenario.errors import ScenarioError
-from engine.scenario.files import load_preset
-from engine.scenario.gallery import TOPICS, saved_cards, shipped_cards
-from engine.scenario.saving import save_preset
+from engine.notation.errors import ScenarioError
+from engine.scenario.storing.files import load_preset
+from engine.scenario.storing.gallery import TOPICS, saved_cards, shipped_cards
+from engine.scenario.storing.saving import save_preset
 
 
 @pytest.fixture(autouse=True)

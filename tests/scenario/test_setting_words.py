@@ -3,11 +3,11 @@ import re
 import pytest
 import yaml
 
-from engine.scenario.cluster import Autoscaler, Pool
-from engine.scenario.faults import Faults
-from engine.scenario.setting_words import describe_change, setting_name
-from engine.scenario.validation import from_data
-from engine.scenario.workload import Job
+from engine.scenario.checks.validation import from_data
+from engine.scenario.editing.setting_words import describe_change, setting_name
+from engine.scenario.model.cluster import Autoscaler, Pool
+from engine.scenario.model.faults import Faults
+from engine.scenario.model.workload import Job
 
 SCENARIO = from_data(
     yaml.safe_load("""

@@ -9,13 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine import load_scenario, parse_scenario, preset_names, simulate
-from engine.scenario.catalogue import accelerator_prices, catalogue
-from engine.scenario.errors import ScenarioError
-from engine.scenario.limits import MAX_UNPACKED_BYTES
-from engine.scenario.links import MAX_LINK_CHARACTERS, pack, unpack
-from engine.scenario.share_links import Shared, read_share_link
-from engine.scenario.stand_ins import standing
-from engine.scenario.validation import to_data
+from engine.machines.catalogue import accelerator_prices, catalogue
+from engine.notation.errors import ScenarioError
+from engine.notation.limits import MAX_UNPACKED_BYTES
+from engine.scenario.checks.validation import to_data
+from engine.scenario.imported.stand_ins import standing
+from engine.scenario.storing.link_tokens import MAX_LINK_CHARACTERS, pack, unpack
+from engine.scenario.storing.share_links import Shared, read_share_link
 from tests.strategies import scenarios
 
 STORED = Path(__file__).parents[1] / "stored"

@@ -5,14 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine import dump_scenario, load_scenario, parse_scenario, preset_names, with_settings
-from engine.scenario import aws
-from engine.scenario.cluster import AutoscalerKind
-from engine.scenario.edits import with_entry
-from engine.scenario.machines import machines
-from engine.scenario.pool_edits import requirement_on
-from engine.scenario.ray import RayVersion
-from engine.scenario.starters import new_instance_type, new_pool
-from engine.scenario.switching import switched
+from engine.machines import aws
+from engine.scenario.editing.edits import with_entry
+from engine.scenario.editing.pool_edits import requirement_on
+from engine.scenario.editing.starters import new_instance_type, new_pool
+from engine.scenario.editing.switching import switched
+from engine.scenario.model.cluster import AutoscalerKind
+from engine.scenario.model.pool_machines import machines
+from engine.systems.ray.settings import RayVersion
 from tests.strategies import scenarios
 
 KINDS = get_args(AutoscalerKind)

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine import ScenarioError, parse_scenario
-from engine.scenario.durations import format_clock, format_duration, parse_duration
-from engine.scenario.quantities import format_quantity, parse_quantity, units
-from engine.scenario.selectors import matches
+from engine.notation.durations import format_clock, format_duration, parse_duration
+from engine.notation.quantities import format_quantity, parse_quantity, units
+from engine.notation.selectors import matches
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from engine.analysis.answers import Explainer
 from engine.analysis.feed import feed
 from engine.analysis.figures import figures
 from engine.analysis.fixes import remedies
-from engine.scenario.validation import from_data
+from engine.scenario.checks.validation import from_data
 from engine.simulation.causes import RendezvousTimedOut
 from engine.simulation.events import AskEnded, AskPlaced, Noted, Outcome
 from tests.support import events_of, run_checked, seconds

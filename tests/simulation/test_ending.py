@@ -5,10 +5,10 @@ import random
 import pytest
 
 from engine import simulate
+from engine.notation.durations import ticks
 from engine.run import Run, build
-from engine.scenario.durations import ticks
-from engine.scenario.paths import with_settings
-from engine.scenario.validation import from_data
+from engine.scenario.checks.validation import from_data
+from engine.scenario.editing.paths import with_settings
 
 HOUR, DAY = 3600, 86400
 AUTOSCALERS = {

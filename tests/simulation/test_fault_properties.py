@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from engine import simulate
 from engine.analysis.feed import feed
-from engine.scenario.validation import from_data, to_data
+from engine.scenario.checks.validation import from_data, to_data
 from tests.simulation.test_properties import any_scenario, every_pairing
 from tests.strategies import rarely, scenarios
 from tests.support import run_checked

@@ -3,12 +3,12 @@
 import pytest
 
 from engine import parse_scenario
-from engine.schedulers.yunikorn import YuniKorn
 from engine.simulation.causes import Cause
 from engine.simulation.decisions import Place
 from engine.simulation.invariants import BrokenInvariant, InvariantChecker
 from engine.simulation.simulation import Simulation
 from engine.simulation.state import Cluster
+from engine.systems.yunikorn.policy import YuniKorn
 
 
 class Overbooking(YuniKorn):

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from engine import dump_scenario, parse_scenario, preset_names, simulate, with_settings
 from engine.analysis.wording import because
 from engine.run import build
-from engine.scenario.cluster import AutoscalerKind
-from engine.scenario.queues import SchedulerKind
-from engine.scenario.validation import to_data
+from engine.scenario.checks.validation import to_data
+from engine.scenario.model.cluster import AutoscalerKind
+from engine.scenario.model.queues import SchedulerKind
 from engine.simulation.events import AskPlaced, AskPreempted, NodeLaunched, NodeRemoved, NodeReserved
 from tests.strategies import actions, scenarios
 from tests.support import events_of, run_checked

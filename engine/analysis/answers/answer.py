@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ...scenario.words import counted
+from ...notation.phrases import counted
 from ...simulation.reasons import Held, Kept, Question, Reason
 from ...simulation.state import JobState
 from ..wording import because

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
-from ...scenario.durations import TICKS_PER_SECOND
+from ...notation.durations import TICKS_PER_SECOND
 from ...simulation.reasons import Held, Question
 from ...simulation.reasons.pending import SchedulerDown
 from ...simulation.state import JobState

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from ...notation.errors import quote, refuse, suggest
+from ...notation.phrases import counted
 from ...run import Run, check_reached
-from ...scenario.errors import quote, refuse, suggest
-from ...scenario.queues import lineage
-from ...scenario.words import counted
+from ...scenario.model.queues import lineage
 from ...simulation.events import NodeLaunched, NodeRemoved
 from ...simulation.reasons import Held, Question
 from ...simulation.reasons.pending import NextInLine

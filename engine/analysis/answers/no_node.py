@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from ...scenario.durations import TICKS_PER_SECOND, ticks
+from ...notation.durations import TICKS_PER_SECOND, ticks
 from ...simulation.common_reasons import amounts_at, on_booting_nodes, pool_names
 from ...simulation.policies import Gatekeeper
 from ...simulation.reasons import Held, Reason

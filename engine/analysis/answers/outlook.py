@@ -7,9 +7,9 @@ from itertools import groupby
 from operator import attrgetter
 from typing import TypeGuard
 
+from ...notation.durations import TICKS_PER_SECOND, format_duration
+from ...notation.phrases import capitalised
 from ...run import Run
-from ...scenario.durations import TICKS_PER_SECOND, format_duration
-from ...scenario.words import capitalised
 from ...simulation.events import AskEnded, AskPlaced, AsksSubmitted, Event, NodeLaunched, NodeRemoved
 from ..wording import because
 from ..wording.lists import roughly

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from operator import attrgetter
 
-from ...scenario.durations import TICKS_PER_SECOND
-from ...scenario.queues import lineage
+from ...notation.durations import TICKS_PER_SECOND
+from ...scenario.model.queues import lineage
 from ...simulation.events import AskPlaced, AsksSubmitted, NodeLaunched
 from ...simulation.reasons import Held, Reason
 from ...simulation.reasons.pending import Fragmented, NoRoom, PassedOver, QueueMax

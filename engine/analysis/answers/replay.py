@@ -4,8 +4,8 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from ...notation.durations import TICKS_PER_SECOND
 from ...run import Run, build
-from ...scenario.durations import TICKS_PER_SECOND
 from ...simulation.decisions import Decision
 from ...simulation.policies import ExplainingAutoscaler, ExplainingScheduler
 from ...simulation.reasons.no_node import AutoscalerOff, AutoscalerStopped

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from ...run import Run
-from ...scenario.queues import lineage
+from ...scenario.model.queues import lineage
 from ...simulation.causes import ApplicationStopped
 from ...simulation.events import Noted
 from ...simulation.ranks import size_of

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from ...notation.phrases import counted
 from ...run import Run
-from ...scenario.actions import Cancel
-from ...scenario.caveats import caveats
-from ...scenario.figures import FIGURES, Figure, figures_for
-from ...scenario.model import Scenario
-from ...scenario.queues import ROOT
-from ...scenario.stand_ins import stand_in_sentence
-from ...scenario.words import counted
-from ...scenario.workload import WORK_FIELDS
+from ...scenario.imported.caveats import caveats
+from ...scenario.imported.stand_ins import stand_in_sentence
+from ...scenario.model.actions import Cancel
+from ...scenario.model.figures import FIGURES, Figure, figures_for
+from ...scenario.model.queues import ROOT
+from ...scenario.model.scenario import Scenario
+from ...scenario.model.workload import WORK_FIELDS
 from ..figures import Reading
 from ..findings import Finding, findings_in
 from ..wording.lists import listed

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ...scenario.links import damaged_link
-from ...scenario.model import Scenario
-from ...scenario.validation import from_data, to_data
+from ...scenario.checks.validation import from_data, to_data
+from ...scenario.model.scenario import Scenario
+from ...scenario.storing.link_tokens import damaged_link
 from .comparison import MOST_RUNS
 from .settings import to_pass_on
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import yaml
 
-from ...scenario.fields import FOR_PEOPLE, Section, is_rare
-from ...scenario.labels import without_unused_labels
-from ...scenario.model import Scenario
-from ...scenario.paths import path_within
-from ...scenario.queues import Queue
+from ...notation.fields import FOR_PEOPLE, Section, is_rare
+from ...scenario.editing.paths import path_within
+from ...scenario.imported.labels import without_unused_labels
+from ...scenario.model.queues import Queue
+from ...scenario.model.scenario import Scenario
 from ..sweeps.choices import choices
 from ..sweeps.unread import DESCRIPTIVE
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from ...scenario.figures import FIGURES, Figure
-from ...scenario.model import Scenario
-from ...scenario.stand_ins import standing
+from ...scenario.imported.stand_ins import standing
+from ...scenario.model.figures import FIGURES, Figure
+from ...scenario.model.scenario import Scenario
 from ..csv_text import csv_text
 from .comparison import Comparison, Entry
 from .settings import Setting, defining_settings, setting_labels, spell_setting

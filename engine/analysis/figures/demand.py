@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ...scenario.actions import SetQueue
-from ...scenario.model import Scenario
-from ...scenario.queues import Queue, effective_limit, lineage
+from ...scenario.model.actions import SetQueue
+from ...scenario.model.queues import Queue, effective_limit, lineage
+from ...scenario.model.scenario import Scenario
 from ...simulation.ledger import Ledger
 from ...simulation.vectors import Vector, minus, plus, times
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from ...notation.durations import TICKS_PER_SECOND
 from ...run import Run
-from ...scenario.actions import Cancel, SetQueue
-from ...scenario.durations import TICKS_PER_SECOND
-from ...scenario.queues import ROOT, lineage
+from ...scenario.model.actions import Cancel, SetQueue
+from ...scenario.model.queues import ROOT, lineage
 from ...simulation.events import (
     ActionTaken,
     AskEnded,

@@ -3,7 +3,7 @@
 from collections import Counter, deque
 from dataclasses import dataclass
 
-from ...scenario.model import Scenario
+from ...scenario.model.scenario import Scenario
 from ...simulation.events import AskEnded, AsksSubmitted, Outcome
 
 _DISPLACED = (Outcome.PREEMPTED, Outcome.EVICTED)

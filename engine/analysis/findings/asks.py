@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from ...scenario.actions import SetQueue
-from ...scenario.largest import most_nodes
-from ...scenario.quantities import describe_amount
-from ...scenario.queues import ROOT, Queue, effective_limit, lineage
-from ...scenario.words import counted
-from ...scenario.workload import Job
+from ...notation.phrases import counted
+from ...notation.quantities import describe_amount
+from ...scenario.checks.largest_size import most_nodes
+from ...scenario.model.actions import SetQueue
+from ...scenario.model.queues import ROOT, Queue, effective_limit, lineage
+from ...scenario.model.workload import Job
 from ...simulation.causes import Cause
 from ...simulation.common_reasons import never_fits
 from ...simulation.events import AskEnded, Noted, Outcome

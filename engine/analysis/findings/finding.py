@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from ...scenario.durations import TICKS_PER_SECOND, format_clock
+from ...notation.durations import TICKS_PER_SECOND, format_clock
 
 
 @dataclass(frozen=True)

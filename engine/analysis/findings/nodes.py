@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate
 
-from ...scenario.durations import ticks
-from ...scenario.figures import FIGURES
-from ...scenario.words import counted
+from ...notation.durations import ticks
+from ...notation.phrases import counted
+from ...scenario.model.figures import FIGURES
 from ...simulation.causes import AtStart, NodeFailed, Reclaimed, Resized
 from ...simulation.events import AskEnded, NodeLaunched, NodeRemoved, Outcome
 from ...simulation.ledger import TICKS_PER_HOUR

@@ -4,16 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from ...scenario.durations import parse_go_duration, ticks
-from ...scenario.figures import figure
-from ...scenario.properties import inherited, value_of
-from ...scenario.quantities import describe_amount, describe_resources, whole
-from ...scenario.queues import Queue, lineage
-from ...scenario.words import counted
+from ...notation.durations import parse_go_duration, ticks
+from ...notation.phrases import counted
+from ...notation.quantities import describe_amount, describe_resources, whole
+from ...scenario.model.figures import figure
+from ...scenario.model.queues import Queue, lineage
 from ...simulation.causes import ReleaseLost, SchedulerRestarted
 from ...simulation.events import AskEnded, AskPreempted, Noted, Outcome
 from ...simulation.ledger import JobTally
 from ...simulation.vectors import Vector, plus
+from ...systems.yunikorn.queue_properties import inherited, value_of
 from ..figures import Reading
 from ..figures.demand import Shortfall, ticks_covered
 from ..wording.lists import listed, verb

@@ -12,7 +12,7 @@ from itertools import groupby, takewhile
 from operator import attrgetter
 from typing import NamedTuple
 
-from ...scenario.machines import Machine
+from ...scenario.model.pool_machines import Machine
 from ...simulation.events import AskEnded, AskPlaced, AsksSubmitted, Event, NodeLaunched, NodeRemoved, Outcome
 
 NEVER = math.inf

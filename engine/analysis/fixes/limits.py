@@ -2,11 +2,11 @@
 
 from collections import Counter
 
+from ...notation.quantities import units
 from ...run import Run
-from ...scenario.karpenter import NODES
-from ...scenario.quantities import units
 from ...simulation.causes import AtStart, Resized
 from ...simulation.events import NodeLaunched, NodeRemoved
+from ...systems.karpenter.settings import NODES
 
 Limit = tuple[str | None, str]
 """A pool, or None for the cluster, and a resource or the number of nodes."""

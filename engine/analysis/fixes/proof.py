@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from operator import le
 
+from ...notation.errors import ScenarioError
 from ...run import Run, build
-from ...scenario.errors import ScenarioError
-from ...scenario.paths import with_settings
+from ...scenario.editing.paths import with_settings
 from ...simulation.simulation import Simulation
 from .accounts import Accounts
+from .candidates.candidate import Settings
 from .goals import NEVER, AsksStart, Goal
-from .levers.lever import Settings
 from .limits import over_limits
 from .start import Start
 

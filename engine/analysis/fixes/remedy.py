@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ...notation.phrases import capitalised
 from ...run import Run
-from ...scenario.paths import set_flags
-from ...scenario.words import capitalised
+from ...scenario.editing.paths import set_flags
 from ...simulation.reasons import Question
 from ..answers import Answer, Explanation
-from .levers.case import Case
-from .levers.cures import BEYOND_SETTINGS, CURED_BY_ANY_START
-from .levers.lever import Settings
+from .candidates.by_reason import BEYOND_SETTINGS, CURED_BY_ANY_START
+from .candidates.candidate import Settings
+from .candidates.situation import Case
 from .search import Search
 from .verdict import what_was_tried
 from .wording import cost_to_others, gain

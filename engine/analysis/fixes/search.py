@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from ...run import Run
 from ...simulation.reasons import Question
 from ..answers import Answer, Explainer
+from .candidates.by_reason import CURED_BY_ANY_START, PASSING, cures_for
+from .candidates.candidate import Change, Lever, joined
+from .candidates.faults import upgrade
+from .candidates.long_shots import long_shots
+from .candidates.situation import MOST_ALIKE, Case
 from .goals import NEVER, AsksStart, Goal, NodeGoes
-from .levers.case import MOST_ALIKE, Case
-from .levers.cures import CURED_BY_ANY_START, PASSING, cures_for
-from .levers.faults import upgrade
-from .levers.lever import Change, Lever, joined
-from .levers.long_shots import long_shots
 from .proof import Prover, Trial
 
 _MOST_FIXES = 4

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import takewhile
 
+from ...notation.durations import ticks
 from ...run import Run
-from ...scenario.actions import NeverJoin, NoCapacity
-from ...scenario.durations import ticks
-from ...scenario.model import Scenario
+from ...scenario.model.actions import NeverJoin, NoCapacity
+from ...scenario.model.scenario import Scenario
 from ...simulation.causes import AtStart
 from ...simulation.events import AskPlaced, AsksSubmitted, Event, NodeLaunched
 from ...simulation.simulation import Simulation

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict, replace
 from typing import Any
 
+from ...notation.errors import ScenarioError
 from ...run import simulate
-from ...scenario.errors import ScenarioError
-from ...scenario.validation import from_data
+from ...scenario.checks.validation import from_data
 from ...simulation.reasons import Question
 from ..answers import Answer, Explainer, Explanation
 from ..answers.answer import TITLES

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 
-from ...scenario.durations import TICKS_PER_SECOND, format_clock, format_duration
-from ...scenario.words import counted
+from ...notation.durations import TICKS_PER_SECOND, format_clock, format_duration
+from ...notation.phrases import counted
 from ...simulation.events import Outcome
 from .accounts import Accounts
 from .goals import NEVER, AsksStart, NodeGoes, NodesGo, fleet_at

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from ...scenario.errors import ScenarioError
-from ...scenario.figures import FIGURES, Figure
-from ...scenario.notes import notes
-from ...scenario.setting_words import describe_change
-from ...scenario.words import counted
+from ...notation.errors import ScenarioError
+from ...notation.phrases import counted
+from ...scenario.checks.notes import notes
+from ...scenario.editing.setting_words import describe_change
+from ...scenario.model.figures import FIGURES, Figure
 from ..wording.lists import listed, verb
 from .axes import Settings, spell_value
 from .choices import resource_title

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ...scenario.caveats import caveats
-from ...scenario.figures import Figure
+from ...scenario.imported.caveats import caveats
+from ...scenario.model.figures import Figure
 from .advice import advise
 from .axes import Settings
 from .points import COMPLETED, COST, UNDONE, Point

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Protocol
 
-from ...scenario.durations import format_duration, parse_duration
-from ...scenario.errors import ScenarioError, quote, refuse
-from ...scenario.model import USUAL_RESOURCES, Scenario
-from ...scenario.quantities import format_quantity, parse_quantity, resource_name
-from ...scenario.yaml_text import read_yaml
+from ...notation.durations import format_duration, parse_duration
+from ...notation.errors import ScenarioError, quote, refuse
+from ...notation.quantities import format_quantity, parse_quantity, resource_name
+from ...notation.yaml_text import read_yaml
+from ...scenario.model.scenario import USUAL_RESOURCES, Scenario
 
 Settings = dict[str, Any]
 """Setting paths and their values."""

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
-from ...scenario.cluster import Pool
-from ...scenario.durations import format_duration, parse_duration
-from ...scenario.fields import FOR_PEOPLE, Section, is_rare
-from ...scenario.model import Scenario
-from ...scenario.paths import path_within
-from ...scenario.properties import PROPERTIES
-from ...scenario.quantities import format_quantity
-from ...scenario.queues import ROOT, Queue
+from ...notation.durations import format_duration, parse_duration
+from ...notation.fields import FOR_PEOPLE, Section, is_rare
+from ...notation.quantities import format_quantity
+from ...scenario.editing.paths import path_within
+from ...scenario.model.cluster import Pool
+from ...scenario.model.queues import ROOT, Queue
+from ...scenario.model.scenario import Scenario
+from ...systems.yunikorn.queue_properties import PROPERTIES
 
 _MOST_ENTRIES = 50
 """Of the pools, the queues and the jobs. The others can still be varied by their paths."""

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...simulation.chance import generator
+from ...simulation.random_streams import generator
 from .axes import Axis, Settings
 
 

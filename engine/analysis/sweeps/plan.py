@@ -7,10 +7,10 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from ...scenario.errors import ScenarioError, refuse
-from ...scenario.limits import MAX_SWEEP_RUNS, TO_RAISE
-from ...scenario.paths import assign, get_setting
-from ...scenario.validation import from_data, to_data
+from ...notation.errors import ScenarioError, refuse
+from ...notation.limits import MAX_SWEEP_RUNS, TO_RAISE
+from ...scenario.checks.validation import from_data, to_data
+from ...scenario.editing.paths import assign, get_setting
 from ...version import VERSION
 from .axes import Axis, Settings, read_values, spell_value
 from .choices import choices, resource_title

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from statistics import fmean
 
-from ...scenario.figures import FIGURES, Figure
-from ...scenario.queues import parent_of
-from ...scenario.workload import WORK_FIELDS
+from ...scenario.model.figures import FIGURES, Figure
+from ...scenario.model.queues import parent_of
+from ...scenario.model.workload import WORK_FIELDS
 from .axes import Settings
 from .trials import Row
 

@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import urlsplit
 
-from ...scenario.errors import quote, refuse
-from ...scenario.shipped import DATA
+from ...notation.errors import quote, refuse
+from ...shipped_data import DATA
 from .runners import Runner, as_finished
 
 _PACKAGE = "scalescope_sweep"

@@ -5,9 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ...scenario.errors import quote
-from ...scenario.figures import Figure
-from ...scenario.words import AUTOSCALER_TITLES, SCHEDULER_TITLES, counted
+from ...notation.errors import quote
+from ...notation.phrases import AUTOSCALER_TITLES, SCHEDULER_TITLES, counted
+from ...scenario.model.figures import Figure
 from ...version import VERSION
 from ..wording.lists import listed, verb
 from .plan import Plan

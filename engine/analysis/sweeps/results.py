@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from ...scenario.figures import Figure, figures_for
-from ...scenario.model import Scenario
+from ...scenario.model.figures import Figure, figures_for
+from ...scenario.model.scenario import Scenario
 from .plan import Plan
 from .points import WORST_QUEUE, Point, pareto_front, worst_of
 from .trials import CURRENT, Row, Trial

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from itertools import islice
 from threading import Thread
 
-from ...scenario.errors import refuse
+from ...notation.errors import refuse
 from .trials import run_trial
 
 Runner = Callable[[str, Iterable[str]], Iterator[str]]

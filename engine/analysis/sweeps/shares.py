@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from decimal import Decimal
 from math import isfinite
 
-from ...scenario.errors import quote, refuse, suggest
-from ...scenario.largest import most_offered
-from ...scenario.model import Scenario
-from ...scenario.paths import path_within
-from ...scenario.quantities import format_quantity, resource_name
-from ...scenario.queues import ROOT, lineage
+from ...notation.errors import quote, refuse, suggest
+from ...notation.quantities import format_quantity, resource_name
+from ...scenario.checks.largest_size import most_offered
+from ...scenario.editing.paths import path_within
+from ...scenario.model.queues import ROOT, lineage
+from ...scenario.model.scenario import Scenario
 from .axes import Settings, amounts_of
 
 _SHARES = re.compile(r"([^\[\]=]+)(?:\[([^\[\]]*)\])?\s*=([^:]+)(?::(.+))?")

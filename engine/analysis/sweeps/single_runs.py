@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ...scenario.figures import Figure
-from ...scenario.model import Scenario
+from ...scenario.model.figures import Figure
+from ...scenario.model.scenario import Scenario
 from ..wording.lists import listed
 from .axes import Settings
 from .points import COST, Point

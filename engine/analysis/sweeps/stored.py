@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from ...scenario.errors import Problem, ScenarioError, refuse
+from ...notation.errors import Problem, ScenarioError, refuse
 from .plan import Plan, Request
 from .results import Results
 from .trials import CURRENT, Row

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from ...scenario.figures import FIGURES, Figure
-from ...scenario.words import capitalised
+from ...notation.phrases import capitalised
+from ...scenario.model.figures import FIGURES, Figure
 from ..csv_text import csv_text
 from .axes import queue_of, spell_value
 from .plan import Plan

@@ -5,10 +5,10 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from ...scenario.durations import format_duration
-from ...scenario.errors import quote, refuse, suggest
-from ...scenario.figures import Figure, figure, figures_for
-from ...scenario.model import Scenario
+from ...notation.durations import format_duration
+from ...notation.errors import quote, refuse, suggest
+from ...scenario.model.figures import Figure, figure, figures_for
+from ...scenario.model.scenario import Scenario
 from .points import WORST_QUEUE
 
 EVERY_QUEUE = "every queue"

@@ -5,14 +5,14 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from ...notation.errors import ScenarioError
 from ...run import simulate
-from ...scenario.errors import ScenarioError
-from ...scenario.figures import figures_for
-from ...scenario.model import Scenario
-from ...scenario.paths import assign
-from ...scenario.validation import from_data
-from ...schedulers.yunikorn.causes import UnderGuarantee
+from ...scenario.checks.validation import from_data
+from ...scenario.editing.paths import assign
+from ...scenario.model.figures import figures_for
+from ...scenario.model.scenario import Scenario
 from ...simulation.events import AskPreempted
+from ...systems.yunikorn.causes import UnderGuarantee
 from ..figures import Reading
 from .axes import Settings
 

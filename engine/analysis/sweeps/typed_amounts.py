@@ -1,7 +1,7 @@
 """Memory that was typed into a form with no unit. In a file or a command a bare number is bytes, as for Kubernetes."""
 
-from ...scenario.errors import refuse
-from ...scenario.quantities import parse_typed_quantity
+from ...notation.errors import refuse
+from ...notation.quantities import parse_typed_quantity
 from .axes import Values, resource_of
 from .plan import Plan
 

@@ -4,14 +4,14 @@ import json
 import re
 from typing import Any
 
-from ...scenario.actions import RequestResources, SetQueue
-from ...scenario.errors import Location, ScenarioError
-from ...scenario.fields import Section
-from ...scenario.model import Scenario
-from ...scenario.paths import assign
-from ...scenario.properties import PROPERTIES
-from ...scenario.validation import from_data
-from ...scenario.workload import Repeat
+from ...notation.errors import Location, ScenarioError
+from ...notation.fields import Section
+from ...scenario.checks.validation import from_data
+from ...scenario.editing.paths import assign
+from ...scenario.model.actions import RequestResources, SetQueue
+from ...scenario.model.scenario import Scenario
+from ...scenario.model.workload import Repeat
+from ...systems.yunikorn.queue_properties import PROPERTIES
 from .axes import Settings, spell_value
 
 DESCRIPTIVE = (

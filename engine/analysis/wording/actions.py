@@ -1,6 +1,9 @@
 """Words for actions, by how they turned out."""
 
-from ...scenario.actions import (
+from ...notation.durations import format_clock, format_duration
+from ...notation.phrases import counted
+from ...notation.quantities import describe_resources
+from ...scenario.model.actions import (
     Action,
     Cancel,
     FailNode,
@@ -13,10 +16,7 @@ from ...scenario.actions import (
     SetQueue,
     StopAutoscaler,
 )
-from ...scenario.durations import format_clock, format_duration
-from ...scenario.quantities import describe_resources
-from ...scenario.queues import effective_limit
-from ...scenario.words import counted
+from ...scenario.model.queues import effective_limit
 from ...simulation import action_outcomes as outcomes
 from ...simulation.causes import Cause, NoMachines, NoSuchNode
 from .phrases import because

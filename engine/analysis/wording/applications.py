@@ -1,6 +1,6 @@
 """Words for applications that stop and start as a whole."""
 
-from ...scenario.durations import format_duration
+from ...notation.durations import format_duration
 from ...simulation import causes
 from .phrases import because
 

@@ -1,7 +1,7 @@
 """Words for the causes that belong to no system."""
 
-from ...scenario.durations import format_duration
-from ...scenario.words import counted
+from ...notation.durations import format_duration
+from ...notation.phrases import counted
 from ...simulation import causes
 from .phrases import because
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from ...scenario.durations import format_duration
-from ...scenario.quantities import describe_resources
+from ...notation.durations import format_duration
+from ...notation.quantities import describe_resources
 from ...simulation.causes import Amounts
 
 _EXACT_SECONDS = 60

@@ -1,8 +1,8 @@
 """Words for why an ask is pending, and why it has preempted nobody."""
 
-from ...scenario.durations import format_duration
-from ...scenario.quantities import describe_amount
-from ...scenario.words import counted
+from ...notation.durations import format_duration
+from ...notation.phrases import counted
+from ...notation.quantities import describe_amount
 from ...simulation.reasons import Told
 from ...simulation.reasons.no_preemption import (
     CannotPreempt,

@@ -1,7 +1,7 @@
 """Words for why no node has come, why a node is still up, and why something was chosen."""
 
-from ...scenario.durations import format_duration
-from ...scenario.words import counted
+from ...notation.durations import format_duration
+from ...notation.phrases import counted
 from ...simulation.reasons.choice import AlreadyAtMax, Contest, Decided, Stays, ThisMany, Tied, TooFull, Unsuited
 from ...simulation.reasons.no_node import (
     AutoscalerOff,

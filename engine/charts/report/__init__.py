@@ -13,10 +13,10 @@ from ...analysis.comparing.settings import to_pass_on
 from ...analysis.comparing.tables import figure_tables, findings_table, headlines, scenario_table, settings_table
 from ...analysis.csv_text import csv_file
 from ...analysis.timelines import Timelines
-from ...scenario.files import dump_scenario
-from ...scenario.model import Scenario
-from ...scenario.notes import notes
-from ...scenario.words import AUTOSCALER_TITLES, SCHEDULER_TITLES
+from ...notation.phrases import AUTOSCALER_TITLES, SCHEDULER_TITLES
+from ...scenario.checks.notes import notes
+from ...scenario.model.scenario import Scenario
+from ...scenario.storing.files import dump_scenario
 from ..comparison import RUN_COLOURS, run_charts, shared_timelines
 
 _HERE = Path(__file__).parent

@@ -19,13 +19,13 @@ from ...analysis.sweeps.tables import (
     undone_text,
     verdicts,
 )
-from ...scenario.caveats import caveats
-from ...scenario.figures import Figure
-from ...scenario.files import dump_scenario
-from ...scenario.labels import without_unused_labels
-from ...scenario.model import Scenario
-from ...scenario.paths import set_flags
-from ...scenario.words import counted
+from ...notation.phrases import counted
+from ...scenario.editing.paths import set_flags
+from ...scenario.imported.caveats import caveats
+from ...scenario.imported.labels import without_unused_labels
+from ...scenario.model.figures import Figure
+from ...scenario.model.scenario import Scenario
+from ...scenario.storing.files import dump_scenario
 from ..sweeps import sweep_charts
 from . import render
 

@@ -7,13 +7,13 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from ...scenario.cluster import Autoscaler, Pool
-from ...scenario.fields import Section
-from ...scenario.model import Scenario
-from ...scenario.queues import Queue, Scheduler
-from ...scenario.words import some_of
-from ..karpenter.node_pools import taint_parts, taint_text
-from ..parts import Part
+from ...notation.fields import Section
+from ...notation.phrases import some_of
+from ...scenario.model.cluster import Autoscaler, Pool
+from ...scenario.model.queues import Queue, Scheduler
+from ...scenario.model.scenario import Scenario
+from ...systems.karpenter.reading.node_pools import taint_parts, taint_text
+from ..document_values import Part
 from ..reading import Data, Entry, Found, Reader
 from ..report import Report
 

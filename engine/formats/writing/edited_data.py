@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import Any
 
-from ...scenario.errors import quote
-from ...scenario.yaml_text import read_yaml
+from ...notation.errors import quote
+from ...notation.yaml_text import read_yaml
 
 _NAMING_KEYS = ("name", "groupName", "key")
 

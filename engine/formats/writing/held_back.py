@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from ...scenario import untuned
-from ...scenario.fields import Section
-from ...scenario.machines import PODS
-from ...scenario.model import Scenario
-from ...scenario.queues import DEFAULT_QUEUE, ROOT, Queue, lineage
-from ...scenario.stand_ins import STAND_IN, standing
+from ...notation.fields import Section
+from ...scenario.imported.stand_ins import STAND_IN, standing
+from ...scenario.model import untuned_marks as untuned
+from ...scenario.model.pool_machines import PODS
+from ...scenario.model.queues import DEFAULT_QUEUE, ROOT, Queue, lineage
+from ...scenario.model.scenario import Scenario
 from .draft import Draft, Settings, comparable, path_of
 
 _Section = TypeVar("_Section", bound=Section)

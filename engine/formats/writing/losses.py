@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ...scenario.cluster import Pool
-from ...scenario.fields import FOR_PEOPLE, Section
-from ...scenario.model import Scenario
-from ...scenario.queues import Queue
-from ...scenario.stand_ins import standing
-from ...scenario.words import some_of
+from ...notation.fields import FOR_PEOPLE, Section
+from ...notation.phrases import some_of
+from ...scenario.imported.stand_ins import standing
+from ...scenario.model.cluster import Pool
+from ...scenario.model.queues import Queue
+from ...scenario.model.scenario import Scenario
 from .draft import comparable, path_of
 
 _MOST_TOLD = 10

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Mapping
 
-from ...scenario import aws
-from ...scenario.catalogue import InstanceType, catalogue
-from ...scenario.model import Scenario
-from ...scenario.quantities import format_quantity, parse_quantity
+from ...machines import aws
+from ...machines.catalogue import InstanceType, catalogue
+from ...notation.quantities import format_quantity, parse_quantity
+from ...scenario.model.scenario import Scenario
 
 
 def quantity(amount: float, resource: str, old: object = None) -> int | str:

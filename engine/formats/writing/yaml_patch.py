@@ -8,7 +8,7 @@ import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ...scenario.yaml_text import read_yaml
+from ...notation.yaml_text import read_yaml
 from .edited_data import Embedded, aligned, is_same, renamed_keys
 from .yaml_nodes import Node, roots
 from .yaml_output import block, inline

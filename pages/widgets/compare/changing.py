@@ -5,10 +5,10 @@ import streamlit as st
 from engine.analysis.sweeps.axes import spell_value
 from engine.analysis.sweeps.choices import Choice, choices
 from engine.analysis.sweeps.typed_amounts import refuse_bare_memory
-from engine.scenario.errors import ScenarioError
-from engine.scenario.model import Scenario
-from engine.scenario.paths import get_setting, parse_assignment, type_value, with_settings
-from engine.scenario.switching import SWITCHES, switched
+from engine.notation.errors import ScenarioError
+from engine.scenario.editing.paths import get_setting, parse_assignment, type_value, with_settings
+from engine.scenario.editing.switching import SWITCHES, switched
+from engine.scenario.model.scenario import Scenario
 
 from ..callbacks import when_clicked, when_edited
 from ..refusals import note_refusal

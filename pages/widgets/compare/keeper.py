@@ -5,9 +5,9 @@ from pathlib import Path
 
 import streamlit as st
 
-from engine.scenario.errors import ScenarioError
-from engine.scenario.limits import MAX_FILE_BYTES
-from engine.scenario.links import unpack
+from engine.notation.errors import ScenarioError
+from engine.notation.limits import MAX_FILE_BYTES
+from engine.scenario.storing.link_tokens import unpack
 
 from ..callbacks import when_edited
 from ..scripts import run_script

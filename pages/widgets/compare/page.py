@@ -12,8 +12,8 @@ from engine.analysis.csv_text import csv_file
 from engine.charts.chart import unit_of
 from engine.charts.comparison import shared_timelines
 from engine.charts.report import TABLE_STYLES, part, report_html
-from engine.scenario.files import dump_scenario
-from engine.scenario.saving import download_stem
+from engine.scenario.storing.files import dump_scenario
+from engine.scenario.storing.saving import download_stem
 
 from ..files.stand_in_mark import mark_stand_ins
 from ..refusals import show_refusal

@@ -9,9 +9,9 @@ import streamlit as st
 
 from engine.analysis.comparing import MOST_RUNS, on_one_workload
 from engine.analysis.comparing.links import RUNS, Pin, pins_data, read_pins
-from engine.scenario.errors import Problem, ScenarioError
-from engine.scenario.links import pack, unpack
-from engine.scenario.model import Scenario
+from engine.notation.errors import Problem, ScenarioError
+from engine.scenario.model.scenario import Scenario
+from engine.scenario.storing.link_tokens import pack, unpack
 
 from ..state import current_originals, current_scenario, resume_scenario
 

@@ -7,7 +7,7 @@ import streamlit as st
 
 from engine.analysis.comparing import Comparison, Result, on_one_workload
 from engine.analysis.timelines import Timelines
-from engine.scenario.model import Scenario
+from engine.scenario.model.scenario import Scenario
 
 from ..scratch import scratch
 from ..simulate.runs import finished_run

@@ -5,12 +5,12 @@ from functools import partial
 
 import streamlit as st
 
-from engine.scenario.errors import ScenarioError
-from engine.scenario.model import Scenario, Slider
-from engine.scenario.paths import with_settings
-from engine.scenario.quantities import parse_typed_quantity
-from engine.scenario.starters import new_slider
-from engine.scenario.validation import section_in
+from engine.notation.errors import ScenarioError
+from engine.notation.quantities import parse_typed_quantity
+from engine.scenario.checks.validation import section_in
+from engine.scenario.editing.paths import with_settings
+from engine.scenario.editing.starters import new_slider
+from engine.scenario.model.scenario import Scenario, Slider
 
 from ..refusals import show_refusal
 from ..state import current_scenario

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from engine.scenario.actions import ACTIONS, Action, RequestResources
-from engine.scenario.starters import new_action, new_bundles
+from engine.scenario.editing.starters import new_action, new_bundles
+from engine.scenario.model.actions import ACTIONS, Action, RequestResources
 
 from ..refusals import show_refusal
 from ..state import current_scenario

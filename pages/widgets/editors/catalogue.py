@@ -5,8 +5,8 @@ from collections.abc import Mapping
 import pandas as pd
 import streamlit as st
 
-from engine.scenario.catalogue import InstanceType, catalogue
-from engine.scenario.starters import new_instance_type
+from engine.machines.catalogue import InstanceType, catalogue
+from engine.scenario.editing.starters import new_instance_type
 
 from ..refusals import show_refusal
 from ..state import current_scenario

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from engine.scenario.fields import read_by
+from engine.notation.fields import read_by
 
 from ..state import current_scenario
 from .forms import Form

@@ -12,12 +12,12 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from streamlit.delta_generator import DeltaGenerator
 
-from engine.scenario.drafts import Draft
-from engine.scenario.edits import Address, value_at
-from engine.scenario.fields import FOR_PEOPLE, is_rare
-from engine.scenario.karpenter import NODES
-from engine.scenario.quantities import resource_name
-from engine.scenario.validation import section_in
+from engine.notation.fields import FOR_PEOPLE, is_rare
+from engine.notation.quantities import resource_name
+from engine.scenario.checks.validation import section_in
+from engine.scenario.editing.drafts import Draft
+from engine.scenario.editing.edits import Address, value_at
+from engine.systems.karpenter.settings import NODES
 
 from ..state import current_scenario
 from ..text import escape_markdown

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from engine.scenario.errors import Problem
-from engine.scenario.notes import notes
+from engine.notation.errors import Problem
+from engine.scenario.checks.notes import notes
 
 from ..state import current_scenario
 from ..tabs import show_tabs

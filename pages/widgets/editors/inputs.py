@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 import streamlit as st
 
-from engine.scenario.drafts import Draft, Edit, as_typed
-from engine.scenario.edits import Address
+from engine.scenario.editing.drafts import Draft, Edit, as_typed
+from engine.scenario.editing.edits import Address
 
 from ..callbacks import when_edited
 from ..refusals import take_refusal

@@ -5,12 +5,12 @@ from typing import get_args
 
 import streamlit as st
 
-from engine.scenario.drafts import Draft
-from engine.scenario.edits import Address, entry_at
-from engine.scenario.model import gang_of
-from engine.scenario.queues import DEFAULT_QUEUE
-from engine.scenario.starters import copy_of_job, new_children, new_job, new_repeat, runtime_as
-from engine.scenario.workload import Distribution, Job
+from engine.scenario.editing.drafts import Draft
+from engine.scenario.editing.edits import Address, entry_at
+from engine.scenario.editing.starters import copy_of_job, new_children, new_job, new_repeat, runtime_as
+from engine.scenario.model.queues import DEFAULT_QUEUE
+from engine.scenario.model.scenario import gang_of
+from engine.scenario.model.workload import Distribution, Job
 
 from ..refusals import show_refusal
 from ..state import current_scenario

@@ -7,14 +7,14 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from engine.scenario import aws
-from engine.scenario.cluster import Pool
-from engine.scenario.drafts import Draft
-from engine.scenario.edits import Address, entry_at
-from engine.scenario.machines import Machine, machines
-from engine.scenario.model import Scenario
-from engine.scenario.pool_edits import label_values, requirement_on
-from engine.scenario.words import counted
+from engine.machines import aws
+from engine.notation.phrases import counted
+from engine.scenario.editing.drafts import Draft
+from engine.scenario.editing.edits import Address, entry_at
+from engine.scenario.editing.pool_edits import label_values, requirement_on
+from engine.scenario.model.cluster import Pool
+from engine.scenario.model.pool_machines import Machine, machines
+from engine.scenario.model.scenario import Scenario
 
 from ..refusals import show_refusal
 from ..state import current_scenario

@@ -8,9 +8,9 @@ from typing import Any, Literal
 import pandas as pd
 import streamlit as st
 
-from engine.scenario.edits import Address, entry_at, removed_with
-from engine.scenario.model import Scenario
-from engine.scenario.words import some_of
+from engine.notation.phrases import some_of
+from engine.scenario.editing.edits import Address, entry_at, removed_with
+from engine.scenario.model.scenario import Scenario
 
 from ..callbacks import REPEATABLE, when_clicked
 from ..refusals import show_refusal

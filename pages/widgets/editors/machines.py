@@ -4,12 +4,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from engine.scenario.catalogue import InstanceType, accelerator_prices, catalogue
-from engine.scenario.cluster import Pool
-from engine.scenario.drafts import Draft
-from engine.scenario.edits import Address, entry_at
-from engine.scenario.model import Scenario
-from engine.scenario.pool_edits import (
+from engine.machines.catalogue import InstanceType, accelerator_prices, catalogue
+from engine.notation.quantities import describe_resources
+from engine.scenario.editing.drafts import Draft
+from engine.scenario.editing.edits import Address, entry_at
+from engine.scenario.editing.pool_edits import (
     ANY_MACHINE,
     CLOUD_OF,
     OWN_RESOURCES,
@@ -18,7 +17,8 @@ from engine.scenario.pool_edits import (
     with_accelerator,
     with_machine,
 )
-from engine.scenario.quantities import describe_resources
+from engine.scenario.model.cluster import Pool
+from engine.scenario.model.scenario import Scenario
 
 from ..state import current_scenario
 from .forms import Form

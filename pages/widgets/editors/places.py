@@ -3,15 +3,15 @@
 import re
 from dataclasses import replace
 
-from engine.scenario.actions import ACTIONS
-from engine.scenario.catalogue import InstanceType
-from engine.scenario.cluster import Autoscaler, Pool
-from engine.scenario.errors import Problem
-from engine.scenario.faults import Faults
-from engine.scenario.fields import Section
-from engine.scenario.queues import Queue, Scheduler
-from engine.scenario.words import capitalised
-from engine.scenario.workload import Job
+from engine.machines.catalogue import InstanceType
+from engine.notation.errors import Problem
+from engine.notation.fields import Section
+from engine.notation.phrases import capitalised
+from engine.scenario.model.actions import ACTIONS
+from engine.scenario.model.cluster import Autoscaler, Pool
+from engine.scenario.model.faults import Faults
+from engine.scenario.model.queues import Queue, Scheduler
+from engine.scenario.model.workload import Job
 
 _OWNERS: dict[str, tuple[str, list[type[Section]]]] = {
     "scheduler.queues": ("queue", [Queue]),

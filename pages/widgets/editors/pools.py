@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import streamlit as st
 
-from engine.scenario.cluster import Pool
-from engine.scenario.karpenter import NODES
-from engine.scenario.machines import machines
-from engine.scenario.pool_edits import ANY_MACHINE, OWN_RESOURCES, machine_choice
-from engine.scenario.starters import new_pool
-from engine.scenario.vertex_pools import is_merged_with_head
+from engine.scenario.editing.pool_edits import ANY_MACHINE, OWN_RESOURCES, machine_choice
+from engine.scenario.editing.starters import new_pool
+from engine.scenario.model.cluster import Pool
+from engine.scenario.model.pool_machines import machines
+from engine.systems.karpenter.settings import NODES
+from engine.systems.vertex.pools import is_merged_with_head
 
 from ..refusals import show_refusal
 from ..state import current_scenario

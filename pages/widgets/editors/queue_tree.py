@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from html import escape
 
 from engine.charts.palette import queue_colours
-from engine.scenario.largest import most_offered
-from engine.scenario.model import Scenario
-from engine.scenario.quantities import describe_amount, describe_resources
-from engine.scenario.queues import ROOT, effective_limit, lineage, parent_of
-from engine.scenario.words import counted
+from engine.notation.phrases import counted
+from engine.notation.quantities import describe_amount, describe_resources
+from engine.scenario.checks.largest_size import most_offered
+from engine.scenario.model.queues import ROOT, effective_limit, lineage, parent_of
+from engine.scenario.model.scenario import Scenario
 
 _QUEUES_DRAWN = 300
 

@@ -7,13 +7,13 @@ from html import escape
 import streamlit as st
 
 from engine.charts.palette import queue_colours
-from engine.scenario.edits import QUEUES, value_at
-from engine.scenario.errors import quote
-from engine.scenario.identities import Identity
-from engine.scenario.model import Scenario
-from engine.scenario.properties import PROPERTIES, inherited, value_of
-from engine.scenario.quantities import resource_name
-from engine.scenario.queues import ROOT, Queue, lineage
+from engine.notation.errors import quote
+from engine.notation.quantities import resource_name
+from engine.scenario.editing.edits import QUEUES, value_at
+from engine.scenario.editing.identities import Identity
+from engine.scenario.model.queues import ROOT, Queue, lineage
+from engine.scenario.model.scenario import Scenario
+from engine.systems.yunikorn.queue_properties import PROPERTIES, inherited, value_of
 
 from ..callbacks import when_clicked
 from ..refusals import show_refusal

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import streamlit as st
 
-from engine.scenario.drafts import Draft, Edit, is_under
-from engine.scenario.edits import Address
-from engine.scenario.errors import ScenarioError, quote
-from engine.scenario.identities import Identity
+from engine.notation.errors import ScenarioError, quote
+from engine.scenario.editing.drafts import Draft, Edit, is_under
+from engine.scenario.editing.edits import Address
+from engine.scenario.editing.identities import Identity
 
 from ..refusals import note_refusal
 from ..state import current_scenario, set_scenario

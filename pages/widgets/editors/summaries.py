@@ -1,16 +1,16 @@
 """Pools, jobs and actions in a few words, for captions and tables."""
 
-from engine.scenario.actions import Action
-from engine.scenario.cluster import Autoscaler, Pool
-from engine.scenario.durations import format_duration
-from engine.scenario.fields import FOR_PEOPLE, is_rare
-from engine.scenario.karpenter import NODES
-from engine.scenario.machines import machines
-from engine.scenario.model import Scenario
-from engine.scenario.pool_edits import nodes_within_limits
-from engine.scenario.quantities import describe_resources
-from engine.scenario.vertex_pools import as_served
-from engine.scenario.workload import Distribution, Job, Repeat
+from engine.notation.durations import format_duration
+from engine.notation.fields import FOR_PEOPLE, is_rare
+from engine.notation.quantities import describe_resources
+from engine.scenario.editing.pool_edits import nodes_within_limits
+from engine.scenario.model.actions import Action
+from engine.scenario.model.cluster import Autoscaler, Pool
+from engine.scenario.model.pool_machines import machines
+from engine.scenario.model.scenario import Scenario
+from engine.scenario.model.workload import Distribution, Job, Repeat
+from engine.systems.karpenter.settings import NODES
+from engine.systems.vertex.pools import as_served
 
 from .spelling import value_text
 

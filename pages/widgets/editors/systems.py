@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import streamlit as st
 
-from engine.scenario.drafts import Draft
-from engine.scenario.edits import Address
-from engine.scenario.switching import SWITCHES, Switch, switched
-from engine.scenario.words import AUTOSCALER_TITLES, SCHEDULER_TITLES
+from engine.notation.phrases import AUTOSCALER_TITLES, SCHEDULER_TITLES
+from engine.scenario.editing.drafts import Draft
+from engine.scenario.editing.edits import Address
+from engine.scenario.editing.switching import SWITCHES, Switch, switched
 
 from ..callbacks import when_clicked
 from ..state import current_scenario, undo

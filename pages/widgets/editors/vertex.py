@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import streamlit as st
 
-from engine.scenario.actions import Scale
-from engine.scenario.limits import MAX_NODES
-from engine.scenario.model import Scenario
-from engine.scenario.vertex_ceiling import ceiling, smallest_start
-from engine.scenario.vertex_pools import as_served, nodes_at_creation
-from engine.scenario.words import counted
+from engine.notation.limits import MAX_NODES
+from engine.notation.phrases import counted
+from engine.scenario.model.actions import Scale
+from engine.scenario.model.scenario import Scenario
+from engine.systems.vertex.node_ceiling import ceiling, smallest_start
+from engine.systems.vertex.pools import as_served, nodes_at_creation
 
 from ..callbacks import when_clicked
 from ..refusals import show_refusal

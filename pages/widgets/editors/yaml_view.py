@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from engine.scenario.errors import Problem, ScenarioError
-from engine.scenario.files import dump_scenario, parse_scenario
-from engine.scenario.model import Scenario
+from engine.notation.errors import Problem, ScenarioError
+from engine.scenario.model.scenario import Scenario
+from engine.scenario.storing.files import dump_scenario, parse_scenario
 
 from ..callbacks import when_clicked, when_edited
 from ..state import current_scenario, set_scenario

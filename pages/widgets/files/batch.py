@@ -12,11 +12,11 @@ import streamlit as st
 from engine.formats.exports import format_of
 from engine.formats.importing import File, Imported, import_files
 from engine.formats.reimporting import Carried, with_edits
-from engine.formats.tables import UnitQuestion
-from engine.formats.tables.checkpoints import lacks_checkpoints, with_checkpoints
-from engine.scenario.errors import Problem, ScenarioError
-from engine.scenario.model import Scenario
-from engine.scenario.stand_ins import standing
+from engine.notation.errors import Problem, ScenarioError
+from engine.scenario.imported.stand_ins import standing
+from engine.scenario.model.scenario import Scenario
+from engine.tables import UnitQuestion
+from engine.tables.checkpoints import lacks_checkpoints, with_checkpoints
 
 from ..drops import free_name
 from ..state import current_originals, current_scenario, open_scenario, opened_scenario, set_scenario, undo

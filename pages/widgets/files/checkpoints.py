@@ -4,9 +4,9 @@ from contextlib import suppress
 
 import streamlit as st
 
-from engine.formats.tables.checkpoints import parse_interval
-from engine.scenario.durations import format_duration
-from engine.scenario.errors import ScenarioError
+from engine.notation.durations import format_duration
+from engine.notation.errors import ScenarioError
+from engine.tables.checkpoints import parse_interval
 
 from ..callbacks import when_edited
 from ..text import escape_markdown

@@ -5,8 +5,8 @@ from functools import partial
 
 import streamlit as st
 
-from engine.formats.tables import FIELDS, Column, Preview, UnitQuestion, units_of
-from engine.formats.tables.columns import with_unit
+from engine.tables import FIELDS, Column, Preview, UnitQuestion, units_of
+from engine.tables.columns import with_unit
 
 from ..callbacks import when_clicked, when_edited
 from ..text import escape_markdown, list_problems

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from uuid import uuid4
 
-from engine.formats.tables import FIELDS, Column, Preview, preview
-from engine.scenario.errors import ScenarioError
+from engine.notation.errors import ScenarioError
+from engine.tables import FIELDS, Column, Preview, preview
 
 
 def new_id() -> str:

@@ -9,11 +9,11 @@ import streamlit as st
 from engine.analysis.csv_text import csv_file
 from engine.analysis.run_tables import events_csv, timelines_csv
 from engine.formats.exports import FORMATS, Export, Format, export, formats_for, formats_in
+from engine.notation.errors import ScenarioError
+from engine.notation.phrases import counted, some_of
 from engine.run import Run
-from engine.scenario.errors import ScenarioError
-from engine.scenario.model import Scenario
-from engine.scenario.saving import download_stem
-from engine.scenario.words import counted, some_of
+from engine.scenario.model.scenario import Scenario
+from engine.scenario.storing.saving import download_stem
 
 from ..drops import drop_zone
 from ..refusals import note_refusal, show_refusal

@@ -5,9 +5,9 @@ from functools import partial
 import streamlit as st
 
 from engine.formats.report import Report
-from engine.formats.tables import UnitQuestion
-from engine.scenario.caveats import caveats
-from engine.scenario.words import counted, some_of
+from engine.notation.phrases import counted, some_of
+from engine.scenario.imported.caveats import caveats
+from engine.tables import UnitQuestion
 
 from ..callbacks import run_callbacks, when_clicked, when_edited
 from ..drops import drop_zone

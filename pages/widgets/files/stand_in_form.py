@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from engine.scenario.errors import ScenarioError
-from engine.scenario.stand_in_work import ASKS, JOBS, RATE, RESOURCE, RUNTIME, Row, stand_in_rows, with_figures
-from engine.scenario.stand_ins import standing
+from engine.notation.errors import ScenarioError
+from engine.scenario.imported.stand_in_work import ASKS, JOBS, RATE, RESOURCE, RUNTIME, Row, stand_in_rows, with_figures
+from engine.scenario.imported.stand_ins import standing
 
 from ..callbacks import when_clicked, when_edited
 from ..state import current_scenario, set_scenario

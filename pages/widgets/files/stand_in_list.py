@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from engine.scenario.cluster import Pool
-from engine.scenario.fields import FOR_PEOPLE
-from engine.scenario.fingerprints import Marked, unchanged
-from engine.scenario.model import Scenario
-from engine.scenario.stand_ins import accepted, made_up_work, standing
+from engine.notation.fields import FOR_PEOPLE
+from engine.scenario.imported.stand_ins import accepted, made_up_work, standing
+from engine.scenario.model.cluster import Pool
+from engine.scenario.model.fingerprints import Marked, unchanged
+from engine.scenario.model.scenario import Scenario
 
 from ..callbacks import when_clicked
 from ..editors.spelling import value_text

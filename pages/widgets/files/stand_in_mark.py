@@ -6,10 +6,10 @@ from pathlib import Path
 
 import streamlit as st
 
-from engine.scenario.caveats import bounded, dismissed
-from engine.scenario.model import Scenario
-from engine.scenario.stand_ins import stand_in_sentence
-from engine.scenario.words import counted
+from engine.notation.phrases import counted
+from engine.scenario.imported.caveats import bounded, dismissed
+from engine.scenario.imported.stand_ins import stand_in_sentence
+from engine.scenario.model.scenario import Scenario
 
 from ..callbacks import when_clicked
 from ..navigation import go_to_files

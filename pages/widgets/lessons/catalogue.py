@@ -4,7 +4,7 @@ import streamlit as st
 
 from engine.lessons.files import parse_lesson, shipped_names, shipped_text
 from engine.lessons.work import Work, is_finished
-from engine.scenario.errors import ScenarioError
+from engine.notation.errors import ScenarioError
 
 from ..drops import drop_zone
 from ..refusals import note_refusal, show_refusal

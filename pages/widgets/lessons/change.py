@@ -6,8 +6,8 @@ from streamlit.delta_generator import DeltaGenerator
 from engine.lessons.exercises import Exercise, Picks
 from engine.lessons.goals import Outcome
 from engine.lessons.model import Change, Stop
-from engine.scenario.errors import BrokenRules, ScenarioError
-from engine.scenario.model import Scenario
+from engine.notation.errors import BrokenRules, ScenarioError
+from engine.scenario.model.scenario import Scenario
 
 from ..callbacks import when_clicked, when_edited
 from ..simulate.runs import finished_run

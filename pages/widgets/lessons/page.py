@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from engine.scenario.errors import ScenarioError
+from engine.notation.errors import ScenarioError
 
 from ..text import list_problems
 from .catalogue import show_catalogue

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from engine.scenario.durations import ticks
-from engine.scenario.model import Scenario
+from engine.notation.durations import ticks
+from engine.scenario.model.scenario import Scenario
 
 from ..simulate.playhead import go_to_simulate
 from ..state import open_scenario

@@ -4,8 +4,8 @@ import streamlit as st
 
 from engine.lessons.model import Prediction, Scene, Stop
 from engine.lessons.scenes import up_to
-from engine.scenario.durations import ticks
-from engine.scenario.model import Scenario
+from engine.notation.durations import ticks
+from engine.scenario.model.scenario import Scenario
 
 from ..callbacks import when_clicked
 from ..files.stand_in_mark import mark_stand_ins

@@ -12,8 +12,8 @@ import streamlit as st
 from engine.lessons.files import for_link, lesson_data, load_shipped, unpack_lesson
 from engine.lessons.model import Lesson
 from engine.lessons.work import Work
-from engine.scenario.errors import refuse
-from engine.scenario.links import pack
+from engine.notation.errors import refuse
+from engine.scenario.storing.link_tokens import pack
 
 from ..sharing.link import link_to
 from .notebook import forget_work, work_on

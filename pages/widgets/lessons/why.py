@@ -5,7 +5,7 @@ from itertools import groupby
 from engine.analysis.answers.answer import TITLES
 from engine.lessons.model import Scene
 from engine.lessons.scenes import answers_at
-from engine.scenario.model import Scenario
+from engine.scenario.model.scenario import Scenario
 
 from ..simulate.runs import finished_run
 from .prose import show, tag

@@ -8,13 +8,13 @@ from zlib import crc32
 
 import streamlit as st
 
-from engine.scenario.errors import Problem, ScenarioError
-from engine.scenario.labels import without_unused_labels
-from engine.scenario.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES
-from engine.scenario.links import MAX_LINK_CHARACTERS, pack
-from engine.scenario.model import Scenario
-from engine.scenario.share_links import AT, SCENARIO, moment_text, read_share_link
-from engine.scenario.validation import to_data
+from engine.notation.errors import Problem, ScenarioError
+from engine.notation.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES
+from engine.scenario.checks.validation import to_data
+from engine.scenario.imported.labels import without_unused_labels
+from engine.scenario.model.scenario import Scenario
+from engine.scenario.storing.link_tokens import MAX_LINK_CHARACTERS, pack
+from engine.scenario.storing.share_links import AT, SCENARIO, moment_text, read_share_link
 
 from ..player import Playhead
 from ..scripts import run_script

@@ -4,8 +4,8 @@ import textwrap
 
 import streamlit as st
 
-from engine.scenario.errors import ScenarioError
-from engine.scenario.gallery import TOPICS, Card, saved_cards, shipped_cards
+from engine.notation.errors import ScenarioError
+from engine.scenario.storing.gallery import TOPICS, Card, saved_cards, shipped_cards
 
 from ..callbacks import when_clicked
 from ..state import FIRST_PRESET, open_scenario

@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
-from engine.scenario.errors import ScenarioError
-from engine.scenario.hosts import EVERY_ADDRESS, is_loopback
-from engine.scenario.links import MAX_LINK_CHARACTERS, pack, unpack
+from engine.notation.errors import ScenarioError
+from engine.scenario.storing.link_tokens import MAX_LINK_CHARACTERS, pack, unpack
+from engine.scenario.storing.loopback import EVERY_ADDRESS, is_loopback
 
 from ..navigation import page_address
 from ..scripts import run_script

@@ -5,8 +5,8 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
-from engine.scenario.hosts import is_loopback
-from engine.scenario.preset_folder import FOLDER_VARIABLE, SAVING_VARIABLE
+from engine.scenario.storing.loopback import is_loopback
+from engine.scenario.storing.preset_folder import FOLDER_VARIABLE, SAVING_VARIABLE
 
 
 def may_save() -> bool:

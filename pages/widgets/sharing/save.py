@@ -4,13 +4,13 @@ from pathlib import Path
 
 import streamlit as st
 
-from engine.scenario.edits import with_values
-from engine.scenario.errors import ScenarioError
-from engine.scenario.files import load_scenario
-from engine.scenario.gallery import Card, saved_cards, shipped_cards
-from engine.scenario.model import Scenario
-from engine.scenario.preset_folder import SAVING_VARIABLE, preset_folder
-from engine.scenario.saving import namesake, save_preset
+from engine.notation.errors import ScenarioError
+from engine.scenario.editing.edits import with_values
+from engine.scenario.model.scenario import Scenario
+from engine.scenario.storing.files import load_scenario
+from engine.scenario.storing.gallery import Card, saved_cards, shipped_cards
+from engine.scenario.storing.preset_folder import SAVING_VARIABLE, preset_folder
+from engine.scenario.storing.saving import namesake, save_preset
 
 from ..callbacks import when_clicked
 from ..refusals import note_refusal, show_refusal

@@ -4,13 +4,13 @@ from functools import partial
 
 import streamlit as st
 
-from engine.scenario.durations import format_clock, ticks
-from engine.scenario.files import dump_scenario
-from engine.scenario.labels import without_unused_labels
-from engine.scenario.model import Scenario
-from engine.scenario.saving import download_stem
-from engine.scenario.share_links import AT, SCENARIO, read_moment
-from engine.scenario.validation import to_data
+from engine.notation.durations import format_clock, ticks
+from engine.scenario.checks.validation import to_data
+from engine.scenario.imported.labels import without_unused_labels
+from engine.scenario.model.scenario import Scenario
+from engine.scenario.storing.files import dump_scenario
+from engine.scenario.storing.saving import download_stem
+from engine.scenario.storing.share_links import AT, SCENARIO, read_moment
 
 from ..navigation import EDITORS, go_to_files
 from ..state import current_scenario

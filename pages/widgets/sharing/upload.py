@@ -3,9 +3,9 @@
 import streamlit as st
 
 from engine.formats.scenarios import recognises
-from engine.scenario.errors import ScenarioError
-from engine.scenario.files import parse_scenario
-from engine.scenario.yaml_text import read_yaml
+from engine.notation.errors import ScenarioError
+from engine.notation.yaml_text import read_yaml
+from engine.scenario.storing.files import parse_scenario
 
 from ..drops import drop_zone
 from ..files.batch import add_files

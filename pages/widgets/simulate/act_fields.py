@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from engine.scenario.durations import format_duration, parse_duration
-from engine.scenario.errors import Problem, quote
-from engine.scenario.quantities import format_quantity, parse_typed_quantity
+from engine.notation.durations import format_duration, parse_duration
+from engine.notation.errors import Problem, quote
+from engine.notation.quantities import format_quantity, parse_typed_quantity
 
 from ..text import escape_markdown
 

@@ -7,14 +7,14 @@ import streamlit as st
 
 from engine.analysis.acting import changed_limits, job_to_copy, jobs_to_cancel, nodes_up, queues_at, treatment_of
 from engine.charts.queues import first_resource
+from engine.notation.durations import TICKS_PER_SECOND
+from engine.notation.errors import Problem, ScenarioError
+from engine.notation.phrases import counted, numbered
 from engine.run import Run
-from engine.scenario.actions import ACTIONS
-from engine.scenario.durations import TICKS_PER_SECOND
-from engine.scenario.errors import Problem, ScenarioError
-from engine.scenario.model import Scenario
-from engine.scenario.queues import DEFAULT_QUEUE, ROOT, Queue
-from engine.scenario.words import counted, numbered
-from engine.scenario.workload import Job
+from engine.scenario.model.actions import ACTIONS
+from engine.scenario.model.queues import DEFAULT_QUEUE, ROOT, Queue
+from engine.scenario.model.scenario import Scenario
+from engine.scenario.model.workload import Job
 
 from ..text import escape_markdown
 from .act_fields import Fields

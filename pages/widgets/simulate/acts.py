@@ -5,9 +5,9 @@ from uuid import uuid4
 import streamlit as st
 
 from engine.analysis.acting import act, extended_duration
+from engine.notation.durations import TICKS_PER_SECOND, format_clock, format_duration
+from engine.notation.errors import ScenarioError
 from engine.run import Run
-from engine.scenario.durations import TICKS_PER_SECOND, format_clock, format_duration
-from engine.scenario.errors import ScenarioError
 
 from ..editors.places import in_words
 from ..player import Playhead

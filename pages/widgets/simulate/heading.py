@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from engine.scenario.model import Scenario
-from engine.scenario.notes import pairing_note
+from engine.scenario.checks.notes import pairing_note
+from engine.scenario.model.scenario import Scenario
 
 from ..compare.pin_button import pin_button
 from ..files.stand_in_mark import mark_stand_ins

@@ -7,10 +7,10 @@ import streamlit as st
 
 from engine.charts.recording import Recording
 from engine.charts.streaming import received_recording, received_run, stream_run
+from engine.notation.durations import TICKS_PER_SECOND, format_clock
 from engine.run import Run
-from engine.scenario.durations import TICKS_PER_SECOND, format_clock
-from engine.scenario.model import Scenario
-from engine.scenario.validation import to_data
+from engine.scenario.checks.validation import to_data
+from engine.scenario.model.scenario import Scenario
 
 from ..background import Task, follow_task, start_task
 

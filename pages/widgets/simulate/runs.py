@@ -11,8 +11,8 @@ import streamlit as st
 from engine.analysis.idle_faults import idle_faults
 from engine.charts.recording import Recording, chart_by_reason, record
 from engine.run import Run, build
-from engine.scenario.model import Scenario
-from engine.scenario.size_rules import expected_asks
+from engine.scenario.checks.size_rules import expected_asks
+from engine.scenario.model.scenario import Scenario
 
 from ..scratch import scratch
 from .long_runs import LongRun, show_progress

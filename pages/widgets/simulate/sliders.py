@@ -5,11 +5,11 @@ from typing import Any
 
 import streamlit as st
 
-from engine.scenario.durations import parse_duration
-from engine.scenario.errors import ScenarioError
-from engine.scenario.model import Scenario, Slider
-from engine.scenario.paths import get_setting, with_settings
-from engine.scenario.quantities import parse_quantity
+from engine.notation.durations import parse_duration
+from engine.notation.errors import ScenarioError
+from engine.notation.quantities import parse_quantity
+from engine.scenario.editing.paths import get_setting, with_settings
+from engine.scenario.model.scenario import Scenario, Slider
 
 from ..callbacks import when_edited
 from ..refusals import note_refusal

@@ -8,9 +8,9 @@ import streamlit as st
 from engine.analysis.answers import Explainer
 from engine.analysis.fixes.streaming import explain, for_the_panel, stream_fixes
 from engine.charts.streaming import stream_chart_by_reason
-from engine.scenario.caveats import caveats
-from engine.scenario.paths import with_settings
-from engine.scenario.validation import to_data
+from engine.scenario.checks.validation import to_data
+from engine.scenario.editing.paths import with_settings
+from engine.scenario.imported.caveats import caveats
 
 from ..background import drop_task, keep_task, task_named
 from ..player import latest_request, relay

@@ -7,10 +7,10 @@ from engine.analysis.sweeps.remarks import warnings
 from engine.analysis.sweeps.results import Results
 from engine.analysis.sweeps.stored import read_results
 from engine.analysis.sweeps.typed_amounts import check_typed_values
-from engine.scenario.errors import Problem, ScenarioError
-from engine.scenario.limits import MAX_SWEEP_RUNS
-from engine.scenario.validation import to_data
-from engine.scenario.words import counted
+from engine.notation.errors import Problem, ScenarioError
+from engine.notation.limits import MAX_SWEEP_RUNS
+from engine.notation.phrases import counted
+from engine.scenario.checks.validation import to_data
 
 from ..drops import drop_zone
 from ..editors.places import in_words

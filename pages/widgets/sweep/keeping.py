@@ -14,8 +14,8 @@ import streamlit as st
 
 from engine.analysis.sweeps.results import Results
 from engine.analysis.sweeps.stored import dump_results, read_results
-from engine.scenario.limits import MAX_SWEEP_RUNS
-from engine.scenario.links import damaged_link, pack
+from engine.notation.limits import MAX_SWEEP_RUNS
+from engine.scenario.storing.link_tokens import damaged_link, pack
 
 from ..state import current_scenario, scenario_origin
 from .session import Sweep, current_sweep, keep_sweep

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from engine.scenario.links import damaged_link, pack
+from engine.scenario.storing.link_tokens import damaged_link, pack
 
 from ..state import current_scenario, scenario_origin
 

@@ -17,10 +17,10 @@ from engine.analysis.sweeps.sweeping import is_finished
 from engine.analysis.sweeps.tables import combinations_csv, runs_csv, usual_wait, verdicts
 from engine.charts.report.sweeps import sweep_report_html
 from engine.charts.sweeps import sweep_charts
-from engine.scenario.figures import Figure, figures_for
-from engine.scenario.paths import set_flags
-from engine.scenario.queues import ROOT
-from engine.scenario.words import counted
+from engine.notation.phrases import counted
+from engine.scenario.editing.paths import set_flags
+from engine.scenario.model.figures import Figure, figures_for
+from engine.scenario.model.queues import ROOT
 
 from ..state import current_scenario
 from ..text import escape_markdown

@@ -10,9 +10,9 @@ from engine.analysis.sweeps.results import Results
 from engine.analysis.sweeps.single_runs import SingleRun
 from engine.analysis.sweeps.sweeping import is_finished, stream_sweep
 from engine.analysis.sweeps.trials import Row
-from engine.scenario.errors import ScenarioError
-from engine.scenario.figures import Figure
-from engine.scenario.model import Scenario
+from engine.notation.errors import ScenarioError
+from engine.scenario.model.figures import Figure
+from engine.scenario.model.scenario import Scenario
 
 from ..background import Task, drop_task, start_task
 from ..navigation import PAGES

@@ -10,7 +10,7 @@ from engine.analysis.sweeps.points import COST, Point
 from engine.analysis.sweeps.results import Results
 from engine.analysis.sweeps.single_runs import SingleRun
 from engine.analysis.sweeps.tables import change_text, foremost, heading, range_text, setting_cells, undone_text
-from engine.scenario.figures import Figure
+from engine.scenario.model.figures import Figure
 
 _MOST_ROWS = 300
 _OPEN = "Run"

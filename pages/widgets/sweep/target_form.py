@@ -6,11 +6,11 @@ import streamlit as st
 
 from engine.analysis.sweeps.points import WAIT, WORST_QUEUE
 from engine.analysis.sweeps.targets import EVERY_QUEUE, TESTS, phrase
-from engine.scenario.errors import Problem
-from engine.scenario.figures import Figure, figures_for
-from engine.scenario.model import Scenario
-from engine.scenario.quantities import parse_typed_quantity
-from engine.scenario.queues import ROOT
+from engine.notation.errors import Problem
+from engine.notation.quantities import parse_typed_quantity
+from engine.scenario.model.figures import Figure, figures_for
+from engine.scenario.model.queues import ROOT
+from engine.scenario.model.scenario import Scenario
 
 from ..callbacks import REPEATABLE, when_clicked
 from .keys import kept, kept_key

@@ -5,11 +5,11 @@ import streamlit as st
 from engine.analysis.sweeps.axes import spell_value
 from engine.analysis.sweeps.choices import Choice, choices, resource_title
 from engine.analysis.sweeps.shares import queues_that_ask_for, usual_shares
-from engine.scenario.errors import Problem
-from engine.scenario.model import Scenario
-from engine.scenario.paths import type_value
-from engine.scenario.quantities import parse_typed_quantity
-from engine.scenario.queues import ROOT
+from engine.notation.errors import Problem
+from engine.notation.quantities import parse_typed_quantity
+from engine.scenario.editing.paths import type_value
+from engine.scenario.model.queues import ROOT
+from engine.scenario.model.scenario import Scenario
 
 from ..text import escape_markdown
 from .keys import kept

@@ -3,7 +3,7 @@
 from engine import simulate
 from engine.analysis.answers import Explainer
 from engine.run import moment
-from engine.scenario.validation import from_data
+from engine.scenario.checks.validation import from_data
 
 
 def pool(name="p", cpu=4, **fields):

@@ -3,7 +3,7 @@
 import pytest
 
 from engine.analysis.answers import Explainer
-from engine.scenario.errors import ScenarioError
+from engine.notation.errors import ScenarioError
 from engine.simulation.events import AskPlaced, AskPreempted, NodeDraining, NodeLaunched, NodeRemoved, NodeReserved
 from tests.analysis.answers.support import job, pool, queue, ray, run_of, text
 

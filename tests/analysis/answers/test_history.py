@@ -6,7 +6,7 @@ from engine.analysis.answers import history
 from engine.analysis.answers.history import read_waits, totals
 from engine.analysis.timelines import Timelines
 from engine.charts.reasons import reasons_chart
-from engine.scenario.gallery import shipped_cards
+from engine.scenario.storing.gallery import shipped_cards
 from tests.analysis.answers.support import job, pool, ray, run_of
 from tests.simulation.test_fault_properties import troubled
 from tests.simulation.test_properties import any_scenario

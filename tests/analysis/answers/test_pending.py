@@ -2,7 +2,7 @@
 
 import pytest
 
-from engine.scenario.errors import ScenarioError
+from engine.notation.errors import ScenarioError
 from tests.analysis.answers.support import codes, job, pool, queue, run_of, text, why
 
 either_scheduler = pytest.mark.parametrize(

@@ -14,14 +14,14 @@ from engine.analysis.answers.asks import explain_asks
 from engine.analysis.answers.no_node import LACK_OF_ROOM
 from engine.analysis.answers.nodes import why_up
 from engine.analysis.answers.replay import Replay
-from engine.scenario.durations import ticks
+from engine.notation.durations import ticks
 from engine.simulation.decisions import Scaling
 from engine.simulation.events import AskPlaced, AskPreempted, NodeDraining, NodeLaunched, NodeRemoved
 from engine.simulation.reasons import Question
-from tests.autoscalers.ray.test_properties import random_scenario
 from tests.simulation.test_fault_properties import troubled
 from tests.simulation.test_properties import every_pairing
 from tests.strategies import scenarios
+from tests.systems.ray.autoscaler.test_properties import random_scenario
 
 fewer = settings(max_examples=settings().max_examples // 4)
 

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from engine import simulate
-from engine.scenario.paths import with_settings
+from engine.scenario.editing.paths import with_settings
 from tests.analysis.answers.support import job, pool, ray, run_of
 from tests.analysis.fixes.test_remedies import CLUSTER_AUTOSCALER, KARPENTER, cures
 

@@ -9,11 +9,11 @@ from hypothesis import settings
 from engine import simulate
 from engine.analysis.answers import Explainer
 from engine.analysis.fixes import remedies
-from engine.analysis.fixes.levers.case import Case
+from engine.analysis.fixes.candidates.situation import Case
 from engine.analysis.fixes.proof import Prover
-from engine.scenario.properties import PROPERTIES
-from engine.scenario.validation import from_data
-from engine.scenario.workload import WORK_FIELDS
+from engine.scenario.checks.validation import from_data
+from engine.scenario.model.workload import WORK_FIELDS
+from engine.systems.yunikorn.queue_properties import PROPERTIES
 
 SYSTEMS = [
     ("yunikorn", {"kind": "karpenter"}),

@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 from engine import simulate
 from engine.analysis.answers import Explainer
 from engine.analysis.fixes import remedies
-from engine.scenario.durations import parse_duration, ticks
-from engine.scenario.paths import parse_assignment, with_settings
+from engine.notation.durations import parse_duration, ticks
+from engine.scenario.editing.paths import parse_assignment, with_settings
 from engine.simulation.events import AskPlaced, NodeLaunched, NodeRemoved
-from tests.autoscalers.ray.test_properties import random_scenario
 from tests.simulation.test_fault_properties import troubled
 from tests.simulation.test_properties import every_pairing
 from tests.strategies import scenarios
+from tests.systems.ray.autoscaler.test_properties import random_scenario
 
 PROMISE = re.compile(
     r"(?:all |(?=\d))?([\d,]+|the ask|the node)(?: of the [\d,]+)? "

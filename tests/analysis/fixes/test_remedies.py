@@ -7,11 +7,11 @@ import pytest
 from engine import load_scenario, simulate
 from engine.analysis.answers import Explainer
 from engine.analysis.fixes import remedies
-from engine.analysis.fixes.levers.case import Case
-from engine.analysis.fixes.levers.cures import BEYOND_SETTINGS, FOR_ASKS, FOR_NODES
+from engine.analysis.fixes.candidates.by_reason import BEYOND_SETTINGS, FOR_ASKS, FOR_NODES
+from engine.analysis.fixes.candidates.situation import Case
 from engine.analysis.fixes.search import Search
 from engine.analysis.fixes.streaming import stream_fixes
-from engine.scenario.validation import to_data
+from engine.scenario.checks.validation import to_data
 from engine.simulation.reasons import Reason
 from engine.simulation.reasons.choice import Contest, Decided, ThisMany
 from tests.analysis.answers.support import job, pool, queue, ray, run_of, why

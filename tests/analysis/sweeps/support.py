@@ -5,8 +5,8 @@ from engine.analysis.sweeps.results import Results
 from engine.analysis.sweeps.runners import in_process
 from engine.analysis.sweeps.sweeping import run_sweep
 from engine.analysis.sweeps.trials import Row
-from engine.scenario.files import parse_scenario
-from engine.scenario.validation import to_data
+from engine.scenario.checks.validation import to_data
+from engine.scenario.storing.files import parse_scenario
 
 WAVES = """
 pools: [{name: cpu, resources: {cpu: 4}, max: 4, boot_time: 2m, price_per_hour: 6}]

@@ -15,8 +15,8 @@ from engine.analysis.sweeps.single_runs import SingleRun
 from engine.analysis.sweeps.stored import dump_results, read_results
 from engine.analysis.sweeps.tables import RECOMMENDED, setting_cells, verdicts
 from engine.analysis.sweeps.typed_amounts import check_typed_values
-from engine.scenario.errors import ScenarioError
-from engine.scenario.paths import with_settings
+from engine.notation.errors import ScenarioError
+from engine.scenario.editing.paths import with_settings
 from engine.version import VERSION
 from tests.analysis.sweeps.support import GANGS, RANDOM_WAVES, RIVALS, WAVES, plan, staged, swept
 

@@ -9,9 +9,9 @@ from engine.analysis.sweeps.plan import SEARCH_BUDGET
 from engine.analysis.sweeps.points import WORST_QUEUE
 from engine.analysis.sweeps.shares import read_shares, usual_shares
 from engine.analysis.sweeps.targets import phrase, read_target
-from engine.scenario.figures import figures_for
-from engine.scenario.limits import MAX_SWEEP_RUNS
-from engine.scenario.paths import type_value
+from engine.notation.limits import MAX_SWEEP_RUNS
+from engine.scenario.editing.paths import type_value
+from engine.scenario.model.figures import figures_for
 from tests.analysis.sweeps.support import GANGS, RIVALS, WAVES, plan
 
 

@@ -6,7 +6,7 @@ from engine.analysis.sweeps.advice import advise
 from engine.analysis.sweeps.points import COST, WAIT
 from engine.analysis.sweeps.recommendation import recommend
 from engine.analysis.sweeps.trials import CURRENT
-from engine.scenario.paths import set_flags
+from engine.scenario.editing.paths import set_flags
 from tests.analysis.sweeps.support import GANGS, WAVES, staged, swept
 
 TIMEOUT, SIZE, QUOTA = "autoscaler.idle_timeout", "pools[cpu].max", "scheduler.queues[root.b].max.cpu"

@@ -4,7 +4,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from playwright.sync_api import expect
 
-from engine.scenario.share_links import read_share_link
+from engine.scenario.storing.share_links import read_share_link
 from tests.browser.simulate.support import (
     apply_act,
     begin_act,

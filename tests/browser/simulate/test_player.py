@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from engine import load_scenario, simulate
-from engine.scenario.durations import format_clock
+from engine.notation.durations import format_clock
 from tests.browser.simulate.support import (
     apply_act,
     begin_act,

@@ -4,7 +4,7 @@ import difflib
 
 from engine.formats.exports import export, format_of
 from engine.formats.importing import File, import_files
-from engine.scenario.paths import with_settings
+from engine.scenario.editing.paths import with_settings
 
 LAUNCHER = """\
 # The render farm

@@ -4,10 +4,10 @@ import pytest
 import yaml
 
 from engine.formats.exports import export, formats_for
-from engine.scenario.errors import ScenarioError
-from engine.scenario.files import load_scenario, preset_names
-from engine.scenario.switching import switched
-from engine.scenario.validation import from_data, to_data
+from engine.notation.errors import ScenarioError
+from engine.scenario.checks.validation import from_data, to_data
+from engine.scenario.editing.switching import switched
+from engine.scenario.storing.files import load_scenario, preset_names
 from tests.formats.clusters import support as files
 from tests.formats.clusters.support import changed_lines, exported_into, imported, said, tuned
 

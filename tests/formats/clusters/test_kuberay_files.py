@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from engine.scenario.errors import ScenarioError
+from engine.notation.errors import ScenarioError
 from tests.formats.clusters.support import NODE_POOL, QUEUES, RAY_CLUSTER, imported, indented, pools, said
 
 FIXED = RAY_CLUSTER.replace("  enableInTreeAutoscaling: true\n", "")

@@ -3,8 +3,8 @@
 import pytest
 
 from engine.formats.machine_names import estimate
-from engine.scenario.errors import ScenarioError
-from engine.scenario.stand_ins import standing
+from engine.notation.errors import ScenarioError
+from engine.scenario.imported.stand_ins import standing
 from tests.formats.clusters.support import LAUNCHER, OLD_LAUNCHER, imported, pools, said
 
 GI = 2**30

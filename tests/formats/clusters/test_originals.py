@@ -7,10 +7,10 @@ import pytest
 import yaml
 
 from engine.formats.exports import export, format_of
-from engine.scenario.errors import ScenarioError
-from engine.scenario.paths import with_settings
-from engine.scenario.switching import switched
-from engine.scenario.validation import from_data, to_data
+from engine.notation.errors import ScenarioError
+from engine.scenario.checks.validation import from_data, to_data
+from engine.scenario.editing.paths import with_settings
+from engine.scenario.editing.switching import switched
 from tests.formats.clusters import support as files
 from tests.formats.clusters.support import changed_lines, exported_into, imported, pools, tuned
 

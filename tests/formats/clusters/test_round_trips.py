@@ -6,11 +6,11 @@ from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
 from engine.formats.exports import export
-from engine.formats.ray.clusters import is_marker
+from engine.notation.errors import ScenarioError
 from engine.run import simulate
-from engine.scenario.errors import ScenarioError
-from engine.scenario.validation import from_data
+from engine.scenario.checks.validation import from_data
 from engine.simulation.events import NodeLaunched
+from engine.systems.ray.reading.clusters import is_marker
 from tests.formats.clusters import support as files
 from tests.formats.clusters.support import imported, pools
 from tests.strategies import LEAVES, queues

@@ -8,9 +8,9 @@ from types import SimpleNamespace
 import pytest
 
 from engine.formats.exports import export
+from engine.notation.errors import ScenarioError
 from engine.run import simulate
-from engine.scenario.errors import ScenarioError
-from engine.scenario.paths import with_settings
+from engine.scenario.editing.paths import with_settings
 from tests.formats.clusters.support import imported, pools, said
 
 T4 = {"machineType": "n1-standard-8", "acceleratorType": "NVIDIA_TESLA_T4", "acceleratorCount": 2}

@@ -6,7 +6,7 @@ import pytest
 
 from engine import ScenarioError
 from engine.formats.importing import File, import_files
-from engine.formats.tables import parse_column
+from engine.tables import parse_column
 
 FILES = Path(__file__).parent / "files"
 GI = 2**30

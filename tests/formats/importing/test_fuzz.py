@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine import ScenarioError, dump_scenario, parse_scenario
-from engine.formats.tables import preview
 from engine.run import build
+from engine.tables import preview
 from tests.formats.importing.support import FILES, fixture, imported
 
 SOURCES = sorted(FILES.iterdir())

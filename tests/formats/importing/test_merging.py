@@ -2,7 +2,7 @@ import pytest
 
 from engine import dump_scenario, parse_scenario, simulate
 from engine.formats import importing, reading
-from engine.scenario.stand_ins import standing
+from engine.scenario.imported.stand_ins import standing
 from tests.formats.importing.support import config, fixture, imported, jobs, pod, queues, refusal, said
 
 OPEN = """

@@ -2,8 +2,8 @@ import pytest
 
 from engine import ScenarioError
 from engine.formats.reimporting import with_edits
-from engine.scenario.paths import with_settings
-from engine.scenario.stand_ins import accepted, standing
+from engine.scenario.editing.paths import with_settings
+from engine.scenario.imported.stand_ins import accepted, standing
 from tests.formats.importing.support import config, imported
 
 QUEUES = config("{name: a, resources: {guaranteed: {vcore: 8}}}", "{name: b, resources: {guaranteed: {vcore: 8}}}")

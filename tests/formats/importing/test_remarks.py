@@ -11,10 +11,10 @@ from typer.testing import CliRunner
 from engine import dump_scenario, parse_scenario, simulate, with_settings
 from engine.cli import app
 from engine.formats.importing import File, import_files
-from engine.scenario.caveats import caveats, dismissed
-from engine.scenario.labels import without_unused_labels
-from engine.scenario.switching import switched
-from engine.scenario.validation import from_data, to_data
+from engine.scenario.checks.validation import from_data, to_data
+from engine.scenario.editing.switching import switched
+from engine.scenario.imported.caveats import caveats, dismissed
+from engine.scenario.imported.labels import without_unused_labels
 from tests.formats.clusters.support import LAUNCHER, NODE_POOL, QUEUES, RAY_CLUSTER, exported_into
 from tests.formats.importing.support import imported, jobs, pod, said
 

@@ -2,9 +2,9 @@ import pytest
 
 from engine import ScenarioError, dump_scenario, parse_scenario, simulate, with_settings
 from engine.formats.importing import File, import_files
-from engine.scenario.edits import with_values
-from engine.scenario.stand_in_work import ASKS, JOBS, RATE, RUNTIME, stand_in_rows, with_figures
-from engine.scenario.stand_ins import accepted, stand_in_sentence, standing
+from engine.scenario.editing.edits import with_values
+from engine.scenario.imported.stand_in_work import ASKS, JOBS, RATE, RUNTIME, stand_in_rows, with_figures
+from engine.scenario.imported.stand_ins import accepted, stand_in_sentence, standing
 from tests.formats.importing.support import config, fixture, imported, jobs, pod, said
 
 TWO_TEAMS = config(*(f"{{name: {name}, resources: {{guaranteed: {{nvidia.com/gpu: 8}}}}}}" for name in "ab"))

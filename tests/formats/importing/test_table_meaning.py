@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.scenario.decoding import decode
+from engine.notation.decoding import decode
 from tests.formats.importing.support import GI, imported, jobs, refusal, said
 
 COLUMNS = ["name=Job", "arrival=Submitted", "runtime=Minutes", "gpu=GPUs"]

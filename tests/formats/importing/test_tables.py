@@ -4,7 +4,7 @@ import unicodedata
 import pytest
 
 from engine import simulate
-from engine.formats.tables import Column, preview
+from engine.tables import Column, preview
 from tests.formats.importing.support import GI, fixture, imported, jobs, refusal, said
 
 TRACE = fixture("trace.csv")

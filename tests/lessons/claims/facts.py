@@ -3,9 +3,9 @@
 from functools import cached_property
 
 from engine.lessons.exercises import Exercise
+from engine.notation.durations import format_duration
 from engine.run import simulate
-from engine.scenario.durations import format_duration
-from engine.scenario.paths import get_setting, with_settings
+from engine.scenario.editing.paths import get_setting, with_settings
 from engine.simulation.events import AskEnded, NodeLaunched, NodeReady
 from tests.support import events_of
 

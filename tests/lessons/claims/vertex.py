@@ -1,6 +1,6 @@
-from engine.scenario.durations import parse_duration
-from engine.scenario.vertex_ceiling import ceiling, smallest_start
+from engine.notation.durations import parse_duration
 from engine.simulation.events import AskEnded, NodeRemoved
+from engine.systems.vertex.node_ceiling import ceiling, smallest_start
 from tests.lessons.claims.facts import clock
 
 

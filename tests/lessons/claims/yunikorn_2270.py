@@ -1,6 +1,6 @@
-from engine.schedulers.yunikorn.attempts import ATTEMPTS_PER_CYCLE
-from engine.schedulers.yunikorn.causes import VictimShared
 from engine.simulation.events import AskPlaced, AskPreempted, Noted
+from engine.systems.yunikorn.causes import VictimShared
+from engine.systems.yunikorn.policy.preemption_timers import ATTEMPTS_PER_CYCLE
 from tests.lessons.claims.facts import RELEASES, clock
 from tests.support import events_of
 

@@ -1,0 +1,131 @@
+"""Which levers may cure each code, and what to say of a code that has none."""
+
+from collections.abc import Callable, Iterator
+
+from ....simulation.reasons import Question
+from ...answers import Answer
+from ...answers.no_node import LACK_OF_ROOM
+from . import faults, fit, growth, preferences, queues, removal
+from .candidate import Lever
+from .situation import Case
+
+Cure = Callable[[Case, Answer], Iterator[Lever]]
+
+FOR_ASKS: dict[str, tuple[Cure, ...]] = {
+    "queue_max": (queues.raise_queue_max,),
+    "max_applications": (queues.raise_max_applications,),
+    "never_fits": (fit.make_it_fit, fit.loosen_group),
+    "no_room": (queues.go_first,),
+    "fragmented": (queues.pack_tighter, fit.loosen_group),
+    "node_reserved": (queues.go_first,),
+    "passed_over": (queues.go_first, queues.hold_back_passers),
+    "half_started": (fit.time_out_rendezvous,),
+    "gang_incomplete": (fit.disband_gang, fit.loosen_group),
+    "victim_leaving": (queues.shorten_victims_grace,),
+    "phantom_usage": (faults.restart_scheduler,),
+    "scheduler_down": (faults.end_scheduler_outage,),
+    # Why has no node come for it?
+    "node_booting": (growth.keep_nodes_longer, growth.keep_warm, growth.boot_faster),
+    "node_not_joined": (growth.give_up_sooner, growth.keep_nodes_longer, growth.keep_warm, growth.scale_up_by_hand),
+    "no_capacity": (growth.keep_nodes_longer, growth.keep_warm, growth.raise_pool_max, preferences.prefer_another_pool),
+    "pool_resting": (growth.wait_longer_for_nodes, growth.keep_warm),
+    "boot_too_slow": (growth.boot_in_time,),
+    "launch_limit": (growth.launch_faster, growth.keep_warm, faults.upgrade_ray),
+    "next_pass": (growth.keep_nodes_longer, growth.keep_warm, growth.look_sooner),
+    "not_shown": (growth.keep_warm,),
+    "demand_late": (growth.keep_warm,),
+    "sees_room": (growth.keep_warm, growth.move_load_target, faults.upgrade_ray),
+    "overhead_misjudged": (fit.make_it_fit,),
+    "no_pool_fits": (fit.make_it_fit, fit.loosen_group, faults.upgrade_ray, growth.keep_warm),
+    "load_target": (growth.move_load_target, faults.upgrade_ray, growth.keep_warm),
+    "gpu_pool_skipped": (faults.upgrade_ray, growth.keep_warm),
+    "pass_fails": (faults.upgrade_ray, fit.loosen_group),
+    "group_ignored": (growth.keep_warm,),
+    "retries_left_out": (growth.keep_warm,),
+    "resize_refused": (growth.start_larger, growth.scale_up_by_hand, growth.lift_ceiling),
+    "node_ceiling": (growth.start_larger, growth.lift_ceiling),
+    "merged_with_head": (growth.raise_pool_max,),
+    "pool_max": (growth.raise_pool_max,),
+    "pool_limits": (growth.raise_pool_limits,),
+    "cluster_max": (growth.raise_cluster_max,),
+    "over_quota": (queues.raise_queue_max, queues.raise_max_applications),
+    "min_values": (fit.ask_less_variety,),
+    "expendable": (growth.count_as_needed,),
+    "expendable_room": (growth.count_all_as_needed, growth.keep_warm),
+    "autoscaler_off": (
+        faults.end_autoscaler_outage,
+        growth.start_larger,
+        growth.scale_up_by_hand,
+        growth.switch_autoscaler_on,
+        faults.upgrade_ray,
+    ),
+    # Why has it preempted nobody?
+    "no_guarantee": (queues.raise_guarantee,),
+    "guarantee_met": (queues.raise_guarantee,),
+    "victims_too_large": (queues.raise_guarantee,),
+    "preemption_delay": (queues.shorten_preemption_delay,),
+    "cannot_preempt": (queues.allow_preempting,),
+    "fenced": (queues.open_fence,),
+    "victims_protected": (queues.unprotect_victims,),
+    "victims_higher_priority": (queues.outrank_victims,),
+    "victims_too_few": (queues.pack_tighter,),
+    "preemption_spent": (faults.restart_scheduler,),
+    "no_attempts": (faults.restart_scheduler,),
+}
+
+FOR_NODES: dict[str, tuple[Cure, ...]] = {
+    "busy": (queues.pack_tighter,),
+    "pool_min": (removal.lower_pool_min,),
+    "idle_timer": (removal.shorten_timer,),
+    "scale_down_delay": (removal.shorten_timer,),
+    "stored_result": (removal.release_results,),
+    "standing_request": (removal.withdraw_request,),
+    "needed_by_pending": (growth.raise_pool_max, growth.raise_cluster_max),
+    "load_target": (growth.move_load_target, faults.upgrade_ray),
+    "goes_next": (growth.look_sooner,),
+    "never_joins": (growth.give_up_sooner, removal.scale_down_by_hand),
+    "draining": (removal.drain_faster, removal.allow_more_unavailable),
+    "above_threshold": (removal.raise_threshold, queues.pack_tighter),
+    "no_room_elsewhere": (queues.pack_tighter, preferences.prefer_another_pool),
+    "nothing_cheaper": (preferences.prefer_another_pool,),
+    "do_not_disrupt": (removal.allow_eviction,),
+    "pod_budget": (removal.allow_more_unavailable,),
+    "removal_limit": (removal.remove_more_at_once,),
+    "consolidation_off": (removal.consolidate,),
+    "only_when_empty": (removal.consolidate,),
+    "not_worth_it": (removal.consolidate,),
+    "node_budget": (removal.widen_budget,),
+    "spot_to_spot": (removal.allow_spot_to_spot,),
+    "autoscaler_off": (
+        faults.end_autoscaler_outage,
+        removal.allow_scale_down,
+        growth.switch_autoscaler_on,
+        removal.scale_down_by_hand,
+        removal.start_smaller,
+        faults.upgrade_ray,
+    ),
+}
+
+_FIXED_TIMER = "The length of this wait is not a setting."
+BEYOND_SETTINGS = {
+    "next_in_line": "It needs no fix: they leave the line in this same instant.",
+    "no_victims": "Preemption cannot help while there is nobody to preempt.",
+    "victims_reserved": "Another ask was first to those nodes.",
+    "next_attempt": _FIXED_TIMER,
+    "busy": "A node stays until its work ends or is moved.",
+    "booting": "A node that is on its way is not removed.",
+    "head": "The head is never removed.",
+    "nominated": _FIXED_TIMER,
+    "validating": _FIXED_TIMER,
+    "awaits_replacement": "It goes once its replacement is ready.",
+    "going_in_circles": "Removing it would only bring it back.",
+}
+"""Facts about one reason. None says that no setting helps, since one may change how the moment came about."""
+
+CURED_BY_ANY_START = (*LACK_OF_ROOM, "gang_incomplete", "passed_over", "half_started")
+PASSING = ("node_booting", "next_pass", "not_shown", "preemption_delay", "victim_leaving")
+"""These end by themselves, so a fix that runs into one needs no second change."""
+
+
+def cures_for(answer: Answer) -> tuple[Cure, ...]:
+    return (FOR_NODES if answer.question is Question.STILL_UP else FOR_ASKS).get(answer.code, ())

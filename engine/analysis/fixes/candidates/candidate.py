@@ -1,0 +1,96 @@
+"""A lever is a way to change a scenario, by degrees. These are the shapes that levers come in."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from ....notation.durations import format_duration
+from ....scenario.editing.setting_words import describe_change, setting_name
+from ....scenario.model.scenario import Scenario
+
+Settings = Mapping[str, object]
+
+_MINUTES = (1, 2, 3, 5, 10, 15, 20, 30, 45, 60, 120, 180, 360, 720, 1440)
+_ROUND_SECONDS = (0, 1, 2, 5, 10, 15, 20, 30, 45, *(60 * minutes for minutes in _MINUTES))
+
+
+@dataclass(frozen=True)
+class Change:
+    settings: Settings
+    words: str = ""
+    """An order in lower case, for what its settings would tell badly: "restart the scheduler at 5m"."""
+    remark: str = ""
+    parts: tuple["Change", ...] = ()
+    """The changes that it is made of, if it is several."""
+
+    def order(self, scenario: Scenario) -> str:
+        """Such as "raise the maximum size of pool gpu from 8 to 12"."""
+        if self.parts:
+            return ", and ".join(part.order(scenario) for part in self.parts)
+        told = self.words or describe_change(scenario, self.settings)
+        return f"{told} ({self.remark})" if self.remark else told
+
+    def subject(self, scenario: Scenario) -> str:
+        """What it changes, for a list of all that was tried."""
+        if self.parts:
+            return self.parts[0].subject(scenario)
+        path = next(iter(self.settings))
+        return "an action by hand" if path == "actions" else setting_name(scenario, path)
+
+    def overlaps(self, other: "Change") -> bool:
+        return any(_within(a, b) or _within(b, a) for a in self.settings for b in other.settings)
+
+
+@dataclass(frozen=True)
+class Lever:
+    at: Callable[[int], Change]
+    """The change at each stop, from the smallest at 1."""
+    stops: int = 1
+    ends_fault: bool = False
+
+    @property
+    def furthest(self) -> Change:
+        return self.at(self.stops)
+
+
+def _within(path: str, whole: str) -> bool:
+    return path == whole or path.startswith((f"{whole}.", f"{whole}["))
+
+
+def change(settings: Settings, remark: str = "") -> Change:
+    return Change(settings, remark=remark)
+
+
+def joined(changes: Sequence[Change]) -> Change:
+    return Change({path: value for each in changes for path, value in each.settings.items()}, parts=tuple(changes))
+
+
+def only(single: Change, *, ends_fault: bool = False) -> Lever:
+    return Lever(lambda _: single, ends_fault=ends_fault)
+
+
+def switch(path: str, now: object, wanted: object, remark: str = "") -> Iterator[Lever]:
+    if now != wanted:
+        yield only(change({path: wanted}, remark))
+
+
+def through(path: str, values: Sequence[object], remark: str = "") -> Iterator[Lever]:
+    """The values begin with the smallest change."""
+    if values:
+        yield Lever(lambda stop: change({path: values[stop - 1]}, remark), len(values))
+
+
+def durations_below(seconds: float, floor: float) -> list[str]:
+    """Round ones, longest first. The floor keeps them sensible, and gives way if the setting is there already."""
+    below = [each for each in _ROUND_SECONDS[::-1] if each < seconds]
+    return [format_duration(each) for each in [each for each in below if each >= floor] or below]
+
+
+def lengthen(path: str, seconds: float, longest: float) -> Iterator[Lever]:
+    """Through round values, up to the first that is at least `longest`."""
+    above = [each for each in _ROUND_SECONDS if each > seconds]
+    enough = sum(each < longest for each in above) + 1
+    return through(path, [format_duration(each) for each in above[:enough]])
+
+
+def shorten(path: str, seconds: float, floor: float = 0, remark: str = "") -> Iterator[Lever]:
+    return through(path, durations_below(seconds, floor), remark)

@@ -1,1 +1,0 @@
-"""Policies that add and remove nodes."""

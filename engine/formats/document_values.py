@@ -1,0 +1,151 @@
+"""A value inside an imported document. It knows its place, so whatever is wrong with it names the file and the line."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from typing import Any, TypeVar, overload
+
+from ..notation.durations import parse_duration
+from ..notation.errors import Location, Problem, ScenarioError, quote
+from ..notation.quantities import parse_quantity, resource_name
+
+_T = TypeVar("_T")
+_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_LONGEST_NUMBER = 20
+
+
+@dataclass(frozen=True)
+class FileProblem(Problem):
+    """A problem that says which of several files it is in."""
+
+    file: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.file}: {super().__str__()}" if self.file else super().__str__()
+
+
+def refuse_file(file: str, message: str, line: int | None = None, path: str = "") -> ScenarioError:
+    return ScenarioError([FileProblem(path, message, line=line, file=file)])
+
+
+@dataclass(frozen=True)
+class Source:
+    file: str
+    line_of: Callable[[Location], int | None]
+    """Called only when something is wrong, since it reads the text again."""
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """A missing or empty value is a part too: it is false, has no entries, and gives every reading's default."""
+
+    value: Any
+    source: Source
+    location: Location = ()
+
+    def __bool__(self) -> bool:
+        """Whether the file says anything here. 0 and false are something."""
+        return self.value is not None and self.value not in ("", [], {})
+
+    def __getitem__(self, key: str) -> Part:
+        return Part(self._mapping().get(key), self.source, (*self.location, key))
+
+    def field(self, *names: str) -> Part:
+        """The first of these that the mapping has, in any case: Go programs spell one field in several ways."""
+        keys = {str(key).lower(): key for key in self._mapping()}
+        return self[next((keys[name.lower()] for name in names if name.lower() in keys), names[0])]
+
+    def __contains__(self, key: str) -> bool:
+        return isinstance(self.value, dict) and key in self.value
+
+    def __iter__(self) -> Iterator[Part]:
+        """The entries of a list."""
+        if self and not isinstance(self.value, list):
+            raise self.refuse(f"It holds {quote(self.value)}, not a list. Start each entry with a dash.")
+        return (Part(each, self.source, (*self.location, index)) for index, each in enumerate(self.value or ()))
+
+    def items(self) -> list[tuple[str, Part]]:
+        pairs = self._mapping().items()
+        return [(str(key), Part(value, self.source, (*self.location, str(key)))) for key, value in pairs]
+
+    def others(self, known: Collection[str]) -> list[str]:
+        """The keys, apart from these, that have a value."""
+        return [key for key, part in self.items() if part and key not in known]
+
+    def _mapping(self) -> dict[Any, Any]:
+        if isinstance(self.value, dict):
+            return self.value
+        if self:
+            raise self.refuse(f"It holds {quote(self.value)}, not a mapping. Check the indentation around it.")
+        return {}
+
+    def required(self, example: str) -> Part:
+        if not self:
+            raise self.refuse(f"It is missing. Add it, such as {example}.")
+        return self
+
+    def text(self, default: str = "") -> str:
+        if self and isinstance(self.value, dict | list):
+            raise self.refuse(f"It holds {quote(self.value)}, not text. Fill in any template, or put it in quotes.")
+        if isinstance(self.value, bool):
+            return str(self.value).lower()
+        return str(self.value).strip() if self else default
+
+    def texts(self) -> dict[str, str]:
+        """A mapping such as labels."""
+        return {key: part.text() for key, part in self.items()}
+
+    @overload
+    def read(self, parse: Callable[[Any], _T], default: _T) -> _T: ...
+    @overload
+    def read(self, parse: Callable[[Any], _T], default: None = None) -> _T | None: ...
+    def read(self, parse: Callable[[Any], _T], default: _T | None = None) -> _T | None:
+        """Through a function that raises `ValueError` with the remedy."""
+        try:
+            return parse(self.value) if self else default
+        except ValueError as error:
+            raise self.refuse(str(error)) from None
+
+    def whole(self, default: int = 0) -> int:
+        return self.read(parse_whole, default)
+
+    def flag(self, default: bool = False) -> bool:
+        return self.read(_parse_flag, default)
+
+    def duration(self, default: float = 0) -> float:
+        """Seconds."""
+        return self.read(parse_duration, default)
+
+    def quantity(self, resource: str = "") -> float:
+        return self.read(lambda value: parse_quantity(value, resource)) or 0
+
+    def resources(self) -> dict[str, float]:
+        """Kubernetes quantities, under the scenario's names for them."""
+        return {resource_name(key): part.quantity(resource_name(key)) for key, part in self.items() if part}
+
+    @property
+    def path(self) -> str:
+        steps = (f"[{step}]" if isinstance(step, int) or "." in step else f".{step}" for step in self.location)
+        return "".join(steps).removeprefix(".")
+
+    @property
+    def line(self) -> int | None:
+        return self.source.line_of(self.location)
+
+    def refuse(self, message: str) -> ScenarioError:
+        return refuse_file(self.source.file, message, self.line, self.path)
+
+
+def parse_whole(value: object) -> int:
+    text = str(value).strip().removesuffix(".0")
+    digits = text[1:] if text.startswith(("-", "+")) else text
+    if not (digits.isdecimal() and len(digits) <= _LONGEST_NUMBER):
+        raise ValueError(f"{quote(value)} is not a whole number. Use digits alone, such as 12.")
+    return int(text)
+
+
+def _parse_flag(value: object) -> bool:
+    if (flag := _FLAGS.get(str(value).strip().lower())) is None:
+        raise ValueError(f"{quote(value)} is not allowed. Use true or false.")
+    return flag

@@ -1,0 +1,67 @@
+"""Making imported pods and nodes meet: pod slots, selectors, and asks that no node could hold."""
+
+from ...notation.selectors import matches, tolerates
+from ...scenario.model.pool_machines import PODS, Machine, head_machine, machines
+from ...scenario.model.scenario import Scenario
+from ...scenario.model.workload import Job
+from ..reading import Found
+
+USUAL_POD_SLOTS = 110
+
+_UNSELECTED = "no node has the labels that they select"
+
+
+def settle_pod_slots(found: Found) -> None:
+    """YuniKorn counts every pod as one of the resource `pods`. That is kept only where a queue limits it."""
+    limits = (queue.data.get(field, ()) for queue in found.queues.values() for field in ("max", "guaranteed"))
+    is_limited = any(PODS in limit for limit in limits)
+    for job in found.jobs.values():
+        if job.origin is not None and "resources" in job.data:
+            others = {name: amount for name, amount in job.data["resources"].items() if name != PODS}
+            job.data["resources"] = others | ({PODS: 1} if is_limited else {})
+    if not is_limited:
+        found.capacity.pop(PODS, None)
+    for pool in (pool.data for pool in found.pools.values() if pool.origin is not None or is_limited):
+        size = pool.get("resources", {})
+        if is_limited and PODS not in size and (size or found.autoscaler_kind != "karpenter"):
+            pool["resources"] = size | {PODS: USUAL_POD_SLOTS}
+            found.report.assumed(f"A node holds {USUAL_POD_SLOTS} pods.", pool["name"])
+        elif not is_limited and PODS in size and len(size) > 1:
+            del size[PODS]
+            found.report.ignored("The limit on the number of pods that a node holds.")
+
+
+def check_fit(scenario: Scenario, found: Found) -> bool:
+    """Leaves out imported selectors that no node could meet, and reports the jobs that still fit nowhere.
+
+    Gives whether any job has changed.
+    """
+    offered = [(pool.taints, machine) for pool in scenario.pools for machine in machines(scenario, pool)]
+    offered += [((), head) for head in [head_machine(scenario)] if head]
+    verdicts: dict[object, str] = {}
+    has_changed = False
+    for job in scenario.jobs:
+        shape = (*job.resources.items(), job.tolerations, *job.label_selector.items())
+        if shape not in verdicts:
+            verdicts[shape] = _obstacle(job, offered)
+        obstacle, entry = verdicts[shape], found.jobs[job.name]
+        if obstacle == _UNSELECTED and entry.origin is not None:
+            del entry.data["label_selector"]
+            has_changed, obstacle = True, ""
+            found.report.ignored("Node selectors that no node of the right size meets.", job.name)
+        if job.count and obstacle:
+            found.report.differs(f"Some jobs never start: {obstacle}.", job.name)
+    return has_changed
+
+
+def _obstacle(job: Job, offered: list[tuple[tuple[str, ...], Machine]]) -> str:
+    obstacle = "no node is large enough"
+    for taints, machine in offered:
+        if all(machine.resources.get(name, 0) >= amount for name, amount in job.resources.items()):
+            if not tolerates(job.tolerations, taints):
+                obstacle = obstacle if obstacle == _UNSELECTED else "they do not tolerate the nodes' taints"
+            elif matches(job.label_selector, machine.labels):
+                return ""
+            else:
+                obstacle = _UNSELECTED
+    return obstacle

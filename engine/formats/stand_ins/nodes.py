@@ -1,0 +1,122 @@
+"""Stand-in nodes, sized by the jobs that must fit on them and by the queues' limits."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
+
+from ...notation.limits import MAX_NODES
+from ...notation.phrases import counted
+from ...notation.quantities import describe_resources
+from ...notation.selectors import read_condition
+from ...scenario.imported.stand_ins import STAND_IN
+from ...scenario.model.pool_machines import PODS
+from ...scenario.model.scenario import Scenario
+from ...scenario.model.workload import Job
+from ..reading import Data, Found
+from .fitting import USUAL_POD_SLOTS
+from .limits import fitting_cluster, guaranteed_in_all, leaves, round_up
+from .values import RUNTIME
+
+_USUAL_NODE: dict[str, float] = {"cpu": 16, "memory": 64 * 2**30}
+_USUAL_DEVICES = 8
+_USUAL_COUNT = 4
+_MOST_NODES_FOR_QUEUES, _MOST_NODES_FOR_JOBS = 48, 1000
+_MOST_POOLS = 12
+_SPARE = 1.5
+"""Asks never pack perfectly."""
+
+
+def add_nodes(scenario: Scenario, found: Found) -> None:
+    groups = _by_kind_of_node(scenario.jobs)
+    for labels, jobs in groups.items() or [((), [])]:
+        if jobs:
+            size, count = _for_jobs(jobs, _room_for_queues(scenario, found) if len(groups) == 1 else {})
+        else:
+            size, count = _for_queues(scenario, found)
+        if scenario.autoscaler.has_head:
+            size = {name: math.ceil(amount) for name, amount in size.items()}
+        pool: Data = {"name": f"{STAND_IN}-{len(found.pools) + 1}" if len(groups) > 1 else STAND_IN, "resources": size}
+        pool |= {"max": count} if scenario.autoscaler.scales else {"initial": count}
+        name = found.add_pool(None, pool | {"labels": {key: value for key, value in labels if key}})
+        found.stand_ins.append(f"pools[{name}]")
+        nodes = f"{counted(count, 'stand-in node')} of {describe_resources(size)}"
+        found.report.assumed(f"As the files give no nodes, pool {name} has {'up to ' if 'max' in pool else ''}{nodes}.")
+
+
+def _by_kind_of_node(jobs: tuple[Job, ...]) -> dict[tuple[tuple[str, str], ...], list[Job]]:
+    """Jobs that select labels get nodes that have them. Past a few kinds, the rest share a pool."""
+    groups: dict[tuple[tuple[str, str], ...], list[Job]] = defaultdict(list)
+    for job in jobs:
+        wanted = ((key, *read_condition(test)) for key, test in sorted(job.label_selector.items()))
+        labels = tuple((key, values[0]) for key, negated, values in wanted if values[0] and not negated)
+        groups[labels if labels in groups or len(groups) < _MOST_POOLS else ()].append(job)
+    return groups
+
+
+def _room_for_queues(scenario: Scenario, found: Found) -> dict[str, float]:
+    """Where there are guarantees, they and not the jobs say how large the cluster is."""
+    guaranteed = guaranteed_in_all(scenario)
+    return found.capacity or {name: size for name, size in fitting_cluster(scenario).items() if name in guaranteed}
+
+
+def _for_queues(scenario: Scenario, found: Found) -> tuple[dict[str, float], int]:
+    total = found.capacity or fitting_cluster(scenario)
+    needed = max(
+        (amount / _USUAL_NODE.get(name, _USUAL_DEVICES) for name, amount in total.items() if name != PODS),
+        default=_USUAL_COUNT,
+    )
+    count = 1 if found.capacity and needed <= 1 else min(max(math.ceil(needed), 2), _MOST_NODES_FOR_QUEUES)
+    exact = bool(found.capacity)
+    size = {name: amount if exact and count == 1 else round_up(amount / count, name) for name, amount in total.items()}
+    if any(PODS in limit for leaf in leaves(scenario) for limit in (leaf.guaranteed, leaf.ceiling)):
+        size.setdefault(PODS, USUAL_POD_SLOTS)
+    return _USUAL_NODE | size, count
+
+
+def _for_jobs(jobs: list[Job], room: dict[str, float]) -> tuple[dict[str, float], int]:
+    largest: Counter[str] = Counter()
+    for job in jobs:
+        largest |= Counter(job.resources)
+    total = _peak(jobs, lambda job: job.resources) | room
+    usual = {name: min(_USUAL_NODE.get(name, _USUAL_DEVICES), amount / 2) for name, amount in total.items()}
+    usual |= {PODS: USUAL_POD_SLOTS} if PODS in total else {}
+    size = {name: round_up(max(largest[name], usual[name], total[name] / _MOST_NODES_FOR_JOBS), name) for name in total}
+
+    def share_of_a_node(job: Job) -> float:
+        fitting = (round(size[name] / amount, 6) // 1 for name, amount in job.resources.items() if amount)
+        return 1 / max(min(fitting, default=math.inf), 1)
+
+    if room:
+        wanted = max(total[name] / size[name] for name in room)
+    else:
+        wanted = _SPARE * _peak(jobs, lambda job: {"nodes": share_of_a_node(job)}).get("nodes", 0)
+    count = max(math.ceil(round(wanted, 6)), _nodes_for_all_to_start(jobs, share_of_a_node), 1)
+    return _USUAL_NODE | size, min(count, MAX_NODES // (_MOST_POOLS + 1))
+
+
+def _nodes_for_all_to_start(jobs: list[Job], share_of_a_node: Callable[[Job], float]) -> int:
+    """Enough for those that never end, and beside them for the largest gang or ask."""
+    endless, applications = 0.0, Counter[str]()
+    for job in jobs:
+        if job.runtime == "forever":
+            endless += job.count * share_of_a_node(job)
+        else:
+            together = job.count if job.stops_as_a_whole else max(job.placeholders, 1) if job.gang else 1
+            applications[job.application or job.name] += math.ceil(round(together * share_of_a_node(job), 6))
+    return math.ceil(round(endless, 6)) + max(applications.values(), default=0)
+
+
+def _peak(jobs: list[Job], needs: Callable[[Job], Mapping[str, float]]) -> dict[str, float]:
+    """The most of each need that would be met at once if nothing had to wait."""
+    changes: list[tuple[float, int, Job]] = []
+    for job in jobs:
+        changes.append((job.at, 1, job))
+        if job.runtime != "forever" and not job.repeat:
+            changes.append((job.at + max(job.runtime if isinstance(job.runtime, float) else RUNTIME, 0.001), -1, job))
+    used: dict[str, float] = defaultdict(float)
+    peak: dict[str, float] = defaultdict(float)
+    for _, sign, job in sorted(changes, key=lambda change: change[:2]):
+        for name, amount in needs(job).items():
+            used[name] += sign * max(job.count, 1) * amount
+            peak[name] = max(peak[name], used[name])
+    return {name: amount for name, amount in peak.items() if amount}

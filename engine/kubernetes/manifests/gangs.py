@@ -1,0 +1,86 @@
+"""A gang's task groups and scheduling parameters, as YuniKorn's shim reads them from a pod's annotations."""
+
+from ...formats.document_values import Part
+from ...formats.documents import embedded
+from ...formats.node_groups import schedulable
+from ...formats.reading import Data, Entry, Found
+from .tolerations import tolerations
+
+_FROM_THE_FIRST_POD = ("queue", "priority", "runtime", "at", "counts_as_pod", "preemptible", "can_preempt")
+
+
+def gang_parameters(text: str, name: str, found: Found) -> Data:
+    gang: Data = {}
+    for key, _, value in (each.partition("=") for each in text.split()):
+        if key == "placeholderTimeoutInSeconds" and value.isdecimal():
+            gang |= {"timeout": value} if value.strip("0") else {}
+        elif key == "gangSchedulingStyle" and value in ("Hard", "Soft"):
+            gang["style"] = value
+        else:
+            found.report.skipped("Gang parameters that YuniKorn does not take.", f"{key} of {name}")
+    return gang
+
+
+def join_task_groups(name: str, annotation: Part, jobs: list[Entry], member_of: list[str], found: Found) -> bool:
+    """Gives each job its share of its task group's minMember, and says whether there is a gang.
+
+    Adds to `jobs` the task groups whose pods are in no file, such as the executors of a Spark driver.
+    """
+    declared = list(embedded(annotation))
+    if not all(
+        each["name"] and each["minMember"].whole() and each["minResource"].value is not None for each in declared
+    ):
+        message = "YuniKorn ignores all task groups if one lacks a name, a minResource or a minMember above 0: no gang."
+        found.report.differs(message, name)
+        return False
+    groups = {each["name"].text(): each for each in declared}
+    members: dict[str, list[Entry]] = {title: [] for title in groups}
+    for job, title in zip(jobs, member_of, strict=True):
+        if title in groups:
+            members[title].append(job)
+        elif groups:
+            job.data["gang_members"] = 0
+            found.report.read("Pods that name no task group of their gang wait for it, as ordinary asks.", name)
+    has_members = any(members.values())
+    for title, group in groups.items():
+        if members[title]:
+            _share_out(name, group, members[title], found)
+        else:
+            jobs.append(_without_pods(title, group, jobs[0].data, found, pods_come=has_members))
+    return bool(groups)
+
+
+def _size(group: Part) -> dict[str, float]:
+    return schedulable(group["minResource"].resources())
+
+
+def _share_out(name: str, group: Part, members: list[Entry], found: Found) -> None:
+    left = group["minMember"].whole()
+    for job in members:
+        count = job.data["count"]
+        share = left if job is members[-1] else min(left, count)
+        left -= share
+        if share < count:
+            found.report.read("A gang is its task groups' minMember. Further pods are ordinary asks.", name)
+        elif share > count:
+            message = "A task group's minMember is above its pods. Its spare placeholders hold room until the timeout."
+            found.report.differs(message, name)
+        if share != count:
+            job.data["gang_members"] = share
+        if share and job.data["resources"] != _size(group):
+            found.report.ignored("A task group's minResource: placeholders are as large as the pods.", name)
+
+
+def _without_pods(title: str, group: Part, first: Data, found: Found, *, pods_come: bool) -> Entry:
+    count = group["minMember"].whole()
+    job = {key: first[key] for key in _FROM_THE_FIRST_POD if key in first} | {
+        "name": f"{first['name']}-{title}",
+        "resources": _size(group),
+        "label_selector": group["nodeSelector"].texts(),
+        "tolerations": tolerations(group["tolerations"]),
+    }
+    if pods_come:
+        found.report.assumed("A task group whose pods are in no file becomes pods of its minimum size.", title)
+        return found.jobs[found.add_job(group, job | {"count": count})]
+    found.report.differs("No pod names a task group, so its placeholders hold room until the timeout.", title)
+    return found.jobs[found.add_job(group, job | {"count": 0, "gang_members": count, "runtime": "forever"})]

@@ -1,0 +1,102 @@
+"""SparkApplications: a driver and its executors, sized as Spark sizes their pods."""
+
+import re
+
+from ...formats.document_values import Part
+from ...formats.reading import Found, Reader, of_kind
+from ...notation.errors import quote
+from ...notation.quantities import resource_name
+from .pods import application_of, as_metadata, name_of, pod_job
+
+_MI = 2**20
+_LEAST_OVERHEAD_MI = 384
+_JVM_SIZE = re.compile(r"(\d{1,15})\s?(?:([kmgtp])i?)?(b?)")
+
+
+def _read(document: Part, found: Found) -> None:
+    name, spec = name_of(document), document["spec"].required("spec: {driver: {cores: 1}, executor: {instances: 2}}")
+    if document["kind"].text() == "ScheduledSparkApplication":
+        found.report.ignored("A SparkApplication's schedule: it is submitted once. Give its jobs a repeat.", name)
+        spec = spec["template"]
+    options, is_gang = spec["batchSchedulerOptions"], spec["batchScheduler"].text() == "yunikorn"
+    for role, count in (("driver", 1), ("executor", _executors(spec, name, found))):
+        pod, template = spec[role], spec[role]["template"]
+        by_operator = Part({"queue": options["queue"].text() if is_gang else ""}, options.source, options.location)
+        handed_down = as_metadata(document["metadata"]["labels"])
+        metadata = [as_metadata(by_operator), pod, handed_down, _metadata_in_conf(spec, role), template["metadata"]]
+        settings = _pod_settings(spec, pod, template["spec"])
+        job = pod_job(found, f"{name}-{role}", document, metadata, settings)
+        job |= {"count": count, "resources": _resources(spec, role), "driver": role == "driver"}
+        job["application"] = application_of(document, name)
+        job["already_running"] = document["status"]["applicationState"]["state"].text() == "RUNNING"
+        # For its YuniKorn scheduler the operator writes the task groups itself.
+        found.add_job(pod if pod else document, job | {"gang": is_gang or None})
+        if pod["sidecars"]:
+            found.report.ignored("The requests of Spark's sidecars.", name)
+    found.report.read("SparkApplications, each as a driver and its executors.", name)
+
+
+def _metadata_in_conf(spec: Part, role: str) -> Part:
+    conf = spec["sparkConf"]
+    found = {
+        f"{section}s": {key.removeprefix(start): part.value for key, part in conf.items() if key.startswith(start)}
+        for section in ("label", "annotation")
+        for start in [f"spark.kubernetes.{role}.{section}."]
+    }
+    return Part(found, conf.source, conf.location)
+
+
+def _pod_settings(spec: Part, pod: Part, template: Part) -> Part:
+    """The role's own fields are spelt as a pod's are, and go over those of its template."""
+    merged = {key: part.value for holder in (template, pod) for key, part in holder.items()}
+    merged["nodeSelector"] = (
+        spec["nodeSelector"].texts() | template["nodeSelector"].texts() | pod["nodeSelector"].texts()
+    )
+    merged.setdefault("priorityClassName", spec["batchSchedulerOptions"]["priorityClassName"].value)
+    return Part(merged, pod.source, pod.location)
+
+
+def _executors(spec: Part, name: str, found: Found) -> int:
+    conf, dynamic = spec["sparkConf"], spec["dynamicAllocation"]
+    instances = spec["executor"]["instances"] or conf["spark.executor.instances"]
+    if not (dynamic["enabled"] or conf["spark.dynamicAllocation.enabled"]).flag():
+        return instances.whole(1)
+    found.report.ignored("Spark's dynamic allocation: the executors stay at their initial number.", name)
+    bounds = (dynamic[key] or conf[f"spark.dynamicAllocation.{key}"] for key in ("initialExecutors", "minExecutors"))
+    return max(1, instances.whole(), *(each.whole() for each in bounds))
+
+
+def _resources(spec: Part, role: str) -> dict[str, float]:
+    pod, conf = spec[role], spec["sparkConf"]
+    request = pod["coreRequest"] or conf[f"spark.kubernetes.{role}.request.cores"]
+    cores = request or pod["cores"] or conf[f"spark.{role}.cores"]
+    heap = (pod["memory"] or conf[f"spark.{role}.memory"]).read(_mebibytes, 1024)
+    factor = (
+        conf[f"spark.{role}.memoryOverheadFactor"]
+        or spec["memoryOverheadFactor"]
+        or conf["spark.kubernetes.memoryOverheadFactor"]
+    )
+    language = spec["type"].text("Python" if spec["pyFiles"] else "Java")
+    share = factor.quantity() if factor else 0.4 if language in ("Python", "R") else 0.1
+    overhead = pod["memoryOverhead"] or conf[f"spark.{role}.memoryOverhead"]
+    memory = heap + overhead.read(_mebibytes, max(int(heap * share), _LEAST_OVERHEAD_MI))
+    if role == "executor" and language == "Python":
+        memory += conf["spark.executor.pyspark.memory"].read(_mebibytes, 0)
+    if role == "executor" and conf["spark.memory.offHeap.enabled"].flag():
+        memory += conf["spark.memory.offHeap.size"].read(lambda size: _mebibytes(size, bare=1), 0)
+    resources = {"cpu": cores.quantity("cpu") if cores else 1, "memory": memory * _MI}
+    if gpus := (pod["gpu"]["quantity"] or conf[f"spark.{role}.resource.gpu.amount"]).quantity():
+        resources[resource_name(pod["gpu"]["name"].text("gpu"))] = gpus
+    return resources
+
+
+def _mebibytes(size: object, bare: int = _MI) -> int:
+    """The JVM's units are powers of 1024, whatever their case."""
+    if not (match := _JVM_SIZE.fullmatch(str(size).strip().lower())):
+        raise ValueError(f"{quote(size)} is not a size that Spark takes. Use a whole number and a unit, such as 8g.")
+    number, letter, b = match.groups()
+    unit: int = 1024 ** ("kmgtp".index(letter) + 1) if letter else 1 if b else bare
+    return int(number) * unit // _MI
+
+
+READER = Reader("SparkApplications", of_kind("SparkApplication", "ScheduledSparkApplication"), _read, late=True)

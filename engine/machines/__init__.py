@@ -1,0 +1,1 @@
+"""The catalogue of instance types, with their prices and system reserves."""

@@ -1,0 +1,55 @@
+"""The one list of systems. Adding a system is a folder in engine/systems and a line here."""
+
+from collections.abc import Iterable
+from functools import cache
+from importlib import import_module
+from typing import TypeVar
+
+from .declaration import Part, Policy, System, SystemSettings
+from .features import Feature
+
+__all__ = ["Feature", "Part", "Policy", "System", "SystemSettings"]
+
+_FOLDERS = (
+    "yunikorn",
+    "ray",
+    "kuberay",
+    "vertex",
+    "karpenter",
+    "cluster_autoscaler",
+)
+
+_Part = TypeVar("_Part", bound=Part)
+
+NO_AUTOSCALER = Policy(kind="none", title="No autoscaler")
+
+
+@cache
+def systems() -> tuple[System, ...]:
+    return tuple(import_module(f"..systems.{folder}", __name__).SYSTEM for folder in _FOLDERS)
+
+
+@cache
+def schedulers() -> dict[str, Policy]:
+    """By the value of `scheduler.kind`. The first is the default."""
+    return _by_kind(system.placement for system in systems())
+
+
+@cache
+def autoscalers() -> dict[str, Policy]:
+    """By the value of `autoscaler.kind`."""
+    return _by_kind([NO_AUTOSCALER, *(system.node_autoscaler for system in systems())])
+
+
+def parts(kind: type[_Part]) -> list[_Part]:
+    """That part of every system, whether a scenario has chosen the system or not."""
+    return [kind.of(system) for system in systems()]
+
+
+def settings_for(section: str) -> list[type[SystemSettings]]:
+    """The fields that the systems add to one kind of section, such as `pool`."""
+    return [settings for system in systems() for settings in system.settings if settings.section == section]
+
+
+def _by_kind(policies: Iterable[Policy | None]) -> dict[str, Policy]:
+    return {policy.kind: policy for policy in policies if policy}

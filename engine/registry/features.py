@@ -1,0 +1,41 @@
+"""What a scheduler or an autoscaler can have. General code asks for these, and never which system is chosen."""
+
+from enum import StrEnum, auto
+
+
+class Feature(StrEnum):
+    QUOTAS = auto()
+    """Queues form a tree that has to be listed, and their limits and guarantees bind. Otherwise they are labels."""
+    PREEMPTION = auto()
+    PRIORITIES = auto()
+    """A job's priority counts."""
+    GANGS = auto()
+    PODS = auto()
+    """The scheduler places Kubernetes pods."""
+    TASKS = auto()
+    """The scheduler places Ray's tasks and actors."""
+    PLACEMENT_GROUPS = auto()
+    NESTED_TASKS = auto()
+    STORED_RESULTS = auto()
+
+    AUTOSCALER = auto()
+    """Something looks after the pools, if only to carry out a resize by hand."""
+    AUTOMATIC_SCALING = auto()
+    KUBERNETES_NODES = auto()
+    """The autoscaler adds nodes for pending pods, and honours pod disruption budgets when it drains one."""
+    HEAD_NODE = auto()
+    STANDING_REQUESTS = auto()
+    """The autoscaler reads `request_resources`."""
+    MACHINE_CHOICE = auto()
+    """The autoscaler picks each node's instance type, so a pool need not name one."""
+    CLUSTER_MAX = auto()
+    """The autoscaler reads `max_workers`."""
+    PASS_INTERVAL = auto()
+    """The time between the autoscaler's passes can be set."""
+    POOL_PRIORITIES = auto()
+    SURPLUS_NODES = auto()
+    """A pool can be larger than its max, because the autoscaler has a rule for removing the surplus."""
+    RESIZE_REFUSALS = auto()
+    """The service judges each resize by hand when it is asked for."""
+    NODES_KEPT_FOR_GROUPS = auto()
+    """Idle nodes that a pending placement group needs are kept."""

@@ -1,0 +1,1 @@
+"""What makes a scenario invalid, and the notes on one that is valid."""

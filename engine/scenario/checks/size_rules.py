@@ -1,0 +1,86 @@
+"""Scenarios that are refused for their size, which a few lines can make huge."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from ...notation.errors import Fault, Location
+from ...notation.limits import MAX_ASKS, MAX_NODES, MAX_QUEUE_DEPTH, MAX_RESOURCES, TO_RAISE
+from ...notation.quantities import units
+from ..model.actions import RequestResources
+from ..model.pool_machines import machines
+from ..model.queues import lineage
+from .largest_size import most_nodes, most_workers
+
+if TYPE_CHECKING:
+    from ..model.scenario import Scenario
+    from ..model.workload import Job
+
+
+def faults(scenario: Scenario) -> Iterator[Fault]:
+    yield from _asks(scenario)
+    if (nodes := sum(max(pool.min, pool.initial_nodes) for pool in scenario.pools)) > MAX_NODES:
+        yield ("pools",), f"The pools start with {nodes:,} nodes; the limit is {MAX_NODES:,}. Use fewer. {TO_RAISE}"
+    for where, count, resources in _bursts(scenario) if scenario.autoscaler.kind != "none" else ():
+        if count > MAX_NODES and (nodes := _nodes_drawn(scenario, count, resources)) > MAX_NODES:
+            message = f"So many at once would draw {nodes:,} nodes; the limit is {MAX_NODES:,}. Give the pools a max."
+            yield where, f"{message} {TO_RAISE}"
+    if (resources_named := len(scenario.resource_names())) > MAX_RESOURCES:
+        yield (), f"The scenario names {resources_named} resources; the limit is {MAX_RESOURCES}. Leave some out."
+    for index, queue in enumerate(scenario.scheduler.queues):
+        if queue.path.count(".") > MAX_QUEUE_DEPTH:
+            yield ("scheduler", "queues", index, "path"), f"It is too deep. Use {MAX_QUEUE_DEPTH} levels or fewer."
+
+
+def expected_asks(scenario: Scenario) -> float:
+    return sum(_asks_of(job, scenario) for job in scenario.jobs)
+
+
+def _asks_of(job: Job, scenario: Scenario) -> float:
+    nested = job.children.count if job.children else 0
+    return job.expected_submissions(scenario.duration) * max(job.count, job.placeholders, 1) * (1 + nested)
+
+
+def _asks(scenario: Scenario) -> Iterator[Fault]:
+    asks = 0.0
+    for index, job in enumerate(scenario.jobs):
+        if math.isinf(more := _asks_of(job, scenario)):
+            yield ("jobs", index, "repeat"), "It never ends. Give it times or until, or give the scenario a duration."
+            continue
+        before, asks = asks, asks + more
+        if before <= MAX_ASKS < asks:
+            message = (
+                f"This brings the run to {asks:,.0f} asks; the limit is {MAX_ASKS:,}. Submit fewer, or less often."
+            )
+            yield ("jobs", index, "repeat" if job.repeat else "count"), f"{message} {TO_RAISE}"
+
+
+def _bursts(scenario: Scenario) -> Iterator[tuple[Location, int, Mapping[str, float]]]:
+    """Asks that the autoscaler sees all at once. A queue's max may hide them from it."""
+    maxes = {queue.path: queue.max for queue in scenario.scheduler.queues if scenario.scheduler_kind == "yunikorn"}
+    for index, job in enumerate(scenario.jobs):
+        if job.children and scenario.scheduler_kind == "ray":
+            yield ("jobs", index, "children", "count"), job.count * job.children.count, job.children.resources
+        if job.count <= MAX_NODES or any(job.resources.keys() & maxes.get(path, ()) for path in lineage(job.queue)):
+            continue
+        yield ("jobs", index, "count"), job.count, job.resources
+    for index, action in enumerate(scenario.actions):
+        for position, bundles in enumerate(action.bundles if isinstance(action, RequestResources) else ()):
+            yield ("actions", index, "bundles", position, "count"), bundles.count, bundles.resources
+
+
+def _nodes_drawn(scenario: Scenario, count: int, resources: Mapping[str, float]) -> int:
+    """At the least: every ask goes on the largest machine."""
+    asked = {name: units(amount) for name, amount in resources.items() if amount}
+    most_on_one, allowed = 0, 0.0
+    for pool in scenario.pools:
+        fitting = (
+            min((units(machine.resources.get(name, 0)) // amount for name, amount in asked.items()), default=count)
+            for machine in machines(scenario, pool)
+        )
+        if on_one := max(fitting, default=0):
+            most_on_one = max(most_on_one, on_one)
+            allowed += most_nodes(scenario, pool)
+    return int(min(-(-count // most_on_one), allowed, most_workers(scenario))) if most_on_one else 0

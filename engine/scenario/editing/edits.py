@@ -1,0 +1,227 @@
+"""Changes that an editor makes to a scenario: setting values, and adding and removing entries."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from copy import deepcopy
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+from pydantic import BaseModel
+
+from ...machines import aws
+from ...machines.catalogue import catalogue
+from ...notation.errors import Location, Problem, ScenarioError, quote, refuse
+from ...notation.fields import FOR_PEOPLE
+from ...notation.phrases import some_of
+from ..checks.validation import entry_name, from_data, to_data
+from ..imported.stand_ins import marked
+from ..model.queues import DEFAULT_QUEUE, ROOT, lineage
+from ..model.scenario import Scenario
+from ..model.workload import SHARED_IN_APPLICATION
+from .mentions import in_labels
+from .references import close_gap, expected_of, forget, rename, users, users_by_position, users_set_aside
+
+Address = Location
+"""A location, except that a queue goes by its path: an implied one has no position."""
+
+QUEUES: Address = ("scheduler", "queues")
+
+
+def value_at(scenario: Scenario, address: Address) -> Any:
+    """The value, spelt for people and with defaults filled in. Raises `LookupError` if its owner is gone."""
+    owner: Any = scenario
+    steps = list(address)
+    if address[:2] == QUEUES and len(address) > 2:
+        owner, steps = scenario.queue_tree()[str(address[2])], steps[3:]
+    while len(steps) > 1 and isinstance(inner := _part(owner, steps[0]), BaseModel | tuple):
+        owner, steps = inner, steps[1:]
+    if not isinstance(owner, BaseModel) or steps[0] not in type(owner).model_fields:
+        raise LookupError(address)
+    field, *keys = map(str, steps)
+    value = owner.model_dump(mode="json", include={field}, context=FOR_PEOPLE)[field]
+    if keys and not isinstance(value, dict):
+        raise LookupError(address)
+    return value.get(keys[0]) if keys else value
+
+
+def entry_at(scenario: Scenario, address: Address) -> Any:
+    """The section at an address, such as a pool or a job's nested tasks."""
+    return reduce(_part, address, scenario)
+
+
+def _part(owner: Any, step: str | int) -> Any:
+    return owner[step] if isinstance(step, int) else getattr(owner, step, None)
+
+
+def with_values(scenario: Scenario, values: Mapping[Address, object]) -> Scenario:
+    """A copy with these values; `None` restores a default. Raises `ScenarioError`, whose locations are addresses."""
+    data = to_data(scenario)
+    renames = {address: str(value).strip() for address, value in values.items() if _is_name(address)}
+    for address, value in values.items():
+        if address not in renames:
+            _put(scenario, data, address, deepcopy(value))
+            _share_with_application(scenario, data, address)
+    _rename(scenario, data, renames)
+    changed = _validated(data)
+    # A made-up job is still made up when a rename has rewritten its selector.
+    return marked(changed, data.get("stand_ins", ())) if len(renames) == len(values) else changed
+
+
+def with_entry(scenario: Scenario, address: Address, entry: Mapping[str, object]) -> Scenario:
+    """A copy with one more entry in a list. Raises `ScenarioError`."""
+    data = to_data(scenario)
+    _holder(scenario, data, address).setdefault(address[-1], []).append(dict(entry))
+    return _validated(data)
+
+
+def without_entry(scenario: Scenario, address: Address) -> Scenario:
+    """A copy without a list's entry. Raises `ScenarioError`, which names what still uses it."""
+    data = to_data(scenario)
+    kind, which = str(address[-2]), address[-1]
+    entries = _holder(scenario, data, address[:-1]).get(kind, [])
+    if isinstance(which, str):
+        name, position = which, next((at for at, queue in enumerate(entries) if queue["path"] == which), None)
+    else:
+        name, position = entry_name(entries[which]), which
+    location = (kind,) if isinstance(which, str) else address[:-1]
+    found = []
+    if position is not None:
+        found = users_by_position(data, (*location, position))
+        del entries[position]
+    if kind == "instance_types":
+        left = scenario.model_copy(update={kind: tuple(each for each in scenario.instance_types if each.name != name)})
+        # Without one that replaces a built-in type, its users have the built-in one.
+        found += [] if name in catalogue(left) else users(data, kind, name) or users_set_aside(data, kind, name)
+        found += _users_of_lost_labels(scenario, left, data)
+    elif name:
+        found += users(data, kind, name)
+    if found := list(dict.fromkeys(found)):
+        remedy = f"Change or remove {'them' if found[1:] else 'that'} first."
+        raise refuse("", f"{name or 'It'} is still used by {some_of(found)}. {remedy}")
+    if location[1:]:
+        close_gap(data, address)
+    else:
+        forget(data, kind, name, position)
+    if isinstance(which, str):
+        _keep_parents_in_use(scenario, data, which)
+    return _validated(data)
+
+
+def removed_with(scenario: Scenario, address: Address) -> list[str]:
+    """The expectations that go when this entry does, in words."""
+    name = address[-1] if address[:2] == QUEUES else getattr(entry_at(scenario, address), "name", "")
+    return expected_of(to_data(scenario), str(address[-2]), str(name)) if scenario.expect else []
+
+
+def _users_of_lost_labels(before: Scenario, after: Scenario, data: dict[str, Any]) -> list[str]:
+    """What asks for a family, a size or the like that no instance type has any more."""
+
+    def offered(scenario: Scenario) -> set[tuple[str, str]]:
+        return {pair for each in catalogue(scenario).values() for pair in aws.labels(each).items()}
+
+    lost = sorted(pair for pair in offered(before) - offered(after) if pair[0] != aws.INSTANCE_TYPE)
+    return [
+        f"{mention.user} ({label}: {value})"
+        for label, value in lost
+        for mention in in_labels(data, label)
+        if value in mention.names
+    ]
+
+
+def _keep_parents_in_use(scenario: Scenario, data: dict[str, Any], path: str) -> None:
+    """An implied parent would vanish with its last child, so it is listed if anything else refers to it."""
+    for parent in lineage(path)[1:]:
+        below = [queue["path"] for queue in data.get("scheduler", {}).get("queues", ())]
+        if scenario.scheduler_kind != "yunikorn":
+            below += [job.get("queue", DEFAULT_QUEUE) for job in data.get("jobs", ())]
+        is_there = parent == ROOT or any(parent in lineage(each) for each in below)
+        if not is_there and (users(data, "queues", parent) or expected_of(data, "queues", parent)):
+            _holder(scenario, data, (*QUEUES, parent, "path"))
+
+
+def _is_name(address: Address) -> bool:
+    if address[:2] == QUEUES:
+        return address[3:] == ("path",)
+    return address[0] in ("pools", "jobs", "instance_types") and address[2:] == ("name",)
+
+
+def _holder(scenario: Scenario, data: dict[str, Any], address: Address) -> Any:
+    """What holds the address's last step. Defaults and implied queues on the way are written out."""
+    holder: Any = data
+    for depth, step in enumerate(address[:-1], 1):
+        if isinstance(holder, list) and isinstance(step, str):
+            if not any(queue["path"] == step for queue in holder):
+                holder.append({"path": step})
+            holder = next(queue for queue in holder if queue["path"] == step)
+            continue
+        if isinstance(holder, dict) and step not in holder:
+            holder[step] = value_at(scenario, address[:depth])
+        holder = holder[step]
+    return holder
+
+
+def _put(scenario: Scenario, data: dict[str, Any], address: Address, value: object) -> None:
+    holder = _holder(scenario, data, address)
+    if value is None:
+        holder.pop(address[-1], None)
+    else:
+        holder[address[-1]] = value
+
+
+def _rename(scenario: Scenario, data: dict[str, Any], renames: Mapping[Address, str]) -> None:
+    """All at once, so that two entries can swap names."""
+    names: dict[str, dict[str, str]] = defaultdict(dict)
+    for address, typed in renames.items():
+        kind, old = str(address[-3]), value_at(scenario, address)
+        name = names[kind][old] = typed if kind in ("pools", "jobs") else typed.lower()
+        if kind != "queues":
+            _put(scenario, data, address, name)
+        elif name != old and name in scenario.queue_tree():
+            raise ScenarioError([Problem("", f"{quote(name)} is another queue's path. Give each its own.", address)])
+        elif old == DEFAULT_QUEUE and scenario.scheduler_kind == "yunikorn":
+            _holder(scenario, data, address)  # The default queue needs no listing, but under another name it does.
+        if kind == "instance_types":
+            _check_labels_of_renamed_type(scenario, data, address, name)
+    for kind, changes in names.items():
+        try:
+            rename(data, kind, changes)
+        except ScenarioError as error:
+            address = next(address for address in renames if address[-3] == kind)
+            raise ScenarioError(replace(problem, location=address) for problem in error.problems) from None
+    for old in names.get("queues", ()):
+        _keep_parents_in_use(scenario, data, old)
+
+
+def _check_labels_of_renamed_type(scenario: Scenario, data: dict[str, Any], address: Address, name: str) -> None:
+    """Its family and size come from its name. Rewriting those in a requirement could let in other types."""
+    types = list(scenario.instance_types)
+    types[int(address[1])] = types[int(address[1])].model_copy(update={"name": name})
+    if found := _users_of_lost_labels(scenario, scenario.model_copy(update={"instance_types": tuple(types)}), data):
+        message = f"As {quote(name)} it would lose a label that is used by {some_of(found)}. Change that first."
+        raise ScenarioError([Problem("", message, address)])
+
+
+def _share_with_application(scenario: Scenario, data: dict[str, Any], address: Address) -> None:
+    """The jobs of an application must agree on some settings, so a change to one is a change to all."""
+    if address[0] != "jobs" or address[2] not in SHARED_IN_APPLICATION:
+        return
+    index, field = int(address[1]), str(address[2])
+    if application := scenario.jobs[index].application:
+        value = data["jobs"][index].get(field)
+        for job, entry in zip(scenario.jobs, data["jobs"], strict=True):
+            if job.application == application:
+                entry[field] = deepcopy(value)
+
+
+def _validated(data: dict[str, Any]) -> Scenario:
+    def addressed(problem: Problem) -> Problem:
+        where = problem.location
+        if where[:2] != QUEUES or len(where) < 3:
+            return problem
+        return replace(problem, location=(*QUEUES, data["scheduler"]["queues"][where[2]]["path"], *where[3:]))
+
+    try:
+        return from_data(data)
+    except ScenarioError as error:
+        raise ScenarioError(map(addressed, error.problems)) from None

@@ -1,0 +1,152 @@
+"""Setting paths, such as `pools[gpu].max`: reading and changing one value of a scenario."""
+
+import json
+import re
+import shlex
+from collections.abc import Mapping
+from typing import Any
+
+from ...notation.errors import Location, ScenarioError, quote, refuse, suggest
+from ...notation.fields import FOR_PEOPLE
+from ...notation.quantities import resource_name
+from ...notation.yaml_text import read_yaml
+from ..checks.validation import entry_name, from_data, to_data
+from ..model.cluster import Autoscaler
+from ..model.queues import DEFAULT_QUEUE, lineage
+from ..model.scenario import Scenario
+from ..model.workload import Job
+
+_STEP = r"\[([^\[\]]+)\]|(?:^|\.)([^.\[\]=]+)"
+_PATH = r"[^.\[\]=]+(?:\[[^\[\]]+\]|\.[^.\[\]=]+)*"
+_LISTS = (
+    "pools",
+    "jobs",
+    "queues",
+    "actions",
+    "expect",
+    "sliders",
+    "bundles",
+    "instance_types",
+    "requirements",
+    "budgets",
+)
+_RESOURCE_MAPS = (
+    "resources",
+    "guaranteed",
+    "max",
+    "head",
+    "limits",
+    "daemonset_overhead",
+    "extra_overhead",
+    "missing_overhead",
+)
+_DEFAULT_MAPS = {
+    ("jobs", "resources"): Job.model_fields["resources"].default,
+    ("autoscaler", "head"): Autoscaler.model_fields["head"].default,
+}
+
+
+def parse_assignment(text: str) -> tuple[str, Any]:
+    """`PATH=VALUE`, whose value is YAML."""
+    match = re.fullmatch(rf"({_PATH})=(.*)", text, re.DOTALL)
+    if not match:
+        raise refuse("", f"{quote(text)} is not PATH=VALUE. Write it like pools[gpu].max=12.")
+    path = match[1].strip()
+    try:
+        return path, read_yaml(match[2])
+    except ScenarioError as error:
+        raise refuse(path, error.problems[0].message) from None
+
+
+def type_value(value: object) -> str:
+    """As it is typed, alone or in a list: with quotes only where it would otherwise be read as something else."""
+    if isinstance(value, str) and re.fullmatch(r"\w[\w./-]*", value) and read_yaml(value) == value:
+        return value
+    return json.dumps(value, ensure_ascii=False)
+
+
+def set_flags(settings: Mapping[str, object]) -> str:
+    """The settings as options of any command."""
+    return " ".join(f"--set {shlex.quote(f'{path}={type_value(value)}')}" for path, value in settings.items())
+
+
+def with_settings(scenario: Scenario, settings: Mapping[str, object]) -> Scenario:
+    """A copy with the value at each path replaced; `None` restores the default. Raises `ScenarioError`."""
+    data = to_data(scenario)
+    for path, value in settings.items():
+        assign(data, path, value)
+    return from_data(data)
+
+
+def get_setting(scenario: Scenario, path: str) -> Any:
+    """The value at a path, spelt for people, or `None` where the scenario has none. Raises `ScenarioError`."""
+    section = _steps(path)[0]
+    data = scenario.model_dump(mode="json", include={section}, context=FOR_PEOPLE)
+    holder, location = _descend(data, path)
+    return holder.get(location[-1]) if isinstance(holder, dict) else holder[location[-1]]
+
+
+def assign(data: dict[str, Any], path: str, value: object) -> Location:
+    """Change plain data in place, and say where."""
+    holder, location = _descend(data, path)
+    key: Any = location[-1]
+    is_field = len(location) < 2 or location[-2] not in (*_RESOURCE_MAPS, "properties", "labels", "label_selector")
+    if value is not None or (is_field and isinstance(holder, dict)):
+        holder[key] = value
+    elif isinstance(holder, list) or key in holder:
+        del holder[key]
+    return location
+
+
+def _steps(path: str) -> list[str]:
+    if not re.fullmatch(_PATH, path):
+        raise refuse("", f"{quote(path)} is not a setting path. Write it like pools[gpu].max or autoscaler.kind.")
+    return [(bracketed or dotted).strip() for bracketed, dotted in re.findall(_STEP, path)]
+
+
+def _descend(data: dict[str, Any], path: str) -> tuple[Any, Location]:
+    """The mapping or list that holds the path's last step. What is missing on the way is made."""
+    steps = _steps(path)
+    holder: Any = data
+    location: Location = ()
+    for depth, step in enumerate(steps):
+        within = steps[depth - 1] if depth else ""
+        key: Any = step
+        if isinstance(holder, list):
+            key = _position(holder, step, within, path)
+        elif within in _RESOURCE_MAPS:
+            key = next(
+                (name for name in holder if resource_name(str(name)) == resource_name(step)), resource_name(step)
+            )
+        location = (*location, key)
+        if depth < len(steps) - 1:
+            inner = holder[key] if isinstance(holder, list) else holder.get(key)
+            if inner is None or (step == "gang" and isinstance(inner, bool)):
+                inner = [] if step in _LISTS else _DEFAULT_MAPS.get((steps[0], step), {})
+            if not isinstance(inner, dict | list):
+                raise refuse(path, f"{step} is {quote(inner)}, which has no parts. Set {step} as a whole.")
+            # A copy, since a YAML alias may share this value with another place.
+            holder[key] = inner.copy()
+            holder = holder[key]
+    return holder, location
+
+
+def _position(entries: list[Any], wanted: str, within: str, path: str) -> int:
+    names = [entry_name(entry) for entry in entries]
+    if within == "queues":
+        names, wanted = [name.lower() for name in names], wanted.lower()
+        implied = [parent for name in (*names, DEFAULT_QUEUE) for parent in lineage(name)]
+        if wanted in implied and wanted not in names:
+            entries.append({"path": wanted})
+            return len(entries) - 1
+    if wanted in names:
+        return names.index(wanted)
+    if wanted.isdecimal() and len(wanted) < 10 and int(wanted) < len(entries):
+        return int(wanted)
+    choices = [name or str(index) for index, name in enumerate(names)]
+    raise refuse(path, f"{within} has no entry {quote(wanted)}. {suggest(wanted, choices)}")
+
+
+def path_within(path: str, key: str) -> str:
+    """The path of one key of a mapping."""
+    return f"{path}[{key}]" if "." in key or "=" in key else f"{path}.{key}"

@@ -1,0 +1,169 @@
+"""What refers to an entry, in a scenario's plain data: a rename carries it along, and a removal names it."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from typing import Any
+
+from ...notation.errors import Location
+from ...notation.phrases import numbered
+from ..checks.validation import entry_name
+from ..model import fingerprints, untuned_marks
+from .mentions import Data, Mention, in_slider_paths, mentions, step
+from .set_aside import LISTS, position_among_all, read_set_aside
+
+_QUEUES_FIGURE = re.compile(r"\s*queues\[([^\[\]]+)\](\..*)")
+
+
+def rename(data: Data, kind: str, names: Mapping[str, str]) -> None:
+    """Point what uses an old name at its new one. `kind` is the name of a list; a queue takes its children along."""
+
+    def renamed(name: str) -> str:
+        old = max((old for old in names if _is_within(kind, name, old)), key=len, default=None)
+        return name if old is None else names[old] + name[len(old) :]
+
+    _rewrite(mentions(data, kind), renamed)
+    for holder, spellings in _expectations(data, kind):
+        keys = {key: spelling.replace("[]", f"[{renamed(name)}]") or renamed(name) for key, name, spelling in spellings}
+        entries = {keys.get(key, key): figures for key, figures in holder.items()}
+        holder.clear()
+        holder.update(entries)
+    if "stand_ins" in data:
+        data["stand_ins"] = fingerprints.renamed(data["stand_ins"], kind, names)
+    if "untuned" in data:
+        data["untuned"] = untuned_marks.renamed(data["untuned"], kind, renamed)
+    if "set_aside" in data:
+        if kind == "pools":
+            make_way_for(data, names.values())
+        _rename_in_set_aside(_set_aside(data), kind, renamed)
+
+
+def users(data: Data, kind: str, *names: str) -> list[str]:
+    """What would be left pointing at nothing if the entry with these names went, in words."""
+    found = (m for m in mentions(data, kind) if any(_is_within(kind, own, name) for own in m.names for name in names))
+    return list(dict.fromkeys(mention.user for mention in found))
+
+
+def users_set_aside(data: Data, kind: str, name: str) -> list[str]:
+    """The pools that would use it once the autoscaler is switched back."""
+    aside = read_set_aside(data.get("set_aside", {})).as_data()
+    pools = [*aside.get("pools", {}).values(), *(each["was"] for each in aside.get("adapted_pools", ()))]
+    return [f"{user} as it was before the autoscaler was switched" for user in users({"pools": pools}, kind, name)]
+
+
+def users_by_position(data: Data, location: Location) -> list[str]:
+    """The sliders that pick the list's entry at this location by its position."""
+    return [mention.user for mention in _by_position(data, location[:-1]) if int(mention.names[0]) == location[-1]]
+
+
+def expected_of(data: Data, kind: str, name: str) -> list[str]:
+    """The expectations about an entry, in words."""
+    found = (
+        f"the expectation at {checkpoint['at']}" if "at" in checkpoint else "the expected summary"
+        for checkpoint in data.get("expect", ())
+        for _, keys in _expectations({"expect": [checkpoint]}, kind)
+        if any(own == name for _, own, _ in keys)
+    )
+    return list(dict.fromkeys(found))
+
+
+def forget(data: Data, kind: str, name: str, position: int | None) -> None:
+    """After a removal: drop what was expected of the entry, and renumber sliders that pick a later one by position."""
+    for holder, keys in _expectations(data, kind):
+        for key in [key for key, own, _ in keys if own == name]:
+            del holder[key]
+    if "set_aside" in data:
+        _forget_in_set_aside(data, kind, name, position)
+    if position is not None:
+        close_gap(data, (kind, position))
+
+
+def close_gap(data: Data, location: Location) -> None:
+    """Renumber the sliders that pick by position, now that the entry at this location is gone."""
+    renumber(data, location[:-1], lambda position: position - (position > int(location[-1])))
+
+
+def renumber(data: Data, where: Location, moved: Callable[[int], int]) -> None:
+    _rewrite(_by_position(data, where), lambda position: str(moved(int(position))))
+
+
+def make_way_for(data: Data, pools: Iterable[str]) -> None:
+    """A pool that is set aside gives up its name to one that is in use."""
+    aside, wanted = _set_aside(data), set(pools)
+    own = [pool["name"] for pool in aside.get("pools", {}).values()]
+    taken = {*own, *wanted, *(pool["name"] for pool in data.get("pools", ()))}
+    names = {name: numbered(name[:240], taken, 2) for name in own if name in wanted}
+    _rename_in_set_aside(aside, "pools", lambda name: names.get(name, name))
+    if "stand_ins" in aside:
+        aside["stand_ins"] = fingerprints.renamed(aside["stand_ins"], "pools", names)
+    if "untuned" in aside:
+        aside["untuned"] = untuned_marks.renamed(aside["untuned"], "pools", lambda name: names.get(name, name))
+
+
+def _rewrite(found: Iterable[Mention], renamed: Callable[[str], str]) -> None:
+    for mention in list(found):
+        if (names := [renamed(name) for name in mention.names]) != list(mention.names):
+            mention.write(names)
+
+
+def _is_within(kind: str, name: str, other: str) -> bool:
+    return name == other or (kind == "queues" and name.startswith(f"{other}."))
+
+
+def _by_position(data: Data, where: Location) -> Iterator[Mention]:
+    """`where` is the location of a list, such as the pools or the requirements of one."""
+    *owner, kind = where
+    if owner:
+        position = int(owner[1])
+        name = entry_name(data[str(owner[0])][position]) or position
+        found = in_slider_paths(data, str(kind), rf"{owner[0]}{step(name, position)}\.")
+    else:
+        found = in_slider_paths(data, str(kind))
+    names: Collection[str] = () if owner else {entry_name(entry) for entry in data.get(str(kind), ())}
+    return (each for each in found if re.fullmatch("[0-9]{1,9}", each.names[0]) and each.names[0] not in names)
+
+
+def _expectations(data: Data, kind: str) -> Iterator[tuple[Data, list[tuple[str, str, str]]]]:
+    """Mappings whose keys name entries. With each such key go its name and, if it is a longer path, the rest of it."""
+    for checkpoint in data.get("expect", ()):
+        summary = checkpoint.get("summary", {})
+        for holder in filter(None, (checkpoint.get(kind), summary.get(kind))):
+            yield holder, [(key, key.strip().lower() if kind == "queues" else key, "") for key in holder]
+        if kind == "queues":
+            paths = filter(None, map(_QUEUES_FIGURE.fullmatch, summary))
+            yield summary, [(path[0], path[1].strip().lower(), f"queues[]{path[2]}") for path in paths]
+
+
+def _set_aside(data: Data) -> Data:
+    """Checked, so that its parts have the shapes of the scenario's own."""
+    aside = data["set_aside"] = read_set_aside(data.get("set_aside", {})).as_data()
+    return aside
+
+
+def _rename_in_set_aside(aside: Data, kind: str, renamed: Callable[[str], str]) -> None:
+    entries: dict[str, Any] = {name: list(aside.get(name, {}).values()) for name in LISTS}
+    entries["pools"] += [each[when] for each in aside.get("adapted_pools", ()) for when in ("was", "now")]
+    _rewrite(mentions(entries, kind), renamed)
+    for settings in aside.get("adapted_autoscaler", {}).values():
+        _rewrite(mentions({"autoscaler": settings}, kind), renamed)
+    if kind == "pools":
+        for pool in entries["pools"]:
+            pool["name"] = renamed(pool["name"])
+    if kind == "queues" and "labels" in aside:  # A name that a person has given stays.
+        aside["labels"] = {path: label for path, label in aside["labels"].items() if renamed(path) == path}
+        if not aside["labels"]:
+            del aside["labels"]
+    if kind == "queues" and "listed_queues" in aside:
+        aside["listed_queues"] = [renamed(path) for path in aside["listed_queues"]]
+
+
+def _forget_in_set_aside(data: Data, kind: str, name: str, position: int | None) -> None:
+    aside = _set_aside(data)
+    if kind == "pools":
+        aside["adapted_pools"] = [each for each in aside.get("adapted_pools", ()) if each["now"]["name"] != name]
+    if position is not None:
+        taken = {int(place): entry for place, entry in aside.get(kind, {}).items()} if kind in LISTS else {}
+        gone = position_among_all(position, list(taken))
+        if taken:
+            aside[kind] = {str(place - (place > gone)): entry for place, entry in taken.items()}
+        close_gap({kind: data.get(kind, ()), "sliders": list(aside.get("sliders", {}).values())}, (kind, gone))
+    _set_aside(data)

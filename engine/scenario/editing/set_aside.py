@@ -1,0 +1,72 @@
+"""What a scenario's `set_aside` holds: all that a switch of autoscaler or scheduler changed, for the way back."""
+
+from dataclasses import replace
+from typing import Any, Literal
+
+from pydantic import Field
+
+from ...notation.errors import ScenarioError
+from ...notation.fields import FOR_PEOPLE, Name, QueuePath, Section, Whole
+from ...notation.limits import MAX_POOLS
+from ..checks.validation import validated
+from ..model.actions import Action
+from ..model.cluster import Autoscaler, AutoscalerKind, Pool
+from ..model.scenario import Slider
+
+LISTS = ("pools", "actions", "sliders")
+"""The lists from which a switch can take whole entries."""
+_MOST_SLIDERS = 100
+"""Every switch tries each of them, and a link may come from anybody."""
+
+
+class AdaptedPool(Section):
+    was: Pool
+    now: Pool
+    """As the switch left it, to tell what a person has changed since."""
+    under: AutoscalerKind
+    """The autoscaler for which `was` was written, with its mode."""
+    mode: Literal["auto", "manual"] = "auto"
+    machine_under: AutoscalerKind
+    """The autoscaler under which its machine was chosen, which may be a later one."""
+
+
+class AdaptedAutoscaler(Section):
+    was: Autoscaler
+    now: Autoscaler
+
+
+class SetAside(Section):
+    adapted_autoscaler: AdaptedAutoscaler | None = None
+    adapted_pools: tuple[AdaptedPool, ...] = ()
+    pools: dict[Whole, Pool] = Field(default_factory=dict, max_length=MAX_POOLS)
+    """By position in the whole list, as are the actions and the sliders."""
+    actions: dict[Whole, Action] = Field(default_factory=dict)
+    sliders: dict[Whole, Slider] = Field(default_factory=dict, max_length=_MOST_SLIDERS)
+    stand_ins: dict[str, str] = Field(default_factory=dict)
+    untuned: dict[str, str] = Field(default_factory=dict)
+    labels: dict[QueuePath, Name] = Field(default_factory=dict)
+    """For each YuniKorn queue that was made from one of Ray's labels, that label."""
+    listed_queues: tuple[QueuePath, ...] = ()
+    """Those that are listed only because YuniKorn needs it."""
+
+    def as_data(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_defaults=True, context=FOR_PEOPLE)
+
+
+def read_set_aside(data: dict[str, Any]) -> SetAside:
+    """Raises `ScenarioError`, since a file may hold anything here."""
+    try:
+        return validated(SetAside, data)
+    except ScenarioError as error:
+        remedy = "Or delete set_aside, which only serves to switch back."
+        problem = error.problems[0]
+        raise ScenarioError(
+            [replace(problem, path=f"set_aside.{problem.path}", message=f"{problem.message} {remedy}", location=())]
+        ) from None
+
+
+def position_among_all(position: int, set_aside: list[int]) -> int:
+    """Where an entry stands once those that were set aside from these positions are back."""
+    for taken in sorted(set_aside):
+        position += taken <= position
+    return position

@@ -1,0 +1,112 @@
+"""What a new scenario, pool, job, action or slider starts as: something valid, for a person to change."""
+
+from typing import Any
+
+from ...machines.aws import CAPACITY_TYPE
+from ...machines.catalogue import catalogue
+from ...notation.durations import format_duration
+from ...notation.fields import FOR_PEOPLE
+from ...notation.phrases import numbered
+from ..checks.validation import from_data
+from ..model.actions import ACTIONS
+from ..model.queues import DEFAULT_QUEUE, ROOT
+from ..model.scenario import Scenario
+from ..model.workload import Distribution, Job
+from .pool_edits import CLOUD_OF
+
+_USUAL_RUNTIME = 600.0
+_USUAL_MACHINE = {"cpu": 8, "memory": "32Gi"}
+_USUAL_PRICE = 0.4
+
+
+def new_scenario() -> Scenario:
+    """One pool and one job, in which the autoscaler adds nodes and takes them away again.
+
+    Nothing refers to either, so each can be renamed, replaced or removed at once.
+    """
+    pool = {"name": "workers", "resources": _USUAL_MACHINE, "min": 1, "max": 10, "boot_time": "1m"}
+    job = {"name": "batch", "count": 16, "resources": {"cpu": 2, "memory": "4Gi"}, "runtime": _USUAL_RUNTIME}
+    return from_data(
+        {
+            "name": "New scenario",
+            "description": "Describe your nodes on the Cluster page, and your jobs on the Workload page.",
+            "pools": [{**pool, "price_per_hour": _USUAL_PRICE}],
+            "autoscaler": {"kind": "cluster-autoscaler"},
+            "jobs": [job],
+        }
+    )
+
+
+def new_pool(scenario: Scenario) -> dict[str, Any]:
+    name = numbered("pool", (pool.name for pool in scenario.pools))
+    settings, pool = scenario.autoscaler, {"name": name, "boot_time": "1m"}
+    if settings.kind == "karpenter":
+        return {**pool, "requirements": [{"key": CAPACITY_TYPE, "values": ["on-demand"]}], "limits": {"cpu": 100}}
+    size = {"max": 10} if settings.scales else {"initial": 1}
+    if settings.kind != "vertex":
+        return {**pool, "resources": _USUAL_MACHINE, **size}
+    # Vertex AI merges a pool that is like the head, and resizes nothing while two pools are alike.
+    taken = {settings.head_machine_type, *(each.machine_type for each in scenario.pools)}
+    free = (name for name, each in catalogue(scenario).items() if each.cloud == "gcp" and name not in taken)
+    return {**pool, "machine_type": next(free, "n1-standard-4"), **size}
+
+
+def new_instance_type(scenario: Scenario) -> dict[str, Any]:
+    cloud = CLOUD_OF.get(scenario.autoscaler.kind, "aws")
+    name = numbered("custom", catalogue(scenario))
+    return {"name": name, "cloud": cloud, "resources": _USUAL_MACHINE, "price_per_hour": _USUAL_PRICE}
+
+
+def new_children() -> dict[str, Any]:
+    return {"count": 4, "runtime": "1m"}
+
+
+def new_job(scenario: Scenario) -> dict[str, Any]:
+    name = numbered("job", (job.name for job in scenario.jobs))
+    return {"name": name, "queue": next(iter(scenario.leaf_queues()), DEFAULT_QUEUE), "runtime": _USUAL_RUNTIME}
+
+
+def copy_of_job(scenario: Scenario, job: Job) -> dict[str, Any]:
+    name = numbered(job.name[:240], (job.name for job in scenario.jobs))
+    return job.model_dump(mode="json", context=FOR_PEOPLE) | {"name": name}
+
+
+def new_repeat(scenario: Scenario) -> dict[str, Any]:
+    if scenario.duration:
+        return {"every": max(round(scenario.duration / 12), 1)}
+    return {"every": _USUAL_RUNTIME, "times": 10}
+
+
+def runtime_as(form: str, runtime: float | str | Distribution) -> str | dict[str, Any]:
+    """A runtime of about the same length, as `fixed`, `forever` or the distribution of that name."""
+    kept = {}
+    if isinstance(runtime, Distribution):
+        mean, kept = runtime.mean or ((runtime.min or 0) + (runtime.max or 0)) / 2, {"per": runtime.per}
+    else:
+        mean = 0 if isinstance(runtime, str) else runtime
+    mean = mean or _USUAL_RUNTIME
+    if form in ("fixed", "forever"):
+        return format_duration(mean) if form == "fixed" else form
+    parameters = {"min": mean / 2, "max": mean * 1.5} if form == "uniform" else {"mean": mean}
+    return {"distribution": form, **parameters, **kept}
+
+
+def new_action(scenario: Scenario, verb: str) -> dict[str, Any]:
+    """Halfway through the run, and aimed at the first job, pool or queue. One that the scenario lacks is left out."""
+    values: dict[str, Any] = {"do": verb, "at": round((scenario.duration or 120) / 2), "bundles": [new_bundles()]}
+    values["lasts"] = 30 if verb == "restart_scheduler" else _USUAL_RUNTIME
+    for job in scenario.jobs[:1]:
+        values["job"] = job.name
+    for pool in scenario.pools[:1]:
+        values |= {"pool": pool.name, "to": pool.initial_nodes, "node": f"{pool.name}-1"}
+    path = next(iter(scenario.leaf_queues()), ROOT)
+    values |= {"queue": path, "max": scenario.queue_tree()[path].max}
+    return {field: value for field, value in values.items() if field in ACTIONS[verb].model_fields}
+
+
+def new_bundles() -> dict[str, Any]:
+    return {"resources": {"cpu": 1}}
+
+
+def new_slider() -> dict[str, Any]:
+    return {"path": "seed", "label": "Seed", "values": [0, 1, 2, 3]}

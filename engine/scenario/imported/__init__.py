@@ -1,0 +1,1 @@
+"""What a scenario remembers of the import that made it."""

@@ -1,0 +1,33 @@
+"""What a reader should know before trusting a result: the values that an import made up, and what it ignored."""
+
+from collections.abc import Iterable
+
+from ..model.scenario import Scenario
+from .stand_ins import stand_in_sentence
+
+_MOST_LINES, _LONGEST_LINE = 20, 400
+_MORE = "Further things, which the report of the import lists."
+
+
+def caveats(scenario: Scenario) -> list[str]:
+    """Plain text to put beside a result. Empty if nothing was made up or ignored."""
+    return list(filter(None, [stand_in_sentence(scenario), ignored_sentence(scenario)]))
+
+
+def ignored_sentence(scenario: Scenario) -> str:
+    if not scenario.ignored:
+        return ""
+    return f"The import ignored things that could change these results: {' '.join(bounded(scenario.ignored))}"
+
+
+def bounded(lines: Iterable[str]) -> tuple[str, ...]:
+    """Few and short enough for a link, and for the space beside a result."""
+    short = [line if len(line) <= _LONGEST_LINE else f"{line[: _LONGEST_LINE - 3]}..." for line in lines]
+    return tuple(short if len(short) <= _MOST_LINES else [*short[: _MOST_LINES - 1], _MORE])
+
+
+def dismissed(scenario: Scenario, lines: Iterable[str]) -> Scenario:
+    """A copy without these lines on what the import ignored."""
+    gone = set(lines)
+    kept = tuple(line for line in scenario.ignored if line not in gone and bounded([line])[0] not in gone)
+    return scenario.model_copy(update={"ignored": kept})

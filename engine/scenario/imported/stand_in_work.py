@@ -1,0 +1,120 @@
+"""Made-up jobs as rows of the few figures that people know, each of which can be replaced by itself."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ...notation.durations import format_duration
+from ...notation.errors import quote, refuse
+from ...notation.phrases import some_of
+from ...notation.quantities import format_quantity, parse_typed_quantity
+from ..checks.validation import from_data, to_data
+from ..editing.references import forget, users
+from ..model.scenario import Scenario
+from ..model.workload import Distribution, Job
+from .stand_ins import made_up_work
+
+JOBS, RATE, ASKS, RUNTIME = "repeat.times", "repeat.every", "count", "runtime"
+RESOURCE = "resources."
+"""How the name of a resource's figure begins."""
+
+_MOST_PER_HOUR = 3_600_000
+
+
+@dataclass(frozen=True)
+class Row:
+    job: str
+    title: str
+    """Its queue, or its own name where the queue has several rows."""
+    figures: Mapping[str, str]
+    """As a person would type them."""
+    made_up: frozenset[str]
+    """The figures that nobody has replaced."""
+
+
+def stand_in_rows(scenario: Scenario) -> list[Row]:
+    names = made_up_work(scenario)
+    jobs = [job for job in scenario.jobs if job.name in names]
+    in_queue = Counter(job.queue for job in jobs)
+    rows = []
+    for job in jobs:
+        figures = _figures(job)
+        made_up = frozenset(name for name in figures if f"jobs[{job.name}].{name}" in scenario.stand_ins)
+        rows.append(Row(job.name, job.queue if in_queue[job.queue] == 1 else job.name, figures, made_up))
+    return rows
+
+
+def with_figures(scenario: Scenario, name: str, typed: Mapping[str, str]) -> Scenario:
+    """A copy in which these figures of one job have changed, and no others. Raises `ScenarioError`.
+
+    With 0 jobs, in all or in an hour, the job goes.
+    """
+    data = to_data(scenario)
+    position = [job.name for job in scenario.jobs].index(name)
+    job = data["jobs"][position]
+    job["resources"] = dict(scenario.jobs[position].resources)
+    try:
+        if any(_number(typed[figure]) == 0 for figure in (JOBS, RATE) if typed.get(figure)):
+            _remove(data, position)
+        else:
+            for figure, text in typed.items():
+                _put(job, figure, text)
+    except ValueError as error:
+        raise refuse("", str(error)) from None
+    return from_data(data)
+
+
+def _figures(job: Job) -> dict[str, str]:
+    repeat = job.repeat
+    figures = {
+        JOBS: str(repeat.times or "") if repeat else "1",
+        RATE: f"{3600 / repeat.every:.4g}" if repeat else "",
+        ASKS: str(job.count),
+        RUNTIME: _runtime_text(job),
+    }
+    return figures | {f"{RESOURCE}{name}": str(format_quantity(amount, name)) for name, amount in job.resources.items()}
+
+
+def _runtime_text(job: Job) -> str:
+    runtime = job.runtime
+    if not isinstance(runtime, Distribution):
+        return runtime if isinstance(runtime, str) else format_duration(runtime)
+    if runtime.mean:
+        return f"about {format_duration(runtime.mean)}"
+    return f"{format_duration(runtime.min or 0)} to {format_duration(runtime.max or 0)}"
+
+
+def _put(job: dict[str, Any], figure: str, text: str) -> None:
+    """What is not checked here is left to the job's own fields."""
+    if figure == RATE:
+        if not 0 < (rate := _number(text)) <= _MOST_PER_HOUR:
+            raise ValueError(f"{quote(text)} jobs an hour is not possible. Use 0 to {_MOST_PER_HOUR:,}.")
+        job.setdefault("repeat", {"times": 1})["every"] = round(3600 / rate, 3)
+    elif figure == JOBS:
+        job.setdefault("repeat", {"every": 3600})["times"] = text or None
+    elif figure == ASKS:
+        job["count"] = text
+    elif figure == RUNTIME:
+        shortest, is_range, longest = text.partition(" to ")
+        job["runtime"] = {"distribution": "uniform", "min": shortest, "max": longest} if is_range else text
+    else:
+        resource = figure.removeprefix(RESOURCE)
+        job["resources"].pop(resource, None)
+        if text and (amount := parse_typed_quantity(text, resource)):
+            job["resources"][resource] = amount
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        raise ValueError(f"{quote(text)} is not a number of jobs. Write it like 12 or 0.5.") from None
+
+
+def _remove(data: dict[str, Any], position: int) -> None:
+    name = data["jobs"][position]["name"]
+    if found := users(data, "jobs", name):
+        raise ValueError(f"{name} is still used by {some_of(found)}. Change or remove that first.")
+    del data["jobs"][position]
+    forget(data, "jobs", name, position)

@@ -1,0 +1,163 @@
+"""Things that people or faults do at a given time."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Discriminator, Tag, model_validator
+
+from ...notation.errors import BrokenRules
+from ...notation.fields import (
+    Duration,
+    Lower,
+    Name,
+    Period,
+    QueuePath,
+    Resources,
+    Section,
+    Whole,
+    Words,
+    setting,
+)
+from ...notation.limits import MAX_ASKS, MAX_NODES
+from ...registry import Feature
+from .queues import Queue
+
+
+class _Timed(Section):
+    at: Duration = setting("At", "When it happens.")
+
+
+class Cancel(_Timed):
+    """End a job's running and pending asks at once, and its repeats."""
+
+    do: Annotated[Literal["cancel"], Lower]
+    job: Name = setting("Job", "The job to cancel.")
+
+
+class Scale(_Timed):
+    """Resize a pool by hand. An autoscaler may undo it."""
+
+    do: Annotated[Literal["scale"], Lower]
+    pool: Name = setting("Pool", "The pool to resize.")
+    to: Whole = setting(
+        "Nodes", "Its new size. Booting nodes are removed first, then those that run least.", ge=0, le=MAX_NODES
+    )
+
+
+class FailNode(_Timed):
+    """A node dies at once, with everything that runs on it."""
+
+    do: Annotated[Literal["fail_node"], Lower]
+    node: Name = setting("Node", "The pool's name and the node's number, such as gpu-3.")
+
+
+class Interrupt(_Timed):
+    """The cloud takes a spot node back, two minutes after this notice."""
+
+    do: Annotated[Literal["interrupt"], Lower]
+    node: Name = setting("Node", "The pool's name and the node's number, such as gpu-3.")
+
+
+class NoCapacity(_Timed):
+    """The cloud has no machines for a pool, so its launches fail."""
+
+    do: Annotated[Literal["no_capacity"], Lower]
+    pool: Name = setting("Pool", "The pool whose launches fail.")
+    lasts: Period = setting("Lasts", "How long the shortage lasts.")
+    instance_types: Words = setting(
+        "Only these instance types", "Empty: every type is sold out.", (), only=(Feature.MACHINE_CHOICE,), rare=True
+    )
+    spot_only: bool = setting(
+        "Only spot", "On-demand machines can still be had.", False, only=(Feature.MACHINE_CHOICE,), rare=True
+    )
+
+
+class NeverJoin(_Timed):
+    """A pool's next nodes are launched and paid for, but never become ready."""
+
+    do: Annotated[Literal["never_join"], Lower]
+    pool: Name = setting("Pool", "The pool whose nodes do not join.")
+    count: Whole = setting("Nodes", "How many of its next launches it hits.", 1, ge=1, le=MAX_NODES)
+
+
+class StopAutoscaler(_Timed):
+    """The autoscaler makes no passes. Nodes that are booting still join."""
+
+    do: Annotated[Literal["stop_autoscaler"], Lower]
+    lasts: Period | None = setting("Lasts", "How long it is down. Empty: for the rest of the run.", None)
+
+
+class RestartScheduler(_Timed):
+    """The scheduler rebuilds its counters from what runs, and forgets its reservations."""
+
+    do: Annotated[Literal["restart_scheduler"], Lower]
+    lasts: Duration = setting("Lasts", "How long it is down and places nothing.", 0.0)
+
+
+class SetQueue(_Timed):
+    """Replace a queue's limits. Those not given stay as they are."""
+
+    do: Annotated[Literal["set_queue"], Lower]
+    queue: QueuePath = setting("Queue", "The queue to change.")
+    guaranteed: Resources | None = setting("Guarantee", "Its new guarantee; {} removes it.", None)
+    max: Resources | None = setting("Max", "Its new max; {} removes it.", None)
+    max_applications: Whole | None = setting("Max applications", "Its new limit; 0 removes it.", None, ge=0)
+
+    def applied_to(self, queue: Queue) -> Queue:
+        return queue.model_copy(update=self._changes())
+
+    def _changes(self) -> dict[str, object]:
+        return self.model_dump(include={"guaranteed", "max", "max_applications"}, exclude_none=True)
+
+    @model_validator(mode="after")
+    def _changes_something(self) -> Self:
+        if not self._changes():
+            raise BrokenRules([((), "set_queue changes nothing. Give it guaranteed, max or max_applications.")])
+        return self
+
+
+class Bundles(Section):
+    """Identical bundles of a standing request."""
+
+    count: Whole = setting("Bundles", "How many there are.", 1, ge=0, le=MAX_ASKS)
+    resources: Resources = setting("Resources of a bundle", "What each needs.")
+
+
+class RequestResources(_Timed):
+    """Ask Ray's autoscaler for a cluster that could hold these bundles, whatever is running."""
+
+    do: Annotated[Literal["request_resources"], Lower]
+    bundles: tuple[Bundles, ...] = setting("Bundles", "They replace the standing request; an empty list clears it.")
+
+
+ACTIONS: dict[str, type[Section]] = {
+    "cancel": Cancel,
+    "scale": Scale,
+    "fail_node": FailNode,
+    "set_queue": SetQueue,
+    "request_resources": RequestResources,
+    "interrupt": Interrupt,
+    "no_capacity": NoCapacity,
+    "never_join": NeverJoin,
+    "stop_autoscaler": StopAutoscaler,
+    "restart_scheduler": RestartScheduler,
+}
+
+
+def _verb(action: object) -> str:
+    verb = action.get("do") if isinstance(action, dict) else getattr(action, "do", None)
+    return f"<{str(verb).strip().lower()}>"
+
+
+Action = Annotated[
+    Annotated[Cancel, Tag("<cancel>")]
+    | Annotated[Scale, Tag("<scale>")]
+    | Annotated[FailNode, Tag("<fail_node>")]
+    | Annotated[SetQueue, Tag("<set_queue>")]
+    | Annotated[RequestResources, Tag("<request_resources>")]
+    | Annotated[Interrupt, Tag("<interrupt>")]
+    | Annotated[NoCapacity, Tag("<no_capacity>")]
+    | Annotated[NeverJoin, Tag("<never_join>")]
+    | Annotated[StopAutoscaler, Tag("<stop_autoscaler>")]
+    | Annotated[RestartScheduler, Tag("<restart_scheduler>")],
+    Discriminator(_verb),
+]

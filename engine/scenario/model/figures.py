@@ -1,0 +1,183 @@
+"""The figures of a whole run: their titles, units and paths. `analysis.figures` works them out."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Literal
+
+from ...notation.durations import format_clock, parse_duration
+from ...notation.errors import quote, suggest
+from ...notation.phrases import capitalised
+from ...notation.quantities import describe_amount, parse_quantity, resource_name
+
+if TYPE_CHECKING:
+    from .scenario import Scenario
+
+Unit = Literal["dollars", "seconds", "count", "share", "hours", "amount"]
+
+_RESOURCE_TITLES = {"cpu": "CPU", "gpu": "GPU"}
+_PATH = re.compile(r"(?:queues\[([^\[\]]+)\]\.)?(\w+)(?:\.([^\[\]]+)|\[([^\[\]]+)\])?")
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One number of a run. In `FIGURES` it has no queue or resource yet; `figure(path)` gives it those."""
+
+    name: str
+    heading: str
+    """With `{}` for the resource, if there is one such number for each."""
+    unit: Unit
+    better: Literal["lower", "higher"] | None
+    help: str
+    scope: Literal["run", "queue", "both"] = "both"
+    queue: str | None = None
+    resource: str | None = None
+
+    @property
+    def by_resource(self) -> bool:
+        return "{}" in self.heading
+
+    @property
+    def path(self) -> str:
+        return ".".join(filter(None, (self.queue and f"queues[{self.queue}]", self.name, self.resource)))
+
+    @property
+    def title(self) -> str:
+        """Without the queue: "p95 wait", "GPU-hours"."""
+        resource = self.resource or "resource"
+        title = self.heading.replace("{}", _RESOURCE_TITLES.get(resource, resource))
+        return capitalised(title) if title.startswith(("memory", "resource")) else title
+
+    def of(self, figures: Mapping[str, Any]) -> float:
+        """Its value among a run's figures: 0 if that run has no such queue or resource."""
+        holder = figures["queues"].get(self.queue) if self.queue else figures
+        if holder is None:
+            return 0
+        value: float = holder[self.name].get(self.resource, 0) if self.resource else holder[self.name]
+        return value
+
+    def spell(self, value: float) -> str:
+        """For reading, rounded: `$12.50`, `4m30s`, `62%`."""
+        if self.unit == "dollars":
+            return f"${value:,.2f}"
+        if self.unit == "seconds":
+            return format_clock(value)
+        if self.unit == "share":
+            return f"{round(value * 100, 1):g}%"
+        return describe_amount(round(value, 2 if value < 100 else 1), self.resource or "").split(" ")[0]
+
+    def read(self, value: object) -> float:
+        """The number that a person means by `5m`, `$30`, `60%` or `4Gi`. Raises `ValueError`."""
+        if self.unit == "seconds":
+            return parse_duration(value)
+        if self.unit == "amount" or (self.resource == "memory" and self.unit == "hours"):
+            return parse_quantity(value, self.resource or "")
+        text = str(value).strip().removeprefix("$" if self.unit == "dollars" else "")
+        if re.fullmatch(r"\d{1,3}(,\d{3})+(\.\d+)?", text):
+            text = text.replace(",", "")
+        percent = self.unit == "share" and text.endswith("%")
+        try:
+            number = float(text[:-1]) / 100 if percent else float(text)
+        except ValueError:
+            number = math.nan
+        if self.unit == "share" and not 0 <= number <= 1:
+            raise ValueError(f"{quote(value)} is not a share. Use 0 to 1, or a percentage such as 60%.")
+        if not 0 <= number < math.inf:
+            raise ValueError(f"{quote(value)} is not a figure. Use a number, 0 or more.")
+        return number
+
+    def check_in(self, scenario: "Scenario") -> None:
+        """Raises `ValueError` if the scenario lacks its queue or resource."""
+        if self.queue and self.queue not in (queues := scenario.queue_tree()):
+            raise ValueError(f"There is no queue {quote(self.queue)}. {suggest(self.queue, queues)}")
+        if self.resource and self.resource not in (resources := scenario.resource_names()):
+            raise ValueError(f"There is no resource {quote(self.resource)}. {suggest(self.resource, resources)}")
+
+
+_WAIT = "From an ask's arrival to its start, or to the end of the run if it never starts."
+_TURNAROUND = (
+    "From a job's submission until its last ask completes, or to the end of the run if one never does. Jobs that run "
+    "for ever are left out."
+)
+_DEMAND = "What the queue's running and pending asks need together."
+
+FIGURES = {
+    each.name: each
+    for each in (
+        Figure("cost", "Cost", "dollars", "lower", "Every node, from launch to removal. A queue pays for the nodes "
+               "that its asks are on, and shares each with other queues by the size of their asks."),
+        Figure("cost_share", "Share of the cost", "share", None, "The queue's cost, out of the whole with its idle "
+               "part.", "queue"),
+        Figure("idle_cost", "Idle cost", "dollars", "lower", "The part of the cost spent on nodes that held no ask: "
+               "booting, empty, or a Ray head that runs nothing.", "run"),
+        Figure("utilisation", "Utilisation", "share", "higher", "How full the nodes were from launch to removal. Each "
+               "counts by its fullest resource, and by its price if any node has one.", "run"),
+        Figure("resource_utilisation", "{} utilisation", "share", "higher", "What running asks held, out of what the "
+               "nodes offered from launch to removal.", "run"),
+        Figure("wait_mean", "Mean wait", "seconds", "lower", _WAIT),
+        Figure("wait_p95", "p95 wait", "seconds", "lower", _WAIT),
+        Figure("wait_max", "Longest wait", "seconds", "lower", _WAIT),
+        Figure("turnaround_mean", "Mean job turnaround", "seconds", "lower", _TURNAROUND),
+        Figure("turnaround_p95", "p95 job turnaround", "seconds", "lower", _TURNAROUND),
+        Figure("turnaround_max", "Longest job turnaround", "seconds", "lower", _TURNAROUND),
+        Figure("below_guarantee", "Time below guarantee", "seconds", "lower", "How long the queue had asks pending "
+               "while it held less than its guarantee of all that they ask for. For a run: while any queue did."),
+        Figure("preempted", "Preemptions", "count", "lower", "Asks and placeholders that were preempted."),
+        Figure("evicted", "Evictions", "count", "lower", "Asks whose node was drained, removed or failed."),
+        Figure("restarts", "Application restarts", "count", "lower", "They stopped as a whole.", "run"),
+        Figure("work_lost", "Work lost (ask-hours)", "hours", "lower", "How long asks had run, in all, when a "
+               "preemption, eviction or restart threw their work away."),
+        Figure("lost_hours", "{}-hours lost", "hours", "lower", "The work lost, by what its asks held."),
+        Figure("node_churn", "Node churn", "count", "lower", "Nodes launched plus nodes removed.", "run"),
+        Figure("launched", "Nodes launched", "count", None, "Without the initial nodes.", "run"),
+        Figure("terminated", "Nodes removed", "count", None, "For any reason.", "run"),
+        Figure("peak_nodes", "Peak nodes", "count", None, "The most up or booting at once, without Ray's head.", "run"),
+        Figure("node_hours", "Node-hours", "hours", "lower", "Every node, from launch to removal.", "run"),
+        Figure("resource_hours", "{}-hours", "hours", None, "What running asks held, over time."),
+        Figure("peak_demand", "Peak {} demand", "amount", None, _DEMAND, "queue"),
+        Figure("p95_demand", "p95 {} demand", "amount", None, f"{_DEMAND} It was no higher for 95% of the time.",
+               "queue"),
+        Figure("completed", "Asks completed", "count", "higher", "Asks that ran to their end."),
+        Figure("undone", "Asks not done", "count", "lower", "Rejected, dropped or unfinished."),
+        Figure("rejected", "Asks rejected", "count", "lower", "Their application was rejected, or failed as a gang."),
+        Figure("dropped", "Asks dropped", "count", "lower", "Preempted or evicted and not replaced, or cancelled. "
+               "Cancelling an ask that runs for ever is its normal end."),
+        Figure("unfinished", "Asks unfinished", "count", "lower", "Pending at the end, or running with a runtime "
+               "still to finish."),
+        Figure("pending", "Pending at the end", "count", "lower", "Asks that still wait."),
+        Figure("running", "Running at the end", "count", None, "Asks that still run."),
+        Figure("cancelled", "Asks cancelled", "count", None, "By an action, or with their application or parent."),
+        Figure("restarted", "Asks restarted", "count", "lower", "With their application or parent."),
+        Figure("duration", "Duration", "seconds", None, "Simulated time.", "run"),
+    )
+}  # fmt: skip
+
+
+def figure(path: str) -> Figure:
+    """From a path such as `cost`, `resource_hours.gpu` or `queues[root.a].wait_p95`. Raises `ValueError`."""
+    match = _PATH.fullmatch(path.strip())
+    if not match:
+        raise ValueError(f"{quote(path)} is not a figure. Write it like cost or queues[root.a].wait_p95.")
+    queue, name, resource = match[1], match[2].lower().replace("utilization", "utilisation"), match[3] or match[4]
+    if name not in FIGURES:
+        remedy = "Write it like queues[root.a].wait_p95." if name in ("queues", "root") else suggest(name, FIGURES)
+        raise ValueError(f"{quote(path)} is not a figure. {remedy}")
+    found = FIGURES[name]
+    if found.scope == ("run" if queue else "queue"):
+        remedy = f"the whole run. Write {name}" if queue else f"a queue. Write it like queues[root].{name}"
+        raise ValueError(f"{name} is a figure of {remedy}{'.gpu' * found.by_resource}.")
+    if found.by_resource != bool(resource):
+        remedy = f"needs a resource. Write it like {name}.gpu" if found.by_resource else "has no parts"
+        raise ValueError(f"{name} {remedy}.")
+    return replace(found, queue=queue and queue.strip().lower(), resource=resource and resource_name(resource))
+
+
+def figures_for(resources: tuple[str, ...], queue: str | None = None) -> list[Figure]:
+    """Every figure of a run, or of one of its queues, in the table's order."""
+    return [
+        replace(each, queue=queue, resource=resource)
+        for each in FIGURES.values()
+        if each.scope != ("run" if queue else "queue")
+        for resource in (resources if each.by_resource else (None,))
+    ]

@@ -1,0 +1,208 @@
+"""The scenario: the only input of a simulation."""
+
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, JsonValue, ValidationInfo, field_validator, model_validator
+from pydantic.fields import FieldInfo
+
+from ...machines.catalogue import InstanceType
+from ...notation.errors import raise_any
+from ...notation.fields import Duration, Section, Text, Whole, read_by, setting
+from ...registry import Feature, Policy, autoscalers, schedulers
+from ..checks.rules import faults
+from .actions import Action, RequestResources, SetQueue
+from .cluster import Autoscaler, Pool
+from .expectations import Checkpoint
+from .faults import Faults
+from .fingerprints import unchanged, with_figures
+from .pool_machines import head_machine, machines
+from .queues import ROOT, Queue, Scheduler, SchedulerKind, lineage, parent_of
+from .untuned_marks import still_present
+from .workload import Gang, Job
+
+IMPORTED = "Imported cluster"
+"""The name of an import whose files give none."""
+FORMAT = 1
+
+USUAL_RESOURCES = ("cpu", "memory", "gpu")
+
+
+def _known_format(number: int) -> int:
+    if number != FORMAT:
+        remedy = "Upgrade Scalescope to open it." if number > FORMAT else f"Write format: {FORMAT}."
+        raise ValueError(f"This release reads format {FORMAT}, not {number}. {remedy}")
+    return number
+
+
+class Slider(Section):
+    """A setting worth trying, which the Simulate page offers above the charts."""
+
+    path: str = setting("Setting", "A setting path, such as pools[gpu].max.")
+    label: str = setting("Label", "What the slider is called.")
+    values: tuple[int | float | str, ...] = setting("Values", "Its stops, in order.", min_length=2, max_length=200)
+
+
+class Scenario(Section):
+    """A cluster, its queues and its workload."""
+
+    format: Annotated[Whole, AfterValidator(_known_format)] = setting("Format", "The file format's version.", FORMAT)
+    name: Text = setting("Name", "The scenario's title.", "Untitled scenario")
+    question: Text = setting("Question", "The plain question that the scenario answers.", "")
+    description: Text = setting("Description", "What it shows, in a few sentences.", "")
+    seed: Whole = setting("Seed", "Another seed draws other arrivals and runtimes.", 0, ge=-(2**63), le=2**64)
+    duration: Duration | None = setting("Duration", "Simulated time. Empty: until the run settles.", None)
+    sliders: tuple[Slider, ...] = setting("Sliders", "Settings worth trying.", (), rare=True, max_length=4)
+    pools: tuple[Pool, ...] = setting("Pools", "Groups of identical nodes.", ())
+    instance_types: tuple[InstanceType, ...] = setting(
+        "Instance types",
+        "Machines to add to the catalogue. One with the name of a built-in type replaces it.",
+        (),
+        rare=True,
+    )
+    autoscaler: Autoscaler = setting("Autoscaler", "What adds and removes nodes.", Autoscaler())
+    scheduler: Scheduler = setting("Scheduler", "What places asks on nodes.", Scheduler())
+    jobs: tuple[Job, ...] = setting("Jobs", "The work that arrives.", ())
+    actions: tuple[Action, ...] = setting("Actions", "Things that people or faults do at a given time.", ())
+    faults: Faults = setting("Faults", "What goes wrong around the autoscaler. All are off by default.", Faults())
+    expect: tuple[Checkpoint, ...] = setting("Expectations", "What the check command compares the run with.", ())
+    stand_ins: dict[Text, Text] = setting(
+        "Stand-ins",
+        "Written by import: the setting path of each value that it made up, with a fingerprint of that value. A mark "
+        "goes when its value changes.",
+        {},
+        rare=True,
+    )
+    set_aside: dict[str, JsonValue] = setting(
+        "Set aside",
+        "Written when the autoscaler or the scheduler is switched in the dashboard: what the switch had to change, so "
+        "that switching back restores it. A run does not read it.",
+        {},
+        rare=True,
+    )
+    ignored: tuple[Text, ...] = setting(
+        "Ignored by the import",
+        "Written by import: a sentence for each thing in the files that is not modelled and could change the result. "
+        "They are shown beside results. Delete one that does not matter to you.",
+        (),
+        rare=True,
+    )
+    imported_labels: tuple[Text, ...] | None = setting(
+        "Imported labels",
+        "Written by import: the names of the pools' labels that came from files. Links and reports leave out those "
+        "that the run does not use. If an imported scenario lacks this field, all of its labels count as imported.",
+        None,
+        rare=True,
+        validate_default=True,
+    )
+    untuned: dict[Text, Text] = setting(
+        "Untuned",
+        "Written by import: the queues, pools and values that it made up, kept from the open scenario or took from one "
+        "of several files, each with a fingerprint. An export adds them to your own file only once you change them.",
+        {},
+        rare=True,
+    )
+
+    @field_validator("imported_labels")
+    @classmethod
+    def _unrecorded_labels_count_as_imported(
+        cls, keys: tuple[str, ...] | None, info: ValidationInfo
+    ) -> tuple[str, ...] | None:
+        if keys is None and (info.data.get("stand_ins") or info.data.get("name") == IMPORTED):
+            return tuple(dict.fromkeys(key for pool in info.data.get("pools", ()) for key in pool.labels))
+        return keys
+
+    @field_validator("untuned")
+    @classmethod
+    def _removed_entries_lose_their_marks(cls, marks: dict[str, str], info: ValidationInfo) -> dict[str, str]:
+        return still_present(marks, info.data)
+
+    @field_validator("stand_ins")
+    @classmethod
+    def _replaced_values_lose_their_marks(cls, marks: dict[str, str], info: ValidationInfo) -> dict[str, str]:
+        standing = unchanged(marks, info.data)
+        kept = {each.path: marks[each.path] for each in standing}
+        return kept | {each.path: each.fingerprint() for each in with_figures(standing) if each.path not in kept}
+
+    @model_validator(mode="after")
+    def _parts_agree(self) -> Self:
+        raise_any(faults(self))
+        return self
+
+    @property
+    def scheduler_kind(self) -> SchedulerKind:
+        return self.scheduler.kind or self.node_autoscaler.usual_scheduler or next(iter(schedulers()))
+
+    @property
+    def placement(self) -> Policy:
+        return schedulers()[self.scheduler_kind]
+
+    @property
+    def node_autoscaler(self) -> Policy:
+        return autoscalers()[self.autoscaler.kind]
+
+    def has(self, feature: Feature) -> bool:
+        """Whether the chosen scheduler or autoscaler has it, as they are set."""
+        return feature in self.systems()
+
+    def reads(self, field: FieldInfo) -> bool:
+        """Whether the chosen scheduler or autoscaler takes any notice of a setting."""
+        readers = read_by(field)
+        return not readers or not self.systems().isdisjoint(readers)
+
+    def systems(self) -> set[str]:
+        """The chosen systems' names, features and variants, which is what a field's `only` can name."""
+        placement, autoscaler = self.placement, self.node_autoscaler
+        return {
+            *(f"scheduler:{placement.kind}", *placement.has, *placement.also_has(self.scheduler)),
+            *(f"autoscaler:{autoscaler.kind}", *autoscaler.has, *autoscaler.also_has(self.autoscaler)),
+        }
+
+    def jobs_with_children(self) -> list[Job]:
+        """The jobs, then each job's nested tasks as a job of their own."""
+        nested = [job.child_job() for job in self.jobs] if self.scheduler_kind == "ray" else []
+        return [*self.jobs, *filter(None, nested)]
+
+    def queue_tree(self) -> dict[str, Queue]:
+        """Every queue by its path, the implied ones too, with parents before their children."""
+        listed = {queue.path: queue for queue in self.scheduler.queues}
+        named = dict.fromkeys([ROOT, *listed, *(job.queue for job in self.jobs)])
+        paths = dict.fromkeys(path for name in named for path in reversed(lineage(name)))
+        return {path: listed.get(path) or Queue.model_construct(path=path) for path in paths}
+
+    def leaf_queues(self) -> list[str]:
+        tree = self.queue_tree()
+        parents = {ROOT, *map(parent_of, tree)}
+        return [path for path in tree if path not in parents]
+
+    def queue_changes(self) -> list[tuple[int, SetQueue]]:
+        """In order of time, each with its place among the actions."""
+        changes = [(index, action) for index, action in enumerate(self.actions) if isinstance(action, SetQueue)]
+        return sorted(changes, key=lambda change: change[1].at)
+
+    def applications(self) -> list[list[Job]]:
+        """The jobs of each application, in listed order."""
+        groups: dict[tuple[bool, str], list[Job]] = {}
+        for job in self.jobs:
+            groups.setdefault((job.application is None, job.application or job.name), []).append(job)
+        return list(groups.values())
+
+    def resource_names(self) -> tuple[str, ...]:
+        """Every resource that the scenario names: cpu, memory and gpu first, then the rest by alphabet."""
+        maps = [machine.resources for pool in self.pools for machine in machines(self, pool)]
+        maps += [job.resources for job in self.jobs_with_children()]
+        maps += [limit for queue in self.scheduler.queues for limit in (queue.guaranteed, queue.max)]
+        if head := head_machine(self):
+            maps.append(head.resources)
+        for action in self.actions:
+            if isinstance(action, SetQueue):
+                maps += [action.guaranteed or {}, action.max or {}]
+            elif isinstance(action, RequestResources):
+                maps += [bundles.resources for bundles in action.bundles]
+        names = {name for resources in maps for name in resources}
+        return (*(name for name in USUAL_RESOURCES if name in names), *sorted(names.difference(USUAL_RESOURCES)))
+
+
+def gang_of(jobs: list[Job]) -> Gang | None:
+    """The gang that an application's jobs form. Several jobs are one unless they say `gang: false`."""
+    choice = next((job.gang for job in jobs if job.gang is not None), Gang() if len(jobs) > 1 else False)
+    return choice or None

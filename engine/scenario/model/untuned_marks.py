@@ -1,0 +1,68 @@
+"""Queues, pools and values that a person's own file may lack, although the person never asked for them.
+
+An import makes up queues for a trace's teams, and keeps what the open scenario had. It marks these, so that an export
+can tell them from what the person added. Fingerprints are stored in files and links, so they must never change.
+"""
+
+import json
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+from ...notation.fields import FOR_PEOPLE, Section
+
+_PREFIXES = {"pools": "pools[", "queues": "scheduler.queues["}
+_NOT_A_TUNING = {"name", "path", "labels", "boot_time", "price_per_hour"}
+"""A new name tunes nothing, a link drops labels, and no real system's file holds the other two."""
+
+
+def pool_path(name: str) -> str:
+    return f"{_PREFIXES['pools']}{name}]"
+
+
+def queue_path(path: str) -> str:
+    return f"{_PREFIXES['queues']}{path}]"
+
+
+def marks_for(paths: Iterable[str], sections: Mapping[str, Any]) -> dict[str, str]:
+    """The present fingerprint at each of these setting paths. `sections` are a scenario's fields."""
+    return {path: _fingerprint(owner, field) for path, owner, field in _found(paths, sections)}
+
+
+def unchanged(marks: Mapping[str, str], sections: Mapping[str, Any]) -> list[str]:
+    return [path for path, fingerprint in marks_for(marks, sections).items() if fingerprint == marks[path]]
+
+
+def still_present(marks: Mapping[str, str], sections: Mapping[str, Any]) -> dict[str, str]:
+    """A mark goes with its entry, so that a later entry of the same name is the person's own."""
+    return {path: marks[path] for path, _, _ in _found(marks, sections)}
+
+
+def renamed(marks: Mapping[str, str], kind: str, new_name: Callable[[str], str]) -> dict[str, str]:
+    """The marks after some pools or queues have been given new names."""
+    prefix = _PREFIXES.get(kind)
+    return {
+        f"{prefix}{new_name(path[len(prefix) : -1])}]" if prefix and path.startswith(prefix) else path: fingerprint
+        for path, fingerprint in marks.items()
+    }
+
+
+def _found(paths: Iterable[str], sections: Mapping[str, Any]) -> Iterator[tuple[str, Section, str]]:
+    """Each path that points at something, with its section and its field. The field is empty for a whole entry."""
+    if not (paths := list(paths)):
+        return
+    entries = {pool_path(pool.name): pool for pool in sections.get("pools", ())}
+    entries |= {queue_path(queue.path): queue for queue in getattr(sections.get("scheduler"), "queues", ())}
+    for path in paths:
+        name, _, field = path.partition(".")
+        owner = sections.get(name) if name in ("autoscaler", "scheduler") else None
+        if path in entries:
+            yield path, entries[path], ""
+        elif owner is not None and field in type(owner).model_fields:
+            yield path, owner, field
+
+
+def _fingerprint(owner: Section, field: str) -> str:
+    fields = {field} if field else set(type(owner).model_fields) - _NOT_A_TUNING
+    value = owner.model_dump(mode="json", include=fields, exclude_defaults=True, context=FOR_PEOPLE)
+    return f"{zlib.crc32(json.dumps(value, sort_keys=True).encode()):08x}"

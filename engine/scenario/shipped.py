@@ -1,5 +1,0 @@
-"""Where the data that ships with the product is, in a checkout and when installed alike."""
-
-from pathlib import Path
-
-DATA = Path(__file__).resolve().parents[2] / "data"

@@ -1,0 +1,1 @@
+"""Scenarios as files, presets and links."""

@@ -1,0 +1,68 @@
+"""Scenario files, and presets by name."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from ...notation.errors import ScenarioError, refuse, suggest
+from ...notation.limits import MAX_FILE_BYTES
+from ...notation.yaml_text import lines_of, read_yaml, write_yaml
+from ...shipped_data import DATA
+from ..checks.validation import from_data, to_data
+from ..editing.paths import assign
+from ..model.scenario import Scenario
+from .preset_folder import saved_presets
+
+_PRESETS = DATA / "presets"
+
+
+def parse_scenario(text: str | bytes, settings: Mapping[str, object] | None = None) -> Scenario:
+    """Read YAML or JSON, with `settings` (setting path to value) put in first. Raises `ScenarioError`."""
+    data = read_yaml(text)
+    changed = [assign(data, path, value) for path, value in (settings or {}).items() if isinstance(data, dict)]
+    try:
+        return from_data(data)
+    except ScenarioError as error:
+        problems = error.problems
+    lines = lines_of(text, [problem.location for problem in problems])
+    raise ScenarioError(
+        problem if any(problem.location[: len(where)] == where for where in changed) else replace(problem, line=line)
+        for problem, line in zip(problems, lines, strict=True)
+    )
+
+
+def load_scenario(source: str | Path, settings: Mapping[str, object] | None = None) -> Scenario:
+    """Read a file, or else the shipped or saved preset of that name. Raises `ScenarioError`."""
+    path = Path(source)
+    try:
+        if not path.is_file():
+            path = preset_files().get(str(source), path)
+        with path.open("rb") as file:
+            text = file.read(MAX_FILE_BYTES + 1)
+    except FileNotFoundError:
+        raise refuse("", f"There is no such file or preset. {suggest(path.stem, preset_files())}") from None
+    except OSError as error:
+        raise refuse("", f"It cannot be read: {error.strerror}. Name a scenario file or a preset.") from None
+    return parse_scenario(text, settings)
+
+
+def dump_scenario(scenario: Scenario) -> str:
+    """YAML with defaults left out, which `parse_scenario` reads back to an equal scenario."""
+    return write_yaml(to_data(scenario))
+
+
+def preset_files() -> dict[str, Path]:
+    """By name. A saved preset comes first, so that a release with a new preset never changes what a name means."""
+    return {name: _PRESETS / f"{name}.yaml" for name in preset_names()} | saved_presets()
+
+
+def preset_names() -> list[str]:
+    """Of the presets that ship with the product."""
+    return sorted(path.stem for path in _PRESETS.glob("*.yaml"))
+
+
+def load_preset(name: str) -> Scenario:
+    """A shipped preset, whatever files the machine has. So the name may come from a visitor."""
+    if name not in preset_names():
+        raise refuse("", f"There is no such preset. {suggest(name, preset_names())}")
+    return load_scenario(_PRESETS / f"{name}.yaml")

@@ -1,1 +1,0 @@
-"""Policies that place asks on nodes."""

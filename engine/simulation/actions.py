@@ -1,0 +1,146 @@
+"""Carrying out a scenario's actions."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from ..notation.durations import TICKS_PER_SECOND, ticks
+from ..scenario.model import actions
+from ..scenario.model.queues import Queue, effective_limit
+from . import action_outcomes as outcomes
+from .asks import AskLifecycle
+from .causes import AutoscalerResumed, Cause, NodeFailed, NoSuchNode, SchedulerRestarted
+from .clock import Clock
+from .events import ActionTaken, Event, Noted
+from .nodes import NodeLifecycle
+from .passes import Passes
+from .policies import Autoscaler, Gatekeeper, Scheduler
+from .state import Cluster, Node, NodeState
+
+
+@dataclass
+class Acts:
+    cluster: Cluster
+    clock: Clock
+    asks: AskLifecycle
+    nodes: NodeLifecycle
+    passes: Passes
+    scheduler: Scheduler
+    autoscaler: Autoscaler | None
+    log: Callable[[Event], None]
+    scheduler_back_at: int = 0
+    _queues: dict[str, Queue] = field(default_factory=dict)
+
+    def take(self, action: actions.Action) -> None:
+        self.log(ActionTaken(self.clock.now, action))
+        match action:
+            case actions.Cancel():
+                self._cancel(action.job)
+            case actions.Scale():
+                self._scale(action)
+            case actions.FailNode() | actions.Interrupt():
+                self._hit_node(action)
+            case actions.NoCapacity():
+                self.nodes.cloud.run_short(action)
+            case actions.NeverJoin():
+                self.nodes.cloud.spoil_launches(action)
+            case actions.StopAutoscaler():
+                self._stop_autoscaler(action.lasts)
+            case actions.RestartScheduler():
+                self._restart_scheduler(action.lasts)
+            case actions.SetQueue():
+                self._set_queue(action)
+            case actions.RequestResources():
+                self._request(action)
+
+    def _note(self, cause: Cause) -> None:
+        self.log(Noted(self.clock.now, cause))
+
+    def _cancel(self, name: str) -> None:
+        job = self.cluster.jobs[name]
+        has_results = job.spec.keeps_result and any(job in node.results for node in self.cluster.nodes())
+        if not (job.asks or has_results or (job.children and job.children.asks)):
+            self._note(outcomes.NoAsksToCancel(name, job.cancelled))
+        self.asks.cancel(job)
+
+    def _scale(self, action: actions.Scale) -> None:
+        nodes = self.cluster.nodes_of(action.pool)
+        if isinstance(self.autoscaler, Gatekeeper) and (refusal := self.autoscaler.refusal(action)):
+            self._note(refusal)
+        elif action.to == sum(node.state is not NodeState.DRAINING for node in nodes):
+            self._note(outcomes.AlreadyThatSize(action.pool, action.to))
+        else:
+            self.nodes.resize(self.cluster.pools[action.pool], nodes, action.to)
+
+    def _hit_node(self, action: actions.FailNode | actions.Interrupt) -> None:
+        nodes = self.cluster.nodes_of(action.node.rpartition("-")[0])
+        node: Node | None = next((node for node in nodes if node.name == action.node), None)
+        if node is None:
+            self._note(NoSuchNode(action.node))
+        elif isinstance(action, actions.FailNode):
+            self.nodes.terminate(node, NodeFailed())
+        elif node.reclaimed_at is not None:
+            self._note(outcomes.AlreadyInterrupted(node.name))
+        else:
+            self.nodes.interrupt(node)
+
+    def _set_queue(self, action: actions.SetQueue) -> None:
+        scenario = self.cluster.scenario
+        self._queues = self._queues or scenario.queue_tree()
+        before = self._queues[action.queue]
+        queue = self._queues[action.queue] = action.applied_to(before)
+        if not scenario.reads(Queue.model_fields["max"]):
+            self._note(outcomes.NoQueueLimits(action.queue))
+        elif _limits(queue) == _limits(before):
+            self._note(outcomes.SameLimits(action.queue))
+        self.scheduler.queue_changed(queue, self.clock.now)
+
+    def _request(self, action: actions.RequestResources) -> None:
+        cluster, settings = self.cluster, self.cluster.scenario.autoscaler
+        request = tuple(
+            (cluster.shape(cluster.space.vector(each.resources), {}), each.count) for each in action.bundles
+        )
+        if not (settings.has_head and settings.scales):
+            self._note(outcomes.RequestNotRead())
+        elif request == cluster.standing_request:
+            self._note(outcomes.SameRequest(is_empty=not request))
+        cluster.standing_request = request
+
+    def _stop_autoscaler(self, lasts: float | None) -> None:
+        back_at = None if lasts is None else self.clock.now + ticks(lasts)
+        down_until = self.passes.stopped_until
+        if not self.cluster.scenario.autoscaler.scales:
+            self._note(outcomes.NoAutoscalerToStop())
+        elif down_until >= (back_at or math.inf):
+            self._note(
+                outcomes.AutoscalerAlreadyDown(None if math.isinf(down_until) else down_until / TICKS_PER_SECOND)
+            )
+        elif back_at is None:
+            self.passes.stop_until(math.inf)
+        else:
+            self.passes.stop_until(back_at)
+            self.clock.wake(back_at).calls.append(self._autoscaler_resumed)
+
+    def _autoscaler_resumed(self) -> None:
+        if not self.passes.is_stopped():
+            self._note(AutoscalerResumed())
+
+    def _restart_scheduler(self, lasts: float) -> None:
+        back_at = self.clock.now + ticks(lasts)
+        if self.scheduler_back_at > self.clock.now and self.scheduler_back_at >= back_at:
+            self._note(outcomes.SchedulerAlreadyDown(self.scheduler_back_at / TICKS_PER_SECOND))
+            return
+        self.scheduler_back_at = back_at
+        if lasts:
+            self.clock.wake(back_at).calls.append(self._scheduler_restarted)
+        else:
+            self._scheduler_restarted()
+
+    def _scheduler_restarted(self) -> None:
+        if self.clock.now >= self.scheduler_back_at:
+            self.scheduler.restarted()
+            self._note(SchedulerRestarted())
+
+
+def _limits(queue: Queue) -> object:
+    return effective_limit(queue.guaranteed), effective_limit(queue.max), queue.max_applications or None

@@ -1,0 +1,90 @@
+"""Cluster Autoscaler's own answers to "why?"."""
+
+from ...simulation.causes import Cause
+from ...simulation.reasons import Reason
+from ...simulation.reasons.no_node import AutoscalerOff
+from ...simulation.reasons.still_up import IdleTimer
+from .settings import Expander
+
+
+class PoolResting(Reason, frozen=True):
+    """Its last nodes took too long to boot."""
+
+    code = "pool_resting"
+    pool: str
+    allowed: float
+    until: float | None
+    """None once a run with no duration has stopped retrying."""
+
+
+class RestingAfterRefusal(Reason, frozen=True):
+    code = "no_capacity"
+    pools: tuple[str, ...]
+    refused_at: float
+    until: float
+
+
+class ScaleUpLimit(Reason, frozen=True):
+    code = "launch_limit"
+    limit: int
+
+
+class IsExpendable(Reason, frozen=True):
+    code = "expendable"
+    priority: int
+    cutoff: int
+
+
+class ExpendableRoom(Reason, frozen=True):
+    code = "expendable_room"
+    cutoff: int
+
+
+class ScaleDownOff(AutoscalerOff, frozen=True):
+    pass
+
+
+class AboveThreshold(Reason, frozen=True):
+    code = "above_threshold"
+    resource: str
+    threshold: float
+    least: float
+    most: float
+    """The shares of it that are asked for on these nodes."""
+
+
+class UnneededTimer(IdleTimer, frozen=True):
+    """A node can be unneeded without being idle."""
+
+
+class ScaleDownDelay(Reason, frozen=True):
+    code = "scale_down_delay"
+    after: str
+    delay: float
+    until: float
+
+    @property
+    def setting(self) -> str:
+        return f"autoscaler.scale_down_delay_after_{self.after}"
+
+
+class RemovalLimit(Reason, frozen=True):
+    code = "removal_limit"
+    nodes: int
+    drains: int
+
+
+class BestBy(Cause, frozen=True):
+    expander: Expander | None
+    """None if no other pool could help."""
+
+
+class LostBy(Cause, frozen=True):
+    expander: Expander
+    score: float
+    best: float
+    """The lowest wins."""
+
+
+class WasResting(Cause, frozen=True):
+    pass

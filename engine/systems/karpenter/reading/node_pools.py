@@ -1,0 +1,182 @@
+"""Karpenter's NodePool, v1 and v1beta1, and the Provisioner that came before it."""
+
+from typing import Any, Literal
+
+from ....formats.document_values import Part
+from ....formats.reading import Data, Found, Reader, of_kind
+from ....formats.resource_names import KUBERNETES_NAMES, counted_only
+from ....machines import aws
+from ..settings import Requirement
+from .requirements import AWS_PREFIX, fitted, is_unfilled, requirement_of
+from .validation import check_node_pool, check_provisioner
+
+Version = Literal["v1", "v1beta1", "v1alpha5"]
+
+DO_NOT_DISRUPT = "karpenter.sh/do-not-disrupt"
+DO_NOT_CONSOLIDATE = "karpenter.sh/do-not-consolidate"
+OLD_POLICY = "WhenUnderutilized"
+
+_USUAL_EFFECT = "NoSchedule"
+_EFFECTS = {effect.lower(): effect for effect in (_USUAL_EFFECT, "PreferNoSchedule", "NoExecute")}
+_TYPE_KEYS = (aws.INSTANCE_TYPE, *(AWS_PREFIX + name for name in ("family", "category", "generation")))
+_KUBELET_SIZES = ("maxPods", "podsPerCore", "systemReserved", "kubeReserved", "evictionHard")
+
+
+def _recognises(document: dict[Any, Any]) -> bool:
+    """Other products have a NodePool too."""
+    return of_kind("NodePool", "Provisioner")(document) and "karpenter" in str(
+        document.get("apiVersion") or "karpenter"
+    )
+
+
+def version_of(document: Part) -> Version:
+    if document["kind"].text() == "Provisioner":
+        return "v1alpha5"
+    return "v1beta1" if document["apiVersion"].text().endswith("v1beta1") else "v1"
+
+
+def node_path(version: Version, section: Literal["metadata", "spec"]) -> tuple[str, ...]:
+    """A Provisioner has at the top of its spec what a NodePool has in its template."""
+    return ("spec",) if version == "v1alpha5" else ("spec", "template", section)
+
+
+def part_at(part: Part, path: tuple[str, ...]) -> Part:
+    for key in path:
+        part = part[key]
+    return part
+
+
+def _read(document: Part, found: Found) -> None:
+    version, spec = version_of(document), document["spec"]
+    name = document["metadata"]["name"].text("default")
+    node, metadata = part_at(document, node_path(version, "spec")), part_at(document, node_path(version, "metadata"))
+    annotations = metadata["annotations"]
+    tests = fitted(_requirements(node["requirements"], version, name, found), document, name, found)
+    limits = spec["limits"]["resources"] if version == "v1alpha5" else spec["limits"]
+    pool: Data = {
+        "name": name,
+        "requirements": [test.model_dump(exclude_defaults=True) for test in tests],
+        "labels": _labels(metadata["labels"], found),
+        "taints": [taint for taint in map(taint_of, node["taints"]) if _is_filled(taint, found)],
+        "weight": spec["weight"].whole() or None,
+        "limits": counted_only(
+            limits, KUBERNETES_NAMES, "In a NodePool", "limits nothing", name, found.report
+        ).resources(),
+        "do_not_disrupt": any(annotations[key].text() == "true" for key in (DO_NOT_DISRUPT, DO_NOT_CONSOLIDATE)),
+        **(_time_to_live(spec) if version == "v1alpha5" else _disruption(spec["disruption"], node)),
+    }
+    if spec["replicas"]:
+        pool["min"] = pool["max"] = spec["replicas"].whole()
+        found.report.assumed("A static NodePool's nodes are of the cheapest type that it allows.", name)
+    name = found.add_pool(document, pool)
+    found.set_autoscaler(document, {"kind": "karpenter"})
+    found.report.read(f"Karpenter {document['kind'].text()}s in {document.source.file}.", name)
+    if version == "v1alpha5":
+        check_provisioner(spec, name, found.report)
+    else:
+        check_node_pool(document, name, version == "v1beta1", found.report)
+    if node["startupTaints"]:
+        found.report.ignored("Startup taints. Count the time until they are lifted into the boot time.", name)
+    _report_kubelet(node["kubelet"] or node["kubeletConfiguration"], name, found)
+    found.report.assumed("No DaemonSet takes room on the nodes, unless the autoscaler's daemonset_overhead is set.")
+
+
+def _is_filled(text: str, found: Found) -> bool:
+    if is_unfilled(text):
+        found.report.ignored("What holds a template's placeholder.", text)
+    return not is_unfilled(text)
+
+
+def _labels(labels: Part, found: Found) -> dict[str, str]:
+    return {key: part.text() for key, part in labels.items() if _is_filled(f"{key}: {part.value}", found)}
+
+
+def taint_of(entry: Part) -> str:
+    key, value = entry["key"].required("key: nvidia.com/gpu").text(), entry["value"].text()
+    return taint_text(key, value, entry["effect"].text())
+
+
+def taint_parts(taint: str) -> tuple[str, str, str]:
+    """The key, value and effect."""
+    named, _, effect = taint.partition(":")
+    key, _, value = named.partition("=")
+    return key, value, _EFFECTS.get(effect.lower(), effect or _USUAL_EFFECT)
+
+
+def taint_text(key: str, value: str, effect: str) -> str:
+    is_usual = effect.lower() in ("", _USUAL_EFFECT.lower())
+    return key + (f"={value}" if value else "") + ("" if is_usual else f":{effect}")
+
+
+def _requirements(entries: Part, version: Version, pool: str, found: Found) -> list[Requirement]:
+    tests = []
+    for entry in entries:
+        if test := requirement_of(entry):
+            tests.append(test)
+        else:
+            found.report.ignored("What holds a template's placeholder.", entry["key"].text())
+    if version == "v1alpha5" and (defaults := _provisioner_defaults({test.key for test in tests})):
+        found.report.assumed(
+            "Where a Provisioner is silent, AWS's defaults hold: on demand, amd64, and c, m or r.", pool
+        )
+        tests += defaults
+    if not any(test.key == aws.CAPACITY_TYPE and "spot" not in test.values for test in tests):
+        found.report.assumed("The catalogue has no spot prices, so spot costs less by the autoscaler's spot_discount.")
+    return tests
+
+
+def _provisioner_defaults(keys: set[str]) -> list[Requirement]:
+    usual = {"kubernetes.io/arch": "amd64", aws.CAPACITY_TYPE: "on-demand"}
+    defaults = [Requirement(key=key, values=(value,)) for key, value in usual.items() if key not in keys]
+    if keys.isdisjoint(_TYPE_KEYS):
+        defaults.append(Requirement(key=f"{AWS_PREFIX}category", values=("c", "m", "r")))
+        defaults.append(Requirement(key=f"{AWS_PREFIX}generation", operator="Gt", values=("2",)))
+    return defaults
+
+
+def _duration(part: Part) -> float | str | None:
+    return "never" if part.text().lower() == "never" else part.duration() if part else None
+
+
+def _disruption(disruption: Part, node: Part) -> Data:
+    policy = disruption["consolidationPolicy"].text()
+    budgets = [
+        {
+            "nodes": each["nodes"].text("10%"),
+            "reasons": [reason.text() for reason in each["reasons"]],
+            "schedule": each["schedule"].text() or None,
+            "duration": _duration(each["duration"]),
+        }
+        for each in disruption["budgets"]
+    ]
+    return {
+        "consolidation_policy": None if policy in ("", OLD_POLICY) else policy,
+        "consolidate_after": _duration(disruption["consolidateAfter"]),
+        "budgets": budgets,
+        "expire_after": _duration(node["expireAfter"] or disruption["expireAfter"]),
+        "termination_grace_period": _duration(node["terminationGracePeriod"]),
+    }
+
+
+def _time_to_live(spec: Part) -> Data:
+    """What a Provisioner does not switch on is off."""
+    empty, expired = spec["ttlSecondsAfterEmpty"], spec["ttlSecondsUntilExpired"]
+    settings: Data = {"expire_after": expired.duration() if expired else "never"}
+    if spec["consolidation"]["enabled"].flag():
+        return settings
+    return settings | {"consolidation_policy": "WhenEmpty", "consolidate_after": empty.duration() if empty else "never"}
+
+
+def _report_kubelet(kubelet: Part, name: str, found: Found) -> None:
+    if any(kubelet[key] for key in _KUBELET_SIZES):
+        found.report.ignored("The kubelet's reserves and pod limit: AWS's usual ones are used.", name)
+
+
+def _read_node_class(document: Part, found: Found) -> None:
+    name = document["metadata"]["name"].text("default")
+    found.report.skipped("A node class: images, disks and networks are not simulated.", name)
+    _report_kubelet(document["spec"]["kubelet"], name, found)
+
+
+NODE_POOLS = Reader("Karpenter NodePool or Provisioner", _recognises, _read)
+NODE_CLASSES = Reader("Karpenter EC2NodeClass", of_kind("EC2NodeClass", "AWSNodeTemplate"), _read_node_class)

@@ -1,0 +1,133 @@
+"""A NodePool's requirements, made to fit the catalogue so that the pool always has something to buy."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, product
+from typing import get_args
+
+from ....formats.document_values import Part
+from ....formats.machine_names import add_estimate, estimate, known_types
+from ....formats.reading import Found
+from ....machines import aws
+from ....machines.catalogue import InstanceType
+from ....notation.errors import quote, suggest
+from ....notation.phrases import counted
+from ..requirements import holds
+from ..settings import Operator, Requirement
+
+AWS_PREFIX = "karpenter.k8s.aws/instance-"
+AUTO_MODE_PREFIX = "eks.amazonaws.com/instance-"
+"""EKS Auto Mode has the same labels under this name."""
+
+_OLDER_PREFIXES = {
+    AUTO_MODE_PREFIX: AWS_PREFIX,
+    "karpenter.k8s.aws/instance.": AWS_PREFIX,
+    "beta.kubernetes.io/instance-type": aws.INSTANCE_TYPE,
+    "beta.kubernetes.io/": "kubernetes.io/",
+}
+_TEMPLATE = re.compile(r"[$<{%]")
+_FAMILY, _CATEGORY, _SIZE = (AWS_PREFIX + name for name in ("family", "category", "size"))
+_SIZES = ("large", "xlarge", *(f"{multiple}xlarge" for multiple in (2, 4, 8, 12, 16, 24, 48)))
+_MOST_ESTIMATES = 60
+_MOST_CANDIDATES = 600
+
+
+def is_unfilled(text: str) -> bool:
+    """No label has these characters, so the text is a template's placeholder."""
+    return bool(_TEMPLATE.search(text))
+
+
+def label_key(key: str) -> str:
+    return next((new + key.removeprefix(old) for old, new in _OLDER_PREFIXES.items() if key.startswith(old)), key)
+
+
+def requirement_of(entry: Part) -> Requirement | None:
+    """`None` if it holds a placeholder."""
+    key = entry["key"].required("key: karpenter.sh/capacity-type").text()
+    listed = entry["values"]
+    values = list(listed) if isinstance(listed.value, list) else [listed] * bool(listed)
+    if is_unfilled(key) or any(is_unfilled(str(value.value)) for value in values):
+        return None
+    operators = {each.lower(): each for each in get_args(Operator)}
+    if (operator := entry["operator"].text("In")).lower() not in operators:
+        raise entry["operator"].refuse(f"{quote(operator)} is not an operator. {suggest(operator, operators.values())}")
+    if not 0 <= (least := entry["minValues"].whole()) <= 50:
+        raise entry["minValues"].refuse(f"{least} is refused by Karpenter. Use 1 to 50.")
+    fields = {"key": label_key(key), "operator": operator, "values": [value.text() for value in values]}
+    return Requirement.model_validate(fields | {"min_values": least or None})
+
+
+def fitted(tests: Sequence[Requirement], origin: Part, pool: str, found: Found) -> list[Requirement]:
+    """Estimates are added only where the catalogue has nothing to offer, since every pool can then buy them."""
+    known = [each for each in known_types(found).values() if each.cloud == "aws"]
+    kept = list(tests)
+    if not _allowed(known, kept):
+        candidates = list(_candidates(tests, {each.name for each in known}))
+        kept = []
+        for test in tests:
+            if _allowed([*known, *candidates], [*kept, test]):
+                kept.append(test)
+            else:
+                found.report.ignored("A requirement that no known instance type meets.", f"{pool}: {test.key}")
+        for guess in [] if _allowed(known, kept) else _allowed(candidates, kept)[:_MOST_ESTIMATES]:
+            add_estimate(found, origin, guess)
+            known.append(guess)
+    allowed = _allowed(known, kept)
+    _report(kept, known, pool, found)
+    types = counted(len(allowed), "instance type")
+    found.report.assumed(
+        "Karpenter chooses among the catalogue's types alone, not all of the cloud's.", f"{pool}: {types}"
+    )
+    return [_within_reach(test, allowed, pool, found) for test in kept]
+
+
+def _allowed(types: Iterable[InstanceType], tests: Sequence[Requirement]) -> list[InstanceType]:
+    judged = [test for test in tests if test.key in aws.MODELLED_LABELS]
+    markets = [{aws.CAPACITY_TYPE: market} for market in ("spot", "on-demand")]
+    offers = ((each, aws.labels(each)) for each in types)
+    return [
+        each
+        for each, labels in offers
+        if any(all(holds(test, labels | market) for test in judged) for market in markets)
+    ]
+
+
+def _named(tests: Sequence[Requirement], key: str) -> list[str]:
+    return [value.lower() for test in tests if test.key == key and test.operator == "In" for value in test.values]
+
+
+def _candidates(tests: Sequence[Requirement], known: set[str]) -> Iterator[InstanceType]:
+    is_arm = _named(tests, "kubernetes.io/arch") == ["arm64"]
+    generations = _named(tests, f"{AWS_PREFIX}generation") or ["8"]
+    families = _named(tests, _FAMILY) or [
+        f"{category}{generation}{'g' if is_arm else 'i' * (category in 'cmr')}"
+        for category, generation in product((_named(tests, _CATEGORY) or ["c", "m", "r"])[:20], generations[:10])
+    ]
+    sized = (f"{family}.{size}" for family, size in product(families, _named(tests, _SIZE) or _SIZES))
+    names = dict.fromkeys(islice(_named(tests, aws.INSTANCE_TYPE) or sized, _MOST_CANDIDATES))
+    guesses = (estimate(name) for name in names if name not in known)
+    return (guess for guess in guesses if guess and guess.cloud == "aws")
+
+
+def _report(tests: Sequence[Requirement], known: Sequence[InstanceType], pool: str, found: Found) -> None:
+    labels = [aws.labels(each) for each in known]
+    for key in (aws.INSTANCE_TYPE, _FAMILY, _CATEGORY):
+        present = {each.get(key) for each in labels}
+        for value in (value for value in _named(tests, key) if value not in present):
+            found.report.ignored("Instance types that the catalogue lacks. Add them under instance_types.", value)
+    for test in (test for test in tests if test.key not in aws.MODELLED_LABELS):
+        if "/" in test.key:
+            found.report.ignored(
+                "A requirement on what the catalogue does not know, so it rules out no type.", test.key
+            )
+    if "reserved" in _named(tests, aws.CAPACITY_TYPE):
+        found.report.ignored("Capacity reservations.", pool)
+
+
+def _within_reach(test: Requirement, allowed: Sequence[InstanceType], pool: str, found: Found) -> Requirement:
+    if not test.min_values or test.key not in aws.MODELLED_LABELS or test.key == aws.CAPACITY_TYPE:
+        return test
+    if test.min_values <= len({labels[test.key] for labels in map(aws.labels, allowed) if test.key in labels}):
+        return test
+    found.report.ignored("A minValues that the catalogue is too small for.", f"{pool}: {test.key}")
+    return test.model_copy(update={"min_values": None})

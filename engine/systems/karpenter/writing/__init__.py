@@ -1,0 +1,1 @@
+"""Writes Karpenter's NodePools."""

@@ -1,0 +1,1 @@
+"""Reads KubeRay's objects."""

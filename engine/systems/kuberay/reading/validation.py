@@ -1,0 +1,87 @@
+"""What Kubernetes, the KubeRay operator or Ray's autoscaler refuses in a Ray cluster."""
+
+import re
+
+from ....formats.document_values import Part
+from ....formats.refusals import Refusals, values_of
+from ....formats.report import Report
+from ...ray.reading.clusters import FIRST_WITH_PRIORITY, release
+from .worker_groups import START_PARAMS, ray_resources, v2_variable
+
+_SPEC_KEYS = (
+    *("headGroupSpec", "workerGroupSpecs", "rayVersion", "enableInTreeAutoscaling", "autoscalerOptions", "suspend"),
+    *("upgradeStrategy", "authOptions", "managedBy", "headServiceAnnotations", "gcsFaultToleranceOptions"),
+    *("historyServerOptions", "networkPolicy", "tlsOptions"),
+)
+_GROUP_KEYS = ("template", "rayStartParams", "resources", "labels")
+_HEAD_KEYS = (*_GROUP_KEYS, "headService", "enableIngress", "ingressOptions", "serviceType")
+_WORKER_NUMBERS = ("replicas", "minReplicas", "maxReplicas", "numOfHosts", "idleTimeoutSeconds", "priority")
+_WORKER_KEYS = (*_GROUP_KEYS, *_WORKER_NUMBERS, "groupName", "suspend", "scaleStrategy")
+_OPTION_KEYS = (
+    *("version", "upscalingMode", "idleTimeoutSeconds", "resources", "image", "imagePullPolicy", "securityContext"),
+    *("env", "envFrom", "volumeMounts", "command", "args"),
+)
+_NAME = re.compile(r"[a-z]([-a-z0-9]*[a-z0-9])?")
+_LONGEST_NAMES = {"RayCluster": 53, "RayJob": 47, "RayService": 47, "RayCronJob": 36}
+
+
+def check_cluster(document: Part, spec: Part, report: Report) -> None:
+    kind, head = document["kind"].text(), spec["headGroupSpec"]
+    refusals = Refusals(report, f"KubeRay would refuse the {kind}")
+    name, longest = document["metadata"]["name"].text("ray"), _LONGEST_NAMES[kind]
+    if not _NAME.fullmatch(name) or len(name) > longest:
+        refusals.add(f"its name must start with a letter and have up to {longest} small letters, digits and dashes")
+    if not document["apiVersion"].text().endswith("v1alpha1"):  # That version had other keys.
+        refusals.check_keys(spec, _SPEC_KEYS)
+        refusals.check_keys(spec["autoscalerOptions"], _OPTION_KEYS)
+        refusals.check_keys(head, _HEAD_KEYS)
+        for group in spec["workerGroupSpecs"]:
+            refusals.check_keys(group, _WORKER_KEYS)
+    _check_autoscaler(spec, refusals)
+    for group in (head, *spec["workerGroupSpecs"]):
+        _check_group(group, spec, refusals)
+
+
+def _check_autoscaler(spec: Part, refusals: Refusals) -> None:
+    options, variable = spec["autoscalerOptions"], v2_variable(spec)
+    if options["upscalingMode"].text("Default") not in ("Default", "Aggressive", "Conservative"):
+        refusals.add("upscalingMode must be Default, Aggressive or Conservative")
+    if isinstance(options["idleTimeoutSeconds"].value, str):
+        refusals.add("idleTimeoutSeconds must be a number without quotes or units")
+    if not spec["enableInTreeAutoscaling"].flag():
+        if variable:
+            refusals.add("RAY_enable_autoscaler_v2 is set without enableInTreeAutoscaling")
+    elif options["version"] and variable is not None:
+        refusals.add("it has both autoscalerOptions.version and the variable RAY_enable_autoscaler_v2")
+
+
+def _check_group(group: Part, spec: Part, refusals: Refusals) -> None:
+    name, params = group["groupName"].text(), group["rayStartParams"]
+    for key in ("rayStartParams", "resources", "labels"):
+        refusals.check_texts(values_of(group[key]), f"every value under {key}", name)
+    for key in (key for key in _WORKER_NUMBERS if isinstance(group[key].value, str)):
+        refusals.add(f"{key} must be a number without quotes or units", name)
+    if group["resources"] and any(params[key] for key in (*START_PARAMS.values(), "resources")):
+        refusals.add("a group gives its size both under resources and in rayStartParams", name)
+    if "labels" in params:
+        refusals.add("labels belong in the group's own labels, and not in rayStartParams", name)
+    is_v2 = spec["autoscalerOptions"]["version"].text() == "v2"
+    for key, is_set in (("idleTimeoutSeconds", group["idleTimeoutSeconds"]), ("priority", group["priority"].whole())):
+        if is_set and not (is_v2 or v2_variable(spec)):
+            refusals.add(f"a worker group's {key} needs autoscalerOptions.version: v2", name)
+    if group["priority"].whole() and (release(spec["rayVersion"].text()) or (0, 0)) < FIRST_WITH_PRIORITY:
+        refusals.add("a worker group's priority needs a rayVersion of 2.56.0 or later", name)
+    if spec["enableInTreeAutoscaling"].flag():
+        if group["suspend"].flag():
+            refusals.add("a worker group cannot be suspended while the autoscaler is on", name)
+        if is_v2 and group["template"]["spec"]["restartPolicy"].text("Never") != "Never":
+            refusals.add("under autoscaler v2 a pod's restartPolicy must be Never", name)
+        _check_what_the_autoscaler_reads(group, name, refusals.report)
+
+
+def _check_what_the_autoscaler_reads(group: Part, name: str, report: Report) -> None:
+    refusals, params = Refusals(report, "Ray's autoscaler would fail to start"), group["rayStartParams"]
+    for key in (key for key in START_PARAMS.values() if not params[key].text("0").isdecimal()):
+        refusals.add(f"{key} in rayStartParams must be a whole number without a unit", name)
+    if group["template"]["spec"]["containers"] and "cpu" not in ray_resources(group):
+        refusals.add("a group gives its CPUs neither as num-cpus nor as its container's limit or request", name)

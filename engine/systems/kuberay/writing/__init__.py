@@ -1,0 +1,1 @@
+"""Writes KubeRay's worker groups."""

@@ -1,0 +1,229 @@
+"""KubeRay's worker groups, in a RayCluster, RayJob or RayService."""
+
+import json
+import math
+from collections.abc import Mapping
+
+from ....formats.document_values import Part
+from ....formats.reading import Data
+from ....formats.writing.draft import Draft, Settings, Writer, changed_keys, renames
+from ....formats.writing.edited_data import put, unshared
+from ....formats.writing.spelling import cluster_name, quantity
+from ....notation.quantities import resource_name
+from ....scenario.model.cluster import Pool
+from ....scenario.model.pool_machines import machines
+from ....scenario.model.scenario import Scenario
+from ...ray.writing.clusters import hold_invalid_labels, note_version, ray_name
+from ..reading.ray_clusters import (
+    CONSERVATIVE_SPEED,
+    DEFAULT_SPEED,
+    HEAD_POOL,
+    INTERVAL_VARIABLE,
+    KUBERAY,
+    cluster_spec,
+)
+from ..reading.worker_groups import (
+    CONTAINER_KEYS,
+    START_PARAMS,
+    container_amounts,
+    custom_param,
+    hosts,
+    ray_container,
+    ray_resources,
+)
+from .autoscaler_versions import (
+    V2_KEYS,
+    hold_what_would_be_refused,
+    name_version,
+    objections,
+    set_variable,
+    settle_version,
+)
+
+_RELEASE = "2.61.0"
+_COUNT_KEYS = {"initial": "replicas", "min": "minReplicas", "max": "maxReplicas"}
+
+
+def _blank(scenario: Scenario) -> list[Data]:
+    spec: Data = {"rayVersion": _RELEASE}
+    if scenario.autoscaler.kind == "ray":
+        options = {"version": "v2", "upscalingMode": "Default", "idleTimeoutSeconds": 60}
+        spec |= {"enableInTreeAutoscaling": True, "autoscalerOptions": options}
+    head = _group("ray-head", f"rayproject/ray:{_RELEASE}") | {"rayStartParams": {"num-cpus": "0"}}
+    metadata = {"name": cluster_name(scenario)}
+    spec |= {"headGroupSpec": head, "workerGroupSpecs": []}  # Ray's autoscaler fails without the list.
+    return [{"apiVersion": "ray.io/v1", "kind": "RayCluster", "metadata": metadata, "spec": spec}]
+
+
+def _group(container: str, image: str) -> Data:
+    return {"rayStartParams": {}, "template": {"spec": {"containers": [{"name": container, "image": image}]}}}
+
+
+def _tune(draft: Draft) -> None:
+    clusters = [document for document in draft.objects if cluster_spec(document)]
+    if not clusters:
+        raise draft.objects[0].refuse("It describes no cluster of its own. Give the file of its RayCluster.")
+    specs = [cluster_spec(document) for document in clusters]
+    _restate(draft)
+    before, wanted = draft.read(), draft.wanted.autoscaler
+    if before.autoscaler.kind != wanted.kind:
+        for spec in specs:
+            put(spec.value, ["enableInTreeAutoscaling"], wanted.kind == "ray")
+    if wanted.kind == "ray":
+        _tune_autoscaler(draft, clusters)
+    _arrange(draft, specs)
+    hold_invalid_labels(draft)
+    now = draft.read()
+    has_switched = (now.autoscaler.kind, now.autoscaler.version) != (before.autoscaler.kind, before.autoscaler.version)
+    for document, spec in zip(clusters, specs, strict=True):
+        groups = {id(group.value) for group in (spec["headGroupSpec"], *spec["workerGroupSpecs"])}
+        names = [name for name in now.pools if id(now.place_of(name).value) in groups]
+        hold_what_would_be_refused(draft, document, names)
+        if _tune_groups(draft, now, names) or has_switched:
+            settle_version(draft, document)
+    note_version(draft, "KubeRay has v1 and v2.")
+    draft.note_kubernetes_names(pool.name for pool in draft.pools if pool.name not in before.pools)
+    if draft.is_new:
+        draft.notes.append("Put in your own images, size the head's container, and add any selectors and volumes.")
+
+
+def _tune_groups(draft: Draft, now: Settings, names: list[str]) -> bool:
+    """Whether a setting that needs autoscaler v2 has changed."""
+    changed: dict[str, list[str]] = {}
+    for pool in (pool for pool in draft.pools if pool.name in names):
+        group, tuned = now.place_of(pool.name), draft.tuned(now.pools[pool.name], pool)
+        if "resources" in tuned:
+            _tune_resources(group, now.pools[pool.name].resources, pool.resources)
+        for key, value in changed_keys(now.pools[pool.name].labels, pool.labels).items():
+            put(group.value, ["labels", key], value)
+        if "groupName" in group:
+            _tune_group(group, pool, tuned)
+        for field in tuned:
+            changed.setdefault(field, []).append(pool.name)
+    draft.note("A group's labels need KubeRay 1.5 or later", changed.get("labels", ()))
+    draft.note("A group's priority needs KubeRay 1.7 or later", changed.get("priority", ()))
+    return not changed.keys().isdisjoint(V2_KEYS)
+
+
+def _restate(draft: Draft) -> None:
+    """A pod has the size of the pool's machine, and the cluster's max is the sum of the groups'."""
+    scenario, most = draft.wanted, draft.wanted.autoscaler.max_workers
+    pools = [pool.model_copy(update={"resources": dict(machines(scenario, pool)[0].size)}) for pool in scenario.pools]
+    binds = most is not None and most < sum(math.inf if pool.max is None else pool.max for pool in pools)
+    draft.restate(pools, max_workers=most if binds else None)
+
+
+def _tune_autoscaler(draft: Draft, clusters: list[Part]) -> None:
+    now, wanted = draft.read(), draft.wanted.autoscaler
+    assert now.found.autoscaler, "the reader sets one"
+    spec, tuned = now.found.autoscaler.origin, draft.tuned(now.autoscaler, wanted)
+    assert spec is not None
+    options: Data = {}
+    if "version" in tuned and now.autoscaler.version != (version := "v2" if wanted.version == "v2" else "v1"):
+        for document in (each for each in clusters if cluster_spec(each)["enableInTreeAutoscaling"].flag()):
+            name_version(document, version)
+    if "idle_timeout" in tuned:
+        options["idleTimeoutSeconds"] = round(wanted.idle_timeout)
+    speed = 1 if wanted.upscaling_speed is None else wanted.upscaling_speed
+    is_slow = speed < math.sqrt(CONSERVATIVE_SPEED * DEFAULT_SPEED)
+    if is_slow != (now.autoscaler.upscaling_speed == CONSERVATIVE_SPEED):
+        options["upscalingMode"] = "Conservative" if is_slow else "Default"
+    for key, value in options.items():
+        put(spec.value, ["autoscalerOptions", key], value)
+    if "interval" in tuned:
+        spec.value["autoscalerOptions"] = spec["autoscalerOptions"].value or {}
+        set_variable(spec["autoscalerOptions"], INTERVAL_VARIABLE, str(max(round(wanted.pass_interval), 1)))
+    if "head" in tuned:
+        _tune_resources(spec["headGroupSpec"], now.autoscaler.head, wanted.head)
+
+
+def _arrange(draft: Draft, specs: list[Part]) -> None:
+    now = draft.read()
+    groups = {name: now.place_of(name) for name in now.pools if "groupName" in now.place_of(name)}
+    heads = {HEAD_POOL, *now.pools} - groups.keys()
+    # A pool that has the name of one of these groups, but is not that group, belongs to another cluster.
+    namesakes = {group["groupName"].text() for group in groups.values()} - groups.keys()
+    wanted = [pool.name for pool in draft.pools if pool.name not in heads | namesakes]
+    renamed = renames(list(groups), wanted)
+    for old, new in renamed.items():
+        groups[old].value["groupName"] = new
+    gone = {id(group.value) for name, group in groups.items() if name not in wanted and name not in renamed}
+    added = [_new_group(name, specs[-1]) for name in wanted if name not in groups and name not in renamed.values()]
+    for spec in specs if gone or added else ():
+        kept = [group.value for group in spec["workerGroupSpecs"] if id(group.value) not in gone]
+        spec.value["workerGroupSpecs"] = kept + (added if spec is specs[-1] else [])
+
+
+def _new_group(name: str, spec: Part) -> Data:
+    """It takes its pod template from the first worker group, for the image, volumes and the like."""
+    group = _group("ray-worker", ray_container(spec["headGroupSpec"])["image"].text())
+    for model in list(spec["workerGroupSpecs"])[:1]:
+        group["template"] = unshared(model["template"].value)
+    group["template"]["spec"]["containers"][0]["resources"] = {side: {"cpu": "1"} for side in ("limits", "requests")}
+    return {"groupName": name, "replicas": 0, "minReplicas": 0, "maxReplicas": 0, **group}
+
+
+def _tune_group(group: Part, pool: Pool, tuned: Data) -> None:
+    nodes = {"initial": pool.initial_nodes, "min": pool.min, "max": pool.max}
+    for field in (field for field in _COUNT_KEYS if field in tuned):
+        count = nodes[field]
+        put(group.value, [_COUNT_KEYS[field]], None if count is None else math.ceil(count / hosts(group)))
+        if group["suspend"].flag():
+            group.value["suspend"] = False
+            _tune_group(group, pool, nodes)
+    if "min" in tuned and "initial" not in tuned and group["replicas"].whole() * hosts(group) != pool.initial_nodes:
+        put(group.value, ["replicas"], math.ceil(pool.initial_nodes / hosts(group)))
+    if "idle_timeout" in tuned:
+        put(group.value, ["idleTimeoutSeconds"], pool.idle_timeout and round(pool.idle_timeout))
+    if "priority" in tuned:
+        put(group.value, ["priority"], pool.priority)
+
+
+def _tune_resources(group: Part, before: Mapping[str, float], wanted: Mapping[str, float]) -> None:
+    """Each amount is changed where Ray reads it from, and in the container too if that said the same."""
+    now = ray_resources(group)
+    for name, amount in changed_keys(dict(before), {"cpu": 0, **wanted}).items():
+        if not (amount or now.get(name) or name == "cpu"):
+            continue
+        whole = None if amount is None else math.ceil(amount)
+        own = next((key for key, _ in group["resources"].items() if resource_name(key) == name), None)
+        param = START_PARAMS.get(name, "")
+        is_overridden = own or group["rayStartParams"][param] or name in custom_param(group)
+        limit = next((part.quantity(name) for each, part in container_amounts(group) if each == name), None)
+        if name == "cpu" and not amount:
+            # KubeRay refuses these start parameters in a group that has resources of its own.
+            put(
+                group.value,
+                ["resources", own or ray_name(name)] if group["resources"] else ["rayStartParams", param],
+                "0",
+            )
+            continue
+        if name in CONTAINER_KEYS and (not is_overridden or not amount or limit == now.get(name) or limit is None):
+            _tune_container(group, name, amount or None)
+        if own or (name not in CONTAINER_KEYS and group["resources"]):
+            put(group.value, ["resources", own or ray_name(name)], whole and str(quantity(whole, name)))
+        elif is_overridden and param:
+            put(group.value["rayStartParams"], [param], None if whole is None else str(whole))
+        elif is_overridden or name not in CONTAINER_KEYS:
+            _put_custom(group, name, whole)
+
+
+def _tune_container(group: Part, name: str, amount: float | None) -> None:
+    """A request that was below the limit stays, unless the limit falls below it."""
+    container = ray_container(group)
+    found = [part for each, part in container_amounts(group) if each == name]
+    least = min(found[0].quantity(name), amount or 0) if found else 0
+    places = {part.location[-2:]: part.value for part in found if part.quantity(name) >= least}
+    for place, old in (places or {(side, CONTAINER_KEYS[name]): "" for side in ("limits", "requests")}).items():
+        spelt = None if amount is None else quantity(amount, name, old)
+        put(container.value, ["resources", *place], str(spelt) if spelt and isinstance(old, str) else spelt)
+
+
+def _put_custom(group: Part, name: str, amount: int | None) -> None:
+    custom = dict(custom_param(group).value)
+    put(custom, [name], amount)
+    group.value["rayStartParams"] = group["rayStartParams"].value or {}
+    put(group.value["rayStartParams"], ["resources"], json.dumps(json.dumps(custom)) if custom else None)
+
+
+WORKER_GROUPS = Writer(KUBERAY, _blank, _tune, objections)

@@ -1,0 +1,1 @@
+"""Ray's scheduler and its autoscalers."""

@@ -1,0 +1,66 @@
+"""Nodes that take too long to join, and how that counts against their pool."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from .....notation.durations import ticks
+from .....scenario.model.scenario import Scenario
+from .....simulation.state import Node, NodePool, NodeState
+from .pool_instances import Stock
+
+BOOT_LIMIT_SECONDS = 3600
+_RECOVERY = ticks(600)
+_NO_RECOVERY_WITHIN = ticks(10)
+_TRIES_WITH_VARYING_BOOTS = 100
+
+
+class BootWatch:
+    def __init__(self, scenario: Scenario) -> None:
+        interval = ticks(scenario.autoscaler.pass_interval)
+        # Ray's clock starts when the provider lists the node, one pass after its launch.
+        self._allowed = ticks(BOOT_LIMIT_SECONDS) + interval
+        self._slowest_in_time = (self._allowed // interval + 1) * interval
+        self._tries = _TRIES_WITH_VARYING_BOOTS if scenario.faults.boot_time_spread else 1
+        self._failures = Counter[NodePool]()
+        self._booting: list[Node] = []
+        self.failed_at: dict[NodePool, int] = {}
+        """Each pool's latest failure, until one of its nodes joins."""
+
+    def remove_overdue(self, stocks: Iterable[Stock], now: int) -> list[Node]:
+        """Take the nodes that are past the limit out of the stocks."""
+        for node in self._booting if self.failed_at else ():
+            if node.state is NodeState.READY:
+                self.failed_at.pop(node.pool, None)
+                del self._failures[node.pool]
+        overdue: list[Node] = []
+        self._booting = []
+        for stock in stocks:
+            if late := [node for node in stock.booting if now - node.launched_at > self._allowed]:
+                overdue += late
+                del stock.booting[: len(late)]  # The oldest come first.
+                self.failed_at[stock.pool] = now
+                self._failures[stock.pool] += 1
+            self._booting += stock.booting
+        return overdue
+
+    def hopeless_pools(self) -> list[NodePool]:
+        """Those that have failed because they boot too slowly, and not by chance."""
+        failing = (pool for pool, failures in self._failures.items() if failures >= self._tries)
+        return [pool for pool in failing if ticks(pool.spec.boot_time) > self._slowest_in_time]
+
+    def preference(self, pool: NodePool, now: int) -> tuple[float, ...]:
+        """Among pools that score the same: recovery from a failure, then priority, then the oldest failure.
+
+        As in Ray, a launch that the cloud refuses is no such failure.
+        """
+        failed_at = self.failed_at.get(pool)
+        if failed_at is None:
+            return 1, pool.spec.priority, 0
+        since = now - failed_at
+        return (0 if since < _NO_RECOVERY_WITHIN else min(1, since / _RECOVERY)), pool.spec.priority, -failed_at
+
+    def next_wake(self, now: int) -> int | None:
+        if any(now - failed_at < _RECOVERY for failed_at in self.failed_at.values()):
+            return now + 1
+        launches = [node.launched_at for node in self._booting if node.state is NodeState.BOOTING]
+        return min(launches) + self._allowed + 1 if launches else None

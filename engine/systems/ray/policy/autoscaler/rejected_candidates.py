@@ -1,0 +1,75 @@
+"""Why a pass launched this pool and this many, or removed this node."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+
+from .....simulation.causes import Cause
+from .....simulation.common_reasons import misfit, rivals
+from .....simulation.decisions import Cordon, Decision, Launch, Terminate
+from .....simulation.reasons import Kept, Reason
+from .....simulation.reasons.choice import AlreadyAtMax, Stays, ThisMany, ThisNode, ThisType, Tied, Unsuited
+from .....simulation.state import Cluster, Node, NodePool, NodeState
+from .....simulation.vectors import times
+from ... import causes
+from ...reasons import BestFilled, Outscored, TakesEach
+from .bin_packing import Need
+from .fit_results import Choice
+from .launch_obstacles import Obstacles
+
+_WITH_SCORES = ("resources", "least_use", "mean_use", "priority")
+_BOUNDS_ON_A_POOL = (causes.PoolAtMax, causes.HeldByLaunchLimit, causes.HeldByBootingLimit)
+_BOUNDS_ON_ALL = (causes.ClusterAtMax, causes.DemandCapped, causes.SpeedReadAs, causes.LoadAboveMax)
+
+
+def this_type(cluster: Cluster, winner: NodePool, choice: Choice, criteria: Sequence[str]) -> ThisType:
+    """`criteria` name the parts of a merit."""
+    taken, best = choice.offers[winner]
+
+    def loss(pool: NodePool) -> Cause:
+        if pool in choice.offers:
+            offer, merit = choice.offers[pool]
+            for criterion, its, winning in zip(criteria, merit, best, strict=True):
+                if its != winning:
+                    return Outscored(criterion, _asks(offer), (its, winning) if criterion in _WITH_SCORES else None)
+            return Tied()
+        need = next(iter(taken))
+        lacks = misfit(cluster, need.shape, pool, times(need.shape.amounts, need.bundles), pool.expected)
+        if lacks.offers or lacks.wrong_labels or lacks.taints:
+            return Unsuited(lacks)
+        return Outscored("gpu", 0, None) if pool in choice.growable else AlreadyAtMax(pool.spec.max or 0)
+
+    others = ((name, loss(pool)) for name, pool in cluster.pools.items() if pool is not winner)
+    return ThisType(winner.spec.name, BestFilled(_asks(taken)), rivals(others))
+
+
+def this_many(
+    launch: Launch, batch: Sequence[Decision], held: int, choice: Choice | None, obstacles: Obstacles
+) -> ThisMany:
+    """`held` are the pool's nodes that the pass wanted and did not launch."""
+    pool = launch.pool
+    launched = sum(each.count for each in batch if isinstance(each, Launch) and each.pool is pool)
+    bounds: list[Cause] = [TakesEach(_asks(choice.offers[pool][0]), _asks(choice.left))] if choice else []
+    bounds += [
+        note
+        for note in obstacles.values()
+        if isinstance(note, _BOUNDS_ON_ALL) or (isinstance(note, _BOUNDS_ON_A_POOL) and note.pool == pool.spec.name)
+    ]
+    return ThisMany(pool.spec.name, launched, launched + held, tuple(bounds))
+
+
+def this_removal(
+    removal: Cordon | Terminate, batch: Sequence[Decision], why_up: Callable[[Sequence[Node]], Iterable[Kept]]
+) -> Iterator[Reason]:
+    """Against the pool's ready nodes that stay. There is no choice in removing a node that has drained."""
+    going = {each.node for each in batch if isinstance(each, Cordon | Terminate)}
+    others = [node for node in removal.node.pool.nodes.values() if node.state is NodeState.READY and node not in going]
+    if others and removal.node.state is NodeState.READY:
+        holds: dict[Node, Cause] = {}
+        for nodes, reason in why_up(others):
+            holds = dict.fromkeys(nodes, Stays(reason)) | holds
+        yield ThisNode(
+            removal.node.name, removal.cause, rivals((node.name, holds.get(node, Tied())) for node in others)
+        )
+
+
+def _asks(needs: Mapping[Need, int]) -> int:
+    return sum(count * need.bundles for need, count in needs.items())

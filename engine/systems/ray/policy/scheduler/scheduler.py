@@ -1,0 +1,198 @@
+"""Ray core: no queues, priorities or preemption. Whatever has room starts."""
+
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+
+from .....notation.quantities import whole
+from .....scenario.model.queues import Queue
+from .....scenario.model.workload import Strategy
+from .....simulation.common_reasons import lack_of_room, never_fits
+from .....simulation.decisions import Decision, Place, Reject
+from .....simulation.policies import Demand
+from .....simulation.random_streams import generator
+from .....simulation.reasons import Held, Reason
+from .....simulation.reasons.pending import GangIncomplete
+from .....simulation.state import Application, Ask, Cluster, JobState, Node, NodeState, Shape
+from .....simulation.vectors import Vector, fits, times
+from .causes import GroupHadRoom, HadRoom, SplitGpuRefused
+from .free_resources import ONE_GPU, Rooms
+from .node_ranking import Rankings, best_few
+from .pending_tasks import Backlog, Batch
+from .placement_groups import bundles_held, nodes_for_group
+from .reasons import ShapesUnreported
+from .rejected_candidates import why_this_node
+
+_SHAPES_REPORTED = 100
+
+
+class RayScheduler:
+    """It books an ask in its own rooms as it decides, so that one cycle can place everything that fits."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+        self._space = cluster.space
+        self._head: Node | None = None
+        self._rooms = Rooms(cluster.space)
+        self._rankings = Rankings(self._rooms)
+        self._backlog = Backlog()
+        self._chance = generator(cluster.scenario.seed, "placement")
+        self._causes: dict[tuple[Shape, bool], HadRoom] = {}
+        self._worth_a_cycle = False
+
+    def admit(self, application: Application) -> Sequence[Decision]:
+        for job in application.jobs:
+            gpus = self._rooms.gpus(job.shape.amounts)
+            if gpus > ONE_GPU and gpus % ONE_GPU:
+                return [Reject(application, SplitGpuRefused(job.spec.name, whole(gpus)))]
+        return []
+
+    def asks_pending(self, asks: Sequence[Ask]) -> None:
+        self._backlog.add(asks)
+        self._worth_a_cycle = True
+
+    def ask_placed(self, ask: Ask) -> None:
+        """It was booked when it was decided."""
+
+    def ask_leaving(self, ask: Ask) -> None:
+        """It holds its room until it ends."""
+
+    def ask_resized(self, ask: Ask, before: Shape) -> None:
+        assert ask.node, "only a running parent lends its CPUs"
+        self._rooms.resize(ask.node, before, ask.shape)
+        self._rankings.changed.append(ask.node)
+        self._worth_a_cycle = True
+
+    def ask_ended(self, ask: Ask) -> None:
+        if ask.node:
+            self._rooms.release(ask, ask.node)
+            self._rankings.changed.append(ask.node)
+            self._worth_a_cycle = True
+        else:
+            self._backlog.remove(ask)
+
+    def node_changed(self, node: Node) -> None:
+        if node.state is NodeState.READY:
+            self._rooms.add(node)
+            if node.pool.is_head:
+                self._head = node
+            self._worth_a_cycle = True
+        elif node in self._rooms.of:
+            self._rooms.remove(node)
+        self._rankings.changed.append(node)
+
+    def queue_changed(self, queue: Queue, now: int) -> None:
+        """A queue is only a label here."""
+
+    def restarted(self) -> None:
+        """Ray's state outlives a restart of its head."""
+
+    def decide(self, now: int) -> Sequence[Decision]:
+        if not self._worth_a_cycle:
+            return []
+        self._worth_a_cycle = False
+        placed: list[Decision] = []
+        for batch in self._backlog.worth_trying():
+            strategy = batch.job.spec.placement_group
+            placed += self._place_group(batch, strategy) if strategy else self._place_tasks(batch)
+        return placed
+
+    def next_wake(self, now: int) -> int | None:
+        return None
+
+    def demand(self) -> Sequence[Demand]:
+        shown = self._backlog.demand()
+        if self._backlog.lanes <= _SHAPES_REPORTED:
+            return shown
+        shapes = dict.fromkeys(each.job.shape for each in shown if not each.group)
+        if len(shapes) <= _SHAPES_REPORTED:
+            return shown
+        reported = set(sorted(shapes, key=lambda shape: not shape.pools)[:_SHAPES_REPORTED])
+        return [each for each in shown if each.group or each.job.shape in reported]
+
+    def queue_use(self) -> Mapping[str, Vector]:
+        return {}
+
+    def why_pending(self, jobs: Collection[JobState]) -> Iterator[Held]:
+        by_lane: dict[Hashable, list[Reason]] = {}
+        for batch in (batch for batch in self._backlog if batch.job in jobs):
+            strategy = batch.job.spec.placement_group
+            lane = (batch.job, batch.lane, len(batch.asks)) if strategy else batch.lane
+            if lane not in by_lane:
+                waits = self._why_group_waits(batch, strategy) if strategy else self._why_tasks_wait(batch.job.shape)
+                by_lane[lane] = waits
+            yield from (Held(batch.job, len(batch.asks), reason) for reason in by_lane[lane])
+
+    def why_not_shown(self, jobs: Collection[JobState]) -> Iterator[Held]:
+        shown = {each.job for each in self.demand()}
+        hidden = (batch for batch in self._backlog if batch.job in jobs and batch.job not in shown)
+        return (Held(batch.job, len(batch.asks), ShapesUnreported(_SHAPES_REPORTED)) for batch in hidden)
+
+    def why_no_preemption(self, jobs: Collection[JobState], now: int) -> Iterable[Held]:
+        """The question does not arise."""
+        return ()
+
+    def why_chosen(self, decision: Decision, batch: Sequence[Decision], now: int) -> Iterator[Reason]:
+        if isinstance(decision, Place):
+            submitter = decision.ask.parent.node if decision.ask.parent else self._head
+            yield why_this_node(self._cluster, self._rooms, decision, batch, submitter)
+
+    def _place_tasks(self, batch: Batch) -> Iterator[Place]:
+        shape, asks = batch.job.shape, batch.asks
+        ranking = self._rankings.current(shape)
+        few = best_few(self._rooms)
+        while asks and ranking:
+            first_choices = ranking.first_choices()
+            ask, _ = asks.popitem(last=False)
+            submitter = ask.parent.node if ask.parent else self._head
+            if submitter and ranking.ties_for_best(submitter):
+                node = submitter
+            elif few > 1:
+                node = ranking[int(self._chance.random() * ranking.draw_size(few))]
+            else:
+                node = ranking[0]
+            self._book(ask, node)
+            ranking.update((node,))
+            yield Place(ask, node, self._had_room(shape, borrows_gpu_node=not first_choices))
+
+    def _place_group(self, batch: Batch, strategy: Strategy) -> Iterator[Place]:
+        job, bundles = batch.job, len(batch.asks)
+        cause = GroupHadRoom(strategy, bundles)
+        for node in nodes_for_group(strategy, job.shape, bundles, self._candidates(batch), self._rooms):
+            ask, _ = batch.asks.popitem(last=False)
+            self._book(ask, node)
+            yield Place(ask, node, cause)
+
+    def _candidates(self, group: Batch) -> list[Node]:
+        """The nodes that could take one of its bundles."""
+        job, nodes = group.job, list(self._rankings.current(group.job.shape))
+        if job.spec.placement_group == "STRICT_SPREAD" and len(group.asks) < job.spec.count:
+            in_use = {ask.node for ask in job.asks if ask.application is group.application}
+            return [node for node in nodes if node not in in_use]
+        return nodes
+
+    def _why_tasks_wait(self, shape: Shape) -> list[Reason]:
+        if not shape.pools:
+            return [never_fits(self._cluster, shape)]
+        return [] if self._rankings.current(shape) else [lack_of_room(self._cluster, shape)]
+
+    def _why_group_waits(self, batch: Batch, strategy: Strategy) -> list[Reason]:
+        shape, bundles = batch.job.shape, len(batch.asks)
+        together = bundles if strategy == "STRICT_PACK" else 1
+        if not any(fits(times(shape.amounts, together), pool.capacity) for pool in shape.pools):
+            return [never_fits(self._cluster, shape, together)]
+        copies = bundles_held(strategy, shape, bundles, self._candidates(batch), self._rooms).values()
+        with_room = max(copies, default=0) if strategy == "STRICT_PACK" else sum(copies)
+        if with_room >= bundles:
+            return []
+        whole_or_nothing = [GangIncomplete(with_room, bundles, (batch.job.spec.name,))] * (bundles > 1)
+        return [lack_of_room(self._cluster, shape, bundles, strategy), *whole_or_nothing]
+
+    def _book(self, ask: Ask, node: Node) -> None:
+        self._rooms.book(ask, node)
+        self._rankings.changed.append(node)
+
+    def _had_room(self, shape: Shape, *, borrows_gpu_node: bool) -> HadRoom:
+        cause = self._causes.get((shape, borrows_gpu_node))
+        if cause is None:
+            resources = tuple(self._space.nonzero(shape.amounts).items())
+            cause = self._causes[shape, borrows_gpu_node] = HadRoom(resources, borrows_gpu_node)
+        return cause

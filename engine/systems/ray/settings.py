@@ -1,0 +1,80 @@
+"""The settings of Ray's scheduler and autoscalers."""
+
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator
+
+from ...notation.fields import Duration, Lower, Number, Resources, setting
+from ...registry import Feature, SystemSettings
+
+RAY_AUTOSCALER = ("autoscaler:ray",)
+
+RayVersion = Literal["v2", "v1", "1.3", "1.0"]
+
+
+def _version(value: object) -> object:
+    """YAML reads 1.3 as a number, and some writers turn 1.0 into 1."""
+    return str(float(value)) if type(value) is float or (type(value) is int and value == 1) else value
+
+
+class RaySettings(SystemSettings):
+    section = "autoscaler"
+
+    version: Annotated[RayVersion, Lower, BeforeValidator(_version)] = setting(
+        "Version",
+        "v2 and v1 are the two autoscalers of Ray 2.61; 1.3 and 1.0 are those of the old releases.",
+        "v2",
+        only=RAY_AUTOSCALER,
+    )
+    head: Resources = setting(
+        "Head node",
+        "What the head node offers to tasks. It is in no pool and is never removed.",
+        {"cpu": 0},
+        only=RAY_AUTOSCALER,
+    )
+    head_price_per_hour: Number = setting(
+        "Head's price per hour",
+        "What the head node costs.",
+        0.0,
+        only=(Feature.HEAD_NODE,),
+        rare=True,
+        ge=0,
+        le=10**9,
+    )
+    upscaling_speed: Number | None = setting(
+        "Upscaling speed",
+        "A pool grows by up to this many times its running nodes at once, but v2 always allows 1 and the others 5. "
+        "0 does not switch scaling off. Empty: 1.",
+        None,
+        only=("ray:v2", "ray:v1", "ray:1.3"),
+        ge=0,
+        le=10**9,
+    )
+    idle_timeout: Duration = setting(
+        "Idle timeout", "A node that has run nothing for longer than this is removed.", 300.0, only=RAY_AUTOSCALER
+    )
+    target_utilization_fraction: Number | None = setting(
+        "Target utilisation",
+        "Ray 1.0 sizes the cluster so that this share of it is in use (empty: 0.8). In v1 and 1.3 it stands in for "
+        "an upscaling speed that is empty or 0.",
+        None,
+        only=("ray:v1", "ray:1.3", "ray:1.0"),
+        ge=0,
+        le=1,
+    )
+
+
+class RayPoolSettings(SystemSettings):
+    section = "pool"
+
+    idle_timeout: Duration | None = setting(
+        "Idle timeout", "Replaces the autoscaler's idle timeout for this pool.", None, only=("ray:v2",), rare=True
+    )
+
+
+class RayJobSettings(SystemSettings):
+    section = "job"
+
+    kind: Annotated[Literal["task", "actor"], Lower] = setting(
+        "Kind", "Tasks and actors are placed and counted alike.", "task", only=("scheduler:ray",), rare=True
+    )

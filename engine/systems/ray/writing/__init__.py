@@ -1,0 +1,1 @@
+"""Writes the Ray cluster launcher's YAML."""

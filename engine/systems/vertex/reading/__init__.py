@@ -1,0 +1,1 @@
+"""Reads a Vertex AI cluster."""

@@ -1,0 +1,124 @@
+"""The nodes that are ready and unreserved, grouped by pool and free room so that like nodes are judged once."""
+
+from bisect import bisect_left, insort
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from heapq import merge
+from operator import attrgetter
+
+from ....simulation.state import Node, NodePool, Shape
+from ....simulation.vectors import ResourceSpace, Vector, added
+
+_ORDER = attrgetter("order")
+_KEY = attrgetter("key")
+
+
+@dataclass(slots=True, eq=False)
+class _Group:
+    pool: NodePool
+    free: Vector
+    key: tuple[float, int, Vector]
+    """Starts with the usage, negated under binpacking."""
+    nodes: list[Node] = field(default_factory=list)
+
+
+class OpenNodes:
+    def __init__(self, space: ResourceSpace, node_sort: str) -> None:
+        self._scored = space.positions("cpu", "memory")
+        self._direction = -1 if node_sort == "binpacking" else 1
+        self._groups: dict[tuple[NodePool, Vector], _Group] = {}
+        self._in_order: list[_Group] = []
+        self._group_of: dict[Node, _Group] = {}
+        self._per_pool: dict[NodePool, int] = defaultdict(int)
+        self._without_room: set[Shape] = set()
+        self._seen_room: dict[Shape, _Group] = {}
+        # Under load the same few groups empty and fill all the time.
+        self._empty_group = lru_cache(256)(self._new_group)
+
+    def __len__(self) -> int:
+        return len(self._group_of)
+
+    def __contains__(self, node: Node) -> bool:
+        return node in self._group_of
+
+    def in_pool(self, pool: NodePool) -> Iterator[Node]:
+        """In order of creation."""
+        return merge(*(group.nodes for group in self._in_order if group.pool is pool), key=_ORDER)
+
+    def put(self, node: Node) -> None:
+        """File it under the room that it has now."""
+        pool, free = node.pool, node.free
+        if group := self._group_of.get(node):
+            if group.free == free:
+                return
+            self.discard(node)
+        group = self._groups.get((pool, free))
+        if group is None:
+            group = self._groups[pool, free] = self._empty_group(pool, free)
+            insort(self._in_order, group, key=_KEY)
+            self._without_room = {shape for shape in self._without_room if not shape.fits(pool, free)}
+        insort(group.nodes, node, key=_ORDER)
+        self._group_of[node] = group
+        self._per_pool[pool] += 1
+
+    def _new_group(self, pool: NodePool, free: Vector) -> _Group:
+        return _Group(pool, free, (self._direction * self._usage(pool, free), pool.index, free))
+
+    def discard(self, node: Node) -> None:
+        if group := self._group_of.pop(node, None):
+            self._per_pool[group.pool] -= 1
+            if len(group.nodes) > 1:
+                del group.nodes[bisect_left(group.nodes, node.order, key=_ORDER)]
+            else:
+                group.nodes.clear()
+                del self._groups[group.pool, group.free]
+                del self._in_order[bisect_left(self._in_order, group.key, key=_KEY)]
+
+    def usage(self, node: Node) -> float:
+        return self._usage(node.pool, node.free)
+
+    def _usage(self, pool: NodePool, free: Vector) -> float:
+        capacity = pool.capacity
+        used = [1 - free[index] / capacity[index] for index in self._scored if capacity[index]]
+        return added(used) / len(used) if used else 0.0
+
+    def have_room(self, shape: Shape) -> bool:
+        if shape in self._without_room:
+            return False
+        seen = self._seen_room.get(shape)
+        return bool(seen and seen.nodes) or self.first_with_room(shape) is not None
+
+    def with_room(self, shapes: Collection[Shape]) -> list[Shape]:
+        if not self._group_of or self._without_room.issuperset(shapes):
+            return []
+        return list(filter(self.have_room, shapes))
+
+    def first_with_room(self, shape: Shape) -> Node | None:
+        best: _Group | None = None
+        for group in self._in_order:
+            if best and group.key[0] != best.key[0]:
+                break
+            if shape.fits(group.pool, group.free) and (not best or group.nodes[0].order < best.nodes[0].order):
+                best = group
+        if best is None:
+            self._without_room.add(shape)
+            return None
+        self._seen_room[shape] = best
+        return best.nodes[0]
+
+    def could_hold(self, shape: Shape) -> bool:
+        """Whether one of them would fit the ask if it were empty."""
+        return any(map(self._per_pool.get, shape.pools))
+
+    def best_to_reserve(self, shape: Shape) -> Node:
+        """The node on which waiting wastes least. `could_hold` must be true."""
+        groups = [group for group in self._in_order if group.pool in shape.pools]
+        if len(groups) > 1:
+            groups = [min(groups, key=lambda group: (waste(shape, group.free), group.key[0], group.nodes[0].order))]
+        return groups[0].nodes[0]
+
+
+def waste(shape: Shape, room: Vector) -> float:
+    return added((free - asked) / free for asked, free in zip(shape.amounts, room, strict=True) if free > asked)

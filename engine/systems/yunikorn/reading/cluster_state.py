@@ -1,0 +1,174 @@
+"""A running YuniKorn's queues, nodes and applications, from its replies."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from ....formats.document_values import Part
+from ....formats.node_groups import schedulable
+from ....formats.placement import queue_path
+from ....formats.reading import WAITING_ARRIVE_AT, Data, Found, Node
+from ....notation.limits import MAX_QUEUE_DEPTH
+from ....notation.phrases import counted
+from ....scenario.model.queues import ROOT
+from .config import read_config, read_node_sort, read_properties, switch_off_preemption
+from .placement_rules import read_rules
+from .queue_usage import compare_usage
+from .replies import DUMP
+from .units import binding, reported
+
+_FINISHED = ("completed", "failed", "rejected", "expired", "killed")
+
+
+def read_replies(found: Found) -> None:
+    """A queues.yaml in the same import has the last word on the queues that it lists."""
+    if not found.replies:
+        return
+    replies = _of_one_partition(found)
+    is_configured = found.placement.rules is not None
+    queues = dict(each for root in replies["queues"] for each in _queues_below(root, ""))
+    if not is_configured:
+        _read_settings(replies, found)
+    _read_queues(queues, is_configured, found)
+    for partition in () if is_configured else replies["partitions"]:
+        if not partition["preemptionEnabled"].flag(True):
+            switch_off_preemption(partition, found)
+    for holder in replies["nodes"]:
+        for node in [holder] if holder["nodeID"] else holder["nodesInfo"]:
+            _read_node(node, found)
+    active = [each for each in replies["applications"] if each["applicationState"].text().lower() not in _FINISHED]
+    if finished := len(replies["applications"]) - len(active):
+        found.report.skipped(f"{counted(finished, 'application')} that had finished.")
+    _read_applications(active, found)
+    compare_usage(queues, active, DUMP in found.replies, found.report)
+
+
+def _of_one_partition(found: Found) -> dict[str, list[Part]]:
+    def partition(kind: str, reply: Part) -> str:
+        name = reply["name"] if kind == "partitions" else reply.field("partition", "partitionName")
+        return name.text().rpartition("]")[2].lower()
+
+    kinds = ("queues", "applications", "nodes", "partitions", "rules")
+    named = {kind: [(partition(kind, each), each) for each in found.replies.get(kind, ())] for kind in kinds}
+    names = dict.fromkeys(name for replies in named.values() for name, _ in replies if name)
+    chosen = "default" if "default" in names else next(iter(names), "")
+    for name in (name for name in names if name != chosen):
+        found.report.skipped("Further partitions: a scenario has one.", name)
+    return {kind: [reply for name, reply in replies if name in ("", chosen)] for kind, replies in named.items()}
+
+
+def _read_settings(replies: dict[str, list[Part]], found: Found) -> None:
+    for dump in found.replies.get(DUMP, ()):
+        if dump.field("config").field("partitions"):
+            read_config(dump.field("config"), found)
+            found.placement.access = None  # Its applications have been let in already.
+    if found.placement.rules is None and (rules := replies["rules"]):
+        single = Part([each.value for each in rules], rules[0].source)
+        read_rules(single if rules[0]["name"] else rules[0]["rules"], found)
+    for partition in replies["partitions"]:
+        if isinstance(partition["nodeSortingPolicy"].value, dict):
+            read_node_sort(partition["nodeSortingPolicy"], found)
+        if partition["quotaPreemptionEnabled"].flag():
+            found.scheduler["quota_preemption"] = True
+        found.capacity = schedulable(reported(partition["capacity"]["capacity"]))
+        found.report.read("A partition's size and node order.", partition.source.file)
+
+
+def _queues_below(queue: Part, parent: str) -> Iterator[tuple[str, Part]]:
+    """Early releases give only the last part of a path."""
+    name = queue["queuename"].required('"queuename": "root"').text()
+    path = queue_path(name if "." in name or not parent else f"{parent}.{name}")
+    if len(queue.location) > 2 * MAX_QUEUE_DEPTH + 4:
+        raise queue.refuse(f"It is too deep. Use {MAX_QUEUE_DEPTH} levels or fewer.")
+    yield path, queue
+    for child in queue.field("children", "queues"):
+        yield from _queues_below(child, path)
+
+
+def _read_queues(queues: dict[str, Part], is_configured: bool, found: Found) -> None:
+    for path, queue in queues.items():
+        if queue["template"]:
+            found.placement.templates.setdefault(path, _settings(queue["template"], path, found))
+        if not queue["isLeaf"].flag(True):
+            found.placement.parents.add(path)
+        if queue["status"].text("Active") != "Active":
+            found.report.ignored("That a queue was stopped or draining: here it takes work like any other.", path)
+        if is_configured and found.placement.exists(path):
+            found.report.assumed("Where a queues.yaml and a reply both give a queue, the queues.yaml counts.")
+            continue
+        settings = _settings(queue, path, found)
+        if path == ROOT:
+            found.capacity = schedulable(settings.pop("max", {})) or found.capacity
+            if settings.pop("guaranteed", None):
+                found.report.skipped("The guarantee shown on the root, which no configuration may have.")
+        if settings or path != ROOT:
+            found.queues.pop(path, None)
+            found.add_queue(queue, {"path": path, **settings})
+            found.placement.created[path] = found.queues[path].data
+    if queues:
+        found.report.read(f"{counted(len(queues), 'queue')} of a running YuniKorn.", queue.source.file)
+
+
+def _settings(queue: Part, path: str, found: Found) -> Data:
+    early = queue["capacities"]
+    settings = {
+        "guaranteed": reported(binding(queue["guaranteedResource"], path, found.report) or early.field("capacity")),
+        "max": reported(binding(queue["maxResource"], path, found.report) or early.field("maxcapacity")),
+        "max_applications": queue.field("maxRunningApps", "maxApplications").whole(),
+        "properties": read_properties(queue["properties"], path, found),
+    }
+    return {name: value for name, value in settings.items() if value}
+
+
+def _read_node(node: Part, found: Found) -> None:
+    name, resources = node["nodeID"].text(), schedulable(reported(node["capacity"]))
+    if not (node["schedulable"].flag(True) and resources):
+        found.report.ignored("Nodes that took no new pods.", name)
+        return
+    if any(reported(node["occupied"]).values()):
+        found.report.ignored("What pods of other schedulers occupy: whole nodes are free for the queues.", name)
+    found.add_node(Node(node, resources, node["attributes"].texts()))
+
+
+def _read_applications(applications: list[Part], found: Found) -> None:
+    """Oldest first, which is the order in which YuniKorn serves them."""
+    totals: Counter[bool] = Counter()
+    for application in sorted(applications, key=lambda each: each["submissionTime"].whole()):
+        name = application["applicationID"].text()
+        queue = found.placement.create(queue_path(application["queueName"].text()))
+        for is_running, asks in ((True, _running(application)), (False, _waiting(application))):
+            for (resources, priority), count in _by_shape(asks, name, found).items():
+                totals[is_running] += count
+                job = {"name": name if is_running else f"{name}-waiting", "queue": queue, "count": count}
+                job |= {"resources": dict(resources), "priority": priority, "application": name}
+                job |= {"already_running": True} if is_running else {"at": WAITING_ARRIVE_AT}
+                found.add_job(application, job | {"counts_as_pod": True})
+    if applications:
+        pods = f"{counted(totals[True], 'allocation')} and {counted(totals[False], 'waiting ask')}"
+        found.report.read(f"{counted(len(applications), 'application')}, with {pods}.", applications[0].source.file)
+        found.report.assumed("What was running is placed anew at 0s, and what was waiting arrives just after.")
+
+
+def _running(application: Part) -> Iterator[tuple[Part, Part, int]]:
+    """Each ask, its resources and its number. A reply that lists no allocations may still give their sum."""
+    yield from ((each, each["resource"], 1) for each in application["allocations"])
+    if not application["allocations"] and any(reported(application["usedResource"]).values()):
+        yield application, application["usedResource"], 1
+
+
+def _waiting(application: Part) -> Iterator[tuple[Part, Part, int]]:
+    placed = {each["allocationKey"].text() for each in application["allocations"]} - {""}
+    for each in application["requests"]:
+        if count := each["pendingCount"].whole(each["allocationKey"].text() not in placed):
+            yield each, each["resource"], count
+
+
+def _by_shape(
+    asks: Iterable[tuple[Part, Part, int]], application: str, found: Found
+) -> Counter[tuple[tuple[tuple[str, float], ...], int]]:
+    shapes: Counter[tuple[tuple[tuple[str, float], ...], int]] = Counter()
+    for ask, resources, count in asks:
+        if ask["placeholder"].flag():
+            found.report.assumed("A gang's placeholders are ordinary asks.", application)
+        priority = 0 if ask["priority"].value == "<nil>" else ask["priority"].whole()
+        shapes[tuple(sorted(schedulable(reported(resources)).items())), priority] += count
+    return shapes

@@ -1,0 +1,206 @@
+"""YuniKorn's queues.yaml: bare, in a ConfigMap or in Helm values."""
+
+import difflib
+from typing import Any
+
+from ....formats.document_values import Part
+from ....formats.documents import embedded
+from ....formats.reading import Data, Found, Reader
+from ....notation.limits import MAX_QUEUE_DEPTH
+from ....notation.phrases import counted
+from ....scenario.model.queues import ROOT
+from ..queue_properties import PROPERTIES
+from .access_lists import read_access
+from .placement_rules import read_rules
+from .units import amounts, binding, is_in_old_units
+from .validation import PARTITION_KEYS, QUEUE_KEYS, RESOURCE_KEYS, SETTINGS, check_config
+
+RENAMED_PROPERTIES = {"quota.preemption.delay": "preemption.quota.delay"}
+_UNMODELLED_PROPERTIES = ("application.unschedasks.backoff", "application.unschedasks.backoff.delay")
+_MILLICORES_AT_LEAST = 1000
+_USER_LIMITS = "User and group limits."
+
+
+def _file_key(settings: dict[Any, Any]) -> str:
+    return f"{settings.get('service.policyGroup') or 'queues'}.yaml"
+
+
+def _path_to_config(document: dict[Any, Any], depth: int = 0) -> tuple[str, ...] | None:
+    """Helm values may hold the chart's own under its name, as a parent chart's do."""
+    if "kind" in document:
+        data = document.get("data")
+        return ("data", _file_key(data)) if isinstance(data, dict) and _file_key(data) in data else None
+    partitions = document.get("partitions", document.get("Partitions"))
+    is_reply = isinstance(partitions, list) and any(
+        isinstance(each, dict) and "capacity" in each for each in partitions
+    )
+    if partitions is not None and not (is_reply or {"queues", "Queues"} & document.keys()):
+        return ()
+    if _file_key(document) in document:
+        return (_file_key(document),)
+    if "partitions" in str(document.get("configuration", "")):
+        return ("configuration",)
+    for key in ("yunikornDefaults", "yunikorn") if depth < 2 else ():
+        if isinstance(inner := document.get(key), dict) and (path := _path_to_config(inner, depth + 1)):
+            return (key, *path)
+    return None
+
+
+def holder_of_config(document: Part) -> Part | None:
+    """The document itself, or the text inside it that holds the configuration."""
+    path = _path_to_config(document.value) if isinstance(document.value, dict) else None
+    for key in path or ():
+        document = document[key]
+    return None if path is None else document
+
+
+def chosen_partition(config: Part) -> Part:
+    """Kubernetes uses only the partition called default."""
+    partitions = list(config.field("partitions").required("partitions: [{name: default, queues: [{name: root}]}]"))
+    return next((each for each in partitions if each.field("name").text("default").lower() == "default"), partitions[0])
+
+
+def _read(document: Part, found: Found) -> None:
+    holder = holder_of_config(document)
+    assert holder is not None
+    read_file(embedded(holder), found)
+
+
+def read_file(config: Part, found: Found) -> None:
+    earlier = dict(found.queues)
+    read_config(config, found)
+    check_config(config, chosen_partition(config), found.report)
+    queues = sum(queue is not earlier.get(path) for path, queue in found.queues.items())
+    found.report.read(f"A YuniKorn configuration with {counted(queues, 'queue')}.", config.source.file)
+
+
+def read_config(config: Part, found: Found) -> None:
+    partition = chosen_partition(config)
+    for other in config.field("partitions"):
+        if other.location != partition.location:
+            found.report.skipped("Further partitions: a scenario has one.", other.field("name").text())
+    _check_fields(partition, PARTITION_KEYS)
+    old_units = is_in_old_units(partition)
+    if old_units:
+        found.report.assumed(
+            "The units are those from before YuniKorn 1.0, millicores and megabytes, since the memory is too little to "
+            "be bytes. Write it with a suffix, such as 500G, to have vcore read as cores.",
+            config.source.file,
+        )
+    tops = list(partition.field("queues").required("queues: [{name: root}]"))
+    if len(tops) == 1 and tops[0].field("name").text().lower() == ROOT:
+        _read_queue(tops[0], ROOT, old_units, found)
+    else:
+        _read_children(partition, ROOT, old_units, found)
+    read_rules(partition.field("placementrules"), found)
+    if partition.field("limits"):
+        found.report.ignored(_USER_LIMITS, "the partition")
+    read_node_sort(partition.field("nodesortpolicy"), found)
+    preemption = partition.field("preemption")
+    if preemption.field("quotapreemptionenabled"):
+        found.scheduler["quota_preemption"] = preemption.field("quotapreemptionenabled").flag()
+    if not preemption.field("enabled").flag(True):
+        switch_off_preemption(preemption, found)
+
+
+def read_node_sort(policy: Part, found: Found) -> None:
+    if kind := policy.field("type").text().lower():
+        if kind not in ("fair", "binpacking"):
+            raise policy.field("type").refuse("There is no such policy. Use fair or binpacking.")
+        found.scheduler["node_sort"] = kind
+    weights = {name: part.quantity() for name, part in policy.field("resourceweights").items()}
+    if weights and (weights.keys() != {"vcore", "memory"} or len(set(weights.values())) > 1):
+        found.report.ignored("Resource weights in the node order: CPU and memory count alike, and nothing else does.")
+
+
+def switch_off_preemption(origin: Part, found: Found) -> None:
+    if ROOT not in found.queues:
+        found.add_queue(origin, {"path": ROOT})
+    for path, queue in found.queues.items():
+        if path == ROOT or "preemption.policy" in queue.data.get("properties", {}):
+            queue.data["properties"] = queue.data.get("properties", {}) | {"preemption.policy": "disabled"}
+    found.report.read("Preemption is off for the partition, which here is preemption.policy: disabled on the root.")
+
+
+def _read_children(parent: Part, path: str, old_units: bool, found: Found) -> None:
+    names = set()
+    for child in parent.field("queues"):
+        name = child.field("name").required("name: research").text().lower()
+        if "." in name:
+            raise child.field("name").refuse("A queue's name has no dots. Put the child under its parent's queues.")
+        if name in names:
+            raise child.field("name").refuse(f"{path} has two queues called {name}. Give each its own name.")
+        if path.count(".") >= MAX_QUEUE_DEPTH:
+            raise child.refuse(f"It is too deep. Use {MAX_QUEUE_DEPTH} levels or fewer.")
+        names.add(name)
+        _read_queue(child, f"{path}.{name}", old_units, found)
+
+
+def _read_queue(queue: Part, path: str, old_units: bool, found: Found) -> None:
+    _check_fields(queue, QUEUE_KEYS)
+    settings = _settings(queue, path, old_units, found)
+    if settings or path != ROOT:
+        found.add_queue(queue, {"path": path, **settings})
+    if queue.field("parent").flag() or queue.field("queues"):
+        found.placement.parents.add(path)
+    if template := queue.field("childtemplate"):
+        _check_fields(template, SETTINGS)
+        if path in found.placement.parents:
+            found.placement.templates[path] = _settings(template, path, old_units, found)
+        else:
+            found.report.differs("YuniKorn takes no notice of a childtemplate on a queue without parent: true.", path)
+    if queue.field("limits"):
+        found.report.ignored(_USER_LIMITS, path)
+    read_access(queue, path, found)
+    _read_children(queue, path, old_units, found)
+
+
+def _settings(holder: Part, path: str, old_units: bool, found: Found) -> Data:
+    resources = holder.field("resources")
+    _check_fields(resources, RESOURCE_KEYS)
+    guaranteed, most = (binding(resources.field(key), path, found.report) for key in RESOURCE_KEYS)
+    for limit in (guaranteed, most):
+        cores = limit.field("vcore")
+        if not limit.field("memory") and cores.text().isdecimal() and cores.quantity() >= _MILLICORES_AT_LEAST:
+            unit = "millicores" if old_units else "cores, as it has been since YuniKorn 1.0, and not millicores"
+            found.report.assumed(f"A vcore without a suffix is in {unit}.", path)
+    settings = {
+        "guaranteed": amounts(guaranteed, old_units),
+        "max": amounts(most, old_units),
+        "max_applications": holder.field("maxapplications").whole(),
+        "properties": read_properties(holder.field("properties"), path, found),
+    }
+    return {name: value for name, value in settings.items() if value}
+
+
+def read_properties(part: Part, path: str, found: Found) -> dict[str, str]:
+    properties = part.texts()
+    for newer, older in RENAMED_PROPERTIES.items():
+        if newer in properties:
+            properties[older] = properties.pop(newer)
+        elif older in properties:
+            found.report.assumed(f"YuniKorn is release 1.8, which reads {older}. From 1.9 on it is {newer}.", path)
+    for name, value in properties.items():
+        if name in _UNMODELLED_PROPERTIES:
+            found.report.ignored(f"The queue property {name}.", path)
+        elif name not in PROPERTIES or not PROPERTIES[name].accepts(value):
+            found.report.skipped("Queue properties that YuniKorn takes no notice of either.", f"{name}: {value}")
+    return properties
+
+
+def _check_fields(part: Part, known: tuple[str, ...]) -> None:
+    """A slip of the pen or of the indentation would otherwise lose a limit."""
+    for key, value in part.items():
+        if key.lower() in known:
+            continue
+        if close := difflib.get_close_matches(key.lower(), known, n=1, cutoff=0.75):
+            raise value.refuse(f"YuniKorn has no such field. Did you mean {close[0]}?")
+        if key.lower() in (*QUEUE_KEYS, "guaranteed", "max", "vcore", "memory"):
+            raise value.refuse("YuniKorn has no such field at this level. Check its indentation.")
+
+
+READER = Reader(
+    "YuniKorn queues.yaml, bare, in a ConfigMap or in Helm values",
+    lambda document: _path_to_config(document) is not None,
+    _read,
+)

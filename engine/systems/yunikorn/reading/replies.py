@@ -1,0 +1,62 @@
+"""Recognising YuniKorn's REST replies, alone or gathered in a state dump, and sorting them by kind."""
+
+from typing import Any
+
+from ....formats.document_values import Part
+from ....formats.reading import Found, Reader
+
+DUMP = "dump"
+
+_KIND_BY_KEY = {
+    "queuename": "queues",
+    "applicationID": "applications",
+    "nodeID": "nodes",
+    "nodesInfo": "nodes",
+    "nodeSortingPolicy": "partitions",
+    "lastStateTransitionTime": "partitions",
+    "rules": "rules",
+    "parameters": "rules",
+}
+_SECTIONS = ("queues", "applications", "apps", "nodes", "partitions", "placementrules")
+
+
+def _kind(document: Any) -> str:
+    if not isinstance(document, dict) or "kind" in document:
+        return ""
+    kind = next((kind for key, kind in _KIND_BY_KEY.items() if key in document), "")
+    is_rule = document.get("name") in ("provided", "tag", "fixed", "user", "recovery") or "partition" in document
+    return "" if kind == "rules" and not is_rule else kind
+
+
+def _holds_replies(document: Any, depth: int = 0) -> bool:
+    """Before 1.0 a dump's queues are one level further down, in an entry for each partition."""
+    if not isinstance(document, dict) or "kind" in document or depth > 1:
+        return False
+    sections = (value for key, value in document.items() if str(key).lower() in _SECTIONS)
+    entries = (entry for value in sections for entry in (value if isinstance(value, list) else [value]))
+    return any(_kind(entry) or _holds_replies(entry, depth + 1) for entry in entries)
+
+
+def _sort(document: Part, found: Found) -> None:
+    is_dump = not _kind(document.value) and document.field("queues") and "partitionName" not in document
+    if is_dump:
+        if DUMP in found.replies:
+            found.report.skipped("All state dumps but the last.")
+            found.replies.clear()
+        found.replies[DUMP] = [document]
+    _gather(document, found)
+
+
+def _gather(document: Part, found: Found) -> None:
+    if kind := _kind(document.value):
+        found.replies.setdefault(kind, []).append(document)
+        return
+    for section in filter(None, map(document.field, _SECTIONS)):
+        for entry in section if isinstance(section.value, list) else [section]:
+            if _kind(entry.value) or _holds_replies(entry.value, 1):
+                _gather(entry, found)
+
+
+READER = Reader(
+    "YuniKorn REST replies and state dumps", lambda document: bool(_kind(document)) or _holds_replies(document), _sort
+)

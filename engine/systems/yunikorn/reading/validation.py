@@ -1,0 +1,145 @@
+"""What YuniKorn's loader and validator refuse, beyond the rules for queues that every scenario keeps."""
+
+import re
+from collections.abc import Iterator
+
+from ....formats.document_values import Part
+from ....formats.refusals import Refusals
+from ....formats.report import Report
+
+SETTINGS = ("resources", "maxapplications", "properties")
+QUEUE_KEYS = (*SETTINGS, "name", "parent", "adminacl", "submitacl", "childtemplate", "queues", "limits")
+PARTITION_KEYS = ("name", "queues", "placementrules", "limits", "preemption", "nodesortpolicy", "usergroupresolver")
+RESOURCE_KEYS = ("guaranteed", "max")
+
+_LIMIT_KEYS = ("limit", "users", "groups", "maxresources", "maxapplications")
+_QUANTITY = re.compile(r"[0-9]+\s*(|m|[kMGTPE]|[KMGTPE]i)")
+
+
+def check_config(config: Part, partition: Part, report: Report) -> None:
+    """The partition has been read, so its shape is sound and its depth is bounded."""
+    # With a checksum it comes from a running scheduler, which has accepted it and spells keys its own way.
+    if config.field("checksum"):
+        return
+    refusals = Refusals(report, "YuniKorn would refuse the configuration")
+    refusals.check_keys(config, ("partitions", "checksum"))
+    names = [each.field("name").text("default").lower() for each in config.field("partitions")]
+    if len(set(names)) < len(names):
+        refusals.add("two partitions have the same name")
+    if "default" not in names:
+        report.departs("Kubernetes submits only to the partition called default, which the configuration lacks.")
+    refusals.check_keys(partition, PARTITION_KEYS)
+    refusals.check_keys(partition.field("preemption"), ("enabled", "quotapreemptionenabled"))
+    refusals.check_keys(partition.field("nodesortpolicy"), ("type", "resourceweights"))
+    _check_limits(partition, "root", refusals)
+    tops = list(partition.field("queues"))
+    has_root = len(tops) == 1 and tops[0].field("name").text().lower() == "root"
+    for queue in tops:
+        _check_queue(queue, "" if has_root else "root", refusals)
+    for rule in partition.field("placementrules"):
+        _check_rule(rule, tops[0] if has_root else partition, refusals)
+
+
+def _check_queue(queue: Part, parent: str, refusals: Refusals) -> None:
+    path = f"{parent}.{queue.field('name').text().lower()}".removeprefix(".")
+    for holder, keys in ((queue, QUEUE_KEYS), (queue.field("childtemplate"), SETTINGS)):
+        refusals.check_keys(holder, keys)
+        refusals.check_keys(holder.field("resources"), RESOURCE_KEYS)
+        for key in RESOURCE_KEYS:
+            _check_amounts(holder.field("resources").field(key), path, refusals)
+        if isinstance(holder.field("maxapplications").value, str):
+            refusals.add("maxapplications must be a number without quotes", path)
+    if any(str(queue.field(key).value).count(" ") > 1 for key in ("submitacl", "adminacl")):
+        refusals.add("an access list has more than one space, which may only part its users from its groups", path)
+    _check_limits(queue, path, refusals)
+    for child in queue.field("queues"):
+        _check_queue(child, path, refusals)
+
+
+def _check_amounts(resources: Part, path: str, refusals: Refusals) -> None:
+    for name, amount in resources.items():
+        match = _QUANTITY.fullmatch(amount.text())
+        if not match or (match[1] == "m" and name != "vcore"):
+            refusals.add("an amount must be a whole number with a suffix such as Mi or G, or m for vcore alone", path)
+
+
+def _check_limits(queue: Part, path: str, refusals: Refusals) -> None:
+    limits = list(queue.field("limits"))
+    for limit in limits:
+        refusals.check_keys(limit, _LIMIT_KEYS)
+        _check_amounts(limit.field("maxresources"), path, refusals)
+        sizes, most = limit.field("maxresources").resources(), limit.field("maxapplications").whole()
+        if not (limit.field("users") or limit.field("groups")):
+            refusals.add("a limit names no users or groups", path)
+        if not (any(sizes.values()) if sizes else most):
+            refusals.add("a limit has no maxresources or maxapplications above 0", path)
+        ceiling = queue.field("resources").field("max").resources()
+        is_larger = any(amount > ceiling.get(name, amount) for name, amount in sizes.items())
+        if is_larger or 0 < queue.field("maxapplications").whole() < most:
+            refusals.add("a user or group limit is above the limit of its queue", path)
+    for key in ("users", "groups"):
+        names = [name.text() for limit in limits for name in _listed(limit.field(key), path, refusals)]
+        if len(set(names)) < len(names) or "*" in names[:-1]:
+            refusals.add(f"the {key} in a queue's limits must differ from each other, with * last", path)
+        if key == "groups" and names == ["*"]:
+            refusals.add("a limit for the group * needs a limit for a named group before it", path)
+
+
+def _listed(names: Part, path: str, refusals: Refusals) -> list[Part]:
+    if names and not isinstance(names.value, list):
+        refusals.add("users and groups must be lists", path)
+        return [names]
+    return list(names)
+
+
+def _chain(rule: Part) -> Iterator[Part]:
+    """From the outermost parent to the rule itself."""
+    if rule.field("parent"):
+        yield from _chain(rule.field("parent"))
+    yield rule
+
+
+def _check_rule(rule: Part, root: Part, refusals: Refusals) -> None:
+    if rule.field("name").text() == "recovery":
+        refusals.add("the recovery rule is built in and may not be listed")
+        return
+    fixed: list[str] = []
+    is_dynamic = False
+    for each in _chain(rule):
+        name, value = each.field("name").text().lower(), each.field("value").text().lower()
+        refusals.check_keys(each, ("name", "create", "filter", "parent", "value"))
+        refusals.check_keys(each.field("filter"), ("type", "users", "groups"))
+        if each.field("filter").field("type").text("allow").lower() not in ("allow", "deny"):
+            refusals.add("the type of a placement rule's filter must be allow or deny")
+        if name in ("fixed", "tag") and not value:
+            refusals.add(f"a {name} placement rule has no value")
+            return
+        if name == "fixed" and value.startswith("root") and each.field("parent"):
+            refusals.add("a fixed placement rule has both a whole queue path and a parent rule")
+            return
+        is_dynamic = is_dynamic or name != "fixed"
+        if not is_dynamic:
+            fixed += value.split(".")
+    if fixed:
+        _check_target(fixed[fixed[0] == "root" :], root, rule.field("create").flag(), is_dynamic, refusals)
+
+
+def _check_target(steps: list[str], queue: Part, creates: bool, is_dynamic: bool, refusals: Refusals) -> None:
+    """YuniKorn goes by the `parent` flag here, and not by whether a queue has children. The root always has it."""
+    path, is_parent = ".".join(["root", *steps]), True
+    for step in steps:
+        children = {each.field("name").text(): each for each in queue.field("queues")}
+        if not (children or is_parent):
+            refusals.add("a fixed placement rule leads below a leaf queue", path)
+        elif step not in children and not creates:
+            refusals.add(
+                "a fixed placement rule without create names a queue that is not listed in small letters", path
+            )
+        if step not in children:
+            return
+        queue = children[step]
+        is_parent = queue.field("parent").flag()
+    if is_dynamic and not is_parent:
+        refusals.add("the queue that a placement rule has as its parent needs parent: true", path)
+    elif is_parent and not is_dynamic:
+        refusals.add("a fixed placement rule names a parent queue, which takes no applications", path)

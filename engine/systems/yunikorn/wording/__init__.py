@@ -1,0 +1,1 @@
+"""The causes and reasons of this system, put into words."""

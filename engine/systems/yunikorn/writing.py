@@ -1,0 +1,186 @@
+"""YuniKorn's queues.yaml."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from ...formats.document_values import Part
+from ...formats.documents import embedded
+from ...formats.placement import queue_path
+from ...formats.reading import Data
+from ...formats.resource_names import YUNIKORN_NAMES, counted_entries
+from ...formats.writing.draft import Draft, Settings, Writer, changed_keys, renames
+from ...formats.writing.edited_data import Embedded, put, unshared
+from ...formats.writing.spelling import quantity
+from ...scenario.model.queues import ROOT, Queue, lineage, parent_of
+from ...scenario.model.scenario import Scenario
+from .reading.config import READER, chosen_partition, holder_of_config
+from .reading.units import MEGABYTE, is_in_old_units
+from .rules import breaches
+
+_POLICY = "preemption.policy"
+_DELAY_IN_1_8, _DELAY_IN_1_9 = "preemption.quota.delay", "quota.preemption.delay"
+
+
+def _blank(scenario: Scenario) -> list[Data]:
+    root = {"name": ROOT, "submitacl": "*"}
+    return [{"partitions": [{"name": "default", "nodesortpolicy": {"type": "fair"}, "queues": [root]}]}]
+
+
+def _objections(_: Draft, file: Settings) -> Iterator[str]:
+    for breach in breaches({ROOT: Queue(path=ROOT)} | file.queues):
+        yield f"Rounded to the whole units that YuniKorn takes, {breach.queue} is not valid. {breach.message}"
+    placement = file.found.placement
+    for rule in placement.rules or ():
+        if rule.name == "fixed" and not rule.parent and (path := queue_path(rule.value)) in placement.parents:
+            yield f"A placement rule sends work to {path}, which would be a parent and take none."
+
+
+def _tune(draft: Draft) -> None:
+    *earlier, document = draft.objects
+    if earlier:
+        raise document.refuse("It is the second queue configuration in this file. Keep one.")
+    partition = chosen_partition(_opened(document))
+    now, wanted = draft.read(), draft.wanted.queue_tree()
+    tuned = draft.tuned(now.scheduler, draft.wanted.scheduler)
+    if "node_sort" in tuned:
+        _put(partition, ("nodesortpolicy", "type"), tuned["node_sort"])
+    if "quota_preemption" in tuned:
+        _put(partition, ("preemption", "quotapreemptionenabled"), tuned["quota_preemption"])
+    is_off = not partition.field("preemption").field("enabled").flag(True)
+    if is_off and wanted[ROOT].properties.get(_POLICY, "").lower() != "disabled":
+        _put(partition, ("preemption", "enabled"), True)
+    tree = _Tree(partition, is_in_old_units(partition))
+    present = {id(entry.value) for _, entry in tree.entries()}
+    tree.arrange(list(wanted))
+    now = draft.read()
+    for path, entry in tree.entries():
+        before = now.queues.get(path, Queue(path=path))
+        tree.tune(entry, before, draft.tuned(before, wanted[path]))
+    if tree.delay_note:
+        draft.notes.append(tree.delay_note)
+    _note_closed_queues(draft, dict(tree.entries()), present)
+    if draft.is_new:
+        draft.notes.append(
+            'The root has submitacl: "*", so anybody may submit to any queue. '
+            "Add your own access lists and placement rules before you apply this file."
+        )
+    elif tree.is_in_old_units:
+        draft.notes.append("The file is in the units from before YuniKorn 1.0, millicores and megabytes, and stays so.")
+
+
+def _note_closed_queues(draft: Draft, entries: dict[str, Part], present: set[int]) -> None:
+    open_to_some = {path for path, entry in entries.items() if entry.field("submitacl") or entry.field("adminacl")}
+    added = (path for path, entry in entries.items() if id(entry.value) not in present)
+    sentence = "No access list covers these new queues, so nobody can submit to them until you add a submitacl"
+    draft.note(sentence, (path for path in added if open_to_some.isdisjoint(lineage(path))))
+
+
+def _opened(document: Part) -> Part:
+    """The configuration, which from now on is data even where the file has it as text."""
+    holder = holder_of_config(document)
+    assert holder is not None, "the reader recognised it"
+    config = embedded(holder)
+    chosen_partition(config)
+    if not isinstance(holder.value, str):
+        return config
+    data = Embedded(unshared(config.value))
+    put(document.value, holder.location[len(document.location) :], data)
+    return Part(data, config.source, config.location)
+
+
+def _put(part: Part, path: tuple[str, ...], value: Any) -> None:
+    """Under the file's own capitals."""
+    inner = part
+    for key in path:
+        inner = inner.field(key)
+    put(part.value, inner.location[len(part.location) :], value)
+
+
+@dataclass
+class _Tree:
+    partition: Part
+    is_in_old_units: bool
+    delay_note: str = ""
+    _keys: dict[str, str] = field(default_factory=dict)
+    _delay_names: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        limits = (entry.field("resources").field(name) for _, entry in self.entries() for name in ("guaranteed", "max"))
+        own = (each for limit in limits for each in counted_entries(limit, YUNIKORN_NAMES).items())
+        self._keys = YUNIKORN_NAMES | {name: key for name, (key, _) in own}
+        used = {key for _, entry in self.entries() for key, _ in entry.field("properties").items()}
+        self._delay_names = [name for name in (_DELAY_IN_1_9, _DELAY_IN_1_8) if name in used]
+
+    @property
+    def _top(self) -> Part:
+        """YuniKorn adds a root above queues that have none."""
+        first, *others = self.partition.field("queues")
+        return first if not others and _name(first) == ROOT else self.partition
+
+    def entries(self, holder: Part | None = None, path: str = ROOT) -> Iterator[tuple[str, Part]]:
+        holder = holder or self._top
+        if holder is not self.partition:
+            yield path, holder
+        for child in holder.field("queues"):
+            yield from self.entries(child, f"{path}.{_name(child)}")
+
+    def arrange(self, paths: list[str]) -> None:
+        children: dict[str | None, list[str]] = {}
+        for path in paths:
+            children.setdefault(parent_of(path), []).append(path.rpartition(".")[2])
+        self._arrange(self._top, ROOT, children)
+
+    def _arrange(self, holder: Part, path: str, children: dict[str | None, list[str]]) -> None:
+        present, wanted = {_name(each): each for each in holder.field("queues")}, children.get(path, [])
+        for old, new in renames(list(present), wanted).items():
+            _put(present[old], ("name",), new)
+        present = {_name(each): each for each in holder.field("queues")}
+        if present.keys() != set(wanted):
+            kept = [each.value for name, each in present.items() if name in wanted]
+            _put(holder, ("queues",), kept + [{"name": name} for name in wanted if name not in present] or None)
+            if holder is self.partition and not wanted:
+                _put(holder, ("queues",), [{"name": ROOT}])
+                return
+        for child in holder.field("queues"):
+            self._arrange(child, f"{path}.{_name(child)}", children)
+
+    def tune(self, entry: Part, before: Queue, tuned: Data) -> None:
+        for limit in (each for each in ("guaranteed", "max") if each in tuned):
+            own = counted_entries(entry.field("resources").field(limit), YUNIKORN_NAMES)
+            for name, amount in changed_keys(getattr(before, limit), tuned[limit]).items():
+                key, old = own.get(name, (self._keys.get(name, name), None))
+                _put(entry, ("resources", limit, key), None if amount is None else self._amount(amount, name, old))
+        if "max_applications" in tuned:
+            _put(entry, ("maxapplications",), tuned["max_applications"] or None)
+        for name, value in changed_keys(before.properties, tuned.get("properties", before.properties)).items():
+            for key in self._names_of_delay() if name in (_DELAY_IN_1_8, _DELAY_IN_1_9) else [name]:
+                _put(entry, ("properties", key), value)
+        if tuned and (children := entry.field("queues").location[-1]) in entry.value:
+            entry.value[children] = entry.value.pop(children)  # New settings go above the children.
+
+    def _names_of_delay(self) -> list[str]:
+        """Each release passes over the other's name, so a file that shows no preference gets both."""
+        if not self._delay_names:
+            self.delay_note = (
+                f"The quota preemption delay is written twice: YuniKorn 1.9 reads {_DELAY_IN_1_9}, "
+                f"and 1.8 reads {_DELAY_IN_1_8}. Each ignores the other."
+            )
+        elif _DELAY_IN_1_9 not in self._delay_names:
+            self.delay_note = (
+                f"Your file says {_DELAY_IN_1_8}, which only YuniKorn 1.8 reads. For 1.9, rename it to {_DELAY_IN_1_9}."
+            )
+        return self._delay_names or [_DELAY_IN_1_9, _DELAY_IN_1_8]
+
+    def _amount(self, amount: float, name: str, old: object) -> int | str:
+        """YuniKorn takes no fractions but millicores."""
+        if self.is_in_old_units:
+            return round(amount * 1000 if name == "cpu" else amount / MEGABYTE if name == "memory" else amount)
+        return quantity(amount if name == "cpu" else round(amount), name, old)
+
+
+def _name(entry: Part) -> str:
+    return entry.field("name").text().lower()
+
+
+QUEUES = Writer(READER, _blank, _tune, _objections)

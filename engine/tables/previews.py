@@ -1,0 +1,30 @@
+"""The top of a table, for choosing its columns."""
+
+from dataclasses import dataclass
+from itertools import islice
+
+from ..formats.documents import text_of
+from ..formats.report import Report
+from .columns import Column, likely_columns, needs_no_help
+from .grid import table_in
+
+_ROWS = 5
+
+
+@dataclass(frozen=True)
+class Preview:
+    headers: list[str]
+    rows: list[list[str]]
+    columns: dict[str, Column]
+    """The likely column of each field that seems to have one."""
+    known: bool
+    """Whether it can be imported without choosing any."""
+
+
+def preview(name: str, content: bytes) -> Preview | None:
+    """`None` if the file is no table. Raises `ScenarioError`."""
+    if (table := table_in(name, text_of(name, content))) is None:
+        return None
+    headers = table.header.cells
+    rows = [row.cells[: len(headers)] for row in islice(table.rows(Report()), _ROWS)]
+    return Preview(headers, rows, likely_columns(headers), needs_no_help(headers))

@@ -1,0 +1,197 @@
+"""A table's rows as jobs, or as nodes."""
+
+import re
+import unicodedata
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from ..formats.node_groups import GPU_MODEL, GROUP
+from ..formats.placement import queue_path
+from ..formats.reading import Data, Found, Node, usable_name
+from ..formats.report import Report
+from ..machines.aws import INSTANCE_TYPE
+from ..notation.durations import format_duration
+from ..notation.limits import MAX_NODES, MAX_SECONDS
+from ..notation.phrases import counted, numbered
+from ..notation.quantities import units, whole
+from ..scenario.model.queues import DEFAULT_QUEUE
+from ..scenario.model.workload import TORCHRUN_TIMEOUT
+from .cells import Cells
+from .columns import MOMENTS, NOT_RESOURCES, TIMES, Column, is_openb_pods, likely_columns
+from .grid import Row, Table
+from .readings import refuse_readings
+from .sums import without_sums
+from .unit_questions import settle_units
+
+_JOB_WORDS = re.compile(r"job|pod|task", re.IGNORECASE)
+_DISTRIBUTED = {
+    "gang": True,
+    "placement_group": "PACK",
+    "stops_as_a_whole": True,
+    "rendezvous_timeout": TORCHRUN_TIMEOUT,
+}
+_STOPS_AS_A_WHOLE = (
+    "A job on several nodes stops if it loses one. It then starts over, unless it is given a checkpoint interval. "
+    f"If it is left half started for {TORCHRUN_TIMEOUT}, it is submitted again."
+)
+_NODE_LABELS = {"model": GPU_MODEL, "gpu_model": GPU_MODEL, "pool": GROUP, "instance_type": INSTANCE_TYPE}
+_NODE_WORD = re.compile(r"node|host|machine", re.IGNORECASE)
+_LOST_IF_UNREAD = {
+    "arrival": "arrivals",
+    "queue": "queues",
+    "cpu": "CPUs",
+    "memory": "memory",
+    "gpu": "GPUs",
+    "split": "the number of nodes that each job spans",
+}
+
+
+class _Times(NamedTuple):
+    arrival: float | None
+    start: float | None
+    end: float | None
+
+
+def read_tables(tables: Sequence[tuple[Table, Mapping[str, Column]]], found: Found) -> None:
+    """Traces with dates share one clock, which starts at the earliest of them."""
+    sheets = [_cells(table, columns, found.report) for table, columns in tables]
+    times = {cells: _times(cells) for cells in sheets if _is_trace(cells)}
+    earliest = {
+        cells: min((t for row in rows for t in row if t is not None), default=0) for cells, rows in times.items()
+    }
+    calendar_start = min((time for time in earliest.values() if time > MAX_SECONDS), default=0)
+    for cells in sheets:
+        if cells not in times:
+            _read_nodes(cells, found)
+        elif earliest[cells] > MAX_SECONDS:
+            _read_jobs(cells, times[cells], calendar_start, found)
+            found.report.assumed("The earliest time in the traces is 0s.")
+        else:
+            _read_jobs(cells, times[cells], 0, found)
+        _report_columns(cells, found)
+
+
+def _cells(table: Table, chosen: Mapping[str, Column], report: Report) -> Cells:
+    refuse_readings(table, chosen)
+    cells = Cells(table, chosen, report)
+    cells.rows = without_sums(cells, report)
+    settle_units(cells, report)
+    return cells
+
+
+def _is_trace(cells: Cells) -> bool:
+    if cells.sacct or not cells.columns.keys().isdisjoint((*TIMES, "queue", "priority", "split")):
+        return True
+    named = cells.columns.get("name", Column(""))
+    return is_openb_pods(cells.table.header.cells) or bool(_JOB_WORDS.search(named.header))
+
+
+def _times(cells: Cells) -> list[_Times]:
+    return [_Times(*(cells.moment(row, field) for field in MOMENTS)) for row in cells.rows]
+
+
+def _read_jobs(cells: Cells, times: list[_Times], zero: float, found: Found) -> None:
+    never_ran = 0
+    is_openb = is_openb_pods(cells.table.header.cells)
+    share, models = (cells.also_read(header) if is_openb else "" for header in ("gpu_milli", "gpu_spec"))
+    has_resources = any(field not in (*NOT_RESOURCES, share, models) for field in cells.columns)
+    queues, respelt = {"": DEFAULT_QUEUE}, set[str]()
+    for number, (row, moments) in enumerate(zip(cells.rows, times, strict=True), 1):
+        if moments.arrival is not None and moments.start is None and "start" in cells.columns:
+            never_ran += 1
+            continue
+        if (label := unicodedata.normalize("NFKC", cells.text(row, "queue")).lower().strip(".")) not in queues:
+            queues[label] = _queue_for(label, queues, respelt, found)
+        job: Data = {"name": cells.text(row, "name") or f"job-{number}", "queue": queues[label]}
+        job |= _timing(cells, row, moments, zero) | {"priority": cells.whole(row, "priority", 0)}
+        if job["runtime"] == "forever":
+            found.report.assumed("A row with no end or runtime runs for ever.", job["name"])
+        resources = cells.resources(row) if has_resources else {"cpu": 1.0}
+        if "gpu" in resources and (thousandths := cells.amount(row, share)):
+            resources["gpu"] = whole(units(resources["gpu"]) * int(thousandths) // 1000)
+        if wanted := cells.text(row, models):
+            job["label_selector"] = {GPU_MODEL: f"in({','.join(dict.fromkeys(wanted.split('|')))})"}
+        job |= _size(cells, row, resources)
+        if cells.sacct and (whole_job := cells.sacct.heterogeneous_job(row)):
+            job |= _DISTRIBUTED | {"application": usable_name(f"{whole_job} in {job['queue']}")}
+        if job.get("stops_as_a_whole"):
+            found.report.assumed(_STOPS_AS_A_WHOLE, job["name"])
+        found.add_job(cells.origin(row), job)
+    file = cells.table.file
+    found.report.read(f"A trace of {counted(len(times) - never_ran, 'job')}.", file)
+    if never_ran:
+        found.report.ignored(f"{counted(never_ran, 'row')} with an arrival but no start, which never ran.", file)
+    if not has_resources:
+        found.report.assumed("With no column for a resource, each ask needs 1 cpu.", file)
+
+
+def _queue_for(label: str, queues: Mapping[str, str], respelt: set[str], found: Found) -> str:
+    """A label that YuniKorn would not take is respelt, and must not then fall in with another."""
+    path = queue_path(label)
+    if path in (label, f"root.{label}") and path not in respelt:
+        return found.placement.by_label(label)
+    path = numbered(path[:60], queues.values(), 2) if path in queues.values() else path
+    respelt.add(path)
+    found.report.assumed("Queue names are respelt as YuniKorn allows.", f"{label} as {path}")
+    return found.placement.by_label(path.removeprefix("root."))
+
+
+def _timing(cells: Cells, row: Row, times: _Times, zero: float) -> Data:
+    arrival = next(time for time in (times.arrival, times.start, zero) if time is not None)
+    start = arrival if times.start is None else times.start
+    runtime = cells.length(row, "runtime")
+    if runtime is None and times.end is not None:
+        if times.end < start:
+            early = format_duration(start - times.end)
+            raise cells.refuse(row, "end", f"It ends {early} before it starts. Correct the row, or remove it.")
+        runtime = times.end - start
+    is_always_there = times == (None, None, None) and not cells.sacct
+    if runtime is None and ({"end", "runtime"} & cells.columns.keys() or is_always_there):
+        runtime = "forever"
+    checkpoint = cells.length(row, "checkpoint")
+    checkpoint = None if checkpoint in (0, "forever") else checkpoint
+    return {"at": arrival - zero, "runtime": runtime, "checkpoint_every": checkpoint}
+
+
+def _size(cells: Cells, row: Row, resources: dict[str, float]) -> Data:
+    count, parts = cells.whole(row, "count", 1), max(cells.whole(row, "split", 1), 1)
+    if parts == 1:
+        spans_nodes = count > 1 and _NODE_WORD.search(cells.columns["count"].header)
+        return {"count": count, "resources": resources} | (_DISTRIBUTED if spans_nodes else {})
+    shares = {
+        name: amount // parts if name == "memory" else whole(units(amount) // parts)
+        for name, amount in resources.items()
+    }
+    return {"count": count * parts, "resources": shares} | _DISTRIBUTED
+
+
+def _read_nodes(cells: Cells, found: Found) -> None:
+    labels = {label: header for header, label in _NODE_LABELS.items() if cells.also_read(header)}
+    for row in cells.rows:
+        resources, count = cells.resources(row), cells.whole(row, "count", 1)
+        if not 0 <= count <= MAX_NODES:
+            raise cells.refuse(row, "count", f"{count:,} nodes is not possible. Use 0 to {MAX_NODES:,}.")
+        if not resources:
+            raise cells.origin(row).refuse("This node has no resources. Fill them in, or say which column holds them.")
+        own = {label: text for label, header in labels.items() if (text := cells.text(row, header))}
+        if "count" in cells.columns and cells.text(row, "name"):
+            own.setdefault(GROUP, cells.text(row, "name"))
+        found.add_node(Node(cells.origin(row), resources, own, count=count))
+    found.report.read("A list of nodes, since no column is a time, a queue or a priority.", cells.table.file)
+
+
+def _report_columns(cells: Cells, found: Found) -> None:
+    file = cells.table.file
+    used = (
+        f"{field}={column}" if field != column.header or column.unit else field
+        for field, column in cells.columns.items()
+    )
+    found.report.read(f"Columns of {file}: {', '.join(used)}.")
+    likely = {column.header: field for field, column in likely_columns(cells.table.header.cells).items()}
+    for header in cells.unread():
+        if header in likely and likely[header] in _LOST_IF_UNREAD and likely[header] not in cells.columns:
+            found.report.ignored(f"A column that seems to hold {_LOST_IF_UNREAD[likely[header]]}.", header)
+        else:
+            found.report.skipped(f"Other columns of {file}.", header)
+    for place in cells.empty_amounts:
+        found.report.assumed(f"A resource whose cell is empty is 0 in {file}.", place)
