@@ -36,6 +36,8 @@ class Policy:
     has: tuple[Feature, ...] = ()
     also_has: Callable[[Any], Iterable[str]] = lambda _: ()
     """Given the scheduler's or autoscaler's settings: features that depend on them, and the names of its variants."""
+    ask_noun: str = "ask"
+    """For a scheduler: its own word for one of a job's asks."""
     usual_scheduler: str = ""
     """For an autoscaler: the kind of scheduler that comes with it, unless the scenario names another."""
     seconds_between_passes: float = 5.0

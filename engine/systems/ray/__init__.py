@@ -17,6 +17,7 @@ SYSTEM = System(
         title="Ray's scheduler",
         package=__name__,
         factory="policy.scheduler:RayScheduler",
+        ask_noun="task",
         has=(Feature.TASKS, Feature.PLACEMENT_GROUPS, Feature.NESTED_TASKS, Feature.STORED_RESULTS),
     ),
     node_autoscaler=Policy(

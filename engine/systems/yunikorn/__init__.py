@@ -10,6 +10,7 @@ SYSTEM = System(
         title="YuniKorn",
         package=__name__,
         factory="policy:yunikorn",
+        ask_noun="pod",
         has=(Feature.PODS, Feature.QUOTAS, Feature.PREEMPTION, Feature.PRIORITIES, Feature.GANGS),
         also_has=lambda settings: [f"bug:{bug}" for bug in YuniKornSettings.of(settings).bugs],
     ),
