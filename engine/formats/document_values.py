@@ -37,7 +37,7 @@ class Source:
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class Value:
     """A missing or empty value is a part too: it is false, has no entries, and gives every reading's default."""
 
     value: Any
@@ -48,10 +48,10 @@ class Part:
         """Whether the file says anything here. 0 and false are something."""
         return self.value is not None and self.value not in ("", [], {})
 
-    def __getitem__(self, key: str) -> Part:
-        return Part(self._mapping().get(key), self.source, (*self.location, key))
+    def __getitem__(self, key: str) -> Value:
+        return Value(self._mapping().get(key), self.source, (*self.location, key))
 
-    def field(self, *names: str) -> Part:
+    def field(self, *names: str) -> Value:
         """The first of these that the mapping has, in any case: Go programs spell one field in several ways."""
         keys = {str(key).lower(): key for key in self._mapping()}
         return self[next((keys[name.lower()] for name in names if name.lower() in keys), names[0])]
@@ -59,15 +59,15 @@ class Part:
     def __contains__(self, key: str) -> bool:
         return isinstance(self.value, dict) and key in self.value
 
-    def __iter__(self) -> Iterator[Part]:
+    def __iter__(self) -> Iterator[Value]:
         """The entries of a list."""
         if self and not isinstance(self.value, list):
             raise self.refuse(f"It holds {quote(self.value)}, not a list. Start each entry with a dash.")
-        return (Part(each, self.source, (*self.location, index)) for index, each in enumerate(self.value or ()))
+        return (Value(each, self.source, (*self.location, index)) for index, each in enumerate(self.value or ()))
 
-    def items(self) -> list[tuple[str, Part]]:
+    def items(self) -> list[tuple[str, Value]]:
         pairs = self._mapping().items()
-        return [(str(key), Part(value, self.source, (*self.location, str(key)))) for key, value in pairs]
+        return [(str(key), Value(value, self.source, (*self.location, str(key)))) for key, value in pairs]
 
     def others(self, known: Collection[str]) -> list[str]:
         """The keys, apart from these, that have a value."""
@@ -80,7 +80,7 @@ class Part:
             raise self.refuse(f"It holds {quote(self.value)}, not a mapping. Check the indentation around it.")
         return {}
 
-    def required(self, example: str) -> Part:
+    def required(self, example: str) -> Value:
         if not self:
             raise self.refuse(f"It is missing. Add it, such as {example}.")
         return self

@@ -11,7 +11,7 @@ from ..notation.decoding import decode
 from ..notation.errors import Location, Problem, ScenarioError
 from ..notation.limits import MAX_FILE_BYTES, MAX_IMPORT_BYTES, TO_RAISE
 from ..notation.yaml_text import lines_of, read_yaml
-from .document_values import Part, Source, refuse_file
+from .document_values import Source, Value, refuse_file
 from .report import Report
 
 _DOCUMENT_START = re.compile(r"^(?=---(?:\s|$))", re.MULTILINE)
@@ -32,7 +32,7 @@ def text_of(file: str, content: bytes) -> str:
     return _CODE_FENCE.sub("", text) if text.lstrip().startswith("```") else text
 
 
-def documents(file: str, text: str, report: Report | None = None) -> list[Part]:
+def documents(file: str, text: str, report: Report | None = None) -> list[Value]:
     """Empty documents are left out. Raises `ScenarioError`.
 
     kubectl and Ray take the last value of a repeated key. With a report to say so in, their files are read likewise.
@@ -52,12 +52,12 @@ def documents(file: str, text: str, report: Report | None = None) -> list[Part]:
                 raise refuse_file(file, repeat.message, line)
             report.skipped("The earlier value of a key that is given twice.", f"{file} line {line}")
         if data is not None:
-            found.append(Part(data, Source(file, partial(_line_of, piece, lines_before))))
+            found.append(Value(data, Source(file, partial(_line_of, piece, lines_before))))
         lines_before += piece.count("\n")
     return found
 
 
-def unpacked(parts: Iterable[Part]) -> Iterator[Part]:
+def unpacked(parts: Iterable[Value]) -> Iterator[Value]:
     """Lists give their entries. Those of a `PodList` and the like are sent without their kind."""
     for part in parts:
         kind = str(part["kind"].value) if "kind" in part else ""
@@ -71,7 +71,7 @@ def unpacked(parts: Iterable[Part]) -> Iterator[Part]:
             yield part
 
 
-def embedded(part: Part) -> Part:
+def embedded(part: Value) -> Value:
     """The YAML or JSON inside a string, as in a ConfigMap or an annotation. What is no string is given back."""
     if not isinstance(part.value, str):
         return part
@@ -83,13 +83,13 @@ def embedded(part: Part) -> Part:
     if len(found) > 1:
         raise part.refuse(f"It holds {len(found)} documents. Keep one.")
     if not found:
-        return Part(None, part.source, part.location)
+        return Value(None, part.source, part.location)
     inner, depth = found[0], len(part.location)
     source = Source(part.source.file, lambda location: _inner_line(part, inner.source.line_of(location[depth:])))
-    return Part(inner.value, source, part.location)
+    return Value(inner.value, source, part.location)
 
 
-def _inner_line(holder: Part, line: int | None) -> int | None:
+def _inner_line(holder: Value, line: int | None) -> int | None:
     """A block of text begins on the line after its key."""
     start = holder.line
     return start and start + (line if line and "\n" in holder.value else 0)
@@ -107,7 +107,7 @@ def _yaml(file: str, text: str, lines_before: int, repeats: list[Problem]) -> ob
     raise refuse_file(file, message, problem.line and problem.line + lines_before)
 
 
-def _json_documents(file: str, text: str) -> Iterator[Part]:
+def _json_documents(file: str, text: str) -> Iterator[Value]:
     """Several may follow each other, as in JSON Lines or replies that were appended to one file."""
     decoder, start, lines_before = json.JSONDecoder(), 0, 0
     while (space := _SPACE.match(text, start)) and space.end() < len(text):
@@ -124,7 +124,7 @@ def _json_documents(file: str, text: str) -> Iterator[Part]:
         except (RecursionError, ValueError):
             raise refuse_file(file, "It nests too deeply or holds a huge number. Check what wrote it.") from None
         piece = text[start:end]
-        yield Part(data, Source(file, partial(_line_of, piece, lines_before)))
+        yield Value(data, Source(file, partial(_line_of, piece, lines_before)))
         start, lines_before = end, lines_before + piece.count("\n")
 
 

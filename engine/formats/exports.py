@@ -24,7 +24,7 @@ from ..systems.ray.writing.clusters import with_head_pool_as_head
 from ..systems.ray.writing.launcher import LAUNCHER_FILE
 from ..systems.vertex.writing import vertex_snippet
 from ..systems.yunikorn.writing import QUEUES
-from .document_values import Part, Source, refuse_file
+from .document_values import Source, Value, refuse_file
 from .documents import documents, text_of, unpacked
 from .report import Report
 from .writing.draft import Draft, Settings, Writer
@@ -151,7 +151,7 @@ def export(
         return replace(changed, notes=notes + changed.notes)
     else:
         blank = chosen.writer.blank(scenario)
-        parts = [Part(each, Source(chosen.file_name, lambda _: None)) for each in blank]
+        parts = [Value(each, Source(chosen.file_name, lambda _: None)) for each in blank]
         more = _tuned(Draft(parts, chosen.writer.reader, scenario, is_new=True), chosen, chosen.writer)
         text = documents_text(blank)
     return Export(text, text.encode(), chosen.file_name, [], notes + more)
@@ -170,7 +170,7 @@ def _imported_as_pods(scenario: Scenario, file_name: str, content: bytes) -> Exp
     return Export(text, content, PurePath(file_name).name, [], [note])
 
 
-def _name(document: Part) -> str:
+def _name(document: Value) -> str:
     metadata = document["metadata"]
     return (metadata["name"] or metadata["generateName"]).text("ray").removesuffix("-")
 
@@ -198,7 +198,7 @@ def _adapted(scenario: Scenario, chosen: Format, notes: list[str], *, may_switch
     return switch.scenario
 
 
-def _documents(file_name: str, content: bytes) -> tuple[str, list[Part]]:
+def _documents(file_name: str, content: bytes) -> tuple[str, list[Value]]:
     if len(content) > MAX_ORIGINAL_BYTES:
         remedy = f"Give only the part that holds the settings. {TO_RAISE}"
         raise refuse_file(file_name, f"An original may have up to {MAX_ORIGINAL_BYTES // 2**20} MiB. {remedy}")
@@ -206,12 +206,12 @@ def _documents(file_name: str, content: bytes) -> tuple[str, list[Part]]:
     return text, _collections(file_name, text)
 
 
-def _collections(file_name: str, text: str) -> list[Part]:
+def _collections(file_name: str, text: str) -> list[Value]:
     """Given a report, a repeated key is taken as the import takes it."""
     return [each for each in documents(file_name, text, Report()) if isinstance(each.value, dict | list)]
 
 
-def _objects(parts: list[Part], writer: Writer) -> list[Part]:
+def _objects(parts: list[Value], writer: Writer) -> list[Value]:
     return [each for each in unpacked(parts) if isinstance(each.value, dict) and writer.reader.recognises(each.value)]
 
 
@@ -244,12 +244,12 @@ def _into_original(
     return Export(text, content, PurePath(file_name).name, told, notes, held.left_out, removed)
 
 
-def _label(document: Part) -> str:
+def _label(document: Value) -> str:
     name = document["metadata"]["name"].value if "metadata" in document and "name" in document["metadata"] else None
     return f"{name}, " if name else ""
 
 
-def _rewritten(file_name: str, text: str, parts: list[Part], edited: list[Part]) -> str:
+def _rewritten(file_name: str, text: str, parts: list[Value], edited: list[Value]) -> str:
     """The result is read again, since a person will apply it to a cluster."""
     wanted = [each.value for each in edited]
     try:

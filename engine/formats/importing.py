@@ -12,7 +12,7 @@ from ..scenario.model.scenario import IMPORTED, Scenario
 from ..systems.yunikorn.reading import read_replies, report_closed_queues
 from ..tables import Column, Table
 from . import scenarios
-from .document_values import Part, refuse_file
+from .document_values import Value, refuse_file
 from .documents import documents, text_of, unpacked
 from .merging import merge_open_scenario
 from .node_groups import group_nodes
@@ -51,8 +51,8 @@ class Imported:
 
 @dataclass
 class _Contents:
-    documents: list[tuple[Reader, Part]] = field(default_factory=list)
-    scenarios: list[Part] = field(default_factory=list)
+    documents: list[tuple[Reader, Value]] = field(default_factory=list)
+    scenarios: list[Value] = field(default_factory=list)
     tables: list[tuple[Table, Mapping[str, Column]]] = field(default_factory=list)
 
 
@@ -118,7 +118,7 @@ def _recognised(files: Sequence[File], report: Report) -> _Contents:
     return contents
 
 
-def _report_passed_over(document: Part, report: Report) -> None:
+def _report_passed_over(document: Value, report: Report) -> None:
     kind = document["kind"].text() if "kind" in document else ""
     if _KIND.fullmatch(kind) and not _NO_BEARING.fullmatch(kind):
         report.ignored(f"Objects of the kind {kind}, which is not modelled.", _title(document))
@@ -126,7 +126,7 @@ def _report_passed_over(document: Part, report: Report) -> None:
         report.skipped("Documents of kinds that are not modelled.", _title(document))
 
 
-def _sort_documents(file: str, parts: list[Part], contents: _Contents) -> list[Part]:
+def _sort_documents(file: str, parts: list[Value], contents: _Contents) -> list[Value]:
     """Gives the documents that no reader takes."""
     listed, unread = list(unpacked(parts)), []
     if not listed:
@@ -144,7 +144,7 @@ def _sort_documents(file: str, parts: list[Part], contents: _Contents) -> list[P
     return unread
 
 
-def _title(document: Part) -> str:
+def _title(document: Value) -> str:
     if "kind" not in document:
         return f"a part of {document.source.file}"
     name = document["metadata"]["name"].value if "name" in document["metadata"] else None

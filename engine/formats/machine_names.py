@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from ..machines.catalogue import InstanceType, catalogue
 from ..scenario.model.scenario import Scenario
-from .document_values import Part
+from .document_values import Value
 from .reading import Found
 
 _GI = 2**30
@@ -38,7 +38,7 @@ def is_estimate(found: Found, name: str) -> bool:
     return entry is not None and entry.origin is not None
 
 
-def named_type(found: Found, origin: Part, name: str) -> InstanceType | None:
+def named_type(found: Found, origin: Value, name: str) -> InstanceType | None:
     """An estimate is added to the scenario. `None` if the name says nothing."""
     if known := known_types(found).get(name):
         return known
@@ -47,7 +47,7 @@ def named_type(found: Found, origin: Part, name: str) -> InstanceType | None:
     return guess
 
 
-def add_estimate(found: Found, origin: Part, guess: InstanceType) -> None:
+def add_estimate(found: Found, origin: Value, guess: InstanceType) -> None:
     found.add_instance_type(origin, guess.model_dump(exclude_defaults=True))
     sentence = (
         "An instance type that the catalogue lacks has a size and a price estimated from its name. "

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..notation.limits import MAX_ENTRIES, MAX_NODES, TO_RAISE
 from ..scenario.model.scenario import Scenario
-from .document_values import Part
+from .document_values import Value
 from .placement import Placement
 from .report import Report
 
@@ -22,7 +22,7 @@ _LONGEST_NAME = 240
 @dataclass(frozen=True, slots=True)
 class Entry:
     data: Data
-    origin: Part | None
+    origin: Value | None
     """What is blamed if the scenario refuses the entry. `None` for one of the open scenario, or a stand-in."""
 
 
@@ -37,7 +37,7 @@ class PriorityClass:
 class Node:
     """One machine of a list. Nodes that are alike become a pool."""
 
-    origin: Part
+    origin: Value
     resources: dict[str, float]
     labels: dict[str, str]
     taints: tuple[str, ...] = ()
@@ -74,7 +74,7 @@ class Found:
     """The kind, namespace and name of every Kubernetes object that will be read."""
     pod_groups: dict[str, str] = field(default_factory=dict)
     """The job that has taken in pods of each owner and shape."""
-    replies: dict[str, list[Part]] = field(default_factory=dict)
+    replies: dict[str, list[Value]] = field(default_factory=dict)
     """YuniKorn's REST replies by kind. They are read together, since each tells only a part."""
     tolerated: Collection[str] = ()
     """The pools whose tolerations a trace's GPU jobs are to get."""
@@ -91,11 +91,11 @@ class Found:
             for queue in self.into.scheduler.queues:
                 self.placement.know(queue.path)
 
-    def add_pool(self, origin: Part | None, pool: Data) -> str:
+    def add_pool(self, origin: Value | None, pool: Data) -> str:
         """Gives the pool's name, which gets a number if another pool has it."""
         return self._add(self.pools, origin, pool)
 
-    def add_job(self, origin: Part | None, job: Data) -> str:
+    def add_job(self, origin: Value | None, job: Data) -> str:
         """Gives the job's name, which gets a number if another job has it."""
         return self._add(self.jobs, origin, job)
 
@@ -104,7 +104,7 @@ class Found:
             raise node.origin.refuse(f"A scenario has at most {MAX_NODES:,} nodes. Import a part of the list.")
         self.nodes.append(node)
 
-    def add_queue(self, origin: Part, queue: Data) -> None:
+    def add_queue(self, origin: Value, queue: Data) -> None:
         """A queue that an earlier file gave is replaced."""
         queue = _without_empty(queue)
         if (earlier := self.queues.get(queue["path"])) and earlier.data != queue:
@@ -113,10 +113,10 @@ class Found:
         self.queues[queue["path"]] = Entry(queue, origin)
         self.placement.know(queue["path"])
 
-    def add_instance_type(self, origin: Part, instance_type: Data) -> None:
+    def add_instance_type(self, origin: Value, instance_type: Data) -> None:
         self.instance_types[instance_type["name"]] = Entry(instance_type, origin)
 
-    def set_autoscaler(self, origin: Part, settings: Data) -> None:
+    def set_autoscaler(self, origin: Value, settings: Data) -> None:
         """`settings` has a `kind`. Settings of the same kind add up, and the last value wins."""
         settings = _without_empty(settings)
         earlier = self.autoscaler.data if self.autoscaler else {}
@@ -139,7 +139,7 @@ class Found:
         has_queues = self.into and self.into.scheduler_kind == "yunikorn" and self.into.scheduler.queues
         return bool(self.queues or has_queues) or self.autoscaler_kind in ("karpenter", "cluster-autoscaler")
 
-    def _add(self, entries: dict[str, Entry], origin: Part | None, data: Data) -> str:
+    def _add(self, entries: dict[str, Entry], origin: Value | None, data: Data) -> str:
         _check_room(entries, origin)
         name = stem = usable_name(str(data["name"]))
         while name in entries:
@@ -157,8 +157,8 @@ class Reader:
     """What it reads, for the list in the refusal of an unknown file: `KubeRay RayCluster`."""
     recognises: Callable[[dict[Any, Any]], bool]
     """Is given every document that is a mapping, with Kubernetes Lists unpacked. It must not raise."""
-    read: Callable[[Part, Found], None]
-    """Says in `found.report` what it read. Raises `ScenarioError`, through `Part.refuse`."""
+    read: Callable[[Value, Found], None]
+    """Says in `found.report` what it read. Raises `ScenarioError`, through `Value.refuse`."""
     late: bool = False
     """Read after all that are not, when queues, NodePools and PriorityClasses are known."""
 
@@ -178,7 +178,7 @@ def _without_empty(data: Data) -> Data:
     return {key: value for key, value in data.items() if value is not None}
 
 
-def _check_room(entries: dict[str, Entry], origin: Part | None) -> None:
+def _check_room(entries: dict[str, Entry], origin: Value | None) -> None:
     if origin is not None and len(entries) >= MAX_ENTRIES:
         remedy = f"Import a part of it. {TO_RAISE}"
         raise origin.refuse(f"An import takes at most {MAX_ENTRIES:,} jobs, pools or queues. {remedy}")

@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from .document_values import Part
+from .document_values import Value
 from .report import Report
 
 
@@ -20,7 +20,7 @@ class Refusals:
     def add(self, reason: str, of: str = "") -> None:
         self.report.departs(f"{self.subject}, because {reason}.", of)
 
-    def check_keys(self, part: Part, known: Collection[str]) -> None:
+    def check_keys(self, part: Value, known: Collection[str]) -> None:
         by_small_letters = {name.lower(): name for name in known}
         for key in (key for key, _ in part.items() if key not in known):
             if right := by_small_letters.get(key.lower()):
@@ -30,11 +30,11 @@ class Refusals:
                 named = f"{key}, perhaps for {close[0]}" if close else key
                 self.add("it has keys that do not exist there, which the import leaves out", named)
 
-    def check_texts(self, parts: Iterable[Part], what: str, of: str = "") -> None:
+    def check_texts(self, parts: Iterable[Value], what: str, of: str = "") -> None:
         """YAML reads `5` and `true` as a number and a flag, which a schema does not take for text."""
         if any(isinstance(part.value, int | float) for part in parts):
             self.add(f"{what} must be text, so a number or true needs quotes", of)
 
 
-def values_of(mapping: Part) -> list[Part]:
+def values_of(mapping: Value) -> list[Value]:
     return [part for _, part in mapping.items()]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ..notation.quantities import resource_name
-from .document_values import Part
+from .document_values import Value
 from .report import Report
 
 KUBERNETES_NAMES = {"cpu": "cpu", "memory": "memory", "gpu": "nvidia.com/gpu"}
@@ -12,13 +12,13 @@ YUNIKORN_NAMES = KUBERNETES_NAMES | {"cpu": "vcore"}
 RAY_NAMES = {"cpu": "CPU", "memory": "memory", "gpu": "GPU"}
 
 
-def counted_entries(resources: Part, names: Mapping[str, str]) -> dict[str, tuple[str, object]]:
+def counted_entries(resources: Value, names: Mapping[str, str]) -> dict[str, tuple[str, object]]:
     """The key and value of each resource that is under the system's own name, which `names` gives."""
     entries = ((resource_name(key), key, part.value) for key, part in resources.items())
     return {name: (key, value) for name, key, value in entries if names.get(name, key) == key}
 
 
-def counted_only(resources: Part, names: Mapping[str, str], where: str, effect: str, of: str, report: Report) -> Part:
+def counted_only(resources: Value, names: Mapping[str, str], where: str, effect: str, of: str, report: Report) -> Value:
     """Leaves out, and reports, those under another name than the system's own."""
     kept = dict(counted_entries(resources, names).values())
     for key in (key for key, _ in resources.items() if key not in kept):

@@ -6,7 +6,7 @@ from ..notation.errors import ScenarioError
 from ..notation.fields import FOR_PEOPLE
 from ..scenario.checks.validation import entry_name, from_data, to_data
 from ..scenario.model.scenario import Scenario
-from .document_values import FileProblem, Part
+from .document_values import FileProblem, Value
 from .reading import Data
 from .report import Report
 
@@ -24,7 +24,7 @@ def recognises(document: dict[Any, Any]) -> bool:
     return bool(document) and is_telling and 2 * own >= len(document) and "apiVersion" not in document
 
 
-def read(document: Part, into: Scenario | None, report: Report) -> Scenario:
+def read(document: Value, into: Scenario | None, report: Report) -> Scenario:
     file = document.source.file
     try:
         scenario = from_data(document.value)

@@ -8,7 +8,7 @@ from decimal import Decimal
 from itertools import islice
 from typing import TypeVar
 
-from ..formats.document_values import Part, Source, refuse_file
+from ..formats.document_values import Source, Value, refuse_file
 from ..formats.report import Report
 from ..notation.durations import parse_duration
 from ..notation.errors import ScenarioError, quote, suggest
@@ -97,9 +97,9 @@ class Cells:
         found = ((row, self._read(row, field, self._bare_number)) for row in self.rows)
         return [(row, number) for row, number in found if number is not None and number > 0]
 
-    def origin(self, row: Row) -> Part:
+    def origin(self, row: Row) -> Value:
         line = row.line
-        return Part(None, Source(self.table.file, lambda _: line))
+        return Value(None, Source(self.table.file, lambda _: line))
 
     def refuse(self, row: Row, field: str, message: str) -> ScenarioError:
         return refuse_file(self.table.file, message, row.line, self.columns[field].header)

@@ -13,7 +13,7 @@ from ...scenario.model.cluster import Autoscaler, Pool
 from ...scenario.model.queues import Queue, Scheduler
 from ...scenario.model.scenario import Scenario
 from ...systems.karpenter.reading.node_pools import taint_parts, taint_text
-from ..document_values import Part
+from ..document_values import Value
 from ..reading import Data, Entry, Found, Reader
 from ..report import Report
 
@@ -41,7 +41,7 @@ class Settings:
     refusals: list[str]
     """Why the real system would refuse the file."""
 
-    def place_of(self, pool: str) -> Part:
+    def place_of(self, pool: str) -> Value:
         origin = self.found.pools[pool].origin
         assert origin is not None, "a reader gives every pool its place"
         return origin
@@ -49,7 +49,7 @@ class Settings:
 
 @dataclass
 class Draft:
-    objects: list[Part]
+    objects: list[Value]
     """The file's documents of this format. Their values are edited in place."""
     reader: Reader
     wanted: Scenario

@@ -5,7 +5,7 @@ An application's first pod decides its queue, its task groups and their paramete
 
 from dataclasses import dataclass, field
 
-from ...formats.document_values import Part
+from ...formats.document_values import Value
 from ...formats.placement import queue_path
 from ...formats.reading import Entry, Found, usable_name
 from ...scenario.model.queues import DEFAULT_QUEUE
@@ -26,7 +26,7 @@ class PodMetadata:
     queue: str
     task_group: str
     parameters: str
-    task_groups: Part = field(repr=False)
+    task_groups: Value = field(repr=False)
     created: str = field(default="", repr=False)
     """A timestamp, which sorts as text. Empty for a pod that has yet to be created."""
 

@@ -1,6 +1,6 @@
 """What pods are scheduled by and onto: PriorityClasses, Namespaces and Nodes."""
 
-from ...formats.document_values import Part
+from ...formats.document_values import Value
 from ...formats.documents import embedded
 from ...formats.node_groups import schedulable
 from ...formats.placement import Namespace
@@ -11,7 +11,7 @@ from .pods import name_of
 _PASSING_TAINTS = ("node.kubernetes.io/", "node.cloudprovider.kubernetes.io/", "DeletionCandidateOfClusterAutoscaler")
 
 
-def _read_priority_class(document: Part, found: Found) -> None:
+def _read_priority_class(document: Value, found: Found) -> None:
     name = name_of(document)
     found.priority_classes[name] = PriorityClass(
         document["value"].required("value: 1000").whole(),
@@ -23,7 +23,7 @@ def _read_priority_class(document: Part, found: Found) -> None:
     found.report.read("PriorityClasses, for the workloads of this import only.", name)
 
 
-def _read_namespace(document: Part, found: Found) -> None:
+def _read_namespace(document: Value, found: Found) -> None:
     name, annotations = name_of(document), document["metadata"]["annotations"]
     older = {
         key: part.quantity(key) for key in ("cpu", "memory") if (part := annotations[f"{YUNIKORN}namespace.max.{key}"])
@@ -38,7 +38,7 @@ def _read_namespace(document: Part, found: Found) -> None:
     found.report.read("Namespaces, for the queues that are created for their pods.", name)
 
 
-def _read_node(node: Part, found: Found) -> None:
+def _read_node(node: Value, found: Found) -> None:
     name, status = name_of(node), node["status"]
     size = (status["allocatable"] or status["capacity"]).required("the whole output of kubectl get nodes -o yaml")
     is_ready = all(

@@ -1,6 +1,6 @@
 """A gang's task groups and scheduling parameters, as YuniKorn's shim reads them from a pod's annotations."""
 
-from ...formats.document_values import Part
+from ...formats.document_values import Value
 from ...formats.documents import embedded
 from ...formats.node_groups import schedulable
 from ...formats.reading import Data, Entry, Found
@@ -21,7 +21,7 @@ def gang_parameters(text: str, name: str, found: Found) -> Data:
     return gang
 
 
-def join_task_groups(name: str, annotation: Part, jobs: list[Entry], member_of: list[str], found: Found) -> bool:
+def join_task_groups(name: str, annotation: Value, jobs: list[Entry], member_of: list[str], found: Found) -> bool:
     """Gives each job its share of its task group's minMember, and says whether there is a gang.
 
     Adds to `jobs` the task groups whose pods are in no file, such as the executors of a Spark driver.
@@ -50,11 +50,11 @@ def join_task_groups(name: str, annotation: Part, jobs: list[Entry], member_of: 
     return bool(groups)
 
 
-def _size(group: Part) -> dict[str, float]:
+def _size(group: Value) -> dict[str, float]:
     return schedulable(group["minResource"].resources())
 
 
-def _share_out(name: str, group: Part, members: list[Entry], found: Found) -> None:
+def _share_out(name: str, group: Value, members: list[Entry], found: Found) -> None:
     left = group["minMember"].whole()
     for job in members:
         count = job.data["count"]
@@ -71,7 +71,7 @@ def _share_out(name: str, group: Part, members: list[Entry], found: Found) -> No
             found.report.ignored("A task group's minResource: placeholders are as large as the pods.", name)
 
 
-def _without_pods(title: str, group: Part, first: Data, found: Found, *, pods_come: bool) -> Entry:
+def _without_pods(title: str, group: Value, first: Data, found: Found, *, pods_come: bool) -> Entry:
     count = group["minMember"].whole()
     job = {key: first[key] for key in _FROM_THE_FIRST_POD if key in first} | {
         "name": f"{first['name']}-{title}",

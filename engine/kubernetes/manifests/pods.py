@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from ...formats.document_values import Part
+from ...formats.document_values import Value
 from ...formats.reading import Data, Found, PriorityClass
 from ...notation.durations import parse_duration
 from .applications import POD, YUNIKORN, PodMetadata
@@ -14,29 +14,29 @@ _BUILT_IN_CLASSES = {"system-cluster-critical": 2_000_000_000, "system-node-crit
 _USUAL_GRACE_SECONDS = 30.0
 
 
-def identity(document: Part) -> tuple[str, str, str]:
+def identity(document: Value) -> tuple[str, str, str]:
     return document["kind"].text(), namespace_of(document), document["metadata"]["name"].text()
 
 
-def namespace_of(owner: Part) -> str:
+def namespace_of(owner: Value) -> str:
     return owner["metadata"]["namespace"].text("default")
 
 
-def name_of(owner: Part) -> str:
+def name_of(owner: Value) -> str:
     metadata = owner["metadata"]
     return metadata["name"].text() or metadata["generateName"].text().rstrip("-") or owner["kind"].text().lower()
 
 
-def as_metadata(labels: Part) -> Part:
+def as_metadata(labels: Value) -> Value:
     """Operators hand down their objects' labels, and not their annotations."""
-    return Part({"labels": labels.value}, labels.source, labels.location[:-1])
+    return Value({"labels": labels.value}, labels.source, labels.location[:-1])
 
 
 def add_pods(
     found: Found,
     *,
-    owner: Part,
-    template: Part,
+    owner: Value,
+    template: Value,
     name: str,
     count: int,
     application: str,
@@ -58,10 +58,10 @@ def add_pods(
     return found.add_job(template, job | {"application": job["application"] or application})
 
 
-def pod_job(found: Found, name: str, owner: Part, metadata: Sequence[Part], spec: Part) -> Data:
+def pod_job(found: Found, name: str, owner: Value, metadata: Sequence[Value], spec: Value) -> Data:
     """All but its size, length and queue. The first of `metadata` that has a label or annotation counts."""
 
-    def part(*places: tuple[str, str]) -> Part:
+    def part(*places: tuple[str, str]) -> Value:
         values = [each[section][key] for section, key in places for each in metadata]
         return next(filter(None, values), values[0])
 
@@ -101,12 +101,12 @@ def pod_job(found: Found, name: str, owner: Part, metadata: Sequence[Part], spec
     }
 
 
-def application_of(document: Part, name: str) -> str:
+def application_of(document: Value, name: str) -> str:
     """Objects in two namespaces can have one name."""
     return f"{document['metadata']['namespace'].text()}/{name}".removeprefix("/")
 
 
-def _priority_class(spec: Part, found: Found) -> PriorityClass:
+def _priority_class(spec: Value, found: Found) -> PriorityClass:
     name = spec["priorityClassName"].text()
     if name in found.priority_classes:
         return found.priority_classes[name]
@@ -122,12 +122,12 @@ def _shield(annotation: str) -> bool | float:
     return annotation == "true"
 
 
-def _condition(test: Part) -> str:
-    values = ",".join(map(Part.text, test["values"]))
+def _condition(test: Value) -> str:
+    values = ",".join(map(Value.text, test["values"]))
     return f"!in({values})" if test["operator"].text() == "NotIn" else f"in({values})"
 
 
-def _required_affinity(spec: Part, name: str, found: Found) -> dict[str, str]:
+def _required_affinity(spec: Value, name: str, found: Found) -> dict[str, str]:
     """A selector can say one term of `In` and `NotIn`."""
     affinity = spec["affinity"]
     terms = list(affinity["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]["nodeSelectorTerms"])
@@ -147,7 +147,7 @@ def _required_affinity(spec: Part, name: str, found: Found) -> dict[str, str]:
     return selector
 
 
-def _report_unmodelled(spec: Part, name: str, found: Found) -> None:
+def _report_unmodelled(spec: Value, name: str, found: Found) -> None:
     unmodelled = {
         "topologySpreadConstraints": "Topology spread constraints.",
         "resourceClaims": "Devices that are asked for through resource claims.",

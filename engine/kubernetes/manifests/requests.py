@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from ...formats.document_values import Part
+from ...formats.document_values import Value
 from ...formats.node_groups import schedulable
 from ...formats.report import Report
 from ...notation.durations import parse_duration
@@ -12,7 +12,7 @@ from ...notation.limits import MAX_SECONDS
 _SLEEP = re.compile(r"(?:\S*sh -c )?(?:\S*/)?sleep (\d{1,9}(?:\.\d{1,9})?[smhd]?|inf(?:inity)?);?")
 
 
-def pod_requests(spec: Part, name: str, report: Report) -> dict[str, float]:
+def pod_requests(spec: Value, name: str, report: Report) -> dict[str, float]:
     """The containers and sidecars together, or the hungriest init container if that is more."""
     running: Counter[str] = Counter()
     starting: Counter[str] = Counter()
@@ -32,12 +32,12 @@ def pod_requests(spec: Part, name: str, report: Report) -> dict[str, float]:
     return asked
 
 
-def _requests(container: Part) -> Counter[str]:
+def _requests(container: Value) -> Counter[str]:
     """A limit without a request is the request too."""
     return Counter(container["resources"]["limits"].resources() | container["resources"]["requests"].resources())
 
 
-def sleep_time(spec: Part) -> float | str | None:
+def sleep_time(spec: Value) -> float | str | None:
     """Where every container's whole command is a `sleep`, as in test workloads. It is only read, never run."""
     times = []
     for container in spec["containers"]:

@@ -2,7 +2,7 @@
 
 import re
 
-from ...formats.document_values import Part
+from ...formats.document_values import Value
 from ...formats.reading import Found, Reader, of_kind
 from ...notation.errors import quote
 from ...notation.quantities import resource_name
@@ -13,7 +13,7 @@ _LEAST_OVERHEAD_MI = 384
 _JVM_SIZE = re.compile(r"(\d{1,15})\s?(?:([kmgtp])i?)?(b?)")
 
 
-def _read(document: Part, found: Found) -> None:
+def _read(document: Value, found: Found) -> None:
     name, spec = name_of(document), document["spec"].required("spec: {driver: {cores: 1}, executor: {instances: 2}}")
     if document["kind"].text() == "ScheduledSparkApplication":
         found.report.ignored("A SparkApplication's schedule: it is submitted once. Give its jobs a repeat.", name)
@@ -21,7 +21,7 @@ def _read(document: Part, found: Found) -> None:
     options, is_gang = spec["batchSchedulerOptions"], spec["batchScheduler"].text() == "yunikorn"
     for role, count in (("driver", 1), ("executor", _executors(spec, name, found))):
         pod, template = spec[role], spec[role]["template"]
-        by_operator = Part({"queue": options["queue"].text() if is_gang else ""}, options.source, options.location)
+        by_operator = Value({"queue": options["queue"].text() if is_gang else ""}, options.source, options.location)
         handed_down = as_metadata(document["metadata"]["labels"])
         metadata = [as_metadata(by_operator), pod, handed_down, _metadata_in_conf(spec, role), template["metadata"]]
         settings = _pod_settings(spec, pod, template["spec"])
@@ -36,27 +36,27 @@ def _read(document: Part, found: Found) -> None:
     found.report.read("SparkApplications, each as a driver and its executors.", name)
 
 
-def _metadata_in_conf(spec: Part, role: str) -> Part:
+def _metadata_in_conf(spec: Value, role: str) -> Value:
     conf = spec["sparkConf"]
     found = {
         f"{section}s": {key.removeprefix(start): part.value for key, part in conf.items() if key.startswith(start)}
         for section in ("label", "annotation")
         for start in [f"spark.kubernetes.{role}.{section}."]
     }
-    return Part(found, conf.source, conf.location)
+    return Value(found, conf.source, conf.location)
 
 
-def _pod_settings(spec: Part, pod: Part, template: Part) -> Part:
+def _pod_settings(spec: Value, pod: Value, template: Value) -> Value:
     """The role's own fields are spelt as a pod's are, and go over those of its template."""
     merged = {key: part.value for holder in (template, pod) for key, part in holder.items()}
     merged["nodeSelector"] = (
         spec["nodeSelector"].texts() | template["nodeSelector"].texts() | pod["nodeSelector"].texts()
     )
     merged.setdefault("priorityClassName", spec["batchSchedulerOptions"]["priorityClassName"].value)
-    return Part(merged, pod.source, pod.location)
+    return Value(merged, pod.source, pod.location)
 
 
-def _executors(spec: Part, name: str, found: Found) -> int:
+def _executors(spec: Value, name: str, found: Found) -> int:
     conf, dynamic = spec["sparkConf"], spec["dynamicAllocation"]
     instances = spec["executor"]["instances"] or conf["spark.executor.instances"]
     if not (dynamic["enabled"] or conf["spark.dynamicAllocation.enabled"]).flag():
@@ -66,7 +66,7 @@ def _executors(spec: Part, name: str, found: Found) -> int:
     return max(1, instances.whole(), *(each.whole() for each in bounds))
 
 
-def _resources(spec: Part, role: str) -> dict[str, float]:
+def _resources(spec: Value, role: str) -> dict[str, float]:
     pod, conf = spec[role], spec["sparkConf"]
     request = pod["coreRequest"] or conf[f"spark.kubernetes.{role}.request.cores"]
     cores = request or pod["cores"] or conf[f"spark.{role}.cores"]

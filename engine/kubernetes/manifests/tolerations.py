@@ -1,11 +1,11 @@
 """The tolerations of a pod or a task group, as a job spells them."""
 
-from ...formats.document_values import Part
+from ...formats.document_values import Value
 
 _GIVEN_TO_EVERY_POD = ("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable")
 
 
-def tolerations(listed: Part) -> list[str]:
+def tolerations(listed: Value) -> list[str]:
     found = {}
     for each in listed:
         key, value = each["key"].text("*"), each["value"].text()

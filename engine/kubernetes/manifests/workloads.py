@@ -6,7 +6,7 @@ from collections.abc import Callable
 from operator import attrgetter
 from typing import Any
 
-from ...formats.document_values import Part
+from ...formats.document_values import Value
 from ...formats.reading import WAITING_ARRIVE_AT, Data, Found, Reader
 from ...formats.stand_ins.values import RUNTIME
 from ...notation.durations import format_duration
@@ -20,7 +20,7 @@ _ON_EVERY_NODE = ("DaemonSet", "Node")
 _PLACEHOLDER_MARKS = ("yunikorn-internal.apache.org/placeholder", f"{YUNIKORN}placeholder", "placeholder")
 
 
-def _job(owner: Part, template: Part, name: str, found: Found) -> Data:
+def _job(owner: Value, template: Value, name: str, found: Found) -> Data:
     spec = template["spec"].required("spec: {containers: [{name: main}]}")
     job = pod_job(found, name, owner, [template["metadata"]], spec)
     if template is not owner and any(
@@ -31,13 +31,13 @@ def _job(owner: Part, template: Part, name: str, found: Found) -> Data:
     return job | {"resources": pod_requests(spec, name, found.report)}
 
 
-def _runtime(spec: Part, name: str, found: Found) -> float | str | None:
+def _runtime(spec: Value, name: str, found: Found) -> float | str | None:
     if (runtime := sleep_time(spec)) is not None:
         found.report.assumed("A pod whose command is sleep runs for that long.", name)
     return runtime
 
 
-def _controller(document: Part) -> tuple[str, str]:
+def _controller(document: Value) -> tuple[str, str]:
     """Its kind and name. A Deployment stands for its ReplicaSet, whose name is the Deployment's and a hash."""
     owners = list(document["metadata"]["ownerReferences"])
     owner = next((each for each in owners if each["controller"].flag()), next(iter(owners), None))
@@ -48,7 +48,7 @@ def _controller(document: Part) -> tuple[str, str]:
     return ("Deployment", name.removesuffix(suffix)) if kind == "ReplicaSet" and name.endswith(suffix) else (kind, name)
 
 
-def _is_counted_by_its_owner(document: Part, found: Found) -> bool:
+def _is_counted_by_its_owner(document: Value, found: Found) -> bool:
     kind, name = _controller(document)
     if kind == "Pod":  # A Spark driver owns its executors, but only a SparkApplication says how many there are.
         kind, name = "SparkApplication", document["metadata"]["labels"]["sparkoperator.k8s.io/app-name"].text()
@@ -57,7 +57,7 @@ def _is_counted_by_its_owner(document: Part, found: Found) -> bool:
     return is_counted
 
 
-def _read_service(document: Part, found: Found) -> None:
+def _read_service(document: Value, found: Found) -> None:
     if not _is_counted_by_its_owner(document, found):
         spec, name = document["spec"], name_of(document)
         job = _job(document, spec["template"], name, found) | {"count": spec["replicas"].whole(1), "runtime": "forever"}
@@ -65,7 +65,7 @@ def _read_service(document: Part, found: Found) -> None:
         found.report.read(f"{document['kind'].text()}s.", found.add_job(document, job))
 
 
-def _read_job(document: Part, found: Found) -> None:
+def _read_job(document: Value, found: Found) -> None:
     if _is_counted_by_its_owner(document, found):
         return
     spec, name, status = document["spec"], name_of(document), document["status"]
@@ -97,7 +97,7 @@ def _read_job(document: Part, found: Found) -> None:
         found.report.assumed(f"A runtime of {format_duration(RUNTIME)} for each completion of a Job.", name)
 
 
-def _read_pod(pod: Part, found: Found) -> None:
+def _read_pod(pod: Value, found: Found) -> None:
     (kind, owner), name = _controller(pod), name_of(pod)
     if _is_counted_by_its_owner(pod, found):
         return
@@ -126,7 +126,7 @@ def _read_pod(pod: Part, found: Found) -> None:
         found.pod_groups[alike] = name
 
 
-def _why_left_out(pod: Part, owner_kind: str) -> str:
+def _why_left_out(pod: Value, owner_kind: str) -> str:
     metadata = pod["metadata"]
     if pod["status"]["phase"].text() in ("Succeeded", "Failed"):
         return "Pods that had finished."
@@ -139,7 +139,7 @@ def _why_left_out(pod: Part, owner_kind: str) -> str:
     return ""
 
 
-def _read_daemon_set(document: Part, found: Found) -> None:
+def _read_daemon_set(document: Value, found: Found) -> None:
     name = name_of(document)
     if found.autoscaler_kind != "karpenter":
         found.report.ignored("DaemonSets, which take some room on every node.", name)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...formats.document_values import Part
+from ...formats.document_values import Value
 from ...formats.documents import embedded
 from ...formats.placement import queue_path
 from ...formats.reading import Data
@@ -69,14 +69,14 @@ def _tune(draft: Draft) -> None:
         draft.notes.append("The file is in the units from before YuniKorn 1.0, millicores and megabytes, and stays so.")
 
 
-def _note_closed_queues(draft: Draft, entries: dict[str, Part], present: set[int]) -> None:
+def _note_closed_queues(draft: Draft, entries: dict[str, Value], present: set[int]) -> None:
     open_to_some = {path for path, entry in entries.items() if entry.field("submitacl") or entry.field("adminacl")}
     added = (path for path, entry in entries.items() if id(entry.value) not in present)
     sentence = "No access list covers these new queues, so nobody can submit to them until you add a submitacl"
     draft.note(sentence, (path for path in added if open_to_some.isdisjoint(lineage(path))))
 
 
-def _opened(document: Part) -> Part:
+def _opened(document: Value) -> Value:
     """The configuration, which from now on is data even where the file has it as text."""
     holder = holder_of_config(document)
     assert holder is not None, "the reader recognised it"
@@ -86,10 +86,10 @@ def _opened(document: Part) -> Part:
         return config
     data = Embedded(unshared(config.value))
     put(document.value, holder.location[len(document.location) :], data)
-    return Part(data, config.source, config.location)
+    return Value(data, config.source, config.location)
 
 
-def _put(part: Part, path: tuple[str, ...], value: Any) -> None:
+def _put(part: Value, path: tuple[str, ...], value: Any) -> None:
     """Under the file's own capitals."""
     inner = part
     for key in path:
@@ -99,7 +99,7 @@ def _put(part: Part, path: tuple[str, ...], value: Any) -> None:
 
 @dataclass
 class _Tree:
-    partition: Part
+    partition: Value
     is_in_old_units: bool
     delay_note: str = ""
     _keys: dict[str, str] = field(default_factory=dict)
@@ -113,12 +113,12 @@ class _Tree:
         self._delay_names = [name for name in (_DELAY_IN_1_9, _DELAY_IN_1_8) if name in used]
 
     @property
-    def _top(self) -> Part:
+    def _top(self) -> Value:
         """YuniKorn adds a root above queues that have none."""
         first, *others = self.partition.field("queues")
         return first if not others and _name(first) == ROOT else self.partition
 
-    def entries(self, holder: Part | None = None, path: str = ROOT) -> Iterator[tuple[str, Part]]:
+    def entries(self, holder: Value | None = None, path: str = ROOT) -> Iterator[tuple[str, Value]]:
         holder = holder or self._top
         if holder is not self.partition:
             yield path, holder
@@ -131,7 +131,7 @@ class _Tree:
             children.setdefault(parent_of(path), []).append(path.rpartition(".")[2])
         self._arrange(self._top, ROOT, children)
 
-    def _arrange(self, holder: Part, path: str, children: dict[str | None, list[str]]) -> None:
+    def _arrange(self, holder: Value, path: str, children: dict[str | None, list[str]]) -> None:
         present, wanted = {_name(each): each for each in holder.field("queues")}, children.get(path, [])
         for old, new in renames(list(present), wanted).items():
             _put(present[old], ("name",), new)
@@ -145,7 +145,7 @@ class _Tree:
         for child in holder.field("queues"):
             self._arrange(child, f"{path}.{_name(child)}", children)
 
-    def tune(self, entry: Part, before: Queue, tuned: Data) -> None:
+    def tune(self, entry: Value, before: Queue, tuned: Data) -> None:
         for limit in (each for each in ("guaranteed", "max") if each in tuned):
             own = counted_entries(entry.field("resources").field(limit), YUNIKORN_NAMES)
             for name, amount in changed_keys(getattr(before, limit), tuned[limit]).items():
@@ -179,7 +179,7 @@ class _Tree:
         return quantity(amount if name == "cpu" else round(amount), name, old)
 
 
-def _name(entry: Part) -> str:
+def _name(entry: Value) -> str:
     return entry.field("name").text().lower()
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from ....formats.document_values import Part
+from ....formats.document_values import Value
 from ....formats.reading import Data, Found, Reader, of_kind
 from ....formats.resource_names import KUBERNETES_NAMES, counted_only
 from ....machines import aws
@@ -29,7 +29,7 @@ def _recognises(document: dict[Any, Any]) -> bool:
     )
 
 
-def version_of(document: Part) -> Version:
+def version_of(document: Value) -> Version:
     if document["kind"].text() == "Provisioner":
         return "v1alpha5"
     return "v1beta1" if document["apiVersion"].text().endswith("v1beta1") else "v1"
@@ -40,13 +40,13 @@ def node_path(version: Version, section: Literal["metadata", "spec"]) -> tuple[s
     return ("spec",) if version == "v1alpha5" else ("spec", "template", section)
 
 
-def part_at(part: Part, path: tuple[str, ...]) -> Part:
+def part_at(part: Value, path: tuple[str, ...]) -> Value:
     for key in path:
         part = part[key]
     return part
 
 
-def _read(document: Part, found: Found) -> None:
+def _read(document: Value, found: Found) -> None:
     version, spec = version_of(document), document["spec"]
     name = document["metadata"]["name"].text("default")
     node, metadata = part_at(document, node_path(version, "spec")), part_at(document, node_path(version, "metadata"))
@@ -87,11 +87,11 @@ def _is_filled(text: str, found: Found) -> bool:
     return not is_unfilled(text)
 
 
-def _labels(labels: Part, found: Found) -> dict[str, str]:
+def _labels(labels: Value, found: Found) -> dict[str, str]:
     return {key: part.text() for key, part in labels.items() if _is_filled(f"{key}: {part.value}", found)}
 
 
-def taint_of(entry: Part) -> str:
+def taint_of(entry: Value) -> str:
     key, value = entry["key"].required("key: nvidia.com/gpu").text(), entry["value"].text()
     return taint_text(key, value, entry["effect"].text())
 
@@ -108,7 +108,7 @@ def taint_text(key: str, value: str, effect: str) -> str:
     return key + (f"={value}" if value else "") + ("" if is_usual else f":{effect}")
 
 
-def _requirements(entries: Part, version: Version, pool: str, found: Found) -> list[Requirement]:
+def _requirements(entries: Value, version: Version, pool: str, found: Found) -> list[Requirement]:
     tests = []
     for entry in entries:
         if test := requirement_of(entry):
@@ -134,11 +134,11 @@ def _provisioner_defaults(keys: set[str]) -> list[Requirement]:
     return defaults
 
 
-def _duration(part: Part) -> float | str | None:
+def _duration(part: Value) -> float | str | None:
     return "never" if part.text().lower() == "never" else part.duration() if part else None
 
 
-def _disruption(disruption: Part, node: Part) -> Data:
+def _disruption(disruption: Value, node: Value) -> Data:
     policy = disruption["consolidationPolicy"].text()
     budgets = [
         {
@@ -158,7 +158,7 @@ def _disruption(disruption: Part, node: Part) -> Data:
     }
 
 
-def _time_to_live(spec: Part) -> Data:
+def _time_to_live(spec: Value) -> Data:
     """What a Provisioner does not switch on is off."""
     empty, expired = spec["ttlSecondsAfterEmpty"], spec["ttlSecondsUntilExpired"]
     settings: Data = {"expire_after": expired.duration() if expired else "never"}
@@ -167,12 +167,12 @@ def _time_to_live(spec: Part) -> Data:
     return settings | {"consolidation_policy": "WhenEmpty", "consolidate_after": empty.duration() if empty else "never"}
 
 
-def _report_kubelet(kubelet: Part, name: str, found: Found) -> None:
+def _report_kubelet(kubelet: Value, name: str, found: Found) -> None:
     if any(kubelet[key] for key in _KUBELET_SIZES):
         found.report.ignored("The kubelet's reserves and pod limit: AWS's usual ones are used.", name)
 
 
-def _read_node_class(document: Part, found: Found) -> None:
+def _read_node_class(document: Value, found: Found) -> None:
     name = document["metadata"]["name"].text("default")
     found.report.skipped("A node class: images, disks and networks are not simulated.", name)
     _report_kubelet(document["spec"]["kubelet"], name, found)

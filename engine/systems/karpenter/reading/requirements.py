@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
 from typing import get_args
 
-from ....formats.document_values import Part
+from ....formats.document_values import Value
 from ....formats.machine_names import add_estimate, estimate, known_types
 from ....formats.reading import Found
 from ....machines import aws
@@ -41,7 +41,7 @@ def label_key(key: str) -> str:
     return next((new + key.removeprefix(old) for old, new in _OLDER_PREFIXES.items() if key.startswith(old)), key)
 
 
-def requirement_of(entry: Part) -> Requirement | None:
+def requirement_of(entry: Value) -> Requirement | None:
     """`None` if it holds a placeholder."""
     key = entry["key"].required("key: karpenter.sh/capacity-type").text()
     listed = entry["values"]
@@ -57,7 +57,7 @@ def requirement_of(entry: Part) -> Requirement | None:
     return Requirement.model_validate(fields | {"min_values": least or None})
 
 
-def fitted(tests: Sequence[Requirement], origin: Part, pool: str, found: Found) -> list[Requirement]:
+def fitted(tests: Sequence[Requirement], origin: Value, pool: str, found: Found) -> list[Requirement]:
     """Estimates are added only where the catalogue has nothing to offer, since every pool can then buy them."""
     known = [each for each in known_types(found).values() if each.cloud == "aws"]
     kept = list(tests)

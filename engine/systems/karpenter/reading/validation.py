@@ -3,7 +3,7 @@
 import re
 from typing import get_args
 
-from ....formats.document_values import Part
+from ....formats.document_values import Value
 from ....formats.refusals import Refusals, values_of
 from ....formats.report import Report
 from ..settings import Operator
@@ -14,7 +14,7 @@ _DURATION = re.compile(r"([0-9]+[smh])+")
 _EFFECTS = ("NoSchedule", "PreferNoSchedule", "NoExecute")
 
 
-def check_node_pool(document: Part, name: str, is_beta: bool, report: Report) -> None:
+def check_node_pool(document: Value, name: str, is_beta: bool, report: Report) -> None:
     refusals = Refusals(report, "Karpenter would refuse a NodePool")
     spec = document["spec"]
     template, disruption = spec["template"], spec["disruption"]
@@ -44,13 +44,13 @@ def check_node_pool(document: Part, name: str, is_beta: bool, report: Report) ->
         refusals.check_texts([budget["nodes"]], "a budget's nodes", name)
 
 
-def check_provisioner(spec: Part, name: str, report: Report) -> None:
+def check_provisioner(spec: Value, name: str, report: Report) -> None:
     if spec["consolidation"]["enabled"].flag() and spec["ttlSecondsAfterEmpty"]:
         refusals = Refusals(report, "Karpenter would refuse a Provisioner")
         refusals.add("it has both consolidation and ttlSecondsAfterEmpty", name)
 
 
-def _check_node(node: Part, name: str, refusals: Refusals) -> None:
+def _check_node(node: Value, name: str, refusals: Refusals) -> None:
     for key in (key for key in ("nodeClassRef", "requirements") if node[key].value is None):
         refusals.add(f"its template has no {key}", name)
     for requirement in node["requirements"]:
@@ -67,7 +67,7 @@ def _check_node(node: Part, name: str, refusals: Refusals) -> None:
             refusals.add("every taint needs the effect NoSchedule, PreferNoSchedule or NoExecute", name)
 
 
-def _check_durations(disruption: Part, node: Part, name: str, refusals: Refusals) -> None:
+def _check_durations(disruption: Value, node: Value, name: str, refusals: Refusals) -> None:
     may_be_never = [disruption["consolidateAfter"], disruption["expireAfter"], node["expireAfter"]]
     others = [node["terminationGracePeriod"], *(budget["duration"] for budget in disruption["budgets"])]
     for part in (*(each for each in may_be_never if each.text() != "Never"), *others):
@@ -75,7 +75,7 @@ def _check_durations(disruption: Part, node: Part, name: str, refusals: Refusals
             refusals.add(f"{part.location[-1]} must be in whole hours, minutes or seconds, such as 720h or 1h30m", name)
 
 
-def _check_policy(disruption: Part, is_beta: bool, name: str, refusals: Refusals) -> None:
+def _check_policy(disruption: Value, is_beta: bool, name: str, refusals: Refusals) -> None:
     policies = ("WhenUnderutilized", "WhenEmpty") if is_beta else ("WhenEmptyOrUnderutilized", "WhenEmpty", "Balanced")
     policy, wait = disruption["consolidationPolicy"].text(policies[0]), disruption["consolidateAfter"].text()
     if policy not in policies:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from ....formats.document_values import Part
+from ....formats.document_values import Value
 from ....formats.reading import Data
 from ....formats.resource_names import KUBERNETES_NAMES, counted_entries
 from ....formats.writing.draft import Draft, Writer, changed_keys, renames
@@ -104,7 +104,7 @@ def _with_requirements(draft: Draft, pool: Pool) -> Pool:
     return pool.model_copy(update=fields)
 
 
-def _tune_pool(document: Part, before: Pool, pool: Pool, tuned: Data) -> None:
+def _tune_pool(document: Value, before: Pool, pool: Pool, tuned: Data) -> None:
     version, data = version_of(document), document.value
     node, metadata = node_path(version, "spec"), node_path(version, "metadata")
     if tuned.keys() & {"min", "max"} and pool.min == pool.max:
@@ -134,7 +134,7 @@ def _tune_pool(document: Part, before: Pool, pool: Pool, tuned: Data) -> None:
         put(data, ["spec", *path], value)
 
 
-def _taints(entries: Part, before: Pool, pool: Pool) -> list[Data]:
+def _taints(entries: Value, before: Pool, pool: Pool) -> list[Data]:
     wanted = {taint_text(*parts): parts for parts in map(taint_parts, pool.taints)}
     kept = {text: each.value for each in entries if (text := taint_of(each)) in wanted or text not in before.taints}
     added = (parts for text, parts in wanted.items() if text not in kept)
@@ -144,7 +144,7 @@ def _taints(entries: Part, before: Pool, pool: Pool) -> list[Data]:
     ]
 
 
-def _requirements(node: Part, before: Sequence[Requirement], wanted: Sequence[Requirement]) -> list[Data]:
+def _requirements(node: Value, before: Sequence[Requirement], wanted: Sequence[Requirement]) -> list[Data]:
     """What the import passed over stays, and so does a minValues that it could not use."""
     added, entries = [test for test in wanted if test not in before], []
     for entry in node["requirements"]:
@@ -162,7 +162,7 @@ def _requirements(node: Part, before: Sequence[Requirement], wanted: Sequence[Re
     return entries + [_spelt(test) | {"key": test.key.replace(AWS_PREFIX, prefix)} for test in added]
 
 
-def _like(old: Part, values: list[str]) -> list[object]:
+def _like(old: Value, values: list[str]) -> list[object]:
     """Values that stay keep the type that YAML gave them."""
     own = {each.text(): each.value for each in old} if isinstance(old.value, list) else {}
     return [own.get(value, value) for value in values]
@@ -186,7 +186,7 @@ def _duration(seconds: float | str | None) -> str | None:
     return "".join(f"{count}{unit}" for count, unit in counts if count) or "0s"
 
 
-def _budgets(entries: Part, budgets: Sequence[Budget]) -> list[Data]:
+def _budgets(entries: Value, budgets: Sequence[Budget]) -> list[Data]:
     written = []
     for budget, entry in zip(budgets, [*entries, *[None] * len(budgets)], strict=False):
         fields = {"nodes": budget.nodes, "reasons": list(budget.reasons), "schedule": budget.schedule}
@@ -197,7 +197,7 @@ def _budgets(entries: Part, budgets: Sequence[Budget]) -> list[Data]:
     return written
 
 
-def _disruption(document: Part, version: Version, pool: Pool, tuned: Data) -> Iterator[tuple[list[str], object]]:
+def _disruption(document: Value, version: Version, pool: Pool, tuned: Data) -> Iterator[tuple[list[str], object]]:
     section, node = document["spec"]["disruption"], ["template", "spec"]
     policy, wait = str(pool.consolidation_policy), _duration(pool.consolidate_after)
     if version == "v1beta1" and policy != "WhenEmpty":  # It takes a wait only with WhenEmpty.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ....formats.document_values import Part
+from ....formats.document_values import Value
 from ....formats.writing.draft import Draft, Settings
 from ....machines import aws
 from ....scenario.model.cluster import Pool
@@ -12,7 +12,7 @@ from ..settings import NODES
 _CAPACITY_TYPES = ("on-demand", "spot", "reserved")
 
 
-def as_accepted(draft: Draft, pool: Pool, before: Pool, document: Part) -> Pool:
+def as_accepted(draft: Draft, pool: Pool, before: Pool, document: Value) -> Pool:
     """The pool with the size, weight and limits that its NodePool can take. Notes say what was given up."""
     name, is_v1 = pool.name, version_of(document) == "v1"
     if document["spec"]["replicas"] or (draft.is_new and pool.min and pool.min == pool.max):
@@ -54,7 +54,7 @@ def _as_static(draft: Draft, pool: Pool, before: Pool) -> Pool:
     return pool.model_copy(update=fields)
 
 
-def _names_a_capacity_type(test: Part) -> bool:
+def _names_a_capacity_type(test: Value) -> bool:
     values = test["values"].value
     return any(value in _CAPACITY_TYPES for value in (values if isinstance(values, list) else [values]))
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ....formats.document_values import Part
+from ....formats.document_values import Value
 from ....formats.reading import Data, Found, Reader
 from ....kubernetes.manifests.pods import add_pods, application_of
 from ....notation.phrases import counted
@@ -29,14 +29,14 @@ def _recognises(document: dict[Any, Any]) -> bool:
     return str(document.get("kind")) in _CLUSTER_AT
 
 
-def cluster_spec(document: Part) -> Part:
+def cluster_spec(document: Value) -> Value:
     spec = document
     for key in _CLUSTER_AT[document["kind"].text()]:
         spec = spec[key]
     return spec
 
 
-def _read(document: Part, found: Found) -> None:
+def _read(document: Value, found: Found) -> None:
     kind, spec, metadata = document["kind"].text(), cluster_spec(document), document["metadata"]
     name = (metadata["name"] or metadata["generateName"]).text("ray").removesuffix("-")
     if not spec and document["spec"]["clusterSelector"]:
@@ -64,14 +64,14 @@ def _read(document: Part, found: Found) -> None:
         found.report.ignored("A RayCronJob's schedule: it runs once.", name)
 
 
-def _group_name(group: Part) -> str:
+def _group_name(group: Value) -> str:
     return group["groupName"].required("groupName: workers").text()
 
 
-def _as_pods(document: Part, spec: Part, name: str, found: Found) -> None:
+def _as_pods(document: Value, spec: Value, name: str, found: Found) -> None:
     ends = document["kind"].text() in ("RayJob", "RayCronJob")
     is_gang = _GANG_LABEL in document["metadata"]["labels"]
-    members: list[tuple[str, Part, Data]] = [("head", spec["headGroupSpec"], {"initial": 1, "min": 1})]
+    members: list[tuple[str, Value, Data]] = [("head", spec["headGroupSpec"], {"initial": 1, "min": 1})]
     members += [(_group_name(group), group, counts(group)) for group in spec["workerGroupSpecs"]]
     if is_gang and not all(sizes["min"] for _, _, sizes in members):
         is_gang = False
@@ -101,7 +101,7 @@ def _as_pods(document: Part, spec: Part, name: str, found: Found) -> None:
         found.report.ignored("The small pod that submits a RayJob.", name)
 
 
-def _as_cluster(spec: Part, name: str, namespace: str, found: Found) -> None:
+def _as_cluster(spec: Value, name: str, namespace: str, found: Found) -> None:
     head, cluster = spec["headGroupSpec"], f"{namespace}.{name}" if namespace else name
     if spec["enableInTreeAutoscaling"].flag():
         set_cluster(found, spec, name, _autoscaler(spec, found))
@@ -127,7 +127,7 @@ def _pool_name(group: str, cluster: str, found: Found) -> str:
     return group
 
 
-def _add_pool(group: Part, name: str, sizes: Data, found: Found) -> str:
+def _add_pool(group: Value, name: str, sizes: Data, found: Found) -> str:
     resources, timeout = ray_resources(group), group["idleTimeoutSeconds"]
     pool = {
         "name": name,
@@ -149,7 +149,7 @@ def _assume_cpus(path: str, name: str, found: Found) -> None:
     found.report.assumed(f"A node whose CPUs the file does not give has {USUAL_CPUS}.", name)
 
 
-def _autoscaler(spec: Part, found: Found) -> Data:
+def _autoscaler(spec: Value, found: Found) -> Data:
     options, head = spec["autoscalerOptions"], ray_resources(spec["headGroupSpec"])
     if "cpu" not in head:
         _assume_cpus("autoscaler.head", HEAD_POOL, found)
@@ -168,7 +168,7 @@ def _autoscaler(spec: Part, found: Found) -> Data:
     }
 
 
-def _version(spec: Part, found: Found) -> str:
+def _version(spec: Value, found: Found) -> str:
     if named := spec["autoscalerOptions"]["version"]:
         return named.text()
     if (is_v2 := v2_variable(spec)) is not None:

@@ -2,7 +2,7 @@
 
 import re
 
-from ....formats.document_values import Part
+from ....formats.document_values import Value
 from ....formats.refusals import Refusals, values_of
 from ....formats.report import Report
 from ...ray.reading.clusters import FIRST_WITH_PRIORITY, release
@@ -25,7 +25,7 @@ _NAME = re.compile(r"[a-z]([-a-z0-9]*[a-z0-9])?")
 _LONGEST_NAMES = {"RayCluster": 53, "RayJob": 47, "RayService": 47, "RayCronJob": 36}
 
 
-def check_cluster(document: Part, spec: Part, report: Report) -> None:
+def check_cluster(document: Value, spec: Value, report: Report) -> None:
     kind, head = document["kind"].text(), spec["headGroupSpec"]
     refusals = Refusals(report, f"KubeRay would refuse the {kind}")
     name, longest = document["metadata"]["name"].text("ray"), _LONGEST_NAMES[kind]
@@ -42,7 +42,7 @@ def check_cluster(document: Part, spec: Part, report: Report) -> None:
         _check_group(group, spec, refusals)
 
 
-def _check_autoscaler(spec: Part, refusals: Refusals) -> None:
+def _check_autoscaler(spec: Value, refusals: Refusals) -> None:
     options, variable = spec["autoscalerOptions"], v2_variable(spec)
     if options["upscalingMode"].text("Default") not in ("Default", "Aggressive", "Conservative"):
         refusals.add("upscalingMode must be Default, Aggressive or Conservative")
@@ -55,7 +55,7 @@ def _check_autoscaler(spec: Part, refusals: Refusals) -> None:
         refusals.add("it has both autoscalerOptions.version and the variable RAY_enable_autoscaler_v2")
 
 
-def _check_group(group: Part, spec: Part, refusals: Refusals) -> None:
+def _check_group(group: Value, spec: Value, refusals: Refusals) -> None:
     name, params = group["groupName"].text(), group["rayStartParams"]
     for key in ("rayStartParams", "resources", "labels"):
         refusals.check_texts(values_of(group[key]), f"every value under {key}", name)
@@ -79,7 +79,7 @@ def _check_group(group: Part, spec: Part, refusals: Refusals) -> None:
         _check_what_the_autoscaler_reads(group, name, refusals.report)
 
 
-def _check_what_the_autoscaler_reads(group: Part, name: str, report: Report) -> None:
+def _check_what_the_autoscaler_reads(group: Value, name: str, report: Report) -> None:
     refusals, params = Refusals(report, "Ray's autoscaler would fail to start"), group["rayStartParams"]
     for key in (key for key in START_PARAMS.values() if not params[key].text("0").isdecimal()):
         refusals.add(f"{key} in rayStartParams must be a whole number without a unit", name)

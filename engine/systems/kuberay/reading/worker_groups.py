@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Iterator
 
-from ....formats.document_values import Part
+from ....formats.document_values import Value
 from ....formats.reading import Data
 from ....notation.quantities import resource_name
 from ...ray.reading.clusters import declared_resources
@@ -16,11 +16,11 @@ _NAMES = {key: name for name, key in CONTAINER_KEYS.items()}
 _NO_MAX = 2**31 - 1
 
 
-def hosts(group: Part) -> int:
+def hosts(group: Value) -> int:
     return max(group["numOfHosts"].whole(1), 1)
 
 
-def counts(group: Part) -> Data:
+def counts(group: Value) -> Data:
     """In nodes. The operator holds `replicas` between the min and the max."""
     least, most = group["minReplicas"].whole(), group["maxReplicas"].whole(_NO_MAX)
     if least > most:
@@ -31,12 +31,12 @@ def counts(group: Part) -> Data:
     return {"min": least * each, "max": limit, "initial": initial * each}
 
 
-def ray_container(group: Part) -> Part:
+def ray_container(group: Value) -> Value:
     first, *_ = group["template"]["spec"]["containers"].required("a list with the Ray container first")
     return first.required("name: ray")
 
 
-def v2_variable(spec: Part) -> bool | None:
+def v2_variable(spec: Value) -> bool | None:
     """What the head's RAY_enable_autoscaler_v2 says. `None` if it is not set."""
     containers = list(spec["headGroupSpec"]["template"]["spec"]["containers"])
     for variable in containers[0]["env"] if containers else ():
@@ -45,7 +45,7 @@ def v2_variable(spec: Part) -> bool | None:
     return None
 
 
-def ray_resources(group: Part) -> dict[str, float]:
+def ray_resources(group: Value) -> dict[str, float]:
     """As Ray's autoscaler reads them: the group's own, else start parameters, else limits, else requests."""
     found = {name: math.ceil(part.quantity(name)) for name, part in reversed(list(container_amounts(group)))}
     params = group["rayStartParams"]
@@ -55,7 +55,7 @@ def ray_resources(group: Part) -> dict[str, float]:
     return {name: merged[name] for name in dict.fromkeys([*CONTAINER_KEYS, *merged]) if name in merged}
 
 
-def container_amounts(group: Part) -> Iterator[tuple[str, Part]]:
+def container_amounts(group: Value) -> Iterator[tuple[str, Value]]:
     """Those that Ray counts, under the scenario's names, with limits before requests."""
     for side in ("limits", "requests"):
         for key, part in ray_container(group)["resources"][side].items():
@@ -64,7 +64,7 @@ def container_amounts(group: Part) -> Iterator[tuple[str, Part]]:
                 yield name, part
 
 
-def uncounted_devices(group: Part) -> list[str]:
+def uncounted_devices(group: Value) -> list[str]:
     """Those of its container that Ray is not told of."""
     keys = (key for side in ("limits", "requests") for key, _ in ray_container(group)["resources"][side].items())
     return [key for key in dict.fromkeys(keys) if "/" in key and _name_in_ray(key) not in CONTAINER_KEYS]
@@ -74,7 +74,7 @@ def _name_in_ray(key: str) -> str:
     return "gpu" if key.endswith("gpu") else _NAMES.get(key) or resource_name(key)
 
 
-def custom_param(group: Part) -> Part:
+def custom_param(group: Value) -> Value:
     """The start parameter `resources` is JSON, quoted once more for the shell."""
     param = group["rayStartParams"]["resources"]
     try:
@@ -83,4 +83,4 @@ def custom_param(group: Part) -> Part:
         data = None
     if not isinstance(data, dict):
         raise param.refuse("""It is not a set of resources. Write it like '"{\\"Custom\\": 1}"'.""")
-    return Part(data, param.source, param.location)
+    return Value(data, param.source, param.location)

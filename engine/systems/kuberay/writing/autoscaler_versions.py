@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ....formats.document_values import Part
+from ....formats.document_values import Value
 from ....formats.writing.draft import Draft, Settings
 from ....formats.writing.edited_data import put
 from ...ray.reading.clusters import FIRST_WITH_PRIORITY, release
@@ -16,14 +16,14 @@ _V2_VARIABLE = "RAY_enable_autoscaler_v2"
 _FIRST_WITH_V2 = (2, 10)
 
 
-def set_variable(holder: Part, name: str, value: str | None) -> None:
+def set_variable(holder: Value, name: str, value: str | None) -> None:
     others = [each.value for each in holder["env"] if each["name"].text() != name]
     variables = others + [{"name": name, "value": value}] * (value is not None)
     if variables or holder["env"]:
         put(holder.value, ["env"], variables or None)
 
 
-def name_version(document: Part, version: str) -> None:
+def name_version(document: Value, version: str) -> None:
     """KubeRay refuses the field beside the variable, and its v1alpha1 has no such field."""
     spec = cluster_spec(document)
     head = ray_container(spec["headGroupSpec"])
@@ -34,7 +34,7 @@ def name_version(document: Part, version: str) -> None:
         set_variable(head, _V2_VARIABLE, None)
 
 
-def hold_what_would_be_refused(draft: Draft, document: Part, pools: list[str]) -> None:
+def hold_what_would_be_refused(draft: Draft, document: Value, pools: list[str]) -> None:
     """`pools` are the document's worker groups."""
     if _is_alpha(document):
         for field, key in (V2_KEYS | {"labels": "labels"}).items():
@@ -47,7 +47,7 @@ def hold_what_would_be_refused(draft: Draft, document: Part, pools: list[str]) -
         keep_as_in_file(draft, "priority", prioritised, reason)
 
 
-def settle_version(draft: Draft, document: Part) -> None:
+def settle_version(draft: Draft, document: Value) -> None:
     """After a change to the autoscaler's version or to what depends on it, make the rest of the cluster agree."""
     spec, wanted = cluster_spec(document), draft.wanted.autoscaler
     if wanted.kind != "ray" and v2_variable(spec):
@@ -78,15 +78,15 @@ def objections(draft: Draft, _: Settings) -> Iterator[str]:
             yield f"Ray {spec['rayVersion'].text()} has no autoscaler v2, which came with 2.10."
 
 
-def _is_alpha(document: Part) -> bool:
+def _is_alpha(document: Value) -> bool:
     return document["apiVersion"].text().endswith("v1alpha1")
 
 
-def _v2_keys(group: Part) -> list[str]:
+def _v2_keys(group: Value) -> list[str]:
     """KubeRay takes a priority of 0 with any autoscaler."""
     return [key for key in V2_KEYS.values() if group[key] and (key != "priority" or group[key].whole())]
 
 
-def _names_v2(spec: Part) -> bool:
+def _names_v2(spec: Value) -> bool:
     """The release's default does not count for KubeRay."""
     return spec["autoscalerOptions"]["version"].text() == "v2" or bool(v2_variable(spec))

@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Mapping
 
-from ....formats.document_values import Part
+from ....formats.document_values import Value
 from ....formats.reading import Data
 from ....formats.writing.draft import Draft, Settings, Writer, changed_keys, renames
 from ....formats.writing.edited_data import put, unshared
@@ -113,7 +113,7 @@ def _restate(draft: Draft) -> None:
     draft.restate(pools, max_workers=most if binds else None)
 
 
-def _tune_autoscaler(draft: Draft, clusters: list[Part]) -> None:
+def _tune_autoscaler(draft: Draft, clusters: list[Value]) -> None:
     now, wanted = draft.read(), draft.wanted.autoscaler
     assert now.found.autoscaler, "the reader sets one"
     spec, tuned = now.found.autoscaler.origin, draft.tuned(now.autoscaler, wanted)
@@ -137,7 +137,7 @@ def _tune_autoscaler(draft: Draft, clusters: list[Part]) -> None:
         _tune_resources(spec["headGroupSpec"], now.autoscaler.head, wanted.head)
 
 
-def _arrange(draft: Draft, specs: list[Part]) -> None:
+def _arrange(draft: Draft, specs: list[Value]) -> None:
     now = draft.read()
     groups = {name: now.place_of(name) for name in now.pools if "groupName" in now.place_of(name)}
     heads = {HEAD_POOL, *now.pools} - groups.keys()
@@ -154,7 +154,7 @@ def _arrange(draft: Draft, specs: list[Part]) -> None:
         spec.value["workerGroupSpecs"] = kept + (added if spec is specs[-1] else [])
 
 
-def _new_group(name: str, spec: Part) -> Data:
+def _new_group(name: str, spec: Value) -> Data:
     """It takes its pod template from the first worker group, for the image, volumes and the like."""
     group = _group("ray-worker", ray_container(spec["headGroupSpec"])["image"].text())
     for model in list(spec["workerGroupSpecs"])[:1]:
@@ -163,7 +163,7 @@ def _new_group(name: str, spec: Part) -> Data:
     return {"groupName": name, "replicas": 0, "minReplicas": 0, "maxReplicas": 0, **group}
 
 
-def _tune_group(group: Part, pool: Pool, tuned: Data) -> None:
+def _tune_group(group: Value, pool: Pool, tuned: Data) -> None:
     nodes = {"initial": pool.initial_nodes, "min": pool.min, "max": pool.max}
     for field in (field for field in _COUNT_KEYS if field in tuned):
         count = nodes[field]
@@ -179,7 +179,7 @@ def _tune_group(group: Part, pool: Pool, tuned: Data) -> None:
         put(group.value, ["priority"], pool.priority)
 
 
-def _tune_resources(group: Part, before: Mapping[str, float], wanted: Mapping[str, float]) -> None:
+def _tune_resources(group: Value, before: Mapping[str, float], wanted: Mapping[str, float]) -> None:
     """Each amount is changed where Ray reads it from, and in the container too if that said the same."""
     now = ray_resources(group)
     for name, amount in changed_keys(dict(before), {"cpu": 0, **wanted}).items():
@@ -208,7 +208,7 @@ def _tune_resources(group: Part, before: Mapping[str, float], wanted: Mapping[st
             _put_custom(group, name, whole)
 
 
-def _tune_container(group: Part, name: str, amount: float | None) -> None:
+def _tune_container(group: Value, name: str, amount: float | None) -> None:
     """A request that was below the limit stays, unless the limit falls below it."""
     container = ray_container(group)
     found = [part for each, part in container_amounts(group) if each == name]
@@ -219,7 +219,7 @@ def _tune_container(group: Part, name: str, amount: float | None) -> None:
         put(container.value, ["resources", *place], str(spelt) if spelt and isinstance(old, str) else spelt)
 
 
-def _put_custom(group: Part, name: str, amount: int | None) -> None:
+def _put_custom(group: Value, name: str, amount: int | None) -> None:
     custom = dict(custom_param(group).value)
     put(custom, [name], amount)
     group.value["rayStartParams"] = group["rayStartParams"].value or {}

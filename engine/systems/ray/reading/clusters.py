@@ -3,7 +3,7 @@
 import math
 import re
 
-from ....formats.document_values import Part
+from ....formats.document_values import Value
 from ....formats.reading import Data, Found
 
 FIRST_WITH_PRIORITY = (2, 56)
@@ -26,12 +26,12 @@ def is_marker(resource: str) -> bool:
     return resource.startswith("accelerator_type:") or bool(_TPU_HEAD.fullmatch(resource))
 
 
-def declared_resources(declared: Part) -> dict[str, float]:
+def declared_resources(declared: Value) -> dict[str, float]:
     """Ray's autoscaler takes whole numbers only."""
     return {name: math.ceil(amount) for name, amount in declared.resources().items() if name != _NOT_ASKED_FOR}
 
 
-def set_cluster(found: Found, origin: Part, name: str, settings: Data) -> None:
+def set_cluster(found: Found, origin: Value, name: str, settings: Data) -> None:
     """Settings of kind `none` are those of a cluster that does not scale."""
     earlier = found.autoscaler.data["kind"] if found.autoscaler else None
     if earlier in ("none", "ray", "vertex"):

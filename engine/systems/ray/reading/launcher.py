@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ....formats.document_values import Part
+from ....formats.document_values import Value
 from ....formats.reading import Data, Found, Reader
 from ....formats.resource_names import RAY_NAMES, counted_only
 from ....notation.errors import quote, suggest
@@ -30,10 +30,10 @@ _FIRST_WITH_V2 = (2, 50)
 @dataclass(frozen=True)
 class NodeType:
     name: str
-    entry: Part
+    entry: Value
     """Where its counts are: in the old form, the whole document."""
-    config: Part
-    declared: Part
+    config: Value
+    declared: Value
 
 
 def _recognises(document: dict[Any, Any]) -> bool:
@@ -41,12 +41,12 @@ def _recognises(document: dict[Any, Any]) -> bool:
     return NODE_TYPES in document or (has_nodes and any(key in document for key in _SIGNS))
 
 
-def has_old_nodes(document: Part) -> bool:
+def has_old_nodes(document: Value) -> bool:
     """A file with neither these nor node types has the provider's default nodes, or lists its hosts."""
     return not document[NODE_TYPES] and any(key in document for key in ("head_node", "worker_nodes"))
 
 
-def head_type(document: Part) -> NodeType:
+def head_type(document: Value) -> NodeType:
     if not document[NODE_TYPES]:
         return _old_type(_DEFAULT_HEADS[0], document, "head_node")
     types, named = dict(document[NODE_TYPES].items()), document["head_node_type"]
@@ -56,26 +56,26 @@ def head_type(document: Part) -> NodeType:
     return _node_type(name, types[name], document["head_node"])
 
 
-def worker_type(document: Part, entry: Part) -> NodeType:
+def worker_type(document: Value, entry: Value) -> NodeType:
     if not document[NODE_TYPES]:
         return _old_type(OLD_POOL, document, "worker_nodes")
     return _node_type(str(entry.location[-1]), entry, document["worker_nodes"])
 
 
-def _node_type(name: str, entry: Part, shared: Part) -> NodeType:
+def _node_type(name: str, entry: Value, shared: Value) -> NodeType:
     """Ray 1.x lays a type's `node_config` over `head_node` or `worker_nodes`."""
     config = entry.required("node_config: {InstanceType: m5.large}")["node_config"]
     merged = {key: part.value for key, part in shared.items() + config.items()}
-    return NodeType(name, entry, Part(merged, config.source, config.location), entry["resources"])
+    return NodeType(name, entry, Value(merged, config.source, config.location), entry["resources"])
 
 
-def _old_type(name: str, document: Part, key: str) -> NodeType:
+def _old_type(name: str, document: Value, key: str) -> NodeType:
     config = document[key]
-    default = Part(_DEFAULT_CONFIGS.get(document["provider"]["type"].text()), config.source, config.location)
+    default = Value(_DEFAULT_CONFIGS.get(document["provider"]["type"].text()), config.source, config.location)
     return NodeType(name, document, config or default, config["resources"])
 
 
-def _read(document: Part, found: Found) -> None:
+def _read(document: Value, found: Found) -> None:
     head, hosts = head_type(document), len(list(document["provider"]["worker_ips"]))
     most = document["max_workers"].whole(hosts or _DEFAULT_MAX_WORKERS)
     if not (document["max_workers"] or hosts):
@@ -104,7 +104,7 @@ def _read(document: Part, found: Found) -> None:
     check_schema(document, settings["version"] == "v2" or (_image_release(document) or ()) >= (2, 0), found.report)
 
 
-def _counts(entry: Part, most: int, hosts: int) -> Data:
+def _counts(entry: Value, most: int, hosts: int) -> Data:
     """A cluster of listed hosts keeps them all by default, and can have no more."""
     least, most = entry["min_workers"].whole(hosts), entry["max_workers"].whole(most)
     if hosts:
@@ -114,7 +114,7 @@ def _counts(entry: Part, most: int, hosts: int) -> Data:
     return {"min": least, "max": most, "initial": initial if initial > least else None}
 
 
-def implied_resources(document: Part, node_type: NodeType, found: Found) -> dict[str, float]:
+def implied_resources(document: Value, node_type: NodeType, found: Found) -> dict[str, float]:
     """What a node type has if it declares nothing. A zero overrides the size of its machine type.
 
     The head is always up, so it offers what Ray detects on it.
@@ -126,7 +126,7 @@ def implied_resources(document: Part, node_type: NodeType, found: Found) -> dict
     return {"cpu": 0} | {name: amount if is_marker(name) else 0 for name, amount in detected.items()}
 
 
-def _resources(document: Part, node_type: NodeType, found: Found) -> dict[str, float]:
+def _resources(document: Value, node_type: NodeType, found: Found) -> dict[str, float]:
     effect = "is a custom resource that ordinary tasks do not ask for"
     declared = counted_only(node_type.declared, RAY_NAMES, "In a Ray node type", effect, node_type.name, found.report)
     return implied_resources(document, node_type, found) | declared_resources(declared)
@@ -144,7 +144,7 @@ def _report_undeclared(worker: NodeType, node: NodeConfig, resources: dict[str, 
             )
 
 
-def _add_pool(document: Part, worker: NodeType, counts: Data, found: Found) -> None:
+def _add_pool(document: Value, worker: NodeType, counts: Data, found: Found) -> None:
     node, entry = read_node_config(worker.config, worker.name, found), worker.entry
     resources = _resources(document, worker, found)
     _report_undeclared(worker, node, resources, found)
@@ -166,7 +166,7 @@ def _add_pool(document: Part, worker: NodeType, counts: Data, found: Found) -> N
         found.report.assumed("Spot nodes cost the on-demand price, since the catalogue has no spot prices.", name)
 
 
-def _head(document: Part, head: NodeType, found: Found) -> Data:
+def _head(document: Value, head: NodeType, found: Found) -> Data:
     node = read_node_config(head.config, head.name, found)
     resources = _resources(document, head, found)
     if "cpu" not in resources:
@@ -179,7 +179,7 @@ def _head(document: Part, head: NodeType, found: Found) -> Data:
     return {"head": {"cpu": USUAL_CPUS} | resources, "head_price_per_hour": node.price_per_hour}
 
 
-def _pace(document: Part) -> Data:
+def _pace(document: Value) -> Data:
     speed, fraction = document["upscaling_speed"], document["target_utilization_fraction"]
     return {
         "upscaling_speed": speed.quantity() if speed else None if fraction else 1.0,
@@ -187,12 +187,12 @@ def _pace(document: Part) -> Data:
     }
 
 
-def _image_release(document: Part) -> tuple[int, int] | None:
+def _image_release(document: Value) -> tuple[int, int] | None:
     image = _IMAGE.search((document["docker"]["head_image"] or document["docker"]["image"]).text())
     return release(image[1]) if image else None
 
 
-def _version(document: Part, pools: int, found: Found) -> str:
+def _version(document: Value, pools: int, found: Found) -> str:
     """A file does not name its Ray release, but its image may, and its keys narrow it down."""
     is_old_form = has_old_nodes(document)
     old_keys = [key for key in ("head_node", "worker_nodes", "target_utilization_fraction") if document[key]]
@@ -211,7 +211,7 @@ def _version(document: Part, pools: int, found: Found) -> str:
     return version
 
 
-def _ignored(document: Part) -> Iterator[str]:
+def _ignored(document: Value) -> Iterator[str]:
     commands = (each for key in ("head_start_ray_commands", "worker_start_ray_commands") for each in document[key])
     if any(_RESOURCE_FLAG.search(str(each.value)) for each in commands):
         yield "Resource flags in the start commands, such as --num-cpus: the node types' resources are used."
@@ -223,7 +223,7 @@ def _ignored(document: Part) -> Iterator[str]:
         yield "cache_stopped_nodes: a stopped node starts again sooner than a new one, but here all take the boot time."
 
 
-def _report_unread(document: Part, version: str, found: Found) -> None:
+def _report_unread(document: Value, version: str, found: Found) -> None:
     """What Ray takes no notice of either."""
     for key in ("min_workers", "initial_workers"):
         if document[NODE_TYPES] and document[key].whole():

@@ -1,6 +1,6 @@
 """What `ray up` refuses in a launcher file."""
 
-from ....formats.document_values import Part
+from ....formats.document_values import Value
 from ....formats.refusals import Refusals, values_of
 from ....formats.report import Report
 from .node_configs import WITHOUT_LOOKUP
@@ -22,7 +22,7 @@ _TYPE_KEYS = (
 )
 
 
-def check_schema(document: Part, is_ray_2: bool, report: Report) -> None:
+def check_schema(document: Value, is_ray_2: bool, report: Report) -> None:
     refusals = Refusals(report, "Ray would refuse the launcher file")
     refusals.check_keys(document, (*_KEYS, *_OLD_KEYS))
     for key in _OLD_KEYS if is_ray_2 else ():
@@ -44,7 +44,7 @@ def check_schema(document: Part, is_ray_2: bool, report: Report) -> None:
         refusals.check_texts(values_of(entry["labels"]), "a label's value", name)
 
 
-def _check_numbers(parts: list[Part], of: str, refusals: Refusals) -> None:
+def _check_numbers(parts: list[Value], of: str, refusals: Refusals) -> None:
     for part in parts:
         if isinstance(part.value, str):
             refusals.add(f"{part.location[-1]} must be a number without quotes or units", of)

@@ -4,7 +4,7 @@ import math
 import re
 from dataclasses import dataclass, field
 
-from ....formats.document_values import Part
+from ....formats.document_values import Value
 from ....formats.machine_names import named_type
 from ....formats.reading import Found
 from ....machines.catalogue import InstanceType, accelerator_prices
@@ -38,11 +38,11 @@ def detected(size: dict[str, float]) -> dict[str, float]:
     return {name: int(amount * _MEMORY_SHARE) if name == "memory" else amount for name, amount in size.items()}
 
 
-def machine_name(config: Part) -> Part:
+def machine_name(config: Value) -> Value:
     return config["InstanceType"] or config["machineType"] or config["azure_arm_parameters"]["vmSize"]
 
 
-def read_node_config(config: Part, name: str, found: Found) -> NodeConfig:
+def read_node_config(config: Value, name: str, found: Found) -> NodeConfig:
     if pod := config["pod"]["spec"] or config["spec"]:
         return NodeConfig(resources=detected(_pod_size(pod)))
     node = NodeConfig(is_spot=is_spot(config))
@@ -70,7 +70,7 @@ def _aws_accelerators(instance: InstanceType) -> dict[str, float]:
     return {}
 
 
-def _tpu_type(config: Part) -> str:
+def _tpu_type(config: Value) -> str:
     """Such as `v4-8`, whose number counts cores."""
     if config["acceleratorType"]:
         return config["acceleratorType"].text()
@@ -82,7 +82,7 @@ def _tpu_type(config: Part) -> str:
     return f"{generation}-{chips if generation in _ONE_CORE_TPUS else 2 * chips}"
 
 
-def is_spot(config: Part) -> bool:
+def is_spot(config: Value) -> bool:
     policies = [*scheduling_policies(config), config["schedulingConfig"]]
     words = [each["provisioningModel"] for each in policies]
     words += [config["InstanceMarketOptions"]["MarketType"], config["azure_arm_parameters"]["priority"]]
@@ -90,13 +90,13 @@ def is_spot(config: Part) -> bool:
     return any(word.text().lower() == "spot" for word in words) or any(flag.flag() for flag in flags)
 
 
-def scheduling_policies(config: Part) -> list[Part]:
+def scheduling_policies(config: Value) -> list[Value]:
     """Google's API has one mapping here, and Ray's examples have a list of them."""
     scheduling = config["scheduling"]
     return list(scheduling) if isinstance(scheduling.value, list) else [scheduling]
 
 
-def _attach(accelerators: Part, node: NodeConfig, found: Found) -> None:
+def _attach(accelerators: Value, node: NodeConfig, found: Found) -> None:
     for each in accelerators:
         if not (count := each["acceleratorCount"].whole()):
             continue
@@ -109,7 +109,7 @@ def _attach(accelerators: Part, node: NodeConfig, found: Found) -> None:
             node.price_per_hour = round(node.price_per_hour + count * price, 6)
 
 
-def _pod_size(pod: Part) -> dict[str, float]:
+def _pod_size(pod: Value) -> dict[str, float]:
     """Ray's Kubernetes provider takes the lesser of the first container's request and limit, rounded up."""
     size: dict[str, float] = {}
     for container in list(pod["containers"])[:1]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from ....formats.document_values import Part
+from ....formats.document_values import Value
 from ....formats.reading import Data
 from ....formats.resource_names import RAY_NAMES, counted_entries
 from ....formats.writing.draft import Draft, Settings, Writer, changed_keys, renames
@@ -97,7 +97,7 @@ def _tune(draft: Draft) -> None:
         draft.notes.append("Check the provider's region, and add your images, disks, networks and setup commands.")
 
 
-def _hold_what_would_be_refused(draft: Draft, document: Part) -> None:
+def _hold_what_would_be_refused(draft: Draft, document: Value) -> None:
     """Ray refuses a file with a key that its release does not know."""
     now, names = draft.read(), [pool.name for pool in draft.pools]
     hold_invalid_labels(draft)
@@ -128,7 +128,7 @@ def _restate(draft: Draft) -> None:
     draft.note(sentence, (pool.name for pool in pools if pool.machine_type and "memory" not in pool.resources))
 
 
-def _spell_out_default_nodes(draft: Draft, document: Part) -> None:
+def _spell_out_default_nodes(draft: Draft, document: Value) -> None:
     """A file that leaves its nodes to the provider's defaults has to name them once they are tuned."""
     if document[NODE_TYPES] or has_old_nodes(document) or document["provider"]["type"].text() not in _MACHINE_KEYS:
         return
@@ -144,7 +144,7 @@ def _spell_out_default_nodes(draft: Draft, document: Part) -> None:
     draft.notes.append("The file now names its node types in place of Ray's defaults. Add their images and disks.")
 
 
-def _tune_nodes(draft: Draft, document: Part, original: Settings) -> None:
+def _tune_nodes(draft: Draft, document: Value, original: Settings) -> None:
     """Where the head's type is a pool's too, the pool's resources win."""
     now = draft.read()
     for pool in draft.pools:
@@ -158,7 +158,7 @@ def _tune_nodes(draft: Draft, document: Part, original: Settings) -> None:
     draft.restate(pools, head=head)
 
 
-def _tune_cluster(draft: Draft, document: Part) -> None:
+def _tune_cluster(draft: Draft, document: Value) -> None:
     wanted = draft.wanted.autoscaler
     tuned = draft.tuned(draft.read().autoscaler, wanted)
     if "max_workers" in tuned:
@@ -173,7 +173,7 @@ def _tune_cluster(draft: Draft, document: Part) -> None:
         put(document.value, ["upscaling_speed"], wanted.upscaling_speed)
 
 
-def _arrange(draft: Draft, document: Part) -> None:
+def _arrange(draft: Draft, document: Value) -> None:
     """A new node type starts as a copy of the first worker's, for its image, disks and the like."""
     now, head, wanted = draft.read(), head_type(document), [pool.name for pool in draft.pools]
     workers = {name: now.place_of(name) for name in now.pools if name != head.name}
@@ -195,7 +195,7 @@ def _arrange(draft: Draft, document: Part) -> None:
     document.value[NODE_TYPES] = types
 
 
-def _fit_old_form(draft: Draft, document: Part) -> None:
+def _fit_old_form(draft: Draft, document: Value) -> None:
     """It has one kind of worker, whose max is the cluster's."""
     first, *others = sorted(draft.pools, key=lambda pool: pool.name != OLD_POOL) or [Pool(name=OLD_POOL, max=0)]
     draft.note("A file without available_node_types has one kind of worker. Left out", (pool.name for pool in others))
@@ -208,7 +208,7 @@ def _fit_old_form(draft: Draft, document: Part) -> None:
     _tune_cluster(draft, document)
 
 
-def _tune_machine(draft: Draft, document: Part, entry: Part, tuned: Data) -> None:
+def _tune_machine(draft: Draft, document: Value, entry: Value, tuned: Data) -> None:
     cloud, section = document["provider"]["type"].text(), "node_config" if document[NODE_TYPES] else "worker_nodes"
     if cloud not in _MACHINE_KEYS:
         return
@@ -221,7 +221,7 @@ def _tune_machine(draft: Draft, document: Part, entry: Part, tuned: Data) -> Non
         put(entry.value[section], *_spot_setting(entry[section], cloud, tuned["spot"]))
 
 
-def _spot_setting(config: Part, cloud: str, spot: bool) -> tuple[list[str], object]:
+def _spot_setting(config: Value, cloud: str, spot: bool) -> tuple[list[str], object]:
     if cloud == "aws":
         return ["InstanceMarketOptions"], {"MarketType": "spot"} if spot else None
     is_tpu = config["acceleratorType"] or config["acceleratorConfig"]
@@ -235,12 +235,12 @@ def _spot_setting(config: Part, cloud: str, spot: bool) -> tuple[list[str], obje
 
 
 def _declare(
-    draft: Draft, document: Part, node_type: NodeType, before: Mapping[str, float], wanted: Mapping[str, float]
+    draft: Draft, document: Value, node_type: NodeType, before: Mapping[str, float], wanted: Mapping[str, float]
 ) -> dict[str, float]:
     """Declares what Ray would not find by itself. Gives `wanted` with what Ray adds, such as the accelerator's type."""
     found = draft.found()
     implied = implied_resources(document, node_type, found)
-    own = Part(dict(counted_entries(node_type.declared, RAY_NAMES).values()), document.source)
+    own = Value(dict(counted_entries(node_type.declared, RAY_NAMES).values()), document.source)
     declared = declared_resources(own)
     size = {
         name: amount
@@ -261,7 +261,7 @@ def _declare(
     return size
 
 
-def _put_declared(document: Part, node_type: NodeType, name: str, amount: float | None) -> None:
+def _put_declared(document: Value, node_type: NodeType, name: str, amount: float | None) -> None:
     if not document[NODE_TYPES]:
         section = str(node_type.config.location[-1])
         document.value[section] = document[section].value or unshared(node_type.config.value) or {}
@@ -270,21 +270,21 @@ def _put_declared(document: Part, node_type: NodeType, name: str, amount: float 
     put(holder["resources"], [ray_name(name)], amount and int(amount))
 
 
-def _tune_type(entry: Part, before: Pool, tuned: Data) -> None:
+def _tune_type(entry: Value, before: Pool, tuned: Data) -> None:
     for field in (field for field in _TYPE_KEYS if field in tuned):
         put(entry.value, [_TYPE_KEYS[field]], tuned[field] and plain_number(tuned[field]))
     for key, value in changed_keys(before.labels, tuned.get("labels", before.labels)).items():
         put(entry.value, ["labels", key], value)
 
 
-def _tune_old_counts(document: Part, before: Pool, pool: Pool) -> None:
+def _tune_old_counts(document: Value, before: Pool, pool: Pool) -> None:
     if pool.min != before.min:
         put(document.value, ["min_workers"], pool.min)
     if has_old_nodes(document) and pool.initial_nodes != max(before.initial or 0, pool.min):
         put(document.value, ["initial_workers"], pool.initial_nodes)
 
 
-def _unnamed_machines(draft: Draft, document: Part) -> Iterator[str]:
+def _unnamed_machines(draft: Draft, document: Value) -> Iterator[str]:
     now, cloud = draft.read(), document["provider"]["type"].text()
     nodes = [(head_type(document), now.autoscaler.head)]
     nodes += [(worker_type(document, now.place_of(name)), pool.resources) for name, pool in now.pools.items()]

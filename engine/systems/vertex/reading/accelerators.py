@@ -1,6 +1,6 @@
 """The accelerators of Vertex AI's `machineSpec`."""
 
-from ....formats.document_values import Part
+from ....formats.document_values import Value
 from ....formats.reading import Data, Found
 from ....formats.refusals import Refusals
 from ....machines.catalogue import InstanceType, accelerator_prices
@@ -28,7 +28,7 @@ _USUAL_GPU = "NVIDIA_TESLA_V100"
 
 
 def attached_accelerators(
-    kind: Part, count: int, instance: InstanceType, pool: str, found: Found, refusals: Refusals
+    kind: Value, count: int, instance: InstanceType, pool: str, found: Found, refusals: Refusals
 ) -> Data:
     """The pool's fields for those that are not built into its machine."""
     if not count:
@@ -65,7 +65,7 @@ def mismatch(model: str, count: int, instance: InstanceType) -> str:
     return ""
 
 
-def _model(kind: Part, pool: str, refusals: Refusals) -> str:
+def _model(kind: Value, pool: str, refusals: Refusals) -> str:
     """A name that is not known here may be newer than this list."""
     spelt = kind.text(_TYPES[0])
     if spelt.isdecimal() and kind.whole() < len(_TYPES):

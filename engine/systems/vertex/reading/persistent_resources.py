@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from ....formats.document_values import Part
+from ....formats.document_values import Value
 from ....formats.machine_names import named_type
 from ....formats.reading import Data, Found, Reader
 from ....formats.refusals import Refusals
@@ -29,7 +29,7 @@ def _snake_case(key: str) -> str:
     return re.sub("[A-Z]", lambda capital: f"_{capital[0].lower()}", key)
 
 
-def _field(part: Part, *keys: str) -> Part:
+def _field(part: Value, *keys: str) -> Value:
     """Protocol buffers take both spellings of a field."""
     for key in keys:
         part = part[_snake_case(key) if _snake_case(key) in part else key]
@@ -40,14 +40,14 @@ def _recognises(document: dict[Any, Any]) -> bool:
     return any(key in document or _snake_case(key) in document for key in _KEYS)
 
 
-def _read(document: Part, found: Found) -> None:
+def _read(document: Value, found: Found) -> None:
     for resource in list(_field(document, "persistentResources")) or [
         _field(document, "persistentResource") or document
     ]:
         _read_resource(resource, found)
 
 
-def _read_resource(resource: Part, found: Found) -> None:
+def _read_resource(resource: Value, found: Found) -> None:
     runtime = _field(resource, "resourceRuntimeSpec")
     if "raySpec" not in runtime and "ray_spec" not in runtime:
         message = "It has no raySpec, so it is not a Ray cluster. To simulate its pools as one, add raySpec: {} here."
@@ -88,11 +88,11 @@ def _read_resource(resource: Part, found: Found) -> None:
         found.report.assumed("The cluster was created at its present size, which sets its ceiling under VPC peering.")
 
 
-def _replicas(pool: Part) -> int:
+def _replicas(pool: Value) -> int:
     return _field(pool, "replicaCount").whole(1)
 
 
-def _limits(pool: Part, name: str, extra: int, found: Found) -> Data:
+def _limits(pool: Value, name: str, extra: int, found: Found) -> Data:
     if spec := _field(pool, "autoscalingSpec"):
         least = _field(spec, "minReplicaCount").whole()
         most = _field(spec, "maxReplicaCount").required("a count above minReplicaCount").whole()
@@ -110,7 +110,7 @@ def _limits(pool: Part, name: str, extra: int, found: Found) -> Data:
     return {"min": least, "max": most, "initial": min(initial, most) if initial > least else None}
 
 
-def _machine(pool: Part, name: str, found: Found) -> tuple[Data, list[str]]:
+def _machine(pool: Value, name: str, found: Found) -> tuple[Data, list[str]]:
     """The pool's fields that say what its nodes are, and which of them are made up."""
     spec = _field(pool, "machineSpec")
     spelt = _field(spec, "machineType").text(DEFAULT_MACHINE).lower()
@@ -131,7 +131,7 @@ def _refusals(found: Found) -> Refusals:
     return Refusals(found.report, "Vertex AI would refuse the cluster")
 
 
-def _check_keys(pool: Part, found: Found) -> None:
+def _check_keys(pool: Value, found: Found) -> None:
     for key, known in _POOL_KEYS.items():
         _refusals(found).check_keys(_field(pool, key) if key else pool, [*known, *map(_snake_case, known)])
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ....formats.document_values import Part
+from ....formats.document_values import Value
 from ....formats.reading import Found
 from ....scenario.model.queues import lineage
 
@@ -10,7 +10,7 @@ _NONE_OPEN = "YuniKorn would reject every application, because no queue has a su
 _CLOSED = "YuniKorn would reject the applications of a queue that has no submitacl or adminacl on it or above it"
 
 
-def read_access(queue: Part, path: str, found: Found) -> None:
+def read_access(queue: Value, path: str, found: Found) -> None:
     """Parents must be read before their children."""
     lists = [text for key in ("submitacl", "adminacl") if (text := queue.field(key).text())]
     access = found.placement.access = found.placement.access or {}

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from ....formats.document_values import Part
+from ....formats.document_values import Value
 from ....formats.node_groups import schedulable
 from ....formats.placement import queue_path
 from ....formats.reading import WAITING_ARRIVE_AT, Data, Found, Node
@@ -42,8 +42,8 @@ def read_replies(found: Found) -> None:
     compare_usage(queues, active, DUMP in found.replies, found.report)
 
 
-def _of_one_partition(found: Found) -> dict[str, list[Part]]:
-    def partition(kind: str, reply: Part) -> str:
+def _of_one_partition(found: Found) -> dict[str, list[Value]]:
+    def partition(kind: str, reply: Value) -> str:
         name = reply["name"] if kind == "partitions" else reply.field("partition", "partitionName")
         return name.text().rpartition("]")[2].lower()
 
@@ -56,13 +56,13 @@ def _of_one_partition(found: Found) -> dict[str, list[Part]]:
     return {kind: [reply for name, reply in replies if name in ("", chosen)] for kind, replies in named.items()}
 
 
-def _read_settings(replies: dict[str, list[Part]], found: Found) -> None:
+def _read_settings(replies: dict[str, list[Value]], found: Found) -> None:
     for dump in found.replies.get(DUMP, ()):
         if dump.field("config").field("partitions"):
             read_config(dump.field("config"), found)
             found.placement.access = None  # Its applications have been let in already.
     if found.placement.rules is None and (rules := replies["rules"]):
-        single = Part([each.value for each in rules], rules[0].source)
+        single = Value([each.value for each in rules], rules[0].source)
         read_rules(single if rules[0]["name"] else rules[0]["rules"], found)
     for partition in replies["partitions"]:
         if isinstance(partition["nodeSortingPolicy"].value, dict):
@@ -73,7 +73,7 @@ def _read_settings(replies: dict[str, list[Part]], found: Found) -> None:
         found.report.read("A partition's size and node order.", partition.source.file)
 
 
-def _queues_below(queue: Part, parent: str) -> Iterator[tuple[str, Part]]:
+def _queues_below(queue: Value, parent: str) -> Iterator[tuple[str, Value]]:
     """Early releases give only the last part of a path."""
     name = queue["queuename"].required('"queuename": "root"').text()
     path = queue_path(name if "." in name or not parent else f"{parent}.{name}")
@@ -84,7 +84,7 @@ def _queues_below(queue: Part, parent: str) -> Iterator[tuple[str, Part]]:
         yield from _queues_below(child, path)
 
 
-def _read_queues(queues: dict[str, Part], is_configured: bool, found: Found) -> None:
+def _read_queues(queues: dict[str, Value], is_configured: bool, found: Found) -> None:
     for path, queue in queues.items():
         if queue["template"]:
             found.placement.templates.setdefault(path, _settings(queue["template"], path, found))
@@ -108,7 +108,7 @@ def _read_queues(queues: dict[str, Part], is_configured: bool, found: Found) -> 
         found.report.read(f"{counted(len(queues), 'queue')} of a running YuniKorn.", queue.source.file)
 
 
-def _settings(queue: Part, path: str, found: Found) -> Data:
+def _settings(queue: Value, path: str, found: Found) -> Data:
     early = queue["capacities"]
     settings = {
         "guaranteed": reported(binding(queue["guaranteedResource"], path, found.report) or early.field("capacity")),
@@ -119,7 +119,7 @@ def _settings(queue: Part, path: str, found: Found) -> Data:
     return {name: value for name, value in settings.items() if value}
 
 
-def _read_node(node: Part, found: Found) -> None:
+def _read_node(node: Value, found: Found) -> None:
     name, resources = node["nodeID"].text(), schedulable(reported(node["capacity"]))
     if not (node["schedulable"].flag(True) and resources):
         found.report.ignored("Nodes that took no new pods.", name)
@@ -129,7 +129,7 @@ def _read_node(node: Part, found: Found) -> None:
     found.add_node(Node(node, resources, node["attributes"].texts()))
 
 
-def _read_applications(applications: list[Part], found: Found) -> None:
+def _read_applications(applications: list[Value], found: Found) -> None:
     """Oldest first, which is the order in which YuniKorn serves them."""
     totals: Counter[bool] = Counter()
     for application in sorted(applications, key=lambda each: each["submissionTime"].whole()):
@@ -148,14 +148,14 @@ def _read_applications(applications: list[Part], found: Found) -> None:
         found.report.assumed("What was running is placed anew at 0s, and what was waiting arrives just after.")
 
 
-def _running(application: Part) -> Iterator[tuple[Part, Part, int]]:
+def _running(application: Value) -> Iterator[tuple[Value, Value, int]]:
     """Each ask, its resources and its number. A reply that lists no allocations may still give their sum."""
     yield from ((each, each["resource"], 1) for each in application["allocations"])
     if not application["allocations"] and any(reported(application["usedResource"]).values()):
         yield application, application["usedResource"], 1
 
 
-def _waiting(application: Part) -> Iterator[tuple[Part, Part, int]]:
+def _waiting(application: Value) -> Iterator[tuple[Value, Value, int]]:
     placed = {each["allocationKey"].text() for each in application["allocations"]} - {""}
     for each in application["requests"]:
         if count := each["pendingCount"].whole(each["allocationKey"].text() not in placed):
@@ -163,7 +163,7 @@ def _waiting(application: Part) -> Iterator[tuple[Part, Part, int]]:
 
 
 def _by_shape(
-    asks: Iterable[tuple[Part, Part, int]], application: str, found: Found
+    asks: Iterable[tuple[Value, Value, int]], application: str, found: Found
 ) -> Counter[tuple[tuple[tuple[str, float], ...], int]]:
     shapes: Counter[tuple[tuple[tuple[str, float], ...], int]] = Counter()
     for ask, resources, count in asks:

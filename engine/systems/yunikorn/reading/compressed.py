@@ -7,7 +7,7 @@ import zlib
 from dataclasses import replace
 from typing import Any
 
-from ....formats.document_values import Part
+from ....formats.document_values import Value
 from ....formats.documents import embedded, text_of
 from ....formats.reading import Found, Reader
 from ....notation.limits import MAX_FILE_BYTES
@@ -20,7 +20,7 @@ def _recognises(document: dict[Any, Any]) -> bool:
     return isinstance(binary := document.get("binaryData"), dict) and _KEY in binary
 
 
-def _read(document: Part, found: Found) -> None:
+def _read(document: Value, found: Found) -> None:
     holder = document["binaryData"][_KEY]
     try:
         with gzip.open(io.BytesIO(base64.b64decode(holder.text()))) as file:

@@ -3,7 +3,7 @@
 import difflib
 from typing import Any
 
-from ....formats.document_values import Part
+from ....formats.document_values import Value
 from ....formats.documents import embedded
 from ....formats.reading import Data, Found, Reader
 from ....notation.limits import MAX_QUEUE_DEPTH
@@ -46,7 +46,7 @@ def _path_to_config(document: dict[Any, Any], depth: int = 0) -> tuple[str, ...]
     return None
 
 
-def holder_of_config(document: Part) -> Part | None:
+def holder_of_config(document: Value) -> Value | None:
     """The document itself, or the text inside it that holds the configuration."""
     path = _path_to_config(document.value) if isinstance(document.value, dict) else None
     for key in path or ():
@@ -54,19 +54,19 @@ def holder_of_config(document: Part) -> Part | None:
     return None if path is None else document
 
 
-def chosen_partition(config: Part) -> Part:
+def chosen_partition(config: Value) -> Value:
     """Kubernetes uses only the partition called default."""
     partitions = list(config.field("partitions").required("partitions: [{name: default, queues: [{name: root}]}]"))
     return next((each for each in partitions if each.field("name").text("default").lower() == "default"), partitions[0])
 
 
-def _read(document: Part, found: Found) -> None:
+def _read(document: Value, found: Found) -> None:
     holder = holder_of_config(document)
     assert holder is not None
     read_file(embedded(holder), found)
 
 
-def read_file(config: Part, found: Found) -> None:
+def read_file(config: Value, found: Found) -> None:
     earlier = dict(found.queues)
     read_config(config, found)
     check_config(config, chosen_partition(config), found.report)
@@ -74,7 +74,7 @@ def read_file(config: Part, found: Found) -> None:
     found.report.read(f"A YuniKorn configuration with {counted(queues, 'queue')}.", config.source.file)
 
 
-def read_config(config: Part, found: Found) -> None:
+def read_config(config: Value, found: Found) -> None:
     partition = chosen_partition(config)
     for other in config.field("partitions"):
         if other.location != partition.location:
@@ -103,7 +103,7 @@ def read_config(config: Part, found: Found) -> None:
         switch_off_preemption(preemption, found)
 
 
-def read_node_sort(policy: Part, found: Found) -> None:
+def read_node_sort(policy: Value, found: Found) -> None:
     if kind := policy.field("type").text().lower():
         if kind not in ("fair", "binpacking"):
             raise policy.field("type").refuse("There is no such policy. Use fair or binpacking.")
@@ -113,7 +113,7 @@ def read_node_sort(policy: Part, found: Found) -> None:
         found.report.ignored("Resource weights in the node order: CPU and memory count alike, and nothing else does.")
 
 
-def switch_off_preemption(origin: Part, found: Found) -> None:
+def switch_off_preemption(origin: Value, found: Found) -> None:
     if ROOT not in found.queues:
         found.add_queue(origin, {"path": ROOT})
     for path, queue in found.queues.items():
@@ -122,7 +122,7 @@ def switch_off_preemption(origin: Part, found: Found) -> None:
     found.report.read("Preemption is off for the partition, which here is preemption.policy: disabled on the root.")
 
 
-def _read_children(parent: Part, path: str, old_units: bool, found: Found) -> None:
+def _read_children(parent: Value, path: str, old_units: bool, found: Found) -> None:
     names = set()
     for child in parent.field("queues"):
         name = child.field("name").required("name: research").text().lower()
@@ -136,7 +136,7 @@ def _read_children(parent: Part, path: str, old_units: bool, found: Found) -> No
         _read_queue(child, f"{path}.{name}", old_units, found)
 
 
-def _read_queue(queue: Part, path: str, old_units: bool, found: Found) -> None:
+def _read_queue(queue: Value, path: str, old_units: bool, found: Found) -> None:
     _check_fields(queue, QUEUE_KEYS)
     settings = _settings(queue, path, old_units, found)
     if settings or path != ROOT:
@@ -155,7 +155,7 @@ def _read_queue(queue: Part, path: str, old_units: bool, found: Found) -> None:
     _read_children(queue, path, old_units, found)
 
 
-def _settings(holder: Part, path: str, old_units: bool, found: Found) -> Data:
+def _settings(holder: Value, path: str, old_units: bool, found: Found) -> Data:
     resources = holder.field("resources")
     _check_fields(resources, RESOURCE_KEYS)
     guaranteed, most = (binding(resources.field(key), path, found.report) for key in RESOURCE_KEYS)
@@ -173,7 +173,7 @@ def _settings(holder: Part, path: str, old_units: bool, found: Found) -> Data:
     return {name: value for name, value in settings.items() if value}
 
 
-def read_properties(part: Part, path: str, found: Found) -> dict[str, str]:
+def read_properties(part: Value, path: str, found: Found) -> dict[str, str]:
     properties = part.texts()
     for newer, older in RENAMED_PROPERTIES.items():
         if newer in properties:
@@ -188,7 +188,7 @@ def read_properties(part: Part, path: str, found: Found) -> dict[str, str]:
     return properties
 
 
-def _check_fields(part: Part, known: tuple[str, ...]) -> None:
+def _check_fields(part: Value, known: tuple[str, ...]) -> None:
     """A slip of the pen or of the indentation would otherwise lose a limit."""
     for key, value in part.items():
         if key.lower() in known:

@@ -1,6 +1,6 @@
 """Reading placement rules, as a configuration or a reply spells them."""
 
-from ....formats.document_values import Part
+from ....formats.document_values import Value
 from ....formats.placement import Rule
 from ....formats.reading import Found
 from ....notation.phrases import counted
@@ -10,14 +10,14 @@ _TAGS = ("namespace", "namespace.parentqueue")
 _NEVER = Rule("")
 
 
-def read_rules(rules: Part, found: Found) -> None:
+def read_rules(rules: Value, found: Found) -> None:
     listed = [_rule(rule, found, 0) for rule in rules if rule.field("name").text() != "recovery"]
     found.placement.rules = listed
     if listed:
         found.report.read(f"{counted(len(listed), 'placement rule')}, for the workloads of this import only.")
 
 
-def _rule(rule: Part, found: Found, depth: int) -> Rule:
+def _rule(rule: Value, found: Found, depth: int) -> Rule:
     name = rule.field("name").required("name: tag").text().lower()
     if name not in ("provided", "tag", "fixed", "user"):
         raise rule.field("name").refuse("There is no such placement rule. Use provided, tag, fixed or user.")

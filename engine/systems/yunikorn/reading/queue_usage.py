@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from ....formats.document_values import Part
+from ....formats.document_values import Value
 from ....formats.placement import queue_path
 from ....formats.report import Report
 from ....notation.phrases import counted
@@ -13,7 +13,7 @@ from .units import counts
 _MOST_TOLD = 50
 
 
-def compare_usage(queues: dict[str, Part], applications: list[Part], is_dump: bool, report: Report) -> None:
+def compare_usage(queues: dict[str, Value], applications: list[Value], is_dump: bool, report: Report) -> None:
     """Separate replies may cover only some queues. Parents are then checked against their children instead."""
     used = {
         path: counts(queue["allocatedResource"] or queue["capacities"].field("usedcapacity"))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ....formats.document_values import Part
+from ....formats.document_values import Value
 from ....formats.reading import Found, Reader
 
 DUMP = "dump"
@@ -37,7 +37,7 @@ def _holds_replies(document: Any, depth: int = 0) -> bool:
     return any(_kind(entry) or _holds_replies(entry, depth + 1) for entry in entries)
 
 
-def _sort(document: Part, found: Found) -> None:
+def _sort(document: Value, found: Found) -> None:
     is_dump = not _kind(document.value) and document.field("queues") and "partitionName" not in document
     if is_dump:
         if DUMP in found.replies:
@@ -47,7 +47,7 @@ def _sort(document: Part, found: Found) -> None:
     _gather(document, found)
 
 
-def _gather(document: Part, found: Found) -> None:
+def _gather(document: Value, found: Found) -> None:
     if kind := _kind(document.value):
         found.replies.setdefault(kind, []).append(document)
         return

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
-from ....formats.document_values import Part
+from ....formats.document_values import Value
 from ....formats.report import Report
 from ....formats.resource_names import YUNIKORN_NAMES, counted_only
 from ....notation.limits import MAX_QUEUE_DEPTH
@@ -16,20 +16,20 @@ _TOO_FEW_BYTES = 50 * MEGABYTE
 _PAIR = re.compile(r"([^\s\[\]:]{1,253}):(-?\d{1,20})")
 
 
-def binding(limit: Part, queue: str, report: Report) -> Part:
+def binding(limit: Value, queue: str, report: Report) -> Value:
     """Without the resources that no pod asks for under that name."""
     if isinstance(limit.value, str):  # A reply from before 1.0.
         return limit
     return counted_only(limit, YUNIKORN_NAMES, "In a YuniKorn queue", "limits and guarantees nothing", queue, report)
 
 
-def amounts(resources: Part, old_units: bool) -> dict[str, float]:
+def amounts(resources: Value, old_units: bool) -> dict[str, float]:
     """A configuration's `guaranteed` or `max`, in cores and bytes."""
     read = resources.resources()
     return {name: _from_old_units(name, amount) for name, amount in read.items()} if old_units else read
 
 
-def is_in_old_units(partition: Part) -> bool:
+def is_in_old_units(partition: Value) -> bool:
     """A file does not name its version, but memory without a suffix that is too little to be bytes gives it away."""
     values = [
         (resource_name(key), part)
@@ -41,7 +41,7 @@ def is_in_old_units(partition: Part) -> bool:
     return all(part.text().isdecimal() for _, part in values) and 0 < max(memory, default=0) < _TOO_FEW_BYTES
 
 
-def _limits(holder: Part, depth: int) -> Iterator[Part]:
+def _limits(holder: Value, depth: int) -> Iterator[Value]:
     for queue in holder.field("queues") if depth <= MAX_QUEUE_DEPTH else ():
         for owner in (queue, queue.field("childtemplate")):
             yield from (owner.field("resources").field(name) for name in ("guaranteed", "max"))
@@ -52,7 +52,7 @@ def _from_old_units(name: str, amount: float) -> float:
     return amount / 1000 if name == "cpu" else amount * MEGABYTE if name == "memory" else amount
 
 
-def counts(resources: Part) -> dict[str, int]:
+def counts(resources: Value) -> dict[str, int]:
     """A reply's resources, in millicores and bytes. Before 1.0 they were text: `[memory:500 vcore:100]`."""
     if isinstance(resources.value, str):
         pairs = {resource_name(name): int(count) for name, count in _PAIR.findall(resources.value)}
@@ -60,7 +60,7 @@ def counts(resources: Part) -> dict[str, int]:
     return {resource_name(name): part.whole() for name, part in resources.items()}
 
 
-def reported(resources: Part) -> dict[str, float]:
+def reported(resources: Value) -> dict[str, float]:
     """A reply's resources, in cores and bytes."""
     try:
         return {name: in_cores(name, count) for name, count in sorted(counts(resources).items())}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ....formats.document_values import Part
+from ....formats.document_values import Value
 from ....formats.refusals import Refusals
 from ....formats.report import Report
 
@@ -16,7 +16,7 @@ _LIMIT_KEYS = ("limit", "users", "groups", "maxresources", "maxapplications")
 _QUANTITY = re.compile(r"[0-9]+\s*(|m|[kMGTPE]|[KMGTPE]i)")
 
 
-def check_config(config: Part, partition: Part, report: Report) -> None:
+def check_config(config: Value, partition: Value, report: Report) -> None:
     """The partition has been read, so its shape is sound and its depth is bounded."""
     # With a checksum it comes from a running scheduler, which has accepted it and spells keys its own way.
     if config.field("checksum"):
@@ -40,7 +40,7 @@ def check_config(config: Part, partition: Part, report: Report) -> None:
         _check_rule(rule, tops[0] if has_root else partition, refusals)
 
 
-def _check_queue(queue: Part, parent: str, refusals: Refusals) -> None:
+def _check_queue(queue: Value, parent: str, refusals: Refusals) -> None:
     path = f"{parent}.{queue.field('name').text().lower()}".removeprefix(".")
     for holder, keys in ((queue, QUEUE_KEYS), (queue.field("childtemplate"), SETTINGS)):
         refusals.check_keys(holder, keys)
@@ -56,14 +56,14 @@ def _check_queue(queue: Part, parent: str, refusals: Refusals) -> None:
         _check_queue(child, path, refusals)
 
 
-def _check_amounts(resources: Part, path: str, refusals: Refusals) -> None:
+def _check_amounts(resources: Value, path: str, refusals: Refusals) -> None:
     for name, amount in resources.items():
         match = _QUANTITY.fullmatch(amount.text())
         if not match or (match[1] == "m" and name != "vcore"):
             refusals.add("an amount must be a whole number with a suffix such as Mi or G, or m for vcore alone", path)
 
 
-def _check_limits(queue: Part, path: str, refusals: Refusals) -> None:
+def _check_limits(queue: Value, path: str, refusals: Refusals) -> None:
     limits = list(queue.field("limits"))
     for limit in limits:
         refusals.check_keys(limit, _LIMIT_KEYS)
@@ -85,21 +85,21 @@ def _check_limits(queue: Part, path: str, refusals: Refusals) -> None:
             refusals.add("a limit for the group * needs a limit for a named group before it", path)
 
 
-def _listed(names: Part, path: str, refusals: Refusals) -> list[Part]:
+def _listed(names: Value, path: str, refusals: Refusals) -> list[Value]:
     if names and not isinstance(names.value, list):
         refusals.add("users and groups must be lists", path)
         return [names]
     return list(names)
 
 
-def _chain(rule: Part) -> Iterator[Part]:
+def _chain(rule: Value) -> Iterator[Value]:
     """From the outermost parent to the rule itself."""
     if rule.field("parent"):
         yield from _chain(rule.field("parent"))
     yield rule
 
 
-def _check_rule(rule: Part, root: Part, refusals: Refusals) -> None:
+def _check_rule(rule: Value, root: Value, refusals: Refusals) -> None:
     if rule.field("name").text() == "recovery":
         refusals.add("the recovery rule is built in and may not be listed")
         return
@@ -124,7 +124,7 @@ def _check_rule(rule: Part, root: Part, refusals: Refusals) -> None:
         _check_target(fixed[fixed[0] == "root" :], root, rule.field("create").flag(), is_dynamic, refusals)
 
 
-def _check_target(steps: list[str], queue: Part, creates: bool, is_dynamic: bool, refusals: Refusals) -> None:
+def _check_target(steps: list[str], queue: Value, creates: bool, is_dynamic: bool, refusals: Refusals) -> None:
     """YuniKorn goes by the `parent` flag here, and not by whether a queue has children. The root always has it."""
     path, is_parent = ".".join(["root", *steps]), True
     for step in steps:
