@@ -15,15 +15,15 @@ from .simulation.causes import ApplicationStopped, RendezvousTimedOut
 from .simulation.events import Event, NodeReserved, Noted
 from .simulation.invariants import InvariantChecker
 from .simulation.ledger import Ledger
-from .simulation.policies import Autoscaler, Scheduler
+from .simulation.policies import NodeAutoscaler, Placement
 from .simulation.simulation import Simulation
 from .simulation.state import Cluster
 
 
 def build(scenario: Scenario, *, check_invariants: bool = False) -> Simulation:
     cluster = Cluster(scenario)
-    scheduler: Scheduler = _start(scenario.placement, cluster)
-    autoscaler: Autoscaler | None = _start(scenario.node_autoscaler, cluster)
+    scheduler: Placement = _start(scenario.placement, cluster)
+    autoscaler: NodeAutoscaler | None = _start(scenario.node_autoscaler, cluster)
     return Simulation(
         cluster, scheduler, autoscaler, InvariantChecker(cluster, scheduler) if check_invariants else None
     )

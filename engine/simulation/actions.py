@@ -14,7 +14,7 @@ from .clock import Clock
 from .events import ActionTaken, Event, Noted
 from .nodes import NodeLifecycle
 from .passes import Passes
-from .policies import Autoscaler, Gatekeeper, Scheduler
+from .policies import ManagedService, NodeAutoscaler, Placement
 from .state import Cluster, Node, NodeState
 
 
@@ -25,8 +25,8 @@ class Acts:
     asks: AskLifecycle
     nodes: NodeLifecycle
     passes: Passes
-    scheduler: Scheduler
-    autoscaler: Autoscaler | None
+    scheduler: Placement
+    autoscaler: NodeAutoscaler | None
     log: Callable[[Event], None]
     scheduler_back_at: int = 0
     _queues: dict[str, Queue] = field(default_factory=dict)
@@ -65,7 +65,7 @@ class Acts:
 
     def _scale(self, action: actions.Scale) -> None:
         nodes = self.cluster.nodes_of(action.pool)
-        if isinstance(self.autoscaler, Gatekeeper) and (refusal := self.autoscaler.refusal(action)):
+        if isinstance(self.autoscaler, ManagedService) and (refusal := self.autoscaler.refusal(action)):
             self._note(refusal)
         elif action.to == sum(node.state is not NodeState.DRAINING for node in nodes):
             self._note(outcomes.AlreadyThatSize(action.pool, action.to))

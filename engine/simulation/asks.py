@@ -10,7 +10,7 @@ from .arrivals import runtimes_of
 from .causes import ApplicationStopped, Cause, DriverLost, RendezvousTimedOut
 from .clock import Clock
 from .events import AskEnded, AskPlaced, AsksSubmitted, CpusLent, Event, Noted, Outcome
-from .policies import Scheduler
+from .policies import Placement
 from .ranks import Ranks
 from .restarts import resubmit, roll_back, roll_back_finished
 from .state import Application, Ask, Cluster, JobState, Node, Shape
@@ -21,7 +21,7 @@ _less, _more = lru_cache(4096)(minus), lru_cache(4096)(plus)
 
 
 class AskLifecycle:
-    def __init__(self, cluster: Cluster, clock: Clock, scheduler: Scheduler, log: Callable[[Event], None]) -> None:
+    def __init__(self, cluster: Cluster, clock: Clock, scheduler: Placement, log: Callable[[Event], None]) -> None:
         self._cluster = cluster
         self._clock = clock
         self._scheduler = scheduler

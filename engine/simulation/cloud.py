@@ -8,7 +8,7 @@ from ..notation.limits import MAX_SECONDS
 from ..scenario.model.actions import NeverJoin, NoCapacity
 from ..scenario.model.scenario import Scenario
 from .random_streams import generator, lognormal
-from .state import NodePool
+from .state import MachinePool
 
 INTERRUPTION_NOTICE_SECONDS = 120
 
@@ -21,7 +21,7 @@ class Cloud:
         self._shortages: list[NoCapacity] = []
         self._duds = Counter[str]()
 
-    def _draws(self, fault: str, pool: NodePool) -> random.Random:
+    def _draws(self, fault: str, pool: MachinePool) -> random.Random:
         key = (fault, pool.spec.name)
         if key not in self._generators:
             self._generators[key] = generator(self._seed, *key)
@@ -33,7 +33,7 @@ class Cloud:
     def spoil_launches(self, action: NeverJoin) -> None:
         self._duds[action.pool] += action.count
 
-    def has_machines(self, pool: NodePool, now: int) -> bool:
+    def has_machines(self, pool: MachinePool, now: int) -> bool:
         machine = pool.machine
         for shortage in self._shortages:
             if (
@@ -46,7 +46,7 @@ class Cloud:
         chance = self._faults.no_capacity_chance
         return not (chance and self._draws("no capacity", pool).random() < chance)
 
-    def boot_time(self, pool: NodePool) -> int | None:
+    def boot_time(self, pool: MachinePool) -> int | None:
         """None for a node that never joins."""
         seconds, chance = pool.spec.boot_time, self._faults.never_join_chance
         if seconds and (spread := self._faults.boot_time_spread):
@@ -58,7 +58,7 @@ class Cloud:
             return None
         return ticks(seconds)
 
-    def time_to_interruption(self, pool: NodePool) -> int | None:
+    def time_to_interruption(self, pool: MachinePool) -> int | None:
         if not (pool.machine.spot and self._faults.spot_lifetime):
             return None
         return ticks(min(self._draws("spot", pool).expovariate(1 / self._faults.spot_lifetime), MAX_SECONDS))

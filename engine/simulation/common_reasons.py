@@ -11,7 +11,7 @@ from .reasons.choice import Rival, Unsuited
 from .reasons.no_node import CountsOn
 from .reasons.pending import Fragmented, Misfit, NeverFits, NoRoom
 from .reasons.still_up import Busy, StoredResult
-from .state import Cluster, JobState, Node, NodePool, NodeState, Shape
+from .state import Cluster, JobState, MachinePool, Node, NodeState, Shape
 from .vectors import Vector, copies_that_fit, fits, minus, times
 
 
@@ -19,19 +19,19 @@ def amounts_at(cluster: Cluster, vector: Vector, positions: Iterable[int]) -> Am
     return tuple((cluster.space.names[at], whole(vector[at])) for at in positions)
 
 
-def pool_names(pools: Iterable[NodePool]) -> tuple[str, ...]:
+def pool_names(pools: Iterable[MachinePool]) -> tuple[str, ...]:
     """Each once, and without Ray's head."""
     return tuple(dict.fromkeys(pool.spec.name for pool in pools if not pool.is_head))
 
 
-def misfit(cluster: Cluster, shape: Shape, pool: NodePool, asked: Vector, offered: Vector) -> Misfit:
+def misfit(cluster: Cluster, shape: Shape, pool: MachinePool, asked: Vector, offered: Vector) -> Misfit:
     short = [at for at in shape.named if offered[at] < asked[at]]
     taints = tuple(taint for taint in pool.spec.taints if not tolerates(shape.tolerations, (taint,)))
     wrong_labels = not matches(shape.selector, pool.machine.labels)
     return Misfit(pool.spec.name, amounts_at(cluster, offered, short), wrong_labels, taints)
 
 
-def unsuited(cluster: Cluster, shape: Shape, pool: NodePool) -> Unsuited:
+def unsuited(cluster: Cluster, shape: Shape, pool: MachinePool) -> Unsuited:
     return Unsuited(misfit(cluster, shape, pool, shape.amounts, pool.capacity))
 
 

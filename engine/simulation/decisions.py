@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from .causes import Cause
-from .state import Application, Ask, Node, NodePool
+from .state import Application, Ask, MachinePool, Node
 
 
 @dataclass(slots=True)
@@ -51,10 +51,10 @@ class Reject:
 
 @dataclass(slots=True)
 class Launch:
-    pool: NodePool
+    pool: MachinePool
     count: int
     cause: Cause
-    fallbacks: tuple[NodePool, ...] = ()
+    fallbacks: tuple[MachinePool, ...] = ()
     """Tried in turn if the cloud has no capacity. A refusal shows in `NodePool.refused_at`."""
 
 

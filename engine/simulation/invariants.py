@@ -5,7 +5,7 @@ from collections import Counter
 from ..scenario.model.queues import lineage
 from .events import AskEnded, AskPlaced, AsksSubmitted, Event
 from .ledger import Ledger
-from .policies import Scheduler
+from .policies import Placement
 from .state import Ask, Cluster, NodeState
 from .vectors import Vector, fits, minus, plus
 
@@ -22,7 +22,7 @@ def _require(holds: bool, what: str) -> None:
 class InvariantChecker:
     """An observer that compares three accounts: the cluster's state, the log and the scheduler's counters."""
 
-    def __init__(self, cluster: Cluster, scheduler: Scheduler) -> None:
+    def __init__(self, cluster: Cluster, scheduler: Placement) -> None:
         self._cluster = cluster
         self._scheduler = scheduler
         self._ledger = Ledger(cluster.scenario)

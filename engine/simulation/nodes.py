@@ -12,8 +12,8 @@ from .causes import AtStart, Cause, InterruptionNotice, NoMachines, Reclaimed, R
 from .clock import Clock
 from .cloud import INTERRUPTION_NOTICE_SECONDS, Cloud
 from .events import Event, NodeDraining, NodeLaunched, NodeReady, NodeRemoved, Noted, Outcome
-from .policies import Scheduler
-from .state import HEAD, Node, NodePool, NodeState
+from .policies import Placement
+from .state import HEAD, MachinePool, Node, NodeState
 
 _ORDERS_PER_POOL = 2**32
 
@@ -34,7 +34,7 @@ class Setbacks:
 
 class NodeLifecycle:
     def __init__(
-        self, cloud: Cloud, clock: Clock, scheduler: Scheduler, asks: AskLifecycle, log: Callable[[Event], None]
+        self, cloud: Cloud, clock: Clock, scheduler: Placement, asks: AskLifecycle, log: Callable[[Event], None]
     ) -> None:
         self.cloud = cloud
         self._clock = clock
@@ -44,11 +44,11 @@ class NodeLifecycle:
         self._created = Counter[str | None]()
         self.setbacks = Setbacks()
 
-    def start_with(self, pool: NodePool) -> None:
+    def start_with(self, pool: MachinePool) -> None:
         for _ in range(pool.spec.initial_nodes):
             self._clock.at(0).boots.append(self._create(pool, AtStart()))
 
-    def launch(self, choices: Sequence[NodePool], count: int, cause: Cause) -> None:
+    def launch(self, choices: Sequence[MachinePool], count: int, cause: Cause) -> None:
         """Of the first machine that the cloud can supply."""
         now = self._clock.now
         refused = list(takewhile(lambda pool: not self.cloud.has_machines(pool, now), choices))
@@ -69,7 +69,7 @@ class NodeLifecycle:
             else:
                 self._clock.at(node.joins_at).boots.append(node)
 
-    def _create(self, pool: NodePool, cause: Cause) -> Node:
+    def _create(self, pool: MachinePool, cause: Cause) -> Node:
         now, pool_name = self._clock.now, _name_of(pool)
         self._created[pool_name] += 1
         number = self._created[pool_name]
@@ -140,7 +140,7 @@ class NodeLifecycle:
                 self.terminate(node, node.goes_when_empty)
         self._asks.emptied.clear()
 
-    def resize(self, pool: NodePool, nodes: list[Node], size: int) -> None:
+    def resize(self, pool: MachinePool, nodes: list[Node], size: int) -> None:
         """To shrink, take booting nodes first, then those that hold fewest asks, the newest first."""
         staying = [node for node in nodes if node.state is not NodeState.DRAINING]
         if size > len(staying):
@@ -150,5 +150,5 @@ class NodeLifecycle:
             self.drain(node, Resized(size))
 
 
-def _name_of(pool: NodePool) -> str | None:
+def _name_of(pool: MachinePool) -> str | None:
     return None if pool.is_head else pool.spec.name

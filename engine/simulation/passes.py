@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from ..notation.durations import ticks
 from ..scenario.model.scenario import Scenario
 from .clock import Clock
-from .policies import Demand, Scheduler
+from .policies import Demand, Placement
 
 
 class Passes:
     """They fall on multiples of the interval. One is made only after a change, or when the autoscaler asks for it."""
 
-    def __init__(self, scenario: Scenario, clock: Clock, scheduler: Scheduler) -> None:
+    def __init__(self, scenario: Scenario, clock: Clock, scheduler: Placement) -> None:
         self._clock = clock
         self._scheduler = scheduler
         self._interval = ticks(scenario.autoscaler.pass_interval)
@@ -22,7 +22,7 @@ class Passes:
         self.stopped_until: float = 0
         self._reports: deque[tuple[int, Sequence[Demand]]] = deque()
         """Demand on its way to the autoscaler, with the time at which it gets there."""
-        self.late_demand: Sequence[Demand] = ()
+        self.delayed_demand: Sequence[Demand] = ()
 
     def cluster_changed(self) -> None:
         self.plan(self._clock.now)
@@ -52,8 +52,8 @@ class Passes:
             return None
         self.next_at, self._earliest = None, now + 1
         while self._reports and self._reports[0][0] <= now:
-            _, self.late_demand = self._reports.popleft()
-        return self.late_demand if self._lag else self._scheduler.demand()
+            _, self.delayed_demand = self._reports.popleft()
+        return self.delayed_demand if self._lag else self._scheduler.demand()
 
     def wake_for_next(self) -> None:
         if self._reports:

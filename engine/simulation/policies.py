@@ -25,7 +25,7 @@ class Demand:
     """Set if they are the bundles of one placement group."""
 
 
-class Scheduler(Protocol):
+class Placement(Protocol):
     """It hears of each change after it is made, so that it can keep indexes of its own."""
 
     def admit(self, application: Application) -> Sequence[Decision]:
@@ -65,7 +65,7 @@ class Scheduler(Protocol):
         """Its own counter for each queue, placeholders included; empty if it keeps none."""
 
 
-class Autoscaler(Protocol):
+class NodeAutoscaler(Protocol):
     """Passes fall on multiples of the interval. Those that follow no change and no wake are skipped."""
 
     def decide(self, now: int, demand: Sequence[Demand]) -> Sequence[Decision]:
@@ -76,7 +76,7 @@ class Autoscaler(Protocol):
 
 
 @runtime_checkable
-class Gatekeeper(Protocol):
+class ManagedService(Protocol):
     """An autoscaler that is a managed service has a say in resizing by hand."""
 
     def refusal(self, action: Scale) -> Cause | None: ...
@@ -86,7 +86,7 @@ class Gatekeeper(Protocol):
 
 
 @runtime_checkable
-class ExplainingScheduler(Protocol):
+class PlacementExplainer(Protocol):
     """It answers from the checks that it decides by, when an instant is over. Asking changes nothing."""
 
     def why_pending(self, jobs: Collection[JobState]) -> Iterable[Held]:
@@ -102,7 +102,7 @@ class ExplainingScheduler(Protocol):
 
 
 @runtime_checkable
-class ExplainingAutoscaler(Protocol):
+class AutoscalerExplainer(Protocol):
     """It answers as a pass at `now` would reckon, though `now` may lie between passes. Asking changes nothing.
 
     The faults, and nodes that boot or drain, are explained for it.
@@ -122,7 +122,7 @@ class ExplainingAutoscaler(Protocol):
 
 
 @runtime_checkable
-class SlowDrainer(Protocol):
+class DrainExplainer(Protocol):
     """An autoscaler whose drains can be held up says by what."""
 
     def why_draining(self, nodes: Sequence[Node], now: int) -> Iterable[Kept]: ...

@@ -16,7 +16,7 @@ from .ending import Ending
 from .events import AskPreempted, Event, NodeReserved, Noted, Outcome
 from .nodes import NodeLifecycle
 from .passes import Passes
-from .policies import Autoscaler, Scheduler
+from .policies import NodeAutoscaler, Placement
 from .state import Arrival, Cluster
 
 
@@ -24,8 +24,8 @@ class Simulation:
     def __init__(
         self,
         cluster: Cluster,
-        scheduler: Scheduler,
-        autoscaler: Autoscaler | None,
+        scheduler: Placement,
+        autoscaler: NodeAutoscaler | None,
         observer: Callable[[Event], None] | None = None,
     ) -> None:
         """`observer` sees each event just after the change that it records."""
@@ -127,7 +127,7 @@ class Simulation:
             else:
                 return
 
-    def _autoscale(self, autoscaler: Autoscaler, now: int, logged: int) -> None:
+    def _autoscale(self, autoscaler: NodeAutoscaler, now: int, logged: int) -> None:
         passes = self.passes
         if len(self.events) > logged:
             passes.cluster_changed()

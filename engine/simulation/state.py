@@ -29,7 +29,7 @@ class NodeState(Enum):
 
 
 @dataclass(slots=True, eq=False)
-class NodePool:
+class MachinePool:
     """A pool's nodes of one machine. A Karpenter NodePool has one for each instance type and capacity type."""
 
     spec: Pool = field(repr=False)
@@ -50,7 +50,7 @@ class NodePool:
 @dataclass(slots=True, eq=False)
 class Node:
     name: str
-    pool: NodePool = field(repr=False)
+    pool: MachinePool = field(repr=False)
     order: int
     """Pool and machine order, then creation order."""
     launched_at: int
@@ -78,15 +78,15 @@ class Shape:
     selector: Mapping[str, str]
     named: tuple[int, ...]
     """The positions of its amounts above zero."""
-    pools: tuple[NodePool, ...] = field(repr=False)
+    pools: tuple[MachinePool, ...] = field(repr=False)
     """The pools whose labels match and whose empty node would hold it."""
-    expected_pools: tuple[NodePool, ...] = field(repr=False)
+    expected_pools: tuple[MachinePool, ...] = field(repr=False)
     """The same, as the autoscaler reckons a new node."""
     tolerations: tuple[str, ...] = ()
     is_pod: bool = False
     """To YuniKorn it takes 1 of `pods`. Its amounts have that only if the scenario names the resource."""
 
-    def fits(self, pool: NodePool, room: Vector) -> bool:
+    def fits(self, pool: MachinePool, room: Vector) -> bool:
         return pool in self.pools and fits(self.amounts, room)
 
 
@@ -181,10 +181,10 @@ class Cluster:
         """Each pool's machines, cheapest first."""
         self.pools = {name: offerings[0] for name, offerings in self.offerings.items()}
         """Each pool's only machine, or under Karpenter its cheapest."""
-        self.head: NodePool | None = None
+        self.head: MachinePool | None = None
         if machine := head_machine(scenario):
             capacity = self.space.vector(machine.resources)
-            self.head = NodePool(Pool(name=HEAD, min=1), next(indexes), machine, capacity, capacity, is_head=True)
+            self.head = MachinePool(Pool(name=HEAD, min=1), next(indexes), machine, capacity, capacity, is_head=True)
         self.pools_and_head = (*chain(*self.offerings.values()), *filter(None, [self.head]))
         self._shapes: dict[object, Shape] = {}
         self.jobs = {job.name: JobState(job, self._shape_of(job)) for job in scenario.jobs_with_children()}
@@ -194,11 +194,11 @@ class Cluster:
         self.standing_request: tuple[tuple[Shape, int], ...] = ()
         """The bundles of the latest `request_resources`, with their counts."""
 
-    def _pool(self, spec: Pool, index: int, reckoned: Machine) -> NodePool:
+    def _pool(self, spec: Pool, index: int, reckoned: Machine) -> MachinePool:
         reckoned = with_pod_slots(self.scenario, self.space, reckoned)
         real = as_launched(self.scenario, reckoned)
         capacity, expected = self.space.vector(real.resources), self.space.vector(reckoned.resources)
-        return NodePool(as_served(self.scenario, spec), index, real, capacity, expected)
+        return MachinePool(as_served(self.scenario, spec), index, real, capacity, expected)
 
     def _shape_of(self, job: Job) -> Shape:
         amounts = self.space.vector(requested(self.scenario, job))

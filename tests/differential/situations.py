@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from engine.scenario.checks.validation import from_data
 from engine.simulation.policies import Demand
-from engine.simulation.state import Cluster, Node, NodePool, NodeState
+from engine.simulation.state import Cluster, MachinePool, Node, NodeState
 from engine.simulation.vectors import fits, minus
 
 NOW = 1_000_000
@@ -18,7 +18,7 @@ _GI = 2**30
 @dataclass
 class Situation:
     cluster: Cluster
-    queued: Counter[NodePool]
+    queued: Counter[MachinePool]
 
     @property
     def settings(self):

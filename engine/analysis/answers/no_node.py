@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ...notation.durations import TICKS_PER_SECOND, ticks
 from ...simulation.common_reasons import amounts_at, on_booting_nodes, pool_names
-from ...simulation.policies import Gatekeeper
+from ...simulation.policies import ManagedService
 from ...simulation.reasons import Held, Reason
 from ...simulation.reasons.no_node import (
     CountsOn,
@@ -21,7 +21,7 @@ from ...simulation.reasons.no_node import (
     SeesRoom,
 )
 from ...simulation.reasons.pending import NeverFits
-from ...simulation.state import JobState, Node, NodePool, NodeState
+from ...simulation.state import JobState, MachinePool, Node, NodeState
 from .answer import at_most
 from .replay import Replay
 
@@ -54,7 +54,7 @@ class NoNode:
         service = self._replay.simulation.autoscaler
         for job, asks in lacking.items():
             coming = self._on_booting_nodes.get(job, [])
-            by_hand = service.why_not_by_hand(job) if isinstance(service, Gatekeeper) else ()
+            by_hand = service.why_not_by_hand(job) if isinstance(service, ManagedService) else ()
             rest = asks - sum(each.asks for each in coming)
             yield job, [*coming, *(Held(job, rest, reason) for reason in (off, *by_hand))]
 
@@ -112,11 +112,11 @@ class NoNode:
             return None
         seen, shown = (
             sum(each.count for each in demand if each.job is job)
-            for demand in (simulation.passes.late_demand, simulation.scheduler.demand())
+            for demand in (simulation.passes.delayed_demand, simulation.scheduler.demand())
         )
         return DemandLate(lag) if seen < shown else None
 
-    def _misjudged(self, job: JobState, pools: Iterable[NodePool]) -> Reason | None:
+    def _misjudged(self, job: JobState, pools: Iterable[MachinePool]) -> Reason | None:
         for pool in pools:
             if differ := [at for at in job.shape.named if pool.capacity[at] != pool.expected[at]]:
                 reckoned, real = (amounts_at(self._cluster, each, differ) for each in (pool.expected, pool.capacity))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ...simulation.causes import Cause
 from ...simulation.common_reasons import busy
 from ...simulation.events import NodeDraining
-from ...simulation.policies import SlowDrainer
+from ...simulation.policies import DrainExplainer
 from ...simulation.reasons import Kept
 from ...simulation.reasons.no_node import DemandLate
 from ...simulation.reasons.still_up import Draining, GoesNext, IsHead, NeverJoins, StillBooting
@@ -37,14 +37,14 @@ def why_up(replay: Replay, nodes: Sequence[Node]) -> Iterator[Kept]:
         yield Kept(joining, StillBooting(*booting(joining)))
     if draining:
         yield from _draining(replay, draining)
-        if isinstance(replay.autoscaler, SlowDrainer):
+        if isinstance(replay.autoscaler, DrainExplainer):
             yield from replay.autoscaler.why_draining(draining, replay.now)
 
 
 def _unheld(replay: Replay, nodes: list[Node]) -> Iterator[Kept]:
     """Demand that has been met since may still hold them, if the autoscaler sees it late."""
     if nodes and replay.autoscaler and (lag := replay.cluster.scenario.faults.demand_lag):
-        late = replay.autoscaler.why_up(nodes, replay.now, replay.simulation.passes.late_demand)
+        late = replay.autoscaler.why_up(nodes, replay.now, replay.simulation.passes.delayed_demand)
         held = {node for each in late for node in each.nodes}
         yield Kept([node for node in nodes if node in held], DemandLate(lag))
         nodes = [node for node in nodes if node not in held]

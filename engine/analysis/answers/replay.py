@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from ...notation.durations import TICKS_PER_SECOND
 from ...run import Run, build
 from ...simulation.decisions import Decision
-from ...simulation.policies import ExplainingAutoscaler, ExplainingScheduler
+from ...simulation.policies import AutoscalerExplainer, PlacementExplainer
 from ...simulation.reasons.no_node import AutoscalerOff, AutoscalerStopped
 from ...simulation.state import JobState
 from .outlook import pending_changes
@@ -20,9 +20,9 @@ class Replay:
         self.simulation = simulation = build(run.scenario)
         simulation.prolong(run.end)
         self.cluster = simulation.cluster
-        assert isinstance(simulation.scheduler, ExplainingScheduler), "every scheduler explains itself"
+        assert isinstance(simulation.scheduler, PlacementExplainer), "every scheduler explains itself"
         self.scheduler = simulation.scheduler
-        assert isinstance(simulation.autoscaler, ExplainingAutoscaler | None), "and so does every autoscaler"
+        assert isinstance(simulation.autoscaler, AutoscalerExplainer | None), "and so does every autoscaler"
         self.autoscaler = simulation.autoscaler
         self.now = -1
         self.pending = Counter[JobState]()

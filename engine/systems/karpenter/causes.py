@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from ...simulation.causes import Cause
-from ...simulation.state import NodePool
+from ...simulation.state import MachinePool
 
 
 class Offering(Struct, frozen=True):
@@ -17,7 +17,7 @@ class Offering(Struct, frozen=True):
     price_per_hour: float
 
     @classmethod
-    def of(cls, offering: NodePool) -> "Offering":
+    def of(cls, offering: MachinePool) -> "Offering":
         machine = offering.machine
         return cls(offering.spec.name, machine.instance_type, machine.spot, machine.price_per_hour)
 

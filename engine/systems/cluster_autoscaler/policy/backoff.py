@@ -7,7 +7,7 @@ from functools import cached_property
 from ....notation.durations import TICKS_PER_SECOND, ticks
 from ....simulation.arrivals import arrivals
 from ....simulation.decisions import Decision, Note, Terminate
-from ....simulation.state import Cluster, Node, NodePool, NodeState
+from ....simulation.state import Cluster, MachinePool, Node, NodeState
 from ..causes import BackingOff, NeverReady
 from ..reasons import PoolResting, RestingAfterRefusal
 
@@ -31,8 +31,8 @@ class Provisioning:
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
         self._allowed = cluster.scenario.autoscaler.max_node_provision_time
-        self._back_offs: dict[NodePool, _BackOff] = {}
-        self._refusals: dict[NodePool, int | None] = {}
+        self._back_offs: dict[MachinePool, _BackOff] = {}
+        self._refusals: dict[MachinePool, int | None] = {}
 
     def give_up(self, now: int) -> list[Decision]:
         decided: list[Decision] = []
@@ -47,11 +47,11 @@ class Provisioning:
             self._refusals[pool] = pool.refused_at
         return decided
 
-    def resting(self, pool: NodePool, now: int) -> bool:
+    def resting(self, pool: MachinePool, now: int) -> bool:
         back_off = self._back_offs.get(pool)
         return back_off is not None and (now < back_off.until or self._retries_are_over(pool, now))
 
-    def why_resting(self, pool: NodePool, now: int) -> PoolResting | RestingAfterRefusal:
+    def why_resting(self, pool: MachinePool, now: int) -> PoolResting | RestingAfterRefusal:
         back_off, name = self._back_offs[pool], pool.spec.name
         until = back_off.until / TICKS_PER_SECOND
         if self._retries_are_over(pool, now):
@@ -66,7 +66,7 @@ class Provisioning:
                 yield booting[0].launched_at + ticks(self._allowed)
         yield from (back_off.until for back_off in self._back_offs.values() if back_off.until > now)
 
-    def _back_off(self, pool: NodePool, now: int, *, refused: bool) -> float:
+    def _back_off(self, pool: MachinePool, now: int, *, refused: bool) -> float:
         """Returns the rest, in seconds."""
         last = self._back_offs.get(pool)
         if last is None or now >= last.failed_at + _FORGOTTEN_AFTER:
@@ -78,7 +78,7 @@ class Provisioning:
         self._back_offs[pool] = _BackOff(now, rest, refused)
         return rest / TICKS_PER_SECOND
 
-    def _retries_are_over(self, pool: NodePool, now: int) -> bool:
+    def _retries_are_over(self, pool: MachinePool, now: int) -> bool:
         """A run with no duration ends when only retries that must fail are left, so those are not made."""
         scenario = self._cluster.scenario
         if scenario.duration is not None or scenario.faults.boot_time_spread or pool.spec.boot_time <= self._allowed:
@@ -92,6 +92,6 @@ class Provisioning:
         return max(times + [ticks(action.at) for action in self._cluster.scenario.actions], default=0)
 
 
-def _booting(pool: NodePool) -> list[Node]:
+def _booting(pool: MachinePool) -> list[Node]:
     booting = NodeState.BOOTING  # Looked up once, for speed.
     return [node for node in pool.nodes.values() if node.state is booting]

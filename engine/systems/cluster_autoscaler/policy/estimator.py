@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ....simulation.state import NodePool
+from ....simulation.state import MachinePool
 from ....simulation.vectors import ResourceSpace, Vector, minus, times
 from .packing import Bin, pack
 from .pods import Pods, asks_in
@@ -13,7 +13,7 @@ from .pods import Pods, asks_in
 class Option:
     """One way to scale up, for the expanders to choose among."""
 
-    pool: NodePool
+    pool: MachinePool
     nodes: int
     pods: int
     asks: int
@@ -23,7 +23,7 @@ class Option:
     """Those that more of the pool's nodes would have held."""
 
 
-def estimate(pods: Pods, pool: NodePool, most_nodes: int, space: ResourceSpace) -> Option | None:
+def estimate(pods: Pods, pool: MachinePool, most_nodes: int, space: ResourceSpace) -> Option | None:
     """None if the pool's node holds none of the pods."""
     pods = {pod: count for pod, count in pods.items() if pool in pod.shape.expected_pools}
     opened: list[Bin] = []

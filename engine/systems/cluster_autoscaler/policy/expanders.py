@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import takewhile
 
 from ....simulation.random_streams import generator
-from ....simulation.state import Cluster, NodePool
+from ....simulation.state import Cluster, MachinePool
 from ....simulation.vectors import added
 from ..reasons import LostBy
 from ..settings import Expander
@@ -27,7 +27,7 @@ class Expanders:
         self._chain = cluster.scenario.autoscaler.expander
         self._draw = generator(cluster.scenario.seed, "expander")
 
-    def choose(self, options: Sequence[Option], cluster_size: int) -> tuple[Option, dict[NodePool, LostBy]]:
+    def choose(self, options: Sequence[Option], cluster_size: int) -> tuple[Option, dict[MachinePool, LostBy]]:
         """The winner, and how each other pool lost, in the order in which they dropped out."""
         scores: dict[Expander, Callable[[Option], float | Fraction]] = {
             "least-waste": self._waste,
@@ -36,7 +36,7 @@ class Expanders:
             "priority": lambda option: -option.pool.spec.priority,
             "price": lambda option: self._price(option, cluster_size),
         }
-        losses: dict[NodePool, LostBy] = {}
+        losses: dict[MachinePool, LostBy] = {}
         for expander in takewhile(lambda expander: expander != "random", self._chain if len(options) > 1 else ()):
             scored = [(option, scores[expander](option)) for option in options]
             best = min(score for _, score in scored)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import reduce
 
-from ....simulation.state import Application, Node, NodePool
+from ....simulation.state import Application, MachinePool, Node
 from ....simulation.vectors import ResourceSpace, Vector, added, copies_that_fit, fits, minus, plus, times
 from .pods import Pod, Pods
 
@@ -15,7 +15,7 @@ Load = tuple[tuple[Pod, int], ...]
 class Bin:
     """A node's room in one pass's reckoning."""
 
-    pool: NodePool
+    pool: MachinePool
     free: Vector
     node: Node | None = None
     """None for a node that is only being thought of."""
@@ -43,7 +43,7 @@ class Bin:
         return any(pod.apart is group for pod, _ in self.added) or any(ask.application is group for ask in asks)
 
 
-def pack(pods: Pods, pool: NodePool, bins: Iterable[Bin], space: ResourceSpace) -> Pods:
+def pack(pods: Pods, pool: MachinePool, bins: Iterable[Bin], space: ResourceSpace) -> Pods:
     """Put pods on bins of one pool, taking as few from the front as it can. Returns the pods that are left.
 
     Filling one bin at a time gives the same packing as taking one pod at a time, and lets `bins` be endless.
@@ -83,7 +83,7 @@ def _fill(target: Bin, waiting: list[Pod], left: Pods) -> tuple[Load, Vector]:
     return tuple(load), free
 
 
-def _largest_first(pods: list[Pod], pool: NodePool, space: ResourceSpace) -> list[Pod]:
+def _largest_first(pods: list[Pod], pool: MachinePool, space: ResourceSpace) -> list[Pod]:
     """By the shares of a node's CPU and memory, summed. The other resources only break ties."""
     scored = space.positions("cpu", "memory")
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ....simulation.decisions import Launch
-from ....simulation.state import Cluster, NodePool
+from ....simulation.state import Cluster, MachinePool
 from ..causes import BelowMin, ClusterAtMax, Limit, PoolsAtMax, Unschedulable
 from ..reasons import LostBy
 from ..settings import Expander
@@ -18,9 +18,9 @@ from .snapshot import Snapshot
 @dataclass(frozen=True, slots=True)
 class Choice:
     pods: Pods
-    headroom: dict[NodePool, tuple[int, Limit]]
+    headroom: dict[MachinePool, tuple[int, Limit]]
     best: Option
-    losses: dict[NodePool, LostBy]
+    losses: dict[MachinePool, LostBy]
 
     @property
     def expander(self) -> Expander | None:
@@ -79,7 +79,7 @@ class ScaleUp:
         pools = tuple((pool.spec.name, limit.nodes) for pool, limit in wanted.items())
         return PoolsAtMax(asks_in(stuck), pools) if pools else None
 
-    def headroom(self, pool: NodePool, snapshot: Snapshot) -> tuple[int, Limit]:
+    def headroom(self, pool: MachinePool, snapshot: Snapshot) -> tuple[int, Limit]:
         """How many nodes the pool may gain in this pass, and the limit that says so."""
         limits = []
         if (most := pool.spec.max) is not None:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from itertools import chain
 
-from ....simulation.state import Cluster, JobState, Node, NodePool, NodeState
+from ....simulation.state import Cluster, JobState, MachinePool, Node, NodeState
 from ....simulation.vectors import Vector, plus
 from .packing import Bin, pack
 from .pods import Pods
@@ -16,9 +16,9 @@ class Snapshot:
     def __init__(self, cluster: Cluster, expendable: Collection[JobState], without: Collection[Node]) -> None:
         """Expendable pods are left out, so the room that they hold counts as free."""
         self._space = cluster.space
-        self.sizes: dict[NodePool, int] = {}
+        self.sizes: dict[MachinePool, int] = {}
         """Booting and draining nodes count, and so do those that this pass has launched."""
-        self.ready: dict[NodePool, list[Bin]] = {}
+        self.ready: dict[MachinePool, list[Bin]] = {}
         self.draining: list[Node] = []
         booting: dict[tuple[int, int], list[Bin]] = {}
         for pool in cluster.pools.values():

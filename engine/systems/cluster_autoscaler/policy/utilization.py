@@ -4,14 +4,14 @@ import math
 from fractions import Fraction
 
 from ....scenario.model.cluster import Autoscaler
-from ....simulation.state import NodePool
+from ....simulation.state import MachinePool
 from ....simulation.vectors import ResourceSpace, Vector
 
 
 class Gauge:
     """For the nodes of one pool: their GPUs if they have any, else the fuller of CPU and memory."""
 
-    def __init__(self, pool: NodePool, space: ResourceSpace, settings: Autoscaler) -> None:
+    def __init__(self, pool: MachinePool, space: ResourceSpace, settings: Autoscaler) -> None:
         has = {name: index for name, index in space.index.items() if pool.capacity[index]}
         if "gpu" in has:
             self.threshold, names = settings.scale_down_gpu_utilization_threshold, ["gpu"]

@@ -9,7 +9,7 @@ from ....simulation.common_reasons import misfit, pool_names, rivals
 from ....simulation.reasons import Held, Reason
 from ....simulation.reasons.choice import AlreadyAtMax, ThisMany, ThisType, Unsuited
 from ....simulation.reasons.no_node import ClusterMax, CountsOn, NextPass, NoPoolFits, PoolMax
-from ....simulation.state import Cluster, JobState, NodePool
+from ....simulation.state import Cluster, JobState, MachinePool
 from ..reasons import BestBy, ExpendableRoom, ScaleUpLimit, WasResting
 from .backoff import Provisioning
 from .estimator import estimate
@@ -100,7 +100,7 @@ def why_this_pool(cluster: Cluster, choice: Choice) -> Iterator[Reason]:
     yield ThisMany(name, best.nodes, unlimited.nodes, (bounds[limit.kind],) if best.left else ())
 
 
-def _loss(cluster: Cluster, choice: Choice, pool: NodePool) -> Cause:
+def _loss(cluster: Cluster, choice: Choice, pool: MachinePool) -> Cause:
     if pool in choice.losses:
         return choice.losses[pool]
     if not any(pool in pod.shape.expected_pools for pod in choice.pods):

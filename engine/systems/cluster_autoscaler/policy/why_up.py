@@ -8,7 +8,7 @@ from ....scenario.model.cluster import Autoscaler
 from ....simulation.common_reasons import busy
 from ....simulation.reasons import Kept, Reason
 from ....simulation.reasons.still_up import NeededByPending, PoolMin
-from ....simulation.state import JobState, Node, NodePool
+from ....simulation.state import JobState, MachinePool, Node
 from ....simulation.vectors import fits
 from ..reasons import AboveThreshold, RemovalLimit, ScaleDownDelay, ScaleDownOff, UnneededTimer
 from .pods import Pod, PodReader
@@ -52,7 +52,7 @@ class Keeping:
             for waiting, reason in self._waits(pool, unneeded, asked_about):
                 yield Kept(waiting, reason)
 
-    def _too_full(self, pool: NodePool, nodes: list[Node]) -> Iterator[Kept]:
+    def _too_full(self, pool: MachinePool, nodes: list[Node]) -> Iterator[Kept]:
         """By what is on them and what the pass expects to come, such as the pods of a node that drains."""
         gauge, asked_about = self._scale_down.unneeded.gauges[pool], set(nodes)
         rooms = [each.free for each in self._snapshot.ready[pool] if each.node in asked_about]
@@ -72,7 +72,9 @@ class Keeping:
         for job in self._reader.out_of_budget(asks):
             yield PodBudget(job.spec.name, job.spec.max_unavailable or 0)
 
-    def _waits(self, pool: NodePool, unneeded: list[Unneeded], nodes: set[Node]) -> Iterator[tuple[list[Node], Reason]]:
+    def _waits(
+        self, pool: MachinePool, unneeded: list[Unneeded], nodes: set[Node]
+    ) -> Iterator[tuple[list[Node], Reason]]:
         scale_down, settings, now = self._scale_down, self._settings, self._now
         # Those whose time runs out first are the ones that the min lets go.
         oldest_first = sorted(unneeded, key=lambda each: scale_down.unneeded.since.get(each.node, now))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from ....simulation.causes import Cause
-from ....simulation.state import Cluster, Node, NodePool
+from ....simulation.state import Cluster, MachinePool, Node
 from ..causes import SpotStays
 from ..settings import KarpenterSettings
 from .node_claims import Claim, meets_min_values
@@ -26,7 +26,7 @@ class Failure(Enum):
 @dataclass(frozen=True, slots=True)
 class Move:
     nodes: Sequence[Node]
-    replacement: tuple[NodePool, ...] = ()
+    replacement: tuple[MachinePool, ...] = ()
     """The offerings that will do for the one new node, cheapest first; empty if none is needed."""
 
     @property
@@ -70,7 +70,7 @@ class Trials:
         suited = {each for each in self._offerings[claim.options[0].spec.name] if each.machine.spot}
         return bool(suited.intersection(*(pod.shape.expected_pools for pod, _ in claim.pods)))
 
-    def _spot_for_spot(self, nodes: Sequence[Node], options: list[NodePool]) -> Move | Cause:
+    def _spot_for_spot(self, nodes: Sequence[Node], options: list[MachinePool]) -> Move | Cause:
         pool = nodes[0].pool.spec.name
         if not self._settings.spot_to_spot:
             return SpotStays(pool, None, _SPOT_CHOICES)
@@ -82,11 +82,11 @@ class Trials:
         return Move(nodes, tuple(options[:enough]))
 
 
-def _cheaper(options: Sequence[NodePool], price: float) -> list[NodePool]:
+def _cheaper(options: Sequence[MachinePool], price: float) -> list[MachinePool]:
     return [each for each in options if each.machine.price_per_hour < price]
 
 
-def _price_of_same_type(options: Sequence[NodePool], nodes: Sequence[Node]) -> float:
+def _price_of_same_type(options: Sequence[MachinePool], nodes: Sequence[Node]) -> float:
     """Replacing several nodes by one of their own type would be a deletion with needless evictions."""
     types = set(map(type_of, options))
     prices = (node.pool.machine.price_per_hour for node in nodes if type_of(node.pool) in types)

@@ -8,7 +8,7 @@ from ....notation.durations import ticks
 from ....simulation.causes import Cause
 from ....simulation.decisions import Cordon, Decision, Evict, Note, Terminate, Uncordon
 from ....simulation.notices import Notices
-from ....simulation.state import Ask, JobState, Node, NodePool, NodeState
+from ....simulation.state import Ask, JobState, MachinePool, Node, NodeState
 from ..causes import DrainTimedOut, ReplacementFailed, Shielded, fact_of
 from .pods import disruption_budget, shielded_until
 from .timers import earliest
@@ -27,7 +27,7 @@ class _Deletion:
 @dataclass(slots=True)
 class _Replacement:
     of: Sequence[Node]
-    choices: Sequence[NodePool]
+    choices: Sequence[MachinePool]
     launched_at: int
     node: Node | None = None
 
@@ -56,7 +56,7 @@ class Drains:
         self.marked[node] = _Deletion(cause, now)
         return [Cordon(node, cause)]
 
-    def replace(self, nodes: Sequence[Node], cause: Cause, choices: Sequence[NodePool], now: int) -> list[Decision]:
+    def replace(self, nodes: Sequence[Node], cause: Cause, choices: Sequence[MachinePool], now: int) -> list[Decision]:
         self.marked.update({node: _Deletion(cause, None) for node in nodes})
         self._replacements.append(_Replacement(nodes, choices, now))
         return [Cordon(node, cause) for node in nodes]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ....notation.quantities import units, whole
 from ....scenario.model.cluster import Pool
-from ....simulation.state import NodePool
+from ....simulation.state import MachinePool
 from ....simulation.vectors import Vector, fits, minus, times
 from ..causes import Limit
 from ..settings import NODES
@@ -13,7 +13,7 @@ from ..settings import NODES
 class Limits:
     """Its vectors are over the limited resources alone."""
 
-    def __init__(self, pool: Pool, offerings: Sequence[NodePool]) -> None:
+    def __init__(self, pool: Pool, offerings: Sequence[MachinePool]) -> None:
         self._pool = pool.name
         self._limits = dict(pool.limits)
         if pool.max is not None:
@@ -24,24 +24,24 @@ class Limits:
             for each in offerings
         }
 
-    def remaining(self, nodes: Mapping[NodePool, int]) -> Vector:
+    def remaining(self, nodes: Mapping[MachinePool, int]) -> Vector:
         left = self._most
         for offering, count in nodes.items():
             if offering in self._sizes:
                 left = minus(left, times(self._sizes[offering], count))
         return left
 
-    def within(self, options: Sequence[NodePool], remaining: Vector) -> tuple[NodePool, ...]:
+    def within(self, options: Sequence[MachinePool], remaining: Vector) -> tuple[MachinePool, ...]:
         return tuple(each for each in options if fits(self._sizes[each], remaining))
 
-    def room_for(self, option: NodePool, remaining: Vector, most: int) -> int:
+    def room_for(self, option: MachinePool, remaining: Vector, most: int) -> int:
         sizes = zip(self._sizes[option], remaining, strict=True)
         return max(min([most, *(left // size for size, left in sizes if size)]), 0)
 
-    def largest(self, options: Sequence[NodePool]) -> Vector:
+    def largest(self, options: Sequence[MachinePool]) -> Vector:
         return tuple(map(max, zip(*(self._sizes[each] for each in options), strict=True)))
 
-    def in_the_way(self, options: Sequence[NodePool], remaining: Vector) -> Iterator[Limit]:
+    def in_the_way(self, options: Sequence[MachinePool], remaining: Vector) -> Iterator[Limit]:
         """The limit that the cheapest of the dropped options would pass."""
         for size in [self._sizes[each] for each in options if not fits(self._sizes[each], remaining)][:1]:
             index = next(index for index, left in enumerate(remaining) if size[index] > left)

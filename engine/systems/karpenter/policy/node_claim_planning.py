@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from ....scenario.model.cluster import Pool
 from ....simulation.causes import Cause
-from ....simulation.state import Cluster, NodePool
+from ....simulation.state import Cluster, MachinePool
 from ....simulation.vectors import Vector, minus
 from ..causes import LimitsReached, NoTypeLeft
 from .limits import Limits
@@ -17,7 +17,7 @@ from .pods import Pod
 
 @dataclass(slots=True)
 class Plan:
-    sold_out: frozenset[NodePool]
+    sold_out: frozenset[MachinePool]
     remaining: dict[str, Vector]
     """What each pool's limits leave."""
     claims: list[Claim] = field(default_factory=list)
@@ -37,13 +37,13 @@ class Planner:
         self._blank = lru_cache(256)(lambda options: Claim(options, cluster.space.zero))
         self._opening = lru_cache(4096)(self._open)
 
-    def begin(self, nodes: Mapping[NodePool, int], sold_out: Collection[NodePool]) -> Plan:
+    def begin(self, nodes: Mapping[MachinePool, int], sold_out: Collection[MachinePool]) -> Plan:
         """`nodes` counts those that stay: nodes being deleted use up no limit."""
         return Plan(frozenset(sold_out), {pool: limits.remaining(nodes) for pool, limits in self._limits.items()})
 
     def within_limits(
-        self, options: Sequence[NodePool], nodes: Mapping[NodePool, int], most: int
-    ) -> tuple[tuple[NodePool, ...], int]:
+        self, options: Sequence[MachinePool], nodes: Mapping[MachinePool, int], most: int
+    ) -> tuple[tuple[MachinePool, ...], int]:
         """Of one pool's options, those of which its limits leave room for the most, and how many, up to `most`."""
         limits = self._limits[options[0].spec.name]
         room = {each: limits.room_for(each, limits.remaining(nodes), most) for each in options}
@@ -63,13 +63,13 @@ class Planner:
                 count -= taken
         return count
 
-    def _open(self, pool: str, pod: Pod, remaining: Vector, sold_out: frozenset[NodePool]) -> tuple[Claim, Vector]:
+    def _open(self, pool: str, pod: Pod, remaining: Vector, sold_out: frozenset[MachinePool]) -> tuple[Claim, Vector]:
         """A new node, and its charge against the limits: that of the largest type open to its first pod."""
         limits = self._limits[pool]
         options = limits.within([each for each in self._suited(pool, pod) if each not in sold_out], remaining)
         return self._blank(options), limits.largest(options)
 
-    def _suited(self, pool: str, pod: Pod) -> list[NodePool]:
+    def _suited(self, pool: str, pod: Pod) -> list[MachinePool]:
         return [each for each in pod.shape.expected_pools if each.spec.name == pool]
 
     def obstacle(self, plan: Plan, pod: Pod) -> Cause:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from ....scenario.model.pool_machines import min_values
-from ....simulation.state import NodePool
+from ....simulation.state import MachinePool
 from ....simulation.vectors import Vector, copies_that_fit, fits, minus, plus, times
 from .pods import Pod, Pods
 
@@ -15,7 +15,7 @@ _ANY_NUMBER = 2**31
 class Claim:
     """It never changes, so planned nodes with the same pods share one, and what it can take is worked out once."""
 
-    options: tuple[NodePool, ...]
+    options: tuple[MachinePool, ...]
     """Of one pool, cheapest first."""
     used: Vector
     pods: Pods = ()
@@ -44,11 +44,11 @@ class Claim:
         return self._grown[pod, count]
 
 
-def meets_min_values(options: Sequence[NodePool]) -> bool:
+def meets_min_values(options: Sequence[MachinePool]) -> bool:
     return bool(_most_with_min_values(dict.fromkeys(options, 1)))
 
 
-def _most_with_min_values(room: dict[NodePool, int]) -> int:
+def _most_with_min_values(room: dict[MachinePool, int]) -> int:
     """The most pods that leave an option, and as many values of each label as the pool asks for."""
     most = max(room.values(), default=0)
     for label, needed in min_values(next(iter(room)).spec).items() if most else ():

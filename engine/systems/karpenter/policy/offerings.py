@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from ....notation.durations import ticks
 from ....simulation.causes import Cause
 from ....simulation.decisions import Launch
-from ....simulation.state import Cluster, NodePool
+from ....simulation.state import Cluster, MachinePool
 
 _AVOID_TICKS = ticks(180)
 
 
-def sold_out(cluster: Cluster, now: int) -> dict[NodePool, int]:
+def sold_out(cluster: Cluster, now: int) -> dict[MachinePool, int]:
     """The offerings that are avoided because the cloud refused them, and until when."""
     return {
         each: each.refused_at + _AVOID_TICKS
@@ -19,19 +19,19 @@ def sold_out(cluster: Cluster, now: int) -> dict[NodePool, int]:
     }
 
 
-def launch_order(options: Sequence[NodePool]) -> tuple[NodePool, ...]:
+def launch_order(options: Sequence[MachinePool]) -> tuple[MachinePool, ...]:
     """One launch is of one capacity type: spot if it can be. The options come cheapest first."""
     return tuple(each for each in options if each.machine.spot) or tuple(options)
 
 
-def launch(choices: Sequence[NodePool], count: int, cause: Cause) -> Launch:
+def launch(choices: Sequence[MachinePool], count: int, cause: Cause) -> Launch:
     return Launch(choices[0], count, cause, tuple(choices[1:]))
 
 
-def type_of(offering: NodePool) -> str:
+def type_of(offering: MachinePool) -> str:
     """A pool that gives its own resources is an instance type to itself."""
     return offering.machine.instance_type or f"[{offering.spec.name}]"
 
 
-def price_of(offerings: Iterable[NodePool]) -> float:
+def price_of(offerings: Iterable[MachinePool]) -> float:
     return round(sum(each.machine.price_per_hour for each in offerings), 9)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple
 
-from ....simulation.state import Application, Cluster, Node, NodePool
+from ....simulation.state import Application, Cluster, MachinePool, Node
 from ....simulation.vectors import Vector, copies_that_fit, minus, times
 from .node_claim_planning import Plan, Planner
 from .pods import Pod, merged
@@ -67,7 +67,7 @@ class Packer:
         return packing
 
     def pack_onto_new_nodes(
-        self, pods: Mapping[Pod, int], nodes: Mapping[NodePool, int], sold_out: Collection[NodePool]
+        self, pods: Mapping[Pod, int], nodes: Mapping[MachinePool, int], sold_out: Collection[MachinePool]
     ) -> Packing:
         """For pending pods that the nodes, which count against the limits, have no room for."""
         packing = Packing(self.planner.begin(nodes, sold_out))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ....simulation.causes import Cause
 from ....simulation.decisions import Decision, Launch
 from ....simulation.notices import Notices
-from ....simulation.state import Cluster, NodePool
+from ....simulation.state import Cluster, MachinePool
 from ..causes import BelowMin, Offering, Unschedulable, fact_of
 from .batching import Batcher
 from .forceful_disruption import Lifetimes
@@ -71,7 +71,7 @@ class Provisioning:
         return [*self._notices.news(obstacles)]
 
     def _launches(self, packing: Packing) -> Iterator[Launch]:
-        by_pool: dict[str, Counter[tuple[NodePool, ...]]] = {}
+        by_pool: dict[str, Counter[tuple[MachinePool, ...]]] = {}
         for claim, count in Counter(packing.plan.claims).items():
             by_pool.setdefault(claim.options[0].spec.name, Counter())[launch_order(claim.options)] += count
         for pool, orders in by_pool.items():

@@ -6,7 +6,7 @@ from ....simulation.causes import Cause
 from ....simulation.common_reasons import rivals
 from ....simulation.decisions import Launch
 from ....simulation.reasons.choice import ThisNode, ThisType
-from ....simulation.state import Cluster, Node, NodePool
+from ....simulation.state import Cluster, MachinePool, Node
 from ....simulation.vectors import fits
 from ..causes import Offering
 from ..reasons import CheapestFit, Dearer, FirstToPass, Outranked, PassedOver
@@ -39,7 +39,7 @@ def _other_types(cluster: Cluster, launch: Launch, claim: Claim, plan: Plan) -> 
     yield from ((_name(each), Dearer(min(prices), max(prices))) for each in dearer)
 
 
-def _other_pools(cluster: Cluster, winner: NodePool, claim: Claim, plan: Plan) -> Iterator[tuple[str, Cause]]:
+def _other_pools(cluster: Cluster, winner: MachinePool, claim: Claim, plan: Plan) -> Iterator[tuple[str, Cause]]:
     order = [pool.name for pool in ranked(cluster.scenario.pools)]
     position, first = order.index(winner.spec.name), claim.pods[0][0]
     # The pod that opens a node picks its pool.
@@ -49,7 +49,7 @@ def _other_pools(cluster: Cluster, winner: NodePool, claim: Claim, plan: Plan) -
     yield from ((f"pool {name}", PassedOver("later pool")) for name in order[position + 1 :])
 
 
-def _unfit(offerings: Sequence[NodePool], claim: Claim, plan: Plan) -> PassedOver | None:
+def _unfit(offerings: Sequence[MachinePool], claim: Claim, plan: Plan) -> PassedOver | None:
     """What rules out the last of them. None if one is among the claim's options."""
     if not (left := [each for each in offerings if fits(claim.used, each.expected)]):
         return PassedOver("too small")
@@ -60,5 +60,5 @@ def _unfit(offerings: Sequence[NodePool], claim: Claim, plan: Plan) -> PassedOve
     return None if any(each in claim.options for each in left) else PassedOver("limits")
 
 
-def _name(offering: NodePool) -> str:
+def _name(offering: MachinePool) -> str:
     return "spot " * offering.machine.spot + (offering.machine.instance_type or offering.spec.name)

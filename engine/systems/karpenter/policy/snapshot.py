@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ....notation.durations import ticks
-from ....simulation.state import Node, NodePool, NodeState, Shape
+from ....simulation.state import MachinePool, Node, NodeState, Shape
 from ....simulation.vectors import Vector, fits
 from .pods import PodReader, Pods, disruption_budget, merged, shielded_until
 
@@ -22,7 +22,7 @@ class View:
     marked: Collection[Node]
     """Those that Karpenter is deleting. The cluster learns of this pass's only when the pass is over."""
     pending: Pods
-    sold_out: dict[NodePool, int]
+    sold_out: dict[MachinePool, int]
     reader: PodReader
     _with_room: dict[Shape, list[Node]] = field(default_factory=dict, init=False)
 
@@ -37,7 +37,7 @@ class View:
         return sorted(nodes, key=lambda node: (node.state is BOOTING, node.launched_at, node.order))
 
     @cached_property
-    def counts(self) -> Counter[NodePool]:
+    def counts(self) -> Counter[MachinePool]:
         return Counter(node.pool for node in self.staying)
 
     @cached_property

@@ -8,7 +8,7 @@ from functools import lru_cache
 from heapq import merge
 from operator import attrgetter
 
-from ....simulation.state import Node, NodePool, Shape
+from ....simulation.state import MachinePool, Node, Shape
 from ....simulation.vectors import ResourceSpace, Vector, added
 
 _ORDER = attrgetter("order")
@@ -17,7 +17,7 @@ _KEY = attrgetter("key")
 
 @dataclass(slots=True, eq=False)
 class _Group:
-    pool: NodePool
+    pool: MachinePool
     free: Vector
     key: tuple[float, int, Vector]
     """Starts with the usage, negated under binpacking."""
@@ -28,10 +28,10 @@ class OpenNodes:
     def __init__(self, space: ResourceSpace, node_sort: str) -> None:
         self._scored = space.positions("cpu", "memory")
         self._direction = -1 if node_sort == "binpacking" else 1
-        self._groups: dict[tuple[NodePool, Vector], _Group] = {}
+        self._groups: dict[tuple[MachinePool, Vector], _Group] = {}
         self._in_order: list[_Group] = []
         self._group_of: dict[Node, _Group] = {}
-        self._per_pool: dict[NodePool, int] = defaultdict(int)
+        self._per_pool: dict[MachinePool, int] = defaultdict(int)
         self._without_room: set[Shape] = set()
         self._seen_room: dict[Shape, _Group] = {}
         # Under load the same few groups empty and fill all the time.
@@ -43,7 +43,7 @@ class OpenNodes:
     def __contains__(self, node: Node) -> bool:
         return node in self._group_of
 
-    def in_pool(self, pool: NodePool) -> Iterator[Node]:
+    def in_pool(self, pool: MachinePool) -> Iterator[Node]:
         """In order of creation."""
         return merge(*(group.nodes for group in self._in_order if group.pool is pool), key=_ORDER)
 
@@ -63,7 +63,7 @@ class OpenNodes:
         self._group_of[node] = group
         self._per_pool[pool] += 1
 
-    def _new_group(self, pool: NodePool, free: Vector) -> _Group:
+    def _new_group(self, pool: MachinePool, free: Vector) -> _Group:
         return _Group(pool, free, (self._direction * self._usage(pool, free), pool.index, free))
 
     def discard(self, node: Node) -> None:
@@ -79,7 +79,7 @@ class OpenNodes:
     def usage(self, node: Node) -> float:
         return self._usage(node.pool, node.free)
 
-    def _usage(self, pool: NodePool, free: Vector) -> float:
+    def _usage(self, pool: MachinePool, free: Vector) -> float:
         capacity = pool.capacity
         used = [1 - free[index] / capacity[index] for index in self._scored if capacity[index]]
         return added(used) / len(used) if used else 0.0

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import pytest
 
 from engine.scenario.checks.validation import from_data
-from engine.simulation.state import Cluster, NodePool
+from engine.simulation.state import Cluster, MachinePool
 from engine.systems.ray.causes import ForAsks
 from engine.systems.ray.policy.autoscaler.bin_packing import Need, as_floats, packing_order
 from engine.systems.ray.policy.autoscaler.node_groups import Lot
@@ -18,7 +18,7 @@ from tests.systems.ray.autoscaler.support import job, pool
 
 @dataclass(eq=False)
 class Plain:
-    pool: NodePool
+    pool: MachinePool
     free: tuple
     took: list = field(default_factory=list)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from .....simulation.policies import Autoscaler
+from .....simulation.policies import NodeAutoscaler
 from .....simulation.state import Cluster
 from ...settings import RayVersion
 from .v1 import RayAutoscalerV1
@@ -12,7 +12,7 @@ from .v2 import RayAutoscalerV2
 
 __all__ = ["RayAutoscalerV2", "ray_autoscaler"]
 
-_RELEASES: dict[RayVersion, Callable[[Cluster], Autoscaler]] = {
+_RELEASES: dict[RayVersion, Callable[[Cluster], NodeAutoscaler]] = {
     "v2": RayAutoscalerV2,
     "v1": RayAutoscalerV1,
     "1.3": RayAutoscaler13,
@@ -20,5 +20,5 @@ _RELEASES: dict[RayVersion, Callable[[Cluster], Autoscaler]] = {
 }
 
 
-def ray_autoscaler(cluster: Cluster) -> Autoscaler:
+def ray_autoscaler(cluster: Cluster) -> NodeAutoscaler:
     return _RELEASES[cluster.scenario.autoscaler.version](cluster)

@@ -10,7 +10,7 @@ from functools import lru_cache
 from operator import le
 
 from .....notation.quantities import UNITS_PER_WHOLE
-from .....simulation.state import NodePool, Shape
+from .....simulation.state import MachinePool, Shape
 from .....simulation.vectors import ResourceSpace, Vector, added
 
 Amounts = tuple[float, ...]
@@ -56,7 +56,7 @@ def has_room(amounts: Amounts, free: Amounts) -> bool:
     return all(map(le, amounts, free))
 
 
-def fill(pool: NodePool, free: Amounts, wanted: Mapping[Need, int]) -> tuple[dict[Need, int], Amounts]:
+def fill(pool: MachinePool, free: Amounts, wanted: Mapping[Need, int]) -> tuple[dict[Need, int], Amounts]:
     """Walk the asks once and take each that still fits. Gives what the node took and what it has left."""
     taken = {}
     for need, count in wanted.items():

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from .....notation.durations import ticks
 from .....scenario.model.scenario import Scenario
-from .....simulation.state import Node, NodePool, NodeState
+from .....simulation.state import MachinePool, Node, NodeState
 from .pool_instances import Stock
 
 BOOT_LIMIT_SECONDS = 3600
@@ -21,9 +21,9 @@ class BootWatch:
         self._allowed = ticks(BOOT_LIMIT_SECONDS) + interval
         self._slowest_in_time = (self._allowed // interval + 1) * interval
         self._tries = _TRIES_WITH_VARYING_BOOTS if scenario.faults.boot_time_spread else 1
-        self._failures = Counter[NodePool]()
+        self._failures = Counter[MachinePool]()
         self._booting: list[Node] = []
-        self.failed_at: dict[NodePool, int] = {}
+        self.failed_at: dict[MachinePool, int] = {}
         """Each pool's latest failure, until one of its nodes joins."""
 
     def remove_overdue(self, stocks: Iterable[Stock], now: int) -> list[Node]:
@@ -43,12 +43,12 @@ class BootWatch:
             self._booting += stock.booting
         return overdue
 
-    def hopeless_pools(self) -> list[NodePool]:
+    def hopeless_pools(self) -> list[MachinePool]:
         """Those that have failed because they boot too slowly, and not by chance."""
         failing = (pool for pool, failures in self._failures.items() if failures >= self._tries)
         return [pool for pool in failing if ticks(pool.spec.boot_time) > self._slowest_in_time]
 
-    def preference(self, pool: NodePool, now: int) -> tuple[float, ...]:
+    def preference(self, pool: MachinePool, now: int) -> tuple[float, ...]:
         """Among pools that score the same: recovery from a failure, then priority, then the oldest failure.
 
         As in Ray, a launch that the cloud refuses is no such failure.

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from itertools import groupby
 
-from .....simulation.state import Node, NodePool, NodeState
+from .....simulation.state import MachinePool, Node, NodeState
 from .....simulation.vectors import Vector
 from .bin_packing import Need, as_floats, deduct, fill
 from .fit_results import Fitting
@@ -14,7 +14,7 @@ def in_a_row(nodes: Iterable[Node], *, emptied: bool) -> list[Lot]:
     """The nodes in this order, with equal neighbours as one lot. If `emptied`, what is booked on them is ignored."""
     booting = NodeState.BOOTING
 
-    def looks(node: Node) -> tuple[NodePool, Vector, Vector]:
+    def looks(node: Node) -> tuple[MachinePool, Vector, Vector]:
         pool = node.pool
         if node.state is booting:
             return pool, pool.expected, pool.expected
@@ -24,7 +24,7 @@ def in_a_row(nodes: Iterable[Node], *, emptied: bool) -> list[Lot]:
     return [Lot(pool, as_floats(total), as_floats(free), len(run), run) for (pool, total, free), run in runs]
 
 
-def planned(counts: Mapping[NodePool, int]) -> list[Lot]:
+def planned(counts: Mapping[MachinePool, int]) -> list[Lot]:
     return [empty_lot(pool, count) for pool, count in counts.items() if count > 0]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from .....simulation.state import NodePool
+from .....simulation.state import MachinePool
 from .bin_packing import Need
 from .node_groups import Lot
 
@@ -12,9 +12,9 @@ from .node_groups import Lot
 class Choice(NamedTuple):
     """How things stood when a pool first won a new node."""
 
-    offers: Mapping[NodePool, tuple[Mapping[Need, int], tuple[Any, ...]]]
+    offers: Mapping[MachinePool, tuple[Mapping[Need, int], tuple[Any, ...]]]
     """What an empty node of each candidate would take, and its merit. The highest wins."""
-    growable: Collection[NodePool]
+    growable: Collection[MachinePool]
     left: Mapping[Need, int]
 
 
@@ -22,9 +22,9 @@ class Choice(NamedTuple):
 class Fitting:
     placed: list[tuple[Lot, Mapping[Need, int]]] = field(default_factory=list)
     """With what each node of the lot took."""
-    choices: dict[NodePool, Choice] = field(default_factory=dict)
+    choices: dict[MachinePool, Choice] = field(default_factory=dict)
     left: Mapping[Need, int] = field(default_factory=dict)
-    growable: Collection[NodePool] = ()
+    growable: Collection[MachinePool] = ()
     """With `cluster_is_full`, how things stood when asks were left."""
     cluster_is_full: bool = False
     undone: bool = False

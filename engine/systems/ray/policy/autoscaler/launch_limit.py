@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from .....scenario.model.cluster import Autoscaler
 from .....simulation.causes import Cause
 from .....simulation.decisions import Launch
-from .....simulation.state import Cluster, Node, NodePool, NodeState
+from .....simulation.state import Cluster, MachinePool, Node, NodeState
 from ...causes import HeldByBootingLimit, SpeedReadAs, WithinLimit
 from .launch_obstacles import Obstacles
 
@@ -34,8 +34,8 @@ class LaunchLimit:
 
     def cut(
         self,
-        wanted: Mapping[NodePool, Counter[Cause]],
-        exempt: Counter[NodePool],
+        wanted: Mapping[MachinePool, Counter[Cause]],
+        exempt: Counter[MachinePool],
         nodes: list[Node],
         obstacles: Obstacles,
     ) -> list[Launch]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 
 from .....simulation.causes import Cause
 from .....simulation.decisions import Note
-from .....simulation.state import Cluster, JobState, NodePool
+from .....simulation.state import Cluster, JobState, MachinePool
 from .....simulation.vectors import times
 from ...causes import ClusterAtMax, FitsNoPool, PoolAtMax
 from .bin_packing import Need
@@ -28,11 +28,11 @@ def without_a_node(
     cluster: Cluster,
     left: Mapping[Need, int],
     jobs_of: Callable[[Need], Iterable[JobState]],
-    headroom: Mapping[NodePool, int],
+    headroom: Mapping[MachinePool, int],
 ) -> Obstacles:
     """For asks that no pool would hold, or that a max keeps waiting."""
     obstacles: Obstacles = {}
-    held_by = Counter[NodePool | None]()
+    held_by = Counter[MachinePool | None]()
     for need, count in left.items():
         if pools := pools_that_hold(need):
             for limit in [None] if any(headroom[pool] > 0 for pool in pools) else pools:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from .....notation.durations import TICKS_PER_SECOND
 from .....simulation.causes import Cause
 from .....simulation.decisions import Launch
-from .....simulation.state import NodePool
+from .....simulation.state import MachinePool
 from ...causes import LeftQueue
 
 LAUNCHES_PER_PASS = 10
@@ -22,7 +22,7 @@ def allowance(upscaling_speed: float, running: int) -> int:
 
 @dataclass(slots=True)
 class _Entry:
-    pool: NodePool
+    pool: MachinePool
     count: int
     reason: Cause
     queued_at: int
@@ -32,24 +32,24 @@ class LaunchQueue:
     def __init__(self) -> None:
         self._entries: list[_Entry] = []
 
-    def sizes(self) -> Counter[NodePool]:
+    def sizes(self) -> Counter[MachinePool]:
         """Pools come in the order in which their oldest nodes were queued."""
-        sizes = Counter[NodePool]()
+        sizes = Counter[MachinePool]()
         for entry in self._entries:
             sizes[entry.pool] += entry.count
         return sizes
 
-    def add(self, pool: NodePool, count: int, reason: Cause, now: int) -> None:
+    def add(self, pool: MachinePool, count: int, reason: Cause, now: int) -> None:
         self._entries.append(_Entry(pool, count, reason, now))
 
-    def cancel(self, pool: NodePool) -> None:
+    def cancel(self, pool: MachinePool) -> None:
         """Drop the pool's newest node."""
         entry = next(entry for entry in reversed(self._entries) if entry.pool is pool)
         entry.count -= 1
         if not entry.count:
             self._entries.remove(entry)
 
-    def send(self, allowances: Mapping[NodePool, int], now: int) -> list[Launch]:
+    def send(self, allowances: Mapping[MachinePool, int], now: int) -> list[Launch]:
         launches: list[Launch] = []
         spare = LAUNCHES_PER_PASS
         for pool, queued in self.sizes().items():
@@ -59,7 +59,7 @@ class LaunchQueue:
         self._entries = [entry for entry in self._entries if entry.count]
         return launches
 
-    def _take(self, pool: NodePool, wanted: int, limit: int | None, now: int) -> Iterator[Launch]:
+    def _take(self, pool: MachinePool, wanted: int, limit: int | None, now: int) -> Iterator[Launch]:
         for entry in self._entries:
             if entry.pool is pool and (count := min(wanted, entry.count)):
                 entry.count -= count

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from .....simulation.decisions import Launch, Terminate
 from .....simulation.policies import Demand
-from .....simulation.state import Cluster, NodePool
+from .....simulation.state import Cluster, MachinePool
 from ...causes import CirclesLeftOut
 from .launch_obstacles import Obstacles
 
@@ -20,8 +20,8 @@ class CircleWatch:
         self._jobs = [cluster.jobs[job.name] for job in cluster.scenario.jobs]
         self._work: object = None
         self._demands_seen: set[object] = set()
-        self._round_began: dict[NodePool, int] = {}
-        self._rounds = Counter[NodePool]()
+        self._round_began: dict[MachinePool, int] = {}
+        self._rounds = Counter[MachinePool]()
 
     def let_through(
         self, now: int, demand: Sequence[Demand], removals: list[Terminate], launches: list[Launch], told: Obstacles

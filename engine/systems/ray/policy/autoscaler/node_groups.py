@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple, Self
 
 from .....simulation.causes import Cause
-from .....simulation.state import Node, NodePool, Shape
+from .....simulation.state import MachinePool, Node, Shape
 from .....simulation.vectors import Vector
 from .bin_packing import Amounts, as_floats
 
 
 class Lot(NamedTuple):
-    pool: NodePool
+    pool: MachinePool
     total: Amounts
     """What a running node really has, or what the autoscaler expects of one that is not running yet."""
     free: Amounts
@@ -30,13 +30,13 @@ class Lot(NamedTuple):
         )
 
 
-def empty_lot(pool: NodePool, size: int, booting: Iterable[Node] = (), reason: Cause | None = None) -> Lot:
+def empty_lot(pool: MachinePool, size: int, booting: Iterable[Node] = (), reason: Cause | None = None) -> Lot:
     """Nodes that are not running yet."""
     expected = as_floats(pool.expected)
     return Lot(pool, expected, expected, size, tuple(booting), reason)
 
 
-def running_lot(pool: NodePool, nodes: Collection[Node]) -> Lot:
+def running_lot(pool: MachinePool, nodes: Collection[Node]) -> Lot:
     """As if nothing were booked on them."""
     capacity = as_floats(pool.capacity)
     return Lot(pool, capacity, capacity, len(nodes), tuple(nodes))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from .....simulation.causes import Cause
-from .....simulation.state import Cluster, Node, NodePool, Shape
+from .....simulation.state import Cluster, MachinePool, Node, Shape
 from .bin_packing import UNLIMITED, Amounts, Need, deduct, fill, has_room, headroom, packing_order, wins_in_a_row
 from .fit_results import Choice, Fitting
 from .node_groups import Lot, by_free_room, empty_lot, merged, set_apart
@@ -28,7 +28,9 @@ class _Offer:
 
 
 class Draft:
-    def __init__(self, cluster: Cluster, lots: Iterable[Lot], preference: Mapping[NodePool, tuple[float, ...]]) -> None:
+    def __init__(
+        self, cluster: Cluster, lots: Iterable[Lot], preference: Mapping[MachinePool, tuple[float, ...]]
+    ) -> None:
         """Of pools that score the same, the one with the higher `preference` wins."""
         self.lots = merged(lots)
         self._cluster = cluster
@@ -36,7 +38,7 @@ class Draft:
         self.last_filled: list[Lot] = []
         """The lots that were there and took something in the latest fit."""
         self.last_fitting = Fitting()
-        self.choices: dict[tuple[NodePool, Cause], Choice] = {}
+        self.choices: dict[tuple[MachinePool, Cause], Choice] = {}
         """Why each pool gets the nodes that are added for each reason."""
 
     def fit(
@@ -75,8 +77,8 @@ class Draft:
     def nodes_in_use(self) -> set[Node]:
         return {node for lot in self.lots if lot.shapes for node in lot.nodes}
 
-    def pool_headroom(self) -> dict[NodePool, int]:
-        sizes = Counter[NodePool]()
+    def pool_headroom(self) -> dict[MachinePool, int]:
+        sizes = Counter[MachinePool]()
         for lot in self.lots:
             sizes[lot.pool] += lot.size
         return {pool: headroom(pool.spec.max, sizes[pool]) for pool in self._cluster.pools.values()}
@@ -109,7 +111,7 @@ class Draft:
             offers = [renewed for offer in offers if (renewed := self._renew(offer, lots[offer.position], left))]
         return filled
 
-    def _note_choice(self, lots: list[Lot], winner: NodePool, offers: list[_Offer], left: dict[Need, int]) -> None:
+    def _note_choice(self, lots: list[Lot], winner: MachinePool, offers: list[_Offer], left: dict[Need, int]) -> None:
         if winner not in self.last_fitting.choices:
             by_pool = {lots[each.position].pool: (each.taken, (*each.merit[0], *each.merit[1])) for each in offers}
             self.last_fitting.choices[winner] = Choice(by_pool, [lot.pool for lot in lots if lot.size], dict(left))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, repeat
 
-from .....simulation.state import Node, NodePool, NodeState
+from .....simulation.state import MachinePool, Node, NodeState
 from .....simulation.vectors import added
 
 
@@ -12,7 +12,7 @@ from .....simulation.vectors import added
 class Stock:
     """Draining nodes are no part of it."""
 
-    pool: NodePool
+    pool: MachinePool
     ready: list[Node]
     booting: list[Node]
     queued: int
@@ -22,7 +22,7 @@ class Stock:
         return len(self.ready) + len(self.booting) + self.queued
 
 
-def take_stock(pool: NodePool, queued: int) -> Stock:
+def take_stock(pool: MachinePool, queued: int) -> Stock:
     ready, booting = NodeState.READY, NodeState.BOOTING  # Reading an enum's member is slow, and this is hot.
     nodes = pool.nodes.values()
     return Stock(
@@ -33,7 +33,7 @@ def take_stock(pool: NodePool, queued: int) -> Stock:
     )
 
 
-def remove_surplus(stocks: Sequence[Stock], most: int | None, now: int) -> list[tuple[NodePool, Node | None]]:
+def remove_surplus(stocks: Sequence[Stock], most: int | None, now: int) -> list[tuple[MachinePool, Node | None]]:
     """Take nodes out of the stocks until they hold `most` between them. A queued node is given as None."""
     surplus = 0 if most is None else sum(stock.size for stock in stocks) - most
     if surplus <= 0:
@@ -47,7 +47,7 @@ def remove_surplus(stocks: Sequence[Stock], most: int | None, now: int) -> list[
     return going
 
 
-def _least_useful_first(stocks: Sequence[Stock], now: int) -> Iterator[tuple[NodePool, Node | None]]:
+def _least_useful_first(stocks: Sequence[Stock], now: int) -> Iterator[tuple[MachinePool, Node | None]]:
     for stock in stocks:
         yield from repeat((stock.pool, None), stock.queued)
         yield from ((stock.pool, node) for node in stock.booting)

@@ -7,7 +7,7 @@ from .....simulation.common_reasons import misfit, rivals
 from .....simulation.decisions import Cordon, Decision, Launch, Terminate
 from .....simulation.reasons import Kept, Reason
 from .....simulation.reasons.choice import AlreadyAtMax, Stays, ThisMany, ThisNode, ThisType, Tied, Unsuited
-from .....simulation.state import Cluster, Node, NodePool, NodeState
+from .....simulation.state import Cluster, MachinePool, Node, NodeState
 from .....simulation.vectors import times
 from ... import causes
 from ...reasons import BestFilled, Outscored, TakesEach
@@ -20,11 +20,11 @@ _BOUNDS_ON_A_POOL = (causes.PoolAtMax, causes.HeldByLaunchLimit, causes.HeldByBo
 _BOUNDS_ON_ALL = (causes.ClusterAtMax, causes.DemandCapped, causes.SpeedReadAs, causes.LoadAboveMax)
 
 
-def this_type(cluster: Cluster, winner: NodePool, choice: Choice, criteria: Sequence[str]) -> ThisType:
+def this_type(cluster: Cluster, winner: MachinePool, choice: Choice, criteria: Sequence[str]) -> ThisType:
     """`criteria` name the parts of a merit."""
     taken, best = choice.offers[winner]
 
-    def loss(pool: NodePool) -> Cause:
+    def loss(pool: MachinePool) -> Cause:
         if pool in choice.offers:
             offer, merit = choice.offers[pool]
             for criterion, its, winning in zip(criteria, merit, best, strict=True):

@@ -1,7 +1,7 @@
 """From what the scheduler shows to what an autoscaler packs."""
 
 from .....simulation.policies import Demand
-from .....simulation.state import Cluster, NodePool, Shape
+from .....simulation.state import Cluster, MachinePool, Shape
 from .bin_packing import Need, as_floats, fill, summed
 
 
@@ -34,7 +34,7 @@ class Needs:
         return wanted
 
 
-def pools_that_hold(need: Need) -> list[NodePool]:
+def pools_that_hold(need: Need) -> list[MachinePool]:
     """As the autoscaler reckons a new node."""
     workers = (pool for pool in need.shape.expected_pools if not pool.is_head)
     return [pool for pool in workers if fill(pool, as_floats(pool.expected), {need: 1})[0]]

@@ -7,7 +7,7 @@ from .....simulation.decisions import Decision, Launch, Terminate
 from .....simulation.policies import Demand
 from .....simulation.reasons import Held, Kept, Reason
 from .....simulation.reasons.no_node import LaunchLimit, NextPass
-from .....simulation.state import Cluster, Node, NodePool, Shape
+from .....simulation.state import Cluster, MachinePool, Node, Shape
 from ...causes import AboveClusterMax, AbovePoolMax, HeldByBootingLimit, WithinLimit
 from ...reasons import LeftOut
 from .launch_obstacles import Obstacles
@@ -35,7 +35,7 @@ class RayAutoscalerV1(StandardAutoscaler):
 
     def _removals(self, now: int, workers: list[Node], demand: Sequence[Demand]) -> list[Terminate]:
         groups = [] if self._cluster.scenario.faults.ignore_pending_groups else [each for each in demand if each.group]
-        removals, dispensable, kept = [], [], Counter[NodePool]()
+        removals, dispensable, kept = [], [], Counter[MachinePool]()
         for node, spared in self._most_recently_used_first(now, workers, groups):
             pool = node.pool.spec
             if pool.max is not None and kept[node.pool] >= pool.max:
@@ -60,7 +60,7 @@ class RayAutoscalerV1(StandardAutoscaler):
 
     def _waits(self, now: int, workers: list[Node], demand: Sequence[Demand], told: Obstacles) -> Iterable[Held]:
         sketch = self._sizer.sketch([*self._head.values(), *workers], demand, self._obstacles)
-        allowed = Counter[NodePool]()
+        allowed = Counter[MachinePool]()
         for launch in sketch.launches:
             allowed[launch.pool] += launch.count
 

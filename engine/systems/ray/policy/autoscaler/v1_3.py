@@ -8,7 +8,7 @@ from .....simulation.decisions import Decision, Launch, Note, Terminate
 from .....simulation.policies import Demand
 from .....simulation.reasons import Held
 from .....simulation.reasons.no_node import AutoscalerOff
-from .....simulation.state import Cluster, Node, NodePool, NodeState, Shape
+from .....simulation.state import Cluster, MachinePool, Node, NodeState, Shape
 from ...causes import AboveClusterMax, GaveUp, GpuPoolPassedOver, PassFailed
 from ...reasons import AssertionFails, Crashed
 from .bin_packing import Amounts, Need, as_floats
@@ -56,10 +56,10 @@ class _Sizer(Sizer):
         """As they come. A need that comes twice keeps both its places."""
         return {replace(need): count for need, count in asks}
 
-    def _is_candidate(self, pool: NodePool, asked_for: set[int]) -> bool:
+    def _is_candidate(self, pool: MachinePool, asked_for: set[int]) -> bool:
         return not self._wastes_gpus(pool, asked_for)
 
-    def _score(self, pool: NodePool, free: Amounts, asked_for: set[int]) -> tuple[float, ...]:
+    def _score(self, pool: MachinePool, free: Amounts, asked_for: set[int]) -> tuple[float, ...]:
         return uses(as_floats(pool.expected), free)
 
     def _after_spread(self, room: list[Lot]) -> list[Lot]:
@@ -72,7 +72,7 @@ class _Sizer(Sizer):
     def _explain_own_refusals(self, sketch: Sketch, left: dict[Need, int]) -> dict[Need, int]:
         asked_for = {at for need in left for at in need.shape.named}
         room = sketch.pool_headroom(self._cluster.pools.values())
-        rest, passed_over = {}, Counter[NodePool]()
+        rest, passed_over = {}, Counter[MachinePool]()
         for need, count in left.items():
             growable = [pool for pool in pools_that_hold(need) if room[pool] > 0]
             if growable and all(self._wastes_gpus(pool, asked_for) for pool in growable):
@@ -111,7 +111,7 @@ class RayAutoscaler13(EarlyAutoscaler, RayAutoscalerV1):
 
     def _removals(self, now: int, workers: list[Node], demand: Sequence[Demand]) -> list[Terminate]:
         """No group spares a node, and a pool's max removes none."""
-        idle, ranks = {}, Counter[NodePool]()
+        idle, ranks = {}, Counter[MachinePool]()
         for node, spared in self._most_recently_used_first(now, workers, []):
             ranks[node.pool] += 1
             if ranks[node.pool] <= node.pool.spec.min:

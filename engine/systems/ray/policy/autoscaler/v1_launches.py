@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from .....simulation.causes import Cause
 from .....simulation.decisions import Launch
 from .....simulation.policies import Demand
-from .....simulation.state import Cluster, JobState, Node, NodePool, Shape
+from .....simulation.state import Cluster, JobState, MachinePool, Node, Shape
 from ...causes import BelowMin, DemandCapped, ForAsks, ForGroup, ForRequest, GroupTooLarge, RequestPartlyMet
 from .bin_packing import Amounts, Need, as_floats, deduct, fill, headroom, packing_order, wins_in_a_row
 from .first_fit import first_fit, in_a_row, planned
@@ -27,22 +27,22 @@ class Sketch:
     """The cluster as one pass imagines it."""
 
     room: list[Lot]
-    sizes: Counter[NodePool]
+    sizes: Counter[MachinePool]
     """Without the head."""
     obstacles: Obstacles
-    wanted: dict[NodePool, Counter[Cause]] = field(default_factory=dict)
-    choices: dict[tuple[NodePool, Cause], Choice] = field(default_factory=dict)
+    wanted: dict[MachinePool, Counter[Cause]] = field(default_factory=dict)
+    choices: dict[tuple[MachinePool, Cause], Choice] = field(default_factory=dict)
     fittings: list[tuple[list[Demand], Fitting]] = field(default_factory=list)
     launches: list[Launch] = field(default_factory=list)
 
-    def add(self, counts: Mapping[NodePool, int], reason: Cause, fitting: Fitting | None = None) -> None:
+    def add(self, counts: Mapping[MachinePool, int], reason: Cause, fitting: Fitting | None = None) -> None:
         self.sizes.update(counts)
         if fitting:
             self.choices |= {(pool, reason): choice for pool, choice in fitting.choices.items()}
         for pool, count in counts.items():
             self.wanted.setdefault(pool, Counter())[reason] += count
 
-    def pool_headroom(self, pools: Iterable[NodePool]) -> dict[NodePool, int]:
+    def pool_headroom(self, pools: Iterable[MachinePool]) -> dict[MachinePool, int]:
         return {pool: headroom(pool.spec.max, self.sizes[pool]) for pool in pools}
 
 
@@ -95,7 +95,7 @@ class Sizer:
                 sketch.room += planned({pool: missing})
         if request := self.needs.of_request():
             for_mins = planned({pool: reasons.total() for pool, reasons in sketch.wanted.items()})
-            by_pool: dict[NodePool, list[Lot]] = {}
+            by_pool: dict[MachinePool, list[Lot]] = {}
             for lot in [*in_a_row(nodes, emptied=True), *for_mins]:
                 by_pool.setdefault(lot.pool, []).append(lot)
             totals = (lot for lots in by_pool.values() for lot in lots)
@@ -145,9 +145,9 @@ class Sizer:
 
     def _new_nodes(
         self, sketch: Sketch, wanted: Mapping[Need, int], record: Fitting
-    ) -> tuple[Counter[NodePool], dict[Need, int]]:
+    ) -> tuple[Counter[MachinePool], dict[Need, int]]:
         """Add the empty node that scores best once filled, again and again. Gives those nodes, and the asks left."""
-        left, added = dict(wanted), Counter[NodePool]()
+        left, added = dict(wanted), Counter[MachinePool]()
         room = sketch.pool_headroom(self._cluster.pools.values())
         most = headroom(self._cluster.scenario.autoscaler.max_workers, sketch.sizes.total())
         while left and most > 0:
@@ -177,7 +177,7 @@ class Sizer:
         record.growable = [pool for pool in room if room[pool] > 0]
         return added, left
 
-    def _wastes_gpus(self, pool: NodePool, asked_for: set[int]) -> bool:
+    def _wastes_gpus(self, pool: MachinePool, asked_for: set[int]) -> bool:
         return self._gpu is not None and pool.expected[self._gpu] > 0 and self._gpu not in asked_for
 
     # The rest is where 1.3 differs.
@@ -198,10 +198,10 @@ class Sizer:
             wanted[need] += count
         return packing_order(wanted, self._cluster.space)
 
-    def _is_candidate(self, pool: NodePool, asked_for: set[int]) -> bool:
+    def _is_candidate(self, pool: MachinePool, asked_for: set[int]) -> bool:
         return True
 
-    def _score(self, pool: NodePool, free: Amounts, asked_for: set[int]) -> tuple[float, ...]:
+    def _score(self, pool: MachinePool, free: Amounts, asked_for: set[int]) -> tuple[float, ...]:
         """Unlike v2's, it looks at what every unplaced ask wants, not only at those that the node took."""
         matching = sum(pool.expected[at] > 0 for at in asked_for)
         return not self._wastes_gpus(pool, asked_for), matching, *uses(as_floats(pool.expected), free)

@@ -11,7 +11,7 @@ from .....simulation.decisions import Cordon, Decision, Launch, Terminate
 from .....simulation.policies import Demand
 from .....simulation.reasons import Held, Kept, Reason
 from .....simulation.reasons.no_node import AutoscalerOff, LaunchLimit, NextPass
-from .....simulation.state import Cluster, Node, NodePool, NodeState
+from .....simulation.state import Cluster, MachinePool, Node, NodeState
 from ...causes import (
     AboveClusterMax,
     AbovePoolMax,
@@ -35,7 +35,7 @@ from .v2_launches import Plan, Planner
 from .why_no_node import Attribution
 from .why_up import for_min, for_pending, for_request, for_timer
 
-_Surplus = list[tuple[NodePool, Node | None, Cause]]
+_Surplus = list[tuple[MachinePool, Node | None, Cause]]
 
 
 class RayAutoscalerV2:
@@ -50,7 +50,7 @@ class RayAutoscalerV2:
         self._wakes: list[int] = []
         self._speed = 1.0 if self._settings.upscaling_speed is None else self._settings.upscaling_speed
         self._demand: Sequence[Demand] = ()
-        self._choices: dict[tuple[NodePool, Cause], Choice] = {}
+        self._choices: dict[tuple[MachinePool, Cause], Choice] = {}
         """For the nodes that are queued, or have just left the queue."""
 
     def decide(self, now: int, demand: Sequence[Demand]) -> Sequence[Decision]:
@@ -127,12 +127,12 @@ class RayAutoscalerV2:
             case Cordon() | Terminate():
                 yield from this_removal(decision, batch, partial(self.why_up, now=now, demand=self._demand))
 
-    def _take_stock(self) -> dict[NodePool, Stock]:
+    def _take_stock(self) -> dict[MachinePool, Stock]:
         queued = self._queue.sizes()
         return {pool: take_stock(pool, queued[pool]) for pool in self._cluster.pools.values()}
 
     def _reckon(
-        self, stocks: dict[NodePool, Stock], demand: Sequence[Demand], now: int
+        self, stocks: dict[MachinePool, Stock], demand: Sequence[Demand], now: int
     ) -> tuple[Draft, _Surplus, Plan]:
         """It changes only the stocks, which gain the nodes to add and lose those above a max."""
         draft = self._draft_with_mins(stocks, now)
@@ -145,7 +145,7 @@ class RayAutoscalerV2:
                 stocks[lot.pool].queued += lot.size
         return draft, surplus, plan
 
-    def _draft_with_mins(self, stocks: dict[NodePool, Stock], now: int) -> Draft:
+    def _draft_with_mins(self, stocks: dict[MachinePool, Stock], now: int) -> Draft:
         below_min, others = [], []
         if head := self._cluster.head:
             others.append(running_lot(head, head.nodes.values()))
@@ -159,7 +159,7 @@ class RayAutoscalerV2:
         preference = {pool: self._boots.preference(pool, now) for pool in self._cluster.pools_and_head}
         return Draft(self._cluster, below_min + others, preference)
 
-    def _surplus(self, stocks: list[Stock], now: int) -> Iterator[tuple[NodePool, Node | None, Cause]]:
+    def _surplus(self, stocks: list[Stock], now: int) -> Iterator[tuple[MachinePool, Node | None, Cause]]:
         for stock in stocks:
             if (most := stock.pool.spec.max) is not None:
                 yield from ((*going, AbovePoolMax(most)) for going in remove_surplus([stock], most, now))
@@ -168,7 +168,7 @@ class RayAutoscalerV2:
 
     def _queue_new_nodes(self, draft: Draft, now: int) -> None:
         """Pool by pool, in the order in which the pools first come in the draft."""
-        new: dict[NodePool, dict[Cause, int]] = {}
+        new: dict[MachinePool, dict[Cause, int]] = {}
         for lot in draft.lots:
             if lot.reason:
                 counts = new.setdefault(lot.pool, {})
@@ -184,7 +184,7 @@ class RayAutoscalerV2:
             else:
                 yield Cordon(node, cause) if node.state is NodeState.READY else Terminate(node, cause)
 
-    def _remove_idle(self, stocks: dict[NodePool, Stock], plan: Plan, now: int) -> Iterator[Cordon]:
+    def _remove_idle(self, stocks: dict[MachinePool, Stock], plan: Plan, now: int) -> Iterator[Cordon]:
         for pool, stock in stocks.items():
             going: dict[Node, None] = {}
             for node, due, for_the_min in self._idle_in_turn(stock, plan):
@@ -208,19 +208,19 @@ class RayAutoscalerV2:
             yield node, due, above_min <= 0
             above_min -= not plan.needs(node)
 
-    def _idle_timeout(self, pool: NodePool) -> tuple[float, str]:
+    def _idle_timeout(self, pool: MachinePool) -> tuple[float, str]:
         """With the path of its setting. Vertex AI has none."""
         if pool.spec.idle_timeout is not None:
             return pool.spec.idle_timeout, f"pools[{pool.spec.name}].idle_timeout"
         return self._settings.idle_timeout, "autoscaler.idle_timeout" if self._settings.kind == "ray" else ""
 
-    def _allowances(self, stocks: dict[NodePool, Stock]) -> dict[NodePool, int]:
+    def _allowances(self, stocks: dict[MachinePool, Stock]) -> dict[MachinePool, int]:
         allowances = {pool: allowance(self._speed, len(stock.ready)) for pool, stock in stocks.items()}
         if self._cluster.scenario.duration is None:  # Ray retries for ever, and such a run has to settle.
             allowances.update(dict.fromkeys(self._boots.hopeless_pools(), 0))
         return allowances
 
-    def _launch(self, stocks: dict[NodePool, Stock], plan: Plan, now: int) -> list[Launch]:
+    def _launch(self, stocks: dict[MachinePool, Stock], plan: Plan, now: int) -> list[Launch]:
         allowances = self._allowances(stocks)
         launches = self._queue.send(allowances, now)
         for pool, queued in self._queue.sizes().items():

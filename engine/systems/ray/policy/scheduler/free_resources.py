@@ -4,7 +4,7 @@ from copy import copy
 from dataclasses import dataclass, field
 
 from .....notation.quantities import UNITS_PER_WHOLE
-from .....simulation.state import Ask, Node, NodePool, Shape
+from .....simulation.state import Ask, MachinePool, Node, Shape
 from .....simulation.vectors import ResourceSpace, Vector, copies_that_fit, minus, plus
 
 ONE_GPU = UNITS_PER_WHOLE
@@ -16,7 +16,7 @@ _SPREAD_THRESHOLD = 0.5
 class Room:
     """Nodes of one pool with the same free resources share one, so that what follows from it is worked out once."""
 
-    pool: NodePool
+    pool: MachinePool
     free: Vector
     part_gpus: tuple[int, ...]
     """What is free of each device that is shared out in fractions."""
@@ -39,7 +39,7 @@ class Rooms:
         self.of: dict[Node, Room] = {}
         self._gpu = space.index.get("gpu")
         self._scored = space.positions(*_SCORED_RESOURCES)
-        self._known: dict[tuple[NodePool, Vector, tuple[int, ...]], Room] = {}
+        self._known: dict[tuple[MachinePool, Vector, tuple[int, ...]], Room] = {}
         self._shared: dict[Node, list[_SharedGpu]] = {}
         self._device_of: dict[Ask, _SharedGpu] = {}
 
