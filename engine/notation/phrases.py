@@ -19,6 +19,18 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or f'{noun}s'}"
 
 
+def verb(count: int, singular: str, plural: str) -> str:
+    return singular if count == 1 else plural
+
+
+def listed(items: Iterable[str], most: int = 4) -> str:
+    """`a`, `a and b`, or `a, b, c and 7 more`."""
+    names = list(items)
+    if len(names) > most:
+        names[most - 1 :] = [f"{len(names) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
 def some_of(names: Iterable[str]) -> str:
     """The first few, so that a note stays short."""
     listed = list(names)

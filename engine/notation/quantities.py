@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from .errors import quote
 from .limits import MAX_AMOUNT
+from .phrases import listed
 
 UNITS_PER_WHOLE = 10_000
 """The simulation counts ten-thousandths, as Ray does."""
@@ -88,14 +89,26 @@ def format_quantity(amount: float, resource: str = "") -> float | str:
     return amount
 
 
-def describe_amount(amount: float, resource: str) -> str:
-    """An amount for reading, rounded: `1,200 gpu`, `1.5Gi memory`."""
+def describe_number(amount: float, resource: str) -> str:
+    """An amount for reading, rounded, without the resource's name: `1,200`, `1.5Gi`."""
     suffix = ""
     if resource == "memory":
         suffix = next((name for name, size in reversed(_BINARY.items()) if amount >= size), "")
         amount = round(amount / _BINARY.get(suffix, 1), 1)
-    return f"{f'{amount:,.4f}'.rstrip('0').rstrip('.')}{suffix} {resource}"
+    return f"{f'{amount:,.4f}'.rstrip('0').rstrip('.')}{suffix}"
+
+
+def describe_amount(amount: float, resource: str) -> str:
+    """`1 CPU`, `72 GPUs`, `1.5Gi of memory`, `2 TPU`."""
+    number = describe_number(amount, resource)
+    if resource in ("cpu", "gpu"):
+        return f"{number} {resource.upper()}{'' if number == '1' else 's'}"
+    if resource == "memory":
+        return f"{number}{'' if number.endswith('i') else ' bytes'} of memory"
+    return f"{number} {resource}"
 
 
 def describe_resources(resources: Mapping[str, float]) -> str:
-    return ", ".join(describe_amount(amount, name) for name, amount in resources.items()) or "no resources"
+    """`4 CPUs, 16Gi of memory and 1 GPU`."""
+    amounts = [describe_amount(amount, name) for name, amount in resources.items()]
+    return listed(amounts, most=len(amounts)) or "no resources"

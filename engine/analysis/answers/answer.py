@@ -5,11 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ...notation.phrases import counted
+from ...notation.phrases import counted, listed
 from ...simulation.reasons import Held, Kept, Question, Reason
 from ...simulation.state import JobState
 from ..wording import because
-from ..wording.lists import listed
 
 _MOST_SENTENCES = 3
 

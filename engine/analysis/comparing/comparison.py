@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from ...notation.phrases import counted
+from ...notation.phrases import counted, listed
 from ...run import Run
 from ...scenario.imported.caveats import caveats
 from ...scenario.imported.stand_ins import stand_in_sentence
@@ -16,7 +16,6 @@ from ...scenario.model.scenario import Scenario
 from ...scenario.model.workload import WORK_FIELDS
 from ..figures import Reading
 from ..findings import Finding, findings_in
-from ..wording.lists import listed
 from .settings import Setting, differing_settings, setting_labels, spell_setting
 
 LETTERS = "ABCD"

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from ...notation.phrases import counted
+from ...notation.phrases import counted, listed, verb
 from ...notation.quantities import describe_amount
 from ...scenario.checks.largest_size import most_nodes
 from ...scenario.model.actions import SetQueue
@@ -17,7 +17,6 @@ from ...simulation.state import Cluster
 from ...simulation.vectors import copies_that_fit, fits, times
 from ..figures import Reading
 from ..wording import because
-from ..wording.lists import listed, verb
 from .finding import Finding, clock
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 
 from ...notation.durations import ticks
-from ...notation.phrases import counted
+from ...notation.phrases import counted, listed, verb
 from ...scenario.model.figures import FIGURES
 from ...simulation.causes import AtStart, NodeFailed, Reclaimed, Resized
 from ...simulation.events import AskEnded, NodeLaunched, NodeRemoved, Outcome
@@ -14,7 +14,6 @@ from ...simulation.ledger import TICKS_PER_HOUR
 from ..figures import Reading
 from ..figures.bills import NodeBill
 from ..wording import because
-from ..wording.lists import listed, verb
 from .finding import Finding, clock, percent
 
 _NOTABLE_IDLE_SHARE = 0.1

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from ...notation.durations import parse_go_duration, ticks
-from ...notation.phrases import counted
+from ...notation.phrases import counted, listed, verb
 from ...notation.quantities import describe_amount, describe_resources, whole
 from ...scenario.model.figures import figure
 from ...scenario.model.queues import Queue, lineage
@@ -16,7 +16,6 @@ from ...simulation.vectors import Vector, plus
 from ...systems.yunikorn.queue_properties import inherited, value_of
 from ..figures import Reading
 from ..figures.demand import Shortfall, ticks_covered
-from ..wording.lists import listed, verb
 from .finding import Finding, clock, percent
 
 _ALLOWANCE_SECONDS = 30

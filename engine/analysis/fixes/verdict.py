@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..wording.lists import listed
+from ...notation.phrases import listed
 from .goals import AsksStart
 from .proof import Objection, Prover, Trial
 from .search import Way

@@ -3,11 +3,10 @@
 from dataclasses import dataclass, replace
 
 from ...notation.errors import ScenarioError
-from ...notation.phrases import counted
+from ...notation.phrases import counted, listed, verb
 from ...scenario.checks.notes import notes
 from ...scenario.editing.setting_words import describe_change
 from ...scenario.model.figures import FIGURES, Figure
-from ..wording.lists import listed, verb
 from .axes import Settings, spell_value
 from .choices import resource_title
 from .plan import Plan

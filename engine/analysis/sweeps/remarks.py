@@ -6,10 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ...notation.errors import quote
-from ...notation.phrases import AUTOSCALER_TITLES, SCHEDULER_TITLES, counted
+from ...notation.phrases import AUTOSCALER_TITLES, SCHEDULER_TITLES, counted, listed, verb
 from ...scenario.model.figures import Figure
 from ...version import VERSION
-from ..wording.lists import listed, verb
 from .plan import Plan
 from .points import COST, Point, changes_workload
 from .results import Results

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from ...notation.phrases import listed
 from ...scenario.model.figures import Figure
 from ...scenario.model.scenario import Scenario
-from ..wording.lists import listed
 from .axes import Settings
 from .points import COST, Point
 from .results import Results

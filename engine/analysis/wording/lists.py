@@ -3,18 +3,11 @@
 from collections.abc import Iterable
 
 from ...notation.durations import format_duration
+from ...notation.phrases import listed
 from ...notation.quantities import describe_resources
 from ...simulation.causes import Amounts
 
 _EXACT_SECONDS = 60
-
-
-def listed(items: Iterable[str], most: int = 4) -> str:
-    """`a`, `a and b`, or `a, b, c and 7 more`."""
-    told = list(items)
-    if len(told) > most:
-        told[most - 1 :] = [f"{len(told) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(told[:-1]), *told[-1:]]))
 
 
 def amounts(named: Amounts) -> str:
@@ -33,7 +26,3 @@ def roughly(seconds: float) -> str:
 
 def between(first: float, last: float) -> str:
     return " to ".join(dict.fromkeys(map(roughly, (first, last))))
-
-
-def verb(count: int, singular: str, plural: str) -> str:
-    return singular if count == 1 else plural

@@ -1,7 +1,7 @@
 """Words for why an ask is pending, and why it has preempted nobody."""
 
 from ...notation.durations import format_duration
-from ...notation.phrases import counted
+from ...notation.phrases import counted, listed, verb
 from ...notation.quantities import describe_amount
 from ...simulation.reasons import Told
 from ...simulation.reasons.no_preemption import (
@@ -31,7 +31,7 @@ from ...simulation.reasons.pending import (
     SchedulerDown,
     VictimLeaving,
 )
-from .lists import amounts, listed, pools, roughly, verb
+from .lists import amounts, pools, roughly
 from .phrases import because
 
 

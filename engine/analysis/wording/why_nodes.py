@@ -1,7 +1,7 @@
 """Words for why no node has come, why a node is still up, and why something was chosen."""
 
 from ...notation.durations import format_duration
-from ...notation.phrases import counted
+from ...notation.phrases import counted, listed, verb
 from ...simulation.reasons.choice import AlreadyAtMax, Contest, Decided, Stays, ThisMany, Tied, TooFull, Unsuited
 from ...simulation.reasons.no_node import (
     AutoscalerOff,
@@ -29,7 +29,7 @@ from ...simulation.reasons.still_up import (
     StandingRequest,
     StoredResult,
 )
-from .lists import amounts, between, listed, pools, verb
+from .lists import amounts, between, pools
 from .phrases import because
 from .why_asks import shortfall
 

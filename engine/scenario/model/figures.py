@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from ...notation.durations import format_clock, parse_duration
 from ...notation.errors import quote, suggest
 from ...notation.phrases import capitalised
-from ...notation.quantities import describe_amount, parse_quantity, resource_name
+from ...notation.quantities import describe_number, parse_quantity, resource_name
 
 if TYPE_CHECKING:
     from .scenario import Scenario
@@ -65,7 +65,7 @@ class Figure:
             return format_clock(value)
         if self.unit == "share":
             return f"{round(value * 100, 1):g}%"
-        return describe_amount(round(value, 2 if value < 100 else 1), self.resource or "").split(" ")[0]
+        return describe_number(round(value, 2 if value < 100 else 1), self.resource or "")
 
     def read(self, value: object) -> float:
         """The number that a person means by `5m`, `$30`, `60%` or `4Gi`. Raises `ValueError`."""

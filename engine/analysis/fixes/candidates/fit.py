@@ -6,7 +6,7 @@ from functools import partial
 from itertools import combinations
 
 from ....machines.catalogue import catalogue
-from ....notation.phrases import some_of
+from ....notation.phrases import listed, some_of
 from ....notation.quantities import describe_resources, format_quantity
 from ....notation.selectors import matches, tolerates
 from ....scenario.editing.paths import path_within
@@ -16,7 +16,6 @@ from ....scenario.model.scenario import Scenario, gang_of
 from ....scenario.model.workload import TORCHRUN_TIMEOUT, Job
 from ....simulation.reasons.pending import HalfStarted
 from ...answers import Answer
-from ...wording.lists import listed
 from .candidate import Change, Lever, change, joined, only, switch
 from .situation import MOST_ALIKE, Case, reasons
 

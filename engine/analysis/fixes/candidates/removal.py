@@ -6,14 +6,13 @@ from functools import partial
 
 from ....kubernetes.reasons import DoNotDisrupt
 from ....notation.durations import format_duration
-from ....notation.phrases import counted
+from ....notation.phrases import counted, listed
 from ....scenario.model.actions import RequestResources
 from ....scenario.model.cluster import Pool
 from ....simulation.reasons.still_up import IdleTimer, StoredResult
 from ....systems.cluster_autoscaler.reasons import AboveThreshold, ScaleDownDelay
 from ....systems.karpenter.settings import Budget
 from ...answers import Answer
-from ...wording.lists import listed
 from .candidate import Change, Lever, change, durations_below, only, shorten, switch, through
 from .situation import MOST_ALIKE, Case, reasons
 

@@ -1,9 +1,8 @@
 """Words for Cluster Autoscaler's causes."""
 
-from ....analysis.wording.lists import listed
 from ....analysis.wording.phrases import because
 from ....notation.durations import format_clock, format_duration
-from ....notation.phrases import counted
+from ....notation.phrases import counted, listed
 from .. import causes
 
 CHOICES = {

@@ -3,10 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from ....analysis.wording.lists import listed
 from ....analysis.wording.phrases import because
 from ....notation.durations import format_duration
-from ....notation.phrases import counted
+from ....notation.phrases import counted, listed
 from ....notation.quantities import describe_amount
 from .. import causes
 from ..settings import NODES

@@ -1,8 +1,7 @@
 """Words for the reasons that only Ray's autoscalers or Vertex AI give, and for their contests."""
 
-from ....analysis.wording.lists import verb
 from ....analysis.wording.phrases import because
-from ....notation.phrases import counted
+from ....notation.phrases import counted, verb
 from ...vertex import reasons as vertex
 from .. import reasons as ray
 

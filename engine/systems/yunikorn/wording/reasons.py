@@ -1,9 +1,9 @@
 """Words for the reasons that only YuniKorn or Ray core gives, and for their contests."""
 
-from ....analysis.wording.lists import amounts, listed, verb
+from ....analysis.wording.lists import amounts
 from ....analysis.wording.phrases import because
 from ....notation.durations import format_duration
-from ....notation.phrases import counted
+from ....notation.phrases import counted, listed, verb
 from ....notation.quantities import describe_amount
 from ...ray.policy.scheduler import reasons as ray
 from .. import reasons as yunikorn
