@@ -1,9 +1,9 @@
 """The Cluster page: pools of nodes and their autoscaler."""
 
-from pages.widgets.editors.catalogue import catalogue_tab
-from pages.widgets.editors.faults import faults_tab
-from pages.widgets.editors.frame import editor_page
-from pages.widgets.editors.pools import cluster_tab
+from pages.widgets.editors.faults_tab import faults_tab
+from pages.widgets.editors.instance_types_tab import catalogue_tab
+from pages.widgets.editors.page import editor_page
+from pages.widgets.editors.pools_tab import cluster_tab
 from pages.widgets.shell import start_page
 
 start_page("Cluster")

@@ -1,7 +1,7 @@
 """The Queues page: the scheduler and its queue tree."""
 
-from pages.widgets.editors.frame import editor_page
-from pages.widgets.editors.queues import queues_tab
+from pages.widgets.editors.page import editor_page
+from pages.widgets.editors.queues_tab import queues_tab
 from pages.widgets.shell import start_page
 
 start_page("Queues")

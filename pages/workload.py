@@ -1,8 +1,8 @@
 """The Workload page: the jobs that arrive, and the actions taken in mid-run."""
 
-from pages.widgets.editors.actions import actions_tab
-from pages.widgets.editors.frame import editor_page
-from pages.widgets.editors.jobs import jobs_tab
+from pages.widgets.editors.actions_tab import actions_tab
+from pages.widgets.editors.jobs_tab import jobs_tab
+from pages.widgets.editors.page import editor_page
 from pages.widgets.shell import start_page
 
 start_page("Workload")

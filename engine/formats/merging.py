@@ -5,7 +5,7 @@ from typing import Any
 from ..notation.errors import Problem, ScenarioError
 from ..notation.phrases import counted
 from ..scenario.checks.validation import from_data, to_data
-from ..scenario.editing.references import users
+from ..scenario.editing.update_references import users
 from ..scenario.imported.stand_ins import standing
 from ..scenario.model.queues import DEFAULT_QUEUE, ROOT
 from ..scenario.model.scenario import Scenario

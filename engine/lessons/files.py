@@ -9,7 +9,7 @@ from ..notation.errors import Problem, ScenarioError, quote, refuse, suggest
 from ..notation.fields import FOR_PEOPLE
 from ..notation.yaml_text import lines_of, read_yaml, write_yaml
 from ..scenario.checks.validation import path_to, to_data, validated
-from ..scenario.imported.labels import without_unused_labels
+from ..scenario.editing.unused_labels import without_unused_labels
 from ..scenario.storing.link_tokens import damaged_link, unpack
 from ..shipped_data import DATA
 from .exercises import rehearse

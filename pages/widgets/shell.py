@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from engine.scenario.editing.starters import new_scenario
+from engine.scenario.editing.new_entries import new_scenario
 
 from .callbacks import run_callbacks, watch_clicks_and_typing, when_clicked
 from .editors.session import current_draft, discard_refused, refusal_text

@@ -1,7 +1,7 @@
 import pytest
 
 from engine.notation.quantities import parse_typed_quantity
-from engine.scenario.editing.starters import new_scenario
+from engine.scenario.editing.new_entries import new_scenario
 from engine.scenario.storing.files import load_preset, parse_scenario
 from tests.pages.support import Editor
 

@@ -5,10 +5,10 @@ import pytest
 
 from engine.notation.errors import Problem
 from engine.notation.limits import MAX_FILE_BYTES
+from engine.scenario.forms.input_text import list_text, read_list, read_pairs
 from engine.scenario.storing.files import parse_scenario
-from pages.widgets.editors.places import in_words
+from pages.widgets.editors.problem_places import in_words
 from pages.widgets.editors.queue_tree import depth_first, tree_html
-from pages.widgets.editors.spelling import list_text, read_list, read_pairs
 from pages.widgets.text import escape_markdown
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from engine.scenario.imported.stand_in_work import stand_in_rows
+from engine.scenario.editing.stand_in_jobs import stand_in_rows
 from engine.scenario.imported.stand_ins import standing
 from engine.scenario.storing.files import load_preset
 from tests.pages.support import Editor

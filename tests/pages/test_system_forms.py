@@ -1,10 +1,10 @@
 import pytest
 
-from engine.scenario.editing.pool_edits import ANY_MACHINE, OWN_RESOURCES
+from engine.scenario.editing.machine_choice import ANY_MACHINE, OWN_RESOURCES
+from engine.scenario.forms.summaries import pool_summary
 from engine.scenario.model.workload import Children
 from engine.scenario.storing.files import load_preset, parse_scenario
 from pages.widgets.editors.queue_tree import tree_html
-from pages.widgets.editors.summaries import pool_summary
 from tests.pages.support import Editor
 
 NODE_POOL = """

@@ -3,7 +3,7 @@ import pytest
 from engine.notation.errors import ScenarioError
 from engine.scenario.editing.drafts import Draft, Edit
 from engine.scenario.editing.edits import QUEUES, value_at, with_entry, with_values, without_entry
-from engine.scenario.editing.starters import copy_of_job, new_action, new_job, new_pool, new_slider
+from engine.scenario.editing.new_entries import copy_of_job, new_action, new_job, new_pool, new_slider
 from engine.scenario.model.actions import ACTIONS
 from engine.scenario.storing.files import dump_scenario, load_preset, parse_scenario, preset_names
 

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from engine import dump_scenario, load_scenario, parse_scenario, preset_names, with_settings
 from engine.notation.errors import ScenarioError
 from engine.scenario.editing.edits import QUEUES, with_entry, with_values, without_entry
-from engine.scenario.editing.starters import new_job, new_pool, new_scenario
+from engine.scenario.editing.new_entries import new_job, new_pool, new_scenario
 from engine.scenario.editing.switching import switched
-from engine.scenario.imported.labels import without_unused_labels
+from engine.scenario.editing.unused_labels import without_unused_labels
 from engine.scenario.imported.stand_ins import marked, standing
 from tests.strategies import scenarios
 

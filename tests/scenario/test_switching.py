@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from engine import dump_scenario, load_scenario, parse_scenario, preset_names, with_settings
 from engine.machines import aws
 from engine.scenario.editing.edits import with_entry
-from engine.scenario.editing.pool_edits import requirement_on
-from engine.scenario.editing.starters import new_instance_type, new_pool
+from engine.scenario.editing.machine_choice import requirement_on
+from engine.scenario.editing.new_entries import new_instance_type, new_pool
 from engine.scenario.editing.switching import switched
 from engine.scenario.model.cluster import AutoscalerKind
 from engine.scenario.model.pool_machines import machines

@@ -8,7 +8,7 @@ import yaml
 
 from ...notation.fields import FOR_PEOPLE, Section, is_rare
 from ...scenario.editing.paths import path_within
-from ...scenario.imported.labels import without_unused_labels
+from ...scenario.editing.unused_labels import without_unused_labels
 from ...scenario.model.queues import Queue
 from ...scenario.model.scenario import Scenario
 from ..sweeps.choices import choices

@@ -21,8 +21,8 @@ from ...analysis.sweeps.tables import (
 )
 from ...notation.phrases import counted
 from ...scenario.editing.paths import set_flags
+from ...scenario.editing.unused_labels import without_unused_labels
 from ...scenario.imported.caveats import caveats
-from ...scenario.imported.labels import without_unused_labels
 from ...scenario.model.figures import Figure
 from ...scenario.model.scenario import Scenario
 from ...scenario.storing.files import dump_scenario

@@ -6,7 +6,7 @@ from collections import Counter
 
 from ...notation.phrases import counted
 from ...scenario.checks.largest_size import most_workers
-from ...scenario.editing.pool_edits import nodes_within_limits
+from ...scenario.editing.machine_choice import nodes_within_limits
 from ...scenario.imported.stand_ins import STAND_IN
 from ...scenario.model.cluster import Pool
 from ...scenario.model.pool_machines import PODS, Machine, head_machine, machines

@@ -10,7 +10,7 @@ from typing import Any
 from ...notation.errors import Problem, ScenarioError
 from ..model.scenario import Scenario
 from .edits import QUEUES, Address, value_at, with_entry, with_values, without_entry
-from .identities import Identities
+from .entry_identities import Identities
 
 
 def as_typed(typed: object) -> object:

@@ -19,8 +19,8 @@ from ..imported.stand_ins import marked
 from ..model.queues import DEFAULT_QUEUE, ROOT, lineage
 from ..model.scenario import Scenario
 from ..model.workload import SHARED_IN_APPLICATION
-from .mentions import in_labels
-from .references import close_gap, expected_of, forget, rename, users, users_by_position, users_set_aside
+from .find_references import in_labels
+from .update_references import close_gap, expected_of, forget, rename, users, users_by_position, users_set_aside
 
 Address = Location
 """A location, except that a queue goes by its path: an implied one has no position."""

@@ -8,7 +8,7 @@ from ...formats.writing.spelling import cheapest_type, cluster_name
 from ...machines.catalogue import catalogue
 from ...notation.errors import refuse
 from ...notation.phrases import some_of
-from ...scenario.editing.pool_edits import takes_accelerators
+from ...scenario.editing.machine_choice import takes_accelerators
 from ...scenario.model.cluster import Autoscaler, Pool
 from ...scenario.model.scenario import Scenario
 from ..ray.reading.node_configs import FILL_IN

@@ -17,12 +17,20 @@ from engine.notation.quantities import resource_name
 from engine.scenario.checks.validation import section_in
 from engine.scenario.editing.drafts import Draft
 from engine.scenario.editing.edits import Address, value_at
+from engine.scenario.forms.input_text import (
+    list_text,
+    pairs_text,
+    read_amount,
+    read_list,
+    read_pairs,
+    read_value,
+    value_text,
+)
 from engine.systems.karpenter.settings import NODES
 
 from ..state import current_scenario
 from ..text import escape_markdown
 from .inputs import Input, grid
-from .spelling import list_text, pairs_text, read_amount, read_list, read_pairs, read_value, value_text
 
 USUAL_RESOURCES = ("cpu", "memory", "gpu")
 _RESOURCE_HELP = {

@@ -11,16 +11,16 @@ from engine.machines import aws
 from engine.notation.phrases import counted
 from engine.scenario.editing.drafts import Draft
 from engine.scenario.editing.edits import Address, entry_at
-from engine.scenario.editing.pool_edits import label_values, requirement_on
+from engine.scenario.editing.machine_choice import label_values, requirement_on
 from engine.scenario.model.cluster import Pool
 from engine.scenario.model.pool_machines import Machine, machines
 from engine.scenario.model.scenario import Scenario
 
 from ..refusals import show_refusal
 from ..state import current_scenario
-from .catalogue import PRICE, SIZE_COLUMNS, size_cells
 from .forms import Form
 from .inputs import Input
+from .instance_types_tab import PRICE, SIZE_COLUMNS, size_cells
 from .lists import add_button, add_menu, entry_rows, table_height
 
 _LABELS = sorted(aws.MODELLED_LABELS, key=lambda key: (key != aws.CAPACITY_TYPE, key))

@@ -8,7 +8,7 @@ from engine.machines.catalogue import InstanceType, accelerator_prices, catalogu
 from engine.notation.quantities import describe_resources
 from engine.scenario.editing.drafts import Draft
 from engine.scenario.editing.edits import Address, entry_at
-from engine.scenario.editing.pool_edits import (
+from engine.scenario.editing.machine_choice import (
     ANY_MACHINE,
     CLOUD_OF,
     OWN_RESOURCES,

@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from engine.notation.errors import ScenarioError
-from engine.scenario.imported.stand_in_work import ASKS, JOBS, RATE, RESOURCE, RUNTIME, Row, stand_in_rows, with_figures
+from engine.scenario.editing.stand_in_jobs import ASKS, JOBS, RATE, RESOURCE, RUNTIME, Row, stand_in_rows, with_figures
 from engine.scenario.imported.stand_ins import standing
 
 from ..callbacks import when_clicked, when_edited

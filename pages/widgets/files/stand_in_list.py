@@ -3,14 +3,14 @@
 import streamlit as st
 
 from engine.notation.fields import FOR_PEOPLE
+from engine.scenario.forms.input_text import value_text
+from engine.scenario.forms.summaries import pool_summary
 from engine.scenario.imported.stand_ins import accepted, made_up_work, standing
 from engine.scenario.model.cluster import Pool
 from engine.scenario.model.fingerprints import Marked, unchanged
 from engine.scenario.model.scenario import Scenario
 
 from ..callbacks import when_clicked
-from ..editors.spelling import value_text
-from ..editors.summaries import pool_summary
 from ..navigation import PAGES
 from ..state import current_scenario, set_scenario
 from ..text import escape_markdown

@@ -11,7 +11,7 @@ import streamlit as st
 from engine.notation.errors import Problem, ScenarioError
 from engine.notation.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES
 from engine.scenario.checks.validation import to_data
-from engine.scenario.imported.labels import without_unused_labels
+from engine.scenario.editing.unused_labels import without_unused_labels
 from engine.scenario.model.scenario import Scenario
 from engine.scenario.storing.link_tokens import MAX_LINK_CHARACTERS, pack
 from engine.scenario.storing.share_links import AT, SCENARIO, moment_text, read_share_link

@@ -6,7 +6,7 @@ import streamlit as st
 
 from engine.notation.durations import format_clock, ticks
 from engine.scenario.checks.validation import to_data
-from engine.scenario.imported.labels import without_unused_labels
+from engine.scenario.editing.unused_labels import without_unused_labels
 from engine.scenario.model.scenario import Scenario
 from engine.scenario.storing.files import dump_scenario
 from engine.scenario.storing.saving import download_stem

@@ -9,7 +9,7 @@ from engine.notation.durations import TICKS_PER_SECOND, format_clock, format_dur
 from engine.notation.errors import ScenarioError
 from engine.run import Run
 
-from ..editors.places import in_words
+from ..editors.problem_places import in_words
 from ..player import Playhead
 from ..state import set_scenario
 from ..text import list_problems

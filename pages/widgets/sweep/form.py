@@ -13,7 +13,7 @@ from engine.notation.phrases import counted
 from engine.scenario.checks.validation import to_data
 
 from ..drops import drop_zone
-from ..editors.places import in_words
+from ..editors.problem_places import in_words
 from ..refusals import note_refusal, show_refusal
 from ..state import current_originals, current_scenario, scenario_origin
 from ..text import escape_markdown, list_problems

@@ -8,7 +8,7 @@ from engine.formats.exports import export, format_of
 from engine.formats.importing import File, import_files
 from engine.scenario.checks.validation import from_data, to_data
 from engine.scenario.editing.paths import with_settings
-from engine.scenario.imported.labels import without_unused_labels
+from engine.scenario.editing.unused_labels import without_unused_labels
 from engine.scenario.storing.files import load_scenario, preset_names
 from tests.formats.clusters import support as files
 from tests.formats.clusters.support import changed_lines, exported_into, said

@@ -13,8 +13,8 @@ from engine.cli import app
 from engine.formats.importing import File, import_files
 from engine.scenario.checks.validation import from_data, to_data
 from engine.scenario.editing.switching import switched
+from engine.scenario.editing.unused_labels import without_unused_labels
 from engine.scenario.imported.caveats import caveats, dismissed
-from engine.scenario.imported.labels import without_unused_labels
 from tests.formats.clusters.support import LAUNCHER, NODE_POOL, QUEUES, RAY_CLUSTER, exported_into
 from tests.formats.importing.support import imported, jobs, pod, said
 

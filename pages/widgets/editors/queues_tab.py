@@ -10,7 +10,8 @@ from engine.charts.palette import queue_colours
 from engine.notation.errors import quote
 from engine.notation.quantities import resource_name
 from engine.scenario.editing.edits import QUEUES, value_at
-from engine.scenario.editing.identities import Identity
+from engine.scenario.editing.entry_identities import Identity
+from engine.scenario.forms.input_text import read_amount, value_text
 from engine.scenario.model.queues import ROOT, Queue, lineage
 from engine.scenario.model.scenario import Scenario
 from engine.systems.yunikorn.queue_properties import PROPERTIES, inherited, value_of
@@ -24,8 +25,7 @@ from .inputs import Input, draw, grid, show_messages
 from .lists import page_of, remove_button
 from .queue_tree import depth_first, tree_html
 from .session import attempt, identity
-from .spelling import read_amount, value_text
-from .systems import scheduler_card
+from .system_cards import scheduler_card
 
 _QUEUES_ON_A_PAGE = 10
 _COLUMNS = ("guaranteed", "max", "max_applications")

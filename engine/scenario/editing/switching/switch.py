@@ -8,21 +8,21 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...notation.errors import ScenarioError, quote
-from ...notation.fields import Section
-from ...notation.phrases import counted, some_of
-from ..checks.validation import from_data, to_data, validated
-from ..imported.stand_ins import marked
-from ..model import fingerprints
-from ..model.actions import Action
-from ..model.cluster import Pool
-from ..model.scenario import Scenario, Slider
-from .adapting import Origin, adapted_autoscaler, adapted_pool
-from .paths import with_settings
-from .queue_labels import labels_to_queues, queues_to_labels
-from .references import make_way_for, renumber, users_by_position
-from .restoring import restored
-from .set_aside import AdaptedAutoscaler, AdaptedPool, SetAside, position_among_all, read_set_aside
+from ....notation.errors import ScenarioError, quote
+from ....notation.fields import Section
+from ....notation.phrases import counted, some_of
+from ...checks.validation import from_data, to_data, validated
+from ...imported.stand_ins import marked
+from ...model import fingerprints
+from ...model.actions import Action
+from ...model.cluster import Pool
+from ...model.scenario import Scenario, Slider
+from ..paths import with_settings
+from ..set_aside import AdaptedAutoscaler, AdaptedPool, SetAside, position_among_all, read_set_aside
+from ..update_references import make_way_for, renumber, users_by_position
+from .adapt_pools import Origin, adapted_autoscaler, adapted_pool
+from .adapt_queues import labels_to_queues, queues_to_labels
+from .switch_back import restored
 
 SWITCHES = {
     "autoscaler.kind": "kind",

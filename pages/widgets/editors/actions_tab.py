@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from engine.scenario.editing.starters import new_action, new_bundles
+from engine.scenario.editing.new_entries import new_action, new_bundles
+from engine.scenario.forms.summaries import action_row, verb_title
 from engine.scenario.model.actions import ACTIONS, Action, RequestResources
 
 from ..refusals import show_refusal
@@ -11,7 +12,6 @@ from ..text import escape_markdown
 from .forms import Form
 from .inputs import grid
 from .lists import add_button, add_menu, picker, remove_button, table
-from .summaries import action_row, verb_title
 
 _ACTIONS = ("actions",)
 

@@ -8,8 +8,9 @@ import streamlit as st
 from engine.notation.errors import ScenarioError
 from engine.notation.quantities import parse_typed_quantity
 from engine.scenario.checks.validation import section_in
+from engine.scenario.editing.new_entries import new_slider
 from engine.scenario.editing.paths import with_settings
-from engine.scenario.editing.starters import new_slider
+from engine.scenario.forms.input_text import read_list
 from engine.scenario.model.scenario import Scenario, Slider
 
 from ..refusals import show_refusal
@@ -18,7 +19,6 @@ from ..text import escape_markdown
 from .forms import Form
 from .inputs import grid
 from .lists import add_button, remove_button
-from .spelling import read_list
 
 _PROSE = ("question", "description")
 

@@ -1,18 +1,17 @@
 """Pools, jobs and actions in a few words, for captions and tables."""
 
-from engine.notation.durations import format_duration
-from engine.notation.fields import FOR_PEOPLE, is_rare
-from engine.notation.quantities import describe_resources
-from engine.scenario.editing.pool_edits import nodes_within_limits
-from engine.scenario.model.actions import Action
-from engine.scenario.model.cluster import Autoscaler, Pool
-from engine.scenario.model.pool_machines import machines
-from engine.scenario.model.scenario import Scenario
-from engine.scenario.model.workload import Distribution, Job, Repeat
-from engine.systems.karpenter.settings import NODES
-from engine.systems.vertex.pools import as_served
-
-from .spelling import value_text
+from ...notation.durations import format_duration
+from ...notation.fields import FOR_PEOPLE, is_rare
+from ...notation.quantities import describe_resources
+from ...systems.karpenter.settings import NODES
+from ...systems.vertex.pools import as_served
+from ..editing.machine_choice import nodes_within_limits
+from ..model.actions import Action
+from ..model.cluster import Autoscaler, Pool
+from ..model.pool_machines import machines
+from ..model.scenario import Scenario
+from ..model.workload import Distribution, Job, Repeat
+from .input_text import value_text
 
 _VERBS = {
     "cancel": "Cancel a job",

@@ -8,7 +8,7 @@ from ...notation.errors import Location
 from ...notation.phrases import numbered
 from ..checks.validation import entry_name
 from ..model import fingerprints, untuned_marks
-from .mentions import Data, Mention, in_slider_paths, mentions, step
+from .find_references import Data, Mention, in_slider_paths, mentions, step
 from .set_aside import LISTS, position_among_all, read_set_aside
 
 _QUEUES_FIGURE = re.compile(r"\s*queues\[([^\[\]]+)\](\..*)")

@@ -7,7 +7,8 @@ import streamlit as st
 
 from engine.scenario.editing.drafts import Draft
 from engine.scenario.editing.edits import Address, entry_at
-from engine.scenario.editing.starters import copy_of_job, new_children, new_job, new_repeat, runtime_as
+from engine.scenario.editing.new_entries import copy_of_job, new_children, new_job, new_repeat, runtime_as
+from engine.scenario.forms.summaries import job_row
 from engine.scenario.model.queues import DEFAULT_QUEUE
 from engine.scenario.model.scenario import gang_of
 from engine.scenario.model.workload import Distribution, Job
@@ -18,7 +19,6 @@ from ..text import escape_markdown
 from .forms import Form, more_settings
 from .inputs import grid
 from .lists import add_button, duplicate_button, picker, remove_button, table
-from .summaries import job_row
 
 _JOBS = ("jobs",)
 _RUNTIME_FORMS = {"fixed": "A fixed time", "forever": "Forever"} | {

@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from ...machines.aws import CAPACITY_TYPE
-from ...machines.catalogue import catalogue
-from ...notation.durations import format_duration
-from ...notation.limits import MAX_NODES
-from ...notation.quantities import describe_resources
-from ...systems.vertex.pools import IDLE_TIMEOUT, UPSCALING_SPEED, is_merged_with_head
-from ..checks.largest_size import placed_by_hand
-from ..model.cluster import Autoscaler, Pool
-from ..model.pool_machines import machines
-from ..model.scenario import Scenario
-from .pool_edits import ANY_MACHINE, CLOUD_OF, likeliest_machine, machine_choice, nodes_within_limits, written_out
+from ....machines.aws import CAPACITY_TYPE
+from ....machines.catalogue import catalogue
+from ....notation.durations import format_duration
+from ....notation.limits import MAX_NODES
+from ....notation.quantities import describe_resources
+from ....systems.vertex.pools import IDLE_TIMEOUT, UPSCALING_SPEED, is_merged_with_head
+from ...checks.largest_size import placed_by_hand
+from ...model.cluster import Autoscaler, Pool
+from ...model.pool_machines import machines
+from ...model.scenario import Scenario
+from ..machine_choice import ANY_MACHINE, CLOUD_OF, likeliest_machine, machine_choice, nodes_within_limits, written_out
 
 _USUAL_MAX = 10
 

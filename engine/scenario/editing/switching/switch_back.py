@@ -6,13 +6,13 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from ...notation.fields import Section
-from ..model.cluster import Pool
-from ..model.pool_machines import machines
-from ..model.scenario import Scenario, Slider
-from .adapting import Origin
-from .references import renumber
-from .set_aside import AdaptedPool, SetAside, position_among_all
+from ....notation.fields import Section
+from ...model.cluster import Pool
+from ...model.pool_machines import machines
+from ...model.scenario import Scenario, Slider
+from ..set_aside import AdaptedPool, SetAside, position_among_all
+from ..update_references import renumber
+from .adapt_pools import Origin
 
 _Entry = TypeVar("_Entry")
 

@@ -12,9 +12,9 @@ from engine.scenario.checks.notes import notes
 from ..state import current_scenario
 from ..tabs import show_tabs
 from ..text import list_problems
-from .about import about_tab
-from .places import in_words
-from .yaml_view import yaml_tab
+from .problem_places import in_words
+from .scenario_tab import about_tab
+from .yaml_tab import yaml_tab
 
 
 def editor_page(

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from engine.machines.catalogue import InstanceType, catalogue
-from engine.scenario.editing.starters import new_instance_type
+from engine.scenario.editing.new_entries import new_instance_type
 
 from ..refusals import show_refusal
 from ..state import current_scenario

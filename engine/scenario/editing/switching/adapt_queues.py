@@ -2,12 +2,12 @@
 
 import re
 
-from ...notation.phrases import numbered, some_of
-from ..model.queues import DEFAULT_QUEUE, ROOT, lineage, parent_of
-from ..model.scenario import Scenario
-from .mentions import Data, mentions
-from .references import rename
-from .set_aside import SetAside
+from ....notation.phrases import numbered, some_of
+from ...model.queues import DEFAULT_QUEUE, ROOT, lineage, parent_of
+from ...model.scenario import Scenario
+from ..find_references import Data, mentions
+from ..set_aside import SetAside
+from ..update_references import rename
 
 _LONGEST_PART = 64
 

@@ -10,10 +10,10 @@ from ...notation.errors import quote, refuse
 from ...notation.phrases import some_of
 from ...notation.quantities import format_quantity, parse_typed_quantity
 from ..checks.validation import from_data, to_data
-from ..editing.references import forget, users
+from ..imported.stand_ins import made_up_work
 from ..model.scenario import Scenario
 from ..model.workload import Distribution, Job
-from .stand_ins import made_up_work
+from .update_references import forget, users
 
 JOBS, RATE, ASKS, RUNTIME = "repeat.times", "repeat.every", "count", "runtime"
 RESOURCE = "resources."

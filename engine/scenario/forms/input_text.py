@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 
 import yaml
 
-from engine.notation.errors import ScenarioError, quote
-from engine.notation.quantities import parse_typed_quantity
-from engine.notation.yaml_text import read_yaml
+from ...notation.errors import ScenarioError, quote
+from ...notation.quantities import parse_typed_quantity
+from ...notation.yaml_text import read_yaml
 
 
 def value_text(value: object) -> str:

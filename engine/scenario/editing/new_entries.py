@@ -12,7 +12,7 @@ from ..model.actions import ACTIONS
 from ..model.queues import DEFAULT_QUEUE, ROOT
 from ..model.scenario import Scenario
 from ..model.workload import Distribution, Job
-from .pool_edits import CLOUD_OF
+from .machine_choice import CLOUD_OF
 
 _USUAL_RUNTIME = 600.0
 _USUAL_MACHINE = {"cpu": 8, "memory": "32Gi"}

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import streamlit as st
 
-from engine.scenario.editing.pool_edits import ANY_MACHINE, OWN_RESOURCES, machine_choice
-from engine.scenario.editing.starters import new_pool
+from engine.scenario.editing.machine_choice import ANY_MACHINE, OWN_RESOURCES, machine_choice
+from engine.scenario.editing.new_entries import new_pool
+from engine.scenario.forms.summaries import pool_summary
 from engine.scenario.model.cluster import Pool
 from engine.scenario.model.pool_machines import machines
 from engine.systems.karpenter.settings import NODES
@@ -19,8 +20,7 @@ from .forms import Form, more_settings
 from .inputs import Input, grid
 from .lists import add_button, page_of, remove_button
 from .machines import accelerator_inputs, machine_picker
-from .summaries import pool_summary
-from .systems import autoscaler_card
+from .system_cards import autoscaler_card
 
 _POOLS_ON_A_PAGE = 5
 _COUNTS = ("min", "max", "initial")
