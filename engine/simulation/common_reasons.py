@@ -10,7 +10,7 @@ from .reasons import Held, Kept
 from .reasons.choice import Rival, Unsuited
 from .reasons.no_node import CountsOn
 from .reasons.pending import Fragmented, Misfit, NeverFits, NoRoom
-from .reasons.still_up import Busy, StoredResult
+from .reasons.still_up import Busy
 from .state import Cluster, JobState, MachinePool, Node, NodeState, Shape
 from .vectors import Vector, copies_that_fit, fits, minus, times
 
@@ -83,11 +83,6 @@ def busy(nodes: Iterable[Node]) -> Iterator[Kept]:
     if holding := [node for node in nodes if node.asks]:
         jobs = Counter(ask.job.spec.name for node in holding for ask in node.asks)
         yield Kept(holding, Busy(tuple(jobs.most_common())))
-
-
-def stored_results(nodes: Iterable[Node]) -> Iterator[Kept]:
-    if holding := [node for node in nodes if node.results]:
-        yield Kept(holding, StoredResult(tuple(sorted({job.spec.name for node in holding for job in node.results}))))
 
 
 def rivals(losses: Iterable[tuple[str, Cause]]) -> tuple[Rival, ...]:

@@ -6,12 +6,9 @@ from ...notation.quantities import describe_amount
 from ...simulation.reasons import Told
 from ...simulation.reasons.no_preemption import (
     CannotPreempt,
-    Fenced,
     GuaranteeMet,
     NoGuarantee,
     Outranked,
-    PreemptionDelay,
-    PreemptionSpent,
     VictimsHigherPriority,
     VictimsProtected,
 )
@@ -26,11 +23,11 @@ from ...simulation.reasons.pending import (
     NextInLine,
     NoRoom,
     PassedOver,
-    PhantomUsage,
     QueueMax,
     SchedulerDown,
     VictimLeaving,
 )
+from ...systems.yunikorn.reasons import Fenced, PhantomUsage, PreemptionDelay, PreemptionSpent
 from .lists import amounts, pools, roughly
 from .phrases import because
 

@@ -8,7 +8,6 @@ from ...simulation.reasons.no_node import (
     AutoscalerStopped,
     ClusterMax,
     DemandLate,
-    LaunchLimit,
     NextPass,
     NoCapacity,
     NodeBooting,
@@ -18,17 +17,8 @@ from ...simulation.reasons.no_node import (
     PoolMax,
     SeesRoom,
 )
-from ...simulation.reasons.still_up import (
-    Busy,
-    Draining,
-    GoesNext,
-    IdleTimer,
-    IsHead,
-    NeededByPending,
-    PoolMin,
-    StandingRequest,
-    StoredResult,
-)
+from ...simulation.reasons.still_up import Busy, Draining, GoesNext, IdleTimer, IsHead, NeededByPending, PoolMin
+from ...systems.ray.reasons import StandingRequest, StoredResult, UpscalingLimit
 from .lists import amounts, between, pools
 from .phrases import because
 from .why_asks import shortfall
@@ -86,7 +76,7 @@ def _demand_late(reason: DemandLate) -> str:
 
 
 @because.register
-def _launch_limit(reason: LaunchLimit) -> str:
+def _launch_limit(reason: UpscalingLimit) -> str:
     wants = f"The autoscaler wants {counted(reason.held, 'more node')} in pool {reason.pool}"
     if reason.overall:
         return f"{wants}, but launches at most {reason.limit:,} a pass over all pools, whatever the upscaling speed"

@@ -63,17 +63,10 @@ class DemandLate(Reason, frozen=True):
 
 
 class LaunchLimit(Reason, frozen=True):
+    """A pool's launches are rationed. Each autoscaler's subclass says how."""
+
     code = "launch_limit"
     pool: str
-    held: int
-    """Nodes that it wants and has not launched."""
-    limit: int
-    speed: float
-    running: int
-    at_once: bool
-    """Whether the limit is on the nodes that boot at once, or else on the launches in a pass."""
-    overall: bool = False
-    """The limit is that on all pools together, which the speed has no part in."""
 
 
 class PoolMax(Reason, frozen=True):

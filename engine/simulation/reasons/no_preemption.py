@@ -18,27 +18,9 @@ class GuaranteeMet(Reason, frozen=True):
     limits: tuple[LimitUse, ...]
 
 
-class PreemptionDelay(Reason, frozen=True):
-    code = "preemption_delay"
-    queue: str
-    delay: float
-    first_at: float
-    """When the oldest of these asks may try."""
-
-
 class CannotPreempt(Reason, frozen=True):
     code = "cannot_preempt"
     job: str
-
-
-class Fenced(Reason, frozen=True):
-    code = "fenced"
-    queue: str
-    """Victims come only from below it."""
-    outside: tuple[str, ...]
-    """The leaves beyond it that hold what the ask needs."""
-    at_max: bool = False
-    """It has no fence, but is exactly at its max, which acts as one."""
 
 
 class VictimsProtected(Reason, frozen=True):
@@ -61,9 +43,3 @@ class VictimsHigherPriority(Reason, frozen=True):
     code = "victims_higher_priority"
     priority: int
     victims: tuple[Outranked, ...]
-
-
-class PreemptionSpent(Reason, frozen=True):
-    code = "preemption_spent"
-    bug: str | None
-    """The replayed fault that wasted it, if one is on."""

@@ -122,17 +122,6 @@ class VictimLeaving(Reason, frozen=True):
     """By the victims' job."""
 
 
-class PhantomUsage(Reason, frozen=True):
-    code = "phantom_usage"
-    queue: str
-    resource: str
-    reported: float
-    real: float
-    limit: float
-    kind: str
-    """What the limit is: a `max`, a `guarantee`, or for the root the cluster's `capacity`."""
-
-
 class SchedulerDown(Reason, frozen=True):
     code = "scheduler_down"
     back_at: float

@@ -28,16 +28,6 @@ class IdleTimer(Reason, frozen=True):
     """How long the nodes have been idle."""
 
 
-class StoredResult(Reason, frozen=True):
-    code = "stored_result"
-    jobs: tuple[str, ...]
-
-
-class StandingRequest(Reason, frozen=True):
-    code = "standing_request"
-    bundles: int
-
-
 class NeededByPending(Reason, frozen=True):
     code = "needed_by_pending"
     jobs: tuple[str, ...]

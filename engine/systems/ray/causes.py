@@ -1,5 +1,6 @@
 """Why Ray's autoscaler added or removed a node, or did not."""
 
+from ...scenario.model.workload import Strategy
 from ...simulation.causes import Cause
 
 
@@ -193,3 +194,24 @@ class LoadOnly(Cause, frozen=True):
 
     group: str | None
     """None for the standing request."""
+
+
+# Ray's scheduler
+
+
+class HadRoom(Cause, frozen=True):
+    resources: tuple[tuple[str, float], ...]
+    borrows_gpu_node: bool
+    """The ask needs no GPU, but only nodes with GPUs had room."""
+
+
+class GroupHadRoom(Cause, frozen=True):
+    strategy: Strategy
+    bundles: int
+
+
+class SplitGpuRefused(Cause, frozen=True):
+    """More than one GPU, but not a whole number of them."""
+
+    job: str
+    gpus: float

@@ -1,8 +1,11 @@
 """The reasons that only Ray's autoscalers give, and the ways in which a pool loses under them."""
 
+from collections.abc import Iterable, Iterator
+
 from ...simulation.causes import Cause
-from ...simulation.reasons import Reason, Told
-from ...simulation.reasons.no_node import AutoscalerOff
+from ...simulation.reasons import Kept, Reason, Told
+from ...simulation.reasons.no_node import AutoscalerOff, LaunchLimit
+from ...simulation.state import Node
 
 
 class Unseen(Told, frozen=True):
@@ -31,6 +34,18 @@ class GroupIgnored(Reason, frozen=True):
     code = "group_ignored"
 
 
+class UpscalingLimit(LaunchLimit, frozen=True):
+    held: int
+    """Nodes that it wants and has not launched."""
+    limit: int
+    speed: float
+    running: int
+    at_once: bool
+    """Whether the limit is on the nodes that boot at once, or else on the launches in a pass."""
+    overall: bool = False
+    """The limit is that on all pools together, which the speed has no part in."""
+
+
 class BatchLimit(Reason, frozen=True):
     """Ray 1.0's launch limit, which no setting changes."""
 
@@ -42,6 +57,21 @@ class BatchLimit(Reason, frozen=True):
 
 class Crashed(AutoscalerOff, frozen=True):
     failures: int
+
+
+class StoredResult(Reason, frozen=True):
+    code = "stored_result"
+    jobs: tuple[str, ...]
+
+
+class StandingRequest(Reason, frozen=True):
+    code = "standing_request"
+    bundles: int
+
+
+def stored_results(nodes: Iterable[Node]) -> Iterator[Kept]:
+    if holding := [node for node in nodes if node.results]:
+        yield Kept(holding, StoredResult(tuple(sorted({job.spec.name for node in holding for job in node.results}))))
 
 
 class BestFilled(Cause, frozen=True):
@@ -63,3 +93,38 @@ class TakesEach(Cause, frozen=True):
     asks: int
     without_room: int
     """Those that the nodes there were, or that were on the way, had no room for."""
+
+
+# Ray's scheduler
+
+
+class ShapesUnreported(Reason, frozen=True):
+    code = "not_shown"
+    most: int
+
+
+class BestScore(Cause, frozen=True):
+    score: float
+    is_submitter: bool
+    drawn_from: int
+    """How many of the best nodes the pick was random among."""
+
+
+class WorseScore(Cause, frozen=True):
+    score: float
+
+
+class LostTheDraw(Cause, frozen=True):
+    pass
+
+
+class SavedForGpuWork(Cause, frozen=True):
+    pass
+
+
+class Roomiest(Cause, frozen=True):
+    strategy: str
+
+
+class NoRoomier(Cause, frozen=True):
+    pass

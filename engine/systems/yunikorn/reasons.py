@@ -13,6 +13,17 @@ class NodeReserved(Reason, frozen=True):
     """Whose asks have reserved them."""
 
 
+class PhantomUsage(Reason, frozen=True):
+    code = "phantom_usage"
+    queue: str
+    resource: str
+    reported: float
+    real: float
+    limit: float
+    kind: str
+    """What the limit is: a `max`, a `guarantee`, or for the root the cluster's `capacity`."""
+
+
 # Why has no node come for it?
 
 
@@ -33,6 +44,30 @@ class NotMarkedYet(Reason, frozen=True):
 
 
 # Why has it preempted nobody?
+
+
+class PreemptionDelay(Reason, frozen=True):
+    code = "preemption_delay"
+    queue: str
+    delay: float
+    first_at: float
+    """When the oldest of these asks may try."""
+
+
+class Fenced(Reason, frozen=True):
+    code = "fenced"
+    queue: str
+    """Victims come only from below it."""
+    outside: tuple[str, ...]
+    """The leaves beyond it that hold what the ask needs."""
+    at_max: bool = False
+    """It has no fence, but is exactly at its max, which acts as one."""
+
+
+class PreemptionSpent(Reason, frozen=True):
+    code = "preemption_spent"
+    bug: str | None
+    """The replayed fault that wasted it, if one is on."""
 
 
 class NoVictims(Reason, frozen=True):

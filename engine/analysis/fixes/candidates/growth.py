@@ -11,10 +11,11 @@ from ....scenario.model.actions import Scale
 from ....scenario.model.cluster import Pool
 from ....scenario.model.pool_machines import machines
 from ....simulation.events import NodeRemoved
-from ....simulation.reasons.no_node import LaunchLimit, NodeBooting, PoolMax
+from ....simulation.reasons.no_node import NodeBooting, PoolMax
 from ....systems.karpenter.reasons import BootTooSlow
 from ....systems.karpenter.settings import NODES
 from ....systems.ray.policy.autoscaler.v1_0 import DEFAULT_TARGET
+from ....systems.ray.reasons import UpscalingLimit
 from ....systems.vertex.pools import node_ceiling
 from ...answers import Answer
 from .candidate import Change, Lever, change, joined, lengthen, only, shorten, switch, through
@@ -139,7 +140,7 @@ def launch_faster(case: Case, answer: Answer) -> Iterator[Lever]:
         most, more = autoscaler.max_nodes_per_scaleup, max(map(case.nodes_wanted, case.pools(answer)), default=0)
         yield from through("autoscaler.max_nodes_per_scaleup", range(most + 1, most + more + 1))
     elif autoscaler.kind == "ray" and autoscaler.version != "1.0":
-        speed = next((reason.speed for reason in reasons(answer, LaunchLimit)), autoscaler.upscaling_speed or 0)
+        speed = next((reason.speed for reason in reasons(answer, UpscalingLimit)), autoscaler.upscaling_speed or 0)
         yield from through("autoscaler.upscaling_speed", [each for each in _SPEEDS if each > speed])
 
 

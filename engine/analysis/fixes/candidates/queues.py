@@ -9,14 +9,9 @@ from ....scenario.editing.paths import path_within
 from ....scenario.model.actions import SetQueue
 from ....scenario.model.queues import effective_limit, lineage
 from ....scenario.model.workload import Job
-from ....simulation.reasons.no_preemption import (
-    CannotPreempt,
-    Fenced,
-    PreemptionDelay,
-    VictimsHigherPriority,
-    VictimsProtected,
-)
+from ....simulation.reasons.no_preemption import CannotPreempt, VictimsHigherPriority, VictimsProtected
 from ....simulation.reasons.pending import LimitUse, MaxApplications, NoRoom, PassedOver, VictimLeaving
+from ....systems.yunikorn.reasons import Fenced, PreemptionDelay
 from ...answers import Answer
 from .candidate import Change, Lever, change, only, shorten, switch, through
 from .situation import MOST_ALIKE, Case, reasons

@@ -9,9 +9,10 @@ from ....notation.durations import format_duration
 from ....notation.phrases import counted, listed
 from ....scenario.model.actions import RequestResources
 from ....scenario.model.cluster import Pool
-from ....simulation.reasons.still_up import IdleTimer, StoredResult
+from ....simulation.reasons.still_up import IdleTimer
 from ....systems.cluster_autoscaler.reasons import AboveThreshold, ScaleDownDelay
 from ....systems.karpenter.settings import Budget
+from ....systems.ray.reasons import StoredResult
 from ...answers import Answer
 from .candidate import Change, Lever, change, durations_below, only, shorten, switch, through
 from .situation import MOST_ALIKE, Case, reasons

@@ -5,7 +5,7 @@ from ....notation.durations import format_duration
 from ....notation.phrases import counted
 from ....notation.quantities import describe_amount, describe_resources
 from .. import causes as autoscaler
-from ..policy.scheduler import causes as core
+from .. import causes as core
 
 _LAYOUTS = {
     "PACK": "packed onto few nodes",

@@ -8,11 +8,11 @@ from ....notation.durations import TICKS_PER_SECOND
 from ....simulation.common_reasons import lack_of_room, never_fits
 from ....simulation.decisions import Decision
 from ....simulation.reasons import Held, Reason
-from ....simulation.reasons.no_preemption import CannotPreempt, PreemptionDelay, PreemptionSpent
-from ....simulation.reasons.pending import MaxApplications, PhantomUsage, QueueMax, VictimLeaving
+from ....simulation.reasons.no_preemption import CannotPreempt
+from ....simulation.reasons.pending import MaxApplications, QueueMax, VictimLeaving
 from ....simulation.state import JobState, Shape
 from ....simulation.vectors import minus
-from ..reasons import NextAttempt, NodeReserved
+from ..reasons import NextAttempt, NodeReserved, PhantomUsage, PreemptionDelay, PreemptionSpent
 from .pending_asks import App, Cohort
 from .preemption_obstacles import Prospects
 from .preemption_timers import RETRY_TICKS, delay_ends

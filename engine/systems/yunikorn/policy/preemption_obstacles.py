@@ -6,7 +6,6 @@ from functools import cached_property
 from ....simulation.common_reasons import amounts_at
 from ....simulation.reasons import Reason
 from ....simulation.reasons.no_preemption import (
-    Fenced,
     GuaranteeMet,
     NoGuarantee,
     Outranked,
@@ -16,7 +15,7 @@ from ....simulation.reasons.no_preemption import (
 from ....simulation.reasons.pending import LimitUse
 from ....simulation.state import Ask, Cluster, JobState, Node, NodeState, Shape
 from ....simulation.vectors import minus
-from ..reasons import NoVictims, VictimsReserved, VictimsTooFew, VictimsTooLarge
+from ..reasons import Fenced, NoVictims, VictimsReserved, VictimsTooFew, VictimsTooLarge
 from .allocations import PlacedAsks
 from .guarantees import guarantors
 from .nodes import OpenNodes

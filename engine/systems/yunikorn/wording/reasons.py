@@ -5,7 +5,7 @@ from ....analysis.wording.phrases import because
 from ....notation.durations import format_duration
 from ....notation.phrases import counted, listed, verb
 from ....notation.quantities import describe_amount
-from ...ray.policy.scheduler import reasons as ray
+from ...ray import reasons as ray
 from .. import reasons as yunikorn
 
 _SPARED = {

@@ -8,13 +8,14 @@ from operator import attrgetter
 from typing import Self
 
 from .....notation.durations import ticks
-from .....simulation.common_reasons import busy, stored_results
+from .....simulation.common_reasons import busy
 from .....simulation.decisions import Decision, Launch, Terminate
 from .....simulation.policies import Demand
 from .....simulation.reasons import Held, Kept, Reason
 from .....simulation.reasons.no_node import AutoscalerOff
 from .....simulation.state import Cluster, Node, NodeState
 from ...causes import IdleTooLong, LookedIdle, SelectorIgnored
+from ...reasons import stored_results
 from .launch_obstacles import Obstacles, news
 from .loop_detection import CircleWatch
 from .rejected_candidates import this_removal

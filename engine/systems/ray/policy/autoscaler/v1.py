@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from .....simulation.decisions import Decision, Launch, Terminate
 from .....simulation.policies import Demand
 from .....simulation.reasons import Held, Kept, Reason
-from .....simulation.reasons.no_node import LaunchLimit, NextPass
+from .....simulation.reasons.no_node import NextPass
 from .....simulation.state import Cluster, MachinePool, Node, Shape
 from ...causes import AboveClusterMax, AbovePoolMax, HeldByBootingLimit, WithinLimit
-from ...reasons import LeftOut
+from ...reasons import LeftOut, UpscalingLimit
 from .launch_obstacles import Obstacles
 from .node_groups import Lot
 from .rejected_candidates import this_many, this_type
@@ -72,7 +72,7 @@ class RayAutoscalerV1(StandardAutoscaler):
                 at_once = min(nodes, allowed[pool])
                 allowed[pool] -= at_once
                 yield at_once, NextPass((pool.spec.name,))
-                yield nodes - at_once, LaunchLimit(held.pool, held.held, held.limit, held.speed, held.running, True)
+                yield nodes - at_once, UpscalingLimit(held.pool, held.held, held.limit, held.speed, held.running, True)
             else:
                 yield nodes, NextPass((pool.spec.name,))
 

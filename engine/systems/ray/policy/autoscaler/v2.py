@@ -6,11 +6,11 @@ from operator import itemgetter
 
 from .....notation.durations import ticks
 from .....simulation.causes import Cause
-from .....simulation.common_reasons import busy, stored_results
+from .....simulation.common_reasons import busy
 from .....simulation.decisions import Cordon, Decision, Launch, Terminate
 from .....simulation.policies import Demand
 from .....simulation.reasons import Held, Kept, Reason
-from .....simulation.reasons.no_node import AutoscalerOff, LaunchLimit, NextPass
+from .....simulation.reasons.no_node import AutoscalerOff, NextPass
 from .....simulation.state import Cluster, MachinePool, Node, NodeState
 from ...causes import (
     AboveClusterMax,
@@ -22,7 +22,7 @@ from ...causes import (
     NeverJoined,
     RetriesLeftOut,
 )
-from ...reasons import LeftOut
+from ...reasons import LeftOut, UpscalingLimit, stored_results
 from .boot_timeouts import BOOT_LIMIT_SECONDS, BootWatch
 from .fit_results import Choice
 from .launch_obstacles import Obstacles, news
@@ -96,7 +96,7 @@ class RayAutoscalerV2:
             elif nodes:
                 limit = LAUNCHES_PER_PASS if overall else min(allowances[pool], LAUNCHES_PER_PASS)
                 running, of_all = len(stocks[pool].ready), limit == LAUNCHES_PER_PASS
-                yield nodes, LaunchLimit(name, queued[pool], limit, self._speed, running, False, of_all)
+                yield nodes, UpscalingLimit(name, queued[pool], limit, self._speed, running, False, of_all)
 
         attribution = Attribution(self._cluster, self._planner.needs, unlaunched, plan.obstacles)
         for asks, fitting in plan.fittings:

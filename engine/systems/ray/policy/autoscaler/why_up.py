@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from .....notation.durations import TICKS_PER_SECOND
 from .....simulation.policies import Demand
 from .....simulation.reasons import Kept
-from .....simulation.reasons.still_up import IdleTimer, NeededByPending, PoolMin, StandingRequest
+from .....simulation.reasons.still_up import IdleTimer, NeededByPending, PoolMin
 from .....simulation.state import Cluster, Node
+from ...reasons import StandingRequest
 
 
 def for_min(nodes: Sequence[Node], spared: Collection[Node], size: int) -> Iterator[Kept]:

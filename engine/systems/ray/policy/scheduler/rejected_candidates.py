@@ -7,10 +7,10 @@ from .....simulation.common_reasons import rivals, unsuited
 from .....simulation.decisions import Decision, Place
 from .....simulation.reasons.choice import ThisNode, Tied, TooFull
 from .....simulation.state import Cluster, Node
-from .causes import GroupHadRoom
+from ...causes import GroupHadRoom
+from ...reasons import BestScore, LostTheDraw, NoRoomier, Roomiest, SavedForGpuWork, WorseScore
 from .free_resources import Rooms
 from .node_ranking import Ranking, best_few
-from .reasons import BestScore, LostTheDraw, NoRoomier, Roomiest, SavedForGpuWork, WorseScore
 
 
 def why_this_node(

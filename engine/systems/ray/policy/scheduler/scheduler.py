@@ -13,12 +13,12 @@ from .....simulation.reasons import Held, Reason
 from .....simulation.reasons.pending import GangIncomplete
 from .....simulation.state import Application, Ask, Cluster, JobState, Node, NodeState, Shape
 from .....simulation.vectors import Vector, fits, times
-from .causes import GroupHadRoom, HadRoom, SplitGpuRefused
+from ...causes import GroupHadRoom, HadRoom, SplitGpuRefused
+from ...reasons import ShapesUnreported
 from .free_resources import ONE_GPU, Rooms
 from .node_ranking import Rankings, best_few
 from .pending_tasks import Backlog, Batch
 from .placement_groups import bundles_held, nodes_for_group
-from .reasons import ShapesUnreported
 from .rejected_candidates import why_this_node
 
 _SHAPES_REPORTED = 100
