@@ -9,6 +9,7 @@ from pydantic import BaseModel, TypeAdapter
 from pydantic.fields import FieldInfo
 
 from engine.notation.fields import FOR_PEOPLE, read_by
+from engine.registry import titles_with
 from engine.scenario.checks.validation import section_in
 from engine.scenario.model.actions import ACTIONS
 from engine.scenario.model.scenario import Scenario
@@ -40,7 +41,7 @@ def _sections(model: type[BaseModel], prefix: str, heading: str) -> Iterator[str
     for name, field in fields.items():
         choices = ", ".join(f"`{choice}`" for choice in _choices(field.annotation))
         meaning = f"{field.description} One of {choices}." if choices else field.description
-        yield f"| `{name}` | {_default(field)} | {meaning} | {', '.join(read_by(field)).replace(':', ' ')} |"
+        yield f"| `{name}` | {_default(field)} | {meaning} | {', '.join(titles_with(read_by(field)))} |"
     for name, field in fields.items():
         if name != "actions" and (inner := section_in(field.annotation)):
             path = f"{prefix}{name}{'[]' if get_origin(field.annotation) is tuple else ''}"

@@ -65,7 +65,7 @@ def _broken_bounds(run: Run, bounds: list[Bound]) -> list[Difference]:
 def _breach(bound: Bound, scenario: Scenario, found: dict[str, Any]) -> str | None:
     figure, low, high = bound.figure, bound.low, bound.high
     try:
-        figure.check_in(scenario)
+        scenario.check_figure(figure)
     except ValueError as error:
         return str(error)
     if is_within(actual := figure.of(found), low, high):

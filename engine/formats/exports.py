@@ -10,7 +10,8 @@ from ruamel.yaml.error import YAMLError
 from ..notation.errors import Problem, ScenarioError, quote, refuse, suggest
 from ..notation.fields import Section
 from ..notation.limits import MAX_ORIGINAL_BYTES, TO_RAISE
-from ..notation.phrases import AUTOSCALER_TITLES, some_of
+from ..notation.phrases import some_of
+from ..registry import autoscalers
 from ..scenario.editing.switching import switched
 from ..scenario.imported.stand_ins import standing
 from ..scenario.model import untuned_marks as untuned
@@ -189,7 +190,7 @@ def _made_up(scenario: Scenario, chosen: Format) -> str:
 def _adapted(scenario: Scenario, chosen: Format, notes: list[str], *, may_switch: bool) -> Scenario:
     if chosen.autoscaler is None:
         raise refuse("scheduler.kind", "Ray's scheduler has no queue settings. Choose YuniKorn, or another format.")
-    title = AUTOSCALER_TITLES[chosen.autoscaler]
+    title = autoscalers()[chosen.autoscaler].title
     if not may_switch:
         message = f"The scenario does not use {title}, so it has no tuned values for that file. Leave the original out."
         raise refuse("autoscaler.kind", message)

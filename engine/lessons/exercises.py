@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..notation.errors import BrokenRules, Fault, Location, ScenarioError, refuse
+from ..notation.errors import BrokenRules, LocatedProblem, Location, ScenarioError, refuse
 from ..run import Run, simulate
 from ..scenario.editing.paths import with_settings
 from ..scenario.model.scenario import Scenario
@@ -49,7 +49,7 @@ class Exercise:
         return own
 
 
-def rehearse(lesson: Lesson) -> Iterator[Fault]:
+def rehearse(lesson: Lesson) -> Iterator[LocatedProblem]:
     """Run each change as a student would: it must start unsolved, and its solution must solve it."""
     for number, stop in enumerate(lesson.stops):
         if stop.change:
@@ -57,13 +57,13 @@ def rehearse(lesson: Lesson) -> Iterator[Fault]:
             try:
                 found = list(_rehearse(Exercise(stop.change, lesson.scenario_of(stop.variant))))
             except BrokenRules as error:
-                found = list(error.faults)
+                found = list(error.problems)
             except ScenarioError as error:
                 found = [(("controls",), f"The solution cannot be run. {error.problems[0]}")]
             yield from (((*where, *inner), message) for inner, message in found)
 
 
-def _rehearse(exercise: Exercise) -> Iterator[Fault]:
+def _rehearse(exercise: Exercise) -> Iterator[LocatedProblem]:
     if all(outcome.met for outcome in exercise.judge(simulate(exercise.scenario(exercise.start)))):
         yield ("goals",), "The scenario meets them all before the student changes anything. Make one harder."
     for number, outcome in enumerate(exercise.judge(simulate(exercise.scenario(exercise.solution)))):

@@ -69,7 +69,7 @@ def _run_figure(path: str, scenario: Scenario) -> Figure:
     if path.strip().startswith(("pools[", "jobs[")):
         raise ValueError(f"{quote(path)} is a figure of a moment. Add at: with its time.")
     found = figure(path)
-    found.check_in(scenario)
+    scenario.check_figure(found)
     return found
 
 

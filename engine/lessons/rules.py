@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from ..notation.durations import format_duration
-from ..notation.errors import BrokenRules, Fault, Location, ScenarioError, quote, suggest
+from ..notation.errors import BrokenRules, LocatedProblem, Location, ScenarioError, quote, suggest
 from ..scenario.model.scenario import Scenario
 from .goals import Gauge
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 _NO_DURATION = "A lesson's scenario needs a duration, so that every variant has the same end. Give one, such as 30m."
 
 
-def faults(lesson: "Lesson") -> Iterator[Fault]:
+def faults(lesson: "Lesson") -> Iterator[LocatedProblem]:
     if lesson.scenario.duration is None:
         yield ("scenario", "duration"), _NO_DURATION
         return
@@ -40,7 +40,7 @@ def faults(lesson: "Lesson") -> Iterator[Fault]:
 
 def _scene(
     scene: "Scene", where: Location, variants: Collection[str], scenarios: Mapping[str | None, Scenario]
-) -> Iterator[Fault]:
+) -> Iterator[LocatedProblem]:
     if scene.variant is not None:
         yield from _known("variant", scene.variant, variants, where)
     if scenario := scenarios.get(scene.variant):
@@ -49,7 +49,7 @@ def _scene(
             yield from _why(scene.why, (*where, "why"), scenario)
 
 
-def _why(why: "Why", where: Location, scenario: Scenario) -> Iterator[Fault]:
+def _why(why: "Why", where: Location, scenario: Scenario) -> Iterator[LocatedProblem]:
     if why.job:
         yield from _known("job", why.job, [job.name for job in scenario.jobs], where)
     if why.queue:
@@ -58,20 +58,20 @@ def _why(why: "Why", where: Location, scenario: Scenario) -> Iterator[Fault]:
         yield from _known("pool", why.pool, [pool.name for pool in scenario.pools], where)
 
 
-def _goal(goal: "Goal", where: Location, scenario: Scenario) -> Iterator[Fault]:
+def _goal(goal: "Goal", where: Location, scenario: Scenario) -> Iterator[LocatedProblem]:
     yield from _within(goal.at or 0, scenario, where)
     try:
         Gauge(goal, scenario)
     except BrokenRules as error:
-        yield from (((*where, *inner), message) for inner, message in error.faults)
+        yield from (((*where, *inner), message) for inner, message in error.problems)
 
 
-def _known(noun: str, name: str, names: Collection[str], where: Location) -> Iterator[Fault]:
+def _known(noun: str, name: str, names: Collection[str], where: Location) -> Iterator[LocatedProblem]:
     if name not in names:
         yield (*where, noun), f"There is no {noun} {quote(name)}. {suggest(name, names)}"
 
 
-def _within(at: float, scenario: Scenario, where: Location) -> Iterator[Fault]:
+def _within(at: float, scenario: Scenario, where: Location) -> Iterator[LocatedProblem]:
     if scenario.duration is not None and at > scenario.duration:
         end = format_duration(scenario.duration)
         yield (*where, "at"), f"{format_duration(at)} is past the end. Use {end} or less, or raise the duration."

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 Location = tuple[str | int, ...]
 """Keys and list positions that lead to a value in a scenario's plain data."""
 
-Fault = tuple[Location, str]
+LocatedProblem = tuple[Location, str]
+"""What a rule reports: where the input is wrong, and a message. Validation turns it into a `Problem`."""
 
 
 @dataclass(frozen=True)
@@ -35,17 +36,17 @@ class ScenarioError(Exception):
 class BrokenRules(ValueError):
     """Raised inside a model's validator, with locations relative to that model."""
 
-    def __init__(self, faults: Iterable[Fault]) -> None:
-        self.faults = tuple(faults)
-        super().__init__("; ".join(message for _, message in self.faults))
+    def __init__(self, problems: Iterable[LocatedProblem]) -> None:
+        self.problems = tuple(problems)
+        super().__init__("; ".join(message for _, message in self.problems))
 
 
 def refuse(path: str, message: str) -> ScenarioError:
     return ScenarioError([Problem(path, message)])
 
 
-def raise_any(faults: Iterable[Fault]) -> None:
-    if found := list(faults):
+def raise_any(problems: Iterable[LocatedProblem]) -> None:
+    if found := list(problems):
         raise BrokenRules(found)
 
 

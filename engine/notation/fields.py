@@ -16,7 +16,7 @@ from pydantic import (
 from pydantic.fields import FieldInfo
 
 from .durations import format_duration, parse_duration
-from .errors import Fault, quote, raise_any
+from .errors import LocatedProblem, quote, raise_any
 from .quantities import format_quantity, parse_quantity, resource_name
 
 FOR_PEOPLE = {"for_people": True}
@@ -94,7 +94,7 @@ def _resources(value: object) -> dict[str, float]:
     if not isinstance(value, dict):
         raise ValueError(f"{quote(value)} is not a set of resources. Write it like {{cpu: 4, memory: 16Gi, gpu: 1}}.")
     amounts: dict[str, float] = {}
-    faults: list[Fault] = []
+    problems: list[LocatedProblem] = []
     for key, amount in value.items():
         try:
             name = resource_name(_name(key))
@@ -102,8 +102,8 @@ def _resources(value: object) -> dict[str, float]:
                 raise ValueError(f"{name} is given twice. Keep one.")
             amounts[name] = parse_quantity(amount, name)
         except ValueError as error:
-            faults.append(((str(key),), str(error)))
-    raise_any(faults)
+            problems.append(((str(key),), str(error)))
+    raise_any(problems)
     return amounts
 
 

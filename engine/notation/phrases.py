@@ -3,15 +3,6 @@
 from collections.abc import Iterable
 from itertools import count
 
-SCHEDULER_TITLES = {"yunikorn": "YuniKorn", "ray": "Ray's scheduler"}
-AUTOSCALER_TITLES = {
-    "none": "No autoscaler",
-    "ray": "Ray's autoscaler",
-    "vertex": "Ray on Vertex AI",
-    "karpenter": "Karpenter",
-    "cluster-autoscaler": "Cluster Autoscaler",
-}
-
 _MOST_NAMED = 4
 
 

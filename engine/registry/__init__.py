@@ -1,22 +1,22 @@
 """The one list of systems. Adding a system is a folder in engine/systems and a line here."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from importlib import import_module
 from typing import TypeVar
 
-from .declaration import Part, Policy, System, SystemSettings
+from .declaration import Part, Policy, System, SystemSettings, Variant
 from .features import Feature
 
-__all__ = ["Feature", "Part", "Policy", "System", "SystemSettings"]
+__all__ = ["Feature", "Part", "Policy", "System", "SystemSettings", "Variant"]
 
 _FOLDERS = (
     "yunikorn",
     "ray",
     "kuberay",
     "vertex",
-    "karpenter",
     "cluster_autoscaler",
+    "karpenter",
 )
 
 _Part = TypeVar("_Part", bound=Part)
@@ -49,6 +49,16 @@ def parts(kind: type[_Part]) -> list[_Part]:
 def settings_for(section: str) -> list[type[SystemSettings]]:
     """The fields that the systems add to one kind of section, such as `pool`."""
     return [settings for system in systems() for settings in system.settings if settings.section == section]
+
+
+def titles_with(traits: Collection[str]) -> Iterator[str]:
+    """The titles of the policies, or else of their variants, that have any of what a field's `only` can name."""
+    for section, policies in (("scheduler", schedulers()), ("autoscaler", autoscalers())):
+        for kind, policy in policies.items():
+            if not {f"{section}:{kind}", *policy.has}.isdisjoint(traits):
+                yield policy.title
+            else:
+                yield from (each.title for name, each in policy.variants.items() if {name, *each.has} & {*traits})
 
 
 def _by_kind(policies: Iterable[Policy | None]) -> dict[str, Policy]:

@@ -1,11 +1,10 @@
 """What a system's `__init__.py` declares, and how the other files of its folder are found."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Any, ClassVar, Literal, Self, cast
+from typing import ClassVar, Literal, Self, cast
 
 from ..notation.fields import Section
 from .features import Feature
@@ -15,6 +14,8 @@ class SystemSettings(Section):
     """Fields that a system adds to a section of the scenario. They stand in the file beside the section's own."""
 
     section: ClassVar[Literal["autoscaler", "scheduler", "pool", "queue", "job"]]
+    after: ClassVar[str] = ""
+    """The section's own field that these follow, in files and forms. By default they come last."""
 
     @classmethod
     def of(cls, section: Section) -> Self:
@@ -22,25 +23,49 @@ class SystemSettings(Section):
         return cast(Self, section)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
+class Variant:
+    """A release or mode of a policy. It is chosen when `setting` is `value`, or is a list that holds it."""
+
+    title: str
+    setting: str
+    value: str
+    has: tuple[Feature, ...] = ()
+    """What it has in addition to the policy's own features."""
+
+    def is_chosen(self, section: Section) -> bool:
+        chosen = getattr(section, self.setting)
+        return self.value in chosen if isinstance(chosen, tuple) else bool(chosen == self.value)
+
+
+@dataclass(kw_only=True, eq=False)
 class Policy:
     """A system in one role: placing asks on nodes, or adding and removing nodes."""
 
     kind: str
     """The value of `scheduler.kind` or `autoscaler.kind` that chooses it."""
     title: str
-    package: str = ""
+    package: str = field(default="", init=False)
     """The system's package, which holds its parts."""
     factory: str = ""
     """What makes the policy for a cluster, as `module:name` inside the package. It is loaded only for a run."""
     has: tuple[Feature, ...] = ()
-    also_has: Callable[[Any], Iterable[str]] = lambda _: ()
-    """Given the scheduler's or autoscaler's settings: features that depend on them, and the names of its variants."""
+    variants: dict[str, Variant] = field(default_factory=dict)
+    """By the name that a field's `only` can give."""
     ask_noun: str = "ask"
     """For a scheduler: its own word for one of a job's asks."""
     usual_scheduler: str = ""
     """For an autoscaler: the kind of scheduler that comes with it, unless the scenario names another."""
     seconds_between_passes: float = 5.0
+
+    def chosen_variants(self, section: Section) -> dict[str, Variant]:
+        """`section` is the scenario's scheduler or autoscaler."""
+        return {name: variant for name, variant in self.variants.items() if variant.is_chosen(section)}
+
+    def traits(self, section: Section) -> set[str]:
+        """Its features as `section` sets it, and the names of its chosen variants."""
+        chosen = self.chosen_variants(section)
+        return {*self.has, *chosen, *(feature for variant in chosen.values() for feature in variant.has)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +74,10 @@ class System:
     placement: Policy | None = None
     node_autoscaler: Policy | None = None
     settings: tuple[type[SystemSettings], ...] = ()
+
+    def __post_init__(self) -> None:
+        for policy in filter(None, (self.placement, self.node_autoscaler)):
+            policy.package = self.package
 
 
 class Part:

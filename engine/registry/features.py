@@ -10,6 +10,8 @@ class Feature(StrEnum):
     PRIORITIES = auto()
     """A job's priority counts."""
     GANGS = auto()
+    HISTORICAL_BUGS = auto()
+    """A bug of a past release is switched on."""
     PODS = auto()
     """The scheduler places Kubernetes pods."""
     TASKS = auto()

@@ -198,4 +198,4 @@ def test_figures_are_read_and_spelt_in_their_own_units(path, written, value, spe
 )
 def test_a_wrong_path_is_refused_with_its_remedy(path, remedy):
     with pytest.raises(ValueError, match=remedy):
-        figure(path).check_in(parse_scenario(SHARED))
+        parse_scenario(SHARED).check_figure(figure(path))

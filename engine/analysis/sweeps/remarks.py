@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from ...notation.errors import quote
-from ...notation.phrases import AUTOSCALER_TITLES, SCHEDULER_TITLES, counted, listed, verb
+from ...notation.phrases import counted, listed, verb
 from ...scenario.model.figures import Figure
 from ...version import VERSION
 from .plan import Plan
@@ -60,10 +60,7 @@ def _never_read(plan: Plan) -> tuple[str, ...]:
 
 
 def _systems(plan: Plan) -> str:
-    autoscaler = plan.scenario.autoscaler
-    title = AUTOSCALER_TITLES[autoscaler.kind].replace("No ", "no ")
-    version = f" {autoscaler.version}" if autoscaler.kind == "ray" else ""
-    return f"{SCHEDULER_TITLES[plan.scenario.scheduler_kind]} and {title}{version} as they are set"
+    return f"{plan.scenario.systems_in_words} as they are set"
 
 
 def _unread_counts(results: Results) -> Counter[str]:

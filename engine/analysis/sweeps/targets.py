@@ -117,5 +117,5 @@ def read_figure(name: str, scenario: Scenario) -> Figure:
         raise ValueError(
             f"{quote(title)} is not a figure of {'a queue' if queue else 'a run'}. {suggest(title, titles)}"
         )
-    (replace(found, queue=None) if queue == WORST_QUEUE else found).check_in(scenario)
+    scenario.check_figure(replace(found, queue=None) if queue == WORST_QUEUE else found)
     return found

@@ -13,7 +13,6 @@ from ...analysis.comparing.settings import to_pass_on
 from ...analysis.comparing.tables import figure_tables, findings_table, headlines, scenario_table, settings_table
 from ...analysis.csv_text import csv_file
 from ...analysis.timelines import Timelines
-from ...notation.phrases import AUTOSCALER_TITLES, SCHEDULER_TITLES
 from ...scenario.checks.notes import notes
 from ...scenario.model.scenario import Scenario
 from ...scenario.storing.files import dump_scenario
@@ -31,9 +30,7 @@ def _download(text: str, kind: str) -> str:
 
 
 def _systems(scenario: Scenario) -> str:
-    autoscaler = scenario.autoscaler
-    version = f" {autoscaler.version}" if autoscaler.kind == "ray" else ""
-    return f"{SCHEDULER_TITLES[scenario.scheduler_kind]} \u00b7 {AUTOSCALER_TITLES[autoscaler.kind]}{version}"
+    return f"{scenario.placement.title} \u00b7 {scenario.autoscaler.title}"
 
 
 _TEMPLATES = Environment(

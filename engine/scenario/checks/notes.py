@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...notation.durations import format_duration
 from ...notation.errors import Problem, quote, suggest
 from ...notation.fields import Section
-from ...notation.phrases import AUTOSCALER_TITLES, SCHEDULER_TITLES, some_of
+from ...notation.phrases import some_of
 from ...systems.karpenter.notes import karpenter_notes
 from ...systems.yunikorn.queue_properties import PROPERTIES
 from ..imported.caveats import caveats
@@ -51,7 +51,7 @@ def pairing_note(scenario: Scenario) -> str | None:
     scheduler, autoscaler = scenario.scheduler_kind, scenario.autoscaler.kind
     if why := _UNUSUAL_PAIRINGS.get((scheduler, autoscaler)):
         return (
-            f"{SCHEDULER_TITLES[scheduler]} with {AUTOSCALER_TITLES[autoscaler]} is not a pairing that people "
+            f"{scenario.placement.title} with {scenario.node_autoscaler.title} is not a pairing that people "
             f"deploy: {why}. It runs here as if the two were wired together."
         )
     return None
@@ -68,9 +68,7 @@ def _unread_settings(scenario: Scenario) -> Iterator[Problem]:
         model: {name: field.default for name, field in model.model_fields.items() if not scenario.reads(field)}
         for model in {type(section) for _, section in sections}
     }
-    autoscaler = AUTOSCALER_TITLES[scenario.autoscaler.kind].replace("No ", "no ")
-    version = f" {scenario.autoscaler.version}" if scenario.autoscaler.kind == "ray" else ""
-    systems = f"{SCHEDULER_TITLES[scenario.scheduler_kind]} and {autoscaler}{version} as they are set"
+    systems = f"{scenario.systems_in_words} as they are set"
     for path, section in sections:
         defaults = unread[type(section)]
         for name in [name for name, default in defaults.items() if getattr(section, name) != default]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ...machines.catalogue import catalogue
 from ...notation.durations import format_duration
-from ...notation.errors import Fault, Location, quote, suggest
+from ...notation.errors import LocatedProblem, Location, quote, suggest
 from ...systems.karpenter import rules
 from ...systems.ray import rules as ray_rules
 from ...systems.vertex import rules as vertex_rules
@@ -22,14 +22,14 @@ if TYPE_CHECKING:
     from ..model.scenario import Scenario
 
 
-_AUTOSCALER_RULES: dict[str, Callable[[Scenario], Iterable[Fault]]] = {
+_AUTOSCALER_RULES: dict[str, Callable[[Scenario], Iterable[LocatedProblem]]] = {
     "ray": ray_rules.faults,
     "vertex": vertex_rules.faults,
     "karpenter": rules.faults,
 }
 
 
-def faults(scenario: Scenario) -> Iterator[Fault]:
+def faults(scenario: Scenario) -> Iterator[LocatedProblem]:
     yield from _repeated([pool.name for pool in scenario.pools], ("pools",), "name")
     yield from _repeated([job.name for job in scenario.jobs], ("jobs",), "name")
     yield from _repeated([queue.path for queue in scenario.scheduler.queues], ("scheduler", "queues"), "path")
@@ -44,7 +44,7 @@ def faults(scenario: Scenario) -> Iterator[Fault]:
         yield from _yunikorn_queues(scenario)
 
 
-def _repeated(names: Sequence[str], where: Location, field: str) -> Iterator[Fault]:
+def _repeated(names: Sequence[str], where: Location, field: str) -> Iterator[LocatedProblem]:
     seen = set()
     for index, name in enumerate(names):
         if name in seen:
@@ -52,13 +52,13 @@ def _repeated(names: Sequence[str], where: Location, field: str) -> Iterator[Fau
         seen.add(name)
 
 
-def _beyond_max(scenario: Scenario, pool: Pool, nodes: int, where: Location) -> Iterator[Fault]:
+def _beyond_max(scenario: Scenario, pool: Pool, nodes: int, where: Location) -> Iterator[LocatedProblem]:
     # Ray's autoscaler has a rule for surplus nodes; elsewhere the cloud would not supply them.
     if scenario.autoscaler.kind != "ray" and pool.max is not None and nodes > pool.max:
         yield where, f"{nodes} is above the max of pool {pool.name}. Use {pool.max} or less, or raise that max."
 
 
-def _pools(scenario: Scenario) -> Iterator[Fault]:
+def _pools(scenario: Scenario) -> Iterator[LocatedProblem]:
     for index, pool in enumerate(scenario.pools):
         yield from _beyond_max(scenario, pool, pool.initial_nodes, ("pools", index, "initial"))
         if pool.machine_type and pool.machine_type not in (known := catalogue(scenario)):
@@ -69,14 +69,14 @@ def _pools(scenario: Scenario) -> Iterator[Fault]:
             yield ("pools", index, "resources"), message
 
 
-def _endless_faults(scenario: Scenario) -> Iterator[Fault]:
+def _endless_faults(scenario: Scenario) -> Iterator[LocatedProblem]:
     for field in ("extra_overhead", "ignore_pending_groups"):
         is_on = getattr(scenario.faults, field) and scenario.reads(type(scenario.faults).model_fields[field])
         if is_on and scenario.duration is None:
             yield ("faults", field), "It can keep the autoscaler busy for ever. Give the scenario a duration."
 
 
-def _applications(scenario: Scenario) -> Iterator[Fault]:
+def _applications(scenario: Scenario) -> Iterator[LocatedProblem]:
     position = {job.name: index for index, job in enumerate(scenario.jobs)}
     for jobs in scenario.applications():
         for field in SHARED_IN_APPLICATION:
@@ -89,7 +89,7 @@ def _applications(scenario: Scenario) -> Iterator[Fault]:
                     yield ("jobs", position[job.name], field), message
 
 
-def _action_targets(scenario: Scenario) -> Iterator[Fault]:
+def _action_targets(scenario: Scenario) -> Iterator[LocatedProblem]:
     pools = {pool.name: pool for pool in scenario.pools}
     jobs = dict.fromkeys(job.name for job in scenario.jobs)
     tree = scenario.queue_tree()
@@ -111,7 +111,7 @@ def _action_targets(scenario: Scenario) -> Iterator[Fault]:
                     yield ("actions", index, "node"), message
 
 
-def _yunikorn_queues(scenario: Scenario) -> Iterator[Fault]:
+def _yunikorn_queues(scenario: Scenario) -> Iterator[LocatedProblem]:
     position = {queue.path: index for index, queue in enumerate(scenario.scheduler.queues)}
     known = dict.fromkeys(path for listed in (ROOT, *position, DEFAULT_QUEUE) for path in lineage(listed))
     unknown = {job.queue: index for index, job in reversed(list(enumerate(scenario.jobs))) if job.queue not in known}

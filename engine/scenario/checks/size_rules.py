@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from ...notation.errors import Fault, Location
+from ...notation.errors import LocatedProblem, Location
 from ...notation.limits import MAX_ASKS, MAX_NODES, MAX_QUEUE_DEPTH, MAX_RESOURCES, TO_RAISE
 from ...notation.quantities import units
 from ..model.actions import RequestResources
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from ..model.workload import Job
 
 
-def faults(scenario: Scenario) -> Iterator[Fault]:
+def faults(scenario: Scenario) -> Iterator[LocatedProblem]:
     yield from _asks(scenario)
     if (nodes := sum(max(pool.min, pool.initial_nodes) for pool in scenario.pools)) > MAX_NODES:
         yield ("pools",), f"The pools start with {nodes:,} nodes; the limit is {MAX_NODES:,}. Use fewer. {TO_RAISE}"
@@ -43,7 +43,7 @@ def _asks_of(job: Job, scenario: Scenario) -> float:
     return job.expected_submissions(scenario.duration) * max(job.count, job.placeholders, 1) * (1 + nested)
 
 
-def _asks(scenario: Scenario) -> Iterator[Fault]:
+def _asks(scenario: Scenario) -> Iterator[LocatedProblem]:
     asks = 0.0
     for index, job in enumerate(scenario.jobs):
         if math.isinf(more := _asks_of(job, scenario)):

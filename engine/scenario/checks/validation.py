@@ -6,7 +6,7 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from ...notation.errors import BrokenRules, Fault, Location, Problem, ScenarioError, quote, refuse, suggest
+from ...notation.errors import BrokenRules, LocatedProblem, Location, Problem, ScenarioError, quote, refuse, suggest
 from ...notation.fields import FOR_PEOPLE
 from ...notation.limits import MAX_ASKS, MAX_NODES, MAX_POOLS, MAX_QUEUES, TO_RAISE
 from ..model.actions import ACTIONS
@@ -53,15 +53,15 @@ def validated(model: type[_Model], data: dict[str, Any]) -> _Model:
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        faults = dict(fault for details in error.errors(include_url=False) for fault in _faults(details, model))
-    if ("format",) in faults:  # The other fields may mean something else in that format.
-        faults = {("format",): faults["format",]}
-    raise ScenarioError(Problem(path_to(where, data), message, where) for where, message in faults.items())
+        problems = dict(problem for details in error.errors(include_url=False) for problem in _problems(details, model))
+    if ("format",) in problems:  # The other fields may mean something else in that format.
+        problems = {("format",): problems["format",]}
+    raise ScenarioError(Problem(path_to(where, data), message, where) for where, message in problems.items())
 
 
 def to_data(scenario: Scenario) -> dict[str, Any]:
-    """Fresh plain data, spelt for people and without defaults, that `from_data` reads back to an equal scenario."""
-    data = scenario.model_dump(mode="json", exclude_defaults=True, context=FOR_PEOPLE)
+    """Fresh plain data, spelt for people and without deproblems, that `from_data` reads back to an equal scenario."""
+    data = scenario.model_dump(mode="json", exclude_deproblems=True, context=FOR_PEOPLE)
     return {"format": scenario.format, **data}
 
 
@@ -83,13 +83,13 @@ def entry_name(entry: object) -> str:
     return str(name)[:253] if isinstance(name, str | int | float) else ""
 
 
-def _faults(details: ErrorDetails, model: type[BaseModel]) -> Iterator[Fault]:
+def _problems(details: ErrorDetails, model: type[BaseModel]) -> Iterator[LocatedProblem]:
     kind, value, context = details["type"], details["input"], details.get("ctx", {})
     where = tuple(step for step in details["loc"] if not _is_marker(step))
     if kind == "extra_forbidden" and _is_marker(details["loc"][-1]):  # The user's own key, such as <name>.
         where = (*where, details["loc"][-1])
     if isinstance(cause := context.get("error"), BrokenRules):
-        yield from (((*where, *inner), message) for inner, message in cause.faults)
+        yield from (((*where, *inner), message) for inner, message in cause.problems)
     elif kind == "value_error":
         yield where, str(cause)
     elif kind == "missing":

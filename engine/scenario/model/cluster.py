@@ -19,7 +19,7 @@ from ...notation.fields import (
     setting,
 )
 from ...notation.limits import MAX_NODES
-from ...registry import Feature, autoscalers
+from ...registry import Feature, Policy, autoscalers
 from .composition import with_system_settings
 
 if TYPE_CHECKING:
@@ -110,16 +110,27 @@ class Autoscaler(Section):
     )
 
     @property
+    def policy(self) -> Policy:
+        return autoscalers()[self.kind]
+
+    @property
+    def title(self) -> str:
+        """With its release, if there is a choice of them."""
+        return next(iter(self.policy.chosen_variants(self).values()), self.policy).title
+
+    def has(self, feature: Feature) -> bool:
+        return feature in self.policy.traits(self)
+
+    @property
     def has_head(self) -> bool:
-        return self.kind in ("ray", "vertex")
+        return self.has(Feature.HEAD_NODE)
 
     @property
     def scales(self) -> bool:
         """Whether it adds and removes nodes by itself."""
-        return self.kind != "none" and (self.kind, self.mode) != ("vertex", "manual")
+        return self.has(Feature.AUTOMATIC_SCALING)
 
     @property
     def pass_interval(self) -> float:
-        policy = autoscalers()[self.kind]
-        chosen = self.interval if Feature.PASS_INTERVAL in policy.has else None
-        return chosen or policy.seconds_between_passes
+        chosen = self.interval if Feature.PASS_INTERVAL in self.policy.has else None
+        return chosen or self.policy.seconds_between_passes

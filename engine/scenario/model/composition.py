@@ -15,9 +15,17 @@ def with_system_settings(section: str) -> Callable[[_Section], _Section]:
     """A class decorator. A type checker sees only the class's own fields, so general code cannot read a system's."""
 
     def extend(own: _Section) -> _Section:
-        bases = (*reversed(settings_for(section)), own)  # pydantic lists the fields of the last base first.
-        return cast(
-            _Section, create_model(own.__name__, __base__=bases, __module__=own.__module__, __doc__=own.__doc__)
+        added = settings_for(section)
+        order: list[str] = []
+        for name in (*own.model_fields, ""):
+            order += filter(
+                None, [name, *(field for each in added if each.after == name for field in each.model_fields)]
+            )
+        # Dumps and links keep the fields' order, which pydantic takes from the last base that names them.
+        ordered = type("Ordered", (), {"__annotations__": dict.fromkeys(order, object)})
+        model = create_model(
+            own.__name__, __base__=(*added, own, ordered), __module__=own.__module__, __doc__=own.__doc__
         )
+        return cast(_Section, model)
 
     return extend

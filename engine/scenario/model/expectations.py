@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, model_validator
 
-from ...notation.errors import BrokenRules, Fault, Location, quote, raise_any
+from ...notation.errors import BrokenRules, LocatedProblem, Location, quote, raise_any
 from ...notation.fields import Duration, Name, QueuePath, Section, setting
 from ...notation.quantities import parse_quantity, resource_name
 from .figures import FIGURES, Figure, figure
@@ -24,7 +24,7 @@ def _bound(value: object, name: str) -> float | list[float]:
     return bounds
 
 
-def _read_figures(figures: dict[str, Any], where: Location, into: dict[str, Any]) -> Iterator[Fault]:
+def _read_figures(figures: dict[str, Any], where: Location, into: dict[str, Any]) -> Iterator[LocatedProblem]:
     for key, value in figures.items():
         name = resource_name(str(key))
         if isinstance(value, dict) and not where:
@@ -82,7 +82,7 @@ def _read_bound(path: str, written: Any) -> Bound:
     return Bound(found, low, high)
 
 
-def _bad_bounds(summary: dict[str, Any]) -> Iterator[Fault]:
+def _bad_bounds(summary: dict[str, Any]) -> Iterator[LocatedProblem]:
     for place, path, written in _entries(summary):
         try:
             _read_bound(path, written)

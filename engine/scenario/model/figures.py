@@ -4,15 +4,12 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from ...notation.durations import format_clock, parse_duration
 from ...notation.errors import quote, suggest
 from ...notation.phrases import capitalised
 from ...notation.quantities import describe_number, parse_quantity, resource_name
-
-if TYPE_CHECKING:
-    from .scenario import Scenario
 
 Unit = Literal["dollars", "seconds", "count", "share", "hours", "amount"]
 
@@ -86,13 +83,6 @@ class Figure:
         if not 0 <= number < math.inf:
             raise ValueError(f"{quote(value)} is not a figure. Use a number, 0 or more.")
         return number
-
-    def check_in(self, scenario: "Scenario") -> None:
-        """Raises `ValueError` if the scenario lacks its queue or resource."""
-        if self.queue and self.queue not in (queues := scenario.queue_tree()):
-            raise ValueError(f"There is no queue {quote(self.queue)}. {suggest(self.queue, queues)}")
-        if self.resource and self.resource not in (resources := scenario.resource_names()):
-            raise ValueError(f"There is no resource {quote(self.resource)}. {suggest(self.resource, resources)}")
 
 
 _WAIT = "From an ask's arrival to its start, or to the end of the run if it never starts."

@@ -6,14 +6,15 @@ from pydantic import AfterValidator, JsonValue, ValidationInfo, field_validator,
 from pydantic.fields import FieldInfo
 
 from ...machines.catalogue import InstanceType
-from ...notation.errors import raise_any
+from ...notation.errors import quote, raise_any, suggest
 from ...notation.fields import Duration, Section, Text, Whole, read_by, setting
-from ...registry import Feature, Policy, autoscalers, schedulers
+from ...registry import Feature, Policy, schedulers
 from ..checks.rules import faults
 from .actions import Action, RequestResources, SetQueue
 from .cluster import Autoscaler, Pool
 from .expectations import Checkpoint
 from .faults import Faults
+from .figures import Figure
 from .fingerprints import unchanged, with_figures
 from .pool_machines import head_machine, machines
 from .queues import ROOT, Queue, Scheduler, SchedulerKind, lineage, parent_of
@@ -138,7 +139,13 @@ class Scenario(Section):
 
     @property
     def node_autoscaler(self) -> Policy:
-        return autoscalers()[self.autoscaler.kind]
+        return self.autoscaler.policy
+
+    @property
+    def systems_in_words(self) -> str:
+        """For the middle of a sentence, as in "it has no effect with YuniKorn and no autoscaler"."""
+        autoscaler = self.autoscaler.title if self.has(Feature.AUTOSCALER) else "no autoscaler"
+        return f"{self.placement.title} and {autoscaler}"
 
     def has(self, feature: Feature) -> bool:
         """Whether the chosen scheduler or autoscaler has it, as they are set."""
@@ -151,15 +158,19 @@ class Scenario(Section):
 
     def systems(self) -> set[str]:
         """The chosen systems' names, features and variants, which is what a field's `only` can name."""
-        placement, autoscaler = self.placement, self.node_autoscaler
-        return {
-            *(f"scheduler:{placement.kind}", *placement.has, *placement.also_has(self.scheduler)),
-            *(f"autoscaler:{autoscaler.kind}", *autoscaler.has, *autoscaler.also_has(self.autoscaler)),
-        }
+        kinds = {f"scheduler:{self.scheduler_kind}", f"autoscaler:{self.autoscaler.kind}"}
+        return kinds | self.placement.traits(self.scheduler) | self.node_autoscaler.traits(self.autoscaler)
+
+    def check_figure(self, figure: Figure) -> None:
+        """Raises `ValueError` if the scenario lacks the figure's queue or resource."""
+        if figure.queue and figure.queue not in (queues := self.queue_tree()):
+            raise ValueError(f"There is no queue {quote(figure.queue)}. {suggest(figure.queue, queues)}")
+        if figure.resource and figure.resource not in (resources := self.resource_names()):
+            raise ValueError(f"There is no resource {quote(figure.resource)}. {suggest(figure.resource, resources)}")
 
     def jobs_with_children(self) -> list[Job]:
         """The jobs, then each job's nested tasks as a job of their own."""
-        nested = [job.child_job() for job in self.jobs] if self.scheduler_kind == "ray" else []
+        nested = [job.child_job() for job in self.jobs] if self.has(Feature.NESTED_TASKS) else []
         return [*self.jobs, *filter(None, nested)]
 
     def queue_tree(self) -> dict[str, Queue]:

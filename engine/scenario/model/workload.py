@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Tag, model_validator
 
 from ...notation.durations import format_duration
-from ...notation.errors import Fault, raise_any
+from ...notation.errors import LocatedProblem, raise_any
 from ...notation.fields import (
     Duration,
     Lower,
@@ -79,10 +79,10 @@ class Distribution(Section):
 
     @model_validator(mode="after")
     def _has_its_parameters(self) -> Self:
-        raise_any(self._faults())
+        raise_any(self._problems())
         return self
 
-    def _faults(self) -> Iterator[Fault]:
+    def _problems(self) -> Iterator[LocatedProblem]:
         for field in ("min", "max") if self.distribution == "uniform" else ("mean",):
             if getattr(self, field) is None:
                 yield (field,), f"A {self.distribution} runtime needs a {field}. Give one, such as 10m."

@@ -6,12 +6,12 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from ...notation.errors import Problem, ScenarioError
-from ...notation.phrases import AUTOSCALER_TITLES, SCHEDULER_TITLES
+from ...registry import Feature
 from ..model.scenario import Scenario
 from .files import load_preset, load_scenario, preset_names
 from .preset_folder import saved_presets
 
-TOPICS = _QUEUES, _RAY, _NODES, _FAULTS = ("Queues", "Ray", "Kubernetes autoscalers", "Historical faults")
+TOPICS = _QUEUES, _RAY, _NODES, _BUGS = ("Queues", "Ray", "Kubernetes autoscalers", "Historical faults")
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,12 @@ class Card:
 
 @cache
 def shipped_cards() -> tuple[Card, ...]:
-    return tuple(_card(name, load_preset(name)) for name in preset_names())
+    """Without the presets of a system that is not in the registry."""
+    cards = []
+    for name in preset_names():
+        with suppress(ScenarioError):
+            cards.append(_card(name, load_preset(name)))
+    return tuple(cards)
 
 
 def saved_cards() -> list[Card]:
@@ -61,18 +66,16 @@ def _card(name: str, scenario: Scenario, path: Path | None = None) -> Card:
 
 
 def _topic(scenario: Scenario) -> str:
-    if scenario.scheduler.bugs:
-        return _FAULTS
-    if scenario.autoscaler.has_head:
+    if scenario.has(Feature.HISTORICAL_BUGS):
+        return _BUGS
+    if scenario.has(Feature.HEAD_NODE):
         return _RAY
     has_guarantees = any(queue.guaranteed for queue in scenario.scheduler.queues)
-    return _QUEUES if has_guarantees or scenario.autoscaler.kind == "none" else _NODES
+    return _QUEUES if has_guarantees or not scenario.has(Feature.AUTOSCALER) else _NODES
 
 
 def _systems(scenario: Scenario) -> str:
-    scheduler, autoscaler = SCHEDULER_TITLES[scenario.scheduler_kind], scenario.autoscaler
-    if autoscaler.kind == "ray":
-        return f"Ray {autoscaler.version}"
-    if autoscaler.kind == "none":
-        return scheduler
-    return f"{'' if autoscaler.has_head else f'{scheduler} and '}{AUTOSCALER_TITLES[autoscaler.kind]}"
+    if not scenario.has(Feature.AUTOSCALER):
+        return scenario.placement.title
+    comes_with_scheduler = scenario.node_autoscaler.usual_scheduler == scenario.scheduler_kind
+    return scenario.autoscaler.title if comes_with_scheduler else scenario.systems_in_words

@@ -8,7 +8,6 @@ SYSTEM = System(
     node_autoscaler=Policy(
         kind="cluster-autoscaler",
         title="Cluster Autoscaler",
-        package=__name__,
         factory="policy:ClusterAutoscaler",
         has=(
             Feature.AUTOSCALER,

@@ -99,6 +99,7 @@ class ClusterAutoscalerSettings(SystemSettings):
 
 class ClusterAutoscalerJobSettings(SystemSettings):
     section = "job"
+    after = "grace_period"
 
     safe_to_evict: bool = setting(
         "Safe to evict",

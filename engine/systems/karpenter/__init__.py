@@ -8,7 +8,6 @@ SYSTEM = System(
     node_autoscaler=Policy(
         kind="karpenter",
         title="Karpenter",
-        package=__name__,
         factory="policy:Karpenter",
         has=(
             Feature.AUTOSCALER,

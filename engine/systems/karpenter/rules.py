@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ...machines.aws import CAPACITY_TYPE
 from ...notation.durations import format_duration
-from ...notation.errors import Fault, Location, quote
+from ...notation.errors import LocatedProblem, Location, quote
 from ...scenario.model.pool_machines import machines, min_values
 from .budget_schedules import is_schedule
 from .requirements import COMPARISONS
@@ -29,16 +29,16 @@ _SETTLING_SECONDS = 120
 """Ample for a drain, a batch, a nomination and a consolidation to pass."""
 
 
-def faults(scenario: Scenario) -> Iterator[Fault]:
+def faults(scenario: Scenario) -> Iterator[LocatedProblem]:
     for index, pool in enumerate(scenario.pools):
         yield from _within(("pools", index), _pool(scenario, pool))
 
 
-def _within(where: Location, found: Iterable[Fault]) -> list[Fault]:
+def _within(where: Location, found: Iterable[LocatedProblem]) -> list[LocatedProblem]:
     return [((*where, *location), message) for location, message in found]
 
 
-def _pool(scenario: Scenario, pool: Pool) -> Iterator[Fault]:
+def _pool(scenario: Scenario, pool: Pool) -> Iterator[LocatedProblem]:
     malformed = [
         fault
         for index, requirement in enumerate(pool.requirements)
@@ -60,7 +60,7 @@ def _pool(scenario: Scenario, pool: Pool) -> Iterator[Fault]:
     yield from _endless_expiry(scenario, pool)
 
 
-def _requirement(requirement: Requirement) -> Iterator[Fault]:
+def _requirement(requirement: Requirement) -> Iterator[LocatedProblem]:
     test, values, needed = requirement.operator, requirement.values, requirement.min_values or 0
     yield from ((("key",), message) for message in _label_key(requirement.key))
     if test in COMPARISONS:
@@ -78,7 +78,7 @@ def _requirement(requirement: Requirement) -> Iterator[Fault]:
         yield ("min_values",), f"It is more than the values listed. Use {len(values)} or less, or list more."
 
 
-def _choice(scenario: Scenario, pool: Pool) -> Iterator[Fault]:
+def _choice(scenario: Scenario, pool: Pool) -> Iterator[LocatedProblem]:
     if pool.machine_type or pool.resources:
         return
     if not (allowed := machines(scenario, pool)):
@@ -91,7 +91,7 @@ def _choice(scenario: Scenario, pool: Pool) -> Iterator[Fault]:
             yield ("requirements", index, "min_values"), f"{message} Lower it, or add types under instance_types."
 
 
-def _budget(budget: Budget) -> Iterator[Fault]:
+def _budget(budget: Budget) -> Iterator[LocatedProblem]:
     if not _BUDGET.fullmatch(budget.nodes):
         yield ("nodes",), f"{quote(budget.nodes)} is not a budget. Use a count, such as 5, or a whole 0% to 100%."
     if budget.schedule is None:
@@ -107,7 +107,7 @@ def _budget(budget: Budget) -> Iterator[Fault]:
         yield ("duration",), "Karpenter takes only hours and minutes here. Round it to a whole minute."
 
 
-def _taints(taints: Iterable[str]) -> Iterator[Fault]:
+def _taints(taints: Iterable[str]) -> Iterator[LocatedProblem]:
     seen = set()
     for taint in taints:
         named, _, effect = taint.partition(":")
@@ -140,7 +140,7 @@ def _is_qualified(key: str) -> bool:
     return bool(_VALUE.fullmatch(name)) and (is_domain or not slash)
 
 
-def _endless_expiry(scenario: Scenario, pool: Pool) -> Iterator[Fault]:
+def _endless_expiry(scenario: Scenario, pool: Pool) -> Iterator[LocatedProblem]:
     if scenario.duration is None and not isinstance(pool.expire_after, str):
         wait = 0 if isinstance(pool.consolidate_after, str) else pool.consolidate_after
         if pool.expire_after <= (least := pool.boot_time + wait + _SETTLING_SECONDS):

@@ -166,6 +166,7 @@ def _spell_flag_or_duration(value: bool | float) -> bool | str:
 
 class KarpenterJobSettings(SystemSettings):
     section = "job"
+    after = "grace_period"
 
     do_not_disrupt: Annotated[
         bool | float,

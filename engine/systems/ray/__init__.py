@@ -1,21 +1,13 @@
 """Ray: its scheduler, and its autoscalers v2, v1, 1.3 and 1.0."""
 
-from ...registry import Feature, Policy, System
+from ...registry import Feature, Policy, System, Variant
 from .settings import RayJobSettings, RayPoolSettings, RaySettings
-
-_BY_RELEASE = {"v2": (Feature.POOL_PRIORITIES, Feature.NODES_KEPT_FOR_GROUPS), "v1": (Feature.NODES_KEPT_FOR_GROUPS,)}
-
-
-def _features_of_release(settings: RaySettings) -> tuple[str, ...]:
-    return (f"ray:{settings.version}", *_BY_RELEASE.get(settings.version, ()))
-
 
 SYSTEM = System(
     package=__name__,
     placement=Policy(
         kind="ray",
         title="Ray's scheduler",
-        package=__name__,
         factory="policy.scheduler:RayScheduler",
         ask_noun="task",
         has=(Feature.TASKS, Feature.PLACEMENT_GROUPS, Feature.NESTED_TASKS, Feature.STORED_RESULTS),
@@ -23,7 +15,6 @@ SYSTEM = System(
     node_autoscaler=Policy(
         kind="ray",
         title="Ray's autoscaler",
-        package=__name__,
         factory="policy.autoscaler:ray_autoscaler",
         has=(
             Feature.AUTOSCALER,
@@ -35,7 +26,14 @@ SYSTEM = System(
             Feature.PASS_INTERVAL,
             Feature.SURPLUS_NODES,
         ),
-        also_has=_features_of_release,
+        variants={
+            "ray:v2": Variant(
+                "Ray's autoscaler v2", "version", "v2", (Feature.POOL_PRIORITIES, Feature.NODES_KEPT_FOR_GROUPS)
+            ),
+            "ray:v1": Variant("Ray's autoscaler v1", "version", "v1", (Feature.NODES_KEPT_FOR_GROUPS,)),
+            "ray:1.3": Variant("Ray's autoscaler 1.3", "version", "1.3"),
+            "ray:1.0": Variant("Ray's autoscaler 1.0", "version", "1.0"),
+        },
         usual_scheduler="ray",
     ),
     settings=(RaySettings, RayPoolSettings, RayJobSettings),

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from ...notation.errors import Fault, Location
+from ...notation.errors import LocatedProblem, Location
 from ...scenario.model.pool_machines import machines
 
 if TYPE_CHECKING:
     from ...scenario.model.scenario import Scenario
 
 
-def faults(scenario: Scenario) -> Iterator[Fault]:
+def faults(scenario: Scenario) -> Iterator[LocatedProblem]:
     settings = scenario.autoscaler
     yield from _fractions(settings.head, ("autoscaler", "head"))
     for index, pool in enumerate(scenario.pools):
@@ -33,13 +33,13 @@ def faults(scenario: Scenario) -> Iterator[Fault]:
         yield from _load_based(scenario)
 
 
-def _fractions(resources: Mapping[str, float], where: Location) -> Iterator[Fault]:
+def _fractions(resources: Mapping[str, float], where: Location) -> Iterator[LocatedProblem]:
     for name, amount in resources.items():
         if amount != int(amount):
             yield (*where, name), f"{amount} is refused by Ray's autoscaler. Use a whole number."
 
 
-def _load_based(scenario: Scenario) -> Iterator[Fault]:
+def _load_based(scenario: Scenario) -> Iterator[LocatedProblem]:
     if (pools := len(scenario.pools)) != 1:
         message = f"Ray 1.0 scales one kind of worker, and there are {pools} pools. Use one pool, or a later version."
         yield ("autoscaler", "version"), message

@@ -66,6 +66,7 @@ class RaySettings(SystemSettings):
 
 class RayPoolSettings(SystemSettings):
     section = "pool"
+    after = "spot"
 
     idle_timeout: Duration | None = setting(
         "Idle timeout", "Replaces the autoscaler's idle timeout for this pool.", None, only=("ray:v2",), rare=True
@@ -74,6 +75,7 @@ class RayPoolSettings(SystemSettings):
 
 class RayJobSettings(SystemSettings):
     section = "job"
+    after = "label_selector"
 
     kind: Annotated[Literal["task", "actor"], Lower] = setting(
         "Kind", "Tasks and actors are placed and counted alike.", "task", only=("scheduler:ray",), rare=True

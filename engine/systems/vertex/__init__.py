@@ -1,6 +1,6 @@
 """Ray on Vertex AI: Google's managed Ray clusters, scaled automatically or by hand."""
 
-from ...registry import Feature, Policy, System
+from ...registry import Feature, Policy, System, Variant
 from .settings import VertexPoolSettings, VertexSettings
 
 SYSTEM = System(
@@ -8,7 +8,6 @@ SYSTEM = System(
     node_autoscaler=Policy(
         kind="vertex",
         title="Ray on Vertex AI",
-        package=__name__,
         factory="policy:VertexService",
         has=(
             Feature.AUTOSCALER,
@@ -18,7 +17,7 @@ SYSTEM = System(
             Feature.RESIZE_REFUSALS,
             Feature.NODES_KEPT_FOR_GROUPS,
         ),
-        also_has=lambda settings: [Feature.AUTOMATIC_SCALING] if VertexSettings.of(settings).mode == "auto" else [],
+        variants={"vertex:auto": Variant("Ray on Vertex AI", "mode", "auto", (Feature.AUTOMATIC_SCALING,))},
         usual_scheduler="ray",
     ),
     settings=(VertexSettings, VertexPoolSettings),

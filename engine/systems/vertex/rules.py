@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ...machines.catalogue import accelerator_prices, catalogue
 from ...notation.durations import format_duration
-from ...notation.errors import Fault, Location, quote, suggest
+from ...notation.errors import LocatedProblem, Location, quote, suggest
 from ..ray import rules
 from .pools import IDLE_TIMEOUT, UPSCALING_SPEED, is_merged_with_head, with_fixed_settings
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ...scenario.model.scenario import Scenario
 
 
-def faults(scenario: Scenario) -> Iterator[Fault]:
+def faults(scenario: Scenario) -> Iterator[LocatedProblem]:
     settings = scenario.autoscaler
     if settings.upscaling_speed not in (None, UPSCALING_SPEED):
         message = f"{settings.upscaling_speed:g} is refused: on Vertex AI the upscaling speed cannot be set."
@@ -35,20 +35,20 @@ def faults(scenario: Scenario) -> Iterator[Fault]:
         yield from (((*where, *field), message) for field, message in (*counts, *_accelerators(scenario, pool)))
 
 
-def _idle_timeout(seconds: float | None, owner: Location) -> Iterator[Fault]:
+def _idle_timeout(seconds: float | None, owner: Location) -> Iterator[LocatedProblem]:
     if seconds is not None and seconds != IDLE_TIMEOUT:
         message = f"{format_duration(seconds)} is refused: on Vertex AI the idle timeout cannot be set."
         yield (*owner, "idle_timeout"), f"{message} Leave it out; it is always {format_duration(IDLE_TIMEOUT)}."
 
 
-def _machine_type(scenario: Scenario, name: str | None, where: Location) -> Iterator[Fault]:
+def _machine_type(scenario: Scenario, name: str | None, where: Location) -> Iterator[LocatedProblem]:
     offered = [each.name for each in catalogue(scenario).values() if each.cloud == "gcp"]
     if name and name not in offered:
         message = f"{quote(name)} is not one of the catalogue's Google Cloud machines. {suggest(name, offered)}"
         yield where, f"{message} Or add it under instance_types, with cloud: gcp."
 
 
-def _autoscaled_counts(pool: Pool) -> Iterator[Fault]:
+def _autoscaled_counts(pool: Pool) -> Iterator[LocatedProblem]:
     if pool.max is None:
         message = "It is missing: when Vertex AI autoscales, every worker pool needs a max_replica_count."
         yield ("max",), f"{message} Give a max of {pool.min + 1:,} or more, or use mode: manual."
@@ -60,7 +60,7 @@ def _autoscaled_counts(pool: Pool) -> Iterator[Fault]:
         yield ("initial",), f"{message} Use {pool.min:,} or more, or leave it out to start at the min."
 
 
-def _manual_count(scenario: Scenario, pool: Pool) -> Iterator[Fault]:
+def _manual_count(scenario: Scenario, pool: Pool) -> Iterator[LocatedProblem]:
     if not pool.initial_nodes and not is_merged_with_head(scenario, pool):
         yield (
             ("initial",),
@@ -68,7 +68,7 @@ def _manual_count(scenario: Scenario, pool: Pool) -> Iterator[Fault]:
         )
 
 
-def _accelerators(scenario: Scenario, pool: Pool) -> Iterator[Fault]:
+def _accelerators(scenario: Scenario, pool: Pool) -> Iterator[LocatedProblem]:
     count, prices = pool.accelerator_count, accelerator_prices()
     if not count:
         return

@@ -37,6 +37,7 @@ class VertexSettings(SystemSettings):
 
 class VertexPoolSettings(SystemSettings):
     section = "pool"
+    after = "machine_type"
 
     accelerator_type: Annotated[Name, Upper] | None = setting(
         "Accelerator", "The GPU, under its Vertex AI name, such as NVIDIA_TESLA_T4.", None, only=VERTEX

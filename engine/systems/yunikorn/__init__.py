@@ -1,18 +1,22 @@
 """Apache YuniKorn: a Kubernetes scheduler with a tree of queues, preemption and gangs."""
 
-from ...registry import Feature, Policy, System
-from .settings import YuniKornJobSettings, YuniKornSettings
+from typing import get_args
+
+from ...registry import Feature, Policy, System, Variant
+from .settings import Bug, YuniKornJobSettings, YuniKornSettings
 
 SYSTEM = System(
     package=__name__,
     placement=Policy(
         kind="yunikorn",
         title="YuniKorn",
-        package=__name__,
         factory="policy:yunikorn",
         ask_noun="pod",
         has=(Feature.PODS, Feature.QUOTAS, Feature.PREEMPTION, Feature.PRIORITIES, Feature.GANGS),
-        also_has=lambda settings: [f"bug:{bug}" for bug in YuniKornSettings.of(settings).bugs],
+        variants={
+            f"bug:{bug}": Variant(f"YuniKorn with {bug}", "bugs", bug, (Feature.HISTORICAL_BUGS,))
+            for bug in get_args(Bug)
+        },
     ),
     settings=(YuniKornSettings, YuniKornJobSettings),
 )

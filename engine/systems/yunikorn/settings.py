@@ -18,6 +18,7 @@ Bug = Literal["YUNIKORN-2270", "YUNIKORN-2950"]
 
 class YuniKornSettings(SystemSettings):
     section = "scheduler"
+    after = "kind"
 
     node_sort: Annotated[Literal["fair", "binpacking"], Lower] = setting(
         "Node order",
@@ -51,6 +52,7 @@ class YuniKornSettings(SystemSettings):
 
 class YuniKornJobSettings(SystemSettings):
     section = "job"
+    after = "counts_as_pod"
 
     preemptible: bool = setting(
         "Preemptible", "If not, it is a victim only when nothing else will do.", True, only=YUNIKORN, rare=True

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from engine.notation.phrases import AUTOSCALER_TITLES, SCHEDULER_TITLES
+from engine.registry import autoscalers, schedulers
 from engine.scenario.editing.drafts import Draft
 from engine.scenario.editing.edits import Address
 from engine.scenario.editing.switching import SWITCHES, Switch, switched
@@ -34,7 +34,7 @@ _HISTORICAL_FAULTS = (
 def autoscaler_card() -> None:
     autoscaler = current_scenario().autoscaler
     form = Form(autoscaler, ("autoscaler",))
-    kind = _switch(form, "kind", AUTOSCALER_TITLES)
+    kind = _switch(form, "kind", {kind: each.title for kind, each in autoscalers().items()})
     with st.container(border=True):
         st.subheader(kind.label, anchor=False, help=kind.help)
         grid([replace(kind, labelled=False)], 1)
@@ -102,7 +102,10 @@ def _offer_to_forget() -> None:
 def scheduler_card() -> None:
     scenario = current_scenario()
     usual = scenario.model_copy(update={"scheduler": scenario.scheduler.model_copy(update={"kind": None})})
-    titles = {"": f"To suit the autoscaler: {SCHEDULER_TITLES[usual.scheduler_kind]}", **SCHEDULER_TITLES}
+    titles = {
+        "": f"To suit the autoscaler: {usual.placement.title}",
+        **{kind: each.title for kind, each in schedulers().items()},
+    }
     form = Form(scenario.scheduler, ("scheduler",))
     kind = _switch(form, "kind", titles)
     with st.container(border=True):
