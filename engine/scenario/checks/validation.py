@@ -60,8 +60,8 @@ def validated(model: type[_Model], data: dict[str, Any]) -> _Model:
 
 
 def to_data(scenario: Scenario) -> dict[str, Any]:
-    """Fresh plain data, spelt for people and without deproblems, that `from_data` reads back to an equal scenario."""
-    data = scenario.model_dump(mode="json", exclude_deproblems=True, context=FOR_PEOPLE)
+    """Fresh plain data, spelt for people and without defaults, that `from_data` reads back to an equal scenario."""
+    data = scenario.model_dump(mode="json", exclude_defaults=True, context=FOR_PEOPLE)
     return {"format": scenario.format, **data}
 
 
