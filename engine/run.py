@@ -22,11 +22,13 @@ from .simulation.state import Cluster
 
 def build(scenario: Scenario, *, check_invariants: bool = False) -> Simulation:
     cluster = Cluster(scenario)
-    scheduler: Placement = _start(scenario.placement, cluster)
-    autoscaler: NodeAutoscaler | None = _start(scenario.node_autoscaler, cluster)
-    return Simulation(
-        cluster, scheduler, autoscaler, InvariantChecker(cluster, scheduler) if check_invariants else None
-    )
+    placement, node_autoscaler = policies_for(cluster)
+    checker = InvariantChecker(cluster, placement) if check_invariants else None
+    return Simulation(cluster, placement, node_autoscaler, checker)
+
+
+def policies_for(cluster: Cluster) -> tuple[Placement, NodeAutoscaler | None]:
+    return _start(cluster.scenario.placement, cluster), _start(cluster.scenario.node_autoscaler, cluster)
 
 
 def _start(policy: Policy, cluster: Cluster) -> Any:
@@ -37,11 +39,11 @@ class Run:
     """A finished run. Times are given as seconds, or as text such as "5m"."""
 
     def __init__(self, simulation: Simulation, at_least: int = 0, *, is_partial: bool = False) -> None:
-        self.scenario = simulation.cluster.scenario
+        self.scenario = simulation.scenario
         self.is_partial = is_partial
         """Whether the simulation has further to go."""
         self.stopped_early = simulation.at_event_limit
-        """Whether it was cut off at the event limit, which only a run that goes round in circles reaches."""
+        """Whether it was cut off at the event limit, which only a run that loops without end reaches."""
         self._unfinishable, self._keeps_draining = simulation.ending.unfinishable, simulation.ending.keeps_draining
         self._gave_up_after = simulation.ending.gave_up_after
         if self.stopped_early or is_partial:
@@ -71,26 +73,26 @@ class Run:
             if self._keep_timing_out():
                 setback, remedy = "timing out before all asks had room", "Add nodes, let fewer such jobs start at once"
             return (
-                f"The run was ended at {format_duration(self.duration)} with work undone. Played on, "
+                f"The run was ended at {format_duration(self.duration)} with work undone. Beyond that point, "
                 f"{some_of(self._unfinishable)} kept {setback}, and did not finish. {remedy}, or give the scenario a "
                 "duration to see the attempts."
             )
         if self._keeps_draining:
             return (
-                f"The run was ended at {format_duration(self.duration)}. Played on, the autoscaler kept draining nodes "
-                "and replacing them. Give the scenario a duration to see that."
+                f"The run was ended at {format_duration(self.duration)}. Beyond that point, the autoscaler kept "
+                "draining nodes and replacing them. Give the scenario a duration to see that."
             )
         if self._gave_up_after:
             return (
-                f"The run was ended at {format_duration(self.duration)}. Played on for "
-                f"{self._gave_up_after // ticks(3600)}h, it showed only faults and their repairs, but a longer timer "
+                f"The run was ended at {format_duration(self.duration)}. The next "
+                f"{self._gave_up_after // ticks(3600)}h showed only faults and their repairs, but a longer timer "
                 "may still act. Give the scenario a duration to see further."
             )
         if not self.stopped_early:
             return None
         return (
             f"The run was stopped at {format_duration(self.duration)}, after {len(self.events):,} events, because it "
-            f"seems to go round in circles. The results cover it up to then. {TO_RAISE}"
+            f"seems to be stuck in a loop. The results cover it up to then. {TO_RAISE}"
         )
 
     def snapshot(self, at: float | str | None = None) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """Carrying out a scenario's actions."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ..notation.durations import TICKS_PER_SECOND, ticks
@@ -10,40 +9,39 @@ from ..scenario.model.queues import Queue, effective_limit
 from . import action_outcomes as outcomes
 from .asks import AskLifecycle
 from .causes import AutoscalerResumed, Cause, NodeFailed, NoSuchNode, SchedulerRestarted
-from .clock import Clock
-from .events import ActionTaken, Event, Noted
+from .clock import Agenda
+from .events import ActionTaken, Noted
+from .log import ClusterLog
 from .nodes import NodeLifecycle
 from .passes import Passes
-from .policies import ManagedService, NodeAutoscaler, Placement
+from .policies import ClusterListener, ManagedService, NodeAutoscaler
 from .state import Cluster, Node, NodeState
 
 
 @dataclass
-class Acts:
+class ActionRunner:
     cluster: Cluster
-    clock: Clock
+    agenda: Agenda
+    log: ClusterLog
     asks: AskLifecycle
     nodes: NodeLifecycle
     passes: Passes
-    scheduler: Placement
+    listener: ClusterListener
     autoscaler: NodeAutoscaler | None
-    log: Callable[[Event], None]
     scheduler_back_at: int = 0
     _queues: dict[str, Queue] = field(default_factory=dict)
 
     def take(self, action: actions.Action) -> None:
-        self.log(ActionTaken(self.clock.now, action))
+        self.log.record(ActionTaken(self.agenda.clock.now, action))
         match action:
             case actions.Cancel():
                 self._cancel(action.job)
             case actions.Scale():
                 self._scale(action)
             case actions.FailNode() | actions.Interrupt():
-                self._hit_node(action)
-            case actions.NoCapacity():
-                self.nodes.cloud.run_short(action)
-            case actions.NeverJoin():
-                self.nodes.cloud.spoil_launches(action)
+                self._fail_or_interrupt(action)
+            case actions.NoCapacity() | actions.NeverJoin():
+                self.nodes.provider.inject_fault(action)
             case actions.StopAutoscaler():
                 self._stop_autoscaler(action.lasts)
             case actions.RestartScheduler():
@@ -51,10 +49,10 @@ class Acts:
             case actions.SetQueue():
                 self._set_queue(action)
             case actions.RequestResources():
-                self._request(action)
+                self._request_resources(action)
 
     def _note(self, cause: Cause) -> None:
-        self.log(Noted(self.clock.now, cause))
+        self.log.record(Noted(self.agenda.clock.now, cause))
 
     def _cancel(self, name: str) -> None:
         job = self.cluster.jobs[name]
@@ -72,7 +70,7 @@ class Acts:
         else:
             self.nodes.resize(self.cluster.pools[action.pool], nodes, action.to)
 
-    def _hit_node(self, action: actions.FailNode | actions.Interrupt) -> None:
+    def _fail_or_interrupt(self, action: actions.FailNode | actions.Interrupt) -> None:
         nodes = self.cluster.nodes_of(action.node.rpartition("-")[0])
         node: Node | None = next((node for node in nodes if node.name == action.node), None)
         if node is None:
@@ -93,9 +91,9 @@ class Acts:
             self._note(outcomes.NoQueueLimits(action.queue))
         elif _limits(queue) == _limits(before):
             self._note(outcomes.SameLimits(action.queue))
-        self.scheduler.queue_changed(queue, self.clock.now)
+        self.listener.queue_changed(queue, self.agenda.clock.now)
 
-    def _request(self, action: actions.RequestResources) -> None:
+    def _request_resources(self, action: actions.RequestResources) -> None:
         cluster, settings = self.cluster, self.cluster.scenario.autoscaler
         request = tuple(
             (cluster.shape(cluster.space.vector(each.resources), {}), each.count) for each in action.bundles
@@ -107,7 +105,7 @@ class Acts:
         cluster.standing_request = request
 
     def _stop_autoscaler(self, lasts: float | None) -> None:
-        back_at = None if lasts is None else self.clock.now + ticks(lasts)
+        back_at = None if lasts is None else self.agenda.clock.now + ticks(lasts)
         down_until = self.passes.stopped_until
         if not self.cluster.scenario.autoscaler.scales:
             self._note(outcomes.NoAutoscalerToStop())
@@ -119,26 +117,26 @@ class Acts:
             self.passes.stop_until(math.inf)
         else:
             self.passes.stop_until(back_at)
-            self.clock.wake(back_at).calls.append(self._autoscaler_resumed)
+            self.agenda.wake(back_at).calls.append(self._autoscaler_resumed)
 
     def _autoscaler_resumed(self) -> None:
         if not self.passes.is_stopped():
             self._note(AutoscalerResumed())
 
     def _restart_scheduler(self, lasts: float) -> None:
-        back_at = self.clock.now + ticks(lasts)
-        if self.scheduler_back_at > self.clock.now and self.scheduler_back_at >= back_at:
+        back_at = self.agenda.clock.now + ticks(lasts)
+        if self.scheduler_back_at > self.agenda.clock.now and self.scheduler_back_at >= back_at:
             self._note(outcomes.SchedulerAlreadyDown(self.scheduler_back_at / TICKS_PER_SECOND))
             return
         self.scheduler_back_at = back_at
         if lasts:
-            self.clock.wake(back_at).calls.append(self._scheduler_restarted)
+            self.agenda.wake(back_at).calls.append(self._scheduler_restarted)
         else:
             self._scheduler_restarted()
 
     def _scheduler_restarted(self) -> None:
-        if self.clock.now >= self.scheduler_back_at:
-            self.scheduler.restarted()
+        if self.agenda.clock.now >= self.scheduler_back_at:
+            self.listener.restarted()
             self._note(SchedulerRestarted())
 
 

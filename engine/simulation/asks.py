@@ -1,6 +1,6 @@
-"""An ask's life: submitted, placed, perhaps told to leave, ended."""
+"""The life of an ask, which is one pod or one Ray task: submitted, placed, perhaps preempted or evicted, ended."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 from msgspec.structs import replace
@@ -8,23 +8,25 @@ from msgspec.structs import replace
 from ..notation.durations import ticks
 from .arrivals import runtimes_of
 from .causes import ApplicationStopped, Cause, DriverLost, RendezvousTimedOut
-from .clock import Clock
-from .events import AskEnded, AskPlaced, AsksSubmitted, CpusLent, Event, Noted, Outcome
-from .policies import Placement
-from .ranks import Ranks
+from .clock import Agenda
+from .events import AskEnded, AskPlaced, AsksSubmitted, CpusLent, Noted, Outcome
+from .log import ClusterLog
+from .policies import ClusterListener
+from .rendezvous import RendezvousTracker
 from .restarts import resubmit, roll_back, roll_back_finished
 from .state import Application, Ask, Cluster, JobState, Node, Shape
 from .vectors import minus, plus
 
-# Like nodes then share their vectors, which makes a pass over thousands of them much quicker.
-_less, _more = lru_cache(4096)(minus), lru_cache(4096)(plus)
+# Equally full nodes then share their vectors, which makes a pass over thousands of them much quicker.
+_cached_minus, _cached_plus = lru_cache(4096)(minus), lru_cache(4096)(plus)
 
 
 class AskLifecycle:
-    def __init__(self, cluster: Cluster, clock: Clock, scheduler: Placement, log: Callable[[Event], None]) -> None:
+    def __init__(self, cluster: Cluster, agenda: Agenda, log: ClusterLog, listener: ClusterListener) -> None:
         self._cluster = cluster
-        self._clock = clock
-        self._scheduler = scheduler
+        self._agenda = agenda
+        self._clock = agenda.clock
+        self._listener = listener
         self._log = log
         self._next_id = 0
         self._nested_runtimes = {
@@ -32,11 +34,11 @@ class AskLifecycle:
             for job in cluster.jobs.values()
             if job.children
         }
-        self.emptied: list[Node] = []
-        """Drained nodes whose last ask has gone, for the simulation to terminate."""
-        self.broken: dict[Application, ApplicationStopped] = {}
+        self.drained_nodes: list[Node] = []
+        """Drained nodes whose last ask has gone, which are terminated before the next cycle."""
+        self.applications_to_stop: dict[Application, ApplicationStopped] = {}
         """Applications that have just timed out, or lost an ask that they need. They stop before the next cycle."""
-        self._ranks = Ranks(clock, log, self._work, self.broken)
+        self._rendezvous = RendezvousTracker(agenda, log, self._begin_work, self.applications_to_stop)
 
     def submit(
         self,
@@ -47,7 +49,7 @@ class AskLifecycle:
         placeholder: bool = False,
         requeued: bool = False,
         parent: Ask | None = None,
-    ) -> None:
+    ) -> list[Ask]:
         now = self._clock.now
         ids = range(self._next_id, self._next_id + len(runtimes))
         self._next_id = ids.stop
@@ -56,18 +58,19 @@ class AskLifecycle:
             for number, runtime in zip(ids, runtimes, strict=True)
         ]
         if not asks:
-            return
+            return asks
         job.asks.update(dict.fromkeys(asks))
         if parent and parent.children is not None:
             parent.children.update(dict.fromkeys(asks))
         if application.asks is not None and not placeholder:
             application.asks.update(dict.fromkeys(asks))
         if not application.rejection:
-            self._scheduler.asks_pending(asks)
-        self._log(AsksSubmitted(now, job.spec.name, ids, placeholder, requeued))
+            self._listener.asks_pending(asks)
+        self._log.record(AsksSubmitted(now, job.spec.name, ids, placeholder, requeued))
         if application.rejection:
             for ask in asks:
                 self.end(ask, Outcome.REJECTED, announced=False)
+        return asks
 
     def submit_placeholders(self, application: Application) -> None:
         for job in application.jobs:
@@ -78,28 +81,28 @@ class AskLifecycle:
         now = ask.started_at = node.changed_at = self._clock.now
         ask.node = node
         node.asks[ask] = None
-        node.free = _less(node.free, ask.shape.amounts)
+        node.free = _cached_minus(node.free, ask.shape.amounts)
         node.idle_since = None
-        self._scheduler.ask_placed(ask)
-        self._log(AskPlaced(now, ask.job.spec.name, ask.id, ask.placeholder, node.name, cause))
+        self._listener.ask_placed(ask)
+        self._log.record(AskPlaced(now, ask.job.spec.name, ask.id, ask.placeholder, node.name, cause))
         if nested := ask.job.children:
             ask.children = {}
             self.submit(nested, ask.application, next(self._nested_runtimes[nested]), parent=ask)
-        if _waits(ask) and ask.children:
+        if _waits_for_children(ask) and ask.children:
             self._resize(ask, self._without_cpus(ask.shape))
         else:
-            self._run(ask)
+            self._start(ask)
 
-    def _run(self, ask: Ask) -> None:
+    def _start(self, ask: Ask) -> None:
         if ask.application.asks and ask.job.spec.stops_as_a_whole and not ask.placeholder:  # The quickest test first.
-            self._ranks.join(ask)
+            self._rendezvous.join(ask)
         else:
-            self._work(ask)
+            self._begin_work(ask)
 
-    def _work(self, ask: Ask) -> None:
+    def _begin_work(self, ask: Ask) -> None:
         now = ask.working_since = self._clock.now
         if ask.runtime is not None:
-            self._clock.at(now + ask.runtime).finishes.append(ask)
+            self._agenda.at(now + ask.runtime).finishes.append(ask)
 
     def _without_cpus(self, shape: Shape) -> Shape:
         amounts = self._cluster.space.without(shape.amounts, "cpu")
@@ -110,31 +113,30 @@ class AskLifecycle:
         if node and shape is not before:
             ask.shape = shape
             node.free = minus(plus(node.free, before.amounts), shape.amounts)
-            self._scheduler.ask_resized(ask, before)
-            self._log(CpusLent(self._clock.now, ask.job.spec.name, ask.id, False, node.name, ask.lends_cpus))
+            self._listener.ask_resized(ask, before)
+            self._log.record(CpusLent(self._clock.now, ask.job.spec.name, ask.id, False, node.name, ask.lends_cpus))
 
-    def tell_to_leave(self, ask: Ask, outcome: Outcome, longest_grace: int | None = None) -> None:
+    def remove_gracefully(self, ask: Ask, outcome: Outcome, longest_grace: int | None = None) -> None:
         """The ask keeps its resources through its grace period."""
         grace = ticks(ask.job.spec.grace_period)
         if longest_grace is not None:
             grace = min(grace, longest_grace)
         if not grace:
-            self.displace(ask, outcome)
+            self.remove_now(ask, outcome)
         elif ask.node and not (ask.leaving or ask.ended):
             ask.leaving = True
             ask.node.changed_at = self._clock.now
-            self._clock.at(self._clock.now + grace).departures.append((ask, outcome))
-            self._scheduler.ask_leaving(ask)
+            self._agenda.at(self._clock.now + grace).departures.append((ask, outcome))
+            self._listener.ask_leaving(ask)
 
-    def displace(self, ask: Ask, outcome: Outcome) -> None:
+    def remove_now(self, ask: Ask, outcome: Outcome) -> None:
         if ask.ended:
             return
         job, application, lost = ask.job, ask.application, roll_back(ask, self._clock.now)
         if job.spec.stops_application and not ask.placeholder:
-            kind, restarts = DriverLost if job.spec.driver else ApplicationStopped, job.spec.on_preempt == "requeue"
-            self.broken.setdefault(
-                application, kind(application=application.name, job=job.spec.name, restarts=restarts)
-            )
+            kind = DriverLost if job.spec.driver else ApplicationStopped
+            cause = kind(application=application.name, job=job.spec.name, restarts=job.spec.on_preempt == "requeue")
+            self.applications_to_stop.setdefault(application, cause)
         elif job.spec.on_preempt == "requeue":
             # The replacement comes first, so that the application never seems to have finished.
             self.submit(job, application, [ask.runtime], placeholder=ask.placeholder, requeued=True, parent=ask.parent)
@@ -142,17 +144,17 @@ class AskLifecycle:
                 application.asks.pop(ask, None)
         self.end(ask, outcome, lost=lost)
 
-    def stop_broken(self) -> None:
-        """Only now, so that all the asks that one node or one preemption took count as evicted or preempted."""
-        for application, cause in self.broken.items():
+    def stop_applications(self) -> None:
+        """This is put off until now, so that every ask that one lost node or preemption hit counts as hit by it."""
+        for application, cause in self.applications_to_stop.items():
             self._stop(application, cause)
-        self.broken.clear()
+        self.applications_to_stop.clear()
 
     def _stop(self, application: Application, cause: ApplicationStopped) -> None:
         now = self._clock.now
         finished = roll_back_finished(application, now)
         losses = {ask: roll_back(ask, now) for ask in _live_asks(application)}
-        self._log(Noted(now, replace(cause, finished=finished, checkpointed=application.checkpointed)))
+        self._log.record(Noted(now, replace(cause, finished=finished, checkpointed=application.checkpointed)))
         for ask, lost in losses.items():
             if cause.restarts:
                 self.end(ask, Outcome.RESTARTED, lost=lost)
@@ -160,11 +162,11 @@ class AskLifecycle:
                 self.end(ask, Outcome.CANCELLED, lost=now - ask.started_at if lost is None and ask.node else lost)
         backoff = ticks(cause.backoff) if isinstance(cause, RendezvousTimedOut) else 0
         for arrival in resubmit(application, now + backoff) if cause.restarts else ():
-            self._clock.at(arrival.time).arrivals.append(arrival)
+            self._agenda.at(arrival.time).arrivals.append(arrival)
         application.stopped, application.asks = True, None
 
     def end(self, ask: Ask, outcome: Outcome, *, announced: bool = True, lost: int | None = None) -> None:
-        if ask.ended:  # A timer outlives an ask that ends some other way.
+        if ask.ended:  # It ended some other way before its timer was due.
             return
         if ask.children is not None and outcome is not Outcome.COMPLETED:
             self._end_children(ask, outcome)
@@ -174,13 +176,15 @@ class AskLifecycle:
         if node:
             self._vacate(ask, node, completed=outcome is Outcome.COMPLETED)
         if announced:
-            self._scheduler.ask_ended(ask)
-        self._log(AskEnded(now, ask.job.spec.name, ask.id, ask.placeholder, node.name if node else None, outcome, lost))
+            self._listener.ask_ended(ask)
+        self._log.record(
+            AskEnded(now, ask.job.spec.name, ask.id, ask.placeholder, node.name if node else None, outcome, lost)
+        )
         if (parent := ask.parent) and parent.children:
             del parent.children[ask]
-            if not parent.children and _waits(parent):
+            if not parent.children and _waits_for_children(parent):
                 self._resize(parent, parent.job.shape)
-                self._run(parent)
+                self._start(parent)
 
     def _end_children(self, parent: Ask, outcome: Outcome) -> None:
         """Nested tasks die with the task that owns them."""
@@ -193,7 +197,7 @@ class AskLifecycle:
     def _vacate(self, ask: Ask, node: Node, *, completed: bool) -> None:
         now = node.changed_at = self._clock.now
         del node.asks[ask]
-        node.free = _more(node.free, ask.shape.amounts)
+        node.free = _cached_plus(node.free, ask.shape.amounts)
         if not completed:
             ask.working_since = None
         elif ask.job.spec.keeps_result:
@@ -201,14 +205,14 @@ class AskLifecycle:
         if not node.asks:
             node.idle_since = None if node.results else now
             if node.goes_when_empty:
-                self.emptied.append(node)
+                self.drained_nodes.append(node)
 
     def cancel(self, job: JobState) -> None:
         job.cancelled = True
         for ask in [*job.asks, *(job.children.asks if job.children else ())]:
             self.end(ask, Outcome.CANCELLED)
         if job.spec.stops_as_a_whole:
-            self._ranks.cancelled(job)
+            self._rendezvous.cancelled(job)
         for node in self._cluster.nodes() if job.spec.keeps_result else ():
             if job in node.results:
                 node.results.remove(job)
@@ -217,7 +221,7 @@ class AskLifecycle:
 
     def reject(self, application: Application, cause: Cause) -> None:
         application.rejection = cause
-        self._log(Noted(self._clock.now, cause))
+        self._log.record(Noted(self._clock.now, cause))
         for ask in _live_asks(application):
             self.end(ask, Outcome.REJECTED)
 
@@ -226,5 +230,5 @@ def _live_asks(application: Application) -> list[Ask]:
     return [ask for job in application.jobs for ask in job.asks if ask.application is application]
 
 
-def _waits(ask: Ask) -> bool:
+def _waits_for_children(ask: Ask) -> bool:
     return bool(ask.job.spec.children and ask.job.spec.children.wait)

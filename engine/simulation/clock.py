@@ -1,4 +1,4 @@
-"""The SimPy clock. It holds one event for each distinct instant, whatever number of things are due then."""
+"""The run's SimPy clock, and each cluster's agenda of what is due when."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -11,24 +11,49 @@ from .events import Outcome
 from .state import Arrival, Ask, Node, NodeState
 
 
+class Clock:
+    """It holds one SimPy event for each distinct instant, however many things are due then in all the clusters."""
+
+    def __init__(self) -> None:
+        self._environment = simpy.Environment()
+        self._stops: set[int] = set()
+        self.now = 0
+        self.next_time: int | None = None
+
+    def stop_at(self, time: int) -> None:
+        if time not in self._stops:
+            self._stops.add(time)
+            self._environment.timeout(time - self.now)
+            if self.next_time is None or time < self.next_time:
+                self.next_time = time
+
+    def advance(self) -> None:
+        self._environment.step()
+        self.now = int(self._environment.now)
+        self._stops.remove(self.now)
+        following = self._environment.peek()
+        self.next_time = None if math.isinf(following) else int(following)
+
+
 @dataclass(slots=True)
 class Due:
-    """What is due at one instant, in the order in which it happens."""
+    """What is due in one cluster at one instant, in the order in which it happens."""
 
     boots: list[Node] = field(default_factory=list)
     finishes: list[Ask] = field(default_factory=list)
     departures: list[tuple[Ask, Outcome]] = field(default_factory=list)
+    """Asks whose grace period ends."""
     arrivals: list[Arrival] = field(default_factory=list)
     actions: list[Action] = field(default_factory=list)
     calls: list[Callable[[], None]] = field(default_factory=list)
-    """Rare happenings, such as a spot interruption."""
+    """Anything rare, such as a spot interruption."""
     awaited: bool = False
-    """Whether a policy or an action wants the run to get here."""
+    """Whether a policy or an action needs the run to last until this instant."""
     awaited_while: tuple[Callable[[], bool], ...] = ()
-    """Tests for the same, where that can change. A tuple, since most instants then need no list of their own."""
+    """The run has to last until this instant for as long as one of these holds."""
 
-    def prolongs(self) -> bool:
-        """Timers outlive what they were set for, so each is checked."""
+    def prolongs_run(self) -> bool:
+        """Timers are never cancelled, so each is checked for whether its ask or node still needs it."""
         return (
             self.awaited
             or bool(self.actions)
@@ -40,38 +65,31 @@ class Due:
         )
 
 
-class Clock:
-    def __init__(self) -> None:
-        self._environment = simpy.Environment()
-        self._agenda: dict[int, Due] = {}
-        self.now = 0
+class Agenda:
+    def __init__(self, clock: Clock) -> None:
+        self.clock = clock
+        self.due: dict[int, Due] = {}
 
     def at(self, time: int) -> Due:
-        """The entry for a time that is now or later; asking for it makes the clock stop there."""
-        due = self._agenda.get(time)
+        """The entry for a time that is now or later. Asking for it makes the clock stop there."""
+        due = self.due.get(time)
         if due is None:
-            due = self._agenda[time] = Due()
-            self._environment.timeout(time - self.now)
+            due = self.due[time] = Due()
+            self.clock.stop_at(time)
         return due
 
     def wake(self, time: int) -> Due:
+        """The same entry, and a run with no duration lasts at least until then."""
         due = self.at(time)
         due.awaited = True
         return due
 
-    def has_settled(self, next_time: int) -> bool:
-        """Whether all that remains is of the kind that does not prolong a run, such as expiry and fault rates."""
-        return not self._agenda[next_time].prolongs() and not any(due.prolongs() for due in self._agenda.values())
+    def prolongs_run(self, next_time: int) -> bool:
+        """False once only node expiry, random faults and the like remain. The next entry usually settles it."""
+        if (first := self.due.get(next_time)) and first.prolongs_run():
+            return True
+        return any(due.prolongs_run() for due in self.due.values())
 
     def finishing(self) -> Iterator[Ask]:
         """The asks that are on course to complete."""
-        return (ask for due in self._agenda.values() for ask in due.finishes if not ask.ended)
-
-    def next_time(self) -> int | None:
-        time = self._environment.peek()
-        return None if math.isinf(time) else int(time)
-
-    def advance(self) -> Due:
-        self._environment.step()
-        self.now = int(self._environment.now)
-        return self._agenda.pop(self.now)
+        return (ask for due in self.due.values() for ask in due.finishes if not ask.ended)

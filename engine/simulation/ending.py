@@ -1,8 +1,8 @@
 """Ends a run with no duration in which only faults and their repairs are left.
 
 Spot interruptions, expiry and failed launches each bring a boot or a retry, and in a large cluster the next fault comes
-before that is over. So the run is played on unchanged for longer than any timer lasts. If nothing is achieved in that
-time, it ends where something last was.
+before that is over. So the simulation looks ahead for longer than any timer lasts. If it makes no progress in that
+time, the run ends where it last made some.
 """
 
 import math
@@ -16,102 +16,110 @@ from ..notation.durations import parse_duration, ticks
 from ..scenario.model.actions import NeverJoin
 from ..scenario.model.scenario import Scenario
 from ..systems.yunikorn.queue_properties import PROPERTIES
-from .clock import Clock
-from .events import Event
+from .control_plane import ControlPlane
+from .events import ChildClusterEvent, Event
 from .nodes import Setbacks
-from .progress import MOST_ATTEMPTS, SETBACKS_SHOWN, Progress
-from .state import Arrival, Cluster, JobState
+from .progress import MAX_ATTEMPTS, SETBACKS_SHOWN, Progress
+from .state import JobState
 
 _FIXED_TIMERS_SECONDS = 2 * 3600
-"""Beyond the timers that are no settings: Ray waits an hour for a node, and a pool's backoff lasts up to 30m."""
-_LEAST_LAUNCHES, _MOST_LAUNCHES, _NEGLIGIBLE = 200, 10_000, 1e-6
-_FEWEST_ATTEMPTS, _MOST_ATTEMPTS_IN_ALL = 20, 10_000
-"""Many asks show sooner that they cannot finish."""
-_LEAST_PLAYED_ON, _MOST_IDLE_EVENTS = ticks(6 * 3600), 20_000
-"""A timer of weeks is not waited for through more faults than this."""
+"""Longer than any timer that cannot be set, such as an hour's wait for a node to join or a backoff of 30m."""
+_MIN_LAUNCHES, _MAX_LAUNCHES, _NEGLIGIBLE = 200, 10_000, 1e-6
+_MIN_ATTEMPTS, _MAX_TOTAL_ATTEMPTS = 20, 10_000
+"""With many asks, fewer attempts each are enough to show that a job cannot finish."""
+_MIN_LOOKAHEAD, _MAX_IDLE_EVENTS = ticks(6 * 3600), 20_000
+"""The lookahead stops after this many events without progress, even if a timer of weeks is still running."""
 
 
 class Ending:
-    def __init__(
-        self, cluster: Cluster, clock: Clock, events: Sequence[Event], setbacks: Setbacks, arrivals: Sequence[Arrival]
-    ) -> None:
-        self._cluster = cluster
-        self._clock = clock
+    def __init__(self, root: ControlPlane, events: Sequence[Event], setbacks: Setbacks) -> None:
+        self._root = root
         self._events = events
+        self._events_read = 0
         self._setbacks = setbacks
-        self._arrivals = arrivals
-        self._next_look = 0
+        self._next_check = 0
         self.time: int | None = None
         """Where the run ends, once that is decided."""
         self.unfinishable: list[str] = []
-        """The jobs that it ends without, because faults keep taking their work."""
+        """The jobs that never finish, because they keep losing their work."""
         self.keeps_draining = False
-        """Whether what is left is no fault, but an autoscaler that drains nodes and replaces them."""
+        """Whether the churn comes from an autoscaler that drains nodes and replaces them, and from no fault."""
         self.gave_up_after: int | None = None
-        """How long it was played on, if that was too short for its longest timer."""
+        """How far it looked ahead, if that was less than the longest timer needs."""
 
     def is_reached(self, next_time: int) -> bool:
-        if self.time is None and next_time > self._next_look:
-            self._look(next_time)
+        if self.time is None and next_time > self._next_check:
+            self._check(next_time)
         return self.time is not None
 
     @cached_property
-    def _progress(self) -> Progress:
-        return Progress(self._cluster, self._arrivals, self._setbacks, self._patience)
+    def _progress(self) -> dict[str, Progress]:
+        """By the cluster's name."""
+        return {
+            plane.log.cluster_name: Progress(plane.cluster, plane.arrivals, self._setbacks, self._horizon)
+            for plane in self._root.tree()
+        }
 
     @cached_property
-    def _patience(self) -> int:
-        return ticks(_FIXED_TIMERS_SECONDS + 2 * max(_timers(self._cluster.scenario)))
+    def _horizon(self) -> int:
+        """After this long without progress, no timer can still bring any."""
+        longest = max(max(_timers(plane.cluster.scenario)) for plane in self._root.tree())
+        return ticks(_FIXED_TIMERS_SECONDS + 2 * longest)
 
-    def _look(self, now: int) -> None:
-        progress, patience = self._progress, self._patience
-        least = min(patience, _LEAST_PLAYED_ON)
-        self._next_look = progress.last_input + least
-        if now <= self._next_look:
+    def _read_new_events(self) -> None:
+        for event in self._events[self._events_read :]:
+            name, own = (event.cluster, event.event) if isinstance(event, ChildClusterEvent) else ("", event)
+            self._progress[name].see(own)
+        self._events_read = len(self._events)
+
+    def _check(self, now: int) -> None:
+        clusters, horizon = self._progress.values(), self._horizon
+        lookahead, last_input = min(horizon, _MIN_LOOKAHEAD), max(each.last_input for each in clusters)
+        self._next_check = last_input + lookahead
+        if now <= self._next_check:
             return
-        progress.read(self._events)
-        unfinishable = self._unfinishable()
-        attempts = (time for job, time in progress.last_attempt.items() if job not in unfinishable)
-        active = max(progress.last_input, progress.time, *attempts)
-        self._next_look = active + least
-        if now <= self._next_look:
+        self._read_new_events()
+        unfinishable, last_progress = self._unfinishable(), max(each.time for each in clusters)
+        attempts = (time for each in clusters for job, time in each.last_attempt.items() if job not in unfinishable)
+        active = max(last_input, last_progress, *attempts)
+        self._next_check = active + lookahead
+        if now <= self._next_check:
             return
-        self._next_look = now + least // 4
-        is_early = now <= active + patience
-        if (
-            is_early
-            and len(self._events) - bisect_left(self._events, active, key=attrgetter("time")) < _MOST_IDLE_EVENTS
-        ):
+        self._next_check = now + lookahead // 4
+        is_early = now <= active + horizon
+        idle_events = len(self._events) - bisect_left(self._events, active, key=attrgetter("time"))
+        if is_early and idle_events < _MAX_IDLE_EVENTS:
             return
-        setbacks = self._setbacks.times[bisect_left(self._setbacks.times, progress.time) :]
-        if len(setbacks) < SETBACKS_SHOWN or setbacks[-1] < now - 2 * patience:
+        setbacks = self._setbacks.times[bisect_left(self._setbacks.times, last_progress) :]
+        if len(setbacks) < SETBACKS_SHOWN or setbacks[-1] < now - 2 * horizon:
             return  # Whatever keeps the run going, it is not these.
-        if any(ask.job not in unfinishable for ask in self._clock.finishing()):
+        if any(ask.job not in unfinishable for plane in self._root.tree() for ask in plane.agenda.finishing()):
             return
-        jobs = (job for job in self._cluster.jobs.values() if job not in unfinishable)
-        pending = [ask for job in jobs for ask in job.asks if not (ask.node or ask.placeholder)]
-        if not (any(ask.runtime is not None for ask in pending) and self._launch_may_yet_succeed(active, now)):
-            is_waiting = any(ask.runtime is not None or ask.id in progress.unstarted for ask in pending)
+        pending = [(ask, each) for each in clusters for ask in each.pending_asks() if ask.job not in unfinishable]
+        has_work_left = any(ask.runtime is not None for ask, _ in pending)
+        if not (has_work_left and self._launch_may_yet_succeed(active, now)):
+            is_waiting = has_work_left or any(ask.id in each.unstarted for ask, each in pending)
             self.keeps_draining = set(setbacks).issubset(self._setbacks.drains)
             is_stuck = is_waiting or unfinishable or self.keeps_draining
-            self.time = setbacks[SETBACKS_SHOWN - 1] if is_stuck else progress.time
+            self.time = setbacks[SETBACKS_SHOWN - 1] if is_stuck else last_progress
             self.gave_up_after = now - active if is_early else None
             self.unfinishable = [job.spec.name for job in unfinishable]
 
     def _unfinishable(self) -> list[JobState]:
-        finite = [job for job in self._cluster.jobs.values() if job.wasted_attempts and job.spec.runtime != "forever"]
-        is_many = sum(job.wasted_attempts for job in finite) >= _MOST_ATTEMPTS_IN_ALL
-        most = _FEWEST_ATTEMPTS if is_many else MOST_ATTEMPTS
+        jobs = (job for plane in self._root.tree() for job in plane.cluster.jobs.values())
+        finite = [job for job in jobs if job.wasted_attempts and job.spec.runtime != "forever"]
+        is_many = sum(job.wasted_attempts for job in finite) >= _MAX_TOTAL_ATTEMPTS
+        most = _MIN_ATTEMPTS if is_many else MAX_ATTEMPTS
         return [job for job in finite if job.wasted_attempts >= most * max(len(job.asks), job.spec.count)]
 
     def _launch_may_yet_succeed(self, since: int, now: int) -> bool:
-        failed, scenario = self._setbacks.failed_launches, self._cluster.scenario
+        failed, scenario = self._setbacks.failed_launches, self._root.cluster.scenario
         chance = 1 - (1 - scenario.faults.no_capacity_chance) * (1 - scenario.faults.never_join_chance)
-        if not failed or failed[-1] < now - self._patience:
+        if not failed or failed[-1] < now - self._horizon:
             return False
-        enough = min(max(math.log(_NEGLIGIBLE, chance) if chance else 0, _LEAST_LAUNCHES), _MOST_LAUNCHES)
-        duds = sum(action.count for action in scenario.actions if isinstance(action, NeverJoin))
-        return len(failed) - bisect_left(failed, since) < enough + duds
+        enough = min(max(math.log(_NEGLIGIBLE, chance) if chance else 0, _MIN_LAUNCHES), _MAX_LAUNCHES)
+        injected_failures = sum(action.count for action in scenario.actions if isinstance(action, NeverJoin))
+        return len(failed) - bisect_left(failed, since) < enough + injected_failures
 
 
 def _timers(scenario: Scenario) -> Iterator[float]:

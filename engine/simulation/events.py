@@ -130,3 +130,11 @@ class Noted(Event):
     """Something worth telling that moves no ask or node itself, such as a launch held back or a release lost."""
 
     cause: Cause
+
+
+@dataclass(slots=True)
+class ChildClusterEvent(Event):
+    """An event of a cluster below the root. Its jobs, asks and nodes are that cluster's own, and are not billed."""
+
+    cluster: str
+    event: Event

@@ -22,9 +22,9 @@ def _require(holds: bool, what: str) -> None:
 class InvariantChecker:
     """An observer that compares three accounts: the cluster's state, the log and the scheduler's counters."""
 
-    def __init__(self, cluster: Cluster, scheduler: Placement) -> None:
+    def __init__(self, cluster: Cluster, placement: Placement) -> None:
         self._cluster = cluster
-        self._scheduler = scheduler
+        self._placement = placement
         self._ledger = Ledger(cluster.scenario)
         self._time = 0
         self._submitted = 0
@@ -94,6 +94,6 @@ class InvariantChecker:
             for ask in node.asks:
                 for path in lineage(ask.application.queue):
                     held[path] = plus(held.get(path, zero), ask.shape.amounts)
-        for path, counted in self._scheduler.queue_use().items():
+        for path, counted in self._placement.queue_use().items():
             real = minus(counted, self._ledger.phantom.get(path, zero))
             _require(real == held.get(path, zero), f"the use of {path} is not the sum of its asks")

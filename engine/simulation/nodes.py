@@ -1,26 +1,44 @@
-"""A node's life: launched, ready, perhaps draining, gone."""
+"""The life of a node: launched, ready, perhaps draining, gone."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import takewhile
+from typing import Protocol
 
 from ..notation.durations import ticks
+from ..scenario.model.actions import NeverJoin, NoCapacity
 from .asks import AskLifecycle
-from .causes import AtStart, Cause, InterruptionNotice, NoMachines, Reclaimed, Resized, WillNotJoin
-from .clock import Clock
-from .cloud import INTERRUPTION_NOTICE_SECONDS, Cloud
-from .events import Event, NodeDraining, NodeLaunched, NodeReady, NodeRemoved, Noted, Outcome
-from .policies import Placement
-from .state import HEAD, MachinePool, Node, NodeState
+from .causes import AtStart, Cause, InterruptionNotice, NoMachines, Reclaimed, Resized
+from .clock import Agenda
+from .events import NodeDraining, NodeLaunched, NodeReady, NodeRemoved, Noted, Outcome
+from .log import ClusterLog
+from .policies import ClusterListener
+from .state import HEAD, Cluster, MachinePool, Node, NodeState
 
+INTERRUPTION_NOTICE_SECONDS = 120
 _ORDERS_PER_POOL = 2**32
+
+
+class NodeProvider(Protocol):
+    """Where a cluster's nodes come from. It is built from the cluster's `NodeLifecycle`, and reports back to that."""
+
+    def has_capacity(self, pool: MachinePool, now: int) -> bool:
+        """If it has none, the launch is refused and no node is created."""
+
+    def provision(self, node: Node, *, is_initial: bool) -> None:
+        """The provider calls `boot_at` once it knows when the node will be ready, and `terminate` if it is lost."""
+
+    def release(self, node: Node) -> None:
+        """The node is gone, whatever the cause."""
+
+    def inject_fault(self, action: NoCapacity | NeverJoin) -> None: ...
 
 
 @dataclass(slots=True)
 class Setbacks:
-    """When a node was drained or lost to a fault that recurs, a launch came to nothing, or an application stopped."""
+    """The times at which a node was drained or lost to a recurring fault, a launch failed or an application stopped."""
 
     times: list[int] = field(default_factory=list)
     failed_launches: list[int] = field(default_factory=list)
@@ -34,40 +52,45 @@ class Setbacks:
 
 class NodeLifecycle:
     def __init__(
-        self, cloud: Cloud, clock: Clock, scheduler: Placement, asks: AskLifecycle, log: Callable[[Event], None]
+        self,
+        cluster: Cluster,
+        agenda: Agenda,
+        log: ClusterLog,
+        listener: ClusterListener,
+        asks: AskLifecycle,
+        setbacks: Setbacks,
+        provider: Callable[["NodeLifecycle"], NodeProvider],
     ) -> None:
-        self.cloud = cloud
-        self._clock = clock
-        self._scheduler = scheduler
+        self.cluster = cluster
+        self.agenda = agenda
+        self.log = log
+        self.setbacks = setbacks
+        self._clock = agenda.clock
+        self._listener = listener
         self._asks = asks
-        self._log = log
         self._created = Counter[str | None]()
-        self.setbacks = Setbacks()
+        self.provider = provider(self)
 
-    def start_with(self, pool: MachinePool) -> None:
-        for _ in range(pool.spec.initial_nodes):
-            self._clock.at(0).boots.append(self._create(pool, AtStart()))
+    def create_initial_nodes(self) -> None:
+        for pool in [*self.cluster.pools.values(), *filter(None, [self.cluster.head])]:
+            for _ in range(pool.spec.initial_nodes):
+                self.provider.provision(self._create(pool, AtStart()), is_initial=True)
 
     def launch(self, choices: Sequence[MachinePool], count: int, cause: Cause) -> None:
-        """Of the first machine that the cloud can supply."""
+        """Launch nodes of the first machine for which the provider has capacity."""
         now = self._clock.now
-        refused = list(takewhile(lambda pool: not self.cloud.has_machines(pool, now), choices))
+        refused = list(takewhile(lambda pool: not self.provider.has_capacity(pool, now), choices))
         for pool in refused:
             pool.refused_at = now
         if refused:
             self.setbacks.add(now, self.setbacks.failed_launches)
             first = refused[0]
-            self._log(Noted(now, NoMachines(first.spec.name, first.machine.instance_type, first.machine.spot, count)))
-        if len(refused) == len(choices):
-            return
-        pool = choices[len(refused)]
-        for _ in range(count):
-            node, boot_time = self._create(pool, cause), self.cloud.boot_time(pool)
-            node.joins_at = None if boot_time is None else now + boot_time
-            if node.joins_at is None:
-                self._log(Noted(now, WillNotJoin(pool.spec.name, 1)))
-            else:
-                self._clock.at(node.joins_at).boots.append(node)
+            self.log.record(
+                Noted(now, NoMachines(first.spec.name, first.machine.instance_type, first.machine.spot, count))
+            )
+        if len(refused) < len(choices):
+            for _ in range(count):
+                self.provider.provision(self._create(choices[len(refused)], cause), is_initial=False)
 
     def _create(self, pool: MachinePool, cause: Cause) -> Node:
         now, pool_name = self._clock.now, _name_of(pool)
@@ -75,36 +98,39 @@ class NodeLifecycle:
         number = self._created[pool_name]
         name = f"{pool_name}-{number}" if pool_name else HEAD
         node = pool.nodes[name] = Node(name, pool, pool.index * _ORDERS_PER_POOL + number, now, pool.capacity)
-        self._log(NodeLaunched(now, name, pool_name, cause, pool.machine))
-        if (life := self.cloud.time_to_interruption(pool)) is not None:
-            self._clock.at(now + life).calls.append(partial(self.interrupt, node))
+        self.log.record(NodeLaunched(now, name, pool_name, cause, pool.machine))
         return node
 
     def interrupt(self, node: Node) -> None:
+        """Give notice that a spot node will be reclaimed."""
         if node.state is not NodeState.GONE and node.reclaimed_at is None:
             now = self._clock.now
             node.reclaimed_at = now + ticks(INTERRUPTION_NOTICE_SECONDS)
-            self._log(Noted(now, InterruptionNotice(node.name, node.pool.spec.name, INTERRUPTION_NOTICE_SECONDS)))
-            self._clock.wake(node.reclaimed_at).calls.append(partial(self.terminate, node, Reclaimed()))
+            self.log.record(Noted(now, InterruptionNotice(node.name, node.pool.spec.name, INTERRUPTION_NOTICE_SECONDS)))
+            self.agenda.wake(node.reclaimed_at).calls.append(partial(self.terminate, node, Reclaimed()))
+
+    def boot_at(self, node: Node, time: int) -> None:
+        node.joins_at = time
+        self.agenda.at(time).boots.append(node)
 
     def boot(self, node: Node) -> None:
         if node.state is NodeState.BOOTING:
             node.state = NodeState.READY
             node.idle_since = node.changed_at = self._clock.now
-            self._scheduler.node_changed(node)
-            self._log(NodeReady(self._clock.now, node.name, _name_of(node.pool)))
+            self._listener.node_changed(node)
+            self.log.record(NodeReady(self._clock.now, node.name, _name_of(node.pool)))
 
     def cordon(self, node: Node, cause: Cause) -> None:
         if node.state is NodeState.READY:
             node.state = NodeState.DRAINING
-            self._scheduler.node_changed(node)
-            self._log(NodeDraining(self._clock.now, node.name, _name_of(node.pool), cause))
+            self._listener.node_changed(node)
+            self.log.record(NodeDraining(self._clock.now, node.name, _name_of(node.pool), cause))
 
     def uncordon(self, node: Node) -> None:
         if node.state is NodeState.DRAINING and not node.goes_when_empty:
             node.state = NodeState.READY
-            self._scheduler.node_changed(node)
-            self._log(NodeReady(self._clock.now, node.name, _name_of(node.pool)))
+            self._listener.node_changed(node)
+            self.log.record(NodeReady(self._clock.now, node.name, _name_of(node.pool)))
 
     def drain(self, node: Node, cause: Cause, longest_grace: int | None = None) -> None:
         if not node.asks:
@@ -114,7 +140,7 @@ class NodeLifecycle:
         node.goes_when_empty = cause
         self.setbacks.add(self._clock.now, self.setbacks.drains)
         for ask in list(node.asks):
-            self._asks.tell_to_leave(ask, Outcome.EVICTED, longest_grace)
+            self._asks.remove_gracefully(ask, Outcome.EVICTED, longest_grace)
 
     def terminate(self, node: Node, cause: Cause) -> None:
         if node.state is NodeState.GONE:
@@ -122,23 +148,24 @@ class NodeLifecycle:
         if node.asks:
             self.cordon(node, cause)
             for ask in list(node.asks):
-                self._asks.displace(ask, Outcome.EVICTED)
-        announced = node.state is not NodeState.BOOTING
-        if not announced:
+                self._asks.remove_now(ask, Outcome.EVICTED)
+        had_joined = node.state is not NodeState.BOOTING
+        if not had_joined:
             self.setbacks.add(self._clock.now, self.setbacks.failed_launches)
         elif cause.recurs:
             self.setbacks.add(self._clock.now)
         node.state = NodeState.GONE
         del node.pool.nodes[node.name]
-        if announced:
-            self._scheduler.node_changed(node)
-        self._log(NodeRemoved(self._clock.now, node.name, _name_of(node.pool), cause))
+        if had_joined:
+            self._listener.node_changed(node)
+        self.log.record(NodeRemoved(self._clock.now, node.name, _name_of(node.pool), cause))
+        self.provider.release(node)
 
-    def terminate_emptied(self) -> None:
-        for node in self._asks.emptied:
+    def terminate_drained(self) -> None:
+        for node in self._asks.drained_nodes:
             if node.goes_when_empty:
                 self.terminate(node, node.goes_when_empty)
-        self._asks.emptied.clear()
+        self._asks.drained_nodes.clear()
 
     def resize(self, pool: MachinePool, nodes: list[Node], size: int) -> None:
         """To shrink, take booting nodes first, then those that hold fewest asks, the newest first."""

@@ -5,16 +5,17 @@ from collections.abc import Sequence
 
 from ..notation.durations import ticks
 from ..scenario.model.scenario import Scenario
-from .clock import Clock
+from .clock import Agenda
 from .policies import Demand, Placement
 
 
 class Passes:
-    """They fall on multiples of the interval. One is made only after a change, or when the autoscaler asks for it."""
+    """Passes fall on multiples of the interval. One is made only after a change, or when the autoscaler asks."""
 
-    def __init__(self, scenario: Scenario, clock: Clock, scheduler: Placement) -> None:
-        self._clock = clock
-        self._scheduler = scheduler
+    def __init__(self, scenario: Scenario, agenda: Agenda, placement: Placement) -> None:
+        self._agenda = agenda
+        self._clock = agenda.clock
+        self._placement = placement
         self._interval = ticks(scenario.autoscaler.pass_interval)
         self._lag = ticks(scenario.faults.demand_lag)
         self.next_at: int | None = 0
@@ -23,19 +24,20 @@ class Passes:
         self._reports: deque[tuple[int, Sequence[Demand]]] = deque()
         """Demand on its way to the autoscaler, with the time at which it gets there."""
         self.delayed_demand: Sequence[Demand] = ()
+        """The last report that has arrived, under the `demand_lag` fault."""
 
     def cluster_changed(self) -> None:
         self.plan(self._clock.now)
         if self._lag:
-            self._reports.append((self._clock.now + self._lag, self._scheduler.demand()))
+            self._reports.append((self._clock.now + self._lag, self._placement.demand()))
 
     def plan(self, time: int) -> None:
         if self._earliest < float("inf"):
-            time = self.on_grid(max(time, int(self._earliest)))
+            time = self.round_up(max(time, int(self._earliest)))
             if self.next_at is None or time < self.next_at:
                 self.next_at = time
 
-    def on_grid(self, time: int) -> int:
+    def round_up(self, time: int) -> int:
         return time + -time % self._interval
 
     def stop_until(self, time: float) -> None:
@@ -53,10 +55,10 @@ class Passes:
         self.next_at, self._earliest = None, now + 1
         while self._reports and self._reports[0][0] <= now:
             _, self.delayed_demand = self._reports.popleft()
-        return self.delayed_demand if self._lag else self._scheduler.demand()
+        return self.delayed_demand if self._lag else self._placement.demand()
 
     def wake_for_next(self) -> None:
         if self._reports:
             self.plan(self._reports[0][0])
         if self.next_at is not None:
-            self._clock.wake(self.next_at)
+            self._agenda.wake(self.next_at)

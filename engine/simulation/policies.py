@@ -1,4 +1,7 @@
-"""What the simulation needs of a scheduler and of an autoscaler. Both read the cluster and return decisions."""
+"""The roles that a cluster's policies play. A policy reads the cluster and returns decisions, and never acts itself.
+
+Each role is a protocol here, an attribute of `ControlPlane`, and a field of the registry's `System`.
+"""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -25,21 +28,22 @@ class Demand:
     """Set if they are the bundles of one placement group."""
 
 
-class Placement(Protocol):
-    """It hears of each change after it is made, so that it can keep indexes of its own."""
+class ClusterListener(Protocol):
+    """The part of a scheduler that is told of each change just after it is made, to keep its own indexes true."""
 
-    def admit(self, application: Application) -> Sequence[Decision]:
-        """Called once, before the application's first asks are announced."""
+    def application_submitted(self, application: Application) -> Sequence[Decision]:
+        """Called once, before the application's first asks are announced. The scheduler may reject it."""
 
     def asks_pending(self, asks: Sequence[Ask]) -> None:
         """One or more new asks of one job and application."""
 
     def ask_placed(self, ask: Ask) -> None: ...
 
-    def ask_leaving(self, ask: Ask) -> None: ...
+    def ask_leaving(self, ask: Ask) -> None:
+        """Its grace period has begun."""
 
     def ask_resized(self, ask: Ask, before: Shape) -> None:
-        """A parent has lent out its CPUs or taken them back, which can overbook its node."""
+        """A parent task has lent out its CPUs or taken them back, which can overbook its node."""
 
     def ask_ended(self, ask: Ask) -> None:
         """Its node is None if it was pending. A replacement for it has been announced already."""
@@ -50,7 +54,16 @@ class Placement(Protocol):
     def queue_changed(self, queue: Queue, now: int) -> None: ...
 
     def restarted(self) -> None:
-        """It has lost whatever it kept only in memory."""
+        """The scheduler has lost whatever it kept only in memory."""
+
+
+class Placement(Protocol):
+    """The scheduler's role: it picks a node for each ask, and the victims of preemption."""
+
+    @property
+    def listener(self) -> ClusterListener: ...
+
+    def explainer(self) -> "PlacementExplainer": ...
 
     def decide(self, now: int) -> Sequence[Decision]:
         """One cycle. It is called again, with the decisions carried out, until it returns none."""
@@ -66,7 +79,7 @@ class Placement(Protocol):
 
 
 class NodeAutoscaler(Protocol):
-    """Passes fall on multiples of the interval. Those that follow no change and no wake are skipped."""
+    """It adds and removes nodes, in passes. A pass that follows no change and no wake is skipped."""
 
     def decide(self, now: int, demand: Sequence[Demand]) -> Sequence[Decision]:
         """One pass."""
@@ -77,7 +90,7 @@ class NodeAutoscaler(Protocol):
 
 @runtime_checkable
 class ManagedService(Protocol):
-    """An autoscaler that is a managed service has a say in resizing by hand."""
+    """An autoscaler that is part of a managed service, which can refuse a resize by hand."""
 
     def refusal(self, action: Scale) -> Cause | None: ...
 
@@ -85,9 +98,8 @@ class ManagedService(Protocol):
         """What has kept, or would keep, a `scale` action from adding a node for the job."""
 
 
-@runtime_checkable
 class PlacementExplainer(Protocol):
-    """It answers from the checks that it decides by, when an instant is over. Asking changes nothing."""
+    """Answers call the same checks as the scheduler, once an instant is over. Asking changes nothing."""
 
     def why_pending(self, jobs: Collection[JobState]) -> Iterable[Held]:
         """Every reason that holds. Each pending ask has one, unless the scheduler is down."""
@@ -103,9 +115,9 @@ class PlacementExplainer(Protocol):
 
 @runtime_checkable
 class AutoscalerExplainer(Protocol):
-    """It answers as a pass at `now` would reckon, though `now` may lie between passes. Asking changes nothing.
+    """It answers as if it made a pass at `now`, though `now` may lie between passes. Asking changes nothing.
 
-    The faults, and nodes that boot or drain, are explained for it.
+    General code explains injected faults, and nodes that are booting or draining.
     """
 
     def why_off(self) -> AutoscalerOff | None:
@@ -123,6 +135,6 @@ class AutoscalerExplainer(Protocol):
 
 @runtime_checkable
 class DrainExplainer(Protocol):
-    """An autoscaler whose drains can be held up says by what."""
+    """An autoscaler whose drains can be blocked says what blocks them."""
 
     def why_draining(self, nodes: Sequence[Node], now: int) -> Iterable[Kept]: ...

@@ -1,4 +1,4 @@
-"""Tells what a run achieves from what faults and their repairs repeat, by its log."""
+"""Reads the log to tell real progress from the churn of faults and their repairs."""
 
 import math
 from bisect import bisect_left
@@ -19,20 +19,20 @@ from .events import (
     Outcome,
 )
 from .nodes import Setbacks
-from .state import Arrival, Cluster, JobState
+from .state import Arrival, Ask, Cluster, JobState
 
 SETBACKS_SHOWN = 3
-"""How many a run that gets nowhere is given to show it."""
-MOST_ATTEMPTS = 1000
+"""A run that makes no progress ends after this many setbacks, so that they can be seen."""
+MAX_ATTEMPTS = 1000
 """For each ask of a job, since the job last completed an ask or kept a checkpoint."""
 
 
 class Progress:
-    """When the log last showed something that faults alone would not bring about again and again."""
+    """When one cluster last did something that recurring faults alone would not cause again and again."""
 
-    def __init__(self, cluster: Cluster, arrivals: Sequence[Arrival], setbacks: Setbacks, patience: int) -> None:
+    def __init__(self, cluster: Cluster, arrivals: Sequence[Arrival], setbacks: Setbacks, horizon: int) -> None:
         self._failed_launches = setbacks.failed_launches
-        self._patience = patience
+        self._horizon = horizon
         self._work_moved_at = 0
         self._jobs = cluster.jobs
         actions = sorted(cluster.scenario.actions, key=lambda action: -action.at)
@@ -42,13 +42,12 @@ class Progress:
         self.last_input = max([0, *ends, *(arrival.time for arrival in coming)])
         self.time = 0
         self.unstarted: set[int] = set()
-        """Of the asks that the scenario submits, and not those that replace them."""
+        """The ids of submitted asks that have never started. Replacements of lost asks are left out."""
         self.last_attempt: dict[JobState, int] = {}
         """When an ask of each finite job last lost its place."""
         self._to_complete = Counter[JobState]()
         for arrival in coming:
             self._to_complete[arrival.job] += len(arrival.runtimes)
-        self._read = 0
         self._prices: dict[str, float] = {}
         self._price = 0.0
         self._early_nodes: set[str] = set()
@@ -56,25 +55,26 @@ class Progress:
         self._smallest = (math.inf, 0)
         """The cluster's price and nodes after any scale-down since work last began or ended."""
 
-    def read(self, events: Sequence[Event]) -> None:
-        for event in events[self._read :]:
-            if self._moves_work_on(event):
-                self.time = self._work_moved_at = event.time
-                self._smallest = (math.inf, 0)
-            elif isinstance(event, AskPlaced) and event.ask in self.unstarted:
-                self.unstarted.remove(event.ask)
-                if not self._follows_retries(event.time):
-                    self.time, self._smallest = event.time, (math.inf, 0)
-            elif self._moves_nodes_on(event):
-                self.time = event.time
-        self._read = len(events)
+    def see(self, event: Event) -> None:
+        if self._is_progress_of_work(event):
+            self.time = self._work_moved_at = event.time
+            self._smallest = (math.inf, 0)
+        elif isinstance(event, AskPlaced) and event.ask in self.unstarted:
+            self.unstarted.remove(event.ask)
+            if not self._follows_retries(event.time):
+                self.time, self._smallest = event.time, (math.inf, 0)
+        elif self._is_progress_of_nodes(event):
+            self.time = event.time
+
+    def pending_asks(self) -> list[Ask]:
+        return [ask for job in self._jobs.values() for ask in job.asks if not (ask.node or ask.placeholder)]
 
     def _follows_retries(self, time: int) -> bool:
         """Retried launches can go on starting endless asks, a few at a time, for weeks."""
         failed = bisect_left(self._failed_launches, time) - bisect_left(self._failed_launches, self._work_moved_at)
-        return failed >= SETBACKS_SHOWN and time > self._work_moved_at + self._patience
+        return failed >= SETBACKS_SHOWN and time > self._work_moved_at + self._horizon
 
-    def _moves_work_on(self, event: Event) -> bool:
+    def _is_progress_of_work(self, event: Event) -> bool:
         match event:
             case AsksSubmitted(requeued=False) if event.time <= self.last_input:
                 self.unstarted.update(event.asks)
@@ -84,7 +84,7 @@ class Progress:
                 self._to_complete[job] -= 1
                 if self._to_complete[job] >= 0:  # Beyond that, its application keeps starting again.
                     job.wasted_attempts = 0
-                return self._to_complete[job] >= 0 or job.wasted_attempts < MOST_ATTEMPTS
+                return self._to_complete[job] >= 0 or job.wasted_attempts < MAX_ATTEMPTS
             case AskEnded():
                 job = self._jobs[event.job]
                 if event.node and not event.placeholder and job.spec.runtime != "forever":
@@ -93,7 +93,7 @@ class Progress:
                 return event.outcome is Outcome.REJECTED
         return isinstance(event, ActionTaken)
 
-    def _moves_nodes_on(self, event: Event) -> bool:
+    def _is_progress_of_nodes(self, event: Event) -> bool:
         match event:
             case NodeLaunched():
                 self._prices[event.node] = event.machine.price_per_hour

@@ -65,8 +65,8 @@ class Node:
     """The jobs whose stored results it holds."""
     reclaimed_at: int | None = None
     """When the cloud will take it back, once it has given notice."""
-    joins_at: int | None = 0
-    """When it is or was due to be ready; None if it never will be."""
+    joins_at: int | None = None
+    """When it is or was due to be ready. None if the provider has named no time, as for a node that never joins."""
     goes_when_empty: Cause | None = None
 
 

@@ -110,7 +110,7 @@ def _moments(run: Run) -> dict[int, int]:
 def _waits(replay: Replay) -> Reading:
     held, waits = why_pending(replay, replay.pending), {job.spec.name: Counter[Wait]() for job in replay.pending}
     lacking = Counter[JobState]()
-    scales = replay.simulation.autoscaler is not None
+    scales = replay.simulation.root.node_autoscaler is not None
     for job, asks, reason in _once_each(replay.pending, held):
         if scales and reason.code in LACK_OF_ROOM:
             lacking[job] += asks

@@ -51,7 +51,7 @@ class NoNode:
         return ((job, [*self._plan.get(job, ()), *hidden.get(job, ())]) for job in lacking)
 
     def _without_autoscaler(self, lacking: Counter[JobState], off: Reason) -> Iterator[tuple[JobState, list[Held]]]:
-        service = self._replay.simulation.autoscaler
+        service = self._replay.simulation.root.node_autoscaler
         for job, asks in lacking.items():
             coming = self._on_booting_nodes.get(job, [])
             by_hand = service.why_not_by_hand(job) if isinstance(service, ManagedService) else ()
@@ -60,7 +60,7 @@ class NoNode:
 
     @cached_property
     def _plan(self) -> dict[JobState, list[Held]]:
-        autoscaler, demand = self._replay.autoscaler, self._replay.simulation.scheduler.demand()
+        autoscaler, demand = self._replay.autoscaler, self._replay.simulation.root.placement.demand()
         return _by_job(autoscaler.why_no_node(self._replay.now, demand) if autoscaler and demand else ())
 
     @cached_property
@@ -112,7 +112,7 @@ class NoNode:
             return None
         seen, shown = (
             sum(each.count for each in demand if each.job is job)
-            for demand in (simulation.passes.delayed_demand, simulation.scheduler.demand())
+            for demand in (simulation.root.passes.delayed_demand, simulation.root.placement.demand())
         )
         return DemandLate(lag) if seen < shown else None
 

@@ -27,7 +27,7 @@ def why_up(replay: Replay, nodes: Sequence[Node]) -> Iterator[Kept]:
         yield Kept([node for node in nodes if not node.goes_when_empty], off)
         yield from busy(ready)
     elif ready and replay.autoscaler:
-        kept = list(replay.autoscaler.why_up(ready, replay.now, replay.simulation.scheduler.demand()))
+        kept = list(replay.autoscaler.why_up(ready, replay.now, replay.simulation.root.placement.demand()))
         held = {node for each in kept for node in each.nodes}
         yield from kept
         yield from _unheld(replay, [node for node in ready if node not in held])
@@ -44,7 +44,7 @@ def why_up(replay: Replay, nodes: Sequence[Node]) -> Iterator[Kept]:
 def _unheld(replay: Replay, nodes: list[Node]) -> Iterator[Kept]:
     """Demand that has been met since may still hold them, if the autoscaler sees it late."""
     if nodes and replay.autoscaler and (lag := replay.cluster.scenario.faults.demand_lag):
-        late = replay.autoscaler.why_up(nodes, replay.now, replay.simulation.passes.delayed_demand)
+        late = replay.autoscaler.why_up(nodes, replay.now, replay.simulation.root.passes.delayed_demand)
         held = {node for each in late for node in each.nodes}
         yield Kept([node for node in nodes if node in held], DemandLate(lag))
         nodes = [node for node in nodes if node not in held]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from ...notation.durations import TICKS_PER_SECOND
 from ...run import Run, build
 from ...simulation.decisions import Decision
-from ...simulation.policies import AutoscalerExplainer, PlacementExplainer
+from ...simulation.policies import AutoscalerExplainer
 from ...simulation.reasons.no_node import AutoscalerOff, AutoscalerStopped
 from ...simulation.state import JobState
 from .outlook import pending_changes
@@ -19,11 +19,10 @@ class Replay:
     def __init__(self, run: Run) -> None:
         self.simulation = simulation = build(run.scenario)
         simulation.prolong(run.end)
-        self.cluster = simulation.cluster
-        assert isinstance(simulation.scheduler, PlacementExplainer), "every scheduler explains itself"
-        self.scheduler = simulation.scheduler
-        assert isinstance(simulation.autoscaler, AutoscalerExplainer | None), "and so does every autoscaler"
-        self.autoscaler = simulation.autoscaler
+        self.cluster = simulation.root.cluster
+        self.scheduler = simulation.root.placement.explainer()
+        assert isinstance(simulation.root.node_autoscaler, AutoscalerExplainer | None), "and so does every autoscaler"
+        self.autoscaler = simulation.root.node_autoscaler
         self.now = -1
         self.pending = Counter[JobState]()
         """Without placeholders. A job that has none is left out."""
@@ -43,20 +42,20 @@ class Replay:
     def watch(self, time: int, witness: Callable[[Sequence[Decision]], None]) -> None:
         """Play on through that instant, and show the witness each of its batches of decisions."""
         self.play_to(time - 1)
-        self.simulation.witness = witness
+        self.simulation.root.before_decisions = witness
         self.play_to(time)
-        self.simulation.witness = None
+        self.simulation.root.before_decisions = None
 
     @property
     def scheduler_back_at(self) -> int | None:
         """Set while the scheduler is down."""
-        back_at = self.simulation.acts.scheduler_back_at
+        back_at = self.simulation.root.actions.scheduler_back_at
         return back_at if back_at > self.now else None
 
     def why_off(self) -> AutoscalerOff | None:
-        if self.simulation.autoscaler is None:
+        if self.simulation.root.node_autoscaler is None:
             return AutoscalerOff()
         if self.autoscaler and (off := self.autoscaler.why_off()):
             return off
-        until = self.simulation.passes.stopped_until
+        until = self.simulation.root.passes.stopped_until
         return AutoscalerStopped(None if math.isinf(until) else until / TICKS_PER_SECOND) if until > self.now else None

@@ -6,9 +6,9 @@ from ...run import Run
 from ...scenario.model.queues import lineage
 from ...simulation.causes import ApplicationStopped
 from ...simulation.events import Noted
-from ...simulation.ranks import size_of
 from ...simulation.reasons import Held
 from ...simulation.reasons.pending import Fragmented, HalfStarted, Holder, NoRoom, QueueMax
+from ...simulation.rendezvous import size_of
 from ...simulation.state import Application, Ask, JobState
 from ..wording import because
 from .outlook import exact_time, position_after

@@ -39,12 +39,12 @@ class Start:
 
     def launch_free_nodes(self, simulation: Simulation) -> None:
         """Before its first step."""
-        free, first = self.free_nodes(simulation.cluster.scenario, simulation.events), simulation.clock.at(0)
+        free, first = self.free_nodes(simulation.scenario, simulation.events), simulation.root.agenda.at(0)
         for node in [node for node in first.boots if node.name in free]:
             first.boots.remove(node)
             node.joins_at = free[node.name]
             if node.joins_at is not None:
-                simulation.clock.at(node.joins_at).boots.append(node)
+                simulation.root.agenda.at(node.joins_at).boots.append(node)
 
     def is_placed_anew(self, run: Run, paths: Collection[str], *, is_for_nodes: bool) -> bool:
         """Whether a changed run gains by taking the place of asks that already ran, or by laying them out otherwise."""

@@ -68,7 +68,7 @@ def check_asking_changes_nothing(run):
             policy = replay.autoscaler if isinstance(decision, Scaling) else replay.scheduler
             list(policy.why_chosen(decision, batch, replay.simulation.now))
 
-    replay.simulation.witness = ask_of_each_decision
+    replay.simulation.root.before_decisions = ask_of_each_decision
     for time in moments(run, 25):
         replay.play_to(time)
         list(explain_asks(replay, replay.pending))

@@ -102,16 +102,16 @@ def test_a_replaced_node_waits_for_its_replacement():
 @given(karpenter_scenarios(calm=False), st.sets(st.integers(0, 40), max_size=12))
 def test_every_ask_shown_has_a_reason_and_asking_changes_nothing(scenario, steps):
     simulation, step = build(scenario), 0
-    karpenter = simulation.autoscaler
+    karpenter = simulation.root.node_autoscaler
     while simulation.step():
         if (step := step + 1) in steps:
-            demand = simulation.scheduler.demand()
+            demand = simulation.root.placement.demand()
             held = list(karpenter.why_no_node(simulation.now, demand))
             for job in {each.job for each in demand}:
                 shown = sum(each.count for each in demand if each.job is job)
                 assert sum(each.asks for each in held if each.job is job) >= shown
-            for pool in simulation.cluster.pools:
-                if ready := [node for node in simulation.cluster.nodes_of(pool) if node.state is NodeState.READY]:
+            for pool in simulation.root.cluster.pools:
+                if ready := [node for node in simulation.root.cluster.nodes_of(pool) if node.state is NodeState.READY]:
                     assert all(
                         set(kept.nodes) <= set(ready) for kept in karpenter.why_up(ready, simulation.now, demand)
                     )

@@ -30,12 +30,12 @@ def within(asked, limit):
 
 class PlainYuniKorn:
     def __init__(self, cluster):
-        self.cluster = cluster
+        self.cluster, self.listener = cluster, self
         self.tree = QueueTree(cluster.scenario.queue_tree(), cluster.space)  # For its parsed settings only.
         self.applications, self.counted = [], set()
         self.reserved, self.last_attempt, self.spent = {}, {}, set()
 
-    def admit(self, application):
+    def application_submitted(self, application):
         self.applications.append(application)
         return []
 

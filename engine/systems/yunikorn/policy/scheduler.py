@@ -27,6 +27,7 @@ _NO_ROOM, _AWAITING_VICTIMS = NoNodeHasRoom(), AwaitingVictims()
 class YuniKorn(Explaining):
     def __init__(self, cluster: Cluster) -> None:
         super().__init__(cluster)
+        self.listener = self
         self._first_with_room = FirstWithRoom(self._settings.node_sort)
         self._autoscaled = cluster.scenario.autoscaler.kind != "none"
         self._last_change = 0
@@ -56,6 +57,9 @@ class YuniKorn(Explaining):
             *self._quota.deadlines.values(),
         ]
         return min((wake for wake in wakes if wake is not None and wake > now), default=None)
+
+    def explainer(self) -> "YuniKorn":
+        return self
 
     def demand(self) -> Sequence[Demand]:
         return self._marks.demand()

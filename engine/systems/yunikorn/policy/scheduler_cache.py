@@ -53,7 +53,7 @@ class Books:
         """Queues that were at `max_applications` until this instant."""
         self._serials = count()
 
-    def admit(self, application: Application) -> Sequence[Decision]:
+    def application_submitted(self, application: Application) -> Sequence[Decision]:
         leaf = self._tree.queues[application.queue]
         if not leaf.is_leaf:
             return [Reject(application, SentToParent(application.name, leaf.path))]

@@ -28,6 +28,7 @@ class RayScheduler:
     """It books an ask in its own rooms as it decides, so that one cycle can place everything that fits."""
 
     def __init__(self, cluster: Cluster) -> None:
+        self.listener = self
         self._cluster = cluster
         self._space = cluster.space
         self._head: Node | None = None
@@ -38,7 +39,7 @@ class RayScheduler:
         self._causes: dict[tuple[Shape, bool], HadRoom] = {}
         self._worth_a_cycle = False
 
-    def admit(self, application: Application) -> Sequence[Decision]:
+    def application_submitted(self, application: Application) -> Sequence[Decision]:
         for job in application.jobs:
             gpus = self._rooms.gpus(job.shape.amounts)
             if gpus > ONE_GPU and gpus % ONE_GPU:
@@ -110,6 +111,9 @@ class RayScheduler:
 
     def queue_use(self) -> Mapping[str, Vector]:
         return {}
+
+    def explainer(self) -> "RayScheduler":
+        return self
 
     def why_pending(self, jobs: Collection[JobState]) -> Iterator[Held]:
         by_lane: dict[Hashable, list[Reason]] = {}
