@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from ..formats.exports import FORMATS, Export, formats_for, formats_in
-from ..formats.exports import export as export_settings
-from ..formats.replacing import loss_by_replacing
+from ..exporting.files import FORMATS, Export, formats_for, formats_in
+from ..exporting.files import export as export_settings
+from ..exporting.replacing import loss_by_replacing
 from ..notation.errors import Problem, ScenarioError, quote, refuse, suggest
 from ..notation.limits import MAX_ORIGINAL_BYTES
 from ..run import simulate

@@ -7,10 +7,10 @@ from typing import Annotated
 
 import typer
 
-from ..formats.document_values import refuse_file
-from ..formats.importing import File, Imported
-from ..formats.importing import import_files as merge_files
 from ..formats.report import Report
+from ..formats.values import refuse_file
+from ..importing.files import File, Imported
+from ..importing.files import import_files as merge_files
 from ..notation.errors import Problem, ScenarioError, quote, refuse, suggest
 from ..notation.limits import MAX_IMPORT_BYTES
 from ..scenario.editing.paths import with_settings

@@ -11,8 +11,8 @@ from ..notation.decoding import decode
 from ..notation.errors import Location, Problem, ScenarioError
 from ..notation.limits import MAX_FILE_BYTES, MAX_IMPORT_BYTES, TO_RAISE
 from ..notation.yaml_text import lines_of, read_yaml
-from .document_values import Source, Value, refuse_file
 from .report import Report
+from .values import Source, Value, refuse_file
 
 _DOCUMENT_START = re.compile(r"^(?=---(?:\s|$))", re.MULTILINE)
 _JSON_START = re.compile(r'\s*(?:\[\s*)*\{\s*"')

@@ -4,8 +4,8 @@ import difflib
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from .document_values import Value
 from .report import Report
+from .values import Value
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ..notation.quantities import resource_name
-from .document_values import Value
 from .report import Report
+from .values import Value
 
 KUBERNETES_NAMES = {"cpu": "cpu", "memory": "memory", "gpu": "nvidia.com/gpu"}
 YUNIKORN_NAMES = KUBERNETES_NAMES | {"cpu": "vcore"}

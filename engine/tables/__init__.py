@@ -1,9 +1,9 @@
 """Job traces and node lists as CSV, and the output of Slurm's sacct."""
 
 from .columns import FIELDS, Column, parse_column, units_of
-from .grid import Table, table_in
 from .previews import Preview, preview
 from .rows import read_tables
+from .table import Table, table_in
 from .unit_questions import UnitQuestion
 
 __all__ = [

@@ -8,8 +8,8 @@ from decimal import Decimal
 from itertools import islice
 from typing import TypeVar
 
-from ..formats.document_values import Source, Value, refuse_file
 from ..formats.report import Report
+from ..formats.values import Source, Value, refuse_file
 from ..notation.durations import parse_duration
 from ..notation.errors import ScenarioError, quote, suggest
 from ..notation.limits import MAX_ENTRIES, TO_RAISE
@@ -29,11 +29,11 @@ from .columns import (
     with_unit,
 )
 from .dates import Dates, seconds_since_1970
-from .grid import Row, Table
 from .headers import plain
 from .numbers import Numbers
 from .sacct import Sacct
 from .sacct_columns import is_list, is_sacct
+from .table import Row, Table
 
 _T = TypeVar("_T")
 _NOTHING = {"", "-", "\u2013", "\u2014", "na", "n/a", "#n/a", "nan", "nat", "none", "null", "unknown", "\\n"}

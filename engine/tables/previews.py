@@ -6,7 +6,7 @@ from itertools import islice
 from ..formats.documents import text_of
 from ..formats.report import Report
 from .columns import Column, likely_columns, needs_no_help
-from .grid import table_in
+from .table import table_in
 
 _ROWS = 5
 

@@ -5,10 +5,10 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from ..formats.node_groups import GPU_MODEL, GROUP
+from ..formats.found import Data, Found, Node, usable_name
 from ..formats.placement import queue_path
-from ..formats.reading import Data, Found, Node, usable_name
 from ..formats.report import Report
+from ..importing.node_groups import GPU_MODEL, GROUP
 from ..machines.aws import INSTANCE_TYPE
 from ..notation.durations import format_duration
 from ..notation.limits import MAX_NODES, MAX_SECONDS
@@ -18,9 +18,9 @@ from ..scenario.model.queues import DEFAULT_QUEUE
 from ..scenario.model.workload import TORCHRUN_TIMEOUT
 from .cells import Cells
 from .columns import MOMENTS, NOT_RESOURCES, TIMES, Column, is_openb_pods, likely_columns
-from .grid import Row, Table
-from .readings import refuse_readings
-from .sums import without_sums
+from .table import Row, Table
+from .time_series import refuse_readings
+from .total_rows import without_sums
 from .unit_questions import settle_units
 
 _JOB_WORDS = re.compile(r"job|pod|task", re.IGNORECASE)

@@ -4,14 +4,14 @@ import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
-from ..formats.document_values import refuse_file
 from ..formats.report import Report
+from ..formats.values import refuse_file
 from ..notation.errors import ScenarioError, quote
 from ..notation.phrases import counted
 from .columns import NOT_RESOURCES, Column
-from .grid import Row, Table
 from .headers import plain
 from .sacct_columns import is_list, sources
+from .table import Row, Table
 
 _COMMAND = "sacct -a -X -P -S START -o JobID,Account,Submit,Start,End,Elapsed,State,AllocTRES"
 _STEP_NAMES = ("batch", "extern", "interactive")

@@ -4,14 +4,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 
-from ..formats.document_values import FileProblem
 from ..formats.report import Report
+from ..formats.values import FileProblem
 from ..notation.errors import ScenarioError, quote
 from .cells import Cells
 from .columns import MOMENTS, SECONDS, TIMES, Column, has_own_headers, likely_columns
 from .dates import Dates, seconds_since_1970
-from .grid import Row
 from .headers import plain
+from .table import Row
 
 _UNIX_SECONDS = (9 * 10**8, 4 * 10**9)
 """From 1998 to 2096."""

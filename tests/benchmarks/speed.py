@@ -11,7 +11,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from engine import dump_scenario, preset_names
-from engine.formats.importing import File, import_files
+from engine.importing.files import File, import_files
 from tests.benchmarks.loads import load
 from tests.benchmarks.measuring import measure, tell
 

@@ -6,7 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from engine.cli import app
-from engine.formats.exports import FORMATS
+from engine.exporting.files import FORMATS
 from engine.scenario.storing.files import dump_scenario, preset_names
 from tests.formats.clusters.support import CONFIG_MAP, LAUNCHER, NODE_POOL, QUEUES, imported
 

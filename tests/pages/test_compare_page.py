@@ -1,6 +1,6 @@
 import pytest
 
-from engine.formats.importing import File, import_files
+from engine.importing.files import File, import_files
 from engine.scenario.storing.files import parse_scenario
 from tests.pages.support import Editor
 

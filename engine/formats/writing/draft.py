@@ -13,9 +13,9 @@ from ...scenario.model.cluster import Autoscaler, Pool
 from ...scenario.model.queues import Queue, Scheduler
 from ...scenario.model.scenario import Scenario
 from ...systems.karpenter.reading.node_pools import taint_parts, taint_text
-from ..document_values import Value
-from ..reading import Data, Entry, Found, Reader
+from ..found import Data, Entry, Found, Reader
 from ..report import Report
+from ..values import Value
 
 _Section = TypeVar("_Section", bound=Section)
 _KUBERNETES_NAME = re.compile(r"[a-z0-9]([-a-z0-9.]{0,61}[a-z0-9])?")

@@ -5,9 +5,9 @@ An application's first pod decides its queue, its task groups and their paramete
 
 from dataclasses import dataclass, field
 
-from ...formats.document_values import Value
+from ...formats.found import Entry, Found, usable_name
 from ...formats.placement import queue_path
-from ...formats.reading import Entry, Found, usable_name
+from ...formats.values import Value
 from ...scenario.model.queues import DEFAULT_QUEUE
 from .gangs import gang_parameters, join_task_groups
 

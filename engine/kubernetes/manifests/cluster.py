@@ -1,10 +1,10 @@
 """What pods are scheduled by and onto: PriorityClasses, Namespaces and Nodes."""
 
-from ...formats.document_values import Value
 from ...formats.documents import embedded
-from ...formats.node_groups import schedulable
+from ...formats.found import Found, Node, PriorityClass, Reader, of_kind
 from ...formats.placement import Namespace
-from ...formats.reading import Found, Node, PriorityClass, Reader, of_kind
+from ...formats.values import Value
+from ...importing.node_groups import schedulable
 from .applications import YUNIKORN
 from .pods import name_of
 

@@ -1,9 +1,9 @@
 """A gang's task groups and scheduling parameters, as YuniKorn's shim reads them from a pod's annotations."""
 
-from ...formats.document_values import Value
 from ...formats.documents import embedded
-from ...formats.node_groups import schedulable
-from ...formats.reading import Data, Entry, Found
+from ...formats.found import Data, Entry, Found
+from ...formats.values import Value
+from ...importing.node_groups import schedulable
 from .tolerations import tolerations
 
 _FROM_THE_FIRST_POD = ("queue", "priority", "runtime", "at", "counts_as_pod", "preemptible", "can_preempt")

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from ...formats.document_values import Value
-from ...formats.reading import Data, Found, PriorityClass
+from ...formats.found import Data, Found, PriorityClass
+from ...formats.values import Value
 from ...notation.durations import parse_duration
 from .applications import POD, YUNIKORN, PodMetadata
 from .requests import pod_requests

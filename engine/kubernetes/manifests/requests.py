@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 
-from ...formats.document_values import Value
-from ...formats.node_groups import schedulable
 from ...formats.report import Report
+from ...formats.values import Value
+from ...importing.node_groups import schedulable
 from ...notation.durations import parse_duration
 from ...notation.limits import MAX_SECONDS
 

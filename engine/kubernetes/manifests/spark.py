@@ -2,8 +2,8 @@
 
 import re
 
-from ...formats.document_values import Value
-from ...formats.reading import Found, Reader, of_kind
+from ...formats.found import Found, Reader, of_kind
+from ...formats.values import Value
 from ...notation.errors import quote
 from ...notation.quantities import resource_name
 from .pods import application_of, as_metadata, name_of, pod_job

@@ -1,6 +1,6 @@
 """The tolerations of a pod or a task group, as a job spells them."""
 
-from ...formats.document_values import Value
+from ...formats.values import Value
 
 _GIVEN_TO_EVERY_POD = ("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable")
 

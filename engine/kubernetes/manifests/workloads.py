@@ -6,9 +6,9 @@ from collections.abc import Callable
 from operator import attrgetter
 from typing import Any
 
-from ...formats.document_values import Value
-from ...formats.reading import WAITING_ARRIVE_AT, Data, Found, Reader
-from ...formats.stand_ins.values import RUNTIME
+from ...formats.found import WAITING_ARRIVE_AT, Data, Found, Reader
+from ...formats.values import Value
+from ...importing.stand_ins.values import RUNTIME
 from ...notation.durations import format_duration
 from ...notation.limits import MAX_SECONDS
 from .applications import POD, YUNIKORN

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...formats.document_values import Value
 from ...formats.documents import embedded
+from ...formats.found import Data
 from ...formats.placement import queue_path
-from ...formats.reading import Data
 from ...formats.resource_names import YUNIKORN_NAMES, counted_entries
+from ...formats.values import Value
 from ...formats.writing.draft import Draft, Settings, Writer, changed_keys, renames
 from ...formats.writing.edited_data import Embedded, put, unshared
 from ...formats.writing.spelling import quantity

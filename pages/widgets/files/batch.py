@@ -9,9 +9,9 @@ from typing import Any
 
 import streamlit as st
 
-from engine.formats.exports import format_of
-from engine.formats.importing import File, Imported, import_files
-from engine.formats.reimporting import Carried, with_edits
+from engine.exporting.files import format_of
+from engine.importing.files import File, Imported, import_files
+from engine.importing.reimporting import Carried, with_edits
 from engine.notation.errors import Problem, ScenarioError
 from engine.scenario.imported.stand_ins import standing
 from engine.scenario.model.scenario import Scenario

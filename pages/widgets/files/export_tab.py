@@ -8,7 +8,7 @@ import streamlit as st
 
 from engine.analysis.csv_text import csv_file
 from engine.analysis.run_tables import events_csv, timelines_csv
-from engine.formats.exports import FORMATS, Export, Format, export, formats_for, formats_in
+from engine.exporting.files import FORMATS, Export, Format, export, formats_for, formats_in
 from engine.notation.errors import ScenarioError
 from engine.notation.phrases import counted, some_of
 from engine.run import Run

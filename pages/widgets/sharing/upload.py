@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from engine.formats.scenarios import recognises
+from engine.importing.scenario_files import recognises
 from engine.notation.errors import ScenarioError
 from engine.notation.yaml_text import read_yaml
 from engine.scenario.storing.files import parse_scenario

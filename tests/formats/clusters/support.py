@@ -2,8 +2,8 @@
 
 import difflib
 
-from engine.formats.exports import export, format_of
-from engine.formats.importing import File, import_files
+from engine.exporting.files import export, format_of
+from engine.importing.files import File, import_files
 from engine.scenario.editing.paths import with_settings
 
 LAUNCHER = """\

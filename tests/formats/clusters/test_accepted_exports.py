@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from engine.formats.exports import export, formats_for
+from engine.exporting.files import export, formats_for
 from engine.notation.errors import ScenarioError
 from engine.scenario.checks.validation import from_data, to_data
 from engine.scenario.editing.switching import switched

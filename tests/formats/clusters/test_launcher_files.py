@@ -2,7 +2,7 @@
 
 import pytest
 
-from engine.formats.machine_names import estimate
+from engine.formats.instance_types import estimate
 from engine.notation.errors import ScenarioError
 from engine.scenario.imported.stand_ins import standing
 from tests.formats.clusters.support import LAUNCHER, OLD_LAUNCHER, imported, pools, said

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine.formats.exports import export, format_of
-from engine.formats.importing import File, import_files
+from engine.exporting.files import export, format_of
+from engine.importing.files import File, import_files
 from engine.scenario.checks.validation import from_data, to_data
 from engine.scenario.editing.paths import with_settings
 from engine.scenario.editing.unused_labels import without_unused_labels

@@ -6,7 +6,7 @@ import json
 import pytest
 import yaml
 
-from engine.formats.exports import export, format_of
+from engine.exporting.files import export, format_of
 from engine.notation.errors import ScenarioError
 from engine.scenario.checks.validation import from_data, to_data
 from engine.scenario.editing.paths import with_settings

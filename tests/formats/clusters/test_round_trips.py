@@ -5,7 +5,7 @@ from hypothesis import assume, given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
-from engine.formats.exports import export
+from engine.exporting.files import export
 from engine.notation.errors import ScenarioError
 from engine.run import simulate
 from engine.scenario.checks.validation import from_data

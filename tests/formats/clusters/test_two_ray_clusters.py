@@ -3,7 +3,7 @@
 import pytest
 
 from engine import dump_scenario, with_settings
-from engine.formats.exports import export
+from engine.exporting.files import export
 from tests.formats.clusters.support import RAY_CLUSTER, changed_lines, exported_into, imported
 
 SECOND = RAY_CLUSTER.replace("  name: etl\n", "  name: serving\n")

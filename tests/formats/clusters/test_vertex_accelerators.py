@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from engine.formats.exports import export
+from engine.exporting.files import export
 from tests.formats.clusters.support import imported, said
 
 

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from engine.formats.exports import export
+from engine.exporting.files import export
 from engine.notation.errors import ScenarioError
 from engine.run import simulate
 from engine.scenario.editing.paths import with_settings

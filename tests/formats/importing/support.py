@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from engine import ScenarioError
-from engine.formats.importing import File, import_files
+from engine.importing.files import File, import_files
 from engine.tables import parse_column
 
 FILES = Path(__file__).parent / "files"

@@ -1,7 +1,8 @@
 import pytest
 
 from engine import dump_scenario, parse_scenario, simulate
-from engine.formats import importing, reading
+from engine.formats import found as reading
+from engine.importing import files as importing
 from engine.scenario.imported.stand_ins import standing
 from tests.formats.importing.support import config, fixture, imported, jobs, pod, queues, refusal, said
 

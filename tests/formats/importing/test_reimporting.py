@@ -1,7 +1,7 @@
 import pytest
 
 from engine import ScenarioError
-from engine.formats.reimporting import with_edits
+from engine.importing.reimporting import with_edits
 from engine.scenario.editing.paths import with_settings
 from engine.scenario.imported.stand_ins import accepted, standing
 from tests.formats.importing.support import config, imported

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 from engine import dump_scenario, parse_scenario, simulate, with_settings
 from engine.cli import app
-from engine.formats.importing import File, import_files
+from engine.importing.files import File, import_files
 from engine.scenario.checks.validation import from_data, to_data
 from engine.scenario.editing.switching import switched
 from engine.scenario.editing.unused_labels import without_unused_labels

@@ -1,7 +1,7 @@
 import pytest
 
 from engine import ScenarioError, dump_scenario, parse_scenario, simulate, with_settings
-from engine.formats.importing import File, import_files
+from engine.importing.files import File, import_files
 from engine.scenario.editing.edits import with_values
 from engine.scenario.editing.stand_in_jobs import ASKS, JOBS, RATE, RUNTIME, stand_in_rows, with_figures
 from engine.scenario.imported.stand_ins import accepted, stand_in_sentence, standing

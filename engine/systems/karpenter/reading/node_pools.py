@@ -2,9 +2,9 @@
 
 from typing import Any, Literal
 
-from ....formats.document_values import Value
-from ....formats.reading import Data, Found, Reader, of_kind
+from ....formats.found import Data, Found, Reader, of_kind
 from ....formats.resource_names import KUBERNETES_NAMES, counted_only
+from ....formats.values import Value
 from ....machines import aws
 from ..settings import Requirement
 from .requirements import AWS_PREFIX, fitted, is_unfilled, requirement_of

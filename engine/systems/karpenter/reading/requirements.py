@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
 from typing import get_args
 
-from ....formats.document_values import Value
-from ....formats.machine_names import add_estimate, estimate, known_types
-from ....formats.reading import Found
+from ....formats.found import Found
+from ....formats.instance_types import add_estimate, estimate, known_types
+from ....formats.values import Value
 from ....machines import aws
 from ....machines.catalogue import InstanceType
 from ....notation.errors import quote, suggest

@@ -3,9 +3,9 @@
 import re
 from typing import get_args
 
-from ....formats.document_values import Value
 from ....formats.refusals import Refusals, values_of
 from ....formats.report import Report
+from ....formats.values import Value
 from ..settings import Operator
 
 _NODE_KEYS = ("requirements", "nodeClassRef", "taints", "startupTaints")

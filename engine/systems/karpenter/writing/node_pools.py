@@ -3,9 +3,9 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from ....formats.document_values import Value
-from ....formats.reading import Data
+from ....formats.found import Data
 from ....formats.resource_names import KUBERNETES_NAMES, counted_entries
+from ....formats.values import Value
 from ....formats.writing.draft import Draft, Writer, changed_keys, renames
 from ....formats.writing.edited_data import put
 from ....formats.writing.spelling import cheapest_type, quantity

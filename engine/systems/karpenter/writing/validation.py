@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ....formats.document_values import Value
+from ....formats.values import Value
 from ....formats.writing.draft import Draft, Settings
 from ....machines import aws
 from ....scenario.model.cluster import Pool

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ....formats.document_values import Value
-from ....formats.reading import Data, Found, Reader
+from ....formats.found import Data, Found, Reader
+from ....formats.values import Value
 from ....kubernetes.manifests.pods import add_pods, application_of
 from ....notation.phrases import counted
 from ...ray.reading.clusters import USUAL_CPUS, release, set_cluster

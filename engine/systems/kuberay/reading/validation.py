@@ -2,9 +2,9 @@
 
 import re
 
-from ....formats.document_values import Value
 from ....formats.refusals import Refusals, values_of
 from ....formats.report import Report
+from ....formats.values import Value
 from ...ray.reading.clusters import FIRST_WITH_PRIORITY, release
 from .worker_groups import START_PARAMS, ray_resources, v2_variable
 

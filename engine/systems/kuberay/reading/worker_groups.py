@@ -4,8 +4,8 @@ import json
 import math
 from collections.abc import Iterator
 
-from ....formats.document_values import Value
-from ....formats.reading import Data
+from ....formats.found import Data
+from ....formats.values import Value
 from ....notation.quantities import resource_name
 from ...ray.reading.clusters import declared_resources
 

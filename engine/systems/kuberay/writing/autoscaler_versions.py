@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ....formats.document_values import Value
+from ....formats.values import Value
 from ....formats.writing.draft import Draft, Settings
 from ....formats.writing.edited_data import put
 from ...ray.reading.clusters import FIRST_WITH_PRIORITY, release

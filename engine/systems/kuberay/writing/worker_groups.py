@@ -4,8 +4,8 @@ import json
 import math
 from collections.abc import Mapping
 
-from ....formats.document_values import Value
-from ....formats.reading import Data
+from ....formats.found import Data
+from ....formats.values import Value
 from ....formats.writing.draft import Draft, Settings, Writer, changed_keys, renames
 from ....formats.writing.edited_data import put, unshared
 from ....formats.writing.spelling import cluster_name, quantity

@@ -3,8 +3,8 @@
 import math
 import re
 
-from ....formats.document_values import Value
-from ....formats.reading import Data, Found
+from ....formats.found import Data, Found
+from ....formats.values import Value
 
 FIRST_WITH_PRIORITY = (2, 56)
 USUAL_CPUS = 4

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ....formats.document_values import Value
-from ....formats.reading import Data, Found, Reader
+from ....formats.found import Data, Found, Reader
 from ....formats.resource_names import RAY_NAMES, counted_only
+from ....formats.values import Value
 from ....notation.errors import quote, suggest
 from ....notation.phrases import counted
 from .clusters import USUAL_CPUS, declared_resources, is_marker, release, set_cluster

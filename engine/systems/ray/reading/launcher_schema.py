@@ -1,8 +1,8 @@
 """What `ray up` refuses in a launcher file."""
 
-from ....formats.document_values import Value
 from ....formats.refusals import Refusals, values_of
 from ....formats.report import Report
+from ....formats.values import Value
 from .node_configs import WITHOUT_LOOKUP
 
 _KEYS = (

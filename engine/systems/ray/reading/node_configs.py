@@ -4,9 +4,9 @@ import math
 import re
 from dataclasses import dataclass, field
 
-from ....formats.document_values import Value
-from ....formats.machine_names import named_type
-from ....formats.reading import Found
+from ....formats.found import Found
+from ....formats.instance_types import named_type
+from ....formats.values import Value
 from ....machines.catalogue import InstanceType, accelerator_prices
 
 FILL_IN = "FILL_IN"

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from ....formats.document_values import Value
-from ....formats.reading import Data
+from ....formats.found import Data
 from ....formats.resource_names import RAY_NAMES, counted_entries
+from ....formats.values import Value
 from ....formats.writing.draft import Draft, Settings, Writer, changed_keys, renames
 from ....formats.writing.edited_data import plain_number, put, unshared
 from ....formats.writing.spelling import cheapest_type, cluster_name

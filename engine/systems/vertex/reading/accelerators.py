@@ -1,8 +1,8 @@
 """The accelerators of Vertex AI's `machineSpec`."""
 
-from ....formats.document_values import Value
-from ....formats.reading import Data, Found
+from ....formats.found import Data, Found
 from ....formats.refusals import Refusals
+from ....formats.values import Value
 from ....machines.catalogue import InstanceType, accelerator_prices
 from ....notation.errors import quote, suggest
 

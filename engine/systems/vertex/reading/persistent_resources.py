@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from ....formats.document_values import Value
-from ....formats.machine_names import named_type
-from ....formats.reading import Data, Found, Reader
+from ....formats.found import Data, Found, Reader
+from ....formats.instance_types import named_type
 from ....formats.refusals import Refusals
+from ....formats.values import Value
 from ....notation.errors import quote, suggest
 from ....notation.phrases import counted
 from ...ray.reading.clusters import set_cluster

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from ....formats.document_values import Value
-from ....formats.reading import Found
+from ....formats.found import Found
+from ....formats.values import Value
 from ....scenario.model.queues import lineage
 
 _NONE_OPEN = "YuniKorn would reject every application, because no queue has a submitacl or an adminacl"

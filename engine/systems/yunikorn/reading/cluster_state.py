@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from ....formats.document_values import Value
-from ....formats.node_groups import schedulable
+from ....formats.found import WAITING_ARRIVE_AT, Data, Found, Node
 from ....formats.placement import queue_path
-from ....formats.reading import WAITING_ARRIVE_AT, Data, Found, Node
+from ....formats.values import Value
+from ....importing.node_groups import schedulable
 from ....notation.limits import MAX_QUEUE_DEPTH
 from ....notation.phrases import counted
 from ....scenario.model.queues import ROOT

@@ -7,9 +7,9 @@ import zlib
 from dataclasses import replace
 from typing import Any
 
-from ....formats.document_values import Value
 from ....formats.documents import embedded, text_of
-from ....formats.reading import Found, Reader
+from ....formats.found import Found, Reader
+from ....formats.values import Value
 from ....notation.limits import MAX_FILE_BYTES
 from . import config
 

@@ -3,9 +3,9 @@
 import difflib
 from typing import Any
 
-from ....formats.document_values import Value
 from ....formats.documents import embedded
-from ....formats.reading import Data, Found, Reader
+from ....formats.found import Data, Found, Reader
+from ....formats.values import Value
 from ....notation.limits import MAX_QUEUE_DEPTH
 from ....notation.phrases import counted
 from ....scenario.model.queues import ROOT

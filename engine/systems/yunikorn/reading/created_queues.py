@@ -5,7 +5,7 @@ It does not hold these to the rules for a configuration, but a scenario does, so
 
 from collections import defaultdict
 
-from ....formats.reading import Data, Entry, Found
+from ....formats.found import Data, Entry, Found
 from ....notation.quantities import parse_quantity, units, whole
 from ....scenario.model.queues import DEFAULT_QUEUE, lineage, parent_of
 

@@ -1,8 +1,8 @@
 """Reading placement rules, as a configuration or a reply spells them."""
 
-from ....formats.document_values import Value
+from ....formats.found import Found
 from ....formats.placement import Rule
-from ....formats.reading import Found
+from ....formats.values import Value
 from ....notation.phrases import counted
 
 _DEEPEST = 20

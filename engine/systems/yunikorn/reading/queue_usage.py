@@ -2,9 +2,9 @@
 
 from collections import Counter, defaultdict
 
-from ....formats.document_values import Value
 from ....formats.placement import queue_path
 from ....formats.report import Report
+from ....formats.values import Value
 from ....notation.phrases import counted
 from ....notation.quantities import describe_amount
 from ....scenario.model.queues import lineage, parent_of

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ....formats.document_values import Value
-from ....formats.reading import Found, Reader
+from ....formats.found import Found, Reader
+from ....formats.values import Value
 
 DUMP = "dump"
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
-from ....formats.document_values import Value
 from ....formats.report import Report
 from ....formats.resource_names import YUNIKORN_NAMES, counted_only
+from ....formats.values import Value
 from ....notation.limits import MAX_QUEUE_DEPTH
 from ....notation.quantities import parse_quantity, resource_name
 

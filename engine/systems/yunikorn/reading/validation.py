@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from ....formats.document_values import Value
 from ....formats.refusals import Refusals
 from ....formats.report import Report
+from ....formats.values import Value
 
 SETTINGS = ("resources", "maxapplications", "properties")
 QUEUE_KEYS = (*SETTINGS, "name", "parent", "adminacl", "submitacl", "childtemplate", "queues", "limits")

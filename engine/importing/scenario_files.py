@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from ..formats.found import Data
+from ..formats.report import Report
+from ..formats.values import FileProblem, Value
 from ..notation.errors import ScenarioError
 from ..notation.fields import FOR_PEOPLE
 from ..scenario.checks.validation import entry_name, from_data, to_data
 from ..scenario.model.scenario import Scenario
-from .document_values import FileProblem, Value
-from .reading import Data
-from .report import Report
 
 TITLE = "Scalescope scenarios"
 

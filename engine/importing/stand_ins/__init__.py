@@ -1,12 +1,12 @@
 """Stand-ins for whatever the files leave open, so that what comes out runs and shows the imported settings at work."""
 
+from ...formats.found import Found
 from ...scenario.imported.stand_ins import marked
 from ...scenario.model.scenario import Scenario
 from ..merging import assembled
-from ..reading import Found
-from ..tolerations import tolerate_gpu_pools
 from .fitting import check_fit, settle_pod_slots
 from .nodes import add_nodes
+from .tolerations import tolerate_gpu_pools
 from .values import fill_values
 from .workload import add_workload, add_workload_queues
 

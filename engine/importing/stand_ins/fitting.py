@@ -1,10 +1,10 @@
 """Making imported pods and nodes meet: pod slots, selectors, and asks that no node could hold."""
 
+from ...formats.found import Found
 from ...notation.selectors import matches, tolerates
 from ...scenario.model.pool_machines import PODS, Machine, head_machine, machines
 from ...scenario.model.scenario import Scenario
 from ...scenario.model.workload import Job
-from ..reading import Found
 
 USUAL_POD_SLOTS = 110
 

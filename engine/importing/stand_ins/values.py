@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from contextlib import suppress
 
+from ...formats.found import Data, Found
+from ...formats.instance_types import is_estimate
 from ...notation.durations import format_duration
 from ...notation.quantities import describe_resources, parse_quantity, resource_name
-from ..machine_names import is_estimate
-from ..reading import Data, Found
 
 RUNTIME = 1800.0
 

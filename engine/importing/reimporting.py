@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from ..formats.found import Data
 from ..scenario.checks.validation import entry_name, from_data, to_data
 from ..scenario.model.fingerprints import unchanged
 from ..scenario.model.scenario import Scenario
-from .reading import Data
 
 _LISTS = ("pools", "jobs", "instance_types", "queues")
 _ABSENT: Any = object()

@@ -5,21 +5,21 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from .. import tables
+from ..formats.documents import documents, text_of, unpacked
+from ..formats.found import Found, Reader
+from ..formats.readers import READERS
+from ..formats.report import Report
+from ..formats.values import Value, refuse_file
 from ..kubernetes.manifests import identity, join_applications
 from ..notation.limits import MAX_IMPORT_BYTES, TO_RAISE
 from ..scenario.checks.memory_notes import memory_notes
 from ..scenario.model.scenario import IMPORTED, Scenario
 from ..systems.yunikorn.reading import read_replies, report_closed_queues
 from ..tables import Column, Table
-from . import scenarios
-from .document_values import Value, refuse_file
-from .documents import documents, text_of, unpacked
+from . import scenario_files as scenarios
+from .ignored_lines import with_remarks
 from .merging import merge_open_scenario
 from .node_groups import group_nodes
-from .readers import READERS
-from .reading import Found, Reader
-from .remarks import with_remarks
-from .report import Report
 from .stand_ins import filled
 
 KINDS = (*dict.fromkeys(reader.title for reader in READERS), tables.TITLE, scenarios.TITLE)

@@ -2,13 +2,13 @@
 
 import re
 
+from ..formats.documents import documents, text_of
+from ..formats.report import Report
+from ..formats.writing.edited_data import is_same
 from ..notation.errors import ScenarioError
 from ..notation.phrases import some_of
 from ..scenario.model.scenario import Scenario
-from .documents import documents, text_of
-from .exports import Export, Format, export, format_of
-from .report import Report
-from .writing.edited_data import is_same
+from .files import Export, Format, export, format_of
 
 _COMMENT = re.compile(r"(?:^|\s)(#.*)", re.MULTILINE)
 _SETTING_IN_CODE = re.compile(r'(?<=_count=)\d+|(?<=_type=)"[^"]*"')

@@ -6,9 +6,9 @@ from typing import Any
 
 from ..notation.limits import MAX_ENTRIES, MAX_NODES, TO_RAISE
 from ..scenario.model.scenario import Scenario
-from .document_values import Value
 from .placement import Placement
 from .report import Report
+from .values import Value
 
 Data = dict[str, Any]
 """A section of a scenario, as a scenario file would spell it. A value of `None` is the same as none."""

@@ -7,6 +7,15 @@ from pathlib import PurePath
 
 from ruamel.yaml.error import YAMLError
 
+from ..formats.documents import documents, text_of, unpacked
+from ..formats.report import Report
+from ..formats.values import Source, Value, refuse_file
+from ..formats.writing.draft import Draft, Settings, Writer
+from ..formats.writing.edited_data import changes, is_same, unshared
+from ..formats.writing.losses import losses
+from ..formats.writing.untuned import HeldBack, keep_unseen_labels
+from ..formats.writing.yaml_output import documents_text
+from ..formats.writing.yaml_patch import patched
 from ..notation.errors import Problem, ScenarioError, quote, refuse, suggest
 from ..notation.fields import Section
 from ..notation.limits import MAX_ORIGINAL_BYTES, TO_RAISE
@@ -25,15 +34,6 @@ from ..systems.ray.writing.clusters import with_head_pool_as_head
 from ..systems.ray.writing.launcher import LAUNCHER_FILE
 from ..systems.vertex.writing import vertex_snippet
 from ..systems.yunikorn.writing import QUEUES
-from .document_values import Source, Value, refuse_file
-from .documents import documents, text_of, unpacked
-from .report import Report
-from .writing.draft import Draft, Settings, Writer
-from .writing.edited_data import changes, is_same, unshared
-from .writing.held_back import HeldBack, keep_unseen_labels
-from .writing.losses import losses
-from .writing.yaml_output import documents_text
-from .writing.yaml_patch import patched
 
 _MOST_NAMED = 30
 _MOST_OBJECTIONS = 5

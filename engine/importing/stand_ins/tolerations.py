@@ -1,9 +1,9 @@
 """A trace does not say which taints its jobs tolerated, so its GPU jobs can be given those of a GPU pool."""
 
-from ..notation.selectors import tolerates
-from ..scenario.model.pool_machines import machines
-from ..scenario.model.scenario import Scenario
-from .reading import Found
+from ...formats.found import Found
+from ...notation.selectors import tolerates
+from ...scenario.model.pool_machines import machines
+from ...scenario.model.scenario import Scenario
 
 
 def tolerate_gpu_pools(scenario: Scenario, found: Found) -> bool:

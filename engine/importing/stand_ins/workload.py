@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 
+from ...formats.found import Data, Found
 from ...notation.phrases import counted
 from ...scenario.checks.largest_size import most_workers
 from ...scenario.editing.machine_choice import nodes_within_limits
@@ -15,8 +16,7 @@ from ...scenario.model.scenario import Scenario
 from ...systems.ray.reading.clusters import is_marker
 from ...systems.yunikorn.reading.created_queues import list_created_queues
 from ..node_groups import schedulable
-from ..reading import Data, Found
-from .limits import Leaf, leaves, round_down
+from .queue_limits import Leaf, leaves, round_down
 
 _ASKS_ON_A_NODE = 4
 _MOST_ASKS = 400

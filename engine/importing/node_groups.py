@@ -3,12 +3,12 @@
 import math
 import re
 
+from ..formats.found import Data, Found, Node
 from ..machines.aws import CAPACITY_TYPE, INSTANCE_TYPE
 from ..machines.catalogue import catalogue
 from ..notation.phrases import counted
 from ..scenario.model.pool_machines import PODS
 from ..scenario.model.scenario import Scenario
-from .reading import Data, Found, Node
 
 GPU_MODEL = "model"
 """The label that a table's GPU model goes under."""

@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 
+from ...formats.found import Data, Found
 from ...notation.limits import MAX_NODES
 from ...notation.phrases import counted
 from ...notation.quantities import describe_resources
@@ -12,9 +13,8 @@ from ...scenario.imported.stand_ins import STAND_IN
 from ...scenario.model.pool_machines import PODS
 from ...scenario.model.scenario import Scenario
 from ...scenario.model.workload import Job
-from ..reading import Data, Found
 from .fitting import USUAL_POD_SLOTS
-from .limits import fitting_cluster, guaranteed_in_all, leaves, round_up
+from .queue_limits import fitting_cluster, guaranteed_in_all, leaves, round_up
 from .values import RUNTIME
 
 _USUAL_NODE: dict[str, float] = {"cpu": 16, "memory": 64 * 2**30}

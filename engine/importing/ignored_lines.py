@@ -1,9 +1,9 @@
 """What a scenario remembers of its import: the doubts that go with its results, and which labels came from files."""
 
+from ..formats.found import Found
+from ..formats.report import names_in
 from ..scenario.imported.caveats import bounded
 from ..scenario.model.scenario import Scenario
-from .reading import Found
-from .report import names_in
 
 
 def with_remarks(scenario: Scenario, found: Found) -> Scenario:

@@ -3,10 +3,10 @@
 import difflib
 from collections.abc import Iterator, Mapping
 
+from ..formats.found import Entry, Found
 from ..scenario.model import untuned_marks
 from ..scenario.model.queues import DEFAULT_QUEUE, ROOT
 from ..scenario.model.scenario import Scenario
-from .reading import Entry, Found
 
 _MOST_TEAMS_NAMED = 30
 _MOST_TEAMS_MATCHED = 200

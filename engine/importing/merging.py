@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from ..formats.found import Data, Entry, Found
+from ..formats.placement import queue_path
+from ..formats.values import FileProblem
 from ..notation.errors import Problem, ScenarioError
 from ..notation.phrases import counted
 from ..scenario.checks.validation import from_data, to_data
@@ -10,10 +13,7 @@ from ..scenario.imported.stand_ins import standing
 from ..scenario.model.queues import DEFAULT_QUEUE, ROOT
 from ..scenario.model.scenario import Scenario
 from ..systems.yunikorn.reading.created_queues import list_created_queues
-from .document_values import FileProblem
-from .placement import queue_path
-from .provenance import carry_marks, report_unknown_queues, with_marks
-from .reading import Data, Entry, Found
+from .untuned import carry_marks, report_unknown_queues, with_marks
 
 _MOST_PROBLEMS = 5
 

@@ -9,7 +9,7 @@ from ..formats.report import Report
 from ..notation.errors import ScenarioError
 from .cells import Cells
 from .columns import MOMENTS, NOT_RESOURCES
-from .grid import Row
+from .table import Row
 
 _LABEL = re.compile(
     r"(?:^|\s)(?:(?:sub-?)?tota+l[es]*|sums?|summe|somme|suma|gesamt\w*|ergebnis|合計|合计|总计|итого"

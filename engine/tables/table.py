@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
-from ..formats.document_values import refuse_file
 from ..formats.report import Report
+from ..formats.values import refuse_file
 from ..notation.errors import ScenarioError
-from .aligned import Spans, cells_in, header_cells, spans_under
+from .fixed_width import Spans, cells_in, header_cells, spans_under
 from .headers import plain
 from .sacct_columns import FREE_TEXT, is_sacct
 

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from ..formats.document_values import refuse_file
 from ..formats.report import Report
+from ..formats.values import refuse_file
 from .columns import MOMENTS, Column, certain_columns, likely_columns, needs_no_help
 from .dates import Dates, seconds_since_1970
-from .grid import Row, Table
 from .headers import plain
+from .table import Row, Table
 
 _TIME_HEADER = re.compile(
     r"(?:t|ts|time|timestamp|date|datetime|epoch|period|second|minute|hour|day|week|month)(?:\(?(?:utc|m?s)\)?)?"

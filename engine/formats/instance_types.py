@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 from ..machines.catalogue import InstanceType, catalogue
 from ..scenario.model.scenario import Scenario
-from .document_values import Value
-from .reading import Found
+from .found import Found
+from .values import Value
 
 _GI = 2**30
 _AWS = re.compile(r"(?P<family>(?P<category>[a-z]{1,4})\d[a-z0-9-]{0,12})\.(?P<size>[a-z0-9-]{1,16})")
