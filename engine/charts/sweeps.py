@@ -10,10 +10,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from ..analysis.sweeps.axes import spell_value
-from ..analysis.sweeps.points import COST, Point
-from ..analysis.sweeps.results import Results
-from ..analysis.sweeps.single_runs import SingleRun
+from ..analysis.sweeps.grid import spell_value
+from ..analysis.sweeps.results import Combination, SweepResults
 from ..analysis.sweeps.tables import (
     DOES_LESS,
     ON_FRONT,
@@ -24,6 +22,8 @@ from ..analysis.sweeps.tables import (
     spread_text,
     undone_text,
 )
+from ..analysis.sweeps.targets import COST
+from ..analysis.sweeps.typical_run import TypicalRun
 from ..notation.durations import parse_duration
 from ..notation.quantities import parse_quantity
 from ..scenario.model.figures import Figure
@@ -42,9 +42,9 @@ _MOST_CELLS = 10_000
 _MOST_LABELLED_SIDE = 8
 
 
-def sweep_charts(results: Results, wait: Figure, said: dict[int, list[str]]) -> dict[str, Plot]:
+def sweep_charts(results: SweepResults, wait: Figure, tags: dict[int, list[str]]) -> dict[str, Plot]:
     """By their titles. `said` is from `tables.verdicts`."""
-    drawing, paths = _Drawing(results, wait, said), results.dimensions
+    drawing, paths = _Drawing(results, wait, tags), results.dimensions
     figures, charts = dict.fromkeys((COST, wait)), {}
     if len(paths) == 1:
         charts = {heading(figure): drawing.line(paths[0], figure) for figure in figures}
@@ -56,7 +56,7 @@ def sweep_charts(results: Results, wait: Figure, said: dict[int, list[str]]) -> 
 class _Setting:
     """A setting's values along an axis: evenly spaced, and in order of size if they have sizes."""
 
-    def __init__(self, results: Results, path: str) -> None:
+    def __init__(self, results: SweepResults, path: str) -> None:
         self.path, self.label, values = path, results.plan.labels[path], results.plan.values[path]
         measures: tuple[Callable[[object], float], ...] = (lambda value: float(str(value)), parse_duration)
         for measure in (*measures, parse_quantity):
@@ -65,8 +65,8 @@ class _Setting:
                 break
         self.places = {spell_value(value): place for place, value in enumerate(values)}
 
-    def place(self, point: Point) -> int:
-        return self.places[spell_value(point.settings[self.path])]
+    def place(self, combination: Combination) -> int:
+        return self.places[spell_value(combination.settings[self.path])]
 
     def axis(self) -> Plot:
         ticks = list(self.places.items())[:: math.ceil(len(self.places) / _MOST_TICKS)]
@@ -87,8 +87,8 @@ class _Scale:
     ticks: Plot
 
     @classmethod
-    def of(cls, figure: Figure, points: Sequence[Point]) -> "_Scale":
-        top = max((point.mean(figure) for point in points), default=0)
+    def of(cls, figure: Figure, combinations: Sequence[Combination]) -> "_Scale":
+        top = max((each.mean(figure) for each in combinations), default=0)
         if figure.unit == "seconds":
             size, suffix = (3600, "h") if top >= 3 * 3600 else (60, "m") if top >= 180 else (1, "s")
             return cls(size, {"ticksuffix": suffix})
@@ -98,14 +98,14 @@ class _Scale:
             return cls(2**30, {"ticksuffix": "Gi"})
         return cls(1, {"tickprefix": "$" * (figure.unit == "dollars"), "tickformat": ",~r"})
 
-    def means(self, figure: Figure, points: Sequence[Point]) -> list[float]:
-        return [point.mean(figure) / self.size for point in points]
+    def means(self, figure: Figure, combinations: Sequence[Combination]) -> list[float]:
+        return [each.mean(figure) / self.size for each in combinations]
 
-    def bars(self, figure: Figure, points: Sequence[Point], colour: str) -> Plot:
+    def bars(self, figure: Figure, combinations: Sequence[Combination], colour: str) -> Plot:
         """From the lowest seed to the highest."""
         return {
-            "array": [(max(point.values(figure)) - point.mean(figure)) / self.size for point in points],
-            "arrayminus": [(point.mean(figure) - min(point.values(figure))) / self.size for point in points],
+            "array": [(max(each.values(figure)) - each.mean(figure)) / self.size for each in combinations],
+            "arrayminus": [(each.mean(figure) - min(each.values(figure))) / self.size for each in combinations],
             "color": translucent(colour, 0.45),
             "thickness": 1.5,
             "width": 0,
@@ -114,22 +114,26 @@ class _Scale:
 
 @dataclass(frozen=True)
 class _Drawing:
-    results: Results
+    results: SweepResults
     wait: Figure
-    said: dict[int, list[str]]
+    tags: dict[int, list[str]]
 
     def line(self, path: str, figure: Figure) -> Plot:
         setting, scale = _Setting(self.results, path), self._scale(figure)
 
-        def trace(name: str, points: list[Point], marker: Plot, **more: Any) -> Plot:
-            places = [setting.place(point) for point in points]
-            return self._marks(name, points, marker) | {"x": places, "y": scale.means(figure, points), **more}
+        def trace(name: str, combinations: list[Combination], marker: Plot, **more: Any) -> Plot:
+            places = [setting.place(each) for each in combinations]
+            return self._marks(name, combinations, marker) | {
+                "x": places,
+                "y": scale.means(figure, combinations),
+                **more,
+            }
 
-        points = sorted(self.results.valid, key=setting.place)
-        bars = scale.bars(figure, points, _BLUE)
+        combinations = sorted(self.results.valid, key=setting.place)
+        bars = scale.bars(figure, combinations, _BLUE)
         several = len(self.results.plan.seeds) > 1
         traces = [
-            trace("Mean, with range", points, {"size": 8, "color": _BLUE}, mode="lines+markers")
+            trace("Mean, with range", combinations, {"size": 8, "color": _BLUE}, mode="lines+markers")
             | {"error_y": bars, "showlegend": several},
             trace("Does less work", self._those(DOES_LESS), _LESS | {"size": 12}),
             trace("Recommended", self._those(RECOMMENDED), _WINNER),
@@ -144,9 +148,9 @@ class _Drawing:
         columns, rows, scale = _Setting(self.results, across), _Setting(self.results, up), self._scale(figure)
         if len(columns.places) > len(rows.places):  # A cell's text needs width more than height.
             columns, rows = rows, columns
-        cells = {(rows.place(point), columns.place(point)): point for point in self.results.points}
+        cells = {(rows.place(each), columns.place(each)): each for each in self.results.combinations}
 
-        def grid(read: Callable[[Point], object], empty: object = None) -> list[list[object]]:
+        def grid(read: Callable[[Combination], object], empty: object = None) -> list[list[object]]:
             return [
                 [read(cells[y, x]) if (y, x) in cells else empty for x in columns.places.values()]
                 for y in rows.places.values()
@@ -155,21 +159,21 @@ class _Drawing:
         is_labelled = len(columns.places) <= _MOST_LABELLED_SIDE and len(rows.places) <= 2 * _MOST_LABELLED_SIDE
         heat = {
             "type": "heatmap",
-            "z": grid(lambda point: None if point.reason else point.mean(figure) / scale.size),
-            "text": grid(lambda point: self._cell_text(point, figure, is_labelled), ""),
+            "z": grid(lambda each: None if each.reason else each.mean(figure) / scale.size),
+            "text": grid(lambda each: self._cell_text(each, figure, is_labelled), ""),
             "texttemplate": "%{text}",
             "textfont": {"size": 11, "color": _INK},
             "hovertext": grid(self._hover, ""),
             "hoverinfo": "text",
             "hoverongaps": False,
-            "customdata": grid(lambda point: None if point.reason else point.number),
+            "customdata": grid(lambda each: None if each.reason else each.number),
             "colorscale": _HEAT,
             "showscale": not is_labelled,
             "colorbar": {"thickness": 10, "outlinewidth": 0, **scale.ticks},
             "xgap": 2 * is_labelled,
             "ygap": 2 * is_labelled,
         }
-        refused = [point for point in self.results.points if point.reason]
+        refused = [each for each in self.results.combinations if each.reason]
         gaps = self._marks("Not run", refused, {"symbol": "circle-open", "size": 9, "color": GREY})
         gaps |= {"x": list(map(columns.place, refused)), "y": list(map(rows.place, refused)), "customdata": None}
         keys = [
@@ -190,14 +194,20 @@ class _Drawing:
         results, wait = self.results, self.wait
         across, up = self._scale(COST), self._scale(wait)
 
-        def trace(name: str, points: list[Point], marker: Plot, *, bars: bool = True) -> Plot:
-            drawn = self._marks(name, points, marker) | {"x": across.means(COST, points), "y": up.means(wait, points)}
-            if bars and len(points) <= _MOST_BARS:
+        def trace(name: str, combinations: list[Combination], marker: Plot, *, bars: bool = True) -> Plot:
+            drawn = self._marks(name, combinations, marker) | {
+                "x": across.means(COST, combinations),
+                "y": up.means(wait, combinations),
+            }
+            if bars and len(combinations) <= _MOST_BARS:
                 colour = marker["color"]
-                drawn |= {"error_x": across.bars(COST, points, colour), "error_y": up.bars(wait, points, colour)}
+                drawn |= {
+                    "error_x": across.bars(COST, combinations, colour),
+                    "error_y": up.bars(wait, combinations, colour),
+                }
             return drawn
 
-        others = [point for point in results.valid if not {ON_FRONT, DOES_LESS} & {*self.said[point.number]}]
+        others = [each for each in results.valid if not {ON_FRONT, DOES_LESS} & {*self.tags[each.number]}]
         traces = [
             trace("Others", others, {"size": 7, "color": GREY, "opacity": 0.7}),
             trace("Does less work", self._those(DOES_LESS), _LESS),
@@ -211,43 +221,43 @@ class _Drawing:
     def _scale(self, figure: Figure) -> _Scale:
         return _Scale.of(figure, self.results.valid)
 
-    def _those(self, word: str) -> list[Point]:
-        return [point for point in self.results.valid if word in self.said[point.number]]
+    def _those(self, word: str) -> list[Combination]:
+        return [each for each in self.results.valid if word in self.tags[each.number]]
 
-    def _marks(self, name: str, points: list[Point], marker: Plot) -> Plot:
+    def _marks(self, name: str, combinations: list[Combination], marker: Plot) -> Plot:
         return {
             "type": "scatter",
             "mode": "markers",
             "name": name,
             "marker": marker,
-            "customdata": [point.number for point in points],
-            "hovertext": list(map(self._hover, points)),
+            "customdata": [each.number for each in combinations],
+            "hovertext": list(map(self._hover, combinations)),
             "hoverinfo": "text",
             "cliponaxis": False,
         }
 
-    def _cell_text(self, point: Point, figure: Figure, is_labelled: bool) -> str:
-        if point.reason:
+    def _cell_text(self, combination: Combination, figure: Figure, is_labelled: bool) -> str:
+        if combination.reason:
             return ""
-        words = self.said[point.number]
-        value = figure.spell(mean := point.mean(figure))
+        words = self.tags[combination.number]
+        value = figure.spell(mean := combination.mean(figure))
         if figure.unit == "dollars" and mean >= 100:
             value = f"${mean:,.0f}"
         return plain("\u2605 " * (RECOMMENDED in words) + "\u2716 " * (DOES_LESS in words) + value * is_labelled)
 
-    def _hover(self, point: Point) -> str:
+    def _hover(self, combination: Combination) -> str:
         plan, current = self.results.plan, self.results.current
-        cells = zip(plan.labels.values(), setting_cells(plan, point), strict=True)
-        lines = [f"{label} = {cell}" for label, cell in cells if point.settings]
-        for figure in () if point.reason else dict.fromkeys((COST, self.wait)):
-            lines.append(f"{heading(figure)}: {spread_text(point, figure)}")
-            if current and point is not current:
-                lines.append(f"    against current: {change_text(point, current, figure)}")
-        if not point.reason:
-            lines.append(f"Not done: {undone_text(point)}")
-            if (run := SingleRun.of(self.results, point, self.wait)).is_one_of_several:
+        cells = zip(plan.labels.values(), setting_cells(plan, combination), strict=True)
+        lines = [f"{label} = {cell}" for label, cell in cells if combination.settings]
+        for figure in () if combination.reason else dict.fromkeys((COST, self.wait)):
+            lines.append(f"{heading(figure)}: {spread_text(combination, figure)}")
+            if current and combination is not current:
+                lines.append(f"    against current: {change_text(combination, current, figure)}")
+        if not combination.reason:
+            lines.append(f"Not done: {undone_text(combination)}")
+            if (run := TypicalRun.of(self.results, combination, self.wait)).is_one_of_several:
                 lines.append(f"A typical run, {run.brief()}")
-        lines.append(", ".join(self.said.get(point.number, ["Current settings"])))
+        lines.append(", ".join(self.tags.get(combination.number, ["Current settings"])))
         return "<br>".join(plain(shortened(line, 90)) for line in lines if line)
 
     def _bounds(self, figure: Figure, scale: _Scale, axis: str) -> list[Plot]:

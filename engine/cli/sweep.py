@@ -10,17 +10,15 @@ from typing import Annotated
 
 import typer
 
-from ..analysis.sweeps.as_data import results_data
-from ..analysis.sweeps.plan import SEARCH_BUDGET, Plan, Request
-from ..analysis.sweeps.points import COST, Point
+from ..analysis.sweeps.exports import results_data
+from ..analysis.sweeps.notes import plan_notes
+from ..analysis.sweeps.one_run import ResultRow
+from ..analysis.sweeps.plan import SEARCH_BUDGET, SweepPlan, SweepRequest
 from ..analysis.sweeps.ray_runner import ray_cluster
-from ..analysis.sweeps.remarks import warnings
-from ..analysis.sweeps.results import Results
-from ..analysis.sweeps.runners import Runner
-from ..analysis.sweeps.sweeping import is_finished, local_runner, run_sweep
-from ..analysis.sweeps.tables import RUNS_CSV_BEGINNING, runs_csv, undone_text, usual_wait
-from ..analysis.sweeps.targets import phrase, read_figure
-from ..analysis.sweeps.trials import Row
+from ..analysis.sweeps.results import Combination, SweepResults
+from ..analysis.sweeps.running import Runner, is_finished, local_runner, run_sweep
+from ..analysis.sweeps.tables import RUNS_CSV_BEGINNING, default_wait, runs_csv, undone_text
+from ..analysis.sweeps.targets import COST, phrase, read_figure
 from ..notation.errors import ScenarioError, refuse
 from ..notation.limits import MAX_SWEEP_RUNS
 from ..scenario.checks.validation import to_data
@@ -93,12 +91,14 @@ def sweep(
             output = Path(source)
         else:
             data = to_data(open_scenario(source, settings))
-            request = Request(scenario=data, vary=vary or (), share=share, seeds=seeds, budget=budget, target=target)
-            results = earlier_results(Plan(request), output, force=force)
+            request = SweepRequest(
+                scenario=data, vary=vary or (), share=share, seeds=seeds, budget=budget, target=target
+            )
+            results = earlier_results(SweepPlan(request), output, force=force)
         wait = _read_against(against, results.plan)
     status = 0
     if not is_finished(results):
-        for warning in warnings(results.plan):
+        for warning in plan_notes(results.plan):
             typer.echo(printable(f"Note: {warning}"), err=True)
         runner = ray_cluster(ray_address) if ray_address is not None else local_runner(results.plan, workers)
         results, status = _carry_out(results, runner, output, wait)
@@ -124,7 +124,7 @@ def _refuse_other_kinds(csv: Path | None, report: Path | None) -> None:
         refuse_another_kind(report, REPORT_BEGINNING, "a Scalescope report")
 
 
-def _report_html(results: Results, wait: Figure) -> str:
+def _report_html(results: SweepResults, wait: Figure) -> str:
     from ..charts.report.sweeps import sweep_report_html
 
     return sweep_report_html(results, wait)
@@ -141,16 +141,16 @@ def _write(flag: str, path: Path | None, content: Callable[[], str]) -> bool:
     return True
 
 
-def _read_against(name: str | None, plan: Plan) -> Figure:
+def _read_against(name: str | None, plan: SweepPlan) -> Figure:
     try:
-        return usual_wait(plan) if name is None else read_figure(name, plan.scenario)
+        return default_wait(plan) if name is None else read_figure(name, plan.scenario)
     except ValueError as error:
         raise refuse("--against", str(error)) from None
 
 
 def _carry_out(
-    results: Results, runner: AbstractContextManager[Runner], output: Path | None, wait: Figure
-) -> tuple[Results, int]:
+    results: SweepResults, runner: AbstractContextManager[Runner], output: Path | None, wait: Figure
+) -> tuple[SweepResults, int]:
     """With whatever was done, and the exit status."""
     plan, rows, status = results.plan, results.rows, 0
     on_terminate = signal.getsignal(signal.SIGTERM)
@@ -178,12 +178,12 @@ def _carry_out(
             else "With -o FILE, a sweep can go on later."
         )
         typer.echo(printable(f"Stopped after {len(rows):,} of {plan.runs:,} runs. {remedy}"), err=True)
-    return Results(plan, rows), status
+    return SweepResults(plan, rows), status
 
 
-def _progress(plan: Plan, row: Row, done: int, wait: Figure) -> str:
+def _progress(plan: SweepPlan, row: ResultRow, done: int, wait: Figure) -> str:
     count = f"{done}/{plan.runs}" if row.seed in plan.seeds else "confirming"
     seed = f", seed {row.seed}" * (len(plan.seeds) > 1 or row.seed not in plan.seeds)
-    point = Point((row,))
-    figures = ", ".join(f"{phrase(each)} {each.spell(point.mean(each))}" for each in dict.fromkeys((COST, wait)))
-    return f"[{count}] {plan.in_words(row.set)}{seed} -> {row.reason or f'{figures}, not done: {undone_text(point)}'}"
+    combination = Combination((row,))
+    figures = ", ".join(f"{phrase(each)} {each.spell(combination.mean(each))}" for each in dict.fromkeys((COST, wait)))
+    return f"[{count}] {plan.in_words(row.set)}{seed} -> {row.reason or f'{figures}, not done: {undone_text(combination)}'}"

@@ -7,40 +7,40 @@ from io import FileIO
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from ..analysis.sweeps import stored
-from ..analysis.sweeps.plan import Plan
-from ..analysis.sweeps.results import Results
-from ..analysis.sweeps.trials import Row
+from ..analysis.sweeps import results_file
+from ..analysis.sweeps.one_run import ResultRow
+from ..analysis.sweeps.plan import SweepPlan
+from ..analysis.sweeps.results import SweepResults
 from ..notation.errors import ScenarioError, refuse
 from .common import refusing
 from .output import write_file, writing
 
 
-def stored_results(path: Path) -> Results | None:
+def stored_results(path: Path) -> SweepResults | None:
     """None unless the file holds a sweep. What is wrong with any other is for the reader of scenarios to say."""
     try:
         if not path.is_file():
             return None
         with path.open("rb") as file:
-            start = file.read(stored.HEAD_BYTES)
-            return stored.read_results(start + file.read()) if stored.is_stored_sweep(start) else None
+            start = file.read(results_file.HEAD_BYTES)
+            return results_file.read_results(start + file.read()) if results_file.is_stored_sweep(start) else None
     except OSError:
         return None
 
 
-def earlier_results(plan: Plan, output: Path | None, *, force: bool) -> Results:
+def earlier_results(plan: SweepPlan, output: Path | None, *, force: bool) -> SweepResults:
     """The same command goes on where it stopped. Nothing else is written over, unless that is forced."""
     if output is None:
-        return Results(plan)
+        return SweepResults(plan)
     with writing(output):
         if not output.is_file() or not output.stat().st_size:
-            return Results(plan)
+            return SweepResults(plan)
     with suppress(ScenarioError) if force else refusing(str(output)):
         earlier = stored_results(output)
         if earlier and earlier.plan.request == plan.request:
-            return earlier if earlier.rows else Results(plan)
+            return earlier if earlier.rows else SweepResults(plan)
     if force:
-        return Results(plan)
+        return SweepResults(plan)
     remedy = "Name another file, or add --force to replace it."
     raise refuse("-o", f"{output} holds something other than this sweep. {remedy}")
 
@@ -71,13 +71,13 @@ def _is_same_file(first: Path, second: Path) -> bool:
 
 
 @contextmanager
-def open_log(results: Results, path: Path) -> Iterator[Callable[[Row], None]]:
+def open_log(results: SweepResults, path: Path) -> Iterator[Callable[[ResultRow], None]]:
     """Gives a function that adds a row to the file. Both raise `ScenarioError`, and leave only whole lines."""
-    head = stored.first_line(results.plan)
+    head = results_file.first_line(results.plan)
     with writing(path):
         is_stream = path.exists() and not path.is_file()
         if results.rows:
-            stored.drop_cut_line(path)
+            results_file.drop_cut_line(path)
         elif not is_stream:
             write_file(path, head)
         file = FileIO(path, "a")
@@ -89,7 +89,7 @@ def open_log(results: Results, path: Path) -> Iterator[Callable[[Row], None]]:
     with file:
         if is_stream:
             add(head)
-        yield lambda row: add(stored.row_line(row))
+        yield lambda row: add(results_file.row_line(row))
 
 
 def _append_whole(file: FileIO, data: bytes) -> None:

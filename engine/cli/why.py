@@ -11,7 +11,7 @@ import typer
 
 from ..analysis.answers import Answer, Explainer, Explanation
 from ..analysis.answers.answer import TITLES
-from ..analysis.fixes import Fix, Remedy, remedies
+from ..analysis.fixes import AnswerFixes, Fix, find_fixes
 from ..notation.durations import TICKS_PER_SECOND
 from ..notation.errors import refuse
 from ..notation.phrases import counted
@@ -67,7 +67,7 @@ def why(
     ask = {"--job": explainer.job, "--queue": explainer.queue, "--pool": explainer.pool, "--node": explainer.node}
     with refusing(flag):
         explanation = ask[flag](name, time)
-    cures = remedies(run, explanation) if fixes else [Remedy()] * len(explanation.answers)
+    cures = find_fixes(run, explanation) if fixes else [AnswerFixes()] * len(explanation.answers)
     if as_json:
         answers = [answer.to_data() | cure.to_data() for answer, cure in zip(explanation.answers, cures, strict=True)]
         told = {"time": time / TICKS_PER_SECOND, "headline": explanation.headline, "answers": answers}
@@ -80,7 +80,7 @@ def why(
 def _tell_events(explanations: Sequence[Explanation], scenario: Scenario, *, as_json: bool) -> None:
     if as_json:
         answers: list[dict[str, Any]] = [
-            answer.to_data() | Remedy().to_data() | {"event": each.headline}
+            answer.to_data() | AnswerFixes().to_data() | {"event": each.headline}
             for each in explanations
             for answer in each.answers
         ]
@@ -103,7 +103,7 @@ def _answers(answers: Sequence[Answer]) -> Iterator[str]:
             yield _wrapped(f"{answer.code} ({count}): {answer.text}", "  ")
 
 
-def _fixes(cures: Sequence[Remedy]) -> Iterator[str]:
+def _fixes(cures: Sequence[AnswerFixes]) -> Iterator[str]:
     """A fix that cures several answers is shown once."""
     fixes: dict[str, Fix] = {fix.flags: fix for cure in cures for fix in cure.fixes}
     told = [*(cure.remark for cure in cures), *(cure.verdict for cure in cures)]

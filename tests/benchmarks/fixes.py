@@ -13,8 +13,8 @@ from playwright.sync_api import expect
 
 from engine import load_scenario, simulate
 from engine.analysis.answers import Explainer
-from engine.analysis.fixes import remedies
-from engine.analysis.fixes.streaming import explain
+from engine.analysis.fixes import find_fixes
+from engine.analysis.fixes.why_panel import explain
 from engine.notation.durations import format_clock
 from engine.scenario.checks.validation import to_data
 from engine.scenario.storing.files import preset_names
@@ -49,7 +49,7 @@ def cpu_seconds(run, question):
     start = time.process_time()
     explanation = explain(Explainer(run), question)
     answered = time.process_time()
-    remedies(run, explanation)
+    find_fixes(run, explanation)
     return answered - start, time.process_time() - answered
 
 

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 
-from engine.analysis.sweeps.runners import usable_cores
+from engine.analysis.sweeps.running import usable_cores
 
 COMMAND = [sys.executable, "-m", "engine", "sweep", "three-teams", "--json"]
 GRID = ["--vary", "pools[large].max=5..14", "--vary", "autoscaler.scale_down_unneeded_time=2m..20m:2m"]

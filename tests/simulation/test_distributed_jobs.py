@@ -10,7 +10,7 @@ from engine import simulate
 from engine.analysis.answers import Explainer
 from engine.analysis.feed import feed
 from engine.analysis.figures import figures
-from engine.analysis.fixes import remedies
+from engine.analysis.fixes import find_fixes
 from engine.scenario.checks.validation import from_data
 from engine.simulation.causes import RendezvousTimedOut
 from engine.simulation.events import AskEnded, AskPlaced, Noted, Outcome
@@ -176,7 +176,7 @@ def test_jobs_that_each_hold_what_the_other_lacks_wait_and_are_told_who_holds_th
     explanation = Explainer(run).job("a", 0)
     (answer,) = (each for each in explanation.answers if each.code == "half_started")
     assert sorted((each.job, each.running, each.ranks) for each in answer.reason.holders) == [("a", 2, 4), ("b", 2, 4)]
-    fixes = remedies(run, explanation)[explanation.answers.index(answer)].fixes
+    fixes = find_fixes(run, explanation)[explanation.answers.index(answer)].fixes
     assert any("rendezvous_timeout=10m" in fix.flags for fix in fixes)
 
 

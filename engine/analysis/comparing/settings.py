@@ -11,8 +11,8 @@ from ...scenario.editing.paths import path_within
 from ...scenario.editing.unused_labels import without_unused_labels
 from ...scenario.model.queues import Queue
 from ...scenario.model.scenario import Scenario
-from ..sweeps.choices import choices
-from ..sweeps.unread import DESCRIPTIVE
+from ..sweeps.sweepable_settings import sweepable_settings
+from ..sweeps.unread_settings import DESCRIPTIVE
 
 _NAMING = {"name", "path"}
 
@@ -53,7 +53,7 @@ def defining_settings(scenario: Scenario) -> list[Setting]:
 
 def setting_labels(scenarios: Sequence[Scenario]) -> dict[str, str]:
     """Words for the usual setting paths."""
-    labels = {path: each.label for scenario in scenarios for path, each in choices(scenario).items()}
+    labels = {path: each.label for scenario in scenarios for path, each in sweepable_settings(scenario).items()}
     return {"seed": "Seed", "duration": "Duration"} | labels
 
 

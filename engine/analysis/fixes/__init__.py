@@ -1,5 +1,5 @@
 """The smallest changes of settings that cure an answer, each proved by a run. docs/fixes.md tells how."""
 
-from .remedy import Fix, Remedy, remedies
+from .finder import AnswerFixes, Fix, find_fixes
 
-__all__ = ["Fix", "Remedy", "remedies"]
+__all__ = ["AnswerFixes", "Fix", "find_fixes"]

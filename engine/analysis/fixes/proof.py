@@ -1,6 +1,7 @@
-"""Runs a scenario with some settings changed, and judges the result against the run that was asked about."""
+"""What a whole run came to for each job and pool, so that two runs can be weighed against each other."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -9,12 +10,60 @@ from operator import le
 from ...notation.errors import ScenarioError
 from ...run import Run, build
 from ...scenario.editing.paths import with_settings
+from ...simulation.events import AskEvent, AsksSubmitted, NodeLaunched, NodeRemoved, Outcome
+from ...simulation.ledger import JobTally, Ledger
 from ...simulation.simulation import Simulation
-from .accounts import Accounts
 from .candidates.candidate import Settings
 from .goals import NEVER, AsksStart, Goal
-from .limits import over_limits
-from .start import Start
+from .unfair_gains import Start, over_limits
+
+
+@dataclass(slots=True)
+class Level:
+    """A count that goes up and down, such as a job's pending asks."""
+
+    last: int = 0
+    _ticks: int = 0
+
+    def add(self, step: int, time: int) -> None:
+        self.last += step
+        self._ticks -= step * time
+
+    def ticks_until(self, time: int) -> int:
+        """Its sum over time. A run that has settled stays as it is, so the time may be past its end."""
+        return self._ticks + self.last * time
+
+
+class RunTotals:
+    def __init__(self, run: Run) -> None:
+        ledger, jobs = Ledger(run.scenario), run.scenario.jobs_with_children()
+        self.end = run.end
+        self.pending = {job.name: Level() for job in jobs}
+        self.nodes: dict[str | None, Level] = {name: Level() for name in (None, *ledger.pools)}
+        self.arrived = Counter[str]()
+        for event in run.events:
+            ledger.apply(event)
+            if isinstance(event, AskEvent | AsksSubmitted):
+                pending = self.pending[event.job]
+                pending.add(ledger.jobs[event.job].pending - pending.last, event.time)
+                if isinstance(event, AsksSubmitted) and not (event.placeholder or event.requeued):
+                    self.arrived[event.job] += len(event.asks)
+            elif isinstance(event, NodeLaunched | NodeRemoved):
+                self.nodes[event.pool].add(1 if isinstance(event, NodeLaunched) else -1, event.time)
+        self.cost = ledger.cost
+        self.booting = sum(pool.booting for pool in ledger.pools.values())
+        self.tallies = ledger.jobs
+        self.lost = Counter({job.name: _lost(ledger.jobs[job.name], drops=job.on_preempt == "drop") for job in jobs})
+        """Asks that were rejected, dropped or cancelled."""
+
+    def ended(self, outcome: Outcome) -> int:
+        return sum(job.ended[outcome] for job in self.tallies.values())
+
+
+def _lost(job: JobTally, *, drops: bool) -> int:
+    outcomes = (Outcome.REJECTED, Outcome.CANCELLED, *((Outcome.PREEMPTED, Outcome.EVICTED) if drops else ()))
+    return sum(job.ended[outcome] for outcome in outcomes)
+
 
 _WORTHWHILE = 0.05
 """The share of the time still to wait that a fix must save. Any change shifts a busy run by less than this."""
@@ -66,7 +115,7 @@ class Trial:
     run: Run
     times: Sequence[float]
     gain: Gain
-    accounts: Accounts
+    totals: RunTotals
     objection: Objection | None
     by_if_launched: int | None = None
     """`gain.by`, if the nodes that the change adds at 0s had to be launched then and boot."""
@@ -85,7 +134,7 @@ class Prover:
     def __init__(self, run: Run, goal: Goal) -> None:
         self.run, self.goal = run, goal
         self.times = goal.times(run.events)
-        self.accounts = Accounts(run)
+        self.totals = RunTotals(run)
         self.runs_left = min(max(_MOST_EVENTS // (len(run.events) + 1), _FEWEST_RUNS), _MOST_RUNS)
         self.allowance = self.runs_left
         """The runs for each stage of the search, and for finding the smallest stop of each lever that works."""
@@ -159,36 +208,34 @@ class Prover:
         return Gain(sooner[-1] + 1, by, saved)
 
     def _weigh(self, run: Run, settings: Settings) -> Trial:
-        times, accounts = self.goal.times(run.events), Accounts(run)
+        times, totals = self.goal.times(run.events), RunTotals(run)
         gain, end = self._gain(times), max(run.end, self.run.end)
         more = self.times.count(NEVER) - times.count(NEVER)
         to_wait = sum(min(time, end) - self.goal.time for time in self.times[: gain.count])
         gains = gain.count > 0 and gain.saved >= 0 and (more > 0 or (more == 0 and gain.saved >= _WORTHWHILE * to_wait))
-        after, before = self._burden(accounts, end), self._burden(self.accounts, end)
+        after, before = self._burden(totals, end), self._burden(self.totals, end)
         is_for_nodes = not isinstance(self.goal, AsksStart)
-        saving = self.accounts.cost(end) - accounts.cost(end) if is_for_nodes else 0
+        saving = self.totals.cost(end) - totals.cost(end) if is_for_nodes else 0
         objections = {
-            Objection.LOSES_WORK: not accounts.lost <= self.accounts.lost or self._strands_work(accounts),
+            Objection.LOSES_WORK: not totals.lost <= self.totals.lost or self._strands_work(totals),
             Objection.PASSES_LIMIT: not over_limits(run) <= self._over_limits,
             Objection.PLACES_ANEW: self._start.is_placed_anew(run, settings, is_for_nodes=is_for_nodes),
             Objection.GAINS_LITTLE: not gains,
             Objection.COSTS_MORE: saving <= -_CENT,
             Objection.WORSE_OVERALL: saving < _CENT and not (after != before and all(map(le, after, before))),
         }
-        return Trial(run, times, gain, accounts, next((each for each, holds in objections.items() if holds), None))
+        return Trial(run, times, gain, totals, next((each for each, holds in objections.items() if holds), None))
 
-    def _burden(self, accounts: Accounts, end: int) -> tuple[int, int]:
+    def _burden(self, totals: RunTotals, end: int) -> tuple[int, int]:
         """The asks that are pending, or the nodes that are up: at the end, and summed over time."""
         goal = self.goal
         levels = (
-            [accounts.pending[job] for job in goal.arrived]
-            if isinstance(goal, AsksStart)
-            else [accounts.nodes[goal.pool]]
+            [totals.pending[job] for job in goal.arrived] if isinstance(goal, AsksStart) else [totals.nodes[goal.pool]]
         )
         return sum(level.last for level in levels), sum(level.ticks_until(end) for level in levels)
 
-    def _strands_work(self, accounts: Accounts) -> bool:
+    def _strands_work(self, totals: RunTotals) -> bool:
         """Nodes must not go at the price of asks that never start. Those that wait for a boot at the end will."""
-        if isinstance(self.goal, AsksStart) or accounts.booting:
+        if isinstance(self.goal, AsksStart) or totals.booting:
             return False
-        return any(level.last > self.accounts.pending[job].last for job, level in accounts.pending.items())
+        return any(level.last > self.totals.pending[job].last for job, level in totals.pending.items())

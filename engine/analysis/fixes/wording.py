@@ -1,20 +1,20 @@
 """A proved fix in words: what it gains, and what it costs others."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from ...notation.durations import TICKS_PER_SECOND, format_clock, format_duration
-from ...notation.phrases import counted
+from ...notation.phrases import counted, listed
 from ...simulation.events import Outcome
-from .accounts import Accounts
 from .goals import NEVER, AsksStart, NodeGoes, NodesGo, fleet_at
-from .proof import Prover, Trial
+from .proof import Objection, Prover, RunTotals, Trial
+from .search import Proposal
 
 _MOST_NAMED = 2
 
 
 def gain(trial: Trial, prover: Prover) -> str:
-    after, before = trial.accounts, prover.accounts
+    after, before = trial.totals, prover.totals
     if isinstance(prover.goal, AsksStart) or after.end <= before.end:
         return _progress(trial, prover) + _once_booted(trial) + _money(after.cost(after.end), before.cost(before.end))
     # The run lasts longer only because there is now a removal to wait for, so the other is charged for as long.
@@ -29,7 +29,7 @@ def _once_booted(trial: Trial) -> str:
 
 
 def cost_to_others(trial: Trial, prover: Prover) -> str:
-    harms = list(_harms(trial.accounts, prover))
+    harms = list(_harms(trial.totals, prover))
     nobody = "No other job" if isinstance(prover.goal, AsksStart) else "No job"
     return f"But {'; '.join(harms)}." if harms else f"{nobody} waits longer."
 
@@ -91,8 +91,8 @@ def _money(after: float, before: float) -> str:
     return f", for ${change:,.{0 if change >= 10 else 2}f} {'more' if after > before else 'less'}"
 
 
-def _harms(after: Accounts, prover: Prover) -> Iterator[str]:
-    before, goal = prover.accounts, prover.goal
+def _harms(after: RunTotals, prover: Prover) -> Iterator[str]:
+    before, goal = prover.totals, prover.goal
     others = [job for job in before.pending if not (isinstance(goal, AsksStart) and job in goal.arrived)]
     end = max(after.end, before.end)
     extra = {job: after.pending[job].ticks_until(end) - before.pending[job].ticks_until(end) for job in others}
@@ -115,7 +115,7 @@ def _harms(after: Accounts, prover: Prover) -> Iterator[str]:
 _INTERRUPTIONS = (Outcome.PREEMPTED, Outcome.EVICTED, Outcome.RESTARTED)
 
 
-def _longer_waits(extra: Mapping[str, int], before: Accounts, group: Callable[[str], str]) -> list[tuple[str, int]]:
+def _longer_waits(extra: Mapping[str, int], before: RunTotals, group: Callable[[str], str]) -> list[tuple[str, int]]:
     """In whole seconds for each ask, the longest first. An ask that is requeued waits again."""
     waited, asks = Counter[str](), Counter[str]()
     for job, ticks in extra.items():
@@ -123,3 +123,47 @@ def _longer_waits(extra: Mapping[str, int], before: Accounts, group: Callable[[s
         asks[group(job)] += before.arrived[job]
     means = Counter({name: round(waited[name] / count / TICKS_PER_SECOND) for name, count in asks.items() if count})
     return (+means).most_common()
+
+
+_OBJECTIONS = {
+    Objection.LOSES_WORK: "but work is lost or never starts",
+    Objection.PASSES_LIMIT: "but only by passing a limit on the nodes",
+    Objection.PLACES_ANEW: "but only by placing anew the asks that were already running",
+    Objection.NEEDS_FREE_NODE: "but only through a node that is there from 0s without being launched",
+    Objection.COSTS_MORE: "but the run costs more",
+    Objection.GAINS_LITTLE: "but too little to count as a fix",
+    Objection.WORSE_OVERALL: "but not over the whole run",
+    None: "but less than the fixes that are shown",
+}
+_MOST_NAMED = 40
+
+
+def what_was_tried(
+    tried: Sequence[tuple[Proposal, Trial | None]], prover: Prover, *, for_one_reason: bool = False
+) -> str:
+    goal = prover.goal
+    helping: dict[str, dict[str, None]] = {}
+    in_vain: dict[str, None] = {}
+    untried: dict[str, None] = {}
+    for proposal, trial in tried:
+        name = proposal.change.subject(prover.run.scenario)
+        if trial is None:
+            untried[name] = None
+        elif trial.gain.count:
+            helping.setdefault(_OBJECTIONS[trial.objection], {})[name] = None
+        else:
+            in_vain[name] = None
+    sentences = [f"Changing {listed(names, _MOST_NAMED)} helps, {objection}." for objection, names in helping.items()]
+    if rest := [name for name in in_vain if not any(name in names for names in helping.values())]:
+        if isinstance(goal, AsksStart):
+            wanted = "starts it" if goal.count == 1 else "starts them"
+        else:
+            wanted = "removes it" if goal.count == 1 else "removes a node"
+        settings = "other settings" if helping else "settings"
+        scope = " for this reason" if for_one_reason else ""
+        sentences.append(f"None of the {settings} that were tried{scope} {wanted} sooner: {listed(rest, _MOST_NAMED)}.")
+    for name in (*in_vain, *(name for names in helping.values() for name in names)):
+        untried.pop(name, None)
+    if untried:
+        sentences.append(f"The search reached its limit before it had tried {listed(untried)} in full.")
+    return " ".join(sentences) or "The search had no setting to try under this scheduler and autoscaler."

@@ -12,13 +12,12 @@ from ...notation.limits import MAX_SWEEP_RUNS, TO_RAISE
 from ...scenario.checks.validation import from_data, to_data
 from ...scenario.editing.paths import assign, get_setting
 from ...version import VERSION
-from .axes import Axis, Settings, read_values, spell_value
-from .choices import choices, resource_title
-from .grid import Grid
-from .shares import read_shares
+from .grid import Axis, Grid, Settings, read_values, spell_value
+from .guarantee_shares import read_shares
+from .one_run import CURRENT
+from .sweepable_settings import resource_title, sweepable_settings
 from .targets import read_target
-from .trials import CURRENT
-from .unread import UnreadSettings
+from .unread_settings import UnreadSettings
 
 SEARCH_BUDGET = min(1_000, MAX_SWEEP_RUNS)
 """For a target that comes with no budget."""
@@ -26,7 +25,7 @@ MOST_SEEDS = 100
 _FEWEST_FRESH_SEEDS = 5
 
 
-class Request(BaseModel):
+class SweepRequest(BaseModel):
     """A sweep as it is typed and stored."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -53,8 +52,8 @@ def _is_whole(value: object) -> bool:
     return isinstance(value, float) and value.is_integer()
 
 
-class Plan:
-    def __init__(self, request: Request, release: str = VERSION) -> None:
+class SweepPlan:
+    def __init__(self, request: SweepRequest, release: str = VERSION) -> None:
         """Raises `ScenarioError` for what would spoil every run. A value that is refused spoils only its own."""
         self.request = request
         self.release = release
@@ -87,7 +86,7 @@ class Plan:
     @cached_property
     def labels(self) -> dict[str, str]:
         """What each varied setting is called, by its path."""
-        known = choices(self.scenario)
+        known = sweepable_settings(self.scenario)
         return {path: known[path].label if path in known else path for path in self.grid.paths}
 
     @cached_property

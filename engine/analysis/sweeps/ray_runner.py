@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 from ...notation.errors import quote, refuse
 from ...shipped_data import DATA
-from .runners import Runner, as_finished
+from .running import Runner, as_finished
 
 _PACKAGE = "scalescope_sweep"
 """The engine's name on the workers. It is a new one, so that no other release that they have is taken for it."""
@@ -30,13 +30,13 @@ def ray_cluster(address: str) -> Iterator[Runner]:
     _check_address(address)
 
     # Being local, it travels as code, and not as the name of a module that the workers lack.
-    def work(scenario: str, trial: str) -> Any:
-        return import_module(f"{_PACKAGE}.engine.analysis.sweeps.trials").run_trial(scenario, trial)
+    def work(scenario: str, planned: str) -> Any:
+        return import_module(f"{_PACKAGE}.engine.analysis.sweeps.one_run").run_one(scenario, planned)
 
-    def runner(scenario: str, trials: Iterable[str]) -> Iterator[str]:
+    def runner(scenario: str, planned_runs: Iterable[str]) -> Iterator[str]:
         task, stored = ray.remote(num_cpus=1)(work), ray.put(scenario)
         try:
-            yield from as_finished(lambda trial: task.remote(stored, trial).future(), trials, cores)
+            yield from as_finished(lambda planned: task.remote(stored, planned).future(), planned_runs, cores)
         except ray.exceptions.RayError as error:
             cause = str(getattr(error, "cause", None) or error).strip().splitlines()[-1]
             remedy = "Its workers need this Python version and Scalescope's dependencies"

@@ -3,21 +3,20 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from .axes import Settings
-from .points import Point
-from .results import Results
+from .grid import Settings
+from .one_run import CURRENT, PlannedRun
+from .results import Combination, SweepResults
 from .targets import Bound, Target
-from .trials import CURRENT, Trial
-from .unread import ignored_values
+from .unread_settings import ignored_values
 
-MOST_CANDIDATES = 5
+MOST_FINALISTS = 5
 """The best of many is often one that its seeds favoured, so the next best get their turn if it is not confirmed."""
 
 
 @dataclass(frozen=True)
-class Candidate:
-    searched: Point
-    fresh: Point
+class Finalist:
+    searched: Combination
+    fresh: Combination
     missed: tuple[Bound, ...]
     """On the fresh seeds."""
     does_less: bool
@@ -32,16 +31,16 @@ class Candidate:
 @dataclass(frozen=True)
 class Recommendation:
     target: Target
-    ranked: list[Point]
+    ranked: list[Combination]
     """Those that meet the target in the search and do no less work, best first."""
-    tried: list[Candidate]
-    current: Point | None
+    tried: list[Finalist]
+    current: Combination | None
     """The current settings on the fresh seeds."""
-    wanted: list[Trial]
+    wanted: list[PlannedRun]
     """The runs that the confirmation needs next."""
 
     @property
-    def winner(self) -> Candidate | None:
+    def winner(self) -> Finalist | None:
         return self.tried[-1] if self.tried and self.tried[-1].is_confirmed else None
 
     @property
@@ -58,62 +57,64 @@ class Recommendation:
         return "confirmed" if self.winner else "unconfirmed" if self.tried else "unmet"
 
 
-def missed_bounds(target: Target, point: Point) -> tuple[Bound, ...]:
+def missed_bounds(target: Target, combination: Combination) -> tuple[Bound, ...]:
     """Judged by the mean over the seeds."""
-    return tuple(bound for bound in target.bounds if not bound.holds(point.mean(bound.figure)))
+    return tuple(bound for bound in target.bounds if not bound.holds(combination.mean(bound.figure)))
 
 
-def worst_miss(target: Target, point: Point) -> float:
-    return max((bound.miss(point.mean(bound.figure)) for bound in target.bounds), default=0.0)
+def worst_miss(target: Target, combination: Combination) -> float:
+    return max((bound.miss(combination.mean(bound.figure)) for bound in target.bounds), default=0.0)
 
 
-def rank(target: Target, point: Point) -> tuple[float, float]:
+def rank(target: Target, combination: Combination) -> tuple[float, float]:
     """Lower is better. Of two that tie on the aim, the one with more room to its bounds wins."""
-    return point.mean(target.aim) * (1 if target.lowest else -1), worst_miss(target, point)
+    return combination.mean(target.aim) * (1 if target.lowest else -1), worst_miss(target, combination)
 
 
-def _ranked(results: Results, target: Target) -> list[Point]:
+def _ranked(results: SweepResults, target: Target) -> list[Combination]:
     """Combinations that differ only in settings that are not read are one candidate."""
     plan = results.plan
 
-    def standing(point: Point) -> tuple[float, ...]:
+    def standing(combination: Combination) -> tuple[float, ...]:
         # Among equals, one whose confirmation has begun keeps its turn, and then the smallest change wins.
         return (
-            *rank(target, point),
-            len(results.runs_of(point.number)) == len(plan.seeds),
-            len(plan.changes(point.settings)),
+            *rank(target, combination),
+            len(results.runs_of(combination.number)) == len(plan.seeds),
+            len(plan.changes(combination.settings)),
         )
 
-    meeting = [point for point in results.valid if not missed_bounds(target, point) and not results.does_less(point)]
-    distinct: dict[str, Point] = {}
-    for point in sorted(meeting, key=standing):
-        if set(ignored_values(point.settings)) <= set(plan.unread.paths(point.settings)):
-            distinct.setdefault(plan.unread.identity(point.settings), point)
+    meeting = [each for each in results.valid if not missed_bounds(target, each) and not results.does_less(each)]
+    distinct: dict[str, Combination] = {}
+    for combination in sorted(meeting, key=standing):
+        if set(ignored_values(combination.settings)) <= set(plan.unread.paths(combination.settings)):
+            distinct.setdefault(plan.unread.identity(combination.settings), combination)
     return list(distinct.values())
 
 
-def _to_recommend(results: Results, point: Point) -> Settings:
-    settings = results.plan.unread.without(point.settings)
-    return {} if results.plan.changes(settings) and results.is_like_current(point) else settings
+def _to_recommend(results: SweepResults, combination: Combination) -> Settings:
+    settings = results.plan.unread.without(combination.settings)
+    return {} if results.plan.changes(settings) and results.is_like_current(combination) else settings
 
 
-def recommend(results: Results) -> Recommendation | None:
+def recommend(results: SweepResults) -> Recommendation | None:
     """None without a target, or until the search is over."""
     target, seeds = results.plan.target, results.plan.fresh_seeds
     if target is None or not results.is_searched:
         return None
     ranked = _ranked(results, target)
-    current = results.point(CURRENT, seeds) if results.current else None
-    reference = results.yardstick.number if results.yardstick else CURRENT
-    tried: list[Candidate] = []
-    wanted: list[Trial] = []
-    for point in ranked[:MOST_CANDIDATES]:
-        fresh, yardstick = results.point(point.number, seeds), results.point(reference, seeds)
-        if not (fresh and yardstick):
-            wanted = list(results.missing(dict.fromkeys([reference, point.number]), seeds))
+    current = results.combination(CURRENT, seeds) if results.current else None
+    reference = results.work_baseline.number if results.work_baseline else CURRENT
+    tried: list[Finalist] = []
+    wanted: list[PlannedRun] = []
+    for combination in ranked[:MOST_FINALISTS]:
+        fresh, work_baseline = results.combination(combination.number, seeds), results.combination(reference, seeds)
+        if not (fresh and work_baseline):
+            wanted = list(results.missing(dict.fromkeys([reference, combination.number]), seeds))
             break
-        does_less = not yardstick.reason and fresh.does_less_than(yardstick)
-        tried.append(Candidate(point, fresh, missed_bounds(target, fresh), does_less, _to_recommend(results, point)))
+        does_less = not work_baseline.reason and fresh.does_less_than(work_baseline)
+        tried.append(
+            Finalist(combination, fresh, missed_bounds(target, fresh), does_less, _to_recommend(results, combination))
+        )
         if tried[-1].is_confirmed:
             break
     return Recommendation(target, ranked, tried, current if current and not current.reason else None, wanted)

@@ -5,14 +5,13 @@ from dataclasses import replace
 from ...notation.phrases import capitalised
 from ...scenario.model.figures import FIGURES, Figure
 from ..csv_text import csv_text
-from .axes import queue_of, spell_value
-from .plan import Plan
-from .points import COST, UNDONE, WAIT, WORST_QUEUE, Point
+from .grid import queue_of, spell_value
+from .one_run import CURRENT
+from .plan import SweepPlan
 from .recommendation import missed_bounds, recommend
-from .results import Results
-from .targets import phrase
-from .trials import CURRENT
-from .unread import ignored_values
+from .results import Combination, SweepResults
+from .targets import COST, UNDONE, WAIT, WORST_QUEUE, phrase
+from .unread_settings import ignored_values
 
 RECOMMENDED, ON_FRONT, DOES_LESS, MISSES = "recommended", "Pareto front", "does less work", "misses the target"
 IGNORED = "YuniKorn ignores this value"
@@ -21,7 +20,7 @@ RUNS_CSV_BEGINNING = "stage,current_settings,run_seed"
 _KINDS_OF_UNDONE = ("rejected", "dropped", "unfinished")
 
 
-def usual_wait(plan: Plan) -> Figure:
+def default_wait(plan: SweepPlan) -> Figure:
     """The figure to set against cost until another is chosen."""
     figures = [each for each in plan.target.figures if each != COST] if plan.target else []
     queues = {queue_of(path) for path in plan.grid.paths} - {None}
@@ -34,42 +33,42 @@ def heading(figure: Figure) -> str:
     return capitalised(told) if figure.queue == WORST_QUEUE else told if figure.queue else figure.title
 
 
-def spread_text(point: Point, figure: Figure) -> str:
+def spread_text(combination: Combination, figure: Figure) -> str:
     """The mean over the seeds, with the lowest and the highest if they differ."""
-    mean, span = figure.spell(point.mean(figure)), range_text(point, figure)
+    mean, span = figure.spell(combination.mean(figure)), range_text(combination, figure)
     return f"{mean} ({span})" if span else mean
 
 
-def range_text(point: Point, figure: Figure) -> str:
-    values = point.values(figure)
+def range_text(combination: Combination, figure: Figure) -> str:
+    values = combination.values(figure)
     low, high = figure.spell(min(values)), figure.spell(max(values))
     return "" if low == high else f"{low} to {high}"
 
 
-def change_text(point: Point, other: Point, figure: Figure) -> str:
-    change = point.minus(other, figure)
+def change_text(combination: Combination, other: Combination, figure: Figure) -> str:
+    change = combination.minus(other, figure)
     size = figure.spell(abs(change.mean))
     if size == figure.spell(0):
         return "same"
     return f"{'+' if change.mean > 0 else '-'}{size}{', within the spread' * change.within_spread}"
 
 
-def setting_cells(plan: Plan, point: Point) -> list[str]:
+def setting_cells(plan: SweepPlan, combination: Combination) -> list[str]:
     """A combination's values, or the scenario's own for the current settings."""
-    if not point.settings:
+    if not combination.settings:
         return list(plan.now.values())
-    unread = () if point.reason else plan.unread.paths(point.settings)
-    values = {path: spell_value(point.settings[path]) for path in plan.grid.paths}
+    unread = () if combination.reason else plan.unread.paths(combination.settings)
+    values = {path: spell_value(combination.settings[path]) for path in plan.grid.paths}
     return [f"{value} (not read)" if path in unread else value for path, value in values.items()]
 
 
-def undone_text(point: Point) -> str:
+def undone_text(combination: Combination) -> str:
     """What stands beside every cost and wait."""
-    counts = {kind: point.mean(FIGURES[kind]) for kind in _KINDS_OF_UNDONE}
+    counts = {kind: combination.mean(FIGURES[kind]) for kind in _KINDS_OF_UNDONE}
     return ", ".join(f"{UNDONE.spell(count)} {kind}" for kind, count in counts.items() if count) or "none"
 
 
-def _recommended(results: Results) -> int | None:
+def _recommended(results: SweepResults) -> int | None:
     """The winner's number, unless the advice is to keep settings other than its own."""
     recommendation = recommend(results)
     if not (recommendation and (winner := recommendation.winner) and winner.settings):
@@ -77,42 +76,42 @@ def _recommended(results: Results) -> int | None:
     return None if recommendation.keeps_current and results.plan.changes(winner.settings) else winner.searched.number
 
 
-def verdicts(results: Results, wait: Figure) -> dict[int, list[str]]:
+def tag_combinations(results: SweepResults, wait: Figure) -> dict[int, list[str]]:
     """What there is to say of each combination, by its number."""
     target = results.plan.target
     winner = _recommended(results)
-    front = {point.number for point in results.front(wait)}
-    said = {point.number: [point.reason] for point in results.points if point.reason}
-    for point in results.valid:
+    front = {each.number for each in results.front(wait)}
+    tags = {each.number: [each.reason] for each in results.combinations if each.reason}
+    for combination in results.valid:
         words = {
-            RECOMMENDED: point.number == winner,
-            ON_FRONT: point.number in front,
-            DOES_LESS: results.does_less(point),
-            MISSES: bool(target and missed_bounds(target, point)),
-            IGNORED: bool(ignored_values(point.settings)),
+            RECOMMENDED: combination.number == winner,
+            ON_FRONT: combination.number in front,
+            DOES_LESS: results.does_less(combination),
+            MISSES: bool(target and missed_bounds(target, combination)),
+            IGNORED: bool(ignored_values(combination.settings)),
         }
-        said[point.number] = [word for word, holds in words.items() if holds]
-    return said
+        tags[combination.number] = [word for word, holds in words.items() if holds]
+    return tags
 
 
-def foremost(results: Results, said: dict[int, list[str]], most: int) -> list[Point]:
+def combinations_to_show(results: SweepResults, tags: dict[int, list[str]], most: int) -> list[Combination]:
     """All combinations in the grid's order or, if there are too many, the likeliest choices first."""
-    if len(results.points) <= most:
-        return results.points
+    if len(results.combinations) <= most:
+        return results.combinations
 
-    def standing(point: Point) -> tuple[bool | float, ...]:
-        words = said[point.number]
+    def standing(combination: Combination) -> tuple[bool | float, ...]:
+        words = tags[combination.number]
         merits = (RECOMMENDED not in words, DOES_LESS in words, MISSES in words, ON_FRONT not in words)
-        return bool(point.reason), *merits, point.mean(COST)
+        return bool(combination.reason), *merits, combination.mean(COST)
 
-    return sorted(results.points, key=standing)[:most]
+    return sorted(results.combinations, key=standing)[:most]
 
 
-def _all_figures(results: Results) -> list[Figure]:
+def _all_figures(results: SweepResults) -> list[Figure]:
     return [each for queue in (None, *results.plan.scenario.queue_tree()) for each in results.figures(queue)]
 
 
-def runs_csv(results: Results) -> str:
+def runs_csv(results: SweepResults) -> str:
     """A row for each run, with every figure by its path, in seconds, cores and bytes."""
     plan, figures = results.plan, [each.path for each in _all_figures(results)]
     rows = (
@@ -129,23 +128,25 @@ def runs_csv(results: Results) -> str:
     return csv_text([*RUNS_CSV_BEGINNING.split(","), *plan.grid.paths, "reason", *figures], rows)
 
 
-def combinations_csv(results: Results, wait: Figure) -> str:
+def combinations_csv(results: SweepResults, wait: Figure) -> str:
     """A row for each combination, with its means over the seeds."""
-    plan, said = results.plan, verdicts(results, wait)
+    plan, tags = results.plan, tag_combinations(results, wait)
     figures = list(dict.fromkeys([COST, wait, *(plan.target.figures if plan.target else ())]))
     counts = [FIGURES[name] for name in ("completed", *_KINDS_OF_UNDONE)]
     header = [f"{each.path}{part}" for each in figures for part in ("", " lowest", " highest")]
     header += [each.path for each in counts]
 
-    def cells(point: Point) -> list[float | None]:
-        if point.reason:
+    def cells(combination: Combination) -> list[float | None]:
+        if combination.reason:
             return [None] * len(header)
-        spreads = [(point.mean(each), min(point.values(each)), max(point.values(each))) for each in figures]
-        return [*(value for spread in spreads for value in spread), *map(point.mean, counts)]
+        spreads = [
+            (combination.mean(each), min(combination.values(each)), max(combination.values(each))) for each in figures
+        ]
+        return [*(value for spread in spreads for value in spread), *map(combination.mean, counts)]
 
     rows = [
-        [*map(spell_value, each.settings.values()), *cells(each), ", ".join(said[each.number])]
-        for each in results.points
+        [*map(spell_value, each.settings.values()), *cells(each), ", ".join(tags[each.number])]
+        for each in results.combinations
     ]
     if results.current:
         rows.insert(0, [*[None] * len(plan.grid.paths), *cells(results.current), "current settings"])

@@ -7,10 +7,15 @@ from dataclasses import dataclass, replace
 
 from ...notation.durations import format_duration
 from ...notation.errors import quote, refuse, suggest
-from ...scenario.model.figures import Figure, figure, figures_for
+from ...scenario.model.figures import FIGURES, Figure, figure, figures_for
 from ...scenario.model.scenario import Scenario
-from .points import WORST_QUEUE
 
+COST = FIGURES["cost"]
+WAIT = FIGURES["wait_p95"]
+UNDONE = FIGURES["undone"]
+COMPLETED = FIGURES["completed"]
+WORST_QUEUE = "the worst queue"
+"""In place of a figure's queue: whichever leaf does worst by that figure."""
 EVERY_QUEUE = "every queue"
 TESTS: dict[str, Callable[[float, float], bool]] = {
     "under": operator.lt,

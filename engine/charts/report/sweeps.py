@@ -3,22 +3,22 @@
 from collections.abc import Sequence
 
 from ...analysis.comparing.tables import Cell, Row, Table, scenario_table
-from ...analysis.sweeps.advice import advise
-from ...analysis.sweeps.points import COST, Point
+from ...analysis.sweeps.notes import result_notes
 from ...analysis.sweeps.recommendation import recommend
-from ...analysis.sweeps.remarks import remarks
-from ...analysis.sweeps.results import Results
-from ...analysis.sweeps.sweeping import is_finished
+from ...analysis.sweeps.recommendation_text import describe_recommendation
+from ...analysis.sweeps.results import Combination, SweepResults
+from ...analysis.sweeps.running import is_finished
 from ...analysis.sweeps.tables import (
     combinations_csv,
-    foremost,
+    combinations_to_show,
     heading,
     runs_csv,
     setting_cells,
     spread_text,
+    tag_combinations,
     undone_text,
-    verdicts,
 )
+from ...analysis.sweeps.targets import COST
 from ...notation.phrases import counted
 from ...scenario.editing.paths import set_flags
 from ...scenario.editing.unused_labels import without_unused_labels
@@ -34,11 +34,11 @@ _MOST_RUNS_AS_CSV = 2_000
 """With every figure of more runs than this, the file would be too large to mail."""
 
 
-def sweep_report_html(results: Results, wait: Figure) -> str:
+def sweep_report_html(results: SweepResults, wait: Figure) -> str:
     """Of the runs so far, with `wait` set against cost."""
-    plan, said, scenario = results.plan, verdicts(results, wait), _to_pass_on(results)
+    plan, tags, scenario = results.plan, tag_combinations(results, wait), _to_pass_on(results)
     recommendation = recommend(results)
-    advice = recommendation and advise(results, recommendation)
+    advice = recommendation and describe_recommendation(results, recommendation)
     files = [("Combinations as CSV", "sweep.csv", combinations_csv(results, wait))]
     if len(results.rows) <= _MOST_RUNS_AS_CSV:
         files.append(("Every run and figure as CSV", "sweep-runs.csv", runs_csv(results)))
@@ -46,15 +46,15 @@ def sweep_report_html(results: Results, wait: Figure) -> str:
     return render(
         "sweep.html",
         scenario=scenario,
-        extent=f"{counted(len(results.points), 'combination')} on {counted(len(plan.seeds), 'seed')}",
+        extent=f"{counted(len(results.combinations), 'combination')} on {counted(len(plan.seeds), 'seed')}",
         caveats=[*unfinished, *caveats(scenario)],
         target=plan.request.target,
         advice=advice,
         beside=advice and advice.table and _table("advice", "", advice.table),
         flags=advice and advice.run and set_flags(advice.run.settings()),
-        charts=sweep_charts(results, wait, said) if results.valid else {},
-        remarks=remarks(results, wait),
-        combinations=_combinations(results, wait, said),
+        charts=sweep_charts(results, wait, tags) if results.valid else {},
+        result_notes=result_notes(results, wait),
+        combinations=_combinations(results, wait, tags),
         files=files,
         settings=scenario_table(scenario),
         yaml=dump_scenario(scenario),
@@ -62,37 +62,41 @@ def sweep_report_html(results: Results, wait: Figure) -> str:
     )
 
 
-def _to_pass_on(results: Results) -> Scenario:
+def _to_pass_on(results: SweepResults) -> Scenario:
     """A varied selector or requirement may use labels that the scenario itself does not."""
     selects = any(word in text for text in results.plan.request.vary for word in ("label", "requirements"))
-    varied = [results.scenario_of(point.rows[0]) for point in results.valid] if selects else []
+    varied = [results.scenario_of(each.rows[0]) for each in results.valid] if selects else []
     return without_unused_labels(results.plan.scenario, *varied)
 
 
-def _unfinished(results: Results) -> str:
+def _unfinished(results: SweepResults) -> str:
     if results.is_searched:
         return "This sweep was not finished: its best combination has not yet been run on further seeds."
     done = f"{len(results.rows):,} of its {counted(results.plan.runs, 'run')}"
     return f"This sweep was not finished: the report covers {done}, and a better combination may be among the rest."
 
 
-def _combinations(results: Results, wait: Figure, said: dict[int, list[str]]) -> Table:
+def _combinations(results: SweepResults, wait: Figure, tags: dict[int, list[str]]) -> Table:
     plan, figures = results.plan, list(dict.fromkeys((COST, wait)))
 
-    def cells(point: Point) -> list[str]:
+    def cells(combination: Combination) -> list[str]:
         outcome = [""] * (len(figures) + 1)
-        if not point.reason:
-            outcome = [*(spread_text(point, each) for each in figures), undone_text(point)]
-        return [*setting_cells(plan, point), *outcome, ", ".join(said.get(point.number, ["current settings"]))]
+        if not combination.reason:
+            outcome = [*(spread_text(combination, each) for each in figures), undone_text(combination)]
+        return [
+            *setting_cells(plan, combination),
+            *outcome,
+            ", ".join(tags.get(combination.number, ["current settings"])),
+        ]
 
-    shown = foremost(results, said, _MOST_ROWS)
+    shown = combinations_to_show(results, tags, _MOST_ROWS)
     notes = []
-    if any(results.depends_on_seed(point.number) for point in shown) and len(plan.seeds) > 1:
+    if any(results.depends_on_seed(each.number) for each in shown) and len(plan.seeds) > 1:
         notes.append("Figures are means over the seeds, with the lowest and the highest in brackets.")
-    if more := len(results.points) - len(shown):
+    if more := len(results.combinations) - len(shown):
         notes.append(f"The best are shown. The CSV has the other {more:,}.")
     header = [*plan.labels.values(), *map(heading, figures), "Not done", "Note"]
-    rows = [cells(point) for point in (results.current, *shown) if point]
+    rows = [cells(each) for each in (results.current, *shown) if each]
     return _table("combinations", "Combinations", [header, *rows], " ".join(notes))
 
 

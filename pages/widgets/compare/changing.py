@@ -2,9 +2,8 @@
 
 import streamlit as st
 
-from engine.analysis.sweeps.axes import spell_value
-from engine.analysis.sweeps.choices import Choice, choices
-from engine.analysis.sweeps.typed_amounts import refuse_bare_memory
+from engine.analysis.sweeps.grid import refuse_bare_memory, spell_value
+from engine.analysis.sweeps.sweepable_settings import SweepableSetting, sweepable_settings
 from engine.notation.errors import ScenarioError
 from engine.scenario.editing.paths import get_setting, parse_assignment, type_value, with_settings
 from engine.scenario.editing.switching import SWITCHES, switched
@@ -19,7 +18,7 @@ from .pins import pinned
 
 def change_a_setting() -> None:
     scenario = current_scenario()
-    offered = choices(scenario)
+    offered = sweepable_settings(scenario)
     by_label = {choice.label: choice for choice in offered.values()}
     label = st.selectbox(
         "Change a setting",
@@ -29,7 +28,7 @@ def change_a_setting() -> None:
         help="Pick one, or type a setting path such as `pools[gpu].max`. Every other page's edits count too.",
         width=290,
     )
-    choice = by_label.get(label or "") or offered.get(label or "") or Choice(label or "", "", "", None, ())
+    choice = by_label.get(label or "") or offered.get(label or "") or SweepableSetting(label or "", "", "", None, ())
     try:
         now = _typed(scenario, choice.path)
     except ScenarioError as error:
@@ -77,7 +76,7 @@ def _typed(scenario: Scenario, path: str) -> str:
     return "" if value is None else type_value(value)
 
 
-def _change(choice: Choice, key: str) -> None:
+def _change(choice: SweepableSetting, key: str) -> None:
     if (typed := st.session_state.get(key)) is None:
         return
     try:

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from engine.analysis.answers import Explainer
-from engine.analysis.fixes.streaming import explain, for_the_panel, stream_fixes
+from engine.analysis.fixes.why_panel import explain, for_the_panel, stream_fixes
 from engine.charts.streaming import stream_chart_by_reason
 from engine.scenario.checks.validation import to_data
 from engine.scenario.editing.paths import with_settings

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from engine.analysis.sweeps.plan import MOST_SEEDS, SEARCH_BUDGET, Plan, Request
-from engine.analysis.sweeps.remarks import warnings
-from engine.analysis.sweeps.results import Results
-from engine.analysis.sweeps.stored import read_results
-from engine.analysis.sweeps.typed_amounts import check_typed_values
+from engine.analysis.sweeps.grid import check_typed_values
+from engine.analysis.sweeps.notes import plan_notes
+from engine.analysis.sweeps.plan import MOST_SEEDS, SEARCH_BUDGET, SweepPlan, SweepRequest
+from engine.analysis.sweeps.results import SweepResults
+from engine.analysis.sweeps.results_file import read_results
 from engine.notation.errors import Problem, ScenarioError
 from engine.notation.limits import MAX_SWEEP_RUNS
 from engine.notation.phrases import counted
@@ -43,7 +43,7 @@ def sweep_form() -> None:
             budget = st.number_input(
                 "Run budget", 1, MAX_SWEEP_RUNS, step=100, help=_BUDGET_HELP, width=150, **kept("budget", SEARCH_BUDGET)
             )
-            request = Request(
+            request = SweepRequest(
                 scenario=to_data(scenario), vary=vary, share=share, seeds=seeds, budget=budget, target=target
             )
             plan = _plan(request, problems)
@@ -58,38 +58,38 @@ def sweep_form() -> None:
         # Below the button, which must not move between the press that commits an input and the release.
         if problems and (vary or share or is_asked):  # An empty form is no mistake yet.
             st.error(list_problems([in_words(problem) for problem in problems]))
-        elif plan and (told := warnings(plan)):
+        elif plan and (told := plan_notes(plan)):
             st.warning("  \n".join(map(escape_markdown, told)))
 
 
-def _plan(request: Request, problems: list[Problem]) -> Plan | None:
+def _plan(request: SweepRequest, problems: list[Problem]) -> SweepPlan | None:
     """None if there are problems, to which it adds its own."""
     if problems:
         return None
     try:
-        plan = Plan(request)
-        check_typed_values(plan)
+        plan = SweepPlan(request)
+        check_typed_values(plan.grid)
     except ScenarioError as error:
         problems += error.problems
         return None
     return plan
 
 
-def _run(plan: Plan) -> None:
+def _run(plan: SweepPlan) -> None:
     """The same sweep again keeps the runs that it has."""
     sweep = current_sweep()
     if not sweep or (sweep.results.plan.request, sweep.results.plan.release) != (plan.request, plan.release):
-        sweep = keep_sweep(Sweep(Results(plan), scenario_origin(), current_originals()))
+        sweep = keep_sweep(Sweep(SweepResults(plan), scenario_origin(), current_originals()))
     sweep.go_on()
     st.rerun()  # So that the tab's storage, at the top of the page, hears of it.
 
 
-def _size(plan: Plan) -> str:
+def _size(plan: SweepPlan) -> str:
     told = f"{counted(len(plan.numbers), 'combination')} and the current settings: {counted(plan.runs, 'run')}"
     return f"A sample of {told}" if plan.is_sampled else told
 
 
-def _command(request: Request) -> None:
+def _command(request: SweepRequest) -> None:
     with st.popover("As a command", icon=":material/terminal:", type="tertiary"), st.container(width=520):
         st.caption("Download the scenario as scenario.yaml first. Add `--ray-address` to run it on a Ray cluster.")
         st.code(request.command("scenario.yaml"), "sh", wrap_lines=True)

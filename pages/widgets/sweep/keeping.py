@@ -12,8 +12,8 @@ from uuid import uuid4
 
 import streamlit as st
 
-from engine.analysis.sweeps.results import Results
-from engine.analysis.sweeps.stored import dump_results, read_results
+from engine.analysis.sweeps.results import SweepResults
+from engine.analysis.sweeps.results_file import dump_results, read_results
 from engine.notation.limits import MAX_SWEEP_RUNS
 from engine.scenario.storing.link_tokens import damaged_link, pack
 
@@ -36,7 +36,7 @@ def token() -> str | None:
         return None
     sweep.catch_up()
     _remember(sweep)
-    last: tuple[str, Results, str] | None = st.session_state.get("sweep-token")
+    last: tuple[str, SweepResults, str] | None = st.session_state.get("sweep-token")
     if not last or last[0] != sweep.id or (last[1] is not sweep.results and not sweep.is_running):
         last = st.session_state["sweep-token"] = sweep.id, sweep.results, _pack(sweep)
     return last[2]
@@ -44,7 +44,7 @@ def token() -> str | None:
 
 def _pack(sweep: Sweep) -> str:
     plan, rows = sweep.results.plan, sweep.results.rows[:_MOST_RUNS_IN_A_TAB]
-    while len(packed := pack({"id": sweep.id, "results": dump_results(Results(plan, rows))})) > _LONGEST_TOKEN:
+    while len(packed := pack({"id": sweep.id, "results": dump_results(SweepResults(plan, rows))})) > _LONGEST_TOKEN:
         if not rows:
             return pack({"id": sweep.id, "results": ""})
         rows = rows[: len(rows) // 2]

@@ -7,14 +7,14 @@ from typing import Any
 import streamlit as st
 
 from engine.analysis.csv_text import csv_file
-from engine.analysis.sweeps.advice import Advice, advise
-from engine.analysis.sweeps.points import WORST_QUEUE
+from engine.analysis.sweeps.notes import result_notes
 from engine.analysis.sweeps.recommendation import recommend
-from engine.analysis.sweeps.remarks import remarks
-from engine.analysis.sweeps.results import Results
-from engine.analysis.sweeps.stored import dump_results
-from engine.analysis.sweeps.sweeping import is_finished
-from engine.analysis.sweeps.tables import combinations_csv, runs_csv, usual_wait, verdicts
+from engine.analysis.sweeps.recommendation_text import RecommendationText, describe_recommendation
+from engine.analysis.sweeps.results import SweepResults
+from engine.analysis.sweeps.results_file import dump_results
+from engine.analysis.sweeps.running import is_finished
+from engine.analysis.sweeps.tables import combinations_csv, default_wait, runs_csv, tag_combinations
+from engine.analysis.sweeps.targets import WORST_QUEUE
 from engine.charts.report.sweeps import sweep_report_html
 from engine.charts.sweeps import sweep_charts
 from engine.notation.phrases import counted
@@ -35,10 +35,10 @@ _REST = 4
 
 @dataclass(frozen=True)
 class _View:
-    results: Results
+    results: SweepResults
     wait: Figure
     charts: dict[str, Any]
-    remarks: list[str]
+    result_notes: list[str]
     listing: Listing
     good_until: float
 
@@ -54,14 +54,14 @@ def show_outcome(sweep: Sweep) -> None:
             st.caption(f"These results, and what they call current, are for **{name}** as it was when the sweep began.")
     with st.container():
         if recommendation := recommend(results):
-            _advice(sweep, advise(results, recommendation), recommendation.state)
-    if not results.points:
+            _advice(sweep, describe_recommendation(results, recommendation), recommendation.state)
+    if not results.combinations:
         return
     view = _view(sweep, _pick_wait(sweep))
     if results.valid and (clicked := show_plots(view.charts)) is not None:
         sweep.open_point(clicked, view.wait)
     with st.container(key="sweep-remarks"):
-        st.markdown("\n".join(f"- {escape_markdown(remark)}" for remark in view.remarks))
+        st.markdown("\n".join(f"- {escape_markdown(remark)}" for remark in view.result_notes))
     if (clicked := show_listing(view.listing)) is not None:
         sweep.open_point(clicked, view.wait)
     with st.container(horizontal=True):
@@ -90,7 +90,7 @@ def _progress(sweep: Sweep) -> None:
         st.caption("The server no longer has this sweep, so these are the runs that this browser tab had stored.")
 
 
-def _advice(sweep: Sweep, advice: Advice, state: str) -> None:
+def _advice(sweep: Sweep, advice: RecommendationText, state: str) -> None:
     if state == "confirming":
         return
     with st.container(border=True, key=f"sweep-advice-{state}"):
@@ -119,7 +119,7 @@ def _as_options(flags: str, sentence: str) -> None:
 
 
 def _pick_wait(sweep: Sweep) -> Figure:
-    results, usual = sweep.results, usual_wait(sweep.results.plan)
+    results, usual = sweep.results, default_wait(sweep.results.plan)
     queues = [WHOLE_RUN, WORST_QUEUE, *(path for path in results.plan.scenario.queue_tree() if path != ROOT)]
     queues += [usual.queue] if usual.queue and usual.queue not in queues else []
     kept: dict[str, Any] = {"label_visibility": "collapsed", "persist_state": "session", "width": 210}
@@ -148,14 +148,14 @@ def _view(sweep: Sweep, wait: Figure) -> _View:
     is_fresh = view and (view.results is results or (sweep.is_running and started < view.good_until))
     if view and is_fresh and view.wait == wait and view.results.plan is results.plan:
         return view
-    said = verdicts(results, wait)
-    parts = sweep_charts(results, wait, said), remarks(results, wait), listing(results, wait, said)
+    tags = tag_combinations(results, wait)
+    parts = sweep_charts(results, wait, tags), result_notes(results, wait), listing(results, wait, tags)
     now = time.monotonic()
     view = st.session_state["sweep-view"] = _View(results, wait, *parts, now + _REST * (now - started))
     return view
 
 
-def _downloads(results: Results, wait: Figure) -> None:
+def _downloads(results: SweepResults, wait: Figure) -> None:
     files = (
         ("Combinations as CSV", lambda: csv_file(combinations_csv(results, wait)), "sweep.csv", "text/csv"),
         ("Every run and figure as CSV", lambda: csv_file(runs_csv(results)), "sweep-runs.csv", "text/csv"),

@@ -6,10 +6,10 @@ from uuid import uuid4
 
 import streamlit as st
 
-from engine.analysis.sweeps.results import Results
-from engine.analysis.sweeps.single_runs import SingleRun
-from engine.analysis.sweeps.sweeping import is_finished, stream_sweep
-from engine.analysis.sweeps.trials import Row
+from engine.analysis.sweeps.one_run import ResultRow
+from engine.analysis.sweeps.results import SweepResults
+from engine.analysis.sweeps.running import is_finished, stream_sweep
+from engine.analysis.sweeps.typical_run import TypicalRun
 from engine.notation.errors import ScenarioError
 from engine.scenario.model.figures import Figure
 from engine.scenario.model.scenario import Scenario
@@ -24,7 +24,7 @@ _KEY = "sweep"
 
 @dataclass
 class Sweep:
-    results: Results
+    results: SweepResults
     origin: int | None
     """That of the scenario that it was made from; None if it came from a file."""
     originals: Mapping[str, bytes] = field(default_factory=dict)
@@ -40,11 +40,11 @@ class Sweep:
     def is_running(self) -> bool:
         return bool(self.task and self.task.is_active)
 
-    def with_new_rows(self) -> tuple[Results, int]:
+    def with_new_rows(self) -> tuple[SweepResults, int]:
         """The results with the rows that the task holds, and how many those are."""
         if not (new := self.task.results[:] if self.task else []):
             return self.results, 0
-        return Results(self.results.plan, [*self.results.rows, *map(Row.model_validate_json, new)]), len(new)
+        return SweepResults(self.results.plan, [*self.results.rows, *map(ResultRow.model_validate_json, new)]), len(new)
 
     def catch_up(self) -> None:
         """Move the rows that have come in from the task to the results."""
@@ -61,11 +61,11 @@ class Sweep:
 
     def open_point(self, number: int, wait: Figure) -> None:
         """The run that stands for a combination in the charts and the table."""
-        point = self.results.point(number, self.results.plan.seeds)
-        if point and not point.reason:
-            self.open_run(SingleRun.of(self.results, point, wait))
+        combination = self.results.combination(number, self.results.plan.seeds)
+        if combination and not combination.reason:
+            self.open_run(TypicalRun.of(self.results, combination, wait))
 
-    def open_run(self, run: SingleRun) -> None:
+    def open_run(self, run: TypicalRun) -> None:
         """On the Simulate page."""
         try:
             scenario = run.scenario()
@@ -73,7 +73,7 @@ class Sweep:
             st.toast(f"That run cannot be opened. {list_problems(error.problems)}", icon=":material/error:")
             return
         plan = self.results.plan
-        settings = plan.in_words(plan.unread.without(run.point.settings))
+        settings = plan.in_words(plan.unread.without(run.combination.settings))
         self.opened = scenario, f"This is the sweep's run with {settings}. {run.describe()}"
         if self.origin == scenario_origin():
             set_scenario(scenario)

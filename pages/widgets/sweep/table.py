@@ -6,10 +6,17 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from engine.analysis.sweeps.points import COST, Point
-from engine.analysis.sweeps.results import Results
-from engine.analysis.sweeps.single_runs import SingleRun
-from engine.analysis.sweeps.tables import change_text, foremost, heading, range_text, setting_cells, undone_text
+from engine.analysis.sweeps.results import Combination, SweepResults
+from engine.analysis.sweeps.tables import (
+    change_text,
+    combinations_to_show,
+    heading,
+    range_text,
+    setting_cells,
+    undone_text,
+)
+from engine.analysis.sweeps.targets import COST
+from engine.analysis.sweeps.typical_run import TypicalRun
 from engine.scenario.model.figures import Figure
 
 _MOST_ROWS = 300
@@ -27,33 +34,33 @@ class Listing:
     left_out: int
 
 
-def listing(results: Results, wait: Figure, said: dict[int, list[str]]) -> Listing:
+def listing(results: SweepResults, wait: Figure, tags: dict[int, list[str]]) -> Listing:
     current, labels = results.current, results.plan.labels
     figures = {heading(figure): figure for figure in (COST, wait)}
 
-    def row(point: Point) -> dict[str, object]:
-        cells: dict[str, object] = {_OPEN: None if point.reason else "Open"}
-        cells |= zip(labels.values(), setting_cells(results.plan, point), strict=True)
-        if not point.reason:
-            cells |= {title: point.mean(figure) for title, figure in figures.items()}
-            cells["Not done"] = undone_text(point)
-        cells["Note"] = ", ".join(said.get(point.number, ["current settings"]))
-        for figure in () if point.reason else figures.values():
-            if current and point is not current:
-                cells[f"{figure.title} against current"] = change_text(point, current, figure)
-            if span := range_text(point, figure):
+    def row(combination: Combination) -> dict[str, object]:
+        cells: dict[str, object] = {_OPEN: None if combination.reason else "Open"}
+        cells |= zip(labels.values(), setting_cells(results.plan, combination), strict=True)
+        if not combination.reason:
+            cells |= {title: combination.mean(figure) for title, figure in figures.items()}
+            cells["Not done"] = undone_text(combination)
+        cells["Note"] = ", ".join(tags.get(combination.number, ["current settings"]))
+        for figure in () if combination.reason else figures.values():
+            if current and combination is not current:
+                cells[f"{figure.title} against current"] = change_text(combination, current, figure)
+            if span := range_text(combination, figure):
                 cells[f"{figure.title} over the seeds"] = span
-        if not point.reason and (run := SingleRun.of(results, point, wait)).is_one_of_several:
+        if not combination.reason and (run := TypicalRun.of(results, combination, wait)).is_one_of_several:
             cells["The run that opens"] = run.brief()
         return cells
 
-    shown = foremost(results, said, _MOST_ROWS)
-    points = [current, *shown] if current else shown
-    cells = pd.DataFrame([row(point) for point in points])
+    shown = combinations_to_show(results, tags, _MOST_ROWS)
+    combinations = [current, *shown] if current else shown
+    cells = pd.DataFrame([row(each) for each in combinations])
     first = list(dict.fromkeys([_OPEN, *labels.values(), *figures, "Not done", "Note"]))
     cells = cells.reindex(columns=[*first, *sorted(set(cells.columns) - set(first))])
-    runs = {point.number: results.plan.in_words(point.settings) for point in points if not point.reason}
-    return Listing(cells, figures, [point.number for point in points], runs, len(results.points) - len(shown))
+    runs = {each.number: results.plan.in_words(each.settings) for each in combinations if not each.reason}
+    return Listing(cells, figures, [each.number for each in combinations], runs, len(results.combinations) - len(shown))
 
 
 def show_listing(table: Listing) -> int | None:

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from engine.analysis.sweeps.points import WAIT, WORST_QUEUE
-from engine.analysis.sweeps.targets import EVERY_QUEUE, TESTS, phrase
+from engine.analysis.sweeps.targets import EVERY_QUEUE, TESTS, WAIT, WORST_QUEUE, phrase
 from engine.notation.errors import Problem
 from engine.notation.quantities import parse_typed_quantity
 from engine.scenario.model.figures import Figure, figures_for

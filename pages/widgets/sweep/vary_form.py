@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from engine.analysis.sweeps.axes import spell_value
-from engine.analysis.sweeps.choices import Choice, choices, resource_title
-from engine.analysis.sweeps.shares import queues_that_ask_for, usual_shares
+from engine.analysis.sweeps.grid import spell_value
+from engine.analysis.sweeps.guarantee_shares import default_shares, queues_that_ask_for
+from engine.analysis.sweeps.sweepable_settings import SweepableSetting, resource_title, sweepable_settings
 from engine.notation.errors import Problem
 from engine.notation.quantities import parse_typed_quantity
 from engine.scenario.editing.paths import type_value
@@ -21,7 +21,7 @@ _VALUES_HELP = "A list such as 4, 8, 12, or a range such as 1m..10m:1m (from, to
 
 def vary_form(scenario: Scenario, problems: list[Problem]) -> tuple[tuple[str, ...], str | None]:
     """A request's `vary` and `share`. What is wrong with them as typed is added to `problems`."""
-    known = choices(scenario)
+    known = sweepable_settings(scenario)
     shareable = [name for name in scenario.resource_names() if len(queues_that_ask_for(name, scenario)) > 1]
     labels = {path: choice.label for path, choice in known.items()}
     if shareable and scenario.scheduler_kind == "yunikorn":
@@ -42,8 +42,8 @@ def vary_form(scenario: Scenario, problems: list[Problem]) -> tuple[tuple[str, .
     return tuple(f"{path}={_values(path, known.get(path))}" for path in picked if path != _SHARES), share
 
 
-def _values(path: str, choice: Choice | None) -> str:
-    choice = choice or Choice(path, path, "", None, ())
+def _values(path: str, choice: SweepableSetting | None) -> str:
+    choice = choice or SweepableSetting(path, path, "", None, ())
     now = "" if choice.now is None else f", now {spell_value(choice.now)}"
     typed: str = st.text_input(
         escape_markdown(f"{choice.label}{now}"),
@@ -60,7 +60,7 @@ def _shares(scenario: Scenario, shareable: list[str], problems: list[Problem]) -
         reversed(shareable), key=lambda name: sum(name in each.guaranteed for each in scenario.scheduler.queues)
     )
     resource = first.selectbox("Resource", shareable, format_func=resource_title, **kept("resource", usual))
-    usual_total, usual_step = map(str, usual_shares(resource, scenario))
+    usual_total, usual_step = map(str, default_shares(resource, scenario))
     total = second.text_input(
         "Total", help="The guarantees always add up to this.", **kept(f"total-{resource}", usual_total)
     )

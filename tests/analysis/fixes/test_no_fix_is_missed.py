@@ -8,9 +8,9 @@ from hypothesis import settings
 
 from engine import simulate
 from engine.analysis.answers import Explainer
-from engine.analysis.fixes import remedies
-from engine.analysis.fixes.candidates.situation import Case
+from engine.analysis.fixes import find_fixes
 from engine.analysis.fixes.proof import Prover
+from engine.analysis.fixes.situation import Situation
 from engine.scenario.checks.validation import from_data
 from engine.scenario.model.workload import WORK_FIELDS
 from engine.systems.yunikorn.queue_properties import PROPERTIES
@@ -140,8 +140,8 @@ def questions_without_a_fix(run, time):
     asked = [explainer.job(name, time) for name, tally in snapshot["jobs"].items() if tally["pending"]]
     asked += [explainer.pool(pool.name, time) for pool in run.scenario.pools]
     for explanation in asked:
-        goal = Case(run, time, explanation.answers).goal()
-        paths = [path for cure in remedies(run, explanation) for fix in cure.fixes for path in fix.set]
+        goal = Situation(run, time, explanation.answers).goal()
+        paths = [path for cure in find_fixes(run, explanation) for fix in cure.fixes for path in fix.set]
         # Other instance types are nearly always cheaper, and would hide whatever else is missed.
         if goal and all(path.endswith(".requirements") for path in paths):
             yield explanation, goal

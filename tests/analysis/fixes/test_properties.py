@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from engine import simulate
 from engine.analysis.answers import Explainer
-from engine.analysis.fixes import remedies
+from engine.analysis.fixes import find_fixes
 from engine.notation.durations import parse_duration, ticks
 from engine.scenario.editing.paths import parse_assignment, with_settings
 from engine.simulation.events import AskPlaced, NodeLaunched, NodeRemoved
@@ -125,7 +125,7 @@ def check_fixes(run, time):
     questions += [(explainer.job, job, check_asks_start)] * bool(tallies[job]["pending"])
     checked = 0
     for ask, name, check in questions:
-        cures = remedies(run, ask(name, time))
+        cures = find_fixes(run, ask(name, time))
         assert all(bool(cure.fixes) != bool(cure.note) for cure in cures)
         for fix in {fix.flags: fix for cure in cures for fix in cure.fixes}.values():
             check(run, fix, name, time)

@@ -6,11 +6,11 @@ import pytest
 
 from engine import load_scenario, simulate
 from engine.analysis.answers import Explainer
-from engine.analysis.fixes import remedies
+from engine.analysis.fixes import find_fixes
 from engine.analysis.fixes.candidates.by_reason import BEYOND_SETTINGS, FOR_ASKS, FOR_NODES
-from engine.analysis.fixes.candidates.situation import Case
 from engine.analysis.fixes.search import Search
-from engine.analysis.fixes.streaming import stream_fixes
+from engine.analysis.fixes.situation import Situation
+from engine.analysis.fixes.why_panel import stream_fixes
 from engine.scenario.checks.validation import to_data
 from engine.simulation.reasons import Reason
 from engine.simulation.reasons.choice import Contest, Decided, ThisMany
@@ -25,7 +25,7 @@ OWNER = job(count=2, queue="root.a", at=10)
 
 def cures(run, at, name="j", about="job"):
     explanation = why(run, at, name, about)
-    return dict(zip((answer.code for answer in explanation.answers), remedies(run, explanation), strict=True))
+    return dict(zip((answer.code for answer in explanation.answers), find_fixes(run, explanation), strict=True))
 
 
 def offered(cure):
@@ -176,10 +176,10 @@ def test_a_change_is_not_left_out_of_a_fix_that_gains_far_less_without_it():
 
 def test_no_runs_go_on_combinations_when_single_changes_fill_the_list():
     run, moment = simulate(load_scenario("four-teams")), 140 * 60_000
-    case = Case(run, moment, Explainer(run).queue("root", moment).answers)
-    search = Search(case, case.goal())
+    situation = Situation(run, moment, Explainer(run).queue("root", moment).answers)
+    search = Search(situation, situation.goal())
     runs = search.prover.runs_left
-    assert [len(proof.way.levers) for proof in search.proofs()] == [1, 1, 1, 1]
+    assert [len(proof.proposal.candidates) for proof in search.proofs()] == [1, 1, 1, 1]
     assert runs - search.prover.runs_left == len(search.tried)
 
 

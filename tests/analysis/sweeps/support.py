@@ -1,10 +1,9 @@
 """Small problems for sweeps, and results with figures of a test's own choosing."""
 
-from engine.analysis.sweeps.plan import Plan, Request
-from engine.analysis.sweeps.results import Results
-from engine.analysis.sweeps.runners import in_process
-from engine.analysis.sweeps.sweeping import run_sweep
-from engine.analysis.sweeps.trials import Row
+from engine.analysis.sweeps.one_run import ResultRow
+from engine.analysis.sweeps.plan import SweepPlan, SweepRequest
+from engine.analysis.sweeps.results import SweepResults
+from engine.analysis.sweeps.running import in_process, run_sweep
 from engine.scenario.checks.validation import to_data
 from engine.scenario.storing.files import parse_scenario
 
@@ -32,20 +31,20 @@ jobs:
 
 
 def plan(scenario, *vary, **options):
-    return Plan(Request(scenario=to_data(parse_scenario(scenario)), vary=vary, **options))
+    return SweepPlan(SweepRequest(scenario=to_data(parse_scenario(scenario)), vary=vary, **options))
 
 
 def swept(scenario, *vary, **options):
     planned = plan(scenario, *vary, **options)
-    return Results(planned, run_sweep(planned, in_process))
+    return SweepResults(planned, run_sweep(planned, in_process))
 
 
 def staged(figures_of, *vary, **options):
     """A sweep whose runs are not simulated: `figures_of(number, seed)` gives each one's figures."""
 
-    def runner(_, trials):
-        for trial in map(Row.model_validate_json, trials):
-            yield trial.model_copy(update={"figures": figures_of(trial.number, trial.seed)}).model_dump_json()
+    def runner(_, planned_runs):
+        for planned in map(ResultRow.model_validate_json, planned_runs):
+            yield planned.model_copy(update={"figures": figures_of(planned.number, planned.seed)}).model_dump_json()
 
     planned = plan(WAVES, *vary, **options)
-    return Results(planned, run_sweep(planned, runner))
+    return SweepResults(planned, run_sweep(planned, runner))

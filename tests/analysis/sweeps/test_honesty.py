@@ -6,15 +6,15 @@ import pytest
 
 from engine import simulate
 from engine.analysis.figures import figures
-from engine.analysis.sweeps.advice import advise
-from engine.analysis.sweeps.as_data import results_data
-from engine.analysis.sweeps.points import COST, WAIT
+from engine.analysis.sweeps.exports import results_data
+from engine.analysis.sweeps.grid import check_typed_values
+from engine.analysis.sweeps.notes import plan_notes, result_notes
 from engine.analysis.sweeps.recommendation import recommend
-from engine.analysis.sweeps.remarks import remarks, warnings
-from engine.analysis.sweeps.single_runs import SingleRun
-from engine.analysis.sweeps.stored import dump_results, read_results
-from engine.analysis.sweeps.tables import RECOMMENDED, setting_cells, verdicts
-from engine.analysis.sweeps.typed_amounts import check_typed_values
+from engine.analysis.sweeps.recommendation_text import describe_recommendation
+from engine.analysis.sweeps.results_file import dump_results, read_results
+from engine.analysis.sweeps.tables import RECOMMENDED, setting_cells, tag_combinations
+from engine.analysis.sweeps.targets import COST, WAIT
+from engine.analysis.sweeps.typical_run import TypicalRun
 from engine.notation.errors import ScenarioError
 from engine.scenario.editing.paths import with_settings
 from engine.version import VERSION
@@ -46,8 +46,8 @@ def test_a_setting_that_is_not_read_is_named_and_left_out_of_the_recommendation(
     results = swept(RIVALS, vary, f"{NODES}=2,3", target=QUICK)
     assert advice_data(results)["set"] == advice_data(results)["run"]["set"] == {NODES: 3}
     assert "ties with" not in advice_data(results)["text"]
-    assert "is not read with YuniKorn" in warnings(results.plan)[0]
-    assert setting_cells(results.plan, results.points[0])[0].endswith("(not read)")
+    assert "is not read with YuniKorn" in plan_notes(results.plan)[0]
+    assert setting_cells(results.plan, results.combinations[0])[0].endswith("(not read)")
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_a_setting_that_is_not_read_is_named_and_left_out_of_the_recommendation(
 def test_a_sweep_that_changes_nothing_recommends_nothing(vary):
     results = swept(f"{WAVES}scheduler: {{queues: [{{path: root.a}}]}}", vary, target="lowest cost")
     assert (advice_data(results)["set"], advice_data(results)["keep_current"]) == ({}, True)
-    assert not any(RECOMMENDED in words for words in verdicts(results, WAIT).values())
+    assert not any(RECOMMENDED in words for words in tag_combinations(results, WAIT).values())
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ def test_where_the_system_varies_a_setting_is_recommended_only_with_one_that_rea
     results = swept(scenario, "autoscaler.kind=ray,cluster-autoscaler", f"{TIMEOUT}=10s,1m", target=target)
     assert advice_data(results)["set"] == settings
     assert [each["unread"] for each in results_data(results, WAIT)["combinations"]] == [[], [], [TIMEOUT], [TIMEOUT]]
-    assert "is not read by the systems of 2 of the 4 combinations" in " ".join(remarks(results, WAIT))
+    assert "is not read by the systems of 2 of the 4 combinations" in " ".join(result_notes(results, WAIT))
     assert figures(simulate(with_settings(results.plan.scenario, settings)))["cost"] == pytest.approx(
         recommend(results).winner.fresh.mean(COST)
     )
@@ -101,19 +101,19 @@ def test_a_property_value_that_yunikorn_ignores_does_not_win():
     path = "scheduler.queues[root.b].properties[preemption.delay]"
     results = swept(scenario, f"{path}=5,2m", target="lowest root.b's p95 wait")
     assert advice_data(results)["set"] == {path: "2m"}
-    assert "YuniKorn ignores" in warnings(results.plan)[0]
+    assert "YuniKorn ignores" in plan_notes(results.plan)[0]
 
 
 def test_of_equal_combinations_the_one_that_changes_least_wins():
     results = swept(WAVES, "autoscaler.upscaling_speed=20,10", f"{TIMEOUT}=10s", target="lowest cost")
     assert advice_data(results)["set"] == {"autoscaler.upscaling_speed": 10, TIMEOUT: "10s"}
-    assert "upscaling" not in advise(results, recommend(results)).headline
+    assert "upscaling" not in describe_recommendation(results, recommend(results)).headline
 
 
 def test_shares_are_recommended_in_one_order_with_their_old_and_new_values():
     results = swept(RIVALS, share="gpu=8:4", target="lowest root.b's p95 wait")
     best = advice_data(results)["set"]["scheduler.queues[root.b].guaranteed.gpu"]
-    assert f"{best} for root.b (now not set)" in advise(results, recommend(results)).headline
+    assert f"{best} for root.b (now not set)" in describe_recommendation(results, recommend(results)).headline
 
 
 def test_a_change_that_is_worse_than_the_current_settings_is_not_the_headline():
@@ -129,7 +129,7 @@ def test_other_seeds_are_claimed_as_evidence_only_if_they_differ(scenario, is_ra
     advice = advice_data(results)
     assert bool(re.search("held on 5 seeds", advice["text"])) == bool(advice["seeds"]) == is_random
     assert ("seed" in advice["run"]["set"]) == is_random
-    assert "chance is not measured" not in " ".join(remarks(results, WAIT))
+    assert "chance is not measured" not in " ".join(result_notes(results, WAIT))
 
 
 def test_the_run_that_opens_meets_the_target_if_the_mean_does_and_is_in_the_table():
@@ -139,7 +139,7 @@ def test_the_run_that_opens_meets_the_target_if_the_mean_does_and_is_in_the_tabl
         return {"cost": 100 if number < 0 else 10, "wait_p95": waits[seed] if seed else 2000}
 
     results = staged(figures_of, f"{SIZE}=1", target="lowest cost with p95 wait under 50m")
-    advice = advise(results, recommend(results))
+    advice = describe_recommendation(results, recommend(results))
     assert (advice.run.seed, advice.run.missed) == (2, [])
     assert "45m00s (4m42s below the mean of 49m42s)" in advice.run.describe()
     assert "3 of those 5 runs missed it" in " ".join(advice.details)
@@ -148,20 +148,20 @@ def test_the_run_that_opens_meets_the_target_if_the_mean_does_and_is_in_the_tabl
 
 def test_every_point_opens_as_one_of_its_own_runs_with_the_figures_that_it_names():
     results = swept(RANDOM_WAVES, f"{SIZE}=2,4", seeds=3)
-    for point in [results.current, *results.points]:
-        run = SingleRun.of(results, point, WAIT)
+    for combination in [results.current, *results.combinations]:
+        run = TypicalRun.of(results, combination, WAIT)
         again = figures(simulate(run.scenario()))
-        assert run.row in point.rows
+        assert run.row in combination.rows
         assert (again["cost"], again["wait_p95"]) == (run.value(COST), run.value(WAIT))
         assert COST.spell(again["cost"]) in run.describe()
-        assert COST.spell(point.mean(COST)) in run.describe()
+        assert COST.spell(combination.mean(COST)) in run.describe()
 
 
 def test_results_of_another_release_say_so_even_when_they_are_saved_again():
     text = dump_results(swept(WAVES, f"{SIZE}=1"))
     older = dump_results(read_results(text.replace(f'"release": "{VERSION}", ', "").encode()))
-    assert warnings(read_results(text.encode()).plan) == []
-    assert "another release" in warnings(read_results(older.encode()).plan)[0]
+    assert plan_notes(read_results(text.encode()).plan) == []
+    assert "another release" in plan_notes(read_results(older.encode()).plan)[0]
 
 
 @pytest.mark.parametrize(
@@ -169,5 +169,7 @@ def test_results_of_another_release_say_so_even_when_they_are_saved_again():
 )
 def test_a_form_does_not_take_memory_with_no_unit_for_bytes(values):
     with pytest.raises(ScenarioError, match="has no unit"):
-        check_typed_values(plan(WAVES, f"pools[cpu].resources{values}"))
-    check_typed_values(plan(WAVES, "pools[cpu].resources.memory=0,8Gi..32Gi:8Gi,null", "pools[cpu].labels.memory=16"))
+        check_typed_values(plan(WAVES, f"pools[cpu].resources{values}").grid)
+    check_typed_values(
+        plan(WAVES, "pools[cpu].resources.memory=0,8Gi..32Gi:8Gi,null", "pools[cpu].labels.memory=16").grid
+    )

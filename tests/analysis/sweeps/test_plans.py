@@ -3,12 +3,11 @@ import itertools
 import pytest
 
 from engine import ScenarioError, load_scenario, parse_scenario, preset_names, with_settings
-from engine.analysis.sweeps.axes import read_values
-from engine.analysis.sweeps.choices import choices
+from engine.analysis.sweeps.grid import read_values
+from engine.analysis.sweeps.guarantee_shares import default_shares, read_shares
 from engine.analysis.sweeps.plan import SEARCH_BUDGET
-from engine.analysis.sweeps.points import WORST_QUEUE
-from engine.analysis.sweeps.shares import read_shares, usual_shares
-from engine.analysis.sweeps.targets import phrase, read_target
+from engine.analysis.sweeps.sweepable_settings import sweepable_settings
+from engine.analysis.sweeps.targets import WORST_QUEUE, phrase, read_target
 from engine.notation.limits import MAX_SWEEP_RUNS
 from engine.scenario.editing.paths import type_value
 from engine.scenario.model.figures import figures_for
@@ -92,7 +91,7 @@ def test_shares_are_every_split_of_the_total_once():
     shares = read_shares("gpu=48:8", load_scenario("four-teams"))
     splits = [tuple(shares.at(index).values()) for index in range(shares.size)]
     assert splits == [split for split in itertools.product(range(0, 49, 8), repeat=4) if sum(split) == 48]
-    assert usual_shares("gpu", load_scenario("four-teams")) == (48, 8)
+    assert default_shares("gpu", load_scenario("four-teams")) == (48, 8)
 
 
 @pytest.mark.parametrize(
@@ -145,7 +144,7 @@ def test_every_figure_can_be_named_in_a_target(queue):
 @pytest.mark.parametrize("preset", preset_names())
 def test_each_setting_on_offer_has_its_own_name_and_a_value_that_the_scenario_takes(preset):
     scenario = load_scenario(preset)
-    offered = choices(scenario).values()
+    offered = sweepable_settings(scenario).values()
     assert len({choice.label for choice in offered}) == len(offered)
 
     def takes(path, value):
@@ -164,4 +163,4 @@ def test_the_total_to_share_counts_pools_that_name_a_machine_type():
         scheduler: {queues: [{path: root.a}, {path: root.b}]}
         jobs: [{name: a, queue: root.a, resources: {gpu: 1}}, {name: b, queue: root.b, resources: {gpu: 1}}]
     """)
-    assert usual_shares("gpu", scenario)[0] == 64
+    assert default_shares("gpu", scenario)[0] == 64

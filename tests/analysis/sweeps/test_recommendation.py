@@ -2,10 +2,10 @@ import itertools
 
 from engine import parse_scenario, simulate, with_settings
 from engine.analysis.figures import figures
-from engine.analysis.sweeps.advice import advise
-from engine.analysis.sweeps.points import COST, WAIT
+from engine.analysis.sweeps.one_run import CURRENT
 from engine.analysis.sweeps.recommendation import recommend
-from engine.analysis.sweeps.trials import CURRENT
+from engine.analysis.sweeps.recommendation_text import describe_recommendation
+from engine.analysis.sweeps.targets import COST, WAIT
 from engine.scenario.editing.paths import set_flags
 from tests.analysis.sweeps.support import GANGS, WAVES, staged, swept
 
@@ -17,7 +17,7 @@ def winner(results):
 
 
 def words(results):
-    advice = advise(results, recommend(results))
+    advice = describe_recommendation(results, recommend(results))
     return " ".join([advice.headline, *advice.details])
 
 
@@ -39,7 +39,7 @@ def test_the_recommendation_is_the_best_of_the_single_runs():
 
 def test_a_setting_that_rejects_work_is_cheapest_and_does_not_win():
     results = swept(GANGS, f"{QUOTA}=8,12", target="lowest cost with root.a's p95 wait under 5m")
-    rejecting, whole = results.points
+    rejecting, whole = results.combinations
     assert rejecting.rows[0].figures["rejected"] == 12
     assert rejecting.mean(COST) < whole.mean(COST)
     assert winner(results) == {QUOTA: 12}
@@ -80,7 +80,7 @@ def test_a_winner_that_its_seeds_favoured_gives_way_to_the_next_best():
     assert winner(results) == {SIZE: 2}
     assert [row.seed for row in recommend(results).winner.fresh.rows] == [2, 3, 4, 5, 6]
     assert "Not confirmed: Pool cpu: max nodes = 1. On the new seeds, p95 wait is 1m30s" in words(results)
-    assert ("Cost", "$100.00", "$11.00", "-$89.00") in advise(results, recommend(results)).table
+    assert ("Cost", "$100.00", "$11.00", "-$89.00") in describe_recommendation(results, recommend(results)).table
 
 
 def test_nothing_is_recommended_if_nothing_holds_on_new_seeds():
@@ -105,4 +105,6 @@ def test_a_job_that_is_put_off_past_the_end_does_not_win():
 
 def test_both_bounds_on_one_figure_are_shown():
     results = swept(WAVES, f"{TIMEOUT}=1m,2m", target="lowest p95 wait with cost under 50 and cost over 1")
-    assert "Cost (under $50.00 and over $1.00)" in [row[0] for row in advise(results, recommend(results)).table]
+    assert "Cost (under $50.00 and over $1.00)" in [
+        row[0] for row in describe_recommendation(results, recommend(results)).table
+    ]

@@ -2,16 +2,20 @@
 
 from collections.abc import Callable, Iterator
 
+from ....scenario.editing.paths import path_within
+from ....scenario.model.queues import lineage
 from ....simulation.reasons import Question
+from ....systems.yunikorn.queue_properties import PROPERTIES, inherited, value_of
 from ...answers import Answer
 from ...answers.no_node import LACK_OF_ROOM
+from ..goals import AsksStart, Goal
+from ..situation import MOST_POOLS, Situation
 from . import faults, fit, growth, preferences, queues, removal
-from .candidate import Lever
-from .situation import Case
+from .candidate import Candidate, only, shorten, switch, through
 
-Cure = Callable[[Case, Answer], Iterator[Lever]]
+Suggest = Callable[[Situation, Answer], Iterator[Candidate]]
 
-FOR_ASKS: dict[str, tuple[Cure, ...]] = {
+FOR_ASKS: dict[str, tuple[Suggest, ...]] = {
     "queue_max": (queues.raise_queue_max,),
     "max_applications": (queues.raise_max_applications,),
     "never_fits": (fit.make_it_fit, fit.loosen_group),
@@ -73,7 +77,7 @@ FOR_ASKS: dict[str, tuple[Cure, ...]] = {
     "no_attempts": (faults.restart_scheduler,),
 }
 
-FOR_NODES: dict[str, tuple[Cure, ...]] = {
+FOR_NODES: dict[str, tuple[Suggest, ...]] = {
     "busy": (queues.pack_tighter,),
     "pool_min": (removal.lower_pool_min,),
     "idle_timer": (removal.shorten_timer,),
@@ -127,5 +131,99 @@ PASSING = ("node_booting", "next_pass", "not_shown", "preemption_delay", "victim
 """These end by themselves, so a fix that runs into one needs no second change."""
 
 
-def cures_for(answer: Answer) -> tuple[Cure, ...]:
+def cures_for(answer: Answer) -> tuple[Suggest, ...]:
     return (FOR_NODES if answer.question is Question.STILL_UP else FOR_ASKS).get(answer.code, ())
+
+
+def long_shots(situation: Situation, goal: Goal) -> Iterator[Candidate]:
+    """The likeliest first, in case the runs do not last."""
+    answer = situation.answers[0]
+    cures: tuple[Suggest, ...]
+    if isinstance(goal, AsksStart):
+        cures = (
+            growth.keep_nodes_longer,
+            preferences.prefer_another_pool,
+            _more_room,
+            _ahead_in_the_queues,
+            _grow_sooner,
+        )
+    else:
+        cures = (_keep_nodes_less_long, _fewer_shields, preferences.prefer_another_pool, _remove_more, _other_nodes)
+    for cure in (*cures, _other_node_order, preferences.change_expander, faults.upgrade_ray):
+        yield from cure(situation, answer)
+
+
+def _keep_nodes_less_long(situation: Situation, _: Answer) -> Iterator[Candidate]:
+    for path, seconds in situation.timers():
+        yield from shorten(path, seconds, removal.SHORTEST_TIMER)
+
+
+def _more_room(situation: Situation, answer: Answer) -> Iterator[Candidate]:
+    autoscaler = situation.scenario.autoscaler
+    if autoscaler.scales:
+        yield from growth.raise_pool_max(situation, answer)
+        yield from growth.keep_warm(situation, answer)
+    if situation.reads(autoscaler, "max_workers"):
+        yield from growth.raise_cluster_max(situation, answer)
+    if all(situation.reads(pool, "limits") for pool in situation.scenario.pools):
+        yield from growth.raise_pool_limits(situation, answer)
+
+
+def _grow_sooner(situation: Situation, answer: Answer) -> Iterator[Candidate]:
+    if situation.scenario.autoscaler.scales:
+        yield from growth.launch_faster(situation, answer)
+        yield from growth.look_sooner(situation, answer)
+
+
+def _ahead_in_the_queues(situation: Situation, answer: Answer) -> Iterator[Candidate]:
+    if not situation.reads(situation.queues["root"], "guaranteed"):
+        return
+    yield from queues.raise_guarantee(situation, answer)
+    yield from queues.raise_queue_max(situation, answer)
+    for job in situation.waiting(answer)[:1]:
+        highest = max((other.priority for other in situation.scenario.jobs if other.name != job.name), default=None)
+        if highest is not None and highest >= job.priority:
+            yield from through(f"jobs[{job.name}].priority", [highest + 1], "to be first in line")
+        properties = inherited(situation.queues[queue].properties for queue in reversed(lineage(job.queue)))
+        path = f"scheduler.queues[{job.queue}].properties"
+        for name in ("application.sort.policy", "application.sort.priority"):
+            for choice in PROPERTIES[name].choices:
+                yield from switch(path_within(path, name), value_of(name, properties), choice)
+        yield from switch(path_within(path, "preemption.delay"), value_of("preemption.delay", properties), "1s")
+
+
+def _fewer_shields(situation: Situation, answer: Answer) -> Iterator[Candidate]:
+    for pool in situation.pools(answer):
+        if situation.reads(pool, "budgets"):
+            yield from removal.consolidate(situation, answer)
+            yield from removal.widen_budget(situation, answer)
+            yield from removal.allow_spot_to_spot(situation, answer)
+    if all(situation.reads(job, "max_unavailable") for job in situation.scenario.jobs[:1]):
+        yield from removal.allow_more_unavailable(situation, answer)
+
+
+def _remove_more(situation: Situation, answer: Answer) -> Iterator[Candidate]:
+    autoscaler = situation.scenario.autoscaler
+    if not autoscaler.scales:
+        return
+    yield from removal.lower_pool_min(situation, answer)
+    for field in ("scale_down_utilization_threshold", "scale_down_gpu_utilization_threshold"):
+        if situation.reads(autoscaler, field):
+            yield from through(f"autoscaler.{field}", removal.thresholds_above(getattr(autoscaler, field)))
+    if situation.reads(autoscaler, "max_drain_parallelism"):
+        yield from removal.remove_more_at_once(situation, answer)
+
+
+def _other_nodes(situation: Situation, answer: Answer) -> Iterator[Candidate]:
+    for pool in situation.pools(answer):
+        yield from through(f"pools[{pool.name}].initial", range(pool.initial_nodes - 1, -1, -1))
+    if situation.scenario.autoscaler.scales:  # Work may then land on a cheaper node, or pack better.
+        yield from (only(growth.warmer(situation, pool, 1)) for pool in situation.scenario.pools[:MOST_POOLS])
+    yield from preferences.allow_other_machines(situation, answer)
+
+
+def _other_node_order(situation: Situation, _: Answer) -> Iterator[Candidate]:
+    scheduler = situation.scenario.scheduler
+    if situation.reads(scheduler, "node_sort"):
+        for order in ("binpacking", "fair"):
+            yield from switch("scheduler.node_sort", scheduler.node_sort, order)

@@ -41,15 +41,15 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Lever:
+class Candidate:
     at: Callable[[int], Change]
     """The change at each stop, from the smallest at 1."""
-    stops: int = 1
+    steps: int = 1
     ends_fault: bool = False
 
     @property
-    def furthest(self) -> Change:
-        return self.at(self.stops)
+    def largest(self) -> Change:
+        return self.at(self.steps)
 
 
 def _within(path: str, whole: str) -> bool:
@@ -64,19 +64,19 @@ def joined(changes: Sequence[Change]) -> Change:
     return Change({path: value for each in changes for path, value in each.settings.items()}, parts=tuple(changes))
 
 
-def only(single: Change, *, ends_fault: bool = False) -> Lever:
-    return Lever(lambda _: single, ends_fault=ends_fault)
+def only(single: Change, *, ends_fault: bool = False) -> Candidate:
+    return Candidate(lambda _: single, ends_fault=ends_fault)
 
 
-def switch(path: str, now: object, wanted: object, remark: str = "") -> Iterator[Lever]:
+def switch(path: str, now: object, wanted: object, remark: str = "") -> Iterator[Candidate]:
     if now != wanted:
         yield only(change({path: wanted}, remark))
 
 
-def through(path: str, values: Sequence[object], remark: str = "") -> Iterator[Lever]:
+def through(path: str, values: Sequence[object], remark: str = "") -> Iterator[Candidate]:
     """The values begin with the smallest change."""
     if values:
-        yield Lever(lambda stop: change({path: values[stop - 1]}, remark), len(values))
+        yield Candidate(lambda step: change({path: values[step - 1]}, remark), len(values))
 
 
 def durations_below(seconds: float, floor: float) -> list[str]:
@@ -85,12 +85,12 @@ def durations_below(seconds: float, floor: float) -> list[str]:
     return [format_duration(each) for each in [each for each in below if each >= floor] or below]
 
 
-def lengthen(path: str, seconds: float, longest: float) -> Iterator[Lever]:
+def lengthen(path: str, seconds: float, longest: float) -> Iterator[Candidate]:
     """Through round values, up to the first that is at least `longest`."""
     above = [each for each in _ROUND_SECONDS if each > seconds]
     enough = sum(each < longest for each in above) + 1
     return through(path, [format_duration(each) for each in above[:enough]])
 
 
-def shorten(path: str, seconds: float, floor: float = 0, remark: str = "") -> Iterator[Lever]:
+def shorten(path: str, seconds: float, floor: float = 0, remark: str = "") -> Iterator[Candidate]:
     return through(path, durations_below(seconds, floor), remark)

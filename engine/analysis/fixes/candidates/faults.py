@@ -6,8 +6,8 @@ from ....notation.durations import TICKS_PER_SECOND, format_duration
 from ....scenario.model.actions import RestartScheduler, StopAutoscaler
 from ....systems.ray.reasons import AssertionFails, Crashed
 from ...answers import Answer
-from .candidate import Change, Lever, durations_below, only
-from .situation import Case
+from ..situation import Situation
+from .candidate import Candidate, Change, durations_below, only
 
 _BELIEFS = {
     "ignore_pending_groups": (False, "upgrade Ray, so that idle removal spares what a pending group needs"),
@@ -18,48 +18,48 @@ _BELIEFS = {
 }
 
 
-def upgrade(case: Case) -> Iterator[Lever]:
-    scenario = case.scenario
+def upgrade(situation: Situation) -> Iterator[Candidate]:
+    scenario = situation.scenario
     bugs = scenario.scheduler.bugs if scenario.scheduler_kind == "yunikorn" else ()
     for bug in bugs:
         settings = {"scheduler.bugs": [other for other in bugs if other != bug]}
         yield only(Change(settings, f"upgrade YuniKorn to a release without {bug}"), ends_fault=True)
     for name, (healthy, words) in _BELIEFS.items():
-        if getattr(scenario.faults, name) and case.reads(scenario.faults, name):
+        if getattr(scenario.faults, name) and situation.reads(scenario.faults, name):
             yield only(Change({f"faults.{name}": healthy}, words), ends_fault=True)
 
 
-def restart_scheduler(case: Case, _: Answer) -> Iterator[Lever]:
+def restart_scheduler(situation: Situation, _: Answer) -> Iterator[Candidate]:
     """Now, or else earlier, since near the end of the run there may be no time left for it to tell."""
-    for time in (case.clock, format_duration(case.time // (2 * TICKS_PER_SECOND))):
+    for time in (situation.clock, format_duration(situation.time // (2 * TICKS_PER_SECOND))):
         action = {"at": time, "do": "restart_scheduler"}
-        yield only(Change(case.with_action(action), f"restart the scheduler at {time}"), ends_fault=True)
+        yield only(Change(situation.with_action(action), f"restart the scheduler at {time}"), ends_fault=True)
 
 
-def end_scheduler_outage(case: Case, _: Answer) -> Iterator[Lever]:
-    for path, action in case.actions(RestartScheduler)[:1]:
+def end_scheduler_outage(situation: Situation, _: Answer) -> Iterator[Candidate]:
+    for path, action in situation.actions(RestartScheduler)[:1]:
         yield from _back_after(path, "scheduler", action.lasts, durations_below(action.lasts, floor=1))
 
 
-def end_autoscaler_outage(case: Case, _: Answer) -> Iterator[Lever]:
-    now = case.time / TICKS_PER_SECOND
-    for path, action in case.actions(StopAutoscaler):
+def end_autoscaler_outage(situation: Situation, _: Answer) -> Iterator[Candidate]:
+    now = situation.time / TICKS_PER_SECOND
+    for path, action in situation.actions(StopAutoscaler):
         if action.lasts is None or action.at + action.lasts > now:
             outages = durations_below(action.lasts or now - action.at + 2, floor=1)
             yield from _back_after(path, "autoscaler", action.lasts, outages)
 
 
-def _back_after(path: str, what: str, now: float | None, outages: list[str]) -> Iterator[Lever]:
-    def back(stop: int) -> Change:
-        words = f"have the {what} back after {outages[stop - 1]} instead of {format_duration(now) if now else 'never'}"
-        return Change({f"{path}.lasts": outages[stop - 1]}, words)
+def _back_after(path: str, what: str, now: float | None, outages: list[str]) -> Iterator[Candidate]:
+    def back(step: int) -> Change:
+        words = f"have the {what} back after {outages[step - 1]} instead of {format_duration(now) if now else 'never'}"
+        return Change({f"{path}.lasts": outages[step - 1]}, words)
 
     if outages:
-        yield Lever(back, len(outages), ends_fault=True)
+        yield Candidate(back, len(outages), ends_fault=True)
 
 
-def upgrade_ray(case: Case, answer: Answer) -> Iterator[Lever]:
-    autoscaler = case.scenario.autoscaler
+def upgrade_ray(situation: Situation, answer: Answer) -> Iterator[Candidate]:
+    autoscaler = situation.scenario.autoscaler
     if autoscaler.kind == "ray" and autoscaler.version != "v2":
         is_fault = isinstance(answer.reason, AssertionFails | Crashed)
         words = f"upgrade Ray's autoscaler from {autoscaler.version} to v2"

@@ -16,28 +16,30 @@ from ....scenario.model.scenario import Scenario, gang_of
 from ....scenario.model.workload import TORCHRUN_TIMEOUT, Job
 from ....simulation.reasons.pending import HalfStarted
 from ...answers import Answer
-from .candidate import Change, Lever, change, joined, only, switch
-from .situation import MOST_ALIKE, Case, reasons
+from ..situation import MOST_ALIKE, Situation, reasons
+from .candidate import Candidate, Change, change, joined, only, switch
 
 Amounts = Mapping[str, float]
 
 
-def make_it_fit(case: Case, answer: Answer) -> Iterator[Lever]:
-    scenario = case.scenario
-    for job in case.waiting(answer):
+def make_it_fit(situation: Situation, answer: Answer) -> Iterator[Candidate]:
+    scenario = situation.scenario
+    for job in situation.waiting(answer):
         bundles = job.count if job.placement_group == "STRICT_PACK" else 1
         asked = {name: amount * bundles for name, amount in job.resources.items() if amount}
         if not scenario.pools:
             sizes = {name: format_quantity(math.ceil(amount), name) for name, amount in asked.items()} or {"cpu": 1}
             words = f"add a pool with one node of {describe_resources(asked or {'cpu': 1})}"
             yield only(Change({"pools": [{"name": "nodes", "resources": sizes, "initial": 1}]}, words))
-        ways = [
+        proposals = [
             [*larger, *_admitted(scenario, job, pool)]
             for pool in scenario.pools
             for larger in _large_enough(scenario, pool, asked)
         ]
-        for way in sorted(filter(None, ways), key=lambda way: len(joined(way).settings))[:MOST_ALIKE]:
-            yield only(joined(way))
+        for proposal in sorted(filter(None, proposals), key=lambda proposal: len(joined(proposal).settings))[
+            :MOST_ALIKE
+        ]:
+            yield only(joined(proposal))
 
 
 def _admitted(scenario: Scenario, job: Job, pool: Pool) -> Iterator[Change]:
@@ -104,8 +106,8 @@ def without_requirements(pool: Pool, dropped: tuple[int, ...]) -> Change:
     return Change(settings, f"remove the requirement {tests} from pool {pool.name}")
 
 
-def ask_less_variety(case: Case, answer: Answer) -> Iterator[Lever]:
-    for pool in case.pools(answer):
+def ask_less_variety(situation: Situation, answer: Answer) -> Iterator[Candidate]:
+    for pool in situation.pools(answer):
         paths = [
             f"pools[{pool.name}].requirements[{at}].min_values"
             for at, each in enumerate(pool.requirements)
@@ -115,21 +117,21 @@ def ask_less_variety(case: Case, answer: Answer) -> Iterator[Lever]:
             yield only(change(dict.fromkeys(paths)))
 
 
-def loosen_group(case: Case, answer: Answer) -> Iterator[Lever]:
-    for job in case.waiting(answer):
-        if case.scenario.scheduler_kind == "ray" and (strategy := job.placement_group):
+def loosen_group(situation: Situation, answer: Answer) -> Iterator[Candidate]:
+    for job in situation.waiting(answer):
+        if situation.scenario.scheduler_kind == "ray" and (strategy := job.placement_group):
             yield from switch(f"jobs[{job.name}].placement_group", strategy, strategy.removeprefix("STRICT_"))
 
 
-def time_out_rendezvous(case: Case, answer: Answer) -> Iterator[Lever]:
+def time_out_rendezvous(situation: Situation, answer: Answer) -> Iterator[Candidate]:
     holders = dict.fromkeys(each.job for reason in reasons(answer, HalfStarted) for each in reason.holders)
-    for name in [name for name in holders if case.jobs[name].rendezvous_timeout is None][-MOST_ALIKE:]:
+    for name in [name for name in holders if situation.jobs[name].rendezvous_timeout is None][-MOST_ALIKE:]:
         yield only(change({f"jobs[{name}].rendezvous_timeout": TORCHRUN_TIMEOUT}))
 
 
-def disband_gang(case: Case, answer: Answer) -> Iterator[Lever]:
-    waiting = {job.name for job in case.waiting(answer)}
-    for jobs in case.scenario.applications() if case.scenario.scheduler_kind == "yunikorn" else ():
+def disband_gang(situation: Situation, answer: Answer) -> Iterator[Candidate]:
+    waiting = {job.name for job in situation.waiting(answer)}
+    for jobs in situation.scenario.applications() if situation.scenario.scheduler_kind == "yunikorn" else ():
         if gang_of(jobs) and not waiting.isdisjoint(job.name for job in jobs):
             members = [job for job in jobs if job.gang is not None] or jobs[:1]
             settings = {f"jobs[{job.name}].gang": False for job in members}

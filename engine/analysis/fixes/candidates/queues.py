@@ -13,14 +13,16 @@ from ....simulation.reasons.no_preemption import CannotPreempt, VictimsHigherPri
 from ....simulation.reasons.pending import LimitUse, MaxApplications, NoRoom, PassedOver, VictimLeaving
 from ....systems.yunikorn.reasons import Fenced, PreemptionDelay
 from ...answers import Answer
-from .candidate import Change, Lever, change, only, shorten, switch, through
-from .situation import MOST_ALIKE, Case, reasons
+from ..situation import MOST_ALIKE, Situation, reasons
+from .candidate import Candidate, Change, change, only, shorten, switch, through
 
 
-def _limit(case: Case, queue: str, field: str) -> str:
+def _limit(situation: Situation, queue: str, field: str) -> str:
     """A limit that an action has replaced is changed in that action."""
     actions = (
-        path for path, action in case.actions(SetQueue) if action.queue == queue and getattr(action, field) is not None
+        path
+        for path, action in situation.actions(SetQueue)
+        if action.queue == queue and getattr(action, field) is not None
     )
     return f"{next(actions, f'scheduler.queues[{queue}]')}.{field}"
 
@@ -29,148 +31,150 @@ def _property(queue: str, name: str) -> str:
     return path_within(f"scheduler.queues[{queue}].properties", name)
 
 
-def _raising(case: Case, job: Job, field: str, limits: Mapping[tuple[str, str], float]) -> Iterator[Lever]:
+def _raising(
+    situation: Situation, job: Job, field: str, limits: Mapping[tuple[str, str], float]
+) -> Iterator[Candidate]:
     """By queue and resource. Each stop makes room within all the limits for one more of the job's asks."""
     asked = {name: units(amount) for name, amount in job.resources.items()}
 
     def wanted(asks: int) -> dict[str, object]:
-        amounts = {(queue, name): units(case.reported(queue, name)) + asks * asked[name] for queue, name in limits}
+        amounts = {(queue, name): units(situation.reported(queue, name)) + asks * asked[name] for queue, name in limits}
         return {
-            path_within(_limit(case, queue, field), name): format_quantity(whole(amount), name)
+            path_within(_limit(situation, queue, field), name): format_quantity(whole(amount), name)
             for (queue, name), amount in amounts.items()
             if amount > units(limits[queue, name])
         }
 
     # Other jobs under the same limit may be first in line, and a gang's placeholders are not in the counts.
     demands = (
-        units(case.jobs[other].resources.get(name, 0)) * count / asked[name]
-        for other, count in case.pending.items()
+        units(situation.jobs[other].resources.get(name, 0)) * count / asked[name]
+        for other, count in situation.pending.items()
         for queue, name in limits
-        if queue in lineage(case.jobs[other].queue)
+        if queue in lineage(situation.jobs[other].queue)
     )
-    spare = [(units(limit) - units(case.reported(*key))) // asked[key[1]] for key, limit in limits.items()]
+    spare = [(units(limit) - units(situation.reported(*key))) // asked[key[1]] for key, limit in limits.items()]
     if spare:
         first = max(min(spare), 0)
-        yield Lever(lambda stop: change(wanted(first + stop)), 2 * math.ceil(sum(demands)))
+        yield Candidate(lambda step: change(wanted(first + step)), 2 * math.ceil(sum(demands)))
 
 
-def raise_queue_max(case: Case, answer: Answer) -> Iterator[Lever]:
-    for job in case.waiting(answer):
+def raise_queue_max(situation: Situation, answer: Answer) -> Iterator[Candidate]:
+    for job in situation.waiting(answer):
         limits = {
             (queue, name): limit
             for queue in lineage(job.queue)
-            for name, limit in effective_limit(case.queues[queue].max).items()
+            for name, limit in effective_limit(situation.queues[queue].max).items()
             if job.resources.get(name)
         }
-        yield from _raising(case, job, "max", limits)
+        yield from _raising(situation, job, "max", limits)
 
 
-def raise_guarantee(case: Case, answer: Answer) -> Iterator[Lever]:
-    crowded = (reason for each in case.answers for reason in reasons(each, NoRoom))
+def raise_guarantee(situation: Situation, answer: Answer) -> Iterator[Candidate]:
+    crowded = (reason for each in situation.answers for reason in reasons(each, NoRoom))
     short = [name for reason in crowded for name, _ in reason.asked]
-    for job in case.waiting(answer):
+    for job in situation.waiting(answer):
         asked = [name for name, amount in job.resources.items() if amount]
-        guarantees = {queue: effective_limit(case.queues[queue].guaranteed) for queue in lineage(job.queue)}
+        guarantees = {queue: effective_limit(situation.queues[queue].guaranteed) for queue in lineage(job.queue)}
         scarce = [name for name in asked if name in short] or asked
         named = [name for name in asked if name in guarantees[job.queue]] or scarce[-1:]
         limits = {(queue, name): each[name] for queue, each in guarantees.items() for name in asked if name in each}
-        yield from _raising(case, job, "guaranteed", {(job.queue, name): 0.0 for name in named} | limits)
+        yield from _raising(situation, job, "guaranteed", {(job.queue, name): 0.0 for name in named} | limits)
 
 
-def raise_max_applications(case: Case, _: Answer) -> Iterator[Lever]:
+def raise_max_applications(situation: Situation, _: Answer) -> Iterator[Candidate]:
     def raised(limits: Mapping[str, int], more: int) -> Change:
         wanted = {queue: limit + more for queue, limit in limits.items()}
         for queue in limits:  # A parent may allow no fewer than its child.
             for parent in lineage(queue)[1:]:
-                if 0 < wanted.get(parent, case.queues[parent].max_applications or 0) < wanted[queue]:
+                if 0 < wanted.get(parent, situation.queues[parent].max_applications or 0) < wanted[queue]:
                     wanted[parent] = wanted[queue]
-        return change({_limit(case, queue, "max_applications"): most for queue, most in wanted.items()})
+        return change({_limit(situation, queue, "max_applications"): most for queue, most in wanted.items()})
 
-    for reason in (reason for each in case.answers for reason in reasons(each, MaxApplications)):
-        yield Lever(partial(raised, dict(reason.limits)), reason.waiting + len(case.pending))
+    for reason in (reason for each in situation.answers for reason in reasons(each, MaxApplications)):
+        yield Candidate(partial(raised, dict(reason.limits)), reason.waiting + len(situation.pending))
 
 
-def shorten_preemption_delay(_: Case, answer: Answer) -> Iterator[Lever]:
+def shorten_preemption_delay(_: Situation, answer: Answer) -> Iterator[Candidate]:
     for reason in reasons(answer, PreemptionDelay):
         if reason.delay > 1:  # YuniKorn takes no delay of 0, and knows no days.
             yield from shorten(_property(reason.queue, "preemption.delay"), min(reason.delay, 86_400), floor=1)
 
 
-def allow_preempting(_: Case, answer: Answer) -> Iterator[Lever]:
+def allow_preempting(_: Situation, answer: Answer) -> Iterator[Candidate]:
     for reason in reasons(answer, CannotPreempt):
         yield only(change({f"jobs[{reason.job}].can_preempt": True}))
 
 
-def open_fence(case: Case, answer: Answer) -> Iterator[Lever]:
+def open_fence(situation: Situation, answer: Answer) -> Iterator[Candidate]:
     for reason in reasons(answer, Fenced):
         if reason.at_max:
-            yield from raise_queue_max(case, answer)
+            yield from raise_queue_max(situation, answer)
         else:
-            yield from _reset(case, reason.queue, "preemption.policy", "fence")
+            yield from _reset(situation, reason.queue, "preemption.policy", "fence")
 
 
-def unprotect_victims(case: Case, answer: Answer) -> Iterator[Lever]:
-    def lowered(limit: LimitUse, step: int, stop: int) -> Change:
-        path = path_within(_limit(case, limit.queue, "guaranteed"), limit.resource)
-        return change({path: format_quantity(whole(max(units(limit.limit) - stop * step, 0)), limit.resource)})
+def unprotect_victims(situation: Situation, answer: Answer) -> Iterator[Candidate]:
+    def lowered(limit: LimitUse, size: int, step: int) -> Change:
+        path = path_within(_limit(situation, limit.queue, "guaranteed"), limit.resource)
+        return change({path: format_quantity(whole(max(units(limit.limit) - step * size, 0)), limit.resource)})
 
     for reason in reasons(answer, VictimsProtected):
         for limit in reason.guarantees[:MOST_ALIKE]:
             step = units(limit.asked or 1)
             if limit.limit:
-                yield Lever(partial(lowered, limit, step), math.ceil(units(limit.limit) / step))
+                yield Candidate(partial(lowered, limit, step), math.ceil(units(limit.limit) / step))
         for leaf in reason.disabled[:MOST_ALIKE]:
-            yield from _reset(case, leaf, "preemption.policy", "disabled")
+            yield from _reset(situation, leaf, "preemption.policy", "disabled")
 
 
-def outrank_victims(case: Case, answer: Answer) -> Iterator[Lever]:
+def outrank_victims(situation: Situation, answer: Answer) -> Iterator[Candidate]:
     for reason in reasons(answer, VictimsHigherPriority):
         gaps = {victim.priority - victim.highest for victim in reason.victims if victim.highest is not None}
-        for job in case.waiting(answer):
+        for job in situation.waiting(answer):
             if job.priority == reason.priority:
                 yield from through(f"jobs[{job.name}].priority", sorted(job.priority + int(g) for g in gaps))
         for queue in dict.fromkeys(victim.queue for victim in reason.victims if victim.highest is None):
-            yield from _reset(case, queue, "priority.policy", "fence")
+            yield from _reset(situation, queue, "priority.policy", "fence")
 
 
-def go_first(case: Case, answer: Answer) -> Iterator[Lever]:
-    if case.scenario.scheduler_kind == "yunikorn":
-        others = {case.jobs[name].priority for name in case.pending.keys() - answer.jobs}
-        for job in case.waiting(answer)[:1]:
+def go_first(situation: Situation, answer: Answer) -> Iterator[Candidate]:
+    if situation.scenario.scheduler_kind == "yunikorn":
+        others = {situation.jobs[name].priority for name in situation.pending.keys() - answer.jobs}
+        for job in situation.waiting(answer)[:1]:
             above = sorted(priority + 1 for priority in others if priority >= job.priority)
             yield from through(f"jobs[{job.name}].priority", above, "to be first in line")
 
 
-def hold_back_passers(case: Case, answer: Answer) -> Iterator[Lever]:
+def hold_back_passers(situation: Situation, answer: Answer) -> Iterator[Candidate]:
     """A max on the queue of the asks that keep passing it leaves the room that comes free to it."""
 
-    def capped(path: str, resource: str, used: int, step: int, stop: int) -> Change:
-        return change({path: format_quantity(whole(used - stop * step), resource)}, "to leave room for it")
+    def capped(path: str, resource: str, used: int, size: int, step: int) -> Change:
+        return change({path: format_quantity(whole(used - step * size), resource)}, "to leave room for it")
 
-    own = {queue for job in case.waiting(answer) for queue in lineage(job.queue)}
+    own = {queue for job in situation.waiting(answer) for queue in lineage(job.queue)}
     for reason in reasons(answer, PassedOver):
-        for passer in (case.jobs[name] for name, _ in reason.passers[:MOST_ALIKE]):
-            if passer.queue in own or not case.reads(case.queues[passer.queue], "max"):
+        for passer in (situation.jobs[name] for name, _ in reason.passers[:MOST_ALIKE]):
+            if passer.queue in own or not situation.reads(situation.queues[passer.queue], "max"):
                 continue
             for resource in (name for name in reason.resources if passer.resources.get(name)):
-                used, step = units(case.reported(passer.queue, resource)), units(passer.resources[resource])
-                path = path_within(_limit(case, passer.queue, "max"), resource)
-                yield Lever(partial(capped, path, resource, used, step), used // step - 1)
+                used, step = units(situation.reported(passer.queue, resource)), units(passer.resources[resource])
+                path = path_within(_limit(situation, passer.queue, "max"), resource)
+                yield Candidate(partial(capped, path, resource, used, step), used // step - 1)
 
 
-def pack_tighter(case: Case, _: Answer) -> Iterator[Lever]:
-    if case.scenario.scheduler_kind == "yunikorn":
-        yield from switch("scheduler.node_sort", case.scenario.scheduler.node_sort, "binpacking")
+def pack_tighter(situation: Situation, _: Answer) -> Iterator[Candidate]:
+    if situation.scenario.scheduler_kind == "yunikorn":
+        yield from switch("scheduler.node_sort", situation.scenario.scheduler.node_sort, "binpacking")
 
 
-def shorten_victims_grace(_: Case, answer: Answer) -> Iterator[Lever]:
+def shorten_victims_grace(_: Situation, answer: Answer) -> Iterator[Candidate]:
     for reason in reasons(answer, VictimLeaving):
         for job, seconds in reason.grace_periods[:MOST_ALIKE]:
             yield from shorten(f"jobs[{job}].grace_period", seconds)
 
 
-def _reset(case: Case, leaf: str, name: str, value: str) -> Iterator[Lever]:
+def _reset(situation: Situation, leaf: str, name: str, value: str) -> Iterator[Candidate]:
     """Wherever the queue or an ancestor has that value."""
-    holders = [queue for queue in lineage(leaf) if case.queues[queue].properties.get(name, "").lower() == value]
+    holders = [queue for queue in lineage(leaf) if situation.queues[queue].properties.get(name, "").lower() == value]
     if holders:
         yield only(change({_property(queue, name): "default" for queue in holders}))

@@ -11,10 +11,9 @@ from ...simulation.reasons import Question
 from ..answers import Answer, Explanation
 from .candidates.by_reason import BEYOND_SETTINGS, CURED_BY_ANY_START
 from .candidates.candidate import Settings
-from .candidates.situation import Case
 from .search import Search
-from .verdict import what_was_tried
-from .wording import cost_to_others, gain
+from .situation import Situation
+from .wording import cost_to_others, gain, what_was_tried
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ class Fix:
 
 
 @dataclass(frozen=True)
-class Remedy:
+class AnswerFixes:
     fixes: tuple[Fix, ...] = ()
     remark: str = ""
     """On this answer alone, if it has no fix."""
@@ -54,19 +53,21 @@ class Remedy:
         return {"fixes": fixes, "no_fix": self.note} if self.note else {"fixes": fixes}
 
 
-class Fixer:
+class FixFinder:
     def __init__(self, run: Run, explanation: Explanation) -> None:
         self._scenario, self._answers = run.scenario, explanation.answers
-        case = Case(run, explanation.time, explanation.answers)
-        goal = case.goal()
-        self._search = goal and Search(case, goal)
+        situation = Situation(run, explanation.time, explanation.answers)
+        goal = situation.goal()
+        self._search = goal and Search(situation, goal)
 
     def fixes(self) -> Iterator[Fix]:
         """Each as soon as it is proved."""
         if search := self._search:
             for proof in search.proofs():
-                words, settings = proof.way.change.order(self._scenario), proof.way.change.settings
-                codes = [each.code for each in self._answers if each.code in (*proof.way.codes, *CURED_BY_ANY_START)]
+                words, settings = proof.proposal.change.order(self._scenario), proof.proposal.change.settings
+                codes = [
+                    each.code for each in self._answers if each.code in (*proof.proposal.codes, *CURED_BY_ANY_START)
+                ]
                 yield Fix(
                     settings,
                     capitalised(words),
@@ -75,13 +76,13 @@ class Fixer:
                     tuple(codes or [self._answers[0].code]),
                 )
 
-    def remedies(self, fixes: Sequence[Fix]) -> list[Remedy]:
+    def by_answer(self, fixes: Sequence[Fix]) -> list[AnswerFixes]:
         """One for each answer, once all the fixes are in."""
         search = self._search
         verdict = what_was_tried(search.tried, search.prover) if search and not fixes else ""
         own = [tuple(fix for fix in fixes if answer.code in fix.codes) for answer in self._answers]
         return [
-            Remedy(each) if each else Remedy((), self._remark(answer, others_have_fixes=bool(fixes)), verdict)
+            AnswerFixes(each) if each else AnswerFixes((), self._remark(answer, others_have_fixes=bool(fixes)), verdict)
             for answer, each in zip(self._answers, own, strict=True)
         ]
 
@@ -94,13 +95,17 @@ class Fixer:
             return "It needs no fix: this ends in the same instant."
         if not others_have_fixes:
             return ""
-        tried = [(way, trial) for way, trial in search.tried if way.is_specific and answer.code in way.codes]
+        tried = [
+            (proposal, trial)
+            for proposal, trial in search.tried
+            if proposal.is_specific and answer.code in proposal.codes
+        ]
         if not tried:
             return "The fixes that were found act on the other reasons."
         return what_was_tried(tried, search.prover, for_one_reason=True)
 
 
-def remedies(run: Run, explanation: Explanation) -> list[Remedy]:
+def find_fixes(run: Run, explanation: Explanation) -> list[AnswerFixes]:
     """One for each answer."""
-    fixer = Fixer(run, explanation)
-    return fixer.remedies(list(fixer.fixes()))
+    finder = FixFinder(run, explanation)
+    return finder.by_answer(list(finder.fixes()))

@@ -12,7 +12,7 @@ from ...scenario.model.actions import RequestResources, SetQueue
 from ...scenario.model.scenario import Scenario
 from ...scenario.model.workload import Repeat
 from ...systems.yunikorn.queue_properties import PROPERTIES
-from .axes import Settings, spell_value
+from .grid import Settings, spell_value
 
 DESCRIPTIVE = (
     "format",

@@ -6,39 +6,46 @@ from typing import Any
 from ...notation.phrases import listed
 from ...scenario.model.figures import Figure
 from ...scenario.model.scenario import Scenario
-from .axes import Settings
-from .points import COST, Point
-from .results import Results
-from .targets import Bound, phrase
-from .trials import Row
+from .grid import Settings
+from .one_run import ResultRow
+from .results import Combination, SweepResults
+from .targets import COST, Bound, phrase
 
 
 @dataclass(frozen=True)
-class SingleRun:
-    results: Results
-    point: Point
-    row: Row
+class TypicalRun:
+    results: SweepResults
+    combination: Combination
+    row: ResultRow
     figures: tuple[Figure, ...]
     """Those that the sweep shows."""
 
     @classmethod
-    def of(cls, results: Results, point: Point, wait: Figure) -> "SingleRun":
+    def of(cls, results: SweepResults, combination: Combination, wait: Figure) -> "TypicalRun":
         """The run nearest to the mean, of those that meet and miss the same bounds as the mean does."""
         target = results.plan.target
         figures = tuple(dict.fromkeys([COST, wait, *(target.figures if target else ())]))
-        if not results.depends_on_seed(point.number):
-            return cls(results, point, (results.point(point.number, results.plan.seeds) or point).rows[0], figures)
-        spreads = {each: (point.mean(each), max(point.values(each)) - min(point.values(each))) for each in figures}
+        if not results.depends_on_seed(combination.number):
+            return cls(
+                results,
+                combination,
+                (results.combination(combination.number, results.plan.seeds) or combination).rows[0],
+                figures,
+            )
+        spreads = {
+            each: (combination.mean(each), max(combination.values(each)) - min(combination.values(each)))
+            for each in figures
+        }
 
-        def distance(row: Row) -> tuple[int, float]:
-            values = {each: Point((row,)).mean(each) for each in figures}
+        def distance(row: ResultRow) -> tuple[int, float]:
+            values = {each: Combination((row,)).mean(each) for each in figures}
             unlike = sum(
                 bound.holds(values[bound.figure]) != bound.holds(spreads[bound.figure][0])
                 for bound in (target.bounds if target else ())
             )
             return unlike, sum(abs(values[each] - mean) / width for each, (mean, width) in spreads.items() if width)
 
-        return cls(results, point, min(point.rows, key=distance), figures)
+        return cls(results, combination, min(combination.rows, key=distance), figures)
 
     @property
     def seed(self) -> int:
@@ -48,10 +55,10 @@ class SingleRun:
     @property
     def is_one_of_several(self) -> bool:
         """Whether its figures may differ from the mean."""
-        return len(self.point.rows) > 1 and self.results.depends_on_seed(self.point.number)
+        return len(self.combination.rows) > 1 and self.results.depends_on_seed(self.combination.number)
 
     def value(self, figure: Figure) -> float:
-        return Point((self.row,)).mean(figure)
+        return Combination((self.row,)).mean(figure)
 
     @property
     def missed(self) -> list[Bound]:
@@ -60,7 +67,7 @@ class SingleRun:
 
     def settings(self, given: Settings | None = None) -> Settings:
         """What turns the sweep's scenario into this run, after the settings that were `given` to make that scenario."""
-        own = self.results.plan.unread.without(self.point.settings)
+        own = self.results.plan.unread.without(self.combination.settings)
         own = own | {"seed": self.seed} if self.is_one_of_several else own
         return {path: value for path, value in (given or {}).items() if path not in own} | own
 
@@ -73,7 +80,7 @@ class SingleRun:
         return f"seed {self.seed}: {values}"
 
     def describe(self) -> str:
-        count = len(self.point.rows)
+        count = len(self.combination.rows)
         if not self.is_one_of_several:
             values = listed(f"{phrase(each)} is {each.spell(self.value(each))}" for each in self.figures)
             return f"On seed {self.seed}, {values}, as the sweep shows."
@@ -87,7 +94,7 @@ class SingleRun:
         return told
 
     def _against_mean(self, figure: Figure) -> str:
-        mean = self.point.mean(figure)
+        mean = self.combination.mean(figure)
         difference = self.value(figure) - mean
         if figure.spell(abs(difference)) == figure.spell(0):
             return "the same as the mean"

@@ -14,7 +14,7 @@ from ...scenario.model.scenario import Scenario
 from ...simulation.events import AskPreempted
 from ...systems.yunikorn.causes import UnderGuarantee
 from ..figures import Reading
-from .axes import Settings
+from .grid import Settings
 
 CURRENT = -1
 """In place of a combination's number: the scenario's own settings."""
@@ -22,7 +22,7 @@ CURRENT = -1
 _MOST_PROBLEMS = 3
 
 
-class Trial(BaseModel):
+class PlannedRun(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     number: int
@@ -37,7 +37,7 @@ class Trial(BaseModel):
         return from_data(data)
 
 
-class Row(Trial):
+class ResultRow(PlannedRun):
     """A trial and what came of it: figures, or the reason why there are none."""
 
     summary: dict[str, Any] | None = None
@@ -48,16 +48,16 @@ class Row(Trial):
     reason: str | None = None
 
 
-def run_trial(scenario_json: str, trial_json: str) -> str:
+def run_one(scenario_json: str, planned_json: str) -> str:
     """The row, as JSON."""
-    trial = Trial.model_validate_json(trial_json)
+    planned = PlannedRun.model_validate_json(planned_json)
     try:
-        outcome = _outcome(trial.scenario(scenario_json))
+        outcome = _outcome(planned.scenario(scenario_json))
     except ScenarioError as error:
         outcome = {"reason": " ".join(map(str, error.problems[:_MOST_PROBLEMS]))}
     except Exception as error:  # Hours of other runs should not be lost to one.
         outcome = {"reason": f"The run failed, which is a fault in Scalescope: {error!r}"}
-    return Row(**dict(trial), **outcome).model_dump_json()
+    return ResultRow(**dict(planned), **outcome).model_dump_json()
 
 
 def _outcome(scenario: Scenario) -> dict[str, Any]:

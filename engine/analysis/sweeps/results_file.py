@@ -6,9 +6,9 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from ...notation.errors import Problem, ScenarioError, refuse
-from .plan import Plan, Request
-from .results import Results
-from .trials import CURRENT, Row
+from .one_run import CURRENT, ResultRow
+from .plan import SweepPlan, SweepRequest
+from .results import SweepResults
 
 FORMAT = 1
 HEAD_BYTES = 40
@@ -17,15 +17,15 @@ HEAD_BYTES = 40
 _MARK = "scalescope_sweep"
 
 
-def first_line(plan: Plan) -> str:
+def first_line(plan: SweepPlan) -> str:
     return json.dumps({_MARK: FORMAT, "release": plan.release, "request": plan.request.model_dump(mode="json")}) + "\n"
 
 
-def row_line(row: Row) -> str:
+def row_line(row: ResultRow) -> str:
     return row.model_dump_json(exclude_defaults=True) + "\n"
 
 
-def dump_results(results: Results) -> str:
+def dump_results(results: SweepResults) -> str:
     return first_line(results.plan) + "".join(map(row_line, results.rows))
 
 
@@ -47,7 +47,7 @@ def drop_cut_line(path: Path) -> None:
                 file.truncate(len(data) - len(last))
 
 
-def read_results(data: bytes) -> Results:
+def read_results(data: bytes) -> SweepResults:
     """A last line that was cut short is left out. Raises `ScenarioError`."""
     lines = data.splitlines()
     if not is_stored_sweep(data):
@@ -56,20 +56,20 @@ def read_results(data: bytes) -> Results:
         head = json.loads(lines[0])
         if head[_MARK] != FORMAT:
             raise refuse("", f"This release reads sweeps of format {FORMAT}. Upgrade Scalescope to open this one.")
-        plan = Plan(Request.model_validate(head["request"]), str(head.get("release", "")))
+        plan = SweepPlan(SweepRequest.model_validate(head["request"]), str(head.get("release", "")))
     except (ValueError, KeyError, TypeError, RecursionError):
         raise _damaged(1) from None
     rows, planned = [], {CURRENT, *plan.numbers}
     for number, line in enumerate(lines[1:], 2):
         try:
-            rows += [_checked(Row.model_validate_json(line), plan, planned, number)] if line.strip() else []
+            rows += [_checked(ResultRow.model_validate_json(line), plan, planned, number)] if line.strip() else []
         except ValidationError:
             if number < len(lines) or data.endswith(b"\n"):
                 raise _damaged(number) from None
-    return Results(plan, rows)
+    return SweepResults(plan, rows)
 
 
-def _checked(row: Row, plan: Plan, planned: set[int], line: int) -> Row:
+def _checked(row: ResultRow, plan: SweepPlan, planned: set[int], line: int) -> ResultRow:
     if row.number not in planned or row.set != plan.settings(row.number):
         raise _damaged(line)
     return row

@@ -10,7 +10,7 @@ from ...scenario.checks.validation import from_data
 from ...simulation.reasons import Question
 from ..answers import Answer, Explainer, Explanation
 from ..answers.answer import TITLES
-from .remedy import Fixer
+from .finder import FixFinder
 
 _SUBJECTS = {"job": Explainer.job, "queue": Explainer.queue, "pool": Explainer.pool, "node": Explainer.node}
 _NO_CHOICE = " Only a placement, a preemption, a launch or a removal has rivals to show."
@@ -55,9 +55,9 @@ def stream_fixes(order: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
     run = simulate(from_data(order["scenario"]))
     explanation = explain(Explainer(run), order["question"])
     yield {"explained": for_the_panel(explanation)}
-    fixer, fixes = Fixer(run, explanation), []
-    for fix in fixer.fixes():
+    finder, fixes = FixFinder(run, explanation), []
+    for fix in finder.fixes():
         fixes.append(fix)
         yield {"fix": asdict(fix) | {"flags": fix.flags}}
-    remedies = fixer.remedies(fixes)
-    yield {"notes": [each.remark for each in remedies], "verdict": next((each.verdict for each in remedies), "")}
+    by_answer = finder.by_answer(fixes)
+    yield {"notes": [each.remark for each in by_answer], "verdict": next((each.verdict for each in by_answer), "")}

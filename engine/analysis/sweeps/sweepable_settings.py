@@ -23,7 +23,7 @@ _ANY_RESOURCE = ("guaranteed", "max", "limits")
 
 
 @dataclass(frozen=True)
-class Choice:
+class SweepableSetting:
     path: str
     label: str
     help: str
@@ -32,19 +32,19 @@ class Choice:
     rare: bool = False
 
 
-def choices(scenario: Scenario) -> dict[str, Choice]:
+def sweepable_settings(scenario: Scenario) -> dict[str, SweepableSetting]:
     """By path: the scenario's sliders, then the usual settings of the chosen systems, then the rare ones."""
     found = {choice.path: choice for choice in sorted(_walk(scenario), key=lambda choice: choice.rare)}
     sliders = {
         slider.path: replace(found[slider.path], values=slider.values)
         if slider.path in found
-        else Choice(slider.path, slider.label, "", None, slider.values)
+        else SweepableSetting(slider.path, slider.label, "", None, slider.values)
         for slider in scenario.sliders
     }
     return sliders | {path: choice for path, choice in found.items() if path not in sliders}
 
 
-def _walk(scenario: Scenario) -> Iterator[Choice]:
+def _walk(scenario: Scenario) -> Iterator[SweepableSetting]:
     yield from _section(scenario, scenario.autoscaler, "autoscaler", "Autoscaler")
     for pool in scenario.pools[:_MOST_ENTRIES]:
         yield from _section(scenario, pool, f"pools[{pool.name}]", f"Pool {pool.name}")
@@ -64,14 +64,14 @@ def _schemas(model: type[Section]) -> dict[str, dict[str, Any]]:
     return schemas
 
 
-def _section(scenario: Scenario, section: Section, where: str, owner: str) -> Iterator[Choice]:
+def _section(scenario: Scenario, section: Section, where: str, owner: str) -> Iterator[SweepableSetting]:
     model = type(section)
     spelt = section.model_dump(mode="json", context=FOR_PEOPLE, exclude={"queues"})
     for name, field in model.model_fields.items():
         if name not in spelt or not scenario.reads(field):
             continue
         schema, title = _schemas(model)[name], "kind" if field.title == owner else _within_text(field.title or name)
-        choice = Choice(
+        choice = SweepableSetting(
             f"{where}.{name}", f"{owner}: {title}", field.description or "", spelt[name], (), is_rare(field)
         )
         if "anyOf" in schema.get("additionalProperties", ()):
@@ -98,7 +98,7 @@ def resource_title(resource: str) -> str:
     return resource.upper() if resource in ("cpu", "gpu") else resource
 
 
-def _amount(whole: Choice, resource: str, now: float | None) -> Choice:
+def _amount(whole: SweepableSetting, resource: str, now: float | None) -> SweepableSetting:
     size = 2**30 if resource == "memory" else 1
     amounts = _around(now / size, whole_numbers=now >= 4 * size) if now else [8, 16, 32, 64]
     return replace(
@@ -111,13 +111,13 @@ def _amount(whole: Choice, resource: str, now: float | None) -> Choice:
     )
 
 
-def _properties(queue: Queue) -> Iterator[Choice]:
+def _properties(queue: Queue) -> Iterator[SweepableSetting]:
     for name, known in PROPERTIES.items():
         now = queue.properties.get(name)
         delays = [each for each in _durations_around(now or known.default) if known.accepts(each)]
         values = known.choices or (delays if known.is_delay else (-10, 0, 10))
         path, label = f"scheduler.queues[{queue.path}].properties[{name}]", f"{queue.path}: {_within_text(known.title)}"
-        yield Choice(path, label, known.description, now, values, rare=True)
+        yield SweepableSetting(path, label, known.description, now, values, rare=True)
 
 
 def _alternatives(schema: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:

@@ -12,7 +12,7 @@ from ...scenario.checks.largest_size import most_offered
 from ...scenario.editing.paths import path_within
 from ...scenario.model.queues import ROOT, lineage
 from ...scenario.model.scenario import Scenario
-from .axes import Settings, amounts_of
+from .grid import Settings, amounts_of
 
 _SHARES = re.compile(r"([^\[\]=]+)(?:\[([^\[\]]*)\])?\s*=([^:]+)(?::(.+))?")
 _MOST_STEPS = 1_000
@@ -20,7 +20,7 @@ _QUICK_SPLITS = 100
 
 
 @dataclass(frozen=True)
-class Shares:
+class GuaranteeShares:
     resource: str
     queues: tuple[str, ...]
     steps: int
@@ -62,7 +62,7 @@ def queues_that_ask_for(resource: str, scenario: Scenario) -> list[str]:
     return [queue for queue in scenario.queue_tree() if queue in asking]
 
 
-def read_shares(text: str, scenario: Scenario) -> Shares:
+def read_shares(text: str, scenario: Scenario) -> GuaranteeShares:
     """From `RESOURCE[QUEUE,...]=TOTAL:STEP`. Without queues, those that ask for the resource share it."""
     match = _SHARES.fullmatch(text.strip())
     if not match:
@@ -80,7 +80,7 @@ def read_shares(text: str, scenario: Scenario) -> Shares:
     if not step or not 0 < total / step <= _MOST_STEPS or total % step:
         remedy = f"Give a step that goes into the total evenly, at most {_MOST_STEPS:,} times, as in gpu=64:8."
         raise refuse("", f"{quote(match[3])} cannot be shared out in steps of {quote(match[4] or 1)}. {remedy}")
-    return Shares(resource, _queues(match[2], resource, scenario), int(total / step), step)
+    return GuaranteeShares(resource, _queues(match[2], resource, scenario), int(total / step), step)
 
 
 def _queues(listed: str | None, resource: str, scenario: Scenario) -> tuple[str, ...]:
@@ -96,7 +96,7 @@ def _queues(listed: str | None, resource: str, scenario: Scenario) -> tuple[str,
     return tuple(dict.fromkeys(queues))
 
 
-def usual_shares(resource: str, scenario: Scenario) -> tuple[object, object]:
+def default_shares(resource: str, scenario: Scenario) -> tuple[object, object]:
     """A total to start from, and the finest round step that gives a quick sweep."""
     tree, queues = scenario.queue_tree(), queues_that_ask_for(resource, scenario)
     unit = 2**30 if resource == "memory" else 1

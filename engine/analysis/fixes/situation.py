@@ -6,22 +6,22 @@ from functools import cached_property
 from itertools import takewhile
 from typing import Any, TypeVar
 
-from ....notation.durations import TICKS_PER_SECOND, format_duration
-from ....notation.fields import Section
-from ....run import Run
-from ....scenario.checks.validation import to_data
-from ....scenario.model.cluster import Pool
-from ....scenario.model.pool_machines import machines
-from ....scenario.model.queues import Queue
-from ....scenario.model.workload import Job
-from ....simulation.events import NodeLaunched
-from ....simulation.ledger import Ledger
-from ....simulation.reasons import Question, Reason
-from ....simulation.reasons.pending import Fragmented, NoRoom
-from ...acting import queues_at
-from ...answers import Answer
-from ..goals import Goal, asks_start, node_goes, nodes_go
-from .candidate import Settings
+from ...notation.durations import TICKS_PER_SECOND, format_duration
+from ...notation.fields import Section
+from ...run import Run
+from ...scenario.checks.validation import to_data
+from ...scenario.model.cluster import Pool
+from ...scenario.model.pool_machines import machines
+from ...scenario.model.queues import Queue
+from ...scenario.model.workload import Job
+from ...simulation.events import NodeLaunched
+from ...simulation.ledger import Ledger
+from ...simulation.reasons import Question, Reason
+from ...simulation.reasons.pending import Fragmented, NoRoom
+from ..acting import queues_at
+from ..answers import Answer
+from .candidates.candidate import Settings
+from .goals import Goal, asks_start, node_goes, nodes_go
 
 MOST_ALIKE = 3
 """So many jobs, pools or queues are tried for one answer."""
@@ -33,7 +33,7 @@ _Action = TypeVar("_Action")
 _Reason = TypeVar("_Reason", bound=Reason)
 
 
-class Case:
+class Situation:
     def __init__(self, run: Run, time: int, answers: Sequence[Answer]) -> None:
         self.run, self.scenario, self.time, self.answers = run, run.scenario, time, answers
         self.jobs = {job.name: job for job in run.scenario.jobs_with_children()}
