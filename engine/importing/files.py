@@ -12,7 +12,7 @@ from ..formats.report import Report
 from ..formats.values import Value, refuse_file
 from ..kubernetes.manifests import identity, join_applications
 from ..notation.limits import MAX_IMPORT_BYTES, TO_RAISE
-from ..scenario.checks.memory_notes import memory_notes
+from ..scenario.checks.notes import memory_notes
 from ..scenario.model.scenario import IMPORTED, Scenario
 from ..systems.yunikorn.reading import read_replies, report_closed_queues
 from ..tables import Column, Table

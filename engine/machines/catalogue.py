@@ -1,17 +1,12 @@
 """The instance catalogue: the types that ship with the product, and those that a scenario adds."""
 
-from __future__ import annotations
-
 import csv
 from collections.abc import Mapping
 from functools import cache
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal, Protocol
 
 from ..notation.fields import Lower, Name, Number, Resources, Section, Text, Whole, setting
 from ..shipped_data import DATA
-
-if TYPE_CHECKING:
-    from ..scenario.model.scenario import Scenario
 
 _ACCELERATOR = "gcp-accelerator"
 
@@ -35,7 +30,12 @@ class InstanceType(Section):
     )
 
 
-def catalogue(scenario: Scenario) -> Mapping[str, InstanceType]:
+class HasInstanceTypes(Protocol):
+    @property
+    def instance_types(self) -> tuple[InstanceType, ...]: ...
+
+
+def catalogue(scenario: HasInstanceTypes) -> Mapping[str, InstanceType]:
     return _shipped_types() | {each.name: each for each in scenario.instance_types}
 
 

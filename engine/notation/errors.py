@@ -50,6 +50,11 @@ def raise_any(problems: Iterable[LocatedProblem]) -> None:
         raise BrokenRules(found)
 
 
+def within(where: Location, problems: Iterable[LocatedProblem]) -> list[LocatedProblem]:
+    """For problems whose locations start at `where`."""
+    return [((*where, *location), message) for location, message in problems]
+
+
 def quote(value: object) -> str:
     """A value as a message shows it: short, and spelt as YAML spells it."""
     if isinstance(value, bool):

@@ -10,10 +10,9 @@ from itertools import chain, count
 
 from ..notation.selectors import matches, tolerates
 from ..scenario.model.cluster import Pool
-from ..scenario.model.pool_machines import Machine, as_launched, head_machine, machines
+from ..scenario.model.pool_machines import Machine, as_launched, as_served, head_machine, machines
 from ..scenario.model.scenario import Scenario
 from ..scenario.model.workload import Gang, Job
-from ..systems.vertex.pools import as_served
 from .causes import Cause
 from .pod_counts import is_pod, requested, with_pod_slots
 from .vectors import ResourceSpace, Vector, fits

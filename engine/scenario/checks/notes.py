@@ -1,143 +1,120 @@
-"""Notes on a valid scenario: settings that have no effect, and pairings that nobody deploys."""
+"""Notes on a valid scenario: settings that have no effect or were probably not meant, and unusual pairs of systems."""
 
 from collections.abc import Iterator
 
 from ...notation.durations import format_duration
-from ...notation.errors import Problem, quote, suggest
+from ...notation.errors import Problem
 from ...notation.fields import Section
-from ...notation.phrases import some_of
-from ...systems.karpenter.notes import karpenter_notes
-from ...systems.yunikorn.queue_properties import PROPERTIES
+from ...notation.phrases import counted
+from ...notation.quantities import LEAST_LIKELY_MEMORY, describe_amount
+from ...registry import Feature, titles_with
 from ..imported.caveats import caveats
 from ..model.actions import RequestResources, SetQueue
 from ..model.pool_machines import machines
-from ..model.queues import parent_of
 from ..model.scenario import Scenario
-from .memory_notes import memory_notes
 from .size_notes import size_notes
+from .system_notes import Notes
 
-_UNUSUAL_PAIRINGS = {
-    ("yunikorn", "ray"): "Ray's autoscaler reads Ray's own demand, not pods that YuniKorn marks",
-    ("ray", "cluster-autoscaler"): "Cluster Autoscaler sees pods, not Ray's tasks",
-    ("ray", "karpenter"): "Karpenter sees pods, not Ray's tasks",
-    ("yunikorn", "vertex"): "Vertex AI runs Ray alone, with no Kubernetes scheduler of your own",
-}
-
-_LIKE_THE_MACHINE = 0.75
-"""Kubernetes keeps a little of a node for itself."""
-_SPEED_MEANT_AS_OFF = 0.01
-_AT_SPEED_ZERO = {
-    "ray:v2": "v2 still launches one node for each pool in every pass",
-    "ray:v1": "v1 always lets five nodes of each pool boot at once",
-    "ray:1.3": "Ray 1.3 always lets five nodes of each pool boot at once",
-}
+_LEAST_SHARE_OF_MACHINE = 0.75
+"""A node offers somewhat less than its machine type has, because the system keeps some."""
+_ACTIONS_NEED = {RequestResources: Feature.STANDING_REQUESTS, SetQueue: Feature.QUOTAS}
 
 
 def notes(scenario: Scenario) -> list[Problem]:
-    found = [Problem("scheduler.kind", text) for text in [pairing_note(scenario)] if text]
-    found += memory_notes(scenario)
-    found += _unread_settings(scenario)
-    found += _idle_actions(scenario)
-    found += _speed_notes(scenario)
-    found += _overridden_machines(scenario)
-    found += karpenter_notes(scenario)
-    found += size_notes(scenario)
-    if scenario.scheduler_kind == "yunikorn":
-        found += _queue_notes(scenario)
-    return found + [Problem("", sentence) for sentence in caveats(scenario)]
+    return [
+        *(Problem("scheduler.kind", text) for text in [pairing_note(scenario)] if text),
+        *memory_notes(scenario),
+        *_unread_settings(scenario),
+        *_actions_without_effect(scenario),
+        *_overridden_machines(scenario),
+        *Notes.of(scenario.node_autoscaler).on_autoscaler(scenario),
+        *size_notes(scenario),
+        *Notes.of(scenario.placement).on_scheduler(scenario),
+        *(Problem("", sentence) for sentence in caveats(scenario)),
+    ]
 
 
 def pairing_note(scenario: Scenario) -> str | None:
-    scheduler, autoscaler = scenario.scheduler_kind, scenario.autoscaler.kind
-    if why := _UNUSUAL_PAIRINGS.get((scheduler, autoscaler)):
-        return (
-            f"{scenario.placement.title} with {scenario.node_autoscaler.title} is not a pairing that people "
-            f"deploy: {why}. It runs here as if the two were wired together."
-        )
-    return None
+    """An autoscaler sees either Kubernetes' pods, or the work of the scheduler that it comes with."""
+    placement, autoscaler = scenario.placement, scenario.node_autoscaler
+    if scenario.has(Feature.KUBERNETES_NODES):
+        is_usual = scenario.has(Feature.PODS)
+    else:
+        is_usual = autoscaler.usual_scheduler in ("", placement.kind)
+    if is_usual:
+        return None
+    return (
+        f"{placement.title} with {autoscaler.title} is not a pairing that people deploy, because {autoscaler.title} "
+        f"does not see pending {placement.ask_noun}s. It runs here as if the two were connected."
+    )
+
+
+def _sections(scenario: Scenario) -> dict[str, list[tuple[str, Section]]]:
+    """Every section with its setting path, grouped by topic."""
+    jobs: list[tuple[str, Section]] = [(f"jobs[{job.name}]", job) for job in scenario.jobs]
+    jobs += [(f"jobs[{job.name}].children", job.children) for job in scenario.jobs if job.children]
+    actions: list[tuple[str, Section]] = []
+    for index, action in enumerate(scenario.actions):
+        actions.append((f"actions[{index}]", action))
+        if isinstance(action, RequestResources):
+            actions += [(f"actions[{index}].bundles[{row}]", each) for row, each in enumerate(action.bundles)]
+    return {
+        "systems": [(name, getattr(scenario, name)) for name in ("autoscaler", "scheduler", "faults")],
+        "pools": [(f"pools[{pool.name}]", pool) for pool in scenario.pools],
+        "instance_types": [(f"instance_types[{each.name}]", each) for each in scenario.instance_types],
+        "queues": [(f"scheduler.queues[{queue.path}]", queue) for queue in scenario.scheduler.queues],
+        "jobs": jobs,
+        "actions": actions,
+    }
+
+
+def memory_notes(scenario: Scenario) -> Iterator[Problem]:
+    """In a file a bare number is bytes, as it is for Kubernetes. Each topic gets one note, at the first place."""
+    for sections in _sections(scenario).values():
+        found = [
+            (f"{path}.{name}.memory", int(memory))
+            for path, section in sections
+            for name, value in vars(section).items()
+            if isinstance(value, dict) and isinstance(memory := value.get("memory"), int | float)
+            if 0 < memory < LEAST_LIKELY_MEMORY
+        ]
+        for path, amount in found[:1]:
+            more = f" The same holds for {counted(len(found) - 1, 'other amount')}." if found[1:] else ""
+            message = f"This is only {counted(amount, 'byte')}, because a number with no unit means bytes."
+            yield Problem(path, f"{message} If you meant gibibytes or mebibytes, write {amount}Gi or {amount}Mi.{more}")
 
 
 def _unread_settings(scenario: Scenario) -> Iterator[Problem]:
-    """One note for each field, at the first place that sets it."""
-    sections: list[tuple[str, Section]] = [("autoscaler", scenario.autoscaler), ("scheduler", scenario.scheduler)]
-    sections.append(("faults", scenario.faults))
-    sections += [(f"pools[{pool.name}]", pool) for pool in scenario.pools]
-    sections += [(f"scheduler.queues[{queue.path}]", queue) for queue in scenario.scheduler.queues]
-    sections += [(f"jobs[{job.name}]", job) for job in scenario.jobs]
+    """Each field gets one note, at the first place that sets it."""
+    sections = [each for topic, group in _sections(scenario).items() if topic != "actions" for each in group]
     unread = {
         model: {name: field.default for name, field in model.model_fields.items() if not scenario.reads(field)}
         for model in {type(section) for _, section in sections}
     }
-    systems = f"{scenario.systems_in_words} as they are set"
+    message = f"This setting has no effect with {scenario.systems_in_words}, as they are configured."
     for path, section in sections:
         defaults = unread[type(section)]
         for name in [name for name, default in defaults.items() if getattr(section, name) != default]:
             del defaults[name]
-            yield Problem(f"{path}.{name}", f"It has no effect with {systems}.")
-
-
-def _speed_notes(scenario: Scenario) -> Iterator[Problem]:
-    speed = scenario.autoscaler.upscaling_speed
-    if speed is None or speed >= _SPEED_MEANT_AS_OFF:
-        return
-    for system in scenario.systems() & _AT_SPEED_ZERO.keys():
-        unset = ", and reads 0 as not set" if speed == 0 and system != "ray:v2" else ""
-        yield Problem(
-            "autoscaler.upscaling_speed",
-            f"{speed:g} does not switch scaling off: {_AT_SPEED_ZERO[system]}{unset}. To hold a pool's size, give it "
-            "the same min and max.",
-        )
+            yield Problem(f"{path}.{name}", message)
 
 
 def _overridden_machines(scenario: Scenario) -> Iterator[Problem]:
-    """As when an imported pool is given another machine type by its path, and keeps its old size."""
+    """This happens when an imported pool is given another machine type by its path, and keeps its old size."""
     for pool in (pool for pool in scenario.pools if pool.machine_type and pool.resources):
         (listed,) = machines(scenario, pool.model_copy(update={"resources": {}}))
         for name in ("cpu", "gpu"):
             own, usual = pool.resources.get(name), listed.size.get(name, 0)
-            if own and not _LIKE_THE_MACHINE * usual <= own <= usual / _LIKE_THE_MACHINE:
-                sizes = f"A node offers {own:g} {name}, though {pool.machine_type} has {usual:g}"
-                yield Problem(f"pools[{pool.name}].resources", f"{sizes}. Empty this to take the machine's size.")
+            if own and not _LEAST_SHARE_OF_MACHINE * usual <= own <= usual / _LEAST_SHARE_OF_MACHINE:
+                sizes = f"A node offers {describe_amount(own, name)}, although {pool.machine_type} has {usual:g}."
+                yield Problem(f"pools[{pool.name}].resources", f"{sizes} Clear this to use the machine type's size.")
 
 
-def _idle_actions(scenario: Scenario) -> Iterator[Problem]:
+def _actions_without_effect(scenario: Scenario) -> Iterator[Problem]:
     for index, action in enumerate(scenario.actions):
         path = f"actions[{index}]"
         if scenario.duration is not None and action.at > scenario.duration:
-            yield Problem(path, f"It never happens: the run ends at {format_duration(scenario.duration)}.")
-        elif isinstance(action, RequestResources) and not scenario.autoscaler.has_head:
-            yield Problem(path, "It has no effect: only Ray's autoscaler reads request_resources.")
-        elif isinstance(action, SetQueue) and scenario.scheduler_kind != "yunikorn":
-            yield Problem(path, "It has no effect: only YuniKorn has queue limits.")
-
-
-def _queue_notes(scenario: Scenario) -> Iterator[Problem]:
-    tree = scenario.queue_tree()
-    parents = tree.keys() - scenario.leaf_queues()
-    for path in dict.fromkeys(job.queue for job in scenario.jobs if job.queue in parents):
-        jobs = [job.name for job in scenario.jobs if job.queue == path]
-        children = some_of(child for child in tree if parent_of(child) == path)
-        message = (
-            f"YuniKorn rejects {some_of(jobs)}, because {path} is a parent{children and f' of {children}'} and only "
-            f"leaf queues take jobs. Move {'them' if jobs[1:] else 'it'} to a leaf queue."
-        )
-        yield Problem(f"jobs[{jobs[0]}].queue", message)
-    guaranteed = {path for path, queue in tree.items() if any(queue.guaranteed.values())}
-    for path, queue in tree.items():
-        where = f"scheduler.queues[{path}]"
-        for field in ("guaranteed", "max"):
-            if (limit := getattr(queue, field)) and not any(limit.values()):
-                yield Problem(f"{where}.{field}", "YuniKorn ignores a limit that is all zeros, as if it were not set.")
-        for name, value in queue.properties.items():
-            if name not in PROPERTIES:
-                yield Problem(f"{where}.properties[{name}]", f"It is ignored. {suggest(name, PROPERTIES)}")
-            elif not PROPERTIES[name].accepts(value):
-                message = f"YuniKorn ignores {quote(value)} and uses the default. Use {PROPERTIES[name].allowed}."
-                yield Problem(f"{where}.properties[{name}]", message)
-        if path in guaranteed and path not in parents:
-            for prefix in (path[:end] for end in range(len(path)) if path[end] != "." and path[:end] in guaranteed):
-                message = (
-                    f"YuniKorn v1.8 takes {prefix} for an ancestor of {path}, whose path starts with the same letters, "
-                    f"so {path} can preempt it below its guarantee. Rename one of them."
-                )
-                yield Problem(f"{where}.path", message)
+            yield Problem(path, f"This action never happens: the run ends at {format_duration(scenario.duration)}.")
+        elif (needed := _ACTIONS_NEED.get(type(action))) and not scenario.has(needed):
+            readers = " or ".join(titles_with([needed]))
+            yield Problem(path, f"This action has no effect: {action.do} works only with {readers}.")

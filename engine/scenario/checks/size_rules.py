@@ -1,37 +1,36 @@
-"""Scenarios that are refused for their size, which a few lines can make huge."""
-
-from __future__ import annotations
+"""Scenarios that are refused for their size, because a few lines can describe a huge run."""
 
 import math
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
 
 from ...notation.errors import LocatedProblem, Location
 from ...notation.limits import MAX_ASKS, MAX_NODES, MAX_QUEUE_DEPTH, MAX_RESOURCES, TO_RAISE
 from ...notation.quantities import units
+from ...registry import Feature
 from ..model.actions import RequestResources
 from ..model.pool_machines import machines
 from ..model.queues import lineage
+from ..model.scenario import Scenario
+from ..model.workload import Job
 from .largest_size import most_nodes, most_workers
 
-if TYPE_CHECKING:
-    from ..model.scenario import Scenario
-    from ..model.workload import Job
 
-
-def faults(scenario: Scenario) -> Iterator[LocatedProblem]:
+def size_problems(scenario: Scenario) -> Iterator[LocatedProblem]:
     yield from _asks(scenario)
     if (nodes := sum(max(pool.min, pool.initial_nodes) for pool in scenario.pools)) > MAX_NODES:
         yield ("pools",), f"The pools start with {nodes:,} nodes; the limit is {MAX_NODES:,}. Use fewer. {TO_RAISE}"
-    for where, count, resources in _bursts(scenario) if scenario.autoscaler.kind != "none" else ():
-        if count > MAX_NODES and (nodes := _nodes_drawn(scenario, count, resources)) > MAX_NODES:
-            message = f"So many at once would draw {nodes:,} nodes; the limit is {MAX_NODES:,}. Give the pools a max."
-            yield where, f"{message} {TO_RAISE}"
+    for where, count, resources in _bursts(scenario) if scenario.has(Feature.AUTOSCALER) else ():
+        if count > MAX_NODES and (nodes := _nodes_needed(scenario, count, resources)) > MAX_NODES:
+            message = f"This many at once would need {nodes:,} nodes, and the limit is {MAX_NODES:,}."
+            yield where, f"{message} Give the pools a max. {TO_RAISE}"
     if (resources_named := len(scenario.resource_names())) > MAX_RESOURCES:
         yield (), f"The scenario names {resources_named} resources; the limit is {MAX_RESOURCES}. Leave some out."
     for index, queue in enumerate(scenario.scheduler.queues):
         if queue.path.count(".") > MAX_QUEUE_DEPTH:
-            yield ("scheduler", "queues", index, "path"), f"It is too deep. Use {MAX_QUEUE_DEPTH} levels or fewer."
+            yield (
+                ("scheduler", "queues", index, "path"),
+                f"The queue is nested too deep. Use {MAX_QUEUE_DEPTH} levels or fewer.",
+            )
 
 
 def expected_asks(scenario: Scenario) -> float:
@@ -47,21 +46,23 @@ def _asks(scenario: Scenario) -> Iterator[LocatedProblem]:
     asks = 0.0
     for index, job in enumerate(scenario.jobs):
         if math.isinf(more := _asks_of(job, scenario)):
-            yield ("jobs", index, "repeat"), "It never ends. Give it times or until, or give the scenario a duration."
+            yield (
+                ("jobs", index, "repeat"),
+                "The repeat never ends. Give it times or until, or give the scenario a duration.",
+            )
             continue
         before, asks = asks, asks + more
         if before <= MAX_ASKS < asks:
-            message = (
-                f"This brings the run to {asks:,.0f} asks; the limit is {MAX_ASKS:,}. Submit fewer, or less often."
-            )
-            yield ("jobs", index, "repeat" if job.repeat else "count"), f"{message} {TO_RAISE}"
+            total = f"This job brings the run to {asks:,.0f} {scenario.placement.ask_noun}s"
+            message = f"{total}; the limit is {MAX_ASKS:,}. Submit fewer, or less often. {TO_RAISE}"
+            yield ("jobs", index, "repeat" if job.repeat else "count"), message
 
 
 def _bursts(scenario: Scenario) -> Iterator[tuple[Location, int, Mapping[str, float]]]:
     """Asks that the autoscaler sees all at once. A queue's max may hide them from it."""
-    maxes = {queue.path: queue.max for queue in scenario.scheduler.queues if scenario.scheduler_kind == "yunikorn"}
+    maxes = {queue.path: queue.max for queue in scenario.scheduler.queues} if scenario.has(Feature.QUOTAS) else {}
     for index, job in enumerate(scenario.jobs):
-        if job.children and scenario.scheduler_kind == "ray":
+        if job.children and scenario.has(Feature.NESTED_TASKS):
             yield ("jobs", index, "children", "count"), job.count * job.children.count, job.children.resources
         if job.count <= MAX_NODES or any(job.resources.keys() & maxes.get(path, ()) for path in lineage(job.queue)):
             continue
@@ -71,8 +72,8 @@ def _bursts(scenario: Scenario) -> Iterator[tuple[Location, int, Mapping[str, fl
             yield ("actions", index, "bundles", position, "count"), bundles.count, bundles.resources
 
 
-def _nodes_drawn(scenario: Scenario, count: int, resources: Mapping[str, float]) -> int:
-    """At the least: every ask goes on the largest machine."""
+def _nodes_needed(scenario: Scenario, count: int, resources: Mapping[str, float]) -> int:
+    """A lower bound, which puts every ask on the largest machine."""
     asked = {name: units(amount) for name, amount in resources.items() if amount}
     most_on_one, allowed = 0, 0.0
     for pool in scenario.pools:

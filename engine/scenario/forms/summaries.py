@@ -4,11 +4,10 @@ from ...notation.durations import format_duration
 from ...notation.fields import FOR_PEOPLE, is_rare
 from ...notation.quantities import describe_resources
 from ...systems.karpenter.settings import NODES
-from ...systems.vertex.pools import as_served
 from ..editing.machine_choice import nodes_within_limits
 from ..model.actions import Action
 from ..model.cluster import Autoscaler, Pool
-from ..model.pool_machines import machines
+from ..model.pool_machines import as_served, machines
 from ..model.scenario import Scenario
 from ..model.workload import Distribution, Job, Repeat
 from .input_text import value_text

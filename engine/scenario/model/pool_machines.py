@@ -1,22 +1,32 @@
-"""What a pool's nodes are: one machine for most pools, and a choice of them for a Karpenter NodePool."""
+"""What a pool's nodes and the head node are. An autoscaler that has its own view of them supplies `Machines`."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import Protocol, Self
 
-from ...machines import aws
-from ...machines.catalogue import InstanceType, accelerator_prices, catalogue
+from ...machines.catalogue import HasInstanceTypes, InstanceType, catalogue
 from ...notation.quantities import units, whole
-from ...systems.karpenter.requirements import holds
-
-if TYPE_CHECKING:
-    from .cluster import Pool
-    from .scenario import Scenario
+from ...registry import Feature, Part
+from .cluster import Autoscaler, Pool
+from .faults import Faults
+from .workload import Job
 
 PODS = "pods"
 """Pod slots are a resource only in scenarios whose jobs ask for them."""
+
+
+class ClusterSpec(HasInstanceTypes, Protocol):
+    """The sections of a scenario that decide what its nodes are."""
+
+    @property
+    def pools(self) -> tuple[Pool, ...]: ...
+    @property
+    def autoscaler(self) -> Autoscaler: ...
+    @property
+    def jobs(self) -> tuple[Job, ...]: ...
+    @property
+    def faults(self) -> Faults: ...
 
 
 @dataclass(frozen=True)
@@ -24,15 +34,15 @@ class Machine:
     instance_type: str
     """Empty for a pool that gives its own resources."""
     size: Mapping[str, float]
-    """Its nominal size, which Karpenter's limits add up."""
+    """Its nominal size, which a pool's limits add up."""
     resources: Mapping[str, float]
-    """What is left for asks."""
+    """What is allocatable to asks."""
     price_per_hour: float
     spot: bool = False
     labels: Mapping[str, str] = field(default_factory=dict)
 
-    def less(self, overhead: Mapping[str, float], sign: int = 1) -> Machine:
-        """Overhead in a resource that the machine lacks is no overhead."""
+    def less(self, overhead: Mapping[str, float], sign: int = 1) -> Self:
+        """Overhead in a resource that the machine lacks is ignored."""
         left = {
             name: whole(max(units(amount) - sign * units(overhead.get(name, 0)), 0)) if amount else 0
             for name, amount in self.resources.items()
@@ -40,86 +50,54 @@ class Machine:
         return replace(self, resources=left) if overhead else self
 
 
-def machines(scenario: Scenario, pool: Pool) -> list[Machine]:
-    """As the autoscaler reckons them, cheapest first. Only an invalid pool has none."""
-    settings, types = scenario.autoscaler, catalogue(scenario) if pool.machine_type or not pool.resources else {}
-    if pool.machine_type:
-        named = types.get(pool.machine_type)
-        found = [_of_type(scenario, pool, named, spot=pool.spot)] if named else []
-    elif pool.resources:
-        found = [Machine("", pool.resources, pool.resources, pool.price_per_hour, pool.spot, pool.labels)]
-    else:
-        found = sorted(_allowed(scenario, pool, types), key=lambda each: (each.price_per_hour, each.instance_type))
-    if settings.kind != "karpenter":
-        return found
-    return [
-        replace(each.less(settings.daemonset_overhead), labels=_node_labels(pool, each.labels, spot=each.spot))
-        for each in found
-    ]
+class Machines(Part):
+    """By default a pool has one kind of machine and runs as it is written, and there is no head node."""
 
+    module = "machines"
 
-def min_values(pool: Pool) -> dict[str, int]:
-    """How many values of each label a launch must keep open. A pool of one machine has no choice to keep."""
-    needed: dict[str, int] = {}
-    for each in () if pool.resources or pool.machine_type else pool.requirements:
-        if each.min_values and each.key in aws.MODELLED_LABELS:
-            needed[each.key] = max(each.min_values, needed.get(each.key, 0))
-    return needed
+    def of_pool(self, scenario: ClusterSpec, pool: Pool) -> list[Machine]:
+        if pool.machine_type:
+            named = catalogue(scenario).get(pool.machine_type)
+            return [self.of_type(scenario, pool, named)] if named else []
+        own = Machine("", pool.resources, pool.resources, pool.price_per_hour, pool.spot, pool.labels)
+        return [own] if pool.resources else []
 
+    def of_type(self, scenario: ClusterSpec, pool: Pool, instance: InstanceType) -> Machine:
+        size = instance.resources | pool.resources
+        price = pool.price_per_hour or instance.price_per_hour
+        return Machine(instance.name, size, size, price, pool.spot, pool.labels)
 
-def head_machine(scenario: Scenario) -> Machine | None:
-    settings = scenario.autoscaler
-    if settings.kind == "ray":
-        return Machine("", settings.head, settings.head, settings.head_price_per_hour)
-    if settings.kind != "vertex":
+    def head(self, scenario: ClusterSpec) -> Machine | None:
         return None
-    named = catalogue(scenario).get(settings.head_machine_type or "")
-    size = named.resources if named else {}
-    price = settings.head_price_per_hour or (named.price_per_hour if named else 0)
-    return Machine(named.name if named else "", size, {**size, "cpu": 0}, price)
+
+    def as_served(self, scenario: ClusterSpec, pool: Pool) -> Pool:
+        return pool
+
+    def capacity_limits(self, pool: Pool) -> Mapping[str, float]:
+        """The most of each resource that the nodes which the autoscaler adds to the pool may add up to."""
+        return {}
+
+    def nodes_within_limits(self, scenario: ClusterSpec, pool: Pool) -> float:
+        """The most nodes that `capacity_limits` leave room for."""
+        return math.inf
 
 
-def as_launched(scenario: Scenario, machine: Machine) -> Machine:
-    """What the machine really offers, which a fault can make more or less than the autoscaler reckons."""
-    if scenario.autoscaler.kind == "none":
+def machines(scenario: ClusterSpec, pool: Pool) -> list[Machine]:
+    """The pool's machines as the autoscaler believes them to be, cheapest first. Only an invalid pool has none."""
+    return Machines.of(scenario.autoscaler.policy).of_pool(scenario, pool)
+
+
+def head_machine(scenario: ClusterSpec) -> Machine | None:
+    return Machines.of(scenario.autoscaler.policy).head(scenario)
+
+
+def as_served(scenario: ClusterSpec, pool: Pool) -> Pool:
+    """The pool as it runs. A managed service may fix some of its settings, or count the head among its nodes."""
+    return Machines.of(scenario.autoscaler.policy).as_served(scenario, pool)
+
+
+def as_launched(scenario: ClusterSpec, machine: Machine) -> Machine:
+    """What the machine really offers, which a fault can make more or less than the autoscaler believes."""
+    if Feature.AUTOSCALER not in scenario.autoscaler.policy.has:
         return machine
     return machine.less(scenario.faults.missing_overhead, -1).less(scenario.faults.extra_overhead)
-
-
-def _of_type(scenario: Scenario, pool: Pool, instance: InstanceType, *, spot: bool) -> Machine:
-    settings, size, price = scenario.autoscaler, dict(instance.resources), instance.price_per_hour
-    if settings.kind == "vertex" and pool.accelerator_count and not size.get("gpu"):
-        size["gpu"] = pool.accelerator_count
-        price += pool.accelerator_count * accelerator_prices().get(pool.accelerator_type or "", 0)
-    size |= pool.resources
-    if settings.kind != "karpenter":
-        return Machine(instance.name, size, size, pool.price_per_hour or price, spot, pool.labels)
-    if any(PODS in job.resources for job in scenario.jobs):
-        size.setdefault(PODS, aws.pod_slots(instance))
-    price = pool.price_per_hour or round(price * (1 - settings.spot_discount * spot), 9)
-    machine = Machine(instance.name, size, size, price, spot, aws.labels(instance) | pool.labels)
-    return machine.less(aws.system_reserve(instance)) if settings.system_reserve else machine
-
-
-def _allowed(scenario: Scenario, pool: Pool, types: Mapping[str, InstanceType]) -> Iterator[Machine]:
-    tests = [each for each in pool.requirements if each.key in aws.MODELLED_LABELS]
-    for instance in types.values() if scenario.autoscaler.kind == "karpenter" else ():
-        labels = aws.labels(instance)
-        for spot in (True, False) if instance.cloud == "aws" else ():
-            offered = labels | {aws.CAPACITY_TYPE: _capacity_type(spot)}
-            if all(holds(test, offered) for test in tests):
-                yield _of_type(scenario, pool, instance, spot=spot)
-
-
-def _node_labels(pool: Pool, labels: Mapping[str, str], *, spot: bool) -> dict[str, str]:
-    """A requirement on a label that the catalogue does not know, such as the zone, is met by its first value."""
-    chosen = {
-        each.key: each.values[0]
-        for each in pool.requirements
-        if each.operator == "In" and each.values and each.key not in aws.MODELLED_LABELS
-    }
-    return {**chosen, "karpenter.sh/nodepool": pool.name, aws.CAPACITY_TYPE: _capacity_type(spot), **labels}
-
-
-def _capacity_type(spot: bool) -> str:
-    return "spot" if spot else "on-demand"

@@ -1,15 +1,15 @@
 """The scenario: the only input of a simulation."""
 
-from typing import Annotated, Self
+from collections.abc import Callable, Iterable
+from typing import Annotated, ClassVar, Self
 
 from pydantic import AfterValidator, JsonValue, ValidationInfo, field_validator, model_validator
 from pydantic.fields import FieldInfo
 
 from ...machines.catalogue import InstanceType
-from ...notation.errors import quote, raise_any, suggest
+from ...notation.errors import LocatedProblem, quote, raise_any, suggest
 from ...notation.fields import Duration, Section, Text, Whole, read_by, setting
 from ...registry import Feature, Policy, schedulers
-from ..checks.rules import faults
 from .actions import Action, RequestResources, SetQueue
 from .cluster import Autoscaler, Pool
 from .expectations import Checkpoint
@@ -45,6 +45,9 @@ class Slider(Section):
 
 class Scenario(Section):
     """A cluster, its queues and its workload."""
+
+    find_problems: ClassVar[Callable[["Scenario"], Iterable[LocatedProblem]]]
+    """The rules that span several sections. `engine.scenario` sets it when it is imported."""
 
     format: Annotated[Whole, AfterValidator(_known_format)] = setting("Format", "The file format's version.", FORMAT)
     name: Text = setting("Name", "The scenario's title.", "Untitled scenario")
@@ -125,8 +128,8 @@ class Scenario(Section):
         return kept | {each.path: each.fingerprint() for each in with_figures(standing) if each.path not in kept}
 
     @model_validator(mode="after")
-    def _parts_agree(self) -> Self:
-        raise_any(faults(self))
+    def _sections_agree(self) -> Self:
+        raise_any(Scenario.find_problems(self))
         return self
 
     @property

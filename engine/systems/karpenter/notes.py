@@ -6,41 +6,42 @@ from ...machines import aws
 from ...machines.catalogue import catalogue
 from ...notation.durations import format_duration
 from ...notation.errors import Problem, quote, suggest
+from ...scenario.checks.system_notes import Notes
 from ...scenario.model.cluster import Pool
 from ...scenario.model.pool_machines import machines
 from ...scenario.model.scenario import Scenario
-from .settings import NODES, REGISTRATION_SECONDS, Requirement
+from .machines import has_own_machine
+from .settings import NODES, REGISTRATION_SECONDS, NodePoolSettings, Requirement
 
 _CATALOGUE_LABELS = (aws.INSTANCE_TYPE, "karpenter.k8s.aws/instance-family")
 
 
-def karpenter_notes(scenario: Scenario) -> Iterator[Problem]:
-    for pool in scenario.pools if scenario.autoscaler.kind == "karpenter" else ():
-        of_machines = _one_machine(pool) if pool.resources or pool.machine_type else _choice(scenario, pool)
-        for field, message in (*of_machines, *_limits(scenario, pool), *_disruption(pool)):
-            yield Problem(f"pools[{pool.name}].{field}", message)
+class KarpenterNotes(Notes):
+    def on_autoscaler(self, scenario: Scenario) -> Iterator[Problem]:
+        for pool in scenario.pools:
+            of_machines = _own_machine(pool) if has_own_machine(pool) else _chosen_machines(scenario, pool)
+            for field, message in (*of_machines, *_limits(scenario, pool), *_disruption(pool)):
+                yield Problem(f"pools[{pool.name}].{field}", message)
 
 
-def _one_machine(pool: Pool) -> Iterator[tuple[str, str]]:
-    if any(each.key in aws.MODELLED_LABELS for each in pool.requirements):
+def _own_machine(pool: Pool) -> Iterator[tuple[str, str]]:
+    if any(each.key in aws.MODELLED_LABELS for each in NodePoolSettings.of(pool).requirements):
         own = "machine_type" if pool.machine_type else "resources"
-        yield (
-            "requirements",
-            f"They choose nothing, as the pool gives its own {own}. Clear that to let Karpenter choose.",
-        )
+        message = f"These requirements choose nothing, because the pool gives its own {own}."
+        yield "requirements", f"{message} Clear that to let Karpenter choose."
 
 
-def _choice(scenario: Scenario, pool: Pool) -> Iterator[tuple[str, str]]:
+def _chosen_machines(scenario: Scenario, pool: Pool) -> Iterator[tuple[str, str]]:
     if pool.price_per_hour:
         message = "Every instance type gets this one price, so none is cheaper than another."
         yield "price_per_hour", f"{message} Use 0 for the catalogue's prices."
     if pool.spot:
-        yield "spot", f"It has no effect where Karpenter chooses the type. Use a requirement on {aws.CAPACITY_TYPE}."
+        yield "spot", f"This has no effect when Karpenter chooses the type. Use a requirement on {aws.CAPACITY_TYPE}."
     if pool.initial_nodes or pool.min:
         cheapest = machines(scenario, pool)[0].instance_type
         message = f"These nodes are of the cheapest type allowed, {cheapest}, whatever the jobs need."
         yield "initial" if pool.initial else "min", message
-    for index, requirement in enumerate(pool.requirements):
+    for index, requirement in enumerate(NodePoolSettings.of(pool).requirements):
         yield from ((f"requirements[{index}]", message) for message in _requirement(scenario, requirement))
 
 
@@ -48,9 +49,9 @@ def _requirement(scenario: Scenario, requirement: Requirement) -> Iterator[str]:
     key, values = requirement.key, requirement.values
     if key not in aws.MODELLED_LABELS:
         effect = f"Nodes are labelled {quote(values[0])}" if requirement.operator == "In" else "It is ignored"
-        yield f"The catalogue does not know the label {quote(key)}, so it rules out no type. {effect}."
+        yield f"The catalogue does not know the label {quote(key)}, so this rules out no instance type. {effect}."
     elif requirement.operator in ("Exists", "DoesNotExist") and values:
-        yield f"{requirement.operator} takes no notice of values. Leave them out, or use In or NotIn."
+        yield f"{requirement.operator} ignores values. Leave them out, or use In or NotIn."
     elif requirement.operator == "In" and key == aws.CAPACITY_TYPE and "reserved" in values:
         yield "Capacity reservations are not modelled, so reserved is ignored."
     elif requirement.operator == "In" and key in _CATALOGUE_LABELS:
@@ -61,23 +62,23 @@ def _requirement(scenario: Scenario, requirement: Requirement) -> Iterator[str]:
 
 
 def _limits(scenario: Scenario, pool: Pool) -> Iterator[tuple[str, str]]:
-    sizes = [machine.size for machine in machines(scenario, pool)] if pool.limits else []
+    limits = NodePoolSettings.of(pool).limits
+    sizes = [machine.size for machine in machines(scenario, pool)] if limits else []
     names = dict.fromkeys([NODES, *(name for size in sizes for name in size)])
-    for name, limit in pool.limits.items():
+    for name, limit in limits.items():
         if name not in names:
-            yield f"limits.{name}", f"It limits nothing: none of the pool's machines has any. {suggest(name, names)}"
+            yield f"limits.{name}", f"This limits nothing: none of the pool's machines has any. {suggest(name, names)}"
         elif name != NODES and all(size.get(name, 0) > limit for size in sizes):
-            yield f"limits.{name}", "Even one of the pool's machines has more, so Karpenter will buy none."
+            yield f"limits.{name}", "Each of the pool's machines is over this limit, so Karpenter will buy none."
 
 
 def _disruption(pool: Pool) -> Iterator[tuple[str, str]]:
+    own = NodePoolSettings.of(pool)
     if pool.boot_time > REGISTRATION_SECONDS:
-        yield (
-            "boot_time",
-            f"Karpenter gives up on a node that has not joined in {format_duration(REGISTRATION_SECONDS)}.",
-        )
-    if pool.consolidate_after == "never" and pool.budgets:
-        yield "budgets", "They limit only consolidation, which consolidate_after has switched off."
-    for index, budget in enumerate(pool.budgets):
+        allowed = format_duration(REGISTRATION_SECONDS)
+        yield "boot_time", f"Karpenter gives up on a node that has not joined in {allowed}."
+    if own.consolidate_after == "never" and own.budgets:
+        yield "budgets", "Budgets limit only consolidation, which consolidate_after has switched off."
+    for index, budget in enumerate(own.budgets):
         if set(budget.reasons) == {"Drifted"}:
-            yield f"budgets[{index}]", "It has no effect: pools are not edited during a run, so no node drifts."
+            yield f"budgets[{index}]", "This budget has no effect: pools never change during a run, so no node drifts."

@@ -1,22 +1,19 @@
 """What Karpenter refuses in a NodePool, and NodePools with which it could never buy a node or never stop."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
 from ...machines.aws import CAPACITY_TYPE
 from ...notation.durations import format_duration
-from ...notation.errors import LocatedProblem, Location, quote
-from ...scenario.model.pool_machines import machines, min_values
+from ...notation.errors import LocatedProblem, quote, within
+from ...scenario.checks.rules import Rules
+from ...scenario.model.cluster import Pool
+from ...scenario.model.pool_machines import machines
+from ...scenario.model.scenario import Scenario
 from .budget_schedules import is_schedule
+from .machines import has_own_machine, min_values
 from .requirements import COMPARISONS
-from .settings import NODES, Budget, Requirement
-
-if TYPE_CHECKING:
-    from ...scenario.model.cluster import Pool
-    from ...scenario.model.scenario import Scenario
+from .settings import NODES, Budget, NodePoolSettings, Requirement
 
 _MOST_REQUIREMENTS, _MOST_BUDGETS = 100, 50
 _CAPACITY_TYPES = ("on-demand", "spot", "reserved")
@@ -26,37 +23,35 @@ _VALUE = re.compile(r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?")
 _DOMAIN_PART = re.compile(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?")
 _SPELLING = "up to 63 letters, digits, -, _ and dots, starting and ending with a letter or digit"
 _SETTLING_SECONDS = 120
-"""Ample for a drain, a batch, a nomination and a consolidation to pass."""
+"""Enough time for a drain, a batch, a nomination and a consolidation to pass."""
 
 
-def faults(scenario: Scenario) -> Iterator[LocatedProblem]:
-    for index, pool in enumerate(scenario.pools):
-        yield from _within(("pools", index), _pool(scenario, pool))
-
-
-def _within(where: Location, found: Iterable[LocatedProblem]) -> list[LocatedProblem]:
-    return [((*where, *location), message) for location, message in found]
+class KarpenterRules(Rules):
+    def autoscaler_problems(self, scenario: Scenario) -> Iterator[LocatedProblem]:
+        for index, pool in enumerate(scenario.pools):
+            yield from within(("pools", index), _pool(scenario, pool))
 
 
 def _pool(scenario: Scenario, pool: Pool) -> Iterator[LocatedProblem]:
+    own = NodePoolSettings.of(pool)
     malformed = [
-        fault
-        for index, requirement in enumerate(pool.requirements)
-        for fault in _within(("requirements", index), _requirement(requirement))
+        problem
+        for index, requirement in enumerate(own.requirements)
+        for problem in within(("requirements", index), _requirement(requirement))
     ]
-    yield from malformed or _choice(scenario, pool)
-    for index, budget in enumerate(pool.budgets):
-        yield from _within(("budgets", index), _budget(budget))
+    yield from malformed or _instance_types(scenario, pool)
+    for index, budget in enumerate(own.budgets):
+        yield from within(("budgets", index), _budget(budget))
     for field, most in (("requirements", _MOST_REQUIREMENTS), ("budgets", _MOST_BUDGETS)):
         if len(getattr(pool, field)) > most:
-            yield (field,), f"Karpenter takes {most} at most. Leave some out."
+            yield (field,), f"Karpenter allows at most {most} {field}. Leave some out."
     for key, value in pool.labels.items():
         yield from ((("labels", key), message) for message in (*_label_key(key), *_label_value(value)))
     yield from _taints(pool.taints)
-    if pool.limits.get(NODES, 0) % 1:
-        yield ("limits", NODES), "It counts nodes. Use a whole number."
-    elif pool.min > pool.limits.get(NODES, pool.min):
-        yield ("limits", NODES), f"It is below the pool's min. Use {pool.min} or more, or lower the min."
+    if own.limits.get(NODES, 0) % 1:
+        yield ("limits", NODES), "This limit counts nodes. Use a whole number."
+    elif pool.min > own.limits.get(NODES, pool.min):
+        yield ("limits", NODES), f"This limit is below the pool's min. Use {pool.min} or more, or lower the min."
     yield from _endless_expiry(scenario, pool)
 
 
@@ -65,7 +60,7 @@ def _requirement(requirement: Requirement) -> Iterator[LocatedProblem]:
     yield from ((("key",), message) for message in _label_key(requirement.key))
     if test in COMPARISONS:
         if len(values) != 1 or not re.fullmatch("[0-9]{1,18}", values[0]):
-            yield ("values",), f"{test} compares with one whole number, 0 or more. Give just that, such as 4."
+            yield ("values",), f"{test} compares with one whole number, 0 or more. Give only one, such as 4."
         return
     yield from ((("values",), message) for value in values for message in _label_value(value))
     if test != "In":
@@ -73,22 +68,25 @@ def _requirement(requirement: Requirement) -> Iterator[LocatedProblem]:
     if not values:
         yield ("values",), "In needs at least one value. Give one, or use Exists to accept any."
     elif requirement.key == CAPACITY_TYPE and not any(value.lower() in _CAPACITY_TYPES for value in values):
-        yield ("values",), "None of them is a capacity type. Use on-demand, spot or both."
+        yield ("values",), "None of these values is a capacity type. Use on-demand, spot or both."
     elif len(values) < needed:
-        yield ("min_values",), f"It is more than the values listed. Use {len(values)} or less, or list more."
+        yield ("min_values",), f"Fewer values are listed. Use {len(values)} or less, or list more values."
 
 
-def _choice(scenario: Scenario, pool: Pool) -> Iterator[LocatedProblem]:
-    if pool.machine_type or pool.resources:
+def _instance_types(scenario: Scenario, pool: Pool) -> Iterator[LocatedProblem]:
+    if has_own_machine(pool):
         return
     if not (allowed := machines(scenario, pool)):
-        yield ("requirements",), "No instance type meets them all. Loosen them, or add a type under instance_types."
+        yield ("requirements",), "No instance type meets all requirements. Loosen them, or add one to instance_types."
         return
-    for index, each in enumerate(pool.requirements):
+    for index, each in enumerate(NodePoolSettings.of(pool).requirements):
         found = len({machine.labels[each.key] for machine in allowed if each.key in machine.labels})
         if each.key in min_values(pool) and (each.min_values or 0) > found:
             message = f"The instance types that meet the requirements have only {found} of this label's values."
-            yield ("requirements", index, "min_values"), f"{message} Lower it, or add types under instance_types."
+            yield (
+                ("requirements", index, "min_values"),
+                f"{message} Lower min_values, or add types under instance_types.",
+            )
 
 
 def _budget(budget: Budget) -> Iterator[LocatedProblem]:
@@ -100,7 +98,7 @@ def _budget(budget: Budget) -> Iterator[LocatedProblem]:
         return
     if not is_schedule(budget.schedule):
         remedy = 'Give minute, hour, day, month and weekday (0 to 6), such as "0 9 * * mon-fri", or a name like @daily.'
-        yield ("schedule",), f"{quote(budget.schedule)} is not a schedule that fires. {remedy}"
+        yield ("schedule",), f"{quote(budget.schedule)} is not a cron schedule that ever fires. {remedy}"
     if budget.duration is None:
         yield ("duration",), "A schedule needs a duration. Give one, such as 8h, or leave both out."
     elif budget.duration % 60:
@@ -124,14 +122,14 @@ def _taints(taints: Iterable[str]) -> Iterator[LocatedProblem]:
 def _label_key(key: str) -> Iterator[str]:
     domain = key.rpartition("/")[0]
     if not _is_qualified(key):
-        yield f"{quote(key)} is not a label's name. Use an optional domain and /, then {_SPELLING}."
+        yield f"{quote(key)} is not a label name. Use an optional domain and /, then {_SPELLING}."
     elif key == "kubernetes.io/hostname" or (domain.endswith("karpenter.sh") and key != CAPACITY_TYPE):
-        yield f"Karpenter keeps {quote(key)} to itself. Use a label of your own, such as team."
+        yield f"Karpenter reserves the label {quote(key)}. Use a label of your own, such as team."
 
 
 def _label_value(value: str) -> Iterator[str]:
     if value and not _VALUE.fullmatch(value):
-        yield f"{quote(value)} is not a label's value. Use {_SPELLING}."
+        yield f"{quote(value)} is not a label value. Use {_SPELLING}."
 
 
 def _is_qualified(key: str) -> bool:
@@ -141,11 +139,10 @@ def _is_qualified(key: str) -> bool:
 
 
 def _endless_expiry(scenario: Scenario, pool: Pool) -> Iterator[LocatedProblem]:
-    if scenario.duration is None and not isinstance(pool.expire_after, str):
-        wait = 0 if isinstance(pool.consolidate_after, str) else pool.consolidate_after
-        if pool.expire_after <= (least := pool.boot_time + wait + _SETTLING_SECONDS):
-            message = "Nodes would expire before the cluster has settled, again and again."
-            yield (
-                ("expire_after",),
-                f"{message} Use more than {format_duration(least)}, or give the scenario a duration.",
-            )
+    own = NodePoolSettings.of(pool)
+    if scenario.duration is None and own.expire_after != "never":
+        least = pool.boot_time + (0 if own.consolidate_after == "never" else own.consolidate_after) + _SETTLING_SECONDS
+        if own.expire_after <= least:
+            message = "Nodes would expire before the cluster has settled, so the run would never end."
+            remedy = f"Use more than {format_duration(least)}, or give the scenario a duration."
+            yield ("expire_after",), f"{message} {remedy}"

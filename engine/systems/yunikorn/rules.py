@@ -5,81 +5,120 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from ...notation.errors import quote
+from ...notation.durations import format_duration
+from ...notation.errors import LocatedProblem, quote, suggest
 from ...notation.quantities import describe_amount, units, whole
-from ...scenario.model.queues import ROOT, Queue, effective_limit, parent_of
+from ...scenario.checks.rules import Rules
+from ...scenario.model.queues import DEFAULT_QUEUE, ROOT, Queue, effective_limit, lineage, parent_of
+from ...scenario.model.scenario import Scenario
 
 _NAME_PART = re.compile(r"[a-z0-9_:#/@-]{1,64}")
 
+_Limits = dict[str, tuple[float, str]]
+"""For each resource, the nearest max at or above a queue, and the queue that sets it."""
 
-class Breach(NamedTuple):
+
+class YuniKornRules(Rules):
+    def scheduler_problems(self, scenario: Scenario) -> Iterator[LocatedProblem]:
+        position = {queue.path: index for index, queue in enumerate(scenario.scheduler.queues)}
+        known = dict.fromkeys(path for listed in (ROOT, *position, DEFAULT_QUEUE) for path in lineage(listed))
+        unknown = {
+            job.queue: index for index, job in reversed(list(enumerate(scenario.jobs))) if job.queue not in known
+        }
+        for path, index in reversed(unknown.items()):
+            message = f"There is no queue {quote(path)}. {suggest(path, known)} Or add it to the scheduler's queues."
+            yield ("jobs", index, "queue"), message
+        if unknown:
+            return
+        tree = scenario.queue_tree()
+        found = list(queue_problems(tree))
+        for path, field, message in found:
+            if path in position:
+                yield ("scheduler", "queues", position[path], *field), message
+            elif field != ("path",):  # A bad name shows again in the listed queue that implies this one.
+                yield ("scheduler", "queues"), message
+        for index, action in scenario.queue_changes():
+            if found or action.queue not in tree:
+                return
+            tree[action.queue] = action.applied_to(tree[action.queue])
+            found = list(queue_problems(tree))
+            for path, field, message in found:
+                start = f"At {format_duration(action.at)} YuniKorn would refuse the {field[0]} of {path}."
+                yield ("actions", index), f"{start} {message}"
+
+
+class QueueProblem(NamedTuple):
     queue: str
     field: tuple[str, ...]
     message: str
 
 
-def breaches(tree: Mapping[str, Queue]) -> Iterator[Breach]:
+def queue_problems(tree: Mapping[str, Queue]) -> Iterator[QueueProblem]:
     """What YuniKorn would refuse in a tree that has every queue, parents before their children."""
-    ceilings: dict[str | None, dict[str, tuple[float, str]]] = {None: {}}
+    limits: dict[str | None, _Limits] = {None: {}}
     for path, queue in tree.items():
         parent = parent_of(path)
-        yield from _own_breaches(queue)
-        yield from _against_ancestors(queue, tree.get(parent or ""), ceilings[parent])
-        ceilings[path] = ceilings[parent] | {name: (amount, path) for name, amount in queue.max.items()}
-    yield from _guarantee_sums(tree, ceilings)
+        yield from _own_problems(queue)
+        yield from _against_ancestors(queue, tree.get(parent or ""), limits[parent])
+        limits[path] = limits[parent] | {name: (amount, path) for name, amount in queue.max.items()}
+    yield from _guarantee_sums(tree, limits)
 
 
-def _own_breaches(queue: Queue) -> Iterator[Breach]:
+def _own_problems(queue: Queue) -> Iterator[QueueProblem]:
     path = queue.path
     first, *parts = path.split(".")
     if first != ROOT:
-        yield Breach(path, ("path",), f"{quote(path)} is not under the root. Write it as root.{path}.")
+        yield QueueProblem(path, ("path",), f"{quote(path)} is not under the root. Write it as root.{path}.")
     elif not all(map(_NAME_PART.fullmatch, parts)):
         message = f"{quote(path)} is not a queue path. Between dots use 1 to 64 letters, digits or _ : # / @ -."
-        yield Breach(path, ("path",), message)
+        yield QueueProblem(path, ("path",), message)
     if path == ROOT:
         for field in ("max", "guaranteed"):
             if getattr(queue, field):
-                yield Breach(path, (field,), "The root always has the whole cluster. Set this on a queue below it.")
+                yield QueueProblem(
+                    path, (field,), "The root always has the whole cluster. Set this on a queue below it."
+                )
     for name, amount in queue.guaranteed.items():
         if amount > queue.max.get(name, amount):
             message = (
                 f"{describe_amount(amount, name)} is above the queue's max. "
                 f"Use {describe_amount(queue.max[name], name)} or less, or raise the max."
             )
-            yield Breach(path, ("guaranteed", name), message)
+            yield QueueProblem(path, ("guaranteed", name), message)
 
 
-def _against_ancestors(queue: Queue, parent: Queue | None, ceiling: dict[str, tuple[float, str]]) -> Iterator[Breach]:
+def _against_ancestors(queue: Queue, parent: Queue | None, limit: _Limits) -> Iterator[QueueProblem]:
     for name, amount in queue.max.items():
-        allowed, ancestor = ceiling.get(name, (amount, ""))
+        allowed, ancestor = limit.get(name, (amount, ""))
         if amount > allowed:
             message = (
                 f"{describe_amount(amount, name)} is above the max of {ancestor}. "
                 f"Use {describe_amount(allowed, name)} or less, or raise that max."
             )
-            yield Breach(queue.path, ("max", name), message)
+            yield QueueProblem(queue.path, ("max", name), message)
     if parent and parent.max_applications and not 0 < (queue.max_applications or 0) <= parent.max_applications:
         message = (
             f"{queue.path} has {queue.max_applications or 'no limit'} while {parent.path} allows "
             f"{parent.max_applications} applications. Give {queue.path} a limit from 1 to {parent.max_applications}."
         )
-        yield Breach(queue.path, ("max_applications",), message)
+        yield QueueProblem(queue.path, ("max_applications",), message)
 
 
-def _guarantee_sums(
-    tree: Mapping[str, Queue], ceilings: Mapping[str | None, dict[str, tuple[float, str]]]
-) -> Iterator[Breach]:
+def _guarantee_sums(tree: Mapping[str, Queue], limits: Mapping[str | None, _Limits]) -> Iterator[QueueProblem]:
     sums: dict[str | None, Counter[str]] = defaultdict(Counter)
     for path, queue in reversed(list(tree.items())):
         for name, total in sums[path].items():
             start = f"The guarantees below {path} add up to {describe_amount(whole(total), name)}, which is above"
-            ceiling, owner = ceilings[path].get(name, (whole(total), path))
+            limit, owner = limits[path].get(name, (whole(total), path))
             if name in queue.guaranteed and total > units(queue.guaranteed[name]):
                 own = describe_amount(queue.guaranteed[name], name)
-                yield Breach(path, ("guaranteed", name), f"{start} its own of {own}. Lower them, or raise it.")
-            elif name in ceilings[path] and total > units(ceiling):
-                limit = describe_amount(ceiling, name)
-                yield Breach(owner, ("max", name), f"{start} the max of {limit} on {owner}. Lower them, or raise it.")
+                yield QueueProblem(
+                    path, ("guaranteed", name), f"{start} its own guarantee of {own}. Lower them, or raise it."
+                )
+            elif name in limits[path] and total > units(limit):
+                most = describe_amount(limit, name)
+                yield QueueProblem(
+                    owner, ("max", name), f"{start} the max of {most} on {owner}. Lower them, or raise it."
+                )
         own_units = {name: units(amount) for name, amount in effective_limit(queue.guaranteed).items()}
         sums[parent_of(path)].update(own_units or sums[path])

@@ -16,7 +16,7 @@ from ...scenario.model.queues import ROOT, Queue, lineage, parent_of
 from ...scenario.model.scenario import Scenario
 from .reading.config import READER, chosen_partition, holder_of_config
 from .reading.units import MEGABYTE, is_in_old_units
-from .rules import breaches
+from .rules import queue_problems
 
 _POLICY = "preemption.policy"
 _DELAY_IN_1_8, _DELAY_IN_1_9 = "preemption.quota.delay", "quota.preemption.delay"
@@ -28,7 +28,7 @@ def _blank(scenario: Scenario) -> list[Data]:
 
 
 def _objections(_: Draft, file: Settings) -> Iterator[str]:
-    for breach in breaches({ROOT: Queue(path=ROOT)} | file.queues):
+    for breach in queue_problems({ROOT: Queue(path=ROOT)} | file.queues):
         yield f"Rounded to the whole units that YuniKorn takes, {breach.queue} is not valid. {breach.message}"
     placement = file.found.placement
     for rule in placement.rules or ():

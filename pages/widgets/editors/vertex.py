@@ -7,9 +7,10 @@ import streamlit as st
 from engine.notation.limits import MAX_NODES
 from engine.notation.phrases import counted
 from engine.scenario.model.actions import Scale
+from engine.scenario.model.pool_machines import as_served
 from engine.scenario.model.scenario import Scenario
 from engine.systems.vertex.node_ceiling import ceiling, smallest_start
-from engine.systems.vertex.pools import as_served, nodes_at_creation
+from engine.systems.vertex.pools import nodes_at_creation
 
 from ..callbacks import when_clicked
 from ..refusals import show_refusal

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ....scenario.model.pool_machines import min_values
 from ....simulation.state import MachinePool
 from ....simulation.vectors import Vector, copies_that_fit, fits, minus, plus, times
+from ..machines import min_values
 from .pods import Pod, Pods
 
 _ANY_NUMBER = 2**31
