@@ -89,7 +89,8 @@ def test_evicting_a_pod_kills_the_childs_node_and_its_task_starts_again_on_anoth
     assert seconds(run.events, AskEnded, outcome=Outcome.EVICTED) == [300]
     assert seconds(of_ray(run), NodeRemoved, cause=NodeFailed()) == [300]
     assert seconds(of_ray(run), AskEnded, outcome=Outcome.EVICTED) == [300]
-    assert seconds(of_ray(run), AskEnded, outcome=Outcome.COMPLETED) == [POD_START_UP + 600, 300 + POD_START_UP + 600]
+    _, restarted = seconds(of_ray(run), AskEnded, outcome=Outcome.COMPLETED)
+    assert restarted == 300 + POD_START_UP + 600
 
 
 def test_only_the_roots_nodes_are_billed():

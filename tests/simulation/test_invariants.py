@@ -1,4 +1,4 @@
-"""The checker must notice each kind of fault, or its silence elsewhere means nothing."""
+"""The checker must notice each kind of mistake, or its silence elsewhere means nothing."""
 
 import pytest
 
@@ -8,16 +8,13 @@ from engine.simulation.decisions import Place
 from engine.simulation.invariants import BrokenInvariant, InvariantChecker
 from engine.simulation.simulation import Simulation
 from engine.simulation.state import Cluster
-from engine.systems.yunikorn.policy import YuniKorn
+from engine.systems.yunikorn.policy import Preemptor, SchedulerCache, YuniKorn
 
 
 class Overbooking(YuniKorn):
     def decide(self, now):
-        return super().decide(now) or [Place(ask, self.node, Cause()) for ask in list(self._cohort_of)]
-
-    def ask_placed(self, ask):
-        self.node = ask.node
-        super().ask_placed(ask)
+        cache = self.listener
+        return super().decide(now) or [Place(ask, next(cache.cluster.nodes()), Cause()) for ask in cache.group_of]
 
 
 class Doubling(YuniKorn):
@@ -25,18 +22,22 @@ class Doubling(YuniKorn):
         return list(super().decide(now)) * 2
 
 
-class LosingReleases(YuniKorn):
+class LosingReleases(SchedulerCache):
     def ask_ended(self, ask):
         pass
 
 
 @pytest.mark.parametrize(
-    ("faulty", "complaint"),
-    [(Overbooking, "over its capacity"), (Doubling, "was not pending"), (LosingReleases, "not the sum of its asks")],
+    ("scheduler_type", "cache", "complaint"),
+    [
+        (Overbooking, SchedulerCache, "over its capacity"),
+        (Doubling, SchedulerCache, "was not pending"),
+        (YuniKorn, LosingReleases, "not the sum of its asks"),
+    ],
 )
-def test_a_faulty_scheduler_is_caught(faulty, complaint):
+def test_a_broken_scheduler_is_caught(scheduler_type, cache, complaint):
     text = "{pools: [{name: n, resources: {cpu: 2}, initial: 1}], jobs: [{name: j, count: 3, runtime: 1s}]}"
     cluster = Cluster(parse_scenario(text))
-    scheduler = faulty(cluster)
+    scheduler = scheduler_type(cache(cluster), Preemptor)
     with pytest.raises(BrokenInvariant, match=complaint):
         Simulation(cluster, scheduler, None, InvariantChecker(cluster, scheduler)).run()

@@ -19,7 +19,7 @@ from engine.systems.cluster_autoscaler.policy.packing import Bin
 from engine.systems.cluster_autoscaler.policy.pods import Pod
 from engine.systems.cluster_autoscaler.policy.relocation import Relocation
 from engine.systems.ray.policy.scheduler import RayScheduler
-from engine.systems.yunikorn.policy import YuniKorn
+from engine.systems.yunikorn.policy import yunikorn
 from tests.support import run_checked
 
 EXPANDERS = ["least-waste", "random", "most-pods", "least-nodes", "priority", "price"]
@@ -100,7 +100,7 @@ class NeverSleeps(ClusterAutoscaler):
 
 def log_until(end, scenario, autoscaler):
     cluster = Cluster(scenario)
-    scheduler = YuniKorn if scenario.scheduler_kind == "yunikorn" else RayScheduler
+    scheduler = yunikorn if scenario.scheduler_kind == "yunikorn" else RayScheduler
     simulation = Simulation(cluster, scheduler(cluster), autoscaler(cluster))
     while simulation.now <= end and simulation.step():
         pass

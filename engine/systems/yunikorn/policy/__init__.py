@@ -1,20 +1,17 @@
-"""Apache YuniKorn v1.8, and two faults of earlier releases. docs/models/yunikorn.md gives the rules."""
+"""Apache YuniKorn v1.8, and two bugs of earlier releases. docs/models/yunikorn.md gives the rules."""
 
 from ....simulation.state import Cluster
-from .bug_2270 import Bug2270
-from .bug_2950 import Bug2950
+from ..settings import YuniKornSettings
+from .bug_2270 import Allocations2270, Preemptor2270, QueueState2270
+from .bug_2950 import SchedulerCache2950
+from .preemption import Preemptor
 from .scheduler import YuniKorn
-
-
-class _BothBugs(Bug2950, Bug2270):
-    pass
+from .scheduler_cache import SchedulerCache
 
 
 def yunikorn(cluster: Cluster) -> YuniKorn:
-    bugs = cluster.scenario.scheduler.bugs
+    bugs = YuniKornSettings.of(cluster.scenario.scheduler).bugs
+    cache = SchedulerCache2950 if "YUNIKORN-2950" in bugs else SchedulerCache
     if "YUNIKORN-2270" in bugs:
-        return _BothBugs(cluster) if "YUNIKORN-2950" in bugs else Bug2270(cluster)
-    return Bug2950(cluster) if "YUNIKORN-2950" in bugs else YuniKorn(cluster)
-
-
-__all__ = ["YuniKorn", "yunikorn"]
+        return YuniKorn(cache(cluster, QueueState2270, Allocations2270), Preemptor2270)
+    return YuniKorn(cache(cluster), Preemptor)

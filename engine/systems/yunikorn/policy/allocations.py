@@ -1,9 +1,9 @@
-"""The asks that hold room, by leaf, each with its rank as a victim."""
+"""The placed asks that could still be preempted, by leaf, each with its rank as a victim."""
 
 from collections import defaultdict
 
 from ....simulation.state import Ask
-from .queues import QueueNode
+from .queues import QueueState
 
 
 def protection(ask: Ask) -> int:
@@ -11,19 +11,22 @@ def protection(ask: Ask) -> int:
     return 2 * (not ask.job.spec.preemptible) + ask.job.spec.driver
 
 
-class PlacedAsks:
+class Allocations:
     def __init__(self) -> None:
-        self.leaf_of: dict[Ask, QueueNode] = {}
+        self.leaf_of: dict[Ask, QueueState] = {}
         self.rank: dict[Ask, tuple[int, int, int]] = {}
         """Lower is taken first: the least protected, then the newest ask."""
-        self.in_leaf: dict[QueueNode, dict[Ask, None]] = defaultdict(dict)
+        self.in_leaf: dict[QueueState, dict[Ask, None]] = defaultdict(dict)
 
-    def add(self, ask: Ask, leaf: QueueNode, created_at: int) -> None:
+    def add(self, ask: Ask, leaf: QueueState, created_at: int) -> None:
         self.leaf_of[ask] = leaf
         self.rank[ask] = (protection(ask), -created_at, -ask.id)
         self.in_leaf[leaf][ask] = None
 
+    def mark_preempted(self, ask: Ask) -> None:
+        """An ask in its grace period cannot be a victim again."""
+        self.discard(ask)
+
     def discard(self, ask: Ask) -> None:
-        """It has ended or is leaving; either way it cannot be a victim again."""
         if leaf := self.leaf_of.pop(ask, None):
             del self.rank[ask], self.in_leaf[leaf][ask]

@@ -14,14 +14,14 @@ from ....simulation.reasons.pending import GangIncomplete
 from ....simulation.state import Application, Ask, JobState
 from ....simulation.vectors import ResourceSpace, plus, times
 from ..causes import GangInFairQueue, GangOverMax, GangTimedOut, PlaceholdersUnused, PlaceholderSwapped
-from .queues import QueueNode, named, within
+from .queues import QueueState, named, within
 
 _SWAPPED = PlaceholderSwapped()
 
 _ByJob = dict[JobState, OrderedDict[Ask, None]]
 
 
-def refusal(application: Application, leaf: QueueNode, space: ResourceSpace) -> Cause | None:
+def refusal(application: Application, leaf: QueueState, space: ResourceSpace) -> Cause | None:
     if leaf.properties.sorts_fair:
         return GangInFairQueue(application.name, leaf.path)
     total = space.zero
@@ -35,7 +35,7 @@ def refusal(application: Application, leaf: QueueNode, space: ResourceSpace) -> 
 
 
 @dataclass(slots=True, eq=False)
-class _Progress:
+class _GangState:
     application: Application
     spec: Gang
     placeholders: dict[Ask, None] = field(default_factory=dict)
@@ -44,8 +44,8 @@ class _Progress:
     members: _ByJob = field(default_factory=dict)
     """The waiting asks of each job that has arrived. The walk does not see them."""
     live_members: int = 0
-    timing: bool = False
-    whole: bool = False
+    timer_started: bool = False
+    is_complete: bool = False
 
     @property
     def placed(self) -> int:
@@ -66,14 +66,14 @@ class Gangs:
     def __init__(self, to_backlog: Callable[[Sequence[Ask], int], None]) -> None:
         """`to_backlog` makes members ordinary asks, new as of the given time."""
         self._to_backlog = to_backlog
-        self._gangs: dict[Application, _Progress] = {}
-        self._changed: dict[_Progress, None] = {}
-        self._deadlines: list[tuple[int, int, _Progress]] = []
+        self._gangs: dict[Application, _GangState] = {}
+        self._changed: dict[_GangState, None] = {}
+        self._deadlines: list[tuple[int, int, _GangState]] = []
 
     def begin(self, application: Application, spec: Gang) -> None:
-        self._gangs[application] = _Progress(application, spec)
+        self._gangs[application] = _GangState(application, spec)
 
-    def holds_back(self, asks: Sequence[Ask]) -> bool:
+    def must_wait(self, asks: Sequence[Ask]) -> bool:
         """Take note of new asks, and say whether they are members that must wait for placeholders."""
         gang = self._gangs.get(asks[0].application)
         if gang is None:
@@ -90,8 +90,8 @@ class Gangs:
         if (gang := self._gangs.get(ask.application)) and ask.placeholder:
             self._changed[gang] = None
             gang.held[ask.job][ask] = None
-            if not gang.timing:
-                gang.timing = True
+            if not gang.timer_started:
+                gang.timer_started = True
                 heapq.heappush(self._deadlines, (now + ticks(gang.spec.timeout), ask.id, gang))
 
     def ask_gone(self, ask: Ask) -> None:
@@ -107,7 +107,7 @@ class Gangs:
     def incomplete(self, jobs: Collection[JobState]) -> Iterator[Held]:
         """The members that wait for their gangs' placeholders."""
         deadlines = {gang: deadline / TICKS_PER_SECOND for deadline, _, gang in self._deadlines}
-        for gang in (gang for gang in self._gangs.values() if not gang.whole):
+        for gang in (gang for gang in self._gangs.values() if not gang.is_complete):
             for job, members in gang.members.items():
                 if members and job in jobs:
                     lacking = tuple(dict.fromkeys(ask.job.spec.name for ask in gang.placeholders if not ask.node))
@@ -126,27 +126,27 @@ class Gangs:
             self._changed.pop(gang, None)
             name, spec = gang.application.name, gang.spec
             cause: Cause = PlaceholdersUnused(name, len(gang.placeholders))
-            if not gang.whole:
+            if not gang.is_complete:
                 cause = GangTimedOut(name, spec.style, spec.timeout, gang.placed, gang.size)
                 if spec.style == "hard":
                     return [Reject(gang.application, cause)]
             for members in filter(None, gang.members.values()):
                 self._to_backlog(list(members), now)
-            if gang.placeholders or not gang.whole:
+            if gang.placeholders or not gang.is_complete:
                 return [Note(cause), *map(Release, gang.placeholders)]
         return []
 
-    def swap(self, now: int) -> list[Decision]:
+    def replace_placeholders(self, now: int) -> list[Decision]:
         for gang in list(self._changed):
-            gang.whole = gang.whole or gang.placed == gang.size
-            if gang.whole and (decisions := self._next_swap(gang, now)):
+            gang.is_complete = gang.is_complete or gang.placed == gang.size
+            if gang.is_complete and (decisions := self._next_swap(gang, now)):
                 return decisions
             del self._changed[gang]
             if not (gang.placeholders or any(gang.members.values())):
                 del self._gangs[gang.application]
         return []
 
-    def _next_swap(self, gang: _Progress, now: int) -> list[Decision]:
+    def _next_swap(self, gang: _GangState, now: int) -> list[Decision]:
         for job, members in gang.members.items():
             if members and gang.held[job]:
                 placeholder = next(iter(gang.held[job]))

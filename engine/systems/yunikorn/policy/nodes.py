@@ -1,4 +1,4 @@
-"""The nodes that are ready and unreserved, grouped by pool and free room so that like nodes are judged once."""
+"""The nodes that are ready and unreserved, grouped by pool and free room so that equal nodes are judged once."""
 
 from bisect import bisect_left, insort
 from collections import defaultdict
@@ -16,7 +16,7 @@ _KEY = attrgetter("key")
 
 
 @dataclass(slots=True, eq=False)
-class _Group:
+class _NodeGroup:
     pool: MachinePool
     free: Vector
     key: tuple[float, int, Vector]
@@ -24,16 +24,16 @@ class _Group:
     nodes: list[Node] = field(default_factory=list)
 
 
-class OpenNodes:
+class UnreservedNodes:
     def __init__(self, space: ResourceSpace, node_sort: str) -> None:
         self._scored = space.positions("cpu", "memory")
         self._direction = -1 if node_sort == "binpacking" else 1
-        self._groups: dict[tuple[MachinePool, Vector], _Group] = {}
-        self._in_order: list[_Group] = []
-        self._group_of: dict[Node, _Group] = {}
+        self._groups: dict[tuple[MachinePool, Vector], _NodeGroup] = {}
+        self._in_order: list[_NodeGroup] = []
+        self._group_of: dict[Node, _NodeGroup] = {}
         self._per_pool: dict[MachinePool, int] = defaultdict(int)
         self._without_room: set[Shape] = set()
-        self._seen_room: dict[Shape, _Group] = {}
+        self._seen_room: dict[Shape, _NodeGroup] = {}
         # Under load the same few groups empty and fill all the time.
         self._empty_group = lru_cache(256)(self._new_group)
 
@@ -48,7 +48,7 @@ class OpenNodes:
         return merge(*(group.nodes for group in self._in_order if group.pool is pool), key=_ORDER)
 
     def put(self, node: Node) -> None:
-        """File it under the room that it has now."""
+        """Add the node, or move it to the group for the room that it has now."""
         pool, free = node.pool, node.free
         if group := self._group_of.get(node):
             if group.free == free:
@@ -63,8 +63,8 @@ class OpenNodes:
         self._group_of[node] = group
         self._per_pool[pool] += 1
 
-    def _new_group(self, pool: MachinePool, free: Vector) -> _Group:
-        return _Group(pool, free, (self._direction * self._usage(pool, free), pool.index, free))
+    def _new_group(self, pool: MachinePool, free: Vector) -> _NodeGroup:
+        return _NodeGroup(pool, free, (self._direction * self._usage(pool, free), pool.index, free))
 
     def discard(self, node: Node) -> None:
         if group := self._group_of.pop(node, None):
@@ -96,7 +96,7 @@ class OpenNodes:
         return list(filter(self.have_room, shapes))
 
     def first_with_room(self, shape: Shape) -> Node | None:
-        best: _Group | None = None
+        best: _NodeGroup | None = None
         for group in self._in_order:
             if best and group.key[0] != best.key[0]:
                 break

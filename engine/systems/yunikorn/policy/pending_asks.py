@@ -11,13 +11,13 @@ from typing import Any
 
 from ....simulation.state import Ask, JobState, Shape
 from ....simulation.vectors import Vector
-from .queues import Limit, QueueNode
+from .queues import Limit, QueueState
 
 _KEY = attrgetter("key")
 
 
 @dataclass(slots=True, eq=False)
-class App:
+class AppState:
     """What YuniKorn keeps about an application."""
 
     serial: int
@@ -25,115 +25,115 @@ class App:
     allocated: Vector
     """Kept only in a leaf that sorts applications fairly."""
     live_asks: int = 0
-    counts: bool = False
-    """Whether it counts against `max_applications`."""
-    cohorts: list[Cohort] = field(default_factory=list)
+    is_running: bool = False
+    """It has had a node or a reservation, so it counts against `max_applications`."""
+    groups: list[AskGroup] = field(default_factory=list)
     """Higher priority first, then older."""
     unreserved: int = 0
     key: tuple[Any, ...] = ()
 
 
 @dataclass(slots=True, eq=False)
-class Cohort:
+class AskGroup:
     """Pending asks of one job that were created at one instant, the oldest first."""
 
-    app: App = field(repr=False)
+    app: AppState = field(repr=False)
     job: JobState = field(repr=False)
     created_at: int
     key: tuple[int, int]
     asks: dict[Ask, None] = field(default_factory=dict)
     unreserved: OrderedDict[Ask, None] = field(default_factory=OrderedDict)
-    """Its first is looked up after each removal, which a plain dict does ever more slowly."""
+    """Ordered, because a plain dict gets slower at finding its first key with each removal from the front."""
     may_reserve: bool = False
-    """Whether its asks are old enough."""
+    """Whether its asks are old enough to reserve a node."""
 
     @property
-    def place_in_line(self) -> tuple[Any, ...]:
+    def position(self) -> tuple[Any, ...]:
         return self.app.key, self.key
 
 
 class Backlog:
-    def __init__(self, leaf: QueueNode) -> None:
+    def __init__(self, leaf: QueueState) -> None:
         self.leaf = leaf
         self.shapes: dict[Shape, int] = {}
         """The number of pending asks of each shape that has any."""
-        self.reservers: dict[Shape, int] = defaultdict(int)
+        self.may_reserve: dict[Shape, int] = defaultdict(int)
         """How many of those are old enough to reserve a node and have none."""
-        self.apps: list[App] = []
+        self.apps: list[AppState] = []
         """Those with pending asks, in application order."""
-        self._unreserved_apps: list[App] = []
+        self._unreserved_apps: list[AppState] = []
         """Those of them with an ask that has no reservation."""
-        self.counted_apps: dict[App, None] = {}
+        self.running_apps: dict[AppState, None] = {}
         self._entitled = False
-        self._judged_by: Limit | None = None
+        self._entitled_as_of: Limit | None = None
 
-    def cohorts(self, *, unreserved: bool = False) -> Iterator[Cohort]:
+    def groups(self, *, unreserved: bool = False) -> Iterator[AskGroup]:
         """In the order of the walk, which skips the applications that `max_applications` holds back."""
-        apps: Iterable[App] = self._unreserved_apps if unreserved else self.apps
+        apps: Iterable[AppState] = self._unreserved_apps if unreserved else self.apps
         if not self.leaf.admits_application():
-            apps = sorted((app for app in self.counted_apps if app.cohorts), key=_KEY)
+            apps = sorted((app for app in self.running_apps if app.groups), key=_KEY)
         for app in apps:
-            for cohort in app.cohorts:
-                if cohort.unreserved or not unreserved:
-                    yield cohort
+            for group in app.groups:
+                if group.unreserved or not unreserved:
+                    yield group
 
     def could_be_entitled(self) -> bool:
         """Whether any of its asks passes the quick test for preemption."""
-        if (left := self.leaf.guarantee_left()) is not self._judged_by:
-            self._entitled, self._judged_by = any(map(self.leaf.could_be_entitled, self.shapes)), left
+        if (left := self.leaf.guarantee_left()) is not self._entitled_as_of:
+            self._entitled, self._entitled_as_of = any(map(self.leaf.could_be_entitled, self.shapes)), left
         return self._entitled
 
-    def add(self, cohort: Cohort, asks: Sequence[Ask]) -> None:
-        if not cohort.asks:
-            insort(cohort.app.cohorts, cohort, key=_KEY)
-            self.reorder(cohort.app)
-        cohort.asks.update(dict.fromkeys(asks))
-        cohort.unreserved.update(dict.fromkeys(asks))
-        self._count(cohort.job, len(asks))
-        self._count_unreserved(cohort.app, len(asks))
+    def add(self, group: AskGroup, asks: Sequence[Ask]) -> None:
+        if not group.asks:
+            insort(group.app.groups, group, key=_KEY)
+            self.reorder(group.app)
+        group.asks.update(dict.fromkeys(asks))
+        group.unreserved.update(dict.fromkeys(asks))
+        self._count(group.job, len(asks))
+        self._count_unreserved(group.app, len(asks))
 
-    def remove(self, cohort: Cohort, ask: Ask) -> None:
-        self.reserved(cohort, ask)
-        del cohort.asks[ask]
-        self._count(cohort.job, -1)
-        if not cohort.asks:
-            cohort.app.cohorts.remove(cohort)
-            self.reorder(cohort.app)
+    def remove(self, group: AskGroup, ask: Ask) -> None:
+        self.reserved(group, ask)
+        del group.asks[ask]
+        self._count(group.job, -1)
+        if not group.asks:
+            group.app.groups.remove(group)
+            self.reorder(group.app)
 
     def _count(self, job: JobState, change: int) -> None:
         shape = job.shape
         self.shapes[shape] = count = self.shapes.get(shape, 0) + change
         if count in (0, change):
-            self._judged_by = None
+            self._entitled_as_of = None
         if not count:
             del self.shapes[shape]
         self.leaf.add_pending(shape, job.spec.priority, change)
 
-    def _count_unreserved(self, app: App, change: int) -> None:
+    def _count_unreserved(self, app: AppState, change: int) -> None:
         if not app.unreserved:
             insort(self._unreserved_apps, app, key=_KEY)
         app.unreserved += change
         if not app.unreserved:
             del self._unreserved_apps[bisect_left(self._unreserved_apps, app.key, key=_KEY)]
 
-    def came_of_age(self, cohort: Cohort) -> None:
-        cohort.may_reserve = True
-        self.reservers[cohort.job.shape] += len(cohort.unreserved)
+    def allow_reservations(self, group: AskGroup) -> None:
+        group.may_reserve = True
+        self.may_reserve[group.job.shape] += len(group.unreserved)
 
-    def reserved(self, cohort: Cohort, ask: Ask) -> None:
-        if ask in cohort.unreserved:
-            del cohort.unreserved[ask]
-            self.reservers[ask.shape] -= cohort.may_reserve
-            self._count_unreserved(cohort.app, -1)
+    def reserved(self, group: AskGroup, ask: Ask) -> None:
+        if ask in group.unreserved:
+            del group.unreserved[ask]
+            self.may_reserve[ask.shape] -= group.may_reserve
+            self._count_unreserved(group.app, -1)
 
-    def lost_reservation(self, cohort: Cohort, ask: Ask) -> None:
-        cohort.unreserved = OrderedDict.fromkeys(sorted([ask, *cohort.unreserved], key=attrgetter("id")))
-        self.reservers[ask.shape] += cohort.may_reserve
-        self._count_unreserved(cohort.app, 1)
+    def lost_reservation(self, group: AskGroup, ask: Ask) -> None:
+        group.unreserved = OrderedDict.fromkeys(sorted([ask, *group.unreserved], key=attrgetter("id")))
+        self.may_reserve[ask.shape] += group.may_reserve
+        self._count_unreserved(group.app, 1)
 
-    def reorder(self, app: App) -> None:
+    def reorder(self, app: AppState) -> None:
         """Move an application to its place after its priority or use has changed."""
-        key = self._sort_key(app) if app.cohorts else ()
+        key = self._sort_key(app) if app.groups else ()
         if key != app.key:
             lists = (self.apps, self._unreserved_apps) if app.unreserved else (self.apps,)
             for apps in lists if app.key else ():
@@ -142,7 +142,7 @@ class Backlog:
             for apps in lists if key else ():
                 insort(apps, app, key=_KEY)
 
-    def _sort_key(self, app: App) -> tuple[Any, ...]:
-        priority = app.cohorts[0].key[0]
+    def _sort_key(self, app: AppState) -> tuple[Any, ...]:
+        priority = app.groups[0].key[0]
         policy = self.leaf.usage(app.allocated) if self.leaf.properties.sorts_fair else app.serial
         return (priority, policy, app.serial) if self.leaf.properties.priority_first else (policy, priority, app.serial)

@@ -1,6 +1,6 @@
 """When asks may try to preempt: once their delay is over, then every 15s until they succeed.
 
-An ask's attempts keep their phase within the 15s, so those that could only fail need not be played.
+An ask's attempts keep their phase within the 15s, so those that could only fail need not be simulated.
 """
 
 import heapq
@@ -10,42 +10,42 @@ from itertools import filterfalse
 
 from ....notation.durations import ticks
 from ....simulation.state import Ask
-from .pending_asks import Backlog, Cohort
+from .pending_asks import AskGroup, Backlog
 
 RETRY_TICKS = ticks(15)
 ATTEMPTS_PER_CYCLE = 10
 
-Round = dict[Cohort, deque[Ask] | None]
-"""The asks of a leaf that have yet to make this instant's attempt; None for a cohort that has not begun."""
+DueAttempts = dict[AskGroup, deque[Ask] | None]
+"""The asks of a leaf that have yet to make this instant's attempt; None for a group that has not begun."""
 
 
-def delay_ends(cohort: Cohort) -> int:
-    return cohort.created_at + cohort.app.backlog.leaf.properties.preemption_delay
+def delay_ends(group: AskGroup) -> int:
+    return group.created_at + group.app.backlog.leaf.properties.preemption_delay
 
 
 class _Phases:
-    """A leaf's cohorts by the point within the 15s at which they try."""
+    """A leaf's groups by the point within the 15s at which they try."""
 
     def __init__(self) -> None:
-        self.cohorts: dict[int, dict[Cohort, None]] = {}
-        self.phase_of: dict[Cohort, int] = {}
+        self.groups: dict[int, dict[AskGroup, None]] = {}
+        self.phase_of: dict[AskGroup, int] = {}
         self._sorted: list[int] = []
 
-    def __contains__(self, cohort: Cohort) -> bool:
-        return cohort in self.phase_of
+    def __contains__(self, group: AskGroup) -> bool:
+        return group in self.phase_of
 
-    def add(self, cohort: Cohort, time: int) -> None:
-        self.discard(cohort)
-        phase = self.phase_of[cohort] = time % RETRY_TICKS
-        if phase not in self.cohorts:
+    def add(self, group: AskGroup, time: int) -> None:
+        self.discard(group)
+        phase = self.phase_of[group] = time % RETRY_TICKS
+        if phase not in self.groups:
             insort(self._sorted, phase)
-        self.cohorts.setdefault(phase, {})[cohort] = None
+        self.groups.setdefault(phase, {})[group] = None
 
-    def discard(self, cohort: Cohort) -> None:
-        if (phase := self.phase_of.pop(cohort, None)) is not None:
-            del self.cohorts[phase][cohort]
-            if not self.cohorts[phase]:
-                del self.cohorts[phase]
+    def discard(self, group: AskGroup) -> None:
+        if (phase := self.phase_of.pop(group, None)) is not None:
+            del self.groups[phase][group]
+            if not self.groups[phase]:
+                del self.groups[phase]
                 self._sorted.remove(phase)
 
     def next_after(self, now: int) -> int:
@@ -53,88 +53,88 @@ class _Phases:
         return now + ((following - now) % RETRY_TICKS or RETRY_TICKS)
 
 
-class Attempts:
+class PreemptionTimers:
     def __init__(self) -> None:
         self._now = -1
-        self._delayed: list[tuple[int, tuple[int, int], Cohort]] = []
+        self._delayed: list[tuple[int, tuple[int, int], AskGroup]] = []
         self._phases: dict[Backlog, _Phases] = defaultdict(_Phases)
-        self._rounds: dict[Backlog, Round] = {}
+        self._due: dict[Backlog, DueAttempts] = {}
         self.trying: set[Backlog] = set()
         """The leaves that may have attempts left at this instant."""
-        self._spent: dict[Ask, list[Ask]] = {}
-        """With its victims. An ask preempts once, ever."""
+        self._triggered: dict[Ask, list[Ask]] = {}
+        """The asks that have triggered preemption, with their victims. An ask does so only once."""
 
-    def add(self, cohort: Cohort) -> None:
-        if cohort.job.spec.can_preempt:
-            heapq.heappush(self._delayed, (delay_ends(cohort), cohort.key, cohort))
+    def add(self, group: AskGroup) -> None:
+        if group.job.spec.can_preempt:
+            heapq.heappush(self._delayed, (delay_ends(group), group.key, group))
 
-    def succeeded(self, ask: Ask, victims: list[Ask]) -> None:
-        self._spent[ask] = victims
+    def mark_triggered(self, ask: Ask, victims: list[Ask]) -> None:
+        self._triggered[ask] = victims
 
-    def spent_in(self, cohort: Cohort) -> dict[Ask, list[Ask]]:
-        fewer = self._spent if len(self._spent) < len(cohort.asks) else cohort.asks
-        return {ask: self._spent[ask] for ask in fewer if ask in self._spent and ask in cohort.asks}
+    def triggered_in(self, group: AskGroup) -> dict[Ask, list[Ask]]:
+        fewer = self._triggered if len(self._triggered) < len(group.asks) else group.asks
+        return {ask: self._triggered[ask] for ask in fewer if ask in self._triggered and ask in group.asks}
 
-    def next_try(self, cohort: Cohort, now: int) -> int:
-        """For a cohort whose delay is over."""
-        phase = self._phases[cohort.app.backlog].phase_of.get(cohort, delay_ends(cohort))
+    def next_attempt(self, group: AskGroup, now: int) -> int:
+        """For a group whose delay is over."""
+        phase = self._phases[group.app.backlog].phase_of.get(group, delay_ends(group))
         return now + ((phase - now) % RETRY_TICKS or RETRY_TICKS)
 
-    def has_spent(self, ask: Ask) -> bool:
-        return ask in self._spent
+    def has_triggered(self, ask: Ask) -> bool:
+        return ask in self._triggered
 
-    def forget_successes(self) -> None:
-        self._spent.clear()
+    def forget_triggered(self) -> None:
+        self._triggered.clear()
 
-    def left_backlog(self, cohort: Cohort, ask: Ask) -> None:
-        self._spent.pop(ask, None)
-        if not cohort.asks:
-            self._phases[cohort.app.backlog].discard(cohort)
+    def left_backlog(self, group: AskGroup, ask: Ask) -> None:
+        self._triggered.pop(ask, None)
+        if not group.asks:
+            self._phases[group.app.backlog].discard(group)
 
     def begin_instant(self, now: int) -> None:
         self._now = now
-        self._rounds.clear()
+        self._due.clear()
         while self._delayed and self._delayed[0][0] <= now:
-            first, _, cohort = heapq.heappop(self._delayed)
-            if cohort.asks:
-                self._phases[cohort.app.backlog].add(cohort, first)
+            first, _, group = heapq.heappop(self._delayed)
+            if group.asks:
+                self._phases[group.app.backlog].add(group, first)
         phase = now % RETRY_TICKS
-        self.trying = {backlog for backlog, phases in self._phases.items() if phase in phases.cohorts}
+        self.trying = {backlog for backlog, phases in self._phases.items() if phase in phases.groups}
 
     def try_at_once(self, backlog: Backlog) -> None:
-        """Applications that `max_applications` held back made no attempts, so they owe no 15s wait."""
+        """Applications that `max_applications` held back made no attempts, so they need not wait 15s."""
         phases = self._phases[backlog]
-        for cohort in [cohort for app in backlog.apps if not app.counts for cohort in app.cohorts]:
-            if cohort in phases:
-                phases.add(cohort, self._now)
+        for group in [group for app in backlog.apps if not app.is_running for group in app.groups]:
+            if group in phases:
+                phases.add(group, self._now)
                 self.trying.add(backlog)
-                if backlog in self._rounds:
-                    self._rounds[backlog][cohort] = None
+                if backlog in self._due:
+                    self._due[backlog][group] = None
 
-    def due(self, backlog: Backlog) -> Round:
+    def due(self, backlog: Backlog) -> DueAttempts:
         """The caller takes asks out as they try. A leaf that is at its guarantee fails all its attempts at once."""
-        if (due := self._rounds.get(backlog)) is None:
-            cohorts = backlog.could_be_entitled() and self._phases[backlog].cohorts.get(self._now % RETRY_TICKS)
-            due = self._rounds[backlog] = dict.fromkeys(cohorts) if cohorts else {}
+        if (due := self._due.get(backlog)) is None:
+            groups = backlog.could_be_entitled() and self._phases[backlog].groups.get(self._now % RETRY_TICKS)
+            due = self._due[backlog] = dict.fromkeys(groups) if groups else {}
         if not due:
             self.trying.discard(backlog)
         return due
 
-    def yet_to_try(self, cohort: Cohort) -> deque[Ask]:
-        """For a cohort that is due."""
-        due = self._rounds[cohort.app.backlog]
-        if (asks := due[cohort]) is None:
-            unspent = filterfalse(self._spent.__contains__, cohort.asks) if self._spent else cohort.asks
-            asks = due[cohort] = deque(unspent)
+    def remaining(self, group: AskGroup) -> deque[Ask]:
+        """For a group that is due."""
+        due = self._due[group.app.backlog]
+        if (asks := due[group]) is None:
+            untriggered = filterfalse(self._triggered.__contains__, group.asks) if self._triggered else group.asks
+            asks = due[group] = deque(untriggered)
         return asks
 
     def next_wake(self, last_change: int) -> int | None:
-        """A retry is worth playing only if something has changed since the attempt before it."""
+        """A retry is worth simulating only if something has changed since the attempt before it."""
         while self._delayed and not self._delayed[0][2].asks:
             heapq.heappop(self._delayed)
         wake = self._delayed[0][0] if self._delayed else None
         for backlog, phases in self._phases.items():
-            if phases.cohorts and backlog.could_be_entitled():
+            if phases.groups and backlog.could_be_entitled():
                 retry = phases.next_after(self._now)
                 if retry <= last_change + RETRY_TICKS and (not wake or retry < wake):
                     wake = retry

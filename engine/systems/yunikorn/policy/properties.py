@@ -17,7 +17,7 @@ class Properties:
         self.preemption_delay = self._delay("preemption.delay")
         self.quota_delay = self._delay("preemption.quota.delay")
 
-    def shown_priority(self, below: float) -> float:
+    def effective_priority(self, below: float) -> float:
         """What the queue's siblings see of a priority within it."""
         return self.priority_offset + (0 if self.priority_fence else below)
 

@@ -34,14 +34,14 @@ def within(amounts: Vector, limit: Limit) -> bool:
     return all(amounts[index] <= most for index, most in limit.items() if amounts[index])
 
 
-class QueueNode:
+class QueueState:
     """Keep it below 30 attributes: past that, CPython looks each of them up more slowly."""
 
-    def __init__(self, spec: Queue, parent: QueueNode | None, position: int, space: ResourceSpace) -> None:
+    def __init__(self, spec: Queue, parent: QueueState | None, position: int, space: ResourceSpace) -> None:
         self.path = spec.path
         self.parent = parent
-        self.children: list[QueueNode] = []
-        self.lineage: tuple[QueueNode, ...] = (self, *(parent.lineage if parent else ()))
+        self.children: list[QueueState] = []
+        self.lineage: tuple[QueueState, ...] = (self, *(parent.lineage if parent else ()))
         self._position = position
         self._space = space
         self._smallest = smallest_amounts(space)
@@ -50,24 +50,24 @@ class QueueNode:
         self.set_limits(spec)
 
         self.allocated = space.zero
-        self.leaving = space.zero
+        self.preempting = space.zero
         """Victims that are chosen but not yet gone."""
-        self.miscounted = space.zero
+        self.phantom = space.zero
         """The part of `allocated` that no ask holds."""
-        self.applications = 0
-        """Those that count against `max_applications`."""
+        self.running_apps = 0
+        """The number that count against `max_applications`."""
         self.pending_asks = 0
         self._pending_total = 0
         self._pending_priorities: dict[int, int] = {}
         self._priority: float | None = None
         self._bases: list[int] | None = None
-        self._counting: list[QueueNode] | None = None
-        """Those of its lineage that limit applications."""
+        self._limiting_apps: list[QueueState] | None = None
+        """The queues of its lineage that have a `max_applications`."""
         self._share: float | list[float] | None = None
         self._over_guarantee: bool | None = None
         self._guarantee_left: Limit | None = None
         self._key: tuple[Any, ...] | None = None
-        self._order: list[QueueNode] | None = None
+        self._order: list[QueueState] | None = None
 
     def set_limits(self, spec: Queue) -> None:
         self.guaranteed = self._limit(spec.guaranteed)
@@ -81,16 +81,16 @@ class QueueNode:
     def is_leaf(self) -> bool:
         return self.parent is not None and not self.children
 
-    def leaves(self) -> Iterator[QueueNode]:
+    def leaves(self) -> Iterator[QueueState]:
         if self.is_leaf:
             yield self
         for child in self.children:
             yield from child.leaves()
 
     def has_headroom(self, shape: Shape) -> bool:
-        return not self.max_in_the_way(shape)
+        return not self.exceeded_max(shape)
 
-    def max_in_the_way(self, shape: Shape) -> tuple[QueueNode, int] | None:
+    def exceeded_max(self, shape: Shape) -> tuple[QueueState, int] | None:
         """The nearest queue whose max the ask would pass, with the position of the resource."""
         amounts = shape.amounts
         for queue in self.lineage:
@@ -99,15 +99,15 @@ class QueueNode:
                     return queue, index
         return None
 
-    def against(self, limit: Limit, index: int, shape: Shape, used: Vector) -> LimitUse:
-        """One resource of its max or guarantee, as an answer tells it."""
+    def limit_use(self, limit: Limit, index: int, shape: Shape, used: Vector) -> LimitUse:
+        """One resource of its max or guarantee, with its use and the ask's amount, for an answer."""
         figures = (limit[index], used[index], shape.amounts[index])
         return LimitUse(self.path, self._space.names[index], *map(whole, figures))
 
     def admits_application(self) -> bool:
-        if self._counting is None:
-            self._counting = [queue for queue in self.lineage if queue.max_applications]
-        return not (self._counting and any(queue.is_at_max_applications for queue in self._counting))
+        if self._limiting_apps is None:
+            self._limiting_apps = [queue for queue in self.lineage if queue.max_applications]
+        return not (self._limiting_apps and any(queue.is_at_max_applications for queue in self._limiting_apps))
 
     def could_be_entitled(self, shape: Shape) -> bool:
         """The quick part of the test for preemption. Under an ancestor's guarantee it takes the victims to tell."""
@@ -122,8 +122,8 @@ class QueueNode:
     def guarantee_left(self) -> Limit:
         """Victims that are already chosen count as gone."""
         if self._guarantee_left is None:
-            used, leaving = self.allocated, self.leaving
-            self._guarantee_left = {at: most - used[at] + leaving[at] for at, most in self.guaranteed.items()}
+            used, preempting = self.allocated, self.preempting
+            self._guarantee_left = {at: most - used[at] + preempting[at] for at, most in self.guaranteed.items()}
         return self._guarantee_left
 
     def is_over_guarantee(self) -> bool:
@@ -133,7 +133,7 @@ class QueueNode:
 
     @property
     def is_at_max_applications(self) -> bool:
-        return 0 < self.max_applications <= self.applications
+        return 0 < self.max_applications <= self.running_apps
 
     def add_pending(self, shape: Shape, priority: int, count: int) -> None:
         after = self._pending_priorities[priority] = self._pending_priorities.get(priority, 0) + count
@@ -157,24 +157,24 @@ class QueueNode:
             queue.allocated = minus(queue.allocated, amounts)
             queue._key = queue._order = queue._share = queue._guarantee_left = queue._over_guarantee = None
             if was_leaving:
-                queue.leaving = minus(queue.leaving, amounts)
+                queue.preempting = minus(queue.preempting, amounts)
 
-    def miscount(self, amounts: Vector) -> None:
-        """Change this queue's counter alone."""
-        self.allocated, self.miscounted = plus(self.allocated, amounts), plus(self.miscounted, amounts)
+    def add_phantom_usage(self, amounts: Vector) -> None:
+        """Change this queue's counter, and not its ancestors'."""
+        self.allocated, self.phantom = plus(self.allocated, amounts), plus(self.phantom, amounts)
         for queue in self.lineage:
             queue.forget_cached()
 
-    def mark_leaving(self, amounts: Vector) -> None:
+    def add_preempting(self, amounts: Vector) -> None:
         for queue in self.lineage:
-            queue.leaving = plus(queue.leaving, amounts)
+            queue.preempting = plus(queue.preempting, amounts)
             queue._guarantee_left = queue._over_guarantee = None
 
     def forget_cached(self) -> None:
-        self._key = self._order = self._bases = self._counting = self._share = None
+        self._key = self._order = self._bases = self._limiting_apps = self._share = None
         self._guarantee_left = self._over_guarantee = None
 
-    def waiting_children(self) -> list[QueueNode]:
+    def waiting_children(self) -> list[QueueState]:
         """The children with pending asks, in queue order."""
         waiting = list(filter(_PENDING_ASKS, self.children))
         if len(waiting) > 1:
@@ -183,7 +183,7 @@ class QueueNode:
             waiting.sort(key=_KEY)
         return waiting
 
-    def waiting_leaves(self) -> list[QueueNode]:
+    def waiting_leaves(self) -> list[QueueState]:
         """The leaves with pending asks, in the order of a depth-first walk from this parent."""
         if self._order is None:
             self._order = order = []
@@ -197,15 +197,17 @@ class QueueNode:
     def _sort_key(self, priority_first: bool) -> tuple[Any, ...]:
         if self._share is None:
             self._share = self.share()
-        priority, share = -self._shown_priority(), self._share
+        priority, share = -self._effective_priority(), self._share
         first, second = (priority, share) if priority_first else (share, priority)
         # A pending total that is at least as large in every resource, and larger in one, has the larger sum.
         return first, second, -self._pending_total, self._position
 
-    def _shown_priority(self) -> float:
+    def _effective_priority(self) -> float:
         if self._priority is None:
-            below = self._pending_priorities or (each._shown_priority() for each in self.children if each.pending_asks)
-            self._priority = self.properties.shown_priority(max(below))
+            below = self._pending_priorities or (
+                each._effective_priority() for each in self.children if each.pending_asks
+            )
+            self._priority = self.properties.effective_priority(max(below))
         return self._priority
 
     def share(self) -> float | list[float]:
@@ -232,9 +234,9 @@ class QueueNode:
 
 class QueueTree:
     def __init__(
-        self, specs: Mapping[str, Queue], space: ResourceSpace, queue_type: type[QueueNode] = QueueNode
+        self, specs: Mapping[str, Queue], space: ResourceSpace, queue_type: type[QueueState] = QueueState
     ) -> None:
-        self.queues: dict[str, QueueNode] = {}
+        self.queues: dict[str, QueueState] = {}
         for position, (path, spec) in enumerate(specs.items()):
             parent = self.queues.get(parent_of(path) or "")
             self.queues[path] = queue_type(spec, parent, position, space)
@@ -248,7 +250,7 @@ class QueueTree:
         self.limits_changed()
 
     def limits_changed(self) -> None:
-        """The root's max is the sum of the ready nodes, and any queue's share may hang on it."""
+        """The root's max is the sum of the ready nodes, and any queue's share may depend on it."""
         self.root.max = {index: amount for index, amount in enumerate(self._capacity) if amount}
         for queue in self.queues.values():
             queue.forget_cached()

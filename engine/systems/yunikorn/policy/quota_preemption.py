@@ -6,18 +6,18 @@ from ....simulation.decisions import Preempt
 from ....simulation.state import Ask
 from ....simulation.vectors import ResourceSpace, Vector, minus, plus
 from ..causes import MaxLowered
-from .allocations import PlacedAsks
-from .preemption import covers
-from .queues import Limit, QueueNode, named, smallest_amounts, within
+from .allocations import Allocations
+from .queues import Limit, QueueState, named, smallest_amounts, within
+from .victim_search import covers
 
 
 class QuotaPreemption:
-    def __init__(self, space: ResourceSpace, placed: PlacedAsks) -> None:
+    def __init__(self, space: ResourceSpace, allocations: Allocations) -> None:
         self._space = space
-        self._placed = placed
-        self.deadlines: dict[QueueNode, int] = {}
+        self._allocations = allocations
+        self.deadlines: dict[QueueState, int] = {}
 
-    def max_changed(self, queue: QueueNode, before: Limit, now: int) -> None:
+    def max_changed(self, queue: QueueState, before: Limit, now: int) -> None:
         if not queue.max:
             self.deadlines.pop(queue, None)
             return
@@ -34,7 +34,7 @@ class QuotaPreemption:
                 del self.deadlines[queue]
             elif deadline <= now:
                 del self.deadlines[queue]
-                used = minus(queue.allocated, queue.leaving)
+                used = minus(queue.allocated, queue.preempting)
                 excess = {index: used[index] - most for index, most in queue.max.items() if used[index] > most}
                 cause = MaxLowered(queue.path, named(queue.max, self._space))
                 shares = list(self._split(queue, excess))
@@ -42,7 +42,7 @@ class QuotaPreemption:
                     return [Preempt(ask, None, cause) for ask in victims]
         return []
 
-    def _split(self, queue: QueueNode, excess: Limit) -> Iterator[tuple[QueueNode, Limit]]:
+    def _split(self, queue: QueueState, excess: Limit) -> Iterator[tuple[QueueState, Limit]]:
         """A parent's excess goes to its children in proportion to their use above their guarantees."""
         if queue.is_leaf:
             yield queue, excess
@@ -55,10 +55,10 @@ class QuotaPreemption:
                 share[index] = round(surplus[index] / (total or 1) * excess[index] / smallest[index]) * smallest[index]
             yield from self._split(child, share)
 
-    def _victims(self, leaf: QueueNode, excess: Limit) -> Iterator[Ask]:
-        rank = self._placed.rank
-        asks = [ask for ask in self._placed.in_leaf[leaf] if any(ask.shape.amounts[index] for index in excess)]
-        asks.sort(key=lambda ask: (standing(ask), rank[ask][1:]))
+    def _victims(self, leaf: QueueState, excess: Limit) -> Iterator[Ask]:
+        rank = self._allocations.rank
+        asks = [ask for ask in self._allocations.in_leaf[leaf] if any(ask.shape.amounts[index] for index in excess)]
+        asks.sort(key=lambda ask: (quota_victim_rank(ask), rank[ask][1:]))
         used, tally = leaf.allocated, self._space.zero
         for ask in asks:
             amounts = ask.shape.amounts
@@ -73,12 +73,12 @@ class QuotaPreemption:
                 yield ask
 
 
-def standing(ask: Ask) -> tuple[bool, bool, int]:
+def quota_victim_rank(ask: Ask) -> tuple[bool, bool, int]:
     """The lowest goes first, and of equals the newest."""
     return ask.job.spec.driver, not ask.job.spec.preemptible, ask.job.spec.priority
 
 
-def _surplus(queue: QueueNode) -> Limit:
+def _surplus(queue: QueueState) -> Limit:
     if not queue.guaranteed:
         return {index: used for index, used in enumerate(queue.allocated) if used}
     if within(queue.allocated, queue.guaranteed):

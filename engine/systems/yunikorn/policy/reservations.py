@@ -8,8 +8,8 @@ from operator import attrgetter
 
 from ....simulation.state import Ask, Node, NodeState, Shape
 from ....simulation.vectors import fits
-from .nodes import OpenNodes
-from .queues import QueueNode
+from .nodes import UnreservedNodes
+from .queues import QueueState
 
 _SERIAL = attrgetter("serial")
 _READY = NodeState.READY  # Looking a member up on its enum shows in a profile.
@@ -19,39 +19,39 @@ _READY = NodeState.READY  # Looking a member up on its enum shows in a profile.
 class Reservation:
     serial: int
     ask: Ask
-    leaf: QueueNode
+    leaf: QueueState
     node: Node
     met: bool = False
     """Whether its own node has room now."""
 
 
 class Reservations:
-    """It also keeps `OpenNodes` true, since a reserved node is closed to every other ask."""
+    """It also updates `UnreservedNodes`, since a reserved node is closed to every other ask."""
 
-    def __init__(self, open_nodes: OpenNodes) -> None:
+    def __init__(self, nodes: UnreservedNodes) -> None:
         self.of_ask: dict[Ask, Reservation] = {}
         self.on_node: dict[Node, Reservation] = {}
-        self._open_nodes = open_nodes
+        self._nodes = nodes
         self._serials = count()
-        self._by_shape: dict[Shape, dict[QueueNode, OrderedDict[Reservation, None]]] = defaultdict(dict)
-        self._met: dict[QueueNode, list[Reservation]] = {}
+        self._by_shape: dict[Shape, dict[QueueState, OrderedDict[Reservation, None]]] = defaultdict(dict)
+        self._met: dict[QueueState, list[Reservation]] = {}
         """Oldest first."""
 
-    def make(self, ask: Ask, leaf: QueueNode, node: Node) -> None:
+    def make(self, ask: Ask, leaf: QueueState, node: Node) -> None:
         self.drop(ask)
         reservation = self.of_ask[ask] = self.on_node[node] = Reservation(next(self._serials), ask, leaf, node)
         leaves = self._by_shape[ask.shape]
         if leaf not in leaves:
             leaves[leaf] = OrderedDict()
         leaves[leaf][reservation] = None
-        self._open_nodes.discard(node)
+        self._nodes.discard(node)
         self.node_changed(node)
 
     def drop(self, ask: Ask) -> None:
         if reservation := self.of_ask.pop(ask, None):
             del self.on_node[reservation.node]
             if reservation.met:
-                self._toggle(reservation)
+                self._toggle_met(reservation)
             leaves = self._by_shape[ask.shape]
             del leaves[reservation.leaf][reservation]
             if not leaves[reservation.leaf]:
@@ -63,13 +63,13 @@ class Reservations:
     def node_changed(self, node: Node) -> None:
         if reservation := self.on_node.get(node):
             if fits(reservation.ask.shape.amounts, node.free) != reservation.met:
-                self._toggle(reservation)
+                self._toggle_met(reservation)
         elif node.state is _READY:
-            self._open_nodes.put(node)
+            self._nodes.put(node)
         else:
-            self._open_nodes.discard(node)
+            self._nodes.discard(node)
 
-    def _toggle(self, reservation: Reservation) -> None:
+    def _toggle_met(self, reservation: Reservation) -> None:
         reservation.met = not reservation.met
         met = self._met.setdefault(reservation.leaf, [])
         if reservation.met:
@@ -79,21 +79,21 @@ class Reservations:
         else:
             del self._met[reservation.leaf]
 
-    def next_to_start(self, root: QueueNode) -> tuple[Reservation, Node] | None:
+    def next_to_start(self, root: QueueState) -> tuple[Reservation, Node] | None:
         """Leaves go in queue order. Within one, asks whose own node has room go first, then the oldest reservation."""
-        met, roomy = self._met, self._open_nodes.with_room(self._by_shape)
-        for leaf in root.waiting_leaves() if roomy or len(met) > 1 else met:
+        met, with_room = self._met, self._nodes.with_room(self._by_shape)
+        for leaf in root.waiting_leaves() if with_room or len(met) > 1 else met:
             for first in met.get(leaf, ()):
                 if leaf.has_headroom(first.ask.shape):
                     return first, first.node
             oldest = None
-            for shape in roomy:
+            for shape in with_room:
                 if (in_leaf := self._by_shape[shape].get(leaf)) and leaf.has_headroom(shape):
                     first = next(iter(in_leaf))
                     if not oldest or first.serial < oldest.serial:
                         oldest = first
             if oldest:
-                node = self._open_nodes.first_with_room(oldest.ask.shape)
+                node = self._nodes.first_with_room(oldest.ask.shape)
                 assert node, "the shape was just seen to have room"
                 return oldest, node
         return None

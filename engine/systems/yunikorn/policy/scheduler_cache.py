@@ -1,208 +1,231 @@
-"""YuniKorn's picture of the cluster, kept true as the simulation reports each change."""
+"""YuniKorn's view of the queues, applications and nodes, updated as the simulation reports each change."""
 
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 from itertools import count
 
+from ....notation.durations import ticks
 from ....scenario.model.pool_machines import PODS
 from ....scenario.model.queues import Queue
 from ....simulation.decisions import Decision, Reject, SubmitPlaceholders
 from ....simulation.state import Application, Ask, Cluster, Node, NodeState, Shape
 from ....simulation.vectors import Vector, minus, plus, times
 from ..causes import SentToParent
-from .allocations import PlacedAsks
+from ..settings import YuniKornSettings
+from .allocations import Allocations
 from .gangs import Gangs, refusal
-from .nodes import OpenNodes
-from .pending_asks import App, Backlog, Cohort
-from .preemption import VictimSearch
-from .preemption_timers import Attempts
-from .queues import QueueNode, QueueTree
+from .nodes import UnreservedNodes
+from .pending_asks import AppState, AskGroup, Backlog
+from .preemption_timers import PreemptionTimers
+from .queues import QueueState, QueueTree
 from .quota_preemption import QuotaPreemption
 from .reservations import Reservations
-from .unschedulable import Marks
-from .victim_queues import Reaches
+from .unschedulable import UnschedulableAsks
+from .victim_queues import VictimQueues, fence_of
+from .victim_search import VictimSearch
+
+_RESERVATION_AGE_TICKS = ticks(2)
+"""An ask must be strictly older than this to reserve a node."""
 
 
-class Books:
-    queue_type = QueueNode
-
-    def __init__(self, cluster: Cluster) -> None:
+class SchedulerCache:
+    def __init__(
+        self, cluster: Cluster, queue_type: type[QueueState] = QueueState, allocations: type[Allocations] = Allocations
+    ) -> None:
         scenario, space = cluster.scenario, cluster.space
-        self._cluster = cluster
-        self._space = space
-        self._settings = scenario.scheduler
-        self._now = -1
+        self.cluster = cluster
+        self.space = space
+        self.settings = YuniKornSettings.of(scenario.scheduler)
+        self.now = -1
+        self.last_change = 0
         self._changed = False
         """Whether anything has changed since the last cycle."""
-        self._tree = QueueTree(scenario.queue_tree(), space, self.queue_type)
-        self._backlogs = {leaf: Backlog(leaf) for leaf in self._tree.root.leaves()}
-        self._open_nodes = OpenNodes(space, scenario.scheduler.node_sort)
+        self.tree = QueueTree(scenario.queue_tree(), space, queue_type)
+        self.backlogs = {leaf: Backlog(leaf) for leaf in self.tree.root.leaves()}
+        self.nodes = UnreservedNodes(space, self.settings.node_sort)
         self._joined: set[Node] = set()
-        self._reservations = Reservations(self._open_nodes)
-        self._placed = PlacedAsks()
-        self._reaches = Reaches()
-        self._attempts = Attempts()
-        self._quota = QuotaPreemption(space, self._placed)
-        self._gangs = Gangs(self._to_backlog)
-        self._marks = Marks(space, self._backlogs, heed_quotas=not scenario.faults.show_over_quota)
-        self._apps: dict[Application, App] = {}
-        self._cohort_of: dict[Ask, Cohort] = {}
-        self._young: deque[Cohort] = deque()
-        """The cohorts that are not yet old enough to reserve, oldest first."""
-        self._reopened: list[QueueNode] = []
+        self.reservations = Reservations(self.nodes)
+        self.allocations = allocations()
+        self._victim_queues = lru_cache(256)(VictimQueues)
+        self.searches: dict[tuple[QueueState, Shape, int], VictimSearch | None] = {}
+        """The searches for victims made since the last change, by leaf, shape and priority."""
+        self.preemption_timers = PreemptionTimers()
+        self.quota_preemption = QuotaPreemption(space, self.allocations)
+        self.gangs = Gangs(self._to_backlog)
+        self.unschedulable = UnschedulableAsks(cluster, self.backlogs)
+        self.apps: dict[Application, AppState] = {}
+        self.group_of: dict[Ask, AskGroup] = {}
+        self._too_new: deque[AskGroup] = deque()
+        """The groups that are not yet old enough to reserve, oldest first."""
+        self._reopened: list[QueueState] = []
         """Queues that were at `max_applications` until this instant."""
         self._serials = count()
 
+    def begin_cycle(self, now: int) -> Sequence[Decision]:
+        """Catch up with the time, and with the changes since the last cycle."""
+        if now != self.now:
+            self.now = now
+            self.preemption_timers.begin_instant(now)
+            while self._too_new and now - self._too_new[0].created_at > _RESERVATION_AGE_TICKS:
+                group = self._too_new.popleft()
+                group.app.backlog.allow_reservations(group)
+        if self._changed:
+            self._changed, self.unschedulable.is_stale, self.last_change = False, True, now
+            self.searches.clear()
+            while self._reopened:
+                for leaf in self._reopened.pop().leaves():
+                    self.preemption_timers.try_at_once(self.backlogs[leaf])
+        return ()
+
+    def end_instant(self) -> int | None:
+        """Returns the next time at which an ask becomes old enough to reserve a node."""
+        while self._too_new and not self._too_new[0].asks:
+            self._too_new.popleft()
+        return self._too_new[0].created_at + _RESERVATION_AGE_TICKS + 1 if self._too_new else None
+
     def application_submitted(self, application: Application) -> Sequence[Decision]:
-        leaf = self._tree.queues[application.queue]
+        leaf = self.tree.queues[application.queue]
         if not leaf.is_leaf:
             return [Reject(application, SentToParent(application.name, leaf.path))]
-        if application.gang and (cause := refusal(application, leaf, self._space)):
+        if application.gang and (cause := refusal(application, leaf, self.space)):
             return [Reject(application, cause)]
-        self._apps[application] = App(next(self._serials), self._backlogs[leaf], self._space.zero)
+        self.apps[application] = AppState(next(self._serials), self.backlogs[leaf], self.space.zero)
         if application.gang:
-            self._gangs.begin(application, application.gang)
+            self.gangs.begin(application, application.gang)
             return [SubmitPlaceholders(application)]
         return []
 
     def asks_pending(self, asks: Sequence[Ask]) -> None:
-        self._apps[asks[0].application].live_asks += len(asks)
-        if not self._gangs.holds_back(asks):
+        self.apps[asks[0].application].live_asks += len(asks)
+        if not self.gangs.must_wait(asks):
             self._to_backlog(asks, asks[0].created_at)
 
     def ask_placed(self, ask: Ask) -> None:
         assert ask.node, "it has been placed"
-        app = self._apps[ask.application]
+        app = self.apps[ask.application]
         leaf = app.backlog.leaf
-        cohort = self._leave_backlog(ask)
+        group = self._leave_backlog(ask)
         # A gang's member takes its age from the swap, which is when Kubernetes would create its pod.
-        self._placed.add(ask, leaf, cohort.created_at if cohort else self._now)
+        self.allocations.add(ask, leaf, group.created_at if group else self.now)
         leaf.allocate(ask.shape.amounts)
         if leaf.properties.sorts_fair:
-            self._set_use(app, plus(app.allocated, ask.shape.amounts))
-        self._set_counting(app, counts=True)
-        self._reservations.node_changed(ask.node)
-        self._gangs.ask_placed(ask, self._now)
+            self._set_allocated(app, plus(app.allocated, ask.shape.amounts))
+        self._set_running(app, is_running=True)
+        self.reservations.node_changed(ask.node)
+        self.gangs.ask_placed(ask, self.now)
         self._changed = True
 
     def ask_resized(self, ask: Ask, before: Shape) -> None:
         """Only Ray's tasks lend out their CPUs."""
 
-    def _victim_chosen(self, ask: Ask) -> None:
-        self._placed.discard(ask)
-
     def ask_leaving(self, ask: Ask) -> None:
-        self._victim_chosen(ask)
-        self._apps[ask.application].backlog.leaf.mark_leaving(ask.shape.amounts)
-        self._gangs.ask_gone(ask)
+        self.allocations.mark_preempted(ask)
+        self.apps[ask.application].backlog.leaf.add_preempting(ask.shape.amounts)
+        self.gangs.ask_gone(ask)
         self._changed = True
 
     def ask_ended(self, ask: Ask) -> None:
-        app = self._apps[ask.application]
+        app = self.apps[ask.application]
         if ask.node:
-            self._placed.discard(ask)
+            self.allocations.discard(ask)
             app.backlog.leaf.release(ask.shape.amounts, was_leaving=ask.leaving)
             if app.backlog.leaf.properties.sorts_fair:
-                self._set_use(app, minus(app.allocated, ask.shape.amounts))
-            self._reservations.node_changed(ask.node)
+                self._set_allocated(app, minus(app.allocated, ask.shape.amounts))
+            self.reservations.node_changed(ask.node)
         else:
             self._leave_backlog(ask)
-        self._gangs.ask_gone(ask)
+        self.gangs.ask_gone(ask)
         app.live_asks -= 1
         if not app.live_asks:
-            self._set_counting(app, counts=False)
+            self._set_running(app, is_running=False)
         self._changed = True
 
     def node_changed(self, node: Node) -> None:
         if node.state is NodeState.GONE:
             self._joined.remove(node)
-            self._tree.add_capacity(times(node.pool.capacity, -1))
+            self.tree.add_capacity(times(node.pool.capacity, -1))
         elif node not in self._joined:
             self._joined.add(node)
-            self._tree.add_capacity(node.pool.capacity)
-        if reservation := self._reservations.on_node.get(node):
+            self.tree.add_capacity(node.pool.capacity)
+        if reservation := self.reservations.on_node.get(node):
             self._unreserve(reservation.ask)
-        self._reservations.node_changed(node)
+        self.reservations.node_changed(node)
         self._changed = True
 
     def queue_changed(self, queue: Queue, now: int) -> None:
-        changed = self._tree.queues[queue.path]
+        changed = self.tree.queues[queue.path]
         old_max, was_full = changed.max, changed.is_at_max_applications
         changed.set_limits(queue)
         if was_full and not changed.is_at_max_applications:
             self._reopened.append(changed)
-        if self._settings.quota_preemption and changed.parent:
-            self._quota.max_changed(changed, old_max, now)
-        if backlog := self._backlogs.get(changed):
+        if self.settings.quota_preemption and changed.parent:
+            self.quota_preemption.max_changed(changed, old_max, now)
+        if backlog := self.backlogs.get(changed):
             for app in list(backlog.apps):
                 backlog.reorder(app)
-        self._tree.limits_changed()
-        self._reaches.forget()
+        self.tree.limits_changed()
+        self._victim_queues.cache_clear()
         self._changed = True
 
     def restarted(self) -> None:
-        for ask in list(self._reservations.of_ask):
+        for ask in list(self.reservations.of_ask):
             self._unreserve(ask)
-        self._attempts.forget_successes()
+        self.preemption_timers.forget_triggered()
         self._changed = True
 
-    def queue_use(self) -> Mapping[str, Vector]:
-        return {path: queue.allocated for path, queue in self._tree.queues.items()}
-
-    def _victim_search(
-        self, leaf: QueueNode, shape: Shape, priority: int, kind: type[VictimSearch] = VictimSearch
-    ) -> VictimSearch:
+    def victim_search(self, leaf: QueueState, shape: Shape, priority: int, *, quick: bool = False) -> VictimSearch:
         # A queue's use then holds `pods`, so it never equals a max that does not name them.
-        has_unseen_pods = shape.is_pod and PODS not in self._space.index
-        reach = self._reaches.of(leaf, priority, max_can_fence=not has_unseen_pods)
-        return kind(reach, shape, self._placed, self._open_nodes)
+        has_unseen_pods = shape.is_pod and PODS not in self.space.index
+        victim_queues = self._victim_queues(leaf, priority, fence_of(leaf, max_can_fence=not has_unseen_pods))
+        return VictimSearch(victim_queues, shape, self.allocations, self.nodes, quick)
 
-    def _reserve(self, ask: Ask, node: Node) -> None:
-        cohort = self._cohort_of[ask]
-        backlog = cohort.app.backlog
-        self._reservations.make(ask, backlog.leaf, node)
-        backlog.reserved(cohort, ask)
-        self._set_counting(cohort.app, counts=True)
+    def reserve(self, ask: Ask, node: Node) -> None:
+        group = self.group_of[ask]
+        backlog = group.app.backlog
+        self.reservations.make(ask, backlog.leaf, node)
+        backlog.reserved(group, ask)
+        self._set_running(group.app, is_running=True)
         self._changed = True
 
     def _unreserve(self, ask: Ask) -> None:
-        cohort = self._cohort_of[ask]
-        self._reservations.drop(ask)
-        cohort.app.backlog.lost_reservation(cohort, ask)
+        group = self.group_of[ask]
+        self.reservations.drop(ask)
+        group.app.backlog.lost_reservation(group, ask)
 
     def _to_backlog(self, asks: Sequence[Ask], created_at: int) -> None:
-        app, job = self._apps[asks[0].application], asks[0].job
-        cohort = app.cohorts[-1] if app.cohorts else None
-        if not (cohort and cohort.job is job and cohort.created_at == created_at):
-            cohort = Cohort(app, job, created_at, (-job.spec.priority, next(self._serials)))
-            self._young.append(cohort)
-            self._attempts.add(cohort)
-        app.backlog.add(cohort, asks)
-        self._cohort_of.update(dict.fromkeys(asks, cohort))
-        self._marks.joined_backlog(cohort, len(asks))
+        app, job = self.apps[asks[0].application], asks[0].job
+        group = app.groups[-1] if app.groups else None
+        if not (group and group.job is job and group.created_at == created_at):
+            group = AskGroup(app, job, created_at, (-job.spec.priority, next(self._serials)))
+            self._too_new.append(group)
+            self.preemption_timers.add(group)
+        app.backlog.add(group, asks)
+        self.group_of.update(dict.fromkeys(asks, group))
+        self.unschedulable.joined_backlog(group, len(asks))
         self._changed = True
 
-    def _leave_backlog(self, ask: Ask) -> Cohort | None:
-        if cohort := self._cohort_of.pop(ask, None):
-            cohort.app.backlog.remove(cohort, ask)
-            self._reservations.drop(ask)
-            self._attempts.left_backlog(cohort, ask)
-            self._marks.left_backlog(cohort, ask)
-        return cohort
+    def _leave_backlog(self, ask: Ask) -> AskGroup | None:
+        if group := self.group_of.pop(ask, None):
+            group.app.backlog.remove(group, ask)
+            self.reservations.drop(ask)
+            self.preemption_timers.left_backlog(group, ask)
+            self.unschedulable.left_backlog(group, ask)
+        return group
 
-    def _set_use(self, app: App, allocated: Vector) -> None:
+    def _set_allocated(self, app: AppState, allocated: Vector) -> None:
         app.allocated = allocated
         app.backlog.reorder(app)
 
-    def _set_counting(self, app: App, *, counts: bool) -> None:
-        if app.counts == counts:
+    def _set_running(self, app: AppState, *, is_running: bool) -> None:
+        if app.is_running == is_running:
             return
-        app.counts = counts
-        if counts:
-            app.backlog.counted_apps[app] = None
+        app.is_running = is_running
+        if is_running:
+            app.backlog.running_apps[app] = None
         else:
-            del app.backlog.counted_apps[app]
+            del app.backlog.running_apps[app]
         for queue in app.backlog.leaf.lineage:
-            if not counts and queue.applications == queue.max_applications:
+            if not is_running and queue.running_apps == queue.max_applications:
                 self._reopened.append(queue)
-            queue.applications += 1 if counts else -1
+            queue.running_apps += 1 if is_running else -1

@@ -5,104 +5,119 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 
 from ....notation.durations import ticks
+from ....registry import Feature
 from ....simulation.decisions import Note
 from ....simulation.policies import Demand
 from ....simulation.reasons import Held
-from ....simulation.state import Ask
-from ....simulation.vectors import ResourceSpace, Vector, plus, times
+from ....simulation.state import Ask, Cluster
+from ....simulation.vectors import Vector, plus, times
 from ..causes import MarkedUnschedulable, OverQuota
 from ..reasons import BeyondQuota, NotAdmitted, NotMarkedYet
-from .pending_asks import App, Backlog, Cohort
-from .queues import QueueNode, named
+from .pending_asks import AppState, AskGroup, Backlog
+from .queues import QueueState, named
 
 WALK_TICKS = ticks(1)
 
 
-class Marks:
-    def __init__(self, space: ResourceSpace, backlogs: Mapping[QueueNode, Backlog], *, heed_quotas: bool) -> None:
-        self._heed_quotas = heed_quotas
-        self._space = space
+class UnschedulableAsks:
+    def __init__(self, cluster: Cluster, backlogs: Mapping[QueueState, Backlog]) -> None:
+        self.is_stale = False
+        """Whether anything has changed since the last walk."""
+        self._last_walk = -1
+        self._has_autoscaler = cluster.scenario.has(Feature.AUTOSCALER)
+        self._respects_quotas = not cluster.scenario.faults.show_over_quota
+        self._space = cluster.space
         self._backlogs = backlogs
-        self._marked: dict[Cohort, set[Ask]] = {}
-        self._unmarked = Counter[QueueNode]()
-        self._explained: set[Cohort] = set()
+        self._marked: dict[AskGroup, set[Ask]] = {}
+        self._unmarked = Counter[QueueState]()
+        self._explained: set[AskGroup] = set()
 
-    def joined_backlog(self, cohort: Cohort, count: int) -> None:
-        self._unmarked[cohort.app.backlog.leaf] += count
+    def joined_backlog(self, group: AskGroup, count: int) -> None:
+        self._unmarked[group.app.backlog.leaf] += count
 
-    def left_backlog(self, cohort: Cohort, ask: Ask) -> None:
-        if ask in self._marked.get(cohort, ()):
-            self._marked[cohort].remove(ask)
+    def left_backlog(self, group: AskGroup, ask: Ask) -> None:
+        if ask in self._marked.get(group, ()):
+            self._marked[group].remove(ask)
         else:
-            self._unmarked[cohort.app.backlog.leaf] -= 1
-        if not cohort.asks:
-            self._marked.pop(cohort, None)
-            self._explained.discard(cohort)
+            self._unmarked[group.app.backlog.leaf] -= 1
+        if not group.asks:
+            self._marked.pop(group, None)
+            self._explained.discard(group)
 
-    def any_unmarked(self) -> bool:
-        return any(self._unmarked.values())
+    def _needs_walk(self) -> bool:
+        return self._has_autoscaler and self.is_stale and any(self._unmarked.values())
+
+    def next_wake(self, now: int) -> int | None:
+        return now + WALK_TICKS - now % WALK_TICKS if self._needs_walk() else None
 
     def demand(self) -> list[Demand]:
         oldest_first = sorted(self._marked.items(), key=lambda entry: entry[0].key[1])
-        return [Demand(cohort.job, len(asks)) for cohort, asks in oldest_first if asks]
+        return [Demand(group.job, len(asks)) for group, asks in oldest_first if asks]
 
-    def walk(self, root: QueueNode) -> list[Note]:
+    def mark(self, root: QueueState, now: int) -> list[Note]:
         """Mark what fits the headroom, leaving the root's aside. A mark is never withdrawn."""
-        newly: dict[QueueNode, Vector] = {}
+        if now % WALK_TICKS or not self._needs_walk() or now == self._last_walk:
+            return []
+        self._last_walk = now
+        newly: dict[QueueState, Vector] = {}
         notes: list[Note] = []
         for leaf in root.waiting_leaves():
             if self._unmarked[leaf]:
                 backlog = self._backlogs[leaf]
-                for app in backlog.apps if leaf.admits_application() else [app for app in backlog.apps if app.counts]:
-                    notes += self._mark(app, leaf, newly)
+                for app in (
+                    backlog.apps if leaf.admits_application() else [app for app in backlog.apps if app.is_running]
+                ):
+                    notes += self._mark_application(app, leaf, newly)
+        # The next walk no longer counts these marks against other applications, so it may mark more.
+        self.is_stale = bool(notes)
         return notes
 
-    def why_unmarked(self, app: App) -> Iterator[Held]:
+    def why_unmarked(self, app: AppState) -> Iterator[Held]:
         leaf = app.backlog.leaf
-        full = None if app.counts else next((each for each in leaf.lineage if each.is_at_max_applications), None)
-        for cohort, fitting, tightest in self._within_quota(app, self._limited(leaf), {}):
-            job, marked = cohort.job, len(self._marked.get(cohort, ()))
+        full = None if app.is_running else next((each for each in leaf.lineage if each.is_at_max_applications), None)
+        for group, fitting, tightest in self._within_quota(app, self._with_max(leaf), {}):
+            job, marked = group.job, len(self._marked.get(group, ()))
             if full:
-                yield Held(job, len(cohort.asks) - marked, NotAdmitted(full.path, full.max_applications))
+                yield Held(job, len(group.asks) - marked, NotAdmitted(full.path, full.max_applications))
             else:
                 beyond = BeyondQuota(tightest.path, named(tightest.max, self._space))
-                yield Held(job, len(cohort.asks) - max(fitting, marked), beyond)
+                yield Held(job, len(group.asks) - max(fitting, marked), beyond)
                 yield Held(job, max(fitting - marked, 0), NotMarkedYet())
 
-    def _limited(self, leaf: QueueNode) -> list[QueueNode]:
-        return [queue for queue in leaf.lineage[:-1] if queue.max and self._heed_quotas]
+    def _with_max(self, leaf: QueueState) -> list[QueueState]:
+        return [queue for queue in leaf.lineage[:-1] if queue.max and self._respects_quotas]
 
-    def _mark(self, app: App, leaf: QueueNode, newly: dict[QueueNode, Vector]) -> Iterator[Note]:
+    def _mark_application(self, app: AppState, leaf: QueueState, newly: dict[QueueState, Vector]) -> Iterator[Note]:
         """`newly` is what the walk under way has marked in each queue."""
-        limited = self._limited(leaf)
-        for cohort, fitting, tightest in self._within_quota(app, limited, newly):
-            job, marked = cohort.job, self._marked.get(cohort, set())
+        with_max = self._with_max(leaf)
+        for group, fitting, tightest in self._within_quota(app, with_max, newly):
+            job, marked = group.job, self._marked.get(group, set())
             if (new := fitting - len(marked)) > 0:
-                self._marked[cohort] = marked.union(islice(cohort.asks, fitting))
+                self._marked[group] = marked.union(islice(group.asks, fitting))
                 self._unmarked[leaf] -= new
-                for queue in limited:
+                for queue in with_max:
                     newly[queue] = plus(newly.get(queue, self._space.zero), times(job.shape.amounts, new))
                 yield Note(MarkedUnschedulable(job.spec.name, new))
-            if (hidden := len(cohort.asks) - max(fitting, len(marked))) and cohort not in self._explained:
-                self._explained.add(cohort)
+            if (hidden := len(group.asks) - max(fitting, len(marked))) and group not in self._explained:
+                self._explained.add(group)
                 yield Note(OverQuota(job.spec.name, hidden, tightest.path, named(tightest.max, self._space)))
 
     def _within_quota(
-        self, app: App, limited: list[QueueNode], newly: Mapping[QueueNode, Vector]
-    ) -> Iterator[tuple[Cohort, int, QueueNode]]:
-        """How many asks of each cohort the headroom has room for, and the queue that has least."""
+        self, app: AppState, with_max: list[QueueState], newly: Mapping[QueueState, Vector]
+    ) -> Iterator[tuple[AskGroup, int, QueueState]]:
+        """How many asks of each group the headroom has room for, and the queue that has least."""
         # Asks marked in an earlier walk use up headroom only within their own application.
         earlier = zero = self._space.zero
-        for cohort in app.cohorts:
-            amounts, fitting, tightest = cohort.job.shape.amounts, len(cohort.asks), app.backlog.leaf
-            for queue in limited:
+        for group in app.groups:
+            amounts, fitting, tightest = group.job.shape.amounts, len(group.asks), app.backlog.leaf
+            for queue in with_max:
                 if (room := _room(queue, amounts, plus(earlier, newly.get(queue, zero)), fitting)) < fitting:
                     fitting, tightest = room, queue
-            earlier = plus(earlier, times(amounts, min(len(self._marked.get(cohort, ())), fitting)))
-            yield cohort, fitting, tightest
+            earlier = plus(earlier, times(amounts, min(len(self._marked.get(group, ())), fitting)))
+            yield group, fitting, tightest
 
 
-def _room(queue: QueueNode, amounts: Vector, marked: Vector, most: int) -> int:
+def _room(queue: QueueState, amounts: Vector, marked: Vector, most: int) -> int:
     """How many such asks the queue's max has room for, up to `most`."""
     used = plus(queue.allocated, marked)
     counts = [(limit - used[index]) // amounts[index] for index, limit in queue.max.items() if amounts[index]]

@@ -1,12 +1,11 @@
-"""Which leaves an ask may take victims from. It hangs on the queues' settings alone, so it is worked out once."""
+"""Which leaves an ask may take victims from. That depends only on the queues' settings, so it is worked out once."""
 
 import math
 from collections.abc import Iterator
 from enum import StrEnum
-from functools import lru_cache
 
-from .guarantees import Guarantors
-from .queues import QueueNode
+from .guarantees import GuaranteedQueues
+from .queues import QueueState
 
 
 class Barrier(StrEnum):
@@ -18,28 +17,28 @@ class Barrier(StrEnum):
     GUARANTEE = "guarantee"
 
 
-class Reach:
-    def __init__(self, asker: QueueNode, priority: float, fence: QueueNode) -> None:
-        self.asker = asker
+class VictimQueues:
+    def __init__(self, ask_queue: QueueState, priority: float, fence: QueueState) -> None:
+        self.ask_queue = ask_queue
         self.fence = fence
         """Victims come only from below it."""
-        self.barriers: dict[QueueNode, Barrier] = {}
-        self.guarantors = Guarantors(asker)
-        self.highest_victims = dict(self._leaves(priority))
+        self.barriers: dict[QueueState, Barrier] = {}
+        self.guaranteed_queues = GuaranteedQueues(ask_queue)
+        self.max_victim_priority = dict(self._leaves(priority))
         """The leaves that can give victims, each with the highest priority that a victim there may have."""
 
-    def _leaves(self, priority: float) -> Iterator[tuple[QueueNode, float]]:
+    def _leaves(self, priority: float) -> Iterator[tuple[QueueState, float]]:
         below = None
-        for queue in self.asker.lineage:
+        for queue in self.ask_queue.lineage:
             for child in queue.children:
                 if child is not below:
                     yield from self._descend(child, priority, fenced=False)
             if queue is self.fence:
                 return
-            priority = queue.properties.shown_priority(priority)
+            priority = queue.properties.effective_priority(priority)
             below = queue
 
-    def _descend(self, queue: QueueNode, priority: float, *, fenced: bool) -> Iterator[tuple[QueueNode, float]]:
+    def _descend(self, queue: QueueState, priority: float, *, fenced: bool) -> Iterator[tuple[QueueState, float]]:
         if not queue.properties.priority_fence:
             priority -= queue.properties.priority_offset
         elif queue.properties.priority_offset > priority:
@@ -54,24 +53,13 @@ class Reach:
             yield queue, math.inf if fenced else priority
 
 
-class Reaches:
-    def __init__(self) -> None:
-        self._reach = lru_cache(256)(Reach)
-
-    def of(self, leaf: QueueNode, priority: int, *, max_can_fence: bool) -> Reach:
-        return self._reach(leaf, priority, next(filter(_is_fence if max_can_fence else _is_set_fence, leaf.lineage)))
-
-    def forget(self) -> None:
-        """A guarantee may have changed."""
-        self._reach.cache_clear()
+def fence_of(leaf: QueueState, *, max_can_fence: bool) -> QueueState:
+    """The queue below which its asks find victims. One that is exactly at its max acts as a fence too."""
+    for queue in leaf.lineage[:-1]:
+        if queue.properties.preemption_policy == "fence" or (max_can_fence and _is_exactly_at_max(queue)):
+            return queue
+    return leaf.lineage[-1]
 
 
-def _is_set_fence(queue: QueueNode) -> bool:
-    return queue.parent is None or queue.properties.preemption_policy == "fence"
-
-
-def _is_fence(queue: QueueNode) -> bool:
-    """One that is exactly at its max acts as one."""
-    if _is_set_fence(queue):
-        return True
+def _is_exactly_at_max(queue: QueueState) -> bool:
     return bool(queue.max) and all(queue.max.get(index, 0) == used for index, used in enumerate(queue.allocated))

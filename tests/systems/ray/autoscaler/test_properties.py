@@ -13,7 +13,7 @@ from engine.simulation.state import Cluster
 from engine.systems.ray.causes import LeftQueue
 from engine.systems.ray.policy.autoscaler import ray_autoscaler
 from engine.systems.ray.policy.scheduler import RayScheduler
-from engine.systems.yunikorn.policy import YuniKorn
+from engine.systems.yunikorn.policy import yunikorn
 from tests.support import events_of, run_checked
 from tests.systems.ray.autoscaler.support import job, pool, request
 
@@ -74,7 +74,7 @@ def never_sleeping(cluster):
 
 def log(scenario, autoscaler):
     cluster = Cluster(scenario)
-    scheduler = YuniKorn if scenario.scheduler_kind == "yunikorn" else RayScheduler
+    scheduler = yunikorn if scenario.scheduler_kind == "yunikorn" else RayScheduler
     simulation = Simulation(cluster, scheduler(cluster), autoscaler(cluster))
     simulation.run()
     return simulation.events

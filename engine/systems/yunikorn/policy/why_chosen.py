@@ -1,33 +1,26 @@
 """The nodes and victims that lost to those that YuniKorn chose."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
 
 from ....simulation.causes import Cause
 from ....simulation.common_reasons import rivals, unsuited
 from ....simulation.decisions import Decision, Place, Preempt, Reserve
 from ....simulation.reasons import Reason
 from ....simulation.reasons.choice import ThisNode, ThisVictim, Tied, TooFull
-from ....simulation.state import Ask, Cluster, Node, NodeState, Shape
+from ....simulation.state import Ask, Node, NodeState
 from .. import reasons
 from ..causes import FirstWithRoom, NoNodeHasRoom, ReservationMet
-from .allocations import PlacedAsks
-from .nodes import OpenNodes, waste
-from .preemption import VictimSearch
-from .preemption_obstacles import holders_of
-from .queues import QueueNode
-from .quota_preemption import standing
-from .reservations import Reservations
+from .nodes import waste
+from .quota_preemption import quota_victim_rank
+from .scheduler_cache import SchedulerCache
+from .victim_search import VictimSearch
+from .why_no_preemption import holders_of
 
 
-@dataclass
-class Contests:
-    cluster: Cluster
-    queues: Mapping[str, QueueNode]
-    open_nodes: OpenNodes
-    reservations: Reservations
-    placed: PlacedAsks
-    search_for: Callable[[QueueNode, Shape, int], VictimSearch]
+class ChoiceExplainer:
+    def __init__(self, cache: SchedulerCache) -> None:
+        self._cache = cache
+        self._allocations = cache.allocations
 
     def of(self, decision: Decision, batch: Sequence[Decision]) -> Iterator[Reason]:
         victims = [each for each in batch if isinstance(each, Preempt)]
@@ -37,73 +30,79 @@ class Contests:
             case Reserve(cause=NoNodeHasRoom()):
                 yield self._reservation(decision.ask, decision.node)
             case Reserve():
-                yield self._site(decision.ask, decision.node)
+                yield self._preemption_node(decision.ask, decision.node)
             case Preempt(for_ask=Ask() as ask):
                 yield self._victim(decision.victim, ask, [each.victim for each in victims])
                 if node := decision.victim.node:
-                    yield self._site(ask, next((each.node for each in batch if isinstance(each, Reserve)), node))
+                    yield self._preemption_node(
+                        ask, next((each.node for each in batch if isinstance(each, Reserve)), node)
+                    )
             case Preempt():
                 yield self._quota_victim(decision.victim, [each.victim for each in victims])
 
     def _among_nodes(self, ask: Ask, winner: Node, rule: Cause, loss: Callable[[Node], Cause]) -> ThisNode:
         def lost_on(node: Node) -> Cause:
             if node.pool not in ask.shape.pools:
-                return unsuited(self.cluster, ask.shape, node.pool)
-            held = self.reservations.on_node.get(node)
+                return unsuited(self._cache.cluster, ask.shape, node.pool)
+            held = self._cache.reservations.on_node.get(node)
             return reasons.ReservedFor(held.ask.job.spec.name) if held and held.ask is not ask else loss(node)
 
-        others = (node for node in self.cluster.nodes() if node.state is NodeState.READY and node is not winner)
+        others = (node for node in self._cache.cluster.nodes() if node.state is NodeState.READY and node is not winner)
         return ThisNode(winner.name, rule, rivals((node.name, lost_on(node)) for node in others))
 
     def _placement(self, ask: Ask, winner: Node) -> ThisNode:
-        sort, usage = self.cluster.scenario.scheduler.node_sort, self.open_nodes.usage
-
         def loss(node: Node) -> Cause:
-            if not ask.shape.fits(node.pool, node.free):
-                return TooFull()
-            return Tied() if usage(node) == usage(winner) else reasons.WorseUsage(sort, usage(node))
+            return self._lost_on_usage(node, winner) if ask.shape.fits(node.pool, node.free) else TooFull()
 
-        return self._among_nodes(ask, winner, reasons.BestUsage(sort, usage(winner)), loss)
+        rule = reasons.BestUsage(self._cache.settings.node_sort, self._cache.nodes.usage(winner))
+        return self._among_nodes(ask, winner, rule, loss)
 
     def _reservation(self, ask: Ask, winner: Node) -> ThisNode:
-        sort, usage = self.cluster.scenario.scheduler.node_sort, self.open_nodes.usage
-
         def loss(node: Node) -> Cause:
-            if waste(ask.shape, node.free) > waste(ask.shape, winner.free):
-                return reasons.MoreWaste()
-            return Tied() if usage(node) == usage(winner) else reasons.WorseUsage(sort, usage(node))
+            wastes_more = waste(ask.shape, node.free) > waste(ask.shape, winner.free)
+            return reasons.MoreWaste() if wastes_more else self._lost_on_usage(node, winner)
 
         return self._among_nodes(ask, winner, reasons.LeastWaste(), loss)
 
-    def _search(self, ask: Ask) -> VictimSearch:
-        leaf = self.queues[ask.application.queue]
-        return self.search_for(leaf, ask.shape, ask.job.spec.priority)
+    def _lost_on_usage(self, node: Node, winner: Node) -> Cause:
+        sort, usage = self._cache.settings.node_sort, self._cache.nodes.usage
+        return Tied() if usage(node) == usage(winner) else reasons.WorseUsage(sort, usage(node))
 
-    def _site(self, ask: Ask, winner: Node) -> ThisNode:
+    def _search(self, ask: Ask) -> VictimSearch:
+        leaf = self._cache.tree.queues[ask.application.queue]
+        return self._cache.victim_search(leaf, ask.shape, ask.job.spec.priority)
+
+    def _preemption_node(self, ask: Ask, winner: Node) -> ThisNode:
         """The node on which a preemption makes room."""
         search = self._search(ask)
-        best = search.offer(winner)
+        best = search.evaluate(winner)
 
         def loss(node: Node) -> Cause:
-            if not (offer := search.offer(node)):
+            if not (candidate := search.evaluate(node)):
                 return reasons.NotEnoughVictims()
-            if best and offer.tier > best.tier:
+            if best and candidate.tier > best.tier:
                 return reasons.WorseVictims()
-            return reasons.MoreVictims(offer.size) if best and offer.size > best.size else Tied()
+            return (
+                reasons.MoreVictims(candidate.victim_count)
+                if best and candidate.victim_count > best.victim_count
+                else Tied()
+            )
 
-        return self._among_nodes(ask, winner, reasons.FewestVictims(best.size if best else 0), loss)
+        return self._among_nodes(ask, winner, reasons.FewestVictims(best.victim_count if best else 0), loss)
 
     def _victim(self, victim: Ask, ask: Ask, chosen: list[Ask]) -> ThisVictim:
         assert victim.node, "only a placed ask can be preempted"
-        search, rank = self._search(ask), self.placed.rank
-        search.offer(victim.node)
+        search, rank = self._search(ask), self._allocations.rank
+        search.evaluate(victim.node)
         losses: dict[str, Cause] = {}
-        for other in search.candidates(victim.node.asks):
-            if other not in chosen and not search.barrier(self.placed.leaf_of[other]):
+        for other in search.potential_victims(victim.node.asks):
+            if other not in chosen and not search.barrier(self._allocations.leaf_of[other]):
                 behind = rank[other] > rank[victim]
-                losses.setdefault(_others(other, victim), _spared(other, victim) if behind else _UNHELPFUL)
-        for leaf, jobs in holders_of(ask.shape, self.queues[ask.application.queue], self.placed).items():
-            barrier, highest = search.barrier(leaf), search.highest_victim(leaf)
+                losses.setdefault(_rival_name(other, victim), _spared(other, victim) if behind else _UNHELPFUL)
+        for leaf, jobs in holders_of(
+            ask.shape, self._cache.tree.queues[ask.application.queue], self._allocations
+        ).items():
+            barrier, highest = search.barrier(leaf), search.max_victim_priority(leaf)
             for job in (job for job in jobs if all(job is not each.job for each in chosen)):
                 if highest is not None and job.spec.priority > highest:
                     losses.setdefault(job.spec.name, reasons.OutOfReach(leaf.path, "priority"))
@@ -115,16 +114,18 @@ class Contests:
 
     def _quota_victim(self, victim: Ask, chosen: list[Ask]) -> ThisVictim:
         assert victim.node, "only a placed ask can be preempted"
-        taken, rank = set(chosen), self.placed.rank
+        taken, rank = set(chosen), self._allocations.rank
 
         def loss(other: Ask) -> Cause:
-            if (standing(other), rank[other][1:]) < (standing(victim), rank[victim][1:]):
+            if (quota_victim_rank(other), rank[other][1:]) < (quota_victim_rank(victim), rank[victim][1:]):
                 return _UNHELPFUL
-            by_priority = standing(other)[:2] == standing(victim)[:2] and standing(other) > standing(victim)
+            by_priority = quota_victim_rank(other)[:2] == quota_victim_rank(victim)[:2] and quota_victim_rank(
+                other
+            ) > quota_victim_rank(victim)
             return reasons.Spared("priority") if by_priority else _spared(other, victim)
 
-        others = (other for other in self.placed.in_leaf[self.placed.leaf_of[victim]] if other not in taken)
-        losses = {_others(other, victim): loss(other) for other in others}
+        others = (other for other in self._allocations.in_leaf[self._allocations.leaf_of[victim]] if other not in taken)
+        losses = {_rival_name(other, victim): loss(other) for other in others}
         rule = reasons.FirstVictim(victim.node.name, for_quota=True)
         return ThisVictim(victim.job.spec.name, rule, rivals(losses.items()))
 
@@ -132,7 +133,7 @@ class Contests:
 _UNHELPFUL = reasons.Spared("unhelpful")
 
 
-def _others(other: Ask, victim: Ask) -> str:
+def _rival_name(other: Ask, victim: Ask) -> str:
     return f"the rest of {victim.job.spec.name}" if other.job is victim.job else other.job.spec.name
 
 

@@ -1,0 +1,223 @@
+"""The search for a node and victims on behalf of a queue that is under its guarantee."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property, reduce
+from itertools import compress
+from operator import attrgetter, lt, or_
+from typing import NamedTuple
+
+from ....simulation.state import Ask, JobState, Node, Shape
+from ....simulation.vectors import Vector, fits, plus
+from .allocations import Allocations, protection
+from .guarantees import GuaranteeSnapshot
+from .nodes import UnreservedNodes
+from .queues import QueueState
+from .victim_queues import Barrier, VictimQueues
+
+_ORDINARY, _NO_POTENTIAL_VICTIMS = 0, 4
+"""The first and last tier of nodes. Those between have protected asks among their first victims."""
+_AMOUNTS = attrgetter("shape.amounts")
+_GUARANTEE = Barrier.GUARANTEE  # Looking a member up on its enum shows in a profile.
+
+
+class PreemptionResult(NamedTuple):
+    node: Node
+    victims: list[Ask]
+
+
+class CandidateNode(NamedTuple):
+    """A node on which the ask would fit once these victims are gone. The one that sorts first is the best."""
+
+    tier: int
+    victim_count: int
+    order: int
+    node: Node
+    victims: list[Ask]
+
+
+def covers(total: Vector, needed: Vector) -> bool:
+    """YuniKorn's test for enough victims. One resource in excess passes it, even if another falls short."""
+    shared = [(has, need) for has, need in zip(total, needed, strict=True) if has and need]
+    return bool(shared) and (any(has > need for has, need in shared) or all(has == need for has, need in shared))
+
+
+class VictimSearch:
+    """It serves every ask of one leaf, shape and priority, for as long as nothing changes."""
+
+    def __init__(
+        self, victim_queues: VictimQueues, shape: Shape, allocations: Allocations, nodes: UnreservedNodes, quick: bool
+    ) -> None:
+        """A `quick` search skips nodes that no victims could free enough of, so it cannot tell what was in the way."""
+        self._quick = quick
+        self._leaf = victim_queues.ask_queue
+        self._shape = shape
+        self._named = set(shape.named)
+        self._allocations = allocations
+        self._nodes = nodes
+        self._snapshot = GuaranteeSnapshot(victim_queues.ask_queue, victim_queues.guaranteed_queues)
+        self.fence = victim_queues.fence
+        self._barriers = victim_queues.barriers.copy()
+        self.too_large: dict[JobState, None] = {}
+        """The jobs whose asks were larger than what is left of the asking queue's guarantee, in the tries so far."""
+        self._max_victim_priority = self._not_within_guarantee(victim_queues)
+        self.is_entitled = self._is_entitled()
+        self.could_succeed = bool(self._max_victim_priority) and self.is_entitled
+        self._results: dict[Node | None, PreemptionResult | None] = {}
+
+    def result(self, reserved: Node | None) -> PreemptionResult | None:
+        """`reserved` is the ask's own reservation, which closes that node to the others only."""
+        if self.could_succeed and reserved not in self._results:
+            best, own = self._best_unreserved_node, reserved and self.evaluate(reserved)
+            if own and not (best and best < own):
+                self._results[reserved] = self._result_for(own)
+            else:
+                self._results[reserved] = self.result(None) if reserved else best and self._result_for(best)
+        return self._results.get(reserved)
+
+    def barrier(self, leaf: QueueState) -> Barrier | None:
+        """What keeps the search from another leaf. That leaf's guarantee counts once a try has run into it."""
+        if self.fence not in leaf.lineage:
+            return Barrier.FENCE
+        return next(filter(None, map(self._barriers.get, leaf.lineage)), None)
+
+    def max_victim_priority(self, leaf: QueueState) -> float | None:
+        """The highest priority that a victim there may have. None for a leaf that is out of reach."""
+        return self._max_victim_priority.get(leaf)
+
+    def _result_for(self, candidate: CandidateNode) -> PreemptionResult | None:
+        """The choice of node is final: if its victims do not suffice, no other node is tried."""
+        victims = self._final_victims(candidate)
+        return PreemptionResult(candidate.node, victims) if victims else None
+
+    def _not_within_guarantee(self, victim_queues: VictimQueues) -> dict[QueueState, float]:
+        found, in_leaf = {}, self._allocations.in_leaf
+        for leaf, highest in victim_queues.max_victim_priority.items():
+            if in_leaf.get(leaf):
+                above = victim_queues.guaranteed_queues[leaf]
+                if above and not any(map(QueueState.is_over_guarantee, above)):
+                    self._barriers[leaf] = _GUARANTEE
+                else:
+                    found[leaf] = highest
+        return found
+
+    def potential_victims(self, asks: Iterable[Ask]) -> list[Ask]:
+        leaf_of, highest, named = self._allocations.leaf_of, self._max_victim_priority, self._named
+        is_pod = self._shape.is_pod
+        found = [
+            ask
+            for ask in asks
+            if (leaf := leaf_of.get(ask)) in highest
+            and ask.job.spec.priority <= highest[leaf]
+            and (not named.isdisjoint(ask.shape.named) or (is_pod and ask.shape.is_pod))
+        ]
+        if len(found) > 1:
+            found.sort(key=self._allocations.rank.__getitem__)
+        return found
+
+    def _is_entitled(self) -> bool:
+        snapshot, guaranteed_queues = self._snapshot, self._snapshot.guaranteed_queues[self._leaf]
+        if not guaranteed_queues:
+            return False
+        if snapshot.ask_queue_can_take(self._shape.amounts):
+            return True
+        # Only a guarantee shared with the victims gains when they are preempted.
+        snapshot.add(self._leaf, self._shape.amounts)
+        for leaf in self._max_victim_priority:
+            if guaranteed_queues[-1] in leaf.lineage:
+                for ask in self.potential_victims(self._allocations.in_leaf[leaf]):
+                    snapshot.take(leaf, ask.shape.amounts)
+        return not snapshot.is_overdrawn(self._leaf, self._shape)
+
+    @cached_property
+    def _best_unreserved_node(self) -> CandidateNode | None:
+        fewest = 0 if self._nodes.have_room(self._shape) else 1
+        best = None
+        for pool in self._shape.pools:
+            for node in self._nodes.in_pool(pool):
+                if (candidate := self.evaluate(node)) and (best is None or candidate < best):
+                    if (candidate.tier, candidate.victim_count) == (_ORDINARY, fewest):
+                        return candidate
+                    best = candidate
+        return best
+
+    def evaluate(self, node: Node) -> CandidateNode | None:
+        """An ask that fits the free room gets here only when headroom holds it back."""
+        potential_victims = self.potential_victims(node.asks)
+        if fits(self._shape.amounts, node.free):
+            return CandidateNode(_ORDINARY if potential_victims else _NO_POTENTIAL_VICTIMS, 0, node.order, node, [])
+        if not potential_victims or not (victims := self._victims_on(node, potential_victims)):
+            return None
+        tier = reduce(or_, map(protection, potential_victims[: len(victims)]))
+        return CandidateNode(tier, len(victims), node.order, node, victims)
+
+    def _victims_on(self, node: Node, potential_victims: list[Ask]) -> list[Ask]:
+        snapshot, shape, free, victims = self._snapshot, self._shape, node.free, []
+        if self._quick:
+            with_all_gone = tuple(map(sum, zip(free, *map(_AMOUNTS, potential_victims), strict=True)))
+            if not fits(shape.amounts, with_all_gone):
+                return []
+        snapshot.reset()
+        for ask in potential_victims:
+            leaf, amounts = self._allocations.leaf_of[ask], ask.shape.amounts
+            if not snapshot.is_over(leaf, shape):
+                self._barriers[leaf] = _GUARANTEE
+                continue
+            snapshot.take(leaf, amounts)
+            if not snapshot.ask_queue_can_take(amounts):
+                self.too_large[ask.job] = None
+                break
+            if not any(compress(amounts, map(lt, free, shape.amounts))):  # It holds nothing that the node lacks.
+                snapshot.add(leaf, amounts)
+                continue
+            snapshot.add(self._leaf, amounts)
+            victims.append(ask)
+            free = plus(free, amounts)
+            if fits(shape.amounts, free):
+                return victims
+        return []
+
+    def _final_victims(self, candidate: CandidateNode) -> list[Ask]:
+        """Free room is not credited here: the victims must add up to the whole ask."""
+        snapshot = self._snapshot
+        snapshot.reset()
+        for ask in candidate.victims:
+            snapshot.take(self._allocations.leaf_of[ask], ask.shape.amounts)
+        # Further victims cannot overdraw the asking queue's guarantee, nor restore it, unless it is overdrawn now.
+        if not snapshot.is_overdrawn(self._leaf, self._shape):
+            if enough := self._until_covered(candidate.victims):
+                return enough
+            if candidate.victims and not self._until_covered(self.potential_victims(candidate.node.asks)):
+                return []
+        additional = list(self._additional_victims(candidate.victims))
+        if additional and snapshot.is_overdrawn(self._leaf, self._shape):
+            return []
+        usable = [ask for ask in additional if not candidate.victim_count or ask.node is candidate.node]
+        return self._until_covered(candidate.victims + usable)
+
+    def _additional_victims(self, chosen: list[Ask]) -> Iterator[Ask]:
+        snapshot, allocations = self._snapshot, self._allocations
+        guaranteed = [index for queue in snapshot.guaranteed_queues[self._leaf] for index in queue.guaranteed]
+        in_reach = (ask for leaf in self._max_victim_priority for ask in allocations.in_leaf[leaf])
+        for ask in self.potential_victims(in_reach):
+            leaf, amounts = allocations.leaf_of[ask], ask.shape.amounts
+            if ask in chosen or not snapshot.is_over(leaf, self._shape):
+                continue
+            snapshot.take(leaf, amounts)
+            if not snapshot.ask_queue_can_take(amounts):
+                snapshot.add(leaf, amounts)
+                return
+            if any(amounts[index] for index in guaranteed):
+                snapshot.add(self._leaf, amounts)
+                yield ask
+            else:
+                snapshot.add(leaf, amounts)
+
+    def _until_covered(self, victims: list[Ask]) -> list[Ask]:
+        """An ask that is a pod needs one of `pods`, so two victims that are pods always pass the test."""
+        needed = (*self._shape.amounts, self._shape.is_pod)
+        total = (0,) * len(needed)
+        for taken, ask in enumerate(victims, 1):
+            total = plus(total, (*ask.shape.amounts, ask.shape.is_pod))
+            if covers(total, needed):
+                return victims[:taken]
+        return []
