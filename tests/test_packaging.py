@@ -1,6 +1,7 @@
 """The built wheel holds the whole product, under one name, and works away from the checkout."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -8,6 +9,11 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from websockets.sync.client import connect
+
+from tests.browser.conftest import PATIENCE_SECONDS, serve
 
 ROOT = Path(__file__).parents[1]
 PRODUCT = ["app.py", "engine", "pages", "data", ".streamlit"]
@@ -16,15 +22,35 @@ PRODUCT = ["app.py", "engine", "pages", "data", ".streamlit"]
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
     source = tmp_path_factory.mktemp("source")
-    for name in [*PRODUCT, "pyproject.toml", "requirements.txt", "README.md"]:
+    for name in [*PRODUCT, "pyproject.toml", "setup.py", "requirements.txt", "README.md"]:
         if (ROOT / name).is_dir():
             shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
         else:
             shutil.copy(ROOT / name, source)
-    subprocess.run(
-        [sys.executable, "-m", "build", "--wheel", "--no-isolation", source], check=True, capture_output=True
-    )
+    # With no --wheel, it is built from the source distribution, which thus has to be whole too.
+    subprocess.run([sys.executable, "-m", "build", "--no-isolation", source], check=True, capture_output=True)
     return next(source.glob("dist/*.whl"))
+
+
+@pytest.fixture(scope="module")
+def installed(wheel, tmp_path_factory):
+    target = tmp_path_factory.mktemp("installed")
+    install = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--no-compile", "--target", target]
+    subprocess.run([*install, wheel], check=True, capture_output=True)
+    return target
+
+
+def elements_of(url, page):
+    """What the server draws for a browser that opens the page."""
+    with connect(f"{url.replace('http', 'ws')}/_stcore/stream", max_size=None, proxy=None) as socket:
+        socket.send(BackMsg(rerun_script={"page_name": page}).SerializeToString())
+        while not (message := ForwardMsg.FromString(socket.recv(2 * PATIENCE_SECONDS))).HasField("script_finished"):
+            yield message.delta.new_element
+
+
+def packages_loaded(log):
+    """The top-level names of the product's modules, from Python's report of each import."""
+    return set(re.findall(r"\| +(scalescope|engine|pages)\b", log.read_text()))
 
 
 def test_the_wheel_holds_every_file_of_the_product_and_nothing_else(wheel):
@@ -33,10 +59,40 @@ def test_the_wheel_holds_every_file_of_the_product_and_nothing_else(wheel):
     assert {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name} == expected
 
 
-def test_the_installed_command_runs_a_preset_from_any_folder(wheel, tmp_path):
-    target = tmp_path / "installed"
-    install = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--target", target, wheel]
-    subprocess.run(install, check=True, capture_output=True)
-    command = [target / "bin" / "scalescope", "run", "gpu-preemption", "--json"]
-    output = subprocess.check_output(command, cwd=tmp_path, env={"PYTHONPATH": str(target)})
+def test_the_installed_command_runs_a_preset_from_any_folder(installed, tmp_path):
+    command = [installed / "bin" / "scalescope", "run", "gpu-preemption", "--json"]
+    output = subprocess.check_output(command, cwd=tmp_path, env={"PYTHONPATH": str(installed)})
     assert json.loads(output)["summary"]["preempted"] == 100
+
+
+def test_installed_pages_and_their_workers_use_the_installed_engine(installed, tmp_path):
+    program = """
+import time
+import scalescope.engine
+from scalescope.pages.widgets import state
+from scalescope.pages.widgets.simulate import long_runs
+assert state.Scenario is scalescope.engine.Scenario
+task = long_runs.Task(long_runs.stream_run, {"duration": "1m"})
+while task.is_active:
+    time.sleep(0.05)
+assert type(long_runs.received_run(task.results[-1]["run"])) is scalescope.engine.Run
+"""
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, env={"PYTHONPATH": str(installed)}, check=True)
+
+
+def test_the_installed_dashboard_serves_every_page_with_one_copy_of_each_module(installed, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(installed))
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    with serve(tmp_path / "log", program=[installed / "bin" / "scalescope"], folder=tmp_path) as url:
+        for page in [*(path.stem for path in ROOT.glob("pages/[a-z]*.py")), ""]:
+            elements = list(elements_of(url, page))
+            assert [each.exception.message for each in elements if each.HasField("exception")] == []
+            assert "Undo" in [each.button.label for each in elements]
+    assert packages_loaded(tmp_path / "log") == {"scalescope"}
+
+
+def test_a_deep_link_to_a_cold_checkout_loads_one_copy_of_each_module(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    with serve(tmp_path / "log", through_streamlit=True) as url:
+        assert "Pin as baseline" in [each.button.label for each in elements_of(url, "compare")]
+    assert packages_loaded(tmp_path / "log") == {"engine", "pages"}

@@ -12,6 +12,8 @@ from typing import Any, Literal
 
 import streamlit as st
 
+from engine import worker
+
 Work = Callable[[Any], Iterable[Any]]
 """A top-level generator function of the engine. Its argument and its results travel as JSON."""
 
@@ -63,7 +65,7 @@ class Task:
         with self._lock:
             if not self.is_active:
                 return None
-            command = [sys.executable, "-m", "engine.worker"]
+            command = [sys.executable, "-m", worker.__name__]
             self._process = subprocess.Popen(command, cwd=_APP, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
             self.state = "running"
             assert self._process.stdin

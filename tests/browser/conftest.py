@@ -29,19 +29,19 @@ PATIENCE_SECONDS = 30
 
 
 @contextmanager
-def serve(log, port=0, through_streamlit=False):
+def serve(log, port=0, through_streamlit=False, program=(sys.executable, "-m", "engine"), folder=ROOT):
     """Its folder of saved presets is `presets`, beside the log."""
     if not port:
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             port = probe.getsockname()[1]
     environment = os.environ | {"SCALESCOPE_PRESETS": str(log.with_name("presets")), "SCALESCOPE_SAVING": ""}
-    command = [sys.executable, "-m", "engine", "dashboard", "--no-browser", f"--port={port}"]
+    command = [*program, "dashboard", "--no-browser", f"--port={port}"]
     if through_streamlit:
         command = [sys.executable, "-m", "streamlit", "run", "app.py", f"--server.port={port}"]
         command += ["--server.address=127.0.0.1", "--server.headless=true", "--browser.gatherUsageStats=false"]
     with log.open("w") as output:
-        server = subprocess.Popen(command, cwd=ROOT, env=environment, stdout=output, stderr=subprocess.STDOUT)
+        server = subprocess.Popen(command, cwd=folder, env=environment, stdout=output, stderr=subprocess.STDOUT)
     try:
         deadline = time.monotonic() + 2 * PATIENCE_SECONDS
         while not is_listening(port):
