@@ -9,14 +9,13 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 from threading import Lock
 from typing import Any
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import add_script_run_ctx, get_script_run_ctx
 
-from .scripts import run_script
+from .assets import run_script
 
 REPEATABLE = "repeatable"
 """Starts the key of a button that adds something. Three quick clicks on it add three: see clicks.js."""
@@ -56,8 +55,8 @@ def run_callbacks() -> None:
 
 
 def watch_clicks_and_typing() -> None:
-    run_script(Path(__file__).with_name("clicks.js"), "clicks", {"answered": _queue().clicks_answered})
-    run_script(Path(__file__).with_name("typing.js"), "typing", {})
+    run_script("clicks.js", "clicks", {"answered": _queue().clicks_answered})
+    run_script("typing.js", "typing", {})
 
 
 def _queue() -> _Queue:

@@ -1,5 +1,5 @@
-const MENU = "[data-testid=stPopoverBody]";
-const OPENER = "[data-testid=stPopoverButton][aria-expanded=true]";
+const MENU = ":--popover-body";
+const OPENER = ":--popover-button[aria-expanded=true]";
 const CONTROLS = "button, a[href], input, select, textarea, summary";
 
 /** @param {KeyboardEvent} event */

@@ -1,15 +1,13 @@
 """What every page starts with: its configuration, the link that it was opened by, and the top bar."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from engine.scenario.editing.new_entries import new_scenario
 
+from .assets import WIDGETS, add_styles, run_script
 from .callbacks import run_callbacks, watch_clicks_and_typing, when_clicked
 from .editors.session import current_draft, discard_refused, refusal_text
 from .navigation import EDITORS, PAGES
-from .scripts import run_script
 from .sharing.address import arrive, is_arriving, keep_address, show_link_refusal
 from .sharing.gallery import gallery_menu
 from .sharing.save import save_menu
@@ -17,20 +15,18 @@ from .sharing.share import download_menu, share_menu
 from .sharing.upload import upload_menu
 from .state import can_undo, current_scenario, is_edited, open_scenario, undo
 
-_HERE = Path(__file__).parent
-
 
 def start_page(title: str) -> None:
     """Call this first on every page, with its name in `PAGES`: a deep link runs a page without app.py."""
-    st.set_page_config(page_title=f"{title} · Scalescope", page_icon=str(_HERE / "logo.svg"), layout="wide")
+    st.set_page_config(page_title=f"{title} · Scalescope", page_icon=str(WIDGETS / "logo.svg"), layout="wide")
     run_callbacks()
-    st.html(_HERE / "shell.css")
+    add_styles("shell.css", "files/stand_in_mark.css")
     arrive()
     # One container holds it all, so that nothing here moves the page's own elements to other places.
     with st.container(key="shell", gap="xsmall"):
         with st.container(key="unseen"):
             keep_address()
-            run_script(_HERE / "menus.js", "menus", {})
+            run_script("menus.js", "menus", {})
             watch_clicks_and_typing()
         if is_arriving():
             st.stop()

@@ -1,6 +1,6 @@
 /** An input sends its text only on Enter or on losing the focus. This sends it on a drop, an Escape or a click. */
 
-const IN_A_MENU = "[data-testid=stPopoverBody] .stTextInput input";
+const IN_A_MENU = ":--popover-body :--text-input input";
 const EDITORS_LIST = '[class*="st-key-input-"] input[role=combobox]';
 
 function commit() {
@@ -14,7 +14,7 @@ function commit() {
 function pickTyped({ target }) {
   const list = document.activeElement;
   if (!(list instanceof HTMLInputElement && list.matches(EDITORS_LIST) && target instanceof Element)) return;
-  if (target.closest("[role=listbox]") || list.closest(".stElementContainer")?.contains(target)) return;
+  if (target.closest("[role=listbox]") || list.closest(":--element")?.contains(target)) return;
   const typed = list.value.trim();
   for (const option of document.querySelectorAll("[role=option]:not([aria-selected=true])"))
     if (option instanceof HTMLElement && [typed, `Add: ${typed}`].includes(option.innerText.trim()))

@@ -1,7 +1,6 @@
 """Keeps the pins, the sweep and its form in the browser tab's storage, so that a reload brings them back."""
 
 from contextlib import suppress
-from pathlib import Path
 
 import streamlit as st
 
@@ -9,8 +8,8 @@ from engine.notation.errors import ScenarioError
 from engine.notation.limits import MAX_FILE_BYTES
 from engine.scenario.storing.link_tokens import unpack
 
+from ..assets import run_script
 from ..callbacks import when_edited
-from ..scripts import run_script
 from ..sweep import keeping, keys
 from . import pins
 
@@ -26,7 +25,7 @@ _KEPT = {
 def keep_in_tab(view: str | None = None) -> None:
     """Call it once on any page that shows or changes them. `view` goes into the Compare page's address."""
     data = {"tokens": {name: token() for name, (token, _) in _KEPT.items()}, "view": view}
-    run_script(Path(__file__).with_name("keeper.js"), _KEY, data, on_recalled_change=_answered)
+    run_script("compare/keeper.js", _KEY, data, on_recalled_change=_answered)
 
 
 def _answered() -> None:

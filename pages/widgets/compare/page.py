@@ -1,7 +1,6 @@
 """Lays out the comparison."""
 
 from functools import partial
-from pathlib import Path
 
 import streamlit as st
 
@@ -15,6 +14,7 @@ from engine.charts.report import TABLE_STYLES, part, report_html
 from engine.scenario.storing.files import dump_scenario
 from engine.scenario.storing.saving import download_stem
 
+from ..assets import add_styles
 from ..files.stand_in_mark import mark_stand_ins
 from ..refusals import show_refusal
 from ..sharing.link import show_link
@@ -30,7 +30,7 @@ _ALL_QUEUES = "All queues"
 
 def show_comparison() -> None:
     st.html(TABLE_STYLES)
-    st.html(Path(__file__).with_name("page.css"))
+    add_styles("compare/page.css")
     toolbar = st.container(key="compare-toolbar", horizontal=True, vertical_alignment="bottom", gap="xsmall")
     with toolbar:
         if pins.pinned():

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable, Mapping
-from pathlib import Path
 
 import streamlit as st
 
 from engine.notation.errors import Problem
 from engine.scenario.checks.notes import notes
 
+from ..assets import add_styles
 from ..state import current_scenario
 from ..tabs import show_tabs
 from ..text import list_problems
@@ -21,7 +21,7 @@ def editor_page(
     title: str, introduction: str, concerns: tuple[str, ...], tabs: Mapping[str, Callable[[], None]]
 ) -> None:
     """`concerns` are patterns for the starts of the setting paths whose notes belong on this page."""
-    st.html(Path(__file__).with_name("editors.css"))
+    add_styles("editors/editors.css")
     key = f"tabs-{title}"
     with st.container(key="editor", gap="xsmall"):
         st.markdown(introduction)

@@ -1,9 +1,8 @@
 """Lays out the Files page."""
 
-from pathlib import Path
-
 import streamlit as st
 
+from ..assets import add_styles
 from ..navigation import wanted_files_tab
 from ..tabs import show_tabs
 from .export_tab import export_tab
@@ -13,7 +12,7 @@ _TABS = {"Import": import_tab, "Export": export_tab}
 
 
 def show_files() -> None:
-    st.html(Path(__file__).with_name("page.css"))
+    add_styles("files/page.css")
     if wanted := wanted_files_tab():
         st.session_state["tabs-Files"] = wanted
     with st.container(key="files", gap="xsmall"):

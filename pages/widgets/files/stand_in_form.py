@@ -13,7 +13,7 @@ from ..callbacks import when_clicked, when_edited
 from ..state import current_scenario, set_scenario
 from ..text import escape_markdown
 from .stand_in_list import list_stand_ins
-from .stand_in_mark import STYLES, list_ignored
+from .stand_in_mark import list_ignored
 
 _USUAL_RESOURCES = {"cpu": "CPU", "memory": "Memory", "gpu": "GPU"}
 _MOST_ROWS = 12
@@ -33,7 +33,6 @@ def _form() -> _Form:
 
 def stand_in_form() -> None:
     scenario = current_scenario()
-    st.html(STYLES)
     with st.container(key="stand-ins", gap="xsmall"):
         if standing(scenario):
             st.subheader("Replace the stand-ins", anchor=False)

@@ -2,7 +2,6 @@
 
 import zlib
 from collections.abc import Iterable
-from pathlib import Path
 
 import streamlit as st
 
@@ -16,8 +15,6 @@ from ..navigation import go_to_files
 from ..state import current_scenario, set_scenario
 from ..text import escape_markdown
 
-STYLES = Path(__file__).with_name("stand_in_mark.css")
-
 
 def mark_stand_ins(*scenarios: Scenario, key: str = "results") -> None:
     """A slim line for each of the two, where there is anything to say. Two marks on one page need different keys."""
@@ -29,7 +26,6 @@ def mark_stand_ins(*scenarios: Scenario, key: str = "results") -> None:
             if is_open and st.button("Replace them", key=f"replace-stand-ins-{key}", type="tertiary"):
                 go_to_files("Import")
     if lines := bounded(dict.fromkeys(line for scenario in scenarios for line in scenario.ignored)):
-        st.html(STYLES)
         with st.container(
             key=f"stand-in-mark-ignored-{key}", horizontal=True, vertical_alignment="center", gap="xsmall"
         ):

@@ -3,7 +3,6 @@
 import hashlib
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from uuid import uuid4
 
 import streamlit as st
@@ -12,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from engine.lessons.model import Lesson
 from engine.lessons.work import Work
 
-from ..scripts import run_script
+from ..assets import run_script
 
 _KEEPER = "lesson-keeper"
 _WORKS = TypeAdapter(dict[str, Work])
@@ -57,4 +56,4 @@ def keep_work() -> None:
     notebook = _notebook()
     begun = {digest: work for digest, work in notebook.works.items() if work != Work()}
     data = {"session": notebook.session, "work": _WORKS.dump_json(begun).decode(), "recalled": notebook.recalled}
-    run_script(Path(__file__).with_name("keeper.js"), _KEEPER, data, on_recalled_change=lambda: None)
+    run_script("lessons/keeper.js", _KEEPER, data, on_recalled_change=lambda: None)

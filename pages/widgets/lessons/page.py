@@ -1,11 +1,10 @@
 """Lays out the Lessons page: the list of lessons, or the one that the address names."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from engine.notation.errors import ScenarioError
 
+from ..assets import add_styles
 from ..text import list_problems
 from .catalogue import show_catalogue
 from .ending import show_ending
@@ -16,7 +15,7 @@ from .visit import current_visit
 
 
 def show_lessons() -> None:
-    st.html(Path(__file__).with_name("page.css"))
+    add_styles("lessons/page.css")
     recall_work()
     _show_page()
     with st.container(key="lesson-unseen"):

@@ -12,13 +12,19 @@ from plotly.offline import get_plotlyjs
 
 from engine.charts.recording import Recording
 
-_HERE = Path(__file__).parent
-_SOURCES = {path.name: path.read_text("utf-8") for path in sorted(_HERE.glob("*.js"))}
+from ..assets import read_asset
+
+
+def _read_all(pattern: str) -> dict[str, str]:
+    return {path.name: read_asset(f"player/{path.name}") for path in sorted(Path(__file__).parent.glob(pattern))}
+
+
+_SOURCES = _read_all("*.js")
 
 _relay = st.components.v2.component("scalescope_relay", js=_SOURCES.pop("relay.js"), isolate_styles=False)
 _player = st.components.v2.component(
     "scalescope_player",
-    css="\n".join(path.read_text("utf-8") for path in sorted(_HERE.glob("*.css"))),
+    css="\n".join(_read_all("*.css").values()),
     js=f"{_SOURCES.pop('link.js')}\nexport default (await link({json.dumps(_SOURCES)}, 'main.js')).default;\n",
     isolate_styles=False,
 )

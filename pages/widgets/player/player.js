@@ -72,7 +72,7 @@ export class Player {
     if (this.root.parentElement === component.parentElement) return;
     component.parentElement.append(this.root);
     this.#pageWatcher.disconnect();
-    this.#pageWatcher.observe(this.root.closest("[data-testid=stMainBlockContainer]") ?? document.body);
+    this.#pageWatcher.observe(this.root.closest(":--page") ?? document.body);
     this.#fit();
   }
 
@@ -256,7 +256,7 @@ export class Player {
 
   /** Tells the style sheet how much of the window the page above the player takes. */
   #fit() {
-    const page = this.root.closest("[data-testid=stMainBlockContainer]");
+    const page = this.root.closest(":--page");
     if (!page) return;
     const above = this.root.getBoundingClientRect().top - page.getBoundingClientRect().top;
     this.root.style.setProperty("--above", `${Math.ceil(above)}px`);

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from uuid import uuid4
 from zlib import crc32
 
@@ -16,8 +15,8 @@ from engine.scenario.model.scenario import Scenario
 from engine.scenario.storing.link_tokens import MAX_LINK_CHARACTERS, pack
 from engine.scenario.storing.share_links import AT, SCENARIO, moment_text, read_share_link
 
+from ..assets import run_script
 from ..player import Playhead
-from ..scripts import run_script
 from ..simulate.playhead import current_cue, move_playhead
 from ..state import current_scenario, is_untouched, resume_scenario
 from ..text import list_problems
@@ -71,7 +70,7 @@ def keep_address() -> None:
     token, link = _current_tokens()
     revision = f"{cue.token}-{crc32(token.encode())}"
     st.html(f'<span data-revision="{revision}"></span>')  # The script marks the document alike once it has caught up.
-    run_script(Path(__file__).with_name("history.js"), "history", {"ignored": [AT, SCENARIO, _KEPT]})
+    run_script("sharing/history.js", "history", {"ignored": [AT, SCENARIO, _KEPT]})
     data = {
         "session": visit.session,
         "token": None if visit.recalling else token,
@@ -82,9 +81,7 @@ def keep_address() -> None:
         "untouched": is_untouched(),
         "longest": MAX_LINK_CHARACTERS,
     }
-    run_script(
-        Path(__file__).with_name("address.js"), "address", data, on_recalled_change=_recalled, on_moment_change=_told
-    )
+    run_script("sharing/address.js", "address", data, on_recalled_change=_recalled, on_moment_change=_told)
 
 
 def told_moment() -> str:

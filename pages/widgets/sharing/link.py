@@ -1,7 +1,6 @@
 """A link to copy, or the file to send when a link cannot hold it all."""
 
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import streamlit as st
@@ -10,8 +9,8 @@ from engine.notation.errors import ScenarioError
 from engine.scenario.storing.link_tokens import MAX_LINK_CHARACTERS, pack, unpack
 from engine.scenario.storing.loopback import EVERY_ADDRESS, is_loopback
 
+from ..assets import run_script
 from ..navigation import page_address
-from ..scripts import run_script
 from ..text import escape_markdown
 
 
@@ -37,7 +36,7 @@ def show_link(
             return
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.code(address, language=None)
-            run_script(Path(__file__).with_name("copy.js"), f"copy-{key}", {"text": address})
+            run_script("sharing/copy.js", f"copy-{key}", {"text": address})
         st.caption(caption)
         host = urlsplit(address).hostname or ""
         if is_loopback(host) or host in EVERY_ADDRESS:

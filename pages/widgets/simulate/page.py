@@ -1,11 +1,10 @@
 """Lays out the Simulate page."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from engine.charts.recording import Recording
 
+from ..assets import add_styles
 from ..player import load_plotly, show_player
 from ..state import current_scenario
 from .acts import open_acts
@@ -17,7 +16,7 @@ from .why import serve_questions
 
 
 def show_simulation() -> None:
-    st.html(Path(__file__).with_name("page.css"))
+    add_styles("simulate/page.css")
     scenario = current_scenario()
     show_heading(scenario)
     # What comes and goes has containers of its own, so that the player keeps its place on the page.

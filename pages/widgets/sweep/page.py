@@ -1,9 +1,8 @@
 """Lays out the sweep's part of the Compare page."""
 
-from pathlib import Path
-
 import streamlit as st
 
+from ..assets import add_styles
 from ..background import follow_task
 from ..files.stand_in_mark import mark_stand_ins
 from ..player import load_plotly
@@ -13,7 +12,7 @@ from .session import current_sweep
 
 
 def sweep_section() -> None:
-    st.html(Path(__file__).with_name("page.css"))
+    add_styles("sweep/page.css")
     sweep_form()
     with st.container(key="sweep-outcome"):
         sweep = current_sweep()

@@ -1,13 +1,12 @@
 """The sweep's charts. Streamlit's own would flicker as results come in, and takes no click on a heat map."""
 
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
-_plots = st.components.v2.component(
-    "scalescope_sweep_plots", js=Path(__file__).with_name("plots.js").read_text("utf-8"), isolate_styles=False
-)
+from ..assets import read_asset
+
+_plots = st.components.v2.component("scalescope_sweep_plots", js=read_asset("sweep/plots.js"), isolate_styles=False)
 
 
 def show_plots(charts: dict[str, Any]) -> int | None:

@@ -1,0 +1,28 @@
+from pages.widgets.streamlit_dom import SELECTORS
+from tests.browser.support import click, close_menu, go_to, open_tab, settle
+
+# A spinner and the running status are there only for a moment, so the page itself keeps watch.
+WATCH = """(selectors) => {
+    window.unmatched = new Map(Object.entries(selectors));
+    new MutationObserver(() => {
+        for (const [name, selector] of unmatched) if (document.querySelector(selector)) unmatched.delete(name);
+    }).observe(document.body, { childList: true, subtree: true });
+}"""
+
+
+def test_every_private_selector_still_matches_something(page, app_url):
+    page.goto(f"{app_url}/files")
+    page.evaluate(WATCH, SELECTORS)
+    click(page.locator(".st-key-save").get_by_role("button"))
+    page.get_by_role("button", name="Save preset").wait_for()
+    close_menu(page)
+    go_to(page, "Cluster")
+    limit = page.get_by_role("textbox", name="Max nodes").first
+    limit.fill("many")
+    limit.press("Enter")
+    go_to(page, "Simulate")
+    click(page.get_by_role("button", name="Pin as baseline"))
+    go_to(page, "Compare")
+    open_tab(page, "Sweep and recommend")
+    settle(page)
+    assert page.evaluate("[...unmatched.keys()]") == []
