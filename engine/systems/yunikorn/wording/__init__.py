@@ -1,8 +1,1 @@
-"""YuniKorn's causes and reasons, put into words."""
-
-from ....analysis.wording.describing import SystemWording
-from . import causes, reasons
-
-
-class YuniKornWording(SystemWording):
-    describers = (*causes.DESCRIBERS, *reasons.DESCRIBERS)
+"""The causes and reasons of this system, put into words."""
