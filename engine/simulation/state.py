@@ -9,6 +9,7 @@ from enum import Enum
 from itertools import chain, count
 
 from ..notation.selectors import matches, tolerates
+from ..registry import Feature
 from ..scenario.model.cluster import Pool
 from ..scenario.model.pool_machines import Machine, as_launched, as_served, head_machine, machines
 from ..scenario.model.scenario import Scenario
@@ -172,6 +173,7 @@ class Cluster:
     def __init__(self, scenario: Scenario) -> None:
         self.scenario = scenario
         self.space = ResourceSpace(scenario.resource_names())
+        self.max_workers = scenario.autoscaler.max_workers if scenario.has(Feature.CLUSTER_MAX) else None
         indexes = count()
         self.offerings = {
             spec.name: tuple(self._pool(spec, next(indexes), machine) for machine in machines(scenario, spec))

@@ -6,8 +6,8 @@ from unittest import mock
 
 from engine.simulation.decisions import Cordon, Note, Terminate
 from engine.systems.ray import causes
-from engine.systems.ray.policy.autoscaler import RayAutoscalerV2
 from engine.systems.ray.policy.autoscaler.launch_queue import LaunchQueue, allowance
+from engine.systems.ray.policy.autoscaler.v2 import RayAutoscalerV2
 from tests.differential.real_v2 import real_decision, real_launches
 from tests.differential.situations import DECISIONS, NOW, situation
 

@@ -8,7 +8,7 @@ SYSTEM = System(
     placement=Policy(
         kind="ray",
         title="Ray's scheduler",
-        factory="policy.scheduler:RayScheduler",
+        factory="policy.scheduler.scheduler:RayScheduler",
         ask_noun="task",
         has=(Feature.TASKS, Feature.PLACEMENT_GROUPS, Feature.NESTED_TASKS, Feature.STORED_RESULTS),
     ),

@@ -8,7 +8,7 @@ SYSTEM = System(
     node_autoscaler=Policy(
         kind="vertex",
         title="Ray on Vertex AI",
-        factory="policy:VertexService",
+        factory="policy.service:VertexService",
         has=(
             Feature.AUTOSCALER,
             Feature.HEAD_NODE,

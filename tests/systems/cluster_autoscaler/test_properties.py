@@ -18,7 +18,7 @@ from engine.systems.cluster_autoscaler.policy.estimator import estimate
 from engine.systems.cluster_autoscaler.policy.packing import Bin
 from engine.systems.cluster_autoscaler.policy.pods import Pod
 from engine.systems.cluster_autoscaler.policy.relocation import Relocation
-from engine.systems.ray.policy.scheduler import RayScheduler
+from engine.systems.ray.policy.scheduler.scheduler import RayScheduler
 from engine.systems.yunikorn.policy import yunikorn
 from tests.support import run_checked
 

@@ -6,6 +6,7 @@ from ....scenario.model.actions import Scale
 from ....simulation.state import Cluster, NodeState
 from ..causes import AboveCeiling, AboveOwnMax, BelowOneNode, OutsideLimits, PoolsAlike, Refused
 from ..pools import is_merged_with_head, machine_spec, node_ceiling, nodes_at_creation
+from ..settings import VertexSettings
 
 
 def refusal(cluster: Cluster, action: Scale) -> Refused | None:
@@ -31,7 +32,7 @@ def _bad_count(cluster: Cluster, action: Scale) -> Refused | None:
         return BelowOneNode(action.pool, action.to)
     if pool.max is None:
         return None
-    if scenario.autoscaler.mode == "manual":
+    if VertexSettings.of(scenario.autoscaler).mode == "manual":
         return AboveOwnMax(action.pool, action.to, pool.max) if action.to > pool.max else None
     return None if pool.min <= action.to <= pool.max else OutsideLimits(action.pool, action.to, pool.min, pool.max)
 

@@ -1,7 +1,6 @@
-"""The managed service: Ray's autoscaler with fixed settings or none at all, and a say in resizing by hand."""
+"""The managed service: it runs Ray's autoscaler with fixed settings, or none, and may refuse a resize by hand."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, cast
 
 from ....scenario.model.actions import Scale
 from ....simulation.causes import Cause
@@ -11,28 +10,31 @@ from ....simulation.policies import Demand
 from ....simulation.reasons import Held, Kept, Reason
 from ....simulation.reasons.no_node import AutoscalerOff, PoolMax
 from ....simulation.state import Cluster, JobState, Node
-from ...ray.policy.autoscaler import RayAutoscalerV2
+from ...ray.policy.autoscaler.v2 import RayAutoscalerV2
+from ...ray.settings import RaySettings
 from ..causes import AboveCeiling, AboveOwnMax, CeilingSet, MergedWithHead, NotAutoscaled, Refused
-from ..pools import is_merged_with_head, node_ceiling, nodes_at_creation, with_fixed_settings
+from ..pools import IDLE_TIMEOUT, UPSCALING_SPEED, is_merged_with_head, node_ceiling, nodes_at_creation
 from ..reasons import AtCeiling, HeadCounts, ResizeRefused, ScaledByHand
+from ..settings import VertexSettings
 from . import resize_refusals
 
 
 class VertexService:
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
-        is_auto = cluster.scenario.autoscaler.mode == "auto"
-        self._ray = RayAutoscalerV2(cast(Cluster, _WithFixedSettings(cluster))) if is_auto else None
-        self._untold = list(self._opening_notes())
-        self._told_of_waiting = False
+        is_auto = VertexSettings.of(cluster.scenario.autoscaler).mode == "auto"
+        fixed_settings = RaySettings(upscaling_speed=UPSCALING_SPEED, idle_timeout=IDLE_TIMEOUT)
+        self._ray = RayAutoscalerV2(cluster, fixed_settings) if is_auto else None
+        self._pending_notes = list(self._opening_notes())
+        self._noted_waiting_tasks = False
         self._refused: dict[str, Refused | None] = {}
-        """How each pool's latest resize went."""
+        """Why each pool's latest resize was refused, if it was."""
 
     def decide(self, now: int, demand: Sequence[Demand]) -> Sequence[Decision]:
-        if demand and not self._ray and not self._told_of_waiting:
-            self._untold.append(NotAutoscaled(sum(each.count for each in demand)))
-            self._told_of_waiting = True
-        notes, self._untold = [Note(cause) for cause in self._untold], []
+        if demand and not self._ray and not self._noted_waiting_tasks:
+            self._pending_notes.append(NotAutoscaled(sum(each.count for each in demand)))
+            self._noted_waiting_tasks = True
+        notes, self._pending_notes = [Note(cause) for cause in self._pending_notes], []
         return [*notes, *(self._ray.decide(now, demand) if self._ray else ())]
 
     def next_wake(self, now: int) -> int | None:
@@ -79,14 +81,3 @@ class VertexService:
         for name, pool in self._cluster.pools.items():
             if self._ray and is_merged_with_head(scenario, pool.spec):
                 yield MergedWithHead(name, pool.spec.max or 0)
-
-
-class _WithFixedSettings:
-    """The live cluster, under a scenario from which every setting of Ray's autoscaler has been taken."""
-
-    def __init__(self, cluster: Cluster) -> None:
-        self._cluster = cluster
-        self.scenario = with_fixed_settings(cluster.scenario)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._cluster, name)

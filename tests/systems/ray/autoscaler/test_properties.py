@@ -12,7 +12,7 @@ from engine.simulation.simulation import Simulation
 from engine.simulation.state import Cluster
 from engine.systems.ray.causes import LeftQueue
 from engine.systems.ray.policy.autoscaler import ray_autoscaler
-from engine.systems.ray.policy.scheduler import RayScheduler
+from engine.systems.ray.policy.scheduler.scheduler import RayScheduler
 from engine.systems.yunikorn.policy import yunikorn
 from tests.support import events_of, run_checked
 from tests.systems.ray.autoscaler.support import job, pool, request

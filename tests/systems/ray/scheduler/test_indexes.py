@@ -7,9 +7,9 @@ import pytest
 from engine.scenario.checks.validation import from_data
 from engine.simulation.state import Application, Ask, Cluster, Node
 from engine.simulation.vectors import minus, plus
-from engine.systems.ray.policy.scheduler.free_resources import ONE_GPU, Rooms
+from engine.systems.ray.policy.scheduler.free_resources import ONE_GPU, ClusterResources
 from engine.systems.ray.policy.scheduler.node_ranking import Rankings
-from engine.systems.ray.policy.scheduler.pending_tasks import Backlog
+from engine.systems.ray.policy.scheduler.pending_tasks import PendingTasks
 from tests.systems.ray.scheduler.support import job, pool
 
 RESOURCES = [{"cpu": 1}, {"cpu": 3, "memory": 1}, {"memory": 5}, {"gpu": 0.25}, {"gpu": 0.6}, {"cpu": 1, "gpu": 1}]
@@ -48,13 +48,13 @@ def plain_ranking(devices_of, shape):
 @pytest.mark.parametrize("seed", range(10))
 def test_rankings_list_the_nodes_with_room_best_first(seed):
     draw, cluster = random.Random(seed), new_cluster()
-    rooms = Rooms(cluster.space)
-    rankings, devices_of, running = Rankings(rooms), {}, []
+    resources = ClusterResources(cluster.space)
+    rankings, devices_of, running = Rankings(resources), {}, []
 
     def add_node(node_pool, order):
         node = Node(str(order), node_pool, order, 0, node_pool.capacity)
         devices_of[node] = dict.fromkeys(range(node_pool.capacity[2] // ONE_GPU), ONE_GPU)
-        rooms.add(node)
+        resources.add(node)
         rankings.changed.append(node)
 
     add_node(cluster.head, 10**6)
@@ -68,7 +68,7 @@ def test_rankings_list_the_nodes_with_room_best_first(seed):
         if roll < 0.04 and devices_of:
             node = draw.choice(list(devices_of))
             del devices_of[node]
-            rooms.remove(node)
+            resources.remove(node)
         elif roll < 0.65 and expected:
             node, ask = draw.choice(expected), new_ask(step, job_state)
             gpus = ask.shape.amounts[2]
@@ -79,12 +79,12 @@ def test_rankings_list_the_nodes_with_room_best_first(seed):
             devices[device] -= gpus
             node.free = minus(node.free, ask.shape.amounts)
             running.append((ask, node, devices, device))
-            rooms.book(ask, node)
+            resources.book(ask, node)
         elif running:
             ask, node, devices, device = running.pop(draw.randrange(len(running)))
             devices[device] += ask.shape.amounts[2]
             node.free = plus(node.free, ask.shape.amounts)
-            rooms.release(ask, node)
+            resources.release(ask, node)
         else:
             continue
         rankings.changed.append(node)
@@ -93,7 +93,7 @@ def test_rankings_list_the_nodes_with_room_best_first(seed):
 @pytest.mark.parametrize("seed", range(10))
 def test_the_backlog_serves_the_asks_that_a_walk_from_oldest_to_youngest_would(seed):
     draw, jobs = random.Random(seed), list(new_cluster().jobs.values())
-    backlog, pending = Backlog(), []
+    backlog, pending = PendingTasks(), []
     for cycle in range(50):
         for number in range(draw.randint(0, 4)):
             job_state, application = draw.choice(jobs), Application("a", "root.a", (), None)
@@ -108,7 +108,7 @@ def test_the_backlog_serves_the_asks_that_a_walk_from_oldest_to_youngest_would(s
             if sum(other.shape is ask.shape for other in expected) < room[ask.shape]:
                 expected += [ask]
         served = []
-        for batch in backlog.worth_trying():
+        for batch in backlog.schedulable():
             while batch.asks and room[batch.job.shape]:
                 room[batch.job.shape] -= 1
                 served.append(batch.asks.popitem(last=False)[0])

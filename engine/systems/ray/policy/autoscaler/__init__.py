@@ -1,24 +1,28 @@
 """Ray's autoscalers. docs/models/ray.md gives the rules."""
 
-from collections.abc import Callable
+from functools import partial
 
-from .....simulation.policies import NodeAutoscaler
+from .....notation.durations import ticks
 from .....simulation.state import Cluster
-from ...settings import RayVersion
-from .v1 import RayAutoscalerV1
-from .v1_0 import RayAutoscaler10
-from .v1_3 import RayAutoscaler13
+from ...settings import RaySettings
+from .load_metrics import LoadMetrics, SampledLoadMetrics
+from .standard_autoscaler import StandardAutoscaler
+from .v1 import PassV1
+from .v1_0 import Pass10
+from .v1_3 import DemandScheduler13, Pass13
+from .v1_demand_scheduler import DemandSchedulerV1
 from .v2 import RayAutoscalerV2
 
-__all__ = ["RayAutoscalerV2", "ray_autoscaler"]
 
-_RELEASES: dict[RayVersion, Callable[[Cluster], NodeAutoscaler]] = {
-    "v2": RayAutoscalerV2,
-    "v1": RayAutoscalerV1,
-    "1.3": RayAutoscaler13,
-    "1.0": RayAutoscaler10,
-}
-
-
-def ray_autoscaler(cluster: Cluster) -> NodeAutoscaler:
-    return _RELEASES[cluster.scenario.autoscaler.version](cluster)
+def ray_autoscaler(cluster: Cluster) -> RayAutoscalerV2 | StandardAutoscaler:
+    settings = cluster.scenario.autoscaler
+    sampled = SampledLoadMetrics(interval=ticks(settings.pass_interval))
+    match RaySettings.of(settings).version:
+        case "v2":
+            return RayAutoscalerV2(cluster)
+        case "v1":
+            return StandardAutoscaler(cluster, LoadMetrics(), partial(PassV1, DemandSchedulerV1(cluster)))
+        case "1.3":
+            return StandardAutoscaler(cluster, sampled, partial(Pass13, DemandScheduler13(cluster)))
+        case "1.0":
+            return StandardAutoscaler(cluster, sampled, Pass10)

@@ -79,7 +79,7 @@ def deduct(left: dict[Need, int], taken: Mapping[Need, int], nodes: int) -> None
             del left[need]
 
 
-def wins_in_a_row(best: Mapping[Need, int], offers: Sequence[Mapping[Need, int]], left: Mapping[Need, int]) -> int:
+def consecutive_wins(best: Mapping[Need, int], offers: Sequence[Mapping[Need, int]], left: Mapping[Need, int]) -> int:
     """How many nodes can take the best offer before any offer, for want of asks, would change."""
     return 1 + min((left[need] - max(offer.get(need, 0) for offer in offers)) // count for need, count in best.items())
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from .....notation.durations import ticks
 from .....scenario.model.scenario import Scenario
 from .....simulation.state import MachinePool, Node, NodeState
-from .pool_instances import Stock
+from .pool_instances import PoolInstances
 
 BOOT_LIMIT_SECONDS = 3600
 _RECOVERY = ticks(600)
@@ -14,7 +14,7 @@ _NO_RECOVERY_WITHIN = ticks(10)
 _TRIES_WITH_VARYING_BOOTS = 100
 
 
-class BootWatch:
+class BootTimeouts:
     def __init__(self, scenario: Scenario) -> None:
         interval = ticks(scenario.autoscaler.pass_interval)
         # Ray's clock starts when the provider lists the node, one pass after its launch.
@@ -26,24 +26,24 @@ class BootWatch:
         self.failed_at: dict[MachinePool, int] = {}
         """Each pool's latest failure, until one of its nodes joins."""
 
-    def remove_overdue(self, stocks: Iterable[Stock], now: int) -> list[Node]:
-        """Take the nodes that are past the limit out of the stocks."""
+    def remove_overdue(self, by_pool: Iterable[PoolInstances], now: int) -> list[Node]:
+        """Take the nodes that are past the limit out of the pools' instances."""
         for node in self._booting if self.failed_at else ():
             if node.state is NodeState.READY:
                 self.failed_at.pop(node.pool, None)
                 del self._failures[node.pool]
         overdue: list[Node] = []
         self._booting = []
-        for stock in stocks:
-            if late := [node for node in stock.booting if now - node.launched_at > self._allowed]:
+        for instances in by_pool:
+            if late := [node for node in instances.booting if now - node.launched_at > self._allowed]:
                 overdue += late
-                del stock.booting[: len(late)]  # The oldest come first.
-                self.failed_at[stock.pool] = now
-                self._failures[stock.pool] += 1
-            self._booting += stock.booting
+                del instances.booting[: len(late)]  # The oldest come first.
+                self.failed_at[instances.pool] = now
+                self._failures[instances.pool] += 1
+            self._booting += instances.booting
         return overdue
 
-    def hopeless_pools(self) -> list[MachinePool]:
+    def pools_that_never_join(self) -> list[MachinePool]:
         """Those that have failed because they boot too slowly, and not by chance."""
         failing = (pool for pool, failures in self._failures.items() if failures >= self._tries)
         return [pool for pool in failing if ticks(pool.spec.boot_time) > self._slowest_in_time]

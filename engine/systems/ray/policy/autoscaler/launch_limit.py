@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from .....scenario.model.cluster import Autoscaler
 from .....simulation.causes import Cause
 from .....simulation.decisions import Launch
 from .....simulation.state import Cluster, MachinePool, Node, NodeState
 from ...causes import HeldByBootingLimit, SpeedReadAs, WithinLimit
+from ...settings import RaySettings
 from .launch_obstacles import Obstacles
 
 ALWAYS_ALLOWED = 5
@@ -15,8 +15,8 @@ ALWAYS_ALLOWED = 5
 _LEAST_TARGET = 0.001
 
 
-def speed_as_read(settings: Autoscaler) -> float:
-    """Ray asks whether each setting is true, so it takes 0 for not set."""
+def effective_speed(settings: RaySettings) -> float:
+    """Ray tests each setting for truth, so it reads 0 as not set."""
     if settings.upscaling_speed:
         return settings.upscaling_speed
     target = settings.target_utilization_fraction
@@ -25,14 +25,16 @@ def speed_as_read(settings: Autoscaler) -> float:
 
 class LaunchLimit:
     def __init__(self, cluster: Cluster, least_running: int) -> None:
-        settings = cluster.scenario.autoscaler
+        settings = RaySettings.of(cluster.scenario.autoscaler)
         self._pools = cluster.pools
         self._least_running = least_running
-        self._speed = speed_as_read(settings)
+        self._speed = effective_speed(settings)
         given, target = settings.upscaling_speed, settings.target_utilization_fraction or None
-        self._surprise = SpeedReadAs(given, self._speed, target) if given == 0 or (target and not given) else None
+        self._unexpected_speed = (
+            SpeedReadAs(given, self._speed, target) if given == 0 or (target and not given) else None
+        )
 
-    def cut(
+    def apply(
         self,
         wanted: Mapping[MachinePool, Counter[Cause]],
         exempt: Counter[MachinePool],
@@ -40,8 +42,8 @@ class LaunchLimit:
         obstacles: Obstacles,
     ) -> list[Launch]:
         """A pool launches what the limit allows or its exempt nodes, whichever is more."""
-        if self._surprise:
-            obstacles[SpeedReadAs] = self._surprise
+        if self._unexpected_speed:
+            obstacles[SpeedReadAs] = self._unexpected_speed
         launches = []
         for pool in (pool for pool in self._pools.values() if pool in wanted):
             states = [node.state for node in nodes if node.pool is pool]

@@ -1,13 +1,14 @@
-"""Why something gets no node. Each reason is told once, and again if it goes away and comes back."""
+"""Why something gets no node. Each obstacle is logged once, and again if it goes away and comes back."""
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping
 
 from .....simulation.causes import Cause
 from .....simulation.decisions import Note
+from .....simulation.policies import Demand
 from .....simulation.state import Cluster, JobState, MachinePool
 from .....simulation.vectors import times
-from ...causes import ClusterAtMax, FitsNoPool, PoolAtMax
+from ...causes import ClusterAtMax, FitsNoPool, GroupTooLarge, PoolAtMax
 from .bin_packing import Need
 from .resource_demands import pools_that_hold
 
@@ -15,16 +16,23 @@ Obstacles = dict[Hashable, Cause]
 """Keyed by what stays the same while the obstacle lasts."""
 
 
-def news(obstacles: Obstacles, before: Obstacles) -> list[Note]:
+def new_notes(obstacles: Obstacles, before: Obstacles) -> list[Note]:
     return [Note(cause) for key, cause in obstacles.items() if key not in before]
 
 
-def fits_no_pool(cluster: Cluster, job: JobState, need: Need) -> FitsNoPool:
+def _fits_no_pool(cluster: Cluster, job: JobState, need: Need) -> FitsNoPool:
     resources = cluster.space.nonzero(times(need.shape.amounts, need.bundles))
     return FitsNoPool(job.spec.name, tuple(resources.items()), tuple(need.shape.selector.items()))
 
 
-def without_a_node(
+def group_obstacle(cluster: Cluster, group: Demand, need: Need, unplaced: int) -> Cause:
+    """For a placement group that does not fit as a whole."""
+    if pools_that_hold(need):
+        return GroupTooLarge(group.job.spec.name, group.count, unplaced * need.bundles)
+    return _fits_no_pool(cluster, group.job, need)
+
+
+def unmet_demand_obstacles(
     cluster: Cluster,
     left: Mapping[Need, int],
     jobs_of: Callable[[Need], Iterable[JobState]],
@@ -38,9 +46,9 @@ def without_a_node(
             for limit in [None] if any(headroom[pool] > 0 for pool in pools) else pools:
                 held_by[limit] += count * need.bundles
         else:
-            obstacles.update({job: fits_no_pool(cluster, job, need) for job in jobs_of(need)})
+            obstacles.update({job: _fits_no_pool(cluster, job, need) for job in jobs_of(need)})
     for pool, count in held_by.items():
-        most = pool.spec.max if pool else cluster.scenario.autoscaler.max_workers
+        most = pool.spec.max if pool else cluster.max_workers
         assert most is not None, "only a max keeps a pool that would hold the ask from growing"
         obstacles[pool] = PoolAtMax(pool.spec.name, most, count) if pool else ClusterAtMax(most, count)
     return obstacles

@@ -7,12 +7,12 @@ from .....simulation.decisions import Launch, Terminate
 from .....simulation.policies import Demand
 from .....simulation.state import Cluster, MachinePool
 from ...causes import CirclesLeftOut
-from .launch_obstacles import Obstacles
+from .standard_pass import PassState
 
 ROUNDS = 3
 
 
-class CircleWatch:
+class LoopDetector:
     """A round is a launch in a pool, and the removal of a node launched then or since. New work resets the count."""
 
     def __init__(self, cluster: Cluster) -> None:
@@ -23,23 +23,21 @@ class CircleWatch:
         self._round_began: dict[MachinePool, int] = {}
         self._rounds = Counter[MachinePool]()
 
-    def let_through(
-        self, now: int, demand: Sequence[Demand], removals: list[Terminate], launches: list[Launch], told: Obstacles
-    ) -> list[Launch]:
+    def filter_launches(self, state: PassState, removals: list[Terminate], launches: list[Launch]) -> list[Launch]:
         if self._cluster.scenario.duration is not None or not (removals or launches):
             return launches
-        if self._is_new(demand):
+        if self._is_new(state.demand):
             self._round_began.clear()
             self._rounds.clear()
         for node in (removal.node for removal in removals):
-            if node.launched_at >= self._round_began.get(node.pool, now + 1):
+            if node.launched_at >= self._round_began.get(node.pool, state.now + 1):
                 del self._round_began[node.pool]
                 self._rounds[node.pool] += 1
         for pool in (launch.pool for launch in launches):
             if self._rounds[pool] < ROUNDS:
-                self._round_began.setdefault(pool, now)
+                self._round_began.setdefault(pool, state.now)
             else:
-                told["circles", pool] = CirclesLeftOut(pool.spec.name, ROUNDS)
+                state.obstacles["loop", pool] = CirclesLeftOut(pool.spec.name, ROUNDS)
         return [launch for launch in launches if self._rounds[launch.pool] < ROUNDS]
 
     def _is_new(self, demand: Sequence[Demand]) -> bool:

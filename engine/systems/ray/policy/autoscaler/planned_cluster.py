@@ -1,4 +1,4 @@
-"""The cluster as one v2 pass imagines it: the nodes that it has, those that it adds, and what it would put on them."""
+"""The cluster as one v2 pass plans it: the nodes that it has, those that it adds, and what it would put on them."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
@@ -7,38 +7,38 @@ from operator import attrgetter
 
 from .....simulation.causes import Cause
 from .....simulation.state import Cluster, MachinePool, Node, Shape
-from .bin_packing import UNLIMITED, Amounts, Need, deduct, fill, has_room, headroom, packing_order, wins_in_a_row
-from .fit_results import Choice, Fitting
-from .node_groups import Lot, by_free_room, empty_lot, merged, set_apart
+from .bin_packing import UNLIMITED, Amounts, Need, consecutive_wins, deduct, fill, has_room, headroom, packing_order
+from .fit_results import FitResult, PoolChoice
+from .node_sets import NodeSet, by_free_room, future_nodes, merged, split_off
 from .utilization_score import Score, score
 
 CRITERIA = ("selector", "gpu", "resources", "least_use", "mean_use", "failure", "priority", "failure")
-"""The parts of an offer's merit: its score, then the pool's preference."""
+"""The parts of a candidate's rank: its score, then the pool's preference."""
 
 
 @dataclass(slots=True)
-class _Offer:
-    """What each node of a lot would take."""
+class _Candidate:
+    """What each node of a set would take."""
 
     taken: dict[Need, int]
     free: Amounts
     shapes: frozenset[Shape]
-    merit: tuple[Score, tuple[float, ...]]
+    rank: tuple[Score, tuple[float, ...]]
     position: int
 
 
-class Draft:
+class PlannedCluster:
     def __init__(
-        self, cluster: Cluster, lots: Iterable[Lot], preference: Mapping[MachinePool, tuple[float, ...]]
+        self, cluster: Cluster, node_sets: Iterable[NodeSet], preference: Mapping[MachinePool, tuple[float, ...]]
     ) -> None:
         """Of pools that score the same, the one with the higher `preference` wins."""
-        self.lots = merged(lots)
+        self.node_sets = merged(node_sets)
         self._cluster = cluster
         self._preference = preference
-        self.last_filled: list[Lot] = []
-        """The lots that were there and took something in the latest fit."""
-        self.last_fitting = Fitting()
-        self.choices: dict[tuple[MachinePool, Cause], Choice] = {}
+        self.last_filled: list[NodeSet] = []
+        """The sets that were there and took something in the latest fit."""
+        self.last_result = FitResult()
+        self.choices: dict[tuple[MachinePool, Cause], PoolChoice] = {}
         """Why each pool gets the nodes that are added for each reason."""
 
     def fit(
@@ -46,87 +46,97 @@ class Draft:
     ) -> dict[Need, int]:
         """Fit asks onto the nodes there are, then onto new ones. Gives those that found no room.
 
-        If they must fit `whole` and do not, the draft stays as it was.
+        If they must fit `whole` and do not, the planned cluster stays as it was.
         """
         left = packing_order(wanted, self._cluster.space)
-        fitting = self.last_fitting = Fitting(left=left)
-        usable, avoided = set_apart(self.lots, avoid) if avoid else (list(self.lots), [])
+        result = self.last_result = FitResult(left=left)
+        usable, avoided = split_off(self.node_sets, avoid) if avoid else (list(self.node_sets), [])
         filled = self._fill_best_first(usable, left, UNLIMITED, take_turns=False)
         added = []
         if left:
-            empty = [empty_lot(pool, size, reason=reason) for pool, size in self.pool_headroom().items() if size > 0]
+            empty = [future_nodes(pool, size, reason=reason) for pool, size in self.pool_headroom().items() if size > 0]
             most = self._cluster_headroom()
             added = self._fill_best_first(empty, left, most, take_turns=True)
-            fitting.growable = [lot.pool for lot in empty if lot.size]
-            fitting.cluster_is_full = sum(lot.size for lot in added) >= most
-        fitting.undone = whole and bool(left)
-        if not fitting.undone:
-            self.choices |= {(pool, reason): choice for pool, choice in fitting.choices.items()}
-            self.lots, self.last_filled = merged([*filled, *usable, *avoided, *added]), filled
+            result.growable = [node_set.pool for node_set in empty if node_set.size]
+            result.cluster_is_full = sum(node_set.size for node_set in added) >= most
+        result.rolled_back = whole and bool(left)
+        if not result.rolled_back:
+            self.choices |= {(pool, reason): choice for pool, choice in result.choices.items()}
+            self.node_sets, self.last_filled = merged([*filled, *usable, *avoided, *added]), filled
         return left
 
     def put_first(self, nodes: Collection[Node]) -> None:
         """Of nodes that score the same, the first wins."""
-        others, first = set_apart(self.lots, nodes)
-        self.lots = first + others
+        others, first = split_off(self.node_sets, nodes)
+        self.node_sets = first + others
 
     def start_on_free_room(self) -> None:
         """Forget what was fitted onto total resources, but keep the nodes that it added."""
-        self.lots = merged(part for lot in self.lots for part in by_free_room(lot))
+        self.node_sets = merged(part for node_set in self.node_sets for part in by_free_room(node_set))
 
     def nodes_in_use(self) -> set[Node]:
-        return {node for lot in self.lots if lot.shapes for node in lot.nodes}
+        return {node for node_set in self.node_sets if node_set.shapes for node in node_set.nodes}
 
     def pool_headroom(self) -> dict[MachinePool, int]:
         sizes = Counter[MachinePool]()
-        for lot in self.lots:
-            sizes[lot.pool] += lot.size
+        for node_set in self.node_sets:
+            sizes[node_set.pool] += node_set.size
         return {pool: headroom(pool.spec.max, sizes[pool]) for pool in self._cluster.pools.values()}
 
     def _cluster_headroom(self) -> int:
-        workers = sum(lot.size for lot in self.lots if not lot.pool.is_head)
-        return headroom(self._cluster.scenario.autoscaler.max_workers, workers)
+        workers = sum(node_set.size for node_set in self.node_sets if not node_set.pool.is_head)
+        return headroom(self._cluster.max_workers, workers)
 
-    def _fill_best_first(self, lots: list[Lot], left: dict[Need, int], most: int, *, take_turns: bool) -> list[Lot]:
-        """Fill up to `most` nodes, always the one that then scores best. They leave `lots`, and their asks `left`."""
+    def _fill_best_first(
+        self, node_sets: list[NodeSet], left: dict[Need, int], most: int, *, take_turns: bool
+    ) -> list[NodeSet]:
+        """Fill up to `most` nodes, always the one that then scores best. They leave `sets`, and their asks `left`."""
         filled = []
         # Under load most nodes are too full for any ask, which the least amount asked of each resource shows at once.
         least = tuple(map(min, zip(*(need.amounts for need in left), strict=True)))
-        roomy = (at for at, lot in enumerate(lots) if left and has_room(least, lot.free))
-        offers = [offer for at in roomy if (offer := self._offer(lots[at], at, left))]
-        while offers and most > 0:
-            best = max(offers, key=attrgetter("merit"))
-            size = min(most, lots[best.position].size, wins_in_a_row(best.taken, [each.taken for each in offers], left))
+        roomy = (at for at, node_set in enumerate(node_sets) if left and has_room(least, node_set.free))
+        candidates = [candidate for at in roomy if (candidate := self._candidate(node_sets[at], at, left))]
+        while candidates and most > 0:
+            best = max(candidates, key=attrgetter("rank"))
+            wins = consecutive_wins(best.taken, [each.taken for each in candidates], left)
+            size = min(most, node_sets[best.position].size, wins)
             if take_turns:
-                self._note_choice(lots, lots[best.position].pool, offers, left)
-                offers.remove(best)
-                if any(offer.merit == best.merit for offer in offers):
+                self._record_choice(node_sets, node_sets[best.position].pool, candidates, left)
+                candidates.remove(best)
+                if any(candidate.rank == best.rank for candidate in candidates):
                     size = 1
-                offers.append(best)
-            winners, lots[best.position] = lots[best.position].split(size)
+                candidates.append(best)
+            winners, node_sets[best.position] = node_sets[best.position].split(size)
             filled.append(winners._replace(free=best.free, shapes=best.shapes))
-            self.last_fitting.placed.append((winners, best.taken))
+            self.last_result.placed.append((winners, best.taken))
             most -= size
             deduct(left, best.taken, size)
-            offers = [renewed for offer in offers if (renewed := self._renew(offer, lots[offer.position], left))]
+            refreshed = (self._refresh(each, node_sets[each.position], left) for each in candidates)
+            candidates = list(filter(None, refreshed))
         return filled
 
-    def _note_choice(self, lots: list[Lot], winner: MachinePool, offers: list[_Offer], left: dict[Need, int]) -> None:
-        if winner not in self.last_fitting.choices:
-            by_pool = {lots[each.position].pool: (each.taken, (*each.merit[0], *each.merit[1])) for each in offers}
-            self.last_fitting.choices[winner] = Choice(by_pool, [lot.pool for lot in lots if lot.size], dict(left))
+    def _record_choice(
+        self, node_sets: list[NodeSet], winner: MachinePool, candidates: list[_Candidate], left: dict[Need, int]
+    ) -> None:
+        if winner not in self.last_result.choices:
+            by_pool = {
+                node_sets[each.position].pool: (each.taken, (*each.rank[0], *each.rank[1])) for each in candidates
+            }
+            self.last_result.choices[winner] = PoolChoice(
+                by_pool, [node_set.pool for node_set in node_sets if node_set.size], dict(left)
+            )
 
-    def _renew(self, offer: _Offer, lot: Lot, left: dict[Need, int]) -> _Offer | None:
-        if not (lot.size and left):
+    def _refresh(self, candidate: _Candidate, node_set: NodeSet, left: dict[Need, int]) -> _Candidate | None:
+        if not (node_set.size and left):
             return None
-        if all(left.get(need, 0) >= count for need, count in offer.taken.items()):
-            return offer
-        return self._offer(lot, offer.position, left)
+        if all(left.get(need, 0) >= count for need, count in candidate.taken.items()):
+            return candidate
+        return self._candidate(node_set, candidate.position, left)
 
-    def _offer(self, lot: Lot, position: int, left: dict[Need, int]) -> _Offer | None:
-        taken, free = fill(lot.pool, lot.free, left)
+    def _candidate(self, node_set: NodeSet, position: int, left: dict[Need, int]) -> _Candidate | None:
+        taken, free = fill(node_set.pool, node_set.free, left)
         if not taken:
             return None
-        shapes = lot.shapes.union(need.shape for need in taken)
-        suits = score(lot.total, free, shapes, self._cluster.space.index.get("gpu"))
-        return _Offer(taken, free, shapes, (suits, self._preference[lot.pool]), position)
+        shapes = node_set.shapes.union(need.shape for need in taken)
+        fit_score = score(node_set.total, free, shapes, self._cluster.space.index.get("gpu"))
+        return _Candidate(taken, free, shapes, (fit_score, self._preference[node_set.pool]), position)

@@ -1,4 +1,4 @@
-"""The nodes that a pool has or has been promised, and which of them go when there are too many."""
+"""The nodes that a pool has or has queued, and which of them go when there are too many."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,8 +9,8 @@ from .....simulation.vectors import added
 
 
 @dataclass(slots=True)
-class Stock:
-    """Draining nodes are no part of it."""
+class PoolInstances:
+    """Ray's instances of one node type. Draining nodes are left out."""
 
     pool: MachinePool
     ready: list[Node]
@@ -22,10 +22,10 @@ class Stock:
         return len(self.ready) + len(self.booting) + self.queued
 
 
-def take_stock(pool: MachinePool, queued: int) -> Stock:
+def instances_of(pool: MachinePool, queued: int) -> PoolInstances:
     ready, booting = NodeState.READY, NodeState.BOOTING  # Reading an enum's member is slow, and this is hot.
     nodes = pool.nodes.values()
-    return Stock(
+    return PoolInstances(
         pool,
         [node for node in nodes if node.state is ready],
         [node for node in nodes if node.state is booting],
@@ -33,31 +33,33 @@ def take_stock(pool: MachinePool, queued: int) -> Stock:
     )
 
 
-def remove_surplus(stocks: Sequence[Stock], most: int | None, now: int) -> list[tuple[MachinePool, Node | None]]:
-    """Take nodes out of the stocks until they hold `most` between them. A queued node is given as None."""
-    surplus = 0 if most is None else sum(stock.size for stock in stocks) - most
+def remove_surplus(
+    by_pool: Sequence[PoolInstances], most: int | None, now: int
+) -> list[tuple[MachinePool, Node | None]]:
+    """Take nodes out of the pools' instances until they hold `most` between them. A queued node is given as None."""
+    surplus = 0 if most is None else sum(instances.size for instances in by_pool) - most
     if surplus <= 0:
         return []
-    going = list(islice(_least_useful_first(stocks, now), surplus))
-    nodes = {node for _, node in going}
-    for stock in stocks:
-        stock.queued -= going.count((stock.pool, None))
-        stock.booting = [node for node in stock.booting if node not in nodes]
-        stock.ready = [node for node in stock.ready if node not in nodes]
-    return going
+    removed = list(islice(_least_useful_first(by_pool, now), surplus))
+    nodes = {node for _, node in removed}
+    for instances in by_pool:
+        instances.queued -= removed.count((instances.pool, None))
+        instances.booting = [node for node in instances.booting if node not in nodes]
+        instances.ready = [node for node in instances.ready if node not in nodes]
+    return removed
 
 
-def _least_useful_first(stocks: Sequence[Stock], now: int) -> Iterator[tuple[MachinePool, Node | None]]:
-    for stock in stocks:
-        yield from repeat((stock.pool, None), stock.queued)
-        yield from ((stock.pool, node) for node in stock.booting)
+def _least_useful_first(by_pool: Sequence[PoolInstances], now: int) -> Iterator[tuple[MachinePool, Node | None]]:
+    for instances in by_pool:
+        yield from repeat((instances.pool, None), instances.queued)
+        yield from ((instances.pool, node) for node in instances.booting)
     ready = sorted(
-        (node for stock in stocks for node in stock.ready),
-        key=lambda node: (now if node.idle_since is None else node.idle_since, _mean_use(node)),
+        (node for instances in by_pool for node in instances.ready),
+        key=lambda node: (now if node.idle_since is None else node.idle_since, _mean_utilization(node)),
     )
     yield from ((node.pool, node) for node in ready)
 
 
-def _mean_use(node: Node) -> float:
-    uses = [(total - free) / total for total, free in zip(node.pool.capacity, node.free, strict=True) if total]
-    return added(uses) / (len(uses) or 1)
+def _mean_utilization(node: Node) -> float:
+    utilization = [(total - free) / total for total, free in zip(node.pool.capacity, node.free, strict=True) if total]
+    return added(utilization) / (len(utilization) or 1)

@@ -1,4 +1,4 @@
-"""From what the scheduler shows to what an autoscaler packs."""
+"""Turns the demand that the scheduler reports into the needs that an autoscaler packs onto nodes."""
 
 from .....simulation.policies import Demand
 from .....simulation.state import Cluster, MachinePool, Shape
@@ -35,6 +35,6 @@ class Needs:
 
 
 def pools_that_hold(need: Need) -> list[MachinePool]:
-    """As the autoscaler reckons a new node."""
+    """Judged by what the autoscaler expects a new node to offer."""
     workers = (pool for pool in need.shape.expected_pools if not pool.is_head)
     return [pool for pool in workers if fill(pool, as_floats(pool.expected), {need: 1})[0]]

@@ -1,4 +1,4 @@
-"""How well a filled node suits the asks that it took, by v2's rule, which ends as v1's does. The highest wins."""
+"""v2's score for a node that has been filled with asks. The highest wins. v1 shares its last two parts."""
 
 from typing import NamedTuple
 
@@ -11,8 +11,8 @@ class Score(NamedTuple):
     serves_selector: bool
     wastes_no_gpu: bool
     resources_asked_for: int
-    least_use: float
-    mean_use: float
+    min_utilization: float
+    mean_utilization: float
 
 
 def score(total: Amounts, free: Amounts, shapes: frozenset[Shape], gpu: int | None) -> Score:
@@ -22,11 +22,11 @@ def score(total: Amounts, free: Amounts, shapes: frozenset[Shape], gpu: int | No
         any(shape.selector for shape in shapes),
         gpu is None or not total[gpu] or gpu in asked_for,
         len(asked_for),
-        *uses(total, free),
+        *utilization(total, free),
     )
 
 
-def uses(total: Amounts, free: Amounts) -> tuple[float, float]:
+def utilization(total: Amounts, free: Amounts) -> tuple[float, float]:
     """The least and the mean over the node's resources. Of two full nodes, the larger wins."""
     each = [amount * ((amount - room) / amount) ** 3 for amount, room in zip(total, free, strict=True) if amount]
     return min(each, default=0.0), added(each) / (len(each) or 1)

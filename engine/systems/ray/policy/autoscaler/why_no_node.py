@@ -1,4 +1,4 @@
-"""From what a pass made of the demand to a reason for each ask."""
+"""Turns the result of a pass into a reason for each pending ask."""
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,17 +13,17 @@ from .....simulation.state import Cluster, Node, NodeState, Shape
 from ...causes import DemandCapped
 from ...reasons import GpuPoolSkipped, GroupIgnored, Unseen
 from .bin_packing import Need
-from .fit_results import Fitting
+from .fit_results import FitResult
 from .launch_obstacles import Obstacles
-from .node_groups import Lot
+from .node_sets import NodeSet
 from .resource_demands import Needs, pools_that_hold
 
-Unlaunched = Callable[[Lot, int], Iterable[tuple[int, Reason]]]
-"""Splits so many nodes of a lot, which are not launched yet, by what they wait for."""
+Unlaunched = Callable[[NodeSet, int], Iterable[tuple[int, Reason]]]
+"""Splits so many nodes of a set, which are not launched yet, by what they wait for."""
 
 
 class _Share(NamedTuple):
-    """Asks of one need that fared alike."""
+    """Asks of one need with the same outcome."""
 
     asks: int
     reasons: Sequence[Reason] = ()
@@ -32,21 +32,21 @@ class _Share(NamedTuple):
 
 
 @dataclass
-class Attribution:
+class NoNodeExplainer:
     cluster: Cluster
     needs: Needs
     unlaunched: Unlaunched
     obstacles: Obstacles
 
-    def of(self, demand: Sequence[Demand], fitting: Fitting) -> Iterator[Held]:
+    def of(self, demand: Sequence[Demand], result: FitResult) -> Iterator[Held]:
         """A pass packs equal asks together, whatever their job. Here the older get the nodes that come first."""
-        shares = self._shares(fitting)
+        shares = self._shares(result)
         for each in demand:
             need, count = self.needs.of_group(each)
             own = list(_take(shares[_kind(need)], count))
             if unseen := count - sum(share.asks for share in own):
-                left = next((other for other in fitting.left if _kind(other) == _kind(need)), None)
-                limits = self._limits(left, fitting) if left else []
+                left = next((other for other in result.left if _kind(other) == _kind(need)), None)
+                limits = self._limits(left, result) if left else []
                 own.append(_Share(unseen, [*limits, Unseen(self.obstacles[DemandCapped])]))
             if each.group:
                 yield from (Held(each.job, each.count, reason) for reason in self._for_group(own))
@@ -66,29 +66,29 @@ class Attribution:
             reasons.append(GroupIgnored())
         return reasons
 
-    def _shares(self, fitting: Fitting) -> dict[object, deque[_Share]]:
+    def _shares(self, result: FitResult) -> dict[object, deque[_Share]]:
         shares: dict[object, deque[_Share]] = defaultdict(deque)
-        for lot, taken in fitting.placed:
-            waits = [] if fitting.undone else list(self.unlaunched(lot, lot.size - len(lot.nodes)))
+        for node_set, taken in result.placed:
+            waits = [] if result.rolled_back else list(self.unlaunched(node_set, node_set.size - len(node_set.nodes)))
             for need, each in taken.items():
-                if fitting.undone:
-                    shares[_kind(need)].append(_Share(each * lot.size))
+                if result.rolled_back:
+                    shares[_kind(need)].append(_Share(each * node_set.size))
                     continue
-                shares[_kind(need)].append(_Share(each * len(lot.nodes), nodes=lot.nodes, per_node=each))
+                shares[_kind(need)].append(_Share(each * len(node_set.nodes), nodes=node_set.nodes, per_node=each))
                 shares[_kind(need)].extend(_Share(each * nodes, [reason]) for nodes, reason in waits)
-        for need, count in fitting.left.items():
-            shares[_kind(need)].append(_Share(count, self._limits(need, fitting)))
+        for need, count in result.left.items():
+            shares[_kind(need)].append(_Share(count, self._limits(need, result)))
         return shares
 
-    def _limits(self, need: Need, fitting: Fitting) -> list[Reason]:
+    def _limits(self, need: Need, result: FitResult) -> list[Reason]:
         if not (pools := pools_that_hold(need)):
             return [NoPoolFits()]
-        whole = fitting.undone and bool(fitting.choices)
+        whole = result.rolled_back and bool(result.choices)
         found: list[Reason] = []
-        if not any(pool in fitting.growable for pool in pools):
+        if not any(pool in result.growable for pool in pools):
             found.append(PoolMax(tuple((pool.spec.name, pool.spec.max or 0) for pool in pools), whole))
-        if fitting.cluster_is_full:
-            found.append(ClusterMax(self.cluster.scenario.autoscaler.max_workers or 0, pool_names(pools), whole))
+        if result.cluster_is_full:
+            found.append(ClusterMax(self.cluster.max_workers or 0, pool_names(pools), whole))
         skipped = (GpuPoolSkipped(note) for pool in pools if (note := self.obstacles.get(("gpus", pool))))
         return found or [next(skipped)]
 
@@ -102,8 +102,8 @@ def _take(shares: deque[_Share], asks: int) -> Iterator[_Share]:
     while shares and asks:
         share = shares.popleft()
         if share.asks > asks:
-            rest = share.asks - asks
-            shares.appendleft(share._replace(asks=rest, nodes=share.nodes[-rest // share.per_node :]))
+            remaining = share.asks - asks
+            shares.appendleft(share._replace(asks=remaining, nodes=share.nodes[-remaining // share.per_node :]))
             share = share._replace(asks=asks, nodes=share.nodes[: -(-asks // share.per_node)])
         if share.asks:
             asks -= share.asks

@@ -1,4 +1,4 @@
-"""The reasons for keeping a node that every release words alike."""
+"""The reasons for keeping a node that all releases share."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 

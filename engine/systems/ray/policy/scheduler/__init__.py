@@ -1,5 +1,1 @@
 """Ray core's placement of tasks, actors and placement groups. docs/models/ray.md gives the rules."""
-
-from .scheduler import RayScheduler
-
-__all__ = ["RayScheduler"]

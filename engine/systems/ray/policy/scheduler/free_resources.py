@@ -13,18 +13,18 @@ _SPREAD_THRESHOLD = 0.5
 
 
 @dataclass(slots=True, eq=False)
-class Room:
+class NodeResources:
     """Nodes of one pool with the same free resources share one, so that what follows from it is worked out once."""
 
     pool: MachinePool
     free: Vector
-    part_gpus: tuple[int, ...]
+    shared_gpus: tuple[int, ...]
     """What is free of each device that is shared out in fractions."""
     score: float
     """The highest booked share of CPU, memory or object store, or 0 below half. The lowest is picked."""
-    booked: dict[Shape, "Room"] = field(default_factory=dict, repr=False)
-    released: dict[Shape, "Room"] = field(default_factory=dict, repr=False)
-    """With `booked`, the rooms that one ask less or more leads to, for shapes that share no device."""
+    booked: dict[Shape, "NodeResources"] = field(default_factory=dict, repr=False)
+    released: dict[Shape, "NodeResources"] = field(default_factory=dict, repr=False)
+    """With `booked`, the state that one ask more or less leads to, for shapes that share no device."""
 
 
 @dataclass(slots=True, eq=False)
@@ -32,36 +32,36 @@ class _SharedGpu:
     free: int
 
 
-class Rooms:
-    """The room of each node that takes work."""
+class ClusterResources:
+    """The free resources of each node that takes work."""
 
     def __init__(self, space: ResourceSpace) -> None:
-        self.of: dict[Node, Room] = {}
+        self.of: dict[Node, NodeResources] = {}
         self._gpu = space.index.get("gpu")
         self._scored = space.positions(*_SCORED_RESOURCES)
-        self._known: dict[tuple[MachinePool, Vector, tuple[int, ...]], Room] = {}
+        self._known: dict[tuple[MachinePool, Vector, tuple[int, ...]], NodeResources] = {}
         self._shared: dict[Node, list[_SharedGpu]] = {}
         self._device_of: dict[Ask, _SharedGpu] = {}
 
-    def copy(self) -> "Rooms":
-        """One whose bookings leave these alone."""
-        twin, devices = copy(self), {device: copy(device) for shared in self._shared.values() for device in shared}
-        twin.of = dict(self.of)
-        twin._shared = {node: [devices[device] for device in shared] for node, shared in self._shared.items()}
-        twin._device_of = {ask: devices[device] for ask, device in self._device_of.items()}
-        return twin
+    def copy(self) -> "ClusterResources":
+        """Bookings in the copy do not change the original."""
+        duplicate, devices = copy(self), {device: copy(device) for shared in self._shared.values() for device in shared}
+        duplicate.of = dict(self.of)
+        duplicate._shared = {node: [devices[device] for device in shared] for node, shared in self._shared.items()}
+        duplicate._device_of = {ask: devices[device] for ask, device in self._device_of.items()}
+        return duplicate
 
     def gpus(self, amounts: Vector) -> int:
         return 0 if self._gpu is None else amounts[self._gpu]
 
-    def copies(self, shape: Shape, room: Room, most: int) -> int:
+    def copies(self, shape: Shape, room: NodeResources, most: int) -> int:
         """How many such asks the room holds, up to `most`."""
         if room.pool not in shape.pools:
             return 0
         if wanted := self.gpus(shape.amounts):
-            unshared = self.gpus(room.free) - sum(room.part_gpus)
+            unshared = self.gpus(room.free) - sum(room.shared_gpus)
             if wanted < ONE_GPU:
-                on_shared = sum(free // wanted for free in room.part_gpus)
+                on_shared = sum(free // wanted for free in room.shared_gpus)
                 most = min(most, on_shared + unshared // ONE_GPU * (ONE_GPU // wanted))
             else:
                 most = min(most, unshared // wanted)
@@ -119,10 +119,10 @@ class Rooms:
         device.free -= wanted
         self._device_of[ask] = device
 
-    def _room(self, node: Node, free: Vector) -> Room:
+    def _room(self, node: Node, free: Vector) -> NodeResources:
         key = (node.pool, free, tuple(sorted(device.free for device in self._shared[node])))
         if key not in self._known:
             total = node.pool.capacity
             booked = max(((total[at] - free[at]) / total[at] for at in self._scored if total[at]), default=0.0)
-            self._known[key] = Room(*key, score=min(booked, 1.0) if booked >= _SPREAD_THRESHOLD else 0.0)
+            self._known[key] = NodeResources(*key, score=min(booked, 1.0) if booked >= _SPREAD_THRESHOLD else 0.0)
         return self._known[key]

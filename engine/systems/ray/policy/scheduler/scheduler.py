@@ -15,40 +15,40 @@ from .....simulation.state import Application, Ask, Cluster, JobState, Node, Nod
 from .....simulation.vectors import Vector, fits, times
 from ...causes import GroupHadRoom, HadRoom, SplitGpuRefused
 from ...reasons import ShapesUnreported
-from .free_resources import ONE_GPU, Rooms
-from .node_ranking import Rankings, best_few
-from .pending_tasks import Backlog, Batch
+from .free_resources import ONE_GPU, ClusterResources
+from .node_ranking import Rankings, top_k
+from .pending_tasks import Batch, PendingTasks
 from .placement_groups import bundles_held, nodes_for_group
-from .rejected_candidates import why_this_node
+from .why_chosen import why_this_node
 
 _SHAPES_REPORTED = 100
 
 
 class RayScheduler:
-    """It books an ask in its own rooms as it decides, so that one cycle can place everything that fits."""
+    """It books each ask's resources as it decides, so that one cycle can place everything that fits."""
 
     def __init__(self, cluster: Cluster) -> None:
         self.listener = self
         self._cluster = cluster
         self._space = cluster.space
         self._head: Node | None = None
-        self._rooms = Rooms(cluster.space)
-        self._rankings = Rankings(self._rooms)
-        self._backlog = Backlog()
-        self._chance = generator(cluster.scenario.seed, "placement")
+        self._resources = ClusterResources(cluster.space)
+        self._rankings = Rankings(self._resources)
+        self._pending = PendingTasks()
+        self._random = generator(cluster.scenario.seed, "placement")
         self._causes: dict[tuple[Shape, bool], HadRoom] = {}
-        self._worth_a_cycle = False
+        self._has_changed = False
 
     def application_submitted(self, application: Application) -> Sequence[Decision]:
         for job in application.jobs:
-            gpus = self._rooms.gpus(job.shape.amounts)
+            gpus = self._resources.gpus(job.shape.amounts)
             if gpus > ONE_GPU and gpus % ONE_GPU:
                 return [Reject(application, SplitGpuRefused(job.spec.name, whole(gpus)))]
         return []
 
     def asks_pending(self, asks: Sequence[Ask]) -> None:
-        self._backlog.add(asks)
-        self._worth_a_cycle = True
+        self._pending.add(asks)
+        self._has_changed = True
 
     def ask_placed(self, ask: Ask) -> None:
         """It was booked when it was decided."""
@@ -58,26 +58,26 @@ class RayScheduler:
 
     def ask_resized(self, ask: Ask, before: Shape) -> None:
         assert ask.node, "only a running parent lends its CPUs"
-        self._rooms.resize(ask.node, before, ask.shape)
+        self._resources.resize(ask.node, before, ask.shape)
         self._rankings.changed.append(ask.node)
-        self._worth_a_cycle = True
+        self._has_changed = True
 
     def ask_ended(self, ask: Ask) -> None:
         if ask.node:
-            self._rooms.release(ask, ask.node)
+            self._resources.release(ask, ask.node)
             self._rankings.changed.append(ask.node)
-            self._worth_a_cycle = True
+            self._has_changed = True
         else:
-            self._backlog.remove(ask)
+            self._pending.remove(ask)
 
     def node_changed(self, node: Node) -> None:
         if node.state is NodeState.READY:
-            self._rooms.add(node)
+            self._resources.add(node)
             if node.pool.is_head:
                 self._head = node
-            self._worth_a_cycle = True
-        elif node in self._rooms.of:
-            self._rooms.remove(node)
+            self._has_changed = True
+        elif node in self._resources.of:
+            self._resources.remove(node)
         self._rankings.changed.append(node)
 
     def queue_changed(self, queue: Queue, now: int) -> None:
@@ -87,11 +87,11 @@ class RayScheduler:
         """Ray's state outlives a restart of its head."""
 
     def decide(self, now: int) -> Sequence[Decision]:
-        if not self._worth_a_cycle:
+        if not self._has_changed:
             return []
-        self._worth_a_cycle = False
+        self._has_changed = False
         placed: list[Decision] = []
-        for batch in self._backlog.worth_trying():
+        for batch in self._pending.schedulable():
             strategy = batch.job.spec.placement_group
             placed += self._place_group(batch, strategy) if strategy else self._place_tasks(batch)
         return placed
@@ -100,8 +100,8 @@ class RayScheduler:
         return None
 
     def demand(self) -> Sequence[Demand]:
-        shown = self._backlog.demand()
-        if self._backlog.lanes <= _SHAPES_REPORTED:
+        shown = self._pending.demand()
+        if self._pending.class_count <= _SHAPES_REPORTED:
             return shown
         shapes = dict.fromkeys(each.job.shape for each in shown if not each.group)
         if len(shapes) <= _SHAPES_REPORTED:
@@ -116,18 +116,20 @@ class RayScheduler:
         return self
 
     def why_pending(self, jobs: Collection[JobState]) -> Iterator[Held]:
-        by_lane: dict[Hashable, list[Reason]] = {}
-        for batch in (batch for batch in self._backlog if batch.job in jobs):
+        by_class: dict[Hashable, list[Reason]] = {}
+        for batch in (batch for batch in self._pending if batch.job in jobs):
             strategy = batch.job.spec.placement_group
-            lane = (batch.job, batch.lane, len(batch.asks)) if strategy else batch.lane
-            if lane not in by_lane:
+            scheduling_class = (
+                (batch.job, batch.scheduling_class, len(batch.asks)) if strategy else batch.scheduling_class
+            )
+            if scheduling_class not in by_class:
                 waits = self._why_group_waits(batch, strategy) if strategy else self._why_tasks_wait(batch.job.shape)
-                by_lane[lane] = waits
-            yield from (Held(batch.job, len(batch.asks), reason) for reason in by_lane[lane])
+                by_class[scheduling_class] = waits
+            yield from (Held(batch.job, len(batch.asks), reason) for reason in by_class[scheduling_class])
 
     def why_not_shown(self, jobs: Collection[JobState]) -> Iterator[Held]:
         shown = {each.job for each in self.demand()}
-        hidden = (batch for batch in self._backlog if batch.job in jobs and batch.job not in shown)
+        hidden = (batch for batch in self._pending if batch.job in jobs and batch.job not in shown)
         return (Held(batch.job, len(batch.asks), ShapesUnreported(_SHAPES_REPORTED)) for batch in hidden)
 
     def why_no_preemption(self, jobs: Collection[JobState], now: int) -> Iterable[Held]:
@@ -137,30 +139,30 @@ class RayScheduler:
     def why_chosen(self, decision: Decision, batch: Sequence[Decision], now: int) -> Iterator[Reason]:
         if isinstance(decision, Place):
             submitter = decision.ask.parent.node if decision.ask.parent else self._head
-            yield why_this_node(self._cluster, self._rooms, decision, batch, submitter)
+            yield why_this_node(self._cluster, self._resources, decision, batch, submitter)
 
     def _place_tasks(self, batch: Batch) -> Iterator[Place]:
         shape, asks = batch.job.shape, batch.asks
         ranking = self._rankings.current(shape)
-        few = best_few(self._rooms)
+        top = top_k(self._resources)
         while asks and ranking:
-            first_choices = ranking.first_choices()
+            preferred_count = ranking.preferred_count()
             ask, _ = asks.popitem(last=False)
             submitter = ask.parent.node if ask.parent else self._head
             if submitter and ranking.ties_for_best(submitter):
                 node = submitter
-            elif few > 1:
-                node = ranking[int(self._chance.random() * ranking.draw_size(few))]
+            elif top > 1:
+                node = ranking[int(self._random.random() * ranking.draw_size(top))]
             else:
                 node = ranking[0]
             self._book(ask, node)
             ranking.update((node,))
-            yield Place(ask, node, self._had_room(shape, borrows_gpu_node=not first_choices))
+            yield Place(ask, node, self._had_room(shape, borrows_gpu_node=not preferred_count))
 
     def _place_group(self, batch: Batch, strategy: Strategy) -> Iterator[Place]:
         job, bundles = batch.job, len(batch.asks)
         cause = GroupHadRoom(strategy, bundles)
-        for node in nodes_for_group(strategy, job.shape, bundles, self._candidates(batch), self._rooms):
+        for node in nodes_for_group(strategy, job.shape, bundles, self._candidates(batch), self._resources):
             ask, _ = batch.asks.popitem(last=False)
             self._book(ask, node)
             yield Place(ask, node, cause)
@@ -183,15 +185,15 @@ class RayScheduler:
         together = bundles if strategy == "STRICT_PACK" else 1
         if not any(fits(times(shape.amounts, together), pool.capacity) for pool in shape.pools):
             return [never_fits(self._cluster, shape, together)]
-        copies = bundles_held(strategy, shape, bundles, self._candidates(batch), self._rooms).values()
+        copies = bundles_held(strategy, shape, bundles, self._candidates(batch), self._resources).values()
         with_room = max(copies, default=0) if strategy == "STRICT_PACK" else sum(copies)
         if with_room >= bundles:
             return []
-        whole_or_nothing = [GangIncomplete(with_room, bundles, (batch.job.spec.name,))] * (bundles > 1)
-        return [lack_of_room(self._cluster, shape, bundles, strategy), *whole_or_nothing]
+        no_room = lack_of_room(self._cluster, shape, bundles, strategy)
+        return [no_room, GangIncomplete(with_room, bundles, (batch.job.spec.name,))] if bundles > 1 else [no_room]
 
     def _book(self, ask: Ask, node: Node) -> None:
-        self._rooms.book(ask, node)
+        self._resources.book(ask, node)
         self._rankings.changed.append(node)
 
     def _had_room(self, shape: Shape, *, borrows_gpu_node: bool) -> HadRoom:

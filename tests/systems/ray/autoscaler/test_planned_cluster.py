@@ -10,8 +10,8 @@ from engine.scenario.checks.validation import from_data
 from engine.simulation.state import Cluster, MachinePool
 from engine.systems.ray.causes import ForAsks
 from engine.systems.ray.policy.autoscaler.bin_packing import Need, as_floats, packing_order
-from engine.systems.ray.policy.autoscaler.node_groups import Lot
-from engine.systems.ray.policy.autoscaler.planned_cluster import Draft
+from engine.systems.ray.policy.autoscaler.node_sets import NodeSet
+from engine.systems.ray.policy.autoscaler.planned_cluster import PlannedCluster
 from engine.systems.ray.policy.autoscaler.utilization_score import score
 from tests.systems.ray.autoscaler.support import job, pool
 
@@ -24,28 +24,28 @@ class Plain:
 
 
 def filled(node, asks):
-    copy, rest = Plain(node.pool, node.free), []
+    copy, others = Plain(node.pool, node.free), []
     for need in asks:
         has_room = all(amount <= room for amount, room in zip(need.amounts, copy.free, strict=True))
         if has_room and node.pool in need.shape.pools and not (need.one_per_node and need in copy.took):
             copy.free = tuple(room - amount for amount, room in zip(need.amounts, copy.free, strict=True))
             copy.took.append(need)
         else:
-            rest.append(need)
-    return copy, rest
+            others.append(need)
+    return copy, others
 
 
 def fill_best(cluster, candidates, asks):
     """Takes the best candidate out of the list."""
 
-    def merit(node):
+    def rank(node):
         copy = tries[node][0]
         shapes = frozenset(need.shape for need in copy.took)
         suits = score(as_floats(node.pool.capacity), copy.free, shapes, cluster.space.index.get("gpu"))
         return suits, node.pool.spec.priority
 
     tries = {node: filled(node, asks) for node in candidates}
-    best = max((node for node in candidates if tries[node][0].took), key=merit, default=None)
+    best = max((node for node in candidates if tries[node][0].took), key=rank, default=None)
     if best is None:
         return None, asks
     candidates.remove(best)
@@ -90,8 +90,8 @@ def random_cluster(draw):
 def test_lots_end_as_their_nodes_would_one_by_one(seed):
     draw = random.Random(seed)
     cluster = random_cluster(draw)
-    lots = [
-        Lot(each, total, (total[0] - booked, *total[1:]), draw.randint(0, 3))
+    node_sets = [
+        NodeSet(each, total, (total[0] - booked, *total[1:]), draw.randint(0, 3))
         for each in cluster.pools.values()
         for total in [as_floats(each.capacity)]
         for booked in (0, 2.5)
@@ -101,13 +101,17 @@ def test_lots_end_as_their_nodes_would_one_by_one(seed):
         for each in cluster.jobs.values()
     }
     asks = list(Counter(packing_order(wanted, cluster.space)).elements())
-    nodes, unplaced = plain_fit(cluster, [Plain(lot.pool, lot.free) for lot in lots for _ in range(lot.size)], asks)
-
-    draft = Draft(cluster, lots, {each: (each.spec.priority,) for each in cluster.pools.values()})
-    assert draft.fit(wanted, ForAsks(0), whole=False) == Counter(unplaced)
-    assert Counter((lot.pool, lot.free, bool(lot.shapes)) for lot in draft.lots for _ in range(lot.size)) == Counter(
-        (node.pool, node.free, bool(node.took)) for node in nodes
+    nodes, unplaced = plain_fit(
+        cluster, [Plain(node_set.pool, node_set.free) for node_set in node_sets for _ in range(node_set.size)], asks
     )
+
+    planned = PlannedCluster(cluster, node_sets, {each: (each.spec.priority,) for each in cluster.pools.values()})
+    assert planned.fit(wanted, ForAsks(0), whole=False) == Counter(unplaced)
+    assert Counter(
+        (node_set.pool, node_set.free, bool(node_set.shapes))
+        for node_set in planned.node_sets
+        for _ in range(node_set.size)
+    ) == Counter((node.pool, node.free, bool(node.took)) for node in nodes)
 
 
 def test_asks_are_packed_by_conditions_then_names_then_size_then_rays_own_names():

@@ -12,7 +12,7 @@ from .....simulation.vectors import times
 from ... import causes
 from ...reasons import BestFilled, Outscored, TakesEach
 from .bin_packing import Need
-from .fit_results import Choice
+from .fit_results import PoolChoice
 from .launch_obstacles import Obstacles
 
 _WITH_SCORES = ("resources", "least_use", "mean_use", "priority")
@@ -20,14 +20,14 @@ _BOUNDS_ON_A_POOL = (causes.PoolAtMax, causes.HeldByLaunchLimit, causes.HeldByBo
 _BOUNDS_ON_ALL = (causes.ClusterAtMax, causes.DemandCapped, causes.SpeedReadAs, causes.LoadAboveMax)
 
 
-def this_type(cluster: Cluster, winner: MachinePool, choice: Choice, criteria: Sequence[str]) -> ThisType:
-    """`criteria` name the parts of a merit."""
+def why_this_pool(cluster: Cluster, winner: MachinePool, choice: PoolChoice, criteria: Sequence[str]) -> ThisType:
+    """`criteria` name the parts of a rank."""
     taken, best = choice.offers[winner]
 
     def loss(pool: MachinePool) -> Cause:
         if pool in choice.offers:
-            offer, merit = choice.offers[pool]
-            for criterion, its, winning in zip(criteria, merit, best, strict=True):
+            offer, rank = choice.offers[pool]
+            for criterion, its, winning in zip(criteria, rank, best, strict=True):
                 if its != winning:
                     return Outscored(criterion, _asks(offer), (its, winning) if criterion in _WITH_SCORES else None)
             return Tied()
@@ -41,8 +41,8 @@ def this_type(cluster: Cluster, winner: MachinePool, choice: Choice, criteria: S
     return ThisType(winner.spec.name, BestFilled(_asks(taken)), rivals(others))
 
 
-def this_many(
-    launch: Launch, batch: Sequence[Decision], held: int, choice: Choice | None, obstacles: Obstacles
+def why_this_many(
+    launch: Launch, batch: Sequence[Decision], held: int, choice: PoolChoice | None, obstacles: Obstacles
 ) -> ThisMany:
     """`held` are the pool's nodes that the pass wanted and did not launch."""
     pool = launch.pool
@@ -56,12 +56,14 @@ def this_many(
     return ThisMany(pool.spec.name, launched, launched + held, tuple(bounds))
 
 
-def this_removal(
+def why_this_removal(
     removal: Cordon | Terminate, batch: Sequence[Decision], why_up: Callable[[Sequence[Node]], Iterable[Kept]]
 ) -> Iterator[Reason]:
     """Against the pool's ready nodes that stay. There is no choice in removing a node that has drained."""
-    going = {each.node for each in batch if isinstance(each, Cordon | Terminate)}
-    others = [node for node in removal.node.pool.nodes.values() if node.state is NodeState.READY and node not in going]
+    removed = {each.node for each in batch if isinstance(each, Cordon | Terminate)}
+    others = [
+        node for node in removal.node.pool.nodes.values() if node.state is NodeState.READY and node not in removed
+    ]
     if others and removal.node.state is NodeState.READY:
         holds: dict[Node, Cause] = {}
         for nodes, reason in why_up(others):
