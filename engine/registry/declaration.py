@@ -22,6 +22,10 @@ class SystemSettings(Section):
         """The same section, which has every system's fields, typed so that this system's can be read."""
         return cast(Self, section)
 
+    def timers(self) -> list[float]:
+        """The waits, in seconds, that these settings put between the steps of a healthy run. Call it on the class."""
+        return []
+
 
 @dataclass(frozen=True)
 class Variant:

@@ -53,7 +53,7 @@ class SameRequest(ActionOutcome, frozen=True):
 
 
 def outcome_of(event: Event, following: Event) -> Cause | None:
-    """What the next event of the log says of how an action turned out, if this is an action and that is a note of it.
+    """How an action turned out, if `event` is an action and `following` is a note about it.
 
     An action on nodes always logs something, so a note straight after it, such as the cloud's refusal, is its own.
     """

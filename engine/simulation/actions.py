@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field
 
 from ..notation.durations import TICKS_PER_SECOND, ticks
+from ..registry import Feature
 from ..scenario.model import actions
 from ..scenario.model.queues import Queue, effective_limit
 from . import action_outcomes as outcomes
@@ -87,18 +88,18 @@ class ActionRunner:
         self._queues = self._queues or scenario.queue_tree()
         before = self._queues[action.queue]
         queue = self._queues[action.queue] = action.applied_to(before)
-        if not scenario.reads(Queue.model_fields["max"]):
+        if not scenario.has(Feature.QUOTAS):
             self._note(outcomes.NoQueueLimits(action.queue))
         elif _limits(queue) == _limits(before):
             self._note(outcomes.SameLimits(action.queue))
         self.listener.queue_changed(queue, self.agenda.clock.now)
 
     def _request_resources(self, action: actions.RequestResources) -> None:
-        cluster, settings = self.cluster, self.cluster.scenario.autoscaler
+        cluster, scenario = self.cluster, self.cluster.scenario
         request = tuple(
             (cluster.shape(cluster.space.vector(each.resources), {}), each.count) for each in action.bundles
         )
-        if not (settings.has_head and settings.scales):
+        if not (scenario.has(Feature.STANDING_REQUESTS) and scenario.autoscaler.scales):
             self._note(outcomes.RequestNotRead())
         elif request == cluster.standing_request:
             self._note(outcomes.SameRequest(is_empty=not request))

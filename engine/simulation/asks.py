@@ -1,4 +1,4 @@
-"""The life of an ask, which is one pod or one Ray task: submitted, placed, perhaps preempted or evicted, ended."""
+"""The life of an ask, which is one pod or one task: submitted, placed, perhaps preempted or evicted, ended."""
 
 from collections.abc import Sequence
 from functools import lru_cache

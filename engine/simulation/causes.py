@@ -1,6 +1,6 @@
-"""Why something happened, as data. Each policy adds its own causes; `analysis.wording` words them all.
+"""Why something happened, as data. Each system adds causes of its own, with the sentences for them.
 
-Causes speak the scenario's language: names, seconds, cores and bytes.
+Causes use the scenario's terms: names, seconds, cores and bytes.
 """
 
 from typing import ClassVar
@@ -68,7 +68,7 @@ class AutoscalerResumed(Cause, frozen=True):
 
 
 class SchedulerRestarted(Cause, frozen=True):
-    """Its counters are true again."""
+    """Its queues' usage counters are correct again."""
 
 
 class ReleaseLost(Cause, frozen=True):

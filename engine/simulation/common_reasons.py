@@ -20,7 +20,7 @@ def amounts_at(cluster: Cluster, vector: Vector, positions: Iterable[int]) -> Am
 
 
 def pool_names(pools: Iterable[MachinePool]) -> tuple[str, ...]:
-    """Each once, and without Ray's head."""
+    """Each once, and without the head node's."""
     return tuple(dict.fromkeys(pool.spec.name for pool in pools if not pool.is_head))
 
 
@@ -36,7 +36,7 @@ def unsuited(cluster: Cluster, shape: Shape, pool: MachinePool) -> Unsuited:
 
 
 def never_fits(cluster: Cluster, shape: Shape, bundles: int = 1) -> NeverFits:
-    """For so many asks on one node."""
+    """`bundles` is the number of asks that must share one node."""
     asked = times(shape.amounts, bundles)
 
     def distance(misfit: Misfit) -> tuple[bool, int, list[float]]:
@@ -68,7 +68,7 @@ def lack_of_room(cluster: Cluster, shape: Shape, bundles: int = 1, strategy: str
 def on_booting_nodes(
     cluster: Cluster, waiting: Iterable[tuple[JobState, int]]
 ) -> Iterator[tuple[JobState, list[Held], int]]:
-    """Where no autoscaler reckons it, jobs take the booting nodes' room in turn. Gives the asks left over too."""
+    """Share the booting nodes' room among the jobs in turn. With each job comes the number of asks left over."""
     rooms = {node: node.free for node in cluster.nodes() if node.state is NodeState.BOOTING}
     for job, left in waiting:
         coming = []
@@ -86,7 +86,7 @@ def busy(nodes: Iterable[Node]) -> Iterator[Kept]:
 
 
 def rivals(losses: Iterable[tuple[str, Cause]]) -> tuple[Rival, ...]:
-    """Those that lost in the same way as one, in the order given."""
+    """Group the candidates that lost for the same reason, in the order given."""
     names: dict[Cause, dict[str, None]] = {}
     for name, lost_on in losses:
         names.setdefault(lost_on, {})[name] = None

@@ -15,7 +15,7 @@ class Place:
 
 @dataclass(slots=True)
 class Reserve:
-    """Reservations are the scheduler's own memory; the simulation only records them."""
+    """The scheduler keeps its reservations itself. The simulation only logs them."""
 
     ask: Ask
     node: Node
@@ -31,7 +31,7 @@ class Preempt:
 
 @dataclass(slots=True)
 class SubmitPlaceholders:
-    """One for each member of the application's gang."""
+    """Submit a placeholder for each member of the application's gang."""
 
     application: Application
 
@@ -60,7 +60,7 @@ class Launch:
 
 @dataclass(slots=True)
 class Cordon:
-    """The node drains: it takes no more work, and stays until it is terminated."""
+    """The node takes no more work, and stays until it is terminated."""
 
     node: Node
     cause: Cause
@@ -84,7 +84,7 @@ class Drain:
 
 @dataclass(slots=True)
 class Evict:
-    """One ask, for a drain that goes pod by pod."""
+    """Evict one ask, for a drain that goes pod by pod."""
 
     ask: Ask
     longest_grace: int | None = None
@@ -92,7 +92,7 @@ class Evict:
 
 @dataclass(slots=True)
 class Terminate:
-    """At once, whatever runs on it."""
+    """Remove the node at once, whatever runs on it."""
 
     node: Node
     cause: Cause

@@ -8,14 +8,15 @@ time, the run ends where it last made some.
 import math
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import cached_property
+from itertools import product
 from operator import attrgetter
 
-from ..notation.durations import parse_duration, ticks
+from ..notation.durations import ticks
+from ..notation.fields import Section
+from ..registry import settings_for
 from ..scenario.model.actions import NeverJoin
 from ..scenario.model.scenario import Scenario
-from ..systems.yunikorn.queue_properties import PROPERTIES
 from .control_plane import ControlPlane
 from .events import ChildClusterEvent, Event
 from .nodes import Setbacks
@@ -124,19 +125,11 @@ class Ending:
 
 def _timers(scenario: Scenario) -> Iterator[float]:
     """Every wait that a setting puts between one step of a healthy run and the next, in seconds."""
-    settings = scenario.autoscaler
-    yield from (settings.pass_interval, settings.idle_timeout, settings.batch_max, scenario.faults.demand_lag)
-    yield from (settings.scale_down_unneeded_time, settings.scale_down_delay_after_add)
-    yield from (settings.scale_down_delay_after_delete, settings.max_node_provision_time)
-    for pool in scenario.pools:
-        waits = (pool.boot_time, pool.idle_timeout, pool.consolidate_after, pool.termination_grace_period)
-        yield from (wait for wait in waits if isinstance(wait, float))
-        yield from (budget.duration for budget in pool.budgets if budget.duration)
+    yield from (scenario.autoscaler.pass_interval, scenario.faults.demand_lag)
+    yield from (pool.boot_time for pool in scenario.pools)
     for job in scenario.jobs:
-        yield from (job.grace_period, job.gang.timeout if job.gang else 0, float(job.do_not_disrupt))
-        yield job.rendezvous_timeout or 0
-    for queue in scenario.scheduler.queues:
-        for name, value in queue.properties.items():
-            if name in PROPERTIES and PROPERTIES[name].is_delay:
-                with suppress(ValueError):
-                    yield parse_duration(value)
+        yield from (job.grace_period, job.gang.timeout if job.gang else 0, job.rendezvous_timeout or 0)
+    sections: dict[str, Sequence[Section]] = {"autoscaler": [scenario.autoscaler], "scheduler": [scenario.scheduler]}
+    for name, entries in (sections | {"pool": scenario.pools, "job": scenario.jobs}).items():
+        for settings, entry in product(settings_for(name), entries):
+            yield from settings.timers(settings.of(entry))

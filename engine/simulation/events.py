@@ -34,7 +34,7 @@ class Event:
 class NodeEvent(Event):
     node: str
     pool: str | None
-    """None for Ray's head."""
+    """None for the head node."""
 
 
 @dataclass(slots=True)
@@ -97,13 +97,13 @@ class AskPreempted(AskEvent):
 
     node: str
     for_job: str | None
-    """None when a lowered max is the cause."""
+    """None when the cause is that its queue's max was lowered."""
     cause: Cause
 
 
 @dataclass(slots=True)
 class CpusLent(AskEvent):
-    """A parent begins to wait for its nested tasks, or takes its CPUs back. It does so before it ends, too."""
+    """A parent task begins to wait for its nested tasks, or takes its CPUs back. It does so before it ends, too."""
 
     node: str
     lent: bool
@@ -127,7 +127,7 @@ class ActionTaken(Event):
 
 @dataclass(slots=True)
 class Noted(Event):
-    """Something worth telling that moves no ask or node itself, such as a launch held back or a release lost."""
+    """Something worth reporting that changes no ask or node itself, such as a launch that is held back."""
 
     cause: Cause
 

@@ -20,7 +20,7 @@ def _require(holds: bool, what: str) -> None:
 
 
 class InvariantChecker:
-    """An observer that compares three accounts: the cluster's state, the log and the scheduler's counters."""
+    """An observer that compares three records: the cluster's state, the log and the scheduler's counters."""
 
     def __init__(self, cluster: Cluster, placement: Placement) -> None:
         self._cluster = cluster

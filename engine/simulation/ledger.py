@@ -41,20 +41,20 @@ class JobTally:
     running: int = 0
     pending: int = 0
     placeholders: int = 0
-    """Those that hold room."""
+    """The placeholders that are on a node."""
     lending: int = 0
     """Running asks that have lent out their CPUs."""
     ended: Counter[Outcome] = field(default_factory=Counter)
     ask_ticks: int = 0
     """End times less start times, so the asks that still run are missing their ends."""
     lent_ticks: int = 0
-    """The same for the spells in which CPUs were lent."""
+    """The same for the periods in which CPUs were lent."""
     lost_ticks: int = 0
     """How long asks ran whose work was thrown away."""
     lost_lent_ticks: int = 0
     """The part of that in which they had lent out their CPUs."""
     waits: list[int] = field(default_factory=list)
-    """Those that are over."""
+    """The waits that are over."""
     unstarted: dict[int, int] = field(default_factory=dict)
     """The arrival of each ask that has not started, whether or not it still can."""
 
@@ -72,7 +72,7 @@ class JobTally:
 class PoolTally:
     booting: int = 0
     ready: int = 0
-    """Draining nodes too."""
+    """This includes draining nodes."""
     draining: int = 0
     launched: int = 0
     terminated: int = 0
@@ -92,7 +92,7 @@ def spread(name: str, spans: Sequence[int]) -> dict[str, float]:
 
 
 class Ledger:
-    """Give it the events in order; ask for figures at any time from the last event's on."""
+    """Apply the events in order. Figures can then be read for any time from that of the last event."""
 
     def __init__(self, scenario: Scenario) -> None:
         self.space = ResourceSpace(scenario.resource_names())
@@ -102,7 +102,7 @@ class Ledger:
         }
         self.pools = {pool.name: PoolTally() for pool in scenario.pools}
         self.phantom: dict[str, Vector] = {}
-        """What a queue's counter holds beyond its asks, while an accounting fault is replayed."""
+        """What a queue's counter holds beyond its asks, while a scheduler's accounting bug is replayed."""
         self._listed_jobs = [job.name for job in scenario.jobs]
         self._restarts = 0
         self._prices: dict[str, float] = {}

@@ -6,7 +6,7 @@ from .state import Application, JobState
 
 
 class WaitingGroups:
-    """For one pass. A repeating job has one demand for each of its waiting groups, in the same order."""
+    """Use one for each pass. A repeating job has one demand for each of its waiting groups, in the same order."""
 
     def __init__(self) -> None:
         self._left: dict[JobState, Iterator[Application]] = {}

@@ -1,4 +1,4 @@
-"""The `pods: 1` that YuniKorn's Kubernetes shim adds to every ask.
+"""The `pods: 1` that every ask takes under a Kubernetes scheduler.
 
 It is a resource like any other in a scenario that names `pods`, as a queue's max may. Elsewhere no figure shows it,
 and only preemption counts it.
@@ -7,6 +7,7 @@ and only preemption counts it.
 from collections.abc import Mapping
 from dataclasses import replace
 
+from ..registry import Feature
 from ..scenario.model.pool_machines import PODS, Machine
 from ..scenario.model.scenario import Scenario
 from ..scenario.model.workload import Job
@@ -16,7 +17,7 @@ _KUBELET_MAX_PODS = 110
 
 
 def is_pod(scenario: Scenario, job: Job) -> bool:
-    return job.counts_as_pod and scenario.scheduler_kind == "yunikorn"
+    return job.counts_as_pod and scenario.has(Feature.PODS)
 
 
 def requested(scenario: Scenario, job: Job) -> Mapping[str, float]:

@@ -10,7 +10,7 @@ from .state import Application, Arrival, Ask, JobState
 def roll_back(ask: Ask, now: int) -> int | None:
     """Take the ask back to its last checkpoint, so that its runtime is what a successor has to do.
 
-    Gives the ticks of work that are lost, or None if that is simply all its time on the node.
+    Returns the ticks of work that are lost, or None if that is simply all its time on the node.
     """
     job, since = ask.job, ask.working_since
     if ask.placeholder or not ask.node:
@@ -30,7 +30,7 @@ def roll_back(ask: Ask, now: int) -> int | None:
 
 
 def roll_back_finished(application: Application, now: int) -> tuple[tuple[str, float], ...]:
-    """Gives the seconds that each job's completed asks lose."""
+    """Returns the seconds that each job's completed asks lose."""
     lost = Counter[str]()
     for ask in application.asks or ():
         if ask.ended and ask.working_since is not None:
@@ -39,7 +39,7 @@ def roll_back_finished(application: Application, now: int) -> tuple[tuple[str, f
 
 
 def resubmit(application: Application, time: int) -> list[Arrival]:
-    """The arrivals of a new application whose jobs come as far apart as before. Its asks have been rolled back."""
+    """The arrivals of a new application whose jobs arrive as far apart as before. Roll its asks back first."""
     left: dict[JobState, list[int | None]] = defaultdict(list)
     for ask in application.asks or ():
         if ask.job.spec.checkpoint_every:

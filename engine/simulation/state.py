@@ -30,21 +30,21 @@ class NodeState(Enum):
 
 @dataclass(slots=True, eq=False)
 class MachinePool:
-    """A pool's nodes of one machine. A Karpenter NodePool has one for each instance type and capacity type."""
+    """A pool's nodes of one kind of machine. A pool with a choice has one for each instance type and capacity type."""
 
     spec: Pool = field(repr=False)
     index: int
     machine: Machine = field(repr=False)
-    """As it really is."""
+    """What the provider delivers, which a fault can make smaller than `expected`."""
     capacity: Vector
     expected: Vector
-    """What the autoscaler reckons that a new node offers. Only a fault makes it differ from `capacity`."""
+    """What the autoscaler expects a new node to offer. Only a fault makes it differ from `capacity`."""
     is_head: bool = False
-    """Ray's head is in no pool of the scenario; here it has one to itself."""
+    """The head node is in no pool of the scenario, so here it has one to itself."""
     nodes: dict[str, Node] = field(default_factory=dict, repr=False)
-    """Those not gone, oldest first."""
+    """The nodes that are not gone, oldest first."""
     refused_at: int | None = None
-    """When the cloud last refused a launch for want of capacity."""
+    """When the cloud last refused a launch because it had no capacity."""
 
 
 @dataclass(slots=True, eq=False)
@@ -68,6 +68,7 @@ class Node:
     joins_at: int | None = None
     """When it is or was due to be ready. None if the provider has named no time, as for a node that never joins."""
     goes_when_empty: Cause | None = None
+    """Set by a drain: the node is terminated for this cause once its last ask has left."""
 
 
 @dataclass(slots=True, eq=False)
@@ -81,10 +82,10 @@ class Shape:
     pools: tuple[MachinePool, ...] = field(repr=False)
     """The pools whose labels match and whose empty node would hold it."""
     expected_pools: tuple[MachinePool, ...] = field(repr=False)
-    """The same, as the autoscaler reckons a new node."""
+    """The same, judged by what the autoscaler expects a new node to offer."""
     tolerations: tuple[str, ...] = ()
     is_pod: bool = False
-    """To YuniKorn it takes 1 of `pods`. Its amounts have that only if the scenario names the resource."""
+    """It takes 1 of `pods`. Its amounts include that only if the scenario names the resource."""
 
     def fits(self, pool: MachinePool, room: Vector) -> bool:
         return pool in self.pools and fits(self.amounts, room)
@@ -96,11 +97,11 @@ class JobState:
     shape: Shape
     cancelled: bool = False
     asks: dict[Ask, None] = field(default_factory=dict, repr=False)
-    """Pending and placed, placeholders too."""
+    """Its pending and placed asks, including placeholders."""
     children: JobState | None = None
     """Its nested tasks."""
     wasted_attempts: int = 0
-    """How often its asks have lost all that they did in an attempt, since the job last achieved something."""
+    """How often its asks have lost all that they did in an attempt, since the job last made progress."""
 
     def disruptions_allowed(self) -> float:
         """How many more of its asks its pod disruption budget lets a drain evict now."""
@@ -128,7 +129,7 @@ class Application:
     stopped: bool = False
     """It stopped as a whole. If it starts again, that is as a new application."""
     asks: dict[Ask, None] | None = field(default=None, repr=False)
-    """Kept only if it can stop as a whole: its asks, ended ones too, but for placeholders and those replaced."""
+    """Kept only if it can stop as a whole: all its asks, even ended ones, except placeholders and replaced asks."""
 
 
 @dataclass(slots=True, eq=False)
@@ -142,6 +143,8 @@ class Arrival:
 
 @dataclass(slots=True, eq=False)
 class Ask:
+    """One pod or task, or one bundle of a placement group."""
+
     id: int
     """Ids rise in order of creation."""
     job: JobState = field(repr=False)
@@ -181,7 +184,7 @@ class Cluster:
         }
         """Each pool's machines, cheapest first."""
         self.pools = {name: offerings[0] for name, offerings in self.offerings.items()}
-        """Each pool's only machine, or under Karpenter its cheapest."""
+        """Each pool's only machine, or its cheapest if it has a choice."""
         self.head: MachinePool | None = None
         if machine := head_machine(scenario):
             capacity = self.space.vector(machine.resources)
@@ -195,10 +198,10 @@ class Cluster:
         self.standing_request: tuple[tuple[Shape, int], ...] = ()
         """The bundles of the latest `request_resources`, with their counts."""
 
-    def _pool(self, spec: Pool, index: int, reckoned: Machine) -> MachinePool:
-        reckoned = with_pod_slots(self.scenario, self.space, reckoned)
-        real = as_launched(self.scenario, reckoned)
-        capacity, expected = self.space.vector(real.resources), self.space.vector(reckoned.resources)
+    def _pool(self, spec: Pool, index: int, nominal: Machine) -> MachinePool:
+        nominal = with_pod_slots(self.scenario, self.space, nominal)
+        real = as_launched(self.scenario, nominal)
+        capacity, expected = self.space.vector(real.resources), self.space.vector(nominal.resources)
         return MachinePool(as_served(self.scenario, spec), index, real, capacity, expected)
 
     def _shape_of(self, job: Job) -> Shape:

@@ -34,7 +34,7 @@ def copies_that_fit(asked: Vector, room: Vector, most: int) -> int:
 
 
 def added(figures: Iterable[float]) -> float:
-    """For a sum that a decision hangs on. From Python 3.12 on `sum` rounds differently, and would break ties apart."""
+    """Use this for a sum that a decision depends on. From Python 3.12, `sum` rounds differently and changes ties."""
     return reduce(add, figures, 0.0)
 
 
@@ -47,7 +47,7 @@ class ResourceSpace:
         self.zero: Vector = (0,) * len(names)
 
     def positions(self, *names: str) -> list[int]:
-        """Of those that the scenario has."""
+        """Resources that the scenario lacks are left out."""
         return [self.index[name] for name in names if name in self.index]
 
     def without(self, vector: Vector, resource: str) -> Vector:

@@ -96,6 +96,10 @@ class ClusterAutoscalerSettings(SystemSettings):
         rare=True,
     )
 
+    def timers(self) -> list[float]:
+        delays = (self.scale_down_delay_after_add, self.scale_down_delay_after_delete)
+        return [self.scale_down_unneeded_time, self.max_node_provision_time, *delays]
+
 
 class ClusterAutoscalerJobSettings(SystemSettings):
     section = "job"

@@ -107,6 +107,10 @@ class NodePoolSettings(SystemSettings):
         "Do not disrupt", "Shields all its nodes from consolidation.", False, only=KARPENTER, rare=True
     )
 
+    def timers(self) -> list[float]:
+        waits = (self.consolidate_after, self.termination_grace_period, *(each.duration for each in self.budgets))
+        return [wait for wait in waits if isinstance(wait, float)]
+
 
 class KarpenterSettings(SystemSettings):
     section = "autoscaler"
@@ -150,6 +154,9 @@ class KarpenterSettings(SystemSettings):
         rare=True,
     )
 
+    def timers(self) -> list[float]:
+        return [self.batch_max]
+
 
 def _flag_or_duration(value: object) -> bool | float:
     if str(value).lower() in ("true", "false"):
@@ -179,3 +186,6 @@ class KarpenterJobSettings(SystemSettings):
         only=KARPENTER,
         rare=True,
     )
+
+    def timers(self) -> list[float]:
+        return [float(self.do_not_disrupt)]

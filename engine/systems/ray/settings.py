@@ -63,6 +63,9 @@ class RaySettings(SystemSettings):
         le=1,
     )
 
+    def timers(self) -> list[float]:
+        return [self.idle_timeout]
+
 
 class RayPoolSettings(SystemSettings):
     section = "pool"
@@ -71,6 +74,9 @@ class RayPoolSettings(SystemSettings):
     idle_timeout: Duration | None = setting(
         "Idle timeout", "Replaces the autoscaler's idle timeout for this pool.", None, only=("ray:v2",), rare=True
     )
+
+    def timers(self) -> list[float]:
+        return [self.idle_timeout or 0]
 
 
 class RayJobSettings(SystemSettings):

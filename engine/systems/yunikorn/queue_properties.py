@@ -1,11 +1,12 @@
 """YuniKorn's queue properties: their values, defaults and inheritance."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
 
-from ...notation.durations import parse_go_duration
+from ...notation.durations import parse_duration, parse_go_duration
 
 
 @dataclass(frozen=True)
@@ -87,3 +88,11 @@ def value_of(name: str, properties: Mapping[str, str]) -> str:
     """The value in force. As in YuniKorn, an invalid one falls back to the default."""
     value, known = properties.get(name, ""), PROPERTIES[name]
     return value.lower() if known.accepts(value) else known.default
+
+
+def delays(properties: Mapping[str, str]) -> Iterator[float]:
+    """In seconds."""
+    for name, value in properties.items():
+        if name in PROPERTIES and PROPERTIES[name].is_delay:
+            with suppress(ValueError):
+                yield parse_duration(value)

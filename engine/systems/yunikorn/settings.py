@@ -1,6 +1,6 @@
 """The settings of YuniKorn, of its queues and of the jobs that it runs."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from ...notation.fields import (
     Listed,
@@ -10,6 +10,7 @@ from ...notation.fields import (
     setting,
 )
 from ...registry import SystemSettings
+from .queue_properties import delays
 
 YUNIKORN = ("scheduler:yunikorn",)
 
@@ -48,6 +49,10 @@ class YuniKornSettings(SystemSettings):
         ge=0,
         le=1,
     )
+
+    def timers(self: Any) -> list[float]:
+        """The delays among the properties of the scheduler's queues."""
+        return [delay for queue in self.queues for delay in delays(queue.properties)]
 
 
 class YuniKornJobSettings(SystemSettings):

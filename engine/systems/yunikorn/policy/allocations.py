@@ -3,12 +3,13 @@
 from collections import defaultdict
 
 from ....simulation.state import Ask
+from ..settings import YuniKornJobSettings
 from .queues import QueueState
 
 
 def protection(ask: Ask) -> int:
     """0 for an ordinary ask. Opting out of preemption counts for more than being the driver."""
-    return 2 * (not ask.job.spec.preemptible) + ask.job.spec.driver
+    return 2 * (not YuniKornJobSettings.of(ask.job.spec).preemptible) + ask.job.spec.driver
 
 
 class Allocations:

@@ -10,6 +10,7 @@ from itertools import filterfalse
 
 from ....notation.durations import ticks
 from ....simulation.state import Ask
+from ..settings import YuniKornJobSettings
 from .pending_asks import AskGroup, Backlog
 
 RETRY_TICKS = ticks(15)
@@ -65,7 +66,7 @@ class PreemptionTimers:
         """The asks that have triggered preemption, with their victims. An ask does so only once."""
 
     def add(self, group: AskGroup) -> None:
-        if group.job.spec.can_preempt:
+        if YuniKornJobSettings.of(group.job.spec).can_preempt:
             heapq.heappush(self._delayed, (delay_ends(group), group.key, group))
 
     def mark_triggered(self, ask: Ask, victims: list[Ask]) -> None:

@@ -6,6 +6,7 @@ from ....simulation.decisions import Preempt
 from ....simulation.state import Ask
 from ....simulation.vectors import ResourceSpace, Vector, minus, plus
 from ..causes import MaxLowered
+from ..settings import YuniKornJobSettings
 from .allocations import Allocations
 from .queues import Limit, QueueState, named, smallest_amounts, within
 from .victim_search import covers
@@ -75,7 +76,7 @@ class QuotaPreemption:
 
 def quota_victim_rank(ask: Ask) -> tuple[bool, bool, int]:
     """The lowest goes first, and of equals the newest."""
-    return ask.job.spec.driver, not ask.job.spec.preemptible, ask.job.spec.priority
+    return ask.job.spec.driver, not YuniKornJobSettings.of(ask.job.spec).preemptible, ask.job.spec.priority
 
 
 def _surplus(queue: QueueState) -> Limit:

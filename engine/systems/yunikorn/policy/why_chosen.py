@@ -10,6 +10,7 @@ from ....simulation.reasons.choice import ThisNode, ThisVictim, Tied, TooFull
 from ....simulation.state import Ask, Node, NodeState
 from .. import reasons
 from ..causes import FirstWithRoom, NoNodeHasRoom, ReservationMet
+from ..settings import YuniKornJobSettings
 from .nodes import waste
 from .quota_preemption import quota_victim_rank
 from .scheduler_cache import SchedulerCache
@@ -139,6 +140,6 @@ def _rival_name(other: Ask, victim: Ask) -> str:
 
 def _spared(other: Ask, victim: Ask) -> reasons.Spared:
     """For an ask that ranks behind the victim."""
-    if victim.job.spec.preemptible and not other.job.spec.preemptible:
+    if YuniKornJobSettings.of(victim.job.spec).preemptible and not YuniKornJobSettings.of(other.job.spec).preemptible:
         return reasons.Spared("opted_out")
     return reasons.Spared("driver" if other.job.spec.driver and not victim.job.spec.driver else "older")
