@@ -7,6 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.analysis.wording import because
+from engine.kubernetes.placement_rules import NodeInfo
+from engine.kubernetes.pods import Pod
 from engine.run import build
 from engine.scenario.storing.files import parse_scenario
 from engine.simulation.events import NodeLaunched, NodeRemoved
@@ -15,9 +17,7 @@ from engine.simulation.state import Cluster
 from engine.simulation.vectors import fits, minus
 from engine.systems.cluster_autoscaler.policy import ClusterAutoscaler
 from engine.systems.cluster_autoscaler.policy.estimator import estimate
-from engine.systems.cluster_autoscaler.policy.packing import Bin
-from engine.systems.cluster_autoscaler.policy.pods import Pod
-from engine.systems.cluster_autoscaler.policy.relocation import Relocation
+from engine.systems.cluster_autoscaler.policy.unneeded_nodes import RemovalSimulator
 from engine.systems.ray.policy.scheduler.scheduler import RayScheduler
 from engine.systems.yunikorn.policy import yunikorn
 from tests.support import run_checked
@@ -141,8 +141,9 @@ CLUSTER = Cluster(parse_scenario("pools: [{name: a, resources: {cpu: 10, memory:
 THE_POOL = CLUSTER.pools["a"]
 # Memory in steps of 101 keeps any two sizes from tying.
 SIZES = st.tuples(st.integers(1, 7), st.integers(0, 6)).map(lambda size: {"cpu": size[0], "memory": size[1] * 101})
-PODS = st.dictionaries(
-    SIZES.map(lambda size: Pod(CLUSTER.shape(CLUSTER.space.vector(size), {}), True)), st.integers(1, 4), max_size=4
+SHAPES = SIZES.map(lambda size: CLUSTER.shape(CLUSTER.space.vector(size), {}))
+PODS = st.dictionaries(SHAPES, st.integers(1, 4), max_size=4).map(
+    lambda counts: {Pod(None, shape, 1, None, frozenset(shape.pools)): count for shape, count in counts.items()}
 )
 
 
@@ -168,16 +169,16 @@ def test_the_estimate_is_that_of_first_fit_decreasing(pods, most):
 
 
 @given(st.lists(PODS, min_size=2, max_size=6))
-def test_relocation_is_first_fit_that_keeps_only_whole_moves(loads):
-    bins = [Bin(THE_POOL, THE_POOL.capacity) for _ in loads]
-    relocation = Relocation(bins)
-    rooms = dict.fromkeys(bins, THE_POOL.capacity)
-    for source, pods in zip(bins, loads, strict=True):
+def test_simulating_removals_is_first_fit_that_keeps_only_whole_moves(loads):
+    nodes = [NodeInfo(THE_POOL, THE_POOL.capacity) for _ in loads]
+    simulator = RemovalSimulator(nodes)
+    rooms = dict.fromkeys(nodes, THE_POOL.capacity)
+    for source, pods in zip(nodes, loads, strict=True):
         others = [each for each in rooms if each is not source]
         trial = [rooms[each] for each in others]
         singly = sorted(Counter(pods).elements(), key=lambda pod: pod.shape.amounts, reverse=True)
         moved = first_fit(singly, trial) == len(singly)
         if moved:
             rooms = dict(zip(others, trial, strict=True))
-        assert relocation.vacate(source, pods) == moved
+        assert simulator.remove(source, pods) == moved
         assert {each: each.free for each in rooms} == rooms

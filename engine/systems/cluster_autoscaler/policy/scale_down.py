@@ -1,4 +1,4 @@
-"""Removing nodes: the timers and limits between a node's being unneeded and its going."""
+"""Removes unneeded nodes, once the timers have run out and as far as the limits allow."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -7,80 +7,82 @@ from ....notation.durations import TICKS_PER_SECOND, ticks
 from ....simulation.decisions import Drain, Terminate
 from ....simulation.state import Cluster, Node, NodeState
 from ..causes import Empty, ScaleDownHeld, Underused
-from .pods import PodReader
+from ..settings import ClusterAutoscalerSettings
+from .pods import PodLister
 from .snapshot import Snapshot
 from .unneeded_nodes import Unneeded, UnneededNodes
 
 
 class ScaleDown:
-    def __init__(self, cluster: Cluster, reader: PodReader) -> None:
-        self._settings = cluster.scenario.autoscaler
-        self.unneeded = UnneededNodes(cluster, reader)
+    def __init__(self, cluster: Cluster, pods: PodLister) -> None:
+        self._settings = ClusterAutoscalerSettings.of(cluster.scenario.autoscaler)
+        self.unneeded = UnneededNodes(cluster, pods)
         self._unneeded_time = ticks(self._settings.scale_down_unneeded_time)
-        self._added_until = 0
-        self._deleted_until = 0
+        self._add_delay_ends = 0
+        self._delete_delay_ends = 0
         self._draining: list[Node] = []
 
-    def scaled_up(self, now: int) -> None:
-        # Even with no delay, nothing goes in the same pass.
-        self._added_until = now + max(ticks(self._settings.scale_down_delay_after_add), 1)
+    def record_scale_up(self, now: int) -> None:
+        # Even with no delay, no node is removed in the same pass.
+        self._add_delay_ends = now + max(ticks(self._settings.scale_down_delay_after_add), 1)
 
-    def due(self, snapshot: Snapshot, now: int) -> list[Unneeded]:
-        """The nodes that have been unneeded for long enough and that their pool's min can spare, empty ones first."""
-        timed_out = (each for each in self.unneeded.update(snapshot, now) if self.has_timed_out(each.node, now))
-        return above_min(timed_out, snapshot)
+    def nodes_due(self, snapshot: Snapshot, now: int) -> list[Unneeded]:
+        """The nodes that have been unneeded for long enough and that their group's min can spare, empty ones first."""
+        unneeded = self.unneeded.update(snapshot, now)
+        return above_min((each for each in unneeded if self.is_unneeded_long_enough(each.node, now)), snapshot)
 
-    def has_timed_out(self, node: Node, now: int) -> bool:
+    def is_unneeded_long_enough(self, node: Node, now: int) -> bool:
         return now >= self.unneeded.since.get(node, now) + self._unneeded_time
 
-    def hold(self, nodes: int, now: int) -> ScaleDownHeld | None:
-        until = max(self._added_until, self._deleted_until)
+    def cooldown(self, nodes: int, now: int) -> ScaleDownHeld | None:
+        """The delay after a scale-up or a removal that holds this many nodes back, if one is running."""
+        until = max(self._add_delay_ends, self._delete_delay_ends)
         if now >= until:
             return None
-        if until == self._added_until:
+        if until == self._add_delay_ends:
             return ScaleDownHeld(nodes, "add", self._settings.scale_down_delay_after_add, until / TICKS_PER_SECOND)
         return ScaleDownHeld(nodes, "delete", self._settings.scale_down_delay_after_delete, until / TICKS_PER_SECOND)
 
-    def within_limits(self, due: list[Unneeded]) -> list[Unneeded]:
-        """Those that may start to go beside the ones that drain already."""
+    def within_parallelism(self, due: list[Unneeded]) -> list[Unneeded]:
+        """The nodes whose removal may begin, beside those that are already draining."""
         draining = sum(node.state is not NodeState.GONE for node in self._draining)
-        budget = self._settings.max_scale_down_parallelism - draining
-        empty = [candidate for candidate in due if not candidate.asks][:budget]
-        budget = min(budget - len(empty), self._settings.max_drain_parallelism - draining)
-        return empty + [candidate for candidate in due if candidate.asks][:budget]
+        allowed = self._settings.max_scale_down_parallelism - draining
+        empty = [candidate for candidate in due if not candidate.asks][:allowed]
+        allowed = min(allowed - len(empty), self._settings.max_drain_parallelism - draining)
+        return empty + [candidate for candidate in due if candidate.asks][:allowed]
 
     def remove(self, due: list[Unneeded], now: int) -> list[Terminate | Drain]:
-        settings = self._settings
         self._draining = [node for node in self._draining if node.state is not NodeState.GONE]
-        going = self.within_limits(due)
-        empty = [candidate.node for candidate in going if not candidate.asks]
-        drains = [self._drain(candidate) for candidate in going if candidate.asks]
-        self._draining += [drain.node for drain in drains]
-        if empty or drains:
-            self._deleted_until = now + ticks(settings.scale_down_delay_after_delete)
-        return [*(Terminate(node, Empty(settings.scale_down_unneeded_time, len(node.asks))) for node in empty), *drains]
+        chosen = self.within_parallelism(due)
+        self._draining += [candidate.node for candidate in chosen if candidate.asks]
+        if chosen:
+            self._delete_delay_ends = now + ticks(self._settings.scale_down_delay_after_delete)
+        return list(map(self._removal, chosen))
 
     def wakes(self, now: int) -> Iterator[int]:
-        if not self.unneeded.settled:
+        if not self.unneeded.is_stable:
             yield now + 1
         if since := self.unneeded.since.values():
-            times = [time + self._unneeded_time for time in since] + [self._added_until, self._deleted_until]
+            times = [time + self._unneeded_time for time in since] + [self._add_delay_ends, self._delete_delay_ends]
             yield from (time for time in times if time > now)
 
-    def _drain(self, candidate: Unneeded) -> Drain:
-        settings, gauge = self._settings, self.unneeded.gauges[candidate.node.pool]
-        resource, share = gauge.read(candidate.free)
-        cause = Underused(settings.scale_down_unneeded_time, resource, share, gauge.threshold, candidate.asks)
-        return Drain(candidate.node, cause, ticks(settings.max_graceful_termination))
+    def _removal(self, candidate: Unneeded) -> Terminate | Drain:
+        node, unneeded_time = candidate.node, self._settings.scale_down_unneeded_time
+        if not candidate.asks:
+            return Terminate(node, Empty(unneeded_time, len(node.asks)))
+        utilization = self.unneeded.utilization[node.pool]
+        resource, share = utilization.highest(candidate.free)
+        cause = Underused(unneeded_time, resource, share, utilization.threshold, candidate.asks)
+        return Drain(node, cause, ticks(self._settings.max_graceful_termination))
 
 
 def above_min(candidates: Iterable[Unneeded], snapshot: Snapshot) -> list[Unneeded]:
-    """Those, from the first, that their pool's min can spare."""
-    spare = Counter({pool: size - pool.spec.min for pool, size in snapshot.sizes.items()})
+    """As many of the candidates, from the first, as each node group's min can spare."""
+    spare = Counter({group: size - group.spec.min for group, size in snapshot.target_sizes.items()})
     spare.subtract(node.pool for node in snapshot.draining)
-    spared = []
+    removable = []
     for candidate in candidates:
         spare[candidate.node.pool] -= 1
         if spare[candidate.node.pool] >= 0:
-            spared.append(candidate)
-    return spared
+            removable.append(candidate)
+    return removable

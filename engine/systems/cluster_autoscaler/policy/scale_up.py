@@ -1,91 +1,85 @@
-"""Adding nodes: one pool a pass, for the pods that fit on no node that is ready or booting."""
+"""Grows one node group in each pass, for the pods that fit on no node that is ready or booting."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ....kubernetes.placement_rules import new_node_pools
+from ....kubernetes.pods import PodCounts, count_asks
 from ....simulation.decisions import Launch
 from ....simulation.state import Cluster, MachinePool
 from ..causes import BelowMin, ClusterAtMax, Limit, PoolsAtMax, Unschedulable
 from ..reasons import LostBy
-from ..settings import Expander
-from .backoff import Provisioning
+from ..settings import ClusterAutoscalerSettings, Expander
+from .backoff import Backoff
 from .estimator import Option, estimate
 from .expanders import Expanders
-from .pods import Pods, asks_in
 from .snapshot import Snapshot
 
 
 @dataclass(frozen=True, slots=True)
-class Choice:
-    pods: Pods
+class ScaleUpChoice:
+    pods: PodCounts
     headroom: dict[MachinePool, tuple[int, Limit]]
     best: Option
     losses: dict[MachinePool, LostBy]
 
     @property
-    def expander(self) -> Expander | None:
-        """The one that left the winner alone; None if it had no rival."""
+    def deciding_expander(self) -> Expander | None:
+        """The expander that ruled out the winner's last rival. None if it had no rival."""
         return next((loss.expander for loss in reversed(self.losses.values())), None)
 
 
 class ScaleUp:
-    def __init__(self, cluster: Cluster, provisioning: Provisioning) -> None:
+    def __init__(self, cluster: Cluster, backoff: Backoff) -> None:
         self._space = cluster.space
-        self._settings = cluster.scenario.autoscaler
-        self._provisioning = provisioning
+        self._max_nodes_total = cluster.scenario.autoscaler.max_workers
+        self._max_nodes_per_scaleup = ClusterAutoscalerSettings.of(cluster.scenario.autoscaler).max_nodes_per_scaleup
+        self._backoff = backoff
         self._expanders = Expanders(cluster)
-        self.last_choice: Choice | None = None
+        self.last_choice: ScaleUpChoice | None = None
 
-    def for_pods(self, pods: Pods, snapshot: Snapshot, now: int) -> Launch | None:
-        headroom = {pool: self.headroom(pool, snapshot) for pool in snapshot.sizes}
+    def for_pods(self, pods: PodCounts, snapshot: Snapshot, now: int) -> Launch | None:
+        headroom = {group: self.headroom(group, snapshot) for group in snapshot.target_sizes}
         options = [
             option
-            for pool, (room, _) in headroom.items()
-            if not self._provisioning.resting(pool, now) and (option := estimate(pods, pool, room, self._space))
+            for group, (room, _) in headroom.items()
+            if not self._backoff.is_backed_off(group, now) and (option := estimate(pods, group, room, self._space))
         ]
         if not options:
             return None
-        best, losses = self._expanders.choose(options, snapshot.registered)
-        self.last_choice = choice = Choice(pods, headroom, best, losses)
-        passed_over = tuple(option.pool.spec.name for option in options if option is not best)
-        limit = headroom[best.pool][1] if best.left else None
-        snapshot.sizes[best.pool] += best.nodes
-        cause = Unschedulable(asks_in(pods), best.asks, choice.expander, passed_over, limit)
-        return Launch(best.pool, best.nodes, cause)
+        best, losses = self._expanders.choose(options, snapshot.registered_count)
+        self.last_choice = choice = ScaleUpChoice(pods, headroom, best, losses)
+        passed_over = tuple(option.group.spec.name for option in options if option is not best)
+        limit = headroom[best.group][1] if best.left else None
+        snapshot.target_sizes[best.group] += best.nodes
+        cause = Unschedulable(count_asks(pods), best.asks, choice.deciding_expander, passed_over, limit)
+        return Launch(best.group, best.nodes, cause)
 
     def to_min(self, snapshot: Snapshot, now: int) -> Iterator[Launch]:
-        for pool, size in snapshot.sizes.items():
-            count = min(pool.spec.min - size, self.headroom(pool, snapshot)[0])
-            if count > 0 and not self._provisioning.resting(pool, now):
-                snapshot.sizes[pool] += count
-                yield Launch(pool, count, BelowMin(pool.spec.min))
+        for group, size in snapshot.target_sizes.items():
+            count = min(group.spec.min - size, self.headroom(group, snapshot)[0])
+            if count > 0 and not self._backoff.is_backed_off(group, now):
+                snapshot.target_sizes[group] += count
+                yield Launch(group, count, BelowMin(group.spec.min))
 
-    def at_max(self, pods: Pods, snapshot: Snapshot) -> PoolsAtMax | ClusterAtMax | None:
-        """Which maximums leave pods with no pool to grow."""
-        limits = {
-            pool: limit for pool in snapshot.sizes for room, limit in [self.headroom(pool, snapshot)] if room <= 0
-        }
-        stuck = {
-            pod: count
-            for pod, count in pods.items()
-            if pod.shape.expected_pools and all(pool in limits for pool in pod.shape.expected_pools)
-        }
-        wanted = {
-            pool: limit for pool, limit in limits.items() if any(pool in pod.shape.expected_pools for pod in stuck)
-        }
+    def maximums_reached(self, pods: PodCounts, snapshot: Snapshot) -> PoolsAtMax | ClusterAtMax | None:
+        """The maximums that leave some of the pods with no node group that could grow."""
+        headroom = {group: self.headroom(group, snapshot) for group in snapshot.target_sizes}
+        full = {group: limit for group, (room, limit) in headroom.items() if room <= 0}
+        stuck = {pod: count for pod, count in pods.items() if all(group in full for group in new_node_pools(pod))}
+        wanted = {group: limit for group, limit in full.items() if any(group in new_node_pools(pod) for pod in stuck)}
         for limit in wanted.values():
             if limit.kind == "cluster_max":
-                return ClusterAtMax(asks_in(stuck), limit.nodes)
-        pools = tuple((pool.spec.name, limit.nodes) for pool, limit in wanted.items())
-        return PoolsAtMax(asks_in(stuck), pools) if pools else None
+                return ClusterAtMax(count_asks(stuck), limit.nodes)
+        maximums = tuple((group.spec.name, limit.nodes) for group, limit in wanted.items())
+        return PoolsAtMax(count_asks(stuck), maximums) if maximums else None
 
-    def headroom(self, pool: MachinePool, snapshot: Snapshot) -> tuple[int, Limit]:
-        """How many nodes the pool may gain in this pass, and the limit that says so."""
+    def headroom(self, group: MachinePool, snapshot: Snapshot) -> tuple[int, Limit]:
+        """How many nodes the group may gain in this pass, and the limit that says so."""
         limits = []
-        if (most := pool.spec.max) is not None:
-            limits.append((most - snapshot.sizes[pool], Limit("pool_max", most)))
-        if (most := self._settings.max_workers) is not None:
-            limits.append((most - sum(snapshot.sizes.values()), Limit("cluster_max", most)))
-        most = self._settings.max_nodes_per_scaleup
-        limits.append((most, Limit("launch_limit", most)))
+        if (most := group.spec.max) is not None:
+            limits.append((most - snapshot.target_sizes[group], Limit("pool_max", most)))
+        if (most := self._max_nodes_total) is not None:
+            limits.append((most - sum(snapshot.target_sizes.values()), Limit("cluster_max", most)))
+        limits.append((self._max_nodes_per_scaleup, Limit("launch_limit", self._max_nodes_per_scaleup)))
         return min(limits, key=lambda entry: entry[0])

@@ -1,61 +1,67 @@
-"""One pass's picture of the cluster: the room on each node, and the size of each pool."""
+"""The cluster as Cluster Autoscaler sees it in one pass: the room on each node, and the size of each node group."""
 
 from collections.abc import Collection
+from functools import reduce
 from itertools import chain
 
+from ....kubernetes.packing import fill_nodes
+from ....kubernetes.placement_rules import ExistingNode
+from ....kubernetes.pods import PodCounts
 from ....simulation.state import Cluster, JobState, MachinePool, Node, NodeState
-from ....simulation.vectors import Vector, plus
-from .packing import Bin, pack
-from .pods import Pods
+from ....simulation.vectors import Vector, fits, plus, times
+from .estimator import largest_first
 
 # Looking a member up on its enum is slow enough to show in a pass over 1,000 nodes.
-_READY, _BOOTING = NodeState.READY, NodeState.BOOTING
+READY, BOOTING = NodeState.READY, NodeState.BOOTING
 
 
 class Snapshot:
-    def __init__(self, cluster: Cluster, expendable: Collection[JobState], without: Collection[Node]) -> None:
+    def __init__(self, cluster: Cluster, expendable: Collection[JobState], removed: Collection[Node]) -> None:
         """Expendable pods are left out, so the room that they hold counts as free."""
         self._space = cluster.space
-        self.sizes: dict[MachinePool, int] = {}
+        self.target_sizes: dict[MachinePool, int] = {}
         """Booting and draining nodes count, and so do those that this pass has launched."""
-        self.ready: dict[MachinePool, list[Bin]] = {}
+        self.ready: dict[MachinePool, list[ExistingNode]] = {}
         self.draining: list[Node] = []
-        booting: dict[tuple[int, int], list[Bin]] = {}
-        for pool in cluster.pools.values():
-            nodes = [node for node in pool.nodes.values() if node not in without] if without else pool.nodes.values()
-            self.sizes[pool] = len(nodes)
-            self.ready[pool] = [
-                Bin(pool, _free_of(node, expendable) if expendable else node.free, node)
+        launches: dict[tuple[int, int], list[ExistingNode]] = {}
+        for group in cluster.pools.values():
+            nodes = [node for node in group.nodes.values() if node not in removed] if removed else group.nodes.values()
+            self.target_sizes[group] = len(nodes)
+            self.ready[group] = [
+                ExistingNode(node, _free_without(node, expendable) if expendable else node.free)
                 for node in nodes
-                if node.state is _READY
+                if node.state is READY
             ]
-            for node in nodes if len(self.ready[pool]) < len(nodes) else ():
-                if node.state is _BOOTING:
-                    booting.setdefault((node.launched_at, pool.index), []).append(Bin(pool, pool.expected, node))
-                elif node.state is not _READY:
+            for node in nodes if len(self.ready[group]) < len(nodes) else ():
+                if node.state is BOOTING:
+                    launches.setdefault((node.launched_at, group.index), []).append(ExistingNode(node, group.expected))
+                elif node.state is not READY:
                     self.draining.append(node)
-        self.booting = [booting[launch] for launch in sorted(booting)]
-        """Launch by launch, oldest first: packed in that order, pods find the nodes that were bought for them."""
+        self.upcoming = [launches[launch] for launch in sorted(launches)]
+        """The booting nodes of each launch, oldest first. In this order, pods find the nodes bought for them."""
 
     @property
-    def registered(self) -> int:
-        """The nodes that Kubernetes knows of."""
+    def registered_count(self) -> int:
+        """The number of nodes that Kubernetes knows of."""
         return sum(map(len, self.ready.values())) + len(self.draining)
 
-    def place(self, pods: Pods) -> Pods:
-        """Put pods on the ready nodes, then on the booting ones. Returns those that fit on neither."""
-        for bins in (*self.ready.values(), *self.booting):
-            if pods and bins:
-                pods = pack(pods, bins[0].pool, bins, self._space)
+    def place(self, pods: PodCounts) -> PodCounts:
+        """Put pods on the ready nodes, then on the upcoming ones. Returns the pods that fit on neither."""
+        for nodes in (*self.ready.values(), *self.upcoming):
+            if pods and nodes:
+                pods = fill_nodes(pods, largest_first(pods, nodes[0].pool, self._space), nodes)
         return pods
 
     def counts_on_expendable_room(self) -> bool:
-        return any(each.is_overbooked() for each in chain.from_iterable(self.ready.values()))
+        return any(map(needs_expendable_room, chain.from_iterable(self.ready.values())))
 
 
-def _free_of(node: Node, expendable: Collection[JobState]) -> Vector:
-    free = node.free
-    for ask in node.asks:
-        if ask.job in expendable:
-            free = plus(free, ask.shape.amounts)
-    return free
+def needs_expendable_room(info: ExistingNode) -> bool:
+    """Whether the pods that this pass put on the node fit only because its expendable pods were left out."""
+    if not (info.added and info.running):
+        return False
+    return not fits(reduce(plus, (times(pod.shape.amounts, count) for pod, count in info.added)), info.node.free)
+
+
+def _free_without(node: Node, expendable: Collection[JobState]) -> Vector:
+    return reduce(plus, [ask.shape.amounts for ask in node.asks if ask.job in expendable], node.free)

@@ -1,97 +1,132 @@
-"""Which nodes the cluster could do without, and since when."""
+"""Finds the nodes that the cluster could do without, and remembers since when."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from ....kubernetes.packing import Trial
+from ....kubernetes.placement_rules import ExistingNode, NodeInfo, room_for
+from ....kubernetes.pods import Pod, PodCounts, count_asks, count_pods
 from ....notation.durations import ticks
 from ....simulation.state import Cluster, Node
 from ....simulation.vectors import Vector, fits
-from .packing import Bin
-from .pods import PodReader, add, asks_in
-from .relocation import Relocation
+from ..settings import ClusterAutoscalerSettings
+from .pods import PodLister
 from .snapshot import Snapshot
-from .utilization import Gauge
+from .utilization import Utilization
 
 
 @dataclass(slots=True)
 class Unneeded:
     node: Node
     free: Vector
-    """Before any other node's pods were moved onto it."""
+    """Its free resources before any other node's pods were moved onto it."""
     asks: int
-    """Its own and the pending ones that this pass expects it to take, the expendable ones aside."""
+    """Its own asks and the pending ones that this pass expects it to take, without the expendable ones."""
 
 
 @dataclass(slots=True)
-class Unmovable:
-    """An underused node whose pods cannot all go elsewhere."""
+class Unremovable:
+    """An underutilised node whose pods cannot all move elsewhere."""
 
     node: Node
-    pods_may_go: bool
-    """If so, it is room that is lacking."""
+    is_drainable: bool
+    """Whether its pods may be evicted. If so, it stays because there is no room for them."""
 
 
 class UnneededNodes:
-    def __init__(self, cluster: Cluster, reader: PodReader) -> None:
-        settings = cluster.scenario.autoscaler
-        self._reader = reader
-        # It looks for no more nodes than it could remove in one unneeded time, with one pass's worth to spare.
-        passes = max(ticks(settings.scale_down_unneeded_time) // ticks(settings.pass_interval), 1)
-        self._most = settings.max_scale_down_parallelism * (passes + 1)
-        self._most_new = settings.max_scale_down_parallelism * 2
-        self.gauges = {pool: Gauge(pool, cluster.space, settings) for pool in cluster.pools.values()}
+    def __init__(self, cluster: Cluster, pods: PodLister) -> None:
+        settings = ClusterAutoscalerSettings.of(cluster.scenario.autoscaler)
+        self._pods = pods
+        # It looks for no more nodes than it could remove in one unneeded time and one more pass.
+        passes = max(ticks(settings.scale_down_unneeded_time) // ticks(cluster.scenario.autoscaler.pass_interval), 1)
+        self._max_nodes = settings.max_scale_down_parallelism * (passes + 1)
+        self._max_new_nodes = settings.max_scale_down_parallelism * 2
+        self.utilization = {group: Utilization(group, cluster.space, settings) for group in cluster.pools.values()}
         self.since: dict[Node, int] = {}
-        """In the order in which they were tried."""
-        self.settled = True
-        """Whether another look at the same cluster would try the same order, and so find the same nodes."""
+        """The nodes are in the order in which they were tried."""
+        self.is_stable = True
+        """Whether another pass over the same cluster would try the same order, and so find the same nodes."""
 
     def update(self, snapshot: Snapshot, now: int) -> list[Unneeded]:
-        """The nodes that are unneeded now, the empty ones first."""
-        most = min(self._most, len(self.since) + self._most_new)
-        unneeded = list(islice((each for each in self.survey(snapshot) if isinstance(each, Unneeded)), most))
+        """Returns the nodes that are unneeded now, the empty ones first."""
+        most = min(self._max_nodes, len(self.since) + self._max_new_nodes)
+        unneeded = list(islice((each for each in self.categorize(snapshot) if isinstance(each, Unneeded)), most))
         since = {each.node: self.since.get(each.node, now) for each in unneeded}
-        self.settled = list(since) == list(self.since)
+        self.is_stable = list(since) == list(self.since)
         self.since = since
         return unneeded
 
-    def survey(self, snapshot: Snapshot) -> Iterator[Unneeded | Unmovable]:
-        """A verdict on each underused node of a pool that is above its min."""
+    def categorize(self, snapshot: Snapshot) -> Iterator[Unneeded | Unremovable]:
+        """Judge each underutilised node of the node groups that are above their min."""
         for node in snapshot.draining:
-            # Pods on their way out will be back, and their room must not be promised twice.
-            snapshot.place(self._reader.placed(ask for ask in node.asks if ask.job.spec.on_preempt == "requeue"))
-        return self._find(*self._split(snapshot))
-
-    def _split(self, snapshot: Snapshot) -> tuple[dict[Node, Bin], list[Bin]]:
-        """The underused nodes of pools above their min, and all other ready nodes."""
-        underused: dict[Node, Bin] = {}
-        others: list[Bin] = []
-        for pool, bins in snapshot.ready.items():
-            rooms = {each.free for each in bins} if snapshot.sizes[pool] > pool.spec.min else ()
-            ample = {free for free in rooms if fits(self.gauges[pool].least_free, free)}
-            for each in bins:
-                if each.free in ample and each.node:
-                    underused[each.node] = each
+            # The pods of a draining node will be pending again, and their room must not be promised twice.
+            snapshot.place(self._pods.running(ask for ask in node.asks if ask.job.spec.on_preempt == "requeue"))
+        candidates: dict[Node, ExistingNode] = {}
+        others: list[ExistingNode] = []
+        for group, nodes in snapshot.ready.items():
+            distinct = {info.free for info in nodes} if snapshot.target_sizes[group] > group.spec.min else ()
+            underutilised = {free for free in distinct if fits(self.utilization[group].free_at_threshold, free)}
+            for info in nodes:
+                if info.free in underutilised:
+                    candidates[info.node] = info
                 else:
-                    others.append(each)
-        return underused, others
+                    others.append(info)
+        # Nodes that were unneeded before go first, so that a newcomer cannot take their room and reset their timers.
+        order = dict.fromkeys([*filter(candidates.__contains__, self.since), *candidates])
+        return self._simulate_removals([candidates[node] for node in order], others)
 
-    def _find(self, underused: dict[Node, Bin], others: list[Bin]) -> Iterator[Unneeded | Unmovable]:
-        # Those found before go first, so that a newcomer does not take their room and break their run.
-        order = dict.fromkeys([*filter(underused.__contains__, self.since), *underused])
-        occupied: list[tuple[Node, Vector, int]] = []
-        for node in order:
-            each = underused[node]
-            if each.added or not self._reader.all_expendable(node.asks):
-                occupied.append((node, each.free, len(each.added)))
+    def _simulate_removals(
+        self, candidates: list[ExistingNode], others: list[ExistingNode]
+    ) -> Iterator[Unneeded | Unremovable]:
+        occupied = []
+        for info in candidates:
+            if info.added or not self._pods.are_all_expendable(info.running):
+                occupied.append((info, info.free, info.added))
             else:
-                yield Unneeded(node, each.free, 0)
-        relocation = Relocation(others + [underused[node] for node, _, _ in reversed(occupied)])
-        for node, free, expected in occupied:
-            source = underused[node]
-            pods = self._reader.placed(node.asks)
-            add(pods, source.added[:expected])
-            asks = asks_in(pods)
-            add(pods, source.added[expected:])  # The pods of nodes tried earlier have to move on too.
-            may_go = all(pod.safe_to_evict for pod in pods) and not self._reader.out_of_budget(node.asks)
-            yield Unneeded(node, free, asks) if may_go and relocation.vacate(source, pods) else Unmovable(node, may_go)
+                yield Unneeded(info.node, info.free, 0)
+        simulator = RemovalSimulator(others + [info for info, _, _ in reversed(occupied)])
+        for info, free, pending in occupied:
+            pods = self._pods.running(info.running)
+            asks = count_asks(pods)
+            if info.added:  # Beside pending pods, it may have been given those of nodes tried earlier. All must move.
+                asks += count_asks(count_pods(pending))
+                pods = count_pods([*pods.items(), *info.added])
+            is_safe = not any(pod.job in self._pods.unsafe_to_evict for pod in pods)
+            is_drainable = is_safe and not self._pods.jobs_out_of_budget(info.running)
+            if is_drainable and simulator.remove(info, pods):
+                yield Unneeded(info.node, free, asks)
+            else:
+                yield Unremovable(info.node, is_drainable)
+
+
+class RemovalSimulator:
+    """Checks that a node's pods fit on the other nodes, counting the moves already planned for earlier removals."""
+
+    def __init__(self, destinations: Sequence[NodeInfo]) -> None:
+        """Pods go to the first destination that has room."""
+        self._destinations = destinations
+        self._removed: set[NodeInfo] = set()
+        self._may_have_room: dict[Pod, list[NodeInfo]] = {}
+        """Each list is reversed. Room only shrinks, so a node that refuses a pod is struck off its list for good."""
+
+    def remove(self, node: NodeInfo, pods: PodCounts) -> bool:
+        """Move all the pods off the node and remove it, or else change nothing."""
+        trial = Trial()
+        for pod in sorted(pods, key=lambda pod: pod.shape.amounts, reverse=True):
+            if sum(trial.place(pod, pods[pod], self._destinations_for(pod, node)).values()) < pods[pod]:
+                return False
+        trial.commit()
+        self._removed.add(node)
+        return True
+
+    def _destinations_for(self, pod: Pod, source: NodeInfo) -> Iterator[NodeInfo]:
+        if pod not in self._may_have_room:
+            self._may_have_room[pod] = list(reversed(self._destinations))
+        nodes = self._may_have_room[pod]
+        for position in reversed(range(len(nodes))):
+            node = nodes[position]
+            if node in self._removed or not room_for(pod, node, 1):
+                del nodes[position]
+            elif node is not source:
+                yield node

@@ -1,33 +1,33 @@
-"""How much of a node is asked for, by the resources that Cluster Autoscaler judges it on."""
+"""A node's utilisation is the share of its GPUs that pods request, or without GPUs the higher of CPU and memory."""
 
 import math
 from fractions import Fraction
 
-from ....scenario.model.cluster import Autoscaler
 from ....simulation.state import MachinePool
 from ....simulation.vectors import ResourceSpace, Vector
+from ..settings import ClusterAutoscalerSettings
 
 
-class Gauge:
-    """For the nodes of one pool: their GPUs if they have any, else the fuller of CPU and memory."""
+class Utilization:
+    """For the nodes of one node group."""
 
-    def __init__(self, pool: MachinePool, space: ResourceSpace, settings: Autoscaler) -> None:
-        has = {name: index for name, index in space.index.items() if pool.capacity[index]}
-        if "gpu" in has:
+    def __init__(self, group: MachinePool, space: ResourceSpace, settings: ClusterAutoscalerSettings) -> None:
+        resources = {name: index for name, index in space.index.items() if group.capacity[index]}
+        if "gpu" in resources:
             self.threshold, names = settings.scale_down_gpu_utilization_threshold, ["gpu"]
         else:
             self.threshold, names = settings.scale_down_utilization_threshold, ["cpu", "memory"]
-        self._capacity = pool.capacity
-        self._judged = {name: has[name] for name in names if name in has}
-        # As a decimal fraction, so that 3 cores of 10 are exactly at a threshold of 0.3.
-        spare = 1 - Fraction(repr(self.threshold))
-        self.least_free: Vector = tuple(
-            math.ceil(amount * spare) if index in self._judged.values() else 0
-            for index, amount in enumerate(pool.capacity)
+        self._capacity = group.capacity
+        self._counted = {name: resources[name] for name in names if name in resources}
+        # A decimal fraction keeps 3 cores of 10 exactly at a threshold of 0.3.
+        free_share = 1 - Fraction(repr(self.threshold))
+        self.free_at_threshold: Vector = tuple(
+            math.ceil(amount * free_share) if index in self._counted.values() else 0
+            for index, amount in enumerate(group.capacity)
         )
-        """A node with this much free is at or below the threshold."""
+        """A node that has at least this much free is at or below the threshold."""
 
-    def read(self, free: Vector) -> tuple[str | None, float]:
-        """The fullest of the judged resources, and the share of it that is asked for."""
-        shares = [(name, 1 - free[index] / self._capacity[index]) for name, index in self._judged.items()]
+    def highest(self, free: Vector) -> tuple[str | None, float]:
+        """The resource that sets the node's utilisation, and the share of it that is requested."""
+        shares = [(name, 1 - free[index] / self._capacity[index]) for name, index in self._counted.items()]
         return max(shares, key=lambda entry: entry[1], default=(None, 0.0))

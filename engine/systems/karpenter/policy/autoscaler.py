@@ -1,138 +1,135 @@
-"""One second of Karpenter: each of its controllers does what is due."""
+"""Karpenter as a whole. In each pass, once a second, each of its controllers does what is due."""
 
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
+from ....kubernetes.pods import PodReader, count_pods
 from ....kubernetes.reasons import kept_alike
 from ....simulation.decisions import Cordon, Decision, Launch, Note, Remind, Terminate, Uncordon
 from ....simulation.policies import Demand
 from ....simulation.reasons import Held, Kept, Reason
-from ....simulation.reasons.choice import ThisMany
 from ....simulation.reasons.no_node import AutoscalerOff
 from ....simulation.state import Cluster, Node
 from ..causes import Replacing, Underutilised, Unschedulable
-from ..reasons import AwaitsReplacement, NodesPacked
-from .consolidation import Consolidation
-from .drains import Drains
-from .forceful_disruption import Lifetimes
+from ..reasons import AwaitsReplacement
+from ..settings import KarpenterSettings
+from .disruption_controller import DisruptionController
+from .node_lifecycle import NodeLifecycle
 from .nominations import Nominations
-from .offerings import launch_order, sold_out
-from .packing import Packer
-from .pods import PodReader
-from .provisioning import Provisioning
-from .rejected_candidates import why_this_node, why_this_type
-from .snapshot import View
+from .offerings import unavailable_offerings
+from .pods import PodCache
+from .provisioner import Provisioner
+from .scheduler import Scheduler
+from .snapshot import Snapshot
+from .termination import Terminator
 from .timers import earliest
+from .why_chosen import why_provisioned, why_this_node, why_this_type
 from .why_no_node import why_no_node
-from .why_up import shield_reason
+from .why_up import protection_reason
 
-_condition = attrgetter("name", "state", "changed_at")
+_node_condition = attrgetter("name", "state", "changed_at")
 
 
 class Karpenter:
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
         self._reader = PodReader(cluster)
-        self._lifetimes = Lifetimes(cluster)
-        self._drains = Drains()
-        self._nominations = Nominations(cluster.scenario.autoscaler.batch_max)
-        self._packer = packer = Packer(cluster)
-        self._provisioning = Provisioning(cluster, packer, self._nominations, self._lifetimes)
-        self._consolidation = Consolidation(cluster, packer, self._nominations, self._drains)
-        self._budgeted = [job for job in cluster.jobs.values() if job.spec.max_unavailable is not None]
+        self._pods = PodCache(self._reader)
+        self._lifecycle = NodeLifecycle(cluster)
+        self._terminator = Terminator()
+        self._scheduler = Scheduler(cluster)
+        self._nominations = nominations = Nominations(KarpenterSettings.of(cluster.scenario.autoscaler).batch_max)
+        self._provisioner = Provisioner(cluster, self._scheduler, nominations, self._lifecycle)
+        self._disruption = DisruptionController(cluster, self._scheduler, nominations, self._terminator)
+        self._jobs_with_budget = [job for job in cluster.jobs.values() if job.spec.max_unavailable is not None]
         self._last_seen: object = None
-        self._restock_at: int | None = None
+        self._offering_returns_at: int | None = None
         self._reminders: set[int] = set()
 
     def decide(self, now: int, demand: Sequence[Demand]) -> Sequence[Decision]:
         nodes = list(self._cluster.nodes())
-        decided = self._drains.follow_replacements(now)
-        ended = self._lifetimes.ended(nodes, now)
-        forced = [decision for node, cause in ended.items() for decision in self._drains.delete(node, cause, now)]
-        decided += [*forced, *self._lifetimes.count_losses(ended)]
+        decisions = self._terminator.check_replacements(now)
+        to_delete = self._lifecycle.nodes_to_delete(nodes, now)
+        forced = [each for node, cause in to_delete.items() for each in self._terminator.delete(node, cause, now)]
+        decisions += [*forced, *self._lifecycle.count_failed_registrations(to_delete)]
         if gone := {decision.node for decision in forced if isinstance(decision, Terminate)}:
             nodes = [node for node in nodes if node not in gone]
 
-        # A node that is being reopened still looks closed, so nothing is packed until the next pass.
-        if not any(isinstance(decision, Uncordon) for decision in decided):
-            view = self._view(now, nodes, demand, self._reader)
-            self._take_in(view)
-            if forced or view.sold_out:
-                self._consolidation.circles.forget()
-            decided += self._pack(view)
-        decided += self._drains.evict(now)
+        # A node that is being uncordoned still looks cordoned, so nothing is scheduled until the next pass.
+        if not any(isinstance(decision, Uncordon) for decision in decisions):
+            snapshot = self._snapshot(now, nodes, demand, self._pods)
+            self._note_changes(snapshot)
+            if forced or snapshot.unavailable:
+                self._disruption.loops.forget()
+            renewed = self._nominations.renewed
+            decisions += self._provisioner.step(snapshot)
+            self._disruption.cluster_changed |= renewed != self._nominations.renewed
+            has_launched = any(isinstance(decision, Launch) for decision in decisions)
+            decisions += self._disruption.step(snapshot, postpone=has_launched)
+        decisions += self._terminator.drain(now)
 
-        if not all(isinstance(decision, Note) for decision in decided):
-            self._provisioning.stale = self._consolidation.stale = True
-        return [*decided, *self._remind(now)]
+        if not all(isinstance(decision, Note) for decision in decisions):
+            self._provisioner.cluster_changed = self._disruption.cluster_changed = True
+        return [*decisions, *self._new_reminders(now)]
 
     def next_wake(self, now: int) -> int | None:
-        return earliest(
-            [
-                self._provisioning.next_wake(),
-                self._consolidation.next_wake(now),
-                self._drains.next_wake(),
-                self._lifetimes.next_wake(now),
-                self._restock_at,
-            ]
-        )
+        controllers = (self._provisioner, self._disruption, self._terminator, self._lifecycle)
+        return earliest([self._offering_returns_at, *(controller.next_wake(now) for controller in controllers)])
 
     def why_off(self) -> AutoscalerOff | None:
         return None
 
     def why_no_node(self, now: int, demand: Sequence[Demand]) -> Iterator[Held]:
-        return why_no_node(self._cluster, self._packer, self._lifetimes, self._view_aside(now, demand))
+        return why_no_node(self._cluster, self._scheduler, self._lifecycle, self._snapshot_for_why(now, demand))
 
     def why_up(self, nodes: Sequence[Node], now: int, demand: Sequence[Demand]) -> Iterator[Kept]:
-        view = self._view_aside(now, demand)
-        return self._consolidation.why_up(nodes, view, self._packer.pack(view).seats)
+        snapshot = self._snapshot_for_why(now, demand)
+        return self._disruption.why_up(nodes, snapshot, self._scheduler.solve(snapshot).assignments)
 
     def why_draining(self, nodes: Sequence[Node], now: int) -> Iterator[Kept]:
-        drains = self._drains
-        marked = [node for node in nodes if node in drains.marked]
-        yield Kept([node for node in marked if drains.awaits_replacement(node)], AwaitsReplacement())
-        evicting = (node for node in marked if not drains.awaits_replacement(node))
-        yield from kept_alike((node, shield_reason(hold)) for node in evicting for hold in drains.holds(node, now))
+        terminator = self._terminator
+        marked = [node for node in nodes if node in terminator.marked_for_deletion]
+        yield Kept([node for node in marked if terminator.awaits_replacement(node)], AwaitsReplacement())
+        draining = (node for node in marked if not terminator.awaits_replacement(node))
+        yield from kept_alike(
+            (node, protection_reason(each)) for node in draining for each in terminator.protections(node, now)
+        )
 
     def why_chosen(self, decision: Decision, batch: Sequence[Decision], now: int) -> Iterator[Reason]:
-        plan, move = self._provisioning.last_plan, self._consolidation.last_move
+        provisioned, consolidated = self._provisioner.last_results, self._disruption.last_results
         match decision:
-            case Launch(cause=Unschedulable() as cause) if plan:
-                choices = (decision.pool, *decision.fallbacks)
-                claim = next(claim for claim in plan.claims if launch_order(claim.options) == choices)
-                yield why_this_type(self._cluster, decision, claim, plan)
-                nodes = sum(count for _, count in cause.first_choices)
-                yield ThisMany(decision.pool.spec.name, nodes, nodes, (NodesPacked(cause.pending + cause.moving),))
-            case Launch(cause=Replacing()) if move:
-                yield why_this_type(self._cluster, decision, move[1].claims[0], move[1])
-            case Cordon(node, Underutilised() as cause) if move:
-                yield why_this_node(node, [name for name, _ in cause.nodes], move[0])
+            case Launch(cause=Unschedulable() as cause) if provisioned:
+                yield from why_provisioned(self._cluster, decision, cause, provisioned)
+            case Launch(cause=Replacing()) if consolidated:
+                yield why_this_type(self._cluster, decision, consolidated.node_claims[0], consolidated)
+            case Cordon(node, Underutilised() as cause) if consolidated:
+                yield why_this_node(node, [name for name, _ in cause.nodes], self._disruption.last_candidates)
 
-    def _view(self, now: int, nodes: list[Node], demand: Sequence[Demand], reader: PodReader) -> View:
-        return View(now, nodes, self._drains.marked, reader.pending(demand), sold_out(self._cluster, now), reader)
+    def _snapshot(self, now: int, nodes: list[Node], demand: Sequence[Demand], pods: PodCache) -> Snapshot:
+        pending = count_pods((pod, count) for _, pod, count in self._reader.pending(demand))
+        unavailable = unavailable_offerings(self._cluster, now)
+        return Snapshot(now, nodes, self._terminator.marked_for_deletion, pending, unavailable, pods)
 
-    def _view_aside(self, now: int, demand: Sequence[Demand]) -> View:
-        """For a question, which must leave no trace."""
-        return self._view(now, list(self._cluster.nodes()), demand, self._reader.copy())
+    def _snapshot_for_why(self, now: int, demand: Sequence[Demand]) -> Snapshot:
+        """It reads pods through a copy of the cache, because a question must not change what later passes do."""
+        return self._snapshot(now, list(self._cluster.nodes()), demand, self._pods.copy())
 
-    def _take_in(self, view: View) -> None:
+    def _note_changes(self, snapshot: Snapshot) -> None:
         """Retries and polls are worth waking for only while there is a change that they have not seen."""
-        budgeted = [len(job.asks) for job in self._budgeted]
-        seen = (list(map(_condition, view.nodes)), view.pending, view.moving, view.sold_out, budgeted)
+        seen = (
+            list(map(_node_condition, snapshot.nodes)),
+            list(snapshot.pending.items()),
+            list(snapshot.reschedulable.items()),
+            snapshot.unavailable,
+            [len(job.asks) for job in self._jobs_with_budget],
+        )
         if seen != self._last_seen:
             self._last_seen = seen
-            self._provisioning.stale = self._consolidation.stale = True
-        self._restock_at = earliest(view.sold_out.values())
+            self._provisioner.cluster_changed = self._disruption.cluster_changed = True
+        self._offering_returns_at = earliest(snapshot.unavailable.values())
 
-    def _pack(self, view: View) -> list[Decision]:
-        standing = self._nominations.standing
-        decided = self._provisioning.step(view)
-        self._consolidation.stale |= standing != self._nominations.standing
-        launched = any(isinstance(decision, Launch) for decision in decided)
-        return [*decided, *self._consolidation.step(view, put_off=launched)]
-
-    def _remind(self, now: int) -> Iterator[Remind]:
-        for time in (self._lifetimes.next_expiry, self._consolidation.next_schedule(now)):
+    def _new_reminders(self, now: int) -> Iterator[Remind]:
+        for time in (self._lifecycle.next_expiry, self._disruption.next_budget_change(now)):
             if time is not None and time > now and time not in self._reminders:
                 self._reminders.add(time)
                 yield Remind(time)

@@ -1,4 +1,4 @@
-"""Node disruption budgets: how many of a pool's nodes consolidation may take at a given moment."""
+"""Node disruption budgets, which say how many of a pool's nodes consolidation may remove at a given moment."""
 
 import math
 from collections import Counter
@@ -8,65 +8,62 @@ from dataclasses import dataclass
 from ....notation.durations import ticks
 from ....scenario.model.cluster import Pool
 from ..budget_schedules import window
-from ..settings import Budget, DisruptionReason
-from .snapshot import BOOTING, View
+from ..settings import Budget, DisruptionReason, NodePoolSettings
+from .snapshot import BOOTING, Snapshot
 
-_USUAL = (Budget(),)
-_MOST_WINDOWS_AHEAD = 2000
+_MAX_WINDOWS_AHEAD = 2000
 
-InForce = frozenset[Budget]
-"""The scheduled budgets that apply at some moment."""
+ActiveBudgets = frozenset[Budget]
+"""The budgets with a schedule that apply at some moment."""
 
 
 @dataclass(frozen=True, slots=True)
-class Allowance:
+class AllowedDisruptions:
     nodes: float
-    budget: Budget | None
-    """The tightest."""
-    going: int
+    tightest_budget: Budget | None
+    deleting: int
+    """The nodes that are using the budget up. It is 0 if the budget allows none at all."""
 
 
 class Budgets:
     def __init__(self, pools: Collection[Pool]) -> None:
-        self._pools = pools
-        self._scheduled = [budget for pool in pools for budget in pool.budgets if budget.schedule]
-        self._ahead: dict[frozenset[InForce], int | None] = {}
+        self._budgets = {pool.name: NodePoolSettings.of(pool).budgets or (Budget(),) for pool in pools}
+        self._scheduled = [budget for budgets in self._budgets.values() for budget in budgets if budget.schedule]
+        self._next_untried: dict[frozenset[ActiveBudgets], int | None] = {}
 
-    def allowances(self, view: View, reason: DisruptionReason) -> dict[str, Allowance]:
-        in_force, _ = self.in_force(view.now)
-        joined = Counter(node.pool.spec.name for node in view.nodes if node.state is not BOOTING)
-        going = Counter(node.pool.spec.name for node in view.deleting)
-        allowances = {}
-        for pool in self._pools:
+    def allowed_disruptions(self, snapshot: Snapshot, reason: DisruptionReason) -> dict[str, AllowedDisruptions]:
+        active, _ = self.active_at(snapshot.now)
+        registered = Counter(node.pool.spec.name for node in snapshot.nodes if node.state is not BOOTING)
+        deleting = Counter(node.pool.spec.name for node in snapshot.deleting)
+        allowed = {}
+        for pool, budgets in self._budgets.items():
             limits = {
-                budget: _nodes(budget, joined[pool.name])
-                for budget in pool.budgets or _USUAL
-                if reason in (budget.reasons or (reason,)) and (not budget.schedule or budget in in_force)
+                budget: _nodes_allowed(budget, registered[pool])
+                for budget in budgets
+                if reason in (budget.reasons or (reason,)) and (not budget.schedule or budget in active)
             }
             tightest = min(limits, key=limits.__getitem__, default=None)
             most = limits[tightest] if tightest else math.inf
-            allowances[pool.name] = Allowance(
-                max(most - going[pool.name], 0), tightest, going[pool.name] if most else 0
-            )
-        return allowances
+            allowed[pool] = AllowedDisruptions(max(most - deleting[pool], 0), tightest, deleting[pool] if most else 0)
+        return allowed
 
-    def in_force(self, time: int) -> tuple[InForce, int | None]:
-        """With the time until which that holds at least."""
+    def active_at(self, time: int) -> tuple[ActiveBudgets, int | None]:
+        """Also returns the earliest time at which they may change."""
         windows = {each: window(each.schedule or "", ticks(each.duration or 0), time) for each in self._scheduled}
         until = min((end for _, end in windows.values() if end is not None), default=None)
         return frozenset(budget for budget, (is_open, _) in windows.items() if is_open), until
 
-    def next_untried(self, now: int, tried: frozenset[InForce]) -> int | None:
+    def next_untried(self, now: int, tried: frozenset[ActiveBudgets]) -> int | None:
         """When the schedules next make a combination that has not been tried. A repeat would change nothing."""
-        known = self._ahead.get(tried, now)
-        if known is not None and known <= now:
-            known = self._ahead[tried] = self._look_ahead(now, tried)
-        return known
+        cached = self._next_untried.get(tried, now)
+        if cached is not None and cached <= now:
+            cached = self._next_untried[tried] = self._look_ahead(now, tried)
+        return cached
 
-    def _look_ahead(self, time: int, tried: frozenset[InForce]) -> int | None:
-        for _ in range(_MOST_WINDOWS_AHEAD):
-            in_force, until = self.in_force(time)
-            if in_force not in tried:
+    def _look_ahead(self, time: int, tried: frozenset[ActiveBudgets]) -> int | None:
+        for _ in range(_MAX_WINDOWS_AHEAD):
+            active, until = self.active_at(time)
+            if active not in tried:
                 return time
             if until is None:
                 break
@@ -74,6 +71,6 @@ class Budgets:
         return None
 
 
-def _nodes(budget: Budget, joined: int) -> int:
+def _nodes_allowed(budget: Budget, registered: int) -> int:
     number = int(budget.nodes.removesuffix("%"))
-    return -(-number * joined // 100) if budget.nodes.endswith("%") else number
+    return math.ceil(number * registered / 100) if budget.nodes.endswith("%") else number

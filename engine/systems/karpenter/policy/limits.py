@@ -1,49 +1,49 @@
 """A NodePool's limits, which cap the summed capacity of its nodes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from ....notation.quantities import units, whole
 from ....scenario.model.cluster import Pool
 from ....simulation.state import MachinePool
-from ....simulation.vectors import Vector, fits, minus, times
+from ....simulation.vectors import Vector, copies_that_fit, fits, minus, times
 from ..causes import Limit
-from ..settings import NODES
+from ..settings import NODES, NodePoolSettings
 
 
 class Limits:
-    """Its vectors are over the limited resources alone."""
+    """Its vectors hold only the resources that have a limit."""
 
     def __init__(self, pool: Pool, offerings: Sequence[MachinePool]) -> None:
         self._pool = pool.name
-        self._limits = dict(pool.limits)
+        self._limits = dict(NodePoolSettings.of(pool).limits)
         if pool.max is not None:
             self._limits[NODES] = min(pool.max, self._limits.get(NODES, pool.max))
-        self._most: Vector = tuple(map(units, self._limits.values()))
+        self._total: Vector = tuple(map(units, self._limits.values()))
         self._sizes = {
             each: tuple(units(1 if name == NODES else each.machine.size.get(name, 0)) for name in self._limits)
             for each in offerings
         }
 
-    def remaining(self, nodes: Mapping[MachinePool, int]) -> Vector:
-        left = self._most
-        for offering, count in nodes.items():
+    def remaining(self, node_counts: Mapping[MachinePool, int]) -> Vector:
+        left = self._total
+        for offering, count in node_counts.items():
             if offering in self._sizes:
                 left = minus(left, times(self._sizes[offering], count))
         return left
 
-    def within(self, options: Sequence[MachinePool], remaining: Vector) -> tuple[MachinePool, ...]:
-        return tuple(each for each in options if fits(self._sizes[each], remaining))
+    def within(self, offerings: Sequence[MachinePool], remaining: Vector) -> tuple[MachinePool, ...]:
+        return tuple(each for each in offerings if fits(self._sizes[each], remaining))
 
-    def room_for(self, option: MachinePool, remaining: Vector, most: int) -> int:
-        sizes = zip(self._sizes[option], remaining, strict=True)
-        return max(min([most, *(left // size for size, left in sizes if size)]), 0)
+    def nodes_allowed(self, offering: MachinePool, remaining: Vector, most: int) -> int:
+        return copies_that_fit(self._sizes[offering], remaining, most)
 
-    def largest(self, options: Sequence[MachinePool]) -> Vector:
-        return tuple(map(max, zip(*(self._sizes[each] for each in options), strict=True)))
+    def largest(self, offerings: Sequence[MachinePool]) -> Vector:
+        return tuple(map(max, zip(*(self._sizes[each] for each in offerings), strict=True)))
 
-    def in_the_way(self, options: Sequence[MachinePool], remaining: Vector) -> Iterator[Limit]:
-        """The limit that the cheapest of the dropped options would pass."""
-        for size in [self._sizes[each] for each in options if not fits(self._sizes[each], remaining)][:1]:
-            index = next(index for index, left in enumerate(remaining) if size[index] > left)
-            name, limit = list(self._limits.items())[index]
-            yield Limit(self._pool, name, limit, whole(self._most[index] - remaining[index]))
+    def first_exceeded(self, offerings: Sequence[MachinePool], remaining: Vector) -> Limit | None:
+        """The limit that rules out the cheapest of the offerings that the limits rule out."""
+        for offering in offerings:
+            for index, (name, limit) in enumerate(self._limits.items()):
+                if self._sizes[offering][index] > remaining[index]:
+                    return Limit(self._pool, name, limit, whole(self._total[index] - remaining[index]))
+        return None

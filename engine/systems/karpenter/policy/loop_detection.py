@@ -1,59 +1,58 @@
-"""Lets a run with no duration settle where Karpenter would make a consolidation, and have it undone, for ever.
+"""Lets a run with no duration end when Karpenter would repeat the same consolidation for ever.
 
-Karpenter binds nothing. If the scheduler places evicted pods otherwise than the trial did, one may be left over,
-a node is bought for it, and the same move is found again.
+Karpenter binds no pod. If the cluster's scheduler places the evicted pods differently from Karpenter's simulation, one
+may be left pending. A node is then bought for it, and the same command is found again.
 """
 
 from collections import Counter
 from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
 
-from .consolidation_trial import Move
-from .offerings import price_of
-from .snapshot import View
+from .consolidation import Command
+from .offerings import total_price
+from .snapshot import Snapshot
 
-MOST_ROUNDS = 3
+MAX_REPEATS = 3
 
 
-class Circles:
-    def __init__(self, *, must_settle: bool) -> None:
-        self._must_settle = must_settle
-        self._work_seen = 0
-        self._made: dict[Hashable, tuple[tuple[float, int], int]] = {}
-        """For each move: the smallest cluster that it was made in, and how often it has been made since then."""
+@dataclass(slots=True)
+class LoopDetector:
+    is_enabled: bool
+    _work_seen: int = 0
+    _history: dict[Hashable, tuple[tuple[float, int], int]] = field(default_factory=dict)
+    """For each command: the smallest cluster that it was carried out in, and how many times since then."""
 
-    def copy(self) -> "Circles":
-        other = Circles(must_settle=self._must_settle)
-        other._work_seen, other._made = self._work_seen, dict(self._made)
-        return other
+    def copy(self) -> "LoopDetector":
+        return replace(self, _history=dict(self._history))
 
     def forget(self) -> None:
-        """Something from outside has stirred the cluster, so the same move may be needed again."""
-        self._made.clear()
+        """Something other than consolidation has changed the cluster, so the same command may be needed again."""
+        self._history.clear()
 
-    def record(self, view: View, move: Move) -> None:
-        if not self._must_settle:
-            return
-        key, size = _likeness(view, move), _size(view)
-        smallest, rounds = self._history(view).get(key, (size, 0))
-        self._made[key] = (size, 1) if size < smallest else (smallest, rounds + 1)
+    def record(self, snapshot: Snapshot, command: Command) -> None:
+        if self.is_enabled:
+            key, size = _command_key(snapshot, command), _cluster_size(snapshot)
+            self._forget_if_new_work(snapshot)
+            smallest, repeats = self._history.get(key, (size, 0))
+            self._history[key] = (size, 1) if size < smallest else (smallest, repeats + 1)
 
-    def is_futile(self, view: View, move: Move) -> bool:
-        made = self._history(view).get(_likeness(view, move))
-        return made is not None and made[1] >= MOST_ROUNDS and _size(view) >= made[0]
+    def would_repeat(self, snapshot: Snapshot, command: Command) -> bool:
+        self._forget_if_new_work(snapshot)
+        earlier = self._history.get(_command_key(snapshot, command))
+        return earlier is not None and earlier[1] >= MAX_REPEATS and _cluster_size(snapshot) >= earlier[0]
 
-    def _history(self, view: View) -> dict[Hashable, tuple[tuple[float, int], int]]:
-        if self._work_seen != len(view.reader.work_seen):
-            self._work_seen = len(view.reader.work_seen)
+    def _forget_if_new_work(self, snapshot: Snapshot) -> None:
+        if self._work_seen != len(snapshot.pod_cache.work_seen):
+            self._work_seen = len(snapshot.pod_cache.work_seen)
             self.forget()
-        return self._made
 
 
-def _likeness(view: View, move: Move) -> Hashable:
-    """The machines, and the jobs on them with how much each has left to do."""
-    jobs = {pod.job for node in move.nodes for pod, _ in view.reader.tenants(node, view.now).pods}
-    machines = Counter(node.pool for node in move.nodes)
-    return frozenset(machines.items()), frozenset((job, len(job.asks)) for job in jobs)
+def _command_key(snapshot: Snapshot, command: Command) -> Hashable:
+    """Commands count as the same if they remove the same offerings, whose jobs have as many pods left."""
+    jobs = {pod.job for node in command.nodes for pod in snapshot.pods_on(node).pods}
+    offerings = Counter(node.pool for node in command.nodes)
+    return frozenset(offerings.items()), frozenset((job, len(job.asks)) for job in jobs)
 
 
-def _size(view: View) -> tuple[float, int]:
-    return price_of(node.pool for node in view.staying), len(view.staying)
+def _cluster_size(snapshot: Snapshot) -> tuple[float, int]:
+    return total_price(node.pool for node in snapshot.active), len(snapshot.active)

@@ -1,16 +1,16 @@
-"""Timers that run on while passes are skipped."""
+"""Arithmetic for timers that keep running while passes are skipped."""
 
 from collections.abc import Iterable
 
 from ....notation.durations import TICKS_PER_SECOND, ticks
 
 
-def whole_seconds(seconds: float) -> int:
-    """In ticks, rounded up to the grid on which passes fall."""
-    return first_beat(0, TICKS_PER_SECOND, ticks(seconds))
+def round_up_to_pass(seconds: float) -> int:
+    """In ticks. Passes fall on whole seconds."""
+    return next_multiple(0, TICKS_PER_SECOND, ticks(seconds))
 
 
-def first_beat(start: int, period: int, time: int) -> int:
+def next_multiple(start: int, period: int, time: int) -> int:
     """The first of start, start + period and so on that is not before `time`."""
     return max(start, time + (start - time) % period)
 

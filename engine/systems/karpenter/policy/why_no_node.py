@@ -1,8 +1,10 @@
-"""Why Karpenter has added no node, from a batch packed on trial."""
+"""Explains why Karpenter has added no node for pending pods, by running its scheduler without acting."""
 
 from collections import Counter
 from collections.abc import Iterator
 
+from ....kubernetes.placement_rules import new_node_pools
+from ....kubernetes.pods import Pod
 from ....notation.durations import TICKS_PER_SECOND
 from ....simulation.common_reasons import pool_names
 from ....simulation.reasons import Held, Reason
@@ -11,53 +13,48 @@ from ....simulation.state import Cluster, Node, NodeState
 from ..causes import LimitsReached, NoTypeLeft
 from ..reasons import BootTooSlow, PoolLimits, TooFewTypes
 from ..settings import NODES, REGISTRATION_SECONDS
-from .forceful_disruption import Lifetimes
-from .node_claim_planning import Plan
+from .node_lifecycle import NodeLifecycle
 from .offerings import launch_order
-from .packing import Packer, Seat
-from .pods import Pod
-from .snapshot import View
+from .scheduler import Results, Scheduler
+from .snapshot import Snapshot
 
 
-def why_no_node(cluster: Cluster, packer: Packer, lifetimes: Lifetimes, view: View) -> Iterator[Held]:
-    packing = packer.pack(view)
-    seats, left, counts = list(packing.seats), Counter(dict(view.pending)), Counter(view.counts)
+def why_no_node(cluster: Cluster, scheduler: Scheduler, lifecycle: NodeLifecycle, snapshot: Snapshot) -> Iterator[Held]:
+    results = scheduler.solve(snapshot)
+    left, node_counts = Counter(snapshot.pending), Counter(snapshot.active_counts)
     while True:
-        for seat in packing.seats:
-            left[seat.pod] -= seat.pods
-        if not (packing.plan.claims and +left):
+        for pod, count, target in results.assignments:
+            left[pod] -= count
+            yield Held(pod.job, count * pod.asks, _waits_for(cluster, lifecycle, target))
+        if not (results.node_claims and +left):
             break
-        # Limits are charged high within a pass, so only later ones show what is in the way.
-        counts.update(launch_order(claim.options)[0] for claim in packing.plan.claims)
-        packing = packer.pack_onto_new_nodes(+left, counts, view.sold_out)
-        seats += packing.seats
-    for seat in seats:
-        yield Held(seat.pod.job, seat.pods * seat.pod.asks, _awaited(cluster, lifetimes, seat))
+        # A NodeClaim is charged more against the limits than it will use, so a later pass may still buy more.
+        node_counts.update(launch_order(claim.offerings)[0] for claim in results.node_claims)
+        results = scheduler.solve_with_new_nodes(+left, node_counts, snapshot.unavailable)
     for pod, count in (+left).items():
-        yield from (Held(pod.job, count * pod.asks, each) for each in _obstacles(cluster, packer, packing.plan, pod))
+        yield from (Held(pod.job, count * pod.asks, each) for each in _obstacles(cluster, scheduler, results, pod))
 
 
-def _awaited(cluster: Cluster, lifetimes: Lifetimes, seat: Seat) -> Reason:
-    place = seat.place
-    pool = place.pool.spec.name if isinstance(place, Node) else place
-    if lifetimes.boots_too_slowly(pool) and not (isinstance(place, Node) and place.state is NodeState.READY):
+def _waits_for(cluster: Cluster, lifecycle: NodeLifecycle, target: Node | str) -> Reason:
+    pool = target.pool.spec.name if isinstance(target, Node) else target
+    if lifecycle.has_failed_to_register(pool) and not (isinstance(target, Node) and target.state is NodeState.READY):
         return BootTooSlow(pool, cluster.pools[pool].spec.boot_time, REGISTRATION_SECONDS)
-    return CountsOn((place,)) if isinstance(place, Node) else NextPass((place,))
+    return CountsOn((target,)) if isinstance(target, Node) else NextPass((target,))
 
 
-def _obstacles(cluster: Cluster, packer: Packer, plan: Plan, pod: Pod) -> Iterator[Reason]:
-    match packer.planner.obstacle(plan, pod):
+def _obstacles(cluster: Cluster, scheduler: Scheduler, results: Results, pod: Pod) -> Iterator[Reason]:
+    match scheduler.why_unschedulable(results, pod):
         case LimitsReached(limits=limits):
-            by_max = [
+            at_max = [
                 each for each in limits if (each.resource, each.limit) == (NODES, cluster.pools[each.pool].spec.max)
             ]
-            if by_max:
-                yield PoolMax(tuple((each.pool, int(each.limit)) for each in by_max))
-            if others := tuple(each for each in limits if each not in by_max):
+            if at_max:
+                yield PoolMax(tuple((each.pool, int(each.limit)) for each in at_max))
+            if others := tuple(each for each in limits if each not in at_max):
                 yield PoolLimits(others)
         case NoTypeLeft(why="min values"):
             yield TooFewTypes()
         case NoTypeLeft(why="fit" | "group"):
             yield NoPoolFits()
-    if refused := [each for each in pod.shape.expected_pools if each in plan.sold_out]:
+    if refused := [each for each in new_node_pools(pod) if each in results.unavailable]:
         yield NoCapacity(pool_names(refused), max(each.refused_at or 0 for each in refused) / TICKS_PER_SECOND)

@@ -1,0 +1,84 @@
+"""Reads the simulation's asks as pods. Equal pods are counted and not listed, so that they are judged once."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from ..registry import Feature
+from ..simulation.placement_groups import WaitingGroups
+from ..simulation.policies import Demand
+from ..simulation.state import Application, Ask, Cluster, JobState, MachinePool, Shape
+from ..simulation.vectors import times
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Pod:
+    """Equal pods share one object, so it can key a dict cheaply."""
+
+    job: JobState
+    """Its job, or the first of the jobs whose pods the reader takes to be equivalent."""
+    shape: Shape
+    asks: int
+    """The asks that it stands for: one, or all the bundles of a STRICT_PACK placement group."""
+    spread_group: Application | None
+    """Its STRICT_SPREAD placement group, if it has one. No two pods of the group may share a node."""
+    matching_pools: frozenset[MachinePool]
+    """Those whose labels it selects and whose taints it tolerates, unless their nodes are too small for it."""
+
+
+PodCounts = dict[Pod, int]
+
+
+def count_pods(pods: Iterable[tuple[Pod, int]]) -> PodCounts:
+    counts: PodCounts = {}
+    for pod, count in pods:
+        counts[pod] = counts.get(pod, 0) + count
+    return counts
+
+
+def count_asks(pods: PodCounts) -> int:
+    return sum(pod.asks * count for pod, count in pods.items())
+
+
+class PodReader:
+    def __init__(self, cluster: Cluster, equivalence: Callable[[JobState], Hashable] = lambda job: job) -> None:
+        """Jobs with the same `equivalence` have the same pods. Such jobs must have the same shape."""
+        self._cluster = cluster
+        self._pool_set = cache(frozenset[MachinePool])
+        self._pod = cache(self._new_pod)
+        jobs = cluster.jobs.values()
+        first_jobs: dict[Hashable, JobState] = {}
+        self._job_pods = {
+            job: self._pod(first_jobs.setdefault(equivalence(job), job), job.shape, 1, None) for job in jobs
+        }
+        has_groups = cluster.scenario.has(Feature.PLACEMENT_GROUPS)
+        self.strict_group_jobs = frozenset(
+            job for job in jobs if has_groups and job.spec.placement_group in ("STRICT_PACK", "STRICT_SPREAD")
+        )
+
+    def pending(self, demand: Sequence[Demand]) -> Iterator[tuple[JobState, Pod, int]]:
+        groups = WaitingGroups()
+        for each in demand:
+            if each.count:
+                group = groups.next_of(each.job) if each.job in self.strict_group_jobs else None
+                yield each.job, *self._as_pods(each.job, group, each.count)
+
+    def running(self, asks: Iterable[Ask]) -> PodCounts:
+        """The asks must all be on one node."""
+        if not self.strict_group_jobs:  # The usual case, which is worth a shortcut.
+            return count_pods([(self._job_pods[ask.job], 1) for ask in asks])
+        counts = Counter((ask.job, ask.application) for ask in asks)
+        return count_pods(self._as_pods(job, application, count) for (job, application), count in counts.items())
+
+    def _as_pods(self, job: JobState, application: Application | None, asks: int) -> tuple[Pod, int]:
+        pod, shape = self._job_pods[job], job.shape
+        if job not in self.strict_group_jobs:
+            return pod, asks
+        if job.spec.placement_group == "STRICT_SPREAD":
+            return self._pod(pod.job, shape, 1, application), asks
+        summed = self._cluster.shape(times(shape.amounts, asks), shape.selector, shape.tolerations)
+        return self._pod(pod.job, summed, asks, None), 1
+
+    def _new_pod(self, job: JobState, shape: Shape, asks: int, spread_group: Application | None) -> Pod:
+        return Pod(job, shape, asks, spread_group, self._pool_set(shape.pools + shape.expected_pools))

@@ -1,0 +1,175 @@
+"""The disruption controller polls for a command, waits 15s, validates the command and carries it out."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from ....notation.durations import TICKS_PER_SECOND, ticks
+from ....simulation.decisions import Decision, Note
+from ....simulation.notices import Notices
+from ....simulation.reasons import Kept
+from ....simulation.state import Cluster, Node
+from ..causes import Empty, Offering, Replacing, Underutilised, ValidationFailed, fact_of
+from ..reasons import Validating
+from ..settings import NodePoolSettings
+from .budgets import ActiveBudgets, Budgets
+from .consolidation import Command, Consolidation
+from .disruption_candidates import find_candidates, policy_allows_disruption
+from .disruption_methods import DisruptionSearch
+from .loop_detection import LoopDetector
+from .nominations import Nominations
+from .offerings import launch, total_price
+from .scheduler import Assignment, Results, Scheduler
+from .snapshot import Snapshot
+from .termination import Terminator
+from .timers import earliest, next_multiple
+from .why_up import WhyUp
+
+_POLL_TICKS = ticks(10)
+_VALIDATION_SECONDS = 15
+_METHODS = (DisruptionSearch.emptiness, DisruptionSearch.multi_node, DisruptionSearch.single_node)
+
+_DecisionsOrWhyInvalid = list[Decision] | Literal["changed", "budget", "room"]
+
+
+@dataclass(frozen=True, slots=True)
+class _WaitingCommand:
+    command: Command
+    method: int
+    validate_at: int
+
+
+class DisruptionController:
+    def __init__(
+        self, cluster: Cluster, scheduler: Scheduler, nominations: Nominations, terminator: Terminator
+    ) -> None:
+        self._budgets = Budgets(cluster.scenario.pools)
+        self._consolidation = Consolidation(cluster, scheduler)
+        self._nominations = nominations
+        self._terminator = terminator
+        self._notices = Notices(fact_of)
+        self._poll_at = 0
+        self._waiting: _WaitingCommand | None = None
+        self.loops = LoopDetector(is_enabled=cluster.scenario.duration is None)
+        self.cluster_changed = True
+        """Whether anything has changed since a poll last found nothing to do."""
+        self._is_dormant = False
+        """Whether a poll would have no node to look at and no notice to withdraw."""
+        self._candidates_change_at = math.inf
+        self._budgets_tried: frozenset[ActiveBudgets] = frozenset()
+        """The combinations of scheduled budgets under which it has searched the cluster as it is now."""
+        self._is_blocked_by_budget = False
+        self.last_candidates: Sequence[Node] = ()
+        self.last_results: Results | None = None
+        """The candidates and the scheduler's results behind the last consolidation of nodes in use."""
+
+    def step(self, snapshot: Snapshot, *, postpone: bool) -> list[Decision]:
+        """`postpone` puts its work off for a second, when the pass has made a change that the snapshot lacks."""
+        now, waiting = snapshot.now, self._waiting
+        has_nodes = any(policy_allows_disruption(node, snapshot) for node in snapshot.nodes)
+        self._is_dormant = not (has_nodes or self._notices.any_hold)
+        self._poll_at = next_multiple(self._poll_at, _POLL_TICKS, now)
+        if now < (waiting.validate_at if waiting else self._poll_at):
+            return []
+        if postpone:
+            self._poll_at = now + TICKS_PER_SECOND
+            return []
+        if waiting is None:
+            return self._poll(snapshot, 0)
+        self._waiting, self.cluster_changed = None, True
+        carry_out = self._delete_empty if _METHODS[waiting.method] is DisruptionSearch.emptiness else self._consolidate
+        outcome = carry_out(self._search(snapshot), waiting.command)
+        if isinstance(outcome, str):
+            failure = ValidationFailed(tuple(node.name for node in waiting.command.nodes), outcome, _VALIDATION_SECONDS)
+            return [Note(failure), *self._poll(snapshot, waiting.method + 1)]
+        if waiting.command.replacement:
+            self._poll_at = now + TICKS_PER_SECOND
+            return outcome
+        return [*outcome, *self._poll(replace(snapshot, marked_for_deletion=self._terminator.marked_for_deletion), 0)]
+
+    def next_wake(self, now: int) -> int | None:
+        if self._waiting:
+            return self._waiting.validate_at
+        budget_change = self.next_budget_change(now)
+        change = None if self._is_dormant else now if self.cluster_changed else self._next_timer()
+        change = earliest([change, budget_change if self._is_blocked_by_budget or budget_change == now else None])
+        return None if change is None else next_multiple(self._poll_at, _POLL_TICKS, change)
+
+    def next_budget_change(self, now: int) -> int | None:
+        return self._budgets.next_untried(now, self._budgets_tried)
+
+    def why_up(self, nodes: Sequence[Node], snapshot: Snapshot, assignments: Collection[Assignment]) -> Iterator[Kept]:
+        """The snapshot's pod cache must be one that no pass uses."""
+        if waiting := self._waiting:
+            chosen = set(waiting.command.nodes)
+            yield Kept([node for node in nodes if node in chosen], Validating(waiting.validate_at / TICKS_PER_SECOND))
+            nodes = [node for node in nodes if node not in chosen]
+        if nodes:
+            search = replace(self._search(snapshot), loops=self.loops.copy())
+            yield from WhyUp(search, self._nominations, assignments).reasons(nodes)
+
+    def _next_timer(self) -> int | None:
+        """When a nomination, a `consolidate_after` or a do-not-disrupt mark next runs out."""
+        candidates_change = None if math.isinf(self._candidates_change_at) else int(self._candidates_change_at)
+        return earliest([self._nominations.next_expiry(), candidates_change])
+
+    def _search(self, snapshot: Snapshot) -> DisruptionSearch:
+        candidates = find_candidates(snapshot, self._nominations)
+        return DisruptionSearch(snapshot, candidates, self._budgets, self._consolidation, self.loops)
+
+    def _poll(self, snapshot: Snapshot, first_method: int) -> list[Decision]:
+        now, search = snapshot.now, self._search(snapshot)
+        changed = self.cluster_changed or ((timer := self._next_timer()) is not None and timer <= now)
+        self._nominations.forget_expired(now)
+        for method in range(first_method, len(_METHODS)):
+            if command := _METHODS[method](search):
+                self._waiting = _WaitingCommand(command, method, now + ticks(_VALIDATION_SECONDS))
+                return []
+        self._poll_at = now + _POLL_TICKS
+        self.cluster_changed, self._candidates_change_at = first_method > 0, search.candidates.changes_at
+        self._budgets_tried = frozenset([self._budgets.active_at(now)[0], *(() if changed else self._budgets_tried)])
+        self._is_blocked_by_budget = search.is_blocked_by_budget
+        # While nodes are being deleted the search stops early, so a refusal that it did not meet may still hold.
+        complete = changed and not first_method and not snapshot.deleting
+        return [*self._notices.news([*search.candidates.protections, *search.refusals], complete=complete)]
+
+    def _delete_empty(self, search: DisruptionSearch, command: Command) -> _DecisionsOrWhyInvalid:
+        chosen, empty = set(command.nodes), search.candidates.empty
+        still_empty = [node for node in empty if node in chosen]
+        if not (nodes := search.removable(still_empty, "Empty")):
+            return "budget" if still_empty else "changed"
+        held_back = Counter(node.pool.spec.name for node in empty)
+        held_back.subtract(node.pool.spec.name for node in search.removable(empty, "Empty"))
+        causes: dict[str, Empty] = {}
+        decisions: list[Decision] = []
+        for node in nodes:
+            pool = node.pool.spec
+            if pool.name not in causes:
+                price = total_price(each.pool for each in nodes if each.pool.spec is pool)
+                wait = float(NodePoolSettings.of(pool).consolidate_after)
+                causes[pool.name] = Empty(wait, price, held_back[pool.name])
+            decisions += self._terminator.delete(node, causes[pool.name], search.snapshot.now)
+        return decisions
+
+    def _consolidate(self, search: DisruptionSearch, command: Command) -> _DecisionsOrWhyInvalid:
+        snapshot, now = search.snapshot, search.snapshot.now
+        if not set(search.candidates.in_use).issuperset(command.nodes):
+            return "changed"
+        if not search.is_within_budget_and_min(command):
+            return "budget"
+        if (results := self._consolidation.validate(snapshot, command)) is None:
+            return "room"
+        self.loops.record(snapshot, command)
+        self.last_candidates, self.last_results = search.candidates.in_use, results
+        self._nominations.nominate(results.nominated, now)
+        cause = Underutilised(
+            tuple((node.name, Offering.of(node.pool)) for node in command.nodes),
+            sum(not ask.leaving for node in command.nodes for ask in node.asks),
+            Offering.of(command.replacement[0]) if command.replacement else None,
+        )
+        if command.replacement:
+            cordons = self._terminator.replace(command.nodes, cause, command.replacement, now)
+            return [*cordons, launch(command.replacement, 1, Replacing(cause))]
+        return [decision for node in command.nodes for decision in self._terminator.delete(node, cause, now)]

@@ -1,0 +1,125 @@
+"""The three methods that find nodes to remove: emptiness, multi-node consolidation and single-node consolidation."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import zip_longest
+
+from ....scenario.model.cluster import Pool
+from ....simulation.causes import Cause
+from ....simulation.state import Node
+from ..causes import BudgetBlocks, GoingInCircles
+from ..settings import DisruptionReason
+from .budgets import AllowedDisruptions, Budgets
+from .consolidation import BalancedPolicy, Command, Consolidation, Unconsolidatable
+from .disruption_candidates import Candidates
+from .loop_detection import MAX_REPEATS, LoopDetector
+from .snapshot import Snapshot
+
+_MAX_NODES_IN_COMMAND = 101
+
+
+@dataclass
+class DisruptionSearch:
+    """One search of one snapshot for a command."""
+
+    snapshot: Snapshot
+    candidates: Candidates
+    budgets: Budgets
+    consolidation: Consolidation
+    loops: LoopDetector
+    refusals: list[Cause] = field(default_factory=list)
+    is_blocked_by_budget: bool = False
+    """Whether a pool has candidates and a budget that allows no disruption."""
+    _allowed: dict[DisruptionReason, dict[str, AllowedDisruptions]] = field(default_factory=dict)
+
+    def emptiness(self) -> Command | None:
+        nodes = self.removable(self.candidates.empty, "Empty")
+        return Command(nodes) if nodes else None
+
+    def multi_node(self) -> Command | None:
+        """A binary search for the most candidates, counted from the first, that can be removed together."""
+        nodes = self.removable(self.candidates.in_use, "Underutilized")
+        best, low, high = None, 2, min(len(nodes), _MAX_NODES_IN_COMMAND)
+        while low <= high:
+            count = (low + high) // 2
+            if command := self._try(nodes[:count]):
+                best, low = command, count + 1
+            else:
+                high = count - 1
+        return best
+
+    def single_node(self) -> Command | None:
+        """The pools take turns to offer their next candidate."""
+        by_pool: dict[str, list[Node]] = {}
+        for node in self.candidates.in_use:
+            by_pool.setdefault(node.pool.spec.name, []).append(node)
+        queues = [nodes for pool, nodes in by_pool.items() if self._check_budget(pool, "Underutilized")]
+        tried = set()
+        for node in (node for turn in zip_longest(*queues) for node in turn if node):
+            if (key := self.equivalence_key(node)) not in tried:
+                tried.add(key)
+                if (command := self._try([node])) and self.is_within_budget_and_min(command):
+                    return command
+        return None
+
+    def equivalence_key(self, node: Node) -> Hashable:
+        """Nodes with the same offering and the same pods get the same outcome."""
+        return node.pool, *self.snapshot.pods_on(node).pods.items()
+
+    def nodes_above_min(self, pool: Pool) -> int:
+        return self.snapshot.pool_size(pool.name) - pool.min
+
+    def removable(self, nodes: Iterable[Node], reason: DisruptionReason) -> list[Node]:
+        """As many of the nodes, from the first, as each pool's budget and min allow."""
+        chosen, left = [], {}
+        for node in nodes:
+            pool = node.pool.spec
+            if pool.name not in left:
+                above_min = self.nodes_above_min(pool)
+                left[pool.name] = above_min and min(self._check_budget(pool.name, reason), above_min)
+            if left[pool.name] > 0:
+                left[pool.name] -= 1
+                chosen.append(node)
+        return chosen
+
+    def is_within_budget_and_min(self, command: Command) -> bool:
+        """A pool at its min may still replace a node with a cheaper one of its own."""
+        pool = command.nodes[0].pool.spec
+        if len(command.nodes) == 1 and command.replacement and command.replacement[0].spec is pool:
+            return bool(self._check_budget(pool.name, "Underutilized"))
+        return len(self.removable(command.nodes, "Underutilized")) == len(command.nodes)
+
+    def allowed_disruptions(self, pool: str, reason: DisruptionReason) -> AllowedDisruptions:
+        if reason not in self._allowed:
+            self._allowed[reason] = self.budgets.allowed_disruptions(self.snapshot, reason)
+        return self._allowed[reason][pool]
+
+    def outcome(self, nodes: list[Node]) -> Command | Cause | Unconsolidatable:
+        outcome = self.consolidation.compute(self.snapshot, nodes)
+        if not isinstance(outcome, Command):
+            return outcome
+        if self.loops.would_repeat(self.snapshot, outcome):
+            return GoingInCircles(nodes[0].pool.spec.name, MAX_REPEATS)
+        return self._balanced_policy.refusal(outcome) or outcome
+
+    def _check_budget(self, pool: str, reason: DisruptionReason) -> float:
+        """Returns how many nodes the pool's budgets let go, and records a refusal if that is none."""
+        allowed = self.allowed_disruptions(pool, reason)
+        if not allowed.nodes and (budget := allowed.tightest_budget):
+            self.is_blocked_by_budget = True
+            # It is not worth reporting that a node in use must wait its turn, since it may have had to stay anyway.
+            if reason == "Empty" or not allowed.deleting:
+                refusal = BudgetBlocks(pool, reason == "Empty", budget.nodes, budget.schedule, allowed.deleting)
+                self.refusals.append(refusal)
+        return allowed.nodes
+
+    @cached_property
+    def _balanced_policy(self) -> BalancedPolicy:
+        return BalancedPolicy(self.snapshot)
+
+    def _try(self, nodes: list[Node]) -> Command | None:
+        outcome = self.outcome(nodes)
+        if isinstance(outcome, Cause):
+            self.refusals.append(outcome)
+        return outcome if isinstance(outcome, Command) else None

@@ -1,0 +1,80 @@
+"""Finds the nodes that must go whatever the budgets say: they never registered, expired or were interrupted."""
+
+from collections import Counter
+
+from ....notation.durations import ticks
+from ....simulation.causes import Cause
+from ....simulation.decisions import Note
+from ....simulation.state import Cluster, Node
+from ..causes import BootsTooSlowly, Expired, Interrupted, NeverRegistered
+from ..settings import REGISTRATION_SECONDS, KarpenterSettings, NodePoolSettings
+from .snapshot import BOOTING
+from .timers import earliest
+
+_REGISTRATION_TICKS = ticks(REGISTRATION_SECONDS)
+_MAX_FAILED_ROUNDS = 3
+
+
+class NodeLifecycle:
+    def __init__(self, cluster: Cluster) -> None:
+        scenario = cluster.scenario
+        self._has_interruption_queue = KarpenterSettings.of(scenario.autoscaler).interruption_queue
+        self._may_give_up = scenario.duration is None
+        self._lifetimes = {
+            pool.name: (ticks(age), Expired(float(age)))
+            for pool in scenario.pools
+            if not isinstance(age := NodePoolSettings.of(pool).expire_after, str)
+        }
+        self._slow_boot_times = {
+            pool.name: pool.boot_time
+            for pool in scenario.pools
+            if pool.boot_time > REGISTRATION_SECONDS and not scenario.faults.boot_time_spread
+        }
+        self._failed_rounds = Counter[str]()
+        self._booting: list[Node] = []
+        self.next_expiry: int | None = None
+
+    def nodes_to_delete(self, nodes: list[Node], now: int) -> dict[Node, Cause]:
+        causes: dict[Node, Cause] = {}
+        self._booting, expiries = [], []
+        for node in nodes:
+            if lifetime := self._lifetimes.get(node.pool.spec.name):
+                max_age, expired = lifetime
+                if node.launched_at + max_age > now:
+                    expiries.append(node.launched_at + max_age)
+                else:
+                    causes[node] = expired
+            if node.state is BOOTING:
+                self._booting.append(node)
+                if node.launched_at + _REGISTRATION_TICKS <= now:
+                    causes[node] = NeverRegistered(REGISTRATION_SECONDS)
+            if node.reclaimed_at is not None and self._has_interruption_queue:
+                causes[node] = Interrupted()
+        self.next_expiry = min(expiries, default=None)
+        return causes
+
+    def count_failed_registrations(self, causes: dict[Node, Cause]) -> list[Note]:
+        """The real Karpenter keeps buying nodes that cannot boot in time, but a run with no duration has to end."""
+        notes = []
+        failed = (node.pool.spec.name for node, cause in causes.items() if isinstance(cause, NeverRegistered))
+        for pool in dict.fromkeys(filter(self._slow_boot_times.__contains__, failed)):
+            self._failed_rounds[pool] += 1
+            if self._may_give_up and self._failed_rounds[pool] == _MAX_FAILED_ROUNDS:
+                notes.append(Note(BootsTooSlowly(pool, self._slow_boot_times[pool], REGISTRATION_SECONDS)))
+        return notes
+
+    def has_failed_to_register(self, pool: str) -> bool:
+        """Whether the pool has lost nodes because its boot time is longer than registration may take."""
+        return self._failed_rounds[pool] > 0
+
+    def has_given_up_on(self, pool: str) -> bool:
+        return self._may_give_up and self._failed_rounds[pool] >= _MAX_FAILED_ROUNDS
+
+    def next_wake(self, now: int) -> int | None:
+        return earliest(_next_check(node, now) for node in self._booting if node.state is BOOTING)
+
+
+def _next_check(node: Node, now: int) -> int:
+    """A wake prolongs the run, so the registration timeout is waited for only once the node is late."""
+    due, deadline = node.launched_at + ticks(node.pool.spec.boot_time), node.launched_at + _REGISTRATION_TICKS
+    return due if now < due < deadline else deadline

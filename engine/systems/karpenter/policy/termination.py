@@ -1,0 +1,156 @@
+"""Deletes a node: cordons it, waits for any replacement, evicts its pods one by one, and terminates it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ....notation.durations import ticks
+from ....simulation.causes import Cause
+from ....simulation.decisions import Cordon, Decision, Evict, Note, Terminate, Uncordon
+from ....simulation.notices import Notices
+from ....simulation.state import Ask, JobState, MachinePool, Node, NodeState
+from ..causes import DrainTimedOut, ReplacementFailed, Shielded, fact_of
+from ..settings import NodePoolSettings
+from .pods import disruption_budget, do_not_disrupt_until
+
+_MIN_DRAIN_TICKS = ticks(5)
+_REPLACEMENT_TIMEOUT_SECONDS = 600
+
+
+@dataclass(slots=True)
+class _Deletion:
+    cause: Cause
+    draining_since: int | None
+    """None while the node waits for its replacement."""
+
+
+@dataclass(slots=True)
+class _Replacement:
+    old_nodes: Sequence[Node]
+    offerings: Sequence[MachinePool]
+    launched_at: int
+    node: Node | None = None
+
+    @property
+    def deadline(self) -> int:
+        return self.launched_at + ticks(_REPLACEMENT_TIMEOUT_SECONDS)
+
+    def find_node(self) -> Node | None:
+        """None if the cloud refused the launch."""
+        if self.node is None:
+            supplied = [each for each in self.offerings if each.refused_at != self.launched_at][:1]
+            nodes = (node for offering in supplied for node in reversed(offering.nodes.values()))
+            self.node = next((node for node in nodes if node.launched_at == self.launched_at), None)
+        return self.node
+
+
+class Terminator:
+    def __init__(self) -> None:
+        self.marked_for_deletion: dict[Node, _Deletion] = {}
+        self._replacements: list[_Replacement] = []
+        self._notices = Notices(fact_of)
+        self._wakes: list[int] = []
+
+    def delete(self, node: Node, cause: Cause, now: int) -> list[Decision]:
+        """Nothing happens if the node is already draining."""
+        if node.state is NodeState.BOOTING:
+            return [Terminate(node, cause)]
+        if node.goes_when_empty or (node in self.marked_for_deletion and not self.awaits_replacement(node)):
+            return []
+        self.marked_for_deletion[node] = _Deletion(cause, now)
+        return [Cordon(node, cause)]
+
+    def replace(self, nodes: Sequence[Node], cause: Cause, offerings: Sequence[MachinePool], now: int) -> list[Cordon]:
+        self.marked_for_deletion.update({node: _Deletion(cause, None) for node in nodes})
+        self._replacements.append(_Replacement(nodes, offerings, now))
+        return [Cordon(node, cause) for node in nodes]
+
+    def check_replacements(self, now: int) -> list[Decision]:
+        """Start the drains whose replacement is ready, and call off those whose replacement has failed."""
+        marked = {node: each for node, each in self.marked_for_deletion.items() if node.state is not NodeState.GONE}
+        self.marked_for_deletion = marked
+        decisions: list[Decision] = []
+        for replacement in list(self._replacements):
+            new_node = replacement.find_node()
+            is_booting = new_node is not None and new_node.state is NodeState.BOOTING
+            if is_booting and now < replacement.deadline:
+                continue
+            self._replacements.remove(replacement)
+            waiting = [node for node in replacement.old_nodes if node in marked and self.awaits_replacement(node)]
+            if new_node and new_node.state is NodeState.READY:
+                for node in waiting:
+                    marked[node].draining_since = now
+            elif waiting:
+                names = tuple(node.name for node in waiting)
+                decisions.append(Note(ReplacementFailed(names, _REPLACEMENT_TIMEOUT_SECONDS if is_booting else None)))
+                decisions += map(Uncordon, waiting)
+                for node in waiting:
+                    del marked[node]
+        return decisions
+
+    def drain(self, now: int) -> list[Decision]:
+        self._wakes = [replacement.deadline for replacement in self._replacements]
+        evictions = _Evictions(now)
+        decisions = [
+            decision
+            for node, deletion in self.marked_for_deletion.items()
+            if deletion.draining_since is not None
+            for decision in self._drain_node(node, deletion.cause, deletion.draining_since, evictions)
+        ]
+        return [*decisions, *self._notices.news(evictions.refusals)]
+
+    def protections(self, node: Node, now: int) -> list[Shielded]:
+        """What keeps the pods of a draining node from being evicted."""
+        evictions = _Evictions(now)
+        for ask in node.asks:
+            if not ask.leaving:
+                evictions.request(ask, node)
+        return list(dict.fromkeys(evictions.refusals))
+
+    def awaits_replacement(self, node: Node) -> bool:
+        return self.marked_for_deletion[node].draining_since is None
+
+    def next_wake(self, now: int) -> int | None:
+        return min(self._wakes, default=None)
+
+    def _drain_node(self, node: Node, cause: Cause, since: int, evictions: "_Evictions") -> Iterator[Decision]:
+        now, grace_period = evictions.now, NodePoolSettings.of(node.pool.spec).termination_grace_period
+        deadline = math.inf if grace_period is None else since + ticks(grace_period)
+        if grace_period is not None and now >= deadline:
+            yield Terminate(node, DrainTimedOut(grace_period, len(node.asks)) if node.asks else cause)
+            return
+        if not node.asks and now >= since + _MIN_DRAIN_TICKS:
+            yield Terminate(node, cause)
+            return
+        wakes = [since + _MIN_DRAIN_TICKS, deadline]
+        for ask in [ask for ask in node.asks if not ask.leaving]:
+            # A pod is deleted by force early enough to have its whole grace period.
+            forced_at = deadline - ticks(ask.job.spec.grace_period)
+            if now >= forced_at:
+                yield Evict(ask, int(deadline) - now)
+            elif evictions.request(ask, node):
+                yield Evict(ask)
+            else:
+                wakes += [forced_at, do_not_disrupt_until(ask)]
+        self._wakes += [int(time) for time in wakes if now < time < math.inf]
+
+
+class _Evictions:
+    """The evictions of one pass, which share each job's pod disruption budget."""
+
+    def __init__(self, now: int) -> None:
+        self.now = now
+        self.refusals: list[Shielded] = []
+        self._budget_left: dict[JobState, float] = {}
+
+    def request(self, ask: Ask, node: Node) -> bool:
+        job, left = ask.job, self._budget_left
+        if do_not_disrupt_until(ask) > self.now:
+            self.refusals.append(Shielded(job.spec.name, None, node.name))
+            return False
+        if (budget := disruption_budget(ask)) is not None:
+            left[job] = (left[job] if job in left else job.disruptions_allowed()) - 1
+            if left[job] < 0:
+                self.refusals.append(Shielded(job.spec.name, budget, node.name))
+                return False
+        return True
