@@ -3,6 +3,8 @@
 import pytest
 
 from engine.run import Run, build
+from engine.scenario.checks.notes import notes
+from engine.scenario.model.pool_machines import machines
 from engine.scenario.storing.files import parse_scenario
 
 every_release = pytest.mark.parametrize("version", ["v2", "v1", "1.3", "1.0"])
@@ -14,6 +16,15 @@ def run_checked(scenario):
     simulation = build(parse_scenario(scenario) if isinstance(scenario, str) else scenario, check_invariants=True)
     simulation.run()
     return Run(simulation)
+
+
+def notes_on(text):
+    return [str(note) for note in notes(parse_scenario(text))]
+
+
+def offered(pool, autoscaler="kind: karpenter", rest=""):
+    scenario = parse_scenario(f"pools: [{{name: p, {pool}}}]\nautoscaler: {{{autoscaler}}}\n{rest}")
+    return machines(scenario, scenario.pools[0])
 
 
 def events_of(run, kind, **fields):

@@ -1,4 +1,4 @@
-"""What Karpenter's AWS provider knows of an instance type: its labels, and what the system keeps of it."""
+"""An AWS instance type as a Kubernetes node: its labels, its pod slots and what is reserved for the system."""
 
 import math
 import re

@@ -5,27 +5,29 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Annotated, Literal, Protocol
 
-from ..notation.fields import Lower, Name, Number, Resources, Section, Text, Whole, setting
+from ..notation.fields import Lower, Name, Number, Resources, Section, Text, Whole, rare_setting, setting
 from ..shipped_data import DATA
 
 _ACCELERATOR = "gcp-accelerator"
 
 
 class InstanceType(Section):
-    """A machine that a pool can name, or that Karpenter can choose."""
+    """A machine that a pool can name, or that an autoscaler can choose."""
 
-    name: Annotated[Name, Lower] = setting("Name", "Such as g5.xlarge. Karpenter reads the family and size from it.")
-    resources: Resources = setting("Resources", "Its nominal size, before any reserve for the system.")
-    price_per_hour: Number = setting("Price per hour", "On demand.", ge=0, le=10**9)
-    cloud: Annotated[Literal["aws", "gcp"], Lower] = setting(
-        "Cloud", "Karpenter chooses among aws types, and Vertex AI takes gcp types.", "aws"
+    name: Annotated[Name, Lower] = setting(
+        "Name", "The type's name, such as g5.xlarge. Its family and size labels are read from it."
     )
-    gpu_model: Text = setting("GPU model", "Such as A10G, for requirements to test.", "", rare=True)
-    max_pods: Whole | None = setting(
+    resources: Resources = setting("Resources", "The nominal size, before anything is reserved for the system.")
+    price_per_hour: Number = setting("Price per hour", "The on-demand price.", ge=0, le=10**9)
+    cloud: Annotated[Literal["aws", "gcp"], Lower] = setting(
+        "Cloud", "The cloud that sells it. An autoscaler that is tied to a cloud uses only that cloud's types.", "aws"
+    )
+    gpu_model: Text = rare_setting("GPU model", "The GPU's name, such as A10G, which requirements can match.", "")
+    max_pods: Whole | None = rare_setting(
         "Pod slots",
-        "The system's memory reserve grows with them. Empty: what is usual for its size.",
+        "The most pods on a node; the memory reserved for the system grows with it. If empty, the usual number for "
+        "its size.",
         None,
-        rare=True,
         ge=1,
     )
 
@@ -41,7 +43,7 @@ def catalogue(scenario: HasInstanceTypes) -> Mapping[str, InstanceType]:
 
 @cache
 def accelerator_prices() -> dict[str, float]:
-    """What one GPU adds to the hourly price of an n1 machine, by its Vertex AI name."""
+    """What one GPU adds to the hourly price of an n1 machine, by Google Cloud's name for it."""
     return {row["name"]: float(row["price_per_hour"]) for row in _rows() if row["cloud"] == _ACCELERATOR}
 
 

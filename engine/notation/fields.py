@@ -1,6 +1,7 @@
-"""The building blocks of the scenario model: its base class, its value types and the notes that a field carries."""
+"""The building blocks of the scenario model: its base class, its value types and its fields' titles and help."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import (
@@ -43,15 +44,20 @@ def setting(
 ) -> Any:
     """A field with the words that explain it.
 
-    It is read only if the scenario has one of the features or variants in `only`; `rare` folds it away in the editors.
+    A run reads it only if the scenario has one of the features, systems or variants in `only`.
     """
     extra: dict[str, Any] = {"only": list(only), "rare": rare}
     return Field(default, title=title, description=description, json_schema_extra=extra, **bounds)
 
 
+rare_setting = partial(setting, rare=True)
+"""A field that the forms fold away."""
+
+
 def read_by(field: FieldInfo) -> list[str]:
-    """The systems that read a field; empty if all do."""
-    return list(_extra(field).get("only", ()))
+    """The field's own `only` list. Empty if every system reads the field."""
+    only: list[str] = _extra(field).get("only", [])
+    return only
 
 
 def is_rare(field: FieldInfo) -> bool:
@@ -107,10 +113,6 @@ def _resources(value: object) -> dict[str, float]:
     return amounts
 
 
-def _spell_resources(resources: dict[str, float]) -> dict[str, float | str]:
-    return {name: format_quantity(amount, name) for name, amount in resources.items()}
-
-
 def _text(value: object) -> object:
     return str(value).lower() if isinstance(value, bool) else value
 
@@ -121,22 +123,14 @@ def _listed(value: object) -> object:
     return value
 
 
-def _lower(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
-
-
-def _upper(value: object) -> object:
-    return value.strip().upper() if isinstance(value, str) else value
-
-
 def any_case(*choices: str) -> BeforeValidator:
     """For choices whose own spelling mixes capitals and small letters."""
     spellings = {choice.lower(): choice for choice in choices}
     return BeforeValidator(lambda value: spellings.get(str(value).strip().lower(), value))
 
 
-Lower = BeforeValidator(_lower)
-Upper = BeforeValidator(_upper)
+Lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
+Upper = BeforeValidator(lambda value: value.strip().upper() if isinstance(value, str) else value)
 Whole = Annotated[int, BeforeValidator(_no_bool)]
 Number = Annotated[float, BeforeValidator(_no_bool)]
 Text = Annotated[str, BeforeValidator(_text)]
@@ -151,7 +145,7 @@ Period = Annotated[float, PlainValidator(_period, json_schema_input_type=str | f
 Resources = Annotated[
     dict[str, float],
     PlainValidator(_resources, json_schema_input_type=dict[str, str | float]),
-    spelt(_spell_resources),
+    spelt(lambda resources: {name: format_quantity(amount, name) for name, amount in resources.items()}),
 ]
 
 

@@ -36,7 +36,7 @@ MAX_ENTRIES = scaled(200_000)
 MAX_ORIGINAL_BYTES = scaled(4 * 2**20)
 """For a file that an export writes into. Kubernetes itself takes no object of more than 1.5 MiB."""
 MAX_UNPACKED_BYTES = scaled(2 * 2**20)
-"""For a link."""
+"""For what a link unpacks to."""
 MAX_SWEEP_RUNS = scaled(20_000)
 """Every row is kept in memory, with a few hundred figures."""
 MAX_NODES = scaled(50_000)

@@ -1,4 +1,4 @@
-"""Label selectors in Ray's notation: `v`, `!v`, `in(a,b)` and `!in(a,b)`."""
+"""Label selectors, written `v`, `!v`, `in(a,b)` or `!in(a,b)`, and tolerations of taints."""
 
 import re
 from collections.abc import Mapping, Sequence

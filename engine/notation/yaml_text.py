@@ -1,4 +1,4 @@
-"""YAML from people: bounded, with no silent guesses, and errors that give the line."""
+"""Reads YAML that people wrote, with limits on its size, no silent conversions, and errors that give the line."""
 
 import re
 from typing import Any
@@ -9,8 +9,8 @@ from .decoding import decode
 from .errors import Location, Problem, ScenarioError, refuse
 from .limits import MAX_FILE_BYTES, MAX_YAML_DEPTH, MAX_YAML_VALUES, TO_RAISE
 
-_TOO_MANY_VALUES = f"With any aliases written out, it holds over {MAX_YAML_VALUES:,} values. Use fewer. {TO_RAISE}"
-_NOT_TEXT = "It is not text, or holds control characters. Save it as plain text in UTF-8 and try again."
+_TOO_MANY_VALUES = f"With aliases expanded, the file holds over {MAX_YAML_VALUES:,} values. Use fewer. {TO_RAISE}"
+_NOT_TEXT = "The file is not text, or holds control characters. Save it as plain text in UTF-8 and try again."
 _TAG = "tag:yaml.org,2002:"
 _TEXT = f"{_TAG}str"
 # YAML 1.1 reads 1:30 as 90, 010 as 8 and `no` as false. Here such values stay text, for the field to judge.
@@ -64,7 +64,7 @@ def read_yaml(text: str | bytes, repeats: list[Problem] | None = None) -> Any:
     """Given a list for them, repeated keys are added to it instead of refused, and the last value counts."""
     if len(text) > MAX_FILE_BYTES:
         remedy = f"Describe repeated jobs with repeat. {TO_RAISE}"
-        raise refuse("", f"It is larger than {MAX_FILE_BYTES // 2**20} MiB. {remedy}")
+        raise refuse("", f"The file is larger than {MAX_FILE_BYTES // 2**20} MiB. {remedy}")
     text = _as_text(text)
     if _values_by_punctuation(text) > MAX_YAML_VALUES:
         raise refuse("", _TOO_MANY_VALUES)
@@ -82,7 +82,7 @@ def read_yaml(text: str | bytes, repeats: list[Problem] | None = None) -> Any:
     except (ValueError, KeyError, AttributeError):  # What PyYAML raises for a value such as `!!int x`.
         raise refuse("", "A value does not suit the !!tag in front of it. Remove the tag.") from None
     if len(documents) > 1:
-        raise refuse("", f"It holds {len(documents)} YAML documents. Keep one scenario, without the --- lines.")
+        raise refuse("", f"The file holds {len(documents)} YAML documents. Keep one scenario, without the --- lines.")
     return documents[0] if documents else None
 
 
@@ -99,10 +99,10 @@ def _remedy(text: str, line: int) -> str:
     if "\xa0" in near:
         return "This line or the one above has a no-break space, as web pages do. Type it again as a plain space."
     if re.search(r"^ *\t", near, re.MULTILINE):
-        return "It is indented with a tab. Indent with spaces, not tabs."
+        return "This line or the one above is indented with a tab. Indent with spaces, not tabs."
     if "```" in near:
-        return "Remove the ``` lines round it."
-    return "Check the indentation (spaces, not tabs) and brackets, and put quotes round text that has a : or a !."
+        return "Remove the ``` lines around the YAML."
+    return "Check the indentation (spaces, not tabs) and brackets, and put quotes around text that has a : or a !."
 
 
 def _values_by_punctuation(text: str) -> int:
@@ -130,7 +130,7 @@ def _check_size(text: str) -> None:
         elif isinstance(event, yaml.AliasEvent):
             total += sizes.get(event.anchor, 1)
         if len(opened) > MAX_YAML_DEPTH:
-            raise _at(event.start_mark, f"It nests more than {MAX_YAML_DEPTH} levels deep. Use fewer.")
+            raise _at(event.start_mark, f"The file nests more than {MAX_YAML_DEPTH} levels deep. Use fewer.")
         if total > MAX_YAML_VALUES:
             raise _at(event.start_mark, _TOO_MANY_VALUES)
 

@@ -31,8 +31,12 @@ def systems() -> tuple[System, ...]:
 
 @cache
 def schedulers() -> dict[str, Policy]:
-    """By the value of `scheduler.kind`. The first is the default."""
+    """By the value of `scheduler.kind`."""
     return _by_kind(system.placement for system in systems())
+
+
+def default_scheduler() -> Policy:
+    return next(iter(schedulers().values()))
 
 
 @cache

@@ -6,7 +6,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import ClassVar, Literal, Self, cast
 
-from ..notation.fields import Section
+from ..notation.fields import Section, read_by
 from .features import Feature
 
 
@@ -82,6 +82,11 @@ class System:
     def __post_init__(self) -> None:
         for policy in filter(None, (self.placement, self.node_autoscaler)):
             policy.package = self.package
+        roles = {"scheduler": self.placement, "autoscaler": self.node_autoscaler}
+        names = [f"{section}:{policy.kind}" for section, policy in roles.items() if policy]
+        for each in (each for settings in self.settings for each in settings.model_fields.values()):
+            if not read_by(each):  # Unless its `only` says otherwise, a system's field is read by that system alone.
+                read_by(each).extend(names)
 
 
 class Part:

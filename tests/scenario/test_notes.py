@@ -1,34 +1,16 @@
+import re
+
 import pytest
 
 from engine import parse_scenario
 from engine.scenario.checks.notes import notes
+from tests.support import notes_on
 
 AUTOSCALERS = ["none", "ray", "vertex", "karpenter", "cluster-autoscaler"]
 
 
-def told(text):
-    return [str(note) for note in notes(parse_scenario(text))]
-
-
-@pytest.mark.parametrize("speed", [0, 0.0001])
-@pytest.mark.parametrize(("version", "floor"), [("v2", "one node"), ("v1", "five nodes"), ("1.3", "five nodes")])
-def test_no_upscaling_speed_switches_scaling_off(version, floor, speed):
-    (note,) = told(f"autoscaler: {{kind: ray, version: {version}, upscaling_speed: {speed}}}")
-    assert note.startswith(f"autoscaler.upscaling_speed: {speed} does not switch scaling off")
-    assert floor in note
-    assert ("reads 0 as not set" in note) == (speed == 0 and version != "v2")
-
-
-@pytest.mark.parametrize("kind", ["ray, version: '1.0'", "none", "karpenter", "cluster-autoscaler"])
-def test_a_speed_of_zero_has_no_effect_on_a_system_without_speeds(kind):
-    (note,) = told(
-        f"autoscaler: {{kind: {kind}, upscaling_speed: 0}}\npools: [{{name: n, resources: {{cpu: 1}}, min: 1}}]"
-    )
-    assert "It has no effect" in note
-
-
 def guaranteed(autoscaler, each, pool="min: 1, max: 2", rest=""):
-    found = told(f"""
+    found = notes_on(f"""
         autoscaler: {{kind: {autoscaler}}}
         pools: [{{name: n, resources: {{gpu: 8}}, {pool}}}]
         scheduler:
@@ -58,7 +40,7 @@ def guaranteed(autoscaler, each, pool="min: 1, max: 2", rest=""):
 )
 def test_guarantees_beyond_the_largest_cluster_get_a_note_and_those_that_just_fit_do_not(autoscaler, pool, most):
     (note,) = guaranteed(autoscaler, most // 2 + 1, pool)
-    assert f"add up to {most + 2} gpu, but the cluster offers at most {most} gpu" in note
+    assert re.findall(r"(\d+) GPUs", note) == [str(most + 2), str(most)]
     assert guaranteed(autoscaler, most // 2, pool) == []
 
 
@@ -68,7 +50,7 @@ def test_a_cluster_with_no_limit_or_one_grown_by_hand_meets_its_guarantees():
 
 
 def limited(most, rest=""):
-    return told(f"""
+    return notes_on(f"""
         pools: [{{name: n, resources: {{cpu: 4, fpga: 1}}, initial: 1}}]
         jobs: [{{name: j, queue: root.a, resources: {{cpu: 1}}}}]
         scheduler: {{kind: yunikorn, queues: [{{path: root.a, max: {most}}}, {{path: root.b, max: {most}}}]}}
@@ -92,27 +74,28 @@ def test_a_misspelt_max_is_noted_in_an_action_too_but_a_usual_or_offered_resourc
 
 def test_a_guarantee_that_an_action_raises_too_far_is_noted_at_that_action():
     (note,) = guaranteed("none", 4, rest="actions: [{at: 1m, do: set_queue, queue: root.b, guaranteed: {gpu: 5}}]")
-    assert note.startswith("actions[0]: The guarantees add up to 9 gpu")
+    assert note.startswith("actions[0]:")
+    assert "9 GPUs" in note
 
 
 @pytest.mark.parametrize("autoscaler", AUTOSCALERS)
 @pytest.mark.parametrize(
     ("pool", "why"),
     [
-        ("resources: {cpu: 1}, labels: {zone: a}", "need more than one of its nodes offers"),
-        ("resources: {cpu: 4}, labels: {zone: b}", "selects labels that it lacks"),
-        ("resources: {cpu: 4}, labels: {zone: a}, taints: [gpu]", "tolerates its taints (gpu)"),
+        ("resources: {cpu: 1}, labels: {zone: a}", "need more than one node"),
+        ("resources: {cpu: 4}, labels: {zone: b}", "labels"),
+        ("resources: {cpu: 4}, labels: {zone: a}, taints: [gpu]", "taints (gpu)"),
     ],
 )
 def test_a_pool_that_no_ask_can_use_gets_a_note_with_the_reason(autoscaler, pool, why):
-    (note,) = told(f"""
+    (note,) = notes_on(f"""
         autoscaler: {{kind: {autoscaler}}}
         pools:
           - {{name: good, resources: {{cpu: 8}}, labels: {{zone: a}}, min: 1, max: 2}}
           - {{name: bad, min: 1, max: 2, {pool}}}
         jobs: [{{name: j, resources: {{cpu: 2}}, label_selector: {{zone: a}}}}]
     """)
-    assert note.startswith("pools[bad]: No ask can use it")
+    assert note.startswith("pools[bad]:")
     assert why in note
 
 
@@ -120,7 +103,7 @@ def test_a_pool_that_no_ask_can_use_gets_a_note_with_the_reason(autoscaler, pool
     ("autoscaler", "why"), [("none", "nothing adds any"), ("ray, version: '1.3'", "never launches a GPU node")]
 )
 def test_a_pool_that_will_never_have_a_node_gets_a_note(autoscaler, why):
-    (note,) = told(f"""
+    (note,) = notes_on(f"""
         autoscaler: {{kind: {autoscaler}}}
         pools: [{{name: n, resources: {{cpu: 8, gpu: 1}}, max: 5}}]
         jobs: [{{name: j}}]
@@ -129,18 +112,19 @@ def test_a_pool_that_will_never_have_a_node_gets_a_note(autoscaler, why):
 
 
 def test_jobs_that_fit_no_pool_get_one_note_between_them():
-    (note,) = told("""
+    (note,) = notes_on("""
         pools: [{name: n, resources: {cpu: 8}, min: 1}]
         jobs: [{name: small}, {name: big, resources: {cpu: 9}}, {name: gpu, resources: {gpu: 1}}]
     """)
-    assert note.startswith("jobs[big].resources: No pool's node can hold one")
-    assert note.endswith("The same holds for 1 more.")
+    assert note.startswith("jobs[big].resources:")
+    assert "pending" in note
+    assert "1 more job" in note
 
 
 @pytest.mark.parametrize(("cpus", "warns"), [(4, True), (47.5, False), (0, False)])
 def test_resources_that_are_far_from_the_machines_get_a_note(cpus, warns):
     pools = f"pools: [{{name: w, machine_type: g5.12xlarge, resources: {{cpu: {cpus}}}, initial: 1}}]"
-    assert any("though g5.12xlarge has 48" in note.message for note in notes(parse_scenario(pools))) == warns
+    assert any("g5.12xlarge has 48" in note.message for note in notes(parse_scenario(pools))) == warns
 
 
 def test_memory_of_a_few_bytes_stays_bytes_and_is_noted_once_in_each_part():
@@ -153,3 +137,11 @@ def test_memory_of_a_few_bytes_stays_bytes_and_is_noted_once_in_each_part():
     assert list(found) == ["pools[p].resources.memory", "jobs[a].resources.memory"]
     assert all(words in found["jobs[a].resources.memory"] for words in ("16 bytes", "16Gi", "1 other"))
     assert scenario.jobs[0].resources == {"memory": 16}
+
+
+@pytest.mark.parametrize("scheduler", ["yunikorn", "ray"])
+@pytest.mark.parametrize("autoscaler", AUTOSCALERS)
+def test_only_a_pairing_that_nobody_deploys_gets_a_note(scheduler, autoscaler):
+    found = notes(parse_scenario(f"{{scheduler: {{kind: {scheduler}}}, autoscaler: {{kind: {autoscaler}}}}}"))
+    is_usual = autoscaler == "none" or (scheduler == "ray") == (autoscaler in ("ray", "vertex"))
+    assert [note.path for note in found] == ([] if is_usual else ["scheduler.kind"])

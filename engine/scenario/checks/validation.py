@@ -1,4 +1,4 @@
-"""Plain data to a scenario and back, with pydantic's errors put into words that name the remedy."""
+"""Plain data to a scenario and back, with pydantic's errors rewritten to name the remedy."""
 
 from collections.abc import Iterator
 from typing import Any, TypeVar, get_args
@@ -35,7 +35,7 @@ _REMEDIES = {
 def from_data(data: object) -> Scenario:
     """Build a scenario from what a YAML or JSON file holds. Raises `ScenarioError`."""
     if not isinstance(data, dict):
-        found = "It is empty" if data is None else f"It holds {quote(data)}"
+        found = "The file is empty" if data is None else f"The file holds {quote(data)}"
         raise refuse("", f"{found}, not a scenario. A scenario has fields such as pools: and jobs:.")
     scheduler = data.get("scheduler")
     _refuse_too_many("pools", data.get("pools"), MAX_POOLS)
@@ -44,9 +44,9 @@ def from_data(data: object) -> Scenario:
 
 
 def _refuse_too_many(path: str, entries: object, most: int) -> None:
-    """Before any of them is read."""
+    """This is checked before any entry is read."""
     if isinstance(entries, list | tuple) and len(entries) > most:
-        raise refuse(path, f"There are {len(entries):,}; the limit is {most:,}. Use fewer. {TO_RAISE}")
+        raise refuse(path, f"There are {len(entries):,} entries; the limit is {most:,}. Use fewer. {TO_RAISE}")
 
 
 def validated(model: type[_Model], data: dict[str, Any]) -> _Model:
@@ -93,7 +93,7 @@ def _problems(details: ErrorDetails, model: type[BaseModel]) -> Iterator[Located
     elif kind == "value_error":
         yield where, str(cause)
     elif kind == "missing":
-        yield where, f"It is missing. Add {where[-1]}: with a value."
+        yield where, f"This field is missing. Add {where[-1]}: with a value."
     elif kind == "extra_forbidden":
         yield where, f"There is no such field. {suggest(str(where[-1]), _fields_at(details['loc'][:-1], model))}"
     elif kind == "union_tag_invalid":

@@ -1,6 +1,6 @@
-"""Things that people or faults do at a given time."""
+"""Actions: changes and faults that happen at a given time."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Discriminator, Tag, model_validator
 
@@ -15,6 +15,7 @@ from ...notation.fields import (
     Section,
     Whole,
     Words,
+    rare_setting,
     setting,
 )
 from ...notation.limits import MAX_ASKS, MAX_NODES
@@ -23,11 +24,11 @@ from .queues import Queue
 
 
 class _Timed(Section):
-    at: Duration = setting("At", "When it happens.")
+    at: Duration = setting("At", "The time at which the action happens.")
 
 
 class Cancel(_Timed):
-    """End a job's running and pending asks at once, and its repeats."""
+    """End a job's running and pending pods or tasks at once, and stop its repeats."""
 
     do: Annotated[Literal["cancel"], Lower]
     job: Name = setting("Job", "The job to cancel.")
@@ -39,7 +40,10 @@ class Scale(_Timed):
     do: Annotated[Literal["scale"], Lower]
     pool: Name = setting("Pool", "The pool to resize.")
     to: Whole = setting(
-        "Nodes", "Its new size. Booting nodes are removed first, then those that run least.", ge=0, le=MAX_NODES
+        "Nodes",
+        "The pool's new size. Booting nodes are removed first, then those that run the least work.",
+        ge=0,
+        le=MAX_NODES,
     )
 
 
@@ -63,11 +67,14 @@ class NoCapacity(_Timed):
     do: Annotated[Literal["no_capacity"], Lower]
     pool: Name = setting("Pool", "The pool whose launches fail.")
     lasts: Period = setting("Lasts", "How long the shortage lasts.")
-    instance_types: Words = setting(
-        "Only these instance types", "Empty: every type is sold out.", (), only=(Feature.MACHINE_CHOICE,), rare=True
+    instance_types: Words = rare_setting(
+        "Only these instance types",
+        "The types that are sold out. If empty, all are.",
+        (),
+        only=(Feature.MACHINE_CHOICE,),
     )
-    spot_only: bool = setting(
-        "Only spot", "On-demand machines can still be had.", False, only=(Feature.MACHINE_CHOICE,), rare=True
+    spot_only: bool = rare_setting(
+        "Only spot", "On-demand machines are still available.", False, only=(Feature.MACHINE_CHOICE,)
     )
 
 
@@ -76,21 +83,21 @@ class NeverJoin(_Timed):
 
     do: Annotated[Literal["never_join"], Lower]
     pool: Name = setting("Pool", "The pool whose nodes do not join.")
-    count: Whole = setting("Nodes", "How many of its next launches it hits.", 1, ge=1, le=MAX_NODES)
+    count: Whole = setting("Nodes", "How many of the pool's next launches are affected.", 1, ge=1, le=MAX_NODES)
 
 
 class StopAutoscaler(_Timed):
-    """The autoscaler makes no passes. Nodes that are booting still join."""
+    """The autoscaler stops working. Nodes that are booting still join."""
 
     do: Annotated[Literal["stop_autoscaler"], Lower]
-    lasts: Period | None = setting("Lasts", "How long it is down. Empty: for the rest of the run.", None)
+    lasts: Period | None = setting("Lasts", "How long the autoscaler is down. If empty, for the rest of the run.", None)
 
 
 class RestartScheduler(_Timed):
-    """The scheduler rebuilds its counters from what runs, and forgets its reservations."""
+    """The scheduler recounts its queues' usage from what is running, and forgets its reservations."""
 
     do: Annotated[Literal["restart_scheduler"], Lower]
-    lasts: Duration = setting("Lasts", "How long it is down and places nothing.", 0.0)
+    lasts: Duration = setting("Lasts", "How long the scheduler is down and places nothing.", 0.0)
 
 
 class SetQueue(_Timed):
@@ -98,9 +105,9 @@ class SetQueue(_Timed):
 
     do: Annotated[Literal["set_queue"], Lower]
     queue: QueuePath = setting("Queue", "The queue to change.")
-    guaranteed: Resources | None = setting("Guarantee", "Its new guarantee; {} removes it.", None)
-    max: Resources | None = setting("Max", "Its new max; {} removes it.", None)
-    max_applications: Whole | None = setting("Max applications", "Its new limit; 0 removes it.", None, ge=0)
+    guaranteed: Resources | None = setting("Guarantee", "The queue's new guarantee; {} removes it.", None)
+    max: Resources | None = setting("Max", "The queue's new max; {} removes it.", None)
+    max_applications: Whole | None = setting("Max applications", "The queue's new limit; 0 removes it.", None, ge=0)
 
     def applied_to(self, queue: Queue) -> Queue:
         return queue.model_copy(update=self._changes())
@@ -116,31 +123,17 @@ class SetQueue(_Timed):
 
 
 class Bundles(Section):
-    """Identical bundles of a standing request."""
+    """Identical bundles in a call to request_resources."""
 
-    count: Whole = setting("Bundles", "How many there are.", 1, ge=0, le=MAX_ASKS)
-    resources: Resources = setting("Resources of a bundle", "What each needs.")
+    count: Whole = setting("Bundles", "How many of these bundles are requested.", 1, ge=0, le=MAX_ASKS)
+    resources: Resources = setting("Resources of a bundle", "What each bundle needs.")
 
 
 class RequestResources(_Timed):
-    """Ask Ray's autoscaler for a cluster that could hold these bundles, whatever is running."""
+    """Ask the autoscaler for enough nodes to hold these bundles, whatever is running."""
 
     do: Annotated[Literal["request_resources"], Lower]
-    bundles: tuple[Bundles, ...] = setting("Bundles", "They replace the standing request; an empty list clears it.")
-
-
-ACTIONS: dict[str, type[Section]] = {
-    "cancel": Cancel,
-    "scale": Scale,
-    "fail_node": FailNode,
-    "set_queue": SetQueue,
-    "request_resources": RequestResources,
-    "interrupt": Interrupt,
-    "no_capacity": NoCapacity,
-    "never_join": NeverJoin,
-    "stop_autoscaler": StopAutoscaler,
-    "restart_scheduler": RestartScheduler,
-}
+    bundles: tuple[Bundles, ...] = setting("Bundles", "These replace the previous request. An empty list clears it.")
 
 
 def _verb(action: object) -> str:
@@ -161,3 +154,8 @@ Action = Annotated[
     | Annotated[RestartScheduler, Tag("<restart_scheduler>")],
     Discriminator(_verb),
 ]
+
+ACTIONS: dict[str, type[Section]] = {
+    tag.tag.strip("<>"): model for model, tag in map(get_args, get_args(get_args(Action)[0]))
+}
+"""By the value of `do`."""

@@ -16,6 +16,7 @@ from ...notation.fields import (
     Text,
     Whole,
     Words,
+    rare_setting,
     setting,
 )
 from ...notation.limits import MAX_NODES
@@ -27,49 +28,58 @@ if TYPE_CHECKING:
 else:
     AutoscalerKind = Literal[*autoscalers()]
 
+_USUAL_INTERVALS = " and ".join(
+    f"{each.seconds_between_passes:g}s for {each.title}"
+    for each in autoscalers().values()
+    if Feature.PASS_INTERVAL in each.has
+)
+
 
 @with_system_settings("pool")
 class Pool(Section):
-    """A group of nodes, such as a Ray node type, a cloud's node group or a Karpenter NodePool."""
+    """A group of nodes, such as a cloud's node group, a node type or a NodePool."""
 
-    name: Name = setting("Name", "Its nodes are named after it: gpu-1, gpu-2 and so on.")
+    name: Name = setting("Name", "The pool's nodes are named after it: gpu-1, gpu-2 and so on.")
     resources: Resources = setting(
         "Resources of a node",
-        "What one node offers: cpu in cores, memory, gpu, or any resource that you name. Empty: those of the machine "
-        "type, or under Karpenter those of any instance type that meets the requirements.",
+        "What one node offers: cpu in cores, memory, gpu, or any resource that you name. If empty, they come from the "
+        "machine type, or from the instance type that the autoscaler chooses.",
         {},
     )
     machine_type: Annotated[Name, Lower] | None = setting(
-        "Machine type", "A type from the catalogue, which gives the resources and the price.", None
+        "Machine type", "A machine type from the catalogue, which gives the resources and the price.", None
     )
-    min: Whole = setting("Min nodes", "The autoscaler leaves at least this many nodes.", 0, ge=0, le=MAX_NODES)
+    min: Whole = setting("Min nodes", "The autoscaler keeps at least this many nodes.", 0, ge=0, le=MAX_NODES)
     max: Whole | None = setting(
-        "Max nodes", "The pool grows no larger than this. Empty: no limit of its own.", None, ge=0, le=2**31 - 1
+        "Max nodes",
+        "The most nodes that the pool may have. If empty, it has no limit of its own.",
+        None,
+        ge=0,
+        le=2**31 - 1,
     )
     initial: Whole | None = setting(
-        "Nodes at the start", "Nodes that are ready at 0s. Empty: the min.", None, ge=0, le=MAX_NODES
+        "Nodes at the start", "How many nodes are ready at 0s. If empty, the min.", None, ge=0, le=MAX_NODES
     )
-    boot_time: Duration = setting("Boot time", "From a node's launch until it can take work.", 0.0)
+    boot_time: Duration = setting("Boot time", "The time from a node's launch until it can take work.", 0.0)
     price_per_hour: Number = setting(
         "Price per hour",
-        "What one node costs, from its launch to its termination. At 0, a catalogue machine has the catalogue's price.",
+        "What one node costs, from launch to termination. At 0, a machine type has the catalogue's price.",
         0.0,
         ge=0,
         le=10**9,
     )
-    labels: dict[Text, Text] = setting("Labels", "What a job's label selector is matched against.", {}, rare=True)
-    taints: Words = setting(
-        "Taints", "Only jobs that tolerate all of these run here. Each is a key, or key=value.", (), rare=True
+    labels: dict[Text, Text] = rare_setting("Labels", "The nodes' labels, which jobs' label selectors match.", {})
+    taints: Words = rare_setting(
+        "Taints", "Only jobs that tolerate all of these run here. Write each as key or key=value.", ()
     )
-    spot: bool = setting(
-        "Spot", "The cloud may take its nodes back; see the faults. The price stays as it is given.", False, rare=True
+    spot: bool = rare_setting(
+        "Spot", "The cloud may interrupt these nodes, if a fault says so. This does not change the price.", False
     )
-    priority: Whole = setting(
+    priority: Whole = rare_setting(
         "Priority",
-        "The higher pool is grown first: by Ray when pools score the same, and by the priority expander.",
+        "The pool with the higher priority grows first, when pools tie or when the expander goes by priority.",
         0,
         only=(Feature.POOL_PRIORITIES,),
-        rare=True,
         ge=-(2**31),
         le=2**31 - 1,
     )
@@ -91,18 +101,17 @@ class Autoscaler(Section):
     """What adds and removes nodes. Each kind reads only its own settings, so changing the kind loses nothing."""
 
     kind: Annotated[AutoscalerKind, Lower] = setting(
-        "Autoscaler", "What adds and removes nodes. With none, pools change only by actions.", "none"
+        "Autoscaler", "What adds and removes nodes. With none, only actions resize the pools.", "none"
     )
-    interval: Period | None = setting(
+    interval: Period | None = rare_setting(
         "Time between passes",
-        "It looks at the cluster at 0s and then this often. Empty: 5s for Ray, 10s for Cluster Autoscaler.",
+        f"The autoscaler looks at the cluster at 0s and then this often. If empty, {_USUAL_INTERVALS}.",
         None,
         only=(Feature.PASS_INTERVAL,),
-        rare=True,
     )
     max_workers: Whole | None = setting(
         "Max nodes in all",
-        "The most nodes over all pools, not counting Ray's head. Empty: no limit.",
+        "The most nodes in all pools together, not counting a head node. If empty, there is no limit.",
         None,
         only=(Feature.CLUSTER_MAX,),
         ge=0,

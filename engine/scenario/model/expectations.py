@@ -47,7 +47,7 @@ Figures = Annotated[dict[str, Any], AfterValidator(_figures)]
 
 @dataclass(frozen=True)
 class Bound:
-    """Inclusive."""
+    """Both ends are included."""
 
     figure: Figure
     low: float
@@ -99,15 +99,17 @@ def _summary(summary: dict[str, Any]) -> dict[str, Any]:
 class Checkpoint(Section):
     """Figures that the snapshot at one time must show, or bounds on the whole run's summary."""
 
-    at: Duration | None = setting("At", "The time of the snapshot. Empty: this entry is for the summary.", None)
-    cost: Annotated[Any, AfterValidator(lambda value: _bound(value, "cost"))] = setting("Cost", "So far.", None)
-    pools: dict[Name, Figures] = setting("Pools", "Figures by pool, each a number or [low, high].", {})
-    queues: dict[QueuePath, Figures] = setting("Queues", "Figures by queue.", {})
-    jobs: dict[Name, Figures] = setting("Jobs", "Figures by job.", {})
+    at: Duration | None = setting("At", "The time of the snapshot. Leave it out to check the summary.", None)
+    cost: Annotated[Any, AfterValidator(lambda value: _bound(value, "cost"))] = setting(
+        "Cost", "The cost up to that time.", None
+    )
+    pools: dict[Name, Figures] = setting("Pools", "Figures for each pool: a number or [low, high].", {})
+    queues: dict[QueuePath, Figures] = setting("Queues", "Figures for each queue.", {})
+    jobs: dict[Name, Figures] = setting("Jobs", "Figures for each job.", {})
     summary: Annotated[dict[str, Any], AfterValidator(_summary)] = setting(
         "Summary",
-        "Bounds on the whole run's figures, and under queues on each queue's: {max: 5m}, {min: 60%}, [low, high] or "
-        "one value.",
+        "Bounds on the whole run's figures, with each queue's under queues. Write {max: 5m}, {min: 60%}, [low, high] "
+        "or one value.",
         {},
     )
 
@@ -117,7 +119,7 @@ class Checkpoint(Section):
     @model_validator(mode="after")
     def _is_for_a_time_or_the_whole_run(self) -> Self:
         if self.at is not None and self.summary:
-            raise BrokenRules([(("summary",), "It covers the whole run. Give it an entry of its own, without at.")])
+            raise BrokenRules([(("summary",), "The summary covers the whole run. Give it its own entry, without at.")])
         if self.at is None and (self.cost is not None or self.pools or self.queues or self.jobs):
-            raise BrokenRules([(("at",), "It is missing. Add at: with a time, or put these figures under summary.")])
+            raise BrokenRules([(("at",), "The time is missing. Add at:, or put these figures under summary.")])
         return self

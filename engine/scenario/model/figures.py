@@ -85,25 +85,25 @@ class Figure:
         return number
 
 
-_WAIT = "From an ask's arrival to its start, or to the end of the run if it never starts."
+_WAIT = "From a pod's or task's arrival to its start, or to the end of the run if it never starts."
 _TURNAROUND = (
-    "From a job's submission until its last ask completes, or to the end of the run if one never does. Jobs that run "
-    "for ever are left out."
+    "From a job's submission until its last pod or task completes, or to the end of the run if one never does. Jobs "
+    "that run for ever are left out."
 )
-_DEMAND = "What the queue's running and pending asks need together."
+_DEMAND = "What the queue's running and pending pods or tasks request in all."
 
 FIGURES = {
     each.name: each
     for each in (
-        Figure("cost", "Cost", "dollars", "lower", "Every node, from launch to removal. A queue pays for the nodes "
-               "that its asks are on, and shares each with other queues by the size of their asks."),
-        Figure("cost_share", "Share of the cost", "share", None, "The queue's cost, out of the whole with its idle "
-               "part.", "queue"),
-        Figure("idle_cost", "Idle cost", "dollars", "lower", "The part of the cost spent on nodes that held no ask: "
-               "booting, empty, or a Ray head that runs nothing.", "run"),
+        Figure("cost", "Cost", "dollars", "lower", "What all nodes cost, from launch to removal. A node's cost is "
+               "split among the queues that run on it, by the size of their requests."),
+        Figure("cost_share", "Share of the cost", "share", None, "The queue's share of the total cost, idle "
+               "cost included.", "queue"),
+        Figure("idle_cost", "Idle cost", "dollars", "lower", "The part of the cost spent on nodes that ran nothing: "
+               "booting nodes, empty nodes and an idle head.", "run"),
         Figure("utilisation", "Utilisation", "share", "higher", "How full the nodes were from launch to removal. Each "
-               "counts by its fullest resource, and by its price if any node has one.", "run"),
-        Figure("resource_utilisation", "{} utilisation", "share", "higher", "What running asks held, out of what the "
+               "counts by its fullest resource, and is weighted by its price if any node has one.", "run"),
+        Figure("resource_utilisation", "{} utilisation", "share", "higher", "What running work used, out of what the "
                "nodes offered from launch to removal.", "run"),
         Figure("wait_mean", "Mean wait", "seconds", "lower", _WAIT),
         Figure("wait_p95", "p95 wait", "seconds", "lower", _WAIT),
@@ -111,35 +111,36 @@ FIGURES = {
         Figure("turnaround_mean", "Mean job turnaround", "seconds", "lower", _TURNAROUND),
         Figure("turnaround_p95", "p95 job turnaround", "seconds", "lower", _TURNAROUND),
         Figure("turnaround_max", "Longest job turnaround", "seconds", "lower", _TURNAROUND),
-        Figure("below_guarantee", "Time below guarantee", "seconds", "lower", "How long the queue had asks pending "
-               "while it held less than its guarantee of all that they ask for. For a run: while any queue did."),
-        Figure("preempted", "Preemptions", "count", "lower", "Asks and placeholders that were preempted."),
-        Figure("evicted", "Evictions", "count", "lower", "Asks whose node was drained, removed or failed."),
-        Figure("restarts", "Application restarts", "count", "lower", "They stopped as a whole.", "run"),
-        Figure("work_lost", "Work lost (ask-hours)", "hours", "lower", "How long asks had run, in all, when a "
+        Figure("below_guarantee", "Time below guarantee", "seconds", "lower", "How long the queue had pods pending "
+               "while it was below its guarantee of every resource that they request. For a run, how long any "
+               "queue was."),
+        Figure("preempted", "Preemptions", "count", "lower", "Pods and placeholders that were preempted."),
+        Figure("evicted", "Evictions", "count", "lower", "Pods or tasks whose node was drained, removed or failed."),
+        Figure("restarts", "Application restarts", "count", "lower", "How often applications restarted.", "run"),
+        Figure("work_lost", "Work lost (ask-hours)", "hours", "lower", "The total time that pods or tasks had run when a "
                "preemption, eviction or restart threw their work away."),
-        Figure("lost_hours", "{}-hours lost", "hours", "lower", "The work lost, by what its asks held."),
+        Figure("lost_hours", "{}-hours lost", "hours", "lower", "The work lost, weighted by the resources that it used."),
         Figure("node_churn", "Node churn", "count", "lower", "Nodes launched plus nodes removed.", "run"),
-        Figure("launched", "Nodes launched", "count", None, "Without the initial nodes.", "run"),
-        Figure("terminated", "Nodes removed", "count", None, "For any reason.", "run"),
-        Figure("peak_nodes", "Peak nodes", "count", None, "The most up or booting at once, without Ray's head.", "run"),
-        Figure("node_hours", "Node-hours", "hours", "lower", "Every node, from launch to removal.", "run"),
-        Figure("resource_hours", "{}-hours", "hours", None, "What running asks held, over time."),
+        Figure("launched", "Nodes launched", "count", None, "The initial nodes are not counted.", "run"),
+        Figure("terminated", "Nodes removed", "count", None, "Nodes that were removed for any reason.", "run"),
+        Figure("peak_nodes", "Peak nodes", "count", None, "The most workers ready or booting at once.", "run"),
+        Figure("node_hours", "Node-hours", "hours", "lower", "The time of all nodes, from launch to removal.", "run"),
+        Figure("resource_hours", "{}-hours", "hours", None, "What running work used, added up over time."),
         Figure("peak_demand", "Peak {} demand", "amount", None, _DEMAND, "queue"),
         Figure("p95_demand", "p95 {} demand", "amount", None, f"{_DEMAND} It was no higher for 95% of the time.",
                "queue"),
-        Figure("completed", "Asks completed", "count", "higher", "Asks that ran to their end."),
-        Figure("undone", "Asks not done", "count", "lower", "Rejected, dropped or unfinished."),
+        Figure("completed", "Asks completed", "count", "higher", "Pods or tasks that ran to their end."),
+        Figure("undone", "Asks not done", "count", "lower", "Pods or tasks that were rejected, dropped or left unfinished."),
         Figure("rejected", "Asks rejected", "count", "lower", "Their application was rejected, or failed as a gang."),
         Figure("dropped", "Asks dropped", "count", "lower", "Preempted or evicted and not replaced, or cancelled. "
-               "Cancelling an ask that runs for ever is its normal end."),
+               "Cancelled work that would have run for ever is not counted."),
         Figure("unfinished", "Asks unfinished", "count", "lower", "Pending at the end, or running with a runtime "
                "still to finish."),
-        Figure("pending", "Pending at the end", "count", "lower", "Asks that still wait."),
-        Figure("running", "Running at the end", "count", None, "Asks that still run."),
-        Figure("cancelled", "Asks cancelled", "count", None, "By an action, or with their application or parent."),
-        Figure("restarted", "Asks restarted", "count", "lower", "With their application or parent."),
-        Figure("duration", "Duration", "seconds", None, "Simulated time.", "run"),
+        Figure("pending", "Pending at the end", "count", "lower", "Pods or tasks that still wait."),
+        Figure("running", "Running at the end", "count", None, "Pods or tasks that still run."),
+        Figure("cancelled", "Asks cancelled", "count", None, "Cancelled by an action, or with their application or parent."),
+        Figure("restarted", "Asks restarted", "count", "lower", "Restarted with their application or parent task."),
+        Figure("duration", "Duration", "seconds", None, "The simulated time.", "run"),
     )
 }  # fmt: skip
 
@@ -156,9 +157,9 @@ def figure(path: str) -> Figure:
     found = FIGURES[name]
     if found.scope == ("run" if queue else "queue"):
         remedy = f"the whole run. Write {name}" if queue else f"a queue. Write it like queues[root].{name}"
-        raise ValueError(f"{name} is a figure of {remedy}{'.gpu' * found.by_resource}.")
+        raise ValueError(f"{name} is a figure of {remedy}{'.gpu' if found.by_resource else ''}.")
     if found.by_resource != bool(resource):
-        remedy = f"needs a resource. Write it like {name}.gpu" if found.by_resource else "has no parts"
+        remedy = f"needs a resource. Write it like {name}.gpu" if found.by_resource else "is not split by resource"
         raise ValueError(f"{name} {remedy}.")
     return replace(found, queue=queue and queue.strip().lower(), resource=resource and resource_name(resource))
 

@@ -1,4 +1,4 @@
-"""Telling whether a stand-in's value is still the one that an import made up.
+"""Fingerprints, which tell whether a value is still the one that an import made up.
 
 Fingerprints are stored in files and links, so how they are worked out must never change.
 """
@@ -35,7 +35,11 @@ class Marked(NamedTuple):
         )
         if self.key:
             value = value[self.field].get(self.key) if isinstance(value[self.field], dict) else None
-        return f"{zlib.crc32(json.dumps(value, sort_keys=True).encode()):08x}"
+        return fingerprint_of(value)
+
+
+def fingerprint_of(plain: object) -> str:
+    return f"{zlib.crc32(json.dumps(plain, sort_keys=True).encode()):08x}"
 
 
 def find(paths: Mapping[str, str], sections: Mapping[str, Any]) -> Iterator[Marked]:
@@ -46,6 +50,8 @@ def find(paths: Mapping[str, str], sections: Mapping[str, Any]) -> Iterator[Mark
     for match in filter(None, map(_PATH.fullmatch, paths)):
         owner = sections.get(match[5]) if match[5] else owners.get((match[1], match[2]))
         field = match[3] or match[6] or ""
+        if field == "resources" and match[4] and match[4] not in getattr(owner, field, ()):
+            continue
         if owner is not None and (not field or field in type(owner).model_fields):
             yield Marked(match[0], owner, field, match[4] or "")
 

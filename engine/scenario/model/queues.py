@@ -4,17 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from ...notation.fields import (
-    Lower,
-    QueuePath,
-    Resources,
-    Section,
-    Text,
-    Whole,
-    setting,
-)
+from ...notation.fields import Lower, QueuePath, Resources, Section, Text, Whole, rare_setting, setting
 from ...notation.quantities import units
-from ...registry import Feature, schedulers
+from ...registry import Feature, default_scheduler, schedulers
 from .composition import with_system_settings
 
 if TYPE_CHECKING:
@@ -27,7 +19,7 @@ DEFAULT_QUEUE = "root.default"
 
 
 def parent_of(path: str) -> str | None:
-    """Under Ray a queue is any label, so one without a dot hangs from the root too."""
+    """Without quotas a queue is any label, so one without a dot hangs from the root too."""
     return None if path == ROOT else path.rpartition(".")[0] or ROOT
 
 
@@ -40,7 +32,7 @@ def lineage(path: str) -> list[str]:
 
 
 def effective_limit(resources: dict[str, float]) -> dict[str, float]:
-    """YuniKorn ignores a max or guarantee that is all zeros; a zero beside a positive value is a real zero."""
+    """A max or guarantee that is all zeros is not set. A zero beside a positive value is a real zero."""
     return resources if any(resources.values()) else {}
 
 
@@ -51,36 +43,37 @@ class Queue(Section):
     path: QueuePath = setting("Path", "The queue's place in the tree, such as root.research.vision.")
     guaranteed: Resources = setting(
         "Guarantee",
-        "What the queue may take back from others by preemption. It is also its weight when queues share.",
+        "What the queue may take back from others by preemption. It is also the queue's weight in fair sharing.",
         {},
         only=(Feature.QUOTAS,),
     )
     max: Resources = setting(
-        "Max",
-        "The most that the queue may hold. A resource that is not named has no limit.",
-        {},
-        only=(Feature.QUOTAS,),
+        "Max", "The most that the queue may use. A resource that is not named has no limit.", {}, only=(Feature.QUOTAS,)
     )
     max_applications: Whole | None = setting(
         "Max applications",
-        "The most applications that run at once here and below. Empty or 0: no limit.",
+        "The most applications that may run at once in this queue and those below it. Empty or 0 means no limit.",
         None,
         only=(Feature.QUOTAS,),
         ge=0,
     )
-    properties: dict[Text, Text] = setting(
-        "Properties", "YuniKorn's queue properties, under their own names.", {}, only=(Feature.QUOTAS,), rare=True
+    properties: dict[Text, Text] = rare_setting(
+        "Properties", "The scheduler's queue properties, under their own names.", {}, only=(Feature.QUOTAS,)
     )
 
 
 @with_system_settings("scheduler")
 class Scheduler(Section):
-    """What places asks on nodes."""
+    """What places pods or tasks on nodes."""
 
     kind: Annotated[SchedulerKind, Lower] | None = setting(
-        "Scheduler", "What places asks on nodes. Empty: Ray under Ray's autoscaler, else YuniKorn.", None
+        "Scheduler",
+        f"What places pods or tasks on nodes. If empty, the autoscaler's own, or else {default_scheduler().title}.",
+        None,
     )
-    queues: tuple[Queue, ...] = setting("Queues", "The queue tree. Under Ray a queue is only a label to group by.", ())
+    queues: tuple[Queue, ...] = setting(
+        "Queues", "The queue tree. Under a scheduler with no quotas, a queue only groups jobs in the charts.", ()
+    )
 
 
 def guaranteed_units(tree: Mapping[str, Queue]) -> Counter[str]:

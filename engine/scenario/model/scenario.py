@@ -8,8 +8,8 @@ from pydantic.fields import FieldInfo
 
 from ...machines.catalogue import InstanceType
 from ...notation.errors import LocatedProblem, quote, raise_any, suggest
-from ...notation.fields import Duration, Section, Text, Whole, read_by, setting
-from ...registry import Feature, Policy, schedulers
+from ...notation.fields import Duration, Section, Text, Whole, rare_setting, read_by, setting
+from ...registry import Feature, Policy, default_scheduler, schedulers
 from .actions import Action, RequestResources, SetQueue
 from .cluster import Autoscaler, Pool
 from .expectations import Checkpoint
@@ -38,9 +38,11 @@ def _known_format(number: int) -> int:
 class Slider(Section):
     """A setting worth trying, which the Simulate page offers above the charts."""
 
-    path: str = setting("Setting", "A setting path, such as pools[gpu].max.")
-    label: str = setting("Label", "What the slider is called.")
-    values: tuple[int | float | str, ...] = setting("Values", "Its stops, in order.", min_length=2, max_length=200)
+    path: str = setting("Setting", "The setting path that the slider changes, such as pools[gpu].max.")
+    label: str = setting("Label", "The name shown beside the slider.")
+    values: tuple[int | float | str, ...] = setting(
+        "Values", "The values that the slider offers, in order.", min_length=2, max_length=200
+    )
 
 
 class Scenario(Section):
@@ -49,61 +51,66 @@ class Scenario(Section):
     find_problems: ClassVar[Callable[["Scenario"], Iterable[LocatedProblem]]]
     """The rules that span several sections. `engine.scenario` sets it when it is imported."""
 
-    format: Annotated[Whole, AfterValidator(_known_format)] = setting("Format", "The file format's version.", FORMAT)
+    format: Annotated[Whole, AfterValidator(_known_format)] = setting(
+        "Format", "The version of the file format.", FORMAT
+    )
     name: Text = setting("Name", "The scenario's title.", "Untitled scenario")
-    question: Text = setting("Question", "The plain question that the scenario answers.", "")
-    description: Text = setting("Description", "What it shows, in a few sentences.", "")
-    seed: Whole = setting("Seed", "Another seed draws other arrivals and runtimes.", 0, ge=-(2**63), le=2**64)
-    duration: Duration | None = setting("Duration", "Simulated time. Empty: until the run settles.", None)
-    sliders: tuple[Slider, ...] = setting("Sliders", "Settings worth trying.", (), rare=True, max_length=4)
-    pools: tuple[Pool, ...] = setting("Pools", "Groups of identical nodes.", ())
-    instance_types: tuple[InstanceType, ...] = setting(
-        "Instance types",
-        "Machines to add to the catalogue. One with the name of a built-in type replaces it.",
-        (),
-        rare=True,
+    question: Text = setting("Question", "The question that the scenario answers.", "")
+    description: Text = setting("Description", "What the scenario shows, in a few sentences.", "")
+    seed: Whole = setting(
+        "Seed", "A different seed gives different random arrivals, runtimes and faults.", 0, ge=-(2**63), le=2**64
+    )
+    duration: Duration | None = setting(
+        "Duration", "How much time to simulate. If empty, the run goes on until the cluster settles.", None
+    )
+    sliders: tuple[Slider, ...] = rare_setting(
+        "Sliders", "Settings that the Simulate page offers as sliders.", (), max_length=4
+    )
+    pools: tuple[Pool, ...] = setting("Pools", "The cluster's groups of nodes.", ())
+    instance_types: tuple[InstanceType, ...] = rare_setting(
+        "Instance types", "Machines to add to the catalogue. One with the name of a built-in type replaces it.", ()
     )
     autoscaler: Autoscaler = setting("Autoscaler", "What adds and removes nodes.", Autoscaler())
-    scheduler: Scheduler = setting("Scheduler", "What places asks on nodes.", Scheduler())
+    scheduler: Scheduler = setting("Scheduler", "What places pods or tasks on nodes.", Scheduler())
     jobs: tuple[Job, ...] = setting("Jobs", "The work that arrives.", ())
-    actions: tuple[Action, ...] = setting("Actions", "Things that people or faults do at a given time.", ())
-    faults: Faults = setting("Faults", "What goes wrong around the autoscaler. All are off by default.", Faults())
-    expect: tuple[Checkpoint, ...] = setting("Expectations", "What the check command compares the run with.", ())
-    stand_ins: dict[Text, Text] = setting(
+    actions: tuple[Action, ...] = setting("Actions", "Changes and faults that happen at a given time.", ())
+    faults: Faults = setting(
+        "Faults", "Faults that happen at random or all the time. All are off by default.", Faults()
+    )
+    expect: tuple[Checkpoint, ...] = setting(
+        "Expectations", "The figures that the check command compares the run with.", ()
+    )
+    stand_ins: dict[Text, Text] = rare_setting(
         "Stand-ins",
-        "Written by import: the setting path of each value that it made up, with a fingerprint of that value. A mark "
-        "goes when its value changes.",
+        "An import writes this: the setting path and a fingerprint of each value that it had to make up. An entry is "
+        "removed when its value changes.",
         {},
-        rare=True,
     )
-    set_aside: dict[str, JsonValue] = setting(
+    set_aside: dict[str, JsonValue] = rare_setting(
         "Set aside",
-        "Written when the autoscaler or the scheduler is switched in the dashboard: what the switch had to change, so "
-        "that switching back restores it. A run does not read it.",
+        "The dashboard writes this when you switch the autoscaler or the scheduler. It holds what the switch changed, "
+        "so that switching back restores it. A run does not read it.",
         {},
-        rare=True,
     )
-    ignored: tuple[Text, ...] = setting(
+    ignored: tuple[Text, ...] = rare_setting(
         "Ignored by the import",
-        "Written by import: a sentence for each thing in the files that is not modelled and could change the result. "
-        "They are shown beside results. Delete one that does not matter to you.",
+        "An import writes this: what the files hold that is not modelled and could change the result. These sentences "
+        "are shown beside results. Delete any that does not matter to you.",
         (),
-        rare=True,
     )
-    imported_labels: tuple[Text, ...] | None = setting(
+    imported_labels: tuple[Text, ...] | None = rare_setting(
         "Imported labels",
-        "Written by import: the names of the pools' labels that came from files. Links and reports leave out those "
-        "that the run does not use. If an imported scenario lacks this field, all of its labels count as imported.",
+        "An import writes this: the names of the pools' labels that came from files. Links and reports leave out "
+        "those that the run does not use. If an imported scenario lacks this field, all its labels count as imported.",
         None,
-        rare=True,
         validate_default=True,
     )
-    untuned: dict[Text, Text] = setting(
-        "Untuned",
-        "Written by import: the queues, pools and values that it made up, kept from the open scenario or took from one "
-        "of several files, each with a fingerprint. An export adds them to your own file only once you change them.",
+    untuned: dict[Text, Text] = rare_setting(
+        "Not tuned by you",
+        "An import writes this: fingerprints of the queues, pools and values that it made up, kept from the open "
+        "scenario or took from one of several files. An export writes them into your own file only after you change "
+        "them.",
         {},
-        rare=True,
     )
 
     @field_validator("imported_labels")
@@ -134,7 +141,7 @@ class Scenario(Section):
 
     @property
     def scheduler_kind(self) -> SchedulerKind:
-        return self.scheduler.kind or self.node_autoscaler.usual_scheduler or next(iter(schedulers()))
+        return self.scheduler.kind or self.node_autoscaler.usual_scheduler or default_scheduler().kind
 
     @property
     def placement(self) -> Policy:

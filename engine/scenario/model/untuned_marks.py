@@ -1,15 +1,14 @@
-"""Queues, pools and values that a person's own file may lack, although the person never asked for them.
+"""Marks on the queues, pools and values that an import added, and that the user has not tuned.
 
 An import makes up queues for a trace's teams, and keeps what the open scenario had. It marks these, so that an export
-can tell them from what the person added. Fingerprints are stored in files and links, so they must never change.
+can tell them from what the user added. Fingerprints are stored in files and links, so they must never change.
 """
 
-import json
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from ...notation.fields import FOR_PEOPLE, Section
+from .fingerprints import fingerprint_of
 
 _PREFIXES = {"pools": "pools[", "queues": "scheduler.queues["}
 _NOT_A_TUNING = {"name", "path", "labels", "boot_time", "price_per_hour"}
@@ -34,7 +33,7 @@ def unchanged(marks: Mapping[str, str], sections: Mapping[str, Any]) -> list[str
 
 
 def still_present(marks: Mapping[str, str], sections: Mapping[str, Any]) -> dict[str, str]:
-    """A mark goes with its entry, so that a later entry of the same name is the person's own."""
+    """A mark goes with its entry, so that a later entry of the same name is the user's own."""
     return {path: marks[path] for path, _, _ in _found(marks, sections)}
 
 
@@ -64,5 +63,4 @@ def _found(paths: Iterable[str], sections: Mapping[str, Any]) -> Iterator[tuple[
 
 def _fingerprint(owner: Section, field: str) -> str:
     fields = {field} if field else set(type(owner).model_fields) - _NOT_A_TUNING
-    value = owner.model_dump(mode="json", include=fields, exclude_defaults=True, context=FOR_PEOPLE)
-    return f"{zlib.crc32(json.dumps(value, sort_keys=True).encode()):08x}"
+    return fingerprint_of(owner.model_dump(mode="json", include=fields, exclude_defaults=True, context=FOR_PEOPLE))

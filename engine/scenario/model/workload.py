@@ -1,4 +1,4 @@
-"""Jobs: what is asked for, when, how often and for how long."""
+"""Jobs: what they request, when, how often and for how long."""
 
 import math
 from collections.abc import Iterator
@@ -23,6 +23,7 @@ from ...notation.fields import (
     Whole,
     Words,
     duration_or,
+    rare_setting,
     setting,
 )
 from ...notation.limits import MAX_ASKS
@@ -43,34 +44,41 @@ SHARED_IN_APPLICATION = ("queue", "repeat", "gang")
 class Repeat(Section):
     """Submits a job again and again. Each submission is an application of its own."""
 
-    every: Period = setting("Every", "The time between submissions; their average, unless the pattern is fixed.")
+    every: Period = setting("Every", "The time between submissions. It is an average, unless the pattern is fixed.")
     pattern: Annotated[Literal["fixed", "random", "daily"], Lower] = setting(
         "Pattern",
-        "fixed: like clockwork. random: at a steady rate (Poisson). daily: at a rate that rises and falls each day.",
+        "fixed submits at exact intervals, random at a steady average rate (Poisson), and daily at a rate that rises "
+        "and falls each day.",
         "fixed",
     )
     times: Whole | None = setting("Times", "Stop after this many submissions.", None, ge=1, le=MAX_ASKS)
     until: Duration | None = setting("Until", "Submit nothing at this time or later.", None)
     peak: Duration = setting(
-        "Busiest at", "For daily: the time of day with the most submissions; 0s is midnight.", 50400.0
+        "Busiest at", "For the daily pattern: the busiest time of day, where 0s is midnight.", 50400.0
     )
     swing: Number = setting(
-        "Swing", "For daily: 0 is a flat rate; 1 is twice the average at the peak and none 12h later.", 0.8, ge=0, le=1
+        "Daily swing",
+        "For the daily pattern: 0 is a flat rate, and 1 is twice the average at the peak and none 12h later.",
+        0.8,
+        ge=0,
+        le=1,
     )
 
 
 class Distribution(Section):
-    """A runtime drawn from the scenario's seed."""
+    """A random runtime, which depends on the scenario's seed."""
 
     distribution: Annotated[Literal["exponential", "lognormal", "normal", "uniform"], Lower] = setting(
         "Distribution", "uniform needs a min and a max; the others need a mean."
     )
-    mean: Period | None = setting("Mean", "The average runtime, before min and max cut it.", None)
-    stddev: Duration | None = setting("Standard deviation", "For normal and lognormal. Empty: half the mean.", None)
-    min: Duration | None = setting("Shortest", "Shorter draws are raised to this.", None)
-    max: Duration | None = setting("Longest", "Longer draws are cut to this.", None)
+    mean: Period | None = setting("Mean", "The average runtime, before the min and the max are applied.", None)
+    stddev: Duration | None = setting("Standard deviation", "For normal and lognormal. If empty, half the mean.", None)
+    min: Duration | None = setting("Shortest", "A shorter runtime is raised to this.", None)
+    max: Duration | None = setting("Longest", "A longer runtime is lowered to this.", None)
     per: Annotated[Literal["ask", "submission"], Lower] = setting(
-        "Drawn for each", "ask: every ask has its own runtime. submission: asks submitted together share one.", "ask"
+        "Drawn for each",
+        "With ask, each pod or task has its own runtime. With submission, those submitted together share one.",
+        "ask",
     )
 
     @property
@@ -97,18 +105,16 @@ class Gang(Section):
     """Placeholders hold room for all members before any of them starts."""
 
     style: Annotated[Literal["soft", "hard"], Lower] = setting(
-        "Gang style", "When the timeout runs out, a soft gang goes on as ordinary asks and a hard gang fails.", "soft"
+        "Gang style", "At the timeout, a soft gang's pods are scheduled one by one, and a hard gang fails.", "soft"
     )
-    timeout: Period = setting("Gang timeout", "Counted from the first placeholder's placement.", 900.0)
+    timeout: Period = setting("Gang timeout", "The time allowed after the first placeholder is placed.", 900.0)
 
 
 def _runtime_form(value: object) -> str:
     return "<drawn>" if isinstance(value, dict | Distribution) else "<fixed>"
 
 
-_FixedRuntime = Annotated[
-    float | Literal["forever"], duration_or("forever", "For an ask that never ends"), SpeltDuration
-]
+_FixedRuntime = Annotated[float | Literal["forever"], duration_or("forever", "For work that never ends"), SpeltDuration]
 Runtime = Annotated[
     Annotated[_FixedRuntime, Tag("<fixed>")] | Annotated[Distribution, Tag("<drawn>")], Discriminator(_runtime_form)
 ]
@@ -120,148 +126,142 @@ GangChoice = Annotated[
 
 
 class Children(Section):
-    """Nested tasks, which each of the job's asks submits when it starts."""
+    """Nested tasks, which each of the job's tasks submits when it starts."""
 
-    count: Whole = setting("Nested tasks", "How many each ask submits.", 1, ge=0, le=MAX_ASKS)
-    resources: Resources = setting("Resources of a nested task", "What each needs.", {"cpu": 1})
+    count: Whole = setting("Nested tasks", "How many tasks each parent submits.", 1, ge=0, le=MAX_ASKS)
+    resources: Resources = setting("Resources of a nested task", "What each nested task requests.", {"cpu": 1})
     runtime: Runtime = setting("Runtime of a nested task", "A duration, forever, or a distribution.", "forever")
     wait: bool = setting(
         "The parent waits",
-        "It lends out its CPUs until its nested tasks are done, and its own runtime counts from then.",
+        "The parent releases its CPUs until its nested tasks are done. Its own runtime starts after that.",
         True,
     )
 
 
 @with_system_settings("job")
 class Job(Section):
-    """A number of identical asks: pods, tasks or actors."""
+    """A number of identical pods, tasks or actors, which Scalescope calls asks."""
 
     name: Name = setting("Name", "How the job appears in charts, events and actions.")
-    queue: QueuePath = setting("Queue", "The leaf queue that it is submitted to.", DEFAULT_QUEUE)
-    at: Duration = setting("Arrives at", "When it is submitted, or when its repeats begin.", 0.0)
-    count: Whole = setting("Asks", "How many identical asks (pods or tasks) it has.", 1, ge=0, le=MAX_ASKS)
-    resources: Resources = setting("Resources of an ask", "What each ask needs. Fractions are allowed.", {"cpu": 1})
+    queue: QueuePath = setting("Queue", "The leaf queue that the job is submitted to.", DEFAULT_QUEUE)
+    at: Duration = setting("Arrives at", "When the job is submitted, or when its repeats begin.", 0.0)
+    count: Whole = setting("Asks", "How many identical pods or tasks (asks) the job has.", 1, ge=0, le=MAX_ASKS)
+    resources: Resources = setting(
+        "Resources of an ask", "What each pod or task requests. Fractions are allowed.", {"cpu": 1}
+    )
     runtime: Runtime = setting(
-        "Runtime", "How long each ask runs once it has started: a duration, forever, or a distribution.", "forever"
+        "Runtime", "How long each pod or task runs after it starts: a duration, forever, or a distribution.", "forever"
     )
     repeat: Repeat | None = setting(
-        "Repeat", "Submit it again at a fixed interval, at random or on a daily curve.", None
+        "Repeat", "Submit the job again at fixed intervals, at random or on a daily curve.", None
     )
     priority: Whole = setting(
         "Priority",
-        "Higher goes first, and cannot be preempted by lower.",
+        "A higher priority goes first, and cannot be preempted by a lower one.",
         0,
         only=(Feature.PRIORITIES,),
         ge=-(2**31),
         le=2**31 - 1,
     )
-    application: Name | None = setting(
+    application: Name | None = rare_setting(
         "Application",
-        "Jobs that name one application are one application and one gang, like a Spark driver and its executors.",
+        "Jobs with the same application name form one application and one gang, like a Spark driver and its executors.",
         None,
-        rare=True,
     )
-    driver: bool = setting(
+    driver: bool = rare_setting(
         "Driver",
-        "If one of its asks is preempted or evicted, the whole application stops and starts again.",
+        "If one of this job's pods or tasks is preempted or evicted, its whole application starts again.",
         False,
-        rare=True,
     )
-    stops_as_a_whole: bool = setting(
+    stops_as_a_whole: bool = rare_setting(
         "Stops as a whole",
-        "Its asks make progress only while all of them run, and losing one stops them all, as in distributed training.",
+        "The job makes progress only while all its pods or tasks run, and losing one stops them all, as in "
+        "distributed training.",
         False,
-        rare=True,
     )
-    rendezvous_timeout: Period | None = setting(
+    rendezvous_timeout: Period | None = rare_setting(
         "Rendezvous timeout",
-        "If it stops as a whole: how long its first asks wait for the rest before it starts again. Empty: for ever.",
+        "For a job that stops as a whole: how long its first pods or tasks wait for the rest before it starts again. "
+        "If empty, for ever.",
         None,
-        rare=True,
     )
-    checkpoint_every: Period | None = setting(
+    checkpoint_every: Period | None = rare_setting(
         "Checkpoint every",
-        "An ask that is stopped resumes from its last checkpoint. Empty: it starts again from the beginning.",
+        "Work that is stopped resumes from its last checkpoint. If empty, it starts again from the beginning.",
         None,
-        rare=True,
     )
-    gang: GangChoice | None = setting(
+    gang: GangChoice | None = rare_setting(
         "Gang",
-        "Start all asks together or none. false lets the jobs of one application start ask by ask.",
+        "Start all the pods together or none. With false, the jobs of one application start pod by pod.",
         None,
         only=(Feature.GANGS,),
-        rare=True,
     )
-    gang_members: Whole | None = setting(
+    gang_members: Whole | None = rare_setting(
         "Gang members",
-        "The minMember of its task group: how many placeholders it has. Further asks are ordinary. Empty: all.",
+        "The task group's minMember: how many pods get a placeholder. If empty, all do.",
         None,
         only=(Feature.GANGS,),
-        rare=True,
         ge=0,
         le=MAX_ASKS,
     )
-    counts_as_pod: bool = setting(
+    counts_as_pod: bool = rare_setting(
         "Counts as a pod",
-        "Each ask also takes 1 of the resource pods, as on Kubernetes. It then preempts two other pods at most.",
+        "Each pod also takes 1 of the resource named pods, as on Kubernetes. It can then preempt at most two other "
+        "pods.",
         False,
         only=(Feature.PODS,),
-        rare=True,
     )
-    on_preempt: Annotated[Literal["requeue", "drop"], Lower] = setting(
+    on_preempt: Annotated[Literal["requeue", "drop"], Lower] = rare_setting(
         "When preempted",
-        "requeue: an ask that is preempted or loses its node is replaced by a new one. drop: it is gone.",
+        "With requeue, a pod or task that is preempted or loses its node is replaced. With drop, it is not.",
         "requeue",
-        rare=True,
     )
-    grace_period: Duration = setting(
-        "Grace period", "How long a preempted or evicted ask keeps its resources.", 0.0, rare=True
+    grace_period: Duration = rare_setting(
+        "Grace period", "How long a preempted or evicted pod or task keeps its resources.", 0.0
     )
-    max_unavailable: Whole | None = setting(
+    max_unavailable: Whole | None = rare_setting(
         "Pod disruption budget",
-        "A drain evicts one of its asks only while fewer than this many are pending or leaving. 0 blocks every drain.",
+        "The budget's maxUnavailable: a drain evicts a pod only while fewer than this many are pending or "
+        "terminating. 0 blocks every drain.",
         None,
         only=(Feature.KUBERNETES_NODES,),
-        rare=True,
         ge=0,
     )
-    tolerations: Words = setting(
-        "Tolerations", "The taints that it accepts, as key or key=value; * accepts all.", (), rare=True
+    tolerations: Words = rare_setting(
+        "Tolerations", "The taints that the job tolerates, as key or key=value; * tolerates all.", ()
     )
-    label_selector: dict[Text, Annotated[Text, AfterValidator(check_condition)]] = setting(
-        "Label selector", "Run only on nodes whose labels match: a, !a, in(a,b) or !in(a,b).", {}, rare=True
+    label_selector: dict[Text, Annotated[Text, AfterValidator(check_condition)]] = rare_setting(
+        "Label selector", "Run only on nodes whose labels match: a, !a, in(a,b) or !in(a,b).", {}
     )
-    placement_group: Annotated[Strategy, Upper] | None = setting(
+    placement_group: Annotated[Strategy, Upper] | None = rare_setting(
         "Placement group",
-        "The asks are the bundles of one group and start together: STRICT_PACK on one node, STRICT_SPREAD on a node "
-        "each, PACK and SPREAD on any.",
+        "The tasks are the bundles of one group and start together: on one node with STRICT_PACK, on a node each with "
+        "STRICT_SPREAD, and on any nodes with PACK or SPREAD.",
         None,
         only=(Feature.PLACEMENT_GROUPS,),
-        rare=True,
     )
 
-    children: Children | None = setting(
-        "Nested tasks", "Tasks that each ask submits when it starts.", None, only=(Feature.NESTED_TASKS,), rare=True
+    children: Children | None = rare_setting(
+        "Nested tasks", "Tasks that each task submits when it starts.", None, only=(Feature.NESTED_TASKS,)
     )
-    keeps_result: bool = setting(
+    keeps_result: bool = rare_setting(
         "Keeps a stored result",
-        "A finished ask keeps its node busy until the job is cancelled, as a large result in the object store does.",
+        "A finished task keeps its node from going idle until the job is cancelled, as a large result in the object "
+        "store does.",
         False,
         only=(Feature.STORED_RESULTS,),
-        rare=True,
     )
 
-    already_running: bool = setting(
+    already_running: bool = rare_setting(
         "Already running",
-        "Written by import: its asks were running when the cluster was dumped. The run places them anew at 0s, but no "
-        "fix counts on placing them elsewhere.",
+        "An import sets this for pods that were running when the cluster was dumped. The run places them again at 0s, "
+        "but no fix relies on moving them.",
         False,
-        rare=True,
     )
 
     @property
     def placeholders(self) -> int:
-        """How many it has if its application is a gang."""
+        """How many placeholders it has if its application is a gang."""
         return self.count if self.gang_members is None else self.gang_members
 
     @property

@@ -42,7 +42,7 @@ def load_scenario(source: str | Path, settings: Mapping[str, object] | None = No
     except FileNotFoundError:
         raise refuse("", f"There is no such file or preset. {suggest(path.stem, preset_files())}") from None
     except OSError as error:
-        raise refuse("", f"It cannot be read: {error.strerror}. Name a scenario file or a preset.") from None
+        raise refuse("", f"The file cannot be read: {error.strerror}. Name a scenario file or a preset.") from None
     return parse_scenario(text, settings)
 
 

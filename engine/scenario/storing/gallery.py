@@ -1,4 +1,4 @@
-"""What a list of presets says of each one."""
+"""The cards by which the gallery and the `presets` command list presets."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class Card:
     problem: Problem | None = None
     """Why it cannot be opened."""
     path: Path | None = None
-    """Of a saved preset."""
+    """The file of a saved preset."""
 
     def load(self) -> Scenario:
         """Raises `ScenarioError`."""

@@ -21,8 +21,8 @@ MAX_LINK_CHARACTERS = 8_000
 
 _TOKEN = re.compile(r"(?P<body>[\w-]+)\.(?P<checksum>[0-9a-f]{8})", re.ASCII)
 _START_OF_TOKEN = re.compile(r"[\w-]*(\.[0-9a-f]{0,7})?", re.ASCII)
-# What mail and chat programs add: line breaks inside a link, and the punctuation of the sentence round it.
-_PICKED_UP = re.compile(r"[\s\u200b\u00ad]")
+# What mail and chat programs add: line breaks inside a link, and the punctuation of the sentence around it.
+_ADDED_SPACE = re.compile(r"[\s\u200b\u00ad]")
 _PUNCTUATION = ".,;:!?)]>'\"*`"
 _REMEDY = "Copy the whole link again, or ask its sender for a new one or for the file."
 
@@ -49,11 +49,11 @@ def unpack(token: str, most_bytes: int = MAX_UNPACKED_BYTES) -> Any:
 
 
 def damaged_link() -> ScenarioError:
-    return refuse("", f"The link is damaged: it is not as Scalescope wrote it. {_REMEDY}")
+    return refuse("", f"The link is damaged: it has changed since Scalescope wrote it. {_REMEDY}")
 
 
 def _body(token: str) -> str:
-    version, _, rest = _PICKED_UP.sub("", token).rstrip(_PUNCTUATION).partition(".")
+    version, _, rest = _ADDED_SPACE.sub("", token).rstrip(_PUNCTUATION).partition(".")
     if re.fullmatch("[1-9][0-9]{0,3}", version) and int(version) > VERSION:
         raise refuse("", f"The link is of version {version}, from a newer release. Upgrade Scalescope to open it.")
     if not version + rest or (version == str(VERSION) and _START_OF_TOKEN.fullmatch(rest)):

@@ -2,10 +2,8 @@
 
 from typing import Annotated, Literal
 
-from ...notation.fields import Duration, Listed, Lower, Number, Period, Whole, setting
+from ...notation.fields import Duration, Listed, Lower, Number, Period, Whole, rare_setting, setting
 from ...registry import SystemSettings
-
-CLUSTER_AUTOSCALER = ("autoscaler:cluster-autoscaler",)
 
 Expander = Literal["least-waste", "random", "most-pods", "least-nodes", "priority", "price"]
 
@@ -15,85 +13,54 @@ class ClusterAutoscalerSettings(SystemSettings):
 
     expander: Annotated[tuple[Annotated[Expander, Lower], ...], Listed] = setting(
         "Expander",
-        "How the pool to grow is chosen. With several, each breaks the ties of the one before.",
+        "How the pool to grow is chosen. With several expanders, each breaks the ties of the one before.",
         ("least-waste",),
-        only=CLUSTER_AUTOSCALER,
         min_length=1,
     )
-    scale_down_enabled: bool = setting(
-        "Scale down", "Whether unneeded nodes are removed at all.", True, only=CLUSTER_AUTOSCALER, rare=True
-    )
+    scale_down_enabled: bool = rare_setting("Scale down", "Whether unneeded nodes are removed at all.", True)
     scale_down_unneeded_time: Duration = setting(
-        "Unneeded time",
-        "A node goes once it has been unneeded this long without a break.",
-        600.0,
-        only=CLUSTER_AUTOSCALER,
+        "Unneeded time", "A node is removed after it has been unneeded this long without a break.", 600.0
     )
     scale_down_delay_after_add: Duration = setting(
-        "Delay after a scale-up",
-        "No node goes for this long after any pool has grown.",
-        600.0,
-        only=CLUSTER_AUTOSCALER,
+        "Delay after a scale-up", "No node is removed for this long after any pool has grown.", 600.0
     )
-    scale_down_delay_after_delete: Duration = setting(
-        "Delay after a removal",
-        "No node goes for this long after one was removed.",
-        0.0,
-        only=CLUSTER_AUTOSCALER,
-        rare=True,
+    scale_down_delay_after_delete: Duration = rare_setting(
+        "Delay after a removal", "No node is removed for this long after another was.", 0.0
     )
     scale_down_utilization_threshold: Number = setting(
         "Utilisation threshold",
-        "A node can be unneeded only while at most this share of both its CPU and its memory is asked for.",
+        "A node can be unneeded only while pods request at most this share of its CPU and of its memory.",
         0.5,
-        only=CLUSTER_AUTOSCALER,
         ge=0,
         le=1,
     )
     scale_down_gpu_utilization_threshold: Number = setting(
         "GPU utilisation threshold",
-        "The same for nodes with GPUs, which are judged by their GPUs alone.",
+        "The threshold for nodes with GPUs, where only GPU requests count.",
         0.5,
-        only=CLUSTER_AUTOSCALER,
         ge=0,
         le=1,
     )
-    max_scale_down_parallelism: Whole = setting(
-        "Nodes removed at once", "The most nodes on their way out.", 10, only=CLUSTER_AUTOSCALER, rare=True, ge=1
+    max_scale_down_parallelism: Whole = rare_setting(
+        "Nodes removed at once", "The most nodes that may be draining or terminating at once.", 10, ge=1
     )
-    max_drain_parallelism: Whole = setting(
-        "Nodes drained at once", "How many of those may still hold pods.", 1, only=CLUSTER_AUTOSCALER, rare=True, ge=1
+    max_drain_parallelism: Whole = rare_setting(
+        "Nodes drained at once", "The most nodes with pods that may be draining at once.", 1, ge=1
     )
-    max_graceful_termination: Duration = setting(
-        "Longest drain",
-        "Pods on a draining node get their grace period, but no longer than this.",
-        600.0,
-        only=CLUSTER_AUTOSCALER,
-        rare=True,
+    max_graceful_termination: Duration = rare_setting(
+        "Max graceful termination", "Pods on a draining node get their grace period, but no longer than this.", 600.0
     )
-    max_nodes_per_scaleup: Whole = setting(
-        "Nodes added at once", "The most nodes that one pass adds.", 1000, only=CLUSTER_AUTOSCALER, rare=True, ge=1
-    )
-    max_node_provision_time: Period = setting(
-        "Time allowed to boot",
-        "A node that takes longer is given up, and its pool rests for 5m, growing to 30m.",
+    max_nodes_per_scaleup: Whole = rare_setting("Nodes added at once", "The most nodes that one pass adds.", 1000, ge=1)
+    max_node_provision_time: Period = rare_setting(
+        "Max node provision time",
+        "A node that takes longer to join is deleted, and its pool backs off for 5m, growing to 30m.",
         900.0,
-        only=CLUSTER_AUTOSCALER,
-        rare=True,
     )
-    enforce_node_group_min_size: bool = setting(
-        "Raise pools to their min",
-        "By default a pool below its min grows only when pods need it.",
-        False,
-        only=CLUSTER_AUTOSCALER,
-        rare=True,
+    enforce_node_group_min_size: bool = rare_setting(
+        "Raise pools to their min", "By default a pool below its min grows only when pods need it.", False
     )
-    expendable_pods_priority_cutoff: Whole = setting(
-        "Expendable below priority",
-        "Pods of lower priority neither add nodes nor keep them.",
-        -10,
-        only=CLUSTER_AUTOSCALER,
-        rare=True,
+    expendable_pods_priority_cutoff: Whole = rare_setting(
+        "Expendable below priority", "Pods with a lower priority cause no scale-up and block no scale-down.", -10
     )
 
     def timers(self) -> list[float]:
@@ -105,10 +72,8 @@ class ClusterAutoscalerJobSettings(SystemSettings):
     section = "job"
     after = "grace_period"
 
-    safe_to_evict: bool = setting(
+    safe_to_evict: bool = rare_setting(
         "Safe to evict",
-        "If not, Cluster Autoscaler never removes a node that runs it, unless its priority makes it expendable.",
+        "If false, a node that runs one of its pods is never removed, unless the pod is expendable.",
         True,
-        only=CLUSTER_AUTOSCALER,
-        rare=True,
     )

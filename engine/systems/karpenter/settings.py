@@ -18,12 +18,11 @@ from ...notation.fields import (
     Words,
     any_case,
     duration_or,
+    rare_setting,
     setting,
     spelt,
 )
 from ...registry import SystemSettings
-
-KARPENTER = ("autoscaler:karpenter",)
 
 Operator = Literal["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt", "Gte", "Lte"]
 ConsolidationPolicy = Literal["WhenEmptyOrUnderutilized", "WhenEmpty", "Balanced"]
@@ -38,32 +37,34 @@ DurationOrNever = Annotated[float | Literal["never"], duration_or("never", "To s
 
 
 class Requirement(Section):
-    """A test on a node's labels that an instance type must pass."""
+    """A condition on a label, which an instance type must meet."""
 
-    key: Text = setting("Label", "Such as karpenter.k8s.aws/instance-family or karpenter.sh/capacity-type.")
-    operator: Annotated[Operator, any_case(*get_args(Operator))] = setting("Test", "How it is tested.", "In")
+    key: Text = setting("Label", "The label's name, such as karpenter.k8s.aws/instance-family.")
+    operator: Annotated[Operator, any_case(*get_args(Operator))] = setting(
+        "Operator", "How the label is compared.", "In"
+    )
     values: Words = setting("Values", "The values to compare with.", ())
-    min_values: Whole | None = setting(
-        "Min values",
-        "A launch must leave the cloud this many values of the label to choose from.",
-        None,
-        rare=True,
-        ge=1,
-        le=50,
+    min_values: Whole | None = rare_setting(
+        "Min values", "Each launch must let the cloud choose among this many values of the label.", None, ge=1, le=50
     )
 
 
 class Budget(Section):
-    """A limit on how many of a pool's nodes consolidation may take at once."""
+    """A limit on how many of a pool's nodes consolidation may remove at once."""
 
-    nodes: Text = setting("Nodes", "A count, or a percentage of the pool, rounded up. 0 blocks consolidation.", "10%")
+    nodes: Text = setting(
+        "Nodes", "A count, or a percentage of the pool that is rounded up. 0 blocks consolidation.", "10%"
+    )
     reasons: Annotated[tuple[Annotated[DisruptionReason, any_case(*get_args(DisruptionReason))], ...], Listed] = (
-        setting("Reasons", "The removals that it limits. Empty: all.", ())
+        setting("Reasons", "The disruption reasons that the budget applies to. If empty, all.", ())
     )
     schedule: Text | None = setting(
-        "Schedule", "Cron, for when it starts to apply. 0s is midnight on Monday 1 January. Empty: always.", None
+        "Schedule",
+        "A cron schedule for when the budget starts to apply; 0s is midnight on Monday 1 January. If empty, it always "
+        "applies.",
+        None,
     )
-    duration: Period | None = setting("Duration", "How long it applies after each start.", None)
+    duration: Period | None = setting("Duration", "How long the budget applies after each start.", None)
 
 
 class NodePoolSettings(SystemSettings):
@@ -71,41 +72,40 @@ class NodePoolSettings(SystemSettings):
 
     requirements: tuple[Requirement, ...] = setting(
         "Requirements",
-        "Which instance types it may buy. With none on karpenter.sh/capacity-type, spot is allowed.",
+        "Which instance types Karpenter may buy. Spot is allowed unless a requirement on karpenter.sh/capacity-type "
+        "rules it out.",
         (),
-        only=KARPENTER,
     )
     weight: Whole | None = setting(
-        "Weight", "The pool of highest weight that can hold a pod is used.", None, only=KARPENTER, ge=1, le=100
+        "Weight", "Karpenter uses the pool with the highest weight that can hold a pod.", None, ge=1, le=100
     )
     limits: Resources = setting(
         "Limits",
-        "The most capacity that its nodes may add up to, whatever is asked of them. nodes limits their number.",
+        "The most capacity that the pool's nodes may add up to, whether pods use it or not. The key nodes limits "
+        "their number.",
         {},
-        only=KARPENTER,
     )
     consolidation_policy: Annotated[ConsolidationPolicy, any_case(*get_args(ConsolidationPolicy))] = setting(
         "Consolidation",
-        "WhenEmpty removes only empty nodes. The others also move pods to fewer or cheaper nodes; Balanced only when "
-        "the saving is worth the disruption.",
+        "WhenEmpty removes only empty nodes. The others also move pods to fewer or cheaper nodes, and Balanced does "
+        "so only when the saving is worth the disruption.",
         "WhenEmptyOrUnderutilized",
-        only=KARPENTER,
     )
     consolidate_after: DurationOrNever = setting(
-        "Consolidate after", "How long no pod must have come to or left a node, or never.", 0.0, only=KARPENTER
+        "Consolidate after", "How long after a pod last joined or left a node it may be consolidated, or never.", 0.0
     )
-    budgets: tuple[Budget, ...] = setting(
-        "Disruption budgets", "The smallest one that applies counts. Empty: 10%.", (), only=KARPENTER, rare=True
+    budgets: tuple[Budget, ...] = rare_setting(
+        "Disruption budgets",
+        "How many nodes may be consolidated at once. The strictest active budget counts. If empty, 10%.",
+        (),
     )
-    expire_after: DurationOrNever = setting(
-        "Expire after", "A node of this age is drained, or never.", 720 * 3600.0, only=KARPENTER, rare=True
+    expire_after: DurationOrNever = rare_setting(
+        "Expire after", "The age at which a node is drained, or never.", 720 * 3600.0
     )
-    termination_grace_period: Duration | None = setting(
-        "Longest drain", "After this, a draining node goes whatever still runs on it.", None, only=KARPENTER, rare=True
+    termination_grace_period: Duration | None = rare_setting(
+        "Termination grace period", "After draining this long, a node is terminated even if pods still run on it.", None
     )
-    do_not_disrupt: bool = setting(
-        "Do not disrupt", "Shields all its nodes from consolidation.", False, only=KARPENTER, rare=True
-    )
+    do_not_disrupt: bool = rare_setting("Do not disrupt", "None of the pool's nodes is consolidated.", False)
 
     def timers(self) -> list[float]:
         waits = (self.consolidate_after, self.termination_grace_period, *(each.duration for each in self.budgets))
@@ -119,39 +119,28 @@ class KarpenterSettings(SystemSettings):
         "Spot discount",
         "The share of the on-demand price that spot saves. The catalogue has no spot prices, so this is your estimate.",
         0.6,
-        only=KARPENTER,
         ge=0,
         le=1,
     )
-    daemonset_overhead: Resources = setting(
-        "DaemonSet overhead", "What DaemonSets ask for on every node.", {}, only=KARPENTER
-    )
-    system_reserve: bool = setting(
+    daemonset_overhead: Resources = setting("DaemonSet overhead", "What DaemonSets request on every node.", {})
+    system_reserve: bool = rare_setting(
         "System reserve",
-        "Take AWS's reserve for the system off the CPU and memory of catalogue machines.",
+        "Subtract what AWS reserves for the system from the CPU and memory of the catalogue's machines.",
         True,
-        only=KARPENTER,
-        rare=True,
     )
-    batch_idle: Period = setting(
-        "Batch idle time",
-        "A batch of pending pods closes after this long without a new one.",
-        1.0,
-        only=KARPENTER,
-        rare=True,
+    batch_idle: Period = rare_setting(
+        "Batch idle time", "A batch of pending pods closes after this long without a new one.", 1.0
     )
-    batch_max: Period = setting(
-        "Longest batch", "A batch closes this long after it opened.", 10.0, only=KARPENTER, rare=True
+    batch_max: Period = rare_setting(
+        "Longest batch", "A batch of pending pods closes this long after it opened, at the latest.", 10.0
     )
-    spot_to_spot: bool = setting(
-        "Spot to spot", "Whether a spot node may be replaced by a cheaper spot node.", False, only=KARPENTER, rare=True
+    spot_to_spot: bool = rare_setting(
+        "Spot to spot", "Whether a spot node may be replaced by a cheaper spot node.", False
     )
-    interruption_queue: bool = setting(
+    interruption_queue: bool = rare_setting(
         "Interruption queue",
-        "Whether Karpenter hears a spot interruption's notice, and drains the node at once.",
+        "Whether Karpenter receives spot interruption notices, and so drains the node at once.",
         True,
-        only=KARPENTER,
-        rare=True,
     )
 
     def timers(self) -> list[float]:
@@ -179,12 +168,11 @@ class KarpenterJobSettings(SystemSettings):
         bool | float,
         PlainValidator(_flag_or_duration, json_schema_input_type=bool | str),
         spelt(_spell_flag_or_duration),
-    ] = setting(
+    ] = rare_setting(
         "Do not disrupt",
-        "true shields its node from consolidation while it runs; a duration does so for that long from its start.",
+        "With true, a pod's node is not consolidated while the pod runs. A duration protects it for that long after "
+        "the pod starts.",
         False,
-        only=KARPENTER,
-        rare=True,
     )
 
     def timers(self) -> list[float]:

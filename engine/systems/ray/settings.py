@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator
 
-from ...notation.fields import Duration, Lower, Number, Resources, setting
+from ...notation.fields import Duration, Lower, Number, Resources, rare_setting, setting
 from ...registry import Feature, SystemSettings
 
 RAY_AUTOSCALER = ("autoscaler:ray",)
@@ -22,7 +22,7 @@ class RaySettings(SystemSettings):
 
     version: Annotated[RayVersion, Lower, BeforeValidator(_version)] = setting(
         "Version",
-        "v2 and v1 are the two autoscalers of Ray 2.61; 1.3 and 1.0 are those of the old releases.",
+        "v2 and v1 are the two autoscalers in Ray 2.61; 1.3 and 1.0 are the autoscalers of those old releases.",
         "v2",
         only=RAY_AUTOSCALER,
     )
@@ -32,19 +32,13 @@ class RaySettings(SystemSettings):
         {"cpu": 0},
         only=RAY_AUTOSCALER,
     )
-    head_price_per_hour: Number = setting(
-        "Head's price per hour",
-        "What the head node costs.",
-        0.0,
-        only=(Feature.HEAD_NODE,),
-        rare=True,
-        ge=0,
-        le=10**9,
+    head_price_per_hour: Number = rare_setting(
+        "Head's price per hour", "What the head node costs.", 0.0, only=(Feature.HEAD_NODE,), ge=0, le=10**9
     )
     upscaling_speed: Number | None = setting(
         "Upscaling speed",
-        "A pool grows by up to this many times its running nodes at once, but v2 always allows 1 and the others 5. "
-        "0 does not switch scaling off. Empty: 1.",
+        "A pool can launch this many times its running nodes at once, but at least 1 in v2 and 5 in the others. So 0 "
+        "does not switch scaling off. If empty, 1.",
         None,
         only=("ray:v2", "ray:v1", "ray:1.3"),
         ge=0,
@@ -55,7 +49,7 @@ class RaySettings(SystemSettings):
     )
     target_utilization_fraction: Number | None = setting(
         "Target utilisation",
-        "Ray 1.0 sizes the cluster so that this share of it is in use (empty: 0.8). In v1 and 1.3 it stands in for "
+        "Ray 1.0 sizes the cluster so that this share of it is in use; if empty, 0.8. v1 and 1.3 use it in place of "
         "an upscaling speed that is empty or 0.",
         None,
         only=("ray:v1", "ray:1.3", "ray:1.0"),
@@ -71,8 +65,8 @@ class RayPoolSettings(SystemSettings):
     section = "pool"
     after = "spot"
 
-    idle_timeout: Duration | None = setting(
-        "Idle timeout", "Replaces the autoscaler's idle timeout for this pool.", None, only=("ray:v2",), rare=True
+    idle_timeout: Duration | None = rare_setting(
+        "Idle timeout", "This replaces the autoscaler's idle timeout for the pool.", None, only=("ray:v2",)
     )
 
     def timers(self) -> list[float]:
@@ -83,6 +77,6 @@ class RayJobSettings(SystemSettings):
     section = "job"
     after = "label_selector"
 
-    kind: Annotated[Literal["task", "actor"], Lower] = setting(
-        "Kind", "Tasks and actors are placed and counted alike.", "task", only=("scheduler:ray",), rare=True
+    kind: Annotated[Literal["task", "actor"], Lower] = rare_setting(
+        "Kind", "Tasks and actors are placed and counted in the same way.", "task", only=("scheduler:ray",)
     )

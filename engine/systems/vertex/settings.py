@@ -2,16 +2,8 @@
 
 from typing import Annotated, Literal
 
-from ...notation.fields import (
-    Lower,
-    Name,
-    Upper,
-    Whole,
-    setting,
-)
+from ...notation.fields import Lower, Name, Upper, Whole, setting
 from ...registry import SystemSettings
-
-VERTEX = ("autoscaler:vertex",)
 
 
 class VertexSettings(SystemSettings):
@@ -19,19 +11,17 @@ class VertexSettings(SystemSettings):
 
     mode: Annotated[Literal["auto", "manual"], Lower] = setting(
         "Scaling",
-        "auto: each pool moves between its min and max. manual: pools start at their initial size and change only by "
-        "scale actions.",
+        "With auto, each pool scales between its min and max. With manual, pools start at their initial size and only "
+        "scale actions change it.",
         "auto",
-        only=VERTEX,
     )
     vpc_peering: bool = setting(
-        "VPC peering", "The cluster's size at creation then sets a ceiling on its nodes.", False, only=VERTEX
+        "VPC peering", "With VPC peering, the cluster's size at creation limits how far it can grow.", False
     )
     head_machine_type: Annotated[Name, Lower] | None = setting(
         "Head's machine type",
-        "The head offers no CPUs to tasks, but is billed at this type's price. Empty: it is not priced.",
+        "The head offers no CPUs to tasks, but is billed at this type's price. If empty, the head is not priced.",
         None,
-        only=VERTEX,
     )
 
 
@@ -40,6 +30,6 @@ class VertexPoolSettings(SystemSettings):
     after = "machine_type"
 
     accelerator_type: Annotated[Name, Upper] | None = setting(
-        "Accelerator", "The GPU, under its Vertex AI name, such as NVIDIA_TESLA_T4.", None, only=VERTEX
+        "Accelerator", "The GPU's name on Vertex AI, such as NVIDIA_TESLA_T4.", None
     )
-    accelerator_count: Whole = setting("Accelerators", "GPUs on each node.", 0, only=VERTEX, ge=0, le=1024)
+    accelerator_count: Whole = setting("Accelerators", "The GPUs on each node.", 0, ge=0, le=1024)

@@ -33,37 +33,38 @@ class Property:
 
 PROPERTIES = {
     "preemption.delay": Property(
-        "Preemption delay", "How long an ask waits before it may preempt. Children inherit it.", "30s", is_delay=True
+        "Preemption delay", "How long a pod waits before it may preempt. Children inherit it.", "30s", is_delay=True
     ),
     "preemption.policy": Property(
         "Preemption policy",
-        "fence: asks from below this queue find victims only below it. disabled: nothing here or below is a victim.",
+        "With fence, pods under this queue preempt only pods under it. With disabled, no pod under it is preempted.",
         "default",
         ("default", "fence", "disabled"),
     ),
     "application.sort.policy": Property(
         "Application order",
-        "fifo serves the oldest application first, fair the one that holds least. A fair queue rejects gangs. "
+        "fifo serves the oldest application first, and fair the one that uses least. A fair queue rejects gangs. "
         "Children inherit it.",
         "fifo",
         ("fifo", "fair"),
     ),
     "application.sort.priority": Property(
         "Priority comes first",
-        "disabled puts priority after the application order, or on a parent after fairness. Children inherit it.",
+        "With disabled, priority counts after the application order, or in a parent after fairness. "
+        "Children inherit it.",
         "enabled",
         ("enabled", "disabled"),
     ),
-    "priority.offset": Property("Priority offset", "Added to the priority of the queue's asks.", "0"),
+    "priority.offset": Property("Priority offset", "This is added to the priority of the queue's pods.", "0"),
     "priority.policy": Property(
         "Priority policy",
-        "fence: other queues see only this queue's offset, not the priorities inside it.",
+        "With fence, other queues see only this queue's offset, not the priorities inside it.",
         "default",
         ("default", "fence"),
     ),
     "preemption.quota.delay": Property(
         "Quota preemption delay",
-        "How long after its max is lowered the queue is cut down to it. Empty: never. Children inherit it.",
+        "How long after the max is lowered pods over it are preempted; if empty, never. Children inherit it.",
         "",
         is_delay=True,
     ),

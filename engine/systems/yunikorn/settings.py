@@ -2,17 +2,9 @@
 
 from typing import Annotated, Any, Literal
 
-from ...notation.fields import (
-    Listed,
-    Lower,
-    Number,
-    Upper,
-    setting,
-)
+from ...notation.fields import Listed, Lower, Number, Upper, rare_setting, setting
 from ...registry import SystemSettings
 from .queue_properties import delays
-
-YUNIKORN = ("scheduler:yunikorn",)
 
 Bug = Literal["YUNIKORN-2270", "YUNIKORN-2950"]
 
@@ -22,28 +14,26 @@ class YuniKornSettings(SystemSettings):
     after = "kind"
 
     node_sort: Annotated[Literal["fair", "binpacking"], Lower] = setting(
-        "Node order",
-        "fair tries the emptiest node first and binpacking the fullest, by CPU and memory alone.",
+        "Node sort policy",
+        "fair tries the emptiest node first, and binpacking the fullest. Both look only at CPU and memory.",
         "fair",
-        only=YUNIKORN,
     )
-    quota_preemption: bool = setting(
+    quota_preemption: bool = rare_setting(
         "Quota preemption",
-        "Evict from a queue whose max is lowered below its use. The queue needs a preemption.quota.delay too.",
+        "Preempt pods from a queue whose max is lowered below its usage. The queue also needs a "
+        "preemption.quota.delay.",
         False,
-        only=YUNIKORN,
-        rare=True,
     )
     bugs: Annotated[tuple[Annotated[Bug, Upper], ...], Listed] = setting(
         "Historical faults",
-        "YUNIKORN-2270: preemption kills victims, but the guarantee never arrives. YUNIKORN-2950: a race loses "
-        "releases, so a queue counts pods that are gone.",
+        "With YUNIKORN-2270, victims are preempted but the queue never gets its guarantee. With YUNIKORN-2950, a race "
+        "loses releases, so a queue counts pods that are gone.",
         (),
-        only=YUNIKORN,
     )
     race_chance: Number = setting(
         "Chance of the race",
-        "For YUNIKORN-2950: the chance that a release is lost when its leaf gets an allocation at the same instant.",
+        "For YUNIKORN-2950: the chance that a release is lost when its leaf queue gets an allocation at the same "
+        "instant.",
         0.05,
         only=("bug:YUNIKORN-2950",),
         ge=0,
@@ -59,9 +49,7 @@ class YuniKornJobSettings(SystemSettings):
     section = "job"
     after = "counts_as_pod"
 
-    preemptible: bool = setting(
-        "Preemptible", "If not, it is a victim only when nothing else will do.", True, only=YUNIKORN, rare=True
+    preemptible: bool = rare_setting(
+        "Preemptible", "If false, the job's pods are preempted only as a last resort.", True
     )
-    can_preempt: bool = setting(
-        "Can preempt", "Whether its asks may take room from other queues.", True, only=YUNIKORN, rare=True
-    )
+    can_preempt: bool = rare_setting("Can preempt", "Whether the job's pods may preempt those of other queues.", True)

@@ -36,9 +36,9 @@ def told(run):
         (f"{CPUS}, max: 2", "upscaling_speed: 0", "autoscaler.upscaling_speed", "cannot be set"),
         (f"{CPUS}, max: 2", "idle_timeout: 1m", "autoscaler.idle_timeout", "it is always 5m"),
         (f"{CPUS}, max: 2, idle_timeout: 0s", "", "pools[w].idle_timeout", "cannot be set"),
-        (f"{N1}, max: 2, accelerator_count: 1", "", "pools[w].accelerator_type", "without a type. Name one"),
+        (f"{N1}, max: 2, accelerator_count: 1", "", "pools[w].accelerator_type", "accelerator_count of 1"),
         (f"{N1}, max: 2, accelerator_count: 1, accelerator_type: T4", "", "pools[w].accelerator_type", "no price"),
-        (f"{CPUS}, max: 2, accelerator_count: 1, accelerator_type: X", "", "pools[w].machine_type", "gpu in resources"),
+        (f"{CPUS}, max: 2, accelerator_count: 1, accelerator_type: X", "", "pools[w].machine_type", "resources"),
         (
             "machine_type: a2-highgpu-4g, max: 2, accelerator_count: 2, accelerator_type: NVIDIA_TESLA_A100",
             "",
