@@ -19,12 +19,12 @@ def as_typed(typed: object) -> object:
 
 @dataclass(frozen=True)
 class Edit:
-    """What a person put in a form's input."""
+    """What the user put in a form's input."""
 
     label: str
     typed: Any
     read: Callable[[Any], object] = as_typed
-    """Turns it into the setting's value, or raises `ValueError` with the remedy."""
+    """Turns what was typed into the setting's value, or raises `ValueError` with the remedy."""
     problems: tuple[Problem, ...] = ()
 
 
@@ -39,36 +39,36 @@ class Draft:
     identities: Identities = field(default_factory=Identities)
 
     def edited(self, address: Address, edit: Edit) -> "Draft":
-        return _settle(replace(self, refused=self._refused_outside(address) | {address: edit}))
+        return _retry_refused(replace(self, refused=self._refused_outside(address) | {address: edit}))
 
     def changed(self, values: Mapping[Address, object]) -> "Draft":
-        """Several values that go in together or not at all. Raises `ScenarioError`."""
+        """Set several values, either all of them or none. Raises `ScenarioError`."""
         waiting = {where: edit for where, edit in self.refused.items() if not any(is_under(where, a) for a in values)}
-        return _settle(replace(self, scenario=with_values(self.scenario, values), refused=waiting))
+        return _retry_refused(replace(self, scenario=with_values(self.scenario, values), refused=waiting))
 
     def replaced(self, scenario: Scenario) -> "Draft":
-        """For a scenario that was made from this one. Refused edits stay where their list has kept its entries."""
+        """Move on to a scenario made from this one. A refused edit is dropped if its list has changed in length."""
         lists = [
             name
             for name in ("pools", "actions", "sliders")
             if len(getattr(scenario, name)) != len(getattr(self.scenario, name))
         ]
         waiting = {where: edit for where, edit in self.refused.items() if where[0] not in lists}
-        return _settle(Draft(scenario, waiting, Identities() if lists else self.identities))
+        return _retry_refused(Draft(scenario, waiting, Identities() if lists else self.identities))
 
     def added(self, address: Address, entry: Mapping[str, object]) -> "Draft":
         """Raises `ScenarioError`."""
-        return _settle(replace(self, scenario=with_entry(self.scenario, address, entry)))
+        return _retry_refused(replace(self, scenario=with_entry(self.scenario, address, entry)))
 
     def removed(self, address: Address) -> "Draft":
         """Raises `ScenarioError`."""
-        return _settle(self._moved(without_entry(self.scenario, address), self.identities.after_removal(address)))
+        return _retry_refused(self._moved(without_entry(self.scenario, address), self.identities.after_removal(address)))
 
     def _refused_outside(self, address: Address) -> dict[Address, Edit]:
         return {where: edit for where, edit in self.refused.items() if not is_under(where, address)}
 
     def _moved(self, scenario: Scenario, identities: Identities) -> "Draft":
-        """Refused edits follow their entries."""
+        """Refused edits follow their entries to their new addresses."""
         places = {identities.locate(self.identities.of(where)): edit for where, edit in self.refused.items()}
         return Draft(scenario, {where: edit for where, edit in places.items() if where}, identities)
 
@@ -82,13 +82,13 @@ class Draft:
         return replace(self, refused=waiting)._moved(scenario, identities)
 
 
-def _settle(draft: Draft) -> Draft:
-    """Apply as many edits as will go: together where they can, and otherwise one by one."""
+def _retry_refused(draft: Draft) -> Draft:
+    """Apply as many of the waiting edits as possible: together where they can, and otherwise one by one."""
     waiting = {address: edit for address, edit in draft.refused.items() if _exists(draft.scenario, address)}
     draft, together = replace(draft, refused=waiting), dict(waiting)
     while len(together) > 1:
         try:
-            return _settle(draft.applying(together))
+            return _retry_refused(draft.applying(together))
         except ScenarioError as error:
             blamed = [a for a in together if any(is_under(problem.location, a) for problem in error.problems)]
             for address in blamed or list(together)[:1]:
@@ -96,7 +96,7 @@ def _settle(draft: Draft) -> Draft:
     refused = {}
     for address, edit in waiting.items():
         try:
-            return _settle(draft.applying({address: edit}))
+            return _retry_refused(draft.applying({address: edit}))
         except ScenarioError as error:
             refused[address] = replace(edit, problems=error.problems)
     return replace(draft, refused=refused)
@@ -117,5 +117,5 @@ def _apply(scenario: Scenario, edits: Mapping[Address, Edit]) -> Scenario:
             values[address] = edit.read(edit.typed)
         except ValueError as error:
             raise ScenarioError([Problem("", str(error), address)]) from None
-    # Parts go in before the whole that holds them, which may be about to replace them.
+    # Inner values are set first, because another edit may replace the section that holds them.
     return with_values(scenario, dict(sorted(values.items(), key=lambda item: -len(item[0]))))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 from pydantic import BaseModel
@@ -14,16 +14,17 @@ from ...machines.catalogue import catalogue
 from ...notation.errors import Location, Problem, ScenarioError, quote, refuse
 from ...notation.fields import FOR_PEOPLE
 from ...notation.phrases import some_of
+from ...registry import Feature
 from ..checks.validation import entry_name, from_data, to_data
 from ..imported.stand_ins import marked
 from ..model.queues import DEFAULT_QUEUE, ROOT, lineage
 from ..model.scenario import Scenario
 from ..model.workload import SHARED_IN_APPLICATION
 from .find_references import in_labels
-from .update_references import close_gap, expected_of, forget, rename, users, users_by_position, users_set_aside
+from .update_references import close_gap, expectations_about, after_removal, rename, users, users_by_position, users_set_aside
 
 Address = Location
-"""A location, except that a queue goes by its path: an implied one has no position."""
+"""The steps to a value. An entry of a list goes by its position, but a queue by its path, since it may be implied."""
 
 QUEUES: Address = ("scheduler", "queues")
 
@@ -32,9 +33,7 @@ def value_at(scenario: Scenario, address: Address) -> Any:
     """The value, spelt for people and with defaults filled in. Raises `LookupError` if its owner is gone."""
     owner: Any = scenario
     steps = list(address)
-    if address[:2] == QUEUES and len(address) > 2:
-        owner, steps = scenario.queue_tree()[str(address[2])], steps[3:]
-    while len(steps) > 1 and isinstance(inner := _part(owner, steps[0]), BaseModel | tuple):
+    while len(steps) > 1 and isinstance(inner := _step_into(scenario, owner, steps[0]), BaseModel | tuple):
         owner, steps = inner, steps[1:]
     if not isinstance(owner, BaseModel) or steps[0] not in type(owner).model_fields:
         raise LookupError(address)
@@ -47,11 +46,13 @@ def value_at(scenario: Scenario, address: Address) -> Any:
 
 def entry_at(scenario: Scenario, address: Address) -> Any:
     """The section at an address, such as a pool or a job's nested tasks."""
-    return reduce(_part, address, scenario)
+    return reduce(partial(_step_into, scenario), address, scenario)
 
 
-def _part(owner: Any, step: str | int) -> Any:
-    return owner[step] if isinstance(step, int) else getattr(owner, step, None)
+def _step_into(scenario: Scenario, owner: Any, step: str | int) -> Any:
+    if isinstance(step, int):
+        return owner[step]
+    return scenario.queue_tree()[step] if isinstance(owner, tuple) else getattr(owner, step, None)
 
 
 def with_values(scenario: Scenario, values: Mapping[Address, object]) -> Scenario:
@@ -91,7 +92,7 @@ def without_entry(scenario: Scenario, address: Address) -> Scenario:
         del entries[position]
     if kind == "instance_types":
         left = scenario.model_copy(update={kind: tuple(each for each in scenario.instance_types if each.name != name)})
-        # Without one that replaces a built-in type, its users have the built-in one.
+        # If the type replaced a built-in one, whatever used it now uses the built-in one.
         found += [] if name in catalogue(left) else users(data, kind, name) or users_set_aside(data, kind, name)
         found += _users_of_lost_labels(scenario, left, data)
     elif name:
@@ -102,30 +103,30 @@ def without_entry(scenario: Scenario, address: Address) -> Scenario:
     if location[1:]:
         close_gap(data, address)
     else:
-        forget(data, kind, name, position)
+        after_removal(data, kind, name, position)
     if isinstance(which, str):
         _keep_parents_in_use(scenario, data, which)
     return _validated(data)
 
 
 def removed_with(scenario: Scenario, address: Address) -> list[str]:
-    """The expectations that go when this entry does, in words."""
+    """The expectations that would be removed with this entry, in words."""
     name = address[-1] if address[:2] == QUEUES else getattr(entry_at(scenario, address), "name", "")
-    return expected_of(to_data(scenario), str(address[-2]), str(name)) if scenario.expect else []
+    return expectations_about(to_data(scenario), str(address[-2]), str(name)) if scenario.expect else []
 
 
 def _users_of_lost_labels(before: Scenario, after: Scenario, data: dict[str, Any]) -> list[str]:
-    """What asks for a family, a size or the like that no instance type has any more."""
+    """What requires a label's value, such as an instance family, that no instance type has any more."""
 
     def offered(scenario: Scenario) -> set[tuple[str, str]]:
         return {pair for each in catalogue(scenario).values() for pair in aws.labels(each).items()}
 
     lost = sorted(pair for pair in offered(before) - offered(after) if pair[0] != aws.INSTANCE_TYPE)
     return [
-        f"{mention.user} ({label}: {value})"
+        f"{reference.user} ({label}: {value})"
         for label, value in lost
-        for mention in in_labels(data, label)
-        if value in mention.names
+        for reference in in_labels(data, label)
+        if value in reference.names
     ]
 
 
@@ -133,10 +134,10 @@ def _keep_parents_in_use(scenario: Scenario, data: dict[str, Any], path: str) ->
     """An implied parent would vanish with its last child, so it is listed if anything else refers to it."""
     for parent in lineage(path)[1:]:
         below = [queue["path"] for queue in data.get("scheduler", {}).get("queues", ())]
-        if scenario.scheduler_kind != "yunikorn":
+        if not scenario.has(Feature.QUOTAS):
             below += [job.get("queue", DEFAULT_QUEUE) for job in data.get("jobs", ())]
         is_there = parent == ROOT or any(parent in lineage(each) for each in below)
-        if not is_there and (users(data, "queues", parent) or expected_of(data, "queues", parent)):
+        if not is_there and (users(data, "queues", parent) or expectations_about(data, "queues", parent)):
             _holder(scenario, data, (*QUEUES, parent, "path"))
 
 
@@ -170,7 +171,7 @@ def _put(scenario: Scenario, data: dict[str, Any], address: Address, value: obje
 
 
 def _rename(scenario: Scenario, data: dict[str, Any], renames: Mapping[Address, str]) -> None:
-    """All at once, so that two entries can swap names."""
+    """Renames all at once, so that two entries can swap names."""
     names: dict[str, dict[str, str]] = defaultdict(dict)
     for address, typed in renames.items():
         kind, old = str(address[-3]), value_at(scenario, address)
@@ -178,8 +179,8 @@ def _rename(scenario: Scenario, data: dict[str, Any], renames: Mapping[Address, 
         if kind != "queues":
             _put(scenario, data, address, name)
         elif name != old and name in scenario.queue_tree():
-            raise ScenarioError([Problem("", f"{quote(name)} is another queue's path. Give each its own.", address)])
-        elif old == DEFAULT_QUEUE and scenario.scheduler_kind == "yunikorn":
+            raise ScenarioError([Problem("", f"{quote(name)} is another queue's path. Choose one that is free.", address)])
+        elif old == DEFAULT_QUEUE and scenario.has(Feature.QUOTAS):
             _holder(scenario, data, address)  # The default queue needs no listing, but under another name it does.
         if kind == "instance_types":
             _check_labels_of_renamed_type(scenario, data, address, name)
@@ -194,11 +195,11 @@ def _rename(scenario: Scenario, data: dict[str, Any], renames: Mapping[Address, 
 
 
 def _check_labels_of_renamed_type(scenario: Scenario, data: dict[str, Any], address: Address, name: str) -> None:
-    """Its family and size come from its name. Rewriting those in a requirement could let in other types."""
+    """A type's family and size come from its name. A requirement on them is not rewritten: it could let in others."""
     types = list(scenario.instance_types)
     types[int(address[1])] = types[int(address[1])].model_copy(update={"name": name})
     if found := _users_of_lost_labels(scenario, scenario.model_copy(update={"instance_types": tuple(types)}), data):
-        message = f"As {quote(name)} it would lose a label that is used by {some_of(found)}. Change that first."
+        message = f"Under the name {quote(name)} it would lose a label that is used by {some_of(found)}. Change that first."
         raise ScenarioError([Problem("", message, address)])
 
 

@@ -1,21 +1,24 @@
-"""What a new scenario, pool, job, action or slider starts as: something valid, for a person to change."""
+"""What a new scenario, pool, job, action or slider starts as: something valid, for the user to change."""
 
 from typing import Any
 
-from ...machines.aws import CAPACITY_TYPE
 from ...machines.catalogue import catalogue
 from ...notation.durations import format_duration
 from ...notation.fields import FOR_PEOPLE
 from ...notation.phrases import numbered
+from ...registry import NO_AUTOSCALER, Feature, autoscalers
 from ..checks.validation import from_data
 from ..model.actions import ACTIONS
 from ..model.queues import DEFAULT_QUEUE, ROOT
 from ..model.scenario import Scenario
 from ..model.workload import Distribution, Job
-from .machine_choice import CLOUD_OF
+from .system_part import USUAL_MACHINE, Editing
+
+NEW_CHILDREN = {"count": 4, "runtime": "1m"}
+NEW_BUNDLES = {"resources": {"cpu": 1}}
+NEW_SLIDER = {"path": "seed", "label": "Seed", "values": [0, 1, 2, 3]}
 
 _USUAL_RUNTIME = 600.0
-_USUAL_MACHINE = {"cpu": 8, "memory": "32Gi"}
 _USUAL_PRICE = 0.4
 
 
@@ -24,14 +27,17 @@ def new_scenario() -> Scenario:
 
     Nothing refers to either, so each can be renamed, replaced or removed at once.
     """
-    pool = {"name": "workers", "resources": _USUAL_MACHINE, "min": 1, "max": 10, "boot_time": "1m"}
+    pool = {"name": "workers", "resources": USUAL_MACHINE, "min": 1, "max": 10, "boot_time": "1m"}
     job = {"name": "batch", "count": 16, "resources": {"cpu": 2, "memory": "4Gi"}, "runtime": _USUAL_RUNTIME}
+    # The simplest autoscaler to start with adds nodes for pods, and leaves the choice of machine to the pool.
+    for_pods = [each for each in autoscalers().values() if Feature.KUBERNETES_NODES in each.has]
+    autoscaler = min(for_pods, key=lambda each: Feature.MACHINE_CHOICE in each.has, default=NO_AUTOSCALER)
     return from_data(
         {
             "name": "New scenario",
             "description": "Describe your nodes on the Cluster page, and your jobs on the Workload page.",
             "pools": [{**pool, "price_per_hour": _USUAL_PRICE}],
-            "autoscaler": {"kind": "cluster-autoscaler"},
+            "autoscaler": {"kind": autoscaler.kind},
             "jobs": [job],
         }
     )
@@ -39,26 +45,13 @@ def new_scenario() -> Scenario:
 
 def new_pool(scenario: Scenario) -> dict[str, Any]:
     name = numbered("pool", (pool.name for pool in scenario.pools))
-    settings, pool = scenario.autoscaler, {"name": name, "boot_time": "1m"}
-    if settings.kind == "karpenter":
-        return {**pool, "requirements": [{"key": CAPACITY_TYPE, "values": ["on-demand"]}], "limits": {"cpu": 100}}
-    size = {"max": 10} if settings.scales else {"initial": 1}
-    if settings.kind != "vertex":
-        return {**pool, "resources": _USUAL_MACHINE, **size}
-    # Vertex AI merges a pool that is like the head, and resizes nothing while two pools are alike.
-    taken = {settings.head_machine_type, *(each.machine_type for each in scenario.pools)}
-    free = (name for name, each in catalogue(scenario).items() if each.cloud == "gcp" and name not in taken)
-    return {**pool, "machine_type": next(free, "n1-standard-4"), **size}
+    return {"name": name, "boot_time": "1m", **Editing.of(scenario.node_autoscaler).new_pool(scenario)}
 
 
 def new_instance_type(scenario: Scenario) -> dict[str, Any]:
-    cloud = CLOUD_OF.get(scenario.autoscaler.kind, "aws")
+    cloud = Editing.of(scenario.node_autoscaler).cloud or "aws"
     name = numbered("custom", catalogue(scenario))
-    return {"name": name, "cloud": cloud, "resources": _USUAL_MACHINE, "price_per_hour": _USUAL_PRICE}
-
-
-def new_children() -> dict[str, Any]:
-    return {"count": 4, "runtime": "1m"}
+    return {"name": name, "cloud": cloud, "resources": USUAL_MACHINE, "price_per_hour": _USUAL_PRICE}
 
 
 def new_job(scenario: Scenario) -> dict[str, Any]:
@@ -92,8 +85,8 @@ def runtime_as(form: str, runtime: float | str | Distribution) -> str | dict[str
 
 
 def new_action(scenario: Scenario, verb: str) -> dict[str, Any]:
-    """Halfway through the run, and aimed at the first job, pool or queue. One that the scenario lacks is left out."""
-    values: dict[str, Any] = {"do": verb, "at": round((scenario.duration or 120) / 2), "bundles": [new_bundles()]}
+    """An action halfway through the run, aimed at the first job, pool or queue if the scenario has one."""
+    values: dict[str, Any] = {"do": verb, "at": round((scenario.duration or 120) / 2), "bundles": [NEW_BUNDLES]}
     values["lasts"] = 30 if verb == "restart_scheduler" else _USUAL_RUNTIME
     for job in scenario.jobs[:1]:
         values["job"] = job.name
@@ -104,9 +97,3 @@ def new_action(scenario: Scenario, verb: str) -> dict[str, Any]:
     return {field: value for field, value in values.items() if field in ACTIONS[verb].model_fields}
 
 
-def new_bundles() -> dict[str, Any]:
-    return {"resources": {"cpu": 1}}
-
-
-def new_slider() -> dict[str, Any]:
-    return {"path": "seed", "label": "Seed", "values": [0, 1, 2, 3]}

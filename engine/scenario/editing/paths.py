@@ -4,45 +4,30 @@ import json
 import re
 import shlex
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, get_origin
 
 from ...notation.errors import Location, ScenarioError, quote, refuse, suggest
 from ...notation.fields import FOR_PEOPLE
 from ...notation.quantities import resource_name
 from ...notation.yaml_text import read_yaml
-from ..checks.validation import entry_name, from_data, to_data
-from ..model.cluster import Autoscaler
-from ..model.queues import DEFAULT_QUEUE, lineage
-from ..model.scenario import Scenario
+from ..checks.validation import entry_name, from_data, section_in, to_data
+from ..model.actions import RequestResources
+from ..model.cluster import Autoscaler, Pool
+from ..model.faults import Faults
+from ..model.queues import DEFAULT_QUEUE, Queue, Scheduler, lineage
+from ..model.scenario import Scenario, Slider
 from ..model.workload import Job
 
 _STEP = r"\[([^\[\]]+)\]|(?:^|\.)([^.\[\]=]+)"
 _PATH = r"[^.\[\]=]+(?:\[[^\[\]]+\]|\.[^.\[\]=]+)*"
-_LISTS = (
-    "pools",
-    "jobs",
-    "queues",
-    "actions",
-    "expect",
-    "sliders",
-    "bundles",
-    "instance_types",
-    "requirements",
-    "budgets",
-)
-_RESOURCE_MAPS = (
-    "resources",
-    "guaranteed",
-    "max",
-    "head",
-    "limits",
-    "daemonset_overhead",
-    "extra_overhead",
-    "missing_overhead",
-)
+_SECTIONS = (Scenario, Pool, Autoscaler, Scheduler, Queue, Job, Faults, RequestResources)
+_TYPES = [(name, field.annotation) for section in _SECTIONS for name, field in section.model_fields.items()]
+_LISTS = {name for name, kind in _TYPES if get_origin(kind) is tuple and section_in(kind)}
+_RESOURCE_MAPS = {name for name, kind in _TYPES if kind == dict[str, float]}
 _DEFAULT_MAPS = {
-    ("jobs", "resources"): Job.model_fields["resources"].default,
-    ("autoscaler", "head"): Autoscaler.model_fields["head"].default,
+    (step, name): section.model_fields[name].default
+    for step, section in (("jobs", Job), ("autoscaler", Autoscaler))
+    for name in _RESOURCE_MAPS.intersection(section.model_fields)
 }
 
 
@@ -59,14 +44,14 @@ def parse_assignment(text: str) -> tuple[str, Any]:
 
 
 def type_value(value: object) -> str:
-    """As it is typed, alone or in a list: with quotes only where it would otherwise be read as something else."""
+    """A value as the user would type it, with quotes only where YAML would otherwise read it as something else."""
     if isinstance(value, str) and re.fullmatch(r"\w[\w./-]*", value) and read_yaml(value) == value:
         return value
     return json.dumps(value, ensure_ascii=False)
 
 
 def set_flags(settings: Mapping[str, object]) -> str:
-    """The settings as options of any command."""
+    """The settings as `--set` options, which every command takes."""
     return " ".join(f"--set {shlex.quote(f'{path}={type_value(value)}')}" for path, value in settings.items())
 
 
@@ -78,6 +63,16 @@ def with_settings(scenario: Scenario, settings: Mapping[str, object]) -> Scenari
     return from_data(data)
 
 
+def slider_problem(scenario: Scenario, slider: Slider) -> str:
+    """Why the slider's first or last value would be refused. Empty if both are accepted."""
+    for value in (slider.values[0], slider.values[-1]):
+        try:
+            with_settings(scenario, {slider.path: value})
+        except ScenarioError as error:
+            return f"The slider cannot be set to {value}. {error.problems[0]}"
+    return ""
+
+
 def get_setting(scenario: Scenario, path: str) -> Any:
     """The value at a path, spelt for people, or `None` where the scenario has none. Raises `ScenarioError`."""
     section = _steps(path)[0]
@@ -87,7 +82,7 @@ def get_setting(scenario: Scenario, path: str) -> Any:
 
 
 def assign(data: dict[str, Any], path: str, value: object) -> Location:
-    """Change plain data in place, and say where."""
+    """Set a value in a scenario's plain data, in place. Returns its location."""
     holder, location = _descend(data, path)
     key: Any = location[-1]
     is_field = len(location) < 2 or location[-2] not in (*_RESOURCE_MAPS, "properties", "labels", "label_selector")

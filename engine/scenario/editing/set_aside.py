@@ -1,4 +1,4 @@
-"""What a scenario's `set_aside` holds: all that a switch of autoscaler or scheduler changed, for the way back."""
+"""What a scenario's `set_aside` holds: all that a switch of autoscaler or scheduler changed, for switching back."""
 
 from dataclasses import replace
 from typing import Any, Literal
@@ -16,13 +16,13 @@ from ..model.scenario import Slider
 LISTS = ("pools", "actions", "sliders")
 """The lists from which a switch can take whole entries."""
 _MOST_SLIDERS = 100
-"""Every switch tries each of them, and a link may come from anybody."""
+"""A limit is needed because every switch tries each slider, and a link may come from anybody."""
 
 
 class AdaptedPool(Section):
     was: Pool
     now: Pool
-    """As the switch left it, to tell what a person has changed since."""
+    """The pool as the switch left it, which shows what the user has changed since."""
     under: AutoscalerKind
     """The autoscaler for which `was` was written, with its mode."""
     mode: Literal["auto", "manual"] = "auto"
@@ -45,9 +45,9 @@ class SetAside(Section):
     stand_ins: dict[str, str] = Field(default_factory=dict)
     untuned: dict[str, str] = Field(default_factory=dict)
     labels: dict[QueuePath, Name] = Field(default_factory=dict)
-    """For each YuniKorn queue that was made from one of Ray's labels, that label."""
+    """For each queue that was made from a label on jobs, that label."""
     listed_queues: tuple[QueuePath, ...] = ()
-    """Those that are listed only because YuniKorn needs it."""
+    """The queues that are listed only because the scheduler demands it."""
 
     def as_data(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_defaults=True, context=FOR_PEOPLE)

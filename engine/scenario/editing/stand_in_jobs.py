@@ -1,4 +1,4 @@
-"""Made-up jobs as rows of the few figures that people know, each of which can be replaced by itself."""
+"""The jobs that an import made up, as rows of the few figures that users know. Each can be replaced by itself."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -7,13 +7,12 @@ from typing import Any
 
 from ...notation.durations import format_duration
 from ...notation.errors import quote, refuse
-from ...notation.phrases import some_of
 from ...notation.quantities import format_quantity, parse_typed_quantity
 from ..checks.validation import from_data, to_data
 from ..imported.stand_ins import made_up_work
 from ..model.scenario import Scenario
 from ..model.workload import Distribution, Job
-from .update_references import forget, users
+from .edits import without_entry
 
 JOBS, RATE, ASKS, RUNTIME = "repeat.times", "repeat.every", "count", "runtime"
 RESOURCE = "resources."
@@ -28,7 +27,7 @@ class Row:
     title: str
     """Its queue, or its own name where the queue has several rows."""
     figures: Mapping[str, str]
-    """As a person would type them."""
+    """The figures as the user would type them."""
     made_up: frozenset[str]
     """The figures that nobody has replaced."""
 
@@ -48,7 +47,7 @@ def stand_in_rows(scenario: Scenario) -> list[Row]:
 def with_figures(scenario: Scenario, name: str, typed: Mapping[str, str]) -> Scenario:
     """A copy in which these figures of one job have changed, and no others. Raises `ScenarioError`.
 
-    With 0 jobs, in all or in an hour, the job goes.
+    A count of 0 jobs, in all or in an hour, removes the job.
     """
     data = to_data(scenario)
     position = [job.name for job in scenario.jobs].index(name)
@@ -56,10 +55,9 @@ def with_figures(scenario: Scenario, name: str, typed: Mapping[str, str]) -> Sce
     job["resources"] = dict(scenario.jobs[position].resources)
     try:
         if any(_number(typed[figure]) == 0 for figure in (JOBS, RATE) if typed.get(figure)):
-            _remove(data, position)
-        else:
-            for figure, text in typed.items():
-                _put(job, figure, text)
+            return without_entry(scenario, ("jobs", position))
+        for figure, text in typed.items():
+            _put(job, figure, text)
     except ValueError as error:
         raise refuse("", str(error)) from None
     return from_data(data)
@@ -71,13 +69,12 @@ def _figures(job: Job) -> dict[str, str]:
         JOBS: str(repeat.times or "") if repeat else "1",
         RATE: f"{3600 / repeat.every:.4g}" if repeat else "",
         ASKS: str(job.count),
-        RUNTIME: _runtime_text(job),
+        RUNTIME: describe_runtime(job.runtime),
     }
     return figures | {f"{RESOURCE}{name}": str(format_quantity(amount, name)) for name, amount in job.resources.items()}
 
 
-def _runtime_text(job: Job) -> str:
-    runtime = job.runtime
+def describe_runtime(runtime: float | str | Distribution) -> str:
     if not isinstance(runtime, Distribution):
         return runtime if isinstance(runtime, str) else format_duration(runtime)
     if runtime.mean:
@@ -86,7 +83,7 @@ def _runtime_text(job: Job) -> str:
 
 
 def _put(job: dict[str, Any], figure: str, text: str) -> None:
-    """What is not checked here is left to the job's own fields."""
+    """Whatever is not checked here is checked when the job is validated."""
     if figure == RATE:
         if not 0 < (rate := _number(text)) <= _MOST_PER_HOUR:
             raise ValueError(f"{quote(text)} jobs an hour is not possible. Use 0 to {_MOST_PER_HOUR:,}.")
@@ -110,11 +107,3 @@ def _number(text: str) -> float:
         return float(text)
     except ValueError:
         raise ValueError(f"{quote(text)} is not a number of jobs. Write it like 12 or 0.5.") from None
-
-
-def _remove(data: dict[str, Any], position: int) -> None:
-    name = data["jobs"][position]["name"]
-    if found := users(data, "jobs", name):
-        raise ValueError(f"{name} is still used by {some_of(found)}. Change or remove that first.")
-    del data["jobs"][position]
-    forget(data, "jobs", name, position)

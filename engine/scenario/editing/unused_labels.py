@@ -1,10 +1,12 @@
-"""Imported labels can be private, such as a node's owner, so what is sent to others has only those that it needs."""
+"""Imported labels can be private, such as a node's owner, so links and reports carry only those that the run uses."""
 
+from ...registry import parts
 from ..model.scenario import Scenario
+from .system_part import Editing
 
 
 def without_unused_labels(scenario: Scenario, *compared: Scenario) -> Scenario:
-    """A copy for a link or a report, which runs the same. Labels that a person wrote stay.
+    """A copy for a link or a report, which runs the same. Labels that the user wrote stay.
 
     Scenarios that are `compared` with it keep the same labels, so that no difference appears between them.
     """
@@ -22,8 +24,9 @@ def without_unused_labels(scenario: Scenario, *compared: Scenario) -> Scenario:
 
 
 def _uses(scenario: Scenario, key: str) -> bool:
+    lists = [getattr(pool, name) for part in parts(Editing) for name in part.requirement_lists for pool in scenario.pools]
     return (
         any(key in job.label_selector for job in scenario.jobs)
-        or any(requirement.key == key for pool in scenario.pools for requirement in pool.requirements)
+        or any(requirement.key == key for requirements in lists for requirement in requirements)
         or any(slider.path.removesuffix("]").endswith((f".{key}", f"[{key}")) for slider in scenario.sliders)
     )

@@ -1,4 +1,4 @@
-"""What refers to an entry, in a scenario's plain data: a rename carries it along, and a removal names it."""
+"""Keeping references right, in a scenario's plain data, when an entry is renamed or removed."""
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
@@ -8,7 +8,7 @@ from ...notation.errors import Location
 from ...notation.phrases import numbered
 from ..checks.validation import entry_name
 from ..model import fingerprints, untuned_marks
-from .find_references import Data, Mention, in_slider_paths, mentions, step
+from .find_references import Data, Reference, in_slider_paths, references, step
 from .set_aside import LISTS, position_among_all, read_set_aside
 
 _QUEUES_FIGURE = re.compile(r"\s*queues\[([^\[\]]+)\](\..*)")
@@ -21,7 +21,7 @@ def rename(data: Data, kind: str, names: Mapping[str, str]) -> None:
         old = max((old for old in names if _is_within(kind, name, old)), key=len, default=None)
         return name if old is None else names[old] + name[len(old) :]
 
-    _rewrite(mentions(data, kind), renamed)
+    _rewrite(references(data, kind), renamed)
     for holder, spellings in _expectations(data, kind):
         keys = {key: spelling.replace("[]", f"[{renamed(name)}]") or renamed(name) for key, name, spelling in spellings}
         entries = {keys.get(key, key): figures for key, figures in holder.items()}
@@ -33,14 +33,14 @@ def rename(data: Data, kind: str, names: Mapping[str, str]) -> None:
         data["untuned"] = untuned_marks.renamed(data["untuned"], kind, renamed)
     if "set_aside" in data:
         if kind == "pools":
-            make_way_for(data, names.values())
+            free_pool_names(data, names.values())
         _rename_in_set_aside(_set_aside(data), kind, renamed)
 
 
 def users(data: Data, kind: str, *names: str) -> list[str]:
-    """What would be left pointing at nothing if the entry with these names went, in words."""
-    found = (m for m in mentions(data, kind) if any(_is_within(kind, own, name) for own in m.names for name in names))
-    return list(dict.fromkeys(mention.user for mention in found))
+    """What uses the entry with these names, in words. It cannot be removed while anything does."""
+    found = (m for m in references(data, kind) if any(_is_within(kind, own, name) for own in m.names for name in names))
+    return list(dict.fromkeys(reference.user for reference in found))
 
 
 def users_set_aside(data: Data, kind: str, name: str) -> list[str]:
@@ -52,10 +52,10 @@ def users_set_aside(data: Data, kind: str, name: str) -> list[str]:
 
 def users_by_position(data: Data, location: Location) -> list[str]:
     """The sliders that pick the list's entry at this location by its position."""
-    return [mention.user for mention in _by_position(data, location[:-1]) if int(mention.names[0]) == location[-1]]
+    return [reference.user for reference in _by_position(data, location[:-1]) if int(reference.names[0]) == location[-1]]
 
 
-def expected_of(data: Data, kind: str, name: str) -> list[str]:
+def expectations_about(data: Data, kind: str, name: str) -> list[str]:
     """The expectations about an entry, in words."""
     found = (
         f"the expectation at {checkpoint['at']}" if "at" in checkpoint else "the expected summary"
@@ -66,7 +66,7 @@ def expected_of(data: Data, kind: str, name: str) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def forget(data: Data, kind: str, name: str, position: int | None) -> None:
+def after_removal(data: Data, kind: str, name: str, position: int | None) -> None:
     """After a removal: drop what was expected of the entry, and renumber sliders that pick a later one by position."""
     for holder, keys in _expectations(data, kind):
         for key in [key for key, own, _ in keys if own == name]:
@@ -86,8 +86,8 @@ def renumber(data: Data, where: Location, moved: Callable[[int], int]) -> None:
     _rewrite(_by_position(data, where), lambda position: str(moved(int(position))))
 
 
-def make_way_for(data: Data, pools: Iterable[str]) -> None:
-    """A pool that is set aside gives up its name to one that is in use."""
+def free_pool_names(data: Data, pools: Iterable[str]) -> None:
+    """Rename each pool that is set aside and has one of these names, which pools in use are taking."""
     aside, wanted = _set_aside(data), set(pools)
     own = [pool["name"] for pool in aside.get("pools", {}).values()]
     taken = {*own, *wanted, *(pool["name"] for pool in data.get("pools", ()))}
@@ -99,17 +99,17 @@ def make_way_for(data: Data, pools: Iterable[str]) -> None:
         aside["untuned"] = untuned_marks.renamed(aside["untuned"], "pools", lambda name: names.get(name, name))
 
 
-def _rewrite(found: Iterable[Mention], renamed: Callable[[str], str]) -> None:
-    for mention in list(found):
-        if (names := [renamed(name) for name in mention.names]) != list(mention.names):
-            mention.write(names)
+def _rewrite(found: Iterable[Reference], renamed: Callable[[str], str]) -> None:
+    for reference in list(found):
+        if (names := [renamed(name) for name in reference.names]) != list(reference.names):
+            reference.write(names)
 
 
 def _is_within(kind: str, name: str, other: str) -> bool:
     return name == other or (kind == "queues" and name.startswith(f"{other}."))
 
 
-def _by_position(data: Data, where: Location) -> Iterator[Mention]:
+def _by_position(data: Data, where: Location) -> Iterator[Reference]:
     """`where` is the location of a list, such as the pools or the requirements of one."""
     *owner, kind = where
     if owner:
@@ -123,7 +123,7 @@ def _by_position(data: Data, where: Location) -> Iterator[Mention]:
 
 
 def _expectations(data: Data, kind: str) -> Iterator[tuple[Data, list[tuple[str, str, str]]]]:
-    """Mappings whose keys name entries. With each such key go its name and, if it is a longer path, the rest of it."""
+    """The expectations' mappings whose keys name entries. Each key comes with that name and the path around it."""
     for checkpoint in data.get("expect", ()):
         summary = checkpoint.get("summary", {})
         for holder in filter(None, (checkpoint.get(kind), summary.get(kind))):
@@ -134,7 +134,7 @@ def _expectations(data: Data, kind: str) -> Iterator[tuple[Data, list[tuple[str,
 
 
 def _set_aside(data: Data) -> Data:
-    """Checked, so that its parts have the shapes of the scenario's own."""
+    """Validates it first, so that its parts have the same shapes as the scenario's own."""
     aside = data["set_aside"] = read_set_aside(data.get("set_aside", {})).as_data()
     return aside
 
@@ -142,13 +142,13 @@ def _set_aside(data: Data) -> Data:
 def _rename_in_set_aside(aside: Data, kind: str, renamed: Callable[[str], str]) -> None:
     entries: dict[str, Any] = {name: list(aside.get(name, {}).values()) for name in LISTS}
     entries["pools"] += [each[when] for each in aside.get("adapted_pools", ()) for when in ("was", "now")]
-    _rewrite(mentions(entries, kind), renamed)
+    _rewrite(references(entries, kind), renamed)
     for settings in aside.get("adapted_autoscaler", {}).values():
-        _rewrite(mentions({"autoscaler": settings}, kind), renamed)
+        _rewrite(references({"autoscaler": settings}, kind), renamed)
     if kind == "pools":
         for pool in entries["pools"]:
             pool["name"] = renamed(pool["name"])
-    if kind == "queues" and "labels" in aside:  # A name that a person has given stays.
+    if kind == "queues" and "labels" in aside:  # A queue that the user has renamed keeps its new name.
         aside["labels"] = {path: label for path, label in aside["labels"].items() if renamed(path) == path}
         if not aside["labels"]:
             del aside["labels"]

@@ -1,5 +1,5 @@
 """Changing the autoscaler or the scheduler in one step, in a way that can be taken back."""
 
-from .switch import SWITCHES, Switch, switched
+from .switch import Switch, is_switch, switched
 
-__all__ = ["SWITCHES", "Switch", "switched"]
+__all__ = ["Switch", "is_switch", "switched"]

@@ -1,4 +1,4 @@
-"""Putting back what a switch set aside. Whatever a person has changed since stays as they left it."""
+"""Putting back what a switch set aside. Whatever the user has changed since then stays as they left it."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -12,16 +12,15 @@ from ...model.pool_machines import machines
 from ...model.scenario import Scenario, Slider
 from ..set_aside import AdaptedPool, SetAside, position_among_all
 from ..update_references import renumber
-from .adapt_pools import Origin
+from ..machine_choice import machine_fields
+from .adapt_pools import Origin, under
 
 _Entry = TypeVar("_Entry")
 
-_MACHINE = ("machine_type", "resources", "accelerator_type", "accelerator_count")
-_GOES_WITH_THE_MACHINE = (*_MACHINE, "price_per_hour", "spot")
 
 
 def restored(scenario: Scenario, aside: SetAside) -> tuple[Scenario, dict[str, Origin]]:
-    """With each pool's origin. The scenario is not checked, since its autoscaler may refuse what is back."""
+    """Also returns each pool's origin. The scenario is not validated, since its autoscaler may refuse what is back."""
     records = {each.now.name: each for each in aside.adapted_pools}
     pools, origins = [], {}
     for pool in scenario.pools:
@@ -29,7 +28,7 @@ def restored(scenario: Scenario, aside: SetAside) -> tuple[Scenario, dict[str, O
         pools.append(back)
     for each in aside.pools.values():
         record = records.get(each.name)
-        origins[each.name] = _origin(record) if record else Origin.of(scenario.autoscaler)
+        origins[each.name] = _origin(record) if record else Origin.of(scenario)
     sliders = {"sliders": [slider.model_dump(mode="json") for slider in scenario.sliders]}
     for kind in ("pools", "actions"):
         named = {**sliders, "pools": [{"name": pool.name} for pool in pools]}
@@ -63,15 +62,13 @@ def _untouched(section: Section, was: Section, now: Section) -> dict[str, Any]:
 
 def _pool(scenario: Scenario, pool: Pool, record: AdaptedPool | None) -> tuple[Pool, Origin]:
     if record is None:
-        return pool, Origin.of(scenario.autoscaler)
+        return pool, Origin.of(scenario)
     was, now, origin = record.was, record.now, _origin(record)
     fields = _untouched(pool, was, now) | {"labels": _labels(pool.labels, was.labels, now.labels)}
-    earlier = scenario.model_copy(
-        update={"autoscaler": scenario.autoscaler.model_copy(update={"kind": origin.machine_kind})}
-    )
-    is_another_machine = any(getattr(pool, name) != getattr(now, name) for name in _MACHINE)
-    if is_another_machine or not machines(earlier, pool.model_copy(update=fields)):
-        fields = {name: value for name, value in fields.items() if name not in _GOES_WITH_THE_MACHINE}
+    is_another_machine = any(getattr(pool, name) != getattr(now, name) for name in machine_fields())
+    if is_another_machine or not machines(under(scenario, origin.machine_kind), pool.model_copy(update=fields)):
+        for name in (*machine_fields(), "price_per_hour", "spot"):
+            fields.pop(name, None)
         origin = origin._replace(machine_kind=scenario.autoscaler.kind)
     try:
         return Pool.model_validate(dict(pool) | fields), origin

@@ -1,0 +1,198 @@
+"""Inputs made from the scenario model's fields, so that titles, help, defaults and choices are written only there."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from types import UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+from pydantic.fields import FieldInfo
+
+from ...notation.fields import FOR_PEOPLE, is_rare
+from ...notation.quantities import resource_name
+from ..checks.validation import section_in
+from ..editing.drafts import Draft
+from ..editing.edits import Address, entry_at, value_at
+from ..model.scenario import USUAL_RESOURCES, Scenario
+from .blocks import Apply, Block, Folded, Heading, Input, Row
+from .input_text import list_text, pairs_text, read_amount, read_list, read_pairs, read_value, value_text
+
+_RESOURCE_HELP = {"cpu": "Cores, such as 4, 0.5 or 500m.", "memory": "Give its unit too, such as 512Mi or 16Gi."}
+_WIDE_RANGE = 10**4
+"""A bound past this only guards against nonsense, and is left out of the help."""
+
+
+class Form:
+    """The settings of one section of the scenario, such as a pool.
+
+    It remembers which settings have been given an input. So a layout places some by name, and then all that are left.
+    """
+
+    def __init__(self, scenario: Scenario, address: Address, subject: str = "") -> None:
+        self.scenario, self.address, self.subject = scenario, address, subject
+        self.section = entry_at(scenario, address)
+        self.fields: dict[str, FieldInfo] = type(self.section).model_fields
+        self.usual = [name for name, field in self.fields.items() if field.title and not is_rare(field)]
+        self.rare = [name for name, field in self.fields.items() if field.title and is_rare(field)]
+        self._placed: set[str] = set()
+
+    def inner(self, *steps: str | int, subject: str = "") -> "Form":
+        return Form(self.scenario, (*self.address, *steps), subject or self.subject)
+
+    def skip(self, *names: str) -> None:
+        """Keep these settings out of later rows."""
+        self._placed.update(names)
+
+    def unplaced(self, names: Iterable[str]) -> list[str]:
+        """Those of the settings that have no input yet, and that the chosen scheduler or autoscaler reads."""
+        return [name for name in names if name not in self._placed and self.scenario.reads(self.fields[name])]
+
+    def rows(self, names: Iterable[str], columns: int) -> list[Block]:
+        """The unplaced ones of these settings: plain inputs, then toggles, then each set of resources."""
+        names = self.unplaced(names)
+        amounts = [name for name in names if _shape(self.fields[name]) == dict[str, float]]
+        inputs = [self.input(name) for name in names if name not in amounts]
+        return [
+            Row([one for one in inputs if one.kind not in ("toggle", "lines")], columns),
+            Row([one for one in inputs if one.kind == "toggle"], columns),
+            Row([one for one in inputs if one.kind == "lines"]),
+            *(block for name in amounts for block in self.amounts(name)),
+        ]
+
+    def all_rows(self, columns: int) -> list[Block]:
+        """Every unplaced setting, with the rare ones folded away."""
+        usual = self.rows(self.usual, columns)
+        return [*usual, Folded(self.rows(self.rare, columns))] if self.unplaced(self.rare) else usual
+
+    def heading(self, name: str) -> Heading:
+        self.skip(name)
+        return Heading(self.fields[name].title or name, self._help(name))
+
+    def amounts(self, name: str, when_empty: str = "none", also: Mapping[str, str] = {}) -> list[Block]:
+        """An input for each resource of a set. `also` has further names that are always shown, with their help."""
+        field, address = self.fields[name], (*self.address, name)
+        title = f"Set the {str(field.title).lower()}"
+        top: Block = Row([self.toggle(name, {}, label=title)]) if field.default is None else self.heading(name)
+        if (amounts := value_at(self.scenario, address)) is None:
+            return [top]
+        shown = dict.fromkeys([*USUAL_RESOURCES, *also, *amounts], "A number, such as 2 or 0.25.") | _RESOURCE_HELP | dict(also)
+        inputs = [self.amount(name, each, help=text, placeholder=when_empty) for each, text in shown.items()]
+        other = Input(
+            address,
+            "Add a resource",
+            None,
+            "choice",
+            help="Type any name, such as tpu, and press Enter. To remove a resource, empty its amount.",
+            placeholder="any name",
+            options={resource: resource for resource in self.scenario.resource_names() if resource not in shown},
+            open_ended=True,
+            apply=_with_resource,
+        )
+        return [top, Row([*inputs, other], 4 + len(also))]
+
+    def amount(self, name: str, resource: str, **changes: Any) -> Input:
+        address = (*self.address, name, resource)
+        text = value_text(value_at(self.scenario, address))
+        return replace(Input(address, resource, text, read=partial(read_amount, resource), subject=self.subject), **changes)
+
+    def toggle(self, name: str, start_as: object, **changes: Any) -> Input:
+        """Whether an optional group of settings is there at all."""
+        one = self._plain(name)
+        one = replace(one, kind="toggle", value=one.value is not None, read=lambda on: start_as if on else None)
+        return replace(one, **changes)
+
+    def choice(self, name: str, options: Iterable[str], **changes: Any) -> Input:
+        """`options` may be a mapping, with the words that are shown for each."""
+        words = options if isinstance(options, Mapping) else {option: option for option in options}
+        return replace(self._plain(name), **({"kind": "choice", "options": words} | changes))
+
+    def input(self, name: str, **changes: Any) -> Input:
+        """The input that suits the field's type, with any changes to its label, help and so on."""
+        one = self._plain(name)
+        return replace(one, **(_for_type(one, self.fields[name]) | changes))
+
+    def _plain(self, name: str) -> Input:
+        field, address, heading = self.fields[name], (*self.address, name), self.heading(name)
+        when_empty = re.search(r"Empty(?: or 0)?: (.+?)\.(?: |$)", field.description or "")
+        hint = when_empty[1] if when_empty else "not set" if field.default is None else self._default(name)
+        value = value_at(self.scenario, address)
+        return Input(address, heading.title, value, help=heading.help, placeholder=hint, subject=self.subject)
+
+    def _help(self, name: str) -> str:
+        field = self.fields[name]
+        sentences = [field.description or ""]
+        low, high = (next((getattr(m, end) for m in field.metadata if hasattr(m, end)), None) for end in ("ge", "le"))
+        if low is not None and high is not None and high < _WIDE_RANGE:
+            sentences.append(f"It can be from {low} to {high}.")
+        if default := self._default(name):
+            sentences.append(f"The default is {default}.")
+        return " ".join(sentences)
+
+    def _default(self, name: str) -> str:
+        field = self.fields[name]
+        if field.is_required() or not isinstance(field.default, str | int | float):
+            return ""
+        if isinstance(field.default, bool):
+            return "on" if field.default else "off"
+        reset = self.section.model_copy(update={name: field.default})
+        return value_text(reset.model_dump(mode="json", include={name}, context=FOR_PEOPLE)[name])
+
+
+def sets_fields(fields: Callable[[Scenario, Any, str], Mapping[str, object]]) -> Apply:
+    """For a choice that sets several fields of its section. The function takes that section and the choice."""
+
+    def apply(draft: Draft, address: Address, choice: str) -> Draft:
+        values = fields(draft.scenario, entry_at(draft.scenario, address[:-1]), choice)
+        return draft.changed({(*address[:-1], name): value for name, value in values.items()})
+
+    return apply
+
+
+def _for_type(one: Input, field: FieldInfo) -> dict[str, Any]:
+    shape = _shape(field)
+    if shape is bool:
+        return {"kind": "toggle"}
+    if get_origin(shape) is Literal:
+        unset = {"": one.placeholder} if field.default is None else {}
+        options = unset | {choice: str(choice) for choice in get_args(shape)}
+        return {"kind": "choice", "value": one.value or "", "options": options, "read": _or_default}
+    if section_in(shape):
+        return {"value": value_text(one.value), "read": read_value}
+    if get_origin(shape) is tuple:
+        if get_origin(entry := next(_alternatives(get_args(shape)[0]))) is Literal:
+            return {"kind": "choices", "options": {choice: choice for choice in get_args(entry)}}
+        if entry is str:  # Not YAML, in which * would need quotes.
+            return {"value": ", ".join(one.value), "placeholder": one.placeholder or "none", "read": str}
+        return {"value": list_text(one.value), "read": read_list}
+    if get_origin(shape) is dict:
+        hint = "name: value, one on each line"
+        return {"kind": "lines", "value": pairs_text(one.value), "placeholder": hint, "read": read_pairs}
+    return {"value": value_text(one.value), "read": str if field.is_required() else _or_default}
+
+
+def _with_resource(draft: Draft, address: Address, typed: str | None) -> Draft:
+    name = resource_name(typed or "")
+    if not name or name in value_at(draft.scenario, address):
+        return draft
+    return draft.changed({(*address, name): "1Gi" if name == "memory" else 1})
+
+
+def _or_default(text: str) -> str | None:
+    return text.strip() or None
+
+
+def _shape(field: FieldInfo) -> Any:
+    """The field's type, without its validators and without `None`."""
+    return next(_alternatives(field.annotation))
+
+
+def _alternatives(annotation: Any) -> Iterator[Any]:
+    origin = get_origin(annotation)
+    if origin is Annotated:
+        yield from _alternatives(get_args(annotation)[0])
+    elif origin in (Union, UnionType):
+        for member in get_args(annotation):
+            yield from _alternatives(member)
+    elif annotation is not type(None):
+        yield annotation
