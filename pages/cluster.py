@@ -1,9 +1,9 @@
 """The Cluster page: pools of nodes and their autoscaler."""
 
 from pages.widgets.editors.faults_tab import faults_tab
-from pages.widgets.editors.instance_types_tab import catalogue_tab
+from pages.widgets.editors.instance_types_tab import instance_types_tab
 from pages.widgets.editors.page import editor_page
-from pages.widgets.editors.pools_tab import cluster_tab
+from pages.widgets.editors.pools_tab import pools_tab
 from pages.widgets.shell import start_page
 
 start_page("Cluster")
@@ -11,6 +11,6 @@ editor_page(
     "Cluster",
     "A **node** is one machine, and a **pool** is a group of identical nodes. The **autoscaler** adds nodes when "
     "**asks** (pods or tasks) are waiting for room, and removes them when they are no longer needed.",
-    concerns=("pools", "instance_types", "autoscaler", "faults", "scheduler.kind"),
-    tabs={"Pools and autoscaler": cluster_tab, "Instance types": catalogue_tab, "Faults": faults_tab},
+    note_paths=("pools", "instance_types", "autoscaler", "faults", "scheduler.kind"),
+    tabs={"Pools and autoscaler": pools_tab, "Instance types": instance_types_tab, "Faults": faults_tab},
 )

@@ -9,6 +9,6 @@ editor_page(
     "Queues",
     "An **ask** (a pod or task) waits in a **queue** until the **scheduler** places it. A queue holds no more than its "
     "**max**. Below its **guarantee** it may **preempt**: stop other queues' asks to take their room.",
-    concerns=("scheduler", r"jobs\[.*\]\.queue$"),
+    note_paths=("scheduler", r"jobs\[.*\]\.queue$"),
     tabs={"Queues and scheduler": queues_tab},
 )

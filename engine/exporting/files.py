@@ -194,7 +194,7 @@ def _adapted(scenario: Scenario, chosen: Format, notes: list[str], *, may_switch
     if not may_switch:
         message = f"The scenario does not use {title}, so it has no tuned values for that file. Leave the original out."
         raise refuse("autoscaler.kind", message)
-    switch = switched(scenario, "kind", chosen.autoscaler)
+    switch = switched(scenario, "autoscaler.kind", chosen.autoscaler)
     notes += [f"The scenario does not use {title}, so it will not behave as it was simulated.", *switch.changes]
     return switch.scenario
 

@@ -27,7 +27,7 @@ def may_buy(editor):
         ("Version", "1.3", "reference cases", "differential"),
         ("Version", "1.0", "reference cases", "differential"),
         *(
-            ("Autoscaler", kind, "not been compared", "Checked")
+            ("Autoscaler", kind, "not been compared", "checked")
             for kind in ("vertex", "karpenter", "cluster-autoscaler")
         ),
     ],
@@ -141,7 +141,7 @@ def test_a_job_is_shielded_for_a_time_and_tolerates_every_taint():
 
 def test_a_ray_job_is_given_nested_tasks():
     editor = Editor("workload", "ray-burst")
-    editor.set("Each ask submits nested tasks", True)
+    editor.set("Each task submits nested tasks", True)
     editor.set("Runtime of a nested task", "exponential")
     editor.set("The parent waits", False)
     expected = Children(count=4, runtime={"distribution": "exponential", "mean": "1m"}, wait=False)

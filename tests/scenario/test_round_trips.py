@@ -64,7 +64,8 @@ def start(name):
 def go(scenario, *systems):
     for system in systems:
         for setting, value in system.items():
-            scenario = switched(scenario, setting, value).scenario
+            path = "scheduler.kind" if setting == "scheduler" else f"autoscaler.{setting}"
+            scenario = switched(scenario, path, value).scenario
     return scenario
 
 
@@ -140,12 +141,14 @@ def test_what_ray_1_0_set_aside_returns_beside_what_was_added_removed_and_rename
 
 
 def test_rays_labels_become_queues_below_the_root_and_are_told():
-    switch = switched(start("ray"), "scheduler", "yunikorn")
+    switch = switched(start("ray"), "scheduler.kind", "yunikorn")
     assert [job.queue for job in switch.scenario.jobs] == ["root.team-a-2", "root.team-a", "root.x-y.z"]
-    plain = switched(parse_scenario("{autoscaler: {kind: ray}, jobs: [{name: j, queue: team-a}]}"), "kind", "none")
+    plain = switched(
+        parse_scenario("{autoscaler: {kind: ray}, jobs: [{name: j, queue: team-a}]}"), "autoscaler.kind", "none"
+    )
     assert plain.scenario.leaf_queues() == ["root.team-a"]
     assert "team-a is now root.team-a" in plain.changes[0]
-    assert switched(plain.scenario, "kind", "ray").restored == ["Queue root.team-a is team-a again."]
+    assert switched(plain.scenario, "autoscaler.kind", "ray").restored == ["Queue root.team-a is team-a again."]
 
 
 def test_a_limit_given_under_yunikorn_outlasts_a_visit_to_ray():
@@ -155,7 +158,7 @@ def test_a_limit_given_under_yunikorn_outlasts_a_visit_to_ray():
 
 def test_a_switch_does_not_tell_again_what_an_earlier_one_changed():
     for system in ({"kind": "vertex"}, {"version": "1.0"}):
-        assert switched(go(start("ray"), system), "scheduler", "ray").changes == []
+        assert switched(go(start("ray"), system), "scheduler.kind", "ray").changes == []
 
 
 def test_a_made_up_pool_is_still_marked_once_it_has_been_adapted():
@@ -169,7 +172,7 @@ def test_an_unused_imported_label_does_not_travel_in_what_was_set_aside():
 
 def test_a_malformed_set_aside_is_refused_by_name_when_it_is_needed():
     with pytest.raises(ScenarioError, match=r"set_aside\.pools.*delete set_aside"):
-        switched(parse_scenario("set_aside: {pools: 3}"), "kind", "ray")
+        switched(parse_scenario("set_aside: {pools: 3}"), "autoscaler.kind", "ray")
 
 
 def test_the_new_scenario_takes_more_entries_and_can_be_emptied():

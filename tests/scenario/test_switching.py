@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from engine import dump_scenario, load_scenario, parse_scenario, preset_names, with_settings
 from engine.machines import aws
 from engine.scenario.editing.edits import with_entry
-from engine.scenario.editing.machine_choice import requirement_on
 from engine.scenario.editing.new_entries import new_instance_type, new_pool
 from engine.scenario.editing.switching import switched
 from engine.scenario.model.cluster import AutoscalerKind
 from engine.scenario.model.pool_machines import machines
+from engine.systems.karpenter.editing import requirement_on
 from engine.systems.ray.settings import RayVersion
 from tests.strategies import scenarios
 
@@ -29,19 +29,19 @@ jobs: [{name: j, resources: {gpu: 2}, label_selector: {karpenter.k8s.aws/instanc
 
 
 def switch(text, kind):
-    result = switched(parse_scenario(text), "kind", kind)
+    result = switched(parse_scenario(text), "autoscaler.kind", kind)
     return result.scenario, " ".join(result.changes)
 
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("preset", preset_names())
 def test_any_preset_goes_to_any_autoscaler_and_on_to_any_other_with_working_sliders(preset, kind):
-    first = switched(load_scenario(preset), "kind", kind).scenario
+    first = switched(load_scenario(preset), "autoscaler.kind", kind).scenario
     for slider in first.sliders:
         assert with_settings(first, {slider.path: slider.values[0]}).autoscaler.kind == kind
     assert with_entry(first, ("instance_types",), new_instance_type(first)).instance_types
     for setting, value in SWITCHES:
-        assert getattr(switched(first, setting, value).scenario.autoscaler, setting) == value
+        assert getattr(switched(first, f"autoscaler.{setting}", value).scenario.autoscaler, setting) == value
 
 
 @given(
@@ -49,13 +49,13 @@ def test_any_preset_goes_to_any_autoscaler_and_on_to_any_other_with_working_slid
 )
 def test_no_series_of_switches_meets_a_dead_end(scenario, switches):
     for setting, value in switches:
-        scenario = switched(scenario, setting, value).scenario
+        scenario = switched(scenario, f"autoscaler.{setting}", value).scenario
     assert parse_scenario(dump_scenario(scenario)) == scenario
 
 
 def test_a_switch_that_needs_nothing_changes_nothing_else():
     preset = load_scenario("three-teams")
-    result = switched(preset, "kind", "karpenter")
+    result = switched(preset, "autoscaler.kind", "karpenter")
     assert (result.scenario, result.changes) == (with_settings(preset, {"autoscaler.kind": "karpenter"}), [])
 
 
@@ -64,7 +64,7 @@ def test_a_node_pool_becomes_the_cheapest_machine_that_suits_its_jobs_and_can_be
     pool = scenario.pools[0]
     assert (pool.machine_type, pool.max, list(pool.labels.values())) == ("g5.12xlarge", 3, ["a10g"])
     assert "g5.12xlarge" in told
-    back = switched(scenario, "kind", "karpenter").scenario
+    back = switched(scenario, "autoscaler.kind", "karpenter").scenario
     assert len(machines(back, back.pools[0])) > 1
     assert back.pools[0].labels == {}
 
@@ -76,7 +76,7 @@ def test_ray_1_0_keeps_the_first_pool_and_what_belongs_to_it():
         actions: [{at: 1m, do: fail_node, node: b-1}, {at: 2m, do: scale, pool: a, to: 1}]
         sliders: [{path: "pools[a].max", label: A, values: [1, 2]}, {path: "pools[b].max", label: B, values: [1, 2]}]
     """
-    old = switched(parse_scenario(text), "version", "1.0").scenario
+    old = switched(parse_scenario(text), "autoscaler.version", "1.0").scenario
     assert ([p.name for p in old.pools], [a.do for a in old.actions], [s.label for s in old.sliders]) == (
         ["a"],
         ["scale"],
@@ -88,7 +88,7 @@ def test_a_machine_keeps_its_size_and_price_where_it_cannot_be_named():
     vertex = load_scenario("vertex-ceiling")
     [before] = machines(vertex, vertex.pools[0])
     for kind in ("ray", "karpenter"):
-        after = switched(vertex, "kind", kind).scenario
+        after = switched(vertex, "autoscaler.kind", kind).scenario
         [machine] = machines(after, after.pools[0])
         assert (machine.resources, machine.price_per_hour) == (before.resources, pytest.approx(before.price_per_hour))
 

@@ -7,10 +7,9 @@ from collections import Counter
 from ...formats.found import Data, Found
 from ...notation.phrases import counted
 from ...scenario.checks.largest_size import most_workers
-from ...scenario.editing.machine_choice import nodes_within_limits
 from ...scenario.imported.stand_ins import STAND_IN
 from ...scenario.model.cluster import Pool
-from ...scenario.model.pool_machines import PODS, Machine, head_machine, machines
+from ...scenario.model.pool_machines import PODS, Machine, Machines, head_machine, machines
 from ...scenario.model.queues import DEFAULT_QUEUE
 from ...scenario.model.scenario import Scenario
 from ...systems.ray.reading.clusters import is_marker
@@ -79,8 +78,8 @@ def _reach(scenario: Scenario, pool: Pool, machine: Machine) -> int:
     settings, start = scenario.autoscaler, max(pool.initial_nodes, pool.min)
     if not settings.scales:
         return start
-    is_karpenter = settings.kind == "karpenter"
-    bounds = [pool.max, most_workers(scenario), nodes_within_limits(pool, machine.size) if is_karpenter else None]
+    within_limits = Machines.of(scenario.node_autoscaler).nodes_within_limits(scenario, pool, machine)
+    bounds = [pool.max, most_workers(scenario), within_limits]
     limit = min(bound for bound in bounds if bound is not None)
     return int(limit if limit <= start + _NEAR_LIMIT else start + _GROWTH)
 

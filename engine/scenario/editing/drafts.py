@@ -62,7 +62,9 @@ class Draft:
 
     def removed(self, address: Address) -> "Draft":
         """Raises `ScenarioError`."""
-        return _retry_refused(self._moved(without_entry(self.scenario, address), self.identities.after_removal(address)))
+        return _retry_refused(
+            self._moved(without_entry(self.scenario, address), self.identities.after_removal(address))
+        )
 
     def _refused_outside(self, address: Address) -> dict[Address, Edit]:
         return {where: edit for where, edit in self.refused.items() if not is_under(where, address)}

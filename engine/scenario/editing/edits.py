@@ -21,7 +21,15 @@ from ..model.queues import DEFAULT_QUEUE, ROOT, lineage
 from ..model.scenario import Scenario
 from ..model.workload import SHARED_IN_APPLICATION
 from .find_references import in_labels
-from .update_references import close_gap, expectations_about, after_removal, rename, users, users_by_position, users_set_aside
+from .update_references import (
+    after_removal,
+    close_gap,
+    expectations_about,
+    rename,
+    users,
+    users_by_position,
+    users_set_aside,
+)
 
 Address = Location
 """The steps to a value. An entry of a list goes by its position, but a queue by its path, since it may be implied."""
@@ -179,7 +187,9 @@ def _rename(scenario: Scenario, data: dict[str, Any], renames: Mapping[Address, 
         if kind != "queues":
             _put(scenario, data, address, name)
         elif name != old and name in scenario.queue_tree():
-            raise ScenarioError([Problem("", f"{quote(name)} is another queue's path. Choose one that is free.", address)])
+            raise ScenarioError(
+                [Problem("", f"{quote(name)} is another queue's path. Choose one that is free.", address)]
+            )
         elif old == DEFAULT_QUEUE and scenario.has(Feature.QUOTAS):
             _holder(scenario, data, address)  # The default queue needs no listing, but under another name it does.
         if kind == "instance_types":
@@ -199,7 +209,9 @@ def _check_labels_of_renamed_type(scenario: Scenario, data: dict[str, Any], addr
     types = list(scenario.instance_types)
     types[int(address[1])] = types[int(address[1])].model_copy(update={"name": name})
     if found := _users_of_lost_labels(scenario, scenario.model_copy(update={"instance_types": tuple(types)}), data):
-        message = f"Under the name {quote(name)} it would lose a label that is used by {some_of(found)}. Change that first."
+        message = (
+            f"Under the name {quote(name)} it would lose a label that is used by {some_of(found)}. Change that first."
+        )
         raise ScenarioError([Problem("", message, address)])
 
 

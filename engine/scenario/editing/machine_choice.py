@@ -32,7 +32,11 @@ def with_machine(scenario: Scenario, pool: Pool, choice: str) -> dict[str, Any]:
 
 def machine_fields(instance: InstanceType | None = None) -> list[str]:
     """A pool's fields that say what its machine is, without those that this machine type can keep."""
-    return ["machine_type", "resources", *(name for part in parts(Editing) for name in part.settings_unfit_for(instance))]
+    return [
+        "machine_type",
+        "resources",
+        *(name for part in parts(Editing) for name in part.settings_unfit_for(instance)),
+    ]
 
 
 def as_custom_machine(machine: Machine) -> dict[str, Any]:

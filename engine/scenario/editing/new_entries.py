@@ -95,5 +95,3 @@ def new_action(scenario: Scenario, verb: str) -> dict[str, Any]:
     path = next(iter(scenario.leaf_queues()), ROOT)
     values |= {"queue": path, "max": scenario.queue_tree()[path].max}
     return {field: value for field, value in values.items() if field in ACTIONS[verb].model_fields}
-
-

@@ -48,10 +48,6 @@ class Editing(Part):
         size = {"max": USUAL_MAX} if scenario.has(Feature.AUTOMATIC_SCALING) else {"initial": 1}
         return {"resources": USUAL_MACHINE, **size}
 
-    def node_limit(self, pool: Pool, size: Mapping[str, float]) -> int | None:
-        """How many machines of this size the pool may have by limits other than its max."""
-        return None
-
     def settings_unfit_for(self, instance: InstanceType | None) -> tuple[str, ...]:
         """A pool's settings that are cleared when it gets this machine type, or (with `None`) loses its type."""
         return ()
@@ -83,4 +79,7 @@ class Editing(Part):
 
 def max_raised_to(pool: Pool, size: int) -> Iterator[Change]:
     if pool.max is not None and pool.max < size:
-        yield {"max": size}, f"had its max raised from {pool.max:,} to {size:,}, because it is set to have that many nodes."
+        yield (
+            {"max": size},
+            f"had its max raised from {pool.max:,} to {size:,}, because it is set to have that many nodes.",
+        )

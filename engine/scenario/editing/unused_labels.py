@@ -24,7 +24,9 @@ def without_unused_labels(scenario: Scenario, *compared: Scenario) -> Scenario:
 
 
 def _uses(scenario: Scenario, key: str) -> bool:
-    lists = [getattr(pool, name) for part in parts(Editing) for name in part.requirement_lists for pool in scenario.pools]
+    lists = [
+        getattr(pool, name) for part in parts(Editing) for name in part.requirement_lists for pool in scenario.pools
+    ]
     return (
         any(key in job.label_selector for job in scenario.jobs)
         or any(requirement.key == key for requirements in lists for requirement in requirements)

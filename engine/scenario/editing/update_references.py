@@ -52,7 +52,9 @@ def users_set_aside(data: Data, kind: str, name: str) -> list[str]:
 
 def users_by_position(data: Data, location: Location) -> list[str]:
     """The sliders that pick the list's entry at this location by its position."""
-    return [reference.user for reference in _by_position(data, location[:-1]) if int(reference.names[0]) == location[-1]]
+    return [
+        reference.user for reference in _by_position(data, location[:-1]) if int(reference.names[0]) == location[-1]
+    ]
 
 
 def expectations_about(data: Data, kind: str, name: str) -> list[str]:

@@ -54,13 +54,14 @@ class Heading(NamedTuple):
 
 class Text(NamedTuple):
     markdown: str
+    """If it is empty, it only keeps the place."""
     is_caption: bool = True
 
 
 class MachineTable(NamedTuple):
     """A row for each machine. Sets of resources become columns, and other numbers are prices for an hour."""
 
-    rows: Sequence[Mapping[str, str | float | Mapping[str, float] | None]]
+    rows: Sequence[Mapping[str, object]]
     rows_in_view: int
 
 
@@ -106,10 +107,16 @@ class Group(NamedTuple):
     has_border: bool = False
 
 
+class Columns(NamedTuple):
+    columns: Sequence[Sequence["Block"]]
+    widths: Sequence[float]
+    has_border: bool = False
+
+
 class Folded(NamedTuple):
     blocks: Sequence["Block"]
     title: str = "More settings"
     is_open: bool = False
 
 
-Block = Row | Heading | Text | MachineTable | Entries | AddButton | Calculator | Group | Folded
+Block = Row | Heading | Text | MachineTable | Entries | AddButton | Calculator | Group | Columns | Folded

@@ -48,10 +48,13 @@ class Form:
         """Those of the settings that have no input yet, and that the chosen scheduler or autoscaler reads."""
         return [name for name in names if name not in self._placed and self.scenario.reads(self.fields[name])]
 
+    def is_amounts(self, name: str) -> bool:
+        return bool(_shape(self.fields[name]) == dict[str, float])
+
     def rows(self, names: Iterable[str], columns: int) -> list[Block]:
         """The unplaced ones of these settings: plain inputs, then toggles, then each set of resources."""
         names = self.unplaced(names)
-        amounts = [name for name in names if _shape(self.fields[name]) == dict[str, float]]
+        amounts = [name for name in names if self.is_amounts(name)]
         inputs = [self.input(name) for name in names if name not in amounts]
         return [
             Row([one for one in inputs if one.kind not in ("toggle", "lines")], columns),
@@ -76,7 +79,11 @@ class Form:
         top: Block = Row([self.toggle(name, {}, label=title)]) if field.default is None else self.heading(name)
         if (amounts := value_at(self.scenario, address)) is None:
             return [top]
-        shown = dict.fromkeys([*USUAL_RESOURCES, *also, *amounts], "A number, such as 2 or 0.25.") | _RESOURCE_HELP | dict(also)
+        shown = (
+            dict.fromkeys([*USUAL_RESOURCES, *also, *amounts], "A number, such as 2 or 0.25.")
+            | _RESOURCE_HELP
+            | dict(also)
+        )
         inputs = [self.amount(name, each, help=text, placeholder=when_empty) for each, text in shown.items()]
         other = Input(
             address,
@@ -94,7 +101,9 @@ class Form:
     def amount(self, name: str, resource: str, **changes: Any) -> Input:
         address = (*self.address, name, resource)
         text = value_text(value_at(self.scenario, address))
-        return replace(Input(address, resource, text, read=partial(read_amount, resource), subject=self.subject), **changes)
+        return replace(
+            Input(address, resource, text, read=partial(read_amount, resource), subject=self.subject), **changes
+        )
 
     def toggle(self, name: str, start_as: object, **changes: Any) -> Input:
         """Whether an optional group of settings is there at all."""

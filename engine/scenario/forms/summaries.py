@@ -1,16 +1,19 @@
 """Pools, jobs and actions in a few words, for captions and tables."""
 
+import math
+
 from ...notation.durations import format_duration
 from ...notation.fields import FOR_PEOPLE, is_rare
 from ...notation.quantities import describe_resources
-from ...systems.karpenter.settings import NODES
-from ..editing.machine_choice import nodes_within_limits
+from ...registry import Feature
+from ..editing.stand_in_jobs import describe_runtime
 from ..model.actions import Action
-from ..model.cluster import Autoscaler, Pool
-from ..model.pool_machines import as_served, machines
+from ..model.cluster import Pool
+from ..model.pool_machines import Machines, as_served, machines
 from ..model.scenario import Scenario
 from ..model.workload import Distribution, Job, Repeat
 from .input_text import value_text
+from .system_part import Forms, chosen_forms
 
 _VERBS = {
     "cancel": "Cancel a job",
@@ -19,7 +22,7 @@ _VERBS = {
     "set_queue": "Change a queue",
     "interrupt": "Interrupt a spot node",
     "no_capacity": "Run out of capacity",
-    "never_join": "Lose booting nodes",
+    "never_join": "Keep new nodes from joining",
     "stop_autoscaler": "Stop the autoscaler",
     "restart_scheduler": "Restart the scheduler",
 }
@@ -30,62 +33,48 @@ _JOB_TRAITS = {
     "placement_group": "placement group",
     "children": "nested tasks",
     "keeps_result": "keeps its result",
-    "do_not_disrupt": "do not disrupt",
     "tolerations": "tolerations",
     "label_selector": "label selector",
 }
 
 
-def _most_nodes_unaided(scenario: Scenario, pool: Pool) -> int | None:
-    """How large the pool gets without an action; `None` if no count limits it."""
-    settings, pool = scenario.autoscaler, as_served(scenario, pool)
-    if not settings.scales:
-        return pool.initial_nodes
-    caps = [pool.max, settings.max_workers if scenario.reads(Autoscaler.model_fields["max_workers"]) else None]
-    if settings.kind == "karpenter":
-        offers = machines(scenario, pool)
-        caps.append(nodes_within_limits(pool, offers[0].size if len(offers) == 1 else {}))
-    return min((cap for cap in caps if cap is not None), default=None)
-
-
 def pool_summary(scenario: Scenario, pool: Pool) -> str:
-    machine, *others = machines(scenario, pool)
-    nodes = _most_nodes_unaided(scenario, pool)
+    """How large the pool can become without an action, and what it then costs."""
+    (machine, *others), served = machines(scenario, pool), as_served(scenario, pool)
+    scales, part = scenario.has(Feature.AUTOMATIC_SCALING), Machines.of(scenario.node_autoscaler)
     if others:
-        limits = pool.limits | ({} if nodes is None else {NODES: nodes})
+        limits = dict(part.capacity_limits(pool))
+        if pool.max is not None:
+            limits["nodes"] = min(pool.max, limits.get("nodes", math.inf))
         return f"Up to {describe_resources(limits)}" if limits else "It has no limits."
-    if nodes is None:
+    cluster_max = scenario.autoscaler.max_workers if scenario.has(Feature.CLUSTER_MAX) else None
+    caps = (served.max, cluster_max, part.nodes_within_limits(scenario, pool))
+    nodes = min(cap for cap in caps if cap is not None) if scales else served.initial_nodes
+    if math.isinf(nodes):
         return "It has no max of its own."
     total = describe_resources({name: amount * nodes for name, amount in machine.resources.items()})
     cost = f", for ${nodes * machine.price_per_hour:,.2f} an hour" if machine.price_per_hour else ""
-    if cost and scenario.autoscaler.kind == "vertex" and not pool.price_per_hour:
-        cost += " at Compute Engine's prices"
-    return f"{'At its max' if scenario.autoscaler.scales else 'At the start'}: {total}{cost}"
+    if cost and not pool.price_per_hour and (source := Forms.of(scenario.node_autoscaler).price_source):
+        cost += f" at {source} prices"
+    return f"{'At its max' if scales else 'At the start'}: {total}{cost}"
 
 
 def job_row(scenario: Scenario, job: Job) -> dict[str, object]:
-    traits = [
-        words for name, words in _JOB_TRAITS.items() if getattr(job, name) and scenario.reads(Job.model_fields[name])
-    ]
+    traits = _JOB_TRAITS | {name: words for forms in chosen_forms(scenario) for name, words in forms.job_traits.items()}
+    shown = [words for name, words in traits.items() if getattr(job, name) and scenario.reads(Job.model_fields[name])]
+    noun, runtime = scenario.placement.ask_noun, job.runtime
+    spread = f", {runtime.distribution}" if isinstance(runtime, Distribution) and runtime.mean else ""
     return {
         "Job": job.name,
         "Queue": job.queue,
         "Arrives at": format_duration(job.at),
-        "Asks": job.count,
-        "Each ask needs": describe_resources(job.resources),
-        "Runtime": _runtime(job.runtime),
+        f"{noun.capitalize()}s": job.count,
+        f"Each {noun} needs": describe_resources(job.resources),
+        "Runtime": describe_runtime(runtime) + spread,
         "Repeats": _repeat(job.repeat) if job.repeat else "",
         "Application": job.application or "",
-        "Also": ", ".join(traits),
+        "Also": ", ".join(shown),
     }
-
-
-def _runtime(runtime: float | str | Distribution) -> str:
-    if not isinstance(runtime, Distribution):
-        return runtime if isinstance(runtime, str) else format_duration(runtime)
-    if runtime.mean is None:
-        return f"{format_duration(runtime.min or 0)} to {format_duration(runtime.max or 0)}"
-    return f"about {format_duration(runtime.mean)}, {runtime.distribution}"
 
 
 def _repeat(repeat: Repeat) -> str:

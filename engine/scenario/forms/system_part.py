@@ -18,9 +18,10 @@ JobGroup = Literal["structure", "placement", "ending"]
 class Coverage(NamedTuple):
     """What a model covers, and how far it has been verified."""
 
-    models: str
-    compared_by: str = ""
-    """How it was compared with the real system. Empty if it was not."""
+    covers: str
+    """Ends the sentence "The model covers ..."."""
+    compared_with: str = ""
+    """What it was checked against. Empty if it has not been compared with the real system."""
 
 
 class Forms(Part):

@@ -77,8 +77,8 @@ class Machines(Part):
         """The most of each resource that the nodes which the autoscaler adds to the pool may add up to."""
         return {}
 
-    def nodes_within_limits(self, scenario: ClusterSpec, pool: Pool) -> float:
-        """The most nodes that `capacity_limits` leave room for."""
+    def nodes_within_limits(self, scenario: ClusterSpec, pool: Pool, machine: Machine | None = None) -> float:
+        """The most nodes that `capacity_limits` leave room for: of this machine, or of any that the pool may buy."""
         return math.inf
 
 

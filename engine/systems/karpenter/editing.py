@@ -1,5 +1,6 @@
 """Switching a scenario to or from Karpenter, and the form of a NodePool."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -18,7 +19,8 @@ from ...scenario.forms.system_part import Coverage, Forms, JobGroup
 from ...scenario.model.cluster import Pool
 from ...scenario.model.pool_machines import machines
 from ...scenario.model.scenario import Scenario
-from .settings import NODES, NodePoolSettings
+from .machines import KarpenterMachines
+from .settings import NODES
 
 _LABELS = sorted(aws.MODELLED_LABELS, key=lambda key: (key != aws.CAPACITY_TYPE, key))
 _DO_NOT_DISRUPT = {"false": "No", "true": "Yes, while it runs", "10m": "For its first 10m", "1h": "For its first 1h"}
@@ -47,10 +49,6 @@ class KarpenterEditing(Editing):
     def new_pool(self, scenario: Scenario) -> dict[str, Any]:
         return {"requirements": [{"key": aws.CAPACITY_TYPE, "values": ["on-demand"]}], "limits": {"cpu": 100}}
 
-    def node_limit(self, pool: Pool, size: Mapping[str, float]) -> int | None:
-        per_node, limits = {NODES: 1, **size}, NodePoolSettings.of(pool).limits
-        return min((int(most // per_node[name]) for name, most in limits.items() if per_node.get(name)), default=None)
-
     def adapt_pool(self, scenario: Scenario, pool: Pool, *, is_new: bool) -> Iterator[Change]:
         if own := [key for key in pool.labels if key.startswith("karpenter.sh/") and key != aws.CAPACITY_TYPE]:
             labels = {key: value for key, value in pool.labels.items() if key not in own}
@@ -62,8 +60,9 @@ class KarpenterEditing(Editing):
         selected = {key for job in scenario.jobs for key in job.label_selector}.difference(pool.labels)
         if labels := {key: value for key, value in machine.labels.items() if key in selected}:
             yield {"labels": pool.labels | labels}, f"was given the labels that jobs select: {', '.join(labels)}."
-        if pool.max is None and (most := self.node_limit(pool, machine.size)) is not None:
-            most = min(max(most, pool.min, pool.initial_nodes), MAX_NODES)
+        limit = KarpenterMachines().nodes_within_limits(scenario, pool, machine)
+        if pool.max is None and math.isfinite(limit):
+            most = min(max(int(limit), pool.min, pool.initial_nodes), MAX_NODES)
             yield {"max": most}, f"was given a max of {most:,}, to match its limits."
 
 
@@ -71,7 +70,9 @@ class KarpenterForms(Forms):
     job_traits = {"do_not_disrupt": "do not disrupt"}
 
     def autoscaler_coverage(self, scenario: Scenario) -> Coverage:
-        return Coverage("batching, packing onto instance types, limits, consolidation with its budgets, expiry and spot")
+        return Coverage(
+            "batching, packing onto instance types, limits, consolidation with its budgets, expiry and spot"
+        )
 
     def job_rows(self, form: Form, group: JobGroup) -> list[Block]:
         if group != "ending":

@@ -27,9 +27,10 @@ class KarpenterMachines(Machines):
     def capacity_limits(self, pool: Pool) -> Mapping[str, float]:
         return NodePoolSettings.of(pool).limits
 
-    def nodes_within_limits(self, scenario: ClusterSpec, pool: Pool) -> float:
+    def nodes_within_limits(self, scenario: ClusterSpec, pool: Pool, machine: Machine | None = None) -> float:
         limits = self.capacity_limits(pool)
-        sizes = [{NODES: 1, **machine.size} for machine in self.of_pool(scenario, pool)] if limits else []
+        choices = [machine] if machine else self.of_pool(scenario, pool) if limits else []
+        sizes = [{NODES: 1, **each.size} for each in choices]
         smallest = {name: min((size.get(name, 0) for size in sizes), default=0) for name in limits}
         return min((limits[name] // amount for name, amount in smallest.items() if amount), default=math.inf)
 

@@ -13,7 +13,7 @@ from ...scenario.model.scenario import Scenario
 from .settings import RaySettings
 
 _CASES = "reference cases that were observed on Ray"
-_CASES_AND_TESTS = f"{_CASES}, and with Ray 2.61's own code in differential tests"
+_CASES_AND_TESTS = f"{_CASES}, and against Ray 2.61's own code in differential tests"
 _COVERAGE = {
     "v2": Coverage("how pending tasks are packed onto pools, the launch queue and idle removal", _CASES_AND_TESTS),
     "v1": Coverage("how pending tasks are packed onto pools, the launch limit and idle removal", _CASES_AND_TESTS),
@@ -39,7 +39,10 @@ class RayEditing(Editing):
     def adapt_autoscaler(self, scenario: Scenario) -> Iterator[Change]:
         settings = RaySettings.of(scenario.autoscaler)
         if (head := {name: int(amount) for name, amount in settings.head.items()}) != settings.head:
-            yield {"head": head}, f"The head now offers {describe_resources(head)}, because Ray takes whole numbers only."
+            yield (
+                {"head": head},
+                f"The head now offers {describe_resources(head)}, because Ray takes whole numbers only.",
+            )
         if settings.version == "1.0" and not scenario.pools:
             yield {"version": "v2"}, "The version was set to v2, because Ray 1.0 needs a pool."
         elif settings.version == "1.0" and settings.target_utilization_fraction == 0:

@@ -30,7 +30,10 @@ _ACCELERATOR = ("accelerator_type", "accelerator_count")
 class VertexEditing(Editing):
     cloud = "gcp"
     variants = {
-        "mode": {"auto": "Automatic, between each pool's min and max", "manual": "Manual, by actions on the Workload page"}
+        "mode": {
+            "auto": "Automatic, between each pool's min and max",
+            "manual": "Manual, by actions on the Workload page",
+        }
     }
     mode_setting = "mode"
     instance_type_settings = {"head_machine_type": "the head node"}
@@ -42,7 +45,10 @@ class VertexEditing(Editing):
 
     def new_pool(self, scenario: Scenario) -> dict[str, Any]:
         """A new machine type: Vertex AI merges a pool that is like the head, and resizes nothing if two are alike."""
-        taken = {VertexSettings.of(scenario.autoscaler).head_machine_type, *(each.machine_type for each in scenario.pools)}
+        taken = {
+            VertexSettings.of(scenario.autoscaler).head_machine_type,
+            *(each.machine_type for each in scenario.pools),
+        }
         free = (name for name in machine_options(scenario) if name not in taken)
         return super().new_pool(scenario) | {"resources": None, "machine_type": next(free, "n1-standard-4")}
 
@@ -124,7 +130,9 @@ class VertexForms(Forms):
     def pool_sizes(self, form: Form) -> list[Input]:
         inputs = size_inputs(form, used=("min", "max"))
         if not _is_manual(form.scenario):
-            inputs[1] = replace(inputs[1], help="The max_replica_count. It must be above the min.", placeholder="needed")
+            inputs[1] = replace(
+                inputs[1], help="The max_replica_count. It must be above the min.", placeholder="needed"
+            )
         return inputs
 
 
@@ -141,7 +149,11 @@ def _accelerator_inputs(form: Form) -> list[Input]:
 
 
 def _with_accelerator(scenario: Scenario, pool: VertexPoolSettings, name: str) -> dict[str, Any]:
-    return {"accelerator_type": name, "accelerator_count": pool.accelerator_count or 1} if name else dict.fromkeys(_ACCELERATOR)
+    return (
+        {"accelerator_type": name, "accelerator_count": pool.accelerator_count or 1}
+        if name
+        else dict.fromkeys(_ACCELERATOR)
+    )
 
 
 def _ceiling(scenario: Scenario) -> list[Block]:

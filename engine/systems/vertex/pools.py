@@ -1,6 +1,6 @@
 """How Vertex AI treats a scenario's pools and Ray's settings."""
 
-from ...machines.catalogue import catalogue
+from ...machines.catalogue import InstanceType, catalogue
 from ...scenario.model.cluster import Autoscaler, Pool
 from ...scenario.model.pool_machines import ClusterSpec, as_served
 from ...scenario.model.scenario import Scenario
@@ -15,6 +15,10 @@ def with_fixed_settings(scenario: Scenario) -> Scenario:
     """The scenario as Ray's autoscaler inside the service sees it: users can change none of Ray's settings."""
     fixed = {"kind": "vertex", "upscaling_speed": UPSCALING_SPEED, "idle_timeout": IDLE_TIMEOUT}
     return scenario.model_copy(update={"autoscaler": Autoscaler.model_validate(fixed)})
+
+
+def takes_accelerators(instance: InstanceType) -> bool:
+    return instance.name.startswith("n1-")
 
 
 def machine_spec(scenario: ClusterSpec, pool: Pool) -> tuple[str, str | None, int] | None:

@@ -8,11 +8,10 @@ from ...formats.writing.spelling import cheapest_type, cluster_name
 from ...machines.catalogue import catalogue
 from ...notation.errors import refuse
 from ...notation.phrases import some_of
-from ...scenario.editing.machine_choice import takes_accelerators
 from ...scenario.model.cluster import Autoscaler, Pool
 from ...scenario.model.scenario import Scenario
 from ..ray.reading.node_configs import FILL_IN
-from .pools import is_merged_with_head, machine_spec
+from .pools import is_merged_with_head, machine_spec, takes_accelerators
 from .reading.accelerators import mismatch
 from .reading.persistent_resources import DEFAULT_MACHINE
 

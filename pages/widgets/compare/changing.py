@@ -6,7 +6,7 @@ from engine.analysis.sweeps.grid import refuse_bare_memory, spell_value
 from engine.analysis.sweeps.sweepable_settings import SweepableSetting, sweepable_settings
 from engine.notation.errors import ScenarioError
 from engine.scenario.editing.paths import get_setting, parse_assignment, type_value, with_settings
-from engine.scenario.editing.switching import SWITCHES, switched
+from engine.scenario.editing.switching import is_switch, switched
 from engine.scenario.model.scenario import Scenario
 
 from ..callbacks import when_clicked, when_edited
@@ -82,8 +82,8 @@ def _change(choice: SweepableSetting, key: str) -> None:
     try:
         path, value = parse_assignment(f"{choice.path}={typed}")
         refuse_bare_memory(path, value)
-        if path in SWITCHES and str(value) in choice.values:  # As on the Cluster page, what it would refuse is adapted.
-            switch = switched(current_scenario(), SWITCHES[path], str(value))
+        if is_switch(path) and str(value) in choice.values:  # As on the Cluster page, what it would refuse is adapted.
+            switch = switched(current_scenario(), path, str(value))
             set_scenario(switch.scenario)
             if told := [*switch.changes, *switch.restored]:
                 st.toast(escape_markdown(" ".join(told)), duration="long")

@@ -2,24 +2,33 @@
 
 import streamlit as st
 
-from engine.scenario.editing.new_entries import new_action, new_bundles
+from engine.registry import Feature
+from engine.scenario.editing.new_entries import NEW_BUNDLES, new_action
+from engine.scenario.forms.form import Form
 from engine.scenario.forms.summaries import action_row, verb_title
-from engine.scenario.model.actions import ACTIONS, Action, RequestResources
+from engine.scenario.model.actions import ACTIONS, RequestResources
 
 from ..refusals import show_refusal
 from ..state import current_scenario
 from ..text import escape_markdown
-from .forms import Form
+from .blocks import draw
 from .inputs import grid
 from .lists import add_button, add_menu, picker, remove_button, table
 
 _ACTIONS = ("actions",)
+_NEEDS = {
+    "set_queue": Feature.QUOTAS,
+    "request_resources": Feature.STANDING_REQUESTS,
+    "stop_autoscaler": Feature.AUTOSCALER,
+}
 
 
 def actions_tab() -> None:
     actions = current_scenario().actions
     if not actions:
-        st.info("An action is something that a person or a fault does in mid-run, such as losing a node. None is set.")
+        st.info(
+            "There is no action yet. An action happens at a set time in the run, such as a resize or a node's failure."
+        )
         _add_menu()
         show_refusal(str(_ACTIONS))
         return
@@ -34,7 +43,7 @@ def actions_tab() -> None:
     show_refusal(str(_ACTIONS))
     show_refusal(str((*_ACTIONS, index)))
     with st.container(border=True):
-        _action_form(Form(actions[index], (*_ACTIONS, index), f"action {index + 1}"), actions[index])
+        _action_form(Form(current_scenario(), (*_ACTIONS, index), f"action {index + 1}"))
 
 
 def _targets() -> dict[str, list[str]]:
@@ -50,34 +59,28 @@ def _targets() -> dict[str, list[str]]:
 def _add_menu() -> None:
     lacking = {field for field, names in _targets().items() if not names}
     lacking |= {"node"} if "pool" in lacking else set()
-    scenario = current_scenario()
-    applies = {
-        "set_queue": scenario.scheduler_kind == "yunikorn",
-        "request_resources": scenario.autoscaler.has_head,
-        "stop_autoscaler": scenario.autoscaler.kind != "none",
-    }
+    unavailable = {verb for verb, feature in _NEEDS.items() if not current_scenario().has(feature)}
     verbs = [
-        verb for verb, model in ACTIONS.items() if applies.get(verb, True) and lacking.isdisjoint(model.model_fields)
+        verb for verb, model in ACTIONS.items() if verb not in unavailable and lacking.isdisjoint(model.model_fields)
     ]
     add_menu("Add an action", _ACTIONS, verbs, lambda now, _, verb: new_action(now, verb), format_func=verb_title)
 
 
-def _action_form(form: Form, action: Action) -> None:
+def _action_form(form: Form) -> None:
+    action, targets = form.section, _targets()
     st.markdown(f"**{verb_title(action.do)}.** {escape_markdown(type(action).__doc__)}")
-    targets = _targets()
-    names = form.names(rare=False, but=["bundles"])
-    plain = [name for name in names if not form.is_resources(name)]
+    plain = [name for name in form.unplaced(form.usual) if name != "bundles" and not form.is_amounts(name)]
     grid([form.choice(name, targets[name]) if name in targets else form.input(name) for name in plain], 4)
-    form.draw([name for name in names if name not in plain], 4)
-    form.draw_rare(4)
+    form.skip("bundles")
+    draw(form.all_rows(4))
     if isinstance(action, RequestResources):
         address = (*form.address, "bundles")
-        st.caption(form.help("bundles"))
-        for index, bundles in enumerate(action.bundles):
-            inner = Form(bundles, (*address, index), form.subject)
+        st.caption(escape_markdown(form.heading("bundles").help))
+        for index in range(len(action.bundles)):
+            inner = form.inner("bundles", index)
             with st.container(border=True):
-                inner.draw(inner.names(rare=False), 4)
+                draw(inner.all_rows(4))
                 remove_button("Remove these bundles", inner.address)
                 show_refusal(str(inner.address))
-        add_button("Add bundles", address, lambda _: new_bundles())
+        add_button("Add bundles", address, lambda _: NEW_BUNDLES)
         show_refusal(str(address))

@@ -1,27 +1,27 @@
-"""The Faults tab: what goes wrong at a seeded rate, and what the autoscaler wrongly believes."""
+"""The Faults tab: the failures that strike at random, and what the autoscaler wrongly believes."""
 
 import streamlit as st
 
 from engine.notation.fields import read_by
+from engine.registry import Feature
+from engine.scenario.forms.form import Form
 
 from ..state import current_scenario
-from .forms import Form
+from .blocks import draw
 
 
 def faults_tab() -> None:
-    form = Form(current_scenario().faults, ("faults",))
-    names = form.names(rare=False) + form.names(rare=True)
-    beliefs = [name for name in names if read_by(form.fields[name])]
+    form = Form(current_scenario(), ("faults",))
     left, right = st.columns(2)
     with left, st.container(border=True):
-        st.subheader("The cloud lets you down", anchor=False)
+        st.subheader("Failures in the cloud", anchor=False)
         st.caption(
-            "These are drawn from the scenario's seed, and a chance runs from 0 to 0.99. For one incident at a set "
-            "time, add an action on the Workload page. YuniKorn's historical faults are on the Queues page."
+            "These strike at random, as the scenario's seed decides. For one incident at a set time, add an action on "
+            "the Workload page. A scheduler's historical faults are on the Queues page."
         )
-        form.draw([name for name in names if name not in beliefs], 2)
-    if current_scenario().autoscaler.kind != "none":
+        draw(form.rows([name for name, field in form.fields.items() if not read_by(field)], 2))
+    if form.scenario.has(Feature.AUTOSCALER):
         with right, st.container(border=True):
-            st.subheader("The autoscaler believes something untrue", anchor=False)
+            st.subheader("Errors in what the autoscaler sees", anchor=False)
             st.caption("Each is off by default. If one is on and never has an effect, the Simulate page says so.")
-            form.draw(beliefs, 2)
+            draw(form.rows(form.fields, 2))

@@ -1,13 +1,13 @@
 """Inputs that show the current scenario, change it, and keep a refused value beside its message."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from collections.abc import Sequence
+from typing import Any
 
 import streamlit as st
 
-from engine.scenario.editing.drafts import Draft, Edit, as_typed
+from engine.scenario.editing.drafts import Edit
 from engine.scenario.editing.edits import Address
+from engine.scenario.forms.blocks import Input
 
 from ..callbacks import when_edited
 from ..refusals import take_refusal
@@ -15,32 +15,9 @@ from ..text import escape_markdown
 from .session import attempt, current_draft, identity, keep, located, refusal_text
 
 
-@dataclass(frozen=True)
-class Input:
-    address: Address
-    label: str
-    value: Any
-    kind: Literal["text", "lines", "choice", "choices", "switch"] = "text"
-    help: str = ""
-    placeholder: str = ""
-    options: Mapping[str, str] = field(default_factory=dict)
-    """Each choice, and the words that stand for it."""
-    open_ended: bool = False
-    read: Callable[[Any], object] = as_typed
-    subject: str = ""
-    """What the label leaves to the page around it. Messages add it: Max nodes *of gpu*."""
-    labelled: bool = True
-    apply: Callable[[Draft, Address, Any], Draft] | None = None
-    """For a choice that reads or sets other values. If it is refused, the input goes back to what it was."""
-
-    @property
-    def full_label(self) -> str:
-        return f"{self.label} of {self.subject}" if self.subject else self.label
-
-    @property
-    def refusal(self) -> Edit | None:
-        edit = current_draft().refused.get(self.address)
-        return edit if edit and edit.label.startswith(self.label) else None
+def _refused_edit(one: Input) -> Edit | None:
+    edit = current_draft().refused.get(one.address)
+    return edit if edit and edit.label.startswith(one.label) else None
 
 
 def grid(inputs: Sequence[Input], columns: int | Sequence[float]) -> None:
@@ -51,7 +28,7 @@ def grid(inputs: Sequence[Input], columns: int | Sequence[float]) -> None:
         with st.container(gap="xsmall"):
             for column, one in zip(st.columns(columns, gap="xsmall", vertical_alignment="bottom"), row, strict=False):
                 with column:
-                    draw(one)
+                    draw_input(one)
             show_messages(row)
 
 
@@ -59,13 +36,13 @@ def show_messages(inputs: Sequence[Input]) -> None:
     for one in inputs:
         if one.apply and (text := take_refusal(str(one.address))):
             st.error(text, icon=":material/error:")
-        if edit := one.refusal:
+        if edit := _refused_edit(one):
             kept = f" Still using {escape_markdown(one.value)}." if one.kind == "text" and one.value else ""
             st.error(refusal_text(one.address, edit) + kept, icon=":material/error:")
 
 
-def draw(one: Input) -> None:
-    refusal = one.refusal
+def draw_input(one: Input) -> None:
+    refusal = _refused_edit(one)
     shown = refusal.typed if refusal else one.value
     name = f"input {tuple(identity(one.address))} {one.kind}"
     key = widget_key(name, shown)
@@ -83,7 +60,7 @@ def draw(one: Input) -> None:
     common: dict[str, Any] = {
         "label": escape_markdown(one.label) if one.labelled else one.label,
         "key": key,
-        "help": one.help or None,
+        "help": escape_markdown(one.help) or None,
         "on_change": when_edited(located(changed, one.address)),
         "label_visibility": "visible" if one.labelled else "collapsed",
     }
@@ -93,7 +70,7 @@ def draw(one: Input) -> None:
             st.text_input(value=shown, placeholder=one.placeholder, icon=icon, autocomplete="off", **common)
         case "lines":
             st.text_area(value=shown, placeholder=one.placeholder, height="content", **common)
-        case "switch":
+        case "toggle":
             st.toggle(value=shown, **common)
         case "choices":
             st.multiselect(
@@ -128,7 +105,7 @@ def widget_key(name: str, value: object) -> str:
 
 
 def typed_into(name: str, key: str, typed: object) -> None:
-    """Note what the widget holds. If that is the value as it is spelt, the widget stays and keeps its focus."""
+    """Record what the widget holds. If the value is spelt just so, the widget is not replaced and keeps its focus."""
     known = st.session_state["widget-values"]
     if key == f"{name} {known[name][0]}":
         known[name] = (known[name][0], typed)

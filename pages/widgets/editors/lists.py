@@ -1,8 +1,7 @@
-"""Adding to, removing from and finding a way round the scenario's lists."""
+"""Buttons that add and remove a list's entries, and the tables, pickers and pages that find one."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any, Literal
 
 import pandas as pd
@@ -13,10 +12,9 @@ from engine.scenario.editing.edits import Address, entry_at, removed_with
 from engine.scenario.model.scenario import Scenario
 
 from ..callbacks import REPEATABLE, when_clicked
-from ..refusals import show_refusal
 from ..state import current_scenario
 from ..text import escape_markdown
-from .inputs import Input, draw, show_messages, widget_key
+from .inputs import widget_key
 from .session import attempt, current_draft, identity, located
 
 _ROW_PIXELS = 33
@@ -30,9 +28,9 @@ def _add(address: Address, entry: Callable[[Scenario], Mapping[str, object]]) ->
 
 
 def add_button(
-    label: str, address: Address, starter: Callable[[Scenario], Mapping[str, object]], **options: Any
+    label: str, address: Address, new_entry: Callable[[Scenario], Mapping[str, object]], **options: Any
 ) -> None:
-    add = when_clicked(located(lambda now: _add(now, starter), address))
+    add = when_clicked(located(lambda now: _add(now, new_entry), address))
     st.button(label, key=_key(f"{REPEATABLE} {label}", address), icon=":material/add:", on_click=add, **options)
 
 
@@ -40,15 +38,15 @@ def add_menu(
     label: str,
     address: Address,
     choices: Sequence[str],
-    starter: Callable[[Scenario, Address, str], Mapping[str, object]],
+    new_entry: Callable[[Scenario, Address, str], Mapping[str, object]],
     **options: Any,
 ) -> None:
-    """The starter is given the list's address and the choice."""
+    """`new_entry` takes the list's address and the choice."""
     key = _key(label, address)
 
     def add(now: Address) -> None:
         if choice := st.session_state.get(key):
-            _add(now, lambda scenario: starter(scenario, now, choice))
+            _add(now, lambda scenario: new_entry(scenario, now, choice))
 
     st.menu_button(
         label, choices, key=key, icon=":material/add:", on_click=when_clicked(located(add, address)), **options
@@ -72,7 +70,7 @@ def remove_button(label: str, address: Address, **options: Any) -> None:
 def _remove(address: Address) -> None:
     expected = removed_with(current_scenario(), address)
     if attempt(str(address), lambda draft: draft.removed(address)) and expected:
-        notice = f"Its figures were removed from {escape_markdown(some_of(expected))} too. **Undo** brings all back."
+        notice = f"Its expected figures were removed from {escape_markdown(some_of(expected))} too. **Undo** brings everything back."
         st.toast(notice, icon=":material/undo:", duration="long")
 
 
@@ -80,27 +78,12 @@ def _key(purpose: str, address: Address) -> str:
     return f"{purpose} {tuple(identity(address))}"
 
 
-def entry_rows(address: Address, entries: Sequence[Sequence[Input]], widths: Sequence[float]) -> None:
-    """A short list with a row of inputs for each entry. Only the first row shows its labels."""
-    with st.container(gap="xsmall"):
-        for index, inputs in enumerate(entries):
-            with st.container(gap="xsmall"):
-                *cells, last = st.columns([*widths, sum(widths) / 9], gap="xsmall", vertical_alignment="bottom")
-                for cell, one in zip(cells, inputs, strict=True):
-                    with cell:
-                        draw(replace(one, labelled=index == 0))
-                with last:
-                    remove_button("Remove", (*address, index), type="tertiary")
-                show_messages(inputs)
-                show_refusal(str((*address, index)))
-
-
 def table_height(length: int, most: int) -> int | Literal["content"]:
     """Half a row more shows that there is something to scroll to."""
     return "content" if length <= most else round(_ROW_PIXELS * (most + 1.6))
 
 
-def chosen(address: Address, length: int) -> int:
+def _chosen(address: Address, length: int) -> int:
     """The position of the entry that is open for editing."""
     position = st.session_state[f"chosen {address}"] = min(st.session_state.get(f"chosen {address}", 0), length - 1)
     return int(position)
@@ -127,7 +110,7 @@ def table(address: Address, rows: Sequence[Mapping[str, object]]) -> None:
             choose(row)
 
     frame = pd.DataFrame(rows)
-    position = chosen(address, len(rows))
+    position = _chosen(address, len(rows))
     frame.insert(0, " ", ["▶" if row == position else "" for row in range(len(rows))])
     st.dataframe(
         frame,
@@ -142,7 +125,7 @@ def table(address: Address, rows: Sequence[Mapping[str, object]]) -> None:
 
 def picker(label: str, address: Address, names: Sequence[str]) -> int:
     """The same choice as a click on the table, for the keyboard and for finding an entry by name."""
-    position = chosen(address, len(names))
+    position = _chosen(address, len(names))
     key = widget_key(f"picker {address}", (position, names[position]))
     choose = _chooser(address)
     picked = when_clicked(lambda: choose(st.session_state.get(key, position)))
@@ -151,7 +134,7 @@ def picker(label: str, address: Address, names: Sequence[str]) -> int:
 
 
 def page_of(address: Address, names: Sequence[str], size: int) -> list[int]:
-    """The positions to show, of a list whose entries all have their inputs on the page. It turns to a new entry."""
+    """The positions on the open page of a long list. When an entry is added, its page opens."""
     earlier = set(st.session_state.get(f"names {address}", names))
     st.session_state[f"names {address}"] = names
     if len(names) <= size:

@@ -13,24 +13,24 @@ from ..state import current_scenario
 from ..tabs import show_tabs
 from ..text import list_problems
 from .problem_places import in_words
-from .scenario_tab import about_tab
+from .scenario_tab import scenario_tab
 from .yaml_tab import yaml_tab
 
 
 def editor_page(
-    title: str, introduction: str, concerns: tuple[str, ...], tabs: Mapping[str, Callable[[], None]]
+    title: str, introduction: str, note_paths: tuple[str, ...], tabs: Mapping[str, Callable[[], None]]
 ) -> None:
-    """`concerns` are patterns for the starts of the setting paths whose notes belong on this page."""
+    """`note_paths` are patterns: a note is shown here if its setting path starts with one."""
     add_styles("editors/editors.css")
     key = f"tabs-{title}"
     with st.container(key="editor", gap="xsmall"):
         st.markdown(introduction)
         slot = st.empty()
         # The YAML tab edits all of the scenario, so it shows the other pages' notes too.
-        wanted = "." if st.session_state.get(key) == "YAML" else "|".join(concerns)
+        wanted = "." if st.session_state.get(key) == "YAML" else "|".join(note_paths)
         if found := [in_words(note) for note in notes(current_scenario()) if re.match(wanted, note.path)]:
             slot.warning(list_problems(_merged(found)), icon=":material/info:")
-        show_tabs({**tabs, "Scenario": about_tab, "YAML": yaml_tab}, key)
+        show_tabs({**tabs, "Scenario": scenario_tab, "YAML": yaml_tab}, key)
 
 
 def _merged(found: list[Problem]) -> list[Problem]:

@@ -1,27 +1,25 @@
 """The Queues page's table of limits, beside the picture of the tree."""
 
 from dataclasses import replace
-from functools import partial
 from html import escape
 
 import streamlit as st
 
 from engine.charts.palette import queue_colours
-from engine.notation.errors import quote
 from engine.notation.quantities import resource_name
-from engine.scenario.editing.edits import QUEUES, value_at
+from engine.registry import Feature
+from engine.scenario.editing.edits import QUEUES
 from engine.scenario.editing.entry_identities import Identity
-from engine.scenario.forms.input_text import read_amount, value_text
-from engine.scenario.model.queues import ROOT, Queue, lineage
-from engine.scenario.model.scenario import Scenario
-from engine.systems.yunikorn.queue_properties import PROPERTIES, inherited, value_of
+from engine.scenario.forms.form import Form
+from engine.scenario.forms.system_part import Forms
+from engine.scenario.model.queues import ROOT, lineage
+from engine.scenario.model.scenario import USUAL_RESOURCES, Scenario
 
 from ..callbacks import when_clicked
 from ..refusals import show_refusal
 from ..state import current_scenario, scenario_origin
-from ..text import escape_markdown
-from .forms import USUAL_RESOURCES, Form
-from .inputs import Input, draw, grid, show_messages
+from .blocks import draw
+from .inputs import draw_input, grid, show_messages
 from .lists import page_of, remove_button
 from .queue_tree import depth_first, tree_html
 from .session import attempt, identity
@@ -34,7 +32,7 @@ _WIDTHS = (5, 2.7, 2.7, 3.4, 1.7)
 
 def queues_tab() -> None:
     scenario = current_scenario()
-    has_limits = scenario.reads(Queue.model_fields["max"])
+    has_limits = scenario.has(Feature.QUOTAS)
     left, right = st.container(key="wide-columns").columns([4, 3])
     with left:
         with st.container(border=True):
@@ -45,8 +43,9 @@ def queues_tab() -> None:
             if has_limits:
                 _add_form()
             else:
-                st.caption("Here a queue is only a label that groups jobs in the charts. Name one in a job to add it.")
-        scheduler_card()
+                st.caption("Under this scheduler a queue only groups jobs in the charts. To add one, name it in a job.")
+        with st.container(border=True):
+            scheduler_card(Form(scenario, ("scheduler",)))
     with right, st.container(border=True):
         st.subheader("Queue tree", anchor=False)
         st.html(tree_html(scenario, resource))
@@ -72,21 +71,21 @@ def _resource_picker(scenario: Scenario) -> str:
 
 
 def _table(scenario: Scenario, resource: str | None) -> None:
-    tree, colours = scenario.queue_tree(), queue_colours(scenario)
-    paths = depth_first(tree)
+    paths, colours = depth_first(scenario.queue_tree()), queue_colours(scenario)
     with st.container(gap="xsmall", key="queue-table"):
         shown = page_of(QUEUES, paths, _QUEUES_ON_A_PAGE)
         if resource:
-            form = Form(tree[ROOT], (*QUEUES, ROOT))
-            for column, name in zip(st.columns(_WIDTHS, gap="xsmall")[1:], _COLUMNS, strict=False):
-                column.markdown(f"**{form.fields[name].title}**", help=form.help(name))
-        for position in shown:
+            headings = map(Form(scenario, (*QUEUES, ROOT)).heading, _COLUMNS)
+            for column, heading in zip(st.columns(_WIDTHS, gap="xsmall")[1:], headings, strict=False):
+                with column:
+                    draw([heading])
+        for path in (paths[position] for position in shown):
             with st.container(gap="xsmall"):
-                _row(tree, paths[position], colours[paths[position]], resource)
+                _row(Form(scenario, (*QUEUES, path), path), colours[path], resource)
 
 
-def _row(tree: dict[str, Queue], path: str, colour: str, resource: str | None) -> None:
-    form = Form(tree[path], (*QUEUES, path), path)
+def _row(form: Form, colour: str, resource: str | None) -> None:
+    path = form.subject
     name, guaranteed, most, applications, more = st.columns(_WIDTHS, gap="xsmall", vertical_alignment="center")
     indent = min(len(lineage(path)) - 1, 4) * 0.7
     text = escape(path).replace(".", ".<wbr>")
@@ -96,12 +95,15 @@ def _row(tree: dict[str, Queue], path: str, colour: str, resource: str | None) -
         if path == ROOT:
             most.caption("the whole cluster")
         else:
-            inputs += [(guaranteed, _limit(form, "guaranteed", resource)), (most, _limit(form, "max", resource))]
+            for column, field, hint in ((guaranteed, "guaranteed", "none"), (most, "max", "no limit")):
+                label = f"{form.fields[field].title} of {path} ({resource})"
+                inputs.append((column, form.amount(field, resource, label=label, placeholder=hint)))
         cap = form.input("max_applications")
-        inputs.append((applications, replace(cap, label=cap.full_label, subject="", labelled=False)))
+        inputs.append((applications, replace(cap, label=cap.full_label)))
+    inputs = [(column, replace(one, subject="", labelled=False)) for column, one in inputs]
     for column, one in inputs:
         with column:
-            draw(one)
+            draw_input(one)
     queue, opened = identity(form.address), st.session_state.get("open-queue")
     # Undo replaces every identity, and the queue stays open by its path.
     is_open = opened is not None and (opened[0] == queue or (opened[0].series != queue.series and opened[1] == path))
@@ -118,7 +120,7 @@ def _row(tree: dict[str, Queue], path: str, colour: str, resource: str | None) -
     show_messages([one for _, one in inputs])
     if is_open:
         with st.container(border=True):
-            _details(form, tree, path, has_properties=resource is not None)
+            _details(form)
 
 
 def _open(queue: Identity, path: str) -> None:
@@ -129,50 +131,17 @@ def _close() -> None:
     st.session_state.pop("open-queue", None)
 
 
-def _limit(form: Form, name: str, resource: str) -> Input:
-    address = (*form.address, name, resource)
-    return Input(
-        address,
-        f"{form.fields[name].title} of {form.subject} ({resource})",
-        value_text(value_at(current_scenario(), address)),
-        placeholder="no limit" if name == "max" else "none",
-        read=partial(read_amount, resource),
-        labelled=False,
-    )
-
-
-def _details(form: Form, tree: dict[str, Queue], path: str, *, has_properties: bool) -> None:
-    if path != ROOT:
+def _details(form: Form) -> None:
+    if form.subject != ROOT:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             one = form.input("path")
-            grid([replace(one, help=f"{one.help} Its children, jobs, actions and sliders follow a change.")], 1)
+            grid(
+                [replace(one, help=f"{one.help} If you change it, its children, jobs, actions and sliders follow.")], 1
+            )
             remove_button("Remove", form.address)
         show_refusal(str(form.address))
-    if has_properties:
-        from_above = inherited(tree[ancestor].properties for ancestor in reversed(lineage(path)[1:]))
-        grid([_property(form, name, from_above) for name in PROPERTIES | tree[path].properties], 3)
-    others = ["path", "properties", *_COLUMNS]
-    form.draw(form.names(rare=False, but=others) + form.names(rare=True, but=others), 3)
-
-
-def _property(form: Form, name: str, inherited: dict[str, str]) -> Input:
-    address = (*form.address, "properties", name)
-    value = value_at(current_scenario(), address) or ""
-    one = Input(address, name, value, read=partial(_read_property, name), subject=form.subject)
-    if name not in PROPERTIES:
-        return replace(one, help="This property is not modelled. Empty it to remove it.")
-    known = PROPERTIES[name]
-    unset = f"{value_of(name, inherited) or 'never'} ({'inherited' if name in inherited else 'not set'})"
-    one = replace(one, label=known.title, help=f"{escape_markdown(known.description)} `{name}`", placeholder=unset)
-    return replace(one, kind="choice", options={"": unset} | {c: c for c in known.choices}) if known.choices else one
-
-
-def _read_property(name: str, text: str) -> str | None:
-    """A file may hold a value that YuniKorn ignores, but nobody means to type one."""
-    text = text.strip()
-    if text and name in PROPERTIES and not PROPERTIES[name].accepts(text):
-        raise ValueError(f"YuniKorn would ignore {quote(text)}. Use {PROPERTIES[name].allowed}.")
-    return text or None
+    form.skip("path", *_COLUMNS)
+    draw(Forms.of(form.scenario.placement).queue_form(form))
 
 
 def _add_form() -> None:

@@ -1,75 +1,65 @@
 """The Scenario tab: the title, the length of the run, the seed and the sliders."""
 
-from dataclasses import replace
+from collections.abc import Iterable
 from functools import partial
 
 import streamlit as st
 
-from engine.notation.errors import ScenarioError
 from engine.notation.quantities import parse_typed_quantity
-from engine.scenario.checks.validation import section_in
-from engine.scenario.editing.new_entries import new_slider
-from engine.scenario.editing.paths import with_settings
+from engine.scenario.editing.new_entries import NEW_SLIDER
+from engine.scenario.editing.paths import slider_problem
+from engine.scenario.forms.form import Form
 from engine.scenario.forms.input_text import read_list
-from engine.scenario.model.scenario import Scenario, Slider
 
 from ..refusals import show_refusal
 from ..state import current_scenario
 from ..text import escape_markdown
-from .forms import Form
+from .blocks import draw
 from .inputs import grid
 from .lists import add_button, remove_button
 
-_PROSE = ("question", "description")
 
-
-def about_tab() -> None:
+def scenario_tab() -> None:
     scenario = current_scenario()
     form = Form(scenario, ())
     left, right = st.columns(2)
     with left, st.container(border=True):
         st.subheader("About this scenario", anchor=False)
-        parts = [name for name, field in form.fields.items() if section_in(field.annotation)]
-        grid([form.input("name")], 1)
-        grid([replace(form.input(name), kind="lines") for name in _PROSE], 1)
-        form.draw(form.names(rare=False, but=["format", "name", *_PROSE, *parts]), 2)
+        grid([form.input("name"), form.input("question", kind="lines"), form.input("description", kind="lines")], 1)
+        draw(form.rows(["seed", "duration"], 2))
     with right, st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.subheader("Sliders", anchor=False)
-            add_button("Add a slider", ("sliders",), lambda _: new_slider())
-        st.caption("Settings worth trying, which the Simulate page offers above its charts.")
+            add_button("Add a slider", ("sliders",), lambda _: NEW_SLIDER)
+        st.caption("A slider puts one setting above the charts on the Simulate page, so that it is easy to try.")
         show_refusal(str(("sliders",)))
-        for index, slider in enumerate(scenario.sliders):
-            _slider(scenario, index, slider)
+        for index in range(len(scenario.sliders)):
+            with st.container(border=True):
+                _slider(form.inner("sliders", index, subject=f"slider {index + 1}"))
 
 
-def _slider(scenario: Scenario, index: int, slider: Slider) -> None:
-    form = Form(slider, ("sliders", index), f"slider {index + 1}")
-    with st.container(border=True):
-        form.draw(form.names(rare=False, but=["values"]), 2)
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            grid([replace(form.input("values"), read=partial(_read_stops, slider.path))], 1)
-            remove_button("Remove", form.address)
-        show_refusal(str(form.address))
-        for stop in (slider.values[0], slider.values[-1]):
-            try:
-                with_settings(scenario, {slider.path: stop})
-                _check_unit(slider.path, stop)
-            except ScenarioError as error:
-                st.warning(escape_markdown(f"The slider cannot be set to {stop}. {error.problems[0]}"))
-                break
-            except ValueError as error:
-                st.warning(escape_markdown(error))
-                break
+def _slider(form: Form) -> None:
+    slider = form.section
+    grid([form.input("path"), form.input("label")], 2)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        grid([form.input("values", read=partial(_read_values, slider.path))], 1)
+        remove_button("Remove", form.address)
+    show_refusal(str(form.address))
+    try:
+        if problem := slider_problem(form.scenario, slider):
+            raise ValueError(problem)
+        _check_units(slider.path, slider.values)
+    except ValueError as error:
+        st.warning(escape_markdown(error))
 
 
-def _read_stops(path: str, text: str) -> object:
-    stops = read_list(text)
-    for stop in stops if isinstance(stops, list) else ():
-        _check_unit(path, stop)
-    return stops
+def _read_values(path: str, text: str) -> object:
+    values = read_list(text)
+    _check_units(path, values if isinstance(values, list) else [])
+    return values
 
 
-def _check_unit(path: str, stop: object) -> None:
-    if path.lower().endswith((".memory", "[memory]")):
-        parse_typed_quantity(stop, "memory")
+def _check_units(path: str, values: Iterable[object]) -> None:
+    """Memory without a unit would be bytes, which nobody means."""
+    for value in values if path.lower().endswith((".memory", "[memory]")) else ():
+        parse_typed_quantity(value, "memory")

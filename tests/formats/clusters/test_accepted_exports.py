@@ -89,7 +89,7 @@ def test_going_back_to_v1_removes_what_only_v2_takes():
 
 def test_switching_autoscaling_off_removes_the_variable_for_v2():
     text = with_v2_variable(RECENT)
-    result = exported_into(text, switched(imported(text).scenario, "kind", "none").scenario)
+    result = exported_into(text, switched(imported(text).scenario, "autoscaler.kind", "none").scenario)
     assert spec(result)["enableInTreeAutoscaling"] is False
     assert "RAY_enable_autoscaler_v2" not in result.text
 

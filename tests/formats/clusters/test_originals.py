@@ -170,7 +170,7 @@ def test_a_new_worker_group_takes_the_first_ones_pod_template():
 
 def test_a_fixed_cluster_that_was_given_an_autoscaler_gets_it_switched_on():
     text = files.RAY_CLUSTER.replace("Autoscaling: true", "Autoscaling: false")
-    result = exported_into(text, switched(imported(text).scenario, "kind", "ray").scenario)
+    result = exported_into(text, switched(imported(text).scenario, "autoscaler.kind", "ray").scenario)
     scenario = imported(result.text).scenario
     assert (scenario.autoscaler.kind, scenario.autoscaler.idle_timeout, list(pools(scenario))) == (
         "ray",

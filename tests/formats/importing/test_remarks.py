@@ -84,7 +84,9 @@ def test_an_imported_label_that_nothing_selects_is_not_shared_and_the_run_is_the
 
 def test_a_label_is_not_shared_inside_what_a_switch_of_autoscaler_set_aside():
     scenario = imported(NODE_POOL.replace("team: data", "owner-email: ann.example.com")).scenario
-    assert "ann.example.com" not in dump_scenario(without_unused_labels(switched(scenario, "kind", "ray").scenario))
+    assert "ann.example.com" not in dump_scenario(
+        without_unused_labels(switched(scenario, "autoscaler.kind", "ray").scenario)
+    )
 
 
 def test_a_later_file_can_select_an_earlier_files_label_and_a_persons_own_label_is_shared():

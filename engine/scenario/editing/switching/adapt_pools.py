@@ -43,7 +43,9 @@ def adapted_pool(target: Scenario, pool: Pool, origin: Origin) -> tuple[Pool, li
     second = [*Editing.of(target.node_autoscaler).adapt_pool(target, pool, is_new=is_new)]
     size = USUAL_MAX if pool.max is None else min(pool.max, USUAL_MAX)
     if is_new and size and not target.has(Feature.AUTOSCALER) and not any(each.initial_nodes for each in target.pools):
-        second.insert(0, ({"initial": size}, f"now starts at a size of {size:,}, because nothing else would add nodes."))
+        second.insert(
+            0, ({"initial": size}, f"now starts at a size of {size:,}, because nothing else would add nodes.")
+        )
     return _changed(pool, second), [f"Pool {pool.name} {sentence}" for _, sentence in (*first, *second)]
 
 
@@ -65,9 +67,15 @@ def _machine(target: Scenario, pool: Pool, origin: Origin) -> Iterator[Change]:
     if machine_choice(pool) == ANY_MACHINE:
         fields = as_custom_machine(machine) if is_foreign or machine.spot else {"machine_type": machine.instance_type}
         reason = f"only {before.node_autoscaler.title} picks an instance type for each node"
-        yield {**fields, "spot": machine.spot}, f"now has nodes like {machine.instance_type} ({size}), because {reason}."
+        yield (
+            {**fields, "spot": machine.spot},
+            f"now has nodes like {machine.instance_type} ({size}), because {reason}.",
+        )
     elif is_foreign:
-        yield as_custom_machine(machine), f"now has a custom machine ({size}), because {machine.instance_type} is another cloud's."
+        yield (
+            as_custom_machine(machine),
+            f"now has a custom machine ({size}), because {machine.instance_type} is another cloud's.",
+        )
     elif reason := old.why_machine_type_is_not_enough(pool) or new.why_machine_type_is_not_enough(pool):
         yield as_custom_machine(machine), f"now has a custom machine ({size}), because {reason}."
 

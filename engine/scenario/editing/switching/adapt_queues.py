@@ -27,7 +27,9 @@ def labels_to_queues(before: Scenario, target: Scenario, data: Data) -> tuple[Se
         renamed = some_of(f"{label} is now {path}" for label, path in names.items())
         changes.append(f"{scheduler.title} names a queue by its path from the root, so {renamed}.")
     if added:
-        changes.append(f"{scheduler.title} needs every queue listed, so these were added, with no limits: {some_of(added)}.")
+        changes.append(
+            f"{scheduler.title} needs every queue listed, so these were added, with no limits: {some_of(added)}."
+        )
     return SetAside(labels={path: label for label, path in names.items()}, listed_queues=tuple(added)), changes
 
 

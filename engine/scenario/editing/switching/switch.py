@@ -20,8 +20,8 @@ from ...model.cluster import Autoscaler, Pool
 from ...model.scenario import Scenario, Slider
 from ..paths import slider_problem
 from ..set_aside import AdaptedAutoscaler, AdaptedPool, SetAside, position_among_all, read_set_aside
-from ..update_references import free_pool_names, renumber, users_by_position
 from ..system_part import Editing
+from ..update_references import free_pool_names, renumber, users_by_position
 from .adapt_pools import Origin, adapted_pool, under
 from .adapt_queues import labels_to_queues, queues_to_labels
 from .switch_back import restored
@@ -74,12 +74,18 @@ def switched(scenario: Scenario, path: str, value: object) -> Switch:
     labels_back = _adapt_queues(progress, data, earlier)
     sliders = [Slider.model_validate(each) for each in data.pop("sliders")]
     progress.scenario = from_data(data)
-    progress.aside["untuned"] = {path: mark for path, mark in data["untuned"].items() if path not in progress.scenario.untuned}
+    progress.aside["untuned"] = {
+        path: mark for path, mark in data["untuned"].items() if path not in progress.scenario.untuned
+    }
     _keep_stand_ins(progress, earlier.stand_ins | marked(whole, scenario.stand_ins).stand_ins, target)
     _keep_working_sliders(progress, sliders, earlier)
     aside = SetAside(**progress.aside)
     progress.update(set_aside=aside.as_data())
-    return Switch(progress.scenario, progress.changes, [*_describe_restored(scenario, whole, progress.scenario, earlier), *labels_back])
+    return Switch(
+        progress.scenario,
+        progress.changes,
+        [*_describe_restored(scenario, whole, progress.scenario, earlier), *labels_back],
+    )
 
 
 def _set_aside(scenario: Scenario) -> SetAside:
@@ -152,7 +158,9 @@ def _adapt_queues(progress: _Progress, data: dict[str, Any], earlier: SetAside) 
 def _keep_stand_ins(progress: _Progress, marks: Mapping[str, str], target: Scenario) -> None:
     """A made-up value is still made up once it has been adapted."""
     progress.scenario = marked(progress.scenario, [each.path for each in fingerprints.unchanged(marks, vars(target))])
-    progress.aside["stand_ins"] = {path: mark for path, mark in marks.items() if path not in progress.scenario.stand_ins}
+    progress.aside["stand_ins"] = {
+        path: mark for path, mark in marks.items() if path not in progress.scenario.stand_ins
+    }
 
 
 def _keep_working_sliders(progress: _Progress, sliders: list[Slider], earlier: SetAside) -> None:
@@ -166,7 +174,9 @@ def _keep_working_sliders(progress: _Progress, sliders: list[Slider], earlier: S
         if slider and (is_unfinished or not slider_problem(progress.scenario, slider)) and len(kept) < _MOST_SLIDERS:
             kept[place] = slider
         elif place in in_use:
-            progress.changes.append(f"The slider {quote(sliders[place].label)} was set aside, because its values would now be refused.")
+            progress.changes.append(
+                f"The slider {quote(sliders[place].label)} was set aside, because its values would now be refused."
+            )
     progress.aside["sliders"] = {place: slider for place, slider in enumerate(sliders) if place not in kept}
     progress.update(sliders=tuple(kept[place] for place in sorted(kept)))
 

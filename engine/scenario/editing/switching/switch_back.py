@@ -10,13 +10,12 @@ from ....notation.fields import Section
 from ...model.cluster import Pool
 from ...model.pool_machines import machines
 from ...model.scenario import Scenario, Slider
+from ..machine_choice import machine_fields
 from ..set_aside import AdaptedPool, SetAside, position_among_all
 from ..update_references import renumber
-from ..machine_choice import machine_fields
 from .adapt_pools import Origin, under
 
 _Entry = TypeVar("_Entry")
-
 
 
 def restored(scenario: Scenario, aside: SetAside) -> tuple[Scenario, dict[str, Origin]]:

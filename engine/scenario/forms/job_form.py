@@ -1,0 +1,97 @@
+"""The form of a job."""
+
+from typing import get_args
+
+from ...registry import Feature
+from ..editing.new_entries import NEW_CHILDREN, new_repeat, runtime_as
+from ..model.queues import DEFAULT_QUEUE
+from ..model.scenario import gang_of
+from ..model.workload import Distribution, Job
+from .blocks import Block, Columns, Folded, Group, Heading, Row, Text
+from .form import Form, sets_fields
+from .system_part import JobGroup, chosen_forms
+
+_RUNTIME_KINDS = {"fixed": "A fixed time", "forever": "Forever"} | {
+    name: f"Drawn at random: {name}" for name in get_args(Distribution.model_fields["distribution"].annotation)
+}
+_GANG_WORDS = {
+    "unset": "Only in an application of several jobs",
+    "on": "Yes: all pods start together",
+    "off": "No: pods start one by one",
+}
+_STRUCTURE = ("application", "driver", "stops_as_a_whole", "rendezvous_timeout", "checkpoint_every", "placement_group")
+
+
+def job_form(form: Form) -> list[Block]:
+    scenario, job = form.scenario, form.section
+    members = [other for other in scenario.jobs if job.application and other.application == job.application]
+    queue = form.choice("queue", [*scenario.leaf_queues(), DEFAULT_QUEUE], open_ended=not scenario.has(Feature.QUOTAS))
+    runtime, repeat = _runtime(form, f"Each {scenario.placement.ask_noun} runs for"), _repeat(form)
+    main = [Row([form.input("name"), queue], 2), *form.rows(form.usual, 3)]
+    shared = f"This job's application has {len(members):,} jobs. A change to the queue, the repeats or the gang is made to all of them."
+    return [
+        Columns([main, runtime, repeat], (2, 1, 1), has_border=True),
+        Text(shared if members[1:] else ""),
+        Folded(_rare_settings(form, members)),
+    ]
+
+
+def _rare_settings(form: Form, members: list[Job]) -> list[Block]:
+    def from_systems(group: JobGroup) -> list[Block]:
+        return [block for forms in chosen_forms(form.scenario) for block in forms.job_rows(form, group)]
+
+    children = [Group(_children(form), has_border=True)] if form.unplaced(["children"]) else []
+    gang = [*_gang(form, members), *form.rows(["gang_members"], 2)] if form.unplaced(["gang"]) else []
+    structure = [Heading("What it belongs to"), *form.rows(_STRUCTURE, 2), *from_systems("structure"), *gang]
+    placement = [
+        Heading("Where it may run"),
+        *form.rows(["tolerations", "label_selector"], 1),
+        *from_systems("placement"),
+    ]
+    last = from_systems("ending")
+    ending = [Heading("How it ends"), *form.rows(form.rare, 2), *last]
+    return [Columns([structure, placement, ending], (1, 1, 1), has_border=True), *children]
+
+
+def _children(form: Form) -> list[Block]:
+    toggle = Row([form.toggle("children", NEW_CHILDREN, label="Each task submits nested tasks")])
+    if not form.section.children:
+        return [toggle]
+    nested = form.inner("children")
+    runtime = _runtime(nested, "Each nested task runs for")
+    main = [Row([nested.input("count"), nested.input("wait")], 4), *nested.rows(nested.usual, 4)]
+    return [toggle, Columns([main, runtime], (2, 1))]
+
+
+def _runtime(form: Form, label: str) -> list[Block]:
+    runtime = form.section.runtime
+    kind = runtime.distribution if isinstance(runtime, Distribution) else "forever" if runtime == "forever" else "fixed"
+    apply = sets_fields(lambda _, owner, choice: {"runtime": runtime_as(choice, owner.runtime)})
+    picker = Row([form.choice("runtime", _RUNTIME_KINDS, value=kind, apply=apply)])
+    if not isinstance(runtime, Distribution):
+        return [picker, Row([form.input("runtime", label=label)] if kind == "fixed" else [])]
+    drawn = form.inner("runtime")
+    drawn.skip("distribution", *runtime.unused_fields)
+    return [picker, *drawn.all_rows(2)]
+
+
+def _repeat(form: Form) -> list[Block]:
+    toggle = Row([form.toggle("repeat", new_repeat(form.scenario))])
+    if form.section.repeat is None:
+        return [toggle, Text("The job is submitted once.")]
+    repeat = form.inner("repeat")
+    if repeat.section.pattern != "daily":
+        repeat.skip("peak", "swing")
+    return [toggle, *repeat.all_rows(2)]
+
+
+def _gang(form: Form, members: list[Job]) -> list[Block]:
+    gang = form.section.gang
+    value = "unset" if gang is None else "on" if gang else "off"
+    picker = Row([form.choice("gang", _GANG_WORDS, value=value, read={"on": True, "off": False}.get)])
+    if gang is None and gang_of(members):
+        return [
+            picker,
+            Text("It forms a gang with the other jobs of its application. Choose Yes to set the style and timeout."),
+        ]
+    return [picker, *form.inner("gang").all_rows(2)] if gang else [picker]

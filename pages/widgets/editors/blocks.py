@@ -1,0 +1,117 @@
+"""Drawing a form that the engine has described as blocks."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from engine.scenario.forms.blocks import (
+    AddButton,
+    Block,
+    Calculator,
+    Columns,
+    Entries,
+    Folded,
+    Group,
+    Heading,
+    MachineTable,
+    Row,
+    Text,
+)
+
+from ..callbacks import when_clicked
+from ..refusals import show_refusal
+from ..state import current_scenario, scenario_origin
+from ..text import escape_markdown
+from .inputs import draw_input, grid, show_messages
+from .lists import add_button, add_menu, remove_button, table_height
+from .session import attempt
+
+
+def draw(blocks: Iterable[Block]) -> None:
+    for block in blocks:
+        match block:
+            case Row():
+                grid(block.inputs, block.columns)
+            case Heading(title, explanation):
+                st.markdown(f"**{escape_markdown(title)}**", help=escape_markdown(explanation) or None)
+            case Text(""):
+                st.empty()
+            case Text(markdown, is_caption):
+                (st.caption if is_caption else st.markdown)(markdown)
+            case Group(inner, has_border):
+                with st.container(border=has_border):
+                    draw(inner)
+            case Columns(columns, widths, has_border):
+                for column, inner in zip(st.columns(widths, border=has_border), columns, strict=True):
+                    with column:
+                        draw(inner)
+            case Folded(inner, title, is_open):
+                with st.expander(title, expanded=is_open, type="compact"):
+                    draw(inner)
+            case MachineTable():
+                _machine_table(block)
+            case Entries():
+                _entries(block)
+            case AddButton():
+                _add_button(block)
+            case Calculator():
+                _calculator(block)
+
+
+def _machine_table(table: MachineTable) -> None:
+    rows: list[dict[str, Any]] = [{} for _ in table.rows]
+    formats = {"Memory": st.column_config.NumberColumn(format="%.1f Gi")}
+    for row, cells in zip(rows, table.rows, strict=True):
+        for name, cell in cells.items():
+            if isinstance(cell, Mapping):
+                row |= {"CPU": cell.get("cpu", 0), "Memory": cell.get("memory", 0) / 2**30, "GPU": cell.get("gpu", 0)}
+            else:
+                row[name] = cell
+            if isinstance(cell, int | float):
+                formats[name] = st.column_config.NumberColumn(format="$%.3f")
+    frame = pd.DataFrame(rows).dropna(axis="columns", how="all")
+    st.dataframe(frame, hide_index=True, height=table_height(len(rows), table.rows_in_view), column_config=formats)
+
+
+def _entries(entries: Entries) -> None:
+    """Only the first line shows its labels."""
+    widths = [*entries.widths, sum(entries.widths) / 9]
+    with st.container(gap="xsmall"):
+        for index, inputs in enumerate(entries.lines):
+            with st.container(gap="xsmall"):
+                *cells, last = st.columns(widths, gap="xsmall", vertical_alignment="bottom")
+                for cell, one in zip(cells, inputs, strict=True):
+                    with cell:
+                        draw_input(replace(one, labelled=index == 0))
+                with last:
+                    remove_button("Remove", (*entries.address, index), type="tertiary")
+                show_messages(inputs)
+                show_refusal(str((*entries.address, index)))
+
+
+def _add_button(button: AddButton) -> None:
+    if button.choices:
+        add_menu(button.label, button.address, button.choices, button.new_entry, type="tertiary")
+    else:
+        add_button(button.label, button.address, lambda now: button.new_entry(now, button.address, ""), type="tertiary")
+    show_refusal(str(button.address))
+
+
+def _calculator(calculator: Calculator) -> None:
+    label, explanation, start, most, advise = calculator
+    key = f"calculator {label} {scenario_origin()} {start}"
+
+    def follow_advice() -> None:
+        """Asks again, since the number or the scenario may have been changed just before the click."""
+        values = advise(current_scenario(), st.session_state.get(key, start)).values
+        attempt(label, lambda draft: draft.changed(values))
+
+    number = st.number_input(label, 1, most, start, key=key, help=escape_markdown(explanation))
+    advice = advise(current_scenario(), number)
+    st.markdown(advice.markdown)
+    if advice.button:
+        st.button(escape_markdown(advice.button), key=f"follow {label}", on_click=when_clicked(follow_advice))
+        show_refusal(label)
