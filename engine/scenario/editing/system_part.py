@@ -57,7 +57,7 @@ class Editing(Part):
         return ()
 
     def adapt_pool(self, scenario: Scenario, pool: Pool, *, is_new: bool) -> Iterable[Change]:
-        """On a switch to this autoscaler. A pool that was written for it, and so is not new, changes only if it must."""
+        """On a switch to this autoscaler. A pool that was written for it is not new, and changes only if it must."""
         return max_raised_to(pool, placed_by_hand(scenario, pool))
 
     def hand_over_pool(self, scenario: Scenario, pool: Pool) -> Iterable[Change]:

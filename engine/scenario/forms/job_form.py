@@ -28,7 +28,10 @@ def job_form(form: Form) -> list[Block]:
     queue = form.choice("queue", [*scenario.leaf_queues(), DEFAULT_QUEUE], open_ended=not scenario.has(Feature.QUOTAS))
     runtime, repeat = _runtime(form, f"Each {scenario.placement.ask_noun} runs for"), _repeat(form)
     main = [Row([form.input("name"), queue], 2), *form.rows(form.usual, 3)]
-    shared = f"This job's application has {len(members):,} jobs. A change to the queue, the repeats or the gang is made to all of them."
+    shared = (
+        f"This job's application has {len(members):,} jobs. "
+        "A change to the queue, the repeats or the gang is made to all of them."
+    )
     return [
         Columns([main, runtime, repeat], (2, 1, 1), has_border=True),
         Text(shared if members[1:] else ""),

@@ -70,7 +70,7 @@ def remove_button(label: str, address: Address, **options: Any) -> None:
 def _remove(address: Address) -> None:
     expected = removed_with(current_scenario(), address)
     if attempt(str(address), lambda draft: draft.removed(address)) and expected:
-        notice = f"Its expected figures were removed from {escape_markdown(some_of(expected))} too. **Undo** brings everything back."
+        notice = f"Its figures were also removed from {escape_markdown(some_of(expected))}. **Undo** restores them."
         st.toast(notice, icon=":material/undo:", duration="long")
 
 

@@ -114,6 +114,7 @@ def test_changing_one_figure_changes_that_alone_and_the_others_stay_marked(
     before = imported(TWO_TEAMS).scenario
     if is_marked_as_a_whole:
         before = accepted(before, [path for path in before.stand_ins if path.startswith("jobs") and "]." in path])
+        before = parse_scenario(dump_scenario(before))  # Only a stored file has such marks.
     after = with_figures(before, "stand-in-a", {figure: text})
     assert after.jobs == with_settings(before, {f"jobs[stand-in-a].{setting}": value}).jobs
     row = stand_in_rows(parse_scenario(dump_scenario(after)))[0]

@@ -77,7 +77,9 @@ def switched(scenario: Scenario, path: str, value: object) -> Switch:
     progress.aside["untuned"] = {
         path: mark for path, mark in data["untuned"].items() if path not in progress.scenario.untuned
     }
-    _keep_stand_ins(progress, earlier.stand_ins | marked(whole, scenario.stand_ins).stand_ins, target)
+    gone = _pool_figures(scenario) - _pool_figures(whole)  # Such as a max that only the earlier switch gave.
+    marks = marked(whole.model_copy(update={"stand_ins": {}}), (path for path in scenario.stand_ins if path not in gone))
+    _keep_stand_ins(progress, earlier.stand_ins | marks.stand_ins, target)
     _keep_working_sliders(progress, sliders, earlier)
     aside = SetAside(**progress.aside)
     progress.update(set_aside=aside.as_data())
@@ -153,6 +155,12 @@ def _adapt_queues(progress: _Progress, data: dict[str, Any], earlier: SetAside) 
         progress.changes += sentences
     progress.aside |= {"labels": earlier.labels, "listed_queues": earlier.listed_queues}
     return []
+
+
+def _pool_figures(scenario: Scenario) -> set[str]:
+    """The setting path of each count and amount that its pools have."""
+    pools = fingerprints.find({f"pools[{pool.name}]": "" for pool in scenario.pools}, vars(scenario))
+    return {each.path for each in fingerprints.with_figures(pools)}
 
 
 def _keep_stand_ins(progress: _Progress, marks: Mapping[str, str], target: Scenario) -> None:
