@@ -131,7 +131,7 @@ def test_a_refused_value_waits_in_its_input_while_other_edits_go_through():
 def test_a_value_that_breaks_another_setting_names_both():
     editor = Editor("queues")
     editor.set("Max of root.a (gpu)", "20")
-    assert '"20" clashes with Guarantee of queue root.a (gpu): 100 gpu is above' in editor.errors[0]
+    assert '"20" clashes with Guarantee of queue root.a (gpu): 100 GPUs' in editor.errors[0]
 
 
 def test_inputs_follow_undo():

@@ -84,4 +84,4 @@ def test_the_whole_cluster_keeps_to_the_limit_on_all_pools_together():
         autoscaler: {kind: cluster-autoscaler, max_workers: 10}
         pools: [{name: p, resources: {gpu: 8}}, {name: q, resources: {gpu: 8}}]
     """)
-    assert "The whole cluster, up to 80 gpu" in tree_html(scenario, "gpu")
+    assert "The whole cluster, up to 80 GPUs" in tree_html(scenario, "gpu")

@@ -80,7 +80,7 @@ def test_vertex_shows_the_counts_that_its_mode_uses():
 def test_accelerators_follow_the_machine_type_and_a_custom_machine_starts_as_the_last_one():
     editor = Editor("cluster", "vertex-ceiling")
     editor.set("Accelerator", "NVIDIA_TESLA_V100")
-    assert "30 gpu, for $80.10 an hour at Compute Engine's prices" in editor.text
+    assert "30 GPUs, for $80.10 an hour at Compute Engine's prices" in editor.text
     editor.set("Machine type", "a2-highgpu-4g")
     assert "Accelerator" not in editor.labels
     editor.set("Machine type", OWN_RESOURCES)
@@ -161,15 +161,20 @@ def test_faults_are_set_on_their_tab_and_only_those_that_apply_are_shown():
 @pytest.mark.parametrize(
     ("autoscaler", "pool", "summary", "cpus"),
     [
-        ("kind: ray", "machine_type: m5.xlarge, max: 10", "At its max: 40 cpu, 160Gi memory, for $1.92 an hour", 40),
-        ("kind: ray, max_workers: 2", "resources: {cpu: 4}, max: 10", "At its max: 8 cpu", 8),
-        ("kind: vertex, head_machine_type: n1-standard-4", "machine_type: n1-standard-4, max: 3", "max: 8 cpu", 8),
-        ("kind: vertex, mode: manual", "resources: {cpu: 4}, initial: 3", "At the start: 12 cpu", 12),
-        ("kind: karpenter", "limits: {cpu: 100}", "Up to 100 cpu", 100),
-        ("kind: karpenter", "resources: {cpu: 8}, limits: {cpu: 20}", "At its max: 16 cpu", 16),
+        (
+            "kind: ray",
+            "machine_type: m5.xlarge, max: 10",
+            "At its max: 40 CPUs and 160Gi of memory, for $1.92 an hour",
+            40,
+        ),
+        ("kind: ray, max_workers: 2", "resources: {cpu: 4}, max: 10", "At its max: 8 CPUs", 8),
+        ("kind: vertex, head_machine_type: n1-standard-4", "machine_type: n1-standard-4, max: 3", "max: 8 CPUs", 8),
+        ("kind: vertex, mode: manual", "resources: {cpu: 4}, initial: 3", "At the start: 12 CPUs", 12),
+        ("kind: karpenter", "limits: {cpu: 100}", "Up to 100 CPUs", 100),
+        ("kind: karpenter", "resources: {cpu: 8}, limits: {cpu: 20}", "At its max: 16 CPUs", 16),
     ],
 )
 def test_totals_count_the_machine_and_whatever_limits_the_pool(autoscaler, pool, summary, cpus):
     scenario = parse_scenario(f"{{autoscaler: {{{autoscaler}}}, pools: [{{name: p, {pool}}}]}}")
     assert summary in pool_summary(scenario, scenario.pools[0])
-    assert f"up to {cpus} cpu" in tree_html(scenario, "cpu")
+    assert f"up to {cpus} CPUs" in tree_html(scenario, "cpu")

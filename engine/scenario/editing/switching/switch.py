@@ -78,7 +78,9 @@ def switched(scenario: Scenario, path: str, value: object) -> Switch:
         path: mark for path, mark in data["untuned"].items() if path not in progress.scenario.untuned
     }
     gone = _pool_figures(scenario) - _pool_figures(whole)  # Such as a max that only the earlier switch gave.
-    marks = marked(whole.model_copy(update={"stand_ins": {}}), (path for path in scenario.stand_ins if path not in gone))
+    marks = marked(
+        whole.model_copy(update={"stand_ins": {}}), (path for path in scenario.stand_ins if path not in gone)
+    )
     _keep_stand_ins(progress, earlier.stand_ins | marks.stand_ins, target)
     _keep_working_sliders(progress, sliders, earlier)
     aside = SetAside(**progress.aside)
