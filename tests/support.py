@@ -1,7 +1,10 @@
 """What the engine's tests share."""
 
+import re
+
 import pytest
 
+from engine.analysis.wording import wording_for
 from engine.run import Run, build
 from engine.scenario.checks.notes import notes
 from engine.scenario.model.pool_machines import machines
@@ -41,3 +44,21 @@ def seconds(events):
 
 def descendants(kind):
     return [each for child in kind.__subclasses__() for each in (child, *descendants(child))]
+
+
+def in_words(run, cause):
+    return wording_for(run.scenario).describe(cause)
+
+
+class Mentions:
+    """Equal to any text that holds these names, figures and terms, each whole and in this order."""
+
+    def __init__(self, *facts):
+        self.facts = facts
+
+    def __eq__(self, text):
+        pattern = ".*".join(rf"(?<![\w.,]){re.escape(fact)}(?!\w|[.,]\d)" for fact in self.facts)
+        return isinstance(text, str) and re.search(pattern, text, re.DOTALL) is not None
+
+    def __repr__(self):
+        return f"Mentions{self.facts}"

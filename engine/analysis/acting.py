@@ -1,4 +1,4 @@
-"""Acting in the middle of a run: the act joins the scenario one tick later, so that the past stays as it was."""
+"""Acting in the middle of a run: the action is added to the scenario one tick later, so the past stays as it was."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -36,7 +36,7 @@ def act(run: Run, playhead: int, section: Literal["jobs", "actions"], entry: Map
 
 
 def extended_duration(run: Run, playhead: int) -> float | None:
-    """The duration that an act at the playhead brings: a quarter more, in whole minutes. None if it can stay."""
+    """The duration that acting at the playhead needs: a quarter more, in whole minutes. None if it can stay."""
     if run.scenario.duration is None or playhead < run.end:
         return None
     return run.duration + 60 * max(math.ceil(run.duration * _EXTENSION / 60), 1)
@@ -48,7 +48,7 @@ def job_to_copy(scenario: Scenario, queue: str) -> Job | None:
 
 
 def treatment_of(scenario: Scenario, job: Job) -> dict[str, object]:
-    """The settings that a copy of the job takes, as plain data without defaults: all that say how it is treated."""
+    """The settings that a copy of the job takes, as plain data without defaults: those on how it is scheduled."""
     application = next(jobs for jobs in scenario.applications() if job in jobs)
     gang = gang_of(application) if scenario.reads(Job.model_fields["gang"]) else job.gang
     alone = job.model_copy(update={"gang": gang})
@@ -60,7 +60,7 @@ def changed_limits(
 ) -> dict[str, object]:
     """The fields of a `set_queue` action, without those that stay as they are. Raises `ScenarioError`.
 
-    A limit of 0 is refused where YuniKorn would take it for no limit, which is the opposite of what was meant.
+    A limit of 0 is refused where the scheduler would take it for no limit, which is the opposite of what was meant.
     """
     changes: dict[str, object] = {}
     if effective_limit(guaranteed) != effective_limit(queue.guaranteed):
@@ -69,12 +69,12 @@ def changed_limits(
         if most and not effective_limit(most):
             raise refuse(
                 "Max",
-                "YuniKorn ignores a max whose amounts are all 0, so this would lift the limit. To allow no "
+                "The scheduler ignores a max whose amounts are all 0, so this would lift the limit. To allow no "
                 f"{' or '.join(most)}, also give another resource a max above 0. To lift the limit, empty the field.",
             )
         changes["max"] = most
     if applications == 0:
-        raise refuse("Max applications", "YuniKorn takes 0 for no limit. Use 1 or more, or empty the field to lift it.")
+        raise refuse("Max applications", "0 would mean no limit. Use 1 or more, or empty the field to lift the limit.")
     if applications != (queue.max_applications or None):
         changes["max_applications"] = applications or 0
     if not changes:

@@ -30,21 +30,27 @@ def why(
     at: Annotated[
         str | None, typer.Option("--at", metavar="TIME", help="The moment to ask about, such as 5m. Default: the end.")
     ] = None,
-    job: Annotated[str | None, typer.Option(metavar="NAME", help="Why are this job's asks pending?")] = None,
-    queue: Annotated[
-        str | None, typer.Option(metavar="PATH", help="The same for all jobs in and below a queue.")
+    job: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Explain why this job's pods or tasks are pending.")
     ] = None,
-    pool: Annotated[str | None, typer.Option(metavar="NAME", help="Why are this pool's nodes still up?")] = None,
-    node: Annotated[str | None, typer.Option(metavar="NAME", help="The same for one node, such as gpu-3.")] = None,
+    queue: Annotated[
+        str | None, typer.Option(metavar="PATH", help="Explain that for all jobs in and below this queue.")
+    ] = None,
+    pool: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Explain why this pool's nodes are still up.")
+    ] = None,
+    node: Annotated[str | None, typer.Option(metavar="NAME", help="Explain that for one node, such as gpu-3.")] = None,
     events: Annotated[
         bool,
-        typer.Option("--events", help="Why this node, type, number or victim? For the latest events up to that time."),
+        typer.Option("--events", help="Explain the choice of node, type, number or victim in the latest events."),
     ] = False,
-    fixes: Annotated[bool, typer.Option(help="Look for settings that cure it, and prove each by a run.")] = True,
+    fixes: Annotated[
+        bool, typer.Option(help="Search for settings that fix it, and check each one by running it.")
+    ] = True,
     assignments: Assignments = None,
     as_json: AsJson = False,
 ) -> None:
-    """Say why asks are pending or nodes are still up, and which settings would change that."""
+    """Explain why work is pending or nodes are still up, and which settings would change that."""
     names = {"--job": job, "--queue": queue, "--pool": pool, "--node": node, "--events": "" if events else None}
     given = {flag: name for flag, name in names.items() if name is not None}
     with refusing("why"):
@@ -62,22 +68,22 @@ def why(
         typer.echo(f"Note: {run.stop_notice}", err=True)
     ((flag, name),), explainer = given.items(), Explainer(run)
     if events:
-        _tell_events(explainer.instant(time), scenario, as_json=as_json)
+        _print_events(explainer.instant(time), scenario, as_json=as_json)
         return
     ask = {"--job": explainer.job, "--queue": explainer.queue, "--pool": explainer.pool, "--node": explainer.node}
     with refusing(flag):
         explanation = ask[flag](name, time)
-    cures = find_fixes(run, explanation) if fixes else [AnswerFixes()] * len(explanation.answers)
+    found = find_fixes(run, explanation) if fixes else [AnswerFixes()] * len(explanation.answers)
     if as_json:
-        answers = [answer.to_data() | cure.to_data() for answer, cure in zip(explanation.answers, cures, strict=True)]
-        told = {"time": time / TICKS_PER_SECOND, "headline": explanation.headline, "answers": answers}
-        typer.echo(json.dumps(told | {"caveats": caveats(scenario)}))
+        answers = [answer.to_data() | each.to_data() for answer, each in zip(explanation.answers, found, strict=True)]
+        data = {"time": time / TICKS_PER_SECOND, "headline": explanation.headline, "answers": answers}
+        typer.echo(json.dumps(data | {"caveats": caveats(scenario)}))
     else:
-        lines = [_wrapped(explanation.headline), *_answers(explanation.answers), *_fixes(cures), *_caveats(scenario)]
-        typer.echo("\n".join(lines))
+        reasons = _answers(explanation.answers, scenario.placement.ask_noun)
+        typer.echo("\n".join([_wrapped(explanation.headline), *reasons, *_fixes(found), *_caveats(scenario)]))
 
 
-def _tell_events(explanations: Sequence[Explanation], scenario: Scenario, *, as_json: bool) -> None:
+def _print_events(explanations: Sequence[Explanation], scenario: Scenario, *, as_json: bool) -> None:
     if as_json:
         answers: list[dict[str, Any]] = [
             answer.to_data() | AnswerFixes().to_data() | {"event": each.headline}
@@ -87,27 +93,27 @@ def _tell_events(explanations: Sequence[Explanation], scenario: Scenario, *, as_
         typer.echo(json.dumps({"answers": answers, "caveats": caveats(scenario)}))
         return
     for each in explanations:
-        contests = [_wrapped(answer.text, "  ") for answer in each.answers if answer.code != Decided.code]
-        typer.echo("\n".join([_wrapped(each.headline), *contests]))
+        choices = [_wrapped(answer.text, "  ") for answer in each.answers if answer.code != Decided.code]
+        typer.echo("\n".join([_wrapped(each.headline), *choices]))
     if not explanations:
-        typer.echo("Nothing has happened by then.")
+        typer.echo("Nothing has happened by that time.")
     for line in _caveats(scenario):
         typer.echo(line)
 
 
-def _answers(answers: Sequence[Answer]) -> Iterator[str]:
+def _answers(answers: Sequence[Answer], noun: str) -> Iterator[str]:
     for question, group in groupby(answers, lambda answer: answer.question):
         yield f"\n{TITLES[question]}"
         for answer in group:
-            count = counted(answer.count, "node" if question is Question.STILL_UP else "ask")
+            count = counted(answer.count, "node" if question is Question.STILL_UP else noun)
             yield _wrapped(f"{answer.code} ({count}): {answer.text}", "  ")
 
 
-def _fixes(cures: Sequence[AnswerFixes]) -> Iterator[str]:
-    """A fix that cures several answers is shown once."""
-    fixes: dict[str, Fix] = {fix.flags: fix for cure in cures for fix in cure.fixes}
-    told = [*(cure.remark for cure in cures), *(cure.verdict for cure in cures)]
-    notes = {} if fixes else dict.fromkeys(filter(None, told))
+def _fixes(found: Sequence[AnswerFixes]) -> Iterator[str]:
+    """A fix that helps several answers is shown once."""
+    fixes: dict[str, Fix] = {fix.flags: fix for each in found for fix in each.fixes}
+    remarks = [*(each.remark for each in found), *(each.verdict for each in found)]
+    notes = {} if fixes else dict.fromkeys(filter(None, remarks))
     if fixes or notes:
         yield "\nFixes, each proved by a run" if fixes else "\nNo fix was found"
     for flags, fix in fixes.items():

@@ -1,24 +1,24 @@
-"""Words for the reasons that Karpenter and Cluster Autoscaler share."""
+"""Words for the reasons that Kubernetes node autoscalers share."""
 
-from ..analysis.wording.phrases import because
-from ..notation.phrases import counted
+from ..analysis.wording import Wording
+from ..simulation.causes import Cause
 from . import reasons
 
 
-@because.register
-def _no_room_elsewhere(reason: reasons.NoRoomElsewhere) -> str:
-    return "The asks there would not all find room if the node went"
+def describe_kubernetes_reason(reason: Cause, words: Wording) -> str | None:
+    match reason:
+        case reasons.NoRoomElsewhere():
+            return f"The {words.noun}s that run there would not all fit on the other nodes"
+        case reasons.DoNotDisrupt():
+            mark = "not safe to evict" if reason.setting.endswith("safe_to_evict") else "do-not-disrupt"
+            return f"The autoscaler evicts no {words.noun} of {reason.owner}, because {reason.owner} is marked {mark}"
+        case reasons.PodBudget():
+            return f"The PodDisruptionBudget of job {reason.job} {budget_allows(reason.max_unavailable, words)}"
+    return None
 
 
-@because.register
-def _do_not_disrupt(reason: reasons.DoNotDisrupt) -> str:
-    mark = "not safe to evict" if reason.setting.endswith("safe_to_evict") else "do-not-disrupt"
-    return f"The autoscaler evicts nothing of {reason.owner}, which is marked {mark}"
-
-
-@because.register
-def _pod_budget(reason: reasons.PodBudget) -> str:
-    if not reason.max_unavailable:
-        return f"The pod disruption budget of {reason.job} allows no eviction"
-    asks = counted(reason.max_unavailable, "ask")
-    return f"The pod disruption budget of {reason.job} lets only {asks} be pending or leaving, and is used up"
+def budget_allows(max_unavailable: int, words: Wording) -> str:
+    """For a PodDisruptionBudget that blocks an eviction."""
+    if not max_unavailable:
+        return "allows no eviction"
+    return f"allows no more evictions, because at most {words.asks(max_unavailable)} may be pending or terminating"

@@ -10,14 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine import dump_scenario, parse_scenario, preset_names, simulate, with_settings
-from engine.analysis.wording import because
 from engine.run import build
 from engine.scenario.checks.validation import to_data
 from engine.scenario.model.cluster import AutoscalerKind
 from engine.scenario.model.queues import SchedulerKind
 from engine.simulation.events import AskPlaced, AskPreempted, NodeLaunched, NodeRemoved, NodeReserved
 from tests.strategies import actions, scenarios
-from tests.support import events_of, run_checked
+from tests.support import events_of, in_words, run_checked
 
 every_pairing = pytest.mark.parametrize(
     "pairing",
@@ -33,7 +32,7 @@ any_scenario = any_pairing.flatmap(lambda pairing: scenarios(*pairing))
 def test_the_invariants_hold_after_every_event_and_every_decision_has_a_cause(pairing, data):
     run = run_checked(data.draw(scenarios(*pairing)))
     for event in events_of(run, NodeLaunched | NodeRemoved | AskPlaced | NodeReserved | AskPreempted):
-        assert because(event.cause)
+        assert in_words(run, event.cause)
 
 
 @given(any_scenario)

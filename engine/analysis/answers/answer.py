@@ -1,4 +1,4 @@
-"""An answer: all that holds under one code, counted and put into words."""
+"""An answer gathers all the reasons that share a code, counts what they apply to, and puts them into words."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -8,16 +8,16 @@ from typing import Any
 from ...notation.phrases import counted, listed
 from ...simulation.reasons import Held, Kept, Question, Reason
 from ...simulation.state import JobState
-from ..wording import because
+from ..wording import Wording
 
 _MOST_SENTENCES = 3
 
 TITLES = {
     Question.PENDING: "Why is it pending?",
-    Question.NO_NODE: "Why has no node come for it?",
-    Question.NO_PREEMPTION: "Why has it preempted nobody?",
+    Question.NO_NODE: "Why has no node been added for it?",
+    Question.NO_PREEMPTION: "Why has it not preempted anything?",
     Question.STILL_UP: "Why is it still up?",
-    Question.CHOICE: "Why this?",
+    Question.CHOICE: "Why was this chosen?",
 }
 
 
@@ -26,11 +26,11 @@ class Answer:
     question: Question
     code: str
     count: int
-    """The asks or nodes that it holds for."""
+    """The asks or nodes that it applies to."""
     text: str
     """Whole sentences. They hold users' names, so a page has to escape them."""
     reasons: tuple[Reason, ...]
-    """More than one if the asks or nodes differ in the figures. The one that holds for most comes first."""
+    """More than one if the asks or nodes differ in the figures. The commonest comes first."""
     jobs: tuple[str, ...] = ()
     nodes: tuple[str, ...] = ()
 
@@ -48,16 +48,12 @@ class Explanation:
     time: int
     """In ticks."""
     headline: str
-    """How things stand, and what the rest of the run makes of them. It is there even if there is no answer."""
+    """How things stand, and what happens later in the run. It is there even if there is no answer."""
     answers: tuple[Answer, ...] = ()
-    """By question, and within one the weightiest first."""
+    """By question, and within one the most important first."""
 
 
-def sentence(reason: Reason) -> str:
-    return f"{because(reason)}."
-
-
-def answers_for_asks(question: Question, held: Iterable[Held]) -> Iterator[Answer]:
+def answers_for_asks(question: Question, held: Iterable[Held], words: Wording) -> Iterator[Answer]:
     by_code: dict[str, list[Held]] = {}
     for each in held:
         by_code.setdefault(each.reason.code, []).append(each)
@@ -71,13 +67,13 @@ def answers_for_asks(question: Question, held: Iterable[Held]) -> Iterator[Answe
         jobs = tuple(dict.fromkeys(each.job.spec.name for each in group))
         shown, rest = reasons[:_MOST_SENTENCES], reasons[_MOST_SENTENCES:]
         differ = len(jobs) > 1 and len(reasons) > 1
-        told = [f"For {listed(jobs_of[reason])}: " * differ + sentence(reason) for reason in shown]
+        parts = [f"{f'For {listed(jobs_of[each])}: ' if differ else ''}{words.describe(each)}." for each in shown]
         if rest:
-            told.append(f"The like holds for {counted(sum(counts[reason] for reason in rest), 'more ask')}.")
-        yield Answer(question, code, counts.total(), " ".join(told), reasons, jobs)
+            parts.append(f"Similar reasons apply to {words.asks(sum(counts[reason] for reason in rest), 'more')}.")
+        yield Answer(question, code, counts.total(), " ".join(parts), reasons, jobs)
 
 
-def answers_for_nodes(kept: Iterable[Kept]) -> Iterator[Answer]:
+def answers_for_nodes(kept: Iterable[Kept], words: Wording) -> Iterator[Answer]:
     by_code: dict[str, list[Kept]] = {}
     for each in sorted(kept, key=lambda each: -len(each.nodes)):
         if each.nodes:
@@ -85,15 +81,15 @@ def answers_for_nodes(kept: Iterable[Kept]) -> Iterator[Answer]:
     for code, group in by_code.items():
         nodes = sorted({node for each in group for node in each.nodes}, key=lambda node: node.order)
         reasons = tuple(dict.fromkeys(each.reason for each in group))
-        text = " ".join(map(sentence, reasons[:_MOST_SENTENCES]))
-        told = {node for each in group if each.reason in reasons[:_MOST_SENTENCES] for node in each.nodes}
-        if len(nodes) > len(told):
-            text += f" The like holds for {counted(len(nodes) - len(told), 'more node')}."
+        text = " ".join(f"{words.describe(reason)}." for reason in reasons[:_MOST_SENTENCES])
+        covered = {node for each in group if each.reason in reasons[:_MOST_SENTENCES] for node in each.nodes}
+        if len(nodes) > len(covered):
+            text += f" Similar reasons apply to {counted(len(nodes) - len(covered), 'more node')}."
         yield Answer(Question.STILL_UP, code, len(nodes), text, reasons, nodes=tuple(node.name for node in nodes))
 
 
 def at_most(asks: Mapping[JobState, int], held: Iterable[Held]) -> Iterator[Held]:
-    """No code holds for none of a job's asks, or for more than there are: placeholders may outnumber the members."""
+    """Caps each code's count at the job's number of asks, because a gang's placeholders may outnumber its members."""
     left: dict[tuple[JobState, str], int] = {}
     for each in held:
         key = (each.job, each.reason.code)

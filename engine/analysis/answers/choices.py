@@ -7,30 +7,31 @@ from ...simulation.decisions import Decision
 from ...simulation.events import Event
 from ...simulation.reasons import Question, Reason
 from ...simulation.reasons.choice import Decided, ThisMany
-from .answer import Answer, sentence
+from ..wording import Wording
+from .answer import Answer
 from .replay import Replay
 
 
-def explain_choices(replay: Replay, told: Sequence[Event]) -> list[tuple[Answer, ...]]:
+def explain_choices(replay: Replay, chosen: Sequence[Event], words: Wording) -> list[tuple[Answer, ...]]:
     """For some events of one instant, which the replay must not have reached."""
-    time, found = told[0].time, dict[int, list[Reason]]()
+    time, found = chosen[0].time, dict[int, list[Reason]]()
 
-    def witness(batch: Sequence[Decision]) -> None:
-        for number, event in enumerate(told):
+    def inspect(batch: Sequence[Decision]) -> None:
+        for number, event in enumerate(chosen):
             if number not in found and (decision := next((each for each in batch if _led_to(each, event)), None)):
                 policy = replay.autoscaler if isinstance(decision, decisions.Scaling) else replay.scheduler
                 found[number] = list(policy.why_chosen(decision, batch, time) if policy else ())
 
-    replay.watch(time, witness)
-    return [tuple(_answers(event, found.get(number, []))) for number, event in enumerate(told)]
+    replay.watch(time, inspect)
+    return [tuple(_answers(event, found.get(number, []), words)) for number, event in enumerate(chosen)]
 
 
-def _answers(event: Event, contests: list[Reason]) -> Iterator[Answer]:
+def _answers(event: Event, choices: list[Reason], words: Wording) -> Iterator[Answer]:
     """A note is its own explanation."""
     cause = None if isinstance(event, events.Noted) else getattr(event, "cause", None)
-    for reason in [Decided(cause), *contests] if cause else contests:
+    for reason in [Decided(cause), *choices] if cause else choices:
         count = reason.launched if isinstance(reason, ThisMany) else 1
-        yield Answer(Question.CHOICE, reason.code, count, sentence(reason), (reason,))
+        yield Answer(Question.CHOICE, reason.code, count, f"{words.describe(reason)}.", (reason,))
 
 
 def _led_to(decision: Decision, event: Event) -> bool:

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from ...run import Run
 from ...simulation.events import AsksSubmitted
 from ...simulation.reasons import Held, Question
-from ...simulation.reasons.pending import NextInLine
+from ...simulation.reasons.pending import LackOfRoom, NextInLine
 from ...simulation.state import JobState
 from .asks import why_pending
-from .no_node import LACK_OF_ROOM, NoNode
-from .outlook import leaves_the_line, pending_changes
+from .no_node import NoNode
+from .outlook import pending_changes, stops_being_pending
 from .replay import Replay
 
 SPANS = 1500
@@ -29,7 +29,7 @@ class Wait(NamedTuple):
 
 
 NEXT_IN_LINE = Wait(Question.PENDING, NextInLine.code)
-"""Inside an instant, for the asks that arrive and leave the line in it."""
+"""Inside an instant, for the asks that arrive and stop being pending in it."""
 UNREAD = Wait(Question.PENDING, "unread")
 """For a job that has begun to wait since the last reading of a long run."""
 
@@ -40,7 +40,7 @@ Reading = dict[str, Counter[Wait]]
 def read_waits(run: Run) -> dict[int, Reading]:
     """By tick, from 0 to the end.
 
-    An ask counts under its weightiest reason. If that is a lack of room and there is an autoscaler, it counts under
+    An ask counts under its first reason by rank. If that is a lack of room and there is an autoscaler, it counts under
     the reason that no node has come.
     """
     replay, found = Replay(run), dict[int, Reading]()
@@ -75,7 +75,7 @@ def waits_by_position(run: Run, readings: Mapping[int, Reading]) -> dict[Wait, d
 
     for time, group in groupby(run.events, attrgetter("time")):
         instant, reading = list(group), readings.get(time)
-        leaving = {event.ask for event in instant if leaves_the_line(event)}
+        leaving = {event.ask for event in instant if stops_being_pending(event)}
         newest = next((event.asks.start for event in instant if isinstance(event, AsksSubmitted)), math.inf)
         for event in instant:
             position += 1
@@ -85,7 +85,7 @@ def waits_by_position(run: Run, readings: Mapping[int, Reading]) -> dict[Wait, d
                 joined = next((each for each in reversed(known) if each != NEXT_IN_LINE), UNREAD)
                 add(event.job, joined, len(event.asks) - passing)
                 add(event.job, NEXT_IN_LINE, passing)
-            elif leaves_the_line(event):
+            elif stops_being_pending(event):
                 earlier = (wait for wait, asks in now[event.job].items() if asks and wait != NEXT_IN_LINE)
                 add(event.job, NEXT_IN_LINE if event.ask >= newest else next(earlier), -1)
         for job, waits in (reading or {}).items():
@@ -112,7 +112,7 @@ def _waits(replay: Replay) -> Reading:
     lacking = Counter[JobState]()
     scales = replay.simulation.root.node_autoscaler is not None
     for job, asks, reason in _once_each(replay.pending, held):
-        if scales and reason.code in LACK_OF_ROOM:
+        if scales and isinstance(reason, LackOfRoom):
             lacking[job] += asks
         else:
             waits[job.spec.name][Wait(Question.PENDING, reason.code)] += asks

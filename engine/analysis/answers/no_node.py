@@ -1,4 +1,4 @@
-"""Why no node has come for asks: what the autoscaler reckons, set against the faults that it cannot see."""
+"""Why no node has come for asks: the autoscaler's plan, corrected for the faults that it cannot see."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,12 +20,10 @@ from ...simulation.reasons.no_node import (
     OverheadMisjudged,
     SeesRoom,
 )
-from ...simulation.reasons.pending import NeverFits
+from ...simulation.reasons.pending import LackOfRoom, NeverFits
 from ...simulation.state import JobState, MachinePool, Node, NodeState
 from .answer import at_most
 from .replay import Replay
-
-LACK_OF_ROOM = ("no_room", "fragmented", "node_reserved")
 
 
 class NoNode:
@@ -38,11 +36,11 @@ class NoNode:
 
     def of(self, pending: Sequence[Held]) -> Iterator[Held]:
         """`pending` says why some jobs' asks are pending."""
-        lacking = _asks_under(LACK_OF_ROOM, pending)
-        reckoned = self._without_autoscaler(lacking, self._off) if self._off else self._with_autoscaler(lacking)
-        yield from at_most(lacking, (each for job, held in reckoned for each in self._with_faults(job, held)))
-        if not self._off:  # Of an ask that never fits, all that is left to tell is that it is given nodes in vain.
-            never = _asks_under((NeverFits.code,), pending)
+        lacking = _asks_with(LackOfRoom, pending)
+        planned = self._without_autoscaler(lacking, self._off) if self._off else self._with_autoscaler(lacking)
+        yield from at_most(lacking, (each for job, held in planned for each in self._with_faults(job, held)))
+        if not self._off:  # An ask that never fits may still be given nodes in vain.
+            never = _asks_with(NeverFits, pending)
             held = at_most(never, (each for job in never for each in self._with_faults(job, self._plan.get(job, []))))
             yield from (each for each in held if isinstance(each.reason, OverheadMisjudged | SeesRoom))
 
@@ -69,7 +67,7 @@ class NoNode:
         replay = self._replay
         if not any(node.state is NodeState.BOOTING for node in self._cluster.nodes()):
             return {}
-        lacking = _asks_under(LACK_OF_ROOM, replay.scheduler.why_pending(replay.pending))
+        lacking = _asks_with(LackOfRoom, replay.scheduler.why_pending(replay.pending))
         return {job: coming for job, coming, _ in on_booting_nodes(self._cluster, lacking.items())}
 
     def _with_faults(self, job: JobState, held: Iterable[Held]) -> Iterator[Held]:
@@ -78,11 +76,11 @@ class NoNode:
             if isinstance(each.reason, CountsOn):
                 counted_on.append((each.asks, each.reason.nodes))
             else:
-                others += [each._replace(reason=reason) for reason in self._behind(job, each.reason)]
-        yield from self._truth_of_nodes(job, counted_on)
+                others += [each._replace(reason=reason) for reason in self._underlying_reasons(job, each.reason)]
+        yield from self._by_state_of_nodes(job, counted_on)
         yield from others
 
-    def _behind(self, job: JobState, reason: Reason) -> list[Reason]:
+    def _underlying_reasons(self, job: JobState, reason: Reason) -> list[Reason]:
         match reason:
             case NextPass():
                 pools = [pool for name in reason.pools for pool in self._cluster.offerings[name]]
@@ -119,21 +117,21 @@ class NoNode:
     def _misjudged(self, job: JobState, pools: Iterable[MachinePool]) -> Reason | None:
         for pool in pools:
             if differ := [at for at in job.shape.named if pool.capacity[at] != pool.expected[at]]:
-                reckoned, real = (amounts_at(self._cluster, each, differ) for each in (pool.expected, pool.capacity))
-                return OverheadMisjudged(pool.spec.name, reckoned, real)
+                expected, real = (amounts_at(self._cluster, each, differ) for each in (pool.expected, pool.capacity))
+                return OverheadMisjudged(pool.spec.name, expected, real)
         return None
 
-    def _truth_of_nodes(self, job: JobState, counted_on: list[tuple[int, tuple[Node, ...]]]) -> Iterator[Held]:
+    def _by_state_of_nodes(self, job: JobState, counted_on: list[tuple[int, tuple[Node, ...]]]) -> Iterator[Held]:
         """The asks are taken to be spread evenly over the nodes."""
         asks, nodes_of = Counter[str](), dict[str, dict[Node, None]]()
         for count, nodes in counted_on:
             for number, node in enumerate(nodes):
                 useless = node.state is not NodeState.BOOTING or node.pool not in job.shape.pools
-                kind = "useless" if useless else "dud" if node.joins_at is None else "booting"
+                kind = "useless" if useless else "never joins" if node.joins_at is None else "booting"
                 asks[kind] += count * (number + 1) // len(nodes) - count * number // len(nodes)
                 nodes_of.setdefault(kind, {})[node] = None
-        if duds := list(nodes_of.get("dud", ())):
-            yield Held(job, asks["dud"], NodeNotJoined(*never_joining(duds)))
+        if never_ready := list(nodes_of.get("never joins", ())):
+            yield Held(job, asks["never joins"], NodeNotJoined(*never_joining(never_ready)))
         if coming := list(nodes_of.get("booting", ())):
             yield Held(job, asks["booting"], NodeBooting(*booting(coming)))
         if useless_nodes := nodes_of.get("useless"):
@@ -142,10 +140,10 @@ class NoNode:
             yield Held(job, asks["useless"], misjudged or SeesRoom(pool_names(pools), len(pools)))
 
 
-def _asks_under(codes: Sequence[str], held: Iterable[Held]) -> Counter[JobState]:
+def _asks_with(kind: type[Reason], held: Iterable[Held]) -> Counter[JobState]:
     asks = Counter[JobState]()
     for each in held:
-        if each.reason.code in codes:
+        if isinstance(each.reason, kind):
             asks[each.job] += each.asks
     return asks
 

@@ -15,7 +15,7 @@ from .replay import Replay
 
 
 def why_up(replay: Replay, nodes: Sequence[Node]) -> Iterator[Kept]:
-    """For nodes of one pool, or for Ray's head."""
+    """For nodes of one pool, or for the head node."""
     if nodes[0].pool.is_head:
         yield Kept(nodes, IsHead())
         return
@@ -30,9 +30,9 @@ def why_up(replay: Replay, nodes: Sequence[Node]) -> Iterator[Kept]:
         kept = list(replay.autoscaler.why_up(ready, replay.now, replay.simulation.root.placement.demand()))
         held = {node for each in kept for node in each.nodes}
         yield from kept
-        yield from _unheld(replay, [node for node in ready if node not in held])
-    if duds := [node for node in coming if node.joins_at is None]:
-        yield Kept(duds, NeverJoins(*never_joining(duds)))
+        yield from _without_a_reason(replay, [node for node in ready if node not in held])
+    if never_ready := [node for node in coming if node.joins_at is None]:
+        yield Kept(never_ready, NeverJoins(*never_joining(never_ready)))
     if joining := [node for node in coming if node.joins_at is not None]:
         yield Kept(joining, StillBooting(*booting(joining)))
     if draining:
@@ -41,7 +41,7 @@ def why_up(replay: Replay, nodes: Sequence[Node]) -> Iterator[Kept]:
             yield from replay.autoscaler.why_draining(draining, replay.now)
 
 
-def _unheld(replay: Replay, nodes: list[Node]) -> Iterator[Kept]:
+def _without_a_reason(replay: Replay, nodes: list[Node]) -> Iterator[Kept]:
     """Demand that has been met since may still hold them, if the autoscaler sees it late."""
     if nodes and replay.autoscaler and (lag := replay.cluster.scenario.faults.demand_lag):
         late = replay.autoscaler.why_up(nodes, replay.now, replay.simulation.root.passes.delayed_demand)

@@ -8,11 +8,11 @@ from operator import attrgetter
 from typing import TypeGuard
 
 from ...notation.durations import TICKS_PER_SECOND, format_duration
-from ...notation.phrases import capitalised
+from ...notation.phrases import capitalised, counted, listed, verb
 from ...run import Run
 from ...simulation.events import AskEnded, AskPlaced, AsksSubmitted, Event, NodeLaunched, NodeRemoved
-from ..wording import because
-from ..wording.lists import roughly
+from ..wording import Wording
+from ..wording.phrases import moments
 
 
 def exact_time(time: int) -> str:
@@ -24,13 +24,13 @@ def position_after(run: Run, time: int) -> int:
     return bisect_right(run.events, time, key=attrgetter("time"))
 
 
-def leaving_the_line(events: Sequence[Event], jobs: Collection[str]) -> list[AskPlaced | AskEnded]:
+def ends_of_waits(events: Sequence[Event], jobs: Collection[str]) -> list[AskPlaced | AskEnded]:
     """How those of the jobs' asks that were pending before these events start, or end without starting."""
     newest = next((event.asks.start for event in events if isinstance(event, AsksSubmitted)), None)
     return [
         event
         for event in events
-        if leaves_the_line(event) and event.job in jobs and (newest is None or event.ask < newest)
+        if stops_being_pending(event) and event.job in jobs and (newest is None or event.ask < newest)
     ]
 
 
@@ -40,15 +40,17 @@ def removals(events: Sequence[Event]) -> dict[str, NodeRemoved]:
     return {event.node: event for event in events if isinstance(event, NodeRemoved) and event.node not in new}
 
 
-def when_asks_start(run: Run, time: int, jobs: Collection[str], pending: int) -> str:
-    left = leaving_the_line(run.events[position_after(run, time) :], jobs)
+def when_asks_start(run: Run, time: int, jobs: Collection[str], pending: int, noun: str) -> str:
+    left = ends_of_waits(run.events[position_after(run, time) :], jobs)
     starts = [event.time for event in left if isinstance(event, AskPlaced)]
     endings = Counter(event.outcome.value for event in left if isinstance(event, AskEnded))
-    parts = [f"{_share(len(starts), pending, 'starts', 'start')} {_span(starts)}"] if starts else []
-    parts += [f"{_share(count, pending, 'is', 'are')} {outcome} first" for outcome, count in endings.items()]
+    parts = [f"{_share(len(starts), pending, noun, 'starts', 'start')} {_span(starts)}"] if starts else []
+    parts += [
+        f"{_share(count, pending, noun, 'is', 'are')} {outcome} before starting" for outcome, count in endings.items()
+    ]
     if waiting := pending - len(left):
         parts.append(
-            f"{_share(waiting, pending, 'is', 'are')} still pending when the run ends at {exact_time(run.end)}"
+            f"{_share(waiting, pending, noun, 'is', 'are')} still pending when the run ends at {exact_time(run.end)}"
         )
     return _joined(parts)
 
@@ -61,14 +63,20 @@ def instead_of_pending(run: Run, time: int, jobs: Collection[str]) -> str:
             tally["running"] += 1 if isinstance(event, AskPlaced) else -(event.node is not None)
             if isinstance(event, AskEnded):
                 tally[event.outcome.value] += 1
-    so_far = ", ".join(f"{count:,} {state}" for state, count in tally.items() if count)
-    told = f"So far: {so_far}." if so_far else "None has been submitted yet."
+    parts = [f"{count:,} {_in_state(state, count)}" for state, count in tally.items() if count]
+    so_far = f"So far, {listed(parts, len(parts))}." if parts else "None has been submitted yet."
     pending = 0
     for later, instant in groupby(run.events[position:], attrgetter("time")):
         pending += sum(change for job, change in pending_changes(instant) if job in jobs)
         if pending:
-            return f"{told} Some are pending at {exact_time(later)}."
-    return f"{told} None has to wait later in the run."
+            return f"{so_far} The next time that any has to wait is {exact_time(later)}."
+    return f"{so_far} None has to wait later in the run."
+
+
+def _in_state(state: str, count: int) -> str:
+    if state == "running":
+        return f"{verb(count, 'is', 'are')} running"
+    return f"{verb(count, 'has', 'have')} {'' if state == 'completed' else 'been '}{state}"
 
 
 def pending_changes(events: Iterable[Event]) -> Iterator[tuple[str, int]]:
@@ -77,34 +85,39 @@ def pending_changes(events: Iterable[Event]) -> Iterator[tuple[str, int]]:
         if isinstance(event, AsksSubmitted):
             if not event.placeholder:
                 yield event.job, len(event.asks)
-        elif leaves_the_line(event):
+        elif stops_being_pending(event):
             yield event.job, -1
 
 
-def leaves_the_line(event: Event) -> TypeGuard[AskPlaced | AskEnded]:
+def stops_being_pending(event: Event) -> TypeGuard[AskPlaced | AskEnded]:
     if isinstance(event, AskEnded):
         return event.node is None and not event.placeholder
     return isinstance(event, AskPlaced) and not event.placeholder
 
 
-def when_nodes_go(run: Run, removed: dict[str, NodeRemoved], nodes: Collection[str]) -> str:
+def when_nodes_go(run: Run, removed: dict[str, NodeRemoved], nodes: Collection[str], words: Wording) -> str:
     going = [removed[name] for name in nodes if name in removed]
-    parts = [f"{_share(len(going), len(nodes), 'goes', 'go')} {_span([each.time for each in going])}"] if going else []
+    parts = (
+        [f"{_share(len(going), len(nodes), 'node', 'is', 'are')} removed {_span([each.time for each in going])}"]
+        if going
+        else []
+    )
     if len(nodes) == len(going) == 1:
-        parts[0] += f": {because(going[0].cause)}"
+        parts[0] += f", because {words.describe(going[0].cause)}"
     if staying := len(nodes) - len(going):
-        parts.append(f"{_share(staying, len(nodes), 'is', 'are')} still up when the run ends at {exact_time(run.end)}")
+        parts.append(
+            f"{_share(staying, len(nodes), 'node', 'is', 'are')} still up when the run ends at {exact_time(run.end)}"
+        )
     return _joined(parts)
 
 
-def _share(count: int, total: int, singular: str, plural: str) -> str:
-    subject = f"{count:,}" if count < total else "it" if total == 1 else "both" if total == 2 else f"all {total:,}"
-    return f"{subject} {singular if count == 1 else plural}"
+def _share(count: int, total: int, noun: str, singular: str, plural: str) -> str:
+    whole = {1: f"the {noun}", 2: f"both {noun}s"}.get(total, f"all {total:,} {noun}s")
+    return f"{counted(count, noun) if count < total else whole} {verb(count, singular, plural)}"
 
 
 def _span(times: Sequence[int]) -> str:
-    first, last = (roughly(time / TICKS_PER_SECOND) for time in (min(times), max(times)))
-    return f"at {first}" if first == last else f"between {first} and {last}"
+    return moments(min(times) / TICKS_PER_SECOND, max(times) / TICKS_PER_SECOND)
 
 
 def _joined(parts: Sequence[str]) -> str:

@@ -21,7 +21,7 @@ class Replay:
         simulation.prolong(run.end)
         self.cluster = simulation.root.cluster
         self.scheduler = simulation.root.placement.explainer()
-        assert isinstance(simulation.root.node_autoscaler, AutoscalerExplainer | None), "and so does every autoscaler"
+        assert isinstance(simulation.root.node_autoscaler, AutoscalerExplainer | None), "it must explain itself"
         self.autoscaler = simulation.root.node_autoscaler
         self.now = -1
         self.pending = Counter[JobState]()
@@ -39,10 +39,10 @@ class Replay:
         self.pending = +self.pending
         self._counted = len(simulation.events)
 
-    def watch(self, time: int, witness: Callable[[Sequence[Decision]], None]) -> None:
-        """Play on through that instant, and show the witness each of its batches of decisions."""
+    def watch(self, time: int, inspect: Callable[[Sequence[Decision]], None]) -> None:
+        """Play on through that instant, and call `inspect` with each batch of decisions before it is carried out."""
         self.play_to(time - 1)
-        self.simulation.root.before_decisions = witness
+        self.simulation.root.before_decisions = inspect
         self.play_to(time)
         self.simulation.root.before_decisions = None
 

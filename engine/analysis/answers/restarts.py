@@ -10,7 +10,7 @@ from ...simulation.reasons import Held
 from ...simulation.reasons.pending import Fragmented, HalfStarted, Holder, NoRoom, QueueMax
 from ...simulation.rendezvous import size_of
 from ...simulation.state import Application, Ask, JobState
-from ..wording import because
+from ..wording import Wording
 from .outlook import exact_time, position_after
 from .replay import Replay
 
@@ -45,7 +45,7 @@ def _is_in_the_way(ranks: Sequence[Ask], held: Held) -> bool:
     return False
 
 
-def restarts_so_far(run: Run, time: int, jobs: Collection[JobState]) -> str:
+def restarts_so_far(run: Run, time: int, jobs: Collection[JobState], words: Wording) -> str:
     """A sentence with a space before it, or nothing if none of the jobs' applications has stopped."""
     applications = {job.spec.application for job in jobs} - {None}
     names = {job.spec.name for job in jobs} | {job.name for job in run.scenario.jobs if job.application in applications}
@@ -56,5 +56,6 @@ def restarts_so_far(run: Run, time: int, jobs: Collection[JobState]) -> str:
     ]
     if not stops:
         return ""
-    latest = f"{exact_time(stops[-1].time)}, {because(stops[-1].cause)}."
-    return f" At {latest}" if len(stops) == 1 else f" Of {len(stops):,} stops so far, this was the latest: at {latest}"
+    when = exact_time(stops[-1].time)
+    count = f"once, at {when}" if len(stops) == 1 else f"{len(stops):,} times, most recently at {when}"
+    return f" Its work has been stopped {count}. {words.describe(stops[-1].cause)}."

@@ -1,28 +1,19 @@
 """What deserves a look in a run, found without being asked."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from ...run import Run
 from ..figures import Reading
 from .asks import never_fitting, rejected
-from .finding import Finding
+from .finding import Finding, SystemFindings
 from .nodes import idle_nodes, relaunch_loops
-from .queues import below_guarantee, lost_work, phantom_usage
+from .queues import below_guarantee, lost_work
 
 __all__ = ["Finding", "findings", "findings_in"]
 
 _MOST_OF_A_KIND = 5
-_CHECKS: tuple[Callable[[Reading], Iterable[Finding]], ...] = (
-    phantom_usage,
-    never_fitting,
-    rejected,
-    below_guarantee,
-    relaunch_loops,
-    lost_work,
-    idle_nodes,
-)
-"""Faults come before waste. Each gives its worst first."""
+_CHECKS = (never_fitting, rejected, below_guarantee, relaunch_loops, lost_work, idle_nodes)
+"""Work that cannot run comes before waste. Each check gives its worst finding first."""
 
 
 def findings(run: Run) -> list[Finding]:
@@ -31,7 +22,10 @@ def findings(run: Run) -> list[Finding]:
 
 def findings_in(reading: Reading) -> list[Finding]:
     """For a caller that wants the figures too, from one reading of the log."""
-    return [finding for check in _CHECKS for finding in _worst(list(check(reading)))]
+    scenario = reading.run.scenario
+    systems = dict.fromkeys(SystemFindings.of(policy) for policy in (scenario.placement, scenario.node_autoscaler))
+    checks = [*(system.own_findings for system in systems), *_CHECKS]
+    return [finding for check in checks for finding in _worst(list(check(reading)))]
 
 
 def _worst(found: list[Finding]) -> list[Finding]:
@@ -39,4 +33,4 @@ def _worst(found: list[Finding]) -> list[Finding]:
         return found
     *shown, last = found[:_MOST_OF_A_KIND]
     more = len(found) - _MOST_OF_A_KIND
-    return [*shown, replace(last, text=f"{last.text} Not listed: {more:,} more of this kind.")]
+    return [*shown, replace(last, text=f"{last.text} The list leaves out {more:,} more of this kind.")]

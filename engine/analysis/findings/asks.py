@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from ...notation.phrases import counted, listed, verb
+from ...notation.phrases import listed
 from ...notation.quantities import describe_amount
+from ...registry import Feature
 from ...scenario.checks.largest_size import most_nodes
 from ...scenario.model.actions import SetQueue
 from ...scenario.model.queues import ROOT, Queue, effective_limit, lineage
@@ -16,7 +17,8 @@ from ...simulation.ledger import JobTally
 from ...simulation.state import Cluster
 from ...simulation.vectors import copies_that_fit, fits, times
 from ..figures import Reading
-from ..wording import because
+from ..wording import Wording, wording_for
+from ..wording.phrases import pools, were
 from .finding import Finding, clock
 
 
@@ -26,19 +28,19 @@ def never_fitting(reading: Reading) -> Iterator[Finding]:
     waiting = [name for name, job in tallies.items() if _never_ran(job) and not job.ended[Outcome.REJECTED]]
     if not waiting:
         return
-    cluster, tree = Cluster(scenario), scenario.queue_tree()
+    cluster, tree, words = Cluster(scenario), scenario.queue_tree(), wording_for(scenario)
     changed = {action.queue for action in scenario.actions if isinstance(action, SetQueue) and action.max is not None}
     stuck: dict[str, list[str]] = {}
     for name in waiting:
         job = cluster.jobs[name].spec
         limiting = [tree[path] for path in lineage(job.queue) if path != ROOT and path not in changed]
-        if why := _too_large(cluster, job) or (scenario.scheduler_kind == "yunikorn" and _over_max(job, limiting)):
+        if why := _too_large(cluster, job, words) or (scenario.has(Feature.QUOTAS) and _over_max(job, limiting, words)):
             stuck.setdefault(why, []).append(name)
     counts = {why: sum(len(tallies[name].unstarted) for name in names) for why, names in stuck.items()}
     for why in sorted(stuck, key=lambda why: -counts[why]):
         arrivals = {name: next(iter(tallies[name].unstarted.values())) for name in stuck[why]}
         first = min(arrivals, key=arrivals.__getitem__)
-        title = f"{counted(counts[why], 'ask')} of {listed(stuck[why], 3)} can never fit"
+        title = f"{words.asks(counts[why])} of {listed(stuck[why], 3)} can never fit"
         yield Finding("never_fits", title, f"{why}.", arrivals[first], job=first, queue=tallies[first].queue)
 
 
@@ -46,12 +48,12 @@ def _never_ran(job: JobTally) -> bool:
     return bool(job.unstarted) and not job.waits
 
 
-def _too_large(cluster: Cluster, job: Job) -> str | None:
+def _too_large(cluster: Cluster, job: Job, words: Wording) -> str | None:
     shape = cluster.jobs[job.name].shape
-    strategy = job.placement_group if cluster.scenario.scheduler_kind == "ray" else None
+    strategy = job.placement_group if cluster.scenario.has(Feature.PLACEMENT_GROUPS) else None
     together = job.count if strategy == "STRICT_PACK" else 1
     if not any(fits(times(shape.amounts, together), pool.capacity) for pool in shape.pools):
-        return because(never_fits(cluster, shape, together))
+        return words.describe(never_fits(cluster, shape, together))
     each: dict[str | None, tuple[int, float]] = {}
     for pool in shape.pools:
         copies = copies_that_fit(shape.amounts, pool.capacity, 1 if strategy == "STRICT_SPREAD" else job.count)
@@ -59,23 +61,23 @@ def _too_large(cluster: Cluster, job: Job) -> str | None:
         each[name] = max(each.get(name, (0, 0)), (copies, nodes))
     room = sum(copies * nodes for copies, nodes in each.values())
     if not room:
-        return f"Only {listed(f'pool {name}' for name in each)} could hold such an ask, and can never have a node"
+        return (
+            f"Only {pools(map(str, each))} could hold such a {words.noun}, but can never have a node in this scenario"
+        )
     if strategy and room < job.count:
         return (
-            f"A placement group starts whole or not at all, and with every pool at its largest there is room for "
-            f"{room:,.0f} of its {job.count:,} bundles"
+            f"A placement group starts only when all its bundles fit at once. Even with every pool at its maximum, "
+            f"there is room for only {room:,.0f} of its {job.count:,} bundles"
         )
     return None
 
 
-def _over_max(job: Job, queues: list[Queue]) -> str | None:
+def _over_max(job: Job, queues: list[Queue], words: Wording) -> str | None:
     for queue in queues:
         for name, most in effective_limit(queue.max).items():
             if (asked := job.resources.get(name, 0)) > most:
-                return (
-                    f"One ask needs {describe_amount(asked, name)}, and the max of {queue.path} is "
-                    f"{describe_amount(most, name)}"
-                )
+                requested, limit = describe_amount(asked, name), describe_amount(most, name)
+                return f"Each {words.noun} requests {requested}, but {queue.path} has a limit of {limit}"
     return None
 
 
@@ -91,9 +93,11 @@ def rejected(reading: Reading) -> Iterator[Finding]:
     alike: dict[tuple[str, type[Cause]], list[str]] = {}
     for name, (_, cause) in firsts.items():
         alike.setdefault((reading.ledger.jobs[name].queue, type(cause)), []).append(name)
+    words = wording_for(reading.run.scenario)
     totals = {key: sum(counts[name] for name in names) for key, names in alike.items()}
     for key in sorted((key for key in alike if totals[key]), key=lambda key: -totals[key]):
         names, total = alike[key], totals[key]
         time, cause = firsts[names[0]]
-        title = f"{counted(total, 'ask')} of {listed(names, 3)} {verb(total, 'was', 'were')} rejected"
-        yield Finding("rejected", title, f"First at {clock(time)}. {because(cause)}.", time, job=names[0], queue=key[0])
+        title = f"{words.asks(total)} of {listed(names, 3)} {were(total)} rejected"
+        text = f"The first rejection was at {clock(time)}. {words.describe(cause)}."
+        yield Finding("rejected", title, text, time, job=names[0], queue=key[0])

@@ -1,9 +1,12 @@
-"""A finding, and the phrases that findings share."""
+"""A finding, the part through which a system adds its own, and the phrases that findings share."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from ...notation.durations import TICKS_PER_SECOND, format_clock
+from ...registry import Part
+from ..figures import Reading
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,18 @@ class Finding:
 
     def to_data(self) -> dict[str, Any]:
         return asdict(self) | {"time": self.time / TICKS_PER_SECOND}
+
+
+class SystemFindings(Part):
+    module = "findings"
+
+    def own_findings(self, reading: Reading) -> Iterable[Finding]:
+        """The worst first. They are listed ahead of the general ones."""
+        return ()
+
+    def preemption_delay(self, reading: Reading, queue: str) -> int:
+        """For a scheduler: the ticks for which a queue that is below its guarantee waits before it may preempt."""
+        return 0
 
 
 def clock(ticks: int) -> str:

@@ -6,28 +6,29 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 
 from ...notation.durations import ticks
-from ...notation.phrases import counted, listed, verb
+from ...notation.phrases import counted, listed
 from ...scenario.model.figures import FIGURES
 from ...simulation.causes import AtStart, NodeFailed, Reclaimed, Resized
 from ...simulation.events import AskEnded, NodeLaunched, NodeRemoved, Outcome
 from ...simulation.ledger import TICKS_PER_HOUR
 from ..figures import Reading
 from ..figures.bills import NodeBill
-from ..wording import because
+from ..wording import wording_for
+from ..wording.phrases import were
 from .finding import Finding, clock, percent
 
 _NOTABLE_IDLE_SHARE = 0.1
 _SOON_SECONDS = 300
 _BACK_OFF_SECONDS = 1800
 """An autoscaler may wait this long before it tries again after a node that never joined."""
-_FUTILE_ROUNDS = 2
+_USELESS_ROUNDS = 2
 _BUSY_ROUNDS = 3
 _NOTABLE_RELAUNCH_SHARE = 0.25
 _NOT_THE_AUTOSCALER = (AtStart, Resized, NodeFailed, Reclaimed)
 
 
 def idle_nodes(reading: Reading) -> Iterator[Finding]:
-    """By cost, or by node-hours where no node has a price. Ray's head is idle by design, so it is left out."""
+    """By cost, or by node-hours where no node has a price. The head node is idle by design, so it is left out."""
     nodes = reading.bills.nodes.values()
     workers = [node for node in nodes if node.launch.pool is not None]
     priced = any(node.price for node in workers)
@@ -49,15 +50,17 @@ def idle_nodes(reading: Reading) -> Iterator[Finding]:
     mostly_booting = booting > idle / 2
     time, most = _most_idle([node for node in workers if node.launch.pool == pool], booting=mostly_booting)
     parts = {"while they booted": booting, "while they were ready and empty": idle - booting}
-    sentences = [
-        f"That is {percent(idle, total)} of the {'cost' if priced else 'whole'}: "
-        f"{listed(f'{spell(part)} {when}' for when, part in parts.items() if round(part, 3))}.",
-        f"Pool {pool} accounts for {spell(by_pool[pool])} of it." if by_pool[pool] < idle * 0.995 else "",
-        f"At {clock(time)}, {counted(most, 'node')} of pool {pool} {verb(most, 'was', 'were')} "
-        f"{'booting' if mostly_booting else 'empty'}." * bool(most),
-    ]
-    text = " ".join(filter(None, sentences))
-    yield Finding("idle_cost", f"{spell(idle)} went on nodes that ran nothing", text, time, pool=pool)
+    text = (
+        f"That is {percent(idle, total)} of the total {'cost' if priced else 'node-hours'}: "
+        f"{listed(f'{spell(part)} {when}' for when, part in parts.items() if round(part, 3))}."
+    )
+    if by_pool[pool] < idle * 0.995:
+        text += f" Pool {pool} accounts for {spell(by_pool[pool])} of it."
+    if most:
+        state = "booting" if mostly_booting else "empty"
+        text += f" At {clock(time)}, {counted(most, 'node')} of pool {pool} {were(most)} {state}."
+    title = f"{spell(idle)} {'was' if priced else 'were'} spent on nodes while they ran nothing"
+    yield Finding("idle_cost", title, text, time, pool=pool)
 
 
 def _most_idle(nodes: list[NodeBill], *, booting: bool) -> tuple[int, int]:
@@ -79,36 +82,37 @@ class _Turnover:
     """A pool's removals that a launch of the same machine soon followed."""
 
     launches: int = 0
-    undone: list[NodeRemoved] = field(default_factory=list)
+    relaunched: list[NodeRemoved] = field(default_factory=list)
     rounds: int = 0
     """How often launching began again after fresh removals."""
     longest_gap: int = 0
     last_removal: int = -1
-    longest_futile_chain: int = 0
+    longest_useless_chain: int = 0
 
 
 def relaunch_loops(reading: Reading) -> Iterator[Finding]:
-    """Either the same useless node comes and goes, or much of a pool's buying replaces what it has just given back."""
-    if sum(pool.terminated for pool in reading.ledger.pools.values()) < _FUTILE_ROUNDS:
+    """Either the same useless node comes and goes, or many of a pool's launches replace a node just removed."""
+    if sum(pool.terminated for pool in reading.ledger.pools.values()) < _USELESS_ROUNDS:
         return
     useful = {
         event.node for event in reading.run.events if isinstance(event, AskEnded) and event.outcome is Outcome.COMPLETED
     }
-    for name, pool in sorted(_turnovers(reading, useful).items(), key=lambda each: -len(each[1].undone)):
-        restless = pool.rounds >= _BUSY_ROUNDS and len(pool.undone) >= _NOTABLE_RELAUNCH_SHARE * pool.launches
-        if not restless and pool.longest_futile_chain < _FUTILE_ROUNDS:
+    for name, pool in sorted(_turnovers(reading, useful).items(), key=lambda each: -len(each[1].relaunched)):
+        churning = pool.rounds >= _BUSY_ROUNDS and len(pool.relaunched) >= _NOTABLE_RELAUNCH_SHARE * pool.launches
+        if not churning and pool.longest_useless_chain < _USELESS_ROUNDS:
             continue
-        futile = sum(removal.node not in useful for removal in pool.undone)
-        commonest = Counter(type(removal.cause) for removal in pool.undone).most_common(1)[0][0]
-        typical = next(removal for removal in pool.undone if type(removal.cause) is commonest)
-        wasted = f" {futile:,} of the removed nodes had seen no ask through to its end." if futile else ""
-        gap = f"within {clock(pool.longest_gap)} of" if pool.longest_gap else "with"
+        wasted_nodes = sum(removal.node not in useful for removal in pool.relaunched)
+        commonest = Counter(type(removal.cause) for removal in pool.relaunched).most_common(1)[0][0]
+        typical = next(removal for removal in pool.relaunched if type(removal.cause) is commonest)
+        words = wording_for(reading.run.scenario)
+        wasted = f" No {words.noun} ever finished on {wasted_nodes:,} of the removed nodes." if wasted_nodes else ""
+        gap = f"within {clock(pool.longest_gap)} of" if pool.longest_gap else "at the same moment as"
         yield Finding(
             "relaunch_loop",
-            f"Pool {name} removed nodes and launched them again, {pool.rounds:,} times over",
-            f"{len(pool.undone):,} of its {pool.launches:,} launches came {gap} the removal of the "
-            f"same machine.{wasted} For example, {typical.node} went at {clock(typical.time)}: "
-            f"{because(typical.cause)}.",
+            f"Pool {name} removed nodes and launched them again, {pool.rounds:,} times",
+            f"{len(pool.relaunched):,} of its {pool.launches:,} launches came {gap} the removal of a node of the same "
+            f"type.{wasted} For example, {typical.node} was removed at {clock(typical.time)}, because "
+            f"{words.describe(typical.cause)}.",
             typical.time,
             pool=name,
         )
@@ -130,12 +134,12 @@ def _turnovers(reading: Reading, useful: set[str | None]) -> dict[str, _Turnover
         joined = recent and reading.bills.nodes[recent[-1].node].ready_at is not None
         if recent and event.time - recent[-1].time <= ticks(_SOON_SECONDS if joined else _BACK_OFF_SECONDS):
             removal = recent.pop()
-            pool.undone.append(removal)
+            pool.relaunched.append(removal)
             pool.longest_gap = max(pool.longest_gap, event.time - removal.time)
             if removal.time > pool.last_removal:
                 pool.rounds += 1
                 pool.last_removal = removal.time
             if removal.node not in useful:
                 chains[event.node] = chains[removal.node] + 1
-                pool.longest_futile_chain = max(pool.longest_futile_chain, chains[event.node])
+                pool.longest_useless_chain = max(pool.longest_useless_chain, chains[event.node])
     return pools

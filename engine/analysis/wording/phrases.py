@@ -1,19 +1,89 @@
-"""What the wording of every system shares."""
+"""Phrases that the wording of every system shares."""
 
-from functools import singledispatch
-from importlib import import_module
+from collections.abc import Iterable
 
-from ...simulation.causes import Cause
+from ...notation.durations import format_duration
+from ...notation.phrases import listed, verb
+from ...notation.quantities import describe_amount, describe_resources
+from ...simulation.causes import Amounts
+from ...simulation.reasons.pending import LimitUse, Misfit
+from ...simulation.reasons.still_up import IdleTimer
+
+_EXACT_SECONDS = 60
 
 
-@singledispatch
-def because(cause: Cause) -> str:
-    """A cause as a clause that follows a colon: "1,497 asks pending, launch limit 5".
+def amounts(named: Amounts) -> str:
+    return describe_resources(dict(named))
 
-    The cause of a `Noted` event stands alone, so it is a whole sentence. Neither ends in a full stop.
-    """
-    # Loaded on first need, because it loads every policy and most commands word nothing.
-    import_module(".systems", __package__)
-    if (words := because.dispatch(type(cause))) is because.dispatch(object):
-        raise NotImplementedError(f"{type(cause).__name__} has no wording")
-    return words(cause)
+
+def pools(names: Iterable[str]) -> str:
+    """With no names, it is the head node, which is in no pool."""
+    given = list(names)
+    return f"{verb(len(given), 'pool', 'pools')} {listed(given)}" if given else "the head node"
+
+
+def clauses(items: Iterable[str], most: int = 4) -> str:
+    """Like `listed`, for items that hold commas or "and" themselves."""
+    given = list(items)
+    if len(given) > most:
+        given[most - 1 :] = [f"likewise for {len(given) - most + 1:,} more"]
+    return "; and ".join(filter(None, ["; ".join(given[:-1]), *given[-1:]]))
+
+
+def only(named: Amounts) -> str:
+    return f"only {amounts(named)}" if any(amount for _, amount in named) else amounts(named)
+
+
+def are(count: int) -> str:
+    return verb(count, "is", "are")
+
+
+def were(count: int) -> str:
+    return verb(count, "was", "were")
+
+
+def roughly(seconds: float) -> str:
+    """Past a minute, fractions of a second only get in the way."""
+    return format_duration(round(seconds) if seconds > _EXACT_SECONDS else seconds)
+
+
+def span(first: str, last: str) -> str:
+    """`2m to 5m`, or `2m` if both ends read the same."""
+    return first if first == last else f"{first} to {last}"
+
+
+def so_far(timer: IdleTimer) -> str:
+    return span(roughly(timer.shortest), roughly(timer.longest))
+
+
+def moments(first: float, last: float) -> str:
+    """`at 2m`, or `between 2m and 5m`."""
+    return (
+        f"at {roughly(first)}" if roughly(first) == roughly(last) else f"between {roughly(first)} and {roughly(last)}"
+    )
+
+
+def percent(share: float) -> str:
+    return f"{round(100 * share, 1):g}%"
+
+
+def queue_usage(use: LimitUse, kind: str, noun: str) -> str:
+    """How a queue stands against its limit or guarantee, where one more ask would take it over."""
+    most, used, asked = (describe_amount(each, use.resource) for each in (use.limit, use.used, use.asked))
+    if use.asked > use.limit:
+        return f"{use.queue} has a {kind} of {most}, which is less than the {asked} that one {noun} requests"
+    if use.used == use.limit:
+        return f"{use.queue} is at its {kind} of {most}"
+    if use.used > use.limit:
+        return f"{use.queue} uses {used}, which is already over its {kind} of {most}"
+    return f"{use.queue} uses {used}, and {asked} more would put it over its {kind} of {most}"
+
+
+def mismatch(misfit: Misfit, noun: str) -> str:
+    """What a pool's node lacks. It follows "such a node"."""
+    lacks = [f"offers {only(misfit.offers)}"] if misfit.offers else []
+    if misfit.wrong_labels:
+        lacks.append(f"lacks the labels that the {noun} selects")
+    if misfit.taints:
+        lacks.append(f"has the taint {listed(misfit.taints)}, which the {noun} does not tolerate")
+    return listed(lacks) or "has no single GPU that is large enough"

@@ -1,9 +1,20 @@
 """Why is it pending?"""
 
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from ..causes import Amounts
 from . import Reason
+
+
+class Blocker(Reason, frozen=True):
+    """A scheduler's reason for leaving an ask pending."""
+
+    rank: ClassVar[int]
+    """The lowest comes first in an answer. It would keep the ask waiting even if all later ones were removed."""
+
+
+class LackOfRoom(Blocker, frozen=True):
+    """A new node, or a preemption, could remove it."""
 
 
 class LimitUse(NamedTuple):
@@ -18,14 +29,16 @@ class LimitUse(NamedTuple):
     """By one ask."""
 
 
-class QueueMax(Reason, frozen=True):
+class QueueMax(Blocker, frozen=True):
     code = "queue_max"
+    rank = 60
     limits: tuple[LimitUse, ...]
     """Each one that the ask would pass, the leaf's first."""
 
 
-class MaxApplications(Reason, frozen=True):
+class MaxApplications(Blocker, frozen=True):
     code = "max_applications"
+    rank = 30
     limits: tuple[tuple[str, int], ...]
     """Each queue that is at its limit, the leaf first."""
     waiting: int
@@ -43,16 +56,18 @@ class Misfit(NamedTuple):
     """Those that the ask does not tolerate."""
 
 
-class NeverFits(Reason, frozen=True):
+class NeverFits(Blocker, frozen=True):
     code = "never_fits"
+    rank = 10
     asked: Amounts
     """For a STRICT_PACK group, the sum of its bundles."""
     bundles: int
     pools: tuple[Misfit, ...]
 
 
-class NoRoom(Reason, frozen=True):
+class NoRoom(LackOfRoom, frozen=True):
     code = "no_room"
+    rank = 90
     asked: Amounts
     """Of each resource that falls short. For a placement group, the sum of its bundles."""
     free: Amounts
@@ -63,8 +78,9 @@ class NoRoom(Reason, frozen=True):
     bundles: int = 1
 
 
-class Fragmented(Reason, frozen=True):
+class Fragmented(LackOfRoom, frozen=True):
     code = "fragmented"
+    rank = 80
     asked: Amounts
     free: Amounts
     most_on_one: Amounts
@@ -101,10 +117,11 @@ class HalfStarted(Reason, frozen=True):
     holders: tuple[Holder, ...]
 
 
-class GangIncomplete(Reason, frozen=True):
+class GangIncomplete(Blocker, frozen=True):
     """A YuniKorn gang, or a placement group of Ray's."""
 
     code = "gang_incomplete"
+    rank = 100
     with_room: int
     members: int
     lacking: tuple[str, ...]
@@ -115,15 +132,17 @@ class GangIncomplete(Reason, frozen=True):
     style: str | None = None
 
 
-class VictimLeaving(Reason, frozen=True):
+class VictimLeaving(Blocker, frozen=True):
     code = "victim_leaving"
+    rank = 40
     victims: int
     grace_periods: tuple[tuple[str, float], ...]
     """By the victims' job."""
 
 
-class SchedulerDown(Reason, frozen=True):
+class SchedulerDown(Blocker, frozen=True):
     code = "scheduler_down"
+    rank = 20
     back_at: float
 
 

@@ -1,20 +1,24 @@
 """The reasons that only YuniKorn gives, and the ways in which a node or a victim loses under it."""
 
+from typing import Literal
+
 from ...simulation.causes import Amounts, Cause
 from ...simulation.reasons import Reason
-from ...simulation.reasons.pending import LimitUse
+from ...simulation.reasons.pending import Blocker, LackOfRoom, LimitUse
 
 
-class NodeReserved(Reason, frozen=True):
+class NodeReserved(LackOfRoom, frozen=True):
     code = "node_reserved"
+    rank = 70
     nodes: int
     """Those that have room for the ask."""
     jobs: tuple[str, ...]
     """Whose asks have reserved them."""
 
 
-class PhantomUsage(Reason, frozen=True):
+class PhantomUsage(Blocker, frozen=True):
     code = "phantom_usage"
+    rank = 50
     queue: str
     resource: str
     reported: float
@@ -158,14 +162,12 @@ class FirstVictim(Cause, frozen=True):
 class Spared(Cause, frozen=True):
     """A job whose asks rank behind the victim."""
 
-    trait: str
-    """`opted_out`, `driver`, `priority`, `older` or `unhelpful`."""
+    trait: Literal["opted_out", "driver", "priority", "older", "unhelpful"]
 
 
 class OutOfReach(Cause, frozen=True):
     queue: str
-    barrier: str
-    """A value of `reach.Barrier`, or `priority`."""
+    barrier: Literal["fence", "priority_fence", "disabled", "guarantee", "priority"]
 
 
 class Elsewhere(Cause, frozen=True):

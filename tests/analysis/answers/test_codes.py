@@ -1,23 +1,66 @@
 import re
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
+from types import NoneType, SimpleNamespace, UnionType
+from typing import Literal, Union, get_args, get_origin, get_type_hints
 
-from engine.analysis.wording import because, systems  # noqa: F401  (it defines every reason)
-from engine.simulation.causes import Cause
+import pytest
+
+from engine import registry
+from engine.analysis.wording import wording_for
+from engine.simulation import causes
 from engine.simulation.reasons import Reason
 from tests.support import descendants
 
 PAGE = Path(__file__).parents[3] / "docs/why.md"
 
+for system in registry.systems():
+    for name in (f"{system.package}.causes", f"{system.package}.reasons"):
+        if find_spec(name):
+            import_module(name)
 
-REASONS = [each for each in descendants(Reason) if hasattr(each, "code")]
+KINDS = [each for each in descendants(causes.Cause) if each.__module__.startswith("engine.")]
+REASONS = [each for each in KINDS if hasattr(each, "code")]
+NEVER_WORDED = {"Reason", "Blocker", "LackOfRoom", "LaunchLimit", "Contest", "CountsOn", "ActionOutcome", "Refused"}
+"""Base classes, and one that answers always turn into another."""
+PLAIN = {str: "cpu", int: 2, float: 2.0, bool: False}
 
 
-def test_the_manual_lists_every_code_and_no_other():
-    tables = PAGE.read_text().partition("## Why is it pending?")[2]
+def example(annotation):
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin is Literal:
+        return arguments[0]
+    if origin in (Union, UnionType):
+        return example(next(each for each in arguments if each is not NoneType))
+    if origin is tuple:
+        return tuple(example(each) for each in arguments if each is not ...)
+    if annotation is causes.Cause or annotation is Reason:
+        return causes.NodeFailed()
+    if fields := getattr(annotation, "__struct_fields__", None) or getattr(annotation, "_fields", None):
+        hints = get_type_hints(annotation)
+        return annotation(**{name: example(hints[name]) for name in fields})
+    return PLAIN[annotation] if annotation in PLAIN else annotation()
+
+
+def wording_that_meets(kind):
+    """With the policies of the system that defines it. A general kind needs none, unless it is Kubernetes'."""
+    scheduler, autoscaler = next(iter(registry.schedulers().values())), registry.NO_AUTOSCALER
+    for system in registry.systems():
+        on_kubernetes = system.node_autoscaler and registry.Feature.KUBERNETES_NODES in system.node_autoscaler.has
+        if system.package in kind.__module__ or (on_kubernetes and "engine.kubernetes" in kind.__module__):
+            scheduler, autoscaler = system.placement or scheduler, system.node_autoscaler or autoscaler
+    return wording_for(SimpleNamespace(placement=scheduler, node_autoscaler=autoscaler))
+
+
+def test_the_manual_lists_the_codes_of_every_registered_system_and_no_other():
+    tables = PAGE.read_text().partition("## Codes")[2]
     listed = {code for cell in re.findall(r"^\| (`.*?) \|", tables, re.MULTILINE) for code in re.findall(r"\w+", cell)}
     assert listed == {each.code for each in REASONS}
 
 
-def test_every_reason_has_words():
-    live = {each.__module__ + each.__name__: each for each in REASONS}  # `slots=True` leaves a first draft of a class.
-    assert [each for each in live.values() if because.dispatch(each) is because.dispatch(Cause)] == []
+@pytest.mark.parametrize("kind", [each for each in KINDS if each.__name__ not in NEVER_WORDED])
+def test_every_cause_and_reason_has_words_that_say_pod_or_task_and_never_ask(kind):
+    text = wording_that_meets(kind).describe(example(kind))
+    assert text
+    assert not re.search(r"\basks?\b|\bNone\b|[{}]|\.$", text)

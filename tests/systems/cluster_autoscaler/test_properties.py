@@ -6,7 +6,6 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.analysis.wording import because
 from engine.kubernetes.placement_rules import NodeInfo
 from engine.kubernetes.pods import Pod
 from engine.run import build
@@ -20,7 +19,7 @@ from engine.systems.cluster_autoscaler.policy.estimator import estimate
 from engine.systems.cluster_autoscaler.policy.unneeded_nodes import RemovalSimulator
 from engine.systems.ray.policy.scheduler.scheduler import RayScheduler
 from engine.systems.yunikorn.policy import yunikorn
-from tests.support import run_checked
+from tests.support import in_words, run_checked
 
 EXPANDERS = ["least-waste", "random", "most-pods", "least-nodes", "priority", "price"]
 
@@ -129,9 +128,9 @@ def test_no_launch_passes_a_max_and_every_cause_has_words(scenario):
         if isinstance(event, NodeLaunched | NodeRemoved):
             sizes[event.pool] += 1 if isinstance(event, NodeLaunched) else -1
         cause = getattr(event, "cause", None)
-        if not type(cause).__module__.startswith("engine.autoscalers"):
+        if not type(cause).__module__.startswith("engine.systems.cluster_autoscaler"):
             continue
-        assert because(cause)
+        assert in_words(result, cause)
         if isinstance(event, NodeLaunched):
             assert sizes[event.pool] <= (pools[event.pool].max or sizes[event.pool])
             assert sizes.total() <= (scenario.autoscaler.max_workers or sizes.total())

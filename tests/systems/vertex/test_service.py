@@ -2,10 +2,9 @@ import pytest
 from typer.testing import CliRunner
 
 from engine import ScenarioError, load_scenario, parse_scenario, simulate, with_settings
-from engine.analysis.wording import because
 from engine.cli import app
 from engine.simulation.events import Noted
-from tests.support import events_of, run_checked
+from tests.support import events_of, in_words, run_checked
 
 CPUS = "resources: {cpu: 4}"
 N1 = "machine_type: n1-standard-8"
@@ -21,7 +20,7 @@ def resize(to):
 
 
 def told(run):
-    return [because(event.cause) for event in events_of(run, Noted)]
+    return [in_words(run, event.cause) for event in events_of(run, Noted)]
 
 
 @pytest.mark.parametrize(

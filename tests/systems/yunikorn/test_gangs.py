@@ -1,8 +1,7 @@
 import pytest
 
-from engine.analysis.wording import because
 from engine.simulation.events import AskPlaced, Noted
-from tests.support import events_of, run_checked, seconds
+from tests.support import events_of, in_words, run_checked, seconds
 
 
 def starts(run, job):
@@ -10,7 +9,7 @@ def starts(run, job):
 
 
 def notes(run):
-    return [(event.time / 1000, because(event.cause)) for event in events_of(run, Noted)]
+    return [(event.time / 1000, in_words(run, event.cause)) for event in events_of(run, Noted)]
 
 
 def test_the_gang_timeout_counts_from_the_first_placeholders_placement():

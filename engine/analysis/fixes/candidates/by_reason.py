@@ -7,7 +7,6 @@ from ....scenario.model.queues import lineage
 from ....simulation.reasons import Question
 from ....systems.yunikorn.queue_properties import PROPERTIES, inherited, value_of
 from ...answers import Answer
-from ...answers.no_node import LACK_OF_ROOM
 from ..goals import AsksStart, Goal
 from ..situation import MOST_POOLS, Situation
 from . import faults, fit, growth, preferences, queues, removal
@@ -126,7 +125,7 @@ BEYOND_SETTINGS = {
 }
 """Facts about one reason. None says that no setting helps, since one may change how the moment came about."""
 
-CURED_BY_ANY_START = (*LACK_OF_ROOM, "gang_incomplete", "passed_over", "half_started")
+CURED_BY_ANY_START = ("no_room", "fragmented", "node_reserved", "gang_incomplete", "passed_over", "half_started")
 PASSING = ("node_booting", "next_pass", "not_shown", "preemption_delay", "victim_leaving")
 """These end by themselves, so a fix that runs into one needs no second change."""
 

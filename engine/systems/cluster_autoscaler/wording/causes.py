@@ -1,108 +1,110 @@
-"""Words for Cluster Autoscaler's causes."""
+"""Words for what Cluster Autoscaler did, and for the notes that it leaves in the log."""
 
-from ....analysis.wording.phrases import because
+from ....analysis.wording import Wording
 from ....notation.durations import format_clock, format_duration
 from ....notation.phrases import counted, listed
+from ....simulation.causes import Cause
 from .. import causes
 
-CHOICES = {
-    "least-waste": "as it leaves less CPU and memory idle",
-    "most-pods": "as it takes more asks",
-    "least-nodes": "as it needs fewer nodes",
-    "priority": "for its higher priority",
-    "price": "as the better value for a cluster of this size",
-    "random": "at random",
+_PREFERENCES = {
+    "least-waste": "the pool that leaves the least CPU and memory unused",
+    "most-pods": "the pool that holds the most pods",
+    "least-nodes": "the pool that needs the fewest nodes",
+    "priority": "the pool with the highest priority",
+    "price": "the pool that is the best value for a cluster of this size",
+    "random": "any suitable pool",
 }
 _LIMITS = {
-    "pool_max": "the pool's max of {}",
-    "cluster_max": "the cluster's max of {}",
-    "launch_limit": "the limit of {} at once",
+    "pool_max": "The pool's maximum of {}",
+    "cluster_max": "The cluster's maximum of {}",
+    "launch_limit": "The limit of {} in one scale-up",
 }
+
+
+def _scale_up(cause: Cause, words: Wording) -> str | None:
+    match cause:
+        case causes.Unschedulable():
+            parts = [f"there was no room for {words.asks(cause.asks, 'pending')}"]
+            if cause.limit:
+                limit = _LIMITS[cause.limit.kind].format(counted(cause.limit.nodes, "node"))
+                parts.append(f"{limit} left room for only {cause.helped:,} of them")
+            elif cause.helped < cause.asks:
+                parts.append(f"This pool suits {cause.helped:,} of them")
+            if cause.expander:
+                parts.append(f"The pool was chosen over {listed(cause.passed_over)}, because {prefers(cause.expander)}")
+            return ". ".join(parts)
+        case causes.BelowMin():
+            return f"the pool was below its minimum of {counted(cause.min, 'node')}"
+        case causes.BackingOff():
+            why = "the cloud had no capacity for it" if cause.no_capacity else "its last nodes took too long to boot"
+            return (
+                f"Pool {cause.pool} is in backoff and gets no new node for {format_duration(cause.rest)}, because {why}"
+            )
+        case causes.PoolsAtMax():
+            pools = listed(f"pool {pool} is at its maximum of {counted(most, 'node')}" for pool, most in cause.pools)
+            return f"No node can be added for {words.asks(cause.asks, 'pending')}, because {pools}"
+        case causes.ClusterAtMax():
+            asks, most = words.asks(cause.asks, "pending"), counted(cause.max, "node")
+            return f"No node can be added for {asks}, because the cluster is at its maximum of {most}"
+        case causes.FitsNoPool():
+            what = "all its bundles together" if cause.whole_group else f"one of its {words.noun}s"
+            return f"No node will be added for job {cause.job}, because no pool's node could hold {what}"
+        case causes.Expendable():
+            return f"No node will be added for job {cause.job}, because {expendable(cause.priority, cause.cutoff)}"
+        case causes.RoomHeldByExpendable():
+            why = left_to_preemption(cause.cutoff, words)
+            return f"No node will be added for some pending {words.noun}s, because they {why}"
+    return None
+
+
+def _scale_down(cause: Cause, words: Wording) -> str | None:
+    match cause:
+        case causes.NeverReady():
+            return f"it was still not ready after the maximum provision time of {format_duration(cause.allowed)}"
+        case causes.Empty():
+            but_for = f" except for {words.asks(cause.expendable, 'expendable')}" if cause.expendable else ""
+            return f"it was empty{but_for}, and {_unneeded(cause.unneeded_time)}"
+        case causes.Underused():
+            moved = f"the other nodes had room for its {words.asks(cause.asks)}"
+            if not cause.resource:
+                return f"it {_unneeded(cause.unneeded_time)}, and {moved}"
+            return (
+                f"it {_unneeded(cause.unneeded_time)}. Its {utilisation(cause.resource)} was {cause.share:.0%}, "
+                f"against a threshold of {cause.threshold:.0%}, and {moved}"
+            )
+        case causes.ScaleDownHeld():
+            nodes, until = counted(cause.nodes, "unneeded node"), format_clock(cause.until)
+            return f"Cluster Autoscaler keeps {nodes} until at least {until}, because {delay(cause.after, cause.delay)}"
+    return None
+
+
+def prefers(expander: str) -> str:
+    return f"the {expander} expander picks {_PREFERENCES[expander]}"
+
+
+def expendable(priority: int, cutoff: int) -> str:
+    return f"its priority of {priority} is below the cutoff of {cutoff}, which makes it expendable"
+
+
+def left_to_preemption(cutoff: int, words: Wording) -> str:
+    return (
+        f"would fit in place of expendable {words.noun}s, whose priority is below {cutoff}. "
+        "Cluster Autoscaler leaves it to the scheduler to preempt those"
+    )
+
+
+def utilisation(resource: str) -> str:
+    return f"{resource.upper() if resource in ('cpu', 'gpu') else resource} utilisation"
+
+
+def delay(after: str, seconds: float) -> str:
+    return (
+        f"scale-down pauses for {format_duration(seconds)} after a node is {'added' if after == 'add' else 'removed'}"
+    )
 
 
 def _unneeded(seconds: float) -> str:
-    return f"not needed for at least {format_duration(seconds)}" if seconds else "not needed"
+    return f"had been unneeded for at least {format_duration(seconds)}" if seconds else "was unneeded"
 
 
-@because.register
-def _unschedulable(cause: causes.Unschedulable) -> str:
-    clauses = [f"no room for {counted(cause.asks, 'pending ask')}"]
-    if cause.limit:
-        limit = _LIMITS[cause.limit.kind].format(counted(cause.limit.nodes, "node"))
-        clauses.append(f"{limit} allows for {cause.helped:,} of them")
-    elif cause.helped < cause.asks:
-        clauses.append(f"this pool suits {cause.helped:,} of them")
-    if cause.expander:
-        clauses.append(f"picked over {listed(cause.passed_over)} {CHOICES[cause.expander]}")
-    return "; ".join(clauses)
-
-
-@because.register
-def _below_min(cause: causes.BelowMin) -> str:
-    return f"the pool was below its min of {counted(cause.min, 'node')}"
-
-
-@because.register
-def _never_ready(cause: causes.NeverReady) -> str:
-    return f"still not ready after the {format_duration(cause.allowed)} allowed to boot"
-
-
-@because.register
-def _empty(cause: causes.Empty) -> str:
-    but_for = f" but for {counted(cause.expendable, 'expendable ask')}" if cause.expendable else ""
-    return f"empty{but_for}, and {_unneeded(cause.unneeded_time)}"
-
-
-@because.register
-def _underused(cause: causes.Underused) -> str:
-    facts = [f"room on other nodes for its {counted(cause.asks, 'ask')}"]
-    if cause.resource:
-        facts.insert(0, f"{cause.share:.0%} of its {cause.resource} in use (threshold {cause.threshold:.0%})")
-    return f"{_unneeded(cause.unneeded_time)}, with {listed(facts)}"
-
-
-@because.register
-def _backing_off(cause: causes.BackingOff) -> str:
-    why = "the cloud had none" if cause.no_capacity else "the last took too long to boot"
-    return f"No {cause.pool} node will be added for {format_duration(cause.rest)}: {why}"
-
-
-@because.register
-def _pools_at_max(cause: causes.PoolsAtMax) -> str:
-    pools = [f"{pool} is at its max of {counted(most, 'node')}" for pool, most in cause.pools]
-    return f"No node can be added for {counted(cause.asks, 'pending ask')}: {listed(pools)}"
-
-
-@because.register
-def _cluster_at_max(cause: causes.ClusterAtMax) -> str:
-    asks = counted(cause.asks, "pending ask")
-    return f"No node can be added for {asks}: the cluster is at its max of {counted(cause.max, 'node')}"
-
-
-@because.register
-def _fits_no_pool(cause: causes.FitsNoPool) -> str:
-    what = "all of its bundles together" if cause.whole_group else "one of its asks"
-    return f"No node will be added for {cause.job}: no pool has a node with the resources and labels for {what}"
-
-
-@because.register
-def _expendable(cause: causes.Expendable) -> str:
-    why = f"its priority of {cause.priority} is below {cause.cutoff}, so it is expendable"
-    return f"No node will be added for {cause.job}: {why}"
-
-
-@because.register
-def _room_held(cause: causes.RoomHeldByExpendable) -> str:
-    return (
-        "No node will be added for pending asks that would fit in place of expendable ones "
-        f"(priority below {cause.cutoff}): it is left to the scheduler to preempt those"
-    )
-
-
-@because.register
-def _scale_down_held(cause: causes.ScaleDownHeld) -> str:
-    change = "added" if cause.after == "add" else "removed"
-    return (
-        f"Keeping {counted(cause.nodes, 'unneeded node')} until at least {format_clock(cause.until)}: "
-        f"no node goes within {format_duration(cause.delay)} of one being {change}"
-    )
+DESCRIBERS = (_scale_up, _scale_down)

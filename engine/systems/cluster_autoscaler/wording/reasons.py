@@ -1,97 +1,78 @@
-"""Words for Cluster Autoscaler's answers."""
+"""Words for Cluster Autoscaler's answers to "why?"."""
 
-from ....analysis.wording.lists import between, pools
-from ....analysis.wording.phrases import because
+from ....analysis.wording import Wording
+from ....analysis.wording.phrases import pools, so_far, span
 from ....notation.durations import format_duration
 from ....notation.phrases import counted
+from ....simulation.causes import Cause
 from .. import reasons
-from .causes import CHOICES
+from .causes import delay, expendable, left_to_preemption, prefers, utilisation
 
 
-@because.register
-def _pool_resting(reason: reasons.PoolResting) -> str:
-    rest = "is not tried again" if reason.until is None else f"rests until {format_duration(reason.until)}"
-    return (
-        f"Pool {reason.pool} {rest}: its last nodes were not ready within the {format_duration(reason.allowed)} allowed"
-    )
+def _no_node(reason: Cause, words: Wording) -> str | None:
+    match reason:
+        case reasons.PoolResting():
+            state = (
+                "is not tried again" if reason.until is None else f"is in backoff until {format_duration(reason.until)}"
+            )
+            allowed = f"the maximum provision time of {format_duration(reason.allowed)}"
+            return f"Pool {reason.pool} {state}, because its last nodes were not ready within {allowed}"
+        case reasons.RestingAfterRefusal():
+            return (
+                f"Cluster Autoscaler has put {pools(reason.pools)} in backoff until {format_duration(reason.until)}, "
+                f"because the cloud had no capacity at {format_duration(reason.refused_at)}"
+            )
+        case reasons.ScaleUpLimit():
+            most = counted(reason.limit, "node")
+            return f"Some {words.noun}s must wait for a later scale-up, because one scale-up adds at most {most}"
+        case reasons.IsExpendable():
+            return f"No node is added for this {words.noun}, because {expendable(reason.priority, reason.cutoff)}"
+        case reasons.ExpendableRoom():
+            return f"No node is added, because this {words.noun} {left_to_preemption(reason.cutoff, words)}"
+    return None
 
 
-@because.register
-def _resting_after_refusal(reason: reasons.RestingAfterRefusal) -> str:
-    refused_at, until = format_duration(reason.refused_at), format_duration(reason.until)
-    return (
-        f"The cloud had no capacity for {pools(reason.pools)} at {refused_at}, so it is not tried again until {until}"
-    )
+def _still_up(reason: Cause, words: Wording) -> str | None:
+    match reason:
+        case reasons.ScaleDownOff():
+            return "Cluster Autoscaler removes no node, because scale-down is switched off"
+        case reasons.AboveThreshold():
+            return (
+                f"The {utilisation(reason.resource)} there is {span(f'{reason.least:.0%}', f'{reason.most:.0%}')} by "
+                f"requests, and Cluster Autoscaler considers removing a node only at {reason.threshold:.0%} or less"
+            )
+        case reasons.UnneededTimer():
+            return (
+                "Cluster Autoscaler removes a node only after it has been unneeded for "
+                f"{format_duration(reason.timeout)} without a break. The unneeded time so far is {so_far(reason)}"
+            )
+        case reasons.ScaleDownDelay():
+            until = format_duration(reason.until)
+            return f"No node is removed before {until}, because {delay(reason.after, reason.delay)}"
+        case reasons.RemovalLimit():
+            return (
+                f"Cluster Autoscaler removes at most {counted(reason.nodes, 'node')} at once, and drains at most "
+                f"{reason.drains:,} at once"
+            )
+    return None
 
 
-@because.register
-def _scale_up_limit(reason: reasons.ScaleUpLimit) -> str:
-    return f"One pass adds at most {counted(reason.limit, 'node')}, so these asks wait for a later one"
+def _choices(cause: Cause, words: Wording) -> str | None:
+    match cause:
+        case reasons.BestBy():
+            return prefers(cause.expander) if cause.expander else "it was the only pool that could help"
+        case reasons.LostBy(score=score, best=best):
+            return {  # The lowest score wins, so those of most-pods and priority are negated.
+                "least-waste": f"would have left more unused: {score:.0%} against {best:.0%}, adding CPU and memory",
+                "most-pods": f"had room for {-score:,.0f} of the pods against {-best:,.0f}",
+                "least-nodes": f"would have needed {score:,.0f} nodes against {best:,.0f}",
+                "priority": f"had a priority of {-score + 0:,.0f} against {-best + 0:,.0f}",
+                "price": f"had a worse price score, {score:,.2f} against {best:,.2f}",
+                "random": "would have done equally well. The pick among equals is random",
+            }[cause.expander]
+        case reasons.WasResting():
+            return "had been put in backoff after a failed scale-up"
+    return None
 
 
-@because.register
-def _is_expendable(reason: reasons.IsExpendable) -> str:
-    return f"Its priority of {reason.priority} is below {reason.cutoff}, so it is expendable and buys no node"
-
-
-@because.register
-def _expendable_room(reason: reasons.ExpendableRoom) -> str:
-    return (
-        f"It would fit in place of expendable asks (priority below {reason.cutoff}), so the autoscaler leaves it to "
-        "the scheduler to preempt those"
-    )
-
-
-@because.register
-def _scale_down_off(reason: reasons.ScaleDownOff) -> str:
-    return "Scale-down is switched off"
-
-
-@because.register
-def _above_threshold(reason: reasons.AboveThreshold) -> str:
-    shares = " to ".join(dict.fromkeys(f"{share:.0%}" for share in (reason.least, reason.most)))
-    return (
-        f"{shares} of the {reason.resource} is asked for, and a node is considered for removal only at "
-        f"{reason.threshold:.0%} or less"
-    )
-
-
-@because.register
-def _unneeded_timer(reason: reasons.UnneededTimer) -> str:
-    unneeded, timeout = between(reason.shortest, reason.longest), format_duration(reason.timeout)
-    return f"Not needed for {unneeded}, and a node goes only after {timeout} without a break"
-
-
-@because.register
-def _scale_down_delay(reason: reasons.ScaleDownDelay) -> str:
-    change = "added" if reason.after == "add" else "removed"
-    delay, until = format_duration(reason.delay), format_duration(reason.until)
-    return f"No node goes within {delay} of any node being {change}, so none before {until}"
-
-
-@because.register
-def _removal_limit(reason: reasons.RemovalLimit) -> str:
-    return f"At most {counted(reason.nodes, 'node')} may be going at once, only {reason.drains:,} of them with asks"
-
-
-@because.register
-def _best_by(cause: reasons.BestBy) -> str:
-    return f"picked {CHOICES[cause.expander]}" if cause.expander else "the only pool that could help"
-
-
-@because.register
-def _lost_by(cause: reasons.LostBy) -> str:
-    score, best = cause.score, cause.best
-    return {
-        "least-waste": f"more idle CPU and memory, with shares that sum to {score:.0%} against {best:.0%}",
-        "most-pods": f"room for {-score:,.0f} of the pods against {-best:,.0f}",
-        "least-nodes": f"{score:,.0f} nodes against {best:,.0f}",
-        "priority": f"a priority of {-score + 0:,.0f} against {-best + 0:,.0f}",
-        "price": f"worse value, with a price score of {score:,.2f} against {best:,.2f}",
-        "random": "as good, and the pick among equals is random",
-    }[cause.expander]
-
-
-@because.register
-def _was_resting(cause: reasons.WasResting) -> str:
-    return "resting after a failed launch"
+DESCRIBERS = (_no_node, _still_up, _choices)

@@ -1,118 +1,97 @@
-"""Words for Karpenter's answers."""
+"""Words for Karpenter's answers to "why?"."""
 
-from ....analysis.wording.lists import amounts, between
-from ....analysis.wording.phrases import because
+from ....analysis.wording import Wording
+from ....analysis.wording.phrases import amounts, so_far, span
 from ....notation.durations import format_duration
 from ....notation.phrases import counted
+from ....simulation.causes import Cause
 from .. import reasons
-from .causes import describe_limit, hourly
+from .causes import TOO_FEW_TYPES, hourly, limits_reached, on_schedule
 
-_PASSED_OVER = {
-    "too small": "too small",
-    "unsuited": "ruled out by the asks' labels or tolerations",
-    "sold out": "sold out within the last 3m",
-    "limits": "ruled out by the pool's limits or min_values",
-    "not spot": "on demand, and spot is bought first",
-    "later pool": "later by weight and then by name, and prices are never compared across pools",
+_RULED_OUT = {
+    "too small": "would have been too small",
+    "unsuited": "did not match the workload's node selector or tolerations",
+    "sold out": "had no capacity in the cloud within the last 3m",
+    "limits": "would have broken the NodePool's limits or min_values",
+    "not spot": "would have been on demand. Karpenter buys spot first",
+    "later pool": "came later by weight and then by name. Karpenter never compares prices across NodePools",
 }
 
 
-@because.register
-def _pool_limits(reason: reasons.PoolLimits) -> str:
-    return "Pool " + "; pool ".join(map(describe_limit, reason.limits))
+def _no_node(reason: Cause, words: Wording) -> str | None:
+    match reason:
+        case reasons.PoolLimits():
+            return f"Karpenter adds no node, because {limits_reached(reason.limits)}"
+        case reasons.TooFewTypes():
+            return f"Karpenter adds no node for this {words.noun}, because {TOO_FEW_TYPES}"
+        case reasons.BootTooSlow():
+            return (
+                f"Nodes of NodePool {reason.pool} take {format_duration(reason.boot_time)} to boot, but Karpenter "
+                f"deletes a node that has not registered after {format_duration(reason.allowed)}"
+            )
+    return None
 
 
-@because.register
-def _too_few_types(reason: reasons.TooFewTypes) -> str:
-    return "Too few instance types suit it to meet a requirement's min_values"
+def _still_up(reason: Cause, words: Wording) -> str | None:
+    noun = words.noun
+    match reason:
+        case reasons.ConsolidationOff():
+            return f"Karpenter keeps even empty nodes, because NodePool {reason.pool} has consolidate_after: never"
+        case reasons.OnlyWhenEmpty():
+            policy = f"NodePool {reason.pool} has the consolidation policy WhenEmpty"
+            return f"Karpenter moves no {noun} to free a node, because {policy}"
+        case reasons.QuietTimer():
+            return (
+                f"Karpenter consolidates a node only after {format_duration(reason.timeout)} in which no {noun} is "
+                f"added to it or removed. The last such change was {so_far(reason)} ago"
+            )
+        case reasons.Nominated():
+            window = format_duration(reason.window)
+            return f"Karpenter has just nominated pending {noun}s to run there, which protects a node for {window}"
+        case reasons.NodeBudget():
+            allows = f"only {reason.budget} of its nodes" if reason.budget.strip("0%") else "no node"
+            going = f". Karpenter is already removing {counted(reason.going, 'node')}" if reason.going else ""
+            budget = f"The disruption budget of NodePool {reason.pool}{on_schedule(reason.schedule)}"
+            return f"{budget} allows {allows} to be disrupted at a time{going}"
+        case reasons.NothingCheaper(offering=offering):
+            price = f" ({hourly(offering.price_per_hour)})" if offering.price_per_hour else ""
+            return (
+                f"The {noun}s that run there would not fit on the other nodes, and no instance type cheaper than the "
+                f"current {offering.instance_type or 'one'}{price} would hold them"
+            )
+        case reasons.SpotForSpot() | reasons.SavesTooLittle() | reasons.Futile():
+            return words.describe(reason.refusal)
+        case reasons.Validating():
+            until = format_duration(reason.until)
+            return f"Karpenter has planned a consolidation there, and starts it at {until} if it is still valid then"
+        case reasons.AwaitsReplacement():
+            return f"Karpenter evicts the {noun}s there only when the cheaper replacement node is ready"
+    return None
 
 
-@because.register
-def _boot_too_slow(reason: reasons.BootTooSlow) -> str:
-    boot_time, allowed = format_duration(reason.boot_time), format_duration(reason.allowed)
-    return f"Nodes of pool {reason.pool} take {boot_time} to boot, and Karpenter gives a node up after {allowed}"
+def _choices(cause: Cause, words: Wording) -> str | None:
+    match cause:
+        case reasons.CheapestFit(offering=offering):
+            price = f", at {hourly(offering.price_per_hour)}" if offering.price_per_hour else ""
+            asks = f"{words.asks(cause.asks)} planned for the node{f' ({amounts(cause.used)})' if cause.used else ''}"
+            return f"it was the cheapest instance type in NodePool {offering.pool} that holds the {asks}{price}"
+        case reasons.Dearer():
+            return f"cost as much or more, at {span(hourly(cause.least), hourly(cause.most))}"
+        case reasons.PassedOver():
+            return _RULED_OUT[cause.why]
+        case reasons.NodesPacked():
+            return (
+                f"Karpenter had {words.asks(cause.asks)} to place, and fills the largest allowed instance type before "
+                "it plans another node"
+            )
+        case reasons.FirstToPass():
+            return (
+                f"it was the first candidate whose {words.noun}s fit elsewhere at a lower cost. Karpenter starts with "
+                "the nodes that cost the most for the least disruption"
+            )
+        case reasons.Outranked():
+            return "came earlier in that order, but could not be removed" if cause.tried else "came later in that order"
+    return None
 
 
-@because.register
-def _consolidation_off(reason: reasons.ConsolidationOff) -> str:
-    return f"Pool {reason.pool} has consolidate_after: never, which keeps even empty nodes"
-
-
-@because.register
-def _only_when_empty(reason: reasons.OnlyWhenEmpty) -> str:
-    return f"Pool {reason.pool} has the policy WhenEmpty, so no ask is moved to free a node"
-
-
-@because.register
-def _quiet_timer(reason: reasons.QuietTimer) -> str:
-    quiet, timeout = between(reason.shortest, reason.longest), format_duration(reason.timeout)
-    return f"No ask has come or gone for {quiet}, and a node is consolidated only after {timeout} of that"
-
-
-@because.register
-def _nominated(reason: reasons.Nominated) -> str:
-    return f"Karpenter has just counted on the room there, which keeps a node for {format_duration(reason.window)}"
-
-
-@because.register
-def _node_budget(reason: reasons.NodeBudget) -> str:
-    schedule = f" (on the schedule {reason.schedule})" if reason.schedule else ""
-    going = f", with {counted(reason.going, 'node')} already going" if reason.going else ""
-    lets = f"only {reason.budget} of its nodes go at once" if reason.budget.strip("0%") else "no node go"
-    return f"The disruption budget of pool {reason.pool} lets {lets}{schedule}{going}"
-
-
-@because.register
-def _nothing_cheaper(reason: reasons.NothingCheaper) -> str:
-    offering = reason.offering
-    machine = f"the {offering.instance_type or 'node'} at {hourly(offering.price_per_hour)}"
-    return f"The asks there would not fit on the other nodes, and nothing cheaper than {machine} would hold them"
-
-
-@because.register
-def _refused_move(reason: reasons.SpotForSpot | reasons.SavesTooLittle | reasons.Futile) -> str:
-    return because(reason.refusal)
-
-
-@because.register
-def _validating(reason: reasons.Validating) -> str:
-    return f"Picked for removal, which starts at {format_duration(reason.until)} if it still holds when checked again"
-
-
-@because.register
-def _awaits_replacement(reason: reasons.AwaitsReplacement) -> str:
-    return "Its asks are evicted only once the cheaper replacement is ready"
-
-
-@because.register
-def _cheapest_fit(cause: reasons.CheapestFit) -> str:
-    price = f", at {hourly(cause.offering.price_per_hour)}" if cause.offering.price_per_hour else ""
-    asks = counted(cause.asks, "ask") + (f" ({amounts(cause.used)})" if cause.used else "")
-    return f"the cheapest machine of pool {cause.offering.pool} that holds the {asks} planned for it{price}"
-
-
-@because.register
-def _dearer(cause: reasons.Dearer) -> str:
-    return "no cheaper, at " + " to ".join(dict.fromkeys(map(hourly, (cause.least, cause.most))))
-
-
-@because.register
-def _passed_over(cause: reasons.PassedOver) -> str:
-    return _PASSED_OVER[cause.why]
-
-
-@because.register
-def _nodes_packed(cause: reasons.NodesPacked) -> str:
-    return (
-        f"It packs the {counted(cause.asks, 'ask')} so as to fill the largest allowed machine before it plans another"
-    )
-
-
-@because.register
-def _first_to_pass(cause: reasons.FirstToPass) -> str:
-    return "the first whose asks fit elsewhere for less, trying the highest price for the least disruption first"
-
-
-@because.register
-def _outranked(cause: reasons.Outranked) -> str:
-    return "tried earlier, and could not go" if cause.tried else "later in that order"
+DESCRIBERS = (_no_node, _still_up, _choices)

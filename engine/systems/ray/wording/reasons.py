@@ -1,66 +1,67 @@
-"""Words for the reasons that only Ray's autoscalers or Vertex AI give, and for their contests."""
+"""Words for the answers of Ray's autoscalers to "why?"."""
 
-from ....analysis.wording.phrases import because
-from ....notation.phrases import counted, verb
-from ...vertex import reasons as vertex
-from .. import reasons as ray
+from ....analysis.wording import Wording
+from ....notation.phrases import counted, listed
+from ....simulation.causes import Cause
+from .. import reasons
 
 _LOST_ON = {
-    "selector": "it would serve no label selector",
-    "gpu": "its GPUs would be wasted",
-    "resources": "it would serve fewer of the resources asked for",
-    "least_use": "it scores less on its least used resource",
-    "mean_use": "it scores less on the mean over its resources",
-    "failure": "one of its nodes has failed to join",
-    "priority": "it scores the same, and its priority is lower",
-    "name": "it scores the same, and the later name wins",
+    "selector": "would have satisfied no label selector",
+    "gpu": "had GPUs that would have gone unused",
+    "resources": "would have provided fewer of the requested resource types",
+    "least_use": "scored lower on the least used resource",
+    "mean_use": "scored lower on the mean use of all resources",
+    "failure": "had a node that failed to join",
+    "priority": "scored the same, but had a lower priority",
+    "name": "scored the same. Ray breaks such a tie by the name that sorts last",
 }
 
 
-@because.register
-def _group_ignored(reason: ray.GroupIgnored) -> str:
-    return "Idle removal overlooks this group, and takes the nodes that it counts on before the rest have come"
+def _answers(reason: Cause, words: Wording) -> str | None:
+    match reason:
+        case reasons.GroupIgnored():
+            return (
+                "The autoscaler overlooks this placement group when it looks for idle nodes, so it removes the nodes "
+                "that the group needs before the rest have arrived"
+            )
+        case reasons.UpscalingLimit():
+            return _upscaling_limit(reason)
+        case reasons.BatchLimit():
+            wants = f"{counted(reason.missing, 'more node')} in pool {reason.pool}"
+            return f"Ray 1.0 wants {wants}, but launches at most {reason.limit:,} in a pass"
+        case reasons.Crashed():
+            return f"No node is added or removed, because the autoscaler exited after {reason.failures} failed passes"
+        case reasons.StoredResult():
+            jobs = listed(reason.jobs)
+            return f"The object store there holds results of {jobs}, and Ray does not count such a node as idle"
+        case reasons.StandingRequest():
+            return (
+                f"Ray keeps the room there, because request_resources() asked for {counted(reason.bundles, 'bundle')}"
+            )
+        case reasons.BestFilled():
+            return (
+                f"its node, filled with {words.asks(reason.asks)}, had the best utilisation score. "
+                "The score favours fuller nodes, and then larger ones"
+            )
+        case reasons.Outscored():
+            filled = f" when filled with {words.asks(reason.asks)}" if reason.criterion.endswith("_use") else ""
+            scores = f" ({reason.scores[0]:,.3g} against {reason.scores[1]:,.3g})" if reason.scores else ""
+            return f"{_LOST_ON[reason.criterion]}{filled}{scores}"
+        case reasons.TakesEach():
+            unplaced = f"{words.asks(reason.without_room)} had no room on the nodes that were up or on the way"
+            return f"{unplaced}, and each new node holds {reason.asks:,}"
+    return None
 
 
-@because.register
-def _batch_limit(reason: ray.BatchLimit) -> str:
-    wants = f"{counted(reason.missing, 'more node')} in pool {reason.pool}"
-    return f"Ray 1.0 wants {wants}, and launches at most {reason.limit:,} a pass"
-
-
-@because.register
-def _crashed(reason: ray.Crashed) -> str:
-    return f"The autoscaler has stopped for good after {reason.failures} failed passes, and adds and removes nothing"
-
-
-@because.register
-def _best_filled(cause: ray.BestFilled) -> str:
-    return (
-        f"filled with {counted(cause.asks, 'ask')}, its node scores best, which favours the fuller and then the larger"
+def _upscaling_limit(reason: reasons.UpscalingLimit) -> str:
+    wants = f"The autoscaler wants {counted(reason.held, 'more node')} in pool {reason.pool}"
+    if reason.overall:
+        return f"{wants}, but launches at most {reason.limit:,} in a pass over all pools, whatever the upscaling speed"
+    limit = (
+        f"have only {reason.limit:,} booting at once" if reason.at_once else f"launch only {reason.limit:,} in a pass"
     )
+    running = counted(reason.running, "running node")
+    return f"{wants}, but with an upscaling speed of {reason.speed:g} and {running}, the pool may {limit}"
 
 
-@because.register
-def _outscored(cause: ray.Outscored) -> str:
-    holding = f"with {counted(cause.asks, 'ask')} " * (cause.criterion in ("least_use", "mean_use"))
-    scores = f", {cause.scores[0]:,.3g} against {cause.scores[1]:,.3g}" if cause.scores else ""
-    return f"{holding}{_LOST_ON[cause.criterion]}{scores}"
-
-
-@because.register
-def _takes_each(cause: ray.TakesEach) -> str:
-    homeless = f"{counted(cause.without_room, 'ask')} had no room on a node that was up or on the way"
-    return f"{homeless}, and a new node takes {cause.asks:,}{verb(cause.without_room, '', ' of them')}"
-
-
-@because.register
-def _scaled_by_hand(reason: vertex.ScaledByHand) -> str:
-    return "This Vertex AI cluster is scaled manually, so nodes come and go only when a pool is resized"
-
-
-@because.register
-def _at_ceiling(reason: vertex.AtCeiling) -> str:
-    return (
-        f"Under VPC peering, a cluster created with {counted(reason.created_with, 'node')} can have at most "
-        f"{reason.ceiling:,} with the head, and this one has that many, so it cannot be grown by hand either"
-    )
+DESCRIBERS = (_answers,)

@@ -1,1 +1,9 @@
-"""The causes and reasons of this system, put into words."""
+"""YuniKorn's causes and reasons, put into words."""
+
+from ....analysis.wording.describing import SystemWording
+from . import causes, reasons
+
+
+class YuniKornWording(SystemWording):
+    describers = (*causes.DESCRIBERS, *reasons.DESCRIBERS)
+    what_bugs_need = causes.WHAT_BUGS_NEED

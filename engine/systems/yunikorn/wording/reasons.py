@@ -1,203 +1,147 @@
-"""Words for the reasons that only YuniKorn or Ray core gives, and for their contests."""
+"""Words for YuniKorn's answers to "why?"."""
 
-from ....analysis.wording.lists import amounts
-from ....analysis.wording.phrases import because
+from ....analysis.wording import Wording
+from ....analysis.wording.phrases import amounts, are, percent
 from ....notation.durations import format_duration
-from ....notation.phrases import counted, listed, verb
+from ....notation.phrases import counted, listed
 from ....notation.quantities import describe_amount
-from ...ray import reasons as ray
-from .. import reasons as yunikorn
+from ....simulation.causes import Cause
+from .. import reasons
 
 _SPARED = {
-    "opted_out": "opted out of preemption, which puts it last",
-    "driver": "a driver, which is taken late",
-    "priority": "of higher priority",
-    "older": "older",
-    "unhelpful": "taking it would not have helped",
+    "opted_out": "had opted out of preemption, and so came last",
+    "driver": "ran a driver, and drivers are preempted after other pods",
+    "priority": "had a higher priority",
+    "older": "had older pods",
+    "unhelpful": "would not have freed anything more that was needed",
 }
 _OUT_OF_REACH = {
-    "fence": "{} lies beyond a preemption fence",
-    "priority_fence": "{} is behind a priority fence with a higher offset",
-    "disabled": "{} has preemption disabled",
-    "guarantee": "{} is protected by a guarantee",
-    "priority": "of too high a priority in {}",
+    "fence": "outside the preemption fence",
+    "priority_fence": "behind a priority fence with a higher offset",
+    "disabled": "where preemption is disabled",
+    "guarantee": "under the protection of a guarantee",
+    "priority": "with too high a priority",
 }
 
 
-def _percent(share: float) -> str:
-    return f"{round(100 * share, 1):g}%"
+def _pending(reason: Cause, words: Wording) -> str | None:
+    match reason:
+        case reasons.NodeReserved():
+            return (
+                f"The {counted(reason.nodes, 'node')} with room for this pod {are(reason.nodes)} reserved for "
+                f"{listed(reason.jobs)}, and YuniKorn places no other pod on a reserved node"
+            )
+        case reasons.PhantomUsage():
+            figures = (reason.reported, reason.real, round(reason.reported - reason.real, 4), reason.limit)
+            reported, real, leaked, limit = (describe_amount(each, reason.resource) for each in figures)
+            return (
+                f"YuniKorn counts {reported} against the {'limit' if reason.kind == 'max' else reason.kind} of {limit} "
+                f"in {reason.queue}, but the running pods use only {real}. It still counts {leaked} for pods that have "
+                "ended (YUNIKORN-2950)"
+            )
+        case reasons.BeyondQuota():
+            limit = amounts(reason.max)
+            return f"No node is requested, because starting this pod would put {reason.queue} over its limit of {limit}"
+        case reasons.NotAdmitted():
+            limit = counted(reason.max_applications, "application")
+            return f"No node is requested, because {reason.queue} is at its limit of {limit}, so this one must wait"
+        case reasons.NotMarkedYet():
+            return "The autoscaler does not know about this pod, because YuniKorn has not yet marked it unschedulable"
+    return None
 
 
-@because.register
-def _node_reserved(reason: yunikorn.NodeReserved) -> str:
-    nodes = f"{counted(reason.nodes, 'node')} with room for it {verb(reason.nodes, 'is', 'are')}"
-    return f"The {nodes} reserved for {listed(reason.jobs)}, and a reserved node takes no other ask"
+def _no_preemption(reason: Cause, words: Wording) -> str | None:
+    match reason:
+        case reasons.PreemptionDelay():
+            return (
+                f"A pod in {reason.queue} may preempt only after a delay of {format_duration(reason.delay)}. "
+                f"For the oldest of these pods, that preemption delay ends at {format_duration(reason.first_at)}"
+            )
+        case reasons.Fenced():
+            fence = "is exactly at its limit, which acts as" if reason.at_max else "has"
+            return (
+                f"The pod cannot preempt pods in {listed(reason.outside)}, because {reason.queue} {fence} a preemption "
+                "fence. Victims must come from inside the fence"
+            )
+        case reasons.PreemptionSpent():
+            how = f"the room went to another pod ({reason.bug})" if reason.bug else "that did not make room for it"
+            return f"YuniKorn lets a pod preempt only once. This pod has already done so, and {how}"
+        case reasons.NoVictims():
+            return (
+                f"There is nothing to preempt, because victims must come from queues other than {reason.queue}, and no "
+                f"other queue uses any of the resources that this pod requests ({amounts(reason.asked)})"
+            )
+        case reasons.VictimsTooLarge():
+            left = listed(
+                f"{describe_amount(max(round(each.limit - each.used, 4), 0), each.resource)} in {each.queue}"
+                for each in reason.guarantees
+            )
+            return (
+                f"The pods of {listed(reason.jobs)} are too large to preempt, because a victim must fit within what is "
+                f"left of the preempting queue's guarantee, which is {left}"
+            )
+        case reasons.VictimsTooFew():
+            where = f" in {listed(reason.queues)}" if reason.queues else ""
+            return (
+                f"Preemption would not help, because the pods that may be preempted{where} do not add up to "
+                f"{amounts(reason.asked)} on any one node that this pod can run on"
+            )
+        case reasons.VictimsReserved():
+            return (
+                f"The {counted(reason.nodes, 'node')} on which this pod could preempt {are(reason.nodes)} reserved by "
+                "other pods, and YuniKorn runs only one preemption on a node at a time"
+            )
+        case reasons.NextAttempt():
+            every, at = format_duration(reason.every), format_duration(reason.at)
+            return f"The pod could preempt now, but YuniKorn tries only every {every}. The next attempt is at {at}"
+        case reasons.NoAttempts():
+            return (
+                f"The pod gets no attempt at preemption, because only the first {reason.first} pending pods of "
+                f"{reason.queue} get one, even if they cannot preempt or have already done so (YUNIKORN-2270)"
+            )
+    return None
 
 
-@because.register
-def _beyond_quota(reason: yunikorn.BeyondQuota) -> str:
-    limit = amounts(reason.max)
-    return f"No node is requested, because starting the ask would put {reason.queue} over its max of {limit}"
+def _choice_of_node(cause: Cause, words: Wording) -> str | None:
+    match cause:
+        case reasons.BestUsage():
+            used = "most" if cause.node_sort == "binpacking" else "least"
+            return (
+                f"it was the {used} used of the unreserved nodes with room, at {percent(cause.usage)} of CPU and memory"
+            )
+        case reasons.WorseUsage():
+            return f"had a {'lower' if cause.node_sort == 'binpacking' else 'higher'} usage of {percent(cause.usage)}"
+        case reasons.ReservedFor():
+            return f"had been reserved for job {cause.job}"
+        case reasons.LeastWaste():
+            return "reserving it leaves the least room unused while the pod waits"
+        case reasons.MoreWaste():
+            return "would have left more room unused"
+        case reasons.FewestVictims(victims=0):
+            return "it already had room. The victims are needed only to get the queue under its limit"
+        case reasons.FewestVictims():
+            return f"it needed the fewest victims ({cause.victims:,}) of the nodes whose pods are the least protected"
+        case reasons.MoreVictims():
+            return f"would have needed {counted(cause.victims, 'victim')}"
+        case reasons.WorseVictims():
+            return "offered no ordinary pod as the first victim, only a driver, a pod that had opted out, or none"
+        case reasons.NotEnoughVictims():
+            return "had too few pods that may be preempted"
+    return None
 
 
-@because.register
-def _not_admitted(reason: yunikorn.NotAdmitted) -> str:
-    limit = counted(reason.max_applications, "application")
-    return f"No node is requested, because the application waits behind the limit of {limit} in {reason.queue}"
+def _choice_of_victim(cause: Cause, words: Wording) -> str | None:
+    match cause:
+        case reasons.FirstVictim():
+            first = "with the lowest priority" if cause.for_quota else f"on {cause.node} that may be preempted"
+            return f"YuniKorn takes the newest pod {first}, and leaves drivers and pods that have opted out until last"
+        case reasons.Spared():
+            return _SPARED[cause.trait]
+        case reasons.OutOfReach():
+            return f"ran in {cause.queue}, {_OUT_OF_REACH[cause.barrier]}"
+        case reasons.Elsewhere():
+            return "had no pod on the chosen node"
+    return None
 
 
-@because.register
-def _not_marked_yet(reason: yunikorn.NotMarkedYet) -> str:
-    return "YuniKorn has yet to mark these asks unschedulable, which is how the autoscaler learns of them"
-
-
-@because.register
-def _no_victims(reason: yunikorn.NoVictims) -> str:
-    return f"Victims come only from other queues than {reason.queue}, and none holds any of the {amounts(reason.asked)}"
-
-
-@because.register
-def _victims_too_large(reason: yunikorn.VictimsTooLarge) -> str:
-    left = listed(
-        f"{describe_amount(max(round(each.limit - each.used, 4), 0), each.resource)} in {each.queue}"
-        for each in reason.guarantees
-    )
-    return (
-        f"Its victims must fit what is left of its guarantee, {left}, and those of {listed(reason.jobs)} are too large"
-    )
-
-
-@because.register
-def _victims_too_few(reason: yunikorn.VictimsTooFew) -> str:
-    where = f" in {listed(reason.queues)}" * bool(reason.queues)
-    return f"The asks that it may take{where} do not add up to {amounts(reason.asked)} on a node that it could use"
-
-
-@because.register
-def _victims_reserved(reason: yunikorn.VictimsReserved) -> str:
-    nodes = f"{counted(reason.nodes, 'node')} with victims for it {verb(reason.nodes, 'is', 'are')}"
-    return f"The {nodes} reserved by other asks, and a node serves one preemption at a time"
-
-
-@because.register
-def _next_attempt(reason: yunikorn.NextAttempt) -> str:
-    every, at = format_duration(reason.every), format_duration(reason.at)
-    return f"There are victims for it now, but an ask tries only every {every}: next at {at}"
-
-
-@because.register
-def _no_attempts(reason: yunikorn.NoAttempts) -> str:
-    return (
-        f"Only the first {reason.first} pending asks of {reason.queue} may try to preempt, even if they cannot or "
-        "have done so already, and these are behind them (YUNIKORN-2270)"
-    )
-
-
-@because.register
-def _best_usage(cause: yunikorn.BestUsage) -> str:
-    best = "fullest" if cause.node_sort == "binpacking" else "emptiest"
-    return f"the {best} open node with room, at {_percent(cause.usage)} of CPU and memory"
-
-
-@because.register
-def _worse_usage(cause: yunikorn.WorseUsage) -> str:
-    return f"{'emptier' if cause.node_sort == 'binpacking' else 'fuller'}, at {_percent(cause.usage)}"
-
-
-@because.register
-def _reserved_for(cause: yunikorn.ReservedFor) -> str:
-    return f"reserved for {cause.job}"
-
-
-@because.register
-def _least_waste(cause: yunikorn.LeastWaste) -> str:
-    return "the open node on which waiting leaves least room unused"
-
-
-@because.register
-def _more_waste(cause: yunikorn.MoreWaste) -> str:
-    return "more room would stand unused"
-
-
-@because.register
-def _fewest_victims(cause: yunikorn.FewestVictims) -> str:
-    if not cause.victims:
-        return "it has room already, and victims are needed only for the queue's headroom"
-    return f"the node that needs the fewest victims, {cause.victims:,}, of those with the least protected asks"
-
-
-@because.register
-def _more_victims(cause: yunikorn.MoreVictims) -> str:
-    return f"it would take {counted(cause.victims, 'victim')}"
-
-
-@because.register
-def _worse_victims(cause: yunikorn.WorseVictims) -> str:
-    return "no ordinary victim comes first there"
-
-
-@because.register
-def _not_enough_victims(cause: yunikorn.NotEnoughVictims) -> str:
-    return "too little there may be taken"
-
-
-@because.register
-def _first_victim(cause: yunikorn.FirstVictim) -> str:
-    if cause.for_quota:
-        return "the newest ask of the lowest priority goes first, and drivers and those that opted out last"
-    return f"on {cause.node} the newest ask that may be taken goes first, and drivers and those that opted out last"
-
-
-@because.register
-def _spared(cause: yunikorn.Spared) -> str:
-    return _SPARED[cause.trait]
-
-
-@because.register
-def _out_of_reach(cause: yunikorn.OutOfReach) -> str:
-    return _OUT_OF_REACH[cause.barrier].format(cause.queue)
-
-
-@because.register
-def _elsewhere(cause: yunikorn.Elsewhere) -> str:
-    return "not on the node that was chosen"
-
-
-@because.register
-def _shapes_unreported(reason: ray.ShapesUnreported) -> str:
-    return f"Ray tells the autoscaler of only {reason.most} different sizes of pending task, and this is not among them"
-
-
-@because.register
-def _best_score(cause: ray.BestScore) -> str:
-    booked = f"{_percent(cause.score)} booked" if cause.score else "under half booked, which Ray counts as empty"
-    if cause.is_submitter:
-        return f"the task was submitted there, and no node was better ({booked})"
-    if cause.drawn_from > 1:
-        return f"drawn at random from the {cause.drawn_from:,} least booked nodes with room ({booked})"
-    return f"the least booked node with room ({booked})"
-
-
-@because.register
-def _worse_score(cause: ray.WorseScore) -> str:
-    return f"{_percent(cause.score)} booked"
-
-
-@because.register
-def _lost_the_draw(cause: ray.LostTheDraw) -> str:
-    return "in the draw, but not drawn"
-
-
-@because.register
-def _saved_for_gpu_work(cause: ray.SavedForGpuWork) -> str:
-    return "GPU nodes are tried last for work that needs no GPU"
-
-
-@because.register
-def _roomiest(cause: ray.Roomiest) -> str:
-    return f"a {cause.strategy} group takes first the nodes that a bundle leaves roomiest"
-
-
-@because.register
-def _no_roomier(cause: ray.NoRoomier) -> str:
-    return "no roomier than those chosen"
+DESCRIBERS = (_pending, _no_preemption, _choice_of_node, _choice_of_victim)

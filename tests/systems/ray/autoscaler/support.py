@@ -1,10 +1,9 @@
 from collections import Counter
 
-from engine.analysis.wording import because
 from engine.scenario.checks.validation import from_data
 from engine.simulation.causes import AtStart
 from engine.simulation.events import NodeLaunched, Noted
-from tests.support import events_of, run_checked
+from tests.support import events_of, in_words, run_checked
 
 
 def pool(name="n", resources=None, **fields):
@@ -39,10 +38,10 @@ def launched(result, at=None):
     return dict(Counter(event.pool for event in launches(result) if at is None or event.time == at * 1000))
 
 
-def told(events):
+def told(result, events):
     """When, to which node and why."""
-    return [(event.time / 1000, event.node, because(event.cause)) for event in events]
+    return [(event.time / 1000, event.node, in_words(result, event.cause)) for event in events]
 
 
 def notes(result):
-    return [(event.time / 1000, because(event.cause)) for event in events_of(result, Noted)]
+    return [(event.time / 1000, in_words(result, event.cause)) for event in events_of(result, Noted)]

@@ -1,4 +1,4 @@
-from engine.analysis.wording import because
+from tests.support import in_words
 from tests.systems.ray.autoscaler.support import job, launched, launches, notes, pool, request, run, told
 
 
@@ -81,7 +81,7 @@ def test_pools_draw_on_the_ten_launches_in_the_order_in_which_they_were_queued()
 def test_the_launch_limit_grows_with_the_running_nodes_and_the_cause_gives_it():
     result = run([pool(initial=1, boot_time=1)], [job(count=1498)], duration=10, upscaling_speed=1)
     assert [launched(result, at) for at in (0, 5, 10)] == [{"n": 1}, {"n": 2}, {"n": 4}]
-    assert because(launches(result)[0].cause) == "1,497 asks pending, launch limit 1"
+    assert in_words(result, launches(result)[0].cause) == "1,497 asks pending, launch limit 1"
     assert notes(result) == [
         (0, "1,496 more n nodes will follow: the upscaling speed lets the pool launch 1 a pass for now")
     ]

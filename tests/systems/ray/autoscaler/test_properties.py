@@ -5,7 +5,6 @@ from collections import Counter
 
 import pytest
 
-from engine.analysis.wording import because
 from engine.scenario.checks.validation import from_data
 from engine.simulation.events import NodeLaunched
 from engine.simulation.simulation import Simulation
@@ -14,7 +13,7 @@ from engine.systems.ray.causes import LeftQueue
 from engine.systems.ray.policy.autoscaler import ray_autoscaler
 from engine.systems.ray.policy.scheduler.scheduler import RayScheduler
 from engine.systems.yunikorn.policy import yunikorn
-from tests.support import events_of, run_checked
+from tests.support import events_of, in_words, run_checked
 from tests.systems.ray.autoscaler.support import job, pool, request
 
 SEEDS = range(120)
@@ -91,7 +90,7 @@ def test_a_run_settles_within_its_limits_and_every_cause_has_words(seed):
     scenario = random_scenario(seed, None)
     result = run_checked(scenario)
     assert not result.stopped_early
-    assert all(because(event.cause) for event in result.events if hasattr(event, "cause"))
+    assert all(in_words(result, event.cause) for event in result.events if hasattr(event, "cause"))
     if scenario.autoscaler.version != "v2":  # The older ones leave some nodes above a max.
         return
     passes = Counter(event.time for event in events_of(result, NodeLaunched) if isinstance(event.cause, LeftQueue))

@@ -1,8 +1,7 @@
 from engine import simulate
-from engine.analysis.wording import because
 from engine.scenario.checks.validation import from_data
 from engine.simulation.events import AskPlaced, Noted
-from tests.support import events_of
+from tests.support import events_of, in_words
 from tests.systems.ray.scheduler.support import job, layout, nodes_of, pool, run, starts
 
 
@@ -25,7 +24,7 @@ def test_the_head_wins_a_tie():
 def test_work_that_needs_no_gpu_takes_a_gpu_node_last_and_says_so():
     result = run([pool("g", cpu=8, gpu=1), pool("c", cpu=2)], [job("a", 3)])
     assert nodes_of(result, "a") == ["c-1", "c-1", "g-1"]
-    first, _, last = (because(event.cause) for event in events_of(result, AskPlaced))
+    first, _, last = (in_words(result, event.cause) for event in events_of(result, AskPlaced))
     assert first == "there was room for 1 cpu; Ray fills nodes to half, then spreads"
     assert last == "only GPU nodes had room for 1 cpu"
 
@@ -81,7 +80,7 @@ def test_part_of_a_gpu_on_a_node_is_one_small_device():
 def test_one_and_a_half_gpus_are_refused():
     result = run([pool(gpu=4)], [job("a", 2, {"gpu": 1.5})])
     assert result.summary()["rejected"] == 2
-    assert [because(event.cause) for event in events_of(result, Noted)] == [
+    assert [in_words(result, event.cause) for event in events_of(result, Noted)] == [
         "Ray refused a, which asks for 1.5 gpu: use a fraction of one GPU, or a whole number"
     ]
 
