@@ -151,7 +151,7 @@ def test_a_ray_job_is_given_nested_tasks():
 def test_faults_are_set_on_their_tab_and_only_those_that_apply_are_shown():
     editor = Editor("cluster", "ray-burst")
     editor.go("cluster", "Faults")
-    assert editor.labels & {"Ignore pending groups", "Show asks over quota"} == {"Ignore pending groups"}
+    assert editor.labels & {"Ignore pending placement groups", "Add nodes for work over quota"} == {"Ignore pending placement groups"}
     editor.set("Chance of no capacity", "2")
     assert "too large" in editor.errors[0]
     editor.set("Demand is late by", "30s")

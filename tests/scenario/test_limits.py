@@ -55,7 +55,7 @@ def test_too_many_entries_are_refused_before_any_is_read(data):
 
 @pytest.mark.parametrize(("scale", "limit", "warns"), [("2", "4000000", False), ("lots", "2000000", True)])
 def test_the_environment_scales_the_limits(scale, limit, warns):
-    command = [sys.executable, "-c", "from engine.scenario.limits import MAX_ASKS; print(MAX_ASKS)"]
+    command = [sys.executable, "-c", "from engine.notation.limits import MAX_ASKS; print(MAX_ASKS)"]
     done = subprocess.run(command, env=os.environ | {SCALE_VARIABLE: scale}, capture_output=True, text=True, check=True)
     assert (done.stdout.strip(), "is ignored" in done.stderr) == (limit, warns)
 

@@ -117,9 +117,9 @@ FIGURES = {
         Figure("preempted", "Preemptions", "count", "lower", "Pods and placeholders that were preempted."),
         Figure("evicted", "Evictions", "count", "lower", "Pods or tasks whose node was drained, removed or failed."),
         Figure("restarts", "Application restarts", "count", "lower", "How often applications restarted.", "run"),
-        Figure("work_lost", "Work lost (ask-hours)", "hours", "lower", "The total time that pods or tasks had run when a "
-               "preemption, eviction or restart threw their work away."),
-        Figure("lost_hours", "{}-hours lost", "hours", "lower", "The work lost, weighted by the resources that it used."),
+        Figure("work_lost", "Work lost (ask-hours)", "hours", "lower", "The total time that pods or tasks had run "
+               "when a preemption, eviction or restart threw their work away."),
+        Figure("lost_hours", "{}-hours lost", "hours", "lower", "The work lost, weighted by the resources used."),
         Figure("node_churn", "Node churn", "count", "lower", "Nodes launched plus nodes removed.", "run"),
         Figure("launched", "Nodes launched", "count", None, "The initial nodes are not counted.", "run"),
         Figure("terminated", "Nodes removed", "count", None, "Nodes that were removed for any reason.", "run"),
@@ -130,7 +130,7 @@ FIGURES = {
         Figure("p95_demand", "p95 {} demand", "amount", None, f"{_DEMAND} It was no higher for 95% of the time.",
                "queue"),
         Figure("completed", "Asks completed", "count", "higher", "Pods or tasks that ran to their end."),
-        Figure("undone", "Asks not done", "count", "lower", "Pods or tasks that were rejected, dropped or left unfinished."),
+        Figure("undone", "Asks not done", "count", "lower", "These were rejected, dropped or left unfinished."),
         Figure("rejected", "Asks rejected", "count", "lower", "Their application was rejected, or failed as a gang."),
         Figure("dropped", "Asks dropped", "count", "lower", "Preempted or evicted and not replaced, or cancelled. "
                "Cancelled work that would have run for ever is not counted."),
@@ -138,7 +138,8 @@ FIGURES = {
                "still to finish."),
         Figure("pending", "Pending at the end", "count", "lower", "Pods or tasks that still wait."),
         Figure("running", "Running at the end", "count", None, "Pods or tasks that still run."),
-        Figure("cancelled", "Asks cancelled", "count", None, "Cancelled by an action, or with their application or parent."),
+        Figure("cancelled", "Asks cancelled", "count", None, "Cancelled by an action, or with their application or "
+               "parent task."),
         Figure("restarted", "Asks restarted", "count", "lower", "Restarted with their application or parent task."),
         Figure("duration", "Duration", "seconds", None, "The simulated time.", "run"),
     )

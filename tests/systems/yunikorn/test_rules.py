@@ -23,7 +23,8 @@ def with_queues(queues, rest=""):
         (
             "{path: root.a, guaranteed: {cpu: 4}}, {path: root.a.x, guaranteed: {cpu: 2}}, "
             "{path: root.a.y.z, guaranteed: {cpu: 3}}",
-            "[root.a].guaranteed.cpu: The guarantees below root.a add up to 5 CPUs, which is above its own guarantee of 4 CPUs",
+            "[root.a].guaranteed.cpu: The guarantees below root.a add up to 5 CPUs, which is above its own "
+            "guarantee of 4 CPUs",
         ),
         (
             "{path: root.a, max: {cpu: 4}}, {path: root.a.b.x, guaranteed: {cpu: 2}}, "
