@@ -1,8 +1,11 @@
 """Lesson files, the lessons that ship with the product, and a lesson as a link carries it."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from ..notation.errors import Problem, ScenarioError, quote, refuse, suggest
@@ -66,15 +69,26 @@ def unpack_lesson(token: str) -> Lesson:
     return _from_data(data)
 
 
+@cache
 def shipped_names() -> list[str]:
-    """In teaching order. A file's name is its place in that order, a dash, and the name that links use."""
-    return [path.stem.partition("-")[2] for path in sorted(_FOLDER.glob("*.yaml"))]
+    """In teaching order, and without the lessons on a system that is not in the registry."""
+    names = []
+    for name in _shipped_files():
+        with suppress(ScenarioError):
+            load_shipped(name)
+            names.append(name)
+    return names
+
+
+def _shipped_files() -> dict[str, Path]:
+    """A file's name is its place in the teaching order, a dash, and the name that links use."""
+    return {path.stem.partition("-")[2]: path for path in sorted(_FOLDER.glob("*.yaml"))}
 
 
 def shipped_text(name: str) -> str:
-    if name not in shipped_names():
-        raise refuse("", f"There is no lesson {quote(name)}. {suggest(name, shipped_names())}")
-    return sorted(_FOLDER.glob("*.yaml"))[shipped_names().index(name)].read_text("utf-8")
+    if name not in (files := _shipped_files()):
+        raise refuse("", f"There is no lesson {quote(name)}. {suggest(name, files)}")
+    return files[name].read_text("utf-8")
 
 
 def load_shipped(name: str) -> Lesson:

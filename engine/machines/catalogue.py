@@ -25,7 +25,7 @@ class InstanceType(Section):
     gpu_model: Text = rare_setting("GPU model", "The GPU's name, such as A10G, which requirements can match.", "")
     max_pods: Whole | None = rare_setting(
         "Pod slots",
-        "The most pods on a node; the memory reserved for the system grows with it. If empty, the usual number for "
+        "The most pods on a node; the memory reserved for the system grows with it. Empty means the usual number for "
         "its size.",
         None,
         ge=1,

@@ -100,7 +100,8 @@ class Part:
 
     @classmethod
     def of(cls, owner: System | Policy) -> Self:
-        return cast(Self, _load(cls, owner.package))
+        kind: type[Part] = cls
+        return cast(Self, _load(kind, owner.package))
 
 
 @cache

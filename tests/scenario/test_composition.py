@@ -8,6 +8,7 @@ import pytest
 from pydantic import ValidationError
 
 from engine import Scenario, dump_scenario, parse_scenario
+from engine.lessons import files as lessons
 from engine.notation.fields import read_by
 from engine.registry import titles_with
 from engine.scenario.model.cluster import Autoscaler, Pool
@@ -58,6 +59,14 @@ def test_a_preset_of_a_system_that_is_not_registered_is_left_out_of_the_gallery(
     (tmp_path / "gone.yaml").write_text("autoscaler: {kind: slurm}")
     monkeypatch.setattr(files, "_PRESETS", tmp_path)
     assert [card.name for card in gallery.shipped_cards.__wrapped__()] == ["kept"]
+
+
+def test_every_shipped_lesson_is_listed_unless_its_system_is_not_registered(tmp_path, monkeypatch):
+    assert len(lessons.shipped_names()) == len(list(lessons._FOLDER.glob("*.yaml")))
+    (tmp_path / "0-kept.yaml").write_text(lessons.shipped_text("basics"))
+    (tmp_path / "1-gone.yaml").write_text(lessons.shipped_text("vertex").replace("kind: vertex", "kind: slurm"))
+    monkeypatch.setattr(lessons, "_FOLDER", tmp_path)
+    assert lessons.shipped_names.__wrapped__() == ["kept"]
 
 
 def test_a_run_loads_only_the_settings_of_the_systems_that_it_does_not_use():

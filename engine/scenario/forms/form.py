@@ -123,7 +123,7 @@ class Form:
 
     def _plain(self, name: str) -> Input:
         field, address, heading = self.fields[name], (*self.address, name), self.heading(name)
-        when_empty = re.search(r"Empty(?: or 0)?: (.+?)\.(?: |$)", field.description or "")
+        when_empty = re.search(r"Empty(?: or 0)? means (.+?)\.(?: |$)", field.description or "")
         hint = when_empty[1] if when_empty else "not set" if field.default is None else self._default(name)
         value = value_at(self.scenario, address)
         return Input(address, heading.title, value, help=heading.help, placeholder=hint, subject=self.subject)

@@ -69,7 +69,7 @@ class NoCapacity(_Timed):
     lasts: Period = setting("Lasts", "How long the shortage lasts.")
     instance_types: Words = rare_setting(
         "Only these instance types",
-        "The types that are sold out. If empty, all are.",
+        "The types that are sold out. Empty means all.",
         (),
         only=(Feature.MACHINE_CHOICE,),
     )
@@ -90,7 +90,9 @@ class StopAutoscaler(_Timed):
     """The autoscaler stops working. Nodes that are booting still join."""
 
     do: Annotated[Literal["stop_autoscaler"], Lower]
-    lasts: Period | None = setting("Lasts", "How long the autoscaler is down. If empty, for the rest of the run.", None)
+    lasts: Period | None = setting(
+        "Lasts", "How long the autoscaler is down. Empty means for the rest of the run.", None
+    )
 
 
 class RestartScheduler(_Timed):

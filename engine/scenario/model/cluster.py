@@ -42,8 +42,8 @@ class Pool(Section):
     name: Name = setting("Name", "The pool's nodes are named after it: gpu-1, gpu-2 and so on.")
     resources: Resources = setting(
         "Resources of a node",
-        "What one node offers: cpu in cores, memory, gpu, or any resource that you name. If empty, they come from the "
-        "machine type, or from the instance type that the autoscaler chooses.",
+        "What one node offers: cpu in cores, memory, gpu, or any resource that you name. Empty means "
+        "those of the machine type, or of the instance type that the autoscaler chooses.",
         {},
     )
     machine_type: Annotated[Name, Lower] | None = setting(
@@ -52,13 +52,13 @@ class Pool(Section):
     min: Whole = setting("Min nodes", "The autoscaler keeps at least this many nodes.", 0, ge=0, le=MAX_NODES)
     max: Whole | None = setting(
         "Max nodes",
-        "The most nodes that the pool may have. If empty, it has no limit of its own.",
+        "The most nodes that the pool may have. Empty means no limit of its own.",
         None,
         ge=0,
         le=2**31 - 1,
     )
     initial: Whole | None = setting(
-        "Nodes at the start", "How many nodes are ready at 0s. If empty, the min.", None, ge=0, le=MAX_NODES
+        "Nodes at the start", "How many nodes are ready at 0s. Empty means the min.", None, ge=0, le=MAX_NODES
     )
     boot_time: Duration = setting("Boot time", "The time from a node's launch until it can take work.", 0.0)
     price_per_hour: Number = setting(
@@ -105,13 +105,13 @@ class Autoscaler(Section):
     )
     interval: Period | None = rare_setting(
         "Time between passes",
-        f"The autoscaler looks at the cluster at 0s and then this often. If empty, {_USUAL_INTERVALS}.",
+        f"The autoscaler looks at the cluster at 0s and then this often. Empty means {_USUAL_INTERVALS}.",
         None,
         only=(Feature.PASS_INTERVAL,),
     )
     max_workers: Whole | None = setting(
         "Max nodes in all",
-        "The most nodes in all pools together, not counting a head node. If empty, there is no limit.",
+        "The most nodes in all pools together, not counting a head node. Empty means no limit.",
         None,
         only=(Feature.CLUSTER_MAX,),
         ge=0,

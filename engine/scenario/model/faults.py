@@ -22,7 +22,7 @@ class Faults(Section):
     )
     spot_lifetime: Period | None = setting(
         "Mean life of a spot node",
-        "Spot nodes are interrupted at random, after this long on average. If empty, never.",
+        "Spot nodes are interrupted at random, after this long on average. Empty means never.",
         None,
     )
     demand_lag: Duration = setting(

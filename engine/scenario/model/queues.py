@@ -68,7 +68,7 @@ class Scheduler(Section):
 
     kind: Annotated[SchedulerKind, Lower] | None = setting(
         "Scheduler",
-        f"What places pods or tasks on nodes. If empty, the autoscaler's own, or else {default_scheduler().title}.",
+        f"What places pods or tasks on nodes. Empty means the autoscaler's own, or else {default_scheduler().title}.",
         None,
     )
     queues: tuple[Queue, ...] = setting(

@@ -61,7 +61,7 @@ class Scenario(Section):
         "Seed", "A different seed gives different random arrivals, runtimes and faults.", 0, ge=-(2**63), le=2**64
     )
     duration: Duration | None = setting(
-        "Duration", "How much time to simulate. If empty, the run goes on until the cluster settles.", None
+        "Duration", "How much time to simulate. Empty means until the run settles.", None
     )
     sliders: tuple[Slider, ...] = rare_setting(
         "Sliders", "Settings that the Simulate page offers as sliders.", (), max_length=4

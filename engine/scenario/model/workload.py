@@ -72,7 +72,9 @@ class Distribution(Section):
         "Distribution", "uniform needs a min and a max; the others need a mean."
     )
     mean: Period | None = setting("Mean", "The average runtime, before the min and the max are applied.", None)
-    stddev: Duration | None = setting("Standard deviation", "For normal and lognormal. If empty, half the mean.", None)
+    stddev: Duration | None = setting(
+        "Standard deviation", "For normal and lognormal. Empty means half the mean.", None
+    )
     min: Duration | None = setting("Shortest", "A shorter runtime is raised to this.", None)
     max: Duration | None = setting("Longest", "A longer runtime is lowered to this.", None)
     per: Annotated[Literal["ask", "submission"], Lower] = setting(
@@ -182,12 +184,12 @@ class Job(Section):
     rendezvous_timeout: Period | None = rare_setting(
         "Rendezvous timeout",
         "For a job that stops as a whole: how long its first pods or tasks wait for the rest before it starts again. "
-        "If empty, for ever.",
+        "Empty means for ever.",
         None,
     )
     checkpoint_every: Period | None = rare_setting(
         "Checkpoint every",
-        "Work that is stopped resumes from its last checkpoint. If empty, it starts again from the beginning.",
+        "Work that is stopped resumes from its last checkpoint. Empty means from the beginning.",
         None,
     )
     gang: GangChoice | None = rare_setting(
@@ -198,7 +200,7 @@ class Job(Section):
     )
     gang_members: Whole | None = rare_setting(
         "Gang members",
-        "The task group's minMember: how many pods get a placeholder. If empty, all do.",
+        "The task group's minMember: how many pods get a placeholder. Empty means all.",
         None,
         only=(Feature.GANGS,),
         ge=0,

@@ -56,12 +56,11 @@ class Budget(Section):
         "Nodes", "A count, or a percentage of the pool that is rounded up. 0 blocks consolidation.", "10%"
     )
     reasons: Annotated[tuple[Annotated[DisruptionReason, any_case(*get_args(DisruptionReason))], ...], Listed] = (
-        setting("Reasons", "The disruption reasons that the budget applies to. If empty, all.", ())
+        setting("Reasons", "The disruption reasons that the budget applies to. Empty means all.", ())
     )
     schedule: Text | None = setting(
         "Schedule",
-        "A cron schedule for when the budget starts to apply; 0s is midnight on Monday 1 January. If empty, it always "
-        "applies.",
+        "A cron schedule for when the budget starts to apply; 0s is midnight on Monday 1 January. Empty means always.",
         None,
     )
     duration: Period | None = setting("Duration", "How long the budget applies after each start.", None)
@@ -96,7 +95,7 @@ class NodePoolSettings(SystemSettings):
     )
     budgets: tuple[Budget, ...] = rare_setting(
         "Disruption budgets",
-        "How many nodes may be consolidated at once. The strictest active budget counts. If empty, 10%.",
+        "How many nodes may be consolidated at once. The strictest active budget counts. Empty means 10%.",
         (),
     )
     expire_after: DurationOrNever = rare_setting(

@@ -38,7 +38,7 @@ class RaySettings(SystemSettings):
     upscaling_speed: Number | None = setting(
         "Upscaling speed",
         "A pool can launch this many times its running nodes at once, but at least 1 in v2 and 5 in the others. So 0 "
-        "does not switch scaling off. If empty, 1.",
+        "does not switch scaling off. Empty means 1.",
         None,
         only=("ray:v2", "ray:v1", "ray:1.3"),
         ge=0,
@@ -49,7 +49,7 @@ class RaySettings(SystemSettings):
     )
     target_utilization_fraction: Number | None = setting(
         "Target utilisation",
-        "Ray 1.0 sizes the cluster so that this share of it is in use; if empty, 0.8. v1 and 1.3 use it in place of "
+        "Ray 1.0 sizes the cluster so that this share of it is in use, by default 0.8. v1 and 1.3 use it in place of "
         "an upscaling speed that is empty or 0.",
         None,
         only=("ray:v1", "ray:1.3", "ray:1.0"),

@@ -20,7 +20,7 @@ class VertexSettings(SystemSettings):
     )
     head_machine_type: Annotated[Name, Lower] | None = setting(
         "Head's machine type",
-        "The head offers no CPUs to tasks, but is billed at this type's price. If empty, the head is not priced.",
+        "The head offers no CPUs to tasks, but is billed at this type's price. Empty means not priced.",
         None,
     )
 
