@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from engine import simulate
 from engine.analysis.answers import Explainer
 from engine.analysis.answers.asks import explain_asks
-from engine.analysis.answers.no_node import LACK_OF_ROOM
 from engine.analysis.answers.nodes import why_up
 from engine.analysis.answers.replay import Replay
 from engine.notation.durations import ticks
@@ -52,7 +51,7 @@ def check_every_ask_and_node_has_an_answer(run):
             pending, no_node = counts(explanation, Question.PENDING), counts(explanation, Question.NO_NODE)
             assert pending.total() >= tally["pending"], explanation
             assert all(0 < each.count <= tally["pending"] for each in explanation.answers), explanation
-            assert no_node.total() >= sum(pending[code] for code in LACK_OF_ROOM), explanation
+            assert no_node.total() >= sum(pending[code] for code in ("no_room", "fragmented", "node_reserved")), explanation
         for name, tally in snapshot["pools"].items():
             explanation = explainer.pool(name, time)
             assert (

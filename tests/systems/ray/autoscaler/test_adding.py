@@ -46,18 +46,18 @@ def test_strict_groups_get_nodes_first_and_then_larger_groups():
 def test_a_strict_spread_bundle_that_loses_its_node_gets_a_new_one_though_the_others_have_room():
     group = job(count=3, resources={"cpu": 1}, placement_group="STRICT_SPREAD")
     result = run([pool(initial=3)], [group], [{"at": 12, "do": "fail_node", "node": "n-2"}])
-    assert told(launches(result)) == [(15, "n-4", "1 bundle of placement group a pending")]
+    assert told(result, launches(result)) == [(15, "n-4", "1 bundle of placement group a pending")]
     assert result.summary()["running"] == 3
 
 
 def test_a_booting_node_that_fails_is_replaced():
     result = run([pool()], [job()], [{"at": 12, "do": "fail_node", "node": "n-1"}])
-    assert told(launches(result)) == [(0, "n-1", "1 ask pending"), (15, "n-2", "1 ask pending")]
+    assert told(result, launches(result)) == [(0, "n-1", "1 ask pending"), (15, "n-2", "1 ask pending")]
 
 
 def test_a_pool_shrunk_by_hand_returns_to_its_min_within_the_launch_limit():
     result = run([pool(min=2)], actions=[{"at": 10, "do": "scale", "pool": "n", "to": 0}], upscaling_speed=1)
-    assert told(launches(result)) == [
+    assert told(result, launches(result)) == [
         (10, "n-3", "the pool below its min of 2, launch limit 1"),
         (15, "n-4", "decided 5s ago with the pool below its min of 2"),
     ]

@@ -48,7 +48,8 @@ def test_only_v2_goes_on_launching_what_the_limit_held_back_once_the_demand_has_
 
 @pytest.mark.parametrize("version", ["v1", "1.3"])
 def test_a_request_is_exempt_from_the_limit(version):
-    first, *rest = told(launches(run([pool()], [], [request(8)], version=version, upscaling_speed=1)))
+    result = run([pool()], [], [request(8)], version=version, upscaling_speed=1)
+    first, *rest = told(result, launches(result))
     assert {time for time, _, _ in rest} == {0}
     assert first[2].endswith("exempt from the launch limit of 5")
 
