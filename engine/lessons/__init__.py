@@ -1,1 +1,1 @@
-"""Lessons: a scenario told in stops, with predictions and changes to try. docs/lessons.md describes the file."""
+"""A lesson steps through a scenario, with predictions and exercises. docs/lessons.md describes the file."""

@@ -1,4 +1,4 @@
-"""Lesson files, the lessons that ship with the product, and a lesson as a link carries it."""
+"""Reads and writes lessons as files and links, and finds the lessons that ship with Scalescope."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -15,24 +15,24 @@ from ..scenario.checks.validation import path_to, to_data, validated
 from ..scenario.editing.unused_labels import without_unused_labels
 from ..scenario.storing.link_tokens import damaged_link, unpack
 from ..shipped_data import DATA
-from .exercises import rehearse
-from .model import Lesson
+from .exercises import exercise_problems
+from .lesson import Lesson
 
 MAX_LESSON_BYTES = 2**20
 MAX_LESSON_VALUES = 20_000
-"""With every alias written out. Each variant and each value of a control is checked on a copy of the scenario."""
+"""YAML aliases count in full, because each variant and control value is checked on a copy of the scenario."""
 
 _FOLDER = DATA / "lessons"
 
 
 def parse_lesson(text: str | bytes) -> Lesson:
-    """Read a teacher's file, and run its changes to see that they can be solved. Raises `ScenarioError`."""
+    """Read a teacher's file, and run its exercises to see that they can be solved. Raises `ScenarioError`."""
     if len(text) > MAX_LESSON_BYTES:
         raise refuse("", f"It is larger than {MAX_LESSON_BYTES // 2**20} MiB. Give a lesson a small scenario.")
     data = read_yaml(text)
     try:
         lesson = _from_data(data)
-        problems = [Problem(path_to(where, data), message, where) for where, message in rehearse(lesson)]
+        problems = [Problem(path_to(where, data), message, where) for where, message in exercise_problems(lesson)]
         if not problems:
             return lesson
     except ScenarioError as error:
@@ -48,11 +48,11 @@ def lesson_data(lesson: Lesson) -> dict[str, Any]:
 
 
 def for_link(lesson: Lesson) -> Lesson:
-    """Without the imported labels that neither its scenario uses nor a variant or an exercise names."""
+    """Drop the imported labels that the scenario does not use and that no variant or exercise names."""
     if not lesson.scenario.imported_labels:
         return lesson
-    rest, scenario = lesson.model_dump_json(include={"variants", "stops"}), lesson.scenario
-    unnamed = tuple(key for key in lesson.scenario.imported_labels if key not in rest)
+    settings, scenario = lesson.model_dump_json(include={"variants", "stops"}), lesson.scenario
+    unnamed = tuple(key for key in lesson.scenario.imported_labels if key not in settings)
     stripped = without_unused_labels(scenario.model_copy(update={"imported_labels": unnamed}))
     return lesson.model_copy(update={"scenario": stripped})
 

@@ -1,10 +1,10 @@
-"""Reads a goal's figure off a run, and says whether it is met."""
+"""Reads a goal's figure from a run, and says whether the goal is met."""
 
 import math
 import re
 from dataclasses import dataclass
 from functools import reduce
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..analysis.expectations import is_within
 from ..analysis.figures import figures
@@ -14,25 +14,23 @@ from ..run import Run
 from ..scenario.model.figures import Figure, figure
 from ..scenario.model.scenario import Scenario
 from ..simulation.ledger import Ledger
-
-if TYPE_CHECKING:
-    from .model import Goal
+from .stops import Goal
 
 _SNAPSHOT_PATH = re.compile(r"(pools|queues|jobs)\[([^\[\]]+)\]\.(\w+)(?:\.(.+))?")
 
 
 @dataclass(frozen=True)
-class Outcome:
+class GoalResult:
     text: str
     met: bool
     value: str
-    """What the run gave, spelt for reading."""
+    """The run's figure, formatted for display."""
 
 
-class Gauge:
-    """Raises `BrokenRules`, with places inside the goal, if the scenario has no such figure or a bound is not one."""
+class GoalCheck:
+    """Raises `BrokenRules`, with places inside the goal, if the scenario has no such figure or a bound is invalid."""
 
-    def __init__(self, goal: "Goal", scenario: Scenario) -> None:
+    def __init__(self, goal: Goal, scenario: Scenario) -> None:
         self._goal = goal
         self._keys: tuple[str, ...]
         try:
@@ -48,14 +46,14 @@ class Gauge:
         if self._low > self._high:
             raise BrokenRules([(("at_most",), f"{goal.at_most} is below at_least. Use {goal.at_least} or more.")])
 
-    def read(self, run: Run) -> Outcome:
+    def read(self, run: Run) -> GoalResult:
         if self._goal.at is None:
             value = self._figure.of(figures(run))
         else:
             taken: Any = run.snapshot(self._goal.at)
             value = reduce(lambda holder, key: holder[key], self._keys, taken)
         met = is_within(value, self._low, self._high)
-        return Outcome(self._goal.text, met, self._figure.spell(value))
+        return GoalResult(self._goal.text, met, self._figure.spell(value))
 
     def _bound(self, field: str, unset: float) -> float:
         written = getattr(self._goal, field)
@@ -67,19 +65,19 @@ class Gauge:
 
 def _run_figure(path: str, scenario: Scenario) -> Figure:
     if path.strip().startswith(("pools[", "jobs[")):
-        raise ValueError(f"{quote(path)} is a figure of a moment. Add at: with its time.")
+        raise ValueError(f"{quote(path)} changes over time. Add at: with the time to read it at.")
     found = figure(path)
     scenario.check_figure(found)
     return found
 
 
 def _snapshot_figure(path: str, scenario: Scenario) -> tuple[tuple[str, ...], Figure]:
-    """The keys that lead to it in a snapshot, and a figure with its unit."""
+    """Returns the keys that lead to the value in a snapshot, and a figure that gives its unit."""
     if path.strip() == "cost":
         return ("cost",), figure("cost")
     if not (match := _SNAPSHOT_PATH.fullmatch(path.strip())):
         forms = "cost, pools[gpu].ready, jobs[training].completed or queues[root.a].allocated.gpu"
-        raise ValueError(f"{quote(path)} is not a figure of a moment. Write it like {forms}, or leave out at.")
+        raise ValueError(f"{quote(path)} cannot be read at a given time. Write it like {forms}, or leave out at.")
     section, entry, name, resource = match.groups()
     resource = resource and resource_name(resource)
     keys = (section, entry.lower() if section == "queues" else entry, name, *filter(None, [resource]))

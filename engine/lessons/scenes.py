@@ -1,14 +1,14 @@
-"""What a stop shows of a run."""
+"""Works out what a scene shows: the run up to its moment, and the answers to its "why"."""
 
 from ..analysis.answers import Answer, Explainer
 from ..notation.durations import ticks
 from ..run import Run
 from ..scenario.model.scenario import Scenario
-from .model import Why
+from .stops import Why
 
 
 def up_to(scenario: Scenario, seconds: float) -> Scenario:
-    """The same run, cut off there. Not even the scale of a chart can then give away what comes next."""
+    """Cut the run off at that time, so that not even the scale of a chart gives away what comes next."""
     return scenario.model_copy(update={"duration": seconds})
 
 

@@ -10,7 +10,7 @@ from importlib import import_module
 import pytest
 
 from engine.lessons.files import load_shipped, shipped_names, shipped_text
-from engine.lessons.model import Lesson
+from engine.lessons.lesson import Lesson
 from engine.notation.durations import format_duration
 from engine.notation.yaml_text import read_yaml
 from engine.scenario.checks.validation import validated

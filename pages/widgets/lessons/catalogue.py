@@ -3,7 +3,7 @@
 import streamlit as st
 
 from engine.lessons.files import parse_lesson, shipped_names, shipped_text
-from engine.lessons.work import Work, is_finished
+from engine.lessons.progress import Progress, is_finished
 from engine.notation.errors import ScenarioError
 
 from ..drops import drop_zone
@@ -36,7 +36,7 @@ def _card(number: int, name: str) -> None:
     with st.container(key=f"lesson-card-{name}", border=True, gap="xsmall"):
         show(tag("p", " · ".join(facts), "kicker"), tag("h3", lesson.title), tag("p", lesson.summary or ""))
         with st.container(horizontal=True, gap="xsmall"):
-            is_begun = work != Work()
+            is_begun = work != Progress()
             label = "Continue" if is_begun else "Start"
             st.button(label, key=f"start-{name}", on_click=open_shipped, args=(name, work.place), type="primary")
             if is_begun:

@@ -4,8 +4,8 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from engine.lessons.exercises import Exercise, Picks
-from engine.lessons.goals import Outcome
-from engine.lessons.model import Change, Stop
+from engine.lessons.goals import GoalResult
+from engine.lessons.stops import Change, Stop
 from engine.notation.errors import BrokenRules, ScenarioError
 from engine.scenario.model.scenario import Scenario
 
@@ -81,7 +81,7 @@ def _show_controls(visit: Visit, change: Change, picks: Picks) -> None:
             )
 
 
-def _goal(outcome: Outcome) -> str:
+def _goal(outcome: GoalResult) -> str:
     mark, style = ("✓", "right") if outcome.met else ("✗", "wrong")
     return (
         f'<p class="verdict {style}">{tag("span", f"{mark} {outcome.text}")}{tag("b", f"yours: {outcome.value}")}</p>'

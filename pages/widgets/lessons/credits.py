@@ -2,7 +2,7 @@
 
 from html import escape
 
-from engine.lessons.model import Source
+from engine.lessons.lesson import Source
 
 from .prose import prose, show, tag
 from .visit import Visit

@@ -7,7 +7,7 @@ import streamlit as st
 
 from engine.lessons.exercises import Exercise
 from engine.lessons.files import shipped_names
-from engine.lessons.work import score
+from engine.lessons.progress import score
 from engine.notation.errors import BrokenRules, ScenarioError
 
 from ..simulate.runs import finished_run

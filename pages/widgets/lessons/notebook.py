@@ -8,18 +8,18 @@ from uuid import uuid4
 import streamlit as st
 from pydantic import TypeAdapter, ValidationError
 
-from engine.lessons.model import Lesson
-from engine.lessons.work import Work
+from engine.lessons.lesson import Lesson
+from engine.lessons.progress import Progress
 
 from ..assets import run_script
 
 _KEEPER = "lesson-keeper"
-_WORKS = TypeAdapter(dict[str, Work])
+_WORKS = TypeAdapter(dict[str, Progress])
 
 
 @dataclass
 class _Notebook:
-    works: dict[str, Work] = field(default_factory=dict)
+    works: dict[str, Progress] = field(default_factory=dict)
     """By a digest of the lesson, since the answers to one version of it do not fit another."""
     session: str = field(default_factory=lambda: uuid4().hex)
     recalled: bool = False
@@ -34,8 +34,8 @@ def _digest(lesson: Lesson) -> str:
     return hashlib.sha256(lesson.model_dump_json().encode()).hexdigest()[:16]
 
 
-def work_on(lesson: Lesson) -> Work:
-    return _notebook().works.setdefault(_digest(lesson), Work())
+def work_on(lesson: Lesson) -> Progress:
+    return _notebook().works.setdefault(_digest(lesson), Progress())
 
 
 def forget_work(lesson: Lesson) -> None:
@@ -49,11 +49,11 @@ def recall_work() -> None:
         notebook.recalled = True
         with suppress(ValidationError):
             for digest, earlier in _WORKS.validate_json(str(told)).items():
-                notebook.works.setdefault(digest, Work()).add_earlier(earlier)
+                notebook.works.setdefault(digest, Progress()).add_earlier(earlier)
 
 
 def keep_work() -> None:
     notebook = _notebook()
-    begun = {digest: work for digest, work in notebook.works.items() if work != Work()}
+    begun = {digest: work for digest, work in notebook.works.items() if work != Progress()}
     data = {"session": notebook.session, "work": _WORKS.dump_json(begun).decode(), "recalled": notebook.recalled}
     run_script("lessons/keeper.js", _KEEPER, data, on_recalled_change=lambda: None)

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from engine.lessons.model import Prediction, Scene, Stop
 from engine.lessons.scenes import up_to
+from engine.lessons.stops import Prediction, Scene, Stop
 from engine.notation.durations import ticks
 from engine.scenario.model.scenario import Scenario
 

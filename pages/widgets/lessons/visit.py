@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import streamlit as st
 
 from engine.lessons.files import for_link, lesson_data, load_shipped, unpack_lesson
-from engine.lessons.model import Lesson
-from engine.lessons.work import Work
+from engine.lessons.lesson import Lesson
+from engine.lessons.progress import Progress
 from engine.notation.errors import refuse
 from engine.scenario.storing.link_tokens import pack
 
@@ -30,7 +30,7 @@ class Visit:
     """None for a teacher's own lesson."""
     index: int
     """Of the stop. One past the last is the ending."""
-    work: Work
+    work: Progress
 
     @property
     def is_over(self) -> bool:

@@ -3,8 +3,8 @@
 from itertools import groupby
 
 from engine.analysis.answers.answer import TITLES
-from engine.lessons.model import Scene
 from engine.lessons.scenes import answers_at
+from engine.lessons.stops import Scene
 from engine.scenario.model.scenario import Scenario
 
 from ..simulate.runs import finished_run

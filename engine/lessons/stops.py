@@ -1,30 +1,19 @@
-"""What a lesson file holds."""
+"""A stop is one step of a lesson. It shows a moment of a run, and may have a prediction or an exercise."""
 
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, JsonValue, model_validator
 
-from ..notation.errors import BrokenRules, quote, raise_any, suggest
-from ..notation.fields import Duration, Listed, Lower, Name, Period, QueuePath, Section, Text, Whole, setting
-from ..scenario.editing.paths import with_settings
-from ..scenario.model.scenario import Scenario
-from .rules import faults
+from ..notation.errors import BrokenRules, quote, suggest
+from ..notation.fields import Duration, Listed, Lower, Name, Period, QueuePath, Section, Text, setting
 
-FORMAT = 1
 _LONGEST_LINE = 300
 _LONGEST_PROSE = 3_000
 
 Bound = Annotated[Any, AfterValidator(str)]
 
 
-def _known_format(number: int) -> int:
-    if number != FORMAT:
-        remedy = "Upgrade Scalescope to open it." if number > FORMAT else f"Write format: {FORMAT}."
-        raise ValueError(f"This release reads lessons of format {FORMAT}, not {number}. {remedy}")
-    return number
-
-
-def _words(most: int) -> AfterValidator:
+def _text_up_to(most: int) -> AfterValidator:
     def check(text: str) -> str:
         if not (text := text.strip()):
             raise ValueError("It is blank. Write something here.")
@@ -41,8 +30,8 @@ def _no_stray_colon(value: object) -> object:
     return value
 
 
-Line = Annotated[Text, BeforeValidator(_no_stray_colon), _words(_LONGEST_LINE)]
-Prose = Annotated[Text, BeforeValidator(_no_stray_colon), _words(_LONGEST_PROSE)]
+Line = Annotated[Text, BeforeValidator(_no_stray_colon), _text_up_to(_LONGEST_LINE)]
+Prose = Annotated[Text, BeforeValidator(_no_stray_colon), _text_up_to(_LONGEST_PROSE)]
 
 
 def _has_a_chart(charts: tuple[str, ...]) -> tuple[str, ...]:
@@ -63,7 +52,7 @@ def _one_or_more(value: object) -> object:
 
 
 def _labelled(values: object) -> object:
-    """A plain list of values is its own labels."""
+    """In a plain list, each value is its own label."""
     if not isinstance(values, list):
         return values
     if any(isinstance(value, dict | list | None) for value in values):
@@ -71,24 +60,12 @@ def _labelled(values: object) -> object:
     return {str(value).lower() if isinstance(value, bool) else str(value): value for value in values}
 
 
-class Source(Section):
-    text: Line = setting("Text", "The report or document.")
-    url: Line | None = setting("Address", "Where to read it.", None)
-
-
-class Variant(Section):
-    """The lesson's scenario with some settings changed."""
-
-    label: Line = setting("Label", "What differs. It stands above the run.")
-    set: dict[Text, JsonValue] = setting("Settings", "Setting paths and their values.", min_length=1, max_length=50)
-
-
 class Why(Section):
-    """Whom to ask why about."""
+    """The job, queue or pool that Scalescope is asked to explain."""
 
-    job: Name | None = setting("Job", "Why its asks are pending.", None)
-    queue: QueuePath | None = setting("Queue", "Why its asks are pending.", None)
-    pool: Name | None = setting("Pool", "Why its nodes are still up.", None)
+    job: Name | None = setting("Job", "Explain why its work is pending.", None)
+    queue: QueuePath | None = setting("Queue", "Explain why its work is pending.", None)
+    pool: Name | None = setting("Pool", "Explain why its nodes are still up.", None)
     question: Annotated[Literal["pending", "no_node", "no_preemption"], Lower] | None = setting(
         "Question", "For a job or queue: show the answers to this question alone.", None
     )
@@ -98,7 +75,7 @@ class Why(Section):
         if [self.job, self.queue, self.pool].count(None) != 2:
             raise ValueError("Name one job, queue or pool. Write it like {job: training}.")
         if self.pool and self.question:
-            raise BrokenRules([(("question",), "A pool is only asked why its nodes are up. Leave this out.")])
+            raise BrokenRules([(("question",), "A pool has only one question. Leave this out.")])
         return self
 
 
@@ -116,7 +93,7 @@ class Prediction(Section):
     question: Prose = setting("Question", "What the student predicts.")
     choices: tuple[Line, ...] = setting("Choices", "The answers on offer.", min_length=2, max_length=6)
     answer: Line = setting("Answer", "The right choice, word for word.")
-    reveal: Scene = setting("Reveal", "What takes the stop's place once the student has chosen.")
+    reveal: Scene = setting("Reveal", "The scene to show once the student has chosen.")
 
     @model_validator(mode="after")
     def _one_choice_is_right(self) -> Self:
@@ -155,7 +132,7 @@ class Goal(Section):
     """Something that the student's run must show."""
 
     text: Line = setting("Text", "The goal in words.")
-    figure: Text = setting("Figure", "Of the snapshot at `at`, such as pools[gpu].ready, or else of the whole run.")
+    figure: Text = setting("Figure", "A figure at the time `at`, such as pools[gpu].ready, or of the whole run.")
     at: Duration | None = setting("At", "The time of the snapshot.", None)
     equals: Bound | None = setting("Equals", "The value that it must have.", None)
     at_least: Bound | None = setting("At least", "The lowest value that will do.", None)
@@ -169,17 +146,17 @@ class Goal(Section):
 
 
 class Change(Section):
-    """Now change this: the student picks settings, and the run says whether they meet the goals."""
+    """An exercise: the student picks settings, and the run shows whether they meet the goals."""
 
     controls: tuple[Control, ...] = setting("Controls", "What may be changed.", min_length=1, max_length=5)
     goals: tuple[Goal, ...] = setting("Goals", "All must be met.", min_length=1, max_length=6)
     hint: Prose | None = setting("Hint", "Shown on request.", None)
-    solved: Prose = setting("Solved", "What takes the place of the stop's text once the goals are met.")
+    solved: Prose = setting("Solved", "It replaces the stop's text once the goals are met.")
 
     @model_validator(mode="after")
     def _has_a_solution(self) -> Self:
         if all(control.solution is None for control in self.controls):
-            raise BrokenRules([(("controls",), "None has a solution. Add solution: to each that has to change.")])
+            raise BrokenRules([(("controls",), "No control has a solution. Add solution: to those that must change.")])
         return self
 
 
@@ -189,29 +166,7 @@ class Stop(Scene):
     change: Change | None = setting("Change", "Settings to change until the run meets some goals.", None)
 
     @model_validator(mode="after")
-    def _asks_one_thing(self) -> Self:
+    def _has_one_activity(self) -> Self:
         if self.predict and self.change:
-            raise BrokenRules([(("change",), "This stop has a predict too. Give each a stop of its own.")])
+            raise BrokenRules([(("change",), "A stop cannot have both predict and change. Use two stops.")])
         return self
-
-
-class Lesson(Section):
-    format: Annotated[Whole, AfterValidator(_known_format)] = setting("Format", "The file format's version.", FORMAT)
-    title: Line = setting("Title", "The lesson's name.")
-    summary: Line | None = setting("Summary", "A sentence or two for the list of lessons.", None)
-    minutes: Whole | None = setting("Minutes", "About how long it takes.", None, ge=1, le=600)
-    sources: tuple[Source, ...] = setting("Sources", "The reports and documents that it draws on.", (), max_length=20)
-    assumed: Prose | None = setting("Assumed", "The inputs that the sources do not give.", None)
-    scenario: Scenario = setting("Scenario", "A whole scenario, with a duration.")
-    variants: dict[Name, Variant] = setting("Variants", "Changed scenarios, by name.", {}, max_length=20)
-    charts: Charts = setting("Charts", "Those shown at a stop that names none.", ("nodes", "pending"), min_length=1)
-    stops: tuple[Stop, ...] = setting("Stops", "In the order in which they are told.", min_length=1, max_length=50)
-    takeaways: Prose | None = setting("Takeaways", "What to remember, shown after the last stop.", None)
-
-    @model_validator(mode="after")
-    def _parts_agree(self) -> Self:
-        raise_any(faults(self))
-        return self
-
-    def scenario_of(self, variant: str | None) -> Scenario:
-        return with_settings(self.scenario, self.variants[variant].set) if variant else self.scenario
