@@ -8,7 +8,7 @@ run: $(VENV)/.run
 	$(BIN)/python -m engine dashboard $(ARGS)
 
 test: $(VENV)/.test
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 test-ray: $(VENV)/.test $(VENV)/.ray
 	$(BIN)/python -m pytest tests/differential tests/ray_cluster $(ARGS)

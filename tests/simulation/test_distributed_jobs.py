@@ -232,6 +232,7 @@ JOB = st.fixed_dictionaries(
         "checkpoint_every": st.sampled_from([None, 70, 300]),
         "grace_period": st.sampled_from([0, 30]),
         "gang": st.booleans(),
+        "rendezvous_timeout": st.just("10m"),
     }
 )
 

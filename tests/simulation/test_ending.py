@@ -125,7 +125,10 @@ def test_asking_about_a_later_time_plays_the_faults_until_then():
 
 def test_a_timer_of_weeks_is_not_waited_for_through_endless_faults():
     scenario = {
-        "pools": [{"name": "p", "resources": {"cpu": 10}, "initial": 100, "max": 100, "boot_time": "9m", "spot": True}],
+        "pools": [
+            {"name": "p", "resources": {"cpu": 10}, "initial": 100, "max": 100, "boot_time": "9m", "spot": True},
+            {"name": "unneeded", "resources": {"cpu": 1}, "initial": 1, "taints": ["other"]},
+        ],
         "autoscaler": {"kind": "cluster-autoscaler", "scale_down_unneeded_time": "30d"},
         "jobs": [{"name": "web", "count": 1000}],
         "faults": {"spot_lifetime": "1h"},

@@ -140,17 +140,18 @@ def test_the_zoom_and_the_charts_survive_play_a_slider_and_an_act(preemption):
     assert plots(page, "plot.querySelector('.main-svg').dataset.seen") == ["yes"] * 4
 
     paused = now(page).inner_text()
+    page.clock.install()
     page.mouse.dblclick(*point(page, "use", 0.9), delay=30)
     expect(page.get_by_role("button", name="Show the whole run")).to_be_hidden()
     assert plots(page, "plot.layout.xaxis.range") == [[0, 300]] * 4
-    page.wait_for_timeout(500)
+    page.clock.run_for(1000)  # A single click would have moved the playhead by now.
     expect(now(page)).to_have_text(paused)
 
 
 def test_the_playhead_survives_another_page_and_rewinds_for_another_scenario(home):
     show_events(home)
     seek(home, 3900)
-    home.wait_for_timeout(400)  # The player tells the server of a seek once the playhead has rested.
+    expect(home).to_have_url(re.compile(r"at=3900000\b"))
     go_to(home, "Cluster")
     expect(home.locator(".player")).to_have_count(0)
     go_to(home, "Simulate")
