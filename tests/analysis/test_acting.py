@@ -99,7 +99,7 @@ def test_only_the_limits_that_were_changed_are_stored(limits, stored):
     ("limits", "words"),
     [
         (({"gpu": 2}, {"gpu": 0}, 3), "would lift the limit"),
-        (({"gpu": 2}, {"gpu": 8}, 0), "0 for no limit"),
+        (({"gpu": 2}, {"gpu": 8}, 0), "no limit"),
         (({"gpu": 2}, {"gpu": 8}, 3), "already has"),
     ],
 )

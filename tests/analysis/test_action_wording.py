@@ -1,26 +1,18 @@
 """The feed, from which the caption is taken, and the notices tell an action by how it turned out."""
 
+import re
+
 import pytest
 
 from engine import load_scenario, simulate, with_settings
 from engine.analysis.feed import Kind, feed
 from engine.analysis.idle_faults import idle_faults
-from tests.support import run_checked
+from tests.support import Mentions, run_checked
 
 FIXED, RAY, BY_HAND = "{kind: none}", "{kind: ray}", "{kind: vertex, mode: manual}"
 REQUEST = "do: request_resources, bundles: [{resources: {cpu: 1}}]"
 LIMIT = "do: set_queue, queue: root.default, max: {cpu: %s}"
-DONE = (
-    "Cancelled",
-    "Resized",
-    "Made",
-    "Interrupted",
-    "Changed",
-    "Requested",
-    "Cleared",
-    "Restarted",
-    "The autoscaler st",
-)
+DONE = re.compile(r"\bwas (cancelled|resized|made to fail|triggered|changed|cleared|restarted|stopped)|asked for")
 
 
 def run_with(autoscaler, *actions, more=""):
@@ -42,7 +34,7 @@ def actions_told(run):
 @pytest.mark.parametrize(
     ("autoscaler", "actions", "words"),
     [
-        (FIXED, ["do: cancel, job: short"], "short had no running or pending asks"),
+        (FIXED, ["do: cancel, job: short"], "short had no running or pending pods"),
         (FIXED, ["do: scale, pool: a, to: 2"], "already had 2 nodes"),
         (
             FIXED,
@@ -50,19 +42,19 @@ def actions_told(run):
             "not resized to 4 nodes. The cloud",
         ),
         (BY_HAND, ["do: scale, pool: a, to: 0"], "Vertex AI refused"),
-        (FIXED, ["do: fail_node, node: a-19"], "a-19 was not up"),
-        (FIXED, ["do: interrupt, node: a-19"], "a-19 was not up"),
+        (FIXED, ["do: fail_node, node: a-19"], "was not up"),
+        (FIXED, ["do: interrupt, node: a-19"], "was not up"),
         (FIXED, ["do: interrupt, node: a-1"] * 2, "already had an interruption notice"),
         (FIXED, ["do: stop_autoscaler"], "no autoscaler to stop"),
         (BY_HAND, ["do: stop_autoscaler, lasts: 5s"], "no autoscaler to stop"),
-        (RAY, ["do: stop_autoscaler", "do: stop_autoscaler, lasts: 5s"], "for the rest of the run"),
+        (RAY, ["do: stop_autoscaler", "do: stop_autoscaler, lasts: 5s"], "stays down for the rest of the run"),
         (RAY, ["do: stop_autoscaler, lasts: 30s", "do: stop_autoscaler, lasts: 5s"], "until 1m30s"),
         (FIXED, ["do: restart_scheduler, lasts: 30s", "do: restart_scheduler"], "until 1m30s"),
         (RAY, [LIMIT % 1], "no queue limits"),
         (FIXED, [LIMIT % 0], "was not changed"),
-        (FIXED, [REQUEST], "only Ray's autoscaler"),
-        (BY_HAND, [REQUEST], "only Ray's autoscaler"),
-        (RAY, ["do: request_resources, bundles: []"], "no standing request"),
+        (FIXED, [REQUEST], "no autoscaler that reads it"),
+        (BY_HAND, [REQUEST], "no autoscaler that reads it"),
+        (RAY, ["do: request_resources, bundles: []"], "no request_resources() request"),
     ],
 )
 def test_an_action_that_did_not_happen_is_told_once_and_not_as_done(autoscaler, actions, words):
@@ -70,7 +62,7 @@ def test_an_action_that_did_not_happen_is_told_once_and_not_as_done(autoscaler, 
     told = actions_told(run)
     assert len(told) == len(actions)
     assert words in told[-1]
-    assert not told[-1].startswith(DONE)
+    assert not DONE.search(told[-1])
     assert sum(words in entry.text for entry in feed(run)) == 1
 
 
@@ -87,17 +79,20 @@ def test_an_action_that_did_not_happen_is_told_once_and_not_as_done(autoscaler, 
 )
 def test_an_action_is_told_as_done_the_first_time_and_not_when_it_is_repeated(autoscaler, action):
     first, second = actions_told(run_with(autoscaler, action, action))
-    assert (first.startswith(DONE), second.startswith(DONE)) == (True, False)
+    assert (bool(DONE.search(first)), bool(DONE.search(second))) == (True, False)
 
 
 def test_a_max_of_zero_is_told_as_lifting_the_limit():
-    assert "no max, because YuniKorn ignores" in actions_told(run_with(FIXED, LIMIT % 1, LIMIT % 0))[1]
+    assert actions_told(run_with(FIXED, LIMIT % 1, LIMIT % 0))[1] == Mentions("no limit", "ignores", "0")
 
 
 def test_the_vertex_preset_tells_its_refused_resize_as_refused():
     shrunk, refused, grown = actions_told(simulate(load_scenario("vertex-ceiling")))
-    assert (shrunk, grown) == ("Resized worker to 6 nodes", "Resized worker to 15 nodes")
-    assert refused.startswith("Vertex AI refused to resize worker to 31 nodes")
+    assert (shrunk, grown) == (
+        Mentions("worker", "was resized", "6 nodes"),
+        Mentions("worker", "was resized", "15 nodes"),
+    )
+    assert refused == Mentions("refused", "worker", "31 nodes")
 
 
 @pytest.mark.parametrize(("chance", "is_idle"), [(0, True), (0.02, False), (0.1, False), (0.2, False)])

@@ -9,11 +9,11 @@ from engine.analysis.feed import Kind, feed, opening
 from engine.simulation.action_outcomes import outcome_of
 from engine.simulation.events import AsksSubmitted, NodeReady
 from tests.analysis.waves import WAVES
-from tests.support import run_checked
+from tests.support import Mentions, run_checked
 
 
 def texts(run, seconds):
-    return [entry.text.partition(":")[0] for entry in feed(run) if entry.time == seconds * 1000]
+    return [entry.text for entry in feed(run) if entry.time == seconds * 1000]
 
 
 @pytest.fixture(scope="module")
@@ -23,22 +23,22 @@ def preemption():
 
 def test_like_events_of_one_instant_are_one_entry(preemption):
     assert texts(preemption, 0) == [
-        "Started with 30 gpu nodes",
-        "filler submitted 600 asks to root.b",
-        "Placed 300 asks of filler on 30 nodes",
+        Mentions("started", "30 nodes", "gpu"),
+        Mentions("filler", "submitted", "600 pods", "root.b"),
+        Mentions("300 pods", "filler", "placed", "30 nodes"),
     ]
 
 
 def test_interleaved_events_are_grouped_too(preemption):
     reserved, preempted = [entry for entry in feed(preemption) if entry.time == 90_000]
     assert reserved.events[0] < preempted.events[0] < reserved.events[-1]
-    assert reserved.text.startswith("Reserved 30 nodes for owner: ")
-    assert preempted.text.startswith("Preempted 30 asks of filler (root.b) for owner (root.a): ")
+    assert reserved.text == Mentions("30 nodes", "reserved", "owner", "because")
+    assert preempted.text == Mentions("30 pods", "filler", "root.b", "preempted", "owner", "root.a", "because")
     assert (preempted.kind, preempted.queue, preempted.job) == (Kind.PREEMPTION, "root.b", "filler")
 
 
 def test_a_replacement_is_told_with_the_ask_that_it_replaces(preemption):
-    assert texts(preemption, 120)[0] == "30 preempted asks of filler stopped and were requeued"
+    assert texts(preemption, 120)[0] == Mentions("30 pods", "filler", "preempted", "requeued")
     assert not any("submitted" in text for text in texts(preemption, 120))
 
 
@@ -63,12 +63,12 @@ def test_an_action_is_followed_by_its_effects():
         jobs: [{name: j, count: 2, on_preempt: drop}]
         actions: [{at: 10s, do: fail_node, node: a-1}, {at: 20s, do: scale, pool: a, to: 3}]
     """)
-    assert texts(run, 10)[0] == "Made a-1 fail"
-    assert texts(run, 10)[-2:] == ["2 asks of j were evicted and dropped", "Removed node a-1"]
+    assert texts(run, 10)[0] == Mentions("a-1", "fail")
+    assert texts(run, 10)[-2:] == [Mentions("2 pods", "j", "evicted", "dropped"), Mentions("a-1", "removed")]
     resized, added, ready = feed(run)[-3:]
     assert (resized.kind, resized.pool) == (Kind.ACTION, "a")
-    assert (added.kind, added.text) == (Kind.SCALING, "Added 3 a nodes: the pool was resized to 3 by hand")
-    assert (ready.time, ready.text) == (25_000, "3 a nodes became ready")
+    assert (added.kind, added.text) == (Kind.SCALING, Mentions("3 nodes", "pool a", "launched", "by hand", "3 nodes"))
+    assert (ready.time, ready.text) == (25_000, Mentions("3 nodes", "pool a", "ready"))
 
 
 def test_a_cause_that_is_not_the_same_for_all_is_said_to_be_the_first():
@@ -76,7 +76,7 @@ def test_a_cause_that_is_not_the_same_for_all_is_said_to_be_the_first():
         pools: [{name: a, resources: {cpu: 2}}]
         actions: [{at: 1s, do: scale, pool: a, to: 1}, {at: 1s, do: scale, pool: a, to: 3}]
     """)
-    assert "Added 3 a nodes. The first: the pool was resized to 1 by hand" in [entry.text for entry in feed(run)]
+    assert Mentions("3 nodes", "the first", "by hand", "1 node") in [entry.text for entry in feed(run)]
 
 
 def test_notes_that_differ_only_in_their_count_are_added_up():
@@ -87,8 +87,8 @@ def test_notes_that_differ_only_in_their_count_are_added_up():
         jobs: [{name: j, count: 3}]
         actions: [{at: 10s, do: fail_node, node: a-1}, {at: 10s, do: fail_node, node: a-2}]
     """)
-    (note,) = [entry for entry in feed(run) if entry.text.startswith("Marked")]
-    assert note.text.startswith("Marked 2 asks of j ")
+    (note,) = [entry for entry in feed(run) if "unschedulable" in entry.text]
+    assert note.text == Mentions("2 pods", "j")
     assert (note.kind, note.job, note.queue) == (Kind.NOTE, "j", "root.default")
 
 
@@ -99,7 +99,7 @@ def test_nested_tasks_are_told_as_a_job_of_their_own():
         jobs: [{name: j, count: 2, runtime: 10s, children: {count: 1, runtime: 20s}}]
     """)
     entries = feed(run)
-    assert "2 asks of j lent out CPUs, to wait for nested tasks" in [entry.text for entry in entries]
+    assert Mentions("2 tasks", "j", "released CPUs", "nested") in [entry.text for entry in entries]
     assert len({entry.job for entry in entries if entry.kind is Kind.ARRIVAL}) == 2
 
 

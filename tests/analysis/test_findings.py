@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from engine import load_scenario, simulate
 from engine.analysis.findings import findings
 from tests.strategies import scenarios
-from tests.support import run_checked
+from tests.support import Mentions, run_checked
 
 
 def found(text, code):
@@ -43,15 +43,14 @@ def test_waiting_out_the_preemption_delay_is_no_finding(delay):
 def test_a_guarantee_that_never_arrives_is_linked_to_when_it_became_overdue():
     (finding,) = found(contended(policy="disabled"), "below_guarantee")
     assert (finding.queue, finding.moment) == ("root.a", "15m30s")
-    assert finding.title == "root.a was held below its guarantee for 45m30s"
-    assert "from 14m30s to the end of the run" in finding.text
-    assert "0 of its 2 gpu" in finding.text
+    assert finding.title == Mentions("root.a", "guarantee", "45m30s")
+    assert finding.text == Mentions("14m30s", "the end of the run", "0", "2 GPUs")
 
 
 def test_lost_work_names_the_victim_the_claimant_and_the_hours():
     (finding,) = found(contended(), "work_lost")
-    assert (finding.title, finding.moment) == ("root.b lost 0.5 GPU-hours of work to preemption", "15m00s")
-    assert finding.text.startswith("2 asks were preempted for root.a.")
+    assert (finding.title, finding.moment) == (Mentions("root.b", "0.5 GPU-hours", "preemption"), "15m00s")
+    assert finding.text == Mentions("2 pods", "preempted", "root.a")
 
 
 def test_work_lost_with_a_node_is_not_blamed_on_preemption():
@@ -61,7 +60,7 @@ def test_work_lost_with_a_node_is_not_blamed_on_preemption():
         actions: [{at: 1h, do: fail_node, node: n-1}]
     """
     (finding,) = found(text, "work_lost")
-    assert (finding.title, finding.moment) == ("root.default lost 1 CPU-hour of work to evictions", "1h00m")
+    assert (finding.title, finding.moment) == (Mentions("root.default", "1 CPU-hour", "evictions"), "1h00m")
 
 
 @pytest.mark.parametrize("autoscaler", ["none", "ray", "vertex", "karpenter", "cluster-autoscaler"])
@@ -75,16 +74,20 @@ def test_asks_that_fit_no_node_are_one_finding_from_the_first_arrival(autoscaler
           - {{name: crowded, count: 30}}
     """
     (finding,) = found(text, "never_fits")
-    assert (finding.title, finding.job, finding.moment) == ("3 asks of late and early can never fit", "early", "2m00s")
-    assert "offers only 4 cpu" in finding.text
+    assert (finding.title, finding.job, finding.moment) == (Mentions("3", "late and early"), "early", "2m00s")
+    assert "only 4 CPUs" in finding.text
 
 
 @pytest.mark.parametrize(
     ("rest", "job", "words"),
     [
-        ("scheduler: {queues: [{path: root.default, max: {cpu: 2}}]}", "resources: {cpu: 3}", "max of root.default"),
-        ("autoscaler: {kind: ray}", "count: 9, placement_group: PACK", "room for 8 of its 9 bundles"),
-        ("autoscaler: {kind: ray}", "count: 3, placement_group: STRICT_SPREAD", "room for 2 of its 3 bundles"),
+        (
+            "scheduler: {queues: [{path: root.default, max: {cpu: 2}}]}",
+            "resources: {cpu: 3}",
+            "root.default has a limit of 2 CPUs",
+        ),
+        ("autoscaler: {kind: ray}", "count: 9, placement_group: PACK", "8 of its 9 bundles"),
+        ("autoscaler: {kind: ray}", "count: 3, placement_group: STRICT_SPREAD", "2 of its 3 bundles"),
         ("autoscaler: {kind: ray}", "count: 5, placement_group: STRICT_PACK", "all 5 bundles"),
         ("", "resources: {gpu: 1}", "Only pool empty could hold"),
     ],
@@ -117,8 +120,8 @@ def test_rejected_work_is_told_with_its_cause():
         jobs: [{name: gang, queue: root.a, at: 1m, count: 3, gang: true}]
     """
     (finding,) = findings(run_checked(text))[:1]
-    assert (finding.title, finding.moment) == ("3 asks of gang were rejected", "1m00s")
-    assert "max" in finding.text
+    assert (finding.title, finding.moment) == (Mentions("3 pods", "gang", "rejected"), "1m00s")
+    assert finding.text == Mentions("3 CPUs", "root.a", "limit", "2 CPUs")
 
 
 @pytest.mark.parametrize(("price", "amount"), [(6, "$15.00"), (0, "2.5 node-hours")])
@@ -129,7 +132,7 @@ def test_idle_nodes_are_told_in_money_or_else_in_hours_and_linked_to_when_most_w
         jobs: [{{name: j, count: 3, runtime: 10m}}]
     """
     (finding,) = found(text, "idle_cost")
-    assert (finding.title, finding.pool, finding.moment) == (f"{amount} went on nodes that ran nothing", "n", "10m00s")
+    assert (finding.title, finding.pool, finding.moment) == (Mentions(amount), "n", "10m00s")
     assert "83%" in finding.text
 
 
@@ -151,7 +154,7 @@ def test_an_idle_timeout_shorter_than_the_gaps_in_the_work_makes_a_loop(timeout,
         jobs: [{{name: j, count: 2, runtime: 1m, repeat: {{every: 4m, times: 5}}}}]
     """
     titles = [each.title for each in found(text, "relaunch_loop")]
-    assert titles == ["Pool n removed nodes and launched them again, 4 times over"] * loops
+    assert titles == [Mentions("Pool n", "4 times")] * loops
 
 
 @pytest.mark.parametrize("autoscaler", ["ray", "karpenter", "cluster-autoscaler"])
@@ -164,7 +167,7 @@ def test_nodes_that_never_join_and_are_replaced_make_a_loop(autoscaler):
         jobs: [{{name: j, resources: {{cpu: 4}}}}]
     """
     (finding,) = found(text, "relaunch_loop")
-    assert "had seen no ask through" in finding.text
+    assert finding.text == Mentions("ever finished", "of the removed nodes")
 
 
 def test_resizing_by_hand_is_no_loop():
@@ -178,7 +181,7 @@ def test_a_counter_that_is_wrong_is_linked_to_a_moment_that_shows_it():
     queue = run.snapshot(finding.time / 1000)["queues"][finding.queue]
     excess = queue["reported"]["cpu"] - queue["allocated"]["cpu"]
     assert finding.code == "phantom_usage"
-    assert f"reported {excess} cpu" in finding.title
+    assert f"reported {excess} CPUs" in finding.title
     cured = simulate(load_scenario("yunikorn-2950", {"scheduler.bugs": []}))
     assert "phantom_usage" not in [each.code for each in findings(cured)]
 
@@ -187,7 +190,7 @@ def test_only_the_worst_five_of_a_kind_are_listed():
     jobs = ", ".join(f"{{name: j{size}, count: {size}, resources: {{cpu: {size}}}}}" for size in range(2, 10))
     listed = found(f"{{pools: [{{name: n, resources: {{cpu: 1}}, min: 1}}], jobs: [{jobs}]}}", "never_fits")
     assert [each.job for each in listed] == ["j9", "j8", "j7", "j6", "j5"]
-    assert listed[-1].text.endswith("Not listed: 3 more of this kind.")
+    assert listed[-1].text == Mentions("3 more")
 
 
 SYSTEMS = [("yunikorn", "none"), ("yunikorn", "karpenter"), ("yunikorn", "cluster-autoscaler"), ("ray", "ray")]

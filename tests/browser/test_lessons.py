@@ -141,7 +141,7 @@ def test_a_student_carries_on_in_the_simulator_with_their_own_settings(page, app
     pick(page, 1, "8")
     expect(page.locator(".goals")).to_contain_text("yours: 2")
     press(page, "Ask why")
-    expect(page.get_by_test_id("stPopoverBody")).to_contain_text("root.students is at its max of 8 gpu")
+    expect(page.get_by_test_id("stPopoverBody")).to_contain_text("root.students is at its limit of 8 GPUs")
     page.keyboard.press("Escape")
     press(page, "Open in the simulator")
     expect(open_name(page)).to_contain_text("Asks, queues and nodes")

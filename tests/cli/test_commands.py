@@ -51,7 +51,7 @@ def test_run_prints_for_people_and_keeps_names_as_text(file):
     assert "[bold]Queue[/bold] :fire:" in output
     assert "\x1b" not in output
     assert "$1.00" in output
-    assert "Placed 2 asks of j" in output
+    assert "2 pods of job j" in output
 
 
 @pytest.mark.parametrize(

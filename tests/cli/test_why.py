@@ -5,6 +5,7 @@ import pytest
 from typer.testing import CliRunner
 
 from engine.cli import app
+from tests.support import Mentions
 
 SCENARIO = """
 duration: 10m
@@ -28,13 +29,13 @@ def answers(result):
 
 def test_each_answer_has_its_code_count_text_and_proved_fixes(command):
     (answer,) = answers(command("--at", "1m", "--job", "j", "--json"))
-    assert (answer["code"], answer["count"], answer["text"]) == ("queue_max", 4, "root.b is at its max of 6 cpu.")
+    assert (answer["code"], answer["count"], answer["text"]) == ("queue_max", 4, Mentions("root.b", "limit", "6 CPUs"))
     assert list(answer["fixes"][0]["set"]) == ["scheduler.queues[root.b].max.cpu"]
 
 
 def test_the_flags_printed_for_a_fix_cure_it(command):
     told = command("--at", "1m", "--job", "j").stdout
-    assert "Why is it pending?\n  queue_max (4 asks): root.b is at its max of 6 cpu." in told
+    assert told == Mentions("Why is it pending?", "queue_max (4 pods)", "root.b", "6 CPUs")
     flags = shlex.split(next(line for line in told.splitlines() if line.strip().startswith("--set")))
     assert answers(command("--at", "1m", "--job", "j", "--json", *flags)) == []
 

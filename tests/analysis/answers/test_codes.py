@@ -24,7 +24,7 @@ KINDS = [each for each in descendants(causes.Cause) if each.__module__.startswit
 REASONS = [each for each in KINDS if hasattr(each, "code")]
 NEVER_WORDED = {"Reason", "Blocker", "LackOfRoom", "LaunchLimit", "Contest", "CountsOn", "ActionOutcome", "Refused"}
 """Base classes, and one that answers always turn into another."""
-PLAIN = {str: "cpu", int: 2, float: 2.0, bool: False}
+PLAIN = {str: "gpu", int: 2, float: 2.0, bool: False}
 
 
 def example(annotation):

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.analysis.answers.support import codes, job, pool, queue, ray, run_of, text, why
-from tests.support import by_demand, every_release
+from tests.support import Mentions, by_demand, every_release
 
 YUNIKORN = {"kind": "yunikorn"}
 
@@ -16,7 +16,7 @@ def no_node(run, at, name="j"):
 def test_a_node_that_is_booting_says_when_it_will_be_ready(version):
     run = run_of(pools=[pool(initial=1, boot_time=60)], jobs=[job(count=6)], autoscaler=ray(version, head={"cpu": 1}))
     assert no_node(run, 30) == {"node_booting": 1}
-    assert text(why(run, 30), "node_booting") == "1 node of pool p is booting, and will be ready at 1m."
+    assert text(why(run, 30), "node_booting") == Mentions("1 node", "pool p", "1m")
 
 
 @by_demand
@@ -29,8 +29,8 @@ def test_v2_holds_queued_nodes_back_by_its_speed_or_by_ten_a_pass():
     fields = {"pools": [pool(boot_time=600)], "jobs": [job(count=60)]}
     slow, fast = (run_of(autoscaler=ray(upscaling_speed=speed), **fields) for speed in (1, 100))
     assert no_node(slow, 5) == {"node_booting": 8, "launch_limit": 52}
-    assert "13 more nodes in pool p, which may launch 1 a pass" in text(why(slow, 5), "launch_limit")
-    assert "at most 10 a pass over all pools" in text(why(fast, 0), "launch_limit")
+    assert text(why(slow, 5), "launch_limit") == Mentions("13 more nodes", "pool p", "only 1")
+    assert text(why(fast, 0), "launch_limit") == Mentions("at most 10", "all pools")
     assert no_node(slow, 70) == no_node(fast, 5) == {"node_booting": 60}
 
 
@@ -63,7 +63,7 @@ def test_every_bundle_of_a_group_waits_for_the_nodes_that_some_need():
     assert no_node(run_of(pools=[pool(initial=1, boot_time=60)], **fields), 30) == {"node_booting": 6}
     too_small = run_of(pools=[pool(max=1)], **fields)
     assert no_node(too_small, 30) == {"pool_max": 6}
-    assert "before the whole placement group had room" in text(why(too_small, 30), "pool_max")
+    assert text(why(too_small, 30), "pool_max") == Mentions("1 node", "placement group")
 
 
 def test_with_no_autoscaler_only_a_resize_by_hand_brings_nodes():

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.analysis.answers.support import codes, job, pool, queue, run_of, text, why
+from tests.support import Mentions
 
 
 def contest(*queues, filler=None, asker=None, **fields):
@@ -22,15 +23,15 @@ def test_a_queue_without_a_guarantee_never_preempts_and_is_not_told_to_wait():
 def test_the_delay_holds_until_it_ends_and_then_the_guarantee_is_met():
     run = contest(queue("root.a", 2))
     assert refusals(run, 39) == {"preemption_delay": 3}
-    assert text(why(run, 39), "preemption_delay").endswith("until 40s.")
+    assert text(why(run, 39), "preemption_delay") == Mentions("root.a", "30s", "40s")
     assert refusals(run, 40) == {"guarantee_met": 1}
-    assert text(why(run, 40), "guarantee_met").startswith("root.a is at its guarantee of 2 cpu")
+    assert text(why(run, 40), "guarantee_met") == Mentions("root.a", "at its guarantee", "2 CPUs")
 
 
 def test_a_parents_guarantee_is_met_too():
     run = contest(queue("root.org", 2), asker={"queue": "root.org.x"})
     assert refusals(run) == {"guarantee_met": 1}
-    assert text(why(run, 120), "guarantee_met").startswith("root.org is at its guarantee")
+    assert text(why(run, 120), "guarantee_met") == Mentions("root.org is", "guarantee", "2 CPUs")
 
 
 def test_an_ask_that_may_not_preempt_is_told_so_and_not_of_the_delay():
@@ -42,20 +43,20 @@ def test_a_fence_is_named_with_the_queues_beyond_it():
     fence = queue("root.org", properties={"preemption.policy": "fence"})
     run = contest(fence, queue("root.org.x", 4), asker={"queue": "root.org.x"})
     assert refusals(run) == {"fenced": 3}
-    assert text(why(run, 120), "fenced").endswith("so none from root.b.")
+    assert text(why(run, 120), "fenced") == Mentions("root.b", "root.org", "fence")
 
 
 @pytest.mark.parametrize(
     ("victims_queue", "words"),
     [
-        (queue("root.b", 8), "root.b uses 8 cpu, within its guarantee of 8 cpu"),
-        (queue("root.b", properties={"preemption.policy": "disabled"}), "root.b has preemption disabled"),
+        (queue("root.b", 8), Mentions("root.b", "8 CPUs", "within", "guarantee", "8 CPUs")),
+        (queue("root.b", properties={"preemption.policy": "disabled"}), Mentions("root.b", "disabled")),
     ],
 )
 def test_victims_are_protected_by_a_guarantee_or_by_policy(victims_queue, words):
     run = contest(queue("root.a", 4), victims_queue)
     assert refusals(run) == {"victims_protected": 3}
-    assert words in text(why(run, 120), "victims_protected")
+    assert text(why(run, 120), "victims_protected") == words
 
 
 @pytest.mark.parametrize(
@@ -86,7 +87,7 @@ def test_each_node_serves_one_preemption_at_a_time_and_the_next_waits_for_its_at
     run = contest(queue("root.a", 4), filler={"grace_period": 20})
     assert refusals(run, 45) == {"victims_reserved": 1}
     assert refusals(run, 61) == {"next_attempt": 1}
-    assert text(why(run, 61), "next_attempt").endswith("next at 1m10s.")
+    assert text(why(run, 61), "next_attempt") == Mentions("15s", "1m10s")
     assert [codes(why(run, at), "pending").get("victim_leaving") for at in (69, 70)] == [None, 1]
 
 

@@ -65,7 +65,7 @@ def test_jumps_go_to_the_next_event_of_their_kind(preemption):
     for time in ("1m30s", "2m00s", "2m30s", "3m00s"):
         press(page, "Next preemption")
         expect(now(page)).to_have_text(time)
-    expect(caption(page)).to_contain_text("Preempted 10 asks of filler (root.b) for owner (root.a)")
+    expect(caption(page)).to_contain_text("10 pods of job filler (root.b) were preempted for job owner (root.a)")
     expect(page.get_by_role("button", name="Next preemption")).to_be_disabled()
     open_preset(page, "A Ray burst")
     press(page, "Next scaling event")
@@ -100,7 +100,7 @@ def test_the_feed_is_filtered_and_a_click_goes_to_an_entry(preemption):
     page.get_by_label("Kind of event").select_option("arrival")
     expect(entries).to_have_count(2)
     page.get_by_label("Filter events").fill("ROOT.A")
-    expect(entries).to_have_text(["1m00sowner submitted 100 asks to root.a"])
+    expect(entries).to_have_text(["1m00sJob owner submitted 100 pods to root.a."])
     entries.click()
     expect(now(page)).to_have_text("1m00s")
     expect(key(page, "pending", "root.a")).to_have_text("100")

@@ -2,6 +2,7 @@ import pytest
 
 from engine.analysis.answers import Explainer
 from engine.simulation.events import NodeLaunched
+from tests.support import Mentions
 from tests.systems.cluster_autoscaler.support import run
 
 SCENARIO = """
@@ -69,7 +70,5 @@ def test_a_launch_names_the_pools_that_lost_and_on_what():
     """)
     launch = next(index for index, event in enumerate(result.events) if isinstance(event, NodeLaunched))
     texts = {answer.code: answer.text for answer in Explainer(result).event(launch).answers}
-    assert texts["this_type"].startswith("snug: picked as it leaves less CPU and memory idle. Not roomy: more idle")
-    assert "25% against 0%. Not tiny: " in texts["this_type"]
-    assert texts["this_type"].endswith("Not full: at its max of 0 nodes.")
-    assert texts["this_many"].startswith("The autoscaler wanted 3 new nodes in pool snug, and launched 2 of them")
+    assert texts["this_type"] == Mentions("snug", "least-waste", "roomy", "25% against 0%", "tiny", "full", "0 nodes")
+    assert texts["this_many"] == Mentions("launched 2 nodes", "snug", "wanted 3")

@@ -9,6 +9,7 @@ from engine.run import build
 from engine.scenario.checks.validation import from_data
 from engine.simulation.events import NodeDraining, NodeLaunched
 from engine.simulation.state import NodeState
+from tests.support import Mentions
 from tests.systems.karpenter.test_properties import karpenter_scenarios
 
 OWN = {"name": "p", "resources": {"cpu": 4}, "boot_time": 30, "price_per_hour": 1}
@@ -88,8 +89,8 @@ def test_a_launch_names_the_cheaper_types_that_were_too_small():
     run, why = explainer(M5, "[{name: a, count: 6}]")
     launch = next(index for index, event in enumerate(run.events) if isinstance(event, NodeLaunched))
     texts = {answer.code: answer.text for answer in why.event(launch).answers}
-    assert texts["this_type"].startswith("m5.2xlarge: the cheapest machine of pool p that holds the 6 asks (6 cpu)")
-    assert "Not m5.large and m5.xlarge: too small" in texts["this_type"]
+    assert texts["this_type"] == Mentions("m5.2xlarge", "cheapest", "NodePool p", "6 pods", "6 CPUs")
+    assert texts["this_type"] == Mentions("m5.large and m5.xlarge", "too small")
 
 
 def test_a_replaced_node_waits_for_its_replacement():

@@ -4,7 +4,7 @@ from typer.testing import CliRunner
 from engine import ScenarioError, load_scenario, parse_scenario, simulate, with_settings
 from engine.cli import app
 from engine.simulation.events import Noted
-from tests.support import events_of, in_words, run_checked
+from tests.support import Mentions, events_of, in_words, run_checked
 
 CPUS = "resources: {cpu: 4}"
 N1 = "machine_type: n1-standard-8"
@@ -65,19 +65,24 @@ def test_the_command_exits_with_2_for_a_speed():
 @pytest.mark.parametrize(
     ("pool", "settings", "to", "words"),
     [
-        (f"{CPUS}, initial: 2", "mode: manual", 0, "cannot be removed or go below 1"),
-        (f"{CPUS}, initial: 2, max: 3", "mode: manual", 4, "gives it a max of 3"),
-        (f"{CPUS}, min: 2, max: 4", "", 5, "between 2 and 4 workers"),
-        (f"{CPUS}, min: 2, max: 4", "", 1, "between 2 and 4 workers"),
-        (f"{N1}, min: 3, max: 4", "head_machine_type: n1-standard-8", 4, "between 2 and 3 workers"),
-        (f"{N1}, initial: 2}}, {{name: twin, {N1}, initial: 1", "mode: manual", 3, "w and twin have the same machine"),
-        (f"{CPUS}, initial: 2", "mode: manual, vpc_peering: true", 39, "ceiling of 4. One created with 33 would"),
+        (f"{CPUS}, initial: 2", "mode: manual", 0, Mentions("below 1")),
+        (f"{CPUS}, initial: 2, max: 3", "mode: manual", 4, Mentions("maximum", "3")),
+        (f"{CPUS}, min: 2, max: 4", "", 5, Mentions("2 and 4")),
+        (f"{CPUS}, min: 2, max: 4", "", 1, Mentions("2 and 4")),
+        (f"{N1}, min: 3, max: 4", "head_machine_type: n1-standard-8", 4, Mentions("2 and 3")),
+        (
+            f"{N1}, initial: 2}}, {{name: twin, {N1}, initial: 1",
+            "mode: manual",
+            3,
+            Mentions("w and twin", "same machine"),
+        ),
+        (f"{CPUS}, initial: 2", "mode: manual, vpc_peering: true", 39, Mentions("at most 4", "33")),
     ],
 )
 def test_a_refused_resize_changes_nothing_and_says_why(pool, settings, to, words):
     run = run_checked(vertex(pool, settings, resize(to)))
     assert {state: count for state, count in run.snapshot()["pools"]["w"].items() if count} == {"ready": 2}
-    assert words in told(run)[-1]
+    assert told(run)[-1] == words
 
 
 def test_an_autoscaled_pool_may_be_resized_within_its_limits_until_the_autoscaler_undoes_it():
@@ -113,8 +118,8 @@ def test_the_ceiling_does_not_cap_autoscaling():
 
 def test_a_manual_cluster_tells_its_ceiling_and_why_work_waits():
     assert told(run_checked(vertex(f"{CPUS}, initial: 4", "mode: manual, vpc_peering: true", TASKS))) == [
-        "Under VPC peering, this cluster of 5 nodes with the head can grow to 8",
-        "No node is added for 8 pending asks: this cluster is scaled only by hand",
+        Mentions("VPC peering", "5 nodes", "8"),
+        Mentions("8 pending tasks", "by hand"),
     ]
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from engine.simulation.events import AskPlaced, Noted
-from tests.support import events_of, in_words, run_checked, seconds
+from tests.support import Mentions, events_of, in_words, run_checked, seconds
 
 
 def starts(run, job):
@@ -22,7 +22,7 @@ def test_the_gang_timeout_counts_from_the_first_placeholders_placement():
     assert starts(run, "gang") == [160, 160]
     ((time, text),) = notes(run)
     assert time == 160
-    assert "timed out after 1m with room for 2 of 3 members: it is soft" in text
+    assert text == Mentions("timed out", "1m", "2 of its 3 members", "soft")
 
 
 def test_a_gang_with_no_placeholder_placed_never_times_out():
@@ -68,9 +68,9 @@ def test_placeholders_whose_members_are_late_go_at_the_timeout():
 @pytest.mark.parametrize(
     ("queue", "reason"),
     [
-        ("{path: root.a, max: {cpu: 2}}, {path: root.a.b}", "it needs 3 cpu at once, and the max of root.a is 2 cpu"),
-        ("{path: root.a.b, properties: {application.sort.policy: fair}}", "root.a.b orders applications by fair"),
-        ("{path: root.a.b.c}", "root.a.b is a parent"),
+        ("{path: root.a, max: {cpu: 2}}, {path: root.a.b}", Mentions("3 CPUs", "root.a", "limit", "2 CPUs")),
+        ("{path: root.a.b, properties: {application.sort.policy: fair}}", Mentions("root.a.b", "fair")),
+        ("{path: root.a.b.c}", Mentions("root.a.b", "parent")),
     ],
 )
 def test_a_gang_that_its_queue_cannot_take_is_rejected_with_the_reason(queue, reason):
@@ -81,7 +81,7 @@ def test_a_gang_that_its_queue_cannot_take_is_rejected_with_the_reason(queue, re
     """)
     job = run.snapshot()["jobs"]["gang"]
     assert (job["running"], job["pending"], job["rejected"]) == (0, 0, 3)
-    assert reason in notes(run)[0][1]
+    assert notes(run)[0][1] == reason
 
 
 def test_a_placeholder_can_be_a_victim_and_is_replaced():

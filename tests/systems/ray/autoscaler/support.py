@@ -38,7 +38,7 @@ def launched(result, at=None):
     return dict(Counter(event.pool for event in launches(result) if at is None or event.time == at * 1000))
 
 
-def told(result, events):
+def with_causes(result, events):
     """When, to which node and why."""
     return [(event.time / 1000, event.node, in_words(result, event.cause)) for event in events]
 

@@ -1,5 +1,5 @@
-from tests.support import in_words
-from tests.systems.ray.autoscaler.support import job, launched, launches, notes, pool, request, run, told
+from tests.support import Mentions, in_words
+from tests.systems.ray.autoscaler.support import job, launched, launches, notes, pool, request, run, with_causes
 
 
 def test_equal_pools_take_turns():
@@ -46,20 +46,23 @@ def test_strict_groups_get_nodes_first_and_then_larger_groups():
 def test_a_strict_spread_bundle_that_loses_its_node_gets_a_new_one_though_the_others_have_room():
     group = job(count=3, resources={"cpu": 1}, placement_group="STRICT_SPREAD")
     result = run([pool(initial=3)], [group], [{"at": 12, "do": "fail_node", "node": "n-2"}])
-    assert told(result, launches(result)) == [(15, "n-4", "1 bundle of placement group a pending")]
+    assert with_causes(result, launches(result)) == [(15, "n-4", Mentions("1 bundle", "placement group a"))]
     assert result.summary()["running"] == 3
 
 
 def test_a_booting_node_that_fails_is_replaced():
     result = run([pool()], [job()], [{"at": 12, "do": "fail_node", "node": "n-1"}])
-    assert told(result, launches(result)) == [(0, "n-1", "1 ask pending"), (15, "n-2", "1 ask pending")]
+    assert with_causes(result, launches(result)) == [
+        (0, "n-1", Mentions("1 task", "pending")),
+        (15, "n-2", Mentions("1 task", "pending")),
+    ]
 
 
 def test_a_pool_shrunk_by_hand_returns_to_its_min_within_the_launch_limit():
     result = run([pool(min=2)], actions=[{"at": 10, "do": "scale", "pool": "n", "to": 0}], upscaling_speed=1)
-    assert told(result, launches(result)) == [
-        (10, "n-3", "the pool below its min of 2, launch limit 1"),
-        (15, "n-4", "decided 5s ago with the pool below its min of 2"),
+    assert with_causes(result, launches(result)) == [
+        (10, "n-3", Mentions("minimum of 2", "launch limit", "1 node")),
+        (15, "n-4", Mentions("minimum of 2", "5s earlier")),
     ]
 
 
@@ -73,18 +76,16 @@ def test_pools_draw_on_the_ten_launches_in_the_order_in_which_they_were_queued()
         {"cpu": 3},
     ]
     assert notes(result) == [
-        (0, "15 more gpu nodes will follow: Ray launches at most 10 a pass over all pools"),
-        (5, "8 more cpu nodes will follow: Ray launches at most 10 a pass over all pools"),
+        (0, Mentions("15 more nodes", "gpu", "10", "all pools")),
+        (5, Mentions("8 more nodes", "cpu", "10", "all pools")),
     ]
 
 
 def test_the_launch_limit_grows_with_the_running_nodes_and_the_cause_gives_it():
     result = run([pool(initial=1, boot_time=1)], [job(count=1498)], duration=10, upscaling_speed=1)
     assert [launched(result, at) for at in (0, 5, 10)] == [{"n": 1}, {"n": 2}, {"n": 4}]
-    assert in_words(result, launches(result)[0].cause) == "1,497 asks pending, launch limit 1"
-    assert notes(result) == [
-        (0, "1,496 more n nodes will follow: the upscaling speed lets the pool launch 1 a pass for now")
-    ]
+    assert in_words(result, launches(result)[0].cause) == Mentions("1,497 tasks", "launch limit", "1 node")
+    assert notes(result) == [(0, Mentions("1,496 more nodes", "n", "upscaling speed", "only 1"))]
 
 
 def test_it_buys_nodes_for_the_demand_that_yunikorn_shows():

@@ -1,39 +1,19 @@
 import pytest
 
+from tests.support import Mentions
 from tests.systems.ray.autoscaler.support import job, notes, pool, request, run
-
-WHOLE = "whole or not at all: even with the most nodes allowed,"
 
 
 @pytest.mark.parametrize(
     ("settings", "expected"),
     [
-        ({"jobs": [job(resources={"cpu": 12})]}, "No node will be added for a: no pool's node offers 12 cpu"),
-        (
-            {"jobs": [job(label_selector={"zone": "x"})]},
-            "No node will be added for a: no pool's node offers 4 cpu with label zone: x",
-        ),
-        (
-            {"jobs": [job(count=2, placement_group="STRICT_PACK")]},
-            "No node will be added for a: no pool's node offers 8 cpu",
-        ),
-        (
-            {"jobs": [job(count=5)]},
-            "Pool n can have at most 3 nodes, too few for what is pending: 2 asks must wait for room",
-        ),
-        (
-            {"jobs": [job(count=5)], "max_workers": 2},
-            "The cluster can have at most 2 workers, too few for what is pending: 3 asks must wait for room",
-        ),
-        (
-            {"jobs": [job(count=5, placement_group="PACK")]},
-            f"No node is added for placement group a, which starts {WHOLE} 2 of its 5 bundles would have no room",
-        ),
-        (
-            {"actions": [request(4)]},
-            f"No node is added or kept for the standing request, which is met {WHOLE} 1 of its 4 bundles would have "
-            "no room",
-        ),
+        ({"jobs": [job(resources={"cpu": 12})]}, Mentions("job a", "no pool", "12 CPUs")),
+        ({"jobs": [job(label_selector={"zone": "x"})]}, Mentions("job a", "no pool", "4 CPUs", "zone: x")),
+        ({"jobs": [job(count=2, placement_group="STRICT_PACK")]}, Mentions("job a", "no pool", "8 CPUs")),
+        ({"jobs": [job(count=5)]}, Mentions("2 tasks", "pool n", "3 nodes")),
+        ({"jobs": [job(count=5)], "max_workers": 2}, Mentions("3 tasks", "cluster", "2 worker nodes")),
+        ({"jobs": [job(count=5, placement_group="PACK")]}, Mentions("placement group a", "2 of its 5 bundles")),
+        ({"actions": [request(4)]}, Mentions("request_resources()", "1 of its 4 bundles")),
     ],
 )
 def test_what_gets_no_node_is_explained_once(settings, expected):

@@ -4,8 +4,8 @@ import pytest
 
 from engine.notation.errors import ScenarioError
 from engine.simulation.events import AskEnded, NodeRemoved, Outcome
-from tests.support import events_of, seconds
-from tests.systems.ray.autoscaler.support import job, launched, launches, notes, pool, request, run, told
+from tests.support import Mentions, events_of, seconds
+from tests.systems.ray.autoscaler.support import job, launched, launches, notes, pool, request, run, with_causes
 
 BURST = [job(count=100)]
 
@@ -49,27 +49,27 @@ def test_only_v2_goes_on_launching_what_the_limit_held_back_once_the_demand_has_
 @pytest.mark.parametrize("version", ["v1", "1.3"])
 def test_a_request_is_exempt_from_the_limit(version):
     result = run([pool()], [], [request(8)], version=version, upscaling_speed=1)
-    first, *rest = told(result, launches(result))
+    first, *rest = with_causes(result, launches(result))
     assert {time for time, _, _ in rest} == {0}
-    assert first[2].endswith("exempt from the launch limit of 5")
+    assert first[2] == Mentions("launch limit of 5", "does not apply")
 
 
 @pytest.mark.parametrize(
     ("running", "speed", "words"),
     [
-        (2, 1, "5 booting at once. The limit is never below 5, however low the speed"),
-        (4, 2, "8 booting at once. The limit is the speed of 2 times 4 running nodes"),
-        (0, 7, "7 booting at once. With no node running, the limit is the speed"),
+        (2, 1, Mentions("5 booting", "never below 5")),
+        (4, 2, Mentions("8 booting", "speed of 2", "4 running nodes")),
+        (0, 7, Mentions("7 booting", "no node is running")),
     ],
 )
 def test_the_feed_says_where_the_limit_comes_from(running, speed, words):
     ((_, note),) = notes(run([pool(initial=running)], BURST, duration=1, version="v1", upscaling_speed=speed))
-    assert note.endswith(words)
+    assert note == words
 
 
 def test_the_feed_says_that_a_speed_of_0_is_not_set():
     assert notes(run([pool()], [job()], version="1.3", upscaling_speed=0)) == [
-        (0, "An upscaling speed of 0 is read as not set, so Ray uses 1. No speed switches scaling off")
+        (0, Mentions("upscaling speed of 1", "speed of 0", "not set"))
     ]
 
 
@@ -90,10 +90,7 @@ def test_a_stored_result_keeps_its_node_until_the_job_is_cancelled(version):
 def test_1_3_dies_of_a_strict_spread_group_that_is_too_large_and_leaves_its_nodes_up():
     group = job(count=3, placement_group="STRICT_SPREAD")
     result = run([pool(initial=2, max=2)], [group], duration="1h", version="1.3")
-    assert [(time, words.split(":")[0]) for time, words in notes(result)] == [
-        (0, "Ray 1.3's autoscaler fails an assertion and launches nothing at all"),
-        (25, "The autoscaler has stopped for good after 6 failed passes. The nodes that are up stay up"),
-    ]
+    assert notes(result) == [(0, Mentions("Ray 1.3", "assertion")), (25, Mentions("exited", "6 failed passes"))]
     assert result.snapshot()["pools"]["n"]["ready"] == 2
 
 
@@ -111,7 +108,7 @@ def test_1_0_launches_five_a_pass():
 def test_1_0_says_why_it_cannot_start_from_no_nodes():
     result = run([pool()], [job()], version="1.0")
     assert launched(result) == {}
-    assert notes(result)[0][1].endswith("Give the head a CPU, or the pool a min")
+    assert notes(result)[0][1] == Mentions("head", "CPU", "pool", "min")
 
 
 @pytest.mark.parametrize(

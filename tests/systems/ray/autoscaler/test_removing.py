@@ -1,6 +1,6 @@
 from engine.simulation.events import NodeDraining, NodeRemoved
-from tests.support import events_of
-from tests.systems.ray.autoscaler.support import job, launched, launches, notes, pool, request, run, told
+from tests.support import Mentions, events_of
+from tests.systems.ray.autoscaler.support import job, launched, launches, notes, pool, request, run, with_causes
 
 
 def removed(result):
@@ -9,7 +9,7 @@ def removed(result):
 
 def test_an_idle_node_drains_in_the_first_pass_strictly_after_the_timeout_and_goes_in_the_next():
     result = run([pool(initial=1)], idle_timeout=60)
-    assert told(result, events_of(result, NodeDraining)) == [(65, "n-1", "idle for longer than the timeout of 1m")]
+    assert with_causes(result, events_of(result, NodeDraining)) == [(65, "n-1", Mentions("idle", "1m"))]
     assert removed(result) == [(70, "n-1")]
 
 
@@ -20,7 +20,7 @@ def test_the_idle_clock_starts_when_a_node_joins():
 
 def test_a_draining_node_takes_no_work_and_counts_towards_no_max():
     result = run([pool(initial=1, max=1)], [job(at=66)], idle_timeout=60)
-    assert told(result, launches(result)) == [(70, "n-2", "1 ask pending")]
+    assert with_causes(result, launches(result)) == [(70, "n-2", Mentions("1 task", "pending"))]
 
 
 def test_the_longest_idle_go_first():
@@ -52,9 +52,9 @@ def test_above_a_pools_max_booting_nodes_go_first_then_the_idle_then_the_least_u
     for most, going in {3: ["n-4"], 2: ["n-4", "n-3"], 1: ["n-4", "n-3", "n-2"]}.items():
         result = run([pool(initial=3, max=most)], jobs, actions, duration=30)
         assert [node for _, node in removed(result)] == going
-    assert told(result, events_of(result, NodeRemoved))[:2] == [
-        (0, "n-4", "the pool was above its max of 1"),
-        (5, "n-3", "the pool was above its max of 1"),
+    assert with_causes(result, events_of(result, NodeRemoved))[:2] == [
+        (0, "n-4", Mentions("pool", "maximum of 1 node")),
+        (5, "n-3", Mentions("pool", "maximum of 1 node")),
     ]
     assert result.summary()["evicted"] == 1
 
@@ -62,7 +62,7 @@ def test_above_a_pools_max_booting_nodes_go_first_then_the_idle_then_the_least_u
 def test_a_min_protects_nothing_from_the_global_max():
     pools = [pool("kept", {"gpu": 1}, min=1), pool("busy", initial=2)]
     result = run(pools, [job(count=2)], max_workers=2)
-    assert told(result, events_of(result, NodeRemoved)) == [(5, "kept-1", "the cluster was above its max of 2 workers")]
+    assert with_causes(result, events_of(result, NodeRemoved)) == [(5, "kept-1", Mentions("cluster", "maximum of 2"))]
     assert launched(result) == {}
 
 
@@ -80,7 +80,7 @@ def test_a_node_that_fails_while_it_drains_is_removed_once():
 
 def test_a_node_still_booting_after_an_hour_is_replaced():
     result = run([pool(boot_time="2h")], [job()], duration="90m")
-    assert told(result, events_of(result, NodeRemoved)) == [(3610, "n-1", "still booting after 1h, the longest that Ray waits")]
+    assert with_causes(result, events_of(result, NodeRemoved)) == [(3610, "n-1", Mentions("not joined", "1h"))]
     assert [event.time / 1000 for event in launches(result)] == [0, 3610]
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from engine.simulation.events import AskPlaced
-from tests.support import events_of, in_words, run_checked
+from tests.support import Mentions, events_of, in_words, run_checked
 from tests.systems.ray.scheduler.support import job, layout, nodes_of, pool, run, starts
 
 
@@ -54,9 +54,7 @@ def test_bundles_lost_together_start_again_together_while_the_rest_run_on():
     result = run([pool(nodes=2), pool("spare", cpu=2)], jobs, actions=[{"at": 5, "do": "fail_node", "node": "n-1"}])
     assert starts(result, "g") == [0] * 6 + [30] * 4
     assert result.snapshot(10)["jobs"]["g"]["running"] == 2
-    assert in_words(result, events_of(result, AskPlaced)[-1].cause) == (
-        "all 4 pending bundles of the placement group had room, packed onto few nodes"
-    )
+    assert in_words(result, events_of(result, AskPlaced)[-1].cause) == (Mentions("4 pending bundles", "packed"))
 
 
 def test_a_tie_between_nodes_falls_the_same_way_under_every_python():

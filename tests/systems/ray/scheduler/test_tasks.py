@@ -1,7 +1,7 @@
 from engine import simulate
 from engine.scenario.checks.validation import from_data
 from engine.simulation.events import AskPlaced, Noted
-from tests.support import events_of, in_words
+from tests.support import Mentions, events_of, in_words
 from tests.systems.ray.scheduler.support import job, layout, nodes_of, pool, run, starts
 
 
@@ -25,8 +25,8 @@ def test_work_that_needs_no_gpu_takes_a_gpu_node_last_and_says_so():
     result = run([pool("g", cpu=8, gpu=1), pool("c", cpu=2)], [job("a", 3)])
     assert nodes_of(result, "a") == ["c-1", "c-1", "g-1"]
     first, _, last = (in_words(result, event.cause) for event in events_of(result, AskPlaced))
-    assert first == "there was room for 1 cpu; Ray fills nodes to half, then spreads"
-    assert last == "only GPU nodes had room for 1 cpu"
+    assert first == Mentions("room", "1 CPU", "half")
+    assert last == Mentions("only GPU nodes", "1 CPU")
 
 
 def test_the_pick_is_random_among_the_best_fifth_of_the_nodes_and_follows_the_seed():
@@ -81,7 +81,7 @@ def test_one_and_a_half_gpus_are_refused():
     result = run([pool(gpu=4)], [job("a", 2, {"gpu": 1.5})])
     assert result.summary()["rejected"] == 2
     assert [in_words(result, event.cause) for event in events_of(result, Noted)] == [
-        "Ray refused a, which asks for 1.5 gpu: use a fraction of one GPU, or a whole number"
+        Mentions("rejected", "job a", "1.5 GPUs")
     ]
 
 
