@@ -1,6 +1,6 @@
 format: 1
-title: Asks, queues and nodes
-summary: Start here. The few words that every other lesson uses, on a cluster small enough to count by eye.
+title: Pods, queues and nodes
+summary: Start here. This lesson explains the terms that the others use, on a very small cluster.
 minutes: 2
 
 assumed: |
@@ -8,7 +8,7 @@ assumed: |
   autoscaler those of Kubernetes' Cluster Autoscaler.
 
 scenario:
-  name: Asks, queues and nodes
+  name: Pods, queues and nodes
   duration: 20m
   pools:
     - {name: gpu, resources: {cpu: 16, gpu: 4}, min: 2, max: 6, boot_time: 1m, price_per_hour: 12}
@@ -25,23 +25,23 @@ scenario:
 charts: [nodes, use]
 
 stops:
-  - title: Asks run on nodes
+  - title: Pods run on nodes
     at: 30s
     charts: [map, use]
     text: |
-      A **node** is a machine. This cluster has 2 nodes of 4 GPUs each: the squares in the node map.
+      A **node** is a machine. This cluster has 2 nodes of 4 GPUs each, drawn as squares in the node map.
 
-      Work comes as **asks**. Each asks for some room on a node, as a Kubernetes pod or a Ray task does. Here a job
-      has sent 6 asks for 1 GPU each, and the **scheduler** has placed them all.
+      Work runs as **pods**, which request room on a node. A job has submitted 6 pods of 1 GPU each, and the
+      **scheduler** has placed them all. The pending chart calls both pods and Ray tasks **asks**.
 
-  - title: Asks wait in queues
+  - title: Pods wait in queues
     at: 49s
     charts: [map, pending]
     text: |
-      Each team sends its asks to a **queue**, which can have a limit. `root.students` has a **max** of 6 GPUs.
+      Each team submits its pods to a **queue**, which can have a limit. `root.students` has a **max** of 6 GPUs.
 
-      The students have just sent 10 asks. The free GPUs went to 2 of them, and 8 are **pending**. The **autoscaler** adds nodes
-      for pending asks.
+      The students have just submitted 10 pods. The free GPUs went to 2 of them, and 8 are **pending**. The
+      **autoscaler** adds nodes for pending pods.
     predict:
       question: How many nodes will it add?
       choices: [None, 1 node, 2 nodes]
@@ -51,35 +51,36 @@ stops:
         charts: [map, nodes, pending]
         why: {job: homework, question: no_node}
         text: |
-          The queue's max lets only 4 more asks start, and they fit on 1 node. It took 1m to boot: the hatched part.
+          The queue's max lets only 4 more pods start, and they fit on 1 node. That node took 1m to boot, which is the
+          hatched part of the chart.
 
-          The other 4 asks wait for their queue. More nodes would not help them.
+          The other 4 pods wait because their queue is at its max. More nodes would not help them.
 
-  - title: Idle nodes go
+  - title: Idle nodes are removed
     at: 20m
     text: |
-      The waiting asks started as others finished, and all the work is done.
+      The pending pods started as others finished, and all the work is done.
 
-      A node is paid for whether it works or not. So the autoscaler removed a node that had not been needed for 10m.
-      It keeps 2, the **min** of this **pool** of like nodes.
+      A node costs money even when it is idle, so the autoscaler removed a node that had not been needed for 10m. It
+      keeps 2, which is the **min** of this **pool** (a group of identical nodes).
 
   - title: Let every student start
     at: 3m
     charts: [nodes, pending]
     why: {job: homework}
     text: |
-      The students complain about the wait. Change a setting: the run is made again at once.
+      The students complain about the wait. Change a setting, and the simulation runs again at once.
     change:
       controls:
-        - {label: Most nodes in the pool, path: "pools[gpu].max", values: [3, 6, 12]}
+        - {label: Max nodes of the pool, path: "pools[gpu].max", values: [3, 6, 12]}
         - {label: Max GPUs of root.students, path: "scheduler.queues[root.students].max.gpu", values: [6, 8, 10], solution: 10}
       goals:
-        - {text: Asks pending at 3m must be 0, at: 3m, figure: "queues[root.students].pending", equals: 0}
-      hint: Are the pending asks waiting for a node, or for their queue?
+        - {text: Pods pending at 3m must be 0, at: 3m, figure: "queues[root.students].pending", equals: 0}
+      hint: Are the pending pods waiting for a node, or for their queue?
       solved: |
-        With a max of 10, all the asks may run, so the autoscaler adds 2 nodes for them.
+        With a max of 10, all the pods may run, so the autoscaler adds 2 nodes for them.
 
 takeaways: |
-  - An **ask** is pending until its **queue** allows it and a **node** has room for it.
-  - The **scheduler** places asks. The **autoscaler** adds nodes for asks that lack room, and removes idle nodes.
-  - When work is stuck, find out which limit holds it before you raise any.
+  - A **pod** is pending until its **queue** allows it and a **node** has room for it.
+  - The **scheduler** places pods. The **autoscaler** adds nodes for pods that fit on no node, and removes idle nodes.
+  - When work is stuck, find out which limit is holding it back before you raise any.

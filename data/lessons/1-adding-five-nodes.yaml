@@ -14,7 +14,8 @@ assumed: |
   It does not show its configuration file. We assume 1 CPU on each node, tasks of 0.05s, a boot time of 1m, a min of 2,
   and Ray's default upscaling speed and idle timeout.
 
-  **The real cause is unknown.** The suspects in this lesson are those that Ray's code allows. None is tied to the report.
+  **The real cause is unknown.** The suspects in this lesson are the causes that Ray's code makes possible. The report
+  confirms none of them.
 
 scenario:
   name: Adding 5 nodes
@@ -57,10 +58,11 @@ stops:
   - title: The report
     at: 20s
     text: |
-      A Ray cluster has a **head** node, and **workers** that the autoscaler adds and removes. A user ran Ray 1.3 with
-      2 workers and a max of 12, and sent 1,500 tasks.
+      A Ray cluster has a **head** node, and **workers** that the autoscaler adds and removes. A user ran Ray 1.3 with 2
+      workers and a max of 12, and submitted 1,500 tasks.
 
-      Ray logged `Adding 5 nodes`: the hatched ones, still booting. The tasks finished, but 7 workers stayed up.
+      Ray logged `Adding 5 nodes`. They are hatched in the chart while they boot. The tasks finished, but 7 workers
+      stayed up.
 
       We assume 1 CPU on each node, tasks of 0.05s and a boot time of 1m.
 
@@ -79,11 +81,11 @@ stops:
         at: 20s
         variant: fast
         text: |
-          Ray limits how many nodes may boot at once, to the **upscaling speed** times the running workers. But this
-          **launch limit** is never below 5.
+          The number of nodes that may boot at once is the **upscaling speed** times the running workers. This **launch
+          limit** is never below 5.
 
-          At the default speed, 1 × 2 is below 5, so 5 it is. At speed 4, the limit is 4 × 2 = 8. The max and the number of
-          tasks play no part.
+          At the default speed, 1 × 2 is below 5, so the limit is 5. At speed 4, the limit is 4 × 2 = 8. The max and the
+          number of tasks play no part.
 
   - title: Why it stopped at 7
     at: 2m
@@ -93,20 +95,20 @@ stops:
 
       Ray adds nodes only for pending tasks. There are none, so it adds no more.
 
-  - title: With more work, more follow
+  - title: With more work, more nodes follow
     at: 3m
     variant: long-tasks
     text: |
       Here the tasks are longer, so some are still pending when the first 5 nodes join. Another 5 follow at once, up to
       the max of 12.
 
-      So the launch limit sets the size of a step, not of the cluster. The reporter saw no such step: the work was over,
-      or the new nodes never joined, or the autoscaler had stopped.
+      The launch limit caps each step of growth, not the size of the cluster. The reporter saw no further step, so the
+      work was over, or the new nodes never joined, or the autoscaler had stopped.
 
   - title: What should happen next?
     at: 2m
     text: |
-      Back to the report's cluster: 7 workers, and nothing to do. The pool's min is 2, and its **idle timeout** is 5m.
+      The report's cluster now has 7 workers and nothing to do. The pool's min is 2, and its **idle timeout** is 5m.
     predict:
       question: How many workers does a healthy cluster have at 20m?
       choices: [7 workers, 2 workers, None]
@@ -115,10 +117,10 @@ stops:
         at: 20m
         text: |
           A worker that has been idle for over 5m is removed, down to the min. A real Ray 1.3.0 cluster does the same:
-          2, then 7, then 2.
+          it has 2, then 7, then 2 workers.
 
           So the stuck workers were not normal. The reporter could not make it happen again, and **the real cause is
-          unknown**. The next stops show what Ray's code allows.
+          unknown**. The next stops show the possible causes.
 
   - title: "Suspect: the autoscaler died"
     at: 20m
@@ -126,8 +128,8 @@ stops:
     charts: [nodes]
     why: {pool: worker}
     text: |
-      In Ray 1.3, a single timeout while reading the cluster's state ends the autoscaler. Nothing is left to remove the
-      7 workers.
+      In Ray 1.3, a single timeout while reading the cluster's state crashes the autoscaler. Nothing is then left to
+      remove the 7 workers.
 
       **To check:** see whether the autoscaler's log, `monitor.log`, is still growing.
 
@@ -137,8 +139,8 @@ stops:
     charts: [nodes]
     why: {pool: worker}
     text: |
-      The 5 new machines run, but Ray on them never reaches the head. A node's idle clock starts when it joins, so
-      these never time out.
+      The 5 new machines run, but Ray on them never reaches the head. A node's idle timer starts when it joins, so these
+      nodes never time out.
 
       **To check:** Kubernetes lists 7 workers, but `ray status` lists only 2 of them as healthy.
 
@@ -150,20 +152,21 @@ stops:
     text: |
       A large result stays on the node that made it, for as long as the program refers to it. That node is not idle.
 
-      Here the tasks last long enough for 7 workers to run some. Those stay, and the 5 that came too late go.
+      Here the tasks last long enough for 7 workers to run some. Those workers stay, and the 5 that came too late are
+      removed.
 
       **To check:** `ray memory` lists stored objects.
 
-  - title: "Suspect: something is still booked"
+  - title: "Suspect: resources are still requested"
     at: 20m
     variant: request
     charts: [nodes]
     why: {pool: worker}
     text: |
-      A program can order capacity ahead with `request_resources`, and the order outlives it. A request for 8 CPUs holds
-      the head and 7 workers. An actor that was left running holds its node too.
+      A program can ask for capacity ahead with `request_resources`. This **standing request** remains after the program
+      ends. A request for 8 CPUs holds the head and 7 workers. An actor that was left running holds its node too.
 
-      The last suspect is the plainest: a higher min or a longer idle timeout than we assumed.
+      Or the cluster may simply have had a higher min or a longer idle timeout than we assumed.
 
   - title: Bring the cluster down
     at: 20m
@@ -171,7 +174,7 @@ stops:
     charts: [nodes]
     why: {pool: worker}
     text: |
-      This cluster is stuck too, and for several reasons. Press **Ask why**, cure what it names, and ask again.
+      This cluster is stuck too, and for several reasons. Press **Ask why**, fix what it names, and ask again.
     change:
       controls:
         - {label: Upscaling speed, path: autoscaler.upscaling_speed, values: [0, 1, 4]}
@@ -182,12 +185,12 @@ stops:
           solution: Clear it
       goals:
         - {text: Workers at 20m must be 2, at: 20m, figure: "pools[worker].ready", equals: 2}
-      hint: A worker goes only when nothing needs it and its idle time is up. The speed only limits growth.
+      hint: A worker is removed only when nothing needs it and its idle timeout has passed. The upscaling speed only limits growth.
       solved: |
-        The request and the long timeout each kept the workers up, so curing either alone changed nothing.
+        The request and the long timeout each kept the workers up, so fixing either alone changed nothing.
 
 takeaways: |
-  - Ray 1.3 lets the upscaling speed times its running workers boot at once, and never fewer than 5.
-  - A healthy cluster is back at its min an idle timeout after the work ends.
-  - If it is not, look for a dead autoscaler, nodes that never joined, stored results, actors and standing requests.
-  - Several causes draw the same chart. The cause in this report was never found.
+  - In Ray 1.3, the launch limit is the upscaling speed times the running workers, and never below 5.
+  - A healthy cluster shrinks to its min once the work has ended and the idle timeout has passed.
+  - If it does not, look for a dead autoscaler, nodes that never joined, stored results, actors and standing requests.
+  - Several causes produce the same chart. The cause in this report was never found.

@@ -12,8 +12,8 @@ assumed: |
   The thread gives the 3 models, the max of 10, the 7 idle workers and the speeds that were tried. It says that the
   models start nested tasks, but not how many or how large.
 
-  We assume 20 nested tasks a model, each of 16 CPUs and 1m, on workers of 16 CPUs that boot in 2m. The models' sizes and
-  runtimes are assumed too, and the autoscaler is that of Ray 1.3.
+  We assume 20 nested tasks for each model, each of 16 CPUs and 1m, on workers of 16 CPUs that boot in 2m. The models'
+  sizes and runtimes are assumed too, and the autoscaler is that of Ray 1.3.
 
   What added the spare worker in the thread is unknown.
 
@@ -83,7 +83,8 @@ stops:
     variant: plain
     charts: [nodes, use]
     text: |
-      Here the 3 models have just started, and do nothing but train. They book all 48 CPUs of the 3 workers, so the cluster is completely full.
+      Here the 3 models have just started, and do nothing but train. They reserve all 48 CPUs of the 3 workers, so the
+      cluster is completely full.
     predict:
       question: What does the autoscaler do?
       choices: [It grows to the max, It adds a spare worker, Nothing]
@@ -94,7 +95,7 @@ stops:
         charts: [nodes, use]
         text: |
           The cluster stays at 3 workers. Ray never looks at how busy the CPUs are. It adds nodes only for **pending**
-          asks, and here none is pending.
+          tasks, and here none is pending.
 
           So in the report, something must have been waiting.
 
@@ -103,10 +104,10 @@ stops:
     text: |
       The models started Ray tasks of their own. We assume 20 each, and that each takes a whole worker.
 
-      A model that waits for its **nested tasks** lends them its CPUs, so 3 ran and 57 were pending. Ray added 5 workers,
-      then 2 more.
+      A model that waits for its **nested tasks** releases its CPUs to them, so 3 ran and 57 were pending. Ray added 5
+      workers, then 2 more.
 
-      By 9m the nested tasks were done, which left 7 workers idle until the idle timeout.
+      By 9m the nested tasks were done, which left 7 workers idle until the idle timeout passed.
 
   - title: Set the speed to 0
     at: 12m
@@ -135,10 +136,10 @@ stops:
         at: 12m
         variant: tiny
         text: |
-          The launch limit is the speed times the running workers, but **never below 5**. So this run also goes from
-          3 workers to 8 and then to 10.
+          The launch limit is the speed times the running workers, but **never below 5**. So this run also goes from 3
+          workers to 8 and then to 10.
 
-          The speed limits a step, not the cluster's size. No speed switches scaling off.
+          The speed limits each step of growth, not the cluster's size. No speed switches scaling off.
 
   - title: The spare worker
     at: 5m
@@ -146,8 +147,8 @@ stops:
     text: |
       Yet at 0.0001, the user saw just 1 extra worker. The speed cannot explain that, since it allowed 5.
 
-      1 extra worker means that a worker's worth of asks was pending. Here a single nested task has to wait. It is done
-      before its worker has booted, and that worker joins with nothing to do.
+      1 extra worker means that the pending tasks fitted on a single worker. Here a single nested task has to wait. It
+      finishes before its worker has booted, and that worker joins with nothing to do.
 
   - title: Or a task was counted twice
     at: 5m
@@ -155,18 +156,18 @@ stops:
     text: |
       Ray samples what runs and what is pending separately. A task that has just started can show up in both.
 
-      Here there are no nested tasks. The last model starts on a new worker, and is still reported as pending.
-      Ray launches 1 spare worker for it.
+      Here there are no nested tasks. The last model starts on a new worker, and is still reported as pending. Ray
+      launches 1 spare worker for it.
 
-      Either cause adds the spare at any speed. Which it was in the report is unknown.
+      Either cause adds the spare worker at any speed. We do not know which was behind the report.
 
   - title: A node for each model
     at: 30m
     variant: recipe
     why: {pool: worker}
     text: |
-      The user really wanted a worker for each model, gone when that model ends. Each worker now also offers 1 of a
-      **custom resource**: a token that a task can book.
+      The user really wanted a worker for each model, to be removed when that model ends. Each worker now also offers 1
+      of a **custom resource**: a token that a task can request.
     change:
       controls:
         - {label: Min workers, path: "pools[worker].min", values: [0, 3], solution: 0}
@@ -175,7 +176,7 @@ stops:
           path: ["jobs[short].children.resources.cpu", "jobs[medium].children.resources.cpu", "jobs[long].children.resources.cpu"]
           values: [0, 16]
           solution: 0
-        - label: Models book the custom resource
+        - label: Models request the custom resource
           path: ["jobs[short].resources.model", "jobs[medium].resources.model", "jobs[long].resources.model"]
           values: {"No": 0, "Yes": 1}
           solution: "Yes"
@@ -184,16 +185,16 @@ stops:
         - {text: Workers at 15m must be 2, at: 15m, figure: "pools[worker].ready", equals: 2}
         - {text: Workers at 30m must be 0, at: 30m, figure: "pools[worker].ready", equals: 0}
       hint: |
-        Nested tasks that book nothing are never pending. But a waiting model lends out its CPUs, so another model can
-        move in. A custom resource is never lent.
+        Nested tasks that request nothing are never pending. But a waiting model releases its CPUs, so another model can
+        start on its worker. It never releases a custom resource.
       solved: |
-        Nested tasks that book nothing draw no nodes. The custom resource keeps other models off a worker. A min of 0 and
-        a short timeout let each worker go.
+        Nested tasks that request nothing add no nodes. The custom resource keeps other models off a worker. A min of 0
+        and a short timeout let each worker be removed.
 
 takeaways: |
-  - Pending asks add nodes. Busy CPUs do not.
+  - Pending tasks add nodes. Busy CPUs do not.
   - No upscaling speed switches scaling off: 0 is read as 1, and 0.0001 still allows 5 nodes at once. Even today's
     autoscaler, v2, keeps launching at speed 0.
-  - To fix the cluster's size, make its min and max equal. Then no node goes when its model ends, either.
-  - For a node that goes with its model, use a min of 0, a short idle timeout, a custom resource of 1 on each worker that each model books, and nested
-    tasks with `num_cpus=0`.
+  - To keep the cluster at a fixed size, make its min and max equal. But then no worker is removed when its model ends.
+  - To have a worker removed when its model ends, use a min of 0 and a short idle timeout. Give each worker a custom
+    resource of 1, have each model request it, and run nested tasks with `num_cpus=0`.

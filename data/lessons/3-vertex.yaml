@@ -1,6 +1,6 @@
 format: 1
 title: Ray on Vertex AI
-summary: Automatic against manual scaling on the same workload, and a rule that can surprise you when you resize by hand.
+summary: Compare autoscaling with manual scaling on the same workload, and meet the node ceiling that VPC peering sets.
 minutes: 8
 
 sources:
@@ -13,7 +13,7 @@ assumed: |
   The workload and the boot time of 4m are assumed. So are the upscaling speed of 1 and the idle timeout of 5m: they are
   Ray's defaults, to which the page points. Prices are Compute Engine's, and Vertex AI has its own.
 
-  The ceiling is documented for manual scaling only. Whether it also caps autoscaling is not stated.
+  The node ceiling is documented for manual scaling only. Whether it also caps autoscaling is not stated.
 
 scenario:
   name: Ray on Vertex AI
@@ -51,10 +51,11 @@ stops:
   - title: Manual scaling
     at: 12m
     text: |
-      Vertex AI runs a Ray cluster for you. With **manual scaling**, you choose its size: here 15 workers of 2 GPUs each,
-      and a **head** node that runs no tasks but is billed.
+      Vertex AI runs a Ray cluster for you. With **manual scaling**, you choose its size: here 15 workers of 2 GPUs
+      each, and a **head** node that runs no tasks but is billed.
 
-      We assume a batch of 120 tasks at 10m, each taking a GPU for 5m. The workers are already up, so 30 tasks start at once.
+      We assume a batch of 120 tasks at 10m, each taking a GPU for 5m. The workers are already up, so 30 tasks start at
+      once.
 
       This lesson follows Google's documentation. It was not tried on the service.
 
@@ -72,7 +73,7 @@ stops:
         at: 1h
         variant: auto
         text: |
-          The hour costs $9.10 against $16.96. The batch is done at 35m against 30m.
+          The hour costs $9.10 instead of $16.96, but the batch is done at 35m instead of 30m.
 
           You stop paying for workers before and after the batch. In return, the batch waits for them to boot.
 
@@ -90,8 +91,8 @@ stops:
     at: 5m
     variant: peered
     text: |
-      Back to manual scaling. This cluster is joined to your own network by **VPC peering**. It was created with 16 nodes:
-      15 workers and the head.
+      Back to manual scaling. This cluster is joined to your own network by **VPC peering**. It was created with 16
+      nodes: 15 workers and the head.
 
       To halve the batch's time, you ask for 30 workers at 6m.
     predict:
@@ -103,16 +104,17 @@ stops:
         variant: peered
         why: {job: batch, question: no_node}
         text: |
-          The resize is refused. Under VPC peering, the cluster's size **at creation** sets a ceiling on its nodes for good.
+          The resize is refused. Under VPC peering, the cluster's size **at creation** sets a permanent ceiling on its
+          nodes.
 
-          Created with 9 to 16 nodes, head included, the ceiling is 16. This cluster can never grow.
+          If it is created with 9 to 16 nodes, including the head, the ceiling is 16. So this cluster can never grow.
 
   - title: Create it a node larger
     at: 25m
     variant: one-more
     text: |
-      Created with 17 to 32 nodes, the ceiling is 32. So with 16 workers and the head, the same resize goes through, and
-      the batch is done at 20m.
+      If the cluster is created with 17 to 32 nodes, the ceiling is 32. So with 16 workers and the head, the same resize
+      goes through, and the batch is done at 20m.
 
       The next ceilings are 48, 64 and 112. The Cluster page works out yours.
 
@@ -120,7 +122,8 @@ stops:
     at: 1h
     variant: plan
     text: |
-      You know that the batch comes at 10m, so you can resize before and after it. Make it quick, and the hour cheap.
+      You know that the batch comes at 10m, so you can resize before and after it. Finish the batch quickly, and keep
+      the cost of the hour low.
     change:
       controls:
         - {label: Workers at creation, path: "pools[worker].initial", values: [8, 15, 16, 31], solution: 16}
@@ -131,10 +134,12 @@ stops:
         - {text: The hour must cost $12 or less, figure: cost, at_most: $12}
       hint: Create the smallest cluster whose ceiling is high enough. A resize past the ceiling, or to 0, is refused.
       solved: |
-        The batch is done at 20m for $11.29: sooner than autoscaling up to 15 workers, and cheaper than keeping them. But you
-        had to know when it would come.
+        The batch is done at 20m for $11.29: sooner than autoscaling up to 15 workers, and cheaper than keeping them.
+        But you had to know when it would come.
 
 takeaways: |
-  - Manual scaling has its nodes ready, and bills them while they idle. Autoscaling saves that money, and work waits for boots.
+  - Manual scaling has its nodes ready, and bills them while they idle. Autoscaling saves that money, and work waits for
+    nodes to boot.
   - With autoscaling, you set only each pool's min and max.
-  - Under VPC peering, the size at creation sets a ceiling. A cluster of 16 nodes cannot grow, while 17 can reach 32.
+  - Under VPC peering, the size at creation sets a ceiling. A cluster of 16 nodes cannot grow, while a cluster of 17 can
+    reach 32.

@@ -1,6 +1,6 @@
 format: 1
 title: The guarantee that never arrives
-summary: A YuniKorn queue is promised 100 GPUs and preempts to get them, yet falls short. YUNIKORN-2270, before and after the fix.
+summary: A YuniKorn queue is guaranteed 100 GPUs and preempts to get them, yet falls short. See YUNIKORN-2270 before and after the fix.
 minutes: 8
 
 sources:
@@ -10,13 +10,15 @@ sources:
     url: https://github.com/apache/yunikorn-core/pull/759
 
 assumed: |
-  The report gives the 300 GPUs, both queues' limits, and the 600 and 100 pods. It saw a small, unsteady number of pods start.
+  The report gives the 300 GPUs, both queues' limits, and the 600 and 100 pods. It saw a small, unsteady number of pods
+  start.
 
-  We assume 30 nodes of 10 GPUs, 1 CPU for each pod, and a grace period of 30s. With those inputs, the real scheduler from
-  before the fix also ended at 91. It picks among equal nodes at random, so it climbs a little faster than this replay.
+  We assume 30 nodes of 10 GPUs, 1 CPU for each pod, and a grace period of 30s. With those inputs, the real scheduler
+  from before the fix also ended at 91. It picks among equal nodes at random, so it climbs a little faster than this
+  replay.
 
-  A rarer route to the same fault, a race for the freed GPU, is left out. "After the fix" is v1.8.0, which has later
-  repairs to preemption too.
+  The same bug can also come from a race for the freed GPU, which is rarer and is left out. "After the fix" is v1.8.0,
+  which has later fixes to preemption too.
 
 scenario:
   name: The guarantee that never arrives
@@ -40,22 +42,22 @@ variants:
 charts: [use, preemptions]
 
 stops:
-  - title: A promise, and a full cluster
+  - title: A guarantee, and a full cluster
     at: 50s
     charts: [use, pending]
     text: |
-      The scheduler YuniKorn shares out 300 GPUs here, with no autoscaler. Queue `root.a` has a **guarantee** of 100: the dashed line. What it
-      does not use, others may borrow.
+      The scheduler YuniKorn shares out 300 GPUs here, with no autoscaler. Queue `root.a` has a **guarantee** of 100,
+      shown as a dashed line. Other queues may borrow what it does not use.
 
-      `root.b` has no guarantee. It has sent 600 pods of 1 GPU each, and holds all 300.
+      `root.b` has no guarantee. It has submitted 600 pods of 1 GPU each, and holds all 300.
 
-  - title: The owner comes back
+  - title: The guarantee is needed
     at: 1m20s
     charts: [use, pending]
     why: {job: owner, question: no_preemption}
     text: |
-      At 1m, `root.a` sends 100 pods. Once a pod has waited 30s, it may **preempt**: pick a **victim** in `root.b`, to be
-      stopped for it.
+      At 1m, `root.a` submits 100 pods. Once a pod has waited 30s, it may **preempt**: it picks a **victim** in
+      `root.b`, which is stopped to make room.
 
       A victim gets a **grace period** to shut down. We assume 30s.
 
@@ -72,25 +74,26 @@ stops:
       reveal:
         at: 2m10s
         text: |
-          All 10 picked **the same victim**. It was still running out its grace period, and nothing marked it or its node as
+          All 10 picked **the same victim**. It was still in its grace period, and nothing marked it or its node as
           taken.
 
-          So 1 GPU came free, and 1 pod started. The other 9 have spent their only preemption for nothing. The real
-          scheduler breaks ties at random, so it frees a few.
+          So 1 GPU came free, and 1 pod started. The other 9 have used their only preemption for nothing. The real
+          scheduler breaks ties at random, so it frees a few GPUs.
 
-  - title: A crawl
+  - title: Progress is slow
     at: 10m
     text: |
-      Only the first 10 pods in line may try to preempt, and 9 of those are spent. That leaves 1 victim every 30s. Each
-      freed GPU goes to the oldest pod, and the pod that paid for it joins the spent.
+      Only the first 10 pods in line may try to preempt, and 9 of those have used their preemption. That leaves 1 victim
+      every 30s. Each freed GPU goes to the oldest pod, so the pod that preempted gets nothing and cannot try again.
 
-      At 10m, `root.a` has 17 GPUs. Victims keep dying, so preemption seems to work.
+      At 10m, `root.a` has 17 GPUs. Pods are still being preempted, so preemption seems to work.
 
-  - title: And then a halt
+  - title: Progress stops
     at: 1h
     why: {job: owner, question: no_preemption}
     text: |
-      In the end only the 9 spent pods are left, with nobody behind them to free a GPU. `root.a` stays at 91 of its 100 for good.
+      In the end, the 9 pods that are left have all used their preemption, and no pod is behind them to free a GPU.
+      `root.a` stays at 91 of its 100 GPUs for ever.
 
   - title: The fix
     at: 1m29s
@@ -109,8 +112,8 @@ stops:
         at: 5m
         variant: fixed
         text: |
-          Each pod now has a node, and so a victim, to itself. With 30 nodes, `root.a` climbs to 30, 60, 90 and then 100 GPUs,
-          at 3m30s.
+          Each pod now picks its own victim, on its own node. With 30 nodes, `root.a` climbs to 30, 60, 90 and then 100
+          GPUs, at 3m30s.
 
           Exactly 100 victims are stopped, and no preemption is wasted.
 
@@ -129,13 +132,14 @@ stops:
           solution: After the fix
       goals:
         - {text: GPUs of root.a at 2m30s must be 100, at: 2m30s, figure: "queues[root.a].allocated.gpu", equals: 100}
-      hint: None of these settings gives a spent pod its preemption back. After the fix, what does each round wait for?
+      hint: None of these settings lets a pod preempt again. After the fix, what does each round wait for?
       solved: |
-        The upgrade ends the waste, and shorter rounds bring all 100 GPUs by 2m25s. The victims pay: they get less time to
-        save their work.
+        After the upgrade no preemption is wasted, and shorter rounds bring all 100 GPUs by 2m25s. In return, the
+        victims get less time to save their work.
 
 takeaways: |
   - A guarantee is not kept free. It is taken back by preemption, after a delay and the victims' grace periods.
-  - Before the fix, pods spent their only preemption on the same victim, so the queue crawled and stopped short.
+  - Before the fix, pods used their only preemption on the same victim, so the queue grew slowly and stopped below its
+    guarantee.
   - The sign is a queue that stays below its guarantee with pods pending, while another is above its own.
-  - After the fix, each node yields a victim every grace period.
+  - After the fix, each node can have a new victim in every grace period.

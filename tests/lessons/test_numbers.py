@@ -72,12 +72,12 @@ def test_every_number_in_a_lesson_is_what_its_runs_give(name):
         ("has 2 nodes", "has 12 nodes", "it does not say 'has 2 nodes of 4 GPUs'"),
         ("has placed them all.", "has placed them all in 3s.", "nothing checks '3s.'"),
         ("has placed them all.", "has placed all six.", "nothing checks 'six'"),
-        ("has placed them all.", "has placed 6 asks for 1 GPU.", "nothing checks '6'"),
+        ("has placed them all.", "has placed 6 pods of 1 GPU.", "nothing checks '6'"),
     ],
 )
 def test_a_number_that_is_changed_added_spelt_out_or_repeated_is_caught(old, new, complaint):
     lesson = validated(Lesson, read_yaml(shipped_text("basics").replace(old, new)))
-    assert f"Asks run on nodes: {complaint}" in list(unchecked(lesson, claims_of("basics")))
+    assert f"Pods run on nodes: {complaint}" in list(unchecked(lesson, claims_of("basics")))
 
 
 @pytest.mark.parametrize("name", shipped_names())

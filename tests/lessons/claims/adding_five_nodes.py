@@ -33,11 +33,11 @@ def claims(run):
             | {peak} workers stayed | {cpus} CPU on each | tasks of {runtime} | boot time of {boot}""",
         "Why 5?": f"""Why {step} | room for {most - start} more | {run.queue(run.shown("Why 5?"))["pending"]} tasks
             | only {step} | from {speed} to {faster} | never below {floor} | {speed} {TIMES} {start} is below {floor}
-            | so {step} it is | At speed {faster} | {faster} {TIMES} {start} = {fast.launches()[0]}""",
+            | the limit is {step} | At speed {faster} | {faster} {TIMES} {start} = {fast.launches()[0]}""",
         "Why it stopped at 7": f"""stopped at {peak} | the {start} workers | by {run.done_at()}
             | join at {clock(run.last(NodeReady))}""",
-        "With more work, more follow": f"""first {long.launches()[0]} nodes | Another {long.launches()[1]}
-            | max of {long.nodes(run.shown("With more work, more follow"))}""",
+        "With more work, more nodes follow": f"""first {long.launches()[0]} nodes | Another {long.launches()[1]}
+            | max of {long.nodes(run.shown("With more work, more nodes follow"))}""",
         "What should happen next?": f"""{peak} workers | min is {least} | timeout is {timeout} | at {end}
             | Answer: {run.nodes(end)} workers | over {timeout} | Ray {real}
             | {start}, then {peak}, then {run.nodes(end)}""",
@@ -45,6 +45,6 @@ def claims(run):
         "Suspect: the nodes never joined": f"""The {not_joined.pool(end)["booting"]} new
             | lists {not_joined.pool(end)["booting"] + not_joined.nodes(end)} | only {not_joined.nodes(end)}""",
         "Suspect: stored results": f"for {len(holders)} workers | the {results.pool(end)['terminated']} that came",
-        "Suspect: something is still booked": f"for {requested} CPUs | head and {request.nodes(end)} workers",
-        "takeaways": f"Ray {version} | fewer than {floor}",
+        "Suspect: resources are still requested": f"for {requested} CPUs | head and {request.nodes(end)} workers",
+        "takeaways": f"Ray {version} | below {floor}",
     }

@@ -30,8 +30,8 @@ def claims(run):
             | {run["jobs[batch].count"]} tasks at {arrival} | for {run["jobs[batch].runtime"]}
             | {run.queue(arrival)["running"]} tasks start""",
         "Quick, but always paid for": f"""done at {run.done_at()} | costs {run.cost()} | say {least} and {most}
-            | boots in {boot} | costs {auto.cost()} against {run.cost()}
-            | done at {auto.done_at()} against {run.done_at()}""",
+            | boots in {boot} | costs {auto.cost()} instead of {run.cost()}
+            | done at {auto.done_at()} instead of {run.done_at()}""",
         "Where the time goes": f"""At {booting} | {auto.queue(booting)["running"]} tasks run
             | {auto.pool(booting)["booting"]} workers""",
         "Growing by hand": f"""with {created} nodes | {workers} workers and the head | halve

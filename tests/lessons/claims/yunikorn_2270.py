@@ -19,25 +19,25 @@ def claims(run):
     spent = sum(note.count for note in notes if isinstance(note, VictimShared))
     choosers, freed = spent + victims.count(victims[0]), held(run, run.revealed("The first round"))
     rounds = sorted({event.time for event in events_of(fixed.run, AskPlaced, job="owner")})
-    steps, crawl = [held(fixed, time / 1000) for time in rounds], run.shown("A crawl")
+    steps, crawl = [held(fixed, time / 1000) for time in rounds], run.shown("Progress is slow")
     delivered = solved.last(AskPlaced, job="owner")
     assert choosers == ATTEMPTS_PER_CYCLE
     return {
-        "cover": f"promised {promise} GPUs | {bug} | {bug}",
+        "cover": f"guaranteed {promise} GPUs | {bug} | {bug}",
         "assumed": f"""the {nodes * each} GPUs | the {fillers} and {owners} pods | {nodes} nodes of {each} GPUs
             | {run["jobs[owner].resources.cpu"]} CPU | period of {grace} | ended at {held(run, None)}
             | {RELEASES["YuniKorn that the model follows"]}""",
-        "A promise, and a full cluster": f"""out {nodes * each} GPUs | guarantee of {promise}
+        "A guarantee, and a full cluster": f"""out {nodes * each} GPUs | guarantee of {promise}
             | {fillers} pods of {run["jobs[filler].resources.gpu"]} GPU
             | all {run.queue(0, "root.b")["allocated"]["gpu"]}""",
-        "The owner comes back": f"""At {run["jobs[owner].at"]} | sends {owners} pods
+        "The guarantee is needed": f"""At {run["jobs[owner].at"]} | submits {owners} pods
             | waited {clock(victims[0] - run.scenario.jobs[1].at * 1000)} | assume {grace}""",
         "The first round": f"""first {choosers} pods | Answer: {freed} GPU | All {choosers} | {freed} GPU came free
             | {freed} pod started | other {spent}""",
-        "A crawl": f"""first {choosers} pods | {spent} of those
+        "Progress is slow": f"""first {choosers} pods | {spent} of those
             | {victims.count(victims[1])} victim every {clock(victims[2] - victims[1])}
             | At {crawl} | has {held(run, crawl)} GPUs""",
-        "And then a halt": f"the {run.queue(None, 'root.a')['pending']} spent | at {held(run, None)} of its {promise}",
+        "Progress stops": f"the {run.queue(None, 'root.a')['pending']} pods | at {held(run, None)} of its {promise}",
         "The fix": f"""{RELEASES["fix of YUNIKORN-2270"]} | {RELEASES["YuniKorn that the model follows"]}
             | are {nodes} nodes | its {promise} GPUs
             | Answer: {len(rounds)} periods | With {nodes} nodes

@@ -21,17 +21,17 @@ def claims(run):
     return {
         "cover": f"{phantoms} pods that | {phantoms} pods that | reports {phantoms} pods | {bug} | {bug} | {faulty}",
         "assumed": f"the {phantoms} pods | {faulty} | {chance}",
-        full: f"""{pods} pods | {run["jobs[spark].resources.cpu"]} core for {run["jobs[spark].runtime"]}
-            | max is {most} cores | {running(full)} pods run | bought {run.nodes(run.shown(full))} nodes""",
-        race: f"""{faulty} | reads {read}, and works out {read + 1} | end stores {read - 1} | stores its {read + 1}
-            | truth is {read + 1 - 1} | {chance} | says {counted(race)} (hatched) while {running(race)} run""",
+        full: f"""{pods} pods | {run["jobs[spark].resources.cpu"]} CPU for {run["jobs[spark].runtime"]}
+            | max is {most} CPUs | {running(full)} pods run | bought {run.nodes(run.shown(full))} nodes""",
+        race: f"""{faulty} | reads {read}, and works out {read + 1} | pod stores {read - 1} | stores {read + 1}
+            | count is {read + 1 - 1} | {chance} | says {counted(race)} (hatched) while {running(race)} pods run""",
         stuck: f"By {run.shown(stuck)} | says {counted(stuck)} | {running(stuck)} pods run",
         help_: f"""{run.queue(run.shown(help_))["pending"]} pods | has {run.nodes(run.shown(help_))} nodes
             | may have {run["pools[workers].max"]} | empty for {run["pools[workers].consolidate_after"]}""",
-        spot: f"""reports {counted(spot)} cores | add up to {running(spot)} | with {run.nodes(run.shown(spot))} nodes
-            | root reports {counted(spot, queue="root")} cores""",
+        spot: f"""reports {counted(spot)} CPUs | add up to {running(spot)} | with {run.nodes(run.shown(spot))} nodes
+            | root reports {counted(spot, queue="root")} CPUs""",
         today: f"""At {restarts[0]} | At {restarts[1]} | by {run.shown(today)}
-            | holds {counted(today, solved) - running(today, solved)} new phantoms""",
-        "The cure is to upgrade": f"""{RELEASES["first without YUNIKORN-2950"]} | runs {running(full, fixed)} real pods
+            | includes {counted(today, solved) - running(today, solved)} new phantom pods""",
+        "The fix is to upgrade": f"""{RELEASES["first without YUNIKORN-2950"]} | runs {running(full, fixed)} real pods
             | all {pods} are done by {fixed.done_at()}""",
     }
