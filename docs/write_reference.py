@@ -1,4 +1,4 @@
-"""Writes reference.md from the scenario model, so that defaults and help texts stand once:  make docs"""
+"""Writes reference.md from the scenario model, so that each default and help text is written once. Run: make docs"""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -23,7 +23,7 @@ def reference() -> str:
         "# Scenario reference",
         "",
         "Every field of a scenario file; [scenarios.md](scenarios.md) explains the format.",
-        "`make docs` writes this page from the model.",
+        'A field with no system under "Read by" is read by all. `make docs` writes this page from the model.',
         *_sections(Scenario, "", "Top level"),
     ]
     for verb, model in ACTIONS.items():
@@ -34,24 +34,27 @@ def reference() -> str:
     return "\n".join(lines) + "\n"
 
 
-def _sections(model: type[BaseModel], prefix: str, heading: str) -> Iterator[str]:
+def _sections(model: type[BaseModel], prefix: str, heading: str, readers: str = "") -> Iterator[str]:
     fields = {name: field for name, field in model.model_fields.items() if field.description}
     summary = (model.__doc__ or "").strip().partition("\n")[0]
     yield from ("", f"## {heading}", "", summary, "", "| Field | Default | Meaning | Read by |", "|---|---|---|---|")
+    read = {name: ", ".join(titles_with(read_by(field))) or readers for name, field in fields.items()}
     for name, field in fields.items():
         choices = ", ".join(f"`{choice}`" for choice in _choices(field.annotation))
         meaning = f"{field.description} One of {choices}." if choices else field.description
-        yield f"| `{name}` | {_default(field)} | {meaning} | {', '.join(titles_with(read_by(field)))} |"
+        yield f"| `{name}` | {_default(field)} | {meaning} | {read[name]} |"
     for name, field in fields.items():
         if name != "actions" and (inner := section_in(field.annotation)):
             path = f"{prefix}{name}{'[]' if get_origin(field.annotation) is tuple else ''}"
-            yield from _sections(inner, f"{path}.", f"`{path}`")
+            yield from _sections(inner, f"{path}.", f"`{path}`", read[name])
 
 
 def _choices(annotation: object) -> list[str]:
     """The words that a field takes, if it takes nothing else."""
     if get_origin(annotation) is Literal:
-        return [choice for choice in get_args(annotation) if isinstance(choice, str) and choice != "forever"]
+        return [
+            choice for choice in get_args(annotation) if isinstance(choice, str) and choice not in ("forever", "never")
+        ]
     return [choice for inner in get_args(annotation) for choice in _choices(inner)]
 
 

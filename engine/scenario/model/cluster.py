@@ -77,7 +77,7 @@ class Pool(Section):
     )
     priority: Whole = rare_setting(
         "Priority",
-        "The pool with the higher priority grows first, when pools tie or when the expander goes by priority.",
+        "The pool with the higher priority grows first. This breaks ties between pools, or feeds a priority expander.",
         0,
         only=(Feature.POOL_PRIORITIES,),
         ge=-(2**31),

@@ -153,7 +153,7 @@ class Scenario(Section):
 
     @property
     def systems_in_words(self) -> str:
-        """For the middle of a sentence, as in "it has no effect with YuniKorn and no autoscaler"."""
+        """The scheduler's and the autoscaler's titles, for the middle of a sentence."""
         autoscaler = self.autoscaler.title if self.has(Feature.AUTOSCALER) else "no autoscaler"
         return f"{self.placement.title} and {autoscaler}"
 

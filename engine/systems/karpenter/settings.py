@@ -91,7 +91,7 @@ class NodePoolSettings(SystemSettings):
         "WhenEmptyOrUnderutilized",
     )
     consolidate_after: DurationOrNever = setting(
-        "Consolidate after", "How long after a pod last joined or left a node it may be consolidated, or never.", 0.0
+        "Consolidate after", "How long a node must go without pod changes before it is consolidated, or never.", 0.0
     )
     budgets: tuple[Budget, ...] = rare_setting(
         "Disruption budgets",
