@@ -100,14 +100,13 @@ class Part:
 
     @classmethod
     def of(cls, owner: System | Policy) -> Self:
-        kind: type[Part] = cls
-        return cast(Self, _load(kind, owner.package))
+        return cast(Self, cls._load(owner.package))
 
-
-@cache
-def _load(kind: type[Part], package: str) -> Part:
-    """On first use, so that a command loads only the parts that it needs, of the systems that it uses."""
-    name = f"{package}.{kind.module}"
-    defined = vars(import_module(name)).values() if package and find_spec(name) else ()
-    subclasses = (each for each in defined if isinstance(each, type) and issubclass(each, kind))
-    return next((each for each in subclasses if each.__module__.startswith(name)), kind)()
+    @classmethod
+    @cache
+    def _load(cls, package: str) -> "Part":
+        """This runs on first use, so that a command loads only the parts that it needs, of the systems that it uses."""
+        name = f"{package}.{cls.module}"
+        defined = vars(import_module(name)).values() if package and find_spec(name) else ()
+        subclasses = (each for each in defined if isinstance(each, type) and issubclass(each, cls))
+        return next((each for each in subclasses if each.__module__.startswith(name)), cls)()
