@@ -45,7 +45,7 @@ def test_a_stuck_job_is_explained_and_its_fix_is_applied_and_undone(page, open_a
     panel = open_at(STUCK | {"ignored": ["The <b>affinity</b> of train."]}, 300)
     expect(pending(page)).to_have_text("10")
     panel.get_by_role("button", name="Why are 10 asks of train pending?").click()
-    expect(panel.locator("[data-code=pool_max]")).to_contain_text("max of 2 nodes")
+    expect(panel.locator("[data-code=pool_max]")).to_contain_text("maximum of 2 nodes")
     fix = panel.locator(".fix", has_text="Raise the maximum size of pool gpu from 2 to 5")
     expect(fix).to_contain_text("all 10 start by 1m instead of never, for $6.00 more")
     expect(panel.locator(".caveats")).to_contain_text("The <b>affinity</b> of train.")

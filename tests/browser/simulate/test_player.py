@@ -69,7 +69,7 @@ def test_jumps_go_to_the_next_event_of_their_kind(preemption):
     expect(page.get_by_role("button", name="Next preemption")).to_be_disabled()
     open_preset(page, "A Ray burst")
     press(page, "Next scaling event")
-    expect(caption(page)).to_contain_text(re.compile("Added .*worker"))
+    expect(caption(page)).to_contain_text(re.compile("worker.* launched"))
     expect(page.locator("[data-chart=preemptions]")).to_contain_text("never preempts")
 
 
