@@ -2,16 +2,16 @@
 
 import re
 
+from ..formats import Report
 from ..formats.documents import documents, text_of
-from ..formats.report import Report
 from ..formats.writing.edited_data import is_same
+from ..formats.writing.formats import CodeFormat
 from ..notation.errors import ScenarioError
 from ..notation.phrases import some_of
 from ..scenario.model.scenario import Scenario
 from .files import Export, Format, export, format_of
 
 _COMMENT = re.compile(r"(?:^|\s)(#.*)", re.MULTILINE)
-_SETTING_IN_CODE = re.compile(r'(?<=_count=)\d+|(?<=_type=)"[^"]*"')
 
 
 def loss_by_replacing(
@@ -31,7 +31,7 @@ def loss_by_replacing(
     if _differs_only_in_settings(existing, result, scenario, chosen):
         return ""
     if original is None and chosen.takes_original and format_of(name, content) is chosen:
-        return f"A new file would drop what it holds. To change only the tuned values, add --original {name}."
+        return f"A new file would lose its other content. To change only the tuned values, add --original {name}."
     return "It holds other content, which would be lost. Name another file."
 
 
@@ -40,8 +40,9 @@ def _differs_only_in_settings(existing: tuple[str, bytes], result: Export, scena
     name = existing[0]
     try:
         text = text_of(*existing)
-        if not chosen.takes_original:
-            return _lines_of_code(text) <= _lines_of_code(result.text)
+        if isinstance(chosen, CodeFormat):
+            old_lines, new_lines = (set(chosen.without_settings(code).splitlines()) for code in (text, result.text))
+            return old_lines <= new_lines
         if not set(_COMMENT.findall(text)) <= set(_COMMENT.findall(result.text)):
             return False
         tuned = export(scenario, chosen.key, existing, everything=not result.left_out, may_switch=True)
@@ -49,7 +50,3 @@ def _differs_only_in_settings(existing: tuple[str, bytes], result: Export, scena
     except ScenarioError:
         return False
     return not tuned.removed and is_same(old, new)
-
-
-def _lines_of_code(text: str) -> set[str]:
-    return set(_SETTING_IN_CODE.sub("", text).splitlines())

@@ -11,6 +11,8 @@ from ..notation.decoding import decode
 from ..notation.errors import Location, Problem, ScenarioError
 from ..notation.limits import MAX_FILE_BYTES, MAX_IMPORT_BYTES, TO_RAISE
 from ..notation.yaml_text import lines_of, read_yaml
+from ..registry import parts
+from .importers import Importer
 from .report import Report
 from .values import Source, Value, refuse_file
 
@@ -25,9 +27,9 @@ _SPACE = re.compile(r"\s*")
 
 def text_of(file: str, content: bytes) -> str:
     if len(content) > MAX_IMPORT_BYTES:
-        raise refuse_file(file, f"It is larger than {MAX_IMPORT_BYTES // 2**20} MiB. Import a part of it. {TO_RAISE}")
+        raise refuse_file(file, f"The file is over {MAX_IMPORT_BYTES // 2**20} MiB. Import a part of it. {TO_RAISE}")
     if (text := decode(content)) is None:
-        raise refuse_file(file, "It is not text. Unpack it, or save it as YAML, JSON or CSV in UTF-8.")
+        raise refuse_file(file, "The file is not text. Unpack it, or save it as YAML, JSON or CSV in UTF-8.")
     text = unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n"))
     return _CODE_FENCE.sub("", text) if text.lstrip().startswith("```") else text
 
@@ -35,31 +37,32 @@ def text_of(file: str, content: bytes) -> str:
 def documents(file: str, text: str, report: Report | None = None) -> list[Value]:
     """Empty documents are left out. Raises `ScenarioError`.
 
-    kubectl and Ray take the last value of a repeated key. With a report to say so in, their files are read likewise.
+    kubectl and some systems take the last value of a repeated key. Given a report, their files are read likewise.
     """
     if _JSON_START.match(text):
         return list(_json_documents(file, text))
     if len(text) > MAX_FILE_BYTES:
         remedy = f"Save it as JSON, or import a part. {TO_RAISE}"
-        raise refuse_file(file, f"It is over {MAX_FILE_BYTES // 2**20} MiB of YAML. {remedy}")
+        raise refuse_file(file, f"The file has over {MAX_FILE_BYTES // 2**20} MiB of YAML. {remedy}")
     found, lines_before = [], 0
     for piece in _DOCUMENT_START.split(_DIRECTIVE.sub("", text)):
         repeats: list[Problem] = []
         data = _yaml(file, piece, lines_before, repeats)
         for repeat in repeats:
             line = (repeat.line or 0) + lines_before
-            if report is None or not isinstance(data, dict) or data.keys().isdisjoint(("apiVersion", "cluster_name")):
+            marks = ["apiVersion", *(key for each in parts(Importer) for key in each.repeats_keys_beside)]
+            if report is None or not isinstance(data, dict) or data.keys().isdisjoint(marks):
                 raise refuse_file(file, repeat.message, line)
-            report.skipped("The earlier value of a key that is given twice.", f"{file} line {line}")
+            report.skipped("A key is given twice, and only its last value is used.", f"{file} line {line}")
         if data is not None:
             found.append(Value(data, Source(file, partial(_line_of, piece, lines_before))))
         lines_before += piece.count("\n")
     return found
 
 
-def unpacked(parts: Iterable[Value]) -> Iterator[Value]:
-    """Lists give their entries. Those of a `PodList` and the like are sent without their kind."""
-    for part in parts:
+def unpacked(found: Iterable[Value]) -> Iterator[Value]:
+    """Each list is replaced by its entries. The API server sends those of a `PodList` without their kind."""
+    for part in found:
         kind = str(part["kind"].value) if "kind" in part else ""
         if isinstance(part.value, list):
             yield from filter(None, part)
@@ -72,7 +75,7 @@ def unpacked(parts: Iterable[Value]) -> Iterator[Value]:
 
 
 def embedded(part: Value) -> Value:
-    """The YAML or JSON inside a string, as in a ConfigMap or an annotation. What is no string is given back."""
+    """The YAML or JSON inside a string, as in a ConfigMap or an annotation. Any other value is returned as it is."""
     if not isinstance(part.value, str):
         return part
     try:
@@ -81,7 +84,7 @@ def embedded(part: Value) -> Value:
         line = _inner_line(part, error.problems[0].line)
         raise refuse_file(part.source.file, error.problems[0].message, line, part.path) from None
     if len(found) > 1:
-        raise part.refuse(f"It holds {len(found)} documents. Keep one.")
+        raise part.refuse(f"This text holds {len(found)} YAML documents. Keep one.")
     if not found:
         return Value(None, part.source, part.location)
     inner, depth = found[0], len(part.location)
@@ -116,13 +119,13 @@ def _json_documents(file: str, text: str) -> Iterator[Value]:
             if _SURROGATE.search(text, start, end):
                 json.dumps(data, ensure_ascii=False).encode()
         except UnicodeError:
-            raise refuse_file(file, "A \\ud escape in it is only half of a character. Remove that escape.") from None
+            raise refuse_file(file, "A \\ud escape is only half of a character. Remove that escape.") from None
         except json.JSONDecodeError as error:
             remedy = "Check its commas, quotes and brackets, and that it was not cut off."
             message = f"This is not valid JSON: {error.msg.removesuffix(' at').lower()}. {remedy}"
             raise refuse_file(file, message, error.lineno) from None
         except (RecursionError, ValueError):
-            raise refuse_file(file, "It nests too deeply or holds a huge number. Check what wrote it.") from None
+            raise refuse_file(file, "The JSON nests too deeply or holds a huge number. Check what wrote it.") from None
         piece = text[start:end]
         yield Value(data, Source(file, partial(_line_of, piece, lines_before)))
         start, lines_before = end, lines_before + piece.count("\n")

@@ -1,21 +1,27 @@
-"""What a reader is, and where it puts what it finds."""
+"""Where readers put what they find in the files of one import."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from ..notation.limits import MAX_ENTRIES, MAX_NODES, TO_RAISE
+from ..registry import NO_AUTOSCALER, Feature, Policy, autoscalers, schedulers
 from ..scenario.model.scenario import Scenario
-from .placement import Placement
+from .queue_tree import QueueTree
 from .report import Report
 from .values import Value
 
 Data = dict[str, Any]
-"""A section of a scenario, as a scenario file would spell it. A value of `None` is the same as none."""
+"""A section of a scenario, as a scenario file would spell it. A value of `None` is the same as no value."""
 
 WAITING_ARRIVE_AT = 0.001
-"""In a picture of a running cluster, what was waiting must not take the room of what was running."""
+"""In a dump of a running cluster, pending work must not take the room of running work."""
+RESTARTED = "Work that was running is placed again at 0s, and work that was pending arrives just after."
+STAND_IN_RUNTIME = 1800.0
+GPU_MODEL_LABEL, POOL_LABEL = "model", "pool"
+"""The labels under which a `Node` has its GPU model and its group, where a table gives those."""
 
+_T = TypeVar("_T")
 _LONGEST_NAME = 240
 
 
@@ -23,14 +29,7 @@ _LONGEST_NAME = 240
 class Entry:
     data: Data
     origin: Value | None
-    """What is blamed if the scenario refuses the entry. `None` for one of the open scenario, or a stand-in."""
-
-
-@dataclass(frozen=True)
-class PriorityClass:
-    value: int
-    preemptible: bool = True
-    can_preempt: bool = True
+    """The place to name if the entry is invalid. `None` for an entry of the open scenario, or a stand-in."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +51,8 @@ class Found:
     without any size, and a job without `runtime`, get marked stand-ins later; so do missing pools and jobs.
     """
 
-    into: Scenario | None = None
+    opened: Scenario | None = None
+    """The scenario that the files are merged into."""
     report: Report = field(default_factory=Report)
     pools: dict[str, Entry] = field(default_factory=dict)
     jobs: dict[str, Entry] = field(default_factory=dict)
@@ -60,36 +60,32 @@ class Found:
     instance_types: dict[str, Entry] = field(default_factory=dict)
     autoscaler: Entry | None = None
     scheduler: Data = field(default_factory=dict)
-    top: Data = field(default_factory=dict)
-    """Other fields of the scenario, such as `name` or `faults`."""
+    schedulers_shown: dict[str, None] = field(default_factory=dict)
+    """The kinds of scheduler that the files were written for."""
+    other_fields: Data = field(default_factory=dict)
+    """The scenario's other fields, such as `name` or `faults`."""
     stand_ins: list[str] = field(default_factory=list)
     """Setting paths of values that a reader made up, such as `pools[gpu].resources` or `autoscaler.head`."""
-    placement: Placement = field(default_factory=Placement)
-    priority_classes: dict[str, PriorityClass] = field(default_factory=dict)
-    """The global default, if there is one, is under the empty name too."""
+    queue_tree: QueueTree = field(default_factory=QueueTree)
     nodes: list[Node] = field(default_factory=list)
     capacity: dict[str, float] = field(default_factory=dict)
     """The size of the whole cluster, where a file gives that but not its nodes."""
-    objects: set[tuple[str, str, str]] = field(default_factory=set)
-    """The kind, namespace and name of every Kubernetes object that will be read."""
-    pod_groups: dict[str, str] = field(default_factory=dict)
-    """The job that has taken in pods of each owner and shape."""
-    replies: dict[str, list[Value]] = field(default_factory=dict)
-    """YuniKorn's REST replies by kind. They are read together, since each tells only a part."""
-    tolerated: Collection[str] = ()
-    """The pools whose tolerations a trace's GPU jobs are to get."""
-    tainted_pools: tuple[str, ...] = ()
-    """Those that could be chosen for that."""
     known_pools: Collection[str] = ()
     """The names of the pools of the scenario that is open, or is being exported."""
+    _shared: dict[type, Any] = field(default_factory=dict)
     _last_number: dict[str, int] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if self.into:
-            self.known_pools = {pool.name for pool in self.into.pools}
-        if self.into and self.into.scheduler_kind == "yunikorn":
-            for queue in self.into.scheduler.queues:
-                self.placement.know(queue.path)
+        if self.opened:
+            self.known_pools = {pool.name for pool in self.opened.pools}
+            for queue in self.opened.scheduler.queues if self.opened.has(Feature.QUOTAS) else ():
+                self.queue_tree.add(queue.path)
+
+    def shared(self, kind: type[_T]) -> _T:
+        """This import's one object of that class, in which a system's readers keep what only they need."""
+        if kind not in self._shared:
+            self._shared[kind] = kind()
+        return cast(_T, self._shared[kind])
 
     def add_pool(self, origin: Value | None, pool: Data) -> str:
         """Gives the pool's name, which gets a number if another pool has it."""
@@ -108,36 +104,43 @@ class Found:
         """A queue that an earlier file gave is replaced."""
         queue = _without_empty(queue)
         if (earlier := self.queues.get(queue["path"])) and earlier.data != queue:
-            self.report.ignored("An earlier definition of a queue, in favour of the last.", queue["path"])
+            self.report.ignored("A queue is defined twice, and only its last definition is used.", queue["path"])
         _check_room(self.queues, origin)
         self.queues[queue["path"]] = Entry(queue, origin)
-        self.placement.know(queue["path"])
-
-    def add_instance_type(self, origin: Value, instance_type: Data) -> None:
-        self.instance_types[instance_type["name"]] = Entry(instance_type, origin)
+        self.queue_tree.add(queue["path"])
 
     def set_autoscaler(self, origin: Value, settings: Data) -> None:
         """`settings` has a `kind`. Settings of the same kind add up, and the last value wins."""
         settings = _without_empty(settings)
         earlier = self.autoscaler.data if self.autoscaler else {}
         if earlier and earlier["kind"] != settings["kind"]:
-            kinds = f"Its autoscaler is {settings['kind']}, but an earlier one is {earlier['kind']}"
-            raise origin.refuse(f"{kinds}, and a scenario has only one. Import them separately.")
+            new, old = (autoscalers()[each["kind"]].title for each in (settings, earlier))
+            clash = f"This file's autoscaler is {new}, but an earlier file's is {old}"
+            raise origin.refuse(f"{clash}. A scenario has only one autoscaler, so import them separately.")
         for name in (name for name, value in settings.items() if earlier.get(name, value) != value):
-            self.report.ignored("An earlier value of an autoscaler setting, in favour of the last.", name)
+            self.report.ignored("The files disagree on an autoscaler setting, and the last value is used.", name)
         self.autoscaler = Entry(earlier | settings, origin)
 
     @property
-    def autoscaler_kind(self) -> str:
+    def node_autoscaler(self) -> Policy:
         if self.autoscaler:
-            return str(self.autoscaler.data["kind"])
-        return self.into.autoscaler.kind if self.into else "none"
+            return autoscalers()[self.autoscaler.data["kind"]]
+        return self.opened.node_autoscaler if self.opened else NO_AUTOSCALER
+
+    def autoscaler_has(self, feature: Feature) -> bool:
+        return feature in self.node_autoscaler.has
+
+    @property
+    def implied_schedulers(self) -> list[Policy]:
+        """The one that comes with the autoscaler, and the open scenario's."""
+        kinds = (self.node_autoscaler.usual_scheduler, self.opened.scheduler_kind if self.opened else "")
+        return [schedulers()[kind] for kind in kinds if kind]
 
     @property
     def is_kubernetes(self) -> bool:
-        """Whether there are NodePools or YuniKorn queues, in the files or in the open scenario."""
-        has_queues = self.into and self.into.scheduler_kind == "yunikorn" and self.into.scheduler.queues
-        return bool(self.queues or has_queues) or self.autoscaler_kind in ("karpenter", "cluster-autoscaler")
+        """Whether the files or the open scenario have a queue tree, or an autoscaler of Kubernetes nodes."""
+        has_queues = self.opened and self.opened.has(Feature.QUOTAS) and self.opened.scheduler.queues
+        return bool(self.queues or has_queues) or self.autoscaler_has(Feature.KUBERNETES_NODES)
 
     def _add(self, entries: dict[str, Entry], origin: Value | None, data: Data) -> str:
         _check_room(entries, origin)
@@ -146,30 +149,13 @@ class Found:
             self._last_number[stem] = self._last_number.get(stem, 1) + 1
             name = f"{stem}-{self._last_number[stem]}"
         if name != stem:
-            self.report.assumed("A name that is used again gets a number.", name)
+            self.report.assumed("A name is used more than once, so a number is added to it.", name)
         entries[name] = Entry(_without_empty(data) | {"name": name}, origin)
         return name
 
 
-@dataclass(frozen=True)
-class Reader:
-    title: str
-    """What it reads, for the list in the refusal of an unknown file: `KubeRay RayCluster`."""
-    recognises: Callable[[dict[Any, Any]], bool]
-    """Is given every document that is a mapping, with Kubernetes Lists unpacked. It must not raise."""
-    read: Callable[[Value, Found], None]
-    """Says in `found.report` what it read. Raises `ScenarioError`, through `Value.refuse`."""
-    late: bool = False
-    """Read after all that are not, when queues, NodePools and PriorityClasses are known."""
-
-
-def of_kind(*kinds: str) -> Callable[[dict[Any, Any]], bool]:
-    """Recognises Kubernetes objects."""
-    return lambda document: document.get("kind") in kinds
-
-
 def usable_name(text: str) -> str:
-    """Setting paths keep square brackets to themselves, and a name is one line."""
+    """A name is one line, without the square brackets that setting paths use."""
     name = " ".join(text.replace("[", "(").replace("]", ")").split())[:_LONGEST_NAME].strip()
     return (name if name.isprintable() else "".join(filter(str.isprintable, name)).strip()) or "unnamed"
 

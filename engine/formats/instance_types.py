@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from ..machines.catalogue import InstanceType, catalogue
 from ..scenario.model.scenario import Scenario
-from .found import Found
+from .found import Entry, Found
 from .values import Value
 
 _GI = 2**30
@@ -30,12 +30,7 @@ _WEIGHTS = {"cpu": 0.034, "memory": 0.004 / _GI, "gpu": 0.6}
 def known_types(found: Found) -> dict[str, InstanceType]:
     """The catalogue, with the open scenario's types and those of this import."""
     added = {name: InstanceType.model_validate(entry.data) for name, entry in found.instance_types.items()}
-    return {**catalogue(found.into or Scenario()), **added}
-
-
-def is_estimate(found: Found, name: str) -> bool:
-    entry = found.instance_types.get(name)
-    return entry is not None and entry.origin is not None
+    return {**catalogue(found.opened or Scenario()), **added}
 
 
 def named_type(found: Found, origin: Value, name: str) -> InstanceType | None:
@@ -48,12 +43,10 @@ def named_type(found: Found, origin: Value, name: str) -> InstanceType | None:
 
 
 def add_estimate(found: Found, origin: Value, guess: InstanceType) -> None:
-    found.add_instance_type(origin, guess.model_dump(exclude_defaults=True))
-    sentence = (
-        "An instance type that the catalogue lacks has a size and a price estimated from its name. "
-        "Correct them under instance_types."
-    )
-    found.report.assumed(sentence, guess.name)
+    found.instance_types[guess.name] = Entry(guess.model_dump(exclude_defaults=True), origin)
+    found.stand_ins += [f"instance_types[{guess.name}].{field}" for field in ("resources", "price_per_hour")]
+    sentence = "The catalogue lacks an instance type, so its size and price are estimated from its name"
+    found.report.assumed(f"{sentence}. Correct them under instance_types.", guess.name)
 
 
 def estimate(name: str) -> InstanceType | None:
@@ -65,10 +58,10 @@ def estimate(name: str) -> InstanceType | None:
 
     def distance(other: InstanceType) -> tuple[bool, bool, bool, float]:
         differs = ("gpu" in other.resources) != ("gpu" in size), _family(other.name) != family, other.name[0] != name[0]
-        return *differs, abs(_worth(other.resources) - _worth(size))
+        return *differs, abs(_rough_price(other.resources) - _rough_price(size))
 
     nearest = min((each for each in shipped.values() if each.cloud == cloud), key=distance)
-    price = round(nearest.price_per_hour * _worth(size) / _worth(nearest.resources), 4)
+    price = round(nearest.price_per_hour * _rough_price(size) / _rough_price(nearest.resources), 4)
     model = nearest.gpu_model if _family(nearest.name) == family else ""
     return InstanceType.model_validate(
         {"name": name, "cloud": cloud, "resources": size, "price_per_hour": price, "gpu_model": model}
@@ -79,11 +72,11 @@ def _family(name: str) -> str:
     return name.partition("." if "." in name else "-")[0]
 
 
-def _worth(size: Mapping[str, float]) -> float:
+def _rough_price(size: Mapping[str, float]) -> float:
     return sum(weight * size.get(name, 0) for name, weight in _WEIGHTS.items())
 
 
-def _sibling(prefix: str, shipped: Mapping[str, InstanceType]) -> dict[str, float]:
+def _size_of_similar(prefix: str, shipped: Mapping[str, InstanceType]) -> dict[str, float]:
     return next((each.resources for name, each in shipped.items() if name.startswith(prefix)), {})
 
 
@@ -93,7 +86,7 @@ def _aws_size(name: str, shipped: Mapping[str, InstanceType]) -> dict[str, float
     multiple, category = _AWS_MULTIPLE.fullmatch(parts["size"]), parts["category"]
     if not (cores := 4 * int(multiple[1] or 1) if multiple else _AWS_SMALL.get(parts["size"], 0)):
         return {}
-    sibling = _sibling(f"{parts['family']}.", shipped) if category != "t" else {}
+    sibling = _size_of_similar(f"{parts['family']}.", shipped) if category != "t" else {}
     per_core = sibling["memory"] / sibling["cpu"] if sibling else _AWS_GIB_PER_CORE.get(category, 4) * _GI
     size = {"cpu": max(cores, 2 if category == "t" else 1), "memory": round(cores * per_core)}
     if category == "p":
@@ -109,7 +102,9 @@ def _gcp_size(name: str, shipped: Mapping[str, InstanceType]) -> dict[str, float
     elif not (parts := _GCP.fullmatch(name)):
         return {}
     elif parts["gpus"]:
-        like = _sibling(f"{parts['family']}-{parts['kind']}-", shipped) or _sibling(f"{parts['family']}-", shipped)
+        like = _size_of_similar(f"{parts['family']}-{parts['kind']}-", shipped) or _size_of_similar(
+            f"{parts['family']}-", shipped
+        )
         return {
             key: round(amount * int(parts["number"]) / like["gpu"]) for key, amount in like.items() if "gpu" in like
         }

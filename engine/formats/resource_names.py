@@ -8,8 +8,13 @@ from .report import Report
 from .values import Value
 
 KUBERNETES_NAMES = {"cpu": "cpu", "memory": "memory", "gpu": "nvidia.com/gpu"}
-YUNIKORN_NAMES = KUBERNETES_NAMES | {"cpu": "vcore"}
-RAY_NAMES = {"cpu": "CPU", "memory": "memory", "gpu": "GPU"}
+
+_NOT_MODELLED = ("ephemeral-storage", "attachable-volumes-")
+
+
+def schedulable(resources: Mapping[str, float]) -> dict[str, float]:
+    """Without disks, which catalogue machines and stand-ins do not have, and without what is zero."""
+    return {name: amount for name, amount in resources.items() if amount and not name.startswith(_NOT_MODELLED)}
 
 
 def counted_entries(resources: Value, names: Mapping[str, str]) -> dict[str, tuple[str, object]]:
@@ -23,5 +28,5 @@ def counted_only(resources: Value, names: Mapping[str, str], where: str, effect:
     kept = dict(counted_entries(resources, names).values())
     for key in (key for key, _ in resources.items() if key not in kept):
         right = names[resource_name(key)]
-        report.differs(f"{where}, {key} {effect}: the resource is called {right}. It is left out here too.", of)
+        report.warning(f"{where}, {key} {effect}, because the resource is called {right}. It is left out.", of)
     return replace(resources, value=kept)

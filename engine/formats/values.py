@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from functools import reduce
+from operator import getitem
 from typing import Any, TypeVar, overload
 
 from ..notation.durations import parse_duration
@@ -38,18 +40,21 @@ class Source:
 
 @dataclass(frozen=True, slots=True)
 class Value:
-    """A missing or empty value is a part too: it is false, has no entries, and gives every reading's default."""
+    """A missing or empty value is one too: it is false, has no entries, and every method gives its default."""
 
     value: Any
     source: Source
     location: Location = ()
 
     def __bool__(self) -> bool:
-        """Whether the file says anything here. 0 and false are something."""
+        """Whether the file has a value here. Both 0 and false count as values."""
         return self.value is not None and self.value not in ("", [], {})
 
     def __getitem__(self, key: str) -> Value:
         return Value(self._mapping().get(key), self.source, (*self.location, key))
+
+    def at(self, *path: str) -> Value:
+        return reduce(getitem, path, self)
 
     def field(self, *names: str) -> Value:
         """The first of these that the mapping has, in any case: Go programs spell one field in several ways."""
@@ -62,14 +67,21 @@ class Value:
     def __iter__(self) -> Iterator[Value]:
         """The entries of a list."""
         if self and not isinstance(self.value, list):
-            raise self.refuse(f"It holds {quote(self.value)}, not a list. Start each entry with a dash.")
+            raise self.refuse(f"A list is expected here, not {quote(self.value)}. Start each entry with a dash.")
         return (Value(each, self.source, (*self.location, index)) for index, each in enumerate(self.value or ()))
+
+    def as_list(self) -> list[Value]:
+        """The entries of a list, or else this one value."""
+        return list(self) if isinstance(self.value, list) or not self else [self]
 
     def items(self) -> list[tuple[str, Value]]:
         pairs = self._mapping().items()
         return [(str(key), Value(value, self.source, (*self.location, str(key)))) for key, value in pairs]
 
-    def others(self, known: Collection[str]) -> list[str]:
+    def values(self) -> list[Value]:
+        return [value for _, value in self.items()]
+
+    def other_keys(self, known: Collection[str]) -> list[str]:
         """The keys, apart from these, that have a value."""
         return [key for key, part in self.items() if part and key not in known]
 
@@ -77,17 +89,17 @@ class Value:
         if isinstance(self.value, dict):
             return self.value
         if self:
-            raise self.refuse(f"It holds {quote(self.value)}, not a mapping. Check the indentation around it.")
+            raise self.refuse(f"A mapping is expected here, not {quote(self.value)}. Check the indentation around it.")
         return {}
 
     def required(self, example: str) -> Value:
         if not self:
-            raise self.refuse(f"It is missing. Add it, such as {example}.")
+            raise self.refuse(f"This value is required. Add it, for example {example}.")
         return self
 
     def text(self, default: str = "") -> str:
         if self and isinstance(self.value, dict | list):
-            raise self.refuse(f"It holds {quote(self.value)}, not text. Fill in any template, or put it in quotes.")
+            raise self.refuse(f"Text is expected here, not {quote(self.value)}. Fill in any template, or add quotes.")
         if isinstance(self.value, bool):
             return str(self.value).lower()
         return str(self.value).strip() if self else default
@@ -101,14 +113,14 @@ class Value:
     @overload
     def read(self, parse: Callable[[Any], _T], default: None = None) -> _T | None: ...
     def read(self, parse: Callable[[Any], _T], default: _T | None = None) -> _T | None:
-        """Through a function that raises `ValueError` with the remedy."""
+        """`parse` raises `ValueError` with the remedy, which becomes a refusal that names this place."""
         try:
             return parse(self.value) if self else default
         except ValueError as error:
             raise self.refuse(str(error)) from None
 
-    def whole(self, default: int = 0) -> int:
-        return self.read(parse_whole, default)
+    def integer(self, default: int = 0) -> int:
+        return self.read(_parse_integer, default)
 
     def flag(self, default: bool = False) -> bool:
         return self.read(_parse_flag, default)
@@ -137,7 +149,7 @@ class Value:
         return refuse_file(self.source.file, message, self.line, self.path)
 
 
-def parse_whole(value: object) -> int:
+def _parse_integer(value: object) -> int:
     text = str(value).strip().removesuffix(".0")
     digits = text[1:] if text.startswith(("-", "+")) else text
     if not (digits.isdecimal() and len(digits) <= _LONGEST_NUMBER):

@@ -4,27 +4,26 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from .. import tables
+from ..formats import Found, Importer, Reader, Report, Value
 from ..formats.documents import documents, text_of, unpacked
-from ..formats.found import Found, Reader
-from ..formats.readers import READERS
-from ..formats.report import Report
-from ..formats.values import Value, refuse_file
-from ..kubernetes.manifests import identity, join_applications
+from ..formats.values import refuse_file
+from ..kubernetes import manifests
+from ..kubernetes.manifests.pods import Manifests, identity
 from ..notation.limits import MAX_IMPORT_BYTES, TO_RAISE
-from ..scenario.checks.notes import memory_notes
+from ..registry import parts
+from ..scenario.checks.memory_notes import memory_notes
 from ..scenario.model.scenario import IMPORTED, Scenario
-from ..systems.yunikorn.reading import read_replies, report_closed_queues
-from ..tables import Column, Table
-from . import scenario_files as scenarios
-from .ignored_lines import with_remarks
+from ..tables import Column
+from ..tables.rows import read_tables
+from ..tables.table import Table, table_in
+from . import scenario_files
+from .ignored_lines import with_ignored_lines
 from .merging import merge_open_scenario
 from .node_groups import group_nodes
-from .stand_ins import filled
+from .stand_ins import with_stand_ins
 
-KINDS = (*dict.fromkeys(reader.title for reader in READERS), tables.TITLE, scenarios.TITLE)
-"""What can be imported, in words."""
-
+_READERS = (*(reader for system in parts(Importer) for reader in system.readers), *manifests.READERS)
+"""The first that recognises a document reads it."""
 _KIND = re.compile(r"[A-Z][A-Za-z0-9]{0,62}")
 _NO_BEARING = re.compile(
     r"Service(Account)?|Secret|ConfigMap|(Cluster)?Role(Binding)?|Ingress(Class)?|NetworkPolicy|Endpoint(s|Slice)|Event"
@@ -64,32 +63,35 @@ def import_files(files: Sequence[File], into: Scenario | None = None, tolerated:
     report = Report()
     contents = _recognised(files, report)
     for document in contents.scenarios:
-        into = scenarios.read(document, into, report)
+        into = scenario_files.read(document, into, report)
     if into and not (contents.documents or contents.tables):
         return Imported(into, report)
-    found = Found(into, report, tolerated=tolerated)
+    found = Found(into, report)
     _read(contents, found)
     if into is None:
-        found.top.setdefault("name", IMPORTED)
+        found.other_fields.setdefault("name", IMPORTED)
     merge_open_scenario(found)
-    scenario = filled(found)
-    report_closed_queues(dict.fromkeys(job.queue for job in scenario.jobs), found)
+    scenario, tainted_pools = with_stand_ins(found, tolerated)
+    for system in parts(Importer):
+        system.check_scenario(scenario, found)
     for note in memory_notes(scenario):
-        report.differs(str(note))
-    return Imported(with_remarks(scenario, found), report, found.tainted_pools)
+        report.warning(str(note))
+    return Imported(with_ignored_lines(scenario, found), report, tainted_pools)
 
 
 def _read(contents: _Contents, found: Found) -> None:
-    found.objects.update(identity(document) for _, document in contents.documents if "kind" in document)
+    found.shared(Manifests).objects.update(identity(each) for _, each in contents.documents if "kind" in each)
     for reader, document in contents.documents:
-        if not reader.late:
+        if not reader.is_workload:
             reader.read(document, found)
-    read_replies(found)
+    for system in parts(Importer):
+        system.before_workloads(found)
     for reader, document in contents.documents:
-        if reader.late:
+        if reader.is_workload:
             reader.read(document, found)
-    tables.read_tables(contents.tables, found)
-    join_applications(found)
+    read_tables(contents.tables, found)
+    for system in parts(Importer):
+        system.after_workloads(found)
     group_nodes(found)
 
 
@@ -100,47 +102,47 @@ def _recognised(files: Sequence[File], report: Report) -> _Contents:
         largest = max(files, key=lambda file: len(file.content))
         remedy = f"Import a part. {TO_RAISE}"
         raise refuse_file(largest.name, f"An import takes at most {MAX_IMPORT_BYTES // 2**20} MiB. {remedy}")
-    contents, seen, passed_over = _Contents(), set(), []
+    contents, seen, unread = _Contents(), set(), []
     for file in files:
         if file.content in seen:
             report.skipped("A file that was given twice is read once.", file.name)
             continue
         seen.add(file.content)
         text = text_of(file.name, file.content)
-        if table := tables.table_in(file.name, text):
+        if table := table_in(file.name, text):
             contents.tables.append((table, file.columns))
         else:
-            passed_over += _sort_documents(file.name, documents(file.name, text, report), contents)
+            unread += _sort_documents(file.name, documents(file.name, text, report), contents)
     if not (contents.documents or contents.scenarios or contents.tables):
-        raise passed_over[0].refuse(f"It holds {_title(passed_over[0])}, which is not modelled. {_choices()}")
-    for document in passed_over:
-        _report_passed_over(document, report)
+        raise unread[0].refuse(f"The file holds {_title(unread[0])}, which is not modelled. {_choices()}")
+    for document in unread:
+        _report_unread(document, report)
     return contents
 
 
-def _report_passed_over(document: Value, report: Report) -> None:
+def _report_unread(document: Value, report: Report) -> None:
     kind = document["kind"].text() if "kind" in document else ""
     if _KIND.fullmatch(kind) and not _NO_BEARING.fullmatch(kind):
-        report.ignored(f"Objects of the kind {kind}, which is not modelled.", _title(document))
+        report.ignored(f"Objects of the kind {kind} are not modelled.", _title(document))
     else:
-        report.skipped("Documents of kinds that are not modelled.", _title(document))
+        report.skipped("Some documents have no bearing on scheduling, and are not read.", _title(document))
 
 
-def _sort_documents(file: str, parts: list[Value], contents: _Contents) -> list[Value]:
+def _sort_documents(file: str, found: list[Value], contents: _Contents) -> list[Value]:
     """Gives the documents that no reader takes."""
-    listed, unread = list(unpacked(parts)), []
+    listed, unread = list(unpacked(found)), []
     if not listed:
-        raise refuse_file(file, "It is empty, or holds only comments or an empty list. Check what wrote it.")
+        raise refuse_file(file, "The file is empty, or holds only comments or an empty list. Check what wrote it.")
     for document in listed:
         mapping = document.value if isinstance(document.value, dict) else {}
-        if reader := next((reader for reader in READERS if reader.recognises(mapping)), None):
+        if reader := next((reader for reader in _READERS if reader.recognises(mapping)), None):
             contents.documents.append((reader, document))
-        elif scenarios.recognises(mapping):
+        elif scenario_files.recognises(mapping):
             contents.scenarios.append(document)
         else:
             unread.append(document)
     if len(unread) == len(listed) and not any("kind" in document for document in unread):
-        raise refuse_file(file, f"Its kind is not recognised. {_choices()}", line=unread[0].line or 1)
+        raise refuse_file(file, f"This kind of file is not recognised. {_choices()}", line=unread[0].line or 1)
     return unread
 
 
@@ -152,4 +154,5 @@ def _title(document: Value) -> str:
 
 
 def _choices() -> str:
-    return f"Import one of these: {'; '.join(KINDS)}."
+    titles = "; ".join(dict.fromkeys(reader.title for reader in _READERS))
+    return f"Import one of these: {titles}; job traces and node lists as CSV, or from Slurm's sacct; scenarios."

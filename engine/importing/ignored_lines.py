@@ -1,34 +1,35 @@
-"""What a scenario remembers of its import: the doubts that go with its results, and which labels came from files."""
+"""What a scenario remembers of its import: the lines to show beside its results, and which labels came from files."""
 
-from ..formats.found import Found
-from ..formats.report import names_in
+from collections.abc import Iterator
+
+from ..formats import Found
+from ..formats.report import name_among, split_names, with_names
 from ..scenario.imported.caveats import bounded
 from ..scenario.model.scenario import Scenario
 
 
-def with_remarks(scenario: Scenario, found: Found) -> Scenario:
-    """What earlier imports left in the scenario stays, unless these files take the place of what it was said of."""
+def with_ignored_lines(scenario: Scenario, found: Found) -> Scenario:
+    """The lines of earlier imports stay, unless these files replace what a line is about."""
+    earlier = _still_true(scenario.ignored, found.opened, found) if found.opened else scenario.ignored
     names = {*found.pools, *found.jobs, *scenario.queue_tree()}
-    names.update(requirement.key for pool in scenario.pools for requirement in pool.requirements)
-    ignored = bounded(dict.fromkeys([*_still_true(scenario.ignored, found), *found.report.caveats(names)]))
+    ignored = bounded(dict.fromkeys([*earlier, *found.report.caveats(names)]))
     keys = (key for pool in scenario.pools if found.pools[pool.name].origin is not None for key in pool.labels)
-    earlier = found.into.imported_labels if found.into else None
-    labels = tuple(dict.fromkeys([*(earlier or ()), *keys]))
+    known = found.opened.imported_labels if found.opened else None
+    labels = tuple(dict.fromkeys([*(known or ()), *keys]))
     return scenario.model_copy(update={"ignored": ignored, "imported_labels": labels})
 
 
-def _still_true(lines: tuple[str, ...], found: Found) -> list[str]:
-    """Whatever holds for a corrected file too, its own import says again."""
-    if not (opened := found.into):
-        return list(lines)
+def _still_true(lines: tuple[str, ...], opened: Scenario, found: Found) -> Iterator[str]:
+    """Whatever is true of a corrected file too, its own import says again."""
     entries = (*found.pools.items(), *found.jobs.items(), *found.queues.items())
     given = {name for name, entry in entries if entry.origin is not None}
-    replaces_pools = not given.isdisjoint(pool.name for pool in opened.pools)
-
-    def is_stale(line: str) -> bool:
-        names, is_checked = names_in(line), line.startswith(tuple(found.report.checked))
-        if is_checked and line.startswith("YuniKorn"):  # A cluster has one configuration, but many NodePools.
-            return True
-        return given.issuperset(names) if names else is_checked and replaces_pools
-
-    return [line for line in lines if not is_stale(line)]
+    replaces_some = not given.isdisjoint([*(pool.name for pool in opened.pools), *(job.name for job in opened.jobs)])
+    for line in lines:
+        sentence, names, has_more = split_names(line)
+        is_only_file = [is_only for subject, is_only in found.report.subjects.items() if line.startswith(subject)]
+        if any(is_only_file) or (is_only_file and replaces_some and not names):
+            continue
+        if not names:
+            yield line
+        elif left := [name for name in names if not name_among(name, given)]:
+            yield line if has_more else with_names(sentence, left)

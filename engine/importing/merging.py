@@ -1,66 +1,86 @@
 """Putting what the files gave together with the open scenario."""
 
-from typing import Any
+import difflib
 
-from ..formats.found import Data, Entry, Found
-from ..formats.placement import queue_path
+from ..formats import Data, Entry, Found, Importer
+from ..formats.queue_tree import last_name, queue_path
 from ..formats.values import FileProblem
 from ..notation.errors import Problem, ScenarioError
-from ..notation.phrases import counted
+from ..notation.phrases import counted, some_of
+from ..registry import Feature
 from ..scenario.checks.validation import from_data, to_data
 from ..scenario.editing.update_references import users
 from ..scenario.imported.stand_ins import standing
 from ..scenario.model.queues import DEFAULT_QUEUE, ROOT
 from ..scenario.model.scenario import Scenario
-from ..systems.yunikorn.reading.created_queues import list_created_queues
-from .untuned import carry_marks, report_unknown_queues, with_marks
+from .choosing import choose_scheduler, chosen_scheduler, replaces_autoscaler
+from .scenario_files import MOST_PROBLEMS
+from .untuned import carry_marks, with_marks
 
-_MOST_PROBLEMS = 5
+_MOST_QUEUES_NAMED = 30
+_MOST_QUEUES_MATCHED = 200
 
 
 def merge_open_scenario(found: Found) -> None:
     """Afterwards `found` holds the whole scenario. The open one's entries come first, and have no origin."""
-    is_ray = found.autoscaler_kind in ("ray", "vertex")
-    if found.is_kubernetes and (is_ray or (found.into and found.into.scheduler_kind == "ray")):
-        found.scheduler["kind"] = "yunikorn"
-    if found.into:
-        carry_marks(found, found.into)
-        _take_in(found, found.into)
-    if found.scheduler.get("kind", "ray" if is_ray else "yunikorn") == "yunikorn":
+    choose_scheduler(found)
+    if found.opened:
+        carry_marks(found, found.opened)
+        _take_in(found, found.opened)
+    if Feature.QUOTAS in (scheduler := chosen_scheduler(found)).has:
         _give_each_job_a_leaf(found)
-        report_unknown_queues(found)
-        list_created_queues(found)
+        _report_unknown_queues(found)
+        Importer.of(scheduler).list_new_queues(found)
 
 
 def _give_each_job_a_leaf(found: Found) -> None:
-    """Under Ray's scheduler a queue was any label. YuniKorn wants a path, and takes no work in a parent."""
-    placement = found.placement
+    """Without quotas a queue was any label. In a queue tree it has to be the path of a leaf."""
+    tree = found.queue_tree
     paths = {
-        label: placement.create(label if label in found.queues else queue_path(label))
+        label: tree.create(label if label in found.queues else queue_path(label))
         for label in dict.fromkeys(job.data.get("queue", DEFAULT_QUEUE) for job in found.jobs.values())
     }
     for job in found.jobs.values():
         path = paths[job.data.get("queue", DEFAULT_QUEUE)]
-        if path in placement.parents:
-            path = placement.create(DEFAULT_QUEUE if path == ROOT else f"{path}.default")
-            found.report.assumed("Work for a parent queue goes to a new leaf below it.", path)
+        if path in tree.parents:
+            path = tree.create(DEFAULT_QUEUE if path == ROOT else f"{path}.default")
+            found.report.assumed("A parent queue takes no work, so its work goes to a new queue below it.", path)
         job.data["queue"] = path
+
+
+def _report_unknown_queues(found: Found) -> None:
+    """Work in a misspelt queue escapes the limits that it was meant to meet, so each such queue is named."""
+    known = [path for path in found.queues if path != ROOT]
+    used = dict.fromkeys(job.data["queue"] for job in found.jobs.values() if job.origin is not None)
+    created = found.queue_tree.created.keys() - {DEFAULT_QUEUE, *found.queues}
+    if not known or not (unknown := [path for path in used if path in created]):
+        return
+    found.report.assumed(
+        "Some work is in queues that your configuration does not list, so they were made up: "
+        f"{some_of(unknown, _MOST_QUEUES_NAMED)}. The guarantees and limits of the queues beside them do not apply."
+    )
+    by_name: dict[str, list[str]] = {}
+    for path in known:
+        by_name.setdefault(last_name(path), []).append(path)
+    for path in unknown[:_MOST_QUEUES_MATCHED]:
+        for name in difflib.get_close_matches(last_name(path), by_name, n=1, cutoff=0.75):
+            if meant := [each for each in by_name[name] if not path.startswith(f"{each}.")]:
+                found.report.warning(f"There is no queue {path}. Did you mean {' or '.join(meant[:3])}?")
 
 
 def _take_in(found: Found, scenario: Scenario) -> None:
     data = to_data(scenario)
     autoscaler, scheduler = data.pop("autoscaler", {}), data.pop("scheduler", {})
-    is_switch = scenario.autoscaler.kind not in ("none", found.autoscaler_kind)
-    if is_switch:
-        found.report.skipped("The open scenario's autoscaler and pools give way to those of the files.")
-        autoscaler, data["pools"] = {}, _forget(found, data, "pools", {pool.name for pool in scenario.pools})
+    if replaces_autoscaler(found):
+        found.report.skipped("The files' autoscaler and pools replace those of the open scenario.")
+        autoscaler, data["pools"] = {}, _without(found, data, "pools", {pool.name for pool in scenario.pools})
         scheduler.pop("kind", None)
         data.pop("set_aside", None)
-    _drop_answered_stand_ins(found, scenario, data)
+    _drop_stand_ins(found, scenario, data)
     # Bounds on the summary are targets for any settings, so they stay.
     data["expect"] = [{"summary": each["summary"]} for each in data.get("expect", ()) if "summary" in each]
     if any(checkpoint.at is not None for checkpoint in scenario.expect):
-        found.report.skipped("The snapshots that the open scenario expects, which the files would upset.")
+        found.report.skipped("The open scenario's expected snapshots are dropped, because the files change the run.")
     found.pools = _merged(found, data.pop("pools", ()), found.pools, "name")
     found.jobs = _merged(found, data.pop("jobs", ()), found.jobs, "name")
     found.instance_types = _merged(found, data.pop("instance_types", ()), found.instance_types, "name")
@@ -69,18 +89,18 @@ def _take_in(found: Found, scenario: Scenario) -> None:
     found.autoscaler = Entry({"kind": "none"} | autoscaler | imported.data, imported.origin)
     found.scheduler = scheduler | found.scheduler
     data.pop("untuned", None)
-    found.top = found.top | data
+    found.other_fields = found.other_fields | data
 
 
-def _drop_answered_stand_ins(found: Found, scenario: Scenario, data: Data) -> None:
-    """Where nothing but stand-ins is left they go too, to be made anew around what the files say."""
+def _drop_stand_ins(found: Found, scenario: Scenario, data: Data) -> None:
+    """Real pools or jobs replace made-up ones. Untouched stand-ins go too, and are made again to suit the files."""
     marks = {each.path for each in standing(scenario)}
     for kind, given in (("pools", found.pools), ("jobs", found.jobs)):
         names = {entry["name"] for entry in data.get(kind, ())}
         made_up = {name for name in names if f"{kind}[{name}]" in marks}
         if made_up and given:
             found.report.read(f"The files' {kind} replace {counted(len(made_up), 'stand-in')}.")
-            data[kind] = _forget(found, data, kind, made_up)
+            data[kind] = _without(found, data, kind, made_up)
         elif made_up and made_up == names and not users(data, kind, *made_up) and not _is_tuned(data, kind, marks):
             data[kind] = []
 
@@ -93,14 +113,14 @@ def _is_tuned(data: Data, kind: str, marks: set[str]) -> bool:
     )
 
 
-def _forget(found: Found, data: Data, kind: str, names: set[str]) -> list[Data]:
+def _without(found: Found, data: Data, kind: str, names: set[str]) -> list[Data]:
     """The entries that stay. Actions and sliders go with what they point at."""
     gone = names - set(found.pools if kind == "pools" else found.jobs)
     for section in ("actions", "sliders"):
         kept = []
         for entry in data.get(section, ()):
             if using := users({section: [entry]}, kind, *gone):
-                found.report.skipped("What pointed at a pool or job that was replaced.", using[0])
+                found.report.skipped("An action or slider is dropped, because its pool or job was replaced.", using[0])
             else:
                 kept.append(entry)
         data[section] = kept
@@ -110,23 +130,23 @@ def _forget(found: Found, data: Data, kind: str, names: set[str]) -> list[Data]:
 def _merged(found: Found, opened: list[Data], imported: dict[str, Entry], key: str) -> dict[str, Entry]:
     for entry in opened:
         if entry[key] in imported:
-            found.report.read("Entries of the open scenario are replaced by those of the same name.", entry[key])
+            found.report.read("The files replace the open scenario's entries of the same name.", entry[key])
     return {entry[key]: Entry(entry, None) for entry in opened} | imported
 
 
 def assembled(found: Found) -> Scenario:
-    """Raises `ScenarioError`, which blames the place in a file that each refused entry came from."""
+    """Raises `ScenarioError`, which names the place in a file that each invalid entry came from."""
     lists = {"pools": found.pools, "jobs": found.jobs, "instance_types": found.instance_types, "queues": found.queues}
     plain = {name: [entry.data for entry in entries.values()] for name, entries in lists.items()}
-    data: dict[str, Any] = {"scheduler": found.scheduler | {"queues": plain.pop("queues")}, **plain}
+    data: Data = {"scheduler": found.scheduler | {"queues": plain.pop("queues")}, **plain}
     try:
-        scenario = from_data(found.top | data | {"autoscaler": found.autoscaler and found.autoscaler.data})
+        scenario = from_data(found.other_fields | data | {"autoscaler": found.autoscaler and found.autoscaler.data})
     except ScenarioError as error:
-        raise ScenarioError(_blamed(each, found, lists) for each in error.problems[:_MOST_PROBLEMS]) from None
+        raise ScenarioError(_located(each, found, lists) for each in error.problems[:MOST_PROBLEMS]) from None
     return with_marks(scenario, found)
 
 
-def _blamed(problem: Problem, found: Found, lists: dict[str, dict[str, Entry]]) -> Problem:
+def _located(problem: Problem, found: Found, lists: dict[str, dict[str, Entry]]) -> Problem:
     section, index, *_ = (*problem.location[problem.location[:1] == ("scheduler",) :], "", "")
     entry = found.autoscaler if section == "autoscaler" else None
     if section in lists and isinstance(index, int):

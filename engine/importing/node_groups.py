@@ -1,29 +1,24 @@
 """From a list of nodes to pools of nodes that are alike."""
 
-import math
 import re
 
-from ..formats.found import Data, Found, Node
+from ..formats import Data, Found, Importer, Node
+from ..formats.found import GPU_MODEL_LABEL, POOL_LABEL
 from ..machines.aws import CAPACITY_TYPE, INSTANCE_TYPE
 from ..machines.catalogue import catalogue
 from ..notation.phrases import counted
+from ..registry import Feature, parts
 from ..scenario.model.pool_machines import PODS
 from ..scenario.model.scenario import Scenario
 
-GPU_MODEL = "model"
-"""The label that a table's GPU model goes under."""
-GROUP = "pool"
-"""The label that a table's own grouping goes under."""
-
-_NODE_POOL_LABELS = ("karpenter.sh/nodepool", "karpenter.sh/provisioner-name")
 _GROUP_LABELS = (
-    *_NODE_POOL_LABELS,
+    *(label for system in parts(Importer) for label in system.node_group_labels),
     "eks.amazonaws.com/nodegroup",
     "alpha.eksctl.io/nodegroup-name",
     "cloud.google.com/gke-nodepool",
     "kubernetes.azure.com/agentpool",
     "kops.k8s.io/instancegroup",
-    GROUP,
+    POOL_LABEL,
 )
 _SPOT_LABELS = {
     CAPACITY_TYPE: "spot",
@@ -31,64 +26,55 @@ _SPOT_LABELS = {
     "cloud.google.com/gke-spot": "true",
     "kubernetes.azure.com/scalesetpriority": "spot",
 }
-_SELDOM_SELECTED = re.compile(r"si[./]|beta\.|failure-domain\.|feature\.node\.|k8s\.io/|nvidia\.com/(?!gpu\.product)")
-_OF_ONE_NODE = re.compile(r"kubernetes\.io/hostname|karpenter\.sh/(?!capacity-type)")
-"""Kept only if a job selects them, and never under Karpenter, which keeps them to itself."""
-_NOT_MODELLED = re.compile(r"ephemeral-storage|attachable-volumes-")
-
-
-def schedulable(resources: dict[str, float]) -> dict[str, float]:
-    """Without disks, which catalogue machines and stand-ins do not have, and without what is zero."""
-    return {name: amount for name, amount in resources.items() if amount and not _NOT_MODELLED.match(name)}
+_SELDOM_SELECTED = re.compile(
+    r"si[./]|beta\.|failure-domain\.|feature\.node\.|k8s\.io/|nvidia\.com/(?!gpu\.product)|kubernetes\.io/hostname"
+)
+"""A pool keeps these labels only if a job selects them."""
 
 
 def group_nodes(found: Found) -> None:
     selected = {key for job in found.jobs.values() for key in job.data.get("label_selector", ())}
-    selected.update(key for job in (found.into.jobs if found.into else ()) for key in job.label_selector)
-    telling = sorted({*selected, *_GROUP_LABELS, *_SPOT_LABELS, INSTANCE_TYPE, GPU_MODEL})
+    selected.update(key for job in (found.opened.jobs if found.opened else ()) for key in job.label_selector)
+    distinguishing = sorted({*selected, *_GROUP_LABELS, *_SPOT_LABELS, INSTANCE_TYPE, GPU_MODEL_LABEL})
     groups: dict[object, list[Node]] = {}
     for node in found.nodes:
-        owner = next((node.labels[key] for key in _NODE_POOL_LABELS if key in node.labels), "")
-        if owner in found.pools:
-            found.report.assumed("Nodes that a NodePool launched are left out: Karpenter buys them anew.", owner)
-            continue
         # The memory that nodes of one type report differs by a few pages.
         size = sorted(
             (name, f"{amount:.3g}" if name == "memory" else amount) for name, amount in node.resources.items()
         )
-        groups.setdefault((*size, *map(node.labels.get, telling), node.taints), []).append(node)
-    known = catalogue(found.into or Scenario())
+        groups.setdefault((*size, *map(node.labels.get, distinguishing), node.taints), []).append(node)
+    known = catalogue(found.opened or Scenario())
     for nodes in groups.values():
-        pool = _pool(nodes, found.autoscaler_kind, selected)
+        pool = _pool(nodes, selected)
+        if found.autoscaler_has(Feature.AUTOSCALER):
+            pool["min"] = pool["max"] = pool["initial"]
         if (machine := nodes[0].labels.get(INSTANCE_TYPE, "").lower()) in known:
             pool["machine_type"] = machine
-        if found.autoscaler_kind == "ray" and any(amount % 1 for amount in pool["resources"].values()):
-            pool["resources"] = {name: math.ceil(amount) for name, amount in pool["resources"].items()}
-            found.report.assumed("Under Ray's autoscaler a node's resources are rounded up.", pool["name"])
+        for system in parts(Importer):
+            system.adjust_node_pool(pool, selected, found)
         if pool["name"] in found.pools:
             pool["name"] += f"-{_size_name(pool['resources'])}"
         found.add_pool(nodes[0].origin, pool)
     if groups:
         total = sum(node.count for nodes in groups.values() for node in nodes)
-        found.report.read(f"{counted(total, 'node')}, as {counted(len(groups), 'pool')} of fixed size.")
+        found.report.read(
+            f"The files list {counted(total, 'node')}, read as {counted(len(groups), 'pool')} of fixed size."
+        )
 
 
-def _pool(nodes: list[Node], autoscaler: str, selected: set[str]) -> Data:
+def _pool(nodes: list[Node], selected: set[str]) -> Data:
     first, count = nodes[0], sum(node.count for node in nodes)
     resources = {name: min(node.resources[name] for node in nodes) for name in first.resources}
     labels = {
         key: value
         for key, value in first.labels.items()
-        if (key in selected or not _SELDOM_SELECTED.match(key))
-        and not (_OF_ONE_NODE.match(key) and (autoscaler == "karpenter" or key not in selected))
-        and all(node.labels.get(key) == value for node in nodes)
+        if (key in selected or not _SELDOM_SELECTED.match(key)) and all(node.labels.get(key) == value for node in nodes)
     }
     name = next((first.labels[key] for key in (*_GROUP_LABELS, INSTANCE_TYPE) if first.labels.get(key)), "")
     return {
-        "name": name or "-".join(filter(None, [first.labels.get(GPU_MODEL), _size_name(resources)])),
+        "name": name or "-".join(filter(None, [first.labels.get(GPU_MODEL_LABEL), _size_name(resources)])),
         "resources": resources,
         "initial": count,
-        **({} if autoscaler == "none" else {"min": count, "max": count}),
         "labels": labels,
         "taints": first.taints,
         "spot": any(first.labels.get(key) == value for key, value in _SPOT_LABELS.items()),
@@ -96,9 +82,9 @@ def _pool(nodes: list[Node], autoscaler: str, selected: set[str]) -> Data:
 
 
 def _size_name(resources: dict[str, float]) -> str:
-    parts = [
+    sizes = [
         f"{amount / 2**30:.0f}Gi" if name == "memory" else f"{amount:g}{name}"
         for name in ("gpu", "cpu", "memory")
         if (amount := resources.get(name))
     ]
-    return "-".join(parts) or next((name for name in resources if name != PODS), "nodes")
+    return "-".join(sizes) or next((name for name in resources if name != PODS), "nodes")

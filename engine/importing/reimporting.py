@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..formats.found import Data
+from ..formats import Data
 from ..scenario.checks.validation import entry_name, from_data, to_data
 from ..scenario.model.fingerprints import unchanged
 from ..scenario.model.scenario import Scenario
+from .scenario_files import NAMED_LISTS
 
-_LISTS = ("pools", "jobs", "instance_types", "queues")
 _ABSENT: Any = object()
 
 
@@ -43,7 +43,7 @@ class _Merge:
     def mappings(self, old: Data, edited: Data, new: Data) -> Data:
         merged: Data = {}
         for key in new | edited:
-            if key in _LISTS:
+            if key in NAMED_LISTS:
                 merged[key] = self._entries(key, *(each.get(key, []) for each in (old, edited, new)))
             elif key in ("scheduler", "autoscaler", "faults"):
                 merged[key] = self.mappings(*(each.get(key, {}) for each in (old, edited, new)))
@@ -74,7 +74,7 @@ class _Merge:
         return new if new is _ABSENT else _value(old, edited, new)
 
     def marks(self) -> dict[str, str]:
-        """Those whose value is not the one that was made up lapse by themselves."""
+        """A mark whose value has changed is dropped when the scenario is validated."""
         accepted = self._old_marks.items() - self._marks.items()
         new = {path: mark for path, mark in self._new_marks.items() if (path, mark) not in accepted}
         kept = {path: mark for path, mark in self._marks.items() if path not in self._old_marks or self._is_own(path)}

@@ -22,12 +22,12 @@ def listed(items: Iterable[str], most: int = 4) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
-def some_of(names: Iterable[str]) -> str:
+def some_of(names: Iterable[str], most: int = _MOST_NAMED) -> str:
     """The first few, so that a note stays short."""
     listed = list(names)
-    if len(listed) <= _MOST_NAMED + 1:
+    if len(listed) <= most + 1:
         return ", ".join(listed)
-    return f"{', '.join(listed[:_MOST_NAMED])} and {len(listed) - _MOST_NAMED:,} more"
+    return f"{', '.join(listed[:most])} and {len(listed) - most:,} more"
 
 
 def numbered(stem: str, taken: Iterable[str], first: int = 1) -> str:

@@ -8,8 +8,8 @@ from decimal import Decimal
 from itertools import islice
 from typing import TypeVar
 
-from ..formats.report import Report
-from ..formats.values import Source, Value, refuse_file
+from ..formats import Report, Value
+from ..formats.values import Source, refuse_file
 from ..notation.durations import parse_duration
 from ..notation.errors import ScenarioError, quote, suggest
 from ..notation.limits import MAX_ENTRIES, TO_RAISE
@@ -56,10 +56,10 @@ class Cells:
         most = MAX_ENTRIES * (_ROWS_FOR_A_SLURM_JOB if self.sacct else 1)
         self.rows = list(islice(table.rows(report), most + 1))
         if len(self.rows) > most:
-            message = f"It has over {most:,} rows. Import a part of it. {TO_RAISE}"
+            message = f"The table has over {most:,} rows. Import a part of it. {TO_RAISE}"
             raise refuse_file(table.file, message, self.rows[-1].line)
         if not self.rows:
-            raise refuse_file(table.file, "It has a header but no rows. Check what wrote it.", table.header.line)
+            raise refuse_file(table.file, "The table has a header but no rows. Check its source.", table.header.line)
         self._refuse_row_of_units(self.rows[0])
         if self.sacct:
             self.rows = self.sacct.jobs(self.rows)
@@ -108,8 +108,8 @@ class Cells:
         cell = row.cells[self._position[field]] if field in self._position else ""
         return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell
 
-    def whole(self, row: Row, field: str, default: int) -> int:
-        return default if (number := self._read(row, field, self._whole)) is None else number
+    def integer(self, row: Row, field: str, default: int) -> int:
+        return default if (number := self._read(row, field, self._integer)) is None else number
 
     def amount(self, row: Row, field: str) -> float | None:
         return self._read(row, field, self._amount)
@@ -120,8 +120,8 @@ class Cells:
             self.empty_amounts.append(f"line {row.line}")
         return {field: amount for field, amount in amounts.items() if amount}
 
-    def length(self, row: Row, field: str) -> float | str | None:
-        return self._read(row, field, self._length)
+    def duration(self, row: Row, field: str) -> float | str | None:
+        return self._read(row, field, self._duration)
 
     def moment(self, row: Row, field: str) -> float | None:
         """Seconds, since 1970 if it is a date."""
@@ -140,7 +140,7 @@ class Cells:
         number, unit = self._numbers.read(cell) or (None, "")
         return None if unit else number
 
-    def _whole(self, cell: str, field: str) -> int:
+    def _integer(self, cell: str, field: str) -> int:
         number, unit = self._numbers.read(cell) or (None, "")
         if number is None or unit or number != number.to_integral_value():
             raise ValueError(f"{quote(cell)} is not a whole number. Use digits alone, such as 12.")
@@ -156,7 +156,7 @@ class Cells:
             return parse_quantity(f"{number:f}{unit}", field)
         return parse_quantity(f"{number * size_of(self.columns[field].unit):f}", field)
 
-    def _length(self, cell: str, field: str) -> float | str:
+    def _duration(self, cell: str, field: str) -> float | str:
         unit = self.columns[field].unit
         if cell.lower() in ("forever", "inf", "infinity", "unlimited"):
             return "forever"
@@ -173,29 +173,28 @@ class Cells:
             cell = f"{cell[:8]}T{cell[8:]}"
         number, own_unit = self._numbers.read(cell) or (None, "")
         if number is not None and not own_unit and unit not in DATE_ORDERS:
-            self._keep_to("a number", cell)
+            self._require_same_form("a number", cell)
             return _numeric_moment(number, unit, cell)
         if clock := _CLOCK.fullmatch(cell):
-            self._keep_to("a number", cell)
+            self._require_same_form("a number", cell)
             return _clock_seconds(clock, unit or "h")
         if number is not None and own_unit[:1].isalpha() and not re.search(r"\d{4}|:", own_unit):
-            self._keep_to("a number", cell)
+            self._require_same_form("a number", cell)
             return parse_duration(cell)
         moment = self._dates.read(cell)
-        self._keep_to("a date with a time zone" if moment.tzinfo else "a date without a time zone", cell)
+        self._require_same_form("a date with a time zone" if moment.tzinfo else "a date without a time zone", cell)
         return seconds_since_1970(moment)
 
-    def _keep_to(self, form: str, cell: str) -> None:
+    def _require_same_form(self, form: str, cell: str) -> None:
         self._moment_form = self._moment_form or form
         if form != self._moment_form:
-            raise ValueError(f"{quote(cell)} is {form}, but an earlier time is {self._moment_form}. Write all alike.")
+            raise ValueError(f"{quote(cell)} is {form}, but an earlier time is {self._moment_form}. Use one form.")
 
     def _find(self, field: str, column: Column) -> int:
         table, headers = self.table, self.table.header.cells
         if column.unit not in units_of(field):
-            raise refuse_file(
-                table.file, f"{field} cannot be in {column.unit}. {suggest(column.unit, units_of(field)[1:])}"
-            )
+            remedy = suggest(column.unit, units_of(field)[1:])
+            raise refuse_file(table.file, f"{column.unit} is not a unit for {field}. {remedy}")
         exact = [at for at, header in enumerate(headers) if header == column.header]
         found = exact or [at for at, header in enumerate(headers) if plain(header) == plain(column.header)]
         if len(found) > 1:
@@ -203,7 +202,7 @@ class Cells:
             raise refuse_file(table.file, message, table.header.line)
         if not found:
             start, _, unit = column.header.rpartition(":")
-            message = f"It has no column {quote(column.header)}. {suggest(column.header, filter(None, headers))}"
+            message = f"The table has no column {quote(column.header)}. {suggest(column.header, filter(None, headers))}"
             if start and plain(start) in map(plain, headers):
                 message = f"{quote(unit)} is not a unit for {field}. {suggest(unit, units_of(field)[1:])}"
             raise refuse_file(table.file, message, table.header.line)
@@ -217,9 +216,8 @@ def _complete(table: Table, chosen: Mapping[str, Column]) -> dict[str, Column]:
     if not chosen:
         likely = likely_columns(headers) or {"arrival": Column("HEADER"), "runtime": Column("HEADER", "m")}
         flags = " ".join(f"--column {shlex.quote(f'{field}={column}')}" for field, column in likely.items())
-        message = (
-            f"Say which column is which, for example: {flags}. Its columns: {', '.join(filter(None, headers[:40]))}."
-        )
+        own = ", ".join(filter(None, headers[:40]))
+        message = f"Say which column holds which field, for example: {flags}. The table's columns are {own}."
         raise refuse_file(table.file, message, table.header.line)
     taken = {plain(column.header) for column in chosen.values() if not is_list(column.header)}
     certain = {field: each for field, each in certain_columns(headers).items() if plain(each.header) not in taken}
@@ -240,7 +238,5 @@ def _numeric_moment(number: Decimal, unit: str, cell: str) -> float:
     if seconds < 0:
         raise ValueError(f"{quote(cell)} is before 0s. Leave the cell empty if the time is not known.")
     if seconds > _LATEST_SECOND:
-        raise ValueError(
-            f"{quote(cell)} is too large for a time in {unit or 's'}. Give the column a unit: ms, us or ns."
-        )
+        raise ValueError(f"{quote(cell)} is too large for a time in {unit or 's'}. Give the unit: ms, us or ns.")
     return seconds

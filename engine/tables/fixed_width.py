@@ -1,4 +1,4 @@
-"""Tables whose columns are lined up over a rule of dashes, as sacct prints them by default."""
+"""Fixed-width tables with a line of dashes under the header, as sacct prints them by default."""
 
 import re
 

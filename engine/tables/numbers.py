@@ -24,7 +24,7 @@ class Numbers:
 
     @classmethod
     def of(cls, cells: Iterable[str], separator: str) -> "Numbers":
-        """The first cell that can be read in only one way decides. Where commas part cells, points are usual."""
+        """The first cell that can be read in only one way decides. If commas separate the cells, it is a point."""
         for cell in cells:
             if not cell.isdecimal() and (match := _NUMBER.fullmatch(cell)):
                 digits = _SPACING.sub("", match[2])

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from itertools import islice
 
+from ..formats import Report
 from ..formats.documents import text_of
-from ..formats.report import Report
 from .columns import Column, likely_columns, needs_no_help
 from .table import table_in
 

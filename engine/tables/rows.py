@@ -5,10 +5,9 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from ..formats.found import Data, Found, Node, usable_name
-from ..formats.placement import queue_path
-from ..formats.report import Report
-from ..importing.node_groups import GPU_MODEL, GROUP
+from ..formats import Data, Found, Node, Report
+from ..formats.found import GPU_MODEL_LABEL, POOL_LABEL, usable_name
+from ..formats.queue_tree import queue_path
 from ..machines.aws import INSTANCE_TYPE
 from ..notation.durations import format_duration
 from ..notation.limits import MAX_NODES, MAX_SECONDS
@@ -19,8 +18,8 @@ from ..scenario.model.workload import TORCHRUN_TIMEOUT
 from .cells import Cells
 from .columns import MOMENTS, NOT_RESOURCES, TIMES, Column, is_openb_pods, likely_columns
 from .table import Row, Table
-from .time_series import refuse_readings
-from .total_rows import without_sums
+from .time_series import refuse_time_series
+from .total_rows import without_totals
 from .unit_questions import settle_units
 
 _JOB_WORDS = re.compile(r"job|pod|task", re.IGNORECASE)
@@ -34,7 +33,12 @@ _STOPS_AS_A_WHOLE = (
     "A job on several nodes stops if it loses one. It then starts over, unless it is given a checkpoint interval. "
     f"If it is left half started for {TORCHRUN_TIMEOUT}, it is submitted again."
 )
-_NODE_LABELS = {"model": GPU_MODEL, "gpu_model": GPU_MODEL, "pool": GROUP, "instance_type": INSTANCE_TYPE}
+_NODE_LABELS = {
+    "model": GPU_MODEL_LABEL,
+    "gpu_model": GPU_MODEL_LABEL,
+    "pool": POOL_LABEL,
+    "instance_type": INSTANCE_TYPE,
+}
 _NODE_WORD = re.compile(r"node|host|machine", re.IGNORECASE)
 _LOST_IF_UNREAD = {
     "arrival": "arrivals",
@@ -65,16 +69,16 @@ def read_tables(tables: Sequence[tuple[Table, Mapping[str, Column]]], found: Fou
             _read_nodes(cells, found)
         elif earliest[cells] > MAX_SECONDS:
             _read_jobs(cells, times[cells], calendar_start, found)
-            found.report.assumed("The earliest time in the traces is 0s.")
+            found.report.assumed("The run starts at the earliest time in the traces.")
         else:
             _read_jobs(cells, times[cells], 0, found)
         _report_columns(cells, found)
 
 
 def _cells(table: Table, chosen: Mapping[str, Column], report: Report) -> Cells:
-    refuse_readings(table, chosen)
+    refuse_time_series(table, chosen)
     cells = Cells(table, chosen, report)
-    cells.rows = without_sums(cells, report)
+    cells.rows = without_totals(cells, report)
     settle_units(cells, report)
     return cells
 
@@ -103,14 +107,14 @@ def _read_jobs(cells: Cells, times: list[_Times], zero: float, found: Found) -> 
         if (label := unicodedata.normalize("NFKC", cells.text(row, "queue")).lower().strip(".")) not in queues:
             queues[label] = _queue_for(label, queues, respelt, found)
         job: Data = {"name": cells.text(row, "name") or f"job-{number}", "queue": queues[label]}
-        job |= _timing(cells, row, moments, zero) | {"priority": cells.whole(row, "priority", 0)}
+        job |= _timing(cells, row, moments, zero) | {"priority": cells.integer(row, "priority", 0)}
         if job["runtime"] == "forever":
             found.report.assumed("A row with no end or runtime runs for ever.", job["name"])
         resources = cells.resources(row) if has_resources else {"cpu": 1.0}
         if "gpu" in resources and (thousandths := cells.amount(row, share)):
             resources["gpu"] = whole(units(resources["gpu"]) * int(thousandths) // 1000)
         if wanted := cells.text(row, models):
-            job["label_selector"] = {GPU_MODEL: f"in({','.join(dict.fromkeys(wanted.split('|')))})"}
+            job["label_selector"] = {GPU_MODEL_LABEL: f"in({','.join(dict.fromkeys(wanted.split('|')))})"}
         job |= _size(cells, row, resources)
         if cells.sacct and (whole_job := cells.sacct.heterogeneous_job(row)):
             job |= _DISTRIBUTED | {"application": usable_name(f"{whole_job} in {job['queue']}")}
@@ -118,43 +122,43 @@ def _read_jobs(cells: Cells, times: list[_Times], zero: float, found: Found) -> 
             found.report.assumed(_STOPS_AS_A_WHOLE, job["name"])
         found.add_job(cells.origin(row), job)
     file = cells.table.file
-    found.report.read(f"A trace of {counted(len(times) - never_ran, 'job')}.", file)
+    found.report.read(f"A trace has {counted(len(times) - never_ran, 'job')}.", file)
     if never_ran:
-        found.report.ignored(f"{counted(never_ran, 'row')} with an arrival but no start, which never ran.", file)
+        found.report.ignored(f"The import leaves out {counted(never_ran, 'row')} with an arrival but no start.", file)
     if not has_resources:
-        found.report.assumed("With no column for a resource, each ask needs 1 cpu.", file)
+        found.report.assumed("No column holds a resource, so each row requests 1 CPU.", file)
 
 
 def _queue_for(label: str, queues: Mapping[str, str], respelt: set[str], found: Found) -> str:
-    """A label that YuniKorn would not take is respelt, and must not then fall in with another."""
+    """A label that is not a valid queue name is respelt, and must not then merge with another."""
     path = queue_path(label)
     if path in (label, f"root.{label}") and path not in respelt:
-        return found.placement.by_label(label)
+        return found.queue_tree.by_label(label)
     path = numbered(path[:60], queues.values(), 2) if path in queues.values() else path
     respelt.add(path)
-    found.report.assumed("Queue names are respelt as YuniKorn allows.", f"{label} as {path}")
-    return found.placement.by_label(path.removeprefix("root."))
+    found.report.assumed("Some labels are not valid queue names, so they are respelt.", f"{label} as {path}")
+    return found.queue_tree.by_label(path.removeprefix("root."))
 
 
 def _timing(cells: Cells, row: Row, times: _Times, zero: float) -> Data:
     arrival = next(time for time in (times.arrival, times.start, zero) if time is not None)
     start = arrival if times.start is None else times.start
-    runtime = cells.length(row, "runtime")
+    runtime = cells.duration(row, "runtime")
     if runtime is None and times.end is not None:
         if times.end < start:
             early = format_duration(start - times.end)
-            raise cells.refuse(row, "end", f"It ends {early} before it starts. Correct the row, or remove it.")
+            raise cells.refuse(row, "end", f"The job ends {early} before it starts. Correct the row, or remove it.")
         runtime = times.end - start
     is_always_there = times == (None, None, None) and not cells.sacct
     if runtime is None and ({"end", "runtime"} & cells.columns.keys() or is_always_there):
         runtime = "forever"
-    checkpoint = cells.length(row, "checkpoint")
+    checkpoint = cells.duration(row, "checkpoint")
     checkpoint = None if checkpoint in (0, "forever") else checkpoint
     return {"at": arrival - zero, "runtime": runtime, "checkpoint_every": checkpoint}
 
 
 def _size(cells: Cells, row: Row, resources: dict[str, float]) -> Data:
-    count, parts = cells.whole(row, "count", 1), max(cells.whole(row, "split", 1), 1)
+    count, parts = cells.integer(row, "count", 1), max(cells.integer(row, "split", 1), 1)
     if parts == 1:
         spans_nodes = count > 1 and _NODE_WORD.search(cells.columns["count"].header)
         return {"count": count, "resources": resources} | (_DISTRIBUTED if spans_nodes else {})
@@ -168,16 +172,16 @@ def _size(cells: Cells, row: Row, resources: dict[str, float]) -> Data:
 def _read_nodes(cells: Cells, found: Found) -> None:
     labels = {label: header for header, label in _NODE_LABELS.items() if cells.also_read(header)}
     for row in cells.rows:
-        resources, count = cells.resources(row), cells.whole(row, "count", 1)
+        resources, count = cells.resources(row), cells.integer(row, "count", 1)
         if not 0 <= count <= MAX_NODES:
-            raise cells.refuse(row, "count", f"{count:,} nodes is not possible. Use 0 to {MAX_NODES:,}.")
+            raise cells.refuse(row, "count", f"A row cannot stand for {count:,} nodes. Use 0 to {MAX_NODES:,}.")
         if not resources:
             raise cells.origin(row).refuse("This node has no resources. Fill them in, or say which column holds them.")
         own = {label: text for label, header in labels.items() if (text := cells.text(row, header))}
         if "count" in cells.columns and cells.text(row, "name"):
-            own.setdefault(GROUP, cells.text(row, "name"))
+            own.setdefault(POOL_LABEL, cells.text(row, "name"))
         found.add_node(Node(cells.origin(row), resources, own, count=count))
-    found.report.read("A list of nodes, since no column is a time, a queue or a priority.", cells.table.file)
+    found.report.read("A table is read as nodes, because it has no time, queue or priority.", cells.table.file)
 
 
 def _report_columns(cells: Cells, found: Found) -> None:
@@ -186,12 +190,12 @@ def _report_columns(cells: Cells, found: Found) -> None:
         f"{field}={column}" if field != column.header or column.unit else field
         for field, column in cells.columns.items()
     )
-    found.report.read(f"Columns of {file}: {', '.join(used)}.")
+    found.report.read(f"These columns of {file} were read: {', '.join(used)}.")
     likely = {column.header: field for field, column in likely_columns(cells.table.header.cells).items()}
     for header in cells.unread():
         if header in likely and likely[header] in _LOST_IF_UNREAD and likely[header] not in cells.columns:
-            found.report.ignored(f"A column that seems to hold {_LOST_IF_UNREAD[likely[header]]}.", header)
+            found.report.ignored(f"A column that seems to hold {_LOST_IF_UNREAD[likely[header]]} was not read.", header)
         else:
-            found.report.skipped(f"Other columns of {file}.", header)
+            found.report.skipped(f"Some columns of {file} were not read.", header)
     for place in cells.empty_amounts:
-        found.report.assumed(f"A resource whose cell is empty is 0 in {file}.", place)
+        found.report.assumed(f"An empty cell for a resource counts as 0 in {file}.", place)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
-from ..formats.report import Report
+from ..formats import Report
 from ..formats.values import refuse_file
 from ..notation.errors import ScenarioError, quote
 from ..notation.phrases import counted
@@ -52,10 +52,12 @@ class Sacct:
         allocations = self._without_steps(rows)
         ran = [row for row in allocations if self._has_started(row)]
         if not ran:
-            message = f"It holds no job that has started. Ask sacct for a longer period: {_COMMAND}."
+            message = f"The file holds no job that has started. Ask sacct for a longer period: {_COMMAND}."
             raise refuse_file(self._table.file, message, rows[0].line)
         if waiting := len(allocations) - len(ran):
-            self._report.ignored(f"{counted(waiting, 'row')} of Slurm jobs that never started.", self._table.file)
+            self._report.ignored(
+                f"The import leaves out {counted(waiting, 'job')} that never started.", self._table.file
+            )
         self._report_gaps(ran)
         return [Row(row.line, row.cells + [self._field(row, field) for field in self._columns]) for row in ran]
 
@@ -96,13 +98,15 @@ class Sacct:
             if not is_step:
                 jobs.append(row)
         if steps := len(rows) - len(jobs):
-            sentence = f"{counted(steps, 'row')} of job steps, which run inside their job's allocation."
+            sentence = (
+                f"The import leaves out {counted(steps, 'row')} of job steps, which run in their job's allocation."
+            )
             self._report.skipped(sentence, self._table.file)
         return jobs
 
     def _is_step_without_id(self, row: Row, header: str, job_above: str) -> bool:
-        if telling := [each for each in _EMPTY_FOR_STEPS if each in self._position]:
-            return not any(self._cell(row, each) for each in telling)
+        if present := [each for each in _EMPTY_FOR_STEPS if each in self._position]:
+            return not any(self._cell(row, each) for each in present)
         if cut := self._cell(row, header):
             if job_above.startswith(cut[:-1]):
                 return True
@@ -159,11 +163,11 @@ class Sacct:
         for name, kind, amount in _entries(self._cell(row, header), is_cut):
             if name == wanted and kind:
                 by_type.append(amount)
-                self._report.ignored("The types of Slurm's generic resources: one of any type will do.", kind)
+                self._report.ignored("The types of Slurm's generic resources are not read, so any type will do.", kind)
             elif name == wanted:
                 total = amount
             elif name not in _NOT_REQUESTS and name not in self._resources and f"gres/{name}" not in self._resources:
-                self._report.ignored("Other resources in Slurm's lists. Choose the list as the column of each.", name)
+                self._report.ignored("Some resources in Slurm's lists are not read. Choose that column for each.", name)
         if total:
             return self._total(row, field, total)
         sizes = [_AMOUNT.fullmatch(amount) for amount in by_type]
@@ -192,17 +196,19 @@ class Sacct:
 
     def _report_gaps(self, rows: Sequence[Row]) -> None:
         report, file, fields = self._report, self._table.file, self._columns.keys()
-        report.read("The output of Slurm's sacct.", file)
+        report.read("A table is read as the output of Slurm's sacct.", file)
         if fields.isdisjoint(("arrival", "start")):
-            report.ignored("When the jobs were submitted, which sacct was not asked for: all arrive at 0s.", file)
+            report.ignored("sacct was not asked when the jobs were submitted, so all arrive at 0s.", file)
         if fields.isdisjoint(("arrival", "start")) or fields.isdisjoint(("runtime", "end")):
             report.assumed(f"Times are missing from {file}. This command gives all that is needed: {_COMMAND}.")
         if not self._sources["split"]:
             report.assumed("With no NNodes or AllocTRES, each job runs on one node.", file)
         if "priority" in self._position and "priority" not in fields:
-            report.ignored("Slurm's priorities, which change while a job waits, unless that column is chosen.", file)
+            report.ignored("Slurm's priorities change while a job waits, so they are read only if chosen.", file)
         if "runtime" in fields and (running := sum(map(self._is_running, rows))):
-            sentence = f"The rest of the runtime of {counted(running, 'job')} that had not ended when sacct was run."
+            sentence = (
+                f"Only the runtime so far is known for {counted(running, 'job')} that had not ended when sacct ran."
+            )
             report.ignored(sentence, file)
 
     def _is_running(self, row: Row) -> bool:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
-from ..formats.report import Report
+from ..formats import Report
 from ..formats.values import refuse_file
 from ..notation.errors import ScenarioError
 from .fixed_width import Spans, cells_in, header_cells, spans_under
@@ -54,24 +54,25 @@ class Table:
             first, is_alone = next(filter(None, row.cells)), width > 2 and sum(map(bool, row.cells)) == 1
             is_a_job = first in ("sum", "total") and following and all(row.cells[:width])
             if (_SUM.fullmatch(first) and not is_a_job) or not "".join(row.cells).strip("-=+ "):
-                report.skipped("Rows that are totals or rules.", f"{self.file} line {row.line}")
+                report.skipped("Rows that are totals or separator lines are left out.", f"{self.file} line {row.line}")
                 continue
             if is_alone and not _FIGURE.fullmatch(first):
-                report.skipped("Rows that hold only a remark.", f"{self.file} line {row.line}")
+                report.skipped("Rows that hold only a remark are left out.", f"{self.file} line {row.line}")
                 continue
-            if any(row.cells[width:]):
-                message = f"It has {len(row.cells)} cells, but the header has {width}."
-                remedy = "Put quotes round cells that hold the separator."
-                if is_sacct(self.header.cells):
-                    remedy = "Give sacct a --delimiter that no cell holds, such as a tab, or ask it for fewer columns."
-                raise refuse_file(self.file, f"{message} {remedy}", row.line)
-            if len(row.cells) < width and row.line == last_line and not is_ragged:
-                message = f"It has {len(row.cells)} cells, but the header has {width}."
-                raise refuse_file(
-                    self.file, f"{message} The file seems cut off: copy it again, or remove the line.", row.line
-                )
+            if remedy := self._remedy_for_width(row, may_be_cut_off=row.line == last_line and not is_ragged):
+                message = f"This row has {len(row.cells)} cells, but the header has {width}. {remedy}"
+                raise refuse_file(self.file, message, row.line)
             is_ragged = is_ragged or len(row.cells) < width
             yield Row(row.line, row.cells + [""] * (width - len(row.cells)))
+
+    def _remedy_for_width(self, row: Row, *, may_be_cut_off: bool) -> str:
+        width = len(self.header.cells)
+        if any(row.cells[width:]) and is_sacct(self.header.cells):
+            return "Give sacct a --delimiter that no cell holds, such as a tab, or ask it for fewer columns."
+        if any(row.cells[width:]):
+            return "Put quotes round cells that hold the separator."
+        is_cut_off = may_be_cut_off and len(row.cells) < width
+        return "The file seems cut off. Copy it again, or remove the line." if is_cut_off else ""
 
     def _split(self) -> Iterator[Row]:
         is_quoted = '"' in self.text.split("\n", self.header.line)[self.header.line - 1]
@@ -99,7 +100,7 @@ def table_in(file: str, text: str) -> Table | None:
     if not uncommented or _DOCUMENT_START.match(uncommented[0]):
         return None
     is_keyed = _YAML_LINE.match(uncommented[0])
-    if aligned := _aligned_table(file, text):
+    if aligned := _fixed_width_table(file, text):
         return aligned
     like_yaml = sum(bool(_YAML_LINE.match(line) or (is_keyed and line[0] == " ")) for line in uncommented)
     if 2 * like_yaml > len(uncommented) or (like_yaml and not any(each in text for each in _SEPARATORS)):
@@ -111,7 +112,7 @@ def table_in(file: str, text: str) -> Table | None:
         return None
     header = max(head[separator], key=lambda row: _words(row, width))
     if len(header.cells) > _MOST_COLUMNS:
-        raise refuse_file(file, f"It has over {_MOST_COLUMNS:,} columns. Keep those that matter.", header.line)
+        raise refuse_file(file, f"The table has over {_MOST_COLUMNS:,} columns. Keep those that matter.", header.line)
     figures = sum(bool(_FIGURE.fullmatch(cell)) for cell in header.cells)
     if 2 * figures >= sum(map(bool, header.cells)) or _JOB_ID.fullmatch(header.cells[0]):
         message = "The table has no header. Add a first row that names the columns, or run sacct without -n."
@@ -119,7 +120,7 @@ def table_in(file: str, text: str) -> Table | None:
     return Table(file, text, separator, header)
 
 
-def _aligned_table(file: str, text: str) -> Table | None:
+def _fixed_width_table(file: str, text: str) -> Table | None:
     lines = text[:_HEAD_CHARACTERS].split("\n", _TITLE_LINES)[:_TITLE_LINES]
     for number, (line, below) in enumerate(pairwise(lines), 1):
         if 1 < len(spans := spans_under(line, below)) <= _MOST_COLUMNS:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from ..formats.report import Report
+from ..formats import Report
 from ..formats.values import refuse_file
 from .columns import MOMENTS, Column, certain_columns, likely_columns, needs_no_help
 from .dates import Dates, seconds_since_1970
@@ -20,7 +20,7 @@ _NUMBER = re.compile(r"\d{1,20}(?:\.\d{1,9})?")
 _TIMES_COMPARED = 200
 
 
-def refuse_readings(table: Table, chosen: Mapping[str, Column]) -> None:
+def refuse_time_series(table: Table, chosen: Mapping[str, Column]) -> None:
     """Raises `ScenarioError` if the rows have a time, but no length and no name of their own."""
     headers = table.header.cells
     likely = likely_columns(headers)

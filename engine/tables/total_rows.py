@@ -1,11 +1,11 @@
-"""Rows that sum up other rows, as at the foot of a spreadsheet. They are told by their figures, in any language."""
+"""Rows of totals, as at the foot of a spreadsheet. They are recognised by their figures, in any language."""
 
 import math
 import re
 from contextlib import suppress
 from itertools import accumulate
 
-from ..formats.report import Report
+from ..formats import Report
 from ..notation.errors import ScenarioError
 from .cells import Cells
 from .columns import MOMENTS, NOT_RESOURCES
@@ -19,15 +19,15 @@ _LABEL = re.compile(
 _DIGIT = re.compile(r"\d")
 
 
-def without_sums(cells: Cells, report: Report) -> list[Row]:
+def without_totals(cells: Cells, report: Report) -> list[Row]:
     """Raises `ScenarioError` for a last row that may be one."""
     rows = cells.rows
     moments = [field for field in MOMENTS if field in cells.columns]
-    timeless = _exceptions([not any(_DIGIT.search(cells.text(row, field)) for field in moments) for row in rows])
+    timeless = _if_unusual([not any(_DIGIT.search(cells.text(row, field)) for field in moments) for row in rows])
     is_named = "name" in cells.columns
-    nameless = _exceptions([not (cells.text(row, "name") if is_named else row.cells[0]) for row in rows])
+    nameless = _if_unusual([not (cells.text(row, "name") if is_named else row.cells[0]) for row in rows])
     nameless = nameless if is_named or cells.table.header.cells[0] in cells.unread() else set()
-    labelled = _exceptions([bool(_LABEL.search(_label(cells, row))) for row in rows])
+    labelled = _if_unusual([bool(_LABEL.search(_label(cells, row))) for row in rows])
     if not (suspects := timeless | nameless | labelled):
         return rows
     figures, sums = _Figures(cells, suspects), set()
@@ -40,7 +40,9 @@ def without_sums(cells: Cells, report: Report) -> list[Row]:
             is_sum = len(matches) > 1 and all(matches)
         if is_sum:
             sums.add(at)
-            report.skipped("Rows that sum up other rows.", f"{cells.table.file} line {rows[at].line}")
+            report.skipped(
+                "Rows that are totals of other rows are left out.", f"{cells.table.file} line {rows[at].line}"
+            )
         elif at == len(rows) - 1 and at in timeless and at in nameless:
             message = "The last row has no name and no time, like a total. Remove it, or name it if it is a job."
             raise cells.origin(rows[at]).refuse(message)
@@ -51,7 +53,7 @@ def _label(cells: Cells, row: Row) -> str:
     return f"{next(filter(None, row.cells), '')} {cells.text(row, 'name')} {cells.text(row, 'queue')}"
 
 
-def _exceptions(flags: list[bool]) -> set[int]:
+def _if_unusual(flags: list[bool]) -> set[int]:
     """What is true of most rows sets none of them apart."""
     found = {at for at, flag in enumerate(flags) if flag}
     return found if 2 * len(found) <= len(flags) else set()
@@ -84,6 +86,6 @@ class _Figures:
 def _figure(cells: Cells, row: Row, field: str) -> float:
     """A cell that is not a figure is refused later, if its row stays."""
     with suppress(ScenarioError):
-        value = cells.length(row, field) if field == "runtime" else cells.amount(row, field)
+        value = cells.duration(row, field) if field == "runtime" else cells.amount(row, field)
         return value if isinstance(value, int | float) else 0
     return 0

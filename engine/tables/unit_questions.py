@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 
-from ..formats.report import Report
+from ..formats import Report
 from ..formats.values import FileProblem
 from ..notation.errors import ScenarioError, quote
 from .cells import Cells

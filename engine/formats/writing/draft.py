@@ -1,7 +1,7 @@
-"""A file on its way out. A writer changes whatever in it reads differently from the scenario, and nothing else."""
+"""A file that is being exported: its documents, which a writer edits, and the scenario that they should match."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -9,28 +9,29 @@ from pydantic import ValidationError
 
 from ...notation.fields import Section
 from ...notation.phrases import some_of
+from ...registry import Part, parts
 from ...scenario.model.cluster import Autoscaler, Pool
 from ...scenario.model.queues import Queue, Scheduler
 from ...scenario.model.scenario import Scenario
-from ...systems.karpenter.reading.node_pools import taint_parts, taint_text
-from ..found import Data, Entry, Found, Reader
-from ..report import Report
+from ..found import Data, Entry, Found
+from ..importers import Reader
 from ..values import Value
+from .spelling import taint_parts, taint_text
 
 _Section = TypeVar("_Section", bound=Section)
 _KUBERNETES_NAME = re.compile(r"[a-z0-9]([-a-z0-9.]{0,61}[a-z0-9])?")
 
 
-@dataclass
-class _RefusalReport(Report):
-    refusals: list[str] = field(default_factory=list)
+class Equivalents(Part):
+    module = "writing"
 
-    def departs(self, sentence: str, of: str = "") -> None:
-        self.refusals.append(f"{sentence.removesuffix('.')} ({of})." if of else sentence)
+    def normalised(self, section: Section) -> Data:
+        """Those of the system's settings that have several spellings with one meaning, in one of them."""
+        return {}
 
 
 @dataclass(frozen=True)
-class Settings:
+class FileSettings:
     """What importing a file gives, before any stand-in."""
 
     found: Found
@@ -38,8 +39,6 @@ class Settings:
     scheduler: Scheduler
     pools: dict[str, Pool]
     queues: dict[str, Queue]
-    refusals: list[str]
-    """Why the real system would refuse the file."""
 
     def place_of(self, pool: str) -> Value:
         origin = self.found.pools[pool].origin
@@ -62,19 +61,17 @@ class Draft:
         machines = {each.name: Entry(each.model_dump(), None) for each in self.wanted.instance_types}
         return Found(instance_types=machines, known_pools={pool.name for pool in self.wanted.pools})
 
-    def read(self) -> Settings:
+    def read(self) -> FileSettings:
         """What the file says as it now stands. Raises `ScenarioError`."""
         found = self.found()
-        found.report = report = _RefusalReport()
         for part in self.objects:
             self.reader.read(part, found)
-        return Settings(
+        return FileSettings(
             found,
             _validated(Autoscaler, found.autoscaler) if found.autoscaler else Autoscaler(),
             Scheduler.model_validate(found.scheduler),
             {name: _validated(Pool, entry) for name, entry in found.pools.items()},
             {path: _validated(Queue, entry) for path, entry in found.queues.items()},
-            report.refusals,
         )
 
     def tuned(self, now: Section, wanted: Section) -> Data:
@@ -92,23 +89,13 @@ class Draft:
         self.wanted = self.wanted.model_copy(update={"pools": listed, "autoscaler": settings})
 
     def note(self, sentence: str, names: Iterable[str]) -> None:
-        """Said only if there are names to say it of."""
+        """Adds nothing if there are no names."""
         if listed := some_of(names):
             self.notes.append(f"{sentence.removesuffix('.')}: {listed}.")
 
     def note_kubernetes_names(self, names: Iterable[str]) -> None:
-        sentence = "Kubernetes takes names of up to 63 small letters, digits, dots and dashes. Rename these"
+        sentence = "A Kubernetes name has up to 63 lower-case letters, digits, dots and dashes. Rename these"
         self.note(sentence, (name for name in names if not _KUBERNETES_NAME.fullmatch(name)))
-
-
-@dataclass(frozen=True)
-class Writer:
-    reader: Reader
-    blank: Callable[[Scenario], list[Data]]
-    """The documents to start from when there is no original."""
-    tune: Callable[[Draft], None]
-    objections: Callable[[Draft, Settings], Iterable[str]] = lambda _draft, _settings: ()
-    """What else is wrong with the file as it stands, beyond the refusals that its reader reports."""
 
 
 def _validated(model: type[_Section], entry: Entry) -> _Section:
@@ -118,7 +105,7 @@ def _validated(model: type[_Section], entry: Entry) -> _Section:
         assert entry.origin is not None, "a reader gives every entry its place"
         first = error.errors()[0]
         where = "".join(f"{step}: " for step in first["loc"][:1])
-        raise entry.origin.refuse(f"It cannot be imported ({where}{first['msg']}). Correct it first.") from None
+        raise entry.origin.refuse(f"This cannot be imported ({where}{first['msg']}). Correct it first.") from None
 
 
 def path_of(section: Section) -> str:
@@ -136,30 +123,22 @@ def comparable(section: Section) -> Data:
         values["resources"] = {name: amount for name, amount in section.resources.items() if amount}
         values["initial"] = section.initial_nodes
         values["taints"] = sorted(taint_text(*taint_parts(taint)) for taint in section.taints)
-        values["requirements"] = sorted(section.requirements, key=repr)
     elif isinstance(section, Autoscaler):
-        values["head"] = {name: amount for name, amount in section.head.items() if amount}
         values["interval"] = section.pass_interval
-        if section.upscaling_speed is None and (section.target_utilization_fraction is None or section.version == "v2"):
-            values["upscaling_speed"] = 1
-        if section.version == "1.0" and section.target_utilization_fraction is None:
-            values["target_utilization_fraction"] = 0.8
     elif isinstance(section, Queue):
         values["max_applications"] = section.max_applications or None
     elif isinstance(section, Scheduler):
         del values["kind"], values["queues"]
+    for system in parts(Equivalents):
+        values |= system.normalised(section)
     return values
 
 
 def renames(present: Sequence[str], wanted: Sequence[str]) -> dict[str, str]:
-    """As many names gone as have come are taken for the same entries, so that their other keys are kept."""
-    gone, come = _without(present, wanted), _without(wanted, present)
-    return dict(zip(gone, come, strict=True)) if len(gone) == len(come) else {}
-
-
-def _without(names: Sequence[str], others: Sequence[str]) -> list[str]:
-    excluded = set(others)
-    return [name for name in names if name not in excluded]
+    """If as many names are new as have gone, the entries count as renamed, so that their other keys are kept."""
+    kept = set(present) & set(wanted)
+    gone, new = ([name for name in names if name not in kept] for names in (present, wanted))
+    return dict(zip(gone, new, strict=True)) if len(gone) == len(new) else {}
 
 
 def changed_keys(now: Data, wanted: Data) -> Data:

@@ -1,4 +1,4 @@
-"""What an exported file does not hold. The file is read back and compared, so nothing can be lost unsaid."""
+"""What an exported file does not hold. The file is read back and compared, so that every loss gets a note."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -11,7 +11,7 @@ from ...scenario.model.queues import Queue
 from ...scenario.model.scenario import Scenario
 from .draft import comparable, path_of
 
-_MOST_TOLD = 10
+_MOST_LISTED = 10
 
 
 def losses(scenario: Scenario, pairs: Iterable[tuple[Section, Section]]) -> list[str]:
@@ -28,11 +28,12 @@ def losses(scenario: Scenario, pairs: Iterable[tuple[Section, Section]]) -> list
                 owner = wanted.name if isinstance(wanted, Pool) else wanted.path if isinstance(wanted, Queue) else ""
                 missing.setdefault(field.title or name, []).append(owner)
             else:
-                altered.append(f"{path} is {_shown(wanted, name)} here, but the file gives {_shown(written, name)}.")
-    if len(altered) > _MOST_TOLD:
-        altered[_MOST_TOLD:] = [f"{len(altered) - _MOST_TOLD:,} more values differ likewise."]
-    listed = [f"{title} ({some_of(owners)})" if any(owners) else title for title, owners in missing.items()]
-    return altered + [f"The file has no place for these settings: {'; '.join(listed)}."] * bool(listed)
+                altered.append(f"{path} is {_shown(wanted, name)}, but the file can only give {_shown(written, name)}.")
+    if len(altered) > _MOST_LISTED:
+        altered[_MOST_LISTED:] = [f"{len(altered) - _MOST_LISTED:,} more values differ from the scenario."]
+    if listed := [f"{title} ({some_of(owners)})" if any(owners) else title for title, owners in missing.items()]:
+        altered.append(f"The file has no place for these settings: {'; '.join(listed)}.")
+    return altered
 
 
 def _differing(scenario: Scenario, wanted: Section, written: Section) -> Iterator[str]:

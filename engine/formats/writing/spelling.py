@@ -8,6 +8,21 @@ from ...machines.catalogue import InstanceType, catalogue
 from ...notation.quantities import format_quantity, parse_quantity
 from ...scenario.model.scenario import Scenario
 
+_USUAL_EFFECT = "NoSchedule"
+TAINT_EFFECTS = (_USUAL_EFFECT, "PreferNoSchedule", "NoExecute")
+
+
+def taint_parts(taint: str) -> tuple[str, str, str]:
+    """The key, value and effect."""
+    named, _, effect = taint.partition(":")
+    key, _, value = named.partition("=")
+    return key, value, next((each for each in TAINT_EFFECTS if each.lower() == effect.lower()), effect or _USUAL_EFFECT)
+
+
+def taint_text(key: str, value: str, effect: str = "") -> str:
+    is_usual = effect.lower() in ("", _USUAL_EFFECT.lower())
+    return key + (f"={value}" if value else "") + ("" if is_usual else f":{effect}")
+
 
 def quantity(amount: float, resource: str, old: object = None) -> int | str:
     """In Kubernetes' notation with whole digits, and in the unit of the old value if that is exact."""
@@ -21,7 +36,7 @@ def quantity(amount: float, resource: str, old: object = None) -> int | str:
 
 
 def cluster_name(scenario: Scenario) -> str:
-    """One that Kubernetes, Ray and Vertex AI all take."""
+    """The scenario's name as a short DNS label, which every system accepts."""
     words = re.findall("[a-z0-9]+", scenario.name.lower())
     return "-".join(words).lstrip("0123456789-")[:30].rstrip("-") or "cluster"
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
-# Kubernetes and Ray read YAML 1.1, in which `no` is false and `1e3` or `1:30` may be numbers.
+# Kubernetes and PyYAML read YAML 1.1, in which `no` is false and `1e3` or `1:30` may be numbers.
 _WORD = re.compile(r"[A-Za-z][A-Za-z0-9_./-]*|(?:[0-9]+(?:[hms]|[KMGTP]i|[kMGTP]))+")
 _NOT_TEXT = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
 _UNBROKEN = 10**9

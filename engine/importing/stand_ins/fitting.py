@@ -1,7 +1,8 @@
-"""Making imported pods and nodes meet: pod slots, selectors, and asks that no node could hold."""
+"""Whether imported jobs fit the nodes: pod slots, selectors, and requests that no node could hold."""
 
-from ...formats.found import Found
+from ...formats import Found
 from ...notation.selectors import matches, tolerates
+from ...registry import Feature
 from ...scenario.model.pool_machines import PODS, Machine, head_machine, machines
 from ...scenario.model.scenario import Scenario
 from ...scenario.model.workload import Job
@@ -12,7 +13,7 @@ _UNSELECTED = "no node has the labels that they select"
 
 
 def settle_pod_slots(found: Found) -> None:
-    """YuniKorn counts every pod as one of the resource `pods`. That is kept only where a queue limits it."""
+    """Every pod takes one of the resource `pods`. That is modelled only where a queue limits it."""
     limits = (queue.data.get(field, ()) for queue in found.queues.values() for field in ("max", "guaranteed"))
     is_limited = any(PODS in limit for limit in limits)
     for job in found.jobs.values():
@@ -23,12 +24,12 @@ def settle_pod_slots(found: Found) -> None:
         found.capacity.pop(PODS, None)
     for pool in (pool.data for pool in found.pools.values() if pool.origin is not None or is_limited):
         size = pool.get("resources", {})
-        if is_limited and PODS not in size and (size or found.autoscaler_kind != "karpenter"):
+        if is_limited and PODS not in size and (size or not found.autoscaler_has(Feature.MACHINE_CHOICE)):
             pool["resources"] = size | {PODS: USUAL_POD_SLOTS}
-            found.report.assumed(f"A node holds {USUAL_POD_SLOTS} pods.", pool["name"])
+            found.report.assumed(f"Each node holds up to {USUAL_POD_SLOTS} pods, the kubelet's default.", pool["name"])
         elif not is_limited and PODS in size and len(size) > 1:
             del size[PODS]
-            found.report.ignored("The limit on the number of pods that a node holds.")
+            found.report.ignored("The limit on the number of pods that a node holds is not applied.")
 
 
 def check_fit(scenario: Scenario, found: Found) -> bool:
@@ -48,9 +49,9 @@ def check_fit(scenario: Scenario, found: Found) -> bool:
         if obstacle == _UNSELECTED and entry.origin is not None:
             del entry.data["label_selector"]
             has_changed, obstacle = True, ""
-            found.report.ignored("Node selectors that no node of the right size meets.", job.name)
+            found.report.ignored("Node selectors that no node of the right size meets are removed.", job.name)
         if job.count and obstacle:
-            found.report.differs(f"Some jobs never start: {obstacle}.", job.name)
+            found.report.warning(f"Some jobs never start, because {obstacle}.", job.name)
     return has_changed
 
 

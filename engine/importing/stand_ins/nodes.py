@@ -4,18 +4,19 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 
-from ...formats.found import Data, Found
+from ...formats import Data, Found
+from ...formats.found import STAND_IN_RUNTIME
 from ...notation.limits import MAX_NODES
 from ...notation.phrases import counted
 from ...notation.quantities import describe_resources
 from ...notation.selectors import read_condition
+from ...registry import Feature
 from ...scenario.imported.stand_ins import STAND_IN
 from ...scenario.model.pool_machines import PODS
 from ...scenario.model.scenario import Scenario
 from ...scenario.model.workload import Job
 from .fitting import USUAL_POD_SLOTS
 from .queue_limits import fitting_cluster, guaranteed_in_all, leaves, round_up
-from .values import RUNTIME
 
 _USUAL_NODE: dict[str, float] = {"cpu": 16, "memory": 64 * 2**30}
 _USUAL_DEVICES = 8
@@ -23,7 +24,7 @@ _USUAL_COUNT = 4
 _MOST_NODES_FOR_QUEUES, _MOST_NODES_FOR_JOBS = 48, 1000
 _MOST_POOLS = 12
 _SPARE = 1.5
-"""Asks never pack perfectly."""
+"""Work never packs perfectly."""
 
 
 def add_nodes(scenario: Scenario, found: Found) -> None:
@@ -33,14 +34,14 @@ def add_nodes(scenario: Scenario, found: Found) -> None:
             size, count = _for_jobs(jobs, _room_for_queues(scenario, found) if len(groups) == 1 else {})
         else:
             size, count = _for_queues(scenario, found)
-        if scenario.autoscaler.has_head:
+        if scenario.has(Feature.HEAD_NODE):
             size = {name: math.ceil(amount) for name, amount in size.items()}
         pool: Data = {"name": f"{STAND_IN}-{len(found.pools) + 1}" if len(groups) > 1 else STAND_IN, "resources": size}
         pool |= {"max": count} if scenario.autoscaler.scales else {"initial": count}
         name = found.add_pool(None, pool | {"labels": {key: value for key, value in labels if key}})
         found.stand_ins.append(f"pools[{name}]")
-        nodes = f"{counted(count, 'stand-in node')} of {describe_resources(size)}"
-        found.report.assumed(f"As the files give no nodes, pool {name} has {'up to ' if 'max' in pool else ''}{nodes}.")
+        nodes = f"{'up to ' if 'max' in pool else ''}{counted(count, 'stand-in node')}"
+        found.report.assumed(f"The files give no nodes, so pool {name} has {nodes} of {describe_resources(size)}.")
 
 
 def _by_kind_of_node(jobs: tuple[Job, ...]) -> dict[tuple[tuple[str, str], ...], list[Job]]:
@@ -112,7 +113,8 @@ def _peak(jobs: list[Job], needs: Callable[[Job], Mapping[str, float]]) -> dict[
     for job in jobs:
         changes.append((job.at, 1, job))
         if job.runtime != "forever" and not job.repeat:
-            changes.append((job.at + max(job.runtime if isinstance(job.runtime, float) else RUNTIME, 0.001), -1, job))
+            runtime = job.runtime if isinstance(job.runtime, float) else STAND_IN_RUNTIME
+            changes.append((job.at + max(runtime, 0.001), -1, job))
     used: dict[str, float] = defaultdict(float)
     peak: dict[str, float] = defaultdict(float)
     for _, sign, job in sorted(changes, key=lambda change: change[:2]):

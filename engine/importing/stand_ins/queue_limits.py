@@ -3,14 +3,15 @@
 import math
 from dataclasses import dataclass
 
+from ...formats.resource_names import schedulable
 from ...notation.quantities import whole
+from ...registry import Feature
 from ...scenario.model.pool_machines import PODS
 from ...scenario.model.queues import effective_limit, guaranteed_units, parent_of
 from ...scenario.model.scenario import Scenario
-from ..node_groups import schedulable
 
 _STEPS = ((1, 1), (0.5, 0.1), (0.05, 0.01), (-math.inf, 0.001))
-"""From what amount on each is used."""
+"""The step to round to, for amounts from the first number upwards."""
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,8 @@ class Leaf:
 
 
 def leaves(scenario: Scenario) -> list[Leaf]:
-    """None under Ray's scheduler, where a queue is only a label."""
-    tree = scenario.queue_tree() if scenario.scheduler_kind == "yunikorn" else {}
+    """None without quotas, where a queue is only a label."""
+    tree = scenario.queue_tree() if scenario.has(Feature.QUOTAS) else {}
     leaf_paths = set(scenario.leaf_queues())
     ceilings: dict[str | None, dict[str, float]] = {None: {}}
     for path, queue in tree.items():

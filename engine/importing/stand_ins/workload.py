@@ -1,20 +1,19 @@
 """Stand-in work: enough to make pools grow and shrink, and to make queues compete."""
 
 import math
-import re
 from collections import Counter
 
-from ...formats.found import Data, Found
+from ...formats import Data, Found, Importer
+from ...formats.importers import StandIns
+from ...formats.resource_names import schedulable
 from ...notation.phrases import counted
+from ...registry import Feature, parts
 from ...scenario.checks.largest_size import most_workers
 from ...scenario.imported.stand_ins import STAND_IN
 from ...scenario.model.cluster import Pool
 from ...scenario.model.pool_machines import PODS, Machine, Machines, head_machine, machines
 from ...scenario.model.queues import DEFAULT_QUEUE
 from ...scenario.model.scenario import Scenario
-from ...systems.ray.reading.clusters import is_marker
-from ...systems.yunikorn.reading.created_queues import list_created_queues
-from ..node_groups import schedulable
 from .queue_limits import Leaf, leaves, round_down
 
 _ASKS_ON_A_NODE = 4
@@ -26,54 +25,37 @@ _NEAR_LIMIT, _GROWTH = 40, 10
 """A pool is pushed to its limit if that is at most so many nodes away; otherwise it grows by so many."""
 _SUBMISSIONS = 5
 _OVERLOAD = 1.25
-_QUEUE_STORY = (
-    "the queue asks for more than it can get",
-    "one queue takes all it can, then the others want their share",
-)
-
-
-def add_workload_queues(found: Found) -> None:
-    """A child template does nothing until queues are created below its parent."""
-    placement = found.placement
-    if found.jobs or not (parents := [path for path, settings in placement.templates.items() if settings]):
-        return
-    for parent in parents[:_MOST_JOBS]:
-        if not any(path.rpartition(".")[0] == parent for path in placement.created):
-            for letter in "ab":
-                path = placement.create(f"{parent}.{STAND_IN}-{letter}")
-                found.report.assumed("Queues that show a child template at work.", path)
-    list_created_queues(found)
 
 
 def add_workload(scenario: Scenario, found: Found) -> None:
     queues = leaves(scenario)
-    if len(queues) > 1 or any(leaf.guaranteed or leaf.ceiling or leaf.max_applications for leaf in queues):
-        jobs, story = _for_queues(scenario, queues), _QUEUE_STORY[len(queues) > 1]
+    if len(queues) > 1:
+        jobs, story = _for_queues(scenario, queues), "One queue takes all it can, and then the others want their share"
+    elif any(leaf.guaranteed or leaf.ceiling or leaf.max_applications for leaf in queues):
+        jobs, story = _for_queues(scenario, queues), "The queue asks for more than it can get"
     else:
         queue = queues[0].path if queues else DEFAULT_QUEUE
-        jobs, story = _for_pools(scenario, queue), "two bursts, with a lull between them, for each pool"
-        if scenario.scheduler_kind == "yunikorn":
-            found.placement.create(queue)
-            list_created_queues(found)
+        jobs, story = _for_pools(scenario, queue), "Each pool gets two bursts of work, with a lull between them"
+        if scenario.has(Feature.QUOTAS):
+            found.queue_tree.create(queue)
+            Importer.of(scenario.placement).list_new_queues(found)
     for job in jobs[:_MOST_JOBS]:
         found.stand_ins.append(f"jobs[{found.add_job(None, job)}]")
     made_up = counted(len(jobs[:_MOST_JOBS]), "stand-in job")
-    found.report.assumed(f"As the files give no work, the workload is {made_up}: {story}.")
+    found.report.assumed(f"The files give no work, so the workload is {made_up}. {story}.")
     if left_out := len(jobs[_MOST_JOBS:]):
         found.report.assumed(f"{left_out:,} further queues or pools get no stand-in work.")
 
 
 def _typical_machine(scenario: Scenario, pool: Pool) -> Machine:
-    """Of a NodePool's choice, a middling one, and one with GPUs only if they all have some."""
-    offered = machines(scenario, pool)
-    plain = [each for each in offered if not each.resources.get("gpu") or pool.limits.get("gpu")] or offered
-    if pool.limits.get("gpu"):
-        plain = [each for each in plain if each.resources.get("gpu")] or plain
-    within = [each for each in plain if all(each.size.get(name, 0) <= most for name, most in pool.limits.items())]
-    return (within or plain)[(len(within or plain) - 1) // 2]
+    """A middling one of those that the pool may buy. It has GPUs only if they all have, or the pool limits GPUs."""
+    offered, limits = machines(scenario, pool), Machines.of(scenario.node_autoscaler).capacity_limits(pool)
+    plain = [each for each in offered if bool(each.resources.get("gpu")) == bool(limits.get("gpu"))] or offered
+    within = [each for each in plain if all(each.size.get(name, 0) <= most for name, most in limits.items())] or plain
+    return within[(len(within) - 1) // 2]
 
 
-def _reach(scenario: Scenario, pool: Pool, machine: Machine) -> int:
+def _nodes_to_fill(scenario: Scenario, pool: Pool, machine: Machine) -> int:
     """How many nodes the work should be able to fill."""
     settings, start = scenario.autoscaler, max(pool.initial_nodes, pool.min)
     if not settings.scales:
@@ -87,7 +69,8 @@ def _reach(scenario: Scenario, pool: Pool, machine: Machine) -> int:
 def _for_pools(scenario: Scenario, queue: str) -> list[Data]:
     targets = [(pool, _typical_machine(scenario, pool)) for pool in scenario.pools]
     most = max(min(_MOST_ASKS, _MOST_ASKS_IN_ALL // 2 // max(len(targets), 1)), 1)
-    lull = min(max((_time_to_shrink(scenario, pool) for pool in scenario.pools), default=0), 86_400)
+    autoscaler = StandIns.of(scenario.node_autoscaler)
+    lull = min(max((autoscaler.seconds_until_removal(scenario, pool) for pool in scenario.pools), default=0), 86_400)
     timing = {
         "queue": queue,
         "at": 60,
@@ -96,12 +79,11 @@ def _for_pools(scenario: Scenario, queue: str) -> list[Data]:
     }
     jobs = []
     for pool, machine in targets:
-        nodes = _reach(scenario, pool, machine)
+        nodes = _nodes_to_fill(scenario, pool, machine)
         resources, on_a_node = _share_of(machine, 1 if nodes * _ASKS_ON_A_NODE > most else _ASKS_ON_A_NODE, scenario)
         job = {"name": f"{STAND_IN}-{pool.name}", "resources": resources, "tolerations": ["*"] if pool.taints else []}
-        is_special = (pool.taints or resources.get("gpu")) and len(targets) > 1
-        if scenario.autoscaler.kind == "karpenter" and is_special and re.fullmatch(r"[\w.-]+", pool.name):
-            job["label_selector"] = {"karpenter.sh/nodepool": pool.name}
+        if (pool.taints or resources.get("gpu")) and len(targets) > 1:
+            job["label_selector"] = autoscaler.pool_selector(pool)
         if nodes and resources:
             jobs.append(job | timing | {"count": min(math.ceil(nodes * on_a_node * _OVERLOAD), most)})
     if not jobs and (head := head_machine(scenario)) and head.resources.get("cpu"):
@@ -110,21 +92,15 @@ def _for_pools(scenario: Scenario, queue: str) -> list[Data]:
     return jobs or [{"name": STAND_IN, "count": _ASKS_ON_A_NODE} | timing]
 
 
-def _time_to_shrink(scenario: Scenario, pool: Pool) -> float:
-    if scenario.autoscaler.kind == "karpenter":
-        return pool.consolidate_after if isinstance(pool.consolidate_after, float) else 0
-    return pool.idle_timeout or scenario.autoscaler.idle_timeout
-
-
-def _share_of(machine: Machine, parts: int, scenario: Scenario) -> tuple[dict[str, float], int]:
+def _share_of(machine: Machine, shares: int, scenario: Scenario) -> tuple[dict[str, float], int]:
     """An ask of which about so many fit on the machine, and how many do. Devices are not split."""
-    size = {name: amount for name, amount in schedulable(dict(machine.resources)).items() if name != PODS}
-    size = {name: amount for name, amount in size.items() if not is_marker(name)}
-    if scenario.autoscaler.has_head and len(size) > 1:
-        size.pop("memory", None)  # Ray tasks seldom declare it.
+    size = {name: amount for name, amount in schedulable(machine.resources).items() if name != PODS}
+    size = {name: amount for name, amount in size.items() if not any(each.is_marker(name) for each in parts(StandIns))}
+    if scenario.has(Feature.HEAD_NODE) and len(size) > 1:
+        size.pop("memory", None)  # Tasks seldom declare it.
     whole = [amount for name, amount in size.items() if name == "gpu" or (name == "cpu" and amount >= 1)]
-    parts = max(min([parts, *map(int, whole)]), 1)
-    ask = {name: round_down(amount / parts, name) for name, amount in size.items()}
+    shares = max(min([shares, *map(int, whole)]), 1)
+    ask = {name: round_down(amount / shares, name) for name, amount in size.items()}
     return ask, min((int(round(size[name] / amount, 6)) for name, amount in ask.items()), default=1)
 
 
@@ -168,9 +144,9 @@ def _for_queues(scenario: Scenario, queues: list[Leaf]) -> list[Data]:
 
 
 def _cluster(scenario: Scenario, named: list[str]) -> tuple[dict[str, float], dict[str, float]]:
-    """The node that has most of the resources that queues name, and the room on all that are as able."""
+    """The node that has most of the resources that queues name, and the room on all nodes that have those too."""
     offered = [(pool, _typical_machine(scenario, pool)) for pool in scenario.pools]
-    counts = [(dict(machine.resources), max(_reach(scenario, pool, machine), 1)) for pool, machine in offered]
+    counts = [(dict(machine.resources), max(_nodes_to_fill(scenario, pool, machine), 1)) for pool, machine in offered]
     counts = counts or [(dict(head.resources), 1) for head in [head_machine(scenario)] if head]
     best = max(counts, key=lambda each: (sum(bool(each[0].get(name)) for name in named), each[1]))[0]
     room: Counter[str] = Counter()

@@ -1,9 +1,5 @@
-"""Kubernetes objects: workloads, nodes, and what decides their pods' queue and priority."""
+"""Readers for Kubernetes' own objects: workloads, nodes and PriorityClasses, and for SparkApplications."""
 
 from . import cluster, spark, workloads
-from .applications import join_applications
-from .pods import identity
 
-__all__ = ["KUBERNETES", "identity", "join_applications"]
-
-KUBERNETES = (*workloads.READERS, spark.READER, *cluster.READERS)
+READERS = (*workloads.READERS, spark.READER, *cluster.READERS)

@@ -3,17 +3,18 @@
 import re
 from collections import Counter
 
-from ...formats.report import Report
-from ...formats.values import Value
-from ...importing.node_groups import schedulable
+from ...formats import Report, Value
+from ...formats.resource_names import schedulable
 from ...notation.durations import parse_duration
 from ...notation.limits import MAX_SECONDS
+from .pods import Pod
 
 _SLEEP = re.compile(r"(?:\S*sh -c )?(?:\S*/)?sleep (\d{1,9}(?:\.\d{1,9})?[smhd]?|inf(?:inity)?);?")
 
 
-def pod_requests(spec: Value, name: str, report: Report) -> dict[str, float]:
-    """The containers and sidecars together, or the hungriest init container if that is more."""
+def pod_requests(pod: Pod, report: Report) -> dict[str, float]:
+    """The containers and sidecars together, or the largest init container if that is more."""
+    spec, name = pod.spec, pod.name
     running: Counter[str] = Counter()
     starting: Counter[str] = Counter()
     for container in spec["initContainers"]:
@@ -26,7 +27,7 @@ def pod_requests(spec: Value, name: str, report: Report) -> dict[str, float]:
     total = Counter(whole_pod | spec["resources"]["requests"].resources()) + Counter(spec["overhead"].resources())
     asked = schedulable({resource: round(amount, 6) for resource, amount in total.items()})
     if len(asked) < len(total):
-        report.ignored("Requests for ephemeral storage.", name)
+        report.ignored("Requests for ephemeral storage are not modelled.", name)
     if not asked:
         report.read("Some pods request nothing, so they take no room.", name)
     return asked

@@ -1,12 +1,14 @@
 """SparkApplications: a driver and its executors, sized as Spark sizes their pods."""
 
 import re
+from dataclasses import replace
 
-from ...formats.found import Found, Reader, of_kind
-from ...formats.values import Value
+from ...formats import Found, Reader, Value
+from ...formats.importers import of_kind
 from ...notation.errors import quote
 from ...notation.quantities import resource_name
-from .pods import application_of, as_metadata, name_of, pod_job
+from ...registry import Feature, schedulers
+from .pods import Pod, add_pods, application_of, as_metadata, name_of, pod_job
 
 _MI = 2**20
 _LEAST_OVERHEAD_MI = 384
@@ -16,24 +18,24 @@ _JVM_SIZE = re.compile(r"(\d{1,15})\s?(?:([kmgtp])i?)?(b?)")
 def _read(document: Value, found: Found) -> None:
     name, spec = name_of(document), document["spec"].required("spec: {driver: {cores: 1}, executor: {instances: 2}}")
     if document["kind"].text() == "ScheduledSparkApplication":
-        found.report.ignored("A SparkApplication's schedule: it is submitted once. Give its jobs a repeat.", name)
+        found.report.ignored("A scheduled SparkApplication runs only once. Give its jobs a repeat.", f"{name}-driver")
         spec = spec["template"]
-    options, is_gang = spec["batchSchedulerOptions"], spec["batchScheduler"].text() == "yunikorn"
-    for role, count in (("driver", 1), ("executor", _executors(spec, name, found))):
-        pod, template = spec[role], spec[role]["template"]
-        by_operator = Value({"queue": options["queue"].text() if is_gang else ""}, options.source, options.location)
-        handed_down = as_metadata(document["metadata"]["labels"])
-        metadata = [as_metadata(by_operator), pod, handed_down, _metadata_in_conf(spec, role), template["metadata"]]
-        settings = _pod_settings(spec, pod, template["spec"])
-        job = pod_job(found, f"{name}-{role}", document, metadata, settings)
-        job |= {"count": count, "resources": _resources(spec, role), "driver": role == "driver"}
-        job["application"] = application_of(document, name)
-        job["already_running"] = document["status"]["applicationState"]["state"].text() == "RUNNING"
-        # For its YuniKorn scheduler the operator writes the task groups itself.
-        found.add_job(pod if pod else document, job | {"gang": is_gang or None})
-        if pod["sidecars"]:
-            found.report.ignored("The requests of Spark's sidecars.", name)
-    found.report.read("SparkApplications, each as a driver and its executors.", name)
+    # For a batch scheduler that has gangs, the operator declares the gang and labels the pods with their queue.
+    options, scheduler = spec["batchSchedulerOptions"], schedulers().get(spec["batchScheduler"].text())
+    is_gang = scheduler is not None and Feature.GANGS in scheduler.has
+    by_operator = as_metadata(replace(options, value={"queue": options["queue"].text() if is_gang else ""}))
+    for role, count in (("driver", 1), ("executor", _executors(spec, f"{name}-executor", found))):
+        own, template = spec[role], spec[role]["template"]
+        passed_on = as_metadata(document["metadata"]["labels"])
+        metadata = [by_operator, own, passed_on, _metadata_in_conf(spec, role), template["metadata"]]
+        pod = Pod(f"{name}-{role}", document, metadata, _pod_settings(spec, own, template["spec"]))
+        job = pod_job(pod, found) | {"count": count, "resources": _resources(spec, role), "driver": role == "driver"}
+        job |= {"application": application_of(document, name), "gang": is_gang or None}
+        job["already_running"] = document.at("status", "applicationState", "state").text() == "RUNNING"
+        add_pods(found, own or document, pod, job)
+        if own["sidecars"]:
+            found.report.ignored("The requests of Spark's sidecars are not counted.", pod.name)
+    found.report.read("Each SparkApplication becomes a driver job and an executor job.", name)
 
 
 def _metadata_in_conf(spec: Value, role: str) -> Value:
@@ -47,7 +49,7 @@ def _metadata_in_conf(spec: Value, role: str) -> Value:
 
 
 def _pod_settings(spec: Value, pod: Value, template: Value) -> Value:
-    """The role's own fields are spelt as a pod's are, and go over those of its template."""
+    """The role's own fields are spelt as a pod's are, and override those of its template."""
     merged = {key: part.value for holder in (template, pod) for key, part in holder.items()}
     merged["nodeSelector"] = (
         spec["nodeSelector"].texts() | template["nodeSelector"].texts() | pod["nodeSelector"].texts()
@@ -56,14 +58,14 @@ def _pod_settings(spec: Value, pod: Value, template: Value) -> Value:
     return Value(merged, pod.source, pod.location)
 
 
-def _executors(spec: Value, name: str, found: Found) -> int:
+def _executors(spec: Value, job: str, found: Found) -> int:
     conf, dynamic = spec["sparkConf"], spec["dynamicAllocation"]
     instances = spec["executor"]["instances"] or conf["spark.executor.instances"]
     if not (dynamic["enabled"] or conf["spark.dynamicAllocation.enabled"]).flag():
-        return instances.whole(1)
-    found.report.ignored("Spark's dynamic allocation: the executors stay at their initial number.", name)
+        return instances.integer(1)
+    found.report.ignored("Spark's dynamic allocation is not modelled, so executors keep their initial number.", job)
     bounds = (dynamic[key] or conf[f"spark.dynamicAllocation.{key}"] for key in ("initialExecutors", "minExecutors"))
-    return max(1, instances.whole(), *(each.whole() for each in bounds))
+    return max(1, instances.integer(), *(each.integer() for each in bounds))
 
 
 def _resources(spec: Value, role: str) -> dict[str, float]:
@@ -99,4 +101,4 @@ def _mebibytes(size: object, bare: int = _MI) -> int:
     return int(number) * unit // _MI
 
 
-READER = Reader("SparkApplications", of_kind("SparkApplication", "ScheduledSparkApplication"), _read, late=True)
+READER = Reader("SparkApplications", of_kind("SparkApplication", "ScheduledSparkApplication"), _read, is_workload=True)

@@ -4,22 +4,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...formats.documents import embedded
-from ...formats.found import Data
-from ...formats.placement import queue_path
-from ...formats.resource_names import YUNIKORN_NAMES, counted_entries
-from ...formats.values import Value
-from ...formats.writing.draft import Draft, Settings, Writer, changed_keys, renames
-from ...formats.writing.edited_data import Embedded, put, unshared
-from ...formats.writing.spelling import quantity
-from ...scenario.model.queues import ROOT, Queue, lineage, parent_of
+from ...formats import Data, Value, embedded
+from ...formats.queue_tree import queue_path
+from ...formats.resource_names import counted_entries
+from ...formats.writing import DataFormat, Draft, FileSettings, changed_keys, put, quantity, renames, unshared
+from ...formats.writing.edited_data import Embedded
+from ...formats.writing.untuned import Untuned
+from ...scenario.imported.stand_ins import STAND_IN
+from ...scenario.model import untuned_marks
+from ...scenario.model.queues import DEFAULT_QUEUE, ROOT, Queue, lineage, parent_of
 from ...scenario.model.scenario import Scenario
-from .reading.config import READER, chosen_partition, holder_of_config
-from .reading.units import MEGABYTE, is_in_old_units
+from .reading.amounts import MEGABYTE, YUNIKORN_NAMES, is_in_old_units
+from .reading.config import DELAY_IN_1_8, DELAY_IN_1_9, READER, chosen_partition, holder_of_config
+from .reading.placement import Placement
 from .rules import queue_problems
 
 _POLICY = "preemption.policy"
-_DELAY_IN_1_8, _DELAY_IN_1_9 = "preemption.quota.delay", "quota.preemption.delay"
 
 
 def _blank(scenario: Scenario) -> list[Data]:
@@ -27,19 +27,54 @@ def _blank(scenario: Scenario) -> list[Data]:
     return [{"partitions": [{"name": "default", "nodesortpolicy": {"type": "fair"}, "queues": [root]}]}]
 
 
-def _objections(_: Draft, file: Settings) -> Iterator[str]:
+def _objections(draft: Draft, file: FileSettings) -> Iterator[str]:
     for breach in queue_problems({ROOT: Queue(path=ROOT)} | file.queues):
         yield f"Rounded to the whole units that YuniKorn takes, {breach.queue} is not valid. {breach.message}"
-    placement = file.found.placement
-    for rule in placement.rules or ():
-        if rule.name == "fixed" and not rule.parent and (path := queue_path(rule.value)) in placement.parents:
+    placement = file.found.shared(Placement)
+    for rule in placement.rules:
+        if (
+            rule.name == "fixed"
+            and not rule.parent
+            and (path := queue_path(rule.value)) in file.found.queue_tree.parents
+        ):
             yield f"A placement rule sends work to {path}, which would be a parent and take none."
+
+
+def _without_untuned(untuned: Untuned) -> Scenario:
+    """Only the queues that the file has, that the person added or tuned, or that a job cannot run without."""
+    scenario, file, placement = untuned.scenario, untuned.file, untuned.file.found.shared(Placement)
+    tree, present = scenario.queue_tree(), {ROOT, *file.queues}
+    listed = {queue.path for queue in scenario.scheduler.queues}
+    can_create = any(rule.create for rule in placement.rules)
+    needed = set(present)
+    for path in [*listed, *(job.queue for job in scenario.jobs)]:
+        if path in listed:
+            is_needed = untuned_marks.queue_path(path) not in untuned.marked and not _is_example(tree[path], placement)
+        else:
+            is_needed = not can_create and path != DEFAULT_QUEUE
+        if is_needed or path in present:
+            needed.update(lineage(path))
+    untuned.left_out += [path for path in tree if path not in needed and (path != DEFAULT_QUEUE or path in listed)]
+    queues = tuple(
+        untuned.reset(queue, file.queues.get(path, Queue(path=path))) if path in present else queue
+        for path, queue in tree.items()
+        if path in needed
+    )
+    scheduler = untuned.reset(scenario.scheduler, file.scheduler).model_copy(update={"queues": queues})
+    return scenario.model_copy(update={"scheduler": scheduler, "jobs": ()})
+
+
+def _is_example(queue: Queue, placement: Placement) -> bool:
+    """A scenario that was stored without marks still has the queues that show a child template."""
+    parent, _, name = queue.path.rpartition(".")
+    template = placement.templates.get(parent, {})
+    return name.startswith(STAND_IN) and queue == Queue.model_validate({"path": queue.path, **template})
 
 
 def _tune(draft: Draft) -> None:
     *earlier, document = draft.objects
     if earlier:
-        raise document.refuse("It is the second queue configuration in this file. Keep one.")
+        raise document.refuse("This is the second queue configuration in the file. Keep one.")
     partition = chosen_partition(_opened(document))
     now, wanted = draft.read(), draft.wanted.queue_tree()
     tuned = draft.tuned(now.scheduler, draft.wanted.scheduler)
@@ -66,7 +101,7 @@ def _tune(draft: Draft) -> None:
             "Add your own access lists and placement rules before you apply this file."
         )
     elif tree.is_in_old_units:
-        draft.notes.append("The file is in the units from before YuniKorn 1.0, millicores and megabytes, and stays so.")
+        draft.notes.append("The file keeps its units from before YuniKorn 1.0, which are millicores and megabytes.")
 
 
 def _note_closed_queues(draft: Draft, entries: dict[str, Value], present: set[int]) -> None:
@@ -79,7 +114,6 @@ def _note_closed_queues(draft: Draft, entries: dict[str, Value], present: set[in
 def _opened(document: Value) -> Value:
     """The configuration, which from now on is data even where the file has it as text."""
     holder = holder_of_config(document)
-    assert holder is not None, "the reader recognised it"
     config = embedded(holder)
     chosen_partition(config)
     if not isinstance(holder.value, str):
@@ -90,7 +124,7 @@ def _opened(document: Value) -> Value:
 
 
 def _put(part: Value, path: tuple[str, ...], value: Any) -> None:
-    """Under the file's own capitals."""
+    """The keys keep the case that they have in the file."""
     inner = part
     for key in path:
         inner = inner.field(key)
@@ -110,7 +144,7 @@ class _Tree:
         own = (each for limit in limits for each in counted_entries(limit, YUNIKORN_NAMES).items())
         self._keys = YUNIKORN_NAMES | {name: key for name, (key, _) in own}
         used = {key for _, entry in self.entries() for key, _ in entry.field("properties").items()}
-        self._delay_names = [name for name in (_DELAY_IN_1_9, _DELAY_IN_1_8) if name in used]
+        self._delay_names = [name for name in (DELAY_IN_1_9, DELAY_IN_1_8) if name in used]
 
     @property
     def _top(self) -> Value:
@@ -154,23 +188,23 @@ class _Tree:
         if "max_applications" in tuned:
             _put(entry, ("maxapplications",), tuned["max_applications"] or None)
         for name, value in changed_keys(before.properties, tuned.get("properties", before.properties)).items():
-            for key in self._names_of_delay() if name in (_DELAY_IN_1_8, _DELAY_IN_1_9) else [name]:
+            for key in self._names_of_delay() if name in (DELAY_IN_1_8, DELAY_IN_1_9) else [name]:
                 _put(entry, ("properties", key), value)
         if tuned and (children := entry.field("queues").location[-1]) in entry.value:
             entry.value[children] = entry.value.pop(children)  # New settings go above the children.
 
     def _names_of_delay(self) -> list[str]:
-        """Each release passes over the other's name, so a file that shows no preference gets both."""
+        """Each release ignores the other's name, so a file that shows no preference gets both."""
         if not self._delay_names:
             self.delay_note = (
-                f"The quota preemption delay is written twice: YuniKorn 1.9 reads {_DELAY_IN_1_9}, "
-                f"and 1.8 reads {_DELAY_IN_1_8}. Each ignores the other."
+                f"The quota preemption delay is written twice: YuniKorn 1.9 reads {DELAY_IN_1_9}, "
+                f"and 1.8 reads {DELAY_IN_1_8}. Each ignores the other."
             )
-        elif _DELAY_IN_1_9 not in self._delay_names:
+        elif DELAY_IN_1_9 not in self._delay_names:
             self.delay_note = (
-                f"Your file says {_DELAY_IN_1_8}, which only YuniKorn 1.8 reads. For 1.9, rename it to {_DELAY_IN_1_9}."
+                f"Your file says {DELAY_IN_1_8}, which only YuniKorn 1.8 reads. For 1.9, rename it to {DELAY_IN_1_9}."
             )
-        return self._delay_names or [_DELAY_IN_1_9, _DELAY_IN_1_8]
+        return self._delay_names or [DELAY_IN_1_9, DELAY_IN_1_8]
 
     def _amount(self, amount: float, name: str, old: object) -> int | str:
         """YuniKorn takes no fractions but millicores."""
@@ -183,4 +217,10 @@ def _name(entry: Value) -> str:
     return entry.field("name").text().lower()
 
 
-QUEUES = Writer(READER, _blank, _tune, _objections)
+class QueuesFile(DataFormat):
+    key, title, file_name, scheduler = "yunikorn", "YuniKorn queues.yaml", "queues.yaml", "yunikorn"
+    reader = READER
+    blank = staticmethod(_blank)
+    tune = staticmethod(_tune)
+    objections = staticmethod(_objections)
+    without_untuned = staticmethod(_without_untuned)

@@ -2,9 +2,10 @@
 
 from typing import Any, Literal
 
-from ....formats.found import Data, Found, Reader, of_kind
+from ....formats import Data, Found, Reader, Value
+from ....formats.importers import of_kind
 from ....formats.resource_names import KUBERNETES_NAMES, counted_only
-from ....formats.values import Value
+from ....formats.writing.spelling import taint_text
 from ....machines import aws
 from ..settings import Requirement
 from .requirements import AWS_PREFIX, fitted, is_unfilled, requirement_of
@@ -16,17 +17,15 @@ DO_NOT_DISRUPT = "karpenter.sh/do-not-disrupt"
 DO_NOT_CONSOLIDATE = "karpenter.sh/do-not-consolidate"
 OLD_POLICY = "WhenUnderutilized"
 
-_USUAL_EFFECT = "NoSchedule"
-_EFFECTS = {effect.lower(): effect for effect in (_USUAL_EFFECT, "PreferNoSchedule", "NoExecute")}
+_PLACEHOLDER = "Labels, taints and requirements that hold a template's placeholder are left out."
 _TYPE_KEYS = (aws.INSTANCE_TYPE, *(AWS_PREFIX + name for name in ("family", "category", "generation")))
 _KUBELET_SIZES = ("maxPods", "podsPerCore", "systemReserved", "kubeReserved", "evictionHard")
 
 
 def _recognises(document: dict[Any, Any]) -> bool:
     """Other products have a NodePool too."""
-    return of_kind("NodePool", "Provisioner")(document) and "karpenter" in str(
-        document.get("apiVersion") or "karpenter"
-    )
+    group = str(document.get("apiVersion") or "karpenter")
+    return document.get("kind") in ("NodePool", "Provisioner") and "karpenter" in group
 
 
 def version_of(document: Value) -> Version:
@@ -40,72 +39,50 @@ def node_path(version: Version, section: Literal["metadata", "spec"]) -> tuple[s
     return ("spec",) if version == "v1alpha5" else ("spec", "template", section)
 
 
-def part_at(part: Value, path: tuple[str, ...]) -> Value:
-    for key in path:
-        part = part[key]
-    return part
-
-
 def _read(document: Value, found: Found) -> None:
     version, spec = version_of(document), document["spec"]
     name = document["metadata"]["name"].text("default")
-    node, metadata = part_at(document, node_path(version, "spec")), part_at(document, node_path(version, "metadata"))
+    node, metadata = document.at(*node_path(version, "spec")), document.at(*node_path(version, "metadata"))
     annotations = metadata["annotations"]
     tests = fitted(_requirements(node["requirements"], version, name, found), document, name, found)
     limits = spec["limits"]["resources"] if version == "v1alpha5" else spec["limits"]
+    limits = counted_only(limits, KUBERNETES_NAMES, "In a NodePool", "limits nothing", name, found.report)
+    labels = metadata["labels"].items()
     pool: Data = {
         "name": name,
         "requirements": [test.model_dump(exclude_defaults=True) for test in tests],
-        "labels": _labels(metadata["labels"], found),
-        "taints": [taint for taint in map(taint_of, node["taints"]) if _is_filled(taint, found)],
-        "weight": spec["weight"].whole() or None,
-        "limits": counted_only(
-            limits, KUBERNETES_NAMES, "In a NodePool", "limits nothing", name, found.report
-        ).resources(),
+        "labels": {key: each.text() for key, each in labels if _is_filled(f"{key}: {each.value}", name, found)},
+        "taints": [taint for taint in map(taint_of, node["taints"]) if _is_filled(taint, name, found)],
+        "weight": spec["weight"].integer() or None,
+        "limits": limits.resources(),
         "do_not_disrupt": any(annotations[key].text() == "true" for key in (DO_NOT_DISRUPT, DO_NOT_CONSOLIDATE)),
         **(_time_to_live(spec) if version == "v1alpha5" else _disruption(spec["disruption"], node)),
     }
     if spec["replicas"]:
-        pool["min"] = pool["max"] = spec["replicas"].whole()
+        pool["min"] = pool["max"] = spec["replicas"].integer()
         found.report.assumed("A static NodePool's nodes are of the cheapest type that it allows.", name)
     name = found.add_pool(document, pool)
     found.set_autoscaler(document, {"kind": "karpenter"})
-    found.report.read(f"Karpenter {document['kind'].text()}s in {document.source.file}.", name)
+    found.report.read(f"Each Karpenter {document['kind'].text()} in {document.source.file} becomes a pool.", name)
     if version == "v1alpha5":
         check_provisioner(spec, name, found.report)
     else:
         check_node_pool(document, name, version == "v1beta1", found.report)
     if node["startupTaints"]:
-        found.report.ignored("Startup taints. Count the time until they are lifted into the boot time.", name)
+        found.report.ignored("Startup taints are not modelled. Add the time until they go to the boot time.", name)
     _report_kubelet(node["kubelet"] or node["kubeletConfiguration"], name, found)
     found.report.assumed("No DaemonSet takes room on the nodes, unless the autoscaler's daemonset_overhead is set.")
 
 
-def _is_filled(text: str, found: Found) -> bool:
+def _is_filled(text: str, pool: str, found: Found) -> bool:
     if is_unfilled(text):
-        found.report.ignored("What holds a template's placeholder.", text)
+        found.report.ignored(_PLACEHOLDER, f"{pool}: {text}")
     return not is_unfilled(text)
-
-
-def _labels(labels: Value, found: Found) -> dict[str, str]:
-    return {key: part.text() for key, part in labels.items() if _is_filled(f"{key}: {part.value}", found)}
 
 
 def taint_of(entry: Value) -> str:
     key, value = entry["key"].required("key: nvidia.com/gpu").text(), entry["value"].text()
     return taint_text(key, value, entry["effect"].text())
-
-
-def taint_parts(taint: str) -> tuple[str, str, str]:
-    """The key, value and effect."""
-    named, _, effect = taint.partition(":")
-    key, _, value = named.partition("=")
-    return key, value, _EFFECTS.get(effect.lower(), effect or _USUAL_EFFECT)
-
-
-def taint_text(key: str, value: str, effect: str) -> str:
-    is_usual = effect.lower() in ("", _USUAL_EFFECT.lower())
-    return key + (f"={value}" if value else "") + ("" if is_usual else f":{effect}")
 
 
 def _requirements(entries: Value, version: Version, pool: str, found: Found) -> list[Requirement]:
@@ -114,14 +91,12 @@ def _requirements(entries: Value, version: Version, pool: str, found: Found) -> 
         if test := requirement_of(entry):
             tests.append(test)
         else:
-            found.report.ignored("What holds a template's placeholder.", entry["key"].text())
+            found.report.ignored(_PLACEHOLDER, f"{pool}: {entry['key'].text()}")
     if version == "v1alpha5" and (defaults := _provisioner_defaults({test.key for test in tests})):
-        found.report.assumed(
-            "Where a Provisioner is silent, AWS's defaults hold: on demand, amd64, and c, m or r.", pool
-        )
+        found.report.assumed("A Provisioner gets AWS's defaults: on-demand, amd64, and category c, m or r.", pool)
         tests += defaults
     if not any(test.key == aws.CAPACITY_TYPE and "spot" not in test.values for test in tests):
-        found.report.assumed("The catalogue has no spot prices, so spot costs less by the autoscaler's spot_discount.")
+        found.report.assumed("The catalogue has no spot prices, so the autoscaler's spot_discount gives them.")
     return tests
 
 
@@ -169,12 +144,12 @@ def _time_to_live(spec: Value) -> Data:
 
 def _report_kubelet(kubelet: Value, name: str, found: Found) -> None:
     if any(kubelet[key] for key in _KUBELET_SIZES):
-        found.report.ignored("The kubelet's reserves and pod limit: AWS's usual ones are used.", name)
+        found.report.ignored("The kubelet's reserves and pod limit are not read. AWS's defaults are used.", name)
 
 
 def _read_node_class(document: Value, found: Found) -> None:
     name = document["metadata"]["name"].text("default")
-    found.report.skipped("A node class: images, disks and networks are not simulated.", name)
+    found.report.skipped("A node class's images, disks and networks are not modelled.", name)
     _report_kubelet(document["spec"]["kubelet"], name, found)
 
 

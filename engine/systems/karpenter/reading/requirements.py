@@ -1,13 +1,12 @@
-"""A NodePool's requirements, made to fit the catalogue so that the pool always has something to buy."""
+"""A NodePool's requirements, adjusted to the catalogue so that the pool always has something to buy."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
 from typing import get_args
 
-from ....formats.found import Found
+from ....formats import Found, Value
 from ....formats.instance_types import add_estimate, estimate, known_types
-from ....formats.values import Value
 from ....machines import aws
 from ....machines.catalogue import InstanceType
 from ....notation.errors import quote, suggest
@@ -45,14 +44,14 @@ def requirement_of(entry: Value) -> Requirement | None:
     """`None` if it holds a placeholder."""
     key = entry["key"].required("key: karpenter.sh/capacity-type").text()
     listed = entry["values"]
-    values = list(listed) if isinstance(listed.value, list) else [listed] * bool(listed)
+    values = listed.as_list()
     if is_unfilled(key) or any(is_unfilled(str(value.value)) for value in values):
         return None
     operators = {each.lower(): each for each in get_args(Operator)}
     if (operator := entry["operator"].text("In")).lower() not in operators:
         raise entry["operator"].refuse(f"{quote(operator)} is not an operator. {suggest(operator, operators.values())}")
-    if not 0 <= (least := entry["minValues"].whole()) <= 50:
-        raise entry["minValues"].refuse(f"{least} is refused by Karpenter. Use 1 to 50.")
+    if not 0 <= (least := entry["minValues"].integer()) <= 50:
+        raise entry["minValues"].refuse(f"Karpenter refuses a minValues of {least}. Use 1 to 50.")
     fields = {"key": label_key(key), "operator": operator, "values": [value.text() for value in values]}
     return Requirement.model_validate(fields | {"min_values": least or None})
 
@@ -68,17 +67,17 @@ def fitted(tests: Sequence[Requirement], origin: Value, pool: str, found: Found)
             if _allowed([*known, *candidates], [*kept, test]):
                 kept.append(test)
             else:
-                found.report.ignored("A requirement that no known instance type meets.", f"{pool}: {test.key}")
+                found.report.ignored(
+                    "A requirement that no known instance type meets is dropped.", f"{pool}: {test.key}"
+                )
         for guess in [] if _allowed(known, kept) else _allowed(candidates, kept)[:_MOST_ESTIMATES]:
             add_estimate(found, origin, guess)
             known.append(guess)
     allowed = _allowed(known, kept)
     _report(kept, known, pool, found)
     types = counted(len(allowed), "instance type")
-    found.report.assumed(
-        "Karpenter chooses among the catalogue's types alone, not all of the cloud's.", f"{pool}: {types}"
-    )
-    return [_within_reach(test, allowed, pool, found) for test in kept]
+    found.report.assumed("Karpenter can buy only the catalogue's types, not all of the cloud's.", f"{pool}: {types}")
+    return [_with_possible_min_values(test, allowed, pool, found) for test in kept]
 
 
 def _allowed(types: Iterable[InstanceType], tests: Sequence[Requirement]) -> list[InstanceType]:
@@ -100,7 +99,7 @@ def _candidates(tests: Sequence[Requirement], known: set[str]) -> Iterator[Insta
     is_arm = _named(tests, "kubernetes.io/arch") == ["arm64"]
     generations = _named(tests, f"{AWS_PREFIX}generation") or ["8"]
     families = _named(tests, _FAMILY) or [
-        f"{category}{generation}{'g' if is_arm else 'i' * (category in 'cmr')}"
+        f"{category}{generation}{'g' if is_arm else 'i' if category in 'cmr' else ''}"
         for category, generation in product((_named(tests, _CATEGORY) or ["c", "m", "r"])[:20], generations[:10])
     ]
     sized = (f"{family}.{size}" for family, size in product(families, _named(tests, _SIZE) or _SIZES))
@@ -114,20 +113,24 @@ def _report(tests: Sequence[Requirement], known: Sequence[InstanceType], pool: s
     for key in (aws.INSTANCE_TYPE, _FAMILY, _CATEGORY):
         present = {each.get(key) for each in labels}
         for value in (value for value in _named(tests, key) if value not in present):
-            found.report.ignored("Instance types that the catalogue lacks. Add them under instance_types.", value)
-    for test in (test for test in tests if test.key not in aws.MODELLED_LABELS):
-        if "/" in test.key:
             found.report.ignored(
-                "A requirement on what the catalogue does not know, so it rules out no type.", test.key
+                "The catalogue lacks some instance types. Add them to instance_types.", f"{pool}: {value}"
             )
+    for of in (f"{pool}: {test.key}" for test in tests if test.key not in aws.MODELLED_LABELS and "/" in test.key):
+        found.report.ignored("A requirement on a label that the catalogue lacks rules out no instance type.", of)
+        found.report.shareable.add(of)
     if "reserved" in _named(tests, aws.CAPACITY_TYPE):
-        found.report.ignored("Capacity reservations.", pool)
+        found.report.ignored("Capacity reservations are not modelled.", pool)
 
 
-def _within_reach(test: Requirement, allowed: Sequence[InstanceType], pool: str, found: Found) -> Requirement:
+def _with_possible_min_values(
+    test: Requirement, allowed: Sequence[InstanceType], pool: str, found: Found
+) -> Requirement:
     if not test.min_values or test.key not in aws.MODELLED_LABELS or test.key == aws.CAPACITY_TYPE:
         return test
     if test.min_values <= len({labels[test.key] for labels in map(aws.labels, allowed) if test.key in labels}):
         return test
-    found.report.ignored("A minValues that the catalogue is too small for.", f"{pool}: {test.key}")
+    found.report.ignored(
+        "A minValues is dropped, because the catalogue has too few instance types.", f"{pool}: {test.key}"
+    )
     return test.model_copy(update={"min_values": None})

@@ -1,1 +1,5 @@
 """Writes Karpenter's NodePools."""
+
+from .node_pools import NodePoolEquivalents, NodePoolFile
+
+__all__ = ["NodePoolEquivalents", "NodePoolFile"]

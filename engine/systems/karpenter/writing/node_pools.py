@@ -3,15 +3,15 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from ....formats.found import Data
+from ....formats import Data, Value
 from ....formats.resource_names import KUBERNETES_NAMES, counted_entries
-from ....formats.values import Value
-from ....formats.writing.draft import Draft, Writer, changed_keys, renames
-from ....formats.writing.edited_data import put
-from ....formats.writing.spelling import cheapest_type, quantity
+from ....formats.writing import DataFormat, Draft, changed_keys, put, quantity, renames
+from ....formats.writing.draft import Equivalents
+from ....formats.writing.spelling import cheapest_type, taint_parts, taint_text
 from ....machines import aws
 from ....machines.catalogue import catalogue
 from ....notation.errors import refuse
+from ....notation.fields import Section
 from ....notation.phrases import some_of
 from ....scenario.model.cluster import Pool
 from ....scenario.model.scenario import Scenario
@@ -22,15 +22,12 @@ from ..reading.node_pools import (
     OLD_POLICY,
     Version,
     node_path,
-    part_at,
     taint_of,
-    taint_parts,
-    taint_text,
     version_of,
 )
 from ..reading.requirements import AUTO_MODE_PREFIX, AWS_PREFIX, requirement_of
 from ..settings import Budget, Requirement
-from .validation import as_accepted, objections
+from .validation import NodePool, as_accepted, objections
 
 
 def _blank(scenario: Scenario) -> list[Data]:
@@ -49,7 +46,7 @@ def _blank_pool(name: str) -> Data:
 
 
 def _tune(draft: Draft) -> None:
-    """NodePools are objects apart, often in several files, so an original neither gains nor loses any."""
+    """NodePools are separate objects, often in several files, so an original neither gains nor loses any."""
     now, wanted = draft.read(), [pool.name for pool in draft.pools]
     renamed = renames(list(now.pools), wanted)
     for old, new in renamed.items():
@@ -58,53 +55,45 @@ def _tune(draft: Draft) -> None:
     draft.note_kubernetes_names(wanted if draft.is_new else renamed.values())
     now = draft.read()
     if now.pools.keys().isdisjoint(wanted):
-        message = (
-            f"The scenario has none of its pools ({some_of(now.pools)}). Give the file that was imported, or none."
-        )
-        raise draft.objects[0].refuse(message)
-    sentence = "These pools are not in this file, and were not added. Export them into their own files, or with none"
+        remedy = "Give the file that was imported, or none."
+        raise draft.objects[0].refuse(f"The scenario has none of this file's pools ({some_of(now.pools)}). {remedy}")
+    sentence = "This file lacks some pools, and they were not added. Export these into their own files, or a new one"
     draft.note(sentence, (name for name in wanted if name not in now.pools))
-    draft.note(
-        "These are not in the scenario, and were left as they are", (name for name in now.pools if name not in wanted)
-    )
-    present = [_with_requirements(draft, pool) for pool in draft.pools if pool.name in now.pools]
-    draft.restate([as_accepted(draft, pool, now.pools[pool.name], now.place_of(pool.name)) for pool in present])
-    for pool in draft.pools:
-        _tune_pool(now.place_of(pool.name), now.pools[pool.name], pool, draft.tuned(now.pools[pool.name], pool))
-    balanced = (pool for pool in draft.pools if pool.consolidation_policy == "Balanced")
-    draft.note(
-        "The policy Balanced needs Karpenter 1.14 or later",
-        (pool.name for pool in balanced if now.pools[pool.name].consolidation_policy != "Balanced"),
-    )
+    others = (name for name in now.pools if name not in wanted)
+    draft.note("The scenario does not have these NodePools, so they stay as they are", others)
+    before = {name: NodePool.of(pool) for name, pool in now.pools.items()}
+    present = [_with_requirements(draft, NodePool.of(pool)) for pool in draft.pools if pool.name in before]
+    pools = [as_accepted(draft, pool, before[pool.name], now.place_of(pool.name)) for pool in present]
+    draft.restate(pools)
+    for pool in pools:
+        _tune_pool(now.place_of(pool.name), before[pool.name], pool, draft.tuned(before[pool.name], pool))
+    balanced = (p.name for p in pools if p.consolidation_policy == "Balanced" != before[p.name].consolidation_policy)
+    draft.note("The consolidation policy Balanced needs Karpenter 1.14 or later", balanced)
     if draft.is_new:
-        draft.note(
-            "A NodePool of fixed size needs Karpenter's StaticCapacity gate",
-            (p.name for p in draft.pools if p.min and p.min == p.max),
-        )
-        draft.notes.append("Each NodePool names the EC2NodeClass default. Put in your own.")
+        static = (pool.name for pool in pools if pool.min and pool.min == pool.max)
+        draft.note("A NodePool of fixed size needs Karpenter's StaticCapacity feature gate", static)
+        draft.notes.append("Each NodePool refers to an EC2NodeClass called default. Put in the name of your own.")
 
 
-def _with_requirements(draft: Draft, pool: Pool) -> Pool:
+def _with_requirements(draft: Draft, pool: NodePool) -> NodePool:
     """A NodePool has requirements in place of a machine."""
-    fields: Data = {}
-    if pool.machine_type or pool.resources:
-        named = catalogue(draft.wanted).get(pool.machine_type or "")
-        size = (named.resources if named else {}) | pool.resources
-        chosen = named if named and named.cloud != "gcp" else cheapest_type(draft.wanted, "aws", size)
-        name = chosen.name if chosen else None
-        tests = [test for test in pool.requirements if test.key not in aws.MODELLED_LABELS]
-        tests += [Requirement(key=aws.INSTANCE_TYPE, values=(name,))] if name else []
-        tests.append(Requirement(key=aws.CAPACITY_TYPE, values=("spot" if pool.spot else "on-demand",)))
-        fields = {"requirements": tuple(tests), "machine_type": None, "resources": {}, "spot": False}
-        choice = f"asks for {name}" if name else "may buy any type, since none in the catalogue is as large"
-        if named and chosen is not named:
-            draft.notes.append(f"AWS has no {named.name}, so {pool.name} {choice}.")
-        elif pool.resources:
-            draft.notes.append(f"A NodePool cannot give the resources of its nodes, so {pool.name} {choice}.")
-    return pool.model_copy(update=fields)
+    if not (pool.machine_type or pool.resources):
+        return pool
+    named = catalogue(draft.wanted).get(pool.machine_type or "")
+    size = (named.resources if named else {}) | pool.resources
+    chosen = named if named and named.cloud != "gcp" else cheapest_type(draft.wanted, "aws", size)
+    tests = [test for test in pool.requirements if test.key not in aws.MODELLED_LABELS]
+    tests += [Requirement(key=aws.INSTANCE_TYPE, values=(chosen.name,))] if chosen else []
+    tests.append(Requirement(key=aws.CAPACITY_TYPE, values=("spot" if pool.spot else "on-demand",)))
+    choice = f"asks for {chosen.name}" if chosen else "may buy any type, since none in the catalogue is as large"
+    if named and chosen is not named:
+        draft.notes.append(f"AWS has no {named.name}, so {pool.name} {choice}.")
+    elif pool.resources:
+        draft.notes.append(f"A NodePool cannot give the resources of its nodes, so {pool.name} {choice}.")
+    return pool.model_copy(update={"requirements": tuple(tests), "machine_type": None, "resources": {}, "spot": False})
 
 
-def _tune_pool(document: Value, before: Pool, pool: Pool, tuned: Data) -> None:
+def _tune_pool(document: Value, before: NodePool, pool: NodePool, tuned: Data) -> None:
     version, data = version_of(document), document.value
     node, metadata = node_path(version, "spec"), node_path(version, "metadata")
     if tuned.keys() & {"min", "max"} and pool.min == pool.max:
@@ -112,7 +101,7 @@ def _tune_pool(document: Value, before: Pool, pool: Pool, tuned: Data) -> None:
     if "weight" in tuned:
         put(data, ["spec", "weight"], pool.weight)
     limits = ("spec", "limits", "resources") if version == "v1alpha5" else ("spec", "limits")
-    own = counted_entries(part_at(document, limits), KUBERNETES_NAMES)
+    own = counted_entries(document.at(*limits), KUBERNETES_NAMES)
     for name, amount in changed_keys(before.limits, pool.limits).items():
         key, old = own.get(name, (KUBERNETES_NAMES.get(name, name), None))
         put(data, [*limits, key], None if amount is None else quantity(amount, name, old))
@@ -122,53 +111,49 @@ def _tune_pool(document: Value, before: Pool, pool: Pool, tuned: Data) -> None:
         key = DO_NOT_CONSOLIDATE if version == "v1alpha5" else DO_NOT_DISRUPT
         put(data, [*metadata, "annotations", key], "true" if pool.do_not_disrupt else None)
     if "taints" in tuned:
-        put(data, [*node, "taints"], _taints(part_at(document, node)["taints"], before, pool) or None)
+        put(data, [*node, "taints"], _taints(document.at(*node)["taints"], before, pool) or None)
     if "requirements" in tuned:
-        put(
-            data,
-            [*node, "requirements"],
-            _requirements(part_at(document, node), before.requirements, pool.requirements),
-        )
+        put(data, [*node, "requirements"], _requirements(document.at(*node), before.requirements, pool.requirements))
     settings = _time_to_live(pool, tuned) if version == "v1alpha5" else _disruption(document, version, pool, tuned)
     for path, value in settings:
         put(data, ["spec", *path], value)
 
 
-def _taints(entries: Value, before: Pool, pool: Pool) -> list[Data]:
+def _taints(entries: Value, before: NodePool, pool: NodePool) -> list[Data]:
     wanted = {taint_text(*parts): parts for parts in map(taint_parts, pool.taints)}
     kept = {text: each.value for each in entries if (text := taint_of(each)) in wanted or text not in before.taints}
     added = (parts for text, parts in wanted.items() if text not in kept)
-    return [
-        *kept.values(),
-        *({"key": key, **({"value": value} if value else {}), "effect": effect} for key, value, effect in added),
-    ]
+    new = ({"key": key, **({"value": value} if value else {}), "effect": effect} for key, value, effect in added)
+    return [*kept.values(), *new]
 
 
 def _requirements(node: Value, before: Sequence[Requirement], wanted: Sequence[Requirement]) -> list[Data]:
-    """What the import passed over stays, and so does a minValues that it could not use."""
+    """What the import left out stays, and so does a minValues that it could not use."""
     added, entries = [test for test in wanted if test not in before], []
     for entry in node["requirements"]:
         read = requirement_of(entry)
-        old = next((test for test in before if read and _asks(test) == _asks(read)), None)
+        old = next((test for test in before if read and _condition(test) == _condition(read)), None)
         if old is None or old in wanted:
             entries.append(entry.value)
         elif new := next((test for test in added if test.key == old.key), None):
             added.remove(new)
             for key, value in changed_keys(_spelt(old), _spelt(new)).items():
-                put(entry.value, [key], _like(entry["values"], value) if key == "values" and value else value)
+                put(
+                    entry.value, [key], _with_yaml_types(entry["values"], value) if key == "values" and value else value
+                )
             entries.append(entry.value)
     is_auto_mode = node["nodeClassRef"]["group"].text() == "eks.amazonaws.com"
     prefix = AUTO_MODE_PREFIX if is_auto_mode else AWS_PREFIX
     return entries + [_spelt(test) | {"key": test.key.replace(AWS_PREFIX, prefix)} for test in added]
 
 
-def _like(old: Value, values: list[str]) -> list[object]:
+def _with_yaml_types(old: Value, values: list[str]) -> list[object]:
     """Values that stay keep the type that YAML gave them."""
     own = {each.text(): each.value for each in old} if isinstance(old.value, list) else {}
     return [own.get(value, value) for value in values]
 
 
-def _asks(test: Requirement) -> tuple[object, ...]:
+def _condition(test: Requirement) -> tuple[object, ...]:
     return test.key, test.operator, test.values
 
 
@@ -181,8 +166,8 @@ def _duration(seconds: float | str | None) -> str | None:
     """Karpenter takes whole hours, minutes and seconds."""
     if seconds is None or isinstance(seconds, str):
         return seconds and "Never"
-    minutes, rest = divmod(math.ceil(seconds), 60)
-    counts = zip((*divmod(minutes, 60), rest), "hms", strict=True)
+    minutes, odd_seconds = divmod(math.ceil(seconds), 60)
+    counts = zip((*divmod(minutes, 60), odd_seconds), "hms", strict=True)
     return "".join(f"{count}{unit}" for count, unit in counts if count) or "0s"
 
 
@@ -197,7 +182,7 @@ def _budgets(entries: Value, budgets: Sequence[Budget]) -> list[Data]:
     return written
 
 
-def _disruption(document: Value, version: Version, pool: Pool, tuned: Data) -> Iterator[tuple[list[str], object]]:
+def _disruption(document: Value, version: Version, pool: NodePool, tuned: Data) -> Iterator[tuple[list[str], object]]:
     section, node = document["spec"]["disruption"], ["template", "spec"]
     policy, wait = str(pool.consolidation_policy), _duration(pool.consolidate_after)
     if version == "v1beta1" and policy != "WhenEmpty":  # It takes a wait only with WhenEmpty.
@@ -215,7 +200,7 @@ def _disruption(document: Value, version: Version, pool: Pool, tuned: Data) -> I
         yield [*node, "terminationGracePeriod"], _duration(pool.termination_grace_period)
 
 
-def _time_to_live(pool: Pool, tuned: Data) -> Iterator[tuple[list[str], object]]:
+def _time_to_live(pool: NodePool, tuned: Data) -> Iterator[tuple[list[str], object]]:
     def seconds(wait: float | str) -> int | None:
         return None if isinstance(wait, str) else math.ceil(wait)
 
@@ -227,4 +212,15 @@ def _time_to_live(pool: Pool, tuned: Data) -> Iterator[tuple[list[str], object]]
         yield ["ttlSecondsAfterEmpty"], None if consolidates else seconds(pool.consolidate_after)
 
 
-NODE_POOL_FILE = Writer(NODE_POOLS, _blank, _tune, objections)
+class NodePoolFile(DataFormat):
+    key, title, file_name, autoscaler = "karpenter", "Karpenter NodePools", "nodepools.yaml", "karpenter"
+    reader = NODE_POOLS
+    blank = staticmethod(_blank)
+    tune = staticmethod(_tune)
+    objections = staticmethod(objections)
+
+
+class NodePoolEquivalents(Equivalents):
+    def normalised(self, section: Section) -> Data:
+        is_pool = isinstance(section, Pool)
+        return {"requirements": sorted(NodePool.of(section).requirements, key=repr)} if is_pool else {}

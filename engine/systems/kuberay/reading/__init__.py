@@ -1,1 +1,8 @@
 """Reads KubeRay's objects."""
+
+from ....formats import Importer
+from .ray_clusters import KUBERAY
+
+
+class KubeRayImporter(Importer):
+    readers = (KUBERAY,)

@@ -2,9 +2,7 @@
 
 import re
 
-from ....formats.refusals import Refusals, values_of
-from ....formats.report import Report
-from ....formats.values import Value
+from ....formats import Refusals, Report, Value
 from ...ray.reading.clusters import FIRST_WITH_PRIORITY, release
 from .worker_groups import START_PARAMS, ray_resources, v2_variable
 
@@ -25,29 +23,31 @@ _NAME = re.compile(r"[a-z]([-a-z0-9]*[a-z0-9])?")
 _LONGEST_NAMES = {"RayCluster": 53, "RayJob": 47, "RayService": 47, "RayCronJob": 36}
 
 
-def check_cluster(document: Value, spec: Value, report: Report) -> None:
+def check_cluster(document: Value, spec: Value, names: list[str], report: Report) -> None:
+    """`names` are those that the head and the worker groups have in the scenario."""
     kind, head = document["kind"].text(), spec["headGroupSpec"]
     refusals = Refusals(report, f"KubeRay would refuse the {kind}")
     name, longest = document["metadata"]["name"].text("ray"), _LONGEST_NAMES[kind]
     if not _NAME.fullmatch(name) or len(name) > longest:
-        refusals.add(f"its name must start with a letter and have up to {longest} small letters, digits and dashes")
-    if not document["apiVersion"].text().endswith("v1alpha1"):  # That version had other keys.
+        refusals.add(
+            f"its name must start with a letter and have at most {longest} lower-case letters, digits and dashes"
+        )
+    checks_keys = not document["apiVersion"].text().endswith("v1alpha1")  # That version had other keys.
+    if checks_keys:
         refusals.check_keys(spec, _SPEC_KEYS)
         refusals.check_keys(spec["autoscalerOptions"], _OPTION_KEYS)
-        refusals.check_keys(head, _HEAD_KEYS)
-        for group in spec["workerGroupSpecs"]:
-            refusals.check_keys(group, _WORKER_KEYS)
     _check_autoscaler(spec, refusals)
-    for group in (head, *spec["workerGroupSpecs"]):
-        _check_group(group, spec, refusals)
+    for group, of in zip((head, *spec["workerGroupSpecs"]), names, strict=True):
+        if checks_keys:
+            refusals.about(of).check_keys(group, _HEAD_KEYS if group is head else _WORKER_KEYS)
+        _check_group(group, spec, refusals.about(of))
 
 
 def _check_autoscaler(spec: Value, refusals: Refusals) -> None:
     options, variable = spec["autoscalerOptions"], v2_variable(spec)
     if options["upscalingMode"].text("Default") not in ("Default", "Aggressive", "Conservative"):
         refusals.add("upscalingMode must be Default, Aggressive or Conservative")
-    if isinstance(options["idleTimeoutSeconds"].value, str):
-        refusals.add("idleTimeoutSeconds must be a number without quotes or units")
+    refusals.check_numbers(options, ["idleTimeoutSeconds"])
     if not spec["enableInTreeAutoscaling"].flag():
         if variable:
             refusals.add("RAY_enable_autoscaler_v2 is set without enableInTreeAutoscaling")
@@ -56,32 +56,31 @@ def _check_autoscaler(spec: Value, refusals: Refusals) -> None:
 
 
 def _check_group(group: Value, spec: Value, refusals: Refusals) -> None:
-    name, params = group["groupName"].text(), group["rayStartParams"]
+    params = group["rayStartParams"]
     for key in ("rayStartParams", "resources", "labels"):
-        refusals.check_texts(values_of(group[key]), f"every value under {key}", name)
-    for key in (key for key in _WORKER_NUMBERS if isinstance(group[key].value, str)):
-        refusals.add(f"{key} must be a number without quotes or units", name)
+        refusals.check_texts(group[key].values(), f"every value under {key}")
+    refusals.check_numbers(group, _WORKER_NUMBERS)
     if group["resources"] and any(params[key] for key in (*START_PARAMS.values(), "resources")):
-        refusals.add("a group gives its size both under resources and in rayStartParams", name)
+        refusals.add("a group gives its size both under resources and in rayStartParams")
     if "labels" in params:
-        refusals.add("labels belong in the group's own labels, and not in rayStartParams", name)
+        refusals.add("labels belong in the group's own labels, and not in rayStartParams")
     is_v2 = spec["autoscalerOptions"]["version"].text() == "v2"
-    for key, is_set in (("idleTimeoutSeconds", group["idleTimeoutSeconds"]), ("priority", group["priority"].whole())):
+    for key, is_set in (("idleTimeoutSeconds", group["idleTimeoutSeconds"]), ("priority", group["priority"].integer())):
         if is_set and not (is_v2 or v2_variable(spec)):
-            refusals.add(f"a worker group's {key} needs autoscalerOptions.version: v2", name)
-    if group["priority"].whole() and (release(spec["rayVersion"].text()) or (0, 0)) < FIRST_WITH_PRIORITY:
-        refusals.add("a worker group's priority needs a rayVersion of 2.56.0 or later", name)
+            refusals.add(f"a worker group's {key} needs autoscalerOptions.version: v2")
+    if group["priority"].integer() and (release(spec["rayVersion"].text()) or (0, 0)) < FIRST_WITH_PRIORITY:
+        refusals.add("a worker group's priority needs a rayVersion of 2.56.0 or later")
     if spec["enableInTreeAutoscaling"].flag():
         if group["suspend"].flag():
-            refusals.add("a worker group cannot be suspended while the autoscaler is on", name)
+            refusals.add("a worker group cannot be suspended while the autoscaler is on")
         if is_v2 and group["template"]["spec"]["restartPolicy"].text("Never") != "Never":
-            refusals.add("under autoscaler v2 a pod's restartPolicy must be Never", name)
-        _check_what_the_autoscaler_reads(group, name, refusals.report)
+            refusals.add("under autoscaler v2 a pod's restartPolicy must be Never")
+        _check_amounts(group, Refusals(refusals.report, "Ray's autoscaler would fail to start", refusals.of))
 
 
-def _check_what_the_autoscaler_reads(group: Value, name: str, report: Report) -> None:
-    refusals, params = Refusals(report, "Ray's autoscaler would fail to start"), group["rayStartParams"]
+def _check_amounts(group: Value, refusals: Refusals) -> None:
+    params = group["rayStartParams"]
     for key in (key for key in START_PARAMS.values() if not params[key].text("0").isdecimal()):
-        refusals.add(f"{key} in rayStartParams must be a whole number without a unit", name)
+        refusals.add(f"{key} in rayStartParams must be a whole number without a unit")
     if group["template"]["spec"]["containers"] and "cpu" not in ray_resources(group):
-        refusals.add("a group gives its CPUs neither as num-cpus nor as its container's limit or request", name)
+        refusals.add("a group gives its CPUs neither as num-cpus nor as its container's limit or request")

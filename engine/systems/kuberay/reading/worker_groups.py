@@ -4,11 +4,11 @@ import json
 import math
 from collections.abc import Iterator
 
-from ....formats.found import Data
-from ....formats.values import Value
+from ....formats import Data, Value
 from ....notation.quantities import resource_name
 from ...ray.reading.clusters import declared_resources
 
+V2_VARIABLE = "RAY_enable_autoscaler_v2"
 START_PARAMS = {"cpu": "num-cpus", "gpu": "num-gpus", "memory": "memory"}
 CONTAINER_KEYS = {"cpu": "cpu", "memory": "memory", "gpu": "nvidia.com/gpu", "TPU": "google.com/tpu"}
 
@@ -17,15 +17,15 @@ _NO_MAX = 2**31 - 1
 
 
 def hosts(group: Value) -> int:
-    return max(group["numOfHosts"].whole(1), 1)
+    return max(group["numOfHosts"].integer(1), 1)
 
 
 def counts(group: Value) -> Data:
     """In nodes. The operator holds `replicas` between the min and the max."""
-    least, most = group["minReplicas"].whole(), group["maxReplicas"].whole(_NO_MAX)
+    least, most = group["minReplicas"].integer(), group["maxReplicas"].integer(_NO_MAX)
     if least > most:
         raise group["maxReplicas"].refuse(f"{most} is below minReplicas. Use {least} or more, or lower that.")
-    initial = min(max(group["replicas"].whole(), least), most)
+    initial = min(max(group["replicas"].integer(), least), most)
     each = 0 if group["suspend"].flag() else hosts(group)
     limit = min(most * each, _NO_MAX) if group["maxReplicas"] or not each else None
     return {"min": least * each, "max": limit, "initial": initial * each}
@@ -40,7 +40,7 @@ def v2_variable(spec: Value) -> bool | None:
     """What the head's RAY_enable_autoscaler_v2 says. `None` if it is not set."""
     containers = list(spec["headGroupSpec"]["template"]["spec"]["containers"])
     for variable in containers[0]["env"] if containers else ():
-        if variable["name"].text() == "RAY_enable_autoscaler_v2":
+        if variable["name"].text() == V2_VARIABLE:
             return variable["value"].text().lower() in ("1", "true")
     return None
 
@@ -82,5 +82,5 @@ def custom_param(group: Value) -> Value:
     except (ValueError, RecursionError):
         data = None
     if not isinstance(data, dict):
-        raise param.refuse("""It is not a set of resources. Write it like '"{\\"Custom\\": 1}"'.""")
+        raise param.refuse("""This is not a set of resources. Write it like '"{\\"Custom\\": 1}"'.""")
     return Value(data, param.source, param.location)

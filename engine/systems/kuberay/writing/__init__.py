@@ -1,1 +1,5 @@
 """Writes KubeRay's worker groups."""
+
+from .worker_groups import RayClusterFile
+
+__all__ = ["RayClusterFile"]

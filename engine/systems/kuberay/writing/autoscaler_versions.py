@@ -2,23 +2,22 @@
 
 from collections.abc import Iterator
 
-from ....formats.values import Value
-from ....formats.writing.draft import Draft, Settings
-from ....formats.writing.edited_data import put
+from ....formats import Value
+from ....formats.writing import Draft, FileSettings, put
 from ...ray.reading.clusters import FIRST_WITH_PRIORITY, release
-from ...ray.writing.clusters import hold_v2_settings, keep_as_in_file
+from ...ray.settings import RaySettings
+from ...ray.writing.clusters import keep_as_in_file, skip_v2_settings
 from ..reading.ray_clusters import cluster_spec
-from ..reading.worker_groups import ray_container, v2_variable
+from ..reading.worker_groups import V2_VARIABLE, ray_container, v2_variable
 
 V2_KEYS = {"idle_timeout": "idleTimeoutSeconds", "priority": "priority"}
 
-_V2_VARIABLE = "RAY_enable_autoscaler_v2"
 _FIRST_WITH_V2 = (2, 10)
 
 
 def set_variable(holder: Value, name: str, value: str | None) -> None:
     others = [each.value for each in holder["env"] if each["name"].text() != name]
-    variables = others + [{"name": name, "value": value}] * (value is not None)
+    variables = others if value is None else [*others, {"name": name, "value": value}]
     if variables or holder["env"]:
         put(holder.value, ["env"], variables or None)
 
@@ -28,19 +27,19 @@ def name_version(document: Value, version: str) -> None:
     spec = cluster_spec(document)
     head = ray_container(spec["headGroupSpec"])
     if _is_alpha(document):
-        set_variable(head, _V2_VARIABLE, "1" if version == "v2" else "0")
+        set_variable(head, V2_VARIABLE, "1" if version == "v2" else "0")
     else:
         put(spec.value, ["autoscalerOptions", "version"], version)
-        set_variable(head, _V2_VARIABLE, None)
+        set_variable(head, V2_VARIABLE, None)
 
 
-def hold_what_would_be_refused(draft: Draft, document: Value, pools: list[str]) -> None:
+def skip_what_would_be_refused(draft: Draft, document: Value, pools: list[str]) -> None:
     """`pools` are the document's worker groups."""
     if _is_alpha(document):
         for field, key in (V2_KEYS | {"labels": "labels"}).items():
             reason = f"A worker group of ray.io/v1alpha1 has no {key}. Move the file to ray.io/v1"
             keep_as_in_file(draft, field, pools, reason)
-    hold_v2_settings(draft, pools, draft.wanted.autoscaler.version)
+    skip_v2_settings(draft, pools, RaySettings.of(draft.wanted.autoscaler).version)
     if (release(cluster_spec(document)["rayVersion"].text()) or (0, 0)) < FIRST_WITH_PRIORITY:
         prioritised = [pool.name for pool in draft.pools if pool.priority and pool.name in pools]
         reason = "KubeRay refuses a priority unless rayVersion is 2.56.0 or later. Upgrade Ray first"
@@ -51,10 +50,10 @@ def settle_version(draft: Draft, document: Value) -> None:
     """After a change to the autoscaler's version or to what depends on it, make the rest of the cluster agree."""
     spec, wanted = cluster_spec(document), draft.wanted.autoscaler
     if wanted.kind != "ray" and v2_variable(spec):
-        set_variable(ray_container(spec["headGroupSpec"]), _V2_VARIABLE, None)
+        set_variable(ray_container(spec["headGroupSpec"]), V2_VARIABLE, None)
     needing = [group for group in spec["workerGroupSpecs"] if _v2_keys(group)]
     if needing and not _names_v2(spec):
-        if wanted.kind == "ray" and wanted.version == "v2":
+        if wanted.kind == "ray" and RaySettings.of(wanted).version == "v2":
             name_version(document, "v2")
             draft.notes.append("The file names autoscaler v2, which a group's idleTimeoutSeconds and priority need.")
         else:
@@ -71,7 +70,7 @@ def settle_version(draft: Draft, document: Value) -> None:
                 pod.value["restartPolicy"] = "Never"
 
 
-def objections(draft: Draft, _: Settings) -> Iterator[str]:
+def objections(draft: Draft, file: FileSettings) -> Iterator[str]:
     for spec in filter(None, map(cluster_spec, draft.objects)):
         is_too_old = (release(spec["rayVersion"].text()) or _FIRST_WITH_V2) < _FIRST_WITH_V2
         if is_too_old and spec["enableInTreeAutoscaling"].flag() and _names_v2(spec):
@@ -84,7 +83,7 @@ def _is_alpha(document: Value) -> bool:
 
 def _v2_keys(group: Value) -> list[str]:
     """KubeRay takes a priority of 0 with any autoscaler."""
-    return [key for key in V2_KEYS.values() if group[key] and (key != "priority" or group[key].whole())]
+    return [key for key in V2_KEYS.values() if group[key] and (key != "priority" or group[key].integer())]
 
 
 def _names_v2(spec: Value) -> bool:

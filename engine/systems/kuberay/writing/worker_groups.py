@@ -4,41 +4,21 @@ import json
 import math
 from collections.abc import Mapping
 
-from ....formats.found import Data
-from ....formats.values import Value
-from ....formats.writing.draft import Draft, Settings, Writer, changed_keys, renames
-from ....formats.writing.edited_data import put, unshared
-from ....formats.writing.spelling import cluster_name, quantity
+from ....formats import Data, Value
+from ....formats.writing import DataFormat, Draft, FileSettings, changed_keys, put, quantity, renames, unshared
+from ....formats.writing.spelling import cluster_name
 from ....notation.quantities import resource_name
+from ....registry import Feature
 from ....scenario.model.cluster import Pool
 from ....scenario.model.pool_machines import machines
 from ....scenario.model.scenario import Scenario
-from ...ray.writing.clusters import hold_invalid_labels, note_version, ray_name
-from ..reading.ray_clusters import (
-    CONSERVATIVE_SPEED,
-    DEFAULT_SPEED,
-    HEAD_POOL,
-    INTERVAL_VARIABLE,
-    KUBERAY,
-    cluster_spec,
-)
-from ..reading.worker_groups import (
-    CONTAINER_KEYS,
-    START_PARAMS,
-    container_amounts,
-    custom_param,
-    hosts,
-    ray_container,
-    ray_resources,
-)
-from .autoscaler_versions import (
-    V2_KEYS,
-    hold_what_would_be_refused,
-    name_version,
-    objections,
-    set_variable,
-    settle_version,
-)
+from ...ray.reading.clusters import HEAD_POOL
+from ...ray.settings import RayPoolSettings, RaySettings
+from ...ray.writing.clusters import note_version, ray_name, skip_invalid_labels, with_head_pool_as_head
+from ..reading import ray_clusters, worker_groups
+from ..reading.ray_clusters import CONSERVATIVE_SPEED, DEFAULT_SPEED, cluster_spec
+from ..reading.worker_groups import CONTAINER_KEYS, container_amounts, custom_param, hosts, ray_container
+from . import autoscaler_versions as versions
 
 _RELEASE = "2.61.0"
 _COUNT_KEYS = {"initial": "replicas", "min": "minReplicas", "max": "maxReplicas"}
@@ -62,7 +42,7 @@ def _group(container: str, image: str) -> Data:
 def _tune(draft: Draft) -> None:
     clusters = [document for document in draft.objects if cluster_spec(document)]
     if not clusters:
-        raise draft.objects[0].refuse("It describes no cluster of its own. Give the file of its RayCluster.")
+        raise draft.objects[0].refuse("This object describes no cluster of its own. Give the file of its RayCluster.")
     specs = [cluster_spec(document) for document in clusters]
     _restate(draft)
     before, wanted = draft.read(), draft.wanted.autoscaler
@@ -72,22 +52,22 @@ def _tune(draft: Draft) -> None:
     if wanted.kind == "ray":
         _tune_autoscaler(draft, clusters)
     _arrange(draft, specs)
-    hold_invalid_labels(draft)
+    skip_invalid_labels(draft)
     now = draft.read()
-    has_switched = (now.autoscaler.kind, now.autoscaler.version) != (before.autoscaler.kind, before.autoscaler.version)
+    has_switched = not draft.tuned(before.autoscaler, now.autoscaler).keys().isdisjoint(("kind", "version"))
     for document, spec in zip(clusters, specs, strict=True):
         groups = {id(group.value) for group in (spec["headGroupSpec"], *spec["workerGroupSpecs"])}
         names = [name for name in now.pools if id(now.place_of(name).value) in groups]
-        hold_what_would_be_refused(draft, document, names)
+        versions.skip_what_would_be_refused(draft, document, names)
         if _tune_groups(draft, now, names) or has_switched:
-            settle_version(draft, document)
-    note_version(draft, "KubeRay has v1 and v2.")
+            versions.settle_version(draft, document)
+    note_version(draft, "KubeRay can run only v1 or v2.")
     draft.note_kubernetes_names(pool.name for pool in draft.pools if pool.name not in before.pools)
     if draft.is_new:
         draft.notes.append("Put in your own images, size the head's container, and add any selectors and volumes.")
 
 
-def _tune_groups(draft: Draft, now: Settings, names: list[str]) -> bool:
+def _tune_groups(draft: Draft, now: FileSettings, names: list[str]) -> bool:
     """Whether a setting that needs autoscaler v2 has changed."""
     changed: dict[str, list[str]] = {}
     for pool in (pool for pool in draft.pools if pool.name in names):
@@ -102,7 +82,7 @@ def _tune_groups(draft: Draft, now: Settings, names: list[str]) -> bool:
             changed.setdefault(field, []).append(pool.name)
     draft.note("A group's labels need KubeRay 1.5 or later", changed.get("labels", ()))
     draft.note("A group's priority needs KubeRay 1.7 or later", changed.get("priority", ()))
-    return not changed.keys().isdisjoint(V2_KEYS)
+    return not changed.keys().isdisjoint(versions.V2_KEYS)
 
 
 def _restate(draft: Draft) -> None:
@@ -114,27 +94,28 @@ def _restate(draft: Draft) -> None:
 
 
 def _tune_autoscaler(draft: Draft, clusters: list[Value]) -> None:
-    now, wanted = draft.read(), draft.wanted.autoscaler
-    assert now.found.autoscaler, "the reader sets one"
-    spec, tuned = now.found.autoscaler.origin, draft.tuned(now.autoscaler, wanted)
-    assert spec is not None
+    file = draft.read()
+    now, wanted = RaySettings.of(file.autoscaler), RaySettings.of(draft.wanted.autoscaler)
+    spec, tuned = file.found.autoscaler and file.found.autoscaler.origin, draft.tuned(now, wanted)
+    assert spec is not None, "the reader sets an autoscaler"
     options: Data = {}
-    if "version" in tuned and now.autoscaler.version != (version := "v2" if wanted.version == "v2" else "v1"):
+    if "version" in tuned and now.version != (version := "v2" if wanted.version == "v2" else "v1"):
         for document in (each for each in clusters if cluster_spec(each)["enableInTreeAutoscaling"].flag()):
-            name_version(document, version)
+            versions.name_version(document, version)
     if "idle_timeout" in tuned:
         options["idleTimeoutSeconds"] = round(wanted.idle_timeout)
     speed = 1 if wanted.upscaling_speed is None else wanted.upscaling_speed
     is_slow = speed < math.sqrt(CONSERVATIVE_SPEED * DEFAULT_SPEED)
-    if is_slow != (now.autoscaler.upscaling_speed == CONSERVATIVE_SPEED):
+    if is_slow != (now.upscaling_speed == CONSERVATIVE_SPEED):
         options["upscalingMode"] = "Conservative" if is_slow else "Default"
     for key, value in options.items():
         put(spec.value, ["autoscalerOptions", key], value)
     if "interval" in tuned:
+        seconds = max(round(draft.wanted.autoscaler.pass_interval), 1)
         spec.value["autoscalerOptions"] = spec["autoscalerOptions"].value or {}
-        set_variable(spec["autoscalerOptions"], INTERVAL_VARIABLE, str(max(round(wanted.pass_interval), 1)))
+        versions.set_variable(spec["autoscalerOptions"], ray_clusters.INTERVAL_VARIABLE, str(seconds))
     if "head" in tuned:
-        _tune_resources(spec["headGroupSpec"], now.autoscaler.head, wanted.head)
+        _tune_resources(spec["headGroupSpec"], now.head, wanted.head)
 
 
 def _arrange(draft: Draft, specs: list[Value]) -> None:
@@ -171,32 +152,29 @@ def _tune_group(group: Value, pool: Pool, tuned: Data) -> None:
         if group["suspend"].flag():
             group.value["suspend"] = False
             _tune_group(group, pool, nodes)
-    if "min" in tuned and "initial" not in tuned and group["replicas"].whole() * hosts(group) != pool.initial_nodes:
+    if "min" in tuned and "initial" not in tuned and group["replicas"].integer() * hosts(group) != pool.initial_nodes:
         put(group.value, ["replicas"], math.ceil(pool.initial_nodes / hosts(group)))
     if "idle_timeout" in tuned:
-        put(group.value, ["idleTimeoutSeconds"], pool.idle_timeout and round(pool.idle_timeout))
+        put(group.value, ["idleTimeoutSeconds"], (timeout := RayPoolSettings.of(pool).idle_timeout) and round(timeout))
     if "priority" in tuned:
         put(group.value, ["priority"], pool.priority)
 
 
 def _tune_resources(group: Value, before: Mapping[str, float], wanted: Mapping[str, float]) -> None:
     """Each amount is changed where Ray reads it from, and in the container too if that said the same."""
-    now = ray_resources(group)
+    now = worker_groups.ray_resources(group)
     for name, amount in changed_keys(dict(before), {"cpu": 0, **wanted}).items():
         if not (amount or now.get(name) or name == "cpu"):
             continue
         whole = None if amount is None else math.ceil(amount)
         own = next((key for key, _ in group["resources"].items() if resource_name(key) == name), None)
-        param = START_PARAMS.get(name, "")
+        param = worker_groups.START_PARAMS.get(name, "")
         is_overridden = own or group["rayStartParams"][param] or name in custom_param(group)
         limit = next((part.quantity(name) for each, part in container_amounts(group) if each == name), None)
         if name == "cpu" and not amount:
             # KubeRay refuses these start parameters in a group that has resources of its own.
-            put(
-                group.value,
-                ["resources", own or ray_name(name)] if group["resources"] else ["rayStartParams", param],
-                "0",
-            )
+            path = ["resources", own or ray_name(name)] if group["resources"] else ["rayStartParams", param]
+            put(group.value, path, "0")
             continue
         if name in CONTAINER_KEYS and (not is_overridden or not amount or limit == now.get(name) or limit is None):
             _tune_container(group, name, amount or None)
@@ -226,4 +204,23 @@ def _put_custom(group: Value, name: str, amount: int | None) -> None:
     put(group.value["rayStartParams"], ["resources"], json.dumps(json.dumps(custom)) if custom else None)
 
 
-WORKER_GROUPS = Writer(KUBERAY, _blank, _tune, objections)
+class RayClusterFile(DataFormat):
+    key, title, file_name, autoscaler = "kuberay", "KubeRay worker groups", "raycluster.yaml", "ray"
+    reader = ray_clusters.KUBERAY
+    implied_pools = (HEAD_POOL,)
+    prepared = staticmethod(with_head_pool_as_head)
+    blank = staticmethod(_blank)
+    tune = staticmethod(_tune)
+    objections = staticmethod(versions.objections)
+
+    def suits(self, scenario: Scenario) -> bool:
+        return super().suits(scenario) or (scenario.has(Feature.TASKS) and not scenario.has(Feature.AUTOSCALER))
+
+    def why_unchanged(self, scenario: Scenario, objects: list[Value]) -> str:
+        heads = {f"{ray_clusters.cluster_name_of(each)}-head" for each in objects}
+        if scenario.has(Feature.TASKS) or heads.isdisjoint(job.name for job in scenario.jobs):
+            return ""
+        return (
+            "This Ray cluster was imported as pods, beside queues or NodePools, and changes to jobs are not exported. "
+            "To tune its worker groups, import it alone."
+        )

@@ -1,1 +1,30 @@
-"""Readers for the ways to describe a Ray cluster."""
+"""Reads the Ray cluster launcher's YAML."""
+
+import math
+from collections.abc import Collection
+
+from ....formats import Data, Found, Importer
+from ....formats.importers import StandIns
+from ....scenario.model.cluster import Pool
+from ....scenario.model.scenario import Scenario
+from ..settings import RayPoolSettings, RaySettings
+from .clusters import is_marker
+from .launcher import LAUNCHER
+
+
+class RayImporter(Importer):
+    readers = (LAUNCHER,)
+    repeats_keys_beside = ("cluster_name",)
+
+    def adjust_node_pool(self, pool: Data, selected: Collection[str], found: Found) -> None:
+        if found.node_autoscaler.kind == "ray" and any(amount % 1 for amount in pool["resources"].values()):
+            pool["resources"] = {name: math.ceil(amount) for name, amount in pool["resources"].items()}
+            found.report.assumed("Ray's autoscaler takes whole numbers, so resources are rounded up.", pool["name"])
+
+
+class RayStandIns(StandIns):
+    def seconds_until_removal(self, scenario: Scenario, pool: Pool) -> float:
+        return RayPoolSettings.of(pool).idle_timeout or RaySettings.of(scenario.autoscaler).idle_timeout
+
+    def is_marker(self, resource: str) -> bool:
+        return is_marker(resource)

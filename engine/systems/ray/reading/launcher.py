@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ....formats.found import Data, Found, Reader
-from ....formats.resource_names import RAY_NAMES, counted_only
-from ....formats.values import Value
+from ....formats import Data, Found, Reader, Value
+from ....formats.resource_names import counted_only
 from ....notation.errors import quote, suggest
 from ....notation.phrases import counted
-from .clusters import USUAL_CPUS, declared_resources, is_marker, release, set_cluster
+from . import clusters
+from .clusters import RAY_CLUSTER, RAY_NAMES, declared_resources, is_marker, release
 from .launcher_schema import check_schema
 from .node_configs import WITHOUT_LOOKUP, NodeConfig, read_node_config
 
@@ -20,7 +20,7 @@ OLD_POOL = "worker"
 _DEFAULT_MAX_WORKERS = 2
 _DEFAULT_CONFIGS = {"aws": {"InstanceType": "m5.large"}, "gcp": {"machineType": "n1-standard-2"}}
 _DEFAULT_HEADS = ("ray.head.default", "ray_head_default")
-_SIGNS = ("cluster_name", "max_workers", "head_node_type", "auth")
+_LAUNCHER_KEYS = ("cluster_name", "max_workers", "head_node_type", "auth")
 _RESOURCE_FLAG = re.compile(r"--(?:num-cpus|num-gpus|resources|memory)\b")
 _V2_FLAG = re.compile(r"\bRAY_enable_autoscaler_v2=[\"']?(\w+)")
 _IMAGE = re.compile(r"(?:^|/)ray(?:-ml|-llm)?:(.+)")
@@ -38,7 +38,7 @@ class NodeType:
 
 def _recognises(document: dict[Any, Any]) -> bool:
     has_nodes = any(key in document for key in ("provider", "head_node", "worker_nodes"))
-    return NODE_TYPES in document or (has_nodes and any(key in document for key in _SIGNS))
+    return NODE_TYPES in document or (has_nodes and any(key in document for key in _LAUNCHER_KEYS))
 
 
 def has_old_nodes(document: Value) -> bool:
@@ -77,9 +77,9 @@ def _old_type(name: str, document: Value, key: str) -> NodeType:
 
 def _read(document: Value, found: Found) -> None:
     head, hosts = head_type(document), len(list(document["provider"]["worker_ips"]))
-    most = document["max_workers"].whole(hosts or _DEFAULT_MAX_WORKERS)
+    most = document["max_workers"].integer(hosts or _DEFAULT_MAX_WORKERS)
     if not (document["max_workers"] or hosts):
-        found.report.assumed(f"max_workers is {most}, Ray's default.")
+        found.report.assumed(f"The file has no max_workers, so it is {most}, Ray's default.")
     entries = [entry for _, entry in document[NODE_TYPES].items()] or [document]
     pools = 0
     for worker in (worker_type(document, entry) for entry in entries):
@@ -93,24 +93,24 @@ def _read(document: Value, found: Found) -> None:
         "version": _version(document, pools, found),
         "max_workers": min(most, hosts or most),
         "idle_timeout": 60 * minutes.quantity() if minutes else 300,
-        **_pace(document),
+        **_speed(document),
         **_head(document, head, found),
     }
-    set_cluster(found, document, document["cluster_name"].text(), settings)
-    found.report.read(f"A Ray launcher file with {counted(pools, 'worker type')}.", document.source.file)
-    for sentence in _ignored(document):
-        found.report.ignored(sentence)
+    clusters.set_cluster(found, document, document["cluster_name"].text(), settings)
+    found.report.read(f"A Ray launcher file has {counted(pools, 'worker type')}.", document.source.file)
+    for clause in _not_modelled(document):
+        found.report.ignored(f"{RAY_CLUSTER} {clause}.")
     _report_unread(document, str(settings["version"]), found)
     check_schema(document, settings["version"] == "v2" or (_image_release(document) or ()) >= (2, 0), found.report)
 
 
 def _counts(entry: Value, most: int, hosts: int) -> Data:
     """A cluster of listed hosts keeps them all by default, and can have no more."""
-    least, most = entry["min_workers"].whole(hosts), entry["max_workers"].whole(most)
+    least, most = entry["min_workers"].integer(hosts), entry["max_workers"].integer(most)
     if hosts:
         most = min(most, hosts)
         least = min(least, most)
-    initial = min(entry["initial_workers"].whole(), most)
+    initial = min(entry["initial_workers"].integer(), most)
     return {"min": least, "max": most, "initial": initial if initial > least else None}
 
 
@@ -137,11 +137,8 @@ def _report_undeclared(worker: NodeType, node: NodeConfig, resources: dict[str, 
         if resources.get(name) == 0 and key not in worker.declared and (name == "cpu" or name in node.resources):
             # Nearly every file leaves memory out, and few tasks ask for it.
             say = found.report.skipped if name == "memory" else found.report.ignored
-            say(
-                f"The {key} of a machine whose node type does not declare it. On this provider Ray adds nodes only for "
-                "what is under resources, though a node that is already up would offer it.",
-                worker.name,
-            )
+            reason = "on this provider Ray adds nodes only for what is declared, though a running node would offer it"
+            say(f"A node type's resources lack its machine's {key}, so that is left out: {reason}.", worker.name)
 
 
 def _add_pool(document: Value, worker: NodeType, counts: Data, found: Found) -> None:
@@ -150,36 +147,30 @@ def _add_pool(document: Value, worker: NodeType, counts: Data, found: Found) -> 
     _report_undeclared(worker, node, resources, found)
     pool = {
         "name": worker.name,
-        "resources": {"cpu": USUAL_CPUS} | resources,
+        "resources": resources,
         "machine_type": node.machine_type,
         "price_per_hour": node.price_per_hour if node.has_attached_gpus else None,
         "spot": node.is_spot,
         "labels": entry["labels"].texts(),
         "idle_timeout": entry["idle_timeout_s"].duration() if entry["idle_timeout_s"] else None,
-        "priority": entry["priority"].whole(),
+        "priority": entry["priority"].integer(),
     }
-    name = found.add_pool(entry, pool | counts)
-    if "cpu" not in resources:
-        found.stand_ins.append(f"pools[{name}].resources")
-        found.report.assumed(f"A node whose CPUs the file does not give has {USUAL_CPUS}.", name)
+    name = clusters.add_pool(entry, pool | counts, found)
     if node.is_spot and node.machine_type:
         found.report.assumed("Spot nodes cost the on-demand price, since the catalogue has no spot prices.", name)
 
 
 def _head(document: Value, head: NodeType, found: Found) -> Data:
     node = read_node_config(head.config, head.name, found)
-    resources = _resources(document, head, found)
-    if "cpu" not in resources:
-        found.stand_ins.append("autoscaler.head")
-        found.report.assumed(f"A node whose CPUs the file does not give has {USUAL_CPUS}.", "the head")
+    resources = clusters.with_cpus(_resources(document, head, found), "autoscaler.head", "the head", found)
     if node.price_per_hour is None:
-        found.report.ignored("The head's price, which the file does not give.")
+        found.report.ignored(clusters.NO_HEAD_PRICE)
     if document[NODE_TYPES] and head.entry["labels"]:
-        found.report.ignored("The head's labels.")
-    return {"head": {"cpu": USUAL_CPUS} | resources, "head_price_per_hour": node.price_per_hour}
+        found.report.ignored(f"{RAY_CLUSTER}'s head has labels, which are not modelled.")
+    return {"head": resources, "head_price_per_hour": node.price_per_hour}
 
 
-def _pace(document: Value) -> Data:
+def _speed(document: Value) -> Data:
     speed, fraction = document["upscaling_speed"], document["target_utilization_fraction"]
     return {
         "upscaling_speed": speed.quantity() if speed else None if fraction else 1.0,
@@ -205,32 +196,31 @@ def _version(document: Value, pools: int, found: Found) -> str:
         version = "1.0" if is_old_form and not document["upscaling_speed"] else "1.3"
         sign = "keys that only old releases take"
     else:
-        version, sign = "v2", "what ray up starts today"
+        version, sign = "v2", "what `ray up` starts today"
     version = "1.3" if version == "1.0" and pools != 1 else version
     found.report.assumed(f"Ray's autoscaler is version {version}, going by {sign}.")
     return version
 
 
-def _ignored(document: Value) -> Iterator[str]:
+def _not_modelled(document: Value) -> Iterator[str]:
     commands = (each for key in ("head_start_ray_commands", "worker_start_ray_commands") for each in document[key])
     if any(_RESOURCE_FLAG.search(str(each.value)) for each in commands):
-        yield "Resource flags in the start commands, such as --num-cpus: the node types' resources are used."
+        yield "has flags such as --num-cpus in its start commands. Here only the node types' resources count"
     if document["autoscaling_mode"].text("default") != "default":
-        yield "autoscaling_mode, which makes old releases scale up faster."
-    if document["provider"]["type"].text() in ("aws", "azure") and document["provider"]["cache_stopped_nodes"].flag(
-        True
-    ):
-        yield "cache_stopped_nodes: a stopped node starts again sooner than a new one, but here all take the boot time."
+        yield "sets autoscaling_mode, which makes old releases scale up faster and is not modelled"
+    provider = document["provider"]
+    if provider["type"].text() in ("aws", "azure") and provider["cache_stopped_nodes"].flag(True):
+        yield "has cache_stopped_nodes on, so a stopped node would restart sooner. Here every node takes the boot time"
 
 
 def _report_unread(document: Value, version: str, found: Found) -> None:
-    """What Ray takes no notice of either."""
+    """What Ray ignores too."""
     for key in ("min_workers", "initial_workers"):
-        if document[NODE_TYPES] and document[key].whole():
-            found.report.skipped(f"The top-level {key}: each node type's own min_workers is used.")
+        if document[NODE_TYPES] and document[key].integer():
+            found.report.skipped(f"The top-level {key} has no effect. Each node type's own min_workers is used.")
     for name, entry in document[NODE_TYPES].items() if version != "v2" else ():
         for key in (key for key in ("idle_timeout_s", "priority") if entry[key]):
-            found.report.skipped(f"A node type's {key}, which only autoscaler v2 reads.", name)
+            found.report.skipped(f"A node type's {key} has no effect, because only autoscaler v2 reads it.", name)
 
 
 LAUNCHER = Reader("Ray cluster launcher YAML", _recognises, _read)

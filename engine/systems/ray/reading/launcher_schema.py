@@ -1,8 +1,6 @@
 """What `ray up` refuses in a launcher file."""
 
-from ....formats.refusals import Refusals, values_of
-from ....formats.report import Report
-from ....formats.values import Value
+from ....formats import Refusals, Report, Value
 from .node_configs import WITHOUT_LOOKUP
 
 _KEYS = (
@@ -30,21 +28,16 @@ def check_schema(document: Value, is_ray_2: bool, report: Report) -> None:
             refusals.add(f"only releases before 2.0 take {key}")
     if not document["provider"]["type"]:
         refusals.add("it names no provider type")
-    _check_numbers([document[key] for key in _NUMBERS], "", refusals)
+    refusals.check_numbers(document, _NUMBERS)
     is_filled_in = document["provider"]["type"].text() not in WITHOUT_LOOKUP
     for name, entry in document["available_node_types"].items():
+        refusals = refusals.about(name)
         refusals.check_keys(entry, _TYPE_KEYS)
         for key in ("node_config",) if is_filled_in else ("resources", "node_config"):
             if not isinstance(entry[key].value, dict):
-                refusals.add(f"every node type needs {key}, even if that is only {{}}", name)
-        amounts = values_of(entry["resources"])
+                refusals.add(f"every node type needs {key}, even if that is only {{}}")
+        amounts = entry["resources"].values()
         if any(not isinstance(each.value, int | float) or each.value % 1 for each in amounts):
-            refusals.add("a node type's resources must be whole numbers without quotes or units", name)
-        _check_numbers([entry[key] for key in _TYPE_NUMBERS], name, refusals)
-        refusals.check_texts(values_of(entry["labels"]), "a label's value", name)
-
-
-def _check_numbers(parts: list[Value], of: str, refusals: Refusals) -> None:
-    for part in parts:
-        if isinstance(part.value, str):
-            refusals.add(f"{part.location[-1]} must be a number without quotes or units", of)
+            refusals.add("a node type's resources must be whole numbers without quotes or units")
+        refusals.check_numbers(entry, _TYPE_NUMBERS)
+        refusals.check_texts(entry["labels"].values(), "a label's value")

@@ -1,12 +1,11 @@
-"""What a launcher file's `node_config` says of a machine, in each provider's own words."""
+"""What a launcher file's `node_config` says of a machine, under each provider's own keys."""
 
 import math
 import re
 from dataclasses import dataclass, field
 
-from ....formats.found import Found
+from ....formats import Found, Value
 from ....formats.instance_types import named_type
-from ....formats.values import Value
 from ....machines.catalogue import InstanceType, accelerator_prices
 
 FILL_IN = "FILL_IN"
@@ -53,12 +52,12 @@ def read_node_config(config: Value, name: str, found: Found) -> NodeConfig:
         node.resources |= _aws_accelerators(instance)
         node.price_per_hour = instance.price_per_hour
     elif spelt not in ("", FILL_IN):
-        found.report.ignored("An instance type that the catalogue lacks, and whose name gives no size.", spelt)
+        found.report.ignored("The catalogue lacks an instance type, and its name gives no size.", f"{name}: {spelt}")
     if config["acceleratorType"] or config["acceleratorConfig"]:
-        found.report.ignored("The size of TPU slices: each is one node with the resources that it declares.", name)
+        found.report.ignored("A TPU slice is treated as one node with the resources that it declares.", name)
         node.resources[f"TPU-{_tpu_type(config)}-head"] = 1
     if "gpu" not in node.resources:  # Where they are built in, guestAccelerators only repeats them.
-        _attach(config["guestAccelerators"], node, found)
+        _attach(config["guestAccelerators"], node, name, found)
     return node
 
 
@@ -77,34 +76,29 @@ def _tpu_type(config: Value) -> str:
     shape = config["acceleratorConfig"]
     generation = shape["type"].required("type: V4").text().lower().replace("_", "")
     if not _TOPOLOGY.fullmatch(topology := shape["topology"].text()):
-        raise shape["topology"].refuse("It is not the shape of a TPU slice. Write it like 2x2x1.")
+        raise shape["topology"].refuse("This is not the shape of a TPU slice. Write it like 2x2x1.")
     chips = math.prod(map(int, topology.split("x")))
     return f"{generation}-{chips if generation in _ONE_CORE_TPUS else 2 * chips}"
 
 
 def is_spot(config: Value) -> bool:
-    policies = [*scheduling_policies(config), config["schedulingConfig"]]
+    # Google's API has one mapping under `scheduling`, and Ray's examples have a list of them.
+    policies = [*config["scheduling"].as_list(), config["schedulingConfig"]]
     words = [each["provisioningModel"] for each in policies]
     words += [config["InstanceMarketOptions"]["MarketType"], config["azure_arm_parameters"]["priority"]]
     flags = [each[key] for each in policies for key in ("preemptible", "spot")]
     return any(word.text().lower() == "spot" for word in words) or any(flag.flag() for flag in flags)
 
 
-def scheduling_policies(config: Value) -> list[Value]:
-    """Google's API has one mapping here, and Ray's examples have a list of them."""
-    scheduling = config["scheduling"]
-    return list(scheduling) if isinstance(scheduling.value, list) else [scheduling]
-
-
-def _attach(accelerators: Value, node: NodeConfig, found: Found) -> None:
+def _attach(accelerators: Value, node: NodeConfig, name: str, found: Found) -> None:
     for each in accelerators:
-        if not (count := each["acceleratorCount"].whole()):
+        if not (count := each["acceleratorCount"].integer()):
             continue
         model = each["acceleratorType"].text().rpartition("/")[2]
         node.resources["gpu"] = node.resources.get("gpu", 0) + count
         node.has_attached_gpus = True
         if (price := accelerator_prices().get(model.upper().replace("-", "_"))) is None:
-            found.report.ignored("The price of attached GPUs that the catalogue lacks.", model)
+            found.report.ignored("Attached GPUs that the catalogue lacks cost nothing here.", f"{name}: {model}")
         elif node.price_per_hour is not None:
             node.price_per_hour = round(node.price_per_hour + count * price, 6)
 

@@ -3,16 +3,33 @@
 import re
 from collections.abc import Collection
 
-from ....formats.resource_names import RAY_NAMES
-from ....formats.writing.draft import Draft
-from ....formats.writing.edited_data import put
+from ....formats import Data
+from ....formats.writing import Draft, put
+from ....formats.writing.draft import Equivalents
+from ....notation.fields import Section
 from ....notation.phrases import some_of
+from ....registry import Feature
+from ....scenario.model.cluster import Autoscaler
 from ....scenario.model.scenario import Scenario
-from ...kuberay.reading.ray_clusters import HEAD_POOL
+from ..reading.clusters import HEAD_POOL, RAY_NAMES
+from ..settings import RaySettings
 
 _WORD = r"[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?"
 _LABEL_KEY = re.compile(rf"([a-z0-9]([-a-z0-9.]{{0,251}}[a-z0-9])?/)?{_WORD}", re.ASCII)
 _LABEL_VALUE = re.compile(f"({_WORD})?", re.ASCII)
+
+
+class RayEquivalents(Equivalents):
+    def normalised(self, section: Section) -> Data:
+        if not isinstance(section, Autoscaler):
+            return {}
+        ray = RaySettings.of(section)
+        values: Data = {"head": {name: amount for name, amount in ray.head.items() if amount}}
+        if ray.upscaling_speed is None and (ray.target_utilization_fraction is None or ray.version == "v2"):
+            values["upscaling_speed"] = 1
+        if ray.version == "1.0" and ray.target_utilization_fraction is None:
+            values["target_utilization_fraction"] = 0.8
+        return values
 
 
 def ray_name(resource: str) -> str:
@@ -22,7 +39,7 @@ def ray_name(resource: str) -> str:
 def with_head_pool_as_head(scenario: Scenario) -> Scenario:
     """A KubeRay cluster that was imported without an autoscaler, and given one since, still has its head as a pool."""
     head = next((pool for pool in scenario.pools if pool.name == HEAD_POOL), None)
-    if head is None or not scenario.autoscaler.has_head:
+    if head is None or not scenario.has(Feature.HEAD_NODE):
         return scenario
     pools = tuple(pool for pool in scenario.pools if pool is not head)
     settings = scenario.autoscaler.model_copy(update={"head": head.resources})
@@ -38,14 +55,14 @@ def keep_as_in_file(draft: Draft, field: str, pools: Collection[str], reason: st
         draft.restate(p.model_copy(update={field: own[p.name]}) if p.name in held else p for p in draft.pools)
 
 
-def hold_v2_settings(draft: Draft, pools: Collection[str], version: str) -> None:
+def skip_v2_settings(draft: Draft, pools: Collection[str], version: str) -> None:
     """The other autoscalers ignore these, and KubeRay and old releases of Ray refuse them."""
     if draft.wanted.autoscaler.kind != "ray" or version != "v2":
         keep_as_in_file(draft, "idle_timeout", pools, "Only autoscaler v2 takes an idle timeout for one pool")
         keep_as_in_file(draft, "priority", pools, "Only autoscaler v2 takes a pool's priority")
 
 
-def hold_invalid_labels(draft: Draft) -> None:
+def skip_invalid_labels(draft: Draft) -> None:
     now, pools, invalid = draft.read().pools, [], []
     for pool in draft.pools:
         own, labels = now[pool.name].labels if pool.name in now else {}, dict(pool.labels)
@@ -59,9 +76,7 @@ def hold_invalid_labels(draft: Draft) -> None:
 
 
 def note_version(draft: Draft, remedy: str) -> None:
-    wanted, written = draft.wanted.autoscaler, draft.read().autoscaler
-    if wanted.kind == "ray" and wanted.version != written.version:
-        draft.notes.append(
-            f"The file gives version {written.version} of Ray's autoscaler, not {wanted.version}. {remedy}"
-        )
-        draft.restate(version=written.version)
+    wanted, written = (RaySettings.of(each.autoscaler).version for each in (draft.wanted, draft.read()))
+    if draft.wanted.autoscaler.kind == "ray" and wanted != written:
+        draft.notes.append(f"The file gives version {written} of Ray's autoscaler, not {wanted}. {remedy}")
+        draft.restate(version=written)

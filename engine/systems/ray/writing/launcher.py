@@ -3,16 +3,15 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from ....formats.found import Data
-from ....formats.resource_names import RAY_NAMES, counted_entries
-from ....formats.values import Value
-from ....formats.writing.draft import Draft, Settings, Writer, changed_keys, renames
-from ....formats.writing.edited_data import plain_number, put, unshared
+from ....formats import Data, Value
+from ....formats.resource_names import counted_entries
+from ....formats.writing import DataFormat, Draft, FileSettings, changed_keys, put, renames, unshared
+from ....formats.writing.edited_data import plain_number
 from ....formats.writing.spelling import cheapest_type, cluster_name
 from ....machines.catalogue import catalogue
 from ....scenario.model.cluster import Pool
 from ....scenario.model.scenario import Scenario
-from ..reading.clusters import FIRST_WITH_PRIORITY, USUAL_CPUS, declared_resources, release
+from ..reading.clusters import FIRST_WITH_PRIORITY, RAY_NAMES, USUAL_CPUS, declared_resources, release
 from ..reading.launcher import (
     LAUNCHER,
     NODE_TYPES,
@@ -23,8 +22,10 @@ from ..reading.launcher import (
     implied_resources,
     worker_type,
 )
-from ..reading.node_configs import FILL_IN, detected, machine_name, read_node_config, scheduling_policies
-from .clusters import hold_invalid_labels, hold_v2_settings, keep_as_in_file, note_version, ray_name
+from ..reading.node_configs import FILL_IN, detected, machine_name, read_node_config
+from ..settings import RaySettings
+from . import clusters
+from .clusters import keep_as_in_file, ray_name
 
 _MACHINE_KEYS = {"aws": "InstanceType", "gcp": "machineType"}
 _PROVIDERS: dict[str, Data] = {
@@ -41,7 +42,7 @@ _START_HEAD = "ray start --head --port=6379 --autoscaling-config=~/ray_bootstrap
 
 
 def _blank(scenario: Scenario) -> list[Data]:
-    known, settings = catalogue(scenario), scenario.autoscaler
+    known, settings = catalogue(scenario), RaySettings.of(scenario.autoscaler)
     cloud = next((known[pool.machine_type].cloud for pool in scenario.pools if pool.machine_type), "aws")
     priced = (each for each in known.values() if each.price_per_hour == settings.head_price_per_hour)
     like_head = (each.name for each in priced if each.cloud == cloud and detected(each.resources) == settings.head)
@@ -66,7 +67,7 @@ def _blank(scenario: Scenario) -> list[Data]:
 def _tune(draft: Draft) -> None:
     *earlier, document = draft.objects
     if earlier:
-        raise document.refuse("It is the second cluster in this file, and ray up takes one. Keep one.")
+        raise document.refuse("This is the second cluster in the file, and `ray up` takes only one. Keep one.")
     original = draft.read()
     _restate(draft)
     _tune_cluster(draft, document)
@@ -77,7 +78,7 @@ def _tune(draft: Draft) -> None:
         _fit_old_form(draft, document)
     if document[NODE_TYPES] or has_old_nodes(document):
         _tune_nodes(draft, document, original)
-    _hold_what_would_be_refused(draft, document)
+    _skip_what_would_be_refused(draft, document)
     now = draft.read()
     for pool in draft.pools:
         before = now.pools[pool.name]
@@ -85,11 +86,11 @@ def _tune(draft: Draft) -> None:
             _tune_type(now.place_of(pool.name), before, draft.tuned(before, pool))
         else:
             _tune_old_counts(document, before, pool)
-    note_version(draft, "That goes by the Ray release, and by RAY_enable_autoscaler_v2 on the head.")
+    clusters.note_version(draft, "The Ray release and RAY_enable_autoscaler_v2 on the head decide it.")
     draft.note(f"Replace {FILL_IN} with the instance types of", _unnamed_machines(draft, document))
     if document["provider"]["type"].text() == "gcp":
         added = (pool.name for pool in draft.pools if pool.name not in original.pools)
-        sentence = "On Google Cloud a node type's name is a label, of small letters, digits, dashes and underscores"
+        sentence = "On Google Cloud a node type's name may have only lower-case letters, digits, dashes and underscores"
         draft.note(f"{sentence}. Rename these", (name for name in added if not _GCP_LABEL.fullmatch(name)))
     if draft.is_new and (has_old_nodes(document) or "target_utilization_fraction" in document):
         draft.notes.append("This file is for Ray 1.x, as the scenario is. Ray 2 refuses some of its keys.")
@@ -97,12 +98,13 @@ def _tune(draft: Draft) -> None:
         draft.notes.append("Check the provider's region, and add your images, disks, networks and setup commands.")
 
 
-def _hold_what_would_be_refused(draft: Draft, document: Value) -> None:
+def _skip_what_would_be_refused(draft: Draft, document: Value) -> None:
     """Ray refuses a file with a key that its release does not know."""
     now, names = draft.read(), [pool.name for pool in draft.pools]
-    hold_invalid_labels(draft)
-    hold_v2_settings(draft, names, now.autoscaler.version)
-    if now.autoscaler.version in ("1.0", "1.3"):
+    version = RaySettings.of(now.autoscaler).version
+    clusters.skip_invalid_labels(draft)
+    clusters.skip_v2_settings(draft, names, version)
+    if version in ("1.0", "1.3"):
         keep_as_in_file(draft, "labels", names, "Ray 1.x refuses the key labels in a node type")
     repository, _, tag = (document["docker"]["head_image"] or document["docker"]["image"]).text().rpartition(":")
     prioritised = [pool.name for pool in draft.pools if pool.priority != now.pools[pool.name].priority]
@@ -144,12 +146,13 @@ def _spell_out_default_nodes(draft: Draft, document: Value) -> None:
     draft.notes.append("The file now names its node types in place of Ray's defaults. Add their images and disks.")
 
 
-def _tune_nodes(draft: Draft, document: Value, original: Settings) -> None:
+def _tune_nodes(draft: Draft, document: Value, original: FileSettings) -> None:
     """Where the head's type is a pool's too, the pool's resources win."""
     now = draft.read()
     for pool in draft.pools:
         _tune_machine(draft, document, now.place_of(pool.name), draft.tuned(now.pools[pool.name], pool))
-    head = _declare(draft, document, head_type(document), original.autoscaler.head, draft.wanted.autoscaler.head)
+    old_head, new_head = (RaySettings.of(each.autoscaler).head for each in (original, draft.wanted))
+    head = _declare(draft, document, head_type(document), old_head, new_head)
     now, pools = draft.read(), []
     for pool in draft.pools:
         before = original.pools[pool.name].resources if pool.name in original.pools else {}
@@ -159,7 +162,7 @@ def _tune_nodes(draft: Draft, document: Value, original: Settings) -> None:
 
 
 def _tune_cluster(draft: Draft, document: Value) -> None:
-    wanted = draft.wanted.autoscaler
+    wanted = RaySettings.of(draft.wanted.autoscaler)
     tuned = draft.tuned(draft.read().autoscaler, wanted)
     if "max_workers" in tuned:
         put(document.value, ["max_workers"], tuned["max_workers"])
@@ -198,12 +201,10 @@ def _arrange(draft: Draft, document: Value) -> None:
 def _fit_old_form(draft: Draft, document: Value) -> None:
     """It has one kind of worker, whose max is the cluster's."""
     first, *others = sorted(draft.pools, key=lambda pool: pool.name != OLD_POOL) or [Pool(name=OLD_POOL, max=0)]
-    draft.note("A file without available_node_types has one kind of worker. Left out", (pool.name for pool in others))
+    draft.note("A file without available_node_types has one worker type, so it lacks", (pool.name for pool in others))
     most = min(first.max or 0, draft.wanted.autoscaler.max_workers or 0)
     if (first.max, draft.wanted.autoscaler.max_workers) != (most, most):
-        draft.notes.append(
-            f"In this form max_workers limits both the pool and the cluster, so it is the lower, {most:,}."
-        )
+        draft.notes.append(f"This file has one max_workers for the pool and the cluster. It is the lower, {most:,}.")
     draft.restate([first.model_copy(update={"name": OLD_POOL, "max": most})], max_workers=most)
     _tune_cluster(draft, document)
 
@@ -226,7 +227,7 @@ def _spot_setting(config: Value, cloud: str, spot: bool) -> tuple[list[str], obj
         return ["InstanceMarketOptions"], {"MarketType": "spot"} if spot else None
     is_tpu = config["acceleratorType"] or config["acceleratorConfig"]
     key = "schedulingConfig" if is_tpu else "scheduling"
-    policies = [config[key]] if is_tpu else scheduling_policies(config)
+    policies = [config[key]] if is_tpu else config[key].as_list()
     of_spot = ("preemptible", "spot", "provisioningModel", "instanceTerminationAction")
     kept = [{name: part.value for name, part in each.items() if name not in of_spot} for each in policies] or [{}]
     kept[0] |= {"preemptible": True} if spot else {}
@@ -286,7 +287,7 @@ def _tune_old_counts(document: Value, before: Pool, pool: Pool) -> None:
 
 def _unnamed_machines(draft: Draft, document: Value) -> Iterator[str]:
     now, cloud = draft.read(), document["provider"]["type"].text()
-    nodes = [(head_type(document), now.autoscaler.head)]
+    nodes = [(head_type(document), RaySettings.of(now.autoscaler).head)]
     nodes += [(worker_type(document, now.place_of(name)), pool.resources) for name, pool in now.pools.items()]
     for node_type, size in nodes:
         if machine_name(node_type.config).text() == FILL_IN:
@@ -294,4 +295,9 @@ def _unnamed_machines(draft: Draft, document: Value) -> Iterator[str]:
             yield f"{node_type.name} ({choice.name} would do)" if choice else node_type.name
 
 
-LAUNCHER_FILE = Writer(LAUNCHER, _blank, _tune)
+class LauncherFile(DataFormat):
+    key, title, file_name, autoscaler = "ray", "Ray launcher YAML", "cluster.yaml", "ray"
+    reader = LAUNCHER
+    prepared = staticmethod(clusters.with_head_pool_as_head)
+    blank = staticmethod(_blank)
+    tune = staticmethod(_tune)

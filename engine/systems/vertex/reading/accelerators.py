@@ -1,8 +1,6 @@
 """The accelerators of Vertex AI's `machineSpec`."""
 
-from ....formats.found import Data, Found
-from ....formats.refusals import Refusals
-from ....formats.values import Value
+from ....formats import Data, Refusals, Value
 from ....machines.catalogue import InstanceType, accelerator_prices
 from ....notation.errors import quote, suggest
 
@@ -23,30 +21,28 @@ _BUILT_INTO = {
 _ATTACHABLE = {"NVIDIA_TESLA_V100": ((1, 2, 4, 8), 12)} | dict.fromkeys(
     ("NVIDIA_TESLA_P100", "NVIDIA_TESLA_P4", "NVIDIA_TESLA_T4"), ((1, 2, 4), 24)
 )
-"""How many of them an N1 machine can have, and the most vCPUs for each."""
+"""How many an N1 machine can have, and the most vCPUs for each, from Vertex AI's table of valid numbers of GPUs."""
 _USUAL_GPU = "NVIDIA_TESLA_V100"
 
 
-def attached_accelerators(
-    kind: Value, count: int, instance: InstanceType, pool: str, found: Found, refusals: Refusals
-) -> Data:
+def attached_accelerators(kind: Value, count: int, instance: InstanceType, refusals: Refusals) -> Data:
     """The pool's fields for those that are not built into its machine."""
     if not count:
-        if kind and _model(kind, pool, refusals) != _TYPES[0]:
-            found.report.differs("An acceleratorType without an acceleratorCount attaches nothing.", pool)
+        if kind and _model(kind, refusals) != _TYPES[0]:
+            refusals.report.warning("An acceleratorType without an acceleratorCount attaches nothing.", refusals.of)
         return {}
     built_in = instance.resources.get("gpu")
-    if (model := _model(kind, pool, refusals)) == _TYPES[0] and not built_in:
+    if (model := _model(kind, refusals)) == _TYPES[0] and not built_in:
         raise kind.refuse("Vertex AI refuses an acceleratorCount without a type. Name one, such as NVIDIA_TESLA_T4.")
     if reason := mismatch(model, count, instance):
-        refusals.add(reason, pool)
+        refusals.add(reason)
     if built_in:
         return {}
     if model.startswith("TPU"):
-        found.report.ignored("That an accelerator is a TPU: it counts as a gpu.", pool)
+        refusals.report.ignored("TPUs are counted as GPUs.", refusals.of)
     attached: Data = {"accelerator_type": model, "accelerator_count": count}
     if model not in (prices := accelerator_prices()):
-        found.report.assumed(f"An accelerator that the catalogue lacks costs as much as {_USUAL_GPU}.", model)
+        refusals.report.assumed(f"An accelerator that the catalogue lacks costs as much as {_USUAL_GPU}.", model)
         attached["price_per_hour"] = round(instance.price_per_hour + count * prices[_USUAL_GPU], 6)
     return attached
 
@@ -65,15 +61,15 @@ def mismatch(model: str, count: int, instance: InstanceType) -> str:
     return ""
 
 
-def _model(kind: Value, pool: str, refusals: Refusals) -> str:
+def _model(kind: Value, refusals: Refusals) -> str:
     """A name that is not known here may be newer than this list."""
     spelt = kind.text(_TYPES[0])
-    if spelt.isdecimal() and kind.whole() < len(_TYPES):
-        return _TYPES[kind.whole()]
+    if spelt.isdecimal() and kind.integer() < len(_TYPES):
+        return _TYPES[kind.integer()]
     model = spelt.upper().replace("-", "_")
     if model not in _TYPES and not model.startswith(("NVIDIA_", "TPU_")):
         alike = [each for each in _TYPES if each.endswith(f"_{model}")] or _TYPES[1:]
         raise kind.refuse(f"{quote(spelt)} is not an accelerator type of Vertex AI. {suggest(model, alike)}")
     if model != spelt:
-        refusals.add("an acceleratorType must be spelt like NVIDIA_TESLA_T4", pool)
+        refusals.add("an acceleratorType must be spelt like NVIDIA_TESLA_T4")
     return model

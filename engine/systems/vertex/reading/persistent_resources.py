@@ -3,13 +3,11 @@
 import re
 from typing import Any
 
-from ....formats.found import Data, Found, Reader
+from ....formats import Data, Found, Reader, Refusals, Value
 from ....formats.instance_types import named_type
-from ....formats.refusals import Refusals
-from ....formats.values import Value
 from ....notation.errors import quote, suggest
 from ....notation.phrases import counted
-from ...ray.reading.clusters import set_cluster
+from ...ray.reading.clusters import RAY_CLUSTER, set_cluster
 from .accelerators import attached_accelerators
 
 DEFAULT_MACHINE = "n1-standard-16"
@@ -41,16 +39,15 @@ def _recognises(document: dict[Any, Any]) -> bool:
 
 
 def _read(document: Value, found: Found) -> None:
-    for resource in list(_field(document, "persistentResources")) or [
-        _field(document, "persistentResource") or document
-    ]:
+    listed = list(_field(document, "persistentResources"))
+    for resource in listed or [_field(document, "persistentResource") or document]:
         _read_resource(resource, found)
 
 
 def _read_resource(resource: Value, found: Found) -> None:
     runtime = _field(resource, "resourceRuntimeSpec")
     if "raySpec" not in runtime and "ray_spec" not in runtime:
-        message = "It has no raySpec, so it is not a Ray cluster. To simulate its pools as one, add raySpec: {} here."
+        message = "This has no raySpec, so it is not a Ray cluster. To simulate its pools as one, add raySpec: {} here."
         raise runtime.refuse(message)
     listed = _field(resource, "resourcePools").required("a list of pools, the head's first")
     pools = {
@@ -61,16 +58,16 @@ def _read_resource(resource: Value, found: Found) -> None:
         raise named.refuse(f"There is no pool {quote(head_id)}. {suggest(head_id, pools)}")
     is_auto = any(_field(pool, "autoscalingSpec") for pool in pools.values())
     head, head_marks = _machine(pools[head_id], head_id, found)
-    twin: Data | None = {"machine_type": head["machine_type"]}
+    like_head: Data | None = {"machine_type": head["machine_type"]}
     added = 0
     for name, pool in sorted(pools.items(), key=lambda each: each[0] != head_id):
-        _check_keys(pool, found)
+        _check_keys(pool, _refusals(found, name))
         (machine, marks), heads = _machine(pool, name, found), int(name == head_id)
-        if heads and not _field(pool, "autoscalingSpec") and _field(pool, "replicaCount").whole(1) <= 1:
+        if heads and not _field(pool, "autoscalingSpec") and _field(pool, "replicaCount").integer(1) <= 1:
             continue
         # The scenario takes the first pool of the head's machine type to hold the head, and its limits to count it.
-        is_merged = machine == twin
-        twin = None if is_merged else twin
+        is_merged = machine == like_head
+        like_head = None if is_merged else like_head
         sizes = _limits(pool, name, is_merged - heads, found) if is_auto else {"initial": _replicas(pool) - heads}
         name = found.add_pool(pool, {"name": name, **machine, **sizes})
         found.stand_ins += [f"pools[{name}].{field}" for field in marks]
@@ -81,28 +78,29 @@ def _read_resource(resource: Value, found: Found) -> None:
     if "machine_type" in head_marks:
         found.stand_ins.append("autoscaler.head_machine_type")
     if "accelerator_count" in head:
-        found.report.ignored("The GPUs attached to the head, and their price.")
-    found.report.read(f"A Ray cluster on Vertex AI with {counted(added, 'worker pool')}.", resource.source.file)
+        found.report.ignored(f"{RAY_CLUSTER}'s head has attached GPUs, which are neither used nor paid for here.")
+    found.report.read(f"A Ray cluster on Vertex AI has {counted(added, 'worker pool')}.", resource.source.file)
     found.report.assumed("Prices are Compute Engine's, not Vertex AI's own.")
     if resource["network"] and not is_auto:
         found.report.assumed("The cluster was created at its present size, which sets its ceiling under VPC peering.")
 
 
 def _replicas(pool: Value) -> int:
-    return _field(pool, "replicaCount").whole(1)
+    return _field(pool, "replicaCount").integer(1)
 
 
 def _limits(pool: Value, name: str, extra: int, found: Found) -> Data:
     if spec := _field(pool, "autoscalingSpec"):
-        least = _field(spec, "minReplicaCount").whole()
-        most = _field(spec, "maxReplicaCount").required("a count above minReplicaCount").whole()
+        least = _field(spec, "minReplicaCount").integer()
+        most = _field(spec, "maxReplicaCount").required("a count above minReplicaCount").integer()
+        refusals = _refusals(found, name)
         if least == most:
-            _refusals(found).add("a pool's minReplicaCount must be below its maxReplicaCount", name)
-        elif not least <= _field(pool, "replicaCount").whole(least) <= most:
-            _refusals(found).add("a pool's replicaCount must be between its minReplicaCount and maxReplicaCount", name)
+            refusals.add("a pool's minReplicaCount must be below its maxReplicaCount")
+        elif not least <= _field(pool, "replicaCount").integer(least) <= most:
+            refusals.add("a pool's replicaCount must be between its minReplicaCount and maxReplicaCount")
     else:
         least = most = _replicas(pool)
-    initial = _field(pool, "replicaCount").whole(least)
+    initial = _field(pool, "replicaCount").integer(least)
     least, most, initial = (max(count + extra, 0) for count in (least, most, initial))
     if least == most:
         found.report.assumed("A pool of fixed size beside autoscaled ones may grow by one node.", name)
@@ -120,20 +118,20 @@ def _machine(pool: Value, name: str, found: Found) -> tuple[Data, list[str]]:
         found.report.assumed(f"{DEFAULT_MACHINE} stands in for a machine type that the catalogue lacks.", spelt)
         instance = named_type(found, spec, DEFAULT_MACHINE)
     assert instance, "the default is in the catalogue"
-    kind, count = _field(spec, "acceleratorType"), _field(spec, "acceleratorCount").whole()
-    accelerators = attached_accelerators(kind, count, instance, name, found, _refusals(found))
+    kind, count = _field(spec, "acceleratorType"), _field(spec, "acceleratorCount").integer()
+    accelerators = attached_accelerators(kind, count, instance, _refusals(found, name))
     if "price_per_hour" in accelerators:
         marks.append("price_per_hour")
     return {"machine_type": instance.name, **accelerators}, marks
 
 
-def _refusals(found: Found) -> Refusals:
-    return Refusals(found.report, "Vertex AI would refuse the cluster")
+def _refusals(found: Found, pool: str) -> Refusals:
+    return Refusals(found.report, "Vertex AI would refuse the cluster", pool)
 
 
-def _check_keys(pool: Value, found: Found) -> None:
+def _check_keys(pool: Value, refusals: Refusals) -> None:
     for key, known in _POOL_KEYS.items():
-        _refusals(found).check_keys(_field(pool, key) if key else pool, [*known, *map(_snake_case, known)])
+        refusals.check_keys(_field(pool, key) if key else pool, [*known, *map(_snake_case, known)])
 
 
 VERTEX = Reader("Vertex AI persistentResource", _recognises, _read)

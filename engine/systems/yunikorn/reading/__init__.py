@@ -1,9 +1,30 @@
-"""YuniKorn's queue configuration, REST replies and state dump."""
+"""Reads YuniKorn's queue configuration, its REST replies and state dump, and its labels and annotations."""
 
-from . import compressed, config, replies
+from ....formats import Found, Importer
+from ....scenario.model.scenario import Scenario
+from . import config, placement, replies
 from .access_lists import report_closed_queues
+from .applications import YuniKornPodReader, join_applications
 from .cluster_state import read_replies
+from .created_queues import create_example_queues, list_created_queues
 
-__all__ = ["YUNIKORN", "read_replies", "report_closed_queues"]
+__all__ = ["YuniKornImporter", "YuniKornPodReader"]
 
-YUNIKORN = (config.READER, compressed.READER, replies.READER)
+
+class YuniKornImporter(Importer):
+    readers = (config.READER, config.GZIP_READER, replies.READER, placement.NAMESPACE_READER)
+    scheduler_settings = ("node_sort", "quota_preemption")
+
+    def before_workloads(self, found: Found) -> None:
+        read_replies(found)
+
+    def after_workloads(self, found: Found) -> None:
+        join_applications(found)
+
+    def list_new_queues(self, found: Found) -> None:
+        list_created_queues(found)
+        if not found.jobs:
+            create_example_queues(found)
+
+    def check_scenario(self, scenario: Scenario, found: Found) -> None:
+        report_closed_queues(dict.fromkeys(job.queue for job in scenario.jobs), found)

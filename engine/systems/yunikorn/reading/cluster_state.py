@@ -3,28 +3,28 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from ....formats.found import WAITING_ARRIVE_AT, Data, Found, Node
-from ....formats.placement import queue_path
-from ....formats.values import Value
-from ....importing.node_groups import schedulable
+from ....formats import Data, Found, Node, Value
+from ....formats.found import RESTARTED, WAITING_ARRIVE_AT
+from ....formats.queue_tree import queue_path
+from ....formats.resource_names import schedulable
 from ....notation.limits import MAX_QUEUE_DEPTH
 from ....notation.phrases import counted
 from ....scenario.model.queues import ROOT
-from .config import read_config, read_node_sort, read_properties, switch_off_preemption
-from .placement_rules import read_rules
+from .amounts import effective, reported
+from .config import OTHER_PARTITIONS, add_queue, read_config, read_node_sort, read_properties, switch_off_preemption
+from .placement import Placement, read_rules
 from .queue_usage import compare_usage
-from .replies import DUMP
-from .units import binding, reported
+from .replies import DUMP, Replies
 
 _FINISHED = ("completed", "failed", "rejected", "expired", "killed")
 
 
 def read_replies(found: Found) -> None:
     """A queues.yaml in the same import has the last word on the queues that it lists."""
-    if not found.replies:
+    if not found.shared(Replies):
         return
     replies = _of_one_partition(found)
-    is_configured = found.placement.rules is not None
+    is_configured = found.queue_tree.is_configured
     queues = dict(each for root in replies["queues"] for each in _queues_below(root, ""))
     if not is_configured:
         _read_settings(replies, found)
@@ -37,9 +37,9 @@ def read_replies(found: Found) -> None:
             _read_node(node, found)
     active = [each for each in replies["applications"] if each["applicationState"].text().lower() not in _FINISHED]
     if finished := len(replies["applications"]) - len(active):
-        found.report.skipped(f"{counted(finished, 'application')} that had finished.")
+        found.report.skipped(f"The import leaves out {counted(finished, 'application')} that had finished.")
     _read_applications(active, found)
-    compare_usage(queues, active, DUMP in found.replies, found.report)
+    compare_usage(queues, active, DUMP in found.shared(Replies), found.report)
 
 
 def _of_one_partition(found: Found) -> dict[str, list[Value]]:
@@ -48,20 +48,20 @@ def _of_one_partition(found: Found) -> dict[str, list[Value]]:
         return name.text().rpartition("]")[2].lower()
 
     kinds = ("queues", "applications", "nodes", "partitions", "rules")
-    named = {kind: [(partition(kind, each), each) for each in found.replies.get(kind, ())] for kind in kinds}
+    named = {kind: [(partition(kind, each), each) for each in found.shared(Replies).get(kind, ())] for kind in kinds}
     names = dict.fromkeys(name for replies in named.values() for name, _ in replies if name)
     chosen = "default" if "default" in names else next(iter(names), "")
     for name in (name for name in names if name != chosen):
-        found.report.skipped("Further partitions: a scenario has one.", name)
+        found.report.skipped(OTHER_PARTITIONS, name)
     return {kind: [reply for name, reply in replies if name in ("", chosen)] for kind, replies in named.items()}
 
 
 def _read_settings(replies: dict[str, list[Value]], found: Found) -> None:
-    for dump in found.replies.get(DUMP, ()):
+    for dump in found.shared(Replies).get(DUMP, ()):
         if dump.field("config").field("partitions"):
             read_config(dump.field("config"), found)
-            found.placement.access = None  # Its applications have been let in already.
-    if found.placement.rules is None and (rules := replies["rules"]):
+            found.shared(Placement).access = None  # Its applications have been let in already.
+    if not found.queue_tree.is_configured and (rules := replies["rules"]):
         single = Value([each.value for each in rules], rules[0].source)
         read_rules(single if rules[0]["name"] else rules[0]["rules"], found)
     for partition in replies["partitions"]:
@@ -70,7 +70,7 @@ def _read_settings(replies: dict[str, list[Value]], found: Found) -> None:
         if partition["quotaPreemptionEnabled"].flag():
             found.scheduler["quota_preemption"] = True
         found.capacity = schedulable(reported(partition["capacity"]["capacity"]))
-        found.report.read("A partition's size and node order.", partition.source.file)
+        found.report.read("The partition's capacity and node sorting policy were read.", partition.source.file)
 
 
 def _queues_below(queue: Value, parent: str) -> Iterator[tuple[str, Value]]:
@@ -78,7 +78,7 @@ def _queues_below(queue: Value, parent: str) -> Iterator[tuple[str, Value]]:
     name = queue["queuename"].required('"queuename": "root"').text()
     path = queue_path(name if "." in name or not parent else f"{parent}.{name}")
     if len(queue.location) > 2 * MAX_QUEUE_DEPTH + 4:
-        raise queue.refuse(f"It is too deep. Use {MAX_QUEUE_DEPTH} levels or fewer.")
+        raise queue.refuse(f"The queue tree is too deep. Use {MAX_QUEUE_DEPTH} levels or fewer.")
     yield path, queue
     for child in queue.field("children", "queues"):
         yield from _queues_below(child, path)
@@ -87,33 +87,33 @@ def _queues_below(queue: Value, parent: str) -> Iterator[tuple[str, Value]]:
 def _read_queues(queues: dict[str, Value], is_configured: bool, found: Found) -> None:
     for path, queue in queues.items():
         if queue["template"]:
-            found.placement.templates.setdefault(path, _settings(queue["template"], path, found))
+            found.shared(Placement).templates.setdefault(path, _settings(queue["template"], path, found))
         if not queue["isLeaf"].flag(True):
-            found.placement.parents.add(path)
+            found.queue_tree.parents.add(path)
         if queue["status"].text("Active") != "Active":
-            found.report.ignored("That a queue was stopped or draining: here it takes work like any other.", path)
-        if is_configured and found.placement.exists(path):
-            found.report.assumed("Where a queues.yaml and a reply both give a queue, the queues.yaml counts.")
+            found.report.ignored("A queue that was stopped or draining takes work here like any other.", path)
+        if is_configured and found.queue_tree.exists(path):
+            found.report.assumed("Where a queues.yaml and a reply both give a queue, the queues.yaml is used.")
             continue
         settings = _settings(queue, path, found)
         if path == ROOT:
             found.capacity = schedulable(settings.pop("max", {})) or found.capacity
             if settings.pop("guaranteed", None):
-                found.report.skipped("The guarantee shown on the root, which no configuration may have.")
+                found.report.skipped("The root's reported guarantee is left out, because no configuration may set it.")
         if settings or path != ROOT:
             found.queues.pop(path, None)
-            found.add_queue(queue, {"path": path, **settings})
-            found.placement.created[path] = found.queues[path].data
+            add_queue(found, queue, path, settings)
+            found.queue_tree.created[path] = settings
     if queues:
-        found.report.read(f"{counted(len(queues), 'queue')} of a running YuniKorn.", queue.source.file)
+        found.report.read(f"A running YuniKorn reports {counted(len(queues), 'queue')}.", queue.source.file)
 
 
 def _settings(queue: Value, path: str, found: Found) -> Data:
     early = queue["capacities"]
     settings = {
-        "guaranteed": reported(binding(queue["guaranteedResource"], path, found.report) or early.field("capacity")),
-        "max": reported(binding(queue["maxResource"], path, found.report) or early.field("maxcapacity")),
-        "max_applications": queue.field("maxRunningApps", "maxApplications").whole(),
+        "guaranteed": reported(effective(queue["guaranteedResource"], path, found.report) or early.field("capacity")),
+        "max": reported(effective(queue["maxResource"], path, found.report) or early.field("maxcapacity")),
+        "max_applications": queue.field("maxRunningApps", "maxApplications").integer(),
         "properties": read_properties(queue["properties"], path, found),
     }
     return {name: value for name, value in settings.items() if value}
@@ -122,19 +122,19 @@ def _settings(queue: Value, path: str, found: Found) -> Data:
 def _read_node(node: Value, found: Found) -> None:
     name, resources = node["nodeID"].text(), schedulable(reported(node["capacity"]))
     if not (node["schedulable"].flag(True) and resources):
-        found.report.ignored("Nodes that took no new pods.", name)
+        found.report.ignored("Nodes that are unschedulable or without resources are left out.", name)
         return
     if any(reported(node["occupied"]).values()):
-        found.report.ignored("What pods of other schedulers occupy: whole nodes are free for the queues.", name)
+        found.report.ignored("Other schedulers' pods are left out, so the queues can use whole nodes.", name)
     found.add_node(Node(node, resources, node["attributes"].texts()))
 
 
 def _read_applications(applications: list[Value], found: Found) -> None:
     """Oldest first, which is the order in which YuniKorn serves them."""
     totals: Counter[bool] = Counter()
-    for application in sorted(applications, key=lambda each: each["submissionTime"].whole()):
+    for application in sorted(applications, key=lambda each: each["submissionTime"].integer()):
         name = application["applicationID"].text()
-        queue = found.placement.create(queue_path(application["queueName"].text()))
+        queue = found.queue_tree.create(queue_path(application["queueName"].text()))
         for is_running, asks in ((True, _running(application)), (False, _waiting(application))):
             for (resources, priority), count in _by_shape(asks, name, found).items():
                 totals[is_running] += count
@@ -143,9 +143,10 @@ def _read_applications(applications: list[Value], found: Found) -> None:
                 job |= {"already_running": True} if is_running else {"at": WAITING_ARRIVE_AT}
                 found.add_job(application, job | {"counts_as_pod": True})
     if applications:
-        pods = f"{counted(totals[True], 'allocation')} and {counted(totals[False], 'waiting ask')}"
-        found.report.read(f"{counted(len(applications), 'application')}, with {pods}.", applications[0].source.file)
-        found.report.assumed("What was running is placed anew at 0s, and what was waiting arrives just after.")
+        pods = f"{counted(totals[True], 'allocation')} and {counted(totals[False], 'pending ask')}"
+        file = applications[0].source.file
+        found.report.read(f"YuniKorn reports {counted(len(applications), 'application')}, with {pods}.", file)
+        found.report.assumed(RESTARTED)
 
 
 def _running(application: Value) -> Iterator[tuple[Value, Value, int]]:
@@ -158,7 +159,7 @@ def _running(application: Value) -> Iterator[tuple[Value, Value, int]]:
 def _waiting(application: Value) -> Iterator[tuple[Value, Value, int]]:
     placed = {each["allocationKey"].text() for each in application["allocations"]} - {""}
     for each in application["requests"]:
-        if count := each["pendingCount"].whole(each["allocationKey"].text() not in placed):
+        if count := each["pendingCount"].integer(each["allocationKey"].text() not in placed):
             yield each, each["resource"], count
 
 
@@ -168,7 +169,7 @@ def _by_shape(
     shapes: Counter[tuple[tuple[tuple[str, float], ...], int]] = Counter()
     for ask, resources, count in asks:
         if ask["placeholder"].flag():
-            found.report.assumed("A gang's placeholders are ordinary asks.", application)
-        priority = 0 if ask["priority"].value == "<nil>" else ask["priority"].whole()
+            found.report.assumed("A gang's placeholders are treated as ordinary pods.", application)
+        priority = 0 if ask["priority"].value == "<nil>" else ask["priority"].integer()
         shapes[tuple(sorted(schedulable(reported(resources)).items())), priority] += count
     return shapes

@@ -1,24 +1,31 @@
 """YuniKorn's queues.yaml: bare, in a ConfigMap or in Helm values."""
 
+import base64
 import difflib
+import gzip
+import io
+import zlib
+from dataclasses import replace
 from typing import Any
 
-from ....formats.documents import embedded
-from ....formats.found import Data, Found, Reader
-from ....formats.values import Value
-from ....notation.limits import MAX_QUEUE_DEPTH
+from ....formats import Data, Found, Reader, Value, embedded
+from ....formats.documents import text_of
+from ....notation.limits import MAX_FILE_BYTES, MAX_QUEUE_DEPTH
 from ....notation.phrases import counted
 from ....scenario.model.queues import ROOT
 from ..queue_properties import PROPERTIES
 from .access_lists import read_access
-from .placement_rules import read_rules
-from .units import amounts, binding, is_in_old_units
+from .amounts import amounts, effective, is_in_old_units
+from .placement import CONFIGURATION, Placement, read_rules
 from .validation import PARTITION_KEYS, QUEUE_KEYS, RESOURCE_KEYS, SETTINGS, check_config
 
-RENAMED_PROPERTIES = {"quota.preemption.delay": "preemption.quota.delay"}
+DELAY_IN_1_8, DELAY_IN_1_9 = "preemption.quota.delay", "quota.preemption.delay"
+OTHER_PARTITIONS = "A scenario has one partition, so the others are left out."
+
+_GZIP_KEY = "queues.yaml.gz"
 _UNMODELLED_PROPERTIES = ("application.unschedasks.backoff", "application.unschedasks.backoff.delay")
 _MILLICORES_AT_LEAST = 1000
-_USER_LIMITS = "User and group limits."
+_USER_LIMITS = f"{CONFIGURATION} has user or group limits, which are not modelled."
 
 
 def _file_key(settings: dict[Any, Any]) -> str:
@@ -46,12 +53,9 @@ def _path_to_config(document: dict[Any, Any], depth: int = 0) -> tuple[str, ...]
     return None
 
 
-def holder_of_config(document: Value) -> Value | None:
+def holder_of_config(document: Value) -> Value:
     """The document itself, or the text inside it that holds the configuration."""
-    path = _path_to_config(document.value) if isinstance(document.value, dict) else None
-    for key in path or ():
-        document = document[key]
-    return None if path is None else document
+    return document.at(*_path_to_config(document.value) or ())
 
 
 def chosen_partition(config: Value) -> Value:
@@ -60,31 +64,37 @@ def chosen_partition(config: Value) -> Value:
     return next((each for each in partitions if each.field("name").text("default").lower() == "default"), partitions[0])
 
 
-def _read(document: Value, found: Found) -> None:
-    holder = holder_of_config(document)
-    assert holder is not None
-    read_file(embedded(holder), found)
+def _read_gzipped(document: Value, found: Found) -> None:
+    """YuniKorn allows this for a configuration that is too large for a ConfigMap."""
+    holder = document["binaryData"][_GZIP_KEY]
+    try:
+        with gzip.open(io.BytesIO(base64.b64decode(holder.text()))) as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+    except (ValueError, OSError, EOFError, zlib.error):
+        raise holder.refuse("This is not gzip in base64, or it was cut off. Fetch the ConfigMap again.") from None
+    _read_file(replace(holder, value=text_of(holder.source.file, content)), found)
 
 
-def read_file(config: Value, found: Found) -> None:
-    earlier = dict(found.queues)
+def _read_file(holder: Value, found: Found) -> None:
+    config, earlier = embedded(holder), dict(found.queues)
     read_config(config, found)
     check_config(config, chosen_partition(config), found.report)
     queues = sum(queue is not earlier.get(path) for path, queue in found.queues.items())
-    found.report.read(f"A YuniKorn configuration with {counted(queues, 'queue')}.", config.source.file)
+    found.report.read(f"A YuniKorn configuration lists {counted(queues, 'queue')}.", config.source.file)
 
 
 def read_config(config: Value, found: Found) -> None:
     partition = chosen_partition(config)
+    found.report.subjects[CONFIGURATION] = True
     for other in config.field("partitions"):
         if other.location != partition.location:
-            found.report.skipped("Further partitions: a scenario has one.", other.field("name").text())
+            found.report.skipped(OTHER_PARTITIONS, other.field("name").text())
     _check_fields(partition, PARTITION_KEYS)
     old_units = is_in_old_units(partition)
     if old_units:
         found.report.assumed(
-            "The units are those from before YuniKorn 1.0, millicores and megabytes, since the memory is too little to "
-            "be bytes. Write it with a suffix, such as 500G, to have vcore read as cores.",
+            "The memory amounts are too small to be bytes, so the file is read in millicores and megabytes, as before "
+            "YuniKorn 1.0. Give memory a suffix, such as 500G, to have vcore read as cores.",
             config.source.file,
         )
     tops = list(partition.field("queues").required("queues: [{name: root}]"))
@@ -106,20 +116,25 @@ def read_config(config: Value, found: Found) -> None:
 def read_node_sort(policy: Value, found: Found) -> None:
     if kind := policy.field("type").text().lower():
         if kind not in ("fair", "binpacking"):
-            raise policy.field("type").refuse("There is no such policy. Use fair or binpacking.")
+            raise policy.field("type").refuse("There is no such node sorting policy. Use fair or binpacking.")
         found.scheduler["node_sort"] = kind
     weights = {name: part.quantity() for name, part in policy.field("resourceweights").items()}
     if weights and (weights.keys() != {"vcore", "memory"} or len(set(weights.values())) > 1):
-        found.report.ignored("Resource weights in the node order: CPU and memory count alike, and nothing else does.")
+        found.report.ignored(f"{CONFIGURATION} has resourceweights. Here nodes are sorted by CPU and memory alike.")
+
+
+def add_queue(found: Found, origin: Value, path: str, settings: Data) -> None:
+    found.add_queue(origin, {"path": path, **settings})
+    found.schedulers_shown["yunikorn"] = None
 
 
 def switch_off_preemption(origin: Value, found: Found) -> None:
     if ROOT not in found.queues:
-        found.add_queue(origin, {"path": ROOT})
+        add_queue(found, origin, ROOT, {})
     for path, queue in found.queues.items():
         if path == ROOT or "preemption.policy" in queue.data.get("properties", {}):
             queue.data["properties"] = queue.data.get("properties", {}) | {"preemption.policy": "disabled"}
-    found.report.read("Preemption is off for the partition, which here is preemption.policy: disabled on the root.")
+    found.report.read("Preemption is off for the partition, so the root gets preemption.policy: disabled.")
 
 
 def _read_children(parent: Value, path: str, old_units: bool, found: Found) -> None:
@@ -131,7 +146,7 @@ def _read_children(parent: Value, path: str, old_units: bool, found: Found) -> N
         if name in names:
             raise child.field("name").refuse(f"{path} has two queues called {name}. Give each its own name.")
         if path.count(".") >= MAX_QUEUE_DEPTH:
-            raise child.refuse(f"It is too deep. Use {MAX_QUEUE_DEPTH} levels or fewer.")
+            raise child.refuse(f"The queue tree is too deep. Use {MAX_QUEUE_DEPTH} levels or fewer.")
         names.add(name)
         _read_queue(child, f"{path}.{name}", old_units, found)
 
@@ -140,15 +155,15 @@ def _read_queue(queue: Value, path: str, old_units: bool, found: Found) -> None:
     _check_fields(queue, QUEUE_KEYS)
     settings = _settings(queue, path, old_units, found)
     if settings or path != ROOT:
-        found.add_queue(queue, {"path": path, **settings})
+        add_queue(found, queue, path, settings)
     if queue.field("parent").flag() or queue.field("queues"):
-        found.placement.parents.add(path)
+        found.queue_tree.parents.add(path)
     if template := queue.field("childtemplate"):
         _check_fields(template, SETTINGS)
-        if path in found.placement.parents:
-            found.placement.templates[path] = _settings(template, path, old_units, found)
+        if path in found.queue_tree.parents:
+            found.shared(Placement).templates[path] = _settings(template, path, old_units, found)
         else:
-            found.report.differs("YuniKorn takes no notice of a childtemplate on a queue without parent: true.", path)
+            found.report.warning("YuniKorn ignores a childtemplate on a queue without parent: true.", path)
     if queue.field("limits"):
         found.report.ignored(_USER_LIMITS, path)
     read_access(queue, path, found)
@@ -158,7 +173,7 @@ def _read_queue(queue: Value, path: str, old_units: bool, found: Found) -> None:
 def _settings(holder: Value, path: str, old_units: bool, found: Found) -> Data:
     resources = holder.field("resources")
     _check_fields(resources, RESOURCE_KEYS)
-    guaranteed, most = (binding(resources.field(key), path, found.report) for key in RESOURCE_KEYS)
+    guaranteed, most = (effective(resources.field(key), path, found.report) for key in RESOURCE_KEYS)
     for limit in (guaranteed, most):
         cores = limit.field("vcore")
         if not limit.field("memory") and cores.text().isdecimal() and cores.quantity() >= _MILLICORES_AT_LEAST:
@@ -167,7 +182,7 @@ def _settings(holder: Value, path: str, old_units: bool, found: Found) -> Data:
     settings = {
         "guaranteed": amounts(guaranteed, old_units),
         "max": amounts(most, old_units),
-        "max_applications": holder.field("maxapplications").whole(),
+        "max_applications": holder.field("maxapplications").integer(),
         "properties": read_properties(holder.field("properties"), path, found),
     }
     return {name: value for name, value in settings.items() if value}
@@ -175,21 +190,20 @@ def _settings(holder: Value, path: str, old_units: bool, found: Found) -> Data:
 
 def read_properties(part: Value, path: str, found: Found) -> dict[str, str]:
     properties = part.texts()
-    for newer, older in RENAMED_PROPERTIES.items():
-        if newer in properties:
-            properties[older] = properties.pop(newer)
-        elif older in properties:
-            found.report.assumed(f"YuniKorn is release 1.8, which reads {older}. From 1.9 on it is {newer}.", path)
+    if DELAY_IN_1_9 in properties:
+        properties[DELAY_IN_1_8] = properties.pop(DELAY_IN_1_9)
+    elif DELAY_IN_1_8 in properties:
+        found.report.assumed(f"YuniKorn is release 1.8, which reads {DELAY_IN_1_8}. Later it is {DELAY_IN_1_9}.", path)
     for name, value in properties.items():
         if name in _UNMODELLED_PROPERTIES:
-            found.report.ignored(f"The queue property {name}.", path)
+            found.report.ignored(f"{CONFIGURATION} has the property {name}, which is not modelled.", path)
         elif name not in PROPERTIES or not PROPERTIES[name].accepts(value):
-            found.report.skipped("Queue properties that YuniKorn takes no notice of either.", f"{name}: {value}")
+            found.report.skipped("Some queue properties have no effect, in YuniKorn or here.", f"{name}: {value}")
     return properties
 
 
 def _check_fields(part: Value, known: tuple[str, ...]) -> None:
-    """A slip of the pen or of the indentation would otherwise lose a limit."""
+    """A typo or a wrong indentation would otherwise lose a limit."""
     for key, value in part.items():
         if key.lower() in known:
             continue
@@ -199,8 +213,13 @@ def _check_fields(part: Value, known: tuple[str, ...]) -> None:
             raise value.refuse("YuniKorn has no such field at this level. Check its indentation.")
 
 
+def _is_gzipped(document: dict[Any, Any]) -> bool:
+    return isinstance(binary := document.get("binaryData"), dict) and _GZIP_KEY in binary
+
+
 READER = Reader(
     "YuniKorn queues.yaml, bare, in a ConfigMap or in Helm values",
     lambda document: _path_to_config(document) is not None,
-    _read,
+    lambda document, found: _read_file(holder_of_config(document), found),
 )
+GZIP_READER = Reader(READER.title, _is_gzipped, _read_gzipped)

@@ -2,15 +2,14 @@
 
 from collections import Counter, defaultdict
 
-from ....formats.placement import queue_path
-from ....formats.report import Report
-from ....formats.values import Value
+from ....formats import Report, Value
+from ....formats.queue_tree import queue_path
 from ....notation.phrases import counted
 from ....notation.quantities import describe_amount
 from ....scenario.model.queues import lineage, parent_of
-from .units import counts
+from .amounts import counts
 
-_MOST_TOLD = 50
+_MOST_LISTED = 50
 
 
 def compare_usage(queues: dict[str, Value], applications: list[Value], is_dump: bool, report: Report) -> None:
@@ -36,12 +35,12 @@ def compare_usage(queues: dict[str, Value], applications: list[Value], is_dump: 
             if (parent := parent_of(path)) in used:
                 checks.setdefault(parent, (Counter(), "children"))[0].update(amounts)
     differing = [text for path, (total, of) in checks.items() if (text := _difference(path, used[path], total, of))]
-    for text in differing[:_MOST_TOLD]:
-        report.differs(text)
-    for text in differing[_MOST_TOLD:]:
-        report.differs("Further queues whose reported use differs.", text.partition(" ")[0])
+    for text in differing[:_MOST_LISTED]:
+        report.warning(text)
+    for text in differing[_MOST_LISTED:]:
+        report.warning("The reported use of further queues differs too.", text.partition(" ")[0])
     if differing:
-        report.departs(
+        report.caveat(
             "The use that some queues report differs from their allocations, from which the simulation starts. A state "
             "is not read in one instant, so compare two. A gap that stays is a counter that has drifted, as in "
             "YUNIKORN-2950."

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from ....formats.found import Found, Reader
-from ....formats.values import Value
+from ....formats import Found, Reader, Value
 
 DUMP = "dump"
 
@@ -18,6 +17,10 @@ _KIND_BY_KEY = {
     "parameters": "rules",
 }
 _SECTIONS = ("queues", "applications", "apps", "nodes", "partitions", "placementrules")
+
+
+class Replies(dict[str, list[Value]]):
+    """By kind. They are read together, since each tells only a part."""
 
 
 def _kind(document: Any) -> str:
@@ -40,21 +43,20 @@ def _holds_replies(document: Any, depth: int = 0) -> bool:
 def _sort(document: Value, found: Found) -> None:
     is_dump = not _kind(document.value) and document.field("queues") and "partitionName" not in document
     if is_dump:
-        if DUMP in found.replies:
-            found.report.skipped("All state dumps but the last.")
-            found.replies.clear()
-        found.replies[DUMP] = [document]
+        if DUMP in found.shared(Replies):
+            found.report.skipped("There are several state dumps, and only the last is read.")
+            found.shared(Replies).clear()
+        found.shared(Replies)[DUMP] = [document]
     _gather(document, found)
 
 
 def _gather(document: Value, found: Found) -> None:
     if kind := _kind(document.value):
-        found.replies.setdefault(kind, []).append(document)
+        found.shared(Replies).setdefault(kind, []).append(document)
         return
-    for section in filter(None, map(document.field, _SECTIONS)):
-        for entry in section if isinstance(section.value, list) else [section]:
-            if _kind(entry.value) or _holds_replies(entry.value, 1):
-                _gather(entry, found)
+    for entry in (entry for key in _SECTIONS for entry in document.field(key).as_list()):
+        if _kind(entry.value) or _holds_replies(entry.value, 1):
+            _gather(entry, found)
 
 
 READER = Reader(

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from ....formats.refusals import Refusals
-from ....formats.report import Report
-from ....formats.values import Value
+from ....formats import Refusals, Report, Value
+from .placement import CONFIGURATION
 
 SETTINGS = ("resources", "maxapplications", "properties")
 QUEUE_KEYS = (*SETTINGS, "name", "parent", "adminacl", "submitacl", "childtemplate", "queues", "limits")
@@ -22,16 +21,17 @@ def check_config(config: Value, partition: Value, report: Report) -> None:
     if config.field("checksum"):
         return
     refusals = Refusals(report, "YuniKorn would refuse the configuration")
+    report.subjects[refusals.subject] = True
     refusals.check_keys(config, ("partitions", "checksum"))
     names = [each.field("name").text("default").lower() for each in config.field("partitions")]
     if len(set(names)) < len(names):
         refusals.add("two partitions have the same name")
     if "default" not in names:
-        report.departs("Kubernetes submits only to the partition called default, which the configuration lacks.")
+        report.caveat(f"{CONFIGURATION} has no partition called default, the only one that Kubernetes submits to.")
     refusals.check_keys(partition, PARTITION_KEYS)
     refusals.check_keys(partition.field("preemption"), ("enabled", "quotapreemptionenabled"))
     refusals.check_keys(partition.field("nodesortpolicy"), ("type", "resourceweights"))
-    _check_limits(partition, "root", refusals)
+    _check_limits(partition, refusals.about("root"))
     tops = list(partition.field("queues"))
     has_root = len(tops) == 1 and tops[0].field("name").text().lower() == "root"
     for queue in tops:
@@ -42,54 +42,49 @@ def check_config(config: Value, partition: Value, report: Report) -> None:
 
 def _check_queue(queue: Value, parent: str, refusals: Refusals) -> None:
     path = f"{parent}.{queue.field('name').text().lower()}".removeprefix(".")
+    refusals = refusals.about(path)
     for holder, keys in ((queue, QUEUE_KEYS), (queue.field("childtemplate"), SETTINGS)):
         refusals.check_keys(holder, keys)
         refusals.check_keys(holder.field("resources"), RESOURCE_KEYS)
         for key in RESOURCE_KEYS:
-            _check_amounts(holder.field("resources").field(key), path, refusals)
-        if isinstance(holder.field("maxapplications").value, str):
-            refusals.add("maxapplications must be a number without quotes", path)
+            _check_amounts(holder.field("resources").field(key), refusals)
+        refusals.check_numbers(holder, ["maxapplications"])
     if any(str(queue.field(key).value).count(" ") > 1 for key in ("submitacl", "adminacl")):
-        refusals.add("an access list has more than one space, which may only part its users from its groups", path)
-    _check_limits(queue, path, refusals)
+        refusals.add("an access list has more than one space, and only one may separate its users from its groups")
+    _check_limits(queue, refusals)
     for child in queue.field("queues"):
         _check_queue(child, path, refusals)
 
 
-def _check_amounts(resources: Value, path: str, refusals: Refusals) -> None:
+def _check_amounts(resources: Value, refusals: Refusals) -> None:
     for name, amount in resources.items():
         match = _QUANTITY.fullmatch(amount.text())
         if not match or (match[1] == "m" and name != "vcore"):
-            refusals.add("an amount must be a whole number with a suffix such as Mi or G, or m for vcore alone", path)
+            refusals.add("an amount must be a whole number with a suffix such as Mi or G, or m for vcore alone")
 
 
-def _check_limits(queue: Value, path: str, refusals: Refusals) -> None:
+def _check_limits(queue: Value, refusals: Refusals) -> None:
     limits = list(queue.field("limits"))
     for limit in limits:
         refusals.check_keys(limit, _LIMIT_KEYS)
-        _check_amounts(limit.field("maxresources"), path, refusals)
-        sizes, most = limit.field("maxresources").resources(), limit.field("maxapplications").whole()
+        _check_amounts(limit.field("maxresources"), refusals)
+        sizes, most = limit.field("maxresources").resources(), limit.field("maxapplications").integer()
         if not (limit.field("users") or limit.field("groups")):
-            refusals.add("a limit names no users or groups", path)
+            refusals.add("a limit names no users or groups")
         if not (any(sizes.values()) if sizes else most):
-            refusals.add("a limit has no maxresources or maxapplications above 0", path)
+            refusals.add("a limit has no maxresources or maxapplications above 0")
         ceiling = queue.field("resources").field("max").resources()
         is_larger = any(amount > ceiling.get(name, amount) for name, amount in sizes.items())
-        if is_larger or 0 < queue.field("maxapplications").whole() < most:
-            refusals.add("a user or group limit is above the limit of its queue", path)
+        if is_larger or 0 < queue.field("maxapplications").integer() < most:
+            refusals.add("a user or group limit is above the limit of its queue")
     for key in ("users", "groups"):
-        names = [name.text() for limit in limits for name in _listed(limit.field(key), path, refusals)]
+        if any(limit.field(key) and not isinstance(limit.field(key).value, list) for limit in limits):
+            refusals.add("users and groups must be lists")
+        names = [name.text() for limit in limits for name in limit.field(key).as_list()]
         if len(set(names)) < len(names) or "*" in names[:-1]:
-            refusals.add(f"the {key} in a queue's limits must differ from each other, with * last", path)
+            refusals.add(f"the {key} in a queue's limits must differ from each other, with * last")
         if key == "groups" and names == ["*"]:
-            refusals.add("a limit for the group * needs a limit for a named group before it", path)
-
-
-def _listed(names: Value, path: str, refusals: Refusals) -> list[Value]:
-    if names and not isinstance(names.value, list):
-        refusals.add("users and groups must be lists", path)
-        return [names]
-    return list(names)
+            refusals.add("a limit for the group * needs a limit for a named group before it")
 
 
 def _chain(rule: Value) -> Iterator[Value]:
@@ -126,20 +121,18 @@ def _check_rule(rule: Value, root: Value, refusals: Refusals) -> None:
 
 def _check_target(steps: list[str], queue: Value, creates: bool, is_dynamic: bool, refusals: Refusals) -> None:
     """YuniKorn goes by the `parent` flag here, and not by whether a queue has children. The root always has it."""
-    path, is_parent = ".".join(["root", *steps]), True
+    refusals, is_parent = refusals.about(".".join(["root", *steps])), True
     for step in steps:
         children = {each.field("name").text(): each for each in queue.field("queues")}
         if not (children or is_parent):
-            refusals.add("a fixed placement rule leads below a leaf queue", path)
+            refusals.add("a fixed placement rule leads below a leaf queue")
         elif step not in children and not creates:
-            refusals.add(
-                "a fixed placement rule without create names a queue that is not listed in small letters", path
-            )
+            refusals.add("a fixed placement rule without create names a queue that is not listed in lower case")
         if step not in children:
             return
         queue = children[step]
         is_parent = queue.field("parent").flag()
     if is_dynamic and not is_parent:
-        refusals.add("the queue that a placement rule has as its parent needs parent: true", path)
+        refusals.add("the queue that a placement rule has as its parent needs parent: true")
     elif is_parent and not is_dynamic:
-        refusals.add("a fixed placement rule names a parent queue, which takes no applications", path)
+        refusals.add("a fixed placement rule names a parent queue, which takes no applications")

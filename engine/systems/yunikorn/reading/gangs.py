@@ -1,10 +1,8 @@
 """A gang's task groups and scheduling parameters, as YuniKorn's shim reads them from a pod's annotations."""
 
-from ...formats.documents import embedded
-from ...formats.found import Data, Entry, Found
-from ...formats.values import Value
-from ...importing.node_groups import schedulable
-from .tolerations import tolerations
+from ....formats import Data, Entry, Found, Value, embedded
+from ....formats.resource_names import schedulable
+from ....kubernetes.manifests.pods import tolerations
 
 _FROM_THE_FIRST_POD = ("queue", "priority", "runtime", "at", "counts_as_pod", "preemptible", "can_preempt")
 
@@ -17,7 +15,9 @@ def gang_parameters(text: str, name: str, found: Found) -> Data:
         elif key == "gangSchedulingStyle" and value in ("Hard", "Soft"):
             gang["style"] = value
         else:
-            found.report.skipped("Gang parameters that YuniKorn does not take.", f"{key} of {name}")
+            found.report.skipped(
+                "YuniKorn does not know some gang parameters, so they have no effect.", f"{key} of {name}"
+            )
     return gang
 
 
@@ -27,11 +27,9 @@ def join_task_groups(name: str, annotation: Value, jobs: list[Entry], member_of:
     Adds to `jobs` the task groups whose pods are in no file, such as the executors of a Spark driver.
     """
     declared = list(embedded(annotation))
-    if not all(
-        each["name"] and each["minMember"].whole() and each["minResource"].value is not None for each in declared
-    ):
-        message = "YuniKorn ignores all task groups if one lacks a name, a minResource or a minMember above 0: no gang."
-        found.report.differs(message, name)
+    if not all(g["name"] and g["minMember"].integer() and g["minResource"].value is not None for g in declared):
+        reason = "YuniKorn ignores all task groups if one lacks a name, a minResource or a minMember above 0"
+        found.report.warning(f"{reason}, so there is no gang.", name)
         return False
     groups = {each["name"].text(): each for each in declared}
     members: dict[str, list[Entry]] = {title: [] for title in groups}
@@ -40,7 +38,9 @@ def join_task_groups(name: str, annotation: Value, jobs: list[Entry], member_of:
             members[title].append(job)
         elif groups:
             job.data["gang_members"] = 0
-            found.report.read("Pods that name no task group of their gang wait for it, as ordinary asks.", name)
+            found.report.read(
+                "Pods that name none of their gang's task groups are ordinary pods that wait for it.", name
+            )
     has_members = any(members.values())
     for title, group in groups.items():
         if members[title]:
@@ -55,24 +55,24 @@ def _size(group: Value) -> dict[str, float]:
 
 
 def _share_out(name: str, group: Value, members: list[Entry], found: Found) -> None:
-    left = group["minMember"].whole()
+    left = group["minMember"].integer()
     for job in members:
         count = job.data["count"]
         share = left if job is members[-1] else min(left, count)
         left -= share
         if share < count:
-            found.report.read("A gang is its task groups' minMember. Further pods are ordinary asks.", name)
+            found.report.read("A gang has minMember pods of each task group. Further pods are scheduled singly.", name)
         elif share > count:
-            message = "A task group's minMember is above its pods. Its spare placeholders hold room until the timeout."
-            found.report.differs(message, name)
+            message = "A task group has fewer pods than its minMember, so spare placeholders stay until the timeout."
+            found.report.warning(message, name)
         if share != count:
             job.data["gang_members"] = share
         if share and job.data["resources"] != _size(group):
-            found.report.ignored("A task group's minResource: placeholders are as large as the pods.", name)
+            found.report.ignored("Placeholders have the size of their pods, not that of minResource.", job.data["name"])
 
 
 def _without_pods(title: str, group: Value, first: Data, found: Found, *, pods_come: bool) -> Entry:
-    count = group["minMember"].whole()
+    count = group["minMember"].integer()
     job = {key: first[key] for key in _FROM_THE_FIRST_POD if key in first} | {
         "name": f"{first['name']}-{title}",
         "resources": _size(group),
@@ -82,5 +82,5 @@ def _without_pods(title: str, group: Value, first: Data, found: Found, *, pods_c
     if pods_come:
         found.report.assumed("A task group whose pods are in no file becomes pods of its minimum size.", title)
         return found.jobs[found.add_job(group, job | {"count": count})]
-    found.report.differs("No pod names a task group, so its placeholders hold room until the timeout.", title)
+    found.report.warning("No pod names a task group, so its placeholders hold room until the timeout.", title)
     return found.jobs[found.add_job(group, job | {"count": 0, "gang_members": count, "runtime": "forever"})]

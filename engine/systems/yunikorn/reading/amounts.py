@@ -4,19 +4,19 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
-from ....formats.report import Report
-from ....formats.resource_names import YUNIKORN_NAMES, counted_only
-from ....formats.values import Value
+from ....formats import Report, Value
+from ....formats.resource_names import KUBERNETES_NAMES, counted_only
 from ....notation.limits import MAX_QUEUE_DEPTH
 from ....notation.quantities import parse_quantity, resource_name
 
+YUNIKORN_NAMES = KUBERNETES_NAMES | {"cpu": "vcore"}
 MEGABYTE = 10**6
 _TOO_FEW_BYTES = 50 * MEGABYTE
 """No queue is given less than this in bytes, and none more in megabytes."""
 _PAIR = re.compile(r"([^\s\[\]:]{1,253}):(-?\d{1,20})")
 
 
-def binding(limit: Value, queue: str, report: Report) -> Value:
+def effective(limit: Value, queue: str, report: Report) -> Value:
     """Without the resources that no pod asks for under that name."""
     if isinstance(limit.value, str):  # A reply from before 1.0.
         return limit
@@ -31,14 +31,10 @@ def amounts(resources: Value, old_units: bool) -> dict[str, float]:
 
 def is_in_old_units(partition: Value) -> bool:
     """A file does not name its version, but memory without a suffix that is too little to be bytes gives it away."""
-    values = [
-        (resource_name(key), part)
-        for limit in _limits(partition, 0)
-        for key, part in limit.items()
-        if part and key in ("vcore", "memory")
-    ]
-    memory = [part.quantity() for name, part in values if name == "memory"]
-    return all(part.text().isdecimal() for _, part in values) and 0 < max(memory, default=0) < _TOO_FEW_BYTES
+    limits = list(_limits(partition, 0))
+    values = [limit[key] for limit in limits for key in ("vcore", "memory") if limit[key]]
+    memory = [limit["memory"].quantity() for limit in limits]
+    return all(each.text().isdecimal() for each in values) and 0 < max(memory, default=0) < _TOO_FEW_BYTES
 
 
 def _limits(holder: Value, depth: int) -> Iterator[Value]:
@@ -57,16 +53,13 @@ def counts(resources: Value) -> dict[str, int]:
     if isinstance(resources.value, str):
         pairs = {resource_name(name): int(count) for name, count in _PAIR.findall(resources.value)}
         return {name: count * MEGABYTE if name == "memory" else count for name, count in pairs.items()}
-    return {resource_name(name): part.whole() for name, part in resources.items()}
+    return {resource_name(name): part.integer() for name, part in resources.items()}
 
 
 def reported(resources: Value) -> dict[str, float]:
     """A reply's resources, in cores and bytes."""
+    pairs = sorted(counts(resources).items())
     try:
-        return {name: in_cores(name, count) for name, count in sorted(counts(resources).items())}
+        return {name: parse_quantity(str(Decimal(n) / 1000) if name == "cpu" else n, name) for name, n in pairs}
     except ValueError as error:
         raise resources.refuse(str(error)) from None
-
-
-def in_cores(name: str, count: int) -> float:
-    return parse_quantity(str(Decimal(count) / 1000) if name == "cpu" else count, name)

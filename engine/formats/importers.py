@@ -1,0 +1,79 @@
+"""How a system takes part in an import. It subclasses these parts in the `reading` module of its folder."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Any
+
+from ..registry import Part
+from ..scenario.model.cluster import Pool
+from ..scenario.model.scenario import Scenario
+from .found import Data, Found
+from .values import Value
+
+
+@dataclass(frozen=True)
+class Reader:
+    title: str
+    """What it reads, for the list of files that can be imported: `KubeRay RayCluster`."""
+    recognises: Callable[[dict[Any, Any]], bool]
+    """Is given every document that is a mapping, with Kubernetes Lists unpacked. It must not raise."""
+    read: Callable[[Value, Found], None]
+    """Says in `found.report` what it read. Raises `ScenarioError`, through `Value.refuse`."""
+    is_workload: bool = False
+    """Workloads are read last, when the cluster's queues, pools and PriorityClasses are known."""
+
+
+class Importer(Part):
+    """The methods stand in the order in which an import calls them."""
+
+    module = "reading"
+
+    readers: tuple[Reader, ...] = ()
+    repeats_keys_beside: tuple[str, ...] = ()
+    """A top-level key that marks a file in which the system takes the last value of a repeated key."""
+    node_group_labels: tuple[str, ...] = ()
+    """The node labels in which the system puts the name of a node's pool."""
+    scheduler_settings: tuple[str, ...] = ()
+    """The scheduler's settings that its queue configuration holds, even if only by leaving them out."""
+    pools_share_a_file = True
+    """Whether one file lists all of the autoscaler's pools, so that an export may add pools to it."""
+
+    def before_workloads(self, found: Found) -> None:
+        """Every document but the workloads has been read."""
+
+    def after_workloads(self, found: Found) -> None:
+        """Every document and table has been read."""
+
+    def adjust_node_pool(self, pool: Data, selected: Collection[str], found: Found) -> None:
+        """For a pool that was made from a list of nodes. `selected` are the labels that some job selects."""
+
+    def list_new_queues(self, found: Found) -> None:
+        """For the chosen scheduler only: adds to `found.queues` what it makes of `found.queue_tree.created`."""
+
+    def check_scenario(self, scenario: Scenario, found: Found) -> None:
+        """Reports what shows only in the finished scenario."""
+
+
+class StandIns(Part):
+    """What suits a system when an import has to make values up."""
+
+    module = "reading"
+
+    boot_time = 120.0
+
+    def seconds_until_removal(self, scenario: Scenario, pool: Pool) -> float:
+        """About how long the autoscaler keeps an idle node."""
+        return 600
+
+    def pool_selector(self, pool: Pool) -> dict[str, str]:
+        """A label selector that only this pool's nodes meet, if the autoscaler labels them so."""
+        return {}
+
+    def is_marker(self, resource: str) -> bool:
+        """Whether the resource only marks a kind of node, so that made-up work should not ask for it."""
+        return False
+
+
+def of_kind(*kinds: str) -> Callable[[dict[Any, Any]], bool]:
+    """Recognises Kubernetes objects."""
+    return lambda document: document.get("kind") in kinds

@@ -1,0 +1,73 @@
+"""An export format. A system that has one subclasses `DataFormat` or `CodeFormat` in its `writing` module."""
+
+from collections.abc import Iterable
+
+from ...registry import Part
+from ...scenario.model.scenario import Scenario
+from ..found import Data
+from ..importers import Reader
+from ..values import Value
+from .draft import Draft, FileSettings
+from .untuned import Untuned
+
+
+class Format(Part):
+    module = "writing"
+
+    key = ""
+    """The value of `--to`. Empty for a system that has no format."""
+    title: str
+    file_name: str
+    language = "yaml"
+    scheduler = autoscaler = ""
+    """The kind of scheduler, or else of autoscaler, whose settings the file holds."""
+
+    @property
+    def takes_original(self) -> bool:
+        return isinstance(self, DataFormat)
+
+    def suits(self, scenario: Scenario) -> bool:
+        return scenario.scheduler_kind == self.scheduler or scenario.autoscaler.kind == self.autoscaler
+
+    def prepared(self, scenario: Scenario) -> Scenario:
+        """The scenario as this format sees it, before anything is written."""
+        return scenario
+
+
+class CodeFormat(Format):
+    """A script, which is only ever written anew."""
+
+    def write(self, scenario: Scenario) -> tuple[str, list[str]]:
+        """The code, and notes on it."""
+        raise NotImplementedError
+
+    def without_settings(self, code: str) -> str:
+        """The code without the values that come from a scenario, which shows whether anybody has edited it."""
+        raise NotImplementedError
+
+
+class DataFormat(Format):
+    """YAML or JSON, which can also be tuned inside the person's own file."""
+
+    reader: Reader
+    implied_pools: tuple[str, ...] = ()
+    """Pools that the reader may or may not give for the same file, so that losing one loses nothing."""
+
+    def blank(self, scenario: Scenario) -> list[Data]:
+        """The documents to start from when there is no original."""
+        raise NotImplementedError
+
+    def tune(self, draft: Draft) -> None:
+        """Changes whatever in the draft's documents reads differently from the scenario, and nothing else."""
+        raise NotImplementedError
+
+    def objections(self, draft: Draft, file: FileSettings) -> Iterable[str]:
+        """What else is wrong with the file as it stands, beyond the refusals that its reader reports."""
+        return ()
+
+    def why_unchanged(self, scenario: Scenario, objects: list[Value]) -> str:
+        """If the scenario holds none of this original's settings, although it was imported: the reason."""
+        return ""
+
+    def without_untuned(self, untuned: Untuned) -> Scenario:
+        return untuned.reset_cluster()
