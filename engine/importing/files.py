@@ -11,7 +11,7 @@ from ..kubernetes import manifests
 from ..kubernetes.manifests.pods import Manifests, identity
 from ..notation.limits import MAX_IMPORT_BYTES, TO_RAISE
 from ..registry import parts
-from ..scenario.checks.memory_notes import memory_notes
+from ..scenario.checks.notes import memory_notes
 from ..scenario.model.scenario import IMPORTED, Scenario
 from ..tables import Column
 from ..tables.rows import read_tables
@@ -53,6 +53,11 @@ class _Contents:
     documents: list[tuple[Reader, Value]] = field(default_factory=list)
     scenarios: list[Value] = field(default_factory=list)
     tables: list[tuple[Table, Mapping[str, Column]]] = field(default_factory=list)
+
+
+def import_guide() -> list[tuple[str, str]]:
+    """Each system's row for the Files page's table of what can be imported."""
+    return [system.guide for system in parts(Importer) if system.guide]
 
 
 def import_files(files: Sequence[File], into: Scenario | None = None, tolerated: Collection[str] = ()) -> Imported:

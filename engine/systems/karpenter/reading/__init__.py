@@ -21,6 +21,7 @@ _NODE_POOL_LABEL = "karpenter.sh/nodepool"
 
 class KarpenterImporter(Importer):
     readers = (NODE_POOLS, NODE_CLASSES)
+    guide = "Karpenter", "`kubectl get nodepools -o yaml`, or Provisioners"
     node_group_labels = (_NODE_POOL_LABEL, "karpenter.sh/provisioner-name")
     pools_share_a_file = False
 

@@ -6,3 +6,4 @@ from .ray_clusters import KUBERAY
 
 class KubeRayImporter(Importer):
     readers = (KUBERAY,)
+    guide = "KubeRay", "A RayCluster, RayJob or RayService"

@@ -96,7 +96,7 @@ def _restate(draft: Draft) -> None:
 def _tune_autoscaler(draft: Draft, clusters: list[Value]) -> None:
     file = draft.read()
     now, wanted = RaySettings.of(file.autoscaler), RaySettings.of(draft.wanted.autoscaler)
-    spec, tuned = file.found.autoscaler and file.found.autoscaler.origin, draft.tuned(now, wanted)
+    spec, tuned = file.found.autoscaler.origin if file.found.autoscaler else None, draft.tuned(now, wanted)
     assert spec is not None, "the reader sets an autoscaler"
     options: Data = {}
     if "version" in tuned and now.version != (version := "v2" if wanted.version == "v2" else "v1"):

@@ -14,6 +14,7 @@ from .launcher import LAUNCHER
 
 class RayImporter(Importer):
     readers = (LAUNCHER,)
+    guide = "Ray", "The cluster launcher's YAML"
     repeats_keys_beside = ("cluster_name",)
 
     def adjust_node_pool(self, pool: Data, selected: Collection[str], found: Found) -> None:

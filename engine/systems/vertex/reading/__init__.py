@@ -7,6 +7,7 @@ from .persistent_resources import VERTEX
 
 class VertexImporter(Importer):
     readers = (VERTEX,)
+    guide = "Ray on Vertex AI", "The cluster's `persistentResource`"
 
 
 class VertexStandIns(StandIns):

@@ -13,6 +13,7 @@ __all__ = ["YuniKornImporter", "YuniKornPodReader"]
 
 class YuniKornImporter(Importer):
     readers = (config.READER, config.GZIP_READER, replies.READER, placement.NAMESPACE_READER)
+    guide = "YuniKorn", "queues.yaml, Helm values, a state dump or `kubectl get cm yunikorn-configs -n yunikorn -oyaml`"
     scheduler_settings = ("node_sort", "quota_preemption")
 
     def before_workloads(self, found: Found) -> None:
