@@ -1,4 +1,4 @@
-"""Why a node with pods on it stays, where Karpenter and Cluster Autoscaler go by the same facts."""
+"""The reasons for keeping a node with pods on it that Kubernetes node autoscalers share."""
 
 from collections.abc import Iterable, Iterator
 
@@ -15,7 +15,7 @@ class DoNotDisrupt(Reason, frozen=True):
     owner: str
     """A job, or a pool."""
     setting: str
-    """The path of what says so."""
+    """The path of the setting that marks it."""
 
 
 class PodBudget(Reason, frozen=True):

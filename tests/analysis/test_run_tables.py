@@ -24,7 +24,7 @@ def test_events_are_rows_with_their_counts_and_names_stay_text():
     events = rows(events_csv(RUN))
     assert (events[0]["time"], events[0]["kind"], events[0]["count"]) == ("0", "arrival", "8")
     assert events[0]["job"] == "'=cmd()"
-    assert events[0]["text"].startswith("'=cmd() submitted")
+    assert events[0]["text"].startswith("Job =cmd() ")
     placed = [row for row in events if row["kind"] == "placement"]
     assert sum(int(row["count"]) for row in placed) == 8
     assert placed[0]["nodes"] == "p-1, p-2"

@@ -14,7 +14,7 @@ from engine.analysis.fixes import find_fixes
 from engine.scenario.checks.validation import from_data
 from engine.simulation.causes import RendezvousTimedOut
 from engine.simulation.events import AskEnded, AskPlaced, Noted, Outcome
-from tests.support import events_of, run_checked, seconds
+from tests.support import Mentions, events_of, run_checked, seconds
 
 HOUR = 3600
 
@@ -54,7 +54,7 @@ def test_losing_one_ask_restarts_them_all(job, more):
     assert counts(run, "evicted", "restarted", "restarts", "completed") == [1, 1, 1, 2]
     assert (run.duration, lost_minutes(run)) == (110 * 60, 100)
     assert figures(run)["turnaround_max"] == 110 * 60
-    assert "from scratch" in told(run)
+    assert "from the beginning" in told(run)
 
 
 def test_only_the_work_since_the_last_checkpoint_is_lost():
@@ -203,7 +203,7 @@ def test_with_no_duration_such_a_job_ends_the_run_with_a_note_on_its_timeouts():
 
 def test_why_tells_of_a_restart_of_the_whole_job():
     headline = Explainer(training(nodes=2)).job("ddp", 50 * 60_000).headline
-    assert "At 50m, ddp lost an ask" in headline
+    assert headline == Mentions("once", "50m", "ddp", "lost one")
 
 
 @pytest.mark.parametrize("scheduler", ["yunikorn", "ray"])

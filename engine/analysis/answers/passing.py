@@ -15,7 +15,7 @@ from ...simulation.state import Cluster, JobState
 from .replay import Replay
 
 _MOST_JOBS = 50
-"""Of the jobs that are asked about, so many are looked at: those that have waited longest."""
+"""Only this many of the jobs that are asked about are checked: those that have waited longest."""
 
 
 def passed_over(replay: Replay, pending: Sequence[Held]) -> Iterator[Held]:

@@ -45,5 +45,5 @@ def clock(ticks: int) -> str:
     return format_clock(ticks / TICKS_PER_SECOND)
 
 
-def percent(part: float, whole: float) -> str:
+def share_of(part: float, whole: float) -> str:
     return f"{part / whole:.0%}" if part * 100 >= whole else "under 1%"

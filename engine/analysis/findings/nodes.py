@@ -15,7 +15,7 @@ from ..figures import Reading
 from ..figures.bills import NodeBill
 from ..wording import wording_for
 from ..wording.phrases import were
-from .finding import Finding, clock, percent
+from .finding import Finding, clock, share_of
 
 _NOTABLE_IDLE_SHARE = 0.1
 _SOON_SECONDS = 300
@@ -51,7 +51,7 @@ def idle_nodes(reading: Reading) -> Iterator[Finding]:
     time, most = _most_idle([node for node in workers if node.launch.pool == pool], booting=mostly_booting)
     parts = {"while they booted": booting, "while they were ready and empty": idle - booting}
     text = (
-        f"That is {percent(idle, total)} of the total {'cost' if priced else 'node-hours'}: "
+        f"That is {share_of(idle, total)} of the total {'cost' if priced else 'node-hours'}: "
         f"{listed(f'{spell(part)} {when}' for when, part in parts.items() if round(part, 3))}."
     )
     if by_pool[pool] < idle * 0.995:

@@ -13,7 +13,7 @@ from ...simulation.ledger import JobTally
 from ..figures import Reading
 from ..figures.demand import Shortfall, ticks_covered
 from ..wording.phrases import were
-from .finding import Finding, SystemFindings, clock, percent
+from .finding import Finding, SystemFindings, clock, share_of
 
 _ALLOWANCE_SECONDS = 30
 """Beyond the preemption delay, to leave the scheduler time for two attempts at preemption."""
@@ -105,7 +105,7 @@ def _lost_by(path: str, losses: _Losses, reading: Reading) -> Finding:
     held = (name for name in ("gpu", "cpu") if totals["resource_hours"].get(name))
     if resource := next(filter(totals["lost_hours"].get, held), None):
         hours, unit = totals["lost_hours"][resource], figure(f"resource_hours.{resource}")
-        share = f" That threw away {percent(hours, totals['resource_hours'][resource])} of the queue's {unit.title}."
+        share = f" That threw away {share_of(hours, totals['resource_hours'][resource])} of the queue's {unit.title}."
         amount = unit.spell(hours) if hours >= 0.01 else "under 0.01"
         lost = f"{amount} {unit.title.removesuffix('s') if amount == '1' else unit.title}"
     time, most = losses.instants.most_common(1)[0]

@@ -1,7 +1,7 @@
-"""Why something has not happened, as data. Each policy may add reasons of its own; `analysis.wording` words them all.
+"""Why something has not happened, as data. These are the reasons that systems share, and each may add its own.
 
-A reason is a cause whose words are a whole sentence. Like a cause, it speaks in names, seconds, cores and bytes.
-Several reasons may share a code, which is what programs go by. Each question has a module of its own.
+A reason is a cause whose words are a whole sentence. Like a cause, it holds names, seconds, cores and bytes.
+Several reasons may share a code, which is what the JSON output gives. Each question has a module of its own.
 """
 
 from collections.abc import Sequence
@@ -25,13 +25,13 @@ class Reason(Cause, frozen=True):
 
 
 class Told(Reason, frozen=True):
-    """A reason that a note of the log words already."""
+    """A reason that has the same words as a note in the event log."""
 
     note: Cause
 
 
 class Held(NamedTuple):
-    """A reason that holds for so many pending asks of a job. No ask comes twice under one code."""
+    """A reason that applies to some of a job's pending asks. No ask is counted twice under one code."""
 
     job: JobState
     asks: int
@@ -39,5 +39,7 @@ class Held(NamedTuple):
 
 
 class Kept(NamedTuple):
+    """A reason that keeps some nodes up."""
+
     nodes: Sequence[Node]
     reason: Reason

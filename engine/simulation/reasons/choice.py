@@ -1,4 +1,4 @@
-"""Why this node, this type, this many, this victim?"""
+"""Why was this node, node type, number of nodes or victim chosen?"""
 
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from .pending import Misfit
 
 
 class Decided(Reason, frozen=True):
-    """What the log itself says."""
+    """The cause that the event log records."""
 
     code = "cause"
     cause: Cause
@@ -18,13 +18,12 @@ class Rival(NamedTuple):
     names: tuple[str, ...]
     """Nodes, pools, machines or jobs that lost in the same way."""
     lost_on: Cause
-    """Worded as a clause that suits one name or several: "fuller, at 80% against 20%"."""
 
 
 class Contest(Reason, frozen=True):
     winner: str
     rule: Cause
-    """Worded as a clause: what the winner was best at."""
+    """What the winner was best at."""
     rivals: tuple[Rival, ...]
 
 
@@ -47,17 +46,17 @@ class ThisMany(Reason, frozen=True):
     wanted: int
     """The pool's nodes that the pass wanted, before any launch limit."""
     bounds: tuple[Cause, ...] = ()
-    """Each worded as a sentence: what else shaped the number, such as a max."""
+    """Notes or reasons on what else decided the number, such as a maximum."""
 
 
 class Unsuited(Cause, frozen=True):
-    """A rival whose empty node would not hold the ask."""
+    """The candidate could not hold the ask even if it were empty."""
 
     misfit: Misfit
 
 
 class TooFull(Cause, frozen=True):
-    """A rival that has no room for the ask."""
+    """The candidate has no room for the ask."""
 
 
 class AlreadyAtMax(Cause, frozen=True):
@@ -65,10 +64,10 @@ class AlreadyAtMax(Cause, frozen=True):
 
 
 class Stays(Cause, frozen=True):
-    """A rival for removal that something keeps up."""
+    """The candidate for removal has a reason to stay up."""
 
     reason: Reason
 
 
 class Tied(Cause, frozen=True):
-    """A rival that is as good, and later in the order that breaks ties."""
+    """The candidate is equally good, but later in the order that breaks ties."""

@@ -1,4 +1,4 @@
-"""Why has no node come for it?"""
+"""Why has no node been added for a pending ask?"""
 
 from ..causes import Amounts
 from ..state import Node
@@ -8,7 +8,7 @@ from . import Reason
 class CountsOn(Reason, frozen=True):
     """An autoscaler's plan puts the asks on these nodes, which are ready or booting.
 
-    It is never an answer itself: it becomes one of the next four, by what is true of the nodes.
+    It is never an answer itself: it becomes one of the next four, depending on the real state of the nodes.
     """
 
     nodes: tuple[Node, ...]
@@ -45,7 +45,7 @@ class SeesRoom(Reason, frozen=True):
 
 
 class NextPass(Reason, frozen=True):
-    """Nothing stands in the way of a launch. Where a fault does, it becomes `NoCapacity` or `DemandLate`."""
+    """Nothing stands in the way of a launch. If a fault does, this becomes `NoCapacity` or `DemandLate`."""
 
     code = "next_pass"
     pools: tuple[str, ...]
@@ -81,18 +81,18 @@ class ClusterMax(Reason, frozen=True):
     code = "cluster_max"
     max: int
     pools: tuple[str, ...]
-    """Those that would hold the ask."""
+    """The pools that would hold the ask."""
     whole_group: bool = False
 
 
 class NoPoolFits(Reason, frozen=True):
-    """As the autoscaler reckons. Where a misjudged overhead is to blame, it becomes `OverheadMisjudged`."""
+    """In the autoscaler's view. If it has misjudged a node's overhead, it becomes `OverheadMisjudged`."""
 
     code = "no_pool_fits"
 
 
 class AutoscalerOff(Reason, frozen=True):
-    """There is none. It also answers why a node is still up."""
+    """There is no autoscaler. This also answers why a node is still up."""
 
     code = "autoscaler_off"
 

@@ -1,4 +1,4 @@
-"""Why has it preempted nobody?"""
+"""Why has a pending ask not preempted anything?"""
 
 from typing import NamedTuple
 
@@ -26,9 +26,9 @@ class CannotPreempt(Reason, frozen=True):
 class VictimsProtected(Reason, frozen=True):
     code = "victims_protected"
     guarantees: tuple[LimitUse, ...]
-    """Those that keep a leaf from giving victims, or from giving enough."""
+    """The guarantees that keep a leaf queue from giving up any victims, or enough of them."""
     disabled: tuple[str, ...]
-    """The leaves whose `preemption.policy` is disabled."""
+    """The leaf queues that have preemption disabled."""
 
 
 class Outranked(NamedTuple):
@@ -36,7 +36,7 @@ class Outranked(NamedTuple):
     queue: str
     priority: int
     highest: float | None
-    """The highest priority that the ask may take in that queue, after offsets; None behind a closed priority fence."""
+    """The highest priority that the ask may preempt in that queue, after offsets. None if a fence allows none."""
 
 
 class VictimsHigherPriority(Reason, frozen=True):

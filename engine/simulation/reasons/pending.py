@@ -1,4 +1,4 @@
-"""Why is it pending?"""
+"""Why is an ask pending?"""
 
 from typing import ClassVar, NamedTuple
 
@@ -24,16 +24,16 @@ class LimitUse(NamedTuple):
     resource: str
     limit: float
     used: float
-    """By the scheduler's own counter."""
+    """According to the scheduler's own counter."""
     asked: float
-    """By one ask."""
+    """What one ask requests."""
 
 
 class QueueMax(Blocker, frozen=True):
     code = "queue_max"
     rank = 60
     limits: tuple[LimitUse, ...]
-    """Each one that the ask would pass, the leaf's first."""
+    """Each limit that the ask would exceed, starting with the leaf queue's."""
 
 
 class MaxApplications(Blocker, frozen=True):
@@ -50,10 +50,10 @@ class Misfit(NamedTuple):
 
     pool: str
     offers: Amounts
-    """Of each resource that falls short. Under Karpenter, of the machine that comes closest."""
+    """Only the resources that fall short. If the pool has several instance types, those of the closest."""
     wrong_labels: bool = False
     taints: tuple[str, ...] = ()
-    """Those that the ask does not tolerate."""
+    """The taints that the ask does not tolerate."""
 
 
 class NeverFits(Blocker, frozen=True):
@@ -69,12 +69,12 @@ class NoRoom(LackOfRoom, frozen=True):
     code = "no_room"
     rank = 90
     asked: Amounts
-    """Of each resource that falls short. For a placement group, the sum of its bundles."""
+    """Only the resources that fall short. For a placement group, the sum of its bundles."""
     free: Amounts
-    """Of the same, over all the ready nodes that its labels and tolerations allow."""
+    """The same resources, summed over all the ready nodes that its labels and tolerations allow."""
     nodes: int
     pools: tuple[str, ...]
-    """Those whose empty node would hold it."""
+    """The pools whose empty node would hold it."""
     bundles: int = 1
 
 
@@ -97,10 +97,10 @@ class PassedOver(Reason, frozen=True):
     since: float
     """When the oldest of the pending asks arrived."""
     passers: tuple[tuple[str, int], ...]
-    """Each job with the number of its asks that passed, the most first."""
+    """Each job with the number of its asks that started first, the highest number first."""
     last_at: float
     resources: tuple[str, ...]
-    """Those that it is short of."""
+    """The resources that it lacks."""
 
 
 class Holder(NamedTuple):
@@ -118,7 +118,7 @@ class HalfStarted(Reason, frozen=True):
 
 
 class GangIncomplete(Blocker, frozen=True):
-    """A YuniKorn gang, or a placement group of Ray's."""
+    """A gang or a placement group, which starts whole or not at all."""
 
     code = "gang_incomplete"
     rank = 100

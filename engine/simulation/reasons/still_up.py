@@ -1,4 +1,4 @@
-"""Why is it still up?"""
+"""Why is a node still up?"""
 
 from ..causes import Cause
 from . import Reason
@@ -8,7 +8,7 @@ from .no_node import NodeBooting, NodeNotJoined
 class Busy(Reason, frozen=True):
     code = "busy"
     jobs: tuple[tuple[str, int], ...]
-    """With their asks and placeholders on these nodes, the most first."""
+    """Each job with its number of asks and placeholders on these nodes, the highest first."""
 
 
 class PoolMin(Reason, frozen=True):
@@ -45,11 +45,11 @@ class Draining(Reason, frozen=True):
     code = "draining"
     cause: Cause
     asks: int
-    """Those that have yet to leave."""
+    """The asks that are still on the nodes."""
 
 
 class GoesNext(Reason, frozen=True):
-    """Nothing holds the nodes."""
+    """Nothing keeps the nodes up."""
 
     code = "goes_next"
     this_instant: bool = False

@@ -21,9 +21,9 @@ class Unschedulable(Cause, frozen=True):
 
     asks: int
     helped: int
-    """Those that the new nodes will hold."""
+    """The asks that the new nodes will hold."""
     expander: Expander | None
-    """The one that settled the choice; None if no other pool could help."""
+    """The expander that settled the choice. None if no other pool could help."""
     passed_over: tuple[str, ...]
     limit: Limit | None
     """Set if the pool would have grown further without it."""
@@ -42,13 +42,13 @@ class NeverReady(Cause, frozen=True):
 class Empty(Cause, frozen=True):
     unneeded_time: float
     expendable: int
-    """The expendable asks that go down with it."""
+    """The expendable asks that are deleted with it."""
 
 
 class Underused(Cause, frozen=True):
     unneeded_time: float
     resource: str | None
-    """The one that it is judged by; None if it has no CPU, memory or GPU."""
+    """The resource that decides its utilisation. None if it has no CPU, memory or GPU."""
     share: float
     threshold: float
     asks: int
@@ -79,7 +79,7 @@ class FitsNoPool(Cause, frozen=True):
 
 
 class Expendable(Cause, frozen=True):
-    """The job's pending asks buy no node."""
+    """The job's pending asks cause no scale-up."""
 
     job: str
     priority: int
@@ -87,7 +87,7 @@ class Expendable(Cause, frozen=True):
 
 
 class RoomHeldByExpendable(Cause, frozen=True):
-    """Pending asks buy no node because they would fit if expendable ones made way."""
+    """Pending asks cause no scale-up, because they would fit if expendable ones made way."""
 
     cutoff: int
 

@@ -23,11 +23,11 @@ class Offering(Struct, frozen=True):
 
 
 class Unschedulable(Cause, frozen=True):
-    """All that one batch buys from one pool."""
+    """The cause of all the nodes that one batch launches in one NodePool."""
 
     pending: int
     moving: int
-    """Asks on nodes that are going."""
+    """The asks on nodes that are being removed."""
     first_choices: tuple[tuple[Offering, int], ...]
     """With the number of nodes. The cloud may supply the next cheapest instead."""
     has_choice: bool
@@ -59,7 +59,7 @@ class DrainTimedOut(Cause, frozen=True):
 class Empty(Cause, frozen=True):
     consolidate_after: float
     price_per_hour: float
-    """Of all the pool's nodes that go together."""
+    """The total for all the pool's nodes that are removed together."""
     waiting: int
     """The pool's other empty nodes, which its budget or its min holds back."""
 
@@ -112,7 +112,7 @@ class BudgetBlocks(Cause, frozen=True):
     budget: str
     schedule: str | None
     going: int
-    """The nodes that use the budget up; none if it allows none."""
+    """The nodes being removed that use the budget up. It is 0 if the budget allows none."""
 
 
 class Shielded(Cause, frozen=True):

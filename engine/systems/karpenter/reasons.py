@@ -96,7 +96,7 @@ class PassedOver(Cause, frozen=True):
 
 
 class FirstToPass(Cause, frozen=True):
-    """Of the candidates for consolidation."""
+    """The first candidate for consolidation that passed its simulation."""
 
 
 class Outranked(Cause, frozen=True):

@@ -1,4 +1,4 @@
-"""Why Ray's autoscaler added or removed a node, or did not."""
+"""Why Ray placed a task, or why its autoscaler added or removed a node, or did not."""
 
 from ...scenario.model.workload import Strategy
 from ...simulation.causes import Cause
@@ -33,7 +33,7 @@ class LeftQueue(Cause, frozen=True):
     """The cause of every launch by v2."""
 
     reason: Cause
-    """One of those above, as things stood when the node was queued."""
+    """One of the causes above, as things stood when the node was queued."""
     waited: float
     limit: int | None
     """The pool's launches in this pass, if more of its nodes stay queued."""
@@ -44,9 +44,9 @@ class WithinLimit(Cause, frozen=True):
 
     reason: Cause
     limit: int | None
-    """Given if it held nodes back, or would have."""
+    """Set if the launch limit held nodes back, or would have."""
     booting: int = 0
-    """Those that count against the limit already."""
+    """The nodes that count against the limit already."""
     exempt: bool = False
 
 
@@ -55,7 +55,7 @@ class IdleTooLong(Cause, frozen=True):
 
 
 class LookedIdle(IdleTooLong, frozen=True):
-    """To 1.0 or 1.3, although it held asks."""
+    """Ray 1.0 or 1.3 took the node for idle, although asks were running on it."""
 
     asks: int
 
@@ -72,7 +72,7 @@ class NeverJoined(Cause, frozen=True):
     allowed: float
 
 
-# The rest are notes.
+# Notes on what the autoscaler did not do
 
 
 class FitsNoPool(Cause, frozen=True):
@@ -86,7 +86,7 @@ class PoolAtMax(Cause, frozen=True):
     pool: str
     max: int
     asks: int
-    """Those that would have no room even with every queued and booting node up."""
+    """The asks that would have no room even with every queued and booting node up."""
 
 
 class ClusterAtMax(Cause, frozen=True):
@@ -190,10 +190,10 @@ class LoadAboveMax(Cause, frozen=True):
 
 
 class LoadOnly(Cause, frozen=True):
-    """Ray 1.0 takes no notice of it."""
+    """Ray 1.0 ignores placement groups and request_resources()."""
 
     group: str | None
-    """None for the standing request."""
+    """None for request_resources()."""
 
 
 # Ray's scheduler

@@ -1,4 +1,4 @@
-"""The reasons that only Ray's autoscalers give, and the ways in which a pool loses under them."""
+"""The reasons that only Ray gives, and why it passes over a pool or a node."""
 
 from collections.abc import Iterable, Iterator
 
@@ -76,12 +76,12 @@ def stored_results(nodes: Iterable[Node]) -> Iterator[Kept]:
 
 class BestFilled(Cause, frozen=True):
     asks: int
-    """Those that one node takes."""
+    """The asks that one node holds."""
 
 
 class Outscored(Cause, frozen=True):
     criterion: str
-    """The first on which it differs from the winner."""
+    """The first criterion on which it differs from the winner."""
     asks: int
     scores: tuple[float, float] | None
     """Its own and the winner's, where they mean something."""
@@ -92,7 +92,7 @@ class TakesEach(Cause, frozen=True):
 
     asks: int
     without_room: int
-    """Those that the nodes there were, or that were on the way, had no room for."""
+    """The asks that had no room on the nodes that were up or on the way."""
 
 
 # Ray's scheduler

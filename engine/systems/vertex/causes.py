@@ -1,4 +1,4 @@
-"""What Vertex AI has to say for itself. When it autoscales, the causes of launches and removals are Ray's."""
+"""Vertex AI's refusals and notes. When it autoscales, the causes of launches and removals are Ray's."""
 
 from ...simulation.causes import Cause
 

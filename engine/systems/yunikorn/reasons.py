@@ -1,4 +1,4 @@
-"""The reasons that only YuniKorn gives, and the ways in which a node or a victim loses under it."""
+"""The reasons that only YuniKorn gives, and why it passes over a node or a victim."""
 
 from typing import Literal
 
@@ -11,9 +11,9 @@ class NodeReserved(LackOfRoom, frozen=True):
     code = "node_reserved"
     rank = 70
     nodes: int
-    """Those that have room for the ask."""
+    """The nodes that have room for the ask."""
     jobs: tuple[str, ...]
-    """Whose asks have reserved them."""
+    """The jobs that have reserved them."""
 
 
 class PhantomUsage(Blocker, frozen=True):
@@ -28,7 +28,7 @@ class PhantomUsage(Blocker, frozen=True):
     """What the limit is: a `max`, a `guarantee`, or for the root the cluster's `capacity`."""
 
 
-# Why has no node come for it?
+# Why has no node been added for it?
 
 
 class BeyondQuota(Reason, frozen=True):
@@ -47,7 +47,7 @@ class NotMarkedYet(Reason, frozen=True):
     code = "not_shown"
 
 
-# Why has it preempted nobody?
+# Why has it not preempted anything?
 
 
 class PreemptionDelay(Reason, frozen=True):
@@ -63,7 +63,7 @@ class Fenced(Reason, frozen=True):
     queue: str
     """Victims come only from below it."""
     outside: tuple[str, ...]
-    """The leaves beyond it that hold what the ask needs."""
+    """The leaf queues outside it that use what the ask needs."""
     at_max: bool = False
     """It has no fence, but is exactly at its max, which acts as one."""
 
@@ -71,7 +71,7 @@ class Fenced(Reason, frozen=True):
 class PreemptionSpent(Reason, frozen=True):
     code = "preemption_spent"
     bug: str | None
-    """The replayed fault that wasted it, if one is on."""
+    """The historical bug that wasted it, if one is switched on."""
 
 
 class NoVictims(Reason, frozen=True):
@@ -84,14 +84,14 @@ class VictimsTooLarge(Reason, frozen=True):
     code = "victims_too_large"
     jobs: tuple[str, ...]
     guarantees: tuple[LimitUse, ...]
-    """The asker's."""
+    """Those of the preempting queue and its ancestors."""
 
 
 class VictimsTooFew(Reason, frozen=True):
     code = "victims_too_few"
     asked: Amounts
     queues: tuple[str, ...]
-    """The leaves that could give victims."""
+    """The leaf queues that could give up victims."""
 
 
 class VictimsReserved(Reason, frozen=True):
@@ -113,7 +113,7 @@ class NoAttempts(Reason, frozen=True):
     first: int
 
 
-# The rules of contests, and what their rivals lost on.
+# Why was this node or victim chosen, and why did the others lose?
 
 
 class BestUsage(Cause, frozen=True):

@@ -15,6 +15,7 @@ from tests.support import descendants
 
 PAGE = Path(__file__).parents[3] / "docs/why.md"
 
+import_module("engine.kubernetes.reasons")
 for system in registry.systems():
     for name in (f"{system.package}.causes", f"{system.package}.reasons"):
         if find_spec(name):
