@@ -2,9 +2,10 @@ format: 1
 name: Four teams size their GPU guarantees
 question: Four teams run Spark and Ray jobs on at most 48 GPUs. Which guarantee should each get, and what will it cost?
 description: >-
-  Vision and language run long Ray jobs; ETL and analytics run short Spark jobs. Karpenter buys GPU nodes up to its
-  limit, and from then on a team gets room only by waiting or by preempting for its guarantee. Equal shares look fair,
-  but they leave ETL waiting. To find better ones, sweep the GPU guarantees as shares of a total on the Compare page.
+  Vision and language run long Ray jobs, while ETL and analytics run short Spark jobs. Karpenter buys GPU nodes until it
+  reaches its limit. After that, a team gets GPUs only by waiting, or by preempting others to reach its guarantee. Equal
+  guarantees look fair, but they leave ETL waiting. To find better ones, sweep the GPU guarantees as shares of a total
+  on the Compare page.
 
 sliders:
   - path: pools[gpu].limits.gpu

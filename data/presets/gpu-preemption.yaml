@@ -2,9 +2,10 @@ format: 1
 name: GPU preemption
 question: root.b has taken all 300 GPUs. How long until root.a gets the 100 that it is guaranteed?
 description: >-
-  root.a waits out its 30s preemption delay, then takes GPUs back from root.b. A victim keeps its GPU for a grace
-  period and each of the 25 nodes gives up one victim at a time, so the guarantee arrives in waves of 25. A wave
-  does not count the GPUs that are already on their way, so it can overshoot: a guarantee of 60 ends at 75.
+  root.a waits for its preemption delay of 30s, and then takes GPUs back from root.b. A preempted pod keeps its GPU for
+  its grace period, and each of the 25 nodes gives up one pod at a time, so root.a gets its GPUs in waves of 25. A wave
+  does not count the GPUs that are already being freed, so it can overshoot: with a guarantee of 60, root.a ends up with
+  75.
 duration: 5m
 
 sliders:

@@ -1,10 +1,13 @@
 format: 1
 name: Karpenter tidies up after a burst
-question: The batch is over, but a few small pods sit on every large node. When do the large nodes go, and who pays?
+question: >-
+  The batch is over, but a few small pods still run on every large node. When are the large nodes removed, and how many
+  pods restart?
 description: >-
-  Karpenter buys the cheapest machine that holds each batch of pods, and web pods land in the gaps. When the batches
-  end it consolidates: it evicts the web pods to fewer, cheaper nodes, as fast as its budget allows.
-  Each eviction is a restart. Waiting longer before consolidating costs money and evicts fewer pods.
+  Karpenter buys the cheapest machine that holds each batch of pods, and web pods fill the gaps. When the batch jobs
+  end, it consolidates: it evicts the web pods so that they move to fewer, cheaper nodes, as fast as its disruption
+  budget allows. Each eviction restarts a pod. Waiting longer before consolidating costs more money, but evicts fewer
+  pods.
 duration: 3h
 
 sliders:

@@ -1,10 +1,11 @@
 format: 1
 name: Scaling on load
-question: Why does Ray 1.0 creep up under a long queue, and keep idle workers when nothing waits?
+question: Why does Ray 1.0 add nodes so slowly under a long queue, and keep idle workers when nothing waits?
 description: >-
-  Ray 1.0 does not count pending tasks. It adds up how full its nodes are, and keeps enough of them to bring that down to
-  a target. A queue of any length counts as one more node at most, so the cluster grows by a fraction with each boot.
-  Steady work keeps spare workers up for as long as it runs. A lower target grows faster and keeps more spares.
+  Ray 1.0 does not count pending tasks. It adds up how full its nodes are, and keeps enough nodes to bring their
+  utilisation down to a target. A queue of any length counts as at most one more busy node, so each round of boots grows
+  the cluster by only a fraction. Steady work keeps spare workers up for as long as it runs. With a lower target, the
+  cluster grows faster and keeps more spare workers.
 duration: 45m
 
 sliders:

@@ -1,10 +1,10 @@
 format: 1
 name: Five nodes at a time
-question: 1,500 tasks wait and the max is 30. Why does Ray 1.3 add only five nodes, and then wait?
+question: 1,500 tasks are waiting, and the pool may have 30 nodes. Why does Ray 1.3 add only five, and then wait?
 description: >-
-  Ray 1.3 lets a pool have as many nodes booting as the speed times its running nodes, and never fewer than five. So the
-  cluster grows in waves, each of which waits for the one before it to join. A speed of 0 is read as 1, and the lowest
-  speed still allows five.
+  Ray 1.3 limits how many of a pool's nodes may boot at once. The limit is the upscaling speed times the number of
+  running nodes, and at least five. So the cluster grows in waves, and each wave waits for the one before it to join.
+  Ray reads a speed of 0 as 1, and even the lowest speed allows five nodes.
 duration: 20m
 
 sliders:

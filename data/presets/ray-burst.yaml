@@ -1,11 +1,11 @@
 format: 1
 name: A Ray burst
-question: 1,500 tasks arrive at once. How fast does Ray add nodes, and when does it give them back?
+question: 1,500 tasks arrive at once. How fast does Ray add nodes, and when does it remove them?
 description: >-
-  Ray decides on all the nodes at once but launches only a few in each pass, and more as more are running. They boot,
-  work off the backlog, and then sit idle, still paid for, until the idle timeout removes them. A trickle of small
-  tasks restarts some idle clocks, so the last few nodes go late. A higher speed shortens the wait at about the same
-  cost; a shorter timeout cuts the cost and lengthens no wait.
+  Ray decides at once how many nodes it needs, but launches only a few in each pass, and more as more are running. The
+  nodes boot and run the backlog. Then they sit idle, and are still paid for, until the idle timeout removes them. A few
+  small tasks restart the idle timers of some nodes, so those are removed late. A higher upscaling speed shortens the
+  wait at about the same cost. A shorter idle timeout lowers the cost, and makes no task wait longer.
 duration: 25m
 
 sliders:

@@ -1,10 +1,10 @@
 format: 1
 name: Three models, ten workers
-question: Three models need three workers. Why does Ray's autoscaler v1 go to ten, even with its speed at 0?
+question: Three models need three workers. Why does Ray's autoscaler v1 start ten, even with an upscaling speed of 0?
 description: >-
-  Each model submits nested tasks, and tasks that wait for room are demand like any other. v1 reads a speed of 0 as not
-  set, and no speed takes its launch limit below five. The nested tasks are soon done, and seven workers then idle until
-  their timeout. Nested tasks that book no CPU draw no nodes.
+  Each model submits nested tasks, and the autoscaler adds nodes for those that wait, as it does for any task. v1 reads
+  a speed of 0 as not set, and at any speed it may launch five nodes at once. The nested tasks soon finish, and seven
+  workers then sit idle until the idle timeout. If the nested tasks request no CPU, no nodes are added for them.
 duration: 25m
 
 sliders:

@@ -2,9 +2,9 @@ format: 1
 name: Three teams share GPUs for a day
 question: Research fills every GPU it can get. Do serving and analytics still get theirs, and what does the day cost?
 description: >-
-  Cluster Autoscaler buys large nodes as work arrives, then small ones, up to 80 GPUs. When serving or analytics finds
-  no room, YuniKorn preempts a team that is over its guarantee, usually research. At 17h all three are busy, and each
-  holds exactly its guarantee. By night the backlog has cleared and one node is left.
+  As work arrives, Cluster Autoscaler adds large nodes and then small ones, up to 80 GPUs. When serving or analytics
+  finds no room, YuniKorn preempts pods of a team that is over its guarantee, usually research. At 17h all three teams
+  are busy, and each holds exactly its guarantee. By night the backlog has cleared, and one node is left.
 duration: 24h
 
 sliders:

@@ -2,10 +2,10 @@ format: 1
 name: The Vertex AI ceiling
 question: This Ray cluster was created with 16 nodes. Why does Vertex AI refuse to make it larger?
 description: >-
-  Under VPC peering, a cluster's size at creation sets a ceiling on its nodes. This one starts with 15 workers and the
-  head, so its ceiling is 16. It is shrunk by hand while it is quiet; when a batch arrives, the resize to 31 workers is
-  refused, and only a later one back to 15 goes through. Start with 16 workers and the ceiling is 32, so the batch ends
-  far sooner. Prices are Compute Engine's.
+  Under VPC peering, the size at which a cluster is created sets a ceiling on its number of nodes. This one starts with
+  15 workers and the head, so its ceiling is 16. It is scaled down by hand while it is quiet. When a batch arrives, the
+  resize to 31 workers is refused, and only a later resize back to 15 succeeds. If it starts with 16 workers, the
+  ceiling is 32 and the batch ends far sooner. The prices are Compute Engine's.
 duration: 1h30m
 
 sliders:

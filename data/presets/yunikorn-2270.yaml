@@ -1,10 +1,11 @@
 format: 1
 name: The guarantee that never arrives
-question: Victims keep dying, yet root.a never gets the 100 GPUs that it is guaranteed. Why?
+question: Pods keep being preempted for root.a, yet it never gets the 100 GPUs that it is guaranteed. Why?
 description: >-
-  YUNIKORN-2270, fixed in v1.5.0. An ask that preempted in a full cluster reserved nothing, so several asks chose
-  the same victim. Each spent its one preemption, but only one GPU came free. Nine spent asks stay at the head of
-  the line, one GPU arrives per grace period, and root.a stops at 91.
+  This replays YUNIKORN-2270, which was fixed in v1.5.0. A pod that preempted in a full cluster did not reserve the
+  node, so several pods chose the same victim. Each may preempt only once, but only one GPU was freed for all of them.
+  Nine pods that can no longer preempt stay at the front of the queue, so one GPU arrives in each grace period, and
+  root.a stops at 91.
 duration: 1h
 
 sliders:

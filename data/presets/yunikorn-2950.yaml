@@ -2,9 +2,10 @@ format: 1
 name: 200 pods that do not exist
 question: The queue reports 200 pods, none is running, and nothing starts. Where did they come from?
 description: >-
-  YUNIKORN-2950, in v1.5.2. When a pod ends just as another starts, a race can lose the release, and the queue's
-  counter keeps the pod for ever. The counter creeps up to the max, real use falls to nothing and the nodes go.
-  Only a restart of the scheduler cures it. The chance of the race is assumed: a real cluster takes far longer.
+  This replays YUNIKORN-2950, a fault in v1.5.2. When one pod ends just as another starts, a race can lose the release
+  of the first, and the queue then counts that pod for ever. The count creeps up to the queue's max, fewer and fewer
+  pods can run, and the nodes are removed. Only a restart of the scheduler corrects the count. The chance of the race is
+  assumed here: a real cluster takes far longer to get stuck.
 duration: 2h
 
 sliders:

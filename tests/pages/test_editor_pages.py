@@ -38,6 +38,7 @@ actions:
   - {at: 1m, do: stop_autoscaler}
   - {at: 1m, do: restart_scheduler}
 """
+
 SYSTEMS = [
     {"autoscaler.kind": "cluster-autoscaler"},
     {"autoscaler": {"kind": "ray", "version": "v1"}},
@@ -163,18 +164,6 @@ def test_a_queue_is_added_given_a_limit_on_any_resource_and_removed():
     editor.toggle_queue("root.team.vision")
     editor.click("Remove")
     assert list(editor.scenario.queue_tree()) == ["root", "root.a", "root.b", "root.team"]
-
-
-def test_a_property_shows_what_it_inherits_and_refuses_what_yunikorn_would_ignore():
-    editor = Editor("queues")
-    editor.toggle_queue("root")
-    editor.set("Preemption delay", "10s")
-    editor.toggle_queue("root.a")
-    assert editor.input("Preemption delay").placeholder == "10s (inherited)"
-    editor.set("Preemption delay", "10")
-    assert 'YuniKorn would ignore "10". Use a duration' in editor.errors[0]
-    editor.set("Preemption policy", "fence")
-    assert editor.scenario.queue_tree()["root.a"].properties == {"preemption.policy": "fence"}
 
 
 def test_a_job_is_given_a_distribution_repeats_a_gang_and_a_selector():

@@ -49,7 +49,7 @@ actions: [{at: 5m, do: set_queue, queue: root.research, max: {gpu: 30}}]
         ("pools[gpu].min", 2, "keep the minimum size of pool gpu at 2"),
         ("autoscaler.interval", "2s", "lower the time between the autoscaler's passes from 10s to 2s"),
         ("scheduler.node_sort", "binpacking", "change the node sort policy from fair to binpacking"),
-        ("jobs[train].safe_to_evict", False, "change the safe-to-evict mark of job train from on to off"),
+        ("jobs[train].safe_to_evict", False, 'change the "Safe to evict" setting of job train from on to off'),
         ("jobs[train].repeat.every", "1h", "raise the time between submissions of job train from 5m to 1h"),
         ("jobs[train].tolerations", ["a", "b"], "change the tolerations of job train from none to a, b"),
         (

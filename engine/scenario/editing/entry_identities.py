@@ -1,4 +1,4 @@
-"""Telling entries apart over a series of edits, in which removals shift positions and renames change paths."""
+"""Following a list's entries through a series of edits, in which removals shift positions and renames change paths."""
 
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -10,10 +10,11 @@ _SERIES = count()
 
 
 class Identity(NamedTuple):
-    """An address as it was when its entry first stood there. No other entry ever gets the same."""
+    """An entry's first address, which stays the same as the entry moves. No other entry ever has the same identity."""
 
     series: int
     since: int
+    """How many moves had been made when the entry appeared."""
     address: Address
 
 
@@ -80,7 +81,7 @@ def _after(move: _Move, address: Address) -> Address | None:
 
 
 def _before(move: _Move, address: Address) -> Address | None:
-    """`None` for a queue that has taken a path which the move left free."""
+    """The address before the move. `None` for a new queue that has taken a path which the move left free."""
     step, old = _step(move, address), move.old[-1]
     if isinstance(step, int):
         return _with_step(move, address, step + (step >= int(old)))

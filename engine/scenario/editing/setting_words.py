@@ -26,22 +26,18 @@ _NOUNS = {
     "pools.max": "maximum size",
     "pools.initial": "starting size",
     "pools.resources": "node size",
-    "pools.spot": "use of spot machines",
     "jobs.at": "arrival time",
     "jobs.count": "number of asks",
     "jobs.resources": "requests",
-    "jobs.driver": "driver mark",
     "jobs.gang": "gang scheduling",
     "jobs.on_preempt": "response to preemption",
     "jobs.max_unavailable": "pod disruption budget (max unavailable)",
     "jobs.placement_group": "placement group strategy",
-    "jobs.keeps_result": "keeping of stored results",
     "repeat.every": "time between submissions",
     "repeat.pattern": "pattern of submissions",
     "repeat.times": "number of submissions",
     "repeat.until": "end of submissions",
     "repeat.peak": "busiest time of day",
-    "repeat.swing": "daily swing",
     "runtime.distribution": "runtime distribution",
     "runtime.mean": "mean runtime",
     "runtime.stddev": "standard deviation of the runtime",
@@ -50,7 +46,6 @@ _NOUNS = {
     "children.count": "number of nested tasks",
     "children.resources": "nested tasks' requests",
     "children.runtime": "nested tasks' runtime",
-    "children.wait": "wait for nested tasks",
     "queues.max": "limit",
     "queues.max_applications": "limit on applications",
     "actions.max": "limit",
@@ -64,8 +59,6 @@ _NOUNS = {
     "faults.demand_lag": "lag with which the autoscaler sees demand",
     "faults.extra_overhead": "overhead that the autoscaler overlooks",
     "faults.missing_overhead": "overhead that the autoscaler imagines",
-    "faults.show_over_quota": "showing of over-quota asks to the autoscaler",
-    "faults.ignore_pending_groups": "idle removal of nodes that pending groups need",
     "resources.*": "{} request",
     "pools.resources.*": "{} count per node",
     "children.resources.*": "nested tasks' {} request",
@@ -122,17 +115,18 @@ def _setting(scenario: Scenario, path: str) -> _Setting:
     model: type[BaseModel] | None = Scenario
     steps: list[str] = []
     owners: list[str] = []
-    noun, key, entry, list_title = "", None, "", ""
+    noun, key, entry, title = "", None, "", ""
     for step, value in _walk(data, location):
         if isinstance(step, int):
-            owners.insert(0, _entry_words(steps[-1], list_title, step, value))
+            owners.insert(0, _entry_words(steps[-1], title, step, value))
             noun, entry = "", entry or entry_name(value)
             model = ACTIONS.get(value.get("do", ""), model) if isinstance(value, dict) else model
         elif model and step in model.model_fields:
             field = model.model_fields[step]
             steps.append(step)
-            list_title = in_a_sentence(field.title or step)
-            noun = _noun(".".join(steps[-2:])) or list_title
+            is_toggle = isinstance(field.default, bool)  # Its title is seldom a noun.
+            title = f'"{field.title}" setting' if is_toggle else _in_a_sentence(field.title or step)
+            noun = _noun(".".join(steps[-2:])) or title
             model = section_in(field.annotation)
         else:
             noun, key = (step, None) if model else (_key_noun(steps, noun, step), step)
@@ -170,7 +164,7 @@ def _key_noun(steps: list[str], noun: str, key: str) -> str:
     return pattern.replace("{}", key if "label" in steps[-1] else _RESOURCE_WORDS.get(key, key))
 
 
-def in_a_sentence(title: str) -> str:
+def _in_a_sentence(title: str) -> str:
     """A first word with capitals of its own, such as GPU or DaemonSet, keeps them."""
     return title if any(letter.isupper() for letter in title.split()[0][1:]) else title[0].lower() + title[1:]
 

@@ -83,6 +83,11 @@ class AddButton(NamedTuple):
     choices: Sequence[str] = ()
 
 
+class RemoveButton(NamedTuple):
+    label: str
+    address: Address
+
+
 class Advice(NamedTuple):
     markdown: str
     button: str = ""
@@ -119,4 +124,4 @@ class Folded(NamedTuple):
     is_open: bool = False
 
 
-Block = Row | Heading | Text | MachineTable | Entries | AddButton | Calculator | Group | Columns | Folded
+Block = Row | Heading | Text | MachineTable | Entries | AddButton | RemoveButton | Calculator | Group | Columns | Folded

@@ -114,7 +114,7 @@ class Form:
     def choice(self, name: str, options: Iterable[str], **changes: Any) -> Input:
         """`options` may be a mapping, with the words that are shown for each."""
         words = options if isinstance(options, Mapping) else {option: option for option in options}
-        return replace(self._plain(name), **({"kind": "choice", "options": words} | changes))
+        return replace(replace(self._plain(name), kind="choice", options=words), **changes)
 
     def input(self, name: str, **changes: Any) -> Input:
         """The input that suits the field's type, with any changes to its label, help and so on."""

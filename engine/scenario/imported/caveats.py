@@ -6,7 +6,7 @@ from ..model.scenario import Scenario
 from .stand_ins import stand_in_sentence
 
 _MOST_LINES, _LONGEST_LINE = 20, 400
-_MORE = "Further things, which the report of the import lists."
+_MORE = "There is more, which the import's report lists."
 
 
 def caveats(scenario: Scenario) -> list[str]:
@@ -21,7 +21,7 @@ def ignored_sentence(scenario: Scenario) -> str:
 
 
 def bounded(lines: Iterable[str]) -> tuple[str, ...]:
-    """Few and short enough for a link, and for the space beside a result."""
+    """Cuts the lines in number and length, so that they fit in a link and beside a result."""
     short = [line if len(line) <= _LONGEST_LINE else f"{line[: _LONGEST_LINE - 3]}..." for line in lines]
     return tuple(short if len(short) <= _MOST_LINES else [*short[: _MOST_LINES - 1], _MORE])
 

@@ -44,7 +44,7 @@ def made_up_work(scenario: Scenario) -> set[str]:
 
 
 def _made_up_work(marks: list[fingerprints.Marked]) -> set[str]:
-    """A job of the files can have a stand-in too, but only for its runtime."""
+    """A job that came from the files can have a stand-in too, but only for its runtime."""
     return {each.owner.name for each in marks if isinstance(each.owner, Job) and each.field != "runtime"}
 
 
@@ -73,13 +73,13 @@ def marked(scenario: Scenario, paths: Iterable[str]) -> Scenario:
     """A copy in which the present values at these paths are stand-ins too."""
     found = fingerprints.find(dict.fromkeys(paths, ""), vars(scenario))
     marks = scenario.stand_ins | {each.path: each.fingerprint() for each in fingerprints.with_figures(found)}
-    # With marks but no record of its imported labels, it would be read back with all of them imported.
+    # A file that has marks but no list of imported labels is read as if all its labels were imported.
     labels = (scenario.imported_labels or ()) if marks else scenario.imported_labels
     return scenario.model_copy(update={"stand_ins": marks, "imported_labels": labels})
 
 
 def accepted(scenario: Scenario, paths: Iterable[str]) -> Scenario:
-    """A copy without these marks, for values that happen to be right."""
+    """A copy without these marks, for made-up values that the user says are right."""
     gone = set(paths)
     gone |= {each.path for each in fingerprints.find(scenario.stand_ins, vars(scenario)) if _whole_of(each) in gone}
     marks = {path: mark for path, mark in scenario.stand_ins.items() if path not in gone}

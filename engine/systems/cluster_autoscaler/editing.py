@@ -7,8 +7,6 @@ from ...scenario.model.scenario import Scenario
 
 class ClusterAutoscalerEditing(Editing):
     nouns = {
-        "jobs.safe_to_evict": "safe-to-evict mark",
-        "autoscaler.scale_down_enabled": "removal of unneeded nodes",
         "autoscaler.scale_down_unneeded_time": "scale-down unneeded time",
         "autoscaler.scale_down_delay_after_add": "scale-down delay after a scale-up",
         "autoscaler.scale_down_delay_after_delete": "scale-down delay after a removal",
@@ -17,7 +15,6 @@ class ClusterAutoscalerEditing(Editing):
         "autoscaler.max_scale_down_parallelism": "number of nodes removed at once",
         "autoscaler.max_drain_parallelism": "number of nodes drained at once",
         "autoscaler.max_nodes_per_scaleup": "number of nodes added at once",
-        "autoscaler.enforce_node_group_min_size": "enforcement of the pools' minimum sizes",
         "autoscaler.expendable_pods_priority_cutoff": "priority below which pods are expendable",
     }
 

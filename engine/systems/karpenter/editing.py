@@ -34,13 +34,9 @@ class KarpenterEditing(Editing):
         "pools.consolidation_policy": "consolidation policy",
         "pools.consolidate_after": "wait before consolidation",
         "pools.expire_after": "node lifetime",
-        "pools.termination_grace_period": "termination grace period",
-        "pools.do_not_disrupt": "do-not-disrupt mark",
-        "jobs.do_not_disrupt": "do-not-disrupt mark",
         "limits.*": "{} limit",
         "budgets.nodes": "size",
         "requirements.min_values": "minimum number of values",
-        "autoscaler.spot_to_spot": "use of spot-to-spot consolidation",
     }
 
     def value_if_unset(self, scenario: Scenario, fields: tuple[str, ...], entry: str, key: str | None) -> object:

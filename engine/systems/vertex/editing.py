@@ -37,11 +37,7 @@ class VertexEditing(Editing):
     }
     mode_setting = "mode"
     instance_type_settings = {"head_machine_type": "the head node"}
-    nouns = {
-        "pools.accelerator_count": "number of accelerators",
-        "autoscaler.mode": "scaling mode",
-        "autoscaler.vpc_peering": "use of VPC peering",
-    }
+    nouns = {"pools.accelerator_count": "number of accelerators", "autoscaler.mode": "scaling mode"}
 
     def new_pool(self, scenario: Scenario) -> dict[str, Any]:
         """A new machine type: Vertex AI merges a pool that is like the head, and resizes nothing if two are alike."""
@@ -108,7 +104,7 @@ class VertexForms(Forms):
         return Coverage("automatic and manual scaling, the service's refusals and the node ceiling under VPC peering")
 
     def autoscaler_form(self, form: Form) -> list[Block]:
-        scenario, assumed = form.scenario, "Prices are Compute Engine's, and Vertex AI's own differ."
+        scenario, assumed = form.scenario, "The prices here are Compute Engine's. Vertex AI has its own."
         if not _is_manual(scenario):
             assumed = f"The upscaling speed and idle timeout cannot be set, and are assumed to be 1 and 5m. {assumed}"
         options = {"": "Not priced", **machine_options(scenario)}

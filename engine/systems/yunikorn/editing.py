@@ -16,7 +16,7 @@ from .queue_properties import PROPERTIES, inherited, value_of
 
 _LONGEST_NAME = 64
 _HISTORICAL_FAULTS = Text(
-    "Replay a bug that an old release of YuniKorn had.\n\n"
+    "Replay a fault that an old release of YuniKorn had.\n\n"
     "- **YUNIKORN-2270:** in a full cluster, preemption kills victims, but the queue never reaches its guarantee. "
     "It shows only if the victims have a grace period.\n"
     "- **YUNIKORN-2950:** a race loses the release of finished pods, so a queue still counts them and starves. "
@@ -28,10 +28,6 @@ class YuniKornEditing(Editing):
     nouns = {
         **{f"properties.{name}": known.title.lower() for name, known in PROPERTIES.items()},
         "properties.application.sort.priority": "sorting by priority",
-        "jobs.preemptible": "preemptible mark",
-        "jobs.can_preempt": "permission to preempt",
-        "scheduler.bugs": "replayed YuniKorn faults",
-        "scheduler.quota_preemption": "use of quota preemption",
     }
 
     def value_if_unset(self, scenario: Scenario, fields: tuple[str, ...], entry: str, key: str | None) -> object:

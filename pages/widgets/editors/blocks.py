@@ -17,6 +17,7 @@ from engine.scenario.forms.blocks import (
     Group,
     Heading,
     MachineTable,
+    RemoveButton,
     Row,
     Text,
 )
@@ -37,10 +38,8 @@ def draw(blocks: Iterable[Block]) -> None:
                 grid(block.inputs, block.columns)
             case Heading(title, explanation):
                 st.markdown(f"**{escape_markdown(title)}**", help=escape_markdown(explanation) or None)
-            case Text(""):
-                st.empty()
-            case Text(markdown, is_caption):
-                (st.caption if is_caption else st.markdown)(markdown)
+            case Text():
+                _text(block)
             case Group(inner, has_border):
                 with st.container(border=has_border):
                     draw(inner)
@@ -57,8 +56,17 @@ def draw(blocks: Iterable[Block]) -> None:
                 _entries(block)
             case AddButton():
                 _add_button(block)
+            case RemoveButton(label, address):
+                remove_button(label, address)
+                show_refusal(str(address))
             case Calculator():
                 _calculator(block)
+
+
+def _text(text: Text) -> None:
+    slot = st.empty()
+    if text.markdown:
+        (slot.caption if text.is_caption else slot.markdown)(text.markdown)
 
 
 def _machine_table(table: MachineTable) -> None:

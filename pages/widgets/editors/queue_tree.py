@@ -63,7 +63,7 @@ def tree_html(scenario: Scenario, resource: str | None) -> str:
     captions = []
     if resource and scale:
         whole = escape(describe_amount(scale, resource))
-        captions.append(f"A bar is solid up to the guarantee and faint up to the max. A whole bar is {whole}.")
+        captions.append(f"A bar is solid up to the guarantee and faint up to the max. A full bar is {whole}.")
     if len(tree) > _QUEUES_DRAWN:
         captions.append(f"The first {_QUEUES_DRAWN} of {len(tree):,} queues are drawn.")
     return f'<div class="queue-tree"><ul>{branch(ROOT)}</ul></div><p class="queue-key">{" ".join(captions)}</p>'

@@ -41,7 +41,7 @@ def identity(address: Address) -> Identity:
 
 
 def located(callback: Callable[[Address], object], address: Address) -> Callable[[], None]:
-    """Gives the callback the address that this one has by then. If its entry is gone, nothing happens."""
+    """The callback gets the address that this entry has when it runs. If its entry is gone, nothing happens."""
     wanted = identity(address)
 
     def call() -> None:
@@ -52,7 +52,7 @@ def located(callback: Callable[[Address], object], address: Address) -> Callable
 
 
 def attempt(place: str, change: Callable[[Draft], Draft]) -> bool:
-    """Add or remove something. If that is refused, `show_refusal(place)` says why."""
+    """Make a change that is not a typed value. If it is refused, `show_refusal(place)` says why."""
     try:
         keep(change(current_draft()))
     except ScenarioError as error:

@@ -25,7 +25,7 @@ class _Text:
 def yaml_tab() -> None:
     scenario = current_scenario()
     shown: _Text | None = st.session_state.get("yaml-text")
-    # Refused text is somebody's unfinished work, so it outlasts other changes.
+    # Refused text is the user's unfinished work, so it is kept through other changes.
     if shown is None or (shown.scenario is not scenario and not shown.problems):
         shown = st.session_state["yaml-text"] = _Text(dump_scenario(scenario), scenario)
     key = widget_key("yaml", shown.text)

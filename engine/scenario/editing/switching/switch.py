@@ -10,7 +10,7 @@ from typing import Any
 
 from ....notation.errors import quote
 from ....notation.fields import Section
-from ....notation.phrases import counted, some_of
+from ....notation.phrases import counted, some_of, verb
 from ....registry import Feature, parts
 from ...checks.validation import from_data, to_data, validated
 from ...imported.stand_ins import marked
@@ -52,6 +52,10 @@ class _Progress:
     def update(self, **fields: object) -> None:
         self.scenario = self.scenario.model_copy(update=fields)
 
+    def keep_marks(self, name: str, marks: Mapping[str, str]) -> None:
+        """Set aside those of an import's marks that the scenario no longer has."""
+        self.aside[name] = {path: mark for path, mark in marks.items() if path not in getattr(self.scenario, name)}
+
 
 def is_switch(path: str) -> bool:
     variants = [f"autoscaler.{name}" for part in parts(Editing) for name in part.variants]
@@ -61,7 +65,7 @@ def is_switch(path: str) -> bool:
 def switched(scenario: Scenario, path: str, value: object) -> Switch:
     """`path` is a setting such as `autoscaler.kind`. Raises `ScenarioError` if the scenario cannot be adapted."""
     earlier = _set_aside(scenario)
-    whole, origins = restored(scenario, earlier)
+    whole, origins = restored(scenario, earlier)  # With all that was set aside put back.
     name, setting = path.split(".")
     section = getattr(whole, name)
     target = whole.model_copy(update={name: validated(type(section), dict(section) | {setting: value})})
@@ -74,22 +78,12 @@ def switched(scenario: Scenario, path: str, value: object) -> Switch:
     labels_back = _adapt_queues(progress, data, earlier)
     sliders = [Slider.model_validate(each) for each in data.pop("sliders")]
     progress.scenario = from_data(data)
-    progress.aside["untuned"] = {
-        path: mark for path, mark in data["untuned"].items() if path not in progress.scenario.untuned
-    }
-    gone = _pool_figures(scenario) - _pool_figures(whole)  # Such as a max that only the earlier switch gave.
-    marks = marked(
-        whole.model_copy(update={"stand_ins": {}}), (path for path in scenario.stand_ins if path not in gone)
-    )
-    _keep_stand_ins(progress, earlier.stand_ins | marks.stand_ins, target)
+    progress.keep_marks("untuned", data["untuned"])
+    _keep_stand_ins(progress, earlier, whole, target)
     _keep_working_sliders(progress, sliders, earlier)
-    aside = SetAside(**progress.aside)
-    progress.update(set_aside=aside.as_data())
-    return Switch(
-        progress.scenario,
-        progress.changes,
-        [*_describe_restored(scenario, whole, progress.scenario, earlier), *labels_back],
-    )
+    progress.update(set_aside=SetAside(**progress.aside).as_data())
+    back = [*_describe_restored(scenario, whole, progress.scenario, earlier), *labels_back]
+    return Switch(progress.scenario, progress.changes, back)
 
 
 def _set_aside(scenario: Scenario) -> SetAside:
@@ -165,12 +159,13 @@ def _pool_figures(scenario: Scenario) -> set[str]:
     return {each.path for each in fingerprints.with_figures(pools)}
 
 
-def _keep_stand_ins(progress: _Progress, marks: Mapping[str, str], target: Scenario) -> None:
-    """A made-up value is still made up once it has been adapted."""
+def _keep_stand_ins(progress: _Progress, earlier: SetAside, whole: Scenario, target: Scenario) -> None:
+    """A made-up value is still made up once it has been adapted or restored."""
+    gone = _pool_figures(progress.before) - _pool_figures(whole)  # Such as a max that only the earlier switch gave.
+    paths = [path for path in progress.before.stand_ins if path not in gone]
+    marks = earlier.stand_ins | marked(whole.model_copy(update={"stand_ins": {}}), paths).stand_ins
     progress.scenario = marked(progress.scenario, [each.path for each in fingerprints.unchanged(marks, vars(target))])
-    progress.aside["stand_ins"] = {
-        path: mark for path, mark in marks.items() if path not in progress.scenario.stand_ins
-    }
+    progress.keep_marks("stand_ins", marks)
 
 
 def _keep_working_sliders(progress: _Progress, sliders: list[Slider], earlier: SetAside) -> None:
@@ -184,15 +179,14 @@ def _keep_working_sliders(progress: _Progress, sliders: list[Slider], earlier: S
         if slider and (is_unfinished or not slider_problem(progress.scenario, slider)) and len(kept) < _MOST_SLIDERS:
             kept[place] = slider
         elif place in in_use:
-            progress.changes.append(
-                f"The slider {quote(sliders[place].label)} was set aside, because its values would now be refused."
-            )
+            label = quote(sliders[place].label)
+            progress.changes.append(f"The slider {label} was set aside, because its values would now be refused.")
     progress.aside["sliders"] = {place: slider for place, slider in enumerate(sliders) if place not in kept}
     progress.update(sliders=tuple(kept[place] for place in sorted(kept)))
 
 
 def _renumbered(slider: Slider, actions_set_aside: list[int]) -> Slider | None:
-    """A slider picks an action by its position."""
+    """A slider picks an action by its position. `None` if its action is set aside."""
     data = {"sliders": [slider.model_dump(mode="json")]}
     if any(users_by_position(data, ("actions", place)) for place in actions_set_aside):
         return None
@@ -210,7 +204,7 @@ def _describe_restored(before: Scenario, whole: Scenario, after: Scenario, earli
         elif fields := _fields_back(*(each[name] for each in pools)):
             yield f"Pool {name} has its earlier settings again: {fields}."
     if (actions := len(after.actions) - len(before.actions)) > 0:
-        yield f"{counted(actions, 'action')} {'is' if actions == 1 else 'are'} back."
+        yield f"{counted(actions, 'action')} {verb(actions, 'is', 'are')} back."
     labels = {slider.label for slider in after.sliders}.difference(slider.label for slider in before.sliders)
     yield from (f"The slider {quote(each.label)} is back." for each in earlier.sliders.values() if each.label in labels)
 

@@ -165,6 +165,12 @@ def test_a_made_up_pool_is_still_marked_once_it_has_been_adapted():
     assert len(standing(go(start("ray"), {"kind": "vertex"}))) == 2
 
 
+def test_a_max_that_only_a_switch_gave_leaves_no_mark_after_another_figure_was_replaced():
+    away = with_values(go(start("none"), {"kind": "vertex"}), {("pools", 0, "resources", "cpu"): 2})
+    assert list(away.stand_ins) == ["pools[p].max"]
+    assert go(away, {"kind": "none"}).stand_ins == {}
+
+
 def test_an_unused_imported_label_does_not_travel_in_what_was_set_aside():
     imported = with_settings(start("ray"), {"pools[b].labels.owner": "someone", "imported_labels": ["owner"]})
     assert "someone" not in dump_scenario(without_unused_labels(go(imported, {"version": "1.0"})))

@@ -1,0 +1,54 @@
+"""The form of an action, and the kinds of action that a scenario can be given."""
+
+from ...registry import Feature
+from ..editing.new_entries import NEW_BUNDLES
+from ..model.actions import ACTIONS, RequestResources
+from ..model.scenario import Scenario
+from .blocks import AddButton, Block, Group, RemoveButton, Row, Text
+from .form import Form
+from .summaries import verb_title
+
+_NEEDS = {
+    "set_queue": Feature.QUOTAS,
+    "request_resources": Feature.STANDING_REQUESTS,
+    "stop_autoscaler": Feature.AUTOSCALER,
+}
+
+
+def available_actions(scenario: Scenario) -> list[str]:
+    """The values of `do` that the chosen systems carry out, and for which the scenario has a job or pool to name."""
+    lacking = {field for field, names in _targets(scenario).items() if not names} | (
+        set() if scenario.pools else {"node"}
+    )
+    verbs = [verb for verb in ACTIONS if verb not in _NEEDS or scenario.has(_NEEDS[verb])]
+    return [verb for verb in verbs if lacking.isdisjoint(ACTIONS[verb].model_fields)]
+
+
+def _targets(scenario: Scenario) -> dict[str, list[str]]:
+    """For each field that names an entry of the scenario, the names that it may hold."""
+    jobs, pools = [job.name for job in scenario.jobs], [pool.name for pool in scenario.pools]
+    return {"job": jobs, "pool": pools, "queue": list(scenario.queue_tree())}
+
+
+def action_form(form: Form) -> list[Block]:
+    action, targets = form.section, _targets(form.scenario)
+    bundles = _bundles(form) if isinstance(action, RequestResources) else []
+    plain = [name for name in form.unplaced(form.usual) if not form.is_amounts(name)]
+    return [
+        Text(f"**{verb_title(action.do)}.** {type(action).__doc__}", is_caption=False),
+        Row([form.choice(name, targets[name]) if name in targets else form.input(name) for name in plain], 4),
+        *form.all_rows(4),
+        *bundles,
+    ]
+
+
+def _bundles(form: Form) -> list[Block]:
+    forms = [form.inner("bundles", index) for index in range(len(form.section.bundles))]
+    return [
+        Text(form.heading("bundles").help),
+        *(
+            Group([*each.all_rows(4), RemoveButton("Remove these bundles", each.address)], has_border=True)
+            for each in forms
+        ),
+        AddButton("Add bundles", (*form.address, "bundles"), lambda *_: NEW_BUNDLES),
+    ]
