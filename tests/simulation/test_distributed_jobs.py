@@ -240,10 +240,11 @@ JOB = st.fixed_dictionaries(
 @pytest.mark.parametrize("scheduler", ["yunikorn", "ray"])
 @given(st.lists(JOB, min_size=1, max_size=4), st.lists(st.integers(0, 2000), max_size=3))
 def test_all_work_gets_done_and_what_ranks_did_is_their_runtime_and_what_they_lost(scheduler, jobs, failures):
+    common = {"resources": {"gpu": 1}, "rendezvous_timeout": "10m"}  # Without one, half-started jobs can deadlock.
     data = {
         "pools": [{"name": "gpu", "resources": {"gpu": 1}, "initial": 4 + len(failures)}],
         "scheduler": {"kind": scheduler, "queues": [{"path": "root.a", "guaranteed": {"gpu": 2}}, {"path": "root.b"}]},
-        "jobs": [job | {"name": f"j{number}", "resources": {"gpu": 1}} for number, job in enumerate(jobs)],
+        "jobs": [job | common | {"name": f"j{number}"} for number, job in enumerate(jobs)],
         "actions": [{"at": at, "do": "fail_node", "node": f"gpu-{number}"} for number, at in enumerate(failures, 1)],
     }
     run = run_checked(from_data(data))
