@@ -50,8 +50,8 @@ def room_for(pod: Pod, node: NodeInfo, most: int) -> int:
     if node.pool not in pod.matching_pools or not fits(pod.shape.amounts, node.free):
         return 0
     if group := pod.spread_group:
-        has_member = any(other.spread_group is group for other, _ in node.added)
-        return 0 if has_member or any(ask.application is group for ask in node.running) else 1
+        has_member = any(other.spread_group == group for other, _ in node.added)
+        return 0 if has_member or any((ask.job, ask.application) == group for ask in node.running) else 1
     return copies_that_fit(pod.shape.amounts, node.free, most)
 
 

@@ -11,6 +11,8 @@ from ..simulation.policies import Demand
 from ..simulation.state import Application, Ask, Cluster, JobState, MachinePool, Shape
 from ..simulation.vectors import times
 
+PlacementGroup = tuple[JobState, Application]
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Pod:
@@ -21,7 +23,7 @@ class Pod:
     shape: Shape
     asks: int
     """The asks that it stands for: one, or all the bundles of a STRICT_PACK placement group."""
-    spread_group: Application | None
+    spread_group: PlacementGroup | None
     """Its STRICT_SPREAD placement group, if it has one. No two pods of the group may share a node."""
     matching_pools: frozenset[MachinePool]
     """Those whose labels it selects and whose taints it tolerates, unless their nodes are too small for it."""
@@ -73,12 +75,12 @@ class PodReader:
 
     def _as_pods(self, job: JobState, application: Application | None, asks: int) -> tuple[Pod, int]:
         pod, shape = self._job_pods[job], job.shape
-        if job not in self.strict_group_jobs:
+        if application is None or job not in self.strict_group_jobs:
             return pod, asks
         if job.spec.placement_group == "STRICT_SPREAD":
-            return self._pod(pod.job, shape, 1, application), asks
+            return self._pod(pod.job, shape, 1, (job, application)), asks
         summed = self._cluster.shape(times(shape.amounts, asks), shape.selector, shape.tolerations)
         return self._pod(pod.job, summed, asks, None), 1
 
-    def _new_pod(self, job: JobState, shape: Shape, asks: int, spread_group: Application | None) -> Pod:
+    def _new_pod(self, job: JobState, shape: Shape, asks: int, spread_group: PlacementGroup | None) -> Pod:
         return Pod(job, shape, asks, spread_group, self._pool_set(shape.pools + shape.expected_pools))

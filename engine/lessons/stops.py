@@ -84,8 +84,8 @@ class Scene(Section):
 
     at: Period = setting("At", "The run is shown from its start to this time.")
     text: Prose = setting("Text", "A few sentences.")
-    variant: Name | None = setting("Variant", "Show this variant. Empty: the scenario as it is.", None)
-    charts: Charts = setting("Charts", "Empty: the lesson's.", ())
+    variant: Name | None = setting("Variant", "Show this variant. Empty means the scenario as it is.", None)
+    charts: Charts = setting("Charts", "Empty means the lesson's charts.", ())
     why: Why | None = setting("Why", "Show Scalescope's own answers for this moment.", None)
 
 
@@ -115,7 +115,7 @@ class Control(Section):
     values: Annotated[dict[Line, JsonValue], BeforeValidator(_labelled)] = setting(
         "Values", "A list, or a mapping from labels to values. One is the scenario's own.", min_length=2, max_length=8
     )
-    solution: Line | None = setting("Solution", "The value, or its label, that solves it. Empty: no change.", None)
+    solution: Line | None = setting("Solution", "The right value, or its label. Empty means no change.", None)
 
     def settings(self, label: str) -> dict[str, JsonValue]:
         return dict.fromkeys(self.path, self.values[label])

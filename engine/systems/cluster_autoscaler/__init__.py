@@ -8,7 +8,7 @@ SYSTEM = System(
     node_autoscaler=Policy(
         kind="cluster-autoscaler",
         title="Cluster Autoscaler",
-        factory="policy:ClusterAutoscaler",
+        factory="policy.autoscaler:ClusterAutoscaler",
         has=(
             Feature.AUTOSCALER,
             Feature.AUTOMATIC_SCALING,

@@ -8,7 +8,7 @@ SYSTEM = System(
     node_autoscaler=Policy(
         kind="karpenter",
         title="Karpenter",
-        factory="policy:Karpenter",
+        factory="policy.autoscaler:Karpenter",
         has=(
             Feature.AUTOSCALER,
             Feature.AUTOMATIC_SCALING,

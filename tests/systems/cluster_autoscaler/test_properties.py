@@ -14,7 +14,7 @@ from engine.simulation.events import NodeLaunched, NodeRemoved
 from engine.simulation.simulation import Simulation
 from engine.simulation.state import Cluster
 from engine.simulation.vectors import fits, minus
-from engine.systems.cluster_autoscaler.policy import ClusterAutoscaler
+from engine.systems.cluster_autoscaler.policy.autoscaler import ClusterAutoscaler
 from engine.systems.cluster_autoscaler.policy.estimator import estimate
 from engine.systems.cluster_autoscaler.policy.unneeded_nodes import RemovalSimulator
 from engine.systems.ray.policy.scheduler.scheduler import RayScheduler

@@ -12,7 +12,7 @@ from engine.analysis.feed import feed
 from engine.notation.errors import ScenarioError
 from engine.scenario.checks.validation import from_data, to_data
 from engine.simulation.events import NodeDraining, NodeLaunched, NodeRemoved
-from engine.systems.karpenter.policy import Karpenter
+from engine.systems.karpenter.policy.autoscaler import Karpenter
 from tests.strategies import rarely, scenarios
 from tests.support import run_checked
 
@@ -98,7 +98,7 @@ class Sleepless(Karpenter):
 def test_skipping_passes_gives_the_log_of_making_every_one(scenario):
     skipping = simulate(scenario)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("engine.systems.karpenter.policy.Karpenter", Sleepless)
+        patch.setattr("engine.systems.karpenter.policy.autoscaler.Karpenter", Sleepless)
         assert simulate(scenario).events == skipping.events
 
 

@@ -5,7 +5,7 @@ It works on counts of equal pods, and gives the same result as taking one pod at
 
 import sys
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import lru_cache
@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from ....kubernetes.packing import Trial
 from ....kubernetes.placement_rules import new_node_pools
-from ....kubernetes.pods import Pod, PodCounts, count_pods
+from ....kubernetes.pods import Pod, count_pods
 from ....scenario.model.cluster import Pool
 from ....simulation.causes import Cause
 from ....simulation.state import Cluster, MachinePool, Node
@@ -72,26 +72,18 @@ class Scheduler:
         # Of equal pods the oldest goes first, and running pods are taken to be older than pending ones.
         by_origin = zip(Origin, (displaced, snapshot.reschedulable, snapshot.pending), strict=True)
         queue = [(pod, count, origin) for origin, pods in by_origin for pod, count in pods.items()]
-        queue.sort(key=lambda entry: self._queue_order(entry[0]))
+        queue.sort(key=lambda entry: [-entry[0].shape.amounts[index] for index in self._sorted_by])
 
         removed, node_counts = set(candidates), dict(snapshot.active_counts)
         for node in candidates:
             node_counts[node.pool] -= 1
-        results, trial = self._empty_results(node_counts, snapshot.unavailable), Trial()
+        remaining = {pool: limits.remaining(node_counts) for pool, limits in self.limits.items()}
+        results, trial = Results(frozenset(snapshot.unavailable), remaining), Trial()
         for pod, count, origin in queue:
             if left := _add_to_existing_nodes(results, trial, snapshot, pod, count, origin, removed):
                 self._add_to_node_claims(results, pod, left, origin, 2 if candidates else sys.maxsize)
             if candidates and (results.strands_pods or len(results.node_claims) > 1):
                 break
-        return results
-
-    def solve_with_new_nodes(
-        self, pods: PodCounts, node_counts: Mapping[MachinePool, int], unavailable: Collection[MachinePool]
-    ) -> Results:
-        """For pending pods that fit on none of the counted nodes."""
-        results = self._empty_results(node_counts, unavailable)
-        for pod in sorted(pods, key=self._queue_order):
-            self._add_to_node_claims(results, pod, pods[pod], Origin.PENDING, sys.maxsize)
         return results
 
     def why_unschedulable(self, results: Results, pod: Pod) -> Cause:
@@ -109,14 +101,6 @@ class Scheduler:
             and (limit := self.limits[pool].first_exceeded(available, results.remaining_limits[pool]))
         )
         return LimitsReached(job, exceeded) if exceeded else NoTypeLeft(job, "sold out")
-
-    def _empty_results(self, node_counts: Mapping[MachinePool, int], unavailable: Collection[MachinePool]) -> Results:
-        return Results(
-            frozenset(unavailable), {pool: each.remaining(node_counts) for pool, each in self.limits.items()}
-        )
-
-    def _queue_order(self, pod: Pod) -> list[int]:
-        return [-pod.shape.amounts[index] for index in self._sorted_by]
 
     def _add_to_node_claims(self, results: Results, pod: Pod, count: int, origin: Origin, max_claims: int) -> None:
         for pool, taken in self._fill_node_claims(results, pod, count, max_claims):

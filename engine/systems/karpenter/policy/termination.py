@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ....notation.durations import ticks
 from ....simulation.causes import Cause
@@ -17,8 +18,7 @@ _MIN_DRAIN_TICKS = ticks(5)
 _REPLACEMENT_TIMEOUT_SECONDS = 600
 
 
-@dataclass(slots=True)
-class _Deletion:
+class _Deletion(NamedTuple):
     cause: Cause
     draining_since: int | None
     """None while the node waits for its replacement."""
@@ -50,6 +50,7 @@ class Terminator:
         self._replacements: list[_Replacement] = []
         self._notices = Notices(fact_of)
         self._wakes: list[int] = []
+        self._refusals: list[Shielded] = []
 
     def delete(self, node: Node, cause: Cause, now: int) -> list[Decision]:
         """Nothing happens if the node is already draining."""
@@ -78,8 +79,7 @@ class Terminator:
             self._replacements.remove(replacement)
             waiting = [node for node in replacement.old_nodes if node in marked and self.awaits_replacement(node)]
             if new_node and new_node.state is NodeState.READY:
-                for node in waiting:
-                    marked[node].draining_since = now
+                marked.update({node: _Deletion(marked[node].cause, now) for node in waiting})
             elif waiting:
                 names = tuple(node.name for node in waiting)
                 decisions.append(Note(ReplacementFailed(names, _REPLACEMENT_TIMEOUT_SECONDS if is_booting else None)))
@@ -90,22 +90,16 @@ class Terminator:
 
     def drain(self, now: int) -> list[Decision]:
         self._wakes = [replacement.deadline for replacement in self._replacements]
-        evictions = _Evictions(now)
-        decisions = [
-            decision
-            for node, deletion in self.marked_for_deletion.items()
-            if deletion.draining_since is not None
-            for decision in self._drain_node(node, deletion.cause, deletion.draining_since, evictions)
-        ]
-        return [*decisions, *self._notices.news(evictions.refusals)]
+        self._refusals = []
+        budget_left: dict[JobState, float] = {}
+        decisions = [each for node in self.marked_for_deletion for each in self._drain_node(node, now, budget_left)]
+        return [*decisions, *self._notices.news(self._refusals)]
 
     def protections(self, node: Node, now: int) -> list[Shielded]:
         """What keeps the pods of a draining node from being evicted."""
-        evictions = _Evictions(now)
-        for ask in node.asks:
-            if not ask.leaving:
-                evictions.request(ask, node)
-        return list(dict.fromkeys(evictions.refusals))
+        budget_left: dict[JobState, float] = {}
+        refusals = (_refusal(ask, node, now, budget_left) for ask in node.asks if not ask.leaving)
+        return list(dict.fromkeys(filter(None, refusals)))
 
     def awaits_replacement(self, node: Node) -> bool:
         return self.marked_for_deletion[node].draining_since is None
@@ -113,8 +107,11 @@ class Terminator:
     def next_wake(self, now: int) -> int | None:
         return min(self._wakes, default=None)
 
-    def _drain_node(self, node: Node, cause: Cause, since: int, evictions: "_Evictions") -> Iterator[Decision]:
-        now, grace_period = evictions.now, NodePoolSettings.of(node.pool.spec).termination_grace_period
+    def _drain_node(self, node: Node, now: int, budget_left: dict[JobState, float]) -> Iterator[Decision]:
+        cause, since = self.marked_for_deletion[node]
+        if since is None:
+            return
+        grace_period = NodePoolSettings.of(node.pool.spec).termination_grace_period
         deadline = math.inf if grace_period is None else since + ticks(grace_period)
         if grace_period is not None and now >= deadline:
             yield Terminate(node, DrainTimedOut(grace_period, len(node.asks)) if node.asks else cause)
@@ -128,29 +125,21 @@ class Terminator:
             forced_at = deadline - ticks(ask.job.spec.grace_period)
             if now >= forced_at:
                 yield Evict(ask, int(deadline) - now)
-            elif evictions.request(ask, node):
-                yield Evict(ask)
-            else:
+            elif refusal := _refusal(ask, node, now, budget_left):
+                self._refusals.append(refusal)
                 wakes += [forced_at, do_not_disrupt_until(ask)]
+            else:
+                yield Evict(ask)
         self._wakes += [int(time) for time in wakes if now < time < math.inf]
 
 
-class _Evictions:
-    """The evictions of one pass, which share each job's pod disruption budget."""
-
-    def __init__(self, now: int) -> None:
-        self.now = now
-        self.refusals: list[Shielded] = []
-        self._budget_left: dict[JobState, float] = {}
-
-    def request(self, ask: Ask, node: Node) -> bool:
-        job, left = ask.job, self._budget_left
-        if do_not_disrupt_until(ask) > self.now:
-            self.refusals.append(Shielded(job.spec.name, None, node.name))
-            return False
-        if (budget := disruption_budget(ask)) is not None:
-            left[job] = (left[job] if job in left else job.disruptions_allowed()) - 1
-            if left[job] < 0:
-                self.refusals.append(Shielded(job.spec.name, budget, node.name))
-                return False
-        return True
+def _refusal(ask: Ask, node: Node, now: int, budget_left: dict[JobState, float]) -> Shielded | None:
+    """What keeps a pod from being evicted now. If nothing does, the eviction is taken from its job's budget."""
+    job = ask.job
+    if do_not_disrupt_until(ask) > now:
+        return Shielded(job.spec.name, None, node.name)
+    if (budget := disruption_budget(ask)) is not None:
+        budget_left[job] = (budget_left[job] if job in budget_left else job.disruptions_allowed()) - 1
+        if budget_left[job] < 0:
+            return Shielded(job.spec.name, budget, node.name)
+    return None

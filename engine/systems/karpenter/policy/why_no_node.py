@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ....kubernetes.placement_rules import new_node_pools
 from ....kubernetes.pods import Pod
@@ -30,7 +31,9 @@ def why_no_node(cluster: Cluster, scheduler: Scheduler, lifecycle: NodeLifecycle
             break
         # A NodeClaim is charged more against the limits than it will use, so a later pass may still buy more.
         node_counts.update(launch_order(claim.offerings)[0] for claim in results.node_claims)
-        results = scheduler.solve_with_new_nodes(+left, node_counts, snapshot.unavailable)
+        later = replace(snapshot, nodes=[], pending=+left)
+        later.active_counts = node_counts
+        results = scheduler.solve(later)
     for pod, count in (+left).items():
         yield from (Held(pod.job, count * pod.asks, each) for each in _obstacles(cluster, scheduler, results, pod))
 

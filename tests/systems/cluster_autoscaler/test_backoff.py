@@ -14,7 +14,7 @@ def minutes(entries):
     return [entry[0] / 60 for entry in entries]
 
 
-def test_a_slow_node_is_given_up_and_its_pool_rests_for_5m_doubling_to_30m():
+def test_a_slow_node_is_given_up_and_its_pool_backs_off_for_5m_doubling_to_30m():
     result = run(SLOW + "duration: 3h")
     assert minutes(launches(result)) == [0, 20, 45, 80, 125, 170]
     assert minutes(removals(result)) == [15, 35, 60, 95, 140]
@@ -41,7 +41,7 @@ def test_another_pool_takes_over_in_the_pass_that_gives_up():
     assert launches(result) == [(0, "slow", 2), (900, "quick", 2)]
 
 
-def test_launches_that_fail_during_a_rest_do_not_double_it():
+def test_launches_that_fail_during_a_backoff_do_not_double_it():
     result = run(SLOW + "  - {name: later, at: 2m}\nduration: 30m")
     assert notes(result, BackingOff) == [(900, BackingOff("slow", 300)), (1020, BackingOff("slow", 300))]
     assert launches(result)[2:] == [(1320, "slow", 2)]
