@@ -19,6 +19,7 @@ from .vectors import minus, plus
 
 # Equally full nodes then share their vectors, which makes a pass over thousands of them much quicker.
 _cached_minus, _cached_plus = lru_cache(4096)(minus), lru_cache(4096)(plus)
+_COMPLETED = Outcome.COMPLETED  # Looking a member up on its enum shows in a profile.
 
 
 class AskLifecycle:
@@ -88,7 +89,7 @@ class AskLifecycle:
         if nested := ask.job.children:
             ask.children = {}
             self.submit(nested, ask.application, next(self._nested_runtimes[nested]), parent=ask)
-        if _waits_for_children(ask) and ask.children:
+        if ask.children and _waits_for_children(ask):
             self._resize(ask, self._without_cpus(ask.shape))
         else:
             self._start(ask)
@@ -168,13 +169,13 @@ class AskLifecycle:
     def end(self, ask: Ask, outcome: Outcome, *, announced: bool = True, lost: int | None = None) -> None:
         if ask.ended:  # It ended some other way before its timer was due.
             return
-        if ask.children is not None and outcome is not Outcome.COMPLETED:
+        if ask.children is not None and outcome is not _COMPLETED:
             self._end_children(ask, outcome)
         now, node = self._clock.now, ask.node
         ask.ended = True
         del ask.job.asks[ask]
         if node:
-            self._vacate(ask, node, completed=outcome is Outcome.COMPLETED)
+            self._vacate(ask, node, completed=outcome is _COMPLETED)
         if announced:
             self._listener.ask_ended(ask)
         self._log.record(

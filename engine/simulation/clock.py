@@ -3,12 +3,15 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 import simpy
 
 from ..scenario.model.actions import Action
 from .events import Outcome
 from .state import Arrival, Ask, Node, NodeState
+
+_HAS_ENDED = attrgetter("ended")
 
 
 class Clock:
@@ -56,9 +59,9 @@ class Due:
         """Timers are never cancelled, so each is checked for whether its ask or node still needs it."""
         return (
             self.awaited
+            or not all(map(_HAS_ENDED, self.finishes))
             or bool(self.actions)
             or any(node.state is NodeState.BOOTING for node in self.boots)
-            or not all(ask.ended for ask in self.finishes)
             or not all(ask.ended for ask, _ in self.departures)
             or not all(each.job.cancelled or each.application.stopped for each in self.arrivals)
             or any(holds() for holds in self.awaited_while)

@@ -130,7 +130,7 @@ def test_a_timer_of_weeks_is_not_waited_for_through_endless_faults():
             {"name": "unneeded", "resources": {"cpu": 1}, "initial": 1, "taints": ["other"]},
         ],
         "autoscaler": {"kind": "cluster-autoscaler", "scale_down_unneeded_time": "30d"},
-        "jobs": [{"name": "web", "count": 990}],  # One node is unneeded, which starts the timer.
+        "jobs": [{"name": "web", "count": 1000}],
         "faults": {"spot_lifetime": "1h"},
     }
     simulation = build(from_data(scenario))

@@ -59,7 +59,7 @@ class Preemptor2270(Preemptor):
         return islice(((group, ask) for group in backlog.groups() for ask in group.asks), ATTEMPTS_PER_CYCLE)
 
     def _next_attempt(self, ask: Ask, earliest: int) -> int | None:
-        if not YuniKornJobSettings.of(ask.job.spec).can_preempt or self._timers.has_triggered(ask):
+        if not YuniKornJobSettings.of(ask.job.spec).can_preempt or ask in self._timers.triggered:
             return None
         if ask in self._last_attempt:
             return earliest + (self._last_attempt[ask] - earliest) % RETRY_TICKS

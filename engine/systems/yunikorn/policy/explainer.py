@@ -19,7 +19,6 @@ from .pending_asks import AppState, AskGroup
 from .preemption import Preemptor
 from .preemption_timers import delay_ends
 from .queues import Limit, QueueState
-from .reservations import Reservation
 from .scheduler_cache import SchedulerCache
 from .why_chosen import ChoiceExplainer
 from .why_no_preemption import PreemptionOutlook
@@ -38,7 +37,8 @@ class Explainer:
             job, leaf, asks = group.job, group.app.backlog.leaf, len(group.asks)
             room = no_room(job.shape)
             if isinstance(room, NodeReserved):
-                yield Held(job, asks - self._with_room_reserved(group), room)
+                own = group.among(self._cache.reservations.of_ask).values()
+                yield Held(job, asks - sum(job.shape.fits(each.node.pool, each.node.free) for each in own), room)
             elif room:
                 yield Held(job, asks, room)
             yield from (Held(job, asks, reason) for reason in by_limits(leaf, job.shape, bool(room)))
@@ -62,11 +62,13 @@ class Explainer:
         return ChoiceExplainer(self._cache).of(decision, batch)
 
     def _no_preemption(self, group: AskGroup, outlook: PreemptionOutlook, now: int) -> Iterator[tuple[int, Reason]]:
-        job, leaf, triggered = group.job, group.app.backlog.leaf, self._cache.preemption_timers.triggered_in(group)
+        job, leaf = group.job, group.app.backlog.leaf
+        triggered = group.among(self._cache.preemption_timers.triggered)
+        reservations = group.among(self._cache.reservations.of_ask)
         wasted = sum(all(victim.ended for victim in victims) for victims in triggered.values())
         yield wasted, PreemptionSpent(self._preemptor.known_bug)
         asks = len(group.asks) - len(triggered)
-        reserved = [each.node for each in self._reservations_in(group) if each.ask not in triggered]
+        reserved = [each.node for ask, each in reservations.items() if ask not in triggered]
         would_succeed = (asks - len(reserved)) * outlook.would_succeed(None) + sum(map(outlook.would_succeed, reserved))
         if not YuniKornJobSettings.of(job.spec).can_preempt:
             yield asks, CannotPreempt(job.spec.name)
@@ -92,14 +94,6 @@ class Explainer:
             return NodeReserved(len(with_room), tuple(dict.fromkeys(each.ask.job.spec.name for each in with_room)))
         return lack_of_room(self._cache.cluster, shape)
 
-    def _with_room_reserved(self, group: AskGroup) -> int:
-        return sum(group.job.shape.fits(each.node.pool, each.node.free) for each in self._reservations_in(group))
-
-    def _reservations_in(self, group: AskGroup) -> list[Reservation]:
-        held = self._cache.reservations.of_ask
-        fewer = held if len(held) < len(group.asks) else group.asks
-        return [held[ask] for ask in fewer if ask in held and ask in group.asks]
-
     def _limits(self, leaf: QueueState, shape: Shape, lacks_room: bool) -> list[Reason]:
         """The root's max is the cluster's size, which is reported as a lack of room unless its counter is wrong."""
         passed = list(_exceeded_maxes(leaf, shape))
@@ -116,7 +110,7 @@ class Explainer:
         return MaxApplications(full, sum(not app.is_running for app in self._cache.backlogs[leaf].apps))
 
     def _awaiting_victims(self, group: AskGroup) -> Iterator[Held]:
-        triggered = self._cache.preemption_timers.triggered_in(group)
+        triggered = group.among(self._cache.preemption_timers.triggered)
         left = ([each for each in victims if not each.ended] for victims in triggered.values())
         if waiting := list(filter(None, left)):
             victims = dict.fromkeys(victim for each in waiting for victim in each)

@@ -137,7 +137,7 @@ class Gangs:
         return []
 
     def replace_placeholders(self, now: int) -> list[Decision]:
-        for gang in list(self._changed):
+        for gang in list(self._changed) if self._changed else ():
             gang.is_complete = gang.is_complete or gang.placed == gang.size
             if gang.is_complete and (decisions := self._next_swap(gang, now)):
                 return decisions

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from bisect import bisect_left, insort
 from collections import OrderedDict, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
-from typing import Any
+from typing import Any, TypeVar
 
 from ....simulation.state import Ask, JobState, Shape
 from ....simulation.vectors import Vector
 from .queues import Limit, QueueState
 
 _KEY = attrgetter("key")
+_Value = TypeVar("_Value")
 
 
 @dataclass(slots=True, eq=False)
@@ -46,6 +47,11 @@ class AskGroup:
     """Ordered, because a plain dict gets slower at finding its first key with each removal from the front."""
     may_reserve: bool = False
     """Whether its asks are old enough to reserve a node."""
+
+    def among(self, by_ask: Mapping[Ask, _Value]) -> dict[Ask, _Value]:
+        """The entries for its asks. Either collection can be huge, so this walks the smaller."""
+        fewer = by_ask if len(by_ask) < len(self.asks) else self.asks
+        return {ask: by_ask[ask] for ask in fewer if ask in by_ask and ask in self.asks}
 
     @property
     def position(self) -> tuple[Any, ...]:

@@ -101,7 +101,7 @@ class Preemptor:
         return cache.searches[key]
 
     def _preempt(self, ask: Ask, leaf: QueueState, result: PreemptionResult) -> list[Decision]:
-        self._timers.mark_triggered(ask, result.victims)
+        self._timers.triggered[ask] = result.victims
         queue = guaranteed_queues(leaf, leaf)[0]
         guarantee = named(queue.guaranteed, self._cache.space)
         delay = leaf.properties.preemption_delay / TICKS_PER_SECOND

@@ -62,33 +62,20 @@ class PreemptionTimers:
         self._due: dict[Backlog, DueAttempts] = {}
         self.trying: set[Backlog] = set()
         """The leaves that may have attempts left at this instant."""
-        self._triggered: dict[Ask, list[Ask]] = {}
+        self.triggered: dict[Ask, list[Ask]] = {}
         """The asks that have triggered preemption, with their victims. An ask does so only once."""
 
     def add(self, group: AskGroup) -> None:
         if YuniKornJobSettings.of(group.job.spec).can_preempt:
             heapq.heappush(self._delayed, (delay_ends(group), group.key, group))
 
-    def mark_triggered(self, ask: Ask, victims: list[Ask]) -> None:
-        self._triggered[ask] = victims
-
-    def triggered_in(self, group: AskGroup) -> dict[Ask, list[Ask]]:
-        fewer = self._triggered if len(self._triggered) < len(group.asks) else group.asks
-        return {ask: self._triggered[ask] for ask in fewer if ask in self._triggered and ask in group.asks}
-
     def next_attempt(self, group: AskGroup, now: int) -> int:
         """For a group whose delay is over."""
         phase = self._phases[group.app.backlog].phase_of.get(group, delay_ends(group))
         return now + ((phase - now) % RETRY_TICKS or RETRY_TICKS)
 
-    def has_triggered(self, ask: Ask) -> bool:
-        return ask in self._triggered
-
-    def forget_triggered(self) -> None:
-        self._triggered.clear()
-
     def left_backlog(self, group: AskGroup, ask: Ask) -> None:
-        self._triggered.pop(ask, None)
+        self.triggered.pop(ask, None)
         if not group.asks:
             self._phases[group.app.backlog].discard(group)
 
@@ -125,7 +112,7 @@ class PreemptionTimers:
         """For a group that is due."""
         due = self._due[group.app.backlog]
         if (asks := due[group]) is None:
-            untriggered = filterfalse(self._triggered.__contains__, group.asks) if self._triggered else group.asks
+            untriggered = filterfalse(self.triggered.__contains__, group.asks) if self.triggered else group.asks
             asks = due[group] = deque(untriggered)
         return asks
 

@@ -45,7 +45,7 @@ class YuniKorn:
             cache.unschedulable.next_wake(now),
             *cache.quota_preemption.deadlines.values(),
         ]
-        return min((wake for wake in wakes if wake is not None and wake > now), default=None)
+        return min([wake for wake in wakes if wake is not None and wake > now], default=None)
 
     def demand(self) -> Sequence[Demand]:
         return self._cache.unschedulable.demand()

@@ -171,7 +171,7 @@ class SchedulerCache:
     def restarted(self) -> None:
         for ask in list(self.reservations.of_ask):
             self._unreserve(ask)
-        self.preemption_timers.forget_triggered()
+        self.preemption_timers.triggered.clear()
         self._changed = True
 
     def victim_search(self, leaf: QueueState, shape: Shape, priority: int, *, quick: bool = False) -> VictimSearch:

@@ -1,6 +1,5 @@
 """The cluster as one v2 pass plans it: the nodes that it has, those that it adds, and what it would put on them."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from operator import attrgetter
@@ -78,7 +77,7 @@ class PlannedCluster:
         return {node for node_set in self.node_sets if node_set.shapes for node in node_set.nodes}
 
     def pool_headroom(self) -> dict[MachinePool, int]:
-        sizes = Counter[MachinePool]()
+        sizes = dict.fromkeys(self._cluster.pools_and_head, 0)
         for node_set in self.node_sets:
             sizes[node_set.pool] += node_set.size
         return {pool: headroom(pool.spec.max, sizes[pool]) for pool in self._cluster.pools.values()}
