@@ -70,12 +70,12 @@ def test_installed_pages_and_their_workers_use_the_installed_engine(installed, t
 import time
 import scalescope.engine
 from scalescope.pages.widgets import state
-from scalescope.pages.widgets.simulate import long_runs
+from scalescope.engine.api.runs import LongRun, Tasks
 assert state.Scenario is scalescope.engine.Scenario
-task = long_runs.Task(long_runs.stream_run, {"duration": "1m"})
-while task.is_active:
+long_run = LongRun(scalescope.engine.load_scenario("gpu-preemption"), Tasks(), "run")
+while long_run.task.is_active:
     time.sleep(0.05)
-assert type(long_runs.received_run(task.results[-1]["run"])) is scalescope.engine.Run
+assert type(long_run.run) is scalescope.engine.Run
 """
     subprocess.run([sys.executable, "-c", program], cwd=tmp_path, env={"PYTHONPATH": str(installed)}, check=True)
 

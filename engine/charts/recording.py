@@ -58,6 +58,7 @@ def _contents(run: Run) -> dict[str, Any]:
         "start": opening(run.events),
         "end": run.end,
         "partial": run.is_partial,
+        "noun": scenario.placement.ask_noun,
         "closing": _closing(run, changes.summary),
         "queues": {"name": list(colours), "colour": list(colours.values())},
         "pools": [*(pool.name for pool in scenario.pools), HEAD],

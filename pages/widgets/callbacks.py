@@ -1,7 +1,7 @@
 """Callbacks that run whole and in order: what was typed first, then what was clicked.
 
 Leaving an input by clicking a button sends two requests, and Streamlit lets the second cut the first one's callback
-short, which loses the typed value. So a widget's own callback only joins a queue, which the page works off first.
+short, which loses the typed value. So a widget's own callback only joins a queue, which the page runs before it draws.
 """
 
 from collections import deque
@@ -12,10 +12,10 @@ from functools import partial
 from threading import Lock
 from typing import Any
 
-import streamlit as st
 from streamlit.runtime.scriptrunner import add_script_run_ctx, get_script_run_ctx
 
 from .assets import run_script
+from .memory import remembered
 
 REPEATABLE = "repeatable"
 """Starts the key of a button that adds something. Three quick clicks on it add three: see clicks.js."""
@@ -29,7 +29,7 @@ class _Queue:
     """A run that is being stopped can overlap with the next."""
     clicks_answered: int = 0
 
-    def work_off(self) -> None:
+    def run_all(self) -> None:
         while waiting := self.edits or self.clicks:
             self.clicks_answered += waiting is self.clicks
             waiting.popleft()()
@@ -51,7 +51,7 @@ def run_callbacks() -> None:
     with queue.lock:
         if queue.edits or queue.clicks:
             with ThreadPoolExecutor(1, initializer=add_script_run_ctx, initargs=(None, get_script_run_ctx())) as thread:
-                thread.submit(queue.work_off).result()
+                thread.submit(queue.run_all).result()
 
 
 def watch_clicks_and_typing() -> None:
@@ -60,5 +60,4 @@ def watch_clicks_and_typing() -> None:
 
 
 def _queue() -> _Queue:
-    queue: _Queue = st.session_state.setdefault("callbacks", _Queue())
-    return queue
+    return remembered("callbacks", _Queue)

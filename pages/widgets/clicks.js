@@ -3,7 +3,8 @@
  * meant all count: every one on Undo, and three or more on a button that adds something.
  */
 
-const BUTTONS = ":--button, :--submit-button, :--download-button, :--menu-button, :--popover, :--multiselect-tag, .player .act";
+const BUTTONS =
+  ":--button, :--submit-button, :--download-button, :--menu-button, :--popover, :--multiselect-tag, .player .act";
 const [UNDO, ADD] = [".st-key-undo", '[class*="st-key-repeatable"]'];
 const DOUBLE_TAP_MS = 400;
 const SAME_SPOT_PIXELS = 4;

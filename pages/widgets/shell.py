@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from engine.scenario.editing.new_entries import new_scenario
+from engine.api.scenarios import new_scenario
 
 from .assets import WIDGETS, add_styles, run_script
 from .callbacks import run_callbacks, watch_clicks_and_typing, when_clicked
 from .editors.session import current_draft, discard_refused, refusal_text
 from .navigation import EDITORS, PAGES
-from .sharing.address import arrive, is_arriving, keep_address, show_link_refusal
+from .sharing.address import awaits_tab_storage, keep_address, open_address, show_link_refusal
 from .sharing.gallery import gallery_menu
 from .sharing.save import save_menu
 from .sharing.share import download_menu, share_menu
@@ -21,14 +21,14 @@ def start_page(title: str) -> None:
     st.set_page_config(page_title=f"{title} · Scalescope", page_icon=str(WIDGETS / "logo.svg"), layout="wide")
     run_callbacks()
     add_styles("shell.css", "files/stand_in_mark.css")
-    arrive()
+    open_address()
     # One container holds it all, so that nothing here moves the page's own elements to other places.
     with st.container(key="shell", gap="xsmall"):
         with st.container(key="unseen"):
             keep_address()
             run_script("menus.js", "menus", {})
             watch_clicks_and_typing()
-        if is_arriving():
+        if awaits_tab_storage():
             st.stop()
         with st.container(key="top-bar", horizontal=True, vertical_alignment="center", gap=None):
             _pages(title)

@@ -3,18 +3,15 @@
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
 from pathlib import Path
 
 import streamlit as st
 
-from engine.scenario.model.scenario import Scenario
-from engine.scenario.storing.files import load_preset
-from engine.scenario.storing.gallery import shipped_cards
+from engine.api.scenarios import Scenario, first_scenario, shipped_preset_titled
 
+from .memory import remembered
 from .text import escape_markdown
 
-FIRST_PRESET = "three-teams"
 _UNDO_STEPS = 100
 
 
@@ -41,17 +38,8 @@ class _Session:
         self.now = version
 
 
-@cache
-def _first_scenario() -> Scenario:
-    return load_preset(FIRST_PRESET)
-
-
 def _session() -> _Session:
-    if "scenario-session" not in st.session_state:
-        scenario = _first_scenario()
-        st.session_state["scenario-session"] = _Session(_Version(scenario, scenario))
-    session: _Session = st.session_state["scenario-session"]
-    return session
+    return remembered("scenario-session", lambda: _Session(_Version(first_scenario(), first_scenario())))
 
 
 def current_scenario() -> Scenario:
@@ -74,22 +62,21 @@ def open_scenario(
     """Replace the scenario with a whole other one. `again` leaves no step for Undo, as when an import is corrected."""
     session, had_edits = _session(), is_edited()
     version = _Version(scenario, scenario, originals or {}, preset_file=preset_file)
-    left = session.now.scenario
+    previous = session.now.scenario
     if again or version == session.now:
         session.now = version
     else:
         session.move_to(version)
     session.origin += 1
     if had_edits:
-        notice = f"**Undo** brings back your edits to {escape_markdown(left.name)}."
+        notice = f"**Undo** brings back your edits to {escape_markdown(previous.name)}."
         st.toast(notice, icon=":material/undo:", duration="long")
 
 
 def resume_scenario(scenario: Scenario) -> None:
     """Begin the session with the scenario of a link or a reload. It counts as an edit of the preset of its name."""
-    preset = next((card.load() for card in shipped_cards() if card.title == scenario.name), scenario)
-    session = _session()
-    session.now = _Version(scenario, preset)
+    session, preset = _session(), shipped_preset_titled(scenario.name)
+    session.now = _Version(scenario, preset.load() if preset else scenario)
     session.origin += 1
 
 
@@ -132,7 +119,7 @@ def is_edited() -> bool:
 
 def is_untouched() -> bool:
     """Whether a plain address would open the same scenario."""
-    return current_scenario() == _first_scenario()
+    return current_scenario() == first_scenario()
 
 
 def can_undo() -> bool:
@@ -142,6 +129,6 @@ def can_undo() -> bool:
 def undo() -> None:
     session = _session()
     if session.earlier:
-        left, session.now = session.now, session.earlier.pop()
-        if left.opened is not session.now.opened:
+        undone, session.now = session.now, session.earlier.pop()
+        if undone.opened is not session.now.opened:
             session.origin += 1

@@ -1,9 +1,9 @@
 """Users' text, made safe for Streamlit's Markdown."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from engine.notation.errors import Problem
+from engine.api.notation import Problem
 
 _PROBLEMS_SHOWN = 8
 # Punctuation that can mean nothing is left alone, since screen readers are given a label with its backslashes.
@@ -15,6 +15,10 @@ def escape_markdown(text: object) -> str:
     escaped = _MARKUP.sub(r"\\\g<0>", " ".join(str(text).split()))
     # Links, emoji and icons are found after escapes are read, so a word joiner has to break them up.
     return re.sub(r"\\[:@](?=\S)|www(?=\\?\.)", "\\g<0>\u2060", escaped, flags=re.IGNORECASE)
+
+
+def list_bullets(lines: Iterable[object]) -> str:
+    return "\n".join(f"- {escape_markdown(line)}" for line in lines)
 
 
 def list_problems(problems: Sequence[Problem]) -> str:

@@ -113,7 +113,7 @@ def test_a_table_of_unknown_columns_is_merged_through_the_pickers_and_its_run_do
 
 def test_further_files_lose_neither_earlier_ones_nor_what_is_typed(page, app_url):
     runtime, asks = (
-        page.get_by_role("textbox", name=f"{title} in root.vision") for title in ("Runtime", "Asks in a job")
+        page.get_by_role("textbox", name=f"{title} in root.vision") for title in ("Runtime", "Pods in a job")
     )
     result = page.locator(".st-key-import-result")
     page.goto(f"{app_url}/cluster")

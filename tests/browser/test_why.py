@@ -44,7 +44,7 @@ def pending(page):
 def test_a_stuck_job_is_explained_and_its_fix_is_applied_and_undone(page, open_at):
     panel = open_at(STUCK | {"ignored": ["The <b>affinity</b> of train."]}, 300)
     expect(pending(page)).to_have_text("10")
-    panel.get_by_role("button", name="Why are 10 asks of train pending?").click()
+    panel.get_by_role("button", name="Why are 10 pods of train pending?").click()
     expect(panel.locator("[data-code=pool_max]")).to_contain_text("maximum of 2 nodes")
     fix = panel.locator(".fix", has_text="Raise the maximum size of pool gpu from 2 to 5")
     expect(fix).to_contain_text("all 10 start by 1m instead of never, for $6.00 more")
@@ -125,7 +125,7 @@ def test_the_pending_chart_is_split_by_reason_in_this_run_and_the_next(page, ope
     keys = page.locator("[data-chart=pending] .key")
     expect(keys.filter(has_text="booting")).to_have_text(re.compile(r"\D8$"))
     expect(keys.filter(has_text="max")).to_have_text(re.compile(r"\D10$"))
-    panel.get_by_role("button", name="Why are 18 asks of train pending?").click()
+    panel.get_by_role("button", name="Why are 18 pods of train pending?").click()
     panel.get_by_role("button", name="Apply: Raise the maximum size").click()
     expect(keys.filter(has_text="booting")).to_have_text(re.compile(r"\D18$"))
 
@@ -148,4 +148,4 @@ def test_a_narrow_window_has_a_button_that_leads_to_the_panel(page, open_at):
     page.set_viewport_size({"width": 1024, "height": 768})
     panel = open_at(STUCK, 300)
     page.locator(".player .controls").get_by_role("button", name="Why?").click()
-    expect(panel.get_by_role("button", name="Why are 10 asks of train pending?")).to_be_in_viewport(ratio=1)
+    expect(panel.get_by_role("button", name="Why are 10 pods of train pending?")).to_be_in_viewport(ratio=1)

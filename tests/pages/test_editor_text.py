@@ -3,12 +3,12 @@ from pathlib import Path
 
 import pytest
 
+from engine.charts.queue_tree import depth_first, tree_html
 from engine.notation.errors import Problem
 from engine.notation.limits import MAX_FILE_BYTES
+from engine.scenario.editing.problem_places import in_words
 from engine.scenario.forms.input_text import list_text, read_list, read_pairs
 from engine.scenario.storing.files import parse_scenario
-from pages.widgets.editors.problem_places import in_words
-from pages.widgets.editors.queue_tree import depth_first, tree_html
 from pages.widgets.text import escape_markdown
 
 

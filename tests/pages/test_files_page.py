@@ -87,7 +87,7 @@ def test_a_broken_file_is_named_with_its_line_and_changes_nothing_until_it_is_co
 
 
 def test_a_row_that_is_filled_in_replaces_that_queues_stand_ins_alone(page):
-    typed = {"Jobs an hour": "6", "Asks in a job": "3", "GPU per ask": "5", "Runtime": "25m"}
+    typed = {"Jobs an hour": "6", "Pods in a job": "3", "GPU per pod": "5", "Runtime": "25m"}
     for title, text in typed.items():
         page.input(f"{title} in root.vision").set_value(text)
     page.click("Use these figures")
@@ -106,7 +106,7 @@ def test_a_figure_that_is_refused_stays_in_its_input_and_holds_back_simulate(pag
 
 
 def test_edits_after_an_import_outlast_a_merge(page):
-    page.set("Asks in a job in root.vision", "3")
+    page.set("Pods in a job in root.vision", "3")
     page.click("Use these figures")
     page.merge(True)
     page.drop(nodes=NODES)
@@ -124,7 +124,7 @@ def test_an_imported_file_is_not_written_into_from_another_scenario(page):
     page.go("files", "Export")
     assert "Nothing has changed" in page.text
     page.click("preset-three-teams")
-    assert "written afresh" in page.text
+    assert "as a new file" in page.text
 
 
 def test_a_file_of_another_kind_is_refused_as_an_original(page):
@@ -172,7 +172,7 @@ def test_any_of_many_queues_can_be_found_and_filled_in():
 
 
 def test_edits_and_accepted_stand_ins_outlast_another_file_and_undo_takes_back_only_that_file(page):
-    page.set("Asks in a job in root.vision", "3")
+    page.set("Pods in a job in root.vision", "3")
     page.click("Use these figures")
     page.click("accept nodes")
     edited = page.scenario

@@ -6,10 +6,11 @@ import pytest
 import streamlit as st
 
 from engine import load_scenario
+from engine.api.scenarios import may_save, may_see_saved
 from engine.notation.limits import MAX_UNPACKED_BYTES
 from pages.widgets.navigation import page_address
 from pages.widgets.sharing.link import link_to
-from pages.widgets.sharing.permissions import may_save, may_see_saved
+from pages.widgets.sharing.save import is_private
 from tests.pages.support import Editor
 
 
@@ -27,9 +28,9 @@ def visit(monkeypatch):
 @pytest.mark.parametrize("way", [{}, {"listening": "::1", "url": "http://[::1]:8501"}, {"listening": "localhost"}])
 def test_saving_is_on_for_this_machine_alone_unless_it_is_switched_off(visit, way):
     visit(**way)
-    assert may_save()
+    assert may_save(is_private())
     visit(**way, SAVING="off")
-    assert (may_save(), may_see_saved()) == (False, True)
+    assert (may_save(is_private()), may_see_saved(is_private())) == (False, True)
 
 
 @pytest.mark.parametrize(
@@ -46,11 +47,11 @@ def test_saving_is_on_for_this_machine_alone_unless_it_is_switched_off(visit, wa
 )
 def test_saving_is_off_on_a_public_address_unless_it_is_switched_on(visit, way):
     visit(**way)
-    assert (may_save(), may_see_saved()) == (False, False)
+    assert (may_save(is_private()), may_see_saved(is_private())) == (False, False)
     visit(**way, PRESETS="team")
-    assert (may_save(), may_see_saved()) == (False, True)
+    assert (may_save(is_private()), may_see_saved(is_private())) == (False, True)
     visit(**way, SAVING="on")
-    assert (may_save(), may_see_saved()) == (True, True)
+    assert (may_save(is_private()), may_see_saved(is_private())) == (True, True)
 
 
 @pytest.mark.parametrize("here", ["", "/", "/queues"])

@@ -1,8 +1,8 @@
 import pytest
 
+from engine.charts.queue_tree import tree_html
 from engine.scenario.forms.summaries import pool_summary
 from engine.scenario.storing.files import load_preset, parse_scenario
-from pages.widgets.editors.queue_tree import tree_html
 from tests.pages.support import Editor
 
 

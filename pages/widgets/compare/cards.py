@@ -2,28 +2,26 @@
 
 import streamlit as st
 
-from engine.analysis.comparing import Entry
-from engine.analysis.comparing.links import LONGEST_NAME
-from engine.charts.report import part
+from engine.api.comparing import LONGEST_NAME
+from engine.api.reports import Comparison, Entry, part
 
 from ..callbacks import when_clicked, when_edited
-from ..simulate.playhead import go_to_simulate
+from ..playhead import go_to_simulate
 from ..state import current_scenario, open_scenario
 from . import pins
 from .pins import NOT_PINNED, ComparedRun
-from .results import Shown
 
 _PLAY = "Open this run on the Simulate page."
 
 
-def show_cards(shown: Shown) -> None:
+def show_cards(runs: list[ComparedRun], comparison: Comparison) -> None:
     with st.container(key="run-cards", horizontal=True, gap="xsmall"):
-        for run, entry in zip(shown.runs, shown.comparison.entries, strict=True):
+        for run, entry in zip(runs, comparison.entries, strict=True):
             with st.container(key=f"run-{entry.letter}", border=True, gap="xxsmall"):
-                st.html(part("card")(shown.comparison, entry))
+                st.html(part("card")(comparison, entry))
                 with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
                     _actions(run, entry)
-        if not shown.comparison.others:
+        if not comparison.others:
             with st.container(key="run-to-come", gap="xsmall", vertical_alignment="center"):
                 _what_next()
 
@@ -38,7 +36,7 @@ def _what_next() -> None:
     st.markdown(
         "**What happens to cost and waiting if you change something?**\n"
         "1. **Pin** this run as the baseline.\n"
-        "2. **Change** any setting, here or on another page. Even the autoscaler.\n"
+        "2. **Change** any setting, here or on another page. You can even change the autoscaler.\n"
         "3. **See** up to four runs side by side, on the same workload."
     )
     st.button(
@@ -60,7 +58,7 @@ def _actions(run: ComparedRun, entry: Entry) -> None:
             "Pin",
             key="pin-another",
             icon=":material/keep:",
-            help="Keep it, and try another change.",
+            help="Keep this run, and try another change.",
             on_click=when_clicked(pins.pin_open_scenario),
             type="tertiary",
         )

@@ -2,12 +2,9 @@
 
 import streamlit as st
 
-from engine.analysis.sweeps.grid import refuse_bare_memory, spell_value
-from engine.analysis.sweeps.sweepable_settings import SweepableSetting, sweepable_settings
-from engine.notation.errors import ScenarioError
-from engine.scenario.editing.paths import get_setting, parse_assignment, type_value, with_settings
-from engine.scenario.editing.switching import is_switch, switched
-from engine.scenario.model.scenario import Scenario
+from engine.api.comparing import setting_as_typed, with_typed_setting
+from engine.api.notation import ScenarioError
+from engine.api.sweeps import SweepableSetting, spell_value, sweepable_settings, type_value
 
 from ..callbacks import when_clicked, when_edited
 from ..refusals import note_refusal
@@ -25,19 +22,19 @@ def change_a_setting() -> None:
         by_label,
         key="setting",
         accept_new_options=True,
-        help="Pick one, or type a setting path such as `pools[gpu].max`. Every other page's edits count too.",
+        help="Pick one, or type a setting path such as `pools[gpu].max`. Edits on other pages count too.",
         width=290,
     )
     choice = by_label.get(label or "") or offered.get(label or "") or SweepableSetting(label or "", "", "", None, ())
     try:
-        now = _typed(scenario, choice.path)
+        now = setting_as_typed(scenario, choice.path)
     except ScenarioError as error:
         note_refusal("setting", list_problems(error.problems))
         return
     key, menu_key = f"setting-value-{choice.path}", f"setting-values-{choice.path}"
     if st.session_state.get(key) != now:  # It shows what was understood.
         st.session_state[key] = now
-    # Not a list that takes new values, which forgets what was typed unless Enter is pressed.
+    # A select box that accepts new values would forget what was typed, unless Enter is pressed.
     help_text = f"{escape_markdown(choice.help)} Type a value, or pick one."
     st.text_input(
         "To", key=key, placeholder="not set", help=help_text, on_change=when_edited(_change, choice, key), width=130
@@ -69,26 +66,14 @@ def _open_baseline() -> None:
         set_scenario(baseline.scenario)
 
 
-def _typed(scenario: Scenario, path: str) -> str:
-    value = get_setting(scenario, path)
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return "" if value is None else type_value(value)
-
-
 def _change(choice: SweepableSetting, key: str) -> None:
     if (typed := st.session_state.get(key)) is None:
         return
     try:
-        path, value = parse_assignment(f"{choice.path}={typed}")
-        refuse_bare_memory(path, value)
-        if is_switch(path) and str(value) in choice.values:  # As on the Cluster page, what it would refuse is adapted.
-            switch = switched(current_scenario(), path, str(value))
-            set_scenario(switch.scenario)
-            if told := [*switch.changes, *switch.restored]:
-                st.toast(escape_markdown(" ".join(told)), duration="long")
-        else:
-            set_scenario(with_settings(current_scenario(), {path: value}))
+        changed, consequences = with_typed_setting(current_scenario(), choice.path, typed, choice.values)
+        set_scenario(changed)
+        if consequences:
+            st.toast(escape_markdown(" ".join(consequences)), duration="long")
     except ScenarioError as error:
         heading = f"**{escape_markdown(spell_value(typed))}** was refused, and the scenario is as it was."
         note_refusal("setting", f"{heading}\n\n{list_problems(error.problems)}")

@@ -4,26 +4,32 @@ from functools import partial
 
 import streamlit as st
 
-from engine.analysis.comparing import Comparison
-from engine.analysis.comparing.links import RUNS, link_data
-from engine.analysis.comparing.tables import Table, figure_tables, findings_table, settings_table
-from engine.analysis.csv_text import csv_file
-from engine.charts.chart import unit_of
-from engine.charts.comparison import shared_timelines
-from engine.charts.report import TABLE_STYLES, part, report_html
-from engine.scenario.storing.files import dump_scenario
-from engine.scenario.storing.saving import download_stem
+from engine.api.comparing import RUNS, link_data
+from engine.api.reports import (
+    TABLE_STYLES,
+    Comparison,
+    ComparisonView,
+    Table,
+    csv_file,
+    figure_tables,
+    findings_table,
+    part,
+    settings_table,
+)
+from engine.api.scenarios import download_stem, dump_scenario
 
 from ..assets import add_styles
+from ..downloads import download_button
 from ..files.stand_in_mark import mark_stand_ins
+from ..memory import tab_cache
 from ..refusals import show_refusal
 from ..sharing.link import show_link
+from ..simulate.runs import finished_run
 from ..state import current_scenario
 from ..text import escape_markdown, list_problems
 from . import pins
 from .cards import play, show_cards
 from .changing import back_to_baseline, change_a_setting
-from .results import Shown, shown_runs
 
 _ALL_QUEUES = "All queues"
 
@@ -42,12 +48,13 @@ def show_comparison() -> None:
         _link_refusal()
         show_refusal("setting")
         _no_room()
-        shown = shown_runs()
-    comparison = shown.comparison
+        runs = pins.compared_runs()
+        view = _view_of(runs)
+    comparison = view.comparison
     with toolbar:
         st.space("stretch")
-        _take_away(shown)
-    show_cards(shown)
+        _share_and_download(view)
+    show_cards(runs, comparison)
     with st.container(key="caveats", gap="xsmall"):
         mark_stand_ins(*(entry.scenario for entry in comparison.entries))
         if notes := comparison.notes():
@@ -55,14 +62,24 @@ def show_comparison() -> None:
     with st.container(key="differences", gap="xsmall"):
         if comparison.others and (differences := settings_table(comparison)).rows:
             _table(differences)
-    _results(shown)
-    _findings(shown)
+    _results(view)
+    _findings(runs, comparison)
+
+
+def _view_of(runs: list[pins.ComparedRun]) -> ComparisonView:
+    view: ComparisonView = tab_cache().setdefault("comparison", ComparisonView())
+    if tab_cache().get("compared-runs") != runs:
+        results = view.measure(runs, lambda scenario: finished_run(scenario).run)
+        with st.spinner("Comparing"):
+            view.compare(runs, results)
+            tab_cache()["compared-runs"] = runs
+    return view
 
 
 def _no_room() -> None:
     if not (pins.has_room() or pins.pin_of(current_scenario())):
         st.info(
-            "The open scenario is not shown, because four runs are pinned and that is the most. Unpin one to compare "
+            "The open scenario is not shown, because four pinned runs are the most that fit. Unpin one to compare "
             "it. **Play** replaces it, and **Undo** then brings it back.",
             icon=":material/keep:",
         )
@@ -77,8 +94,8 @@ def _link_refusal() -> None:
             st.button("Dismiss", key="dismiss-runs", on_click=pins.dismiss_link_problems)
 
 
-def _take_away(shown: Shown) -> None:
-    comparison = shown.comparison
+def _share_and_download(view: ComparisonView) -> None:
+    comparison = view.comparison
     if comparison.others:
         menu = st.popover("Share comparison", icon=":material/link:", key="share-comparison", on_change="rerun")
         if menu.open:
@@ -89,41 +106,32 @@ def _take_away(shown: Shown) -> None:
                 caption = f"It opens these {len(files)} runs on this page. Nothing is stored on the server."
                 show_link("Compare", {RUNS: link_data(pins.pinned(), current_scenario())}, files, "comparison", caption)
     stem = download_stem(comparison.baseline.scenario)
-    st.download_button(
-        "Download report",
-        partial(report_html, comparison, shown.timelines),
-        f"{stem}-{'comparison' if comparison.others else 'report'}.html",
-        "text/html",
-        key="report",
-        icon=":material/description:",
-        help="One HTML file that works offline, with the settings, charts, findings and figures.",
-        on_click="ignore",
-    )
+    name = f"{stem}-{'comparison' if comparison.others else 'report'}.html"
+    report_help = "One HTML file that works offline, with the settings, charts, findings and figures."
+    download_button("Download report", name, view.report, key="report", icon=":material/description:", help=report_help)
 
 
-def _results(shown: Shown) -> None:
-    comparison = shown.comparison
+def _results(view: ComparisonView) -> None:
+    comparison = view.comparison
     with st.container(key="side-by-side", horizontal=True, gap="medium"):
         with st.container(key="timelines", gap="xxsmall"):
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
                 st.markdown("#### Timelines", width="stretch")
-                resource, queue = _filters(comparison)
-            plot = shared_timelines(comparison, shown.timelines, resource, queue)
+                resource, queue = _filters(view)
+            plot = view.chart(resource, queue)
             config = {"displayModeBar": False, "showTips": False}
             st.plotly_chart(plot, theme=None, config=config, key="shared-timelines", height=plot["layout"]["height"])
         whole_run, *by_queue = figure_tables(comparison, resource)
-        with st.container(key=f"whole-run-of-{len(shown.runs)}", gap="xxsmall"):
+        with st.container(key=f"whole-run-of-{len(comparison.entries)}", gap="xxsmall"):
             _table(whole_run)
     for table in by_queue:
         with st.container(gap="xxsmall"):
             _table(table)
 
 
-def _filters(comparison: Comparison) -> tuple[str, str | None]:
-    resources = sorted(comparison.resources, key=lambda name: name != comparison.main_resource()) or ["cpu"]
-    resource = st.selectbox(
-        "Resource", resources, format_func=lambda name: unit_of(name).title, label_visibility="collapsed", width=120
-    )
+def _filters(view: ComparisonView) -> tuple[str, str | None]:
+    comparison, titles = view.comparison, view.resources()
+    resource = st.selectbox("Resource", titles, format_func=titles.__getitem__, label_visibility="collapsed", width=120)
     queue = st.selectbox("Queue", [_ALL_QUEUES, *comparison.queues()], label_visibility="collapsed", width=190)
     return resource, None if queue == _ALL_QUEUES else queue
 
@@ -132,16 +140,8 @@ def _heading(table: Table) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"#### {table.title}", width="stretch")
         if table.rows:
-            st.download_button(
-                "CSV",
-                lambda: csv_file(table.csv()),
-                f"{table.key}.csv",
-                "text/csv",
-                key=f"csv-{table.key}",
-                icon=":material/download:",
-                type="tertiary",
-                on_click="ignore",
-            )
+            name = f"{table.key}.csv"
+            download_button("CSV", name, lambda: csv_file(table.csv()), key=f"csv-{table.key}", type="tertiary")
 
 
 def _table(table: Table) -> None:
@@ -149,11 +149,10 @@ def _table(table: Table) -> None:
     st.html(part("table")(table))
 
 
-def _findings(shown: Shown) -> None:
-    comparison = shown.comparison
+def _findings(runs: list[pins.ComparedRun], comparison: Comparison) -> None:
     with st.container(key="compared-findings", gap="xxsmall"):
         _heading(findings_table(comparison))
-        for column, run, entry in zip(st.columns(len(shown.runs)), shown.runs, comparison.entries, strict=True):
+        for column, run, entry in zip(st.columns(len(runs)), runs, comparison.entries, strict=True):
             with column, st.container(gap="xsmall"):
                 if comparison.others:
                     st.html(part("run_name")(entry))

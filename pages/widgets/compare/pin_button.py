@@ -5,8 +5,8 @@ import streamlit as st
 from ..callbacks import when_clicked
 from ..navigation import PAGES
 from ..state import current_scenario
-from .keeper import keep_in_tab
 from .pins import pin_of, pin_open_scenario, pinned
+from .tab_storage import keep_in_tab
 
 
 def pin_button() -> None:

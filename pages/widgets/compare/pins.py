@@ -7,12 +7,12 @@ from typing import Any
 
 import streamlit as st
 
-from engine.analysis.comparing import MOST_RUNS, on_one_workload
-from engine.analysis.comparing.links import RUNS, Pin, pins_data, read_pins
-from engine.notation.errors import Problem, ScenarioError
-from engine.scenario.model.scenario import Scenario
-from engine.scenario.storing.link_tokens import pack, unpack
+from engine.api.comparing import MOST_RUNS, RUNS, Pin, pins_data, position_among, read_pins
+from engine.api.links import pack, unpack
+from engine.api.notation import Problem, ScenarioError
+from engine.api.scenarios import Scenario
 
+from ..memory import remembered
 from ..state import current_originals, current_scenario, resume_scenario
 
 NOT_PINNED = 0
@@ -35,8 +35,7 @@ class _Pins:
 
 
 def _state() -> _Pins:
-    state: _Pins = st.session_state.setdefault("pins", _Pins())
-    return state
+    return remembered("pins", _Pins)
 
 
 def pinned() -> list[ComparedRun]:
@@ -45,11 +44,8 @@ def pinned() -> list[ComparedRun]:
 
 
 def pin_of(scenario: Scenario) -> ComparedRun | None:
-    """A pin is played on the baseline's seed, and is then still that pin."""
-    pins = pinned()
-    own = [each.scenario for each in pins]
-    as_compared = on_one_workload(own) if own else []
-    return next((pins[each.index(scenario)] for each in (own, as_compared) if scenario in each), None)
+    position = position_among([each.scenario for each in pinned()], scenario)
+    return None if position is None else pinned()[position]
 
 
 def has_room() -> bool:
@@ -86,7 +82,7 @@ def _set(pins: list[ComparedRun]) -> None:
     state.pins, state.token = pins, pack(pins_data(pins))
 
 
-def _take(pins: Sequence[Pin]) -> None:
+def _replace_all(pins: Sequence[Pin]) -> None:
     _set([ComparedRun(each.scenario, each.name, next(_state().ids)) for each in pins])
 
 
@@ -95,11 +91,11 @@ def token() -> str | None:
 
 
 def recall(data: Any) -> None:
-    _take(read_pins(data)[0])
+    _replace_all(read_pins(data)[0])
 
 
 def open_link() -> None:
-    """It leaves the address once it is read, so that a reload keeps what has been done since."""
+    """The link is taken out of the address once it is read, so that a reload keeps what has been done since."""
     if RUNS not in st.query_params or "link-read" in st.session_state:
         return
     st.session_state["link-read"] = True
@@ -108,7 +104,7 @@ def open_link() -> None:
     except ScenarioError as error:
         _state().link_problems = error.problems
         return
-    _take(pins)
+    _replace_all(pins)
     if opened:
         resume_scenario(opened)
 

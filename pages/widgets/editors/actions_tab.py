@@ -2,10 +2,7 @@
 
 import streamlit as st
 
-from engine.scenario.editing.new_entries import new_action
-from engine.scenario.forms.action_form import action_form, available_actions
-from engine.scenario.forms.form import Form
-from engine.scenario.forms.summaries import action_row, verb_title
+from engine.api.forms import Form, action_form, action_row, available_actions, new_action, verb_title
 
 from ..refusals import show_refusal
 from ..state import current_scenario

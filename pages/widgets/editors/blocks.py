@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from engine.scenario.forms.blocks import (
+from engine.api.forms import (
     AddButton,
     Block,
     Calculator,

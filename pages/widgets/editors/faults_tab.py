@@ -2,9 +2,7 @@
 
 import streamlit as st
 
-from engine.notation.fields import read_by
-from engine.registry import Feature
-from engine.scenario.forms.form import Form
+from engine.api.forms import Feature, Form, read_by
 
 from ..state import current_scenario
 from .blocks import draw

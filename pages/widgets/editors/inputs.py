@@ -5,9 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from engine.scenario.editing.drafts import Edit
-from engine.scenario.editing.edits import Address
-from engine.scenario.forms.blocks import Input
+from engine.api.editing import Address, Edit
+from engine.api.forms import Input
 
 from ..callbacks import when_edited
 from ..refusals import take_refusal

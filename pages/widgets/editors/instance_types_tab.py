@@ -2,9 +2,7 @@
 
 import streamlit as st
 
-from engine.scenario.editing.new_entries import new_instance_type
-from engine.scenario.forms.form import Form
-from engine.scenario.forms.pool_inputs import catalogue_table
+from engine.api.forms import Form, catalogue_table, new_instance_type
 
 from ..refusals import show_refusal
 from ..state import current_scenario

@@ -2,10 +2,7 @@
 
 import streamlit as st
 
-from engine.scenario.editing.new_entries import copy_of_job, new_job
-from engine.scenario.forms.form import Form
-from engine.scenario.forms.job_form import job_form
-from engine.scenario.forms.summaries import job_row
+from engine.api.forms import Form, copy_of_job, job_form, job_row, new_job
 
 from ..refusals import show_refusal
 from ..state import current_scenario

@@ -7,9 +7,9 @@ from typing import Any, Literal
 import pandas as pd
 import streamlit as st
 
-from engine.notation.phrases import some_of
-from engine.scenario.editing.edits import Address, entry_at, removed_with
-from engine.scenario.model.scenario import Scenario
+from engine.api.editing import Address, entry_at, removed_with
+from engine.api.notation import some_of
+from engine.api.scenarios import Scenario
 
 from ..callbacks import REPEATABLE, when_clicked
 from ..state import current_scenario

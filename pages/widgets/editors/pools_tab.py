@@ -2,11 +2,7 @@
 
 import streamlit as st
 
-from engine.scenario.editing.new_entries import new_pool
-from engine.scenario.forms.form import Form
-from engine.scenario.forms.pool_inputs import machine_picker
-from engine.scenario.forms.summaries import pool_summary
-from engine.scenario.forms.system_part import Forms
+from engine.api.forms import Form, Forms, machine_picker, new_pool, pool_summary
 
 from ..refusals import show_refusal
 from ..state import current_scenario

@@ -5,15 +5,20 @@ from html import escape
 
 import streamlit as st
 
-from engine.charts.palette import queue_colours
-from engine.notation.quantities import resource_name
-from engine.registry import Feature
-from engine.scenario.editing.edits import QUEUES
-from engine.scenario.editing.entry_identities import Identity
-from engine.scenario.forms.form import Form
-from engine.scenario.forms.system_part import Forms
-from engine.scenario.model.queues import ROOT, lineage
-from engine.scenario.model.scenario import USUAL_RESOURCES, Scenario
+from engine.api.editing import QUEUES, Identity
+from engine.api.forms import (
+    ROOT,
+    Feature,
+    Form,
+    Forms,
+    depth_first,
+    limitable_resources,
+    lineage,
+    queue_colours,
+    tree_html,
+)
+from engine.api.notation import resource_name
+from engine.api.scenarios import Scenario
 
 from ..callbacks import when_clicked
 from ..refusals import show_refusal
@@ -21,7 +26,6 @@ from ..state import current_scenario, scenario_origin
 from .blocks import draw
 from .inputs import draw_input, grid, show_messages
 from .lists import page_of, remove_button
-from .queue_tree import depth_first, tree_html
 from .session import attempt, identity
 from .system_cards import scheduler_card
 
@@ -52,10 +56,7 @@ def queues_tab() -> None:
 
 
 def _resource_picker(scenario: Scenario) -> str:
-    limited = [name for queue in scenario.scheduler.queues for name in (*queue.guaranteed, *queue.max)]
-    likely = limited or scenario.resource_names()
-    first = "gpu" if "gpu" in likely else next(iter(likely), "cpu")
-    options = list(dict.fromkeys([*USUAL_RESOURCES, *scenario.resource_names()]))
+    options, first = limitable_resources(scenario)
     st.markdown("Limits on", width="content")
     choice = st.selectbox(
         "Resource",

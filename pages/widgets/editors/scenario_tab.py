@@ -1,15 +1,10 @@
 """The Scenario tab: the title, the length of the run, the seed and the sliders."""
 
-from collections.abc import Iterable
 from functools import partial
 
 import streamlit as st
 
-from engine.notation.quantities import parse_typed_quantity
-from engine.scenario.editing.new_entries import NEW_SLIDER
-from engine.scenario.editing.paths import slider_problem
-from engine.scenario.forms.form import Form
-from engine.scenario.forms.input_text import read_list
+from engine.api.forms import NEW_SLIDER, Form, read_slider_values, slider_warning
 
 from ..refusals import show_refusal
 from ..state import current_scenario
@@ -42,24 +37,8 @@ def _slider(form: Form) -> None:
     slider = form.section
     grid([form.input("path"), form.input("label")], 2)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        grid([form.input("values", read=partial(_read_values, slider.path))], 1)
+        grid([form.input("values", read=partial(read_slider_values, slider.path))], 1)
         remove_button("Remove", form.address)
     show_refusal(str(form.address))
-    try:
-        if problem := slider_problem(form.scenario, slider):
-            raise ValueError(problem)
-        _check_units(slider.path, slider.values)
-    except ValueError as error:
-        st.warning(escape_markdown(error))
-
-
-def _read_values(path: str, text: str) -> object:
-    values = read_list(text)
-    _check_units(path, values if isinstance(values, list) else [])
-    return values
-
-
-def _check_units(path: str, values: Iterable[object]) -> None:
-    """Memory without a unit would be bytes, which nobody means."""
-    for value in values if path.lower().endswith((".memory", "[memory]")) else ():
-        parse_typed_quantity(value, "memory")
+    if warning := slider_warning(form.scenario, slider):
+        st.warning(escape_markdown(warning))

@@ -5,15 +5,12 @@ from dataclasses import replace
 
 import streamlit as st
 
-from engine.notation.errors import ScenarioError, quote
-from engine.scenario.editing.drafts import Draft, Edit, is_under
-from engine.scenario.editing.edits import Address
-from engine.scenario.editing.entry_identities import Identity
+from engine.api.editing import Address, Draft, Edit, Identity, in_words, is_under
+from engine.api.notation import ScenarioError, quote
 
 from ..refusals import note_refusal
 from ..state import current_scenario, set_scenario
 from ..text import escape_markdown, list_problems
-from .problem_places import in_words
 
 _CLASHES_SHOWN = 2
 

@@ -5,13 +5,8 @@ from dataclasses import replace
 
 import streamlit as st
 
-from engine.registry import Feature, autoscalers, schedulers
-from engine.scenario.editing.drafts import Draft
-from engine.scenario.editing.edits import Address
-from engine.scenario.editing.switching import Switch, switched
-from engine.scenario.editing.system_part import Editing
-from engine.scenario.forms.form import Form
-from engine.scenario.forms.system_part import Coverage, Forms
+from engine.api.editing import Address, Draft, Switch, switched
+from engine.api.forms import Coverage, Editing, Feature, Form, Forms, autoscaler_titles, scheduler_titles
 
 from ..callbacks import when_clicked
 from ..state import current_scenario, undo
@@ -25,7 +20,7 @@ _CHANGES_SHOWN = 12
 
 def autoscaler_card(form: Form) -> None:
     policy = form.scenario.node_autoscaler
-    _choose_kind(form, {kind: each.title for kind, each in autoscalers().items()})
+    _choose_kind(form, autoscaler_titles())
     grid([form.input(name, options=titles, apply=_switched) for name, titles in Editing.of(policy).variants.items()], 1)
     _show_switch()
     if coverage := Forms.of(policy).autoscaler_coverage(form.scenario):
@@ -42,9 +37,7 @@ def autoscaler_card(form: Form) -> None:
 
 def scheduler_card(form: Form) -> None:
     scenario, forms = form.scenario, Forms.of(form.scenario.placement)
-    usual = scenario.model_copy(update={"scheduler": scenario.scheduler.model_copy(update={"kind": None})}).placement
-    titles = {kind: each.title for kind, each in schedulers().items()}
-    _choose_kind(form, {"": f"To suit the autoscaler: {usual.title}", **titles})
+    _choose_kind(form, scheduler_titles(scenario))
     _show_switch()
     if coverage := forms.scheduler_coverage(scenario):
         _show_coverage(coverage)

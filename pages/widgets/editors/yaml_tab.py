@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from engine.notation.errors import Problem, ScenarioError
-from engine.scenario.model.scenario import Scenario
-from engine.scenario.storing.files import dump_scenario, parse_scenario
+from engine.api.notation import Problem, ScenarioError
+from engine.api.scenarios import Scenario, dump_scenario, parse_scenario
 
 from ..callbacks import when_clicked, when_edited
 from ..state import current_scenario, set_scenario

@@ -6,21 +6,17 @@ What changes the import runs as a queued callback, so that a quick click cannot 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
+from uuid import uuid4
 
 import streamlit as st
 
-from engine.exporting.files import format_of
-from engine.importing.files import File, Imported, import_files
-from engine.importing.reimporting import Carried, with_edits
-from engine.notation.errors import Problem, ScenarioError
-from engine.scenario.imported.stand_ins import standing
-from engine.scenario.model.scenario import Scenario
-from engine.tables import UnitQuestion
-from engine.tables.checkpoints import lacks_checkpoints, with_checkpoints
+from engine.api.files import Carried, DroppedFile, Imported, UnitQuestion, import_dropped, originals_among, with_edits
+from engine.api.notation import Problem, ScenarioError
+from engine.api.scenarios import Scenario
+from engine.api.stand_ins import stand_in_sentence
 
 from ..drops import free_name
 from ..state import current_originals, current_scenario, open_scenario, opened_scenario, set_scenario, undo
-from .dropped import Dropped, dropped, new_id
 
 _IMPORTS_KEPT = 5
 
@@ -33,25 +29,25 @@ class Batch:
     opened: Scenario
     """The batch belongs to this scenario, and to any that is edited from it."""
     merging: bool = False
-    files: tuple[Dropped, ...] = ()
+    files: tuple[DroppedFile, ...] = ()
     tolerated: frozenset[str] = frozenset()
     checkpoint_every: float | None = None
     imported: Imported | None = None
-    """Without the person's edits."""
+    """Without the user's edits."""
     takes_checkpoints: bool = False
     dropped_edits: tuple[str, ...] = ()
     problems: tuple[Problem, ...] = ()
     edits_conflict: bool = False
-    """Whether the problems are between the files and the person's edits."""
+    """Whether the problems are between the files and the user's edits."""
     is_one_step: bool = True
     """Whether one Undo leads from `opened` back to `base`."""
-    is_due: bool = False
+    awaits_import: bool = False
 
     @property
-    def is_whole(self) -> bool:
+    def is_complete(self) -> bool:
         return not self.problems and not any(file.needs_columns for file in self.files)
 
-    def file(self, id: str) -> Dropped | None:
+    def file(self, id: str) -> DroppedFile | None:
         return next((file for file in self.files if file.id == id), None)
 
 
@@ -69,9 +65,9 @@ def current_batch() -> Batch:
 def _batch_of(opened: Scenario) -> Batch:
     """Undo brings an earlier import back with its files. New ids reset their pickers."""
     if earlier := next((each for each in _finished() if each.opened is opened), None):
-        return replace(earlier, files=tuple(replace(file, id=new_id()) for file in earlier.files))
-    # The page asks for what stands in, so a file that is dropped is taken as the answer.
-    return Batch(current_scenario(), current_originals(), opened, merging=bool(standing(current_scenario())))
+        return replace(earlier, files=tuple(replace(file, id=uuid4().hex) for file in earlier.files))
+    # The page asks the user to replace the stand-ins, so a file that they drop is merged in.
+    return Batch(current_scenario(), current_originals(), opened, merging=bool(stand_in_sentence(current_scenario())))
 
 
 def _finished() -> list[Batch]:
@@ -100,10 +96,10 @@ def add_files(files: Mapping[str, bytes]) -> None:
             st.toast("That file is in this import already.")
             continue
         earlier, kept = kept, [file for file in kept if not (file.name == name and name in refused)]
-        file = dropped(free_name(name, [file.name for file in kept]), content, earlier)
+        file = DroppedFile.read(free_name(name, [file.name for file in kept]), content, earlier)
         kept.append(replace(file, namesake=name if file.name != name else ""))
     if tuple(kept) != batch.files:
-        _keep(replace(batch, files=tuple(kept), is_due=True))
+        _keep(replace(batch, files=tuple(kept), awaits_import=True))
 
 
 def change(**choices: Any) -> None:
@@ -132,10 +128,10 @@ def replace_namesake(id: str) -> None:
 
 def run_import(batch: Batch | None = None, keeps_edits: bool = True) -> None:
     """If it is refused, or a table still needs its columns, the open scenario stays as it is."""
-    batch = replace(batch or current_batch(), problems=(), edits_conflict=False, is_due=False)
-    if batch.files and batch.is_whole:
-        batch = _opened(batch, keeps_edits)
-        if batch.imported and batch.problems:  # The person may have gone on to another page.
+    batch = replace(batch or current_batch(), problems=(), edits_conflict=False, awaits_import=False)
+    if batch.files and batch.is_complete:
+        batch = _import_and_open(batch, keeps_edits)
+        if batch.imported and batch.problems:  # The user may have gone on to another page.
             st.toast("Your change to the import is not applied yet. The Files page says what it needs.")
     elif batch.imported and not batch.files:
         if batch.is_one_step and current_scenario() is batch.opened:
@@ -146,15 +142,12 @@ def run_import(batch: Batch | None = None, keeps_edits: bool = True) -> None:
     _keep(batch)
 
 
-def _opened(batch: Batch, keeps_edits: bool) -> Batch:
-    files = [File(file.name, file.content, file.picks) for file in batch.files]
+def _import_and_open(batch: Batch, keeps_edits: bool) -> Batch:
+    base = batch.base if batch.merging else None
     try:
-        imported = import_files(files, batch.base if batch.merging else None, batch.tolerated)
+        imported, takes_checkpoints = import_dropped(batch.files, base, batch.tolerated, batch.checkpoint_every)
     except ScenarioError as error:
         return replace(batch, problems=error.problems)
-    takes_checkpoints = lacks_checkpoints(imported.scenario)
-    if takes_checkpoints and batch.checkpoint_every:
-        imported = replace(imported, scenario=with_checkpoints(imported.scenario, batch.checkpoint_every))
     carried = Carried(imported.scenario)
     if batch.imported and keeps_edits:
         try:
@@ -166,7 +159,8 @@ def _opened(batch: Batch, keeps_edits: bool) -> Batch:
     if batch.imported and keeps_edits:
         # After edits, this makes the step that Undo takes back. None is lost, so there are none to warn of.
         set_scenario(batch.opened)
-    open_scenario(carried.scenario, _originals(batch), again=batch.imported is not None and keeps_edits)
+    originals = {**(batch.base_originals if batch.merging else {}), **originals_among(batch.files)}
+    open_scenario(carried.scenario, originals, again=batch.imported is not None and keeps_edits)
     batch = replace(
         batch,
         imported=imported,
@@ -177,8 +171,3 @@ def _opened(batch: Batch, keeps_edits: bool) -> Batch:
     )
     st.session_state["finished-imports"] = [batch, *earlier][:_IMPORTS_KEPT]
     return batch
-
-
-def _originals(batch: Batch) -> dict[str, bytes]:
-    own = {file.name: file.content for file in batch.files if not file.table and format_of(file.name, file.content)}
-    return {**(batch.base_originals if batch.merging else {}), **own}

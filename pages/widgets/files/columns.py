@@ -5,13 +5,11 @@ from functools import partial
 
 import streamlit as st
 
-from engine.tables import FIELDS, Column, Preview, UnitQuestion, units_of
-from engine.tables.columns import with_unit
+from engine.api.files import FIELDS, Column, DroppedFile, Preview, UnitQuestion, units_of, with_unit
 
 from ..callbacks import when_clicked, when_edited
 from ..text import escape_markdown, list_problems
 from .batch import Batch, change_file, current_batch
-from .dropped import Dropped
 
 _TITLES = {"cpu": "CPU", "gpu": "GPU", "split": "Nodes of a job", "checkpoint": "Checkpoint interval"}
 _TIME_UNITS = {"s": "seconds", "ms": "milliseconds", "m": "minutes", "h": "hours", "d": "days"}
@@ -23,7 +21,7 @@ def _title(field: str) -> str:
     return _TITLES.get(field, field.capitalize())
 
 
-def ask_unit(file: Dropped, question: UnitQuestion) -> None:
+def ask_unit(file: DroppedFile, question: UnitQuestion) -> None:
     field = question.field
     st.warning(f"Choose the unit of **{_title(field)}**.\n\n{list_problems([question])}", icon=":material/help:")
     with st.container(horizontal=True, gap="xsmall"):
@@ -38,13 +36,13 @@ def _answer(id: str, field: str, unit: str) -> None:
         change_file(id, columns={**file.columns, field: Column(file.columns[field].header, unit)})
 
 
-def column_pickers(batch: Batch, file: Dropped, table: Preview) -> None:
+def column_pickers(batch: Batch, file: DroppedFile, table: Preview) -> None:
     is_open = file.needs_columns or file.is_being_picked or bool(batch.problems)
     with st.expander(f"The columns of {escape_markdown(file.name)}", expanded=is_open):
         with st.container(key=f"columns-heading-{file.id}", horizontal=True, vertical_alignment="center"):
             st.caption(
-                "Say which column holds what, and leave the rest empty. A job trace needs its times, and what each job "
-                "asks for. A table without times is a list of nodes."
+                "Choose the column that holds each field, and leave the rest empty. A job trace needs its times and "
+                "each job's resources. A table without times is a list of nodes."
                 + ("" if file.needs_columns else " A change applies at once."),
                 width="stretch",
             )
@@ -57,7 +55,7 @@ def column_pickers(batch: Batch, file: Dropped, table: Preview) -> None:
         with st.container(key=f"pickers-{file.id}"):
             for field in FIELDS:
                 _pick(file, field, headers)
-        key = _preset(f"other resources {file.id}", [field for field in file.columns if field not in FIELDS])
+        key = _with_default(f"other resources {file.id}", [field for field in file.columns if field not in FIELDS])
         st.multiselect(
             "Columns of other resources, such as TPUs or licences",
             [header for header in headers if header not in FIELDS],
@@ -68,10 +66,10 @@ def column_pickers(batch: Batch, file: Dropped, table: Preview) -> None:
         )
 
 
-def _pick(file: Dropped, field: str, headers: list[str]) -> None:
+def _pick(file: DroppedFile, field: str, headers: list[str]) -> None:
     title, units, given = _title(field), units_of(field), file.columns.get(field, Column(""))
     with st.container(horizontal=True, vertical_alignment="bottom", gap="xxsmall"):
-        key = _preset(f"column {field} {file.id}", given.header or None)
+        key = _with_default(f"column {field} {file.id}", given.header or None)
         st.selectbox(
             title,
             headers,
@@ -82,7 +80,7 @@ def _pick(file: Dropped, field: str, headers: list[str]) -> None:
             placeholder="None",
         )
         if given.header and units[1:]:
-            key = _preset(_unit_key(file, field), given.unit)
+            key = _with_default(_unit_key(file, field), given.unit)
             st.selectbox(
                 f"Unit of {title}",
                 units,
@@ -94,7 +92,7 @@ def _pick(file: Dropped, field: str, headers: list[str]) -> None:
             )
 
 
-def _unit_key(file: Dropped, field: str) -> str:
+def _unit_key(file: DroppedFile, field: str) -> str:
     return f"unit {field} {file.id} {file.columns[field].header}"
 
 
@@ -102,7 +100,7 @@ def _unit_title(field: str, unit: str) -> str:
     return (_TIME_UNITS if "h" in units_of(field) else _OTHER_UNITS).get(unit, unit or "as written")
 
 
-def _preset(key: str, value: object) -> str:
+def _with_default(key: str, value: object) -> str:
     """Only a picker whose own default is empty can be emptied again."""
     st.session_state.setdefault(key, value)
     return key

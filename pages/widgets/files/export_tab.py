@@ -1,29 +1,26 @@
 """The Export tab: the open scenario's settings in the real systems' formats, and its run as CSV."""
 
 import zlib
-from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
-from engine.analysis.csv_text import csv_file
-from engine.analysis.run_tables import events_csv, timelines_csv
-from engine.exporting.files import FORMATS, Export, Format, export, formats_for, formats_in
-from engine.notation.errors import ScenarioError
-from engine.notation.phrases import counted, some_of
-from engine.run import Run
-from engine.scenario.model.scenario import Scenario
-from engine.scenario.storing.saving import download_stem
+from engine.api.files import RUN_TABLES, Export, Format, export, exportable_formats
+from engine.api.notation import ScenarioError, counted, some_of
+from engine.api.scenarios import Scenario, download_stem
 
+from ..downloads import download_button
 from ..drops import drop_zone
 from ..refusals import note_refusal, show_refusal
 from ..simulate.runs import finished_run
 from ..state import add_originals, current_originals, current_scenario
-from ..text import escape_markdown, list_problems
+from ..text import escape_markdown, list_bullets, list_problems
 from .stand_in_mark import mark_stand_ins
 
 _LINES_SHOWN = 2_000
 _CHANGES_SHOWN = 50
+_File = tuple[str, bytes]
+"""Its name and its content."""
 
 
 def export_tab() -> None:
@@ -34,26 +31,25 @@ def export_tab() -> None:
     with left:
         st.subheader("Settings, for your cluster", anchor=False)
         with st.container(gap="xsmall"):
-            if suited := formats_for(scenario):
-                chosen = _choose_format(suited)
-                original = _choose_original(chosen) if chosen.takes_original else None
+            if formats := exportable_formats(scenario, current_originals()):
+                chosen = _choose_format(formats)
+                original = _choose_original(chosen, formats[chosen]) if chosen.takes_original else None
                 with right:
-                    _show_export(scenario, chosen, original)
+                    _show_export(scenario, chosen, original, formats[chosen])
             else:
-                st.markdown("This scenario has no queues, NodePools or Ray cluster whose settings could be written.")
+                st.markdown("Scalescope writes no configuration files for this scenario's scheduler and autoscaler.")
         st.subheader("The run, for a spreadsheet", anchor=False)
         _offer_tables(scenario)
 
 
-def _choose_format(suited: list[Format]) -> Format:
-    """The first that the user has a file of is the likeliest."""
-    had = [each for name, content in current_originals().items() for each in formats_in(name, content)]
-    first = next((index for index, each in enumerate(suited) if each in had), 0)
-    keys = [each.key for each in suited]
-    return FORMATS[st.radio("Format", keys, first, format_func=lambda key: FORMATS[key].title)]
+def _choose_format(formats: dict[Format, dict[str, bytes]]) -> Format:
+    """The default is the first format that the user has a file of."""
+    by_key = {each.key: each for each in formats}
+    first = next((index for index, originals in enumerate(formats.values()) if originals), 0)
+    return by_key[st.radio("Format", by_key, first, format_func=lambda key: by_key[key].title)]
 
 
-def _choose_original(chosen: Format) -> tuple[str, bytes] | None:
+def _choose_original(chosen: Format, originals: dict[str, bytes]) -> _File | None:
     def take(files: dict[str, bytes]) -> None:
         [(name, content)] = files.items()
         try:
@@ -62,7 +58,6 @@ def _choose_original(chosen: Format) -> tuple[str, bytes] | None:
         except ScenarioError as error:
             note_refusal("export", list_problems(error.problems))
 
-    originals = _originals_of(chosen)
     name = ""
     with st.container():
         if originals:
@@ -77,7 +72,7 @@ def _choose_original(chosen: Format) -> tuple[str, bytes] | None:
     return (name, originals[name]) if name else None
 
 
-def _show_export(scenario: Scenario, chosen: Format, original: tuple[str, bytes] | None) -> None:
+def _show_export(scenario: Scenario, chosen: Format, original: _File | None, originals: dict[str, bytes]) -> None:
     try:
         written = export(scenario, chosen.key, original)
         with st.container(key="export-left-out"):
@@ -87,23 +82,17 @@ def _show_export(scenario: Scenario, chosen: Format, original: tuple[str, bytes]
         st.error(list_problems(error.problems), icon=":material/error:")
         return
     with st.container(key="export-warning"):
-        if warning := _warning(written, chosen, original):
+        if warning := _warning(written, original, originals):
             st.warning(escape_markdown(warning), icon=":material/warning:")
     with st.container(key="export-result", horizontal=True, vertical_alignment="center"):
         st.markdown(_outcome(written, chosen, original), width="stretch")
-        st.download_button(
-            f"Download {escape_markdown(written.file_name)}",
-            written.content,
-            written.file_name,
-            on_click="ignore",
-            type="primary",
-            icon=":material/download:",
-        )
+        name = written.file_name
+        download_button(f"Download {escape_markdown(name)}", name, written.content, type="primary")
     if changes := written.changes:
         more = [f"and {len(changes) - _CHANGES_SHOWN:,} more"] if len(changes) > _CHANGES_SHOWN else []
-        st.markdown(_bullets([*changes[:_CHANGES_SHOWN], *more]))
+        st.markdown(list_bullets([*changes[:_CHANGES_SHOWN], *more]))
     if written.notes:
-        st.info(_bullets(written.notes))
+        st.info(list_bullets(written.notes))
     lines = written.text.splitlines()
     with st.container(key="export-text"):
         st.code("\n".join(lines[:_LINES_SHOWN]), language=chosen.language, line_numbers=True)
@@ -120,53 +109,36 @@ def _wants_everything(written: Export) -> bool:
     return is_ticked
 
 
-def _warning(written: Export, chosen: Format, original: tuple[str, bytes] | None) -> str:
+def _warning(written: Export, original: _File | None, originals: dict[str, bytes]) -> str:
     if original and written.removed:
         return (
             f"{original[0]} loses {some_of(written.removed)}, which the scenario does not have. "
             "If you did not remove or rename that yourself, import the file again."
         )
-    if not original and (own := _originals_of(chosen)):
+    if not original and originals:
         return (
-            f"A new file has only what is simulated. Do not put it in place of your {some_of(own)}, "
+            f"A new file has only what is simulated. Do not put it in place of your {some_of(originals)}, "
             "whose other keys and comments would be lost."
         )
     return ""
 
 
-def _originals_of(chosen: Format) -> dict[str, bytes]:
-    return {name: file for name, file in current_originals().items() if chosen in formats_in(name, file)}
-
-
-def _outcome(written: Export, chosen: Format, original: tuple[str, bytes] | None) -> str:
+def _outcome(written: Export, chosen: Format, original: _File | None) -> str:
     if not original:
-        return f"**{escape_markdown(chosen.title)}**, written afresh."
+        return f"**{escape_markdown(chosen.title)}**, as a new file."
     name = escape_markdown(original[0])
     if not written.changes:
         return f"**Nothing has changed** in {name}. Tune the scenario, and come back."
     return f"**{counted(len(written.changes), 'change')}** to {name}. The rest is as you wrote it."
 
 
-def _bullets(lines: list[str]) -> str:
-    return "\n".join(f"- {escape_markdown(line)}" for line in lines)
-
-
 def _offer_tables(scenario: Scenario) -> None:
-    """They are written when they are clicked."""
     recorded = finished_run(scenario)
 
-    def table(write: Callable[[Run], str]) -> bytes:
-        return csv_file(write(recorded.run))
+    def table(title: str) -> bytes:
+        return RUN_TABLES[title](recorded.run)
 
-    stem = download_stem(scenario)
     with st.container(horizontal=True, gap="xsmall"):
-        for title, write in {"Events": events_csv, "Timelines": timelines_csv}.items():
-            st.download_button(
-                f"{title} as CSV",
-                partial(table, write),
-                f"{stem}-{title.lower()}.csv",
-                "text/csv",
-                on_click="ignore",
-                icon=":material/download:",
-            )
+        for title in RUN_TABLES:
+            download_button(f"{title} as CSV", f"{download_stem(scenario)}-{title.lower()}.csv", partial(table, title))
     st.caption("Events has a row for everything that happened, with its cause. Timelines has the charts' figures.")

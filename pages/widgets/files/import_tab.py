@@ -4,16 +4,15 @@ from functools import partial
 
 import streamlit as st
 
-from engine.formats.report import Report
-from engine.notation.phrases import counted, some_of
-from engine.scenario.imported.caveats import caveats
-from engine.tables import UnitQuestion
+from engine.api.files import UnitQuestion
+from engine.api.notation import counted, some_of
+from engine.api.stand_ins import caveats
 
 from ..callbacks import run_callbacks, when_clicked, when_edited
 from ..drops import drop_zone
 from ..navigation import PAGES
 from ..state import current_scenario
-from ..text import escape_markdown, list_problems
+from ..text import escape_markdown, list_bullets, list_problems
 from .batch import (
     Batch,
     add_files,
@@ -25,11 +24,10 @@ from .batch import (
     run_import,
     start_another,
 )
-from .checkpoints import ask_checkpoints
 from .columns import ask_unit, column_pickers
 from .guide import show_guide
 from .stand_in_form import apply_workloads, stand_in_form
-from .tolerations import ask_tolerations
+from .trace_questions import ask_checkpoints, ask_tolerations
 
 _HEADINGS = {
     "Read": ":green[:material/check_circle:] **Read**",
@@ -42,7 +40,7 @@ _MERGING = "import-merging"
 
 def import_tab() -> None:
     batch = current_batch()
-    if batch.is_due:
+    if batch.awaits_import:
         with st.spinner("Reading your files", show_time=True):
             when_clicked(run_import)()
             run_callbacks()
@@ -50,8 +48,10 @@ def import_tab() -> None:
     left, right = st.columns([5, 7], gap="medium")
     with left:
         _choose_files(batch)
-        if batch.imported and batch.is_whole:
-            _show_report(batch.imported.report)
+        if batch.imported and batch.is_complete:
+            with st.container(key="import-report", gap="xsmall"):
+                for heading, lines in batch.imported.report.sections().items():
+                    st.markdown(f"{_HEADINGS[heading]}\n{list_bullets(lines)}")
     with right:
         _next_step(batch)
 
@@ -63,10 +63,7 @@ def _choose_files(batch: Batch) -> None:
     st.radio(
         "What the files become",
         [False, True],
-        format_func={
-            False: "Make a new scenario",
-            True: f"Merge into *{escape_markdown(batch.base.name)}*",
-        }.__getitem__,
+        format_func=["Make a new scenario", f"Merge into *{escape_markdown(batch.base.name)}*"].__getitem__,
         key=_MERGING,
         on_change=when_edited(lambda: change(merging=st.session_state.get(_MERGING, batch.merging))),
         horizontal=True,
@@ -88,24 +85,18 @@ def _choose_files(batch: Batch) -> None:
                 st.button("Start another import", type="tertiary", on_click=when_clicked(start_another))
 
 
-def _show_report(report: Report) -> None:
-    with st.container(key="import-report", gap="xsmall"):
-        for heading, lines in report.sections().items():
-            st.markdown("\n".join([_HEADINGS[heading], *(f"- {escape_markdown(line)}" for line in lines)]))
-
-
 def _next_step(batch: Batch) -> None:
     has_caveats = bool(caveats(current_scenario()))
     with st.container():
         _ask_about_namesakes(batch)
         _show_problems(batch)
-        if batch.is_whole and (batch.imported or has_caveats):
+        if batch.is_complete and (batch.imported or has_caveats):
             _show_result(batch)
     with st.container():
         for file in batch.files:
             if file.table:
                 column_pickers(batch, file, file.table)
-    if batch.is_whole and has_caveats:
+    if batch.is_complete and has_caveats:
         stand_in_form()
     elif not batch.files or not all(isinstance(problem, UnitQuestion) for problem in batch.problems):
         show_guide()
@@ -133,11 +124,11 @@ def _show_problems(batch: Batch) -> None:
         heading = "**Nothing was imported**, and your scenario is as it was."
         remedy = "Drop the corrected file in again, or take it out."
         if batch.edits_conflict:
-            remedy = "The files do not go with your edits. Take a file out, or import them without the edits."
+            remedy = "The files conflict with your edits. Take a file out, or import them without the edits."
         st.error(f"{heading} {remedy}\n\n{list_problems(batch.problems)}", icon=":material/error:")
         if batch.edits_conflict:
-            afresh = when_clicked(partial(run_import, keeps_edits=False))
-            st.button("Import without my edits", on_click=afresh, help="Undo brings them back.")
+            without_edits = when_clicked(partial(run_import, keeps_edits=False))
+            st.button("Import without my edits", on_click=without_edits, help="Undo brings them back.")
     elif batch.dropped_edits:
         names = escape_markdown(some_of(batch.dropped_edits))
         st.warning(f"The import no longer has {names}, which you had edited. **Undo** brings it back as it was.")

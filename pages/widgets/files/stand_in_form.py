@@ -5,17 +5,24 @@ from dataclasses import dataclass, field
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from engine.notation.errors import ScenarioError
-from engine.scenario.editing.stand_in_jobs import ASKS, JOBS, RATE, RESOURCE, RUNTIME, Row, stand_in_rows, with_figures
-from engine.scenario.imported.stand_ins import standing
+from engine.api.notation import ScenarioError
+from engine.api.stand_ins import (
+    Row,
+    StandInGroup,
+    accept_group,
+    figure_titles,
+    stand_in_groups,
+    stand_in_rows,
+    with_figures,
+)
 
 from ..callbacks import when_clicked, when_edited
+from ..memory import remembered
+from ..navigation import PAGES
 from ..state import current_scenario, set_scenario
 from ..text import escape_markdown
-from .stand_in_list import list_stand_ins
 from .stand_in_mark import list_ignored
 
-_USUAL_RESOURCES = {"cpu": "CPU", "memory": "Memory", "gpu": "GPU"}
 _MOST_ROWS = 12
 
 
@@ -27,21 +34,21 @@ class _Form:
 
 
 def _form() -> _Form:
-    form: _Form = st.session_state.setdefault("stand-in-form", _Form())
-    return form
+    return remembered("stand-in-form", _Form)
 
 
 def stand_in_form() -> None:
     scenario = current_scenario()
     with st.container(key="stand-ins", gap="xsmall"):
-        if standing(scenario):
+        if groups := stand_in_groups(scenario):
             st.subheader("Replace the stand-ins", anchor=False)
             st.caption(
-                "Your files leave these open, so they were made up. Every result says so until they are replaced."
+                "Your files do not give these values, so they are made up. Every result says so until you replace them."
             )
             if rows := stand_in_rows(scenario):
                 _ask_workloads(rows)
-            list_stand_ins()
+            for group in groups:
+                _show_group(group)
         if scenario.ignored:
             st.subheader("What the import ignored", anchor=False)
             st.caption("These could change the results, so every result names them until you dismiss them.")
@@ -55,8 +62,8 @@ def _ask_workloads(rows: list[Row]) -> None:
         label = f"Find among {len(rows):,} rows. The first {_MOST_ROWS} that match are shown"
         wanted = st.text_input(label, type="search").strip().lower()
         rows = [row for row in rows if wanted in row.title.lower()][:_MOST_ROWS]
-    titles = _titles(rows)
-    widths = [1.7, *(1.3 if figure == RUNTIME else 1 for figure in titles)]
+    titles = figure_titles(rows, current_scenario().placement.ask_noun)
+    widths = [1.7, *[1] * (len(titles) - 1), 1.3]
     with st.container(key="workloads", gap="xxsmall"):
         for column, title in zip(_columns(widths), ["Work of", *titles.values()], strict=True):
             column.caption(escape_markdown(title))
@@ -72,16 +79,22 @@ def _ask_workloads(rows: list[Row]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Use these figures", on_click=when_clicked(_submit))
         st.caption(
-            "An ask is one pod or task, and 0 jobs removes a row. Only the figures that you change are replaced: "
-            "the shaded ones stay stand-ins. The Workload page has random arrivals and more.",
+            "Only the figures that you change are replaced, and the shaded ones stay stand-ins. Type 0 jobs to remove "
+            "a row. The Workload page has random arrivals and other settings.",
             width="stretch",
         )
 
 
-def _titles(rows: list[Row]) -> dict[str, str]:
-    asked = (figure.removeprefix(RESOURCE) for row in rows for figure in row.figures if figure.startswith(RESOURCE))
-    sizes = {f"{RESOURCE}{name}": f"{_USUAL_RESOURCES.get(name, name)} per ask" for name in (*_USUAL_RESOURCES, *asked)}
-    return {JOBS: "Jobs in all", RATE: "Jobs an hour", ASKS: "Asks in a job", **sizes, RUNTIME: "Runtime"}
+def _show_group(group: StandInGroup) -> None:
+    def accept() -> None:
+        set_scenario(accept_group(current_scenario(), group.what))
+
+    what, page = group.what, "Workload" if group.is_about_jobs else "Cluster"
+    with st.container(key=f"stand-in-kind-{what}", horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.markdown(f"**{what.capitalize()}**&ensp;:gray[{escape_markdown(group.values)}]", width="stretch")
+        st.page_link(PAGES[page], label=f"Change in {page}")
+        accept_help = "Keep these values, and stop marking them as stand-ins"
+        st.button("Accept", key=f"accept {what}", on_click=when_clicked(accept), help=accept_help)
 
 
 def _columns(widths: list[float]) -> list[DeltaGenerator]:

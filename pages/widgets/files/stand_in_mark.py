@@ -5,10 +5,9 @@ from collections.abc import Iterable
 
 import streamlit as st
 
-from engine.notation.phrases import counted
-from engine.scenario.imported.caveats import bounded, dismissed
-from engine.scenario.imported.stand_ins import stand_in_sentence
-from engine.scenario.model.scenario import Scenario
+from engine.api.notation import counted
+from engine.api.scenarios import Scenario
+from engine.api.stand_ins import bounded, dismissed, stand_in_sentence
 
 from ..callbacks import when_clicked
 from ..navigation import go_to_files
@@ -17,7 +16,7 @@ from ..text import escape_markdown
 
 
 def mark_stand_ins(*scenarios: Scenario, key: str = "results") -> None:
-    """A slim line for each of the two, where there is anything to say. Two marks on one page need different keys."""
+    """One line for stand-ins and one for what was ignored. Two marks on one page need different keys."""
     if sentences := dict.fromkeys(filter(None, map(stand_in_sentence, scenarios))):
         with st.container(key=f"stand-in-mark-{key}", horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.caption(escape_markdown(" ".join(sentences)), width="stretch")

@@ -2,33 +2,32 @@
 
 import streamlit as st
 
-from engine.lessons.files import parse_lesson, shipped_names, shipped_text
-from engine.lessons.progress import Progress, is_finished
-from engine.notation.errors import ScenarioError
+from engine.api.lessons import Lesson, Progress, is_finished, parse_lesson, shipped_lessons, shipped_text
+from engine.api.notation import ScenarioError
 
+from ..downloads import download_button
 from ..drops import drop_zone
 from ..refusals import note_refusal, show_refusal
 from ..text import escape_markdown, list_problems
 from .notebook import forget_work, work_on
 from .prose import show, tag
-from .visit import open_own, open_shipped, shipped
+from .visit import open_own, open_shipped
 
 
 def show_catalogue() -> None:
     with st.container(key="lesson-catalogue"):
         show(tag("p", "Watch a real incident unfold, predict what happens next, then change a setting and see."))
         with st.container(key="lesson-cards"):
-            for number, name in enumerate(shipped_names()):
-                _card(number, name)
+            for number, (name, lesson) in enumerate(shipped_lessons().items()):
+                _card(number, name, lesson)
         _for_teachers()
 
 
-def _card(number: int, name: str) -> None:
+def _card(number: int, name: str, lesson: Lesson) -> None:
     def restart() -> None:
         forget_work(lesson)
         open_shipped(name)
 
-    lesson = shipped(name)
     work = work_on(lesson)
     facts = [f"Lesson {number}" if number else "Introduction", f"about {lesson.minutes} minutes"]
     if is_finished(lesson, work):
@@ -41,16 +40,7 @@ def _card(number: int, name: str) -> None:
             st.button(label, key=f"start-{name}", on_click=open_shipped, args=(name, work.place), type="primary")
             if is_begun:
                 st.button("Start afresh", key=f"afresh-{name}", on_click=restart)
-            st.download_button(
-                "Download",
-                shipped_text(name),
-                f"{name}.yaml",
-                "application/yaml",
-                key=f"download-{name}",
-                on_click="ignore",
-                type="tertiary",
-                icon=":material/download:",
-            )
+            download_button("Download", f"{name}.yaml", shipped_text(name), key=f"download-{name}", type="tertiary")
 
 
 def _for_teachers() -> None:

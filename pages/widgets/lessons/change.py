@@ -1,28 +1,26 @@
-"""Now change this: controls for the student, and goals that each run is held against."""
+"""An exercise: the settings that the student can change, and the goals that each run is checked against."""
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from engine.lessons.exercises import Exercise, Picks
-from engine.lessons.goals import GoalResult
-from engine.lessons.stops import Change, Stop
-from engine.notation.errors import BrokenRules, ScenarioError
-from engine.scenario.model.scenario import Scenario
+from engine.api.lessons import BrokenRules, Change, Exercise, Stop
+from engine.api.notation import ScenarioError
+from engine.api.scenarios import Scenario
 
 from ..callbacks import when_clicked, when_edited
 from ..simulate.runs import finished_run
 from ..text import escape_markdown, list_problems
 from .prose import prose, show, tag
+from .scene import show_why
 from .visit import Visit
-from .why import show_why
 
 
 def show_change(visit: Visit, stop: Stop, change: Change, scenario: Scenario, above_run: DeltaGenerator) -> Scenario:
-    """Gives the scenario with the student's settings, or as it was if they cannot be run."""
+    """Returns the scenario with the student's settings, or as it was if they cannot be run."""
     heading = tag("p", "Now change this", "kicker") + tag("h2", stop.title)
     try:
         exercise = Exercise(change, scenario)
-    except BrokenRules as error:  # Only an upload is rehearsed, and a link can be made by other means.
+    except BrokenRules as error:  # An upload is checked for this, but a link can be made by other means.
         show(heading, prose(stop.text))
         st.error(escape_markdown(f"This exercise has a mistake for its author to mend. {error}"))
         return scenario
@@ -60,11 +58,16 @@ def show_change(visit: Visit, stop: Stop, change: Change, scenario: Scenario, ab
         verdict = tag("p", "✓ Solved", "verdict right") if is_own else tag("p", "Solution shown", "verdict")
         show(verdict, prose(change.solved))
     with above_run:
-        show(*map(_goal, outcomes), style="goals")
+        show(*(_goal(each.text, each.value, each.met) for each in outcomes), style="goals")
     return changed
 
 
-def _show_controls(visit: Visit, change: Change, picks: Picks) -> None:
+def _goal(text: str, value: str, is_met: bool) -> str:
+    mark, style = ("✓", "right") if is_met else ("✗", "wrong")
+    return f'<p class="verdict {style}">{tag("span", f"{mark} {text}")}{tag("b", f"yours: {value}")}</p>'
+
+
+def _show_controls(visit: Visit, change: Change, picks: tuple[str, ...]) -> None:
     keys = [f"control-{visit.index}-{number}" for number in range(len(picks))]
 
     def pick(number: int) -> None:
@@ -79,10 +82,3 @@ def _show_controls(visit: Visit, change: Change, picks: Picks) -> None:
             st.segmented_control(
                 label, values, format_func=escape_markdown, key=key, on_change=when_edited(pick, number), required=True
             )
-
-
-def _goal(outcome: GoalResult) -> str:
-    mark, style = ("✓", "right") if outcome.met else ("✗", "wrong")
-    return (
-        f'<p class="verdict {style}">{tag("span", f"{mark} {outcome.text}")}{tag("b", f"yours: {outcome.value}")}</p>'
-    )

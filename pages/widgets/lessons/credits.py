@@ -2,8 +2,6 @@
 
 from html import escape
 
-from engine.lessons.lesson import Source
-
 from .prose import prose, show, tag
 from .visit import Visit
 
@@ -16,11 +14,12 @@ def show_credits(visit: Visit) -> None:
     if lesson.assumed:
         parts += [tag("h3", "What is assumed"), prose(lesson.assumed)]
     if lesson.sources:
-        parts += [tag("h3", "Sources"), "<ul>", *(_source(source, is_shipped) for source in lesson.sources), "</ul>"]
+        sources = (_source(each.text, each.url, is_shipped) for each in lesson.sources)
+        parts += [tag("h3", "Sources"), "<ul>", *sources, "</ul>"]
     show(*parts, style="credits")
 
 
-def _source(source: Source, trusted: bool) -> str:
-    if source.url and trusted:
-        return f'<li><a href="{escape(source.url)}" target="_blank" rel="noreferrer">{escape(source.text)}</a></li>'
-    return tag("li", f"{source.text} ({source.url})" if source.url else source.text)
+def _source(text: str, url: str | None, is_trusted: bool) -> str:
+    if url and is_trusted:
+        return f'<li><a href="{escape(url)}" target="_blank" rel="noreferrer">{escape(text)}</a></li>'
+    return tag("li", f"{text} ({url})" if url else text)

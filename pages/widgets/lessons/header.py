@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from engine.lessons.files import dump_lesson, shipped_text
+from engine.api.lessons import dump_lesson, shipped_text
 
 from ..callbacks import when_clicked
+from ..downloads import download_button
 from ..sharing.link import show_link
 from ..text import escape_markdown
 from .credits import show_credits
@@ -55,9 +56,9 @@ def _share(visit: Visit) -> None:
     if menu.open:
         with menu, st.container(width=480):
             file_name = f"{visit.name or 'lesson'}.yaml"
-            caption = "It opens this lesson at its start." + " It holds the whole lesson." * (not visit.name)
+            caption = "It opens this lesson at its start." + ("" if visit.name else " It holds the whole lesson.")
             show_link("Lessons", visit.link_parameters(), {}, key="lesson", caption=caption)
-            st.download_button(f"Download {file_name}", text, file_name, "application/yaml", on_click="ignore")
+            download_button(f"Download {file_name}", file_name, text)
 
 
 def _stops(visit: Visit) -> None:

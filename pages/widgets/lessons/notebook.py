@@ -8,10 +8,10 @@ from uuid import uuid4
 import streamlit as st
 from pydantic import TypeAdapter, ValidationError
 
-from engine.lessons.lesson import Lesson
-from engine.lessons.progress import Progress
+from engine.api.lessons import Lesson, Progress
 
 from ..assets import run_script
+from ..memory import remembered
 
 _KEEPER = "lesson-keeper"
 _WORKS = TypeAdapter(dict[str, Progress])
@@ -26,8 +26,7 @@ class _Notebook:
 
 
 def _notebook() -> _Notebook:
-    notebook: _Notebook = st.session_state.setdefault("lesson-notebook", _Notebook())
-    return notebook
+    return remembered("lesson-notebook", _Notebook)
 
 
 def _digest(lesson: Lesson) -> str:
@@ -44,11 +43,11 @@ def forget_work(lesson: Lesson) -> None:
 
 def recall_work() -> None:
     """Take in what the tab kept of an earlier session, once it has answered."""
-    notebook, told = _notebook(), st.session_state.get(_KEEPER, {}).get("recalled")
-    if told and not notebook.recalled:
+    notebook, stored = _notebook(), st.session_state.get(_KEEPER, {}).get("recalled")
+    if stored and not notebook.recalled:
         notebook.recalled = True
         with suppress(ValidationError):
-            for digest, earlier in _WORKS.validate_json(str(told)).items():
+            for digest, earlier in _WORKS.validate_json(str(stored)).items():
                 notebook.works.setdefault(digest, Progress()).add_earlier(earlier)
 
 
@@ -56,4 +55,4 @@ def keep_work() -> None:
     notebook = _notebook()
     begun = {digest: work for digest, work in notebook.works.items() if work != Progress()}
     data = {"session": notebook.session, "work": _WORKS.dump_json(begun).decode(), "recalled": notebook.recalled}
-    run_script("lessons/keeper.js", _KEEPER, data, on_recalled_change=lambda: None)
+    run_script("lessons/tab_storage.js", _KEEPER, data, on_recalled_change=lambda: None)

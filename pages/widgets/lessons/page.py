@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from engine.notation.errors import ScenarioError
+from engine.api.notation import ScenarioError
 
 from ..assets import add_styles
 from ..text import list_problems
@@ -18,7 +18,7 @@ def show_lessons() -> None:
     add_styles("lessons/page.css")
     recall_work()
     _show_page()
-    with st.container(key="lesson-unseen"):
+    with st.container(key="unseen-lesson"):
         keep_work()
 
 

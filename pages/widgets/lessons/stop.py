@@ -2,21 +2,14 @@
 
 import streamlit as st
 
-from engine.lessons.scenes import up_to
-from engine.lessons.stops import Prediction, Scene, Stop
-from engine.notation.durations import ticks
-from engine.scenario.model.scenario import Scenario
+from engine.api.lessons import Prediction, Stop
 
 from ..callbacks import when_clicked
-from ..files.stand_in_mark import mark_stand_ins
-from ..player import Cue, Playhead, project
-from ..simulate.runs import finished_run
 from ..text import escape_markdown
 from .change import show_change
 from .prose import prose, show, tag
-from .simulator import offer_simulator
+from .scene import show_run, show_why
 from .visit import Visit
-from .why import show_why
 
 
 def show_stop(visit: Visit) -> None:
@@ -39,7 +32,7 @@ def show_stop(visit: Visit) -> None:
             if stop.predict:
                 _ask(visit, stop.predict)
     with stage:
-        _show_run(visit, scene, scenario)
+        show_run(visit, scene, scenario)
 
 
 def _ask(visit: Visit, prediction: Prediction) -> None:
@@ -51,30 +44,12 @@ def _ask(visit: Visit, prediction: Prediction) -> None:
 
 
 def _show_reveal(visit: Visit, stop: Stop, prediction: Prediction) -> None:
-    guess = visit.work.guesses[visit.index]
+    guess, answer = visit.work.guesses[visit.index], tag("p", f"Answer: {prediction.answer}", "verdict")
     if guess == prediction.answer:
         verdict = tag("p", f"✓ Right: {prediction.answer}", "verdict right")
     elif guess is None:
-        verdict = tag("p", f"Answer: {prediction.answer}", "verdict")
+        verdict = answer
     else:
-        verdict = tag("p", f"✗ You said: {guess}", "verdict wrong") + tag(
-            "p", f"Answer: {prediction.answer}", "verdict"
-        )
+        verdict = tag("p", f"✗ You said: {guess}", "verdict wrong") + answer
     asked = f'<div class="asked">{prose(prediction.question)}</div>'
     show(tag("h2", stop.title), asked, verdict, prose(prediction.reveal.text))
-
-
-def _show_run(visit: Visit, scene: Scene, scenario: Scenario) -> None:
-    lesson, recorded = visit.lesson, finished_run(up_to(scenario, scene.at), slot="scene")
-    charts = scene.charts or lesson.charts
-    with st.container(key="lesson-showing", horizontal=True, vertical_alignment="center", gap="xsmall"):
-        label = [tag("p", lesson.variants[scene.variant].label, "variant")] if scene.variant else []
-        marks = ["with-map"] * ("map" in charts) + ["unpriced"] * (not recorded.run.snapshot()["cost"])
-        show(*label, style=" ".join(marks))  # page.css reads the marks.
-        # The simulator shows the whole run, and so the answer.
-        offer_simulator(scenario, scene.at, disabled=visit.awaits_guess)
-    mark_stand_ins(scenario)
-    assert recorded.recording, "the run is finished"
-    token = f"{visit.index} {visit.awaits_guess} {recorded.recording.digest}"
-    cue = Cue(Playhead(ticks(scene.at), None), afresh=True, token=token)
-    project(recorded.recording, cue, [name for name in charts if name != "map"])

@@ -9,11 +9,9 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from engine.lessons.files import for_link, lesson_data, load_shipped, unpack_lesson
-from engine.lessons.lesson import Lesson
-from engine.lessons.progress import Progress
-from engine.notation.errors import refuse
-from engine.scenario.storing.link_tokens import pack
+from engine.api.lessons import Lesson, Progress, for_link, lesson_data, shipped_lesson, unpack_lesson
+from engine.api.links import pack
+from engine.api.notation import refuse
 
 from ..sharing.link import link_to
 from .notebook import forget_work, work_on
@@ -48,7 +46,6 @@ class Visit:
         return {_SHIPPED: self.name} if self.name else {_OWN: lesson_data(for_link(self.lesson))}
 
 
-shipped = st.cache_resource(show_spinner=False)(load_shipped)
 _unpacked = st.cache_resource(show_spinner=False, max_entries=20)(unpack_lesson)
 
 
@@ -59,7 +56,7 @@ def current_visit() -> Visit | None:
         lesson, name = _own(token), None
     elif name is not None:
         name = name.strip().rstrip(".,;:!?)").lower()
-        lesson = shipped(name)
+        lesson = shipped_lesson(name)
     else:
         return None
     number = re.match("[0-9]{1,4}", st.query_params.get(_STOP, ""))

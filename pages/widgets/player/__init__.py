@@ -1,5 +1,82 @@
 """The player: a component that is sent a whole run once, and moves the playhead in the browser."""
 
-from .component import Cue, Playhead, latest_request, load_plotly, project, relay, show_player
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
 
-__all__ = ["Cue", "Playhead", "latest_request", "load_plotly", "project", "relay", "show_player"]
+import streamlit as st
+from plotly.offline import get_plotlyjs
+
+from engine.api.runs import Recording
+
+from ..assets import read_asset
+from ..playhead import Cue, Playhead
+
+
+def _read_all(pattern: str) -> dict[str, str]:
+    return {path.name: read_asset(f"player/{path.name}") for path in sorted(Path(__file__).parent.glob(pattern))}
+
+
+_SOURCES = _read_all("*.js")
+
+_relay = st.components.v2.component("scalescope_relay", js=_SOURCES.pop("relay.js"), isolate_styles=False)
+_player = st.components.v2.component(
+    "scalescope_player",
+    css="\n".join(_read_all("*.css").values()),
+    js=f"{_SOURCES.pop('link.js')}\nexport default (await link({json.dumps(_SOURCES)}, 'main.js')).default;\n",
+    isolate_styles=False,
+)
+# On its own, so that the library's 5 MB are not sent again with every run.
+_plotly = st.components.v2.component(
+    "scalescope_plotly",
+    js=f"""{get_plotlyjs()};
+window.dispatchEvent(new Event("plotly-loaded"));
+export default ({{ setStateValue }}) => setStateValue("loaded", true);
+""",
+    isolate_styles=False,
+)
+
+
+def latest_request() -> dict[str, Any]:
+    """What the Why panel and the charts want of the server; see `Request` in types.d.ts."""
+    return dict(st.session_state.get("relay", {}).get("request") or {})
+
+
+def send_reply(reply: object) -> tuple[str | None, bool]:
+    """It does not send the run again. Returns the fix whose Apply button was clicked, and whether Undo was."""
+    result = _relay(key="relay", data=reply, **_listening("request", "apply", "undo"))
+    return result.get("apply"), bool(result.get("undo"))
+
+
+@st.fragment
+def load_plotly() -> None:
+    """A browser keeps the library from page to page, so it is sent until the browser says that it has it."""
+
+    def remember() -> None:
+        st.session_state["plotly-loaded"] = True
+
+    if "plotly-loaded" not in st.session_state:
+        _plotly(key="plotly", on_loaded_change=remember)
+
+
+def show_player(recording: Recording, cue: Cue, lesson_charts: list[str] | None = None) -> tuple[Playhead | None, bool]:
+    """Returns where the playhead was last paused since the cue, and whether Act was clicked.
+
+    For a lesson it is in large type, with only the charts given and a playhead of its own.
+    """
+    projection = None if lesson_charts is None else {"charts": lesson_charts}
+    # A line of JSON and then the recording. Inside the JSON, in base 64, it would be a third larger.
+    head = json.dumps({"digest": recording.digest, "cue": asdict(cue), "projection": projection})
+    data = f"{head}\n".encode() + recording.packed
+    result = _player(key="projector" if projection else "player", data=data, **_listening("playhead", "act"))
+    sent = result.get("playhead")
+    playhead = None
+    if sent and sent["cue"] == cue.token:
+        playhead = Playhead(int(sent["time"]), None if sent["position"] is None else int(sent["position"]))
+    return playhead, bool(result.get("act"))
+
+
+def _listening(*names: str) -> dict[str, Any]:
+    """Streamlit passes on only those values of a component that have a callback."""
+    return {f"on_{name}_change": lambda: None for name in names}

@@ -53,7 +53,7 @@ export class Caption {
     const { feed, closing, end } = replay.recording;
     const ended = replay.atEnd && !onDecision;
     const stretch = rate ? Math.min(rate * READING_TIME, end * FURTHEST_BEHIND) : end / 100;
-    let entry = onDecision ? replay.latestEntry : highlight(replay, stretch);
+    let entry = onDecision ? replay.latestEntry : mostNotable(replay, stretch);
     const beingRead = rate && (now - this.#shownAt) * rate < stretch;
     if (beingRead && INTEREST[feed.kind[entry]] <= INTEREST[feed.kind[this.#entry]]) return;
     if ((replay.atStart && !rate) || (ended && !(feed.kind[entry] === "action" && replay.timeOf(entry) === end)))
@@ -71,10 +71,10 @@ export class Caption {
 }
 
 /**
- * The most telling entry of the last stretch of time, or else of the last instant at which anything happened.
+ * The most notable entry of the last stretch of time, or else of the last instant at which anything happened.
  * @type {(replay: Replay, stretch: number) => number}
  */
-function highlight(replay, stretch) {
+function mostNotable(replay, stretch) {
   const latest = replay.entriesBegun - 1;
   if (latest < 0) return -1;
   const since = Math.min(replay.time - stretch, replay.timeOf(latest));

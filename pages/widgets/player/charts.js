@@ -1,6 +1,6 @@
 /** @import { Chart, Resource } from "./types.d.ts" */
 /** @import { Tooltip } from "./dom.js" */
-/** @import { Line } from "./line.js" */
+/** @import { Server } from "./server.js" */
 /** @import { Player } from "./player.js" */
 /** @import { Replay } from "./replay.js" */
 import { button, div, element, offer, span } from "./dom.js";
@@ -15,43 +15,25 @@ const DOUBLE_CLICK_TIME = 350;
 /** @type {(word: string, meaning: string) => HTMLElement} */
 const term = (word, meaning) => element("dfn", { title: meaning }, word);
 
-/** Each chart's heading, and the words that it has to explain. */
-const WORDS = {
-  nodes: {
-    title: "Nodes",
-    about: () => [
-      "A ",
-      term("pool", "A Ray node type, or a node group"),
-      " is a group of like machines. Hatched ones are booting or draining.",
-    ],
-  },
-  use: {
-    title: "use by queue",
-    about: () => [
-      "A queue may take back its ",
-      term("guarantee", "Below its guarantee, a queue may preempt others. Above it, it only borrows"),
-      " from others, and never pass its ",
-      term("max", "The most that a queue may hold, even when there is room"),
-      ".",
-    ],
-  },
-  pending: {
-    title: "Pending asks",
-    about: () => [
-      "An ",
-      term("ask", "A job is a number of identical asks"),
-      " is one pod or task. It is pending until a node has room for it.",
-    ],
-  },
-  preemptions: {
-    title: "Preemptions",
-    about: () => [
-      "An ask is ",
-      term("preempted", "It is marked when it is chosen, and runs on for its grace period"),
-      " when it is stopped to make room for another queue.",
-    ],
-  },
-};
+const TITLES = { nodes: "Nodes", use: "use by queue", pending: "Pending asks", preemptions: "Preemptions" };
+
+/**
+ * The sentence under a chart's heading, which explains its terms.
+ * @type {(name: keyof typeof TITLES, legend: Legend, noun: string) => (Node | string)[]}
+ */
+function explanation(name, legend, noun) {
+  const pool = term("pool", "A node group, NodePool or node type");
+  const guarantee = term("guarantee", "A queue below its guarantee may preempt queues that are above theirs");
+  const max = term("max", "The most that a queue may use, even when there is room");
+  const ask = term("ask", `A job is a number of identical ${noun}s`);
+  const preempted = term("preempted", "It counts when it is chosen, and runs on for its grace period");
+  if (name === "nodes") return ["A ", pool, " is a group of similar nodes. Hatched nodes are booting or draining."];
+  if (name === "pending") return ["An ", ask, ` is one ${noun}. It is pending until it is placed on a node.`];
+  if (name === "preemptions") return [`A ${noun} is `, preempted, " when it is stopped to make room for another."];
+  if (legend.hasDrift) return ["The line is what really runs. Hatched is what the queue's counter reports."];
+  if (!legend.hasLimits) return [`What each queue's running ${noun}s use. No queue has a guarantee or a max of it.`];
+  return ["A queue may take back its ", guarantee, " from others, and may never pass its ", max, "."];
+}
 
 /** The four charts on their one time axis. The playhead is a layer above them, so playing never redraws them. */
 export class Charts {
@@ -65,7 +47,7 @@ export class Charts {
   #split = element("select", { "aria-label": "Split pending asks" });
   /** @type {Chart | null} The server makes it on request. */
   #byReason = null;
-  #line;
+  #server;
   #playhead = div("playhead");
   #crosshair = div("crosshair");
   #overlay = div("overlay", this.#playhead, this.#crosshair);
@@ -81,18 +63,18 @@ export class Charts {
    * @param {Player} player
    * @param {HTMLElement} scrubber
    * @param {Tooltip} tooltip
-   * @param {Line} line
+   * @param {Server} server
    */
-  constructor(player, scrubber, tooltip, line) {
-    this.#line = line;
+  constructor(player, scrubber, tooltip, server) {
+    this.#server = server;
     this.#rows = /** @type {const} */ (["nodes", "use", "pending", "preemptions"]).map((name) => {
       const plot = new Plot((zoom) => this.#zoomTo(zoom));
       const legend = new Legend(name, (subject) => {
         this.#draw();
         if (subject) player.ask(subject);
       });
-      const about = element("p", { class: "about" }, ...WORDS[name].about());
-      const heading = element("h3", {}, name === "use" ? this.#picker : "", WORDS[name].title);
+      const about = element("p", { class: "about" });
+      const heading = element("h3", {}, name === "use" ? this.#picker : "", TITLES[name]);
       if (name === "pending") heading.append(this.#split);
       const root = element(
         "section",
@@ -112,10 +94,10 @@ export class Charts {
     };
     this.#split.append(new Option("by queue", ""), new Option("by reason", "reason"));
     for (const menu of [this.#picker, this.#split]) menu.addEventListener("change", refill);
-    line.onReply(({ chart }) => {
+    server.onReply(({ chart }) => {
       if (!chart || this.#byReason) return;
       this.#byReason = chart;
-      line.send({ chart: false });
+      server.send({ chart: false });
       refill();
     });
     new ResizeObserver(() => this.#draw()).observe(this.#overlay);
@@ -127,16 +109,16 @@ export class Charts {
     return this.#replay.recording.resources[this.#picker.selectedIndex];
   }
 
-  /** @type {(replay: Replay, afresh: boolean) => void} */
-  load(replay, afresh) {
+  /** @type {(replay: Replay, resetsView: boolean) => void} */
+  load(replay, resetsView) {
     const { resources, end } = replay.recording;
     if (replay !== this.#replay) this.#byReason = null;
-    if (afresh) this.#split.value = "";
+    if (resetsView) this.#split.value = "";
     this.#replay = replay;
-    if (afresh || (this.#zoom && this.#zoom[0] >= end)) this.#zoom = null;
-    if (afresh) for (const row of this.#rows) row.legend.focus = null;
+    if (resetsView || (this.#zoom && this.#zoom[0] >= end)) this.#zoom = null;
+    if (resetsView) for (const row of this.#rows) row.legend.focus = null;
     const names = resources.map(({ name, title }) => /** @type {[string, string]} */ ([name, title]));
-    offer(this.#picker, names, afresh ? "" : this.#picker.value, resources[0].name);
+    offer(this.#picker, names, resetsView ? "" : this.#picker.value, resources[0].name);
     this.#fill();
   }
 
@@ -163,17 +145,14 @@ export class Charts {
     const recording = this.#replay?.recording;
     if (!recording) return;
     const isAwaited = Boolean(this.#split.value) && !this.#byReason;
-    if (isAwaited) this.#line.send({ chart: true });
+    if (isAwaited) this.#server.send({ chart: true });
     const pending = (this.#split.value && this.#byReason) || recording.charts.pending;
     const charts = { ...recording.charts, use: this.resource.chart, pending };
     for (const { name, root, legend, about } of this.#rows) {
       legend.load(charts[name], recording);
       root.ariaBusy = `${name === "pending" && isAwaited}`;
       root.classList.toggle("empty", legend.chart.empty);
-      if (name !== "use") continue;
-      const unlimited = "What each queue's running asks hold. None has a guarantee or a max of it.";
-      const drifting = "The line is what really runs. Hatched is what the queue's counter reports.";
-      about.replaceChildren(...(legend.hasDrift ? [drifting] : legend.hasLimits ? WORDS.use.about() : [unlimited]));
+      about.replaceChildren(...explanation(name, legend, recording.noun));
     }
     this.#draw();
   }

@@ -70,15 +70,15 @@ export class Controls {
     return Number(this.#stepSize.value);
   }
 
-  /** @type {(replay: Replay, afresh: boolean) => void} */
-  load(replay, afresh) {
+  /** @type {(replay: Replay, resetsView: boolean) => void} */
+  load(replay, resetsView) {
     const end = (this.#end = replay.recording.end);
     const sizes = ROUND_TIMES.filter((time) => time < end && STEP_SIZES.test(length(time)));
     const usual = sizes.findLast((time) => time <= roundTime(end / 100)) ?? 0;
     const speeds = SPEEDS.map((speed) => /** @type {[string, string]} */ ([`${speed}`, `${speed}×`]));
     const steps = sizes.map((time) => /** @type {[string, string]} */ ([`${time}`, length(time)]));
-    offer(this.#speed, speeds, afresh ? "" : this.#speed.value, "1");
-    offer(this.#stepSize, [["0", "1 decision"], ...steps], afresh ? "" : this.#stepSize.value, `${usual}`);
+    offer(this.#speed, speeds, resetsView ? "" : this.#speed.value, "1");
+    offer(this.#stepSize, [["0", "1 decision"], ...steps], resetsView ? "" : this.#stepSize.value, `${usual}`);
     this.#slider.max = `${end}`;
     this.#slider.disabled = !end;
     write(this.#total, ` of ${length(end)}`);

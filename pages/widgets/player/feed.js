@@ -69,9 +69,9 @@ export class Feed {
     });
   }
 
-  /** @type {(replay: Replay, afresh: boolean) => void} */
-  load({ recording: { queues } }, afresh) {
-    if (afresh) this.#kind.value = this.#search.value = "";
+  /** @type {(replay: Replay, resetsView: boolean) => void} */
+  load({ recording: { queues } }, resetsView) {
+    if (resetsView) this.#kind.value = this.#search.value = "";
     this.#colours = new Map(queues.name.map((name, queue) => [name, queues.colour[queue]]));
     this.#matches = null;
     this.#rows.clear();

@@ -7,26 +7,31 @@ import { BOOTING, DRAINING, READY } from "./replay.js";
 /** @type {(values: Iterable<number>) => number} */
 const sum = (values) => [...values].reduce((total, value) => total + value, 0);
 
-/** @type {(name: string, label: string, meaning: string) => Record<"root" | "label" | "value" | "detail", HTMLElement>} */
-function figure(name, label, meaning) {
+/** @type {(name: string, label: string) => Record<"root" | "label" | "value" | "detail", HTMLElement>} */
+function figure(name, label) {
   const parts = { label: div("label", label), value: div("value"), detail: div("detail") };
   const root = div("figure", parts.label, parts.value, parts.detail);
-  [root.dataset.figure, root.title] = [name, meaning];
+  root.dataset.figure = name;
   return { root, ...parts };
 }
 
 /** The five figures that sum up a moment. */
 export class Headline {
-  #nodes = figure("nodes", "Nodes", "The pools' nodes that have booted, with those that are draining");
-  #use = figure("use", "", "What running asks hold, of what the nodes offer");
-  #pending = figure("pending", "Pending", "Asks that wait for a place on a node");
-  #wait = figure(
-    "wait",
-    "Mean wait",
-    "From arrival to start, over all asks so far. One that has not started counts until now",
-  );
-  #cost = figure("cost", "Cost so far", "Every node is paid for from its launch to its removal, busy or not");
+  #nodes = figure("nodes", "Nodes");
+  #use = figure("use", "");
+  #pending = figure("pending", "Pending");
+  #wait = figure("wait", "Mean wait");
+  #cost = figure("cost", "Cost so far");
   root = div("headline", ...[this.#nodes, this.#use, this.#pending, this.#wait, this.#cost].map((each) => each.root));
+
+  /** @param {Replay} replay */
+  load({ recording: { noun } }) {
+    this.#nodes.root.title = "The pools' nodes that have booted, including those that are draining";
+    this.#use.root.title = `What running ${noun}s have requested, out of what the nodes offer`;
+    this.#pending.root.title = `The ${noun}s that are waiting for a node`;
+    this.#wait.root.title = `From arrival to start, over all ${noun}s so far. A pending ${noun} counts its wait until now`;
+    this.#cost.root.title = "Every node is paid for from its launch to its removal, busy or not";
+  }
 
   /** @type {(replay: Replay, resource: Resource) => void} */
   show(replay, resource) {

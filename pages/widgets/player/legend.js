@@ -38,6 +38,7 @@ export class Legend {
   #roles = [];
   /** @type {Map<string, number>} The pools or the queues. */
   #numbers = new Map();
+  #noun = "";
   #name;
   #focused;
 
@@ -77,6 +78,7 @@ export class Legend {
     this.#numbers = new Map(names.map((name, number) => [name, number]));
     const traces = chart.figure.data;
     this.#chart = chart;
+    this.#noun = recording.noun;
     this.#roles = COLUMNS[this.#name].filter(
       (role, column) => !column || traces.some(({ meta }) => meta.role === role),
     );
@@ -161,7 +163,7 @@ export class Legend {
     const together = pins.filter((pin) => pin.time === nearest.time);
     return {
       time: nearest.time,
-      rows: together.map((pin) => [this.#label(pin.key), span("cell", counted(pin.count, "ask"))]),
+      rows: together.map((pin) => [this.#label(pin.key), span("cell", counted(pin.count, this.#noun))]),
     };
   }
 

@@ -173,7 +173,7 @@ export class NodeMap {
   #describe(node) {
     if (!this.#shown || node < 0) return null;
     const { replay, resource } = this.#shown;
-    const { nodes, queues } = replay.recording;
+    const { nodes, queues, noun } = replay.recording;
     const rows = byQueue(replay, node).map(([queue, jobs]) => {
       const total = (/** @type {keyof Holding} */ part) => jobs.reduce((sum, [, holding]) => sum + holding[part], 0);
       const held = jobs.reduce(
@@ -181,8 +181,8 @@ export class NodeMap {
         0,
       );
       const facts = [
-        total("running") && `${counted(total("running"), "ask")}, ${amount(held)} ${resource.unit}`,
-        total("victims") && counted(total("victims"), "victim"),
+        total("running") && `${counted(total("running"), noun)}, ${amount(held)} ${resource.unit}`,
+        total("victims") && `${amount(total("victims"))} being preempted`,
         total("placeholders") && counted(total("placeholders"), "placeholder"),
       ];
       const name = span("name", swatch(queues.colour[queue]), span("word", queues.name[queue]));

@@ -37,7 +37,7 @@ export class Overview {
 
   /** @param {Replay} replay */
   show(replay) {
-    const [jobs, pools] = [waitingJobs(replay), standingPools(replay)];
+    const [jobs, pools] = [waitingJobs(replay), poolsWithNodes(replay)];
     this.#suggested = [...jobs.slice(0, QUESTIONS - Math.min(pools.length, 1)), ...pools];
     this.#none.hidden = this.#suggested.length > 0;
     this.#questions.forEach((question, place) => {
@@ -73,12 +73,13 @@ function waitingJobs({ pendingByJob, recording }) {
     .slice(0, QUESTIONS)
     .map((job) => {
       const [name, count] = [recording.jobs[job], pendingByJob[job]];
-      return { subject: { kind: "job", name }, text: `Why ${are(count)} ${counted(count, "ask")} of ${name} pending?` };
+      const text = `Why ${are(count)} ${counted(count, recording.noun)} of ${name} pending?`;
+      return { subject: { kind: "job", name }, text };
     });
 }
 
 /** @type {(replay: Replay) => { subject: Subject, text: string }[]} */
-function standingPools({ poolPhases, recording }) {
+function poolsWithNodes({ poolPhases, recording }) {
   const sizes = poolPhases.slice(0, -1).map((counts) => counts[BOOTING] + counts[READY] + counts[DRAINING]);
   return [...sizes.keys()]
     .filter((pool) => sizes[pool])

@@ -6,7 +6,7 @@ import { div, Tooltip } from "./dom.js";
 import { Feed } from "./feed.js";
 import { Headline } from "./headline.js";
 import { listenToKeys } from "./keyboard.js";
-import { Line } from "./line.js";
+import { Server } from "./server.js";
 import { NodeMap } from "./map.js";
 import { Replay } from "./replay.js";
 import { LATEST_EVENT } from "./subjects.js";
@@ -40,14 +40,14 @@ export class Player {
   #refreshedAt = 0;
 
   #tooltip = new Tooltip();
-  #line = new Line(() => this.root.isConnected && !this.#projected);
+  #server = new Server(() => this.root.isConnected && !this.#projected);
   #controls = new Controls(this);
   #caption = new Caption(this);
-  #charts = new Charts(this, this.#controls.scrubber, this.#tooltip, this.#line);
+  #charts = new Charts(this, this.#controls.scrubber, this.#tooltip, this.#server);
   #headline = new Headline();
   #map = new NodeMap(this, this.#tooltip);
   #feed = new Feed(this);
-  #why = new Why(this, this.#line);
+  #why = new Why(this, this.#server);
   #tabs = new Tabs({ "Why?": this.#why.root, Events: this.#feed.root }, () => this.#fit());
   #pageWatcher = new ResizeObserver(() => requestAnimationFrame(() => this.#fit()));
 
@@ -63,7 +63,7 @@ export class Player {
     this.#projected = projected;
     this.root.classList.toggle("projected", projected);
     listenToKeys(this);
-    window.addEventListener("pause-player", () => this.#rest());
+    window.addEventListener("pause-player", () => this.#pauseAndReport());
   }
 
   /** @param {Component} component */
@@ -85,7 +85,7 @@ export class Player {
     const replay = recording ? new Replay(recording) : before;
     if (!replay) return;
     const cued = cue.token !== this.#cue;
-    const afresh = !before || (cued && cue.afresh);
+    const resetsView = !before || (cued && cue.resets_view);
     const resumes = !cued && this.#awaited?.playing;
     [this.#replay, this.#cue] = [replay, cue.token];
     if (cued) this.#stop();
@@ -95,13 +95,14 @@ export class Player {
       this.#goTo(replay, { time: before.time, position: null, playing: this.#playing });
     if (cued || recording) {
       this.#onDecision = false;
-      if (recording) this.#line.send({ digest, question: null, chart: false });
+      if (recording) this.#server.send({ digest, question: null, chart: false });
+      this.#headline.load(replay);
       for (const part of [this.#controls, this.#caption, this.#charts, this.#map, this.#feed, this.#why])
-        part.load(replay, afresh);
+        part.load(replay, resetsView);
     }
     if (resumes && !this.#awaited && !replay.atEnd) this.#play();
     this.refresh();
-    this.#line.hear();
+    this.#server.checkReply();
   }
 
   /** @param {Projection} projection */
@@ -155,7 +156,7 @@ export class Player {
   }
 
   act() {
-    this.#rest();
+    this.#pauseAndReport();
     this.#component?.setTriggerValue("act", true);
   }
 
@@ -242,7 +243,7 @@ export class Player {
   }
 
   /** Pauses, and tells the server where without delay. */
-  #rest() {
+  #pauseAndReport() {
     this.pause();
     this.#report();
   }

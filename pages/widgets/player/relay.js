@@ -1,5 +1,5 @@
 /**
- * A component with nothing to show. It hands the server's replies, and the means to ask, to line.js.
+ * A component with nothing to show. It hands the server's replies, and the means to ask, to server.js.
  * @param {import("./types.d.ts").Relay} component
  */
 export default function render(component) {

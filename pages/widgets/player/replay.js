@@ -1,7 +1,6 @@
 /** @import { Curve, Kind, Playhead, Recording, Resource } from "./types.d.ts" */
 
-/** As `Phase` in engine/analysis/changes.py. */
-/** A node is 0 until it is launched. */
+/** As `Phase` in engine/analysis/changes.py. A node is 0 until it is launched. */
 export const [BOOTING, READY, DRAINING, GONE] = [1, 2, 3, 4];
 
 /** @typedef {{ running: number, placeholders: number, victims: number, lending: number }} Holding */

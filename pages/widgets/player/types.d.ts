@@ -1,4 +1,4 @@
-/** What recording.py and component.py send. Times are milliseconds, except in figures, where they are seconds. */
+/** What recording.py and __init__.py send. Times are milliseconds, except in figures, where they are seconds. */
 
 export interface Playhead {
   time: number;
@@ -8,7 +8,7 @@ export interface Playhead {
 
 export interface Cue {
   playhead: { time: number; position: number | null };
-  afresh: boolean;
+  resets_view: boolean;
   token: string;
 }
 
@@ -82,6 +82,8 @@ export interface Recording {
   /** The run is not over. It then has no feed. */
   partial: boolean;
   closing: string;
+  /** What the scheduler places: "pod" or "task". */
+  noun: string;
   queues: { name: string[]; colour: string[] };
   /** The last is that of Ray's head, which is in no pool of the scenario. */
   pools: string[];

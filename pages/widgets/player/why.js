@@ -1,5 +1,5 @@
 /** @import { Answer, Fix, Reply, Subject } from "./types.d.ts" */
-/** @import { Line } from "./line.js" */
+/** @import { Server } from "./server.js" */
 /** @import { Player } from "./player.js" */
 /** @import { Replay } from "./replay.js" */
 import { button, div, element, icon, span } from "./dom.js";
@@ -30,7 +30,7 @@ export class Why {
   /** @type {Map<HTMLElement, string>} What each part was last drawn from. */
   #drawn = new Map();
   #player;
-  #line;
+  #server;
   #picker;
   #overview;
   #back;
@@ -43,24 +43,24 @@ export class Why {
 
   /**
    * @param {Player} player
-   * @param {Line} line
+   * @param {Server} server
    */
-  constructor(player, line) {
+  constructor(player, server) {
     this.#player = player;
-    this.#line = line;
+    this.#server = server;
     this.#picker = new SubjectPicker((subject) => player.ask(subject));
     this.#overview = new Overview(player);
     const name = "Back to the questions and findings";
     this.#back = button({ "aria-label": name, title: name }, () => player.ask(null), icon("back"));
     const choice = div("choice", this.#back, this.#picker.root);
     this.root = div("why-panel", choice, this.#applied, this.#overview.root, this.#reply);
-    line.onReply((reply) => this.#receive(reply));
+    server.onReply((reply) => this.#receive(reply));
     this.pick(null);
   }
 
-  /** @type {(replay: Replay, afresh: boolean) => void} */
-  load(replay, afresh) {
-    if (afresh) this.pick(null);
+  /** @type {(replay: Replay, resetsView: boolean) => void} */
+  load(replay, resetsView) {
+    if (resetsView) this.pick(null);
     this.#asked = "";
     this.#picker.load(replay);
     this.#overview.load(replay);
@@ -90,13 +90,13 @@ export class Why {
     this.#asked = asked;
     this.#reply.ariaBusy = "true";
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.#line.send({ question }), ASKING_DELAY);
+    this.#timer = setTimeout(() => this.#server.send({ question }), ASKING_DELAY);
   }
 
   /** @param {Reply} reply */
   #receive({ applied, explained }) {
     this.#draw(this.#applied, applied, () => {
-      const undo = singleClickButton({}, () => this.#line.undo(), "Undo");
+      const undo = singleClickButton({}, () => this.#server.undo(), "Undo");
       return applied ? [span("text", element("b", {}, "Applied: "), applied), undo] : [];
     });
     if (!explained || JSON.stringify(explained.question) !== this.#asked) return;
@@ -111,7 +111,7 @@ export class Why {
     ]);
     this.#draw(this.#caveats, caveats, () => caveats.map((sentence) => element("p", {}, sentence)));
     this.#draw(this.#fixes, [fixes, searching, verdict], () => {
-      const status = searching ? span("searching", "trying changes…") : span("muted", "each was run first");
+      const status = searching ? span("searching", "trying changes…") : span("muted", "each was simulated first");
       const title = fixes.length || searching ? ["Proved fixes", status] : ["No proved fix"];
       const rows = [...fixes.map((fix) => this.#fix(fix)), verdict ? element("p", {}, verdict) : ""];
       return fixes.length || searching || verdict ? [element("h4", {}, ...title), ...rows] : [];
@@ -151,7 +151,7 @@ export class Why {
     return div(
       "fix",
       span("text", element("b", {}, change), `: ${gain}. `, span("muted", others)),
-      singleClickButton(attributes, () => this.#line.apply(flags), "Apply"),
+      singleClickButton(attributes, () => this.#server.apply(flags), "Apply"),
     );
   }
 }

@@ -7,17 +7,12 @@ from zlib import crc32
 
 import streamlit as st
 
-from engine.notation.errors import Problem, ScenarioError
-from engine.notation.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES
-from engine.scenario.checks.validation import to_data
-from engine.scenario.editing.unused_labels import without_unused_labels
-from engine.scenario.model.scenario import Scenario
-from engine.scenario.storing.link_tokens import MAX_LINK_CHARACTERS, pack
-from engine.scenario.storing.share_links import AT, SCENARIO, moment_text, read_share_link
+from engine.api.links import AT, MAX_LINK_CHARACTERS, SCENARIO, moment_text, read_link, scenario_tokens
+from engine.api.notation import Problem, ScenarioError
+from engine.api.scenarios import Scenario
 
 from ..assets import run_script
-from ..player import Playhead
-from ..simulate.playhead import current_cue, move_playhead
+from ..playhead import Playhead, current_cue, move_playhead
 from ..state import current_scenario, is_untouched, resume_scenario
 from ..text import list_problems
 
@@ -39,7 +34,7 @@ class _Visit:
     packed: tuple[Scenario, str, str | None] | None = None
     """The open scenario, its token, and that of its link if the two differ."""
     moment: str = ""
-    """The playhead moves in the browser, which tells where it is while the Share menu is open."""
+    """The playhead moves in the browser, which reports where it is while the Share menu is open."""
 
 
 def _visit() -> _Visit:
@@ -47,7 +42,7 @@ def _visit() -> _Visit:
     return visit
 
 
-def arrive() -> None:
+def open_address() -> None:
     """Only a session's first address counts. Later ones come from the Back button, which must not undo edits."""
     if "visit" in st.session_state:
         return
@@ -55,12 +50,12 @@ def arrive() -> None:
     if _KEPT in parameters:
         visit.recalling = True
     elif AT in parameters or SCENARIO in parameters:
-        visit.problems = _open(parameters, MAX_UNPACKED_BYTES)
+        visit.problems = _open(parameters)
         visit.recalling = bool(visit.problems)
     st.session_state["visit"] = visit
 
 
-def is_arriving() -> bool:
+def awaits_tab_storage() -> bool:
     """Whether there is no scenario to show until the tab has answered."""
     return _visit().recalling and not _visit().problems
 
@@ -81,11 +76,11 @@ def keep_address() -> None:
         "untouched": is_untouched(),
         "longest": MAX_LINK_CHARACTERS,
     }
-    run_script("sharing/address.js", "address", data, on_recalled_change=_recalled, on_moment_change=_told)
+    run_script("sharing/address.js", "address", data, on_recalled_change=_recalled, on_moment_change=_note_moment)
 
 
-def told_moment() -> str:
-    """Empty until the browser has told it."""
+def reported_moment() -> str:
+    """Empty until the browser has reported it."""
     return _visit().moment
 
 
@@ -93,7 +88,7 @@ def forget_moment() -> None:
     _visit().moment = ""
 
 
-def _told() -> None:
+def _note_moment() -> None:
     if answer := st.session_state["address"].get("moment"):
         _visit().moment = str(answer["at"])
 
@@ -101,8 +96,7 @@ def _told() -> None:
 def _current_tokens() -> tuple[str, str | None]:
     visit, scenario = _visit(), current_scenario()
     if visit.packed is None or visit.packed[0] is not scenario:
-        linked = without_unused_labels(scenario)
-        visit.packed = scenario, pack(to_data(scenario)), None if linked is scenario else pack(to_data(linked))
+        visit.packed = scenario, *scenario_tokens(scenario)
     return visit.packed[1:]
 
 
@@ -124,18 +118,18 @@ def _recalled() -> None:
         return
     visit.recalling, token = False, str(answer["token"])
     if visit.problems:  # The link was broken, so the tab goes back to what it had open, if anything.
-        _open({SCENARIO: token}, MAX_FILE_BYTES)
+        _open({SCENARIO: token}, is_from_tab=True)
     elif token:
-        visit.problems = _open({AT: str(answer["at"]), SCENARIO: token}, MAX_FILE_BYTES)
+        visit.problems = _open({AT: str(answer["at"]), SCENARIO: token}, is_from_tab=True)
     elif SCENARIO in st.query_params:  # The address was copied to another tab.
-        visit.problems = _open(st.query_params.to_dict(), MAX_UNPACKED_BYTES)
+        visit.problems = _open(st.query_params.to_dict())
     else:
         visit.problems = (_NOT_KEPT,)
 
 
-def _open(parameters: Mapping[str, str], most_bytes: int) -> tuple[Problem, ...]:
+def _open(parameters: Mapping[str, str], is_from_tab: bool = False) -> tuple[Problem, ...]:
     try:
-        shared = read_share_link(parameters, most_bytes)
+        shared = read_link(parameters, is_from_tab)
     except ScenarioError as error:
         return error.problems
     resume_scenario(shared.scenario)

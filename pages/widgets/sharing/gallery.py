@@ -4,13 +4,13 @@ import textwrap
 
 import streamlit as st
 
-from engine.notation.errors import ScenarioError
-from engine.scenario.storing.gallery import TOPICS, Card, saved_cards, shipped_cards
+from engine.api.notation import ScenarioError
+from engine.api.scenarios import Card, may_see_saved, presets_by_topic, saved_cards
 
 from ..callbacks import when_clicked
-from ..state import FIRST_PRESET, open_scenario
+from ..state import open_scenario
 from ..text import escape_markdown, list_problems
-from .permissions import may_see_saved
+from .save import is_private
 
 _LONGEST_SENTENCE = 200
 
@@ -18,15 +18,13 @@ _LONGEST_SENTENCE = 200
 def gallery_menu() -> None:
     menu = st.popover("Presets", icon=":material/collections_bookmark:", key="presets", on_change="rerun")
     with menu, st.container(key="gallery"):
-        shipped = sorted(shipped_cards(), key=lambda card: card.name != FIRST_PRESET)
         with st.container(key="gallery-topics"):
-            for topic in TOPICS:
-                if cards := [card for card in shipped if card.topic == topic]:
-                    with st.container(gap="xxsmall"):
-                        st.subheader(topic, anchor=False)
-                        for card in cards:
-                            _show_card(card, f"preset-{card.name}")
-        if menu.open and may_see_saved() and (saved := saved_cards()):
+            for topic, cards in presets_by_topic().items():
+                with st.container(gap="xxsmall"):
+                    st.subheader(topic, anchor=False)
+                    for card in cards:
+                        _show_card(card, f"preset-{card.name}")
+        if menu.open and may_see_saved(is_private()) and (saved := saved_cards()):
             st.subheader("Saved", anchor=False)
             with st.container(key="gallery-saved"):
                 for card in saved:

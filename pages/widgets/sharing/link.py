@@ -5,11 +5,10 @@ from urllib.parse import urlsplit
 
 import streamlit as st
 
-from engine.notation.errors import ScenarioError
-from engine.scenario.storing.link_tokens import MAX_LINK_CHARACTERS, pack, unpack
-from engine.scenario.storing.loopback import EVERY_ADDRESS, is_loopback
+from engine.api.links import MAX_LINK_CHARACTERS, means_own_machine, packed_parameters
 
 from ..assets import run_script
+from ..downloads import download_button
 from ..navigation import page_address
 from ..text import escape_markdown
 
@@ -21,7 +20,7 @@ def show_link(
     key: str,
     caption: str,
 ) -> None:
-    """A parameter that is text goes in as it is, and any other is packed, for `links.unpack` to read.
+    """A parameter that is text goes in as it is, and any other is packed.
 
     `files`, by name, are offered in place of a link that would be too large. They are made when they are clicked.
     `caption` is Markdown that says what the link opens.
@@ -31,15 +30,13 @@ def show_link(
         if address is None:
             st.info(f"This is too large for a link. Send the {'files' if len(files) > 1 else 'file'} instead.")
             for name, content in files.items():
-                label = f"Download {escape_markdown(name)}"
-                st.download_button(label, content, name, key=f"{key}-file-{name}", on_click="ignore", type="primary")
+                download_button(f"Download {escape_markdown(name)}", name, content, key=f"{key}-{name}", type="primary")
             return
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.code(address, language=None)
             run_script("sharing/copy.js", f"copy-{key}", {"text": address})
         st.caption(caption)
-        host = urlsplit(address).hostname or ""
-        if is_loopback(host) or host in EVERY_ADDRESS:
+        if means_own_machine(urlsplit(address).hostname or ""):
             st.warning(
                 "This link points to localhost, so it only opens on a machine that runs Scalescope, on the same port.",
                 icon=":material/computer:",
@@ -48,13 +45,6 @@ def show_link(
 
 def link_to(page: str, parameters: Mapping[str, object]) -> str | None:
     """None if the link would be too large to be opened."""
-    tokens = {name: pack(value) for name, value in parameters.items() if not isinstance(value, str)}
-    address = page_address(page, {name: tokens.get(name, str(value)) for name, value in parameters.items()})
-    if len(address) > MAX_LINK_CHARACTERS:
-        return None
-    try:
-        for token in tokens.values():
-            unpack(token)
-    except ScenarioError:  # What repeats itself can pack into a short token, and still be past the reader's limit.
-        return None
-    return address
+    packed = packed_parameters(parameters)
+    address = None if packed is None else page_address(page, packed)
+    return address if address and len(address) <= MAX_LINK_CHARACTERS else None

@@ -1,25 +1,31 @@
 """The top bar's Save menu."""
 
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import streamlit as st
 
-from engine.notation.errors import ScenarioError
-from engine.scenario.editing.edits import with_values
-from engine.scenario.model.scenario import Scenario
-from engine.scenario.storing.files import load_scenario
-from engine.scenario.storing.gallery import Card, saved_cards, shipped_cards
-from engine.scenario.storing.preset_folder import SAVING_VARIABLE, preset_folder
-from engine.scenario.storing.saving import namesake, save_preset
+from engine.api.links import is_loopback
+from engine.api.notation import ScenarioError
+from engine.api.scenarios import (
+    SAVING_VARIABLE,
+    Card,
+    Scenario,
+    has_changed_on_disk,
+    may_save,
+    namesake,
+    preset_folder,
+    save_as,
+    saved_cards,
+    suggested_name,
+)
 
 from ..callbacks import when_clicked
 from ..refusals import note_refusal, show_refusal
 from ..state import current_scenario, note_saved, opened_preset
 from ..text import escape_markdown, list_problems
-from .permissions import may_save
 
 _CLASH = "save-clash"
-_NO_NAME = Scenario.model_fields["name"].default
 
 
 def save_menu() -> None:
@@ -27,20 +33,29 @@ def save_menu() -> None:
     if not menu.open:
         return
     with menu, st.container(width=420, gap="xsmall"):
-        if not may_save():
+        if not may_save(is_private()):
             st.markdown("**Saving is off on this server.** To keep your scenario, use Share or Download.")
             st.caption(f"Whoever runs the server can switch it on with `--saving`, or with `{SAVING_VARIABLE}=on`.")
             return
         _form(current_scenario())
         show_refusal("save")
         if clash := st.session_state.get(_CLASH):
-            _ask(clash)
+            _ask_to_replace(clash)
+
+
+def is_private() -> bool:
+    """A server on loopback is public too when it is reached through a proxy or by a public name."""
+    headers = st.context.headers
+    proxied = any(name in headers for name in ("Forwarded", "X-Forwarded-For", "X-Real-Ip"))
+    addresses = (f"//{headers.get('Host', 'localhost')}", st.context.url or "//localhost")
+    hosts = [st.get_option("server.address"), *(urlsplit(address).hostname for address in addresses)]
+    return not proxied and all(is_loopback(host or "") for host in hosts)
 
 
 def _form(scenario: Scenario) -> None:
     source, folder = _source(), escape_markdown(preset_folder())
     with st.form("save-form", border=False):
-        st.text_input("Save as a preset named", _usual_name(scenario, source), key="save-name")
+        st.text_input("Save as a preset named", suggested_name(scenario, source), key="save-name")
         st.text_input("The question that it answers", scenario.question, key="save-question")
         with st.container(horizontal=True, gap="xsmall"):
             # Enter presses the first, which asks before it replaces anything.
@@ -55,20 +70,13 @@ def _form(scenario: Scenario) -> None:
 
 
 def _source() -> Card | None:
-    """The saved preset that is open. After a reload, a link or an upload, only its title tells."""
+    """The saved preset that is open. After a reload, a link or an upload, it is found by its title."""
     opened = opened_preset()
     return (opened and _card_of(opened[0])) or namesake(current_scenario().name)
 
 
 def _card_of(file: Path) -> Card | None:
     return next((card for card in saved_cards() if card.path == file), None)
-
-
-def _usual_name(scenario: Scenario, source: Card | None) -> str:
-    if source:
-        return source.title if scenario.name == _NO_NAME and not source.problem else scenario.name
-    is_shipped = any(card.title == scenario.name for card in shipped_cards())
-    return f"{scenario.name} (copy)" if is_shipped else scenario.name
 
 
 def _in_words(file: Path) -> str:
@@ -80,13 +88,10 @@ def _in_words(file: Path) -> str:
 def _has_changed(file: Path) -> bool:
     """Whether somebody has changed the file since it was opened here."""
     opened = opened_preset()
-    try:
-        return opened is not None and opened[0] == file and load_scenario(file) != opened[1]
-    except ScenarioError:
-        return file.exists()
+    return opened is not None and opened[0] == file and has_changed_on_disk(*opened)
 
 
-def _ask(file: Path) -> None:
+def _ask_to_replace(file: Path) -> None:
     state = "has changed since you opened it" if _has_changed(file) else "is already there"
     st.warning(f"{_in_words(file)} {state}. Replace it, or save under another name.")
     with st.container(horizontal=True):
@@ -111,8 +116,7 @@ def _typed(field: str) -> str:
 def _save(file: Path | None, replace: bool) -> None:
     _forget_clash()
     try:
-        scenario = with_values(current_scenario(), {(field,): _typed(field) for field in ("name", "question")})
-        path = save_preset(scenario, replace, file)
+        scenario, path = save_as(current_scenario(), _typed("name"), _typed("question"), file, replace)
     except FileExistsError as error:
         st.session_state[_CLASH] = Path(error.filename)
     except ScenarioError as error:

@@ -4,18 +4,15 @@ from functools import partial
 
 import streamlit as st
 
-from engine.notation.durations import format_clock, ticks
-from engine.scenario.checks.validation import to_data
-from engine.scenario.editing.unused_labels import without_unused_labels
-from engine.scenario.model.scenario import Scenario
-from engine.scenario.storing.files import dump_scenario
-from engine.scenario.storing.saving import download_stem
-from engine.scenario.storing.share_links import AT, SCENARIO, read_moment
+from engine.api.links import read_moment, share_parameters
+from engine.api.notation import format_tick
+from engine.api.scenarios import Scenario, download_stem, dump_scenario
 
+from ..downloads import download_button
 from ..navigation import EDITORS, go_to_files
 from ..state import current_scenario
 from ..text import escape_markdown
-from .address import forget_moment, told_moment
+from .address import forget_moment, reported_moment
 from .link import show_link
 
 
@@ -23,15 +20,15 @@ def share_menu(page: str) -> None:
     menu = st.popover("Share", icon=":material/link:", key="share", on_change="rerun")
     if not menu.open:
         forget_moment()
-    scenario, moment = current_scenario(), told_moment()
+    scenario, moment = current_scenario(), reported_moment()
     if not moment:
         return
     page = page if page in EDITORS else "Simulate"
-    time = format_clock(read_moment(moment)[0] / ticks(1))
+    time = format_tick(read_moment(moment)[0])
     with menu, st.container(width=460):
         show_link(
             page,
-            {AT: moment, SCENARIO: to_data(without_unused_labels(scenario))},
+            share_parameters(scenario, moment),
             {_file_name(scenario): partial(dump_scenario, scenario)},
             key="scenario",
             caption=f"It opens this scenario on the {page} page, with the playhead at **{time}**. "
@@ -51,11 +48,10 @@ def download_menu() -> None:
         scenario = current_scenario()
         with menu, st.container(width=360, gap="xsmall"):
             name = _file_name(scenario)
-            label = f"Save {escape_markdown(name)}"
-            st.download_button(label, dump_scenario(scenario), name, "application/yaml", on_click="ignore")
+            download_button(f"Save {escape_markdown(name)}", name, dump_scenario(scenario))
             st.caption("The whole scenario, for Upload or for `scalescope run`.")
             st.button("Export settings or CSV", key="to-export", icon=":material/output:", on_click=close)
-            st.caption("Queue, Ray and NodePool files for your cluster, and the run for a spreadsheet.")
+            st.caption("Configuration files for your cluster, and the run as a spreadsheet.")
 
 
 def _file_name(scenario: Scenario) -> str:

@@ -4,22 +4,20 @@ from uuid import uuid4
 
 import streamlit as st
 
-from engine.analysis.acting import act, extended_duration
-from engine.notation.durations import TICKS_PER_SECOND, format_clock, format_duration
-from engine.notation.errors import ScenarioError
-from engine.run import Run
+from engine.api.acting import act, extended_duration
+from engine.api.editing import in_words
+from engine.api.notation import ScenarioError, format_duration, format_tick
+from engine.api.runs import Run
 
-from ..editors.problem_places import in_words
-from ..player import Playhead
+from ..playhead import Playhead, move_playhead
 from ..state import set_scenario
 from ..text import list_problems
 from .act_fields import Fields
 from .act_forms import FORMS
-from .playhead import move_playhead
 
 
 def open_acts(run: Run, time: int) -> None:
-    st.dialog(f"Act at {format_clock(time / TICKS_PER_SECOND)}", width="medium")(_show_acts)(run, time, uuid4().hex)
+    st.dialog(f"Act at {format_tick(time)}", width="medium")(_show_acts)(run, time, uuid4().hex)
 
 
 def _show_acts(run: Run, time: int, opening: str) -> None:
@@ -33,8 +31,9 @@ def _show_acts(run: Run, time: int, opening: str) -> None:
         return
     longer = extended_duration(run, time)
     st.caption(
-        "The past stays as it was, and the run goes on from here. The act becomes part of the scenario; Undo takes it "
-        "back." + (f" The run is at its end, so it will be extended to {format_duration(longer)}." if longer else "")
+        "The past stays as it was, and the run continues from here. Your action becomes part of the scenario, and Undo "
+        "takes it back."
+        + (f" The run is at its end, so it will be extended to {format_duration(longer)}." if longer else "")
     )
     # Refusals stand below the button, so that it does not move away from a click when one goes.
     if not st.button("Apply", key="act", type="primary"):

@@ -2,41 +2,69 @@
 
 import streamlit as st
 
-from engine.charts.recording import Recording
+from engine.api.runs import RecordedRun, Recording, pairing_note
+from engine.api.scenarios import Scenario
 
 from ..assets import add_styles
+from ..compare.pin_button import pin_button
+from ..files.stand_in_mark import mark_stand_ins
 from ..player import load_plotly, show_player
+from ..playhead import current_cue, current_playhead, note_playhead
+from ..refusals import show_refusal
 from ..state import current_scenario
+from ..sweep.session import show_opened_run
+from ..text import escape_markdown
 from .acts import open_acts
-from .heading import show_heading, show_notices
-from .long_runs import LongRun
-from .playhead import current_cue, current_playhead, note_playhead
-from .runs import RecordedRun, run_so_far
+from .runs import run_so_far, show_progress
+from .sliders import show_sliders
 from .why import serve_questions
 
 
 def show_simulation() -> None:
     add_styles("simulate/page.css")
     scenario = current_scenario()
-    show_heading(scenario)
+    _show_heading(scenario)
     # What comes and goes has containers of its own, so that the player keeps its place on the page.
     with st.container(key="progress"):
         recorded = run_so_far(scenario)
     with st.container(key="notices", gap="xsmall"):
-        show_notices(recorded)
+        _show_notices(recorded)
     if recording := recorded.recording:
         _play(recorded, recording)
-        with st.container(key="library"):
+        with st.container(key="unseen-player"):
             load_plotly()
             serve_questions(recorded, recording.digest)
 
 
+def _show_heading(scenario: Scenario) -> None:
+    with st.container(key="heading", horizontal=True, vertical_alignment="center", gap="small"):
+        with st.container(key="question", gap=None):
+            st.subheader(escape_markdown(scenario.question or scenario.name), anchor=False)
+            if scenario.description:
+                st.caption(escape_markdown(scenario.description))
+        show_sliders(scenario)
+        pin_button()
+
+
+def _show_notices(recorded: RecordedRun) -> None:
+    show_progress(recorded)
+    show_refusal("slider")
+    show_opened_run()
+    mark_stand_ins(recorded.scenario)
+    if recorded.idle_faults:
+        st.info(" ".join(map(escape_markdown, recorded.idle_faults)), icon=":material/bug_report:")
+    if note := pairing_note(recorded.scenario):
+        st.info(escape_markdown(note), icon=":material/info:")
+    if recorded.stop_notice:
+        st.warning(escape_markdown(recorded.stop_notice), icon=":material/warning:")
+
+
 @st.fragment
 def _play(recorded: RecordedRun, recording: Recording) -> None:
-    report = show_player(recording, current_cue())
-    if report.playhead:
-        note_playhead(report.playhead)
-    if report.wants_to_act and isinstance(recorded, LongRun) and not recorded.is_finished:
+    playhead, wants_to_act = show_player(recording, current_cue())
+    if playhead:
+        note_playhead(playhead)
+    if wants_to_act and not recorded.is_finished:
         st.toast("You can act once the run is finished.")
-    elif report.wants_to_act:
+    elif wants_to_act:
         open_acts(recorded.run, min(current_playhead().time, recorded.run.end))

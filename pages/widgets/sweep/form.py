@@ -2,50 +2,50 @@
 
 import streamlit as st
 
-from engine.analysis.sweeps.grid import check_typed_values
-from engine.analysis.sweeps.notes import plan_notes
-from engine.analysis.sweeps.plan import MOST_SEEDS, SEARCH_BUDGET, SweepPlan, SweepRequest
-from engine.analysis.sweeps.results import SweepResults
-from engine.analysis.sweeps.results_file import read_results
-from engine.notation.errors import Problem, ScenarioError
-from engine.notation.limits import MAX_SWEEP_RUNS
-from engine.notation.phrases import counted
-from engine.scenario.checks.validation import to_data
+from engine.api.editing import in_words
+from engine.api.notation import Problem, ScenarioError, counted
+from engine.api.sweeps import (
+    MAX_SWEEP_RUNS,
+    MOST_SEEDS,
+    SEARCH_BUDGET,
+    SweepChoices,
+    SweepPlan,
+    SweepRequest,
+    checked_plan,
+    plan_notes,
+)
 
 from ..drops import drop_zone
-from ..editors.problem_places import in_words
 from ..refusals import note_refusal, show_refusal
 from ..state import current_originals, current_scenario, scenario_origin
 from ..text import escape_markdown, list_problems
-from .keys import kept
+from .form_values import kept
 from .session import Sweep, current_sweep, keep_sweep
 from .target_form import target_form
 from .vary_form import vary_form
 
 _SEEDS_HELP = (
-    "Each seed draws other arrivals and runtimes. Every combination is run on the same ones, which shows how much of "
-    "a difference is chance."
+    "Each seed draws different arrivals and runtimes. Every combination is run on the same seeds, which shows how much "
+    "of a difference is due to chance."
 )
 _BUDGET_HELP = f"If the combinations need more runs than this, a random sample is run. At most {MAX_SWEEP_RUNS:,}."
 
 
 def sweep_form() -> None:
-    scenario = current_scenario()
+    choices = SweepChoices(current_scenario())
     problems: list[Problem] = []
     with st.container(border=True, key="sweep-form"):
         left, right = st.columns(2, gap="medium")
         with left:
-            vary, share = vary_form(scenario, problems)
+            vary, share = vary_form(choices, problems)
         with right:
-            target = target_form(scenario, problems)
+            target = target_form(choices, problems)
         with st.container(horizontal=True, vertical_alignment="bottom"):
             seeds = st.number_input("Seeds", 1, MOST_SEEDS, help=_SEEDS_HELP, width=130, **kept("seeds", 3))
             budget = st.number_input(
                 "Run budget", 1, MAX_SWEEP_RUNS, step=100, help=_BUDGET_HELP, width=150, **kept("budget", SEARCH_BUDGET)
             )
-            request = SweepRequest(
-                scenario=to_data(scenario), vary=vary, share=share, seeds=seeds, budget=budget, target=target
-            )
+            request = choices.request(vary=vary, share=share, seeds=seeds, budget=budget, target=target)
             plan = _plan(request, problems)
             # It is never disabled, or the click that also commits a corrected input would be lost.
             is_asked = st.button("Run the sweep", key="sweep-run", type="primary", icon=":material/play_arrow:")
@@ -54,39 +54,36 @@ def sweep_form() -> None:
             with st.container(key="sweep-size"):
                 st.caption(_size(plan) if plan else "")
             _command(request)
-            _opener()
+            _open_results_menu()
         # Below the button, which must not move between the press that commits an input and the release.
         if problems and (vary or share or is_asked):  # An empty form is no mistake yet.
             st.error(list_problems([in_words(problem) for problem in problems]))
-        elif plan and (told := plan_notes(plan)):
-            st.warning("  \n".join(map(escape_markdown, told)))
+        elif plan and (notes := plan_notes(plan)):
+            st.warning("  \n".join(map(escape_markdown, notes)))
 
 
 def _plan(request: SweepRequest, problems: list[Problem]) -> SweepPlan | None:
     """None if there are problems, to which it adds its own."""
-    if problems:
-        return None
     try:
-        plan = SweepPlan(request)
-        check_typed_values(plan.grid)
+        return None if problems else checked_plan(request)
     except ScenarioError as error:
         problems += error.problems
         return None
-    return plan
 
 
 def _run(plan: SweepPlan) -> None:
-    """The same sweep again keeps the runs that it has."""
+    """Asking for the same sweep again keeps the runs that are done."""
     sweep = current_sweep()
     if not sweep or (sweep.results.plan.request, sweep.results.plan.release) != (plan.request, plan.release):
-        sweep = keep_sweep(Sweep(SweepResults(plan), scenario_origin(), current_originals()))
-    sweep.go_on()
+        sweep = keep_sweep(Sweep.planned(plan))
+        sweep.origin, sweep.originals = scenario_origin(), current_originals()
+    sweep.run_the_rest()
     st.rerun()  # So that the tab's storage, at the top of the page, hears of it.
 
 
 def _size(plan: SweepPlan) -> str:
-    told = f"{counted(len(plan.numbers), 'combination')} and the current settings: {counted(plan.runs, 'run')}"
-    return f"A sample of {told}" if plan.is_sampled else told
+    size = f"{counted(len(plan.numbers), 'combination')} and the current settings: {counted(plan.runs, 'run')}"
+    return f"A sample of {size}" if plan.is_sampled else size
 
 
 def _command(request: SweepRequest) -> None:
@@ -95,11 +92,11 @@ def _command(request: SweepRequest) -> None:
         st.code(request.command("scenario.yaml"), "sh", wrap_lines=True)
 
 
-def _opener() -> None:
+def _open_results_menu() -> None:
     def open_file(files: dict[str, bytes]) -> None:
         [content] = files.values()
         try:
-            keep_sweep(Sweep(read_results(content), None))
+            keep_sweep(Sweep.from_file(content))
             st.session_state["sweep-opener"] = False
         except ScenarioError as error:
             note_refusal("sweep", f"It was not opened. {list_problems(error.problems)}")

@@ -23,5 +23,5 @@ def sweep_section() -> None:
             follow_task(sweep.task, lambda _: show_outcome(sweep))
         elif sweep:
             show_outcome(sweep)
-    with st.container(key="sweep-library"):
+    with st.container(key="unseen-plotly"):
         load_plotly()

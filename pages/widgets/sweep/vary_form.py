@@ -2,29 +2,23 @@
 
 import streamlit as st
 
-from engine.analysis.sweeps.grid import spell_value
-from engine.analysis.sweeps.guarantee_shares import default_shares, queues_that_ask_for
-from engine.analysis.sweeps.sweepable_settings import SweepableSetting, resource_title, sweepable_settings
-from engine.notation.errors import Problem
-from engine.notation.quantities import parse_typed_quantity
-from engine.scenario.editing.paths import type_value
-from engine.scenario.model.queues import ROOT
-from engine.scenario.model.scenario import Scenario
+from engine.api.notation import Problem, parse_typed_quantity
+from engine.api.sweeps import SweepableSetting, SweepChoices, spell_value, sweepable_settings, type_value
 
 from ..text import escape_markdown
-from .keys import kept
+from .form_values import kept
 
 _SHARES = "=shares"
-"""Among the paths that can be picked. No path has an equals sign."""
+"""Listed among the setting paths, none of which has an equals sign."""
 _VALUES_HELP = "A list such as 4, 8, 12, or a range such as 1m..10m:1m (from, to and step). null is the default."
 
 
-def vary_form(scenario: Scenario, problems: list[Problem]) -> tuple[tuple[str, ...], str | None]:
+def vary_form(choices: SweepChoices, problems: list[Problem]) -> tuple[tuple[str, ...], str | None]:
     """A request's `vary` and `share`. What is wrong with them as typed is added to `problems`."""
-    known = sweepable_settings(scenario)
-    shareable = [name for name in scenario.resource_names() if len(queues_that_ask_for(name, scenario)) > 1]
+    known = sweepable_settings(choices.scenario)
+    shareable = choices.shareable_resources()
     labels = {path: choice.label for path, choice in known.items()}
-    if shareable and scenario.scheduler_kind == "yunikorn":
+    if shareable:
         labels = {_SHARES: "Guarantees, as shares of a fixed total"} | labels
     picked = st.multiselect(
         "**What to vary**",
@@ -36,9 +30,9 @@ def vary_form(scenario: Scenario, problems: list[Problem]) -> tuple[tuple[str, .
         wrap=True,
         placeholder="Pick settings, or type to search",
         help="Every combination of their values is run. For a setting that is not listed, type its path.",
-        **kept("settings", [slider.path for slider in scenario.sliders[:1]]),
+        **kept("settings", [slider.path for slider in choices.scenario.sliders[:1]]),
     )
-    share = _shares(scenario, shareable, problems) if _SHARES in picked and _SHARES in labels else None
+    share = _shares(choices, shareable, problems) if _SHARES in picked and _SHARES in labels else None
     return tuple(f"{path}={_values(path, known.get(path))}" for path in picked if path != _SHARES), share
 
 
@@ -54,13 +48,13 @@ def _values(path: str, choice: SweepableSetting | None) -> str:
     return typed
 
 
-def _shares(scenario: Scenario, shareable: list[str], problems: list[Problem]) -> str:
+def _shares(choices: SweepChoices, shareable: dict[str, str], problems: list[Problem]) -> str:
     first, second, third = st.columns(3)
     usual = max(
-        reversed(shareable), key=lambda name: sum(name in each.guaranteed for each in scenario.scheduler.queues)
+        reversed(shareable), key=lambda name: sum(name in each.guaranteed for each in choices.scenario.scheduler.queues)
     )
-    resource = first.selectbox("Resource", shareable, format_func=resource_title, **kept("resource", usual))
-    usual_total, usual_step = map(str, default_shares(resource, scenario))
+    resource = first.selectbox("Resource", shareable, format_func=shareable.__getitem__, **kept("resource", usual))
+    usual_total, usual_step, usual_queues = choices.default_shares(resource)
     total = second.text_input(
         "Total", help="The guarantees always add up to this.", **kept(f"total-{resource}", usual_total)
     )
@@ -69,10 +63,10 @@ def _shares(scenario: Scenario, shareable: list[str], problems: list[Problem]) -
     )
     queues = st.multiselect(
         "Shared among",
-        [path for path in scenario.queue_tree() if path != ROOT],
-        placeholder="Every queue that asks for it",
+        choices.queues(),
+        placeholder="Every queue whose jobs request it",
         wrap=True,
-        **kept(f"sharers-{resource}", queues_that_ask_for(resource, scenario)),
+        **kept(f"sharers-{resource}", usual_queues),
     )
     for label, typed in (("Total", total), ("In steps of", step)):
         try:

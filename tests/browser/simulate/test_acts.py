@@ -63,11 +63,11 @@ def test_hurried_acts_are_refused_or_stored_as_they_were_typed(home):
     home.mouse.down(click_count=2)  # The second half of a slow double click lands beside the dialog.
     home.mouse.up(click_count=2)
     settle(home)
-    apply(Asks="0", memory_of_an_ask="16")
+    apply(Pods="0", memory_per_pod="16")
     expect(dialog.get_by_role("alert")).to_contain_text("1 or more")
     expect(dialog.get_by_role("alert")).to_contain_text("16Gi")
     settle(home)
-    apply(Asks="3", memory_of_an_ask="16gib")
+    apply(Pods="3", memory_per_pod="16gib")
     expect(key(home, "use", "root.a")).to_have_text("4")
     _, extra = stored().jobs
     assert (extra.count, extra.resources["memory"], extra.tolerations) == (3, 16 * 2**30, ("ml",))

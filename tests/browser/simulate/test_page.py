@@ -95,7 +95,7 @@ def test_names_stay_text_and_an_unusual_pairing_is_pointed_out(home):
     expect(home.locator("[data-chart=use] .ytitle")).to_have_text(resource)
     home.mouse.move(*point(home, "pending", 0.5))
     expect(home.locator(".player .tooltip")).to_contain_text(name)
-    expect(begin_act(home, "Submit a job", "Runtime")).to_contain_text(f"{resource} of an ask")
+    expect(begin_act(home, "Submit a job", "Runtime")).to_contain_text(f"{resource} per task")
     expect(home.locator("img[src=x], .player i, [role=dialog] i")).to_have_count(0)
     assert home.evaluate("window.broken") is None
 

@@ -113,7 +113,9 @@ def test_hovering_reads_a_chart_and_a_node_and_a_click_seeks(preemption):
     page.mouse.click(*point(page, "preemptions", 0.503))
     expect(now(page)).to_have_text("2m30s")
     page.locator(".player canvas").hover(position={"x": 15, "y": 35})
-    expect(tooltip).to_have_text("gpu-1, ready, $32.00 an hourroot.a2 asks, 2 GPUsroot.b8 asks, 8 GPUs, 1 victim")
+    expect(tooltip).to_have_text(
+        "gpu-1, ready, $32.00 an hourroot.a2 pods, 2 GPUsroot.b8 pods, 8 GPUs, 1 being preempted"
+    )
 
 
 def test_the_zoom_and_the_charts_survive_play_a_slider_and_an_act(preemption):

@@ -3,15 +3,15 @@
 import re
 from dataclasses import replace
 
-from engine.machines.catalogue import InstanceType
-from engine.notation.errors import Problem
-from engine.notation.fields import Section
-from engine.notation.phrases import capitalised
-from engine.scenario.model.actions import ACTIONS
-from engine.scenario.model.cluster import Autoscaler, Pool
-from engine.scenario.model.faults import Faults
-from engine.scenario.model.queues import Queue, Scheduler
-from engine.scenario.model.workload import Job
+from ...machines.catalogue import InstanceType
+from ...notation.errors import Problem
+from ...notation.fields import Section
+from ...notation.phrases import capitalised
+from ..model.actions import ACTIONS
+from ..model.cluster import Autoscaler, Pool
+from ..model.faults import Faults
+from ..model.queues import Queue, Scheduler
+from ..model.workload import Job
 
 _OWNERS: dict[str, tuple[str, list[type[Section]]]] = {
     "scheduler.queues": ("queue", [Queue]),

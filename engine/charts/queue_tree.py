@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from html import escape
 
-from engine.charts.palette import queue_colours
-from engine.notation.phrases import counted
-from engine.notation.quantities import describe_amount, describe_resources
-from engine.scenario.checks.largest_size import most_offered
-from engine.scenario.model.queues import ROOT, effective_limit, lineage, parent_of
-from engine.scenario.model.scenario import Scenario
+from ..notation.phrases import counted
+from ..notation.quantities import describe_amount, describe_resources
+from ..scenario.checks.largest_size import most_offered
+from ..scenario.model.queues import ROOT, effective_limit, lineage, parent_of
+from ..scenario.model.scenario import Scenario
+from .palette import queue_colours
 
 _QUEUES_DRAWN = 300
 

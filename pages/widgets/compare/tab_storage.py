@@ -4,20 +4,19 @@ from contextlib import suppress
 
 import streamlit as st
 
-from engine.notation.errors import ScenarioError
-from engine.notation.limits import MAX_FILE_BYTES
-from engine.scenario.storing.link_tokens import unpack
+from engine.api.links import unpack_from_tab
+from engine.api.notation import ScenarioError
 
 from ..assets import run_script
 from ..callbacks import when_edited
-from ..sweep import keeping, keys
+from ..sweep import form_values, reloading
 from . import pins
 
 _KEY = "tab-keeper"
 _KEPT = {
     "pins": (pins.token, pins.recall),
-    "sweep-form": (keys.token, keys.recall),
-    "sweep": (keeping.token, keeping.recall),
+    "sweep-form": (form_values.token, form_values.recall),
+    "sweep": (reloading.token, reloading.recall),
 }
 """A token is None until the session has something of its own, or has recalled what the tab had."""
 
@@ -25,7 +24,7 @@ _KEPT = {
 def keep_in_tab(view: str | None = None) -> None:
     """Call it once on any page that shows or changes them. `view` goes into the Compare page's address."""
     data = {"tokens": {name: token() for name, (token, _) in _KEPT.items()}, "view": view}
-    run_script("compare/keeper.js", _KEY, data, on_recalled_change=_answered)
+    run_script("compare/tab_storage.js", _KEY, data, on_recalled_change=_answered)
 
 
 def _answered() -> None:
@@ -36,4 +35,4 @@ def _recall(stored: object) -> None:
     for name, (token, recall) in _KEPT.items():
         if isinstance(stored, dict) and name in stored and token() is None:
             with suppress(ScenarioError):
-                recall(unpack(str(stored[name]), MAX_FILE_BYTES))
+                recall(unpack_from_tab(str(stored[name])))

@@ -1,11 +1,8 @@
 import subprocess
 import time
 
-import pytest
-
-from pages.widgets import background
-from pages.widgets.background import Task, keep_task
-from tests.pages import work
+from engine.worker import Task, Tasks
+from tests import worker_tasks as work
 
 
 def wait_for(condition):
@@ -23,12 +20,6 @@ def finished(task):
 def is_alive(pid):
     state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout.strip()
     return state[:1] not in ("", "Z")
-
-
-@pytest.fixture
-def session(monkeypatch):
-    tasks = {}
-    monkeypatch.setattr(background, "_tasks", lambda: tasks)
 
 
 def test_results_arrive_in_order():
@@ -55,8 +46,9 @@ def test_cancelling_ends_the_worker_and_its_children():
     assert task.state == "cancelled"
 
 
-def test_a_task_is_kept_until_its_argument_changes(session):
-    first = keep_task("name", work.starts_a_child, 1)
-    assert keep_task("name", work.starts_a_child, 1) is first
-    second = keep_task("name", work.count, 2)
+def test_a_task_is_kept_until_its_argument_changes():
+    tasks = Tasks()
+    first = tasks.keep("name", work.starts_a_child, 1)
+    assert tasks.keep("name", work.starts_a_child, 1) is first
+    second = tasks.keep("name", work.count, 2)
     assert (first.state, finished(second).results) == ("cancelled", [0, 1])

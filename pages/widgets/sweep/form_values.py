@@ -5,8 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from engine.scenario.storing.link_tokens import damaged_link, pack
+from engine.api.links import damaged_link, pack
 
+from ..memory import remembered
 from ..state import current_scenario, scenario_origin
 
 
@@ -20,8 +21,7 @@ class _Form:
 
 
 def _form() -> _Form:
-    form: _Form = st.session_state.setdefault("sweep-inputs", _Form())
-    return form
+    return remembered("sweep-inputs", _Form)
 
 
 def _prefix() -> str:

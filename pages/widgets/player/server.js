@@ -3,10 +3,10 @@
 const POLL_INTERVAL = 350;
 
 /**
- * The player's line to the server for questions. It goes through a component of its own (relay.js), so that a reply
+ * Sends the player's questions to the server. They go through a component of its own (relay.js), so that a reply
  * does not send the whole run again.
  */
-export class Line {
+export class Server {
   /** @type {Request} */
   #request = { digest: "", question: null, chart: false, serial: 0 };
   /** @type {((reply: Reply) => void)[]} */
@@ -16,7 +16,7 @@ export class Line {
   /** @param {() => boolean} isOpen whether the player is on the page */
   constructor(isOpen) {
     this.isOpen = isOpen;
-    window.addEventListener("relay-updated", () => this.hear());
+    window.addEventListener("relay-updated", () => this.checkReply());
   }
 
   /** @param {(reply: Reply) => void} listener */
@@ -44,7 +44,7 @@ export class Line {
   }
 
   /** Passes on the latest reply, and asks again while more is to come or the server has not had the request. */
-  hear() {
+  checkReply() {
     const reply = this.#relay?.data;
     clearTimeout(this.#timer);
     if (!reply || reply.digest !== this.#request.digest) return;

@@ -1,12 +1,30 @@
-"""Where a browser session's playhead last came to rest, and how the page moves it."""
+"""Where a visitor's playhead was last paused, and how a page moves it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from uuid import uuid4
 
 import streamlit as st
 
-from ..navigation import PAGES
-from ..player import Cue, Playhead
-from ..state import scenario_origin
+from .navigation import PAGES
+from .state import scenario_origin
+
+
+@dataclass(frozen=True)
+class Playhead:
+    time: int = 0
+    """In ticks."""
+    position: int | None = 0
+    """How many events of the log have happened; None for all of those up to the time."""
+
+
+@dataclass(frozen=True)
+class Cue:
+    """An order to pause at a playhead. The player obeys each cue once, and otherwise stays where it is."""
+
+    playhead: Playhead = Playhead()
+    resets_view: bool = False
+    """Forget the zoom, the filter and the picked resource too."""
+    token: str = field(default_factory=lambda: uuid4().hex)
 
 
 @dataclass
@@ -19,7 +37,7 @@ class _Place:
 def _place() -> _Place:
     place: _Place | None = st.session_state.get("playhead")
     if place is None or place.origin != scenario_origin():
-        place = st.session_state["playhead"] = _Place(scenario_origin(), Cue(afresh=True), Playhead())
+        place = st.session_state["playhead"] = _Place(scenario_origin(), Cue(resets_view=True), Playhead())
     return place
 
 

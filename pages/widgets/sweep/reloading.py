@@ -5,26 +5,19 @@ storage. The tab also holds as many runs as fit, for when the server has restart
 """
 
 from collections import OrderedDict
-from dataclasses import replace
 from threading import Lock
 from typing import Any
-from uuid import uuid4
 
 import streamlit as st
 
-from engine.analysis.sweeps.results import SweepResults
-from engine.analysis.sweeps.results_file import dump_results, read_results
-from engine.notation.limits import MAX_SWEEP_RUNS
-from engine.scenario.storing.link_tokens import damaged_link, pack
+from engine.api.links import damaged_link
+from engine.api.sweeps import MAX_SWEEP_RUNS
 
 from ..state import current_scenario, scenario_origin
 from .session import Sweep, current_sweep, keep_sweep
 
 _MOST_SWEEPS = 200
 _MOST_RUNS = 2 * MAX_SWEEP_RUNS
-_MOST_RUNS_IN_A_TAB = 1_200
-_LONGEST_TOKEN = 1_000_000
-"""A tab stores about five times this, and the open scenario and the pins need their share."""
 
 _lock = Lock()
 _remembered: OrderedDict[str, Sweep] = OrderedDict()
@@ -36,19 +29,10 @@ def token() -> str | None:
         return None
     sweep.catch_up()
     _remember(sweep)
-    last: tuple[str, SweepResults, str] | None = st.session_state.get("sweep-token")
+    last: tuple[str, object, str] | None = st.session_state.get("sweep-token")
     if not last or last[0] != sweep.id or (last[1] is not sweep.results and not sweep.is_running):
-        last = st.session_state["sweep-token"] = sweep.id, sweep.results, _pack(sweep)
+        last = st.session_state["sweep-token"] = sweep.id, sweep.results, sweep.token()
     return last[2]
-
-
-def _pack(sweep: Sweep) -> str:
-    plan, rows = sweep.results.plan, sweep.results.rows[:_MOST_RUNS_IN_A_TAB]
-    while len(packed := pack({"id": sweep.id, "results": dump_results(SweepResults(plan, rows))})) > _LONGEST_TOKEN:
-        if not rows:
-            return pack({"id": sweep.id, "results": ""})
-        rows = rows[: len(rows) // 2]
-    return packed
 
 
 def _remember(sweep: Sweep) -> None:
@@ -73,8 +57,9 @@ def recall(data: Any) -> None:
             raise damaged_link()
     if earlier:
         # A copy, since a duplicated tab leaves the first one open.
-        sweep = replace(earlier, results=earlier.with_new_rows()[0], task=None, id=uuid4().hex)
+        sweep = earlier.copy()
     else:
-        sweep = Sweep(read_results(text.encode()), None, is_from_tab=True)
+        sweep = Sweep.from_file(text.encode())
+        sweep.is_from_tab = True
     sweep.origin = scenario_origin() if sweep.results.plan.scenario.name == current_scenario().name else None
     keep_sweep(sweep)

@@ -1,0 +1,99 @@
+"""Acting in the middle of a run: what can be done at the playhead, and the scenario that results."""
+
+from dataclasses import dataclass
+
+from ..analysis.acting import (
+    act,
+    changed_limits,
+    extended_duration,
+    job_to_copy,
+    jobs_to_cancel,
+    nodes_up,
+    queues_at,
+    treatment_of,
+)
+from ..charts.queues import first_resource
+from ..notation.durations import TICKS_PER_SECOND
+from ..notation.fields import Section
+from ..notation.phrases import numbered
+from ..registry import Feature
+from ..run import Run
+from ..scenario.model.actions import ACTIONS
+from ..scenario.model.queues import DEFAULT_QUEUE, ROOT, Queue
+from ..scenario.model.scenario import Scenario
+from ..scenario.model.workload import Job
+
+__all__ = [
+    "Job",
+    "NewJob",
+    "act",
+    "changed_limits",
+    "extended_duration",
+    "job_to_copy",
+    "jobs_to_cancel",
+    "nodes_up",
+    "pool_sizes",
+    "possible_faults",
+    "queues_with_limits",
+]
+
+_FAULTS = {
+    "no_capacity": "The cloud runs out of machines",
+    "never_join": "New nodes never join",
+    "interrupt": "A spot interruption",
+    "stop_autoscaler": "The autoscaler stops",
+    "restart_scheduler": "The scheduler restarts",
+}
+
+
+@dataclass(frozen=True)
+class NewJob:
+    """What a job that is submitted in mid-run starts from: a copy of another job, or nothing."""
+
+    resources: dict[str, float]
+    settings: dict[str, object]
+
+    @classmethod
+    def like(cls, scenario: Scenario, job: Job | None) -> "NewJob":
+        return cls(dict(job.resources), treatment_of(scenario, job)) if job else cls({first_resource(scenario): 1}, {})
+
+    @staticmethod
+    def free_name(scenario: Scenario) -> str:
+        return numbered("extra", (job.name for job in scenario.jobs))
+
+    @staticmethod
+    def queues(scenario: Scenario) -> list[str]:
+        return list(scenario.leaf_queues()) or [DEFAULT_QUEUE]
+
+    def settings_in_words(self) -> str:
+        return ", ".join(f"{Job.model_fields[name].title} ({_in_words(each)})" for name, each in self.settings.items())
+
+
+def _in_words(value: object) -> str:
+    match value:
+        case bool():
+            return "yes" if value else "no"
+        case dict():
+            return ", ".join(f"{name}: {each}" for name, each in value.items()) or "yes"
+        case list():
+            return ", ".join(value)
+    return str(value)
+
+
+def pool_sizes(run: Run, playhead: int) -> dict[str, int]:
+    """Each pool's nodes that are booting or ready, without those that are draining."""
+    pools = run.snapshot(playhead / TICKS_PER_SECOND)["pools"]
+    return {name: now["ready"] + now["booting"] - now["draining"] for name, now in pools.items()}
+
+
+def queues_with_limits(run: Run, playhead: int) -> dict[str, Queue] | None:
+    """The queues below the root. None if the scheduler has no queue limits."""
+    if not run.scenario.has(Feature.QUOTAS):
+        return None
+    return {path: queue for path, queue in queues_at(run, playhead).items() if path != ROOT}
+
+
+def possible_faults(scenario: Scenario) -> dict[str, tuple[str, type[Section]]]:
+    """By title: the action's name, and its fields."""
+    scales = scenario.has(Feature.AUTOMATIC_SCALING)
+    return {title: (verb, ACTIONS[verb]) for verb, title in _FAULTS.items() if scales or verb != "stop_autoscaler"}

@@ -1,0 +1,166 @@
+"""The tables, charts and downloads of a comparison or a sweep. They need libraries that only the Compare page loads."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from ..analysis.comparing import Comparison, Entry, Result, on_one_workload
+from ..analysis.comparing.links import Pin
+from ..analysis.comparing.tables import Table, figure_tables, findings_table, settings_table
+from ..analysis.csv_text import csv_file
+from ..analysis.sweeps import tables
+from ..analysis.sweeps.notes import result_notes
+from ..analysis.sweeps.recommendation import recommend
+from ..analysis.sweeps.recommendation_text import RecommendationText, describe_recommendation
+from ..analysis.sweeps.results import Combination, SweepResults
+from ..analysis.sweeps.results_file import dump_results
+from ..analysis.sweeps.targets import COST, WORST_QUEUE
+from ..analysis.sweeps.typical_run import TypicalRun
+from ..analysis.timelines import Timelines
+from ..charts.chart import unit_of
+from ..charts.comparison import shared_timelines
+from ..charts.report import TABLE_STYLES, part, report_html
+from ..charts.report.sweeps import sweep_report_html
+from ..charts.sweeps import sweep_charts
+from ..run import Run
+from ..scenario.editing.paths import set_flags
+from ..scenario.model.figures import Figure, figures_for
+from ..scenario.model.queues import ROOT
+from ..scenario.model.scenario import Scenario
+
+__all__ = [
+    "TABLE_STYLES",
+    "Comparison",
+    "ComparisonView",
+    "Entry",
+    "Figure",
+    "RecommendationText",
+    "SweepView",
+    "Table",
+    "TypicalRun",
+    "csv_file",
+    "figure_tables",
+    "figures_of",
+    "findings_table",
+    "part",
+    "recommendation_of",
+    "set_flags",
+    "settings_table",
+    "sweep_downloads",
+    "wait_choices",
+]
+
+_MOST_ROWS = 300
+
+
+class ComparisonView:
+    """Runs side by side. It keeps what it has measured of each, so a change to one run leaves the others alone."""
+
+    def __init__(self) -> None:
+        self._results: list[Result] = []
+        self._timelines: list[Timelines] = []
+
+    def measure(self, pins: Sequence[Pin], run_of: Callable[[Scenario], Run]) -> list[Result]:
+        """`run_of` may raise while a run is unfinished. The runs that were measured before that are kept."""
+        scenarios = on_one_workload([pin.scenario for pin in pins])
+        self._results = [each for each in self._results if each.run.scenario in scenarios]
+        for scenario in scenarios:
+            if all(each.run.scenario != scenario for each in self._results):
+                self._results.append(Result.of(run_of(scenario)))
+        return [next(each for each in self._results if each.run.scenario == scenario) for scenario in scenarios]
+
+    def compare(self, pins: Sequence[Pin], results: list[Result]) -> None:
+        known = {id(each.run): each for each in self._timelines}
+        self._timelines = [known.get(id(each.run)) or Timelines(each.run) for each in results]
+        self.comparison = Comparison(results, [pin.name for pin in pins], [pin.scenario.seed for pin in pins])
+
+    def resources(self) -> dict[str, str]:
+        """Their titles, the main one first."""
+        names = sorted(self.comparison.resources, key=lambda name: name != self.comparison.main_resource())
+        return {name: unit_of(name).title for name in names or ["cpu"]}
+
+    def chart(self, resource: str, queue: str | None) -> dict[str, Any]:
+        return shared_timelines(self.comparison, self._timelines, resource, queue)
+
+    def report(self) -> str:
+        return report_html(self.comparison, self._timelines)
+
+
+def recommendation_of(results: SweepResults) -> tuple[str, RecommendationText] | None:
+    """Its state and its words. None if the sweep has no target, or is still confirming."""
+    recommendation = recommend(results)
+    if not recommendation or recommendation.state == "confirming":
+        return None
+    return recommendation.state, describe_recommendation(results, recommendation)
+
+
+def wait_choices(results: SweepResults) -> tuple[Figure, list[str]]:
+    """The figure that cost is first plotted against, and the queues whose figures can take its place."""
+    default = tables.default_wait(results.plan)
+    queues = [WORST_QUEUE, *(path for path in results.plan.scenario.queue_tree() if path != ROOT)]
+    return default, list(dict.fromkeys([*queues, default.queue] if default.queue else queues))
+
+
+def figures_of(results: SweepResults, queue: str | None) -> dict[str, Figure]:
+    """By title."""
+    figures = results.figures(queue) or figures_for(results.plan.scenario.resource_names(), queue)
+    return {each.title: each for each in figures}
+
+
+@dataclass(frozen=True)
+class SweepView:
+    """A sweep's results, with cost set against one other figure."""
+
+    results: SweepResults
+    wait: Figure
+    charts: dict[str, Any]
+    notes: list[str]
+    combinations: list[Combination]
+    """One for each row of the table."""
+    table: pd.DataFrame
+    formats: dict[str, Any]
+    """For the table's columns that hold numbers, so that they sort by size."""
+
+    @classmethod
+    def of(cls, results: SweepResults, wait: Figure) -> "SweepView":
+        tags = tables.tag_combinations(results, wait)
+        shown = tables.combinations_to_show(results, tags, _MOST_ROWS)
+        shown = [results.current, *shown] if results.current else shown
+        formats = {tables.heading(figure): figure.spell for figure in (COST, wait)}
+        table = pd.DataFrame([_row(results, each, wait, tags) for each in shown])
+        first = list(dict.fromkeys(["Run", *results.plan.labels.values(), *formats, "Not done", "Note"]))
+        table = table.reindex(columns=[*first, *sorted(set(table.columns) - set(first))])
+        return cls(results, wait, sweep_charts(results, wait, tags), result_notes(results, wait), shown, table, formats)
+
+
+def _row(
+    results: SweepResults, combination: Combination, wait: Figure, tags: dict[int, list[str]]
+) -> dict[str, object]:
+    cells = dict[str, object](
+        zip(results.plan.labels.values(), tables.setting_cells(results.plan, combination), strict=True)
+    )
+    cells["Note"] = ", ".join(tags.get(combination.number, ["current settings"]))
+    if combination.reason:
+        return cells | {"Run": None}
+    cells |= {"Run": "Open", "Not done": tables.undone_text(combination)}
+    for figure in (COST, wait):
+        cells[tables.heading(figure)] = combination.mean(figure)
+        if results.current and combination is not results.current:
+            cells[f"{figure.title} against current"] = tables.change_text(combination, results.current, figure)
+        if span := tables.range_text(combination, figure):
+            cells[f"{figure.title} over the seeds"] = span
+    if (run := TypicalRun.of(results, combination, wait)).is_one_of_several:
+        cells["The run that opens"] = run.brief()
+    return cells
+
+
+def sweep_downloads(results: SweepResults, wait: Figure) -> dict[str, tuple[str, Callable[[], str | bytes]]]:
+    """By file name: a label, and what makes the file."""
+    return {
+        "sweep.csv": ("Combinations as CSV", lambda: csv_file(tables.combinations_csv(results, wait))),
+        "sweep-runs.csv": ("Every run and figure as CSV", lambda: csv_file(tables.runs_csv(results))),
+        "sweep.html": ("Download report", lambda: sweep_report_html(results, wait)),
+        "sweep.jsonl": ("Save the results", lambda: dump_results(results)),
+    }
