@@ -56,13 +56,13 @@ def test_the_registry_lists_every_folder_of_a_system():
 
 USE_EVERY_PRESET = """
 from streamlit.testing.v1 import AppTest
-from engine import load_scenario, preset_names, simulate
+from engine import ScenarioError, load_scenario, preset_names, simulate
 from engine.analysis.answers import Explainer
 
 for name in preset_names():
     try:
         run = simulate(load_scenario(name))
-    except ValueError:
+    except ScenarioError:
         continue
     Explainer(run).job(run.scenario.jobs[0].name, run.end // 2)
     print(name)
