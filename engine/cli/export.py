@@ -14,7 +14,7 @@ from ..notation.limits import MAX_ORIGINAL_BYTES
 from ..run import simulate
 from ..scenario.model.scenario import Scenario
 from .common import REFUSED, AsJson, Assignments, Force, open_scenario, printable, read_settings, refusing, tell
-from .output import refuse_another_kind, write_file, writing
+from .output import read_file, refuse_another_kind, write_file, writing
 
 _TABLES = ("events", "timelines")
 _CHOICES = (*FORMATS, *_TABLES)
@@ -35,7 +35,7 @@ def export(
         typer.Option("--original", metavar="FILE", help="Your own file. Only the tuned values change in the result."),
     ] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Default: standard output.")
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="The file to write. Default: standard output.")
     ] = None,
     everything: Annotated[
         bool,
@@ -56,11 +56,11 @@ def export(
             raise refuse("", f"The {to} are always written anew. Leave out --original.")
     with refusing(str(output)), writing(output or Path()):
         if output and output.exists() and Path(source).exists() and output.samefile(source):
-            raise refuse("", "It is the scenario file. Name another.")
+            raise refuse("", "This is the scenario's own file. Name another file.")
     with refusing(source):
         scenario = open_scenario(source, settings)
     with refusing(str(original)):
-        given = (str(original), _content(original)) if original else None
+        given = (str(original), read_file(original, MAX_ORIGINAL_BYTES)) if original else None
     try:
         to = to or _likeliest(scenario, given)
         result = _table(scenario, to) if to in _TABLES else export_settings(scenario, to, given, everything=everything)
@@ -92,7 +92,7 @@ def _protect(output: Path, result: Export, scenario: Scenario, to: str, original
     with writing(output):
         if not output.is_file():
             return
-        existing = str(output), _beginning(output)
+    existing = str(output), read_file(output, MAX_ORIGINAL_BYTES)
     if loss := loss_by_replacing(existing, result, scenario, FORMATS[to], original[1] if original else None):
         raise refuse("", f"{output} was not replaced. {loss} To replace it all the same, add --force.")
 
@@ -113,16 +113,3 @@ def _table(scenario: Scenario, name: str) -> Export:
     run = simulate(scenario)
     text = events_csv(run) if name == "events" else timelines_csv(run)
     return Export(text, text.encode(), f"{name}.csv", [], [run.stop_notice] if run.stop_notice else [])
-
-
-def _beginning(path: Path) -> bytes:
-    """Enough to tell whether it is too large for an original."""
-    with path.open("rb") as file:
-        return file.read(MAX_ORIGINAL_BYTES + 1)
-
-
-def _content(path: Path) -> bytes:
-    try:
-        return _beginning(path)
-    except OSError as error:
-        raise refuse("", f"It cannot be read: {error.strerror}. Name the file that was imported.") from None

@@ -7,8 +7,7 @@ from typing import Annotated
 
 import typer
 
-from ..formats.report import Report
-from ..formats.values import refuse_file
+from ..formats import Report
 from ..importing.files import File, Imported
 from ..importing.files import import_files as merge_files
 from ..notation.errors import Problem, ScenarioError, quote, refuse, suggest
@@ -20,10 +19,13 @@ from ..tables import Column, UnitQuestion, parse_column, preview, units_of
 from ..tables.checkpoints import lacks_checkpoints, parse_interval, with_checkpoints
 from ..tables.headers import plain
 from .common import REFUSED, AsJson, Assignments, printable, read_settings, refusing
+from .output import read_file
 
 
 def import_files(
-    paths: Annotated[list[Path], typer.Argument(metavar="FILE...", help="The files. Their content tells their kind.")],
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="The files. Each is recognised by its content.")
+    ],
     columns: Annotated[
         list[str] | None,
         typer.Option(
@@ -52,9 +54,12 @@ def import_files(
     settings = read_settings(assignments)
     with refusing("--column"):
         chosen = [parse_column(text) for text in columns or ()]
+    files = []
+    for path in paths:
+        with refusing(str(path)):
+            files.append(File(str(path), read_file(path, MAX_IMPORT_BYTES)))
     try:
-        files = _with_columns([File(str(path), _content(path)) for path in paths], chosen)
-        imported = merge_files(files, tolerated=tolerated or ())
+        imported = merge_files(_with_columns(files, chosen), tolerated=tolerated or ())
     except ScenarioError as error:
         for problem in error.problems:
             typer.echo(printable(_worded(problem)), err=True)
@@ -65,7 +70,9 @@ def import_files(
     if checkpoint_every is not None:
         with refusing("--checkpoint-every"):
             if not lacks_checkpoints(scenario):
-                raise refuse("", "No job on several nodes needs it. Add --column split=HEADER, or leave it out.")
+                raise refuse(
+                    "", "No job spans several nodes without checkpoints. Add --column split=HEADER, or leave it out."
+                )
             scenario = with_checkpoints(scenario, parse_interval(checkpoint_every))
     with refusing("--set"):
         scenario = with_settings(scenario, settings) if settings else scenario
@@ -87,14 +94,6 @@ def _check_tolerated(names: list[str], imported: Imported) -> None:
         if name not in imported.tainted_pools:
             remedy = suggest(name, imported.tainted_pools) if imported.tainted_pools else "Leave it out."
             raise refuse("", f"{quote(name)} is not a GPU pool whose taints shut out a trace's jobs. {remedy}")
-
-
-def _content(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(MAX_IMPORT_BYTES + 1)
-    except OSError as error:
-        raise refuse_file(str(path), f"It cannot be read: {error.strerror}. Name a YAML, JSON or CSV file.") from None
 
 
 def _with_columns(files: list[File], chosen: list[tuple[str, Column]]) -> list[File]:

@@ -54,6 +54,15 @@ def write_file(path: Path, content: str | bytes) -> None:
         write_whole(Path(os.path.realpath(path)), content)
 
 
+def read_file(path: Path, limit: int) -> bytes:
+    """Up to one byte past the limit, which shows that the file is too large. Raises `ScenarioError`."""
+    try:
+        with path.open("rb") as file:
+            return file.read(limit + 1)
+    except OSError as error:
+        raise refuse("", f"The file cannot be read: {error.strerror}. Check its name and permissions.") from None
+
+
 def refuse_another_kind(path: Path, beginning: str, kind: str) -> None:
     """Raises `ScenarioError` if writing to `path` would destroy a file that does not begin as one of this kind does."""
     with writing(path):

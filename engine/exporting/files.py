@@ -110,7 +110,7 @@ def export(
         return Export(text, text.encode(), chosen.file_name, [], notes + more)
     assert isinstance(chosen, DataFormat)
     if original:
-        changed = _into_original(scenario, chosen, *original, everything=everything)
+        changed = _into_original(scenario, chosen, original, everything=everything)
         return replace(changed, notes=notes + changed.notes)
     blank = chosen.blank(scenario)
     objects = [Value(each, Source(chosen.file_name, lambda _: None)) for each in blank]
@@ -141,7 +141,7 @@ def _switched_for(scenario: Scenario, chosen: Format, notes: list[str], *, may_s
         message = f"The scenario does not use {title}, so it has no tuned values for that file. Leave the original out."
         raise refuse("autoscaler.kind", message)
     switch = switched(scenario, "autoscaler.kind", chosen.autoscaler)
-    notes += [f"The scenario does not use {title}, so that cluster will not behave as simulated.", *switch.changes]
+    notes += [f"The scenario does not use {title}, so the real cluster will not behave as simulated.", *switch.changes]
     return switch.scenario
 
 
@@ -162,9 +162,8 @@ def _objects(found: list[Value], chosen: DataFormat) -> list[Value]:
     return [each for each in unpacked(found) if isinstance(each.value, dict) and chosen.reader.recognises(each.value)]
 
 
-def _into_original(
-    scenario: Scenario, chosen: DataFormat, file_name: str, content: bytes, *, everything: bool
-) -> Export:
+def _into_original(scenario: Scenario, chosen: DataFormat, original: tuple[str, bytes], *, everything: bool) -> Export:
+    file_name, content = original
     text, found = _documents(file_name, content)
     edited = [replace(each, value=unshared(each.value)) for each in found]
     if not (objects := _objects(edited, chosen)):

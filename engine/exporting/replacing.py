@@ -22,12 +22,9 @@ def loss_by_replacing(
     if not content.strip() or content == result.content:
         return ""
     if content == original:
-        if not result.removed:
-            return ""
-        return (
-            f"It would lose {some_of(result.removed)}, which the scenario does not have. "
-            "If you did not remove or rename that yourself, import the file again."
-        )
+        remedy = "If you did not remove or rename that yourself, import the file again."
+        lost = some_of(result.removed)
+        return lost and f"It would lose {lost}, which the scenario does not have. {remedy}"
     if _differs_only_in_settings(existing, result, scenario, chosen):
         return ""
     if original is None and chosen.takes_original and format_of(name, content) is chosen:

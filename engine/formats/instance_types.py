@@ -50,8 +50,7 @@ def add_estimate(found: Found, origin: Value, guess: InstanceType) -> None:
 
 
 def estimate(name: str) -> InstanceType | None:
-    shipped = catalogue(Scenario())
-    cloud, size = ("aws", _aws_size(name, shipped)) if "." in name else ("gcp", _gcp_size(name, shipped))
+    cloud, size = ("aws", _aws_size(name)) if "." in name else ("gcp", _gcp_size(name))
     if not size:
         return None
     family = _family(name)
@@ -60,12 +59,10 @@ def estimate(name: str) -> InstanceType | None:
         differs = ("gpu" in other.resources) != ("gpu" in size), _family(other.name) != family, other.name[0] != name[0]
         return *differs, abs(_rough_price(other.resources) - _rough_price(size))
 
-    nearest = min((each for each in shipped.values() if each.cloud == cloud), key=distance)
+    nearest = min((each for each in catalogue(Scenario()).values() if each.cloud == cloud), key=distance)
     price = round(nearest.price_per_hour * _rough_price(size) / _rough_price(nearest.resources), 4)
     model = nearest.gpu_model if _family(nearest.name) == family else ""
-    return InstanceType.model_validate(
-        {"name": name, "cloud": cloud, "resources": size, "price_per_hour": price, "gpu_model": model}
-    )
+    return InstanceType(name=name, cloud=nearest.cloud, resources=size, price_per_hour=price, gpu_model=model)
 
 
 def _family(name: str) -> str:
@@ -76,38 +73,34 @@ def _rough_price(size: Mapping[str, float]) -> float:
     return sum(weight * size.get(name, 0) for name, weight in _WEIGHTS.items())
 
 
-def _size_of_similar(prefix: str, shipped: Mapping[str, InstanceType]) -> dict[str, float]:
-    return next((each.resources for name, each in shipped.items() if name.startswith(prefix)), {})
+def _size_of_similar(prefix: str) -> dict[str, float]:
+    return next((each.resources for name, each in catalogue(Scenario()).items() if name.startswith(prefix)), {})
 
 
-def _aws_size(name: str, shipped: Mapping[str, InstanceType]) -> dict[str, float]:
+def _aws_size(name: str) -> dict[str, float]:
     if not (parts := _AWS.fullmatch(name)):
         return {}
     multiple, category = _AWS_MULTIPLE.fullmatch(parts["size"]), parts["category"]
     if not (cores := 4 * int(multiple[1] or 1) if multiple else _AWS_SMALL.get(parts["size"], 0)):
         return {}
-    sibling = _size_of_similar(f"{parts['family']}.", shipped) if category != "t" else {}
-    per_core = sibling["memory"] / sibling["cpu"] if sibling else _AWS_GIB_PER_CORE.get(category, 4) * _GI
+    similar = _size_of_similar(f"{parts['family']}.") if category != "t" else {}
+    per_core = similar["memory"] / similar["cpu"] if similar else _AWS_GIB_PER_CORE.get(category, 4) * _GI
     size = {"cpu": max(cores, 2 if category == "t" else 1), "memory": round(cores * per_core)}
     if category == "p":
-        size["gpu"] = min(max(round(cores * (sibling["gpu"] / sibling["cpu"] if sibling else 1 / 12)), 1), 16)
+        size["gpu"] = min(max(round(cores * (similar["gpu"] / similar["cpu"] if similar else 1 / 12)), 1), 16)
     elif category in ("g", "gr"):
         size["gpu"] = _AWS_GPUS.get(int(cores), 1)
     return size
 
 
-def _gcp_size(name: str, shipped: Mapping[str, InstanceType]) -> dict[str, float]:
+def _gcp_size(name: str) -> dict[str, float]:
     if parts := _GCP_CUSTOM.fullmatch(name):
         size: dict[str, float] = {"cpu": int(parts["cores"]), "memory": int(parts["mib"]) * 2**20}
     elif not (parts := _GCP.fullmatch(name)):
         return {}
     elif parts["gpus"]:
-        like = _size_of_similar(f"{parts['family']}-{parts['kind']}-", shipped) or _size_of_similar(
-            f"{parts['family']}-", shipped
-        )
-        return {
-            key: round(amount * int(parts["number"]) / like["gpu"]) for key, amount in like.items() if "gpu" in like
-        }
+        like = _size_of_similar(f"{parts['family']}-{parts['kind']}-") or _size_of_similar(f"{parts['family']}-")
+        return {key: round(each * int(parts["number"]) / like["gpu"]) for key, each in like.items() if "gpu" in like}
     else:
         per_core = (_N1_GIB_PER_CORE if parts["family"] == "n1" else {}).get(parts["kind"])
         if not (per_core := per_core or _GCP_GIB_PER_CORE.get(parts["kind"])):

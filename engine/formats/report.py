@@ -102,7 +102,7 @@ class Refusals:
 
     report: Report
     subject: str
-    """Such as `Karpenter would refuse a NodePool`."""
+    """Names the system and the object, as in `SYSTEM would refuse a NodePool`."""
     of: str = ""
     """The pool or queue that is being checked."""
 

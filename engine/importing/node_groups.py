@@ -39,9 +39,7 @@ def group_nodes(found: Found) -> None:
     groups: dict[object, list[Node]] = {}
     for node in found.nodes:
         # The memory that nodes of one type report differs by a few pages.
-        size = sorted(
-            (name, f"{amount:.3g}" if name == "memory" else amount) for name, amount in node.resources.items()
-        )
+        size = sorted((key, f"{amount:.3g}" if key == "memory" else amount) for key, amount in node.resources.items())
         groups.setdefault((*size, *map(node.labels.get, distinguishing), node.taints), []).append(node)
     known = catalogue(found.opened or Scenario())
     for nodes in groups.values():
@@ -57,9 +55,7 @@ def group_nodes(found: Found) -> None:
         found.add_pool(nodes[0].origin, pool)
     if groups:
         total = sum(node.count for nodes in groups.values() for node in nodes)
-        found.report.read(
-            f"The files list {counted(total, 'node')}, read as {counted(len(groups), 'pool')} of fixed size."
-        )
+        found.report.read(f"The import groups {counted(total, 'node')} into {counted(len(groups), 'fixed pool')}.")
 
 
 def _pool(nodes: list[Node], selected: set[str]) -> Data:

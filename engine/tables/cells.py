@@ -14,20 +14,8 @@ from ..notation.durations import parse_duration
 from ..notation.errors import ScenarioError, quote, suggest
 from ..notation.limits import MAX_ENTRIES, TO_RAISE
 from ..notation.quantities import parse_quantity
-from .columns import (
-    DATE_ORDERS,
-    MOMENTS,
-    NOT_RESOURCES,
-    SECONDS,
-    Column,
-    certain_columns,
-    likely_columns,
-    needs_no_help,
-    size_of,
-    unit_named,
-    units_of,
-    with_unit,
-)
+from . import columns as known
+from .columns import DATE_ORDERS, MOMENTS, NOT_RESOURCES, SECONDS, Column, size_of, unit_named, units_of, with_unit
 from .dates import Dates, seconds_since_1970
 from .headers import plain
 from .numbers import Numbers
@@ -211,16 +199,16 @@ class Cells:
 
 def _complete(table: Table, chosen: Mapping[str, Column]) -> dict[str, Column]:
     headers = table.header.cells
-    if not chosen and needs_no_help(headers):
-        return likely_columns(headers)
+    if not chosen and known.needs_no_help(headers):
+        return known.likely_columns(headers)
     if not chosen:
-        likely = likely_columns(headers) or {"arrival": Column("HEADER"), "runtime": Column("HEADER", "m")}
+        likely = known.likely_columns(headers) or {"arrival": Column("HEADER"), "runtime": Column("HEADER", "m")}
         flags = " ".join(f"--column {shlex.quote(f'{field}={column}')}" for field, column in likely.items())
         own = ", ".join(filter(None, headers[:40]))
         message = f"Say which column holds which field, for example: {flags}. The table's columns are {own}."
         raise refuse_file(table.file, message, table.header.line)
     taken = {plain(column.header) for column in chosen.values() if not is_list(column.header)}
-    certain = {field: each for field, each in certain_columns(headers).items() if plain(each.header) not in taken}
+    certain = {field: each for field, each in known.certain_columns(headers).items() if plain(each.header) not in taken}
     return {field: with_unit(field, column) for field, column in (certain | dict(chosen)).items() if column.header}
 
 

@@ -124,7 +124,7 @@ def _read_jobs(cells: Cells, times: list[_Times], zero: float, found: Found) -> 
     file = cells.table.file
     found.report.read(f"A trace has {counted(len(times) - never_ran, 'job')}.", file)
     if never_ran:
-        found.report.ignored(f"The import leaves out {counted(never_ran, 'row')} with an arrival but no start.", file)
+        found.report.ignored(f"Jobs with an arrival but no start are left out: {counted(never_ran, 'row')}.", file)
     if not has_resources:
         found.report.assumed("No column holds a resource, so each row requests 1 CPU.", file)
 

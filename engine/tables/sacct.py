@@ -55,9 +55,7 @@ class Sacct:
             message = f"The file holds no job that has started. Ask sacct for a longer period: {_COMMAND}."
             raise refuse_file(self._table.file, message, rows[0].line)
         if waiting := len(allocations) - len(ran):
-            self._report.ignored(
-                f"The import leaves out {counted(waiting, 'job')} that never started.", self._table.file
-            )
+            self._report.ignored(f"Jobs that never started are left out: {counted(waiting, 'row')}.", self._table.file)
         self._report_gaps(ran)
         return [Row(row.line, row.cells + [self._field(row, field) for field in self._columns]) for row in ran]
 
@@ -98,9 +96,7 @@ class Sacct:
             if not is_step:
                 jobs.append(row)
         if steps := len(rows) - len(jobs):
-            sentence = (
-                f"The import leaves out {counted(steps, 'row')} of job steps, which run in their job's allocation."
-            )
+            sentence = f"Job steps run inside their job's allocation, so they are left out: {counted(steps, 'row')}."
             self._report.skipped(sentence, self._table.file)
         return jobs
 
@@ -206,10 +202,7 @@ class Sacct:
         if "priority" in self._position and "priority" not in fields:
             report.ignored("Slurm's priorities change while a job waits, so they are read only if chosen.", file)
         if "runtime" in fields and (running := sum(map(self._is_running, rows))):
-            sentence = (
-                f"Only the runtime so far is known for {counted(running, 'job')} that had not ended when sacct ran."
-            )
-            report.ignored(sentence, file)
+            report.ignored(f"{counted(running, 'job')} had not ended yet, so only the runtime so far counts.", file)
 
     def _is_running(self, row: Row) -> bool:
         has_no_end = "end" in self._position and self._cell(row, "end").lower() in _NO_TIME

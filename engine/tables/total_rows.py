@@ -40,9 +40,7 @@ def without_totals(cells: Cells, report: Report) -> list[Row]:
             is_sum = len(matches) > 1 and all(matches)
         if is_sum:
             sums.add(at)
-            report.skipped(
-                "Rows that are totals of other rows are left out.", f"{cells.table.file} line {rows[at].line}"
-            )
+            report.skipped("Rows of totals are left out.", f"{cells.table.file} line {rows[at].line}")
         elif at == len(rows) - 1 and at in timeless and at in nameless:
             message = "The last row has no name and no time, like a total. Remove it, or name it if it is a job."
             raise cells.origin(rows[at]).refuse(message)

@@ -90,11 +90,8 @@ def _could_be_days(field: str, numbers: list[Decimal]) -> bool:
 def _question(cells: Cells, field: str, bare: list[tuple[Row, Decimal]]) -> UnitQuestion:
     units: tuple[str, ...]
     if field == "memory":
-        row, choices, units = (
-            min(bare, key=lambda each: each[1])[0],
-            "bytes, MB, MiB, GB or GiB",
-            ("GiB", "GB", "MiB", "MB", "KiB", "B"),
-        )
+        row = min(bare, key=lambda each: each[1])[0]
+        choices, units = "bytes, MB, MiB, GB or GiB", ("GiB", "GB", "MiB", "MB", "KiB", "B")
     elif _could_be_days(field, [number for _, number in bare]):
         row, choices, units = bare[0][0], "seconds, or dates as a spreadsheet counts them, which are days", ("d", "s")
     else:

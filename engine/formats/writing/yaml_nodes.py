@@ -37,9 +37,8 @@ def _node(event: Any, stream: Iterator[Any], text: str) -> Node:
     if isinstance(event, events.AliasEvent):
         return Node("alias", start, end, event.anchor)
     if isinstance(event, events.ScalarEvent):
-        return Node(
-            "scalar", start, start + len(text[start:end].rstrip()), event.anchor, event.value, event.style or ""
-        )
+        end = start + len(text[start:end].rstrip())
+        return Node("scalar", start, end, event.anchor, event.value, event.style or "")
     is_mapping = isinstance(event, events.MappingStartEvent)
     node = Node("mapping" if is_mapping else "list", start, end, event.anchor, style="flow" if event.flow_style else "")
     while not isinstance(inner := next(stream), events.CollectionEndEvent):

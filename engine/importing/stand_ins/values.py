@@ -23,9 +23,7 @@ def fill_values(found: Found) -> None:
         if job.origin is not None and "runtime" not in job.data:
             job.data["runtime"] = STAND_IN_RUNTIME
             found.stand_ins.append(f"jobs[{name}].runtime")
-            found.report.assumed(
-                f"A job whose runtime is in no file runs for {format_duration(STAND_IN_RUNTIME)}.", name
-            )
+            found.report.assumed(f"A job with no runtime runs for {format_duration(STAND_IN_RUNTIME)}.", name)
 
 
 def _fill_pool(pool: Data, found: Found) -> None:
@@ -37,10 +35,10 @@ def _fill_pool(pool: Data, found: Found) -> None:
         found.report.assumed(sentence, name)
 
     if not (pool.get("resources") or pool.get("machine_type") or found.autoscaler_has(Feature.MACHINE_CHOICE)):
-        stand_in("resources", _USUAL_NODE, f"A node whose size is in no file has {describe_resources(_USUAL_NODE)}.")
+        stand_in("resources", _USUAL_NODE, f"A node with no size has {describe_resources(_USUAL_NODE)}.")
     if "price_per_hour" not in pool and pool.get("resources") and not pool.get("machine_type"):
         rates = f"${_PRICES['cpu']} a core, ${_PRICES['memory'] * _GI:g} a GiB and ${_PRICES['gpu']:.2f} a GPU"
-        stand_in("price_per_hour", _price(pool), f"A node whose price is in no file costs, per hour, {rates}.")
+        stand_in("price_per_hour", _price(pool), f"A node with no price costs {rates} by the hour.")
     if "boot_time" not in pool and found.autoscaler_has(Feature.AUTOSCALER):
         seconds = StandIns.of(found.node_autoscaler).boot_time
         stand_in("boot_time", seconds, f"A new node takes {format_duration(seconds)} to boot.")

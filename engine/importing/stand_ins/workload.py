@@ -121,12 +121,12 @@ def _for_queues(scenario: Scenario, queues: list[Leaf]) -> list[Data]:
         return min((room[name] / amount for name, amount in size.items() if name in room), default=math.inf)
 
     whole = fitting(cluster, ask)
-    first = max(
-        queues,
-        key=lambda leaf: (
-            min(fitting(leaf.ceiling, ask), whole) - min(fitting(leaf.guaranteed, ask) if leaf.guaranteed else 0, whole)
-        ),
-    )
+
+    def beyond_guarantee(leaf: Leaf) -> float:
+        promised = fitting(leaf.guaranteed, ask) if leaf.guaranteed else 0
+        return min(fitting(leaf.ceiling, ask), whole) - min(promised, whole)
+
+    first = max(queues, key=beyond_guarantee)
     ordered = [first, *(leaf for leaf in queues if leaf is not first)]
     jobs: list[Data] = []
     for position, leaf in enumerate(ordered):

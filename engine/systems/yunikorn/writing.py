@@ -28,15 +28,10 @@ def _blank(scenario: Scenario) -> list[Data]:
 
 
 def _objections(draft: Draft, file: FileSettings) -> Iterator[str]:
-    for breach in queue_problems({ROOT: Queue(path=ROOT)} | file.queues):
-        yield f"Rounded to the whole units that YuniKorn takes, {breach.queue} is not valid. {breach.message}"
-    placement = file.found.shared(Placement)
-    for rule in placement.rules:
-        if (
-            rule.name == "fixed"
-            and not rule.parent
-            and (path := queue_path(rule.value)) in file.found.queue_tree.parents
-        ):
+    for problem in queue_problems({ROOT: Queue(path=ROOT)} | file.queues):
+        yield f"Rounded to the whole units that YuniKorn takes, {problem.queue} is not valid. {problem.message}"
+    for rule in (rule for rule in file.found.shared(Placement).rules if rule.name == "fixed" and not rule.parent):
+        if (path := queue_path(rule.value)) in file.found.queue_tree.parents:
             yield f"A placement rule sends work to {path}, which would be a parent and take none."
 
 
@@ -201,9 +196,7 @@ class _Tree:
                 f"and 1.8 reads {DELAY_IN_1_8}. Each ignores the other."
             )
         elif DELAY_IN_1_9 not in self._delay_names:
-            self.delay_note = (
-                f"Your file says {DELAY_IN_1_8}, which only YuniKorn 1.8 reads. For 1.9, rename it to {DELAY_IN_1_9}."
-            )
+            self.delay_note = f"Only YuniKorn 1.8 reads your file's {DELAY_IN_1_8}. For 1.9, rename it {DELAY_IN_1_9}."
         return self._delay_names or [DELAY_IN_1_9, DELAY_IN_1_8]
 
     def _amount(self, amount: float, name: str, old: object) -> int | str:

@@ -67,9 +67,7 @@ def fitted(tests: Sequence[Requirement], origin: Value, pool: str, found: Found)
             if _allowed([*known, *candidates], [*kept, test]):
                 kept.append(test)
             else:
-                found.report.ignored(
-                    "A requirement that no known instance type meets is dropped.", f"{pool}: {test.key}"
-                )
+                found.report.ignored("A requirement that no known type meets is dropped.", f"{pool}: {test.key}")
         for guess in [] if _allowed(known, kept) else _allowed(candidates, kept)[:_MOST_ESTIMATES]:
             add_estimate(found, origin, guess)
             known.append(guess)
@@ -77,18 +75,17 @@ def fitted(tests: Sequence[Requirement], origin: Value, pool: str, found: Found)
     _report(kept, known, pool, found)
     types = counted(len(allowed), "instance type")
     found.report.assumed("Karpenter can buy only the catalogue's types, not all of the cloud's.", f"{pool}: {types}")
-    return [_with_possible_min_values(test, allowed, pool, found) for test in kept]
+    return [_without_unmet_min(test, allowed, pool, found) for test in kept]
 
 
 def _allowed(types: Iterable[InstanceType], tests: Sequence[Requirement]) -> list[InstanceType]:
     judged = [test for test in tests if test.key in aws.MODELLED_LABELS]
     markets = [{aws.CAPACITY_TYPE: market} for market in ("spot", "on-demand")]
-    offers = ((each, aws.labels(each)) for each in types)
-    return [
-        each
-        for each, labels in offers
-        if any(all(holds(test, labels | market) for test in judged) for market in markets)
-    ]
+
+    def is_allowed(labels: dict[str, str]) -> bool:
+        return any(all(holds(test, labels | market) for test in judged) for market in markets)
+
+    return [each for each in types if is_allowed(aws.labels(each))]
 
 
 def _named(tests: Sequence[Requirement], key: str) -> list[str]:
@@ -113,9 +110,7 @@ def _report(tests: Sequence[Requirement], known: Sequence[InstanceType], pool: s
     for key in (aws.INSTANCE_TYPE, _FAMILY, _CATEGORY):
         present = {each.get(key) for each in labels}
         for value in (value for value in _named(tests, key) if value not in present):
-            found.report.ignored(
-                "The catalogue lacks some instance types. Add them to instance_types.", f"{pool}: {value}"
-            )
+            found.report.ignored("The catalogue lacks some types. Add them to instance_types.", f"{pool}: {value}")
     for of in (f"{pool}: {test.key}" for test in tests if test.key not in aws.MODELLED_LABELS and "/" in test.key):
         found.report.ignored("A requirement on a label that the catalogue lacks rules out no instance type.", of)
         found.report.shareable.add(of)
@@ -123,14 +118,10 @@ def _report(tests: Sequence[Requirement], known: Sequence[InstanceType], pool: s
         found.report.ignored("Capacity reservations are not modelled.", pool)
 
 
-def _with_possible_min_values(
-    test: Requirement, allowed: Sequence[InstanceType], pool: str, found: Found
-) -> Requirement:
+def _without_unmet_min(test: Requirement, allowed: Sequence[InstanceType], pool: str, found: Found) -> Requirement:
     if not test.min_values or test.key not in aws.MODELLED_LABELS or test.key == aws.CAPACITY_TYPE:
         return test
     if test.min_values <= len({labels[test.key] for labels in map(aws.labels, allowed) if test.key in labels}):
         return test
-    found.report.ignored(
-        "A minValues is dropped, because the catalogue has too few instance types.", f"{pool}: {test.key}"
-    )
+    found.report.ignored("A minValues is dropped, because the catalogue has too few types.", f"{pool}: {test.key}")
     return test.model_copy(update={"min_values": None})

@@ -15,16 +15,8 @@ from ....notation.fields import Section
 from ....notation.phrases import some_of
 from ....scenario.model.cluster import Pool
 from ....scenario.model.scenario import Scenario
-from ..reading.node_pools import (
-    DO_NOT_CONSOLIDATE,
-    DO_NOT_DISRUPT,
-    NODE_POOLS,
-    OLD_POLICY,
-    Version,
-    node_path,
-    taint_of,
-    version_of,
-)
+from ..reading import node_pools
+from ..reading.node_pools import OLD_POLICY, Version, node_path, taint_of, version_of
 from ..reading.requirements import AUTO_MODE_PREFIX, AWS_PREFIX, requirement_of
 from ..settings import Budget, Requirement
 from .validation import NodePool, as_accepted, objections
@@ -108,7 +100,7 @@ def _tune_pool(document: Value, before: NodePool, pool: NodePool, tuned: Data) -
     for key, value in changed_keys(before.labels, pool.labels).items():
         put(data, [*metadata, "labels", key], value)
     if "do_not_disrupt" in tuned:
-        key = DO_NOT_CONSOLIDATE if version == "v1alpha5" else DO_NOT_DISRUPT
+        key = node_pools.DO_NOT_CONSOLIDATE if version == "v1alpha5" else node_pools.DO_NOT_DISRUPT
         put(data, [*metadata, "annotations", key], "true" if pool.do_not_disrupt else None)
     if "taints" in tuned:
         put(data, [*node, "taints"], _taints(document.at(*node)["taints"], before, pool) or None)
@@ -138,16 +130,14 @@ def _requirements(node: Value, before: Sequence[Requirement], wanted: Sequence[R
         elif new := next((test for test in added if test.key == old.key), None):
             added.remove(new)
             for key, value in changed_keys(_spelt(old), _spelt(new)).items():
-                put(
-                    entry.value, [key], _with_yaml_types(entry["values"], value) if key == "values" and value else value
-                )
+                put(entry.value, [key], _typed_like(entry["values"], value) if key == "values" and value else value)
             entries.append(entry.value)
     is_auto_mode = node["nodeClassRef"]["group"].text() == "eks.amazonaws.com"
     prefix = AUTO_MODE_PREFIX if is_auto_mode else AWS_PREFIX
     return entries + [_spelt(test) | {"key": test.key.replace(AWS_PREFIX, prefix)} for test in added]
 
 
-def _with_yaml_types(old: Value, values: list[str]) -> list[object]:
+def _typed_like(old: Value, values: list[str]) -> list[object]:
     """Values that stay keep the type that YAML gave them."""
     own = {each.text(): each.value for each in old} if isinstance(old.value, list) else {}
     return [own.get(value, value) for value in values]
@@ -214,7 +204,7 @@ def _time_to_live(pool: NodePool, tuned: Data) -> Iterator[tuple[list[str], obje
 
 class NodePoolFile(DataFormat):
     key, title, file_name, autoscaler = "karpenter", "Karpenter NodePools", "nodepools.yaml", "karpenter"
-    reader = NODE_POOLS
+    reader = node_pools.NODE_POOLS
     blank = staticmethod(_blank)
     tune = staticmethod(_tune)
     objections = staticmethod(objections)

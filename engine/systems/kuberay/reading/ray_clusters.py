@@ -38,9 +38,7 @@ def _read(document: Value, found: Found) -> None:
         found.report.ignored("A RayJob that runs on an existing cluster is left out. Import that RayCluster.", name)
         return
     if spec["podTypes"]:
-        raise spec["podTypes"].refuse(
-            "This is for the operator before KubeRay. Use headGroupSpec and workerGroupSpecs."
-        )
+        raise spec["podTypes"].refuse("This key is from before KubeRay. Use headGroupSpec and workerGroupSpecs.")
     spec.required("a cluster with a headGroupSpec")["headGroupSpec"].required("a group with a pod template")
     groups = counted(len(list(spec["workerGroupSpecs"])), "worker group")
     found.report.subjects[RAY_CLUSTER] = False
@@ -52,7 +50,7 @@ def _read(document: Value, found: Found) -> None:
         names = _as_cluster(spec, name, document["metadata"]["namespace"].text(), found)
         if kind != "RayCluster":
             work = "Serve applications are" if kind == "RayService" else "entrypoint is"
-            found.report.ignored(f"{RAY_CLUSTER}'s {work} not run, so the tasks that would come are not known.", name)
+            found.report.ignored(f"{RAY_CLUSTER}'s {work} not run here, so its tasks are not in the workload.", name)
     check_cluster(document, spec, names, found.report)
     if spec["suspend"].flag() or document["spec"]["suspend"].flag():
         found.report.assumed("A suspended cluster is resumed at 0s.", name)
@@ -113,7 +111,7 @@ def _pool_name(group: str, cluster: str, found: Found) -> str:
     """Where clusters share a group's name, the later pool is named after its cluster, by which an export finds it."""
     own = f"{cluster}.{group}"
     if own in found.known_pools or (group in found.pools and f"{group}-2" not in found.known_pools):
-        found.report.assumed("A group whose name another cluster has too is named after its cluster.", own)
+        found.report.assumed("Two clusters have a group of one name, so the later pool is named CLUSTER.GROUP.", own)
         return own
     return group
 

@@ -29,9 +29,7 @@ def check_cluster(document: Value, spec: Value, names: list[str], report: Report
     refusals = Refusals(report, f"KubeRay would refuse the {kind}")
     name, longest = document["metadata"]["name"].text("ray"), _LONGEST_NAMES[kind]
     if not _NAME.fullmatch(name) or len(name) > longest:
-        refusals.add(
-            f"its name must start with a letter and have at most {longest} lower-case letters, digits and dashes"
-        )
+        refusals.add(f"its name must be up to {longest} lower-case letters, digits and dashes, starting with a letter")
     checks_keys = not document["apiVersion"].text().endswith("v1alpha1")  # That version had other keys.
     if checks_keys:
         refusals.check_keys(spec, _SPEC_KEYS)

@@ -198,7 +198,7 @@ def _version(document: Value, pools: int, found: Found) -> str:
     else:
         version, sign = "v2", "what `ray up` starts today"
     version = "1.3" if version == "1.0" and pools != 1 else version
-    found.report.assumed(f"Ray's autoscaler is version {version}, going by {sign}.")
+    found.report.assumed(f"The version of Ray's autoscaler is {version}, going by {sign}.")
     return version
 
 

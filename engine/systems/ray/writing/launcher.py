@@ -11,17 +11,9 @@ from ....formats.writing.spelling import cheapest_type, cluster_name
 from ....machines.catalogue import catalogue
 from ....scenario.model.cluster import Pool
 from ....scenario.model.scenario import Scenario
+from ..reading import launcher
 from ..reading.clusters import FIRST_WITH_PRIORITY, RAY_NAMES, USUAL_CPUS, declared_resources, release
-from ..reading.launcher import (
-    LAUNCHER,
-    NODE_TYPES,
-    OLD_POOL,
-    NodeType,
-    has_old_nodes,
-    head_type,
-    implied_resources,
-    worker_type,
-)
+from ..reading.launcher import NODE_TYPES, OLD_POOL, NodeType, has_old_nodes, head_type, worker_type
 from ..reading.node_configs import FILL_IN, detected, machine_name, read_node_config
 from ..settings import RaySettings
 from . import clusters
@@ -240,7 +232,7 @@ def _declare(
 ) -> dict[str, float]:
     """Declares what Ray would not find by itself. Gives `wanted` with what Ray adds, such as the accelerator's type."""
     found = draft.found()
-    implied = implied_resources(document, node_type, found)
+    implied = launcher.implied_resources(document, node_type, found)
     own = Value(dict(counted_entries(node_type.declared, RAY_NAMES).values()), document.source)
     declared = declared_resources(own)
     size = {
@@ -297,7 +289,7 @@ def _unnamed_machines(draft: Draft, document: Value) -> Iterator[str]:
 
 class LauncherFile(DataFormat):
     key, title, file_name, autoscaler = "ray", "Ray launcher YAML", "cluster.yaml", "ray"
-    reader = LAUNCHER
+    reader = launcher.LAUNCHER
     prepared = staticmethod(clusters.with_head_pool_as_head)
     blank = staticmethod(_blank)
     tune = staticmethod(_tune)

@@ -18,9 +18,8 @@ _BUILT_INTO = {
     "NVIDIA_L4": ("g2-",),
     "NVIDIA_H100_80GB": ("a3-highgpu", "a3-edgegpu"),
 }
-_ATTACHABLE = {"NVIDIA_TESLA_V100": ((1, 2, 4, 8), 12)} | dict.fromkeys(
-    ("NVIDIA_TESLA_P100", "NVIDIA_TESLA_P4", "NVIDIA_TESLA_T4"), ((1, 2, 4), 24)
-)
+_ATTACHABLE: dict[str, tuple[tuple[int, ...], int]] = dict.fromkeys(_ON_N1[1:], ((1, 2, 4), 24))
+_ATTACHABLE["NVIDIA_TESLA_V100"] = (1, 2, 4, 8), 12
 """How many an N1 machine can have, and the most vCPUs for each, from Vertex AI's table of valid numbers of GPUs."""
 _USUAL_GPU = "NVIDIA_TESLA_V100"
 

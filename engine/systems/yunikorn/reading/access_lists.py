@@ -19,9 +19,7 @@ def read_access(queue: Value, path: str, found: Found) -> None:
     if lists:
         access[path] = any("*" in text.split() for text in lists)
         if not any(map(access.get, lineage(path))):
-            found.report.ignored(
-                f"{CONFIGURATION} has access lists for users or groups. Here anybody may submit.", path
-            )
+            found.report.ignored(f"{CONFIGURATION} limits who may submit. Here anybody may.", path)
 
 
 def report_closed_queues(paths: Iterable[str], found: Found) -> None:

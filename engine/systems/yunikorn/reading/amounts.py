@@ -20,7 +20,7 @@ def effective(limit: Value, queue: str, report: Report) -> Value:
     """Without the resources that no pod asks for under that name."""
     if isinstance(limit.value, str):  # A reply from before 1.0.
         return limit
-    return counted_only(limit, YUNIKORN_NAMES, "In a YuniKorn queue", "limits and guarantees nothing", queue, report)
+    return counted_only(limit, YUNIKORN_NAMES, "In a YuniKorn queue", "has no effect", queue, report)
 
 
 def amounts(resources: Value, old_units: bool) -> dict[str, float]:

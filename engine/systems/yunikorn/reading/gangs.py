@@ -15,9 +15,7 @@ def gang_parameters(text: str, name: str, found: Found) -> Data:
         elif key == "gangSchedulingStyle" and value in ("Hard", "Soft"):
             gang["style"] = value
         else:
-            found.report.skipped(
-                "YuniKorn does not know some gang parameters, so they have no effect.", f"{key} of {name}"
-            )
+            found.report.skipped("YuniKorn ignores gang parameters that it does not know.", f"{key} of {name}")
     return gang
 
 
@@ -38,9 +36,7 @@ def join_task_groups(name: str, annotation: Value, jobs: list[Entry], member_of:
             members[title].append(job)
         elif groups:
             job.data["gang_members"] = 0
-            found.report.read(
-                "Pods that name none of their gang's task groups are ordinary pods that wait for it.", name
-            )
+            found.report.read("Pods in none of their gang's task groups start after the gang, one by one.", name)
     has_members = any(members.values())
     for title, group in groups.items():
         if members[title]:

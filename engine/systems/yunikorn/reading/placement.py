@@ -85,7 +85,7 @@ def read_rules(rules: Value, found: Found) -> None:
     listed = tuple(_rule(rule, found, 0) for rule in rules if rule.field("name").text() != "recovery")
     found.shared(Placement).rules, found.queue_tree.is_configured = listed or (Rule("provided"),), True
     if listed:
-        found.report.read(f"Only this import's workloads are placed by the {counted(len(listed), 'placement rule')}.")
+        found.report.read(f"The import applies {counted(len(listed), 'placement rule')}, to its own workloads only.")
 
 
 def _rule(rule: Value, found: Found, depth: int) -> Rule:

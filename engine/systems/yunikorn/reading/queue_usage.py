@@ -41,12 +41,11 @@ def compare_usage(queues: dict[str, Value], applications: list[Value], is_dump: 
         report.warning("The reported use of further queues differs too.", text.partition(" ")[0])
     if differing:
         report.caveat(
-            "The use that some queues report differs from their allocations, from which the simulation starts. A state "
-            "is not read in one instant, so compare two. A gap that stays is a counter that has drifted, as in "
-            "YUNIKORN-2950."
+            "Some queues report a use that differs from their allocations, from which the simulation starts. A dump "
+            "is not taken in one instant, so compare two. A gap that stays is a drifted counter, as in YUNIKORN-2950."
         )
     elif checks:
-        report.read(f"Reported use adds up wherever it could be checked: in {counted(len(checks), 'queue')}.")
+        report.read(f"The reported use adds up in the {counted(len(checks), 'queue')} where it could be checked.")
 
 
 def _difference(path: str, used: dict[str, int], total: Counter[str], of: str) -> str:
