@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.support import click, download, open_tab, payloads, settle
-from tests.formats.clusters.support import QUEUES, changed_lines
+from tests.formats.support import QUEUES, changed_lines
 
 TRACE = "name,queue,arrival,runtime,cpu\na,vision,0s,1m,1\nb,speach,0s,1m,1\n"
 

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 from engine.cli import app
 from engine.exporting.files import FORMATS
 from engine.scenario.storing.files import dump_scenario, preset_names
-from tests.formats.clusters.support import CONFIG_MAP, LAUNCHER, NODE_POOL, QUEUES, imported
+from tests.formats.support import CONFIG_MAP, LAUNCHER, NODE_POOL, QUEUES, imported
 
 
 @pytest.fixture(autouse=True)
@@ -63,10 +63,10 @@ def test_every_preset_is_exported_in_every_format_or_refused_with_a_reason(prese
     ("words", "message"),
     [
         (["--to", "karpentr"], "Did you mean karpenter?"),
-        (["--original", "gone.yaml"], "gone.yaml: It cannot be read"),
+        (["--original", "gone.yaml"], "gone.yaml: The file cannot be read"),
         (["--original", "scenario.yaml"], "holds none of these"),
         (["--to", "events", "--original", "mine.yaml"], "Leave out --original"),
-        (["-o", "./scenario.yaml"], "It is the scenario file"),
+        (["-o", "./scenario.yaml"], "scenario's own file"),
         (["-o", "no/such/folder.yaml"], "could not be written"),
     ],
 )

@@ -5,7 +5,7 @@ from typer.testing import CliRunner
 
 from engine import parse_scenario
 from engine.cli import app
-from tests.formats.importing.support import FILES
+from tests.importing.support import FILES
 
 QUEUES = str(FILES / "queues.yaml")
 
@@ -41,10 +41,10 @@ def test_each_column_goes_to_the_table_that_has_its_header(tmp_path):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["missing.yaml"], "missing.yaml: It cannot be read"),
+        (["missing.yaml"], "missing.yaml: The file cannot be read"),
         ([QUEUES, "--column", "cpu"], "is not FIELD=HEADER[:UNIT]"),
         ([QUEUES, "--column", "cpu=x"], "None of the files is a table"),
-        ([FILES / "trace.csv", "--column", "cpu=cores"], 'trace.csv: line 1: It has no column "cores"'),
+        ([FILES / "trace.csv", "--column", "cpu=cores"], 'trace.csv: line 1: The table has no column "cores"'),
     ],
 )
 def test_refused_input_exits_with_2_and_prints_no_scenario(words, message):

@@ -23,7 +23,7 @@ def as_accepted(draft: Draft, pool: NodePool, before: NodePool, document: Value)
         return _as_static(draft, pool, before)
     limits = dict(pool.limits)
     if version == "v1beta1" and pool.budgets != before.budgets and any(budget.reasons for budget in pool.budgets):
-        draft.notes.append(f"Only the last releases of v1beta1 take the reasons in the budgets of {name}. Check yours.")
+        draft.notes.append(f"Not every release of v1beta1 takes the reasons in the budgets of {name}. Check yours.")
     if pool.max is not None:
         limits[NODES] = min(pool.max, limits.get(NODES, pool.max))
     if limits.get(NODES) not in (None, before.limits.get(NODES)):

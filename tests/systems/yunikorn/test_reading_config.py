@@ -6,7 +6,8 @@ import textwrap
 import pytest
 import yaml
 
-from tests.formats.importing.support import GI, config, fixture, imported, jobs, pod, queues, refusal, said
+from tests.importing.support import GI, config, fixture, imported, jobs, pod, queues, refusal, said
+from tests.support import Mentions
 
 BARE = fixture("queues.yaml")
 PACKED = base64.b64encode(gzip.compress(BARE.encode(), mtime=0)).decode()
@@ -19,7 +20,7 @@ def test_a_queue_file_gives_its_limits_properties_and_node_order():
     assert research.max == {"cpu": 64, "memory": 256 * GI, "gpu": 8}
     assert (research.max_applications, research.properties) == (8, {"preemption.delay": "10s"})
     assert (result.scenario.scheduler.node_sort, result.scenario.scheduler.quota_preemption) == ("binpacking", True)
-    assert "User and group limits (root.research)" in said(result, "Ignored")
+    assert said(result, "Ignored") == Mentions("group limits", "root.research")
 
 
 @pytest.mark.parametrize(
@@ -59,7 +60,7 @@ def test_a_large_vcore_alone_is_cores_and_the_report_says_so():
 def test_the_default_partition_is_chosen_and_a_missing_root_is_implied():
     result = imported("partitions: [{name: gpu, queues: [{name: x}]}, {name: default, queues: [{name: a}, {name: b}]}]")
     assert list(queues(result)) == ["root.a", "root.b"]
-    assert "Further partitions: a scenario has one (gpu)" in said(result, "Ignored")
+    assert said(result, "Ignored") == Mentions("partition", "(gpu)")
 
 
 def test_preemption_that_is_off_for_the_partition_is_off_for_every_queue():
@@ -115,7 +116,7 @@ def test_a_rule_for_named_users_is_passed_over_and_reported():
     rules = "placementrules: [{name: fixed, value: a, filter: {users: [ops]}}, {name: fixed, value: b}]"
     result = imported(config("{name: a}", "{name: b}", partition=rules), pod())
     assert jobs(result)["p"].queue == "root.b"
-    assert "Who submits" in said(result, "Ignored")
+    assert said(result, "Ignored") == Mentions("placement rules", "users")
 
 
 def test_a_pod_that_no_rule_places_still_runs_and_is_reported():

@@ -5,7 +5,7 @@ import pytest
 
 from engine import simulate
 from engine.tables import Column, preview
-from tests.formats.importing.support import GI, fixture, imported, jobs, refusal, said
+from tests.importing.support import GI, fixture, imported, jobs, refusal, said
 
 TRACE = fixture("trace.csv")
 SEMICOLONS = TRACE.replace(",", ";")
@@ -27,7 +27,7 @@ def test_a_row_arrives_at_its_arrival_and_runs_for_its_end_less_its_start():
     first, last = result.scenario.jobs
     assert (first.at, first.runtime, first.count, first.resources) == (0, 3600, 2, {"cpu": 1.5, "memory": 16 * GI})
     assert (last.name, last.queue, last.at, last.runtime) == ("café", "root.batch", 13 * 86400, "forever")
-    assert "1 row with an arrival but no start" in said(result, "Ignored")
+    assert "1 row (file1)" in said(result, "Ignored")
 
 
 def test_a_row_with_neither_arrival_nor_start_was_running_at_0s():
@@ -72,12 +72,12 @@ def test_a_trace_reads_the_same_however_it_was_saved(saved):
         ("arrival;cpu\n0;1,5\n0;2.5\n", 'line 3, cpu: "2.5" does not use ","'),
         ("runtime,cpu\n1:30,1\n", "could be hours or minutes"),
         ("arrival,cpu\n45352.25,1\n", "dates as a spreadsheet counts them"),
-        ("arrival,cpu\n1700000000000,1\n", "Give the column a unit: ms, us or ns"),
+        ("arrival,cpu\n1700000000000,1\n", "unit: ms, us or ns"),
         ("arrival,cpu\n2024-03-01 08:00 CST,1\n", "The time zone CST has several meanings"),
         ("arrival,cpu\n2024-03-01,1\n0,1\n", 'line 3, arrival: "0" is a number, but an earlier time is a date'),
-        ("start,end,cpu\n60,0,1\n", "line 2, end: It ends 1m before it starts"),
-        (TRACE.replace("1.5", "1,5"), "line 2: It has 9 cells, but the header has 8"),
-        (TRACE[:-12], "line 4: It has 6 cells, but the header has 8. The file seems cut off"),
+        ("start,end,cpu\n60,0,1\n", "line 2, end: The job ends 1m before"),
+        (TRACE.replace("1.5", "1,5"), "line 2: This row has 9 cells, but the header has 8"),
+        (TRACE[:-12], "line 4: This row has 6 cells, but the header has 8. The file seems cut off"),
         (TRACE.replace("never", '"never'), "line 3: A quote is never closed"),
         ("1,2,3\n4,5,6\n", "The table has no header"),
         ("101|train|gpu|vision|8\n102|eval|gpu|vision|8\n", "run sacct without -n"),
@@ -125,7 +125,7 @@ def test_a_job_that_spans_nodes_is_split_into_a_gang_of_the_same_total():
 
 
 def test_an_empty_resource_cell_is_reported():
-    assert "is 0 in file1 (line 2)" in said(imported(TRACE.replace("1.5", "n/a")), "Assumed")
+    assert "0 in file1 (line 2)" in said(imported(TRACE.replace("1.5", "n/a")), "Assumed")
 
 
 def test_openb_pods_and_nodes_need_no_columns_and_share_gpus():

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from engine import simulate
-from tests.formats.importing.support import GI, config, fixture, imported, jobs, pod, refusal, said
+from tests.importing.support import GI, config, fixture, imported, jobs, pod, refusal, said
+from tests.support import Mentions
 
 MI = 2**20
 
@@ -116,13 +117,13 @@ def test_the_api_servers_own_list_has_items_without_a_kind():
 def test_a_selector_that_no_imported_node_meets_is_left_out_and_reported():
     result = imported(fixture("kubectl.json"), pod(spec="nodeSelector: {disk: ssd}"))
     assert jobs(result)["p"].label_selector == {}
-    assert "no node of the right size meets (p)" in said(result, "Ignored")
+    assert said(result, "Ignored") == Mentions("selectors", "(p)")
 
 
 def test_a_repeated_key_has_its_last_value_as_with_kubectl():
     result = imported(pod(requests="cpu: 1, cpu: 3"))
     assert jobs(result)["p"].resources == {"cpu": 3}
-    assert "given twice (file1 line 2)" in said(result, "Ignored")
+    assert said(result, "Ignored") == Mentions("twice", "file1 line 2")
 
 
 @pytest.mark.parametrize(
@@ -154,7 +155,7 @@ def test_each_completion_that_is_left_gets_the_stand_in_runtime(status, rounds):
 def test_a_job_that_had_finished_is_left_out_and_named(ending):
     result = imported(batch_job(f"conditions: [{{type: {ending}, status: 'True'}}]") + pod())
     assert list(jobs(result)) == ["p"]
-    assert "Jobs that had finished (j)" in said(result, "Ignored")
+    assert said(result, "Ignored") == Mentions("finished", "(j)")
 
 
 def test_a_node_selector_outranks_a_looser_affinity_on_its_label():

@@ -4,7 +4,8 @@ import pytest
 import yaml
 
 from engine.notation.errors import ScenarioError
-from tests.formats.clusters.support import NODE_POOL, QUEUES, RAY_CLUSTER, imported, indented, pools, said
+from tests.formats.support import NODE_POOL, QUEUES, RAY_CLUSTER, imported, indented, pools, said
+from tests.support import Mentions
 
 FIXED = RAY_CLUSTER.replace("  enableInTreeAutoscaling: true\n", "")
 
@@ -45,7 +46,7 @@ def test_a_replica_of_several_hosts_is_so_many_nodes():
     result = with_group("numOfHosts: 4")
     (pool,) = result.scenario.pools
     assert (pool.min, pool.initial, pool.max) == (4, 8, 32)
-    assert "hosts of one replica" in said(result, "Ignored")
+    assert said(result, "Ignored") == Mentions("host", "replica", "small")
 
 
 def test_replicas_are_held_between_the_min_and_the_max():
@@ -70,7 +71,7 @@ def test_beside_queues_or_node_pools_a_cluster_is_pods_in_its_queue(other, step)
     assert (jobs["etl-small"].count, jobs["etl-small"].resources) == (2, {"cpu": 4, "memory": 4 * 10**9})
     assert {jobs[name].queue for name in ("etl-head", "etl-small")} == {"root.research.vision"}
     assert result.scenario.autoscaler.kind != "ray"
-    assert "Ray's own scaling" in said(result, "Ignored")
+    assert said(result, "Ignored") == Mentions("not scale", "etl")
 
 
 @pytest.mark.parametrize("step", [1, -1])

@@ -1,7 +1,8 @@
 import json
 
 from engine import simulate
-from tests.formats.importing.support import GI, config, fixture, imported, jobs, queues, said
+from tests.importing.support import GI, config, fixture, imported, jobs, queues, said
+from tests.support import Mentions
 
 
 def dump():
@@ -23,7 +24,7 @@ def test_a_state_dump_gives_queues_nodes_and_work_in_cores():
 
 def test_only_the_queue_whose_counter_has_drifted_is_named():
     lines = imported(fixture("dump.json")).report.lines("Does not add up")
-    assert lines[0] == "root.b reports using 7 cpu, 200 pods, but its allocations add up to 0 cpu, 0 pods."
+    assert lines[0] == Mentions("root.b", "7 CPUs", "200 pods", "allocations", "0 CPUs", "0 pods")
     assert len(lines) == 2
     assert "YUNIKORN-2950" in lines[1]
 
@@ -33,12 +34,12 @@ def test_a_dump_that_adds_up_says_so():
     del healthy["queues"][0]["children"][1]["allocatedResource"]
     result = imported(json.dumps(healthy))
     assert "Does not add up" not in result.report.sections()
-    assert "in 3 queues" in said(result, "Read")
+    assert "3 queues" in said(result, "Read")
 
 
 def test_a_dump_without_applications_has_nothing_to_account_for_its_use():
     empty = {key: value for key, value in dump().items() if key != "applications"}
-    assert "root.a reports using 3 cpu" in said(imported(json.dumps(empty)), "Does not add up")
+    assert "root.a reports using 3 CPUs" in said(imported(json.dumps(empty)), "Does not add up")
 
 
 def test_a_difference_of_one_byte_is_shown():
@@ -57,7 +58,7 @@ def test_separate_replies_and_early_spellings_give_what_the_dump_gives():
 def test_a_queues_reply_alone_sizes_the_cluster_and_checks_parents_against_children():
     result = imported(json.dumps(dump()["queues"]))
     assert sum(pool.resources["cpu"] * pool.initial for pool in result.scenario.pools) == 16
-    assert "its children add up to 10 cpu, 202 pods" in said(result, "Does not add up")
+    assert "its children add up to 10 CPUs, 202 pods" in said(result, "Does not add up")
 
 
 def test_a_reply_from_before_1_0_has_its_resources_as_text():

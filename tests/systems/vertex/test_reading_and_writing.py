@@ -11,7 +11,7 @@ from engine.exporting.files import export
 from engine.notation.errors import ScenarioError
 from engine.run import simulate
 from engine.scenario.editing.paths import with_settings
-from tests.formats.clusters.support import imported, pools, said
+from tests.formats.support import imported, pools, said
 
 T4 = {"machineType": "n1-standard-8", "acceleratorType": "NVIDIA_TESLA_T4", "acceleratorCount": 2}
 PLAIN = {"machineType": "n1-standard-16"}

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.notation.decoding import decode
-from tests.formats.importing.support import GI, imported, jobs, refusal, said
+from tests.importing.support import GI, imported, jobs, refusal, said
+from tests.support import Mentions
 
 COLUMNS = ["name=Job", "arrival=Submitted", "runtime=Minutes", "gpu=GPUs"]
 TRACE = "Job,Submitted,Minutes,GPUs\na,2026-03-01 10:00,50,4\nb,2026-03-01 10:05,60,4\n"
@@ -90,7 +91,7 @@ def test_unix_times_and_runtimes_that_fit_the_start_and_end_show_their_unit():
 def test_a_row_of_sums_is_not_a_job(text):
     result = imported(text, columns=COLUMNS)
     assert list(jobs(result)) == ["a", "b"]
-    assert "sum up other rows (file1 line" in said(result, "Ignored")
+    assert said(result, "Ignored") == Mentions("totals", "file1 line")
 
 
 def test_a_row_of_sums_is_told_when_the_names_are_not_read():

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from engine import simulate, with_settings
-from tests.formats.clusters.support import BETA_NODE_POOL, LAUNCHER, NODE_POOL, PROVISIONER, QUEUES, RAY_CLUSTER, pools
-from tests.formats.importing.support import imported, jobs, pod, queues, refusal, said
+from tests.formats.support import BETA_NODE_POOL, LAUNCHER, NODE_POOL, PROVISIONER, QUEUES, RAY_CLUSTER, pools
+from tests.importing.support import imported, jobs, pod, queues, refusal, said
 
 GCP = """
 provider: {type: gcp}

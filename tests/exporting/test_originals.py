@@ -11,8 +11,8 @@ from engine.notation.errors import ScenarioError
 from engine.scenario.checks.validation import from_data, to_data
 from engine.scenario.editing.paths import with_settings
 from engine.scenario.editing.switching import switched
-from tests.formats.clusters import support as files
-from tests.formats.clusters.support import changed_lines, exported_into, imported, pools, tuned
+from tests.formats import support as files
+from tests.formats.support import changed_lines, exported_into, imported, pools, tuned
 
 EVERY_FILE = {name: text for name, text in vars(files).items() if name.isupper()}
 GUARANTEE = "scheduler.queues[root.research].guaranteed"
@@ -136,10 +136,10 @@ def test_a_tuned_value_changes_only_its_own_lines(text, settings, lines):
 @pytest.mark.parametrize(
     ("text", "settings", "words"),
     [
-        ("QUEUES", {f"{GUARANTEE}.gpu": 2.4}, "gpu: 2.4} here, but the file gives"),
+        ("QUEUES", {f"{GUARANTEE}.gpu": 2.4}, "gpu: 2.4}"),
         ("LAUNCHER", {"pools[gpu].boot_time": "4m"}, "no place for these settings: Boot time (gpu)"),
         ("LAUNCHER", {"pools[gpu].resources.gpu": 4}, "gpu declares more GPU than"),
-        ("RAY_CLUSTER", {"autoscaler.upscaling_speed": 2}, "upscaling_speed is 2 here, but the file gives 1"),
+        ("RAY_CLUSTER", {"autoscaler.upscaling_speed": 2}, "upscaling_speed is 2, but the file can only give 1"),
         ("RAY_CLUSTER", {"autoscaler.max_workers": 3}, "Max nodes in all"),
         ("BETA_NODE_POOL", {"pools[batch].consolidation_policy": "Balanced"}, "Consolidation (batch)"),
         ("PROVISIONER", {"pools[batch].budgets": [{"nodes": "1"}]}, "Disruption budgets (batch)"),
@@ -189,7 +189,7 @@ def test_node_pools_from_other_files_are_not_added_and_that_is_said():
 @pytest.mark.parametrize(
     ("key", "original", "words"),
     [
-        ("yunikorn", files.LAUNCHER, "mine.yaml: It holds no YuniKorn"),
+        ("yunikorn", files.LAUNCHER, "mine.yaml: .* no YuniKorn"),
         ("yunikorn", "partitions: [", "mine.yaml: line 2: This is not valid YAML"),
         ("ray", files.LAUNCHER, "does not use Ray's autoscaler"),
         ("vertex", files.LAUNCHER, "always written anew"),

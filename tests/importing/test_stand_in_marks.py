@@ -6,7 +6,7 @@ from engine import dump_scenario, parse_scenario, with_settings
 from engine.scenario.checks.validation import from_data, to_data
 from engine.scenario.editing.edits import with_values
 from engine.scenario.imported.stand_ins import accepted, standing
-from tests.formats.importing.support import config, imported
+from tests.importing.support import config, imported
 
 QUEUES = config("{name: a, resources: {guaranteed: {vcore: 40}}}")
 

@@ -5,7 +5,8 @@ from engine.importing.files import File, import_files
 from engine.scenario.editing.edits import with_values
 from engine.scenario.editing.stand_in_jobs import ASKS, JOBS, RATE, RUNTIME, stand_in_rows, with_figures
 from engine.scenario.imported.stand_ins import accepted, stand_in_sentence, standing
-from tests.formats.importing.support import config, fixture, imported, jobs, pod, said
+from tests.importing.support import config, fixture, imported, jobs, pod, said
+from tests.support import Mentions
 
 TWO_TEAMS = config(*(f"{{name: {name}, resources: {{guaranteed: {{nvidia.com/gpu: 8}}}}}}" for name in "ab"))
 LAUNCHER = """
@@ -64,7 +65,7 @@ def test_stand_in_nodes_hold_all_the_work_with_its_labels():
 
 def test_no_work_is_made_up_beside_work_that_cannot_start():
     result = imported("sn,cpu_milli,memory_mib,gpu\nn,4000,1024,0\n", pod(requests="cpu: 8"))
-    assert "never start: no node is large enough (p)" in said(result, "Does not add up")
+    assert said(result, "Does not add up") == Mentions("never start", "large enough", "(p)")
     assert list(jobs(result)) == ["p"]
 
 

@@ -5,7 +5,7 @@ import pytest
 from engine.formats.instance_types import estimate
 from engine.notation.errors import ScenarioError
 from engine.scenario.imported.stand_ins import standing
-from tests.formats.clusters.support import LAUNCHER, OLD_LAUNCHER, imported, pools, said
+from tests.formats.support import LAUNCHER, OLD_LAUNCHER, imported, pools, said
 
 GI = 2**30
 
@@ -63,7 +63,7 @@ def test_the_old_form_has_one_pool_and_the_autoscaler_of_its_time():
 def test_the_images_tag_chooses_the_autoscaler(tag, version):
     result = imported(f"{LAUNCHER}docker: {{image: 'rayproject/ray-ml:{tag}'}}")
     assert result.scenario.autoscaler.version == version
-    assert f"version {version}" in said(result, "Assumed")
+    assert f"autoscaler is {version}" in said(result, "Assumed")
 
 
 def test_gpus_attached_on_google_cloud_are_paid_for_even_if_they_are_not_declared():

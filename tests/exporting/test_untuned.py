@@ -10,8 +10,8 @@ from engine.scenario.checks.validation import from_data, to_data
 from engine.scenario.editing.paths import with_settings
 from engine.scenario.editing.unused_labels import without_unused_labels
 from engine.scenario.storing.files import load_scenario, preset_names
-from tests.formats.clusters import support as files
-from tests.formats.clusters.support import changed_lines, exported_into, said
+from tests.formats import support as files
+from tests.formats.support import changed_lines, exported_into, said
 
 TRACE = "name,queue,arrival,runtime,cpu\na,vision,0s,1m,1\nb,speach,0s,1m,1\nc,finance,0s,1m,1\n"
 NODES = "name,cpu,memory\nn1,8,32Gi\nn2,8,32Gi\n"

@@ -8,8 +8,9 @@ from engine.notation.errors import ScenarioError
 from engine.scenario.checks.validation import from_data, to_data
 from engine.scenario.editing.switching import switched
 from engine.scenario.storing.files import load_scenario, preset_names
-from tests.formats.clusters import support as files
-from tests.formats.clusters.support import changed_lines, exported_into, imported, said, tuned
+from tests.formats import support as files
+from tests.formats.support import changed_lines, exported_into, imported, said, tuned
+from tests.support import Mentions
 
 RECENT = files.RAY_CLUSTER.replace("2.52.0", "2.61.0")
 STATIC = files.NODE_POOL.replace('  limits:\n    cpu: "200"\n', "  replicas: 3\n")
@@ -113,6 +114,12 @@ def test_an_existing_dynamic_node_pool_gets_no_replicas():
     assert "refuses to add replicas" in notes(result)
 
 
+def test_budget_reasons_are_written_into_v1beta1_with_a_note():
+    result = tuned(files.BETA_NODE_POOL, {"pools[batch].budgets": [{"nodes": "1", "reasons": ["Empty"]}]})
+    assert "Empty\n" in result.text
+    assert " ".join(result.notes) == Mentions("v1beta1", "reasons", "batch")
+
+
 def test_a_static_node_pool_can_be_resized():
     assert tuned(STATIC, {"pools[batch].max": 5, "pools[batch].min": 5}).text == STATIC.replace("s: 3", "s: 5")
 
@@ -149,12 +156,11 @@ def test_a_file_keeps_its_own_names_for_the_quota_preemption_delay(names):
     text = f"{files.QUEUES}            properties: {{{', '.join(f'{name}: 5m' for name in names)}}}\n"
     result = tuned(text, {DELAY: "1m"})
     assert result.text == text.replace("5m", "1m")
-    assert ("only YuniKorn 1.8" in notes(result)) == (names == ["preemption.quota.delay"])
+    assert ("Only YuniKorn 1.8" in notes(result)) == (names == ["preemption.quota.delay"])
 
 
 LIMITED = f"{files.QUEUES}            limits: [{{users: [sue], maxapplications: 4, maxresources: {{vcore: 10}}}}]\n"
 GPUS = {f"scheduler.queues[root.research{child}].guaranteed.gpu": 0.6 for child in (".vision", ".speech")}
-REASONS = [{"nodes": "1", "reasons": ["Empty"]}]
 
 
 @pytest.mark.parametrize(
@@ -163,11 +169,10 @@ REASONS = [{"nodes": "1", "reasons": ["Empty"]}]
         (LIMITED, {"scheduler.queues[root.web].max_applications": 3}, r"above the limit of its queue \(root.web"),
         (LIMITED, {"scheduler.queues[root.web].max.cpu": 8}, "above the limit of its queue"),
         (files.QUEUES, {"scheduler.queues[root.research].guaranteed.gpu": 1.2} | GPUS, "whole units"),
-        (files.BETA_NODE_POOL, {"pools[batch].budgets": REASONS}, "no reasons"),
         (files.NODE_POOL, {"pools[batch].requirements[0].values": ["Spot"]}, "lower case"),
         (RECENT.replace("2.61.0", "2.9.0"), {"autoscaler.version": "v2"}, "has no autoscaler v2"),
     ],
-    ids=range(6),
+    ids=range(5),
 )
 def test_a_tuning_that_makes_the_file_invalid_is_refused(text, settings, words):
     with pytest.raises(ScenarioError, match=words):

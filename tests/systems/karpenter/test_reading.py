@@ -5,7 +5,7 @@ import pytest
 from engine.notation.errors import ScenarioError
 from engine.scenario.imported.stand_ins import standing
 from engine.scenario.model.pool_machines import machines
-from tests.formats.clusters.support import BETA_NODE_POOL, NODE_POOL, PROVISIONER, imported, said
+from tests.formats.support import BETA_NODE_POOL, NODE_POOL, PROVISIONER, imported, said
 
 FAMILIES = "key: karpenter.k8s.aws/instance-family\n          operator: In\n          values: [m5, c5]"
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.formats.clusters.support import QUEUES, RAY_CLUSTER
-from tests.formats.importing.support import imported, said
+from tests.formats.support import QUEUES, RAY_CLUSTER
+from tests.importing.support import imported, said
 
 GANG = RAY_CLUSTER.replace("labels: {", "labels: {ray.io/gang-scheduling-enabled: 'true', ")
 SPARK = "kind: SparkApplication\nmetadata: {name: s}\nspec: {driver: {cores: 1}, executor: {instances: 2}}\n"

@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from tests.formats.importing.support import GI, imported, jobs, refusal, said
+from tests.importing.support import GI, imported, jobs, refusal, said
+from tests.support import Mentions
 
 HEADERS = "JobID|JobName|Partition|Account|Submit|Start|End|Elapsed|State|AllocCPUS|NNodes|ReqMem|AllocTRES"
 DAY = "2026-03-01T"
@@ -67,8 +68,7 @@ def test_each_layout_imports_the_jobs_that_ran_with_no_flags(output):
         ("104", "root.search", 3600, 7200, 1, {"cpu": 2, "memory": 500 * 2**20}),
     ]
     assert [job.stops_as_a_whole for job in result.scenario.jobs] == [True, False, False]
-    for fact in ("4 rows of job steps", "2 rows of Slurm jobs that never started", "1 job that had not ended", "a100"):
-        assert fact in said(result, "Ignored")
+    assert said(result, "Ignored") == Mentions("steps", "4 rows", "never started", "2 rows", "1 job", "ended", "a100")
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from engine import ScenarioError, dump_scenario, parse_scenario
 from engine.run import build
 from engine.tables import preview
-from tests.formats.importing.support import FILES, fixture, imported
+from tests.importing.support import FILES, fixture, imported
 
 SOURCES = sorted(FILES.iterdir())
 JUNK = [

@@ -4,7 +4,7 @@ from engine import ScenarioError
 from engine.importing.reimporting import with_edits
 from engine.scenario.editing.paths import with_settings
 from engine.scenario.imported.stand_ins import accepted, standing
-from tests.formats.importing.support import config, imported
+from tests.importing.support import config, imported
 
 QUEUES = config("{name: a, resources: {guaranteed: {vcore: 8}}}", "{name: b, resources: {guaranteed: {vcore: 8}}}")
 TRACE = "name,queue,runtime,cpu\nx,a,1h,1\ny,b,1h,1\n"

@@ -15,8 +15,9 @@ from engine.scenario.checks.validation import from_data, to_data
 from engine.scenario.editing.switching import switched
 from engine.scenario.editing.unused_labels import without_unused_labels
 from engine.scenario.imported.caveats import caveats, dismissed
-from tests.formats.clusters.support import LAUNCHER, NODE_POOL, QUEUES, RAY_CLUSTER, exported_into
-from tests.formats.importing.support import imported, jobs, pod, said
+from tests.formats.support import LAUNCHER, NODE_POOL, QUEUES, RAY_CLUSTER, exported_into
+from tests.importing.support import config, imported, jobs, pod, said
+from tests.support import Mentions
 
 SPREAD = pod(spec="topologySpreadConstraints: [{maxSkew: 1}]")
 NODE = """
@@ -35,7 +36,7 @@ def other(kind):
 def test_what_could_change_the_result_stays_through_the_file_edits_and_a_merge_until_it_is_dismissed():
     first = with_settings(parse_scenario(dump_scenario(imported(SPREAD).scenario)), {"seed": 3})
     merged = imported(pod("q") + other("PodDisruptionBudget"), into=first).scenario
-    assert all(word in caveats(merged)[-1] for word in ("Topology spread constraints (p)", "PodDisruptionBudget"))
+    assert caveats(merged)[-1] == Mentions("Topology spread", "(p)", "PodDisruptionBudget")
     assert dismissed(merged, first.ignored).ignored == merged.ignored[1:]
 
 
@@ -158,3 +159,34 @@ def test_typed_labels_are_shared_from_a_written_scenario_and_from_an_import_that
 
 def test_the_report_points_out_memory_of_a_few_bytes():
     assert "16Gi" in said(imported(pod(requests="memory: 16")), "Does not add up")
+
+
+WEIGHTED = "nodesortpolicy: {resourceweights: {vcore: 4, memory: 1}}"
+TYPO = "replicas: 2\n      maxreplicas: 1"
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right"),
+    [
+        (LAUNCHER + "autoscaling_mode: aggressive\n", LAUNCHER),
+        (LAUNCHER + "worker_start_ray_commands: [ray start --num-cpus=2]\n", LAUNCHER),
+        (config("{name: a}", partition=WEIGHTED), config("{name: a}")),
+        (config("{name: a}", partition="limits: [{users: [ann], maxapplications: 1}]"), config("{name: a}")),
+        (NODE_POOL.replace("team: data", "team: ${team}"), NODE_POOL),
+        (NODE_POOL.replace("requirements:", "requirements:\n        - {key: a.io/b, operator: Exists}"), NODE_POOL),
+        (QUEUES + "---\n" + RAY_CLUSTER.replace("replicas: 2", TYPO), RAY_CLUSTER),
+    ],
+    ids=range(7),
+)
+def test_a_corrected_file_also_clears_lines_on_a_whole_file_or_on_part_of_a_pool(wrong, right):
+    first = imported(wrong).scenario
+    clean = imported(QUEUES, right) if right is RAY_CLUSTER else imported(right)
+    assert len(first.ignored) > len(clean.scenario.ignored)
+    assert set(imported(right, into=first).scenario.ignored) == set(clean.scenario.ignored)
+
+
+def test_correcting_one_of_two_node_pools_leaves_the_line_for_the_other():
+    wrong = NODE_POOL.replace("  limits:", "  wieght: 1\n  limits:")
+    both = imported(wrong, wrong.replace("name: batch", "name: web")).scenario
+    assert both.ignored[0] == Mentions("unknown keys", "(batch, web)")
+    assert imported(NODE_POOL, into=both).scenario.ignored[0] == Mentions("unknown keys", "(web)")

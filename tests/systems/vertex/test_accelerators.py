@@ -5,7 +5,7 @@ import json
 import pytest
 
 from engine.exporting.files import export
-from tests.formats.clusters.support import imported, said
+from tests.formats.support import imported, said
 
 
 @pytest.mark.parametrize(

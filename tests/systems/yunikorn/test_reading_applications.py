@@ -5,7 +5,7 @@ import json
 import pytest
 
 from engine.scenario.editing.paths import with_settings
-from tests.formats.importing.support import imported, jobs, said
+from tests.importing.support import imported, jobs, said
 from tests.support import run_checked
 
 Y = "yunikorn.apache.org/"

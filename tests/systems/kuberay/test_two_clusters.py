@@ -4,7 +4,7 @@ import pytest
 
 from engine import dump_scenario, with_settings
 from engine.exporting.files import export
-from tests.formats.clusters.support import RAY_CLUSTER, changed_lines, exported_into, imported
+from tests.formats.support import RAY_CLUSTER, changed_lines, exported_into, imported
 
 SECOND = RAY_CLUSTER.replace("  name: etl\n", "  name: serving\n")
 
@@ -27,3 +27,20 @@ def test_a_corrected_second_file_replaces_its_own_pool():
     both = dump_scenario(imported(RAY_CLUSTER, SECOND).scenario)
     merged = imported(both, SECOND.replace("maxReplicas: 8", "maxReplicas: 9")).scenario
     assert {pool.name: pool.max for pool in merged.pools} == {"small": 8, "serving.small": 9}
+
+
+@pytest.mark.parametrize("scales", ["true", "false"])
+@pytest.mark.parametrize("tuned", range(3))
+def test_each_of_three_clusters_in_one_file_gets_its_own_change(tuned, scales):
+    texts = [RAY_CLUSTER, SECOND, SECOND.replace("  name: serving\n", "  name: serving\n  namespace: test\n")]
+    texts = [text.replace("enableInTreeAutoscaling: true", f"enableInTreeAutoscaling: {scales}") for text in texts]
+    original, pool = "---\n".join(texts), ["small", "serving.small", "test.serving.small"][tuned]
+    result = exported_into(original, with_settings(imported(original).scenario, {f"pools[{pool}].max": 20}))
+    texts[tuned] = texts[tuned].replace("maxReplicas: 8", "maxReplicas: 20")
+    assert result.text == "---\n".join(texts)
+
+
+def test_a_corrected_second_file_clears_the_lines_on_its_own_group_only():
+    first, second = (text.replace("replicas: 2", 'replicas: "2"') for text in (RAY_CLUSTER, SECOND))
+    merged = imported(dump_scenario(imported(first, second).scenario), SECOND).scenario
+    assert [line.rpartition(" ")[2] for line in merged.ignored if "refuse" in line] == ["(small)."]

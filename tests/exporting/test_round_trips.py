@@ -11,8 +11,8 @@ from engine.run import simulate
 from engine.scenario.checks.validation import from_data
 from engine.simulation.events import NodeLaunched
 from engine.systems.ray.reading.clusters import is_marker
-from tests.formats.clusters import support as files
-from tests.formats.clusters.support import imported, pools
+from tests.formats import support as files
+from tests.formats.support import imported, pools
 from tests.strategies import LEAVES, queues
 
 FEWER = hypothesis_settings(max_examples=hypothesis_settings().max_examples // 3)

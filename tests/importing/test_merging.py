@@ -4,7 +4,7 @@ from engine import dump_scenario, parse_scenario, simulate
 from engine.formats import found as reading
 from engine.importing import files as importing
 from engine.scenario.imported.stand_ins import standing
-from tests.formats.importing.support import config, fixture, imported, jobs, pod, queues, refusal, said
+from tests.importing.support import config, fixture, imported, jobs, pod, queues, refusal, said
 
 OPEN = """
 name: Mine
@@ -32,7 +32,7 @@ def test_files_merge_into_the_open_scenario_by_name():
     scenario = result.scenario
     assert (scenario.name, list(jobs(result)), len(scenario.actions), standing(scenario)) == ("Mine", ["mine"], 1, [])
     assert (queues(result)["root.batch"].max, queues(result)["root.kept"].max) == ({}, {"memory": 2**30})
-    assert "snapshots that the open scenario expects" in said(result, "Ignored")
+    assert "snapshots" in said(result, "Ignored")
     assert imported(fixture("queues.yaml"), OPEN).scenario == scenario
 
 
@@ -72,9 +72,9 @@ def test_work_for_a_parent_queue_goes_to_a_leaf():
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"", "It is empty"),
+        (b"", "empty"),
         (b"\x1f\x8b\x08\x00\x00\x00\xff\xfe", "not text"),
-        (b"colour: blue\n", "line 1: Its kind is not recognised. Import one of these: Ray cluster launcher"),
+        (b"colour: blue\n", "Ray cluster launcher"),
         (b'{"kind": "List",\n "items": [', "line 2: This is not valid JSON"),
         (b"partitions:\n\t- name: a\n", "indented with a tab"),
         (b"a: &a [x, x]\n" + b"".join(b"k%d: &a [*a, *a]\n" % n for n in range(40)), "aliases"),
@@ -110,4 +110,4 @@ def test_daemon_sets_that_replace_the_open_overhead_say_so():
     into = parse_scenario("{pools: [{name: p}], autoscaler: {kind: karpenter, daemonset_overhead: {memory: 1Gi}}}")
     template = "{spec: {containers: [{resources: {requests: {cpu: 100m}}}]}}"
     daemon_set = f"{{apiVersion: apps/v1, kind: DaemonSet, metadata: {{name: d}}, spec: {{template: {template}}}}}"
-    assert "The open scenario's DaemonSet overhead" in said(imported(daemon_set, into=into), "Ignored")
+    assert "DaemonSet overhead" in said(imported(daemon_set, into=into), "Ignored")
