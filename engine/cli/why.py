@@ -19,7 +19,7 @@ from ..run import check_reached, moment, simulate
 from ..scenario.imported.caveats import caveats
 from ..scenario.model.scenario import Scenario
 from ..simulation.reasons import Question
-from ..simulation.reasons.choice import Decided
+from ..simulation.reasons.choice import LoggedCause
 from .common import AsJson, Assignments, open_scenario, printable, read_settings, refusing
 
 _WIDEST = 110
@@ -93,7 +93,7 @@ def _print_events(explanations: Sequence[Explanation], scenario: Scenario, *, as
         typer.echo(json.dumps({"answers": answers, "caveats": caveats(scenario)}))
         return
     for each in explanations:
-        choices = [_wrapped(answer.text, "  ") for answer in each.answers if answer.code != Decided.code]
+        choices = [_wrapped(answer.text, "  ") for answer in each.answers if answer.code != LoggedCause.code]
         typer.echo("\n".join([_wrapped(each.headline), *choices]))
     if not explanations:
         typer.echo("Nothing has happened by that time.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from ..simulation.reasons import Kept, Reason
+from ..simulation.reasons import NodeReason, Reason
 from ..simulation.state import Node
 
 
@@ -24,8 +24,8 @@ class PodBudget(Reason, frozen=True):
     max_unavailable: int
 
 
-def kept_alike(reasons: Iterable[tuple[Node, Reason]]) -> Iterator[Kept]:
+def kept_alike(reasons: Iterable[tuple[Node, Reason]]) -> Iterator[NodeReason]:
     nodes: dict[Reason, list[Node]] = {}
     for node, reason in reasons:
         nodes.setdefault(reason, []).append(node)
-    return (Kept(each, reason) for reason, each in nodes.items())
+    return (NodeReason(each, reason) for reason, each in nodes.items())

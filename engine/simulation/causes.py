@@ -27,6 +27,12 @@ class Resized(Cause, frozen=True):
     to: int
 
 
+class BelowMin(Cause, frozen=True):
+    """An autoscaler launched the node to make up its pool's minimum."""
+
+    min: int
+
+
 class NodeFailed(Cause, frozen=True):
     """A `fail_node` action."""
 

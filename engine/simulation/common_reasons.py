@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from ..notation.quantities import whole
 from ..notation.selectors import matches, tolerates
 from .causes import Amounts, Cause
-from .reasons import Held, Kept
-from .reasons.choice import Rival, Unsuited
+from .reasons import JobReason, NodeReason
+from .reasons.choice import RejectedCandidate, Unsuited
 from .reasons.no_node import CountsOn
 from .reasons.pending import Fragmented, Misfit, NeverFits, NoRoom
 from .reasons.still_up import Busy
@@ -67,7 +67,7 @@ def lack_of_room(cluster: Cluster, shape: Shape, bundles: int = 1, strategy: str
 
 def on_booting_nodes(
     cluster: Cluster, waiting: Iterable[tuple[JobState, int]]
-) -> Iterator[tuple[JobState, list[Held], int]]:
+) -> Iterator[tuple[JobState, list[JobReason], int]]:
     """Share the booting nodes' room among the jobs in turn. With each job comes the number of asks left over."""
     rooms = {node: node.free for node in cluster.nodes() if node.state is NodeState.BOOTING}
     for job, left in waiting:
@@ -75,19 +75,19 @@ def on_booting_nodes(
         for node in (node for node in rooms if left and node.pool in job.shape.pools):
             if count := copies_that_fit(job.shape.amounts, rooms[node], left):
                 rooms[node], left = minus(rooms[node], times(job.shape.amounts, count)), left - count
-                coming.append(Held(job, count, CountsOn((node,))))
+                coming.append(JobReason(job, count, CountsOn((node,))))
         yield job, coming, left
 
 
-def busy(nodes: Iterable[Node]) -> Iterator[Kept]:
+def busy(nodes: Iterable[Node]) -> Iterator[NodeReason]:
     if holding := [node for node in nodes if node.asks]:
         jobs = Counter(ask.job.spec.name for node in holding for ask in node.asks)
-        yield Kept(holding, Busy(tuple(jobs.most_common())))
+        yield NodeReason(holding, Busy(tuple(jobs.most_common())))
 
 
-def rivals(losses: Iterable[tuple[str, Cause]]) -> tuple[Rival, ...]:
+def rivals(losses: Iterable[tuple[str, Cause]]) -> tuple[RejectedCandidate, ...]:
     """Group the candidates that lost for the same reason, in the order given."""
     names: dict[Cause, dict[str, None]] = {}
     for name, lost_on in losses:
         names.setdefault(lost_on, {})[name] = None
-    return tuple(Rival(tuple(each), lost_on) for lost_on, each in names.items())
+    return tuple(RejectedCandidate(tuple(each), lost_on) for lost_on, each in names.items())

@@ -12,7 +12,7 @@ from ..scenario.model.queues import Queue
 from ..scenario.model.workload import Strategy
 from .causes import Cause
 from .decisions import Decision
-from .reasons import Held, Kept, Reason
+from .reasons import JobReason, NodeReason, Reason
 from .reasons.no_node import AutoscalerOff
 from .state import Application, Ask, JobState, Node, Shape
 from .vectors import Vector
@@ -101,13 +101,13 @@ class ManagedService(Protocol):
 class PlacementExplainer(Protocol):
     """Answers call the same checks as the scheduler, once an instant is over. Asking changes nothing."""
 
-    def why_pending(self, jobs: Collection[JobState]) -> Iterable[Held]:
+    def why_pending(self, jobs: Collection[JobState]) -> Iterable[JobReason]:
         """Every reason that holds. Each pending ask has one, unless the scheduler is down."""
 
-    def why_not_shown(self, jobs: Collection[JobState]) -> Iterable[Held]:
+    def why_not_shown(self, jobs: Collection[JobState]) -> Iterable[JobReason]:
         """One reason for each pending ask that is not in its `demand`."""
 
-    def why_no_preemption(self, jobs: Collection[JobState], now: int) -> Iterable[Held]: ...
+    def why_no_preemption(self, jobs: Collection[JobState], now: int) -> Iterable[JobReason]: ...
 
     def why_chosen(self, decision: Decision, batch: Sequence[Decision], now: int) -> Iterable[Reason]:
         """Asked about one of the decisions that `decide` has just returned, before any is carried out."""
@@ -123,10 +123,10 @@ class AutoscalerExplainer(Protocol):
     def why_off(self) -> AutoscalerOff | None:
         """Set if it adds and removes nothing, by its settings or because it has given up."""
 
-    def why_no_node(self, now: int, demand: Sequence[Demand]) -> Iterable[Held]:
+    def why_no_node(self, now: int, demand: Sequence[Demand]) -> Iterable[JobReason]:
         """At least one reason for each ask of the demand: `CountsOn`, `NextPass`, `PoolMax` and so on."""
 
-    def why_up(self, nodes: Sequence[Node], now: int, demand: Sequence[Demand]) -> Iterable[Kept]:
+    def why_up(self, nodes: Sequence[Node], now: int, demand: Sequence[Demand]) -> Iterable[NodeReason]:
         """Every reason that holds, for some ready nodes of one pool. A node with none goes at the next pass."""
 
     def why_chosen(self, decision: Decision, batch: Sequence[Decision], now: int) -> Iterable[Reason]:
@@ -137,4 +137,4 @@ class AutoscalerExplainer(Protocol):
 class DrainExplainer(Protocol):
     """An autoscaler whose drains can be blocked says what blocks them."""
 
-    def why_draining(self, nodes: Sequence[Node], now: int) -> Iterable[Kept]: ...
+    def why_draining(self, nodes: Sequence[Node], now: int) -> Iterable[NodeReason]: ...

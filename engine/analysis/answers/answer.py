@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...notation.phrases import counted, listed
-from ...simulation.reasons import Held, Kept, Question, Reason
+from ...simulation.reasons import JobReason, NodeReason, Question, Reason
 from ...simulation.state import JobState
 from ..wording import Wording
 
@@ -53,8 +53,8 @@ class Explanation:
     """By question, and within one the most important first."""
 
 
-def answers_for_asks(question: Question, held: Iterable[Held], words: Wording) -> Iterator[Answer]:
-    by_code: dict[str, list[Held]] = {}
+def answers_for_asks(question: Question, held: Iterable[JobReason], words: Wording) -> Iterator[Answer]:
+    by_code: dict[str, list[JobReason]] = {}
     for each in held:
         by_code.setdefault(each.reason.code, []).append(each)
     for code, group in by_code.items():
@@ -73,8 +73,8 @@ def answers_for_asks(question: Question, held: Iterable[Held], words: Wording) -
         yield Answer(question, code, counts.total(), " ".join(parts), reasons, jobs)
 
 
-def answers_for_nodes(kept: Iterable[Kept], words: Wording) -> Iterator[Answer]:
-    by_code: dict[str, list[Kept]] = {}
+def answers_for_nodes(kept: Iterable[NodeReason], words: Wording) -> Iterator[Answer]:
+    by_code: dict[str, list[NodeReason]] = {}
     for each in sorted(kept, key=lambda each: -len(each.nodes)):
         if each.nodes:
             by_code.setdefault(each.reason.code, []).append(each)
@@ -88,7 +88,7 @@ def answers_for_nodes(kept: Iterable[Kept], words: Wording) -> Iterator[Answer]:
         yield Answer(Question.STILL_UP, code, len(nodes), text, reasons, nodes=tuple(node.name for node in nodes))
 
 
-def at_most(asks: Mapping[JobState, int], held: Iterable[Held]) -> Iterator[Held]:
+def at_most(asks: Mapping[JobState, int], held: Iterable[JobReason]) -> Iterator[JobReason]:
     """Caps each code's count at the job's number of asks, because a gang's placeholders may outnumber its members."""
     left: dict[tuple[JobState, str], int] = {}
     for each in held:

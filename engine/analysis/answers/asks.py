@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from typing import cast
 
 from ...notation.durations import TICKS_PER_SECOND
-from ...simulation.reasons import Held, Question
+from ...simulation.reasons import JobReason, Question
 from ...simulation.reasons.pending import Blocker, SchedulerDown
 from ...simulation.state import JobState
 from ..wording import Wording
@@ -15,11 +15,11 @@ from .replay import Replay
 from .restarts import half_started
 
 
-def why_pending(replay: Replay, jobs: Collection[JobState]) -> list[Held]:
+def why_pending(replay: Replay, jobs: Collection[JobState]) -> list[JobReason]:
     """In the order of their ranks."""
     held = list(replay.scheduler.why_pending(jobs))
     if back_at := replay.scheduler_back_at:
-        held += [Held(job, replay.pending[job], SchedulerDown(back_at / TICKS_PER_SECOND)) for job in jobs]
+        held += [JobReason(job, replay.pending[job], SchedulerDown(back_at / TICKS_PER_SECOND)) for job in jobs]
     return sorted(at_most(replay.pending, held), key=lambda each: cast(Blocker, each.reason).rank)
 
 

@@ -6,7 +6,7 @@ from ...simulation import decisions, events
 from ...simulation.decisions import Decision
 from ...simulation.events import Event
 from ...simulation.reasons import Question, Reason
-from ...simulation.reasons.choice import Decided, ThisMany
+from ...simulation.reasons.choice import LoggedCause, ThisMany
 from ..wording import Wording
 from .answer import Answer
 from .replay import Replay
@@ -29,7 +29,7 @@ def explain_choices(replay: Replay, chosen: Sequence[Event], words: Wording) -> 
 def _answers(event: Event, choices: list[Reason], words: Wording) -> Iterator[Answer]:
     """A note is its own explanation."""
     cause = None if isinstance(event, events.Noted) else getattr(event, "cause", None)
-    for reason in [Decided(cause), *choices] if cause else choices:
+    for reason in [LoggedCause(cause), *choices] if cause else choices:
         count = reason.launched if isinstance(reason, ThisMany) else 1
         yield Answer(Question.CHOICE, reason.code, count, f"{words.describe(reason)}.", (reason,))
 

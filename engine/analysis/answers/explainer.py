@@ -9,7 +9,7 @@ from ...notation.phrases import counted
 from ...run import Run, check_reached
 from ...scenario.model.queues import lineage
 from ...simulation.events import NodeLaunched, NodeRemoved
-from ...simulation.reasons import Held, Question
+from ...simulation.reasons import JobReason, Question
 from ...simulation.reasons.pending import NextInLine
 from ...simulation.reasons.still_up import GoesNext
 from ...simulation.state import JobState, Node
@@ -123,7 +123,7 @@ class Explainer:
         run, words, time, names = self._run, self._words, replay.now, {job.spec.name for job in jobs}
         rest_of_instant = [] if position is None else run.events[position : position_after(run, time)]
         next_up = Counter(event.job for event in ends_of_waits(rest_of_instant, names))
-        held = (Held(replay.cluster.jobs[name], count, NextInLine()) for name, count in next_up.items())
+        held = (JobReason(replay.cluster.jobs[name], count, NextInLine()) for name, count in next_up.items())
         answers = tuple(answers_for_asks(Question.PENDING, held, words))
         when = f"At the end of the instant {exact_time(time)}" if next_up else f"At {exact_time(time)}"
         restarts = restarts_so_far(run, time, jobs, words)

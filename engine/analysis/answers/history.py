@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ...run import Run
 from ...simulation.events import AsksSubmitted
-from ...simulation.reasons import Held, Question
+from ...simulation.reasons import JobReason, Question
 from ...simulation.reasons.pending import LackOfRoom, NextInLine
 from ...simulation.state import JobState
 from .asks import why_pending
@@ -121,10 +121,10 @@ def _waits(replay: Replay) -> Reading:
     return waits
 
 
-def _once_each(asks: Mapping[JobState, int], held: Iterable[Held]) -> Iterator[Held]:
+def _once_each(asks: Mapping[JobState, int], held: Iterable[JobReason]) -> Iterator[JobReason]:
     """Earlier reasons take a job's asks first."""
     left = Counter(asks)
     for job, count, reason in held:
         if count := min(count, left[job]):
             left[job] -= count
-            yield Held(job, count, reason)
+            yield JobReason(job, count, reason)

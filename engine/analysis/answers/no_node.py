@@ -7,7 +7,7 @@ from functools import cached_property
 from ...notation.durations import TICKS_PER_SECOND, ticks
 from ...simulation.common_reasons import amounts_at, on_booting_nodes, pool_names
 from ...simulation.policies import ManagedService
-from ...simulation.reasons import Held, Reason
+from ...simulation.reasons import JobReason, Reason
 from ...simulation.reasons.no_node import (
     CountsOn,
     DemandLate,
@@ -34,7 +34,7 @@ class NoNode:
         self._cluster = replay.cluster
         self._off = replay.why_off()
 
-    def of(self, pending: Sequence[Held]) -> Iterator[Held]:
+    def of(self, pending: Sequence[JobReason]) -> Iterator[JobReason]:
         """`pending` says why some jobs' asks are pending."""
         lacking = _asks_with(LackOfRoom, pending)
         planned = self._without_autoscaler(lacking, self._off) if self._off else self._with_autoscaler(lacking)
@@ -44,25 +44,27 @@ class NoNode:
             held = at_most(never, (each for job in never for each in self._with_faults(job, self._plan.get(job, []))))
             yield from (each for each in held if isinstance(each.reason, OverheadMisjudged | SeesRoom))
 
-    def _with_autoscaler(self, lacking: Counter[JobState]) -> Iterator[tuple[JobState, list[Held]]]:
+    def _with_autoscaler(self, lacking: Counter[JobState]) -> Iterator[tuple[JobState, list[JobReason]]]:
         hidden = _by_job(self._replay.scheduler.why_not_shown(lacking) if lacking else ())
         return ((job, [*self._plan.get(job, ()), *hidden.get(job, ())]) for job in lacking)
 
-    def _without_autoscaler(self, lacking: Counter[JobState], off: Reason) -> Iterator[tuple[JobState, list[Held]]]:
+    def _without_autoscaler(
+        self, lacking: Counter[JobState], off: Reason
+    ) -> Iterator[tuple[JobState, list[JobReason]]]:
         service = self._replay.simulation.root.node_autoscaler
         for job, asks in lacking.items():
             coming = self._on_booting_nodes.get(job, [])
             by_hand = service.why_not_by_hand(job) if isinstance(service, ManagedService) else ()
             rest = asks - sum(each.asks for each in coming)
-            yield job, [*coming, *(Held(job, rest, reason) for reason in (off, *by_hand))]
+            yield job, [*coming, *(JobReason(job, rest, reason) for reason in (off, *by_hand))]
 
     @cached_property
-    def _plan(self) -> dict[JobState, list[Held]]:
+    def _plan(self) -> dict[JobState, list[JobReason]]:
         autoscaler, demand = self._replay.autoscaler, self._replay.simulation.root.placement.demand()
         return _by_job(autoscaler.why_no_node(self._replay.now, demand) if autoscaler and demand else ())
 
     @cached_property
-    def _on_booting_nodes(self) -> dict[JobState, list[Held]]:
+    def _on_booting_nodes(self) -> dict[JobState, list[JobReason]]:
         """Other jobs than those asked about take their share too."""
         replay = self._replay
         if not any(node.state is NodeState.BOOTING for node in self._cluster.nodes()):
@@ -70,7 +72,7 @@ class NoNode:
         lacking = _asks_with(LackOfRoom, replay.scheduler.why_pending(replay.pending))
         return {job: coming for job, coming, _ in on_booting_nodes(self._cluster, lacking.items())}
 
-    def _with_faults(self, job: JobState, held: Iterable[Held]) -> Iterator[Held]:
+    def _with_faults(self, job: JobState, held: Iterable[JobReason]) -> Iterator[JobReason]:
         counted_on, others = [], []
         for each in held:
             if isinstance(each.reason, CountsOn):
@@ -121,7 +123,7 @@ class NoNode:
                 return OverheadMisjudged(pool.spec.name, expected, real)
         return None
 
-    def _by_state_of_nodes(self, job: JobState, counted_on: list[tuple[int, tuple[Node, ...]]]) -> Iterator[Held]:
+    def _by_state_of_nodes(self, job: JobState, counted_on: list[tuple[int, tuple[Node, ...]]]) -> Iterator[JobReason]:
         """The asks are taken to be spread evenly over the nodes."""
         asks, nodes_of = Counter[str](), dict[str, dict[Node, None]]()
         for count, nodes in counted_on:
@@ -131,16 +133,16 @@ class NoNode:
                 asks[kind] += count * (number + 1) // len(nodes) - count * number // len(nodes)
                 nodes_of.setdefault(kind, {})[node] = None
         if never_ready := list(nodes_of.get("never joins", ())):
-            yield Held(job, asks["never joins"], NodeNotJoined(*never_joining(never_ready)))
+            yield JobReason(job, asks["never joins"], NodeNotJoined(*never_joining(never_ready)))
         if coming := list(nodes_of.get("booting", ())):
-            yield Held(job, asks["booting"], NodeBooting(*booting(coming)))
+            yield JobReason(job, asks["booting"], NodeBooting(*booting(coming)))
         if useless_nodes := nodes_of.get("useless"):
             pools = [node.pool for node in useless_nodes]
             misjudged = self._misjudged(job, (pool for pool in pools if pool not in job.shape.pools))
-            yield Held(job, asks["useless"], misjudged or SeesRoom(pool_names(pools), len(pools)))
+            yield JobReason(job, asks["useless"], misjudged or SeesRoom(pool_names(pools), len(pools)))
 
 
-def _asks_with(kind: type[Reason], held: Iterable[Held]) -> Counter[JobState]:
+def _asks_with(kind: type[Reason], held: Iterable[JobReason]) -> Counter[JobState]:
     asks = Counter[JobState]()
     for each in held:
         if isinstance(each.reason, kind):
@@ -148,8 +150,8 @@ def _asks_with(kind: type[Reason], held: Iterable[Held]) -> Counter[JobState]:
     return asks
 
 
-def _by_job(held: Iterable[Held]) -> dict[JobState, list[Held]]:
-    by_job: dict[JobState, list[Held]] = {}
+def _by_job(held: Iterable[JobReason]) -> dict[JobState, list[JobReason]]:
+    by_job: dict[JobState, list[JobReason]] = {}
     for each in held:
         by_job.setdefault(each.job, []).append(each)
     return by_job

@@ -9,7 +9,7 @@ from operator import attrgetter
 from ...notation.durations import TICKS_PER_SECOND
 from ...scenario.model.queues import lineage
 from ...simulation.events import AskPlaced, AsksSubmitted, NodeLaunched
-from ...simulation.reasons import Held, Reason
+from ...simulation.reasons import JobReason, Reason
 from ...simulation.reasons.pending import Fragmented, NoRoom, PassedOver, QueueMax
 from ...simulation.state import Cluster, JobState
 from .replay import Replay
@@ -18,7 +18,7 @@ _MOST_JOBS = 50
 """Only this many of the jobs that are asked about are checked: those that have waited longest."""
 
 
-def passed_over(replay: Replay, pending: Sequence[Held]) -> Iterator[Held]:
+def passed_over(replay: Replay, pending: Sequence[JobReason]) -> Iterator[JobReason]:
     """`pending` says why some jobs' asks are pending."""
     obstacles: dict[JobState, list[Reason]] = {}
     for each in pending:
@@ -40,7 +40,7 @@ def passed_over(replay: Replay, pending: Sequence[Held]) -> Iterator[Held]:
             counts = tuple(Counter(each.job for each in passers).most_common())
             short = tuple(dict.fromkeys(name for reason in obstacles[job] for name in _short_of(reason)))
             reason = PassedOver(arrival.time / TICKS_PER_SECOND, counts, max(times) / TICKS_PER_SECOND, short)
-            yield Held(job, replay.pending[job], reason)
+            yield JobReason(job, replay.pending[job], reason)
 
 
 def _takes_room(cluster: Cluster, job: JobState, obstacles: list[Reason], passer: str, pool: str | None) -> bool:

@@ -6,8 +6,8 @@ from ...run import Run
 from ...scenario.model.queues import lineage
 from ...simulation.causes import ApplicationStopped
 from ...simulation.events import Noted
-from ...simulation.reasons import Held
-from ...simulation.reasons.pending import Fragmented, HalfStarted, Holder, NoRoom, QueueMax
+from ...simulation.reasons import JobReason
+from ...simulation.reasons.pending import Fragmented, HalfStarted, HalfStartedJob, NoRoom, QueueMax
 from ...simulation.rendezvous import size_of
 from ...simulation.state import Application, Ask, JobState
 from ..wording import Wording
@@ -15,23 +15,23 @@ from .outlook import exact_time, position_after
 from .replay import Replay
 
 
-def half_started(replay: Replay, pending: Sequence[Held]) -> Iterator[Held]:
+def half_started(replay: Replay, pending: Sequence[JobReason]) -> Iterator[JobReason]:
     """`pending` says why some jobs' asks are pending."""
     idle: dict[Application, list[Ask]] = {}
     for node in replay.cluster.nodes():
         for ask in node.asks:
             if ask.job.spec.stops_as_a_whole and ask.working_since is None and not ask.placeholder:
                 idle.setdefault(ask.application, []).append(ask)
-    holders: dict[JobState, dict[Holder, None]] = {}
+    holders: dict[JobState, dict[HalfStartedJob, None]] = {}
     for each in pending:
         for application, ranks in idle.items():
             if each.job in application.jobs or _is_in_the_way(ranks, each):
-                holder = Holder(application.name, ranks[0].job.spec.name, len(ranks), size_of(application))
+                holder = HalfStartedJob(application.name, ranks[0].job.spec.name, len(ranks), size_of(application))
                 holders.setdefault(each.job, {})[holder] = None
-    return (Held(job, replay.pending[job], HalfStarted(tuple(found))) for job, found in holders.items())
+    return (JobReason(job, replay.pending[job], HalfStarted(tuple(found))) for job, found in holders.items())
 
 
-def _is_in_the_way(ranks: Sequence[Ask], held: Held) -> bool:
+def _is_in_the_way(ranks: Sequence[Ask], held: JobReason) -> bool:
     match held.reason:
         case QueueMax(limits=limits):
             return any(

@@ -13,7 +13,6 @@ from ...scenario.model.workload import Job
 from ...simulation.causes import Cause
 from ...simulation.common_reasons import never_fits
 from ...simulation.events import AskEnded, Noted, Outcome
-from ...simulation.ledger import JobTally
 from ...simulation.state import Cluster
 from ...simulation.vectors import copies_that_fit, fits, times
 from ..figures import Reading
@@ -25,7 +24,8 @@ from .finding import Finding, clock
 def never_fitting(reading: Reading) -> Iterator[Finding]:
     """Jobs that are stuck for the same reason make one finding."""
     scenario, tallies = reading.run.scenario, reading.ledger.jobs
-    waiting = [name for name, job in tallies.items() if _never_ran(job) and not job.ended[Outcome.REJECTED]]
+    never_ran = (name for name, job in tallies.items() if job.unstarted and not job.waits)
+    waiting = [name for name in never_ran if not tallies[name].ended[Outcome.REJECTED]]
     if not waiting:
         return
     cluster, tree, words = Cluster(scenario), scenario.queue_tree(), wording_for(scenario)
@@ -42,10 +42,6 @@ def never_fitting(reading: Reading) -> Iterator[Finding]:
         first = min(arrivals, key=arrivals.__getitem__)
         title = f"{words.asks(counts[why])} of {listed(stuck[why], 3)} can never fit"
         yield Finding("never_fits", title, f"{why}.", arrivals[first], job=first, queue=tallies[first].queue)
-
-
-def _never_ran(job: JobTally) -> bool:
-    return bool(job.unstarted) and not job.waits
 
 
 def _too_large(cluster: Cluster, job: Job, words: Wording) -> str | None:

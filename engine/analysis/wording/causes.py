@@ -13,6 +13,8 @@ def _nodes_and_faults(cause: Cause, words: Wording) -> str | None:
             return "it is one of the scenario's initial nodes"
         case causes.Resized():
             return f"the pool was resized by hand to {counted(cause.to, 'node')}"
+        case causes.BelowMin():
+            return f"the pool was below its minimum of {counted(cause.min, 'node')}"
         case causes.NodeFailed():
             return "it failed"
         case causes.Reclaimed():

@@ -11,7 +11,7 @@ _MOST_RIVALS = 5
 
 def _choices(cause: Cause, words: Wording) -> str | None:
     match cause:
-        case choice.Decided():
+        case choice.LoggedCause():
             return f"This happened because {words.describe(cause.cause)}"
         case choice.ThisNode():
             return _with_rivals(f"Node {cause.winner} was chosen", cause, words)
@@ -29,15 +29,15 @@ def _choices(cause: Cause, words: Wording) -> str | None:
             return "had too little free room"
         case choice.AlreadyAtMax():
             return f"had reached the maximum of {counted(cause.max, 'node')}"
-        case choice.Stays():
+        case choice.KeptUp():
             return f"had to stay up. {words.describe(cause.reason)}"
         case choice.Tied():
             return "would have done equally well, but came later in the order that breaks ties"
     return None
 
 
-def _with_rivals(chosen: str, contest: choice.Contest, words: Wording) -> str:
-    shown, rest = contest.rivals[:_MOST_RIVALS], contest.rivals[_MOST_RIVALS:]
+def _with_rivals(chosen: str, selection: choice.Selection, words: Wording) -> str:
+    shown, rest = selection.rivals[:_MOST_RIVALS], selection.rivals[_MOST_RIVALS:]
     losses = [
         f"{verb(len(names), 'Another candidate was', 'Other candidates were')} {listed(names, 3)}, "
         f"which {words.describe(lost_on)}"
@@ -46,7 +46,7 @@ def _with_rivals(chosen: str, contest: choice.Contest, words: Wording) -> str:
     if rest:
         losses.append(f"{counted(sum(len(each.names) for each in rest), 'more candidate')} also lost")
     return ". ".join(
-        [f"{chosen} because {words.describe(contest.rule)}", *(losses or ["There was no other candidate"])]
+        [f"{chosen} because {words.describe(selection.rule)}", *(losses or ["There was no other candidate"])]
     )
 
 

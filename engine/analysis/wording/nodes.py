@@ -34,7 +34,7 @@ def _no_launch(reason: Cause, words: Wording) -> str | None:
     match reason:
         case no_node.OverheadMisjudged():
             return (
-                f"The autoscaler expects a new node of pool {reason.pool} to offer {amounts(reason.reckoned)}, "
+                f"The autoscaler expects a new node of pool {reason.pool} to offer {amounts(reason.expected)}, "
                 f"but the node really offers {amounts(reason.real)}"
             )
         case no_node.SeesRoom():

@@ -3,7 +3,7 @@
 from ...notation.durations import format_duration
 from ...notation.phrases import capitalised, counted, listed, verb
 from ...simulation.causes import Cause
-from ...simulation.reasons import Told, pending
+from ...simulation.reasons import FromNote, pending
 from .describing import Wording
 from .phrases import amounts, are, clauses, mismatch, only, pools, queue_usage, roughly
 
@@ -13,7 +13,7 @@ _LAYOUTS = {"STRICT_PACK": " on one node", "STRICT_SPREAD": " with each on a nod
 def _pending(reason: Cause, words: Wording) -> str | None:
     noun = words.noun
     match reason:
-        case Told():
+        case FromNote():
             return words.describe(reason.note)
         case pending.QueueMax():
             limits = clauses(queue_usage(limit, "limit", noun) for limit in reason.limits)
@@ -68,7 +68,7 @@ def _never_fits(reason: pending.NeverFits, noun: str) -> str:
 def _no_room(reason: pending.NoRoom, noun: str) -> str:
     if not reason.nodes:
         return f"The cluster has no ready node that this {noun} can run on"
-    wants = f"The group's {reason.bundles:,} bundles request" if reason.bundles > 1 else f"The {noun} requests"
+    wants = f"The group's {reason.bundles:,} bundles request" if reason.bundles > 1 else f"Each {noun} requests"
     nodes = "the only ready node" if reason.nodes == 1 else f"the {reason.nodes:,} ready nodes"
     free = f"{verb(reason.nodes, 'has', 'have')} {only(reason.free)} free"
     return f"{wants} {amounts(reason.asked)}, but {nodes} that it can run on {free}"

@@ -24,13 +24,13 @@ class Reason(Cause, frozen=True):
     code: ClassVar[str]
 
 
-class Told(Reason, frozen=True):
+class FromNote(Reason, frozen=True):
     """A reason that has the same words as a note in the event log."""
 
     note: Cause
 
 
-class Held(NamedTuple):
+class JobReason(NamedTuple):
     """A reason that applies to some of a job's pending asks. No ask is counted twice under one code."""
 
     job: JobState
@@ -38,7 +38,7 @@ class Held(NamedTuple):
     reason: Reason
 
 
-class Kept(NamedTuple):
+class NodeReason(NamedTuple):
     """A reason that keeps some nodes up."""
 
     nodes: Sequence[Node]

@@ -7,35 +7,35 @@ from . import Reason
 from .pending import Misfit
 
 
-class Decided(Reason, frozen=True):
+class LoggedCause(Reason, frozen=True):
     """The cause that the event log records."""
 
     code = "cause"
     cause: Cause
 
 
-class Rival(NamedTuple):
+class RejectedCandidate(NamedTuple):
     names: tuple[str, ...]
     """Nodes, pools, machines or jobs that lost in the same way."""
     lost_on: Cause
 
 
-class Contest(Reason, frozen=True):
+class Selection(Reason, frozen=True):
     winner: str
     rule: Cause
     """What the winner was best at."""
-    rivals: tuple[Rival, ...]
+    rivals: tuple[RejectedCandidate, ...]
 
 
-class ThisNode(Contest, frozen=True):
+class ThisNode(Selection, frozen=True):
     code = "this_node"
 
 
-class ThisType(Contest, frozen=True):
+class ThisType(Selection, frozen=True):
     code = "this_type"
 
 
-class ThisVictim(Contest, frozen=True):
+class ThisVictim(Selection, frozen=True):
     code = "this_victim"
 
 
@@ -63,7 +63,7 @@ class AlreadyAtMax(Cause, frozen=True):
     max: int
 
 
-class Stays(Cause, frozen=True):
+class KeptUp(Cause, frozen=True):
     """The candidate for removal has a reason to stay up."""
 
     reason: Reason

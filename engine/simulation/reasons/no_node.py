@@ -32,7 +32,7 @@ class NodeNotJoined(Reason, frozen=True):
 class OverheadMisjudged(Reason, frozen=True):
     code = "overhead_misjudged"
     pool: str
-    reckoned: Amounts
+    expected: Amounts
     real: Amounts
 
 

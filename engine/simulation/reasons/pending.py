@@ -103,7 +103,7 @@ class PassedOver(Reason, frozen=True):
     """The resources that it lacks."""
 
 
-class Holder(NamedTuple):
+class HalfStartedJob(NamedTuple):
     application: str
     job: str
     running: int
@@ -114,7 +114,7 @@ class HalfStarted(Reason, frozen=True):
     """Jobs that stop as a whole, perhaps its own, hold room that it could use while they wait for their other asks."""
 
     code = "half_started"
-    holders: tuple[Holder, ...]
+    holders: tuple[HalfStartedJob, ...]
 
 
 class GangIncomplete(Blocker, frozen=True):

@@ -29,10 +29,6 @@ class Unschedulable(Cause, frozen=True):
     """Set if the pool would have grown further without it."""
 
 
-class BelowMin(Cause, frozen=True):
-    min: int
-
-
 class NeverReady(Cause, frozen=True):
     """The node was still booting when its time ran out."""
 
@@ -56,7 +52,7 @@ class Underused(Cause, frozen=True):
 
 class BackingOff(Cause, frozen=True):
     pool: str
-    rest: float
+    backoff: float
     no_capacity: bool = False
 
 

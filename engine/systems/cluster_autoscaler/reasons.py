@@ -7,7 +7,7 @@ from ...simulation.reasons.still_up import IdleTimer
 from .settings import Expander
 
 
-class PoolResting(Reason, frozen=True):
+class BackoffAfterSlowBoot(Reason, frozen=True):
     """Its last nodes took too long to boot."""
 
     code = "pool_resting"
@@ -17,7 +17,7 @@ class PoolResting(Reason, frozen=True):
     """None once a run with no duration has stopped retrying."""
 
 
-class RestingAfterRefusal(Reason, frozen=True):
+class BackoffAfterRefusal(Reason, frozen=True):
     code = "no_capacity"
     pools: tuple[str, ...]
     refused_at: float
@@ -86,5 +86,5 @@ class LostBy(Cause, frozen=True):
     """The lowest wins."""
 
 
-class WasResting(Cause, frozen=True):
+class WasInBackoff(Cause, frozen=True):
     pass

@@ -33,10 +33,6 @@ class Unschedulable(Cause, frozen=True):
     has_choice: bool
 
 
-class BelowMin(Cause, frozen=True):
-    min: int
-
-
 class NeverRegistered(Cause, frozen=True):
     allowed: float
 
@@ -115,7 +111,7 @@ class BudgetBlocks(Cause, frozen=True):
     """The nodes being removed that use the budget up. It is 0 if the budget allows none."""
 
 
-class Shielded(Cause, frozen=True):
+class EvictionBlocked(Cause, frozen=True):
     """A job's asks keep their nodes from consolidation, or hold up a drain."""
 
     job: str
@@ -124,11 +120,11 @@ class Shielded(Cause, frozen=True):
     draining: str | None = None
 
 
-class PoolShielded(Cause, frozen=True):
+class PoolNotDisruptable(Cause, frozen=True):
     pool: str
 
 
-class SpotStays(Cause, frozen=True):
+class SpotNotReplaced(Cause, frozen=True):
     pool: str
     cheaper_types: int | None
     """None when spot-to-spot consolidation is off."""
@@ -149,7 +145,7 @@ class ValidationFailed(Cause, frozen=True):
     waited: float
 
 
-class GoingInCircles(Cause, frozen=True):
+class ConsolidationLoop(Cause, frozen=True):
     pool: str
     times: int
 
@@ -161,6 +157,6 @@ def fact_of(cause: Cause) -> Hashable:
             return cause.job, tuple(limit.pool for limit in cause.limits)
         case BudgetBlocks():
             return cause.pool, cause.empty, cause.budget
-        case NotWorthIt() | SpotStays():
+        case NotWorthIt() | SpotNotReplaced():
             return type(cause).__name__, cause.pool
     return cause

@@ -3,9 +3,9 @@
 from typing import Literal
 
 from ...simulation.causes import Cause
-from ...simulation.reasons import Reason
+from ...simulation.reasons import FromNote, Reason
 from ...simulation.reasons.still_up import IdleTimer
-from .causes import Limit, NotWorthIt, Offering, SpotStays
+from .causes import Limit, Offering
 
 
 class PoolLimits(Reason, frozen=True):
@@ -34,7 +34,7 @@ class OnlyWhenEmpty(Reason, frozen=True):
     pool: str
 
 
-class QuietTimer(IdleTimer, frozen=True):
+class ConsolidateAfterTimer(IdleTimer, frozen=True):
     """It runs from a node's last change, whether or not the node is empty."""
 
 
@@ -56,19 +56,16 @@ class NothingCheaper(Reason, frozen=True):
     offering: Offering
 
 
-class SpotForSpot(Reason, frozen=True):
+class SpotToSpotRefused(FromNote, frozen=True):
     code = "spot_to_spot"
-    refusal: SpotStays
 
 
-class SavesTooLittle(Reason, frozen=True):
+class SavesTooLittle(FromNote, frozen=True):
     code = "not_worth_it"
-    refusal: NotWorthIt
 
 
-class Futile(Reason, frozen=True):
+class RepeatsWithoutSaving(FromNote, frozen=True):
     code = "going_in_circles"
-    refusal: Cause
 
 
 class Validating(Reason, frozen=True):
@@ -86,20 +83,20 @@ class CheapestFit(Cause, frozen=True):
     used: tuple[tuple[str, float], ...]
 
 
-class Dearer(Cause, frozen=True):
+class NoCheaper(Cause, frozen=True):
     least: float
     most: float
 
 
-class PassedOver(Cause, frozen=True):
+class RuledOut(Cause, frozen=True):
     why: Literal["too small", "unsuited", "sold out", "limits", "not spot", "later pool"]
 
 
-class FirstToPass(Cause, frozen=True):
+class FirstCandidate(Cause, frozen=True):
     """The first candidate for consolidation that passed its simulation."""
 
 
-class Outranked(Cause, frozen=True):
+class NotFirstCandidate(Cause, frozen=True):
     tried: bool
     """Whether it came earlier in the order, and so failed its trial or its pool's budget."""
 

@@ -4,10 +4,6 @@ from ...scenario.model.workload import Strategy
 from ...simulation.causes import Cause
 
 
-class BelowMin(Cause, frozen=True):
-    min: int
-
-
 class ForRequest(Cause, frozen=True):
     bundles: int
 
@@ -29,7 +25,7 @@ class LoadTarget(Cause, frozen=True):
     target: int
 
 
-class LeftQueue(Cause, frozen=True):
+class LaunchedFromQueue(Cause, frozen=True):
     """The cause of every launch by v2."""
 
     reason: Cause
@@ -120,7 +116,7 @@ class RetriesLeftOut(Cause, frozen=True):
     pool: str
 
 
-class CirclesLeftOut(Cause, frozen=True):
+class RelaunchLoopLeftOut(Cause, frozen=True):
     """In a run with no duration, nodes that are removed and launched again to no purpose are left out."""
 
     pool: str
@@ -170,7 +166,7 @@ class PassFailed(Cause, frozen=True):
     without_room: int
 
 
-class GaveUp(Cause, frozen=True):
+class AutoscalerExited(Cause, frozen=True):
     failures: int
 
 

@@ -3,28 +3,28 @@
 from collections.abc import Iterable, Iterator
 
 from ...simulation.causes import Cause
-from ...simulation.reasons import Kept, Reason, Told
+from ...simulation.reasons import FromNote, NodeReason, Reason
 from ...simulation.reasons.no_node import AutoscalerOff, LaunchLimit
 from ...simulation.state import Node
 
 
-class Unseen(Told, frozen=True):
+class BeyondDemandCap(FromNote, frozen=True):
     code = "not_shown"
 
 
-class GpuPoolSkipped(Told, frozen=True):
+class GpuPoolSkipped(FromNote, frozen=True):
     code = "gpu_pool_skipped"
 
 
-class AssertionFails(Told, frozen=True):
+class AssertionFails(FromNote, frozen=True):
     code = "pass_fails"
 
 
-class LeftOut(Told, frozen=True):
+class RetriesNotSimulated(FromNote, frozen=True):
     code = "retries_left_out"
 
 
-class ByLoad(Told, frozen=True):
+class ByLoad(FromNote, frozen=True):
     """It answers both why no node comes and why one stays."""
 
     code = "load_target"
@@ -69,9 +69,11 @@ class StandingRequest(Reason, frozen=True):
     bundles: int
 
 
-def stored_results(nodes: Iterable[Node]) -> Iterator[Kept]:
+def stored_results(nodes: Iterable[Node]) -> Iterator[NodeReason]:
     if holding := [node for node in nodes if node.results]:
-        yield Kept(holding, StoredResult(tuple(sorted({job.spec.name for node in holding for job in node.results}))))
+        yield NodeReason(
+            holding, StoredResult(tuple(sorted({job.spec.name for node in holding for job in node.results})))
+        )
 
 
 class BestFilled(Cause, frozen=True):
@@ -87,7 +89,7 @@ class Outscored(Cause, frozen=True):
     """Its own and the winner's, where they mean something."""
 
 
-class TakesEach(Cause, frozen=True):
+class AsksPerNode(Cause, frozen=True):
     """One of the bounds on how many nodes were wanted."""
 
     asks: int
@@ -122,9 +124,9 @@ class SavedForGpuWork(Cause, frozen=True):
     pass
 
 
-class Roomiest(Cause, frozen=True):
+class MostRoomLeft(Cause, frozen=True):
     strategy: str
 
 
-class NoRoomier(Cause, frozen=True):
+class NoMoreRoomLeft(Cause, frozen=True):
     pass

@@ -1,6 +1,6 @@
 """The reasons that only Vertex AI gives."""
 
-from ...simulation.reasons import Reason, Told
+from ...simulation.reasons import FromNote, Reason
 from ...simulation.reasons.no_node import AutoscalerOff
 
 
@@ -16,9 +16,9 @@ class AtCeiling(Reason, frozen=True):
     ceiling: int
 
 
-class ResizeRefused(Told, frozen=True):
+class ResizeRefused(FromNote, frozen=True):
     code = "resize_refused"
 
 
-class HeadCounts(Told, frozen=True):
+class MaxCountsHead(FromNote, frozen=True):
     code = "merged_with_head"

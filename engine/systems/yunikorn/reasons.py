@@ -170,5 +170,5 @@ class OutOfReach(Cause, frozen=True):
     barrier: Literal["fence", "priority_fence", "disabled", "guarantee", "priority"]
 
 
-class Elsewhere(Cause, frozen=True):
+class OnOtherNodes(Cause, frozen=True):
     """A job whose asks are on nodes that lost."""

@@ -13,7 +13,7 @@ from engine.analysis.fixes.situation import Situation
 from engine.analysis.fixes.why_panel import stream_fixes
 from engine.scenario.checks.validation import to_data
 from engine.simulation.reasons import Reason
-from engine.simulation.reasons.choice import Contest, Decided, ThisMany
+from engine.simulation.reasons.choice import LoggedCause, Selection, ThisMany
 from tests.analysis.answers.support import job, pool, queue, ray, run_of, why
 from tests.support import descendants
 
@@ -136,7 +136,7 @@ def test_a_pool_is_offered_the_smallest_change_that_lets_its_nodes_go(code, want
 
 def test_every_code_has_levers_or_says_why_not():
 
-    choices = (Decided, ThisMany, *descendants(Contest))
+    choices = (LoggedCause, ThisMany, *descendants(Selection))
     codes = {kind.code for kind in descendants(Reason) if hasattr(kind, "code")}
     assert codes - {kind.code for kind in choices if hasattr(kind, "code")} == {*FOR_ASKS, *FOR_NODES, *BEYOND_SETTINGS}
 

@@ -18,7 +18,7 @@ def test_a_slow_node_is_given_up_and_its_pool_backs_off_for_5m_doubling_to_30m()
     result = run(SLOW + "duration: 3h")
     assert minutes(launches(result)) == [0, 20, 45, 80, 125, 170]
     assert minutes(removals(result)) == [15, 35, 60, 95, 140]
-    assert [cause.rest / 60 for _, cause in notes(result, BackingOff)] == [5, 10, 20, 30, 30]
+    assert [cause.backoff / 60 for _, cause in notes(result, BackingOff)] == [5, 10, 20, 30, 30]
     assert events_of(result, NodeRemoved)[0].cause == NeverReady(900)
 
 
@@ -49,7 +49,7 @@ def test_launches_that_fail_during_a_backoff_do_not_double_it():
 
 def test_a_failure_is_forgotten_after_three_hours():
     result = run(SLOW + "  - {name: later, at: 4h}\nactions: [{at: 40m, do: cancel, job: j}]\nduration: 4h20m")
-    assert [cause.rest / 60 for _, cause in notes(result, BackingOff)] == [5, 10, 5]
+    assert [cause.backoff / 60 for _, cause in notes(result, BackingOff)] == [5, 10, 5]
 
 
 def test_retries_that_must_fail_do_not_keep_a_run_alive():

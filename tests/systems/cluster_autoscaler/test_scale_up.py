@@ -1,7 +1,7 @@
 import pytest
 
+from engine.simulation.causes import BelowMin
 from engine.systems.cluster_autoscaler.causes import (
-    BelowMin,
     ClusterAtMax,
     Expendable,
     FitsNoPool,

@@ -3,7 +3,7 @@
 from engine import simulate
 from engine.scenario.storing.files import parse_scenario
 from engine.simulation.events import NodeLaunched, Noted
-from engine.systems.karpenter.causes import BootsTooSlowly, GoingInCircles
+from engine.systems.karpenter.causes import BootsTooSlowly, ConsolidationLoop
 from tests.support import events_of, seconds
 
 UNDONE_CONSOLIDATION = """
@@ -28,7 +28,7 @@ def noted(run, kind):
 def test_a_consolidation_that_the_scheduler_undoes_is_made_until_the_end():
     run = simulate(parse_scenario(f"duration: 30m{UNDONE_CONSOLIDATION}"))
     assert seconds(events_of(run, NodeLaunched))[-1] > 28 * 60
-    assert not noted(run, GoingInCircles)
+    assert not noted(run, ConsolidationLoop)
 
 
 def test_nodes_that_boot_too_slowly_are_bought_until_the_end():
@@ -38,7 +38,7 @@ def test_nodes_that_boot_too_slowly_are_bought_until_the_end():
 
 
 def test_with_no_duration_both_loops_are_left_out_and_the_feed_says_so():
-    for text, cause in ((UNDONE_CONSOLIDATION, GoingInCircles), (SLOW_BOOT, BootsTooSlowly)):
+    for text, cause in ((UNDONE_CONSOLIDATION, ConsolidationLoop), (SLOW_BOOT, BootsTooSlowly)):
         run = simulate(parse_scenario(text), "2h")
         assert noted(run, cause)
         assert seconds(events_of(run, NodeLaunched))[-1] < 3600

@@ -9,7 +9,7 @@ from ....simulation.causes import Cause
 from ....simulation.decisions import Decision, Launch, Terminate
 from ....simulation.notices import Notices
 from ....simulation.policies import Demand
-from ....simulation.reasons import Held, Kept, Reason
+from ....simulation.reasons import JobReason, NodeReason, Reason
 from ....simulation.reasons.no_node import AutoscalerOff
 from ....simulation.state import Cluster, Node
 from ..causes import Expendable, FitsNoPool, RoomHeldByExpendable, Unschedulable, fact_of
@@ -65,16 +65,16 @@ class ClusterAutoscaler:
     def why_off(self) -> AutoscalerOff | None:
         return None
 
-    def why_no_node(self, now: int, demand: Sequence[Demand]) -> Iterator[Held]:
+    def why_no_node(self, now: int, demand: Sequence[Demand]) -> Iterator[JobReason]:
         cutoff = self._settings.expendable_pods_priority_cutoff
         for each in demand:
             if each.job in self._pods.expendable:
-                yield Held(each.job, each.count, IsExpendable(each.job.spec.priority, cutoff))
+                yield JobReason(each.job, each.count, IsExpendable(each.job.spec.priority, cutoff))
         snapshot, unschedulable, _ = self._filter_out_schedulable(demand)
         why = WhyNoNode(self._cluster, self._scale_up, self._backoff, snapshot, now)
         yield from why.reasons(self._pods.pending(demand), unschedulable)
 
-    def why_up(self, nodes: Sequence[Node], now: int, demand: Sequence[Demand]) -> Iterator[Kept]:
+    def why_up(self, nodes: Sequence[Node], now: int, demand: Sequence[Demand]) -> Iterator[NodeReason]:
         snapshot, _, _ = self._filter_out_schedulable(demand)
         why = WhyUp(self._settings, self._pods, self._scale_down, snapshot, now)
         return why.reasons(nodes, list(self._pods.pending(demand)))

@@ -9,7 +9,7 @@ from ....simulation.arrivals import arrivals
 from ....simulation.decisions import Decision, Note, Terminate
 from ....simulation.state import Cluster, MachinePool, Node
 from ..causes import BackingOff, NeverReady
-from ..reasons import PoolResting, RestingAfterRefusal
+from ..reasons import BackoffAfterRefusal, BackoffAfterSlowBoot
 from ..settings import ClusterAutoscalerSettings
 from .snapshot import BOOTING
 
@@ -52,14 +52,14 @@ class Backoff:
         failure = self._failures.get(group)
         return failure is not None and (now < failure.retry_at or self._retries_are_over(group, now))
 
-    def why_backed_off(self, group: MachinePool, now: int) -> PoolResting | RestingAfterRefusal:
+    def why_backed_off(self, group: MachinePool, now: int) -> BackoffAfterSlowBoot | BackoffAfterRefusal:
         failure, name = self._failures[group], group.spec.name
         until = failure.retry_at / TICKS_PER_SECOND
         if self._retries_are_over(group, now):
-            return PoolResting(name, self._provision_time, None)
+            return BackoffAfterSlowBoot(name, self._provision_time, None)
         if failure.was_refused and group.refused_at is not None:
-            return RestingAfterRefusal((name,), group.refused_at / TICKS_PER_SECOND, until)
-        return PoolResting(name, self._provision_time, until)
+            return BackoffAfterRefusal((name,), group.refused_at / TICKS_PER_SECOND, until)
+        return BackoffAfterSlowBoot(name, self._provision_time, until)
 
     def wakes(self, now: int) -> Iterator[int]:
         for group in self._cluster.pools.values():

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from ....kubernetes.placement_rules import new_node_pools
 from ....kubernetes.pods import PodCounts, count_asks
+from ....simulation.causes import BelowMin
 from ....simulation.decisions import Launch
 from ....simulation.state import Cluster, MachinePool
-from ..causes import BelowMin, ClusterAtMax, Limit, PoolsAtMax, Unschedulable
+from ..causes import ClusterAtMax, Limit, PoolsAtMax, Unschedulable
 from ..reasons import LostBy
 from ..settings import ClusterAutoscalerSettings, Expander
 from .backoff import Backoff

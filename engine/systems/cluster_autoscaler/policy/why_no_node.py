@@ -9,11 +9,11 @@ from ....kubernetes.placement_rules import new_node_pools
 from ....kubernetes.pods import Pod, PodCounts
 from ....simulation.causes import Cause
 from ....simulation.common_reasons import misfit, pool_names, rivals
-from ....simulation.reasons import Held, Reason
+from ....simulation.reasons import JobReason, Reason
 from ....simulation.reasons.choice import AlreadyAtMax, ThisMany, ThisType, Unsuited
 from ....simulation.reasons.no_node import ClusterMax, CountsOn, NextPass, NoPoolFits, PoolMax
 from ....simulation.state import Cluster, JobState, MachinePool
-from ..reasons import BestBy, ExpendableRoom, ScaleUpLimit, WasResting
+from ..reasons import BestBy, ExpendableRoom, ScaleUpLimit, WasInBackoff
 from ..settings import ClusterAutoscalerSettings
 from .backoff import Backoff
 from .estimator import estimate
@@ -30,20 +30,20 @@ class WhyNoNode:
     """The pending pods that need no new node have been put on its nodes."""
     now: int
 
-    def reasons(self, pending: Iterable[tuple[JobState, Pod, int]], unschedulable: PodCounts) -> Iterator[Held]:
+    def reasons(self, pending: Iterable[tuple[JobState, Pod, int]], unschedulable: PodCounts) -> Iterator[JobReason]:
         """Jobs can have equivalent pods. The jobs of higher priority get the pods that are served first."""
         outcomes: dict[Pod, deque[tuple[int, list[Reason]]]] = defaultdict(deque)
         for pod, count, reasons in chain(self._on_existing_nodes(), self._on_new_nodes(unschedulable)):
             outcomes[pod].append((count, reasons))
         for job, pod, count in sorted(pending, key=lambda entry: -entry[0].spec.priority):
             if not new_node_pools(pod):
-                yield Held(job, count * pod.asks, NoPoolFits())
+                yield JobReason(job, count * pod.asks, NoPoolFits())
                 continue
             while count:
                 pods, reasons = outcomes[pod].popleft()
                 if pods > count:
                     outcomes[pod].appendleft((pods - count, reasons))
-                yield from (Held(job, min(pods, count) * pod.asks, reason) for reason in reasons)
+                yield from (JobReason(job, min(pods, count) * pod.asks, reason) for reason in reasons)
                 count = max(count - pods, 0)
 
     def _on_existing_nodes(self) -> Iterator[tuple[Pod, int, list[Reason]]]:
@@ -107,4 +107,4 @@ def _why_lost(cluster: Cluster, choice: ScaleUpChoice, group: MachinePool) -> Ca
         shape = next(iter(choice.pods)).shape
         return Unsuited(misfit(cluster, shape, group, shape.amounts, group.expected))
     room, limit = choice.headroom[group]
-    return AlreadyAtMax(limit.nodes) if room <= 0 else WasResting()
+    return AlreadyAtMax(limit.nodes) if room <= 0 else WasInBackoff()

@@ -7,7 +7,7 @@ from ....kubernetes.pods import Pod
 from ....kubernetes.reasons import DoNotDisrupt, NoRoomElsewhere, PodBudget, kept_alike
 from ....notation.durations import TICKS_PER_SECOND
 from ....simulation.common_reasons import busy
-from ....simulation.reasons import Kept, Reason
+from ....simulation.reasons import NodeReason, Reason
 from ....simulation.reasons.still_up import NeededByPending, PoolMin
 from ....simulation.state import JobState, MachinePool, Node
 from ....simulation.vectors import fits
@@ -28,7 +28,7 @@ class WhyUp:
     """The pending pods that need no new node have been put on its nodes."""
     now: int
 
-    def reasons(self, nodes: Sequence[Node], pending: Sequence[tuple[JobState, Pod, int]]) -> Iterator[Kept]:
+    def reasons(self, nodes: Sequence[Node], pending: Sequence[tuple[JobState, Pod, int]]) -> Iterator[NodeReason]:
         group, asked_about = nodes[0].pool, set(nodes)
         # Simulating removals moves pods from node to node, so the pending pods are read first.
         pending_on = {info.node: info.added for info in self.snapshot.ready[group]}
@@ -41,11 +41,11 @@ class WhyUp:
         if promised := [node for node in needed if pending_on[node]]:
             pods = {pod for node in promised for pod, _ in pending_on[node]}
             jobs = dict.fromkeys(job.spec.name for job, pod, _ in pending if pod in pods)
-            yield Kept(promised, NeededByPending(tuple(jobs)))
+            yield NodeReason(promised, NeededByPending(tuple(jobs)))
         if not self.settings.scale_down_enabled:
-            yield Kept(nodes, ScaleDownOff())
+            yield NodeReason(nodes, ScaleDownOff())
         elif self.snapshot.target_sizes[group] <= group.spec.min:
-            yield Kept(nodes, PoolMin(group.spec.name, group.spec.min))
+            yield NodeReason(nodes, PoolMin(group.spec.name, group.spec.min))
         else:
             underutilised = {each.node for each in verdicts}
             yield from self._above_threshold(group, [node for node in nodes if node not in underutilised])
@@ -53,14 +53,14 @@ class WhyUp:
             yield from kept_alike((each.node, reason) for each in stuck for reason in self._why_unremovable(each))
             yield from self._why_not_yet(group, unneeded, asked_about)
 
-    def _above_threshold(self, group: MachinePool, nodes: list[Node]) -> Iterator[Kept]:
+    def _above_threshold(self, group: MachinePool, nodes: list[Node]) -> Iterator[NodeReason]:
         """Utilisation includes the pods that the pass expects to come, such as those of a draining node."""
         utilization, asked_about = self.scale_down.unneeded.utilization[group], set(nodes)
         free = [info.free for info in self.snapshot.ready[group] if info.node in asked_about]
         if shares := [utilization.highest(each) for each in free if not fits(utilization.free_at_threshold, each)]:
             resource, most = max(shares, key=lambda entry: entry[1])
             least = min(share for _, share in shares)
-            yield Kept(nodes, AboveThreshold(resource or "", utilization.threshold, least, most))
+            yield NodeReason(nodes, AboveThreshold(resource or "", utilization.threshold, least, most))
 
     def _why_unremovable(self, verdict: Unremovable) -> Iterator[Reason]:
         asks = verdict.node.asks
@@ -72,7 +72,9 @@ class WhyUp:
         for job in self.pods.jobs_out_of_budget(asks):
             yield PodBudget(job.spec.name, job.spec.max_unavailable or 0)
 
-    def _why_not_yet(self, group: MachinePool, unneeded: list[Unneeded], asked_about: set[Node]) -> Iterator[Kept]:
+    def _why_not_yet(
+        self, group: MachinePool, unneeded: list[Unneeded], asked_about: set[Node]
+    ) -> Iterator[NodeReason]:
         scale_down, settings, now, since = self.scale_down, self.settings, self.now, self.scale_down.unneeded.since
         # The nodes whose timers run out first are the ones that the min lets go.
         removable = above_min(sorted(unneeded, key=lambda each: since.get(each.node, now)), self.snapshot)
@@ -82,13 +84,13 @@ class WhyUp:
             wanted = asked_about.difference(each.node for each in excluding)
             return [each.node for each in candidates if each.node in wanted]
 
-        yield Kept(nodes_in(unneeded, excluding=removable), PoolMin(group.spec.name, group.spec.min))
+        yield NodeReason(nodes_in(unneeded, excluding=removable), PoolMin(group.spec.name, group.spec.min))
         if too_early := nodes_in(removable, excluding=due):
             waited = [(now - since.get(node, now)) / TICKS_PER_SECOND for node in too_early]
             timeout, setting = settings.scale_down_unneeded_time, "autoscaler.scale_down_unneeded_time"
-            yield Kept(too_early, UnneededTimer(group.spec.name, timeout, setting, min(waited), max(waited)))
+            yield NodeReason(too_early, UnneededTimer(group.spec.name, timeout, setting, min(waited), max(waited)))
         if (cooldown := scale_down.cooldown(len(due), now)) and cooldown.delay:
-            yield Kept(nodes_in(removable), ScaleDownDelay(cooldown.after, cooldown.delay, cooldown.until))
+            yield NodeReason(nodes_in(removable), ScaleDownDelay(cooldown.after, cooldown.delay, cooldown.until))
         else:
             limits = RemovalLimit(settings.max_scale_down_parallelism, settings.max_drain_parallelism)
-            yield Kept(nodes_in(due, excluding=scale_down.within_parallelism(due)), limits)
+            yield NodeReason(nodes_in(due, excluding=scale_down.within_parallelism(due)), limits)

@@ -33,13 +33,10 @@ def _scale_up(cause: Cause, words: Wording) -> str | None:
             if cause.expander:
                 parts.append(f"The pool was chosen over {listed(cause.passed_over)}, because {prefers(cause.expander)}")
             return ". ".join(parts)
-        case causes.BelowMin():
-            return f"the pool was below its minimum of {counted(cause.min, 'node')}"
         case causes.BackingOff():
             why = "the cloud had no capacity for it" if cause.no_capacity else "its last nodes took too long to boot"
-            return (
-                f"Pool {cause.pool} is in backoff and gets no new node for {format_duration(cause.rest)}, because {why}"
-            )
+            length = format_duration(cause.backoff)
+            return f"Pool {cause.pool} is in backoff and gets no new node for {length}, because {why}"
         case causes.PoolsAtMax():
             pools = listed(f"pool {pool} is at its maximum of {counted(most, 'node')}" for pool, most in cause.pools)
             return f"No node can be added for {words.asks(cause.asks, 'pending')}, because {pools}"

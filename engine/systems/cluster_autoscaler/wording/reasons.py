@@ -11,13 +11,13 @@ from .causes import delay, expendable, left_to_preemption, prefers, utilisation
 
 def _no_node(reason: Cause, words: Wording) -> str | None:
     match reason:
-        case reasons.PoolResting():
+        case reasons.BackoffAfterSlowBoot():
             state = (
                 "is not tried again" if reason.until is None else f"is in backoff until {format_duration(reason.until)}"
             )
             allowed = f"the maximum provision time of {format_duration(reason.allowed)}"
             return f"Pool {reason.pool} {state}, because its last nodes were not ready within {allowed}"
-        case reasons.RestingAfterRefusal():
+        case reasons.BackoffAfterRefusal():
             return (
                 f"Cluster Autoscaler has put {pools(reason.pools)} in backoff until {format_duration(reason.until)}, "
                 f"because the cloud had no capacity at {format_duration(reason.refused_at)}"
@@ -70,7 +70,7 @@ def _choices(cause: Cause, words: Wording) -> str | None:
                 "price": f"had a worse price score, {score:,.2f} against {best:,.2f}",
                 "random": "would have done equally well. The pick among equals is random",
             }[cause.expander]
-        case reasons.WasResting():
+        case reasons.WasInBackoff():
             return "had been put in backoff after a failed scale-up"
     return None
 

@@ -7,7 +7,7 @@ from ....kubernetes.pods import PodReader, count_pods
 from ....kubernetes.reasons import kept_alike
 from ....simulation.decisions import Cordon, Decision, Launch, Note, Remind, Terminate, Uncordon
 from ....simulation.policies import Demand
-from ....simulation.reasons import Held, Kept, Reason
+from ....simulation.reasons import JobReason, NodeReason, Reason
 from ....simulation.reasons.no_node import AutoscalerOff
 from ....simulation.state import Cluster, Node
 from ..causes import Replacing, Underutilised, Unschedulable
@@ -79,17 +79,17 @@ class Karpenter:
     def why_off(self) -> AutoscalerOff | None:
         return None
 
-    def why_no_node(self, now: int, demand: Sequence[Demand]) -> Iterator[Held]:
+    def why_no_node(self, now: int, demand: Sequence[Demand]) -> Iterator[JobReason]:
         return why_no_node(self._cluster, self._scheduler, self._lifecycle, self._snapshot_for_why(now, demand))
 
-    def why_up(self, nodes: Sequence[Node], now: int, demand: Sequence[Demand]) -> Iterator[Kept]:
+    def why_up(self, nodes: Sequence[Node], now: int, demand: Sequence[Demand]) -> Iterator[NodeReason]:
         snapshot = self._snapshot_for_why(now, demand)
         return self._disruption.why_up(nodes, snapshot, self._scheduler.solve(snapshot).assignments)
 
-    def why_draining(self, nodes: Sequence[Node], now: int) -> Iterator[Kept]:
+    def why_draining(self, nodes: Sequence[Node], now: int) -> Iterator[NodeReason]:
         terminator = self._terminator
         marked = [node for node in nodes if node in terminator.marked_for_deletion]
-        yield Kept([node for node in marked if terminator.awaits_replacement(node)], AwaitsReplacement())
+        yield NodeReason([node for node in marked if terminator.awaits_replacement(node)], AwaitsReplacement())
         draining = (node for node in marked if not terminator.awaits_replacement(node))
         yield from kept_alike(
             (node, protection_reason(each)) for node in draining for each in terminator.protections(node, now)

@@ -9,7 +9,7 @@ from ....kubernetes.placement_rules import new_node_pools
 from ....simulation.causes import Cause
 from ....simulation.state import Cluster, MachinePool, Node
 from ....simulation.vectors import added
-from ..causes import NotWorthIt, SpotStays
+from ..causes import NotWorthIt, SpotNotReplaced
 from ..settings import KarpenterSettings, NodePoolSettings
 from .node_claims import NodeClaim, meets_min_values
 from .offerings import total_price
@@ -78,11 +78,11 @@ class Consolidation:
     def _spot_to_spot(self, nodes: Sequence[Node], offerings: list[MachinePool]) -> Command | Cause:
         pool = nodes[0].pool.spec.name
         if not self._allows_spot_to_spot:
-            return SpotStays(pool, None, _MIN_SPOT_TYPES)
+            return SpotNotReplaced(pool, None, _MIN_SPOT_TYPES)
         if len(nodes) > 1:
             return Command(nodes, tuple(offerings))
         if len(offerings) < _MIN_SPOT_TYPES:
-            return SpotStays(pool, len(offerings), _MIN_SPOT_TYPES)
+            return SpotNotReplaced(pool, len(offerings), _MIN_SPOT_TYPES)
         cheapest = (tuple(offerings[:count]) for count in range(_MIN_SPOT_TYPES, len(offerings) + 1))
         return Command(nodes, next(filter(meets_min_values, cheapest)))
 

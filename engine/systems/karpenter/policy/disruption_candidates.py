@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from ....simulation.state import JobState, Node
-from ..causes import PoolShielded, Shielded
+from ..causes import EvictionBlocked, PoolNotDisruptable
 from ..settings import NodePoolSettings
 from .nominations import Nominations
 from .pods import NodePods
 from .snapshot import READY, Snapshot, consolidatable_at
 
-Protection = PoolShielded | Shielded
+Protection = PoolNotDisruptable | EvictionBlocked
 """A do-not-disrupt mark, or a pod disruption budget that is used up."""
 
 
@@ -60,11 +60,11 @@ def protections_of(
 ) -> tuple[list[Protection], float]:
     """What protects the node from consolidation, and when the first of its pods' do-not-disrupt marks runs out."""
     pool, first_expiry = node.pool.spec, math.inf
-    protections: list[Protection] = [PoolShielded(pool.name)] if NodePoolSettings.of(pool).do_not_disrupt else []
+    protections: list[Protection] = [PoolNotDisruptable(pool.name)] if NodePoolSettings.of(pool).do_not_disrupt else []
     for job, until in pods.do_not_disrupt.items():
         if until > now:
-            protections.append(Shielded(job.spec.name, None))
+            protections.append(EvictionBlocked(job.spec.name, None))
             first_expiry = min(first_expiry, until)
     out_of_budget = (job.spec for job in pods.jobs_with_budget if evictions_allowed(job) <= 0)
-    protections += [Shielded(job.name, job.max_unavailable) for job in out_of_budget]
+    protections += [EvictionBlocked(job.name, job.max_unavailable) for job in out_of_budget]
     return protections, first_expiry

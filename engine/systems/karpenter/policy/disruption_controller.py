@@ -9,7 +9,7 @@ from typing import Literal
 from ....notation.durations import TICKS_PER_SECOND, ticks
 from ....simulation.decisions import Decision, Note
 from ....simulation.notices import Notices
-from ....simulation.reasons import Kept
+from ....simulation.reasons import NodeReason
 from ....simulation.state import Cluster, Node
 from ..causes import Empty, Offering, Replacing, Underutilised, ValidationFailed, fact_of
 from ..reasons import Validating
@@ -100,11 +100,15 @@ class DisruptionController:
     def next_budget_change(self, now: int) -> int | None:
         return self._budgets.next_untried(now, self._budgets_tried)
 
-    def why_up(self, nodes: Sequence[Node], snapshot: Snapshot, assignments: Collection[Assignment]) -> Iterator[Kept]:
+    def why_up(
+        self, nodes: Sequence[Node], snapshot: Snapshot, assignments: Collection[Assignment]
+    ) -> Iterator[NodeReason]:
         """The snapshot's pod cache must be one that no pass uses."""
         if waiting := self._waiting:
             chosen = set(waiting.command.nodes)
-            yield Kept([node for node in nodes if node in chosen], Validating(waiting.validate_at / TICKS_PER_SECOND))
+            yield NodeReason(
+                [node for node in nodes if node in chosen], Validating(waiting.validate_at / TICKS_PER_SECOND)
+            )
             nodes = [node for node in nodes if node not in chosen]
         if nodes:
             search = replace(self._search(snapshot), loops=self.loops.copy())

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from ....scenario.model.cluster import Pool
 from ....simulation.causes import Cause
 from ....simulation.state import Node
-from ..causes import BudgetBlocks, GoingInCircles
+from ..causes import BudgetBlocks, ConsolidationLoop
 from ..settings import DisruptionReason
 from .budgets import AllowedDisruptions, Budgets
 from .consolidation import BalancedPolicy, Command, Consolidation, Unconsolidatable
@@ -100,7 +100,7 @@ class DisruptionSearch:
         if not isinstance(outcome, Command):
             return outcome
         if self.loops.would_repeat(self.snapshot, outcome):
-            return GoingInCircles(nodes[0].pool.spec.name, MAX_REPEATS)
+            return ConsolidationLoop(nodes[0].pool.spec.name, MAX_REPEATS)
         return self._balanced_policy.refusal(outcome) or outcome
 
     def _check_budget(self, pool: str, reason: DisruptionReason) -> float:

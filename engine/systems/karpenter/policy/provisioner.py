@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from ....simulation.causes import BelowMin
 from ....simulation.decisions import Decision, Launch
 from ....simulation.notices import Notices
 from ....simulation.state import Cluster, JobState, MachinePool, Node
-from ..causes import BelowMin, Offering, Unschedulable, fact_of
+from ..causes import Offering, Unschedulable, fact_of
 from ..settings import KarpenterSettings
 from .node_lifecycle import NodeLifecycle
 from .nominations import Nominations

@@ -10,7 +10,7 @@ from ....simulation.causes import Cause
 from ....simulation.decisions import Cordon, Decision, Evict, Note, Terminate, Uncordon
 from ....simulation.notices import Notices
 from ....simulation.state import Ask, JobState, MachinePool, Node, NodeState
-from ..causes import DrainTimedOut, ReplacementFailed, Shielded, fact_of
+from ..causes import DrainTimedOut, EvictionBlocked, ReplacementFailed, fact_of
 from ..settings import NodePoolSettings
 from .pods import disruption_budget, do_not_disrupt_until
 
@@ -50,7 +50,7 @@ class Terminator:
         self._replacements: list[_Replacement] = []
         self._notices = Notices(fact_of)
         self._wakes: list[int] = []
-        self._refusals: list[Shielded] = []
+        self._refusals: list[EvictionBlocked] = []
 
     def delete(self, node: Node, cause: Cause, now: int) -> list[Decision]:
         """Nothing happens if the node is already draining."""
@@ -95,7 +95,7 @@ class Terminator:
         decisions = [each for node in self.marked_for_deletion for each in self._drain_node(node, now, budget_left)]
         return [*decisions, *self._notices.news(self._refusals)]
 
-    def protections(self, node: Node, now: int) -> list[Shielded]:
+    def protections(self, node: Node, now: int) -> list[EvictionBlocked]:
         """What keeps the pods of a draining node from being evicted."""
         budget_left: dict[JobState, float] = {}
         refusals = (_refusal(ask, node, now, budget_left) for ask in node.asks if not ask.leaving)
@@ -133,13 +133,13 @@ class Terminator:
         self._wakes += [int(time) for time in wakes if now < time < math.inf]
 
 
-def _refusal(ask: Ask, node: Node, now: int, budget_left: dict[JobState, float]) -> Shielded | None:
+def _refusal(ask: Ask, node: Node, now: int, budget_left: dict[JobState, float]) -> EvictionBlocked | None:
     """What keeps a pod from being evicted now. If nothing does, the eviction is taken from its job's budget."""
     job = ask.job
     if do_not_disrupt_until(ask) > now:
-        return Shielded(job.spec.name, None, node.name)
+        return EvictionBlocked(job.spec.name, None, node.name)
     if (budget := disruption_budget(ask)) is not None:
         budget_left[job] = (budget_left[job] if job in budget_left else job.disruptions_allowed()) - 1
         if budget_left[job] < 0:
-            return Shielded(job.spec.name, budget, node.name)
+            return EvictionBlocked(job.spec.name, budget, node.name)
     return None

@@ -11,7 +11,7 @@ from ....simulation.reasons.choice import ThisMany, ThisNode, ThisType
 from ....simulation.state import Cluster, MachinePool, Node
 from ....simulation.vectors import fits
 from ..causes import Offering, Unschedulable
-from ..reasons import CheapestFit, Dearer, FirstToPass, NodesPacked, Outranked, PassedOver
+from ..reasons import CheapestFit, FirstCandidate, NoCheaper, NodesPacked, NotFirstCandidate, RuledOut
 from .node_claims import NodeClaim
 from .offerings import launch_order
 from .scheduler import Results, by_weight
@@ -35,8 +35,10 @@ def why_this_type(cluster: Cluster, launch: Launch, claim: NodeClaim, results: R
 
 def why_this_node(node: Node, removed: Sequence[str], candidates: Sequence[Node]) -> ThisNode:
     position = candidates.index(node)
-    losses = ((each.name, Outranked(at < position)) for at, each in enumerate(candidates) if each.name not in removed)
-    return ThisNode(node.name, FirstToPass(), rivals(losses))
+    losses = (
+        (each.name, NotFirstCandidate(at < position)) for at, each in enumerate(candidates) if each.name not in removed
+    )
+    return ThisNode(node.name, FirstCandidate(), rivals(losses))
 
 
 def _other_offerings(
@@ -46,10 +48,10 @@ def _other_offerings(
     others = [each for each in cluster.offerings[claim.pool] if each is not winner]
     for each in others:
         if each.machine.price_per_hour < price:
-            yield _name(each), _why_ruled_out([each], claim, results) or PassedOver("not spot")
+            yield _name(each), _why_ruled_out([each], claim, results) or RuledOut("not spot")
     dearer = [each for each in others if each.machine.price_per_hour >= price and each in claim.offerings]
     prices = [each.machine.price_per_hour for each in dearer]
-    yield from ((_name(each), Dearer(min(prices), max(prices))) for each in dearer)
+    yield from ((_name(each), NoCheaper(min(prices), max(prices))) for each in dearer)
 
 
 def _other_pools(cluster: Cluster, claim: NodeClaim, results: Results) -> Iterator[tuple[str, Cause]]:
@@ -58,19 +60,19 @@ def _other_pools(cluster: Cluster, claim: NodeClaim, results: Results) -> Iterat
     # The first pod on a NodeClaim picks its NodePool.
     alone = NodeClaim((), first_pod.shape.amounts, ((first_pod, 1),))
     for name in order[:position]:
-        yield f"pool {name}", _why_ruled_out(cluster.offerings[name], alone, results) or PassedOver("limits")
-    yield from ((f"pool {name}", PassedOver("later pool")) for name in order[position + 1 :])
+        yield f"pool {name}", _why_ruled_out(cluster.offerings[name], alone, results) or RuledOut("limits")
+    yield from ((f"pool {name}", RuledOut("later pool")) for name in order[position + 1 :])
 
 
-def _why_ruled_out(offerings: Sequence[MachinePool], claim: NodeClaim, results: Results) -> PassedOver | None:
+def _why_ruled_out(offerings: Sequence[MachinePool], claim: NodeClaim, results: Results) -> RuledOut | None:
     """The check that rules out the last of the offerings. None if the NodeClaim still has one of them."""
     if not (left := [each for each in offerings if fits(claim.requested, each.expected)]):
-        return PassedOver("too small")
+        return RuledOut("too small")
     if not (left := [each for each in left if all(each in new_node_pools(pod) for pod, _ in claim.pods)]):
-        return PassedOver("unsuited")
+        return RuledOut("unsuited")
     if not (left := [each for each in left if each not in results.unavailable]):
-        return PassedOver("sold out")
-    return None if any(each in claim.offerings for each in left) else PassedOver("limits")
+        return RuledOut("sold out")
+    return None if any(each in claim.offerings for each in left) else RuledOut("limits")
 
 
 def _name(offering: MachinePool) -> str:

@@ -8,7 +8,7 @@ from ....kubernetes.placement_rules import new_node_pools
 from ....kubernetes.pods import Pod
 from ....notation.durations import TICKS_PER_SECOND
 from ....simulation.common_reasons import pool_names
-from ....simulation.reasons import Held, Reason
+from ....simulation.reasons import JobReason, Reason
 from ....simulation.reasons.no_node import CountsOn, NextPass, NoCapacity, NoPoolFits, PoolMax
 from ....simulation.state import Cluster, Node, NodeState
 from ..causes import LimitsReached, NoTypeLeft
@@ -20,13 +20,15 @@ from .scheduler import Results, Scheduler
 from .snapshot import Snapshot
 
 
-def why_no_node(cluster: Cluster, scheduler: Scheduler, lifecycle: NodeLifecycle, snapshot: Snapshot) -> Iterator[Held]:
+def why_no_node(
+    cluster: Cluster, scheduler: Scheduler, lifecycle: NodeLifecycle, snapshot: Snapshot
+) -> Iterator[JobReason]:
     results = scheduler.solve(snapshot)
     left, node_counts = Counter(snapshot.pending), Counter(snapshot.active_counts)
     while True:
         for pod, count, target in results.assignments:
             left[pod] -= count
-            yield Held(pod.job, count * pod.asks, _waits_for(cluster, lifecycle, target))
+            yield JobReason(pod.job, count * pod.asks, _waits_for(cluster, lifecycle, target))
         if not (results.node_claims and +left):
             break
         # A NodeClaim is charged more against the limits than it will use, so a later pass may still buy more.
@@ -35,7 +37,7 @@ def why_no_node(cluster: Cluster, scheduler: Scheduler, lifecycle: NodeLifecycle
         later.active_counts = node_counts
         results = scheduler.solve(later)
     for pod, count in (+left).items():
-        yield from (Held(pod.job, count * pod.asks, each) for each in _obstacles(cluster, scheduler, results, pod))
+        yield from (JobReason(pod.job, count * pod.asks, each) for each in _obstacles(cluster, scheduler, results, pod))
 
 
 def _waits_for(cluster: Cluster, lifecycle: NodeLifecycle, target: Node | str) -> Reason:

@@ -6,20 +6,20 @@ from functools import cache
 from ....kubernetes.reasons import DoNotDisrupt, NoRoomElsewhere, PodBudget, kept_alike
 from ....notation.durations import TICKS_PER_SECOND
 from ....simulation.common_reasons import busy
-from ....simulation.reasons import Kept, Reason
+from ....simulation.reasons import NodeReason, Reason
 from ....simulation.reasons.still_up import NeededByPending, PoolMin
 from ....simulation.state import JobState, Node
-from ..causes import NotWorthIt, Offering, PoolShielded, SpotStays
+from ..causes import NotWorthIt, Offering, PoolNotDisruptable, SpotNotReplaced
 from ..reasons import (
+    ConsolidateAfterTimer,
     ConsolidationOff,
-    Futile,
     NodeBudget,
     Nominated,
     NothingCheaper,
     OnlyWhenEmpty,
-    QuietTimer,
+    RepeatsWithoutSaving,
     SavesTooLittle,
-    SpotForSpot,
+    SpotToSpotRefused,
 )
 from ..settings import DisruptionReason, NodePoolSettings
 from .consolidation import Command, Unconsolidatable
@@ -38,13 +38,13 @@ class WhyUp:
         self._nominations = nominations
         self._assignments = assignments
 
-    def reasons(self, nodes: Sequence[Node]) -> Iterator[Kept]:
+    def reasons(self, nodes: Sequence[Node]) -> Iterator[NodeReason]:
         pods_on, pool = self._search.snapshot.pods_on, nodes[0].pool.spec
         in_use = [node for node in nodes if not pods_on(node).is_empty]
         empty = sorted(set(nodes).difference(in_use), key=lambda node: (consolidatable_at(node), node.order))
         if (wait := NodePoolSettings.of(pool).consolidate_after) == "never":
             yield from busy(nodes)
-            yield Kept(nodes, ConsolidationOff(pool.name))
+            yield NodeReason(nodes, ConsolidationOff(pool.name))
             return
         evictions_allowed = cache(JobState.disruptions_allowed)
         protections = {node: protections_of(node, pods_on(node), self._now, evictions_allowed)[0] for node in nodes}
@@ -57,7 +57,9 @@ class WhyUp:
         if too_early := [node for node in (*empty, *movable) if consolidatable_at(node) > self._now]:
             waited = [(self._now - node.changed_at) / TICKS_PER_SECOND for node in too_early]
             setting = f"pools[{pool.name}].consolidate_after"
-            yield Kept(too_early, QuietTimer(pool.name, float(wait), setting, min(waited), max(waited)))
+            yield NodeReason(
+                too_early, ConsolidateAfterTimer(pool.name, float(wait), setting, min(waited), max(waited))
+            )
         yield from self._kept_by_min_or_budget([node for node in empty if not protections[node]], "Empty")
         yield from self._kept_by_min_or_budget([node for node in movable if not protections[node]], "Underutilized")
 
@@ -80,36 +82,36 @@ class WhyUp:
                 return NothingCheaper(Offering.of(node.pool))
             case Unconsolidatable.NO_ROOM:
                 return NoRoomElsewhere()
-            case SpotStays():
-                return SpotForSpot(outcome)
+            case SpotNotReplaced():
+                return SpotToSpotRefused(outcome)
             case NotWorthIt():
                 return SavesTooLittle(outcome)
-        return Futile(outcome)
+        return RepeatsWithoutSaving(outcome)
 
-    def _wanted_for_pods(self, nodes: list[Node]) -> Iterator[Kept]:
+    def _wanted_for_pods(self, nodes: list[Node]) -> Iterator[NodeReason]:
         asked_about = set(nodes)
         assignments = [each for each in self._assignments if each.target in asked_about]
         targets = {each.target for each in assignments}
         jobs = tuple(dict.fromkeys(each.pod.job.spec.name for each in assignments))
-        yield Kept([node for node in nodes if node in targets], NeededByPending(jobs))
+        yield NodeReason([node for node in nodes if node in targets], NeededByPending(jobs))
         nominated = [node for node in nodes if node not in targets and self._nominations.is_nominated(node, self._now)]
-        yield Kept(nominated, Nominated(self._nominations.window / TICKS_PER_SECOND))
+        yield NodeReason(nominated, Nominated(self._nominations.window / TICKS_PER_SECOND))
 
-    def _kept_by_min_or_budget(self, nodes: list[Node], reason: DisruptionReason) -> Iterator[Kept]:
+    def _kept_by_min_or_budget(self, nodes: list[Node], reason: DisruptionReason) -> Iterator[NodeReason]:
         if not nodes:
             return
         pool = nodes[0].pool.spec
         above_min = max(self._search.nodes_above_min(pool), 0)
-        yield Kept(nodes[above_min:], PoolMin(pool.name, pool.min))
+        yield NodeReason(nodes[above_min:], PoolMin(pool.name, pool.min))
         allowed = self._search.allowed_disruptions(pool.name, reason)
         if budget := allowed.tightest_budget:
             due = [node for node in nodes[:above_min] if not allowed.nodes or consolidatable_at(node) <= self._now]
             why = NodeBudget(pool.name, budget.nodes, budget.schedule, allowed.deleting)
-            yield Kept(due[int(allowed.nodes) :], why)
+            yield NodeReason(due[int(allowed.nodes) :], why)
 
 
 def protection_reason(protection: Protection) -> Reason:
-    if isinstance(protection, PoolShielded):
+    if isinstance(protection, PoolNotDisruptable):
         return DoNotDisrupt(f"pool {protection.pool}", f"pools[{protection.pool}].do_not_disrupt")
     if protection.max_unavailable is None:
         return DoNotDisrupt(protection.job, f"jobs[{protection.job}].do_not_disrupt")

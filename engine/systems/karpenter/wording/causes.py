@@ -33,8 +33,6 @@ def _launches(cause: Cause, words: Wording) -> str | None:
             asks += [f"{words.asks(cause.moving)} from nodes that are being removed"] if cause.moving else []
             choice = "The cheapest choice was" if cause.has_choice else "That needed"
             return f"there was no room for {listed(asks)}. {choice} {_machines(cause.first_choices)}"
-        case causes.BelowMin():
-            return f"the NodePool was below its minimum of {counted(cause.min, 'node')}"
         case causes.Replacing(move=move):
             assert move.replacement, "only a consolidation that has a replacement launches a node"
             names, new = listed(name for name, _ in move.nodes), _machines([(move.replacement, 1)])
@@ -98,7 +96,7 @@ def _no_consolidation(cause: Cause, words: Wording) -> str | None:
                 f"Karpenter cannot consolidate {nodes} in NodePool {cause.pool}, because its disruption budget of "
                 f"{cause.budget}{on_schedule(cause.schedule)} {going if cause.going else 'allows no disruption'}"
             )
-        case causes.Shielded():
+        case causes.EvictionBlocked():
             blocked = (
                 f"finish draining {cause.draining}, which runs" if cause.draining else "consolidate nodes that run"
             )
@@ -106,9 +104,9 @@ def _no_consolidation(cause: Cause, words: Wording) -> str | None:
                 return f"Karpenter cannot {blocked} job {cause.job}, because the job is marked do-not-disrupt"
             allows = budget_allows(cause.max_unavailable, words)
             return f"Karpenter cannot {blocked} job {cause.job}. The job's PodDisruptionBudget {allows}"
-        case causes.PoolShielded():
+        case causes.PoolNotDisruptable():
             return f"Karpenter cannot consolidate NodePool {cause.pool}, because its nodes are marked do-not-disrupt"
-        case causes.SpotStays():
+        case causes.SpotNotReplaced():
             why = "spot-to-spot consolidation is switched off"
             if cause.cheaper_types is not None:
                 why = f"it needs {cause.needed} cheaper instance types to choose from, and has {cause.cheaper_types}"
@@ -124,7 +122,7 @@ def _no_consolidation(cause: Cause, words: Wording) -> str | None:
                 f"Karpenter cancelled the removal of {listed(cause.nodes)}, because when it checked again after "
                 f"{format_duration(cause.waited)}, {_VALIDATION[cause.why]}"
             )
-        case causes.GoingInCircles():
+        case causes.ConsolidationLoop():
             return (
                 f"Karpenter has made the same consolidation in NodePool {cause.pool} {cause.times} times without "
                 f"making the cluster cheaper. It would go on evicting these {words.noun}s for ever, so the simulation "

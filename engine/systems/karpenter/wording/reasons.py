@@ -40,7 +40,7 @@ def _still_up(reason: Cause, words: Wording) -> str | None:
         case reasons.OnlyWhenEmpty():
             policy = f"NodePool {reason.pool} has the consolidation policy WhenEmpty"
             return f"Karpenter moves no {noun} to free a node, because {policy}"
-        case reasons.QuietTimer():
+        case reasons.ConsolidateAfterTimer():
             return (
                 f"Karpenter consolidates a node only after {format_duration(reason.timeout)} in which no {noun} is "
                 f"added to it or removed. The last such change was {so_far(reason)} ago"
@@ -59,8 +59,6 @@ def _still_up(reason: Cause, words: Wording) -> str | None:
                 f"The {noun}s that run there would not fit on the other nodes, and no instance type cheaper than the "
                 f"current {offering.instance_type or 'one'}{price} would hold them"
             )
-        case reasons.SpotForSpot() | reasons.SavesTooLittle() | reasons.Futile():
-            return words.describe(reason.refusal)
         case reasons.Validating():
             until = format_duration(reason.until)
             return f"Karpenter has planned a consolidation there, and starts it at {until} if it is still valid then"
@@ -75,21 +73,21 @@ def _choices(cause: Cause, words: Wording) -> str | None:
             price = f", at {hourly(offering.price_per_hour)}" if offering.price_per_hour else ""
             asks = f"{words.asks(cause.asks)} planned for the node{f' ({amounts(cause.used)})' if cause.used else ''}"
             return f"it was the cheapest instance type in NodePool {offering.pool} that holds the {asks}{price}"
-        case reasons.Dearer():
+        case reasons.NoCheaper():
             return f"cost as much or more, at {span(hourly(cause.least), hourly(cause.most))}"
-        case reasons.PassedOver():
+        case reasons.RuledOut():
             return _RULED_OUT[cause.why]
         case reasons.NodesPacked():
             return (
                 f"Karpenter had {words.asks(cause.asks)} to place, and fills the largest allowed instance type before "
                 "it plans another node"
             )
-        case reasons.FirstToPass():
+        case reasons.FirstCandidate():
             return (
                 f"it was the first candidate whose {words.noun}s fit elsewhere at a lower cost. Karpenter starts with "
                 "the nodes that cost the most for the least disruption"
             )
-        case reasons.Outranked():
+        case reasons.NotFirstCandidate():
             return "came earlier in that order, but could not be removed" if cause.tried else "came later in that order"
     return None
 

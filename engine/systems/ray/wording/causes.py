@@ -10,8 +10,6 @@ from .. import causes
 
 def _launches(cause: Cause, words: Wording) -> str | None:
     match cause:
-        case causes.BelowMin():
-            return f"the pool was below its minimum of {counted(cause.min, 'node')}"
         case causes.ForRequest():
             return f"request_resources() asked for room for {counted(cause.bundles, 'bundle')}"
         case causes.ForGroup():
@@ -24,7 +22,7 @@ def _launches(cause: Cause, words: Wording) -> str | None:
                 f"a load of {_number(load)} node{'' if load == 1 else 's'} at a target utilisation of "
                 f"{_number(100 * cause.fraction)}% calls for {counted(cause.target, 'worker node')} beside the head"
             )
-        case causes.LeftQueue():
+        case causes.LaunchedFromQueue():
             queued = f" when Ray queued the launch {format_duration(cause.waited)} earlier" if cause.waited else ""
             limit = f". The launch limit for this pass was {counted(cause.limit, 'node')}" if cause.limit else ""
             return f"{words.describe(cause.reason)}{queued}{limit}"
@@ -120,7 +118,7 @@ def _held_launches(cause: Cause, words: Wording) -> str | None:
                 f"Nodes of pool {cause.pool} boot too slowly to join before Ray gives up on them, so Ray would replace "
                 "them for ever. Give the scenario a duration to simulate those retries"
             )
-        case causes.CirclesLeftOut():
+        case causes.RelaunchLoopLeftOut():
             return (
                 f"Ray has removed and relaunched nodes of pool {cause.pool} {cause.rounds} times with no work done, "
                 "and might do so for ever. Give the scenario a duration to simulate more rounds"
@@ -149,7 +147,7 @@ def _old_releases(cause: Cause, words: Wording) -> str | None:
                 "Ray 1.3's autoscaler fails an assertion and launches no node at all, because it finds no node for "
                 f"{cause.without_room:,} of the {counted(cause.bundles, 'bundle')} of STRICT_SPREAD group {cause.job}"
             )
-        case causes.GaveUp():
+        case causes.AutoscalerExited():
             return f"The autoscaler has exited after {cause.failures} failed passes. The nodes that are up will stay up"
         case causes.KeptForTarget():
             idle = counted(cause.idle, "idle node")

@@ -47,7 +47,7 @@ def _answers(reason: Cause, words: Wording) -> str | None:
             filled = f" when filled with {words.asks(reason.asks)}" if reason.criterion.endswith("_use") else ""
             scores = f" ({reason.scores[0]:,.3g} against {reason.scores[1]:,.3g})" if reason.scores else ""
             return f"{_LOST_ON[reason.criterion]}{filled}{scores}"
-        case reasons.TakesEach():
+        case reasons.AsksPerNode():
             unplaced = f"{words.asks(reason.without_room)} had no room on the nodes that were up or on the way"
             return f"{unplaced}, and each new node holds {reason.asks:,}"
     return None

@@ -49,9 +49,9 @@ def _answers(cause: Cause, words: Wording) -> str | None:
             return "could also have been picked at random"
         case reasons.SavedForGpuWork():
             return "had GPUs. Ray tries GPU nodes last for a task that requests no GPU"
-        case reasons.Roomiest():
+        case reasons.MostRoomLeft():
             return f"a {cause.strategy} placement group prefers the nodes that have the most room left after a bundle"
-        case reasons.NoRoomier():
+        case reasons.NoMoreRoomLeft():
             return "had no more room than the chosen nodes"
     return None
 

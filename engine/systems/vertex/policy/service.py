@@ -7,14 +7,14 @@ from ....simulation.causes import Cause
 from ....simulation.common_reasons import pool_names
 from ....simulation.decisions import Decision, Note
 from ....simulation.policies import Demand
-from ....simulation.reasons import Held, Kept, Reason
+from ....simulation.reasons import JobReason, NodeReason, Reason
 from ....simulation.reasons.no_node import AutoscalerOff, PoolMax
 from ....simulation.state import Cluster, JobState, Node
 from ...ray.policy.autoscaler.v2 import RayAutoscalerV2
 from ...ray.settings import RaySettings
 from ..causes import AboveCeiling, AboveOwnMax, CeilingSet, MergedWithHead, NotAutoscaled, Refused
 from ..pools import IDLE_TIMEOUT, UPSCALING_SPEED, is_merged_with_head, node_ceiling, nodes_at_creation
-from ..reasons import AtCeiling, HeadCounts, ResizeRefused, ScaledByHand
+from ..reasons import AtCeiling, MaxCountsHead, ResizeRefused, ScaledByHand
 from ..settings import VertexSettings
 from . import resize_refusals
 
@@ -60,15 +60,15 @@ class VertexService:
                 found.append(ResizeRefused(refused))
         return found
 
-    def why_no_node(self, now: int, demand: Sequence[Demand]) -> Iterator[Held]:
+    def why_no_node(self, now: int, demand: Sequence[Demand]) -> Iterator[JobReason]:
         merged = {note.pool: note for note in self._opening_notes() if isinstance(note, MergedWithHead)}
         for each in self._ray.why_no_node(now, demand) if self._ray else ():
             yield each
             if isinstance(each.reason, PoolMax):
                 notes = (merged[pool] for pool, _ in each.reason.limits if pool in merged)
-                yield from (each._replace(reason=HeadCounts(note)) for note in notes)
+                yield from (each._replace(reason=MaxCountsHead(note)) for note in notes)
 
-    def why_up(self, nodes: Sequence[Node], now: int, demand: Sequence[Demand]) -> Iterable[Kept]:
+    def why_up(self, nodes: Sequence[Node], now: int, demand: Sequence[Demand]) -> Iterable[NodeReason]:
         return self._ray.why_up(nodes, now, demand) if self._ray else ()
 
     def why_chosen(self, decision: Decision, batch: Sequence[Decision], now: int) -> Iterable[Reason]:

@@ -8,7 +8,7 @@ from itertools import islice
 from ....notation.durations import TICKS_PER_SECOND
 from ....simulation.common_reasons import lack_of_room, never_fits
 from ....simulation.decisions import Decision
-from ....simulation.reasons import Held, Reason
+from ....simulation.reasons import JobReason, Reason
 from ....simulation.reasons.no_preemption import CannotPreempt
 from ....simulation.reasons.pending import MaxApplications, QueueMax, VictimLeaving
 from ....simulation.state import JobState, Shape
@@ -31,32 +31,32 @@ class Explainer:
     _cache: SchedulerCache
     _preemptor: Preemptor
 
-    def why_pending(self, jobs: Collection[JobState]) -> Iterator[Held]:
+    def why_pending(self, jobs: Collection[JobState]) -> Iterator[JobReason]:
         no_room, by_limits, by_applications = cache(self._no_room), cache(self._limits), cache(self._max_applications)
         for group in self._groups(jobs):
             job, leaf, asks = group.job, group.app.backlog.leaf, len(group.asks)
             room = no_room(job.shape)
             if isinstance(room, NodeReserved):
                 own = group.among(self._cache.reservations.of_ask).values()
-                yield Held(job, asks - sum(job.shape.fits(each.node.pool, each.node.free) for each in own), room)
+                yield JobReason(job, asks - sum(job.shape.fits(each.node.pool, each.node.free) for each in own), room)
             elif room:
-                yield Held(job, asks, room)
-            yield from (Held(job, asks, reason) for reason in by_limits(leaf, job.shape, bool(room)))
+                yield JobReason(job, asks, room)
+            yield from (JobReason(job, asks, reason) for reason in by_limits(leaf, job.shape, bool(room)))
             if _is_held_back(group.app):
-                yield Held(job, asks, by_applications(leaf))
+                yield JobReason(job, asks, by_applications(leaf))
             yield from self._awaiting_victims(group)
         yield from self._cache.gangs.incomplete(jobs)
 
-    def why_not_shown(self, jobs: Collection[JobState]) -> Iterator[Held]:
+    def why_not_shown(self, jobs: Collection[JobState]) -> Iterator[JobReason]:
         apps = dict.fromkeys(group.app for group in self._groups(jobs))
         return (each for app in apps for each in self._cache.unschedulable.why_unmarked(app) if each.job in jobs)
 
-    def why_no_preemption(self, jobs: Collection[JobState], now: int) -> Iterator[Held]:
+    def why_no_preemption(self, jobs: Collection[JobState], now: int) -> Iterator[JobReason]:
         outlook = cache(partial(PreemptionOutlook, self._cache))
         for group in filter(self._could_use_victims, self._groups(jobs)):
             job = group.job
             found = self._no_preemption(group, outlook(group.app.backlog.leaf, job.shape, job.spec.priority), now)
-            yield from (Held(job, asks, reason) for asks, reason in found)
+            yield from (JobReason(job, asks, reason) for asks, reason in found)
 
     def why_chosen(self, decision: Decision, batch: Sequence[Decision], now: int) -> Iterable[Reason]:
         return ChoiceExplainer(self._cache).of(decision, batch)
@@ -109,13 +109,13 @@ class Explainer:
         full = tuple((queue.path, queue.max_applications) for queue in leaf.lineage if queue.is_at_max_applications)
         return MaxApplications(full, sum(not app.is_running for app in self._cache.backlogs[leaf].apps))
 
-    def _awaiting_victims(self, group: AskGroup) -> Iterator[Held]:
+    def _awaiting_victims(self, group: AskGroup) -> Iterator[JobReason]:
         triggered = group.among(self._cache.preemption_timers.triggered)
         left = ([each for each in victims if not each.ended] for victims in triggered.values())
         if waiting := list(filter(None, left)):
             victims = dict.fromkeys(victim for each in waiting for victim in each)
             graces = {victim.job.spec.name: victim.job.spec.grace_period for victim in victims}
-            yield Held(group.job, len(waiting), VictimLeaving(len(victims), tuple(graces.items())))
+            yield JobReason(group.job, len(waiting), VictimLeaving(len(victims), tuple(graces.items())))
 
     def _could_use_victims(self, group: AskGroup) -> bool:
         """Victims come from other leaves, so they free nodes and ancestors' headroom, but never the leaf's own."""

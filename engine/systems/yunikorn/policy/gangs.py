@@ -9,7 +9,7 @@ from ....notation.durations import TICKS_PER_SECOND, ticks
 from ....scenario.model.workload import Gang
 from ....simulation.causes import Cause
 from ....simulation.decisions import Decision, Note, Place, Reject, Release
-from ....simulation.reasons import Held
+from ....simulation.reasons import JobReason
 from ....simulation.reasons.pending import GangIncomplete
 from ....simulation.state import Application, Ask, JobState
 from ....simulation.vectors import ResourceSpace, plus, times
@@ -104,7 +104,7 @@ class Gangs:
                 gang.placeholders.pop(ask, None)
                 gang.live_members -= not ask.placeholder
 
-    def incomplete(self, jobs: Collection[JobState]) -> Iterator[Held]:
+    def incomplete(self, jobs: Collection[JobState]) -> Iterator[JobReason]:
         """The members that wait for their gangs' placeholders."""
         deadlines = {gang: deadline / TICKS_PER_SECOND for deadline, _, gang in self._deadlines}
         for gang in (gang for gang in self._gangs.values() if not gang.is_complete):
@@ -112,7 +112,7 @@ class Gangs:
                 if members and job in jobs:
                     lacking = tuple(dict.fromkeys(ask.job.spec.name for ask in gang.placeholders if not ask.node))
                     timing = (gang.spec.timeout, deadlines.get(gang), gang.spec.style)
-                    yield Held(job, len(members), GangIncomplete(gang.placed, gang.size, lacking, *timing))
+                    yield JobReason(job, len(members), GangIncomplete(gang.placed, gang.size, lacking, *timing))
 
     def next_deadline(self) -> int | None:
         while self._deadlines and self._deadlines[0][2].application not in self._gangs:

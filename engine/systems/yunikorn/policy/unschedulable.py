@@ -8,7 +8,7 @@ from ....notation.durations import ticks
 from ....registry import Feature
 from ....simulation.decisions import Note
 from ....simulation.policies import Demand
-from ....simulation.reasons import Held
+from ....simulation.reasons import JobReason
 from ....simulation.state import Ask, Cluster
 from ....simulation.vectors import Vector, plus, times
 from ..causes import MarkedUnschedulable, OverQuota
@@ -72,17 +72,17 @@ class UnschedulableAsks:
         self.is_stale = bool(notes)
         return notes
 
-    def why_unmarked(self, app: AppState) -> Iterator[Held]:
+    def why_unmarked(self, app: AppState) -> Iterator[JobReason]:
         leaf = app.backlog.leaf
         full = None if app.is_running else next((each for each in leaf.lineage if each.is_at_max_applications), None)
         for group, fitting, tightest in self._within_quota(app, self._with_max(leaf), {}):
             job, marked = group.job, len(self._marked.get(group, ()))
             if full:
-                yield Held(job, len(group.asks) - marked, NotAdmitted(full.path, full.max_applications))
+                yield JobReason(job, len(group.asks) - marked, NotAdmitted(full.path, full.max_applications))
             else:
                 beyond = BeyondQuota(tightest.path, named(tightest.max, self._space))
-                yield Held(job, len(group.asks) - max(fitting, marked), beyond)
-                yield Held(job, max(fitting - marked, 0), NotMarkedYet())
+                yield JobReason(job, len(group.asks) - max(fitting, marked), beyond)
+                yield JobReason(job, max(fitting - marked, 0), NotMarkedYet())
 
     def _with_max(self, leaf: QueueState) -> list[QueueState]:
         return [queue for queue in leaf.lineage[:-1] if queue.max and self._respects_quotas]

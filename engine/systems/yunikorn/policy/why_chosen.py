@@ -108,7 +108,7 @@ class ChoiceExplainer:
                 if highest is not None and job.spec.priority > highest:
                     losses.setdefault(job.spec.name, reasons.OutOfReach(leaf.path, "priority"))
                 else:
-                    lost_on = reasons.OutOfReach(leaf.path, barrier.value) if barrier else reasons.Elsewhere()
+                    lost_on = reasons.OutOfReach(leaf.path, barrier.value) if barrier else reasons.OnOtherNodes()
                     losses.setdefault(job.spec.name, lost_on)
         rule = reasons.FirstVictim(victim.node.name, for_quota=False)
         return ThisVictim(victim.job.spec.name, rule, rivals(losses.items()))

@@ -139,7 +139,7 @@ def _choice_of_victim(cause: Cause, words: Wording) -> str | None:
             return _SPARED[cause.trait]
         case reasons.OutOfReach():
             return f"ran in {cause.queue}, {_OUT_OF_REACH[cause.barrier]}"
-        case reasons.Elsewhere():
+        case reasons.OnOtherNodes():
             return "had no pod on the chosen node"
     return None
 

@@ -9,7 +9,7 @@ from engine.scenario.checks.validation import from_data
 from engine.simulation.events import NodeLaunched
 from engine.simulation.simulation import Simulation
 from engine.simulation.state import Cluster
-from engine.systems.ray.causes import LeftQueue
+from engine.systems.ray.causes import LaunchedFromQueue
 from engine.systems.ray.policy.autoscaler import ray_autoscaler
 from engine.systems.ray.policy.scheduler.scheduler import RayScheduler
 from engine.systems.yunikorn.policy import yunikorn
@@ -93,7 +93,9 @@ def test_a_run_settles_within_its_limits_and_every_cause_has_words(seed):
     assert all(in_words(result, event.cause) for event in result.events if hasattr(event, "cause"))
     if scenario.autoscaler.version != "v2":  # The older ones leave some nodes above a max.
         return
-    passes = Counter(event.time for event in events_of(result, NodeLaunched) if isinstance(event.cause, LeftQueue))
+    passes = Counter(
+        event.time for event in events_of(result, NodeLaunched) if isinstance(event.cause, LaunchedFromQueue)
+    )
     assert max(passes.values(), default=0) <= 10
     sizes = {name: each["ready"] + each["booting"] for name, each in result.snapshot()["pools"].items()}
     assert all(sizes[each.name] <= each.max for each in scenario.pools)

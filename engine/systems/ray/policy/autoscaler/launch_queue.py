@@ -9,7 +9,7 @@ from .....notation.durations import TICKS_PER_SECOND
 from .....simulation.causes import Cause
 from .....simulation.decisions import Launch
 from .....simulation.state import MachinePool
-from ...causes import LeftQueue
+from ...causes import LaunchedFromQueue
 
 LAUNCHES_PER_PASS = 10
 """Ray's `max_concurrent_launches`, given a provider that lists each launch by the next pass."""
@@ -64,4 +64,6 @@ class LaunchQueue:
             if entry.pool is pool and (count := min(wanted, entry.count)):
                 entry.count -= count
                 wanted -= count
-                yield Launch(pool, count, LeftQueue(entry.reason, (now - entry.queued_at) / TICKS_PER_SECOND, limit))
+                yield Launch(
+                    pool, count, LaunchedFromQueue(entry.reason, (now - entry.queued_at) / TICKS_PER_SECOND, limit)
+                )

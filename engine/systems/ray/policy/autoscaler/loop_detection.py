@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from .....simulation.decisions import Launch, Terminate
 from .....simulation.policies import Demand
 from .....simulation.state import Cluster, MachinePool
-from ...causes import CirclesLeftOut
+from ...causes import RelaunchLoopLeftOut
 from .standard_pass import PassState
 
 ROUNDS = 3
@@ -37,7 +37,7 @@ class LoopDetector:
             if self._rounds[pool] < ROUNDS:
                 self._round_began.setdefault(pool, state.now)
             else:
-                state.obstacles["loop", pool] = CirclesLeftOut(pool.spec.name, ROUNDS)
+                state.obstacles["loop", pool] = RelaunchLoopLeftOut(pool.spec.name, ROUNDS)
         return [launch for launch in launches if self._rounds[launch.pool] < ROUNDS]
 
     def _is_new(self, demand: Sequence[Demand]) -> bool:

@@ -6,10 +6,10 @@ from functools import partial
 from .....simulation.common_reasons import busy
 from .....simulation.decisions import Decision, Launch, Note, Terminate
 from .....simulation.policies import Demand
-from .....simulation.reasons import Held, Kept, Reason
+from .....simulation.reasons import JobReason, NodeReason, Reason
 from .....simulation.reasons.no_node import AutoscalerOff
 from .....simulation.state import Cluster, Node
-from ...causes import GaveUp, PassFailed, SelectorIgnored
+from ...causes import AutoscalerExited, PassFailed, SelectorIgnored
 from ...reasons import AssertionFails, Crashed, stored_results
 from .launch_obstacles import new_notes
 from .load_metrics import LoadMetrics
@@ -49,7 +49,7 @@ class StandardAutoscaler:
         notes = new_notes(state.obstacles, known_obstacles)
         if self._failures > FAILURES_SURVIVED:
             state.wakes.clear()
-            notes.append(Note(GaveUp(self._failures)))
+            notes.append(Note(AutoscalerExited(self._failures)))
         return [*removals, *launches, *notes]
 
     def next_wake(self, now: int) -> int | None:
@@ -58,13 +58,13 @@ class StandardAutoscaler:
     def why_off(self) -> AutoscalerOff | None:
         return Crashed(self._failures) if self._failures > FAILURES_SURVIVED else None
 
-    def why_no_node(self, now: int, demand: Sequence[Demand]) -> Iterable[Held]:
+    def why_no_node(self, now: int, demand: Sequence[Demand]) -> Iterable[JobReason]:
         try:
             return list(self._begin_pass(now, demand)[1].why_no_node(self._last_state.obstacles))
         except PassFailure as failure:
-            return [Held(each.job, each.count, AssertionFails(failure.cause)) for each in demand]
+            return [JobReason(each.job, each.count, AssertionFails(failure.cause)) for each in demand]
 
-    def why_up(self, nodes: Sequence[Node], now: int, demand: Sequence[Demand]) -> Iterator[Kept]:
+    def why_up(self, nodes: Sequence[Node], now: int, demand: Sequence[Demand]) -> Iterator[NodeReason]:
         state, release_pass, _ = self._begin_pass(now, demand)
         staying = {node for node in state.workers if node.pool is nodes[0].pool}
         if not (nodes := [node for node in nodes if node in staying]):

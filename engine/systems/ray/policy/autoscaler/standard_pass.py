@@ -8,7 +8,7 @@ from .....notation.durations import ticks
 from .....simulation.causes import Cause
 from .....simulation.decisions import Decision, Launch, Terminate
 from .....simulation.policies import Demand
-from .....simulation.reasons import Held, Kept, Reason
+from .....simulation.reasons import JobReason, NodeReason, Reason
 from .....simulation.state import Cluster, Node, NodeState
 from ...causes import IdleTooLong, LookedIdle, PassFailed
 from ...settings import RaySettings
@@ -29,10 +29,10 @@ class ReleasePass(Protocol):
     def launches(self) -> list[Launch]:
         """Raises `PassFailure` where Ray would raise an exception."""
 
-    def why_no_node(self, last_obstacles: Obstacles) -> Iterable[Held]:
+    def why_no_node(self, last_obstacles: Obstacles) -> Iterable[JobReason]:
         """Called in place of `launches`, with the obstacles of the last real pass."""
 
-    def why_kept(self, nodes: Sequence[Node]) -> Iterable[Kept]:
+    def why_kept(self, nodes: Sequence[Node]) -> Iterable[NodeReason]:
         """What kept these nodes, apart from the min and the idle timeout."""
 
     def why_launched(self, launch: Launch, batch: Sequence[Decision]) -> Iterable[Reason]: ...

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from .....simulation.decisions import Decision, Launch, Terminate
 from .....simulation.policies import Demand
-from .....simulation.reasons import Held, Kept, Reason
+from .....simulation.reasons import JobReason, NodeReason, Reason
 from .....simulation.reasons.no_node import NextPass
 from .....simulation.state import MachinePool, Node, Shape
 from ...causes import AboveClusterMax, AbovePoolMax, HeldByBootingLimit, WithinLimit
-from ...reasons import LeftOut, UpscalingLimit
+from ...reasons import RetriesNotSimulated, UpscalingLimit
 from .launch_obstacles import Obstacles
 from .node_sets import NodeSet
 from .standard_pass import PassState
@@ -57,7 +57,7 @@ class PassV1:
         self._plan = self._scheduler.schedule([*state.head, *state.workers], state.demand, state.obstacles)
         return self._plan.launches
 
-    def why_no_node(self, last_obstacles: Obstacles) -> Iterable[Held]:
+    def why_no_node(self, last_obstacles: Obstacles) -> Iterable[JobReason]:
         allowed = Counter[MachinePool]()
         for launch in self.launches():
             allowed[launch.pool] += launch.count
@@ -65,7 +65,7 @@ class PassV1:
         def unlaunched(node_set: NodeSet, nodes: int) -> Iterator[tuple[int, Reason]]:
             pool, held = node_set.pool, self._obstacles.get(("held", node_set.pool))
             if loop := last_obstacles.get(("loop", pool)):
-                yield nodes, LeftOut(loop)
+                yield nodes, RetriesNotSimulated(loop)
             elif isinstance(held, HeldByBootingLimit):
                 at_once = min(nodes, allowed[pool])
                 allowed[pool] -= at_once
@@ -77,7 +77,7 @@ class PassV1:
         explainer = NoNodeExplainer(self._cluster, self._scheduler.needs, unlaunched, self._obstacles)
         return [each for asks, result in self._plan.results for each in explainer.of(asks, result)]
 
-    def why_kept(self, nodes: Sequence[Node]) -> Iterator[Kept]:
+    def why_kept(self, nodes: Sequence[Node]) -> Iterator[NodeReason]:
         needs, needed = self._scheduler.needs, {node: self._needed[node] for node in nodes if node in self._needed}
         requested = {need.shape for need in needs.of_request()}
         grouped = {needs.of_group(group)[0].shape for group in self._groups}

@@ -3,18 +3,17 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from .....simulation.causes import Cause
+from .....simulation.causes import BelowMin, Cause
 from .....simulation.common_reasons import on_booting_nodes
 from .....simulation.decisions import Decision, Launch, Terminate
 from .....simulation.policies import Demand
-from .....simulation.reasons import Held, Kept, Reason
+from .....simulation.reasons import JobReason, NodeReason, Reason
 from .....simulation.reasons.no_node import ClusterMax, NextPass, PoolMax
 from .....simulation.state import Node, NodeState
 from .....simulation.vectors import added
 from ...causes import (
     AboveClusterMax,
     AbovePoolMax,
-    BelowMin,
     KeptForTarget,
     LoadAboveMax,
     LoadOnly,
@@ -22,7 +21,7 @@ from ...causes import (
     QueueAddsNothing,
     WithinLimit,
 )
-from ...reasons import BatchLimit, ByLoad, LeftOut
+from ...reasons import BatchLimit, ByLoad, RetriesNotSimulated
 from .bin_packing import as_floats, headroom
 from .launch_obstacles import Obstacles
 from .standard_pass import PassState
@@ -74,12 +73,12 @@ class Pass10:
         limit = LAUNCHES_PER_PASS if missing > LAUNCHES_PER_PASS else None
         return [Launch(self._pool, min(missing, LAUNCHES_PER_PASS), WithinLimit(reason, limit))]
 
-    def why_no_node(self, last_obstacles: Obstacles) -> Iterator[Held]:
+    def why_no_node(self, last_obstacles: Obstacles) -> Iterator[JobReason]:
         """It counts on no node for any ask, so those that the booting nodes will hold are worked out here."""
         launches, name, workers = self.launches(), self._pool.spec.name, self._state.workers
         reasons: list[Reason] = []
         if loop := last_obstacles.get(("loop", self._pool)):
-            reasons.append(LeftOut(loop))
+            reasons.append(RetriesNotSimulated(loop))
         elif launches:
             held = self._missing > LAUNCHES_PER_PASS
             reasons.append(BatchLimit(name, self._missing, LAUNCHES_PER_PASS) if held else NextPass((name,)))
@@ -93,11 +92,11 @@ class Pass10:
         for job, coming, others in on_booting_nodes(self._cluster, waiting):
             ignored = self._obstacles.get(job) or QueueAddsNothing(others, self._load_target())
             yield from coming
-            yield from (Held(job, others, reason) for reason in reasons or [ByLoad(ignored)])
+            yield from (JobReason(job, others, reason) for reason in reasons or [ByLoad(ignored)])
 
-    def why_kept(self, nodes: Sequence[Node]) -> Iterator[Kept]:
+    def why_kept(self, nodes: Sequence[Node]) -> Iterator[NodeReason]:
         if note := self._obstacles.get(KeptForTarget):
-            yield Kept(list(filter(set(self._kept_for_load).__contains__, nodes)), ByLoad(note))
+            yield NodeReason(list(filter(set(self._kept_for_load).__contains__, nodes)), ByLoad(note))
 
     def why_launched(self, launch: Launch, batch: Sequence[Decision]) -> Iterator[Reason]:
         yield why_this_many(launch, batch, self._missing - launch.count, None, self._obstacles)

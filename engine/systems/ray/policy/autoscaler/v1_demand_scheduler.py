@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from .....simulation.causes import Cause
+from .....simulation.causes import BelowMin, Cause
 from .....simulation.decisions import Launch
 from .....simulation.policies import Demand
 from .....simulation.state import Cluster, JobState, MachinePool, Node, Shape
-from ...causes import BelowMin, DemandCapped, ForAsks, ForGroup, ForRequest, RequestPartlyMet
+from ...causes import DemandCapped, ForAsks, ForGroup, ForRequest, RequestPartlyMet
 from .bin_packing import Amounts, Need, as_floats, consecutive_wins, deduct, fill, headroom, packing_order
 from .first_fit import first_fit, in_listed_order, new_node_sets
 from .fit_results import FitResult, PoolChoice

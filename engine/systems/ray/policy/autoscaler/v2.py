@@ -5,24 +5,23 @@ from functools import partial
 from operator import itemgetter
 
 from .....notation.durations import ticks
-from .....simulation.causes import Cause
+from .....simulation.causes import BelowMin, Cause
 from .....simulation.common_reasons import busy
 from .....simulation.decisions import Cordon, Decision, Launch, Terminate
 from .....simulation.policies import Demand
-from .....simulation.reasons import Held, Kept, Reason
+from .....simulation.reasons import JobReason, NodeReason, Reason
 from .....simulation.reasons.no_node import AutoscalerOff, NextPass
 from .....simulation.state import Cluster, MachinePool, Node, NodeState
 from ...causes import (
     AboveClusterMax,
     AbovePoolMax,
-    BelowMin,
     HeldByLaunchLimit,
     IdleTooLong,
-    LeftQueue,
+    LaunchedFromQueue,
     NeverJoined,
     RetriesLeftOut,
 )
-from ...reasons import LeftOut, UpscalingLimit, stored_results
+from ...reasons import RetriesNotSimulated, UpscalingLimit, stored_results
 from ...settings import RayPoolSettings, RaySettings
 from .boot_timeouts import BOOT_LIMIT_SECONDS, BootTimeouts
 from .fit_results import PoolChoice
@@ -85,7 +84,7 @@ class RayAutoscalerV2:
     def why_off(self) -> AutoscalerOff | None:
         return None
 
-    def why_no_node(self, now: int, demand: Sequence[Demand]) -> Iterator[Held]:
+    def why_no_node(self, now: int, demand: Sequence[Demand]) -> Iterator[JobReason]:
         by_pool = self._instances()
         reply, queued, allowances = (
             self._simulate_pass(by_pool, demand, now)[2],
@@ -97,7 +96,7 @@ class RayAutoscalerV2:
         def unlaunched(node_set: NodeSet, nodes: int) -> Iterator[tuple[int, Reason]]:
             pool, name = node_set.pool, node_set.pool.spec.name
             if nodes and not allowances[pool]:
-                yield nodes, LeftOut(RetriesLeftOut(name))
+                yield nodes, RetriesNotSimulated(RetriesLeftOut(name))
             elif node_set.reason:
                 yield nodes, NextPass((name,))
             elif nodes:
@@ -109,7 +108,7 @@ class RayAutoscalerV2:
         for asks, result in reply.results:
             yield from explainer.of(asks, result)
 
-    def why_up(self, nodes: Sequence[Node], now: int, demand: Sequence[Demand]) -> Iterator[Kept]:
+    def why_up(self, nodes: Sequence[Node], now: int, demand: Sequence[Demand]) -> Iterator[NodeReason]:
         by_pool = self._instances()
         reply, instances = self._simulate_pass(by_pool, demand, now)[2], by_pool[nodes[0].pool]
         staying = set(instances.ready)
@@ -127,7 +126,7 @@ class RayAutoscalerV2:
 
     def why_chosen(self, decision: Decision, batch: Sequence[Decision], now: int) -> Iterator[Reason]:
         match decision:
-            case Launch(pool, cause=LeftQueue(reason)):
+            case Launch(pool, cause=LaunchedFromQueue(reason)):
                 if choice := self._choices.get((pool, reason)):
                     yield why_this_pool(self._cluster, pool, choice, CRITERIA)
                 yield why_this_many(decision, batch, self._queue.sizes()[pool], choice, self._obstacles)

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from .....simulation.causes import Cause
 from .....simulation.common_reasons import misfit, rivals
 from .....simulation.decisions import Cordon, Decision, Launch, Terminate
-from .....simulation.reasons import Kept, Reason
-from .....simulation.reasons.choice import AlreadyAtMax, Stays, ThisMany, ThisNode, ThisType, Tied, Unsuited
+from .....simulation.reasons import NodeReason, Reason
+from .....simulation.reasons.choice import AlreadyAtMax, KeptUp, ThisMany, ThisNode, ThisType, Tied, Unsuited
 from .....simulation.state import Cluster, MachinePool, Node, NodeState
 from .....simulation.vectors import times
 from ... import causes
-from ...reasons import BestFilled, Outscored, TakesEach
+from ...reasons import AsksPerNode, BestFilled, Outscored
 from .bin_packing import Need
 from .fit_results import PoolChoice
 from .launch_obstacles import Obstacles
@@ -47,7 +47,7 @@ def why_this_many(
     """`held` are the pool's nodes that the pass wanted and did not launch."""
     pool = launch.pool
     launched = sum(each.count for each in batch if isinstance(each, Launch) and each.pool is pool)
-    bounds: list[Cause] = [TakesEach(_asks(choice.offers[pool][0]), _asks(choice.left))] if choice else []
+    bounds: list[Cause] = [AsksPerNode(_asks(choice.offers[pool][0]), _asks(choice.left))] if choice else []
     bounds += [
         note
         for note in obstacles.values()
@@ -57,7 +57,7 @@ def why_this_many(
 
 
 def why_this_removal(
-    removal: Cordon | Terminate, batch: Sequence[Decision], why_up: Callable[[Sequence[Node]], Iterable[Kept]]
+    removal: Cordon | Terminate, batch: Sequence[Decision], why_up: Callable[[Sequence[Node]], Iterable[NodeReason]]
 ) -> Iterator[Reason]:
     """Against the pool's ready nodes that stay. There is no choice in removing a node that has drained."""
     removed = {each.node for each in batch if isinstance(each, Cordon | Terminate)}
@@ -67,7 +67,7 @@ def why_this_removal(
     if others and removal.node.state is NodeState.READY:
         holds: dict[Node, Cause] = {}
         for nodes, reason in why_up(others):
-            holds = dict.fromkeys(nodes, Stays(reason)) | holds
+            holds = dict.fromkeys(nodes, KeptUp(reason)) | holds
         yield ThisNode(
             removal.node.name, removal.cause, rivals((node.name, holds.get(node, Tied())) for node in others)
         )

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from .....simulation.common_reasons import pool_names
 from .....simulation.policies import Demand
-from .....simulation.reasons import Held, Reason
+from .....simulation.reasons import JobReason, Reason
 from .....simulation.reasons.no_node import ClusterMax, CountsOn, NoPoolFits, PoolMax
 from .....simulation.state import Cluster, Node, NodeState, Shape
 from ...causes import DemandCapped
-from ...reasons import GpuPoolSkipped, GroupIgnored, Unseen
+from ...reasons import BeyondDemandCap, GpuPoolSkipped, GroupIgnored
 from .bin_packing import Need
 from .fit_results import FitResult
 from .launch_obstacles import Obstacles
@@ -38,7 +38,7 @@ class NoNodeExplainer:
     unlaunched: Unlaunched
     obstacles: Obstacles
 
-    def of(self, demand: Sequence[Demand], result: FitResult) -> Iterator[Held]:
+    def of(self, demand: Sequence[Demand], result: FitResult) -> Iterator[JobReason]:
         """A pass packs equal asks together, whatever their job. Here the older get the nodes that come first."""
         shares = self._shares(result)
         for each in demand:
@@ -47,13 +47,13 @@ class NoNodeExplainer:
             if unseen := count - sum(share.asks for share in own):
                 left = next((other for other in result.left if _kind(other) == _kind(need)), None)
                 limits = self._limits(left, result) if left else []
-                own.append(_Share(unseen, [*limits, Unseen(self.obstacles[DemandCapped])]))
+                own.append(_Share(unseen, [*limits, BeyondDemandCap(self.obstacles[DemandCapped])]))
             if each.group:
-                yield from (Held(each.job, each.count, reason) for reason in self._for_group(own))
+                yield from (JobReason(each.job, each.count, reason) for reason in self._for_group(own))
             else:
                 for share in own:
                     reasons = [CountsOn(share.nodes)] if share.nodes else share.reasons
-                    yield from (Held(each.job, share.asks, reason) for reason in reasons)
+                    yield from (JobReason(each.job, share.asks, reason) for reason in reasons)
 
     def _for_group(self, shares: list[_Share]) -> list[Reason]:
         """Every bundle waits for whatever any of them waits for."""

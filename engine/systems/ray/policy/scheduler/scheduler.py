@@ -9,7 +9,7 @@ from .....simulation.common_reasons import lack_of_room, never_fits
 from .....simulation.decisions import Decision, Place, Reject
 from .....simulation.policies import Demand
 from .....simulation.random_streams import generator
-from .....simulation.reasons import Held, Reason
+from .....simulation.reasons import JobReason, Reason
 from .....simulation.reasons.pending import GangIncomplete
 from .....simulation.state import Application, Ask, Cluster, JobState, Node, NodeState, Shape
 from .....simulation.vectors import Vector, fits, times
@@ -115,7 +115,7 @@ class RayScheduler:
     def explainer(self) -> "RayScheduler":
         return self
 
-    def why_pending(self, jobs: Collection[JobState]) -> Iterator[Held]:
+    def why_pending(self, jobs: Collection[JobState]) -> Iterator[JobReason]:
         by_class: dict[Hashable, list[Reason]] = {}
         for batch in (batch for batch in self._pending if batch.job in jobs):
             strategy = batch.job.spec.placement_group
@@ -125,14 +125,14 @@ class RayScheduler:
             if scheduling_class not in by_class:
                 waits = self._why_group_waits(batch, strategy) if strategy else self._why_tasks_wait(batch.job.shape)
                 by_class[scheduling_class] = waits
-            yield from (Held(batch.job, len(batch.asks), reason) for reason in by_class[scheduling_class])
+            yield from (JobReason(batch.job, len(batch.asks), reason) for reason in by_class[scheduling_class])
 
-    def why_not_shown(self, jobs: Collection[JobState]) -> Iterator[Held]:
+    def why_not_shown(self, jobs: Collection[JobState]) -> Iterator[JobReason]:
         shown = {each.job for each in self.demand()}
         hidden = (batch for batch in self._pending if batch.job in jobs and batch.job not in shown)
-        return (Held(batch.job, len(batch.asks), ShapesUnreported(_SHAPES_REPORTED)) for batch in hidden)
+        return (JobReason(batch.job, len(batch.asks), ShapesUnreported(_SHAPES_REPORTED)) for batch in hidden)
 
-    def why_no_preemption(self, jobs: Collection[JobState], now: int) -> Iterable[Held]:
+    def why_no_preemption(self, jobs: Collection[JobState], now: int) -> Iterable[JobReason]:
         """The question does not arise."""
         return ()
 

@@ -8,7 +8,7 @@ from .....simulation.decisions import Decision, Place
 from .....simulation.reasons.choice import ThisNode, Tied, TooFull
 from .....simulation.state import Cluster, Node
 from ...causes import GroupHadRoom
-from ...reasons import BestScore, LostTheDraw, NoRoomier, Roomiest, SavedForGpuWork, WorseScore
+from ...reasons import BestScore, LostTheDraw, MostRoomLeft, NoMoreRoomLeft, SavedForGpuWork, WorseScore
 from .free_resources import ClusterResources
 from .node_ranking import Ranking, top_k
 
@@ -37,7 +37,7 @@ def why_this_node(
         if resources.copies(shape, resources.of[node], bundles_needed) < bundles_needed:
             return TooFull()
         if isinstance(cause, GroupHadRoom):
-            return NoRoomier()
+            return NoMoreRoomLeft()
         if position_of[node] >= ranking.preferred_count() > 0:
             return SavedForGpuWork()
         if drawn_from > 1 and position_of[node] < drawn_from:
@@ -47,7 +47,7 @@ def why_this_node(
         )
 
     if isinstance(cause, GroupHadRoom):
-        rule: Cause = Roomiest(cause.strategy)
+        rule: Cause = MostRoomLeft(cause.strategy)
         winners = {each.node for each in group}
     else:
         rule, winners = BestScore(resources.of[winner].score, is_submitter, drawn_from), {winner}
