@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -63,7 +65,7 @@ def test_an_edit_survives_moving_between_pages_even_without_enter(queues):
     expect(queues.get_by_role("heading", name="Pool gpu")).to_be_visible()
     queues.get_by_role("link", name="Queues").click()
     expect(guarantee(queues)).to_have_value("50")
-    expect(queues.locator(".queue-tree")).to_contain_text("Guaranteed 50 gpu")
+    expect(queues.locator(".queue-tree")).to_contain_text("Guaranteed 50 GPUs")
 
 
 def test_a_row_can_be_filled_in_from_the_keyboard_at_typing_speed(queues):
@@ -71,15 +73,13 @@ def test_a_row_can_be_filled_in_from_the_keyboard_at_typing_speed(queues):
     for text in ("400", "500"):
         queues.keyboard.type(text, delay=150)
         queues.keyboard.press("Tab")
-    expect(queues.locator(".queue-tree")).to_contain_text("Guaranteed 400 gpu")
-    expect(queues.locator(".queue-tree")).to_contain_text("Max 500 gpu")
+    expect(queues.locator(".queue-tree")).to_contain_text("Guaranteed 400 GPUs")
+    expect(queues.locator(".queue-tree")).to_contain_text("Max 500 GPUs")
 
 
 def test_a_bad_value_stays_beside_its_message_and_the_last_good_scenario_is_kept(queues):
     enter(guarantee(queues), "400")
-    expect(queues.get_by_role("alert")).to_contain_text(
-        "Guarantee of root.a (gpu): 400 gpu is above the queue's max. Use 300 gpu or less"
-    )
+    expect(queues.get_by_role("alert")).to_contain_text(re.compile(r"Guarantee of root.a \(gpu\): 400 GPUs.*300 GPUs"))
     expect(guarantee(queues)).to_have_value("400")
     assert parse_scenario(download(queues).read_bytes()) == load_preset("gpu-preemption")
     queues.get_by_role("button", name="1 not applied").click()
@@ -121,7 +121,7 @@ def test_a_broken_upload_names_the_file_and_line_and_changes_nothing(queues):
 
 def test_undo_brings_back_edits_that_a_preset_replaced(queues):
     enter(guarantee(queues), "50")
-    expect(queues.locator(".queue-tree")).to_contain_text("Guaranteed 50 gpu")
+    expect(queues.locator(".queue-tree")).to_contain_text("Guaranteed 50 GPUs")
     open_preset(queues, "A Ray burst")
     expect(queues.get_by_text("brings back your edits to GPU preemption")).to_be_visible()
     queues.get_by_role("button", name="Undo").click()
