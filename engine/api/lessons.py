@@ -54,11 +54,7 @@ shipped_lesson = cache(load_shipped)
 
 def shipped_lessons() -> dict[str, Lesson]:
     """By name, in teaching order, without the lessons of a system that is not in the registry."""
-    lessons = {}
-    for name in shipped_names():
-        with suppress(ScenarioError):
-            lessons[name] = shipped_lesson(name)
-    return lessons
+    return {name: shipped_lesson(name) for name in shipped_names()}
 
 
 def explain_scene(run: Run, scene: Scene) -> list[tuple[str, list[str]]]:

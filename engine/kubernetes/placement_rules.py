@@ -63,7 +63,8 @@ def depends_on_other_pods(pod: Pod) -> bool:
 def nodes_with_room(pod: Pod, nodes: Iterable[AnyNode]) -> list[AnyNode]:
     """The nodes that pass the rules which do not depend on other pods. All pods of one shape get the same answer."""
     amounts, pools = pod.shape.amounts, pod.matching_pools
-    return [node for node in nodes if node.pool in pools and fits(amounts, node.free)]
+    # Comparing the tuples, which `fits` implies, rules out most full nodes much faster.
+    return [node for node in nodes if amounts <= node.free and node.pool in pools and fits(amounts, node.free)]
 
 
 def new_node_pools(pod: Pod) -> tuple[MachinePool, ...]:

@@ -103,7 +103,7 @@ def test_a_clicker_reveals_and_advances_and_the_address_keeps_the_place(page, ap
     settle(page)
     page.keyboard.press("PageDown")
     expect(words(page)).to_contain_text("Answer: 1 node")
-    expect(words(page).locator(".why")).to_contain_text("max of 6 gpu")
+    expect(words(page).locator(".why")).to_contain_text("6 GPUs")
     settle(page)
     page.keyboard.press("PageDown")
     expect(heading(page)).to_have_text("Idle nodes are removed")
