@@ -43,7 +43,7 @@ def check(scenario: Scenario) -> list[Difference]:
 
 
 def differences(run: Run) -> list[Difference]:
-    """Of the snapshots alone."""
+    """Compares only the snapshots, and not the bounds on the summary."""
     timed = [(checkpoint.at, checkpoint) for checkpoint in run.scenario.expect if checkpoint.at is not None]
     return [
         Difference(at, figure, problem)
@@ -56,7 +56,7 @@ def differences(run: Run) -> list[Difference]:
 
 def _broken_bounds(run: Run, bounds: list[Bound]) -> list[Difference]:
     if run.stop_notice:
-        return [Difference(None, "duration", f"the run has no end to sum up. {run.stop_notice}")]
+        return [Difference(None, "duration", f"the run did not finish, so it has no summary. {run.stop_notice}")]
     found = figures(run)
     problems = ((bound.figure.path, _breach(bound, run.scenario, found)) for bound in bounds)
     return [Difference(None, path, problem) for path, problem in problems if problem]
@@ -86,7 +86,7 @@ def _compare(expected: Any, actual: Any, where: tuple[str, ...]) -> Iterator[tup
     figure = " ".join(where)
     if isinstance(expected, dict) != isinstance(actual, dict):
         remedy = "Give an amount for each resource, like {gpu: 8}." if isinstance(actual, dict) else "Give one number."
-        yield figure, f"this is not its form. {remedy}"
+        yield figure, f"this value has the wrong form. {remedy}"
     elif isinstance(expected, dict):
         for key, value in expected.items():
             if key in actual or (key in USUAL_RESOURCES and figure.endswith((" allocated", " reported"))):

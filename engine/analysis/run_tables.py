@@ -34,14 +34,14 @@ def events_csv(run: Run) -> str:
 
 
 def _extent(run: Run, entry: Entry) -> tuple[int, str]:
-    """How many asks or nodes it tells of, and on which nodes."""
+    """How many asks or nodes the entry covers, and the nodes' names."""
     events = [run.events[index] for index in entry.events]
     count = sum(len(event.asks) if isinstance(event, AsksSubmitted) else 1 for event in events)
     return count, ", ".join(dict.fromkeys(node for event in events if (node := getattr(event, "node", None))))
 
 
 def timelines_csv(run: Run) -> str:
-    """A row for each change of each figure. One column a figure would grow with the square of a large run."""
+    """A row for each change of each figure. A column for each figure would grow with the square of a large run."""
     rows = [
         (time, *labels, value)
         for *labels, values in _lines(Timelines(run))

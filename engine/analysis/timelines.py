@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..notation.durations import TICKS_PER_SECOND
 from ..notation.quantities import units, whole
+from ..registry import Feature
 from ..run import Run
 from ..scenario.model.actions import SetQueue
 from ..scenario.model.queues import effective_limit
@@ -41,7 +42,7 @@ class Timelines:
         return self._level(rows["time"], rows[state])
 
     def capacity(self, resource: str) -> pd.Series:
-        """What the nodes that have booted offer, with Ray's head."""
+        """What the booted nodes offer, including the head node."""
         rows = self.changes.events[self.changes.events["phase"] != 0]
         after, booted = rows.groupby("node")["phase"].cumsum(), [Phase.READY, Phase.DRAINING]
         steps = after.isin(booted).astype(int) - (after - rows["phase"]).isin(booted).astype(int)
@@ -49,13 +50,13 @@ class Timelines:
         return self._level(rows["time"], steps * offered[rows["node"]])
 
     def use(self, queues: Collection[str], resource: str) -> pd.Series:
-        """What the running asks of the jobs submitted to these very queues hold."""
+        """What the running asks of these queues hold, not counting the queues' children."""
         amounts = self.ask_sizes(resource) * self._within(queues)
         holding = self._asks["running"] - self._asks["lending"] * (resource == LENT_RESOURCE)
         return self._level(self._asks["time"], holding * amounts[self._asks["job"]])
 
     def phantom(self, queue: str, resource: str) -> pd.Series:
-        """What the queue's counter holds beyond its real use. Only an accounting fault makes it more than 0."""
+        """What the queue's counter holds beyond its real use. Only an accounting bug makes it more than 0."""
         rows = [(time, drift.get(resource, 0)) for time, path, drift in self.changes.phantom if path == queue]
         return self._level([time for time, _ in rows], [amount for _, amount in rows])
 
@@ -63,7 +64,7 @@ class Timelines:
         return self._level(self._asks["time"], self._asks["pending"] * self._within(queues)[self._asks["job"]])
 
     def limit(self, queue: str, which: Literal["guaranteed", "max"], resource: str) -> pd.Series:
-        """NaN while the queue has no such limit, and always under a scheduler that has no limits."""
+        """NaN while the queue has no such limit, and always under a scheduler without quotas."""
         settings = {0.0: self.queues[queue]}
         latest = settings[0.0]
         for action in self._queue_changes:
@@ -71,8 +72,7 @@ class Timelines:
                 latest = settings[action.at] = action.applied_to(latest)
         settings[self.run.duration] = latest
         limits = [effective_limit(getattr(each, which)).get(resource, np.nan) for each in settings.values()]
-        honoured = self.scenario.scheduler_kind == "yunikorn"
-        return pd.Series(limits if honoured else np.nan, index=list(settings), dtype=float)
+        return pd.Series(limits if self.scenario.has(Feature.QUOTAS) else np.nan, index=list(settings), dtype=float)
 
     def preemptions(self) -> pd.DataFrame:
         """A row for each victim as it is chosen: `time`, `position` in the log, `from` which queue and `for` which.
@@ -115,7 +115,7 @@ class Timelines:
 
 
 def thin(timelines: pd.DataFrame, buckets: int) -> pd.DataFrame:
-    """At most three rows for each of so many equal spans: where the columns' sum is highest, lowest and last."""
+    """Cuts the time into equal spans, and keeps each span's last row and those with the highest and lowest sum."""
     if len(timelines) <= 3 * buckets:
         return timelines
     times = timelines.index.to_numpy()

@@ -55,7 +55,8 @@ class Answerer:
     def _explain_now(self, recorded: QuickRun, question: Mapping[str, Any]) -> dict[str, Any]:
         if self._last[0] != question:
             self._explainer = self._explainer or Explainer(recorded.run)
-            self._last = question, for_the_panel(explain(self._explainer, question))
+            noun = recorded.scenario.placement.ask_noun
+            self._last = question, for_the_panel(explain(self._explainer, question), noun)
         return self._last[1]
 
     def chart_by_reason(self, is_wanted: bool) -> tuple[dict[str, Any] | None, bool, str]:

@@ -1,12 +1,14 @@
-"""What the charts share: their frame, their key, and how amounts and names are shown."""
+"""What the charts share: their layout, their legend, and how amounts, times and names are shown."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
+
+from ..analysis.timelines import thin
 
 Plot = dict[str, Any]
 """A Plotly figure as plain data."""
@@ -17,6 +19,8 @@ SPANS = 700
 # Grey with some transparency reads on a light page and on a dark one, so one figure serves both.
 GREY = "#868e99"
 GRID = "rgba(134,142,153,0.18)"
+BASE_LAYOUT = {"paper_bgcolor": "rgba(0,0,0,0)", "plot_bgcolor": "rgba(0,0,0,0)", "font": {"size": 12, "color": GREY}}
+_TIME_UNITS = ((86400, "d"), (3600, "h"), (60, "m"))
 _MARGIN = {"l": 62, "r": 18, "t": 8, "b": 8, "autoexpand": False}
 _SHORTEST_AXIS_SECONDS = 1.0
 
@@ -41,14 +45,14 @@ def unit_of(resource: str) -> Unit:
 
 @dataclass(frozen=True)
 class Key:
-    """One line of a chart's key. Its traces carry its number, and what they show, in their `meta`."""
+    """One line of a chart's legend. Each of its traces has the line's number and the trace's role in its `meta`."""
 
     label: str
     colour: str
     members: Sequence[str] = ()
     """The pools or queues that it adds up."""
     claimant: "Key | None" = None
-    """For preemptions: whom the room was taken for."""
+    """For preemptions: the queue that the room was taken for."""
     positions: Sequence[int] = ()
     """For preemptions: where each is in the log. For a reason to wait: where its count changes."""
     counts: Sequence[int] = ()
@@ -58,7 +62,7 @@ class Key:
 @dataclass(frozen=True)
 class Chart:
     figure: go.Figure
-    """Time is in seconds. Whoever shows it words the ticks, since they change with the zoom."""
+    """Time is in seconds. The player writes the tick labels, since they change with the zoom."""
     keys: list[Key] = field(default_factory=list)
     empty: bool = False
 
@@ -103,6 +107,20 @@ def steps(timeline: pd.Series, key: int, role: str, name: str, **style: Any) -> 
     }
 
 
+def side_by_side(timelines: Iterable[pd.Series]) -> pd.DataFrame:
+    """A column for each, with a row for every time at which any of them changes."""
+    return pd.concat(list(timelines), axis=1, ignore_index=True).sort_index().ffill()
+
+
+def thinned(timeline: pd.Series) -> pd.Series:
+    return thin(timeline.to_frame(), SPANS).iloc[:, 0]
+
+
+def time_unit(seconds: float) -> tuple[int, str]:
+    """The size and letter of the one unit for a time axis this long, so that Plotly's ticks stay right in a zoom."""
+    return next(((size, letter) for size, letter in _TIME_UNITS if seconds >= 3 * size), (1, "s"))
+
+
 def plain(text: str) -> str:
     """Plotly reads tags, entities and %{templates} in every label."""
     return html.escape(text, quote=False).replace("%", "&#37;").replace("$", "&#36;")
@@ -117,9 +135,7 @@ def _layout(seconds: float) -> dict[str, Any]:
     return {
         "template": {},
         "margin": _MARGIN,
-        "paper_bgcolor": "rgba(0,0,0,0)",
-        "plot_bgcolor": "rgba(0,0,0,0)",
-        "font": {"size": 12, "color": GREY},
+        **BASE_LAYOUT,
         "xaxis": {
             "type": "linear",
             "range": [0, max(seconds, _SHORTEST_AXIS_SECONDS)],

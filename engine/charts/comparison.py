@@ -1,4 +1,4 @@
-"""Timelines to read rather than to play: several runs on shared axes, or one run's charts for its report."""
+"""Timelines that are not played back: several runs on shared axes, or one run's charts for its report."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,10 +6,22 @@ from typing import Any
 import pandas as pd
 
 from ..analysis.comparing import Comparison
-from ..analysis.timelines import NODE_STATES, Timelines, thin
+from ..analysis.timelines import NODE_STATES, Timelines
 from ..notation.durations import TICKS_PER_SECOND
 from ..scenario.model.queues import lineage
-from .chart import GREY, GRID, SPANS, Plot, plain, shortened, translucent, unit_of
+from .chart import (
+    BASE_LAYOUT,
+    GREY,
+    GRID,
+    Plot,
+    plain,
+    shortened,
+    side_by_side,
+    thinned,
+    time_unit,
+    translucent,
+    unit_of,
+)
 from .nodes import nodes_chart
 from .preemptions import preemptions_chart
 from .queues import pending_chart, use_chart
@@ -18,8 +30,6 @@ RUN_COLOURS = {"A": "#7d8896", "B": "#2f7fd8", "C": "#e07b00", "D": "#b455c9"}
 """The baseline is grey and wide, so that a run that follows it exactly still shows both."""
 
 _LINES = {"A": (4.0, "solid"), "B": (1.7, "solid"), "C": (1.7, "6px,3px"), "D": (2.0, "2px,3px")}
-_TIME_UNITS = ((3 * 86400, 86400, "d"), (3 * 3600, 3600, "h"), (3 * 60, 60, "m"), (0, 1, "s"))
-"""From how long a run each is used, its size, and its letter."""
 _ROW_PIXELS = 160
 _GAP_PIXELS = 56
 _HOVER = {"bgcolor": "#27303d", "bordercolor": "#27303d", "font": {"color": "#f2f4f7", "size": 12}, "namelength": -1}
@@ -32,7 +42,7 @@ def shared_timelines(
     unit, whose = unit_of(resource), f" of {queue}" if queue else ""
     titles = ["Nodes, up or booting", f"{unit.title} use{whose} ({unit.name})", f"Pending asks{whose}", "Cost so far"]
     seconds = max(each.run.duration for each in timelines)
-    size, letter = _time_unit(seconds)
+    size, letter = time_unit(seconds)
     traces: list[dict[str, Any]] = []
     for entry, each in zip(comparison.entries, timelines, strict=True):
         queues = [path for path in each.queues if queue is None or queue in lineage(path)]
@@ -40,7 +50,7 @@ def shared_timelines(
         width, dash = _LINES[entry.letter] if comparison.others else _LINES["B"]
         colour = translucent(RUN_COLOURS[entry.letter], 0.6 if width > 3 else 1)
         for row, line in enumerate(lines, 1):
-            shown, is_cost = thin(line.to_frame(), SPANS).iloc[:, 0], row == len(lines)
+            shown, is_cost = thinned(line), row == len(lines)
             traces.append(
                 {
                     "type": "scatter",
@@ -83,7 +93,7 @@ def shared_timelines(
 
 
 def run_charts(timelines: Timelines, resource: str) -> dict[str, Plot]:
-    """The Simulate page's charts by title, each with a key and a time axis of its own."""
+    """The Simulate page's charts by title, each with a legend and a time axis of its own."""
     charts = {
         "Nodes": nodes_chart(timelines),
         f"{unit_of(resource).title} use by queue": use_chart(timelines, resource),
@@ -91,7 +101,7 @@ def run_charts(timelines: Timelines, resource: str) -> dict[str, Plot]:
         "Preemptions": preemptions_chart(timelines),
     }
     seconds = timelines.run.duration
-    size, letter = _time_unit(seconds)
+    size, letter = time_unit(seconds)
     plots = {}
     for title, chart in charts.items():
         plot = plots[title] = chart.figure.to_plotly_json()
@@ -104,18 +114,12 @@ def run_charts(timelines: Timelines, resource: str) -> dict[str, Plot]:
 
 def _nodes(timelines: Timelines) -> pd.Series:
     pools = [pool.name for pool in timelines.scenario.pools]
-    states = [timelines.nodes(pools, state) for state in NODE_STATES]
-    return pd.concat(states, axis=1).sort_index().ffill().sum(axis=1)
+    return side_by_side(timelines.nodes(pools, state) for state in NODE_STATES).sum(axis=1)
 
 
 def _cost(timelines: Timelines) -> pd.Series:
     knots = timelines.changes.cost.drop_duplicates("time")
     return pd.Series(knots["value"].round(4).to_numpy(), index=knots["time"].to_numpy() / TICKS_PER_SECOND)
-
-
-def _time_unit(seconds: float) -> tuple[int, str]:
-    """Times are drawn in one unit, so that Plotly's own ticks stay right through a zoom."""
-    return next((size, letter) for least, size, letter in _TIME_UNITS if seconds >= least)
 
 
 def _time_axis(seconds: float, size: int, letter: str) -> dict[str, Any]:
@@ -139,9 +143,7 @@ def _frame(height: int) -> dict[str, Any]:
         "template": {},
         "height": height,
         "margin": {"l": 62, "r": 18, "t": 8, "b": 28},
-        "paper_bgcolor": "rgba(0,0,0,0)",
-        "plot_bgcolor": "rgba(0,0,0,0)",
-        "font": {"size": 12, "color": GREY},
+        **BASE_LAYOUT,
         "hoverlabel": _HOVER,
         "showlegend": True,
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"},

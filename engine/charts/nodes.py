@@ -2,12 +2,11 @@
 
 from typing import Any
 
-import pandas as pd
-
 from ..analysis.timelines import NODE_STATES, Timelines, thin
-from .chart import GREY, SPANS, Chart, Key, draw, draw_empty, steps, translucent
+from ..registry import Feature
+from .chart import GREY, SPANS, Chart, Key, draw, draw_empty, side_by_side, steps, translucent
 
-# Muted, so that a pool is never taken for a queue.
+# Muted, so that a pool is never mistaken for a queue.
 _POOL_COLOURS = ("#5f7899", "#a9977f", "#6f9c97", "#8d7ba0", "#9fb1c7", "#a0706f", "#8a9465", "#c2a9b8")
 _PATTERNS = {"booting": "/", "draining": "x"}
 
@@ -17,14 +16,13 @@ def nodes_chart(timelines: Timelines) -> Chart:
     if not scenario.pools:
         return draw_empty("There are no pools. Add one on the Cluster page.", seconds=seconds)
     if timelines.changes.pools.empty:
-        reason = "there is no autoscaler" if scenario.autoscaler.kind == "none" else "the autoscaler added none"
+        reason = "the autoscaler added none" if scenario.has(Feature.AUTOSCALER) else "there is no autoscaler"
         return draw_empty(f"The pools start with no nodes, and {reason}.", seconds=seconds)
     keys = _keys([pool.name for pool in scenario.pools], set(timelines.changes.pools["pool"]))
     layers = {
         (number, state): timelines.nodes(key.members, state) for number, key in enumerate(keys) for state in NODE_STATES
     }
-    # A stack needs the same times in every layer.
-    stack = thin(pd.concat(layers.values(), axis=1, ignore_index=True).sort_index().ffill(), SPANS)
+    stack = thin(side_by_side(layers.values()), SPANS)
     traces = [
         steps(stack[column], number, state, f"{keys[number].label}, {state}", **_fill(keys[number], state))
         for column, (number, state) in enumerate(layers)

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from ..analysis.timelines import Timelines
+from ..registry import Feature
 from .chart import GREY, Chart, Key, draw, draw_empty, plain
 from .palette import queue_colours
 
@@ -26,7 +27,8 @@ def preemptions_chart(timelines: Timelines) -> Chart:
         # Pins of one instant stand on one another, with the lower heads drawn last.
         heights = heights.add(counts, fill_value=0)
         traces[:0] = _traces(counts, heights[counts.index], number, key, crowded)
-    return draw(traces, keys, seconds=seconds, unit="asks", top=heights.max() * 1.05, whole=True)
+    unit = f"{timelines.scenario.placement.ask_noun}s"
+    return draw(traces, keys, seconds=seconds, unit=unit, top=heights.max() * 1.05, whole=True)
 
 
 def _grouped(victims: pd.DataFrame, colours: dict[str, str]) -> tuple[list[pd.DataFrame], list[Key]]:
@@ -41,7 +43,7 @@ def _grouped(victims: pd.DataFrame, colours: dict[str, str]) -> tuple[list[pd.Da
         if len(gainers) > 1:
             claimant = Key(f"{len(gainers):,} queues", GREY)
         else:
-            claimant = Key(gainers[0], colours[gainers[0]]) if gainers[0] else Key("its lowered max", GREY)
+            claimant = Key(gainers[0], colours[gainers[0]]) if gainers[0] else Key("its lowered limit", GREY)
         keys.append(Key(loser, colours[loser], claimant=claimant, positions=rows["position"].tolist()))
     if others := ranked[len(shown) :]:
         shown.append(pd.concat(others).sort_index())
@@ -77,14 +79,14 @@ def _traces(pins: pd.Series, heights: pd.Series, number: int, key: Key, crowded:
 
 
 def _why_none(timelines: Timelines) -> str:
-    scenario = timelines.scenario
-    if scenario.scheduler_kind == "ray":
-        return "Ray's scheduler never preempts: an ask waits until there is room."
+    scenario, noun = timelines.scenario, timelines.scenario.placement.ask_noun
+    if not scenario.has(Feature.PREEMPTION):
+        return f"{scenario.placement.title} never preempts, so a {noun} waits until there is room."
     limits = (
         timelines.limit(path, "guaranteed", resource)
         for path in timelines.queues
         for resource in scenario.resource_names()
     )
     if not any(limit.notna().any() for limit in limits):
-        return "Nothing was preempted: no queue has a guarantee to claim."
-    return "Nothing was preempted: no queue below its guarantee found an ask that it could take room from."
+        return "Nothing was preempted, because no queue has a guarantee."
+    return f"Nothing was preempted, because no queue below its guarantee found a {noun} that it could preempt."

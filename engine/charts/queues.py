@@ -4,11 +4,11 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from ..analysis.timelines import Timelines, thin
+from ..analysis.timelines import Timelines
 from ..scenario.model.pool_machines import machines
 from ..scenario.model.queues import lineage
 from ..scenario.model.scenario import Scenario
-from .chart import GREY, SPANS, Chart, Key, draw, draw_empty, steps, translucent, unit_of
+from .chart import GREY, Chart, Key, draw, draw_empty, side_by_side, steps, thinned, translucent, unit_of
 from .palette import queue_colours
 
 _MOST_QUEUES = 16
@@ -20,7 +20,7 @@ _LIMITS: dict[Literal["guaranteed", "max"], tuple[float, float, float]] = {
 }
 """The dash, gap and width of each limit's line."""
 _FURTHEST = 3
-"""A limit or capacity beyond this many times the highest use is left off the top, or it would flatten all else."""
+"""A limit or capacity beyond this many times the highest use is cut off, or it would flatten the other lines."""
 
 
 def first_resource(scenario: Scenario) -> str:
@@ -36,12 +36,12 @@ def use_chart(timelines: Timelines, resource: str) -> Chart:
     if not scenario.jobs:
         return draw_empty(_NO_JOBS, seconds=seconds)
     if not timelines.ask_sizes(resource).any():
-        return draw_empty(f"No job asks for {resource}.", seconds=seconds)
+        return draw_empty(f"No job requests {resource}.", seconds=seconds)
     keys = _keys(timelines)
     keys += _limited_parents(timelines, resource, keys)
     uses = [timelines.use(key.members, resource) / unit.size for key in keys]
     reported = {
-        number: _added(uses[number], phantom / unit.size)
+        number: side_by_side([uses[number], phantom / unit.size]).sum(axis=1).round(4)
         for number, key in enumerate(keys)
         if (phantom := timelines.phantom(key.label, resource)).any()
     }
@@ -54,7 +54,7 @@ def use_chart(timelines: Timelines, resource: str) -> Chart:
         if (limit := timelines.limit(key.label, which, resource)).notna().any()
     }
     if not capacity.any() and not any(use.any() for use in uses):
-        return draw_empty(f"No node offers {resource}, so nothing that asks for it can run.", seconds=seconds)
+        return draw_empty(f"No node offers {resource}, so nothing that requests it can run.", seconds=seconds)
     peak = max(use.max() for use in [*uses, *reported.values()]) or capacity.max()
     marks = [capacity.max(), *(value for limit in limits.values() for value in limit)]
     top = max([peak, *(mark for mark in marks if mark <= peak * _FURTHEST)])
@@ -64,7 +64,7 @@ def use_chart(timelines: Timelines, resource: str) -> Chart:
         "fillcolor": translucent(GREY, 0.13),
     }
     traces = [
-        steps(_thinned(capacity), len(keys), "capacity", "capacity", **room),
+        steps(thinned(capacity), len(keys), "capacity", "capacity", **room),
         *(_reported_line(line, number, keys[number]) for number, line in reported.items()),
         *_limit_lines(limits, keys),
         *_lines(uses, keys, "use", filled=len(keys) == 1),
@@ -80,14 +80,14 @@ def pending_chart(timelines: Timelines) -> Chart:
     keys = _keys(timelines)
     pending = [timelines.pending(key.members) for key in keys]
     if not (top := max(line.max() for line in pending)):
-        arrived = any(timelines.asks_by_queue().values())
-        return draw_empty("No ask had to wait." if arrived else "No ask arrives during the run.", seconds=seconds)
+        why = "had to wait" if any(timelines.asks_by_queue().values()) else "arrives during the run"
+        return draw_empty(f"No {timelines.scenario.placement.ask_noun} {why}.", seconds=seconds)
     traces = _lines(pending, keys, "pending", filled=len(keys) <= _FEW_QUEUES)
     return draw(traces, keys, seconds=seconds, unit="asks", top=top, whole=True)
 
 
 def _keys(timelines: Timelines) -> list[Key]:
-    """The queues that have jobs, in the tree's order. Of very many, the quieter ones are added together."""
+    """The queues that have jobs, in the tree's order. If there are very many, the quieter ones are added together."""
     asks, colours = timelines.asks_by_queue(), queue_colours(timelines.scenario)
     ranked = sorted(asks, key=lambda path: -asks[path])
     others = ranked[_MOST_QUEUES - 1 :] if len(ranked) > _MOST_QUEUES else []
@@ -111,7 +111,7 @@ def _lines(lines: list[pd.Series], keys: list[Key], role: str, *, filled: bool) 
     """The tallest comes first, so that it covers no other."""
     return [
         steps(
-            _thinned(lines[number]),
+            thinned(lines[number]),
             number,
             role,
             keys[number].label,
@@ -123,14 +123,10 @@ def _lines(lines: list[pd.Series], keys: list[Key], role: str, *, filled: bool) 
     ]
 
 
-def _added(first: pd.Series, second: pd.Series) -> pd.Series:
-    return pd.concat([first, second], axis=1).sort_index().ffill().sum(axis=1).round(4)
-
-
 def _reported_line(line: pd.Series, number: int, key: Key) -> dict[str, Any]:
     hatching = {"shape": "/", "size": 7, "solidity": 0.15, "fgcolor": key.colour, "bgcolor": "rgba(0,0,0,0)"}
     style = {"line": {"color": key.colour, "width": 1.2}, "fill": "tozeroy", "fillpattern": hatching}
-    return steps(_thinned(line), number, "reported", f"{key.label}, reported", **style)
+    return steps(thinned(line), number, "reported", f"{key.label}, reported", **style)
 
 
 def _limit_lines(
@@ -153,7 +149,3 @@ def _held_to_gaps(limit: pd.Series) -> pd.Series:
     before = limit.shift()
     held: pd.Series = pd.concat([before[limit.isna() & before.notna()], limit])
     return held.sort_index(kind="stable")
-
-
-def _thinned(line: pd.Series) -> pd.Series:
-    return thin(line.to_frame(), SPANS).iloc[:, 0]

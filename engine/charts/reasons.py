@@ -13,20 +13,21 @@ from .palette import nth_colour
 from .queues import pending_chart
 
 _LABELS = {
-    "queue_max": "queue at its max",
+    "queue_max": "queue at its limit",
     "max_applications": "too many applications",
     "no_room": "nodes full",
-    "fragmented": "room fragmented",
-    "victim_leaving": "victims leaving",
+    "fragmented": "free room fragmented",
+    "victim_leaving": "preempted pods still stopping",
     "pool_max": "pool at its max",
     "cluster_max": "cluster at its max",
-    "next_pass": "autoscaler yet to act",
-    "not_shown": "autoscaler not told",
-    "sees_room": "autoscaler sees room",
+    "next_pass": "waiting for the autoscaler",
+    "not_shown": "not visible to the autoscaler",
+    "sees_room": "autoscaler thinks there is room",
+    "pool_resting": "pool in backoff",
     "node_not_joined": "node never joins",
     "no_capacity": "cloud out of capacity",
     "next_in_line": "starting in this instant",
-    "unread": "reason not read yet",
+    "unread": "reason not yet known",
 }
 """Any other code reads well enough as it is."""
 
@@ -41,7 +42,7 @@ def reasons_chart(timelines: Timelines) -> Chart:
     seconds = [time / TICKS_PER_SECOND for time in over_time]
     counts_at = waits_by_position(timelines.run, readings)
     colours = {wait: nth_colour(number) for number, wait in enumerate(waits)}
-    # What holds only inside an instant, or between two readings, has a line in the key and no band.
+    # What holds only inside an instant, or between two readings, has a line in the legend and no band.
     colours |= {wait: GREY for wait in counts_at if wait not in colours}
     keys = [_key(wait, colour, counts_at.get(wait, {})) for wait, colour in colours.items()]
     traces = [

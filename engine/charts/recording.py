@@ -43,7 +43,7 @@ def record(run: Run) -> Recording:
 
 
 def chart_by_reason(run: Run) -> dict[str, Any]:
-    """Apart from the recording, since it takes a replay and few look at it."""
+    """It is not part of the recording, since it needs a replay and few people open it."""
     return _chart(reasons_chart(Timelines(run)))
 
 
@@ -111,7 +111,7 @@ def _finding(finding: Finding) -> dict[str, Any]:
 
 def _machine(machine: Machine) -> str:
     price = f"${machine.price_per_hour:,.2f} an hour" if machine.price_per_hour else ""
-    return ", ".join(filter(None, [machine.instance_type, "spot" * machine.spot, price]))
+    return ", ".join(filter(None, [machine.instance_type, "spot" if machine.spot else "", price]))
 
 
 def _chart(chart: Chart) -> dict[str, Any]:
@@ -119,7 +119,7 @@ def _chart(chart: Chart) -> dict[str, Any]:
 
 
 def _columns(frame: pd.DataFrame, *rising: str) -> dict[str, list[float]]:
-    """Columns that rise little by little go as the steps between their values, which pack far smaller."""
+    """Slowly rising columns are sent as the differences between their values, which compress far better."""
     return {
         str(name): (np.diff(column, prepend=0) if name in rising else column).tolist() for name, column in frame.items()
     }
@@ -139,14 +139,15 @@ def _closing(run: Run, summary: dict[str, Any]) -> str:
     counts = [(int(summary[name]), word) for name, word in fates.items() if summary[name]]
     ending = "The run stopped at its event limit" if run.stopped_early else "The run is over"
     if run.is_partial:
-        ending = "The charts go no further, though the run is not over"
+        ending = "The charts end here, although the run is not over"
+    noun = run.scenario.placement.ask_noun
     if not counts:
-        return f"{ending}. No ask arrived."
-    (count, word), *rest = counts
-    told = ", ".join([f"{counted(count, 'ask')} {word}", *(f"{count:,} {word}" for count, word in rest)])
-    sentences = [f"{ending}: {told}."]
+        return f"{ending}. No {noun} arrived."
+    (count, word), *others = counts
+    text = ", ".join([f"{counted(count, noun)} {word}", *(f"{count:,} {word}" for count, word in others)])
+    sentences = [f"{ending}: {text}."]
     if summary["wait_p95"]:
-        sentences.append(f"The unluckiest 5% of asks waited {format_clock(summary['wait_p95'])} or more.")
+        sentences.append(f"The slowest 5% of {noun}s to start waited {format_clock(summary['wait_p95'])} or more.")
     resource = first_resource(run.scenario)
     if lost := round(summary["lost_hours"].get(resource, 0) / unit_of(resource).size, 1):
         sentences.append(f"{lost:,g} {unit_of(resource).title}-hours of work were lost.")

@@ -18,7 +18,7 @@ from .recording import Recording, chart_by_reason, record
 _PROGRESS_SECONDS = 0.4
 _CHARTS_SECONDS = 1.0
 _GROWTH_BETWEEN_CHARTS = 3
-"""Charts cost more as the log grows, so they come ever less often."""
+"""Charts take longer to build as the log grows, so they are sent less and less often."""
 _NEARLY_DONE = 0.6
 
 

@@ -27,7 +27,7 @@ from ..analysis.sweeps.typical_run import TypicalRun
 from ..notation.durations import parse_duration
 from ..notation.quantities import parse_quantity
 from ..scenario.model.figures import Figure
-from .chart import GREY, GRID, Plot, plain, shortened, translucent
+from .chart import BASE_LAYOUT, GREY, GRID, Plot, plain, shortened, time_unit, translucent
 
 _BLUE, _GREEN, _ORANGE, _VIOLET = "#2f86d1", "#009e73", "#e07b00", "#9a6fe8"
 _INK = "#10151c"
@@ -36,6 +36,7 @@ _HEAT = [[0, "#eef6fd"], [1, "#4f9de0"]]
 _LESS = {"symbol": "x", "size": 9, "color": _ORANGE}
 _WINNER = {"symbol": "star", "size": 17, "color": _GREEN}
 _CURRENT = {"symbol": "diamond-open", "size": 14, "color": _VIOLET, "line": {"width": 2}}
+_SYMBOLS = {RECOMMENDED: "\u2605 ", DOES_LESS: "\u2716 "}
 _MOST_TICKS = 12
 _MOST_BARS = 30
 _MOST_CELLS = 10_000
@@ -43,7 +44,7 @@ _MOST_LABELLED_SIDE = 8
 
 
 def sweep_charts(results: SweepResults, wait: Figure, tags: dict[int, list[str]]) -> dict[str, Plot]:
-    """By their titles. `said` is from `tables.verdicts`."""
+    """The charts by their titles. `tags` are from `tables.tag_combinations`."""
     drawing, paths = _Drawing(results, wait, tags), results.dimensions
     figures, charts = dict.fromkeys((COST, wait)), {}
     if len(paths) == 1:
@@ -90,19 +91,19 @@ class _Scale:
     def of(cls, figure: Figure, combinations: Sequence[Combination]) -> "_Scale":
         top = max((each.mean(figure) for each in combinations), default=0)
         if figure.unit == "seconds":
-            size, suffix = (3600, "h") if top >= 3 * 3600 else (60, "m") if top >= 180 else (1, "s")
+            size, suffix = time_unit(top)
             return cls(size, {"ticksuffix": suffix})
         if figure.unit == "share":
             return cls(0.01, {"ticksuffix": "%"})
         if figure.resource == "memory":
             return cls(2**30, {"ticksuffix": "Gi"})
-        return cls(1, {"tickprefix": "$" * (figure.unit == "dollars"), "tickformat": ",~r"})
+        return cls(1, {"tickprefix": "$" if figure.unit == "dollars" else "", "tickformat": ",~r"})
 
     def means(self, figure: Figure, combinations: Sequence[Combination]) -> list[float]:
         return [each.mean(figure) / self.size for each in combinations]
 
     def bars(self, figure: Figure, combinations: Sequence[Combination], colour: str) -> Plot:
-        """From the lowest seed to the highest."""
+        """Error bars, from the lowest value over the seeds to the highest."""
         return {
             "array": [(max(each.values(figure)) - each.mean(figure)) / self.size for each in combinations],
             "arrayminus": [(each.mean(figure) - min(each.values(figure))) / self.size for each in combinations],
@@ -135,8 +136,8 @@ class _Drawing:
         traces = [
             trace("Mean, with range", combinations, {"size": 8, "color": _BLUE}, mode="lines+markers")
             | {"error_y": bars, "showlegend": several},
-            trace("Does less work", self._those(DOES_LESS), _LESS | {"size": 12}),
-            trace("Recommended", self._those(RECOMMENDED), _WINNER),
+            trace("Does less work", self._tagged(DOES_LESS), _LESS | {"size": 12}),
+            trace("Recommended", self._tagged(RECOMMENDED), _WINNER),
         ]
         if current := self.results.current:
             level = {"x": [-0.5, len(setting.places) - 0.5], "y": scale.means(figure, [current] * 2)}
@@ -170,23 +171,17 @@ class _Drawing:
             "colorscale": _HEAT,
             "showscale": not is_labelled,
             "colorbar": {"thickness": 10, "outlinewidth": 0, **scale.ticks},
-            "xgap": 2 * is_labelled,
-            "ygap": 2 * is_labelled,
+            "xgap": 2 if is_labelled else 0,
+            "ygap": 2 if is_labelled else 0,
         }
         refused = [each for each in self.results.combinations if each.reason]
         gaps = self._marks("Not run", refused, {"symbol": "circle-open", "size": 9, "color": GREY})
         gaps |= {"x": list(map(columns.place, refused)), "y": list(map(rows.place, refused)), "customdata": None}
+        legend_only = {"type": "scatter", "mode": "markers", "x": [None], "y": [None]}
         keys = [
-            {
-                "type": "scatter",
-                "mode": "markers",
-                "x": [None],
-                "y": [None],
-                "name": name,
-                "marker": marker | {"color": GREY},
-            }
-            for name, word, marker in (("Does less work", DOES_LESS, _LESS), ("Recommended", RECOMMENDED, _WINNER))
-            if self._those(word)
+            legend_only | {"name": name, "marker": marker | {"color": GREY}}
+            for name, tag, marker in (("Does less work", DOES_LESS, _LESS), ("Recommended", RECOMMENDED, _WINNER))
+            if self._tagged(tag)
         ]
         return _plot([heat, gaps, *keys], columns.axis(), rows.axis(), [])
 
@@ -210,10 +205,10 @@ class _Drawing:
         others = [each for each in results.valid if not {ON_FRONT, DOES_LESS} & {*self.tags[each.number]}]
         traces = [
             trace("Others", others, {"size": 7, "color": GREY, "opacity": 0.7}),
-            trace("Does less work", self._those(DOES_LESS), _LESS),
+            trace("Does less work", self._tagged(DOES_LESS), _LESS),
             trace("Current", [results.current] if results.current else [], _CURRENT, bars=False),
             trace(ON_FRONT, results.front(wait), {"size": 10, "color": _BLUE}) | {"mode": "lines+markers"},
-            trace("Recommended", self._those(RECOMMENDED), _WINNER, bars=False),
+            trace("Recommended", self._tagged(RECOMMENDED), _WINNER, bars=False),
         ]
         bounds = self._bounds(COST, across, "x") + self._bounds(wait, up, "y")
         return _plot(traces, _axis("Cost") | across.ticks, _value_axis(wait, up), bounds)
@@ -221,8 +216,8 @@ class _Drawing:
     def _scale(self, figure: Figure) -> _Scale:
         return _Scale.of(figure, self.results.valid)
 
-    def _those(self, word: str) -> list[Combination]:
-        return [each for each in self.results.valid if word in self.tags[each.number]]
+    def _tagged(self, tag: str) -> list[Combination]:
+        return [each for each in self.results.valid if tag in self.tags[each.number]]
 
     def _marks(self, name: str, combinations: list[Combination], marker: Plot) -> Plot:
         return {
@@ -239,11 +234,11 @@ class _Drawing:
     def _cell_text(self, combination: Combination, figure: Figure, is_labelled: bool) -> str:
         if combination.reason:
             return ""
-        words = self.tags[combination.number]
         value = figure.spell(mean := combination.mean(figure))
         if figure.unit == "dollars" and mean >= 100:
             value = f"${mean:,.0f}"
-        return plain("\u2605 " * (RECOMMENDED in words) + "\u2716 " * (DOES_LESS in words) + value * is_labelled)
+        symbols = "".join(symbol for tag, symbol in _SYMBOLS.items() if tag in self.tags[combination.number])
+        return plain(symbols + value if is_labelled else symbols)
 
     def _hover(self, combination: Combination) -> str:
         plan, current = self.results.plan, self.results.current
@@ -252,7 +247,7 @@ class _Drawing:
         for figure in () if combination.reason else dict.fromkeys((COST, self.wait)):
             lines.append(f"{heading(figure)}: {spread_text(combination, figure)}")
             if current and combination is not current:
-                lines.append(f"    against current: {change_text(combination, current, figure)}")
+                lines.append(f"    change from the current settings: {change_text(combination, current, figure)}")
         if not combination.reason:
             lines.append(f"Not done: {undone_text(combination)}")
             if (run := TypicalRun.of(self.results, combination, self.wait)).is_one_of_several:
@@ -291,9 +286,7 @@ def _plot(traces: list[Plot], across: Plot, up: Plot, shapes: list[Plot]) -> Plo
         "yaxis": up,
         "shapes": shapes,
         "margin": {"l": 8, "r": 12, "t": 12, "b": 8},
-        "paper_bgcolor": "rgba(0,0,0,0)",
-        "plot_bgcolor": "rgba(0,0,0,0)",
-        "font": {"size": 12, "color": GREY},
+        **BASE_LAYOUT,
         "hovermode": "closest",
         "hoverlabel": {"align": "left", "bgcolor": _INK, "bordercolor": GREY, "font": {"color": "#ffffff"}},
         "showlegend": True,

@@ -25,11 +25,11 @@ _COMMANDS = {
     "presets": "presets",
     "dashboard": "dashboard",
 }
-"""Each is the function of that name, in the module of that name."""
+"""Each command's module, which has a function of the same name."""
 
 
 class _LoadedOnUse(TyperGroup):
-    """So that `run` does not wait for the libraries that other commands need."""
+    """Loads a command only when it is used, so that `run` does not wait for the libraries that others need."""
 
     def list_commands(self, ctx: Any) -> list[str]:
         return list(_COMMANDS)

@@ -16,7 +16,7 @@ def check(
     assignments: Assignments = None,
     as_json: AsJson = False,
 ) -> None:
-    """Compare each scenario's run with its `expect`. Exits with 1 if one differs, and with 2 if one is refused."""
+    """Check each scenario's run against its `expect`. Exits with 1 if one differs, and with 2 if one is invalid."""
     settings = read_settings(assignments)
     results: list[dict[str, Any]] = []
     status = 0

@@ -30,13 +30,13 @@ _BETWEEN_CHANGES = re.compile(r";\s*(?:$|(?=[^;=]+=))")
 def compare(
     sources: Sources, variants: Variants = None, assignments: Assignments = None, as_json: AsJson = False
 ) -> None:
-    """Set up to four runs against the first: the settings that differ, and the change in every figure.
+    """Compare up to four runs: the settings that differ from the first, and the change in every figure.
 
-    --set changes every run, and each --with adds one.
+    --set changes every run. Each --with adds a run.
     """
     with refusing("compare"):
         if len(sources) + len(variants or ()) < 2:
-            raise refuse("", "There is one run and nothing to compare. Name a second file, or add --with PATH=VALUE.")
+            raise refuse("", "There is only one run to compare. Name a second file, or add --with PATH=VALUE.")
     comparison = run_together(sources, variants or [], read_settings(assignments))
     if as_json:
         typer.echo(json.dumps(comparison.to_data()))
@@ -50,7 +50,7 @@ def run_together(sources: list[str], variants: list[str], settings: dict[str, ob
     """Every input is checked before the first run starts."""
     with refusing("FILE and --with"):
         if (count := len(sources) + len(variants)) > MOST_RUNS:
-            raise refuse("", f"They make {count} runs; the limit is {MOST_RUNS}. For more, use sweep.")
+            raise refuse("", f"They make {count} runs, and the limit is {MOST_RUNS}. For more, use the sweep command.")
     scenarios = []
     for source in sources:
         with refusing(source):

@@ -12,7 +12,7 @@ from .common import printable, refusing
 
 
 def presets(name: Annotated[str | None, typer.Argument(help="Print this preset as a scenario file.")] = None) -> None:
-    """List the presets, your saved ones too, or print one to start a scenario of your own from."""
+    """List the presets, including those that you saved, or print one as a starting point for your own scenario."""
     if name is not None:
         with refusing(name):
             path = saved_presets().get(name)

@@ -20,7 +20,7 @@ def report(
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write one HTML file that works offline, for a run or a comparison: settings, charts, findings and figures."""
+    """Write a run or a comparison as one HTML file that works offline: settings, charts, findings and figures."""
     if not force:
         with refusing("-o"):
             refuse_another_kind(output, REPORT_BEGINNING, "a Scalescope report")

@@ -18,13 +18,13 @@ def run(
         typer.Option("--at", metavar="TIME", help="Take a snapshot at this time, such as 5m. Default: the end."),
     ] = None,
     assignments: Assignments = None,
-    events: Annotated[bool, typer.Option("--events", help="Also tell what happened and why, in plain words.")] = False,
+    events: Annotated[bool, typer.Option("--events", help="Also list what happened and why.")] = False,
     figures: Annotated[
-        bool, typer.Option("--figures", help="Give every figure, and each queue's. With --json, the findings too.")
+        bool, typer.Option("--figures", help="Print every figure, for each queue too. With --json, add the findings.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Run a scenario, and print snapshots, a summary and what deserves a look."""
+    """Run a scenario, and print snapshots, a summary and the findings."""
     settings = read_settings(assignments)
     with refusing(source):
         scenario = open_scenario(source, settings)
@@ -35,20 +35,20 @@ def run(
     if result.stop_notice:
         typer.echo(f"Note: {result.stop_notice}", err=True)
     tell(f"Note: {source}", idle_faults(result))
-    told = _told(result) if events else []
+    entries = _feed_entries(result) if events else []
     if as_json:
         output = {"snapshots": snapshots} | (_every_figure(result) if figures else {"summary": result.summary()})
         if events:
-            output["events"] = told
+            output["events"] = entries
         typer.echo(json.dumps(output))
         return
     from .tables import print_run  # Rich is slow to load, and programs do not need it.
 
-    lines = [f"{format_duration(entry['time']):>12}  {entry['text']}" for entry in told]
+    lines = [f"{format_duration(entry['time']):>12}  {entry['text']}" for entry in entries]
     print_run(result, snapshots, lines, every_figure=figures)
 
 
-def _told(run: Run) -> list[dict[str, Any]]:
+def _feed_entries(run: Run) -> list[dict[str, Any]]:
     from ..analysis.feed import feed
 
     return [{"time": entry.time / TICKS_PER_SECOND, "kind": entry.kind, "text": entry.text} for entry in feed(run)]

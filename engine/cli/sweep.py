@@ -10,14 +10,14 @@ from typing import Annotated
 
 import typer
 
-from ..analysis.sweeps.exports import results_data
+from ..analysis.sweeps.exports import RUNS_CSV_BEGINNING, results_data, runs_csv
 from ..analysis.sweeps.notes import plan_notes
 from ..analysis.sweeps.one_run import ResultRow
 from ..analysis.sweeps.plan import SEARCH_BUDGET, SweepPlan, SweepRequest
 from ..analysis.sweeps.ray_runner import ray_cluster
 from ..analysis.sweeps.results import Combination, SweepResults
 from ..analysis.sweeps.running import Runner, is_finished, local_runner, run_sweep
-from ..analysis.sweeps.tables import RUNS_CSV_BEGINNING, default_wait, runs_csv, undone_text
+from ..analysis.sweeps.tables import default_wait, undone_text
 from ..analysis.sweeps.targets import COST, phrase, read_figure
 from ..notation.errors import ScenarioError, refuse
 from ..notation.limits import MAX_SWEEP_RUNS
@@ -28,12 +28,12 @@ from .output import refuse_another_kind, write_file
 from .sweep_files import check_outputs, earlier_results, open_log, stored_results
 
 INTERRUPTED = 130
+_NOT_STORED = "To be able to resume a sweep, run it with -o FILE."
 
 
 def sweep(
     source: Annotated[
-        str,
-        typer.Argument(metavar="FILE", help="A scenario file or a preset's name; or a file from -o, to go on with."),
+        str, typer.Argument(metavar="FILE", help="A scenario file, a preset's name, or a file from -o to resume.")
     ],
     vary: Annotated[
         list[str] | None,
@@ -41,24 +41,26 @@ def sweep(
     ] = None,
     share: Annotated[
         str | None,
-        typer.Option(metavar="RESOURCE=TOTAL:STEP", help="Try every split of a total of guarantees, such as gpu=64:8."),
+        typer.Option(metavar="RESOURCE=TOTAL:STEP", help="Try every split of a total guarantee, such as gpu=64:8."),
     ] = None,
     seeds: Annotated[int, typer.Option(metavar="N", help="Run each combination on this many seeds.")] = 1,
     target: Annotated[
         str | None,
         typer.Option(
-            metavar="TEXT", help='Recommend settings for, say, "lowest cost with root.a\'s p95 wait under 5m".'
+            metavar="TEXT", help='Recommend settings for a target: "lowest cost with root.a\'s p95 wait under 5m".'
         ),
     ] = None,
     budget: Annotated[
         int | None,
         typer.Option(
             metavar="RUNS",
-            help=f"Sample a larger grid. Up to {MAX_SWEEP_RUNS:,}. Default with a target: {SEARCH_BUDGET:,}.",
+            help=f"Sample the grid with at most this many runs (up to {MAX_SWEEP_RUNS:,})."
+            f" Default with a target: {SEARCH_BUDGET:,}.",
         ),
     ] = None,
     against: Annotated[
-        str | None, typer.Option(metavar="FIGURE", help="What to set against cost. Default: the target's, or p95 wait.")
+        str | None,
+        typer.Option(metavar="FIGURE", help="The figure to weigh against cost. Default: the target's, or p95 wait."),
     ] = None,
     assignments: Assignments = None,
     output: Annotated[
@@ -81,13 +83,15 @@ def sweep(
     settings = read_settings(assignments)
     with refusing(source):
         if workers and ray_address:
-            raise refuse("--workers", "A Ray cluster uses all its CPUs. Leave out --workers or --ray-address.")
+            raise refuse(
+                "--workers", "A sweep on a Ray cluster uses all of its CPUs. Leave out --workers or --ray-address."
+            )
         check_outputs(Path(source), {"-o": output, "--csv": csv, "--report": report})
         if not force:
             _refuse_other_kinds(csv, report)
         if results := stored_results(Path(source)):
             if vary or share or target or settings or output or budget or seeds != 1:
-                raise refuse("", "It is a stored sweep, which goes on as it began. To change it, name its scenario.")
+                raise refuse("", "A stored sweep resumes with its own options. To change them, name its scenario.")
             output = Path(source)
         else:
             data = to_data(open_scenario(source, settings))
@@ -101,7 +105,7 @@ def sweep(
         for warning in plan_notes(results.plan):
             typer.echo(printable(f"Note: {warning}"), err=True)
         runner = ray_cluster(ray_address) if ray_address is not None else local_runner(results.plan, workers)
-        results, status = _carry_out(results, runner, output, wait)
+        results, status = _run_and_log(results, runner, output, wait)
     written = [
         _write("--csv", csv, lambda: runs_csv(results)),
         _write("--report", report, lambda: _report_html(results, wait)),
@@ -131,7 +135,7 @@ def _report_html(results: SweepResults, wait: Figure) -> str:
 
 
 def _write(flag: str, path: Path | None, content: Callable[[], str]) -> bool:
-    """A file that fails must not cost the other file, or the printed results."""
+    """If one file cannot be written, the other file and the printed results must not be lost."""
     try:
         if path:
             write_file(path, content())
@@ -148,10 +152,10 @@ def _read_against(name: str | None, plan: SweepPlan) -> Figure:
         raise refuse("--against", str(error)) from None
 
 
-def _carry_out(
+def _run_and_log(
     results: SweepResults, runner: AbstractContextManager[Runner], output: Path | None, wait: Figure
 ) -> tuple[SweepResults, int]:
-    """With whatever was done, and the exit status."""
+    """Returns the results so far, even if the sweep is stopped, and the exit status."""
     plan, rows, status = results.plan, results.rows, 0
     on_terminate = signal.getsignal(signal.SIGTERM)
     try:
@@ -172,18 +176,14 @@ def _carry_out(
     finally:
         signal.signal(signal.SIGTERM, on_terminate)
     if status:
-        remedy = (
-            f"To go on: scalescope sweep {shlex.quote(str(output))}"
-            if output
-            else "With -o FILE, a sweep can go on later."
-        )
+        remedy = f"To resume: scalescope sweep {shlex.quote(str(output))}" if output else _NOT_STORED
         typer.echo(printable(f"Stopped after {len(rows):,} of {plan.runs:,} runs. {remedy}"), err=True)
     return SweepResults(plan, rows), status
 
 
 def _progress(plan: SweepPlan, row: ResultRow, done: int, wait: Figure) -> str:
     count = f"{done}/{plan.runs}" if row.seed in plan.seeds else "confirming"
-    seed = f", seed {row.seed}" * (len(plan.seeds) > 1 or row.seed not in plan.seeds)
-    combination = Combination((row,))
-    figures = ", ".join(f"{phrase(each)} {each.spell(combination.mean(each))}" for each in dict.fromkeys((COST, wait)))
-    return f"[{count}] {plan.in_words(row.set)}{seed} -> {row.reason or f'{figures}, not done: {undone_text(combination)}'}"
+    seed = f", seed {row.seed}" if len(plan.seeds) > 1 or row.seed not in plan.seeds else ""
+    run = Combination((row,))
+    figures = ", ".join(f"{phrase(each)} {each.spell(run.mean(each))}" for each in dict.fromkeys((COST, wait)))
+    return f"[{count}] {plan.in_words(row.set)}{seed} -> {row.reason or f'{figures}, not done: {undone_text(run)}'}"

@@ -17,7 +17,7 @@ from .output import write_file, writing
 
 
 def stored_results(path: Path) -> SweepResults | None:
-    """None unless the file holds a sweep. What is wrong with any other is for the reader of scenarios to say."""
+    """None unless the file holds a sweep. Problems with any other file are left to the scenario reader."""
     try:
         if not path.is_file():
             return None
@@ -29,7 +29,7 @@ def stored_results(path: Path) -> SweepResults | None:
 
 
 def earlier_results(plan: SweepPlan, output: Path | None, *, force: bool) -> SweepResults:
-    """The same command goes on where it stopped. Nothing else is written over, unless that is forced."""
+    """The same command resumes where it stopped. Any other file is overwritten only with --force."""
     if output is None:
         return SweepResults(plan)
     with writing(output):
@@ -46,9 +46,9 @@ def earlier_results(plan: SweepPlan, output: Path | None, *, force: bool) -> Swe
 
 
 def check_outputs(source: Path, outputs: Mapping[str, Path | None]) -> None:
-    """Before the sweep, and not hours later. `outputs` are by their flags."""
+    """Checks that the files can be written before the sweep starts, and not hours later. They are keyed by flag."""
     taken = []
-    with suppress(OSError):  # What is wrong with the source is for its reader to say.
+    with suppress(OSError):  # Problems with the source are left to its reader.
         taken += [source] if source.is_file() else []
     for flag, path in outputs.items():
         if path is None:
@@ -57,7 +57,7 @@ def check_outputs(source: Path, outputs: Mapping[str, Path | None]) -> None:
             if path.exists() and not (path.is_file() or path.is_dir()):  # A pipe or a device.
                 continue
             if any(_is_same_file(path, other) for other in taken):
-                raise refuse(flag, f"That would write over {path}, which this sweep also uses. Name another file.")
+                raise refuse(flag, f"That would overwrite {path}, which this sweep also uses. Name another file.")
             if path.exists():
                 path.open("ab").close()
             TemporaryFile(dir=Path(os.path.realpath(path)).parent).close()
@@ -95,7 +95,7 @@ def open_log(results: SweepResults, path: Path) -> Iterator[Callable[[ResultRow]
 def _append_whole(file: FileIO, data: bytes) -> None:
     size, written = os.fstat(file.fileno()).st_size, 0
     try:
-        while written < len(data):  # A disk that fills takes a part, and fails only at the next write.
+        while written < len(data):  # A disk that is filling up takes part of the data, and fails on the next write.
             written += file.write(data[written:])
     except BaseException:
         with suppress(OSError):

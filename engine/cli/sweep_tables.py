@@ -1,9 +1,8 @@
 """A sweep, printed for people."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from functools import partial
 
-from rich import box
-from rich.console import Console
 from rich.table import Table
 
 from ..analysis.sweeps.grid import Settings
@@ -11,78 +10,58 @@ from ..analysis.sweeps.notes import result_notes
 from ..analysis.sweeps.recommendation import recommend
 from ..analysis.sweeps.recommendation_text import describe_recommendation
 from ..analysis.sweeps.results import Combination, SweepResults
-from ..analysis.sweeps.tables import combinations_to_show, heading, setting_cells, tag_combinations, undone_text
-from ..analysis.sweeps.targets import COST
+from ..analysis.sweeps.tables import combination_lines
 from ..notation.phrases import counted
 from ..scenario.editing.paths import set_flags
 from ..scenario.imported.caveats import caveats
 from ..scenario.model.figures import Figure
 from .common import printable
+from .tables import Printer, new_table
 
 _MOST_ROWS = 40
-_WIDTH_OF_A_FILE = 160
+_WIDTH_IN_A_FILE = 160
 
 
 def print_sweep(results: SweepResults, wait: Figure, given: Settings) -> None:
-    """`given` are the settings that made the sweep's scenario from its file."""
-    # With markup and emoji off, users' names stay text.
-    console = Console(markup=False, emoji=False, highlight=False)
-    if not console.is_terminal:
-        console.width = _WIDTH_OF_A_FILE
-    plan = results.plan
-    console.print(printable(plan.scenario.name), style="bold")
-    console.print(f"{counted(len(results.combinations), 'combination')} on {counted(len(plan.seeds), 'seed')}\n")
-    _print_combinations(console, results, wait)
-    for remark in result_notes(results, wait):
-        console.print(printable(remark))
-    if recommendation := recommend(results):
-        advice = describe_recommendation(results, recommendation)
-        console.print(f"\nTarget: {printable(str(plan.request.target))}")
-        console.print(printable(advice.headline), style="bold")
-        if advice.table:
-            console.print(_table(advice.table[0], advice.table[1:]))
-        for detail in advice.details:
-            console.print(printable(detail))
-        if recommendation.winner and recommendation.winner.settings and advice.run:
-            lead = "The best of the sweep" if recommendation.keeps_current else "To use it"
-            console.out(printable(f"{lead}: {set_flags(advice.run.settings(given))}"))
-            if advice.run.is_one_of_several:
-                console.print(printable(advice.run.describe()))
-    for sentence in caveats(plan.scenario):
-        console.print(f"\n{printable(sentence)}")
-
-
-def _print_combinations(console: Console, results: SweepResults, wait: Figure) -> None:
-    figures, tags, current = list(dict.fromkeys((COST, wait))), tag_combinations(results, wait), results.current
-    labels = list(results.plan.labels.values())
-
-    def cell(combination: Combination, figure: Figure) -> str:
-        mean, mark = combination.mean(figure), "~" * bool(current and combination.minus(current, figure).within_spread)
-        reach = figure.spell(max(abs(value - mean) for value in combination.values(figure)))
-        return f"{mark}{figure.spell(mean)}{f' ±{reach}' * (reach != figure.spell(0))}"
-
-    def outcome(combination: Combination) -> list[str]:
-        return (
-            [""] * (len(figures) + 1)
-            if combination.reason
-            else [*(cell(combination, f) for f in figures), undone_text(combination)]
+    """`given` are the `--set` settings that were applied to the scenario before the sweep."""
+    out, plan = Printer(_WIDTH_IN_A_FILE), results.plan
+    out.say(plan.scenario.name, style="bold")
+    out.say(f"{counted(len(results.combinations), 'combination')} on {counted(len(plan.seeds), 'seed')}", "")
+    out.print(_table(combination_lines(results, wait, _MOST_ROWS, partial(_figure_text, results.current))))
+    if (more := len(results.combinations) - _MOST_ROWS) > 0:
+        out.say(f"Only the best combinations are shown. --csv and --json have the other {more:,}.")
+    if len(plan.seeds) > 1:
+        out.say(
+            "Figures are means over the seeds. ± is the distance to the furthest seed. ~ marks a difference from the "
+            "current settings that lies within the spread across seeds."
         )
+    out.say(*result_notes(results, wait))
+    if recommendation := recommend(results):
+        text = describe_recommendation(results, recommendation)
+        out.say("", f"Target: {plan.request.target}")
+        out.say(text.headline, style="bold")
+        if text.table:
+            out.print(_table(text.table))
+        out.say(*text.details)
+        if recommendation.winner and recommendation.winner.settings and text.run:
+            lead = "The best of the sweep" if recommendation.keeps_current else "To use it"
+            out.out(printable(f"{lead}: {set_flags(text.run.settings(given))}"))
+            if text.run.is_one_of_several:
+                out.say(text.run.describe())
+    out.paragraphs(caveats(plan.scenario))
 
-    shown = combinations_to_show(results, tags, _MOST_ROWS)
-    rows = [[*setting_cells(results.plan, each), *outcome(each), ", ".join(tags[each.number])] for each in shown]
-    if current:
-        rows.insert(0, [*["now"] * len(labels), *outcome(current), "current settings"])
-    console.print(_table([*labels, *map(heading, figures), "Not done", "Note"], rows))
-    if more := len(results.combinations) - len(shown):
-        console.print(f"The best are shown. --csv and --json have the other {more:,}.")
-    if len(results.plan.seeds) > 1:
-        console.print("Means over the seeds. ±: the furthest seed. ~: its difference from now lies within the spread.")
+
+def _figure_text(current: Combination | None, combination: Combination, figure: Figure) -> str:
+    mean, (lowest, highest) = combination.mean(figure), combination.span(figure)
+    mark = "~" if current and combination.minus(current, figure).within_spread else ""
+    reach = figure.spell(max(mean - lowest, highest - mean))
+    return f"{mark}{figure.spell(mean)}" if reach == figure.spell(0) else f"{mark}{figure.spell(mean)} ±{reach}"
 
 
-def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, collapse_padding=True, caption=" ")
-    for title in headings:
+def _table(lines: Sequence[Sequence[str]]) -> Table:
+    table = new_table(caption=" ")
+    for title in lines[0]:
         table.add_column(printable(title), overflow="fold")
-    for row in rows:
-        table.add_row(*map(printable, row))
+    for line in lines[1:]:
+        table.add_row(*map(printable, line))
     return table

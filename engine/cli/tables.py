@@ -1,11 +1,13 @@
 """A run or a comparison, printed for people."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
+from itertools import islice
 from typing import Any, Literal
 
 from rich import box
 from rich.console import Console
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from ..analysis.comparing import Comparison, Result
@@ -16,105 +18,110 @@ from ..notation.phrases import counted
 from ..notation.quantities import describe_amount, describe_resources
 from ..run import Run
 from ..scenario.imported.caveats import caveats
-from ..scenario.model.figures import FIGURES
+from ..scenario.model.figures import FIGURES, KINDS_OF_UNDONE
 from .common import printable
 
 _MOST_JOBS = 30
 _MOST_ROWS = 120
-_WIDTH_IN_A_FILE = 120
 _STYLES = {"better": "green", "worse": "red", "": ""}
 _ALWAYS_SHOWN = ("running", "pending", "completed", "preempted", "ready", "booting", "launched", "terminated")
 
 
-def _console() -> Console:
-    """With markup and emoji off, users' names stay text."""
-    console = Console(markup=False, emoji=False, highlight=False)
-    if not console.is_terminal:
-        console.width = max(console.width, _WIDTH_IN_A_FILE)
-    return console
+new_table = partial(Table, box=box.SIMPLE_HEAD, show_edge=False, collapse_padding=True)
+
+
+class Printer(Console):
+    """Prints users' text as plain text: without markup, emoji or control codes."""
+
+    def __init__(self, width_in_a_file: int = 120) -> None:
+        super().__init__(markup=False, emoji=False, highlight=False)
+        if not self.is_terminal:
+            self.width = max(self.width, width_in_a_file)
+
+    def say(self, *lines: str, style: str = "") -> None:
+        for line in lines:
+            self.print(printable(line), style=style)
+
+    def paragraphs(self, paragraphs: Iterable[str], style: str = "") -> None:
+        for paragraph in paragraphs:
+            self.say("", paragraph, style=style)
+
+    def heading(self, text: str) -> None:
+        self.paragraphs([text], "bold")
 
 
 def print_run(run: Run, snapshots: Sequence[dict[str, Any]], events: Iterable[str], *, every_figure: bool) -> None:
-    console, result = _console(), Result.of(run)
-    console.print(printable(run.scenario.name), style="bold")
+    out, result = Printer(), Result.of(run)
+    out.say(run.scenario.name, style="bold")
     if run.scenario.question:
-        console.print(printable(run.scenario.question))
+        out.say(run.scenario.question)
     if lines := "\n".join(map(printable, events)):
-        console.out(f"\n{lines}")
+        out.out(f"\n{lines}")
     for snapshot in snapshots:
-        console.print(f"\nAt {format_duration(snapshot['time'])} (cost so far ${snapshot['cost']:,.2f})", style="bold")
-        jobs = list(snapshot["jobs"].items())
-        for noun, rows in (
-            ("Pool", snapshot["pools"]),
-            ("Queue", snapshot["queues"]),
-            ("Job", dict(jobs[:_MOST_JOBS])),
-        ):
+        out.heading(f"At {format_duration(snapshot['time'])} (cost so far ${snapshot['cost']:,.2f})")
+        jobs = dict(islice(snapshot["jobs"].items(), _MOST_JOBS))
+        for noun, rows in {"Pool": snapshot["pools"], "Queue": snapshot["queues"], "Job": jobs}.items():
             if rows:
-                console.print(_table(noun, rows))
-        if len(jobs) > _MOST_JOBS:
-            console.print(f"  and {len(jobs) - _MOST_JOBS:,} more jobs, which --json lists")
+                out.print(_table(noun, rows))
+        if more := len(snapshot["jobs"]) - len(jobs):
+            out.say(f"  and {more:,} more jobs, which --json lists")
     if every_figure:
         alone = Comparison([result])
-        _print_tables(console, shared.figure_tables(alone, alone.main_resource()))
+        _print_tables(out, shared.figure_tables(alone, alone.main_resource()))
     else:
-        console.print(f"\nThe whole run ({format_duration(run.duration)})", style="bold")
-        console.print(_summary(result.figures))
-    _print_findings(console, "Findings", result.findings)
-    for sentence in caveats(run.scenario):
-        console.print(f"\n{printable(sentence)}")
+        out.heading(f"The whole run ({format_duration(run.duration)})")
+        out.print(_summary(result.figures, run.scenario.placement.ask_noun))
+    _print_findings(out, "Findings", result.findings)
+    out.paragraphs(caveats(run.scenario))
 
 
 def print_comparison(comparison: Comparison) -> None:
-    console, settings = _console(), shared.settings_table(comparison)
-    for entry in comparison.entries:
-        console.print(printable(entry.label), style="bold")
+    out, settings = Printer(), shared.settings_table(comparison)
+    out.say(*(entry.label for entry in comparison.entries), style="bold")
     if not settings.rows:
-        console.print("\nNo setting differs.")
+        out.say("", "No setting differs.")
     figures = shared.figure_tables(comparison, comparison.main_resource())
-    _print_tables(console, [settings, *figures] if settings.rows else figures)
+    _print_tables(out, [settings, *figures] if settings.rows else figures)
     for entry in comparison.entries:
-        _print_findings(console, f"Findings of {entry.letter}", entry.result.findings)
-    for sentence in [*comparison.notes(), *comparison.caveats()]:
-        console.print(f"\n{printable(sentence)}")
+        _print_findings(out, f"Findings of {entry.letter}", entry.result.findings)
+    out.paragraphs([*comparison.notes(), *comparison.caveats()])
 
 
-def _print_findings(console: Console, title: str, findings: list[Finding]) -> None:
-    console.print(f"\n{title}" if findings else f"\n{title}: none", style="bold")
-    table = Table.grid(padding=(0, 2))
-    table.add_column(justify="right", no_wrap=True)
-    table.add_column(overflow="fold")
+def _print_findings(out: Printer, title: str, findings: list[Finding]) -> None:
+    out.heading(title if findings else f"{title}: none")
+    table = Table.grid(Column(justify="right", no_wrap=True), Column(overflow="fold"), padding=(0, 2))
     for finding in findings:
         table.add_row(finding.moment, Text.assemble((printable(finding.title), "bold"), ". ", printable(finding.text)))
     if findings:
-        console.print(table)
+        out.print(table)
 
 
-def _print_tables(console: Console, tables: Iterable[shared.Table]) -> None:
+def _print_tables(out: Printer, tables: Iterable[shared.Table]) -> None:
     for each in tables:
-        console.print(f"\n{each.title}", style="bold")
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, collapse_padding=True)
+        out.heading(each.title)
+        table = new_table()
         for number, cell in enumerate(each.header):
             justify: Literal["left", "right"] = "right" if number and each.numeric else "left"
             whole_names = each.grouped_by == "queue" and not number
             table.add_column(printable(cell.letter or cell.text), justify=justify, overflow="fold", no_wrap=whole_names)
         group = ""
         for row in each.rows[:_MOST_ROWS]:
-            first, *rest = row.cells
+            first, *others = row.cells
             name = first.text if each.numeric else str(first.value)
             if each.grouped_by == "queue":
                 name = f"{first.letter} {row.group}".strip()
             if row.group != group and (first.text or first.letter):
                 table.add_section()
-            table.add_row(printable(name), *(_cell(cell, stacked=each.grouped_by == "queue") for cell in rest))
+            table.add_row(printable(name), *(_cell(cell, stacked=each.grouped_by == "queue") for cell in others))
             group = row.group
-        console.print(table)
+        out.print(table)
         if len(each.rows) > _MOST_ROWS:
-            console.print(f"  and {len(each.rows) - _MOST_ROWS:,} more rows, which --json lists")
+            out.print(f"  and {len(each.rows) - _MOST_ROWS:,} more rows, which --json lists")
 
 
 def _cell(cell: shared.Cell, *, stacked: bool) -> Text:
     parts = [
-        (cell.text, "bold" * cell.differs),
+        (cell.text, "bold" if cell.differs else ""),
         (cell.change, _STYLES[cell.verdict]),
         (cell.remark and f"[{cell.remark}]", "dim"),
     ]
@@ -128,7 +135,7 @@ def _table(noun: str, rows: dict[str, dict[str, Any]]) -> Table:
         for figure, value in first.items()
         if isinstance(value, int) and (figure in _ALWAYS_SHOWN or any(row[figure] for row in rows.values()))
     ]
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, collapse_padding=True, caption=" ")
+    table = new_table(caption=" ")
     table.add_column(noun, overflow="fold")
     for figure in counts:
         table.add_column(figure.capitalize(), justify="right", no_wrap=True)
@@ -146,16 +153,15 @@ def _table(noun: str, rows: dict[str, dict[str, Any]]) -> Table:
     return table
 
 
-def _summary(summary: dict[str, Any]) -> Table:
+def _summary(summary: dict[str, Any], ask_noun: str) -> Table:
     outcomes = ("completed", "running", "pending", "preempted", "evicted", "cancelled", "rejected", "restarted")
     hours = [describe_amount(round(amount, 2), name) for name, amount in summary["resource_hours"].items()]
     table = Table.grid(padding=(0, 2))
     spelt = {name: FIGURES[name].spell(summary[name]) for name in ("cost", "idle_cost", "utilisation")}
-    undone = [f"{summary[name]:,} {name}" for name in ("rejected", "dropped", "unfinished") if summary[name]]
     waits = [f"{name} {format_clock(summary[f'wait_{name}'])}" for name in ("mean", "p95", "max")]
     table.add_row("Cost", f"{spelt['cost']}, of which {spelt['idle_cost']} idle; utilisation {spelt['utilisation']}")
-    table.add_row("Asks", ", ".join(f"{summary[name]:,} {name}" for name in outcomes if summary[name]) or "none")
-    table.add_row("Not done", ", ".join(undone) or "none")
+    for title, names in {f"{ask_noun.capitalize()}s": outcomes, "Not done": KINDS_OF_UNDONE}.items():
+        table.add_row(title, ", ".join(f"{summary[name]:,} {name}" for name in names if summary[name]) or "none")
     table.add_row("Wait", ", ".join(waits))
     table.add_row("Resource-hours", ", ".join(hours) or "none")
     if lost := {name: round(amount, 2) for name, amount in summary["lost_hours"].items() if amount}:

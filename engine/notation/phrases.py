@@ -39,3 +39,8 @@ def numbered(stem: str, taken: Iterable[str], first: int = 1) -> str:
 def capitalised(text: str) -> str:
     """Unlike `str.capitalize`, it leaves the capitals of names alone."""
     return text[:1].upper() + text[1:]
+
+
+def uncapitalised(title: str) -> str:
+    """For the middle of a sentence. A first word with capitals of its own, such as GPU or DaemonSet, keeps them."""
+    return title if any(map(str.isupper, title.partition(" ")[0][1:])) else title[:1].lower() + title[1:]

@@ -60,7 +60,7 @@ def test_the_charts_share_a_time_axis_and_name_their_units(preemption):
     assert {(layout.xaxis.range, layout.margin.l, layout.margin.r) for layout in layouts} == {
         ((0, 300), layouts[0].margin.l, layouts[0].margin.r)
     }
-    assert [layout.yaxis.title.text for layout in layouts] == ["nodes", "GPUs", "asks", "asks"]
+    assert [layout.yaxis.title.text for layout in layouts] == ["nodes", "GPUs", "asks", "pods"]
 
 
 def test_nodes_are_stacked_by_state_on_the_same_times():
@@ -103,8 +103,8 @@ actions: [{at: 30s, do: set_queue, queue: root.p, max: {}}]
     [
         ("name: Empty", ["no pools", "no jobs", "no jobs", "no queue has a guarantee"]),
         ("{pools: [{name: a, resources: {cpu: 1}}], jobs: [{name: j}]}", ["no autoscaler", "No node offers", "", "no"]),
-        (POOL + "scheduler: {kind: ray}\njobs: [{name: j}]", ["", "", "No ask had to wait", "never preempts"]),
-        (POOL + "duration: 1s\njobs: [{name: j, at: 5s}]", ["", "", "No ask arrives", "Nothing was preempted"]),
+        (POOL + "scheduler: {kind: ray}\njobs: [{name: j}]", ["", "", "No task had to wait", "never preempts"]),
+        (POOL + "duration: 1s\njobs: [{name: j, at: 5s}]", ["", "", "No pod arrives", "Nothing was preempted"]),
     ],
 )
 def test_an_empty_chart_says_why(source, reasons):

@@ -41,8 +41,8 @@ def test_compare_prints_the_settings_the_changes_and_each_queue():
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        (["compare", "ray-burst"], "nothing to compare"),
-        (["compare", *["ray-burst"] * 4, "--with", SHORTER], "5 runs; the limit is 4"),
+        (["compare", "ray-burst"], "only one run"),
+        (["compare", *["ray-burst"] * 4, "--with", SHORTER], "5 runs, and the limit is 4"),
         (["compare", "ray-burst", "nothing.yaml"], "nothing.yaml: There is no such file"),
         (["compare", "ray-burst", "--with", "pools[worker].max=-1"], "--with pools[worker].max=-1: pools[worker].max:"),
         (["compare", "ray-burst", "--with", ""], "is not PATH=VALUE"),

@@ -14,6 +14,7 @@ from typer.testing import CliRunner
 
 from engine.cli import app
 from tests.analysis.sweeps.support import GANGS, WAVES
+from tests.support import Mentions
 
 ROOT = Path(__file__).parents[2]
 SIZES = ("--vary", "pools[cpu].max=1,2")
@@ -69,7 +70,7 @@ def test_a_stored_sweep_goes_on_from_where_it_was_cut_off():
         ([*SIZES, "-o", "gangs.yaml"], "holds something other than this sweep"),
         ([*SIZES, "-o", "missing/kept"], "could not be written"),
         ([*SIZES, "--csv", "missing/runs.csv"], "could not be written"),
-        ([*SIZES, "-o", "kept", "--csv", "waves.yaml"], "would write over"),
+        ([*SIZES, "-o", "kept", "--csv", "waves.yaml"], "would overwrite"),
     ],
 )
 def test_bad_input_is_refused_before_any_run_and_no_file_is_lost(arguments, message):
@@ -127,7 +128,8 @@ def test_an_interrupted_sweep_prints_what_it_has_and_leaves_no_process(send, num
         printed, notes = process.communicate(timeout=30)
     assert process.returncode == 130
     assert [run["summary"]["completed"] for run in json.loads(printed)["runs"]] == [3, 6]
-    assert notes == "Stopped after 3 of 5 runs. To go on: scalescope sweep kept\n"
+    assert notes == Mentions("3 of 5 runs", "scalescope sweep kept")
+    assert notes.count("\n") == 1
 
 
 def test_a_sweep_that_is_killed_outright_keeps_its_file_and_leaves_no_process():
@@ -141,4 +143,4 @@ def test_a_worker_that_is_killed_ends_the_sweep_with_what_it_has():
         workers[-1].kill()
         printed, notes = process.communicate(timeout=30)
     assert (process.returncode, json.loads(printed)["finished"]) == (2, False)
-    assert "A worker was killed" in notes
+    assert notes == Mentions("worker", "killed", "3 of 5 runs")

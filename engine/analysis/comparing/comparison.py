@@ -1,4 +1,4 @@
-"""A baseline and the runs that are set against it."""
+"""A baseline run, and the runs that are compared with it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,6 +16,7 @@ from ...scenario.model.scenario import Scenario
 from ...scenario.model.workload import WORK_FIELDS
 from ..figures import Reading
 from ..findings import Finding, findings_in
+from ..sweeps.unread_settings import decides
 from .settings import Setting, differing_settings, setting_labels, spell_setting
 
 LETTERS = "ABCD"
@@ -27,6 +28,8 @@ _LONGEST_NAME = 100
 
 @dataclass(frozen=True, eq=False)
 class Result:
+    """A run with its figures and findings."""
+
     run: Run
     figures: dict[str, Any]
     findings: list[Finding]
@@ -39,11 +42,13 @@ class Result:
 
 @dataclass(frozen=True, eq=False)
 class Entry:
+    """One of the runs in a comparison."""
+
     letter: str
     name: str
     result: Result
     other_work: bool
-    """Its jobs ask for other work than the baseline's."""
+    """Whether its workload differs from the baseline's."""
 
     @property
     def scenario(self) -> Scenario:
@@ -63,7 +68,7 @@ class Entry:
 
 
 def on_one_workload(scenarios: Sequence[Scenario]) -> list[Scenario]:
-    """Those that share a job with the first get its seed. A job's draws depend on the seed and its name alone."""
+    """Gives the first scenario's seed to those that share a job with it, so that the job's random draws are equal."""
     seed, jobs = scenarios[0].seed, {job.name for job in scenarios[0].jobs}
     return [
         each.model_copy(update={"seed": seed}) if each.seed != seed and jobs & {job.name for job in each.jobs} else each
@@ -72,10 +77,10 @@ def on_one_workload(scenarios: Sequence[Scenario]) -> list[Scenario]:
 
 
 class Comparison:
-    """The first is the baseline. One run alone is a comparison too, with nothing that differs."""
+    """The first run is the baseline. A single run can be a comparison too, in which nothing differs."""
 
     def __init__(self, results: Sequence[Result], names: Sequence[str] = (), seeds: Sequence[int] = ()) -> None:
-        """An empty name is made from what differs. `seeds` are those from before `on_one_workload`."""
+        """A run with no name is named after what differs. `seeds` are those from before `on_one_workload`."""
         scenarios = self._scenarios = [result.run.scenario for result in results]
         self.settings = differing_settings(scenarios)
         given, work = dict(enumerate(names)), list(map(_work, scenarios)) if results[1:] else [None]
@@ -100,12 +105,13 @@ class Comparison:
         changes = [each for each in self.settings if each.values[at] != each.values[0]]
         if not changes:
             return "The same settings"
-        told = "; ".join(self._change(each, at) for each in changes[:_MOST_CHANGES_IN_A_NAME])
-        if len(changes) <= _MOST_CHANGES_IN_A_NAME and len(told) <= _LONGEST_NAME:
-            return told
+        text = "; ".join(self._change(each, at) for each in changes[:_MOST_CHANGES_IN_A_NAME])
+        if len(changes) <= _MOST_CHANGES_IN_A_NAME and len(text) <= _LONGEST_NAME:
+            return text
         if scenarios[at].name != scenarios[0].name:
             return scenarios[at].name
-        kinds = [self._change(each, at) for each in changes if each.path in ("autoscaler.kind", "autoscaler.version")]
+        switches = (each for each in changes if each.path.startswith("autoscaler.") and decides(each.path, None))
+        kinds = [self._change(each, at) for each in switches]
         return f"{kinds[0]}, and {len(changes) - 1:,} more" if kinds else f"{counted(len(changes), 'setting')} changed"
 
     def _change(self, setting: Setting, at: int) -> str:
@@ -115,7 +121,7 @@ class Comparison:
         return f"{label} {spell_setting(before)} \u2192 {spell_setting(after)}"
 
     def does_less(self, entry: Entry, queue: str | None = None) -> bool:
-        """Than the baseline: it leaves more asks undone, or it was given less to do."""
+        """Whether it leaves more asks undone than the baseline, or was given less to do."""
         mine, theirs = entry.figures, self.baseline.figures
         if queue:
             mine, theirs = mine["queues"].get(queue), theirs["queues"].get(queue)
@@ -133,7 +139,7 @@ class Comparison:
         return [*self._on_work(), *self._on_fairness()]
 
     def caveats(self) -> list[str]:
-        """Each once, with the letters of the runs that it concerns unless that is all of them."""
+        """Each caveat once, with the letters of the runs that it concerns, unless it concerns them all."""
         letters: dict[str, list[str]] = {}
         for entry in self.entries:
             for sentence in caveats(entry.scenario):
@@ -149,36 +155,37 @@ class Comparison:
             if notice := entry.result.run.stop_notice:
                 yield f"{entry.letter}: {notice}" if self.others else notice
             elif (undone := entry.figures["undone"]) > before:
+                asks = counted(undone, entry.scenario.placement.ask_noun)
                 yield (
-                    f"{entry.letter} does less work than the baseline: {counted(undone, 'ask')} not done, against "
-                    f"{before:,}. A lower cost or wait there is not a like-for-like win."
+                    f"{entry.letter} does less work than the baseline: it leaves {asks} undone, and the baseline "
+                    f"leaves {before:,}. Its cost and waits may be lower for that reason alone."
                 )
             elif self.does_less(entry):
-                yield f"{entry.letter} is given less work than the baseline, so a lower cost or wait there is no win."
+                yield f"{entry.letter} is given less work than the baseline, which alone may lower its cost and waits."
 
     def _on_fairness(self) -> Iterator[str]:
         if other := [entry.letter for entry in self.others if entry.other_work and not self.does_less(entry)]:
-            yield f"The jobs of {listed(other)} differ from the baseline's, so these are not runs of one workload."
+            yield f"The jobs of {listed(other)} differ from the baseline's, so the runs do not have the same workload."
         if self._reseeded:
             yield (
                 f"{listed(entry.letter for entry in self._reseeded)} ran on the baseline's seed, "
-                f"{self.baseline.scenario.seed}, to share its random workload. To see how much the seed matters, sweep."
+                f"{self.baseline.scenario.seed}, to get the same random workload. A sweep shows how much seeds matter."
             )
         spell = FIGURES["duration"].spell
         lengths = {entry.letter: spell(entry.figures["duration"]) for entry in self.entries}
         if len(set(lengths.values())) > 1:
             yield (
                 f"The runs differ in length ({', '.join(f'{letter} {length}' for letter, length in lengths.items())}), "
-                "and each is paid for until it ends. Give them one duration to compare equal spans."
+                "and each is paid for until it ends. Give them the same duration for a fair comparison."
             )
 
     def main_resource(self) -> str:
-        """GPUs if any ask wants them, else CPUs, else whatever is wanted."""
+        """GPUs if any job requests them, or else CPUs, or else whatever is requested."""
         demands = [entry.figures["queues"][ROOT]["peak_demand"] for entry in self.entries]
         return next((name for name in ("gpu", *self.resources) if any(each.get(name) for each in demands)), "cpu")
 
     def queues(self) -> list[str]:
-        """Those that have jobs or a guarantee in any run, in the tree's order."""
+        """The queues that have jobs or a guarantee in any run, in the tree's order."""
         found: dict[str, None] = {}
         for entry in self.entries:
             used = {job.queue for job in entry.scenario.jobs}

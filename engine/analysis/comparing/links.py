@@ -17,9 +17,11 @@ LONGEST_NAME = 60
 
 @dataclass(frozen=True)
 class Pin:
+    """A scenario that was pinned to the Compare page."""
+
     scenario: Scenario
     name: str = ""
-    """Empty: it is named by how it differs from the baseline."""
+    """If it is empty, the run is named after how it differs from the baseline."""
 
 
 def pins_data(pins: Sequence[Pin], opened: Scenario | None = None) -> dict[str, Any]:
@@ -28,7 +30,7 @@ def pins_data(pins: Sequence[Pin], opened: Scenario | None = None) -> dict[str, 
 
 
 def link_data(pins: Sequence[Pin], opened: Scenario) -> dict[str, Any]:
-    """The same for other people."""
+    """Like `pins_data`, but without the unused imported labels, since a link goes to other people."""
     *pinned, opened = to_pass_on([*(pin.scenario for pin in pins), opened])
     return pins_data([replace(pin, scenario=each) for pin, each in zip(pins, pinned, strict=True)], opened)
 

@@ -1,7 +1,9 @@
-"""Scenarios' settings as rows: those in which several differ, or those that define one."""
+"""Settings as table rows: those in which several scenarios differ, or those that define one scenario."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 import yaml
@@ -25,12 +27,12 @@ class Setting:
 
 
 def to_pass_on(scenarios: Sequence[Scenario]) -> list[Scenario]:
-    """Without the imported labels that none of them uses."""
+    """The scenarios as they may be given to others: without the imported labels that none of them uses."""
     return [without_unused_labels(scenario, *scenarios) for scenario in scenarios]
 
 
 def differing_settings(scenarios: Sequence[Scenario]) -> list[Setting]:
-    """Unused labels change no run, and would reach reports in the runs' names."""
+    """Unused labels are left out: they change no run, and would leak into reports through the runs' names."""
     return list(_in_sections("", [_resolved(scenario) for scenario in to_pass_on(scenarios)]))
 
 
@@ -52,7 +54,7 @@ def defining_settings(scenario: Scenario) -> list[Setting]:
 
 
 def setting_labels(scenarios: Sequence[Scenario]) -> dict[str, str]:
-    """Words for the usual setting paths."""
+    """A label for each of the usual setting paths."""
     labels = {path: each.label for scenario in scenarios for path, each in sweepable_settings(scenario).items()}
     return {"seed": "Seed", "duration": "Duration"} | labels
 
@@ -62,9 +64,8 @@ def spell_setting(value: Any) -> str:
         return "not set"
     if isinstance(value, str):
         return value
-    return yaml.safe_dump([_tidy(value)], default_flow_style=True, sort_keys=False, allow_unicode=True, width=2**30)[
-        1:-2
-    ]
+    line = yaml.safe_dump([_tidy(value)], default_flow_style=True, sort_keys=False, allow_unicode=True, width=2**30)
+    return line[1:-2]
 
 
 def _tidy(value: Any) -> Any:
@@ -75,7 +76,7 @@ def _tidy(value: Any) -> Any:
 
 
 def _resolved(scenario: Scenario) -> Scenario:
-    """So that a scheduler that is named does not differ from the same one by default."""
+    """Names the scheduler, so that choosing the default one explicitly is not a difference."""
     scheduler = scenario.scheduler.model_copy(update={"kind": scenario.scheduler_kind})
     return scenario.model_copy(update={"scheduler": scheduler})
 
@@ -123,12 +124,8 @@ def _added_and_removed(where: str, lists: Sequence[Sequence[Section]]) -> Iterat
     """Entries without names, such as actions, shift when one is added, so they are matched by what they say."""
     numbered = []
     for entries in lists:
-        positions: dict[tuple[str, int], int] = {}
-        counts: dict[str, int] = {}
-        for position, text in enumerate(map(repr, entries)):
-            counts[text] = counts.get(text, 0) + 1
-            positions[text, counts[text]] = position
-        numbered.append(positions)
+        repeats = defaultdict[str, Iterator[int]](count)
+        numbered.append({(text, next(repeats[text])): at for at, text in enumerate(map(repr, entries))})
     for key in dict.fromkeys(key for positions in numbered for key in positions):
         if not all(key in positions for positions in numbered):
             first = next(positions[key] for positions in numbered if key in positions)

@@ -5,20 +5,19 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from ...scenario.imported.stand_ins import standing
-from ...scenario.model.figures import FIGURES, Figure
+from ...scenario.model.figures import FIGURES, KINDS_OF_UNDONE, Figure
 from ...scenario.model.scenario import Scenario
 from ..csv_text import csv_text
 from .comparison import Comparison, Entry
 from .settings import Setting, defining_settings, setting_labels, spell_setting
 
-_UNDONE_KINDS = ("rejected", "dropped", "unfinished")
 _GROUPS = {
     "Cost": ("cost", "idle_cost", "utilisation", "resource_utilisation", "resource_hours"),
     "Waiting": ("wait_mean", "wait_p95", "wait_max", "turnaround_mean", "turnaround_p95", "below_guarantee"),
-    "Work": ("completed", "undone", *_UNDONE_KINDS, "preempted", "evicted", "restarts", "work_lost", "lost_hours"),
+    "Work": ("completed", "undone", *KINDS_OF_UNDONE, "preempted", "evicted", "restarts", "work_lost", "lost_hours"),
     "Nodes": ("node_churn", "launched", "terminated", "peak_nodes", "node_hours", "duration"),
 }
-_ONLY_IF_ANY = (*_UNDONE_KINDS, "evicted", "restarts", "lost_hours", "resource_hours", "resource_utilisation")
+_ONLY_IF_ANY = (*KINDS_OF_UNDONE, "evicted", "restarts", "lost_hours", "resource_hours", "resource_utilisation")
 _HEADLINES = ("cost", "idle_cost", "wait_mean", "wait_p95", "undone")
 _QUEUE_COSTS = ("cost", "cost_share", "resource_hours", "peak_demand", "p95_demand", "turnaround_mean", "undone")
 _QUEUE_WAITS = ("wait_mean", "wait_p95", "wait_max", "below_guarantee", "preempted", "work_lost", "undone")
@@ -29,16 +28,16 @@ _MINUS = "\u2212"
 class Cell:
     text: str
     value: object = None
-    """For CSV: dollars, seconds, cores and bytes."""
+    """What the CSV holds, in dollars, seconds, cores and bytes."""
     change: str = ""
-    """From the baseline."""
+    """The change from the baseline."""
     verdict: Literal["better", "worse", ""] = ""
     remark: str = ""
     help: str = ""
     letter: str = ""
-    """For a cell that names a run."""
+    """The run's letter, in a cell that names a run."""
     differs: bool = False
-    """For a setting that is not as the baseline has it."""
+    """Whether a setting differs from the baseline's."""
 
 
 @dataclass(frozen=True)
@@ -68,8 +67,9 @@ class Table:
 
 
 def figure_tables(comparison: Comparison, resource: str) -> list[Table]:
-    """Those that have rows. `resource` is the one whose hours and demand are shown for each queue."""
-    found = [_whole_run(comparison, resource), _queue_costs(comparison, resource), _queue_waits(comparison)]
+    """The tables that have rows. `resource` is the one whose hours and demand are shown for each queue."""
+    waits = _by_queue(comparison, "queue-waits", "Each queue's waits", [FIGURES[name] for name in _QUEUE_WAITS])
+    found = [_whole_run(comparison, resource), _queue_costs(comparison, resource), waits]
     return [table for table in found if table.rows]
 
 
@@ -131,41 +131,37 @@ def findings_table(comparison: Comparison) -> Table:
     return Table("findings", "Findings", header, rows, "run", numeric=False)
 
 
+def _figure(name: str, resource: str) -> Figure:
+    return replace(FIGURES[name], resource=resource if FIGURES[name].by_resource else None)
+
+
 def _whole_run(comparison: Comparison, resource: str) -> Table:
     rows = []
     for group, names in _GROUPS.items():
         for name in names:
-            for each in (resource,) if name == "lost_hours" else comparison.resources:
-                figure = replace(FIGURES[name], resource=each if FIGURES[name].by_resource else None)
+            resources = (resource,) if name == "lost_hours" else comparison.resources
+            for figure in dict.fromkeys(_figure(name, each) for each in resources):
                 cells = [_cell(comparison, entry, figure) for entry in comparison.entries]
                 if name not in _ONLY_IF_ANY or any(cell.value for cell in cells):
                     rows.append(Row([Cell(figure.title, figure.path, help=figure.help), *cells], group))
-                if not figure.resource:
-                    break
     return Table("figures", "The whole run", [Cell("Figure", "figure"), *_run_names(comparison)], rows, "group")
 
 
 def _queue_costs(comparison: Comparison, resource: str) -> Table:
-    figures = [
-        replace(FIGURES[name], resource=resource if FIGURES[name].by_resource else None) for name in _QUEUE_COSTS
-    ]
+    figures = [_figure(name, resource) for name in _QUEUE_COSTS]
     table = _by_queue(comparison, "queue-costs", "Each queue's cost and demand", figures)
     idle = []
     for entry in comparison.entries if table.rows else ():
         cost, share = _cell(comparison, entry, FIGURES["idle_cost"]), _idle_share(entry)
         cells = [_run_letter(comparison, entry), cost, Cell(FIGURES["cost_share"].spell(share), share)]
         idle.append(Row([*cells, *[Cell("")] * (len(figures) - 2)], "Idle nodes"))
-    note = "A node's cost is shared among the queues on it, by the size of their asks. Time with no ask on it is idle."
+    note = "A node's cost is split among the queues on it, by the size of their requests. An empty node is idle."
     return replace(table, rows=[*table.rows, *idle], note=note)
 
 
 def _idle_share(entry: Entry) -> float:
     cost: float = entry.figures["cost"]
     return cost and round(entry.figures["idle_cost"] / cost, 9)
-
-
-def _queue_waits(comparison: Comparison) -> Table:
-    return _by_queue(comparison, "queue-waits", "Each queue's waits", [FIGURES[name] for name in _QUEUE_WAITS])
 
 
 def _by_queue(comparison: Comparison, key: str, title: str, figures: list[Figure]) -> Table:
@@ -189,7 +185,7 @@ def _run_letter(comparison: Comparison, entry: Entry) -> Cell:
 
 
 def _csv_name(entry: Entry) -> str:
-    return f"{entry.label} (rests on stand-ins)" if entry.stand_ins else entry.label
+    return f"{entry.label} (uses stand-ins)" if entry.stand_ins else entry.label
 
 
 def _cell(comparison: Comparison, entry: Entry, figure: Figure) -> Cell:
@@ -198,7 +194,7 @@ def _cell(comparison: Comparison, entry: Entry, figure: Figure) -> Cell:
     value, baseline = figure.of(entry.figures), comparison.baseline.figures
     cell = Cell(figure.spell(value), value)
     if figure.name == "undone":
-        counts = {kind: replace(figure, name=kind).of(entry.figures) for kind in _UNDONE_KINDS}
+        counts = {kind: replace(figure, name=kind).of(entry.figures) for kind in KINDS_OF_UNDONE}
         kinds = [f"{count:,} {kind}" if count < value else kind for kind, count in counts.items() if count]
         cell = replace(cell, remark=", ".join(kinds))
     before = figure.of(baseline)

@@ -1,4 +1,4 @@
-"""The figures of a whole run, as plain data. `scenario.figures` gives their titles, units and paths."""
+"""The figures of a whole run, as plain data. `scenario.model.figures` gives their titles, units and paths."""
 
 from .reading import Reading, figures
 

@@ -1,4 +1,4 @@
-"""Who the nodes' time was spent on: a queue, or nobody."""
+"""Splits each node's time and cost among the queues that ran on it. The rest is idle."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ from ...simulation.ledger import TICKS_PER_HOUR
 from ...simulation.vectors import ResourceSpace, Vector, minus, plus
 
 _WHOLE_NODE = 10**9
-"""Weights are integers, so that a node's come back to exactly 0."""
+"""Weights are integers, so that a node's weights add up to exactly 0 again when it empties."""
 
 
 @dataclass(slots=True)
@@ -23,13 +23,13 @@ class NodeBill:
     ready_at: int | None = None
     removed_at: int | None = None
     idle: list[tuple[int, int]] = field(default_factory=list)
-    """The spells in which it held no ask."""
+    """The periods in which it held no ask."""
     full_ticks: float = 0.0
-    """Its time, weighed by how full it was."""
+    """Its time, weighted by how full it was."""
 
     @property
     def price(self) -> float:
-        """For one tick."""
+        """The price of one tick."""
         return self.launch.machine.price_per_hour / TICKS_PER_HOUR
 
     @property
@@ -56,7 +56,7 @@ class Bills:
         self.nodes[name].removed_at = time
 
     def hold(self, name: str, time: int, queue: str, amounts: Vector, step: int, *, in_use: bool = True) -> None:
-        """An ask comes (1) or goes (-1). A placeholder's room is paid for by its queue, but is not in use."""
+        """An ask starts (1) or ends (-1). A placeholder's room is paid for by its queue, but is not in use."""
         node = self.nodes[name]
         self._settle(node, time)
         if (key := (amounts, node.capacity)) not in self._weights:
@@ -102,7 +102,7 @@ class Bills:
         return {name: sum(amounts[name] * hours for amounts, hours in offers) for name in self._space.names}
 
     def peak_nodes(self) -> int:
-        """As in a snapshot: after the events of an instant, and without Ray's head."""
+        """As in a snapshot: after the events of an instant, and without the head node."""
         workers = [node for node in self.nodes.values() if node.launch.pool is not None]
         steps = Counter(node.launch.time for node in workers)
         steps.subtract(node.removed_at for node in workers if node.removed_at is not None)

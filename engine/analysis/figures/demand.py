@@ -1,9 +1,10 @@
-"""What each queue wanted over time, and when it was held below its guarantee."""
+"""What each queue requested over time, and when it was kept below its guarantee."""
 
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from ...registry import Feature
 from ...scenario.model.actions import SetQueue
 from ...scenario.model.queues import Queue, effective_limit, lineage
 from ...scenario.model.scenario import Scenario
@@ -19,7 +20,7 @@ class Shortfall:
     end: int
     held: Vector
     guaranteed: dict[int, int]
-    """By the resource's position, for those that its pending asks need."""
+    """The guarantee of each resource that its pending asks need, by the resource's position in a vector."""
 
 
 @dataclass(slots=True, eq=False)
@@ -52,8 +53,8 @@ class QueueDemand:
         )
 
 
-def _p95(spells: Iterable[tuple[int, int]]) -> int:
-    ordered = sorted(spells)
+def _p95(periods: Iterable[tuple[int, int]]) -> int:
+    ordered = sorted(periods)
     total, passed = sum(ticks for _, ticks in ordered), 0
     return next(level for level, ticks in ordered if (passed := passed + ticks) * 100 >= total * 95)
 
@@ -63,7 +64,7 @@ class Demand:
 
     def __init__(self, scenario: Scenario, ledger: Ledger) -> None:
         self._ledger = ledger
-        self._honoured = scenario.scheduler_kind == "yunikorn"
+        self._has_quotas = scenario.has(Feature.QUOTAS)
         self._nothing = ledger.space.zero * 3
         self.queues = {path: QueueDemand(queue, self._nothing) for path, queue in scenario.queue_tree().items()}
         self._lineages = {path: [self.queues[above] for above in lineage(path)] for path in self.queues}
@@ -78,11 +79,11 @@ class Demand:
         self._read_guarantee(queue)
 
     def _read_guarantee(self, queue: QueueDemand) -> None:
-        space, named = self._ledger.space, effective_limit(queue.settings.guaranteed) if self._honoured else {}
+        space, named = self._ledger.space, effective_limit(queue.settings.guaranteed) if self._has_quotas else {}
         queue.guaranteed = {space.index[name]: space.vector(named)[space.index[name]] for name in named}
 
     def recount(self, jobs: Iterable[str], time: int) -> None:
-        """These jobs changed at this instant, which is over."""
+        """Call it once an instant is over, with the jobs that changed in it."""
         changes: dict[QueueDemand, Vector] = {}
         for name in jobs:
             job = self._ledger.jobs[name]

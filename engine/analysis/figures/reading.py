@@ -1,4 +1,4 @@
-"""One pass over a run's log, from which its figures and its findings are both taken."""
+"""Reads a run's log once, and collects what both its figures and its findings need."""
 
 from typing import Any
 

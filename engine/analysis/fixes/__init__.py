@@ -1,4 +1,4 @@
-"""The smallest changes of settings that cure an answer, each proved by a run. docs/fixes.md tells how."""
+"""Finds the smallest changes of settings that resolve an answer, and proves each by a run. See docs/fixes.md."""
 
 from .finder import AnswerFixes, Fix, find_fixes
 

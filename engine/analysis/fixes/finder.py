@@ -1,4 +1,4 @@
-"""The fixes for each answer, or why there are none."""
+"""Finds the fixes for each answer, or says why there are none."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from ...run import Run
 from ...scenario.editing.paths import set_flags
 from ...simulation.reasons import Question
 from ..answers import Answer, Explanation
-from .candidates.by_reason import BEYOND_SETTINGS, CURED_BY_ANY_START
+from .candidates.by_reason import why_no_setting
 from .candidates.candidate import Settings
 from .search import Search
 from .situation import Situation
@@ -23,8 +23,9 @@ class Fix:
     change: str
     gain: str
     others: str
+    """What it costs other jobs."""
     codes: tuple[str, ...]
-    """Those of the answers that it cures."""
+    """The reason codes of the answers that it resolves."""
 
     @property
     def text(self) -> str:
@@ -39,7 +40,7 @@ class Fix:
 class AnswerFixes:
     fixes: tuple[Fix, ...] = ()
     remark: str = ""
-    """On this answer alone, if it has no fix."""
+    """Why this answer has no fix."""
     verdict: str = ""
     """What was tried, if no answer has a fix. It is the same for all."""
 
@@ -57,20 +58,18 @@ class FixFinder:
     def __init__(self, run: Run, explanation: Explanation) -> None:
         self._scenario, self._answers = run.scenario, explanation.answers
         situation = Situation(run, explanation.time, explanation.answers)
-        goal = situation.goal()
+        goal, self._resolved_by_any_start = situation.goal(), situation.resolved_by_any_start
         self._search = goal and Search(situation, goal)
 
     def fixes(self) -> Iterator[Fix]:
-        """Each as soon as it is proved."""
+        """Yields each fix as soon as it is proved."""
         if search := self._search:
             for proof in search.proofs():
-                words, settings = proof.proposal.change.order(self._scenario), proof.proposal.change.settings
-                codes = [
-                    each.code for each in self._answers if each.code in (*proof.proposal.codes, *CURED_BY_ANY_START)
-                ]
+                change, resolved = proof.proposal.change, proof.proposal.codes | self._resolved_by_any_start
+                codes = [answer.code for answer in self._answers if answer.code in resolved]
                 yield Fix(
-                    settings,
-                    capitalised(words),
+                    change.settings,
+                    capitalised(change.instruction(self._scenario)),
                     gain(proof.trial, search.prover),
                     cost_to_others(proof.trial, search.prover),
                     tuple(codes or [self._answers[0].code]),
@@ -89,19 +88,15 @@ class FixFinder:
     def _remark(self, answer: Answer, *, others_have_fixes: bool) -> str:
         if answer.question is Question.CHOICE:
             return ""
-        if answer.code in BEYOND_SETTINGS:
-            return BEYOND_SETTINGS[answer.code]
+        if why := why_no_setting(self._scenario, answer.code):
+            return why
         if not (search := self._search):
-            return "It needs no fix: this ends in the same instant."
+            return "No fix is needed, because this ends in the same instant."
         if not others_have_fixes:
             return ""
-        tried = [
-            (proposal, trial)
-            for proposal, trial in search.tried
-            if proposal.is_specific and answer.code in proposal.codes
-        ]
+        tried = [(each, trial) for each, trial in search.tried if each.is_specific and answer.code in each.codes]
         if not tried:
-            return "The fixes that were found act on the other reasons."
+            return "The fixes that were found address the other reasons, not this one."
         return what_was_tried(tried, search.prover, for_one_reason=True)
 
 

@@ -1,7 +1,7 @@
-"""What a fix is for, and how far any run's log gets towards it.
+"""What a fix has to achieve, and when any run achieves it.
 
-A fix holds from 0s, so it changes the past too, and an ask's or a node's number means nothing in another run. Asks are
-therefore compared by rank: the tenth to start in one run with the tenth in the other.
+A fix applies from 0s, so it changes the past too, and an ask's or a node's number means nothing in another run.
+Asks are therefore compared by rank: the tenth to start in one run with the tenth in the other.
 """
 
 import math
@@ -25,7 +25,7 @@ _DISPLACED = (Outcome.PREEMPTED, Outcome.EVICTED, Outcome.RESTARTED)
 
 @dataclass(frozen=True)
 class AsksStart:
-    """The asks of some jobs that are pending at a moment start."""
+    """The goal that the asks which some jobs have pending at a moment start."""
 
     time: int
     arrived: Mapping[str, int]
@@ -33,10 +33,10 @@ class AsksStart:
     started: int
     count: int
     dropping: Collection[str]
-    """The jobs whose displaced asks do not come back."""
+    """The jobs whose preempted or evicted asks are not submitted again."""
 
     def times(self, events: Sequence[Event]) -> list[float]:
-        """When each of them starts, the first first."""
+        """When each of them starts, in order."""
         starts = sorted(_starts(events, self.arrived, self.dropping, self.time))[self.started :]
         return [*starts, *[NEVER] * self.count][: self.count]
 
@@ -45,9 +45,9 @@ class Fleet(NamedTuple):
     """The nodes that are up, booting ones too."""
 
     machines: Counter[MachineKey]
-    """Those of one pool."""
+    """The nodes of one pool, by kind of machine."""
     price_per_hour: float
-    """Of the whole cluster."""
+    """The price of the whole cluster."""
 
     def gone_from(self, before: "Fleet") -> int:
         """A node that is replaced counts as gone only if that makes the cluster cheaper."""
@@ -57,8 +57,8 @@ class Fleet(NamedTuple):
 
 
 @dataclass(frozen=True)
-class NodesGo:
-    """The nodes that a pool has at a moment go, or give way to cheaper ones."""
+class PoolShrinks:
+    """The goal that the nodes which a pool has at a moment are removed, or replaced by cheaper ones."""
 
     time: int
     pool: str
@@ -69,7 +69,7 @@ class NodesGo:
         return self.fleet.machines.total()
 
     def times(self, events: Sequence[Event]) -> list[float]:
-        """When one of them has gone, then two, and so on; 0 if the pool never had them."""
+        """When the first of them is removed, then the second, and so on. It is 0 if the pool never had them."""
         reached: dict[int, int] = {}
         most = self.count
         for time, fleet in fleets(events, self.pool):
@@ -80,7 +80,9 @@ class NodesGo:
 
 
 @dataclass(frozen=True)
-class NodeGoes:
+class NodeRemoval:
+    """The goal that one node is removed, or replaced by a cheaper one."""
+
     time: int
     pool: str
     node: str
@@ -97,20 +99,11 @@ class NodeGoes:
         return [NEVER if len(life) == 1 else life[-1].time]
 
 
-Goal = AsksStart | NodesGo | NodeGoes
-
-
-def nodes_go(events: Sequence[Event], pool: str, time: int) -> NodesGo:
-    return NodesGo(time, pool, fleet_at(events, pool, time))
-
-
-def node_goes(events: Sequence[Event], node: str, time: int) -> NodeGoes:
-    launch = next(event for event in events if isinstance(event, NodeLaunched) and event.node == node)
-    return NodeGoes(time, str(launch.pool), node, launch.machine)
+Goal = AsksStart | PoolShrinks | NodeRemoval
 
 
 def asks_start(events: Sequence[Event], pending: Mapping[str, int], dropping: Collection[str], time: int) -> AsksStart:
-    """The goal for jobs that have so many asks pending at that time of this log."""
+    """`pending` says how many asks each job has pending at that time."""
     past = list(takewhile(lambda event: event.time <= time, events))
     arrived = Counter[str]()
     for event in past:
@@ -125,7 +118,7 @@ def _starts(
     """A start that was undone before the moment does not count: the ask that replaces it has to start again."""
     to_come = dict(arrived)
     starts: dict[int, float] = {}
-    heirs: dict[str, int] = {}
+    replacements: dict[str, int] = {}
     for event in events:
         if not isinstance(event, AsksSubmitted | AskPlaced | AskEnded) or event.job not in to_come or event.placeholder:
             continue
@@ -133,16 +126,16 @@ def _starts(
             if event.ask in starts:
                 starts[event.ask] = event.time
         elif isinstance(event, AskEnded):
-            heir = heirs.pop(event.job, None)
+            replacement = replacements.pop(event.job, None)
             is_undone = event.outcome in _DISPLACED and (event.time <= moment or event.node is None)
             if is_undone and event.ask in starts and (event.job not in dropping or event.outcome is Outcome.RESTARTED):
                 del starts[event.ask]
-                if heir is None:
+                if replacement is None:
                     to_come[event.job] += 1
                 else:
-                    starts[heir] = NEVER
+                    starts[replacement] = NEVER
         elif event.requeued:
-            heirs[event.job] = event.asks[0]
+            replacements[event.job] = event.asks[0]
         else:
             taken = event.asks[: to_come[event.job]]
             to_come[event.job] -= len(taken)
@@ -156,7 +149,7 @@ def fleet_at(events: Sequence[Event], pool: str, time: int) -> Fleet:
 
 
 def fleets(events: Sequence[Event], pool: str) -> Iterator[tuple[int, Fleet]]:
-    """After each instant at which any node came or went."""
+    """The fleet after each instant at which a node was launched or removed."""
     keys: dict[str, MachineKey] = {}
     machines, price = Counter[MachineKey](), 0.0
     changes = (event for event in events if isinstance(event, NodeLaunched | NodeRemoved))

@@ -1,21 +1,31 @@
-"""What a whole run came to for each job and pool, so that two runs can be weighed against each other."""
+"""Runs a scenario with some settings changed, and judges the result against the run that was asked about."""
 
 import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from enum import Enum, auto
+from enum import Enum
 from operator import le
 
 from ...notation.errors import ScenarioError
 from ...run import Run, build
 from ...scenario.editing.paths import with_settings
 from ...simulation.events import AskEvent, AsksSubmitted, NodeLaunched, NodeRemoved, Outcome
-from ...simulation.ledger import JobTally, Ledger
+from ...simulation.ledger import Ledger
 from ...simulation.simulation import Simulation
 from .candidates.candidate import Settings
 from .goals import NEVER, AsksStart, Goal
-from .unfair_gains import Start, over_limits
+from .unfair_gains import RunStart, over_limits
+
+_WORTHWHILE = 0.05
+"""The share of the remaining wait that a fix must save. Any change shifts a busy run by less than this."""
+_NEARLY_ALL = 0.95
+_CENT = 0.01
+_MOST_RUNS, _FEWEST_RUNS = 32, 4
+_MOST_EVENTS = 600_000
+"""For all the runs of one stage. Counting work, and not time, gives the same fixes on every machine."""
+_RUNAWAY_FACTOR, _SPARE_EVENTS = 4, 30_000
+"""A run with this many times the events of the original, and the spare ones too, is taken to be in a loop."""
 
 
 @dataclass(slots=True)
@@ -35,6 +45,8 @@ class Level:
 
 
 class RunTotals:
+    """What a whole run adds up to for each job and pool, so that two runs can be compared."""
+
     def __init__(self, run: Run) -> None:
         ledger, jobs = Ledger(run.scenario), run.scenario.jobs_with_children()
         self.end = run.end
@@ -53,65 +65,46 @@ class RunTotals:
         self.cost = ledger.cost
         self.booting = sum(pool.booting for pool in ledger.pools.values())
         self.tallies = ledger.jobs
-        self.lost = Counter({job.name: _lost(ledger.jobs[job.name], drops=job.on_preempt == "drop") for job in jobs})
-        """Asks that were rejected, dropped or cancelled."""
+        self.lost = Counter[str]()
+        """By job: the asks that were rejected, cancelled or dropped."""
+        for job in jobs:
+            dropped = (Outcome.PREEMPTED, Outcome.EVICTED) if job.on_preempt == "drop" else ()
+            ended = ledger.jobs[job.name].ended
+            self.lost[job.name] = sum(ended[each] for each in (Outcome.REJECTED, Outcome.CANCELLED, *dropped))
 
     def ended(self, outcome: Outcome) -> int:
         return sum(job.ended[outcome] for job in self.tallies.values())
 
 
-def _lost(job: JobTally, *, drops: bool) -> int:
-    outcomes = (Outcome.REJECTED, Outcome.CANCELLED, *((Outcome.PREEMPTED, Outcome.EVICTED) if drops else ()))
-    return sum(job.ended[outcome] for outcome in outcomes)
-
-
-_WORTHWHILE = 0.05
-"""The share of the time still to wait that a fix must save. Any change shifts a busy run by less than this."""
-_NEARLY_ALL = 0.95
-_CENT = 0.01
-_MOST_RUNS, _FEWEST_RUNS = 32, 4
-_MOST_EVENTS = 600_000
-"""Over the runs that look for levers. A count of work, unlike a clock, gives the same fixes on every machine."""
-_SPARE_EVENTS = 30_000
-_RUNAWAY = 4
-"""A run with this many times the events of the first, and those to spare, is going round in circles."""
-
-
 @dataclass(frozen=True)
 class Gain:
-    """By the time `by`, `count` of the goal's asks have started, or its nodes gone. Without the fix, fewer have."""
+    """By the time `by`, `count` of the goal's asks have started, or nodes been removed. Without the fix, fewer have."""
 
     count: int = 0
     by: int = 0
     saved: float = 0
-    """In ticks from the moment on, over all of them."""
-
-    def rivals(self, best: "Gain", moment: int) -> bool:
-        """To be done by the moment that was asked about is soon enough."""
-        in_time = self.by <= max(best.by, moment) or self.count > best.count
-        return in_time and self.is_nearly(best)
+    """The ticks that it saves from the moment on, summed over those asks or nodes."""
 
     def is_nearly(self, best: "Gain") -> bool:
         return self.count >= best.count and self.saved >= _NEARLY_ALL * best.saved
 
 
 class Objection(Enum):
-    """Why a change that gets closer to the goal is still no fix."""
+    """Why a change that gets closer to the goal is still not a fix. Each value follows "It helps, but"."""
 
-    LOSES_WORK = auto()
-    PASSES_LIMIT = auto()
-    PLACES_ANEW = auto()
-    NEEDS_FREE_NODE = auto()
-    COSTS_MORE = auto()
-    GAINS_LITTLE = auto()
-    WORSE_OVERALL = auto()
-
-
-_BEYOND_REPAIR = (Objection.LOSES_WORK, Objection.PASSES_LIMIT, Objection.PLACES_ANEW)
+    LOSES_WORK = "work is lost or never starts"
+    PASSES_LIMIT = "only by exceeding a limit on the nodes"
+    MOVES_RUNNING_WORK = "only by moving work that was already running"
+    NEEDS_FREE_NODE = "only through a node that is there from 0s without being launched"
+    COSTS_MORE = "the run costs more"
+    GAINS_LITTLE = "too little to count as a fix"
+    WORSE_OVERALL = "not over the whole run"
 
 
 @dataclass(frozen=True)
 class Trial:
+    """A run with changed settings, and how it compares with the original."""
+
     run: Run
     times: Sequence[float]
     gain: Gain
@@ -125,9 +118,9 @@ class Trial:
         return self.objection is None
 
     @property
-    def is_sound(self) -> bool:
-        """Whether a further change could make a fix of it."""
-        return self.objection not in _BEYOND_REPAIR
+    def can_be_extended(self) -> bool:
+        """Whether a further change could turn it into a fix."""
+        return self.objection not in (Objection.LOSES_WORK, Objection.PASSES_LIMIT, Objection.MOVES_RUNNING_WORK)
 
 
 class Prover:
@@ -137,9 +130,9 @@ class Prover:
         self.totals = RunTotals(run)
         self.runs_left = min(max(_MOST_EVENTS // (len(run.events) + 1), _FEWEST_RUNS), _MOST_RUNS)
         self.allowance = self.runs_left
-        """The runs for each stage of the search, and for finding the smallest stop of each lever that works."""
-        self._start, self._over_limits = Start(run), over_limits(run)
-        self._trials: dict[str, Trial | None] = {json.dumps({}): self._weigh(run, {})}
+        """How many runs each stage of the search may use. Narrowing a candidate may use as many again."""
+        self._start, self._over_limits = RunStart(run), over_limits(run)
+        self._trials: dict[str, Trial | None] = {json.dumps({}): self._compare(run, {})}
 
     def accepts(self, settings: Settings) -> bool:
         try:
@@ -149,7 +142,7 @@ class Prover:
         return True
 
     def trial(self, settings: Settings) -> Trial | None:
-        """As `judge`, but None too once no runs are left."""
+        """Like `judge`, but it counts against the allowance, and gives None once no runs are left."""
         if json.dumps(settings, sort_keys=True) not in self._trials:
             if self.runs_left <= 0:
                 return None
@@ -157,7 +150,7 @@ class Prover:
         return self.judge(settings)
 
     def judge(self, settings: Settings) -> Trial | None:
-        """None if the settings are refused, or the run runs away."""
+        """None if the settings are refused, or the run seems to be in a loop."""
         key = json.dumps(settings, sort_keys=True)
         if key not in self._trials:
             simulation = self._simulate(settings, NEVER)
@@ -165,23 +158,24 @@ class Prover:
         return self._trials[key]
 
     def _check_start(self, settings: Settings, run: Run) -> Trial:
-        """A change that adds nodes at 0s must work just as surely when they have to be launched."""
-        trial = self._weigh(run, settings)
+        """A change that adds nodes at 0s must work just as well when those nodes have to be launched."""
+        trial = self._compare(run, settings)
         if not (trial.is_proof and self._start.free_nodes(run.scenario, run.events)):
             return trial
         simulation = self._simulate(settings, NEVER, launch_free_nodes=True)
-        launched = simulation and self._weigh(Run(simulation, self.goal.time), settings)
+        launched = simulation and self._compare(Run(simulation, self.goal.time), settings)
         if launched and launched.is_proof and launched.gain.count >= trial.gain.count:
             return replace(trial, by_if_launched=launched.gain.by)
         return replace(trial, objection=Objection.NEEDS_FREE_NODE)
 
-    def rivals(self, settings: Settings, best: Trial) -> bool:
-        """Whether they gain as much. It takes only the part of a run up to then, so it is not yet a proof."""
+    def gains_as_much(self, settings: Settings, best: Trial) -> bool:
+        """This runs the scenario only as far as it must to tell, so it is not yet a proof."""
         simulation = self._simulate(settings, max(best.gain.by, self.goal.time))
         if simulation is None:
             return False
         gain, wanted = (self._gain(times, best.gain) for times in (self.goal.times(simulation.events), best.times))
-        return gain.rivals(wanted, self.goal.time)
+        is_in_time = gain.by <= max(wanted.by, self.goal.time) or gain.count > wanted.count
+        return is_in_time and gain.is_nearly(wanted)
 
     def _simulate(self, settings: Settings, until: float, *, launch_free_nodes: bool = False) -> Simulation | None:
         try:
@@ -190,7 +184,7 @@ class Prover:
             return None
         if launch_free_nodes:
             self._start.launch_free_nodes(simulation)
-        simulation.event_limit = min(simulation.event_limit, _RUNAWAY * len(self.run.events) + _SPARE_EVENTS)
+        simulation.event_limit = min(simulation.event_limit, _RUNAWAY_FACTOR * len(self.run.events) + _SPARE_EVENTS)
         simulation.prolong(self.goal.time)
         while simulation.now <= until and simulation.step():
             pass
@@ -207,27 +201,27 @@ class Prover:
         saved = sum(min(before, end) - min(max(after, moment), end) for after, before in pairs)
         return Gain(sooner[-1] + 1, by, saved)
 
-    def _weigh(self, run: Run, settings: Settings) -> Trial:
+    def _compare(self, run: Run, settings: Settings) -> Trial:
         times, totals = self.goal.times(run.events), RunTotals(run)
         gain, end = self._gain(times), max(run.end, self.run.end)
         more = self.times.count(NEVER) - times.count(NEVER)
         to_wait = sum(min(time, end) - self.goal.time for time in self.times[: gain.count])
         gains = gain.count > 0 and gain.saved >= 0 and (more > 0 or (more == 0 and gain.saved >= _WORTHWHILE * to_wait))
-        after, before = self._burden(totals, end), self._burden(self.totals, end)
+        after, before = self._pending_or_up(totals, end), self._pending_or_up(self.totals, end)
         is_for_nodes = not isinstance(self.goal, AsksStart)
         saving = self.totals.cost(end) - totals.cost(end) if is_for_nodes else 0
         objections = {
             Objection.LOSES_WORK: not totals.lost <= self.totals.lost or self._strands_work(totals),
             Objection.PASSES_LIMIT: not over_limits(run) <= self._over_limits,
-            Objection.PLACES_ANEW: self._start.is_placed_anew(run, settings, is_for_nodes=is_for_nodes),
+            Objection.MOVES_RUNNING_WORK: self._start.moves_running_work(run, settings, is_for_nodes=is_for_nodes),
             Objection.GAINS_LITTLE: not gains,
             Objection.COSTS_MORE: saving <= -_CENT,
             Objection.WORSE_OVERALL: saving < _CENT and not (after != before and all(map(le, after, before))),
         }
         return Trial(run, times, gain, totals, next((each for each, holds in objections.items() if holds), None))
 
-    def _burden(self, totals: RunTotals, end: int) -> tuple[int, int]:
-        """The asks that are pending, or the nodes that are up: at the end, and summed over time."""
+    def _pending_or_up(self, totals: RunTotals, end: int) -> tuple[int, int]:
+        """The goal's asks that are pending, or its nodes that are up: at the end, and summed over time."""
         goal = self.goal
         levels = (
             [totals.pending[job] for job in goal.arrived] if isinstance(goal, AsksStart) else [totals.nodes[goal.pool]]
@@ -235,7 +229,7 @@ class Prover:
         return sum(level.last for level in levels), sum(level.ticks_until(end) for level in levels)
 
     def _strands_work(self, totals: RunTotals) -> bool:
-        """Nodes must not go at the price of asks that never start. Those that wait for a boot at the end will."""
+        """Removing nodes must not leave asks that never start. Asks that wait for a booting node will start."""
         if isinstance(self.goal, AsksStart) or totals.booting:
             return False
         return any(level.last > self.totals.pending[job].last for job, level in totals.pending.items())

@@ -1,4 +1,4 @@
-"""Finds the levers that work, alone or together, and the smallest stop of each that works as well as its furthest."""
+"""Finds the candidates that work, alone or together, and narrows each to its smallest step that gains as much."""
 
 import json
 from bisect import bisect_left
@@ -8,29 +8,38 @@ from dataclasses import dataclass, replace
 from ...run import Run
 from ...simulation.reasons import Question
 from ..answers import Answer, Explainer
-from .candidates.by_reason import CURED_BY_ANY_START, PASSING, cures_for, long_shots
-from .candidates.candidate import Candidate, Change, joined
-from .candidates.faults import upgrade
-from .goals import NEVER, AsksStart, Goal, NodeGoes
+from .candidates.by_reason import candidates_for, long_shots, temporary_codes
+from .candidates.candidate import Candidate, Change, Settings, joined
+from .candidates.faults import fault_repairs
+from .goals import NEVER, AsksStart, Goal, NodeRemoval
 from .proof import Prover, Trial
 from .situation import MOST_ALIKE, Situation
 
 _MOST_FIXES = 4
-_MOST_CHANGES = 4
-"""In one fix."""
+_MOST_CHANGES_IN_A_FIX = 4
 
 
 @dataclass(frozen=True)
 class Proposal:
+    """One or more candidates that are tried together, each at its largest step."""
+
     candidates: tuple[Candidate, ...]
     codes: frozenset[str]
-    """Those of the answers that it is for."""
+    """The reason codes that it is meant to resolve."""
     is_specific: bool = True
-    """An upgrade and a long shot are tried for every answer, whatever it says."""
+    """False for an upgrade or a long shot, which is tried whatever the answers say."""
 
     @property
     def change(self) -> Change:
         return joined([candidate.largest for candidate in self.candidates])
+
+    @property
+    def settings(self) -> Settings:
+        return self.change.settings
+
+    @property
+    def ends_fault(self) -> bool:
+        return any(candidate.ends_fault for candidate in self.candidates)
 
 
 @dataclass(frozen=True)
@@ -38,156 +47,128 @@ class Proof:
     proposal: Proposal
     trial: Trial
 
-    @property
-    def ends_fault(self) -> bool:
-        return any(candidate.ends_fault for candidate in self.proposal.candidates)
-
 
 class Search:
     def __init__(self, situation: Situation, goal: Goal) -> None:
         self._situation, self._goal = situation, goal
+        self._codes = frozenset(answer.code for answer in situation.answers)
+        self._temporary = temporary_codes(situation.scenario)
         self.prover = Prover(situation.run, goal)
         self.tried: list[tuple[Proposal, Trial | None]] = []
-        """Each single lever, at its furthest stop. The trial is None if it ran away or no runs were left."""
+        """Each candidate that was tried alone. Its trial is None if the run did not settle or no runs were left."""
 
     def proofs(self) -> Iterator[Proof]:
-        """An upgrade or a restart first, then those that gain most."""
-        self.tried = [(proposal, self.prover.trial(proposal.change.settings)) for proposal in self._single_levers()]
+        """An upgrade or a restart comes first, then the fixes that gain most."""
+        self.tried = [(each, self.prover.trial(each.settings)) for each in self._single_proposals()]
         found = [Proof(proposal, trial) for proposal, trial in self.tried if trial and trial.is_proof]
-        told: list[Proof] = []
-        for proof in _varied([proof for proof in found if proof.ends_fault], told):
-            yield self._smallest(proof)
-        if not self._fill_the_list(found):
+        repairs = _choose([proof for proof in found if proof.proposal.ends_fault], already=[])
+        yield from map(self._smallest, repairs)
+        if not self._has_enough_single_fixes(found):
             found += self._combined(found)
-        if not found:
-            found = self._long_shots()
-        found.sort(key=_rank)
-        for proof in _varied(found, told):
-            yield self._smallest(proof)
+        yield from map(self._smallest, _choose(sorted(found or self._long_shots(), key=self._rank), already=repairs))
 
-    def _single_levers(self) -> list[Proposal]:
-        situation, proposals = self._situation, dict[str, Proposal]()
-        every_code = frozenset(answer.code for answer in situation.answers)
-        by_answer = [
-            [(answer.code, candidate) for cure in cures_for(answer) for candidate in cure(situation, answer)]
+    def _single_proposals(self) -> list[Proposal]:
+        situation, by_settings = self._situation, dict[str, Proposal]()
+        turns = [
+            (turn, answer.code, candidate)
             for answer in situation.answers
+            for turn, candidate in enumerate(candidates_for(situation, answer))
         ]
-        # Every answer gets a first try before any gets a second, in case the runs do not last.
-        turns = sorted((pair for pairs in by_answer for pair in enumerate(pairs)), key=lambda pair: pair[0])
-        for _, (code, candidate) in turns:
+        # Every answer gets a first try before any gets a second, in case the search runs out of runs.
+        for _, code, candidate in sorted(turns, key=lambda each: each[0]):
             if allowed := self._allowed((), candidate):
                 key = json.dumps(allowed.largest.settings)
-                proposals[key] = Proposal(
-                    (allowed,), frozenset([code, *(proposals[key].codes if key in proposals else ())])
-                )
-        return [
-            *(Proposal((candidate,), every_code, is_specific=False) for candidate in upgrade(situation)),
-            *proposals.values(),
-        ]
+                earlier = by_settings[key].codes if key in by_settings else ()
+                by_settings[key] = Proposal((allowed,), frozenset([code, *earlier]))
+        repairs = [Proposal((each,), self._codes, is_specific=False) for each in fault_repairs(situation)]
+        return [*repairs, *by_settings.values()]
 
     def _long_shots(self) -> list[Proof]:
-        """Settings that no answer names can still help, by changing how the moment came about."""
-        situation, prover = self._situation, self.prover
-        prover.runs_left = prover.allowance
-        codes = frozenset(answer.code for answer in situation.answers)
-        allowed = filter(None, (self._allowed((), candidate) for candidate in long_shots(situation, self._goal)))
-        found = self._try_new(Proposal((candidate,), codes, is_specific=False) for candidate in allowed)
-        # A lever may overshoot at its furthest stop, and work at its first.
-        overshot = [proposal for proposal, trial in self.tried if trial and trial.gain.count and not trial.is_proof]
-        return found + self._try_new(
-            replace(proposal, candidates=(replace(proposal.candidates[0], steps=1),)) for proposal in overshot
-        )
+        """A setting that no answer points to can still help, by changing what led up to the moment."""
+        self.prover.runs_left = self.prover.allowance
+        allowed = filter(None, (self._allowed((), each) for each in long_shots(self._situation, self._goal)))
+        found = self._try_new(Proposal((each,), self._codes, is_specific=False) for each in allowed)
+        # A candidate may overshoot at its largest step, and work at its smallest.
+        overshot = [each for each, trial in self.tried if trial and trial.gain.count and not trial.is_proof]
+        smallest = (replace(each, candidates=(replace(each.candidates[0], steps=1),)) for each in overshot)
+        return found + self._try_new(smallest)
 
     def _try_new(self, proposals: Iterable[Proposal]) -> list[Proof]:
-        known, found = {json.dumps(proposal.change.settings) for proposal, _ in self.tried}, []
+        known, found = {json.dumps(proposal.settings) for proposal, _ in self.tried}, []
         for proposal in proposals:
-            if (key := json.dumps(proposal.change.settings)) not in known:
+            if (key := json.dumps(proposal.settings)) not in known:
                 known.add(key)
-                self.tried.append((proposal, trial := self.prover.trial(proposal.change.settings)))
+                self.tried.append((proposal, trial := self.prover.trial(proposal.settings)))
                 if trial and trial.is_proof:
                     found.append(Proof(proposal, trial))
         return found
 
     def _allowed(self, others: Sequence[Candidate], candidate: Candidate) -> Candidate | None:
-        """The lever as far as the scenario's own rules let it go beside the others."""
+        """The candidate without the steps that would make the scenario invalid, together with the others."""
 
         def is_refused(step: int) -> bool:
             return not self.prover.accepts(joined([*(each.largest for each in others), candidate.at(step)]).settings)
 
-        if candidate.steps < 1 or any(candidate.largest.overlaps(other.largest) for other in others):
+        if (steps := candidate.steps) < 1 or any(candidate.largest.overlaps(other.largest) for other in others):
             return None
-        steps = (
-            bisect_left(range(1, candidate.steps), True, key=is_refused)
-            if is_refused(candidate.steps)
-            else candidate.steps
-        )
+        steps = bisect_left(range(1, steps), True, key=is_refused) if is_refused(steps) else steps
         return replace(candidate, steps=steps) if steps else None
 
     def _is_enough(self, trial: Trial) -> bool:
         """Some nodes may have to stay, but every ask should start."""
         return trial.is_proof and (trial.gain.count == self._goal.count or not isinstance(self._goal, AsksStart))
 
-    def _fill_the_list(self, found: Sequence[Proof]) -> bool:
-        """Whether enough answers have a whole cure of their own in one change, which outranks any combination."""
-        whole = [
-            proof.proposal.codes for proof in sorted(found, key=_rank) if proof.trial.gain.count == self._goal.count
-        ]
+    def _has_enough_single_fixes(self, found: Sequence[Proof]) -> bool:
+        """Whether the list can be filled with single changes that each resolve another answer completely."""
+        complete = sorted((each for each in found if each.trial.gain.count == self._goal.count), key=self._rank)
+        whole = [each.proposal.codes for each in complete]
         return sum(bool(codes.difference(*whole[:rank])) for rank, codes in enumerate(whole)) >= _MOST_FIXES
 
     def _combined(self, found: Sequence[Proof]) -> Iterator[Proof]:
-        """A lever that falls short may only have uncovered the next obstacle."""
-        cured = {code for proof in found if self._is_enough(proof.trial) for code in proof.proposal.codes}
-        seeds = [
-            (proposal, trial) for proposal, trial in self.tried if trial and trial.is_sound and proposal.codes - cured
-        ]
-        seeds = [(proposal, trial) for proposal, trial in seeds if not proposal.codes.issubset(PASSING)]
-        if not cured and (unchanged := self.prover.trial({})):
-            seeds.append((Proposal((), frozenset()), unchanged))
-        for proposal, trial in seeds:
-            if proposal.candidates and proposal.codes <= cured:
+        """A candidate that falls short may only have uncovered the next obstacle."""
+        resolved = {code for proof in found if self._is_enough(proof.trial) for code in proof.proposal.codes}
+        starts = [(each, trial) for each, trial in self.tried if trial and trial.can_be_extended]
+        starts = [(each, trial) for each, trial in starts if not each.codes <= self._temporary]
+        if not resolved and (unchanged := self.prover.trial({})):
+            starts.append((Proposal((), frozenset()), unchanged))
+        for proposal, trial in starts:
+            if proposal.candidates and proposal.codes <= resolved:
                 continue
-            if (
-                proof := self._follow_up(proposal, trial)
-            ) and proof.trial.gain.count > trial.gain.count * trial.is_proof:
-                proof = self._fewest(proof)
-                cured |= proof.proposal.codes if self._is_enough(proof.trial) else set()
+            proof = self._extend(proposal, trial)
+            if proof and proof.trial.gain.count > (trial.gain.count if trial.is_proof else 0):
+                proof = self._without_needless_changes(proof)
+                if self._is_enough(proof.trial):
+                    resolved |= proof.proposal.codes
                 yield proof
 
-    def _follow_up(self, proposal: Proposal, trial: Trial) -> Proof | None:
-        """Ask why again in the changed run, and add a lever for each answer, until that is enough."""
-        best, known = None, {answer.code for answer in self._situation.answers}
-        questions = {answer.question for answer in self._situation.answers if answer.code in proposal.codes}
-        while len(proposal.candidates) < _MOST_CHANGES and self.prover.runs_left > 0:
-            before = proposal
-            for code, candidate in self._next_levers(trial, questions):
-                if len(proposal.candidates) == _MOST_CHANGES or not (
-                    allowed := self._allowed(proposal.candidates, candidate)
-                ):
-                    continue
-                wider = Proposal((*proposal.candidates, allowed), proposal.codes | ({code} & known))
-                if (outcome := self.prover.trial(wider.change.settings)) and outcome.is_sound:
-                    proposal, trial = wider, outcome
-                    if trial.is_proof and (not best or trial.gain.count > best.trial.gain.count):
-                        best = Proof(proposal, trial)
-                    if self._is_enough(trial):
-                        return best
-                    break
-            if proposal is before:
+    def _extend(self, proposal: Proposal, trial: Trial) -> Proof | None:
+        """Asks why again in the changed run, and adds a candidate for the new answers, until the goal is met."""
+        best, questions = None, {each.question for each in self._situation.answers if each.code in proposal.codes}
+        while len(proposal.candidates) < _MOST_CHANGES_IN_A_FIX and self.prover.runs_left > 0:
+            for code, candidate in self._next_candidates(trial, questions):
+                if allowed := self._allowed(proposal.candidates, candidate):
+                    wider = Proposal((*proposal.candidates, allowed), proposal.codes | (self._codes & {code}))
+                    if (outcome := self.prover.trial(wider.settings)) and outcome.can_be_extended:
+                        proposal, trial = wider, outcome
+                        break
+            else:
+                break
+            if trial.is_proof and (not best or trial.gain.count > best.trial.gain.count):
+                best = Proof(proposal, trial)
+            if self._is_enough(trial):
                 break
         return best
 
-    def _next_levers(self, trial: Trial, questions: Collection[Question]) -> Iterator[tuple[str, Candidate]]:
-        """Those for the same questions first: a fix that began with preemption should go on with it."""
+    def _next_candidates(self, trial: Trial, questions: Collection[Question]) -> Iterator[tuple[str, Candidate]]:
+        """Those for the same questions come first: a fix that began with preemption should go on with it."""
         run, moment = trial.run, self._goal.time
         self.prover.runs_left -= 1
         stuck_at = run.end if NEVER in trial.times and isinstance(self._goal, AsksStart) else max(moment, trial.gain.by)
         for time in dict.fromkeys([stuck_at, moment]):
             situation = Situation(run, time, self._answers(run, time))
             for answer in sorted(situation.answers, key=lambda answer: answer.question not in questions):
-                if answer.code not in PASSING and answer.code != "no_room":
-                    yield from (
-                        (answer.code, candidate) for cure in cures_for(answer) for candidate in cure(situation, answer)
-                    )
+                if answer.code not in self._temporary and answer.code != "no_room":
+                    yield from ((answer.code, candidate) for candidate in candidates_for(situation, answer))
 
     def _answers(self, run: Run, time: int) -> list[Answer]:
         goal, explainer = self._goal, Explainer(run)
@@ -195,59 +176,54 @@ class Search:
             jobs = sorted(goal.arrived, key=lambda job: -self._situation.pending[job])[:MOST_ALIKE]
             return [answer for job in jobs for answer in explainer.job(job, time).answers]
         answers = explainer.pool(goal.pool, time).answers
-        return [answer for answer in answers if not isinstance(goal, NodeGoes) or goal.node in answer.nodes]
+        return [answer for answer in answers if not isinstance(goal, NodeRemoval) or goal.node in answer.nodes]
 
-    def _fewest(self, proof: Proof) -> Proof:
-        """Without the levers that turn out not to be needed. The answer of one that goes is no longer cured."""
+    def _without_needless_changes(self, proof: Proof) -> Proof:
+        """If a candidate is dropped, the fix no longer counts for the answer that suggested it."""
         for candidate in proof.proposal.candidates[:-1]:
             others = tuple(each for each in proof.proposal.candidates if each is not candidate)
-            uncured = (proposal.codes for proposal, _ in self.tried if proposal.change.overlaps(candidate.largest))
-            fewer = Proposal(others, proof.proposal.codes.difference(*uncured))
-            trial = self.prover.trial(fewer.change.settings)
+            its_codes = (each.codes for each, _ in self.tried if each.change.overlaps(candidate.largest))
+            fewer = Proposal(others, proof.proposal.codes.difference(*its_codes))
+            trial = self.prover.trial(fewer.settings)
             if trial and trial.is_proof and trial.gain.is_nearly(proof.trial.gain):
                 proof = Proof(fewer, trial)
         return proof
 
     def _smallest(self, proof: Proof) -> Proof:
+        """Bisects each candidate in turn, for its smallest step that gains as much."""
         candidates = list(proof.proposal.candidates)
         for index, candidate in enumerate(candidates):
-            runs = self.prover.allowance
-            fails, works = 0, candidate.steps
+            runs, fails, works = self.prover.allowance, 0, candidate.steps
             while works - fails > 1 and (runs := runs - 1) >= 0:
                 step = (fails + works) // 2
                 candidates[index] = replace(candidate, steps=step)
-                rivals = self.prover.rivals(
-                    replace(proof.proposal, candidates=tuple(candidates)).change.settings, proof.trial
-                )
-                fails, works = (fails, step) if rivals else (step, works)
+                settings = replace(proof.proposal, candidates=tuple(candidates)).settings
+                fails, works = (fails, step) if self.prover.gains_as_much(settings, proof.trial) else (step, works)
             candidates[index] = replace(candidate, steps=works)
         proposal = replace(proof.proposal, candidates=tuple(candidates))
-        trial = self.prover.judge(proposal.change.settings)
+        trial = self.prover.judge(proposal.settings)
         return Proof(proposal, trial) if trial and trial.is_proof else proof
 
-
-def _rank(proof: Proof) -> tuple[float, ...]:
-    """Removing an obstacle that an answer names comes before getting ahead in the line, or acting by hand."""
-    proposal, gain = proof.proposal, proof.trial.gain
-    is_makeshift = proposal.codes.issubset(CURED_BY_ANY_START) or "actions" in proposal.change.settings
-    return -gain.count, len(proposal.candidates), is_makeshift, -gain.saved
+    def _rank(self, proof: Proof) -> tuple[float, ...]:
+        """Removing an obstacle that an answer names ranks above jumping the line or acting by hand."""
+        proposal, gain = proof.proposal, proof.trial.gain
+        is_workaround = proposal.codes <= self._situation.resolved_by_any_start or "actions" in proposal.settings
+        return -gain.count, len(proposal.candidates), is_workaround, -gain.saved
 
 
 def _makes_needless(one: Proof, other: Proof) -> bool:
-    """The other changes the same settings, or more of them for no more gain."""
-    paths, others = one.proposal.change.settings.keys(), other.proposal.change.settings.keys()
+    """Whether the other changes the same settings, or more of them for no more gain."""
+    paths, others = one.proposal.settings.keys(), other.proposal.settings.keys()
     return paths == others or (paths < others and one.trial.gain.is_nearly(other.trial.gain))
 
 
-def _varied(proofs: Sequence[Proof], told: list[Proof]) -> Iterator[Proof]:
-    """In their order, the best for each answer and then others."""
-    chosen = list(told)
-    for for_new_answers in (True, False):
+def _choose(proofs: Sequence[Proof], already: list[Proof]) -> list[Proof]:
+    """Which proofs to offer after those `already` offered: the best for each answer, then others. Their order stays."""
+    chosen = list(already)
+    for only_for_new_answers in (True, False):
         for proof in proofs:
-            covered = {code for each in chosen if not each.ends_fault for code in each.proposal.codes}
+            covered = {code for each in chosen if not each.proposal.ends_fault for code in each.proposal.codes}
             is_new = not any(_makes_needless(each, proof) for each in chosen)
-            if is_new and len(chosen) < _MOST_FIXES and (proof.proposal.codes - covered or not for_new_answers):
+            if is_new and len(chosen) < _MOST_FIXES and (proof.proposal.codes - covered or not only_for_new_answers):
                 chosen.append(proof)
-    fresh = [proof for proof in proofs if any(proof is each for each in chosen[len(told) :])]
-    told += fresh
-    return iter(fresh)
+    return [proof for proof in proofs if any(proof is each for each in chosen[len(already) :])]

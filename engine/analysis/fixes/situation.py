@@ -1,4 +1,4 @@
-"""What is known of the moment that was asked about, for levers to size themselves by."""
+"""The state of the cluster at the moment that was asked about, from which candidates take their sizes."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,17 +17,17 @@ from ...scenario.model.workload import Job
 from ...simulation.events import NodeLaunched
 from ...simulation.ledger import Ledger
 from ...simulation.reasons import Question, Reason
-from ...simulation.reasons.pending import Fragmented, NoRoom
+from ...simulation.reasons.pending import Fragmented, GangIncomplete, HalfStarted, LackOfRoom, NoRoom, PassedOver
 from ..acting import queues_at
 from ..answers import Answer
-from .candidates.candidate import Settings
-from .goals import Goal, asks_start, node_goes, nodes_go
+from .goals import Goal, NodeRemoval, PoolShrinks, asks_start, fleet_at
 
 MOST_ALIKE = 3
-"""So many jobs, pools or queues are tried for one answer."""
+"""The most jobs, pools or queues that are tried for one answer."""
 MOST_POOLS = 6
-"""So many are tried where no answer points to one."""
-_TIMERS = ("idle_timeout", "consolidate_after", "scale_down_unneeded_time", "scale_down_delay_after_add")
+"""The most pools that are tried when no answer points to one."""
+NODES = "nodes"
+"""Among a pool's limits, the name for its number of nodes."""
 
 _Action = TypeVar("_Action")
 _Reason = TypeVar("_Reason", bound=Reason)
@@ -38,29 +38,32 @@ class Situation:
         self.run, self.scenario, self.time, self.answers = run, run.scenario, time, answers
         self.jobs = {job.name: job for job in run.scenario.jobs_with_children()}
         self._ledger = Ledger(run.scenario)
-        self._pool_of: dict[str, str | None] = {}
+        self._launches: dict[str, NodeLaunched] = {}
         for event in takewhile(lambda event: event.time <= time, run.events):
             self._ledger.apply(event)
             if isinstance(event, NodeLaunched):
-                self._pool_of[event.node] = event.pool
+                self._launches[event.node] = event
         self.pending = {name: tally.pending for name, tally in self._ledger.jobs.items() if tally.pending}
+        crowded_out = (LackOfRoom, GangIncomplete, PassedOver, HalfStarted)
+        self.resolved_by_any_start = {answer.code for answer in answers if isinstance(answer.reason, crowded_out)}
+        """The codes of the answers that any fix resolves by starting the asks, whichever answer it was meant for."""
 
     def goal(self) -> Goal | None:
-        """None if nothing waits or stays beyond this instant."""
+        """None if no ask stays pending, and no node stays up, beyond this instant."""
         lasting = [answer for answer in self.answers if answer.question is not Question.CHOICE]
         if jobs := {job: self.pending[job] for answer in lasting for job in answer.jobs if job in self.pending}:
             dropping = {name for name in jobs if self.jobs[name].on_preempt == "drop"}
             return asks_start(self.run.events, jobs, dropping, self.time)
         nodes = list(dict.fromkeys(node for answer in lasting for node in answer.nodes))
-        if not nodes or (pool := self._pool_of[nodes[0]]) is None or not (size := self.size(pool)):
+        if not nodes or (pool := self._launches[nodes[0]].pool) is None or not (size := self.size(pool)):
             return None
         if len(nodes) == 1 < size:
-            return node_goes(self.run.events, nodes[0], self.time)
-        return nodes_go(self.run.events, pool, self.time)
+            return NodeRemoval(self.time, pool, nodes[0], self._launches[nodes[0]].machine)
+        return PoolShrinks(self.time, pool, fleet_at(self.run.events, pool, self.time))
 
     @property
     def clock(self) -> str:
-        """The moment, as an action's time."""
+        """The moment, written as the time of an action."""
         return format_duration(self.time / TICKS_PER_SECOND)
 
     @cached_property
@@ -79,6 +82,10 @@ class Situation:
         tally = self._ledger.pools[pool]
         return tally.ready + tally.booting
 
+    @property
+    def cluster_size(self) -> int:
+        return sum(self.size(pool.name) for pool in self.scenario.pools)
+
     def waiting(self, answer: Answer) -> list[Job]:
         """The answer's jobs that have most asks pending."""
         names = sorted((job for job in answer.jobs if job in self.pending), key=lambda job: -self.pending[job])
@@ -93,28 +100,24 @@ class Situation:
     def reads(self, section: Section, field: str) -> bool:
         return self.scenario.reads(type(section).model_fields[field])
 
-    def timers(self) -> Iterator[tuple[str, float]]:
-        """The path and the seconds of each setting that is read and says how long nodes are kept."""
-        sections: list[tuple[str, Section]] = [("autoscaler", self.scenario.autoscaler)]
-        sections += [(f"pools[{pool.name}]", pool) for pool in self.scenario.pools[:MOST_POOLS]]
-        for path, section in sections:
-            for field in _TIMERS:
-                if isinstance(seconds := getattr(section, field, None), float | int) and self.reads(section, field):
-                    yield f"{path}.{field}", seconds
-
     def pool(self, name: str) -> Pool:
         return next(pool for pool in self.scenario.pools if pool.name == name)
 
     def pools(self, answer: Answer) -> list[Pool]:
-        """The pool of its nodes, or those that could hold its asks."""
+        """The pool of the answer's nodes, or the pools that could hold its asks."""
         if answer.nodes:
-            return [self.pool(name) for name in filter(None, [self._pool_of[answer.nodes[0]]])]
+            return [self.pool(name) for name in filter(None, [self._launches[answer.nodes[0]].pool])]
         crowded = [each for other in self.answers for each in other.reasons if isinstance(each, NoRoom | Fragmented)]
         names = {name for reason in crowded for name in reason.pools}
         return [pool for pool in self.scenario.pools if pool.name in names or not crowded][:MOST_ALIKE]
 
+    def rival_pools(self) -> list[tuple[Pool, list[Pool]]]:
+        """Each pool with all the others. It is empty if there is only one pool."""
+        pools = self.scenario.pools
+        return [(pool, [each for each in pools if each is not pool]) for pool in pools[:MOST_POOLS] if len(pools) > 1]
+
     def nodes_wanted(self, pool: Pool) -> int:
-        """More than enough for all that is pending, since others may be first in line. The search cuts it down."""
+        """More than enough for every pending ask, since other jobs may be first in line. The search narrows it."""
         offers = machines(self.scenario, pool)
         nodes = 0
         for name, asks in self.pending.items():
@@ -124,18 +127,17 @@ class Situation:
         return max(2 * nodes, 1)
 
     def actions(self, kind: type[_Action]) -> list[tuple[str, _Action]]:
-        """Those taken by now with their paths, the latest first."""
+        """The actions of that kind that have been taken by now, with their paths, the latest first."""
         taken = sorted(enumerate(self.scenario.actions), key=lambda each: (each[1].at, each[0]), reverse=True)
         past = ((index, action) for index, action in taken if action.at <= self.time / TICKS_PER_SECOND)
         return [(f"actions[{index}]", action) for index, action in past if isinstance(action, kind)]
 
-    def with_action(self, action: Mapping[str, object]) -> Settings:
+    def with_action(self, action: Mapping[str, object]) -> dict[str, object]:
         return {"actions": [*self._actions, action]}
 
     @cached_property
     def _actions(self) -> list[object]:
-        actions: list[object] = to_data(self.scenario).get("actions", [])
-        return actions
+        return list(to_data(self.scenario).get("actions", []))
 
 
 def reasons(answer: Answer, kind: type[_Reason]) -> Iterator[_Reason]:

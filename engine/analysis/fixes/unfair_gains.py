@@ -1,4 +1,4 @@
-"""What a change must not get for nothing by holding from 0s: nodes that are just there, and running asks moved."""
+"""A changed setting applies from 0s. These checks find gains from that which a real cluster would not give."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -6,23 +6,27 @@ from itertools import takewhile
 
 from ...notation.durations import ticks
 from ...notation.quantities import units
+from ...registry import Feature
 from ...run import Run
 from ...scenario.model.actions import NeverJoin, NoCapacity
+from ...scenario.model.pool_machines import Machines
 from ...scenario.model.scenario import Scenario
 from ...simulation.causes import AtStart, Resized
 from ...simulation.events import AskPlaced, AsksSubmitted, Event, NodeLaunched, NodeRemoved
 from ...simulation.simulation import Simulation
-from ...systems.karpenter.settings import NODES
+from .candidates.system_part import chosen_fixes
+from .situation import NODES
+
+Limit = tuple[str | None, str]
+"""A pool (or None for the whole cluster), and a resource (or `NODES`)."""
 
 _JUST_AFTER_THE_START = 1
-"""The tick at which an import lets the pods arrive that were pending."""
+"""The tick at which an import submits the pods that were pending."""
 _SLACK = ticks(10)
-"""A change may shift the pass that buys their nodes by about this much."""
-_PLACEMENT_SETTINGS = (".node_sort", ".weight", ".expander")
-"""They add no room, and only choose where asks go."""
+"""A change may delay the autoscaler's pass that launches nodes for running work by about this much."""
 
 
-class Start:
+class RunStart:
     """The beginning of the run that was asked about."""
 
     def __init__(self, run: Run) -> None:
@@ -40,7 +44,7 @@ class Start:
         return {node: time for node, time in ready.items() if time != 0}
 
     def launch_free_nodes(self, simulation: Simulation) -> None:
-        """Before its first step."""
+        """Makes those nodes boot like any others. Call it before the simulation's first step."""
         free, first = self.free_nodes(simulation.scenario, simulation.events), simulation.root.agenda.at(0)
         for node in [node for node in first.boots if node.name in free]:
             first.boots.remove(node)
@@ -48,15 +52,16 @@ class Start:
             if node.joins_at is not None:
                 simulation.root.agenda.at(node.joins_at).boots.append(node)
 
-    def is_placed_anew(self, run: Run, paths: Collection[str], *, is_for_nodes: bool) -> bool:
-        """Whether a changed run gains by taking the place of asks that already ran, or by laying them out otherwise."""
+    def moves_running_work(self, run: Run, paths: Collection[str], *, is_for_nodes: bool) -> bool:
+        """Whether a changed run gains by delaying asks that were already running, or by rearranging them."""
         if not self._placements:
             return False
         placements = list(_first_placements(run.events, self._running))
         in_time = self._placements[-1].time + _SLACK
         if not _counts(self._placements) <= _counts(each for each in placements if each.time <= in_time):
             return True
-        only_rearranges = is_for_nodes or any(path.endswith(_PLACEMENT_SETTINGS) for path in paths)
+        placing = {field for part in chosen_fixes(run.scenario) for field in part.placement_settings}
+        only_rearranges = is_for_nodes or any(path.rpartition(".")[2] in placing for path in paths)
         return only_rearranges and _layout(placements[: len(self._placements)]) != _layout(self._placements)
 
 
@@ -75,13 +80,13 @@ def _ready_if_launched(scenario: Scenario, launch: NodeLaunched) -> int | None:
 
 
 def _already_running(scenario: Scenario) -> set[str]:
-    """Where an import's pending pods arrive just after 0s, all before them were running."""
+    """If an import's pending pods arrive just after 0s, then every job that arrives at 0s was already running."""
     is_dump = any(ticks(job.at) == _JUST_AFTER_THE_START for job in scenario.jobs)
     return {job.name for job in scenario.jobs if not job.at and (is_dump or job.already_running)}
 
 
 def _first_placements(events: Sequence[Event], jobs: Collection[str]) -> Iterator[AskPlaced]:
-    """Of those jobs' asks that arrived at 0s."""
+    """The placements of the asks that those jobs submitted at 0s."""
     asks: set[int] = set()
     for event in events if jobs else ():
         if isinstance(event, AsksSubmitted):
@@ -96,20 +101,16 @@ def _counts(placements: Iterable[AskPlaced]) -> Counter[str]:
 
 
 def _layout(placements: Iterable[AskPlaced]) -> list[tuple[str, list[str]]]:
-    """Which asks share a node of which pool, whatever its number."""
+    """Which jobs share a node of which pool, regardless of the nodes' numbers."""
     jobs_on: dict[str, list[str]] = {}
     for each in placements:
         jobs_on.setdefault(each.node, []).append(each.job)
     return sorted((node.rpartition("-")[0], sorted(jobs)) for node, jobs in jobs_on.items())
 
 
-Limit = tuple[str | None, str]
-"""A pool, or None for the cluster, and a resource or the number of nodes."""
-
-
 def over_limits(run: Run) -> Counter[Limit]:
-    """The most by which such a node takes the cluster past each limit."""
-    limits = _limits(run)
+    """How far the starting nodes and those added by hand, which no limit holds back, exceed each limit."""
+    limits = _limits(run.scenario)
     used, over = Counter[Limit](), Counter[Limit]()
     sizes: dict[str, Counter[Limit]] = {}
     for event in run.events if limits else ():
@@ -125,14 +126,13 @@ def over_limits(run: Run) -> Counter[Limit]:
     return over
 
 
-def _limits(run: Run) -> dict[Limit, int]:
-    scenario, autoscaler = run.scenario, run.scenario.autoscaler
+def _limits(scenario: Scenario) -> dict[Limit, int]:
     limits: dict[Limit, float] = {}
-    if autoscaler.max_workers is not None and scenario.reads(type(autoscaler).model_fields["max_workers"]):
-        limits[None, NODES] = autoscaler.max_workers
+    if scenario.autoscaler.max_workers is not None and scenario.has(Feature.CLUSTER_MAX):
+        limits[None, NODES] = scenario.autoscaler.max_workers
     for pool in scenario.pools:
-        if scenario.reads(type(pool).model_fields["limits"]):
-            limits |= {(pool.name, name): amount for name, amount in pool.limits.items()}
+        own = Machines.of(scenario.node_autoscaler).capacity_limits(pool)
+        limits |= {(pool.name, name): amount for name, amount in own.items()}
         if pool.max is not None:
-            limits[pool.name, NODES] = min(pool.max, limits.get((pool.name, NODES), pool.max))
+            limits[pool.name, NODES] = min(pool.max, own.get(NODES, pool.max))
     return {key: units(amount) for key, amount in limits.items()}

@@ -1,25 +1,96 @@
-"""A proved fix in words: what it gains, and what it costs others."""
+"""The outcome of a search in words: what a fix gains and costs others, or what was tried if there is no fix."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from ...notation.durations import TICKS_PER_SECOND, format_clock, format_duration
-from ...notation.phrases import counted, listed
+from ...notation.phrases import counted, listed, verb
 from ...simulation.events import Outcome
-from .goals import NEVER, AsksStart, NodeGoes, NodesGo, fleet_at
-from .proof import Objection, Prover, RunTotals, Trial
+from .goals import NEVER, AsksStart, NodeRemoval, PoolShrinks, fleet_at
+from .proof import Prover, RunTotals, Trial
 from .search import Proposal
 
-_MOST_NAMED = 2
+_MOST_LOSERS_NAMED = 2
+_MOST_SETTINGS_NAMED = 40
+_INTERRUPTIONS = (Outcome.PREEMPTED, Outcome.EVICTED, Outcome.RESTARTED)
 
 
 def gain(trial: Trial, prover: Prover) -> str:
-    after, before = trial.totals, prover.totals
+    after, before, progress = trial.totals, prover.totals, _progress(trial, prover)
     if isinstance(prover.goal, AsksStart) or after.end <= before.end:
-        return _progress(trial, prover) + _once_booted(trial) + _money(after.cost(after.end), before.cost(before.end))
-    # The run lasts longer only because there is now a removal to wait for, so the other is charged for as long.
+        return progress + _once_booted(trial) + _money(after.cost(after.end), before.cost(before.end))
+    # The changed run is longer only because it waits for a removal, so the original is charged for as long.
     money = _money(after.cost(after.end), before.cost(after.end))
-    return f"{_progress(trial, prover)}{money and f'{money} by {format_clock(after.end / TICKS_PER_SECOND)}'}"
+    return f"{progress}{money} by {format_clock(after.end / TICKS_PER_SECOND)}" if money else progress
+
+
+def cost_to_others(trial: Trial, prover: Prover) -> str:
+    if harms := list(_harms(trial.totals, prover)):
+        return f"But {'; '.join(harms)}."
+    return "No other job waits longer." if isinstance(prover.goal, AsksStart) else "No job waits longer."
+
+
+def what_was_tried(
+    tried: Sequence[tuple[Proposal, Trial | None]], prover: Prover, *, for_one_reason: bool = False
+) -> str:
+    """It claims nothing about settings that were not tried."""
+    named = [(proposal.change.subject(prover.run.scenario), trial) for proposal, trial in tried]
+    helping: dict[str, dict[str, None]] = {}
+    for name, trial in named:
+        if trial and trial.gain.count:
+            objection = trial.objection.value if trial.objection else "less than the fixes that are shown"
+            helping.setdefault(objection, {})[name] = None
+    sentences = [f"Changing {listed(names, _MOST_SETTINGS_NAMED)} helps, but {but}." for but, names in helping.items()]
+    finished = dict.fromkeys(name for name, trial in named if trial)
+    if useless := [name for name in finished if not any(name in names for names in helping.values())]:
+        count, noun = prover.goal.count, _noun(prover)
+        if isinstance(prover.goal, AsksStart):
+            wanted = f"starts the {verb(count, noun, f'{noun}s')}"
+        else:
+            wanted = verb(count, "removes the node", "removes a node")
+        settings, scope = "other settings" if helping else "settings", " for this reason" if for_one_reason else ""
+        which = listed(useless, _MOST_SETTINGS_NAMED)
+        sentences.append(f"None of the {settings} that were tried{scope} {wanted} sooner: {which}.")
+    if untried := dict.fromkeys(name for name, _ in named if name not in finished):
+        sentences.append(f"The search reached its limit before it had finished trying {listed(untried)}.")
+    return " ".join(sentences) or "This scheduler and autoscaler gave the search no setting to try."
+
+
+def _noun(prover: Prover) -> str:
+    return prover.run.scenario.placement.ask_noun if isinstance(prover.goal, AsksStart) else "node"
+
+
+def _progress(trial: Trial, prover: Prover) -> str:
+    """Such as "all 8 pods start by 1m10s instead of never"."""
+    goal, count, by, noun = prover.goal, trial.gain.count, trial.gain.by, _noun(prover)
+    if goal.count == 1:
+        who = goal.node if isinstance(goal, NodeRemoval) else f"the {noun}"
+    elif count == goal.count:
+        who = f"both {noun}s" if count == 2 else f"all {count:,} {noun}s"
+    else:
+        who = f"{count:,} of the {goal.count:,} {noun}s"
+    if isinstance(goal, AsksStart):
+        return f"{who} {verb(count, 'starts', 'start')} {_sooner(trial, prover)}"
+    if _is_replaced(trial, prover, goal):
+        swapped = verb(count, "is swapped for a cheaper one", "are swapped for cheaper ones")
+        return f"{who} {swapped} {_sooner(trial, prover) if by else 'from the start'}"
+    return f"{who} {verb(count, 'is', 'are')} {f'removed {_sooner(trial, prover)}' if by else 'never launched'}"
+
+
+def _sooner(trial: Trial, prover: Prover) -> str:
+    count, by = trial.gain.count, trial.gain.by
+    before, deadline = prover.times[count - 1], _deadline(by)
+    if before == NEVER:
+        done = sum(time != NEVER for time in prover.times)
+        instead = f"(without the fix, only {done:,} ever {verb(done, 'does', 'do')})" if done else "instead of never"
+        return f"by {format_duration(deadline)} {instead}"
+    seconds = before / TICKS_PER_SECOND
+    if format_clock(seconds) == format_clock(deadline) or seconds <= deadline:  # Rounding would hide the gain.
+        text = f"by {format_duration(by / TICKS_PER_SECOND)} instead of {format_duration(seconds)}"
+    else:
+        text = f"by {format_duration(deadline)} instead of {format_clock(seconds)}"
+    mean = (sum(prover.times[:count]) - sum(trial.times[:count])) / count
+    return f"{text} ({format_clock(mean / TICKS_PER_SECOND)} sooner on average)" if mean > 2 * (before - by) else text
 
 
 def _once_booted(trial: Trial) -> str:
@@ -28,48 +99,8 @@ def _once_booted(trial: Trial) -> str:
     return f" (by {format_duration(_deadline(trial.by_if_launched))} if the new nodes must first boot)"
 
 
-def cost_to_others(trial: Trial, prover: Prover) -> str:
-    harms = list(_harms(trial.totals, prover))
-    nobody = "No other job" if isinstance(prover.goal, AsksStart) else "No job"
-    return f"But {'; '.join(harms)}." if harms else f"{nobody} waits longer."
-
-
-def _progress(trial: Trial, prover: Prover) -> str:
-    goal, count, by = prover.goal, trial.gain.count, trial.gain.by
-    before = prover.times[count - 1]
-    if isinstance(goal, NodeGoes):
-        who = goal.node
-    elif goal.count == 1:
-        who = "the ask" if isinstance(goal, AsksStart) else "the node"
-    else:
-        who = f"all {count:,}" if count == goal.count else f"{count:,} of the {goal.count:,}"
-    if isinstance(goal, AsksStart):
-        verbs = ("starts", "start")
-    elif _is_replaced(trial, prover, goal):
-        verbs = ("gives way to a cheaper one", "give way to cheaper ones")
-        if not by:
-            return f"{who} {verbs[count > 1]} from the start"
-    else:
-        verbs = ("goes", "go")
-        if not by:
-            return f"{who} {'is' if count == 1 else 'are'} never up"
-    deadline = _deadline(by)
-    promise = f"{who} {verbs[count > 1]} by"
-    if before == NEVER:
-        done = sum(time != NEVER for time in prover.times)
-        instead = f"(now only {done:,} ever {'does' if done == 1 else 'do'})" if done else "instead of never"
-        return f"{promise} {format_duration(deadline)} {instead}"
-    seconds = before / TICKS_PER_SECOND
-    if format_clock(seconds) == format_clock(deadline) or seconds <= deadline:  # Rounding would hide the gain.
-        told = f"{promise} {format_duration(by / TICKS_PER_SECOND)} instead of {format_duration(seconds)}"
-    else:
-        told = f"{promise} {format_duration(deadline)} instead of {format_clock(seconds)}"
-    mean = (sum(prover.times[:count]) - sum(trial.times[:count])) / count
-    return f"{told} ({format_clock(mean / TICKS_PER_SECOND)} sooner on average)" if mean > 2 * (before - by) else told
-
-
-def _is_replaced(trial: Trial, prover: Prover, goal: NodesGo | NodeGoes) -> bool:
-    """Whether other machines have come for the nodes that go."""
+def _is_replaced(trial: Trial, prover: Prover, goal: PoolShrinks | NodeRemoval) -> bool:
+    """Whether other machines have taken the place of the nodes that are removed."""
     before = fleet_at(prover.run.events, goal.pool, goal.time)
     after = fleet_at(trial.run.events, goal.pool, max(trial.gain.by, goal.time))
     has_as_many = after.machines.total() > before.machines.total() - trial.gain.count
@@ -92,78 +123,31 @@ def _money(after: float, before: float) -> str:
 
 
 def _harms(after: RunTotals, prover: Prover) -> Iterator[str]:
-    before, goal = prover.totals, prover.goal
+    before, goal, noun = prover.totals, prover.goal, prover.run.scenario.placement.ask_noun
     others = [job for job in before.pending if not (isinstance(goal, AsksStart) and job in goal.arrived)]
     end = max(after.end, before.end)
     extra = {job: after.pending[job].ticks_until(end) - before.pending[job].ticks_until(end) for job in others}
     by_queue = _longer_waits(extra, before, lambda job: before.tallies[job].queue)
     own = {before.tallies[job].queue for job in before.pending.keys() - others}
     # Within a queue, one job's gain can hide another's loss.
-    longer, noun = (by_queue, "queue") if by_queue else (_longer_waits(extra, before, str), "job")
-    for name, seconds in longer[:_MOST_NAMED]:
-        who = f"the other jobs of {name} wait" if by_queue and name in own else f"{name} waits"
-        yield f"{who} {format_clock(seconds)} longer in all for each ask"
-    if more := len(longer[_MOST_NAMED:]):
-        yield f"waits grow in {counted(more, f'more {noun}')}"
+    longer, group = (by_queue, "queue") if by_queue else (_longer_waits(extra, before, str), "job")
+    for name, seconds in longer[:_MOST_LOSERS_NAMED]:
+        whose = f"the other jobs in {name}" if by_queue and name in own else name
+        yield f"the {noun}s of {whose} wait {format_clock(seconds)} longer on average"
+    if more := len(longer[_MOST_LOSERS_NAMED:]):
+        yield f"waits grow in {counted(more, f'more {group}')}"
     fates = {outcome.value: after.ended(outcome) - before.ended(outcome) for outcome in _INTERRUPTIONS}
     fates["still pending at the end"] = sum(after.pending[job].last - before.pending[job].last for job in others)
     for fate, count in fates.items():
         if count > 0:
-            yield f"{counted(count, 'more ask')} {'is' if count == 1 else 'are'} {fate}"
-
-
-_INTERRUPTIONS = (Outcome.PREEMPTED, Outcome.EVICTED, Outcome.RESTARTED)
+            yield f"{counted(count, f'more {noun}')} {verb(count, 'is', 'are')} {fate}"
 
 
 def _longer_waits(extra: Mapping[str, int], before: RunTotals, group: Callable[[str], str]) -> list[tuple[str, int]]:
-    """In whole seconds for each ask, the longest first. An ask that is requeued waits again."""
+    """The extra seconds for each ask of each group, the longest first. A requeued ask's waits are added up."""
     waited, asks = Counter[str](), Counter[str]()
     for job, ticks in extra.items():
         waited[group(job)] += ticks
         asks[group(job)] += before.arrived[job]
     means = Counter({name: round(waited[name] / count / TICKS_PER_SECOND) for name, count in asks.items() if count})
     return (+means).most_common()
-
-
-_OBJECTIONS = {
-    Objection.LOSES_WORK: "but work is lost or never starts",
-    Objection.PASSES_LIMIT: "but only by passing a limit on the nodes",
-    Objection.PLACES_ANEW: "but only by placing anew the asks that were already running",
-    Objection.NEEDS_FREE_NODE: "but only through a node that is there from 0s without being launched",
-    Objection.COSTS_MORE: "but the run costs more",
-    Objection.GAINS_LITTLE: "but too little to count as a fix",
-    Objection.WORSE_OVERALL: "but not over the whole run",
-    None: "but less than the fixes that are shown",
-}
-_MOST_NAMED = 40
-
-
-def what_was_tried(
-    tried: Sequence[tuple[Proposal, Trial | None]], prover: Prover, *, for_one_reason: bool = False
-) -> str:
-    goal = prover.goal
-    helping: dict[str, dict[str, None]] = {}
-    in_vain: dict[str, None] = {}
-    untried: dict[str, None] = {}
-    for proposal, trial in tried:
-        name = proposal.change.subject(prover.run.scenario)
-        if trial is None:
-            untried[name] = None
-        elif trial.gain.count:
-            helping.setdefault(_OBJECTIONS[trial.objection], {})[name] = None
-        else:
-            in_vain[name] = None
-    sentences = [f"Changing {listed(names, _MOST_NAMED)} helps, {objection}." for objection, names in helping.items()]
-    if rest := [name for name in in_vain if not any(name in names for names in helping.values())]:
-        if isinstance(goal, AsksStart):
-            wanted = "starts it" if goal.count == 1 else "starts them"
-        else:
-            wanted = "removes it" if goal.count == 1 else "removes a node"
-        settings = "other settings" if helping else "settings"
-        scope = " for this reason" if for_one_reason else ""
-        sentences.append(f"None of the {settings} that were tried{scope} {wanted} sooner: {listed(rest, _MOST_NAMED)}.")
-    for name in (*in_vain, *(name for names in helping.values() for name in names)):
-        untried.pop(name, None)
-    if untried:
-        sentences.append(f"The search reached its limit before it had tried {listed(untried)} in full.")
-    return " ".join(sentences) or "The search had no setting to try under this scheduler and autoscaler."

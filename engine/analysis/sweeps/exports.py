@@ -1,23 +1,27 @@
-"""A sweep's results as plain data, for programs."""
+"""A sweep's results for other programs: as JSON data, and as CSV."""
 
 from typing import Any
 
 from ...scenario.imported.caveats import caveats
-from ...scenario.model.figures import Figure
-from .grid import Settings
+from ...scenario.model.figures import FIGURES, KINDS_OF_UNDONE, Figure
+from ..csv_text import csv_text
+from .grid import Settings, spell_value
 from .notes import result_notes
-from .one_run import ResultRow
+from .one_run import CURRENT, ResultRow
 from .recommendation import recommend
 from .recommendation_text import describe_recommendation
 from .results import Combination, SweepResults
 from .running import is_finished
-from .targets import COMPLETED, COST, UNDONE
+from .tables import tag_combinations
+from .targets import COMPLETED, UNDONE
+
+RUNS_CSV_BEGINNING = "stage,current_settings,run_seed"
 
 
 def results_data(results: SweepResults, wait: Figure, given: Settings | None = None) -> dict[str, Any]:
-    """`given` are the settings that made the sweep's scenario from its file."""
+    """`given` are the `--set` settings that were applied to the scenario before the sweep."""
     plan, current = results.plan, results.current
-    figures = list(dict.fromkeys([COST, wait, *(plan.target.figures if plan.target else ()), COMPLETED, UNDONE]))
+    figures = list(dict.fromkeys([*results.figures_to_show(wait), COMPLETED, UNDONE]))
     front = {each.number for each in results.front(wait)}
 
     def standing(combination: Combination) -> dict[str, Any]:
@@ -29,8 +33,8 @@ def results_data(results: SweepResults, wait: Figure, given: Settings | None = N
 
     data = {
         "runs": [_run(row) for row in results.search_rows],
-        "combinations": [_point(each, figures, current) | standing(each) for each in results.combinations],
-        "current": current and _point(current, figures),
+        "combinations": [_combination(each, figures, current) | standing(each) for each in results.combinations],
+        "current": current and _combination(current, figures),
         "grid_size": plan.grid.size,
         "finished": is_finished(results),
         "notes": result_notes(results, wait),
@@ -46,8 +50,8 @@ def results_data(results: SweepResults, wait: Figure, given: Settings | None = N
             "text": " ".join([advice.headline, *advice.details]),
             "seeds": list(plan.fresh_seeds) if is_random else [],
             "run": advice.run and advice.run.to_data(given or {}),
-            "tried": [_point(each.fresh, figures, recommendation.current) for each in recommendation.tried],
-            "current": recommendation.current and _point(recommendation.current, figures),
+            "tried": [_combination(each.fresh, figures, recommendation.current) for each in recommendation.tried],
+            "current": recommendation.current and _combination(recommendation.current, figures),
         }
     return data
 
@@ -57,7 +61,7 @@ def _run(row: ResultRow) -> dict[str, Any]:
     return {"set": row.set, "seed": row.set.get("seed", row.seed), "summary": row.summary, **outcome}
 
 
-def _point(combination: Combination, figures: list[Figure], current: Combination | None = None) -> dict[str, Any]:
+def _combination(combination: Combination, figures: list[Figure], current: Combination | None = None) -> dict[str, Any]:
     if combination.reason:
         return {"set": combination.settings, "reason": combination.reason}
     return {
@@ -67,9 +71,50 @@ def _point(combination: Combination, figures: list[Figure], current: Combination
 
 
 def _figure(combination: Combination, figure: Figure, current: Combination | None) -> dict[str, Any]:
-    values = combination.values(figure)
-    spread = {"mean": combination.mean(figure), "lowest": min(values), "highest": max(values)}
+    lowest, highest = combination.span(figure)
+    spread = {"mean": combination.mean(figure), "lowest": lowest, "highest": highest}
     if current is None:
         return spread
     change = combination.minus(current, figure)
     return spread | {"change": change.mean, "within_spread": change.within_spread}
+
+
+def runs_csv(results: SweepResults) -> str:
+    """A row for each run, with every figure by its path, in seconds, cores and bytes."""
+    plan = results.plan
+    figures = [each.path for queue in (None, *plan.scenario.queue_tree()) for each in results.figures(queue)]
+    rows = (
+        [
+            "confirmation" if row.seed not in plan.seeds else "search",
+            row.number == CURRENT,
+            row.set.get("seed", row.seed),
+            *(spell_value(row.set[path]) if row.set else None for path in plan.grid.paths),
+            row.reason,
+            *map(row.figures.get, figures),
+        ]
+        for row in results.rows
+    )
+    return csv_text([*RUNS_CSV_BEGINNING.split(","), *plan.grid.paths, "reason", *figures], rows)
+
+
+def combinations_csv(results: SweepResults, wait: Figure) -> str:
+    """A row for each combination, with its means over the seeds."""
+    plan, tags = results.plan, tag_combinations(results, wait)
+    figures = results.figures_to_show(wait)
+    counts = [FIGURES[name] for name in ("completed", *KINDS_OF_UNDONE)]
+    header = [f"{each.path}{part}" for each in figures for part in ("", " lowest", " highest")]
+    header += [each.path for each in counts]
+
+    def cells(combination: Combination) -> list[float | None]:
+        if combination.reason:
+            return [None] * len(header)
+        spreads = (value for each in figures for value in (combination.mean(each), *combination.span(each)))
+        return [*spreads, *map(combination.mean, counts)]
+
+    rows = [
+        [*map(spell_value, each.settings.values()), *cells(each), ", ".join(tags[each.number])]
+        for each in results.combinations
+    ]
+    if results.current:
+        rows.insert(0, [*[None] * len(plan.grid.paths), *cells(results.current), "current settings"])
+    return csv_text([*plan.grid.paths, *header, "note"], rows)

@@ -1,4 +1,4 @@
-"""A setting and the values to try, as people write them: `pools[gpu].max=4,8,12` or `...idle_timeout=1m..10m:1m`."""
+"""The grid of combinations to try, read from text such as `pools[gpu].max=4,8,12` or `...timeout=1m..10m:1m`."""
 
 import json
 import math
@@ -62,7 +62,7 @@ class _Range:
     size: int
     notation: Notation
     written: tuple[str, ...]
-    """Its ends and its step."""
+    """Its two ends and its step, as they were written."""
 
     def at(self, index: int) -> object:
         return self.notation.value(self.start + index * self.step)
@@ -108,7 +108,7 @@ def split_variation(text: str) -> tuple[str, str]:
 
 
 def read_values(text: str, scenario: Scenario) -> Values:
-    """From `PATH=VALUES`. Raises `ScenarioError`."""
+    """Reads `PATH=VALUES`. Raises `ScenarioError`."""
     path, listed = split_variation(text)
     listed = _RANGE.sub(lambda match: match[0].replace(" ", ""), listed)  # Or YAML would see a key and its value.
     if _MISPUNCTUATED.search(listed):
@@ -120,7 +120,7 @@ def read_values(text: str, scenario: Scenario) -> Values:
     except (ScenarioError, TypeError, ValueError):
         values = None
     if not values or not isinstance(values, list):
-        remedy = "Write it like 4,8,12 or 1m..10m:1m, with quotes round text that has any of , [ ] { } ! *"
+        remedy = "Write it like 4,8,12 or 1m..10m:1m, and put quotes around text that has any of , [ ] { } ! *"
         raise refuse(path, f"{quote(listed)} is not a list of values. {remedy}")
     try:
         return Values(path, tuple(_part(value, path, scenario) for value in values))
@@ -135,20 +135,15 @@ def _part(value: object, path: str, scenario: Scenario) -> object:
     notation = _notation(path, list(filter(None, match.groups())), scenario)
     if not match[3] and not all(end.lstrip("+-").isdecimal() for end in (match[1], match[2])):
         raise ValueError(f"{quote(value)} has no step. Write FROM..TO:STEP, such as 1m..10m:1m or 0.5..2:0.25.")
-    start, end, step = map(notation.number, (match[1], match[2], match[3] or "1"))
+    written = (match[1], match[2], match[3] or "1")
+    start, end, step = map(notation.number, written)
     if not step:
         raise ValueError(f"{quote(value)} has a step of 0. Use a larger one.")
-    return _Range(
-        start,
-        step.copy_sign(end - start),
-        int(abs((end - start) / step)) + 1,
-        notation,
-        (match[1], match[2], match[3] or "1"),
-    )
+    return _Range(start, step.copy_sign(end - start), int(abs((end - start) / step)) + 1, notation, written)
 
 
 def _notation(path: str, ends: list[str], scenario: Scenario) -> Notation:
-    """The path has to tell, since 500m is half a core or over eight hours."""
+    """The path decides how numbers are read, since 500m is either half a core or over eight hours."""
     resource = resource_of(path)
     if resource in (*USUAL_RESOURCES, *scenario.resource_names()):
         return amounts_of(resource)
@@ -169,12 +164,14 @@ def queue_of(path: str) -> str | None:
 
 
 def spell_value(value: object) -> str:
-    """For reading."""
+    """A setting's value as people read it."""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 @dataclass(frozen=True)
 class Grid:
+    """Every combination of the axes' entries, numbered so that the grid can be sampled without being built."""
+
     axes: tuple[Axis, ...]
 
     @property
@@ -194,7 +191,7 @@ class Grid:
         return settings
 
     def sample(self, most: int, seed: int) -> Sequence[int]:
-        """The numbers of all combinations, or of `most` that are drawn with equal chances, in order."""
+        """The numbers of all combinations, or of `most` that are drawn at random, in order."""
         size = self.size
         if size <= most:
             return range(size)
@@ -207,7 +204,7 @@ class Grid:
 
 
 def refuse_bare_memory(path: str, value: object) -> None:
-    """Raises `ScenarioError`. The value may be a mapping that holds an amount."""
+    """In a form, memory without a unit is surely a slip, although in a file it means bytes. Raises `ScenarioError`."""
     if isinstance(value, dict):
         for key, each in value.items():
             refuse_bare_memory(f"{path}.{key}", each)
@@ -222,7 +219,7 @@ def refuse_bare_memory(path: str, value: object) -> None:
 
 
 def check_typed_values(grid: Grid) -> None:
-    """The values to try, and the ends and steps of their ranges. Raises `ScenarioError`."""
+    """Checks the values that were typed into a form, and the ends and steps of ranges. Raises `ScenarioError`."""
     for axis in grid.axes:
         if isinstance(axis, Values):
             for value in axis.written():

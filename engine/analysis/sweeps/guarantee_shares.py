@@ -4,10 +4,10 @@ import math
 import re
 from dataclasses import dataclass
 from decimal import Decimal
-from math import isfinite
 
 from ...notation.errors import quote, refuse, suggest
 from ...notation.quantities import format_quantity, resource_name
+from ...registry import Feature, schedulers
 from ...scenario.checks.largest_size import most_offered
 from ...scenario.editing.paths import path_within
 from ...scenario.model.queues import ROOT, lineage
@@ -35,7 +35,7 @@ class GuaranteeShares:
         return _splits(self.steps, len(self.queues))
 
     def at(self, index: int) -> Settings:
-        """Splits are numbered in dictionary order."""
+        """The ways to split the total are numbered in dictionary order."""
         taken: list[int] = []
         left = self.steps
         for others in range(len(self.queues) - 1, 0, -1):
@@ -63,13 +63,14 @@ def queues_that_ask_for(resource: str, scenario: Scenario) -> list[str]:
 
 
 def read_shares(text: str, scenario: Scenario) -> GuaranteeShares:
-    """From `RESOURCE[QUEUE,...]=TOTAL:STEP`. Without queues, those that ask for the resource share it."""
+    """Reads `RESOURCE[QUEUE,...]=TOTAL:STEP`. If no queues are named, those that request the resource share it."""
     match = _SHARES.fullmatch(text.strip())
     if not match:
         example = "gpu=64:8, or gpu[root.a,root.b]=64:8 to name the queues"
         raise refuse("", f"{quote(text)} is not RESOURCE=TOTAL:STEP. Write it like {example}.")
-    if scenario.scheduler_kind != "yunikorn":
-        raise refuse("", "Only YuniKorn has guarantees to share out. Choose it as the scheduler.")
+    if not scenario.has(Feature.QUOTAS):
+        able = " or ".join(policy.title for policy in schedulers().values() if Feature.QUOTAS in policy.has)
+        raise refuse("", f"{scenario.placement.title} has no guarantees to share out. Choose {able} as the scheduler.")
     resource = resource_name(match[1])
     if resource not in scenario.resource_names():
         raise refuse("", f"There is no resource {quote(resource)}. {suggest(resource, scenario.resource_names())}")
@@ -78,7 +79,7 @@ def read_shares(text: str, scenario: Scenario) -> GuaranteeShares:
     except ValueError as error:
         raise refuse("", str(error)) from None
     if not step or not 0 < total / step <= _MOST_STEPS or total % step:
-        remedy = f"Give a step that goes into the total evenly, at most {_MOST_STEPS:,} times, as in gpu=64:8."
+        remedy = f"Give a step that divides the total evenly into at most {_MOST_STEPS:,} parts, as in gpu=64:8."
         raise refuse("", f"{quote(match[3])} cannot be shared out in steps of {quote(match[4] or 1)}. {remedy}")
     return GuaranteeShares(resource, _queues(match[2], resource, scenario), int(total / step), step)
 
@@ -92,7 +93,7 @@ def _queues(listed: str | None, resource: str, scenario: Scenario) -> tuple[str,
         if parents := set(lineage(queue)[1:]).intersection(queues):
             raise refuse("", f"{queue} is inside {min(parents)}, so their shares would overlap. Name one of the two.")
     if len(set(queues)) < 2:
-        raise refuse("", f"It takes two queues or more to share {resource}. Name them, as in gpu[root.a,root.b]=64:8.")
+        raise refuse("", f"Sharing {resource} takes at least two queues. Name them, as in gpu[root.a,root.b]=64:8.")
     return tuple(dict.fromkeys(queues))
 
 
@@ -101,7 +102,9 @@ def default_shares(resource: str, scenario: Scenario) -> tuple[object, object]:
     tree, queues = scenario.queue_tree(), queues_that_ask_for(resource, scenario)
     unit = 2**30 if resource == "memory" else 1
     offered = most_offered(scenario, resource)
-    total = sum(tree[queue].guaranteed.get(resource, 0) for queue in queues) or (offered if isfinite(offered) else 0)
+    total = sum(tree[queue].guaranteed.get(resource, 0) for queue in queues) or (
+        offered if math.isfinite(offered) else 0
+    )
     whole = round(total / unit) or 8 * len(queues)
     steps = max(
         (count for count in range(1, 11) if whole % count == 0 and _splits(count, len(queues)) <= _QUICK_SPLITS),

@@ -1,4 +1,4 @@
-"""One run of a sweep. Workers are given JSON and answer in JSON, so they share no objects with whoever asks."""
+"""One run of a sweep. Workers are given JSON and answer in JSON, so they share no objects with the caller."""
 
 import json
 from typing import Any
@@ -12,12 +12,12 @@ from ...scenario.editing.paths import assign
 from ...scenario.model.figures import figures_for
 from ...scenario.model.scenario import Scenario
 from ...simulation.events import AskPreempted
-from ...systems.yunikorn.causes import UnderGuarantee
 from ..figures import Reading
 from .grid import Settings
+from .sweepable_settings import Sweeping
 
 CURRENT = -1
-"""In place of a combination's number: the scenario's own settings."""
+"""The combination number that stands for the scenario's own settings."""
 
 _MOST_PROBLEMS = 3
 
@@ -38,35 +38,36 @@ class PlannedRun(BaseModel):
 
 
 class ResultRow(PlannedRun):
-    """A trial and what came of it: figures, or the reason why there are none."""
+    """A run and its outcome: its figures, or the reason why there are none. It is one line of a results file."""
 
     summary: dict[str, Any] | None = None
     figures: dict[str, float] = {}
-    """By their paths."""
+    """By the figures' paths."""
     preempted_for: tuple[str, ...] = ()
     """The queues whose guarantees caused a preemption."""
     reason: str | None = None
 
 
 def run_one(scenario_json: str, planned_json: str) -> str:
-    """The row, as JSON."""
+    """Takes a `PlannedRun` and returns a `ResultRow`, both as JSON."""
     planned = PlannedRun.model_validate_json(planned_json)
     try:
         outcome = _outcome(planned.scenario(scenario_json))
     except ScenarioError as error:
         outcome = {"reason": " ".join(map(str, error.problems[:_MOST_PROBLEMS]))}
-    except Exception as error:  # Hours of other runs should not be lost to one.
-        outcome = {"reason": f"The run failed, which is a fault in Scalescope: {error!r}"}
+    except Exception as error:  # One failed run must not cost the hours spent on the others.
+        outcome = {"reason": f"The run failed because of a bug in Scalescope: {error!r}"}
     return ResultRow(**dict(planned), **outcome).model_dump_json()
 
 
 def _outcome(scenario: Scenario) -> dict[str, Any]:
     run = simulate(scenario)
     if run.stopped_early:
-        return {"reason": f"It passed the limit on events, with {len(run.events):,}: it seems to go round in circles."}
+        return {"reason": f"The run seems to be in a loop: it was stopped at the limit of {len(run.events):,} events."}
     reading = Reading(run)
     values, resources = reading.figures(), scenario.resource_names()
     causes = (event.cause for event in run.events if isinstance(event, AskPreempted))
+    claiming = {Sweeping.of(scenario.placement).claiming_queue(cause) for cause in causes}
     return {
         "summary": reading.ledger.summary(run.end),
         "figures": {
@@ -74,5 +75,5 @@ def _outcome(scenario: Scenario) -> dict[str, Any]:
             for queue in (None, *scenario.queue_tree())
             for each in figures_for(resources, queue)
         },
-        "preempted_for": sorted({cause.guarantor for cause in causes if isinstance(cause, UnderGuarantee)}),
+        "preempted_for": sorted(filter(None, claiming)),
     }

@@ -20,7 +20,7 @@ from .targets import read_target
 from .unread_settings import UnreadSettings
 
 SEARCH_BUDGET = min(1_000, MAX_SWEEP_RUNS)
-"""For a target that comes with no budget."""
+"""The number of runs for a sweep that has a target and no budget."""
 MOST_SEEDS = 100
 _FEWEST_FRESH_SEEDS = 5
 
@@ -36,7 +36,7 @@ class SweepRequest(BaseModel):
     share: str | None = None
     seeds: int = 1
     budget: int | None = None
-    """The most runs of the search. Those of the current settings and of a confirmation come on top."""
+    """The most runs of the search. The runs of the current settings and of the confirmation are extra."""
     target: str | None = None
 
     def command(self, file: str) -> str:
@@ -48,16 +48,16 @@ class SweepRequest(BaseModel):
         return shlex.join(words)
 
 
-def _is_whole(value: object) -> bool:
-    return isinstance(value, float) and value.is_integer()
+def _value_text(value: object) -> str:
+    return "not set" if value is None else spell_value(value)
 
 
 class SweepPlan:
     def __init__(self, request: SweepRequest, release: str = VERSION) -> None:
-        """Raises `ScenarioError` for what would spoil every run. A value that is refused spoils only its own."""
+        """Raises `ScenarioError` for a problem with the whole sweep. An invalid value fails only its own runs."""
         self.request = request
         self.release = release
-        """That of Scalescope when the sweep began. Empty for one from before sweeps noted it."""
+        """The release of Scalescope that began the sweep. It is empty in older results files."""
         self.scenario = scenario = from_data(request.scenario)
         self.shares = None if request.share is None else read_shares(request.share, scenario)
         axes: list[Axis] = [self.shares] if self.shares else []
@@ -69,9 +69,9 @@ class SweepPlan:
         self._check_paths()
         self.seeds = range(scenario.seed, scenario.seed + request.seeds)
         self.fresh_seeds = range(self.seeds.stop, self.seeds.stop + max(request.seeds, _FEWEST_FRESH_SEEDS))
-        """For confirming a recommendation."""
+        """The seeds on which a recommendation is confirmed. The search does not use them."""
         self.numbers = self.grid.sample(self.budget // request.seeds, scenario.seed)
-        """The combinations to run."""
+        """The numbers of the combinations to run."""
         self.unread = UnreadSettings(request.scenario)
 
     @property
@@ -80,7 +80,7 @@ class SweepPlan:
 
     @property
     def runs(self) -> int:
-        """With those of the current settings, and without a confirmation's."""
+        """How many runs there are, counting those of the current settings but not those of the confirmation."""
         return (len(self.numbers) + 1) * len(self.seeds)
 
     @cached_property
@@ -91,7 +91,7 @@ class SweepPlan:
 
     @cached_property
     def values(self) -> dict[str, list[object]]:
-        """Those that will be run, by path, each once."""
+        """The distinct values that will be run, by path."""
         combinations = [self.grid.at(number) for number in self.numbers]
         return {
             path: list({spell_value(each[path]): each[path] for each in combinations}.values())
@@ -100,33 +100,31 @@ class SweepPlan:
 
     @cached_property
     def now(self) -> dict[str, str]:
-        """The scenario's own value of each varied setting, for reading."""
+        """The scenario's own value of each varied setting, as text."""
         return {path: self._own_value(path) for path in self.grid.paths}
 
     def _own_value(self, path: str) -> str:
         try:
             value = get_setting(self.scenario, path)
-        except ScenarioError:  # Another of the varied settings makes its place.
+        except ScenarioError:  # The path exists only once another of the varied settings is applied.
             value = None
-        return "not set" if value is None else spell_value(int(value) if _is_whole(value) else value)
+        return _value_text(int(value) if isinstance(value, float) and value.is_integer() else value)
 
     def changes(self, settings: Settings) -> Settings:
-        """Those that are not as the scenario has them."""
-        return {
-            path: value
-            for path, value in settings.items()
-            if self.now[path] != ("not set" if value is None else spell_value(value))
-        }
+        """The settings that differ from the scenario's own."""
+        return {path: value for path, value in settings.items() if self.now[path] != _value_text(value)}
 
     def in_words(self, settings: Settings) -> str:
         if not settings:
             return "the current settings"
         shared = dict(zip(self.shares.paths, self.shares.queues, strict=True)) if self.shares else {}
-        told = [f"{self.labels[path]} = {spell_value(value)}" for path, value in settings.items() if path not in shared]
+        texts = [
+            f"{self.labels[path]} = {spell_value(value)}" for path, value in settings.items() if path not in shared
+        ]
         if self.shares and shared.keys() <= settings.keys():
             amounts = ", ".join(f"{queue} {settings[path]}" for path, queue in shared.items())
-            told.insert(0, f"{resource_title(self.shares.resource)} guarantees of {amounts}")
-        return "; ".join(told)
+            texts.insert(0, f"{resource_title(self.shares.resource)} guarantees of {amounts}")
+        return "; ".join(texts)
 
     def settings(self, number: int) -> Settings:
         return {} if number == CURRENT else self.grid.at(number)
@@ -138,20 +136,20 @@ class SweepPlan:
         if not 1 <= seeds <= MOST_SEEDS:
             raise refuse("", f"A sweep takes 1 to {MOST_SEEDS} seeds, not {seeds:,}.")
         if not seeds <= budget <= MAX_SWEEP_RUNS:
-            raise refuse("", f"The run budget is {budget:,}. Use {seeds} (a run for each seed) to {MAX_SWEEP_RUNS:,}.")
+            raise refuse("", f"The run budget must be from {seeds} to {MAX_SWEEP_RUNS:,}, not {budget:,}.")
         if self.request.budget is None and not self.target and self.grid.size * seeds > MAX_SWEEP_RUNS:
             runs = f"{self.grid.size * seeds:,}" if self.grid.size < 10**15 else "countless"
-            remedy = f"Try fewer values, or give a run budget to have a sample of them run. {TO_RAISE}"
+            remedy = f"Try fewer values, or set a run budget so that only a sample is run. {TO_RAISE}"
             raise refuse("", f"That makes {runs} runs, and a sweep takes at most {MAX_SWEEP_RUNS:,}. {remedy}")
         if "seed" in self.grid.paths and (seeds > 1 or self.target):
-            raise refuse("seed", "Several seeds and a target choose the seeds themselves. Vary another setting.")
+            raise refuse("seed", "A sweep with several seeds or a target chooses its own seeds. Vary another setting.")
 
     def _check_paths(self) -> None:
         data = to_data(self.scenario)
         places = {path: assign(data, path, value) for path, value in self.grid.at(0).items()}
         counts = Counter(places[path] for path in self.grid.paths)
         if twice := [path for path, place in places.items() if counts[place] > 1]:
-            raise refuse(twice[0], "It is varied twice. Give all its values in one list.")
+            raise refuse(twice[0], "This setting is varied twice. Give all its values in one list.")
         try:
             from_data(data)
         except ScenarioError as error:

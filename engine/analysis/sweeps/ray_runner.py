@@ -16,7 +16,7 @@ from ...shipped_data import DATA
 from .running import Runner, as_finished
 
 _PACKAGE = "scalescope_sweep"
-"""The engine's name on the workers. It is a new one, so that no other release that they have is taken for it."""
+"""The engine's name on the workers. It is unusual, so that no release installed there is used by mistake."""
 _CONNECT_SECONDS = 5
 
 
@@ -29,7 +29,7 @@ def ray_cluster(address: str) -> Iterator[Runner]:
         raise refuse("", "Ray is not installed. Install the ray extra: pip install 'scalescope[ray]'.") from None
     _check_address(address)
 
-    # Being local, it travels as code, and not as the name of a module that the workers lack.
+    # Ray sends a local function as code. It would send another by the name of a module that the workers lack.
     def work(scenario: str, planned: str) -> Any:
         return import_module(f"{_PACKAGE}.engine.analysis.sweeps.one_run").run_one(scenario, planned)
 
@@ -40,10 +40,10 @@ def ray_cluster(address: str) -> Iterator[Runner]:
         except ray.exceptions.RayError as error:
             cause = str(getattr(error, "cause", None) or error).strip().splitlines()[-1]
             remedy = "Its workers need this Python version and Scalescope's dependencies"
-            raise refuse("", f"The Ray cluster could not do a run: {cause}. {remedy}.") from None
+            raise refuse("", f"The Ray cluster could not complete a run: {cause}. {remedy}.") from None
 
     def cores() -> int:
-        """No more tasks than that are pending, or the cluster's autoscaler would buy nodes for them."""
+        """No more tasks than this are submitted at once, or the cluster's autoscaler would buy nodes for them."""
         return max(int(ray.cluster_resources().get("CPU", 0)), 1)
 
     with TemporaryDirectory() as folder:

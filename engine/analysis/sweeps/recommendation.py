@@ -10,18 +10,20 @@ from .targets import Bound, Target
 from .unread_settings import ignored_values
 
 MOST_FINALISTS = 5
-"""The best of many is often one that its seeds favoured, so the next best get their turn if it is not confirmed."""
+"""The best of many was often lucky in its seeds. If it is not confirmed, the next best are tried in turn."""
 
 
 @dataclass(frozen=True)
 class Finalist:
+    """One of the best combinations, with its runs on the search's seeds and on the fresh ones."""
+
     searched: Combination
     fresh: Combination
     missed: tuple[Bound, ...]
-    """On the fresh seeds."""
+    """The bounds that it misses on the fresh seeds."""
     does_less: bool
     settings: Settings
-    """To recommend: without those that its systems do not read, and without changes that together change nothing."""
+    """The settings to recommend, without unread ones. It is empty if the changes together have no effect."""
 
     @property
     def is_confirmed(self) -> bool:
@@ -32,7 +34,7 @@ class Finalist:
 class Recommendation:
     target: Target
     ranked: list[Combination]
-    """Those that meet the target in the search and do no less work, best first."""
+    """The combinations that meet the target in the search and do no less work, best first."""
     tried: list[Finalist]
     current: Combination | None
     """The current settings on the fresh seeds."""
@@ -58,7 +60,7 @@ class Recommendation:
 
 
 def missed_bounds(target: Target, combination: Combination) -> tuple[Bound, ...]:
-    """Judged by the mean over the seeds."""
+    """A bound is judged by the mean over the seeds."""
     return tuple(bound for bound in target.bounds if not bound.holds(combination.mean(bound.figure)))
 
 
@@ -72,7 +74,7 @@ def rank(target: Target, combination: Combination) -> tuple[float, float]:
 
 
 def _ranked(results: SweepResults, target: Target) -> list[Combination]:
-    """Combinations that differ only in settings that are not read are one candidate."""
+    """Combinations that differ only in settings that are not read count as one."""
     plan = results.plan
 
     def standing(combination: Combination) -> tuple[float, ...]:

@@ -1,4 +1,4 @@
-"""A recommendation in words, and beside the current settings."""
+"""A recommendation in words, with a table that compares it with the current settings."""
 
 from dataclasses import dataclass, replace
 
@@ -25,7 +25,7 @@ class RecommendationText:
     headline: str
     details: list[str]
     run: TypicalRun | None = None
-    """Of the table's combination, which is the best one or else the nearest to the target."""
+    """A run of the table's combination, which is the best one or else the nearest to the target."""
     table: tuple[tuple[str, ...], ...] = ()
     """Its first row is the headings."""
 
@@ -34,29 +34,30 @@ def describe_recommendation(results: SweepResults, recommendation: Recommendatio
     plan, state = results.plan, recommendation.state
     fresh = f"{len(plan.fresh_seeds)} seeds that the search did not use"
     if state == "confirming":
-        return RecommendationText(f"The best combination is still to be confirmed, on {fresh}.", [])
+        return RecommendationText(f"The best combination has yet to be confirmed on {fresh}.", [])
     if state == "unmet":
         return _unmet(results, recommendation)
     failures = [_failure(results, each) for each in recommendation.tried if not each.is_confirmed]
     if not (winner := recommendation.winner):
         combination = recommendation.tried[0].fresh
-        met = f"{counted(len(recommendation.ranked), 'combination')} met it in the search"
-        details = [f"{met}, but none of the best {len(failures)} held on {fresh}.", *failures]
+        met = f"{counted(len(recommendation.ranked), 'combination')} met the target in the search"
+        best = verb(len(failures), "it failed", f"the best {len(failures)} all failed")
+        details = [f"{met}, but {best} on {fresh}.", *failures]
         details.append("Search with more seeds, or loosen the target.")
-        headline = "Nothing is confirmed to meet the target."
+        headline = "No combination is confirmed to meet the target."
         return _with_table(results, headline, details, combination, recommendation.current, "Best of the search")
     headline = "Recommended: keep the current settings."
     if not winner.settings:
         return _with_table(results, headline, [_nothing_to_set(results, winner), *failures], recommendation.current)
     if not recommendation.keeps_current:
-        headline = f"Recommended: {_as_order(plan, winner.settings)}."
+        headline = f"Recommended: {_as_instruction(plan, winner.settings)}."
     details = [
         f"{len(recommendation.ranked):,} of {counted(_distinct(results), 'combination')} met the target and did no "
-        f"less work. The table shows the best{' of those that held' if failures else ''}.",
+        f"less work. The table shows the best{' one that was confirmed' if failures else ''}.",
         _on_other_seeds(results, recommendation.target, winner),
         *_left_out(plan, winner),
         *_against_current(recommendation, winner.fresh),
-        *_rivals(recommendation, winner),
+        *_runners_up(recommendation, winner),
         *_new_notes(results, winner),
         *failures,
     ]
@@ -70,25 +71,29 @@ def _distinct(results: SweepResults) -> int:
     return refused + len({results.plan.unread.identity(each.settings) for each in results.valid})
 
 
-def _as_order(plan: SweepPlan, settings: Settings) -> str:
-    changes, orders = plan.changes(settings) or settings, []
-    if (shares := plan.shares) and changes.keys() & shares.paths:  # An order for each queue would be hard to read.
+def _as_instruction(plan: SweepPlan, settings: Settings) -> str:
+    changes, instructions = plan.changes(settings) or settings, []
+    if (shares := plan.shares) and changes.keys() & shares.paths:  # One for each queue would be hard to read.
         amounts = (
             f"{spell_value(settings[path])} for {queue} (now {plan.now[path]})"
             for path, queue in zip(shares.paths, shares.queues, strict=True)
         )
-        orders.append(f"set the {resource_title(shares.resource)} guarantees to {listed(amounts, len(shares.queues))}")
+        instructions.append(
+            f"set the {resource_title(shares.resource)} guarantees to {listed(amounts, len(shares.queues))}"
+        )
         changes = {path: value for path, value in changes.items() if path not in shares.paths}
     try:
-        return ", and ".join(filter(None, [*orders, describe_change(plan.scenario, changes)]))
-    except ScenarioError:  # One of the settings makes another's place.
+        return ", and ".join(filter(None, [*instructions, describe_change(plan.scenario, changes)]))
+    except ScenarioError:  # One of the paths exists only once another of the settings is applied.
         return "; ".join(f"{plan.labels[path]} = {spell_value(value)}" for path, value in settings.items())
 
 
 def _nothing_to_set(results: SweepResults, winner: Finalist) -> str:
     if not results.plan.unread.without(winner.fresh.settings):
-        return "They meet the target, and the chosen systems read none of the settings that were varied."
-    return "They meet the target, and the best of the combinations gives exactly the same figures."
+        return (
+            "The current settings meet the target, and the chosen systems read none of the settings that were varied."
+        )
+    return "The current settings meet the target, and the best of the combinations gives exactly the same figures."
 
 
 def _on_other_seeds(results: SweepResults, target: Target, winner: Finalist) -> str:
@@ -98,21 +103,21 @@ def _on_other_seeds(results: SweepResults, target: Target, winner: Finalist) -> 
     seeds = f"{len(rows)} seeds that the search did not use"
     if missing := sum(bool(missed_bounds(target, Combination((row,)))) for row in rows):
         return f"Its means over {seeds} meet the target, but {missing} of those {len(rows)} runs missed it."
-    return f"It held on {seeds}, and the table gives its means over them."
+    return f"It was confirmed on {seeds}, and the table gives its means over them."
 
 
 def _left_out(plan: SweepPlan, winner: Finalist) -> list[str]:
     unread = [plan.labels[path] for path in winner.fresh.settings if path not in winner.settings]
     them = verb(len(unread), "it", "them")
-    return [f"Leave {listed(unread)} alone: the systems of this combination do not read {them}."] if unread else []
+    return [f"Leave {listed(unread)} alone: this scheduler and autoscaler do not read {them}."] if unread else []
 
 
 def _new_notes(results: SweepResults, winner: Finalist) -> list[str]:
-    """Such as a limit of all zeros, or a pairing that nobody deploys."""
+    """Warnings that the recommended settings would add, such as about a limit of all zeros."""
     known = set(map(str, notes(results.plan.scenario)))
     scenario = results.scenario_of(winner.searched.rows[0].model_copy(update={"set": winner.settings}))
     new = [note for note in notes(scenario) if str(note) not in known]
-    # A guarantee of 0 means none, and YuniKorn reads it so.
+    # Sharing out guarantees gives some queues 0 on purpose, so the note on that is left out.
     return [f"Note: {note}" for note in new if not note.path.endswith(".guaranteed")][:_MOST_NOTES]
 
 
@@ -139,20 +144,19 @@ def _against_current(recommendation: Recommendation, winner: Combination) -> lis
         return [f"The current settings miss the target: {_misses(missed, current)}."]
     change, aim = winner.minus(current, target.aim), phrase(target.aim)
     if change.within_spread and not recommendation.keeps_current:
-        return [
-            f"The current settings meet the target too, and the change in {aim} lies within the spread across seeds."
-        ]
+        return [f"The current settings also meet the target. The change in {aim} is within the spread across seeds."]
     if recommendation.keeps_current:
         return [f"The current settings meet the target too, and are no worse in {aim}. There is no need to change."]
     return []
 
 
-def _rivals(recommendation: Recommendation, winner: Finalist) -> list[str]:
+def _runners_up(recommendation: Recommendation, winner: Finalist) -> list[str]:
     aim = recommendation.target.aim
     changes = [each.minus(winner.searched, aim) for each in recommendation.ranked[len(recommendation.tried) :]]
-    if not (level := sum(change.within_spread or not change.mean for change in changes)):
+    if not (close := sum(change.within_spread or not change.mean for change in changes)):
         return []
-    return [f"In {phrase(aim)}, it ties with {counted(level, 'other')} or leads by less than the spread across seeds."]
+    others = counted(close, "other combination")
+    return [f"In {phrase(aim)}, it ties with {others} or leads by less than the spread across seeds."]
 
 
 def _unmet(results: SweepResults, recommendation: Recommendation) -> RecommendationText:
@@ -170,13 +174,13 @@ def _unmet(results: SweepResults, recommendation: Recommendation) -> Recommendat
     misses = _misses(missed_bounds(target, nearest), nearest)
     if not misses:  # It meets the target only with a value that is ignored.
         return RecommendationText(headline, details)
-    details.append(f"The nearest is {_in_words(results, nearest)}, where {misses}.")
+    details.append(f"The nearest combination is {_in_words(results, nearest)}, where {misses}.")
     details.append("Try a wider range or another setting, or loosen the target.")
     return _with_table(results, headline, details, nearest, results.current, "Nearest")
 
 
 def _worth_showing(plan: SweepPlan, target: Target) -> list[Figure]:
-    """The target's figures, then who gains and who pays, then the work done."""
+    """The target's figures, then each queue's, then the work done."""
     leaves = list(dict.fromkeys(job.queue for job in plan.scenario.jobs))[:_MOST_QUEUES]
     figures = [*target.figures, COST]
     figures += [replace(each, queue=leaf) for each in target.figures if each.queue == WORST_QUEUE for leaf in leaves]
@@ -193,7 +197,7 @@ def _with_table(
     current: Combination | None = None,
     title: str = "Current",
 ) -> RecommendationText:
-    """`point` beside the current settings, and beside the single run that stands for it."""
+    """Adds the table: the combination beside the current settings, and beside its typical run."""
     plan, target = results.plan, results.plan.target
     if not (combination and target) or combination.reason:
         return RecommendationText(headline, details)

@@ -1,4 +1,4 @@
-"""A combination's runs over its seeds, and how two combinations compare."""
+"""A sweep's results so far: each combination's runs over its seeds, and how the combinations compare."""
 
 import json
 import math
@@ -20,23 +20,25 @@ from .targets import COMPLETED, COST, UNDONE, WORST_QUEUE
 _WORKLOAD = re.compile(rf"duration|jobs(?:\[[^\]]*\](?:\.(?:{'|'.join(WORK_FIELDS)})\b.*)?)?|actions.*")
 
 _STUDENTS_T = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571, 6: 2.447, 7: 2.365, 9: 2.262, 14: 2.145, 29: 2.045}
-"""For 95%, two-sided, by degrees of freedom. Between entries the one before counts, which errs towards doubt."""
+"""For 95%, two-sided, by degrees of freedom. Between entries the lower one is used, which is more cautious."""
 
 
 @dataclass(frozen=True)
 class Difference:
     mean: float
     margin: float | None
-    """How large a difference the seeds alone could make. One seed gives none."""
+    """How large a difference the seeds alone could make. It is None with only one seed."""
 
     @property
     def within_spread(self) -> bool:
-        """Whether other seeds could as well give it the other sign."""
+        """Whether other seeds could just as well give it the opposite sign."""
         return bool(self.margin) and abs(self.mean) <= (self.margin or 0)
 
 
 @dataclass(frozen=True)
 class Combination:
+    """The runs of one combination of settings."""
+
     rows: tuple[ResultRow, ...]
     """One for each seed, in order."""
 
@@ -50,7 +52,7 @@ class Combination:
 
     @property
     def reason(self) -> str | None:
-        """Why it has no figures. One bad seed is enough, since the mean of the others would flatter it."""
+        """Why it has no figures. One bad seed is enough, since the mean of the others would look too good."""
         return next((row.reason for row in self.rows if row.reason), None)
 
     def values(self, figure: Figure) -> list[float]:
@@ -61,6 +63,11 @@ class Combination:
 
     def _values(self, path: str) -> list[float]:
         return [row.figures.get(path, 0.0) for row in self.rows]
+
+    def span(self, figure: Figure) -> tuple[float, float]:
+        """The lowest and the highest value over the seeds."""
+        values = self.values(figure)
+        return min(values), max(values)
 
     def mean(self, figure: Figure) -> float:
         return fmean(self.values(figure))
@@ -80,7 +87,7 @@ class Combination:
 
     @property
     def work(self) -> tuple[float, float, float]:
-        """More is better in each. Running asks count in the second, since those that run for ever never complete."""
+        """Three measures of work done. The second counts running asks too, since some run for ever by design."""
         completed = sum(self.values(COMPLETED))
         return completed, completed + sum(self.values(FIGURES["running"])), -sum(self.values(UNDONE))
 
@@ -108,7 +115,7 @@ def changes_workload(paths: Iterable[str]) -> bool:
 
 @lru_cache(maxsize=64)
 def worst_of(figure: Figure, paths: tuple[str, ...]) -> list[str]:
-    """Of the paths of a row's figures, those that give this figure for a leaf queue."""
+    """Which of a row's figure paths give this figure for a leaf queue."""
     ending = f"].{replace(figure, queue=None).path}"
     queues = {path[len("queues[") : -len(ending)]: path for path in paths if path.endswith(ending)}
     parents = set(map(parent_of, queues))
@@ -116,7 +123,7 @@ def worst_of(figure: Figure, paths: tuple[str, ...]) -> list[str]:
 
 
 def pareto_front(combinations: Iterable[Combination], wait: Figure) -> list[Combination]:
-    """Those that no other beats on cost or wait without losing on the other, cheapest first."""
+    """The combinations that no other beats on cost or wait without losing on the other, cheapest first."""
     front: list[Combination] = []
     last = (math.inf, math.inf)
     sign = -1 if wait.better == "higher" else 1
@@ -129,7 +136,7 @@ def pareto_front(combinations: Iterable[Combination], wait: Figure) -> list[Comb
 
 
 class SweepResults:
-    """It does not change: more rows make another."""
+    """It is immutable, so new rows need a new instance."""
 
     def __init__(self, plan: SweepPlan, rows: Iterable[ResultRow] = ()) -> None:
         self.plan = plan
@@ -141,7 +148,7 @@ class SweepResults:
 
     @property
     def search_rows(self) -> list[ResultRow]:
-        """Without those of the current settings and of a confirmation."""
+        """The rows without those of the current settings and of the confirmation."""
         return [row for row in self.rows if row.number != CURRENT and row.seed in self.plan.seeds]
 
     def combination(self, number: int, seeds: Sequence[int]) -> Combination | None:
@@ -178,14 +185,14 @@ class SweepResults:
 
     @cached_property
     def work_baseline(self) -> Combination | None:
-        """What a combination's work is held against: the current settings, or else the one that does most."""
+        """What a combination's work is compared with: the current settings, or else the one that does most."""
         return self.current or max(self.valid, key=lambda each: each.work, default=None)
 
     def does_less(self, combination: Combination) -> bool:
         return self.work_baseline is not None and combination.does_less_than(self.work_baseline)
 
     def runs_of(self, number: int) -> list[ResultRow]:
-        """A combination's runs so far, those of its confirmation too."""
+        """A combination's runs so far, including those of its confirmation."""
         seeds = (*self.plan.seeds, *self.plan.fresh_seeds)
         return [self._rows[number, seed] for seed in seeds if (number, seed) in self._rows]
 
@@ -200,7 +207,7 @@ class SweepResults:
         return bool(self.current) and all(row.figures == other.figures for row, other in pairs if other)
 
     def front(self, wait: Figure) -> list[Combination]:
-        """Doing less is the easy way to be cheap, so only those that do no less work take part."""
+        """Doing less work is the easy way to be cheap, so combinations that do less are left out."""
         return pareto_front((each for each in self.valid if not self.does_less(each)), wait)
 
     @property
@@ -210,10 +217,13 @@ class SweepResults:
         return [path for axis in axes for path in axis.paths[:-1] or axis.paths]
 
     def figures(self, queue: str | None = None) -> list[Figure]:
-        """Those that the rows have. Rows that an earlier release stored may lack some."""
+        """The figures that the rows have. Rows that an earlier release stored may lack some."""
         held = self.valid[0].rows[0].figures if self.valid else {}
         known = figures_for(self.plan.scenario.resource_names(), queue)
         return [each for each in known if (worst_of(each, tuple(held)) if queue == WORST_QUEUE else each.path in held)]
+
+    def figures_to_show(self, wait: Figure) -> list[Figure]:
+        return list(dict.fromkeys([COST, wait, *(self.plan.target.figures if self.plan.target else ())]))
 
     def scenario_of(self, row: ResultRow) -> Scenario:
         """Raises `ScenarioError` if its settings were refused."""

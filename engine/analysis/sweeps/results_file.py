@@ -30,12 +30,12 @@ def dump_results(results: SweepResults) -> str:
 
 
 def is_stored_sweep(start: bytes) -> bool:
-    """From the first bytes of a file."""
+    """`start` is the first bytes of a file."""
     return f'"{_MARK}"'.encode() in start[:HEAD_BYTES]
 
 
 def drop_cut_line(path: Path) -> None:
-    """Make a file ready for more rows, even if its writer was killed in mid-line or an editor took its last newline."""
+    """Make a file ready for more rows, even if its writer was killed mid-line or an editor removed the last newline."""
     with path.open("a+b") as file:
         file.seek(0)
         data = file.read()
@@ -51,7 +51,7 @@ def read_results(data: bytes) -> SweepResults:
     """A last line that was cut short is left out. Raises `ScenarioError`."""
     lines = data.splitlines()
     if not is_stored_sweep(data):
-        raise refuse("", "It does not hold the results of a sweep. Use a file that a sweep saved.")
+        raise refuse("", "This file does not hold the results of a sweep. Use a file that a sweep saved.")
     try:
         head = json.loads(lines[0])
         if head[_MARK] != FORMAT:
@@ -76,5 +76,5 @@ def _checked(row: ResultRow, plan: SweepPlan, planned: set[int], line: int) -> R
 
 
 def _damaged(line: int) -> ScenarioError:
-    remedy = "Remove that line, and that run counts as not done" if line > 1 else "Run the sweep again"
-    return ScenarioError([Problem("", f"This is not as a sweep wrote it. {remedy}.", line=line)])
+    remedy = "Remove it, and its run will count as not done" if line > 1 else "Run the sweep again"
+    return ScenarioError([Problem("", f"This line is damaged or has been edited. {remedy}.", line=line)])

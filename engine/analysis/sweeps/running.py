@@ -1,4 +1,4 @@
-"""Where a sweep's runs take place: in this process, or in a pool of processes. `ray_runner` has the third way."""
+"""Runs a sweep, in this process or in a pool of processes. `ray_runner` runs it on a Ray cluster."""
 
 import json
 import multiprocessing
@@ -19,7 +19,7 @@ from .recommendation import recommend
 from .results import SweepResults
 
 Runner = Callable[[str, Iterable[str]], Iterator[str]]
-"""From a scenario and its trials to their rows, in the order in which they finish. All three are JSON."""
+"""Takes a scenario and planned runs, and yields result rows as they finish. All three are JSON."""
 
 
 def in_process(scenario: str, planned_runs: Iterable[str]) -> Iterator[str]:
@@ -37,12 +37,14 @@ def process_pool(workers: int) -> Iterator[Runner]:
 
     def runner(scenario: str, planned_runs: Iterable[str]) -> Iterator[str]:
         try:
-            # With a second trial queued for each, no worker waits while a row is dealt with.
+            # With a second run queued for each, no worker waits while a row is handled.
             yield from as_finished(
                 lambda planned: pool.submit(run_one, scenario, planned), planned_runs, lambda: 2 * workers
             )
         except BrokenProcessPool:
-            raise refuse("", "A worker was killed, perhaps for want of memory. Try fewer workers.") from None
+            raise refuse(
+                "", "A worker process was killed, perhaps because memory ran out. Try fewer workers."
+            ) from None
 
     with ProcessPoolExecutor(workers, initializer=_become_worker) as pool:
         try:
@@ -55,7 +57,7 @@ def process_pool(workers: int) -> Iterator[Runner]:
 def as_finished(
     submit: Callable[[str], Future[str]], planned_runs: Iterable[str], most: Callable[[], int]
 ) -> Iterator[str]:
-    """Only `most()` trials are handed out at a time."""
+    """Only `most()` runs are handed out at a time."""
     waiting, running = iter(planned_runs), set[Future[str]]()
     while running := running | set(map(submit, islice(waiting, max(most() - len(running), 0)))):
         finished, running = wait(running, return_when=FIRST_COMPLETED)
@@ -89,7 +91,7 @@ def is_finished(results: SweepResults) -> bool:
 
 
 def run_sweep(plan: SweepPlan, runner: Runner, done: Iterable[ResultRow] = ()) -> Iterator[ResultRow]:
-    """The rows that are not yet done, as they finish: the current settings, the search, then the confirmation."""
+    """Yields the missing rows as they finish: the current settings, the search, then the confirmation."""
     scenario, rows = json.dumps(plan.request.scenario), list(done)
     planned_runs: Iterable[PlannedRun] = SweepResults(plan, rows).missing([CURRENT, *plan.numbers], plan.seeds)
     while planned_runs:

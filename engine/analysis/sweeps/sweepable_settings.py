@@ -1,25 +1,25 @@
-"""The settings of a scenario that are worth sweeping, with names in words and values to start from."""
+"""The settings of a scenario that are worth sweeping, with their labels and suggested values."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any
+from typing import Any, ClassVar
 
 from ...notation.durations import format_duration, parse_duration
 from ...notation.fields import FOR_PEOPLE, Section, is_rare
+from ...notation.phrases import uncapitalised
 from ...notation.quantities import format_quantity
+from ...registry import Feature, Part
 from ...scenario.editing.paths import path_within
 from ...scenario.model.cluster import Pool
 from ...scenario.model.queues import ROOT, Queue
 from ...scenario.model.scenario import Scenario
-from ...systems.yunikorn.queue_properties import PROPERTIES
+from ...simulation.causes import Cause
 
 _MOST_ENTRIES = 50
-"""Of the pools, the queues and the jobs. The others can still be varied by their paths."""
+"""The most pools, queues or jobs that are listed. The others can still be varied by their paths."""
 _DURATIONS = ("0s", "5s", "10s", "30s", "1m", "2m", "5m", "10m", "20m", "30m", "1h", "2h", "4h", "12h", "1d", "7d")
 _FACTORS = (0.5, 0.75, 1, 1.5, 2)
-_ANY_RESOURCE = ("guaranteed", "max", "limits")
-"""These can limit a resource that they do not name yet."""
 
 
 @dataclass(frozen=True)
@@ -32,16 +32,41 @@ class SweepableSetting:
     rare: bool = False
 
 
+class Sweeping(Part):
+    """What a sweep needs to know about each system. A system answers in the fixes.py of its folder."""
+
+    module = "fixes"
+
+    resource_limits: ClassVar[tuple[str, ...]] = ()
+    """Fields that can limit any resource, so that a sweep also offers the resources that they do not name yet."""
+    switches: ClassVar[tuple[str, ...]] = ()
+    """Fields that decide whether other settings are read, besides those that choose a variant of the system."""
+
+    def queue_properties(self, queue: Queue) -> Iterable[SweepableSetting]:
+        return ()
+
+    def reads_property(self, scenario: Scenario, name: str) -> bool:
+        return False
+
+    def ignores_property_value(self, name: str, value: str) -> bool:
+        """Whether the scheduler would use the property's default in place of that value."""
+        return False
+
+    def claiming_queue(self, cause: Cause) -> str | None:
+        """For the cause of a preemption: the queue whose guarantee it serves, if any."""
+        return None
+
+
 def sweepable_settings(scenario: Scenario) -> dict[str, SweepableSetting]:
     """By path: the scenario's sliders, then the usual settings of the chosen systems, then the rare ones."""
-    found = {choice.path: choice for choice in sorted(_walk(scenario), key=lambda choice: choice.rare)}
+    found = {setting.path: setting for setting in sorted(_walk(scenario), key=lambda setting: setting.rare)}
     sliders = {
         slider.path: replace(found[slider.path], values=slider.values)
         if slider.path in found
         else SweepableSetting(slider.path, slider.label, "", None, slider.values)
         for slider in scenario.sliders
     }
-    return sliders | {path: choice for path, choice in found.items() if path not in sliders}
+    return sliders | {path: setting for path, setting in found.items() if path not in sliders}
 
 
 def _walk(scenario: Scenario) -> Iterator[SweepableSetting]:
@@ -50,12 +75,12 @@ def _walk(scenario: Scenario) -> Iterator[SweepableSetting]:
         yield from _section(scenario, pool, f"pools[{pool.name}]", f"Pool {pool.name}")
     yield from _section(scenario, scenario.scheduler, "scheduler", "Scheduler")
     queues = [queue for path, queue in scenario.queue_tree().items() if path != ROOT]
-    for queue in queues[:_MOST_ENTRIES] if scenario.scheduler_kind == "yunikorn" else ():
+    for queue in queues[:_MOST_ENTRIES] if scenario.has(Feature.QUOTAS) else ():
         yield from _section(scenario, queue, f"scheduler.queues[{queue.path}]", queue.path)
-        yield from _properties(queue)
+        yield from Sweeping.of(scenario.placement).queue_properties(queue)
     for job in scenario.jobs[:_MOST_ENTRIES]:
         yield from _section(scenario, job, f"jobs[{job.name}]", f"Job {job.name}")
-    yield from (replace(choice, rare=True) for choice in _section(scenario, scenario.faults, "faults", "Faults"))
+    yield from (replace(setting, rare=True) for setting in _section(scenario, scenario.faults, "faults", "Faults"))
 
 
 @cache
@@ -70,28 +95,25 @@ def _section(scenario: Scenario, section: Section, where: str, owner: str) -> It
     for name, field in model.model_fields.items():
         if name not in spelt or not scenario.reads(field):
             continue
-        schema, title = _schemas(model)[name], "kind" if field.title == owner else _within_text(field.title or name)
-        choice = SweepableSetting(
+        schema, title = _schemas(model)[name], "kind" if field.title == owner else uncapitalised(field.title or name)
+        setting = SweepableSetting(
             f"{where}.{name}", f"{owner}: {title}", field.description or "", spelt[name], (), is_rare(field)
         )
         if "anyOf" in schema.get("additionalProperties", ()):
             amounts = getattr(section, name)
-            for resource in scenario.resource_names() if name in _ANY_RESOURCE else amounts:
-                yield _amount(choice, resource, amounts.get(resource))
+            is_limit = name in ("guaranteed", "max", *Sweeping.of(scenario.node_autoscaler).resource_limits)
+            for resource in scenario.resource_names() if is_limit else amounts:
+                yield _amount(setting, resource, amounts.get(resource))
         elif isinstance(section, Pool) and name == "max":
-            yield replace(choice, values=_pool_sizes(section))
-        elif values := _values(schema, choice.now):
-            yield replace(choice, values=values)
+            yield replace(setting, values=_pool_sizes(section))
+        elif values := _values(schema, setting.now):
+            yield replace(setting, values=values)
 
 
 def _pool_sizes(pool: Pool) -> list[float]:
     """A max below the nodes that the pool starts with would be refused."""
     least = max(pool.min, pool.initial or 0)
     return [size for size in _around(pool.max or least or 8, whole_numbers=True) if size >= least]
-
-
-def _within_text(title: str) -> str:
-    return title if title[:2].isupper() else title[0].lower() + title[1:]
 
 
 def resource_title(resource: str) -> str:
@@ -111,15 +133,6 @@ def _amount(whole: SweepableSetting, resource: str, now: float | None) -> Sweepa
     )
 
 
-def _properties(queue: Queue) -> Iterator[SweepableSetting]:
-    for name, known in PROPERTIES.items():
-        now = queue.properties.get(name)
-        delays = [each for each in _durations_around(now or known.default) if known.accepts(each)]
-        values = known.choices or (delays if known.is_delay else (-10, 0, 10))
-        path, label = f"scheduler.queues[{queue.path}].properties[{name}]", f"{queue.path}: {_within_text(known.title)}"
-        yield SweepableSetting(path, label, known.description, now, values, rare=True)
-
-
 def _alternatives(schema: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
     if members := schema.get("anyOf") or schema.get("oneOf"):
         for member in members:
@@ -129,7 +142,7 @@ def _alternatives(schema: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
 
 
 def _values(schema: Mapping[str, Any], now: Any) -> Sequence[object]:
-    """None for names, lists and groups of settings."""
+    """The values to suggest. Names, lists and groups of settings have none."""
     kinds = {each.get("type"): each for each in _alternatives(schema)}
     first = next(iter(kinds.values()))
     if isinstance(now, dict) or "const" in first:
@@ -139,7 +152,7 @@ def _values(schema: Mapping[str, Any], now: Any) -> Sequence[object]:
     if "boolean" in kinds:
         return [False, True]
     if "string" in kinds:
-        return _durations_around(now) if "number" in kinds else ()
+        return durations_around(now) if "number" in kinds else ()
     if "integer" not in kinds and "number" not in kinds:
         return ()
     low, high = first.get("minimum", first.get("ge", -(2**31))), first.get("maximum", first.get("le", 2**31))
@@ -156,7 +169,7 @@ def _around(now: float, *, whole_numbers: bool) -> list[float]:
     return sorted(int(value) if value == int(value) else value for value in values)
 
 
-def _durations_around(now: object) -> list[str]:
+def durations_around(now: object) -> list[str]:
     try:
         seconds = parse_duration(now)
     except ValueError:  # It is not set, or is a word such as never.

@@ -1,12 +1,11 @@
-"""A sweep's results as tables: for reading, and as CSV."""
+"""A sweep's results as text for tables, which the command, the report and the page share."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from ...notation.phrases import capitalised
-from ...scenario.model.figures import FIGURES, Figure
-from ..csv_text import csv_text
+from ...scenario.model.figures import FIGURES, KINDS_OF_UNDONE, Figure
 from .grid import queue_of, spell_value
-from .one_run import CURRENT
 from .plan import SweepPlan
 from .recommendation import missed_bounds, recommend
 from .results import Combination, SweepResults
@@ -14,14 +13,11 @@ from .targets import COST, UNDONE, WAIT, WORST_QUEUE, phrase
 from .unread_settings import ignored_values
 
 RECOMMENDED, ON_FRONT, DOES_LESS, MISSES = "recommended", "Pareto front", "does less work", "misses the target"
-IGNORED = "YuniKorn ignores this value"
-RUNS_CSV_BEGINNING = "stage,current_settings,run_seed"
-
-_KINDS_OF_UNDONE = ("rejected", "dropped", "unfinished")
+IGNORED = "the scheduler ignores this value"
 
 
 def default_wait(plan: SweepPlan) -> Figure:
-    """The figure to set against cost until another is chosen."""
+    """The figure to compare with cost until another is chosen."""
     figures = [each for each in plan.target.figures if each != COST] if plan.target else []
     queues = {queue_of(path) for path in plan.grid.paths} - {None}
     # The waits of the whole run would hide what a queue's own setting does to that queue.
@@ -29,8 +25,8 @@ def default_wait(plan: SweepPlan) -> Figure:
 
 
 def heading(figure: Figure) -> str:
-    told = phrase(figure)
-    return capitalised(told) if figure.queue == WORST_QUEUE else told if figure.queue else figure.title
+    text = phrase(figure)
+    return capitalised(text) if figure.queue == WORST_QUEUE else text if figure.queue else figure.title
 
 
 def spread_text(combination: Combination, figure: Figure) -> str:
@@ -40,8 +36,7 @@ def spread_text(combination: Combination, figure: Figure) -> str:
 
 
 def range_text(combination: Combination, figure: Figure) -> str:
-    values = combination.values(figure)
-    low, high = figure.spell(min(values)), figure.spell(max(values))
+    low, high = map(figure.spell, combination.span(figure))
     return "" if low == high else f"{low} to {high}"
 
 
@@ -50,7 +45,8 @@ def change_text(combination: Combination, other: Combination, figure: Figure) ->
     size = figure.spell(abs(change.mean))
     if size == figure.spell(0):
         return "same"
-    return f"{'+' if change.mean > 0 else '-'}{size}{', within the spread' * change.within_spread}"
+    text = f"+{size}" if change.mean > 0 else f"-{size}"
+    return f"{text}, within the spread" if change.within_spread else text
 
 
 def setting_cells(plan: SweepPlan, combination: Combination) -> list[str]:
@@ -63,13 +59,13 @@ def setting_cells(plan: SweepPlan, combination: Combination) -> list[str]:
 
 
 def undone_text(combination: Combination) -> str:
-    """What stands beside every cost and wait."""
-    counts = {kind: combination.mean(FIGURES[kind]) for kind in _KINDS_OF_UNDONE}
+    """The work that was not done, which is shown beside every cost and wait."""
+    counts = {kind: combination.mean(FIGURES[kind]) for kind in KINDS_OF_UNDONE}
     return ", ".join(f"{UNDONE.spell(count)} {kind}" for kind, count in counts.items() if count) or "none"
 
 
 def _recommended(results: SweepResults) -> int | None:
-    """The winner's number, unless the advice is to keep settings other than its own."""
+    """The winner's number, unless the advice is to keep the current settings instead."""
     recommendation = recommend(results)
     if not (recommendation and (winner := recommendation.winner) and winner.settings):
         return None
@@ -77,7 +73,7 @@ def _recommended(results: SweepResults) -> int | None:
 
 
 def tag_combinations(results: SweepResults, wait: Figure) -> dict[int, list[str]]:
-    """What there is to say of each combination, by its number."""
+    """The notes on each combination, such as `recommended`, by its number."""
     target = results.plan.target
     winner = _recommended(results)
     front = {each.number for each in results.front(wait)}
@@ -95,7 +91,7 @@ def tag_combinations(results: SweepResults, wait: Figure) -> dict[int, list[str]
 
 
 def combinations_to_show(results: SweepResults, tags: dict[int, list[str]], most: int) -> list[Combination]:
-    """All combinations in the grid's order or, if there are too many, the likeliest choices first."""
+    """All combinations in the grid's order or, if there are too many, the best ones."""
     if len(results.combinations) <= most:
         return results.combinations
 
@@ -107,47 +103,16 @@ def combinations_to_show(results: SweepResults, tags: dict[int, list[str]], most
     return sorted(results.combinations, key=standing)[:most]
 
 
-def _all_figures(results: SweepResults) -> list[Figure]:
-    return [each for queue in (None, *results.plan.scenario.queue_tree()) for each in results.figures(queue)]
-
-
-def runs_csv(results: SweepResults) -> str:
-    """A row for each run, with every figure by its path, in seconds, cores and bytes."""
-    plan, figures = results.plan, [each.path for each in _all_figures(results)]
-    rows = (
-        [
-            "confirmation" if row.seed not in plan.seeds else "search",
-            row.number == CURRENT,
-            row.set.get("seed", row.seed),
-            *(spell_value(row.set[path]) if row.set else None for path in plan.grid.paths),
-            row.reason,
-            *map(row.figures.get, figures),
-        ]
-        for row in results.rows
-    )
-    return csv_text([*RUNS_CSV_BEGINNING.split(","), *plan.grid.paths, "reason", *figures], rows)
-
-
-def combinations_csv(results: SweepResults, wait: Figure) -> str:
-    """A row for each combination, with its means over the seeds."""
-    plan, tags = results.plan, tag_combinations(results, wait)
-    figures = list(dict.fromkeys([COST, wait, *(plan.target.figures if plan.target else ())]))
-    counts = [FIGURES[name] for name in ("completed", *_KINDS_OF_UNDONE)]
-    header = [f"{each.path}{part}" for each in figures for part in ("", " lowest", " highest")]
-    header += [each.path for each in counts]
-
-    def cells(combination: Combination) -> list[float | None]:
-        if combination.reason:
-            return [None] * len(header)
-        spreads = [
-            (combination.mean(each), min(combination.values(each)), max(combination.values(each))) for each in figures
-        ]
-        return [*(value for spread in spreads for value in spread), *map(combination.mean, counts)]
-
-    rows = [
-        [*map(spell_value, each.settings.values()), *cells(each), ", ".join(tags[each.number])]
-        for each in results.combinations
-    ]
-    if results.current:
-        rows.insert(0, [*[None] * len(plan.grid.paths), *cells(results.current), "current settings"])
-    return csv_text([*plan.grid.paths, *header, "note"], rows)
+def combination_lines(
+    results: SweepResults, wait: Figure, most: int, figure_text: Callable[[Combination, Figure], str]
+) -> list[list[str]]:
+    """A table's headings, then the current settings, then at most so many combinations."""
+    tags, figures = tag_combinations(results, wait), list(dict.fromkeys((COST, wait)))
+    lines = [[*results.plan.labels.values(), *map(heading, figures), "Not done", "Note"]]
+    for each in filter(None, [results.current, *combinations_to_show(results, tags, most)]):
+        outcome = [""] * (len(figures) + 1)
+        if not each.reason:
+            outcome = [*(figure_text(each, figure) for figure in figures), undone_text(each)]
+        note = ", ".join(tags.get(each.number, ["current settings"]))
+        lines.append([*setting_cells(results.plan, each), *outcome, note])
+    return lines

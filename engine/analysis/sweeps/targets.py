@@ -1,4 +1,4 @@
-"""What a recommendation aims for, in words: "lowest cost with root.a's p95 wait under 5m"."""
+"""Reads the target that a recommendation aims for: "lowest cost with root.a's p95 wait under 5m"."""
 
 import operator
 import re
@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from ...notation.durations import format_duration
 from ...notation.errors import quote, refuse, suggest
+from ...notation.phrases import uncapitalised
 from ...scenario.model.figures import FIGURES, Figure, figure, figures_for
 from ...scenario.model.scenario import Scenario
 
@@ -15,7 +16,7 @@ WAIT = FIGURES["wait_p95"]
 UNDONE = FIGURES["undone"]
 COMPLETED = FIGURES["completed"]
 WORST_QUEUE = "the worst queue"
-"""In place of a figure's queue: whichever leaf does worst by that figure."""
+"""As a figure's queue, this means whichever leaf queue does worst by that figure."""
 EVERY_QUEUE = "every queue"
 TESTS: dict[str, Callable[[float, float], bool]] = {
     "under": operator.lt,
@@ -56,7 +57,7 @@ class Bound:
         return f"{self.test} {limit}"
 
     def miss(self, value: float) -> float:
-        """By how much it is missed, as a share of the limit; below 0 if there is room to spare."""
+        """How far the value misses the bound, as a share of the limit. It is negative if there is room to spare."""
         return (value - self.limit) / (self.limit or 1) * (1 if self.is_ceiling else -1)
 
 
@@ -72,13 +73,13 @@ class Target:
 
 
 def phrase(figure: Figure) -> str:
-    """As it stands within a sentence, and in a target: "root.a's p95 wait"."""
-    title = figure.title if figure.title[:2].isupper() else figure.title[0].lower() + figure.title[1:]
+    """The figure's name inside a sentence or a target: "root.a's p95 wait"."""
+    title = uncapitalised(figure.title)
     return f"{figure.queue}'s {title}" if figure.queue else title
 
 
 def read_target(text: str, scenario: Scenario) -> Target:
-    """Figures go by their titles or their paths. Bounds alone ask for the lowest cost. Raises `ScenarioError`."""
+    """A target that has only bounds aims for the lowest cost. Raises `ScenarioError`."""
     if len(text) > _LONGEST:
         raise refuse("", f"The target is longer than {_LONGEST:,} characters. Write it like {_EXAMPLE}.")
     text = " ".join(text.replace("\u2019", "'").split()).removesuffix(".")
@@ -100,14 +101,14 @@ def _bounds(clause: str, scenario: Scenario) -> list[Bound]:
     test, every = _OTHER_TESTS.get(words, words), re.fullmatch(r"(?i)(?:every|each) queue's (.+)", name)
     bounded = read_figure(f"{WORST_QUEUE}'s {every[1]}" if every else name, scenario)
     bound = Bound(bounded, test, bounded.read(match[4]))
-    if every and bound.is_ceiling == (bounded.better == "higher"):  # The worst queue does not answer for the rest.
+    if every and bound.is_ceiling == (bounded.better == "higher"):  # The worst queue says nothing of the others.
         queues = dict.fromkeys(job.queue for job in scenario.jobs)
         return [replace(bound, figure=replace(bounded, queue=queue)) for queue in queues]
     return [bound]
 
 
 def read_figure(name: str, scenario: Scenario) -> Figure:
-    """From a title, with or without a queue's name before it, or from a path. Raises `ValueError`."""
+    """Reads a figure's path, or its title with or without a queue's name before it. Raises `ValueError`."""
     queue, _, title = name.strip().removeprefix("the ").replace("s' ", "s's ").rpartition("'s ")
     queue = WORST_QUEUE if f"the {queue.lower()}" == WORST_QUEUE else queue.lower()
     known = figures_for(scenario.resource_names(), queue or None)

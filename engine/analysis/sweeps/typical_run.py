@@ -9,7 +9,7 @@ from ...scenario.model.scenario import Scenario
 from .grid import Settings
 from .one_run import ResultRow
 from .results import Combination, SweepResults
-from .targets import COST, Bound, phrase
+from .targets import Bound, phrase
 
 
 @dataclass(frozen=True)
@@ -17,14 +17,13 @@ class TypicalRun:
     results: SweepResults
     combination: Combination
     row: ResultRow
-    figures: tuple[Figure, ...]
-    """Those that the sweep shows."""
+    figures: list[Figure]
+    """The figures that the sweep shows."""
 
     @classmethod
     def of(cls, results: SweepResults, combination: Combination, wait: Figure) -> "TypicalRun":
-        """The run nearest to the mean, of those that meet and miss the same bounds as the mean does."""
-        target = results.plan.target
-        figures = tuple(dict.fromkeys([COST, wait, *(target.figures if target else ())]))
+        """The run nearest to the mean, among those that meet and miss the same bounds as the mean does."""
+        target, figures = results.plan.target, results.figures_to_show(wait)
         if not results.depends_on_seed(combination.number):
             return cls(
                 results,
@@ -66,7 +65,7 @@ class TypicalRun:
         return [bound for bound in (target.bounds if target else ()) if not bound.holds(self.value(bound.figure))]
 
     def settings(self, given: Settings | None = None) -> Settings:
-        """What turns the sweep's scenario into this run, after the settings that were `given` to make that scenario."""
+        """The settings that reproduce this run, including those that were `given` with `--set` before the sweep."""
         own = self.results.plan.unread.without(self.combination.settings)
         own = own | {"seed": self.seed} if self.is_one_of_several else own
         return {path: value for path, value in (given or {}).items() if path not in own} | own
@@ -75,7 +74,7 @@ class TypicalRun:
         return self.results.scenario_of(self.row.model_copy(update={"set": self.settings()}))
 
     def brief(self) -> str:
-        """For a table's cell or a chart's tip."""
+        """For a table's cell or a chart's tooltip."""
         values = ", ".join(f"{phrase(each)} {each.spell(self.value(each))}" for each in self.figures)
         return f"seed {self.seed}: {values}"
 
@@ -84,14 +83,12 @@ class TypicalRun:
         if not self.is_one_of_several:
             values = listed(f"{phrase(each)} is {each.spell(self.value(each))}" for each in self.figures)
             return f"On seed {self.seed}, {values}, as the sweep shows."
-        values = listed(
-            (f"{phrase(each)} is {each.spell(self.value(each))} ({self._against_mean(each)})" for each in self.figures),
-            len(self.figures),
-        )
-        told = f"The sweep shows the mean of {count} seeds, and seed {self.seed} is a typical one: {values}."
+        each_figure = [f"{phrase(f)} is {f.spell(self.value(f))} ({self._against_mean(f)})" for f in self.figures]
+        values = listed(each_figure, len(each_figure))
+        text = f"The sweep shows the mean of {count} seeds, and seed {self.seed} is a typical one: {values}."
         if missed := self.missed:
-            told += f" This run misses {listed(f'{phrase(bound.figure)} {bound}' for bound in missed)}."
-        return told
+            text += f" This run misses {listed(f'{phrase(bound.figure)} {bound}' for bound in missed)}."
+        return text
 
     def _against_mean(self, figure: Figure) -> str:
         mean = self.combination.mean(figure)

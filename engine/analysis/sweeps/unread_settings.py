@@ -1,35 +1,27 @@
-"""Which of a combination's settings the systems of that combination take no notice of."""
+"""Which of a combination's settings are not read by the scheduler and autoscaler that the combination chooses."""
 
 import json
 import re
+from functools import cache
 from typing import Any
 
 from ...notation.errors import Location, ScenarioError
 from ...notation.fields import Section
+from ...registry import Feature, autoscalers, parts, schedulers
 from ...scenario.checks.validation import from_data
 from ...scenario.editing.paths import assign
 from ...scenario.model.actions import RequestResources, SetQueue
 from ...scenario.model.scenario import Scenario
 from ...scenario.model.workload import Repeat
-from ...systems.yunikorn.queue_properties import PROPERTIES
 from .grid import Settings, spell_value
+from .sweepable_settings import Sweeping
 
 DESCRIPTIVE = (
-    "format",
-    "name",
-    "question",
-    "description",
-    "sliders",
-    "expect",
-    "stand_ins",
-    "ignored",
-    "imported_labels",
-    "untuned",
-    "set_aside",
+    *("format", "name", "question", "description", "sliders", "expect"),
+    *("stand_ins", "ignored", "imported_labels", "untuned", "set_aside"),
 )
 """The scenario's fields that change nothing in a run."""
 
-_DECIDING = re.compile(r"\b(kind|version|bugs|pattern|quota_preemption|do)\W*$")
 _PROPERTY = re.compile(r"\bproperties\[([^\]]+)\]$")
 
 
@@ -42,7 +34,7 @@ class UnreadSettings:
         self._parts: dict[str, Settings] = {}
 
     def paths(self, settings: Settings) -> tuple[str, ...]:
-        """Empty if the combination is refused."""
+        """The paths of the unread settings. There are none if the combination is invalid."""
         key = json.dumps([[path, value if decides(path, value) else None] for path, value in settings.items()])
         if key not in self._paths:
             try:
@@ -53,35 +45,42 @@ class UnreadSettings:
         return self._paths[key]
 
     def identity(self, settings: Settings) -> str:
-        """The same for combinations that differ only in unread settings."""
+        """A key that is equal for combinations that differ only in unread settings."""
         unread = self.paths(settings)
         return json.dumps({path: value for path, value in settings.items() if path not in unread})
 
     def without(self, settings: Settings) -> Settings:
-        """Settings that give the same run, and name nothing unread, even inside a value."""
+        """The settings without anything that is unread, even inside a value. They give the same run."""
         key = json.dumps(settings)
         if key not in self._parts:
             try:
                 self._parts[key] = _read_part(self._scenario, settings)
                 _build(self._scenario, self._parts[key])
-            except ScenarioError:  # A rule needs the unread value.
+            except ScenarioError:  # The scenario is not valid without the unread value.
                 self._parts[key] = settings
         return self._parts[key]
 
 
 def decides(path: str, value: object) -> bool:
     """Whether the value can change which other settings are read."""
-    return isinstance(value, dict | list) or bool(_DECIDING.search(path))
+    return isinstance(value, dict | list) or bool(_deciding_fields().search(path))
+
+
+@cache
+def _deciding_fields() -> re.Pattern[str]:
+    names = ["kind", "pattern", "do", *(name for part in parts(Sweeping) for name in part.switches)]
+    for policy in (*schedulers().values(), *autoscalers().values()):
+        names += [variant.setting for variant in policy.variants.values()]
+    return re.compile(rf"\b({'|'.join(names)})\W*$")
 
 
 def ignored_values(settings: Settings) -> list[str]:
-    """The paths of queue properties whose values YuniKorn passes over, to use the default instead."""
-    names = {path: match[1].strip() for path in settings if (match := _PROPERTY.search(path))}
+    """The paths of the queue properties whose values the scheduler would ignore, using the default instead."""
     return [
         path
-        for path, name in names.items()
-        if name in PROPERTIES and settings[path] is not None
-        if not PROPERTIES[name].accepts(spell_value(settings[path]))
+        for path, value in settings.items()
+        if value is not None and (match := _PROPERTY.search(path))
+        if any(part.ignores_property_value(match[1].strip(), spell_value(value)) for part in parts(Sweeping))
     ]
 
 
@@ -121,19 +120,19 @@ def _is_read(scenario: Scenario, place: Location) -> bool:
         elif isinstance(holder, tuple) and isinstance(step, int) and step < len(holder):
             holder = holder[step]
         elif before == "properties":
-            return step in PROPERTIES and (scenario.scheduler.quota_preemption or "quota" not in str(step))
+            return Sweeping.of(scenario.placement).reads_property(scenario, str(step))
         else:
             break
     return True
 
 
 def _reads_field(scenario: Scenario, section: Section, name: str) -> bool:
-    """Beside what a field's `only` says, some fields depend on their neighbours."""
+    """Some fields depend on their neighbours, in addition to what their `only` says."""
     match section:
         case Repeat(pattern=pattern) if name in ("peak", "swing"):
             return pattern == "daily"
         case RequestResources() if name == "bundles":
-            return scenario.autoscaler.has_head
-        case SetQueue() if name not in ("do", "at", "queue") and scenario.scheduler_kind != "yunikorn":
+            return scenario.has(Feature.STANDING_REQUESTS)
+        case SetQueue() if name not in ("do", "at", "queue") and not scenario.has(Feature.QUOTAS):
             return False
     return scenario.reads(type(section).model_fields[name])

@@ -21,7 +21,7 @@ from ..comparison import RUN_COLOURS, run_charts, shared_timelines
 _HERE = Path(__file__).parent
 TABLE_STYLES = _HERE / "tables.css"
 REPORT_BEGINNING = (_HERE / "layout.html").read_text("utf-8").partition("<title>")[0]
-"""What every report starts with, and other HTML files do not."""
+"""Every report starts with this, which tells it from other HTML files."""
 
 
 def _download(text: str, kind: str) -> str:

@@ -13,6 +13,9 @@ from ...notation.quantities import describe_number, parse_quantity, resource_nam
 
 Unit = Literal["dollars", "seconds", "count", "share", "hours", "amount"]
 
+KINDS_OF_UNDONE = ("rejected", "dropped", "unfinished")
+"""The figures that add up to `undone`."""
+
 _RESOURCE_TITLES = {"cpu": "CPU", "gpu": "GPU"}
 _PATH = re.compile(r"(?:queues\[([^\[\]]+)\]\.)?(\w+)(?:\.([^\[\]]+)|\[([^\[\]]+)\])?")
 

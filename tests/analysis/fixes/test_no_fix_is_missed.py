@@ -141,7 +141,7 @@ def questions_without_a_fix(run, time):
     asked += [explainer.pool(pool.name, time) for pool in run.scenario.pools]
     for explanation in asked:
         goal = Situation(run, time, explanation.answers).goal()
-        paths = [path for cure in find_fixes(run, explanation) for fix in cure.fixes for path in fix.set]
+        paths = [path for for_answer in find_fixes(run, explanation) for fix in for_answer.fixes for path in fix.set]
         # Other instance types are nearly always cheaper, and would hide whatever else is missed.
         if goal and all(path.endswith(".requirements") for path in paths):
             yield explanation, goal
@@ -157,7 +157,7 @@ def missed_fixes(scenario, time):
 
 
 @pytest.mark.parametrize(("scheduler", "autoscaler"), SYSTEMS, ids=["-".join(each.values()) for _, each in SYSTEMS])
-def test_no_single_change_cures_what_has_no_fix(scheduler, autoscaler):
+def test_no_single_change_resolves_what_has_no_fix(scheduler, autoscaler):
     found = [
         (seed, explanation.headline, missed)
         for seed in range(settings().max_examples // 12)

@@ -20,8 +20,7 @@ from tests.strategies import scenarios
 from tests.systems.ray.autoscaler.test_properties import random_scenario
 
 PROMISE = re.compile(
-    r"(?:all |(?=\d))?([\d,]+|the ask|the node)(?: of the [\d,]+)? "
-    r"(?:(?:starts?|goe?s?|gives? way [\w ]+?) by (\w[\w.]*\w)|\w+ never up|gives? way .* start)"
+    r"(?:all )?([\d,]+|both|the) (?:.*? by (\w[\w.]*\w) (?:instead|\()|.*(?:never launched|the start))"
 )
 MONEY = re.compile(r"\$([\d,.]*\d) (more|less)")
 
@@ -52,7 +51,7 @@ def applied(run, fix):
 
 def promise(fix):
     count, deadline = PROMISE.match(fix.gain).groups()
-    return 1 if count.startswith("the") else int(count.replace(",", "")), ticks(parse_duration(deadline or 0))
+    return {"the": 1, "both": 2}.get(count) or int(count.replace(",", "")), ticks(parse_duration(deadline or 0))
 
 
 def check_it_asks_for_no_less(before, after):
@@ -125,9 +124,9 @@ def check_fixes(run, time):
     questions += [(explainer.job, job, check_asks_start)] * bool(tallies[job]["pending"])
     checked = 0
     for ask, name, check in questions:
-        cures = find_fixes(run, ask(name, time))
-        assert all(bool(cure.fixes) != bool(cure.note) for cure in cures)
-        for fix in {fix.flags: fix for cure in cures for fix in cure.fixes}.values():
+        fixes_by_code = find_fixes(run, ask(name, time))
+        assert all(bool(for_answer.fixes) != bool(for_answer.note) for for_answer in fixes_by_code)
+        for fix in {fix.flags: fix for for_answer in fixes_by_code for fix in for_answer.fixes}.values():
             check(run, fix, name, time)
             checked += 1
     return checked

@@ -8,6 +8,7 @@ from engine.analysis.sweeps.recommendation_text import describe_recommendation
 from engine.analysis.sweeps.targets import COST, WAIT
 from engine.scenario.editing.paths import set_flags
 from tests.analysis.sweeps.support import GANGS, WAVES, staged, swept
+from tests.support import Mentions
 
 TIMEOUT, SIZE, QUOTA = "autoscaler.idle_timeout", "pools[cpu].max", "scheduler.queues[root.b].max.cpu"
 
@@ -49,7 +50,7 @@ def test_a_setting_that_rejects_work_is_cheapest_and_does_not_win():
 def test_a_target_that_only_less_work_meets_is_not_met():
     results = swept(GANGS, f"{QUOTA}=8,12", target="cost under $5")
     assert recommend(results).state == "unmet"
-    assert "No combination meets the target without doing less work." in words(results)
+    assert words(results) == Mentions("No combination", "less work")
 
 
 def test_a_smaller_or_shorter_workload_does_not_win():
@@ -66,7 +67,7 @@ def test_asks_that_ran_twice_after_a_restart_are_not_more_work():
 
 def test_when_nothing_meets_the_target_the_nearest_is_named():
     results = swept(WAVES, f"{SIZE}=1,2", target="lowest cost with p95 wait under 1s")
-    assert "No combination meets the target. The nearest is Pool cpu: max nodes = 2" in words(results)
+    assert words(results) == Mentions("No combination", "nearest", "Pool cpu", "2", "7m00s")
     assert {row.seed for row in results.rows} == {0}
 
 
@@ -79,19 +80,19 @@ def test_a_winner_that_its_seeds_favoured_gives_way_to_the_next_best():
     results = staged(lucky_first, f"{SIZE}=1,2,3", seeds=2, target="p95 wait under 1m")
     assert winner(results) == {SIZE: 2}
     assert [row.seed for row in recommend(results).winner.fresh.rows] == [2, 3, 4, 5, 6]
-    assert "Not confirmed: Pool cpu: max nodes = 1. On the new seeds, p95 wait is 1m30s" in words(results)
+    assert words(results) == Mentions("Not confirmed", "Pool cpu", "1", "p95 wait", "1m30s")
     assert ("Cost", "$100.00", "$11.00", "-$89.00") in describe_recommendation(results, recommend(results)).table
 
 
 def test_nothing_is_recommended_if_nothing_holds_on_new_seeds():
     results = staged(lucky_first, f"{SIZE}=1", seeds=2, target="p95 wait under 1m")
     assert recommend(results).winner is None
-    assert words(results).startswith("Nothing is confirmed")
+    assert words(results) == Mentions("No combination", "confirmed", "5 seeds", "1m30s")
 
 
 def test_current_settings_that_are_as_good_are_said_to_be():
     results = swept(WAVES, f"{TIMEOUT}=10m,20m", target="lowest cost")
-    assert "There is no need to change." in words(results)
+    assert words(results) == Mentions("keep the current settings", "no worse", "cost")
 
 
 def test_settings_are_quoted_for_a_shell():

@@ -8,12 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine import ScenarioError
+from engine.analysis.sweeps.exports import combinations_csv, runs_csv
 from engine.analysis.sweeps.notes import result_notes
 from engine.analysis.sweeps.recommendation import recommend
 from engine.analysis.sweeps.results import SweepResults
 from engine.analysis.sweeps.results_file import dump_results, read_results
 from engine.analysis.sweeps.running import is_finished, process_pool, run_sweep
-from engine.analysis.sweeps.tables import change_text, combinations_csv, default_wait, runs_csv, undone_text
+from engine.analysis.sweeps.tables import change_text, default_wait, undone_text
 from engine.analysis.sweeps.targets import COST, WAIT, WORST_QUEUE
 from tests.analysis.sweeps.support import GANGS, RANDOM_WAVES, RIVALS, WAVES, plan, staged, swept
 
@@ -71,13 +72,13 @@ def test_a_setting_that_changes_nothing_is_named():
     assert "Pool cpu" not in tags
 
 
-def test_guarantees_never_bind_where_there_is_room_for_all():
-    assert "The guarantees never bind: " in told(swept(RIVALS.replace("initial: 2", "initial: 3"), share="gpu=8:4"))
+def test_guarantees_make_no_difference_where_there_is_room_for_all():
+    assert "guarantees make no difference" in told(swept(RIVALS.replace("initial: 2", "initial: 3"), share="gpu=8:4"))
 
 
-def test_of_guarantees_that_do_bind_only_the_unused_one_is_named():
+def test_only_the_guarantee_that_no_run_preempts_for_is_named():
     tags = told(swept(RIVALS, share="gpu=8:4"))
-    assert "The guarantee of root.a never binds" in tags
+    assert "to meet the guarantee of root.a." in tags
     assert "The guarantees never" not in tags
 
 
@@ -134,9 +135,9 @@ def test_a_stored_sweep_survives_an_editor_and_a_line_that_was_cut_short(save):
     [
         ('"scalescope_sweep": 1', '"scalescope_sweep": 2', "Upgrade Scalescope"),
         ('"scalescope_sweep"', '"other"', "does not hold the results of a sweep"),
-        ('"request"', '"what"', "line 1: This is not as a sweep wrote it"),
-        ('"number":0', '"number":7', "line 3: This is not as a sweep wrote it"),
-        ('"number":0', '"number"', "line 3: This is not as a sweep wrote it"),
+        ('"request"', '"what"', "line 1: .*damaged"),
+        ('"number":0', '"number":7', "line 3: .*damaged"),
+        ('"number":0', '"number"', "line 3: .*damaged"),
     ],
 )
 def test_a_damaged_or_newer_file_is_refused(before, after, message):

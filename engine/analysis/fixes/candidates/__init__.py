@@ -1,1 +1,1 @@
-"""The changes of settings that may cure each answer. Nothing here runs a scenario."""
+"""Suggests changes of settings that may resolve an answer. Nothing here runs a scenario."""

@@ -1,4 +1,4 @@
-"""A lever is a way to change a scenario, by degrees. These are the shapes that levers come in."""
+"""A candidate is a change of settings that may turn out to be a fix. It can be made in steps, from small to large."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,24 +17,24 @@ _ROUND_SECONDS = (0, 1, 2, 5, 10, 15, 20, 30, 45, *(60 * minutes for minutes in 
 class Change:
     settings: Settings
     words: str = ""
-    """An order in lower case, for what its settings would tell badly: "restart the scheduler at 5m"."""
+    """An instruction in lower case, where the settings alone would read badly: "restart the scheduler at 5m"."""
     remark: str = ""
     parts: tuple["Change", ...] = ()
-    """The changes that it is made of, if it is several."""
+    """The separate changes, if this one combines several."""
 
-    def order(self, scenario: Scenario) -> str:
+    def instruction(self, scenario: Scenario) -> str:
         """Such as "raise the maximum size of pool gpu from 8 to 12"."""
         if self.parts:
-            return ", and ".join(part.order(scenario) for part in self.parts)
-        told = self.words or describe_change(scenario, self.settings)
-        return f"{told} ({self.remark})" if self.remark else told
+            return ", and ".join(part.instruction(scenario) for part in self.parts)
+        text = self.words or describe_change(scenario, self.settings)
+        return f"{text} ({self.remark})" if self.remark else text
 
     def subject(self, scenario: Scenario) -> str:
-        """What it changes, for a list of all that was tried."""
+        """The name of the setting that it changes, for the list of everything that was tried."""
         if self.parts:
             return self.parts[0].subject(scenario)
         path = next(iter(self.settings))
-        return "an action by hand" if path == "actions" else setting_name(scenario, path)
+        return "a manual action" if path == "actions" else setting_name(scenario, path)
 
     def overlaps(self, other: "Change") -> bool:
         return any(_within(a, b) or _within(b, a) for a in self.settings for b in other.settings)
@@ -43,9 +43,10 @@ class Change:
 @dataclass(frozen=True)
 class Candidate:
     at: Callable[[int], Change]
-    """The change at each stop, from the smallest at 1."""
+    """The change at each step. Step 1 is the smallest."""
     steps: int = 1
     ends_fault: bool = False
+    """Whether it ends an injected failure or a replayed bug. Such a fix is offered first."""
 
     @property
     def largest(self) -> Change:
@@ -54,10 +55,6 @@ class Candidate:
 
 def _within(path: str, whole: str) -> bool:
     return path == whole or path.startswith((f"{whole}.", f"{whole}["))
-
-
-def change(settings: Settings, remark: str = "") -> Change:
-    return Change(settings, remark=remark)
 
 
 def joined(changes: Sequence[Change]) -> Change:
@@ -70,23 +67,23 @@ def only(single: Change, *, ends_fault: bool = False) -> Candidate:
 
 def switch(path: str, now: object, wanted: object, remark: str = "") -> Iterator[Candidate]:
     if now != wanted:
-        yield only(change({path: wanted}, remark))
+        yield only(Change({path: wanted}, remark=remark))
 
 
 def through(path: str, values: Sequence[object], remark: str = "") -> Iterator[Candidate]:
-    """The values begin with the smallest change."""
+    """Steps through the values, which begin with the smallest change."""
     if values:
-        yield Candidate(lambda step: change({path: values[step - 1]}, remark), len(values))
+        yield Candidate(lambda step: Change({path: values[step - 1]}, remark=remark), len(values))
 
 
 def durations_below(seconds: float, floor: float) -> list[str]:
-    """Round ones, longest first. The floor keeps them sensible, and gives way if the setting is there already."""
+    """Round durations, longest first. Those under `floor` are used only if the setting is already that short."""
     below = [each for each in _ROUND_SECONDS[::-1] if each < seconds]
     return [format_duration(each) for each in [each for each in below if each >= floor] or below]
 
 
 def lengthen(path: str, seconds: float, longest: float) -> Iterator[Candidate]:
-    """Through round values, up to the first that is at least `longest`."""
+    """Steps through round durations, up to the first that is at least `longest`."""
     above = [each for each in _ROUND_SECONDS if each > seconds]
     enough = sum(each < longest for each in above) + 1
     return through(path, [format_duration(each) for each in above[:enough]])

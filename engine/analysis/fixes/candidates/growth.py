@@ -1,29 +1,29 @@
-"""Levers that bring more nodes, or bring them sooner."""
+"""Candidates that add more nodes, or add them sooner."""
 
 from collections.abc import Iterator
 from functools import partial
 
-from ....notation.durations import format_duration
+from ....notation.fields import Section
 from ....notation.phrases import counted
-from ....notation.quantities import format_quantity, units, whole
-from ....scenario.editing.paths import path_within
-from ....scenario.model.actions import Scale
+from ....registry import Feature, autoscalers, schedulers
 from ....scenario.model.cluster import Pool
-from ....scenario.model.pool_machines import machines
+from ....scenario.model.pool_machines import Machines, machines
 from ....simulation.events import NodeRemoved
 from ....simulation.reasons.no_node import NodeBooting, PoolMax
-from ....systems.karpenter.reasons import BootTooSlow
-from ....systems.karpenter.settings import NODES
-from ....systems.ray.policy.autoscaler.v1_0 import DEFAULT_TARGET
-from ....systems.ray.reasons import UpscalingLimit
-from ....systems.vertex.pools import node_ceiling
 from ...answers import Answer
-from ..situation import MOST_ALIKE, Situation, reasons
-from .candidate import Candidate, Change, change, joined, lengthen, only, shorten, switch, through
+from ..situation import MOST_ALIKE, MOST_POOLS, NODES, Situation, reasons
+from .candidate import Candidate, Change, Settings, joined, lengthen, only, shorten, through
+from .system_part import Aim, Fixes
 
-_IF_FASTER = "if you can make it boot faster"
-_SHARES = [tenths / 10 for tenths in range(1, 11)]
-_SPEEDS = (0.5, 1, 2, 3, 5, 10, 20, 50, 100, 1000)
+IF_IT_BOOTS_FASTER = "if you can make its nodes boot faster"
+
+
+def allow_more_nodes(situation: Situation, answer: Answer) -> Iterator[Candidate]:
+    if situation.scenario.has(Feature.AUTOMATIC_SCALING):
+        yield from raise_pool_max(situation, answer)
+        yield from keep_warm(situation, answer)
+    if situation.scenario.has(Feature.CLUSTER_MAX):
+        yield from raise_cluster_max(situation, answer)
 
 
 def raise_pool_max(situation: Situation, answer: Answer) -> Iterator[Candidate]:
@@ -36,76 +36,64 @@ def raise_pool_max(situation: Situation, answer: Answer) -> Iterator[Candidate]:
 
 def raise_cluster_max(situation: Situation, answer: Answer) -> Iterator[Candidate]:
     if (most := situation.scenario.autoscaler.max_workers) is not None:
-        size = sum(situation.size(pool.name) for pool in situation.scenario.pools)
         more = max(map(situation.nodes_wanted, situation.pools(answer)), default=0)
-        yield from through("autoscaler.max_workers", range(most + 1, max(most, size) + more + 1))
-
-
-def raise_pool_limits(situation: Situation, answer: Answer) -> Iterator[Candidate]:
-    """Karpenter's. Each stop adds the smallest machine that the pool may buy."""
-
-    def raised(pool: Pool, steps: dict[str, int], step: int) -> Change:
-        amounts = {name: whole(units(pool.limits[name]) + step * size) for name, size in steps.items()}
-        path = f"pools[{pool.name}].limits"
-        return change({path_within(path, name): format_quantity(amount, name) for name, amount in amounts.items()})
-
-    for pool in situation.pools(answer):
-        offers = [{**each.size, NODES: 1} for each in machines(situation.scenario, pool)]
-        sizes = {name: [units(each[name]) for each in offers if each.get(name)] for name in pool.limits}
-        for names in dict.fromkeys([*((name,) for name in sizes if sizes[name]), tuple(filter(sizes.get, sizes))]):
-            if names:
-                ratio = max(max(sizes[name]) // min(sizes[name]) for name in names)
-                steps = {name: min(sizes[name]) for name in names}
-                yield Candidate(partial(raised, pool, steps), ratio * situation.nodes_wanted(pool))
+        yield from through("autoscaler.max_workers", range(most + 1, max(most, situation.cluster_size) + more + 1))
 
 
 def start_larger(situation: Situation, answer: Answer) -> Iterator[Candidate]:
     def raised(pool: Pool, more: int) -> Change:
         size = pool.initial_nodes + more
-        return change({f"pools[{pool.name}].initial": size} | _max_for(pool, size))
+        return Change({f"pools[{pool.name}].initial": size} | _max_for(pool, size))
 
     for pool in situation.pools(answer):
         yield Candidate(partial(raised, pool), situation.nodes_wanted(pool))
 
 
-def scale_up_by_hand(situation: Situation, answer: Answer) -> Iterator[Candidate]:
+def scale_up(situation: Situation, answer: Answer) -> Iterator[Candidate]:
     def scaled(pool: Pool, more: int) -> Change:
-        size = situation.size(pool.name) + more
-        action, room = {"at": situation.clock, "do": "scale", "pool": pool.name, "to": size}, _max_for(pool, size)
-        words = f"scale pool {pool.name} from {size - more:,} to {counted(size, 'node')} at {situation.clock}"
-        by_hand = Change(situation.with_action(action), words)
-        return joined([by_hand, change(room)]) if room else by_hand
+        by_hand, higher_max = resized(situation, pool, more), _max_for(pool, situation.size(pool.name) + more)
+        return joined([by_hand, Change(higher_max)]) if higher_max else by_hand
 
-    ceiling = node_ceiling(situation.scenario) if situation.scenario.autoscaler.kind == "vertex" else None
-    nodes = 1 + sum(situation.size(pool.name) for pool in situation.scenario.pools)
+    scenario = situation.scenario
+    room = Fixes.of(scenario.node_autoscaler).most_workers(scenario) - situation.cluster_size
     for pool in situation.pools(answer):
-        wanted = situation.nodes_wanted(pool)
-        if (steps := wanted if ceiling is None else min(wanted, ceiling - nodes)) > 0:
+        if (steps := int(min(situation.nodes_wanted(pool), room))) > 0:
             yield Candidate(partial(scaled, pool), steps)
+
+
+def resized(situation: Situation, pool: Pool, more: int) -> Change:
+    """A resize by hand at the moment that was asked about."""
+    size = situation.size(pool.name)
+    action = {"at": situation.clock, "do": "scale", "pool": pool.name, "to": size + more}
+    words = f"scale pool {pool.name} from {size:,} to {counted(size + more, 'node')} at {situation.clock}"
+    return Change(situation.with_action(action), words)
 
 
 def _max_for(pool: Pool, size: int) -> dict[str, int]:
     return {f"pools[{pool.name}].max": size} if pool.max is not None and pool.max < size else {}
 
 
-def warmer(situation: Situation, pool: Pool, more: int) -> Change:
-    """A min would also give nodes at 0s, so the starting size is kept and the autoscaler has to launch them."""
-    autoscaler, path, size = situation.scenario.autoscaler, f"pools[{pool.name}]", pool.min + more
-    parts = [change({f"{path}.min": size}, "to keep nodes ready")]
-    if autoscaler.kind == "vertex":  # It takes no pool that starts below its min.
-        if pool.initial is not None and pool.initial < size:
-            parts.append(change({f"{path}.initial": size}))
-    elif pool.initial is None:
-        parts.append(change({f"{path}.initial": pool.min}))
-    if situation.reads(autoscaler, "enforce_node_group_min_size") and not autoscaler.enforce_node_group_min_size:
-        parts.append(change({"autoscaler.enforce_node_group_min_size": True}))
-    return joined(parts)
+def higher_min(situation: Situation, pool: Pool, more: int) -> Change:
+    scenario, size = situation.scenario, pool.min + more
+    raised = Change({f"pools[{pool.name}].min": size}, remark="to keep nodes ready")
+    return joined([raised, *Fixes.of(scenario.node_autoscaler).with_higher_min(scenario, pool, size)])
+
+
+def idle_timers(situation: Situation) -> Iterator[tuple[str, float]]:
+    """The path and the seconds of each setting in force that says how long an unneeded node is kept."""
+    scenario = situation.scenario
+    sections: dict[str, Section] = {"autoscaler": scenario.autoscaler}
+    sections |= {f"pools[{pool.name}]": pool for pool in scenario.pools[:MOST_POOLS]}
+    for path, section in sections.items():
+        for field in Fixes.of(scenario.node_autoscaler).idle_timers:
+            if isinstance(seconds := getattr(section, field, None), float | int) and situation.reads(section, field):
+                yield f"{path}.{field}", seconds
 
 
 def keep_nodes_longer(situation: Situation, _: Answer) -> Iterator[Candidate]:
-    """A node that is still there need not be launched again."""
+    """A node that is kept need not be launched again."""
     if any(isinstance(event, NodeRemoved) and event.time <= situation.time for event in situation.run.events):
-        for path, seconds in situation.timers():
+        for path, seconds in idle_timers(situation):
             yield from lengthen(path, seconds, situation.run.duration)
 
 
@@ -114,102 +102,46 @@ def keep_warm(situation: Situation, answer: Answer) -> Iterator[Candidate]:
     for pool in (coming or situation.pools(answer))[:MOST_ALIKE]:
         most = situation.size(pool.name) + situation.nodes_wanted(pool)
         if (steps := min([most, *_most_nodes(situation, pool)]) - pool.min) > 0:
-            yield Candidate(partial(warmer, situation, pool), steps)
-
-
-def _most_nodes(situation: Situation, pool: Pool) -> Iterator[int]:
-    """Of its cheapest machine, by each limit that the pool has."""
-    if pool.max is not None:
-        yield pool.max
-    if situation.reads(pool, "limits"):
-        size = {**machines(situation.scenario, pool)[0].size, NODES: 1}
-        yield from (int(limit // size[name]) for name, limit in pool.limits.items() if size.get(name))
+            yield Candidate(partial(higher_min, situation, pool), steps)
 
 
 def boot_faster(situation: Situation, answer: Answer) -> Iterator[Candidate]:
-    """To half at most, since no machine boots at once."""
+    """The boot time is halved at most, since no machine boots at once."""
     for reason in reasons(answer, NodeBooting):
         for pool in map(situation.pool, reason.pools[:MOST_ALIKE]):
             path = f"pools[{pool.name}].boot_time"
-            yield from shorten(path, pool.boot_time, pool.boot_time / 2, _IF_FASTER)
+            yield from shorten(path, pool.boot_time, pool.boot_time / 2, IF_IT_BOOTS_FASTER)
 
 
-def launch_faster(situation: Situation, answer: Answer) -> Iterator[Candidate]:
-    autoscaler = situation.scenario.autoscaler
-    if autoscaler.kind == "cluster-autoscaler":
-        most, more = (
-            autoscaler.max_nodes_per_scaleup,
-            max(map(situation.nodes_wanted, situation.pools(answer)), default=0),
-        )
-        yield from through("autoscaler.max_nodes_per_scaleup", range(most + 1, most + more + 1))
-    elif autoscaler.kind == "ray" and autoscaler.version != "1.0":
-        speed = next((reason.speed for reason in reasons(answer, UpscalingLimit)), autoscaler.upscaling_speed or 0)
-        yield from through("autoscaler.upscaling_speed", [each for each in _SPEEDS if each > speed])
+def _most_nodes(situation: Situation, pool: Pool) -> Iterator[int]:
+    """How many of the pool's cheapest machine each of its limits allows."""
+    if pool.max is not None:
+        yield pool.max
+    if limits := Machines.of(situation.scenario.node_autoscaler).capacity_limits(pool):
+        size = {**machines(situation.scenario, pool)[0].size, NODES: 1}
+        yield from (int(limit // size[name]) for name, limit in limits.items() if size.get(name))
 
 
-def move_load_target(situation: Situation, answer: Answer) -> Iterator[Candidate]:
-    """Ray 1.0 keeps more nodes for a lower target, and fewer for a higher."""
-    if "ray:1.0" in situation.scenario.systems():
-        now = situation.scenario.autoscaler.target_utilization_fraction or DEFAULT_TARGET
-        lower, higher = [share for share in _SHARES[::-1] if share < now], [share for share in _SHARES if share > now]
-        yield from through("autoscaler.target_utilization_fraction", higher if answer.nodes else lower)
+def shorten_interval(situation: Situation, _: Answer) -> Iterator[Candidate]:
+    if situation.scenario.has(Feature.PASS_INTERVAL):
+        yield from shorten("autoscaler.interval", situation.scenario.autoscaler.pass_interval, floor=1)
 
 
-def lift_ceiling(situation: Situation, _: Answer) -> Iterator[Candidate]:
-    return switch("autoscaler.vpc_peering", situation.scenario.autoscaler.vpc_peering, False, "to lift the ceiling")
-
-
-def look_sooner(situation: Situation, _: Answer) -> Iterator[Candidate]:
-    autoscaler = situation.scenario.autoscaler
-    if autoscaler.kind == "karpenter":
-        yield from shorten("autoscaler.batch_idle", autoscaler.batch_idle, floor=1)
-        yield from shorten("autoscaler.batch_max", autoscaler.batch_max, floor=1)
-    elif autoscaler.kind != "vertex":
-        yield from shorten("autoscaler.interval", autoscaler.pass_interval, floor=1)
-
-
-def give_up_sooner(situation: Situation, _: Answer) -> Iterator[Candidate]:
-    """Not before a healthy node has booted."""
-    if (autoscaler := situation.scenario.autoscaler).kind == "cluster-autoscaler":
-        longest = max(pool.boot_time for pool in situation.scenario.pools)
-        yield from shorten("autoscaler.max_node_provision_time", autoscaler.max_node_provision_time, 2 * longest + 1)
-
-
-def switch_autoscaler_on(situation: Situation, _: Answer) -> Iterator[Candidate]:
+def switch_scaling_on(situation: Situation, answer: Answer) -> Iterator[Candidate]:
+    """Without an autoscaler, this picks the first that goes with the scheduler and scales the pools as they are."""
     scenario = situation.scenario
-    if scenario.autoscaler.kind == "none":
-        kind = "ray" if scenario.scheduler_kind == "ray" else "cluster-autoscaler"
-        yield from switch("autoscaler.kind", "none", kind, "to switch autoscaling on")
-    elif not situation.scenario.autoscaler.scales:  # Vertex AI wants a max on every pool, above its min.
-        largest = {pool.name: pool.initial_nodes for pool in scenario.pools if pool.max is None}
-        for action in scenario.actions:
-            if isinstance(action, Scale) and action.pool in largest:
-                largest[action.pool] = max(largest[action.pool], action.to)
-        maxes = {f"pools[{name}].max": max(size, situation.pool(name).min + 1) for name, size in largest.items()}
-        yield only(change({"autoscaler.mode": "auto", **maxes}))
+    yield from Aim.SWITCH_SCALING_ON(situation, answer)
+    for kind, policy in () if scenario.has(Feature.AUTOSCALER) else autoscalers().items():
+        is_usual = (policy.usual_scheduler or next(iter(schedulers()))) == scenario.scheduler_kind
+        if is_usual and Feature.AUTOMATIC_SCALING in policy.has and Feature.MACHINE_CHOICE not in policy.has:
+            yield only(Change({"autoscaler.kind": kind}, remark="to switch autoscaling on"))
+            return
 
 
-def count_as_needed(situation: Situation, answer: Answer) -> Iterator[Candidate]:
-    """Cluster Autoscaler adds no node for pods below its cutoff."""
-    cutoff = situation.scenario.autoscaler.expendable_pods_priority_cutoff
-    for job in situation.waiting(answer):
-        if job.priority < cutoff:
-            yield only(change({f"jobs[{job.name}].priority": cutoff}))
-
-
-def count_all_as_needed(situation: Situation, _: Answer) -> Iterator[Candidate]:
-    lowest = min(job.priority for job in situation.scenario.jobs)
-    if lowest < situation.scenario.autoscaler.expendable_pods_priority_cutoff:
-        yield only(change({"autoscaler.expendable_pods_priority_cutoff": lowest}))
-
-
-def wait_longer_for_nodes(situation: Situation, answer: Answer) -> Iterator[Candidate]:
-    allowed = situation.scenario.autoscaler.max_node_provision_time
-    longest = max(allowed, *(pool.boot_time for pool in situation.pools(answer)))
-    minutes = range(int(allowed // 60) + 1, int(3 * longest // 60) + 2)
-    yield from through("autoscaler.max_node_provision_time", [format_duration(60 * each) for each in minutes])
-
-
-def boot_in_time(_: Situation, answer: Answer) -> Iterator[Candidate]:
-    for reason in reasons(answer, BootTooSlow):
-        yield from shorten(f"pools[{reason.pool}].boot_time", reason.allowed, reason.allowed / 2, _IF_FASTER)
+def raise_pool_priority(situation: Situation, also: Settings) -> Iterator[Candidate]:
+    """Puts each pool first in turn. `also` are the settings that make the autoscaler go by priority."""
+    for pool, others in situation.rival_pools():
+        highest = max(other.priority for other in others)
+        raised = {f"pools[{pool.name}].priority": highest + 1} if pool.priority <= highest else {}
+        if settings := {**raised, **also}:
+            yield only(Change(settings, remark=f"so that pool {pool.name} is scaled up first"))

@@ -1,24 +1,23 @@
-"""Levers on YuniKorn's queues, and on who may preempt whom."""
+"""Candidates that change queues' limits and guarantees, or jobs' priorities."""
 
 import math
 from collections.abc import Iterator, Mapping
 from functools import partial
 
 from ....notation.quantities import format_quantity, units, whole
+from ....registry import Feature
 from ....scenario.editing.paths import path_within
 from ....scenario.model.actions import SetQueue
 from ....scenario.model.queues import effective_limit, lineage
 from ....scenario.model.workload import Job
-from ....simulation.reasons.no_preemption import CannotPreempt, VictimsHigherPriority, VictimsProtected
-from ....simulation.reasons.pending import LimitUse, MaxApplications, NoRoom, PassedOver, VictimLeaving
-from ....systems.yunikorn.reasons import Fenced, PreemptionDelay
+from ....simulation.reasons.pending import MaxApplications, NoRoom, PassedOver, VictimLeaving
 from ...answers import Answer
 from ..situation import MOST_ALIKE, Situation, reasons
-from .candidate import Candidate, Change, change, only, shorten, switch, through
+from .candidate import Candidate, Change, shorten, through
 
 
-def _limit(situation: Situation, queue: str, field: str) -> str:
-    """A limit that an action has replaced is changed in that action."""
+def limit_path(situation: Situation, queue: str, field: str) -> str:
+    """If an action has replaced the queue's limit, the limit has to be changed in that action."""
     actions = (
         path
         for path, action in situation.actions(SetQueue)
@@ -27,20 +26,16 @@ def _limit(situation: Situation, queue: str, field: str) -> str:
     return f"{next(actions, f'scheduler.queues[{queue}]')}.{field}"
 
 
-def _property(queue: str, name: str) -> str:
-    return path_within(f"scheduler.queues[{queue}].properties", name)
-
-
-def _raising(
+def _raise_limits(
     situation: Situation, job: Job, field: str, limits: Mapping[tuple[str, str], float]
 ) -> Iterator[Candidate]:
-    """By queue and resource. Each stop makes room within all the limits for one more of the job's asks."""
+    """`limits` are by queue and resource. Each step makes room under all of them for one more of the job's asks."""
     asked = {name: units(amount) for name, amount in job.resources.items()}
 
     def wanted(asks: int) -> dict[str, object]:
         amounts = {(queue, name): units(situation.reported(queue, name)) + asks * asked[name] for queue, name in limits}
         return {
-            path_within(_limit(situation, queue, field), name): format_quantity(whole(amount), name)
+            path_within(limit_path(situation, queue, field), name): format_quantity(whole(amount), name)
             for (queue, name), amount in amounts.items()
             if amount > units(limits[queue, name])
         }
@@ -55,7 +50,7 @@ def _raising(
     spare = [(units(limit) - units(situation.reported(*key))) // asked[key[1]] for key, limit in limits.items()]
     if spare:
         first = max(min(spare), 0)
-        yield Candidate(lambda step: change(wanted(first + step)), 2 * math.ceil(sum(demands)))
+        yield Candidate(lambda step: Change(wanted(first + step)), 2 * math.ceil(sum(demands)))
 
 
 def raise_queue_max(situation: Situation, answer: Answer) -> Iterator[Candidate]:
@@ -66,7 +61,7 @@ def raise_queue_max(situation: Situation, answer: Answer) -> Iterator[Candidate]
             for name, limit in effective_limit(situation.queues[queue].max).items()
             if job.resources.get(name)
         }
-        yield from _raising(situation, job, "max", limits)
+        yield from _raise_limits(situation, job, "max", limits)
 
 
 def raise_guarantee(situation: Situation, answer: Answer) -> Iterator[Candidate]:
@@ -78,7 +73,7 @@ def raise_guarantee(situation: Situation, answer: Answer) -> Iterator[Candidate]
         scarce = [name for name in asked if name in short] or asked
         named = [name for name in asked if name in guarantees[job.queue]] or scarce[-1:]
         limits = {(queue, name): each[name] for queue, each in guarantees.items() for name in asked if name in each}
-        yield from _raising(situation, job, "guaranteed", {(job.queue, name): 0.0 for name in named} | limits)
+        yield from _raise_limits(situation, job, "guaranteed", {(job.queue, name): 0.0 for name in named} | limits)
 
 
 def raise_max_applications(situation: Situation, _: Answer) -> Iterator[Candidate]:
@@ -88,68 +83,27 @@ def raise_max_applications(situation: Situation, _: Answer) -> Iterator[Candidat
             for parent in lineage(queue)[1:]:
                 if 0 < wanted.get(parent, situation.queues[parent].max_applications or 0) < wanted[queue]:
                     wanted[parent] = wanted[queue]
-        return change({_limit(situation, queue, "max_applications"): most for queue, most in wanted.items()})
+        return Change({limit_path(situation, queue, "max_applications"): most for queue, most in wanted.items()})
 
     for reason in (reason for each in situation.answers for reason in reasons(each, MaxApplications)):
         yield Candidate(partial(raised, dict(reason.limits)), reason.waiting + len(situation.pending))
 
 
-def shorten_preemption_delay(_: Situation, answer: Answer) -> Iterator[Candidate]:
-    for reason in reasons(answer, PreemptionDelay):
-        if reason.delay > 1:  # YuniKorn takes no delay of 0, and knows no days.
-            yield from shorten(_property(reason.queue, "preemption.delay"), min(reason.delay, 86_400), floor=1)
-
-
-def allow_preempting(_: Situation, answer: Answer) -> Iterator[Candidate]:
-    for reason in reasons(answer, CannotPreempt):
-        yield only(change({f"jobs[{reason.job}].can_preempt": True}))
-
-
-def open_fence(situation: Situation, answer: Answer) -> Iterator[Candidate]:
-    for reason in reasons(answer, Fenced):
-        if reason.at_max:
-            yield from raise_queue_max(situation, answer)
-        else:
-            yield from _reset(situation, reason.queue, "preemption.policy", "fence")
-
-
-def unprotect_victims(situation: Situation, answer: Answer) -> Iterator[Candidate]:
-    def lowered(limit: LimitUse, size: int, step: int) -> Change:
-        path = path_within(_limit(situation, limit.queue, "guaranteed"), limit.resource)
-        return change({path: format_quantity(whole(max(units(limit.limit) - step * size, 0)), limit.resource)})
-
-    for reason in reasons(answer, VictimsProtected):
-        for limit in reason.guarantees[:MOST_ALIKE]:
-            step = units(limit.asked or 1)
-            if limit.limit:
-                yield Candidate(partial(lowered, limit, step), math.ceil(units(limit.limit) / step))
-        for leaf in reason.disabled[:MOST_ALIKE]:
-            yield from _reset(situation, leaf, "preemption.policy", "disabled")
-
-
-def outrank_victims(situation: Situation, answer: Answer) -> Iterator[Candidate]:
-    for reason in reasons(answer, VictimsHigherPriority):
-        gaps = {victim.priority - victim.highest for victim in reason.victims if victim.highest is not None}
-        for job in situation.waiting(answer):
-            if job.priority == reason.priority:
-                yield from through(f"jobs[{job.name}].priority", sorted(job.priority + int(g) for g in gaps))
-        for queue in dict.fromkeys(victim.queue for victim in reason.victims if victim.highest is None):
-            yield from _reset(situation, queue, "priority.policy", "fence")
-
-
 def go_first(situation: Situation, answer: Answer) -> Iterator[Candidate]:
-    if situation.scenario.scheduler_kind == "yunikorn":
+    if Feature.PRIORITIES in situation.scenario.placement.has:
         others = {situation.jobs[name].priority for name in situation.pending.keys() - answer.jobs}
         for job in situation.waiting(answer)[:1]:
             above = sorted(priority + 1 for priority in others if priority >= job.priority)
             yield from through(f"jobs[{job.name}].priority", above, "to be first in line")
 
 
-def hold_back_passers(situation: Situation, answer: Answer) -> Iterator[Candidate]:
-    """A max on the queue of the asks that keep passing it leaves the room that comes free to it."""
+def limit_overtaking_queues(situation: Situation, answer: Answer) -> Iterator[Candidate]:
+    """A limit on the queue whose asks keep overtaking a job leaves the freed room to that job."""
 
     def capped(path: str, resource: str, used: int, size: int, step: int) -> Change:
-        return change({path: format_quantity(whole(used - step * size), resource)}, "to leave room for it")
+        return Change(
+            {path: format_quantity(whole(used - step * size), resource)}, remark="to leave room for the waiting job"
+        )
 
     own = {queue for job in situation.waiting(answer) for queue in lineage(job.queue)}
     for reason in reasons(answer, PassedOver):
@@ -158,23 +112,11 @@ def hold_back_passers(situation: Situation, answer: Answer) -> Iterator[Candidat
                 continue
             for resource in (name for name in reason.resources if passer.resources.get(name)):
                 used, step = units(situation.reported(passer.queue, resource)), units(passer.resources[resource])
-                path = path_within(_limit(situation, passer.queue, "max"), resource)
+                path = path_within(limit_path(situation, passer.queue, "max"), resource)
                 yield Candidate(partial(capped, path, resource, used, step), used // step - 1)
-
-
-def pack_tighter(situation: Situation, _: Answer) -> Iterator[Candidate]:
-    if situation.scenario.scheduler_kind == "yunikorn":
-        yield from switch("scheduler.node_sort", situation.scenario.scheduler.node_sort, "binpacking")
 
 
 def shorten_victims_grace(_: Situation, answer: Answer) -> Iterator[Candidate]:
     for reason in reasons(answer, VictimLeaving):
         for job, seconds in reason.grace_periods[:MOST_ALIKE]:
             yield from shorten(f"jobs[{job}].grace_period", seconds)
-
-
-def _reset(situation: Situation, leaf: str, name: str, value: str) -> Iterator[Candidate]:
-    """Wherever the queue or an ancestor has that value."""
-    holders = [queue for queue in lineage(leaf) if situation.queues[queue].properties.get(name, "").lower() == value]
-    if holders:
-        yield only(change({_property(queue, name): "default" for queue in holders}))

@@ -19,6 +19,7 @@ from engine.notation.errors import ScenarioError
 from engine.scenario.editing.paths import with_settings
 from engine.version import VERSION
 from tests.analysis.sweeps.support import GANGS, RANDOM_WAVES, RIVALS, WAVES, plan, staged, swept
+from tests.support import Mentions
 
 SIZE, TIMEOUT = "pools[cpu].max", "autoscaler.idle_timeout"
 NODES, QUICK = "pools[gpu].initial", "lowest cost with p95 wait under 1m"
@@ -46,7 +47,7 @@ def test_a_setting_that_is_not_read_is_named_and_left_out_of_the_recommendation(
     results = swept(RIVALS, vary, f"{NODES}=2,3", target=QUICK)
     assert advice_data(results)["set"] == advice_data(results)["run"]["set"] == {NODES: 3}
     assert "ties with" not in advice_data(results)["text"]
-    assert "is not read with YuniKorn" in plan_notes(results.plan)[0]
+    assert plan_notes(results.plan)[0] == Mentions("not read", "YuniKorn")
     assert setting_cells(results.plan, results.combinations[0])[0].endswith("(not read)")
 
 
@@ -80,7 +81,7 @@ def test_where_the_system_varies_a_setting_is_recommended_only_with_one_that_rea
     results = swept(scenario, "autoscaler.kind=ray,cluster-autoscaler", f"{TIMEOUT}=10s,1m", target=target)
     assert advice_data(results)["set"] == settings
     assert [each["unread"] for each in results_data(results, WAIT)["combinations"]] == [[], [], [TIMEOUT], [TIMEOUT]]
-    assert "is not read by the systems of 2 of the 4 combinations" in " ".join(result_notes(results, WAIT))
+    assert Mentions("idle timeout", "not read", "2 of the 4") in result_notes(results, WAIT)
     assert figures(simulate(with_settings(results.plan.scenario, settings)))["cost"] == pytest.approx(
         recommend(results).winner.fresh.mean(COST)
     )
@@ -101,7 +102,7 @@ def test_a_property_value_that_yunikorn_ignores_does_not_win():
     path = "scheduler.queues[root.b].properties[preemption.delay]"
     results = swept(scenario, f"{path}=5,2m", target="lowest root.b's p95 wait")
     assert advice_data(results)["set"] == {path: "2m"}
-    assert "YuniKorn ignores" in plan_notes(results.plan)[0]
+    assert plan_notes(results.plan)[0] == Mentions("preemption delay", "ignores", "5")
 
 
 def test_of_equal_combinations_the_one_that_changes_least_wins():
@@ -127,9 +128,9 @@ def test_a_change_that_is_worse_than_the_current_settings_is_not_the_headline():
 def test_other_seeds_are_claimed_as_evidence_only_if_they_differ(scenario, is_random, seeds):
     results = swept(scenario, f"{TIMEOUT}=10s", seeds=seeds, target="lowest cost with p95 wait under 1h")
     advice = advice_data(results)
-    assert bool(re.search("held on 5 seeds", advice["text"])) == bool(advice["seeds"]) == is_random
+    assert bool(re.search("confirmed on 5 seeds", advice["text"])) == bool(advice["seeds"]) == is_random
     assert ("seed" in advice["run"]["set"]) == is_random
-    assert "chance is not measured" not in " ".join(result_notes(results, WAIT))
+    assert "chance is unknown" not in " ".join(result_notes(results, WAIT))
 
 
 def test_the_run_that_opens_meets_the_target_if_the_mean_does_and_is_in_the_table():

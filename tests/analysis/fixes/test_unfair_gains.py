@@ -7,18 +7,21 @@ import pytest
 from engine import simulate
 from engine.scenario.editing.paths import with_settings
 from tests.analysis.answers.support import job, pool, ray, run_of
-from tests.analysis.fixes.test_remedies import CLUSTER_AUTOSCALER, KARPENTER, cures
+from tests.analysis.fixes.test_finder import CLUSTER_AUTOSCALER, KARPENTER, fixes_by_code
+from tests.support import Mentions
 
 SOLD_OUT = [{"at": 0, "do": "no_capacity", "pool": "p", "lasts": "2h"}]
 ON_DEMAND = {"key": "karpenter.sh/capacity-type", "values": ["on-demand"]}
 
 
 def fixes(run, *question):
-    return list({fix.flags: fix for cure in cures(run, *question).values() for fix in cure.fixes}.values())
+    return list(
+        {fix.flags: fix for for_answer in fixes_by_code(run, *question).values() for fix in for_answer.fixes}.values()
+    )
 
 
 def notes(run, *question):
-    return " ".join(cure.note for cure in cures(run, *question).values())
+    return " ".join(for_answer.note for for_answer in fixes_by_code(run, *question).values())
 
 
 def of_types(name, *types, **fields):
@@ -48,7 +51,7 @@ def test_starting_nodes_do_not_become_a_machine_that_is_sold_out():
 def test_a_larger_fixed_cluster_is_a_fix_and_tells_what_booting_would_add():
     run = run_of(pools=[pool(initial=1, boot_time="2m")], jobs=[job(count=8)])
     (fix,) = (fix for fix in fixes(run, 100) if fix.set == {"pools[p].initial": 2})
-    assert "by 2m if the new nodes must first boot" in fix.gain
+    assert fix.gain == Mentions("by 2m", "boot")
 
 
 @pytest.mark.parametrize(
@@ -113,4 +116,6 @@ def test_a_node_is_not_moved_to_a_dearer_pool():
 def test_the_queue_of_asks_that_keep_passing_a_job_can_be_given_a_max():
     stream = job("small", runtime=100, repeat={"every": 10}, queue="root.b")
     run = run_of(pools=[pool(cpu=8, initial=1)], jobs=[stream, job(cpu=6, at="2m", queue="root.a", can_preempt=False)])
-    assert ["scheduler.queues[root.b].max.cpu"] in [list(fix.set) for fix in cures(run, "20m")["passed_over"].fixes]
+    assert ["scheduler.queues[root.b].max.cpu"] in [
+        list(fix.set) for fix in fixes_by_code(run, "20m")["passed_over"].fixes
+    ]

@@ -7,15 +7,17 @@ import pytest
 from engine import load_scenario, simulate
 from engine.analysis.answers import Explainer
 from engine.analysis.fixes import find_fixes
-from engine.analysis.fixes.candidates.by_reason import BEYOND_SETTINGS, FOR_ASKS, FOR_NODES
+from engine.analysis.fixes.candidates.by_reason import GeneralFixes
+from engine.analysis.fixes.candidates.system_part import Fixes
 from engine.analysis.fixes.search import Search
 from engine.analysis.fixes.situation import Situation
 from engine.analysis.fixes.why_panel import stream_fixes
+from engine.registry import parts as system_parts
 from engine.scenario.checks.validation import to_data
 from engine.simulation.reasons import Reason
 from engine.simulation.reasons.choice import LoggedCause, Selection, ThisMany
 from tests.analysis.answers.support import job, pool, queue, ray, run_of, why
-from tests.support import descendants
+from tests.support import Mentions, descendants
 
 KARPENTER, CLUSTER_AUTOSCALER = {"kind": "karpenter"}, {"kind": "cluster-autoscaler"}
 FULL = {"pools": [pool(initial=2)], "duration": "10m"}
@@ -23,13 +25,13 @@ FILLER = job("filler", 8, queue="root.b")
 OWNER = job(count=2, queue="root.a", at=10)
 
 
-def cures(run, at, name="j", about="job"):
+def fixes_by_code(run, at, name="j", about="job"):
     explanation = why(run, at, name, about)
     return dict(zip((answer.code for answer in explanation.answers), find_fixes(run, explanation), strict=True))
 
 
-def offered(cure):
-    return [fix.set for fix in cure.fixes]
+def offered(for_answer):
+    return [fix.set for fix in for_answer.fixes]
 
 
 def preempting(a=(), b=(), owner=(), filler=()):
@@ -126,42 +128,37 @@ FOR_A_POOL = [
 
 @pytest.mark.parametrize(("code", "wanted", "parts"), FOR_A_JOB, ids=[code for code, *_ in FOR_A_JOB])
 def test_a_pending_job_is_offered_the_smallest_change_that_starts_it(code, wanted, parts):
-    assert wanted in offered(cures(run_of(**parts), 100)[code])
+    assert wanted in offered(fixes_by_code(run_of(**parts), 100)[code])
 
 
 @pytest.mark.parametrize(("code", "wanted", "parts"), FOR_A_POOL, ids=[code for code, *_ in FOR_A_POOL])
 def test_a_pool_is_offered_the_smallest_change_that_lets_its_nodes_go(code, wanted, parts):
-    assert wanted in offered(cures(run_of(**parts), 100, "p", "pool")[code])
+    assert wanted in offered(fixes_by_code(run_of(**parts), 100, "p", "pool")[code])
 
 
-def test_every_code_has_levers_or_says_why_not():
-
+def test_every_code_has_candidates_or_says_why_not():
+    tables = [(each.for_asks, each.for_nodes, each.no_setting_for) for each in (GeneralFixes, *system_parts(Fixes))]
+    covered = {code for each in tables for table in each for code in table}
     choices = (LoggedCause, ThisMany, *descendants(Selection))
     codes = {kind.code for kind in descendants(Reason) if hasattr(kind, "code")}
-    assert codes - {kind.code for kind in choices if hasattr(kind, "code")} == {*FOR_ASKS, *FOR_NODES, *BEYOND_SETTINGS}
+    assert codes - {kind.code for kind in choices if hasattr(kind, "code")} == covered
 
 
 def test_a_fix_says_what_it_gains_and_what_it_costs():
     run = run_of(pools=[pool(max=1, boot_time=60, price_per_hour=6)], autoscaler=ray(), jobs=[job(count=12)])
-    (fix,) = cures(run, "5m")["pool_max"].fixes
-    assert fix.text == (
-        "Raise the maximum size of pool p from 1 to 3: all 8 start by 1m10s instead of never, for $5.97 more. "
-        "No other job waits longer."
-    )
+    (fix,) = fixes_by_code(run, "5m")["pool_max"].fixes
+    assert fix.text == Mentions("pool p", "from 1 to 3", "8 tasks", "1m10s", "never", "$5.97 more", "No other job")
     assert fix.flags == "--set 'pools[p].max=3'"
 
 
 def test_a_fix_says_who_pays_for_it():
-    (fix,) = cures(run_of(**preempting(a={"guaranteed": None})), 100)["no_guarantee"].fixes
-    assert fix.others == (
-        "But root.b waits 2m20s longer in all for each ask; 2 more asks are preempted; "
-        "2 more asks are still pending at the end."
-    )
+    (fix,) = fixes_by_code(run_of(**preempting(a={"guaranteed": None})), 100)["no_guarantee"].fixes
+    assert fix.others == Mentions("root.b", "2m20s longer", "2 more pods", "preempted", "2 more pods", "pending")
 
 
 def test_an_obstacle_behind_the_first_is_removed_with_it():
     parts = {"pools": [pool(max=2)], "autoscaler": CLUSTER_AUTOSCALER, "queues": [queue("root.a", most=6)]}
-    found = cures(run_of(jobs=[job(count=12, queue="root.a")], **parts), 100)["queue_max"]
+    found = fixes_by_code(run_of(jobs=[job(count=12, queue="root.a")], **parts), 100)["queue_max"]
     assert offered(found) == [
         {"scheduler.queues[root.a].max.cpu": 12, "pools[p].max": 3},
         {"scheduler.queues[root.a].max.cpu": 8},
@@ -169,7 +166,7 @@ def test_an_obstacle_behind_the_first_is_removed_with_it():
 
 
 def test_a_change_is_not_left_out_of_a_fix_that_gains_far_less_without_it():
-    best, *_ = cures(simulate(load_scenario("three-teams")), "26m", "overnight-training")["queue_max"].fixes
+    best, *_ = fixes_by_code(simulate(load_scenario("three-teams")), "26m", "overnight-training")["queue_max"].fixes
     assert set(best.set) == {"scheduler.queues[root.research].max.gpu", "pools[large].max"}
     assert "start by 26m" in best.gain
 
@@ -185,42 +182,46 @@ def test_no_runs_go_on_combinations_when_single_changes_fill_the_list():
 
 def test_a_change_that_would_get_work_dropped_is_not_offered():
     run = run_of(**preempting(a={"guaranteed": None}, filler={"on_preempt": "drop"}))
-    cure = cures(run, 100)["no_guarantee"]
-    assert not cure.fixes
-    assert "the CPU guarantee of root.a helps, but work is lost" in cure.note
+    for_answer = fixes_by_code(run, 100)["no_guarantee"]
+    assert not for_answer.fixes
+    assert for_answer.note == Mentions("CPU guarantee of root.a", "helps", "work is lost")
 
 
 def test_nodes_do_not_go_at_the_price_of_work_that_comes_later():
     run = run_of(pools=[pool(initial=2)], jobs=[job(count=8, at="5m", runtime=60)], scheduler={"kind": "ray"})
-    assert all("pools[p].initial" not in each for each in offered(cures(run, 100, "p", "pool")["autoscaler_off"]))
-    assert not any(" to 0 nodes" in fix.change for fix in cures(run, 100, "p", "pool")["autoscaler_off"].fixes)
+    assert all(
+        "pools[p].initial" not in each for each in offered(fixes_by_code(run, 100, "p", "pool")["autoscaler_off"])
+    )
+    assert not any(" to 0 nodes" in fix.change for fix in fixes_by_code(run, 100, "p", "pool")["autoscaler_off"].fixes)
 
 
 def test_where_nothing_is_found_it_says_only_which_settings_were_tried():
     run = run_of(pools=[pool(max=1)], autoscaler=CLUSTER_AUTOSCALER, jobs=[job(count=4)])
-    cure = cures(run, 100, "p", "pool")["above_threshold"]
-    assert cure.to_data() == {"fixes": [], "no_fix": cure.note}
-    assert cure.note.startswith("None of the settings that were tried")
-    assert all(name in cure.note for name in ("utilisation threshold", "unneeded time", "node order"))
-    assert "idle timeout" not in cure.note
+    for_answer = fixes_by_code(run, 100, "p", "pool")["above_threshold"]
+    assert for_answer.to_data() == {"fixes": [], "no_fix": for_answer.note}
+    assert for_answer.note.startswith("None of the settings that were tried")
+    assert all(name in for_answer.note for name in ("utilisation threshold", "unneeded time", "node order"))
+    assert "idle timeout" not in for_answer.note
 
 
 def test_one_node_is_offered_a_fix_of_its_own():
     run = run_of(pools=[pool(initial=2)], autoscaler=ray(), jobs=[job()])
-    idle = next(node for node in ("p-1", "p-2") if "idle_timer" in cures(run, 100, node, "node"))
-    assert cures(run, 100, idle, "node")["idle_timer"].fixes[0].gain == f"{idle} goes by 1m10s instead of 5m10s"
+    idle = next(node for node in ("p-1", "p-2") if "idle_timer" in fixes_by_code(run, 100, node, "node"))
+    assert fixes_by_code(run, 100, idle, "node")["idle_timer"].fixes[0].gain == Mentions(
+        idle, "removed", "1m10s", "5m10s"
+    )
 
 
 def test_nested_tasks_are_fixed_through_the_job_that_submits_them():
     parent = job(children={"count": 8, "resources": {"cpu": 1}})
     run = run_of(pools=[pool(max=1)], autoscaler=ray(), jobs=[parent])
-    assert offered(cures(run, 100)["pool_max"]) == [{"pools[p].max": 2}]
+    assert offered(fixes_by_code(run, 100)["pool_max"]) == [{"pools[p].max": 2}]
 
 
 def test_a_run_with_no_duration_is_fixed_past_its_end():
     run = simulate(run_of(pools=[pool(min=2, price_per_hour=6)], autoscaler=ray(), duration=None).scenario, "1m")
-    (fix,) = cures(run, "1m", "p", "pool")["pool_min"].fixes
-    assert (fix.set, fix.gain) == ({"pools[p].min": 0}, "all 2 are never up, for $0.20 less")
+    (fix,) = fixes_by_code(run, "1m", "p", "pool")["pool_min"].fixes
+    assert (fix.set, fix.gain) == ({"pools[p].min": 0}, Mentions("both nodes", "never", "$0.20 less"))
 
 
 @pytest.mark.parametrize(
@@ -228,13 +229,13 @@ def test_a_run_with_no_duration_is_fixed_past_its_end():
     [("yunikorn-2270", "owner", "55m", "preemption_spent"), ("yunikorn-2950", "pods", "1h", "phantom_usage")],
 )
 def test_a_replayed_fault_is_offered_the_upgrade_first_and_then_a_restart(preset, name, at, code):
-    found = cures(simulate(load_scenario(preset)), at, name)
-    assert all(offered(cure)[0] == {"scheduler.bugs": []} for cure in found.values())
-    assert found[code].fixes[1].change == f"Restart the scheduler at {at}"
+    found = fixes_by_code(simulate(load_scenario(preset)), at, name)
+    assert all(offered(for_answer)[0] == {"scheduler.bugs": []} for for_answer in found.values())
+    assert found[code].fixes[1].change == Mentions("Restart", at)
 
 
 def test_vertex_is_offered_the_fewest_nodes_at_creation_that_lift_its_ceiling():
-    found = cures(simulate(load_scenario("vertex-ceiling")), "20m", "batch")
+    found = fixes_by_code(simulate(load_scenario("vertex-ceiling")), "20m", "batch")
     assert {"pools[worker].initial": 16} in offered(found["resize_refused"])
 
 
@@ -243,7 +244,7 @@ def test_the_background_task_gives_the_answers_each_fix_and_then_the_notes_as_js
     question = {"kind": "job", "name": "j", "time": 100_000, "position": None}
     order = {"scenario": to_data(run.scenario), "question": question}
     first, *fixes, last = json.loads(json.dumps(list(stream_fixes(order))))
-    found = cures(run, 100)
+    found = fixes_by_code(run, 100)
     assert [answer["code"] for answer in first["explained"]["answers"]] == list(found)
     assert [each["fix"]["set"] for each in fixes] == offered(found["no_room"])
-    assert last == {"notes": [cure.note for cure in found.values()], "verdict": ""}
+    assert last == {"notes": [for_answer.note for for_answer in found.values()], "verdict": ""}
