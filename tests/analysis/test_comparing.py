@@ -15,6 +15,7 @@ from engine.scenario.editing.paths import with_settings
 from engine.scenario.imported.stand_ins import marked
 from engine.scenario.storing.link_tokens import pack, unpack
 from tests.strategies import scenarios
+from tests.support import Mentions
 
 WAVES = parse_scenario("""
     name: Waves
@@ -60,11 +61,11 @@ def test_a_change_is_told_in_the_figures_unit_and_as_a_share_of_the_baseline():
 @pytest.mark.parametrize(
     ("variant", "words"),
     [
-        ({"pools[n].max": 0}, "B does less work than the baseline: 16 asks not done, against 0"),
-        ({"jobs[a].count": 1}, "B is given less work"),
-        ({"jobs[a].runtime": "1s"}, "B is given less work"),
-        ({"actions": [{"at": "9m", "do": "cancel", "job": "a"}]}, "B is given less work"),
-        ({"duration": "9m"}, "B is given less work"),
+        ({"pools[n].max": 0}, Mentions("B", "less work", "16 tasks", "0")),
+        ({"jobs[a].count": 1}, Mentions("B", "given less work")),
+        ({"jobs[a].runtime": "1s"}, Mentions("B", "given less work")),
+        ({"actions": [{"at": "9m", "do": "cancel", "job": "a"}]}, Mentions("B", "given less work")),
+        ({"duration": "9m"}, Mentions("B", "given less work")),
     ],
 )
 def test_doing_less_never_looks_like_a_win(variant, words):
@@ -72,7 +73,7 @@ def test_doing_less_never_looks_like_a_win(variant, words):
     cost = headline(comparison)["cost"]
     assert cost.value < comparison.baseline.figures["cost"]
     assert (cost.verdict, cost.remark) == ("", "less work")
-    assert comparison.notes()[0].startswith(words)
+    assert comparison.notes()[0] == words
     cells = [cell for table in figure_tables(comparison, "cpu") for row in table.rows for cell in row.cells]
     assert "better" not in {cell.verdict for cell in cells}
 

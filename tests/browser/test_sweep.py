@@ -210,7 +210,7 @@ def test_a_finished_sweep_opens_the_run_that_it_shows_outlasts_the_server_and_re
         page.get_by_text("Recommend the best combination").click()
         enter(page, "Limit", "1h")
         run(page, "2 combinations")
-        expect(advice).to_contain_text("held on 5 seeds")
+        expect(advice).to_contain_text("confirmed on 5 seeds")
         wait_for_the_end(page)
         expect(page.locator(".st-key-sweep-outcome")).to_contain_text("Affinity was left out.")
         seed = re.search(r"Its run on seed (\d+)", advice.inner_text())[1]

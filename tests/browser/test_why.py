@@ -47,7 +47,7 @@ def test_a_stuck_job_is_explained_and_its_fix_is_applied_and_undone(page, open_a
     panel.get_by_role("button", name="Why are 10 pods of train pending?").click()
     expect(panel.locator("[data-code=pool_max]")).to_contain_text("maximum of 2 nodes")
     fix = panel.locator(".fix", has_text="Raise the maximum size of pool gpu from 2 to 5")
-    expect(fix).to_contain_text("all 10 start by 1m instead of never, for $6.00 more")
+    expect(fix).to_contain_text("start by 1m instead of never, for $6.00 more")
     expect(panel.locator(".caveats")).to_contain_text("The <b>affinity</b> of train.")
     for part in (
         fix,

@@ -185,7 +185,7 @@ def _run_letter(comparison: Comparison, entry: Entry) -> Cell:
 
 
 def _csv_name(entry: Entry) -> str:
-    return f"{entry.label} (uses stand-ins)" if entry.stand_ins else entry.label
+    return f"{entry.label} (rests on stand-ins)" if entry.stand_ins else entry.label
 
 
 def _cell(comparison: Comparison, entry: Entry, figure: Figure) -> Cell:

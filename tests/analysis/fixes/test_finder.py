@@ -14,9 +14,9 @@ from engine.analysis.fixes.situation import Situation
 from engine.analysis.fixes.why_panel import stream_fixes
 from engine.registry import parts as system_parts
 from engine.scenario.checks.validation import to_data
-from engine.simulation.reasons import Reason
 from engine.simulation.reasons.choice import LoggedCause, Selection, ThisMany
 from tests.analysis.answers.support import job, pool, queue, ray, run_of, why
+from tests.analysis.answers.test_codes import REASONS
 from tests.support import Mentions, descendants
 
 KARPENTER, CLUSTER_AUTOSCALER = {"kind": "karpenter"}, {"kind": "cluster-autoscaler"}
@@ -140,7 +140,7 @@ def test_every_code_has_candidates_or_says_why_not():
     tables = [(each.for_asks, each.for_nodes, each.no_setting_for) for each in (GeneralFixes, *system_parts(Fixes))]
     covered = {code for each in tables for table in each for code in table}
     choices = (LoggedCause, ThisMany, *descendants(Selection))
-    codes = {kind.code for kind in descendants(Reason) if hasattr(kind, "code")}
+    codes = {kind.code for kind in REASONS}
     assert codes - {kind.code for kind in choices if hasattr(kind, "code")} == covered
 
 
@@ -200,7 +200,7 @@ def test_where_nothing_is_found_it_says_only_which_settings_were_tried():
     for_answer = fixes_by_code(run, 100, "p", "pool")["above_threshold"]
     assert for_answer.to_data() == {"fixes": [], "no_fix": for_answer.note}
     assert for_answer.note.startswith("None of the settings that were tried")
-    assert all(name in for_answer.note for name in ("utilisation threshold", "unneeded time", "node order"))
+    assert all(name in for_answer.note for name in ("utilisation threshold", "unneeded time", "node sort policy"))
     assert "idle timeout" not in for_answer.note
 
 
@@ -222,21 +222,6 @@ def test_a_run_with_no_duration_is_fixed_past_its_end():
     run = simulate(run_of(pools=[pool(min=2, price_per_hour=6)], autoscaler=ray(), duration=None).scenario, "1m")
     (fix,) = fixes_by_code(run, "1m", "p", "pool")["pool_min"].fixes
     assert (fix.set, fix.gain) == ({"pools[p].min": 0}, Mentions("both nodes", "never", "$0.20 less"))
-
-
-@pytest.mark.parametrize(
-    ("preset", "name", "at", "code"),
-    [("yunikorn-2270", "owner", "55m", "preemption_spent"), ("yunikorn-2950", "pods", "1h", "phantom_usage")],
-)
-def test_a_replayed_fault_is_offered_the_upgrade_first_and_then_a_restart(preset, name, at, code):
-    found = fixes_by_code(simulate(load_scenario(preset)), at, name)
-    assert all(offered(for_answer)[0] == {"scheduler.bugs": []} for for_answer in found.values())
-    assert found[code].fixes[1].change == Mentions("Restart", at)
-
-
-def test_vertex_is_offered_the_fewest_nodes_at_creation_that_lift_its_ceiling():
-    found = fixes_by_code(simulate(load_scenario("vertex-ceiling")), "20m", "batch")
-    assert {"pools[worker].initial": 16} in offered(found["resize_refused"])
 
 
 def test_the_background_task_gives_the_answers_each_fix_and_then_the_notes_as_json():

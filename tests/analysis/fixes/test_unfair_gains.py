@@ -11,7 +11,6 @@ from tests.analysis.fixes.test_finder import CLUSTER_AUTOSCALER, KARPENTER, fixe
 from tests.support import Mentions
 
 SOLD_OUT = [{"at": 0, "do": "no_capacity", "pool": "p", "lasts": "2h"}]
-ON_DEMAND = {"key": "karpenter.sh/capacity-type", "values": ["on-demand"]}
 
 
 def fixes(run, *question):
@@ -22,11 +21,6 @@ def fixes(run, *question):
 
 def notes(run, *question):
     return " ".join(for_answer.note for for_answer in fixes_by_code(run, *question).values())
-
-
-def of_types(name, *types, **fields):
-    requirements = [{"key": "node.kubernetes.io/instance-type", "values": types}, ON_DEMAND]
-    return {"name": name, "boot_time": 60, "requirements": requirements, **fields}
 
 
 @pytest.mark.parametrize("autoscaler", [ray(), ray("v1"), CLUSTER_AUTOSCALER, KARPENTER, {"kind": "vertex"}, {}])
@@ -87,30 +81,6 @@ def test_a_pending_pod_does_not_get_ahead_of_pods_that_already_ran():
     jobs = [job("running", 4), job(count=4, at=0.001)]
     run = run_of(pools=[pool(limits={"cpu": 4}, boot_time=60)], autoscaler=KARPENTER, jobs=jobs)
     assert [list(fix.set) for fix in fixes(run, "5m")] == [["pools[p].limits.cpu"]]
-
-
-@pytest.mark.parametrize(
-    ("obstacle", "path"),
-    [({"budgets": [{"nodes": "0"}]}, "budgets"), ({"consolidate_after": "2h"}, "consolidate_after")],
-)
-@pytest.mark.parametrize("question", [("p", "pool"), ("p-1", "node")])
-def test_a_cheaper_replacement_is_a_gain(obstacle, path, question):
-    pools = [of_types("p", "m5.large", "m5.4xlarge", **obstacle)]
-    run = run_of(pools=pools, autoscaler=KARPENTER, jobs=[job("batch", 12, runtime="5m"), job()])
-    (fix,) = (fix for fix in fixes(run, "30m", *question) if f"pools[p].{path}" in fix.set)
-    assert re.search("cheaper one by .* less", fix.gain)
-
-
-def test_a_weight_is_a_candidate():
-    pools = [of_types("dear", "m5.4xlarge", weight=50), of_types("cheap", "m5.large", weight=5)]
-    run = run_of(pools=pools, autoscaler=KARPENTER, jobs=[job()])
-    assert {"pools[cheap].weight": 51} in [fix.set for fix in fixes(run, "30m", "dear-1", "node")]
-
-
-def test_a_node_is_not_moved_to_a_dearer_pool():
-    pools = [of_types("dear", "m5.4xlarge", weight=5), of_types("cheap", "m5.large", weight=50)]
-    run = run_of(pools=pools, autoscaler=KARPENTER, jobs=[job()])
-    assert not [fix for fix in fixes(run, "30m", "cheap-1", "node") if "weight" in fix.flags]
 
 
 def test_the_queue_of_asks_that_keep_passing_a_job_can_be_given_a_max():

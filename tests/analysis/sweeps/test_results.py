@@ -67,7 +67,7 @@ def test_seeds_differ_only_where_something_is_random():
 
 
 def test_a_setting_that_changes_nothing_is_named():
-    tags = told(swept(WAVES, "pools[cpu].max=1,2", "autoscaler.max_workers=10,20"))
+    notes = told(swept(WAVES, "pools[cpu].max=1,2", "autoscaler.max_workers=10,20"))
     assert "Autoscaler: max nodes in all makes no difference" in tags
     assert "Pool cpu" not in tags
 
@@ -77,9 +77,9 @@ def test_guarantees_make_no_difference_where_there_is_room_for_all():
 
 
 def test_only_the_guarantee_that_no_run_preempts_for_is_named():
-    tags = told(swept(RIVALS, share="gpu=8:4"))
-    assert "to meet the guarantee of root.a." in tags
-    assert "The guarantees never" not in tags
+    notes = told(swept(RIVALS, share="gpu=8:4"))
+    assert "to meet the guarantee of root.a." in notes
+    assert "guarantees" not in notes
 
 
 def test_the_worst_queue_is_a_leaf():
