@@ -10,7 +10,7 @@ from ..analysis.comparing import Comparison, Entry, Result, on_one_workload
 from ..analysis.comparing.links import Pin
 from ..analysis.comparing.tables import Table, figure_tables, findings_table, settings_table
 from ..analysis.csv_text import csv_file
-from ..analysis.sweeps import tables
+from ..analysis.sweeps import exports, tables
 from ..analysis.sweeps.notes import result_notes
 from ..analysis.sweeps.recommendation import recommend
 from ..analysis.sweeps.recommendation_text import RecommendationText, describe_recommendation
@@ -159,8 +159,8 @@ def _row(
 def sweep_downloads(results: SweepResults, wait: Figure) -> dict[str, tuple[str, Callable[[], str | bytes]]]:
     """By file name: a label, and what makes the file."""
     return {
-        "sweep.csv": ("Combinations as CSV", lambda: csv_file(tables.combinations_csv(results, wait))),
-        "sweep-runs.csv": ("Every run and figure as CSV", lambda: csv_file(tables.runs_csv(results))),
+        "sweep.csv": ("Combinations as CSV", lambda: csv_file(exports.combinations_csv(results, wait))),
+        "sweep-runs.csv": ("Every run and figure as CSV", lambda: csv_file(exports.runs_csv(results))),
         "sweep.html": ("Download report", lambda: sweep_report_html(results, wait)),
         "sweep.jsonl": ("Save the results", lambda: dump_results(results)),
     }

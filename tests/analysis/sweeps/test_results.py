@@ -68,8 +68,8 @@ def test_seeds_differ_only_where_something_is_random():
 
 def test_a_setting_that_changes_nothing_is_named():
     notes = told(swept(WAVES, "pools[cpu].max=1,2", "autoscaler.max_workers=10,20"))
-    assert "Autoscaler: max nodes in all makes no difference" in tags
-    assert "Pool cpu" not in tags
+    assert "Autoscaler: max nodes in all makes no difference" in notes
+    assert "Pool cpu" not in notes
 
 
 def test_guarantees_make_no_difference_where_there_is_room_for_all():
