@@ -23,11 +23,14 @@ def _still_true(lines: tuple[str, ...], opened: Scenario, found: Found) -> Itera
     """Whatever is true of a corrected file too, its own import says again."""
     entries = (*found.pools.items(), *found.jobs.items(), *found.queues.items())
     given = {name for name, entry in entries if entry.origin is not None}
-    replaces_some = not given.isdisjoint([*(pool.name for pool in opened.pools), *(job.name for job in opened.jobs)])
+    pools = {pool.name for pool in opened.pools}
+    earlier = pools | {job.name for job in opened.jobs}
+    # A file that only shares a name with the open scenario, and differs in the rest, describes something else.
+    is_correction = bool(given & earlier) and (given - found.queues.keys() <= earlier or pools <= given)
     for line in lines:
         sentence, names, has_more = split_names(line)
         is_only_file = [is_only for subject, is_only in found.report.subjects.items() if line.startswith(subject)]
-        if any(is_only_file) or (is_only_file and replaces_some and not names):
+        if any(is_only_file) or (is_only_file and is_correction and not names):
             continue
         if not names:
             yield line
