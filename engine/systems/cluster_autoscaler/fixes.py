@@ -9,6 +9,7 @@ from ...analysis.fixes.candidates import growth
 from ...analysis.fixes.candidates.candidate import Candidate, Change, only, shorten, switch, through
 from ...analysis.fixes.candidates.system_part import Aim, Fixes
 from ...analysis.fixes.situation import Situation, reasons
+from ...kubernetes.fixes import FOR_KUBERNETES_NODES, widen_pod_budgets
 from ...notation.durations import format_duration
 from ...scenario.model.cluster import Pool
 from ...scenario.model.scenario import Scenario
@@ -111,6 +112,7 @@ class ClusterAutoscalerFixes(Fixes):
         "expendable_room": (_lower_cutoff, growth.keep_warm),
     }
     for_nodes = {
+        **FOR_KUBERNETES_NODES,
         "scale_down_delay": (_shorten_scale_down_delay,),
         "above_threshold": (_raise_threshold, Aim.PACK_TIGHTER),
         "removal_limit": (_remove_more_at_once,),
@@ -121,6 +123,7 @@ class ClusterAutoscalerFixes(Fixes):
         Aim.LAUNCH_FASTER: (_add_more_at_once,),
         Aim.REPLACE_STUCK_NODES: (_shorten_provision_time,),
         Aim.SWITCH_SCALING_ON: (_enable_scale_down,),
+        Aim.ALLOW_DISRUPTION: (widen_pod_budgets,),
         Aim.REMOVE_MORE_NODES: (_raise_both_thresholds, _remove_more_at_once),
     }
     idle_timers = ("scale_down_unneeded_time", "scale_down_delay_after_add")

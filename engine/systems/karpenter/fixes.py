@@ -12,6 +12,7 @@ from ...analysis.fixes.candidates.candidate import Candidate, Change, durations_
 from ...analysis.fixes.candidates.system_part import Aim, Fixes
 from ...analysis.fixes.situation import Situation, reasons
 from ...analysis.sweeps.sweepable_settings import Sweeping
+from ...kubernetes.fixes import FOR_KUBERNETES_NODES, widen_pod_budgets
 from ...notation.phrases import listed, some_of
 from ...notation.quantities import format_quantity, units, whole
 from ...scenario.editing.paths import path_within
@@ -121,6 +122,7 @@ class KarpenterFixes(Fixes):
         "next_pass": (_shorten_batches,),
     }
     for_nodes = {
+        **FOR_KUBERNETES_NODES,
         **dict.fromkeys(("consolidation_off", "only_when_empty", "not_worth_it"), (_consolidate,)),
         "goes_next": (_shorten_batches,),
         "nothing_cheaper": (_raise_weight,),
@@ -132,7 +134,7 @@ class KarpenterFixes(Fixes):
         Aim.ALLOW_OTHER_MACHINES: (_allow_other_types,),
         Aim.RAISE_LIMITS: (_raise_limits,),
         Aim.LAUNCH_FASTER: (_shorten_batches,),
-        Aim.ALLOW_DISRUPTION: (_consolidate, _widen_budget, _allow_spot_to_spot),
+        Aim.ALLOW_DISRUPTION: (_consolidate, _widen_budget, _allow_spot_to_spot, widen_pod_budgets),
     }
     no_setting_for = {
         "nominated": FIXED_WAIT,

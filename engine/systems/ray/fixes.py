@@ -1,11 +1,12 @@
 """Which of Ray's settings may fix each reason."""
 
 from collections.abc import Iterator
+from typing import ClassVar
 
 from ...analysis.answers import Answer
 from ...analysis.fixes.candidates import faults, fit, growth
 from ...analysis.fixes.candidates.candidate import Candidate, Change, only, through
-from ...analysis.fixes.candidates.system_part import Aim, Fixes
+from ...analysis.fixes.candidates.system_part import Aim, ByCode, Fixes
 from ...analysis.fixes.situation import Situation, reasons
 from ...notation.durations import format_duration
 from ...scenario.model.actions import RequestResources
@@ -67,7 +68,7 @@ def _withdraw_request(situation: Situation, _: Answer) -> Iterator[Candidate]:
 
 
 class RayFixes(Fixes):
-    for_asks = {
+    for_asks: ClassVar[ByCode] = {
         "sees_room": (_move_target_utilisation, _upgrade),
         "load_target": (_move_target_utilisation, _upgrade, growth.keep_warm),
         "gpu_pool_skipped": (_upgrade, growth.keep_warm),

@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from typing import ClassVar
 
 from ...analysis.answers import Answer
 from ...analysis.fixes.candidates import growth
 from ...analysis.fixes.candidates.candidate import Candidate, Change, only, switch
-from ...analysis.fixes.candidates.system_part import Aim, ByCode
+from ...analysis.fixes.candidates.system_part import Aim
 from ...analysis.fixes.situation import Situation
 from ...registry import Feature
 from ...scenario.model.actions import Scale
@@ -37,7 +36,7 @@ def _scale_automatically(situation: Situation, _: Answer) -> Iterator[Candidate]
 
 
 class VertexFixes(RayFixes):
-    for_asks: ClassVar[ByCode] = {
+    for_asks = {
         **RayFixes.for_asks,
         "resize_refused": (growth.start_larger, growth.scale_up, _stop_peering),
         "node_ceiling": (growth.start_larger, _stop_peering),

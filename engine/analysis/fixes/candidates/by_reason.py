@@ -59,10 +59,7 @@ class GeneralFixes(Fixes):
         "needed_by_pending": (growth.raise_pool_max, growth.raise_cluster_max),
         "goes_next": (growth.shorten_interval,),
         "never_joins": (Aim.REPLACE_STUCK_NODES, removal.scale_down),
-        "draining": (removal.drain_faster, removal.widen_pod_budgets),
-        "no_room_elsewhere": (Aim.PACK_TIGHTER, Aim.PREFER_ANOTHER_POOL),
-        "do_not_disrupt": (removal.allow_eviction,),
-        "pod_budget": (removal.widen_pod_budgets,),
+        "draining": (removal.drain_faster,),
         "autoscaler_off": (
             faults.end_autoscaler_outage,
             growth.switch_scaling_on,
@@ -95,7 +92,6 @@ _LONG_SHOTS_FOR_ASKS: tuple[Suggest, ...] = (
 _LONG_SHOTS_FOR_NODES: tuple[Suggest, ...] = (
     removal.shorten_every_timer,
     Aim.ALLOW_DISRUPTION,
-    removal.widen_pod_budgets,
     Aim.PREFER_ANOTHER_POOL,
     removal.lower_pool_min,
     Aim.REMOVE_MORE_NODES,

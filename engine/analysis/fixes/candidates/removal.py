@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 from functools import partial
 
-from ....kubernetes.reasons import DoNotDisrupt
 from ....registry import Feature
 from ....scenario.model.cluster import Pool
-from ....scenario.model.workload import Job
 from ....simulation.reasons.still_up import IdleTimer
 from ...answers import Answer
 from ..situation import MOST_ALIKE, MOST_POOLS, Situation, reasons
@@ -60,20 +58,6 @@ def scale_down(situation: Situation, answer: Answer) -> Iterator[Candidate]:
 
 def _busy_nodes(situation: Situation) -> int:
     return sum(answer.count for answer in situation.answers if answer.code == "busy")
-
-
-def allow_eviction(_: Situation, answer: Answer) -> Iterator[Candidate]:
-    """Resets each setting that blocks eviction, and then all of them, since several may apply to one node."""
-    blocking = [reason.setting for reason in answer.reasons if isinstance(reason, DoNotDisrupt)]
-    fields = Pool.model_fields | Job.model_fields
-    for paths in [*([path] for path in blocking[:MOST_ALIKE]), blocking]:
-        yield only(Change({path: fields[path.rpartition(".")[2]].default for path in paths}))
-
-
-def widen_pod_budgets(situation: Situation, _: Answer) -> Iterator[Candidate]:
-    budgets = [(job, job.max_unavailable) for job in situation.running() if job.max_unavailable is not None]
-    for job, most in budgets[:MOST_ALIKE] if situation.scenario.has(Feature.KUBERNETES_NODES) else ():
-        yield from through(f"jobs[{job.name}].max_unavailable", range(most + 1, job.count + 1))
 
 
 def drain_faster(situation: Situation, _: Answer) -> Iterator[Candidate]:
