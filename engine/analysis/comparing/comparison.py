@@ -14,7 +14,7 @@ from ...scenario.model.figures import FIGURES, Figure, figures_for
 from ...scenario.model.queues import ROOT
 from ...scenario.model.scenario import Scenario
 from ...scenario.model.workload import WORK_FIELDS
-from ..figures import Reading
+from ..figures import Measurements
 from ..findings import Finding, findings_in
 from ..sweeps.unread_settings import decides
 from .settings import Setting, differing_settings, setting_labels, spell_setting
@@ -36,8 +36,8 @@ class Result:
 
     @classmethod
     def of(cls, run: Run) -> "Result":
-        reading = Reading(run)
-        return cls(run, reading.figures(), findings_in(reading))
+        measured = Measurements(run)
+        return cls(run, measured.figures(), findings_in(measured))
 
 
 @dataclass(frozen=True, eq=False)

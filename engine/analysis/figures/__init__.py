@@ -1,5 +1,5 @@
 """The figures of a whole run, as plain data. `scenario.model.figures` gives their titles, units and paths."""
 
-from .reading import Reading, figures
+from .measurements import Measurements, figures
 
-__all__ = ["Reading", "figures"]
+__all__ = ["Measurements", "figures"]

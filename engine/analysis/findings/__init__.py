@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ...run import Run
-from ..figures import Reading
+from ..figures import Measurements
 from .asks import never_fitting, rejected
 from .finding import Finding, SystemFindings
 from .nodes import idle_nodes, relaunch_loops
@@ -17,15 +17,15 @@ _CHECKS = (never_fitting, rejected, below_guarantee, relaunch_loops, lost_work, 
 
 
 def findings(run: Run) -> list[Finding]:
-    return findings_in(Reading(run))
+    return findings_in(Measurements(run))
 
 
-def findings_in(reading: Reading) -> list[Finding]:
+def findings_in(measured: Measurements) -> list[Finding]:
     """For a caller that wants the figures too, from one reading of the log."""
-    scenario = reading.run.scenario
+    scenario = measured.run.scenario
     systems = dict.fromkeys(SystemFindings.of(policy) for policy in (scenario.placement, scenario.node_autoscaler))
     checks = [*(system.own_findings for system in systems), *_CHECKS]
-    return [finding for check in checks for finding in _worst(list(check(reading)))]
+    return [finding for check in checks for finding in _worst(list(check(measured)))]
 
 
 def _worst(found: list[Finding]) -> list[Finding]:

@@ -15,15 +15,15 @@ from ...simulation.common_reasons import never_fits
 from ...simulation.events import AskEnded, Noted, Outcome
 from ...simulation.state import Cluster
 from ...simulation.vectors import copies_that_fit, fits, times
-from ..figures import Reading
+from ..figures import Measurements
 from ..wording import Wording, wording_for
 from ..wording.phrases import pools, were
 from .finding import Finding, clock
 
 
-def never_fitting(reading: Reading) -> Iterator[Finding]:
+def never_fitting(measured: Measurements) -> Iterator[Finding]:
     """Jobs that are stuck for the same reason make one finding."""
-    scenario, tallies = reading.run.scenario, reading.ledger.jobs
+    scenario, tallies = measured.run.scenario, measured.ledger.jobs
     never_ran = (name for name, job in tallies.items() if job.unstarted and not job.waits)
     waiting = [name for name in never_ran if not tallies[name].ended[Outcome.REJECTED]]
     if not waiting:
@@ -77,19 +77,19 @@ def _over_max(job: Job, queues: list[Queue], words: Wording) -> str | None:
     return None
 
 
-def rejected(reading: Reading) -> Iterator[Finding]:
-    counts = Counter({name: job.ended[Outcome.REJECTED] for name, job in reading.ledger.jobs.items()})
+def rejected(measured: Measurements) -> Iterator[Finding]:
+    counts = Counter({name: job.ended[Outcome.REJECTED] for name, job in measured.ledger.jobs.items()})
     firsts: dict[str, tuple[int, Cause]] = {}
     noted = None
-    for event in reading.run.events if counts.total() else ():
+    for event in measured.run.events if counts.total() else ():
         if isinstance(event, Noted):  # A rejection is logged just before the asks that it ends.
             noted = event.cause
         elif noted and isinstance(event, AskEnded) and event.outcome is Outcome.REJECTED:
             firsts.setdefault(event.job, (event.time, noted))
     alike: dict[tuple[str, type[Cause]], list[str]] = {}
     for name, (_, cause) in firsts.items():
-        alike.setdefault((reading.ledger.jobs[name].queue, type(cause)), []).append(name)
-    words = wording_for(reading.run.scenario)
+        alike.setdefault((measured.ledger.jobs[name].queue, type(cause)), []).append(name)
+    words = wording_for(measured.run.scenario)
     totals = {key: sum(counts[name] for name in names) for key, names in alike.items()}
     for key in sorted((key for key in alike if totals[key]), key=lambda key: -totals[key]):
         names, total = alike[key], totals[key]

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...notation.durations import TICKS_PER_SECOND, format_clock
 from ...registry import Part
-from ..figures import Reading
+from ..figures import Measurements
 
 
 @dataclass(frozen=True)
@@ -32,11 +32,11 @@ class Finding:
 class SystemFindings(Part):
     module = "findings"
 
-    def own_findings(self, reading: Reading) -> Iterable[Finding]:
+    def own_findings(self, measured: Measurements) -> Iterable[Finding]:
         """The worst first. They are listed ahead of the general ones."""
         return ()
 
-    def preemption_delay(self, reading: Reading, queue: str) -> int:
+    def preemption_delay(self, measured: Measurements, queue: str) -> int:
         """For a scheduler: the ticks for which a queue that is below its guarantee waits before it may preempt."""
         return 0
 

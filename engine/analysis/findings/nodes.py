@@ -11,8 +11,8 @@ from ...scenario.model.figures import FIGURES
 from ...simulation.causes import AtStart, NodeFailed, Reclaimed, Resized
 from ...simulation.events import AskEnded, NodeLaunched, NodeRemoved, Outcome
 from ...simulation.ledger import TICKS_PER_HOUR
-from ..figures import Reading
-from ..figures.bills import NodeBill
+from ..figures import Measurements
+from ..figures.node_costs import NodeCost
 from ..wording import wording_for
 from ..wording.phrases import were
 from .finding import Finding, clock, share_of
@@ -27,13 +27,13 @@ _NOTABLE_RELAUNCH_SHARE = 0.25
 _NOT_THE_AUTOSCALER = (AtStart, Resized, NodeFailed, Reclaimed)
 
 
-def idle_nodes(reading: Reading) -> Iterator[Finding]:
+def idle_nodes(measured: Measurements) -> Iterator[Finding]:
     """By cost, or by node-hours where no node has a price. The head node is idle by design, so it is left out."""
-    nodes = reading.bills.nodes.values()
+    nodes = measured.node_costs.nodes.values()
     workers = [node for node in nodes if node.launch.pool is not None]
     priced = any(node.price for node in workers)
 
-    def worth(node: NodeBill, span: int) -> float:
+    def worth(node: NodeCost, span: int) -> float:
         return span * node.price if priced else span / TICKS_PER_HOUR
 
     def spell(amount: float) -> str:
@@ -63,7 +63,7 @@ def idle_nodes(reading: Reading) -> Iterator[Finding]:
     yield Finding("idle_cost", title, text, time, pool=pool)
 
 
-def _most_idle(nodes: list[NodeBill], *, booting: bool) -> tuple[int, int]:
+def _most_idle(nodes: list[NodeCost], *, booting: bool) -> tuple[int, int]:
     """When the most of them were booting, or else ready and empty, and how many."""
     steps = Counter[int]()
     for node in nodes:
@@ -90,21 +90,23 @@ class _Turnover:
     longest_useless_chain: int = 0
 
 
-def relaunch_loops(reading: Reading) -> Iterator[Finding]:
+def relaunch_loops(measured: Measurements) -> Iterator[Finding]:
     """Either the same useless node comes and goes, or many of a pool's launches replace a node just removed."""
-    if sum(pool.terminated for pool in reading.ledger.pools.values()) < _USELESS_ROUNDS:
+    if sum(pool.terminated for pool in measured.ledger.pools.values()) < _USELESS_ROUNDS:
         return
     useful = {
-        event.node for event in reading.run.events if isinstance(event, AskEnded) and event.outcome is Outcome.COMPLETED
+        event.node
+        for event in measured.run.events
+        if isinstance(event, AskEnded) and event.outcome is Outcome.COMPLETED
     }
-    for name, pool in sorted(_turnovers(reading, useful).items(), key=lambda each: -len(each[1].relaunched)):
+    for name, pool in sorted(_turnovers(measured, useful).items(), key=lambda each: -len(each[1].relaunched)):
         churning = pool.rounds >= _BUSY_ROUNDS and len(pool.relaunched) >= _NOTABLE_RELAUNCH_SHARE * pool.launches
         if not churning and pool.longest_useless_chain < _USELESS_ROUNDS:
             continue
         wasted_nodes = sum(removal.node not in useful for removal in pool.relaunched)
         commonest = Counter(type(removal.cause) for removal in pool.relaunched).most_common(1)[0][0]
         typical = next(removal for removal in pool.relaunched if type(removal.cause) is commonest)
-        words = wording_for(reading.run.scenario)
+        words = wording_for(measured.run.scenario)
         wasted = f" No {words.noun} ever finished on {wasted_nodes:,} of the removed nodes." if wasted_nodes else ""
         gap = f"within {clock(pool.longest_gap)} of" if pool.longest_gap else "at the same moment as"
         yield Finding(
@@ -118,20 +120,20 @@ def relaunch_loops(reading: Reading) -> Iterator[Finding]:
         )
 
 
-def _turnovers(reading: Reading, useful: set[str | None]) -> dict[str, _Turnover]:
+def _turnovers(measured: Measurements, useful: set[str | None]) -> dict[str, _Turnover]:
     pools = defaultdict[str, _Turnover](_Turnover)
     removed = defaultdict[tuple[str, str, bool], list[NodeRemoved]](list)
     chains = Counter[str]()
-    for event in reading.run.events:
+    for event in measured.run.events:
         if not isinstance(event, NodeLaunched | NodeRemoved) or isinstance(event.cause, _NOT_THE_AUTOSCALER):
             continue
-        machine, pool = reading.bills.nodes[event.node].launch.machine, pools[str(event.pool)]
+        machine, pool = measured.node_costs.nodes[event.node].launch.machine, pools[str(event.pool)]
         recent = removed[str(event.pool), machine.instance_type, machine.spot]
         if isinstance(event, NodeRemoved):
             recent.append(event)
             continue
         pool.launches += 1
-        joined = recent and reading.bills.nodes[recent[-1].node].ready_at is not None
+        joined = recent and measured.node_costs.nodes[recent[-1].node].ready_at is not None
         if recent and event.time - recent[-1].time <= ticks(_SOON_SECONDS if joined else _BACK_OFF_SECONDS):
             removal = recent.pop()
             pool.relaunched.append(removal)

@@ -10,7 +10,7 @@ from ...notation.quantities import describe_amount, describe_number, whole
 from ...scenario.model.figures import figure
 from ...simulation.events import AskEnded, AskPreempted, Outcome
 from ...simulation.ledger import JobTally
-from ..figures import Reading
+from ..figures import Measurements
 from ..figures.demand import Shortfall, ticks_covered
 from ..wording.phrases import were
 from .finding import Finding, SystemFindings, clock, share_of
@@ -19,25 +19,25 @@ _ALLOWANCE_SECONDS = 30
 """Beyond the preemption delay, to leave the scheduler time for two attempts at preemption."""
 
 
-def below_guarantee(reading: Reading) -> Iterator[Finding]:
+def below_guarantee(measured: Measurements) -> Iterator[Finding]:
     """Waiting out the preemption delay is how a guarantee works, so only a longer stretch counts."""
-    scheduler, names = SystemFindings.of(reading.run.scenario.placement), reading.ledger.space.names
-    short = {path: queue.shortfalls for path, queue in reading.demand.queues.items() if queue.shortfalls}
+    scheduler, names = SystemFindings.of(measured.run.scenario.placement), measured.ledger.space.names
+    short = {path: queue.shortfalls for path, queue in measured.demand.queues.items() if queue.shortfalls}
     for path in sorted(short, key=lambda path: -ticks_covered(short[path])):
         stretch = max(_stretches(short[path]), key=lambda stretch: stretch[-1].end - stretch[0].start)
         start, end = stretch[0].start, stretch[-1].end
-        overdue = start + scheduler.preemption_delay(reading, path) + ticks(_ALLOWANCE_SECONDS)
+        overdue = start + scheduler.preemption_delay(measured, path) + ticks(_ALLOWANCE_SECONDS)
         if end <= overdue:
             continue
         then, ending = _held(next(each for each in stretch if each.end > overdue), names), ""
-        if (at_end := end == reading.run.end) and (last := _held(stretch[-1], names)) != then:
+        if (at_end := end == measured.run.end) and (last := _held(stretch[-1], names)) != then:
             ending = f", and at the end it was using {last}"
         total = ticks_covered(short[path])
         lasted = "The longest such stretch lasted" if total > end - start else "That lasted"
         yield Finding(
             "below_guarantee",
             f"{path} was held below its guarantee for {clock(total)}",
-            f"The queue had {reading.run.scenario.placement.ask_noun}s pending all that time. {lasted} from "
+            f"The queue had {measured.run.scenario.placement.ask_noun}s pending all that time. {lasted} from "
             f"{clock(start)} to {'the end of the run' if at_end else clock(end)}. At {clock(overdue)}, well after its "
             f"preemption delay, it was using {then}{ending}.",
             overdue,
@@ -73,13 +73,13 @@ class _Losses:
         return sum(job.lost_ticks for job in self.jobs)
 
 
-def lost_work(reading: Reading) -> Iterator[Finding]:
-    jobs, losses = reading.ledger.jobs, defaultdict[str, _Losses](_Losses)
+def lost_work(measured: Measurements) -> Iterator[Finding]:
+    jobs, losses = measured.ledger.jobs, defaultdict[str, _Losses](_Losses)
     if not any(job.lost_ticks for job in jobs.values()):
         return
     for job in jobs.values():
         losses[job.queue].jobs.append(job)
-    for event in reading.run.events:
+    for event in measured.run.events:
         if isinstance(event, AskPreempted):
             lost = losses[jobs[event.job].queue]
             lost.claimants[jobs[event.for_job].queue if event.for_job else "its own lowered limit"] += 1
@@ -88,18 +88,18 @@ def lost_work(reading: Reading) -> Iterator[Finding]:
             losses[jobs[event.job].queue].instants[event.time] += 1
     for path in sorted(losses, key=lambda path: -losses[path].lost_ticks):
         if losses[path].lost_ticks:
-            yield _lost_by(path, losses[path], reading)
+            yield _lost_by(path, losses[path], measured)
 
 
-def _lost_by(path: str, losses: _Losses, reading: Reading) -> Finding:
-    totals = reading.ledger.totals(losses.jobs, reading.run.end)
+def _lost_by(path: str, losses: _Losses, measured: Measurements) -> Finding:
+    totals = measured.ledger.totals(losses.jobs, measured.run.end)
     claimants = listed(name for name, _ in losses.claimants.most_common())
     ways = {
         "preempted": f" for the sake of {claimants}",
         "evicted": "",
         "restarted": " with the rest of their application or their parent task",
     }
-    noun = reading.run.scenario.placement.ask_noun
+    noun = measured.run.scenario.placement.ask_noun
     fates = [f"{counted(totals[way], noun)} {were(totals[way])} {way}{how}" for way, how in ways.items() if totals[way]]
     lost, share = clock(losses.lost_ticks), ""
     held = (name for name in ("gpu", "cpu") if totals["resource_hours"].get(name))

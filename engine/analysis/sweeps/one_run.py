@@ -12,7 +12,7 @@ from ...scenario.editing.paths import assign
 from ...scenario.model.figures import figures_for
 from ...scenario.model.scenario import Scenario
 from ...simulation.events import AskPreempted
-from ..figures import Reading
+from ..figures import Measurements
 from .grid import Settings
 from .sweepable_settings import Sweeping
 
@@ -64,12 +64,12 @@ def _outcome(scenario: Scenario) -> dict[str, Any]:
     run = simulate(scenario)
     if run.stopped_early:
         return {"reason": f"The run seems to be in a loop: it was stopped at the limit of {len(run.events):,} events."}
-    reading = Reading(run)
-    values, resources = reading.figures(), scenario.resource_names()
+    measured = Measurements(run)
+    values, resources = measured.figures(), scenario.resource_names()
     causes = (event.cause for event in run.events if isinstance(event, AskPreempted))
     claiming = {Sweeping.of(scenario.placement).claiming_queue(cause) for cause in causes}
     return {
-        "summary": reading.ledger.summary(run.end),
+        "summary": measured.ledger.summary(run.end),
         "figures": {
             each.path: each.of(values)
             for queue in (None, *scenario.queue_tree())

@@ -24,7 +24,7 @@ _CONNECT_SECONDS = 5
 def ray_cluster(address: str) -> Iterator[Runner]:
     """Leaving it ends the job, and Ray then ends its tasks and workers."""
     try:
-        ray: Any = import_module("ray")
+        import ray
     except ImportError:
         raise refuse("", "Ray is not installed. Install the ray extra: pip install 'scalescope[ray]'.") from None
     _check_address(address)

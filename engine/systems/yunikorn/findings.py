@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ...analysis.figures import Reading
+from ...analysis.figures import Measurements
 from ...analysis.findings.finding import Finding, SystemFindings, clock
 from ...notation.durations import parse_go_duration, ticks
 from ...notation.phrases import counted
@@ -16,12 +16,12 @@ from .queue_properties import inherited, value_of
 
 
 class YuniKornFindings(SystemFindings):
-    def own_findings(self, reading: Reading) -> Iterator[Finding]:
+    def own_findings(self, measured: Measurements) -> Iterator[Finding]:
         """YUNIKORN-2950, by leaf queue. The counters of its ancestors are wrong by as much."""
-        space, jobs = reading.ledger.space, reading.ledger.jobs
+        space, jobs = measured.ledger.space, measured.ledger.jobs
         leaks: dict[str, list[tuple[int, int, Vector]]] = {}
         now: dict[str, tuple[int, Vector]] = {}
-        for event in reading.run.events if reading.run.scenario.has(Feature.HISTORICAL_BUGS) else ():
+        for event in measured.run.events if measured.run.scenario.has(Feature.HISTORICAL_BUGS) else ():
             if isinstance(event, Noted) and isinstance(event.cause, ReleaseLost):
                 leaf = event.cause.queues[0]
                 pods, amounts = now.get(leaf, (0, space.zero))
@@ -42,7 +42,7 @@ class YuniKornFindings(SystemFindings):
                 queue=leaf,
             )
 
-    def preemption_delay(self, reading: Reading, queue: str) -> int:
-        tree = reading.run.scenario.queue_tree()
+    def preemption_delay(self, measured: Measurements, queue: str) -> int:
+        tree = measured.run.scenario.queue_tree()
         above = inherited(tree[path].properties for path in reversed(lineage(queue)[1:]))
         return ticks(parse_go_duration(value_of("preemption.delay", above | tree[queue].properties)) or 0)

@@ -18,8 +18,8 @@ from ...simulation.events import (
     NodeRemoved,
 )
 from ...simulation.ledger import TICKS_PER_HOUR, Ledger, spread
-from .bills import Bills
 from .demand import Demand, ticks_covered
+from .node_costs import NodeCosts
 from .submissions import Submissions
 
 _DIGITS = 9
@@ -27,14 +27,14 @@ _DIGITS = 9
 
 def figures(run: Run) -> dict[str, Any]:
     """The run's summary with every other figure of `FIGURES`, and under `queues` those of each queue, parents too."""
-    return Reading(run).figures()
+    return Measurements(run).figures()
 
 
-class Reading:
+class Measurements:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.ledger = Ledger(run.scenario)
-        self.bills = Bills(self.ledger.space)
+        self.node_costs = NodeCosts(self.ledger.space)
         self.demand = Demand(run.scenario, self.ledger)
         self.submissions = Submissions(run.scenario)
         self._changed: dict[str, None] = {}
@@ -48,7 +48,7 @@ class Reading:
             self._apply(event)
         self.demand.recount(self._changed, now)
         self.demand.close(run.end)
-        self.bills.close(run.end)
+        self.node_costs.close(run.end)
 
     def _apply(self, event: Event) -> None:
         if isinstance(event, AskPlaced | AskEnded):
@@ -56,7 +56,7 @@ class Reading:
             job, ends = self.ledger.jobs[event.job], isinstance(event, AskEnded)
             if event.node:
                 step = -1 if ends else 1
-                self.bills.hold(event.node, event.time, job.queue, job.amounts, step, in_use=not event.placeholder)
+                self.node_costs.hold(event.node, event.time, job.queue, job.amounts, step, in_use=not event.placeholder)
             if isinstance(event, AskEnded) and not event.placeholder:
                 self.submissions.ended(event)
         elif isinstance(event, AsksSubmitted) and not event.placeholder:
@@ -65,36 +65,36 @@ class Reading:
         elif isinstance(event, CpusLent):
             self._changed[event.job] = None
             job, step = self.ledger.jobs[event.job], 1 if event.lent else -1
-            self.bills.hold(event.node, event.time, job.queue, self.ledger.less_cpus(job, 1, 1), step)
-            self.bills.hold(event.node, event.time, job.queue, job.amounts, -step)
+            self.node_costs.hold(event.node, event.time, job.queue, self.ledger.less_cpus(job, 1, 1), step)
+            self.node_costs.hold(event.node, event.time, job.queue, job.amounts, -step)
         else:
             self._apply_rarer(event)
 
     def _apply_rarer(self, event: Event) -> None:
         match event:
             case NodeLaunched():
-                self.bills.launch(event)
-            case NodeReady() if self.bills.nodes[event.node].ready_at is None:
-                self.bills.nodes[event.node].ready_at = event.time
+                self.node_costs.launch(event)
+            case NodeReady() if self.node_costs.nodes[event.node].ready_at is None:
+                self.node_costs.nodes[event.node].ready_at = event.time
             case NodeRemoved():
-                self.bills.remove(event.node, event.time)
+                self.node_costs.remove(event.node, event.time)
             case ActionTaken(action=SetQueue() as action):
                 self.demand.set_queue(action, event.time)
             case ActionTaken(action=Cancel() as action):
                 self.submissions.cancel(action.job)
 
     def figures(self) -> dict[str, Any]:
-        bills, pools = self.bills, self.ledger.pools.values()
+        node_costs, pools = self.node_costs, self.ledger.pools.values()
         jobs: dict[str, list[str]] = {path: [] for path in self.demand.queues}
         for name, job in self.ledger.jobs.items():
             for path in lineage(job.queue):
                 jobs[path].append(name)
-        summary, offered = self.ledger.summary(self.run.end), bills.offered_hours()
+        summary, offered = self.ledger.summary(self.run.end), node_costs.offered_hours()
         launched, terminated = sum(pool.launched for pool in pools), sum(pool.terminated for pool in pools)
         shortfalls = (each for queue in self.demand.queues.values() for each in queue.shortfalls)
         return summary | {
-            "idle_cost": round(bills.idle_cost(), _DIGITS),
-            "utilisation": round(bills.utilisation(), _DIGITS),
+            "idle_cost": round(node_costs.idle_cost(), _DIGITS),
+            "utilisation": round(node_costs.utilisation(), _DIGITS),
             "resource_utilisation": {
                 name: round(hours / offered[name], _DIGITS) if offered[name] else 0.0
                 for name, hours in summary["resource_hours"].items()
@@ -103,8 +103,8 @@ class Reading:
             "node_churn": launched + terminated,
             "launched": launched,
             "terminated": terminated,
-            "peak_nodes": bills.peak_nodes(),
-            "node_hours": sum(node.ticks for node in bills.nodes.values()) / TICKS_PER_HOUR,
+            "peak_nodes": node_costs.peak_nodes(),
+            "node_hours": sum(node.ticks for node in node_costs.nodes.values()) / TICKS_PER_HOUR,
             **self._work(jobs[ROOT], summary["rejected"]),
             "queues": {path: self._queue(path, names, summary["cost"]) for path, names in jobs.items()},
         }
@@ -113,7 +113,7 @@ class Reading:
         ledger, demand = self.ledger, self.demand.queues[path]
         totals = ledger.totals((ledger.jobs[name] for name in jobs), self.run.end)
         leaves = dict.fromkeys(ledger.jobs[name].queue for name in jobs)
-        cost = sum(self.bills.by_queue.get(leaf, 0.0) for leaf in leaves)
+        cost = sum(self.node_costs.by_queue.get(leaf, 0.0) for leaf in leaves)
         return {
             "cost": round(cost, _DIGITS),
             "cost_share": round(cost / whole_cost, _DIGITS) if whole_cost else 0.0,

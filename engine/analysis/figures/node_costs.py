@@ -13,7 +13,7 @@ _WHOLE_NODE = 10**9
 
 
 @dataclass(slots=True)
-class NodeBill:
+class NodeCost:
     launch: NodeLaunched
     capacity: Vector
     used: Vector
@@ -40,16 +40,16 @@ class NodeBill:
         return max([amount / room for amount, room in zip(amounts, self.capacity, strict=True) if room], default=0.0)
 
 
-class Bills:
+class NodeCosts:
     def __init__(self, space: ResourceSpace) -> None:
         self._space = space
-        self.nodes: dict[str, NodeBill] = {}
+        self.nodes: dict[str, NodeCost] = {}
         self.by_queue: dict[str, float] = {}
         self._weights: dict[tuple[Vector, Vector], int] = {}
 
     def launch(self, event: NodeLaunched) -> None:
         capacity = self._space.vector(event.machine.resources)
-        self.nodes[event.node] = NodeBill(event, capacity, self._space.zero, event.time)
+        self.nodes[event.node] = NodeCost(event, capacity, self._space.zero, event.time)
 
     def remove(self, name: str, time: int) -> None:
         self._settle(self.nodes[name], time)
@@ -72,7 +72,7 @@ class Bills:
             if node.removed_at is None:
                 self._settle(node, end)
 
-    def _settle(self, node: NodeBill, time: int) -> None:
+    def _settle(self, node: NodeCost, time: int) -> None:
         since, node.settled_at = node.settled_at, time
         if time == since:
             return
