@@ -10,7 +10,7 @@ start_page("Cluster")
 editor_page(
     "Cluster",
     "A **node** is one machine, and a **pool** is a group of identical nodes. The **autoscaler** adds nodes when "
-    "**asks** (pods or tasks) are waiting for room, and removes them when they are no longer needed.",
+    "{ask}s are waiting for room, and removes them when they are no longer needed.",
     note_paths=("pools", "instance_types", "autoscaler", "faults", "scheduler.kind"),
     tabs={"Pools and autoscaler": pools_tab, "Instance types": instance_types_tab, "Faults": faults_tab},
 )

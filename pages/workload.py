@@ -8,7 +8,7 @@ from pages.widgets.shell import start_page
 start_page("Workload")
 editor_page(
     "Workload",
-    "A **job** is a number of identical **asks**: pods or tasks, each of which needs some resources on one node. "
+    "A **job** is a number of identical {ask}s, each of which needs some resources on one node. "
     "Click a job in the table to edit it. Times are written like 90s, 5m or 1h30m.",
     note_paths=("jobs", "actions"),
     tabs={"Jobs": jobs_tab, "Actions": actions_tab},

@@ -7,7 +7,7 @@ from uuid import uuid4
 from ..analysis.csv_text import csv_file
 from ..analysis.run_tables import events_csv, timelines_csv
 from ..exporting.files import Export, Format, export, format_of, formats_for, formats_in
-from ..importing.files import File, Imported, import_files
+from ..importing.files import File, Imported, import_files, import_guide
 from ..importing.reimporting import Carried, with_edits
 from ..importing.scenario_files import recognises
 from ..notation.errors import ScenarioError
@@ -32,6 +32,7 @@ __all__ = [
     "export",
     "exportable_formats",
     "import_dropped",
+    "import_guide",
     "is_scenario_file",
     "originals_among",
     "parse_interval",

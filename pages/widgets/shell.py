@@ -20,7 +20,7 @@ def start_page(title: str) -> None:
     """Call this first on every page, with its name in `PAGES`: a deep link runs a page without app.py."""
     st.set_page_config(page_title=f"{title} · Scalescope", page_icon=str(WIDGETS / "logo.svg"), layout="wide")
     run_callbacks()
-    add_styles("shell.css", "files/stand_in_mark.css")
+    add_styles("shell.css", "stand_in_mark.css")
     open_address()
     # One container holds it all, so that nothing here moves the page's own elements to other places.
     with st.container(key="shell", gap="xsmall"):

@@ -30,7 +30,6 @@ SELECTORS = {
     "popover-button": "[data-testid=stPopoverButton]",
     "row": "[data-testid=stHorizontalBlock]",
     "running-status": "[data-testid=stStatusWidget]",
-    "spinner": "[data-testid=stSpinner]",
     "stack": "[data-testid=stVerticalBlock]",
     "submit-button": ".stFormSubmitButton",
     "text": "[data-testid=stText]",

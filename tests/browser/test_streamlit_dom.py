@@ -1,16 +1,21 @@
 from pages.widgets.streamlit_dom import SELECTORS
-from tests.browser.support import click, close_menu, go_to, open_tab, settle
+from tests.browser.support import click, close_menu, go_to, open_tab
 
-# A spinner and the running status are there only for a moment, so the page itself keeps watch.
+# Some elements are there only for a moment, so the page itself keeps watch.
 WATCH = """(selectors) => {
     window.unmatched = new Map(Object.entries(selectors));
     new MutationObserver(() => {
         for (const [name, selector] of unmatched) if (document.querySelector(selector)) unmatched.delete(name);
     }).observe(document.body, { childList: true, subtree: true });
 }"""
+EXPOSE_SOCKET = """
+    const send = WebSocket.prototype.send;
+    WebSocket.prototype.send = function (data) { window.socket = this; send.call(this, data); };
+"""
 
 
 def test_every_private_selector_still_matches_something(page, app_url):
+    page.add_init_script(EXPOSE_SOCKET)
     page.goto(f"{app_url}/files")
     page.evaluate(WATCH, SELECTORS)
     click(page.locator(".st-key-save").get_by_role("button"))
@@ -24,5 +29,6 @@ def test_every_private_selector_still_matches_something(page, app_url):
     click(page.get_by_role("button", name="Pin as baseline"))
     go_to(page, "Compare")
     open_tab(page, "Sweep and recommend")
-    settle(page)
+    with page.expect_websocket():  # Streamlit shows its status while it connects again.
+        page.evaluate("socket.close()")
     assert page.evaluate("[...unmatched.keys()]") == []

@@ -20,11 +20,11 @@ from engine.api.scenarios import download_stem, dump_scenario
 
 from ..assets import add_styles
 from ..downloads import download_button
-from ..files.stand_in_mark import mark_stand_ins
 from ..memory import tab_cache
 from ..refusals import show_refusal
+from ..runs import finished_run
 from ..sharing.link import show_link
-from ..simulate.runs import finished_run
+from ..stand_in_mark import mark_stand_ins
 from ..state import current_scenario
 from ..text import escape_markdown, list_problems
 from . import pins

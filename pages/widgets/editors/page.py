@@ -17,11 +17,14 @@ from .yaml_tab import yaml_tab
 def editor_page(
     title: str, introduction: str, note_paths: tuple[str, ...], tabs: Mapping[str, Callable[[], None]]
 ) -> None:
-    """`note_paths` are patterns: a note is shown here if its setting path starts with one."""
+    """In the introduction, `{ask}` stands for pod or task.
+
+    `note_paths` are patterns: a note is shown here if its setting path starts with one.
+    """
     add_styles("editors/editors.css")
     key = f"tabs-{title}"
     with st.container(key="editor", gap="xsmall"):
-        st.markdown(introduction)
+        st.markdown(introduction.format(ask=current_scenario().placement.ask_noun))
         slot = st.empty()
         # The YAML tab edits all of the scenario, so it shows the other pages' notes too.
         wanted = "." if st.session_state.get(key) == "YAML" else "|".join(note_paths)

@@ -12,10 +12,10 @@ from engine.api.scenarios import Scenario, download_stem
 from ..downloads import download_button
 from ..drops import drop_zone
 from ..refusals import note_refusal, show_refusal
-from ..simulate.runs import finished_run
+from ..runs import finished_run
+from ..stand_in_mark import mark_stand_ins
 from ..state import add_originals, current_originals, current_scenario
 from ..text import escape_markdown, list_bullets, list_problems
-from .stand_in_mark import mark_stand_ins
 
 _LINES_SHOWN = 2_000
 _CHANGES_SHOWN = 50

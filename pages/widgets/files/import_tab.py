@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from engine.api.files import UnitQuestion
+from engine.api.files import UnitQuestion, import_guide
 from engine.api.notation import counted, some_of
 from engine.api.stand_ins import caveats
 
@@ -25,7 +25,6 @@ from .batch import (
     start_another,
 )
 from .columns import ask_unit, column_pickers
-from .guide import show_guide
 from .stand_in_form import apply_workloads, stand_in_form
 from .trace_questions import ask_checkpoints, ask_tolerations
 
@@ -34,6 +33,11 @@ _HEADINGS = {
     "Does not add up": ":red[:material/error:] **Does not add up**",
     "Assumed": ":orange[:material/help:] **Assumed**",
     "Ignored": ":gray[:material/visibility_off:] **Ignored**",
+}
+_OTHER_SOURCES = {
+    "Kubernetes": "`kubectl get nodes,pods -A -o json`, Jobs, Deployments, PriorityClasses or SparkApplications",
+    "Slurm": "`sacct -a -X -P -S 2026-03-01 -o JobID,Account,Submit,Start,End,Elapsed,State,AllocTRES`",
+    "Anything else": "A job trace or a node list as CSV. You pick its columns here",
 }
 _MERGING = "import-merging"
 
@@ -99,7 +103,15 @@ def _next_step(batch: Batch) -> None:
     if batch.is_complete and has_caveats:
         stand_in_form()
     elif not batch.files or not all(isinstance(problem, UnitQuestion) for problem in batch.problems):
-        show_guide()
+        _show_guide()
+
+
+def _show_guide() -> None:
+    rows = [f"| {system} | {files} |" for system, files in [*import_guide(), *_OTHER_SOURCES.items()]]
+    with st.container(key="import-guide", gap="xsmall"):
+        st.markdown("**One file is enough.** What it does not give, such as the workload, gets a marked stand-in.")
+        st.markdown("\n".join(["| You run | Drop in |", "|---|---|", *rows]))
+        st.caption("Files are only read, and nothing in them is run. Each file's kind is recognised from its content.")
 
 
 def _ask_about_namesakes(batch: Batch) -> None:

@@ -19,9 +19,9 @@ from engine.api.stand_ins import (
 from ..callbacks import when_clicked, when_edited
 from ..memory import remembered
 from ..navigation import PAGES
+from ..stand_in_mark import list_ignored
 from ..state import current_scenario, set_scenario
 from ..text import escape_markdown
-from .stand_in_mark import list_ignored
 
 _MOST_ROWS = 12
 

@@ -8,7 +8,7 @@ from engine.api.notation import ScenarioError
 from engine.api.scenarios import Scenario
 
 from ..callbacks import when_clicked, when_edited
-from ..simulate.runs import finished_run
+from ..runs import finished_run
 from ..text import escape_markdown, list_problems
 from .prose import prose, show, tag
 from .scene import show_why

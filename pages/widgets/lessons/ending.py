@@ -6,7 +6,7 @@ import streamlit as st
 
 from engine.api.lessons import judge_last_picks, score, shipped_lesson, shipped_lessons
 
-from ..simulate.runs import finished_run
+from ..runs import finished_run
 from .credits import show_credits
 from .prose import prose, show, tag
 from .scene import offer_simulator

@@ -6,10 +6,10 @@ from engine.api.lessons import Scene, explain_scene, up_to
 from engine.api.notation import ticks
 from engine.api.scenarios import Scenario
 
-from ..files.stand_in_mark import mark_stand_ins
 from ..player import load_plotly, show_player
 from ..playhead import Cue, Playhead, go_to_simulate
-from ..simulate.runs import finished_run
+from ..runs import finished_run
+from ..stand_in_mark import mark_stand_ins
 from ..state import open_scenario
 from .prose import show, tag
 from .visit import Visit

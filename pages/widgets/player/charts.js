@@ -22,7 +22,7 @@ const TITLES = { nodes: "Nodes", use: "use by queue", pending: "Pending asks", p
  * @type {(name: keyof typeof TITLES, legend: Legend, noun: string) => (Node | string)[]}
  */
 function explanation(name, legend, noun) {
-  const pool = term("pool", "A node group, NodePool or node type");
+  const pool = term("pool", "Also called a node group, a node pool or a node type");
   const guarantee = term("guarantee", "A queue below its guarantee may preempt queues that are above theirs");
   const max = term("max", "The most that a queue may use, even when there is room");
   const ask = term("ask", `A job is a number of identical ${noun}s`);

@@ -85,7 +85,7 @@ export interface Recording {
   /** What the scheduler places: "pod" or "task". */
   noun: string;
   queues: { name: string[]; colour: string[] };
-  /** The last is that of Ray's head, which is in no pool of the scenario. */
+  /** The last is that of the head node, which is in no pool of the scenario. */
   pools: string[];
   jobs: string[];
   jobQueues: number[];

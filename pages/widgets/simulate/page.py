@@ -7,15 +7,15 @@ from engine.api.scenarios import Scenario
 
 from ..assets import add_styles
 from ..compare.pin_button import pin_button
-from ..files.stand_in_mark import mark_stand_ins
 from ..player import load_plotly, show_player
 from ..playhead import current_cue, current_playhead, note_playhead
 from ..refusals import show_refusal
+from ..runs import run_so_far, show_progress
+from ..stand_in_mark import mark_stand_ins
 from ..state import current_scenario
 from ..sweep.session import show_opened_run
 from ..text import escape_markdown
 from .acts import open_acts
-from .runs import run_so_far, show_progress
 from .sliders import show_sliders
 from .why import serve_questions
 

@@ -4,8 +4,8 @@ import streamlit as st
 
 from ..assets import add_styles
 from ..background import follow_task
-from ..files.stand_in_mark import mark_stand_ins
 from ..player import load_plotly
+from ..stand_in_mark import mark_stand_ins
 from .form import sweep_form
 from .outcome import show_outcome
 from .session import current_sweep

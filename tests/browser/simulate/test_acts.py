@@ -147,7 +147,7 @@ def test_a_queue_that_reports_pods_that_do_not_exist_is_cured_by_restarting_the_
     dialog = begin_act(home, "Cause a fault", "Fault")
     dialog.get_by_role("combobox").first.click()
     home.get_by_role("option", name="The scheduler restarts").click()
-    expect(dialog).to_contain_text("rebuilds its counters")
+    expect(dialog).to_contain_text("reservations")
     settle(home)
     apply_act(home)
     expect(key(home, "use", "root.spark")).to_have_text("50")

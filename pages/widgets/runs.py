@@ -6,8 +6,8 @@ from engine.api.notation import format_tick
 from engine.api.runs import LongRun, RecentRuns, RecordedRun, Task
 from engine.api.scenarios import Scenario
 
-from ..background import follow_task, session_tasks
-from ..memory import tab_cache
+from .background import follow_task, session_tasks
+from .memory import tab_cache
 
 
 def run_so_far(scenario: Scenario, slot: str = "run") -> RecordedRun:

@@ -9,10 +9,10 @@ from engine.api.notation import counted
 from engine.api.scenarios import Scenario
 from engine.api.stand_ins import bounded, dismissed, stand_in_sentence
 
-from ..callbacks import when_clicked
-from ..navigation import go_to_files
-from ..state import current_scenario, set_scenario
-from ..text import escape_markdown
+from .callbacks import when_clicked
+from .navigation import go_to_files
+from .state import current_scenario, set_scenario
+from .text import escape_markdown
 
 
 def mark_stand_ins(*scenarios: Scenario, key: str = "results") -> None:
