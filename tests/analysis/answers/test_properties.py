@@ -13,6 +13,7 @@ from engine.analysis.answers import Explainer
 from engine.analysis.answers.asks import explain_asks
 from engine.analysis.answers.nodes import why_up
 from engine.analysis.answers.replay import Replay
+from engine.analysis.wording import wording_for
 from engine.notation.durations import ticks
 from engine.simulation.decisions import Scaling
 from engine.simulation.events import AskPlaced, AskPreempted, NodeDraining, NodeLaunched, NodeRemoved
@@ -51,7 +52,9 @@ def check_every_ask_and_node_has_an_answer(run):
             pending, no_node = counts(explanation, Question.PENDING), counts(explanation, Question.NO_NODE)
             assert pending.total() >= tally["pending"], explanation
             assert all(0 < each.count <= tally["pending"] for each in explanation.answers), explanation
-            assert no_node.total() >= sum(pending[code] for code in ("no_room", "fragmented", "node_reserved")), explanation
+            assert no_node.total() >= sum(pending[code] for code in ("no_room", "fragmented", "node_reserved")), (
+                explanation
+            )
         for name, tally in snapshot["pools"].items():
             explanation = explainer.pool(name, time)
             assert (
@@ -70,7 +73,7 @@ def check_asking_changes_nothing(run):
     replay.simulation.root.before_decisions = ask_of_each_decision
     for time in moments(run, 25):
         replay.play_to(time)
-        list(explain_asks(replay, replay.pending))
+        list(explain_asks(replay, replay.pending, wording_for(replay.cluster.scenario)))
         for nodes in filter(None, map(replay.cluster.nodes_of, replay.cluster.pools)):
             list(why_up(replay, nodes))
     replay.play_to(run.end)
