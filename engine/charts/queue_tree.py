@@ -29,7 +29,8 @@ def tree_html(scenario: Scenario, resource: str | None) -> str:
         children[parent_of(path)].append(path)
     jobs = Counter(job.queue for job in scenario.jobs)
     limits = {path: (effective_limit(queue.guaranteed), effective_limit(queue.max)) for path, queue in tree.items()}
-    capacity = _capacity(scenario, resource or "")
+    offered = most_offered(scenario, resource or "")
+    capacity = offered if math.isfinite(offered) else None
     scale = max(capacity or 0, *(limit.get(resource or "", 0) for pair in limits.values() for limit in pair))
 
     def in_words(path: str) -> list[str]:
@@ -67,8 +68,3 @@ def tree_html(scenario: Scenario, resource: str | None) -> str:
     if len(tree) > _QUEUES_DRAWN:
         captions.append(f"The first {_QUEUES_DRAWN} of {len(tree):,} queues are drawn.")
     return f'<div class="queue-tree"><ul>{branch(ROOT)}</ul></div><p class="queue-key">{" ".join(captions)}</p>'
-
-
-def _capacity(scenario: Scenario, resource: str) -> float | None:
-    most = most_offered(scenario, resource)
-    return most if math.isfinite(most) else None

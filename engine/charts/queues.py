@@ -11,10 +11,12 @@ from ..scenario.model.scenario import Scenario
 from .chart import GREY, Chart, Key, draw, draw_empty, side_by_side, steps, thinned, translucent, unit_of
 from .palette import queue_colours
 
+_Limit = Literal["guaranteed", "max"]
+
 _MOST_QUEUES = 16
 _FEW_QUEUES = 5
 _NO_JOBS = "There are no jobs. Add one on the Workload page, or press Act."
-_LIMITS: dict[Literal["guaranteed", "max"], tuple[float, float, float]] = {
+_LIMITS: dict[_Limit, tuple[float, float, float]] = {
     "guaranteed": (7, 4, 1.3),
     "max": (1.5, 3.5, 1.3),
 }
@@ -129,9 +131,7 @@ def _reported_line(line: pd.Series, number: int, key: Key) -> dict[str, Any]:
     return steps(thinned(line), number, "reported", f"{key.label}, reported", **style)
 
 
-def _limit_lines(
-    limits: dict[tuple[int, Literal["guaranteed", "max"]], pd.Series], keys: list[Key]
-) -> list[dict[str, Any]]:
+def _limit_lines(limits: dict[tuple[int, _Limit], pd.Series], keys: list[Key]) -> list[dict[str, Any]]:
     traces = []
     for (number, which), limit in limits.items():
         # Queues with the same limit take turns along the line, so that none hides another.

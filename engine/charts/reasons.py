@@ -1,7 +1,5 @@
 """The pending asks, split by why they wait."""
 
-from collections.abc import Mapping
-
 import pandas as pd
 
 from ..analysis.answers.history import Wait, read_waits, totals, waits_by_position
@@ -44,7 +42,10 @@ def reasons_chart(timelines: Timelines) -> Chart:
     colours = {wait: nth_colour(number) for number, wait in enumerate(waits)}
     # What holds only inside an instant, or between two readings, has a line in the legend and no band.
     colours |= {wait: GREY for wait in counts_at if wait not in colours}
-    keys = [_key(wait, colour, counts_at.get(wait, {})) for wait, colour in colours.items()]
+    keys = []
+    for wait, colour in colours.items():
+        changes = counts_at.get(wait, {})
+        keys.append(Key(_label(wait), colour, positions=list(changes), counts=list(changes.values())))
     traces = [
         steps(
             pd.Series([counts[wait] for counts in over_time.values()], seconds),
@@ -59,10 +60,6 @@ def reasons_chart(timelines: Timelines) -> Chart:
     ]
     top = max(counts.total() for counts in over_time.values())
     return draw(traces, keys, seconds=timelines.run.duration, unit="asks", top=top, whole=True)
-
-
-def _key(wait: Wait, colour: str, counts_at: Mapping[int, int]) -> Key:
-    return Key(_label(wait), colour, positions=list(counts_at), counts=list(counts_at.values()))
 
 
 def _label(wait: Wait) -> str:

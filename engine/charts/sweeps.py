@@ -8,7 +8,6 @@ import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 from ..analysis.sweeps.grid import spell_value
 from ..analysis.sweeps.results import Combination, SweepResults
@@ -29,6 +28,8 @@ from ..notation.quantities import parse_quantity
 from ..scenario.model.figures import Figure
 from .chart import BASE_LAYOUT, GREY, GRID, Plot, plain, shortened, time_unit, translucent
 
+_Numbers = Sequence[float]
+
 _BLUE, _GREEN, _ORANGE, _VIOLET = "#2f86d1", "#009e73", "#e07b00", "#9a6fe8"
 _INK = "#10151c"
 _HEAT = [[0, "#eef6fd"], [1, "#4f9de0"]]
@@ -36,6 +37,7 @@ _HEAT = [[0, "#eef6fd"], [1, "#4f9de0"]]
 _LESS = {"symbol": "x", "size": 9, "color": _ORANGE}
 _WINNER = {"symbol": "star", "size": 17, "color": _GREEN}
 _CURRENT = {"symbol": "diamond-open", "size": 14, "color": _VIOLET, "line": {"width": 2}}
+_NOT_RUN = {"symbol": "circle-open", "size": 9, "color": GREY}
 _SYMBOLS = {RECOMMENDED: "\u2605 ", DOES_LESS: "\u2716 "}
 _MOST_TICKS = 12
 _MOST_BARS = 30
@@ -87,18 +89,6 @@ class _Scale:
     size: float
     ticks: Plot
 
-    @classmethod
-    def of(cls, figure: Figure, combinations: Sequence[Combination]) -> "_Scale":
-        top = max((each.mean(figure) for each in combinations), default=0)
-        if figure.unit == "seconds":
-            size, suffix = time_unit(top)
-            return cls(size, {"ticksuffix": suffix})
-        if figure.unit == "share":
-            return cls(0.01, {"ticksuffix": "%"})
-        if figure.resource == "memory":
-            return cls(2**30, {"ticksuffix": "Gi"})
-        return cls(1, {"tickprefix": "$" if figure.unit == "dollars" else "", "tickformat": ",~r"})
-
     def means(self, figure: Figure, combinations: Sequence[Combination]) -> list[float]:
         return [each.mean(figure) / self.size for each in combinations]
 
@@ -122,20 +112,16 @@ class _Drawing:
     def line(self, path: str, figure: Figure) -> Plot:
         setting, scale = _Setting(self.results, path), self._scale(figure)
 
-        def trace(name: str, combinations: list[Combination], marker: Plot, **more: Any) -> Plot:
-            places = [setting.place(each) for each in combinations]
-            return self._marks(name, combinations, marker) | {
-                "x": places,
-                "y": scale.means(figure, combinations),
-                **more,
-            }
+        def trace(name: str, combinations: list[Combination], marker: Plot) -> Plot:
+            places = list(map(setting.place, combinations))
+            return self._marks(name, combinations, marker, places, scale.means(figure, combinations))
 
         combinations = sorted(self.results.valid, key=setting.place)
         bars = scale.bars(figure, combinations, _BLUE)
         several = len(self.results.plan.seeds) > 1
         traces = [
-            trace("Mean, with range", combinations, {"size": 8, "color": _BLUE}, mode="lines+markers")
-            | {"error_y": bars, "showlegend": several},
+            trace("Mean, with range", combinations, {"size": 8, "color": _BLUE})
+            | {"mode": "lines+markers", "error_y": bars, "showlegend": several},
             trace("Does less work", self._tagged(DOES_LESS), _LESS | {"size": 12}),
             trace("Recommended", self._tagged(RECOMMENDED), _WINNER),
         ]
@@ -175,8 +161,8 @@ class _Drawing:
             "ygap": 2 if is_labelled else 0,
         }
         refused = [each for each in self.results.combinations if each.reason]
-        gaps = self._marks("Not run", refused, {"symbol": "circle-open", "size": 9, "color": GREY})
-        gaps |= {"x": list(map(columns.place, refused)), "y": list(map(rows.place, refused)), "customdata": None}
+        places = list(map(columns.place, refused)), list(map(rows.place, refused))
+        gaps = self._marks("Not run", refused, _NOT_RUN, *places) | {"customdata": None}
         legend_only = {"type": "scatter", "mode": "markers", "x": [None], "y": [None]}
         keys = [
             legend_only | {"name": name, "marker": marker | {"color": GREY}}
@@ -190,16 +176,11 @@ class _Drawing:
         across, up = self._scale(COST), self._scale(wait)
 
         def trace(name: str, combinations: list[Combination], marker: Plot, *, bars: bool = True) -> Plot:
-            drawn = self._marks(name, combinations, marker) | {
-                "x": across.means(COST, combinations),
-                "y": up.means(wait, combinations),
-            }
+            x, y = across.means(COST, combinations), up.means(wait, combinations)
+            drawn = self._marks(name, combinations, marker, x, y)
             if bars and len(combinations) <= _MOST_BARS:
-                colour = marker["color"]
-                drawn |= {
-                    "error_x": across.bars(COST, combinations, colour),
-                    "error_y": up.bars(wait, combinations, colour),
-                }
+                drawn["error_x"] = across.bars(COST, combinations, marker["color"])
+                drawn["error_y"] = up.bars(wait, combinations, marker["color"])
             return drawn
 
         others = [each for each in results.valid if not {ON_FRONT, DOES_LESS} & {*self.tags[each.number]}]
@@ -214,17 +195,27 @@ class _Drawing:
         return _plot(traces, _axis("Cost") | across.ticks, _value_axis(wait, up), bounds)
 
     def _scale(self, figure: Figure) -> _Scale:
-        return _Scale.of(figure, self.results.valid)
+        top = max((each.mean(figure) for each in self.results.valid), default=0)
+        if figure.unit == "seconds":
+            size, suffix = time_unit(top)
+            return _Scale(size, {"ticksuffix": suffix})
+        if figure.unit == "share":
+            return _Scale(0.01, {"ticksuffix": "%"})
+        if figure.resource == "memory":
+            return _Scale(2**30, {"ticksuffix": "Gi"})
+        return _Scale(1, {"tickprefix": "$" if figure.unit == "dollars" else "", "tickformat": ",~r"})
 
     def _tagged(self, tag: str) -> list[Combination]:
         return [each for each in self.results.valid if tag in self.tags[each.number]]
 
-    def _marks(self, name: str, combinations: list[Combination], marker: Plot) -> Plot:
+    def _marks(self, name: str, combinations: list[Combination], marker: Plot, x: _Numbers, y: _Numbers) -> Plot:
         return {
             "type": "scatter",
             "mode": "markers",
             "name": name,
             "marker": marker,
+            "x": x,
+            "y": y,
             "customdata": [each.number for each in combinations],
             "hovertext": list(map(self._hover, combinations)),
             "hoverinfo": "text",

@@ -8,7 +8,7 @@ import typer
 
 from ..analysis import expectations
 from ..notation.errors import ScenarioError
-from .common import CHECK_FAILED, REFUSED, AsJson, Assignments, open_scenario, printable, read_settings, tell
+from .common import CHECK_FAILED, REFUSED, AsJson, Assignments, open_scenario, printable, read_settings, warn_of
 
 
 def check(
@@ -24,7 +24,7 @@ def check(
         try:
             differences = expectations.check(open_scenario(source, settings))
         except ScenarioError as error:
-            tell(source, error.problems)
+            warn_of(source, error.problems)
             results.append({"file": source, "holds": False, "differences": [], "refused": str(error)})
             status = REFUSED
             continue

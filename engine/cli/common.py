@@ -17,6 +17,7 @@ REFUSED = 2
 
 _MOST_PROBLEMS = 20
 
+Source = Annotated[str, typer.Argument(metavar="FILE", help="A scenario file, or the name of a preset.")]
 Assignments = Annotated[
     list[str] | None,
     typer.Option(
@@ -27,13 +28,24 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object, in 
 Force = Annotated[bool, typer.Option("--force", help="Replace an existing file even if its content would be lost.")]
 
 
-def tell(source: str, problems: Iterable[Problem]) -> None:
-    """Write to standard error, which leaves standard output to the result."""
+def warn(text: str) -> None:
+    """Write a line to standard error, which leaves standard output to the result."""
+    typer.echo(printable(text), err=True)
+
+
+def warn_of(source: str, problems: Iterable[Problem | str]) -> None:
     listed = list(problems)
     for problem in listed[:_MOST_PROBLEMS]:
-        typer.echo(printable(f"{source}: {problem}"), err=True)
+        warn(f"{source}: {problem}")
     if len(listed) > _MOST_PROBLEMS:
-        typer.echo(printable(f"{source}: and {len(listed) - _MOST_PROBLEMS:,} more."), err=True)
+        warn(f"{source}: and {len(listed) - _MOST_PROBLEMS:,} more.")
+
+
+def refused(*lines: str) -> typer.Exit:
+    """Print why the input is refused. Returns the exit to raise."""
+    for line in lines:
+        warn(line)
+    return typer.Exit(REFUSED)
 
 
 def printable(text: str) -> str:
@@ -46,7 +58,7 @@ def refusing(source: str) -> Iterator[None]:
     try:
         yield
     except ScenarioError as error:
-        tell(source, error.problems)
+        warn_of(source, error.problems)
         raise typer.Exit(REFUSED) from None
 
 
@@ -58,5 +70,5 @@ def read_settings(assignments: list[str] | None) -> dict[str, object]:
 def open_scenario(source: str, settings: dict[str, object]) -> Scenario:
     """Raises `ScenarioError`."""
     scenario = load_scenario(source, settings)
-    tell(f"Note: {source}", notes(scenario))
+    warn_of(f"Note: {source}", notes(scenario))
     return scenario

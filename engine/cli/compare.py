@@ -7,10 +7,9 @@ from typing import Annotated
 import typer
 
 from ..analysis.comparing import MOST_RUNS, Comparison, Result, on_one_workload
-from ..notation.errors import refuse
 from ..run import simulate
 from ..scenario.editing.paths import parse_assignment
-from .common import AsJson, Assignments, open_scenario, read_settings, refusing
+from .common import AsJson, Assignments, open_scenario, read_settings, refused, refusing
 
 Sources = Annotated[
     list[str], typer.Argument(metavar="FILE...", help="Scenario files, or names of presets. The first is the baseline.")
@@ -34,9 +33,8 @@ def compare(
 
     --set changes every run. Each --with adds a run.
     """
-    with refusing("compare"):
-        if len(sources) + len(variants or ()) < 2:
-            raise refuse("", "There is only one run to compare. Name a second file, or add --with PATH=VALUE.")
+    if len(sources) + len(variants or ()) < 2:
+        raise refused("compare: There is only one run to compare. Name a second file, or add --with PATH=VALUE.")
     comparison = run_together(sources, variants or [], read_settings(assignments))
     if as_json:
         typer.echo(json.dumps(comparison.to_data()))
@@ -48,9 +46,9 @@ def compare(
 
 def run_together(sources: list[str], variants: list[str], settings: dict[str, object]) -> Comparison:
     """Every input is checked before the first run starts."""
-    with refusing("FILE and --with"):
-        if (count := len(sources) + len(variants)) > MOST_RUNS:
-            raise refuse("", f"They make {count} runs, and the limit is {MOST_RUNS}. For more, use the sweep command.")
+    if (count := len(sources) + len(variants)) > MOST_RUNS:
+        remedy = "For more, use the sweep command."
+        raise refused(f"FILE and --with: They make {count} runs, and the limit is {MOST_RUNS}. {remedy}")
     scenarios = []
     for source in sources:
         with refusing(source):

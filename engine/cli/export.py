@@ -9,11 +9,11 @@ import typer
 from ..exporting.files import FORMATS, Export, formats_for, formats_in
 from ..exporting.files import export as export_settings
 from ..exporting.replacing import loss_by_replacing
-from ..notation.errors import Problem, ScenarioError, quote, refuse, suggest
+from ..notation.errors import ScenarioError, quote, refuse, suggest
 from ..notation.limits import MAX_ORIGINAL_BYTES
 from ..run import simulate
 from ..scenario.model.scenario import Scenario
-from .common import REFUSED, AsJson, Assignments, Force, open_scenario, printable, read_settings, refusing, tell
+from .common import AsJson, Assignments, Force, Source, open_scenario, read_settings, refused, refusing, warn_of
 from .output import read_file, refuse_another_kind, write_file, writing
 
 _TABLES = ("events", "timelines")
@@ -21,18 +21,16 @@ _CHOICES = (*FORMATS, *_TABLES)
 
 
 def export(
-    source: Annotated[str, typer.Argument(metavar="FILE", help="A scenario file, or the name of a preset.")],
+    source: Source,
     to: Annotated[
         str | None,
         typer.Option(
-            "--to",
             metavar="FORMAT",
             help=f"One of {', '.join(_CHOICES)}. Default: that of the original, or the first that suits the scenario.",
         ),
     ] = None,
     original: Annotated[
-        Path | None,
-        typer.Option("--original", metavar="FILE", help="Your own file. Only the tuned values change in the result."),
+        Path | None, typer.Option(metavar="FILE", help="Your own file. Only the tuned values change in the result.")
     ] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="The file to write. Default: standard output.")
@@ -49,11 +47,10 @@ def export(
 ) -> None:
     """Write a scenario's settings for the real system, or its run as CSV."""
     settings = read_settings(assignments)
-    with refusing("--to"):
-        if to is not None and (to := to.strip().lower()) not in _CHOICES:
-            raise refuse("", f"{quote(to)} is not a format. {suggest(to, _CHOICES)}")
-        if to in _TABLES and original:
-            raise refuse("", f"The {to} are always written anew. Leave out --original.")
+    if to is not None and (to := to.strip().lower()) not in _CHOICES:
+        raise refused(f"--to: {quote(to)} is not a format. {suggest(to, _CHOICES)}")
+    if to in _TABLES and original:
+        raise refused(f"--to: The {to} are always written anew. Leave out --original.")
     with refusing(str(output)), writing(output or Path()):
         if output and output.exists() and Path(source).exists() and output.samefile(source):
             raise refuse("", "This is the scenario's own file. Name another file.")
@@ -62,16 +59,15 @@ def export(
     with refusing(str(original)):
         given = (str(original), read_file(original, MAX_ORIGINAL_BYTES)) if original else None
     try:
-        to = to or _likeliest(scenario, given)
+        to = to or _default_format(scenario, given)
         result = _table(scenario, to) if to in _TABLES else export_settings(scenario, to, given, everything=everything)
     except ScenarioError as error:
-        for problem in error.problems:
-            typer.echo(printable(str(problem) if getattr(problem, "file", "") else f"{source}: {problem}"), err=True)
-        raise typer.Exit(REFUSED) from None
+        lines = (str(each) if getattr(each, "file", "") else f"{source}: {each}" for each in error.problems)
+        raise refused(*lines) from None
     if output:
         with refusing("-o"):
             if not force:
-                _protect(output, result, scenario, to, given)
+                _refuse_loss(output, result, scenario, to, given)
             write_file(output, result.content)
     left_out = [f"{result.left_out_sentence} Add --all to write them."] if result.left_out else []
     notes = [*left_out, *result.notes]
@@ -81,11 +77,11 @@ def export(
     elif not output:
         typer.echo(result.content, nl=False)
     if given:
-        tell("Changed", (Problem("", line) for line in result.changes or ["nothing, since no value in it was tuned."]))
-    tell("Note", (Problem("", line) for line in notes))
+        warn_of("Changed", result.changes or ["nothing, since no value in it was tuned."])
+    warn_of("Note", notes)
 
 
-def _protect(output: Path, result: Export, scenario: Scenario, to: str, original: tuple[str, bytes] | None) -> None:
+def _refuse_loss(output: Path, result: Export, scenario: Scenario, to: str, original: tuple[str, bytes] | None) -> None:
     if to in _TABLES:
         refuse_another_kind(output, result.text.partition("\n")[0].rstrip(), f"a CSV file of {to}")
         return
@@ -97,7 +93,7 @@ def _protect(output: Path, result: Export, scenario: Scenario, to: str, original
         raise refuse("", f"{output} was not replaced. {loss} To replace it all the same, add --force.")
 
 
-def _likeliest(scenario: Scenario, original: tuple[str, bytes] | None) -> str:
+def _default_format(scenario: Scenario, original: tuple[str, bytes] | None) -> str:
     suitable = formats_for(scenario)
     if original:
         if not (held := formats_in(*original)):

@@ -18,7 +18,7 @@ from ..scenario.storing.files import dump_scenario
 from ..tables import Column, UnitQuestion, parse_column, preview, units_of
 from ..tables.checkpoints import lacks_checkpoints, parse_interval, with_checkpoints
 from ..tables.headers import plain
-from .common import REFUSED, AsJson, Assignments, printable, read_settings, refusing
+from .common import AsJson, Assignments, read_settings, refused, refusing, warn
 from .output import read_file
 
 
@@ -61,18 +61,14 @@ def import_files(
     try:
         imported = merge_files(_with_columns(files, chosen), tolerated=tolerated or ())
     except ScenarioError as error:
-        for problem in error.problems:
-            typer.echo(printable(_worded(problem)), err=True)
-        raise typer.Exit(REFUSED) from None
-    with refusing("--tolerate"):
-        _check_tolerated(tolerated or [], imported)
+        raise refused(*map(_with_unit_hint, error.problems)) from None
+    _check_tolerated(tolerated or [], imported)
     scenario = imported.scenario
     if checkpoint_every is not None:
+        if not lacks_checkpoints(scenario):
+            remedy = "Add --column split=HEADER, or leave it out."
+            raise refused(f"--checkpoint-every: No job spans several nodes without checkpoints. {remedy}")
         with refusing("--checkpoint-every"):
-            if not lacks_checkpoints(scenario):
-                raise refuse(
-                    "", "No job spans several nodes without checkpoints. Add --column split=HEADER, or leave it out."
-                )
             scenario = with_checkpoints(scenario, parse_interval(checkpoint_every))
     with refusing("--set"):
         scenario = with_settings(scenario, settings) if settings else scenario
@@ -82,7 +78,7 @@ def import_files(
     typer.echo(text.encode(), nl=False)
 
 
-def _worded(problem: Problem) -> str:
+def _with_unit_hint(problem: Problem) -> str:
     if not isinstance(problem, UnitQuestion):
         return str(problem)
     example = shlex.quote(f"{problem.field}={Column(problem.path, problem.likely_units[0])}")
@@ -93,7 +89,7 @@ def _check_tolerated(names: list[str], imported: Imported) -> None:
     for name in names:
         if name not in imported.tainted_pools:
             remedy = suggest(name, imported.tainted_pools) if imported.tainted_pools else "Leave it out."
-            raise refuse("", f"{quote(name)} is not a GPU pool whose taints shut out a trace's jobs. {remedy}")
+            raise refused(f"--tolerate: {quote(name)} is not a GPU pool whose taints shut out a trace's jobs. {remedy}")
 
 
 def _with_columns(files: list[File], chosen: list[tuple[str, Column]]) -> list[File]:
@@ -114,8 +110,8 @@ def _with_columns(files: list[File], chosen: list[tuple[str, Column]]) -> list[F
 
 def _print_report(report: Report, stand_ins: str) -> None:
     for heading, lines in report.sections().items():
-        typer.echo(heading, err=True)
+        warn(heading)
         for line in lines:
-            typer.echo(f"  - {printable(line)}", err=True)
+            warn(f"  - {line}")
     if stand_ins:
-        typer.echo(f"Note: {printable(stand_ins)}", err=True)
+        warn(f"Note: {stand_ins}")

@@ -8,14 +8,14 @@ import typer
 from ..analysis.idle_faults import idle_faults
 from ..notation.durations import TICKS_PER_SECOND, format_duration
 from ..run import Run, moment, simulate
-from .common import AsJson, Assignments, open_scenario, read_settings, refusing, tell
+from .common import AsJson, Assignments, Source, open_scenario, read_settings, refusing, warn, warn_of
 
 
 def run(
-    source: Annotated[str, typer.Argument(metavar="FILE", help="A scenario file, or the name of a preset.")],
+    source: Source,
     at: Annotated[
         list[str] | None,
-        typer.Option("--at", metavar="TIME", help="Take a snapshot at this time, such as 5m. Default: the end."),
+        typer.Option(metavar="TIME", help="Take a snapshot at this time, such as 5m. Default: the end."),
     ] = None,
     assignments: Assignments = None,
     events: Annotated[bool, typer.Option("--events", help="Also list what happened and why.")] = False,
@@ -33,8 +33,8 @@ def run(
         result = simulate(scenario, max(times, default=0))
         snapshots = result.snapshots(times or [result.duration])
     if result.stop_notice:
-        typer.echo(f"Note: {result.stop_notice}", err=True)
-    tell(f"Note: {source}", idle_faults(result))
+        warn(f"Note: {result.stop_notice}")
+    warn_of(f"Note: {source}", idle_faults(result))
     entries = _feed_entries(result) if events else []
     if as_json:
         output = {"snapshots": snapshots} | (_every_figure(result) if figures else {"summary": result.summary()})

@@ -23,7 +23,7 @@ from ..notation.errors import ScenarioError, refuse
 from ..notation.limits import MAX_SWEEP_RUNS
 from ..scenario.checks.validation import to_data
 from ..scenario.model.figures import Figure
-from .common import REFUSED, AsJson, Assignments, Force, open_scenario, printable, read_settings, refusing, tell
+from .common import REFUSED, AsJson, Assignments, Force, open_scenario, read_settings, refusing, warn, warn_of
 from .output import refuse_another_kind, write_file
 from .sweep_files import check_outputs, earlier_results, open_log, stored_results
 
@@ -103,7 +103,7 @@ def sweep(
     status = 0
     if not is_finished(results):
         for warning in plan_notes(results.plan):
-            typer.echo(printable(f"Note: {warning}"), err=True)
+            warn(f"Note: {warning}")
         runner = ray_cluster(ray_address) if ray_address is not None else local_runner(results.plan, workers)
         results, status = _run_and_log(results, runner, output, wait)
     written = [
@@ -140,7 +140,7 @@ def _write(flag: str, path: Path | None, content: Callable[[], str]) -> bool:
         if path:
             write_file(path, content())
     except ScenarioError as error:
-        tell(flag, error.problems)
+        warn_of(flag, error.problems)
         return False
     return True
 
@@ -165,11 +165,11 @@ def _run_and_log(
                 if log:
                     log(row)
                 rows.append(row)
-                typer.echo(printable(_progress(plan, row, len(rows), wait)), err=True)
+                warn(_progress(plan, row, len(rows), wait))
     except KeyboardInterrupt:
         status = INTERRUPTED
     except ScenarioError as error:
-        tell("sweep", error.problems)
+        warn_of("sweep", error.problems)
         if not rows:
             raise typer.Exit(REFUSED) from None
         status = REFUSED
@@ -177,7 +177,7 @@ def _run_and_log(
         signal.signal(signal.SIGTERM, on_terminate)
     if status:
         remedy = f"To resume: scalescope sweep {shlex.quote(str(output))}" if output else _NOT_STORED
-        typer.echo(printable(f"Stopped after {len(rows):,} of {plan.runs:,} runs. {remedy}"), err=True)
+        warn(f"Stopped after {len(rows):,} of {plan.runs:,} runs. {remedy}")
     return SweepResults(plan, rows), status
 
 

@@ -5,7 +5,7 @@ import shutil
 import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -13,20 +13,19 @@ from ..analysis.answers import Answer, Explainer, Explanation
 from ..analysis.answers.answer import TITLES
 from ..analysis.fixes import AnswerFixes, Fix, find_fixes
 from ..notation.durations import TICKS_PER_SECOND
-from ..notation.errors import refuse
 from ..notation.phrases import counted
 from ..run import check_reached, moment, simulate
 from ..scenario.imported.caveats import caveats
 from ..scenario.model.scenario import Scenario
 from ..simulation.reasons import Question
 from ..simulation.reasons.choice import LoggedCause
-from .common import AsJson, Assignments, open_scenario, printable, read_settings, refusing
+from .common import AsJson, Assignments, Source, open_scenario, printable, read_settings, refused, refusing, warn
 
 _WIDEST = 110
 
 
 def why(
-    source: Annotated[str, typer.Argument(metavar="FILE", help="A scenario file, or the name of a preset.")],
+    source: Source,
     at: Annotated[
         str | None, typer.Option("--at", metavar="TIME", help="The moment to ask about, such as 5m. Default: the end.")
     ] = None,
@@ -53,9 +52,8 @@ def why(
     """Explain why work is pending or nodes are still up, and which settings would change that."""
     names = {"--job": job, "--queue": queue, "--pool": pool, "--node": node, "--events": "" if events else None}
     given = {flag: name for flag, name in names.items() if name is not None}
-    with refusing("why"):
-        if len(given) != 1:
-            raise refuse("", "Ask about one thing: give one of --job, --queue, --pool, --node and --events.")
+    if len(given) != 1:
+        raise refused("why: Ask about one thing: give one of --job, --queue, --pool, --node and --events.")
     settings = read_settings(assignments)
     with refusing(source):
         scenario = open_scenario(source, settings)
@@ -65,7 +63,7 @@ def why(
         time = run.end if time is None else time
         check_reached(run, time)
     if run.stop_notice:
-        typer.echo(f"Note: {run.stop_notice}", err=True)
+        warn(f"Note: {run.stop_notice}")
     ((flag, name),), explainer = given.items(), Explainer(run)
     if events:
         _print_events(explainer.instant(time), scenario, as_json=as_json)
@@ -85,7 +83,7 @@ def why(
 
 def _print_events(explanations: Sequence[Explanation], scenario: Scenario, *, as_json: bool) -> None:
     if as_json:
-        answers: list[dict[str, Any]] = [
+        answers = [
             answer.to_data() | AnswerFixes().to_data() | {"event": each.headline}
             for each in explanations
             for answer in each.answers

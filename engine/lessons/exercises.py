@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..notation.errors import BrokenRules, LocatedProblem, Location, ScenarioError, refuse, within
+from ..notation.errors import BrokenRules, LocatedProblem, ScenarioError, refuse, within
 from ..run import Run, simulate
 from ..scenario.editing.paths import with_settings
 from ..scenario.model.scenario import Scenario
@@ -54,14 +54,13 @@ def exercise_problems(lesson: Lesson) -> Iterator[LocatedProblem]:
     """Run each exercise as a student would: it must start unsolved, and its solution must solve it."""
     for number, stop in enumerate(lesson.stops):
         if stop.change:
-            where: Location = ("stops", number, "change")
             try:
                 found = list(_solution_problems(Exercise(stop.change, lesson.scenario_of(stop.variant))))
             except BrokenRules as error:
                 found = list(error.problems)
             except ScenarioError as error:
                 found = [(("controls",), f"The solution cannot be run. {error.problems[0]}")]
-            yield from within(where, found)
+            yield from within(("stops", number, "change"), found)
 
 
 def _solution_problems(exercise: Exercise) -> Iterator[LocatedProblem]:

@@ -74,48 +74,42 @@ def _problems(lesson: Lesson) -> Iterator[LocatedProblem]:
             scenarios[name] = scenario
     for number, stop in enumerate(lesson.stops):
         where: Location = ("stops", number)
-        yield from _scene_problems(stop, where, lesson.variants, scenarios)
+        yield from within(where, _scene_problems(stop, lesson, scenarios))
         if stop.predict:
-            yield from _scene_problems(stop.predict.reveal, (*where, "predict", "reveal"), lesson.variants, scenarios)
+            yield from within((*where, "predict", "reveal"), _scene_problems(stop.predict.reveal, lesson, scenarios))
         if stop.change and stop.variant in scenarios:
             for place, goal in enumerate(stop.change.goals):
-                yield from _goal_problems(goal, (*where, "change", "goals", place), scenarios[stop.variant])
+                yield from within((*where, "change", "goals", place), _goal_problems(goal, scenarios[stop.variant]))
 
 
-def _scene_problems(
-    scene: Scene, where: Location, variants: Collection[str], scenarios: Mapping[str | None, Scenario]
-) -> Iterator[LocatedProblem]:
-    if scene.variant is not None:
-        yield from _unknown_name("variant", scene.variant, variants, where)
+def _scene_problems(scene: Scene, lesson: Lesson, scenarios: Mapping[str | None, Scenario]) -> Iterator[LocatedProblem]:
+    yield from _unknown_name("variant", scene.variant, lesson.variants)
     if scenario := scenarios.get(scene.variant):
-        yield from _past_the_end(scene.at, scenario, where)
+        yield from _past_the_end(scene.at, scenario)
         if scene.why:
-            yield from _why_problems(scene.why, (*where, "why"), scenario)
+            yield from within(("why",), _why_problems(scene.why, scenario))
 
 
-def _why_problems(why: Why, where: Location, scenario: Scenario) -> Iterator[LocatedProblem]:
-    if why.job:
-        yield from _unknown_name("job", why.job, [job.name for job in scenario.jobs], where)
-    if why.queue:
-        yield from _unknown_name("queue", why.queue, scenario.queue_tree(), where)
-    if why.pool:
-        yield from _unknown_name("pool", why.pool, [pool.name for pool in scenario.pools], where)
+def _why_problems(why: Why, scenario: Scenario) -> Iterator[LocatedProblem]:
+    yield from _unknown_name("job", why.job, [job.name for job in scenario.jobs])
+    yield from _unknown_name("queue", why.queue, scenario.queue_tree())
+    yield from _unknown_name("pool", why.pool, [pool.name for pool in scenario.pools])
 
 
-def _goal_problems(goal: Goal, where: Location, scenario: Scenario) -> Iterator[LocatedProblem]:
-    yield from _past_the_end(goal.at or 0, scenario, where)
+def _goal_problems(goal: Goal, scenario: Scenario) -> Iterator[LocatedProblem]:
+    yield from _past_the_end(goal.at or 0, scenario)
     try:
         GoalCheck(goal, scenario)
     except BrokenRules as error:
-        yield from within(where, error.problems)
+        yield from error.problems
 
 
-def _unknown_name(noun: str, name: str, names: Collection[str], where: Location) -> Iterator[LocatedProblem]:
-    if name not in names:
-        yield (*where, noun), f"There is no {noun} {quote(name)}. {suggest(name, names)}"
+def _unknown_name(noun: str, name: str | None, names: Collection[str]) -> Iterator[LocatedProblem]:
+    if name is not None and name not in names:
+        yield (noun,), f"There is no {noun} {quote(name)}. {suggest(name, names)}"
 
 
-def _past_the_end(at: float, scenario: Scenario, where: Location) -> Iterator[LocatedProblem]:
+def _past_the_end(at: float, scenario: Scenario) -> Iterator[LocatedProblem]:
     if scenario.duration is not None and at > scenario.duration:
         end = format_duration(scenario.duration)
-        yield (*where, "at"), f"{format_duration(at)} is past the end. Use {end} or less, or raise the duration."
+        yield ("at",), f"{format_duration(at)} is past the end. Use {end} or less, or raise the duration."

@@ -36,11 +36,8 @@ class Progress:
 def is_finished(lesson: Lesson, progress: Progress) -> bool:
     """Whether the student is at the end, and has skipped no question or exercise."""
     activities = {index for index, stop in enumerate(lesson.stops) if stop.predict or stop.change}
-    return progress.place == len(lesson.stops) and activities <= {
-        *progress.guesses,
-        *progress.solved,
-        *progress.given_up,
-    }
+    done = {*progress.guesses, *progress.solved, *progress.given_up}
+    return progress.place == len(lesson.stops) and activities <= done
 
 
 def score(lesson: Lesson, progress: Progress) -> str:

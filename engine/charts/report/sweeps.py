@@ -9,11 +9,7 @@ from ...analysis.sweeps.recommendation import recommend
 from ...analysis.sweeps.recommendation_text import describe_recommendation
 from ...analysis.sweeps.results import SweepResults
 from ...analysis.sweeps.running import is_finished
-from ...analysis.sweeps.tables import (
-    combination_lines,
-    spread_text,
-    tag_combinations,
-)
+from ...analysis.sweeps.tables import combination_lines, spread_text, tag_combinations
 from ...notation.phrases import counted
 from ...registry import parts
 from ...scenario.editing.paths import set_flags

@@ -107,7 +107,7 @@ class BudgetBlocks(Cause, frozen=True):
     empty: bool
     budget: str
     schedule: str | None
-    going: int
+    deleting: int
     """The nodes being removed that use the budget up. It is 0 if the budget allows none."""
 
 

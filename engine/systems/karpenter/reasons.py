@@ -48,7 +48,7 @@ class NodeBudget(Reason, frozen=True):
     pool: str
     budget: str
     schedule: str | None
-    going: int
+    deleting: int
 
 
 class NothingCheaper(Reason, frozen=True):

@@ -19,7 +19,7 @@ from .backoff import Backoff
 from .pods import PodLister
 from .scale_down import ScaleDown
 from .scale_up import ScaleUp
-from .snapshot import Snapshot
+from .snapshot import Snapshot, needs_expendable_room
 from .why_no_node import WhyNoNode, why_this_node_group
 from .why_up import WhyUp
 
@@ -66,12 +66,11 @@ class ClusterAutoscaler:
         return None
 
     def why_no_node(self, now: int, demand: Sequence[Demand]) -> Iterator[JobReason]:
-        cutoff = self._settings.expendable_pods_priority_cutoff
         for each in demand:
             if each.job in self._pods.expendable:
-                yield JobReason(each.job, each.count, IsExpendable(each.job.spec.priority, cutoff))
+                yield JobReason(each.job, each.count, IsExpendable(each.job.spec.priority, self._pods.cutoff))
         snapshot, unschedulable, _ = self._filter_out_schedulable(demand)
-        why = WhyNoNode(self._cluster, self._scale_up, self._backoff, snapshot, now)
+        why = WhyNoNode(self._cluster, self._pods.cutoff, self._scale_up, self._backoff, snapshot, now)
         yield from why.reasons(self._pods.pending(demand), unschedulable)
 
     def why_up(self, nodes: Sequence[Node], now: int, demand: Sequence[Demand]) -> Iterator[NodeReason]:
@@ -103,9 +102,8 @@ class ClusterAutoscaler:
         return snapshot, count_pods(entry for pods in left for entry in pods.items()), notices
 
     def _expendable_notices(self, demand: Sequence[Demand], snapshot: Snapshot) -> Iterator[Cause]:
-        cutoff = self._settings.expendable_pods_priority_cutoff
         for each in demand:
             if each.job in self._pods.expendable:
-                yield Expendable(each.job.spec.name, each.job.spec.priority, cutoff)
-        if snapshot.counts_on_expendable_room():
-            yield RoomHeldByExpendable(cutoff)
+                yield Expendable(each.job.spec.name, each.job.spec.priority, self._pods.cutoff)
+        if any(needs_expendable_room(info) for nodes in snapshot.ready.values() for info in nodes):
+            yield RoomHeldByExpendable(self._pods.cutoff)

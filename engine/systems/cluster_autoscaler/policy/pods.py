@@ -11,8 +11,8 @@ from ..settings import ClusterAutoscalerJobSettings, ClusterAutoscalerSettings
 class PodLister:
     def __init__(self, cluster: Cluster) -> None:
         jobs = cluster.jobs.values()
-        cutoff = ClusterAutoscalerSettings.of(cluster.scenario.autoscaler).expendable_pods_priority_cutoff
-        self.expendable = frozenset(job for job in jobs if job.spec.priority < cutoff)
+        self.cutoff = ClusterAutoscalerSettings.of(cluster.scenario.autoscaler).expendable_pods_priority_cutoff
+        self.expendable = frozenset(job for job in jobs if job.spec.priority < self.cutoff)
         self.unsafe_to_evict = {job for job in jobs if not ClusterAutoscalerJobSettings.of(job.spec).safe_to_evict}
         self._reader = PodReader(cluster, equivalence=lambda job: (job.shape, job in self.unsafe_to_evict))
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from functools import reduce
-from itertools import chain
 
 from ....kubernetes.packing import fill_nodes
 from ....kubernetes.placement_rules import ExistingNode
@@ -51,9 +50,6 @@ class Snapshot:
             if pods and nodes:
                 pods = fill_nodes(pods, largest_first(pods, nodes[0].pool, self._space), nodes)
         return pods
-
-    def counts_on_expendable_room(self) -> bool:
-        return any(map(needs_expendable_room, chain.from_iterable(self.ready.values())))
 
 
 def needs_expendable_room(info: ExistingNode) -> bool:

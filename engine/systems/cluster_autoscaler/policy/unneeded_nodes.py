@@ -1,19 +1,45 @@
 """Finds the nodes that the cluster could do without, and remembers since when."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import islice
 
 from ....kubernetes.packing import Trial
 from ....kubernetes.placement_rules import ExistingNode, NodeInfo, room_for
 from ....kubernetes.pods import Pod, PodCounts, count_asks, count_pods
 from ....notation.durations import ticks
-from ....simulation.state import Cluster, Node
-from ....simulation.vectors import Vector, fits
+from ....simulation.state import Cluster, MachinePool, Node
+from ....simulation.vectors import ResourceSpace, Vector, fits
 from ..settings import ClusterAutoscalerSettings
 from .pods import PodLister
 from .snapshot import Snapshot
-from .utilization import Utilization
+
+
+class Utilization:
+    """The share of a node's GPUs that pods request, or in a group without GPUs the higher of CPU and memory."""
+
+    def __init__(self, group: MachinePool, space: ResourceSpace, settings: ClusterAutoscalerSettings) -> None:
+        resources = {name: index for name, index in space.index.items() if group.capacity[index]}
+        if "gpu" in resources:
+            self.threshold, names = settings.scale_down_gpu_utilization_threshold, ["gpu"]
+        else:
+            self.threshold, names = settings.scale_down_utilization_threshold, ["cpu", "memory"]
+        self._capacity = group.capacity
+        self._counted = {name: resources[name] for name in names if name in resources}
+        # A decimal fraction keeps 3 cores of 10 exactly at a threshold of 0.3.
+        free_share = 1 - Fraction(repr(self.threshold))
+        self.free_at_threshold: Vector = tuple(
+            math.ceil(amount * free_share) if index in self._counted.values() else 0
+            for index, amount in enumerate(group.capacity)
+        )
+        """A node that has at least this much free is at or below the threshold."""
+
+    def highest(self, free: Vector) -> tuple[str | None, float]:
+        """The resource that sets the node's utilisation, and the share of it that is requested."""
+        shares = [(name, 1 - free[index] / self._capacity[index]) for name, index in self._counted.items()]
+        return max(shares, key=lambda entry: entry[1], default=(None, 0.0))
 
 
 @dataclass(slots=True)

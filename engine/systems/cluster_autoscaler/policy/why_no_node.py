@@ -14,7 +14,6 @@ from ....simulation.reasons.choice import AlreadyAtMax, ThisMany, ThisType, Unsu
 from ....simulation.reasons.no_node import ClusterMax, CountsOn, NextPass, NoPoolFits, PoolMax
 from ....simulation.state import Cluster, JobState, MachinePool
 from ..reasons import BestBy, ExpendableRoom, ScaleUpLimit, WasInBackoff
-from ..settings import ClusterAutoscalerSettings
 from .backoff import Backoff
 from .estimator import estimate
 from .scale_up import ScaleUp, ScaleUpChoice
@@ -24,6 +23,8 @@ from .snapshot import Snapshot, needs_expendable_room
 @dataclass
 class WhyNoNode:
     cluster: Cluster
+    cutoff: int
+    """Pods of a lower priority are expendable."""
     scale_up: ScaleUp
     backoff: Backoff
     snapshot: Snapshot
@@ -47,9 +48,8 @@ class WhyNoNode:
                 count = max(count - pods, 0)
 
     def _on_existing_nodes(self) -> Iterator[tuple[Pod, int, list[Reason]]]:
-        cutoff = ClusterAutoscalerSettings.of(self.cluster.scenario.autoscaler).expendable_pods_priority_cutoff
         for info in chain(*self.snapshot.ready.values(), *self.snapshot.upcoming):
-            reason: Reason = ExpendableRoom(cutoff) if needs_expendable_room(info) else CountsOn((info.node,))
+            reason: Reason = ExpendableRoom(self.cutoff) if needs_expendable_room(info) else CountsOn((info.node,))
             yield from ((pod, count, [reason]) for pod, count in info.added)
 
     def _on_new_nodes(self, pods: PodCounts) -> Iterator[tuple[Pod, int, list[Reason]]]:

@@ -17,10 +17,9 @@ from .disruption_controller import DisruptionController
 from .node_lifecycle import NodeLifecycle
 from .nominations import Nominations
 from .offerings import unavailable_offerings
-from .pods import PodCache
 from .provisioner import Provisioner
 from .scheduler import Scheduler
-from .snapshot import Snapshot
+from .snapshot import PodCache, Snapshot
 from .termination import Terminator
 from .timers import earliest
 from .why_chosen import why_provisioned, why_this_node, why_this_type

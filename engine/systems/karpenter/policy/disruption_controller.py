@@ -3,8 +3,8 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
+from typing import Literal, NamedTuple
 
 from ....notation.durations import TICKS_PER_SECOND, ticks
 from ....simulation.decisions import Decision, Note
@@ -16,8 +16,7 @@ from ..reasons import Validating
 from ..settings import NodePoolSettings
 from .budgets import ActiveBudgets, Budgets
 from .consolidation import Command, Consolidation
-from .disruption_candidates import find_candidates, policy_allows_disruption
-from .disruption_methods import DisruptionSearch
+from .disruption_search import DisruptionSearch, find_candidates, policy_allows_disruption
 from .loop_detection import LoopDetector
 from .nominations import Nominations
 from .offerings import launch, total_price
@@ -34,8 +33,7 @@ _METHODS = (DisruptionSearch.emptiness, DisruptionSearch.multi_node, DisruptionS
 _DecisionsOrWhyInvalid = list[Decision] | Literal["changed", "budget", "room"]
 
 
-@dataclass(frozen=True, slots=True)
-class _WaitingCommand:
+class _WaitingCommand(NamedTuple):
     command: Command
     method: int
     validate_at: int
@@ -106,9 +104,8 @@ class DisruptionController:
         """The snapshot's pod cache must be one that no pass uses."""
         if waiting := self._waiting:
             chosen = set(waiting.command.nodes)
-            yield NodeReason(
-                [node for node in nodes if node in chosen], Validating(waiting.validate_at / TICKS_PER_SECOND)
-            )
+            validating = Validating(waiting.validate_at / TICKS_PER_SECOND)
+            yield NodeReason([node for node in nodes if node in chosen], validating)
             nodes = [node for node in nodes if node not in chosen]
         if nodes:
             search = replace(self._search(snapshot), loops=self.loops.copy())

@@ -20,8 +20,8 @@ from ....simulation.state import Cluster, MachinePool, Node
 from ....simulation.vectors import Vector, minus
 from ..causes import LimitsReached, NoTypeLeft
 from ..settings import NodePoolSettings
-from .limits import Limits
 from .node_claims import NodeClaim, meets_min_values, share_out
+from .offerings import Limits
 from .snapshot import BOOTING, Snapshot, consolidatable_at
 
 

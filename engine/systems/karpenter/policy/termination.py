@@ -12,7 +12,7 @@ from ....simulation.notices import Notices
 from ....simulation.state import Ask, JobState, MachinePool, Node, NodeState
 from ..causes import DrainTimedOut, EvictionBlocked, ReplacementFailed, fact_of
 from ..settings import NodePoolSettings
-from .pods import disruption_budget, do_not_disrupt_until
+from .snapshot import disruption_budget, do_not_disrupt_until
 
 _MIN_DRAIN_TICKS = ticks(5)
 _REPLACEMENT_TIMEOUT_SECONDS = 600

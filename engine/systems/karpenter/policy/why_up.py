@@ -23,8 +23,7 @@ from ..reasons import (
 )
 from ..settings import DisruptionReason, NodePoolSettings
 from .consolidation import Command, Unconsolidatable
-from .disruption_candidates import Protection, protections_of
-from .disruption_methods import DisruptionSearch
+from .disruption_search import DisruptionSearch, Protection, protections_of
 from .nominations import Nominations
 from .scheduler import Assignment
 from .snapshot import consolidatable_at
@@ -57,9 +56,8 @@ class WhyUp:
         if too_early := [node for node in (*empty, *movable) if consolidatable_at(node) > self._now]:
             waited = [(self._now - node.changed_at) / TICKS_PER_SECOND for node in too_early]
             setting = f"pools[{pool.name}].consolidate_after"
-            yield NodeReason(
-                too_early, ConsolidateAfterTimer(pool.name, float(wait), setting, min(waited), max(waited))
-            )
+            timer = ConsolidateAfterTimer(pool.name, float(wait), setting, min(waited), max(waited))
+            yield NodeReason(too_early, timer)
         yield from self._kept_by_min_or_budget([node for node in empty if not protections[node]], "Empty")
         yield from self._kept_by_min_or_budget([node for node in movable if not protections[node]], "Underutilized")
 

@@ -1,32 +1,42 @@
-"""Words for what Karpenter did, and for the notes that it leaves in the log."""
+"""Karpenter's causes and reasons, put into words."""
 
 from collections import Counter
 from collections.abc import Iterable
 
-from ....analysis.wording import Wording
-from ....kubernetes.wording import budget_allows
-from ....notation.durations import format_duration
-from ....notation.phrases import counted, listed, verb
-from ....notation.quantities import describe_amount
-from ....simulation.causes import Cause
-from .. import causes
-from ..settings import NODES
+from ...analysis.wording import Wording
+from ...analysis.wording.describing import SystemWording
+from ...analysis.wording.phrases import amounts, so_far, span
+from ...kubernetes.wording import budget_allows, describe_kubernetes_reason
+from ...notation.durations import format_duration
+from ...notation.phrases import counted, listed, verb
+from ...notation.quantities import describe_amount
+from ...simulation.causes import Cause
+from . import causes, reasons
+from .settings import NODES
 
-TOO_FEW_TYPES = "too few instance types suit it to meet the min_values of a NodePool's requirement"
+_TOO_FEW_TYPES = "too few instance types suit it to meet the min_values of a NodePool's requirement"
 _NO_TYPE = {
     "fit": "no NodePool has an instance type whose resources, labels and taints suit it",
     "group": "no NodePool has an instance type that would hold all its bundles together",
     "sold out": "the cloud recently had no capacity for any instance type that suits it. Karpenter avoids those for 3m",
-    "min values": TOO_FEW_TYPES,
+    "min values": _TOO_FEW_TYPES,
 }
 _VALIDATION = {
     "changed": "the workload there had changed, or was about to",
     "budget": "the NodePool's disruption budget or minimum no longer allowed it",
     "room": "the workload no longer fitted on the other nodes as planned",
 }
+_RULED_OUT = {
+    "too small": "would have been too small",
+    "unsuited": "did not match the workload's node selector or tolerations",
+    "sold out": "had no capacity in the cloud within the last 3m",
+    "limits": "would have broken the NodePool's limits or min_values",
+    "not spot": "would have been on demand. Karpenter buys spot first",
+    "later pool": "came later by weight and then by name. Karpenter never compares prices across NodePools",
+}
 
 
-def _launches(cause: Cause, words: Wording) -> str | None:
+def _launches_and_removals(cause: Cause, words: Wording) -> str | None:
     match cause:
         case causes.Unschedulable():
             asks = [words.asks(cause.pending, "pending")] if cause.pending else []
@@ -37,11 +47,6 @@ def _launches(cause: Cause, words: Wording) -> str | None:
             assert move.replacement, "only a consolidation that has a replacement launches a node"
             names, new = listed(name for name, _ in move.nodes), _machines([(move.replacement, 1)])
             return f"consolidation can replace {names} with a cheaper node: {new} in place of {_old_machines(move)}"
-    return None
-
-
-def _removals(cause: Cause, words: Wording) -> str | None:
-    match cause:
         case causes.NeverRegistered():
             return f"it had not registered within the {format_duration(cause.allowed)} that Karpenter allows"
         case causes.Expired():
@@ -55,7 +60,7 @@ def _removals(cause: Cause, words: Wording) -> str | None:
             after = format_duration(cause.consolidate_after)
             parts = [f"it had been empty for longer than {after}" if cause.consolidate_after else "it was empty"]
             if cause.price_per_hour:
-                parts.append(f"This consolidation saves {hourly(cause.price_per_hour)}")
+                parts.append(f"This consolidation saves {_hourly(cause.price_per_hour)}")
             if cause.waiting:
                 held = counted(cause.waiting, "more empty node")
                 parts.append(f"The NodePool's disruption budget or minimum holds back {held}")
@@ -69,18 +74,23 @@ def _removals(cause: Cause, words: Wording) -> str | None:
     return None
 
 
-def _no_launch(cause: Cause, words: Wording) -> str | None:
+def _no_node(cause: Cause, words: Wording) -> str | None:
     match cause:
         case causes.LimitsReached():
-            return f"Karpenter adds no node for job {cause.job}, because {limits_reached(cause.limits)}"
+            return f"Karpenter adds no node for job {cause.job}, because {_limits_reached(cause.limits)}"
         case causes.NoTypeLeft():
             return f"Karpenter adds no node for job {cause.job}, because {_NO_TYPE[cause.why]}"
         case causes.BootsTooSlowly():
             return (
-                f"Nodes of NodePool {cause.pool} take {format_duration(cause.boot_time)} to boot, but Karpenter "
-                f"deletes a node that has not registered after {format_duration(cause.allowed)}. It would replace them "
-                "for ever, so the simulation adds no more. Give the scenario a duration to simulate those retries"
+                f"{_boots_too_slowly(cause)}. It would replace them for ever, so the simulation adds no more. "
+                "Give the scenario a duration to simulate those retries"
             )
+        case reasons.PoolLimits():
+            return f"Karpenter adds no node, because {_limits_reached(cause.limits)}"
+        case reasons.TooFewTypes():
+            return f"Karpenter adds no node for this {words.noun}, because {_TOO_FEW_TYPES}"
+        case reasons.BootTooSlow():
+            return _boots_too_slowly(cause)
     return None
 
 
@@ -91,10 +101,10 @@ def _no_consolidation(cause: Cause, words: Wording) -> str | None:
             return f"Karpenter keeps {listed(cause.nodes)} after all, because the cheaper replacement {fate}"
         case causes.BudgetBlocks():
             nodes = "empty nodes" if cause.empty else "nodes that are in use"
-            going = f"is used up by {counted(cause.going, 'node')} already being removed"
+            deleting = f"is used up by {counted(cause.deleting, 'node')} already being removed"
             return (
                 f"Karpenter cannot consolidate {nodes} in NodePool {cause.pool}, because its disruption budget of "
-                f"{cause.budget}{on_schedule(cause.schedule)} {going if cause.going else 'allows no disruption'}"
+                f"{cause.budget}{_on_schedule(cause.schedule)} {deleting if cause.deleting else 'allows no disruption'}"
             )
         case causes.EvictionBlocked():
             blocked = (
@@ -131,15 +141,82 @@ def _no_consolidation(cause: Cause, words: Wording) -> str | None:
     return None
 
 
-def hourly(price: float) -> str:
+def _still_up(reason: Cause, words: Wording) -> str | None:
+    noun = words.noun
+    match reason:
+        case reasons.ConsolidationOff():
+            return f"Karpenter keeps even empty nodes, because NodePool {reason.pool} has consolidate_after: never"
+        case reasons.OnlyWhenEmpty():
+            policy = f"NodePool {reason.pool} has the consolidation policy WhenEmpty"
+            return f"Karpenter moves no {noun} to free a node, because {policy}"
+        case reasons.ConsolidateAfterTimer():
+            return (
+                f"Karpenter consolidates a node only after {format_duration(reason.timeout)} in which no {noun} is "
+                f"added to it or removed. The last such change was {so_far(reason)} ago"
+            )
+        case reasons.Nominated():
+            window = format_duration(reason.window)
+            return f"Karpenter has just nominated pending {noun}s to run there, which protects a node for {window}"
+        case reasons.NodeBudget():
+            allows = f"only {reason.budget} of its nodes" if reason.budget.strip("0%") else "no node"
+            deleting = f". Karpenter is already removing {counted(reason.deleting, 'node')}" if reason.deleting else ""
+            budget = f"The disruption budget of NodePool {reason.pool}{_on_schedule(reason.schedule)}"
+            return f"{budget} allows {allows} to be disrupted at a time{deleting}"
+        case reasons.NothingCheaper(offering=offering):
+            price = f" ({_hourly(offering.price_per_hour)})" if offering.price_per_hour else ""
+            return (
+                f"The {noun}s that run there would not fit on the other nodes, and no instance type cheaper than the "
+                f"current {offering.instance_type or 'one'}{price} would hold them"
+            )
+        case reasons.Validating():
+            until = format_duration(reason.until)
+            return f"Karpenter has planned a consolidation there, and starts it at {until} if it is still valid then"
+        case reasons.AwaitsReplacement():
+            return f"Karpenter evicts the {noun}s there only when the cheaper replacement node is ready"
+    return None
+
+
+def _choices(cause: Cause, words: Wording) -> str | None:
+    match cause:
+        case reasons.CheapestFit(offering=offering):
+            price = f", at {_hourly(offering.price_per_hour)}" if offering.price_per_hour else ""
+            asks = f"{words.asks(cause.asks)} planned for the node{f' ({amounts(cause.used)})' if cause.used else ''}"
+            return f"it was the cheapest instance type in NodePool {offering.pool} that holds the {asks}{price}"
+        case reasons.NoCheaper():
+            return f"cost as much or more, at {span(_hourly(cause.least), _hourly(cause.most))}"
+        case reasons.RuledOut():
+            return _RULED_OUT[cause.why]
+        case reasons.NodesPacked():
+            return (
+                f"Karpenter had {words.asks(cause.asks)} to place, and fills the largest allowed instance type before "
+                "it plans another node"
+            )
+        case reasons.FirstCandidate():
+            return (
+                f"it was the first candidate whose {words.noun}s fit elsewhere at a lower cost. Karpenter starts with "
+                "the nodes that cost the most for the least disruption"
+            )
+        case reasons.NotFirstCandidate():
+            return "came earlier in that order, but could not be removed" if cause.tried else "came later in that order"
+    return None
+
+
+def _boots_too_slowly(cause: causes.BootsTooSlowly | reasons.BootTooSlow) -> str:
+    return (
+        f"Nodes of NodePool {cause.pool} take {format_duration(cause.boot_time)} to boot, but Karpenter "
+        f"deletes a node that has not registered after {format_duration(cause.allowed)}"
+    )
+
+
+def _hourly(price: float) -> str:
     return f"${price:,.{3 if price < 0.1 else 2}f}/h"
 
 
-def limits_reached(limits: Iterable[causes.Limit]) -> str:
+def _limits_reached(limits: Iterable[causes.Limit]) -> str:
     return "; and ".join(map(_limit_reached, limits))
 
 
-def on_schedule(schedule: str | None) -> str:
+def _on_schedule(schedule: str | None) -> str:
     return f" (on the schedule {schedule})" if schedule else ""
 
 
@@ -158,11 +235,12 @@ def _machines(counts: Iterable[tuple[causes.Offering, int]]) -> str:
         untyped = counted(count, f"{spot}{offering.pool} node")
         names.append(f"{count:,} {spot}{offering.instance_type}" if offering.instance_type else untyped)
         price += offering.price_per_hour * count
-    return listed(names) + (f" ({hourly(price)})" if price else "")
+    return listed(names) + (f" ({_hourly(price)})" if price else "")
 
 
 def _old_machines(move: causes.Underutilised) -> str:
     return _machines(Counter(offering for _, offering in move.nodes).items())
 
 
-DESCRIBERS = (_launches, _removals, _no_launch, _no_consolidation)
+class KarpenterWording(SystemWording):
+    describers = (_launches_and_removals, _no_node, _no_consolidation, _still_up, _choices, describe_kubernetes_reason)

@@ -1,9 +1,0 @@
-"""Karpenter's causes and reasons, put into words."""
-
-from ....analysis.wording.describing import SystemWording
-from ....kubernetes.wording import describe_kubernetes_reason
-from . import causes, reasons
-
-
-class KarpenterWording(SystemWording):
-    describers = (*causes.DESCRIBERS, *reasons.DESCRIBERS, describe_kubernetes_reason)
