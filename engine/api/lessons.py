@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 from itertools import groupby
 
 from ..analysis.answers.answer import TITLES
@@ -40,21 +39,19 @@ __all__ = [
     "is_finished",
     "judge_last_picks",
     "lesson_data",
+    "load_shipped",
     "parse_lesson",
     "score",
-    "shipped_lesson",
     "shipped_lessons",
     "shipped_text",
     "unpack_lesson",
     "up_to",
 ]
 
-shipped_lesson = cache(load_shipped)
-
 
 def shipped_lessons() -> dict[str, Lesson]:
     """By name, in teaching order, without the lessons of a system that is not in the registry."""
-    return {name: shipped_lesson(name) for name in shipped_names()}
+    return {name: load_shipped(name) for name in shipped_names()}
 
 
 def explain_scene(run: Run, scene: Scene) -> list[tuple[str, list[str]]]:

@@ -91,6 +91,7 @@ def shipped_text(name: str) -> str:
     return files[name].read_text("utf-8")
 
 
+@cache
 def load_shipped(name: str) -> Lesson:
     return _from_data(read_yaml(shipped_text(name)))
 

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import streamlit as st
 
-from engine.api.lessons import judge_last_picks, score, shipped_lesson, shipped_lessons
+from engine.api.lessons import judge_last_picks, load_shipped, score, shipped_lessons
 
 from ..runs import finished_run
 from .credits import show_credits
@@ -24,7 +24,7 @@ def show_ending(visit: Visit) -> None:
             show(*words, tag("p", score(lesson, visit.work), "kicker"))
             with st.container(horizontal=True, gap="xsmall"):
                 if following := dict(pairwise(shipped_lessons())).get(visit.name or ""):
-                    label = f"Next lesson: {shipped_lesson(following).title}"
+                    label = f"Next lesson: {load_shipped(following).title}"
                     st.button(label, on_click=open_shipped, args=(following,), type="primary")
                 else:
                     st.button("All lessons", on_click=close_lesson, type="primary")

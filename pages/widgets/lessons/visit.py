@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from engine.api.lessons import Lesson, Progress, for_link, lesson_data, shipped_lesson, unpack_lesson
+from engine.api.lessons import Lesson, Progress, for_link, lesson_data, load_shipped, unpack_lesson
 from engine.api.links import pack
 from engine.api.notation import refuse
 
@@ -56,7 +56,7 @@ def current_visit() -> Visit | None:
         lesson, name = _own(token), None
     elif name is not None:
         name = name.strip().rstrip(".,;:!?)").lower()
-        lesson = shipped_lesson(name)
+        lesson = load_shipped(name)
     else:
         return None
     number = re.match("[0-9]{1,4}", st.query_params.get(_STOP, ""))
