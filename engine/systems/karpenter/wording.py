@@ -69,8 +69,8 @@ def _launches_and_removals(cause: Cause, words: Wording) -> str | None:
             where = "on the other nodes"
             if cause.replacement:
                 where = f"at a lower cost with {_machines([(cause.replacement, 1)])} instead"
-            asks = f"{words.asks(cause.asks)} on {_old_machines(cause)} {verb(cause.asks, 'fits', 'fit')}"
-            return f"consolidation found that the {asks} {where}"
+            moved = f"{words.asks(cause.asks)} on {_old_machines(cause)} {verb(cause.asks, 'fits', 'fit')}"
+            return f"consolidation found that the {moved} {where}"
     return None
 
 
