@@ -37,7 +37,7 @@ def test_each_pending_ask_counts_under_exactly_one_reason(scenario):
 def test_the_key_of_a_preset_adds_up_to_its_pending_asks_and_gives_each_a_reason(card):
     labels = check_the_key_adds_up_at_every_position(simulate(card.load()))
     assert labels
-    assert "reason not read yet" not in labels
+    assert "reason not yet known" not in labels
 
 
 def test_a_long_run_is_thinned_keeps_its_peak_and_still_adds_up(monkeypatch):
@@ -48,7 +48,7 @@ def test_a_long_run_is_thinned_keeps_its_peak_and_still_adds_up(monkeypatch):
     assert len(readings) <= 2 * 50 + 3
     assert list(readings) == sorted(readings)
     assert totals(readings[778_500]).total() == 46
-    assert "reason not read yet" in check_the_key_adds_up_at_every_position(run)
+    assert "reason not yet known" in check_the_key_adds_up_at_every_position(run)
 
 
 def test_the_chart_stacks_a_band_for_each_reason_and_says_why_no_node_has_come():
