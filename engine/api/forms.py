@@ -100,7 +100,7 @@ def notes_under(scenario: Scenario, path_pattern: str) -> list[Problem]:
     places: dict[str, list[str]] = {}
     for note in notes(scenario):
         if re.match(path_pattern, note.path):
-            places.setdefault(note.message, []).append(in_words(note).path)
+            places.setdefault(note.message, []).append(in_words(scenario, note).path)
     return [
         Problem(", ".join(paths), re.sub("^It ", "Each ", message) if paths[1:] else message)
         for message, paths in places.items()

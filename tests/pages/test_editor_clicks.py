@@ -46,11 +46,11 @@ def test_two_clicks_on_remove_before_the_redraw_remove_one_entry(page, tab, addr
 
 def test_a_value_that_arrives_with_a_click_goes_in_first():
     editor = Editor("workload", LISTS)
-    editor.input("Asks").set_value("77")
+    editor.input("Pods").set_value("77")
     editor.input("Name").set_value("typed")
     editor.click("Duplicate")
     assert [(job.name, job.count) for job in editor.scenario.jobs] == [("typed", 77), ("b", 1), ("typed-1", 77)]
-    editor.input("Asks").set_value("5")
+    editor.input("Pods").set_value("5")
     editor.click("Remove")
     assert [job.count for job in editor.scenario.jobs] == [77, 1]
 

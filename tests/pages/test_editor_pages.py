@@ -92,6 +92,7 @@ def test_every_setting_has_an_input_under_some_system():
     models += [Children, InstanceType, Faults, Requirement, Budget]
     titles = {field.title for model in [*models, *ACTIONS.values()] for field in model.model_fields.values()}
     titles |= {known.title for known in PROPERTIES.values()}
+    titles = titles - {"Asks", "Resources of an ask"} | {"Pods", "Tasks", "Resources of a pod", "Resources of a task"}
     lists = {"Pools", "Queues", "Jobs", "Actions", "Sliders", "Properties", "Instance types", "Faults"}
     lists |= {field.title for field in Scenario.model_fields.values() if is_rare(field)}  # Or what the product writes.
     assert titles - words - lists == {None, "Format", "Expectations", "Distribution"}  # Runtime picks the last.

@@ -16,7 +16,7 @@ jobs: [{name: j, queue: root.a, resources: {gpu: 1}}, {name: huge, resources: {g
     [
         ("cluster", ["Upscaling speed: 0 does not switch scaling off", "Pool spare: No pod can"]),
         ("queues", ["Guarantee of queue root.a (gpu): The guarantees add up to 9 GPUs"]),
-        ("workload", ["Resources of an ask of job huge: These pods stay pending"]),
+        ("workload", ["Resources of a pod of job huge: These pods stay pending"]),
     ],
 )
 def test_a_setting_that_misleads_is_warned_of_on_the_page_that_edits_it(page, warnings):

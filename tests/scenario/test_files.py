@@ -148,3 +148,10 @@ def test_a_preset_asks_a_question_holds_its_expectations_and_takes_every_slider_
         variants = [with_settings(scenario, {slider.path: value}) for value in slider.values]
         assert len({get_setting(variant, slider.path) for variant in variants}) == len(slider.values)
         assert scenario in variants
+
+
+def test_an_unknown_system_is_named_before_the_settings_that_only_it_has():
+    text = "pools: [{name: p, resources: {cpu: 1}, zones: 3}]\nautoscaler: {kind: absent}"
+    with pytest.raises(ScenarioError) as caught:
+        parse_scenario(text)
+    assert [problem.path for problem in caught.value.problems] == ["autoscaler.kind", "pools[p].zones"]

@@ -56,7 +56,9 @@ def validated(model: type[_Model], data: dict[str, Any]) -> _Model:
         problems = dict(problem for details in error.errors(include_url=False) for problem in _problems(details, model))
     if ("format",) in problems:  # The other fields may mean something else in that format.
         problems = {("format",): problems["format",]}
-    raise ScenarioError(Problem(path_to(where, data), message, where) for where, message in problems.items())
+    # An unknown system comes first, because it is the reason why its settings are unknown too.
+    places = sorted(problems, key=lambda where: where[-2:] not in (("autoscaler", "kind"), ("scheduler", "kind")))
+    raise ScenarioError(Problem(path_to(where, data), problems[where], where) for where in places)
 
 
 def to_data(scenario: Scenario) -> dict[str, Any]:

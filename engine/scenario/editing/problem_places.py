@@ -11,6 +11,7 @@ from ..model.actions import ACTIONS
 from ..model.cluster import Autoscaler, Pool
 from ..model.faults import Faults
 from ..model.queues import Queue, Scheduler
+from ..model.scenario import Scenario
 from ..model.workload import Job
 
 _OWNERS: dict[str, tuple[str, list[type[Section]]]] = {
@@ -26,7 +27,13 @@ _OWNERS: dict[str, tuple[str, list[type[Section]]]] = {
 _PATH = re.compile(rf"({'|'.join(map(re.escape, _OWNERS))})(?:\[([^\]]+)\])?(?:\.(\w+))?(.*)")
 
 
-def in_words(problem: Problem) -> Problem:
+def form_title(scenario: Scenario, title: str) -> str:
+    """A setting's title with the scheduler's own word, pod or task, in place of ask."""
+    noun = scenario.placement.ask_noun
+    return f"{noun.capitalize()}s" if title == "Asks" else title.replace("an ask", f"a {noun}")
+
+
+def in_words(scenario: Scenario, problem: Problem) -> Problem:
     """`scheduler.queues[root.a].max.gpu` becomes `Max of queue root.a (gpu)`. Actions are counted from 1."""
     if not (match := _PATH.fullmatch(problem.path)):
         return problem
@@ -34,6 +41,6 @@ def in_words(problem: Problem) -> Problem:
     noun, models = _OWNERS[section]
     title = next((model.model_fields[field].title for model in models if field in model.model_fields), field)
     owner = entry and f"{noun} {int(entry) + 1 if noun == 'action' else entry}"
-    place = " of ".join(filter(None, (title, owner))) or section
+    place = " of ".join(filter(None, (title and form_title(scenario, title), owner))) or section
     rest = re.sub(r"^\[(\d+)\](\.?)", lambda row: f"row {int(row[1]) + 1}{row[2] and ', '}", rest)
     return replace(problem, path=capitalised(place) + (rest and f" ({rest.strip('.[]')})"))

@@ -14,6 +14,7 @@ from ...notation.quantities import resource_name
 from ..checks.validation import section_in
 from ..editing.drafts import Draft
 from ..editing.edits import Address, entry_at, value_at
+from ..editing.problem_places import form_title
 from ..model.scenario import USUAL_RESOURCES, Scenario
 from .blocks import Apply, Block, Folded, Heading, Input, Row
 from .input_text import list_text, pairs_text, read_amount, read_list, read_pairs, read_value, value_text
@@ -70,7 +71,7 @@ class Form:
 
     def heading(self, name: str) -> Heading:
         self.skip(name)
-        return Heading(self.fields[name].title or name, self._help(name))
+        return Heading(form_title(self.scenario, self.fields[name].title or name), self._help(name))
 
     def amounts(self, name: str, when_empty: str = "none", also: Mapping[str, str] = {}) -> list[Block]:
         """An input for each resource of a set. `also` has further names that are always shown, with their help."""

@@ -147,7 +147,7 @@ class Job(Section):
     name: Name = setting("Name", "How the job appears in charts, events and actions.")
     queue: QueuePath = setting("Queue", "The leaf queue that the job is submitted to.", DEFAULT_QUEUE)
     at: Duration = setting("Arrives at", "When the job is submitted, or when its repeats begin.", 0.0)
-    count: Whole = setting("Asks", "How many identical pods or tasks (asks) the job has.", 1, ge=0, le=MAX_ASKS)
+    count: Whole = setting("Asks", "How many identical pods or tasks the job has.", 1, ge=0, le=MAX_ASKS)
     resources: Resources = setting(
         "Resources of an ask", "What each pod or task requests. Fractions are allowed.", {"cpu": 1}
     )

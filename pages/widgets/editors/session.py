@@ -53,7 +53,7 @@ def attempt(place: str, change: Callable[[Draft], Draft]) -> bool:
     try:
         keep(change(current_draft()))
     except ScenarioError as error:
-        note_refusal(place, list_problems([in_words(problem) for problem in error.problems]))
+        note_refusal(place, list_problems([in_words(current_scenario(), problem) for problem in error.problems]))
         return False
     return True
 
@@ -64,5 +64,5 @@ def refusal_text(address: Address, edit: Edit) -> str:
     if not own:
         typed = ", ".join(edit.typed) if isinstance(edit.typed, list) else edit.typed
         value = "Leaving it empty" if typed in ("", None) else quote(typed)
-        own = [f"{value} clashes with {in_words(problem)}" for problem in edit.problems[:_CLASHES_SHOWN]]
+        own = [f"{value} clashes with {in_words(current_scenario(), each)}" for each in edit.problems[:_CLASHES_SHOWN]]
     return f"**{escape_markdown(edit.label)}:** {escape_markdown(' '.join(own))}"
