@@ -8,9 +8,15 @@ from ..notation.errors import ScenarioError
 from ..scenario.editing.edits import with_values
 from ..scenario.editing.new_entries import new_scenario
 from ..scenario.model.scenario import Scenario
-from ..scenario.storing.files import dump_scenario, load_scenario, parse_scenario
+from ..scenario.storing.files import (
+    FOLDER_VARIABLE,
+    SAVING_VARIABLE,
+    dump_scenario,
+    load_scenario,
+    parse_scenario,
+    preset_folder,
+)
 from ..scenario.storing.gallery import TOPICS, Card, saved_cards, shipped_cards
-from ..scenario.storing.preset_folder import FOLDER_VARIABLE, SAVING_VARIABLE, preset_folder
 from ..scenario.storing.saving import download_stem, namesake, save_preset
 
 __all__ = [

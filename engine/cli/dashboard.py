@@ -11,8 +11,8 @@ import psutil
 import typer
 
 from ..notation.limits import MAX_FILE_BYTES
+from ..scenario.storing.files import FOLDER_VARIABLE, SAVING_VARIABLE
 from ..scenario.storing.loopback import EVERY_ADDRESS, is_loopback
-from ..scenario.storing.preset_folder import FOLDER_VARIABLE, SAVING_VARIABLE
 
 _APP = Path(__file__).resolve().parents[2] / "app.py"
 _USUAL_PORT = 8501

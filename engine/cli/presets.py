@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
-from ..scenario.storing.files import dump_scenario, load_preset, load_scenario
+from ..scenario.storing.files import dump_scenario, load_preset, load_scenario, preset_folder, saved_presets
 from ..scenario.storing.gallery import Card, saved_cards, shipped_cards
-from ..scenario.storing.preset_folder import preset_folder, saved_presets
 from .common import printable, refusing
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Annotated, Literal, Protocol
 
-from ..notation.fields import Lower, Name, Number, Resources, Section, Text, Whole, rare_setting, setting
+from ..notation.fields import Lower, Name, Price, Resources, Section, Text, Whole, rare_setting, setting
 from ..shipped_data import DATA
 
 _ACCELERATOR = "gcp-accelerator"
@@ -18,7 +18,7 @@ class InstanceType(Section):
         "Name", "The type's name, such as g5.xlarge. Its family and size labels are read from it."
     )
     resources: Resources = setting("Resources", "The nominal size, before anything is reserved for the system.")
-    price_per_hour: Number = setting("Price per hour", "The on-demand price.", ge=0, le=10**9)
+    price_per_hour: Price = setting("Price per hour", "The on-demand price.")
     cloud: Annotated[Literal["aws", "gcp"], Lower] = setting(
         "Cloud", "The cloud that sells it. An autoscaler that is tied to a cloud uses only that cloud's types.", "aws"
     )

@@ -41,8 +41,8 @@ class BrokenRules(ValueError):
         super().__init__("; ".join(message for _, message in self.problems))
 
 
-def refuse(path: str, message: str) -> ScenarioError:
-    return ScenarioError([Problem(path, message)])
+def refuse(path: str, message: str, location: Location = ()) -> ScenarioError:
+    return ScenarioError([Problem(path, message, location)])
 
 
 def raise_any(problems: Iterable[LocatedProblem]) -> None:

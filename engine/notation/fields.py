@@ -68,7 +68,7 @@ def _extra(field: FieldInfo) -> Mapping[str, Any]:
     return field.json_schema_extra if isinstance(field.json_schema_extra, dict) else {}
 
 
-def spelt(spell: Callable[[Any], object]) -> PlainSerializer:
+def _spelt(spell: Callable[[Any], object]) -> PlainSerializer:
     """Write a value with `spell` for people, and as it is for programs."""
 
     def serialise(value: object, info: SerializationInfo) -> object:
@@ -133,19 +133,23 @@ Lower = BeforeValidator(lambda value: value.strip().lower() if isinstance(value,
 Upper = BeforeValidator(lambda value: value.strip().upper() if isinstance(value, str) else value)
 Whole = Annotated[int, BeforeValidator(_no_bool)]
 Number = Annotated[float, BeforeValidator(_no_bool)]
+Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_no_bool)]
+Price = Annotated[float, Field(ge=0, le=10**9), BeforeValidator(_no_bool)]
+Priority = Annotated[int, Field(ge=-(2**31), le=2**31 - 1), BeforeValidator(_no_bool)]
 Text = Annotated[str, BeforeValidator(_text)]
 Listed = BeforeValidator(_listed)
 """A list may also be written in one line, with commas between its entries."""
 Words = Annotated[tuple[Text, ...], Listed]
 Name = Annotated[str, PlainValidator(_name, json_schema_input_type=str)]
 QueuePath = Annotated[Name, Lower]
-Duration = Annotated[float, PlainValidator(parse_duration, json_schema_input_type=str | float), spelt(format_duration)]
-Period = Annotated[float, PlainValidator(_period, json_schema_input_type=str | float), spelt(format_duration)]
+SpeltDuration = _spelt(lambda value: value if isinstance(value, str | bool) else format_duration(value))
+Duration = Annotated[float, PlainValidator(parse_duration, json_schema_input_type=str | float), SpeltDuration]
+Period = Annotated[float, PlainValidator(_period, json_schema_input_type=str | float), SpeltDuration]
 """A duration above zero."""
 Resources = Annotated[
     dict[str, float],
     PlainValidator(_resources, json_schema_input_type=dict[str, str | float]),
-    spelt(lambda resources: {name: format_quantity(amount, name) for name, amount in resources.items()}),
+    _spelt(lambda resources: {name: format_quantity(amount, name) for name, amount in resources.items()}),
 ]
 
 
@@ -161,6 +165,3 @@ def duration_or(word: str, meaning: str) -> PlainValidator:
             raise ValueError(f"{error} {meaning}, write {word}.") from None
 
     return PlainValidator(read, json_schema_input_type=str | float)
-
-
-SpeltDuration = spelt(lambda value: value if isinstance(value, str) else format_duration(value))

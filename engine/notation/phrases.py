@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from itertools import count
 
-_MOST_NAMED = 4
-
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or f'{noun}s'}"
@@ -22,7 +20,7 @@ def listed(items: Iterable[str], most: int = 4) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
-def some_of(names: Iterable[str], most: int = _MOST_NAMED) -> str:
+def some_of(names: Iterable[str], most: int = 4) -> str:
     """The first few, so that a note stays short."""
     listed = list(names)
     if len(listed) <= most + 1:

@@ -27,10 +27,8 @@ def size_problems(scenario: Scenario) -> Iterator[LocatedProblem]:
         yield (), f"The scenario names {resources_named} resources; the limit is {MAX_RESOURCES}. Leave some out."
     for index, queue in enumerate(scenario.scheduler.queues):
         if queue.path.count(".") > MAX_QUEUE_DEPTH:
-            yield (
-                ("scheduler", "queues", index, "path"),
-                f"The queue is nested too deep. Use {MAX_QUEUE_DEPTH} levels or fewer.",
-            )
+            message = f"The queue is nested too deep. Use {MAX_QUEUE_DEPTH} levels or fewer."
+            yield ("scheduler", "queues", index, "path"), message
 
 
 def expected_asks(scenario: Scenario) -> float:
@@ -46,10 +44,8 @@ def _asks(scenario: Scenario) -> Iterator[LocatedProblem]:
     asks = 0.0
     for index, job in enumerate(scenario.jobs):
         if math.isinf(more := _asks_of(job, scenario)):
-            yield (
-                ("jobs", index, "repeat"),
-                "The repeat never ends. Give it times or until, or give the scenario a duration.",
-            )
+            message = "The repeat never ends. Give it times or until, or give the scenario a duration."
+            yield ("jobs", index, "repeat"), message
             continue
         before, asks = asks, asks + more
         if before <= MAX_ASKS < asks:

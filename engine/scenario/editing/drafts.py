@@ -7,10 +7,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ...notation.errors import Problem, ScenarioError
+from ...notation.errors import Problem, ScenarioError, refuse
 from ..model.scenario import Scenario
 from .edits import QUEUES, Address, value_at, with_entry, with_values, without_entry
 from .entry_identities import Identities
+from .set_aside import LISTS
 
 
 def as_typed(typed: object) -> object:
@@ -43,16 +44,12 @@ class Draft:
 
     def changed(self, values: Mapping[Address, object]) -> "Draft":
         """Set several values, either all of them or none. Raises `ScenarioError`."""
-        waiting = {where: edit for where, edit in self.refused.items() if not any(is_under(where, a) for a in values)}
+        waiting = self._refused_outside(*values)
         return _retry_refused(replace(self, scenario=with_values(self.scenario, values), refused=waiting))
 
     def replaced(self, scenario: Scenario) -> "Draft":
         """Move on to a scenario made from this one. A refused edit is dropped if its list has changed in length."""
-        lists = [
-            name
-            for name in ("pools", "actions", "sliders")
-            if len(getattr(scenario, name)) != len(getattr(self.scenario, name))
-        ]
+        lists = [name for name in LISTS if len(getattr(scenario, name)) != len(getattr(self.scenario, name))]
         waiting = {where: edit for where, edit in self.refused.items() if where[0] not in lists}
         return _retry_refused(Draft(scenario, waiting, Identities() if lists else self.identities))
 
@@ -62,12 +59,11 @@ class Draft:
 
     def removed(self, address: Address) -> "Draft":
         """Raises `ScenarioError`."""
-        return _retry_refused(
-            self._moved(without_entry(self.scenario, address), self.identities.after_removal(address))
-        )
+        scenario = without_entry(self.scenario, address)
+        return _retry_refused(self._moved(scenario, self.identities.after_removal(address)))
 
-    def _refused_outside(self, address: Address) -> dict[Address, Edit]:
-        return {where: edit for where, edit in self.refused.items() if not is_under(where, address)}
+    def _refused_outside(self, *addresses: Address) -> dict[Address, Edit]:
+        return {where: edit for where, edit in self.refused.items() if not any(is_under(where, a) for a in addresses)}
 
     def _moved(self, scenario: Scenario, identities: Identities) -> "Draft":
         """Refused edits follow their entries to their new addresses."""
@@ -118,6 +114,6 @@ def _apply(scenario: Scenario, edits: Mapping[Address, Edit]) -> Scenario:
         try:
             values[address] = edit.read(edit.typed)
         except ValueError as error:
-            raise ScenarioError([Problem("", str(error), address)]) from None
+            raise refuse("", str(error), address) from None
     # Inner values are set first, because another edit may replace the section that holds them.
     return with_values(scenario, dict(sorted(values.items(), key=lambda item: -len(item[0]))))

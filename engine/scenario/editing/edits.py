@@ -187,9 +187,7 @@ def _rename(scenario: Scenario, data: dict[str, Any], renames: Mapping[Address, 
         if kind != "queues":
             _put(scenario, data, address, name)
         elif name != old and name in scenario.queue_tree():
-            raise ScenarioError(
-                [Problem("", f"{quote(name)} is another queue's path. Choose one that is free.", address)]
-            )
+            raise refuse("", f"{quote(name)} is another queue's path. Choose one that is free.", address)
         elif old == DEFAULT_QUEUE and scenario.has(Feature.QUOTAS):
             _holder(scenario, data, address)  # The default queue needs no listing, but under another name it does.
         if kind == "instance_types":
@@ -209,10 +207,8 @@ def _check_labels_of_renamed_type(scenario: Scenario, data: dict[str, Any], addr
     types = list(scenario.instance_types)
     types[int(address[1])] = types[int(address[1])].model_copy(update={"name": name})
     if found := _users_of_lost_labels(scenario, scenario.model_copy(update={"instance_types": tuple(types)}), data):
-        message = (
-            f"Under the name {quote(name)} it would lose a label that is used by {some_of(found)}. Change that first."
-        )
-        raise ScenarioError([Problem("", message, address)])
+        message = f"Under the name {quote(name)} it would lose a label that is used by {some_of(found)}."
+        raise refuse("", f"{message} Change that first.", address)
 
 
 def _share_with_application(scenario: Scenario, data: dict[str, Any], address: Address) -> None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import NamedTuple
 
+from ..model.queues import is_at_or_below
 from .edits import QUEUES, Address
 
 _SERIES = count()
@@ -67,15 +68,11 @@ def _with_step(move: _Move, address: Address, step: int | str) -> Address:
     return (*move.old[:-1], step, *address[len(move.old) :])
 
 
-def _is_below(path: str, other: str) -> bool:
-    return path == other or path.startswith(f"{other}.")
-
-
 def _after(move: _Move, address: Address) -> Address | None:
     step, old = _step(move, address), move.old[-1]
     if isinstance(step, int):
         return None if step == old else _with_step(move, address, step - (step > int(old)))
-    if step is None or not _is_below(step, str(old)):
+    if step is None or not is_at_or_below(step, str(old)):
         return address
     return _with_step(move, address, move.new + step.removeprefix(str(old))) if move.new else None
 
@@ -85,6 +82,6 @@ def _before(move: _Move, address: Address) -> Address | None:
     step, old = _step(move, address), move.old[-1]
     if isinstance(step, int):
         return _with_step(move, address, step + (step >= int(old)))
-    if step is not None and move.new and _is_below(step, move.new):
+    if step is not None and move.new and is_at_or_below(step, move.new):
         return _with_step(move, address, f"{old}{step.removeprefix(move.new)}")
-    return None if step is not None and _is_below(step, str(old)) else address
+    return None if step is not None and is_at_or_below(step, str(old)) else address

@@ -1,11 +1,10 @@
 """What a scenario's `set_aside` holds: all that a switch of autoscaler or scheduler changed, for switching back."""
 
-from dataclasses import replace
 from typing import Any, Literal
 
 from pydantic import Field
 
-from ...notation.errors import ScenarioError
+from ...notation.errors import ScenarioError, refuse
 from ...notation.fields import FOR_PEOPLE, Name, QueuePath, Section, Whole
 from ...notation.limits import MAX_POOLS
 from ..checks.validation import validated
@@ -58,11 +57,8 @@ def read_set_aside(data: dict[str, Any]) -> SetAside:
     try:
         return validated(SetAside, data)
     except ScenarioError as error:
-        remedy = "Or delete set_aside, which only serves to switch back."
-        problem = error.problems[0]
-        raise ScenarioError(
-            [replace(problem, path=f"set_aside.{problem.path}", message=f"{problem.message} {remedy}", location=())]
-        ) from None
+        problem, remedy = error.problems[0], "Or delete set_aside, which only serves to switch back."
+        raise refuse(f"set_aside.{problem.path}", f"{problem.message} {remedy}") from None
 
 
 def position_among_all(position: int, set_aside: list[int]) -> int:

@@ -1,7 +1,7 @@
 """A setting path in words, and a change of settings as an instruction that gives the old and the new values."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -9,8 +9,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from ...notation.durations import format_duration, parse_duration
-from ...notation.errors import Location
 from ...notation.fields import FOR_PEOPLE
+from ...notation.phrases import uncapitalised
 from ...notation.quantities import format_quantity, parse_quantity
 from ...registry import parts
 from ..checks.validation import entry_name, section_in
@@ -110,13 +110,13 @@ def _instruction(scenario: Scenario, path: str, value: object) -> str:
 
 
 def _setting(scenario: Scenario, path: str) -> _Setting:
-    data = scenario.model_dump(mode="json", include={re.split(r"[.\[]", path)[0].strip()}, context=FOR_PEOPLE)
-    location = assign(data, path, "")
+    value: Any = scenario.model_dump(mode="json", include={re.split(r"[.\[]", path)[0].strip()}, context=FOR_PEOPLE)
     model: type[BaseModel] | None = Scenario
     steps: list[str] = []
     owners: list[str] = []
     noun, key, entry, title = "", None, "", ""
-    for step, value in _walk(data, location):
+    for step in assign(value, path, ""):
+        value = value[step]
         if isinstance(step, int):
             owners.insert(0, _entry_words(steps[-1], title, step, value))
             noun, entry = "", entry or entry_name(value)
@@ -125,18 +125,12 @@ def _setting(scenario: Scenario, path: str) -> _Setting:
             field = model.model_fields[step]
             steps.append(step)
             is_toggle = isinstance(field.default, bool)  # Its title is seldom a noun.
-            title = f'"{field.title}" setting' if is_toggle else _in_a_sentence(field.title or step)
+            title = f'"{field.title}" setting' if is_toggle else uncapitalised(field.title or step)
             noun = _noun(".".join(steps[-2:])) or title
             model = section_in(field.annotation)
         else:
             noun, key = (step, None) if model else (_key_noun(steps, noun, step), step)
     return _Setting(tuple(steps), key, entry, noun, " of ".join(owners))
-
-
-def _walk(data: Any, location: Location) -> Iterator[tuple[str | int, Any]]:
-    for step in location:
-        data = data[step]
-        yield step, data
 
 
 def _entry_words(within: str, title: str, position: int, entry: Any) -> str:
@@ -162,11 +156,6 @@ def _key_noun(steps: list[str], noun: str, key: str) -> str:
     if key == "memory":
         pattern = pattern.replace(" count", "")
     return pattern.replace("{}", key if "label" in steps[-1] else _RESOURCE_WORDS.get(key, key))
-
-
-def _in_a_sentence(title: str) -> str:
-    """A first word with capitals of its own, such as GPU or DaemonSet, keeps them."""
-    return title if any(letter.isupper() for letter in title.split()[0][1:]) else title[0].lower() + title[1:]
 
 
 def _in_force(scenario: Scenario, setting: _Setting, value: object) -> object:

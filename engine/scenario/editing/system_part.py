@@ -79,7 +79,5 @@ class Editing(Part):
 
 def max_raised_to(pool: Pool, size: int) -> Iterator[Change]:
     if pool.max is not None and pool.max < size:
-        yield (
-            {"max": size},
-            f"had its max raised from {pool.max:,} to {size:,}, because it is set to have that many nodes.",
-        )
+        sentence = f"had its max raised from {pool.max:,} to {size:,}, because it is set to have that many nodes."
+        yield {"max": size}, sentence

@@ -7,7 +7,7 @@ from typing import Any
 from ...notation.errors import Location
 from ...notation.phrases import numbered
 from ..checks.validation import entry_name
-from ..model import fingerprints, untuned_marks
+from ..model.queues import is_at_or_below
 from .find_references import Data, Reference, in_slider_paths, references, step
 from .set_aside import LISTS, position_among_all, read_set_aside
 
@@ -27,10 +27,7 @@ def rename(data: Data, kind: str, names: Mapping[str, str]) -> None:
         entries = {keys.get(key, key): figures for key, figures in holder.items()}
         holder.clear()
         holder.update(entries)
-    if "stand_ins" in data:
-        data["stand_ins"] = fingerprints.renamed(data["stand_ins"], kind, names)
-    if "untuned" in data:
-        data["untuned"] = untuned_marks.renamed(data["untuned"], kind, renamed)
+    _rename_marks(data, kind, renamed)
     if "set_aside" in data:
         if kind == "pools":
             free_pool_names(data, names.values())
@@ -95,10 +92,14 @@ def free_pool_names(data: Data, pools: Iterable[str]) -> None:
     taken = {*own, *wanted, *(pool["name"] for pool in data.get("pools", ()))}
     names = {name: numbered(name[:240], taken, 2) for name in own if name in wanted}
     _rename_in_set_aside(aside, "pools", lambda name: names.get(name, name))
-    if "stand_ins" in aside:
-        aside["stand_ins"] = fingerprints.renamed(aside["stand_ins"], "pools", names)
-    if "untuned" in aside:
-        aside["untuned"] = untuned_marks.renamed(aside["untuned"], "pools", lambda name: names.get(name, name))
+    _rename_marks(aside, "pools", lambda name: names.get(name, name))
+
+
+def _rename_marks(data: Data, kind: str, renamed: Callable[[str], str]) -> None:
+    """An import's marks are keyed by setting path."""
+    entry = re.compile(rf"^((?:scheduler\.)?{kind}\[)([^\[\]]+)")
+    for field in data.keys() & {"stand_ins", "untuned"}:
+        data[field] = {entry.sub(lambda at: at[1] + renamed(at[2]), path): mark for path, mark in data[field].items()}
 
 
 def _rewrite(found: Iterable[Reference], renamed: Callable[[str], str]) -> None:
@@ -108,19 +109,19 @@ def _rewrite(found: Iterable[Reference], renamed: Callable[[str], str]) -> None:
 
 
 def _is_within(kind: str, name: str, other: str) -> bool:
-    return name == other or (kind == "queues" and name.startswith(f"{other}."))
+    return is_at_or_below(name, other) if kind == "queues" else name == other
 
 
 def _by_position(data: Data, where: Location) -> Iterator[Reference]:
     """`where` is the location of a list, such as the pools or the requirements of one."""
     *owner, kind = where
+    names: Collection[str] = ()
     if owner:
         position = int(owner[1])
         name = entry_name(data[str(owner[0])][position]) or position
         found = in_slider_paths(data, str(kind), rf"{owner[0]}{step(name, position)}\.")
     else:
-        found = in_slider_paths(data, str(kind))
-    names: Collection[str] = () if owner else {entry_name(entry) for entry in data.get(str(kind), ())}
+        found, names = in_slider_paths(data, str(kind)), {entry_name(entry) for entry in data.get(str(kind), ())}
     return (each for each in found if re.fullmatch("[0-9]{1,9}", each.names[0]) and each.names[0] not in names)
 
 

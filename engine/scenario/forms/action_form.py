@@ -17,9 +17,8 @@ _NEEDS = {
 
 def available_actions(scenario: Scenario) -> list[str]:
     """The values of `do` that the chosen systems carry out, and for which the scenario has a job or pool to name."""
-    lacking = {field for field, names in _targets(scenario).items() if not names} | (
-        set() if scenario.pools else {"node"}
-    )
+    names = _targets(scenario) | {"node": scenario.pools}
+    lacking = {field for field in names if not names[field]}
     verbs = [verb for verb in ACTIONS if verb not in _NEEDS or scenario.has(_NEEDS[verb])]
     return [verb for verb in verbs if lacking.isdisjoint(ACTIONS[verb].model_fields)]
 

@@ -1,7 +1,7 @@
 """Inputs made from the scenario model's fields, so that titles, help, defaults and choices are written only there."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from types import UnionType
@@ -50,7 +50,7 @@ class Form:
         return [name for name in names if name not in self._placed and self.scenario.reads(self.fields[name])]
 
     def is_amounts(self, name: str) -> bool:
-        return bool(_shape(self.fields[name]) == dict[str, float])
+        return bool(_shape(self.fields[name].annotation) == dict[str, float])
 
     def rows(self, names: Iterable[str], columns: int) -> list[Block]:
         """The unplaced ones of these settings: plain inputs, then toggles, then each set of resources."""
@@ -80,11 +80,8 @@ class Form:
         top: Block = Row([self.toggle(name, {}, label=title)]) if field.default is None else self.heading(name)
         if (amounts := value_at(self.scenario, address)) is None:
             return [top]
-        shown = (
-            dict.fromkeys([*USUAL_RESOURCES, *also, *amounts], "A number, such as 2 or 0.25.")
-            | _RESOURCE_HELP
-            | dict(also)
-        )
+        shown = dict.fromkeys([*USUAL_RESOURCES, *also, *amounts], "A number, such as 2 or 0.25.")
+        shown |= {**_RESOURCE_HELP, **also}
         inputs = [self.amount(name, each, help=text, placeholder=when_empty) for each, text in shown.items()]
         other = Input(
             address,
@@ -102,9 +99,8 @@ class Form:
     def amount(self, name: str, resource: str, **changes: Any) -> Input:
         address = (*self.address, name, resource)
         text = value_text(value_at(self.scenario, address))
-        return replace(
-            Input(address, resource, text, read=partial(read_amount, resource), subject=self.subject), **changes
-        )
+        one = Input(address, resource, text, read=partial(read_amount, resource), subject=self.subject)
+        return replace(one, **changes)
 
     def toggle(self, name: str, start_as: object, **changes: Any) -> Input:
         """Whether an optional group of settings is there at all."""
@@ -160,7 +156,7 @@ def sets_fields(fields: Callable[[Scenario, Any, str], Mapping[str, object]]) ->
 
 
 def _for_type(one: Input, field: FieldInfo) -> dict[str, Any]:
-    shape = _shape(field)
+    shape = _shape(field.annotation)
     if shape is bool:
         return {"kind": "toggle"}
     if get_origin(shape) is Literal:
@@ -170,7 +166,7 @@ def _for_type(one: Input, field: FieldInfo) -> dict[str, Any]:
     if section_in(shape):
         return {"value": value_text(one.value), "read": read_value}
     if get_origin(shape) is tuple:
-        if get_origin(entry := next(_alternatives(get_args(shape)[0]))) is Literal:
+        if get_origin(entry := _shape(get_args(shape)[0])) is Literal:
             return {"kind": "choices", "options": {choice: choice for choice in get_args(entry)}}
         if entry is str:  # Not YAML, in which * would need quotes.
             return {"value": ", ".join(one.value), "placeholder": one.placeholder or "none", "read": str}
@@ -192,17 +188,6 @@ def _or_default(text: str) -> str | None:
     return text.strip() or None
 
 
-def _shape(field: FieldInfo) -> Any:
-    """The field's type, without its validators and without `None`."""
-    return next(_alternatives(field.annotation))
-
-
-def _alternatives(annotation: Any) -> Iterator[Any]:
-    origin = get_origin(annotation)
-    if origin is Annotated:
-        yield from _alternatives(get_args(annotation)[0])
-    elif origin in (Union, UnionType):
-        for member in get_args(annotation):
-            yield from _alternatives(member)
-    elif annotation is not type(None):
-        yield annotation
+def _shape(annotation: Any) -> Any:
+    """The type without its validators. Of a union, that of its first member."""
+    return _shape(get_args(annotation)[0]) if get_origin(annotation) in (Annotated, Union, UnionType) else annotation

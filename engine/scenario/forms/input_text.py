@@ -12,9 +12,8 @@ from ...notation.yaml_text import read_yaml
 
 def value_text(value: object) -> str:
     if isinstance(value, dict | list):
-        return yaml.safe_dump(value, default_flow_style=True, sort_keys=False, allow_unicode=True, width=sys.maxsize)[
-            :-1
-        ]
+        text = yaml.safe_dump(value, default_flow_style=True, sort_keys=False, allow_unicode=True, width=sys.maxsize)
+        return text.removesuffix("\n")
     if isinstance(value, float):
         return str(value).removesuffix(".0")
     return "" if value is None else str(value)

@@ -11,13 +11,9 @@ _MORE = "There is more, which the import's report lists."
 
 def caveats(scenario: Scenario) -> list[str]:
     """Plain text to put beside a result. Empty if nothing was made up or ignored."""
-    return list(filter(None, [stand_in_sentence(scenario), ignored_sentence(scenario)]))
-
-
-def ignored_sentence(scenario: Scenario) -> str:
-    if not scenario.ignored:
-        return ""
-    return f"The import ignored things that could change these results: {' '.join(bounded(scenario.ignored))}"
+    ignored = " ".join(bounded(scenario.ignored))
+    sentence = scenario.ignored and f"The import ignored things that could change these results: {ignored}"
+    return [each for each in (stand_in_sentence(scenario), sentence) if each]
 
 
 def bounded(lines: Iterable[str]) -> tuple[str, ...]:

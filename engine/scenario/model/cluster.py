@@ -9,8 +9,9 @@ from ...notation.fields import (
     Duration,
     Lower,
     Name,
-    Number,
     Period,
+    Price,
+    Priority,
     Resources,
     Section,
     Text,
@@ -61,12 +62,10 @@ class Pool(Section):
         "Nodes at the start", "How many nodes are ready at 0s. Empty means the min.", None, ge=0, le=MAX_NODES
     )
     boot_time: Duration = setting("Boot time", "The time from a node's launch until it can take work.", 0.0)
-    price_per_hour: Number = setting(
+    price_per_hour: Price = setting(
         "Price per hour",
         "What one node costs, from launch to termination. At 0, a machine type has the catalogue's price.",
         0.0,
-        ge=0,
-        le=10**9,
     )
     labels: dict[Text, Text] = rare_setting("Labels", "The nodes' labels, which jobs' label selectors match.", {})
     taints: Words = rare_setting(
@@ -75,13 +74,11 @@ class Pool(Section):
     spot: bool = rare_setting(
         "Spot", "The cloud may interrupt these nodes, if a fault says so. This does not change the price.", False
     )
-    priority: Whole = rare_setting(
+    priority: Priority = rare_setting(
         "Priority",
         "The pool with the higher priority grows first. This breaks ties between pools, or feeds a priority expander.",
         0,
         only=(Feature.POOL_PRIORITIES,),
-        ge=-(2**31),
-        le=2**31 - 1,
     )
 
     @property
@@ -129,10 +126,6 @@ class Autoscaler(Section):
 
     def has(self, feature: Feature) -> bool:
         return feature in self.policy.traits(self)
-
-    @property
-    def has_head(self) -> bool:
-        return self.has(Feature.HEAD_NODE)
 
     @property
     def scales(self) -> bool:

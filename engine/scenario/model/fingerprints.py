@@ -74,14 +74,3 @@ def _figures(entry: Section) -> tuple[str, ...]:
     if isinstance(entry, Job):
         return (*(("repeat.times", "repeat.every") if entry.repeat else ()), "count", *amounts, "runtime")
     return (*(name for name in POOL_COUNTS if getattr(entry, name, None) is not None), *amounts)
-
-
-def renamed(marks: Mapping[str, str], kind: str, names: Mapping[str, str]) -> dict[str, str]:
-    """The marks after some pools or jobs have been given new names."""
-
-    def moved(path: str) -> str:
-        match = _PATH.fullmatch(path)
-        is_moved = match and match[1] == kind and match[2] in names
-        return f"{kind}[{names[match[2]]}{path[match.end(2) :]}" if match and is_moved else path
-
-    return {moved(path): fingerprint for path, fingerprint in marks.items()}

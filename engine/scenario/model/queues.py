@@ -31,6 +31,10 @@ def lineage(path: str) -> list[str]:
     return paths
 
 
+def is_at_or_below(path: str, other: str) -> bool:
+    return path == other or path.startswith(f"{other}.")
+
+
 def effective_limit(resources: dict[str, float]) -> dict[str, float]:
     """A max or guarantee that is all zeros is not set. A zero beside a positive value is a real zero."""
     return resources if any(resources.values()) else {}

@@ -159,14 +159,14 @@ class Scenario(Section):
 
     def has(self, feature: Feature) -> bool:
         """Whether the chosen scheduler or autoscaler has it, as they are set."""
-        return feature in self.systems()
+        return feature in self.traits()
 
     def reads(self, field: FieldInfo) -> bool:
         """Whether the chosen scheduler or autoscaler takes any notice of a setting."""
         readers = read_by(field)
-        return not readers or not self.systems().isdisjoint(readers)
+        return not readers or not self.traits().isdisjoint(readers)
 
-    def systems(self) -> set[str]:
+    def traits(self) -> set[str]:
         """The chosen systems' names, features and variants, which is what a field's `only` can name."""
         kinds = {f"scheduler:{self.scheduler_kind}", f"autoscaler:{self.autoscaler.kind}"}
         return kinds | self.placement.traits(self.scheduler) | self.node_autoscaler.traits(self.autoscaler)

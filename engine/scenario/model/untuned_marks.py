@@ -4,23 +4,22 @@ An import makes up queues for a trace's teams, and keeps what the open scenario 
 can tell them from what the user added. Fingerprints are stored in files and links, so they must never change.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ...notation.fields import FOR_PEOPLE, Section
 from .fingerprints import fingerprint_of
 
-_PREFIXES = {"pools": "pools[", "queues": "scheduler.queues["}
 _NOT_A_TUNING = {"name", "path", "labels", "boot_time", "price_per_hour"}
 """A new name tunes nothing, a link drops labels, and no real system's file holds the other two."""
 
 
 def pool_path(name: str) -> str:
-    return f"{_PREFIXES['pools']}{name}]"
+    return f"pools[{name}]"
 
 
 def queue_path(path: str) -> str:
-    return f"{_PREFIXES['queues']}{path}]"
+    return f"scheduler.queues[{path}]"
 
 
 def marks_for(paths: Iterable[str], sections: Mapping[str, Any]) -> dict[str, str]:
@@ -35,15 +34,6 @@ def unchanged(marks: Mapping[str, str], sections: Mapping[str, Any]) -> list[str
 def still_present(marks: Mapping[str, str], sections: Mapping[str, Any]) -> dict[str, str]:
     """A mark goes with its entry, so that a later entry of the same name is the user's own."""
     return {path: marks[path] for path, _, _ in _found(marks, sections)}
-
-
-def renamed(marks: Mapping[str, str], kind: str, new_name: Callable[[str], str]) -> dict[str, str]:
-    """The marks after some pools or queues have been given new names."""
-    prefix = _PREFIXES.get(kind)
-    return {
-        f"{prefix}{new_name(path[len(prefix) : -1])}]" if prefix and path.startswith(prefix) else path: fingerprint
-        for path, fingerprint in marks.items()
-    }
 
 
 def _found(paths: Iterable[str], sections: Mapping[str, Any]) -> Iterator[tuple[str, Section, str]]:

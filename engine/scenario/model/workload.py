@@ -12,11 +12,12 @@ from ...notation.fields import (
     Duration,
     Lower,
     Name,
-    Number,
     Period,
+    Priority,
     QueuePath,
     Resources,
     Section,
+    Share,
     SpeltDuration,
     Text,
     Upper,
@@ -56,12 +57,10 @@ class Repeat(Section):
     peak: Duration = setting(
         "Busiest at", "For the daily pattern: the busiest time of day, where 0s is midnight.", 50400.0
     )
-    swing: Number = setting(
+    swing: Share = setting(
         "Daily swing",
         "For the daily pattern: 0 is a flat rate, and 1 is twice the average at the peak and none 12h later.",
         0.8,
-        ge=0,
-        le=1,
     )
 
 
@@ -157,13 +156,11 @@ class Job(Section):
     repeat: Repeat | None = setting(
         "Repeat", "Submit the job again at fixed intervals, at random or on a daily curve.", None
     )
-    priority: Whole = setting(
+    priority: Priority = setting(
         "Priority",
         "A higher priority goes first, and cannot be preempted by a lower one.",
         0,
         only=(Feature.PRIORITIES,),
-        ge=-(2**31),
-        le=2**31 - 1,
     )
     application: Name | None = rare_setting(
         "Application",

@@ -1,5 +1,6 @@
 """Scenario files, and presets by name."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -11,8 +12,10 @@ from ...shipped_data import DATA
 from ..checks.validation import from_data, to_data
 from ..editing.paths import assign
 from ..model.scenario import Scenario
-from .preset_folder import saved_presets
 
+FOLDER_VARIABLE = "SCALESCOPE_PRESETS"
+SAVING_VARIABLE = "SCALESCOPE_SAVING"
+_SUFFIXES = (".json", ".yml", ".yaml")
 _PRESETS = DATA / "presets"
 
 
@@ -54,6 +57,24 @@ def dump_scenario(scenario: Scenario) -> str:
 def preset_files() -> dict[str, Path]:
     """By name. A saved preset comes first, so that a release with a new preset never changes what a name means."""
     return {name: _PRESETS / f"{name}.yaml" for name in preset_names()} | saved_presets()
+
+
+def preset_folder() -> Path:
+    """Where people's own presets are saved, as plain scenario files."""
+    return Path(os.environ.get(FOLDER_VARIABLE) or "~/.scalescope/presets").expanduser().absolute()
+
+
+def saved_presets() -> dict[str, Path]:
+    """By name. Symbolic links are passed over, so that a server shows nothing from outside the folder."""
+    try:
+        files = [path for path in preset_folder().iterdir() if path.is_file() and not path.is_symlink()]
+    except OSError:
+        return {}
+    return {
+        path.stem: path
+        for path in sorted(files)
+        if path.suffix.lower() in _SUFFIXES and not path.name.startswith(".") and path.name.isprintable()
+    }
 
 
 def preset_names() -> list[str]:

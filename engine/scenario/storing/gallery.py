@@ -8,8 +8,7 @@ from pathlib import Path
 from ...notation.errors import Problem, ScenarioError
 from ...registry import Feature
 from ..model.scenario import Scenario
-from .files import load_preset, load_scenario, preset_names
-from .preset_folder import saved_presets
+from .files import load_preset, load_scenario, preset_names, saved_presets
 
 TOPICS = _QUEUES, _RAY, _NODES, _BUGS = ("Queues", "Ray", "Kubernetes autoscalers", "Historical faults")
 

@@ -11,9 +11,8 @@ from pathlib import Path
 from ...notation.errors import refuse
 from ..checks.validation import to_data
 from ..model.scenario import Scenario
-from .files import dump_scenario, preset_names
+from .files import dump_scenario, preset_folder, preset_names, saved_presets
 from .gallery import Card, saved_cards
-from .preset_folder import preset_folder, saved_presets
 from .whole_files import write_whole
 
 _LONGEST_STEM = 60

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from ...notation.fields import Duration, Listed, Lower, Number, Period, Whole, rare_setting, setting
+from ...notation.fields import Duration, Listed, Lower, Period, Share, Whole, rare_setting, setting
 from ...registry import SystemSettings
 
 Expander = Literal["least-waste", "random", "most-pods", "least-nodes", "priority", "price"]
@@ -27,19 +27,13 @@ class ClusterAutoscalerSettings(SystemSettings):
     scale_down_delay_after_delete: Duration = rare_setting(
         "Delay after a removal", "No node is removed for this long after another was.", 0.0
     )
-    scale_down_utilization_threshold: Number = setting(
+    scale_down_utilization_threshold: Share = setting(
         "Utilisation threshold",
         "A node can be unneeded only while pods request at most this share of its CPU and of its memory.",
         0.5,
-        ge=0,
-        le=1,
     )
-    scale_down_gpu_utilization_threshold: Number = setting(
-        "GPU utilisation threshold",
-        "The threshold for nodes with GPUs, where only GPU requests count.",
-        0.5,
-        ge=0,
-        le=1,
+    scale_down_gpu_utilization_threshold: Share = setting(
+        "GPU utilisation threshold", "The threshold for nodes with GPUs, where only GPU requests count.", 0.5
     )
     max_scale_down_parallelism: Whole = rare_setting(
         "Nodes removed at once", "The most nodes that may be draining or terminating at once.", 10, ge=1

@@ -83,10 +83,8 @@ def _instance_types(scenario: Scenario, pool: Pool) -> Iterator[LocatedProblem]:
         found = len({machine.labels[each.key] for machine in allowed if each.key in machine.labels})
         if each.key in min_values(pool) and (each.min_values or 0) > found:
             message = f"The instance types that meet the requirements have only {found} of this label's values."
-            yield (
-                ("requirements", index, "min_values"),
-                f"{message} Lower min_values, or add types under instance_types.",
-            )
+            remedy = "Lower min_values, or add types under instance_types."
+            yield ("requirements", index, "min_values"), f"{message} {remedy}"
 
 
 def _budget(budget: Budget) -> Iterator[LocatedProblem]:

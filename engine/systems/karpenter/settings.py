@@ -4,14 +4,14 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import PlainValidator
 
-from ...notation.durations import format_duration, parse_duration
+from ...notation.durations import parse_duration
 from ...notation.fields import (
     Duration,
     Listed,
-    Number,
     Period,
     Resources,
     Section,
+    Share,
     SpeltDuration,
     Text,
     Whole,
@@ -20,7 +20,6 @@ from ...notation.fields import (
     duration_or,
     rare_setting,
     setting,
-    spelt,
 )
 from ...registry import SystemSettings
 
@@ -114,12 +113,10 @@ class NodePoolSettings(SystemSettings):
 class KarpenterSettings(SystemSettings):
     section = "autoscaler"
 
-    spot_discount: Number = setting(
+    spot_discount: Share = setting(
         "Spot discount",
         "The share of the on-demand price that spot saves. The catalogue has no spot prices, so this is your estimate.",
         0.6,
-        ge=0,
-        le=1,
     )
     daemonset_overhead: Resources = setting("DaemonSet overhead", "What DaemonSets request on every node.", {})
     system_reserve: bool = rare_setting(
@@ -155,19 +152,16 @@ def _flag_or_duration(value: object) -> bool | float:
         raise ValueError(f"{error} Or write true or false.") from None
 
 
-def _spell_flag_or_duration(value: bool | float) -> bool | str:
-    return value if isinstance(value, bool) else format_duration(value)
+_FlagOrDuration = Annotated[
+    bool | float, PlainValidator(_flag_or_duration, json_schema_input_type=bool | str), SpeltDuration
+]
 
 
 class KarpenterJobSettings(SystemSettings):
     section = "job"
     after = "grace_period"
 
-    do_not_disrupt: Annotated[
-        bool | float,
-        PlainValidator(_flag_or_duration, json_schema_input_type=bool | str),
-        spelt(_spell_flag_or_duration),
-    ] = rare_setting(
+    do_not_disrupt: _FlagOrDuration = rare_setting(
         "Do not disrupt",
         "With true, a pod's node is not consolidated while the pod runs. A duration protects it for that long after "
         "the pod starts.",

@@ -39,10 +39,8 @@ class RayEditing(Editing):
     def adapt_autoscaler(self, scenario: Scenario) -> Iterator[Change]:
         settings = RaySettings.of(scenario.autoscaler)
         if (head := {name: int(amount) for name, amount in settings.head.items()}) != settings.head:
-            yield (
-                {"head": head},
-                f"The head now offers {describe_resources(head)}, because Ray takes whole numbers only.",
-            )
+            sentence = f"The head now offers {describe_resources(head)}, because Ray takes whole numbers only."
+            yield {"head": head}, sentence
         if settings.version == "1.0" and not scenario.pools:
             yield {"version": "v2"}, "The version was set to v2, because Ray 1.0 needs a pool."
         elif settings.version == "1.0" and settings.target_utilization_fraction == 0:

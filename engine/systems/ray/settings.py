@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator
 
-from ...notation.fields import Duration, Lower, Number, Resources, rare_setting, setting
+from ...notation.fields import Duration, Lower, Number, Price, Resources, rare_setting, setting
 from ...registry import Feature, SystemSettings
 
 RAY_AUTOSCALER = ("autoscaler:ray",)
@@ -32,8 +32,8 @@ class RaySettings(SystemSettings):
         {"cpu": 0},
         only=RAY_AUTOSCALER,
     )
-    head_price_per_hour: Number = rare_setting(
-        "Head's price per hour", "What the head node costs.", 0.0, only=(Feature.HEAD_NODE,), ge=0, le=10**9
+    head_price_per_hour: Price = rare_setting(
+        "Head's price per hour", "What the head node costs.", 0.0, only=(Feature.HEAD_NODE,)
     )
     upscaling_speed: Number | None = setting(
         "Upscaling speed",

@@ -41,10 +41,8 @@ class VertexEditing(Editing):
 
     def new_pool(self, scenario: Scenario) -> dict[str, Any]:
         """A new machine type: Vertex AI merges a pool that is like the head, and resizes nothing if two are alike."""
-        taken = {
-            VertexSettings.of(scenario.autoscaler).head_machine_type,
-            *(each.machine_type for each in scenario.pools),
-        }
+        head = VertexSettings.of(scenario.autoscaler).head_machine_type
+        taken = {head, *(each.machine_type for each in scenario.pools)}
         free = (name for name in machine_options(scenario) if name not in taken)
         return super().new_pool(scenario) | {"resources": None, "machine_type": next(free, "n1-standard-4")}
 
@@ -145,11 +143,8 @@ def _accelerator_inputs(form: Form) -> list[Input]:
 
 
 def _with_accelerator(scenario: Scenario, pool: VertexPoolSettings, name: str) -> dict[str, Any]:
-    return (
-        {"accelerator_type": name, "accelerator_count": pool.accelerator_count or 1}
-        if name
-        else dict.fromkeys(_ACCELERATOR)
-    )
+    chosen = {"accelerator_type": name, "accelerator_count": pool.accelerator_count or 1}
+    return chosen if name else dict.fromkeys(chosen)
 
 
 def _ceiling(scenario: Scenario) -> list[Block]:

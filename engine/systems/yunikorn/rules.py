@@ -75,9 +75,8 @@ def _own_problems(queue: Queue) -> Iterator[QueueProblem]:
     if path == ROOT:
         for field in ("max", "guaranteed"):
             if getattr(queue, field):
-                yield QueueProblem(
-                    path, (field,), "The root always has the whole cluster. Set this on a queue below it."
-                )
+                message = "The root always has the whole cluster. Set this on a queue below it."
+                yield QueueProblem(path, (field,), message)
     for name, amount in queue.guaranteed.items():
         if amount > queue.max.get(name, amount):
             message = (
@@ -111,14 +110,10 @@ def _guarantee_sums(tree: Mapping[str, Queue], limits: Mapping[str | None, _Limi
             start = f"The guarantees below {path} add up to {describe_amount(whole(total), name)}, which is above"
             limit, owner = limits[path].get(name, (whole(total), path))
             if name in queue.guaranteed and total > units(queue.guaranteed[name]):
-                own = describe_amount(queue.guaranteed[name], name)
-                yield QueueProblem(
-                    path, ("guaranteed", name), f"{start} its own guarantee of {own}. Lower them, or raise it."
-                )
+                own = f"its own guarantee of {describe_amount(queue.guaranteed[name], name)}"
+                yield QueueProblem(path, ("guaranteed", name), f"{start} {own}. Lower them, or raise it.")
             elif name in limits[path] and total > units(limit):
-                most = describe_amount(limit, name)
-                yield QueueProblem(
-                    owner, ("max", name), f"{start} the max of {most} on {owner}. Lower them, or raise it."
-                )
+                most = f"the max of {describe_amount(limit, name)} on {owner}"
+                yield QueueProblem(owner, ("max", name), f"{start} {most}. Lower them, or raise it.")
         own_units = {name: units(amount) for name, amount in effective_limit(queue.guaranteed).items()}
         sums[parent_of(path)].update(own_units or sums[path])

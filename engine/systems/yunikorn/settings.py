@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from ...notation.fields import Listed, Lower, Number, Upper, rare_setting, setting
+from ...notation.fields import Listed, Lower, Share, Upper, rare_setting, setting
 from ...registry import SystemSettings
 from .queue_properties import delays
 
@@ -30,14 +30,12 @@ class YuniKornSettings(SystemSettings):
         "loses releases, so a queue counts pods that are gone.",
         (),
     )
-    race_chance: Number = setting(
+    race_chance: Share = setting(
         "Chance of the race",
         "For YUNIKORN-2950: the chance that a release is lost when its leaf queue gets an allocation at the same "
         "instant.",
         0.05,
         only=("bug:YUNIKORN-2950",),
-        ge=0,
-        le=1,
     )
 
     def timers(self: Any) -> list[float]:

@@ -135,10 +135,8 @@ def _close() -> None:
 def _details(form: Form) -> None:
     if form.subject != ROOT:
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            one = form.input("path")
-            grid(
-                [replace(one, help=f"{one.help} If you change it, its children, jobs, actions and sliders follow.")], 1
-            )
+            follow = "If you change it, its children, jobs, actions and sliders follow."
+            grid([form.input("path", help=f"{form.heading('path').help} {follow}")], 1)
             remove_button("Remove", form.address)
         show_refusal(str(form.address))
     form.skip("path", *_COLUMNS)

@@ -38,14 +38,15 @@ def adapted_pool(target: Scenario, pool: Pool, origin: Origin) -> tuple[Pool, li
     """The pool as the target's autoscaler needs it, and a sentence for each change."""
     is_new = origin[:2] != Origin.of(target)[:2]
     # Both start from the pool as it was, so that they pick the same machine.
-    first = [*_machine(target, pool, origin), *_handed_over(target, pool, origin)]
+    first, before = [*_machine(target, pool, origin)], under(target, origin.kind)
+    if origin.kind != target.autoscaler.kind and machines(before, pool):
+        first += Editing.of(before.node_autoscaler).hand_over_pool(before, pool)
     pool = _changed(pool, first)
     second = [*Editing.of(target.node_autoscaler).adapt_pool(target, pool, is_new=is_new)]
     size = USUAL_MAX if pool.max is None else min(pool.max, USUAL_MAX)
     if is_new and size and not target.has(Feature.AUTOSCALER) and not any(each.initial_nodes for each in target.pools):
-        second.insert(
-            0, ({"initial": size}, f"now starts at a size of {size:,}, because nothing else would add nodes.")
-        )
+        sentence = f"now starts at a size of {size:,}, because nothing else would add nodes."
+        second.insert(0, ({"initial": size}, sentence))
     return _changed(pool, second), [f"Pool {pool.name} {sentence}" for _, sentence in (*first, *second)]
 
 
@@ -67,21 +68,11 @@ def _machine(target: Scenario, pool: Pool, origin: Origin) -> Iterator[Change]:
     if machine_choice(pool) == ANY_MACHINE:
         fields = as_custom_machine(machine) if is_foreign or machine.spot else {"machine_type": machine.instance_type}
         reason = f"only {before.node_autoscaler.title} picks an instance type for each node"
-        yield (
-            {**fields, "spot": machine.spot},
-            f"now has nodes like {machine.instance_type} ({size}), because {reason}.",
-        )
-    elif is_foreign:
-        yield (
-            as_custom_machine(machine),
-            f"now has a custom machine ({size}), because {machine.instance_type} is another cloud's.",
-        )
-    elif reason := old.why_machine_type_is_not_enough(pool) or new.why_machine_type_is_not_enough(pool):
+        sentence = f"now has nodes like {machine.instance_type} ({size}), because {reason}."
+        yield {**fields, "spot": machine.spot}, sentence
+        return
+    reason = old.why_machine_type_is_not_enough(pool) or new.why_machine_type_is_not_enough(pool)
+    if is_foreign:
+        reason = f"{machine.instance_type} is another cloud's"
+    if reason:
         yield as_custom_machine(machine), f"now has a custom machine ({size}), because {reason}."
-
-
-def _handed_over(target: Scenario, pool: Pool, origin: Origin) -> Iterable[Change]:
-    before = under(target, origin.kind)
-    if origin.kind == target.autoscaler.kind or not machines(before, pool):
-        return ()
-    return Editing.of(before.node_autoscaler).hand_over_pool(before, pool)

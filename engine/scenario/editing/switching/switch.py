@@ -64,7 +64,9 @@ def is_switch(path: str) -> bool:
 
 def switched(scenario: Scenario, path: str, value: object) -> Switch:
     """`path` is a setting such as `autoscaler.kind`. Raises `ScenarioError` if the scenario cannot be adapted."""
-    earlier = _set_aside(scenario)
+    stored = {"set_aside": scenario.set_aside}
+    free_pool_names(stored, [pool.name for pool in scenario.pools])
+    earlier = read_set_aside(stored["set_aside"])
     whole, origins = restored(scenario, earlier)  # With all that was set aside put back.
     name, setting = path.split(".")
     section = getattr(whole, name)
@@ -84,12 +86,6 @@ def switched(scenario: Scenario, path: str, value: object) -> Switch:
     progress.update(set_aside=SetAside(**progress.aside).as_data())
     back = [*_describe_restored(scenario, whole, progress.scenario, earlier), *labels_back]
     return Switch(progress.scenario, progress.changes, back)
-
-
-def _set_aside(scenario: Scenario) -> SetAside:
-    data = {"set_aside": scenario.set_aside}
-    free_pool_names(data, [pool.name for pool in scenario.pools])
-    return read_set_aside(data["set_aside"])
 
 
 def _keep_one_pool_if_needed(progress: _Progress) -> None:
