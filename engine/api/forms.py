@@ -102,7 +102,7 @@ def notes_under(scenario: Scenario, path_pattern: str) -> list[Problem]:
         if re.match(path_pattern, note.path):
             places.setdefault(note.message, []).append(in_words(scenario, note).path)
     return [
-        Problem(", ".join(paths), re.sub("^It ", "Each ", message) if paths[1:] else message)
+        Problem(", ".join(paths), re.sub("^This ", "Each ", message) if paths[1:] else message)
         for message, paths in places.items()
     ]
 

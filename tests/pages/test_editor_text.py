@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from engine.api.forms import notes_under
 from engine.charts.queue_tree import depth_first, tree_html
 from engine.notation.errors import Problem
 from engine.notation.limits import MAX_FILE_BYTES
@@ -43,7 +44,19 @@ def test_markup_is_escaped_and_plain_labels_are_left_alone(text, escaped):
     ],
 )
 def test_a_setting_path_is_put_in_the_forms_words(path, words):
-    assert in_words(Problem(path, "")).path == words
+    assert in_words(parse_scenario("{}"), Problem(path, "")).path == words
+
+
+@pytest.mark.parametrize(("scheduler", "noun"), [("yunikorn", "pod"), ("ray", "task")])
+def test_a_jobs_settings_are_named_in_the_schedulers_own_word(scheduler, noun):
+    scenario = parse_scenario(f"scheduler: {{kind: {scheduler}}}")
+    for field in ("count", "resources"):
+        assert noun in in_words(scenario, Problem(f"jobs[j].{field}", "")).path.lower()
+
+
+def test_a_note_that_is_merged_from_several_speaks_of_each_setting():
+    (note,) = notes_under(parse_scenario("autoscaler: {spot_discount: 0.1, max_workers: 3}"), "autoscaler")
+    assert note.message.startswith("Each setting")
 
 
 def test_a_list_keeps_its_numbers_and_its_text():

@@ -44,7 +44,7 @@ def _show_acts(run: Run, time: int, opening: str) -> None:
     try:
         set_scenario(act(run, time, *addition))
     except ScenarioError as error:
-        st.error(list_problems([in_words(problem) for problem in error.problems]))
+        st.error(list_problems([in_words(run.scenario, problem) for problem in error.problems]))
     else:
         move_playhead(Playhead(time + 1, None))
         st.rerun()

@@ -57,7 +57,7 @@ def sweep_form() -> None:
             _open_results_menu()
         # Below the button, which must not move between the press that commits an input and the release.
         if problems and (vary or share or is_asked):  # An empty form is no mistake yet.
-            st.error(list_problems([in_words(problem) for problem in problems]))
+            st.error(list_problems([in_words(current_scenario(), problem) for problem in problems]))
         elif plan and (notes := plan_notes(plan)):
             st.warning("  \n".join(map(escape_markdown, notes)))
 
