@@ -99,12 +99,12 @@ def test_what_is_typed_into_a_list_without_enter_goes_in_before_the_click(worklo
 
 def test_what_is_typed_without_enter_goes_in_before_the_click(workload):
     for count, copy in (("77", "a-1"), ("78", "a-1-1")):
-        box(workload, "Pods").fill(count)
+        box(workload, "Tasks").fill(count)
         button(workload, "Duplicate").click()
         expect(box(workload, "Name")).to_have_value(copy)
-        expect(box(workload, "Pods")).to_have_value(count)
+        expect(box(workload, "Tasks")).to_have_value(count)
         settle(workload)
-    box(workload, "Pods").fill("5")
+    box(workload, "Tasks").fill("5")
     button(workload, "Remove").click()
     expect(box(workload, "Name")).to_have_value("a-1")
     settle(workload)
