@@ -30,18 +30,12 @@ class UnreservedNodes:
         self._direction = -1 if node_sort == "binpacking" else 1
         self._groups: dict[tuple[MachinePool, Vector], _NodeGroup] = {}
         self._in_order: list[_NodeGroup] = []
-        self._group_of: dict[Node, _NodeGroup] = {}
+        self.group_of: dict[Node, _NodeGroup] = {}
         self._per_pool: dict[MachinePool, int] = defaultdict(int)
         self._without_room: set[Shape] = set()
         self._seen_room: dict[Shape, _NodeGroup] = {}
         # Under load the same few groups empty and fill all the time.
         self._empty_group = lru_cache(256)(self._new_group)
-
-    def __len__(self) -> int:
-        return len(self._group_of)
-
-    def __contains__(self, node: Node) -> bool:
-        return node in self._group_of
 
     def in_pool(self, pool: MachinePool) -> Iterator[Node]:
         """In order of creation."""
@@ -50,7 +44,7 @@ class UnreservedNodes:
     def put(self, node: Node) -> None:
         """Add the node, or move it to the group for the room that it has now."""
         pool, free = node.pool, node.free
-        if group := self._group_of.get(node):
+        if group := self.group_of.get(node):
             if group.free == free:
                 return
             self.discard(node)
@@ -60,14 +54,14 @@ class UnreservedNodes:
             insort(self._in_order, group, key=_KEY)
             self._without_room = {shape for shape in self._without_room if not shape.fits(pool, free)}
         insort(group.nodes, node, key=_ORDER)
-        self._group_of[node] = group
+        self.group_of[node] = group
         self._per_pool[pool] += 1
 
     def _new_group(self, pool: MachinePool, free: Vector) -> _NodeGroup:
         return _NodeGroup(pool, free, (self._direction * self._usage(pool, free), pool.index, free))
 
     def discard(self, node: Node) -> None:
-        if group := self._group_of.pop(node, None):
+        if group := self.group_of.pop(node, None):
             self._per_pool[group.pool] -= 1
             if len(group.nodes) > 1:
                 del group.nodes[bisect_left(group.nodes, node.order, key=_ORDER)]
@@ -91,7 +85,7 @@ class UnreservedNodes:
         return bool(seen and seen.nodes) or self.first_with_room(shape) is not None
 
     def with_room(self, shapes: Collection[Shape]) -> list[Shape]:
-        if not self._group_of or self._without_room.issuperset(shapes):
+        if not self.group_of or self._without_room.issuperset(shapes):
             return []
         return list(filter(self.have_room, shapes))
 

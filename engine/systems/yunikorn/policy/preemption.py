@@ -92,7 +92,7 @@ class Preemptor:
     def _viable_search(self, group: AskGroup) -> VictimSearch | None:
         """None if the quick checks show that no attempt by these asks can succeed."""
         cache = self._cache
-        if len(group.unreserved) == len(group.asks) and not cache.nodes:
+        if len(group.unreserved) == len(group.asks) and not cache.nodes.group_of:
             return None  # Other asks have reserved every node.
         leaf, shape, _ = key = (group.app.backlog.leaf, group.job.shape, group.job.spec.priority)
         if key not in cache.searches:

@@ -28,7 +28,7 @@ class QuotaPreemption:
 
     def decide(self, now: int) -> list[Preempt]:
         """YuniKorn looks at a queue's timer only when its walk enters the queue, which takes a pending ask."""
-        for queue, deadline in list(self.deadlines.items()) if self.deadlines else ():
+        for queue, deadline in list(self.deadlines.items()):
             if not queue.pending_asks:
                 continue
             if within(queue.allocated, queue.max):

@@ -29,7 +29,7 @@ class YuniKorn:
         return (
             cache.begin_cycle(now)
             or cache.gangs.time_out(now)
-            or cache.quota_preemption.decide(now)
+            or (cache.quota_preemption.deadlines and cache.quota_preemption.decide(now))
             or self._try_reserved_allocate()
             or cache.gangs.replace_placeholders(now)
             or self._try_allocate()
@@ -65,7 +65,7 @@ class YuniKorn:
     def _try_allocate(self) -> list[Decision]:
         """Walk the leaves in queue order until an ask preempts, is placed or reserves a node."""
         backlogs, preemptor = self._cache.backlogs, self._preemptor
-        preempting, any_node = preemptor.backlogs_due(), bool(self._nodes)
+        preempting, any_node = preemptor.backlogs_due(), bool(self._nodes.group_of)
         leaves = self._root.waiting_leaves() if preempting or any_node else []
         for leaf in leaves:
             backlog = backlogs[leaf]

@@ -44,11 +44,9 @@ class UnschedulableAsks:
             self._marked.pop(group, None)
             self._explained.discard(group)
 
-    def _needs_walk(self) -> bool:
-        return self._has_autoscaler and self.is_stale and any(self._unmarked.values())
-
     def next_wake(self, now: int) -> int | None:
-        return now + WALK_TICKS - now % WALK_TICKS if self._needs_walk() else None
+        needs_walk = self._has_autoscaler and self.is_stale and any(self._unmarked.values())
+        return now + WALK_TICKS - now % WALK_TICKS if needs_walk else None
 
     def demand(self) -> list[Demand]:
         oldest_first = sorted(self._marked.items(), key=lambda entry: entry[0].key[1])
@@ -56,7 +54,7 @@ class UnschedulableAsks:
 
     def mark(self, root: QueueState, now: int) -> list[Note]:
         """Mark what fits the headroom, leaving the root's aside. A mark is never withdrawn."""
-        if now % WALK_TICKS or not self._needs_walk() or now == self._last_walk:
+        if now % WALK_TICKS or now == self._last_walk or self.next_wake(now) is None:
             return []
         self._last_walk = now
         newly: dict[QueueState, Vector] = {}

@@ -67,7 +67,7 @@ class PreemptionOutlook:
         search, nodes = self._search, (node for pool in self._shape.pools for node in pool.nodes.values())
         if search.too_large:
             yield VictimsTooLarge(tuple(job.spec.name for job in search.too_large), own)
-        reserved = (node for node in nodes if node.state is NodeState.READY and node not in self._nodes)
+        reserved = (node for node in nodes if node.state is NodeState.READY and node not in self._nodes.group_of)
         if with_victims := sum(bool((result := search.result(node)) and result.node is node) for node in reserved):
             yield VictimsReserved(with_victims)
 
