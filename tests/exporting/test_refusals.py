@@ -25,6 +25,16 @@ def notes(result):
     return " ".join(result.notes)
 
 
+def test_memory_that_would_make_a_file_in_megabytes_read_as_bytes_is_refused():
+    limit = "scheduler.queues[root.research].max"
+    largest = tuned(files.OLD_QUEUES, {f"{limit}.memory": "49999999M"})
+    assert imported(largest.text).scenario.queue_tree()["root.research"].max == {"cpu": 100, "memory": 49_999_999e6}
+    with pytest.raises(ScenarioError, match="50T") as refusal:
+        tuned(files.OLD_QUEUES, {f"{limit}.memory": "50T"})
+    assert refusal.value.problems[0].path == limit
+    assert "memory: 50" in tuned(files.QUEUES, {f"{limit}.memory": "50T"}).text
+
+
 def with_group_keys(text, lines):
     return text.replace("      replicas: 2\n", f"      replicas: 2\n      {lines}\n")
 

@@ -10,16 +10,21 @@ from ...formats.resource_names import counted_entries
 from ...formats.writing import DataFormat, Draft, FileSettings, changed_keys, put, quantity, renames, unshared
 from ...formats.writing.edited_data import Embedded
 from ...formats.writing.untuned import Untuned
+from ...notation.errors import refuse
 from ...scenario.imported.stand_ins import STAND_IN
 from ...scenario.model import untuned_marks
 from ...scenario.model.queues import DEFAULT_QUEUE, ROOT, Queue, lineage, parent_of
 from ...scenario.model.scenario import Scenario
-from .reading.amounts import MEGABYTE, YUNIKORN_NAMES, is_in_old_units
+from .reading.amounts import FEWEST_BYTES, MEGABYTE, YUNIKORN_NAMES, is_in_old_units
 from .reading.config import DELAY_IN_1_8, DELAY_IN_1_9, READER, chosen_partition, holder_of_config
 from .reading.placement import Placement
 from .rules import queue_problems
 
 _POLICY = "preemption.policy"
+_TOO_MANY_MEGABYTES = (
+    "Your file gives memory in megabytes, as before YuniKorn 1.0, and with 50T or more it could not be told from a "
+    "file in bytes. Use less than 50T, or export without the original to get the units of 1.0 and later."
+)
 
 
 def _blank(scenario: Scenario) -> list[Data]:
@@ -177,6 +182,8 @@ class _Tree:
     def tune(self, entry: Value, before: Queue, tuned: Data) -> None:
         for limit in (each for each in ("guaranteed", "max") if each in tuned):
             own = counted_entries(entry.field("resources").field(limit), YUNIKORN_NAMES)
+            if self.is_in_old_units and round(tuned[limit].get("memory", 0) / MEGABYTE) >= FEWEST_BYTES:
+                raise refuse(f"scheduler.queues[{before.path}].{limit}", _TOO_MANY_MEGABYTES)
             for name, amount in changed_keys(getattr(before, limit), tuned[limit]).items():
                 key, old = own.get(name, (self._keys.get(name, name), None))
                 _put(entry, ("resources", limit, key), None if amount is None else self._amount(amount, name, old))

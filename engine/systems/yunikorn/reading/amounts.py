@@ -11,7 +11,7 @@ from ....notation.quantities import parse_quantity, resource_name
 
 YUNIKORN_NAMES = KUBERNETES_NAMES | {"cpu": "vcore"}
 MEGABYTE = 10**6
-_TOO_FEW_BYTES = 50 * MEGABYTE
+FEWEST_BYTES = 50 * MEGABYTE
 """No queue is given less than this in bytes, and none more in megabytes."""
 _PAIR = re.compile(r"([^\s\[\]:]{1,253}):(-?\d{1,20})")
 
@@ -34,7 +34,7 @@ def is_in_old_units(partition: Value) -> bool:
     limits = list(_limits(partition, 0))
     values = [limit[key] for limit in limits for key in ("vcore", "memory") if limit[key]]
     memory = [limit["memory"].quantity() for limit in limits]
-    return all(each.text().isdecimal() for each in values) and 0 < max(memory, default=0) < _TOO_FEW_BYTES
+    return all(each.text().isdecimal() for each in values) and 0 < max(memory, default=0) < FEWEST_BYTES
 
 
 def _limits(holder: Value, depth: int) -> Iterator[Value]:
