@@ -6,7 +6,8 @@ from uuid import uuid4
 
 from ..analysis.csv_text import csv_file
 from ..analysis.run_tables import events_csv, timelines_csv
-from ..exporting.files import Export, Format, export, format_of, formats_for, formats_in
+from ..exporting.files import Export, export, format_of, formats_for, formats_in
+from ..formats.writing.formats import Format
 from ..importing.files import File, Imported, import_files, import_guide
 from ..importing.reimporting import Carried, with_edits
 from ..importing.scenario_files import recognises

@@ -30,8 +30,6 @@ from ..scenario.model.actions import Scale, SetQueue
 from ..scenario.model.queues import ROOT, Queue
 from ..scenario.model.scenario import Scenario
 
-__all__ = ["FORMATS", "Export", "Format", "export", "format_of", "formats_for", "formats_in"]
-
 FORMATS = {each.key: each for each in parts(Format) if each.key}
 
 _MOST_NAMED = 30
@@ -93,9 +91,9 @@ def export(
     """
     if (chosen := FORMATS.get(key)) is None:
         raise refuse("", f"{quote(key)} is not a format. {suggest(key, FORMATS)}")
-    if original and not isinstance(chosen, DataFormat):
-        raise refuse_file(original[0], f"The {chosen.title} is always written anew. Leave the original out.")
-    if original and isinstance(chosen, DataFormat):
+    if original:
+        if not isinstance(chosen, DataFormat):
+            raise refuse_file(original[0], f"The {chosen.title} is always written anew. Leave the original out.")
         text, found = _documents(*original)
         if reason := chosen.why_unchanged(scenario, _objects(found, chosen)):
             return Export(text, original[1], PurePath(original[0]).name, [], [reason])

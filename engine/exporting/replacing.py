@@ -5,11 +5,11 @@ import re
 from ..formats import Report
 from ..formats.documents import documents, text_of
 from ..formats.writing.edited_data import is_same
-from ..formats.writing.formats import CodeFormat
+from ..formats.writing.formats import CodeFormat, Format
 from ..notation.errors import ScenarioError
 from ..notation.phrases import some_of
 from ..scenario.model.scenario import Scenario
-from .files import Export, Format, export, format_of
+from .files import Export, export, format_of
 
 _COMMENT = re.compile(r"(?:^|\s)(#.*)", re.MULTILINE)
 

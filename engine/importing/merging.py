@@ -7,13 +7,12 @@ from ..formats.queue_tree import last_name, queue_path
 from ..formats.values import FileProblem
 from ..notation.errors import Problem, ScenarioError
 from ..notation.phrases import counted, some_of
-from ..registry import Feature
+from ..registry import NO_AUTOSCALER, Feature, default_scheduler, schedulers
 from ..scenario.checks.validation import from_data, to_data
 from ..scenario.editing.update_references import users
 from ..scenario.imported.stand_ins import standing
 from ..scenario.model.queues import DEFAULT_QUEUE, ROOT
 from ..scenario.model.scenario import Scenario
-from .choosing import choose_scheduler, chosen_scheduler, replaces_autoscaler
 from .scenario_files import MOST_PROBLEMS
 from .untuned import carry_marks, with_marks
 
@@ -23,14 +22,27 @@ _MOST_QUEUES_MATCHED = 200
 
 def merge_open_scenario(found: Found) -> None:
     """Afterwards `found` holds the whole scenario. The open one's entries come first, and have no origin."""
-    choose_scheduler(found)
+    _choose_scheduler(found)
     if found.opened:
         carry_marks(found, found.opened)
         _take_in(found, found.opened)
-    if Feature.QUOTAS in (scheduler := chosen_scheduler(found)).has:
+    kind = found.scheduler.get("kind") or found.node_autoscaler.usual_scheduler
+    scheduler = schedulers()[kind] if kind else default_scheduler()
+    if Feature.QUOTAS in scheduler.has:
         _give_each_job_a_leaf(found)
         _report_unknown_queues(found)
         Importer.of(scheduler).list_new_queues(found)
+
+
+def _choose_scheduler(found: Found) -> None:
+    """The first that the files show, or else the default. Beside queues or Kubernetes nodes it has to place pods.
+
+    The scenario names it only where that overrules the default, the open scenario's or the autoscaler's usual one.
+    """
+    candidates = [*(schedulers()[kind] for kind in found.schedulers_shown), *schedulers().values()]
+    fitting = [each for each in candidates if Feature.PODS in each.has or not found.is_kubernetes]
+    if fitting[0] is not default_scheduler() or any(each not in fitting for each in found.implied_schedulers):
+        found.scheduler["kind"] = fitting[0].kind
 
 
 def _give_each_job_a_leaf(found: Found) -> None:
@@ -71,7 +83,7 @@ def _report_unknown_queues(found: Found) -> None:
 def _take_in(found: Found, scenario: Scenario) -> None:
     data = to_data(scenario)
     autoscaler, scheduler = data.pop("autoscaler", {}), data.pop("scheduler", {})
-    if replaces_autoscaler(found):
+    if scenario.node_autoscaler not in (NO_AUTOSCALER, found.node_autoscaler):
         found.report.skipped("The files' autoscaler and pools replace those of the open scenario.")
         autoscaler, data["pools"] = {}, _without(found, data, "pools", {pool.name for pool in scenario.pools})
         scheduler.pop("kind", None)

@@ -7,9 +7,8 @@ from ...scenario.imported.stand_ins import marked
 from ...scenario.model.pool_machines import head_machine
 from ...scenario.model.scenario import Scenario
 from ..merging import assembled
-from .fitting import check_fit, settle_pod_slots
+from .fitting import check_fit, settle_pod_slots, tolerate_gpu_pools
 from .nodes import add_nodes
-from .tolerations import tolerate_gpu_pools
 from .values import fill_values
 from .workload import add_workload
 

@@ -18,6 +18,7 @@ from ...scenario.model.scenario import Scenario
 from .reading.amounts import FEWEST_BYTES, MEGABYTE, YUNIKORN_NAMES, is_in_old_units
 from .reading.config import DELAY_IN_1_8, DELAY_IN_1_9, READER, chosen_partition, holder_of_config
 from .reading.placement import Placement
+from .reading.validation import root_of
 from .rules import queue_problems
 
 _POLICY = "preemption.policy"
@@ -146,14 +147,8 @@ class _Tree:
         used = {key for _, entry in self.entries() for key, _ in entry.field("properties").items()}
         self._delay_names = [name for name in (DELAY_IN_1_9, DELAY_IN_1_8) if name in used]
 
-    @property
-    def _top(self) -> Value:
-        """YuniKorn adds a root above queues that have none."""
-        first, *others = self.partition.field("queues")
-        return first if not others and _name(first) == ROOT else self.partition
-
     def entries(self, holder: Value | None = None, path: str = ROOT) -> Iterator[tuple[str, Value]]:
-        holder = holder or self._top
+        holder = holder or root_of(self.partition)
         if holder is not self.partition:
             yield path, holder
         for child in holder.field("queues"):
@@ -163,7 +158,7 @@ class _Tree:
         children: dict[str | None, list[str]] = {}
         for path in paths:
             children.setdefault(parent_of(path), []).append(path.rpartition(".")[2])
-        self._arrange(self._top, ROOT, children)
+        self._arrange(root_of(self.partition), ROOT, children)
 
     def _arrange(self, holder: Value, path: str, children: dict[str | None, list[str]]) -> None:
         present, wanted = {_name(each): each for each in holder.field("queues")}, children.get(path, [])

@@ -4,7 +4,7 @@ import re
 
 from ....formats import Refusals, Report, Value
 from ...ray.reading.clusters import FIRST_WITH_PRIORITY, release
-from .worker_groups import START_PARAMS, ray_resources, v2_variable
+from .worker_groups import START_PARAMS, names_v2, ray_resources, v2_keys, v2_variable
 
 _SPEC_KEYS = (
     *("headGroupSpec", "workerGroupSpecs", "rayVersion", "enableInTreeAutoscaling", "autoscalerOptions", "suspend"),
@@ -63,8 +63,8 @@ def _check_group(group: Value, spec: Value, refusals: Refusals) -> None:
     if "labels" in params:
         refusals.add("labels belong in the group's own labels, and not in rayStartParams")
     is_v2 = spec["autoscalerOptions"]["version"].text() == "v2"
-    for key, is_set in (("idleTimeoutSeconds", group["idleTimeoutSeconds"]), ("priority", group["priority"].integer())):
-        if is_set and not (is_v2 or v2_variable(spec)):
+    for key in v2_keys(group):
+        if not names_v2(spec):
             refusals.add(f"a worker group's {key} needs autoscalerOptions.version: v2")
     if group["priority"].integer() and (release(spec["rayVersion"].text()) or (0, 0)) < FIRST_WITH_PRIORITY:
         refusals.add("a worker group's priority needs a rayVersion of 2.56.0 or later")

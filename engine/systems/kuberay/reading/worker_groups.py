@@ -9,6 +9,7 @@ from ....notation.quantities import resource_name
 from ...ray.reading.clusters import declared_resources
 
 V2_VARIABLE = "RAY_enable_autoscaler_v2"
+V2_KEYS = {"idle_timeout": "idleTimeoutSeconds", "priority": "priority"}
 START_PARAMS = {"cpu": "num-cpus", "gpu": "num-gpus", "memory": "memory"}
 CONTAINER_KEYS = {"cpu": "cpu", "memory": "memory", "gpu": "nvidia.com/gpu", "TPU": "google.com/tpu"}
 
@@ -43,6 +44,16 @@ def v2_variable(spec: Value) -> bool | None:
         if variable["name"].text() == V2_VARIABLE:
             return variable["value"].text().lower() in ("1", "true")
     return None
+
+
+def v2_keys(group: Value) -> list[str]:
+    """KubeRay takes a priority of 0 with any autoscaler."""
+    return [key for key in V2_KEYS.values() if group[key] and (key != "priority" or group[key].integer())]
+
+
+def names_v2(spec: Value) -> bool:
+    """The release's default does not count for KubeRay."""
+    return spec["autoscalerOptions"]["version"].text() == "v2" or bool(v2_variable(spec))
 
 
 def ray_resources(group: Value) -> dict[str, float]:

@@ -8,9 +8,7 @@ from ...ray.reading.clusters import FIRST_WITH_PRIORITY, release
 from ...ray.settings import RaySettings
 from ...ray.writing.clusters import keep_as_in_file, skip_v2_settings
 from ..reading.ray_clusters import cluster_spec
-from ..reading.worker_groups import V2_VARIABLE, ray_container, v2_variable
-
-V2_KEYS = {"idle_timeout": "idleTimeoutSeconds", "priority": "priority"}
+from ..reading.worker_groups import V2_KEYS, V2_VARIABLE, names_v2, ray_container, v2_keys, v2_variable
 
 _FIRST_WITH_V2 = (2, 10)
 
@@ -51,8 +49,8 @@ def settle_version(draft: Draft, document: Value) -> None:
     spec, wanted = cluster_spec(document), draft.wanted.autoscaler
     if wanted.kind != "ray" and v2_variable(spec):
         set_variable(ray_container(spec["headGroupSpec"]), V2_VARIABLE, None)
-    needing = [group for group in spec["workerGroupSpecs"] if _v2_keys(group)]
-    if needing and not _names_v2(spec):
+    needing = [group for group in spec["workerGroupSpecs"] if v2_keys(group)]
+    if needing and not names_v2(spec):
         if wanted.kind == "ray" and RaySettings.of(wanted).version == "v2":
             name_version(document, "v2")
             draft.notes.append("The file names autoscaler v2, which a group's idleTimeoutSeconds and priority need.")
@@ -60,7 +58,7 @@ def settle_version(draft: Draft, document: Value) -> None:
             sentence = "Without autoscaler v2 KubeRay refuses idleTimeoutSeconds and priority, so they are removed from"
             draft.note(sentence, (group["groupName"].text() for group in needing))
             for group in needing:
-                for key in _v2_keys(group):
+                for key in v2_keys(group):
                     del group.value[key]
     if wanted.kind == "ray" and spec["autoscalerOptions"]["version"].text() == "v2":
         pods = [group["template"]["spec"] for group in (spec["headGroupSpec"], *spec["workerGroupSpecs"])]
@@ -73,19 +71,9 @@ def settle_version(draft: Draft, document: Value) -> None:
 def objections(draft: Draft, file: FileSettings) -> Iterator[str]:
     for spec in filter(None, map(cluster_spec, draft.objects)):
         is_too_old = (release(spec["rayVersion"].text()) or _FIRST_WITH_V2) < _FIRST_WITH_V2
-        if is_too_old and spec["enableInTreeAutoscaling"].flag() and _names_v2(spec):
+        if is_too_old and spec["enableInTreeAutoscaling"].flag() and names_v2(spec):
             yield f"Ray {spec['rayVersion'].text()} has no autoscaler v2, which came with 2.10."
 
 
 def _is_alpha(document: Value) -> bool:
     return document["apiVersion"].text().endswith("v1alpha1")
-
-
-def _v2_keys(group: Value) -> list[str]:
-    """KubeRay takes a priority of 0 with any autoscaler."""
-    return [key for key in V2_KEYS.values() if group[key] and (key != "priority" or group[key].integer())]
-
-
-def _names_v2(spec: Value) -> bool:
-    """The release's default does not count for KubeRay."""
-    return spec["autoscalerOptions"]["version"].text() == "v2" or bool(v2_variable(spec))

@@ -82,7 +82,7 @@ def _tune_groups(draft: Draft, now: FileSettings, names: list[str]) -> bool:
             changed.setdefault(field, []).append(pool.name)
     draft.note("A group's labels need KubeRay 1.5 or later", changed.get("labels", ()))
     draft.note("A group's priority needs KubeRay 1.7 or later", changed.get("priority", ()))
-    return not changed.keys().isdisjoint(versions.V2_KEYS)
+    return not changed.keys().isdisjoint(worker_groups.V2_KEYS)
 
 
 def _restate(draft: Draft) -> None:

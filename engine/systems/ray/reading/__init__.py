@@ -24,8 +24,7 @@ class RayImporter(Importer):
 
 
 class RayStandIns(StandIns):
+    is_marker = staticmethod(is_marker)
+
     def seconds_until_removal(self, scenario: Scenario, pool: Pool) -> float:
         return RayPoolSettings.of(pool).idle_timeout or RaySettings.of(scenario.autoscaler).idle_timeout
-
-    def is_marker(self, resource: str) -> bool:
-        return is_marker(resource)

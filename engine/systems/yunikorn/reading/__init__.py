@@ -3,7 +3,6 @@
 from ....formats import Found, Importer
 from ....scenario.model.scenario import Scenario
 from . import config, placement, replies
-from .access_lists import report_closed_queues
 from .applications import YuniKornPodReader, join_applications
 from .cluster_state import read_replies
 from .created_queues import create_example_queues, list_created_queues
@@ -15,12 +14,8 @@ class YuniKornImporter(Importer):
     readers = (config.READER, config.GZIP_READER, replies.READER, placement.NAMESPACE_READER)
     guide = "YuniKorn", "queues.yaml, Helm values, a state dump or `kubectl get cm yunikorn-configs -n yunikorn -oyaml`"
     scheduler_settings = ("node_sort", "quota_preemption")
-
-    def before_workloads(self, found: Found) -> None:
-        read_replies(found)
-
-    def after_workloads(self, found: Found) -> None:
-        join_applications(found)
+    before_workloads = staticmethod(read_replies)
+    after_workloads = staticmethod(join_applications)
 
     def list_new_queues(self, found: Found) -> None:
         list_created_queues(found)
@@ -28,4 +23,4 @@ class YuniKornImporter(Importer):
             create_example_queues(found)
 
     def check_scenario(self, scenario: Scenario, found: Found) -> None:
-        report_closed_queues(dict.fromkeys(job.queue for job in scenario.jobs), found)
+        placement.report_closed_queues(dict.fromkeys(job.queue for job in scenario.jobs), found)

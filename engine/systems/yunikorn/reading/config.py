@@ -14,10 +14,9 @@ from ....notation.limits import MAX_FILE_BYTES, MAX_QUEUE_DEPTH
 from ....notation.phrases import counted
 from ....scenario.model.queues import ROOT
 from ..queue_properties import PROPERTIES
-from .access_lists import read_access
 from .amounts import amounts, effective, is_in_old_units
-from .placement import CONFIGURATION, Placement, read_rules
-from .validation import PARTITION_KEYS, QUEUE_KEYS, RESOURCE_KEYS, SETTINGS, check_config
+from .placement import CONFIGURATION, Placement, read_access, read_rules
+from .validation import PARTITION_KEYS, QUEUE_KEYS, RESOURCE_KEYS, SETTINGS, check_config, root_of
 
 DELAY_IN_1_8, DELAY_IN_1_9 = "preemption.quota.delay", "quota.preemption.delay"
 OTHER_PARTITIONS = "A scenario has one partition, so the others are left out."
@@ -97,11 +96,10 @@ def read_config(config: Value, found: Found) -> None:
             "YuniKorn 1.0. Give memory a suffix, such as 500G, to have vcore read as cores.",
             config.source.file,
         )
-    tops = list(partition.field("queues").required("queues: [{name: root}]"))
-    if len(tops) == 1 and tops[0].field("name").text().lower() == ROOT:
-        _read_queue(tops[0], ROOT, old_units, found)
-    else:
+    if (root := root_of(partition)) is partition:
         _read_children(partition, ROOT, old_units, found)
+    else:
+        _read_queue(root, ROOT, old_units, found)
     read_rules(partition.field("placementrules"), found)
     if partition.field("limits"):
         found.report.ignored(_USER_LIMITS, "the partition")

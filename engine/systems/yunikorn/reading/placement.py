@@ -1,8 +1,8 @@
-"""Which queue a pod goes to: YuniKorn's placement rules, and what a Namespace says of the queue created for it."""
+"""Which queue a pod goes to: YuniKorn's placement rules and access lists, and what a Namespace says of its queue."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from ....formats import Data, Found, Reader, Value, embedded
@@ -19,6 +19,8 @@ CONFIGURATION = "The queue configuration"
 
 _MOST_PARENT_RULES = 20
 _TAGS = ("namespace", "namespace.parentqueue")
+_NONE_OPEN = "YuniKorn would reject every application, because no queue has a submitacl or an adminacl"
+_CLOSED = "YuniKorn would reject the applications of a queue that has no submitacl or adminacl on it or above it"
 
 
 @dataclass(frozen=True)
@@ -107,6 +109,29 @@ def _rule(rule: Value, found: Found, depth: int) -> Rule:
     if name == "tag" and value and value.lower() not in _TAGS:
         found.report.warning("A tag rule never matches, because a pod's labels are not tags. Use namespace.", value)
     return Rule(name, value, settings.field("create").flag(), _rule(parent, found, depth + 1) if parent else None)
+
+
+def read_access(queue: Value, path: str, found: Found) -> None:
+    """A queue takes work only if it or a queue above it lets the user in. Parents must be read first."""
+    lists = [text for key in ("submitacl", "adminacl") if (text := queue.field(key).text())]
+    placement = found.shared(Placement)
+    access = placement.access = placement.access or {}
+    access.pop(path, None)
+    if lists:
+        access[path] = any("*" in text.split() for text in lists)
+        if not any(map(access.get, lineage(path))):
+            found.report.ignored(f"{CONFIGURATION} limits who may submit. Here anybody may.", path)
+
+
+def report_closed_queues(paths: Iterable[str], found: Found) -> None:
+    placement = found.shared(Placement)
+    if placement.access is not None:
+        found.report.subjects |= {_NONE_OPEN: True, _CLOSED: True}
+    if placement.access == {}:
+        found.report.caveat(f'{_NONE_OPEN}. Here they run, as they would with submitacl: "*" on the root.')
+        return
+    for path in (path for path in paths if not placement.admits(path)):
+        found.report.caveat(f"{_CLOSED}. Here they run.", path)
 
 
 def _read_namespace(document: Value, found: Found) -> None:

@@ -15,6 +15,12 @@ _LIMIT_KEYS = ("limit", "users", "groups", "maxresources", "maxapplications")
 _QUANTITY = re.compile(r"[0-9]+\s*(|m|[kMGTPE]|[KMGTPE]i)")
 
 
+def root_of(partition: Value) -> Value:
+    """The root queue, or else the partition itself: YuniKorn adds a root above queues that have none."""
+    first, *others = partition.field("queues").required("queues: [{name: root}]")
+    return first if not others and first.field("name").text().lower() == "root" else partition
+
+
 def check_config(config: Value, partition: Value, report: Report) -> None:
     """The partition has been read, so its shape is sound and its depth is bounded."""
     # With a checksum it comes from a running scheduler, which has accepted it and spells keys its own way.
@@ -32,12 +38,11 @@ def check_config(config: Value, partition: Value, report: Report) -> None:
     refusals.check_keys(partition.field("preemption"), ("enabled", "quotapreemptionenabled"))
     refusals.check_keys(partition.field("nodesortpolicy"), ("type", "resourceweights"))
     _check_limits(partition, refusals.about("root"))
-    tops = list(partition.field("queues"))
-    has_root = len(tops) == 1 and tops[0].field("name").text().lower() == "root"
-    for queue in tops:
-        _check_queue(queue, "" if has_root else "root", refusals)
+    root = root_of(partition)
+    for queue in partition.field("queues"):
+        _check_queue(queue, "root" if root is partition else "", refusals)
     for rule in partition.field("placementrules"):
-        _check_rule(rule, tops[0] if has_root else partition, refusals)
+        _check_rule(rule, root, refusals)
 
 
 def _check_queue(queue: Value, parent: str, refusals: Refusals) -> None:
