@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import Any
 
 from msgspec.structs import replace
@@ -84,15 +84,8 @@ def feed(run: Run, part: range | None = None) -> list[Entry]:
 
 def opening(log: Sequence[Event]) -> int:
     """How many events it takes to set up the initial nodes, before anything is decided."""
-    launches = next(
-        (
-            index
-            for index, event in enumerate(log)
-            if not (isinstance(event, NodeLaunched) and isinstance(event.cause, AtStart))
-        ),
-        len(log),
-    )
-    return min(2 * launches, len(log))  # All are launched, and then all become ready.
+    initial = takewhile(lambda event: isinstance(event, NodeLaunched) and isinstance(event.cause, AtStart), log)
+    return min(2 * len(list(initial)), len(log))  # All are launched, and then all become ready.
 
 
 def _shown(log: Sequence[Event], part: range) -> Iterator[int]:

@@ -18,26 +18,15 @@ _Line = tuple[str, str, str, str, pd.Series]
 
 def events_csv(run: Run) -> str:
     """A row for each entry of the event feed."""
-    rows = (
-        (
-            entry.time / TICKS_PER_SECOND,
-            entry.kind,
-            entry.queue,
-            entry.job,
-            entry.pool,
-            *_extent(run, entry),
-            entry.text,
-        )
-        for entry in feed(run)
-    )
-    return csv_text(("time", "kind", "queue", "job", "pool", "count", "nodes", "text"), rows)
+    header = ("time", "kind", "queue", "job", "pool", "count", "nodes", "text")
+    return csv_text(header, (_row(run, entry) for entry in feed(run)))
 
 
-def _extent(run: Run, entry: Entry) -> tuple[int, str]:
-    """How many asks or nodes the entry covers, and the nodes' names."""
+def _row(run: Run, entry: Entry) -> tuple[object, ...]:
     events = [run.events[index] for index in entry.events]
     count = sum(len(event.asks) if isinstance(event, AsksSubmitted) else 1 for event in events)
-    return count, ", ".join(dict.fromkeys(node for event in events if (node := getattr(event, "node", None))))
+    nodes = ", ".join(dict.fromkeys(node for event in events if (node := getattr(event, "node", None))))
+    return entry.time / TICKS_PER_SECOND, entry.kind, entry.queue, entry.job, entry.pool, count, nodes, entry.text
 
 
 def timelines_csv(run: Run) -> str:
@@ -45,7 +34,7 @@ def timelines_csv(run: Run) -> str:
     rows = [
         (time, *labels, value)
         for *labels, values in _lines(Timelines(run))
-        for time, value in zip(pd.Series(values).index.tolist(), pd.Series(values).tolist(), strict=True)
+        for time, value in zip(values.index.tolist(), values.tolist(), strict=True)
     ]
     rows.sort(key=lambda row: row[0])
     return csv_text(("time", "scope", "name", "measure", "resource", "value"), rows)

@@ -30,11 +30,8 @@ class Timelines:
         self.changes = read_changes(run)
         self._asks = self.changes.events[self.changes.events["job"] != NONE]
         self.queues = run.scenario.queue_tree()
-        self._queue_changes = [
-            event.action
-            for event in run.events
-            if isinstance(event, ActionTaken) and isinstance(event.action, SetQueue)
-        ]
+        actions = (event.action for event in run.events if isinstance(event, ActionTaken))
+        self._queue_changes = [action for action in actions if isinstance(action, SetQueue)]
 
     def nodes(self, pools: Collection[str], state: str) -> pd.Series:
         """The pools' nodes in one of `NODE_STATES`."""

@@ -34,7 +34,7 @@ class Answerer:
             return None
         explanation = self._explain_now(recorded, question) if isinstance(recorded, QuickRun) else _AWAITED
         results, is_searching, failure = [], False, ""
-        if isinstance(recorded, LongRun) or explanation["curable"]:
+        if isinstance(recorded, LongRun) or explanation["fixable"]:
             data = recorded.data if isinstance(recorded, LongRun) else to_data(recorded.scenario)
             task = self._tasks.keep(_FIXES_TASK, stream_fixes, {"scenario": data, "question": question})
             is_searching, results, failure = task.is_active, task.results[:], task.failure

@@ -88,11 +88,16 @@ def answers_for_nodes(kept: Iterable[NodeReason], words: Wording) -> Iterator[An
         yield Answer(Question.STILL_UP, code, len(nodes), text, reasons, nodes=tuple(node.name for node in nodes))
 
 
-def at_most(asks: Mapping[JobState, int], held: Iterable[JobReason]) -> Iterator[JobReason]:
-    """Caps each code's count at the job's number of asks, because a gang's placeholders may outnumber its members."""
+def at_most(
+    asks: Mapping[JobState, int], held: Iterable[JobReason], *, for_each_code: bool = True
+) -> Iterator[JobReason]:
+    """Caps the counts at each job's number of asks, because a gang's placeholders may outnumber its members.
+
+    The cap is for each code, or else for all of a job's reasons together, of which the earlier take its asks first.
+    """
     left: dict[tuple[JobState, str], int] = {}
     for each in held:
-        key = (each.job, each.reason.code)
+        key = (each.job, each.reason.code if for_each_code else "")
         if (count := min(each.asks, left.setdefault(key, asks.get(each.job, 0)))) > 0:
             left[key] -= count
             yield each if count == each.asks else each._replace(asks=count)

@@ -25,11 +25,11 @@ from .outlook import (
     instead_of_pending,
     position_after,
     removals,
+    restarts_so_far,
     when_asks_start,
     when_nodes_go,
 )
 from .replay import Replay
-from .restarts import restarts_so_far
 
 
 class Explainer:

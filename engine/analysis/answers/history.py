@@ -2,16 +2,17 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from itertools import groupby
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from ...run import Run
 from ...simulation.events import AsksSubmitted
-from ...simulation.reasons import JobReason, Question
+from ...simulation.reasons import Question
 from ...simulation.reasons.pending import LackOfRoom, NextInLine
 from ...simulation.state import JobState
+from .answer import at_most
 from .asks import why_pending
 from .no_node import NoNode
 from .outlook import pending_changes, stops_being_pending
@@ -111,20 +112,11 @@ def _waits(replay: Replay) -> Reading:
     held, waits = why_pending(replay, replay.pending), {job.spec.name: Counter[Wait]() for job in replay.pending}
     lacking = Counter[JobState]()
     scales = replay.simulation.root.node_autoscaler is not None
-    for job, asks, reason in _once_each(replay.pending, held):
+    for job, asks, reason in at_most(replay.pending, held, for_each_code=False):
         if scales and isinstance(reason, LackOfRoom):
             lacking[job] += asks
         else:
             waits[job.spec.name][Wait(Question.PENDING, reason.code)] += asks
-    for job, asks, reason in _once_each(lacking, NoNode(replay).of(held) if lacking else ()):
+    for job, asks, reason in at_most(lacking, NoNode(replay).of(held) if lacking else (), for_each_code=False):
         waits[job.spec.name][Wait(Question.NO_NODE, reason.code)] += asks
     return waits
-
-
-def _once_each(asks: Mapping[JobState, int], held: Iterable[JobReason]) -> Iterator[JobReason]:
-    """Earlier reasons take a job's asks first."""
-    left = Counter(asks)
-    for job, count, reason in held:
-        if count := min(count, left[job]):
-            left[job] -= count
-            yield JobReason(job, count, reason)

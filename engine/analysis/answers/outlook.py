@@ -10,9 +10,11 @@ from typing import TypeGuard
 from ...notation.durations import TICKS_PER_SECOND, format_duration
 from ...notation.phrases import capitalised, counted, listed, verb
 from ...run import Run
-from ...simulation.events import AskEnded, AskPlaced, AsksSubmitted, Event, NodeLaunched, NodeRemoved
+from ...simulation.causes import ApplicationStopped
+from ...simulation.events import AskEnded, AskPlaced, AsksSubmitted, Event, NodeLaunched, NodeRemoved, Noted
+from ...simulation.state import JobState
 from ..wording import Wording
-from ..wording.phrases import moments
+from ..wording.phrases import are, moments
 
 
 def exact_time(time: int) -> str:
@@ -45,13 +47,9 @@ def when_asks_start(run: Run, time: int, jobs: Collection[str], pending: int, no
     starts = [event.time for event in left if isinstance(event, AskPlaced)]
     endings = Counter(event.outcome.value for event in left if isinstance(event, AskEnded))
     parts = [f"{_share(len(starts), pending, noun, 'starts', 'start')} {_span(starts)}"] if starts else []
-    parts += [
-        f"{_share(count, pending, noun, 'is', 'are')} {outcome} before starting" for outcome, count in endings.items()
-    ]
+    parts += [f"{_share(count, pending, noun)} {outcome} before starting" for outcome, count in endings.items()]
     if waiting := pending - len(left):
-        parts.append(
-            f"{_share(waiting, pending, noun, 'is', 'are')} still pending when the run ends at {exact_time(run.end)}"
-        )
+        parts.append(f"{_share(waiting, pending, noun)} still pending when the run ends at {exact_time(run.end)}")
     return _joined(parts)
 
 
@@ -73,9 +71,25 @@ def instead_of_pending(run: Run, time: int, jobs: Collection[str]) -> str:
     return f"{so_far} None has to wait later in the run."
 
 
+def restarts_so_far(run: Run, time: int, jobs: Collection[JobState], words: Wording) -> str:
+    """A sentence with a space before it, or nothing if none of the jobs' applications has stopped."""
+    applications = {job.spec.application for job in jobs} - {None}
+    names = {job.spec.name for job in jobs} | {job.name for job in run.scenario.jobs if job.application in applications}
+    stops = [
+        event
+        for event in run.events[: position_after(run, time)]
+        if isinstance(event, Noted) and isinstance(event.cause, ApplicationStopped) and event.cause.job in names
+    ]
+    if not stops:
+        return ""
+    when = exact_time(stops[-1].time)
+    count = f"once, at {when}" if len(stops) == 1 else f"{len(stops):,} times, most recently at {when}"
+    return f" Its work has been stopped {count}. {words.describe(stops[-1].cause)}."
+
+
 def _in_state(state: str, count: int) -> str:
     if state == "running":
-        return f"{verb(count, 'is', 'are')} running"
+        return f"{are(count)} running"
     return f"{verb(count, 'has', 'have')} {'' if state == 'completed' else 'been '}{state}"
 
 
@@ -97,21 +111,16 @@ def stops_being_pending(event: Event) -> TypeGuard[AskPlaced | AskEnded]:
 
 def when_nodes_go(run: Run, removed: dict[str, NodeRemoved], nodes: Collection[str], words: Wording) -> str:
     going = [removed[name] for name in nodes if name in removed]
-    parts = (
-        [f"{_share(len(going), len(nodes), 'node', 'is', 'are')} removed {_span([each.time for each in going])}"]
-        if going
-        else []
-    )
+    times = [each.time for each in going]
+    parts = [f"{_share(len(going), len(nodes), 'node')} removed {_span(times)}"] if going else []
     if len(nodes) == len(going) == 1:
         parts[0] += f", because {words.describe(going[0].cause)}"
     if staying := len(nodes) - len(going):
-        parts.append(
-            f"{_share(staying, len(nodes), 'node', 'is', 'are')} still up when the run ends at {exact_time(run.end)}"
-        )
+        parts.append(f"{_share(staying, len(nodes), 'node')} still up when the run ends at {exact_time(run.end)}")
     return _joined(parts)
 
 
-def _share(count: int, total: int, noun: str, singular: str, plural: str) -> str:
+def _share(count: int, total: int, noun: str, singular: str = "is", plural: str = "are") -> str:
     whole = {1: f"the {noun}", 2: f"both {noun}s"}.get(total, f"all {total:,} {noun}s")
     return f"{counted(count, noun) if count < total else whole} {verb(count, singular, plural)}"
 
@@ -121,5 +130,4 @@ def _span(times: Sequence[int]) -> str:
 
 
 def _joined(parts: Sequence[str]) -> str:
-    text = ", and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
-    return f"{capitalised(text)}."
+    return capitalised(", and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))) + "."

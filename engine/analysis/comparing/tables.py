@@ -58,12 +58,9 @@ class Table:
     note: str = ""
 
     def csv(self) -> str:
-        def values(cells: Iterable[Cell]) -> list[object]:
-            return [cell.value for cell in cells]
-
         lead = 0 if self.grouped_by else 1
-        rows = ([row.group, *values(row.cells)][lead:] for row in self.rows)
-        return csv_text([self.grouped_by, *values(self.header)][lead:], rows)
+        rows = ([row.group, *(cell.value for cell in row.cells)][lead:] for row in self.rows)
+        return csv_text([self.grouped_by, *(cell.value for cell in self.header)][lead:], rows)
 
 
 def figure_tables(comparison: Comparison, resource: str) -> list[Table]:

@@ -20,7 +20,7 @@ NEVER = math.inf
 MachineKey = tuple[str, float]
 """Its instance type and its price."""
 
-_DISPLACED = (Outcome.PREEMPTED, Outcome.EVICTED, Outcome.RESTARTED)
+INTERRUPTIONS = (Outcome.PREEMPTED, Outcome.EVICTED, Outcome.RESTARTED)
 
 
 @dataclass(frozen=True)
@@ -127,7 +127,7 @@ def _starts(
                 starts[event.ask] = event.time
         elif isinstance(event, AskEnded):
             replacement = replacements.pop(event.job, None)
-            is_undone = event.outcome in _DISPLACED and (event.time <= moment or event.node is None)
+            is_undone = event.outcome in INTERRUPTIONS and (event.time <= moment or event.node is None)
             if is_undone and event.ask in starts and (event.job not in dropping or event.outcome is Outcome.RESTARTED):
                 del starts[event.ask]
                 if replacement is None:

@@ -34,7 +34,7 @@ def for_the_panel(explanation: Explanation, ask_noun: str) -> dict[str, Any]:
     return {
         "headline": explanation.headline,
         "answers": [_answer(answer, ask_noun) for answer in explanation.answers],
-        "curable": any(answer.question is not Question.CHOICE for answer in explanation.answers),
+        "fixable": any(answer.question is not Question.CHOICE for answer in explanation.answers),
     }
 
 

@@ -5,14 +5,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from ...notation.durations import TICKS_PER_SECOND, format_clock, format_duration
 from ...notation.phrases import counted, listed, verb
-from ...simulation.events import Outcome
-from .goals import NEVER, AsksStart, NodeRemoval, PoolShrinks, fleet_at
+from .goals import INTERRUPTIONS, NEVER, AsksStart, NodeRemoval, PoolShrinks, fleet_at
 from .proof import Prover, RunTotals, Trial
 from .search import Proposal
 
 _MOST_LOSERS_NAMED = 2
 _MOST_SETTINGS_NAMED = 40
-_INTERRUPTIONS = (Outcome.PREEMPTED, Outcome.EVICTED, Outcome.RESTARTED)
 
 
 def gain(trial: Trial, prover: Prover) -> str:
@@ -136,7 +134,7 @@ def _harms(after: RunTotals, prover: Prover) -> Iterator[str]:
         yield f"the {noun}s of {whose} wait {format_clock(seconds)} longer on average"
     if more := len(longer[_MOST_LOSERS_NAMED:]):
         yield f"waits grow in {counted(more, f'more {group}')}"
-    fates = {outcome.value: after.ended(outcome) - before.ended(outcome) for outcome in _INTERRUPTIONS}
+    fates = {outcome.value: after.ended(outcome) - before.ended(outcome) for outcome in INTERRUPTIONS}
     fates["still pending at the end"] = sum(after.pending[job].last - before.pending[job].last for job in others)
     for fate, count in fates.items():
         if count > 0:

@@ -102,12 +102,9 @@ def default_shares(resource: str, scenario: Scenario) -> tuple[object, object]:
     tree, queues = scenario.queue_tree(), queues_that_ask_for(resource, scenario)
     unit = 2**30 if resource == "memory" else 1
     offered = most_offered(scenario, resource)
-    total = sum(tree[queue].guaranteed.get(resource, 0) for queue in queues) or (
-        offered if math.isfinite(offered) else 0
-    )
+    guaranteed = sum(tree[queue].guaranteed.get(resource, 0) for queue in queues)
+    total = guaranteed or (offered if math.isfinite(offered) else 0)
     whole = round(total / unit) or 8 * len(queues)
-    steps = max(
-        (count for count in range(1, 11) if whole % count == 0 and _splits(count, len(queues)) <= _QUICK_SPLITS),
-        default=1,
-    )
+    quick = (count for count in range(1, 11) if whole % count == 0 and _splits(count, len(queues)) <= _QUICK_SPLITS)
+    steps = max(quick, default=1)
     return format_quantity(whole * unit, resource), format_quantity(whole // steps * unit, resource)

@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 
 from ...notation.errors import quote
 from ...notation.phrases import counted, listed, verb
@@ -78,7 +79,7 @@ def _coverage(results: SweepResults) -> Iterator[str]:
         )
     if refused := [each for each in results.combinations if each.reason]:
         yield f"{counted(len(refused), 'combination')} could not be run. The first problem was: {refused[0].reason}"
-    if less := sum(map(results.does_less, results.valid)):
+    if less := len(results.valid) - len(results.eligible):
         baseline = "the current settings" if results.current else "the combination that does most"
         left_out_of = "the Pareto front and the recommendation" if plan.target else "the Pareto front"
         yield (
@@ -129,24 +130,21 @@ def _on_guarantees(results: SweepResults) -> Iterator[str]:
 
 
 def _without_effect(results: SweepResults) -> Iterator[str]:
-    plan = results.plan
-    paths = [path for path in plan.grid.paths if not _GUARANTEE.fullmatch(path)]
-    unread = _unread_counts(results)
-    for path in paths:
+    plan, unread = results.plan, _unread_counts(results)
+    for path in filterfalse(_GUARANTEE.fullmatch, plan.grid.paths):
         if unread[path] < len(results.valid) and _has_effect(results, [path]) is False:
             yield f"{plan.labels[path]} makes no difference to any figure at the values that were tried."
 
 
 def _spread(results: SweepResults, wait: Figure) -> Iterator[str]:
     valid, seeds = results.valid, len(results.plan.seeds)
-    figures = list(dict.fromkeys((COST, wait)))
     if seeds == 1:
         if "seed" not in results.plan.grid.paths:
             yield from _one_seed(results)
     elif all(row.figures == each.rows[0].figures for each in valid for row in each.rows):
         yield f"The {seeds} seeds give the same figures, so none of the differences is due to chance."
     elif len(valid) > 1:
-        for figure in figures:
+        for figure in dict.fromkeys((COST, wait)):
             yield from _spread_of(results, figure)
 
 
@@ -160,7 +158,7 @@ def _one_seed(results: SweepResults) -> Iterator[str]:
 
 
 def _spread_of(results: SweepResults, figure: Figure) -> Iterator[str]:
-    combinations = [each for each in results.valid if not results.does_less(each)] or results.valid
+    combinations = results.eligible or results.valid
     best = (max if figure.better == "higher" else min)(combinations, key=lambda each: each.mean(figure))
     differences = [each.minus(best, figure) for each in combinations if each is not best]
     close = sum(difference.within_spread for difference in differences)

@@ -85,7 +85,7 @@ def _ranked(results: SweepResults, target: Target) -> list[Combination]:
             len(plan.changes(combination.settings)),
         )
 
-    meeting = [each for each in results.valid if not missed_bounds(target, each) and not results.does_less(each)]
+    meeting = [each for each in results.eligible if not missed_bounds(target, each)]
     distinct: dict[str, Combination] = {}
     for combination in sorted(meeting, key=standing):
         if set(ignored_values(combination.settings)) <= set(plan.unread.paths(combination.settings)):

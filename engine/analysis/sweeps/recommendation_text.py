@@ -167,10 +167,9 @@ def _unmet(results: SweepResults, recommendation: Recommendation) -> Recommendat
         details.append(f"{counted(by_less, 'combination')} would meet it, but with less work done.")
     if results.current and not missed_bounds(target, results.current):
         details.append("The current settings do meet it.")
-    eligible = [each for each in results.valid if not results.does_less(each)]
-    if not eligible:
+    if not results.eligible:
         return RecommendationText(headline, details)
-    nearest = min(eligible, key=lambda each: worst_miss(target, each))
+    nearest = min(results.eligible, key=lambda each: worst_miss(target, each))
     misses = _misses(missed_bounds(target, nearest), nearest)
     if not misses:  # It meets the target only with a value that is ignored.
         return RecommendationText(headline, details)

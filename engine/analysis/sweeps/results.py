@@ -26,13 +26,8 @@ _STUDENTS_T = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571, 6: 2.447, 7: 2
 @dataclass(frozen=True)
 class Difference:
     mean: float
-    margin: float | None
-    """How large a difference the seeds alone could make. It is None with only one seed."""
-
-    @property
-    def within_spread(self) -> bool:
-        """Whether other seeds could just as well give it the opposite sign."""
-        return bool(self.margin) and abs(self.mean) <= (self.margin or 0)
+    within_spread: bool
+    """Whether other seeds could just as well give it the opposite sign. One seed cannot show that."""
 
 
 @dataclass(frozen=True)
@@ -77,13 +72,14 @@ class Combination:
         both = self.values(figure), other.values(figure)
         changes = [mine - theirs for mine, theirs in zip(*both, strict=True)]
         if len(changes) < 2:
-            return Difference(changes[0], None)
+            return Difference(changes[0], within_spread=False)
         t = _STUDENTS_T[max(freedom for freedom in _STUDENTS_T if freedom < len(changes))]
         mean, count = fmean(changes), len(changes)
         variance = sum((change - mean) ** 2 for change in changes) / (count - 1)
         # With two or three seeds the confidence interval can be many times as wide as anything that was seen.
         spread = max(max(values) - min(values) for values in both)
-        return Difference(mean, min(t * math.sqrt(variance / count), spread))
+        margin = min(t * math.sqrt(variance / count), spread)
+        return Difference(mean, within_spread=margin > 0 and abs(mean) <= margin)
 
     @property
     def work(self) -> tuple[float, float, float]:
@@ -206,9 +202,13 @@ class SweepResults:
         pairs = [(row, self._rows.get((CURRENT, row.seed))) for row in self.runs_of(combination.number)]
         return bool(self.current) and all(row.figures == other.figures for row, other in pairs if other)
 
-    def front(self, wait: Figure) -> list[Combination]:
+    @cached_property
+    def eligible(self) -> list[Combination]:
         """Doing less work is the easy way to be cheap, so combinations that do less are left out."""
-        return pareto_front((each for each in self.valid if not self.does_less(each)), wait)
+        return [each for each in self.valid if not self.does_less(each)]
+
+    def front(self, wait: Figure) -> list[Combination]:
+        return pareto_front(self.eligible, wait)
 
     @property
     def dimensions(self) -> list[str]:

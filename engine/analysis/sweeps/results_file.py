@@ -62,17 +62,15 @@ def read_results(data: bytes) -> SweepResults:
     rows, planned = [], {CURRENT, *plan.numbers}
     for number, line in enumerate(lines[1:], 2):
         try:
-            rows += [_checked(ResultRow.model_validate_json(line), plan, planned, number)] if line.strip() else []
+            row = ResultRow.model_validate_json(line)
         except ValidationError:
-            if number < len(lines) or data.endswith(b"\n"):
+            if line.strip() and (number < len(lines) or data.endswith(b"\n")):
                 raise _damaged(number) from None
+            continue
+        if row.number not in planned or row.set != plan.settings(row.number):
+            raise _damaged(number)
+        rows.append(row)
     return SweepResults(plan, rows)
-
-
-def _checked(row: ResultRow, plan: SweepPlan, planned: set[int], line: int) -> ResultRow:
-    if row.number not in planned or row.set != plan.settings(row.number):
-        raise _damaged(line)
-    return row
 
 
 def _damaged(line: int) -> ScenarioError:

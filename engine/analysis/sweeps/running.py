@@ -42,9 +42,8 @@ def process_pool(workers: int) -> Iterator[Runner]:
                 lambda planned: pool.submit(run_one, scenario, planned), planned_runs, lambda: 2 * workers
             )
         except BrokenProcessPool:
-            raise refuse(
-                "", "A worker process was killed, perhaps because memory ran out. Try fewer workers."
-            ) from None
+            problem = "A worker process was killed, perhaps because memory ran out. Try fewer workers."
+            raise refuse("", problem) from None
 
     with ProcessPoolExecutor(workers, initializer=_become_worker) as pool:
         try:

@@ -8,6 +8,7 @@ from ...scenario.model.figures import Figure
 from ...scenario.model.scenario import Scenario
 from .grid import Settings
 from .one_run import ResultRow
+from .recommendation import missed_bounds
 from .results import Combination, SweepResults
 from .targets import Bound, phrase
 
@@ -25,24 +26,16 @@ class TypicalRun:
         """The run nearest to the mean, among those that meet and miss the same bounds as the mean does."""
         target, figures = results.plan.target, results.figures_to_show(wait)
         if not results.depends_on_seed(combination.number):
-            return cls(
-                results,
-                combination,
-                (results.combination(combination.number, results.plan.seeds) or combination).rows[0],
-                figures,
-            )
-        spreads = {
-            each: (combination.mean(each), max(combination.values(each)) - min(combination.values(each)))
-            for each in figures
-        }
+            searched = results.combination(combination.number, results.plan.seeds) or combination
+            return cls(results, combination, searched.rows[0], figures)
+        means = {each: combination.mean(each) for each in figures}
+        widths = {each: max(combination.values(each)) - min(combination.values(each)) for each in figures}
+        bounds = target.bounds if target else ()
 
         def distance(row: ResultRow) -> tuple[int, float]:
             values = {each: Combination((row,)).mean(each) for each in figures}
-            unlike = sum(
-                bound.holds(values[bound.figure]) != bound.holds(spreads[bound.figure][0])
-                for bound in (target.bounds if target else ())
-            )
-            return unlike, sum(abs(values[each] - mean) / width for each, (mean, width) in spreads.items() if width)
+            unlike = sum(bound.holds(values[bound.figure]) != bound.holds(means[bound.figure]) for bound in bounds)
+            return unlike, sum(abs(values[each] - means[each]) / widths[each] for each in figures if widths[each])
 
         return cls(results, combination, min(combination.rows, key=distance), figures)
 
@@ -62,7 +55,7 @@ class TypicalRun:
     @property
     def missed(self) -> list[Bound]:
         target = self.results.plan.target
-        return [bound for bound in (target.bounds if target else ()) if not bound.holds(self.value(bound.figure))]
+        return list(missed_bounds(target, Combination((self.row,)))) if target else []
 
     def settings(self, given: Settings | None = None) -> Settings:
         """The settings that reproduce this run, including those that were `given` with `--set` before the sweep."""

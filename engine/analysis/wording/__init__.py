@@ -1,13 +1,14 @@
 """Puts causes and reasons into words. The general ones are worded here, and a system's own in its `wording` module."""
 
 from ...scenario.model.scenario import Scenario
-from . import actions, causes, choices, nodes, pending, preemption
+from . import actions, causes, choices, nodes, pending
 from .describing import SystemWording, Wording
 
 __all__ = ["Wording", "wording_for"]
 
-_GENERAL = tuple(
-    each for module in (causes, actions, pending, preemption, nodes, choices) for each in module.DESCRIBERS
+_GENERAL = (
+    *(causes.nodes_and_faults, causes.applications, actions.action_outcomes),
+    *(pending.why_pending, pending.why_no_preemption, nodes.why_no_node, nodes.why_still_up, choices.why_chosen),
 )
 
 

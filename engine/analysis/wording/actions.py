@@ -72,7 +72,7 @@ def _new_limits(action: actions.SetQueue) -> list[str]:
     return changes
 
 
-def _outcomes(cause: Cause, words: Wording) -> str | None:
+def action_outcomes(cause: Cause, words: Wording) -> str | None:
     match cause:
         case outcomes.NoAsksToCancel(was_cancelled=True):
             return f"Job {cause.job} had already been cancelled"
@@ -102,6 +102,3 @@ def _outcomes(cause: Cause, words: Wording) -> str | None:
         case outcomes.SameRequest():
             return "request_resources() changed nothing, because the same request was already in force"
     return None
-
-
-DESCRIBERS = (_outcomes,)

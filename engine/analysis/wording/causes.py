@@ -7,7 +7,7 @@ from ...simulation.causes import Cause
 from .describing import Wording
 
 
-def _nodes_and_faults(cause: Cause, words: Wording) -> str | None:
+def nodes_and_faults(cause: Cause, words: Wording) -> str | None:
     match cause:
         case causes.AtStart():
             return "it is one of the scenario's initial nodes"
@@ -42,7 +42,7 @@ def _nodes_and_faults(cause: Cause, words: Wording) -> str | None:
     return None
 
 
-def _applications(cause: Cause, words: Wording) -> str | None:
+def applications(cause: Cause, words: Wording) -> str | None:
     match cause:
         case causes.DriverLost():
             return f"Application {cause.application} lost its driver, {cause.job}. {_after_stopping(cause)}"
@@ -75,6 +75,3 @@ def _after_stopping(cause: causes.ApplicationStopped) -> str:
     if cause.restarts:
         return f"It starts again from {'its last checkpoint' if cause.checkpointed else 'the beginning'}"
     return f"It does not restart, and its work {'since the last checkpoint ' if cause.checkpointed else ''}is lost"
-
-
-DESCRIBERS = (_nodes_and_faults, _applications)

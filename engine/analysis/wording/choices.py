@@ -9,7 +9,7 @@ from .phrases import mismatch
 _MOST_RIVALS = 5
 
 
-def _choices(cause: Cause, words: Wording) -> str | None:
+def why_chosen(cause: Cause, words: Wording) -> str | None:
     match cause:
         case choice.LoggedCause():
             return f"This happened because {words.describe(cause.cause)}"
@@ -48,6 +48,3 @@ def _with_rivals(chosen: str, selection: choice.Selection, words: Wording) -> st
     return ". ".join(
         [f"{chosen} because {words.describe(selection.rule)}", *(losses or ["There was no other candidate"])]
     )
-
-
-DESCRIBERS = (_choices,)

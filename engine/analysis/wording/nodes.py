@@ -11,7 +11,8 @@ from .describing import Wording
 from .phrases import amounts, are, moments, pools, so_far, were
 
 
-def _nodes_on_the_way(reason: Cause, words: Wording) -> str | None:
+def why_no_node(reason: Cause, words: Wording) -> str | None:
+    noun = words.noun
     match reason:
         case no_node.NodeBooting():
             nodes = f"{counted(reason.nodes, 'node')} of {pools(reason.pools)} {are(reason.nodes)}"
@@ -26,12 +27,6 @@ def _nodes_on_the_way(reason: Cause, words: Wording) -> str | None:
             return (
                 f"The autoscaler has not acted yet. If nothing changes, its next pass will grow {pools(reason.pools)}"
             )
-    return None
-
-
-def _no_launch(reason: Cause, words: Wording) -> str | None:
-    noun = words.noun
-    match reason:
         case no_node.OverheadMisjudged():
             return (
                 f"The autoscaler expects a new node of pool {reason.pool} to offer {amounts(reason.expected)}, "
@@ -70,7 +65,7 @@ def _at_maximum(limits: list[tuple[str, str]], reason: no_node.PoolMax | no_node
     return f"No more nodes can be added, because {reached}, counting any that are booting or about to be launched"
 
 
-def _still_up(reason: Cause, words: Wording) -> str | None:
+def why_still_up(reason: Cause, words: Wording) -> str | None:
     match reason:
         case still_up.Busy():
             jobs = listed(f"{words.asks(count)} of job {job}" for job, count in reason.jobs)
@@ -93,6 +88,3 @@ def _still_up(reason: Cause, words: Wording) -> str | None:
         case still_up.IsHead():
             return "It is the head node, which stays up for as long as the cluster does"
     return None
-
-
-DESCRIBERS = (_nodes_on_the_way, _no_launch, _still_up)

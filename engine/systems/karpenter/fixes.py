@@ -35,10 +35,8 @@ def _raise_limits(situation: Situation, answer: Answer) -> Iterator[Candidate]:
         return Change({path_within(path, name): format_quantity(amount, name) for name, amount in amounts.items()})
 
     for pool in situation.pools(answer):
-        offers, limits = (
-            [{**each.size, NODES: 1} for each in machines(situation.scenario, pool)],
-            NodePoolSettings.of(pool).limits,
-        )
+        offers = [{**each.size, NODES: 1} for each in machines(situation.scenario, pool)]
+        limits = NodePoolSettings.of(pool).limits
         sizes = {name: found for name in limits if (found := [units(each[name]) for each in offers if each.get(name)])}
         for names in dict.fromkeys([*((name,) for name in sizes), tuple(sizes)]) if sizes else ():
             ratio = max(max(sizes[name]) // min(sizes[name]) for name in names)
@@ -149,9 +147,8 @@ class KarpenterFixes(Fixes):
         """Drops as few of the NodePool's requirements as it takes."""
         requirements = NodePoolSettings.of(pool).requirements
         every = range(len(requirements))
-        for dropped in (
-            () if has_own_machine(pool) else [*combinations(every, 1), *combinations(every, 2), tuple(every)]
-        ):
+        fewest_first = [*combinations(every, 1), *combinations(every, 2), tuple(every)]
+        for dropped in () if has_own_machine(pool) else fewest_first:
             if fits(requirements=[each for index, each in enumerate(requirements) if index not in dropped]):
                 return _without_requirements(pool, dropped)
         return None
