@@ -23,6 +23,7 @@ from ...notation.fields import (
 from ...notation.limits import MAX_NODES
 from ...registry import Feature, Policy, autoscalers
 from .composition import with_system_settings
+from .pods import pod_setting
 
 if TYPE_CHECKING:
     AutoscalerKind = str
@@ -34,6 +35,19 @@ _USUAL_INTERVALS = " and ".join(
     for each in autoscalers().values()
     if Feature.PASS_INTERVAL in each.has
 )
+
+
+class ListedNode(Section):
+    """One of a pool's nodes that is there at 0s under its own name. What it does not say comes from its pool."""
+
+    name: Name = setting("Name", "The node's name, which is also its hostname unless a label gives another.")
+    labels: dict[Text, Text] = setting("Labels", "Its labels, in addition to the pool's.", {})
+    taints: Words = setting("Taints", "Its taints, in addition to the pool's.", ())
+    unschedulable: bool = setting("Cordoned", "The node takes no new pods. Those that run on it stay.", False)
+    machine_type: Annotated[Name, Lower] | None = rare_setting(
+        "Machine type", "Its own machine type, which gives its price. Empty means the pool's.", None
+    )
+    resources: Resources = rare_setting("Allocatable", "All that the node offers. Empty means the machine type's.", {})
 
 
 @with_system_settings("pool")
@@ -80,10 +94,14 @@ class Pool(Section):
         0,
         only=(Feature.POOL_PRIORITIES,),
     )
+    zones: Words = pod_setting("Zones", "The zones in which the pool's nodes may be launched.", ())
+    nodes: tuple[ListedNode, ...] = pod_setting(
+        "Named nodes", "The first of the nodes at the start, each with its own name and labels.", ()
+    )
 
     @property
     def initial_nodes(self) -> int:
-        return self.min if self.initial is None else self.initial
+        return max(self.min, len(self.nodes)) if self.initial is None else self.initial
 
     @model_validator(mode="after")
     def _min_is_within_max(self) -> Self:

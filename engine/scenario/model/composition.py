@@ -16,7 +16,7 @@ def with_system_settings(section: str) -> Callable[[_Section], _Section]:
 
     def extend(own: type[Section]) -> Any:
         added, order = settings_for(section), list[str]()
-        for name in own.model_fields:
+        for name in dict.fromkeys([*own.__annotations__, *own.model_fields]):
             order += [name, *(field for each in added if each.after == name for field in each.model_fields)]
         order += [field for each in added for field in each.model_fields]
         # Dumps and links keep the fields' order, which pydantic takes from the last base that names them.

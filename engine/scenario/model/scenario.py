@@ -16,6 +16,8 @@ from .expectations import Checkpoint
 from .faults import Faults
 from .figures import Figure
 from .fingerprints import unchanged, with_figures
+from .namespaces import PodDisruptionBudget, ResourceQuota
+from .pods import pod_setting
 from .pool_machines import head_machine, machines
 from .queues import ROOT, Queue, Scheduler, SchedulerKind, lineage, parent_of
 from .untuned_marks import still_present
@@ -73,6 +75,10 @@ class Scenario(Section):
     autoscaler: Autoscaler = setting("Autoscaler", "What adds and removes nodes.", Autoscaler())
     scheduler: Scheduler = setting("Scheduler", "What places pods or tasks on nodes.", Scheduler())
     jobs: tuple[Job, ...] = setting("Jobs", "The work that arrives.", ())
+    disruption_budgets: tuple[PodDisruptionBudget, ...] = pod_setting(
+        "Pod disruption budgets", "Limits on evicting pods, which may span several jobs.", ()
+    )
+    resource_quotas: tuple[ResourceQuota, ...] = pod_setting("Resource quotas", "Limits on namespaces' requests.", ())
     actions: tuple[Action, ...] = setting("Actions", "Changes and faults that happen at a given time.", ())
     faults: Faults = setting(
         "Faults", "Faults that happen at random or all the time. All are off by default.", Faults()

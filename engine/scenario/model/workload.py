@@ -31,6 +31,7 @@ from ...notation.limits import MAX_ASKS
 from ...notation.selectors import check_condition
 from ...registry import Feature
 from .composition import with_system_settings
+from .pods import PodSettings
 from .queues import DEFAULT_QUEUE
 
 Strategy = Literal["PACK", "SPREAD", "STRICT_PACK", "STRICT_SPREAD"]
@@ -140,7 +141,7 @@ class Children(Section):
 
 
 @with_system_settings("job")
-class Job(Section):
+class Job(PodSettings):
     """A number of identical pods, tasks or actors, which Scalescope calls asks."""
 
     name: Name = setting("Name", "How the job appears in charts, events and actions.")
