@@ -8,7 +8,7 @@ from engine import load_scenario
 from engine.analysis.expectations import differences
 from tests.support import run_checked
 
-CASES = sorted(Path(__file__).parent.rglob("*.yaml"))
+CASES = sorted(Path(__file__).parent.glob("*/*.yaml"))
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case.parent.name}/{case.stem}")
