@@ -28,7 +28,13 @@ def describe_action(action: Action, outcome: Cause | None, words: Wording) -> st
 def _carried_out(action: Action) -> str:
     match action:
         case actions.Cancel():
-            return f"Job {action.job} was cancelled"
+            return f"Job {action.job} was {'deleted' if action.graceful else 'cancelled'}"
+        case actions.Resize():
+            return f"Job {action.job} was resized to {counted(action.to, 'pod')}"
+        case actions.Suspend():
+            return f"Job {action.job} was suspended"
+        case actions.Resume():
+            return f"Job {action.job} was resumed"
         case actions.Scale():
             return f"Pool {action.pool} was resized to {counted(action.to, 'node')}"
         case actions.FailNode():

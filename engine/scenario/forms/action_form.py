@@ -9,6 +9,7 @@ from .form import Form
 from .summaries import verb_title
 
 _NEEDS = {
+    **dict.fromkeys(("resize", "suspend", "resume"), Feature.PODS),
     "set_queue": Feature.QUOTAS,
     "request_resources": Feature.STANDING_REQUESTS,
     "stop_autoscaler": Feature.AUTOSCALER,

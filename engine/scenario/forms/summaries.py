@@ -17,6 +17,9 @@ from .system_part import Forms, chosen_forms
 
 _VERBS = {
     "cancel": "Cancel a job",
+    "resize": "Resize a job",
+    "suspend": "Suspend a Job",
+    "resume": "Resume a Job",
     "scale": "Scale a pool",
     "fail_node": "Fail a node",
     "set_queue": "Change a queue",

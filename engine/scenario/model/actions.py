@@ -28,10 +28,39 @@ class _Timed(Section):
 
 
 class Cancel(_Timed):
-    """End a job's running and pending pods or tasks at once, and stop its repeats."""
+    """End a job's running and pending pods or tasks, and stop its repeats."""
 
     do: Annotated[Literal["cancel"], Lower]
     job: Name = setting("Job", "The job to cancel.")
+    graceful: bool = setting(
+        "With grace periods", "What runs keeps its resources through its grace period, as with kubectl delete.", False
+    )
+
+
+class Resize(_Timed):
+    """Change the replicas of a Deployment or StatefulSet, or the parallelism of a Job."""
+
+    do: Annotated[Literal["resize"], Lower]
+    job: Name = setting("Job", "The job to resize.")
+    to: Whole = setting("Pods", "The job's new count.", ge=0, le=MAX_ASKS)
+
+
+class Suspend(_Timed):
+    """Suspend a Kubernetes Job. Its pods stop, which counts as no failure, and it creates none until it is resumed."""
+
+    do: Annotated[Literal["suspend"], Lower]
+    job: Name = setting("Job", "The job to suspend.")
+
+
+class Resume(_Timed):
+    """Let a suspended Kubernetes Job create its pods."""
+
+    do: Annotated[Literal["resume"], Lower]
+    job: Name = setting("Job", "The job to resume.")
+
+
+WorkloadAction = Resize | Suspend | Resume
+"""The actions that a job's controller carries out."""
 
 
 class Scale(_Timed):
@@ -153,7 +182,10 @@ Action = Annotated[
     | Annotated[NoCapacity, Tag("<no_capacity>")]
     | Annotated[NeverJoin, Tag("<never_join>")]
     | Annotated[StopAutoscaler, Tag("<stop_autoscaler>")]
-    | Annotated[RestartScheduler, Tag("<restart_scheduler>")],
+    | Annotated[RestartScheduler, Tag("<restart_scheduler>")]
+    | Annotated[Resize, Tag("<resize>")]
+    | Annotated[Suspend, Tag("<suspend>")]
+    | Annotated[Resume, Tag("<resume>")],
     Discriminator(_verb),
 ]
 

@@ -1,7 +1,23 @@
 """The Kubernetes objects that limit the pods of a namespace: PodDisruptionBudgets and ResourceQuotas."""
 
+import re
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, model_validator
+
+from ...notation.errors import BrokenRules, quote
 from ...notation.fields import Name, Resources, Section, Text, setting
 from .pods import DEFAULT_NAMESPACE, SelectorText
+
+
+def _number_or_percentage(text: str) -> str:
+    match = re.fullmatch(r"([0-9]{1,9}) ?(%?)", text.strip())
+    if not match or (match[2] and int(match[1]) > 100):
+        raise ValueError(f"{quote(text)} is not a number of pods. Use a whole number, or a percentage up to 100%.")
+    return f"{int(match[1])}{match[2]}"
+
+
+PodsOrPercentage = Annotated[Text, AfterValidator(_number_or_percentage)]
 
 
 class PodDisruptionBudget(Section):
@@ -10,10 +26,18 @@ class PodDisruptionBudget(Section):
     name: Name = setting("Name", "How the budget appears in answers.")
     namespace: Name = setting("Namespace", "The namespace of the pods.", DEFAULT_NAMESPACE)
     selector: SelectorText = setting("Pod labels", "The labels of the pods, such as app=web, or * for all pods.")
-    min_available: Text | None = setting("Min available", "How many must stay: a number, or a percentage.", None)
-    max_unavailable: Text | None = setting(
+    min_available: PodsOrPercentage | None = setting(
+        "Min available", "How many must stay: a number, or a percentage.", None
+    )
+    max_unavailable: PodsOrPercentage | None = setting(
         "Max unavailable", "Or how many may be missing: a number, or a percentage.", None
     )
+
+    @model_validator(mode="after")
+    def _has_one_limit(self) -> Self:
+        if self.min_available is not None and self.max_unavailable is not None:
+            raise BrokenRules([(("max_unavailable",), "A budget takes min_available or this, not both. Clear one.")])
+        return self
 
 
 class ResourceQuota(Section):

@@ -17,6 +17,8 @@ NODE_NAME = "metadata.name"
 """In node affinity, the key that stands for the node's name, as in `matchFields`."""
 
 Controller = Literal["Deployment", "StatefulSet", "Job", "DaemonSet"]
+FailureAction = Literal["Count", "Ignore", "FailJob"]
+PodManagement = Literal["OrderedReady", "Parallel"]
 WhenUnsatisfiable = Literal["DoNotSchedule", "ScheduleAnyway"]
 InclusionPolicy = Annotated[Literal["Honor", "Ignore"], any_case("Honor", "Ignore")]
 SelectorText = Annotated[Text, AfterValidator(lambda text: format_selector(parse_selector(text)))]
@@ -88,6 +90,18 @@ class PodSettings(Section):
     )
     backoff_limit: Whole = pod_setting(
         "Backoff limit", "For a Job: it fails once more pods than this have failed or been preempted.", 6, ge=0
+    )
+    pod_failure_policy: Annotated[FailureAction, any_case(*get_args(FailureAction))] | None = pod_setting(
+        "Pod failure policy",
+        "For a Job that has one: what it does about a pod that is preempted or evicted. The pod then fails only once "
+        "it has gone. Ignore spares the backoff limit, but not the delay.",
+        None,
+    )
+    suspend: bool = pod_setting("Suspended", "For a Job: it creates no pods until a resume action.", False)
+    pod_management_policy: Annotated[PodManagement, any_case(*get_args(PodManagement))] = pod_setting(
+        "Pod management policy",
+        "For a StatefulSet: with OrderedReady, a pod is created only once all those before it are ready.",
+        "OrderedReady",
     )
     startup_time: Duration = pod_setting(
         "Start-up time", "How long a pod holds its resources before it starts work, as when it pulls its image.", 0.0
