@@ -67,8 +67,8 @@ def test_a_late_snapshot_does_not_add_to_the_summarys_cost():
         ("[{summary: {utilisation: {min: 60}}}]", "such as 60%"),
         ("[{summary: {resource_hours: {max: 5}}}]", "needs a resource"),
         ("[{summary: {queues: {root: 5}}}]", "Name its figures"),
-        ("[{at: 1m, summary: {cost: 1}}]", "an entry of its own"),
-        ("[{cost: 1}]", "Add at: with a time"),
+        ("[{at: 1m, summary: {cost: 1}}]", "its own entry"),
+        ("[{cost: 1}]", "Add at:"),
         ("[{summary: {}}]", "nothing to check"),
     ],
 )

@@ -188,7 +188,7 @@ def test_figures_are_read_and_spelt_in_their_own_units(path, written, value, spe
     [
         ("wait_95", "Did you mean wait_p95"),
         ("resource_hours", "resource_hours.gpu"),
-        ("cost.gpu", "no parts"),
+        ("cost.gpu", "not split by resource"),
         ("queues[root.a].idle_cost", "whole run"),
         ("peak_demand.gpu", r"queues\[root\].peak_demand.gpu"),
         ("root.a.wait_p95", r"queues\[root.a\].wait_p95"),
