@@ -1,6 +1,7 @@
 """A run or a comparison, printed for people."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import Any, Literal
@@ -14,8 +15,8 @@ from ..analysis.comparing import Comparison, Result
 from ..analysis.comparing import tables as shared
 from ..analysis.findings import Finding
 from ..notation.durations import format_clock, format_duration
-from ..notation.phrases import counted
-from ..notation.quantities import describe_amount, describe_resources
+from ..notation.phrases import counted, uncapitalised
+from ..notation.quantities import describe_resources
 from ..run import Run
 from ..scenario.imported.caveats import caveats
 from ..scenario.model.figures import FIGURES, KINDS_OF_UNDONE
@@ -153,9 +154,13 @@ def _table(noun: str, rows: dict[str, dict[str, Any]]) -> Table:
     return table
 
 
+def _hours(by_resource: dict[str, float]) -> str:
+    figures = {replace(FIGURES["resource_hours"], resource=name): hours for name, hours in by_resource.items()}
+    return ", ".join(f"{figure.spell(hours)} {uncapitalised(figure.title)}" for figure, hours in figures.items())
+
+
 def _summary(summary: dict[str, Any], ask_noun: str) -> Table:
     outcomes = ("completed", "running", "pending", "preempted", "evicted", "cancelled", "rejected", "restarted")
-    hours = [describe_amount(round(amount, 2), name) for name, amount in summary["resource_hours"].items()]
     table = Table.grid(padding=(0, 2))
     spelt = {name: FIGURES[name].spell(summary[name]) for name in ("cost", "idle_cost", "utilisation")}
     waits = [f"{name} {format_clock(summary[f'wait_{name}'])}" for name in ("mean", "p95", "max")]
@@ -163,9 +168,9 @@ def _summary(summary: dict[str, Any], ask_noun: str) -> Table:
     for title, names in {f"{ask_noun.capitalize()}s": outcomes, "Not done": KINDS_OF_UNDONE}.items():
         table.add_row(title, ", ".join(f"{summary[name]:,} {name}" for name in names if summary[name]) or "none")
     table.add_row("Wait", ", ".join(waits))
-    table.add_row("Resource-hours", ", ".join(hours) or "none")
-    if lost := {name: round(amount, 2) for name, amount in summary["lost_hours"].items() if amount}:
-        table.add_row("Of those, lost", describe_resources(lost))
+    table.add_row("Resource-hours", _hours(summary["resource_hours"]) or "none")
+    if lost := {name: amount for name, amount in summary["lost_hours"].items() if amount}:
+        table.add_row("Of those, lost", _hours(lost))
     if summary["restarts"]:
         table.add_row("Restarts", counted(summary["restarts"], "application"))
     return table

@@ -83,7 +83,7 @@ def test_the_answer_follows_the_playhead_and_outlives_a_visit_to_another_page(pa
     menu = panel.get_by_label("Ask why about")
     menu.focus()
     menu.select_option(label="Job train (18 pending)")
-    expect(panel.locator("[data-code=node_booting]")).to_contain_text("8 asks")
+    expect(panel.locator("[data-code=node_booting]")).to_contain_text("8 pods")
     seek(page, 120)
     expect(panel.locator(".standing")).to_contain_text("At 2m, job train has 10 pending pods")
     expect(menu.locator("option:checked")).to_have_text("Job train (10 pending)")
