@@ -111,9 +111,8 @@ class ActionRunner:
         if not self.cluster.scenario.autoscaler.scales:
             self._note(outcomes.NoAutoscalerToStop())
         elif down_until >= (back_at or math.inf):
-            self._note(
-                outcomes.AutoscalerAlreadyDown(None if math.isinf(down_until) else down_until / TICKS_PER_SECOND)
-            )
+            until = None if math.isinf(down_until) else down_until / TICKS_PER_SECOND
+            self._note(outcomes.AutoscalerAlreadyDown(until))
         elif back_at is None:
             self.passes.stop_until(math.inf)
         else:

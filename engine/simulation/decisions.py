@@ -1,20 +1,18 @@
 """What a policy can tell the simulation to do."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from .causes import Cause
 from .state import Application, Ask, MachinePool, Node
 
 
-@dataclass(slots=True)
-class Place:
+class Place(Struct):
     ask: Ask
     node: Node
     cause: Cause
 
 
-@dataclass(slots=True)
-class Reserve:
+class Reserve(Struct):
     """The scheduler keeps its reservations itself. The simulation only logs them."""
 
     ask: Ask
@@ -22,59 +20,51 @@ class Reserve:
     cause: Cause
 
 
-@dataclass(slots=True)
-class Preempt:
+class Preempt(Struct):
     victim: Ask
     for_ask: Ask | None
     cause: Cause
 
 
-@dataclass(slots=True)
-class SubmitPlaceholders:
+class SubmitPlaceholders(Struct):
     """Submit a placeholder for each member of the application's gang."""
 
     application: Application
 
 
-@dataclass(slots=True)
-class Release:
+class Release(Struct):
     placeholder: Ask
 
 
-@dataclass(slots=True)
-class Reject:
+class Reject(Struct):
     """End the application's asks, and those that it submits later."""
 
     application: Application
     cause: Cause
 
 
-@dataclass(slots=True)
-class Launch:
+class Launch(Struct):
     pool: MachinePool
     count: int
     cause: Cause
     fallbacks: tuple[MachinePool, ...] = ()
-    """Tried in turn if the cloud has no capacity. A refusal shows in `NodePool.refused_at`."""
+    """Tried in turn if the cloud has no capacity. A refusal shows in `MachinePool.refused_at`."""
 
 
-@dataclass(slots=True)
-class Cordon:
+class Cordon(Struct):
     """The node takes no more work, and stays until it is terminated."""
 
     node: Node
     cause: Cause
 
 
-@dataclass(slots=True)
-class Uncordon:
+class Uncordon(Struct):
     """A cordoned node is ready again."""
 
     node: Node
 
 
-@dataclass(slots=True)
-class Drain:
+class Drain(Struct):
     """Cordon the node, evict its asks, and terminate it when the last has gone."""
 
     node: Node
@@ -82,29 +72,25 @@ class Drain:
     longest_grace: int | None = None
 
 
-@dataclass(slots=True)
-class Evict:
+class Evict(Struct):
     """Evict one ask, for a drain that goes pod by pod."""
 
     ask: Ask
     longest_grace: int | None = None
 
 
-@dataclass(slots=True)
-class Terminate:
+class Terminate(Struct):
     """Remove the node at once, whatever runs on it."""
 
     node: Node
     cause: Cause
 
 
-@dataclass(slots=True)
-class Note:
+class Note(Struct):
     cause: Cause
 
 
-@dataclass(slots=True)
-class Remind:
+class Remind(Struct):
     """Give the autoscaler a pass at that time if the run lasts so long. Unlike a wake, it does not prolong the run."""
 
     time: int

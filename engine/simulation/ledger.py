@@ -59,13 +59,8 @@ class JobTally:
     """The arrival of each ask that has not started, whether or not it still can."""
 
     def figures(self) -> dict[str, int]:
-        counts = (
-            self.running,
-            self.pending,
-            *(self.ended[outcome] for outcome in _COUNTED_OUTCOMES),
-            self.placeholders,
-        )
-        return dict(zip(_ASK_FIGURES, counts, strict=True))
+        ended = {outcome.value: self.ended[outcome] for outcome in _COUNTED_OUTCOMES}
+        return {"running": self.running, "pending": self.pending, **ended, "placeholders": self.placeholders}
 
 
 @dataclass(slots=True)

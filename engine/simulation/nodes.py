@@ -50,26 +50,20 @@ class Setbacks:
                 times.append(now)
 
 
+@dataclass(eq=False)
 class NodeLifecycle:
-    def __init__(
-        self,
-        cluster: Cluster,
-        agenda: Agenda,
-        log: ClusterLog,
-        listener: ClusterListener,
-        asks: AskLifecycle,
-        setbacks: Setbacks,
-        provider: Callable[["NodeLifecycle"], NodeProvider],
-    ) -> None:
-        self.cluster = cluster
-        self.agenda = agenda
-        self.log = log
-        self.setbacks = setbacks
-        self._clock = agenda.clock
-        self._listener = listener
-        self._asks = asks
+    cluster: Cluster
+    agenda: Agenda
+    log: ClusterLog
+    _listener: ClusterListener
+    _asks: AskLifecycle
+    setbacks: Setbacks
+    _start_provider: Callable[["NodeLifecycle"], NodeProvider]
+
+    def __post_init__(self) -> None:
+        self._clock = self.agenda.clock
         self._created = Counter[str | None]()
-        self.provider = provider(self)
+        self.provider = self._start_provider(self)
 
     def create_initial_nodes(self) -> None:
         for pool in [*self.cluster.pools.values(), *filter(None, [self.cluster.head])]:
@@ -84,10 +78,8 @@ class NodeLifecycle:
             pool.refused_at = now
         if refused:
             self.setbacks.add(now, self.setbacks.failed_launches)
-            first = refused[0]
-            self.log.record(
-                Noted(now, NoMachines(first.spec.name, first.machine.instance_type, first.machine.spot, count))
-            )
+            name, machine = refused[0].spec.name, refused[0].machine
+            self.log.record(Noted(now, NoMachines(name, machine.instance_type, machine.spot, count)))
         if len(refused) < len(choices):
             for _ in range(count):
                 self.provider.provision(self._create(choices[len(refused)], cause), is_initial=False)

@@ -28,24 +28,17 @@ class _Rendezvous:
         return all(rank.ended for rank in self.ranks)
 
 
+@dataclass
 class RendezvousTracker:
-    def __init__(
-        self,
-        agenda: Agenda,
-        log: ClusterLog,
-        begin_work: Callable[[Ask], None],
-        applications_to_stop: dict[Application, ApplicationStopped],
-    ) -> None:
-        """An application whose rendezvous times out is added to `applications_to_stop`."""
-        self._agenda = agenda
-        self._clock = agenda.clock
-        self._log = log
-        self._begin_work = begin_work
-        self._applications_to_stop = applications_to_stop
-        self._open: dict[Application, _Rendezvous] = {}
+    _agenda: Agenda
+    _log: ClusterLog
+    _begin_work: Callable[[Ask], None]
+    _applications_to_stop: dict[Application, ApplicationStopped]
+    """An application whose rendezvous times out is added to it."""
+    _open: dict[Application, _Rendezvous] = field(default_factory=dict)
 
     def join(self, rank: Ask) -> None:
-        application, now = rank.application, self._clock.now
+        application, now = rank.application, self._agenda.clock.now
         if (rendezvous := self._open.get(application)) is None:
             rendezvous = self._open[application] = _Rendezvous(application, now, size=size_of(application))
             self._agenda.at(now).calls.append(partial(self._begin_wait, rendezvous))
@@ -65,9 +58,9 @@ class RendezvousTracker:
             return
         del self._open[rendezvous.application]
         rendezvous.application.timeouts = 0
-        if waited := (self._clock.now - rendezvous.since) / TICKS_PER_SECOND:
+        if waited := (self._agenda.clock.now - rendezvous.since) / TICKS_PER_SECOND:
             cause = RanksJoined(rendezvous.application.name, rendezvous.ranks[0].job.spec.name, rendezvous.size, waited)
-            self._log.record(Noted(self._clock.now, cause))
+            self._log.record(Noted(self._agenda.clock.now, cause))
         for rank in rendezvous.ranks:
             if not rank.ended:
                 self._begin_work(rank)
@@ -80,10 +73,9 @@ class RendezvousTracker:
     def _begin_wait(self, rendezvous: _Rendezvous) -> None:
         """Called once the scheduler has placed all that it can at this instant."""
         if self._still_waits(rendezvous):
-            now, job = self._clock.now, rendezvous.ranks[0].job.spec.name
-            self._log.record(
-                Noted(now, RanksWaiting(rendezvous.application.name, job, len(rendezvous.ranks), rendezvous.size))
-            )
+            now, job = self._agenda.clock.now, rendezvous.ranks[0].job.spec.name
+            cause = RanksWaiting(rendezvous.application.name, job, len(rendezvous.ranks), rendezvous.size)
+            self._log.record(Noted(now, cause))
             specs = (each.spec for each in rendezvous.application.jobs if each.spec.stops_as_a_whole)
             if timeout := min((spec.rendezvous_timeout for spec in specs if spec.rendezvous_timeout), default=None):
                 due = self._agenda.at(now + ticks(timeout))
@@ -95,7 +87,7 @@ class RendezvousTracker:
             return
         if self._applications_to_stop:
             # Real timers never end together, so the room that the first job frees is handed out before the next stops.
-            self._agenda.at(self._clock.now).calls.append(partial(self._time_out, rendezvous, timeout))
+            self._agenda.at(self._agenda.clock.now).calls.append(partial(self._time_out, rendezvous, timeout))
             return
         application, job = rendezvous.application, rendezvous.ranks[0].job.spec.name
         backoff = min(_FIRST_BACKOFF_SECONDS * 2**application.timeouts, _LONGEST_BACKOFF_SECONDS)

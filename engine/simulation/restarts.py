@@ -47,7 +47,6 @@ def resubmit(application: Application, time: int) -> list[Arrival]:
     again = replace(application, submitted_at=None, arrivals=[], asks={})
     delay = time - min(arrival.time for arrival in application.arrivals)
     for arrival in application.arrivals:
-        again.arrivals.append(
-            Arrival(arrival.time + delay, arrival.job, again, left.get(arrival.job, arrival.runtimes))
-        )
+        runtimes = left.get(arrival.job, arrival.runtimes)
+        again.arrivals.append(Arrival(arrival.time + delay, arrival.job, again, runtimes))
     return again.arrivals

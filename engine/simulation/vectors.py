@@ -21,7 +21,7 @@ def times(vector: Vector, count: int) -> Vector:
     return tuple(amount * count for amount in vector)
 
 
-def fits(asked: Vector, room: Vector) -> bool:
+def fits(asked: Iterable[float], room: Iterable[float]) -> bool:
     return all(map(le, asked, room))
 
 

@@ -71,9 +71,8 @@ class StandingRequest(Reason, frozen=True):
 
 def stored_results(nodes: Iterable[Node]) -> Iterator[NodeReason]:
     if holding := [node for node in nodes if node.results]:
-        yield NodeReason(
-            holding, StoredResult(tuple(sorted({job.spec.name for node in holding for job in node.results})))
-        )
+        jobs = {job.spec.name for node in holding for job in node.results}
+        yield NodeReason(holding, StoredResult(tuple(sorted(jobs))))
 
 
 class BestFilled(Cause, frozen=True):

@@ -1,8 +1,8 @@
 """Ray's causes and reasons, put into words."""
 
 from ....analysis.wording.describing import SystemWording
-from . import causes, reasons, scheduler
+from . import causes, reasons
 
 
 class RayWording(SystemWording):
-    describers = (*scheduler.DESCRIBERS, *causes.DESCRIBERS, *reasons.DESCRIBERS)
+    describers = (*causes.DESCRIBERS, *reasons.DESCRIBERS)

@@ -1,11 +1,39 @@
-"""Words for what Ray's autoscalers did, and for the notes that they leave in the log."""
+"""Words for what Ray's scheduler and autoscalers did, and for the notes that they leave in the log."""
 
 from ....analysis.wording import Wording
 from ....analysis.wording.phrases import amounts, were
 from ....notation.durations import format_duration
 from ....notation.phrases import counted, verb
+from ....notation.quantities import describe_amount
 from ....simulation.causes import Cause
 from .. import causes
+
+_LAYOUTS = {
+    "PACK": "packed onto as few nodes as possible",
+    "SPREAD": "spread over the nodes",
+    "STRICT_PACK": "on one node",
+    "STRICT_SPREAD": "each on a node of its own",
+}
+
+
+def _placements(cause: Cause, words: Wording) -> str | None:
+    match cause:
+        case causes.HadRoom(borrows_gpu_node=True):
+            return f"only GPU nodes had room for {amounts(cause.resources)}"
+        case causes.HadRoom(resources=()):
+            return "it requests no resources, and so fits on any node"
+        case causes.HadRoom():
+            return f"there was room for {amounts(cause.resources)}. Ray fills nodes to half, and then spreads tasks"
+        case causes.GroupHadRoom(bundles=1):
+            return "there was room for the placement group's 1 pending bundle"
+        case causes.GroupHadRoom():
+            return f"all {cause.bundles:,} pending bundles of the placement group had room, {_LAYOUTS[cause.strategy]}"
+        case causes.SplitGpuRefused():
+            return (
+                f"Ray rejected job {cause.job}, because it requests {describe_amount(cause.gpus, 'gpu')}. "
+                "Request a fraction of one GPU, or a whole number of GPUs"
+            )
+    return None
 
 
 def _launches(cause: Cause, words: Wording) -> str | None:
@@ -171,4 +199,4 @@ def _number(value: float) -> str:
     return f"{value:,.4f}".rstrip("0").rstrip(".") if value >= 0.0001 or not value else f"{value:g}"
 
 
-DESCRIBERS = (_launches, _removals, _unmet_demand, _held_launches, _old_releases)
+DESCRIBERS = (_placements, _launches, _removals, _unmet_demand, _held_launches, _old_releases)

@@ -1,6 +1,7 @@
-"""Words for the answers of Ray's autoscalers to "why?"."""
+"""Words for the answers of Ray's scheduler and autoscalers to "why?"."""
 
 from ....analysis.wording import Wording
+from ....analysis.wording.phrases import percent
 from ....notation.phrases import counted, listed
 from ....simulation.causes import Cause
 from .. import reasons
@@ -17,7 +18,7 @@ _LOST_ON = {
 }
 
 
-def _answers(reason: Cause, words: Wording) -> str | None:
+def _of_autoscalers(reason: Cause, words: Wording) -> str | None:
     match reason:
         case reasons.GroupIgnored():
             return (
@@ -64,4 +65,36 @@ def _upscaling_limit(reason: reasons.UpscalingLimit) -> str:
     return f"{wants}, but with an upscaling speed of {reason.speed:g} and {running}, the pool may {limit}"
 
 
-DESCRIBERS = (_answers,)
+def _of_scheduler(cause: Cause, words: Wording) -> str | None:
+    match cause:
+        case reasons.ShapesUnreported():
+            return (
+                f"The autoscaler does not know about this task, because Ray reports at most {cause.most} different "
+                "resource shapes of pending tasks, and this shape is not among them"
+            )
+        case reasons.BestScore():
+            return _best_score(cause)
+        case reasons.WorseScore():
+            return f"had a higher utilisation of {percent(cause.score)}"
+        case reasons.LostTheDraw():
+            return "could also have been picked at random"
+        case reasons.SavedForGpuWork():
+            return "had GPUs. Ray tries GPU nodes last for a task that requests no GPU"
+        case reasons.MostRoomLeft():
+            return f"a {cause.strategy} placement group prefers the nodes that have the most room left after a bundle"
+        case reasons.NoMoreRoomLeft():
+            return "had no more room than the chosen nodes"
+    return None
+
+
+def _best_score(cause: reasons.BestScore) -> str:
+    if cause.is_submitter:
+        rule = "the task was submitted there, and no other node was less used"
+    elif cause.drawn_from > 1:
+        rule = f"Ray picked it at random from the {cause.drawn_from:,} least used nodes with room"
+    else:
+        rule = "it was the least used node with room"
+    return f"{rule}. Its utilisation was {percent(cause.score) if cause.score else 'under 50%, which Ray counts as 0'}"
+
+
+DESCRIBERS = (_of_autoscalers, _of_scheduler)

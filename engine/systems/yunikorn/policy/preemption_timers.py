@@ -32,9 +32,6 @@ class _Phases:
         self.phase_of: dict[AskGroup, int] = {}
         self._sorted: list[int] = []
 
-    def __contains__(self, group: AskGroup) -> bool:
-        return group in self.phase_of
-
     def add(self, group: AskGroup, time: int) -> None:
         self.discard(group)
         phase = self.phase_of[group] = time % RETRY_TICKS
@@ -93,7 +90,7 @@ class PreemptionTimers:
         """Applications that `max_applications` held back made no attempts, so they need not wait 15s."""
         phases = self._phases[backlog]
         for group in [group for app in backlog.apps if not app.is_running for group in app.groups]:
-            if group in phases:
+            if group in phases.phase_of:
                 phases.add(group, self._now)
                 self.trying.add(backlog)
                 if backlog in self._due:

@@ -61,10 +61,8 @@ class UnschedulableAsks:
         notes: list[Note] = []
         for leaf in root.waiting_leaves():
             if self._unmarked[leaf]:
-                backlog = self._backlogs[leaf]
-                for app in (
-                    backlog.apps if leaf.admits_application() else [app for app in backlog.apps if app.is_running]
-                ):
+                apps = self._backlogs[leaf].apps
+                for app in apps if leaf.admits_application() else [app for app in apps if app.is_running]:
                     notes += self._mark_application(app, leaf, newly)
         # The next walk no longer counts these marks against other applications, so it may mark more.
         self.is_stale = bool(notes)

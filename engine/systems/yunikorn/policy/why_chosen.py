@@ -24,7 +24,7 @@ class ChoiceExplainer:
         self._allocations = cache.allocations
 
     def of(self, decision: Decision, batch: Sequence[Decision]) -> Iterator[Reason]:
-        victims = [each for each in batch if isinstance(each, Preempt)]
+        victims = [each.victim for each in batch if isinstance(each, Preempt)]
         match decision:
             case Place(cause=FirstWithRoom() | ReservationMet(on_own_node=False)):
                 yield self._placement(decision.ask, decision.node)
@@ -33,13 +33,12 @@ class ChoiceExplainer:
             case Reserve():
                 yield self._preemption_node(decision.ask, decision.node)
             case Preempt(for_ask=Ask() as ask):
-                yield self._victim(decision.victim, ask, [each.victim for each in victims])
+                yield self._victim(decision.victim, ask, victims)
                 if node := decision.victim.node:
-                    yield self._preemption_node(
-                        ask, next((each.node for each in batch if isinstance(each, Reserve)), node)
-                    )
+                    reserved = (each.node for each in batch if isinstance(each, Reserve))
+                    yield self._preemption_node(ask, next(reserved, node))
             case Preempt():
-                yield self._quota_victim(decision.victim, [each.victim for each in victims])
+                yield self._quota_victim(decision.victim, victims)
 
     def _among_nodes(self, ask: Ask, winner: Node, rule: Cause, loss: Callable[[Node], Cause]) -> ThisNode:
         def lost_on(node: Node) -> Cause:
@@ -83,11 +82,9 @@ class ChoiceExplainer:
                 return reasons.NotEnoughVictims()
             if best and candidate.tier > best.tier:
                 return reasons.WorseVictims()
-            return (
-                reasons.MoreVictims(candidate.victim_count)
-                if best and candidate.victim_count > best.victim_count
-                else Tied()
-            )
+            if best and candidate.victim_count > best.victim_count:
+                return reasons.MoreVictims(candidate.victim_count)
+            return Tied()
 
         return self._among_nodes(ask, winner, reasons.FewestVictims(best.victim_count if best else 0), loss)
 
@@ -100,9 +97,8 @@ class ChoiceExplainer:
             if other not in chosen and not search.barrier(self._allocations.leaf_of[other]):
                 behind = rank[other] > rank[victim]
                 losses.setdefault(_rival_name(other, victim), _spared(other, victim) if behind else _UNHELPFUL)
-        for leaf, jobs in holders_of(
-            ask.shape, self._cache.tree.queues[ask.application.queue], self._allocations
-        ).items():
+        ask_queue = self._cache.tree.queues[ask.application.queue]
+        for leaf, jobs in holders_of(ask.shape, ask_queue, self._allocations).items():
             barrier, highest = search.barrier(leaf), search.max_victim_priority(leaf)
             for job in (job for job in jobs if all(job is not each.job for each in chosen)):
                 if highest is not None and job.spec.priority > highest:
@@ -118,11 +114,10 @@ class ChoiceExplainer:
         taken, rank = set(chosen), self._allocations.rank
 
         def loss(other: Ask) -> Cause:
-            if (quota_victim_rank(other), rank[other][1:]) < (quota_victim_rank(victim), rank[victim][1:]):
+            its, victim_rank = quota_victim_rank(other), quota_victim_rank(victim)
+            if (its, rank[other][1:]) < (victim_rank, rank[victim][1:]):
                 return _UNHELPFUL
-            by_priority = quota_victim_rank(other)[:2] == quota_victim_rank(victim)[:2] and quota_victim_rank(
-                other
-            ) > quota_victim_rank(victim)
+            by_priority = its[:2] == victim_rank[:2] and its > victim_rank
             return reasons.Spared("priority") if by_priority else _spared(other, victim)
 
         others = (other for other in self._allocations.in_leaf[self._allocations.leaf_of[victim]] if other not in taken)

@@ -13,7 +13,7 @@ from ....simulation.reasons.no_preemption import (
     VictimsProtected,
 )
 from ....simulation.reasons.pending import LimitUse
-from ....simulation.state import Ask, JobState, Node, NodeState, Shape
+from ....simulation.state import JobState, Node, NodeState, Shape
 from ....simulation.vectors import minus
 from ..reasons import Fenced, NoVictims, VictimsReserved, VictimsTooFew, VictimsTooLarge
 from .allocations import Allocations
@@ -78,15 +78,12 @@ def holders_of(shape: Shape, ask_queue: QueueState, allocations: Allocations) ->
     def shares_a_resource(held: Shape) -> bool:
         return (held.is_pod and shape.is_pod) or any(held.amounts[index] for index in shape.named)
 
-    def useful_jobs(asks: Iterable[Ask]) -> dict[JobState, None]:
-        jobs = dict.fromkeys(ask.job for ask in asks)
-        return {job: None for job in jobs if shares_a_resource(job.shape)}
-
-    return {
-        leaf: jobs
-        for leaf, asks in allocations.in_leaf.items()
-        if leaf is not ask_queue and (jobs := useful_jobs(asks))
-    }
+    holders: Holders = {}
+    for leaf, asks in allocations.in_leaf.items():
+        jobs = () if leaf is ask_queue else dict.fromkeys(ask.job for ask in asks)
+        if useful := {job: None for job in jobs if shares_a_resource(job.shape)}:
+            holders[leaf] = useful
+    return holders
 
 
 def _barriers(

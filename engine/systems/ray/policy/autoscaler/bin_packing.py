@@ -1,4 +1,4 @@
-"""How Ray's autoscalers order asks and fill one node with them.
+"""How Ray's autoscalers order asks, fill one node with them, and score the result.
 
 Amounts are floats, subtracted one ask at a time with no tolerance, as in Ray: a 4-CPU node takes 39 asks of 0.1.
 """
@@ -7,11 +7,10 @@ import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from operator import le
 
 from .....notation.quantities import UNITS_PER_WHOLE
 from .....simulation.state import MachinePool, Shape
-from .....simulation.vectors import ResourceSpace, Vector, added
+from .....simulation.vectors import ResourceSpace, Vector, added, fits
 
 Amounts = tuple[float, ...]
 
@@ -52,15 +51,11 @@ def packing_order(wanted: Mapping[Need, int], space: ResourceSpace) -> dict[Need
     return {need: wanted[need] for need in sorted(wanted, key=difficulty, reverse=True) if wanted[need]}
 
 
-def has_room(amounts: Amounts, free: Amounts) -> bool:
-    return all(map(le, amounts, free))
-
-
 def fill(pool: MachinePool, free: Amounts, wanted: Mapping[Need, int]) -> tuple[dict[Need, int], Amounts]:
     """Walk the asks once and take each that still fits. Gives what the node took and what it has left."""
     taken = {}
     for need, count in wanted.items():
-        if not has_room(need.amounts, free) or not (pool in need.shape.pools or pool in need.shape.expected_pools):
+        if not fits(need.amounts, free) or not (pool in need.shape.pools or pool in need.shape.expected_pools):
             continue
         if need.one_per_node:
             count = 1
@@ -105,3 +100,17 @@ def _subtract_one_by_one(free: float, amount: float, most: int) -> tuple[int, fl
             return count, free
         free -= amount
     return most, free
+
+
+def score(total: Amounts, free: Amounts, shapes: frozenset[Shape], gpu: int | None) -> tuple[float, ...]:
+    """v2's score: the highest wins. `shapes` are all that the node took in this pass, and `gpu` is a position."""
+    asked_for = {at for shape in shapes for at in shape.named}
+    serves_selector = any(shape.selector for shape in shapes)
+    wastes_no_gpu = gpu is None or not total[gpu] or gpu in asked_for
+    return serves_selector, wastes_no_gpu, len(asked_for), *utilization(total, free)
+
+
+def utilization(total: Amounts, free: Amounts) -> tuple[float, float]:
+    """The least and the mean over the node's resources. Of two full nodes, the larger wins."""
+    each = [amount * ((amount - room) / amount) ** 3 for amount, room in zip(total, free, strict=True) if amount]
+    return min(each, default=0.0), added(each) / (len(each) or 1)

@@ -6,8 +6,7 @@ from itertools import groupby
 from .....simulation.state import MachinePool, Node, NodeState
 from .....simulation.vectors import Vector
 from .bin_packing import Need, as_floats, deduct, fill
-from .fit_results import FitResult
-from .node_sets import NodeSet, future_nodes
+from .node_sets import FitResult, NodeSet, future_nodes
 
 
 def in_listed_order(nodes: Iterable[Node], *, emptied: bool) -> list[NodeSet]:

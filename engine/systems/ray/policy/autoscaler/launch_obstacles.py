@@ -1,16 +1,16 @@
 """Why something gets no node. Each obstacle is logged once, and again if it goes away and comes back."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping
 
 from .....simulation.causes import Cause
 from .....simulation.decisions import Note
 from .....simulation.policies import Demand
-from .....simulation.state import Cluster, JobState, MachinePool
+from .....simulation.state import Cluster, JobState, MachinePool, Shape
 from .....simulation.vectors import times
 from ...causes import ClusterAtMax, FitsNoPool, GroupTooLarge, PoolAtMax
 from .bin_packing import Need
-from .resource_demands import pools_that_hold
+from .resource_demands import Needs, pools_that_hold
 
 Obstacles = dict[Hashable, Cause]
 """Keyed by what stays the same while the obstacle lasts."""
@@ -33,20 +33,19 @@ def group_obstacle(cluster: Cluster, group: Demand, need: Need, unplaced: int) -
 
 
 def unmet_demand_obstacles(
-    cluster: Cluster,
-    left: Mapping[Need, int],
-    jobs_of: Callable[[Need], Iterable[JobState]],
-    headroom: Mapping[MachinePool, int],
+    cluster: Cluster, needs: Needs, demand: list[Demand], left: Mapping[Need, int], headroom: Mapping[MachinePool, int]
 ) -> Obstacles:
     """For asks that no pool would hold, or that a max keeps waiting."""
     obstacles: Obstacles = {}
     held_by = Counter[MachinePool | None]()
+    jobs: dict[tuple[Shape, int], list[JobState]] = {}
     for need, count in left.items():
         if pools := pools_that_hold(need):
             for limit in [None] if any(headroom[pool] > 0 for pool in pools) else pools:
                 held_by[limit] += count * need.bundles
         else:
-            obstacles.update({job: _fits_no_pool(cluster, job, need) for job in jobs_of(need)})
+            jobs = jobs or needs.jobs_by_need(demand)
+            obstacles.update({job: _fits_no_pool(cluster, job, need) for job in jobs[need.shape, need.bundles]})
     for pool, count in held_by.items():
         most = pool.spec.max if pool else cluster.max_workers
         assert most is not None, "only a max keeps a pool that would hold the ask from growing"

@@ -64,6 +64,5 @@ class LaunchQueue:
             if entry.pool is pool and (count := min(wanted, entry.count)):
                 entry.count -= count
                 wanted -= count
-                yield Launch(
-                    pool, count, LaunchedFromQueue(entry.reason, (now - entry.queued_at) / TICKS_PER_SECOND, limit)
-                )
+                waited = (now - entry.queued_at) / TICKS_PER_SECOND
+                yield Launch(pool, count, LaunchedFromQueue(entry.reason, waited, limit))

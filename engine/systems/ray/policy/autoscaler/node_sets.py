@@ -1,13 +1,14 @@
-"""Sets of nodes that a pass cannot tell apart, so that it decides once for each set."""
+"""Sets of nodes that a pass cannot tell apart, so that it decides once for each set, and what it fitted on them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
-from typing import NamedTuple, Self
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
 
 from .....simulation.causes import Cause
 from .....simulation.state import MachinePool, Node, Shape
 from .....simulation.vectors import Vector
-from .bin_packing import Amounts, as_floats
+from .bin_packing import Amounts, Need, as_floats
 
 
 class NodeSet(NamedTuple):
@@ -48,12 +49,10 @@ def merged(node_sets: Iterable[NodeSet]) -> list[NodeSet]:
     for node_set in node_sets:
         if node_set.size:
             key = (node_set.pool, node_set.total, node_set.free, node_set.reason, node_set.shapes)
-            first = joined.get(key)
-            joined[key] = (
-                first._replace(size=first.size + node_set.size, nodes=first.nodes + node_set.nodes)
-                if first
-                else node_set
-            )
+            if first := joined.get(key):
+                joined[key] = first._replace(size=first.size + node_set.size, nodes=first.nodes + node_set.nodes)
+            else:
+                joined[key] = node_set
     return list(joined.values())
 
 
@@ -67,9 +66,8 @@ def by_free_room(node_set: NodeSet) -> Iterator[NodeSet]:
         alike[node.free].append(node)
     for free, nodes in alike.items():
         yield NodeSet(node_set.pool, node_set.total, as_floats(free), len(nodes), tuple(nodes))
-    yield NodeSet(
-        node_set.pool, node_set.total, node_set.total, node_set.size - len(node_set.nodes), reason=node_set.reason
-    )
+    unlaunched = node_set.size - len(node_set.nodes)
+    yield NodeSet(node_set.pool, node_set.total, node_set.total, unlaunched, reason=node_set.reason)
 
 
 def split_off(node_sets: Iterable[NodeSet], nodes: Collection[Node]) -> tuple[list[NodeSet], list[NodeSet]]:
@@ -81,3 +79,27 @@ def split_off(node_sets: Iterable[NodeSet], nodes: Collection[Node]) -> tuple[li
         others.append(node_set._replace(size=node_set.size - len(named), nodes=unnamed))
         apart.append(node_set._replace(size=len(named), nodes=named))
     return merged(others), merged(apart)
+
+
+class PoolChoice(NamedTuple):
+    """How things stood when a pool first won a new node."""
+
+    offers: Mapping[MachinePool, tuple[Mapping[Need, int], tuple[Any, ...]]]
+    """What an empty node of each candidate would take, and its rank. The highest wins."""
+    growable: Collection[MachinePool]
+    left: Mapping[Need, int]
+
+
+@dataclass(slots=True)
+class FitResult:
+    """Where a pass fitted some asks, kept so that the pass can be explained."""
+
+    placed: list[tuple[NodeSet, Mapping[Need, int]]] = field(default_factory=list)
+    """With what each node of the set took."""
+    choices: dict[MachinePool, PoolChoice] = field(default_factory=dict)
+    left: Mapping[Need, int] = field(default_factory=dict)
+    growable: Collection[MachinePool] = ()
+    """With `cluster_is_full`, how things stood when asks were left."""
+    cluster_is_full: bool = False
+    rolled_back: bool = False
+    """The asks had to fit whole and did not, so nothing that was placed counts."""

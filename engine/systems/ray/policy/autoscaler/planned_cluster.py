@@ -6,10 +6,9 @@ from operator import attrgetter
 
 from .....simulation.causes import Cause
 from .....simulation.state import Cluster, MachinePool, Node, Shape
-from .bin_packing import UNLIMITED, Amounts, Need, consecutive_wins, deduct, fill, has_room, headroom, packing_order
-from .fit_results import FitResult, PoolChoice
-from .node_sets import NodeSet, by_free_room, future_nodes, merged, split_off
-from .utilization_score import Score, score
+from .....simulation.vectors import fits
+from .bin_packing import UNLIMITED, Amounts, Need, consecutive_wins, deduct, fill, headroom, packing_order, score
+from .node_sets import FitResult, NodeSet, PoolChoice, by_free_room, future_nodes, merged, split_off
 
 CRITERIA = ("selector", "gpu", "resources", "least_use", "mean_use", "failure", "priority", "failure")
 """The parts of a candidate's rank: its score, then the pool's preference."""
@@ -22,7 +21,7 @@ class _Candidate:
     taken: dict[Need, int]
     free: Amounts
     shapes: frozenset[Shape]
-    rank: tuple[Score, tuple[float, ...]]
+    rank: tuple[float, ...]
     position: int
 
 
@@ -89,11 +88,11 @@ class PlannedCluster:
     def _fill_best_first(
         self, node_sets: list[NodeSet], left: dict[Need, int], most: int, *, take_turns: bool
     ) -> list[NodeSet]:
-        """Fill up to `most` nodes, always the one that then scores best. They leave `sets`, and their asks `left`."""
+        """Fill up to `most` nodes, always the one that then scores best. They leave `node_sets`, their asks `left`."""
         filled = []
         # Under load most nodes are too full for any ask, which the least amount asked of each resource shows at once.
         least = tuple(map(min, zip(*(need.amounts for need in left), strict=True)))
-        roomy = (at for at, node_set in enumerate(node_sets) if left and has_room(least, node_set.free))
+        roomy = (at for at, node_set in enumerate(node_sets) if left and fits(least, node_set.free))
         candidates = [candidate for at in roomy if (candidate := self._candidate(node_sets[at], at, left))]
         while candidates and most > 0:
             best = max(candidates, key=attrgetter("rank"))
@@ -118,12 +117,9 @@ class PlannedCluster:
         self, node_sets: list[NodeSet], winner: MachinePool, candidates: list[_Candidate], left: dict[Need, int]
     ) -> None:
         if winner not in self.last_result.choices:
-            by_pool = {
-                node_sets[each.position].pool: (each.taken, (*each.rank[0], *each.rank[1])) for each in candidates
-            }
-            self.last_result.choices[winner] = PoolChoice(
-                by_pool, [node_set.pool for node_set in node_sets if node_set.size], dict(left)
-            )
+            offers = {node_sets[each.position].pool: (each.taken, each.rank) for each in candidates}
+            growable = [node_set.pool for node_set in node_sets if node_set.size]
+            self.last_result.choices[winner] = PoolChoice(offers, growable, dict(left))
 
     def _refresh(self, candidate: _Candidate, node_set: NodeSet, left: dict[Need, int]) -> _Candidate | None:
         if not (node_set.size and left):
@@ -138,4 +134,4 @@ class PlannedCluster:
             return None
         shapes = node_set.shapes.union(need.shape for need in taken)
         fit_score = score(node_set.total, free, shapes, self._cluster.space.index.get("gpu"))
-        return _Candidate(taken, free, shapes, (fit_score, self._preference[node_set.pool]), position)
+        return _Candidate(taken, free, shapes, fit_score + self._preference[node_set.pool], position)

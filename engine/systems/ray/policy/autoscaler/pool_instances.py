@@ -24,13 +24,8 @@ class PoolInstances:
 
 def instances_of(pool: MachinePool, queued: int) -> PoolInstances:
     ready, booting = NodeState.READY, NodeState.BOOTING  # Reading an enum's member is slow, and this is hot.
-    nodes = pool.nodes.values()
-    return PoolInstances(
-        pool,
-        [node for node in nodes if node.state is ready],
-        [node for node in nodes if node.state is booting],
-        queued,
-    )
+    running = [node for node in pool.nodes.values() if node.state is ready]
+    return PoolInstances(pool, running, [node for node in pool.nodes.values() if node.state is booting], queued)
 
 
 def remove_surplus(

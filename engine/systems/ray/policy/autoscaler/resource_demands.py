@@ -1,7 +1,7 @@
 """Turns the demand that the scheduler reports into the needs that an autoscaler packs onto nodes."""
 
 from .....simulation.policies import Demand
-from .....simulation.state import Cluster, MachinePool, Shape
+from .....simulation.state import Cluster, JobState, MachinePool, Shape
 from .bin_packing import Need, as_floats, fill, summed
 
 
@@ -25,6 +25,14 @@ class Needs:
         if group.group == "STRICT_PACK":
             return self.of(group.job.shape, group.count), 1
         return self.of(group.job.shape, one_per_node=group.group == "STRICT_SPREAD"), group.count
+
+    def jobs_by_need(self, demand: list[Demand]) -> dict[tuple[Shape, int], list[JobState]]:
+        """By the need's shape and bundles."""
+        jobs: dict[tuple[Shape, int], list[JobState]] = {}
+        for each in demand:
+            need = self.of_group(each)[0]
+            jobs.setdefault((need.shape, need.bundles), []).append(each.job)
+        return jobs
 
     def of_request(self) -> dict[Need, int]:
         wanted: dict[Need, int] = {}

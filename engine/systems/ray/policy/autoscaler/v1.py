@@ -41,13 +41,12 @@ class PassV1:
             elif kept[node.pool] < pool.min:
                 kept[node.pool] += 1
                 state.kept_for_min.append(node)
-            elif is_needed:
-                kept[node.pool] += 1
-            elif state.has_timed_out(node):
+            elif not is_needed and state.has_timed_out(node):
                 removals.append(state.remove_as_idle(node))
             else:
                 kept[node.pool] += 1
-                removable.append(node)
+                if not is_needed:
+                    removable.append(node)
         if (most := self._cluster.max_workers) is not None and (surplus := kept.total() - most) > 0:
             removals += [Terminate(node, AboveClusterMax(most)) for node in removable[-surplus:]]
         return removals
@@ -91,9 +90,8 @@ class PassV1:
         pool, held = launch.pool, self._obstacles.get(("held", launch.pool))
         if choice := self._plan.choices.get((pool, launch.cause.reason)):
             yield why_this_pool(self._cluster, pool, choice, self._scheduler.criteria)
-        yield why_this_many(
-            launch, batch, held.held if isinstance(held, HeldByBootingLimit) else 0, choice, self._obstacles
-        )
+        held_back = held.held if isinstance(held, HeldByBootingLimit) else 0
+        yield why_this_many(launch, batch, held_back, choice, self._obstacles)
 
     def _most_recently_used_first(self, groups: list[Demand]) -> Iterator[tuple[Node, bool]]:
         """Booting nodes come last. With each comes whether the standing request or one of the groups needs it."""

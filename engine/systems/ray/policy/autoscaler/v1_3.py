@@ -8,11 +8,10 @@ from .....simulation.decisions import Terminate
 from .....simulation.policies import Demand
 from .....simulation.state import MachinePool, Node, NodeState, Shape
 from ...causes import AboveClusterMax, GpuPoolPassedOver, PassFailed
-from .bin_packing import Amounts, Need, as_floats, headroom
+from .bin_packing import Amounts, Need, as_floats, headroom, utilization
 from .node_sets import NodeSet
 from .resource_demands import pools_that_hold
 from .standard_pass import PassFailure
-from .utilization_score import utilization
 from .v1 import PassV1
 from .v1_demand_scheduler import ASKS_SEEN, DemandSchedulerV1, LaunchPlan
 

@@ -7,16 +7,14 @@ from dataclasses import dataclass, field
 from .....simulation.causes import BelowMin, Cause
 from .....simulation.decisions import Launch
 from .....simulation.policies import Demand
-from .....simulation.state import Cluster, JobState, MachinePool, Node, Shape
+from .....simulation.state import Cluster, MachinePool, Node, Shape
 from ...causes import DemandCapped, ForAsks, ForGroup, ForRequest, RequestPartlyMet
-from .bin_packing import Amounts, Need, as_floats, consecutive_wins, deduct, fill, headroom, packing_order
+from .bin_packing import Amounts, Need, as_floats, consecutive_wins, deduct, fill, headroom, packing_order, utilization
 from .first_fit import first_fit, in_listed_order, new_node_sets
-from .fit_results import FitResult, PoolChoice
 from .launch_limit import LaunchLimit
 from .launch_obstacles import Obstacles, group_obstacle, unmet_demand_obstacles
-from .node_sets import NodeSet, future_nodes
+from .node_sets import FitResult, NodeSet, PoolChoice, future_nodes
 from .resource_demands import Needs
-from .utilization_score import utilization
 
 ASKS_SEEN = 1000
 """Ray's `AUTOSCALER_MAX_RESOURCE_DEMAND_VECTOR_SIZE`."""
@@ -67,7 +65,7 @@ class DemandSchedulerV1:
             self._reserve_spread(plan, group)
         exempt = Counter({pool: reasons.total() for pool, reasons in plan.wanted.items()})
         groups = [each for each in demand if each.group not in (None, "STRICT_SPREAD")]
-        unplaced = first_fit(plan.room, self._in_packing_order(self._bundles(groups)))[1]
+        unplaced = first_fit(plan.room, self._in_packing_order(map(self.needs.of_group, groups)))[1]
         exempt += self._new_nodes(plan, unplaced, FitResult())[0]
         self._add_for_asks(plan, nodes, groups, [each for each in demand if not each.group])
         plan.launches = self._limit.apply(plan.wanted, exempt, nodes, obstacles)
@@ -82,16 +80,12 @@ class DemandSchedulerV1:
             return {}
         node_sets = in_listed_order(ranked, emptied=True)
         for group in (each for each in groups if each.group == "STRICT_SPREAD"):
-            after, left = first_fit(node_sets, dict(self._bundles([group])))
+            after, left = first_fit(node_sets, dict([self.needs.of_group(group)]))
             node_sets = node_sets if left else after
-        loose = self._bundles(each for each in groups if each.group != "STRICT_SPREAD")
+        loose = [self.needs.of_group(each) for each in groups if each.group != "STRICT_SPREAD"]
         node_sets, _ = first_fit(node_sets, self._in_packing_order([*loose, *self.needs.of_request().items()]))
-        return {
-            node: node_set.shapes
-            for node_set in node_sets
-            if node_set.free != node_set.total
-            for node in node_set.nodes
-        }
+        in_use = (node_set for node_set in node_sets if node_set.free != node_set.total)
+        return {node: node_set.shapes for node_set in in_use for node in node_set.nodes}
 
     def _add_for_mins_and_request(self, plan: LaunchPlan, nodes: list[Node]) -> None:
         for pool in self._cluster.pools.values():
@@ -130,25 +124,16 @@ class DemandSchedulerV1:
         seen = self._visible_demand(pending, nodes)
         if seen.total() < pending.total():
             plan.obstacles[DemandCapped] = DemandCapped(pending.total(), seen.total())
-        asks = [*self._bundles(groups), *((self.needs.of(shape), count) for shape, count in seen.items())]
+        asks = [*map(self.needs.of_group, groups), *((self.needs.of(shape), count) for shape, count in seen.items())]
         plan.results.append(([*groups, *tasks], result := FitResult()))
         counts, left = self._new_nodes(plan, first_fit(plan.room, self._in_packing_order(asks), result)[1], result)
         total = pending.total() + sum(group.count for group in groups)
         reason = ForGroup(groups[0].job.spec.name, total) if len(groups) == 1 and not tasks else ForAsks(total)
         plan.add(counts, reason, result)
         if left:
-            jobs: dict[tuple[Shape, int], list[JobState]] = {}
-            for each in (*groups, *tasks):
-                need = self.needs.of_group(each)[0]
-                jobs.setdefault((need.shape, need.bundles), []).append(each.job)
             room = plan.pool_headroom(self._cluster.pools.values())
             left = self._note_skipped_pools(plan, left)
-            plan.obstacles |= unmet_demand_obstacles(
-                self._cluster, left, lambda need: jobs[need.shape, need.bundles], room
-            )
-
-    def _bundles(self, groups: Iterable[Demand]) -> list[tuple[Need, int]]:
-        return [self.needs.of_group(group) for group in groups]
+            plan.obstacles |= unmet_demand_obstacles(self._cluster, self.needs, [*groups, *tasks], left, room)
 
     def _new_nodes(
         self, plan: LaunchPlan, wanted: Mapping[Need, int], result: FitResult

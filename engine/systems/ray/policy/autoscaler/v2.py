@@ -24,10 +24,9 @@ from ...causes import (
 from ...reasons import RetriesNotSimulated, UpscalingLimit, stored_results
 from ...settings import RayPoolSettings, RaySettings
 from .boot_timeouts import BOOT_LIMIT_SECONDS, BootTimeouts
-from .fit_results import PoolChoice
 from .launch_obstacles import Obstacles, new_notes
 from .launch_queue import LAUNCHES_PER_PASS, LaunchQueue, allowance
-from .node_sets import NodeSet, future_nodes, running_nodes
+from .node_sets import NodeSet, PoolChoice, future_nodes, running_nodes
 from .planned_cluster import CRITERIA, PlannedCluster
 from .pool_instances import PoolInstances, instances_of, remove_surplus
 from .v2_demand_scheduler import DemandSchedulerV2, SchedulingReply
@@ -86,11 +85,8 @@ class RayAutoscalerV2:
 
     def why_no_node(self, now: int, demand: Sequence[Demand]) -> Iterator[JobReason]:
         by_pool = self._instances()
-        reply, queued, allowances = (
-            self._simulate_pass(by_pool, demand, now)[2],
-            self._queue.sizes(),
-            self._allowances(by_pool),
-        )
+        reply = self._simulate_pass(by_pool, demand, now)[2]
+        queued, allowances = self._queue.sizes(), self._allowances(by_pool)
         overall = sum(min(count, allowances[pool]) for pool, count in queued.items()) > LAUNCHES_PER_PASS
 
         def unlaunched(node_set: NodeSet, nodes: int) -> Iterator[tuple[int, Reason]]:

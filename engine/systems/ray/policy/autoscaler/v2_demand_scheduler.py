@@ -8,8 +8,8 @@ from .....simulation.policies import Demand
 from .....simulation.state import Application, Cluster, JobState, Node, Shape
 from ...causes import ForAsks, ForGroup, ForRequest, RequestTooLarge
 from .bin_packing import Need
-from .fit_results import FitResult
 from .launch_obstacles import Obstacles, group_obstacle, unmet_demand_obstacles
+from .node_sets import FitResult
 from .planned_cluster import PlannedCluster
 from .resource_demands import Needs
 
@@ -27,12 +27,8 @@ class SchedulingReply:
     def counting_on(self, nodes: Iterable[Node]) -> Iterator[Demand]:
         among = set(nodes)
         for demand, result in self.results:
-            shapes = {
-                need.shape
-                for node_set, taken in result.placed
-                if not among.isdisjoint(node_set.nodes)
-                for need in taken
-            }
+            placed_there = (taken for node_set, taken in result.placed if not among.isdisjoint(node_set.nodes))
+            shapes = {need.shape for taken in placed_there for need in taken}
             yield from (each for each in demand if each.job.shape in shapes and not result.rolled_back)
 
 
@@ -87,14 +83,8 @@ class DemandSchedulerV2:
         wanted = {self.needs.of(shape): count for shape, count in by_shape.items()}
         left = planned.fit(wanted, ForAsks(by_shape.total()), whole=False)
         reply.results.append((asks, planned.last_result))
-        if not left:
-            return
-        jobs: dict[Shape, list[JobState]] = {}
-        for each in asks:
-            jobs.setdefault(each.job.shape, []).append(each.job)
-        reply.obstacles |= unmet_demand_obstacles(
-            self._cluster, left, lambda need: jobs[need.shape], planned.pool_headroom()
-        )
+        if left:
+            reply.obstacles |= unmet_demand_obstacles(self._cluster, self.needs, asks, left, planned.pool_headroom())
 
 
 def _group_rank(group: Demand) -> tuple[bool, int]:

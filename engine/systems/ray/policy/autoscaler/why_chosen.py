@@ -12,8 +12,8 @@ from .....simulation.vectors import times
 from ... import causes
 from ...reasons import AsksPerNode, BestFilled, Outscored
 from .bin_packing import Need
-from .fit_results import PoolChoice
 from .launch_obstacles import Obstacles
+from .node_sets import PoolChoice
 
 _WITH_SCORES = ("resources", "least_use", "mean_use", "priority")
 _BOUNDS_ON_A_POOL = (causes.PoolAtMax, causes.HeldByLaunchLimit, causes.HeldByBootingLimit)

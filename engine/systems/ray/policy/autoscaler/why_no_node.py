@@ -13,9 +13,8 @@ from .....simulation.state import Cluster, Node, NodeState, Shape
 from ...causes import DemandCapped
 from ...reasons import BeyondDemandCap, GpuPoolSkipped, GroupIgnored
 from .bin_packing import Need
-from .fit_results import FitResult
 from .launch_obstacles import Obstacles
-from .node_sets import NodeSet
+from .node_sets import FitResult, NodeSet
 from .resource_demands import Needs, pools_that_hold
 
 Unlaunched = Callable[[NodeSet, int], Iterable[tuple[int, Reason]]]

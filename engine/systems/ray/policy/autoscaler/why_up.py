@@ -19,9 +19,8 @@ def for_min(nodes: Sequence[Node], spared: Collection[Node], size: int) -> Itera
 def for_timer(since: Mapping[Node, int], now: int, timeout: float, setting: str) -> Iterator[NodeReason]:
     if since:
         idle = [max(now - time, 0) / TICKS_PER_SECOND for time in since.values()]
-        yield NodeReason(
-            list(since), IdleTimer(next(iter(since)).pool.spec.name, timeout, setting, min(idle), max(idle))
-        )
+        pool = next(iter(since)).pool.spec.name
+        yield NodeReason(list(since), IdleTimer(pool, timeout, setting, min(idle), max(idle)))
 
 
 def for_request(cluster: Cluster, nodes: Iterable[Node]) -> Iterator[NodeReason]:

@@ -45,12 +45,8 @@ def _second_bundles(asked: Vector, copies: dict[Node, int], resources: ClusterRe
     """Once every node has a bundle, each further one goes to the roomiest."""
 
     def entry(node: Node, taken: int) -> tuple[float, int, int, Node]:
-        return (
-            -_least_resource_score(asked, minus(resources.of[node].free, times(asked, taken))),
-            node.order,
-            taken,
-            node,
-        )
+        free = minus(resources.of[node].free, times(asked, taken))
+        return -_least_resource_score(asked, free), node.order, taken, node
 
     heap = [entry(node, 1) for node, most in copies.items() if most > 1]
     heapify(heap)

@@ -1,6 +1,7 @@
 """Ray core: no queues, priorities or preemption. Whatever has room starts."""
 
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cache, partial
 
 from .....notation.quantities import whole
 from .....scenario.model.queues import Queue
@@ -12,7 +13,7 @@ from .....simulation.random_streams import generator
 from .....simulation.reasons import JobReason, Reason
 from .....simulation.reasons.pending import GangIncomplete
 from .....simulation.state import Application, Ask, Cluster, JobState, Node, NodeState, Shape
-from .....simulation.vectors import Vector, fits, times
+from .....simulation.vectors import ResourceSpace, Vector, fits, times
 from ...causes import GroupHadRoom, HadRoom, SplitGpuRefused
 from ...reasons import ShapesUnreported
 from .free_resources import ONE_GPU, ClusterResources
@@ -30,13 +31,12 @@ class RayScheduler:
     def __init__(self, cluster: Cluster) -> None:
         self.listener = self
         self._cluster = cluster
-        self._space = cluster.space
         self._head: Node | None = None
         self._resources = ClusterResources(cluster.space)
         self._rankings = Rankings(self._resources)
         self._pending = PendingTasks()
         self._random = generator(cluster.scenario.seed, "placement")
-        self._causes: dict[tuple[Shape, bool], HadRoom] = {}
+        self._had_room = cache(partial(_had_room, cluster.space))
         self._has_changed = False
 
     def application_submitted(self, application: Application) -> Sequence[Decision]:
@@ -146,7 +146,7 @@ class RayScheduler:
         ranking = self._rankings.current(shape)
         top = top_k(self._resources)
         while asks and ranking:
-            preferred_count = ranking.preferred_count()
+            borrows_gpu_node = not ranking.preferred_count()
             ask, _ = asks.popitem(last=False)
             submitter = ask.parent.node if ask.parent else self._head
             if submitter and ranking.ties_for_best(submitter):
@@ -157,7 +157,7 @@ class RayScheduler:
                 node = ranking[0]
             self._book(ask, node)
             ranking.update((node,))
-            yield Place(ask, node, self._had_room(shape, borrows_gpu_node=not preferred_count))
+            yield Place(ask, node, self._had_room(shape, borrows_gpu_node))
 
     def _place_group(self, batch: Batch, strategy: Strategy) -> Iterator[Place]:
         job, bundles = batch.job, len(batch.asks)
@@ -196,9 +196,6 @@ class RayScheduler:
         self._resources.book(ask, node)
         self._rankings.changed.append(node)
 
-    def _had_room(self, shape: Shape, *, borrows_gpu_node: bool) -> HadRoom:
-        cause = self._causes.get((shape, borrows_gpu_node))
-        if cause is None:
-            resources = tuple(self._space.nonzero(shape.amounts).items())
-            cause = self._causes[shape, borrows_gpu_node] = HadRoom(resources, borrows_gpu_node)
-        return cause
+
+def _had_room(space: ResourceSpace, shape: Shape, borrows_gpu_node: bool) -> HadRoom:
+    return HadRoom(tuple(space.nonzero(shape.amounts).items()), borrows_gpu_node)

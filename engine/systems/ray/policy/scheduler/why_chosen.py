@@ -42,9 +42,8 @@ def why_this_node(
             return SavedForGpuWork()
         if drawn_from > 1 and position_of[node] < drawn_from:
             return LostTheDraw()
-        return (
-            Tied() if resources.of[node].score == resources.of[winner].score else WorseScore(resources.of[node].score)
-        )
+        score = resources.of[node].score
+        return Tied() if score == resources.of[winner].score else WorseScore(score)
 
     if isinstance(cause, GroupHadRoom):
         rule: Cause = MostRoomLeft(cause.strategy)
