@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cache
 
 from ..registry import Feature
-from ..simulation.placement_groups import WaitingGroups
 from ..simulation.policies import Demand
 from ..simulation.state import Application, Ask, Cluster, JobState, MachinePool, Shape
 from ..simulation.vectors import times
@@ -43,6 +42,13 @@ def count_asks(pods: PodCounts) -> int:
     return sum(pod.asks * count for pod, count in pods.items())
 
 
+def _waiting_groups(job: JobState) -> Iterator[Application]:
+    """A repeating job has one demand for each of its waiting placement groups, in this order."""
+    yield from dict.fromkeys(ask.application for ask in job.asks if ask.node is None)
+    while True:  # Demand that is reported late may be of a group that has started since.
+        yield Application(job.spec.name, job.spec.queue, (job,), None)
+
+
 class PodReader:
     def __init__(self, cluster: Cluster, equivalence: Callable[[JobState], Hashable] = lambda job: job) -> None:
         """Jobs with the same `equivalence` have the same pods. Such jobs must have the same shape."""
@@ -60,10 +66,11 @@ class PodReader:
         )
 
     def pending(self, demand: Sequence[Demand]) -> Iterator[tuple[JobState, Pod, int]]:
-        groups = WaitingGroups()
+        groups: dict[JobState, Iterator[Application]] = {}
         for each in demand:
             if each.count:
-                group = groups.next_of(each.job) if each.job in self.strict_group_jobs else None
+                is_strict = each.job in self.strict_group_jobs
+                group = next(groups.setdefault(each.job, _waiting_groups(each.job))) if is_strict else None
                 yield each.job, *self._as_pods(each.job, group, each.count)
 
     def running(self, asks: Iterable[Ask]) -> PodCounts:

@@ -9,10 +9,9 @@ import pytest
 from engine.scenario.checks.validation import from_data
 from engine.simulation.state import Cluster, MachinePool
 from engine.systems.ray.causes import ForAsks
-from engine.systems.ray.policy.autoscaler.bin_packing import Need, as_floats, packing_order
+from engine.systems.ray.policy.autoscaler.bin_packing import Need, as_floats, packing_order, score
 from engine.systems.ray.policy.autoscaler.node_sets import NodeSet
 from engine.systems.ray.policy.autoscaler.planned_cluster import PlannedCluster
-from engine.systems.ray.policy.autoscaler.utilization_score import score
 from tests.systems.ray.autoscaler.support import job, pool
 
 
