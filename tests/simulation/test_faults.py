@@ -113,9 +113,9 @@ def test_asks_over_quota_buy_nodes_only_when_they_are_shown(shown, nodes):
     ("fault", "why"),
     [
         ("faults: {spot_lifetime: 1m}", "It needs spot nodes"),
-        ("faults: {show_over_quota: true}", "It needs asks over their queue's max"),
+        ("faults: {show_over_quota: true}", "a queue's limit holds back"),
         ("actions: [{at: 5m, do: stop_autoscaler}]", "nothing to do"),
-        ("actions: [{at: 5m, do: no_capacity, pool: n, lasts: 1m}]", "during the shortage"),
+        ("actions: [{at: 5m, do: no_capacity, pool: n, lasts: 1m}]", "while the cloud has no capacity"),
     ],
 )
 def test_a_fault_that_changed_nothing_is_reported_with_what_it_needs(fault, why):
