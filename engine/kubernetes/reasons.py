@@ -24,6 +24,27 @@ class PodBudget(Reason, frozen=True):
     max_unavailable: int
 
 
+class SelectorBudget(Reason, frozen=True):
+    """One of the scenario's `disruption_budgets` allows no eviction."""
+
+    code = "pod_budget"
+    name: str
+    namespace: str
+    min_available: str | None
+    max_unavailable: str | None
+    healthy: int
+    desired_healthy: int | None
+    """None if Kubernetes cannot work it out."""
+    unscalable_job: str | None
+    """The Job or DaemonSet that keeps it from doing so."""
+
+
+class SeveralBudgets(Reason, frozen=True):
+    code = "pod_budget"
+    job: str
+    names: tuple[str, ...]
+
+
 def kept_alike(reasons: Iterable[tuple[Node, Reason]]) -> Iterator[NodeReason]:
     nodes: dict[Reason, list[Node]] = {}
     for node, reason in reasons:

@@ -1,6 +1,7 @@
 """Words for the reasons that Kubernetes node autoscalers share."""
 
 from ..analysis.wording import Wording
+from ..notation.phrases import counted, listed
 from ..simulation.causes import Cause
 from . import reasons
 
@@ -14,7 +15,26 @@ def describe_kubernetes_reason(reason: Cause, words: Wording) -> str | None:
             return f"The autoscaler evicts no {words.noun} of {reason.owner}, because {reason.owner} is marked {mark}"
         case reasons.PodBudget():
             return f"The PodDisruptionBudget of job {reason.job} {budget_allows(reason.max_unavailable, words)}"
+        case reasons.SelectorBudget():
+            return f"PodDisruptionBudget {reason.namespace}/{reason.name} allows no eviction, because {_lack(reason)}"
+        case reasons.SeveralBudgets():
+            return (
+                f"The PodDisruptionBudgets {listed(reason.names)} select the same pods of job {reason.job}, and "
+                "Kubernetes never evicts a pod that has more than one"
+            )
     return None
+
+
+def _lack(budget: reasons.SelectorBudget) -> str:
+    if budget.min_available is None and budget.max_unavailable is None:
+        return "it has neither minAvailable nor maxUnavailable"
+    limit = f"minAvailable of {budget.min_available}"
+    if budget.min_available is None:
+        limit = f"maxUnavailable of {budget.max_unavailable}"
+    if budget.desired_healthy is None:
+        owner = f"job {budget.unscalable_job} has none" if budget.unscalable_job else "its pods have no controller"
+        return f"its {limit} needs a number of replicas, and {owner}. Use a whole number for minAvailable"
+    return f"its {limit} needs {counted(budget.desired_healthy, 'ready pod')}, and it has {budget.healthy:,}"
 
 
 def budget_allows(max_unavailable: int, words: Wording) -> str:

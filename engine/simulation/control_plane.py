@@ -114,6 +114,7 @@ class ControlPlane:
         application = arrival.application
         if arrival.job.cancelled or application.stopped:
             return
+        arrival.job.submitted = True
         if application.submitted_at is None:
             application.submitted_at = arrival.time
             self._carry_out(self.placement.listener.application_submitted(application))

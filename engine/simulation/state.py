@@ -11,6 +11,7 @@ from itertools import chain, count
 from ..notation.selectors import matches, tolerates
 from ..registry import Feature
 from ..scenario.model.cluster import Pool
+from ..scenario.model.pods import DAEMON_SET_TOLERATIONS
 from ..scenario.model.pool_machines import Machine, as_launched, as_served, head_machine, machines
 from ..scenario.model.scenario import Scenario
 from ..scenario.model.workload import Gang, Job
@@ -69,6 +70,12 @@ class Node:
     """When it is or was due to be ready. None if the provider has named no time, as for a node that never joins."""
     goes_when_empty: Cause | None = None
     """Set by a drain: the node is terminated for this cause once its last ask has left."""
+    daemons: int = 0
+    """How many of its asks are DaemonSets' pods, which neither keep it nor are drained from it."""
+
+    @property
+    def is_empty(self) -> bool:
+        return len(self.asks) == self.daemons
 
 
 @dataclass(slots=True, eq=False)
@@ -102,6 +109,11 @@ class JobState:
     """Its nested tasks."""
     wasted_attempts: int = 0
     """How often its asks have lost all that they did in an attempt, since the job last made progress."""
+    uncreated: dict[Ask, None] = field(default_factory=dict, repr=False)
+    """The pods that its controller wants and has not created. They are pending, but no other policy sees them."""
+    submitted: bool = False
+    is_daemon: bool = False
+    """It is a DaemonSet."""
 
     def disruptions_allowed(self) -> float:
         """How many more of its asks its pod disruption budget lets a drain evict now."""
@@ -166,6 +178,16 @@ class Ask:
     parent: Ask | None = field(default=None, repr=False)
     children: dict[Ask, None] | None = field(default=None, repr=False)
     """Its nested tasks that have not ended."""
+    starting: bool = False
+    """Placed, and in its start-up time or stuck."""
+    tied_to: Node | None = field(default=None, repr=False)
+    """For a DaemonSet's pod: the only node that it may go on."""
+    bypassed_scheduler: bool = False
+    """It was put on its node by name, whatever the scheduler's rules say."""
+
+    @property
+    def is_ready(self) -> bool:
+        return self.node is not None and not (self.starting or self.leaving or self.ended)
 
     @property
     def lends_cpus(self) -> bool:
@@ -191,7 +213,8 @@ class Cluster:
             self.head = MachinePool(Pool(name=HEAD, min=1), next(indexes), machine, capacity, capacity, is_head=True)
         self.pools_and_head = (*chain(*self.offerings.values()), *filter(None, [self.head]))
         self._shapes: dict[object, Shape] = {}
-        self.jobs = {job.name: JobState(job, self._shape_of(job)) for job in scenario.jobs_with_children()}
+        has_pods = scenario.has(Feature.PODS)
+        self.jobs = {job.name: self._job(job, has_pods=has_pods) for job in scenario.jobs_with_children()}
         for job in scenario.jobs:
             if child := job.child_job():
                 self.jobs[job.name].children = self.jobs.get(child.name)
@@ -203,6 +226,11 @@ class Cluster:
         real = as_launched(self.scenario, nominal)
         capacity, expected = self.space.vector(real.resources), self.space.vector(nominal.resources)
         return MachinePool(as_served(self.scenario, spec), index, real, capacity, expected)
+
+    def _job(self, spec: Job, *, has_pods: bool) -> JobState:
+        if is_daemon := has_pods and spec.controller == "DaemonSet":
+            spec = spec.model_copy(update={"tolerations": (*spec.tolerations, *DAEMON_SET_TOLERATIONS)})
+        return JobState(spec, self._shape_of(spec), is_daemon=is_daemon)
 
     def _shape_of(self, job: Job) -> Shape:
         amounts = self.space.vector(requested(self.scenario, job))

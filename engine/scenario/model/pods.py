@@ -15,6 +15,12 @@ HOSTNAME = "kubernetes.io/hostname"
 ZONE = "topology.kubernetes.io/zone"
 NODE_NAME = "metadata.name"
 """In node affinity, the key that stands for the node's name, as in `matchFields`."""
+DAEMON_SET_TOLERATIONS = (
+    *(f"node.kubernetes.io/{key}:NoExecute" for key in ("not-ready", "unreachable")),
+    *(f"node.kubernetes.io/{key}-pressure:NoSchedule" for key in ("disk", "memory", "pid")),
+    "node.kubernetes.io/unschedulable:NoSchedule",
+)
+"""Kubernetes adds these to every DaemonSet's pods."""
 
 Controller = Literal["Deployment", "StatefulSet", "Job", "DaemonSet"]
 FailureAction = Literal["Count", "Ignore", "FailJob"]
