@@ -12,6 +12,7 @@ __all__ = ["Feature", "Part", "Policy", "System", "SystemSettings", "Variant"]
 
 _FOLDERS = (
     "yunikorn",
+    "kube_scheduler",
     "ray",
     "kuberay",
     "vertex",

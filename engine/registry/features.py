@@ -14,6 +14,8 @@ class Feature(StrEnum):
     """A bug of a past release is switched on."""
     PODS = auto()
     """The scheduler places Kubernetes pods."""
+    NODE_SCORES = auto()
+    """The scheduler scores nodes as Kubernetes does, with its default requests and its default spreading."""
     TASKS = auto()
     """The scheduler places Ray's tasks and actors."""
     PLACEMENT_GROUPS = auto()

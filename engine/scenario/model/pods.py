@@ -5,7 +5,7 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import AfterValidator
 
-from ...notation.fields import Duration, Name, Section, Text, Whole, Words, any_case, rare_setting, setting
+from ...notation.fields import Duration, Name, Resources, Section, Text, Whole, Words, any_case, rare_setting, setting
 from ...notation.label_selectors import format_selector, parse_selector
 from ...notation.limits import MAX_ASKS, MAX_NODES
 from ...registry import Feature
@@ -121,6 +121,20 @@ class PodSettings(Section):
     pod_affinity: tuple[PodAffinityTerm, ...] = pod_setting("Pod affinity", "Which pods these must run beside.", ())
     pod_anti_affinity: tuple[PodAffinityTerm, ...] = pod_setting(
         "Pod anti-affinity", "Which pods these must stay away from.", ()
+    )
+    default_spread_selector: SelectorText | None = rare_setting(
+        "Default spreading counts",
+        "The labels of the pods that the scheduler's default spreading keeps apart, such as those that a Service "
+        "selects. Empty means the job's own pods if it is a Deployment or StatefulSet, and otherwise none.",
+        None,
+        only=(Feature.NODE_SCORES,),
+    )
+    scored_requests: Resources = rare_setting(
+        "Requests for scoring",
+        "When it scores nodes, the scheduler counts 100m of cpu and 200Mi of memory for each container that requests "
+        "none. Give the pod's sums here if it has several containers. Empty means that it has one.",
+        {},
+        only=(Feature.NODE_SCORES,),
     )
     host_ports: Words = pod_setting(
         "Host ports", "The ports that each pod takes on its node, such as 8080, 53/UDP or 10.0.0.1:443.", ()

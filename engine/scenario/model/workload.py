@@ -211,6 +211,12 @@ class Job(PodSettings):
         False,
         only=(Feature.PODS,),
     )
+    can_preempt: bool = rare_setting(
+        "Can preempt",
+        "Whether the job's pods may preempt others. With preemptionPolicy: Never, they may not.",
+        True,
+        only=(Feature.PREEMPTION,),
+    )
     on_preempt: Annotated[Literal["requeue", "drop"], Lower] = rare_setting(
         "When preempted",
         "With requeue, a pod or task that is preempted or loses its node is replaced. With drop, it is not.",

@@ -50,4 +50,3 @@ class YuniKornJobSettings(SystemSettings):
     preemptible: bool = rare_setting(
         "Preemptible", "If false, the job's pods are preempted only as a last resort.", True
     )
-    can_preempt: bool = rare_setting("Can preempt", "Whether the job's pods may preempt those of other queues.", True)

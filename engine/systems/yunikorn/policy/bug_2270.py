@@ -9,7 +9,6 @@ from ....simulation.reasons import Reason
 from ....simulation.state import Ask
 from ..causes import VictimShared
 from ..reasons import NextAttempt, NoAttempts
-from ..settings import YuniKornJobSettings
 from .allocations import Allocations
 from .pending_asks import AskGroup, Backlog
 from .preemption import Preemptor
@@ -59,7 +58,7 @@ class Preemptor2270(Preemptor):
         return islice(((group, ask) for group in backlog.groups() for ask in group.asks), ATTEMPTS_PER_CYCLE)
 
     def _next_attempt(self, ask: Ask, earliest: int) -> int | None:
-        if not YuniKornJobSettings.of(ask.job.spec).can_preempt or ask in self._timers.triggered:
+        if not ask.job.spec.can_preempt or ask in self._timers.triggered:
             return None
         if ask in self._last_attempt:
             return earliest + (self._last_attempt[ask] - earliest) % RETRY_TICKS

@@ -14,7 +14,6 @@ from ....simulation.reasons.pending import MaxApplications, QueueMax, VictimLeav
 from ....simulation.state import JobState, Shape
 from ....simulation.vectors import minus
 from ..reasons import NodeReserved, PhantomUsage, PreemptionDelay, PreemptionSpent
-from ..settings import YuniKornJobSettings
 from .pending_asks import AppState, AskGroup
 from .preemption import Preemptor
 from .preemption_timers import delay_ends
@@ -70,7 +69,7 @@ class Explainer:
         asks = len(group.asks) - len(triggered)
         reserved = [each.node for ask, each in reservations.items() if ask not in triggered]
         would_succeed = (asks - len(reserved)) * outlook.would_succeed(None) + sum(map(outlook.would_succeed, reserved))
-        if not YuniKornJobSettings.of(job.spec).can_preempt:
+        if not job.spec.can_preempt:
             yield asks, CannotPreempt(job.spec.name)
         elif now < delay_ends(group):
             delay, ends = leaf.properties.preemption_delay / TICKS_PER_SECOND, delay_ends(group) / TICKS_PER_SECOND

@@ -10,7 +10,6 @@ from itertools import filterfalse
 
 from ....notation.durations import ticks
 from ....simulation.state import Ask
-from ..settings import YuniKornJobSettings
 from .pending_asks import AskGroup, Backlog
 
 RETRY_TICKS = ticks(15)
@@ -63,7 +62,7 @@ class PreemptionTimers:
         """The asks that have triggered preemption, with their victims. An ask does so only once."""
 
     def add(self, group: AskGroup) -> None:
-        if YuniKornJobSettings.of(group.job.spec).can_preempt:
+        if group.job.spec.can_preempt:
             heapq.heappush(self._delayed, (delay_ends(group), group.key, group))
 
     def next_attempt(self, group: AskGroup, now: int) -> int:

@@ -1,0 +1,7 @@
+"""Why kube-scheduler placed, nominated or preempted."""
+
+from ...simulation.causes import Cause
+
+
+class HighestScore(Cause, frozen=True):
+    pass

@@ -1,0 +1,1 @@
+"""kube-scheduler's decisions, and its answers to "why?"."""
