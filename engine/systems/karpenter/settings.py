@@ -104,6 +104,19 @@ class NodePoolSettings(SystemSettings):
         "Termination grace period", "After draining this long, a node is terminated even if pods still run on it.", None
     )
     do_not_disrupt: bool = rare_setting("Do not disrupt", "None of the pool's nodes is consolidated.", False)
+    startup_taints: Words = rare_setting(
+        "Start-up taints",
+        "Taints that a new node has until its boot time ends. Pods need not tolerate them to get a node.",
+        (),
+    )
+    max_pods: Whole | None = rare_setting(
+        "Max pods", "The kubelet's maxPods. Empty means each instance type's own number of pod slots.", None, ge=0
+    )
+    managed: bool = rare_setting(
+        "Is a NodePool",
+        "Switch this off for nodes that no NodePool owns. Karpenter counts their room, but never adds or removes one.",
+        True,
+    )
 
     def timers(self) -> list[float]:
         waits = (self.consolidate_after, self.termination_grace_period, *(each.duration for each in self.budgets))
@@ -132,6 +145,16 @@ class KarpenterSettings(SystemSettings):
     )
     spot_to_spot: bool = rare_setting(
         "Spot to spot", "Whether a spot node may be replaced by a cheaper spot node.", False
+    )
+    preference_policy: Annotated[Literal["Respect", "Ignore"], any_case("Respect", "Ignore")] = rare_setting(
+        "Preference policy",
+        "With Respect, preferred affinity and ScheduleAnyway spread count as required until a pod has nowhere to go.",
+        "Respect",
+    )
+    min_values_policy: Annotated[Literal["Strict", "BestEffort"], any_case("Strict", "BestEffort")] = rare_setting(
+        "Min values policy",
+        "With BestEffort, a node is bought even if a requirement's min values are not met.",
+        "Strict",
     )
     interruption_queue: bool = rare_setting(
         "Interruption queue",
