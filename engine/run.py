@@ -16,6 +16,7 @@ from .simulation.events import Event, NodeReserved, Noted
 from .simulation.invariants import InvariantChecker
 from .simulation.ledger import Ledger
 from .simulation.policies import NodeAutoscaler, Placement
+from .simulation.ready_nodes import ready_nodes
 from .simulation.simulation import Simulation
 from .simulation.state import Cluster
 
@@ -112,6 +113,10 @@ class Run:
                     applied += 1
                 taken[time] = ledger.snapshot(time)
         return [taken[time] for time in wanted]
+
+    def ready_nodes(self, at: float | str) -> list[dict[str, Any]]:
+        """The nodes that are ready at that time, each with its labels and the number of asks of each job on it."""
+        return ready_nodes(self.events, moment(at, self.scenario))
 
     def summary(self) -> dict[str, Any]:
         return self._final_ledger.summary(self.end)

@@ -115,6 +115,7 @@ def _action_at(log: Sequence[Event], index: int) -> Action | None:
 class _EntryWriter:
     def __init__(self, scenario: Scenario) -> None:
         jobs = scenario.jobs_with_children()
+        self._scenario = scenario
         self._words = wording_for(scenario)
         self._queues = {job.name: job.queue for job in jobs}
         self._requeued = {job.name for job in jobs if job.on_preempt == "requeue"}
@@ -145,7 +146,7 @@ class _EntryWriter:
             case Scale(pool=pool) | NoCapacity(pool=pool) | NeverJoin(pool=pool):
                 entry.pool = pool
             case FailNode(node=node) | Interrupt(node=node):
-                entry.pool = node.rpartition("-")[0]
+                entry.pool = self._scenario.pool_of_node(node)
             case SetQueue(queue=queue):
                 entry.queue = queue
         return entry

@@ -22,6 +22,9 @@ def run(
     figures: Annotated[
         bool, typer.Option("--figures", help="Print every figure, for each queue too. With --json, add the findings.")
     ] = False,
+    nodes: Annotated[
+        bool, typer.Option("--nodes", help="Add the ready nodes to each snapshot, with their labels and jobs.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Run a scenario, and print snapshots, a summary and the findings."""
@@ -32,6 +35,8 @@ def run(
         times = [moment(time, scenario) / TICKS_PER_SECOND for time in at or ()]
         result = simulate(scenario, max(times, default=0))
         snapshots = result.snapshots(times or [result.duration])
+    for snapshot in snapshots if nodes else ():
+        snapshot["nodes"] = result.ready_nodes(snapshot["time"])
     if result.stop_notice:
         warn(f"Note: {result.stop_notice}")
     warn_of(f"Note: {source}", idle_faults(result))

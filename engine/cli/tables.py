@@ -20,6 +20,7 @@ from ..notation.quantities import describe_resources
 from ..run import Run
 from ..scenario.imported.caveats import caveats
 from ..scenario.model.figures import FIGURES, KINDS_OF_UNDONE
+from ..scenario.model.pods import ZONE
 from .common import printable
 
 _MOST_JOBS = 30
@@ -51,6 +52,14 @@ class Printer(Console):
         self.paragraphs([text], "bold")
 
 
+def _nodes_table(nodes: Iterable[dict[str, Any]]) -> Table:
+    table = new_table("Node", "Pool", "Zone", "Runs")
+    for node in nodes:
+        runs = ", ".join(f"{count} of {job}" for job, count in node["jobs"].items())
+        table.add_row(*map(printable, (node["name"], node["pool"] or "", node["labels"].get(ZONE, ""), runs)))
+    return table
+
+
 def print_run(run: Run, snapshots: Sequence[dict[str, Any]], events: Iterable[str], *, every_figure: bool) -> None:
     out, result = Printer(), Result.of(run)
     out.say(run.scenario.name, style="bold")
@@ -66,6 +75,8 @@ def print_run(run: Run, snapshots: Sequence[dict[str, Any]], events: Iterable[st
                 out.print(_table(noun, rows))
         if more := len(snapshot["jobs"]) - len(jobs):
             out.say(f"  and {more:,} more jobs, which --json lists")
+        if nodes := snapshot.get("nodes"):
+            out.print(_nodes_table(nodes))
     if every_figure:
         alone = Comparison([result])
         _print_tables(out, shared.figure_tables(alone, alone.main_resource()))

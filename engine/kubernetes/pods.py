@@ -86,7 +86,7 @@ class PodReader:
             return pod, asks
         if job.spec.placement_group == "STRICT_SPREAD":
             return self._pod(pod.job, shape, 1, (job, application)), asks
-        summed = self._cluster.shape(times(shape.amounts, asks), shape.selector, shape.tolerations)
+        summed = self._cluster.resized(shape, times(shape.amounts, asks))
         return self._pod(pod.job, summed, asks, None), 1
 
     def _new_pod(self, job: JobState, shape: Shape, asks: int, spread_group: PlacementGroup | None) -> Pod:

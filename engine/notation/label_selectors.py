@@ -1,13 +1,16 @@
 """Kubernetes' label selectors, written as `kubectl --selector` takes them: `app=web, zone in (a,b), !legacy, gen>4`."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from .errors import quote
 
 EVERYTHING = "*"
+UNNAMED_VALUE = "(another)"
+"""Stands for any value that no selector names. No selector can spell it."""
 
 _WORD = r"[^\s,=!<>()]"
 _EXPRESSION = re.compile(
@@ -79,3 +82,13 @@ def format_selector(selector: Iterable[Expression]) -> str:
 
 def selects(selector: Selector, labels: Mapping[str, str]) -> bool:
     return all(expression.allows(labels.get(expression.key)) for expression in selector)
+
+
+def can_all_hold(expressions: Sequence[Expression]) -> bool:
+    """Whether some value of one label, or its absence, satisfies all these expressions."""
+    named = [value for each in expressions for value in each.values]
+    steps = range(1, len(named) + 1)  # So many numbers beside a bound cannot all be excluded by name.
+    bounds = [int(each.values[0]) for each in expressions if each.operator in ("Gt", "Lt")]
+    numbers = (str(bound + sign * step) for bound in bounds for step in steps for sign in (1, -1))
+    values = chain(named, [None, UNNAMED_VALUE], numbers)
+    return any(all(each.allows(value) for each in expressions) for value in values)

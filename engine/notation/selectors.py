@@ -1,9 +1,10 @@
 """Label selectors, written `v`, `!v`, `in(a,b)` or `!in(a,b)`, and tolerations of taints."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from .errors import quote
+from .taints import untolerated
 
 _CONDITION = re.compile(r"(!?)(?:in\(([^()]+)\)|([^!(),]*))", re.IGNORECASE)
 
@@ -31,11 +32,6 @@ def matches(selector: Mapping[str, str], labels: Mapping[str, str]) -> bool:
     return True
 
 
-def tolerates(tolerations: Sequence[str], taints: Sequence[str]) -> bool:
-    """A taint is `key` or `key=value`, and may end in its effect, as in `gpu=true:NoSchedule`."""
-    accepted = {toleration.partition(":")[0] for toleration in tolerations}
-    for taint in taints:
-        named, _, effect = taint.partition(":")
-        if effect.lower() != "prefernoschedule" and accepted.isdisjoint(("*", named, named.partition("=")[0])):
-            return False
-    return True
+def tolerates(tolerations: Sequence[str], taints: Iterable[str]) -> bool:
+    """Whether none of the taints shuts such an ask out."""
+    return not untolerated(tolerations, taints)

@@ -16,7 +16,7 @@ from .log import ClusterLog
 from .nodes import NodeLifecycle
 from .passes import Passes
 from .policies import ClusterListener, ManagedService, NodeAutoscaler
-from .state import Cluster, Node, NodeState
+from .state import Cluster, NodeState
 
 
 @dataclass
@@ -72,8 +72,7 @@ class ActionRunner:
             self.nodes.resize(self.cluster.pools[action.pool], nodes, action.to)
 
     def _fail_or_interrupt(self, action: actions.FailNode | actions.Interrupt) -> None:
-        nodes = self.cluster.nodes_of(action.node.rpartition("-")[0])
-        node: Node | None = next((node for node in nodes if node.name == action.node), None)
+        node = self.cluster.nodes_by_name.get(action.node)
         if node is None:
             self._note(NoSuchNode(action.node))
         elif isinstance(action, actions.FailNode):

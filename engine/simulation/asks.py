@@ -107,7 +107,7 @@ class AskLifecycle:
 
     def _without_cpus(self, shape: Shape) -> Shape:
         amounts = self._cluster.space.without(shape.amounts, "cpu")
-        return self._cluster.shape(amounts, shape.selector, shape.tolerations)
+        return self._cluster.resized(shape, amounts)
 
     def _resize(self, ask: Ask, shape: Shape) -> None:
         node, before = ask.node, ask.shape

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from ..notation.quantities import whole
-from ..notation.selectors import matches, tolerates
+from ..notation.selectors import tolerates
 from .causes import Amounts, Cause
 from .reasons import JobReason, NodeReason
 from .reasons.choice import RejectedCandidate, Unsuited
@@ -27,7 +27,7 @@ def pool_names(pools: Iterable[MachinePool]) -> tuple[str, ...]:
 def misfit(cluster: Cluster, shape: Shape, pool: MachinePool, asked: Vector, offered: Vector) -> Misfit:
     short = [at for at in shape.named if offered[at] < asked[at]]
     taints = tuple(taint for taint in pool.spec.taints if not tolerates(shape.tolerations, (taint,)))
-    wrong_labels = not matches(shape.selector, pool.machine.labels)
+    wrong_labels = not cluster.could_select(shape.filter, pool)
     return Misfit(pool.spec.name, amounts_at(cluster, offered, short), wrong_labels, taints)
 
 
@@ -44,17 +44,18 @@ def never_fits(cluster: Cluster, shape: Shape, bundles: int = 1) -> NeverFits:
 
     closest = (
         min((misfit(cluster, shape, pool, asked, pool.capacity) for pool in machines), key=distance)
-        for machines in cluster.offerings.values()
+        for machines in cluster.machine_pools.values()
     )
     return NeverFits(amounts_at(cluster, asked, shape.named), bundles, tuple(closest))
 
 
 def lack_of_room(cluster: Cluster, shape: Shape, bundles: int = 1, strategy: str | None = None) -> NoRoom | Fragmented:
     """For an ask, or a placement group, that its scheduler finds no node for."""
-    allowed = cluster.shape(cluster.space.zero, shape.selector, shape.tolerations).pools
+    allowed = cluster.resized(shape, cluster.space.zero).pools
     ready = NodeState.READY
     useful = (pool for pool in allowed if pool in shape.pools or any(pool.capacity[at] for at in shape.named))
-    rooms = Counter(node.free for pool in useful for node in pool.nodes.values() if node.state is ready)
+    suitable = (node for pool in useful for node in pool.nodes.values() if shape.allows[node.kind])
+    rooms = Counter(node.free for node in suitable if node.state is ready)
     asked, pools, nodes = times(shape.amounts, bundles), pool_names(shape.pools), rooms.total()
     free = tuple(sum(max(room[at], 0) * count for room, count in rooms.items()) for at in range(len(asked)))
     if not nodes or not fits(asked, free):
@@ -72,7 +73,7 @@ def on_booting_nodes(
     rooms = {node: node.free for node in cluster.nodes() if node.state is NodeState.BOOTING}
     for job, left in waiting:
         coming = []
-        for node in (node for node in rooms if left and node.pool in job.shape.pools):
+        for node in (node for node in rooms if left and job.shape.allows[node.kind]):
             if count := copies_that_fit(job.shape.amounts, rooms[node], left):
                 rooms[node], left = minus(rooms[node], times(job.shape.amounts, count)), left - count
                 coming.append(JobReason(job, count, CountsOn((node,))))

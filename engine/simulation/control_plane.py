@@ -147,7 +147,7 @@ class ControlPlane:
     def _carry_out_scaling(self, decision: decisions.Scaling) -> None:
         match decision:
             case decisions.Launch():
-                self.nodes.launch([decision.pool, *decision.fallbacks], decision.count, decision.cause)
+                self.nodes.launch(decision)
             case decisions.Cordon():
                 self.nodes.cordon(decision.node, decision.cause)
             case decisions.Uncordon():

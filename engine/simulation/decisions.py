@@ -1,5 +1,7 @@
 """What a policy can tell the simulation to do."""
 
+from collections.abc import Mapping
+
 from msgspec import Struct
 
 from .causes import Cause
@@ -49,6 +51,10 @@ class Launch(Struct):
     cause: Cause
     fallbacks: tuple[MachinePool, ...] = ()
     """Tried in turn if the cloud has no capacity. A refusal shows in `MachinePool.refused_at`."""
+    labels: Mapping[str, str] = {}
+    """The nodes' own labels. Unless these name a zone, each node goes to the emptiest."""
+    zones: tuple[str, ...] = ()
+    """The zones that are left to the cloud's choice. Empty means the pool's."""
 
 
 class Cordon(Struct):

@@ -3,6 +3,7 @@
 Times are ticks. The classes are not frozen only because frozen ones take three times as long to make.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum
 
@@ -41,6 +42,10 @@ class NodeEvent(Event):
 class NodeLaunched(NodeEvent):
     cause: Cause
     machine: Machine
+    labels: Mapping[str, str]
+    taints: tuple[str, ...]
+    unschedulable: bool
+    """It is cordoned from the start, which is no drain."""
 
 
 @dataclass(slots=True)

@@ -76,7 +76,7 @@ class InvariantChecker:
         for node in self._cluster.nodes():
             used = booked = self._cluster.space.zero
             for ask in node.asks:
-                _require(node.pool in ask.shape.pools, f"{node.name} holds an ask that its pool does not suit")
+                _require(ask.shape.allows[node.kind], f"{node.name} holds an ask that it does not suit")
                 used = plus(used, ask.shape.amounts)
                 booked = plus(booked, self._bound_by_capacity(ask))
             _require(fits(booked, node.pool.capacity), f"{node.name} is over its capacity")

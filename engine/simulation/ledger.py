@@ -25,7 +25,7 @@ from .events import (
     Noted,
     Outcome,
 )
-from .pod_counts import requested
+from .pod_counts import PodSlots
 from .vectors import ResourceSpace, Vector, plus
 
 TICKS_PER_HOUR = 3600 * TICKS_PER_SECOND
@@ -91,8 +91,9 @@ class Ledger:
 
     def __init__(self, scenario: Scenario) -> None:
         self.space = ResourceSpace(scenario.resource_names())
+        slots = PodSlots(scenario, self.space)
         self.jobs = {
-            job.name: JobTally(job.queue, self.space.vector(requested(scenario, job)))
+            job.name: JobTally(job.queue, self.space.vector(slots.requested(job)))
             for job in scenario.jobs_with_children()
         }
         self.pools = {pool.name: PoolTally() for pool in scenario.pools}

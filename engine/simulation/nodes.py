@@ -1,7 +1,7 @@
 """The life of a node: launched, ready, perhaps draining, gone."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import takewhile
@@ -9,9 +9,12 @@ from typing import Protocol
 
 from ..notation.durations import ticks
 from ..scenario.model.actions import NeverJoin, NoCapacity
+from ..scenario.model.cluster import ListedNode
+from ..scenario.model.pods import ZONE
 from .asks import AskLifecycle
 from .causes import AtStart, Cause, InterruptionNotice, NoMachines, Reclaimed, Resized
 from .clock import Agenda
+from .decisions import Launch
 from .events import NodeDraining, NodeLaunched, NodeReady, NodeRemoved, Noted, Outcome
 from .log import ClusterLog
 from .policies import ClusterListener
@@ -63,15 +66,22 @@ class NodeLifecycle:
     def __post_init__(self) -> None:
         self._clock = self.agenda.clock
         self._created = Counter[str | None]()
+        self._in_zone = Counter[tuple[str | None, str | None]]()
+        """The nodes that are not gone, by pool and zone."""
         self.provider = self._start_provider(self)
 
     def create_initial_nodes(self) -> None:
-        for pool in [*self.cluster.pools.values(), *filter(None, [self.cluster.head])]:
-            for _ in range(pool.spec.initial_nodes):
-                self.provider.provision(self._create(pool, AtStart()), is_initial=True)
+        cluster = self.cluster
+        for pool in [*cluster.pools.values(), *filter(None, [cluster.head])]:
+            launch = Launch(pool, 1, AtStart())
+            for listed in pool.spec.nodes:
+                self.provider.provision(self._create(cluster.listed[listed.name].pool, launch, listed), is_initial=True)
+            for _ in range(pool.spec.initial_nodes - len(pool.spec.nodes)):
+                self.provider.provision(self._create(pool, launch), is_initial=True)
 
-    def launch(self, choices: Sequence[MachinePool], count: int, cause: Cause) -> None:
+    def launch(self, launch: Launch) -> None:
         """Launch nodes of the first machine for which the provider has capacity."""
+        choices, count = [launch.pool, *launch.fallbacks], launch.count
         now = self._clock.now
         refused = list(takewhile(lambda pool: not self.provider.has_capacity(pool, now), choices))
         for pool in refused:
@@ -82,16 +92,32 @@ class NodeLifecycle:
             self.log.record(Noted(now, NoMachines(name, machine.instance_type, machine.spot, count)))
         if len(refused) < len(choices):
             for _ in range(count):
-                self.provider.provision(self._create(choices[len(refused)], cause), is_initial=False)
+                self.provider.provision(self._create(choices[len(refused)], launch), is_initial=False)
 
-    def _create(self, pool: MachinePool, cause: Cause) -> Node:
-        now, pool_name = self._clock.now, _name_of(pool)
+    def _create(self, pool: MachinePool, launch: Launch, listed: ListedNode | None = None) -> Node:
+        cluster, now, pool_name = self.cluster, self._clock.now, _name_of(pool)
+        name = listed.name if listed else self._next_name(pool_name)
+        own = listed.labels if listed else launch.labels
+        if ZONE not in own and ZONE not in pool.spec.labels and (zones := launch.zones or pool.spec.zones):
+            own = {**own, ZONE: min(zones, key=lambda zone: self._in_zone[pool_name, zone])}
+        labels = cluster.labels_of(pool, name, own)
+        taints = cluster.listed[name].taints if listed else pool.spec.taints
+        kind = cluster.kinds.of(pool, name, labels, taints, unschedulable=bool(listed and listed.unschedulable))
         self._created[pool_name] += 1
-        number = self._created[pool_name]
-        name = f"{pool_name}-{number}" if pool_name else HEAD
-        node = pool.nodes[name] = Node(name, pool, pool.index * _ORDERS_PER_POOL + number, now, pool.capacity)
-        self.log.record(NodeLaunched(now, name, pool_name, cause, pool.machine))
+        self._in_zone[pool_name, labels.get(ZONE)] += 1
+        order = pool.index * _ORDERS_PER_POOL + self._created[pool_name]
+        node = pool.nodes[name] = cluster.nodes_by_name[name] = Node(
+            name, pool, order, now, pool.capacity, kind, labels
+        )
+        self.log.record(
+            NodeLaunched(now, name, pool_name, launch.cause, pool.machine, labels, taints, kind.unschedulable)
+        )
         return node
+
+    def _next_name(self, pool_name: str | None) -> str:
+        while f"{pool_name}-{self._created[pool_name] + 1}" in self.cluster.listed:
+            self._created[pool_name] += 1
+        return f"{pool_name}-{self._created[pool_name] + 1}" if pool_name else HEAD
 
     def interrupt(self, node: Node) -> None:
         """Give notice that a spot node will be reclaimed."""
@@ -147,7 +173,8 @@ class NodeLifecycle:
         elif cause.recurs:
             self.setbacks.add(self._clock.now)
         node.state = NodeState.GONE
-        del node.pool.nodes[node.name]
+        del node.pool.nodes[node.name], self.cluster.nodes_by_name[node.name]
+        self._in_zone[_name_of(node.pool), node.labels.get(ZONE)] -= 1
         if had_joined:
             self._listener.node_changed(node)
         self.log.record(NodeRemoved(self._clock.now, node.name, _name_of(node.pool), cause))
@@ -163,7 +190,7 @@ class NodeLifecycle:
         """To shrink, take booting nodes first, then those that hold fewest asks, the newest first."""
         staying = [node for node in nodes if node.state is not NodeState.DRAINING]
         if size > len(staying):
-            self.launch([pool], size - len(staying), Resized(size))
+            self.launch(Launch(pool, size - len(staying), Resized(size)))
         staying.sort(key=lambda node: (node.state is NodeState.BOOTING, -len(node.asks), node.order))
         for node in reversed(staying[size:]):
             self.drain(node, Resized(size))

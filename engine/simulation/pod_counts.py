@@ -1,14 +1,14 @@
 """The `pods: 1` that every ask takes under a Kubernetes scheduler.
 
-It is a resource like any other in a scenario that names `pods`, as a queue's max may. Elsewhere no figure shows it,
-and only preemption counts it.
+It is a resource like any other in a scenario that names `pods`, as a node or a queue's max may. Elsewhere no figure
+shows it, and only preemption counts it.
 """
 
 from collections.abc import Mapping
 from dataclasses import replace
 
 from ..registry import Feature
-from ..scenario.model.pool_machines import PODS, Machine
+from ..scenario.model.pool_machines import PODS, Machine, machines
 from ..scenario.model.scenario import Scenario
 from ..scenario.model.workload import Job
 from .vectors import ResourceSpace
@@ -16,16 +16,27 @@ from .vectors import ResourceSpace
 _KUBELET_MAX_PODS = 110
 
 
-def is_pod(scenario: Scenario, job: Job) -> bool:
-    return job.counts_as_pod and scenario.has(Feature.PODS)
+class PodSlots:
+    """Once any node says how many pods it holds, every pod takes a slot without asking for it."""
 
+    def __init__(self, scenario: Scenario, space: ResourceSpace) -> None:
+        self._has_pods = scenario.has(Feature.PODS)
+        is_named = self._has_pods and PODS in space.index
+        self._all_count = is_named and any(
+            any(PODS in node.resources for node in pool.nodes)
+            or any(PODS in machine.resources for machine in machines(scenario, pool))
+            for pool in scenario.pools
+        )
+        self._are_limited = is_named and (self._all_count or any(map(self.is_pod, scenario.jobs)))
 
-def requested(scenario: Scenario, job: Job) -> Mapping[str, float]:
-    return {PODS: 1, **job.resources} if is_pod(scenario, job) else job.resources
+    def is_pod(self, job: Job) -> bool:
+        return self._all_count or (job.counts_as_pod and self._has_pods)
 
+    def requested(self, job: Job) -> Mapping[str, float]:
+        return {PODS: 1, **job.resources} if self.is_pod(job) else job.resources
 
-def with_pod_slots(scenario: Scenario, space: ResourceSpace, machine: Machine) -> Machine:
-    """A machine that does not say how many pods it holds has the kubelet's default."""
-    if PODS not in space.index or PODS in machine.resources or not any(is_pod(scenario, job) for job in scenario.jobs):
-        return machine
-    return replace(machine, resources={**machine.resources, PODS: _KUBELET_MAX_PODS})
+    def offered(self, machine: Machine) -> Machine:
+        """A machine that does not say how many pods it holds has the kubelet's default."""
+        if not self._are_limited or PODS in machine.resources:
+            return machine
+        return replace(machine, resources={**machine.resources, PODS: _KUBELET_MAX_PODS})

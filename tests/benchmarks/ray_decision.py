@@ -29,7 +29,8 @@ SCENARIO = {
 
 def timed(decide):
     cluster = Cluster(from_data(SCENARIO))
-    cluster.head.nodes["head"] = Node("head", cluster.head, 0, 0, cluster.head.capacity, NodeState.READY)
+    kind = cluster.kinds.of(cluster.head, "head", {}, ())
+    cluster.head.nodes["head"] = Node("head", cluster.head, 0, 0, cluster.head.capacity, kind, {}, NodeState.READY)
     start = time.process_time()
     answer = decide(Situation(cluster, Counter()))
     return time.process_time() - start, answer

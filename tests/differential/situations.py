@@ -113,7 +113,9 @@ def _job(draw, name, version):
 def _add_node(draw, cluster, pool, number):
     name = f"{pool.spec.name}-{number}"
     launched_at = number * 1000 + draw.randrange(1000)
-    node = pool.nodes[name] = Node(name, pool, pool.index * 100 + number, launched_at, pool.capacity)
+    labels = pool.machine.labels
+    kind = cluster.kinds.of(pool, name, labels, pool.spec.taints)
+    node = pool.nodes[name] = Node(name, pool, pool.index * 100 + number, launched_at, pool.capacity, kind, labels)
     if pool.is_head or draw.random() < 0.8:
         node.state = NodeState.READY
         node.idle_since = NOW - 1000 * draw.choice([_IDLE_TIMEOUT, draw.randint(1, 900), draw.randint(1, 900)])

@@ -9,6 +9,7 @@ from ..model.actions import Cancel, FailNode, Interrupt, NeverJoin, NoCapacity, 
 from ..model.cluster import Pool
 from ..model.scenario import Scenario
 from ..model.workload import SHARED_IN_APPLICATION
+from .node_rules import node_problems
 from .size_rules import size_problems
 
 
@@ -31,6 +32,7 @@ def problems(scenario: Scenario) -> Iterator[LocatedProblem]:
     yield from _repeated([each.name for each in scenario.instance_types], ("instance_types",), "name")
     yield from size_problems(scenario)
     yield from _pools(scenario)
+    yield from node_problems(scenario)
     yield from _endless_faults(scenario)
     yield from Rules.of(scenario.node_autoscaler).autoscaler_problems(scenario)
     yield from _applications(scenario)
@@ -84,6 +86,7 @@ def _applications(scenario: Scenario) -> Iterator[LocatedProblem]:
 def _action_targets(scenario: Scenario) -> Iterator[LocatedProblem]:
     pools = {pool.name: pool for pool in scenario.pools}
     jobs = dict.fromkeys(job.name for job in scenario.jobs)
+    listed = dict.fromkeys(node.name for pool in scenario.pools for node in pool.nodes)
     tree = scenario.queue_tree()
     for index, action in enumerate(scenario.actions):
         match action:
@@ -95,9 +98,9 @@ def _action_targets(scenario: Scenario) -> Iterator[LocatedProblem]:
                 yield from _beyond_max(scenario, pools[action.pool], action.to, ("actions", index, "to"))
             case SetQueue(queue=queue) if queue not in tree:
                 yield ("actions", index, "queue"), f"There is no queue {quote(queue)}. {suggest(queue, tree)}"
-            case FailNode(node=node) | Interrupt(node=node):
+            case FailNode(node=node) | Interrupt(node=node) if node not in listed:
                 pool, _, number = node.rpartition("-")
                 if pool not in pools or not number.isdecimal():
                     example = f"{next(iter(pools), 'gpu')}-1"
                     message = f"{quote(node)} is not a node. Write a pool's name and a number, such as {example}."
-                    yield ("actions", index, "node"), message
+                    yield ("actions", index, "node"), f"{message} {suggest(node, listed)}" if listed else message

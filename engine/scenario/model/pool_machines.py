@@ -1,19 +1,22 @@
 """What a pool's nodes and the head node are. An autoscaler that has its own view of them supplies `Machines`."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol, Self
 
 from ...machines.catalogue import HasInstanceTypes, InstanceType, catalogue
+from ...notation.label_selectors import Expression
 from ...notation.quantities import units, whole
 from ...registry import Feature, Part
-from .cluster import Autoscaler, Pool
+from .cluster import Autoscaler, ListedNode, Pool
 from .faults import Faults
+from .node_filters import OpenLabels
+from .pods import ZONE
 from .workload import Job
 
 PODS = "pods"
-"""Pod slots are a resource only in scenarios whose jobs ask for them."""
+"""Pod slots are a resource only in scenarios that name them, as a node, a job or a queue may."""
 
 
 class ClusterSpec(HasInstanceTypes, Protocol):
@@ -67,6 +70,24 @@ class Machines(Part):
         price = pool.price_per_hour or instance.price_per_hour
         return Machine(instance.name, size, size, price, pool.spot, pool.labels)
 
+    def of_node(self, scenario: ClusterSpec, pool: Pool, node: ListedNode, offered: Sequence[Machine]) -> Machine:
+        """The machine of a listed node. `offered` is what `of_pool` gave."""
+        typed = [each for each in offered if each.instance_type == node.machine_type] if node.machine_type else offered
+        if not typed:
+            own = {"machine_type": node.machine_type, "resources": {}, "price_per_hour": 0.0}
+            typed = self.of_pool(scenario, pool.model_copy(update=own))
+        machine = min(typed, key=lambda each: _labels_that_differ(each.labels, node.labels))
+        if not node.resources:
+            return machine
+        return replace(
+            machine, resources=node.resources, size=machine.size if machine.instance_type else node.resources
+        )
+
+    def open_labels(self, scenario: ClusterSpec, pool: Pool) -> OpenLabels:
+        """The labels that a launch may give the pool's nodes, in place of their machine's."""
+        has_choice = pool.zones and ZONE not in pool.labels
+        return {ZONE: (Expression(ZONE, "In", pool.zones),)} if has_choice else {}
+
     def head(self, scenario: ClusterSpec) -> Machine | None:
         return None
 
@@ -80,6 +101,10 @@ class Machines(Part):
     def nodes_within_limits(self, scenario: ClusterSpec, pool: Pool, machine: Machine | None = None) -> float:
         """The most nodes that `capacity_limits` leave room for: of this machine, or of any that the pool may buy."""
         return math.inf
+
+
+def _labels_that_differ(labels: Mapping[str, str], others: Mapping[str, str]) -> int:
+    return sum(others.get(key, value) != value for key, value in labels.items())
 
 
 def machines(scenario: ClusterSpec, pool: Pool) -> list[Machine]:

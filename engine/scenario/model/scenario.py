@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar, Self
 from pydantic import AfterValidator, JsonValue, ValidationInfo, field_validator, model_validator
 from pydantic.fields import FieldInfo
 
-from ...machines.catalogue import InstanceType
+from ...machines.catalogue import InstanceType, catalogue
 from ...notation.errors import LocatedProblem, quote, raise_any, suggest
 from ...notation.fields import Duration, Section, Text, Whole, rare_setting, read_by, setting
 from ...registry import Feature, Policy, default_scheduler, schedulers
@@ -18,7 +18,7 @@ from .figures import Figure
 from .fingerprints import unchanged, with_figures
 from .namespaces import PodDisruptionBudget, ResourceQuota
 from .pods import pod_setting
-from .pool_machines import head_machine, machines
+from .pool_machines import Machines, head_machine, machines
 from .queues import ROOT, Queue, Scheduler, SchedulerKind, lineage, parent_of
 from .untuned_marks import still_present
 from .workload import Gang, Job
@@ -189,6 +189,11 @@ class Scenario(Section):
         nested = [job.child_job() for job in self.jobs] if self.has(Feature.NESTED_TASKS) else []
         return [*self.jobs, *filter(None, nested)]
 
+    def pool_of_node(self, name: str) -> str:
+        """A node that no pool lists is named after its pool, as gpu-3 is."""
+        listing = (pool.name for pool in self.pools for node in pool.nodes if node.name == name)
+        return next(listing, name.rpartition("-")[0])
+
     def queue_tree(self) -> dict[str, Queue]:
         """Every queue by its path, the implied ones too, with parents before their children."""
         listed = {queue.path: queue for queue in self.scheduler.queues}
@@ -216,6 +221,11 @@ class Scenario(Section):
     def resource_names(self) -> tuple[str, ...]:
         """Every resource that the scenario names: cpu, memory and gpu first, then the rest by alphabet."""
         maps = [machine.resources for pool in self.pools for machine in machines(self, pool)]
+        maps += [node.resources for pool in self.pools for node in pool.nodes]
+        for pool in self.pools:
+            types = {node.machine_type: node for node in pool.nodes if node.machine_type and not node.resources}
+            known = [node for name, node in types.items() if name in catalogue(self)]
+            maps += [Machines.of(self.node_autoscaler).of_node(self, pool, node, ()).resources for node in known]
         maps += [job.resources for job in self.jobs_with_children()]
         maps += [limit for queue in self.scheduler.queues for limit in (queue.guaranteed, queue.max)]
         if head := head_machine(self):

@@ -25,7 +25,7 @@ class KubeScheduler:
         for ask in sorted(self._pending, key=lambda ask: -ask.job.spec.priority):
             if ask.shape not in full:
                 nodes = [ask.tied_to] if ask.tied_to else ready
-                if feasible := [node for node in nodes if ask.shape.fits(node.pool, node.free)]:
+                if feasible := [node for node in nodes if ask.shape.fits(node.kind, node.free)]:
                     return [Place(ask, max(feasible, key=lambda node: node.free), HighestScore())]
                 if not ask.tied_to:
                     full.add(ask.shape)

@@ -1,13 +1,14 @@
-"""The nodes that are ready and unreserved, grouped by pool and free room so that equal nodes are judged once."""
+"""The nodes that are ready and unreserved, grouped by kind and free room so that equal nodes are judged once."""
 
 from bisect import bisect_left, insort
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from heapq import merge
 from operator import attrgetter
 
+from ....simulation.node_kinds import NodeKind
 from ....simulation.state import MachinePool, Node, Shape
 from ....simulation.vectors import ResourceSpace, Vector, added
 
@@ -17,7 +18,7 @@ _KEY = attrgetter("key")
 
 @dataclass(slots=True, eq=False)
 class _NodeGroup:
-    pool: MachinePool
+    kind: NodeKind
     free: Vector
     key: tuple[float, int, Vector]
     """Starts with the usage, negated under binpacking."""
@@ -28,46 +29,47 @@ class UnreservedNodes:
     def __init__(self, space: ResourceSpace, node_sort: str) -> None:
         self._scored = space.positions("cpu", "memory")
         self._direction = -1 if node_sort == "binpacking" else 1
-        self._groups: dict[tuple[MachinePool, Vector], _NodeGroup] = {}
+        self._groups: dict[tuple[NodeKind, Vector], _NodeGroup] = {}
         self._in_order: list[_NodeGroup] = []
         self.group_of: dict[Node, _NodeGroup] = {}
-        self._per_pool: dict[MachinePool, int] = defaultdict(int)
+        self._per_kind = Counter[NodeKind]()
         self._without_room: set[Shape] = set()
         self._seen_room: dict[Shape, _NodeGroup] = {}
         # Under load the same few groups empty and fill all the time.
         self._empty_group = lru_cache(256)(self._new_group)
 
-    def in_pool(self, pool: MachinePool) -> Iterator[Node]:
-        """In order of creation."""
-        return merge(*(group.nodes for group in self._in_order if group.pool is pool), key=_ORDER)
+    def in_pool(self, pool: MachinePool, shape: Shape) -> Iterator[Node]:
+        """Those whose labels and taints suit the shape, in order of creation."""
+        groups = (group for group in self._in_order if group.kind.pool is pool and shape.allows[group.kind])
+        return merge(*(group.nodes for group in groups), key=_ORDER)
 
     def put(self, node: Node) -> None:
         """Add the node, or move it to the group for the room that it has now."""
-        pool, free = node.pool, node.free
+        kind, free = node.kind, node.free
         if group := self.group_of.get(node):
             if group.free == free:
                 return
             self.discard(node)
-        group = self._groups.get((pool, free))
+        group = self._groups.get((kind, free))
         if group is None:
-            group = self._groups[pool, free] = self._empty_group(pool, free)
+            group = self._groups[kind, free] = self._empty_group(kind, free)
             insort(self._in_order, group, key=_KEY)
-            self._without_room = {shape for shape in self._without_room if not shape.fits(pool, free)}
+            self._without_room = {shape for shape in self._without_room if not shape.fits(kind, free)}
         insort(group.nodes, node, key=_ORDER)
         self.group_of[node] = group
-        self._per_pool[pool] += 1
+        self._per_kind[kind] += 1
 
-    def _new_group(self, pool: MachinePool, free: Vector) -> _NodeGroup:
-        return _NodeGroup(pool, free, (self._direction * self._usage(pool, free), pool.index, free))
+    def _new_group(self, kind: NodeKind, free: Vector) -> _NodeGroup:
+        return _NodeGroup(kind, free, (self._direction * self._usage(kind.pool, free), kind.index, free))
 
     def discard(self, node: Node) -> None:
         if group := self.group_of.pop(node, None):
-            self._per_pool[group.pool] -= 1
+            self._per_kind[group.kind] -= 1
             if len(group.nodes) > 1:
                 del group.nodes[bisect_left(group.nodes, node.order, key=_ORDER)]
             else:
                 group.nodes.clear()
-                del self._groups[group.pool, group.free]
+                del self._groups[group.kind, group.free]
                 del self._in_order[bisect_left(self._in_order, group.key, key=_KEY)]
 
     def usage(self, node: Node) -> float:
@@ -94,7 +96,7 @@ class UnreservedNodes:
         for group in self._in_order:
             if best and group.key[0] != best.key[0]:
                 break
-            if shape.fits(group.pool, group.free) and (not best or group.nodes[0].order < best.nodes[0].order):
+            if shape.fits(group.kind, group.free) and (not best or group.nodes[0].order < best.nodes[0].order):
                 best = group
         if best is None:
             self._without_room.add(shape)
@@ -104,11 +106,11 @@ class UnreservedNodes:
 
     def could_hold(self, shape: Shape) -> bool:
         """Whether one of them would fit the ask if it were empty."""
-        return any(map(self._per_pool.get, shape.pools))
+        return any(nodes and shape.fits(kind, kind.pool.capacity) for kind, nodes in self._per_kind.items())
 
     def best_to_reserve(self, shape: Shape) -> Node:
         """The node on which waiting wastes least. `could_hold` must be true."""
-        groups = [group for group in self._in_order if group.pool in shape.pools]
+        groups = [group for group in self._in_order if shape.fits(group.kind, group.kind.pool.capacity)]
         if len(groups) > 1:
             groups = [min(groups, key=lambda group: (waste(shape, group.free), group.key[0], group.nodes[0].order))]
         return groups[0].nodes[0]

@@ -133,7 +133,7 @@ class VictimSearch:
         fewest = 0 if self._nodes.have_room(self._shape) else 1
         best = None
         for pool in self._shape.pools:
-            for node in self._nodes.in_pool(pool):
+            for node in self._nodes.in_pool(pool, self._shape):
                 if (candidate := self.evaluate(node)) and (best is None or candidate < best):
                     if (candidate.tier, candidate.victim_count) == (_ORDINARY, fewest):
                         return candidate

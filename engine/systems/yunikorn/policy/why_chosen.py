@@ -42,7 +42,7 @@ class ChoiceExplainer:
 
     def _among_nodes(self, ask: Ask, winner: Node, rule: Cause, loss: Callable[[Node], Cause]) -> ThisNode:
         def lost_on(node: Node) -> Cause:
-            if node.pool not in ask.shape.pools:
+            if not ask.shape.fits(node.kind, node.pool.capacity):
                 return unsuited(self._cache.cluster, ask.shape, node.pool)
             held = self._cache.reservations.on_node.get(node)
             return reasons.ReservedFor(held.ask.job.spec.name) if held and held.ask is not ask else loss(node)
@@ -52,7 +52,7 @@ class ChoiceExplainer:
 
     def _placement(self, ask: Ask, winner: Node) -> ThisNode:
         def loss(node: Node) -> Cause:
-            return self._lost_on_usage(node, winner) if ask.shape.fits(node.pool, node.free) else TooFull()
+            return self._lost_on_usage(node, winner) if ask.shape.fits(node.kind, node.free) else TooFull()
 
         rule = reasons.BestUsage(self._cache.settings.node_sort, self._cache.nodes.usage(winner))
         return self._among_nodes(ask, winner, rule, loss)

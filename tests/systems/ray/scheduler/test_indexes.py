@@ -40,7 +40,7 @@ def plain_ranking(devices_of, shape):
 
     def has_room(node):
         gpus = shape.amounts[2]
-        return shape.fits(node.pool, node.free) and (not gpus or plain_device(devices_of[node], gpus) is not None)
+        return shape.fits(node.kind, node.free) and (not gpus or plain_device(devices_of[node], gpus) is not None)
 
     return sorted(filter(has_room, devices_of), key=place)
 
@@ -52,7 +52,9 @@ def test_rankings_list_the_nodes_with_room_best_first(seed):
     rankings, devices_of, running = Rankings(resources), {}, []
 
     def add_node(node_pool, order):
-        node = Node(str(order), node_pool, order, 0, node_pool.capacity)
+        labels = node_pool.machine.labels
+        kind = cluster.kinds.of(node_pool, str(order), labels, node_pool.spec.taints)
+        node = Node(str(order), node_pool, order, 0, node_pool.capacity, kind, labels)
         devices_of[node] = dict.fromkeys(range(node_pool.capacity[2] // ONE_GPU), ONE_GPU)
         resources.add(node)
         rankings.changed.append(node)

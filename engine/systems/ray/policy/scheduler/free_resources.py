@@ -4,7 +4,8 @@ from copy import copy
 from dataclasses import dataclass, field
 
 from .....notation.quantities import UNITS_PER_WHOLE
-from .....simulation.state import Ask, MachinePool, Node, Shape
+from .....simulation.node_kinds import NodeKind
+from .....simulation.state import Ask, Node, Shape
 from .....simulation.vectors import ResourceSpace, Vector, copies_that_fit, minus, plus
 
 ONE_GPU = UNITS_PER_WHOLE
@@ -14,9 +15,9 @@ _SPREAD_THRESHOLD = 0.5
 
 @dataclass(slots=True, eq=False)
 class NodeResources:
-    """Nodes of one pool with the same free resources share one, so that what follows from it is worked out once."""
+    """Nodes of one kind with the same free resources share one, so that what follows from it is worked out once."""
 
-    pool: MachinePool
+    kind: NodeKind
     free: Vector
     shared_gpus: tuple[int, ...]
     """What is free of each device that is shared out in fractions."""
@@ -39,7 +40,7 @@ class ClusterResources:
         self.of: dict[Node, NodeResources] = {}
         self._gpu = space.index.get("gpu")
         self._scored = space.positions(*_SCORED_RESOURCES)
-        self._known: dict[tuple[MachinePool, Vector, tuple[int, ...]], NodeResources] = {}
+        self._known: dict[tuple[NodeKind, Vector, tuple[int, ...]], NodeResources] = {}
         self._shared: dict[Node, list[_SharedGpu]] = {}
         self._device_of: dict[Ask, _SharedGpu] = {}
 
@@ -56,7 +57,7 @@ class ClusterResources:
 
     def copies(self, shape: Shape, room: NodeResources, most: int) -> int:
         """How many such asks the room holds, up to `most`."""
-        if room.pool not in shape.pools:
+        if not shape.allows[room.kind]:
             return 0
         if wanted := self.gpus(shape.amounts):
             unshared = self.gpus(room.free) - sum(room.shared_gpus)
@@ -120,7 +121,7 @@ class ClusterResources:
         self._device_of[ask] = device
 
     def _room(self, node: Node, free: Vector) -> NodeResources:
-        key = (node.pool, free, tuple(sorted(device.free for device in self._shared[node])))
+        key = (node.kind, free, tuple(sorted(device.free for device in self._shared[node])))
         if key not in self._known:
             total = node.pool.capacity
             booked = max(((total[at] - free[at]) / total[at] for at in self._scored if total[at]), default=0.0)

@@ -69,7 +69,7 @@ class Ranking:
         resources = self._resources
         if not resources.copies(self._shape, room, 1):
             return _NO_ROOM
-        last_resort = resources.gpus(room.pool.capacity) and not resources.gpus(self._shape.amounts)
+        last_resort = resources.gpus(room.kind.pool.capacity) and not resources.gpus(self._shape.amounts)
         return (_LAST_RESORT if last_resort else 0) + (int(room.score * 2**_SCORE_BITS) << _ORDER_BITS)
 
 

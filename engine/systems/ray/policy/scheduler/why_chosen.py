@@ -32,7 +32,7 @@ def why_this_node(
     bundles_needed = cause.bundles if isinstance(cause, GroupHadRoom) and cause.strategy == "STRICT_PACK" else 1
 
     def loss(node: Node) -> Cause:
-        if node.pool not in shape.pools:
+        if not shape.fits(node.kind, node.pool.capacity):
             return unsuited(cluster, shape, node.pool)
         if resources.copies(shape, resources.of[node], bundles_needed) < bundles_needed:
             return TooFull()
