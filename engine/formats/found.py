@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
 from ..notation.limits import MAX_ENTRIES, MAX_NODES, TO_RAISE
-from ..registry import NO_AUTOSCALER, Feature, Policy, autoscalers, schedulers
+from ..registry import NO_AUTOSCALER, Feature, Policy, autoscalers, default_scheduler, schedulers
 from ..scenario.model.scenario import Scenario
 from .queue_tree import QueueTree
 from .report import Report
-from .values import Value
+from .values import Source, Value
 
 Data = dict[str, Any]
 """A section of a scenario, as a scenario file would spell it. A value of `None` is the same as no value."""
@@ -23,6 +23,7 @@ GPU_MODEL_LABEL, POOL_LABEL = "model", "pool"
 
 _T = TypeVar("_T")
 _LONGEST_NAME = 240
+_NOWHERE = Value(None, Source("", lambda _: None))
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +42,9 @@ class Node:
     labels: dict[str, str]
     taints: tuple[str, ...] = ()
     count: int = 1
+    name: str = ""
+    """For a node that keeps its own name, labels and taints."""
+    unschedulable: bool = False
 
 
 @dataclass
@@ -60,8 +64,14 @@ class Found:
     instance_types: dict[str, Entry] = field(default_factory=dict)
     autoscaler: Entry | None = None
     scheduler: Data = field(default_factory=dict)
-    schedulers_shown: dict[str, None] = field(default_factory=dict)
-    """The kinds of scheduler that the files were written for."""
+    schedulers_shown: dict[str, str] = field(default_factory=dict)
+    """The kinds of scheduler that the files were written for, each with what shows it."""
+    chosen_scheduler: Policy = field(default_factory=default_scheduler)
+    """It is chosen once every document and table has been read."""
+    actions: list[Entry] = field(default_factory=list)
+    disruption_budgets: dict[tuple[str, str], Entry] = field(default_factory=dict)
+    """By namespace and name, as are the quotas."""
+    resource_quotas: dict[tuple[str, str], Entry] = field(default_factory=dict)
     other_fields: Data = field(default_factory=dict)
     """The scenario's other fields, such as `name` or `faults`."""
     stand_ins: list[str] = field(default_factory=list)
@@ -99,6 +109,19 @@ class Found:
         if len(self.nodes) >= MAX_NODES:
             raise node.origin.refuse(f"A scenario has at most {MAX_NODES:,} nodes. Import a part of the list.")
         self.nodes.append(node)
+
+    def named_nodes(self) -> dict[str, Node]:
+        """Those of the files, and those that the open scenario lists."""
+        opened = (
+            Node(_NOWHERE, {}, pool.labels | node.labels, (*pool.taints, *node.taints), name=node.name)
+            for pool in (self.opened.pools if self.opened else ())
+            for node in pool.nodes
+        )
+        return {node.name: node for node in (*opened, *self.nodes) if node.name}
+
+    def show_scheduler(self, kind: str, why: str) -> None:
+        """`why` ends the sentence "The scheduler is ..., because"."""
+        self.schedulers_shown.setdefault(kind, why)
 
     def add_queue(self, origin: Value, queue: Data) -> None:
         """A queue that an earlier file gave is replaced."""
@@ -138,9 +161,10 @@ class Found:
 
     @property
     def is_kubernetes(self) -> bool:
-        """Whether the files or the open scenario have a queue tree, or an autoscaler of Kubernetes nodes."""
+        """Whether the files or the open scenario have a queue tree, Kubernetes' nodes, or an autoscaler of those."""
         has_queues = self.opened and self.opened.has(Feature.QUOTAS) and self.opened.scheduler.queues
-        return bool(self.queues or has_queues) or self.autoscaler_has(Feature.KUBERNETES_NODES)
+        has_nodes = any(node.name for node in self.nodes)
+        return bool(self.queues or has_queues or has_nodes) or self.autoscaler_has(Feature.KUBERNETES_NODES)
 
     def _add(self, entries: dict[str, Entry], origin: Value | None, data: Data) -> str:
         _check_room(entries, origin)

@@ -21,6 +21,8 @@ class Reader:
     """Says in `found.report` what it read. Raises `ScenarioError`, through `Value.refuse`."""
     is_workload: bool = False
     """Workloads are read last, when the cluster's queues, pools and PriorityClasses are known."""
+    stands_alone: bool = True
+    """Whether such documents are worth an import that has no others."""
 
 
 class Importer(Part):

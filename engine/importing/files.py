@@ -8,7 +8,10 @@ from ..formats import Found, Importer, Reader, Report, Value
 from ..formats.documents import documents, text_of, unpacked
 from ..formats.values import refuse_file
 from ..kubernetes import manifests
-from ..kubernetes.manifests.pods import Manifests, identity
+from ..kubernetes.manifests.jobs import drop_generated_labels
+from ..kubernetes.manifests.listed_pods import read_listed_pods
+from ..kubernetes.manifests.objects import identity
+from ..kubernetes.manifests.pods import Manifests
 from ..notation.limits import MAX_IMPORT_BYTES, TO_RAISE
 from ..registry import parts
 from ..scenario.checks.notes import memory_notes
@@ -20,13 +23,14 @@ from . import scenario_files
 from .ignored_lines import with_ignored_lines
 from .merging import merge_open_scenario
 from .node_groups import group_nodes
+from .scheduler_choice import choose_scheduler
 from .stand_ins import with_stand_ins
 
 _READERS = (*(reader for system in parts(Importer) for reader in system.readers), *manifests.READERS)
 """The first that recognises a document reads it."""
 _KIND = re.compile(r"[A-Z][A-Za-z0-9]{0,62}")
 _NO_BEARING = re.compile(
-    r"Service(Account)?|Secret|ConfigMap|(Cluster)?Role(Binding)?|Ingress(Class)?|NetworkPolicy|Endpoint(s|Slice)|Event"
+    r"ServiceAccount|Secret|ConfigMap|(Cluster)?Role(Binding)?|Ingress(Class)?|NetworkPolicy|Endpoint(s|Slice)|Event"
     r"|CustomResourceDefinition|(Service|Pod)Monitor|PrometheusRule|\w+WebhookConfiguration|Lease|ControllerRevision"
 )
 """Kinds that neither take room nor decide where pods go."""
@@ -85,19 +89,36 @@ def import_files(files: Sequence[File], into: Scenario | None = None, tolerated:
 
 
 def _read(contents: _Contents, found: Found) -> None:
-    found.shared(Manifests).objects.update(identity(each) for _, each in contents.documents if "kind" in each)
-    for reader, document in contents.documents:
+    documents = _latest_of_each(contents.documents, found)
+    for reader, document in documents:
         if not reader.is_workload:
             reader.read(document, found)
     for system in parts(Importer):
         system.before_workloads(found)
-    for reader, document in contents.documents:
+    read_listed_pods(found)
+    for reader, document in documents:
         if reader.is_workload:
             reader.read(document, found)
+    drop_generated_labels(found)
     read_tables(contents.tables, found)
+    choose_scheduler(found)
     for system in parts(Importer):
         system.after_workloads(found)
     group_nodes(found)
+
+
+def _latest_of_each(documents: list[tuple[Reader, Value]], found: Found) -> list[tuple[Reader, Value]]:
+    """Dumps can overlap. As with kubectl apply, one of Kubernetes' own objects replaces an earlier one of its name."""
+    objects = found.shared(Manifests).objects
+    named = [(identity(document) if "kind" in document else None, reader, document) for reader, document in documents]
+    objects.update((key, document) for key, _, document in named if key)
+    latest = []
+    for key, reader, document in named:
+        if key and key.name and reader in manifests.READERS and objects[key] is not document:
+            found.report.skipped("An object is given twice, and only the last is used.", _title(document))
+        else:
+            latest.append((reader, document))
+    return latest
 
 
 def _recognised(files: Sequence[File], report: Report) -> _Contents:
@@ -118,8 +139,9 @@ def _recognised(files: Sequence[File], report: Report) -> _Contents:
             contents.tables.append((table, file.columns))
         else:
             unread += _sort_documents(file.name, documents(file.name, text, report), contents)
-    if not (contents.documents or contents.scenarios or contents.tables):
-        raise unread[0].refuse(f"The file holds {_title(unread[0])}, which is not modelled. {_choices()}")
+    if not (any(reader.stands_alone for reader, _ in contents.documents) or contents.scenarios or contents.tables):
+        first = unread[0] if unread else contents.documents[0][1]
+        raise first.refuse(f"The file holds {_title(first)}, which is not modelled. {_choices()}")
     for document in unread:
         _report_unread(document, report)
     return contents

@@ -11,9 +11,12 @@ from ..scenario.model.scenario import Scenario
 def with_ignored_lines(scenario: Scenario, found: Found) -> Scenario:
     """The lines of earlier imports stay, unless these files replace what a line is about."""
     earlier = _still_true(scenario.ignored, found.opened, found) if found.opened else scenario.ignored
-    names = {*found.pools, *found.jobs, *scenario.queue_tree()}
+    names = {*found.pools, *found.jobs, *scenario.queue_tree(), *(node.name for node in found.nodes)}
+    names.update(name for _, name in (*found.disruption_budgets, *found.resource_quotas))
     ignored = bounded(dict.fromkeys([*earlier, *found.report.caveats(names)]))
-    keys = (key for pool in scenario.pools if found.pools[pool.name].origin is not None for key in pool.labels)
+    keys = [key for pool in scenario.pools if found.pools[pool.name].origin is not None for key in pool.labels]
+    keys += (key for node in found.nodes if node.name for key in node.labels)
+    keys += (key for job in scenario.jobs if found.jobs[job.name].origin is not None for key in job.labels)
     known = found.opened.imported_labels if found.opened else None
     labels = tuple(dict.fromkeys([*(known or ()), *keys]))
     return scenario.model_copy(update={"ignored": ignored, "imported_labels": labels})

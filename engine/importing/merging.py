@@ -7,12 +7,14 @@ from ..formats.queue_tree import last_name, queue_path
 from ..formats.values import FileProblem
 from ..notation.errors import Problem, ScenarioError
 from ..notation.phrases import counted, some_of
-from ..registry import NO_AUTOSCALER, Feature, default_scheduler, schedulers
+from ..registry import NO_AUTOSCALER, Feature
 from ..scenario.checks.validation import from_data, to_data
 from ..scenario.editing.update_references import users
 from ..scenario.imported.stand_ins import standing
+from ..scenario.model.pods import DEFAULT_NAMESPACE
 from ..scenario.model.queues import DEFAULT_QUEUE, ROOT
 from ..scenario.model.scenario import Scenario
+from .named_nodes import settle_named_nodes
 from .scenario_files import MOST_PROBLEMS
 from .untuned import carry_marks, with_marks
 
@@ -22,27 +24,13 @@ _MOST_QUEUES_MATCHED = 200
 
 def merge_open_scenario(found: Found) -> None:
     """Afterwards `found` holds the whole scenario. The open one's entries come first, and have no origin."""
-    _choose_scheduler(found)
     if found.opened:
         carry_marks(found, found.opened)
         _take_in(found, found.opened)
-    kind = found.scheduler.get("kind") or found.node_autoscaler.usual_scheduler
-    scheduler = schedulers()[kind] if kind else default_scheduler()
-    if Feature.QUOTAS in scheduler.has:
+    if Feature.QUOTAS in found.chosen_scheduler.has:
         _give_each_job_a_leaf(found)
         _report_unknown_queues(found)
-        Importer.of(scheduler).list_new_queues(found)
-
-
-def _choose_scheduler(found: Found) -> None:
-    """The first that the files show, or else the default. Beside queues or Kubernetes nodes it has to place pods.
-
-    The scenario names it only where that overrules the default, the open scenario's or the autoscaler's usual one.
-    """
-    candidates = [*(schedulers()[kind] for kind in found.schedulers_shown), *schedulers().values()]
-    fitting = [each for each in candidates if Feature.PODS in each.has or not found.is_kubernetes]
-    if fitting[0] is not default_scheduler() or any(each not in fitting for each in found.implied_schedulers):
-        found.scheduler["kind"] = fitting[0].kind
+        Importer.of(found.chosen_scheduler).list_new_queues(found)
 
 
 def _give_each_job_a_leaf(found: Found) -> None:
@@ -93,6 +81,10 @@ def _take_in(found: Found, scenario: Scenario) -> None:
     data["expect"] = [{"summary": each["summary"]} for each in data.get("expect", ()) if "summary" in each]
     if any(checkpoint.at is not None for checkpoint in scenario.expect):
         found.report.skipped("The open scenario's expected snapshots are dropped, because the files change the run.")
+    _take_in_actions(found, data.pop("actions", ()))
+    for section in ("disruption_budgets", "resource_quotas"):
+        opened = {(each.get("namespace", DEFAULT_NAMESPACE), each["name"]): each for each in data.pop(section, ())}
+        setattr(found, section, {key: Entry(each, None) for key, each in opened.items()} | getattr(found, section))
     found.pools = _merged(found, data.pop("pools", ()), found.pools, "name")
     found.jobs = _merged(found, data.pop("jobs", ()), found.jobs, "name")
     found.instance_types = _merged(found, data.pop("instance_types", ()), found.instance_types, "name")
@@ -102,6 +94,13 @@ def _take_in(found: Found, scenario: Scenario) -> None:
     found.scheduler = scheduler | found.scheduler
     data.pop("untuned", None)
     found.other_fields = found.other_fields | data
+    settle_named_nodes(found, scenario)
+
+
+def _take_in_actions(found: Found, opened: list[Data]) -> None:
+    """Where the files time a job, that replaces how the open scenario timed it."""
+    timed = {(each.data["do"], each.data["job"]) for each in found.actions}
+    found.actions[:0] = (Entry(each, None) for each in opened if (each["do"], each.get("job")) not in timed)
 
 
 def _drop_stand_ins(found: Found, scenario: Scenario, data: Data) -> None:
@@ -148,8 +147,9 @@ def _merged(found: Found, opened: list[Data], imported: dict[str, Entry], key: s
 
 def assembled(found: Found) -> Scenario:
     """Raises `ScenarioError`, which names the place in a file that each invalid entry came from."""
-    lists = {"pools": found.pools, "jobs": found.jobs, "instance_types": found.instance_types, "queues": found.queues}
-    plain = {name: [entry.data for entry in entries.values()] for name, entries in lists.items()}
+    named = ("pools", "jobs", "instance_types", "queues", "disruption_budgets", "resource_quotas")
+    lists = {name: list(getattr(found, name).values()) for name in named} | {"actions": found.actions}
+    plain = {name: [entry.data for entry in entries] for name, entries in lists.items()}
     data: Data = {"scheduler": found.scheduler | {"queues": plain.pop("queues")}, **plain}
     try:
         scenario = from_data(found.other_fields | data | {"autoscaler": found.autoscaler and found.autoscaler.data})
@@ -158,11 +158,11 @@ def assembled(found: Found) -> Scenario:
     return with_marks(scenario, found)
 
 
-def _located(problem: Problem, found: Found, lists: dict[str, dict[str, Entry]]) -> Problem:
+def _located(problem: Problem, found: Found, lists: dict[str, list[Entry]]) -> Problem:
     section, index, *_ = (*problem.location[problem.location[:1] == ("scheduler",) :], "", "")
     entry = found.autoscaler if section == "autoscaler" else None
     if section in lists and isinstance(index, int):
-        entry = list(lists[str(section)].values())[index]
+        entry = lists[str(section)][index]
     if entry is None or entry.origin is None:
         return FileProblem(problem.path, problem.message, file="The merged scenario")
     return FileProblem(problem.path, problem.message, line=entry.origin.line, file=entry.origin.source.file)

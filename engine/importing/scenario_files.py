@@ -7,6 +7,7 @@ from ..formats.values import FileProblem
 from ..notation.errors import ScenarioError
 from ..notation.fields import FOR_PEOPLE
 from ..scenario.checks.validation import entry_name, from_data, to_data
+from ..scenario.model.pods import DEFAULT_NAMESPACE
 from ..scenario.model.scenario import Scenario
 
 _MAIN_FIELDS = {"format", "pools", "jobs", "autoscaler", "scheduler"}
@@ -47,6 +48,11 @@ def _overlaid(below: Data, above: Data) -> Data:
     for key in below.keys() & above.keys():
         if key in NAMED_LISTS:
             merged[key] = list({entry_name(entry): entry for entry in (*below[key], *above[key])}.values())
+        elif key in ("disruption_budgets", "resource_quotas"):
+            entries = (*below[key], *above[key])
+            merged[key] = list(
+                {(each.get("namespace", DEFAULT_NAMESPACE), each["name"]): each for each in entries}.values()
+            )
         elif key in ("actions", "ignored", "imported_labels"):
             merged[key] = below[key] + [entry for entry in above[key] or () if entry not in below[key]]
         elif key in ("autoscaler", "scheduler", "faults", "stand_ins", "untuned"):

@@ -58,6 +58,8 @@ class Policy:
     """By the name that a field's `only` can give."""
     ask_noun: str = "ask"
     """For a scheduler: its own word for one of a job's asks."""
+    scheduler_name: str = ""
+    """For a scheduler of pods: the schedulerName by which a pod asks for it."""
     usual_scheduler: str = ""
     """For an autoscaler: the kind of scheduler that comes with it, unless the scenario names another."""
     seconds_between_passes: float = 5.0

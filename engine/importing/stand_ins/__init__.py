@@ -7,7 +7,7 @@ from ...scenario.imported.stand_ins import marked
 from ...scenario.model.pool_machines import head_machine
 from ...scenario.model.scenario import Scenario
 from ..merging import assembled
-from .fitting import check_fit, settle_pod_slots, tolerate_gpu_pools
+from .fitting import check_fit, leave_out_unknown_disks, settle_pod_slots, tolerate_gpu_pools
 from .nodes import add_nodes
 from .values import fill_values
 from .workload import add_workload
@@ -26,9 +26,10 @@ def with_stand_ins(found: Found, tolerated: Collection[str]) -> tuple[Scenario, 
     tainted_pools = tolerate_gpu_pools(scenario, tolerated, found)
     if not set(tainted_pools).isdisjoint(tolerated):
         scenario = assembled(found)
-    if not scenario.jobs:
-        add_workload(scenario, found)
+    if leave_out_unknown_disks(scenario, found):
         scenario = assembled(found)
-    elif check_fit(scenario, found):
+    check_fit(scenario, found)
+    if all(job.controller == "DaemonSet" for job in scenario.jobs):
+        add_workload(scenario, found)
         scenario = assembled(found)
     return marked(scenario, found.stand_ins), tainted_pools

@@ -10,12 +10,13 @@ from ...scenario.model.scenario import Scenario
 from ...scenario.model.workload import Job
 
 USUAL_POD_SLOTS = 110
+DISK = "ephemeral-storage"
 
 _UNSELECTED = "no node has the labels that they select"
 
 
 def settle_pod_slots(found: Found) -> None:
-    """Every pod takes one of the resource `pods`. That is modelled only where a queue limits it."""
+    """Every pod takes a slot on its node anyway. It asks for the resource `pods` only where a queue limits that."""
     limits = (queue.data.get(field, ()) for queue in found.queues.values() for field in ("max", "guaranteed"))
     is_limited = any(PODS in limit for limit in limits)
     for job in found.jobs.values():
@@ -24,14 +25,24 @@ def settle_pod_slots(found: Found) -> None:
             job.data["resources"] = others | ({PODS: 1} if is_limited else {})
     if not is_limited:
         found.capacity.pop(PODS, None)
-    for pool in (pool.data for pool in found.pools.values() if pool.origin is not None or is_limited):
+        return
+    for pool in (pool.data for pool in found.pools.values()):
         size = pool.get("resources", {})
-        if is_limited and PODS not in size and (size or not found.autoscaler_has(Feature.MACHINE_CHOICE)):
+        if PODS not in size and (size or not found.autoscaler_has(Feature.MACHINE_CHOICE)):
             pool["resources"] = size | {PODS: USUAL_POD_SLOTS}
             found.report.assumed(f"Each node holds up to {USUAL_POD_SLOTS} pods, the kubelet's default.", pool["name"])
-        elif not is_limited and PODS in size and len(size) > 1:
-            del size[PODS]
-            found.report.ignored("The limit on the number of pods that a node holds is not applied.")
+
+
+def leave_out_unknown_disks(scenario: Scenario, found: Found) -> bool:
+    """Every real node has a disk, but only a Node and the catalogue say how large. Gives whether any job has changed."""
+    asking = [job for job in found.jobs.values() if job.origin is not None and DISK in job.data.get("resources", ())]
+    offered = (machine for pool in scenario.pools for machine in machines(scenario, pool))
+    if not asking or any(pool.nodes for pool in scenario.pools) or any(DISK in each.resources for each in offered):
+        return False
+    for job in asking:
+        del job.data["resources"][DISK]
+        found.report.ignored("No pool gives its ephemeral storage, so requests for it are left out.", job.data["name"])
+    return True
 
 
 def tolerate_gpu_pools(scenario: Scenario, tolerated: Collection[str], found: Found) -> tuple[str, ...]:
@@ -61,36 +72,29 @@ def tolerate_gpu_pools(scenario: Scenario, tolerated: Collection[str], found: Fo
     return tuple(pool.name for pool in pools)
 
 
-def check_fit(scenario: Scenario, found: Found) -> bool:
-    """Leaves out imported selectors that no node could meet, and reports the jobs that still fit nowhere.
-
-    Gives whether any job has changed.
-    """
-    offered = [(pool.taints, machine) for pool in scenario.pools for machine in machines(scenario, pool)]
+def check_fit(scenario: Scenario, found: Found) -> None:
+    """Reports the jobs that no pool could ever hold. They are left as they are, and wait."""
+    offered = [(pool.taints, each) for pool in scenario.pools if not pool.nodes for each in machines(scenario, pool)]
     offered += [((), head) for head in [head_machine(scenario)] if head]
+    if any(pool.nodes for pool in scenario.pools):
+        return
     verdicts: dict[object, str] = {}
-    has_changed = False
-    for job in scenario.jobs:
-        shape = (*job.resources.items(), job.tolerations, *job.label_selector.items())
+    for job in (job for job in scenario.jobs if job.count and job.controller != "DaemonSet"):
+        selector = {} if scenario.has(Feature.MACHINE_CHOICE) else job.label_selector
+        shape = (*job.resources.items(), job.tolerations, *selector.items())
         if shape not in verdicts:
-            verdicts[shape] = _obstacle(job, offered)
-        obstacle, entry = verdicts[shape], found.jobs[job.name]
-        if obstacle == _UNSELECTED and entry.origin is not None:
-            del entry.data["label_selector"]
-            has_changed, obstacle = True, ""
-            found.report.ignored("Node selectors that no node of the right size meets are removed.", job.name)
-        if job.count and obstacle:
-            found.report.warning(f"Some jobs never start, because {obstacle}.", job.name)
-    return has_changed
+            verdicts[shape] = _obstacle(job, selector, offered)
+        if verdicts[shape]:
+            found.report.warning(f"Some jobs never start, because {verdicts[shape]}.", job.name)
 
 
-def _obstacle(job: Job, offered: list[tuple[tuple[str, ...], Machine]]) -> str:
+def _obstacle(job: Job, selector: dict[str, str], offered: list[tuple[tuple[str, ...], Machine]]) -> str:
     obstacle = "no node is large enough"
     for taints, machine in offered:
         if all(machine.resources.get(name, 0) >= amount for name, amount in job.resources.items()):
             if not tolerates(job.tolerations, taints):
                 obstacle = obstacle if obstacle == _UNSELECTED else "they do not tolerate the nodes' taints"
-            elif matches(job.label_selector, machine.labels):
+            elif matches(selector, machine.labels):
                 return ""
             else:
                 obstacle = _UNSELECTED

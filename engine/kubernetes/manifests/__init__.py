@@ -1,5 +1,5 @@
-"""Readers for Kubernetes' own objects: workloads, nodes and PriorityClasses, and for SparkApplications."""
+"""Readers for Kubernetes' own objects, such as workloads, nodes and budgets, and for SparkApplications."""
 
-from . import cluster, spark, workloads
+from . import cluster, namespaces, spark, workloads
 
-READERS = (*workloads.READERS, spark.READER, *cluster.READERS)
+READERS = (*workloads.READERS, spark.READER, *cluster.READERS, *namespaces.READERS)

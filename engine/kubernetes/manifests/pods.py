@@ -1,19 +1,15 @@
-"""From a pod's metadata and spec to a job, and how a system reads its own labels and annotations on a pod."""
+"""A pod or a template of pods, how a system reads its own marks on one, and what the readers of manifests share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from ...formats import Data, Found, Value
-from ...registry import Part, parts
+from ...registry import Part
+from ...scenario.model.pods import DEFAULT_NAMESPACE
+from .objects import Identity, controller_of, name_of, namespace_of, of_one_kind
 
-_BUILT_IN_CLASSES = {"system-cluster-critical": 2_000_000_000, "system-node-critical": 2_000_001_000}
-_DEFAULT_GRACE_SECONDS = 30.0
-_TOLERATED_BY_EVERY_POD = ("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable")
-_NOT_MODELLED = {
-    "topologySpreadConstraints": "Topology spread constraints are not modelled.",
-    "resourceClaims": "Devices that pods ask for through resource claims are not modelled.",
-    "schedulingGates": "Scheduling gates are not modelled.",
-}
+_NAMESPACE_NAME = "kubernetes.io/metadata.name"
 
 
 @dataclass(frozen=True)
@@ -26,6 +22,8 @@ class Pod:
     metadata: Sequence[Value]
     """Each place that its labels and annotations come from. The first that has a key counts."""
     spec: Value
+    added_labels: Mapping[str, str] = field(default_factory=dict)
+    """Those that the controller gives the pods of a template."""
 
     def label(self, key: str) -> Value:
         return self._first("labels", key)
@@ -36,6 +34,23 @@ class Pod:
     def _first(self, section: str, key: str) -> Value:
         values = [each[section][key] for each in self.metadata]
         return next(filter(None, values), values[0])
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        own = {key: value for each in reversed(self.metadata) for key, value in each["labels"].texts().items()}
+        return own | {key: value for key, value in self.added_labels.items() if key not in own}
+
+    @cached_property
+    def namespace(self) -> str:
+        return namespace_of(self.owner)
+
+    @cached_property
+    def made_by(self) -> str:
+        """The kind of its direct controller, such as ReplicaSet or SparkApplication. Empty for a bare Pod."""
+        kind = self.owner["kind"].text()
+        if kind == "Pod":
+            return controller.kind if (controller := controller_of(self.owner)) else ""
+        return {"Deployment": "ReplicaSet", "CronJob": "Job"}.get(kind, kind)
 
     @property
     def created(self) -> str:
@@ -50,44 +65,69 @@ class PodReader(Part):
         """The job's settings that the system's labels and annotations give."""
         return {}
 
+    def role(self, pod: Pod) -> str:
+        """For a listed pod: what sets it apart among its owner's pods, which goes into the name of its job."""
+        return ""
+
     def read_later(self, pod: Pod) -> object:
         """What else the system will read from `Manifests.pods`. Pods that differ in it never become one job."""
         return None
 
-    def why_left_out(self, pod: Pod) -> str:
-        """For a pod that the system itself makes, and so the simulation too: a sentence for the report."""
+    def why_left_out(self, pod: Pod, found: Found) -> str:
+        """For a listed pod that the system itself makes, and so the simulation too: a sentence for the report."""
         return ""
 
-    def read_daemon_set(self, pod: Pod, found: Found) -> None:
-        """For the chosen autoscaler only."""
-        found.report.ignored("DaemonSets are not modelled, though they take some room on every node.", pod.name)
+
+@dataclass(frozen=True, slots=True)
+class DumpedPod:
+    """What a dump says of one pod, to be compared with the simulation."""
+
+    name: str
+    job: str
+    node: str
+    """Empty if it is pending."""
+    message: str
+    """Why Kubernetes has not placed it, or has not started it."""
+    is_terminating: bool = False
+    has_preempted: bool = False
 
 
 @dataclass
 class Manifests:
     """What the readers of Kubernetes objects keep during one import."""
 
-    objects: set[tuple[str, str, str]] = field(default_factory=set)
-    """The `identity` of every object that will be read."""
+    objects: dict[Identity, Value] = field(default_factory=dict)
+    """Every object that will be read."""
     priority_classes: dict[str, Value] = field(default_factory=dict)
     """The global default, if there is one, is under the empty name too."""
+    runtime_classes: dict[str, Value] = field(default_factory=dict)
+    limit_ranges: dict[str, list[Value]] = field(default_factory=dict)
+    """By namespace: the entries that are for containers."""
+    service_selectors: dict[str, list[dict[str, str]]] = field(default_factory=dict)
+    """By namespace."""
+    scheduler_names: set[str] = field(default_factory=set)
+    """The further values of schedulerName that the files' scheduler answers to."""
     pods: dict[str, Pod] = field(default_factory=dict)
     """By the name of a job: its template, or its oldest pod."""
-    job_of_alike: dict[str, str] = field(default_factory=dict)
-    """The job that has taken in the pods of each owner and shape."""
+    with_listed_pods: set[Identity] = field(default_factory=set)
+    """The workloads whose pods are among the files. Those pods count, and not their templates."""
+    dumped_pods: list[DumpedPod] = field(default_factory=list)
+    namespace_of_name: dict[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def namespaces(self) -> dict[str, dict[str, str]]:
+        """The labels of each namespace that any object names."""
+        labels = {name_of(each): each["metadata"]["labels"].texts() for each in of_one_kind("Namespace", self.objects)}
+        names = dict.fromkeys([*labels, *(key.namespace for key in self.objects)])
+        return {name: labels.get(name, {}) | {_NAMESPACE_NAME: name} for name in names}
 
 
-def identity(document: Value) -> tuple[str, str, str]:
-    return document["kind"].text(), namespace_of(document), document["metadata"]["name"].text()
-
-
-def namespace_of(owner: Value) -> str:
-    return owner["metadata"]["namespace"].text("default")
-
-
-def name_of(owner: Value) -> str:
-    metadata = owner["metadata"]
-    return metadata["name"].text() or metadata["generateName"].text().rstrip("-") or owner["kind"].text().lower()
+def job_name(namespace: str, name: str, found: Found) -> str:
+    """Where workloads in several namespaces have one name, the later ones are called NAMESPACE/NAME."""
+    taken = found.shared(Manifests).namespace_of_name
+    if not taken and found.opened:
+        taken |= {job.name: job.namespace for job in found.opened.jobs if job.namespace != DEFAULT_NAMESPACE}
+    return name if taken.setdefault(name, namespace) == namespace else f"{namespace}/{name}"
 
 
 def application_of(document: Value, name: str) -> str:
@@ -100,65 +140,13 @@ def as_metadata(labels: Value) -> Value:
     return Value({"labels": labels.value}, labels.source, labels.location[:-1])
 
 
-def add_pods(found: Found, origin: Value, pod: Pod, job: Data) -> str:
-    """Gives the job's name."""
-    name = found.add_job(origin, job)
-    found.shared(Manifests).pods[name] = pod
-    return name
-
-
-def pod_job(pod: Pod, found: Found) -> Data:
-    """All of a job but its resources, count and runtime."""
-    spec = pod.spec
-    for key, sentence in _NOT_MODELLED.items():
-        if spec[key]:
-            found.report.ignored(sentence, pod.name)
-    job = {
-        "name": pod.name,
-        "priority": _priority(pod, found),
-        "grace_period": spec["terminationGracePeriodSeconds"].duration(_DEFAULT_GRACE_SECONDS),
-        "tolerations": tolerations(spec["tolerations"]),
-        "label_selector": _required_affinity(pod, found) | spec["nodeSelector"].texts(),
-    }
-    for system in parts(PodReader):
-        job |= system.job_fields(pod, found)
-    return job
-
-
 def priority_class(pod: Pod, found: Found) -> Value:
     """An empty value if it is not among the files."""
     name = pod.spec["priorityClassName"].text()
     return found.shared(Manifests).priority_classes.get(name) or Value(None, pod.spec.source)
 
 
-def _priority(pod: Pod, found: Found) -> int:
-    name, value = pod.spec["priorityClassName"].text(), pod.spec["priority"] or priority_class(pod, found)["value"]
-    if name and not value and name not in _BUILT_IN_CLASSES:
-        found.report.assumed("A PriorityClass that is not among the files has priority 0.", name)
-    return value.integer(_BUILT_IN_CLASSES.get(name, 0))
-
-
-def tolerations(listed: Value) -> list[str]:
-    found = {}
-    for each in listed:
-        key, value = each["key"].text("*"), each["value"].text()
-        if key not in _TOLERATED_BY_EVERY_POD:
-            found[f"{key}={value}" if value and each["operator"].text() != "Exists" else key] = True
-    return list(found)
-
-
-def _required_affinity(pod: Pod, found: Found) -> dict[str, str]:
-    """A label selector can express one term of `In` and `NotIn`."""
-    affinity = pod.spec["affinity"]
-    terms = list(affinity.at("nodeAffinity", "requiredDuringSchedulingIgnoredDuringExecution", "nodeSelectorTerms"))
-    tests = list(terms[0]["matchExpressions"]) if len(terms) == 1 else []
-    selector = {}
-    for test in tests:
-        if (operator := {"In": "in", "NotIn": "!in"}.get(test["operator"].text())) and test["values"]:
-            selector[test["key"].text()] = f"{operator}({','.join(map(Value.text, test['values']))})"
-    is_whole = len(selector) == len(tests) and (tests or not terms)
-    is_preferring = affinity["nodeAffinity"]["preferredDuringSchedulingIgnoredDuringExecution"]
-    if not is_whole or is_preferring or affinity.other_keys(["nodeAffinity"]):
-        sentence = "Affinity and anti-affinity are not modelled, except one required node term of In and NotIn."
-        found.report.ignored(sentence, pod.name)
-    return selector
+def runtime_class(pod: Pod, found: Found) -> Value:
+    """An empty value if it is not among the files."""
+    name = pod.spec["runtimeClassName"].text()
+    return found.shared(Manifests).runtime_classes.get(name) or Value(None, pod.spec.source)

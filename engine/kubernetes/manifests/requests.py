@@ -1,41 +1,84 @@
 """What a pod asks for, as the Kubernetes scheduler adds it up, and how long its command says that it runs."""
 
+import operator
 import re
-from collections import Counter
+from collections.abc import Callable, Mapping
 
-from ...formats import Report, Value
-from ...formats.resource_names import schedulable
+from ...formats import Data, Found, Value
 from ...notation.durations import parse_duration
 from ...notation.limits import MAX_SECONDS
-from .pods import Pod
+from .objects import is_dumped
+from .placement import is_sidecar
+from .pods import Manifests, Pod, runtime_class
 
+_SCORED_IF_OMITTED = {"cpu": 0.1, "memory": 200 * 2**20}
 _SLEEP = re.compile(r"(?:\S*sh -c )?(?:\S*/)?sleep (\d{1,9}(?:\.\d{1,9})?[smhd]?|inf(?:inity)?);?")
 
 
-def pod_requests(pod: Pod, report: Report) -> dict[str, float]:
+def request_fields(pod: Pod, found: Found) -> Data:
+    """Kubernetes tells a request of 0 CPUs or memory from none at all, so such a zero is kept."""
+    asked, scored = add_up(pod, found), add_up(pod, found, _SCORED_IF_OMITTED)
+    if not any(asked.values()):
+        found.report.read("Some pods request nothing, so they take only a pod slot.", pod.name)
+    return {
+        "resources": {name: amount for name, amount in asked.items() if amount or name in _SCORED_IF_OMITTED},
+        "scored_requests": {}
+        if scored == _SCORED_IF_OMITTED | asked
+        else {key: scored[key] for key in _SCORED_IF_OMITTED},
+    }
+
+
+def add_up(pod: Pod, found: Found, if_omitted: Mapping[str, float] | None = None) -> dict[str, float]:
     """The containers and sidecars together, or the largest init container if that is more."""
-    spec, name = pod.spec, pod.name
-    running: Counter[str] = Counter()
-    starting: Counter[str] = Counter()
+    spec, defaults = pod.spec, {**(if_omitted or {}), **_default_requests(pod, found)}
+    running: dict[str, float] = {}
+    starting: dict[str, float] = {}
     for container in spec["initContainers"]:
-        starting |= running + _requests(container)
-        if container["restartPolicy"].text() == "Always":
-            running += _requests(container)
+        with_sidecars = _combined(operator.add, running, defaults | container_requests(container))
+        starting = _combined(max, starting, with_sidecars)
+        running = with_sidecars if is_sidecar(container) else running
     for container in spec["containers"].required("containers: [{resources: {requests: {cpu: 1}}}]"):
-        running += _requests(container)
-    whole_pod = spec["resources"]["limits"].resources() | dict(running | starting)
-    total = Counter(whole_pod | spec["resources"]["requests"].resources()) + Counter(spec["overhead"].resources())
-    asked = schedulable({resource: round(amount, 6) for resource, amount in total.items()})
-    if len(asked) < len(total):
-        report.ignored("Requests for ephemeral storage are not modelled.", name)
-    if not asked:
-        report.read("Some pods request nothing, so they take no room.", name)
-    return asked
+        running = _combined(operator.add, running, defaults | container_requests(container))
+    whole_pod = spec["resources"]["limits"].resources() | _combined(max, running, starting)
+    overhead = spec["overhead"] or runtime_class(pod, found)["overhead"]["podFixed"]
+    total = _combined(operator.add, whole_pod | spec["resources"]["requests"].resources(), overhead.resources())
+    return {name: round(amount, 6) for name, amount in total.items()}
 
 
-def _requests(container: Value) -> Counter[str]:
+def _combined(
+    combine: Callable[[float, float], float], first: Mapping[str, float], second: Mapping[str, float]
+) -> dict[str, float]:
+    return {name: combine(first.get(name, 0), second.get(name, 0)) for name in {**first, **second}}
+
+
+def container_requests(container: Value) -> dict[str, float]:
     """A limit without a request is the request too."""
-    return Counter(container["resources"]["limits"].resources() | container["resources"]["requests"].resources())
+    return container["resources"]["limits"].resources() | container["resources"]["requests"].resources()
+
+
+def _default_requests(pod: Pod, found: Found) -> dict[str, float]:
+    """What the namespace's LimitRanges give a container that omits a resource. A dumped pod has been through that."""
+    defaults: dict[str, float] = {}
+    if not (pod.owner["kind"].text() == "Pod" and is_dumped(pod.owner)):
+        for entry in reversed(found.shared(Manifests).limit_ranges.get(pod.namespace, ())):
+            for key in ("min", "max", "default", "defaultRequest"):
+                defaults |= entry[key].resources()
+            _check_range(entry, pod, found)
+    return defaults
+
+
+def _check_range(entry: Value, pod: Pod, found: Found) -> None:
+    least, most = entry["min"].resources(), entry["max"].resources()
+    for container in (*pod.spec["initContainers"], *pod.spec["containers"]):
+        limits, requests = (container["resources"][side].resources() for side in ("limits", "requests"))
+        ceilings = most | entry["default"].resources() | limits
+        is_outside = any(
+            not least.get(name, 0) <= amount <= most.get(name, amount)
+            for name, amount in (*limits.items(), *requests.items())
+        )
+        if is_outside or any(amount > ceilings.get(name, amount) for name, amount in requests.items()):
+            reason = "a container is outside its LimitRange, or requests more than the default limit"
+            found.report.caveat(f"Kubernetes would refuse some pods, because {reason}. Here they run.", pod.name)
 
 
 def sleep_time(spec: Value) -> float | str | None:

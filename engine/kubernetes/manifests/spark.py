@@ -8,7 +8,9 @@ from ...formats.importers import of_kind
 from ...notation.errors import quote
 from ...notation.quantities import resource_name
 from ...registry import Feature, schedulers
-from .pods import Pod, add_pods, application_of, as_metadata, name_of, pod_job
+from .jobs import add_pods, pod_job
+from .objects import identity, name_of, namespace_of
+from .pods import Manifests, Pod, application_of, as_metadata, job_name
 
 _MI = 2**20
 _LEAST_OVERHEAD_MI = 384
@@ -17,45 +19,62 @@ _JVM_SIZE = re.compile(r"(\d{1,15})\s?(?:([kmgtp])i?)?(b?)")
 
 def _read(document: Value, found: Found) -> None:
     name, spec = name_of(document), document["spec"].required("spec: {driver: {cores: 1}, executor: {instances: 2}}")
+    state = document.at("status", "applicationState", "state").text()
+    if identity(document) in found.shared(Manifests).with_listed_pods:
+        return
+    if state in ("COMPLETED", "FAILED"):
+        found.report.skipped("Jobs that have finished are left out.", name)
+        return
     if document["kind"].text() == "ScheduledSparkApplication":
         found.report.ignored("A scheduled SparkApplication runs only once. Give its jobs a repeat.", f"{name}-driver")
         spec = spec["template"]
     # For a batch scheduler that has gangs, the operator declares the gang and labels the pods with their queue.
     options, scheduler = spec["batchSchedulerOptions"], schedulers().get(spec["batchScheduler"].text())
     is_gang = scheduler is not None and Feature.GANGS in scheduler.has
-    by_operator = as_metadata(replace(options, value={"queue": options["queue"].text() if is_gang else ""}))
+    if scheduler and is_gang:
+        found.show_scheduler(scheduler.kind, "a SparkApplication names it as its batchScheduler")
+    by_operator = as_metadata(replace(options, value={"queue": options["queue"].value} if is_gang else {}))
     for role, count in (("driver", 1), ("executor", _executors(spec, f"{name}-executor", found))):
         own, template = spec[role], spec[role]["template"]
         passed_on = as_metadata(document["metadata"]["labels"])
         metadata = [by_operator, own, passed_on, _metadata_in_conf(spec, role), template["metadata"]]
-        pod = Pod(f"{name}-{role}", document, metadata, _pod_settings(spec, own, template["spec"]))
+        added = {"spark-role": role, "sparkoperator.k8s.io/app-name": name}
+        title = job_name(namespace_of(document), f"{name}-{role}", found)
+        pod = Pod(title, document, metadata, _pod_settings(spec, role), added)
         job = pod_job(pod, found) | {"count": count, "resources": _resources(spec, role), "driver": role == "driver"}
         job |= {"application": application_of(document, name), "gang": is_gang or None}
-        job["already_running"] = document.at("status", "applicationState", "state").text() == "RUNNING"
+        job["already_running"] = state == "RUNNING"
         add_pods(found, own or document, pod, job)
         if own["sidecars"]:
             found.report.ignored("The requests of Spark's sidecars are not counted.", pod.name)
     found.report.read("Each SparkApplication becomes a driver job and an executor job.", name)
 
 
+def _in_conf(spec: Value, prefix: str) -> dict[str, str]:
+    """The entries of sparkConf that begin so, without that beginning."""
+    return {key.removeprefix(prefix): part.text() for key, part in spec["sparkConf"].items() if key.startswith(prefix)}
+
+
 def _metadata_in_conf(spec: Value, role: str) -> Value:
-    conf = spec["sparkConf"]
-    found = {
-        f"{section}s": {key.removeprefix(start): part.value for key, part in conf.items() if key.startswith(start)}
-        for section in ("label", "annotation")
-        for start in [f"spark.kubernetes.{role}.{section}."]
-    }
-    return Value(found, conf.source, conf.location)
+    found = {f"{each}s": _in_conf(spec, f"spark.kubernetes.{role}.{each}.") for each in ("label", "annotation")}
+    return replace(spec["sparkConf"], value=found)
 
 
-def _pod_settings(spec: Value, pod: Value, template: Value) -> Value:
+def _pod_settings(spec: Value, role: str) -> Value:
     """The role's own fields are spelt as a pod's are, and override those of its template."""
+    pod, template, conf = spec[role], spec[role]["template"]["spec"], spec["sparkConf"]
     merged = {key: part.value for holder in (template, pod) for key, part in holder.items()}
-    merged["nodeSelector"] = (
-        spec["nodeSelector"].texts() | template["nodeSelector"].texts() | pod["nodeSelector"].texts()
-    )
+    merged["nodeSelector"] = {
+        **template["nodeSelector"].texts(),
+        **_in_conf(spec, "spark.kubernetes.node.selector."),
+        **spec["nodeSelector"].texts(),
+        **_in_conf(spec, f"spark.kubernetes.{role}.node.selector."),
+        **pod["nodeSelector"].texts(),
+    }
+    named = conf[f"spark.kubernetes.{role}.scheduler.name"] or conf["spark.kubernetes.scheduler.name"]
+    merged.setdefault("schedulerName", (spec["batchScheduler"] or named).value)
     merged.setdefault("priorityClassName", spec["batchSchedulerOptions"]["priorityClassName"].value)
-    return Value(merged, pod.source, pod.location)
+    return replace(pod, value=merged)
 
 
 def _executors(spec: Value, job: str, found: Found) -> int:

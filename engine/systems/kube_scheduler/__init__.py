@@ -10,6 +10,7 @@ SYSTEM = System(
         title="kube-scheduler",
         factory="policy.scheduler:KubeScheduler",
         ask_noun="pod",
+        scheduler_name="default-scheduler",
         has=(Feature.PODS, Feature.PREEMPTION, Feature.PRIORITIES, Feature.NODE_SCORES),
     ),
     settings=(KubeSchedulerSettings, KubeSchedulerJobSettings),

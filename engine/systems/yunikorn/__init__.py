@@ -12,6 +12,7 @@ SYSTEM = System(
         title="YuniKorn",
         factory="policy:yunikorn",
         ask_noun="pod",
+        scheduler_name="yunikorn",
         has=(Feature.PODS, Feature.QUOTAS, Feature.PREEMPTION, Feature.PRIORITIES, Feature.GANGS),
         variants={
             f"bug:{bug}": Variant(f"YuniKorn with {bug}", "bugs", bug, (Feature.HISTORICAL_BUGS,))

@@ -1,19 +1,17 @@
 """Reads Karpenter's objects, and its labels and annotations on nodes and pods."""
 
 import re
-from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
 
-from ....formats import Data, Entry, Found, Importer
+from ....formats import Data, Found, Importer
 from ....formats.importers import StandIns
 from ....kubernetes.manifests.pods import Pod, PodReader
-from ....kubernetes.manifests.requests import pod_requests
 from ....machines.aws import CAPACITY_TYPE
 from ....notation.durations import parse_duration
 from ....scenario.model.cluster import Pool
 from ....scenario.model.scenario import Scenario
-from ..settings import KarpenterSettings, NodePoolSettings
+from ..settings import NodePoolSettings
 from .node_pools import DO_NOT_DISRUPT, NODE_CLASSES, NODE_POOLS
 
 _NODE_POOL_LABEL = "karpenter.sh/nodepool"
@@ -24,15 +22,6 @@ class KarpenterImporter(Importer):
     guide = "Karpenter", "`kubectl get nodepools -o yaml`, or Provisioners"
     node_group_labels = (_NODE_POOL_LABEL, "karpenter.sh/provisioner-name")
     pools_share_a_file = False
-
-    def after_workloads(self, found: Found) -> None:
-        nodes, found.nodes = found.nodes, []
-        for node in nodes:
-            owner = next((node.labels[key] for key in self.node_group_labels if key in node.labels), "")
-            if owner in found.pools:
-                found.report.assumed("Nodes that a NodePool launched are left out: Karpenter buys them again.", owner)
-            else:
-                found.nodes.append(node)
 
     def adjust_node_pool(self, pool: Data, selected: Collection[str], found: Found) -> None:
         """Karpenter's own labels stay only if a job selects them, and never under Karpenter, which restricts them."""
@@ -49,15 +38,6 @@ class KarpenterPodReader(PodReader):
         with suppress(ValueError):
             return {"do_not_disrupt": parse_duration(value)}
         return {"do_not_disrupt": value == "true"}
-
-    def read_daemon_set(self, pod: Pod, found: Found) -> None:
-        earlier = found.autoscaler.data.get("daemonset_overhead", {}) if found.autoscaler else {}
-        total = Counter(earlier) + Counter(pod_requests(pod, found.report))
-        found.autoscaler = found.autoscaler or Entry({"kind": "karpenter"}, pod.owner)
-        found.autoscaler.data["daemonset_overhead"] = {name: round(amount, 6) for name, amount in total.items()}
-        found.report.read("DaemonSets take their room on every node, whatever their selectors.", pod.name)
-        if found.opened and KarpenterSettings.of(found.opened.autoscaler).daemonset_overhead:
-            found.report.skipped("The files' DaemonSets replace the open scenario's DaemonSet overhead.")
 
 
 class KarpenterStandIns(StandIns):

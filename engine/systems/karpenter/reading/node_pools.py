@@ -71,7 +71,6 @@ def _read(document: Value, found: Found) -> None:
     if node["startupTaints"]:
         found.report.ignored("Startup taints are not modelled. Add the time until they go to the boot time.", name)
     _report_kubelet(node["kubelet"] or node["kubeletConfiguration"], name, found)
-    found.report.assumed("No DaemonSet takes room on the nodes, unless the autoscaler's daemonset_overhead is set.")
 
 
 def _is_filled(text: str, pool: str, found: Found) -> bool:

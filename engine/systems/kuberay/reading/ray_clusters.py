@@ -2,8 +2,10 @@
 
 from ....formats import Data, Found, Reader, Value
 from ....formats.importers import of_kind
-from ....kubernetes.manifests.pods import Pod, add_pods, application_of, as_metadata, pod_job
-from ....kubernetes.manifests.requests import pod_requests
+from ....kubernetes.manifests.jobs import add_pods, pod_job
+from ....kubernetes.manifests.objects import Identity, identity, namespace_of
+from ....kubernetes.manifests.pods import Manifests, Pod, application_of, as_metadata, job_name
+from ....kubernetes.manifests.requests import request_fields
 from ....notation.durations import parse_duration
 from ....notation.phrases import counted
 from ...ray.reading import clusters
@@ -13,6 +15,7 @@ from .worker_groups import counts, hosts, ray_container, ray_resources, uncounte
 
 CONSERVATIVE_SPEED, DEFAULT_SPEED = 1, 1000
 INTERVAL_VARIABLE = "AUTOSCALER_UPDATE_INTERVAL_S"
+CLUSTER_LABEL, GROUP_LABEL, NODE_TYPE_LABEL = "ray.io/cluster", "ray.io/group", "ray.io/node-type"
 
 _CLUSTER_AT = {
     "RayCluster": ("spec",),
@@ -32,6 +35,12 @@ def cluster_name_of(document: Value) -> str:
     return (document["metadata"]["name"] or document["metadata"]["generateName"]).text("ray").removesuffix("-")
 
 
+def running_cluster(document: Value) -> Identity:
+    """The RayCluster that owns its pods."""
+    name = (document["status"]["activeServiceStatus"] or document["status"])["rayClusterName"].text()
+    return Identity("RayCluster", namespace_of(document), name) if name else identity(document)
+
+
 def _read(document: Value, found: Found) -> None:
     kind, spec, name = document["kind"].text(), cluster_spec(document), cluster_name_of(document)
     if not spec and document["spec"]["clusterSelector"]:
@@ -42,6 +51,9 @@ def _read(document: Value, found: Found) -> None:
     spec.required("a cluster with a headGroupSpec")["headGroupSpec"].required("a group with a pod template")
     groups = counted(len(list(spec["workerGroupSpecs"])), "worker group")
     found.report.subjects[RAY_CLUSTER] = False
+    if found.is_kubernetes and running_cluster(document) in found.shared(Manifests).with_listed_pods:
+        found.report.ignored(f"{RAY_CLUSTER} does not scale beside Kubernetes' nodes. It keeps its listed pods.", name)
+        return
     if found.is_kubernetes:
         names = _as_pods(document, spec, name, found)
         found.report.read(f"The {kind} {name} becomes the pods of a head and {groups}.", document.source.file)
@@ -75,15 +87,23 @@ def _as_pods(document: Value, spec: Value, name: str, found: Found) -> list[str]
     cluster = status["rayClusterStatus"] or status["activeServiceStatus"]["rayClusterStatus"] or status
     for member, group, sizes in members:
         template = group["template"]
-        pod = Pod(f"{name}-{member}", document, [template["metadata"], as_metadata(labels)], template["spec"])
-        job = pod_job(pod, found) | {"count": sizes["initial"], "resources": pod_requests(pod, found.report)}
+        added = {
+            CLUSTER_LABEL: name,
+            NODE_TYPE_LABEL: "worker" if jobs else "head",
+            GROUP_LABEL: member if jobs else "headgroup",
+        }
+        title = job_name(namespace_of(document), f"{name}-{member}", found)
+        pod = Pod(title, document, [template["metadata"], as_metadata(labels)], template["spec"], added)
+        job = pod_job(pod, found) | request_fields(pod, found) | {"count": sizes["initial"]}
         job |= {"driver": not jobs, "runtime": None if ends else "forever"}
         job["application"] = job.get("application") or application_of(document, name)
         job["already_running"] = cluster["state"].text() == "ready"
         if is_gang:  # The operator writes the task groups, each with the group's minReplicas as its minMember.
             job |= {"gang": True, "gang_members": None if sizes["min"] == sizes["initial"] else sizes["min"]}
         jobs.append(add_pods(found, template, pod, job))
-    found.report.ignored(f"{RAY_CLUSTER} does not scale beside NodePools or queues. It keeps its replicas.", name)
+    found.report.ignored(
+        f"{RAY_CLUSTER} does not scale beside NodePools, nodes or queues. It keeps its replicas.", name
+    )
     if ends:
         found.report.ignored(f"{RAY_CLUSTER} of a RayJob comes without the small pod that submits the job.", name)
     return jobs

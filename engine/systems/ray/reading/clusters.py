@@ -59,7 +59,7 @@ def set_cluster(found: Found, origin: Value, name: str, settings: Data) -> None:
         found.autoscaler = None
     if earlier != "ray" or settings["kind"] != "none":
         found.set_autoscaler(origin, settings)
-    found.schedulers_shown["ray"] = None
+    found.show_scheduler("ray", "the files describe a Ray cluster")
     found.report.subjects[RAY_CLUSTER] = False
     if name:
         found.other_fields.setdefault("name", name)

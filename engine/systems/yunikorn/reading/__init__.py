@@ -14,8 +14,12 @@ class YuniKornImporter(Importer):
     readers = (config.READER, config.GZIP_READER, replies.READER, placement.NAMESPACE_READER)
     guide = "YuniKorn", "queues.yaml, Helm values, a state dump or `kubectl get cm yunikorn-configs -n yunikorn -oyaml`"
     scheduler_settings = ("node_sort", "quota_preemption")
-    before_workloads = staticmethod(read_replies)
     after_workloads = staticmethod(join_applications)
+
+    def before_workloads(self, found: Found) -> None:
+        read_replies(found)
+        if found.queue_tree.is_configured or found.shared(replies.Replies):
+            found.show_scheduler("yunikorn", "the files hold its configuration")
 
     def list_new_queues(self, found: Found) -> None:
         list_created_queues(found)

@@ -6,7 +6,7 @@ An application's first pod decides its queue, its task groups and their paramete
 from ....formats import Data, Entry, Found
 from ....formats.found import usable_name
 from ....formats.queue_tree import queue_path
-from ....kubernetes.manifests.pods import Manifests, Pod, PodReader, namespace_of, priority_class
+from ....kubernetes.manifests.pods import Manifests, Pod, PodReader, priority_class
 from ....registry import Feature
 from ....scenario.model.queues import DEFAULT_QUEUE
 from .gangs import gang_parameters, join_task_groups
@@ -26,19 +26,28 @@ class YuniKornPodReader(PodReader):
         own_class, key = priority_class(pod, found), f"{PREFIX}allow-preemption"
         if (allowed := pod.annotation(key).text()) not in ("true", "false"):
             allowed = own_class.at("metadata", "annotations", key).text()
-        return {
-            "application": application.text() or None,
-            "preemptible": allowed != "false",
-            "can_preempt": (pod.spec["preemptionPolicy"] or own_class["preemptionPolicy"]).text() != "Never",
-        }
+        if why := _sign_of_yunikorn(pod):
+            found.show_scheduler("yunikorn", why)
+        return {"application": application.text() or None, "preemptible": allowed != "false"}
 
     def read_later(self, pod: Pod) -> object:
         return _named_queue(pod), *(pod.annotation(key).value for key in (_TASK_GROUP, _TASK_GROUPS, _GANG_PARAMETERS))
 
-    def why_left_out(self, pod: Pod) -> str:
+    def why_left_out(self, pod: Pod, found: Found) -> str:
         if any("true" in (pod.label(key).text(), pod.annotation(key).text()) for key in _PLACEHOLDER_KEYS):
             return "A gang's placeholder pods are left out, because the simulation makes its own."
         return ""
+
+
+def _sign_of_yunikorn(pod: Pod) -> str:
+    """Its admission controller sets the schedulerName, so a manifest may show it only by its labels."""
+    if pod.spec["schedulerName"].text() == "yunikorn":
+        return "a pod names it as its schedulerName"
+    if pod.spec["schedulerName"]:
+        return ""
+    keys = [*pod.labels, *(key for each in pod.metadata for key, _ in each["annotations"].items())]
+    is_marked = "applicationId" in pod.labels or any(key.startswith(PREFIX) for key in keys)
+    return "a pod has its labels or annotations" if is_marked or _named_queue(pod).startswith("root.") else ""
 
 
 def _named_queue(pod: Pod | None) -> str:
@@ -66,7 +75,8 @@ def join_applications(found: Found) -> None:
 def _join(name: str, jobs: list[Entry], pods: list[Pod | None], found: Found) -> None:
     first, lead = pods[0], jobs[0].data
     if first:
-        lead["queue"] = _placed(first, lead["name"], found)
+        has_queues = Feature.QUOTAS in found.chosen_scheduler.has or Feature.TASKS in found.chosen_scheduler.has
+        lead["queue"] = _placed(first, lead["name"], found) if has_queues else DEFAULT_QUEUE
     other_queues = set(map(_named_queue, pods[1:])) - {"", _named_queue(first)}
     if other_queues or any(job.data.get("queue", lead["queue"]) != lead["queue"] for job in jobs):
         found.report.read("All pods of an application go to the queue of its first pod.", name)
@@ -89,7 +99,7 @@ def _join(name: str, jobs: list[Entry], pods: list[Pod | None], found: Found) ->
 
 def _placed(pod: Pod, name: str, found: Found) -> str:
     tree, named, report = found.queue_tree, _named_queue(pod), found.report
-    if not (path := found.shared(Placement).place(tree, named, namespace_of(pod.owner))):
+    if not (path := found.shared(Placement).place(tree, named, pod.namespace)):
         reason = "no placement rule finds a queue that they may submit to"
         report.caveat(f"YuniKorn would reject some workloads, because {reason}. Here they get a queue.", name)
         return tree.create(queue_path(named))
@@ -103,7 +113,7 @@ def _placed(pod: Pod, name: str, found: Found) -> str:
 def _report_shared_applications(without_id: dict[str, Pod], found: Found) -> None:
     first_named: dict[str, str] = {}
     for name, pod in without_id.items():
-        if first_named.setdefault(namespace_of(pod.owner), _named_queue(pod)) != _named_queue(pod):
+        if first_named.setdefault(pod.namespace, _named_queue(pod)) != _named_queue(pod):
             found.report.assumed(
                 "A workload with no applicationId is an application of its own, as with generateUniqueAppIds. By "
                 "default YuniKorn makes one application of those in a namespace, in the queue of the first.",

@@ -123,7 +123,7 @@ def read_node_sort(policy: Value, found: Found) -> None:
 
 def add_queue(found: Found, origin: Value, path: str, settings: Data) -> None:
     found.add_queue(origin, {"path": path, **settings})
-    found.schedulers_shown["yunikorn"] = None
+    found.show_scheduler("yunikorn", "the files hold its queues")
 
 
 def switch_off_preemption(origin: Value, found: Found) -> None:

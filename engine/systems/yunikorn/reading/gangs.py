@@ -2,9 +2,9 @@
 
 from ....formats import Data, Entry, Found, Value, embedded
 from ....formats.resource_names import schedulable
-from ....kubernetes.manifests.pods import tolerations
+from ....kubernetes.manifests.placement import tolerations
 
-_FROM_THE_FIRST_POD = ("queue", "priority", "runtime", "at", "counts_as_pod", "preemptible", "can_preempt")
+_FROM_THE_FIRST_POD = ("namespace", "queue", "priority", "runtime", "at", "counts_as_pod", "preemptible", "can_preempt")
 
 
 def gang_parameters(text: str, name: str, found: Found) -> Data:
@@ -63,7 +63,7 @@ def _share_out(name: str, group: Value, members: list[Entry], found: Found) -> N
             found.report.warning(message, name)
         if share != count:
             job.data["gang_members"] = share
-        if share and job.data["resources"] != _size(group):
+        if share and schedulable(job.data["resources"]) != _size(group):
             found.report.ignored("Placeholders have the size of their pods, not that of minResource.", job.data["name"])
 
 

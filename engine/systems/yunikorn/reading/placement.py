@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from ....formats import Data, Found, Reader, Value, embedded
-from ....formats.importers import of_kind
 from ....formats.queue_tree import QueueTree, queue_path
-from ....kubernetes.manifests.pods import name_of
+from ....kubernetes.manifests.objects import name_of
 from ....notation.phrases import counted
 from ....scenario.model.queues import DEFAULT_QUEUE, ROOT, lineage
 
@@ -145,7 +145,14 @@ def _read_namespace(document: Value, found: Found) -> None:
     }
     parent = annotations[f"{PREFIX}parentqueue"].text()
     found.shared(Placement).namespaces[name] = parent, {key: value for key, value in settings.items() if value}
+    found.show_scheduler("yunikorn", "a Namespace has its annotations")
     found.report.read("Namespaces give the settings of the queues that are created for their pods.", name)
 
 
-NAMESPACE_READER = Reader("Namespaces", of_kind("Namespace"), _read_namespace)
+def _is_annotated_namespace(document: dict[Any, Any]) -> bool:
+    metadata = document.get("metadata") if document.get("kind") == "Namespace" else None
+    annotations = metadata.get("annotations") if isinstance(metadata, dict) else None
+    return isinstance(annotations, dict) and any(str(key).startswith(PREFIX) for key in annotations)
+
+
+NAMESPACE_READER = Reader("Namespaces with YuniKorn's annotations", _is_annotated_namespace, _read_namespace)
