@@ -1,4 +1,4 @@
-"""The one place that says whether a pod may run on a node, be that node real or only planned.
+"""Nodes in a node autoscaler's scheduling simulation, and how many pods each may take.
 
 `room_for` applies every rule. The other functions apply some of them, so that callers can narrow a search first.
 """
@@ -9,7 +9,9 @@ from typing import TypeVar
 
 from ..simulation.state import Ask, MachinePool, Node
 from ..simulation.vectors import Vector, copies_that_fit, fits, minus, times
+from .checker import PlacementChecker
 from .pods import Pod
+from .topology import Site
 
 AddedPods = tuple[tuple[Pod, int], ...]
 
@@ -23,10 +25,12 @@ class NodeInfo:
     added: AddedPods = ()
     """The pods that the simulation has put on it, in that order."""
     running: Collection[Ask] = ()
+    site: Site | None = None
+    """What gives it labels and taints. Without one, it stands for any new node of its machine."""
 
     def with_pods(self, pod: Pod, count: int) -> "NodeInfo":
         free = minus(self.free, times(pod.shape.amounts, count))
-        return NodeInfo(self.pool, free, (*self.added, (pod, count)), self.running)
+        return NodeInfo(self.pool, free, (*self.added, (pod, count)), self.running, self.site)
 
 
 class ExistingNode(NodeInfo):
@@ -35,7 +39,7 @@ class ExistingNode(NodeInfo):
     __slots__ = ("node",)
 
     def __init__(self, node: Node, free: Vector) -> None:
-        self.node = node
+        self.node = self.site = node
         self.pool = node.pool
         self.free = free
         self.added = ()
@@ -45,26 +49,32 @@ class ExistingNode(NodeInfo):
 AnyNode = TypeVar("AnyNode", bound=NodeInfo)
 
 
-def room_for(pod: Pod, node: NodeInfo, most: int) -> int:
-    """How many such pods the node may take, up to `most`."""
-    if node.pool not in pod.matching_pools or not fits(pod.shape.amounts, node.free):
+def room_for(pod: Pod, node: NodeInfo, most: int, checker: PlacementChecker | None = None) -> int:
+    """How many such pods the node may take, up to `most`. The rules about other pods need a checker and a site."""
+    if not (fits(pod.shape.needs, node.free) and _suits(pod, node)):
         return 0
     if group := pod.spread_group:
         has_member = any(other.spread_group == group for other, _ in node.added)
         return 0 if has_member or any((ask.job, ask.application) == group for ask in node.running) else 1
+    if checker and node.site and pod.rules.depends_on_other_pods:
+        return checker.room_for(pod.job, node.site, most, node.free)
     return copies_that_fit(pod.shape.amounts, node.free, most)
 
 
+def _suits(pod: Pod, node: NodeInfo) -> bool:
+    return pod.shape.allows[node.site.kind] if node.site else node.pool in pod.matching_pools
+
+
 def depends_on_other_pods(pod: Pod) -> bool:
-    """If not, `room_for` gives the same answer for all nodes of a pool that have the same free resources."""
-    return pod.spread_group is not None
+    """If not, `room_for` gives the same answer for all nodes of a kind that have the same free resources."""
+    return pod.spread_group is not None or pod.rules.depends_on_other_pods
 
 
 def nodes_with_room(pod: Pod, nodes: Iterable[AnyNode]) -> list[AnyNode]:
     """The nodes that pass the rules which do not depend on other pods. All pods of one shape get the same answer."""
-    amounts, pools = pod.shape.amounts, pod.matching_pools
+    needs = pod.shape.needs
     # Comparing the tuples, which `fits` implies, rules out most full nodes much faster.
-    return [node for node in nodes if amounts <= node.free and node.pool in pools and fits(amounts, node.free)]
+    return [node for node in nodes if needs <= node.free and fits(needs, node.free) and _suits(pod, node)]
 
 
 def new_node_pools(pod: Pod) -> tuple[MachinePool, ...]:

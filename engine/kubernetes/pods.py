@@ -9,6 +9,7 @@ from ..registry import Feature
 from ..simulation.policies import Demand
 from ..simulation.state import Application, Ask, Cluster, JobState, MachinePool, Shape
 from ..simulation.vectors import times
+from .pod_rules import PodRules, RuleBook
 
 PlacementGroup = tuple[JobState, Application]
 
@@ -26,6 +27,7 @@ class Pod:
     """Its STRICT_SPREAD placement group, if it has one. No two pods of the group may share a node."""
     matching_pools: frozenset[MachinePool]
     """Those whose labels it selects and whose taints it tolerates, unless their nodes are too small for it."""
+    rules: PodRules
 
 
 PodCounts = dict[Pod, int]
@@ -51,15 +53,18 @@ def _waiting_groups(job: JobState) -> Iterator[Application]:
 
 class PodReader:
     def __init__(self, cluster: Cluster, equivalence: Callable[[JobState], Hashable] = lambda job: job) -> None:
-        """Jobs with the same `equivalence` have the same pods. Such jobs must have the same shape."""
+        """Jobs with the same shape and `equivalence` have the same pods, unless a rule about pods involves them."""
         self._cluster = cluster
+        self.rules = RuleBook(cluster)
         self._pool_set = cache(frozenset[MachinePool])
         self._pod = cache(self._new_pod)
         jobs = cluster.jobs.values()
         first_jobs: dict[Hashable, JobState] = {}
-        self._job_pods = {
-            job: self._pod(first_jobs.setdefault(equivalence(job), job), job.shape, 1, None) for job in jobs
-        }
+
+        def first_like(job: JobState) -> JobState:
+            return job if self.rules.is_involved(job) else first_jobs.setdefault((equivalence(job), job.shape), job)
+
+        self._job_pods = {job: self._pod(first_like(job), job.shape, 1, None) for job in jobs}
         has_groups = cluster.scenario.has(Feature.PLACEMENT_GROUPS)
         self.strict_group_jobs = frozenset(
             job for job in jobs if has_groups and job.spec.placement_group in ("STRICT_PACK", "STRICT_SPREAD")
@@ -90,4 +95,6 @@ class PodReader:
         return self._pod(pod.job, summed, asks, None), 1
 
     def _new_pod(self, job: JobState, shape: Shape, asks: int, spread_group: PlacementGroup | None) -> Pod:
-        return Pod(job, shape, asks, spread_group, self._pool_set(shape.pools + shape.expected_pools))
+        return Pod(
+            job, shape, asks, spread_group, self._pool_set(shape.pools + shape.expected_pools), self.rules.of(job)
+        )

@@ -102,6 +102,8 @@ class Shape:
     allows: AllowedKinds = field(repr=False)
     neighbours: Hashable
     """None unless the pods around it can shut it out. It then keeps apart the shapes that they treat differently."""
+    needs: tuple[float, ...]
+    """Its amounts, with no bound in place of zero, since a node may be overbooked in what it does not ask for."""
     is_pod: bool
     """It takes 1 of `pods`. Its amounts include that only if the scenario names the resource."""
 
@@ -110,7 +112,7 @@ class Shape:
         return self.filter.tolerations
 
     def fits(self, kind: NodeKind, room: Vector) -> bool:
-        return fits(self.amounts, room) and self.allows[kind]
+        return fits(self.needs, room) and self.allows[kind]
 
 
 @dataclass(slots=True, eq=False)
@@ -313,7 +315,10 @@ class Cluster:
             allows, any_node, new_node = self._suited(node_filter)
             real = tuple(pool for pool in any_node if fits(amounts, pool.capacity))
             expected = tuple(pool for pool in new_node if fits(amounts, pool.expected))
-            self._shapes[key] = Shape(amounts, selector, named, real, expected, node_filter, allows, neighbours, is_pod)
+            needs = tuple(amount or -math.inf for amount in amounts)
+            self._shapes[key] = Shape(
+                amounts, selector, named, real, expected, node_filter, allows, neighbours, needs, is_pod
+            )
         return self._shapes[key]
 
     def _suited_pools(self, node_filter: NodeFilter) -> tuple[AllowedKinds, list[MachinePool], list[MachinePool]]:

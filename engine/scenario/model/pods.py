@@ -6,6 +6,7 @@ from typing import Annotated, Literal, get_args
 from pydantic import AfterValidator
 
 from ...notation.fields import Duration, Name, Resources, Section, Text, Whole, Words, any_case, rare_setting, setting
+from ...notation.host_ports import check_host_ports
 from ...notation.label_selectors import format_selector, parse_selector
 from ...notation.limits import MAX_ASKS, MAX_NODES
 from ...registry import Feature
@@ -136,7 +137,7 @@ class PodSettings(Section):
         {},
         only=(Feature.NODE_SCORES,),
     )
-    host_ports: Words = pod_setting(
+    host_ports: Annotated[Words, AfterValidator(check_host_ports)] = pod_setting(
         "Host ports", "The ports that each pod takes on its node, such as 8080, 53/UDP or 10.0.0.1:443.", ()
     )
     scheduling_gates: Words = pod_setting(
