@@ -99,6 +99,22 @@ class ProfileSettings(Section):
         "Preemption", "Whether a pod that fits on no node may preempt pods of lower priority.", True
     )
 
+    @property
+    def weights(self) -> dict[str, int]:
+        return DEFAULT_WEIGHTS | self.plugin_weights
+
+    @property
+    def weighted_resources(self) -> dict[str, int]:
+        return self.resource_weights or dict.fromkeys(USUAL_RESOURCES, 1)
+
+    @property
+    def resources_to_balance(self) -> tuple[str, ...]:
+        return self.balanced_resources or USUAL_RESOURCES
+
+    @property
+    def shape_points(self) -> list[tuple[int, int]]:
+        return sorted(self.score_shape.items()) or [(0, 0), (100, 10)]
+
 
 class Profile(ProfileSettings):
     """Other settings, for the pods that give this profile's name as their schedulerName."""
@@ -129,3 +145,8 @@ class KubeSchedulerJobSettings(SystemSettings):
         f"The profile that the pods name as their schedulerName. Empty means {DEFAULT_PROFILE}.",
         None,
     )
+
+
+def profiles_of(settings: KubeSchedulerSettings) -> dict[str, ProfileSettings]:
+    """By name, the default one first."""
+    return {DEFAULT_PROFILE: settings, **{profile.name: profile for profile in settings.profiles}}
