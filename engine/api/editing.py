@@ -9,6 +9,7 @@ from ..notation.quantities import parse_quantity
 from ..scenario.editing.drafts import Draft, Edit, is_under
 from ..scenario.editing.edits import QUEUES, Address, entry_at, removed_with
 from ..scenario.editing.entry_identities import Identity
+from ..scenario.editing.labels_in_use import labels_left_behind
 from ..scenario.editing.paths import get_setting, with_settings
 from ..scenario.editing.problem_places import in_words
 from ..scenario.editing.switching import Switch, switched
@@ -25,6 +26,7 @@ __all__ = [
     "entry_at",
     "in_words",
     "is_under",
+    "labels_left_behind",
     "removed_with",
     "switched",
 ]

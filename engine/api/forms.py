@@ -13,7 +13,9 @@ from ..scenario.checks.notes import notes
 from ..scenario.editing.new_entries import (
     NEW_SLIDER,
     copy_of_job,
+    copy_of_node,
     new_action,
+    new_entry_in,
     new_instance_type,
     new_job,
     new_pool,
@@ -40,8 +42,10 @@ from ..scenario.forms.blocks import (
 from ..scenario.forms.form import Form
 from ..scenario.forms.input_text import read_list
 from ..scenario.forms.job_form import job_form
+from ..scenario.forms.kubernetes_forms import namespace_limit_form, node_form
+from ..scenario.forms.kubernetes_tables import budget_rows, goes_by_namespace, namespace_rows, node_rows, priority_rows, quota_rows
 from ..scenario.forms.pool_inputs import catalogue_table, machine_picker
-from ..scenario.forms.summaries import action_row, job_row, pool_summary, verb_title
+from ..scenario.forms.summaries import action_row, job_rows, pool_summary, verb_title
 from ..scenario.forms.system_part import Coverage, Forms
 from ..scenario.model.queues import ROOT, lineage
 from ..scenario.model.scenario import USUAL_RESOURCES, Scenario, Slider
@@ -75,7 +79,17 @@ __all__ = [
     "copy_of_job",
     "depth_first",
     "job_form",
-    "job_row",
+    "job_rows",
+    "copy_of_node",
+    "new_entry_in",
+    "namespace_limit_form",
+    "node_form",
+    "budget_rows",
+    "goes_by_namespace",
+    "namespace_rows",
+    "node_rows",
+    "priority_rows",
+    "quota_rows",
     "limitable_resources",
     "lineage",
     "machine_picker",

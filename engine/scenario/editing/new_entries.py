@@ -5,13 +5,20 @@ from typing import Any
 from ...machines.catalogue import catalogue
 from ...notation.durations import format_duration
 from ...notation.fields import FOR_PEOPLE
+from ...notation.label_selectors import EVERYTHING
 from ...notation.phrases import numbered
 from ...registry import NO_AUTOSCALER, Feature, autoscalers
-from ..checks.validation import from_data
+from ..checks.validation import from_data, section_in
 from ..model.actions import ACTIONS
+from ..model.cluster import ListedNode
+from ..model.namespaces import PodDisruptionBudget, ResourceQuota
+from ..model.pods import CONTROLLER_SETTINGS, HOSTNAME, ZONE, NodeAffinityTerm, PodAffinityTerm
 from ..model.queues import DEFAULT_QUEUE, ROOT
 from ..model.scenario import Scenario
 from ..model.workload import Distribution, Job
+from .edits import Address, entry_at
+from .labels_in_use import node_labels
+from .problem_places import entry_noun
 from .system_part import USUAL_MACHINE, Editing
 
 NEW_CHILDREN = {"count": 4, "runtime": "1m"}
@@ -61,7 +68,44 @@ def new_job(scenario: Scenario) -> dict[str, Any]:
 
 def copy_of_job(scenario: Scenario, job: Job) -> dict[str, Any]:
     name = numbered(job.name[:240], (job.name for job in scenario.jobs))
-    return job.model_dump(mode="json", context=FOR_PEOPLE) | {"name": name}
+    return job.model_dump(mode="json", exclude={"running_on"}, context=FOR_PEOPLE) | {"name": name}
+
+
+def copy_of_node(scenario: Scenario, node: ListedNode) -> dict[str, Any]:
+    """It has its own hostname."""
+    labels = {key: value for key, value in node.labels.items() if key != HOSTNAME}
+    name = numbered(f"{node.name[:235]}-copy", _node_names(scenario))
+    return node.model_dump(mode="json", context=FOR_PEOPLE) | {"name": name, "labels": labels}
+
+
+def _node_names(scenario: Scenario) -> list[str]:
+    return [node.name for pool in scenario.pools for node in pool.nodes]
+
+
+def new_entry_in(scenario: Scenario, address: Address) -> dict[str, Any]:
+    """An entry for any list of sections. Where a value has no default, it gets one that suits the scenario."""
+    owner, name = entry_at(scenario, address[:-1]), str(address[-1])
+    field = type(owner).model_fields[name]
+    model = section_in(field.annotation)
+    assert model, "the address is that of a list of sections"
+    if model is ListedNode:
+        return {"name": numbered(f"{owner.name[:235]}-node", _node_names(scenario))}
+    if model is NodeAffinityTerm:
+        return {"selector": next((f"{key}={value}" for key, value in node_labels(scenario)), EVERYTHING)}
+    taken = [getattr(entry, "name", "") for entry in getattr(owner, name)]
+    values = {"name": numbered(entry_noun(field.title or name).split()[-1], taken), "max_unavailable": 1}
+    if model is not PodAffinityTerm:  # A spread over a label that no node has would keep every pod pending.
+        values["topology_key"] = ZONE if any(key == ZONE for key, _ in node_labels(scenario)) else HOSTNAME
+    if model in (PodDisruptionBudget, ResourceQuota):
+        job = next((job for job in scenario.jobs if job.labels), next(iter(scenario.jobs), Job(name="job")))
+        selector = next((f"{key}={value}" for key, value in job.labels.items()), EVERYTHING)
+        values |= {"namespace": job.namespace, "selector": selector}
+    return {key: value for key, value in values.items() if key in model.model_fields}
+
+
+def with_controller(scenario: Scenario, job: Job, kind: str) -> dict[str, Any]:
+    """The fields that change with a job's controller: the settings of other controllers are cleared."""
+    return {"controller": kind or None} | {name: None for name, of in CONTROLLER_SETTINGS.items() if of != kind}
 
 
 def new_repeat(scenario: Scenario) -> dict[str, Any]:

@@ -6,10 +6,11 @@ from dataclasses import replace
 from ...machines.catalogue import InstanceType
 from ...notation.errors import Problem
 from ...notation.fields import Section
-from ...notation.phrases import capitalised
+from ...notation.phrases import capitalised, uncapitalised
 from ..model.actions import ACTIONS
 from ..model.cluster import Autoscaler, Pool
 from ..model.faults import Faults
+from ..model.namespaces import PodDisruptionBudget, ResourceQuota
 from ..model.queues import Queue, Scheduler
 from ..model.scenario import Scenario
 from ..model.workload import Job
@@ -20,6 +21,8 @@ _OWNERS: dict[str, tuple[str, list[type[Section]]]] = {
     "jobs": ("job", [Job]),
     "actions": ("action", list(ACTIONS.values())),
     "instance_types": ("instance type", [InstanceType]),
+    "disruption_budgets": ("budget", [PodDisruptionBudget]),
+    "resource_quotas": ("quota", [ResourceQuota]),
     "faults": ("", [Faults]),
     "scheduler": ("", [Scheduler]),
     "autoscaler": ("", [Autoscaler]),
@@ -33,6 +36,11 @@ def form_title(scenario: Scenario, title: str) -> str:
     return f"{noun.capitalize()}s" if title == "Asks" else title.replace("an ask", f"a {noun}")
 
 
+def entry_noun(title: str) -> str:
+    """What one entry of the list with this title is called."""
+    return uncapitalised(title.removesuffix("s") if title.endswith("s") else f"{title} term")
+
+
 def in_words(scenario: Scenario, problem: Problem) -> Problem:
     """`scheduler.queues[root.a].max.gpu` becomes `Max of queue root.a (gpu)`. Actions are counted from 1."""
     if not (match := _PATH.fullmatch(problem.path)):
@@ -43,4 +51,5 @@ def in_words(scenario: Scenario, problem: Problem) -> Problem:
     owner = entry and f"{noun} {int(entry) + 1 if noun == 'action' else entry}"
     place = " of ".join(filter(None, (title and form_title(scenario, title), owner))) or section
     rest = re.sub(r"^\[(\d+)\](\.?)", lambda row: f"row {int(row[1]) + 1}{row[2] and ', '}", rest)
+    rest = re.sub(r"^\[([^\]]+)\]\.", r"\1, ", rest)
     return replace(problem, path=capitalised(place) + (rest and f" ({rest.strip('.[]')})"))

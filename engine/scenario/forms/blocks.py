@@ -71,6 +71,8 @@ class Entries(NamedTuple):
     address: Address
     lines: Sequence[Sequence[Input]]
     widths: Sequence[float]
+    below: Sequence[Sequence["Block"]] = ()
+    """For each entry, the settings that do not fit on its line."""
 
 
 class AddButton(NamedTuple):
@@ -81,6 +83,7 @@ class AddButton(NamedTuple):
     new_entry: Callable[[Scenario, Address, str], Mapping[str, object]]
     """Takes the list's address and the user's choice."""
     choices: Sequence[str] = ()
+    help: str = ""
 
 
 class RemoveButton(NamedTuple):
@@ -110,6 +113,7 @@ class Group(NamedTuple):
 
     blocks: Sequence["Block"]
     has_border: bool = False
+    is_horizontal: bool = False
 
 
 class Columns(NamedTuple):

@@ -14,14 +14,18 @@ from ...notation.quantities import resource_name
 from ..checks.validation import section_in
 from ..editing.drafts import Draft
 from ..editing.edits import Address, entry_at, value_at
-from ..editing.problem_places import form_title
+from ..editing.labels_in_use import topology_keys
+from ..editing.new_entries import new_entry_in
+from ..editing.problem_places import entry_noun, form_title
 from ..model.scenario import USUAL_RESOURCES, Scenario
-from .blocks import Apply, Block, Folded, Heading, Input, Row
+from .blocks import AddButton, Apply, Block, Entries, Folded, Group, Heading, Input, Row
 from .input_text import list_text, pairs_text, read_amount, read_list, read_pairs, read_value, value_text
 
 _RESOURCE_HELP = {"cpu": "Cores, such as 4, 0.5 or 500m.", "memory": "Give its unit too, such as 512Mi or 16Gi."}
 _WIDE_RANGE = 10**4
 """A bound past this only guards against nonsense, and is left out of the help."""
+_WIDTHS = {"selector": 5, "topology_key": 5, "max_skew": 2.2, "weight": 2.2}
+"""Of the inputs on an entry's line, relative to 3.5 for any other."""
 
 
 class Form:
@@ -52,17 +56,45 @@ class Form:
     def is_amounts(self, name: str) -> bool:
         return bool(_shape(self.fields[name].annotation) == dict[str, float])
 
+    def is_list(self, name: str) -> bool:
+        """Whether it is a list of sections, such as a job's spread constraints."""
+        return get_origin(shape := _shape(self.fields[name].annotation)) is tuple and bool(section_in(shape))
+
     def rows(self, names: Iterable[str], columns: int) -> list[Block]:
-        """The unplaced ones of these settings: plain inputs, then toggles, then each set of resources."""
+        """The unplaced ones of these settings: plain inputs, then toggles, then sets of resources, then lists."""
         names = self.unplaced(names)
-        amounts = [name for name in names if self.is_amounts(name)]
-        inputs = [self.input(name) for name in names if name not in amounts]
+        amounts, lists = list(filter(self.is_amounts, names)), list(filter(self.is_list, names))
+        inputs = [self.input(name) for name in names if name not in amounts + lists]
         return [
             Row([one for one in inputs if one.kind not in ("toggle", "lines")], columns),
             Row([one for one in inputs if one.kind == "toggle"], columns),
             Row([one for one in inputs if one.kind == "lines"]),
             *(block for name in amounts for block in self.amounts(name)),
+            *map(self._entries, lists),
+            *([Group(list(map(self._add_button, lists)), is_horizontal=True)] if lists else []),
         ]
+
+    def _entries(self, name: str) -> Block:
+        """A line for each entry of a list. An empty list shows nothing but its button."""
+        heading, noun = self.heading(name), entry_noun(self.fields[name].title or name)
+        owner = f" of {self.subject}" if self.subject else ""
+        positions = range(len(getattr(self.section, name)))
+        forms = [self.inner(name, index, subject=f"{noun} {index + 1}{owner}") for index in positions]
+        if not forms:
+            return Group([])
+        on_line = [each for each in forms[0].unplaced(forms[0].usual) if forms[0]._fits_on_a_line(each)]
+        on_line.sort(key=lambda each: each != "name")
+        lines = [[form.input(each) for each in on_line] for form in forms]
+        widths = [_WIDTHS.get(each, 3.5) for each in on_line]
+        return Group([heading, Entries((*self.address, name), lines, widths, [form.all_rows(3) for form in forms])])
+
+    def _fits_on_a_line(self, name: str) -> bool:
+        return not self.is_list(name) and get_origin(_shape(self.fields[name].annotation)) is not dict
+
+    def _add_button(self, name: str) -> AddButton:
+        noun = entry_noun(self.fields[name].title or name)
+        label = f"Add a{'n' if noun[0] in 'aeiou' else ''} {noun}".replace("an other", "another")
+        return AddButton(label, (*self.address, name), lambda now, at, _: new_entry_in(now, at), help=self._help(name))
 
     def all_rows(self, columns: int) -> list[Block]:
         """Every unplaced setting, with the rare ones folded away."""
@@ -115,6 +147,8 @@ class Form:
 
     def input(self, name: str, **changes: Any) -> Input:
         """The input that suits the field's type, with any changes to its label, help and so on."""
+        if name == "topology_key":
+            return self.choice(name, topology_keys(self.scenario), open_ended=True, **changes)
         one = self._plain(name)
         return replace(one, **(_for_type(one, self.fields[name]) | changes))
 

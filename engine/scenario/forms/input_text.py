@@ -1,5 +1,6 @@
 """Values as the text of an input, and back. A reader raises `ValueError` with the remedy."""
 
+import re
 import sys
 from collections.abc import Mapping, Sequence
 
@@ -48,7 +49,7 @@ def pairs_text(pairs: Mapping[str, object]) -> str:
 def read_pairs(text: str) -> dict[str, str]:
     """Not YAML, in which a condition such as `!spot` would need quotes."""
     pairs = {}
-    for line in filter(str.strip, text.splitlines()):
+    for line in (each for line in filter(str.strip, text.splitlines()) for each in _with_colons(line)):
         name, colon, value = (part.strip() for part in line.partition(": " if ": " in line else ":"))
         if not (name and colon):
             raise ValueError(f"{quote(line)} is not a name and a value. Write one on each line, such as zone: a.")
@@ -56,3 +57,9 @@ def read_pairs(text: str) -> dict[str, str]:
             raise ValueError(f"{quote(name)} is given twice. Keep one.")
         pairs[name] = value
     return pairs
+
+
+def _with_colons(line: str) -> list[str]:
+    """Labels may be pasted as kubectl shows them: `app=web,tier=db`."""
+    pairs = [re.fullmatch(r"\s*([\w./-]+)\s*=\s*([\w.-]*)\s*", part) for part in line.split(",")]
+    return [f"{pair[1]}: {pair[2]}" for pair in pairs if pair] if all(pairs) else [line]

@@ -9,6 +9,8 @@ from ..model.scenario import gang_of
 from ..model.workload import Distribution, Job
 from .blocks import Block, Columns, Folded, Group, Heading, Row, Text
 from .form import Form, sets_fields
+from .kubernetes_forms import controller_blocks, namespace_input, placement_blocks
+from .kubernetes_tables import goes_by_namespace
 from .system_part import JobGroup, chosen_forms
 
 _RUNTIME_KINDS = {"fixed": "A fixed time", "forever": "Forever"} | {
@@ -20,6 +22,10 @@ _GANG_WORDS = {
     "off": "No: pods start one by one",
 }
 _STRUCTURE = ("application", "driver", "stops_as_a_whole", "rendezvous_timeout", "checkpoint_every", "placement_group")
+_PLACEMENT = (
+    *("tolerations", "label_selector", "node_name", "running_on", "stuck", "other_scheduler", "can_preempt"),
+    "default_spread_selector",
+)
 
 
 def job_form(form: Form) -> list[Block]:
@@ -27,7 +33,11 @@ def job_form(form: Form) -> list[Block]:
     members = [other for other in scenario.jobs if job.application and other.application == job.application]
     queue = form.choice("queue", [*scenario.leaf_queues(), DEFAULT_QUEUE], open_ended=not scenario.has(Feature.QUOTAS))
     runtime, repeat = _runtime(form, f"Each {scenario.placement.ask_noun} runs for"), _repeat(form)
-    main = [Row([form.input("name"), queue], 2), *form.rows(form.usual, 3)]
+    if not job.uses("count") and scenario.has(Feature.PODS):
+        form.skip("count")
+    group = namespace_input(form) if goes_by_namespace(scenario) else queue
+    main = [Row([form.input("name"), group], 2), *form.rows(form.usual, 3)]
+    for_pods = [controller_blocks(form), placement_blocks(form)] if scenario.has(Feature.PODS) else []
     shared = (
         f"This job's application has {len(members):,} jobs. "
         "A change to the queue, the repeats or the gang is made to all of them."
@@ -35,6 +45,7 @@ def job_form(form: Form) -> list[Block]:
     return [
         Columns([main, runtime, repeat], (2, 1, 1), has_border=True),
         Text(shared if members[1:] else ""),
+        Group([Group(blocks, has_border=True) for blocks in for_pods]),
         Folded(_rare_settings(form, members)),
     ]
 
@@ -47,13 +58,14 @@ def _rare_settings(form: Form, members: list[Job]) -> list[Block]:
     gang = [*_gang(form, members), *form.rows(["gang_members"], 2)] if form.unplaced(["gang"]) else []
     structure = [Heading("What it belongs to"), *form.rows(_STRUCTURE, 2), *from_systems("structure"), *gang]
     placement = [
-        Heading("Where it may run"),
-        *form.rows(["tolerations", "label_selector"], 1),
+        Heading("How it is placed" if form.scenario.has(Feature.PODS) else "Where it may run"),
+        *form.rows(_PLACEMENT, 1),
         *from_systems("placement"),
     ]
     last = from_systems("ending")
+    wide = form.rows([name for name in form.rare if form.is_amounts(name) or form.is_list(name)], 4)
     ending = [Heading("How it ends"), *form.rows(form.rare, 2), *last]
-    return [Columns([structure, placement, ending], (1, 1, 1), has_border=True), *children]
+    return [Columns([structure, placement, ending], (1, 1, 1), has_border=True), *wide, *children]
 
 
 def _children(form: Form) -> list[Block]:

@@ -1,6 +1,7 @@
 """Pools, jobs and actions in a few words, for captions and tables."""
 
 import math
+from collections.abc import Mapping
 
 from ...notation.durations import format_duration
 from ...notation.fields import FOR_PEOPLE, is_rare
@@ -9,10 +10,12 @@ from ...registry import Feature
 from ..editing.stand_in_jobs import describe_runtime
 from ..model.actions import Action
 from ..model.cluster import Pool
+from ..model.pods import DEFAULT_NAMESPACE
 from ..model.pool_machines import Machines, as_served, machines
 from ..model.scenario import Scenario
 from ..model.workload import Distribution, Job, Repeat
 from .input_text import value_text
+from .kubernetes_tables import goes_by_namespace, rules_in_words
 from .system_part import Forms, chosen_forms
 
 _VERBS = {
@@ -36,9 +39,11 @@ _JOB_TRAITS = {
     "placement_group": "placement group",
     "children": "nested tasks",
     "keeps_result": "keeps its result",
-    "tolerations": "tolerations",
-    "label_selector": "label selector",
+    "suspend": "suspended",
+    "running_on": "already running",
+    "stuck": "stuck",
 }
+_RULES_OF_TASKS = {"tolerations": "tolerations", "label_selector": "label selector"}
 
 
 def pool_summary(scenario: Scenario, pool: Pool) -> str:
@@ -62,21 +67,37 @@ def pool_summary(scenario: Scenario, pool: Pool) -> str:
     return f"{'At its max' if scales else 'At the start'}: {total}{cost}"
 
 
-def job_row(scenario: Scenario, job: Job) -> dict[str, object]:
+def job_rows(scenario: Scenario) -> list[dict[str, object]]:
+    """A column that would be empty for every job is left out."""
+    has_pods, noun = scenario.has(Feature.PODS), scenario.placement.ask_noun
     traits = _JOB_TRAITS | {name: words for forms in chosen_forms(scenario) for name, words in forms.job_traits.items()}
-    shown = [words for name, words in traits.items() if getattr(job, name) and scenario.reads(Job.model_fields[name])]
-    noun, runtime = scenario.placement.ask_noun, job.runtime
+    traits |= {} if has_pods else _RULES_OF_TASKS
+    traits = {name: words for name, words in traits.items() if scenario.reads(Job.model_fields[name])}
+    rows = [_job_row(job, noun, traits, has_pods) for job in scenario.jobs]
+    hidden = {name for name in (rows[0] if rows else ()) if all(row[name] == "" for row in rows)}
+    if goes_by_namespace(scenario):
+        hidden.add("Queue")
+    elif not has_pods or all(job.namespace == DEFAULT_NAMESPACE for job in scenario.jobs):
+        hidden.add("Namespace")
+    return [{name: cell for name, cell in row.items() if name not in hidden} for row in rows]
+
+
+def _job_row(job: Job, noun: str, traits: Mapping[str, str], has_pods: bool) -> dict[str, object]:
+    runtime = job.runtime
     spread = f", {runtime.distribution}" if isinstance(runtime, Distribution) and runtime.mean else ""
     return {
         "Job": job.name,
         "Queue": job.queue,
+        "Namespace": job.namespace,
+        "Controller": (job.controller or "") if has_pods else "",
         "Arrives at": format_duration(job.at),
-        f"{noun.capitalize()}s": job.count,
+        f"{noun.capitalize()}s": f"{job.count:,}" if job.uses("count") or not has_pods else "1 a node",
         f"Each {noun} needs": describe_resources(job.resources),
         "Runtime": describe_runtime(runtime) + spread,
         "Repeats": _repeat(job.repeat) if job.repeat else "",
         "Application": job.application or "",
-        "Also": ", ".join(shown),
+        "Where it may run": "; ".join(rules_in_words(job)) if has_pods else "",
+        "Also": ", ".join(words for name, words in traits.items() if getattr(job, name)),
     }
 
 

@@ -40,8 +40,8 @@ def draw(blocks: Iterable[Block]) -> None:
                 st.markdown(f"**{escape_markdown(title)}**", help=escape_markdown(explanation) or None)
             case Text():
                 _text(block)
-            case Group(inner, has_border):
-                with st.container(border=has_border):
+            case Group(inner, has_border, is_horizontal):
+                with st.container(border=has_border, horizontal=is_horizontal):
                     draw(inner)
             case Columns(columns, widths, has_border):
                 for column, inner in zip(st.columns(widths, border=has_border), columns, strict=True):
@@ -98,13 +98,15 @@ def _entries(entries: Entries) -> None:
                     remove_button("Remove", (*entries.address, index), type="tertiary")
                 show_messages(inputs)
                 show_refusal(str((*entries.address, index)))
+                draw(entries.below[index] if entries.below else ())
 
 
 def _add_button(button: AddButton) -> None:
     if button.choices:
         add_menu(button.label, button.address, button.choices, button.new_entry, type="tertiary")
     else:
-        add_button(button.label, button.address, lambda now: button.new_entry(now, button.address, ""), type="tertiary")
+        options = {"type": "tertiary", "help": escape_markdown(button.help) or None}
+        add_button(button.label, button.address, lambda now: button.new_entry(now, button.address, ""), **options)
     show_refusal(str(button.address))
 
 

@@ -13,6 +13,9 @@ from ..refusals import take_refusal
 from ..text import escape_markdown
 from .session import attempt, current_draft, identity, keep, located, refusal_text
 
+_MOST_LINES = 10
+_LINE_PIXELS = 26
+
 
 def _refused_edit(one: Input) -> Edit | None:
     edit = current_draft().refused.get(one.address)
@@ -68,7 +71,8 @@ def draw_input(one: Input) -> None:
             icon = ":material/error:" if refusal else None
             st.text_input(value=shown, placeholder=one.placeholder, icon=icon, autocomplete="off", **common)
         case "lines":
-            st.text_area(value=shown, placeholder=one.placeholder, height="content", **common)
+            height: Any = "content" if shown.count("\n") < _MOST_LINES else _MOST_LINES * _LINE_PIXELS
+            st.text_area(value=shown, placeholder=one.placeholder, height=height, **common)
         case "toggle":
             st.toggle(value=shown, **common)
         case "choices":

@@ -12,6 +12,7 @@ from engine.api.notation import some_of
 from engine.api.scenarios import Scenario
 
 from ..callbacks import REPEATABLE, when_clicked
+from ..refusals import show_refusal
 from ..state import current_scenario
 from ..text import escape_markdown
 from .inputs import widget_key
@@ -131,6 +132,34 @@ def picker(label: str, address: Address, names: Sequence[str]) -> int:
     picked = when_clicked(lambda: choose(st.session_state.get(key, position)))
     st.selectbox(label, range(len(names)), position, names.__getitem__, key=key, on_change=picked, width=340)
     return position
+
+
+def browse(
+    address: Address,
+    noun: str,
+    rows: Sequence[Mapping[str, object]],
+    new_entry: Callable[[Scenario], Mapping[str, object]],
+    copy: Callable[[Scenario, Any], Mapping[str, object]] | None = None,
+) -> int | None:
+    """A list of named entries as a table, with its buttons. Returns the position of the entry to edit, if it has any.
+
+    Each row starts with the entry's name.
+    """
+    if not rows:
+        add_button(f"Add a {noun}", address, new_entry)
+        show_refusal(str(address))
+        return None
+    table(address, rows)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        index = picker(f"{noun.capitalize()} to edit", address, [str(next(iter(row.values()))) for row in rows])
+        if copy:
+            duplicate_button((*address, index), copy)
+        remove_button("Remove", (*address, index))
+        st.space("stretch")
+        add_button(f"Add a {noun}", address, new_entry)
+    show_refusal(str(address))
+    show_refusal(str((*address, index)))
+    return index
 
 
 def page_of(address: Address, names: Sequence[str], size: int) -> list[int]:

@@ -39,5 +39,7 @@ def _pool_card(form: Form) -> None:
         st.caption(escape_markdown(pool_summary(form.scenario, form.section)))
         remove_button("Remove", form.address)
     show_refusal(str(form.address))
-    grid([form.input("name"), machine_picker(form)], (1, 4.1))
+    form.skip("nodes")  # They have a tab of their own.
+    zones = [form.input(name, placeholder="none") for name in form.unplaced(["zones"])]
+    grid([form.input("name"), machine_picker(form), *zones], (1, 2.9, 1.2) if zones else (1, 4.1))
     draw(Forms.of(form.scenario.node_autoscaler).pool_form(form))

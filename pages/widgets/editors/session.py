@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from engine.api.editing import Address, Draft, Edit, Identity, in_words, is_under
+from engine.api.editing import Address, Draft, Edit, Identity, in_words, is_under, labels_left_behind
 from engine.api.notation import ScenarioError, quote
 
 from ..refusals import note_refusal
@@ -24,6 +24,8 @@ def current_draft() -> Draft:
 
 
 def keep(draft: Draft) -> None:
+    for sentence in labels_left_behind(current_scenario(), draft.scenario):
+        st.toast(escape_markdown(sentence), icon=":material/label_off:", duration="long")
     set_scenario(draft.scenario)
     st.session_state["draft"] = replace(draft, scenario=current_scenario())
 
