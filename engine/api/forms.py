@@ -43,7 +43,14 @@ from ..scenario.forms.form import Form
 from ..scenario.forms.input_text import read_list
 from ..scenario.forms.job_form import job_form
 from ..scenario.forms.kubernetes_forms import namespace_limit_form, node_form
-from ..scenario.forms.kubernetes_tables import budget_rows, goes_by_namespace, namespace_rows, node_rows, priority_rows, quota_rows
+from ..scenario.forms.kubernetes_tables import (
+    budget_rows,
+    goes_by_namespace,
+    namespace_rows,
+    node_rows,
+    priority_rows,
+    quota_rows,
+)
 from ..scenario.forms.pool_inputs import catalogue_table, machine_picker
 from ..scenario.forms.summaries import action_row, job_rows, pool_summary, verb_title
 from ..scenario.forms.system_part import Coverage, Forms
@@ -75,31 +82,31 @@ __all__ = [
     "action_row",
     "autoscaler_titles",
     "available_actions",
+    "budget_rows",
     "catalogue_table",
     "copy_of_job",
+    "copy_of_node",
     "depth_first",
+    "goes_by_namespace",
     "job_form",
     "job_rows",
-    "copy_of_node",
-    "new_entry_in",
-    "namespace_limit_form",
-    "node_form",
-    "budget_rows",
-    "goes_by_namespace",
-    "namespace_rows",
-    "node_rows",
-    "priority_rows",
-    "quota_rows",
     "limitable_resources",
     "lineage",
     "machine_picker",
+    "namespace_limit_form",
+    "namespace_rows",
     "new_action",
+    "new_entry_in",
     "new_instance_type",
     "new_job",
     "new_pool",
+    "node_form",
+    "node_rows",
     "notes_under",
     "pool_summary",
+    "priority_rows",
     "queue_colours",
+    "quota_rows",
     "read_by",
     "read_slider_values",
     "scheduler_titles",

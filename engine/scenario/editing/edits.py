@@ -20,7 +20,7 @@ from ..imported.stand_ins import marked
 from ..model.queues import DEFAULT_QUEUE, ROOT, lineage
 from ..model.scenario import Scenario
 from ..model.workload import SHARED_IN_APPLICATION
-from .find_references import in_labels
+from .find_references import in_labels, in_stored_case
 from .update_references import (
     after_removal,
     close_gap,
@@ -28,6 +28,7 @@ from .update_references import (
     rename,
     users,
     users_by_position,
+    users_of_nodes,
     users_set_aside,
 )
 
@@ -80,7 +81,8 @@ def with_values(scenario: Scenario, values: Mapping[Address, object]) -> Scenari
 def with_entry(scenario: Scenario, address: Address, entry: Mapping[str, object]) -> Scenario:
     """A copy with one more entry in a list. Raises `ScenarioError`."""
     data = to_data(scenario)
-    _holder(scenario, data, address).setdefault(address[-1], []).append(dict(entry))
+    _entries(scenario, data, address).append(dict(entry))
+    _follow_named_nodes(scenario, data, address)
     return _validated(data)
 
 
@@ -88,7 +90,7 @@ def without_entry(scenario: Scenario, address: Address) -> Scenario:
     """A copy without a list's entry. Raises `ScenarioError`, which names what still uses it."""
     data = to_data(scenario)
     kind, which = str(address[-2]), address[-1]
-    entries = _holder(scenario, data, address[:-1]).get(kind, [])
+    entries = _entries(scenario, data, address[:-1])
     if isinstance(which, str):
         name, position = which, next((at for at, queue in enumerate(entries) if queue["path"] == which), None)
     else:
@@ -97,14 +99,16 @@ def without_entry(scenario: Scenario, address: Address) -> Scenario:
     found = []
     if position is not None:
         found = users_by_position(data, (*location, position))
-        del entries[position]
+        removed = entries.pop(position)
+        found += users_of_nodes(data, kind, removed)
+        _follow_named_nodes(scenario, data, address[:-1])
     if kind == "instance_types":
         left = scenario.model_copy(update={kind: tuple(each for each in scenario.instance_types if each.name != name)})
         # If the type replaced a built-in one, whatever used it now uses the built-in one.
         found += [] if name in catalogue(left) else users(data, kind, name) or users_set_aside(data, kind, name)
         found += _users_of_lost_labels(scenario, left, data)
     elif name:
-        found += users(data, kind, name)
+        found += users(data, kind, name, within=location[:-1])
     if found := list(dict.fromkeys(found)):
         remedy = f"Change or remove {'them' if found[1:] else 'that'} first."
         raise refuse("", f"{name or 'It'} is still used by {some_of(found)}. {remedy}")
@@ -115,6 +119,20 @@ def without_entry(scenario: Scenario, address: Address) -> Scenario:
     if isinstance(which, str):
         _keep_parents_in_use(scenario, data, which)
     return _validated(data)
+
+
+def _entries(scenario: Scenario, data: dict[str, Any], address: Address) -> list[Any]:
+    """The list at this address, written out if it was left at its default."""
+    entries: list[Any] = _holder(scenario, data, (*address, 0))
+    return entries
+
+
+def _follow_named_nodes(scenario: Scenario, data: dict[str, Any], address: Address) -> None:
+    """A pool that starts with just its named nodes still does when one is added or removed."""
+    if address[::2] == ("pools", "nodes"):
+        before, pool = entry_at(scenario, address[:2]), data["pools"][address[1]]
+        if before.initial == len(before.nodes):
+            pool["initial"] = len(pool["nodes"])
 
 
 def removed_with(scenario: Scenario, address: Address) -> list[str]:
@@ -152,7 +170,7 @@ def _keep_parents_in_use(scenario: Scenario, data: dict[str, Any], path: str) ->
 def _is_name(address: Address) -> bool:
     if address[:2] == QUEUES:
         return address[3:] == ("path",)
-    return address[0] in ("pools", "jobs", "instance_types") and address[2:] == ("name",)
+    return address[-1] == "name" and len(address) > 2 and isinstance(address[-2], int)
 
 
 def _holder(scenario: Scenario, data: dict[str, Any], address: Address) -> Any:
@@ -180,10 +198,10 @@ def _put(scenario: Scenario, data: dict[str, Any], address: Address, value: obje
 
 def _rename(scenario: Scenario, data: dict[str, Any], renames: Mapping[Address, str]) -> None:
     """Renames all at once, so that two entries can swap names."""
-    names: dict[str, dict[str, str]] = defaultdict(dict)
+    names: dict[Address, dict[str, str]] = defaultdict(dict)
     for address, typed in renames.items():
         kind, old = str(address[-3]), value_at(scenario, address)
-        name = names[kind][old] = typed if kind in ("pools", "jobs") else typed.lower()
+        name = names[address[:-2]][old] = in_stored_case(typed, kind)
         if kind != "queues":
             _put(scenario, data, address, name)
         elif name != old and name in scenario.queue_tree():
@@ -192,13 +210,13 @@ def _rename(scenario: Scenario, data: dict[str, Any], renames: Mapping[Address, 
             _holder(scenario, data, address)  # The default queue needs no listing, but under another name it does.
         if kind == "instance_types":
             _check_labels_of_renamed_type(scenario, data, address, name)
-    for kind, changes in names.items():
+    for where, changes in names.items():
         try:
-            rename(data, kind, changes)
+            rename(data, str(where[-1]), changes, within=where[:-1])
         except ScenarioError as error:
-            address = next(address for address in renames if address[-3] == kind)
+            address = next(address for address in renames if address[:-2] == where)
             raise ScenarioError(replace(problem, location=address) for problem in error.problems) from None
-    for old in names.get("queues", ()):
+    for old in names.get(QUEUES, ()):
         _keep_parents_in_use(scenario, data, old)
 
 

@@ -1,21 +1,25 @@
-"""Every place in a scenario's plain data that names a pool, an instance type, a job, a queue or a list's entry."""
+"""Every place in a scenario's plain data that names a pool, a node, an instance type, a job, a queue or an entry."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ...machines.aws import INSTANCE_TYPE
-from ...notation.errors import quote, refuse
+from ...notation.errors import Location, quote, refuse
+from ...notation.label_selectors import format_selector, parse_selector
 from ...notation.selectors import check_condition, read_condition
 from ...registry import parts
+from ..checks.validation import entry_name
+from ..model.pods import HOSTNAME, NODE_NAME
 from ..model.queues import DEFAULT_QUEUE
 from .system_part import Editing
 
 Data = dict[str, Any]
 
 _FIELDS = {
-    "pools": ("pool", "node"),
+    "pools": ("pool",),
+    "nodes": ("node", "node_name"),
     "jobs": ("job",),
     "queues": ("queue",),
     "instance_types": ("machine_type", "instance_types"),
@@ -38,8 +42,13 @@ class Reference:
         self.holder[self.key] = self.spell(names)
 
 
-def references(data: Data, kind: str) -> Iterator[Reference]:
-    """`kind` is the name of a list, such as pools."""
+def references(data: Data, kind: str, within: Location = ()) -> Iterator[Reference]:
+    """`kind` is the name of a list, such as pools. `within` is the location of the section that has the list."""
+    yield from _outside_paths(data, kind)
+    yield from in_slider_paths(data, kind, within)
+
+
+def _outside_paths(data: Data, kind: str) -> Iterator[Reference]:
     if kind == "queues":
         for queue in data.get("scheduler", {}).get("queues", ()):
             yield Reference(f"queue {queue['path']}", queue, "path", [queue["path"]])
@@ -47,7 +56,9 @@ def references(data: Data, kind: str) -> Iterator[Reference]:
             yield Reference(f"job {job['name']}", job, "queue", [job.get("queue") or DEFAULT_QUEUE])
     sections = [(f"pool {pool['name']}", pool) for pool in data.get("pools", ())]
     sections += [(f"the {action['do']} action at {action['at']}", action) for action in data.get("actions", ())]
-    fields = _FIELDS.get(kind, ())
+    sections += [(f"job {job['name']}", job) for job in data.get("jobs", ()) if kind not in ("queues", "jobs")]
+    sections += _named_nodes(data)
+    fields = (*_FIELDS.get(kind, ()), *(field for part in parts(Editing) for field in part.names_of.get(kind, ())))
     for part in parts(Editing) if kind == "instance_types" else ():
         for field, user in part.instance_type_settings.items():
             sections.append((user, data.get("autoscaler", {})))
@@ -58,7 +69,35 @@ def references(data: Data, kind: str) -> Iterator[Reference]:
     labels = {"pools": [part.pool_name_label for part in parts(Editing)], "instance_types": [INSTANCE_TYPE]}
     for label in filter(None, labels.get(kind, ())):
         yield from in_labels(data, label)
-    yield from in_slider_paths(data, kind)
+    if kind == "nodes":
+        yield from _nodes_in_rules(data)
+    if kind == "pools":
+        listed = {node["name"] for _, node in _named_nodes(data)}
+        yield from (_by_pool(reference, listed) for reference in _outside_paths(data, "nodes"))
+
+
+def _named_nodes(data: Data) -> list[tuple[str, Data]]:
+    return [(f"node {node['name']}", node) for pool in data.get("pools", ()) for node in pool.get("nodes", ())]
+
+
+def _nodes_in_rules(data: Data) -> Iterator[Reference]:
+    for job in data.get("jobs", ()):
+        if job.get("running_on"):
+            yield _in_keys(f"the running pods of job {job['name']}", job, "running_on")
+    for label in (HOSTNAME, NODE_NAME):
+        yield from in_labels(data, label)
+    yield from _in_paths(data, r"jobs(?:\[[^\]]+\]|\.[^.\[]+)\.", "running_on")
+
+
+def _by_pool(reference: Reference, listed: set[str]) -> Reference:
+    """A node that no pool lists is named after its pool, so a reference to it is one to the pool."""
+    pieces = [name.rpartition("-") for name in reference.names]
+    pools = [pool if number.isdecimal() and f"{pool}-{number}" not in listed else "" for pool, _, number in pieces]
+
+    def spell(names: list[str]) -> object:
+        return reference.spell([(new or old) + dash + end for new, (old, dash, end) in zip(names, pieces, strict=True)])
+
+    return replace(reference, names=pools, spell=spell)
 
 
 def in_labels(data: Data, label: str) -> Iterator[Reference]:
@@ -66,6 +105,13 @@ def in_labels(data: Data, label: str) -> Iterator[Reference]:
     for job in data.get("jobs", ()):
         if label in job.get("label_selector", ()):
             yield from _in_condition(f"the label selector of job {job['name']}", job["label_selector"], label)
+        for term in job.get("node_affinity", ()):
+            yield from _in_selector(f"the node affinity of job {job['name']}", term, "selector", label)
+    for value in _slider_values(data, r"\.node_affinity\W+\d+\W+selector"):
+        yield from _in_selector(*value, label)
+    for user, node in _named_nodes(data):
+        if label in node.get("labels", ()):
+            yield Reference(f"a label of {user}", node["labels"], label, [str(node["labels"][label])])
     for value in _slider_values(data, rf"\.(?:label_selector|labels)\[{re.escape(label)}\]"):
         yield from _in_condition(*value)
     lists = [name for part in parts(Editing) for name in part.requirement_lists]
@@ -80,11 +126,20 @@ def in_labels(data: Data, label: str) -> Iterator[Reference]:
                     yield from (_in_list(*value) for value in _slider_values(data, ending))
 
 
-def in_slider_paths(data: Data, kind: str, within: str = r"(?:scheduler\.)?") -> Iterator[Reference]:
-    """`within` is a pattern for the part of the path before the list."""
+def in_slider_paths(data: Data, kind: str, within: Location = ()) -> Iterator[Reference]:
+    before = ""
+    holder: Any = data
+    for each in within if kind != "queues" else ():
+        holder = holder[each] if isinstance(each, int) else holder.get(each, {})
+        before += step(entry_name(holder) or each, each) if isinstance(each, int) else rf"\.?{each}"
+    return _in_paths(data, rf"{before}\." if before else r"(?:scheduler\.)?", kind)
+
+
+def _in_paths(data: Data, before: str, kind: str) -> Iterator[Reference]:
+    """`before` is a pattern for the part of the path before the list."""
     for slider in data.get("sliders", ()):
-        if match := re.fullmatch(rf"({within}{kind})(?:\[([^\]]+)\]|\.([^.\[]+))(.*)", slider["path"]):
-            name = _in_stored_case((match[2] or match[3]).strip(), kind)
+        if match := re.fullmatch(rf"({before}{kind})(?:\[([^\]]+)\]|\.([^.\[]+))(.*)", slider["path"]):
+            name = in_stored_case((match[2] or match[3]).strip(), kind)
             yield Reference(_slider(slider), slider, "path", [name], _between(f"{match[1]}[", f"]{match[4]}"))
 
 
@@ -107,10 +162,7 @@ def _slider(slider: Data) -> str:
 def _in_field(user: str, holder: Any, key: str | int, field: str, kind: str) -> Reference:
     if field == "instance_types":
         return _in_list(user, holder, key)
-    if field == "node":
-        pool, dash, number = str(holder[key]).rpartition("-")
-        return Reference(user, holder, key, [pool], _between("", dash + number))
-    return Reference(user, holder, key, [_in_stored_case(str(holder[key]), kind)])
+    return Reference(user, holder, key, [in_stored_case(str(holder[key]), kind)])
 
 
 def _in_list(user: str, holder: Any, key: str | int) -> Reference:
@@ -136,9 +188,34 @@ def _in_condition(user: str, holder: Any, key: str | int) -> Iterator[Reference]
     yield Reference(user, holder, key, values, spell)
 
 
+def _in_selector(user: str, holder: Any, key: str | int, label: str) -> Iterator[Reference]:
+    """The values that a selector in kubectl's notation gives for this label."""
+    try:
+        selector = parse_selector(str(holder[key]))
+    except ValueError:  # It has just been typed, or is a slider's value, and is checked later.
+        return
+
+    def spell(names: list[str]) -> str:
+        if invalid := [name for name in names if re.search(r"[\s,=!<>()]", name)]:
+            remedy = "Use a name without spaces, commas or any of = ! < > ( )."
+            raise refuse("", f"{quote(invalid[0])} cannot be written in {user}. {remedy}")
+        new = iter(names)
+        return format_selector(
+            each._replace(values=tuple(next(new) for _ in each.values)) if each.key == label else each
+            for each in parse_selector(str(holder[key]))
+        )
+
+    if values := [value for each in selector if each.key == label for value in each.values]:
+        yield Reference(user, holder, key, values, spell)
+
+
+def _in_keys(user: str, holder: Any, key: str) -> Reference:
+    return Reference(user, holder, key, [*holder[key]], lambda new: dict(zip(new, holder[key].values(), strict=True)))
+
+
 def _between(before: str, after: str) -> Callable[[list[str]], str]:
     return lambda names: f"{before}{names[0]}{after}"
 
 
-def _in_stored_case(name: str, kind: str) -> str:
+def in_stored_case(name: str, kind: str) -> str:
     return name.lower() if kind in _LOWER_CASE else name

@@ -3,8 +3,10 @@
 import json
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, get_origin
+
+from pydantic import BaseModel
 
 from ...notation.errors import Location, ScenarioError, quote, refuse, suggest
 from ...notation.fields import FOR_PEOPLE
@@ -12,18 +14,27 @@ from ...notation.quantities import resource_name
 from ...notation.yaml_text import read_yaml
 from ..checks.validation import entry_name, from_data, section_in, to_data
 from ..model.actions import RequestResources
-from ..model.cluster import Autoscaler, Pool
-from ..model.faults import Faults
-from ..model.queues import DEFAULT_QUEUE, Queue, Scheduler, lineage
+from ..model.cluster import Autoscaler
+from ..model.queues import DEFAULT_QUEUE, lineage
 from ..model.scenario import Scenario, Slider
 from ..model.workload import Job
 
 _STEP = r"\[([^\[\]]+)\]|(?:^|\.)([^.\[\]=]+)"
 _PATH = r"[^.\[\]=]+(?:\[[^\[\]]+\]|\.[^.\[\]=]+)*"
-_SECTIONS = (Scenario, Pool, Autoscaler, Scheduler, Queue, Job, Faults, RequestResources)
-_TYPES = [(name, field.annotation) for section in _SECTIONS for name, field in section.model_fields.items()]
+
+
+def _field_types(section: type[BaseModel]) -> Iterator[tuple[str, Any]]:
+    """Of its fields, and of those of every section inside it."""
+    for name, field in section.model_fields.items():
+        yield name, field.annotation
+        if inner := section_in(field.annotation):
+            yield from _field_types(inner)
+
+
+_TYPES = [*_field_types(Scenario), *_field_types(RequestResources)]
 _LISTS = {name for name, kind in _TYPES if get_origin(kind) is tuple and section_in(kind)}
 _RESOURCE_MAPS = {name for name, kind in _TYPES if kind == dict[str, float]}
+_MAPS = {name for name, kind in _TYPES if get_origin(kind) is dict} - _LISTS
 _DEFAULT_MAPS = {
     (step, name): section.model_fields[name].default
     for step, section in (("jobs", Job), ("autoscaler", Autoscaler))
@@ -85,7 +96,7 @@ def assign(data: dict[str, Any], path: str, value: object) -> Location:
     """Set a value in a scenario's plain data, in place. Returns its location."""
     holder, location = _descend(data, path)
     key: Any = location[-1]
-    is_field = len(location) < 2 or location[-2] not in (*_RESOURCE_MAPS, "properties", "labels", "label_selector")
+    is_field = len(location) < 2 or location[-2] not in _MAPS
     if value is not None or (is_field and isinstance(holder, dict)):
         holder[key] = value
     elif isinstance(holder, list) or key in holder:

@@ -35,6 +35,8 @@ class Editing(Part):
     """A pool's lists of tests on node labels, whose entries have a `key` and `values`."""
     instance_type_settings: ClassVar[Mapping[str, str]] = {}
     """The autoscaler's settings that name an instance type, each with what uses the type, such as the head node."""
+    names_of: ClassVar[Mapping[str, tuple[str, ...]]] = {}
+    """For each of the system's own lists of named entries: the fields of jobs or pools that hold such a name."""
 
     nouns: ClassVar[Mapping[str, str]] = {}
     """What sentences call a setting whose title would read badly there. The keys are as in setting_words.py."""

@@ -1,27 +1,29 @@
 """Keeping references right, in a scenario's plain data, when an entry is renamed or removed."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import reduce
+from operator import getitem
 from typing import Any
 
 from ...notation.errors import Location
 from ...notation.phrases import numbered
 from ..checks.validation import entry_name
 from ..model.queues import is_at_or_below
-from .find_references import Data, Reference, in_slider_paths, references, step
+from .find_references import Data, Reference, in_slider_paths, references
 from .set_aside import LISTS, position_among_all, read_set_aside
 
 _QUEUES_FIGURE = re.compile(r"\s*queues\[([^\[\]]+)\](\..*)")
 
 
-def rename(data: Data, kind: str, names: Mapping[str, str]) -> None:
+def rename(data: Data, kind: str, names: Mapping[str, str], within: Location = ()) -> None:
     """Point what uses an old name at its new one. `kind` is the name of a list; a queue takes its children along."""
 
     def renamed(name: str) -> str:
         old = max((old for old in names if _is_within(kind, name, old)), key=len, default=None)
         return name if old is None else names[old] + name[len(old) :]
 
-    _rewrite(references(data, kind), renamed)
+    _rewrite(references(data, kind, within), renamed)
     for holder, spellings in _expectations(data, kind):
         keys = {key: spelling.replace("[]", f"[{renamed(name)}]") or renamed(name) for key, name, spelling in spellings}
         entries = {keys.get(key, key): figures for key, figures in holder.items()}
@@ -34,10 +36,16 @@ def rename(data: Data, kind: str, names: Mapping[str, str]) -> None:
         _rename_in_set_aside(_set_aside(data), kind, renamed)
 
 
-def users(data: Data, kind: str, *names: str) -> list[str]:
-    """What uses the entry with these names, in words. It cannot be removed while anything does."""
-    found = (m for m in references(data, kind) if any(_is_within(kind, own, name) for own in m.names for name in names))
+def users(data: Data, kind: str, name: str, within: Location = ()) -> list[str]:
+    """What uses the entry with this name, in words. It cannot be removed while anything does."""
+    found = (each for each in references(data, kind, within) if any(_is_within(kind, own, name) for own in each.names))
     return list(dict.fromkeys(reference.user for reference in found))
+
+
+def users_of_nodes(data: Data, kind: str, entry: Data) -> list[str]:
+    """For a pool: what uses any of its named nodes."""
+    names = {node["name"] for node in entry.get("nodes", ())} if kind == "pools" else set()
+    return [each.user for each in references(data, "nodes") if not names.isdisjoint(each.names)] if names else []
 
 
 def users_set_aside(data: Data, kind: str, name: str) -> list[str]:
@@ -115,13 +123,8 @@ def _is_within(kind: str, name: str, other: str) -> bool:
 def _by_position(data: Data, where: Location) -> Iterator[Reference]:
     """`where` is the location of a list, such as the pools or the requirements of one."""
     *owner, kind = where
-    names: Collection[str] = ()
-    if owner:
-        position = int(owner[1])
-        name = entry_name(data[str(owner[0])][position]) or position
-        found = in_slider_paths(data, str(kind), rf"{owner[0]}{step(name, position)}\.")
-    else:
-        found, names = in_slider_paths(data, str(kind)), {entry_name(entry) for entry in data.get(str(kind), ())}
+    found, holder = in_slider_paths(data, str(kind), tuple(owner)), reduce(getitem, owner, data)
+    names = {entry_name(entry) for entry in holder.get(str(kind), ())}
     return (each for each in found if re.fullmatch("[0-9]{1,9}", each.names[0]) and each.names[0] not in names)
 
 

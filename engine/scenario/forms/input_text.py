@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 import yaml
 
@@ -49,7 +50,7 @@ def pairs_text(pairs: Mapping[str, object]) -> str:
 def read_pairs(text: str) -> dict[str, str]:
     """Not YAML, in which a condition such as `!spot` would need quotes."""
     pairs = {}
-    for line in (each for line in filter(str.strip, text.splitlines()) for each in _with_colons(line)):
+    for line in chain.from_iterable(map(_with_colons, filter(str.strip, text.splitlines()))):
         name, colon, value = (part.strip() for part in line.partition(": " if ": " in line else ":"))
         if not (name and colon):
             raise ValueError(f"{quote(line)} is not a name and a value. Write one on each line, such as zone: a.")

@@ -32,6 +32,12 @@ SelectorText = Annotated[Text, AfterValidator(lambda text: format_selector(parse
 
 pod_setting = partial(rare_setting, only=(Feature.PODS,))
 
+CONTROLLER_SETTINGS = {
+    **dict.fromkeys(("completions", "backoff_limit", "pod_failure_policy", "suspend"), "Job"),
+    "pod_management_policy": "StatefulSet",
+}
+"""The settings that only one controller reads, each with that controller."""
+
 _WEIGHT = "A weight from 1 to 100 makes this a preference. Empty means that it is required."
 _PODS = "The labels of the pods that count, such as app=web, or * for all pods. Empty means this job's own pods."
 _TOPOLOGY_KEY = f"Nodes with the same value of this label form one domain, such as {ZONE} or {HOSTNAME}."
@@ -155,3 +161,9 @@ class PodSettings(Section):
         "A reason such as ImagePullBackOff. The pods then hold their resources on a node, but never run.",
         None,
     )
+
+    def uses(self, setting: str) -> bool:
+        """Whether the job's controller takes any notice of that setting."""
+        if setting == "count":
+            return self.controller != "DaemonSet"
+        return CONTROLLER_SETTINGS.get(setting, self.controller) == self.controller

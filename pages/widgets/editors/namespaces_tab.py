@@ -25,7 +25,9 @@ def namespaces_tab() -> None:
             "A namespace has no guarantee and no fair share. To cap one, add a quota under **Budgets and quotas** on "
             "the Workload page.",
         )
-        _card("Priorities", priority_rows(scenario), "The highest goes first. Set a job's priority on the Workload page.")
+        _card(
+            "Priorities", priority_rows(scenario), "The highest goes first. Set a job's priority on the Workload page."
+        )
 
 
 def _card(title: str, rows: Sequence[Mapping[str, object]], explanation: str) -> None:
