@@ -1,57 +1,40 @@
-"""An AWS instance type as a Kubernetes node: its labels, its pod slots and what is reserved for the system."""
+"""The labels of an AWS instance type, spelt as Karpenter spells them."""
 
-import math
 import re
-from collections.abc import Mapping
-from functools import lru_cache
 
-from .catalogue import InstanceType
+from .instance_type import ARCH, MI, OS, InstanceType
 
 CAPACITY_TYPE = "karpenter.sh/capacity-type"
 INSTANCE_TYPE = "node.kubernetes.io/instance-type"
+PREFIX = "karpenter.k8s.aws/instance-"
 
-_PREFIX = "karpenter.k8s.aws/instance-"
-_MI = 2**20
 _NAME = re.compile(r"(?P<family>(?P<category>[a-z]+)(?:-\d+tb)?(?P<generation>\d+)(?P<traits>[^.]*))\.(?P<size>.+)")
 _FROM_NAME = ("family", "category", "generation", "size")
-_CPU_RESERVE = ((1, 0.06), (1, 0.01), (2, 0.005), (math.inf, 0.0025))
-"""The share that is kept of the first core, the second, the next two and the rest."""
-_USUAL_PODS = ((2, 29), (8, 58), (48, 234), (math.inf, 737))
-"""Pod slots for up to so many cores, as the network interfaces of most types allow."""
-
-MODELLED_LABELS = frozenset(
-    [CAPACITY_TYPE, INSTANCE_TYPE, "kubernetes.io/arch", "kubernetes.io/os"]
-    + [_PREFIX + name for name in (*_FROM_NAME, "cpu", "memory", "gpu-count", "gpu-name", "gpu-manufacturer")]
+_ONLY_LISTED = (
+    *("capability-flex", "cpu-manufacturer", "cpu-sustained-clock-speed-mhz", "ebs-bandwidth", "network-bandwidth"),
+    *("encryption-in-transit-supported", "hypervisor", "local-nvme", "gpu-memory"),
+    *("accelerator-count", "accelerator-manufacturer", "accelerator-name"),
 )
+
+SIZE_LABELS = frozenset(PREFIX + name for name in ("cpu", "memory", "gpu-count", "gpu-name", "gpu-manufacturer"))
+MODELLED_LABELS = SIZE_LABELS.union(
+    (CAPACITY_TYPE, INSTANCE_TYPE, ARCH, OS), (PREFIX + name for name in (*_FROM_NAME, *_ONLY_LISTED))
+)
+"""The labels that a node has from its type and its capacity type. A type that lacks one of them has no such label."""
 
 
 def labels(instance: InstanceType) -> dict[str, str]:
-    size = instance.resources
-    return dict(_labels(instance.name, size.get("cpu", 0), size.get("memory", 0), size.get("gpu"), instance.gpu_model))
+    common = {INSTANCE_TYPE: instance.name, OS: "linux"}
+    is_listed = PREFIX + "cpu" in instance.labels and PREFIX + "family" in instance.labels and ARCH in instance.labels
+    return common | instance.labels if is_listed else common | _from_name_and_size(instance) | instance.labels
 
 
-@lru_cache(maxsize=4096)  # Every check of a scenario goes through the whole catalogue.
-def _labels(type_name: str, cpu: float, memory: float, gpu: float | None, gpu_model: str) -> Mapping[str, str]:
-    name = _NAME.fullmatch(type_name)
-    own = {"cpu": f"{cpu:g}", "memory": str(int(memory // _MI))}
+def _from_name_and_size(instance: InstanceType) -> dict[str, str]:
+    name, size = _NAME.fullmatch(instance.name), instance.resources
+    own = {"cpu": f"{size.get('cpu', 0):g}", "memory": str(int(size.get("memory", 0) // MI))}
     if name:
         own |= {part: name[part] for part in _FROM_NAME}
-    if gpu:
-        own |= {"gpu-count": f"{gpu:g}", "gpu-name": gpu_model.lower(), "gpu-manufacturer": "nvidia"}
+    if gpus := size.get("gpu"):
+        own |= {"gpu-count": f"{gpus:g}", "gpu-name": instance.gpu_model.lower(), "gpu-manufacturer": "nvidia"}
     is_graviton = bool(name and name["traits"].startswith("g"))
-    common = {INSTANCE_TYPE: type_name, "kubernetes.io/arch": "arm64" if is_graviton else "amd64"}
-    return common | {"kubernetes.io/os": "linux"} | {_PREFIX + key: value for key, value in own.items()}
-
-
-def pod_slots(instance: InstanceType) -> int:
-    return instance.max_pods or next(pods for most, pods in _USUAL_PODS if instance.resources.get("cpu", 0) <= most)
-
-
-def system_reserve(instance: InstanceType) -> dict[str, float]:
-    cores, millicores = instance.resources.get("cpu", 0), 0
-    for band, share in _CPU_RESERVE:
-        millicores += int(min(cores, band) * 1000 * share)
-        cores -= min(cores, band)
-    hypervisor = math.ceil(instance.resources.get("memory", 0) * 0.075 / _MI)
-    kubelet, eviction = 255 + 11 * pod_slots(instance), 100
-    return {"cpu": millicores / 1000, "memory": (hypervisor + kubelet + eviction) * _MI}
+    return {ARCH: "arm64" if is_graviton else "amd64"} | {PREFIX + key: value for key, value in own.items()}

@@ -1,35 +1,14 @@
 """The instance catalogue: the types that ship with the product, and those that a scenario adds."""
 
-import csv
-from collections.abc import Mapping
-from functools import cache
-from typing import Annotated, Literal, Protocol
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Protocol
 
-from ..notation.fields import Lower, Name, Price, Resources, Section, Text, Whole, rare_setting, setting
-from ..shipped_data import DATA
+from ..notation.caching import cached_by_identity
+from . import aws, shipped
+from .instance_type import InstanceType
+from .shipped import accelerator_prices
 
-_ACCELERATOR = "gcp-accelerator"
-
-
-class InstanceType(Section):
-    """A machine that a pool can name, or that an autoscaler can choose."""
-
-    name: Annotated[Name, Lower] = setting(
-        "Name", "The type's name, such as g5.xlarge. Its family and size labels are read from it."
-    )
-    resources: Resources = setting("Resources", "The nominal size, before anything is reserved for the system.")
-    price_per_hour: Price = setting("Price per hour", "The on-demand price.")
-    cloud: Annotated[Literal["aws", "gcp"], Lower] = setting(
-        "Cloud", "The cloud that sells it. An autoscaler that is tied to a cloud uses only that cloud's types.", "aws"
-    )
-    gpu_model: Text = rare_setting("GPU model", "The GPU's name, such as A10G, which requirements can match.", "")
-    max_pods: Whole | None = rare_setting(
-        "Pod slots",
-        "The most pods on a node; the memory reserved for the system grows with it. Empty means the usual number for "
-        "its size.",
-        None,
-        ge=1,
-    )
+__all__ = ["Catalogue", "HasInstanceTypes", "InstanceType", "accelerator_prices", "catalogue"]
 
 
 class HasInstanceTypes(Protocol):
@@ -37,29 +16,60 @@ class HasInstanceTypes(Protocol):
     def instance_types(self) -> tuple[InstanceType, ...]: ...
 
 
-def catalogue(scenario: HasInstanceTypes) -> Mapping[str, InstanceType]:
-    return _shipped_types() | {each.name: each for each in scenario.instance_types}
+class Catalogue(Mapping[str, InstanceType]):
+    """The types by name. Looking one up reads no other."""
+
+    def __init__(self, own: Sequence[InstanceType]) -> None:
+        self._own = {each.name: _completed(each) for each in own}
+
+    def __getitem__(self, name: str) -> InstanceType:
+        if found := self._own.get(name) or shipped.find(name):
+            return found
+        raise KeyError(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(dict.fromkeys([*shipped.names(), *self._own]))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    # A catalogue never changes, so what is worked out from it can be cached under it.
+    __hash__ = object.__hash__
+    __eq__ = object.__eq__
+
+    def of_cloud(self, cloud: str) -> list[InstanceType]:
+        named = (self[name] for name in dict.fromkeys([*shipped.names(cloud), *self._own]))
+        return [each for each in named if each.cloud == cloud]
+
+    def own(self) -> list[InstanceType]:
+        return list(self._own.values())
+
+    def is_own(self, name: str) -> bool:
+        return name in self._own
+
+    def is_retired(self, name: str) -> bool:
+        return name not in self._own and shipped.is_retired(name)
 
 
-@cache
-def accelerator_prices() -> dict[str, float]:
-    """What one GPU adds to the hourly price of an n1 machine, by Google Cloud's name for it."""
-    return {row["name"]: float(row["price_per_hour"]) for row in _rows() if row["cloud"] == _ACCELERATOR}
+def catalogue(scenario: HasInstanceTypes) -> Catalogue:
+    return _with_own(scenario.instance_types)
 
 
-@cache
-def _shipped_types() -> dict[str, InstanceType]:
-    types = {}
-    for row in _rows():
-        if row["cloud"] != _ACCELERATOR:
-            resources = {"cpu": row["cpu"], "memory": f"{row['memory_gib']}Gi"}
-            if row["gpu"] != "0":
-                resources["gpu"] = row["gpu"]
-            named = {field: row[field] for field in ("name", "cloud", "gpu_model", "price_per_hour")}
-            types[row["name"]] = InstanceType.model_validate({"resources": resources, **named})
-    return types
+_with_own = cached_by_identity(Catalogue)
 
 
-def _rows() -> list[dict[str, str]]:
-    with (DATA / "instance-types.csv").open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
+def _completed(own: InstanceType) -> InstanceType:
+    """A type that replaces a built-in one, as a list of prices does, keeps the facts that it does not give."""
+    listed = shipped.find(own.name)
+    if not listed or listed.cloud != own.cloud:
+        return own
+    kept = listed.labels
+    if own.resources != listed.resources or own.gpu_model not in ("", listed.gpu_model):
+        kept = {key: value for key, value in kept.items() if key not in aws.SIZE_LABELS}
+    facts = {
+        "gpu_model": own.gpu_model or listed.gpu_model,
+        "max_pods": own.max_pods or listed.max_pods,
+        "devices": listed.devices | own.devices,
+        "labels": kept | own.labels,
+    }
+    return own.model_copy(update=facts)

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Mapping
 
-from ...machines import aws
 from ...machines.catalogue import InstanceType, catalogue
+from ...machines.instance_type import ARCH
+from ...machines.labels import type_labels
 from ...notation.quantities import format_quantity, parse_quantity
 from ...scenario.model.scenario import Scenario
 
@@ -43,11 +44,12 @@ def cluster_name(scenario: Scenario) -> str:
 
 def cheapest_type(scenario: Scenario, cloud: str, size: Mapping[str, float]) -> InstanceType | None:
     """Of the x86 machines that have at least this CPU, memory and GPU."""
+    types = catalogue(scenario)
     suitable = (
         each
-        for each in catalogue(scenario).values()
-        if each.cloud == cloud
-        and aws.labels(each)["kubernetes.io/arch"] == "amd64"
+        for each in types.of_cloud(cloud)
+        if type_labels(each)[ARCH] == "amd64"
+        and not types.is_retired(each.name)
         and all(each.resources.get(key, 0) >= size.get(key, 0) for key in ("cpu", "memory", "gpu"))
     )
     return min(suitable, key=lambda each: each.price_per_hour, default=None)

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from ...machines import aws
 from ...machines.catalogue import catalogue
+from ...machines.labels import type_labels
 from ...notation.errors import Location, Problem, ScenarioError, quote, refuse
 from ...notation.fields import FOR_PEOPLE
 from ...notation.phrases import some_of
@@ -145,8 +146,10 @@ def _users_of_lost_labels(before: Scenario, after: Scenario, data: dict[str, Any
     """What requires a label's value, such as an instance family, that no instance type has any more."""
 
     def offered(scenario: Scenario) -> set[tuple[str, str]]:
-        return {pair for each in catalogue(scenario).values() for pair in aws.labels(each).items()}
+        return {pair for each in catalogue(scenario).values() for pair in type_labels(each).items()}
 
+    if before.instance_types == after.instance_types:
+        return []
     lost = sorted(pair for pair in offered(before) - offered(after) if pair[0] != aws.INSTANCE_TYPE)
     return [
         f"{reference.user} ({label}: {value})"

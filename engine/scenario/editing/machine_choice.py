@@ -41,7 +41,7 @@ def machine_fields(instance: InstanceType | None = None) -> list[str]:
 
 def as_custom_machine(machine: Machine) -> dict[str, Any]:
     """A pool's fields for the same size and price, without a machine type."""
-    own = {"resources": dict(machine.size), "price_per_hour": round(machine.price_per_hour, 5)}
+    own = {"resources": dict(machine.nominal), "price_per_hour": round(machine.price_per_hour, 5)}
     return dict.fromkeys(machine_fields()) | own
 
 

@@ -167,7 +167,7 @@ def _in_force(scenario: Scenario, setting: _Setting, value: object) -> object:
         case ("pools", "initial") if pool:
             return pool.min
         case ("pools", "resources") if pool and pool.machine_type and setting.key:
-            return format_quantity(machines(scenario, pool)[0].size.get(setting.key, 0), setting.key)
+            return format_quantity(machines(scenario, pool)[0].nominal.get(setting.key, 0), setting.key)
         case ("autoscaler", "interval"):
             return format_duration(scenario.autoscaler.model_copy(update={"interval": None}).pass_interval)
         case ("scheduler", "kind"):

@@ -14,6 +14,7 @@ from ...notation.fields import (
     Priority,
     Resources,
     Section,
+    Share,
     Text,
     Whole,
     Words,
@@ -86,7 +87,10 @@ class Pool(Section):
         "Taints", "Only jobs that tolerate all of these run here. Write each as key or key=value.", ()
     )
     spot: bool = rare_setting(
-        "Spot", "The cloud may interrupt these nodes, if a fault says so. This does not change the price.", False
+        "Spot",
+        "The cloud may interrupt these nodes, if a fault says so. They cost their machine type's spot price, unless "
+        "the pool gives a price.",
+        False,
     )
     priority: Priority = rare_setting(
         "Priority",
@@ -131,6 +135,12 @@ class Autoscaler(Section):
         only=(Feature.CLUSTER_MAX,),
         ge=0,
         le=2**31 - 1,
+    )
+    spot_discount: Share = rare_setting(
+        "Spot discount",
+        "The share of the on-demand price that spot saves, where a type has no spot price. The catalogue has Google "
+        "Cloud's spot prices but not AWS's, so this is your estimate.",
+        0.6,
     )
 
     @property

@@ -5,7 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol, Self
 
+from ...machines import kubelet
+from ...machines.aws import INSTANCE_TYPE
 from ...machines.catalogue import HasInstanceTypes, InstanceType, catalogue
+from ...machines.instance_type import ARCH, OS
+from ...machines.labels import type_labels
+from ...notation.caching import cached_by_identity
 from ...notation.label_selectors import Expression
 from ...notation.quantities import units, whole
 from ...registry import Feature, Part
@@ -15,7 +20,7 @@ from .node_filters import OpenLabels
 from .pods import ZONE
 from .workload import Job
 
-PODS = "pods"
+PODS = kubelet.PODS
 """Pod slots are a resource only in scenarios that name them, as a node, a job or a queue may."""
 
 
@@ -30,6 +35,7 @@ class ClusterSpec(HasInstanceTypes, Protocol):
     def jobs(self) -> tuple[Job, ...]: ...
     @property
     def faults(self) -> Faults: ...
+    def has(self, feature: Feature) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -37,12 +43,19 @@ class Machine:
     instance_type: str
     """Empty for a pool that gives its own resources."""
     size: Mapping[str, float]
-    """Its nominal size, which a pool's limits add up."""
+    """Its capacity, which a pool's limits add up."""
     resources: Mapping[str, float]
     """What is allocatable to asks."""
     price_per_hour: float
     spot: bool = False
     labels: Mapping[str, str] = field(default_factory=dict)
+    advertised: Mapping[str, float] | None = None
+    """The size that the cloud gives, where the capacity differs from it."""
+
+    @property
+    def nominal(self) -> Mapping[str, float]:
+        """The size as a pool's `resources` would give it."""
+        return self.advertised or self.size
 
     def less(self, overhead: Mapping[str, float], sign: int = 1) -> Self:
         """Overhead in a resource that the machine lacks is ignored."""
@@ -67,8 +80,12 @@ class Machines(Part):
 
     def of_type(self, scenario: ClusterSpec, pool: Pool, instance: InstanceType) -> Machine:
         size = instance.resources | pool.resources
-        price = pool.price_per_hour or instance.price_per_hour
-        return Machine(instance.name, size, size, price, pool.spot, pool.labels)
+        price = pool.price_per_hour or instance.price(spot=pool.spot, discount=scenario.autoscaler.spot_discount)
+        if not scenario.has(Feature.PODS):
+            return Machine(instance.name, size, size, price, pool.spot, pool.labels)
+        extras = kubelet.extras(instance, asked_resources(scenario))
+        labels = {key: value for key, value in type_labels(instance).items() if key in (INSTANCE_TYPE, ARCH, OS)}
+        return Machine(instance.name, size, size | extras | size, price, pool.spot, labels | pool.labels)
 
     def of_node(self, scenario: ClusterSpec, pool: Pool, node: ListedNode, offered: Sequence[Machine]) -> Machine:
         """The machine of a listed node. `offered` is what `of_pool` gave."""
@@ -105,6 +122,16 @@ class Machines(Part):
 
 def _labels_that_differ(labels: Mapping[str, str], others: Mapping[str, str]) -> int:
     return sum(others.get(key, value) != value for key, value in labels.items())
+
+
+def asked_resources(scenario: ClusterSpec) -> frozenset[str]:
+    """A machine's devices and disk are left out unless a job asks for them, so that no chart shows them for nothing."""
+    return _asked_by(scenario.jobs)
+
+
+@cached_by_identity
+def _asked_by(jobs: tuple[Job, ...]) -> frozenset[str]:
+    return frozenset(name for job in jobs for name in job.resources)
 
 
 def machines(scenario: ClusterSpec, pool: Pool) -> list[Machine]:

@@ -1,6 +1,7 @@
 """Karpenter: it buys the cheapest machines that pending pods fit on, and consolidates them later."""
 
 from ...registry import Feature, Policy, System
+from .node_class import NodeClassSettings
 from .settings import KarpenterJobSettings, KarpenterSettings, NodePoolSettings
 
 SYSTEM = System(
@@ -18,5 +19,5 @@ SYSTEM = System(
         ),
         seconds_between_passes=1.0,
     ),
-    settings=(KarpenterSettings, NodePoolSettings, KarpenterJobSettings),
+    settings=(KarpenterSettings, NodePoolSettings, NodeClassSettings, KarpenterJobSettings),
 )

@@ -6,6 +6,7 @@ from typing import Any
 
 from ...machines import aws
 from ...machines.catalogue import catalogue
+from ...machines.labels import label_values
 from ...notation.limits import MAX_NODES
 from ...notation.phrases import counted
 from ...scenario.editing.drafts import Draft
@@ -19,10 +20,10 @@ from ...scenario.forms.system_part import Coverage, Forms, JobGroup
 from ...scenario.model.cluster import Pool
 from ...scenario.model.pool_machines import machines
 from ...scenario.model.scenario import Scenario
-from .machines import KarpenterMachines
+from .machines import KarpenterMachines, type_keys
+from .node_class import NodeClassSettings
 from .settings import NODES
 
-_LABELS = sorted(aws.MODELLED_LABELS, key=lambda key: (key != aws.CAPACITY_TYPE, key))
 _DO_NOT_DISRUPT = {"false": "No", "true": "Yes, while it runs", "10m": "For its first 10m", "1h": "For its first 1h"}
 
 
@@ -103,27 +104,34 @@ def _requirements(form: Form) -> list[Block]:
         for index in range(len(form.section.requirements))
     ]
     add = AddButton(
-        "Add a requirement", address, lambda now, at, key: requirement_on(now, entry_at(now, at[:2]), key), _LABELS
+        "Add a requirement",
+        address,
+        lambda now, at, key: requirement_on(now, entry_at(now, at[:2]), key),
+        _labels(form.section),
     )
     return [form.heading("requirements"), Entries(address, lines, (7.5, 3.2, 6, 2.4)), add]
 
 
 def _requirement_inputs(form: Form) -> list[Input]:
-    values = _label_values(form.scenario, form.section.key)
+    pool = entry_at(form.scenario, form.address[:2])
+    values = _label_values(form.scenario, pool, form.section.key)
     return [
-        form.choice("key", _LABELS, open_ended=True, apply=_with_label),
+        form.choice("key", _labels(pool), open_ended=True, apply=_with_label),
         form.input("operator"),
         form.choice("values", values, open_ended=True, kind="choices", placeholder="Pick or type"),
         form.input("min_values"),
     ]
 
 
-def _label_values(scenario: Scenario, key: str) -> list[str]:
+def _labels(pool: Pool) -> list[str]:
+    return sorted(type_keys(pool), key=lambda key: (key != aws.CAPACITY_TYPE, key))
+
+
+def _label_values(scenario: Scenario, pool: Pool, key: str) -> list[str]:
     """The values that a requirement on this label could name, with numbers in order of size."""
     if key == aws.CAPACITY_TYPE:
         return ["on-demand", "spot"]
-    values = {aws.labels(each).get(key, "") for each in catalogue(scenario).values() if each.cloud == "aws"}
-    return sorted(values - {""}, key=lambda value: (int(value) if value.isdecimal() else 0, value))
+    return list(label_values(catalogue(scenario), NodeClassSettings.of(pool).cloud, key))
 
 
 def _with_label(draft: Draft, address: Address, key: str) -> Draft:
@@ -138,7 +146,7 @@ def requirement_on(scenario: Scenario, pool: Pool, key: str) -> Mapping[str, Any
     for machine in (likeliest_machine(scenario, pool), *machines(scenario, pool)):
         if value := machine.labels.get(key):
             return {"key": key, "operator": "In", "values": [value]}
-    return {"key": key, "operator": "DoesNotExist" if key in aws.MODELLED_LABELS else "Exists", "values": []}
+    return {"key": key, "operator": "DoesNotExist" if key in type_keys(pool) else "Exists", "values": []}
 
 
 def _instance_types(form: Form) -> list[Block]:

@@ -1,28 +1,44 @@
 """The instance types that a NodePool may buy, with their prices, labels and allocatable resources."""
 
 import math
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
-from ...machines import aws
-from ...machines.catalogue import InstanceType, catalogue
+from ...machines import kubelet
+from ...machines.aws import CAPACITY_TYPE, INSTANCE_TYPE, PREFIX
+from ...machines.catalogue import Catalogue, InstanceType, catalogue
+from ...machines.instance_type import ARCH
+from ...machines.labels import label_values, type_label_keys, type_labels
+from ...notation.errors import suggest
 from ...scenario.model.cluster import Pool
-from ...scenario.model.pool_machines import PODS, ClusterSpec, Machine, Machines
+from ...scenario.model.pool_machines import ClusterSpec, Machine, Machines, asked_resources
+from .node_class import NodeClassSettings
 from .requirements import holds
-from .settings import NODES, KarpenterSettings, NodePoolSettings
+from .settings import NODES, KarpenterSettings, NodePoolSettings, Requirement
+
+_NODE_POOL = "karpenter.sh/nodepool"
+_NAMING_LABELS = ("instance-type", "-family", "-category", "sku-name")
+_CAPACITY_TYPES = {True: "spot", False: "on-demand"}
 
 
 class KarpenterMachines(Machines):
     def of_pool(self, scenario: ClusterSpec, pool: Pool) -> list[Machine]:
-        if has_own_machine(pool):
-            found = super().of_pool(scenario, pool)
-        else:
-            found = sorted(_allowed(scenario, pool), key=lambda each: (each.price_per_hour, each.instance_type))
-        overhead = KarpenterSettings.of(scenario.autoscaler).daemonset_overhead
-        return [replace(each.less(overhead), labels=_node_labels(pool, each)) for each in found]
+        if not has_own_machine(pool):
+            return list(_offerings(_setup(scenario, pool)))
+        if pool.machine_type or not NodePoolSettings.of(pool).managed:
+            return super().of_pool(scenario, pool)
+        setup = _setup(scenario, pool)
+        slots = {} if setup.kubelet.max_pods is None else {kubelet.PODS: setup.kubelet.max_pods}
+        labels = {CAPACITY_TYPE: _CAPACITY_TYPES[pool.spot], **setup.labels}
+        own = Machine("", pool.resources, pool.resources | slots, pool.price_per_hour, pool.spot, labels)
+        return [own.less(setup.overhead)]
 
     def of_type(self, scenario: ClusterSpec, pool: Pool, instance: InstanceType) -> Machine:
-        return _offering(scenario, pool, instance, spot=pool.spot)
+        if not NodePoolSettings.of(pool).managed:
+            return super().of_type(scenario, pool, instance)
+        setup = _setup(scenario, pool)
+        return _offering(setup, instance, _sized(setup, instance), type_labels(instance), spot=pool.spot)
 
     def capacity_limits(self, pool: Pool) -> Mapping[str, float]:
         return NodePoolSettings.of(pool).limits
@@ -40,42 +56,124 @@ def has_own_machine(pool: Pool) -> bool:
     return bool(pool.resources or pool.machine_type)
 
 
+def type_keys(pool: Pool) -> frozenset[str]:
+    """The labels that the pool's nodes have, or lack, because of their instance type and capacity type."""
+    return type_label_keys(NodeClassSettings.of(pool).cloud)
+
+
 def min_values(pool: Pool) -> dict[str, int]:
     """How many values of each label a launch must leave the cloud to choose from."""
     needed: dict[str, int] = {}
     for each in () if has_own_machine(pool) else NodePoolSettings.of(pool).requirements:
-        if each.min_values and each.key in aws.MODELLED_LABELS:
+        if each.min_values and each.key in type_keys(pool):
             needed[each.key] = max(each.min_values, needed.get(each.key, 0))
     return needed
 
 
-def _offering(scenario: ClusterSpec, pool: Pool, instance: InstanceType, *, spot: bool) -> Machine:
-    settings, size = KarpenterSettings.of(scenario.autoscaler), instance.resources | pool.resources
-    if any(PODS in job.resources for job in scenario.jobs):
-        size.setdefault(PODS, aws.pod_slots(instance))
-    price = pool.price_per_hour or round(instance.price_per_hour * (1 - settings.spot_discount * spot), 9)
-    machine = Machine(instance.name, size, size, price, spot, aws.labels(instance) | pool.labels)
-    return machine.less(aws.system_reserve(instance)) if settings.system_reserve else machine
+def unknown_types(scenario: ClusterSpec, pool: Pool, requirement: Requirement) -> dict[str, str]:
+    """The types, families or categories that a requirement lists and the catalogue lacks, each with a suggestion."""
+    key, cloud = requirement.key, NodeClassSettings.of(pool).cloud
+    if requirement.operator != "In" or key not in type_keys(pool) or not key.endswith(_NAMING_LABELS):
+        return {}
+    known = label_values(catalogue(scenario), cloud, key)
+    return {value: suggest(value, known) if known else "" for value in requirement.values if value not in known}
 
 
-def _allowed(scenario: ClusterSpec, pool: Pool) -> Iterator[Machine]:
-    requirements = [each for each in NodePoolSettings.of(pool).requirements if each.key in aws.MODELLED_LABELS]
-    for instance in catalogue(scenario).values():
-        for spot in (True, False) if instance.cloud == "aws" else ():
-            labels = aws.labels(instance) | _capacity_type(spot)
-            if all(holds(requirement, labels) for requirement in requirements):
-                yield _offering(scenario, pool, instance, spot=spot)
+def allowed_types(
+    types: Catalogue, cloud: str, requirements: Sequence[Requirement]
+) -> Iterator[tuple[InstanceType, dict[str, str]]]:
+    """Those that meet the requirements, with their labels. A retired type is bought only where it is named."""
+    tests = [each for each in requirements if each.key != CAPACITY_TYPE]
+    decided = type_label_keys(cloud)
+    is_named = any(each.operator == "In" and each.key in (INSTANCE_TYPE, f"{PREFIX}family") for each in tests)
+    verdicts: dict[tuple[str | None, ...], bool] = {}
+    for instance in types.of_cloud(cloud):
+        labels = type_labels(instance)
+        if (values := tuple([labels.get(each.key) for each in tests])) not in verdicts:
+            verdicts[values] = all(holds(each, labels) for each in tests if each.key in decided or each.key in labels)
+        if verdicts[values] and (is_named or not types.is_retired(instance.name)):
+            yield instance, labels
 
 
-def _node_labels(pool: Pool, machine: Machine) -> dict[str, str]:
+@dataclass(frozen=True, eq=False)
+class _Setup:
+    """All that decides a pool's machines. Every check of a scenario asks for them, so they are cached under it."""
+
+    types: Catalogue
+    cloud: str
+    requirements: tuple[Requirement, ...]
+    labels: Mapping[str, str]
+    resources: Mapping[str, float]
+    price_per_hour: float
+    spot_discount: float
+    kubelet: kubelet.Kubelet
+    has_reserve: bool
+    overhead: Mapping[str, float]
+    asked: tuple[str, ...]
+
+    def __hash__(self) -> int:
+        return hash((self.types, self.cloud, *self.labels.values()))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Setup) and vars(self) == vars(other)
+
+
+def _setup(scenario: ClusterSpec, pool: Pool) -> _Setup:
+    settings, own = KarpenterSettings.of(scenario.autoscaler), NodePoolSettings.of(pool)
+    node_class = NodeClassSettings.of(pool)
+    return _Setup(
+        types=catalogue(scenario),
+        cloud=node_class.cloud,
+        requirements=own.requirements,
+        labels={**_first_values(pool), _NODE_POOL: pool.name, **pool.labels},
+        resources=pool.resources,
+        price_per_hour=pool.price_per_hour,
+        spot_discount=scenario.autoscaler.spot_discount,
+        kubelet=node_class.kubelet(own.max_pods),
+        has_reserve=settings.system_reserve,
+        overhead=settings.daemonset_overhead,
+        asked=tuple(sorted(asked_resources(scenario).union(own.limits))),
+    )
+
+
+def _first_values(pool: Pool) -> dict[str, str]:
     """A requirement on a label that the catalogue does not know, such as the zone, is met by its first value."""
-    chosen = {
-        each.key: each.values[0]
-        for each in NodePoolSettings.of(pool).requirements
-        if each.operator == "In" and each.values and each.key not in aws.MODELLED_LABELS
-    }
-    return {**chosen, "karpenter.sh/nodepool": pool.name, **_capacity_type(machine.spot), **machine.labels}
+    tests = (each for each in NodePoolSettings.of(pool).requirements if each.operator == "In" and each.values)
+    return {each.key: each.values[0] for each in tests if each.key not in type_keys(pool)}
 
 
-def _capacity_type(spot: bool) -> dict[str, str]:
-    return {aws.CAPACITY_TYPE: "spot" if spot else "on-demand"}
+@lru_cache(maxsize=64)
+def _offerings(setup: _Setup) -> tuple[Machine, ...]:
+    tests = [each for each in setup.requirements if each.key == CAPACITY_TYPE]
+    markets = [spot for spot, name in _CAPACITY_TYPES.items() if all(holds(t, {CAPACITY_TYPE: name}) for t in tests)]
+    found: list[Machine] = []
+    sizes: dict[object, Machine] = {}
+    for instance, labels in allowed_types(setup.types, setup.cloud, setup.requirements):
+        extras = kubelet.extras(instance, setup.asked, setup.kubelet)
+        if (shape := (*instance.resources.items(), *extras.items(), instance.max_pods, labels[ARCH])) not in sizes:
+            sizes[shape] = _sized(setup, instance)
+        # Google Cloud's table has a spot price for every type that it sells as spot.
+        is_on_demand_only = instance.cloud == "gcp" and instance.spot_price_per_hour is None
+        has_spot = not is_on_demand_only or setup.types.is_own(instance.name)
+        found += [
+            _offering(setup, instance, sizes[shape], labels, spot=spot) for spot in markets if has_spot or not spot
+        ]
+    return tuple(sorted(found, key=lambda each: (each.price_per_hour, each.instance_type)))
+
+
+def _sized(setup: _Setup, instance: InstanceType) -> Machine:
+    """A machine with only its amounts, which types of one shape share."""
+    nominal = {**instance.resources, **setup.resources}
+    capacity = nominal | kubelet.extras(instance, setup.asked, setup.kubelet) | nominal
+    machine = Machine("", capacity, capacity, 0, advertised=nominal)
+    if setup.has_reserve:
+        machine = machine.less({"memory": kubelet.memory_overhead(instance)})
+        machine = replace(machine, size=machine.resources)
+        machine = machine.less(kubelet.reserve(instance, setup.kubelet, machine.size))
+    return machine.less(setup.overhead)
+
+
+def _offering(setup: _Setup, instance: InstanceType, sized: Machine, labels: dict[str, str], *, spot: bool) -> Machine:
+    price = setup.price_per_hour or instance.price(spot=spot, discount=setup.spot_discount)
+    labels = {CAPACITY_TYPE: _CAPACITY_TYPES[spot], **labels, **setup.labels}
+    return Machine(instance.name, sized.size, sized.resources, price, spot, labels, sized.advertised)

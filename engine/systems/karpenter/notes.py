@@ -3,17 +3,14 @@
 from collections.abc import Iterator
 
 from ...machines import aws
-from ...machines.catalogue import catalogue
 from ...notation.durations import format_duration
 from ...notation.errors import Problem, quote, suggest
 from ...scenario.checks.system_notes import Notes
 from ...scenario.model.cluster import Pool
 from ...scenario.model.pool_machines import machines
 from ...scenario.model.scenario import Scenario
-from .machines import has_own_machine
+from .machines import has_own_machine, type_keys, unknown_types
 from .settings import NODES, REGISTRATION_SECONDS, NodePoolSettings, Requirement
-
-_CATALOGUE_LABELS = (aws.INSTANCE_TYPE, "karpenter.k8s.aws/instance-family")
 
 
 class KarpenterNotes(Notes):
@@ -25,7 +22,7 @@ class KarpenterNotes(Notes):
 
 
 def _own_machine(pool: Pool) -> Iterator[tuple[str, str]]:
-    if any(each.key in aws.MODELLED_LABELS for each in NodePoolSettings.of(pool).requirements):
+    if any(each.key in type_keys(pool) for each in NodePoolSettings.of(pool).requirements):
         own = "machine_type" if pool.machine_type else "resources"
         message = f"These requirements choose nothing, because the pool gives its own {own}."
         yield "requirements", f"{message} Clear that to let Karpenter choose."
@@ -42,23 +39,20 @@ def _chosen_machines(scenario: Scenario, pool: Pool) -> Iterator[tuple[str, str]
         message = f"These nodes are of the cheapest type allowed, {cheapest}, whatever the jobs need."
         yield "initial" if pool.initial else "min", message
     for index, requirement in enumerate(NodePoolSettings.of(pool).requirements):
-        yield from ((f"requirements[{index}]", message) for message in _requirement(scenario, requirement))
+        yield from ((f"requirements[{index}]", message) for message in _requirement(scenario, pool, requirement))
 
 
-def _requirement(scenario: Scenario, requirement: Requirement) -> Iterator[str]:
+def _requirement(scenario: Scenario, pool: Pool, requirement: Requirement) -> Iterator[str]:
     key, values = requirement.key, requirement.values
-    if key not in aws.MODELLED_LABELS:
+    if key not in type_keys(pool):
         effect = f"Nodes are labelled {quote(values[0])}" if requirement.operator == "In" else "It is ignored"
         yield f"The catalogue does not know the label {quote(key)}, so this rules out no instance type. {effect}."
     elif requirement.operator in ("Exists", "DoesNotExist") and values:
         yield f"{requirement.operator} ignores values. Leave them out, or use In or NotIn."
     elif requirement.operator == "In" and key == aws.CAPACITY_TYPE and "reserved" in values:
         yield "Capacity reservations are not modelled, so reserved is ignored."
-    elif requirement.operator == "In" and key in _CATALOGUE_LABELS:
-        types = [each for each in catalogue(scenario).values() if each.cloud == "aws"]
-        known = dict.fromkeys(aws.labels(each).get(key, "") for each in types)
-        if missing := [value for value in values if value.lower() not in known]:
-            yield f"The catalogue has no {', '.join(missing)}. Add types under instance_types to buy them."
+    elif missing := unknown_types(scenario, pool, requirement):
+        yield f"The catalogue has no {', '.join(missing)}. Add types under instance_types to buy them."
 
 
 def _limits(scenario: Scenario, pool: Pool) -> Iterator[tuple[str, str]]:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ...machines.aws import CAPACITY_TYPE
+from ...machines.catalogue import catalogue
+from ...machines.instance_type import CLOUD_TITLES
 from ...notation.durations import format_duration
 from ...notation.errors import LocatedProblem, quote, within
 from ...scenario.checks.rules import Rules
@@ -11,7 +13,8 @@ from ...scenario.model.cluster import Pool
 from ...scenario.model.pool_machines import machines
 from ...scenario.model.scenario import Scenario
 from .budget_schedules import is_schedule
-from .machines import has_own_machine, min_values
+from .machines import has_own_machine, min_values, unknown_types
+from .node_class import NodeClassSettings
 from .requirements import COMPARISONS
 from .settings import NODES, Budget, NodePoolSettings, Requirement
 
@@ -77,7 +80,7 @@ def _instance_types(scenario: Scenario, pool: Pool) -> Iterator[LocatedProblem]:
     if has_own_machine(pool):
         return
     if not (allowed := machines(scenario, pool)):
-        yield ("requirements",), "No instance type meets all requirements. Loosen them, or add one to instance_types."
+        yield _nothing_to_buy(scenario, pool)
         return
     for index, each in enumerate(NodePoolSettings.of(pool).requirements):
         found = len({machine.labels[each.key] for machine in allowed if each.key in machine.labels})
@@ -85,6 +88,20 @@ def _instance_types(scenario: Scenario, pool: Pool) -> Iterator[LocatedProblem]:
             message = f"The instance types that meet the requirements have only {found} of this label's values."
             remedy = "Lower min_values, or add types under instance_types."
             yield ("requirements", index, "min_values"), f"{message} {remedy}"
+
+
+def _nothing_to_buy(scenario: Scenario, pool: Pool) -> LocatedProblem:
+    cloud = NodeClassSettings.of(pool).cloud
+    if not catalogue(scenario).of_cloud(cloud):
+        remedy = f"Import a CSV file of your types with the columns name, cpu, memory_gib, price and cloud ({cloud})"
+        message = f"This NodePool is on {CLOUD_TITLES[cloud]}, whose instance types are not built in."
+        return ("cloud",), f"{message} {remedy}, or add them under instance_types."
+    for index, each in enumerate(NodePoolSettings.of(pool).requirements):
+        if (unknown := unknown_types(scenario, pool, each)) and unknown.keys() == set(each.values):
+            value, suggestion = next(iter(unknown.items()))
+            message = f"No instance type of {CLOUD_TITLES[cloud]} has the value {quote(value)}. {suggestion}"
+            return ("requirements", index, "values"), f"{message} Or add it to instance_types, or import it from CSV."
+    return ("requirements",), "No instance type meets all requirements. Loosen them, or add one to instance_types."
 
 
 def _budget(budget: Budget) -> Iterator[LocatedProblem]:

@@ -11,7 +11,6 @@ from ...notation.fields import (
     Period,
     Resources,
     Section,
-    Share,
     SpeltDuration,
     Text,
     Whole,
@@ -126,15 +125,10 @@ class NodePoolSettings(SystemSettings):
 class KarpenterSettings(SystemSettings):
     section = "autoscaler"
 
-    spot_discount: Share = setting(
-        "Spot discount",
-        "The share of the on-demand price that spot saves. The catalogue has no spot prices, so this is your estimate.",
-        0.6,
-    )
     daemonset_overhead: Resources = setting("DaemonSet overhead", "What DaemonSets request on every node.", {})
     system_reserve: bool = rare_setting(
         "System reserve",
-        "Subtract what AWS reserves for the system from the CPU and memory of the catalogue's machines.",
+        "Subtract what the cloud reserves for the system from the CPU and memory of the catalogue's machines.",
         True,
     )
     batch_idle: Period = rare_setting(

@@ -12,9 +12,8 @@ class VertexMachines(Machines):
     def of_type(self, scenario: ClusterSpec, pool: Pool, instance: InstanceType) -> Machine:
         own = VertexPoolSettings.of(pool)
         if (count := own.accelerator_count) and not instance.resources.get("gpu"):
-            price = instance.price_per_hour + count * accelerator_prices().get(own.accelerator_type or "", 0)
-            resources = instance.resources | {"gpu": count}
-            instance = instance.model_copy(update={"resources": resources, "price_per_hour": price})
+            each = accelerator_prices().get(own.accelerator_type or "", 0)
+            instance = instance.with_gpus(count, each, scenario.autoscaler.spot_discount)
         return super().of_type(scenario, pool, instance)
 
     def head(self, scenario: ClusterSpec) -> Machine:

@@ -45,7 +45,7 @@ def _idle_timeout(seconds: float | None, owner: Location) -> Iterator[LocatedPro
 
 
 def _machine_type(scenario: Scenario, name: str | None, where: Location) -> Iterator[LocatedProblem]:
-    offered = [each.name for each in catalogue(scenario).values() if each.cloud == "gcp"]
+    offered = [each.name for each in catalogue(scenario).of_cloud("gcp")]
     if name and name not in offered:
         message = f"{quote(name)} is not one of the catalogue's Google Cloud machines. {suggest(name, offered)}"
         yield where, f"{message} Or add it under instance_types, with cloud: gcp."

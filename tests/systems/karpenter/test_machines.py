@@ -17,11 +17,14 @@ def test_daemonsets_take_their_share_of_every_node():
 @pytest.mark.parametrize(
     ("requirements", "types"),
     [
-        ([("instance-family", "In", "c5d")], {"c5d.4xlarge"}),
-        ([("instance-category", "In", "c"), ("instance-generation", "Gt", "6")], {"c7g.2xlarge"}),
+        ([("instance-family", "In", "c4"), ("instance-cpu", "Gt", "8")], {"c4.4xlarge", "c4.8xlarge"}),
+        ([("instance-category", "In", "trn"), ("instance-accelerator-count", "Lt", "2")], {"trn1.2xlarge"}),
         ([("instance-gpu-name", "In", "t4"), ("instance-cpu", "Lte", "8")], {"g4dn.xlarge", "g4dn.2xlarge"}),
-        ([("instance-gpu-count", "DoesNotExist", ""), ("instance-memory", "Lt", "8192")], {"t3.medium"}),
-        ([("instance-family", "In", "m4"), ("instance-size", "NotIn", "xlarge")], {"m4.4xlarge"}),
+        ([("instance-hypervisor", "In", "xen"), ("instance-memory", "Lt", "600")], {"t2.nano"}),
+        (
+            [("instance-family", "In", "inf2"), ("instance-size", "NotIn", "xlarge, 8xlarge, 24xlarge")],
+            {"inf2.48xlarge"},
+        ),
     ],
 )
 def test_requirements_pick_instance_types_by_their_labels(requirements, types):

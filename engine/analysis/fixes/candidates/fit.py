@@ -76,7 +76,11 @@ def _large_enough(scenario: Scenario, pool: Pool, asked: Amounts) -> Iterator[li
     elif pool.machine_type and (name := _cheapest_type(scenario, pool.machine_type, lacking)):
         yield [Change({f"{path}.machine_type": name})]
     elif pool.resources or pool.machine_type:
-        sizes = {name: math.ceil(machines(scenario, pool)[0].size.get(name, 0) + gap) for name, gap in short.items()}
+        now = machines(scenario, pool)[0]
+        sizes = {
+            name: math.ceil({**now.size, **now.resources, **now.nominal}.get(name, 0) + gap)
+            for name, gap in short.items()
+        }
         settings = {path_within(f"{path}.resources", name): format_quantity(size, name) for name, size in sizes.items()}
         yield [Change(settings, remark="at the same price as before")]
 

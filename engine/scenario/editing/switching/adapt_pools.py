@@ -64,7 +64,7 @@ def _machine(target: Scenario, pool: Pool, origin: Origin) -> Iterator[Change]:
     machine = likeliest_machine(before, pool)
     named = catalogue(before).get(machine.instance_type)
     is_foreign = named is not None and new.cloud not in ("", named.cloud)
-    size = f"{describe_resources(machine.size)}, at ${machine.price_per_hour:,.2f} an hour"
+    size = f"{describe_resources(machine.nominal)}, at ${machine.price_per_hour:,.2f} an hour"
     if machine_choice(pool) == ANY_MACHINE:
         fields = as_custom_machine(machine) if is_foreign or machine.spot else {"machine_type": machine.instance_type}
         reason = f"only {before.node_autoscaler.title} picks an instance type for each node"

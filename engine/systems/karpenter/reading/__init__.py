@@ -12,7 +12,9 @@ from ....notation.durations import parse_duration
 from ....scenario.model.cluster import Pool
 from ....scenario.model.scenario import Scenario
 from ..settings import NodePoolSettings
-from .node_pools import DO_NOT_DISRUPT, NODE_CLASSES, NODE_POOLS
+from .catalogue_report import report_catalogue
+from .node_classes import NODE_CLASSES, apply_node_classes
+from .node_pools import DO_NOT_DISRUPT, NODE_POOLS
 
 _NODE_POOL_LABEL = "karpenter.sh/nodepool"
 
@@ -22,6 +24,12 @@ class KarpenterImporter(Importer):
     guide = "Karpenter", "`kubectl get nodepools -o yaml`, or Provisioners"
     node_group_labels = (_NODE_POOL_LABEL, "karpenter.sh/provisioner-name")
     pools_share_a_file = False
+
+    def before_workloads(self, found: Found) -> None:
+        apply_node_classes(found)
+
+    def check_scenario(self, scenario: Scenario, found: Found) -> None:
+        report_catalogue(scenario, found)
 
     def adjust_node_pool(self, pool: Data, selected: Collection[str], found: Found) -> None:
         """Karpenter's own labels stay only if a job selects them, and never under Karpenter, which restricts them."""

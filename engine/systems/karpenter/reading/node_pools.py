@@ -3,12 +3,13 @@
 from typing import Any, Literal
 
 from ....formats import Data, Found, Reader, Value
-from ....formats.importers import of_kind
+from ....formats.instance_types import SPOT_PRICES
 from ....formats.resource_names import KUBERNETES_NAMES, counted_only
 from ....formats.writing.spelling import taint_text
 from ....machines import aws
 from ..settings import Requirement
-from .requirements import AWS_PREFIX, fitted, is_unfilled, requirement_of
+from .node_classes import node_fields
+from .requirements import AWS_PREFIX, is_unfilled, requirement_of
 from .validation import check_node_pool, check_provisioner
 
 Version = Literal["v1", "v1beta1", "v1alpha5"]
@@ -19,7 +20,6 @@ OLD_POLICY = "WhenUnderutilized"
 
 _PLACEHOLDER = "Labels, taints and requirements that hold a template's placeholder are left out."
 _TYPE_KEYS = (aws.INSTANCE_TYPE, *(AWS_PREFIX + name for name in ("family", "category", "generation")))
-_KUBELET_SIZES = ("maxPods", "podsPerCore", "systemReserved", "kubeReserved", "evictionHard")
 
 
 def _recognises(document: dict[Any, Any]) -> bool:
@@ -44,7 +44,7 @@ def _read(document: Value, found: Found) -> None:
     name = document["metadata"]["name"].text("default")
     node, metadata = document.at(*node_path(version, "spec")), document.at(*node_path(version, "metadata"))
     annotations = metadata["annotations"]
-    tests = fitted(_requirements(node["requirements"], version, name, found), document, name, found)
+    tests = _requirements(node["requirements"], version, name, found)
     limits = spec["limits"]["resources"] if version == "v1alpha5" else spec["limits"]
     limits = counted_only(limits, KUBERNETES_NAMES, "In a NodePool", "limits nothing", name, found.report)
     labels = metadata["labels"].items()
@@ -62,6 +62,7 @@ def _read(document: Value, found: Found) -> None:
         pool["min"] = pool["max"] = spec["replicas"].integer()
         found.report.assumed("A static NodePool's nodes are of the cheapest type that it allows.", name)
     name = found.add_pool(document, pool)
+    found.pools[name].data.update(node_fields(node, name, found))
     found.set_autoscaler(document, {"kind": "karpenter"})
     found.report.read(f"Each Karpenter {document['kind'].text()} in {document.source.file} becomes a pool.", name)
     if version == "v1alpha5":
@@ -70,7 +71,6 @@ def _read(document: Value, found: Found) -> None:
         check_node_pool(document, name, version == "v1beta1", found.report)
     if node["startupTaints"]:
         found.report.ignored("Startup taints are not modelled. Add the time until they go to the boot time.", name)
-    _report_kubelet(node["kubelet"] or node["kubeletConfiguration"], name, found)
 
 
 def _is_filled(text: str, pool: str, found: Found) -> bool:
@@ -95,7 +95,7 @@ def _requirements(entries: Value, version: Version, pool: str, found: Found) -> 
         found.report.assumed("A Provisioner gets AWS's defaults: on-demand, amd64, and category c, m or r.", pool)
         tests += defaults
     if not any(test.key == aws.CAPACITY_TYPE and "spot" not in test.values for test in tests):
-        found.report.assumed("The catalogue has no spot prices, so the autoscaler's spot_discount gives them.")
+        found.report.assumed(SPOT_PRICES)
     return tests
 
 
@@ -141,16 +141,4 @@ def _time_to_live(spec: Value) -> Data:
     return settings | {"consolidation_policy": "WhenEmpty", "consolidate_after": empty.duration() if empty else "never"}
 
 
-def _report_kubelet(kubelet: Value, name: str, found: Found) -> None:
-    if any(kubelet[key] for key in _KUBELET_SIZES):
-        found.report.ignored("The kubelet's reserves and pod limit are not read. AWS's defaults are used.", name)
-
-
-def _read_node_class(document: Value, found: Found) -> None:
-    name = document["metadata"]["name"].text("default")
-    found.report.skipped("A node class's images, disks and networks are not modelled.", name)
-    _report_kubelet(document["spec"]["kubelet"], name, found)
-
-
 NODE_POOLS = Reader("Karpenter NodePool or Provisioner", _recognises, _read)
-NODE_CLASSES = Reader("Karpenter EC2NodeClass", of_kind("EC2NodeClass", "AWSNodeTemplate"), _read_node_class)

@@ -15,6 +15,7 @@ from ....notation.fields import Section
 from ....notation.phrases import some_of
 from ....scenario.model.cluster import Pool
 from ....scenario.model.scenario import Scenario
+from ..machines import type_keys
 from ..reading import node_pools
 from ..reading.node_pools import OLD_POLICY, Version, node_path, taint_of, version_of
 from ..reading.requirements import AUTO_MODE_PREFIX, AWS_PREFIX, requirement_of
@@ -74,7 +75,7 @@ def _with_requirements(draft: Draft, pool: NodePool) -> NodePool:
     named = catalogue(draft.wanted).get(pool.machine_type or "")
     size = (named.resources if named else {}) | pool.resources
     chosen = named if named and named.cloud != "gcp" else cheapest_type(draft.wanted, "aws", size)
-    tests = [test for test in pool.requirements if test.key not in aws.MODELLED_LABELS]
+    tests = [test for test in pool.requirements if test.key not in type_keys(pool)]
     tests += [Requirement(key=aws.INSTANCE_TYPE, values=(chosen.name,))] if chosen else []
     tests.append(Requirement(key=aws.CAPACITY_TYPE, values=("spot" if pool.spot else "on-demand",)))
     choice = f"asks for {chosen.name}" if chosen else "may buy any type, since none in the catalogue is as large"

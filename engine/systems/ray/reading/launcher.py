@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ....formats import Data, Found, Reader, Value
+from ....formats.instance_types import SPOT_PRICES
 from ....formats.resource_names import counted_only
 from ....notation.errors import quote, suggest
 from ....notation.phrases import counted
@@ -157,7 +158,7 @@ def _add_pool(document: Value, worker: NodeType, counts: Data, found: Found) -> 
     }
     name = clusters.add_pool(entry, pool | counts, found)
     if node.is_spot and node.machine_type:
-        found.report.assumed("Spot nodes cost the on-demand price, since the catalogue has no spot prices.", name)
+        found.report.assumed(SPOT_PRICES, name)
 
 
 def _head(document: Value, head: NodeType, found: Found) -> Data:

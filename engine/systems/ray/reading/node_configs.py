@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from ....formats import Found, Value
 from ....formats.instance_types import named_type
 from ....machines.catalogue import InstanceType, accelerator_prices
+from ....scenario.model.scenario import Scenario
 
 FILL_IN = "FILL_IN"
 """Where an exported file needs something that a scenario does not have."""
@@ -50,9 +51,11 @@ def read_node_config(config: Value, name: str, found: Found) -> NodeConfig:
     if instance:
         node.machine_type, node.resources = instance.name, detected(instance.resources)
         node.resources |= _aws_accelerators(instance)
-        node.price_per_hour = instance.price_per_hour
+        node.price_per_hour = instance.price(spot=node.is_spot, discount=_spot_discount(found))
     elif spelt not in ("", FILL_IN):
-        found.report.ignored("The catalogue lacks an instance type, and its name gives no size.", f"{name}: {spelt}")
+        found.report.ignored(
+            "The catalogue lacks an instance type. Import a CSV file with its size and price.", f"{name}: {spelt}"
+        )
     if config["acceleratorType"] or config["acceleratorConfig"]:
         found.report.ignored("A TPU slice is treated as one node with the resources that it declares.", name)
         node.resources[f"TPU-{_tpu_type(config)}-head"] = 1
@@ -61,10 +64,14 @@ def read_node_config(config: Value, name: str, found: Found) -> NodeConfig:
     return node
 
 
+def _spot_discount(found: Found) -> float:
+    return (found.opened or Scenario()).autoscaler.spot_discount
+
+
 def _aws_accelerators(instance: InstanceType) -> dict[str, float]:
     if cores := _NEURON_CORES.get(instance.name):
         return {"neuron_cores": cores, "accelerator_type:aws-neuron-core": 1}
-    if instance.cloud == "aws" and instance.gpu_model:
+    if instance.cloud == "aws" and instance.gpu_model and "gpu" in instance.resources:
         return {f"accelerator_type:{instance.gpu_model}": 1}
     return {}
 
@@ -100,7 +107,8 @@ def _attach(accelerators: Value, node: NodeConfig, name: str, found: Found) -> N
         if (price := accelerator_prices().get(model.upper().replace("-", "_"))) is None:
             found.report.ignored("Attached GPUs that the catalogue lacks cost nothing here.", f"{name}: {model}")
         elif node.price_per_hour is not None:
-            node.price_per_hour = round(node.price_per_hour + count * price, 6)
+            share = 1 - _spot_discount(found) if node.is_spot else 1
+            node.price_per_hour = round(node.price_per_hour + count * price * share, 6)
 
 
 def _pod_size(pod: Value) -> dict[str, float]:
