@@ -8,7 +8,9 @@ from ..analysis.csv_text import csv_file
 from ..analysis.run_tables import events_csv, timelines_csv
 from ..exporting.files import Export, export, format_of, formats_for, formats_in
 from ..formats.writing.formats import Format
+from ..importing.agreement import Agreement
 from ..importing.files import File, Imported, import_files, import_guide
+from ..importing.kubectl import dump_command
 from ..importing.reimporting import Carried, with_edits
 from ..importing.scenario_files import recognises
 from ..notation.errors import ScenarioError
@@ -22,6 +24,7 @@ from ..tables.columns import with_unit
 __all__ = [
     "FIELDS",
     "RUN_TABLES",
+    "Agreement",
     "Carried",
     "Column",
     "DroppedFile",
@@ -30,6 +33,7 @@ __all__ = [
     "Imported",
     "Preview",
     "UnitQuestion",
+    "dump_command",
     "export",
     "exportable_formats",
     "import_dropped",

@@ -8,10 +8,12 @@ from typing import Annotated
 import typer
 
 from ..formats import Report
+from ..importing.agreement import Agreement
 from ..importing.files import File, Imported
 from ..importing.files import import_files as merge_files
 from ..notation.errors import Problem, ScenarioError, quote, refuse, suggest
 from ..notation.limits import MAX_IMPORT_BYTES
+from ..scenario.checks.validation import AGREEMENT
 from ..scenario.editing.paths import with_settings
 from ..scenario.imported.stand_ins import stand_in_sentence
 from ..scenario.storing.files import dump_scenario
@@ -20,6 +22,8 @@ from ..tables.checkpoints import lacks_checkpoints, parse_interval, with_checkpo
 from ..tables.headers import plain
 from .common import AsJson, Assignments, read_settings, refused, refusing, warn
 from .output import read_file
+
+_MOST_PODS = 20
 
 
 def import_files(
@@ -73,8 +77,11 @@ def import_files(
     with refusing("--set"):
         scenario = with_settings(scenario, settings) if settings else scenario
     _print_report(imported.report, stand_in_sentence(scenario))
+    agreement = {AGREEMENT: imported.agreement.to_data()} if imported.agreement else {}
+    if imported.agreement:
+        _print_agreement(imported.agreement)
     # As bytes, so that the file is UTF-8 whatever the terminal's encoding.
-    text = json.dumps(scenario.model_dump(mode="json")) + "\n" if as_json else dump_scenario(scenario)
+    text = json.dumps(scenario.model_dump(mode="json") | agreement) + "\n" if as_json else dump_scenario(scenario)
     typer.echo(text.encode(), nl=False)
 
 
@@ -115,3 +122,13 @@ def _print_report(report: Report, stand_ins: str) -> None:
             warn(f"  - {line}")
     if stand_ins:
         warn(f"Note: {stand_ins}")
+
+
+def _print_agreement(agreement: Agreement) -> None:
+    warn(agreement.sentence)
+    for each in agreement.disagreements[:_MOST_PODS]:
+        warn(f"  - {each.pod}")
+        warn(f"      Kubernetes: {each.kubernetes}")
+        warn(f"      Simulation: {each.simulation}")
+    if (more := len(agreement.disagreements) - _MOST_PODS) > 0:
+        warn(f"  - and {more:,} more, which --json lists.")

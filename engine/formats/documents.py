@@ -16,7 +16,10 @@ from .importers import Importer
 from .report import Report
 from .values import Source, Value, refuse_file
 
-_DOCUMENT_START = re.compile(r"^(?=---(?:\s|$))", re.MULTILINE)
+_DOCUMENT_START = re.compile(
+    r'^(?:(?=---(?:\s|$))|(?=apiVersion: )(?:(?<=  resourceVersion: ""\n)|(?<=  selfLink: ""\n)))', re.MULTILINE
+)
+"""kubectl puts no dashes between lists that are appended to one file, but it always ends a list in the same way."""
 _JSON_START = re.compile(r'\s*(?:\[\s*)*\{\s*"')
 _CODE_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 _CONTENT = re.compile(r"^(?!---) *[^\s#]", re.MULTILINE)

@@ -117,7 +117,12 @@ class Found:
             for pool in (self.opened.pools if self.opened else ())
             for node in pool.nodes
         )
-        return {node.name: node for node in (*opened, *self.nodes) if node.name}
+        return {node.name: node for node in (*opened, *self.nodes) if node.name and self.keeps_node_names}
+
+    @property
+    def keeps_node_names(self) -> bool:
+        """To an autoscaler that is not Kubernetes', all nodes of a pool are alike."""
+        return self.autoscaler_has(Feature.KUBERNETES_NODES) or not self.autoscaler_has(Feature.AUTOSCALER)
 
     def show_scheduler(self, kind: str, why: str) -> None:
         """`why` ends the sentence "The scheduler is ..., because"."""
@@ -163,7 +168,7 @@ class Found:
     def is_kubernetes(self) -> bool:
         """Whether the files or the open scenario have a queue tree, Kubernetes' nodes, or an autoscaler of those."""
         has_queues = self.opened and self.opened.has(Feature.QUOTAS) and self.opened.scheduler.queues
-        has_nodes = any(node.name for node in self.nodes)
+        has_nodes = self.keeps_node_names and any(node.name for node in self.nodes)
         return bool(self.queues or has_queues or has_nodes) or self.autoscaler_has(Feature.KUBERNETES_NODES)
 
     def _add(self, entries: dict[str, Entry], origin: Value | None, data: Data) -> str:

@@ -33,6 +33,8 @@ class Importer(Part):
     readers: tuple[Reader, ...] = ()
     guide: tuple[str, str] | None = None
     """For the Files page, in Markdown: what a person runs, and which of its files to import."""
+    kubectl_get: tuple[str, ...] = ()
+    """For the command that dumps a cluster: the arguments of each `kubectl get` that fetches the system's objects."""
     repeats_keys_beside: tuple[str, ...] = ()
     """A top-level key that marks a file in which the system takes the last value of a repeated key."""
     node_group_labels: tuple[str, ...] = ()

@@ -20,7 +20,9 @@ from ..tables import Column
 from ..tables.rows import read_tables
 from ..tables.table import Table, table_in
 from . import scenario_files
+from .agreement import Agreement, agreement_with
 from .ignored_lines import with_ignored_lines
+from .kubectl import without_messages
 from .merging import merge_open_scenario
 from .node_groups import group_nodes
 from .scheduler_choice import choose_scheduler
@@ -50,6 +52,8 @@ class Imported:
     report: Report
     tainted_pools: tuple[str, ...] = ()
     """The GPU pools whose tolerations a trace's GPU jobs can be given."""
+    agreement: Agreement | None = None
+    """For a dump that has both nodes and pods."""
 
 
 @dataclass
@@ -85,7 +89,17 @@ def import_files(files: Sequence[File], into: Scenario | None = None, tolerated:
         system.check_scenario(scenario, found)
     for note in memory_notes(scenario):
         report.warning(str(note))
-    return Imported(with_ignored_lines(scenario, found), report, tainted_pools)
+    agreement = _agreement(scenario, found)
+    return Imported(with_ignored_lines(scenario, found), report, tainted_pools, agreement)
+
+
+def _agreement(scenario: Scenario, found: Found) -> Agreement | None:
+    if not ((pods := found.shared(Manifests).dumped_pods) and found.named_nodes()):
+        return None
+    agreement = agreement_with(pods, scenario)
+    for each in agreement.disagreements:
+        found.report.caveat("When it was imported, the simulation disagreed with the dump about some pods.", each.job)
+    return agreement
 
 
 def _read(contents: _Contents, found: Found) -> None:
@@ -134,7 +148,7 @@ def _recognised(files: Sequence[File], report: Report) -> _Contents:
             report.skipped("A file that was given twice is read once.", file.name)
             continue
         seen.add(file.content)
-        text = text_of(file.name, file.content)
+        text = without_messages(file.name, text_of(file.name, file.content), report)
         if table := table_in(file.name, text):
             contents.tables.append((table, file.columns))
         else:

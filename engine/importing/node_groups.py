@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection
+from dataclasses import replace
 
 from ..formats import Data, Entry, Found, Importer, Node
 from ..formats.found import GPU_MODEL_LABEL, POOL_LABEL
@@ -11,6 +12,7 @@ from ..machines.aws import CAPACITY_TYPE, INSTANCE_TYPE
 from ..machines.catalogue import catalogue
 from ..notation.fields import FOR_PEOPLE
 from ..notation.phrases import counted
+from ..notation.taints import UNSCHEDULABLE
 from ..registry import Feature, parts
 from ..scenario.model.pods import HOSTNAME, ZONE
 from ..scenario.model.pool_machines import PODS
@@ -53,6 +55,9 @@ def group_nodes(found: Found) -> None:
     known = catalogue(found.opened or Scenario())
     groups: dict[object, list[Node]] = {}
     for node in found.nodes:
+        if not found.keeps_node_names:
+            cordon = (UNSCHEDULABLE,) if node.unschedulable else ()
+            node = replace(node, name="", taints=(*node.taints, *cordon))
         if owner := _owner(node, found):
             owner.data.setdefault("nodes", []).append(_listed(node, owner.data, known))
             found.report.read("The nodes that a NodePool launched are its nodes at the start.", owner.data["name"])
@@ -95,7 +100,7 @@ def _machine_type(node: Node) -> str:
 
 
 def _lasting_taints(node: Node) -> list[str]:
-    return sorted(taint for taint in node.taints if not taint.startswith(_PASSING_TAINTS))
+    return sorted(taint for taint in node.taints if not (node.name and taint.startswith(_PASSING_TAINTS)))
 
 
 def _kind_of_node(node: Node, selected: Collection[str]) -> object:

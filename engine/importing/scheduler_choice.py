@@ -2,7 +2,7 @@
 
 from ..formats import Found
 from ..kubernetes.manifests.pods import Manifests
-from ..registry import Feature, Policy, default_scheduler, schedulers
+from ..registry import NO_AUTOSCALER, Feature, Policy, default_scheduler, schedulers
 
 _KUBERNETES_OWN = "default-scheduler"
 
@@ -14,17 +14,25 @@ def choose_scheduler(found: Found) -> None:
     """
     chosen, why = next(each for each in _candidates(found) if Feature.PODS in each[0].has or not found.is_kubernetes)
     found.chosen_scheduler = chosen
-    if chosen is not default_scheduler() or any(each is not chosen for each in found.implied_schedulers):
+    if chosen is not _without_a_kind(found) or (
+        chosen.kind in found.schedulers_shown and chosen is not default_scheduler()
+    ):
         found.scheduler["kind"] = chosen.kind
     if why and Feature.PODS in chosen.has and _has_manifests(found):
         found.report.read(f"The scheduler is {chosen.title}, because {why}.")
     manifests = found.shared(Manifests)
-    for name, pod in manifests.pods.items():
-        named = pod.spec["schedulerName"].text()
-        if chosen.scheduler_name and named not in ("", chosen.scheduler_name, *manifests.scheduler_names):
-            if "other_scheduler" not in found.jobs[name].data:
-                sentence = f"A scenario has one scheduler, so {chosen.title} also places the pods of another."
-                found.report.ignored(sentence, name)
+    for name, pod in manifests.pods.items() if chosen.scheduler_name else ():
+        is_its_own = pod.spec["schedulerName"].text() in ("", chosen.scheduler_name, *manifests.scheduler_names)
+        if not is_its_own and "other_scheduler" not in found.jobs[name].data:
+            found.report.ignored(f"A scenario has one scheduler, so {chosen.title} also places another's pods.", name)
+
+
+def _without_a_kind(found: Found) -> Policy:
+    """The scheduler that the merged scenario has unless the import names one."""
+    opened = found.opened
+    is_kept = opened and opened.node_autoscaler in (NO_AUTOSCALER, found.node_autoscaler)
+    kind = (opened.scheduler.kind if opened and is_kept else None) or found.node_autoscaler.usual_scheduler
+    return schedulers()[kind] if kind else default_scheduler()
 
 
 def _has_manifests(found: Found) -> bool:

@@ -1,18 +1,21 @@
 """Whether imported jobs fit the nodes: pod slots, taints, selectors, and requests that no node could hold."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
+from typing import NamedTuple
 
 from ...formats import Found
-from ...notation.selectors import matches, tolerates
+from ...notation.selectors import tolerates
 from ...registry import Feature
-from ...scenario.model.pool_machines import PODS, Machine, head_machine, machines
+from ...scenario.model.node_filters import NodeFilter, OpenLabels
+from ...scenario.model.pods import HOSTNAME, NODE_NAME
+from ...scenario.model.pool_machines import PODS, Machines, head_machine, machines
 from ...scenario.model.scenario import Scenario
 from ...scenario.model.workload import Job
 
 USUAL_POD_SLOTS = 110
 DISK = "ephemeral-storage"
 
-_UNSELECTED = "no node has the labels that they select"
+_UNSELECTED = "no node that is large enough has the labels that they select"
 
 
 def settle_pod_slots(found: Found) -> None:
@@ -34,7 +37,7 @@ def settle_pod_slots(found: Found) -> None:
 
 
 def leave_out_unknown_disks(scenario: Scenario, found: Found) -> bool:
-    """Every real node has a disk, but only a Node and the catalogue say how large. Gives whether any job has changed."""
+    """Every node has a disk, but only a Node and the catalogue say how large. Gives whether any job has changed."""
     asking = [job for job in found.jobs.values() if job.origin is not None and DISK in job.data.get("resources", ())]
     offered = (machine for pool in scenario.pools for machine in machines(scenario, pool))
     if not asking or any(pool.nodes for pool in scenario.pools) or any(DISK in each.resources for each in offered):
@@ -72,29 +75,49 @@ def tolerate_gpu_pools(scenario: Scenario, tolerated: Collection[str], found: Fo
     return tuple(pool.name for pool in pools)
 
 
+class _Offer(NamedTuple):
+    """A node that is there, or that a pool could add."""
+
+    resources: Mapping[str, float]
+    labels: Mapping[str, str]
+    open_labels: OpenLabels
+    taints: tuple[str, ...]
+
+
 def check_fit(scenario: Scenario, found: Found) -> None:
-    """Reports the jobs that no pool could ever hold. They are left as they are, and wait."""
-    offered = [(pool.taints, each) for pool in scenario.pools if not pool.nodes for each in machines(scenario, pool)]
-    offered += [((), head) for head in [head_machine(scenario)] if head]
-    if any(pool.nodes for pool in scenario.pools):
-        return
+    """Reports the jobs that no node could ever hold. They are left as they are, and wait."""
+    jobs = [job for job in scenario.jobs if job.count and job.controller != "DaemonSet" and not job.running_on]
+    offers = list(_offers(scenario)) if jobs else []
     verdicts: dict[object, str] = {}
-    for job in (job for job in scenario.jobs if job.count and job.controller != "DaemonSet"):
-        selector = {} if scenario.has(Feature.MACHINE_CHOICE) else job.label_selector
-        shape = (*job.resources.items(), job.tolerations, *selector.items())
+    for job in (job for job in jobs if not job.node_name):
+        shape = (*job.resources.items(), wants := NodeFilter.of(job, is_pod=scenario.has(Feature.PODS)))
         if shape not in verdicts:
-            verdicts[shape] = _obstacle(job, selector, offered)
+            verdicts[shape] = _obstacle(job, wants, offers)
         if verdicts[shape]:
             found.report.warning(f"Some jobs never start, because {verdicts[shape]}.", job.name)
 
 
-def _obstacle(job: Job, selector: dict[str, str], offered: list[tuple[tuple[str, ...], Machine]]) -> str:
+def _offers(scenario: Scenario) -> Iterator[_Offer]:
+    system = Machines.of(scenario.node_autoscaler)
+    if head := head_machine(scenario):
+        yield _Offer(head.resources, head.labels, {}, ())
+    for pool in scenario.pools:
+        offered, open_labels = machines(scenario, pool), system.open_labels(scenario, pool)
+        for node in pool.nodes:
+            own = {HOSTNAME: node.name, **pool.labels, **node.labels, NODE_NAME: node.name}
+            yield _Offer(node.resources or offered[0].resources, own, {}, (*pool.taints, *node.taints))
+        if not pool.nodes or (scenario.autoscaler.scales and pool.max != len(pool.nodes)):
+            yield from (_Offer(each.resources, each.labels, open_labels, pool.taints) for each in offered)
+
+
+def _obstacle(job: Job, wants: NodeFilter, offers: list[_Offer]) -> str:
     obstacle = "no node is large enough"
-    for taints, machine in offered:
-        if all(machine.resources.get(name, 0) >= amount for name, amount in job.resources.items()):
-            if not tolerates(job.tolerations, taints):
+    asked = [(name, amount) for name, amount in job.resources.items() if name != PODS]
+    for offer in offers:
+        if all(offer.resources.get(name, 0) >= amount for name, amount in asked):
+            if not tolerates(job.tolerations, offer.taints):
                 obstacle = obstacle if obstacle == _UNSELECTED else "they do not tolerate the nodes' taints"
-            elif matches(selector, machine.labels):
+            elif wants.could_select(offer.labels, offer.open_labels):
                 return ""
             else:
                 obstacle = _UNSELECTED

@@ -6,12 +6,14 @@ from collections.abc import Callable, Mapping
 
 from ...formats import Data, Found
 from ...formats.found import STAND_IN_RUNTIME
+from ...notation.label_selectors import Expression
 from ...notation.limits import MAX_NODES
 from ...notation.phrases import counted
 from ...notation.quantities import describe_resources
-from ...notation.selectors import read_condition
 from ...registry import Feature
 from ...scenario.imported.stand_ins import STAND_IN
+from ...scenario.model.node_filters import NodeFilter
+from ...scenario.model.pods import HOSTNAME, NODE_NAME, ZONE
 from ...scenario.model.pool_machines import PODS
 from ...scenario.model.scenario import Scenario
 from ...scenario.model.workload import Job
@@ -23,35 +25,72 @@ _USUAL_DEVICES = 8
 _USUAL_COUNT = 4
 _MOST_NODES_FOR_QUEUES, _MOST_NODES_FOR_JOBS = 48, 1000
 _MOST_POOLS = 12
+_ZONES = ("zone-a", "zone-b", "zone-c")
 _SPARE = 1.5
 """Work never packs perfectly."""
 
 
 def add_nodes(scenario: Scenario, found: Found) -> None:
-    groups = _by_kind_of_node(scenario.jobs)
-    for labels, jobs in groups.items() or [((), [])]:
+    daemons = [job for job in scenario.jobs if job.controller == "DaemonSet"]
+    groups = _by_kind_of_node([job for job in scenario.jobs if job.controller != "DaemonSet"])
+    rules = [
+        each for job in scenario.jobs for each in (*job.topology_spread, *job.pod_affinity, *job.pod_anti_affinity)
+    ]
+    topology_keys = dict.fromkeys(each.topology_key for each in rules if each.topology_key != HOSTNAME)
+    has_names, taken = scenario.has(Feature.PODS) and found.keeps_node_names, set[str]()
+    for wanted, jobs in groups.items() or [((), [])]:
         if jobs:
             size, count = _for_jobs(jobs, _room_for_queues(scenario, found) if len(groups) == 1 else {})
         else:
             size, count = _for_queues(scenario, found)
+        labels = {key: STAND_IN for key in topology_keys if key != ZONE} | dict(wanted)
+        named = [labels.pop(key) for key in (NODE_NAME, HOSTNAME) if has_names and key in labels][:1]
+        names = [name for name in named if name not in taken]
+        taken.update(names)
+        zones = _ZONES if has_names and ZONE in topology_keys and ZONE not in labels else ()
+        for daemon in (each for each in daemons if NodeFilter.of(each).selects(labels)):
+            size = size | {name: size.get(name, 0) + amount for name, amount in daemon.resources.items() if amount}
         if scenario.has(Feature.HEAD_NODE):
             size = {name: math.ceil(amount) for name, amount in size.items()}
+        count = 1 if named else max(count, len(zones), min(_nodes_to_keep_apart(jobs), _MOST_NODES_FOR_JOBS))
+        count += -count % len(zones) if zones else 0
         pool: Data = {"name": f"{STAND_IN}-{len(found.pools) + 1}" if len(groups) > 1 else STAND_IN, "resources": size}
         pool |= {"max": count} if scenario.autoscaler.scales else {"initial": count}
-        name = found.add_pool(None, pool | {"labels": {key: value for key, value in labels if key}})
+        name = found.add_pool(
+            None, pool | {"labels": labels, "zones": zones, "nodes": [{"name": each} for each in names]}
+        )
         found.stand_ins.append(f"pools[{name}]")
         nodes = f"{'up to ' if 'max' in pool else ''}{counted(count, 'stand-in node')}"
         found.report.assumed(f"The files give no nodes, so pool {name} has {nodes} of {describe_resources(size)}.")
 
 
-def _by_kind_of_node(jobs: tuple[Job, ...]) -> dict[tuple[tuple[str, str], ...], list[Job]]:
+def _by_kind_of_node(jobs: list[Job]) -> dict[tuple[tuple[str, str], ...], list[Job]]:
     """Jobs that select labels get nodes that have them. Past a few kinds, the rest share a pool."""
     groups: dict[tuple[tuple[str, str], ...], list[Job]] = defaultdict(list)
     for job in jobs:
-        wanted = ((key, *read_condition(test)) for key, test in sorted(job.label_selector.items()))
-        labels = tuple((key, values[0]) for key, negated, values in wanted if values[0] and not negated)
+        wants = NodeFilter.of(job)
+        tests = [*wants.selector, *next(iter(wants.terms), ())]
+        values = {key: _value_for([each for each in tests if each.key == key]) for key, _, _ in tests}
+        values |= {NODE_NAME: job.node_name} if job.node_name else {}
+        labels = tuple(sorted((key, value) for key, value in values.items() if key and value is not None))
         groups[labels if labels in groups or len(groups) < _MOST_POOLS else ()].append(job)
     return groups
+
+
+def _value_for(tests: list[Expression]) -> str | None:
+    """A value of their one label that meets them all. `None` if a node had better lack the label."""
+    numbers = (str(int(each.values[0]) + step) for each in tests if each.operator in ("Gt", "Lt") for step in (1, -1))
+    choices = [None, *(value for each in tests for value in each.values), *numbers, "true"]
+    return next((value for value in choices if all(each.allows(value) for each in tests)), None)
+
+
+def _nodes_to_keep_apart(jobs: list[Job]) -> int:
+    """Host ports and anti-affinity can allow only one pod on a node."""
+    by_port = Counter[str]()
+    for job in jobs:
+        by_port.update(dict.fromkeys(job.host_ports, job.count))
+    alone = (job.count for job in jobs if any(each.weight is None for each in job.pod_anti_affinity))
+    return max([*by_port.values(), *alone], default=0)
 
 
 def _room_for_queues(scenario: Scenario, found: Found) -> dict[str, float]:

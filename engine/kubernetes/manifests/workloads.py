@@ -41,8 +41,8 @@ def template_of(document: Value, name: str) -> Pod:
 
 
 def sized_job(pod: Pod, found: Found) -> Data:
-    """All of a job but its count and its controller."""
-    job = pod_job(pod, found) | request_fields(pod, found)
+    """The job of this one pod, without a controller."""
+    job = pod_job(pod, found) | request_fields(pod, found) | {"count": 1}
     if not pod.made_by:
         job["on_preempt"] = "drop"
     if pod.made_by != "Job" and pod.spec["restartPolicy"].text("Always") == "Always":

@@ -14,6 +14,9 @@ from ..model.scenario import Scenario
 
 _Model = TypeVar("_Model", bound=BaseModel)
 
+AGREEMENT = "agreement"
+"""The key under which `import --json` says how the scenario compares with a dump. It is no part of the scenario."""
+
 _REMEDIES = {
     "greater_than_equal": "is too small. Use {ge:,} or more.",
     "less_than_equal": "is too large. Use {le:,} or less.",
@@ -40,7 +43,7 @@ def from_data(data: object) -> Scenario:
     scheduler = data.get("scheduler")
     _refuse_too_many("pools", data.get("pools"), MAX_POOLS)
     _refuse_too_many("scheduler.queues", scheduler.get("queues") if isinstance(scheduler, dict) else None, MAX_QUEUES)
-    return validated(Scenario, data)
+    return validated(Scenario, {key: value for key, value in data.items() if key != AGREEMENT})
 
 
 def _refuse_too_many(path: str, entries: object, most: int) -> None:

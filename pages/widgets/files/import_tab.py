@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from engine.api.files import UnitQuestion, import_guide
+from engine.api.files import Agreement, UnitQuestion, dump_command, import_guide
 from engine.api.notation import counted, some_of
 from engine.api.stand_ins import caveats
 
@@ -35,10 +35,11 @@ _HEADINGS = {
     "Ignored": ":gray[:material/visibility_off:] **Ignored**",
 }
 _OTHER_SOURCES = {
-    "Kubernetes": "`kubectl get nodes,pods -A -o json`, Jobs, Deployments, PriorityClasses or SparkApplications",
+    "Kubernetes": "Your manifests, such as Deployments, Jobs, budgets, quotas and SparkApplications, or a dump",
     "Slurm": "`sacct -a -X -P -S 2026-03-01 -o JobID,Account,Submit,Start,End,Elapsed,State,AllocTRES`",
     "Anything else": "A job trace or a node list as CSV. You pick its columns here",
 }
+_MOST_PODS = 20
 _MERGING = "import-merging"
 
 
@@ -111,7 +112,13 @@ def _show_guide() -> None:
     with st.container(key="import-guide", gap="xsmall"):
         st.markdown("**One file is enough.** What it does not give, such as the workload, gets a marked stand-in.")
         st.markdown("\n".join(["| You run | Drop in |", "|---|---|", *rows]))
-        st.caption("Files are only read, and nothing in them is run. Each file's kind is recognised from its content.")
+        st.markdown("**To see a Kubernetes cluster as it stands**, run this and drop in `cluster.json`.")
+        st.code(dump_command(), language="bash", wrap_lines=True)
+        st.caption(
+            "It reads no Secrets, but pods' environment variables are in the file. If the cluster lacks one of the "
+            "optional kinds, kubectl says so and the dump is still complete. "
+            "Files are only read, and nothing in them is run. Each file's kind is recognised from its content."
+        )
 
 
 def _ask_about_namesakes(batch: Batch) -> None:
@@ -153,7 +160,22 @@ def _show_result(batch: Batch) -> None:
     with st.container(key="import-result", horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{escape_markdown(scenario.name)}** is open and ready to run.  \n{sizes}", width="stretch")
         is_leaving = st.button("Simulate", key="simulate", type="primary", icon=":material/play_arrow:")
+    if batch.imported and batch.imported.agreement:
+        _show_agreement(batch.imported.agreement)
     ask_tolerations(batch)
     is_accepted = ask_checkpoints(batch) if batch.takes_checkpoints else True
     if is_leaving and is_accepted and apply_workloads():
         st.switch_page(PAGES["Simulate"])
+
+
+def _show_agreement(agreement: Agreement) -> None:
+    with st.container(key="import-agreement", gap="xsmall"):
+        if not agreement.disagreements:
+            st.success(agreement.sentence, icon=":material/check_circle:")
+            return
+        st.warning(f"{agreement.sentence} What is listed under Ignored may explain that.", icon=":material/warning:")
+        shown = agreement.disagreements[:_MOST_PODS]
+        rows = (" | ".join(map(escape_markdown, (each.pod, each.kubernetes, each.simulation))) for each in shown)
+        st.markdown("\n".join(["| Pod | Kubernetes | Simulation |", "|---|---|---|", *(f"| {row} |" for row in rows)]))
+        if (more := len(agreement.disagreements) - len(shown)) > 0:
+            st.caption(f"There are {more:,} more. `scalescope import --json` lists them all.")

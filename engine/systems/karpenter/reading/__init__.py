@@ -23,6 +23,7 @@ class KarpenterImporter(Importer):
     readers = (NODE_POOLS, NODE_CLASSES)
     guide = "Karpenter", "`kubectl get nodepools -o yaml`, or Provisioners"
     node_group_labels = (_NODE_POOL_LABEL, "karpenter.sh/provisioner-name")
+    kubectl_get = ("nodepools.karpenter.sh", "ec2nodeclasses")
     pools_share_a_file = False
 
     def before_workloads(self, found: Found) -> None:

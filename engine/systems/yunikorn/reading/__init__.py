@@ -13,6 +13,7 @@ __all__ = ["YuniKornImporter", "YuniKornPodReader"]
 class YuniKornImporter(Importer):
     readers = (config.READER, config.GZIP_READER, replies.READER, placement.NAMESPACE_READER)
     guide = "YuniKorn", "queues.yaml, Helm values, a state dump or `kubectl get cm yunikorn-configs -n yunikorn -oyaml`"
+    kubectl_get = ("configmaps -A --field-selector metadata.name=yunikorn-configs",)
     scheduler_settings = ("node_sort", "quota_preemption")
     after_workloads = staticmethod(join_applications)
 
