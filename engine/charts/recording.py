@@ -61,6 +61,7 @@ def _contents(run: Run) -> dict[str, Any]:
         "noun": scenario.placement.ask_noun,
         "closing": _closing(run, changes.summary),
         "queues": {"name": list(colours), "colour": list(colours.values())},
+        "namespaces": scenario.namespaces(),
         "pools": [*(pool.name for pool in scenario.pools), HEAD],
         "jobs": [job.name for job in timelines.jobs],
         "jobQueues": [queue_numbers[job.queue] for job in timelines.jobs],

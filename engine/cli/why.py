@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from ..analysis.answers import Answer, Explainer, Explanation
+from ..analysis.answers import SUBJECTS, Answer, Explainer, Explanation
 from ..analysis.answers.answer import TITLES
 from ..analysis.fixes import AnswerFixes, Fix, find_fixes
 from ..notation.durations import TICKS_PER_SECOND
@@ -35,6 +35,9 @@ def why(
     queue: Annotated[
         str | None, typer.Option(metavar="PATH", help="Explain that for all jobs in and below this queue.")
     ] = None,
+    namespace: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Explain that for all jobs in this Kubernetes namespace.")
+    ] = None,
     pool: Annotated[
         str | None, typer.Option(metavar="NAME", help="Explain why this pool's nodes are still up.")
     ] = None,
@@ -50,10 +53,11 @@ def why(
     as_json: AsJson = False,
 ) -> None:
     """Explain why work is pending or nodes are still up, and which settings would change that."""
-    names = {"--job": job, "--queue": queue, "--pool": pool, "--node": node, "--events": "" if events else None}
+    names = {"--job": job, "--queue": queue, "--namespace": namespace, "--pool": pool, "--node": node}
+    names["--events"] = "" if events else None
     given = {flag: name for flag, name in names.items() if name is not None}
     if len(given) != 1:
-        raise refused("why: Ask about one thing: give one of --job, --queue, --pool, --node and --events.")
+        raise refused("why: Ask about one thing: give one of --job, --queue, --namespace, --pool, --node and --events.")
     settings = read_settings(assignments)
     with refusing(source):
         scenario = open_scenario(source, settings)
@@ -68,9 +72,8 @@ def why(
     if events:
         _print_events(explainer.instant(time), scenario, as_json=as_json)
         return
-    ask = {"--job": explainer.job, "--queue": explainer.queue, "--pool": explainer.pool, "--node": explainer.node}
     with refusing(flag):
-        explanation = ask[flag](name, time)
+        explanation = SUBJECTS[flag.removeprefix("--")](explainer, name, time, None)
     found = find_fixes(run, explanation) if fixes else [AnswerFixes()] * len(explanation.answers)
     if as_json:
         answers = [answer.to_data() | each.to_data() for answer, each in zip(explanation.answers, found, strict=True)]

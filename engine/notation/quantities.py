@@ -105,6 +105,8 @@ def describe_amount(amount: float, resource: str) -> str:
         return f"{number} {resource.upper()}{'' if number == '1' else 's'}"
     if resource == "memory":
         return f"{number}{'' if number.endswith('i') else ' bytes'} of memory"
+    if resource == "pods":
+        return f"{number} pod slot{'' if number == '1' else 's'}"
     return f"{number} {resource}"
 
 

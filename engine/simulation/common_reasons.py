@@ -1,10 +1,15 @@
 """The reasons that any scheduler or autoscaler gives in the same way, from the cluster's state alone."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from functools import cache
 
+from ..notation.label_selectors import Selector
 from ..notation.quantities import whole
-from ..notation.selectors import tolerates
+from ..notation.taints import untolerated
+from ..scenario.model.near_misses import near_tolerations
+from ..scenario.model.pods import ZONE
+from ..scenario.model.pool_machines import PODS
 from .causes import Amounts, Cause
 from .reasons import JobReason, NodeReason
 from .reasons.choice import RejectedCandidate, Unsuited
@@ -25,10 +30,23 @@ def pool_names(pools: Iterable[MachinePool]) -> tuple[str, ...]:
 
 
 def misfit(cluster: Cluster, shape: Shape, pool: MachinePool, asked: Vector, offered: Vector) -> Misfit:
-    short = [at for at in shape.named if offered[at] < asked[at]]
-    taints = tuple(taint for taint in pool.spec.taints if not tolerates(shape.tolerations, (taint,)))
-    wrong_labels = not cluster.could_select(shape.filter, pool)
-    return Misfit(pool.spec.name, amounts_at(cluster, offered, short), wrong_labels, taints)
+    """For a new node of the pool."""
+    open_labels = cluster.open_labels(pool.spec)
+    unmet = shape.filter.unmet(pool.machine.labels, open_labels)
+    return _misfit(cluster, shape, pool, asked, offered, unmet, pool.spec.taints)
+
+
+def _misfit(
+    cluster: Cluster,
+    shape: Shape,
+    pool: MachinePool,
+    asked: Vector,
+    offered: Vector,
+    unmet: Selector,
+    taints: Iterable[str],
+) -> Misfit:
+    short = amounts_at(cluster, offered, [at for at in shape.named if offered[at] < asked[at]])
+    return Misfit(pool.spec.name, short, untolerated(shape.tolerations, taints), tuple(map(str, unmet)))
 
 
 def unsuited(cluster: Cluster, shape: Shape, pool: MachinePool) -> Unsuited:
@@ -38,31 +56,56 @@ def unsuited(cluster: Cluster, shape: Shape, pool: MachinePool) -> Unsuited:
 def never_fits(cluster: Cluster, shape: Shape, bundles: int = 1) -> NeverFits:
     """`bundles` is the number of asks that must share one node."""
     asked = times(shape.amounts, bundles)
+    misfits = {
+        name: [misfit(cluster, shape, pool, asked, pool.capacity) for pool in offerings]
+        for name, offerings in cluster.offerings.items()
+    }
+    for kind, name in {kind: name for name, kind in reversed(cluster.listed.items())}.items():
+        zones = {key: each for key, each in cluster.open_labels(kind.pool.spec).items() if key == ZONE}
+        unmet = shape.filter.unmet(kind.labels, {} if ZONE in kind.labels else zones)
+        own = _misfit(cluster, shape, kind.pool, asked, kind.pool.capacity, unmet, kind.taints)
+        misfits[own.pool].append(own._replace(node=name))
+    closest = tuple(min(each, key=_distance) for each in misfits.values())
+    unmatched = cluster.node_labels.unmatched_by(shape.filter) if all(each.unmet for each in closest) else ()
+    taints = dict.fromkeys(taint for each in closest if not each.unmet for taint in each.taints)
+    shown = _worth_naming(cluster, shape, {name for each in closest for name, _ in each.offers})
+    near = near_tolerations(shape.tolerations, taints)
+    return NeverFits(amounts_at(cluster, asked, shown), bundles, closest, unmatched if closest else (), near)
 
-    def distance(misfit: Misfit) -> tuple[bool, int, list[float]]:
-        return misfit.wrong_labels, len(misfit.offers), [-amount for _, amount in misfit.offers]
 
-    closest = (
-        min((misfit(cluster, shape, pool, asked, pool.capacity) for pool in machines), key=distance)
-        for machines in cluster.machine_pools.values()
-    )
-    return NeverFits(amounts_at(cluster, asked, shape.named), bundles, tuple(closest))
+def _distance(misfit: Misfit) -> tuple[int, int, list[float], int]:
+    return len(misfit.unmet), len(misfit.offers), [-amount for _, amount in misfit.offers], len(misfit.taints)
+
+
+def _worth_naming(cluster: Cluster, shape: Shape, short: Collection[str]) -> list[int]:
+    """The positions of the ask's resources. Nobody asks for the pod slot, so it is left out unless it is short."""
+    names = cluster.space.names
+    return [at for at in shape.named if names[at] != PODS or PODS in short or not shape.is_pod] or [*shape.named]
 
 
 def lack_of_room(cluster: Cluster, shape: Shape, bundles: int = 1, strategy: str | None = None) -> NoRoom | Fragmented:
     """For an ask, or a placement group, that its scheduler finds no node for."""
     allowed = cluster.resized(shape, cluster.space.zero).pools
-    ready = NodeState.READY
-    useful = (pool for pool in allowed if pool in shape.pools or any(pool.capacity[at] for at in shape.named))
-    suitable = (node for pool in useful for node in pool.nodes.values() if shape.allows[node.kind])
-    rooms = Counter(node.free for node in suitable if node.state is ready)
+    suitable = (node for pool in allowed for node in pool.nodes.values() if shape.allows[node.kind])
+    return lack_of_room_on(cluster, shape, suitable, bundles, strategy)
+
+
+def lack_of_room_on(
+    cluster: Cluster, shape: Shape, suitable: Iterable[Node], bundles: int = 1, strategy: str | None = None
+) -> NoRoom | Fragmented:
+    """Among the nodes that the placement rules leave it."""
+    wanted, holding = _worth_naming(cluster, shape, ()), set(shape.pools)
+    is_useful = cache(lambda pool: pool in holding or any(pool.capacity[at] for at in wanted))
+    rooms = Counter(node.free for node in suitable if node.state is NodeState.READY and is_useful(node.pool))
     asked, pools, nodes = times(shape.amounts, bundles), pool_names(shape.pools), rooms.total()
     free = tuple(sum(max(room[at], 0) * count for room, count in rooms.items()) for at in range(len(asked)))
     if not nodes or not fits(asked, free):
         short = [at for at in shape.named if free[at] < asked[at]]
         return NoRoom(amounts_at(cluster, asked, short), amounts_at(cluster, free, short), nodes, pools, bundles)
     most = tuple(max(room[at] for room in rooms) for at in range(len(asked)))
-    one, in_all, on_one = (amounts_at(cluster, vector, shape.named) for vector in (shape.amounts, free, most))
+    lacking = {cluster.space.names[at] for room in rooms for at in shape.named if room[at] < shape.amounts[at]}
+    shown = _worth_naming(cluster, shape, lacking)
+    one, in_all, on_one = (amounts_at(cluster, vector, shown) for vector in (shape.amounts, free, most))
     return Fragmented(one, in_all, on_one, nodes, pools, bundles, strategy)
 
 

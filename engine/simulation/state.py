@@ -6,13 +6,14 @@ import math
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain, count
 
 from ..notation.label_selectors import UNNAMED_VALUE, Expression, parse_selector
 from ..notation.selectors import tolerates
 from ..registry import Feature
 from ..scenario.model.cluster import ListedNode, Pool
+from ..scenario.model.near_misses import KnownLabels, node_labels
 from ..scenario.model.node_filters import NodeFilter, OpenLabels, as_expressions
 from ..scenario.model.pods import DAEMON_SET_TOLERATIONS, HOSTNAME, NODE_NAME, ZONE
 from ..scenario.model.pool_machines import Machine, Machines, as_launched, as_served, head_machine, machines
@@ -220,6 +221,7 @@ class Cluster:
         self._slots = PodSlots(scenario, self.space)
         self._machines = Machines.of(scenario.node_autoscaler)
         self._indexes = count()
+        self._open_labels: dict[str, OpenLabels] = {}
         self.kinds = NodeKinds(self._expressions())
         self.offerings: dict[str, tuple[MachinePool, ...]] = {}
         """The machines that each pool can launch, cheapest first."""
@@ -329,7 +331,7 @@ class Cluster:
         for offerings in (*self.offerings.values(), *([(self.head,)] if self.head else [])):
             spec = offerings[0].spec
             if tolerates(node_filter.tolerations, spec.taints):
-                open_labels = {**self._machines.open_labels(self.scenario, spec), **self._naming(UNNAMED_VALUE)}
+                open_labels = dict(self.open_labels(spec))
                 new += [each for each in offerings if node_filter.could_select(each.machine.labels, open_labels)]
                 for name in (
                     name for name in names if name.rpartition("-")[0] == spec.name and name not in self.listed
@@ -346,9 +348,16 @@ class Cluster:
         suited.update(new)
         return AllowedKinds(node_filter), [pool for pool in self.pools_and_head if pool in suited], new
 
-    def could_select(self, node_filter: NodeFilter, pool: MachinePool) -> bool:
-        """Whether any node of this machine can have the labels, whatever its taints."""
-        return pool in self._suited(node_filter._replace(tolerations=("*",)))[1]
+    def open_labels(self, pool: Pool) -> OpenLabels:
+        """What a new node of the pool may be given, its name included."""
+        if pool.name not in self._open_labels:
+            chosen = {} if pool.name not in self.offerings else self._machines.open_labels(self.scenario, pool)
+            self._open_labels[pool.name] = {**chosen, **self._naming(UNNAMED_VALUE)}
+        return self._open_labels[pool.name]
+
+    @cached_property
+    def node_labels(self) -> KnownLabels:
+        return node_labels(self.scenario)
 
     def _naming(self, name: str) -> OpenLabels:
         return {key: (Expression(key, "In", (name,)),) for key in _NAMES if self._has_pods}

@@ -67,7 +67,7 @@ def answers_for_asks(question: Question, held: Iterable[JobReason], words: Wordi
         jobs = tuple(dict.fromkeys(each.job.spec.name for each in group))
         shown, rest = reasons[:_MOST_SENTENCES], reasons[_MOST_SENTENCES:]
         differ = len(jobs) > 1 and len(reasons) > 1
-        parts = [f"{f'For {listed(jobs_of[each])}: ' if differ else ''}{words.describe(each)}." for each in shown]
+        parts = [f"{f'For {listed(jobs_of[each])}: ' if differ else ''}{words.sentences(each)}" for each in shown]
         if rest:
             parts.append(f"Similar reasons apply to {words.asks(sum(counts[reason] for reason in rest), 'more')}.")
         yield Answer(question, code, counts.total(), " ".join(parts), reasons, jobs)

@@ -60,6 +60,12 @@ class Explainer:
         jobs = [job for job in replay.cluster.jobs.values() if path in lineage(job.spec.queue)]
         return self._asks(replay, f"queue {path}", jobs, position)
 
+    def namespace(self, name: str, time: int, position: int | None = None) -> Explanation:
+        _known("namespace", name, self._run.scenario.namespaces())
+        replay = self._at(time)
+        jobs = [job for job in replay.cluster.jobs.values() if job.spec.namespace == name]
+        return self._asks(replay, f"namespace {name}", jobs, position)
+
     def pool(self, name: str, time: int, position: int | None = None) -> Explanation:
         replay = self._at(time)
         nodes = replay.cluster.nodes_of(_known("pool", name, replay.cluster.pools))
@@ -152,6 +158,12 @@ class Explainer:
 
     def _going(self, time: int, position: int | None) -> dict[str, NodeRemoved]:
         return {} if position is None else removals(self._run.events[position : position_after(self._run, time)])
+
+
+SUBJECTS = {
+    ask.__name__: ask for ask in (Explainer.job, Explainer.queue, Explainer.namespace, Explainer.pool, Explainer.node)
+}
+"""What can be asked about by name."""
 
 
 def _known(noun: str, name: str, names: Iterable[str]) -> str:

@@ -41,7 +41,14 @@ def never_fitting(measured: Measurements) -> Iterator[Finding]:
         arrivals = {name: next(iter(tallies[name].unstarted.values())) for name in stuck[why]}
         first = min(arrivals, key=arrivals.__getitem__)
         title = f"{words.asks(counts[why])} of {listed(stuck[why], 3)} can never fit"
-        yield Finding("never_fits", title, f"{why}.", arrivals[first], job=first, queue=tallies[first].queue)
+        yield Finding(
+            "never_fits",
+            title,
+            why if why.endswith("?") else f"{why}.",
+            arrivals[first],
+            job=first,
+            queue=tallies[first].queue,
+        )
 
 
 def _too_large(cluster: Cluster, job: Job, words: Wording) -> str | None:

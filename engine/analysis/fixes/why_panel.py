@@ -8,11 +8,10 @@ from ...notation.errors import ScenarioError
 from ...run import simulate
 from ...scenario.checks.validation import from_data
 from ...simulation.reasons import Question
-from ..answers import Answer, Explainer, Explanation
+from ..answers import SUBJECTS, Answer, Explainer, Explanation
 from ..answers.answer import TITLES
 from .finder import FixFinder
 
-_SUBJECTS = {"job": Explainer.job, "queue": Explainer.queue, "pool": Explainer.pool, "node": Explainer.node}
 _NO_CHOICE = " Only a placement, a preemption, a launch or a removal has alternatives to show."
 
 
@@ -21,7 +20,7 @@ def explain(explainer: Explainer, question: Mapping[str, Any]) -> Explanation:
     kind, time, position = question["kind"], question["time"], question["position"]
     try:
         if kind != "event":
-            return _SUBJECTS[kind](explainer, question["name"], time, position)
+            return SUBJECTS[kind](explainer, question["name"], time, position)
         if not position:
             return Explanation(0, "Nothing has happened yet. Step forward to the first event.")
         found = explainer.event(position - 1)

@@ -16,4 +16,5 @@ def wording_for(scenario: Scenario) -> Wording:
     """The systems are asked first, so that they can word their own subclass of a general reason."""
     systems = (SystemWording.of(policy) for policy in (scenario.placement, scenario.node_autoscaler))
     own = dict.fromkeys(describer for system in systems for describer in system.describers)
-    return Wording(scenario.placement.ask_noun, (*own, *_GENERAL))
+    pool_noun = SystemWording.of(scenario.node_autoscaler).pool_noun
+    return Wording(scenario.placement.ask_noun, pool_noun, (*own, *_GENERAL))

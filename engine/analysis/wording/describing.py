@@ -1,6 +1,7 @@
 """How a cause finds its words, and the part through which a system supplies its own."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import ClassVar
 
 from ...notation.phrases import counted
 from ...registry import Part
@@ -13,6 +14,8 @@ Describer = Callable[[Cause, "Wording"], str | None]
 class SystemWording(Part):
     module = "wording"
     describers: Sequence[Describer] = ()
+    pool_noun: ClassVar[str] = "pool"
+    """What an autoscaler's own manual calls a pool."""
     what_bugs_need: Mapping[str, str] = {}
     """For each historical bug that it can replay: what a scenario needs for the bug to have an effect."""
 
@@ -20,8 +23,8 @@ class SystemWording(Part):
 class Wording:
     """The words for one scenario's causes. `noun` is what its scheduler places: a pod or a task."""
 
-    def __init__(self, noun: str, describers: Sequence[Describer]) -> None:
-        self.noun = noun
+    def __init__(self, noun: str, pool_noun: str, describers: Sequence[Describer]) -> None:
+        self.noun, self.pool_noun = noun, pool_noun
         self._describers = describers
         self._known: dict[Cause, str] = {}  # A large run repeats a few causes very many times.
 
@@ -39,6 +42,11 @@ class Wording:
                 raise NotImplementedError(f"{type(cause).__name__} has no wording")
             self._known[cause] = text
         return text
+
+    def sentences(self, cause: Cause) -> str:
+        """A reason with its full stop, unless it ends in a question or a quotation."""
+        text = self.describe(cause)
+        return text if text.endswith(("?", '."')) else f"{text}."
 
     def asks(self, count: int, adjective: str = "") -> str:
         """`1 pod`, `3 pending tasks`."""

@@ -26,7 +26,7 @@ def why_pending(reason: Cause, words: Wording) -> str | None:
             )
             return f"{counted(reason.waiting, 'application')} must wait for another to finish, because {limits}"
         case pending.NeverFits():
-            return _never_fits(reason, noun)
+            return _never_fits(reason, words)
         case pending.NoRoom():
             return _no_room(reason, noun)
         case pending.Fragmented():
@@ -56,15 +56,22 @@ def why_pending(reason: Cause, words: Wording) -> str | None:
     return None
 
 
-def _never_fits(reason: pending.NeverFits, noun: str) -> str:
+def _never_fits(reason: pending.NeverFits, words: Wording) -> str:
+    noun = words.noun
     what = f"the {noun}, which requests {amounts(reason.asked)}"
     if reason.bundles > 1:
         what = f"all {reason.bundles:,} bundles of the STRICT_PACK group, which add up to {amounts(reason.asked)}"
-    alike: dict[str, list[str]] = {}
-    for each in reason.pools:
-        alike.setdefault(mismatch(each, noun), []).append(each.pool)
-    offers = clauses(f"a node of {pools(names)} {lacks}" for lacks, names in alike.items())
-    return f"No pool has a node that could hold {what}. {capitalised(offers) or 'The scenario has no pools'}"
+    if reason.unmatched:
+        lacks = " ".join(each.in_words(f"No node or {words.pool_noun}") for each in reason.unmatched[:2])
+        return f"The {noun}'s node selector or affinity matches nothing. {lacks.removesuffix('.')}"
+    alike: dict[tuple[str | None, str], list[str]] = {}
+    for each in sorted(reason.pools, key=lambda each: len(each.unmet)):
+        alike.setdefault((each.node, mismatch(each, noun)), []).append(each.pool)
+    offers = clauses(
+        f"{f'node {node}' if node else 'a node'} of {pools(names)} {lacks}" for (node, lacks), names in alike.items()
+    )
+    sentences = [f"No pool has a node that could hold {what}", capitalised(offers) or "The scenario has no pools"]
+    return ". ".join([*sentences, *(each.in_words(noun) for each in reason.near_tolerations[:2])])
 
 
 def _no_room(reason: pending.NoRoom, noun: str) -> str:

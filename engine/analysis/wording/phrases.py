@@ -1,6 +1,6 @@
 """Phrases that the wording of every system shares."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ...notation.durations import format_duration
 from ...notation.phrases import listed, verb
@@ -82,8 +82,12 @@ def queue_usage(use: LimitUse, kind: str, noun: str) -> str:
 def mismatch(misfit: Misfit, noun: str) -> str:
     """What a pool's node lacks. It follows "such a node"."""
     lacks = [f"offers {only(misfit.offers)}"] if misfit.offers else []
-    if misfit.wrong_labels:
-        lacks.append(f"lacks the labels that the {noun} selects")
+    if misfit.unmet:
+        lacks.append(f"does not match the {noun}'s selector {listed(misfit.unmet)}")
     if misfit.taints:
-        lacks.append(f"has the taint {listed(misfit.taints)}, which the {noun} does not tolerate")
+        lacks.append(f"has {the_taints(misfit.taints)}, which the {noun} does not tolerate")
     return listed(lacks) or "has no single GPU that is large enough"
+
+
+def the_taints(taints: Sequence[str]) -> str:
+    return f"the {verb(len(taints), 'taint', 'taints')} {listed(taints)}"

@@ -36,6 +36,14 @@ class NodeFilter(NamedTuple):
         """Whether it selects a new node for some choice of the open labels."""
         return any(_could_select((*self.selector, *term), labels, open_labels) for term in self.terms or [()])
 
+    def unmet(self, labels: Mapping[str, str], open_labels: OpenLabels) -> Selector:
+        """The expressions that rule such a node out: the selector's, and those of the term that comes closest."""
+        options = ((*self.selector, *term) for term in self.terms or [()])
+        failing = (
+            [each for each in option if not _could_hold(each, option, labels, open_labels)] for option in options
+        )
+        return tuple(min(failing, key=len))
+
     def expressions(self) -> Iterable[Expression]:
         return chain(self.selector, *self.terms)
 
@@ -46,9 +54,10 @@ def as_expressions(label_selector: Mapping[str, str]) -> Selector:
 
 
 def _could_select(selector: Selector, labels: Mapping[str, str], open_labels: OpenLabels) -> bool:
-    return all(
-        can_all_hold([*open_labels[each.key], *(other for other in selector if other.key == each.key)])
-        if each.key in open_labels
-        else each.allows(labels.get(each.key))
-        for each in selector
-    )
+    return all(_could_hold(each, selector, labels, open_labels) for each in selector)
+
+
+def _could_hold(one: Expression, selector: Selector, labels: Mapping[str, str], open_labels: OpenLabels) -> bool:
+    if one.key not in open_labels:
+        return one.allows(labels.get(one.key))
+    return can_all_hold([*open_labels[one.key], *(other for other in selector if other.key == one.key)])

@@ -189,6 +189,10 @@ class Scenario(Section):
         nested = [job.child_job() for job in self.jobs] if self.has(Feature.NESTED_TASKS) else []
         return [*self.jobs, *filter(None, nested)]
 
+    def namespaces(self) -> list[str]:
+        """Those of its jobs. Only pods have any."""
+        return sorted({job.namespace for job in self.jobs}) if self.has(Feature.PODS) else []
+
     def pool_of_node(self, name: str) -> str:
         """A node that no pool lists is named after its pool, as gpu-3 is."""
         listing = (pool.name for pool in self.pools for node in pool.nodes if node.name == name)

@@ -2,6 +2,7 @@
 
 from typing import ClassVar, NamedTuple
 
+from ...scenario.model.near_misses import NearToleration, Unmatched
 from ..causes import Amounts
 from . import Reason
 
@@ -15,6 +16,10 @@ class Blocker(Reason, frozen=True):
 
 class LackOfRoom(Blocker, frozen=True):
     """A new node, or a preemption, could remove it."""
+
+
+class ShutOut(LackOfRoom, frozen=True):
+    """A placement rule keeps the ask off some nodes. It is given beside other such reasons, for the same asks."""
 
 
 class LimitUse(NamedTuple):
@@ -51,9 +56,12 @@ class Misfit(NamedTuple):
     pool: str
     offers: Amounts
     """Only the resources that fall short. If the pool has several instance types, those of the closest."""
-    wrong_labels: bool = False
     taints: tuple[str, ...] = ()
     """The taints that the ask does not tolerate."""
+    unmet: tuple[str, ...] = ()
+    """The expressions of the ask's selector and node affinity that the node's labels fail."""
+    node: str | None = None
+    """Set if it is about one of the nodes that the pool lists, which comes closer than a new one."""
 
 
 class NeverFits(Blocker, frozen=True):
@@ -63,6 +71,9 @@ class NeverFits(Blocker, frozen=True):
     """For a STRICT_PACK group, the sum of its bundles."""
     bundles: int
     pools: tuple[Misfit, ...]
+    unmatched: tuple[Unmatched, ...] = ()
+    """The expressions of its selector and node affinity that no node of any pool satisfies."""
+    near_tolerations: tuple[NearToleration, ...] = ()
 
 
 class NoRoom(LackOfRoom, frozen=True):

@@ -243,4 +243,5 @@ def _old_machines(move: causes.Underutilised) -> str:
 
 
 class KarpenterWording(SystemWording):
+    pool_noun = "NodePool"
     describers = (_launches_and_removals, _no_node, _no_consolidation, _still_up, _choices, describe_kubernetes_reason)

@@ -89,6 +89,7 @@ export class SubjectPicker {
       this.#option(LATEST_EVENT),
       group("Jobs that wait", "job", jobs(true)),
       group("Queues", "queue", recording.queues.name),
+      group("Namespaces", "namespace", recording.namespaces.length > 1 ? recording.namespaces : []),
       group("Pools", "pool", recording.pools.slice(0, -1)),
       group("Nodes that are up", "node", nodes),
       group("Other jobs", "job", jobs(false)),

@@ -31,7 +31,7 @@ export interface Head {
 }
 
 export interface Subject {
-  kind: "job" | "queue" | "pool" | "node" | "event";
+  kind: "job" | "queue" | "namespace" | "pool" | "node" | "event";
   name: string;
 }
 
@@ -85,6 +85,7 @@ export interface Recording {
   /** What the scheduler places: "pod" or "task". */
   noun: string;
   queues: { name: string[]; colour: string[] };
+  namespaces: string[];
   /** The last is that of the head node, which is in no pool of the scenario. */
   pools: string[];
   jobs: string[];

@@ -23,7 +23,8 @@ for system in registry.systems():
 
 KINDS = [each for each in descendants(causes.Cause) if each.__module__.startswith("engine.")]
 REASONS = [each for each in KINDS if hasattr(each, "code")]
-NEVER_WORDED = {"Reason", "Blocker", "LackOfRoom", "LaunchLimit", "Selection", "CountsOn", "ActionOutcome", "Refused"}
+NEVER_WORDED = {"Reason", "Blocker", "LackOfRoom", "ShutOut"}
+NEVER_WORDED |= {"LaunchLimit", "Selection", "CountsOn", "ActionOutcome", "Refused"}
 """Base classes, and one that answers always turn into another."""
 PLAIN = {str: "gpu", int: 2, float: 2.0, bool: False}
 

@@ -52,13 +52,13 @@ def test_room_that_is_on_no_one_node_is_fragmented(scheduler):
 @either_scheduler
 @pytest.mark.parametrize(
     ("fields", "lack"),
-    [({"cpu": 6}, "4 CPUs"), ({"label_selector": {"zone": "b"}}, "labels")],
+    [({"cpu": 6}, ("pool p", "4 CPUs")), ({"label_selector": {"zone": "b"}}, ("No node or pool", "zone=b"))],
 )
 def test_an_ask_that_no_pools_node_could_hold_never_fits_and_nothing_else(scheduler, fields, lack):
     run = run_of(pools=[pool(initial=2)], jobs=[job(count=3, **fields)], scheduler=scheduler)
     (answer,) = why(run, 60).answers
     assert (answer.code, answer.count) == ("never_fits", 3)
-    assert answer.text == Mentions("pool p", lack)
+    assert answer.text == Mentions(*lack)
 
 
 def test_an_application_behind_the_limit_waits_until_one_finishes():

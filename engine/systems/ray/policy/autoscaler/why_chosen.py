@@ -33,7 +33,7 @@ def why_this_pool(cluster: Cluster, winner: MachinePool, choice: PoolChoice, cri
             return Tied()
         need = next(iter(taken))
         lacks = misfit(cluster, need.shape, pool, times(need.shape.amounts, need.bundles), pool.expected)
-        if lacks.offers or lacks.wrong_labels or lacks.taints:
+        if lacks.offers or lacks.unmet or lacks.taints:
             return Unsuited(lacks)
         return Outscored("gpu", 0, None) if pool in choice.growable else AlreadyAtMax(pool.spec.max or 0)
 
