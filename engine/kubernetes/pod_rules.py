@@ -68,6 +68,11 @@ class PodRules:
         """Whether other pods can shut it out of a node that has room."""
         return bool(self.ports or self.spread or self.affinity or self.anti_affinity or self.repelled_by)
 
+    def counts(self, job: JobState) -> bool:
+        """Whether a pod of that job bears on any of its required rules."""
+        rules = (*self.spread, *self.affinity, *self.anti_affinity, *self.repelled_by)
+        return any(job in rule.jobs for rule in rules) or any(job in jobs for _, jobs in self.ports)
+
 
 NO_RULES = PodRules()
 

@@ -37,7 +37,7 @@ class Explainer:
             room = no_room(job.shape)
             if isinstance(room, NodeReserved):
                 own = group.among(self._cache.reservations.of_ask).values()
-                yield JobReason(job, asks - sum(job.shape.fits(each.node.kind, each.node.free) for each in own), room)
+                yield JobReason(job, asks - sum(self._cache.nodes.takes(job.shape, each.node) for each in own), room)
             elif room:
                 yield JobReason(job, asks, room)
             yield from (JobReason(job, asks, reason) for reason in by_limits(leaf, job.shape, bool(room)))
@@ -89,7 +89,7 @@ class Explainer:
         if self._cache.nodes.have_room(shape):
             return None
         reserved = self._cache.reservations.on_node
-        if with_room := [each for node, each in reserved.items() if shape.fits(node.kind, node.free)]:
+        if with_room := [each for node, each in reserved.items() if self._cache.nodes.takes(shape, node)]:
             return NodeReserved(len(with_room), tuple(dict.fromkeys(each.ask.job.spec.name for each in with_room)))
         return lack_of_room(self._cache.cluster, shape)
 

@@ -5,6 +5,7 @@ from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from ....kubernetes.pod_rules import is_tried
 from ....notation.durations import TICKS_PER_SECOND, ticks
 from ....scenario.model.workload import Gang
 from ....simulation.causes import Cause
@@ -63,9 +64,10 @@ class _GangState:
 
 
 class Gangs:
-    def __init__(self, to_backlog: Callable[[Sequence[Ask], int], None]) -> None:
+    def __init__(self, to_backlog: Callable[[Sequence[Ask], int], None], may_swap: Callable[[Ask], bool]) -> None:
         """`to_backlog` makes members ordinary asks, new as of the given time."""
         self._to_backlog = to_backlog
+        self._may_swap = may_swap
         self._gangs: dict[Application, _GangState] = {}
         self._changed: dict[_GangState, None] = {}
         self._deadlines: list[tuple[int, int, _GangState]] = []
@@ -96,7 +98,7 @@ class Gangs:
 
     def ask_gone(self, ask: Ask) -> None:
         """It has ended, or is leaving."""
-        if gang := self._gangs.get(ask.application):
+        if (gang := self._gangs.get(ask.application)) and is_tried(ask.job):
             self._changed[gang] = None
             gang.held[ask.job].pop(ask, None)
             gang.members.get(ask.job, OrderedDict()).pop(ask, None)
@@ -151,6 +153,8 @@ class Gangs:
             if members and gang.held[job]:
                 placeholder = next(iter(gang.held[job]))
                 assert placeholder.node, "it is held"
+                if not self._may_swap(placeholder):
+                    return [Release(placeholder)]
                 return [Release(placeholder), Place(members.popitem(last=False)[0], placeholder.node, _SWAPPED)]
             if members:  # They are beyond the minMember, or requeued victims, or their placeholders were lost.
                 self._to_backlog(list(members), now)

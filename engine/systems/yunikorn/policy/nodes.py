@@ -6,11 +6,13 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from heapq import merge
+from itertools import groupby
 from operator import attrgetter
 
 from ....simulation.node_kinds import NodeKind
-from ....simulation.state import MachinePool, Node, Shape
+from ....simulation.state import Ask, MachinePool, Node, Shape
 from ....simulation.vectors import ResourceSpace, Vector, added
+from .predicates import Predicates
 
 _ORDER = attrgetter("order")
 _KEY = attrgetter("key")
@@ -26,7 +28,9 @@ class _NodeGroup:
 
 
 class UnreservedNodes:
-    def __init__(self, space: ResourceSpace, node_sort: str) -> None:
+    def __init__(self, space: ResourceSpace, node_sort: str, predicates: Predicates) -> None:
+        self.predicates = predicates
+        self._ruled = predicates.ruled
         self._scored = space.positions("cpu", "memory")
         self._direction = -1 if node_sort == "binpacking" else 1
         self._groups: dict[tuple[NodeKind, Vector], _NodeGroup] = {}
@@ -34,6 +38,8 @@ class UnreservedNodes:
         self.group_of: dict[Node, _NodeGroup] = {}
         self._per_kind = Counter[NodeKind]()
         self._without_room: set[Shape] = set()
+        self._shut_out: set[Shape] = set()
+        """The shapes with rules about other pods that have found no node since the last change that bears on them."""
         self._seen_room: dict[Shape, _NodeGroup] = {}
         # Under load the same few groups empty and fill all the time.
         self._empty_group = lru_cache(256)(self._new_group)
@@ -58,6 +64,19 @@ class UnreservedNodes:
         insort(group.nodes, node, key=_ORDER)
         self.group_of[node] = group
         self._per_kind[kind] += 1
+        if self._shut_out:
+            self._shut_out = {shape for shape in self._shut_out if not self.takes(shape, node)}
+
+    def pods_changed(self, ask: Ask) -> None:
+        """It was placed, began to leave or ended."""
+        self._shut_out.difference_update(self.predicates.swayed_by(ask, self._shut_out))
+
+    def domains_changed(self) -> None:
+        self._shut_out.clear()
+
+    def takes(self, shape: Shape, node: Node) -> bool:
+        """Whether the ask could start on the node now, reserved or not."""
+        return shape.fits(node.kind, node.free) and self.predicates.pass_on(shape, node)
 
     def _new_group(self, kind: NodeKind, free: Vector) -> _NodeGroup:
         return _NodeGroup(kind, free, (self._direction * self._usage(kind.pool, free), kind.index, free))
@@ -92,6 +111,8 @@ class UnreservedNodes:
         return list(filter(self.have_room, shapes))
 
     def first_with_room(self, shape: Shape) -> Node | None:
+        if shape in self._ruled:
+            return self._first_to_pass(shape)
         best: _NodeGroup | None = None
         for group in self._in_order:
             if best and group.key[0] != best.key[0]:
@@ -104,12 +125,28 @@ class UnreservedNodes:
         self._seen_room[shape] = best
         return best.nodes[0]
 
-    def could_hold(self, shape: Shape) -> bool:
+    def _first_to_pass(self, shape: Shape) -> Node | None:
+        if shape not in self._shut_out:
+            fitting = (group for group in self._in_order if shape.fits(group.kind, group.free))
+            for _, equally_used in groupby(fitting, key=lambda group: group.key[0]):
+                for node in merge(*(group.nodes for group in equally_used), key=_ORDER):
+                    if self.predicates.pass_on(shape, node):
+                        return node
+            self._shut_out.add(shape)
+        return None
+
+    def can_reserve(self, shape: Shape) -> bool:
+        """The core picks the node first, and reserves nothing if the rules about other pods then fail on that one."""
+        return self._could_hold(shape) and (
+            shape not in self._ruled or self.predicates.pass_on(shape, self.best_to_reserve(shape))
+        )
+
+    def _could_hold(self, shape: Shape) -> bool:
         """Whether one of them would fit the ask if it were empty."""
         return any(nodes and shape.fits(kind, kind.pool.capacity) for kind, nodes in self._per_kind.items())
 
     def best_to_reserve(self, shape: Shape) -> Node:
-        """The node on which waiting wastes least. `could_hold` must be true."""
+        """The node on which waiting wastes least. One of them must be able to hold the ask."""
         groups = [group for group in self._in_order if shape.fits(group.kind, group.kind.pool.capacity)]
         if len(groups) > 1:
             groups = [min(groups, key=lambda group: (waste(shape, group.free), group.key[0], group.nodes[0].order))]

@@ -62,7 +62,7 @@ class Reservations:
 
     def node_changed(self, node: Node) -> None:
         if reservation := self.on_node.get(node):
-            if fits(reservation.ask.shape.amounts, node.free) != reservation.met:
+            if fits(reservation.ask.shape.needs, node.free) != reservation.met:
                 self._toggle_met(reservation)
         elif node.state is _READY:
             self._nodes.put(node)
@@ -84,7 +84,7 @@ class Reservations:
         met, with_room = self._met, self._nodes.with_room(self._by_shape)
         for leaf in root.waiting_leaves() if with_room or len(met) > 1 else met:
             for first in met.get(leaf, ()):
-                if leaf.has_headroom(first.ask.shape):
+                if leaf.has_headroom(first.ask.shape) and self._nodes.predicates.pass_on(first.ask.shape, first.node):
                     return first, first.node
             oldest = None
             for shape in with_room:

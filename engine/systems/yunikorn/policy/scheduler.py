@@ -93,7 +93,7 @@ class YuniKorn:
         return None
 
     def _may_act(self, backlog: Backlog, shape: Shape, may_reserve: bool) -> bool:
-        has_node = self._nodes.have_room(shape) or (may_reserve and self._nodes.could_hold(shape))
+        has_node = self._nodes.have_room(shape) or (may_reserve and self._nodes.can_reserve(shape))
         return has_node and backlog.leaf.has_headroom(shape)
 
     def _place_or_reserve(self, ask: Ask) -> Decision:

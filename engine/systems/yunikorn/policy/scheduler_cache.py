@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import count
 
+from ....kubernetes.pod_rules import is_tried
 from ....notation.durations import ticks
 from ....scenario.model.pool_machines import PODS
 from ....scenario.model.queues import Queue
@@ -17,6 +18,7 @@ from .allocations import Allocations
 from .gangs import Gangs, refusal
 from .nodes import UnreservedNodes
 from .pending_asks import AppState, AskGroup, Backlog
+from .predicates import Predicates
 from .preemption_timers import PreemptionTimers
 from .queues import QueueState, QueueTree
 from .quota_preemption import QuotaPreemption
@@ -43,7 +45,9 @@ class SchedulerCache:
         """Whether anything has changed since the last cycle."""
         self.tree = QueueTree(scenario.queue_tree(), space, queue_type)
         self.backlogs = {leaf: Backlog(leaf) for leaf in self.tree.root.leaves()}
-        self.nodes = UnreservedNodes(space, self.settings.node_sort)
+        self.predicates = Predicates(cluster)
+        self._has_rules = bool(self.predicates.ruled)
+        self.nodes = UnreservedNodes(space, self.settings.node_sort, self.predicates)
         self._joined: set[Node] = set()
         self.reservations = Reservations(self.nodes)
         self.allocations = allocations()
@@ -52,7 +56,7 @@ class SchedulerCache:
         """The searches for victims made since the last change, by leaf, shape and priority."""
         self.preemption_timers = PreemptionTimers()
         self.quota_preemption = QuotaPreemption(space, self.allocations)
-        self.gangs = Gangs(self._to_backlog)
+        self.gangs = Gangs(self._to_backlog, self.predicates.may_swap)
         self.unschedulable = UnschedulableAsks(cluster, self.backlogs)
         self.apps: dict[Application, AppState] = {}
         self.group_of: dict[Ask, AskGroup] = {}
@@ -98,11 +102,14 @@ class SchedulerCache:
 
     def asks_pending(self, asks: Sequence[Ask]) -> None:
         self.apps[asks[0].application].live_asks += len(asks)
-        if not self.gangs.must_wait(asks):
+        if is_tried(asks[0].job) and not self.gangs.must_wait(asks):
             self._to_backlog(asks, asks[0].created_at)
 
     def ask_placed(self, ask: Ask) -> None:
         assert ask.node, "it has been placed"
+        if self._has_rules:
+            self.predicates.checker.ask_placed(ask)
+            self.nodes.pods_changed(ask)
         app = self.apps[ask.application]
         leaf = app.backlog.leaf
         group = self._leave_backlog(ask)
@@ -120,12 +127,18 @@ class SchedulerCache:
         """Only Ray's tasks lend out their CPUs."""
 
     def ask_leaving(self, ask: Ask) -> None:
+        if self._has_rules:
+            self.predicates.checker.ask_leaving(ask)
+            self.nodes.pods_changed(ask)
         self.allocations.mark_preempted(ask)
         self.apps[ask.application].backlog.leaf.add_preempting(ask.shape.amounts)
         self.gangs.ask_gone(ask)
         self._changed = True
 
     def ask_ended(self, ask: Ask) -> None:
+        if self._has_rules:
+            self.predicates.checker.ask_ended(ask)
+            self.nodes.pods_changed(ask)
         app = self.apps[ask.application]
         if ask.node:
             self.allocations.discard(ask)
@@ -142,6 +155,8 @@ class SchedulerCache:
         self._changed = True
 
     def node_changed(self, node: Node) -> None:
+        self.predicates.checker.node_changed(node)
+        self.nodes.domains_changed()
         if node.state is NodeState.GONE:
             self._joined.remove(node)
             self.tree.add_capacity(times(node.pool.capacity, -1))

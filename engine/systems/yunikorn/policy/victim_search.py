@@ -143,9 +143,14 @@ class VictimSearch:
     def evaluate(self, node: Node) -> CandidateNode | None:
         """An ask that fits the free room gets here only when headroom holds it back."""
         potential_victims = self.potential_victims(node.asks)
-        if fits(self._shape.amounts, node.free):
+        predicates = self._nodes.predicates
+        if fits(self._shape.needs, node.free):
+            if not predicates.pass_on(self._shape, node):
+                return None
             return CandidateNode(_ORDINARY if potential_victims else _NO_POTENTIAL_VICTIMS, 0, node.order, node, [])
         if not potential_victims or not (victims := self._victims_on(node, potential_victims)):
+            return None
+        if not predicates.pass_after_preempting(self._shape, node, victims):
             return None
         tier = reduce(or_, map(protection, potential_victims[: len(victims)]))
         return CandidateNode(tier, len(victims), node.order, node, victims)
@@ -154,7 +159,7 @@ class VictimSearch:
         snapshot, shape, free, victims = self._snapshot, self._shape, node.free, []
         if self._quick:
             with_all_gone = tuple(map(sum, zip(free, *map(_AMOUNTS, potential_victims), strict=True)))
-            if not fits(shape.amounts, with_all_gone):
+            if not fits(shape.needs, with_all_gone):
                 return []
         snapshot.reset()
         for ask in potential_victims:
@@ -172,7 +177,7 @@ class VictimSearch:
             snapshot.add(self._leaf, amounts)
             victims.append(ask)
             free = plus(free, amounts)
-            if fits(shape.amounts, free):
+            if fits(shape.needs, free):
                 return victims
         return []
 
