@@ -1,0 +1,54 @@
+"""Carries out what a cluster's workload controller decides."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from . import decisions
+from .asks import AskLifecycle
+from .causes import AlreadyRunning
+from .clock import Clock
+from .policies import WorkloadController
+from .state import Arrival
+
+
+@dataclass
+class Workloads:
+    controller: WorkloadController
+    _asks: AskLifecycle
+    _clock: Clock
+    _carry_out: Callable[[Sequence[decisions.Decision]], None]
+    """For decisions of every kind. It hands those of this role back to `carry_out`."""
+
+    def reconcile(self) -> bool:
+        """Returns whether the controller had anything to do."""
+        has_acted = False
+        while decided := self.controller.decide(self._clock.now):
+            self._carry_out(decided)
+            has_acted = True
+        return has_acted
+
+    def adopt(self, arrivals: Iterable[Arrival], open_application: Callable[[Arrival], bool]) -> None:
+        """Put the pods that already run on their nodes, before any other pod is created."""
+        for arrival in arrivals:
+            if arrival.job.spec.running_on and open_application(arrival) and not arrival.application.rejection:
+                self._carry_out(self.controller.already_running(arrival))
+
+    def submit(self, arrival: Arrival) -> None:
+        """Its pods are created at once, so that those of one instant keep the jobs' order."""
+        self.controller.submitted(arrival)
+        self.reconcile()
+
+    def carry_out(self, decision: decisions.Control) -> None:
+        asks = self._asks
+        match decision:
+            case decisions.Want(job, application, runtimes, requeued, node):
+                asks.submit(job, application, runtimes, requeued=requeued, tied_to=node)
+            case decisions.Create():
+                asks.create(decision.asks)
+            case decisions.Bind():
+                asks.bind(decision.ask, decision.node, decision.cause)
+            case decisions.Adopt(job, application, runtimes, node):
+                for ask in asks.submit(job, application, runtimes, tied_to=node if job.is_daemon else None):
+                    asks.bind(ask, node, AlreadyRunning())
+            case decisions.Delete():
+                asks.delete(decision.ask, decision.outcome)
