@@ -9,13 +9,13 @@ from .notation.durations import TICKS_PER_SECOND, format_duration, parse_duratio
 from .notation.errors import refuse
 from .notation.limits import TO_RAISE
 from .notation.phrases import some_of
-from .registry import Policy
+from .registry import POD_CONTROLLERS, Feature, Policy
 from .scenario.model.scenario import Scenario
 from .simulation.causes import ApplicationStopped, RendezvousTimedOut
 from .simulation.events import Event, NodeReserved, Noted
 from .simulation.invariants import InvariantChecker
 from .simulation.ledger import Ledger
-from .simulation.policies import NodeAutoscaler, Placement
+from .simulation.policies import NodeAutoscaler, Placement, WorkloadController
 from .simulation.ready_nodes import ready_nodes
 from .simulation.simulation import Simulation
 from .simulation.state import Cluster
@@ -25,11 +25,15 @@ def build(scenario: Scenario, *, check_invariants: bool = False) -> Simulation:
     cluster = Cluster(scenario)
     placement, node_autoscaler = policies_for(cluster)
     checker = InvariantChecker(cluster, placement) if check_invariants else None
-    return Simulation(cluster, placement, node_autoscaler, checker)
+    return Simulation(cluster, placement, node_autoscaler, checker, _controller(cluster))
 
 
 def policies_for(cluster: Cluster) -> tuple[Placement, NodeAutoscaler | None]:
     return _start(cluster.scenario.placement, cluster), _start(cluster.scenario.node_autoscaler, cluster)
+
+
+def _controller(cluster: Cluster) -> WorkloadController | None:
+    return resolve_name(POD_CONTROLLERS)(cluster) if cluster.scenario.has(Feature.PODS) else None
 
 
 def _start(policy: Policy, cluster: Cluster) -> Any:

@@ -22,6 +22,8 @@ _FOLDERS = (
 
 _Part = TypeVar("_Part", bound=Part)
 
+POD_CONTROLLERS = f"{__name__.rpartition('.')[0]}.kubernetes.controllers:start_controllers"
+"""What makes the workload controller that comes with any scheduler of pods. It is loaded only for a run."""
 NO_AUTOSCALER = Policy(kind="none", title="No autoscaler")
 
 

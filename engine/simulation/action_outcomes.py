@@ -14,6 +14,10 @@ class NoAsksToCancel(ActionOutcome, frozen=True):
     was_cancelled: bool
 
 
+class NoController(ActionOutcome, frozen=True):
+    job: str
+
+
 class AlreadyThatSize(ActionOutcome, frozen=True):
     pool: str
     size: int

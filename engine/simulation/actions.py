@@ -36,7 +36,12 @@ class ActionRunner:
         self.log.record(ActionTaken(self.agenda.clock.now, action))
         match action:
             case actions.Cancel():
-                self._cancel(action.job)
+                self._cancel(action)
+            case actions.Resize() | actions.Suspend() | actions.Resume():
+                if self.asks.controller:
+                    self.asks.controller.take(action)
+                else:
+                    self._note(outcomes.NoController(action.job))
             case actions.Scale():
                 self._scale(action)
             case actions.FailNode() | actions.Interrupt():
@@ -55,12 +60,12 @@ class ActionRunner:
     def _note(self, cause: Cause) -> None:
         self.log.record(Noted(self.agenda.clock.now, cause))
 
-    def _cancel(self, name: str) -> None:
-        job = self.cluster.jobs[name]
+    def _cancel(self, action: actions.Cancel) -> None:
+        job = self.cluster.jobs[action.job]
         has_results = job.spec.keeps_result and any(job in node.results for node in self.cluster.nodes())
-        if not (job.asks or has_results or (job.children and job.children.asks)):
-            self._note(outcomes.NoAsksToCancel(name, job.cancelled))
-        self.asks.cancel(job)
+        if not (job.asks or job.uncreated or has_results or (job.children and job.children.asks)):
+            self._note(outcomes.NoAsksToCancel(action.job, job.cancelled))
+        self.asks.cancel(job, gracefully=action.graceful)
 
     def _scale(self, action: actions.Scale) -> None:
         nodes = self.cluster.nodes_of(action.pool)

@@ -7,6 +7,7 @@ from itertools import count, islice, takewhile
 
 from ..notation.durations import ticks
 from ..notation.limits import MAX_SECONDS
+from ..registry import Feature
 from ..scenario.model.scenario import gang_of
 from ..scenario.model.workload import Distribution, Job, Repeat
 from .random_streams import generator, lognormal
@@ -19,12 +20,15 @@ def arrivals(cluster: Cluster) -> list[Arrival]:
     """Every submission of the run. Those of one instant come in the jobs' listed order."""
     scenario = cluster.scenario
     end = math.inf if scenario.duration is None else ticks(scenario.duration)
+    has_pods = scenario.has(Feature.PODS)
     by_job: dict[str, list[Arrival]] = {job.name: [] for job in scenario.jobs}
     for specs in scenario.applications():
         name, start = specs[0].application or specs[0].name, min(job.at for job in specs)
         jobs = tuple(cluster.jobs[job.name] for job in specs)
-        runtimes = [runtimes_of(job, scenario.seed) for job in specs]
+        runtimes = [runtimes_of(job, scenario.seed, job.pods_in_all if has_pods else job.count) for job in specs]
         gang, repeat = gang_of(specs), specs[0].repeat
+        if has_pods and any(job.running_on or job.node_name for job in specs):
+            gang = None  # Its pods are past the scheduler, so nothing is left to hold room for.
         can_stop = any(job.stops_application for job in specs)
         times = _repeats(repeat, start, generator(scenario.seed, "arrivals", name)) if repeat else [ticks(start)]
         for number, time in enumerate(takewhile(lambda time: time <= end, times), 1):
@@ -53,19 +57,19 @@ def _poisson(repeat: Repeat, time: float, draw: random.Random) -> Iterator[int]:
             yield ticks(time)
 
 
-def runtimes_of(job: Job, seed: int) -> Iterator[list[int | None]]:
+def runtimes_of(job: Job, seed: int, asks: int, stream: str = "runtimes") -> Iterator[list[int | None]]:
     """The asks' runtimes for one submission after another."""
     runtime = job.runtime
     if not isinstance(runtime, Distribution):
-        fixed = [None if runtime == "forever" else ticks(runtime)] * job.count
+        fixed = [None if runtime == "forever" else ticks(runtime)] * asks
         while True:
             yield fixed
-    draw = generator(seed, "runtimes", job.name)
+    draw = generator(seed, stream, job.name)
     while True:
         if runtime.per == "submission":
-            yield [_draw(runtime, draw)] * job.count
+            yield [_draw(runtime, draw)] * asks
         else:
-            yield [_draw(runtime, draw) for _ in range(job.count)]
+            yield [_draw(runtime, draw) for _ in range(asks)]
 
 
 def _draw(runtime: Distribution, draw: random.Random) -> int | None:

@@ -1,17 +1,17 @@
 """The life of an ask, which is one pod or one task: submitted, placed, perhaps preempted or evicted, ended."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Collection, Sequence
+from functools import lru_cache, partial, reduce
 
 from msgspec.structs import replace
 
-from ..notation.durations import ticks
+from ..notation.durations import TICKS_PER_SECOND, ticks
 from .arrivals import runtimes_of
-from .causes import ApplicationStopped, Cause, DriverLost, RendezvousTimedOut
+from .causes import ApplicationStopped, Cause, DriverLost, PodsTerminating, RendezvousTimedOut, StartedUp
 from .clock import Agenda
 from .events import AskEnded, AskPlaced, AsksSubmitted, CpusLent, Noted, Outcome
 from .log import ClusterLog
-from .policies import ClusterListener
+from .policies import ClusterListener, WorkloadController
 from .rendezvous import RendezvousTracker
 from .restarts import resubmit, roll_back, roll_back_finished
 from .state import Application, Ask, Cluster, JobState, Node, Shape
@@ -23,7 +23,19 @@ _COMPLETED = Outcome.COMPLETED  # Looking a member up on its enum shows in a pro
 
 
 class AskLifecycle:
-    def __init__(self, cluster: Cluster, agenda: Agenda, log: ClusterLog, listener: ClusterListener) -> None:
+    def __init__(
+        self,
+        cluster: Cluster,
+        agenda: Agenda,
+        log: ClusterLog,
+        listener: ClusterListener,
+        controller: WorkloadController | None,
+    ) -> None:
+        self.controller = controller
+        self._controlled: Collection[JobState] = controller.jobs if controller else ()
+        self._given_up: dict[Ask, int | None] = {}
+        """Terminating pods that have stopped working, each with what `roll_back` said that it loses."""
+        self._overbooked: set[Node] = set()
         self._cluster = cluster
         self._agenda = agenda
         self._clock = agenda.clock
@@ -31,7 +43,7 @@ class AskLifecycle:
         self._log = log
         self._next_id = 0
         self._nested_runtimes = {
-            job.children: runtimes_of(job.children.spec, cluster.scenario.seed)
+            job.children: runtimes_of(job.children.spec, cluster.scenario.seed, job.children.spec.count)
             for job in cluster.jobs.values()
             if job.children
         }
@@ -50,22 +62,27 @@ class AskLifecycle:
         placeholder: bool = False,
         requeued: bool = False,
         parent: Ask | None = None,
+        tied_to: Node | None = None,
     ) -> list[Ask]:
+        """The pods of a job that has a controller are only wanted, until that creates them."""
         now = self._clock.now
         ids = range(self._next_id, self._next_id + len(runtimes))
         self._next_id = ids.stop
         asks = [
-            Ask(number, job, application, job.shape, now, runtime, placeholder, parent=parent)
+            Ask(number, job, application, job.shape, now, runtime, placeholder, parent=parent, tied_to=tied_to)
             for number, runtime in zip(ids, runtimes, strict=True)
         ]
         if not asks:
             return asks
-        job.asks.update(dict.fromkeys(asks))
+        controller = self._controller_of(asks[0])
+        (job.uncreated if controller else job.asks).update(dict.fromkeys(asks))
         if parent and parent.children is not None:
             parent.children.update(dict.fromkeys(asks))
         if application.asks is not None and not placeholder:
             application.asks.update(dict.fromkeys(asks))
-        if not application.rejection:
+        if controller:
+            controller.asks_wanted(asks)
+        elif not application.rejection:
             self._listener.asks_pending(asks)
         self._log.record(AsksSubmitted(now, job.spec.name, ids, placeholder, requeued))
         if application.rejection:
@@ -73,20 +90,44 @@ class AskLifecycle:
                 self.end(ask, Outcome.REJECTED, announced=False)
         return asks
 
+    def _controller_of(self, ask: Ask) -> WorkloadController | None:
+        return self.controller if ask.job in self._controlled and not ask.placeholder else None
+
+    def create(self, asks: Sequence[Ask]) -> None:
+        assert self.controller, "only a controller's pods wait to be created"
+        job = asks[0].job
+        for ask in asks:
+            del job.uncreated[ask]
+            job.asks[ask], ask.created_at = None, self._clock.now
+        self.controller.asks_created(asks)
+        self._listener.asks_pending(asks)
+
     def submit_placeholders(self, application: Application) -> None:
         for job in application.jobs:
             if not job.cancelled:
                 self.submit(job, application, [None] * job.spec.placeholders, placeholder=True)
 
-    def place(self, ask: Ask, node: Node, cause: Cause) -> None:
+    def place(self, ask: Ask, node: Node, cause: Cause, *, has_started_up: bool = False) -> None:
+        job = ask.job
         now = ask.started_at = node.changed_at = self._clock.now
         ask.node = node
         node.asks[ask] = None
         node.free = _cached_minus(node.free, ask.shape.amounts)
-        node.idle_since = None
+        if has_started_up and min(node.free, default=0) < 0:
+            self._recount(node)
+        if job.is_daemon:
+            node.daemons += 1
+        else:
+            node.idle_since = None
+        if (job.is_stuck or (job.startup and not has_started_up)) and not ask.placeholder:
+            ask.starting = True
         self._listener.ask_placed(ask)
-        self._log.record(AskPlaced(now, ask.job.spec.name, ask.id, ask.placeholder, node.name, cause))
-        if nested := ask.job.children:
+        is_stuck = ask.starting and job.is_stuck
+        self._log.record(AskPlaced(now, job.spec.name, ask.id, ask.placeholder, node.name, cause, is_stuck))
+        if ask.starting:
+            self._begin_startup(ask)
+            return
+        if nested := job.children:
             ask.children = {}
             self.submit(nested, ask.application, next(self._nested_runtimes[nested]), parent=ask)
         if ask.children and _waits_for_children(ask):
@@ -94,7 +135,27 @@ class AskLifecycle:
         else:
             self._start(ask)
 
+    def _recount(self, node: Node) -> None:
+        """Pods that were already running can hold more than their node offers. It then has none of that free."""
+        free = reduce(minus, (ask.shape.amounts for ask in node.asks), node.pool.capacity)
+        node.free = tuple(max(amount, 0) for amount in free)
+        (self._overbooked.discard if node.free == free else self._overbooked.add)(node)
+
+    def _begin_startup(self, ask: Ask) -> None:
+        if not ask.job.is_stuck:
+            due = self._agenda.at(self._clock.now + ask.job.startup)
+            due.calls.append(partial(self._end_startup, ask))
+            due.startups.append(ask)
+
+    def _end_startup(self, ask: Ask) -> None:
+        if not (ask.ended or ask.leaving):
+            ask.starting = False
+            self._log.record(Noted(self._clock.now, StartedUp(ask.job.spec.name)))
+            self._start(ask)
+
     def _start(self, ask: Ask) -> None:
+        if self.controller and (controller := self._controller_of(ask)):
+            controller.ask_ready(ask)
         if ask.application.asks and ask.job.spec.stops_as_a_whole and not ask.placeholder:  # The quickest test first.
             self._rendezvous.join(ask)
         else:
@@ -104,6 +165,10 @@ class AskLifecycle:
         now = ask.working_since = self._clock.now
         if ask.runtime is not None:
             self._agenda.at(now + ask.runtime).finishes.append(ask)
+
+    def finish(self, ask: Ask) -> None:
+        if ask.working_since is not None:
+            self.end(ask, _COMPLETED)
 
     def _without_cpus(self, shape: Shape) -> Shape:
         amounts = self._cluster.space.without(shape.amounts, "cpu")
@@ -129,18 +194,44 @@ class AskLifecycle:
             ask.node.changed_at = self._clock.now
             self._agenda.at(self._clock.now + grace).departures.append((ask, outcome))
             self._listener.ask_leaving(ask)
+            self._begin_terminating(ask, outcome, grace)
+
+    def _begin_terminating(self, ask: Ask, outcome: Outcome, grace: int) -> None:
+        now, spec, controller = self._clock.now, ask.job.spec, self._controller_of(ask)
+        if outcome is Outcome.CANCELLED:
+            ask.working_since = None
+        elif controller and spec.controller and not spec.stops_application:
+            self._given_up[ask] = roll_back(ask, now)  # Its replacement may start before it has gone.
+        if controller:
+            controller.ask_stopping(ask, outcome, now)
+        if outcome is Outcome.CANCELLED or (controller and outcome is not Outcome.PREEMPTED):
+            self._log.record(Noted(now, PodsTerminating(spec.name, grace / TICKS_PER_SECOND)))
+
+    def delete(self, ask: Ask, outcome: Outcome) -> None:
+        if not ask.node:
+            self.end(ask, outcome)
+        elif not ask.leaving:
+            self.remove_gracefully(ask, outcome)
 
     def remove_now(self, ask: Ask, outcome: Outcome) -> None:
         if ask.ended:
             return
-        job, application, lost = ask.job, ask.application, roll_back(ask, self._clock.now)
-        if job.spec.stops_application and not ask.placeholder:
+        if outcome is Outcome.CANCELLED:
+            self.end(ask, outcome)
+            return
+        job, application = ask.job, ask.application
+        lost = self._given_up.pop(ask) if ask in self._given_up else roll_back(ask, self._clock.now)
+        if job.cancelled:
+            pass
+        elif job.spec.stops_application and not ask.placeholder:
             kind = DriverLost if job.spec.driver else ApplicationStopped
             cause = kind(application=application.name, job=job.spec.name, restarts=job.spec.on_preempt == "requeue")
             self.applications_to_stop.setdefault(application, cause)
         elif job.spec.on_preempt == "requeue":
             # The replacement comes first, so that the application never seems to have finished.
-            self.submit(job, application, [ask.runtime], placeholder=ask.placeholder, requeued=True, parent=ask.parent)
+            if not self._controller_of(ask):
+                is_placeholder = ask.placeholder
+                self.submit(job, application, [ask.runtime], placeholder=is_placeholder, requeued=True, parent=ask.parent)
             if application.asks:
                 application.asks.pop(ask, None)
         self.end(ask, outcome, lost=lost)
@@ -172,15 +263,21 @@ class AskLifecycle:
         if ask.children is not None and outcome is not _COMPLETED:
             self._end_children(ask, outcome)
         now, node = self._clock.now, ask.node
+        job, controller = ask.job, self.controller and self._controller_of(ask)
         ask.ended = True
-        del ask.job.asks[ask]
+        if controller:
+            announced = ask in job.asks
+            self._given_up.pop(ask, None)
+            if not ask.leaving:
+                controller.ask_stopping(ask, outcome, now)
+            controller.ask_ended(ask, outcome, now, was_created=announced)
+        del (job.uncreated if controller and not announced else job.asks)[ask]
         if node:
             self._vacate(ask, node, completed=outcome is _COMPLETED)
         if announced:
             self._listener.ask_ended(ask)
-        self._log.record(
-            AskEnded(now, ask.job.spec.name, ask.id, ask.placeholder, node.name if node else None, outcome, lost)
-        )
+        where, is_stuck = node.name if node else None, ask.starting and job.is_stuck
+        self._log.record(AskEnded(now, job.spec.name, ask.id, ask.placeholder, where, outcome, lost, is_stuck))
         if (parent := ask.parent) and parent.children:
             del parent.children[ask]
             if not parent.children and _waits_for_children(parent):
@@ -199,25 +296,29 @@ class AskLifecycle:
         now = node.changed_at = self._clock.now
         del node.asks[ask]
         node.free = _cached_plus(node.free, ask.shape.amounts)
+        if node in self._overbooked:
+            self._recount(node)
         if not completed:
             ask.working_since = None
         elif ask.job.spec.keeps_result:
             node.results.add(ask.job)
-        if not node.asks:
+        if ask.job.is_daemon:
+            node.daemons -= 1
+        elif len(node.asks) == node.daemons:
             node.idle_since = None if node.results else now
             if node.goes_when_empty:
                 self.drained_nodes.append(node)
 
-    def cancel(self, job: JobState) -> None:
+    def cancel(self, job: JobState, *, gracefully: bool) -> None:
         job.cancelled = True
-        for ask in [*job.asks, *(job.children.asks if job.children else ())]:
-            self.end(ask, Outcome.CANCELLED)
+        for ask in [*job.uncreated, *job.asks, *(job.children.asks if job.children else ())]:
+            (self.delete if gracefully and not ask.placeholder else self.end)(ask, Outcome.CANCELLED)
         if job.spec.stops_as_a_whole:
             self._rendezvous.cancelled(job)
         for node in self._cluster.nodes() if job.spec.keeps_result else ():
             if job in node.results:
                 node.results.remove(job)
-                if not (node.asks or node.results):
+                if node.is_empty and not node.results:
                     node.idle_since = self._clock.now
 
     def reject(self, application: Application, cause: Cause) -> None:
@@ -228,7 +329,7 @@ class AskLifecycle:
 
 
 def _live_asks(application: Application) -> list[Ask]:
-    return [ask for job in application.jobs for ask in job.asks if ask.application is application]
+    return [ask for job in application.jobs for ask in (*job.asks, *job.uncreated) if ask.application is application]
 
 
 def _waits_for_children(ask: Ask) -> bool:

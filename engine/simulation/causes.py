@@ -122,3 +122,40 @@ class RanksJoined(Cause, frozen=True):
     job: str
     ranks: int
     waited: float
+
+
+class AlreadyRunning(Cause, frozen=True):
+    """The job's `running_on` puts the pod there."""
+
+
+class BoundByName(Cause, frozen=True):
+    """The job's `node_name` puts the pod there."""
+
+
+class StartedWithNode(Cause, frozen=True):
+    """A DaemonSet's pod on a node that has just joined."""
+
+
+class StartedUp(Cause, frozen=True):
+    job: str
+    count: int = 1
+
+
+class PodsTerminating(Cause, frozen=True):
+    """Their grace period has begun, and no preemption is the cause."""
+
+    job: str
+    grace_period: float
+    count: int = 1
+
+
+class PodsNotCreated(Cause, frozen=True):
+    job: str
+    reason: Cause
+
+
+class JobFailed(Cause, frozen=True):
+    job: str
+    failures: int
+    backoff_limit: int | None
+    """None if its pod failure policy is the cause."""

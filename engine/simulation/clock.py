@@ -44,6 +44,8 @@ class Due:
 
     boots: list[Node] = field(default_factory=list)
     finishes: list[Ask] = field(default_factory=list)
+    startups: list[Ask] = field(default_factory=list)
+    """Asks whose start-up time ends, which one of the calls sees to."""
     departures: list[tuple[Ask, Outcome]] = field(default_factory=list)
     """Asks whose grace period ends."""
     arrivals: list[Arrival] = field(default_factory=list)
@@ -61,6 +63,7 @@ class Due:
             self.awaited
             or not all(map(_HAS_ENDED, self.finishes))
             or bool(self.actions)
+            or not all(ask.ended or ask.job.is_daemon for ask in self.startups)
             or any(node.state is NodeState.BOOTING for node in self.boots)
             or not all(ask.ended for ask, _ in self.departures)
             or not all(each.job.cancelled or each.application.stopped for each in self.arrivals)

@@ -124,8 +124,8 @@ def on_booting_nodes(
 
 
 def busy(nodes: Iterable[Node]) -> Iterator[NodeReason]:
-    if holding := [node for node in nodes if node.asks]:
-        jobs = Counter(ask.job.spec.name for node in holding for ask in node.asks)
+    if holding := [node for node in nodes if not node.is_empty]:
+        jobs = Counter(ask.job.spec.name for node in holding for ask in node.asks if not ask.job.is_daemon)
         yield NodeReason(holding, Busy(tuple(jobs.most_common())))
 
 

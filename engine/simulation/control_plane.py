@@ -13,8 +13,9 @@ from .events import AskPreempted, NodeReserved, Noted, Outcome
 from .log import ClusterLog
 from .nodes import NodeLifecycle, NodeProvider, Setbacks
 from .passes import Passes
-from .policies import NodeAutoscaler, Placement
-from .state import Arrival, Cluster
+from .policies import NodeAutoscaler, Placement, WorkloadController
+from .state import Application, Arrival, Cluster
+from .workloads import Workloads
 
 
 class ControlPlane:
@@ -27,8 +28,10 @@ class ControlPlane:
         agenda: Agenda,
         log: ClusterLog,
         setbacks: Setbacks,
+        controller: WorkloadController | None = None,
     ) -> None:
         self.cluster = cluster
+        self.controller = controller
         self.placement = placement
         self.node_autoscaler = node_autoscaler
         self.agenda = agenda
@@ -37,7 +40,8 @@ class ControlPlane:
         """The clusters whose nodes are pods of this one."""
         self.before_decisions: Callable[[Sequence[decisions.Decision]], None] | None = None
         """If set, it is shown each batch of decisions before any of them is carried out."""
-        self.asks = AskLifecycle(cluster, agenda, log, placement.listener)
+        self.asks = AskLifecycle(cluster, agenda, log, placement.listener, controller)
+        self._workloads = controller and Workloads(controller, self.asks, agenda.clock, self._carry_out, self._open)
         self.nodes = NodeLifecycle(cluster, agenda, log, placement.listener, self.asks, setbacks, provider)
         self.passes = Passes(cluster.scenario, agenda, placement)
         self.actions = ActionRunner(
@@ -66,9 +70,11 @@ class ControlPlane:
         for node in due.boots:
             self.nodes.boot(node)
         for ask in due.finishes:
-            self.asks.end(ask, Outcome.COMPLETED)
+            self.asks.finish(ask)
         for ask, outcome in due.departures:
             self.asks.remove_now(ask, outcome)
+        if self._workloads and not self._clock.now:
+            self._workloads.adopt(due.arrivals)
         for arrival in due.arrivals:
             self._submit(arrival)
         for action in due.actions:
@@ -86,6 +92,8 @@ class ControlPlane:
             self.nodes.setbacks.add(now)
         elif self.asks.drained_nodes:
             self.nodes.terminate_drained()
+        elif self._workloads and self._workloads.reconcile():
+            pass
         elif now >= self.actions.scheduler_back_at and (decided := self.placement.decide(now)):
             self._carry_out(decided)
         else:
@@ -107,6 +115,8 @@ class ControlPlane:
         """Make the clock stop at the next times that the policies need."""
         if self.node_autoscaler:
             self.passes.wake_for_next()
+        if self.controller and (wake := self.controller.next_wake(now)) is not None:
+            self.agenda.wake(wake)
         if now >= self.actions.scheduler_back_at and (wake := self.placement.next_wake(now)) is not None:
             self.agenda.wake(wake)
 
@@ -115,10 +125,17 @@ class ControlPlane:
         if arrival.job.cancelled or application.stopped:
             return
         arrival.job.submitted = True
+        if self._workloads and arrival.job in self._workloads.controller.jobs:
+            self._workloads.submit(arrival)
+        else:
+            self._open(application)
+            self.asks.submit(arrival.job, application, arrival.runtimes)
+
+    def _open(self, application: Application) -> None:
+        """The scheduler hears of an application just before its first asks."""
         if application.submitted_at is None:
-            application.submitted_at = arrival.time
+            application.submitted_at = self._clock.now
             self._carry_out(self.placement.listener.application_submitted(application))
-        self.asks.submit(arrival.job, application, arrival.runtimes)
 
     def _carry_out(self, decided: Sequence[decisions.Decision]) -> None:
         if self.before_decisions:
@@ -141,6 +158,9 @@ class ControlPlane:
                     self.asks.reject(decision.application, decision.cause)
                 case decisions.Note():
                     self.log.record(Noted(now, decision.cause))
+                case decisions.Want() | decisions.Create() | decisions.Bind() | decisions.Adopt() | decisions.Delete():
+                    assert self._workloads, "only a controller decides these"
+                    self._workloads.carry_out(decision)
                 case _:
                     self._carry_out_scaling(decision)
 

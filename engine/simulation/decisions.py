@@ -5,7 +5,48 @@ from collections.abc import Mapping
 from msgspec import Struct
 
 from .causes import Cause
-from .state import Application, Ask, MachinePool, Node
+from .events import Outcome
+from .state import Application, Ask, JobState, MachinePool, Node
+
+
+class Want(Struct):
+    """Add pods that are wanted but not yet created. They count as pending, and wait in `JobState.uncreated`."""
+
+    job: JobState
+    application: Application
+    runtimes: list[int | None]
+    requeued: bool = False
+    tied_to: Node | None = None
+
+
+class Create(Struct):
+    """Hand wanted pods of one job and application to the scheduler."""
+
+    asks: list[Ask]
+
+
+class Bind(Struct):
+    """Create a wanted pod on a node, past the scheduler."""
+
+    ask: Ask
+    node: Node
+    cause: Cause
+
+
+class Adopt(Struct):
+    """Add pods that are already running on a node, whether or not they fit there."""
+
+    job: JobState
+    application: Application
+    runtimes: list[int | None]
+    node: Node
+
+
+class Delete(Struct):
+    """A placed pod goes after its grace period, and any other at once."""
+
+    ask: Ask
+    outcome: Outcome
 
 
 class Place(Struct):
@@ -102,5 +143,6 @@ class Remind(Struct):
     time: int
 
 
+Control = Want | Create | Bind | Adopt | Delete
 Scaling = Launch | Cordon | Uncordon | Drain | Evict | Terminate | Remind
-Decision = Place | Reserve | Preempt | SubmitPlaceholders | Release | Reject | Note | Scaling
+Decision = Place | Reserve | Preempt | SubmitPlaceholders | Release | Reject | Note | Control | Scaling

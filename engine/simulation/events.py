@@ -18,10 +18,12 @@ class Outcome(Enum):
     EVICTED = "evicted"
     """Its node was drained, removed or failed."""
     CANCELLED = "cancelled"
+    """Its job was cancelled or failed, or its controller no longer wants it."""
     REJECTED = "rejected"
-    """Its application was rejected, or failed as a hard gang."""
+    """Its application was rejected, or failed as a hard gang, or the kubelet of its `node_name` rejected it."""
     RESTARTED = "restarted"
-    """Its application stopped as a whole and starts again, or it is a nested task that lost its parent."""
+    """Its application stopped as a whole and starts again, its Job was suspended, or it is a nested task
+    that lost its parent."""
     RELEASED = "released"
     """A placeholder was swapped for its member, or timed out."""
 
@@ -86,6 +88,8 @@ class AskEvent(Event):
 class AskPlaced(AskEvent):
     node: str
     cause: Cause
+    stuck: bool = False
+    """It holds its room, but never runs, and so stays pending."""
 
 
 @dataclass(slots=True)
@@ -121,6 +125,8 @@ class AskEnded(AskEvent):
     outcome: Outcome
     lost: int | None = None
     """The ticks of work that it loses, where that does not follow from the outcome and its time on the node."""
+    stuck: bool = False
+    """It was on a node, and still pending."""
 
 
 @dataclass(slots=True)

@@ -1,12 +1,17 @@
 """What must hold after every event. It recounts everything each time, so it is for tests, not for long runs."""
 
 from collections import Counter
+from functools import reduce
 
+from ..notation.quantities import units
+from ..registry import Feature
+from ..scenario.model.pool_machines import PODS
 from ..scenario.model.queues import lineage
+from .causes import AlreadyRunning
 from .events import AskEnded, AskPlaced, AsksSubmitted, Event
 from .ledger import Ledger
 from .policies import Placement
-from .state import Ask, Cluster, NodeState
+from .state import Ask, Cluster, Node, NodeState
 from .vectors import Vector, fits, minus, plus
 
 
@@ -28,6 +33,7 @@ class InvariantChecker:
         self._ledger = Ledger(cluster.scenario)
         self._time = 0
         self._submitted = 0
+        self._adopted_on: set[Node] = set()
         self._logged: dict[int, str | None] = {}
         """Where the log says that each live ask is; None is pending."""
 
@@ -40,6 +46,7 @@ class InvariantChecker:
         self._check_nodes()
         self._check_queues()
         self._check_ranks()
+        self._check_quotas()
 
     def _follow(self, event: Event) -> None:
         if isinstance(event, AsksSubmitted):
@@ -48,20 +55,42 @@ class InvariantChecker:
             self._logged.update(dict.fromkeys(event.asks))
         elif isinstance(event, AskPlaced):
             _require(self._logged.get(event.ask, "ended") is None, f"an ask that was not pending was placed: {event}")
-            ready = any(node.name == event.node and node.state is NodeState.READY for node in self._cluster.nodes())
-            _require(ready, f"an ask was placed on a node that takes no work: {event}")
+            self._check_placement(event)
             self._logged[event.ask] = event.node
         elif isinstance(event, AskEnded):
             _require(self._logged.pop(event.ask, "ended") == event.node, f"an ask ended twice or elsewhere: {event}")
 
+    def _check_placement(self, event: AskPlaced) -> None:
+        node = self._cluster.nodes_by_name[event.node]
+        ask = next(ask for ask in node.asks if ask.id == event.ask)
+        states = (NodeState.READY, NodeState.DRAINING) if ask.bypassed_scheduler else (NodeState.READY,)
+        _require(node.state in states, f"an ask was placed on a node that takes no work: {event}")
+        _require(ask.tied_to in (None, node), f"a DaemonSet's pod was placed on another node than its own: {event}")
+        if isinstance(event.cause, AlreadyRunning):
+            self._adopted_on.add(node)
+        elif node in self._adopted_on:
+            left = reduce(minus, (each.shape.amounts for each in node.asks), node.pool.capacity)
+            _require(all(left[at] >= 0 for at in ask.shape.named), f"{node.name} is over its capacity")
+
+    def _check_quotas(self) -> None:
+        """Only pods that were already running can take a namespace past its quota."""
+        scenario = self._cluster.scenario
+        for quota in scenario.resource_quotas if scenario.has(Feature.PODS) else ():
+            jobs = [job for job in self._cluster.jobs.values() if job.spec.namespace == quota.namespace]
+            pods = [{**ask.job.spec.resources, PODS: 1} for job in jobs for ask in job.asks if not ask.placeholder]
+            is_within = all(sum(units(pod.get(name, 0)) for pod in pods) <= units(most) for name, most in quota.hard.items())
+            _require(is_within or any(job.spec.running_on for job in jobs), f"{quota.namespace} is over its quota")
+
     def _check_asks(self) -> None:
         jobs = self._cluster.jobs
         live = {ask.id: ask.node.name if ask.node else None for job in jobs.values() for ask in job.asks}
+        live |= {ask.id: None for job in jobs.values() for ask in job.uncreated}
         _require(live == self._logged, "the live asks differ from those that the log has")
         on_nodes = sorted((ask.id, node.name) for node in self._cluster.nodes() for ask in node.asks)
         _require(on_nodes == sorted((ask, node) for ask, node in live.items() if node), "an ask is lost or doubled")
         for name, job in jobs.items():
-            placed = Counter(ask.node is not None for ask in job.asks if not ask.placeholder)
+            asks = (ask for ask in (*job.asks, *job.uncreated) if not ask.placeholder)
+            placed = Counter(ask.node is not None and not job.is_stuck for ask in asks)
             tally = self._ledger.jobs[name]
             _require((tally.running, tally.pending) == (placed[True], placed[False]), f"{name} is miscounted")
 
@@ -76,11 +105,17 @@ class InvariantChecker:
         for node in self._cluster.nodes():
             used = booked = self._cluster.space.zero
             for ask in node.asks:
-                _require(ask.shape.allows[node.kind], f"{node.name} holds an ask that it does not suit")
+                if not ask.bypassed_scheduler:
+                    _require(ask.shape.allows[node.kind], f"{node.name} holds an ask that it does not suit")
                 used = plus(used, ask.shape.amounts)
                 booked = plus(booked, self._bound_by_capacity(ask))
-            _require(fits(booked, node.pool.capacity), f"{node.name} is over its capacity")
-            _require(node.free == minus(node.pool.capacity, used), f"{node.name} misstates its free room")
+            free = minus(node.pool.capacity, used)
+            if node in self._adopted_on:
+                free = tuple(max(amount, 0) for amount in free)
+            else:
+                _require(fits(booked, node.pool.capacity), f"{node.name} is over its capacity")
+            _require(node.free == free, f"{node.name} misstates its free room")
+            _require(node.daemons == sum(ask.job.is_daemon for ask in node.asks), f"{node.name} miscounts its daemons")
 
     def _bound_by_capacity(self, ask: Ask) -> Vector:
         """A parent takes its CPUs back even if that overbooks its node."""

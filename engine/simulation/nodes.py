@@ -135,8 +135,13 @@ class NodeLifecycle:
         if node.state is NodeState.BOOTING:
             node.state = NodeState.READY
             node.idle_since = node.changed_at = self._clock.now
-            self._listener.node_changed(node)
+            self._announce(node)
             self.log.record(NodeReady(self._clock.now, node.name, _name_of(node.pool)))
+
+    def _announce(self, node: Node) -> None:
+        self._listener.node_changed(node)
+        if self._asks.controller:
+            self._asks.controller.node_changed(node)
 
     def cordon(self, node: Node, cause: Cause) -> None:
         if node.state is NodeState.READY:
@@ -147,26 +152,26 @@ class NodeLifecycle:
     def uncordon(self, node: Node) -> None:
         if node.state is NodeState.DRAINING and not node.goes_when_empty:
             node.state = NodeState.READY
-            self._listener.node_changed(node)
+            self._announce(node)
             self.log.record(NodeReady(self._clock.now, node.name, _name_of(node.pool)))
 
     def drain(self, node: Node, cause: Cause, longest_grace: int | None = None) -> None:
-        if not node.asks:
+        if node.is_empty:
             self.terminate(node, cause)
             return
         self.cordon(node, cause)
         node.goes_when_empty = cause
         self.setbacks.add(self._clock.now, self.setbacks.drains)
-        for ask in list(node.asks):
+        for ask in [ask for ask in node.asks if not ask.job.is_daemon]:
             self._asks.remove_gracefully(ask, Outcome.EVICTED, longest_grace)
 
     def terminate(self, node: Node, cause: Cause) -> None:
         if node.state is NodeState.GONE:
             return
-        if node.asks:
+        if not node.is_empty:
             self.cordon(node, cause)
-            for ask in list(node.asks):
-                self._asks.remove_now(ask, Outcome.EVICTED)
+        for ask in list(node.asks):
+            self._asks.remove_now(ask, Outcome.CANCELLED if ask.job.is_daemon else Outcome.EVICTED)
         had_joined = node.state is not NodeState.BOOTING
         if not had_joined:
             self.setbacks.add(self._clock.now, self.setbacks.failed_launches)
@@ -176,7 +181,7 @@ class NodeLifecycle:
         del node.pool.nodes[node.name], self.cluster.nodes_by_name[node.name]
         self._in_zone[_name_of(node.pool), node.labels.get(ZONE)] -= 1
         if had_joined:
-            self._listener.node_changed(node)
+            self._announce(node)
         self.log.record(NodeRemoved(self._clock.now, node.name, _name_of(node.pool), cause))
         self.provider.release(node)
 
@@ -191,7 +196,7 @@ class NodeLifecycle:
         staying = [node for node in nodes if node.state is not NodeState.DRAINING]
         if size > len(staying):
             self.launch(Launch(pool, size - len(staying), Resized(size)))
-        staying.sort(key=lambda node: (node.state is NodeState.BOOTING, -len(node.asks), node.order))
+        staying.sort(key=lambda node: (node.state is NodeState.BOOTING, node.daemons - len(node.asks), node.order))
         for node in reversed(staying[size:]):
             self.drain(node, Resized(size))
 

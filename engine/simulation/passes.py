@@ -16,6 +16,7 @@ class Passes:
         self._agenda = agenda
         self._clock = agenda.clock
         self._placement = placement
+        self._has_daemon_sets = any(job.controller == "DaemonSet" for job in scenario.jobs)
         self._interval = ticks(scenario.autoscaler.pass_interval)
         self._lag = ticks(scenario.faults.demand_lag)
         self.next_at: int | None = 0
@@ -26,10 +27,15 @@ class Passes:
         self.delayed_demand: Sequence[Demand] = ()
         """The last report that has arrived, under the `demand_lag` fault."""
 
+    def demand(self) -> Sequence[Demand]:
+        """What the scheduler shows now. A DaemonSet's pod is tied to its node, so a new one would not help."""
+        demand = self._placement.demand()
+        return [each for each in demand if not each.job.is_daemon] if self._has_daemon_sets else demand
+
     def cluster_changed(self) -> None:
         self.plan(self._clock.now)
         if self._lag:
-            self._reports.append((self._clock.now + self._lag, self._placement.demand()))
+            self._reports.append((self._clock.now + self._lag, self.demand()))
 
     def plan(self, time: int) -> None:
         if self._earliest < float("inf"):
@@ -55,7 +61,7 @@ class Passes:
         self.next_at, self._earliest = None, now + 1
         while self._reports and self._reports[0][0] <= now:
             _, self.delayed_demand = self._reports.popleft()
-        return self.delayed_demand if self._lag else self._placement.demand()
+        return self.delayed_demand if self._lag else self.demand()
 
     def wake_for_next(self) -> None:
         if self._reports:

@@ -1,20 +1,22 @@
 """The roles that a cluster's policies play. A policy reads the cluster and returns decisions, and never acts itself.
 
-Each role is a protocol here, an attribute of `ControlPlane`, and a field of the registry's `System`.
+Each role is a protocol here, an attribute of `ControlPlane`, and a field of the registry's `System`. The
+workload controller belongs to no one system, and comes with any scheduler that places pods.
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
-from ..scenario.model.actions import Scale
+from ..scenario.model.actions import Scale, WorkloadAction
 from ..scenario.model.queues import Queue
 from ..scenario.model.workload import Strategy
 from .causes import Cause
 from .decisions import Decision
+from .events import Outcome
 from .reasons import JobReason, NodeReason, Reason
 from .reasons.no_node import AutoscalerOff
-from .state import Application, Ask, JobState, Node, Shape
+from .state import Application, Arrival, Ask, JobState, Node, Shape
 from .vectors import Vector
 
 
@@ -26,6 +28,47 @@ class Demand:
     count: int
     group: Strategy | None = None
     """Set if they are the bundles of one placement group."""
+
+
+class WorkloadController(Protocol):
+    """It says how many pods each of its jobs wants, and when they are created. Only then does a scheduler see them.
+
+    It is told of each change to those pods, placeholders apart. The asks of any other job are all created when the job
+    arrives, and one that is lost is replaced once it has gone.
+    """
+
+    @property
+    def jobs(self) -> Collection[JobState]: ...
+
+    def already_running(self, arrival: Arrival) -> Sequence[Decision]:
+        """Asked at 0s about each job that has `running_on`, before any job is submitted."""
+
+    def submitted(self, arrival: Arrival) -> None: ...
+
+    def take(self, action: WorkloadAction) -> None: ...
+
+    def asks_wanted(self, asks: Sequence[Ask]) -> None: ...
+
+    def asks_created(self, asks: Sequence[Ask]) -> None: ...
+
+    def ask_ready(self, ask: Ask) -> None:
+        """It is placed, and its start-up time is over."""
+
+    def ask_stopping(self, ask: Ask, outcome: Outcome, now: int) -> None:
+        """Called once for each pod: when its grace period begins, or else just before it ends."""
+
+    def ask_ended(self, ask: Ask, outcome: Outcome, now: int, *, was_created: bool) -> None: ...
+
+    def node_changed(self, node: Node) -> None:
+        """It became ready (perhaps again), or is gone."""
+
+    def decide(self, now: int) -> Sequence[Decision]:
+        """One step. It is called again, with the decisions carried out, until it returns none."""
+
+    def next_wake(self, now: int) -> int | None: ...
+
+    def why_not_created(self, jobs: Collection[JobState], now: int) -> Iterable[JobReason]:
+        """One reason for each pod in `JobState.uncreated`. Asking changes nothing."""
 
 
 class ClusterListener(Protocol):

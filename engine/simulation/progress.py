@@ -67,7 +67,8 @@ class Progress:
             self.time = event.time
 
     def pending_asks(self) -> list[Ask]:
-        return [ask for job in self._jobs.values() for ask in job.asks if not (ask.node or ask.placeholder)]
+        jobs = (job for job in self._jobs.values() if not job.is_daemon)
+        return [ask for job in jobs for ask in job.asks if not (ask.node or ask.placeholder)]
 
     def _follows_retries(self, time: int) -> bool:
         """Retried launches can go on starting endless asks, a few at a time, for weeks."""
@@ -76,7 +77,7 @@ class Progress:
 
     def _is_progress_of_work(self, event: Event) -> bool:
         match event:
-            case AsksSubmitted(requeued=False) if event.time <= self.last_input:
+            case AsksSubmitted(requeued=False) if event.time <= self.last_input and not self._jobs[event.job].is_daemon:
                 self.unstarted.update(event.asks)
                 return True
             case AskEnded(outcome=Outcome.COMPLETED):

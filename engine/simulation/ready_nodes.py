@@ -9,14 +9,14 @@ from .events import AskEnded, AskPlaced, Event, NodeLaunched, NodeReady, NodeRem
 
 
 def ready_nodes(events: Iterable[Event], time: int) -> list[dict[str, Any]]:
-    """In order of launch. Draining nodes are among them, as in a pool's count; placeholders are not counted."""
+    """In order of launch. Draining nodes are among them, as in a pool's count. Only running asks count."""
     launches: dict[str, NodeLaunched] = {}
     jobs: dict[str, Counter[str]] = {}
     for event in takewhile(lambda event: event.time <= time, events):
         match event:
-            case AskPlaced(placeholder=False):
+            case AskPlaced(placeholder=False, stuck=False):
                 jobs[event.node][event.job] += 1
-            case AskEnded(placeholder=False, node=str(node)):
+            case AskEnded(placeholder=False, node=str(node), stuck=False):
                 jobs[node][event.job] -= 1
             case NodeLaunched():
                 launches[event.node] = event

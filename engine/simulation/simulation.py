@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from ..notation.durations import ticks
 from ..notation.limits import BASE_EVENTS, EVENTS_PER_ASK
+from ..scenario.checks.size_rules import later_pods
 from .clock import Agenda, Clock
 from .cloud import Cloud
 from .control_plane import ControlPlane
@@ -12,7 +13,7 @@ from .ending import Ending
 from .events import Event
 from .log import ClusterLog
 from .nodes import NodeLifecycle, NodeProvider, Setbacks
-from .policies import NodeAutoscaler, Placement
+from .policies import NodeAutoscaler, Placement, WorkloadController
 from .state import Cluster
 
 
@@ -23,6 +24,7 @@ class Simulation:
         placement: Placement,
         node_autoscaler: NodeAutoscaler | None,
         observer: Callable[[Event], None] | None = None,
+        controller: WorkloadController | None = None,
     ) -> None:
         """The arguments describe the root cluster, whose nodes come from the cloud."""
         self.scenario = cluster.scenario
@@ -36,7 +38,8 @@ class Simulation:
         log = ClusterLog(self.events, "")
         if observer:
             log.observe(observer)
-        self.root = ControlPlane(cluster, placement, node_autoscaler, Cloud, Agenda(self.clock), log, self._setbacks)
+        agenda, setbacks = Agenda(self.clock), self._setbacks
+        self.root = ControlPlane(cluster, placement, node_autoscaler, Cloud, agenda, log, setbacks, controller)
         self.ending = Ending(self.root, self.events, self._setbacks)
         self._include(self.root)
 
@@ -63,6 +66,8 @@ class Simulation:
         for arrival in plane.arrivals:
             nested = arrival.job.children.spec.count if arrival.job.children else 0
             self.event_limit += EVENTS_PER_ASK * len(arrival.runtimes) * (1 + nested)
+        if plane.controller:
+            self.event_limit += EVENTS_PER_ASK * later_pods(plane.cluster.scenario)
 
     @property
     def now(self) -> int:

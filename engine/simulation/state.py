@@ -9,6 +9,7 @@ from enum import Enum
 from functools import cache, cached_property
 from itertools import chain, count
 
+from ..notation.durations import ticks
 from ..notation.label_selectors import UNNAMED_VALUE, Expression, parse_selector
 from ..notation.selectors import tolerates
 from ..registry import Feature
@@ -132,6 +133,8 @@ class JobState:
     submitted: bool = False
     is_daemon: bool = False
     """It is a DaemonSet."""
+    is_stuck: bool = False
+    startup: int = 0
 
     def disruptions_allowed(self) -> float:
         """How many more of its asks its pod disruption budget lets a drain evict now."""
@@ -291,7 +294,10 @@ class Cluster:
     def _job(self, spec: Job) -> JobState:
         if is_daemon := self._has_pods and spec.controller == "DaemonSet":
             spec = spec.model_copy(update={"tolerations": (*spec.tolerations, *DAEMON_SET_TOLERATIONS)})
-        return JobState(spec, self._shape_of(spec), is_daemon=is_daemon)
+        job = JobState(spec, self._shape_of(spec), is_daemon=is_daemon)
+        if self._has_pods:
+            job.is_stuck, job.startup = bool(spec.stuck), ticks(spec.startup_time)
+        return job
 
     def _shape_of(self, job: Job) -> Shape:
         amounts, node_filter = self.space.vector(self._slots.requested(job)), NodeFilter.of(job, is_pod=self._has_pods)

@@ -8,7 +8,7 @@ from .asks import AskLifecycle
 from .causes import AlreadyRunning
 from .clock import Clock
 from .policies import WorkloadController
-from .state import Arrival
+from .state import Application, Arrival, Ask
 
 
 @dataclass
@@ -18,6 +18,8 @@ class Workloads:
     _clock: Clock
     _carry_out: Callable[[Sequence[decisions.Decision]], None]
     """For decisions of every kind. It hands those of this role back to `carry_out`."""
+    _open: Callable[[Application], None]
+    """Tells the scheduler of an application, which it may reject."""
 
     def reconcile(self) -> bool:
         """Returns whether the controller had anything to do."""
@@ -27,10 +29,10 @@ class Workloads:
             has_acted = True
         return has_acted
 
-    def adopt(self, arrivals: Iterable[Arrival], open_application: Callable[[Arrival], bool]) -> None:
+    def adopt(self, arrivals: Iterable[Arrival]) -> None:
         """Put the pods that already run on their nodes, before any other pod is created."""
         for arrival in arrivals:
-            if arrival.job.spec.running_on and open_application(arrival) and not arrival.application.rejection:
+            if arrival.job.spec.running_on and not (arrival.job.cancelled or arrival.application.stopped):
                 self._carry_out(self.controller.already_running(arrival))
 
     def submit(self, arrival: Arrival) -> None:
@@ -44,11 +46,24 @@ class Workloads:
             case decisions.Want(job, application, runtimes, requeued, node):
                 asks.submit(job, application, runtimes, requeued=requeued, tied_to=node)
             case decisions.Create():
-                asks.create(decision.asks)
+                self._create(decision.asks)
             case decisions.Bind():
-                asks.bind(decision.ask, decision.node, decision.cause)
+                if self._create([decision.ask], bypass_scheduler=True):
+                    asks.place(decision.ask, decision.node, decision.cause)
             case decisions.Adopt(job, application, runtimes, node):
-                for ask in asks.submit(job, application, runtimes, tied_to=node if job.is_daemon else None):
-                    asks.bind(ask, node, AlreadyRunning())
+                adopted = asks.submit(job, application, runtimes, tied_to=node if job.is_daemon else None)
+                for ask in self._create(adopted, bypass_scheduler=True):
+                    asks.place(ask, node, AlreadyRunning(), has_started_up=True)
             case decisions.Delete():
                 asks.delete(decision.ask, decision.outcome)
+
+    def _create(self, asks: list[Ask], *, bypass_scheduler: bool = False) -> list[Ask]:
+        """Returns none if the scheduler rejects their application."""
+        if asks:
+            self._open(asks[0].application)
+        if not asks or asks[0].ended:
+            return []
+        for ask in asks:
+            ask.bypassed_scheduler = bypass_scheduler
+        self._asks.create(asks)
+        return asks

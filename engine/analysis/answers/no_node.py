@@ -60,7 +60,7 @@ class NoNode:
 
     @cached_property
     def _plan(self) -> dict[JobState, list[JobReason]]:
-        autoscaler, demand = self._replay.autoscaler, self._replay.simulation.root.placement.demand()
+        autoscaler, demand = self._replay.autoscaler, self._replay.simulation.root.passes.demand()
         return _by_job(autoscaler.why_no_node(self._replay.now, demand) if autoscaler and demand else ())
 
     @cached_property
@@ -112,7 +112,7 @@ class NoNode:
             return None
         seen, shown = (
             sum(each.count for each in demand if each.job is job)
-            for demand in (simulation.root.passes.delayed_demand, simulation.root.placement.demand())
+            for demand in (simulation.root.passes.delayed_demand, simulation.root.passes.demand())
         )
         return DemandLate(lag) if seen < shown else None
 

@@ -27,7 +27,7 @@ def why_up(replay: Replay, nodes: Sequence[Node]) -> Iterator[NodeReason]:
         yield NodeReason([node for node in nodes if not node.goes_when_empty], off)
         yield from busy(ready)
     elif ready and replay.autoscaler:
-        kept = list(replay.autoscaler.why_up(ready, replay.now, replay.simulation.root.placement.demand()))
+        kept = list(replay.autoscaler.why_up(ready, replay.now, replay.simulation.root.passes.demand()))
         held = {node for each in kept for node in each.nodes}
         yield from kept
         yield from _without_a_reason(replay, [node for node in ready if node not in held])
@@ -57,4 +57,4 @@ def _draining(replay: Replay, nodes: list[Node]) -> Iterator[NodeReason]:
     for node in nodes:
         by_cause.setdefault(causes[node.name], []).append(node)
     for cause, alike in by_cause.items():
-        yield NodeReason(alike, Draining(cause, sum(len(node.asks) for node in alike)))
+        yield NodeReason(alike, Draining(cause, sum(len(node.asks) - node.daemons for node in alike)))

@@ -1,7 +1,7 @@
 """Puts causes and reasons into words. The general ones are worded here, and a system's own in its `wording` module."""
 
 from ...scenario.model.scenario import Scenario
-from . import actions, causes, choices, nodes, pending
+from . import actions, causes, choices, nodes, pending, workloads
 from .describing import SystemWording, Wording
 
 __all__ = ["Wording", "wording_for"]
@@ -9,6 +9,7 @@ __all__ = ["Wording", "wording_for"]
 _GENERAL = (
     *(causes.nodes_and_faults, causes.applications, actions.action_outcomes),
     *(pending.why_pending, pending.why_no_preemption, nodes.why_no_node, nodes.why_still_up, choices.why_chosen),
+    *(workloads.workloads, workloads.why_not_created),
 )
 
 

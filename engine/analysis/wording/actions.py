@@ -86,6 +86,8 @@ def action_outcomes(cause: Cause, words: Wording) -> str | None:
             return (
                 f"Job {cause.job} had no running or pending {words.noun}s to cancel, and will submit none from now on"
             )
+        case outcomes.NoController():
+            return f"Job {cause.job} was not changed, because only Kubernetes pods have a controller"
         case outcomes.AlreadyThatSize():
             return f"Pool {cause.pool} was not resized, because it already had {counted(cause.size, 'node')}"
         case outcomes.AlreadyInterrupted():

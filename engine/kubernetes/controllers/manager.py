@@ -91,8 +91,7 @@ class ControllerManager:
         match action:
             case actions.Resize():
                 if workload.job not in self._spare_runtimes:
-                    one_pod = workload.spec.model_copy(update={"count": 1})
-                    drawn = runtimes_of(one_pod, self._cluster.scenario.seed, stream="resized")
+                    drawn = runtimes_of(workload.spec, self._cluster.scenario.seed, 1, stream="resized")
                     self._spare_runtimes[workload.job] = chain.from_iterable(drawn)
                 workload.resize(action.to, self._spare_runtimes[workload.job])
             case actions.Suspend():

@@ -7,7 +7,7 @@ from ...notation.errors import LocatedProblem, Location
 from ...notation.limits import MAX_ASKS, MAX_NODES, MAX_QUEUE_DEPTH, MAX_RESOURCES, TO_RAISE
 from ...notation.quantities import units
 from ...registry import Feature
-from ..model.actions import RequestResources
+from ..model.actions import RequestResources, Resize
 from ..model.pool_machines import machines
 from ..model.queues import lineage
 from ..model.scenario import Scenario
@@ -32,12 +32,26 @@ def size_problems(scenario: Scenario) -> Iterator[LocatedProblem]:
 
 
 def expected_asks(scenario: Scenario) -> float:
-    return sum(_asks_of(job, scenario) for job in scenario.jobs)
+    return sum(_asks_of(job, scenario) for job in scenario.jobs) + later_pods(scenario)
+
+
+def later_pods(scenario: Scenario) -> int:
+    """The pods that no job's count shows: those of DaemonSets on the first nodes, and those that resizes add."""
+    if not scenario.has(Feature.PODS):
+        return 0
+    jobs, nodes = {job.name: job for job in scenario.jobs}, sum(pool.initial_nodes for pool in scenario.pools)
+    pods, sizes = nodes * sum(job.controller == "DaemonSet" for job in scenario.jobs), dict[str, int]()
+    for action in sorted((each for each in scenario.actions if isinstance(each, Resize)), key=lambda each: each.at):
+        if (job := jobs.get(action.job)) and job.controller != "Job":
+            added = max(action.to - sizes.get(job.name, job.count), 0)
+            pods += added * math.ceil(min(job.expected_submissions(scenario.duration), MAX_ASKS))
+            sizes[job.name] = action.to
+    return pods
 
 
 def _asks_of(job: Job, scenario: Scenario) -> float:
     nested = job.children.count if job.children else 0
-    return job.expected_submissions(scenario.duration) * max(job.count, job.placeholders, 1) * (1 + nested)
+    return job.expected_submissions(scenario.duration) * max(job.count, job.pods_in_all, job.placeholders, 1) * (1 + nested)
 
 
 def _asks(scenario: Scenario) -> Iterator[LocatedProblem]:
@@ -51,7 +65,11 @@ def _asks(scenario: Scenario) -> Iterator[LocatedProblem]:
         if before <= MAX_ASKS < asks:
             total = f"This job brings the run to {asks:,.0f} {scenario.placement.ask_noun}s"
             message = f"{total}; the limit is {MAX_ASKS:,}. Submit fewer, or less often. {TO_RAISE}"
-            yield ("jobs", index, "repeat" if job.repeat else "count"), message
+            field = "repeat" if job.repeat else "completions" if job.pods_in_all > job.count else "count"
+            yield ("jobs", index, field), message
+    if asks <= MAX_ASKS < (asks := asks + later_pods(scenario)):
+        message = f"DaemonSets and resizes bring the run to {asks:,.0f} pods; the limit is {MAX_ASKS:,}."
+        yield ("jobs",), f"{message} Use fewer pods or nodes. {TO_RAISE}"
 
 
 def _bursts(scenario: Scenario) -> Iterator[tuple[Location, int, Mapping[str, float]]]:
@@ -63,7 +81,10 @@ def _bursts(scenario: Scenario) -> Iterator[tuple[Location, int, Mapping[str, fl
         if job.count <= MAX_NODES or any(job.resources.keys() & maxes.get(path, ()) for path in lineage(job.queue)):
             continue
         yield ("jobs", index, "count"), job.count, job.resources
+    requests = {job.name: job.resources for job in scenario.jobs}
     for index, action in enumerate(scenario.actions):
+        if isinstance(action, Resize) and action.job in requests:
+            yield ("actions", index, "to"), action.to, requests[action.job]
         for position, bundles in enumerate(action.bundles if isinstance(action, RequestResources) else ()):
             yield ("actions", index, "bundles", position, "count"), bundles.count, bundles.resources
 

@@ -46,3 +46,6 @@ class ResourceQuota(Section):
     name: Name = setting("Name", "How the quota appears in answers.")
     namespace: Name = setting("Namespace", "The namespace that it limits.", DEFAULT_NAMESPACE)
     hard: Resources = setting("Hard limits", "The most that the namespace's pods may request. pods counts them.", {})
+    limits: Resources = setting(
+        "Hard limits on limits", "The most that the pods' own limits may add up to, as in limits.cpu.", {}
+    )

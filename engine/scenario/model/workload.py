@@ -271,6 +271,13 @@ class Job(PodSettings):
         return self.count if self.gang_members is None else self.gang_members
 
     @property
+    def pods_in_all(self) -> int:
+        """How many pods of one submission must finish. A DaemonSet's number depends on the nodes."""
+        if self.controller == "DaemonSet":
+            return 0
+        return self.completions if self.controller == "Job" and self.completions is not None else self.count
+
+    @property
     def stops_application(self) -> bool:
         """Whether the loss of one of its asks stops every ask of its application."""
         return self.driver or self.stops_as_a_whole

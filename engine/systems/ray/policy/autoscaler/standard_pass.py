@@ -66,7 +66,7 @@ class PassState:
 
     def remove_as_idle(self, node: Node) -> Terminate:
         timeout = self.settings.idle_timeout
-        return Terminate(node, LookedIdle(timeout, len(node.asks)) if node.asks else IdleTooLong(timeout))
+        return Terminate(node, IdleTooLong(timeout) if node.is_empty else LookedIdle(timeout, len(node.asks)))
 
     def remove_idle_and_newest(self, idle: Iterable[Node], most: int, above_max: Cause) -> list[Terminate]:
         """Ray 1.0 and 1.3 then remove the newest, busy or not. They count each twice, so half of the surplus goes."""
