@@ -1,7 +1,7 @@
 """The life of an ask, which is one pod or one task: submitted, placed, perhaps preempted or evicted, ended."""
 
 from collections.abc import Collection, Sequence
-from functools import lru_cache, partial, reduce
+from functools import lru_cache, partial
 
 from msgspec.structs import replace
 
@@ -35,7 +35,6 @@ class AskLifecycle:
         self._controlled: Collection[JobState] = controller.jobs if controller else ()
         self._given_up: dict[Ask, int | None] = {}
         """Terminating pods that have stopped working, each with what `roll_back` said that it loses."""
-        self._overbooked: set[Node] = set()
         self._cluster = cluster
         self._agenda = agenda
         self._clock = agenda.clock
@@ -84,7 +83,7 @@ class AskLifecycle:
             controller.asks_wanted(asks)
         elif not application.rejection:
             self._listener.asks_pending(asks)
-        self._log.record(AsksSubmitted(now, job.spec.name, ids, placeholder, requeued))
+        self._log.record(AsksSubmitted(now, job.spec.name, ids, placeholder, requeued, controller and application.name))
         if application.rejection:
             for ask in asks:
                 self.end(ask, Outcome.REJECTED, announced=False)
@@ -113,8 +112,6 @@ class AskLifecycle:
         ask.node = node
         node.asks[ask] = None
         node.free = _cached_minus(node.free, ask.shape.amounts)
-        if has_started_up and min(node.free, default=0) < 0:
-            self._recount(node)
         if job.is_daemon:
             node.daemons += 1
         else:
@@ -134,12 +131,6 @@ class AskLifecycle:
             self._resize(ask, self._without_cpus(ask.shape))
         else:
             self._start(ask)
-
-    def _recount(self, node: Node) -> None:
-        """Pods that were already running can hold more than their node offers. It then has none of that free."""
-        free = reduce(minus, (ask.shape.amounts for ask in node.asks), node.pool.capacity)
-        node.free = tuple(max(amount, 0) for amount in free)
-        (self._overbooked.discard if node.free == free else self._overbooked.add)(node)
 
     def _begin_startup(self, ask: Ask) -> None:
         if not ask.job.is_stuck:
@@ -296,8 +287,6 @@ class AskLifecycle:
         now = node.changed_at = self._clock.now
         del node.asks[ask]
         node.free = _cached_plus(node.free, ask.shape.amounts)
-        if node in self._overbooked:
-            self._recount(node)
         if not completed:
             ask.working_since = None
         elif ask.job.spec.keeps_result:

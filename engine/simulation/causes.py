@@ -156,6 +156,7 @@ class PodsNotCreated(Cause, frozen=True):
 
 class JobFailed(Cause, frozen=True):
     job: str
+    application: str
     failures: int
     backoff_limit: int | None
     """None if its pod failure policy is the cause."""

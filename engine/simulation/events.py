@@ -74,6 +74,8 @@ class AsksSubmitted(Event):
     placeholder: bool
     requeued: bool
     """It replaces an ask that was preempted or evicted."""
+    submission: str | None = None
+    """The name of their application if a controller wants them, as it may want one submission's pods at many times."""
 
 
 @dataclass(slots=True)

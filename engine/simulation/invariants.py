@@ -1,7 +1,6 @@
 """What must hold after every event. It recounts everything each time, so it is for tests, not for long runs."""
 
 from collections import Counter
-from functools import reduce
 
 from ..notation.quantities import units
 from ..registry import Feature
@@ -69,8 +68,7 @@ class InvariantChecker:
         if isinstance(event.cause, AlreadyRunning):
             self._adopted_on.add(node)
         elif node in self._adopted_on:
-            left = reduce(minus, (each.shape.amounts for each in node.asks), node.pool.capacity)
-            _require(all(left[at] >= 0 for at in ask.shape.named), f"{node.name} is over its capacity")
+            _require(all(node.free[at] >= 0 for at in ask.shape.named), f"{node.name} is over its capacity")
 
     def _check_quotas(self) -> None:
         """Only pods that were already running can take a namespace past its quota."""
@@ -109,12 +107,9 @@ class InvariantChecker:
                     _require(ask.shape.allows[node.kind], f"{node.name} holds an ask that it does not suit")
                 used = plus(used, ask.shape.amounts)
                 booked = plus(booked, self._bound_by_capacity(ask))
-            free = minus(node.pool.capacity, used)
-            if node in self._adopted_on:
-                free = tuple(max(amount, 0) for amount in free)
-            else:
+            if node not in self._adopted_on:
                 _require(fits(booked, node.pool.capacity), f"{node.name} is over its capacity")
-            _require(node.free == free, f"{node.name} misstates its free room")
+            _require(node.free == minus(node.pool.capacity, used), f"{node.name} misstates its free room")
             _require(node.daemons == sum(ask.job.is_daemon for ask in node.asks), f"{node.name} miscounts its daemons")
 
     def _bound_by_capacity(self, ask: Ask) -> Vector:

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..notation.durations import TICKS_PER_SECOND, ticks
 from ..notation.quantities import UNITS_PER_WHOLE
+from ..registry import Feature
 from ..scenario.model.queues import lineage
 from ..scenario.model.scenario import Scenario
 from .causes import ApplicationStopped, AtStart, Cause, ReleaseLost, SchedulerRestarted
@@ -38,10 +39,14 @@ _ASK_FIGURES = ("running", "pending", *(outcome.value for outcome in _COUNTED_OU
 class JobTally:
     queue: str
     amounts: Vector
+    is_daemon: bool
+    """A DaemonSet's pods come and go with nodes, so their waits would say nothing about the service."""
     running: int = 0
     pending: int = 0
     placeholders: int = 0
     """The placeholders that are on a node."""
+    stuck: int = 0
+    """The pending asks that hold room on a node."""
     lending: int = 0
     """Running asks that have lent out their CPUs."""
     ended: Counter[Outcome] = field(default_factory=Counter)
@@ -91,9 +96,9 @@ class Ledger:
 
     def __init__(self, scenario: Scenario) -> None:
         self.space = ResourceSpace(scenario.resource_names())
-        slots = PodSlots(scenario, self.space)
+        slots, has_pods = PodSlots(scenario, self.space), scenario.has(Feature.PODS)
         self.jobs = {
-            job.name: JobTally(job.queue, self.space.vector(slots.requested(job)))
+            job.name: JobTally(job.queue, self.space.vector(slots.requested(job)), has_pods and job.controller == "DaemonSet")
             for job in scenario.jobs_with_children()
         }
         self.pools = {pool.name: PoolTally() for pool in scenario.pools}
@@ -122,9 +127,10 @@ class Ledger:
             job, count = self.jobs[event.job], len(event.asks)
             job.pending += count
             job.unstarted.update(dict.fromkeys(event.asks, event.time))
-            self._arrived += count
-            self._waiting += count
-            self._wait_ticks -= event.time * count
+            if not job.is_daemon:
+                self._arrived += count
+                self._waiting += count
+                self._wait_ticks -= event.time * count
         elif isinstance(event, NodeEvent):
             self._bill(event)
             if event.pool is not None:
@@ -161,17 +167,21 @@ class Ledger:
 
     def _wait_ends(self, job: JobTally, event: AskPlaced | AskEnded) -> None:
         job.waits.append(event.time - job.unstarted.pop(event.ask))
-        self._waiting -= 1
-        self._wait_ticks += event.time
+        if not job.is_daemon:
+            self._waiting -= 1
+            self._wait_ticks += event.time
 
     def _placed(self, event: AskPlaced) -> None:
         job = self.jobs[event.job]
         if event.placeholder:
             job.placeholders += 1
             return
+        job.ask_ticks -= event.time
+        if event.stuck:
+            job.stuck += 1
+            return
         job.pending -= 1
         job.running += 1
-        job.ask_ticks -= event.time
         self._started[event.ask] = event.time
         self._wait_ends(job, event)
 
@@ -179,9 +189,11 @@ class Ledger:
         job = self.jobs[event.job]
         if event.placeholder:
             job.placeholders -= event.node is not None
-        elif event.node is None:
+        elif event.node is None or event.stuck:
             job.pending -= 1
-            if event.outcome is Outcome.RESTARTED:  # The ask that replaces it waits on.
+            job.stuck -= event.stuck
+            job.ask_ticks += event.time * event.stuck
+            if event.outcome in _WASTED:  # The ask that replaces it waits on.
                 self._wait_ends(job, event)
         else:
             job.running -= 1
@@ -225,7 +237,7 @@ class Ledger:
         counts = {path: Counter[str]() for path in self._lineages}
         allocated = dict.fromkeys(self._lineages, self.space.zero)
         for name, job in self.jobs.items():
-            held = self.less_cpus(job, job.running, job.lending)
+            held = self.less_cpus(job, job.running + job.stuck, job.lending)
             for path in self._lineages[job.queue]:
                 counts[path].update(jobs[name])
                 allocated[path] = plus(allocated[path], held)
@@ -257,11 +269,12 @@ class Ledger:
         waits: list[int] = []
         for job in jobs:
             counts.update(job.figures())
-            ran, lent = job.ask_ticks + job.running * time, job.lent_ticks + job.lending * time
+            ran, lent = job.ask_ticks + (job.running + job.stuck) * time, job.lent_ticks + job.lending * time
             held = plus(held, self.less_cpus(job, ran, lent))
             lost = plus(lost, self.less_cpus(job, job.lost_ticks, job.lost_lent_ticks))
-            waits += job.waits
-            waits += [time - arrival for arrival in job.unstarted.values()]
+            if not job.is_daemon:
+                waits += job.waits
+                waits += [time - arrival for arrival in job.unstarted.values()]
         return {
             **{figure: counts[figure] for figure in _ASK_FIGURES if figure != "placeholders"},
             **spread("wait", waits),

@@ -11,6 +11,7 @@ from ...notation.durations import TICKS_PER_SECOND
 from ...scenario.model.queues import lineage
 from ...simulation.events import AskPlaced, AsksSubmitted, NodeLaunched
 from ...simulation.reasons import JobReason, Question, Reason
+from ...simulation.reasons.not_created import Stuck
 from ...simulation.reasons.pending import (
     Blocker,
     Fragmented,
@@ -34,10 +35,19 @@ _MOST_JOBS = 50
 
 def why_pending(replay: Replay, jobs: Collection[JobState]) -> list[JobReason]:
     """In the order of their ranks."""
-    held = list(replay.scheduler.why_pending(jobs))
+    unplaced = {job: asks for job in jobs if (asks := sum(not ask.node for ask in job.asks))}
+    held = [*replay.scheduler.why_pending(unplaced), *_not_scheduling(replay, jobs)]
     if back_at := replay.scheduler_back_at:
-        held += [JobReason(job, replay.pending[job], SchedulerDown(back_at / TICKS_PER_SECOND)) for job in jobs]
+        held += [JobReason(job, asks, SchedulerDown(back_at / TICKS_PER_SECOND)) for job, asks in unplaced.items()]
     return sorted(at_most(replay.pending, held), key=lambda each: cast(Blocker, each.reason).rank)
+
+
+def _not_scheduling(replay: Replay, jobs: Collection[JobState]) -> Iterator[JobReason]:
+    if controller := replay.simulation.root.controller:
+        yield from controller.why_not_created(jobs, replay.now)
+    for job in jobs:
+        if job.is_stuck:
+            yield JobReason(job, sum(ask.starting for ask in job.asks), Stuck(job.spec.name, job.spec.stuck or ""))
 
 
 def explain_asks(replay: Replay, jobs: Collection[JobState], words: Wording) -> Iterator[Answer]:

@@ -10,6 +10,7 @@ from ...simulation.policies import ManagedService
 from ...simulation.reasons import JobReason, Reason
 from ...simulation.reasons.no_node import (
     CountsOn,
+    DaemonSetPod,
     DemandLate,
     LaunchLimit,
     NextPass,
@@ -37,6 +38,7 @@ class NoNode:
     def of(self, pending: Sequence[JobReason]) -> Iterator[JobReason]:
         """`pending` says why some jobs' asks are pending."""
         lacking = _asks_with(LackOfRoom, pending)
+        yield from (JobReason(job, lacking.pop(job), DaemonSetPod()) for job in list(lacking) if job.is_daemon)
         planned = self._without_autoscaler(lacking, self._off) if self._off else self._with_autoscaler(lacking)
         yield from at_most(lacking, (each for job, held in planned for each in self._with_faults(job, held)))
         if not self._off:  # An ask that never fits may still be given nodes in vain.

@@ -10,7 +10,7 @@ from typing import TypeGuard
 from ...notation.durations import TICKS_PER_SECOND, format_duration
 from ...notation.phrases import capitalised, counted, listed, verb
 from ...run import Run
-from ...simulation.causes import ApplicationStopped
+from ...simulation.causes import ApplicationStopped, JobFailed
 from ...simulation.events import AskEnded, AskPlaced, AsksSubmitted, Event, NodeLaunched, NodeRemoved, Noted
 from ...simulation.state import JobState
 from ..wording import Wording
@@ -58,7 +58,7 @@ def instead_of_pending(run: Run, time: int, jobs: Collection[str]) -> str:
     position, tally = position_after(run, time), Counter[str]()
     for event in run.events[:position]:
         if isinstance(event, AskPlaced | AskEnded) and event.job in jobs and not event.placeholder:
-            tally["running"] += 1 if isinstance(event, AskPlaced) else -(event.node is not None)
+            tally["running"] += 0 if event.stuck else 1 if isinstance(event, AskPlaced) else -(event.node is not None)
             if isinstance(event, AskEnded):
                 tally[event.outcome.value] += 1
     parts = [f"{count:,} {_in_state(state, count)}" for state, count in tally.items() if count]
@@ -78,7 +78,7 @@ def restarts_so_far(run: Run, time: int, jobs: Collection[JobState], words: Word
     stops = [
         event
         for event in run.events[: position_after(run, time)]
-        if isinstance(event, Noted) and isinstance(event.cause, ApplicationStopped) and event.cause.job in names
+        if isinstance(event, Noted) and isinstance(event.cause, ApplicationStopped | JobFailed) and event.cause.job in names
     ]
     if not stops:
         return ""
@@ -105,8 +105,8 @@ def pending_changes(events: Iterable[Event]) -> Iterator[tuple[str, int]]:
 
 def stops_being_pending(event: Event) -> TypeGuard[AskPlaced | AskEnded]:
     if isinstance(event, AskEnded):
-        return event.node is None and not event.placeholder
-    return isinstance(event, AskPlaced) and not event.placeholder
+        return (event.node is None or event.stuck) and not event.placeholder
+    return isinstance(event, AskPlaced) and not (event.placeholder or event.stuck)
 
 
 def when_nodes_go(run: Run, removed: dict[str, NodeRemoved], nodes: Collection[str], words: Wording) -> str:

@@ -5,12 +5,13 @@ from ...notation.phrases import counted, listed
 from ...notation.quantities import describe_resources, format_quantity
 from ...simulation import causes
 from ...simulation.reasons import not_created as reasons
+from ...simulation.reasons.no_node import DaemonSetPod
 from .describing import Wording
 
 _KUBELET_RULES = {
-    "NodeAffinity": "the node's labels do not match its selector or affinity",
-    "NodePorts": "a host port that it needs is taken",
-    "TaintToleration": "it does not tolerate the node's NoExecute taint",
+    "node_affinity": "the node's labels do not match its selector or affinity",
+    "host_port": "a host port that it needs is taken",
+    "taint": "it does not tolerate the node's NoExecute taint",
 }
 
 
@@ -70,6 +71,12 @@ def why_not_created(reason: causes.Cause, words: Wording) -> str | None:
             asked, free = (describe_resources(dict(amounts)) for amounts in (reason.asked, reason.free))
             why = _KUBELET_RULES.get(reason.rule) or f"it requests {asked}, and the node has {free} free"
             return f"The kubelet of {reason.node} rejects a pod of job {reason.job} that names the node, because {why}"
+        case reasons.OwnNodeRefuses():
+            why = f"has too little {listed(reason.what)} free" if reason.rule == "resources" else "does not take it"
+            why = {"cordon": "is being drained", "host_port": "has its host port in use"}.get(reason.rule, why)
+            return f"A DaemonSet's pod can run only on its own node, and {reason.node} {why}"
+        case DaemonSetPod():
+            return "A DaemonSet's pod is tied to a node that is already there, so no autoscaler adds one for it"
         case reasons.Stuck():
             return (
                 f"The pods of job {reason.job} have been placed and hold their resources, but they do not run because "

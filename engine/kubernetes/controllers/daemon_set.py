@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from ...simulation.decisions import Adopt, Decision, Delete, Want
 from ...simulation.events import Outcome
 from ...simulation.state import Arrival, Ask, Node, NodeState
-from ..daemon_sets import runs_on_node
 from .workload import Workload
 
 
@@ -40,7 +39,7 @@ class DaemonSet(Workload):
             pod = self._pods.get(node)
             if pod and node.state is NodeState.GONE:
                 decisions.append(Delete(pod, Outcome.CANCELLED))
-            elif not pod and node.state is NodeState.READY and runs_on_node(self.job, node):
+            elif not pod and node.state is NodeState.READY and self.job.shape.allows[node.kind]:
                 decisions.append(Want(self.job, self.application, [None], has_lost_pod, node))
         self._to_check.clear()
         return decisions

@@ -67,7 +67,7 @@ class Job(Workload):
         self._failures += action != "Ignore"
         if action == "FailJob" or self._failures > self.spec.backoff_limit:
             limit = None if action == "FailJob" else self.spec.backoff_limit
-            self._failure = JobFailed(self.spec.name, self._failures, limit)
+            self._failure = JobFailed(self.spec.name, self.application.name, self._failures, limit)
 
     def sync(self, now: int) -> Sequence[Decision]:
         if self._has_failed:

@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
 from heapq import heappop, heappush
 from itertools import chain, count, islice
 
@@ -18,7 +19,7 @@ from ...simulation.state import Application, Arrival, Ask, Cluster, JobState, No
 from .daemon_set import DaemonSet
 from .deployment import Deployment
 from .job import Job
-from .kubelet import kubelet_refusal, may_start_with_node
+from .kubelet import Kubelet
 from .quotas import NamespaceQuotas
 from .stateful_set import StatefulSet
 from .workload import Workload
@@ -57,6 +58,10 @@ class ControllerManager:
         """Workloads with a `node_name`, each with how that node was when it refused a pod."""
         self._timers: list[tuple[int, int, Workload]] = []
         self._serials = count()
+
+    @cached_property
+    def _kubelet(self) -> Kubelet:
+        return Kubelet(self._cluster)
 
     def already_running(self, arrival: Arrival) -> Sequence[Decision]:
         if self._workloads[arrival.job]:  # Its application has stopped and starts again.
@@ -201,19 +206,16 @@ class ControllerManager:
             return self._bind(workload, next(iter(workload.creatable(now))))
         asks = list(islice(workload.creatable(now), most))
         # A real node registers some time before it is ready, which gives its DaemonSets' pods a head start.
-        first = {
-            ask: node
-            for ask in asks
-            if (node := ask.tied_to) and now and node.joins_at == now and may_start_with_node(self._cluster, ask, node)
-        }
-        others = [ask for ask in asks if ask not in first]
-        bound = [Bind(ask, node, StartedWithNode()) for ask, node in first.items()]
-        return [*bound, Create(others)] if others else bound
+        new = ((ask, node) for ask in asks if (node := ask.tied_to) and now and node.joins_at == now)
+        first = (Bind(ask, node, StartedWithNode()) for ask, node in new if self._kubelet.starts_with_node(ask.job, node))
+        spec = workload.spec
+        affect_each_other = spec.topology_spread or spec.pod_affinity or spec.pod_anti_affinity
+        return list(islice(first, 1 if affect_each_other else None)) or [Create(asks)]
 
     def _bind(self, workload: Workload, ask: Ask) -> Sequence[Decision]:
         name = workload.spec.node_name or ""
         node = self._nodes.get(name)
-        refusal = kubelet_refusal(self._cluster, ask, node) if node else NodeNotThere(workload.spec.name, name)
+        refusal = self._kubelet.refusal(ask.job, node) if node else NodeNotThere(workload.spec.name, name)
         if node and not refusal:
             return [Bind(ask, node, BoundByName())]
         if node and refusal and workload.kubelet_rejects_for_good():

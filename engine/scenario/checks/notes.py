@@ -9,7 +9,7 @@ from ...notation.phrases import counted
 from ...notation.quantities import LEAST_LIKELY_MEMORY, describe_amount
 from ...registry import Feature, titles_with
 from ..imported.caveats import caveats
-from ..model.actions import RequestResources, SetQueue
+from ..model.actions import RequestResources, Resize, Resume, SetQueue, Suspend
 from ..model.pool_machines import machines
 from ..model.scenario import Scenario
 from .size_notes import size_notes
@@ -17,7 +17,8 @@ from .system_notes import Notes
 
 _LEAST_SHARE_OF_MACHINE = 0.75
 """A node offers somewhat less than its machine type has, because the system keeps some."""
-_ACTIONS_NEED = {RequestResources: Feature.STANDING_REQUESTS, SetQueue: Feature.QUOTAS}
+_ACTIONS_NEED: dict[type[Section], Feature] = {RequestResources: Feature.STANDING_REQUESTS, SetQueue: Feature.QUOTAS}
+_ACTIONS_NEED |= dict.fromkeys((Resize, Suspend, Resume), Feature.PODS)
 
 
 def notes(scenario: Scenario) -> list[Problem]:

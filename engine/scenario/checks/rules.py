@@ -11,6 +11,7 @@ from ..model.scenario import Scenario
 from ..model.workload import SHARED_IN_APPLICATION
 from .node_rules import node_problems
 from .size_rules import size_problems
+from .workload_rules import workload_problems
 
 
 class Rules(Part):
@@ -37,6 +38,7 @@ def problems(scenario: Scenario) -> Iterator[LocatedProblem]:
     yield from Rules.of(scenario.node_autoscaler).autoscaler_problems(scenario)
     yield from _applications(scenario)
     yield from _action_targets(scenario)
+    yield from workload_problems(scenario)
     yield from Rules.of(scenario.placement).scheduler_problems(scenario)
 
 

@@ -63,6 +63,11 @@ WorkloadAction = Resize | Suspend | Resume
 """The actions that a job's controller carries out."""
 
 
+def controllers_for(verb: str) -> tuple[str, ...]:
+    """The controllers that can carry out such an action. Empty if it needs none."""
+    return {"resize": ("Deployment", "StatefulSet", "Job"), "suspend": ("Job",), "resume": ("Job",)}.get(verb, ())
+
+
 class Scale(_Timed):
     """Resize a pool by hand. An autoscaler may undo it."""
 

@@ -99,3 +99,7 @@ class AutoscalerOff(Reason, frozen=True):
 
 class AutoscalerStopped(AutoscalerOff, frozen=True):
     back_at: float | None
+
+
+class DaemonSetPod(Reason, frozen=True):
+    code = "daemon_set_pod"

@@ -84,10 +84,20 @@ class KubeletRejects(NotScheduling, frozen=True):
     """The resources that fall short."""
     free: Amounts = ()
     rule: str = ""
-    """Or else the kubelet's own reason: NodeAffinity, NodePorts or TaintToleration."""
+    """Or else the placement rule that it breaks: node_affinity, host_port or taint."""
 
 
 class Stuck(NotScheduling, frozen=True):
     code = "stuck"
     job: str
     because: str
+
+
+class OwnNodeRefuses(Blocker, frozen=True):
+    """A DaemonSet's pod may go only on the node that it was made for."""
+
+    code = "own_node"
+    rank = 10
+    node: str
+    rule: str
+    what: tuple[str, ...]

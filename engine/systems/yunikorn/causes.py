@@ -11,6 +11,12 @@ class ReservationMet(Cause, frozen=True):
     on_own_node: bool
 
 
+class RequiredNode(Cause, frozen=True):
+    """For a DaemonSet's pod."""
+
+    preempts: bool = False
+
+
 class PlaceholderSwapped(Cause, frozen=True):
     pass
 

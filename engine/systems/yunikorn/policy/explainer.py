@@ -13,6 +13,7 @@ from ....simulation.reasons.no_preemption import CannotPreempt
 from ....simulation.reasons.pending import MaxApplications, QueueMax, VictimLeaving
 from ....simulation.state import JobState, Shape
 from ....simulation.vectors import minus
+from ..causes import RequiredNode
 from ..reasons import NodeReserved, PhantomUsage, PreemptionDelay, PreemptionSpent
 from .pending_asks import AppState, AskGroup
 from .preemption import Preemptor
@@ -45,6 +46,7 @@ class Explainer:
                 yield JobReason(job, asks, by_applications(leaf))
             yield from self._awaiting_victims(group)
         yield from self._cache.gangs.incomplete(jobs)
+        yield from self._cache.required.why_pending(jobs)
 
     def why_not_shown(self, jobs: Collection[JobState]) -> Iterator[JobReason]:
         apps = dict.fromkeys(group.app for group in self._groups(jobs))
@@ -58,6 +60,8 @@ class Explainer:
             yield from (JobReason(job, asks, reason) for asks, reason in found)
 
     def why_chosen(self, decision: Decision, batch: Sequence[Decision], now: int) -> Iterable[Reason]:
+        if isinstance(getattr(decision, "cause", None), RequiredNode):
+            return ()
         return ChoiceExplainer(self._cache).of(decision, batch)
 
     def _no_preemption(self, group: AskGroup, outlook: PreemptionOutlook, now: int) -> Iterator[tuple[int, Reason]]:

@@ -28,6 +28,7 @@ class YuniKorn:
         cache = self._cache
         return (
             cache.begin_cycle(now)
+            or (cache.required.to_try and cache.required.decide())
             or cache.gangs.time_out(now)
             or (cache.quota_preemption.deadlines and cache.quota_preemption.decide(now))
             or self._try_reserved_allocate()

@@ -22,6 +22,7 @@ from .predicates import Predicates
 from .preemption_timers import PreemptionTimers
 from .queues import QueueState, QueueTree
 from .quota_preemption import QuotaPreemption
+from .required_nodes import RequiredNodeAsks
 from .reservations import Reservations
 from .unschedulable import UnschedulableAsks
 from .victim_queues import VictimQueues, fence_of
@@ -50,6 +51,7 @@ class SchedulerCache:
         self.nodes = UnreservedNodes(space, self.settings.node_sort, self.predicates)
         self._joined: set[Node] = set()
         self.reservations = Reservations(self.nodes)
+        self.required = RequiredNodeAsks(cluster, self.tree)
         self.allocations = allocations()
         self._victim_queues = lru_cache(256)(VictimQueues)
         self.searches: dict[tuple[QueueState, Shape, int], VictimSearch | None] = {}
@@ -102,7 +104,9 @@ class SchedulerCache:
 
     def asks_pending(self, asks: Sequence[Ask]) -> None:
         self.apps[asks[0].application].live_asks += len(asks)
-        if is_tried(asks[0].job) and not self.gangs.must_wait(asks):
+        if asks[0].tied_to:
+            self.required.add(asks)
+        elif is_tried(asks[0].job) and not self.gangs.must_wait(asks):
             self._to_backlog(asks, asks[0].created_at)
 
     def ask_placed(self, ask: Ask) -> None:
@@ -121,6 +125,8 @@ class SchedulerCache:
         self._set_running(app, is_running=True)
         self.reservations.node_changed(ask.node)
         self.gangs.ask_placed(ask, self.now)
+        if self.required.pending:
+            self.required.changed(ask)
         self._changed = True
 
     def ask_resized(self, ask: Ask, before: Shape) -> None:
@@ -149,6 +155,8 @@ class SchedulerCache:
         else:
             self._leave_backlog(ask)
         self.gangs.ask_gone(ask)
+        if self.required.pending:
+            self.required.changed(ask)
         app.live_asks -= 1
         if not app.live_asks:
             self._set_running(app, is_running=False)
@@ -166,6 +174,8 @@ class SchedulerCache:
         if reservation := self.reservations.on_node.get(node):
             self._unreserve(reservation.ask)
         self.reservations.node_changed(node)
+        if node in self.required.pending:
+            self.required.to_try[node] = None
         self._changed = True
 
     def queue_changed(self, queue: Queue, now: int) -> None:
@@ -180,6 +190,7 @@ class SchedulerCache:
             for app in list(backlog.apps):
                 backlog.reorder(app)
         self.tree.limits_changed()
+        self.required.changed()
         self._victim_queues.cache_clear()
         self._changed = True
 
