@@ -40,7 +40,7 @@ NONE = -1
 """In the columns `job` and `node`, for an event that concerns neither."""
 
 _PHASES = {NodeLaunched: Phase.BOOTING, NodeReady: Phase.READY, NodeDraining: Phase.DRAINING, NodeRemoved: Phase.GONE}
-_COLUMNS = ("time", "job", "node", "pending", "running", "placeholders", "victims", "lending", "phase")
+_COLUMNS = ("time", "job", "node", "pending", "running", "placeholders", "victims", "lending", "stuck", "phase")
 _Knot = tuple[int, int, float]
 
 
@@ -50,8 +50,8 @@ class Changes:
 
     events: pd.DataFrame
     """A row for each event: its `time`, `job` and `node` (by number), and what it added to the job's `pending`,
-    `running`, `placeholders`, `victims` (preempted, but still there) and `lending` (running, with their CPUs lent
-    out), and to the node's `phase`."""
+    `running`, `placeholders`, `victims` (preempted, but still there), `lending` (running, with their CPUs lent
+    out) and `stuck` (pending, but on a node), and to the node's `phase`."""
     nodes: dict[str, str | None]
     """The pool of every node, in the order of their numbers."""
     machines: list[Machine]
@@ -109,14 +109,16 @@ class _Reader:
         for path in before | self.ledger.phantom:
             if any(drift := minus(self.ledger.phantom.get(path, space.zero), before.get(path, space.zero))):
                 self.phantom.append((event.time, path, space.amounts(drift)))
-        return event.time, NONE, NONE, 0, 0, 0, 0, 0, 0
+        return event.time, NONE, NONE, 0, 0, 0, 0, 0, 0, 0
 
     def _asks_changed(self, index: int, event: AskEvent | AsksSubmitted) -> tuple[int, ...]:
         ledger, time = self.ledger, event.time
         job = ledger.jobs[event.job]
         pending, running, placeholders, lending = job.pending, job.running, job.placeholders, job.lending
-        victims, node = len(self._victims), getattr(event, "node", None)
-        if (node is None or isinstance(event, AskPlaced)) and self.wait[-1][0] < time:  # A wait may begin or end.
+        victims, stuck, node = len(self._victims), job.stuck, getattr(event, "node", None)
+        if (node is None or stuck or isinstance(event, AskPlaced)) and self.wait[-1][
+            0
+        ] < time:  # A wait may begin or end.
             self.wait.append((time, index, ledger.wait_mean(time)))
         ledger.apply(event)
         if isinstance(event, AsksSubmitted):
@@ -134,6 +136,7 @@ class _Reader:
             job.placeholders - placeholders,
             len(self._victims) - victims,
             job.lending - lending,
+            job.stuck - stuck,
             0,
         )
 
@@ -154,4 +157,4 @@ class _Reader:
             self.ledger.apply(event)
             drained = pool.draining - draining
             self.pools.append((time, event.pool, pool.ready - ready - drained, pool.booting - booting, drained))
-        return time, NONE, self._node_numbers[node], 0, 0, 0, 0, 0, self._phases[node] - before
+        return time, NONE, self._node_numbers[node], 0, 0, 0, 0, 0, 0, self._phases[node] - before

@@ -9,8 +9,21 @@ from typing import Any
 from msgspec.structs import replace
 
 from ..notation.phrases import counted
+from ..registry import Feature
 from ..run import Run
-from ..scenario.model.actions import Action, Cancel, FailNode, Interrupt, NeverJoin, NoCapacity, Scale, SetQueue
+from ..scenario.model.actions import (
+    Action,
+    Cancel,
+    FailNode,
+    Interrupt,
+    NeverJoin,
+    NoCapacity,
+    Resize,
+    Resume,
+    Scale,
+    SetQueue,
+    Suspend,
+)
 from ..scenario.model.scenario import Scenario
 from ..simulation.action_outcomes import outcome_of
 from ..simulation.causes import AtStart
@@ -118,6 +131,8 @@ class _EntryWriter:
         self._scenario = scenario
         self._words = wording_for(scenario)
         self._queues = {job.name: job.queue for job in jobs}
+        has_pods = scenario.has(Feature.PODS)
+        self._controllers = {job.name: job.controller for job in jobs if has_pods and job.controller}
         self._requeued = {job.name for job in jobs if job.on_preempt == "requeue"}
 
     def group_of(self, event: Any) -> object:
@@ -141,7 +156,7 @@ class _EntryWriter:
         text = describe_action(action, getattr(event, "cause", None), self._words)
         entry = Entry(event.time, Kind.ACTION, f"{text}.", indexes)
         match action:
-            case Cancel(job=job):
+            case Cancel(job=job) | Resize(job=job) | Suspend(job=job) | Resume(job=job):
                 entry.job, entry.queue = job, self._queues[job]
             case Scale(pool=pool) | NoCapacity(pool=pool) | NeverJoin(pool=pool):
                 entry.pool = pool
@@ -210,6 +225,12 @@ class _EntryWriter:
     def _ending(self, event: AskEnded, count: int) -> str:
         fate = "requeued" if event.job in self._requeued else "dropped"
         match event.outcome:
+            case Outcome.PREEMPTED | Outcome.EVICTED if event.job in self._controllers:
+                return f"terminated after being {event.outcome.value}"
+            case Outcome.CANCELLED if event.job in self._controllers:
+                return f"{were(count)} deleted"
+            case Outcome.RESTARTED if self._controllers.get(event.job) == "Job":
+                return f"{were(count)} stopped, to start again later"
             case Outcome.COMPLETED:
                 return "finished"
             case Outcome.PREEMPTED:

@@ -49,7 +49,7 @@ class Timelines:
     def use(self, queues: Collection[str], resource: str) -> pd.Series:
         """What the running asks of these queues hold, not counting the queues' children."""
         amounts = self.ask_sizes(resource) * self._within(queues)
-        holding = self._asks["running"] - self._asks["lending"] * (resource == LENT_RESOURCE)
+        holding = self._asks["running"] + self._asks["stuck"] - self._asks["lending"] * (resource == LENT_RESOURCE)
         return self._level(self._asks["time"], holding * amounts[self._asks["job"]])
 
     def phantom(self, queue: str, resource: str) -> pd.Series:

@@ -222,7 +222,9 @@ class AskLifecycle:
             # The replacement comes first, so that the application never seems to have finished.
             if not self._controller_of(ask):
                 is_placeholder = ask.placeholder
-                self.submit(job, application, [ask.runtime], placeholder=is_placeholder, requeued=True, parent=ask.parent)
+                self.submit(
+                    job, application, [ask.runtime], placeholder=is_placeholder, requeued=True, parent=ask.parent
+                )
             if application.asks:
                 application.asks.pop(ask, None)
         self.end(ask, outcome, lost=lost)

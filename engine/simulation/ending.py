@@ -128,7 +128,12 @@ def _timers(scenario: Scenario) -> Iterator[float]:
     yield from (scenario.autoscaler.pass_interval, scenario.faults.demand_lag)
     yield from (pool.boot_time for pool in scenario.pools)
     for job in scenario.jobs:
-        yield from (job.grace_period, job.startup_time, job.gang.timeout if job.gang else 0, job.rendezvous_timeout or 0)
+        yield from (
+            job.grace_period,
+            job.startup_time,
+            job.gang.timeout if job.gang else 0,
+            job.rendezvous_timeout or 0,
+        )
     sections: dict[str, Sequence[Section]] = {"autoscaler": [scenario.autoscaler], "scheduler": [scenario.scheduler]}
     for name, entries in (sections | {"pool": scenario.pools, "job": scenario.jobs}).items():
         for settings, entry in product(settings_for(name), entries):

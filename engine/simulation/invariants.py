@@ -76,7 +76,9 @@ class InvariantChecker:
         for quota in scenario.resource_quotas if scenario.has(Feature.PODS) else ():
             jobs = [job for job in self._cluster.jobs.values() if job.spec.namespace == quota.namespace]
             pods = [{**ask.job.spec.resources, PODS: 1} for job in jobs for ask in job.asks if not ask.placeholder]
-            is_within = all(sum(units(pod.get(name, 0)) for pod in pods) <= units(most) for name, most in quota.hard.items())
+            is_within = all(
+                sum(units(pod.get(name, 0)) for pod in pods) <= units(most) for name, most in quota.hard.items()
+            )
             _require(is_within or any(job.spec.running_on for job in jobs), f"{quota.namespace} is over its quota")
 
     def _check_asks(self) -> None:

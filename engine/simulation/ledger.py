@@ -98,7 +98,9 @@ class Ledger:
         self.space = ResourceSpace(scenario.resource_names())
         slots, has_pods = PodSlots(scenario, self.space), scenario.has(Feature.PODS)
         self.jobs = {
-            job.name: JobTally(job.queue, self.space.vector(slots.requested(job)), has_pods and job.controller == "DaemonSet")
+            job.name: JobTally(
+                job.queue, self.space.vector(slots.requested(job)), has_pods and job.controller == "DaemonSet"
+            )
             for job in scenario.jobs_with_children()
         }
         self.pools = {pool.name: PoolTally() for pool in scenario.pools}

@@ -78,7 +78,9 @@ def restarts_so_far(run: Run, time: int, jobs: Collection[JobState], words: Word
     stops = [
         event
         for event in run.events[: position_after(run, time)]
-        if isinstance(event, Noted) and isinstance(event.cause, ApplicationStopped | JobFailed) and event.cause.job in names
+        if isinstance(event, Noted)
+        and isinstance(event.cause, ApplicationStopped | JobFailed)
+        and event.cause.job in names
     ]
     if not stops:
         return ""

@@ -16,6 +16,7 @@ from ...simulation.events import (
     NodeLaunched,
     NodeReady,
     NodeRemoved,
+    Noted,
 )
 from ...simulation.ledger import TICKS_PER_HOUR, Ledger, spread
 from .demand import Demand, ticks_covered
@@ -57,6 +58,7 @@ class Measurements:
             if event.node:
                 step = -1 if ends else 1
                 self.node_costs.hold(event.node, event.time, job.queue, job.amounts, step, in_use=not event.placeholder)
+                self.node_costs.nodes[event.node].keepers += step * (not job.is_daemon)
             if isinstance(event, AskEnded) and not event.placeholder:
                 self.submissions.ended(event)
         elif isinstance(event, AsksSubmitted) and not event.placeholder:
@@ -78,6 +80,8 @@ class Measurements:
                 self.node_costs.nodes[event.node].ready_at = event.time
             case NodeRemoved():
                 self.node_costs.remove(event.node, event.time)
+            case Noted():
+                self.submissions.noted(event.cause)
             case ActionTaken(action=SetQueue() as action):
                 self.demand.set_queue(action, event.time)
             case ActionTaken(action=Cancel() as action):
@@ -127,9 +131,7 @@ class Measurements:
     def _work(self, names: list[str], rejected: int) -> dict[str, Any]:
         submissions, jobs = self.submissions, {name: self.ledger.jobs[name] for name in names}
         dropped = sum(submissions.dropped[name] for name in jobs)
-        unfinished = sum(
-            job.pending + job.running * (not submissions.runs_for_ever(name)) for name, job in jobs.items()
-        )
+        unfinished = sum(submissions.unfinished(name, job.pending, job.running) for name, job in jobs.items())
         return {
             **spread("turnaround", [span for name in jobs for span in submissions.turnarounds(name, self.run.end)]),
             "work_lost": sum(job.lost_ticks for job in jobs.values()) / TICKS_PER_HOUR,

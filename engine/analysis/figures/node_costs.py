@@ -20,10 +20,12 @@ class NodeCost:
     settled_at: int
     weights: dict[str, int] = field(default_factory=dict)
     """By queue: the sum of its asks' dominant shares of the node."""
+    keepers: int = 0
+    """Its asks, without DaemonSets' pods."""
     ready_at: int | None = None
     removed_at: int | None = None
     idle: list[tuple[int, int]] = field(default_factory=list)
-    """The periods in which it held no ask."""
+    """The periods in which it held no ask, or only DaemonSets' pods."""
     full_ticks: float = 0.0
     """Its time, weighted by how full it was."""
 
@@ -76,7 +78,7 @@ class NodeCosts:
         since, node.settled_at = node.settled_at, time
         if time == since:
             return
-        if not node.weights:
+        if not node.keepers:
             node.idle.append((since, time))
             return
         node.full_ticks += min(node.share(node.used), 1) * (time - since)

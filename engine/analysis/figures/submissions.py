@@ -4,6 +4,7 @@ from collections import Counter, deque
 from dataclasses import dataclass
 
 from ...scenario.model.scenario import Scenario
+from ...simulation.causes import ApplicationStopped, Cause, JobFailed
 from ...simulation.events import AskEnded, AsksSubmitted, Outcome
 
 _DISPLACED = (Outcome.PREEMPTED, Outcome.EVICTED)
@@ -26,6 +27,10 @@ class Submissions:
         self._replacements: dict[str, int] = {}
         self._restarting: dict[str, deque[_Submission]] = {name: deque() for name in self._by_job}
         self._cancelled: set[str] = set()
+        self._controlled: dict[str, dict[str, _Submission]] = {}
+        """The submissions of each job that has a controller, by their applications' names."""
+        self._jobs_of: dict[str, list[str]] = {}
+        self._failed = Counter[str]()
         self.dropped = Counter[str]()
 
     def runs_for_ever(self, job: str) -> bool:
@@ -37,6 +42,9 @@ class Submissions:
             self._cancelled.add(nested.name)
 
     def submitted(self, event: AsksSubmitted) -> None:
+        if event.submission:
+            self._wanted(event, event.submission)
+            return
         if event.job not in self._by_job:
             return
         if event.requeued:  # The log gives a replacement just before the end of the ask that it replaces.
@@ -50,22 +58,62 @@ class Submissions:
             self._by_job[event.job].append(submission)
         self._of_ask.update(dict.fromkeys(event.asks, submission))
 
+    def _wanted(self, event: AsksSubmitted, application: str) -> None:
+        submissions, spec = self._controlled.setdefault(event.job, {}), self._specs[event.job]
+        if event.job not in self._by_job:
+            return
+        if application not in submissions:
+            submissions[application] = _Submission(event.time, spec.pods_in_all if spec.controller == "Job" else 0)
+            self._by_job[event.job].append(submissions[application])
+            self._jobs_of.setdefault(application, []).append(event.job)
+        submission = submissions[application]
+        if spec.controller != "Job" and not event.requeued:
+            submission.left, submission.done_at = submission.left + len(event.asks), None
+        self._of_ask.update(dict.fromkeys(event.asks, submission))
+
+    def noted(self, cause: Cause) -> None:
+        if isinstance(cause, JobFailed):
+            submission = self._controlled[cause.job].get(cause.application)
+            self.dropped[cause.job] += submission.left if submission else self._specs[cause.job].count
+            self._failed[cause.job] += submission.left if submission else 0
+        elif isinstance(cause, ApplicationStopped) and cause.restarts:
+            for job in self._jobs_of.get(cause.application, ()):
+                submission, spec = self._controlled[job][cause.application], self._specs[job]
+                submission.left, submission.done_at = spec.pods_in_all if spec.controller == "Job" else 0, None
+
+    def unfinished(self, job: str, pending: int, running: int) -> int:
+        """A Job's completions count before it wants pods for them."""
+        spec, live = self._specs[job], pending + running * (not self.runs_for_ever(job))
+        if spec.controller != "Job" or not live:
+            return live
+        return max(live, sum(each.left for each in self._controlled.get(job, {}).values()) - self._failed[job])
+
     def ended(self, event: AskEnded) -> None:
         submission, outcome, job = self._of_ask.pop(event.ask, None), event.outcome, event.job
         if outcome is Outcome.COMPLETED:
             if submission:
                 submission.left -= 1
                 submission.done_at = None if submission.left else event.time
+        elif outcome is Outcome.CANCELLED and self._is_unwanted(job):
+            if submission and self._specs[job].controller != "Job":
+                submission.left -= 1
+                submission.done_at = None if submission.left else event.time
         elif outcome is Outcome.CANCELLED:
             self.dropped[job] += not (event.node and job in self._cancelled and self.runs_for_ever(job))
         elif outcome in _DISPLACED and self._specs[job].on_preempt == "drop":
             self.dropped[job] += 1
-        elif submission and outcome is not Outcome.REJECTED:
+        elif submission and outcome is not Outcome.REJECTED and job not in self._controlled:
             if job in self._replacements:
                 self._of_ask[self._replacements.pop(job)] = submission
             elif not submission.restarting:
                 submission.restarting = True
                 self._restarting[job].append(submission)
+
+    def _is_unwanted(self, job: str) -> bool:
+        """Whether a cancelled pod was scaled away, or went with its node or with a failure that is counted already."""
+        spec = self._specs[job]
+        is_scaled = bool(spec.controller) and job not in self._cancelled and not spec.stops_application
+        return job in self._controlled and (is_scaled or spec.controller == "DaemonSet")
 
     def turnarounds(self, job: str, end: int) -> list[int]:
         return [(end if each.done_at is None else each.done_at) - each.arrived_at for each in self._by_job.get(job, ())]

@@ -31,10 +31,8 @@ def _carried_out(action: Action) -> str:
             return f"Job {action.job} was {'deleted' if action.graceful else 'cancelled'}"
         case actions.Resize():
             return f"Job {action.job} was resized to {counted(action.to, 'pod')}"
-        case actions.Suspend():
-            return f"Job {action.job} was suspended"
-        case actions.Resume():
-            return f"Job {action.job} was resumed"
+        case actions.Suspend() | actions.Resume():
+            return f"Job {action.job} was {'suspended' if action.do == 'suspend' else 'resumed'}"
         case actions.Scale():
             return f"Pool {action.pool} was resized to {counted(action.to, 'node')}"
         case actions.FailNode():

@@ -33,7 +33,9 @@ def workloads(cause: causes.Cause, words: Wording) -> str | None:
         case causes.JobFailed(backoff_limit=None):
             return f"Job {cause.job} failed, because its pod failure policy fails it when a pod is disrupted"
         case causes.JobFailed():
-            failed = f"{words.asks(cause.failures)} failed, which is more than its backoff limit of {cause.backoff_limit}"
+            failed = (
+                f"{words.asks(cause.failures)} failed, which is more than its backoff limit of {cause.backoff_limit}"
+            )
             return f"Job {cause.job} failed, because {failed}. A pod that is preempted or evicted counts as failed"
     return None
 

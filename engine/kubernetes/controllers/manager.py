@@ -207,7 +207,9 @@ class ControllerManager:
         asks = list(islice(workload.creatable(now), most))
         # A real node registers some time before it is ready, which gives its DaemonSets' pods a head start.
         new = ((ask, node) for ask in asks if (node := ask.tied_to) and now and node.joins_at == now)
-        first = (Bind(ask, node, StartedWithNode()) for ask, node in new if self._kubelet.starts_with_node(ask.job, node))
+        first = (
+            Bind(ask, node, StartedWithNode()) for ask, node in new if self._kubelet.starts_with_node(ask.job, node)
+        )
         spec = workload.spec
         affect_each_other = spec.topology_spread or spec.pod_affinity or spec.pod_anti_affinity
         return list(islice(first, 1 if affect_each_other else None)) or [Create(asks)]

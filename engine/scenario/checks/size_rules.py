@@ -51,7 +51,11 @@ def later_pods(scenario: Scenario) -> int:
 
 def _asks_of(job: Job, scenario: Scenario) -> float:
     nested = job.children.count if job.children else 0
-    return job.expected_submissions(scenario.duration) * max(job.count, job.pods_in_all, job.placeholders, 1) * (1 + nested)
+    return (
+        job.expected_submissions(scenario.duration)
+        * max(job.count, job.pods_in_all, job.placeholders, 1)
+        * (1 + nested)
+    )
 
 
 def _asks(scenario: Scenario) -> Iterator[LocatedProblem]:

@@ -39,6 +39,10 @@ def _decisions(cause: Cause, words: Wording) -> str | None:
             return "its reserved node now had room"
         case causes.ReservationMet():
             return "it held a reservation, which gives it the first claim to room on any node"
+        case causes.RequiredNode(preempts=True):
+            return "a DaemonSet's pod can run only on that node, so YuniKorn frees room there whatever the guarantees"
+        case causes.RequiredNode():
+            return "it belongs to a DaemonSet, and the node that it was made for had room"
         case causes.PlaceholderSwapped():
             return "the whole gang had room, so its pods replace its placeholders"
         case causes.NoNodeHasRoom():
