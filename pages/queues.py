@@ -1,6 +1,5 @@
 """The Queues page: the scheduler, with its queue tree or its namespaces."""
 
-from engine.api.forms import goes_by_namespace
 from pages.widgets.editors.namespaces_tab import namespaces_tab
 from pages.widgets.editors.page import editor_page
 from pages.widgets.editors.queues_tab import queues_tab
@@ -17,7 +16,7 @@ _NAMESPACES = (
 )
 
 start_page("Queues")
-by_namespace = goes_by_namespace(current_scenario())
+by_namespace = current_scenario().goes_by_namespace
 editor_page(
     "Queues",
     _NAMESPACES if by_namespace else _QUEUES,

@@ -130,7 +130,9 @@ class _EntryWriter:
         jobs = scenario.jobs_with_children()
         self._scenario = scenario
         self._words = wording_for(scenario)
-        self._queues = {job.name: job.queue for job in jobs}
+        groups = scenario.groups()
+        self._queues = {job.name: groups.of(job) for job in jobs}
+        self._places = {job: groups.named(path) for job, path in self._queues.items()}
         has_pods = scenario.has(Feature.PODS)
         self._controllers = {job.name: job.controller for job in jobs if has_pods and job.controller}
         self._requeued = {job.name for job in jobs if job.on_preempt == "requeue"}
@@ -203,7 +205,7 @@ class _EntryWriter:
         job, noun = first.job, "placeholder" if first.placeholder else self._words.noun
         if isinstance(first, AsksSubmitted):
             submitted = counted(sum(len(event.asks) for event in events), noun)
-            return Kind.ARRIVAL, f"Job {job} submitted {submitted} to {self._queues[job]}."
+            return Kind.ARRIVAL, f"Job {job} submitted {submitted} to {self._places[job]}."
         asks = f"{counted(count, noun)} of job {job}"
         if isinstance(first, AskEnded):
             return Kind.ENDING, f"{asks} {self._ending(first, count)}."
@@ -219,8 +221,8 @@ class _EntryWriter:
                 return Kind.NOTE, f"{asks} released CPUs while waiting for nested tasks."
             case CpusLent():
                 return Kind.NOTE, f"{asks} stopped waiting for nested tasks, and took the released CPUs back."
-        claimant = f" for job {first.for_job} ({self._queues[first.for_job]})" if first.for_job else ""
-        return Kind.PREEMPTION, f"{asks} ({self._queues[job]}) {were(count)} preempted{claimant}{self._because(events)}"
+        claimant = f" for job {first.for_job} ({self._places[first.for_job]})" if first.for_job else ""
+        return Kind.PREEMPTION, f"{asks} ({self._places[job]}) {were(count)} preempted{claimant}{self._because(events)}"
 
     def _ending(self, event: AskEnded, count: int) -> str:
         fate = "requeued" if event.job in self._requeued else "dropped"

@@ -50,7 +50,7 @@ def _lines(timelines: Timelines) -> Iterator[_Line]:
         for state in NODE_STATES:
             yield "pool", pool.name, state, "", timelines.nodes([pool.name], state)
     below: dict[str, set[str]] = {ROOT: set()}
-    for queue in dict.fromkeys(job.queue for job in timelines.jobs):
+    for queue in dict.fromkeys(map(timelines.groups.of, timelines.jobs)):
         for path in lineage(queue):
             below.setdefault(path, set()).add(queue)
     for path in (path for path in timelines.queues if path in below):

@@ -14,6 +14,8 @@ from ..run import Run
 from ..scenario.model.actions import SetQueue
 from ..scenario.model.queues import effective_limit
 from ..simulation.events import ActionTaken, AskPreempted
+from ..simulation.pod_counts import PodSlots
+from ..simulation.vectors import ResourceSpace
 from .changes import NONE, Phase, read_changes
 
 NODE_STATES = ("ready", "booting", "draining")
@@ -27,9 +29,12 @@ class Timelines:
         self.run = run
         self.scenario = run.scenario
         self.jobs = run.scenario.jobs_with_children()
+        slots = PodSlots(run.scenario, ResourceSpace(run.scenario.resource_names()))
+        self._requests = [slots.requested(job) for job in self.jobs]
         self.changes = read_changes(run)
         self._asks = self.changes.events[self.changes.events["job"] != NONE]
-        self.queues = run.scenario.queue_tree()
+        self.groups = run.scenario.groups()
+        self.queues = self.groups.tree
         actions = (event.action for event in run.events if isinstance(event, ActionTaken))
         self._queue_changes = [action for action in actions if isinstance(action, SetQueue)]
 
@@ -76,7 +81,7 @@ class Timelines:
 
         `for` is empty when a lowered max is the cause.
         """
-        queues: dict[str | None, str] = {None: ""} | {job.name: job.queue for job in self.jobs}
+        queues: dict[str | None, str] = {None: ""} | {job.name: self.groups.of(job) for job in self.jobs}
         rows = [
             (event.time / TICKS_PER_SECOND, position, queues[event.job], queues[event.for_job])
             for position, event in enumerate(self.run.events, 1)
@@ -89,18 +94,18 @@ class Timelines:
         joined = self._asks["pending"].clip(lower=0).groupby(self._asks["job"]).sum().to_dict()
         counts: dict[str, int] = {}
         for number, job in enumerate(self.jobs):
-            counts[job.queue] = counts.get(job.queue, 0) + joined.get(number, 0)
+            counts[self.groups.of(job)] = counts.get(self.groups.of(job), 0) + joined.get(number, 0)
         return counts
 
     def ask_sizes(self, resource: str) -> NDArray[np.float64]:
         """What one ask of each job holds, rounded as the simulation rounds it."""
-        amounts = [job.resources.get(resource, 0) for job in self.jobs]
+        amounts = [requested.get(resource, 0) for requested in self._requests]
         rounded = {amount: whole(units(amount)) for amount in set(amounts)}
         return np.array([rounded[amount] for amount in amounts], dtype=float)
 
     def _within(self, queues: Collection[str]) -> NDArray[np.bool_]:
         wanted = set(queues)
-        return np.array([job.queue in wanted for job in self.jobs], dtype=bool)
+        return np.array([self.groups.of(job) in wanted for job in self.jobs], dtype=bool)
 
     def _level(self, ticks: ArrayLike, steps: ArrayLike) -> pd.Series:
         """The running total of steps taken at those times."""

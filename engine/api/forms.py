@@ -45,7 +45,6 @@ from ..scenario.forms.job_form import job_form
 from ..scenario.forms.kubernetes_forms import namespace_limit_form, node_form
 from ..scenario.forms.kubernetes_tables import (
     budget_rows,
-    goes_by_namespace,
     namespace_rows,
     node_rows,
     priority_rows,
@@ -87,7 +86,6 @@ __all__ = [
     "copy_of_job",
     "copy_of_node",
     "depth_first",
-    "goes_by_namespace",
     "job_form",
     "job_rows",
     "limitable_resources",

@@ -99,7 +99,7 @@ def recommendation_of(results: SweepResults) -> tuple[str, RecommendationText] |
 def wait_choices(results: SweepResults) -> tuple[Figure, list[str]]:
     """The figure that cost is first plotted against, and the queues whose figures can take its place."""
     default = tables.default_wait(results.plan)
-    queues = [WORST_QUEUE, *(path for path in results.plan.scenario.queue_tree() if path != ROOT)]
+    queues = [WORST_QUEUE, *(path for path in results.plan.scenario.groups().tree if path != ROOT)]
     return default, list(dict.fromkeys([*queues, default.queue] if default.queue else queues))
 
 

@@ -39,7 +39,7 @@ def shared_timelines(
     comparison: Comparison, timelines: Sequence[Timelines], resource: str, queue: str | None = None
 ) -> Plot:
     """A row for each figure and a line for each run. With `queue`, use and pending asks are that queue's alone."""
-    unit, whose = unit_of(resource), f" of {queue}" if queue else ""
+    unit, whose = unit_of(resource), f" of {comparison.groups.named(queue)}" if queue else ""
     titles = ["Nodes, up or booting", f"{unit.title} use{whose} ({unit.name})", f"Pending asks{whose}", "Cost so far"]
     seconds = max(each.run.duration for each in timelines)
     size, letter = time_unit(seconds)
@@ -96,7 +96,7 @@ def run_charts(timelines: Timelines, resource: str) -> dict[str, Plot]:
     """The Simulate page's charts by title, each with a legend and a time axis of its own."""
     charts = {
         "Nodes": nodes_chart(timelines),
-        f"{unit_of(resource).title} use by queue": use_chart(timelines, resource),
+        f"{unit_of(resource).title} use by {timelines.groups.noun}": use_chart(timelines, resource),
         "Pending asks": pending_chart(timelines),
         "Preemptions": preemptions_chart(timelines),
     }

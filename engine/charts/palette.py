@@ -18,7 +18,7 @@ _LUMINANCES = (0.11, 0.43, 0.22)
 
 def queue_colours(scenario: Scenario) -> dict[str, str]:
     """A hex colour for every queue's path. Parents are grey; past eight leaves, the hues return in other shades."""
-    tree = scenario.queue_tree()
+    tree = scenario.groups().tree
     listed = {path for queue in scenario.scheduler.queues for path in lineage(queue.path)}
     slots: dict[str | None, int] = {}
     free = count()
@@ -30,7 +30,7 @@ def queue_colours(scenario: Scenario) -> dict[str, str]:
     # Queues that only jobs name fill the palette from its far end, out of the way of those listed later.
     first_free = next(free)
     spare = chain(reversed(range(first_free, len(QUEUE_COLOURS))), count(max(first_free, len(QUEUE_COLOURS))))
-    parents = tree.keys() - scenario.leaf_queues()
+    parents = {ROOT, *map(parent_of, tree)}
     return {
         path: PARENT_COLOUR if path in parents else nth_colour(slots[path] if path in slots else next(spare))
         for path in tree

@@ -6,6 +6,7 @@ import pandas as pd
 
 from ..analysis.timelines import Timelines
 from ..registry import Feature
+from ..scenario.model.groups import Groups
 from .chart import GREY, Chart, Key, draw, draw_empty, plain
 from .palette import queue_colours
 
@@ -18,7 +19,7 @@ def preemptions_chart(timelines: Timelines) -> Chart:
     victims, seconds = timelines.preemptions(), timelines.run.duration
     if victims.empty:
         return draw_empty(_why_none(timelines), seconds=seconds)
-    shown, keys = _grouped(victims, queue_colours(timelines.scenario))
+    shown, keys = _grouped(victims, queue_colours(timelines.scenario), timelines.groups)
     crowded = sum(rows["time"].nunique() for rows in shown) > _MOST_PINS
     pins = [_pins(rows["time"], seconds / _CROWDED_SPANS if crowded else 0) for rows in shown]
     traces: list[dict[str, Any]] = []
@@ -31,7 +32,7 @@ def preemptions_chart(timelines: Timelines) -> Chart:
     return draw(traces, keys, seconds=seconds, unit=unit, top=heights.max() * 1.05, whole=True)
 
 
-def _grouped(victims: pd.DataFrame, colours: dict[str, str]) -> tuple[list[pd.DataFrame], list[Key]]:
+def _grouped(victims: pd.DataFrame, colours: dict[str, str], names: Groups) -> tuple[list[pd.DataFrame], list[Key]]:
     """The victims of each pair of queues; if there are too many pairs, of each queue that lost."""
     pairs = victims.groupby(["from", "for"])
     groups = pairs if len(pairs) <= _MOST_KEYS else victims.groupby("from")
@@ -41,13 +42,15 @@ def _grouped(victims: pd.DataFrame, colours: dict[str, str]) -> tuple[list[pd.Da
     for rows in shown:
         loser, gainers = rows["from"].iloc[0], rows["for"].unique()
         if len(gainers) > 1:
-            claimant = Key(f"{len(gainers):,} queues", GREY)
+            claimant = Key(f"{len(gainers):,} {names.noun}s", GREY)
         else:
-            claimant = Key(gainers[0], colours[gainers[0]]) if gainers[0] else Key("its lowered limit", GREY)
-        keys.append(Key(loser, colours[loser], claimant=claimant, positions=rows["position"].tolist()))
+            claimant = (
+                Key(names.label(gainers[0]), colours[gainers[0]]) if gainers[0] else Key("its lowered limit", GREY)
+            )
+        keys.append(Key(names.label(loser), colours[loser], claimant=claimant, positions=rows["position"].tolist()))
     if others := ranked[len(shown) :]:
         shown.append(pd.concat(others).sort_index())
-        keys.append(Key(f"{len(others):,} other queues", GREY, positions=shown[-1]["position"].tolist()))
+        keys.append(Key(f"{len(others):,} other {names.noun}s", GREY, positions=shown[-1]["position"].tolist()))
     return shown, keys
 
 
@@ -82,6 +85,8 @@ def _why_none(timelines: Timelines) -> str:
     scenario, noun = timelines.scenario, timelines.scenario.placement.ask_noun
     if not scenario.has(Feature.PREEMPTION):
         return f"{scenario.placement.title} never preempts, so a {noun} waits until there is room."
+    if not scenario.has(Feature.QUOTAS):
+        return f"Nothing was preempted, because no pending {noun} could make room by stopping one of lower priority."
     limits = (
         timelines.limit(path, "guaranteed", resource)
         for path in timelines.queues

@@ -94,8 +94,8 @@ def _keys(timelines: Timelines) -> list[Key]:
     ranked = sorted(asks, key=lambda path: -asks[path])
     others = ranked[_MOST_QUEUES - 1 :] if len(ranked) > _MOST_QUEUES else []
     shown = asks.keys() - others
-    keys = [Key(path, colour, [path]) for path, colour in colours.items() if path in shown]
-    return [*keys, Key(f"{len(others):,} other queues", GREY, others)] if others else keys
+    keys = [Key(timelines.groups.label(path), colour, [path]) for path, colour in colours.items() if path in shown]
+    return [*keys, Key(f"{len(others):,} other {timelines.groups.noun}s", GREY, others)] if others else keys
 
 
 def _limited_parents(timelines: Timelines, resource: str, keys: list[Key]) -> list[Key]:

@@ -60,11 +60,16 @@ def _contents(run: Run) -> dict[str, Any]:
         "partial": run.is_partial,
         "noun": scenario.placement.ask_noun,
         "closing": _closing(run, changes.summary),
-        "queues": {"name": list(colours), "colour": list(colours.values())},
+        "groupNoun": timelines.groups.noun,
+        "queues": {
+            "name": list(colours),
+            "label": list(map(timelines.groups.label, colours)),
+            "colour": list(colours.values()),
+        },
         "namespaces": scenario.namespaces(),
         "pools": [*(pool.name for pool in scenario.pools), HEAD],
         "jobs": [job.name for job in timelines.jobs],
-        "jobQueues": [queue_numbers[job.queue] for job in timelines.jobs],
+        "jobQueues": [queue_numbers[timelines.groups.of(job)] for job in timelines.jobs],
         "nodes": {
             "name": list(changes.nodes),
             "machine": list(map(_machine, changes.machines)),

@@ -70,7 +70,8 @@ def print_run(run: Run, snapshots: Sequence[dict[str, Any]], events: Iterable[st
     for snapshot in snapshots:
         out.heading(f"At {format_duration(snapshot['time'])} (cost so far ${snapshot['cost']:,.2f})")
         jobs = dict(islice(snapshot["jobs"].items(), _MOST_JOBS))
-        for noun, rows in {"Pool": snapshot["pools"], "Queue": snapshot["queues"], "Job": jobs}.items():
+        groups = {"Namespace": snapshot["namespaces"]} if "namespaces" in snapshot else {"Queue": snapshot["queues"]}
+        for noun, rows in {"Pool": snapshot["pools"], **groups, "Job": jobs}.items():
             if rows:
                 out.print(_table(noun, rows))
         if more := len(snapshot["jobs"]) - len(jobs):
@@ -114,17 +115,17 @@ def _print_tables(out: Printer, tables: Iterable[shared.Table]) -> None:
         table = new_table()
         for number, cell in enumerate(each.header):
             justify: Literal["left", "right"] = "right" if number and each.numeric else "left"
-            whole_names = each.grouped_by == "queue" and not number
+            whole_names = each.is_by_group and not number
             table.add_column(printable(cell.letter or cell.text), justify=justify, overflow="fold", no_wrap=whole_names)
         group = ""
         for row in each.rows[:_MOST_ROWS]:
             first, *others = row.cells
             name = first.text if each.numeric else str(first.value)
-            if each.grouped_by == "queue":
+            if each.is_by_group:
                 name = f"{first.letter} {row.group}".strip()
             if row.group != group and (first.text or first.letter):
                 table.add_section()
-            table.add_row(printable(name), *(_cell(cell, stacked=each.grouped_by == "queue") for cell in others))
+            table.add_row(printable(name), *(_cell(cell, stacked=each.is_by_group) for cell in others))
             group = row.group
         out.print(table)
         if len(each.rows) > _MOST_ROWS:

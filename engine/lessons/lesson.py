@@ -92,7 +92,7 @@ def _scene_problems(scene: Scene, lesson: Lesson, scenarios: Mapping[str | None,
 
 def _why_problems(why: Why, scenario: Scenario) -> Iterator[LocatedProblem]:
     yield from _unknown_name("job", why.job, [job.name for job in scenario.jobs])
-    yield from _unknown_name("queue", why.queue, scenario.queue_tree())
+    yield from _unknown_name("queue", why.queue, scenario.groups().tree)
     yield from _unknown_name("pool", why.pool, [pool.name for pool in scenario.pools])
 
 

@@ -38,6 +38,7 @@ _ASK_FIGURES = ("running", "pending", *(outcome.value for outcome in _COUNTED_OU
 @dataclass(slots=True)
 class JobTally:
     queue: str
+    """The path of its group, which may stand for a namespace."""
     amounts: Vector
     is_daemon: bool
     """A DaemonSet's pods come and go with nodes, so their waits would say nothing about the service."""
@@ -96,10 +97,11 @@ class Ledger:
 
     def __init__(self, scenario: Scenario) -> None:
         self.space = ResourceSpace(scenario.resource_names())
+        self.groups = scenario.groups()
         slots, has_pods = PodSlots(scenario, self.space), scenario.has(Feature.PODS)
         self.jobs = {
             job.name: JobTally(
-                job.queue, self.space.vector(slots.requested(job)), has_pods and job.controller == "DaemonSet"
+                self.groups.of(job), self.space.vector(slots.requested(job)), has_pods and job.controller == "DaemonSet"
             )
             for job in scenario.jobs_with_children()
         }
@@ -114,7 +116,7 @@ class Ledger:
         """By price: removal times less launch times, so the nodes that are still up are missing their ends."""
         self._started: dict[int, int] = {}
         self._lent_ticks = Counter[int]()
-        self._lineages = {path: lineage(path) for path in scenario.queue_tree()}
+        self._lineages = {path: lineage(path) for path in self.groups.tree}
         self._last_node_event: dict[str, NodeEvent] = {}
         self._arrived = self._waiting = 0
         self._wait_ticks = 0
@@ -257,6 +259,7 @@ class Ledger:
             "cost": self.cost(time),
             "pools": pools,
             "queues": queues,
+            **self.groups.by_namespace(queues),
             "jobs": {name: jobs[name] for name in self._listed_jobs},
         }
 

@@ -55,10 +55,11 @@ class Explainer:
 
     def queue(self, path: str, time: int, position: int | None = None) -> Explanation:
         """For the jobs in it and below it."""
-        path = _known("queue", path.lower(), self._run.scenario.queue_tree())
+        groups = self._run.scenario.groups()
+        path = _known("queue", path.lower(), groups.tree)
         replay = self._at(time)
-        jobs = [job for job in replay.cluster.jobs.values() if path in lineage(job.spec.queue)]
-        return self._asks(replay, f"queue {path}", jobs, position)
+        jobs = [job for job in replay.cluster.jobs.values() if path in lineage(groups.of(job.spec))]
+        return self._asks(replay, f"{groups.noun} {groups.label(path)}", jobs, position)
 
     def namespace(self, name: str, time: int, position: int | None = None) -> Explanation:
         _known("namespace", name, self._run.scenario.namespaces())

@@ -11,6 +11,7 @@ from ...scenario.imported.caveats import caveats
 from ...scenario.imported.stand_ins import stand_in_sentence
 from ...scenario.model.actions import Cancel
 from ...scenario.model.figures import FIGURES, Figure, figures_for
+from ...scenario.model.groups import Groups
 from ...scenario.model.queues import ROOT
 from ...scenario.model.scenario import Scenario
 from ...scenario.model.workload import WORK_FIELDS
@@ -184,14 +185,18 @@ class Comparison:
         demands = [entry.figures["queues"][ROOT]["peak_demand"] for entry in self.entries]
         return next((name for name in ("gpu", *self.resources) if any(each.get(name) for each in demands)), "cpu")
 
+    @cached_property
+    def groups(self) -> Groups:
+        """For their names: namespaces only if every run goes by them, since a queue root.a is then set beside one."""
+        return min((entry.scenario.groups() for entry in self.entries), key=lambda each: each.are_namespaces)
+
     def queues(self) -> list[str]:
         """The queues that have jobs or a guarantee in any run, in the tree's order."""
         found: dict[str, None] = {}
         for entry in self.entries:
-            used = {job.queue for job in entry.scenario.jobs}
-            found |= {
-                path: None for path, each in entry.scenario.queue_tree().items() if path in used or each.guaranteed
-            }
+            groups = entry.scenario.groups()
+            used = set(map(groups.of, entry.scenario.jobs))
+            found |= {path: None for path, each in groups.tree.items() if path in used or each.guaranteed}
         return list(found)
 
     def to_data(self) -> dict[str, Any]:

@@ -57,6 +57,10 @@ class Table:
     numeric: bool = True
     note: str = ""
 
+    @property
+    def is_by_group(self) -> bool:
+        return self.grouped_by in ("queue", "namespace")
+
     def csv(self) -> str:
         lead = 0 if self.grouped_by else 1
         rows = ([row.group, *(cell.value for cell in row.cells)][lead:] for row in self.rows)
@@ -65,7 +69,9 @@ class Table:
 
 def figure_tables(comparison: Comparison, resource: str) -> list[Table]:
     """The tables that have rows. `resource` is the one whose hours and demand are shown for each queue."""
-    waits = _by_queue(comparison, "queue-waits", "Each queue's waits", [FIGURES[name] for name in _QUEUE_WAITS])
+    waits = _by_queue(
+        comparison, "queue-waits", f"Each {comparison.groups.noun}'s waits", [FIGURES[name] for name in _QUEUE_WAITS]
+    )
     found = [_whole_run(comparison, resource), _queue_costs(comparison, resource), waits]
     return [table for table in found if table.rows]
 
@@ -146,13 +152,14 @@ def _whole_run(comparison: Comparison, resource: str) -> Table:
 
 def _queue_costs(comparison: Comparison, resource: str) -> Table:
     figures = [_figure(name, resource) for name in _QUEUE_COSTS]
-    table = _by_queue(comparison, "queue-costs", "Each queue's cost and demand", figures)
+    table = _by_queue(comparison, "queue-costs", f"Each {comparison.groups.noun}'s cost and demand", figures)
     idle = []
     for entry in comparison.entries if table.rows else ():
         cost, share = _cell(comparison, entry, FIGURES["idle_cost"]), _idle_share(entry)
         cells = [_run_letter(comparison, entry), cost, Cell(FIGURES["cost_share"].spell(share), share)]
         idle.append(Row([*cells, *[Cell("")] * (len(figures) - 2)], "Idle nodes"))
-    note = "A node's cost is split among the queues on it, by the size of their requests. An empty node is idle."
+    noun = comparison.groups.noun
+    note = f"A node's cost is split among the {noun}s on it, by the size of their requests. An empty node is idle."
     return replace(table, rows=[*table.rows, *idle], note=note)
 
 
@@ -162,13 +169,13 @@ def _idle_share(entry: Entry) -> float:
 
 
 def _by_queue(comparison: Comparison, key: str, title: str, figures: list[Figure]) -> Table:
-    rows = []
+    rows, noun = [], comparison.groups.noun
     for queue in comparison.queues():
         for entry in comparison.entries:
             cells = [_cell(comparison, entry, replace(figure, queue=queue)) for figure in figures]
-            rows.append(Row([_run_letter(comparison, entry), *cells], queue))
-    header = [Cell("Queue", "run"), *(Cell(each.title, each.path, help=each.help) for each in figures)]
-    return Table(key, title, header, rows, "queue")
+            rows.append(Row([_run_letter(comparison, entry), *cells], comparison.groups.label(queue)))
+    header = [Cell(each.title, each.path, help=each.help.replace("queue", noun)) for each in figures]
+    return Table(key, title, [Cell(noun.capitalize(), "run"), *header], rows, noun)
 
 
 def _run_names(comparison: Comparison) -> list[Cell]:
@@ -187,7 +194,7 @@ def _csv_name(entry: Entry) -> str:
 
 def _cell(comparison: Comparison, entry: Entry, figure: Figure) -> Cell:
     if figure.queue and figure.queue not in entry.figures["queues"]:
-        return Cell("\u2013", help="This run has no such queue.")
+        return Cell("\u2013", help=f"This run has no such {comparison.groups.noun}.")
     value, baseline = figure.of(entry.figures), comparison.baseline.figures
     cell = Cell(figure.spell(value), value)
     if figure.name == "undone":

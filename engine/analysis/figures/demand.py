@@ -66,7 +66,7 @@ class Demand:
         self._ledger = ledger
         self._has_quotas = scenario.has(Feature.QUOTAS)
         self._nothing = ledger.space.zero * 3
-        self.queues = {path: QueueDemand(queue, self._nothing) for path, queue in scenario.queue_tree().items()}
+        self.queues = {path: QueueDemand(queue, self._nothing) for path, queue in ledger.groups.tree.items()}
         self._lineages = {path: [self.queues[above] for above in lineage(path)] for path in self.queues}
         self._counted: dict[str, Vector] = {}
         for queue in self.queues.values():

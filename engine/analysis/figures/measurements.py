@@ -96,6 +96,7 @@ class Measurements:
         summary, offered = self.ledger.summary(self.run.end), node_costs.offered_hours()
         launched, terminated = sum(pool.launched for pool in pools), sum(pool.terminated for pool in pools)
         shortfalls = (each for queue in self.demand.queues.values() for each in queue.shortfalls)
+        queues = {path: self._queue(path, names, summary["cost"]) for path, names in jobs.items()}
         return summary | {
             "idle_cost": round(node_costs.idle_cost(), _DIGITS),
             "utilisation": round(node_costs.utilisation(), _DIGITS),
@@ -110,7 +111,8 @@ class Measurements:
             "peak_nodes": node_costs.peak_nodes(),
             "node_hours": sum(node.ticks for node in node_costs.nodes.values()) / TICKS_PER_HOUR,
             **self._work(jobs[ROOT], summary["rejected"]),
-            "queues": {path: self._queue(path, names, summary["cost"]) for path, names in jobs.items()},
+            "queues": queues,
+            **self.ledger.groups.by_namespace(queues),
         }
 
     def _queue(self, path: str, jobs: list[str], whole_cost: float) -> dict[str, Any]:

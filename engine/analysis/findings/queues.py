@@ -82,7 +82,8 @@ def lost_work(measured: Measurements) -> Iterator[Finding]:
     for event in measured.run.events:
         if isinstance(event, AskPreempted):
             lost = losses[jobs[event.job].queue]
-            lost.claimants[jobs[event.for_job].queue if event.for_job else "its own lowered limit"] += 1
+            claimant = event.for_job and measured.ledger.groups.named(jobs[event.for_job].queue)
+            lost.claimants[claimant or "its own lowered limit"] += 1
             lost.instants[event.time] += 1
         elif isinstance(event, AskEnded) and event.outcome in (Outcome.EVICTED, Outcome.RESTARTED):
             losses[jobs[event.job].queue].instants[event.time] += 1
@@ -93,6 +94,7 @@ def lost_work(measured: Measurements) -> Iterator[Finding]:
 
 def _lost_by(path: str, losses: _Losses, measured: Measurements) -> Finding:
     totals = measured.ledger.totals(losses.jobs, measured.run.end)
+    groups = measured.ledger.groups
     claimants = listed(name for name, _ in losses.claimants.most_common())
     ways = {
         "preempted": f" for the sake of {claimants}",
@@ -105,7 +107,8 @@ def _lost_by(path: str, losses: _Losses, measured: Measurements) -> Finding:
     held = (name for name in ("gpu", "cpu") if totals["resource_hours"].get(name))
     if resource := next(filter(totals["lost_hours"].get, held), None):
         hours, unit = totals["lost_hours"][resource], figure(f"resource_hours.{resource}")
-        share = f" That threw away {share_of(hours, totals['resource_hours'][resource])} of the queue's {unit.title}."
+        part = share_of(hours, totals["resource_hours"][resource])
+        share = f" That threw away {part} of the {groups.noun}'s {unit.title}."
         amount = unit.spell(hours) if hours >= 0.01 else "under 0.01"
         lost = f"{amount} {unit.title.removesuffix('s') if amount == '1' else unit.title}"
     time, most = losses.instants.most_common(1)[0]
@@ -117,7 +120,7 @@ def _lost_by(path: str, losses: _Losses, measured: Measurements) -> Finding:
     )
     return Finding(
         "work_lost",
-        f"{path} lost {lost} of work to {cause}",
+        f"{'Namespace ' if groups.are_namespaces else ''}{groups.label(path)} lost {lost} of work to {cause}",
         f"{listed(fates)}.{share} {worst} {clock(time)}.",
         time,
         queue=path,

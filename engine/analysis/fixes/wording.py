@@ -125,10 +125,11 @@ def _harms(after: RunTotals, prover: Prover) -> Iterator[str]:
     others = [job for job in before.pending if not (isinstance(goal, AsksStart) and job in goal.arrived)]
     end = max(after.end, before.end)
     extra = {job: after.pending[job].ticks_until(end) - before.pending[job].ticks_until(end) for job in others}
-    by_queue = _longer_waits(extra, before, lambda job: before.tallies[job].queue)
-    own = {before.tallies[job].queue for job in before.pending.keys() - others}
+    groups = prover.run.scenario.groups()
+    by_queue = _longer_waits(extra, before, lambda job: groups.named(before.tallies[job].queue))
+    own = {groups.named(before.tallies[job].queue) for job in before.pending.keys() - others}
     # Within a queue, one job's gain can hide another's loss.
-    longer, group = (by_queue, "queue") if by_queue else (_longer_waits(extra, before, str), "job")
+    longer, group = (by_queue, groups.noun) if by_queue else (_longer_waits(extra, before, str), "job")
     for name, seconds in longer[:_MOST_LOSERS_NAMED]:
         whose = f"the other jobs in {name}" if by_queue and name in own else name
         yield f"the {noun}s of {whose} wait {format_clock(seconds)} longer on average"

@@ -82,7 +82,7 @@ def _figure(combination: Combination, figure: Figure, current: Combination | Non
 def runs_csv(results: SweepResults) -> str:
     """A row for each run, with every figure by its path, in seconds, cores and bytes."""
     plan = results.plan
-    figures = [each.path for queue in (None, *plan.scenario.queue_tree()) for each in results.figures(queue)]
+    figures = [each.path for queue in (None, *plan.scenario.groups().tree) for each in results.figures(queue)]
     rows = (
         [
             "confirmation" if row.seed not in plan.seeds else "search",

@@ -72,7 +72,7 @@ def _outcome(scenario: Scenario) -> dict[str, Any]:
         "summary": measured.ledger.summary(run.end),
         "figures": {
             each.path: each.of(values)
-            for queue in (None, *scenario.queue_tree())
+            for queue in (None, *scenario.groups().tree)
             for each in figures_for(resources, queue)
         },
         "preempted_for": sorted(filter(None, claiming)),

@@ -180,7 +180,7 @@ def _unmet(results: SweepResults, recommendation: Recommendation) -> Recommendat
 
 def _worth_showing(plan: SweepPlan, target: Target) -> list[Figure]:
     """The target's figures, then each queue's, then the work done."""
-    leaves = list(dict.fromkeys(job.queue for job in plan.scenario.jobs))[:_MOST_QUEUES]
+    leaves = list(dict.fromkeys(map(plan.scenario.groups().of, plan.scenario.jobs)))[:_MOST_QUEUES]
     figures = [*target.figures, COST]
     figures += [replace(each, queue=leaf) for each in target.figures if each.queue == WORST_QUEUE for leaf in leaves]
     sharing = plan.shares.queues[:_MOST_QUEUES] if plan.shares else ()

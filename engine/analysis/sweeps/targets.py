@@ -102,7 +102,7 @@ def _bounds(clause: str, scenario: Scenario) -> list[Bound]:
     bounded = read_figure(f"{WORST_QUEUE}'s {every[1]}" if every else name, scenario)
     bound = Bound(bounded, test, bounded.read(match[4]))
     if every and bound.is_ceiling == (bounded.better == "higher"):  # The worst queue says nothing of the others.
-        queues = dict.fromkeys(job.queue for job in scenario.jobs)
+        queues = dict.fromkeys(map(scenario.groups().of, scenario.jobs))
         return [replace(bound, figure=replace(bounded, queue=queue)) for queue in queues]
     return [bound]
 

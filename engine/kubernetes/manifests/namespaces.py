@@ -49,14 +49,17 @@ def _read_quota(document: Value, found: Found) -> None:
         found.report.ignored("ResourceQuotas that apply only to a scope, such as a priority, are left out.", name)
         return
     hard: dict[str, float] = {}
+    limits: dict[str, float] = {}
     for key, part in spec["hard"].items():
         if resource := quota_resource(key):
             amount = part.quantity(resource)
             hard[resource] = min(amount, hard.get(resource, amount))
         elif key.startswith("limits."):
-            found.report.ignored("A ResourceQuota's bounds on containers' limits are not modelled.", name)
-    if hard:
-        found.resource_quotas[namespace, name] = Entry({"name": name, "namespace": namespace, "hard": hard}, document)
+            resource = resource_name(key.removeprefix("limits."))
+            limits[resource] = part.quantity(resource)
+    if hard or limits:
+        quota = {"name": name, "namespace": namespace, "hard": hard, "limits": limits}
+        found.resource_quotas[namespace, name] = Entry(quota, document)
         found.report.read("ResourceQuotas limit what their namespaces' pods request.", name)
 
 

@@ -22,6 +22,7 @@ def request_fields(pod: Pod, found: Found) -> Data:
         found.report.read("Some pods request nothing, so they take only a pod slot.", pod.name)
     return {
         "resources": {name: amount for name, amount in asked.items() if amount or name in _SCORED_IF_OMITTED},
+        "limits": _limits(pod, found),
         "scored_requests": {}
         if scored == _SCORED_IF_OMITTED | asked
         else {key: scored[key] for key in _SCORED_IF_OMITTED},
@@ -31,18 +32,43 @@ def request_fields(pod: Pod, found: Found) -> Data:
 def add_up(pod: Pod, found: Found, if_omitted: Mapping[str, float] | None = None) -> dict[str, float]:
     """The containers and sidecars together, or the largest init container if that is more."""
     spec, defaults = pod.spec, {**(if_omitted or {}), **_default_requests(pod, found)}
-    running: dict[str, float] = {}
-    starting: dict[str, float] = {}
-    for container in spec["initContainers"]:
-        with_sidecars = _combined(operator.add, running, defaults | container_requests(container))
-        starting = _combined(max, starting, with_sidecars)
-        running = with_sidecars if is_sidecar(container) else running
-    for container in spec["containers"].required("containers: [{resources: {requests: {cpu: 1}}}]"):
-        running = _combined(operator.add, running, defaults | container_requests(container))
-    whole_pod = spec["resources"]["limits"].resources() | _combined(max, running, starting)
+    containers = _of_containers(spec, lambda container: defaults | container_requests(container))
+    whole_pod = spec["resources"]["limits"].resources() | containers
     overhead = spec["overhead"] or runtime_class(pod, found)["overhead"]["podFixed"]
     total = _combined(operator.add, whole_pod | spec["resources"]["requests"].resources(), overhead.resources())
     return {name: round(amount, 6) for name, amount in total.items()}
+
+
+def _limits(pod: Pod, found: Found) -> dict[str, float]:
+    """Only those that a quota of its namespace bounds. It has no CPU or memory limit unless every container has."""
+    quotas = (entry.data for (namespace, _), entry in found.resource_quotas.items() if namespace == pod.namespace)
+    if not (bounded := {name for quota in quotas for name in quota["limits"]}):
+        return {}
+    spec, defaults = pod.spec, dict[str, float]()
+    for entry in reversed(found.shared(Manifests).limit_ranges.get(pod.namespace, ())):
+        defaults |= entry["max"].resources() | entry["default"].resources()
+
+    def own(container: Value) -> dict[str, float]:
+        return defaults | container["resources"]["limits"].resources()
+
+    containers = [own(each) for each in (*spec["initContainers"], *spec["containers"])]
+    unstated = {name for name in _SCORED_IF_OMITTED if not all(name in each for each in containers)}
+    limits = {name: amount for name, amount in _of_containers(spec, own).items() if name not in unstated}
+    limits |= spec["resources"]["limits"].resources()
+    overhead = (spec["overhead"] or runtime_class(pod, found)["overhead"]["podFixed"]).resources()
+    return {name: round(amount + overhead.get(name, 0), 6) for name, amount in limits.items() if name in bounded}
+
+
+def _of_containers(spec: Value, amounts_of: Callable[[Value], Mapping[str, float]]) -> dict[str, float]:
+    running: dict[str, float] = {}
+    starting: dict[str, float] = {}
+    for container in spec["initContainers"]:
+        with_sidecars = _combined(operator.add, running, amounts_of(container))
+        starting = _combined(max, starting, with_sidecars)
+        running = with_sidecars if is_sidecar(container) else running
+    for container in spec["containers"].required("containers: [{resources: {requests: {cpu: 1}}}]"):
+        running = _combined(operator.add, running, amounts_of(container))
+    return _combined(max, running, starting)
 
 
 def _combined(

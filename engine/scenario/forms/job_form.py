@@ -10,7 +10,6 @@ from ..model.workload import Distribution, Job
 from .blocks import Block, Columns, Folded, Group, Heading, Row, Text
 from .form import Form, sets_fields
 from .kubernetes_forms import controller_blocks, namespace_input, placement_blocks
-from .kubernetes_tables import goes_by_namespace
 from .system_part import JobGroup, chosen_forms
 
 _RUNTIME_KINDS = {"fixed": "A fixed time", "forever": "Forever"} | {
@@ -35,7 +34,7 @@ def job_form(form: Form) -> list[Block]:
     runtime, repeat = _runtime(form, f"Each {scenario.placement.ask_noun} runs for"), _repeat(form)
     if not job.uses("count") and scenario.has(Feature.PODS):
         form.skip("count")
-    group = namespace_input(form) if goes_by_namespace(scenario) else queue
+    group = namespace_input(form) if scenario.goes_by_namespace else queue
     main = [Row([form.input("name"), group], 2), *form.rows(form.usual, 3)]
     for_pods = [controller_blocks(form), placement_blocks(form)] if scenario.has(Feature.PODS) else []
     shared = (

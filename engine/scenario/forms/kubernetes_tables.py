@@ -6,21 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from ...notation.label_selectors import parse_selector, selects
 from ...notation.phrases import some_of
 from ...notation.quantities import describe_resources
-from ...registry import Feature
 from ..model.cluster import Pool
 from ..model.pods import HOSTNAME, ZONE, PodAffinityTerm
-from ..model.queues import DEFAULT_QUEUE
 from ..model.scenario import Scenario
 from ..model.workload import Job
 
 _DOMAINS = {ZONE: "zone", HOSTNAME: "node"}
 _Row = dict[str, object]
-
-
-def goes_by_namespace(scenario: Scenario) -> bool:
-    """Whether the pages speak of namespaces, because the scheduler places pods and no job is in a queue."""
-    has_queues = scenario.has(Feature.QUOTAS) or any(job.queue != DEFAULT_QUEUE for job in scenario.jobs)
-    return scenario.has(Feature.PODS) and not has_queues
 
 
 def rules_in_words(job: Job) -> Iterator[str]:

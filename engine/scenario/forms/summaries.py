@@ -15,7 +15,7 @@ from ..model.pool_machines import Machines, as_served, machines
 from ..model.scenario import Scenario
 from ..model.workload import Distribution, Job, Repeat
 from .input_text import value_text
-from .kubernetes_tables import goes_by_namespace, rules_in_words
+from .kubernetes_tables import rules_in_words
 from .system_part import Forms, chosen_forms
 
 _VERBS = {
@@ -75,7 +75,7 @@ def job_rows(scenario: Scenario) -> list[dict[str, object]]:
     traits = {name: words for name, words in traits.items() if scenario.reads(Job.model_fields[name])}
     rows = [_job_row(job, noun, traits, has_pods) for job in scenario.jobs]
     hidden = {name for name in (rows[0] if rows else ()) if all(row[name] == "" for row in rows)}
-    if goes_by_namespace(scenario):
+    if scenario.goes_by_namespace:
         hidden.add("Queue")
     elif not has_pods or all(job.namespace == DEFAULT_NAMESPACE for job in scenario.jobs):
         hidden.add("Namespace")

@@ -16,10 +16,11 @@ from .expectations import Checkpoint
 from .faults import Faults
 from .figures import Figure
 from .fingerprints import unchanged, with_figures
+from .groups import Groups, namespace_path
 from .namespaces import PodDisruptionBudget, ResourceQuota
 from .pods import pod_setting
 from .pool_machines import Machines, head_machine, machines
-from .queues import ROOT, Queue, Scheduler, SchedulerKind, lineage, parent_of
+from .queues import DEFAULT_QUEUE, ROOT, Queue, Scheduler, SchedulerKind, lineage, parent_of
 from .untuned_marks import still_present
 from .workload import Gang, Job
 
@@ -179,7 +180,7 @@ class Scenario(Section):
 
     def check_figure(self, figure: Figure) -> None:
         """Raises `ValueError` if the scenario lacks the figure's queue or resource."""
-        if figure.queue and figure.queue not in (queues := self.queue_tree()):
+        if figure.queue and figure.queue not in (queues := self.groups().tree):
             raise ValueError(f"There is no queue {quote(figure.queue)}. {suggest(figure.queue, queues)}")
         if figure.resource and figure.resource not in (resources := self.resource_names()):
             raise ValueError(f"There is no resource {quote(figure.resource)}. {suggest(figure.resource, resources)}")
@@ -188,6 +189,18 @@ class Scenario(Section):
         """The jobs, then each job's nested tasks as a job of their own."""
         nested = [job.child_job() for job in self.jobs] if self.has(Feature.NESTED_TASKS) else []
         return [*self.jobs, *filter(None, nested)]
+
+    @property
+    def goes_by_namespace(self) -> bool:
+        """Whether the scheduler places pods, and neither it nor any job has a queue."""
+        has_queues = self.has(Feature.QUOTAS) or any(job.queue != DEFAULT_QUEUE for job in self.jobs)
+        return self.has(Feature.PODS) and not has_queues
+
+    def groups(self) -> Groups:
+        if not self.goes_by_namespace:
+            return Groups(False, self.queue_tree())
+        paths = dict.fromkeys([ROOT, *map(namespace_path, self.namespaces())])
+        return Groups(True, {path: Queue.model_construct(path=path) for path in paths})
 
     def namespaces(self) -> list[str]:
         """Those of its jobs. Only pods have any."""

@@ -31,8 +31,6 @@ from . import pins
 from .cards import play, show_cards
 from .changing import back_to_baseline, change_a_setting
 
-_ALL_QUEUES = "All queues"
-
 
 def show_comparison() -> None:
     st.html(TABLE_STYLES)
@@ -132,8 +130,9 @@ def _results(view: ComparisonView) -> None:
 def _filters(view: ComparisonView) -> tuple[str, str | None]:
     comparison, titles = view.comparison, view.resources()
     resource = st.selectbox("Resource", titles, format_func=titles.__getitem__, label_visibility="collapsed", width=120)
-    queue = st.selectbox("Queue", [_ALL_QUEUES, *comparison.queues()], label_visibility="collapsed", width=190)
-    return resource, None if queue == _ALL_QUEUES else queue
+    groups = comparison.groups
+    paths = {f"All {groups.noun}s": None} | {groups.label(path): path for path in comparison.queues()}
+    return resource, paths[st.selectbox(groups.noun.capitalize(), paths, label_visibility="collapsed", width=190)]
 
 
 def _heading(table: Table) -> None:

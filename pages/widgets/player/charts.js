@@ -15,13 +15,13 @@ const DOUBLE_CLICK_TIME = 350;
 /** @type {(word: string, meaning: string) => HTMLElement} */
 const term = (word, meaning) => element("dfn", { title: meaning }, word);
 
-const TITLES = { nodes: "Nodes", use: "use by queue", pending: "Pending asks", preemptions: "Preemptions" };
+const TITLES = { nodes: "Nodes", use: "use by ", pending: "Pending asks", preemptions: "Preemptions" };
 
 /**
  * The sentence under a chart's heading, which explains its terms.
- * @type {(name: keyof typeof TITLES, legend: Legend, noun: string) => (Node | string)[]}
+ * @type {(name: keyof typeof TITLES, legend: Legend, noun: string, group: string) => (Node | string)[]}
  */
-function explanation(name, legend, noun) {
+function explanation(name, legend, noun, group) {
   const pool = term("pool", "Also called a node group, a node pool or a node type");
   const guarantee = term("guarantee", "A queue below its guarantee may preempt queues that are above theirs");
   const max = term("max", "The most that a queue may use, even when there is room");
@@ -31,12 +31,14 @@ function explanation(name, legend, noun) {
   if (name === "pending") return ["An ", ask, ` is one ${noun}. It is pending until it is placed on a node.`];
   if (name === "preemptions") return [`A ${noun} is `, preempted, " when it is stopped to make room for another."];
   if (legend.hasDrift) return ["The line is what really runs. Hatched is what the queue's counter reports."];
+  if (group === "namespace") return [`What each namespace's ${noun}s request, once they are on a node.`];
   if (!legend.hasLimits) return [`What each queue's running ${noun}s use. No queue has a guarantee or a max of it.`];
   return ["A queue may take back its ", guarantee, " from others, and may never pass its ", max, "."];
 }
 
 /** The four charts on their one time axis. The playhead is a layer above them, so playing never redraws them. */
 export class Charts {
+  #group = new Text("queue");
   /** @type {Replay | undefined} */
   #replay;
   /** @type {[number, number] | null} */
@@ -74,7 +76,7 @@ export class Charts {
         if (subject) player.ask(subject);
       });
       const about = element("p", { class: "about" });
-      const heading = element("h3", {}, name === "use" ? this.#picker : "", TITLES[name]);
+      const heading = element("h3", {}, name === "use" ? this.#picker : "", TITLES[name], name === "use" ? this.#group : "");
       if (name === "pending") heading.append(this.#split);
       const root = element(
         "section",
@@ -144,6 +146,8 @@ export class Charts {
   #fill() {
     const recording = this.#replay?.recording;
     if (!recording) return;
+    this.#group.data = recording.groupNoun;
+    this.#split.options[0].text = `by ${recording.groupNoun}`;
     const isAwaited = Boolean(this.#split.value) && !this.#byReason;
     if (isAwaited) this.#server.send({ chart: true });
     const pending = (this.#split.value && this.#byReason) || recording.charts.pending;
@@ -152,7 +156,7 @@ export class Charts {
       legend.load(charts[name], recording);
       root.ariaBusy = `${name === "pending" && isAwaited}`;
       root.classList.toggle("empty", legend.chart.empty);
-      about.replaceChildren(...explanation(name, legend, recording.noun));
+      about.replaceChildren(...explanation(name, legend, recording.noun, recording.groupNoun));
     }
     this.#draw();
   }

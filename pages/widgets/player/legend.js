@@ -36,6 +36,8 @@ export class Legend {
   #lines = [];
   /** @type {string[]} */
   #roles = [];
+  /** @type {"pool" | "queue" | "namespace"} */
+  #kind = "pool";
   /** @type {Map<string, number>} The pools or the queues. */
   #numbers = new Map();
   #noun = "";
@@ -76,6 +78,8 @@ export class Legend {
   load(chart, recording) {
     const names = this.#name === "nodes" ? recording.pools.slice(0, -1) : recording.queues.name;
     this.#numbers = new Map(names.map((name, number) => [name, number]));
+    this.#kind = this.#name === "nodes" ? "pool" : recording.groupNoun;
+    if (this.#kind === "namespace") recording.queues.label.forEach((label, number) => this.#numbers.set(label, number));
     const traces = chart.figure.data;
     this.#chart = chart;
     this.#noun = recording.noun;
@@ -181,7 +185,7 @@ export class Legend {
     this.focus = this.focus === identity(key) ? null : identity(key);
     this.#markFocus();
     const isNamed = this.focus !== null && !key.claimant && this.#numbers.has(key.label) && key.members.length > 0;
-    this.#focused(isNamed ? { kind: this.#name === "nodes" ? "pool" : "queue", name: key.label } : null);
+    this.#focused(isNamed ? { kind: this.#kind, name: key.label } : null);
   }
 
   #markFocus() {

@@ -115,7 +115,8 @@ export class NodeMap {
       [pen.globalAlpha, pen.strokeStyle, pen.lineWidth] = [1, ink, 2];
       pen.strokeRect(x, y, side, side);
     }
-    this.#canvas.setAttribute("aria-label", `A map of ${counted(up, "node")}, coloured by the queues on each`);
+    const label = `A map of ${counted(up, "node")}, coloured by the ${recording.groupNoun}s on each`;
+    this.#canvas.setAttribute("aria-label", label);
   }
 
   /** @type {(pen: CanvasRenderingContext2D, replay: Replay, resource: Resource, node: number, ink: string) => void} */
@@ -183,9 +184,10 @@ export class NodeMap {
       const facts = [
         total("running") && `${counted(total("running"), noun)}, ${amount(held)} ${resource.unit}`,
         total("victims") && `${amount(total("victims"))} being preempted`,
+        total("stuck") && `${counted(total("stuck"), noun)} stuck`,
         total("placeholders") && counted(total("placeholders"), "placeholder"),
       ];
-      const name = span("name", swatch(queues.colour[queue]), span("word", queues.name[queue]));
+      const name = span("name", swatch(queues.colour[queue]), span("word", queues.label[queue]));
       return [name, span("cell", facts.filter(Boolean).join(", "))];
     });
     return {
@@ -209,7 +211,7 @@ function bandsOf(replay, picked, node) {
   const { perAsk, perNode, lent } =
     [picked, ...replay.recording.resources].find((each) => each.perNode[node]) ?? picked;
   return byQueue(replay, node).flatMap(([queue, jobs]) =>
-    /** @type {const} */ (["running", "victims", "placeholders"]).flatMap((part) => {
+    /** @type {const} */ (["running", "victims", "placeholders", "stuck"]).flatMap((part) => {
       let [asks, held] = [0, 0];
       for (const [job, holding] of jobs) {
         const count = holding[part] - (part === "running" ? holding.victims : 0);

@@ -3,7 +3,7 @@
 /** As `Phase` in engine/analysis/changes.py. A node is 0 until it is launched. */
 export const [BOOTING, READY, DRAINING, GONE] = [1, 2, 3, 4];
 
-/** @typedef {{ running: number, placeholders: number, victims: number, lending: number }} Holding */
+/** @typedef {{ running: number, placeholders: number, victims: number, lending: number, stuck: number }} Holding */
 
 /**
  * The first index below `count` at which a test holds that also holds for all later ones; or else `count`.
@@ -43,6 +43,7 @@ export class Replay {
     this.length = events.time.length;
     this.runningByJob = new Int32Array(jobQueues.length);
     this.pendingByJob = new Int32Array(jobQueues.length);
+    this.stuckByJob = new Int32Array(jobQueues.length);
     this.lendingByJob = new Int32Array(jobQueues.length);
     this.pendingByQueue = new Int32Array(queues.name.length);
     this.phases = new Int8Array(nodes.name.length);
@@ -163,7 +164,8 @@ export class Replay {
   useByQueue({ perAsk, lent }) {
     const use = new Float64Array(this.pendingByQueue.length);
     this.runningByJob.forEach((running, job) => {
-      use[this.recording.jobQueues[job]] += (running - (lent ? this.lendingByJob[job] : 0)) * perAsk[job];
+      const holding = running + this.stuckByJob[job] - (lent ? this.lendingByJob[job] : 0);
+      use[this.recording.jobQueues[job]] += holding * perAsk[job];
     });
     return use;
   }
@@ -189,6 +191,7 @@ export class Replay {
       this.pendingByQueue[jobQueues[job]] += sign * events.pending[index];
       this.pendingByJob[job] += sign * events.pending[index];
       this.runningByJob[job] += sign * events.running[index];
+      this.stuckByJob[job] += sign * events.stuck[index];
       this.lendingByJob[job] += sign * events.lending[index];
     }
     if (node < 0) return;
@@ -199,12 +202,13 @@ export class Replay {
       counts[this.phases[node]]++;
       return;
     }
-    const holding = this.holdings[node].get(job) ?? { running: 0, placeholders: 0, victims: 0, lending: 0 };
+    const holding = this.holdings[node].get(job) ?? { running: 0, placeholders: 0, victims: 0, lending: 0, stuck: 0 };
     holding.running += sign * events.running[index];
     holding.placeholders += sign * events.placeholders[index];
     holding.victims += sign * events.victims[index];
     holding.lending += sign * events.lending[index];
-    if (holding.running || holding.placeholders) this.holdings[node].set(job, holding);
+    holding.stuck += sign * events.stuck[index];
+    if (holding.running || holding.placeholders || holding.stuck) this.holdings[node].set(job, holding);
     else this.holdings[node].delete(job);
   }
 }

@@ -84,12 +84,13 @@ export class SubjectPicker {
     const jobs = (/** @type {boolean} */ waiting) =>
       recording.jobs.filter((_, job) => pendingByJob[job] > 0 === waiting);
     const nodes = recording.nodes.name.filter((_, node) => phases[node] && phases[node] < GONE);
+    const listsNamespaces = recording.groupNoun === "namespace" || recording.namespaces.length > 1;
     this.root.replaceChildren(
       new Option(PROMPT, "null"),
       this.#option(LATEST_EVENT),
       group("Jobs that wait", "job", jobs(true)),
-      group("Queues", "queue", recording.queues.name),
-      group("Namespaces", "namespace", recording.namespaces.length > 1 ? recording.namespaces : []),
+      group("Queues", "queue", recording.groupNoun === "queue" ? recording.queues.name : []),
+      group("Namespaces", "namespace", listsNamespaces ? recording.namespaces : []),
       group("Pools", "pool", recording.pools.slice(0, -1)),
       group("Nodes that are up", "node", nodes),
       group("Other jobs", "job", jobs(false)),

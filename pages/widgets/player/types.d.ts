@@ -84,7 +84,8 @@ export interface Recording {
   closing: string;
   /** What the scheduler places: "pod" or "task". */
   noun: string;
-  queues: { name: string[]; colour: string[] };
+  groupNoun: "queue" | "namespace";
+  queues: { name: string[]; label: string[]; colour: string[] };
   namespaces: string[];
   /** The last is that of the head node, which is in no pool of the scenario. */
   pools: string[];
@@ -104,7 +105,7 @@ export interface Recording {
 
 /** A value for each event; see `Changes` in engine/analysis/changes.py. A job, node or entry of -1 is none. */
 export type Events = Record<
-  "time" | "job" | "node" | "entry" | "pending" | "running" | "placeholders" | "victims" | "lending" | "phase",
+  "time" | "job" | "node" | "entry" | "pending" | "running" | "placeholders" | "victims" | "lending" | "stuck" | "phase",
   number[]
 >;
 
