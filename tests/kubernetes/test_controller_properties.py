@@ -47,8 +47,8 @@ def scenarios(draw):
         jobs.append(job | draw(st.sampled_from([{}, {"at": 15}, running])))
         own = [{"do": verb} for verb in ("suspend", "resume") if controller in controllers_for(verb)]
         own += [{"do": "resize", "to": size} for size in (0, 2, 7) if controller in controllers_for("resize")]
-        for action in draw(st.lists(st.sampled_from([*own, {"do": "cancel", "graceful": True}]), max_size=3)):
-            actions.append(action | {"job": name})
+        drawn = draw(st.lists(st.sampled_from([*own, {"do": "cancel", "graceful": True}]), max_size=3))
+        actions += [action | {"job": name} for action in drawn]
     faults = [{"do": "fail_node", "node": "p-1"}, *({"do": "scale", "pool": "p", "to": size} for size in (1, 3))]
     actions += draw(st.lists(st.sampled_from([*faults, {"do": "restart_scheduler", "lasts": 9}]), max_size=2))
     return {

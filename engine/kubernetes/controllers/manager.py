@@ -137,6 +137,8 @@ class ControllerManager:
             self._changed_quotas[quotas] = None
 
     def node_changed(self, node: Node) -> None:
+        if node.pool.is_head:  # Ray's head is no node of Kubernetes.
+            return
         if node.state is NodeState.GONE:
             del self._nodes[node.name]
         else:
