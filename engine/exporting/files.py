@@ -18,6 +18,7 @@ from ..formats.writing.losses import losses
 from ..formats.writing.untuned import IN_NO_FILE, Untuned, keep_unseen_labels
 from ..formats.writing.yaml_output import documents_text
 from ..formats.writing.yaml_patch import patched
+from ..kubernetes.manifests.writing import MANIFESTS
 from ..notation.errors import Problem, ScenarioError, quote, refuse, suggest
 from ..notation.fields import Section
 from ..notation.limits import MAX_ORIGINAL_BYTES, TO_RAISE
@@ -30,7 +31,7 @@ from ..scenario.model.actions import Scale, SetQueue
 from ..scenario.model.queues import ROOT, Queue
 from ..scenario.model.scenario import Scenario
 
-FORMATS = {each.key: each for each in parts(Format) if each.key}
+FORMATS = {each.key: each for each in (*parts(Format), MANIFESTS) if each.key}
 
 _MOST_NAMED = 30
 _MOST_OBJECTIONS = 5
@@ -61,7 +62,7 @@ class Export:
 def formats_for(scenario: Scenario) -> list[Format]:
     """Those that suit its scheduler and autoscaler, likeliest first."""
     suitable = (each for each in FORMATS.values() if each.suits(scenario))
-    return sorted(suitable, key=lambda each: not (each.autoscaler or scenario.scheduler.queues))
+    return sorted(suitable, key=lambda each: not (each.autoscaler or (each.scheduler and scenario.scheduler.queues)))
 
 
 def formats_in(file_name: str, content: bytes) -> list[Format]:
@@ -100,7 +101,8 @@ def export(
     notes = [] if original else list(_notes_on_made_up(scenario, chosen))
     if not chosen.suits(scenario):
         scenario = _switched_for(scenario, chosen, notes, may_switch=may_switch or not original)
-    if any(isinstance(action, Scale if chosen.autoscaler else SetQueue) for action in scenario.actions):
+    changing = (Scale,) if chosen.autoscaler else (SetQueue,) if chosen.scheduler else ()
+    if any(isinstance(action, changing) for action in scenario.actions):
         notes.append("The file has the settings from the start of the run, before any action changes them.")
     scenario = chosen.prepared(scenario)
     if isinstance(chosen, CodeFormat):
@@ -109,7 +111,8 @@ def export(
     assert isinstance(chosen, DataFormat)
     if original:
         changed = _into_original(scenario, chosen, original, everything=everything)
-        return replace(changed, notes=notes + changed.notes)
+        return replace(changed, notes=[*notes, *changed.notes, *_notes_on_other_formats(scenario, chosen, found)])
+    scenario = chosen.for_new_file(scenario)
     blank = chosen.blank(scenario)
     objects = [Value(each, Source(chosen.file_name, lambda _: None)) for each in blank]
     notes += _tune(Draft(objects, chosen.reader, scenario, is_new=True), chosen)
@@ -117,10 +120,17 @@ def export(
     return Export(text, text.encode(), chosen.file_name, [], notes)
 
 
+def _notes_on_other_formats(scenario: Scenario, chosen: Format, found: list[Value]) -> Iterator[str]:
+    for other in formats_for(scenario):
+        if other is not chosen and isinstance(other, DataFormat) and _objects(found, other):
+            yield f"The file also holds {other.title}, which this leaves alone. Export into it as {other.key} too."
+
+
 def _notes_on_made_up(scenario: Scenario, chosen: Format) -> Iterator[str]:
     """A new file has the whole scenario."""
-    if chosen.autoscaler:
-        written = (each.path for each in standing(scenario) if each.path.startswith(("pools", "autoscaler")))
+    if not chosen.scheduler:
+        sections = ("pools", "autoscaler" if chosen.autoscaler else "jobs")
+        written = (each.path for each in standing(scenario) if each.path.startswith(sections))
         if paths := some_of(path for path in written if not path.endswith(IN_NO_FILE)):
             yield f"The file includes values that the import made up: {paths}."
         return
@@ -134,6 +144,9 @@ def _switched_for(scenario: Scenario, chosen: Format, notes: list[str], *, may_s
     if chosen.scheduler:
         remedy = f"Choose {schedulers()[chosen.scheduler].title}, or another format."
         raise refuse("scheduler.kind", f"{scenario.placement.title} has no queue settings for this file. {remedy}")
+    if not chosen.autoscaler:
+        remedy = "Choose a scheduler of pods, or another format."
+        raise refuse("scheduler.kind", f"{scenario.placement.title} places no pods to write as manifests. {remedy}")
     title = autoscalers()[chosen.autoscaler].title
     if not may_switch:
         message = f"The scenario does not use {title}, so it has no tuned values for that file. Leave the original out."
@@ -225,7 +238,7 @@ def _pairs(draft: Draft, written: FileSettings, chosen: Format) -> Iterator[tupl
     if chosen.autoscaler:
         yield draft.wanted.autoscaler, written.autoscaler
         yield from ((pool, written.pools[pool.name]) for pool in draft.pools if pool.name in written.pools)
-    else:
+    elif chosen.scheduler:
         yield draft.wanted.scheduler, written.scheduler
         for queue in draft.wanted.scheduler.queues:
             yield queue, written.queues.get(queue.path, Queue(path=queue.path))

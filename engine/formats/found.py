@@ -21,6 +21,9 @@ STAND_IN_RUNTIME = 1800.0
 GPU_MODEL_LABEL, POOL_LABEL = "model", "pool"
 """The labels under which a `Node` has its GPU model and its group, where a table gives those."""
 
+SCALESCOPE_POOL = "scalescope/pool"
+"""The label that puts a Kubernetes Node into a pool of that name."""
+
 _T = TypeVar("_T")
 _LONGEST_NAME = 240
 _NOWHERE = Value(None, Source("", lambda _: None))

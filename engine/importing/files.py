@@ -27,6 +27,7 @@ from .merging import merge_open_scenario
 from .node_groups import group_nodes
 from .scheduler_choice import choose_scheduler
 from .stand_ins import with_stand_ins
+from .untuned import with_job_marks
 
 _READERS = (*(reader for system in parts(Importer) for reader in system.readers), *manifests.READERS)
 """The first that recognises a document reads it."""
@@ -89,6 +90,7 @@ def import_files(files: Sequence[File], into: Scenario | None = None, tolerated:
         system.check_scenario(scenario, found)
     for note in memory_notes(scenario):
         report.warning(str(note))
+    scenario = with_job_marks(scenario, found)
     agreement = _agreement(scenario, found)
     return Imported(with_ignored_lines(scenario, found), report, tainted_pools, agreement)
 

@@ -11,7 +11,7 @@ _KINDS = (
     "resourcequotas,limitranges,priorityclasses,runtimeclasses,horizontalpodautoscalers -A"
 )
 _TOP_CHARACTERS = 4000
-_PROMPT = r"(?:[^\s#][^\n]{0,120}?)?[$%#>❯] +(?:kubectl|k|oc) +(?:get|describe|top|cluster-info) [^\n]*"
+_PROMPT = r"(?:[^\s#][^\n]{0,120}?)?[$%#>\u276f] +(?:kubectl|k|oc) +(?:get|describe|top|cluster-info) [^\n]*"
 _TABLE = re.compile(
     r"(?:NAMESPACE +)?(?:NAME|LAST SEEN) {2,}[A-Z][^,;|\t\n]*\b(?:AGE|STATUS|MESSAGE|MEMORY\(bytes\))[^,;|\t\n]*\n"
     r"|(?:\S+ +){1,2}(?:\d+/\d+ +[A-Z][\w:/]+ +\d|(?:Not)?Ready\S* +\S+ +\w+ +v\d)"
@@ -30,7 +30,7 @@ def dump_command(separator: str = "\n  ") -> str:
 
 
 def without_messages(file: str, text: str, report: Report) -> str:
-    """As when output is copied from a terminal, or saved with 2>&1. Lines keep their numbers. Raises `ScenarioError`."""
+    """As when output is copied from a terminal, or saved with 2>&1. Raises `ScenarioError` for a table."""
     if not text.startswith("#"):
         text = re.sub(rf"\A\s*{_PROMPT}", lambda prompt: "\n" * prompt[0].count("\n"), text, count=1)
     top = _MESSAGE.sub("", f"\n{text[:_TOP_CHARACTERS]}").lstrip()

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from ..formats import Data, Entry, Found, Importer, Node
-from ..formats.found import GPU_MODEL_LABEL, POOL_LABEL
+from ..formats.found import GPU_MODEL_LABEL, POOL_LABEL, SCALESCOPE_POOL
 from ..kubernetes.manifests.placement import selected_node_labels
 from ..machines.aws import CAPACITY_TYPE, INSTANCE_TYPE
 from ..machines.catalogue import catalogue
@@ -20,6 +20,7 @@ from ..scenario.model.scenario import Scenario
 
 _OWNER_LABELS = tuple(label for system in parts(Importer) for label in system.node_group_labels)
 _GROUP_LABELS = (
+    SCALESCOPE_POOL,
     *_OWNER_LABELS,
     "eks.amazonaws.com/nodegroup",
     "alpha.eksctl.io/nodegroup-name",
@@ -106,7 +107,7 @@ def _lasting_taints(node: Node) -> list[str]:
 def _kind_of_node(node: Node, selected: Collection[str]) -> object:
     """A named node keeps its own labels, taints and size, so these need not set its pool apart."""
     group = *map(node.labels.get, _GROUP_LABELS), _is_spot(node), bool(node.name)
-    if node.name and any(group[:-2]) and _machine_type(node):
+    if node.name and (SCALESCOPE_POOL in node.labels or (any(group[:-2]) and _machine_type(node))):
         return group
     # The memory that nodes of one type report differs by a few pages.
     amounts = {key: f"{amount:.3g}" if key == "memory" else amount for key, amount in node.resources.items()}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from ..formats import Entry, Found, Importer
+from ..kubernetes.manifests.rereading import from_elsewhere
 from ..registry import parts
 from ..scenario.model import untuned_marks
 from ..scenario.model.scenario import Scenario
@@ -11,6 +12,7 @@ from ..scenario.model.scenario import Scenario
 def carry_marks(found: Found, scenario: Scenario) -> None:
     """Call this before the open scenario is merged in, while `found` holds only what the files gave."""
     given = {*map(untuned_marks.pool_path, found.pools), *map(untuned_marks.queue_path, found.queues)}
+    given |= {path for path in scenario.untuned if path.startswith("jobs[") and path[5 : path.index("]")] in found.jobs}
     given |= {f"scheduler.{name}" for name in found.scheduler}
     given |= {f"autoscaler.{name}" for name in (found.autoscaler.data if found.autoscaler else ())}
     kept = scenario.untuned | untuned_marks.marks_for(_left_over(found, scenario), vars(scenario))
@@ -51,6 +53,11 @@ def with_marks(scenario: Scenario, found: Found) -> Scenario:
     if found.autoscaler and _may_gain_pools(found) and (pooled := _of_several_files(described)):
         paths += [*map(untuned_marks.pool_path, pooled), *(f"autoscaler.{name}" for name in found.autoscaler.data)]
     return scenario.model_copy(update={"untuned": scenario.untuned | untuned_marks.marks_for(paths, vars(scenario))})
+
+
+def with_job_marks(scenario: Scenario, found: Found) -> Scenario:
+    marks = untuned_marks.marks_for(from_elsewhere(found), vars(scenario))
+    return scenario.model_copy(update={"untuned": scenario.untuned | marks})
 
 
 def _of_several_files(entries: Mapping[str, Entry]) -> list[str]:

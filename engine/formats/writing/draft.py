@@ -13,6 +13,7 @@ from ...registry import Part, parts
 from ...scenario.model.cluster import Autoscaler, Pool
 from ...scenario.model.queues import Queue, Scheduler
 from ...scenario.model.scenario import Scenario
+from ...scenario.model.workload import Job
 from ..found import Data, Entry, Found
 from ..importers import Reader
 from ..values import Value
@@ -68,10 +69,10 @@ class Draft:
             self.reader.read(part, found)
         return FileSettings(
             found,
-            _validated(Autoscaler, found.autoscaler) if found.autoscaler else Autoscaler(),
+            validated(Autoscaler, found.autoscaler) if found.autoscaler else Autoscaler(),
             Scheduler.model_validate(found.scheduler),
-            {name: _validated(Pool, entry) for name, entry in found.pools.items()},
-            {path: _validated(Queue, entry) for path, entry in found.queues.items()},
+            {name: validated(Pool, entry) for name, entry in found.pools.items()},
+            {path: validated(Queue, entry) for path, entry in found.queues.items()},
         )
 
     def tuned(self, now: Section, wanted: Section) -> Data:
@@ -98,7 +99,7 @@ class Draft:
         self.note(sentence, (name for name in names if not _KUBERNETES_NAME.fullmatch(name)))
 
 
-def _validated(model: type[_Section], entry: Entry) -> _Section:
+def validated(model: type[_Section], entry: Entry) -> _Section:
     try:
         return model.model_validate(entry.data)
     except ValidationError as error:
@@ -111,6 +112,8 @@ def _validated(model: type[_Section], entry: Entry) -> _Section:
 def path_of(section: Section) -> str:
     if isinstance(section, Pool):
         return f"pools[{section.name}]"
+    if isinstance(section, Job):
+        return f"jobs[{section.name}]"
     if isinstance(section, Queue):
         return f"scheduler.queues[{section.path}]"
     return "scheduler" if isinstance(section, Scheduler) else "autoscaler"

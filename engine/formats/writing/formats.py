@@ -20,7 +20,7 @@ class Format(Part):
     file_name: str
     language = "yaml"
     scheduler = autoscaler = ""
-    """The kind of scheduler, or else of autoscaler, whose settings the file holds."""
+    """The kind of scheduler, or else of autoscaler, whose settings the file holds. Neither, if it holds the jobs."""
 
     @property
     def takes_original(self) -> bool:
@@ -52,6 +52,10 @@ class DataFormat(Format):
     reader: Reader
     implied_pools: tuple[str, ...] = ()
     """Pools that the reader may or may not give for the same file, so that losing one loses nothing."""
+
+    def for_new_file(self, scenario: Scenario) -> Scenario:
+        """The scenario with whatever a new file has to spell out."""
+        return scenario
 
     def blank(self, scenario: Scenario) -> list[Data]:
         """The documents to start from when there is no original."""

@@ -9,6 +9,7 @@ from ...scenario.imported.stand_ins import standing
 from ...scenario.model.cluster import Pool
 from ...scenario.model.queues import Queue
 from ...scenario.model.scenario import Scenario
+from ...scenario.model.workload import Job
 from .draft import comparable, path_of
 
 _MOST_LISTED = 10
@@ -25,7 +26,7 @@ def losses(scenario: Scenario, pairs: Iterable[tuple[Section, Section]]) -> list
             if path in made_up:
                 continue
             if getattr(written, name) == field.default:
-                owner = wanted.name if isinstance(wanted, Pool) else wanted.path if isinstance(wanted, Queue) else ""
+                owner = wanted.name if isinstance(wanted, Pool | Job) else wanted.path if isinstance(wanted, Queue) else ""
                 missing.setdefault(field.title or name, []).append(owner)
             else:
                 altered.append(f"{path} is {_shown(wanted, name)}, but the file can only give {_shown(written, name)}.")

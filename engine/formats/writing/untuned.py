@@ -1,5 +1,6 @@
 """Keeping out of a person's own file what they did not tune: stand-ins, and what an import made up or kept."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -57,12 +58,12 @@ class Untuned:
         autoscaler = self.reset(self.scenario.autoscaler, self.file.autoscaler)
         return self.scenario.model_copy(update={"pools": tuple(pools), "autoscaler": autoscaler})
 
-    def reset(self, wanted: _Section, own: _Section) -> _Section:
+    def reset(self, wanted: _Section, own: _Section, kept: Collection[str] = ("labels",)) -> _Section:
         path, theirs = path_of(wanted), comparable(own)
         held = [
             name
             for name, value in comparable(wanted).items()
-            if value != theirs[name] and name != "labels" and not self.marked.isdisjoint((path, f"{path}.{name}"))
+            if value != theirs[name] and name not in kept and not self.marked.isdisjoint((path, f"{path}.{name}"))
         ]
         fields = type(wanted).model_fields
         shown = (name for name in held if not name.endswith(IN_NO_FILE) and self.scenario.reads(fields[name]))

@@ -189,10 +189,15 @@ def is_sidecar(init_container: Value) -> bool:
 
 
 def _host_ports(spec: Value) -> Iterator[str]:
-    on_host = spec["hostNetwork"].flag()
-    for container in (*filter(is_sidecar, spec["initContainers"]), *spec["containers"]):
-        for port in container["ports"]:
-            if number := port["hostPort"].integer() or (on_host and port["containerPort"].integer()):
-                address, protocol = port["hostIP"].text("0.0.0.0"), port["protocol"].text("TCP")
-                text = f"{number}" if address == "0.0.0.0" else f"{address}:{number}"
-                yield text if protocol == "TCP" else f"{text}/{protocol}"
+    containers = (*filter(is_sidecar, spec["initContainers"]), *spec["containers"])
+    ports = (port for container in containers for port in container["ports"])
+    return filter(None, (host_port(port, on_host=spec["hostNetwork"].flag()) for port in ports))
+
+
+def host_port(port: Value, *, on_host: bool) -> str:
+    """Empty for a container's port that takes none on the node."""
+    if not (number := port["hostPort"].integer() or (on_host and port["containerPort"].integer())):
+        return ""
+    address, protocol = port["hostIP"].text("0.0.0.0"), port["protocol"].text("TCP")
+    text = f"{number}" if address == "0.0.0.0" else f"{address}:{number}"
+    return text if protocol == "TCP" else f"{text}/{protocol}"

@@ -1,4 +1,4 @@
-"""Marks on the queues, pools and values that an import added, and that the user has not tuned.
+"""Marks on the queues, pools, jobs and values that an import added, and that the user has not tuned.
 
 An import makes up queues for a trace's teams, and keeps what the open scenario had. It marks these, so that an export
 can tell them from what the user added. Fingerprints are stored in files and links, so they must never change.
@@ -16,6 +16,10 @@ _NOT_A_TUNING = {"name", "path", "labels", "boot_time", "price_per_hour"}
 
 def pool_path(name: str) -> str:
     return f"pools[{name}]"
+
+
+def job_path(name: str) -> str:
+    return f"jobs[{name}]"
 
 
 def queue_path(path: str) -> str:
@@ -42,15 +46,19 @@ def _found(paths: Iterable[str], sections: Mapping[str, Any]) -> Iterator[tuple[
         return
     entries = {pool_path(pool.name): pool for pool in sections.get("pools", ())}
     entries |= {queue_path(queue.path): queue for queue in getattr(sections.get("scheduler"), "queues", ())}
+    jobs = {job_path(job.name): job for job in sections.get("jobs", ())}
+    entries |= jobs
     for path in paths:
-        name, _, field = path.partition(".")
-        owner = sections.get(name) if name in ("autoscaler", "scheduler") else None
+        name, dot, field = path.partition("]." if path.startswith("jobs[") else ".")
+        owner = sections.get(name) if name in ("autoscaler", "scheduler") else jobs.get(name + dot[:1])
         if path in entries:
             yield path, entries[path], ""
-        elif owner is not None and field in type(owner).model_fields:
+        elif owner is not None and field.partition(".")[0] in type(owner).model_fields:
             yield path, owner, field
 
 
 def _fingerprint(owner: Section, field: str) -> str:
+    if field.startswith("resources."):
+        return fingerprint_of(dict(owner)["resources"].get(field.partition(".")[2]))
     fields = {field} if field else set(type(owner).model_fields) - _NOT_A_TUNING
     return fingerprint_of(owner.model_dump(mode="json", include=fields, exclude_defaults=True, context=FOR_PEOPLE))

@@ -10,16 +10,19 @@ from ...formats.resource_names import counted_entries
 from ...formats.writing import DataFormat, Draft, FileSettings, changed_keys, put, quantity, renames, unshared
 from ...formats.writing.edited_data import Embedded
 from ...formats.writing.untuned import Untuned
+from ...kubernetes.manifests.writing.workloads import PodWriter
 from ...notation.errors import refuse
 from ...scenario.imported.stand_ins import STAND_IN
 from ...scenario.model import untuned_marks
 from ...scenario.model.queues import DEFAULT_QUEUE, ROOT, Queue, lineage, parent_of
 from ...scenario.model.scenario import Scenario
+from ...scenario.model.workload import Job
 from .reading.amounts import FEWEST_BYTES, MEGABYTE, YUNIKORN_NAMES, is_in_old_units
 from .reading.config import DELAY_IN_1_8, DELAY_IN_1_9, READER, chosen_partition, holder_of_config
-from .reading.placement import Placement
+from .reading.placement import PREFIX, Placement
 from .reading.validation import root_of
 from .rules import queue_problems
+from .settings import YuniKornJobSettings
 
 _POLICY = "preemption.policy"
 _TOO_MANY_MEGABYTES = (
@@ -219,3 +222,15 @@ class QueuesFile(DataFormat):
     tune = staticmethod(_tune)
     objections = staticmethod(_objections)
     without_untuned = staticmethod(_without_untuned)
+
+
+class YuniKornPodWriter(PodWriter):
+    def labels(self, job: Job, scenario: Scenario) -> dict[str, str]:
+        if scenario.scheduler_kind != "yunikorn":
+            return {}
+        own = f"{PREFIX}queue" if f"{PREFIX}queue" in job.labels else "queue"
+        application = {"applicationId": job.application} if job.application and "/" not in job.application else {}
+        return ({} if job.queue == DEFAULT_QUEUE and job.namespace == "default" else {own: job.queue}) | application
+
+    def annotations(self, job: Job, scenario: Scenario) -> dict[str, str]:
+        return {} if YuniKornJobSettings.of(job).preemptible else {f"{PREFIX}allow-preemption": "false"}
