@@ -19,7 +19,7 @@ from tests.formats.support import LAUNCHER, NODE_POOL, QUEUES, RAY_CLUSTER, expo
 from tests.importing.support import config, imported, jobs, pod, said
 from tests.support import Mentions
 
-SPREAD = pod(spec="topologySpreadConstraints: [{maxSkew: 1}]")
+CLAIMS = pod(spec="resourceClaims: [{name: gpu}]")
 NODE = """
 kind: Node
 metadata: {name: n, labels: {owner-email: ann.example.com, disk: ssd}}
@@ -34,26 +34,26 @@ def other(kind):
 
 
 def test_what_could_change_the_result_stays_through_the_file_edits_and_a_merge_until_it_is_dismissed():
-    first = with_settings(parse_scenario(dump_scenario(imported(SPREAD).scenario)), {"seed": 3})
-    merged = imported(pod("q") + other("PodDisruptionBudget"), into=first).scenario
-    assert caveats(merged)[-1] == Mentions("Topology spread", "(p)", "PodDisruptionBudget")
+    first = with_settings(parse_scenario(dump_scenario(imported(CLAIMS).scenario)), {"seed": 3})
+    merged = imported(pod("q") + other("HorizontalPodAutoscaler"), into=first).scenario
+    assert caveats(merged)[-1] == Mentions("resource claims", "(p)", "HorizontalPodAutoscaler")
     assert dismissed(merged, first.ignored).ignored == merged.ignored[1:]
 
 
 def test_two_scenario_files_keep_the_lines_of_both():
-    texts = [dump_scenario(imported(text).scenario) for text in (SPREAD, pod("q") + other("ResourceQuota"))]
+    texts = [dump_scenario(imported(text).scenario) for text in (CLAIMS, pod("q") + other("ScaledObject"))]
     assert len(imported(*texts).scenario.ignored) == 2
 
 
 def test_what_cannot_change_the_result_is_only_in_the_report():
-    result = imported(pod() + other("Service"), pod() + other("Service"))
-    assert "Service hush" in said(result, "Ignored")
+    result = imported(pod() + other("Secret"), pod() + other("Secret"))
+    assert "Secret hush" in said(result, "Ignored")
     assert result.scenario.ignored == ()
 
 
 def test_the_lines_hold_no_names_or_values_that_the_scenario_lacks():
     text = NODE_POOL.replace("team: data", "team: ${hush}").replace("  limits:", "  hush: 1\n  limits:")
-    result = import_files([File("hush.yaml", (text + other("LimitRange")).encode())])
+    result = import_files([File("hush.yaml", (text + other("ScaledObject")).encode())])
     assert len(result.scenario.ignored) >= 3
     assert "hush" not in dump_scenario(result.scenario)
 
@@ -114,11 +114,11 @@ def test_an_export_from_a_link_leaves_the_labels_that_the_link_dropped_in_the_fi
 def test_a_report_shows_what_was_ignored_and_holds_no_unused_label(files, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name, node in (("a.yaml", NODE), ("b.yaml", NODE.replace("ann.", "bob."))):
-        Path(name).write_text(dump_scenario(with_settings(imported(node, SPREAD).scenario, {"duration": "1m"})))
+        Path(name).write_text(dump_scenario(with_settings(imported(node, CLAIMS).scenario, {"duration": "1m"})))
     assert CliRunner().invoke(app, ["report", *files, "-o", "report.html"]).exit_code == 0
     page = Path("report.html").read_text("utf-8")
     downloads = b"".join(map(base64.b64decode, re.findall(r'base64,([\w+/=]+)"', page))).decode(errors="ignore")
-    assert "Topology spread" in page
+    assert "resource claims" in page
     assert "pools" in downloads
     assert "ann.example" not in page + downloads
 

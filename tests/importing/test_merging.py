@@ -51,7 +51,7 @@ def test_another_autoscaler_replaces_the_open_ones_pools_and_what_points_at_them
     result = imported(NODE_POOL, into=parse_scenario(ray))
     assert ([pool.name for pool in result.scenario.pools], result.scenario.actions) == (["any"], ())
     assert "the scale action at 30s" in said(result, "Ignored")
-    assert simulate(result.scenario).snapshots([600])[0]["queues"]["root.team_a"]["completed"] == 1
+    assert simulate(result.scenario).snapshots([600])[0]["jobs"]["mine"]["completed"] == 1
 
 
 def test_the_order_of_files_does_not_matter():
@@ -106,8 +106,8 @@ def test_the_later_scenario_counts_even_where_it_gives_a_default():
     assert (merged.seed, merged.autoscaler.kind, merged.duration) == (0, "none", 3600)
 
 
-def test_daemon_sets_that_replace_the_open_overhead_say_so():
+def test_daemon_sets_beside_the_open_scenarios_overhead_are_said_to_count_twice():
     into = parse_scenario("{pools: [{name: p}], autoscaler: {kind: karpenter, daemonset_overhead: {memory: 1Gi}}}")
     template = "{spec: {containers: [{resources: {requests: {cpu: 100m}}}]}}"
     daemon_set = f"{{apiVersion: apps/v1, kind: DaemonSet, metadata: {{name: d}}, spec: {{template: {template}}}}}"
-    assert "DaemonSet overhead" in said(imported(daemon_set, into=into), "Ignored")
+    assert "daemonset_overhead" in said(imported(daemon_set, into=into), "Does not add up")

@@ -26,7 +26,9 @@ def losses(scenario: Scenario, pairs: Iterable[tuple[Section, Section]]) -> list
             if path in made_up:
                 continue
             if getattr(written, name) == field.default:
-                owner = wanted.name if isinstance(wanted, Pool | Job) else wanted.path if isinstance(wanted, Queue) else ""
+                owner = (
+                    wanted.name if isinstance(wanted, Pool | Job) else wanted.path if isinstance(wanted, Queue) else ""
+                )
                 missing.setdefault(field.title or name, []).append(owner)
             else:
                 altered.append(f"{path} is {_shown(wanted, name)}, but the file can only give {_shown(written, name)}.")

@@ -1,4 +1,4 @@
-"""What a workload's own manifest says of its jobs. An export compares the scenario with that, to find what was tuned."""
+"""What a workload's own manifest says of its jobs. An export compares the scenario with that."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -48,7 +48,9 @@ def from_elsewhere(found: Found) -> Iterator[str]:
         if pod.owner["kind"].text() == "Pod" and (pod.made_by or is_dumped(pod.owner)):
             owner = workload_of(pod.owner, manifests.objects) or identity(pod.owner)
             document = manifests.objects.get(owner)
-        is_readable = document is not None and any(reader.recognises(document.value) for reader in READERS)
+        is_readable = document is not None and any(
+            each.is_workload and each.recognises(document.value) for each in READERS
+        )
         own = read_alone(document, found.chosen_scheduler) if document and is_readable else []
         job = found.jobs[name].data
         if same := [entry.data for _, entry in own if entry.data["name"] == name.rpartition("/")[2]]:
@@ -61,6 +63,8 @@ def _differing(own: Data, job: Data) -> Iterable[str]:
     for field in (field for field in own | job if field not in (*NOT_IN_MANIFESTS, *SIMULATED_ONLY)):
         if field == "resources":
             amounts = own[field], job[field]
-            yield from (f"{field}.{key}" for key in amounts[0] | amounts[1] if amounts[0].get(key) != amounts[1].get(key))
+            yield from (
+                f"{field}.{key}" for key in amounts[0] | amounts[1] if amounts[0].get(key) != amounts[1].get(key)
+            )
         elif own.get(field, default := Job.model_fields[field].default) != job.get(field, default):
             yield field

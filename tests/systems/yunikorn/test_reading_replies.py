@@ -13,7 +13,9 @@ def test_a_state_dump_gives_queues_nodes_and_work_in_cores():
     result = imported(fixture("dump.json"))
     assert queues(result)["root.a"].guaranteed == {"cpu": 2.5}
     assert (queues(result)["root.b"].max, queues(result)["root.b"].max_applications) == ({"cpu": 8}, 4)
-    assert [(pool.resources, pool.initial) for pool in result.scenario.pools] == [({"cpu": 8, "memory": 32 * GI}, 2)]
+    assert [(pool.resources, pool.initial) for pool in result.scenario.pools] == [
+        ({"cpu": 8, "memory": 32 * GI, "pods": 110}, 2)
+    ]
     assert {name: (job.count, job.priority) for name, job in jobs(result).items()} == {
         "etl": (2, 5),
         "etl-waiting": (1, 5),
@@ -73,9 +75,9 @@ def test_a_queue_file_has_the_last_word_over_a_dump():
     assert queues(result)["root.b"].max == {"cpu": 8}
 
 
-def test_pods_are_a_resource_only_where_a_queue_limits_them():
+def test_jobs_ask_for_pods_only_where_a_queue_limits_them():
     state = dump()
     state["queues"][0]["children"][0]["maxResource"] = {"pods": 2}
     running = simulate(imported(json.dumps(state)).scenario).snapshots([1])[0]["queues"]["root.a"]
     assert (running["running"], running["pending"]) == (2, 1)
-    assert "pods" not in imported(fixture("dump.json")).scenario.resource_names()
+    assert not any("pods" in job.resources for job in imported(fixture("dump.json")).scenario.jobs)

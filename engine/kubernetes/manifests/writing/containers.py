@@ -13,7 +13,7 @@ _MAY_EXCEED_ITS_REQUEST = ("cpu", "memory", "ephemeral-storage")
 
 
 def tune_requests(spec: Value, before: Job, job: Job) -> None:
-    """The container that requests most of a resource takes the whole change, unless the pod has a request of its own."""
+    """The container that requests most of a resource takes the whole change, unless the pod has its own request."""
     holders = [spec, *spec["containers"], *spec["initContainers"]]
     for name, amount in changed_keys(before.resources, job.resources).items():
         if amount is None:

@@ -142,13 +142,21 @@ def _note_new_file(draft: Draft) -> None:
     scenario = draft.wanted
     draft.note_kubernetes_names(map(object_name, scenario.jobs))
     held = ("cancel", "resize")
-    draft.note("The file has no place for these actions", dict.fromkeys(a.do for a in scenario.actions if a.do not in held))
+    draft.note(
+        "The file has no place for these actions", dict.fromkeys(a.do for a in scenario.actions if a.do not in held)
+    )
     if scenario.jobs:
         draft.notes.append(f"Each pod has one container, with the image {IMAGE}. Put in your own.")
     if any(each["kind"].text() == "Node" for each in draft.objects):
         draft.notes.append("The Nodes are for importing. Leave them out of what you apply to a real cluster.")
-    if scenario.has(Feature.AUTOSCALER) or scenario.has(Feature.QUOTAS) or scenario.scheduler.model_dump(exclude_defaults=True, exclude={"kind"}):
-        draft.notes.append("The settings of the scheduler and the autoscaler are not in this file. Import it beside theirs.")
+    if (
+        scenario.has(Feature.AUTOSCALER)
+        or scenario.has(Feature.QUOTAS)
+        or scenario.scheduler.model_dump(exclude_defaults=True, exclude={"kind"})
+    ):
+        draft.notes.append(
+            "The settings of the scheduler and the autoscaler are not in this file. Import it beside theirs."
+        )
 
 
 class ManifestsFile(DataFormat):

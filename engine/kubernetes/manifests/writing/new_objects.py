@@ -7,7 +7,7 @@ from ....formats import Data
 from ....formats.found import SCALESCOPE_POOL
 from ....formats.resource_names import KUBERNETES_NAMES
 from ....formats.writing import quantity
-from ....machines.instance_type import INSTANCE_TYPE
+from ....machines.aws import INSTANCE_TYPE
 from ....notation.taints import parse_taint
 from ....registry import Feature
 from ....run import build
@@ -36,7 +36,11 @@ def as_workloads(scenario: Scenario) -> Scenario:
         jobs.append(restated.model_copy(update={"labels": job.labels | own, "max_unavailable": None}))
         if job.max_unavailable is not None:
             limit, selector = str(job.max_unavailable), f"{_OWN_LABEL}={own[_OWN_LABEL]}"
-            budgets.append(PodDisruptionBudget(name=object_name(job), namespace=job.namespace, selector=selector, max_unavailable=limit))
+            budgets.append(
+                PodDisruptionBudget(
+                    name=object_name(job), namespace=job.namespace, selector=selector, max_unavailable=limit
+                )
+            )
     return scenario.model_copy(update={"jobs": tuple(jobs), "disruption_budgets": tuple(budgets)})
 
 
@@ -82,9 +86,13 @@ def _nodes(scenario: Scenario) -> Iterator[Data]:
         node = _object("v1", "Node", launch.node)
         node["metadata"]["labels"] = labels | ({INSTANCE_TYPE: machine.instance_type} if machine.instance_type else {})
         taints = [{key: part for key, part in parse_taint(text)._asdict().items() if part} for text in launch.taints]
-        if spec := {key: value for key, value in (("unschedulable", launch.unschedulable), ("taints", taints)) if value}:
+        if spec := {
+            key: value for key, value in (("unschedulable", launch.unschedulable), ("taints", taints)) if value
+        }:
             node["spec"] = spec
-        offered = {KUBERNETES_NAMES.get(name, name): quantity(amount, name) for name, amount in machine.resources.items()}
+        offered = {
+            KUBERNETES_NAMES.get(name, name): quantity(amount, name) for name, amount in machine.resources.items()
+        }
         yield node | {"status": {"allocatable": offered}}
 
 

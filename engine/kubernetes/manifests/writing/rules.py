@@ -44,12 +44,17 @@ def tune_rules(spec: Value, before: Job, job: Job) -> None:
     _retune(spec, ["topologySpreadConstraints"], before.topology_spread, job.topology_spread, _spread)
     for field, key, spell in _AFFINITIES:
         for section in (REQUIRED, PREFERRED):
-            old, new = ([t for t in getattr(each, field) if (t.weight is None) == (section == REQUIRED)] for each in (before, job))
+            old, new = (
+                [t for t in getattr(each, field) if (t.weight is None) == (section == REQUIRED)]
+                for each in (before, job)
+            )
             is_nested = field == "node_affinity" and section == REQUIRED
             _retune(spec, ["affinity", key, section, *(["nodeSelectorTerms"] if is_nested else [])], old, new, spell)
 
 
-def _retune(spec: Value, path: list[str], before: Sequence[_T], wanted: Sequence[_T], spell: Callable[[_T], Data]) -> None:
+def _retune(
+    spec: Value, path: list[str], before: Sequence[_T], wanted: Sequence[_T], spell: Callable[[_T], Data]
+) -> None:
     """`before` is how the entries at that path were read. One that has changed keeps its other keys."""
     if list(before) == list(wanted):
         return

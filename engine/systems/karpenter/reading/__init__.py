@@ -11,7 +11,7 @@ from ....machines.aws import CAPACITY_TYPE
 from ....notation.durations import parse_duration
 from ....scenario.model.cluster import Pool
 from ....scenario.model.scenario import Scenario
-from ..settings import NodePoolSettings
+from ..settings import KarpenterSettings, NodePoolSettings
 from .catalogue_report import report_catalogue
 from .node_classes import NODE_CLASSES, apply_node_classes
 from .node_pools import DO_NOT_DISRUPT, NODE_POOLS
@@ -31,6 +31,10 @@ class KarpenterImporter(Importer):
 
     def check_scenario(self, scenario: Scenario, found: Found) -> None:
         report_catalogue(scenario, found)
+        has_daemons = any(job.controller == "DaemonSet" for job in scenario.jobs)
+        if has_daemons and KarpenterSettings.of(scenario.autoscaler).daemonset_overhead:
+            remedy = "Clear it if it stands for those DaemonSets."
+            found.report.warning(f"The autoscaler's daemonset_overhead is counted as well as the DaemonSets. {remedy}")
 
     def adjust_node_pool(self, pool: Data, selected: Collection[str], found: Found) -> None:
         """Karpenter's own labels stay only if a job selects them, and never under Karpenter, which restricts them."""

@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from engine import simulate
+from engine import parse_scenario
 from tests.importing.support import GI, config, fixture, imported, jobs, pod, refusal, said
+from tests.kubernetes.manifests.support import as_list, read, thing, workload
 from tests.support import Mentions
 
 MI = 2**20
@@ -16,12 +17,9 @@ def test_a_job_takes_its_size_gang_and_the_priority_class_of_a_later_document():
     assert (train.gang.style, train.gang.timeout, train.tolerations) == ("hard", 90, ("gpu",))
 
 
-def test_a_deployment_runs_for_ever_and_what_is_not_modelled_is_reported():
-    result = imported(fixture("workloads.yaml"))
-    web = jobs(result)["web"]
-    assert (web.queue, web.count, web.runtime) == ("root.shop", 3, "forever")
-    assert "Affinity" in said(result, "Ignored")
-    assert "Service web" in said(result, "Ignored")
+def test_a_deployment_runs_for_ever_in_the_queue_of_its_namespace():
+    job = jobs(imported(fixture("workloads.yaml")))["web"]
+    assert (job.queue, job.controller, job.count, job.runtime) == ("root.shop", "Deployment", 3, "forever")
 
 
 def test_spark_pods_have_the_memory_that_spark_adds_up_and_form_one_gang():
@@ -68,43 +66,71 @@ def test_a_task_group_whose_pods_are_in_no_file_becomes_pods():
     }
 
 
-def test_a_jobs_later_completions_lengthen_its_run():
-    text = fixture("workloads.yaml").replace("parallelism: 4", "parallelism: 4\n  completions: 10")
-    assert (jobs(imported(text))["train"].count, jobs(imported(text))["train"].runtime) == (4, 1800)
+@pytest.mark.parametrize(
+    ("objects", "kind", "why"),
+    [
+        ([workload()], "kube-scheduler", "no other"),
+        ([workload(labels={"queue": "emails"})], "kube-scheduler", "no other"),
+        ([workload(schedulerName="yunikorn")], "yunikorn", "schedulerName"),
+        ([workload(labels={"queue": "root.a"})], "yunikorn", "labels"),
+        (
+            [
+                workload(),
+                thing("Namespace", "a", metadata={"annotations": {"yunikorn.apache.org/parentqueue": "root"}}),
+            ],
+            "yunikorn",
+            "Namespace",
+        ),
+    ],
+)
+def test_manifests_get_kube_scheduler_unless_they_show_yunikorn_and_the_report_says_why(objects, kind, why):
+    result = read(*objects)
+    assert result.scenario.scheduler_kind == kind
+    assert said(result, "Read") == Mentions("The scheduler is", result.scenario.placement.title, why)
 
 
-def test_one_required_term_of_node_affinity_is_a_selector():
-    term = "{matchExpressions: [{key: zone, operator: In, values: [a, b]}, {key: tier, operator: NotIn, values: [x]}]}"
-    required = f"requiredDuringSchedulingIgnoredDuringExecution: {{nodeSelectorTerms: [{term}]}}"
-    result = imported(pod(spec=f"affinity: {{nodeAffinity: {{{required}}}}}"))
-    assert jobs(result)["p"].label_selector == {"zone": "in(a,b)", "tier": "!in(x)"}
-    assert (simulate(result.scenario).summary()["running"], said(result, "Ignored")) == (1, "")
+def test_manifests_keep_the_scheduler_of_the_scenario_that_they_are_merged_into():
+    assert read(workload(), into=parse_scenario("jobs: [{name: mine}]")).scenario.scheduler_kind == "yunikorn"
+    assert imported(config("name: a"), into=read(workload()).scenario).scenario.scheduler_kind == "yunikorn"
+
+
+def timed(**annotations):
+    return {"annotations": {f"scalescope/{key.replace('_', '-')}": value for key, value in annotations.items()}}
+
+
+def test_annotations_say_when_a_workload_comes_changes_and_goes():
+    marks = timed(at="5s", startup_time="10s", replicas="1m=5, 3m=0", delete_at="4m")
+    first = read(workload(metadata=marks)).scenario
+    assert (first.jobs[0].at, first.jobs[0].startup_time) == (5, 10)
+    assert [(each.at, each.do) for each in first.actions] == [(60, "resize"), (180, "resize"), (240, "cancel")]
+    assert read(workload(metadata=marks), into=first).scenario.actions == first.actions
+
+
+def test_a_misspelt_annotation_is_pointed_out_and_a_bad_value_is_refused():
+    assert "scalescope/runtime" in said(read(workload(metadata=timed(run_time="1m"))), "Does not add up")
+    assert refusal(as_list(workload(metadata=timed(replicas="5")))) == Mentions("line", "1m=5")
+
+
+def test_budgets_and_quotas_are_read_and_a_later_one_of_the_same_name_replaces_them():
+    hard = {"requests.nvidia.com/gpu": 4, "cpu": 8, "count/pods": 20, "services": 1, "requests.storage": "1Ti"}
+    quota = thing("ResourceQuota", "q", "ml", spec={"hard": hard})
+    budgets = [thing("PodDisruptionBudget", "b", spec={"minAvailable": least, "selector": {}}) for least in (1, "50%")]
+    scenario = read(budgets[1], into=read(workload(), quota, budgets[0]).scenario).scenario
+    assert [(each.namespace, each.hard) for each in scenario.resource_quotas] == [
+        ("ml", {"gpu": 4, "cpu": 8, "pods": 20})
+    ]
+    assert [(each.selector, each.min_available) for each in scenario.disruption_budgets] == [("*", "50%")]
 
 
 def test_nodes_that_are_alike_become_a_pool_with_what_they_share():
-    general, gpu = imported(fixture("kubectl.json")).scenario.pools
+    general, gpu, _ = imported(fixture("kubectl.json")).scenario.pools
     assert (general.name, general.initial, general.machine_type) == ("general", 2, "m5.xlarge")
-    assert general.resources == {"cpu": 3.92, "memory": 15_000_000 * 1024}
+    assert [(node.name, node.resources["memory"]) for node in general.nodes] == [
+        ("a", 15_360_000_000),
+        ("b", 15_360_008_192),
+    ]
     assert "kubernetes.io/hostname" not in general.labels
     assert (gpu.resources["gpu"], gpu.taints) == (4, ("gpu=true",))
-
-
-def test_listed_pods_are_grouped_by_owner_and_those_left_out_are_named():
-    result = imported(fixture("kubectl.json"))
-    assert {name: (job.queue, job.count) for name, job in jobs(result).items()} == {
-        "api": ("root.shop", 2),
-        "fit": ("root.ml", 1),
-    }
-    assert simulate(result.scenario).snapshots([1])[0]["queues"]["root"]["running"] == 3
-    assert [name for name in ("(cordoned)", "(done)", "(agent)") if name not in said(result, "Ignored")] == []
-
-
-def test_pods_whose_deployment_is_imported_too_are_counted_once():
-    deployment = fixture("workloads.yaml").split("---\n")[2].replace("name: web,", "name: api,")
-    assert {name: job.count for name, job in jobs(imported(fixture("kubectl.json"), deployment)).items()} == {
-        "fit": 1,
-        "api": 3,
-    }
 
 
 def test_the_api_servers_own_list_has_items_without_a_kind():
@@ -112,12 +138,6 @@ def test_the_api_servers_own_list_has_items_without_a_kind():
     assert jobs(imported(json.dumps({"kind": "PodList", "apiVersion": "v1", "items": [item]})))["p"].resources == {
         "cpu": 2
     }
-
-
-def test_a_selector_that_no_imported_node_meets_is_left_out_and_reported():
-    result = imported(fixture("kubectl.json"), pod(spec="nodeSelector: {disk: ssd}"))
-    assert jobs(result)["p"].label_selector == {}
-    assert said(result, "Ignored") == Mentions("selectors", "(p)")
 
 
 def test_a_repeated_key_has_its_last_value_as_with_kubectl():
@@ -144,10 +164,10 @@ def batch_job(status=""):
     return f"---\n{{apiVersion: batch/v1, kind: Job, metadata: {{name: j}}, spec: {{{spec}}}, status: {{{status}}}}}\n"
 
 
-@pytest.mark.parametrize(("status", "rounds"), [("", 5), ("succeeded: 4", 3)])
-def test_each_completion_that_is_left_gets_the_stand_in_runtime(status, rounds):
+@pytest.mark.parametrize(("status", "left"), [("", 10), ("succeeded: 4", 6)])
+def test_a_job_has_the_completions_that_are_left_and_a_stand_in_runtime(status, left):
     result = imported(batch_job(status))
-    assert jobs(result)["j"].runtime == rounds * 1800
+    assert (jobs(result)["j"].count, jobs(result)["j"].completions) == (2, left)
     assert "jobs[j].runtime" in result.scenario.stand_ins
 
 
@@ -156,12 +176,6 @@ def test_a_job_that_had_finished_is_left_out_and_named(ending):
     result = imported(batch_job(f"conditions: [{{type: {ending}, status: 'True'}}]") + pod())
     assert list(jobs(result)) == ["p"]
     assert said(result, "Ignored") == Mentions("finished", "(j)")
-
-
-def test_a_node_selector_outranks_a_looser_affinity_on_its_label():
-    terms = "nodeSelectorTerms: [{matchExpressions: [{key: zone, operator: NotIn, values: [c]}]}]"
-    affinity = f"affinity: {{nodeAffinity: {{requiredDuringSchedulingIgnoredDuringExecution: {{{terms}}}}}}}"
-    assert jobs(imported(pod(spec=f"nodeSelector: {{zone: a}}, {affinity}")))["p"].label_selector == {"zone": "a"}
 
 
 def test_ray_clusters_of_one_name_in_two_namespaces_keep_their_own_queues():
