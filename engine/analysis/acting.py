@@ -10,15 +10,19 @@ from ..notation.errors import refuse
 from ..notation.fields import FOR_PEOPLE
 from ..run import Run
 from ..scenario.checks.validation import from_data, to_data
-from ..scenario.model.actions import Cancel, SetQueue
+from ..scenario.model.actions import CONTROLLERS_FOR, Action, Cancel, Resize, Resume, SetQueue, Suspend
+from ..scenario.model.pods import CONTROLLER_SETTINGS
 from ..scenario.model.queues import Queue, effective_limit
 from ..scenario.model.scenario import Scenario, gang_of
 from ..scenario.model.workload import WORK_FIELDS, Job
 from ..simulation.events import ActionTaken, Event, NodeLaunched, NodeRemoved
 
 _EXTENSION = 0.25
-_NOT_COPIED = {*WORK_FIELDS, "queue", "application", "driver"}
-"""A copy is an application of its own."""
+_NOT_COPIED = {
+    *(*WORK_FIELDS, "queue", "application", "driver"),
+    *("controller", *CONTROLLER_SETTINGS, "already_running", "running_on", "stuck", "scored_requests", "limits"),
+}
+"""A copy is an application of its own, of plain new pods with their own requests."""
 
 
 def act(run: Run, playhead: int, section: Literal["jobs", "actions"], entry: Mapping[str, object]) -> Scenario:
@@ -43,8 +47,15 @@ def extended_duration(run: Run, playhead: int) -> float | None:
 
 
 def job_to_copy(scenario: Scenario, queue: str) -> Job | None:
-    """The likeliest model for a new job in the queue: one of its own, and no application's driver."""
-    return min(scenario.jobs, key=lambda job: (job.queue != queue, job.driver), default=None)
+    """The likeliest model for a new job in the queue: one of its own, and no driver or DaemonSet.
+
+    Where there are no queues, `queue` is a namespace.
+    """
+
+    def unlikeness(job: Job) -> tuple[bool, ...]:
+        return queue not in (job.queue, job.namespace), job.driver or job.controller == "DaemonSet"
+
+    return min(scenario.jobs, key=unlikeness, default=None)
 
 
 def treatment_of(scenario: Scenario, job: Job) -> dict[str, object]:
@@ -99,6 +110,23 @@ def jobs_to_cancel(run: Run, playhead: int) -> dict[str, str]:
     return busy | idle
 
 
+def sizes_at(run: Run, playhead: int) -> dict[str, int]:
+    """The jobs that can be resized, each with the count that it has by then."""
+    sizes = {job.name: job.count for job in run.scenario.jobs if job.controller in CONTROLLERS_FOR["resize"]}
+    return sizes | {each.job: each.to for each in _actions_taken(run, playhead) if isinstance(each, Resize)}
+
+
+def suspended_at(run: Run, playhead: int) -> dict[str, bool]:
+    """The jobs that can be suspended, each with whether it is by then."""
+    jobs = {job.name: job.suspend for job in run.scenario.jobs if job.controller in CONTROLLERS_FOR["suspend"]}
+    changes = (each for each in _actions_taken(run, playhead) if isinstance(each, Suspend | Resume))
+    return jobs | {each.job: isinstance(each, Suspend) for each in changes}
+
+
+def _actions_taken(run: Run, playhead: int) -> Iterator[Action]:
+    return (event.action for event in _past(run, playhead) if isinstance(event, ActionTaken))
+
+
 def nodes_up(run: Run, playhead: int) -> list[str]:
     """The pools' nodes that are booting, ready or draining, oldest first."""
     nodes: dict[str, None] = {}
@@ -113,8 +141,8 @@ def nodes_up(run: Run, playhead: int) -> list[str]:
 def queues_at(run: Run, playhead: int) -> dict[str, Queue]:
     """The queue tree, with the limits that actions have given it by then."""
     tree = run.scenario.queue_tree()
-    for event in _past(run, playhead):
-        if isinstance(event, ActionTaken) and isinstance(action := event.action, SetQueue):
+    for action in _actions_taken(run, playhead):
+        if isinstance(action, SetQueue):
             tree[action.queue] = action.applied_to(tree[action.queue])
     return tree
 

@@ -54,7 +54,7 @@ class Changes:
     out) and `stuck` (pending, but on a node), and to the node's `phase`."""
     nodes: dict[str, str | None]
     """The pool of every node, in the order of their numbers."""
-    machines: list[Machine]
+    launches: list[NodeLaunched]
     """What each node is."""
     pools: pd.DataFrame
     """A row for each event of a pool's node: `time`, `pool`, and what it added to `ready`, `booting` and `draining`.
@@ -67,6 +67,10 @@ class Changes:
     """The time, the queue, and what its counter gained or lost that no ask holds."""
     summary: dict[str, Any]
 
+    @property
+    def machines(self) -> list[Machine]:
+        return [launch.machine for launch in self.launches]
+
 
 def read_changes(run: Run) -> Changes:
     reader = _Reader(run)
@@ -76,7 +80,7 @@ def read_changes(run: Run) -> Changes:
     return Changes(
         pd.DataFrame(rows, columns=_COLUMNS),
         reader.node_pools,
-        reader.machines,
+        reader.launches,
         pd.DataFrame(reader.pools, columns=["time", "pool", "ready", "booting", "draining"]),
         pd.DataFrame([*reader.cost, (*end, ledger.cost(run.end))], columns=knot),
         pd.DataFrame([*reader.wait, (*end, ledger.wait_mean(run.end))], columns=knot),
@@ -89,7 +93,7 @@ class _Reader:
     def __init__(self, run: Run) -> None:
         self.ledger = Ledger(run.scenario)
         self.node_pools: dict[str, str | None] = {}
-        self.machines: list[Machine] = []
+        self.launches: list[NodeLaunched] = []
         self.pools: list[tuple[int, str, int, int, int]] = []
         self.cost: list[_Knot] = [(0, 0, 0.0)]
         self.wait: list[_Knot] = [(0, 0, 0.0)]
@@ -146,7 +150,7 @@ class _Reader:
         self.node_pools[node] = event.pool
         before, self._phases[node] = self._phases.get(node, Phase.UNLAUNCHED), _PHASES[type(event)]
         if isinstance(event, NodeLaunched):
-            self.machines.append(event.machine)
+            self.launches.append(event)
         if self.cost[-1][0] < time:
             self.cost.append((time, index, self.ledger.cost(time)))
         if event.pool is None:

@@ -10,6 +10,8 @@ from ..analysis.acting import (
     jobs_to_cancel,
     nodes_up,
     queues_at,
+    sizes_at,
+    suspended_at,
     treatment_of,
 )
 from ..charts.queues import first_resource
@@ -18,7 +20,9 @@ from ..notation.fields import Section
 from ..notation.phrases import numbered
 from ..registry import Feature
 from ..run import Run
+from ..scenario.forms.kubernetes_tables import rules_in_words
 from ..scenario.model.actions import ACTIONS
+from ..scenario.model.pods import DEFAULT_NAMESPACE, RULE_LISTS
 from ..scenario.model.queues import DEFAULT_QUEUE, ROOT, Queue
 from ..scenario.model.scenario import Scenario
 from ..scenario.model.workload import Job
@@ -35,6 +39,8 @@ __all__ = [
     "pool_sizes",
     "possible_faults",
     "queues_with_limits",
+    "sizes_at",
+    "suspended_at",
 ]
 
 _FAULTS = {
@@ -65,8 +71,17 @@ class NewJob:
     def queues(scenario: Scenario) -> list[str]:
         return list(scenario.leaf_queues()) or [DEFAULT_QUEUE]
 
+    @staticmethod
+    def namespaces(scenario: Scenario) -> list[str]:
+        return list(dict.fromkeys([*(job.namespace for job in scenario.jobs), DEFAULT_NAMESPACE]))
+
     def settings_in_words(self) -> str:
-        return ", ".join(f"{Job.model_fields[name].title} ({_in_words(each)})" for name, each in self.settings.items())
+        words = (f"{Job.model_fields[name].title} ({_in_words(each)})" for name, each in self._others().items())
+        rules = Job.model_validate({"name": "copy"} | {name: self.settings.get(name) for name in RULE_LISTS})
+        return ", ".join([*words, *(f'the rule "{rule}"' for rule in rules_in_words(rules))])
+
+    def _others(self) -> dict[str, object]:
+        return {name: each for name, each in self.settings.items() if name not in (*RULE_LISTS, "namespace")}
 
 
 def _in_words(value: object) -> str:

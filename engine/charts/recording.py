@@ -16,6 +16,7 @@ from ..analysis.timelines import LENT_RESOURCE, Timelines
 from ..notation.durations import format_clock
 from ..notation.phrases import counted
 from ..run import Run
+from ..scenario.model.pods import ZONE
 from ..scenario.model.pool_machines import Machine
 from ..simulation.state import HEAD
 from .chart import Chart, unit_of
@@ -54,6 +55,8 @@ def _contents(run: Run) -> dict[str, Any]:
     pool_numbers = {pool.name: number for number, pool in enumerate(scenario.pools)} | {None: len(scenario.pools)}
     queue_numbers = {path: number for number, path in enumerate(colours)}
     first = first_resource(scenario)
+    in_zones = [launch.labels.get(ZONE, "") for launch in changes.launches]
+    zones = {zone: number for number, zone in enumerate(sorted(set(in_zones), key=lambda zone: (not zone, zone)))}
     return {
         "start": opening(run.events),
         "end": run.end,
@@ -68,12 +71,15 @@ def _contents(run: Run) -> dict[str, Any]:
         },
         "namespaces": scenario.namespaces(),
         "pools": [*(pool.name for pool in scenario.pools), HEAD],
+        "zones": [zone or "No zone" for zone in zones] if any(zones) else [],
         "jobs": [job.name for job in timelines.jobs],
         "jobQueues": [queue_numbers[timelines.groups.of(job)] for job in timelines.jobs],
         "nodes": {
             "name": list(changes.nodes),
             "machine": list(map(_machine, changes.machines)),
             "pool": [pool_numbers[pool] for pool in changes.nodes.values()],
+            "zone": [zones[zone] for zone in in_zones],
+            "cordoned": [int(launch.unschedulable) for launch in changes.launches],
         },
         "events": _columns(changes.events.assign(entry=_entry_numbers(entries, len(run.events))), "time", "entry"),
         "cost": _columns(changes.cost, "time", "position"),

@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 from ...notation.fields import FOR_PEOPLE, Section, is_rare
+from ...notation.phrases import counted
 from ...scenario.editing.paths import path_within
 from ...scenario.editing.unused_labels import without_unused_labels
 from ...scenario.model.queues import Queue
@@ -17,6 +18,8 @@ from ..sweeps.sweepable_settings import sweepable_settings
 from ..sweeps.unread_settings import DESCRIPTIVE
 
 _NAMING = {"name", "path"}
+_BY_NODE = ("nodes", "running_on")
+_MOST_NODES = 5
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,7 @@ def defining_settings(scenario: Scenario) -> list[Setting]:
                 rows.append(Setting(f"{name}.{field}", (_spelt(section, field),)))
     lists: dict[str, Sequence[Section]] = {"pools": scenario.pools, "instance_types": scenario.instance_types}
     lists |= {"scheduler.queues": scenario.scheduler.queues, "jobs": scenario.jobs, "actions": scenario.actions}
+    lists |= {"disruption_budgets": scenario.disruption_budgets, "resource_quotas": scenario.resource_quotas}
     for path, entries in lists.items():
         rows += [Setting(f"{path}[{key}]", (_whole(entry),)) for key, entry in _keyed(entries).items()]
     return rows
@@ -158,4 +162,7 @@ def _spelt(section: Section, name: str) -> Any:
 
 
 def _whole(section: Section) -> dict[str, Any]:
-    return section.model_dump(mode="json", exclude=_NAMING, exclude_defaults=True, context=FOR_PEOPLE)
+    """What has an entry for each node is cut short, or a large cluster would fill a report."""
+    whole = section.model_dump(mode="json", exclude=_NAMING, exclude_defaults=True, context=FOR_PEOPLE)
+    long = {name: whole[name] for name in _BY_NODE if isinstance(whole.get(name), list | dict)}
+    return whole | {name: counted(len(each), "node") for name, each in long.items() if len(each) > _MOST_NODES}

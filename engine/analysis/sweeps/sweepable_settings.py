@@ -12,8 +12,10 @@ from ...notation.quantities import format_quantity
 from ...registry import Feature, Part
 from ...scenario.editing.paths import path_within
 from ...scenario.model.cluster import Pool
+from ...scenario.model.namespaces import PodDisruptionBudget
 from ...scenario.model.queues import ROOT, Queue
 from ...scenario.model.scenario import Scenario
+from ...scenario.model.workload import Job
 from ...simulation.causes import Cause
 
 _MOST_ENTRIES = 50
@@ -80,6 +82,12 @@ def _walk(scenario: Scenario) -> Iterator[SweepableSetting]:
         yield from Sweeping.of(scenario.placement).queue_properties(queue)
     for job in scenario.jobs[:_MOST_ENTRIES]:
         yield from _section(scenario, job, f"jobs[{job.name}]", f"Job {job.name}")
+        for index, spread in enumerate(job.topology_spread if scenario.has(Feature.PODS) else ()):
+            where = f"jobs[{job.name}].topology_spread[{index}]"
+            yield from _section(scenario, spread, where, f"Job {job.name}, spread by {spread.topology_key}")
+    for name, noun in (("disruption_budgets", "Budget"), ("resource_quotas", "Quota")):
+        for each in getattr(scenario, name)[:_MOST_ENTRIES] if scenario.has(Feature.PODS) else ():
+            yield from _section(scenario, each, f"{name}[{each.name}]", f"{noun} {each.name}")
     yield from (replace(setting, rare=True) for setting in _section(scenario, scenario.faults, "faults", "Faults"))
 
 
@@ -91,9 +99,9 @@ def _schemas(model: type[Section]) -> dict[str, dict[str, Any]]:
 
 def _section(scenario: Scenario, section: Section, where: str, owner: str) -> Iterator[SweepableSetting]:
     model = type(section)
-    spelt = section.model_dump(mode="json", context=FOR_PEOPLE, exclude={"queues"})
+    spelt = section.model_dump(mode="json", context=FOR_PEOPLE, exclude={"queues", "nodes", "running_on"})
     for name, field in model.model_fields.items():
-        if name not in spelt or not scenario.reads(field):
+        if name not in spelt or not scenario.reads(field) or (isinstance(section, Job) and not section.uses(name)):
             continue
         schema, title = _schemas(model)[name], "kind" if field.title == owner else uncapitalised(field.title or name)
         setting = SweepableSetting(
@@ -101,19 +109,27 @@ def _section(scenario: Scenario, section: Section, where: str, owner: str) -> It
         )
         if "anyOf" in schema.get("additionalProperties", ()):
             amounts = getattr(section, name)
-            is_limit = name in ("guaranteed", "max", *Sweeping.of(scenario.node_autoscaler).resource_limits)
+            is_limit = name in ("guaranteed", "max", "hard", *Sweeping.of(scenario.node_autoscaler).resource_limits)
             for resource in scenario.resource_names() if is_limit else amounts:
                 yield _amount(setting, resource, amounts.get(resource))
         elif isinstance(section, Pool) and name == "max":
             yield replace(setting, values=_pool_sizes(section))
+        elif isinstance(section, PodDisruptionBudget) and name in ("min_available", "max_unavailable") and setting.now:
+            yield replace(setting, values=_budget_sizes(str(setting.now)))
         elif values := _values(schema, setting.now):
             yield replace(setting, values=values)
 
 
 def _pool_sizes(pool: Pool) -> list[float]:
     """A max below the nodes that the pool starts with would be refused."""
-    least = max(pool.min, pool.initial or 0)
+    least = max(pool.min, pool.initial_nodes)
     return [size for size in _around(pool.max or least or 8, whole_numbers=True) if size >= least]
+
+
+def _budget_sizes(now: str) -> Sequence[object]:
+    if now.endswith("%"):
+        return [f"{share}%" for share in sorted({0, 25, 50, 75, 100, int(now[:-1])})]
+    return sorted({0, 1, 2, *_around(int(now), whole_numbers=True)})
 
 
 def resource_title(resource: str) -> str:

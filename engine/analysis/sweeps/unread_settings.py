@@ -12,7 +12,7 @@ from ...scenario.checks.validation import from_data
 from ...scenario.editing.paths import assign
 from ...scenario.model.actions import RequestResources, SetQueue
 from ...scenario.model.scenario import Scenario
-from ...scenario.model.workload import Repeat
+from ...scenario.model.workload import Job, Repeat
 from .grid import Settings, spell_value
 from .sweepable_settings import Sweeping
 
@@ -68,7 +68,7 @@ def decides(path: str, value: object) -> bool:
 
 @cache
 def _deciding_fields() -> re.Pattern[str]:
-    names = ["kind", "pattern", "do", *(name for part in parts(Sweeping) for name in part.switches)]
+    names = ["kind", "pattern", "controller", "do", *(name for part in parts(Sweeping) for name in part.switches)]
     for policy in (*schedulers().values(), *autoscalers().values()):
         names += [variant.setting for variant in policy.variants.values()]
     return re.compile(rf"\b({'|'.join(names)})\W*$")
@@ -131,6 +131,8 @@ def _reads_field(scenario: Scenario, section: Section, name: str) -> bool:
     match section:
         case Repeat(pattern=pattern) if name in ("peak", "swing"):
             return pattern == "daily"
+        case Job() if scenario.has(Feature.PODS) and not section.uses(name):
+            return False
         case RequestResources() if name == "bundles":
             return scenario.has(Feature.STANDING_REQUESTS)
         case SetQueue() if name not in ("do", "at", "queue") and not scenario.has(Feature.QUOTAS):

@@ -13,7 +13,7 @@ from ..model.scenario import Scenario
 def node_problems(scenario: Scenario) -> Iterator[LocatedProblem]:
     seen: set[str] = set()
     for index, pool in enumerate(scenario.pools):
-        if (pool.nodes or pool.zones) and (system := _blind_to_nodes(scenario)):
+        if (pool.nodes or pool.zones) and (system := blind_to_nodes(scenario)):
             field, what = ("nodes", "named nodes") if pool.nodes else ("zones", "zones")
             message = f"With {system}, all nodes of a pool are alike, so it cannot have {what}."
             yield ("pools", index, field), f"{message} Remove them, and give nodes that differ a pool of their own."
@@ -28,7 +28,8 @@ def node_problems(scenario: Scenario) -> Iterator[LocatedProblem]:
             yield from _node_problems(scenario, node, where)
 
 
-def _blind_to_nodes(scenario: Scenario) -> str | None:
+def blind_to_nodes(scenario: Scenario) -> str | None:
+    """The title of the chosen system, if any, to which all nodes of a pool are alike."""
     if not scenario.has(Feature.PODS):
         return scenario.placement.title
     is_blind = scenario.has(Feature.AUTOSCALER) and not scenario.has(Feature.KUBERNETES_NODES)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from pydantic.fields import FieldInfo
+
 from ...notation.durations import format_duration
 from ...notation.errors import Problem
 from ...notation.fields import Section
@@ -65,6 +67,7 @@ def _sections(scenario: Scenario) -> dict[str, list[tuple[str, Section]]]:
         "instance_types": [(f"instance_types[{each.name}]", each) for each in scenario.instance_types],
         "queues": [(f"scheduler.queues[{queue.path}]", queue) for queue in scenario.scheduler.queues],
         "jobs": jobs,
+        "quotas": [(f"resource_quotas[{quota.name}]", quota) for quota in scenario.resource_quotas],
         "actions": actions,
     }
 
@@ -86,18 +89,23 @@ def memory_notes(scenario: Scenario) -> Iterator[Problem]:
 
 
 def _unread_settings(scenario: Scenario) -> Iterator[Problem]:
-    """Each field gets one note, at the first place that sets it."""
+    message = f"This setting has no effect with {scenario.systems_in_words}, as they are configured."
+    return (Problem(path, message) for path, _ in unread_settings(scenario))
+
+
+def unread_settings(scenario: Scenario) -> Iterator[tuple[str, FieldInfo]]:
+    """Each field that is set although the chosen systems do not read it, with the first path that sets it."""
     sections = [each for topic, group in _sections(scenario).items() if topic != "actions" for each in group]
+    sections.append(("", scenario))
     unread = {
         model: {name: field.default for name, field in model.model_fields.items() if not scenario.reads(field)}
         for model in {type(section) for _, section in sections}
     }
-    message = f"This setting has no effect with {scenario.systems_in_words}, as they are configured."
     for path, section in sections:
         defaults = unread[type(section)]
         for name in [name for name, default in defaults.items() if getattr(section, name) != default]:
             del defaults[name]
-            yield Problem(f"{path}.{name}", message)
+            yield f"{path}.{name}".removeprefix("."), type(section).model_fields[name]
 
 
 def _overridden_machines(scenario: Scenario) -> Iterator[Problem]:

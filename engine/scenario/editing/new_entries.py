@@ -9,7 +9,7 @@ from ...notation.label_selectors import EVERYTHING
 from ...notation.phrases import numbered
 from ...registry import NO_AUTOSCALER, Feature, autoscalers
 from ..checks.validation import from_data, section_in
-from ..model.actions import ACTIONS
+from ..model.actions import ACTIONS, CONTROLLERS_FOR
 from ..model.cluster import ListedNode
 from ..model.namespaces import PodDisruptionBudget, ResourceQuota
 from ..model.pods import CONTROLLER_SETTINGS, HOSTNAME, ZONE, NodeAffinityTerm, PodAffinityTerm
@@ -128,14 +128,25 @@ def runtime_as(form: str, runtime: float | str | Distribution) -> str | dict[str
     return {"distribution": form, **parameters, **kept}
 
 
+def action_targets(scenario: Scenario, verb: str) -> dict[str, list[str]]:
+    """For each of an action's fields that names an entry of the scenario, the names to offer."""
+    able = CONTROLLERS_FOR.get(verb)
+    targets = {
+        "job": [job.name for job in scenario.jobs if not able or job.controller in able],
+        "pool": [pool.name for pool in scenario.pools],
+        "node": _node_names(scenario) or [f"{pool.name}-1" for pool in scenario.pools],
+        "queue": list(scenario.queue_tree()),
+    }
+    return {field: names for field, names in targets.items() if field in ACTIONS[verb].model_fields}
+
+
 def new_action(scenario: Scenario, verb: str) -> dict[str, Any]:
     """An action halfway through the run, aimed at the first job, pool or queue if the scenario has one."""
     values: dict[str, Any] = {"do": verb, "at": round((scenario.duration or 120) / 2), "bundles": [NEW_BUNDLES]}
     values["lasts"] = 30 if verb == "restart_scheduler" else _USUAL_RUNTIME
-    for job in scenario.jobs[:1]:
-        values["job"] = job.name
-    for pool in scenario.pools[:1]:
-        values |= {"pool": pool.name, "to": pool.initial_nodes, "node": f"{pool.name}-1"}
+    values |= {field: names[0] for field, names in action_targets(scenario, verb).items() if names}
+    sizes = [job.count for job in scenario.jobs if job.name == values.get("job")]
+    values["to"] = next(iter(sizes or [pool.initial_nodes for pool in scenario.pools]), 0)
     path = next(iter(scenario.leaf_queues()), ROOT)
     values |= {"queue": path, "max": scenario.queue_tree()[path].max}
     return {field: value for field, value in values.items() if field in ACTIONS[verb].model_fields}

@@ -49,7 +49,8 @@ def in_words(scenario: Scenario, problem: Problem) -> Problem:
     noun, models = _OWNERS[section]
     title = next((model.model_fields[field].title for model in models if field in model.model_fields), field)
     owner = entry and f"{noun} {int(entry) + 1 if noun == 'action' else entry}"
-    place = " of ".join(filter(None, (title and form_title(scenario, title), owner))) or section
+    whole = Scenario.model_fields[section].title if section in Scenario.model_fields else section
+    place = " of ".join(filter(None, (title and form_title(scenario, title), owner))) or whole or section
     rest = re.sub(r"^\[(\d+)\](\.?)", lambda row: f"row {int(row[1]) + 1}{row[2] and ', '}", rest)
     rest = re.sub(r"^\[([^\]]+)\]\.", r"\1, ", rest)
     return replace(problem, path=capitalised(place) + (rest and f" ({rest.strip('.[]')})"))

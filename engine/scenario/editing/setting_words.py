@@ -14,10 +14,11 @@ from ...notation.phrases import uncapitalised
 from ...notation.quantities import format_quantity, parse_quantity
 from ...registry import parts
 from ..checks.validation import entry_name, section_in
-from ..model.actions import ACTIONS
+from ..model.actions import ACTIONS, Resize
 from ..model.pool_machines import machines
 from ..model.scenario import Scenario, gang_of
 from .paths import assign, get_setting
+from .problem_places import entry_noun
 from .switching import is_switch
 from .system_part import NO_LIMIT, Editing
 
@@ -33,6 +34,25 @@ _NOUNS = {
     "jobs.on_preempt": "response to preemption",
     "jobs.max_unavailable": "pod disruption budget (max unavailable)",
     "jobs.placement_group": "placement group strategy",
+    "jobs.completions": "number of completions",
+    "jobs.other_scheduler": "missing scheduler",
+    "jobs.node_name": "pinned node",
+    "jobs.stuck": "reason for being stuck",
+    "jobs.running_on": "pods that already run",
+    "running_on.*": "number of pods already on {}",
+    "nodes.resources": "allocatable resources",
+    "nodes.resources.*": "allocatable {}",
+    "node_affinity.selector": "selector",
+    "topology_spread.selector": "selector",
+    "topology_spread.when_unsatisfiable": "whenUnsatisfiable setting",
+    "topology_spread.min_domains": "minimum number of domains",
+    "pod_affinity.selector": "selector",
+    "pod_anti_affinity.selector": "selector",
+    "disruption_budgets.selector": "selector",
+    "disruption_budgets.min_available": "minimum of available pods",
+    "disruption_budgets.max_unavailable": "maximum of unavailable pods",
+    "hard.*": "{} limit",
+    "hard.pods": "limit on pods",
     "repeat.every": "time between submissions",
     "repeat.pattern": "pattern of submissions",
     "repeat.times": "number of submissions",
@@ -126,7 +146,7 @@ def _setting(scenario: Scenario, path: str) -> _Setting:
             steps.append(step)
             is_toggle = isinstance(field.default, bool)  # Its title is seldom a noun.
             title = f'"{field.title}" setting' if is_toggle else uncapitalised(field.title or step)
-            noun = _noun(".".join(steps[-2:])) or title
+            noun = "number of pods" if (model, step) == (Resize, "to") else _noun(".".join(steps[-2:])) or title
             model = section_in(field.annotation)
         else:
             noun, key = (step, None) if model else (_key_noun(steps, noun, step), step)
@@ -142,7 +162,7 @@ def _entry_words(within: str, title: str, position: int, entry: Any) -> str:
         return f"the {entry['do']} action{target}{when}"
     if isinstance(entry, dict) and "key" in entry:
         return f"the {entry['key']} {title.removesuffix('s')}"
-    return f"{title.removesuffix('s')} {entry_name(entry) or position + 1}"
+    return f"{entry_noun(title).removeprefix('named ')} {entry_name(entry) or position + 1}"
 
 
 def _noun(*names: str) -> str:
@@ -165,7 +185,7 @@ def _in_force(scenario: Scenario, setting: _Setting, value: object) -> object:
     pool = next((pool for pool in scenario.pools if pool.name == setting.entry), None)
     match setting.steps:
         case ("pools", "initial") if pool:
-            return pool.min
+            return max(pool.min, len(pool.nodes))
         case ("pools", "resources") if pool and pool.machine_type and setting.key:
             return format_quantity(machines(scenario, pool)[0].nominal.get(setting.key, 0), setting.key)
         case ("autoscaler", "interval"):
@@ -177,6 +197,12 @@ def _in_force(scenario: Scenario, setting: _Setting, value: object) -> object:
             return bool(gang_of(next(members, [])))
         case ("jobs", "runtime", _):
             return None
+        case ("jobs", "completions"):
+            return next((job.count for job in scenario.jobs if job.name == setting.entry), None)
+        case ("disruption_budgets", _):
+            return None
+        case ("resource_quotas", _) if setting.key:
+            return NO_LIMIT
         case (*_, "guaranteed") if setting.key:
             return 0
         case (*_, last) if last in _LIMITS:

@@ -45,6 +45,10 @@ class Editing(Part):
         """What applies while one of the system's settings is empty. `entry` names its pool, queue or job."""
         return None
 
+    def reads_node_label(self, scenario: Scenario, key: str) -> bool:
+        """Whether the label can change what the autoscaler does even if no rule names it. Links then keep it."""
+        return False
+
     def new_pool(self, scenario: Scenario) -> dict[str, Any]:
         """The machine and size with which a new pool starts."""
         size = {"max": USUAL_MAX} if scenario.has(Feature.AUTOMATIC_SCALING) else {"initial": 1}

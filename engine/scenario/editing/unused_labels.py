@@ -1,8 +1,18 @@
 """Imported labels can be private, such as a node's owner, so links and reports carry only those that the run uses."""
 
-from ...registry import parts
+import re
+from collections.abc import Collection, Iterable
+from typing import TypeVar
+
+from ..model.cluster import ListedNode, Pool
+from ..model.pods import HOSTNAME, ZONE
+from ..model.pool_machines import machines
 from ..model.scenario import Scenario
+from ..model.workload import Job
+from .labels_in_use import Mention, node_label_mentions, node_labels, pod_label_mentions, pod_labels
 from .system_part import Editing
+
+_Labelled = TypeVar("_Labelled", Pool, ListedNode, Job)
 
 
 def without_unused_labels(scenario: Scenario, *compared: Scenario) -> Scenario:
@@ -10,25 +20,42 @@ def without_unused_labels(scenario: Scenario, *compared: Scenario) -> Scenario:
 
     Scenarios that are `compared` with it keep the same labels, so that no difference appears between them.
     """
-    imported = scenario.imported_labels or ()
-    unused = {key for key in imported if not any(_uses(each, key) for each in (scenario, *compared))}
-    if not unused:
+    if not (imported := scenario.imported_labels):
         return scenario
+    off_nodes, off_pods = set(imported), set(imported)
+    for each in (scenario, *compared):
+        off_nodes -= _named(each, node_label_mentions(each), off_nodes) | _read_by_systems(each, off_nodes)
+        off_pods -= _named(each, pod_label_mentions(each), off_pods)
+    left = {key for key, _ in node_labels(scenario)} - off_nodes | {key for key, _ in pod_labels(scenario)} - off_pods
+    kept = tuple(key for key in imported if key in left)
     pools = tuple(
-        pool.model_copy(update={"labels": {key: value for key, value in pool.labels.items() if key not in unused}})
+        _without(pool, off_nodes).model_copy(update={"nodes": tuple(_without(node, off_nodes) for node in pool.nodes)})
         for pool in scenario.pools
     )
-    kept = tuple(key for key in imported if key not in unused)
+    jobs = tuple(_without(job, off_pods) for job in scenario.jobs)
+    if (pools, jobs, kept) == (scenario.pools, scenario.jobs, imported):
+        return scenario
     # What a switch of autoscaler has set aside holds copies of the pools, with their labels.
-    return scenario.model_copy(update={"pools": pools, "imported_labels": kept, "set_aside": {}})
+    return scenario.model_copy(update={"pools": pools, "jobs": jobs, "imported_labels": kept, "set_aside": {}})
 
 
-def _uses(scenario: Scenario, key: str) -> bool:
-    lists = [
-        getattr(pool, name) for part in parts(Editing) for name in part.requirement_lists for pool in scenario.pools
-    ]
-    return (
-        any(key in job.label_selector for job in scenario.jobs)
-        or any(requirement.key == key for requirements in lists for requirement in requirements)
-        or any(slider.path.removesuffix("]").endswith((f".{key}", f"[{key}")) for slider in scenario.sliders)
-    )
+def _without(entry: _Labelled, keys: Collection[str]) -> _Labelled:
+    labels = {key: value for key, value in entry.labels.items() if key not in keys}
+    return entry if len(labels) == len(entry.labels) else entry.model_copy(update={"labels": labels})
+
+
+def _named(scenario: Scenario, mentions: Iterable[Mention], keys: Iterable[str]) -> set[str]:
+    """The labels that a rule names, or that a slider sets or may come to select."""
+    paths = tuple(slider.path.removesuffix("]") for slider in scenario.sliders)
+    values = " ".join(str(value) for slider in scenario.sliders for value in slider.values)
+    words = set(re.findall(r"[\w./-]+", values))
+    on_sliders = (key for key in keys if key in words or any(path.endswith((f".{key}", f"[{key}")) for path in paths))
+    return {*(mention.key for mention in mentions), *on_sliders}
+
+
+def _read_by_systems(scenario: Scenario, keys: Iterable[str]) -> set[str]:
+    """Where a node is, the labels that tell which of its pool's machines it is, and those that the autoscaler reads."""
+    bare = (pool.model_copy(update={"labels": {}}) for pool in scenario.pools if pool.nodes)
+    of_machines = {key for pool in bare for machine in machines(scenario, pool) for key in machine.labels}
+    part = Editing.of(scenario.node_autoscaler)
+    return {ZONE, HOSTNAME, *of_machines, *(key for key in keys if part.reads_node_label(scenario, key))}

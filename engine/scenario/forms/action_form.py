@@ -1,10 +1,12 @@
 """The form of an action, and the kinds of action that a scenario can be given."""
 
+from collections.abc import Mapping
+
 from ...registry import Feature
-from ..editing.new_entries import NEW_BUNDLES
+from ..editing.new_entries import NEW_BUNDLES, action_targets
 from ..model.actions import ACTIONS, RequestResources
 from ..model.scenario import Scenario
-from .blocks import AddButton, Block, Group, RemoveButton, Row, Text
+from .blocks import AddButton, Block, Group, Input, RemoveButton, Row, Text
 from .form import Form
 from .summaries import verb_title
 
@@ -18,28 +20,27 @@ _NEEDS = {
 
 def available_actions(scenario: Scenario) -> list[str]:
     """The values of `do` that the chosen systems carry out, and for which the scenario has a job or pool to name."""
-    names = _targets(scenario) | {"node": scenario.pools}
-    lacking = {field for field in names if not names[field]}
     verbs = [verb for verb in ACTIONS if verb not in _NEEDS or scenario.has(_NEEDS[verb])]
-    return [verb for verb in verbs if lacking.isdisjoint(ACTIONS[verb].model_fields)]
-
-
-def _targets(scenario: Scenario) -> dict[str, list[str]]:
-    """For each field that names an entry of the scenario, the names that it may hold."""
-    jobs, pools = [job.name for job in scenario.jobs], [pool.name for pool in scenario.pools]
-    return {"job": jobs, "pool": pools, "queue": list(scenario.queue_tree())}
+    return [verb for verb in verbs if all(action_targets(scenario, verb).values())]
 
 
 def action_form(form: Form) -> list[Block]:
-    action, targets = form.section, _targets(form.scenario)
+    action, targets = form.section, action_targets(form.scenario, form.section.do)
+    if not any(pool.nodes for pool in form.scenario.pools):
+        targets.pop("node", None)
     bundles = _bundles(form) if isinstance(action, RequestResources) else []
     plain = [name for name in form.unplaced(form.usual) if not form.is_amounts(name)]
     return [
         Text(f"**{verb_title(action.do)}.** {type(action).__doc__}", is_caption=False),
-        Row([form.choice(name, targets[name]) if name in targets else form.input(name) for name in plain], 4),
+        Row([_input(form, name, targets) for name in plain], 4),
         *form.all_rows(4),
         *bundles,
     ]
+
+
+def _input(form: Form, name: str, targets: Mapping[str, list[str]]) -> Input:
+    """A node that is launched during the run is in no list, so its name can be typed."""
+    return form.choice(name, targets[name], open_ended=name == "node") if name in targets else form.input(name)
 
 
 def _bundles(form: Form) -> list[Block]:

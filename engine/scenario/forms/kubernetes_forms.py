@@ -7,7 +7,7 @@ from ...notation.phrases import some_of
 from ..editing.drafts import Draft
 from ..editing.edits import Address
 from ..editing.new_entries import with_controller
-from ..model.pods import CONTROLLER_SETTINGS, DEFAULT_NAMESPACE
+from ..model.pods import CONTROLLER_SETTINGS, DEFAULT_NAMESPACE, RULE_LISTS
 from ..model.scenario import Scenario
 from .blocks import Block, Folded, Group, Heading, Input, Row, Text
 from .form import Form, sets_fields
@@ -20,7 +20,6 @@ _CONTROLLERS = {
     "Job": "A Job runs its number of pods at a time, until enough have succeeded or too many have failed.",
     "DaemonSet": "A DaemonSet has one pod on every node that its rules below allow.",
 }
-_RULE_LISTS = ("node_affinity", "topology_spread", "pod_affinity", "pod_anti_affinity")
 _POD_SLOTS = {"pods": "The most pods that there may be."}
 _OTHER_LIMIT = {"min_available": "max_unavailable", "max_unavailable": "min_available"}
 
@@ -59,7 +58,7 @@ def placement_blocks(form: Form) -> list[Block]:
         Heading("Where it may run"),
         Row([replace(selector, help=f"Kubernetes calls this nodeSelector. {selector.help}"), form.input("labels")], 2),
         Row([tolerations, form.input("host_ports"), form.input("scheduling_gates")], 3),
-        *form.rows(_RULE_LISTS, 1),
+        *form.rows(RULE_LISTS, 1),
     ]
 
 

@@ -61,6 +61,8 @@ class Resume(_Timed):
 
 WorkloadAction = Resize | Suspend | Resume
 """The actions that a job's controller carries out."""
+CONTROLLERS_FOR = {"resize": ("Deployment", "StatefulSet", "Job"), "suspend": ("Job",), "resume": ("Job",)}
+"""By the value of `do`: the controllers that can carry out such an action."""
 
 
 def controllers_for(verb: str) -> tuple[str, ...]:
@@ -85,14 +87,14 @@ class FailNode(_Timed):
     """A node dies at once, with everything that runs on it."""
 
     do: Annotated[Literal["fail_node"], Lower]
-    node: Name = setting("Node", "The pool's name and the node's number, such as gpu-3.")
+    node: Name = setting("Node", "A named node, or a pool's name and a node's number, such as gpu-3.")
 
 
 class Interrupt(_Timed):
     """The cloud takes a spot node back, two minutes after this notice."""
 
     do: Annotated[Literal["interrupt"], Lower]
-    node: Name = setting("Node", "The pool's name and the node's number, such as gpu-3.")
+    node: Name = setting("Node", "A named node, or a pool's name and a node's number, such as gpu-3.")
 
 
 class NoCapacity(_Timed):

@@ -32,6 +32,7 @@ SelectorText = Annotated[Text, AfterValidator(lambda text: format_selector(parse
 
 pod_setting = partial(rare_setting, only=(Feature.PODS,))
 
+RULE_LISTS = ("node_affinity", "topology_spread", "pod_affinity", "pod_anti_affinity")
 CONTROLLER_SETTINGS = {
     **dict.fromkeys(("completions", "backoff_limit", "pod_failure_policy", "suspend"), "Job"),
     "pod_management_policy": "StatefulSet",

@@ -107,7 +107,7 @@ class Scenario(Section):
     )
     imported_labels: tuple[Text, ...] | None = rare_setting(
         "Imported labels",
-        "An import writes this: the names of the pools' labels that came from files. Links and reports leave out "
+        "An import writes this: the names of the labels of pools, nodes and pods that came from files. Links and reports leave out "
         "those that the run does not use. If an imported scenario lacks this field, all its labels count as imported.",
         None,
         validate_default=True,
@@ -126,7 +126,8 @@ class Scenario(Section):
         cls, keys: tuple[str, ...] | None, info: ValidationInfo
     ) -> tuple[str, ...] | None:
         if keys is None and (info.data.get("stand_ins") or info.data.get("name") == IMPORTED):
-            return tuple(dict.fromkeys(key for pool in info.data.get("pools", ()) for key in pool.labels))
+            nodes = (each for pool in info.data.get("pools", ()) for each in (pool, *pool.nodes))
+            return tuple(dict.fromkeys(key for each in (*nodes, *info.data.get("jobs", ())) for key in each.labels))
         return keys
 
     @field_validator("untuned")

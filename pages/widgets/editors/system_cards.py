@@ -72,10 +72,11 @@ def _show_switch() -> None:
     """Lists what the latest switch changed, until the scenario changes again."""
     slot = st.empty()
     switch: Switch | None = st.session_state.get("switch")
-    if switch and (switch.changes or switch.restored) and switch.scenario is current_scenario():
+    if switch and (switch.changes or switch.restored or switch.unread) and switch.scenario is current_scenario():
         parts = {
             "**Changed to suit your choice.** Switching back restores all of this.": switch.changes,
             "**Restored**": switch.restored,
+            "**Kept, but not read now**": [f"{', '.join(switch.unread)}."] if switch.unread else [],
         }
         with slot.container(gap="xsmall"):
             text = "\n\n".join(f"{heading}\n{_listed(sentences)}" for heading, sentences in parts.items() if sentences)

@@ -1,4 +1,4 @@
-/** @import { Recording, Resource } from "./types.d.ts" */
+/** @import { Resource } from "./types.d.ts" */
 /** @import { Tooltip } from "./dom.js" */
 /** @import { Player } from "./player.js" */
 /** @import { Holding, Replay } from "./replay.js" */
@@ -16,9 +16,10 @@ export class NodeMap {
   #canvas = element("canvas", { role: "img" });
   #area = div("area", this.#canvas);
   #marks = span("marks");
-  root = div("map panel", div("heading", element("h3", {}, "Node map"), this.#marks), this.#area);
+  #grouping = element("select", { "aria-label": "Group the nodes" });
+  root = div("map panel", div("heading", element("h3", {}, "Node map"), this.#marks, this.#grouping), this.#area);
   /** @type {ReturnType<typeof seat>} */
-  #seating = { seats: [], counts: [] };
+  #seating = { titles: [], counts: [], groups: [], seats: [] };
   /** @type {ReturnType<typeof arrange>} */
   #plan = { pitch: 0, columns: 1, groups: [], height: 0 };
   /** @type {{ replay: Replay, resource: Resource, onDecision: boolean } | undefined} */
@@ -31,6 +32,11 @@ export class NodeMap {
    * @param {Tooltip} tooltip
    */
   constructor(player, tooltip) {
+    this.#grouping.append(new Option("by pool", "pool"), new Option("by zone", "zone"));
+    this.#grouping.addEventListener("change", () => {
+      if (this.#shown) this.load(this.#shown.replay);
+      this.#draw();
+    });
     window.addEventListener("resize", () => this.#draw());
     this.#canvas.addEventListener("pointerleave", () => tooltip.hide());
     this.#canvas.addEventListener("pointermove", (event) => {
@@ -48,12 +54,14 @@ export class NodeMap {
   /** @param {Replay} replay */
   load({ recording }) {
     const { events } = recording;
-    this.#seating = seat(recording);
+    this.#grouping.hidden = !recording.zones.length;
+    this.#seating = seat(recording, recording.zones.length && this.#grouping.value === "zone" ? "zone" : "pool");
     this.#drawn = "";
     /** @type {[string, boolean][]} */
     const marks = [
       ["free", true],
       ["booting", events.phase.includes(BOOTING, recording.start)],
+      ["cordoned", recording.nodes.cordoned.includes(1)],
       ["victim", events.victims.includes(1)],
       ["placeholder", events.placeholders.includes(1)],
     ];
@@ -74,31 +82,32 @@ export class NodeMap {
     if (!this.#shown || !width || !pen) return;
     const { replay, resource, onDecision } = this.#shown;
     const { recording, phases } = replay;
+    const { titles, counts, groups, seats } = this.#seating;
     const { color: ink, fontFamily, maxHeight } = getComputedStyle(this.#area);
     const drawn = [replay.position, resource.name, onDecision, width, maxHeight, ink].join();
     if (drawn === this.#drawn) return;
     this.#drawn = drawn;
-    const { height } = (this.#plan = arrange(this.#seating.counts, width, parseFloat(maxHeight)));
+    const { height } = (this.#plan = arrange(counts, width, parseFloat(maxHeight)));
     this.#area.style.height = `${height}px`;
     [this.#canvas.width, this.#canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
     pen.scale(devicePixelRatio, devicePixelRatio);
     [pen.font, pen.fillStyle, pen.globalAlpha] = [`12px ${fontFamily}`, ink, 0.7];
     if (!phases.length) pen.fillText("No node is ever up.", 0, 14);
-    this.#plan.groups.forEach(({ labelled, top }, pool) => {
+    this.#plan.groups.forEach(({ labelled, top }, group) => {
       if (!labelled) return;
-      const [size, ...others] = new Set(resource.perNode.filter((_, node) => recording.nodes.pool[node] === pool));
+      const [size, ...others] = new Set(resource.perNode.filter((_, node) => groups[node] === group));
       const each = size && !others.length ? ` · ${amount(size)} ${resource.unit} a node` : "";
-      pen.fillText(`${recording.pools[pool]}${each}`, 0, top - 5);
+      pen.fillText(`${titles[group]}${each}`, 0, top - 5);
     });
     // A dot marks a seat whose node is gone or yet to come.
     pen.globalAlpha = 0.25;
-    const taken = this.#seating.counts.map((count) => new Uint8Array(count));
+    const taken = counts.map((count) => new Uint8Array(count));
     phases.forEach((phase, node) => {
-      if (PHASE_NAMES[phase]) taken[recording.nodes.pool[node]][this.#seating.seats[node]] = 1;
+      if (PHASE_NAMES[phase]) taken[groups[node]][seats[node]] = 1;
     });
-    taken.forEach((seats, pool) => {
-      seats.forEach((isTaken, place) => {
-        const [x, y, side] = this.#box(pool, place);
+    taken.forEach((places, group) => {
+      places.forEach((isTaken, place) => {
+        const [x, y, side] = this.#box(group, place);
         const dot = Math.min(side / 5, 3);
         if (!isTaken) pen.fillRect(x + (side - dot) / 2, y + (side - dot) / 2, dot, dot);
       });
@@ -111,7 +120,7 @@ export class NodeMap {
     });
     const touched = onDecision ? (recording.events.node[replay.position - 1] ?? -1) : -1;
     if (touched >= 0) {
-      const [x, y, side] = this.#boxOf(recording, touched);
+      const [x, y, side] = this.#boxOf(touched);
       [pen.globalAlpha, pen.strokeStyle, pen.lineWidth] = [1, ink, 2];
       pen.strokeRect(x, y, side, side);
     }
@@ -122,7 +131,7 @@ export class NodeMap {
   /** @type {(pen: CanvasRenderingContext2D, replay: Replay, resource: Resource, node: number, ink: string) => void} */
   #drawNode(pen, replay, resource, node, ink) {
     const { recording, phases } = replay;
-    const [x, y, side] = this.#boxOf(recording, node);
+    const [x, y, side] = this.#boxOf(node);
     [pen.fillStyle, pen.globalAlpha] = [ink, phases[node] === BOOTING ? 0.05 : 0.14];
     pen.fillRect(x, y, side, side);
     const bands = bandsOf(replay, resource, node);
@@ -141,23 +150,24 @@ export class NodeMap {
       bottom -= share * scale;
     }
     if (phases[node] !== READY) hatch(pen, [x, y, side, side], ink, 0.4);
+    if (recording.nodes.cordoned[node]) cross(pen, [x, y, side], ink);
   }
 
-  /** @type {(pool: number, place: number) => [number, number, number, number]} */
-  #box(pool, place) {
+  /** @type {(group: number, place: number) => [number, number, number, number]} */
+  #box(group, place) {
     const { pitch, columns, groups } = this.#plan;
-    const [index, gap] = [groups[pool].offset + place, pitch > 16 ? 3 : pitch > 3 ? 1 : 0];
+    const [index, gap] = [groups[group].offset + place, pitch > 16 ? 3 : pitch > 3 ? 1 : 0];
     return [
       1 + (index % columns) * pitch,
-      groups[pool].top + Math.floor(index / columns) * pitch,
+      groups[group].top + Math.floor(index / columns) * pitch,
       pitch - gap,
       pitch - gap,
     ];
   }
 
-  /** @type {(recording: Recording, node: number) => [number, number, number, number]} */
-  #boxOf(recording, node) {
-    return this.#box(recording.nodes.pool[node], this.#seating.seats[node]);
+  /** @type {(node: number) => [number, number, number, number]} */
+  #boxOf(node) {
+    return this.#box(this.#seating.groups[node], this.#seating.seats[node]);
   }
 
   /** @type {(pointer: MouseEvent) => number} */
@@ -165,7 +175,7 @@ export class NodeMap {
     const replay = this.#shown?.replay;
     if (!replay) return -1;
     return replay.phases.findIndex((phase, each) => {
-      const [left, top] = this.#boxOf(replay.recording, each);
+      const [left, top] = this.#boxOf(each);
       return phase > 0 && phase < GONE && x >= left && y >= top && Math.max(x - left, y - top) < this.#plan.pitch;
     });
   }
@@ -174,7 +184,7 @@ export class NodeMap {
   #describe(node) {
     if (!this.#shown || node < 0) return null;
     const { replay, resource } = this.#shown;
-    const { nodes, queues, noun } = replay.recording;
+    const { nodes, queues, noun, pools, zones } = replay.recording;
     const rows = byQueue(replay, node).map(([queue, jobs]) => {
       const total = (/** @type {keyof Holding} */ part) => jobs.reduce((sum, [, holding]) => sum + holding[part], 0);
       const held = jobs.reduce(
@@ -190,8 +200,11 @@ export class NodeMap {
       const name = span("name", swatch(queues.colour[queue]), span("word", queues.label[queue]));
       return [name, span("cell", facts.filter(Boolean).join(", "))];
     });
+    const [name, pool] = [nodes.name[node], pools[nodes.pool[node]]];
+    const state = [PHASE_NAMES[replay.phases[node]], nodes.cordoned[node] && "cordoned"];
+    const place = [!name.startsWith(pool) && `pool ${pool}`, zones[nodes.zone[node]]];
     return {
-      heading: [nodes.name[node], PHASE_NAMES[replay.phases[node]], nodes.machine[node]].filter(Boolean).join(", "),
+      heading: [name, ...state, ...place, nodes.machine[node]].filter(Boolean).join(", "),
       rows: rows.length ? rows : [["Nothing runs here"]],
     };
   }
@@ -221,6 +234,17 @@ function bandsOf(replay, picked, node) {
       return asks ? [{ queue, part, share: Math.max(held / (perNode[node] || 1), SMALLEST_SHARE) }] : [];
     }),
   );
+}
+
+/** @type {(pen: CanvasRenderingContext2D, box: number[], colour: string) => void} */
+function cross(pen, [x, y, side], colour) {
+  [pen.strokeStyle, pen.globalAlpha, pen.lineWidth] = [colour, 0.9, Math.min(side / 6, 2)];
+  pen.beginPath();
+  pen.moveTo(x, y);
+  pen.lineTo(x + side, y + side);
+  pen.moveTo(x + side, y);
+  pen.lineTo(x, y + side);
+  pen.stroke();
 }
 
 /** @type {(pen: CanvasRenderingContext2D, box: number[], colour: string, opacity: number) => void} */

@@ -1,41 +1,47 @@
 /** @import { Recording } from "./types.d.ts" */
 import { GONE } from "./replay.js";
 
+/**
+ * Titles and counts of seats are by group. Groups and seats are by node.
+ * @typedef {{ titles: string[], counts: number[], groups: number[], seats: number[] }} Seating
+ */
+
 const LARGEST_PITCH = 42;
 const LABEL_HEIGHT = 20;
 
 /**
- * Gives each node the first free seat of its pool for life, so that no tile moves while the run plays.
- * @type {(recording: Recording) => { seats: number[], counts: number[] }}
+ * Gives each node the first free seat of its pool or zone for life, so that no tile moves while the run plays.
+ * @type {(recording: Recording, by: "pool" | "zone") => Seating}
  */
-export function seat({ events, nodes, pools }) {
-  const counts = pools.map(() => 0);
+export function seat({ events, nodes, pools, zones }, by) {
+  const [titles, groups] = by === "zone" ? [zones, nodes.zone] : [pools, nodes.pool];
+  const counts = titles.map(() => 0);
   /** @type {number[][]} */
-  const vacant = pools.map(() => []);
-  const sorted = pools.map(() => true);
+  const vacant = titles.map(() => []);
+  const sorted = titles.map(() => true);
   const [seats, phases] = [nodes.pool.map(() => 0), nodes.pool.map(() => 0)];
   events.phase.forEach((change, index) => {
     if (!change) return;
     const node = events.node[index];
-    const pool = nodes.pool[node];
+    const group = groups[node];
     if (!phases[node]) {
-      if (!sorted[pool]) vacant[pool].sort((left, right) => right - left);
-      sorted[pool] = true;
-      seats[node] = vacant[pool].pop() ?? counts[pool]++;
+      if (!sorted[group]) vacant[group].sort((left, right) => right - left);
+      sorted[group] = true;
+      seats[node] = vacant[group].pop() ?? counts[group]++;
     }
     phases[node] += change;
     if (phases[node] === GONE) {
-      vacant[pool].push(seats[node]);
-      sorted[pool] = false;
+      vacant[group].push(seats[node]);
+      sorted[group] = false;
     }
   });
-  return { seats, counts };
+  return { titles, groups, seats, counts };
 }
 
 /**
- * The largest tiles with which every seat fits. Each pool has its own labelled rows, unless the labels would take
- * half of the room; then the pools run on from one another.
- * @param {number[]} counts of each pool's seats
+ * The largest tiles with which every seat fits. Each group has its own labelled rows, unless the labels would take
+ * half of the room; then the groups run on from one another.
+ * @param {number[]} counts of each group's seats
  * @param {number} width
  * @param {number} height
  */

@@ -89,9 +89,11 @@ export interface Recording {
   namespaces: string[];
   /** The last is that of the head node, which is in no pool of the scenario. */
   pools: string[];
+  /** Empty if no node has a zone. */
+  zones: string[];
   jobs: string[];
   jobQueues: number[];
-  nodes: { name: string[]; machine: string[]; pool: number[] };
+  nodes: { name: string[]; machine: string[]; pool: number[]; zone: number[]; cordoned: number[] };
   events: Events;
   cost: Curve;
   wait: Curve;

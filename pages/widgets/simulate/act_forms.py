@@ -15,7 +15,10 @@ from engine.api.acting import (
     pool_sizes,
     possible_faults,
     queues_with_limits,
+    sizes_at,
+    suspended_at,
 )
+from engine.api.forms import available_actions, goes_by_namespace
 from engine.api.notation import Problem, ScenarioError, counted
 from engine.api.runs import Run
 from engine.api.scenarios import Scenario
@@ -32,8 +35,11 @@ def _submit_job(run: Run, time: int, fields: Fields) -> Addition:
     scenario, noun = run.scenario, run.scenario.placement.ask_noun
     with st.container(horizontal=True):
         name = fields.text("Name", NewJob.free_name(scenario))
-        queue = st.selectbox("Queue", NewJob.queues(scenario))
-        original = _pick_job_to_copy(scenario, queue)
+        if goes_by_namespace(scenario):
+            group = {"namespace": st.selectbox("Namespace", NewJob.namespaces(scenario))}
+        else:
+            group = {"queue": st.selectbox("Queue", NewJob.queues(scenario))}
+        original = _pick_job_to_copy(scenario, *group.values())
     with st.container(horizontal=True):
         count = fields.whole_number(
             f"{noun.capitalize()}s", 10, least=1, help=f"How many identical {noun}s the job has."
@@ -42,9 +48,9 @@ def _submit_job(run: Run, time: int, fields: Fields) -> Addition:
         runtime = fields.runtime("Runtime", _usual_runtime(run), help=runtime_help)
     job, copied = NewJob.like(scenario, original), original.name if original else ""
     resources = fields.amounts(f"per {noun}", scenario.resource_names() or job.resources, job.resources, copied, "none")
-    if job.settings:
-        st.caption(escape_markdown(f"It also takes these settings from {copied}: {job.settings_in_words()}."))
-    work = {"name": name, "queue": queue, "count": count, "runtime": runtime, "resources": resources}
+    if settings := job.settings_in_words():
+        st.caption(escape_markdown(f"It also takes these settings from {copied}: {settings}."))
+    work = {"name": name, **group, "count": count, "runtime": runtime, "resources": resources}
     return "jobs", job.settings | work
 
 
@@ -58,7 +64,7 @@ def _pick_job_to_copy(scenario: Scenario, queue: str) -> Job | None:
         index=1 + list(jobs).index(usual.name),
         format_func=lambda name: name or "No job",
         key=f"act-copy-{queue}",
-        help="The new job gets this job's size, tolerations, label selector, priority and other settings.",
+        help="The new job gets this job's size, labels, placement rules, priority and other settings.",
     )
     return jobs.get(name)
 
@@ -68,8 +74,29 @@ def _cancel_job(run: Run, time: int, fields: Fields) -> Addition | str:
     if not (states := jobs_to_cancel(run, time)):
         return f"No job has {noun}s running, pending or still to come at this moment."
     job = st.selectbox("Job", states, format_func=lambda name: f"{name} ({states[name]})")
-    st.caption(f"Its running and pending {noun}s end at once, and it is not submitted again.")
-    return "actions", {"do": "cancel", "job": job}
+    has_grace = any(each.grace_period for each in run.scenario.jobs if each.name == job)
+    graceful = has_grace and st.toggle("With grace periods, as kubectl delete does")
+    when = "once their grace period is over" if graceful else "at once"
+    st.caption(f"Its running and pending {noun}s end {when}, and it is not submitted again.")
+    return "actions", {"do": "cancel", "job": job, "graceful": graceful}
+
+
+def _resize_job(run: Run, time: int, fields: Fields) -> Addition | str:
+    sizes = sizes_at(run, time)
+    with st.container(horizontal=True):
+        job = st.selectbox("Job", sizes, format_func=lambda name: f"{name} (now {sizes[name]:,})")
+        size = fields.whole_number("Pods", sizes[job], least=0, owner=job)
+    if size == sizes[job]:
+        fields.problems.append(Problem("Pods", f"{job} is already set to {counted(size, 'pod')}. Give another number."))
+    st.caption("This sets the replicas of a Deployment or StatefulSet, or the parallelism of a Job.")
+    return "actions", {"do": "resize", "job": job, "to": size}
+
+
+def _suspend_job(run: Run, time: int, fields: Fields) -> Addition | str:
+    verbs = {name: "resume" if is_suspended else "suspend" for name, is_suspended in suspended_at(run, time).items()}
+    job = st.selectbox("Job", verbs, format_func=lambda name: f"{verbs[name].capitalize()} {name}")
+    st.caption("A suspended Job's pods stop, which counts as no failure. It creates new ones when it is resumed.")
+    return "actions", {"do": verbs[job], "job": job}
 
 
 def _resize_pool(run: Run, time: int, fields: Fields) -> Addition | str:
@@ -145,11 +172,17 @@ def _usual_runtime(run: Run) -> str:
     )
 
 
-FORMS: dict[str, Form] = {
-    "Submit a job": _submit_job,
-    "Cancel a job": _cancel_job,
-    "Resize a pool": _resize_pool,
-    "Fail a node": _fail_node,
-    "Change a queue's limits": _change_limits,
-    "Cause a fault": _cause_fault,
-}
+def forms_for(scenario: Scenario) -> dict[str, Form]:
+    """By title. Those for a job's controller are there only if some job has such a controller."""
+    verbs = available_actions(scenario)
+    forms: dict[str, Form | None] = {
+        "Submit a job": _submit_job,
+        "Cancel a job": _cancel_job,
+        "Resize a job": _resize_job if "resize" in verbs else None,
+        "Suspend or resume": _suspend_job if "suspend" in verbs else None,
+        "Resize a pool": _resize_pool,
+        "Fail a node": _fail_node,
+        "Change a queue's limits": None if goes_by_namespace(scenario) else _change_limits,
+        "Cause a fault": _cause_fault,
+    }
+    return {title: form for title, form in forms.items() if form}

@@ -13,7 +13,7 @@ from ..playhead import Playhead, move_playhead
 from ..state import set_scenario
 from ..text import list_problems
 from .act_fields import Fields
-from .act_forms import FORMS
+from .act_forms import forms_for
 
 
 def open_acts(run: Run, time: int) -> None:
@@ -22,10 +22,11 @@ def open_acts(run: Run, time: int) -> None:
 
 def _show_acts(run: Run, time: int, opening: str) -> None:
     """`opening` keeps what was typed into an earlier dialog, for another moment, out of this one."""
-    name = st.segmented_control("Act", FORMS, default=next(iter(FORMS)), required=True, label_visibility="collapsed")
+    forms = forms_for(run.scenario)
+    name = st.segmented_control("Act", forms, default=next(iter(forms)), required=True, label_visibility="collapsed")
     fields = Fields(f"act-{opening}")
     with st.container(key="act-form"):
-        addition = FORMS[name](run, time, fields)
+        addition = forms[name](run, time, fields)
     if isinstance(addition, str):
         st.info(addition)
         return

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ....machines.catalogue import catalogue
+from ....notation.phrases import counted
 from ....notation.quantities import describe_resources
 from ....registry import Feature, autoscalers
+from ...checks.node_rules import blind_to_nodes
 from ...model.cluster import Pool
 from ...model.pool_machines import machines
 from ...model.scenario import Scenario
@@ -38,7 +40,7 @@ def adapted_pool(target: Scenario, pool: Pool, origin: Origin) -> tuple[Pool, li
     """The pool as the target's autoscaler needs it, and a sentence for each change."""
     is_new = origin[:2] != Origin.of(target)[:2]
     # Both start from the pool as it was, so that they pick the same machine.
-    first, before = [*_machine(target, pool, origin)], under(target, origin.kind)
+    first, before = [*_named_nodes(target, pool), *_machine(target, pool, origin)], under(target, origin.kind)
     if origin.kind != target.autoscaler.kind and machines(before, pool):
         first += Editing.of(before.node_autoscaler).hand_over_pool(before, pool)
     pool = _changed(pool, first)
@@ -54,6 +56,22 @@ def _changed(pool: Pool, changes: Iterable[Change]) -> Pool:
     for fields, _ in changes:
         pool = Pool.model_validate(pool.model_dump() | dict(fields))
     return pool
+
+
+def _named_nodes(target: Scenario, pool: Pool) -> Iterator[Change]:
+    nodes = counted(len(pool.nodes), "named node")
+    if system := blind_to_nodes(target):
+        reason = f"because with {system} all nodes of a pool are alike."
+        if pool.nodes:
+            fields = {"nodes": (), "initial": max(pool.initial_nodes, len(pool.nodes))}
+            yield (
+                fields,
+                f"has plain ones in place of its {nodes}, with no labels, taints or cordons of their own, {reason}",
+            )
+        if pool.zones:
+            yield {"zones": ()}, f"lost its zones, {reason}"
+    elif pool.initial_nodes < len(pool.nodes):
+        yield {"initial": len(pool.nodes)}, f"now starts with its {nodes}."
 
 
 def _machine(target: Scenario, pool: Pool, origin: Origin) -> Iterator[Change]:

@@ -10,8 +10,10 @@ from typing import Any
 
 from ....notation.errors import quote
 from ....notation.fields import Section
-from ....notation.phrases import counted, some_of, verb
+from ....notation.phrases import counted, some_of, uncapitalised, verb
 from ....registry import Feature, parts
+from ...checks.node_rules import blind_to_nodes
+from ...checks.notes import unread_settings
 from ...checks.validation import from_data, to_data, validated
 from ...imported.stand_ins import marked
 from ...model import fingerprints
@@ -36,6 +38,8 @@ class Switch:
     """A sentence for each thing that had to change with it."""
     restored: list[str] = field(default_factory=list)
     """A sentence for each thing that an earlier switch changed, and that is as it was again."""
+    unread: list[str] = field(default_factory=list)
+    """The titles of the settings that are kept, but that no longer have an effect."""
 
 
 @dataclass
@@ -73,6 +77,7 @@ def switched(scenario: Scenario, path: str, value: object) -> Switch:
     target = whole.model_copy(update={name: validated(type(section), dict(section) | {setting: value})})
     progress = _Progress(target, scenario)
     _keep_one_pool_if_needed(progress)
+    _keep_actions_with_targets(progress, target)
     _adapt(progress, origins)
     data = to_data(progress.scenario.model_copy(update={"sliders": (), "set_aside": {}}))
     data["sliders"] = [slider.model_dump(mode="json") for slider in target.sliders]
@@ -85,7 +90,14 @@ def switched(scenario: Scenario, path: str, value: object) -> Switch:
     _keep_working_sliders(progress, sliders, earlier)
     progress.update(set_aside=SetAside(**progress.aside).as_data())
     back = [*_describe_restored(scenario, whole, progress.scenario, earlier), *labels_back]
-    return Switch(progress.scenario, progress.changes, back)
+    return Switch(progress.scenario, progress.changes, back, _newly_unread(scenario, progress.scenario))
+
+
+def _newly_unread(before: Scenario, after: Scenario) -> list[str]:
+    """The settings of the system that was left go without saying."""
+    earlier = {field.title for _, field in unread_settings(before)}
+    now = (field.title for path, field in unread_settings(after) if not path.startswith(("autoscaler", "scheduler.")))
+    return [uncapitalised(title) for title in now if title and title not in earlier]
 
 
 def _keep_one_pool_if_needed(progress: _Progress) -> None:
@@ -94,16 +106,27 @@ def _keep_one_pool_if_needed(progress: _Progress) -> None:
     if not reason or not scenario.pools[1:]:
         return
     kept, *gone = (pool.name for pool in scenario.pools)
-    actions = {place: action for place, action in enumerate(scenario.actions) if _pool_of(action) in gone}
-    progress.aside |= {"pools": dict(enumerate(scenario.pools[1:], 1)), "actions": actions}
-    progress.update(pools=scenario.pools[:1], actions=tuple(a for a in scenario.actions if _pool_of(a) not in gone))
-    along = f", with {counted(len(actions), 'action')}" if actions else ""
+    progress.aside["pools"] = dict(enumerate(scenario.pools[1:], 1))
+    progress.update(pools=scenario.pools[:1])
     if progress.before.pools[1:]:
-        progress.changes.append(f"{reason}, so only pool {kept} is used. These were set aside: {some_of(gone)}{along}.")
+        progress.changes.append(f"{reason}, so only pool {kept} is used. These were set aside: {some_of(gone)}.")
 
 
-def _pool_of(action: Action) -> str:
-    return str(getattr(action, "pool", None) or getattr(action, "node", "").rpartition("-")[0])
+def _keep_actions_with_targets(progress: _Progress, whole: Scenario) -> None:
+    """Sets aside the actions on pools and named nodes that are set aside."""
+    pools = {pool.name for pool in progress.aside.get("pools", {}).values()}
+    nodes = {node.name for pool in whole.pools for node in pool.nodes} if blind_to_nodes(whole) else set()
+
+    def has_no_target(action: Action) -> bool:
+        if node := getattr(action, "node", None):
+            return node in nodes or whole.pool_of_node(node) in pools
+        return getattr(action, "pool", None) in pools
+
+    gone = progress.aside["actions"] = {at: each for at, each in enumerate(whole.actions) if has_no_target(each)}
+    progress.update(actions=tuple(each for at, each in enumerate(whole.actions) if at not in gone))
+    if (more := len(progress.before.actions) - len(progress.scenario.actions)) > 0:
+        were = verb(more, "was set aside, with the pool or node that it names", "were set aside, with what they name")
+        progress.changes.append(f"{counted(more, 'action')} {were}.")
 
 
 def _adapt(progress: _Progress, origins: Mapping[str, Origin]) -> None:
