@@ -3,8 +3,10 @@ import pytest
 from engine.machines.catalogue import InstanceType
 from engine.notation.fields import is_rare
 from engine.scenario.model.actions import ACTIONS, Bundles
-from engine.scenario.model.cluster import Autoscaler, Pool
+from engine.scenario.model.cluster import Autoscaler, ListedNode, Pool
 from engine.scenario.model.faults import Faults
+from engine.scenario.model.namespaces import PodDisruptionBudget, ResourceQuota
+from engine.scenario.model.pods import NodeAffinityTerm, PodAffinityTerm, SpreadConstraint
 from engine.scenario.model.queues import Queue, Scheduler
 from engine.scenario.model.scenario import Scenario, Slider
 from engine.scenario.model.workload import Children, Distribution, Gang, Job, Repeat
@@ -26,6 +28,11 @@ jobs:
     runtime: {distribution: normal, mean: 1m}
     repeat: {every: 5m, pattern: daily}
     children: {count: 1}
+  - {name: k, queue: root.a, controller: Job, runtime: 1m, node_affinity: [{selector: a}], topology_spread: [{}],
+     pod_affinity: [{}], pod_anti_affinity: [{}]}
+  - {name: s, queue: root.a, controller: StatefulSet}
+disruption_budgets: [{name: b, selector: a}]
+resource_quotas: [{name: q}]
 actions:
   - {at: 1m, do: cancel, job: j}
   - {at: 1m, do: scale, pool: p, to: 1}
@@ -37,10 +44,17 @@ actions:
   - {at: 1m, do: never_join, pool: p}
   - {at: 1m, do: stop_autoscaler}
   - {at: 1m, do: restart_scheduler}
+  - {at: 1m, do: resize, job: k, to: 2}
+  - {at: 1m, do: suspend, job: k}
+  - {at: 2m, do: resume, job: k}
 """
 
 SYSTEMS = [
-    {"autoscaler.kind": "cluster-autoscaler"},
+    {"autoscaler.kind": "cluster-autoscaler", "pools[p].nodes": [{"name": "n"}]},
+    {
+        "scheduler.kind": "kube-scheduler",
+        "scheduler.profiles": [{"name": "other", "default_constraints": [{"topology_key": "a"}]}],
+    },
     {"autoscaler": {"kind": "ray", "version": "v1"}},
     {"autoscaler.kind": "vertex", "pools[p].machine_type": "n1-standard-8", "pools[p].accelerator_type": "X"},
     {
@@ -80,20 +94,26 @@ def test_every_setting_has_an_input_under_some_system():
             ("cluster", None),
             ("queues", None),
             ("workload", None),
-            *(("cluster", tab) for tab in ("Instance types", "Faults", "Scenario")),
+            *(("cluster", tab) for tab in ("Instance types", "Faults", "Scenario", "Named nodes")),
+            ("workload", "Budgets and quotas"),
         ]:
             editor.go(page, tab)
+            look()
+        editor.go("workload", "Jobs")
+        for position in (1, 2):
+            editor.set("Job to edit", position)
             look()
         editor.go("workload", "Actions")
         for position in range(len(editor.scenario.actions)):
             editor.set("Action to edit", position)
             look()
     models = [Scenario, Slider, Pool, Autoscaler, Scheduler, Queue, Job, Repeat, Distribution, Gang, Bundles]
-    models += [Children, InstanceType, Faults, Requirement, Budget]
+    models += [Children, InstanceType, Faults, Requirement, Budget, ListedNode, PodDisruptionBudget, ResourceQuota]
+    models += [NodeAffinityTerm, PodAffinityTerm, SpreadConstraint]
     titles = {field.title for model in [*models, *ACTIONS.values()] for field in model.model_fields.values()}
     titles |= {known.title for known in PROPERTIES.values()}
     titles = titles - {"Asks", "Resources of an ask"} | {"Pods", "Tasks", "Resources of a pod", "Resources of a task"}
-    lists = {"Pools", "Queues", "Jobs", "Actions", "Sliders", "Properties", "Instance types", "Faults"}
+    lists = {"Pools", "Queues", "Jobs", "Actions", "Sliders", "Properties", "Instance types", "Faults", "Named nodes"}
     lists |= {field.title for field in Scenario.model_fields.values() if is_rare(field)}  # Or what the product writes.
     assert titles - words - lists == {None, "Format", "Expectations", "Distribution"}  # Runtime picks the last.
     assert {action.do for action in editor.scenario.actions} == set(ACTIONS)

@@ -107,8 +107,9 @@ class Scenario(Section):
     )
     imported_labels: tuple[Text, ...] | None = rare_setting(
         "Imported labels",
-        "An import writes this: the names of the labels of pools, nodes and pods that came from files. Links and reports leave out "
-        "those that the run does not use. If an imported scenario lacks this field, all its labels count as imported.",
+        "An import writes this: the names of the labels of pools, nodes and pods that came from files. Links and "
+        "reports leave out those that the run does not use. If an imported scenario lacks this field, all its labels "
+        "count as imported.",
         None,
         validate_default=True,
     )

@@ -64,10 +64,7 @@ def _named_nodes(target: Scenario, pool: Pool) -> Iterator[Change]:
         reason = f"because with {system} all nodes of a pool are alike."
         if pool.nodes:
             fields = {"nodes": (), "initial": max(pool.initial_nodes, len(pool.nodes))}
-            yield (
-                fields,
-                f"has plain ones in place of its {nodes}, with no labels, taints or cordons of their own, {reason}",
-            )
+            yield fields, f"has plain nodes in place of its {nodes}, without their labels, taints or cordons, {reason}"
         if pool.zones:
             yield {"zones": ()}, f"lost its zones, {reason}"
     elif pool.initial_nodes < len(pool.nodes):
