@@ -10,7 +10,7 @@ from ..notation.errors import refuse
 from ..notation.fields import FOR_PEOPLE
 from ..run import Run
 from ..scenario.checks.validation import from_data, to_data
-from ..scenario.model.actions import CONTROLLERS_FOR, Action, Cancel, Resize, Resume, SetQueue, Suspend
+from ..scenario.model.actions import Action, Cancel, Resize, Resume, SetQueue, Suspend, controllers_for
 from ..scenario.model.pods import CONTROLLER_SETTINGS
 from ..scenario.model.queues import Queue, effective_limit
 from ..scenario.model.scenario import Scenario, gang_of
@@ -112,13 +112,13 @@ def jobs_to_cancel(run: Run, playhead: int) -> dict[str, str]:
 
 def sizes_at(run: Run, playhead: int) -> dict[str, int]:
     """The jobs that can be resized, each with the count that it has by then."""
-    sizes = {job.name: job.count for job in run.scenario.jobs if job.controller in CONTROLLERS_FOR["resize"]}
+    sizes = {job.name: job.count for job in run.scenario.jobs if job.controller in controllers_for("resize")}
     return sizes | {each.job: each.to for each in _actions_taken(run, playhead) if isinstance(each, Resize)}
 
 
 def suspended_at(run: Run, playhead: int) -> dict[str, bool]:
     """The jobs that can be suspended, each with whether it is by then."""
-    jobs = {job.name: job.suspend for job in run.scenario.jobs if job.controller in CONTROLLERS_FOR["suspend"]}
+    jobs = {job.name: job.suspend for job in run.scenario.jobs if job.controller in controllers_for("suspend")}
     changes = (each for each in _actions_taken(run, playhead) if isinstance(each, Suspend | Resume))
     return jobs | {each.job: isinstance(each, Suspend) for each in changes}
 

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 import engine
@@ -100,8 +102,8 @@ def test_a_slider_follows_a_renamed_budget():
 def test_rules_are_named_when_their_label_is_taken_off_its_last_pod_or_node():
     changed = with_settings(CLUSTER, {"jobs[web].labels.app": "front", "pools[main].nodes[n2].labels.rack": None})
     of_nodes, of_pods = labels_left_behind(CLUSTER, changed)
-    assert "rack" in of_nodes and "job web" in of_nodes
-    assert "app=web" in of_pods and "budget web" in of_pods
+    assert re.search("rack.*job web", of_nodes)
+    assert re.search("app=web.*budget web", of_pods)
     assert labels_left_behind(CLUSTER, with_settings(CLUSTER, {"jobs[web].labels.contact": None})) == []
 
 
@@ -156,13 +158,27 @@ def test_a_switch_to_rays_scheduler_says_what_it_sets_aside_and_what_it_does_not
     assert {"topology spread constraints", "controller", "resource quotas"} <= set(switch.unread)
 
 
+def test_running_pods_come_back_with_their_nodes_although_their_job_was_renamed():
+    there = switched(CLUSTER, "autoscaler.kind", "ray").scenario
+    back = switched(with_values(there, {("jobs", 0, "name"): "front"}), "autoscaler.kind", "cluster-autoscaler")
+    assert (there.jobs[0].running_on, back.scenario.jobs[0].running_on) == ({}, {"n1": 1})
+
+
+def test_budgets_of_one_name_in_two_namespaces_are_told_apart_by_position():
+    two = with_entry(CLUSTER, ("disruption_budgets",), {"name": "web", "selector": "*"})
+    with pytest.raises(ScenarioError, match=r"disruption_budgets\[1\]"):
+        with_settings(two, {"disruption_budgets[web].min_available": 1})
+    changed = with_settings(two, {"disruption_budgets[0].min_available": 1})
+    assert [each.path for each in differing_settings([two, changed])] == ["disruption_budgets[0].min_available"]
+
+
 def test_a_link_keeps_only_the_imported_labels_that_rules_name_and_runs_the_same():
     keys = ["topology.kubernetes.io/zone", "disk", "owner", "rack", "app", "contact"]
     imported = with_settings(CLUSTER, {"imported_labels": keys, "jobs[report].labels.rack": "secret"})
     shared = without_unused_labels(imported)
     assert [word for word in ("owner", "contact", "secret") if word in dump_scenario(shared)] == []
     assert shared.imported_labels == ("topology.kubernetes.io/zone", "disk", "rack", "app")
-    assert engine.simulate(shared).summary == engine.simulate(imported).summary
+    assert engine.simulate(shared).summary() == engine.simulate(imported).summary()
 
 
 def test_a_job_that_act_copies_takes_the_rules_but_is_not_already_running():

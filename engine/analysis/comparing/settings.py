@@ -10,7 +10,7 @@ import yaml
 
 from ...notation.fields import FOR_PEOPLE, Section, is_rare
 from ...notation.phrases import counted
-from ...scenario.editing.paths import path_within
+from ...scenario.editing.paths import entry_steps, path_within
 from ...scenario.editing.unused_labels import without_unused_labels
 from ...scenario.model.queues import Queue
 from ...scenario.model.scenario import Scenario
@@ -152,7 +152,7 @@ def _name(entry: Section) -> str:
 
 
 def _keyed(entries: Sequence[Section]) -> dict[str, Section]:
-    return {_name(entry) or str(position): entry for position, entry in enumerate(entries)}
+    return dict(zip(entry_steps(list(map(_name, entries))), entries, strict=True))
 
 
 def _spelt(section: Section, name: str) -> Any:

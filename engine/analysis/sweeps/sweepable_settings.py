@@ -10,7 +10,7 @@ from ...notation.fields import FOR_PEOPLE, Section, is_rare
 from ...notation.phrases import uncapitalised
 from ...notation.quantities import format_quantity
 from ...registry import Feature, Part
-from ...scenario.editing.paths import path_within
+from ...scenario.editing.paths import entry_steps, path_within
 from ...scenario.model.cluster import Pool
 from ...scenario.model.namespaces import PodDisruptionBudget
 from ...scenario.model.queues import ROOT, Queue
@@ -86,8 +86,10 @@ def _walk(scenario: Scenario) -> Iterator[SweepableSetting]:
             where = f"jobs[{job.name}].topology_spread[{index}]"
             yield from _section(scenario, spread, where, f"Job {job.name}, spread by {spread.topology_key}")
     for name, noun in (("disruption_budgets", "Budget"), ("resource_quotas", "Quota")):
-        for each in getattr(scenario, name)[:_MOST_ENTRIES] if scenario.has(Feature.PODS) else ():
-            yield from _section(scenario, each, f"{name}[{each.name}]", f"{noun} {each.name}")
+        entries = getattr(scenario, name) if scenario.has(Feature.PODS) else ()
+        for step, each in zip(entry_steps([each.name for each in entries]), entries[:_MOST_ENTRIES], strict=False):
+            owner = f"{noun} {each.name}" if step == each.name else f"{noun} {each.namespace}/{each.name}"
+            yield from _section(scenario, each, f"{name}[{step}]", owner)
     yield from (replace(setting, rare=True) for setting in _section(scenario, scenario.faults, "faults", "Faults"))
 
 

@@ -19,9 +19,9 @@ def workload_problems(scenario: Scenario) -> Iterator[LocatedProblem]:
     yield from _repeated(scenario.resource_quotas, "resource_quotas")
     if not scenario.has(Feature.PODS):
         return
-    first_nodes = _first_nodes(scenario) if any(job.running_on for job in scenario.jobs) else {}
+    first_nodes = nodes_at_start(scenario) if any(job.running_on for job in scenario.jobs) else {}
     for index, job in enumerate(scenario.jobs):
-        for field, message in (*_controller_problems(job), *_running_problems(job, first_nodes)):
+        for field, message in (*_controller_problems(job), *running_problems(job, first_nodes)):
             yield ("jobs", index, field), message
 
 
@@ -37,7 +37,7 @@ def _controller_problems(job: Job) -> Iterator[tuple[str, str]]:
         yield "suspend", "A suspended Job has no pods, but this one has running_on. Clear one of them."
 
 
-def _running_problems(job: Job, first_nodes: dict[str, None]) -> Iterator[tuple[str, str]]:
+def running_problems(job: Job, first_nodes: dict[str, None]) -> Iterator[tuple[str, str]]:
     if not job.running_on:
         return
     if job.at or job.repeat:
@@ -54,7 +54,7 @@ def _running_problems(job: Job, first_nodes: dict[str, None]) -> Iterator[tuple[
         yield field, f"running_on has {running} of the job's pods on nodes. Use {running} or more, or list fewer there."
 
 
-def _first_nodes(scenario: Scenario) -> dict[str, None]:
+def nodes_at_start(scenario: Scenario) -> dict[str, None]:
     """A pool's other first nodes are numbered on from its listed ones."""
     names = dict.fromkeys(node.name for pool in scenario.pools for node in pool.nodes)
     for pool in scenario.pools:

@@ -3,7 +3,8 @@
 import json
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, get_origin
 
 from pydantic import BaseModel
@@ -35,6 +36,8 @@ _TYPES = [*_field_types(Scenario), *_field_types(RequestResources)]
 _LISTS = {name for name, kind in _TYPES if get_origin(kind) is tuple and section_in(kind)}
 _RESOURCE_MAPS = {name for name, kind in _TYPES if kind == dict[str, float]}
 _MAPS = {name for name, kind in _TYPES if get_origin(kind) is dict} - _LISTS
+_NAMESPACED = ("disruption_budgets", "resource_quotas")
+"""The lists in which a name may be used once in each namespace."""
 _DEFAULT_MAPS = {
     (step, name): section.model_fields[name].default
     for step, section in (("jobs", Job), ("autoscaler", Autoscaler))
@@ -145,12 +148,21 @@ def _position(entries: list[Any], wanted: str, within: str, path: str) -> int:
         if wanted in implied and wanted not in names:
             entries.append({"path": wanted})
             return len(entries) - 1
+    if within in _NAMESPACED and names.count(wanted) > 1:
+        places = " or ".join(f"{within}[{place}]" for place, name in enumerate(names) if name == wanted)
+        raise refuse(path, f"Several entries are named {quote(wanted)}. Pick one by its position: {places}.")
     if wanted in names:
         return names.index(wanted)
     if wanted.isdecimal() and len(wanted) < 10 and int(wanted) < len(entries):
         return int(wanted)
     choices = [name or str(index) for index, name in enumerate(names)]
     raise refuse(path, f"{within} has no entry {quote(wanted)}. {suggest(wanted, choices)}")
+
+
+def entry_steps(names: Sequence[str]) -> list[str]:
+    """What picks each entry of a list in a path: its name, or its position if it has none to itself."""
+    counts = Counter(names)
+    return [name if name and counts[name] == 1 else str(position) for position, name in enumerate(names)]
 
 
 def path_within(path: str, key: str) -> str:

@@ -34,6 +34,13 @@ class AdaptedAutoscaler(Section):
     now: Autoscaler
 
 
+class RunningPods(Section):
+    """A job's `running_on`, which named a node that the switch took away."""
+
+    name: Name
+    running_on: dict[Name, Whole]
+
+
 class SetAside(Section):
     adapted_autoscaler: AdaptedAutoscaler | None = None
     adapted_pools: tuple[AdaptedPool, ...] = ()
@@ -41,6 +48,7 @@ class SetAside(Section):
     """By position in the whole list, as are the actions and the sliders."""
     actions: dict[Whole, Action] = Field(default_factory=dict)
     sliders: dict[Whole, Slider] = Field(default_factory=dict, max_length=_MOST_SLIDERS)
+    running_pods: tuple[RunningPods, ...] = ()
     stand_ins: dict[str, str] = Field(default_factory=dict)
     untuned: dict[str, str] = Field(default_factory=dict)
     labels: dict[QueuePath, Name] = Field(default_factory=dict)

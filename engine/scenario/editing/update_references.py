@@ -36,9 +36,13 @@ def rename(data: Data, kind: str, names: Mapping[str, str], within: Location = (
         _rename_in_set_aside(_set_aside(data), kind, renamed)
 
 
-def users(data: Data, kind: str, name: str, within: Location = ()) -> list[str]:
-    """What uses the entry with this name, in words. It cannot be removed while anything does."""
-    found = (each for each in references(data, kind, within) if any(_is_within(kind, own, name) for own in each.names))
+def users(data: Data, kind: str, *names: str, within: Location = ()) -> list[str]:
+    """What uses the entries with these names, in words. One cannot be removed while anything does."""
+    found = (
+        reference
+        for reference in references(data, kind, within)
+        if any(_is_within(kind, own, name) for own in reference.names for name in names)
+    )
     return list(dict.fromkeys(reference.user for reference in found))
 
 
@@ -148,12 +152,12 @@ def _set_aside(data: Data) -> Data:
 def _rename_in_set_aside(aside: Data, kind: str, renamed: Callable[[str], str]) -> None:
     entries: dict[str, Any] = {name: list(aside.get(name, {}).values()) for name in LISTS}
     entries["pools"] += [each[when] for each in aside.get("adapted_pools", ()) for when in ("was", "now")]
+    entries["jobs"] = aside.get("running_pods", ()) if kind != "queues" else ()
     _rewrite(references(entries, kind), renamed)
     for settings in aside.get("adapted_autoscaler", {}).values():
         _rewrite(references({"autoscaler": settings}, kind), renamed)
-    if kind == "pools":
-        for pool in entries["pools"]:
-            pool["name"] = renamed(pool["name"])
+    for entry in entries[kind] if kind in ("pools", "jobs") else ():
+        entry["name"] = renamed(entry["name"])
     if kind == "queues" and "labels" in aside:  # A queue that the user has renamed keeps its new name.
         aside["labels"] = {path: label for path, label in aside["labels"].items() if renamed(path) == path}
         if not aside["labels"]:
@@ -166,6 +170,8 @@ def _forget_in_set_aside(data: Data, kind: str, name: str, position: int | None)
     aside = _set_aside(data)
     if kind == "pools":
         aside["adapted_pools"] = [each for each in aside.get("adapted_pools", ()) if each["now"]["name"] != name]
+    if kind == "jobs":
+        aside["running_pods"] = [each for each in aside.get("running_pods", ()) if each["name"] != name]
     if position is not None:
         taken = {int(place): entry for place, entry in aside.get(kind, {}).items()} if kind in LISTS else {}
         gone = position_among_all(position, list(taken))

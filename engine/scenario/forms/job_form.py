@@ -34,6 +34,7 @@ def job_form(form: Form) -> list[Block]:
     runtime, repeat = _runtime(form, f"Each {scenario.placement.ask_noun} runs for"), _repeat(form)
     if not job.uses("count") and scenario.has(Feature.PODS):
         form.skip("count")
+        runtime, repeat = [Text("Each pod runs for as long as its node.")], [Text("The job is submitted once.")]
     group = namespace_input(form) if scenario.goes_by_namespace else queue
     main = [Row([form.input("name"), group], 2), *form.rows(form.usual, 3)]
     for_pods = [controller_blocks(form), placement_blocks(form)] if scenario.has(Feature.PODS) else []

@@ -61,8 +61,6 @@ class Resume(_Timed):
 
 WorkloadAction = Resize | Suspend | Resume
 """The actions that a job's controller carries out."""
-CONTROLLERS_FOR = {"resize": ("Deployment", "StatefulSet", "Job"), "suspend": ("Job",), "resume": ("Job",)}
-"""By the value of `do`: the controllers that can carry out such an action."""
 
 
 def controllers_for(verb: str) -> tuple[str, ...]:

@@ -15,13 +15,14 @@ from ....registry import Feature, parts
 from ...checks.node_rules import blind_to_nodes
 from ...checks.notes import unread_settings
 from ...checks.validation import from_data, to_data, validated
+from ...checks.workload_rules import nodes_at_start, running_problems
 from ...imported.stand_ins import marked
 from ...model import fingerprints
 from ...model.actions import Action
 from ...model.cluster import Autoscaler, Pool
 from ...model.scenario import Scenario, Slider
 from ..paths import slider_problem
-from ..set_aside import AdaptedAutoscaler, AdaptedPool, SetAside, position_among_all, read_set_aside
+from ..set_aside import AdaptedAutoscaler, AdaptedPool, RunningPods, SetAside, position_among_all, read_set_aside
 from ..system_part import Editing
 from ..update_references import free_pool_names, renumber, users_by_position
 from .adapt_pools import Origin, adapted_pool, under
@@ -79,6 +80,7 @@ def switched(scenario: Scenario, path: str, value: object) -> Switch:
     _keep_one_pool_if_needed(progress)
     _keep_actions_with_targets(progress, target)
     _adapt(progress, origins)
+    _keep_running_pods_with_nodes(progress, earlier)
     data = to_data(progress.scenario.model_copy(update={"sliders": (), "set_aside": {}}))
     data["sliders"] = [slider.model_dump(mode="json") for slider in target.sliders]
     data["untuned"] = earlier.untuned | scenario.untuned
@@ -127,6 +129,26 @@ def _keep_actions_with_targets(progress: _Progress, whole: Scenario) -> None:
     if (more := len(progress.before.actions) - len(progress.scenario.actions)) > 0:
         were = verb(more, "was set aside, with the pool or node that it names", "were set aside, with what they name")
         progress.changes.append(f"{counted(more, 'action')} {were}.")
+
+
+def _keep_running_pods_with_nodes(progress: _Progress, earlier: SetAside) -> None:
+    """A job whose pods run on a node that is not there starts pending, until a switch brings the node back."""
+    scenario, waiting = progress.scenario, {each.name: each.running_on for each in earlier.running_pods}
+    nodes, jobs, aside = nodes_at_start(scenario), [], []
+    for job in scenario.jobs:
+        whole = job
+        if running_on := job.running_on or waiting.get(job.name):
+            whole = job.model_copy(update={"running_on": running_on})
+            if scenario.has(Feature.PODS) and any(running_problems(whole, nodes)):
+                aside.append(RunningPods(name=job.name, running_on=running_on))
+                whole = job.model_copy(update={"running_on": {}})
+        jobs.append(whole)
+    if names := [each.name for each in aside if each.name not in waiting]:
+        progress.changes.append(
+            f"These jobs start pending, because the nodes that they ran on are gone: {some_of(names)}."
+        )
+    progress.aside["running_pods"] = tuple(aside)
+    progress.update(jobs=tuple(jobs))
 
 
 def _adapt(progress: _Progress, origins: Mapping[str, Origin]) -> None:
