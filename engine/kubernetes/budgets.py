@@ -112,6 +112,9 @@ class Allowance:
             self._spare[budget] -= 1
         return None
 
+    def covering(self, ask: Ask) -> tuple[Budget, ...]:
+        return self._budgets.covering(ask)
+
     def has_several(self, ask: Ask) -> bool:
         """Kubernetes refuses to evict a pod that more than one PodDisruptionBudget selects, whatever they allow."""
         return sum(budget.spec is not None for budget in self._budgets.covering(ask)) > 1

@@ -108,7 +108,9 @@ class AskLifecycle:
 
     def place(self, ask: Ask, node: Node, cause: Cause, *, has_started_up: bool = False) -> None:
         job = ask.job
-        now = ask.started_at = node.changed_at = self._clock.now
+        now = ask.started_at = self._clock.now
+        node.note_change(ask, now)
+        self._cluster.pod_changes += 1
         ask.node = node
         node.asks[ask] = None
         node.free = _cached_minus(node.free, ask.shape.amounts)
@@ -182,7 +184,7 @@ class AskLifecycle:
             self.remove_now(ask, outcome)
         elif ask.node and not (ask.leaving or ask.ended):
             ask.leaving = True
-            ask.node.changed_at = self._clock.now
+            ask.node.note_change(ask, self._clock.now)
             self._agenda.at(self._clock.now + grace).departures.append((ask, outcome))
             self._listener.ask_leaving(ask)
             self._begin_terminating(ask, outcome, grace)
@@ -258,6 +260,7 @@ class AskLifecycle:
         now, node = self._clock.now, ask.node
         job, controller = ask.job, self.controller and self._controller_of(ask)
         ask.ended = True
+        self._cluster.pod_changes += outcome is not _COMPLETED
         if controller:
             announced = ask in job.asks
             self._given_up.pop(ask, None)
@@ -286,7 +289,8 @@ class AskLifecycle:
         self._resize(parent, parent.job.shape)
 
     def _vacate(self, ask: Ask, node: Node, *, completed: bool) -> None:
-        now = node.changed_at = self._clock.now
+        now = self._clock.now
+        node.note_change(ask, now)
         del node.asks[ask]
         node.free = _cached_plus(node.free, ask.shape.amounts)
         if not completed:

@@ -86,6 +86,7 @@ class NodeLifecycle:
         refused = list(takewhile(lambda pool: not self.provider.has_capacity(pool, now), choices))
         for pool in refused:
             pool.refused_at = now
+            self.cluster.refused[pool] = None
         if refused:
             self.setbacks.add(now, self.setbacks.failed_launches)
             name, machine = refused[0].spec.name, refused[0].machine

@@ -71,7 +71,7 @@ class Node:
     idle_since: int | None = None
     """When it became ready or lost its last ask or stored result; None while it boots or holds one."""
     changed_at: int = 0
-    """When it became ready, or an ask last came, ended or began to leave."""
+    """When it became ready, or an ask that is no DaemonSet's last came, ended or began to leave."""
     results: set[JobState] = field(default_factory=set, repr=False)
     """The jobs whose stored results it holds."""
     reclaimed_at: int | None = None
@@ -86,6 +86,10 @@ class Node:
     @property
     def is_empty(self) -> bool:
         return len(self.asks) == self.daemons
+
+    def note_change(self, ask: Ask, now: int) -> None:
+        if not ask.job.is_daemon:
+            self.changed_at = now
 
 
 @dataclass(slots=True, eq=False)
@@ -232,6 +236,10 @@ class Cluster:
         """The same, followed by the machines that only its listed nodes have."""
         self.listed: dict[str, NodeKind] = {}
         """The kind of each node that a pool lists, by its name."""
+        self.refused: dict[MachinePool, None] = {}
+        """The machines that have a `refused_at`."""
+        self.pod_changes = 0
+        """How often an ask has been placed, or has ended other than by completing."""
         self.nodes_by_name: dict[str, Node] = {}
         """The nodes that are not gone."""
         for spec in scenario.pools:
@@ -263,12 +271,13 @@ class Cluster:
 
     def _add_pool(self, spec: Pool) -> None:
         offered = machines(self.scenario, spec)
-        self.offerings[spec.name] = offerings = tuple(self._pool(spec, machine) for machine in offered)
+        served = as_served(self.scenario, spec)
+        self.offerings[spec.name] = offerings = tuple(self._pool(served, machine) for machine in offered)
         by_machine = {_identity(each): pool for each, pool in zip(offered, offerings, strict=True) if spec.nodes}
         for node in spec.nodes:
             machine = self._machines.of_node(self.scenario, spec, node, offered)
             if (key := _identity(machine)) not in by_machine:
-                by_machine[key] = self._pool(spec, machine, is_measured=bool(node.resources))
+                by_machine[key] = self._pool(served, machine, is_measured=bool(node.resources))
             self.listed[node.name] = self._listed_kind(by_machine[key], node)
         self.machine_pools[spec.name] = tuple(dict.fromkeys([*offerings, *by_machine.values()]))
 
@@ -277,7 +286,7 @@ class Cluster:
         nominal = self._slots.offered(nominal)
         real = nominal if is_measured else as_launched(self.scenario, nominal)
         capacity, expected = self.space.vector(real.resources), self.space.vector(nominal.resources)
-        return MachinePool(as_served(self.scenario, spec), next(self._indexes), real, capacity, expected)
+        return MachinePool(spec, next(self._indexes), real, capacity, expected)
 
     def _listed_kind(self, pool: MachinePool, node: ListedNode) -> NodeKind:
         """Without the zone that it gets if it names none."""

@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from ...simulation.causes import Cause
+from ...simulation.reasons import Reason
 from ...simulation.state import MachinePool
 
 
@@ -96,6 +97,51 @@ class NoTypeLeft(Cause, frozen=True):
     why: Literal["fit", "group", "sold out", "min values"]
 
 
+RuleKind = Literal[
+    "cordon",
+    "taint",
+    "label",
+    "size",
+    "spread",
+    "pod affinity",
+    "pod anti-affinity",
+    "anti-affinity of others",
+    "DaemonSets",
+    "host port",
+    "consolidate after",
+]
+"""In the order in which they are checked."""
+
+
+class PodRule(Struct, frozen=True):
+    """Something that keeps a job's pods off a node."""
+
+    kind: RuleKind
+    what: str
+    """The taint, the selector, the topology key or the port."""
+    is_preference: bool = False
+    setting: str = ""
+    index: int = 0
+    """The job's setting that holds the rule, and its place in that list."""
+    other: str | None = None
+    """The job that has the anti-affinity or the port."""
+
+
+class Refusal(Struct, frozen=True):
+    """Why one NodePool can give a pod no node."""
+
+    pool: str
+    rule: PodRule
+    key: str = ""
+    values: tuple[str, ...] = ()
+    """The values of the key that the NodePool offers, the domains that the rule allows, or the DaemonSets."""
+
+
+class NodePoolsRefuse(Cause, frozen=True):
+    job: str
+    refusals: tuple[Refusal, ...]
+
+
 class BootsTooSlowly(Cause, frozen=True):
     pool: str
     boot_time: float
@@ -115,8 +161,8 @@ class EvictionBlocked(Cause, frozen=True):
     """A job's asks keep their nodes from consolidation, or hold up a drain."""
 
     job: str
-    max_unavailable: int | None
-    """None for do-not-disrupt."""
+    budget: Reason | None
+    """Why a PodDisruptionBudget refuses, or None for do-not-disrupt."""
     draining: str | None = None
 
 
@@ -155,6 +201,10 @@ def fact_of(cause: Cause) -> Hashable:
     match cause:
         case LimitsReached():
             return cause.job, tuple(limit.pool for limit in cause.limits)
+        case NodePoolsRefuse():
+            return cause.job, tuple((each.pool, each.rule) for each in cause.refusals)
+        case EvictionBlocked():
+            return cause.job, cause.budget is None, cause.draining
         case BudgetBlocks():
             return cause.pool, cause.empty, cause.budget
         case NotWorthIt() | SpotNotReplaced():

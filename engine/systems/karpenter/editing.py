@@ -22,7 +22,7 @@ from ...scenario.model.pool_machines import machines
 from ...scenario.model.scenario import Scenario
 from .machines import KarpenterMachines, type_keys
 from .node_class import NodeClassSettings
-from .settings import NODES
+from .settings import NODES, NodePoolSettings
 
 _DO_NOT_DISRUPT = {"false": "No", "true": "Yes, while it runs", "10m": "For its first 10m", "1h": "For its first 1h"}
 
@@ -68,7 +68,8 @@ class KarpenterForms(Forms):
 
     def autoscaler_coverage(self, scenario: Scenario) -> Coverage:
         return Coverage(
-            "batching, packing onto instance types, limits, consolidation with its budgets, expiry and spot"
+            "batching, packing onto instance types and zones, preferences, spread and affinity, DaemonSets, limits, "
+            "consolidation with its budgets, expiry and spot"
         )
 
     def job_rows(self, form: Form, group: JobGroup) -> list[Block]:
@@ -79,6 +80,8 @@ class KarpenterForms(Forms):
 
     def pool_form(self, form: Form) -> list[Block]:
         pool, choice = form.section, machine_choice(form.section)
+        if not pool.managed:
+            return _unmanaged_pool_form(form)
         first = ("weight", "boot_time", "consolidation_policy", "consolidate_after", "taints")
         sizes, price = size_inputs(form), price_input(form)
         form.skip("resources", "requirements")
@@ -95,6 +98,14 @@ class KarpenterForms(Forms):
             *_budgets(form),
             Folded([*more, *form.rows([*form.usual, *form.rare], 4), *resource_overrides(form)]),
         ]
+
+
+def _unmanaged_pool_form(form: Form) -> list[Block]:
+    """None of a NodePool's settings applies."""
+    head = Row([form.input("managed"), form.input("boot_time"), form.input("taints")], 4)
+    form.skip(*NodePoolSettings.model_fields, *NodeClassSettings.model_fields)
+    machine = Row([*size_inputs(form), price_input(form)], 4)
+    return [head, machine, *form.amounts("resources"), Folded(form.rows([*form.usual, *form.rare], 4))]
 
 
 def _requirements(form: Form) -> list[Block]:
@@ -168,6 +179,6 @@ def _budgets(form: Form) -> list[Block]:
     return [
         form.heading("budgets"),
         Entries(address, [[each.input(name) for name in each.fields] for each in forms], (2.4, 8, 4.5, 3)),
-        *([] if forms else [Text("Without a budget, consolidation takes up to 10% of the pool's nodes at once.")]),
+        *([] if forms else [Text("Without a budget, consolidation may take all of the pool's nodes at once.")]),
         AddButton("Add a budget", address, lambda *_: {}),
     ]

@@ -20,7 +20,8 @@ from ...scenario.model.cluster import Pool
 from ...scenario.model.pool_machines import machines
 from .machines import has_own_machine
 from .reasons import BootTooSlow
-from .settings import NODES, Budget, KarpenterSettings, NodePoolSettings
+from .rule_fixes import let_pods_move, open_a_node_pool, remove_startup_taints
+from .settings import NODES, KarpenterSettings, NodePoolSettings
 
 _BUDGETS = ("10%", "20%", "30%", "50%", "100%")
 _HIGHEST_WEIGHT = 100
@@ -100,12 +101,13 @@ def _consolidate(situation: Situation, answer: Answer) -> Iterator[Candidate]:
 
 def _widen_budget(situation: Situation, answer: Answer) -> Iterator[Candidate]:
     def widened(pool: Pool, step: int) -> Change:
-        budgets, wanted = NodePoolSettings.of(pool).budgets or [Budget()], _BUDGETS[step - 1]
+        budgets, wanted = NodePoolSettings.of(pool).budgets, _BUDGETS[step - 1]
         now = listed(f"{each.nodes} on a schedule" if each.schedule else each.nodes for each in budgets)
         words = f"change the disruption budget of pool {pool.name} from {now} to {wanted} at all times"
         return Change({f"pools[{pool.name}].budgets": [{"nodes": wanted}]}, words)
 
-    return (Candidate(partial(widened, pool), len(_BUDGETS)) for pool in situation.pools(answer))
+    limited = (pool for pool in situation.pools(answer) if NodePoolSettings.of(pool).budgets)
+    return (Candidate(partial(widened, pool), len(_BUDGETS)) for pool in limited)
 
 
 def _allow_spot_to_spot(situation: Situation, _: Answer) -> Iterator[Candidate]:
@@ -116,12 +118,16 @@ class KarpenterFixes(Fixes):
     for_asks = {
         "pool_limits": (_raise_limits,),
         "min_values": (_drop_min_values,),
+        "no_node_pool": (open_a_node_pool, Aim.ALLOW_OTHER_MACHINES),
+        "startup_taint": (remove_startup_taints,),
         "boot_too_slow": (_boot_in_time,),
         "next_pass": (_shorten_batches,),
     }
     for_nodes = {
         **FOR_KUBERNETES_NODES,
         **dict.fromkeys(("consolidation_off", "only_when_empty", "not_worth_it"), (_consolidate,)),
+        "no_room_elsewhere": (let_pods_move, *FOR_KUBERNETES_NODES["no_room_elsewhere"]),
+        "startup_taint": (remove_startup_taints,),
         "goes_next": (_shorten_batches,),
         "nothing_cheaper": (_raise_weight,),
         "node_budget": (_widen_budget,),
@@ -136,6 +142,8 @@ class KarpenterFixes(Fixes):
     }
     no_setting_for = {
         "nominated": FIXED_WAIT,
+        "searched_recently": FIXED_WAIT,
+        "not_managed": "Only its own node group, or an action, removes such a node.",
         "validating": FIXED_WAIT,
         "awaits_replacement": "The node is removed once its replacement is ready.",
         "going_in_circles": "If the node were removed, Karpenter would only launch it again.",

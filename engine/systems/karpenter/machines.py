@@ -12,12 +12,14 @@ from ...machines.instance_type import ARCH
 from ...machines.labels import label_values, type_label_keys, type_labels
 from ...notation.errors import suggest
 from ...scenario.model.cluster import Pool
+from ...scenario.model.node_filters import OpenLabels
+from ...scenario.model.pods import ZONE
 from ...scenario.model.pool_machines import ClusterSpec, Machine, Machines, asked_resources
+from .labels import OLDER_KEYS, WELL_KNOWN, older_keys_used, pool_requirements, with_zones
 from .node_class import NodeClassSettings
-from .requirements import holds
+from .requirements import ANY, Values, holds
 from .settings import NODES, KarpenterSettings, NodePoolSettings, Requirement
 
-_NODE_POOL = "karpenter.sh/nodepool"
 _NAMING_LABELS = ("instance-type", "-family", "-category", "sku-name")
 _CAPACITY_TYPES = {True: "spot", False: "on-demand"}
 
@@ -30,7 +32,7 @@ class KarpenterMachines(Machines):
             return super().of_pool(scenario, pool)
         setup = _setup(scenario, pool)
         slots = {} if setup.kubelet.max_pods is None else {kubelet.PODS: setup.kubelet.max_pods}
-        labels = {CAPACITY_TYPE: _CAPACITY_TYPES[pool.spot], **setup.labels}
+        labels = _node_labels(setup, {}, spot=pool.spot)
         own = Machine("", pool.resources, pool.resources | slots, pool.price_per_hour, pool.spot, labels)
         return [own.less(setup.overhead)]
 
@@ -39,6 +41,18 @@ class KarpenterMachines(Machines):
             return super().of_type(scenario, pool, instance)
         setup = _setup(scenario, pool)
         return _offering(setup, instance, _sized(setup, instance), type_labels(instance), spot=pool.spot)
+
+    def as_served(self, scenario: ClusterSpec, pool: Pool) -> Pool:
+        return with_zones(pool, scenario.pools) if NodePoolSettings.of(pool).managed else pool
+
+    def open_labels(self, scenario: ClusterSpec, pool: Pool) -> OpenLabels:
+        if not NodePoolSettings.of(pool).managed:
+            return super().open_labels(scenario, pool)
+        pool = with_zones(pool, scenario.pools)
+        values = dict.fromkeys(WELL_KNOWN, ANY) | dict(pool_requirements(pool)) | {ZONE: Values.among(pool.zones)}
+        values = {key: each for key, each in values.items() if key not in type_keys(pool)}
+        values |= {older: values[key] for older, key in OLDER_KEYS.items() if key in values}
+        return {key: each.as_selector(key) for key, each in values.items()}
 
     def capacity_limits(self, pool: Pool) -> Mapping[str, float]:
         return NodePoolSettings.of(pool).limits
@@ -102,7 +116,9 @@ class _Setup:
     types: Catalogue
     cloud: str
     requirements: tuple[Requirement, ...]
+    usual_labels: Mapping[str, str]
     labels: Mapping[str, str]
+    older_keys: tuple[str, ...]
     resources: Mapping[str, float]
     price_per_hour: float
     spot_discount: float
@@ -112,7 +128,7 @@ class _Setup:
     asked: tuple[str, ...]
 
     def __hash__(self) -> int:
-        return hash((self.types, self.cloud, *self.labels.values()))
+        return hash((self.types, self.cloud, *self.usual_labels.values()))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, _Setup) and vars(self) == vars(other)
@@ -125,7 +141,9 @@ def _setup(scenario: ClusterSpec, pool: Pool) -> _Setup:
         types=catalogue(scenario),
         cloud=node_class.cloud,
         requirements=own.requirements,
-        labels={**_first_values(pool), _NODE_POOL: pool.name, **pool.labels},
+        usual_labels=_usual_labels(with_zones(pool, scenario.pools)),
+        labels=pool.labels,
+        older_keys=older_keys_used(scenario.jobs),
         resources=pool.resources,
         price_per_hour=pool.price_per_hour,
         spot_discount=scenario.autoscaler.spot_discount,
@@ -136,10 +154,18 @@ def _setup(scenario: ClusterSpec, pool: Pool) -> _Setup:
     )
 
 
-def _first_values(pool: Pool) -> dict[str, str]:
-    """A requirement on a label that the catalogue does not know, such as the zone, is met by its first value."""
-    tests = (each for each in NodePoolSettings.of(pool).requirements if each.operator == "In" and each.values)
-    return {each.key: each.values[0] for each in tests if each.key not in type_keys(pool)}
+def _usual_labels(pool: Pool) -> dict[str, str]:
+    """Of a label's several values, a node has the first unless its launch gives another."""
+    own = (each for each in pool_requirements(pool) if each[0] != ZONE and each[0] not in type_keys(pool))
+    return {key: values.listed[0] for key, values in own if values.listed}
+
+
+def _node_labels(setup: _Setup, of_type: Mapping[str, str], *, spot: bool) -> dict[str, str]:
+    labels = {**setup.usual_labels, CAPACITY_TYPE: _CAPACITY_TYPES[spot], **of_type, **setup.labels}
+    for key in setup.older_keys:
+        if OLDER_KEYS[key] in labels:
+            labels[key] = labels[OLDER_KEYS[key]]
+    return labels
 
 
 @lru_cache(maxsize=64)
@@ -175,5 +201,5 @@ def _sized(setup: _Setup, instance: InstanceType) -> Machine:
 
 def _offering(setup: _Setup, instance: InstanceType, sized: Machine, labels: dict[str, str], *, spot: bool) -> Machine:
     price = setup.price_per_hour or instance.price(spot=spot, discount=setup.spot_discount)
-    labels = {CAPACITY_TYPE: _CAPACITY_TYPES[spot], **labels, **setup.labels}
+    labels = _node_labels(setup, labels, spot=spot)
     return Machine(instance.name, sized.size, sized.resources, price, spot, labels, sized.advertised)

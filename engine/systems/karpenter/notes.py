@@ -10,12 +10,12 @@ from ...scenario.model.cluster import Pool
 from ...scenario.model.pool_machines import machines
 from ...scenario.model.scenario import Scenario
 from .machines import has_own_machine, type_keys, unknown_types
-from .settings import NODES, REGISTRATION_SECONDS, NodePoolSettings, Requirement
+from .settings import NODES, REGISTRATION_SECONDS, Budget, NodePoolSettings, Requirement
 
 
 class KarpenterNotes(Notes):
     def on_autoscaler(self, scenario: Scenario) -> Iterator[Problem]:
-        for pool in scenario.pools:
+        for pool in (pool for pool in scenario.pools if NodePoolSettings.of(pool).managed):
             of_machines = _own_machine(pool) if has_own_machine(pool) else _chosen_machines(scenario, pool)
             for field, message in (*of_machines, *_limits(scenario, pool), *_disruption(pool)):
                 yield Problem(f"pools[{pool.name}].{field}", message)
@@ -34,7 +34,7 @@ def _chosen_machines(scenario: Scenario, pool: Pool) -> Iterator[tuple[str, str]
         yield "price_per_hour", f"{message} Use 0 for the catalogue's prices."
     if pool.spot:
         yield "spot", f"This has no effect when Karpenter chooses the type. Use a requirement on {aws.CAPACITY_TYPE}."
-    if pool.initial_nodes or pool.min:
+    if pool.initial_nodes > len(pool.nodes):
         cheapest = machines(scenario, pool)[0].instance_type
         message = f"These nodes are of the cheapest type allowed, {cheapest}, whatever the jobs need."
         yield "initial" if pool.initial else "min", message
@@ -45,8 +45,8 @@ def _chosen_machines(scenario: Scenario, pool: Pool) -> Iterator[tuple[str, str]
 def _requirement(scenario: Scenario, pool: Pool, requirement: Requirement) -> Iterator[str]:
     key, values = requirement.key, requirement.values
     if key not in type_keys(pool):
-        effect = f"Nodes are labelled {quote(values[0])}" if requirement.operator == "In" else "It is ignored"
-        yield f"The catalogue does not know the label {quote(key)}, so this rules out no instance type. {effect}."
+        if key.startswith(("karpenter.k8s.", "karpenter.azure.com/")):
+            yield f"The catalogue does not know the label {quote(key)}, so this rules out no instance type."
     elif requirement.operator in ("Exists", "DoesNotExist") and values:
         yield f"{requirement.operator} ignores values. Leave them out, or use In or NotIn."
     elif requirement.operator == "In" and key == aws.CAPACITY_TYPE and "reserved" in values:
@@ -71,7 +71,9 @@ def _disruption(pool: Pool) -> Iterator[tuple[str, str]]:
     if pool.boot_time > REGISTRATION_SECONDS:
         allowed = format_duration(REGISTRATION_SECONDS)
         yield "boot_time", f"Karpenter gives up on a node that has not joined in {allowed}."
-    if own.consolidate_after == "never" and own.budgets:
+    if own.expire_after != "never" and own.expire_after <= pool.boot_time:
+        yield "expire_after", "A node's age counts from its launch, so each expires before it has booted."
+    if own.consolidate_after == "never" and own.budgets not in ((), (Budget(),)):
         yield "budgets", "Budgets limit only consolidation, which consolidate_after has switched off."
     for index, budget in enumerate(own.budgets):
         if set(budget.reasons) == {"Drifted"}:

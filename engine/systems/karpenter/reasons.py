@@ -5,7 +5,7 @@ from typing import Literal
 from ...simulation.causes import Cause
 from ...simulation.reasons import FromNote, Reason
 from ...simulation.reasons.still_up import IdleTimer
-from .causes import Limit, Offering
+from .causes import Limit, Offering, PodRule, Refusal
 
 
 class PoolLimits(Reason, frozen=True):
@@ -17,11 +17,42 @@ class TooFewTypes(Reason, frozen=True):
     code = "min_values"
 
 
+class NoNodePool(Reason, frozen=True):
+    code = "no_node_pool"
+    job: str
+    refusals: tuple[Refusal, ...]
+
+
+class StartupTaint(Reason, frozen=True):
+    code = "startup_taint"
+    node: str
+    taint: str
+
+
 class BootTooSlow(Reason, frozen=True):
     code = "boot_too_slow"
     pool: str
     boot_time: float
     allowed: float
+
+
+class NotManaged(Reason, frozen=True):
+    code = "not_managed"
+    pool: str
+
+
+class CannotMove(Reason, frozen=True):
+    """Other nodes have room for the job's pods, but a rule keeps them off."""
+
+    code = "no_room_elsewhere"
+    job: str
+    rule: PodRule
+    nodes: int
+
+
+class SearchedRecently(Reason, frozen=True):
+    code = "searched_recently"
+    until: float
 
 
 class ConsolidationOff(Reason, frozen=True):
@@ -89,7 +120,7 @@ class NoCheaper(Cause, frozen=True):
 
 
 class RuledOut(Cause, frozen=True):
-    why: Literal["too small", "unsuited", "sold out", "limits", "not spot", "later pool"]
+    why: Literal["too small", "unsuited", "sold out", "limits", "limits or topology", "not spot", "later pool"]
 
 
 class FirstCandidate(Cause, frozen=True):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple, Protocol
 
-from ...notation.phrases import some_of
+from ...notation.label_selectors import Expression, Selector
 
 COMPARISONS = {"Gt": (1, math.inf), "Gte": (0, math.inf), "Lt": (-math.inf, -1), "Lte": (-math.inf, 0)}
 """The lowest and the highest value allowed, counted from the number that is compared with."""
@@ -81,16 +81,14 @@ class Values(NamedTuple):
         numbers = map(str, count(int(min(max(self.lowest, 0), self.highest))))
         return next(number for number in numbers if number not in self.named)
 
-    def describe(self, key: str) -> str:
-        """As a label selector."""
+    def as_selector(self, key: str) -> Selector:
         if not self.all_but:
-            if len(self.named) == 1:
-                return f"{key}={min(self.named)}"
-            return f"{key} in ({some_of(self.listed)})" if self.named else f"no label {key}"
-        parts = [f"{key} notin ({some_of(sorted(self.named))})"] if self.named else []
-        parts += [f"{key}>{self.lowest - 1:.0f}"] if self.lowest > -math.inf else []
-        parts += [f"{key}<{self.highest + 1:.0f}"] if self.highest < math.inf else []
-        return ", ".join(parts) or f"the label {key}"
+            is_missing = self.may_lack and not self.named
+            return (Expression(key, "DoesNotExist") if is_missing else Expression(key, "In", tuple(self.listed)),)
+        tests = [] if self.may_lack or self._is_bounded else [Expression(key, "Exists")]
+        tests += [Expression(key, "NotIn", tuple(sorted(self.named)))] if self.named else []
+        bounds = (("Gt", self.lowest - 1), ("Lt", self.highest + 1))
+        return (*tests, *(Expression(key, test, (str(bound),)) for test, bound in bounds if math.isfinite(bound)))
 
     @property
     def _is_bounded(self) -> bool:

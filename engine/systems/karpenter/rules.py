@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from ...machines.aws import CAPACITY_TYPE
 from ...machines.catalogue import catalogue
 from ...machines.instance_type import CLOUD_TITLES
-from ...notation.durations import format_duration
 from ...notation.errors import LocatedProblem, quote, within
 from ...scenario.checks.rules import Rules
 from ...scenario.model.cluster import Pool
 from ...scenario.model.pool_machines import machines
 from ...scenario.model.scenario import Scenario
 from .budget_schedules import is_schedule
+from .labels import with_zones
 from .machines import has_own_machine, min_values, unknown_types
 from .node_class import NodeClassSettings
 from .requirements import COMPARISONS
@@ -25,14 +25,18 @@ _BUDGET = re.compile(r"(100|[0-9]{1,2})%|[0-9]{1,18}")
 _VALUE = re.compile(r"[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?")
 _DOMAIN_PART = re.compile(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?")
 _SPELLING = "up to 63 letters, digits, -, _ and dots, starting and ending with a letter or digit"
-_SETTLING_SECONDS = 120
-"""Enough time for a drain, a batch, a nomination and a consolidation to pass."""
 
 
 class KarpenterRules(Rules):
     def autoscaler_problems(self, scenario: Scenario) -> Iterator[LocatedProblem]:
         for index, pool in enumerate(scenario.pools):
-            yield from within(("pools", index), _pool(scenario, pool))
+            check = _pool if NodePoolSettings.of(pool).managed else _unmanaged_pool
+            yield from within(("pools", index), check(scenario, pool))
+
+
+def _unmanaged_pool(_: Scenario, pool: Pool) -> Iterator[LocatedProblem]:
+    if not has_own_machine(pool):
+        yield ("managed",), "Only a NodePool chooses its instance types. Give this pool a machine_type or resources."
 
 
 def _pool(scenario: Scenario, pool: Pool) -> Iterator[LocatedProblem]:
@@ -50,12 +54,15 @@ def _pool(scenario: Scenario, pool: Pool) -> Iterator[LocatedProblem]:
             yield (field,), f"Karpenter allows at most {most} {field}. Leave some out."
     for key, value in pool.labels.items():
         yield from ((("labels", key), message) for message in (*_label_key(key), *_label_value(value)))
-    yield from _taints(pool.taints)
+    yield from ((("taints",), message) for message in _taints(pool.taints))
+    yield from ((("startup_taints",), message) for message in _taints(own.startup_taints))
+    if not malformed and not with_zones(pool, scenario.pools).zones:
+        field = "zones" if pool.zones else "requirements"
+        yield (field,), "The requirements allow none of the pool's zones. Loosen them, or list other zones under zones."
     if own.limits.get(NODES, 0) % 1:
         yield ("limits", NODES), "This limit counts nodes. Use a whole number."
     elif pool.min > own.limits.get(NODES, pool.min):
         yield ("limits", NODES), f"This limit is below the pool's min. Use {pool.min} or more, or lower the min."
-    yield from _endless_expiry(scenario, pool)
 
 
 def _requirement(requirement: Requirement) -> Iterator[LocatedProblem]:
@@ -70,8 +77,8 @@ def _requirement(requirement: Requirement) -> Iterator[LocatedProblem]:
         return
     if not values:
         yield ("values",), "In needs at least one value. Give one, or use Exists to accept any."
-    elif requirement.key == CAPACITY_TYPE and not any(value.lower() in _CAPACITY_TYPES for value in values):
-        yield ("values",), "None of these values is a capacity type. Use on-demand, spot or both."
+    elif requirement.key == CAPACITY_TYPE and not any(value in _CAPACITY_TYPES for value in values):
+        yield ("values",), "None of these values is a capacity type. Use on-demand, spot or both, in lower case."
     elif len(values) < needed:
         yield ("min_values",), f"Fewer values are listed. Use {len(values)} or less, or list more values."
 
@@ -120,17 +127,17 @@ def _budget(budget: Budget) -> Iterator[LocatedProblem]:
         yield ("duration",), "Karpenter takes only hours and minutes here. Round it to a whole minute."
 
 
-def _taints(taints: Iterable[str]) -> Iterator[LocatedProblem]:
+def _taints(taints: Iterable[str]) -> Iterator[str]:
     seen = set()
     for taint in taints:
         named, _, effect = taint.partition(":")
         key, _, value = named.partition("=")
         if not _is_qualified(key) or (value and not _is_qualified(value)):
-            yield ("taints",), f"{quote(taint)} is not a taint. Write key or key=value, each with {_SPELLING}."
+            yield f"{quote(taint)} is not a taint. Write key or key=value, each with {_SPELLING}."
         elif effect.lower() not in _TAINT_EFFECTS:
-            yield ("taints",), f"{quote(effect)} is not an effect. Use NoSchedule, PreferNoSchedule or NoExecute."
+            yield f"{quote(effect)} is not an effect. Use NoSchedule, PreferNoSchedule or NoExecute."
         elif (key, effect.lower()) in seen:
-            yield ("taints",), f"{quote(key)} is given twice with one effect. Keep one."
+            yield f"{quote(key)} is given twice with one effect. Keep one."
         seen.add((key, effect.lower()))
 
 
@@ -151,13 +158,3 @@ def _is_qualified(key: str) -> bool:
     domain, slash, name = key.rpartition("/")
     is_domain = len(domain) <= 253 and all(map(_DOMAIN_PART.fullmatch, domain.split(".")))
     return bool(_VALUE.fullmatch(name)) and (is_domain or not slash)
-
-
-def _endless_expiry(scenario: Scenario, pool: Pool) -> Iterator[LocatedProblem]:
-    own = NodePoolSettings.of(pool)
-    if scenario.duration is None and own.expire_after != "never":
-        least = pool.boot_time + (0 if own.consolidate_after == "never" else own.consolidate_after) + _SETTLING_SECONDS
-        if own.expire_after <= least:
-            message = "Nodes would expire before the cluster has settled, so the run would never end."
-            remedy = f"Use more than {format_duration(least)}, or give the scenario a duration."
-            yield ("expire_after",), f"{message} {remedy}"

@@ -93,8 +93,8 @@ class NodePoolSettings(SystemSettings):
     )
     budgets: tuple[Budget, ...] = rare_setting(
         "Disruption budgets",
-        "How many nodes may be consolidated at once. The strictest active budget counts. Empty means 10%.",
-        (),
+        "How many nodes may be consolidated at once. The strictest active budget counts. An empty list sets no limit.",
+        (Budget(),),
     )
     expire_after: DurationOrNever = rare_setting(
         "Expire after", "The age at which a node is drained, or never.", 720 * 3600.0

@@ -6,12 +6,13 @@ from collections.abc import Iterable
 from ...analysis.wording import Wording
 from ...analysis.wording.describing import SystemWording
 from ...analysis.wording.phrases import amounts, so_far, span
-from ...kubernetes.wording import budget_allows, describe_kubernetes_reason
+from ...kubernetes.wording import describe_kubernetes_reason
 from ...notation.durations import format_duration
 from ...notation.phrases import counted, listed, verb
 from ...notation.quantities import describe_amount
 from ...simulation.causes import Cause
 from . import causes, reasons
+from .rule_wording import describe_rules
 from .settings import NODES
 
 _TOO_FEW_TYPES = "too few instance types suit it to meet the min_values of a NodePool's requirement"
@@ -28,9 +29,10 @@ _VALIDATION = {
 }
 _RULED_OUT = {
     "too small": "would have been too small",
-    "unsuited": "did not match the workload's node selector or tolerations",
+    "unsuited": "did not match the workload's node selector, affinity or tolerations",
     "sold out": "had no capacity in the cloud within the last 3m",
     "limits": "would have broken the NodePool's limits or min_values",
+    "limits or topology": "would have broken the NodePool's limits or min_values, or the workload's spread or affinity",
     "not spot": "would have been on demand. Karpenter buys spot first",
     "later pool": "came later by weight and then by name. Karpenter never compares prices across NodePools",
 }
@@ -110,10 +112,9 @@ def _no_consolidation(cause: Cause, words: Wording) -> str | None:
             blocked = (
                 f"finish draining {cause.draining}, which runs" if cause.draining else "consolidate nodes that run"
             )
-            if cause.max_unavailable is None:
+            if cause.budget is None:
                 return f"Karpenter cannot {blocked} job {cause.job}, because the job is marked do-not-disrupt"
-            allows = budget_allows(cause.max_unavailable, words)
-            return f"Karpenter cannot {blocked} job {cause.job}. The job's PodDisruptionBudget {allows}"
+            return f"Karpenter cannot {blocked} job {cause.job}. {describe_kubernetes_reason(cause.budget, words)}"
         case causes.PoolNotDisruptable():
             return f"Karpenter cannot consolidate NodePool {cause.pool}, because its nodes are marked do-not-disrupt"
         case causes.SpotNotReplaced():
@@ -146,6 +147,14 @@ def _still_up(reason: Cause, words: Wording) -> str | None:
     match reason:
         case reasons.ConsolidationOff():
             return f"Karpenter keeps even empty nodes, because NodePool {reason.pool} has consolidate_after: never"
+        case reasons.NotManaged():
+            return f"No NodePool owns the nodes of pool {reason.pool}, so Karpenter never removes them"
+        case reasons.SearchedRecently():
+            return (
+                "Karpenter's last search for a consolidation found nothing, and it searches again only at "
+                f"{format_duration(reason.until)} or when the cluster changes. A {noun} that is bound or deleted is a "
+                "change, but one that finishes is not"
+            )
         case reasons.OnlyWhenEmpty():
             policy = f"NodePool {reason.pool} has the consolidation policy WhenEmpty"
             return f"Karpenter moves no {noun} to free a node, because {policy}"
@@ -165,7 +174,7 @@ def _still_up(reason: Cause, words: Wording) -> str | None:
         case reasons.NothingCheaper(offering=offering):
             price = f" ({_hourly(offering.price_per_hour)})" if offering.price_per_hour else ""
             return (
-                f"The {noun}s that run there would not fit on the other nodes, and no instance type cheaper than the "
+                f"The {noun}s that run there cannot all move to the other nodes, and no instance type cheaper than the "
                 f"current {offering.instance_type or 'one'}{price} would hold them"
             )
         case reasons.Validating():
@@ -244,4 +253,12 @@ def _old_machines(move: causes.Underutilised) -> str:
 
 class KarpenterWording(SystemWording):
     pool_noun = "NodePool"
-    describers = (_launches_and_removals, _no_node, _no_consolidation, _still_up, _choices, describe_kubernetes_reason)
+    describers = (
+        _launches_and_removals,
+        _no_node,
+        _no_consolidation,
+        _still_up,
+        _choices,
+        describe_rules,
+        describe_kubernetes_reason,
+    )

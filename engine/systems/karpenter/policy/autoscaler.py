@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
+from ....kubernetes.budgets import DisruptionBudgets
+from ....kubernetes.daemon_sets import DaemonSets
 from ....kubernetes.pods import PodReader, count_pods
 from ....kubernetes.reasons import kept_alike
 from ....simulation.decisions import Cordon, Decision, Launch, Note, Remind, Terminate, Uncordon
@@ -33,14 +35,16 @@ class Karpenter:
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
         self._reader = PodReader(cluster)
-        self._pods = PodCache(self._reader)
+        self._daemon_sets = DaemonSets(cluster)
+        budgets = DisruptionBudgets(cluster)
+        self._pods = PodCache(self._reader, budgets)
         self._lifecycle = NodeLifecycle(cluster)
-        self._terminator = Terminator()
-        self._scheduler = Scheduler(cluster)
+        self._terminator = Terminator(budgets)
+        self._scheduler = Scheduler(cluster, self._reader.rules)
         self._nominations = nominations = Nominations(KarpenterSettings.of(cluster.scenario.autoscaler).batch_max)
         self._provisioner = Provisioner(cluster, self._scheduler, nominations, self._lifecycle)
         self._disruption = DisruptionController(cluster, self._scheduler, nominations, self._terminator)
-        self._jobs_with_budget = [job for job in cluster.jobs.values() if job.spec.max_unavailable is not None]
+        self._jobs_with_budget = [job for job in cluster.jobs.values() if budgets.of(job)]
         self._last_seen: object = None
         self._offering_returns_at: int | None = None
         self._reminders: set[int] = set()
@@ -98,7 +102,8 @@ class Karpenter:
         provisioned, consolidated = self._provisioner.last_results, self._disruption.last_results
         match decision:
             case Launch(cause=Unschedulable() as cause) if provisioned:
-                yield from why_provisioned(self._cluster, decision, cause, provisioned)
+                claim = next(claim for launch, claim in self._provisioner.last_launches if launch is decision)
+                yield from why_provisioned(self._cluster, decision, cause, claim, provisioned)
             case Launch(cause=Replacing()) if consolidated:
                 yield why_this_type(self._cluster, decision, consolidated.node_claims[0], consolidated)
             case Cordon(node, Underutilised() as cause) if consolidated:
@@ -107,7 +112,8 @@ class Karpenter:
     def _snapshot(self, now: int, nodes: list[Node], demand: Sequence[Demand], pods: PodCache) -> Snapshot:
         pending = count_pods((pod, count) for _, pod, count in self._reader.pending(demand))
         unavailable = unavailable_offerings(self._cluster, now)
-        return Snapshot(now, nodes, self._terminator.marked_for_deletion, pending, unavailable, pods)
+        deleting = self._terminator.marked_for_deletion
+        return Snapshot(self._cluster, now, nodes, deleting, pending, unavailable, pods, self._daemon_sets)
 
     def _snapshot_for_why(self, now: int, demand: Sequence[Demand]) -> Snapshot:
         """It reads pods through a copy of the cache, because a question must not change what later passes do."""
@@ -120,6 +126,7 @@ class Karpenter:
             list(snapshot.pending.items()),
             list(snapshot.reschedulable.items()),
             snapshot.unavailable,
+            snapshot.daemon_sets,
             [len(job.asks) for job in self._jobs_with_budget],
         )
         if seen != self._last_seen:

@@ -6,12 +6,15 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from ....notation.durations import ticks
+from ....notation.taints import parse_taint
 from ....scenario.model.cluster import Pool
+from ....simulation.state import Node
 from ..budget_schedules import window
 from ..settings import Budget, DisruptionReason, NodePoolSettings
-from .snapshot import BOOTING, Snapshot
+from .snapshot import Snapshot, is_initialised
 
 _MAX_WINDOWS_AHEAD = 2000
+_UNREADY = ("node.kubernetes.io/not-ready", "node.kubernetes.io/unreachable")
 
 ActiveBudgets = frozenset[Budget]
 """The budgets with a schedule that apply at some moment."""
@@ -27,14 +30,15 @@ class AllowedDisruptions:
 
 class Budgets:
     def __init__(self, pools: Collection[Pool]) -> None:
-        self._budgets = {pool.name: NodePoolSettings.of(pool).budgets or (Budget(),) for pool in pools}
+        self._budgets = {pool.name: NodePoolSettings.of(pool).budgets for pool in pools}
         self._scheduled = [budget for budgets in self._budgets.values() for budget in budgets if budget.schedule]
         self._next_untried: dict[frozenset[ActiveBudgets], int | None] = {}
 
     def allowed_disruptions(self, snapshot: Snapshot, reason: DisruptionReason) -> dict[str, AllowedDisruptions]:
         active, _ = self.active_at(snapshot.now)
-        registered = Counter(node.pool.spec.name for node in snapshot.nodes if node.state is not BOOTING)
-        deleting = Counter(node.pool.spec.name for node in snapshot.deleting)
+        registered = Counter(node.pool.spec.name for node in snapshot.nodes if is_initialised(node))
+        unready = (node for node in snapshot.active if node.kind.taints and _is_unready(node))
+        deleting = Counter(node.pool.spec.name for node in (*snapshot.deleting, *unready))
         allowed = {}
         for pool, budgets in self._budgets.items():
             limits = {
@@ -69,6 +73,10 @@ class Budgets:
                 break
             time = until
         return None
+
+
+def _is_unready(node: Node) -> bool:
+    return is_initialised(node) and any(parse_taint(each).key in _UNREADY for each in node.kind.taints)
 
 
 def _nodes_allowed(budget: Budget, registered: int) -> int:

@@ -2,16 +2,20 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
+from itertools import chain
 
-from ....kubernetes.placement_rules import new_node_pools
+from ....machines.aws import CAPACITY_TYPE, INSTANCE_TYPE
+from ....scenario.model.pods import HOSTNAME
 from ....simulation.causes import Cause
 from ....simulation.state import Cluster, MachinePool, Node
 from ....simulation.vectors import added
 from ..causes import NotWorthIt, SpotNotReplaced
+from ..reasons import CannotMove
 from ..settings import KarpenterSettings, NodePoolSettings
-from .node_claims import NodeClaim, meets_min_values
+from .node_claims import NodeClaim
+from .obstacles import why_not_elsewhere
 from .offerings import total_price
 from .scheduler import Results, Scheduler
 from .snapshot import Snapshot
@@ -32,15 +36,16 @@ class Command:
     """Delete these nodes, or replace them with one new node."""
 
     nodes: Sequence[Node]
-    replacement: tuple[MachinePool, ...] = ()
-    """The offerings that will do for the new node, cheapest first."""
+    replacement: NodeClaim | None = None
+    """It has only the offerings that are cheap enough."""
 
 
 class Consolidation:
     def __init__(self, cluster: Cluster, scheduler: Scheduler) -> None:
-        self._offerings = cluster.offerings
         self._allows_spot_to_spot = KarpenterSettings.of(cluster.scenario.autoscaler).spot_to_spot
         self._scheduler = scheduler
+        terms = ((*job.topology_spread, *job.pod_affinity, *job.pod_anti_affinity) for job in cluster.scenario.jobs)
+        self.topology_keys = sorted({term.topology_key for term in chain.from_iterable(terms)} - {HOSTNAME})
 
     def compute(self, snapshot: Snapshot, nodes: Sequence[Node]) -> Command | Cause | Unconsolidatable:
         """A cause is a refusal that the event feed reports."""
@@ -50,41 +55,44 @@ class Consolidation:
             return Unconsolidatable.NO_ROOM
         if not claims:
             return Command(nodes)
-        is_spot = self._may_be_spot(claims[0])
-        offerings = [each for each in claims[0].offerings if each.machine.spot == is_spot]
+        claim, table = claims[0], claims[0].template.table
+        is_spot = _may_be_spot(claim)
+        claim.offerings &= table.spot if is_spot else ~table.spot
         price = total_price(node.pool for node in nodes)
         if len(nodes) > 1:
-            price = min(price, _price_of_same_type(offerings, nodes))
-        offerings = [each for each in offerings if each.machine.price_per_hour < price]
-        if not meets_min_values(offerings):
+            price = min(price, _price_of_same_type(claim, nodes))
+        claim.offerings &= table.cheaper_than(price)
+        if not claim.template.meets(claim.min_values, claim.offerings):
             return Unconsolidatable.NOTHING_CHEAPER
         if is_spot and all(node.pool.machine.spot for node in nodes):
-            return self._spot_to_spot(nodes, offerings)
-        return Command(nodes, tuple(offerings))
+            return self._spot_to_spot(nodes, claim)
+        return Command(nodes, claim)
 
     def validate(self, snapshot: Snapshot, command: Command) -> Results | None:
         """Simulate the command again. Returns None if the scheduler no longer comes to the same answer."""
-        results = self._scheduler.solve(snapshot, command.nodes)
+        results, wanted = self._scheduler.solve(snapshot, command.nodes), command.replacement
         claims = results.node_claims
-        if results.strands_pods or len(claims) != bool(command.replacement):
+        if results.strands_pods or len(claims) != bool(wanted):
             return None
-        return results if all(set(claim.offerings).issuperset(command.replacement) for claim in claims) else None
+        if wanted and (claims[0].template is not wanted.template or wanted.offerings & ~claims[0].offerings):
+            return None
+        return results
 
-    def _may_be_spot(self, claim: NodeClaim) -> bool:
-        """If the replacement may be spot it must be, or a lack of spot capacity could buy a dearer on-demand node."""
-        spot = {each for each in self._offerings[claim.pool] if each.machine.spot}
-        return bool(spot.intersection(*(new_node_pools(pod) for pod, _ in claim.pods)))
+    def why_not_elsewhere(self, snapshot: Snapshot, node: Node) -> list[CannotMove]:
+        return list(why_not_elsewhere(self._scheduler.solve(snapshot, [node]), snapshot.now))
 
-    def _spot_to_spot(self, nodes: Sequence[Node], offerings: list[MachinePool]) -> Command | Cause:
-        pool = nodes[0].pool.spec.name
+    def _spot_to_spot(self, nodes: Sequence[Node], claim: NodeClaim) -> Command | Cause:
+        pool, template = nodes[0].pool.spec.name, claim.template
         if not self._allows_spot_to_spot:
             return SpotNotReplaced(pool, None, _MIN_SPOT_TYPES)
         if len(nodes) > 1:
-            return Command(nodes, tuple(offerings))
-        if len(offerings) < _MIN_SPOT_TYPES:
-            return SpotNotReplaced(pool, len(offerings), _MIN_SPOT_TYPES)
-        cheapest = (tuple(offerings[:count]) for count in range(_MIN_SPOT_TYPES, len(offerings) + 1))
-        return Command(nodes, next(filter(meets_min_values, cheapest)))
+            return Command(nodes, claim)
+        if (types := claim.offerings.bit_count()) < _MIN_SPOT_TYPES:
+            return SpotNotReplaced(pool, types, _MIN_SPOT_TYPES)
+        cheapest = (claim.offerings & ((1 << bits) - 1) for bits in range(claim.offerings.bit_length() + 1))
+        enough = (each for each in cheapest if each.bit_count() >= _MIN_SPOT_TYPES)
+        offerings = next(each for each in enough if template.meets(claim.min_values, each))
+        return Command(nodes, replace(claim, offerings=offerings))
 
 
 class BalancedPolicy:
@@ -97,7 +105,7 @@ class BalancedPolicy:
     def refusal(self, command: Command) -> NotWorthIt | None:
         """Each Balanced pool judges its own nodes, and is credited with the saving in proportion to their price."""
         price = total_price(node.pool for node in command.nodes)
-        saving = price - total_price(command.replacement[:1])
+        saving = price - total_price([command.replacement.first_choice] if command.replacement else [])
         pools = {node.pool.spec.name: NodePoolSettings.of(node.pool.spec) for node in command.nodes}
         for pool in (name for name, settings in pools.items() if settings.consolidation_policy == "Balanced"):
             if pool not in self._pool_totals:
@@ -116,13 +124,22 @@ class BalancedPolicy:
         return total_price(node.pool for node in own), disruption
 
 
-def _price_of_same_type(offerings: Sequence[MachinePool], nodes: Sequence[Node]) -> float:
-    """Replacing several nodes with one of their own type would be a deletion with needless evictions."""
-    types = set(map(_instance_type, offerings))
-    prices = (node.pool.machine.price_per_hour for node in nodes if _instance_type(node.pool) in types)
-    return min(prices, default=math.inf)
+def _may_be_spot(claim: NodeClaim) -> bool:
+    """If the replacement may be spot it must be, or a lack of spot capacity could buy a dearer on-demand node."""
+    template = claim.template
+    return bool(template.table.spot) and template.possible(claim.requirements, CAPACITY_TYPE).allows("spot")
 
 
-def _instance_type(offering: MachinePool) -> str:
-    """A pool that gives its own resources counts as an instance type of its own."""
-    return offering.machine.instance_type or f"[{offering.spec.name}]"
+def _price_of_same_type(claim: NodeClaim, nodes: Sequence[Node]) -> float:
+    """Replacing several nodes with one of their own type would be a deletion with needless evictions.
+
+    A pool that gives its own resources counts as an instance type of its own.
+    """
+    by_type = claim.template.table.by_label(INSTANCE_TYPE)
+
+    def is_offered(machine: MachinePool) -> bool:
+        if not machine.machine.instance_type:
+            return machine.spec.name == claim.pool
+        return bool(by_type.get(machine.machine.instance_type, 0) & claim.offerings)
+
+    return min((node.pool.machine.price_per_hour for node in nodes if is_offered(node.pool)), default=math.inf)

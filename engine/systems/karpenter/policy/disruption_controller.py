@@ -2,10 +2,12 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
+from ....kubernetes.budgets import Budget
 from ....notation.durations import TICKS_PER_SECOND, ticks
 from ....simulation.decisions import Decision, Note
 from ....simulation.notices import Notices
@@ -19,8 +21,9 @@ from .consolidation import Command, Consolidation
 from .disruption_search import DisruptionSearch, find_candidates, policy_allows_disruption
 from .loop_detection import LoopDetector
 from .nominations import Nominations
-from .offerings import launch, total_price
+from .offerings import total_price
 from .scheduler import Assignment, Results, Scheduler
+from .search_memory import SearchMemory
 from .snapshot import Snapshot
 from .termination import Terminator
 from .timers import earliest, next_multiple
@@ -29,6 +32,8 @@ from .why_up import WhyUp
 _POLL_TICKS = ticks(10)
 _VALIDATION_SECONDS = 15
 _METHODS = (DisruptionSearch.emptiness, DisruptionSearch.multi_node, DisruptionSearch.single_node)
+
+_node_state = attrgetter("state")
 
 _DecisionsOrWhyInvalid = list[Decision] | Literal["changed", "budget", "room"]
 
@@ -48,6 +53,11 @@ class DisruptionController:
         self._nominations = nominations
         self._terminator = terminator
         self._notices = Notices(fact_of)
+        self._memory = SearchMemory()
+        self._has_overlooked = False
+        """Whether a method that is being skipped would find a command."""
+        self._cluster_state: object = None
+        self._blocking: Collection[Budget] = ()
         self._poll_at = 0
         self._waiting: _WaitingCommand | None = None
         self.loops = LoopDetector(is_enabled=cluster.scenario.duration is None)
@@ -68,7 +78,10 @@ class DisruptionController:
         now, waiting = snapshot.now, self._waiting
         has_nodes = any(policy_allows_disruption(node, snapshot) for node in snapshot.nodes)
         self._is_dormant = not (has_nodes or self._notices.any_hold)
-        self._poll_at = next_multiple(self._poll_at, _POLL_TICKS, now)
+        unplayed, self._poll_at = self._poll_at, next_multiple(self._poll_at, _POLL_TICKS, now)
+        if not waiting:
+            self._memory.repeat_last_poll(unplayed, self._poll_at, _POLL_TICKS)
+        self._note_changes(snapshot)
         if now < (waiting.validate_at if waiting else self._poll_at):
             return []
         if postpone:
@@ -85,6 +98,7 @@ class DisruptionController:
         if waiting.command.replacement:
             self._poll_at = now + TICKS_PER_SECOND
             return outcome
+        self._memory.forget(now)
         return [*outcome, *self._poll(replace(snapshot, marked_for_deletion=self._terminator.marked_for_deletion), 0)]
 
     def next_wake(self, now: int) -> int | None:
@@ -109,12 +123,26 @@ class DisruptionController:
             nodes = [node for node in nodes if node not in chosen]
         if nodes:
             search = replace(self._search(snapshot), loops=self.loops.copy())
-            yield from WhyUp(search, self._nominations, assignments).reasons(nodes)
+            yield from WhyUp(search, self._nominations, assignments, self._skipped_until(snapshot.now)).reasons(nodes)
+
+    def _skipped_until(self, now: int) -> int | None:
+        is_skipped = self._memory.skips(DisruptionSearch.single_node, now)
+        return next_multiple(self._poll_at, _POLL_TICKS, self._memory.lapses_at) if is_skipped else None
+
+    def _note_changes(self, snapshot: Snapshot) -> None:
+        state = snapshot.cluster.pod_changes, snapshot.nodes, list(map(_node_state, snapshot.nodes))
+        if state != self._cluster_state:
+            self._cluster_state, self.cluster_changed = state, True
+            self._memory.forget(snapshot.now)
+        if self._is_dormant:
+            self._memory.begin_poll(snapshot.now, has_candidates=False)
+        self.cluster_changed |= any(budget.spare() > 0 for budget in self._blocking)
 
     def _next_timer(self) -> int | None:
-        """When a nomination, a `consolidate_after` or a do-not-disrupt mark next runs out."""
+        """When a nomination, a `consolidate_after` or a do-not-disrupt mark next runs out, or a search is due."""
         candidates_change = None if math.isinf(self._candidates_change_at) else int(self._candidates_change_at)
-        return earliest([self._nominations.next_expiry(), candidates_change])
+        next_search = self._memory.lapses_at if self._has_overlooked else None
+        return earliest([self._nominations.next_expiry(), candidates_change, next_search])
 
     def _search(self, snapshot: Snapshot) -> DisruptionSearch:
         candidates = find_candidates(snapshot, self._nominations)
@@ -124,8 +152,10 @@ class DisruptionController:
         now, search = snapshot.now, self._search(snapshot)
         changed = self.cluster_changed or ((timer := self._next_timer()) is not None and timer <= now)
         self._nominations.forget_expired(now)
+        self._memory.begin_poll(now, has_candidates=bool(search.candidates.empty or search.candidates.in_use))
+        self._has_overlooked, self._blocking = False, search.candidates.blocking
         for method in range(first_method, len(_METHODS)):
-            if command := _METHODS[method](search):
+            if command := self._run(_METHODS[method], search):
                 self._waiting = _WaitingCommand(command, method, now + ticks(_VALIDATION_SECONDS))
                 return []
         self._poll_at = now + _POLL_TICKS
@@ -135,6 +165,19 @@ class DisruptionController:
         # While nodes are being deleted the search stops early, so a refusal that it did not meet may still hold.
         complete = changed and not first_method and not snapshot.deleting
         return [*self._notices.news([*search.candidates.protections, *search.refusals], complete=complete)]
+
+    def _run(self, method: Callable[[DisruptionSearch], Command | None], search: DisruptionSearch) -> Command | None:
+        """A method that Karpenter skips is still run, to learn whether its next search is worth waking for."""
+        search.held_back = False
+        command = method(search)
+        if method is DisruptionSearch.emptiness:
+            return command
+        if command and self._memory.skips(method, search.snapshot.now):
+            self._has_overlooked = True
+            return None
+        if not command and search.candidates.in_use and not search.held_back:
+            self._memory.found_nothing(method)
+        return command
 
     def _delete_empty(self, search: DisruptionSearch, command: Command) -> _DecisionsOrWhyInvalid:
         chosen, empty = set(command.nodes), search.candidates.empty
@@ -167,10 +210,10 @@ class DisruptionController:
         self._nominations.nominate(results.nominated, now)
         cause = Underutilised(
             tuple((node.name, Offering.of(node.pool)) for node in command.nodes),
-            sum(not ask.leaving for node in command.nodes for ask in node.asks),
-            Offering.of(command.replacement[0]) if command.replacement else None,
+            sum(not (ask.leaving or ask.job.is_daemon) for node in command.nodes for ask in node.asks),
+            Offering.of(command.replacement.first_choice) if command.replacement else None,
         )
         if command.replacement:
-            cordons = self._terminator.replace(command.nodes, cause, command.replacement, now)
-            return [*cordons, launch(command.replacement, 1, Replacing(cause))]
+            launch = command.replacement.launch(1, Replacing(cause))
+            return [*self._terminator.replace(command.nodes, cause, (launch.pool, *launch.fallbacks), now), launch]
         return [decision for node in command.nodes for decision in self._terminator.delete(node, cause, now)]

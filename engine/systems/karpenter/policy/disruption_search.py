@@ -1,21 +1,22 @@
 """Finds the candidates for consolidation, and searches them for a command by each of Karpenter's three methods."""
 
 import math
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import zip_longest
 
+from ....kubernetes.budgets import Allowance, Budget
 from ....scenario.model.cluster import Pool
 from ....simulation.causes import Cause
-from ....simulation.state import JobState, Node
+from ....simulation.state import Node
 from ..causes import BudgetBlocks, ConsolidationLoop, EvictionBlocked, PoolNotDisruptable
 from ..settings import DisruptionReason, NodePoolSettings
 from .budgets import AllowedDisruptions, Budgets
 from .consolidation import BalancedPolicy, Command, Consolidation, Unconsolidatable
 from .loop_detection import MAX_REPEATS, LoopDetector
 from .nominations import Nominations
-from .snapshot import READY, NodePods, Snapshot, consolidatable_at
+from .snapshot import READY, NodePods, Snapshot, consolidatable_at, is_initialised
 
 Protection = PoolNotDisruptable | EvictionBlocked
 """A do-not-disrupt mark, or a pod disruption budget that is used up."""
@@ -29,12 +30,14 @@ class Candidates:
     empty: list[Node] = field(default_factory=list)
     in_use: list[Node] = field(default_factory=list)
     protections: list[Protection] = field(default_factory=list)
+    blocking: dict[Budget, None] = field(default_factory=dict)
+    """The PodDisruptionBudgets among the protections."""
     changes_at: float = math.inf
     """When a node's `consolidate_after` or a pod's do-not-disrupt next runs out."""
 
 
 def find_candidates(snapshot: Snapshot, nominations: Nominations) -> Candidates:
-    found, now, evictions_allowed = Candidates(), snapshot.now, cache(JobState.disruptions_allowed)
+    found, now, allowance = Candidates(), snapshot.now, snapshot.pod_cache.budgets.allowance()
     price_for_cost: dict[Node, float] = {}
     for node in snapshot.active:
         if not policy_allows_disruption(node, snapshot):
@@ -42,7 +45,8 @@ def find_candidates(snapshot: Snapshot, nominations: Nominations) -> Candidates:
         pods = snapshot.pods_on(node)
         if (due := consolidatable_at(node)) > now:
             found.changes_at = min(found.changes_at, due)
-        protections, until = protections_of(node, pods, now, evictions_allowed)
+        protections, until = protections_of(node, pods, now, allowance)
+        found.blocking.update(dict.fromkeys(allowance.blocking(pods.with_budget) if protections else ()))
         found.changes_at = min(found.changes_at, until)
         found.protections += protections
         if not protections and due <= now and not nominations.is_nominated(node, now):
@@ -56,14 +60,16 @@ def find_candidates(snapshot: Snapshot, nominations: Nominations) -> Candidates:
 def policy_allows_disruption(node: Node, snapshot: Snapshot) -> bool:
     """Whether its NodePool lets the node be consolidated as it is, now or once `consolidate_after` has run out."""
     settings = NodePoolSettings.of(node.pool.spec)
-    if node.state is not READY or settings.consolidate_after == "never":
+    if (
+        node.state is not READY
+        or settings.consolidate_after == "never"
+        or not (settings.managed and is_initialised(node))
+    ):
         return False
     return settings.consolidation_policy != "WhenEmpty" or snapshot.pods_on(node).is_empty
 
 
-def protections_of(
-    node: Node, pods: NodePods, now: int, evictions_allowed: Callable[[JobState], float]
-) -> tuple[list[Protection], float]:
+def protections_of(node: Node, pods: NodePods, now: int, allowance: Allowance) -> tuple[list[Protection], float]:
     """What protects the node from consolidation, and when the first of its pods' do-not-disrupt marks runs out."""
     pool, first_expiry = node.pool.spec, math.inf
     protections: list[Protection] = [PoolNotDisruptable(pool.name)] if NodePoolSettings.of(pool).do_not_disrupt else []
@@ -71,8 +77,9 @@ def protections_of(
         if until > now:
             protections.append(EvictionBlocked(job.spec.name, None))
             first_expiry = min(first_expiry, until)
-    out_of_budget = (job.spec for job in pods.jobs_with_budget if evictions_allowed(job) <= 0)
-    protections += [EvictionBlocked(job.name, job.max_unavailable) for job in out_of_budget]
+    for ask in pods.with_budget:
+        budgets = allowance.covering(ask) if allowance.has_several(ask) else allowance.blocking([ask])
+        protections += [EvictionBlocked(ask.job.spec.name, allowance.reason(ask, each)) for each in budgets[:1]]
     return protections, first_expiry
 
 
@@ -88,6 +95,8 @@ class DisruptionSearch:
     refusals: list[Cause] = field(default_factory=list)
     is_blocked_by_budget: bool = False
     """Whether a pool has candidates and a budget that allows no disruption."""
+    held_back: bool = False
+    """Whether a budget has kept a candidate out of the method that is being run."""
     _allowed: dict[DisruptionReason, dict[str, AllowedDisruptions]] = field(default_factory=dict)
 
     def emptiness(self) -> Command | None:
@@ -121,8 +130,9 @@ class DisruptionSearch:
         return None
 
     def equivalence_key(self, node: Node) -> Hashable:
-        """Nodes with the same offering and the same pods get the same outcome."""
-        return node.pool, *self.snapshot.pods_on(node).pods.items()
+        """Nodes of one kind, in the same domains and with the same pods, get the same outcome."""
+        domains = map(node.labels.get, self.consolidation.topology_keys)
+        return node.kind, node.free, *domains, *self.snapshot.pods_on(node).pods.items()
 
     def nodes_above_min(self, pool: Pool) -> int:
         return self.snapshot.pool_size(pool.name) - pool.min
@@ -138,12 +148,14 @@ class DisruptionSearch:
             if left[pool.name] > 0:
                 left[pool.name] -= 1
                 chosen.append(node)
+            elif not pool.min:
+                self.held_back = True
         return chosen
 
     def is_within_budget_and_min(self, command: Command) -> bool:
         """A pool at its min may still replace a node with a cheaper one of its own."""
         pool = command.nodes[0].pool.spec
-        if len(command.nodes) == 1 and command.replacement and command.replacement[0].spec is pool:
+        if len(command.nodes) == 1 and command.replacement and command.replacement.pool == pool.name:
             return bool(self._check_budget(pool.name, "Underutilized"))
         return len(self.removable(command.nodes, "Underutilized")) == len(command.nodes)
 
@@ -164,7 +176,7 @@ class DisruptionSearch:
         """Returns how many nodes the pool's budgets let go, and records a refusal if that is none."""
         allowed = self.allowed_disruptions(pool, reason)
         if not allowed.nodes and (budget := allowed.tightest_budget):
-            self.is_blocked_by_budget = True
+            self.is_blocked_by_budget = self.held_back = True
             # It is not worth reporting that a node in use must wait its turn, since it may have had to stay anyway.
             if reason == "Empty" or not allowed.deleting:
                 refusal = BudgetBlocks(pool, reason == "Empty", budget.nodes, budget.schedule, allowed.deleting)

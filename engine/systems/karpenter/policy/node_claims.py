@@ -1,81 +1,98 @@
-"""NodeClaims: the new nodes that a pass plans. Each keeps every offering that still suits all its pods."""
+"""NodeClaims: the new nodes that a pass plans. Each keeps every offering and label value that suits all its pods."""
 
 import heapq
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
-from ....kubernetes.placement_rules import AddedPods, NodeInfo, room_for
-from ....kubernetes.pods import Pod
-from ....simulation.state import MachinePool
-from ....simulation.vectors import Vector, minus, plus, times
-from ..machines import min_values
-
-_ANY_NUMBER = 2**31
+from ....kubernetes.pods import Pod, PodCounts
+from ....simulation.causes import Cause
+from ....simulation.decisions import Launch
+from ....simulation.state import JobState, MachinePool
+from ....simulation.vectors import Vector, plus, times
+from ..requirements import Requirements
+from .offering_table import Mask, union
+from .preferences import Stage
+from .templates import MinValues, Narrowed, Template
 
 
 @dataclass(slots=True, eq=False)
 class NodeClaim:
-    """It never changes, so planned nodes with the same pods share one, and what it can take is worked out once."""
-
-    offerings: tuple[MachinePool, ...]
-    """They belong to one NodePool, and the cheapest is first."""
+    template: Template
+    requirements: Requirements
+    offerings: Mask
+    min_values: MinValues
     requested: Vector
-    pods: AddedPods = ()
+    pods: PodCounts = field(default_factory=dict)
     pod_count: int = 0
-    _room: dict[Pod, tuple[int, list[int]]] = field(default_factory=dict)
-    """How many more of a pod the NodeClaim can take, and how many each of its offerings can."""
-    _grown: dict[tuple[Pod, int], "NodeClaim"] = field(default_factory=dict)
+    first_stage: Stage | None = None
+    """How far its first pod had been relaxed."""
+
+    @classmethod
+    def new(cls, template: Template, offerings: Mask) -> "NodeClaim":
+        return cls(template, template.requirements, offerings, template.min_values, template.zero)
 
     @property
     def pool(self) -> str:
-        return self.offerings[0].spec.name
+        return self.template.name
 
-    def room_for(self, pod: Pod) -> int:
-        """How many more such pods it can take and still have enough offerings."""
-        if pod not in self._room:
-            nodes = (NodeInfo(each, minus(each.expected, self.requested), self.pods) for each in self.offerings)
-            room = [room_for(pod, node, _ANY_NUMBER) for node in nodes]
-            self._room[pod] = _room_with_min_values(self.offerings, room), room
-        return self._room[pod][0]
+    @property
+    def first_choice(self) -> MachinePool:
+        return self.template.table.cheapest(self.template.launchable(self.offerings))
 
-    def with_pods(self, pod: Pod, count: int) -> "NodeClaim":
+    def narrowed(self, stage: Stage) -> Narrowed | None:
+        """What the pod's taints and labels would leave of it."""
+        template = self.template
+        if template.untolerated(stage.job.shape.tolerations, stage.ignores_preferred_taints):
+            return None
+        return template.narrow(self.requirements, stage.wanted)
+
+    def room_for(self, pod: Pod, narrowed: Narrowed, most: int) -> int:
+        if pod.rules.ports or pod.spread_group:
+            if clashing_port(pod, (other.job for other in self.pods)) or shares_group(pod, self.pods):
+                return 0
+            most = 1
+        return self.template.room(self._left(pod, narrowed), self.min_values, self.requested, pod.shape.amounts, most)
+
+    def add(self, pod: Pod, narrowed: Narrowed, count: int) -> None:
         """The count must be one that `room_for` has allowed."""
-        if (pod, count) not in self._grown:
-            self._grown[pod, count] = NodeClaim(
-                tuple(each for each, room in zip(self.offerings, self._room[pod][1], strict=True) if room >= count),
-                plus(self.requested, times(pod.shape.amounts, count)),
-                (*self.pods, (pod, count)),
-                self.pod_count + count,
-            )
-        return self._grown[pod, count]
+        self.requested = plus(self.requested, times(pod.shape.amounts, count))
+        self.requirements = narrowed.requirements
+        self.offerings = self.template.holding(self._left(pod, narrowed), self.requested)
+        self.pods[pod] = self.pods.get(pod, 0) + count
+        self.pod_count += count
+
+    def launch(self, count: int, cause: Cause) -> Launch:
+        first, *fallbacks = self.template.listed(self.template.launchable(self.offerings))
+        labels, zones = self.template.launch_labels(self.requirements)
+        return Launch(first, count, cause, tuple(fallbacks), labels=labels, zones=zones)
+
+    def _left(self, pod: Pod, narrowed: Narrowed) -> Mask:
+        offerings = self.offerings & narrowed.offerings
+        return offerings & ~with_port_taken(self.template, pod) if pod.rules.ports else offerings
 
 
-def share_out(claims: Sequence[NodeClaim], pod: Pod, count: int) -> dict[int, int]:
-    """Each pod goes to the NodeClaim with the fewest pods that has room. Returns how many each takes, by index."""
-    room = {index: room for index, claim in enumerate(claims) if (room := claim.room_for(pod))}
+def with_port_taken(template: Template, pod: Pod) -> Mask:
+    """The offerings on which a DaemonSet takes one of the pod's host ports."""
+    return union(charged for job, charged in template.daemons.items() if clashing_port(pod, [job]))
+
+
+def clashing_port(pod: Pod, others: Iterable[JobState]) -> str | None:
+    return next((port for job in others for port, jobs in pod.rules.ports if job in jobs), None)
+
+
+def shares_group(pod: Pod, others: Iterable[Pod]) -> bool:
+    return pod.spread_group is not None and any(other.spread_group == pod.spread_group for other in others)
+
+
+def share_out(room: Mapping[NodeClaim, int], count: int) -> Mapping[NodeClaim, int]:
+    """Each pod goes to the NodeClaim with the fewest pods that has room. Returns how many each takes."""
     if sum(room.values()) <= count:
         return room
     given = dict.fromkeys(room, 0)
-    emptiest = sorted((claims[index].pod_count, index) for index in room)
+    emptiest = sorted((claim.pod_count, index, claim) for index, claim in enumerate(room))
     for _ in range(count):
-        pod_count, index = heapq.heappop(emptiest)
-        given[index] += 1
-        if given[index] < room[index]:
-            heapq.heappush(emptiest, (pod_count + 1, index))
-    return {index: taken for index, taken in given.items() if taken}
-
-
-def meets_min_values(offerings: Sequence[MachinePool]) -> bool:
-    return bool(_room_with_min_values(offerings, [1] * len(offerings)))
-
-
-def _room_with_min_values(offerings: Sequence[MachinePool], room: list[int]) -> int:
-    """The most pods that leave an offering, and as many values of each label as the NodePool's `min_values` need."""
-    most = max(room, default=0)
-    for label, needed in min_values(offerings[0].spec).items() if most else ():
-        by_value: dict[str, int] = {}
-        for offering, count in zip(offerings, room, strict=True):
-            if (value := offering.machine.labels.get(label)) is not None:
-                by_value[value] = max(count, by_value.get(value, 0))
-        most = min(most, sorted(by_value.values())[-needed] if len(by_value) >= needed else 0)
-    return most
+        pod_count, index, claim = heapq.heappop(emptiest)
+        given[claim] += 1
+        if given[claim] < room[claim]:
+            heapq.heappush(emptiest, (pod_count + 1, index, claim))
+    return {claim: taken for claim, taken in given.items() if taken}

@@ -30,6 +30,7 @@ class NodeLifecycle:
             for pool in scenario.pools
             if pool.boot_time > REGISTRATION_SECONDS and not scenario.faults.boot_time_spread
         }
+        self._unmanaged = {pool.name for pool in scenario.pools if not NodePoolSettings.of(pool).managed}
         self._failed_rounds = Counter[str]()
         self._booting: list[Node] = []
         self.next_expiry: int | None = None
@@ -38,6 +39,8 @@ class NodeLifecycle:
         causes: dict[Node, Cause] = {}
         self._booting, expiries = [], []
         for node in nodes:
+            if node.pool.spec.name in self._unmanaged:
+                continue
             if lifetime := self._lifetimes.get(node.pool.spec.name):
                 max_age, expired = lifetime
                 if node.launched_at + max_age > now:

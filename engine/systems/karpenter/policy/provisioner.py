@@ -1,17 +1,19 @@
 """The provisioner adds nodes for batches of pods, and to bring a pool up to its min."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from itertools import chain
 
 from ....simulation.causes import BelowMin
 from ....simulation.decisions import Decision, Launch
 from ....simulation.notices import Notices
-from ....simulation.state import Cluster, JobState, MachinePool, Node
+from ....simulation.state import Cluster, JobState, Node
 from ..causes import Offering, Unschedulable, fact_of
 from ..settings import KarpenterSettings
+from .node_claims import NodeClaim
 from .node_lifecycle import NodeLifecycle
 from .nominations import Nominations
-from .offerings import launch, launch_order
+from .obstacles import why_unschedulable
 from .scheduler import Origin, Results, Scheduler
 from .snapshot import Snapshot
 from .timers import next_multiple, round_up_to_pass
@@ -32,6 +34,7 @@ class Provisioner:
         self.cluster_changed = True
         """Whether anything has changed since it last ran the scheduler."""
         self.last_results: Results | None = None
+        self.last_launches: list[tuple[Launch, NodeClaim]] = []
 
     def step(self, snapshot: Snapshot) -> list[Decision]:
         batcher, nominations = self._batcher, self._nominations
@@ -58,13 +61,17 @@ class Provisioner:
         for pool in self._cluster.scenario.pools:
             missing = pool.min and pool.min - snapshot.pool_size(pool.name)
             if missing > 0 and not self._lifecycle.has_given_up_on(pool.name):
-                limits = self._scheduler.limits[pool.name]
-                remaining = limits.remaining(snapshot.active_counts)
-                available = (each for each in self._cluster.offerings[pool.name] if each not in snapshot.unavailable)
-                allowed = {each: limits.nodes_allowed(each, remaining, missing) for each in available}
+                template = self._scheduler.templates.get(pool.name)
+                if template is None:  # Its own node group keeps a pool that is no NodePool at its min.
+                    if self._cluster.pools[pool.name] not in snapshot.unavailable:
+                        yield Launch(self._cluster.pools[pool.name], missing, BelowMin(pool.min))
+                    continue
+                table, remaining = template.table, template.limits.remaining(snapshot.active_counts)
+                available = table.listed(template.limits.within(remaining) & ~snapshot.sold_out(table))
+                allowed = {each: template.limits.nodes_allowed(each, remaining, missing) for each in available}
                 if count := max(allowed.values(), default=0):
-                    offerings = [each for each in allowed if allowed[each] == count]
-                    yield launch(launch_order(offerings), count, BelowMin(pool.min))
+                    offerings = table.mask_of(each for each in allowed if allowed[each] == count)
+                    yield NodeClaim.new(template, offerings).launch(count, BelowMin(pool.min))
 
     def _provision(self, snapshot: Snapshot) -> list[Decision]:
         self.cluster_changed = False
@@ -72,21 +79,26 @@ class Provisioner:
         self._nominations.nominate(results.nominated, snapshot.now)
         self._nominations.renewed = frozenset(results.nominated)
         if results.node_claims:
-            return list(self._launches(results))
-        return [*self._notices.news(self._scheduler.why_unschedulable(results, pod) for pod in results.unschedulable)]
+            self.last_launches = list(self._launches(results))
+            return [launch for launch, _ in self.last_launches]
+        causes = (
+            why_unschedulable(results.packing, pod, self._scheduler.stages(pod.job)) for pod in results.unschedulable
+        )
+        return [*self._notices.news(chain.from_iterable(causes))]
 
-    def _launches(self, results: Results) -> Iterator[Launch]:
-        by_pool: dict[str, Counter[tuple[MachinePool, ...]]] = {}
-        for claim, count in Counter(results.node_claims).items():
-            by_pool.setdefault(claim.pool, Counter())[launch_order(claim.offerings)] += count
+    def _launches(self, results: Results) -> Iterator[tuple[Launch, NodeClaim]]:
+        by_pool: dict[str, dict[Hashable, list[NodeClaim]]] = {}
+        for claim in results.node_claims:
+            alike = claim.template.launchable(claim.offerings), claim.requirements
+            by_pool.setdefault(claim.pool, {}).setdefault(alike, []).append(claim)
         for pool, launches in by_pool.items():
             first_choices = Counter[Offering]()
-            for offerings, count in launches.items():
-                first_choices[Offering.of(offerings[0])] += count
+            for claims in launches.values():
+                first_choices[Offering.of(claims[0].first_choice)] += len(claims)
             pending, moving = (results.asks_on_node_claims[pool, each] for each in (Origin.PENDING, Origin.DELETING))
             cause = Unschedulable(pending, moving, tuple(first_choices.items()), len(self._cluster.offerings[pool]) > 1)
             if not self._lifecycle.has_given_up_on(pool):
-                yield from (launch(offerings, count, cause) for offerings, count in launches.items())
+                yield from ((claims[0].launch(len(claims), cause), claims[0]) for claims in launches.values())
 
 
 class _Batcher:

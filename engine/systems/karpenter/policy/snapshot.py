@@ -4,15 +4,21 @@ import math
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 
+from ....kubernetes.budgets import Budget, DisruptionBudgets
+from ....kubernetes.daemon_sets import DaemonSets
 from ....kubernetes.placement_rules import ExistingNode, nodes_with_room
 from ....kubernetes.pods import Pod, PodCounts, PodReader, count_pods
+from ....kubernetes.topology import PlannedNode, Topology
 from ....notation.durations import ticks
-from ....simulation.state import Ask, JobState, MachinePool, Node, NodeState, Shape
-from ....simulation.vectors import added
+from ....notation.taints import parse_taint, untolerated
+from ....simulation.state import Ask, Cluster, JobState, MachinePool, Node, NodeState, Shape
+from ....simulation.vectors import added, minus
 from ..settings import KarpenterJobSettings, NodePoolSettings
+from .offering_table import Mask, OfferingTable
 
+_DISRUPTED = ("karpenter.sh/disrupted:NoSchedule",)
 _PRIORITY_SCALE = 2**25
 _MAX_POD_COST = 10
 _NODE_COST = 1.0
@@ -25,11 +31,14 @@ class NodePods:
     """The pods on one node, without those that are already terminating."""
 
     pods: PodCounts
+    """Those that would need room elsewhere, which a DaemonSet's do not."""
     disruption_cost: float
     do_not_disrupt: dict[JobState, float]
     """The jobs that are marked do-not-disrupt, and until when."""
-    jobs_with_budget: tuple[JobState, ...]
+    with_budget: tuple[Ask, ...]
+    """One pod of each job that a PodDisruptionBudget selects."""
     read_at: int
+    asks: int
 
     @property
     def is_empty(self) -> bool:
@@ -39,12 +48,13 @@ class NodePods:
 @dataclass(slots=True)
 class PodCache:
     reader: PodReader
+    budgets: DisruptionBudgets
     work_seen: set[tuple[str, JobState]] = field(default_factory=set)
     """Each application and job that has been seen on a node. Work that starts again adds nothing to it."""
     _nodes: dict[Node, NodePods] = field(default_factory=dict)
 
     def copy(self) -> "PodCache":
-        return PodCache(self.reader, set(self.work_seen))
+        return PodCache(self.reader, self.budgets, set(self.work_seen))
 
     def read(self, asks: list[Ask]) -> PodCounts:
         self.work_seen.update((ask.application.name, ask.job) for ask in asks)
@@ -52,20 +62,20 @@ class PodCache:
 
     def on_node(self, node: Node, now: int) -> NodePods:
         cached = self._nodes.get(node)
-        if cached is None or cached.read_at <= node.changed_at:
+        if cached is None or cached.read_at <= node.changed_at or cached.asks != len(node.asks):
             cached = self._nodes[node] = self._read_node(node, now)
         return cached
 
     def _read_node(self, node: Node, now: int) -> NodePods:
         asks = [ask for ask in node.asks if not ask.leaving]
-        pods = self.read(asks)
+        pods = self.read([ask for ask in asks if not ask.job.is_daemon])
         cost = _NODE_COST + added(_eviction_cost(pod.job) * pod.asks * count for pod, count in pods.items())
         do_not_disrupt: dict[JobState, float] = {}
         for ask in asks:
             if until := do_not_disrupt_until(ask):
                 do_not_disrupt[ask.job] = max(until, do_not_disrupt.get(ask.job, 0))
-        with_budget = dict.fromkeys(ask.job for ask in asks if disruption_budget(ask) is not None)
-        return NodePods(pods, cost, do_not_disrupt, tuple(with_budget), now)
+        with_budget = {ask.job: ask for ask in asks if self.budgets.covering(ask) and is_drained(ask)}
+        return NodePods(pods, cost, do_not_disrupt, tuple(with_budget.values()), now, len(node.asks))
 
 
 def do_not_disrupt_until(ask: Ask) -> float:
@@ -76,8 +86,15 @@ def do_not_disrupt_until(ask: Ask) -> float:
     return math.inf if setting is True else ask.started_at + ticks(setting)
 
 
-def disruption_budget(ask: Ask) -> int | None:
-    return None if ask.placeholder else ask.job.spec.max_unavailable
+def is_drained(ask: Ask) -> bool:
+    """A pod that tolerates the taint which Karpenter puts on the node is not evicted, and ends with the node."""
+    return bool(untolerated(ask.shape.tolerations, _DISRUPTED))
+
+
+def _is_fully_blocking(budget: Budget) -> bool:
+    if budget.spec is None:
+        return budget.jobs[0].spec.max_unavailable == 0
+    return budget.spec.max_unavailable in ("0", "0%") or budget.spec.min_available == "100%"
 
 
 def _eviction_cost(job: JobState) -> float:
@@ -86,6 +103,7 @@ def _eviction_cost(job: JobState) -> float:
 
 @dataclass
 class Snapshot:
+    cluster: Cluster
     now: int
     nodes: list[Node]
     """Those that are booting, ready or draining."""
@@ -95,6 +113,8 @@ class Snapshot:
     unavailable: dict[MachinePool, int]
     """The offerings for which the cloud had no capacity, and until when they are avoided."""
     pod_cache: PodCache
+    all_daemon_sets: DaemonSets
+    _sold_out: dict[OfferingTable, Mask] = field(default_factory=dict, init=False)
     _with_room: dict[Shape, list[ExistingNode]] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -105,17 +125,44 @@ class Snapshot:
     def active(self) -> list[Node]:
         """The nodes that are not being deleted, ready ones first. Real names are random, so age stands in for them."""
         nodes = [node for node in self.nodes if node.state is not DRAINING and node not in self.marked_for_deletion]
-        return sorted(nodes, key=lambda node: (node.state is BOOTING, node.launched_at, node.order))
+        return sorted(nodes, key=lambda node: (not is_initialised(node), node.launched_at, node.order))
 
     @cached_property
     def active_counts(self) -> Counter[MachinePool]:
         return Counter(node.pool for node in self.active)
 
     @cached_property
+    def leaving(self) -> dict[Node, PodCounts]:
+        """The pods on each deleting node that may be evicted, and so need room elsewhere."""
+        return {node: self.pod_cache.read([ask for ask in node.asks if self._moves(ask)]) for node in self.deleting}
+
+    @cached_property
     def reschedulable(self) -> PodCounts:
-        """The pods on deleting nodes that may be evicted, and so need room elsewhere."""
-        by_node = (self.pod_cache.read(list(filter(self._may_be_evicted, node.asks))) for node in self.deleting)
-        return count_pods(entry for pods in by_node for entry in pods.items())
+        """The same, and a StatefulSet's terminating pods, whose successors are not created until they have gone."""
+        asks = (ask for node in self.deleting for ask in node.asks)
+        ending = (
+            self.pod_cache.read([ask]) for ask in asks if ask.leaving and ask.job.spec.controller == "StatefulSet"
+        )
+        return count_pods(entry for pods in (*self.leaving.values(), *ending) for entry in pods.items())
+
+    @cached_property
+    def daemon_sets(self) -> tuple[JobState, ...]:
+        return self.all_daemon_sets.existing()
+
+    @cached_property
+    def running_pods(self) -> Topology:
+        return Topology(self.cluster)
+
+    def sold_out(self, table: OfferingTable) -> Mask:
+        if table not in self._sold_out:
+            self._sold_out[table] = table.mask_of(self.unavailable)
+        return self._sold_out[table]
+
+    def expected_daemons(self, node: Node) -> list[JobState]:
+        """The DaemonSets whose pods belong on the node and are not there yet."""
+        if node.state is BOOTING:
+            return self.all_daemon_sets.on_new_node(node.labels, node.kind.taints)
+        return self._waiting_daemons.get(node, [])
 
     def pods_on(self, node: Node) -> NodePods:
         return self.pod_cache.on_node(node, self.now)
@@ -125,19 +172,59 @@ class Snapshot:
 
     def nodes_with_room(self, pod: Pod) -> list[ExistingNode]:
         if pod.shape not in self._with_room:
-            self._with_room[pod.shape] = nodes_with_room(pod, self._existing_nodes)
+            self._with_room[pod.shape] = nodes_with_room(pod, self.existing_nodes)
         return self._with_room[pod.shape]
 
     @cached_property
-    def _existing_nodes(self) -> list[ExistingNode]:
-        """Until a node has registered, Karpenter can only go by what it expects the node to offer."""
-        return [ExistingNode(node, node.pool.expected if node.state is BOOTING else node.free) for node in self.active]
+    def existing_nodes(self) -> list[ExistingNode]:
+        return list(map(self._existing_node, self.active))
 
-    def _may_be_evicted(self, ask: Ask) -> bool:
-        return not ask.leaving and do_not_disrupt_until(ask) <= self.now and disruption_budget(ask) != 0
+    def _existing_node(self, node: Node) -> ExistingNode:
+        """Until a node has registered, Karpenter can only go by what it expects the node to offer."""
+        free = node.pool.expected if node.state is BOOTING else node.free
+        if self.daemon_sets:
+            free = reduce(minus, (job.shape.amounts for job in self.expected_daemons(node)), free)
+        existing = ExistingNode(node, free)
+        if waiting := startup_taints(node):
+            kind, taints = node.kind, tuple(each for each in node.kind.taints if each not in waiting)
+            kind = self.cluster.kinds.of(node.pool, node.name, node.labels, taints, unschedulable=kind.unschedulable)
+            existing.site = PlannedNode(kind, node.labels, free)
+        return existing
+
+    @cached_property
+    def _waiting_daemons(self) -> dict[Node, list[JobState]]:
+        waiting: dict[Node, list[JobState]] = {}
+        for job in self.daemon_sets:
+            for ask in job.asks:
+                if ask.tied_to and not ask.node:
+                    waiting.setdefault(ask.tied_to, []).append(job)
+        return waiting
+
+    def _moves(self, ask: Ask) -> bool:
+        if ask.leaving or ask.job.is_daemon or do_not_disrupt_until(ask) > self.now:
+            return False
+        budgets = self.pod_cache.budgets.covering(ask) if is_drained(ask) else ()
+        return sum(budget.spec is not None for budget in budgets) < 2 and not any(map(_is_fully_blocking, budgets))
+
+
+def startup_taints(node: Node) -> tuple[str, ...]:
+    """Those that a listed node still has. A launched node loses them when its boot time ends."""
+    if node.kind.taints == node.pool.spec.taints:
+        return ()
+    named = {parse_taint(each).key for each in NodePoolSettings.of(node.pool.spec).startup_taints}
+    return tuple(each for each in node.kind.taints if parse_taint(each).key in named)
+
+
+def is_initialised(node: Node) -> bool:
+    return node.state is not BOOTING and not startup_taints(node)
 
 
 def consolidatable_at(node: Node) -> int:
     """When a ready node's `consolidate_after` runs out."""
-    wait = NodePoolSettings.of(node.pool.spec).consolidate_after
-    return node.changed_at + (0 if isinstance(wait, str) else ticks(wait))
+    settings = NodePoolSettings.of(node.pool.spec)
+    wait = settings.consolidate_after
+    return node.changed_at + (0 if isinstance(wait, str) or not settings.managed else ticks(wait))
+
+
+def is_settling(node: Node, now: int) -> bool:
+    return consolidatable_at(node) > now and is_initialised(node)

@@ -5,17 +5,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ....kubernetes.budgets import Allowance, DisruptionBudgets
 from ....notation.durations import ticks
 from ....simulation.causes import Cause
 from ....simulation.decisions import Cordon, Decision, Evict, Note, Terminate, Uncordon
 from ....simulation.notices import Notices
-from ....simulation.state import Ask, JobState, MachinePool, Node, NodeState
+from ....simulation.state import Ask, MachinePool, Node, NodeState
 from ..causes import DrainTimedOut, EvictionBlocked, ReplacementFailed, fact_of
 from ..settings import NodePoolSettings
-from .snapshot import disruption_budget, do_not_disrupt_until
+from .snapshot import do_not_disrupt_until, is_drained
 
 _MIN_DRAIN_TICKS = ticks(5)
 _REPLACEMENT_TIMEOUT_SECONDS = 600
+_CRITICAL_PRIORITY = 2_000_000_000
 
 
 class _Deletion(NamedTuple):
@@ -45,7 +47,9 @@ class _Replacement:
 
 
 class Terminator:
-    def __init__(self) -> None:
+    def __init__(self, budgets: DisruptionBudgets) -> None:
+        self._budgets = budgets
+        self._emptied_at: dict[Node, int] = {}
         self.marked_for_deletion: dict[Node, _Deletion] = {}
         self._replacements: list[_Replacement] = []
         self._notices = Notices(fact_of)
@@ -70,6 +74,7 @@ class Terminator:
         """Start the drains whose replacement is ready, and call off those whose replacement has failed."""
         marked = {node: each for node, each in self.marked_for_deletion.items() if node.state is not NodeState.GONE}
         self.marked_for_deletion = marked
+        self._emptied_at = {node: time for node, time in self._emptied_at.items() if node in marked}
         decisions: list[Decision] = []
         for replacement in list(self._replacements):
             new_node = replacement.find_node()
@@ -91,14 +96,14 @@ class Terminator:
     def drain(self, now: int) -> list[Decision]:
         self._wakes = [replacement.deadline for replacement in self._replacements]
         self._refusals = []
-        budget_left: dict[JobState, float] = {}
-        decisions = [each for node in self.marked_for_deletion for each in self._drain_node(node, now, budget_left)]
+        allowance = self._budgets.allowance()
+        decisions = [each for node in self.marked_for_deletion for each in self._drain_node(node, now, allowance)]
         return [*decisions, *self._notices.news(self._refusals)]
 
     def protections(self, node: Node, now: int) -> list[EvictionBlocked]:
         """What keeps the pods of a draining node from being evicted."""
-        budget_left: dict[JobState, float] = {}
-        refusals = (_refusal(ask, node, now, budget_left) for ask in node.asks if not ask.leaving)
+        allowance = self._budgets.allowance()
+        refusals = (_refusal(ask, node, now, allowance) for ask in _next_to_evict(node) if not ask.leaving)
         return list(dict.fromkeys(filter(None, refusals)))
 
     def awaits_replacement(self, node: Node) -> bool:
@@ -107,25 +112,32 @@ class Terminator:
     def next_wake(self, now: int) -> int | None:
         return min(self._wakes, default=None)
 
-    def _drain_node(self, node: Node, now: int, budget_left: dict[JobState, float]) -> Iterator[Decision]:
+    def _drain_node(self, node: Node, now: int, allowance: Allowance) -> Iterator[Decision]:
         cause, since = self.marked_for_deletion[node]
         if since is None:
             return
         grace_period = NodePoolSettings.of(node.pool.spec).termination_grace_period
         deadline = math.inf if grace_period is None else since + ticks(grace_period)
+        asks = _next_to_evict(node)
         if grace_period is not None and now >= deadline:
-            yield Terminate(node, DrainTimedOut(grace_period, len(node.asks)) if node.asks else cause)
+            left = len(node.asks) - node.daemons
+            yield Terminate(node, DrainTimedOut(grace_period, left) if asks else cause)
             return
-        if not node.asks and now >= since + _MIN_DRAIN_TICKS:
-            yield Terminate(node, cause)
-            return
-        wakes = [since + _MIN_DRAIN_TICKS, deadline]
-        for ask in [ask for ask in node.asks if not ask.leaving]:
+        earliest_end = since + _MIN_DRAIN_TICKS
+        if not asks:
+            # The DaemonSets' pods go last. Only their grace period is played, since nothing replaces them.
+            last = (ticks(ask.job.spec.grace_period) for ask in node.asks if is_drained(ask))
+            earliest_end = max(earliest_end, self._emptied_at.setdefault(node, now) + max(last, default=0))
+            if now >= earliest_end:
+                yield Terminate(node, cause)
+                return
+        wakes = [earliest_end, deadline]
+        for ask in [ask for ask in asks if not ask.leaving]:
             # A pod is deleted by force early enough to have its whole grace period.
             forced_at = deadline - ticks(ask.job.spec.grace_period)
             if now >= forced_at:
                 yield Evict(ask, int(deadline) - now)
-            elif refusal := _refusal(ask, node, now, budget_left):
+            elif refusal := _refusal(ask, node, now, allowance):
                 self._refusals.append(refusal)
                 wakes += [forced_at, do_not_disrupt_until(ask)]
             else:
@@ -133,13 +145,15 @@ class Terminator:
         self._wakes += [int(time) for time in wakes if now < time < math.inf]
 
 
-def _refusal(ask: Ask, node: Node, now: int, budget_left: dict[JobState, float]) -> EvictionBlocked | None:
-    """What keeps a pod from being evicted now. If nothing does, the eviction is taken from its job's budget."""
-    job = ask.job
+def _next_to_evict(node: Node) -> list[Ask]:
+    """Critical pods are evicted only once the others have gone."""
+    asks = [ask for ask in node.asks if is_drained(ask) and not ask.job.is_daemon]
+    return [ask for ask in asks if ask.job.spec.priority < _CRITICAL_PRIORITY] or asks
+
+
+def _refusal(ask: Ask, node: Node, now: int, allowance: Allowance) -> EvictionBlocked | None:
+    """What keeps a pod from being evicted now. If nothing does, the eviction is taken from its budgets."""
     if do_not_disrupt_until(ask) > now:
-        return EvictionBlocked(job.spec.name, None, node.name)
-    if (budget := disruption_budget(ask)) is not None:
-        budget_left[job] = (budget_left[job] if job in budget_left else job.disruptions_allowed()) - 1
-        if budget_left[job] < 0:
-            return EvictionBlocked(job.spec.name, budget, node.name)
-    return None
+        return EvictionBlocked(ask.job.spec.name, None, node.name)
+    budget = allowance.evict(ask)
+    return EvictionBlocked(ask.job.spec.name, allowance.reason(ask, budget), node.name) if budget else None

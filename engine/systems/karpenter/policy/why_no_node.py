@@ -11,13 +11,13 @@ from ....simulation.common_reasons import pool_names
 from ....simulation.reasons import JobReason, Reason
 from ....simulation.reasons.no_node import CountsOn, NextPass, NoCapacity, NoPoolFits, PoolMax
 from ....simulation.state import Cluster, Node, NodeState
-from ..causes import LimitsReached, NoTypeLeft
-from ..reasons import BootTooSlow, PoolLimits, TooFewTypes
+from ..causes import LimitsReached, NodePoolsRefuse, NoTypeLeft
+from ..reasons import BootTooSlow, NoNodePool, PoolLimits, StartupTaint, TooFewTypes
 from ..settings import NODES, REGISTRATION_SECONDS
 from .node_lifecycle import NodeLifecycle
-from .offerings import launch_order
+from .obstacles import why_unschedulable
 from .scheduler import Results, Scheduler
-from .snapshot import Snapshot
+from .snapshot import Snapshot, startup_taints
 
 
 def why_no_node(
@@ -29,37 +29,47 @@ def why_no_node(
         for pod, count, target in results.assignments:
             left[pod] -= count
             yield JobReason(pod.job, count * pod.asks, _waits_for(cluster, lifecycle, target))
+        # The next pass would place these by where this one's pods went, so this pass's obstacles are the answer.
+        for pod in [pod for pod in +left if results.packing.topology.terms(scheduler.stages(pod.job)[-1])]:
+            asks = left.pop(pod) * pod.asks
+            yield from (JobReason(pod.job, asks, each) for each in _obstacles(snapshot, scheduler, results, pod))
         if not (results.node_claims and +left):
             break
         # A NodeClaim is charged more against the limits than it will use, so a later pass may still buy more.
-        node_counts.update(launch_order(claim.offerings)[0] for claim in results.node_claims)
+        node_counts.update(claim.first_choice for claim in results.node_claims)
         later = replace(snapshot, nodes=[], pending=+left)
         later.active_counts = node_counts
         results = scheduler.solve(later)
     for pod, count in (+left).items():
-        yield from (JobReason(pod.job, count * pod.asks, each) for each in _obstacles(cluster, scheduler, results, pod))
+        yield from (
+            JobReason(pod.job, count * pod.asks, each) for each in _obstacles(snapshot, scheduler, results, pod)
+        )
 
 
 def _waits_for(cluster: Cluster, lifecycle: NodeLifecycle, target: Node | str) -> Reason:
     pool = target.pool.spec.name if isinstance(target, Node) else target
     if lifecycle.has_failed_to_register(pool) and not (isinstance(target, Node) and target.state is NodeState.READY):
         return BootTooSlow(pool, cluster.pools[pool].spec.boot_time, REGISTRATION_SECONDS)
+    if isinstance(target, Node) and (taints := startup_taints(target)):
+        return StartupTaint(target.name, taints[0])
     return CountsOn((target,)) if isinstance(target, Node) else NextPass((target,))
 
 
-def _obstacles(cluster: Cluster, scheduler: Scheduler, results: Results, pod: Pod) -> Iterator[Reason]:
-    match scheduler.why_unschedulable(results, pod):
-        case LimitsReached(limits=limits):
-            at_max = [
-                each for each in limits if (each.resource, each.limit) == (NODES, cluster.pools[each.pool].spec.max)
-            ]
-            if at_max:
-                yield PoolMax(tuple((each.pool, int(each.limit)) for each in at_max))
-            if others := tuple(each for each in limits if each not in at_max):
-                yield PoolLimits(others)
-        case NoTypeLeft(why="min values"):
-            yield TooFewTypes()
-        case NoTypeLeft(why="fit" | "group"):
-            yield NoPoolFits()
-    if refused := [each for each in new_node_pools(pod) if each in results.unavailable]:
+def _obstacles(snapshot: Snapshot, scheduler: Scheduler, results: Results, pod: Pod) -> Iterator[Reason]:
+    for cause in why_unschedulable(results.packing, pod, scheduler.stages(pod.job)):
+        match cause:
+            case LimitsReached(limits=limits):
+                pools = snapshot.cluster.pools
+                at_max = [each for each in limits if (each.resource, each.limit) == (NODES, pools[each.pool].spec.max)]
+                if at_max:
+                    yield PoolMax(tuple((each.pool, int(each.limit)) for each in at_max))
+                if others := tuple(each for each in limits if each not in at_max):
+                    yield PoolLimits(others)
+            case NodePoolsRefuse():
+                yield NoNodePool(cause.job, cause.refusals)
+            case NoTypeLeft(why="min values"):
+                yield TooFewTypes()
+            case NoTypeLeft(why="fit" | "group"):
+                yield NoPoolFits()
+    if refused := [each for each in new_node_pools(pod) if each in snapshot.unavailable]:
         yield NoCapacity(pool_names(refused), max(each.refused_at or 0 for each in refused) / TICKS_PER_SECOND)

@@ -11,23 +11,24 @@ from ....machines.aws import CAPACITY_TYPE
 from ....notation.durations import parse_duration
 from ....scenario.model.cluster import Pool
 from ....scenario.model.scenario import Scenario
+from ..labels import NODE_POOL
 from ..settings import KarpenterSettings, NodePoolSettings
 from .catalogue_report import report_catalogue
+from .controller import HELM_VALUES, read_controller
 from .node_classes import NODE_CLASSES, apply_node_classes
 from .node_pools import DO_NOT_DISRUPT, NODE_POOLS
 
-_NODE_POOL_LABEL = "karpenter.sh/nodepool"
-
 
 class KarpenterImporter(Importer):
-    readers = (NODE_POOLS, NODE_CLASSES)
+    readers = (NODE_POOLS, NODE_CLASSES, HELM_VALUES)
     guide = "Karpenter", "`kubectl get nodepools -o yaml`, or Provisioners"
-    node_group_labels = (_NODE_POOL_LABEL, "karpenter.sh/provisioner-name")
+    node_group_labels = (NODE_POOL, "karpenter.sh/provisioner-name")
     kubectl_get = ("nodepools.karpenter.sh", "ec2nodeclasses")
     pools_share_a_file = False
 
     def before_workloads(self, found: Found) -> None:
         apply_node_classes(found)
+        read_controller(found)
 
     def check_scenario(self, scenario: Scenario, found: Found) -> None:
         report_catalogue(scenario, found)
@@ -42,6 +43,9 @@ class KarpenterImporter(Importer):
         for key in own:
             if key != CAPACITY_TYPE and (found.node_autoscaler.kind == "karpenter" or key not in selected):
                 del pool["labels"][key]
+        if found.node_autoscaler.kind == "karpenter":
+            pool["managed"] = False
+            found.report.read("Karpenter uses the nodes that no NodePool owns, but never adds or removes them.")
 
 
 class KarpenterPodReader(PodReader):
@@ -61,4 +65,4 @@ class KarpenterStandIns(StandIns):
         return wait if isinstance(wait, float) else 0
 
     def pool_selector(self, pool: Pool) -> dict[str, str]:
-        return {_NODE_POOL_LABEL: pool.name} if re.fullmatch(r"[\w.-]+", pool.name) else {}
+        return {NODE_POOL: pool.name} if re.fullmatch(r"[\w.-]+", pool.name) else {}

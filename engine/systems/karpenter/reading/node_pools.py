@@ -7,6 +7,8 @@ from ....formats.instance_types import SPOT_PRICES
 from ....formats.resource_names import KUBERNETES_NAMES, counted_only
 from ....formats.writing.spelling import taint_text
 from ....machines import aws
+from ....notation.durations import parse_duration
+from ....notation.errors import quote
 from ..settings import Requirement
 from .node_classes import node_fields
 from .requirements import AWS_PREFIX, is_unfilled, requirement_of
@@ -16,6 +18,7 @@ Version = Literal["v1", "v1beta1", "v1alpha5"]
 
 DO_NOT_DISRUPT = "karpenter.sh/do-not-disrupt"
 DO_NOT_CONSOLIDATE = "karpenter.sh/do-not-consolidate"
+BOOT_TIME = "scalescope/boot-time"
 OLD_POLICY = "WhenUnderutilized"
 
 _PLACEHOLDER = "Labels, taints and requirements that hold a template's placeholder are left out."
@@ -53,6 +56,8 @@ def _read(document: Value, found: Found) -> None:
         "requirements": [test.model_dump(exclude_defaults=True) for test in tests],
         "labels": {key: each.text() for key, each in labels if _is_filled(f"{key}: {each.value}", name, found)},
         "taints": [taint for taint in map(taint_of, node["taints"]) if _is_filled(taint, name, found)],
+        "startup_taints": [each for each in map(taint_of, node["startupTaints"]) if _is_filled(each, name, found)],
+        "boot_time": document["metadata"]["annotations"][BOOT_TIME].read(parse_duration),
         "weight": spec["weight"].integer() or None,
         "limits": limits.resources(),
         "do_not_disrupt": any(annotations[key].text() == "true" for key in (DO_NOT_DISRUPT, DO_NOT_CONSOLIDATE)),
@@ -70,7 +75,10 @@ def _read(document: Value, found: Found) -> None:
     else:
         check_node_pool(document, name, version == "v1beta1", found.report)
     if node["startupTaints"]:
-        found.report.ignored("Startup taints are not modelled. Add the time until they go to the boot time.", name)
+        found.report.assumed("A new node's start-up taints are removed when its boot time ends.", name)
+    for key in document["metadata"]["annotations"].other_keys([BOOT_TIME]):
+        if key.startswith("scalescope/"):
+            found.report.warning(f"The annotation {quote(key)} is not read. A NodePool takes only {BOOT_TIME}.", name)
 
 
 def _is_filled(text: str, pool: str, found: Found) -> bool:
@@ -126,7 +134,7 @@ def _disruption(disruption: Value, node: Value) -> Data:
     return {
         "consolidation_policy": None if policy in ("", OLD_POLICY) else policy,
         "consolidate_after": _duration(disruption["consolidateAfter"]),
-        "budgets": budgets,
+        "budgets": None if disruption["budgets"].value is None else budgets,
         "expire_after": _duration(node["expireAfter"] or disruption["expireAfter"]),
         "termination_grace_period": _duration(node["terminationGracePeriod"]),
     }

@@ -10,11 +10,14 @@ from ....formats.writing.draft import Equivalents
 from ....formats.writing.spelling import cheapest_type, taint_parts, taint_text
 from ....machines import aws
 from ....machines.catalogue import catalogue
+from ....notation.durations import format_duration
 from ....notation.errors import refuse
 from ....notation.fields import Section
 from ....notation.phrases import some_of
 from ....scenario.model.cluster import Pool
+from ....scenario.model.pods import ZONE
 from ....scenario.model.scenario import Scenario
+from ..labels import with_zones
 from ..machines import type_keys
 from ..reading import node_pools
 from ..reading.node_pools import OLD_POLICY, Version, node_path, taint_of, version_of
@@ -24,9 +27,9 @@ from .validation import NodePool, as_accepted, objections
 
 
 def _blank(scenario: Scenario) -> list[Data]:
-    if not scenario.pools:
+    if not (pools := [pool for pool in scenario.pools if NodePool.of(pool).managed]):
         raise refuse("pools", "There is no pool to write as a NodePool. Add one.")
-    return [_blank_pool(pool.name) for pool in scenario.pools]
+    return [_blank_pool(pool.name) for pool in pools]
 
 
 def _blank_pool(name: str) -> Data:
@@ -40,6 +43,9 @@ def _blank_pool(name: str) -> Data:
 
 def _tune(draft: Draft) -> None:
     """NodePools are separate objects, often in several files, so an original neither gains nor loses any."""
+    unmanaged = [pool.name for pool in draft.pools if not NodePool.of(pool).managed]
+    draft.note("No NodePool owns the nodes of these pools, so they are not written", unmanaged)
+    draft.restate(pool for pool in draft.pools if pool.name not in unmanaged)
     now, wanted = draft.read(), [pool.name for pool in draft.pools]
     renamed = renames(list(now.pools), wanted)
     for old, new in renamed.items():
@@ -55,7 +61,7 @@ def _tune(draft: Draft) -> None:
     others = (name for name in now.pools if name not in wanted)
     draft.note("The scenario does not have these NodePools, so they stay as they are", others)
     before = {name: NodePool.of(pool) for name, pool in now.pools.items()}
-    present = [_with_requirements(draft, NodePool.of(pool)) for pool in draft.pools if pool.name in before]
+    present = [_with_requirements(draft, _with_zones(NodePool.of(pool))) for pool in draft.pools if pool.name in before]
     pools = [as_accepted(draft, pool, before[pool.name], now.place_of(pool.name)) for pool in present]
     draft.restate(pools)
     for pool in pools:
@@ -66,6 +72,15 @@ def _tune(draft: Draft) -> None:
         static = (pool.name for pool in pools if pool.min and pool.min == pool.max)
         draft.note("A NodePool of fixed size needs Karpenter's StaticCapacity feature gate", static)
         draft.notes.append("Each NodePool refers to an EC2NodeClass called default. Put in the name of your own.")
+
+
+def _with_zones(pool: NodePool) -> NodePool:
+    """A NodePool gives its zones as a requirement."""
+    if not pool.zones:
+        return pool
+    zones = Requirement(key=ZONE, values=with_zones(pool, ()).zones)
+    others = (test for test in pool.requirements if test.key != ZONE)
+    return pool.model_copy(update={"requirements": (*others, zones), "zones": ()})
 
 
 def _with_requirements(draft: Draft, pool: NodePool) -> NodePool:
@@ -103,8 +118,11 @@ def _tune_pool(document: Value, before: NodePool, pool: NodePool, tuned: Data) -
     if "do_not_disrupt" in tuned:
         key = node_pools.DO_NOT_CONSOLIDATE if version == "v1alpha5" else node_pools.DO_NOT_DISRUPT
         put(data, [*metadata, "annotations", key], "true" if pool.do_not_disrupt else None)
-    if "taints" in tuned:
-        put(data, [*node, "taints"], _taints(document.at(*node)["taints"], before, pool) or None)
+    for field, key in (("taints", "taints"), ("startup_taints", "startupTaints")):
+        if field in tuned:
+            put(data, [*node, key], _taints(document.at(*node)[key], getattr(before, field), tuned[field]) or None)
+    if "boot_time" in tuned and document["metadata"]["annotations"][node_pools.BOOT_TIME]:
+        put(data, ["metadata", "annotations", node_pools.BOOT_TIME], format_duration(pool.boot_time))
     if "requirements" in tuned:
         put(data, [*node, "requirements"], _requirements(document.at(*node), before.requirements, pool.requirements))
     settings = _time_to_live(pool, tuned) if version == "v1alpha5" else _disruption(document, version, pool, tuned)
@@ -112,9 +130,9 @@ def _tune_pool(document: Value, before: NodePool, pool: NodePool, tuned: Data) -
         put(data, ["spec", *path], value)
 
 
-def _taints(entries: Value, before: NodePool, pool: NodePool) -> list[Data]:
-    wanted = {taint_text(*parts): parts for parts in map(taint_parts, pool.taints)}
-    kept = {text: each.value for each in entries if (text := taint_of(each)) in wanted or text not in before.taints}
+def _taints(entries: Value, before: Sequence[str], taints: Sequence[str]) -> list[Data]:
+    wanted = {taint_text(*parts): parts for parts in map(taint_parts, taints)}
+    kept = {text: each.value for each in entries if (text := taint_of(each)) in wanted or text not in before}
     added = (parts for text, parts in wanted.items() if text not in kept)
     new = ({"key": key, **({"value": value} if value else {}), "effect": effect} for key, value, effect in added)
     return [*kept.values(), *new]
@@ -181,7 +199,7 @@ def _disruption(document: Value, version: Version, pool: NodePool, tuned: Data) 
     if "consolidation_policy" in tuned:
         yield ["disruption", "consolidationPolicy"], policy
     if "budgets" in tuned:
-        yield ["disruption", "budgets"], _budgets(section["budgets"], pool.budgets) or None
+        yield ["disruption", "budgets"], _budgets(section["budgets"], pool.budgets)
     is_needed = tuned.keys() & {"consolidation_policy", "budgets"} and bool(wait) != bool(section["consolidateAfter"])
     if "consolidate_after" in tuned or is_needed:
         yield ["disruption", "consolidateAfter"], wait
