@@ -9,7 +9,7 @@ from ...notation.label_selectors import EVERYTHING
 from ...notation.phrases import numbered
 from ...registry import NO_AUTOSCALER, Feature, autoscalers
 from ..checks.validation import from_data, section_in
-from ..model.actions import ACTIONS, WorkloadAction, controllers_for
+from ..model.actions import ACTIONS, controllers_for
 from ..model.cluster import ListedNode
 from ..model.namespaces import PodDisruptionBudget, ResourceQuota
 from ..model.pods import CONTROLLER_SETTINGS, HOSTNAME, ZONE, NodeAffinityTerm, PodAffinityTerm
@@ -106,9 +106,8 @@ def new_entry_in(scenario: Scenario, address: Address) -> dict[str, Any]:
 def with_controller(scenario: Scenario, job: Job, kind: str) -> dict[str, Any]:
     """The fields that change with a job's controller: those that it cannot have are cleared."""
     cleared = [name for name, of in CONTROLLER_SETTINGS.items() if of != kind]
-    return {"controller": kind or None} | dict.fromkeys(
-        cleared + (["runtime", "repeat"] if kind == "DaemonSet" else [])
-    )
+    cleared += ["runtime", "repeat"] if kind == "DaemonSet" else []
+    return {"controller": kind or None} | dict.fromkeys(cleared)
 
 
 def new_repeat(scenario: Scenario) -> dict[str, Any]:
@@ -133,7 +132,7 @@ def runtime_as(form: str, runtime: float | str | Distribution) -> str | dict[str
 
 def action_targets(scenario: Scenario, verb: str) -> dict[str, list[str]]:
     """For each of an action's fields that names an entry of the scenario, the names to offer."""
-    able = controllers_for(verb) if issubclass(ACTIONS[verb], WorkloadAction) else ()
+    able = controllers_for(verb)
     targets = {
         "job": [job.name for job in scenario.jobs if not able or job.controller in able],
         "pool": [pool.name for pool in scenario.pools],

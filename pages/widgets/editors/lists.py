@@ -124,8 +124,9 @@ def table(address: Address, rows: Sequence[Mapping[str, object]]) -> None:
     )
 
 
-def picker(label: str, address: Address, names: Sequence[str]) -> int:
+def picker(label: str, address: Address, names: Sequence[str], first: int = 0) -> int:
     """The same choice as a click on the table, for the keyboard and for finding an entry by name."""
+    st.session_state.setdefault(f"chosen {address}", first)
     position = _chosen(address, len(names))
     key = widget_key(f"picker {address}", (position, names[position]))
     choose = _chooser(address)

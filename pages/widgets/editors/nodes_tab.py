@@ -22,7 +22,7 @@ def nodes_tab() -> None:
         "the first of their pool's nodes at the start. Any others are numbered, such as gpu-1."
     )
     names = [f"{pool.name} ({counted(len(pool.nodes), 'named node')})" for pool in scenario.pools]
-    position = picker("Pool", ("pools",), names)
+    position = picker("Pool", ("pools",), names, next((at for at, pool in enumerate(scenario.pools) if pool.nodes), 0))
     pool, address = scenario.pools[position], ("pools", position, "nodes")
     index = browse(address, "node", node_rows(pool), partial(new_entry_in, address=address), copy_of_node)
     if index is not None:

@@ -134,12 +134,12 @@ def _keep_actions_with_targets(progress: _Progress, whole: Scenario) -> None:
 def _keep_running_pods_with_nodes(progress: _Progress, earlier: SetAside) -> None:
     """A job whose pods run on a node that is not there starts pending, until a switch brings the node back."""
     scenario, waiting = progress.scenario, {each.name: each.running_on for each in earlier.running_pods}
-    nodes, jobs, aside = nodes_at_start(scenario), [], []
+    has_pods, nodes, jobs, aside = scenario.has(Feature.PODS), nodes_at_start(scenario), [], []
     for job in scenario.jobs:
         whole = job
         if running_on := job.running_on or waiting.get(job.name):
             whole = job.model_copy(update={"running_on": running_on})
-            if scenario.has(Feature.PODS) and any(running_problems(whole, nodes)):
+            if has_pods and (not running_on.keys() <= nodes.keys() or any(running_problems(whole, nodes))):
                 aside.append(RunningPods(name=job.name, running_on=running_on))
                 whole = job.model_copy(update={"running_on": {}})
         jobs.append(whole)
