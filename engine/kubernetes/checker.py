@@ -134,6 +134,16 @@ class PlacementChecker(Topology):
     def spread_counts(self, spread: Spread) -> DomainCounts:
         return self.counts(spread.counted_jobs, spread.spec.topology_key, spread.scope, terminating=False)
 
+    def counts_for(self, job: JobState) -> list[tuple[str | None, DomainCounts]]:
+        """All that `refusal_by_other_pods` reads, by topology key. Nodes that are alike in these get one answer."""
+        rules = self.rules.of(job)
+        return [
+            *((None, self.counts(jobs, None)) for _, jobs in rules.ports),
+            *((each.spec.topology_key, self.spread_counts(each)) for each in rules.spread),
+            *((term.key, self.counts(self.rules.all_of(rules.affinity), term.key)) for term in rules.affinity),
+            *((term.key, self.counts(term.jobs, term.key)) for term in (*rules.anti_affinity, *rules.repelled_by)),
+        ]
+
     def _lack_of_room(self, shape: Shape, free: Vector) -> Refusal | None:
         if fits(shape.needs, free):
             return None

@@ -150,3 +150,7 @@ class KubeSchedulerJobSettings(SystemSettings):
 def profiles_of(settings: KubeSchedulerSettings) -> dict[str, ProfileSettings]:
     """By name, the default one first."""
     return {DEFAULT_PROFILE: settings, **{profile.name: profile for profile in settings.profiles}}
+
+
+def kubernetes_name(resource: str) -> str:
+    return "nvidia.com/gpu" if resource == "gpu" else resource

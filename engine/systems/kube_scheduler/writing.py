@@ -21,10 +21,9 @@ from .settings import (
     KubeSchedulerSettings,
     Profile,
     ProfileSettings,
+    kubernetes_name,
     profiles_of,
 )
-
-_KUBERNETES_NAMES = {"gpu": "nvidia.com/gpu"}
 
 
 def _meaning(profile: ProfileSettings) -> Data:
@@ -126,8 +125,8 @@ def _tune_profile(entry: Value, profile: ProfileSettings, changed: list[str]) ->
 
 def _resources(present: Value, weights: Iterable[tuple[str, int]]) -> list[Data]:
     """Resources keep the names that they have in the file."""
-    names = _KUBERNETES_NAMES | {resource_name(each["name"].text()): each["name"].text() for each in present}
-    return [{"name": names.get(name, name), "weight": weight} for name, weight in weights]
+    names = {resource_name(each["name"].text()): each["name"].text() for each in present}
+    return [{"name": names.get(name, kubernetes_name(name)), "weight": weight} for name, weight in weights]
 
 
 def _switch(profile: Value, point: str, plugin: str, fields: Data | None) -> None:

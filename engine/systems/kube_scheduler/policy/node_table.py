@@ -3,7 +3,7 @@
 Amounts are floats here. They hold whole millicores and bytes exactly up to many terabytes.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable, Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -19,6 +19,8 @@ Columns = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 _FIRST_SIZE = 16
+_NO_KIND = np.zeros(1, dtype=bool)
+"""The value of a column that has never had a node."""
 
 
 @lru_cache(maxsize=4096)
@@ -69,7 +71,7 @@ class NodeTable:
         if column == self.size:
             self._grow()
         self.capacity[:, column], self.free[:, column], self.order[column] = node.pool.capacity, node.free, node.order
-        self._kind_at[column] = self._kinds.setdefault(node.kind, len(self._kinds))
+        self._kind_at[column] = self._kinds.setdefault(node.kind, len(self._kinds) + 1)
         for key, (numbers, domains) in self._domains.items():
             domains[column] = numbers.setdefault(node.labels.get(key), len(numbers))
         return column
@@ -82,13 +84,9 @@ class NodeTable:
 
     def by_kind(self, key: Hashable, judge: Callable[[NodeKind], float]) -> NDArray[Any]:
         """A value for each column. `judge` is called once for each kind of node, and `key` says what it works out."""
-        known = self._by_kind.get(key)
-        if known is None or len(known) < len(self._kinds):
-            new = [judge(kind) for kind in list(self._kinds)[0 if known is None else len(known) :]]
-            values = np.array(new) if known is None else np.append(known, new)
-            if not self._kinds:
-                return np.zeros(self.size, dtype=bool)
-            known = self._by_kind[key] = values
+        known = self._by_kind.get(key, _NO_KIND)
+        if len(known) <= len(self._kinds):
+            known = self._by_kind[key] = np.append(known, [judge(kind) for kind in list(self._kinds)[len(known) - 1 :]])
         return known[self._kind_at]
 
     def allowing(self, shape: Shape) -> Mask:
@@ -104,6 +102,22 @@ class NodeTable:
             self._domains[key] = numbers, widened(np.array(values, dtype=np.intp), self.size)
         return self._domains[key][1]
 
+    def per_node(self, key: str | None, pods: Mapping[Any, int], missing: int = 0) -> Floats:
+        """Spreads counts by the value of a label, or without a key by node, over the columns."""
+        if key is None:
+            counts = np.zeros(self.size)
+            counts[_positions(self.column_of, pods)] = np.fromiter(pods.values(), float, len(pods))
+            return counts
+        domains = self.domains(key)
+        numbers = self._domains[key][0]
+        counts = np.zeros(len(numbers))
+        counts[0], counts[_positions(numbers, pods)] = missing, np.fromiter(pods.values(), float, len(pods))
+        return counts[domains]
+
+
+def _positions(numbers: Mapping[Any, int], keys: Collection[Any]) -> Columns:
+    return np.fromiter(map(numbers.__getitem__, keys), np.intp, len(keys))
+
 
 class AmountsByPriority:
     """The requests of some pods, summed for each node and priority."""
@@ -111,7 +125,7 @@ class AmountsByPriority:
     def __init__(self, table: NodeTable) -> None:
         self._table = table
         self._entries: dict[tuple[int, int], int] = {}
-        self._pods: dict[int, int] = {}
+        self._pods: Columns = np.zeros(_FIRST_SIZE, dtype=np.intp)
         self._unused: list[int] = []
         self._columns: Columns = np.zeros(_FIRST_SIZE, dtype=np.intp)
         self._priorities: NDArray[np.int64] = np.zeros(_FIRST_SIZE, dtype=np.int64)
@@ -122,13 +136,16 @@ class AmountsByPriority:
         if (entry := self._entries.get((column, priority))) is None:
             entry = self._entries[column, priority] = self._unused.pop() if self._unused else len(self._entries)
             if entry == len(self._columns):
-                arrays = self._columns, self._priorities, self._amounts
-                self._columns, self._priorities, self._amounts = (widened(each, 2 * entry) for each in arrays)
-            self._columns[entry], self._priorities[entry], self._pods[entry] = column, priority, 0
+                for name in ("_columns", "_priorities", "_pods", "_amounts"):
+                    setattr(self, name, widened(getattr(self, name), 2 * entry))
+            self._columns[entry], self._priorities[entry] = column, priority
         self._pods[entry] += pods
         self._amounts[:, entry : entry + 1] += pods * as_column(amounts)
         if not self._pods[entry]:
             self._unused.append(self._entries.pop((column, priority)))
+
+    def has_any_below(self, priority: int) -> bool:
+        return bool((self._pods[self._priorities < priority]).any())
 
     def below(self, priority: int) -> Floats | None:
         return self._summed(self._priorities < priority) if self._entries else None

@@ -1,80 +1,113 @@
-"""kube-scheduler's cycle: the first pod of the queue goes to the node with the most room."""
+"""kube-scheduler's cycle: take the first pod of the queue, filter the nodes, and then score them or preempt."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
-from ....scenario.model.queues import Queue
-from ....simulation.common_reasons import lack_of_room, never_fits
-from ....simulation.decisions import Decision, Place
+import numpy as np
+
+from ....kubernetes.budgets import DisruptionBudgets
+from ....simulation.decisions import Decision, Place, Preempt, Reserve
 from ....simulation.policies import Demand
-from ....simulation.reasons import JobReason, Reason
-from ....simulation.state import Application, Ask, Cluster, JobState, Node, NodeState, Shape
+from ....simulation.state import Ask, Cluster, JobState, Node
 from ....simulation.vectors import Vector
-from ..causes import HighestScore
+from ..causes import AwaitingVictims, HighestScore, LowerPriority, OnNominatedNode, OwnNode
+from .cache import SchedulerCache
+from .explainer import Explainer
+from .filtering import Filtering, room_at
+from .node_table import Floats
+from .preemption import Candidate, VictimSearch
+from .scoring import Scoring
+from .waiting import Changes
+
+_HIGHEST_SCORE, _NOMINATED, _OWN_NODE = HighestScore(), OnNominatedNode(), OwnNode()
 
 
 class KubeScheduler:
     def __init__(self, cluster: Cluster) -> None:
-        self._cluster = cluster
-        self._pending: dict[Ask, None] = {}
-        self.listener = self
+        self.listener = self._cache = SchedulerCache(cluster)
+        self._queue = self._cache.queue
+        self._budgets = DisruptionBudgets(cluster)
 
     def decide(self, now: int) -> Sequence[Decision]:
-        ready = [node for node in self._cluster.nodes() if node.state is NodeState.READY]
-        full: set[Shape] = set()
-        for ask in sorted(self._pending, key=lambda ask: -ask.job.spec.priority):
-            if ask.shape not in full:
-                nodes = [ask.tied_to] if ask.tied_to else ready
-                if feasible := [node for node in nodes if ask.shape.fits(node.kind, node.free)]:
-                    return [Place(ask, max(feasible, key=lambda node: node.free), HighestScore())]
-                if not ask.tied_to:
-                    full.add(ask.shape)
+        self._queue.flush(now)
+        while ask := self._next_pod(now):
+            filtering = Filtering(self._cache, ask.job, ask)
+            if decisions := self._place(ask, filtering) or self._preempt_or_park(ask, filtering, now):
+                return decisions
+        self._cache.freed.clear()
         return ()
 
     def next_wake(self, now: int) -> int | None:
-        return None
+        return self._queue.next_flush(now, self._would_succeed)
 
     def demand(self) -> Sequence[Demand]:
-        return [Demand(job, count) for job, count in Counter(ask.job for ask in self._pending).items()]
+        """Node autoscalers leave a nominated pod to the room that it has been promised."""
+        marked = sorted(self._cache.unschedulable.items(), key=lambda each: next(iter(each[1])).id)
+        return [Demand(job, len(pods)) for job, pods in marked if not job.is_daemon]
 
     def queue_use(self) -> Mapping[str, Vector]:
         return {}
 
-    def explainer(self) -> "KubeScheduler":
-        return self
+    def explainer(self) -> Explainer:
+        return Explainer(self._cache, self._budgets)
 
-    def why_pending(self, jobs: Collection[JobState]) -> Iterable[JobReason]:
-        for each in self.demand():
-            if each.job in jobs:
-                reason = lack_of_room if each.job.shape.pools else never_fits
-                yield JobReason(each.job, each.count, reason(self._cluster, each.job.shape))
+    def scores(self, job: JobState) -> dict[Node, int]:
+        """Every node on which a new pod of the job could be placed now, with its score."""
+        if not len(feasible := Filtering(self._cache, job).feasible()):
+            return {}
+        totals = Scoring(self._cache, job, feasible).totals()
+        return dict(zip(self._cache.nodes.nodes_at(feasible), map(int, totals), strict=True))
 
-    def why_not_shown(self, jobs: Collection[JobState]) -> Iterable[JobReason]:
-        return ()
+    def _next_pod(self, now: int) -> Ask | None:
+        changes, self._cache.changes = self._cache.changes, Changes()
+        self._queue.wake(changes, now)
+        return self._queue.first(now, self._most_room)
 
-    def why_no_preemption(self, jobs: Collection[JobState], now: int) -> Iterable[JobReason]:
-        return ()
+    def _most_room(self, priority: int, may_preempt: bool) -> Floats:
+        """The most of each resource that such a pod could get on any of the nodes that have gained room."""
+        room, freed = room_at(self._cache, priority), list(self._cache.freed)
+        if may_preempt and (lower := self._cache.preemptible.below(priority)) is not None:
+            room = room + lower
+        most: Floats = room.take(freed, axis=1).max(axis=1, keepdims=True, initial=-np.inf)
+        return most
 
-    def why_chosen(self, decision: Decision, batch: Sequence[Decision], now: int) -> Iterable[Reason]:
-        return ()
+    def _place(self, ask: Ask, filtering: Filtering) -> list[Decision]:
+        if filtering.nominated_node and not filtering.refusal(filtering.nominated_node):
+            return [Place(ask, filtering.nominated_node, _NOMINATED)]
+        if not len(feasible := filtering.feasible()):
+            return []
+        best = Scoring(self._cache, ask.job, feasible).best() if len(feasible) > 1 else int(feasible[0])
+        return [Place(ask, self._cache.nodes.node_at(best), _OWN_NODE if ask.tied_to else _HIGHEST_SCORE)]
 
-    def application_submitted(self, application: Application) -> Sequence[Decision]:
-        return ()
+    def _preempt_or_park(self, ask: Ask, filtering: Filtering, now: int) -> list[Decision]:
+        search = VictimSearch(filtering, self._budgets)
+        if search.awaited:
+            self._queue.park_first(filtering.wait(is_nominated=True), now)
+        elif candidate := search.best():
+            return self._preempt(ask, candidate, filtering, now)
+        else:
+            failed = self._queue.park_first(filtering.wait(), now)
+            self._cache.drop_nomination(ask)
+            self._cache.unschedulable.setdefault(ask.job, {}).update(dict.fromkeys([ask, *failed]))
+        return []
 
-    def asks_pending(self, asks: Sequence[Ask]) -> None:
-        self._pending.update(dict.fromkeys(asks))
+    def _preempt(self, ask: Ask, candidate: Candidate, filtering: Filtering, now: int) -> list[Decision]:
+        cache, node, priority = self._cache, candidate.node, filtering.priority
+        must_wait = any(each.leaving or each.job.spec.grace_period for each in candidate.victims)
+        self._queue.set_first_apart(filtering.wait(is_nominated=True) if must_wait else None, now)
+        for lower in [each for each in cache.nominated_to.get(node, ()) if each.job.spec.priority < priority]:
+            cache.drop_nomination(lower)
+        cache.nominate(ask, node)
+        cache.victims.update(candidate.victims)
+        return [
+            *(
+                Preempt(each, ask, LowerPriority(each.job.spec.priority, priority, each in candidate.violating))
+                for each in candidate.victims
+                if not each.leaving
+            ),
+            Reserve(ask, node, AwaitingVictims()),
+        ]
 
-    def ask_placed(self, ask: Ask) -> None:
-        self._pending.pop(ask, None)
-
-    ask_ended = ask_placed
-
-    def ask_leaving(self, ask: Ask) -> None: ...
-
-    def ask_resized(self, ask: Ask, before: Shape) -> None: ...
-
-    def node_changed(self, node: Node) -> None: ...
-
-    def queue_changed(self, queue: Queue, now: int) -> None: ...
-
-    def restarted(self) -> None: ...
+    def _would_succeed(self, ask: Ask) -> bool:
+        filtering = Filtering(self._cache, ask.job, ask)
+        search = VictimSearch(filtering, self._budgets)
+        return bool(len(filtering.feasible()) or (not search.awaited and next(search.candidates(), None)))
