@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from functools import cache, partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -75,13 +76,13 @@ class Scoring:
         capacity = self._capacity.take(rows, axis=0)
         shares, has = np.minimum(self._requested.take(rows, axis=0) / np.maximum(capacity, 1), 1), capacity > 0
         deviation: Floats
-        if len(rows) == 2:  # noqa: PLR2004
+        if len(rows) == 2:
             deviation = np.abs(shares[0] - shares[1]) / 2 * (has[0] & has[1])
         else:
             counts = np.maximum(has.sum(axis=0), 1)
             squares = (shares - shares.sum(axis=0, where=has) / counts) ** 2
             span = shares.max(axis=0, where=has, initial=0) - shares.min(axis=0, where=has, initial=1)
-            deviation = np.where(counts == 2, span / 2, np.sqrt(squares.sum(axis=0, where=has) / counts))  # noqa: PLR2004
+            deviation = np.where(counts == 2, span / 2, np.sqrt(squares.sum(axis=0, where=has) / counts))
         return np.floor((1 - deviation) * _MAX)
 
     def _taints(self) -> Scores:
@@ -161,7 +162,7 @@ def _matched_weight(terms: Iterable[NodeAffinityTerm], kind: NodeKind) -> float:
 def _scores_by_percent(points: tuple[tuple[int, int], ...]) -> Floats:
     """RequestedToCapacityRatio's score for each whole percentage of use."""
     scores = np.full(101, 10.0 * points[0][1])
-    for (start, low), (end, high) in zip(points, points[1:], strict=False):
+    for (start, low), (end, high) in pairwise(points):
         scores[start:] = 10 * low + np.trunc(
             10 * (high - low) * np.minimum(np.arange(101 - start), end - start) / (end - start)
         )
