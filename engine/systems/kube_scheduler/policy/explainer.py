@@ -6,7 +6,7 @@ from functools import cached_property
 from ....kubernetes.budgets import DisruptionBudgets
 from ....kubernetes.checker import Rule
 from ....kubernetes.pod_rules import is_tried
-from ....kubernetes.unschedulable.explainer import WhyUnschedulable, never_tried
+from ....kubernetes.unschedulable.explainer import WhyUnschedulable
 from ....notation.durations import TICKS_PER_SECOND
 from ....simulation.common_reasons import amounts_at
 from ....simulation.decisions import Decision
@@ -30,9 +30,6 @@ class Explainer:
 
     def why_pending(self, jobs: Collection[JobState]) -> Iterator[JobReason]:
         filters, queue = WhyUnschedulable(self._cache.checker), _QueueIndex(self._cache)
-        for job in (job for job in jobs if not is_tried(job)):
-            pending = sum(ask.node is None for ask in job.asks)
-            yield from (JobReason(job, pending, reason) for reason in never_tried(job))
         for ask, count in self._unschedulable(jobs):
             found = filters.reasons(ask.job, ask.tied_to) or [self._despite_room(ask, queue)]
             yield from (JobReason(ask.job, count, reason) for reason in found)
