@@ -44,8 +44,8 @@ class _Profiles:
 
 def _key_of_config(document: dict[Any, Any]) -> Any:
     data = document.get("data") if document.get("kind") == "ConfigMap" else None
-    texts = data.items() if isinstance(data, dict) else ()
-    return next((key for key, text in texts if isinstance(text, str) and _NAMES_ITS_KIND.search(text)), None)
+    files = data.items() if isinstance(data, dict) else ()
+    return next((key for key, file in files if _NAMES_ITS_KIND.search(str(file))), None)  # An export makes it data.
 
 
 def holder_of_config(document: Value) -> Value:
