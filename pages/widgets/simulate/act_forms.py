@@ -18,7 +18,7 @@ from engine.api.acting import (
     sizes_at,
     suspended_at,
 )
-from engine.api.forms import available_actions, goes_by_namespace
+from engine.api.forms import available_actions
 from engine.api.notation import Problem, ScenarioError, counted
 from engine.api.runs import Run
 from engine.api.scenarios import Scenario
@@ -35,7 +35,7 @@ def _submit_job(run: Run, time: int, fields: Fields) -> Addition:
     scenario, noun = run.scenario, run.scenario.placement.ask_noun
     with st.container(horizontal=True):
         name = fields.text("Name", NewJob.free_name(scenario))
-        if goes_by_namespace(scenario):
+        if scenario.goes_by_namespace:
             group = {"namespace": st.selectbox("Namespace", NewJob.namespaces(scenario))}
         else:
             group = {"queue": st.selectbox("Queue", NewJob.queues(scenario))}
@@ -182,7 +182,7 @@ def forms_for(scenario: Scenario) -> dict[str, Form]:
         "Suspend or resume": _suspend_job if "suspend" in verbs else None,
         "Resize a pool": _resize_pool,
         "Fail a node": _fail_node,
-        "Change a queue's limits": None if goes_by_namespace(scenario) else _change_limits,
+        "Change a queue's limits": None if scenario.goes_by_namespace else _change_limits,
         "Cause a fault": _cause_fault,
     }
     return {title: form for title, form in forms.items() if form}
