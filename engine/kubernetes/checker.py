@@ -49,10 +49,10 @@ _CORDONED = Refusal(Rule.CORDON)
 
 def refusal_by_kind(shape: Shape, kind: NodeKind) -> Refusal | None:
     """The rules that give the same answer throughout a run: the cordon, taints and labels."""
-    return None if shape.allows[kind] else next(_refusals_by_kind(shape, kind))
+    return None if shape.allows[kind] else next(refusals_by_kind(shape, kind))
 
 
-def _refusals_by_kind(shape: Shape, kind: NodeKind) -> Iterator[Refusal]:
+def refusals_by_kind(shape: Shape, kind: NodeKind) -> Iterator[Refusal]:
     if kind.unschedulable and not shape.allows.tolerates_cordon:
         yield _CORDONED
     if taints := untolerated(shape.tolerations, kind.taints):
@@ -93,7 +93,7 @@ class PlacementChecker(Topology):
         before_resources, after_resources = self._tests(job)
         found = [
             *([_CORDONED] if _is_closed(job, node) else []),
-            *_refusals_by_kind(job.shape, node.kind),
+            *refusals_by_kind(job.shape, node.kind),
             *(test(node) for test in before_resources),
             self._lack_of_room(job.shape, self.free(node)),
             *(test(node) for test in after_resources),

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
+from weakref import WeakKeyDictionary
 
 from ..notation.label_selectors import Selector
 from ..notation.quantities import whole
@@ -18,6 +19,9 @@ from .reasons.pending import Fragmented, Misfit, NeverFits, NoRoom
 from .reasons.still_up import Busy
 from .state import Cluster, JobState, MachinePool, Node, NodeState, Shape
 from .vectors import Vector, copies_that_fit, fits, minus, times
+
+_NEVER_FITTING = WeakKeyDictionary[Cluster, dict[tuple[Shape, int], NeverFits]]()
+"""The answer holds for the whole run, and takes a look at each of thousands of instance types."""
 
 
 def amounts_at(cluster: Cluster, vector: Vector, positions: Iterable[int]) -> Amounts:
@@ -55,6 +59,13 @@ def unsuited(cluster: Cluster, shape: Shape, pool: MachinePool) -> Unsuited:
 
 def never_fits(cluster: Cluster, shape: Shape, bundles: int = 1) -> NeverFits:
     """`bundles` is the number of asks that must share one node."""
+    known = _NEVER_FITTING.setdefault(cluster, {})
+    if (shape, bundles) not in known:
+        known[shape, bundles] = _never_fits(cluster, shape, bundles)
+    return known[shape, bundles]
+
+
+def _never_fits(cluster: Cluster, shape: Shape, bundles: int) -> NeverFits:
     asked = times(shape.amounts, bundles)
     misfits = {
         name: [misfit(cluster, shape, pool, asked, pool.capacity) for pool in offerings]

@@ -157,6 +157,13 @@ class PlacementExplainer(Protocol):
 
 
 @runtime_checkable
+class NodeTally(Protocol):
+    """A scheduler's explainer that can sort the nodes by the rule that shuts a pending ask out of each."""
+
+    def why_ruled_out(self, jobs: Collection[JobState]) -> Iterable[JobReason]: ...
+
+
+@runtime_checkable
 class AutoscalerExplainer(Protocol):
     """It answers as if it made a pass at `now`, though `now` may lie between passes. Asking changes nothing.
 

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache, partial
 from operator import attrgetter
 from typing import cast
@@ -10,6 +10,7 @@ from typing import cast
 from ...notation.durations import TICKS_PER_SECOND
 from ...scenario.model.queues import lineage
 from ...simulation.events import AskPlaced, AsksSubmitted, NodeLaunched
+from ...simulation.policies import NodeTally
 from ...simulation.reasons import JobReason, Question, Reason
 from ...simulation.reasons.not_created import Stuck
 from ...simulation.reasons.pending import (
@@ -17,6 +18,8 @@ from ...simulation.reasons.pending import (
     Fragmented,
     HalfStarted,
     HalfStartedJob,
+    LackOfRoom,
+    NeverFits,
     NoRoom,
     PassedOver,
     QueueMax,
@@ -52,12 +55,20 @@ def _not_scheduling(replay: Replay, jobs: Collection[JobState]) -> Iterator[JobR
 
 def explain_asks(replay: Replay, jobs: Collection[JobState], words: Wording) -> Iterator[Answer]:
     pending = why_pending(replay, jobs)
-    further = [*_passed_over(replay, pending), *_half_started(replay, pending)]
+    further = [*_ruled_out(replay, pending), *_passed_over(replay, pending), *_half_started(replay, pending)]
     yield from answers_for_asks(Question.PENDING, [*pending, *further], words)
     yield from answers_for_asks(Question.NO_NODE, NoNode(replay).of(pending), words)
     if not replay.scheduler_back_at:
         no_preemption = at_most(replay.pending, replay.scheduler.why_no_preemption(jobs, replay.now))
         yield from answers_for_asks(Question.NO_PREEMPTION, no_preemption, words)
+
+
+def _ruled_out(replay: Replay, pending: Sequence[JobReason]) -> Iterable[JobReason]:
+    if not isinstance(replay.scheduler, NodeTally) or replay.scheduler_back_at:
+        return ()
+    jobs = dict.fromkeys(each.job for each in pending if isinstance(each.reason, LackOfRoom | NeverFits))
+    longest = sorted(jobs, key=lambda job: next((ask.id for ask in job.asks if ask.node is None), 0))[:_MOST_JOBS]
+    return at_most(replay.pending, replay.scheduler.why_ruled_out(dict.fromkeys(longest)))
 
 
 def _passed_over(replay: Replay, pending: Sequence[JobReason]) -> Iterator[JobReason]:

@@ -21,7 +21,7 @@ from ...simulation.reasons.no_node import (
     OverheadMisjudged,
     SeesRoom,
 )
-from ...simulation.reasons.pending import LackOfRoom, NeverFits
+from ...simulation.reasons.pending import LackOfRoom, NeverFits, ShutOut
 from ...simulation.state import JobState, MachinePool, Node, NodeState
 from .answer import at_most
 from .replay import Replay
@@ -37,12 +37,12 @@ class NoNode:
 
     def of(self, pending: Sequence[JobReason]) -> Iterator[JobReason]:
         """`pending` says why some jobs' asks are pending."""
-        lacking = _asks_with(LackOfRoom, pending)
+        never = _asks_with(NeverFits, pending)
+        lacking = _asks_with(LackOfRoom, pending) - never
         yield from (JobReason(job, lacking.pop(job), DaemonSetPod()) for job in list(lacking) if job.is_daemon)
         planned = self._without_autoscaler(lacking, self._off) if self._off else self._with_autoscaler(lacking)
         yield from at_most(lacking, (each for job, held in planned for each in self._with_faults(job, held)))
         if not self._off:  # An ask that never fits may still be given nodes in vain.
-            never = _asks_with(NeverFits, pending)
             held = at_most(never, (each for job in never for each in self._with_faults(job, self._plan.get(job, []))))
             yield from (each for each in held if isinstance(each.reason, OverheadMisjudged | SeesRoom))
 
@@ -145,10 +145,13 @@ class NoNode:
 
 
 def _asks_with(kind: type[Reason], held: Iterable[JobReason]) -> Counter[JobState]:
-    asks = Counter[JobState]()
-    for each in held:
-        if isinstance(each.reason, kind):
-            asks[each.job] += each.asks
+    """Placement rules are given beside the other reasons, so the same asks can come under several."""
+    by_code, asks = Counter[tuple[JobState, str]](), Counter[JobState]()
+    for job, count, reason in held:
+        if isinstance(reason, kind):
+            key = job, reason.code if isinstance(reason, ShutOut) else ""
+            by_code[key] += count
+            asks[job] = max(asks[job], by_code[key])
     return asks
 
 
