@@ -51,3 +51,7 @@ def untolerated(tolerations: Sequence[str], taints: Iterable[str], *, preference
         if ((taint := parse_taint(text)).effect == PREFER_NO_SCHEDULE) == preferences
         and not any(parse_toleration(each).matches(taint) for each in tolerations)
     )
+
+
+def is_cordon(taint: str) -> bool:
+    return parse_taint(taint) == parse_taint(UNSCHEDULABLE)

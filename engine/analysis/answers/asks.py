@@ -8,11 +8,12 @@ from operator import attrgetter
 from typing import cast
 
 from ...notation.durations import TICKS_PER_SECOND
+from ...registry import Feature
 from ...scenario.model.queues import lineage
 from ...simulation.events import AskPlaced, AsksSubmitted, NodeLaunched
 from ...simulation.policies import NodeTally
 from ...simulation.reasons import JobReason, Question, Reason
-from ...simulation.reasons.not_created import Stuck
+from ...simulation.reasons.not_created import Gated, OtherScheduler, Stuck
 from ...simulation.reasons.pending import (
     Blocker,
     Fragmented,
@@ -48,7 +49,11 @@ def why_pending(replay: Replay, jobs: Collection[JobState]) -> list[JobReason]:
 def _not_scheduling(replay: Replay, jobs: Collection[JobState]) -> Iterator[JobReason]:
     if controller := replay.simulation.root.controller:
         yield from controller.why_not_created(jobs, replay.now)
-    for job in jobs:
+    for job in jobs if replay.cluster.scenario.has(Feature.PODS) else ():
+        if gates := job.spec.scheduling_gates:
+            yield JobReason(job, sum(not ask.node for ask in job.asks), Gated(gates))
+        if scheduler := job.spec.other_scheduler:
+            yield JobReason(job, sum(not ask.node for ask in job.asks), OtherScheduler(scheduler))
         if job.is_stuck:
             yield JobReason(job, sum(ask.starting for ask in job.asks), Stuck(job.spec.name, job.spec.stuck or ""))
 

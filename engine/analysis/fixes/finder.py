@@ -13,7 +13,7 @@ from .candidates.by_reason import why_no_setting
 from .candidates.candidate import Settings
 from .search import Search
 from .situation import Situation
-from .wording import cost_to_others, gain, what_was_tried
+from .wording import cost_to_others, gain, rollouts, what_was_tried
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class AnswerFixes:
 class FixFinder:
     def __init__(self, run: Run, explanation: Explanation) -> None:
         self._scenario, self._answers = run.scenario, explanation.answers
-        situation = Situation(run, explanation.time, explanation.answers)
+        self._situation = situation = Situation(run, explanation.time, explanation.answers)
         goal, self._resolved_by_any_start = situation.goal(), situation.resolved_by_any_start
         self._search = goal and Search(situation, goal)
 
@@ -71,7 +71,7 @@ class FixFinder:
                     change.settings,
                     capitalised(change.instruction(self._scenario)),
                     gain(proof.trial, search.prover),
-                    cost_to_others(proof.trial, search.prover),
+                    cost_to_others(proof.trial, search.prover) + rollouts(self._situation, change.settings),
                     tuple(codes or [self._answers[0].code]),
                 )
 

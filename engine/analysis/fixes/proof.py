@@ -95,6 +95,7 @@ class Objection(Enum):
     LOSES_WORK = "work is lost or never starts"
     PASSES_LIMIT = "only by exceeding a limit on the nodes"
     MOVES_RUNNING_WORK = "only by moving work that was already running"
+    REPLACES_RUNNING_PODS = "only by replacing another job's pods that were already running"
     NEEDS_FREE_NODE = "only through a node that is there from 0s without being launched"
     COSTS_MORE = "the run costs more"
     GAINS_LITTLE = "too little to count as a fix"
@@ -120,7 +121,8 @@ class Trial:
     @property
     def can_be_extended(self) -> bool:
         """Whether a further change could turn it into a fix."""
-        return self.objection not in (Objection.LOSES_WORK, Objection.PASSES_LIMIT, Objection.MOVES_RUNNING_WORK)
+        unfair = (Objection.PASSES_LIMIT, Objection.MOVES_RUNNING_WORK, Objection.REPLACES_RUNNING_PODS)
+        return self.objection not in (Objection.LOSES_WORK, *unfair)
 
 
 class Prover:
@@ -214,6 +216,8 @@ class Prover:
             Objection.LOSES_WORK: not totals.lost <= self.totals.lost or self._strands_work(totals),
             Objection.PASSES_LIMIT: not over_limits(run) <= self._over_limits,
             Objection.MOVES_RUNNING_WORK: self._start.moves_running_work(run, settings, is_for_nodes=is_for_nodes),
+            Objection.REPLACES_RUNNING_PODS: isinstance(self.goal, AsksStart)
+            and self._start.replaces_pods_of_others(settings, self.goal.arrived),
             Objection.GAINS_LITTLE: not gains,
             Objection.COSTS_MORE: saving <= -_CENT,
             Objection.WORSE_OVERALL: saving < _CENT and not (after != before and all(map(le, after, before))),

@@ -14,10 +14,19 @@ from ...scenario.model.cluster import Pool
 from ...scenario.model.pool_machines import machines
 from ...scenario.model.queues import Queue
 from ...scenario.model.workload import Job
+from ...simulation.causes import AtStart
 from ...simulation.events import NodeLaunched
 from ...simulation.ledger import Ledger
 from ...simulation.reasons import Question, Reason
-from ...simulation.reasons.pending import Fragmented, GangIncomplete, HalfStarted, LackOfRoom, NoRoom, PassedOver
+from ...simulation.reasons.pending import (
+    Fragmented,
+    GangIncomplete,
+    HalfStarted,
+    LackOfRoom,
+    NoRoom,
+    PassedOver,
+    ShutOut,
+)
 from ..acting import queues_at
 from ..answers import Answer
 from .goals import Goal, NodeRemoval, PoolShrinks, asks_start, fleet_at
@@ -28,6 +37,8 @@ MOST_POOLS = 6
 """The most pools that are tried when no answer points to one."""
 NODES = "nodes"
 """Among a pool's limits, the name for its number of nodes."""
+
+TALLY = "nodes_ruled_out"
 
 _Action = TypeVar("_Action")
 _Reason = TypeVar("_Reason", bound=Reason)
@@ -45,7 +56,12 @@ class Situation:
                 self._launches[event.node] = event
         self.pending = {name: tally.pending for name, tally in self._ledger.jobs.items() if tally.pending}
         crowded_out = (LackOfRoom, GangIncomplete, PassedOver, HalfStarted)
-        self.resolved_by_any_start = {answer.code for answer in answers if isinstance(answer.reason, crowded_out)}
+        self.resolved_by_any_start = {
+            answer.code
+            for answer in answers
+            if answer.code == TALLY
+            or (isinstance(answer.reason, crowded_out) and not isinstance(answer.reason, ShutOut))
+        }
         """The codes of the answers that any fix resolves by starting the asks, whichever answer it was meant for."""
 
     def goal(self) -> Goal | None:
@@ -96,6 +112,12 @@ class Situation:
         tallies = self._ledger.jobs
         jobs = (job for job in self.scenario.jobs if tallies[job.name].running)
         return sorted(jobs, key=lambda job: -tallies[job.name].running)
+
+    def running_pods(self, job: str) -> int:
+        return self._ledger.jobs[job].running
+
+    def starting_nodes(self, pool: Pool) -> list[NodeLaunched]:
+        return [each for each in self._launches.values() if each.pool == pool.name and isinstance(each.cause, AtStart)]
 
     def reads(self, section: Section, field: str) -> bool:
         return self.scenario.reads(type(section).model_fields[field])

@@ -15,6 +15,7 @@ from ...simulation.causes import AtStart, Resized
 from ...simulation.events import AskPlaced, AsksSubmitted, Event, NodeLaunched, NodeRemoved
 from ...simulation.simulation import Simulation
 from .candidates.system_part import chosen_fixes
+from .pod_templates import with_new_templates
 from .situation import NODES
 
 Limit = tuple[str | None, str]
@@ -32,6 +33,7 @@ class RunStart:
     def __init__(self, run: Run) -> None:
         self._sizes = {launch.node: launch.machine.size for launch in _starting_nodes(run.events)}
         self._running = _already_running(run.scenario)
+        self._pinned = _pinned(run)
         self._placements = list(_first_placements(run.events, self._running))
 
     def free_nodes(self, scenario: Scenario, events: Sequence[Event]) -> dict[str, int | None]:
@@ -52,10 +54,16 @@ class RunStart:
             if node.joins_at is not None:
                 simulation.root.agenda.at(node.joins_at).boots.append(node)
 
+    def replaces_pods_of_others(self, paths: Collection[str], waiting: Collection[str]) -> bool:
+        """Whether the change is to the template of another job's pods that already run, which keep the old one."""
+        return any(job in self._running and job not in waiting for job in with_new_templates(paths))
+
     def moves_running_work(self, run: Run, paths: Collection[str], *, is_for_nodes: bool) -> bool:
         """Whether a changed run gains by delaying asks that were already running, or by rearranging them."""
         if not self._placements:
             return False
+        if not self._pinned <= _pinned(run):
+            return True
         placements = list(_first_placements(run.events, self._running))
         in_time = self._placements[-1].time + _SLACK
         if not _counts(self._placements) <= _counts(each for each in placements if each.time <= in_time):
@@ -82,7 +90,15 @@ def _ready_if_launched(scenario: Scenario, launch: NodeLaunched) -> int | None:
 def _already_running(scenario: Scenario) -> set[str]:
     """If an import's pending pods arrive just after 0s, then every job that arrives at 0s was already running."""
     is_dump = any(ticks(job.at) == _JUST_AFTER_THE_START for job in scenario.jobs)
-    return {job.name for job in scenario.jobs if not job.at and (is_dump or job.already_running)}
+    return {job.name for job in scenario.jobs if not job.at and (is_dump or job.already_running or job.running_on)}
+
+
+def _pinned(run: Run) -> Counter[tuple[str, str]]:
+    """By job and node: the pods that start where `running_on` says."""
+    nodes = {job.name: job.running_on for job in run.scenario.jobs if job.running_on}
+    first = (each for each in takewhile(lambda event: event.time == 0, run.events) if isinstance(each, AskPlaced))
+    placed = Counter((each.job, each.node) for each in first if each.job in nodes)
+    return Counter({(job, node): min(count, nodes[job].get(node, 0)) for (job, node), count in placed.items()})
 
 
 def _first_placements(events: Sequence[Event], jobs: Collection[str]) -> Iterator[AskPlaced]:

@@ -1,13 +1,16 @@
 """The outcome of a search in words: what a fix gains and costs others, or what was tried if there is no fix."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from ...notation.durations import TICKS_PER_SECOND, format_clock, format_duration
 from ...notation.phrases import counted, listed, verb
+from ...registry import Feature
 from .goals import INTERRUPTIONS, NEVER, AsksStart, NodeRemoval, PoolShrinks, fleet_at
+from .pod_templates import with_new_templates
 from .proof import Prover, RunTotals, Trial
 from .search import Proposal
+from .situation import Situation
 
 _MOST_LOSERS_NAMED = 2
 _MOST_SETTINGS_NAMED = 40
@@ -26,6 +29,19 @@ def cost_to_others(trial: Trial, prover: Prover) -> str:
     if harms := list(_harms(trial.totals, prover)):
         return f"But {'; '.join(harms)}."
     return "No other job waits longer." if isinstance(prover.goal, AsksStart) else "No job waits longer."
+
+
+def rollouts(situation: Situation, paths: Iterable[str]) -> str:
+    """A sentence with a space before it, or nothing if the change reaches no pod that Kubernetes already runs."""
+    changed = (situation.jobs[name] for name in with_new_templates(paths) if situation.scenario.has(Feature.PODS))
+    jobs = [job.name for job in changed if job.controller or job.running_on or job.already_running]
+    if not (running := {name: pods for name in jobs if (pods := situation.running_pods(name))}):
+        return ""
+    pods = sum(running.values())
+    return (
+        f" This changes the pod template of {listed(running)}. In a real cluster, applying it replaces the "
+        f"{counted(pods, 'pod')} that {verb(pods, 'is', 'are')} running, and the run does not include that."
+    )
 
 
 def what_was_tried(

@@ -73,6 +73,14 @@ def why_not_created(reason: causes.Cause, words: Wording) -> str | None:
             asked, free = (describe_resources(dict(amounts)) for amounts in (reason.asked, reason.free))
             why = _KUBELET_RULES.get(reason.rule) or f"it requests {asked}, and the node has {free} free"
             return f"The kubelet of {reason.node} rejects a pod of job {reason.job} that names the node, because {why}"
+        case reasons.Gated():
+            gates = f"{verb(len(reason.gates), 'gate', 'gates')} {listed(reason.gates)}"
+            return (
+                f"The pod has the scheduling {gates}, so the scheduler does not try it. In a real cluster, the "
+                "controller that set a gate removes it. Nothing does so here"
+            )
+        case reasons.OtherScheduler():
+            return f"The pod's schedulerName is {reason.name}, and no scheduler of that name is simulated here"
         case reasons.OwnNodeRefuses():
             why = f"has too little {listed(reason.what)} free" if reason.rule == "resources" else "does not take it"
             why = {"cordon": "is being drained", "host_port": "has its host port in use"}.get(reason.rule, why)

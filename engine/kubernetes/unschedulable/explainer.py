@@ -5,7 +5,7 @@ from functools import cache, cached_property
 
 from ...machines.catalogue import catalogue
 from ...notation.quantities import whole
-from ...notation.taints import UNSCHEDULABLE, parse_taint
+from ...notation.taints import is_cordon
 from ...scenario.model.near_misses import near_tolerations
 from ...scenario.model.pool_machines import PODS
 from ...simulation.common_reasons import amounts_at, lack_of_room_on, never_fits
@@ -18,23 +18,14 @@ from .other_pods import by_other_pods, exclusions, lonely
 from .reasons import (
     Cordoned,
     DeviceMissing,
-    Gated,
     Nodes,
     NodesRuledOut,
     NoPodSlot,
-    OtherScheduler,
     UntoleratedTaint,
 )
 
 _INSTANCE_TYPE = "node.kubernetes.io/instance-type"
 _NOT_DEVICES = ("cpu", "memory", "ephemeral-storage", PODS)
-
-
-def never_tried(job: JobState) -> Iterator[Reason]:
-    if job.spec.scheduling_gates:
-        yield Gated(job.spec.scheduling_gates)
-    if job.spec.other_scheduler:
-        yield OtherScheduler(job.spec.other_scheduler)
 
 
 class WhyUnschedulable:
@@ -92,7 +83,7 @@ class WhyUnschedulable:
             refusals = dict(refusals_by_kind(shape, kind))
             if Rule.NODE_AFFINITY in refusals:
                 continue
-            taints = tuple(each for each in refusals.get(Rule.TAINT, ()) if not _is_cordon(each))
+            taints = tuple(each for each in refusals.get(Rule.TAINT, ()) if not is_cordon(each))
             with_room = (node for node in nodes if fits(shape.needs, node.free))
             usable = [node for node in with_room if not self._checker.refusal_by_other_pods(job, node)]
             if not taints:
@@ -138,7 +129,3 @@ class WhyUnschedulable:
 
     def _fitted(self, instance_type: str, device: str) -> float:
         return known.resources.get(device, 0) if (known := self._types(instance_type)) else 0
-
-
-def _is_cordon(taint: str) -> bool:
-    return parse_taint(taint) == parse_taint(UNSCHEDULABLE)

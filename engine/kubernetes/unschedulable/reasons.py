@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 from ...scenario.model.near_misses import NearToleration, Unmatched
 from ...simulation.causes import Amounts
 from ...simulation.reasons import Reason
-from ...simulation.reasons.pending import Blocker, ShutOut
+from ...simulation.reasons.pending import ShutOut
 from ...simulation.state import Node
 from ..checker import Rule
 
@@ -38,18 +38,6 @@ class NodesRuledOut(Reason, frozen=True):
     """The largest first. Each node that has joined the cluster is in one."""
     event: str = ""
     """The scheduler's FailedScheduling message, if it writes one."""
-
-
-class Gated(Blocker, frozen=True):
-    code = "scheduling_gate"
-    rank = 8
-    gates: tuple[str, ...]
-
-
-class OtherScheduler(Blocker, frozen=True):
-    code = "other_scheduler"
-    rank = 9
-    name: str
 
 
 class Cordoned(ShutOut, frozen=True):

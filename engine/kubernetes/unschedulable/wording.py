@@ -22,14 +22,6 @@ def describe_unschedulable(reason: Cause, _: Wording) -> str | None:
     match reason:
         case reasons.NodesRuledOut():
             return _ruled_out(reason)
-        case reasons.Gated():
-            gates = f"{verb(len(reason.gates), 'gate', 'gates')} {listed(reason.gates)}"
-            return (
-                f"The pod has the scheduling {gates}, so the scheduler does not try it. In a real cluster, the "
-                "controller that set a gate removes it. Nothing does so here"
-            )
-        case reasons.OtherScheduler():
-            return f"The pod's schedulerName is {reason.name}, and no scheduler of that name is simulated here"
         case reasons.Cordoned():
             number = reason.nodes.number
             state = f"{are(number)} empty and " if reason.are_empty else ""

@@ -9,9 +9,10 @@ from ...notation.label_selectors import Expression, Selector, can_all_hold
 from ...notation.phrases import listed, verb
 from ...notation.taints import parse_taint, parse_toleration
 from ...registry import Feature
+from .cluster import Pool
 from .node_filters import NodeFilter, OpenLabels
 from .pods import HOSTNAME, NODE_NAME
-from .pool_machines import Machines, machines
+from .pool_machines import Machines, head_machine, machines
 from .scenario import Scenario
 
 _ALIKE = 0.7
@@ -102,21 +103,27 @@ class KnownLabels:
 
 def node_labels(scenario: Scenario) -> KnownLabels:
     """Those of every node that the scenario lists or could launch."""
+    known, head = pool_labels(scenario, *scenario.pools), head_machine(scenario)
+    if head:
+        known.add(head.labels, {})
+    return known
+
+
+def pool_labels(scenario: Scenario, *pools: Pool) -> KnownLabels:
     known, of_system = KnownLabels(), Machines.of(scenario.node_autoscaler)
     naming = (HOSTNAME, NODE_NAME) if scenario.has(Feature.PODS) else ()
     filters = (NodeFilter.of(job) for job in scenario.jobs)
     names = {value for one in filters for each in one.expressions() if each.key in naming for value in each.values}
-    for pool in scenario.pools:
+    for pool in pools:
         offered, open_labels = machines(scenario, pool), of_system.open_labels(scenario, pool)
         for machine in offered:
             known.add(machine.labels, open_labels)
-        for name in sorted(name for name in names if name.rpartition("-")[0] == pool.name):
-            known.add(dict.fromkeys(naming, name), {})
+        launched = [name for name in sorted(names) if name.rpartition("-")[0] == pool.name]
+        for name in launched if pool.nodes else [f"{pool.name}-1", *launched]:
+            known.add({**offered[0].labels, **dict.fromkeys(naming, name)}, {})
         for node in pool.nodes:
             machine = of_system.of_node(scenario, pool, node, offered)
             known.add({**machine.labels, **dict.fromkeys(naming, node.name), **node.labels}, {})
-    if head := of_system.head(scenario):
-        known.add(head.labels, {})
     return known
 
 

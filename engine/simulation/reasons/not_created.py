@@ -87,6 +87,16 @@ class KubeletRejects(NotScheduling, frozen=True):
     """Or else the placement rule that it breaks: node_affinity, host_port or taint."""
 
 
+class Gated(NotScheduling, frozen=True):
+    code = "scheduling_gate"
+    gates: tuple[str, ...]
+
+
+class OtherScheduler(NotScheduling, frozen=True):
+    code = "other_scheduler"
+    name: str
+
+
 class Stuck(NotScheduling, frozen=True):
     code = "stuck"
     job: str

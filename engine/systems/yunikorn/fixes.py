@@ -11,6 +11,7 @@ from ...analysis.fixes.candidates.candidate import Candidate, Change, only, shor
 from ...analysis.fixes.candidates.system_part import Aim, Fixes
 from ...analysis.fixes.situation import MOST_ALIKE, Situation, reasons
 from ...analysis.sweeps.sweepable_settings import SweepableSetting, Sweeping, durations_around
+from ...kubernetes.unschedulable.fixes import FOR_PODS
 from ...notation.phrases import uncapitalised
 from ...notation.quantities import format_quantity, units, whole
 from ...scenario.editing.paths import path_within
@@ -107,6 +108,7 @@ def _outrank_victims(situation: Situation, answer: Answer) -> Iterator[Candidate
 
 class YuniKornFixes(Fixes):
     for_asks = {
+        **FOR_PODS,
         **dict.fromkeys(("phantom_usage", "preemption_spent", "no_attempts"), (faults.restart_scheduler,)),
         "node_reserved": (quotas.go_first,),
         "over_quota": (quotas.raise_queue_max, quotas.raise_max_applications),

@@ -2,6 +2,7 @@
 
 from ...analysis.wording.describing import SystemWording, Wording
 from ...analysis.wording.phrases import amounts, are, percent
+from ...kubernetes.unschedulable.wording import describe_unschedulable
 from ...notation.durations import format_duration
 from ...notation.phrases import counted, listed
 from ...notation.quantities import describe_amount
@@ -226,4 +227,12 @@ def _choice_of_victim(cause: Cause, words: Wording) -> str | None:
 
 class YuniKornWording(SystemWording):
     what_bugs_need = _WHAT_BUGS_NEED
-    describers = (_decisions, _notes, _pending, _no_preemption, _choice_of_node, _choice_of_victim)
+    describers = (
+        _decisions,
+        _notes,
+        _pending,
+        _no_preemption,
+        _choice_of_node,
+        _choice_of_victim,
+        describe_unschedulable,
+    )

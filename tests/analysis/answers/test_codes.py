@@ -1,4 +1,5 @@
 import re
+from enum import EnumType
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,6 +17,7 @@ from tests.support import descendants
 PAGE = Path(__file__).parents[3] / "docs/why.md"
 
 import_module("engine.kubernetes.reasons")
+import_module("engine.kubernetes.unschedulable.reasons")
 for system in registry.systems():
     for name in (f"{system.package}.causes", f"{system.package}.reasons"):
         if find_spec(name):
@@ -33,6 +35,8 @@ def example(annotation):
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin is Literal:
         return arguments[0]
+    if isinstance(annotation, EnumType):
+        return next(iter(annotation))
     if origin in (Union, UnionType):
         return example(next(each for each in arguments if each is not NoneType))
     if origin is tuple:

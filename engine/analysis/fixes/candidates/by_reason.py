@@ -8,7 +8,7 @@ from ....simulation.reasons import Question
 from ...answers import Answer
 from ..goals import AsksStart, Goal
 from ..situation import Situation
-from . import faults, fit, growth, quotas, removal
+from . import faults, fit, growth, quotas, removal, selectors, workloads
 from .candidate import Candidate
 from .system_part import Aim, Fixes, Suggest, chosen_fixes
 
@@ -20,7 +20,7 @@ class GeneralFixes(Fixes):
         # Why is it pending?
         "queue_max": (quotas.raise_queue_max,),
         "max_applications": (quotas.raise_max_applications,),
-        "never_fits": (fit.make_it_fit, fit.loosen_group),
+        "never_fits": (selectors.correct_selector, fit.make_it_fit, selectors.prefer_node_affinity, fit.loosen_group),
         "no_room": (quotas.go_first,),
         "fragmented": (Aim.PACK_TIGHTER, fit.loosen_group),
         "passed_over": (quotas.go_first, quotas.limit_overtaking_queues),
@@ -28,6 +28,11 @@ class GeneralFixes(Fixes):
         "gang_incomplete": (fit.disband_gang, fit.loosen_group),
         "victim_leaving": (quotas.shorten_victims_grace,),
         "scheduler_down": (faults.end_scheduler_outage,),
+        "resource_quota": (workloads.raise_resource_quota,),
+        "scheduling_gate": (workloads.remove_gates,),
+        "other_scheduler": (workloads.use_this_scheduler,),
+        "node_name": (workloads.drop_node_name,),
+        "suspended": (workloads.resume,),
         # Why has no node come for it?
         "node_booting": (growth.keep_nodes_longer, growth.keep_warm, growth.boot_faster),
         "node_not_joined": (Aim.REPLACE_STUCK_NODES, growth.keep_nodes_longer, growth.keep_warm, growth.scale_up),
@@ -70,11 +75,13 @@ class GeneralFixes(Fixes):
     }
     no_setting_for: ClassVar = {
         "next_in_line": "No fix is needed, because the wait ends in this same instant.",
+        "stuck": "The cause lies outside scheduling. Read the pod's events with kubectl describe pod.",
+        **dict.fromkeys(("job_backoff", "job_sync_delay", "quota_retry"), FIXED_WAIT),
         "busy": "A node stays up until its work ends or is moved.",
         "booting": "A node is not removed while it is booting.",
         "head": "The head node is never removed.",
     }
-    temporary_codes = ("node_booting", "next_pass", "not_shown", "victim_leaving")
+    temporary_codes = ("node_booting", "next_pass", "not_shown", "victim_leaving", "job_sync_delay", "quota_retry")
 
 
 # Each list has the likeliest first, in case the search runs out of runs.

@@ -10,6 +10,8 @@ from ....notation.selectors import matches, tolerates
 from ....registry import Feature
 from ....scenario.editing.paths import path_within
 from ....scenario.model.cluster import Pool
+from ....scenario.model.near_misses import pool_labels
+from ....scenario.model.node_filters import as_expressions
 from ....scenario.model.pool_machines import as_launched, machines
 from ....scenario.model.scenario import Scenario, gang_of
 from ....scenario.model.workload import TORCHRUN_TIMEOUT, Job
@@ -17,6 +19,7 @@ from ....simulation.reasons.pending import HalfStarted
 from ...answers import Answer
 from ..situation import MOST_ALIKE, Situation, reasons
 from .candidate import Candidate, Change, joined, only, switch
+from .selectors import tolerating
 from .system_part import Fixes
 
 Amounts = Mapping[str, float]
@@ -42,13 +45,12 @@ def make_it_fit(situation: Situation, answer: Answer) -> Iterator[Candidate]:
 
 def _allowed_in_pool(scenario: Scenario, job: Job, pool: Pool) -> Iterator[Change]:
     if taints := [taint for taint in pool.taints if not tolerates(job.tolerations, [taint])]:
-        # Nested tasks have their parent's tolerations.
-        owner = next((each for each in scenario.jobs if each.child_job() == job), job)
-        yield Change({f"jobs[{owner.name}].tolerations": [*job.tolerations, *taints]})
-    offers = machines(scenario, pool)
-    for label, condition in job.label_selector.items():
-        if not any(matches({label: condition}, machine.labels) for machine in offers):
-            if label not in offers[0].labels and matches({label: condition}, {label: condition}):
+        yield tolerating(scenario, job, taints)
+    known = pool_labels(scenario, pool)
+    for expression in as_expressions(job.label_selector):
+        label, condition = expression.key, job.label_selector[expression.key]
+        if not known.satisfy(expression):
+            if not known.values_of(label) and matches({label: condition}, {label: condition}):
                 yield Change({path_within(f"pools[{pool.name}].labels", label): condition})
             else:
                 path = path_within(f"jobs[{job.name}].label_selector", label)

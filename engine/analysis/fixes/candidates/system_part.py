@@ -5,12 +5,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import Enum, auto
 from typing import ClassVar
 
+from ....notation.phrases import listed
 from ....registry import Part
 from ....scenario.model.cluster import Pool
 from ....scenario.model.scenario import Scenario
 from ...answers import Answer
 from ..situation import Situation
 from .candidate import Candidate, Change
+
+IF_IT_EXISTS = "if your region has it, and a subnet there"
 
 Suggest = Callable[[Situation, Answer], Iterable[Candidate]]
 ByCode = Mapping[str, tuple[Suggest, ...]]
@@ -32,6 +35,7 @@ class Aim(Enum):
     SWITCH_SCALING_ON = auto()
     ALLOW_DISRUPTION = auto()
     REMOVE_MORE_NODES = auto()
+    MORE_POD_SLOTS = auto()
 
     def __call__(self, situation: Situation, answer: Answer) -> Iterator[Candidate]:
         offered = (suggest for part in chosen_fixes(situation.scenario) for suggest in part.for_aims.get(self, ()))
@@ -70,11 +74,23 @@ class Fixes(Part):
         """The system's own way to make `asked` fit the pool's nodes. `fits` judges it with some fields changed."""
         return None
 
+    def with_zone(self, pool: Pool, zone: str) -> Change | None:
+        """Lets the pool launch nodes in that zone too. Starting nodes that the new zone would draw away rule it out."""
+        if not pool.zones or zone in pool.zones or pool.initial_nodes > max(len(pool.nodes), len(pool.zones)):
+            return None
+        return Change(
+            {f"pools[{pool.name}].zones": [*pool.zones, zone]}, adding_zone(pool, zone, pool.zones), IF_IT_EXISTS
+        )
+
     def with_higher_min(self, scenario: Scenario, pool: Pool, size: int) -> Iterator[Change]:
         """What else has to change when the pool's min is raised to `size`."""
         # A higher min would also add nodes at 0s. Keeping the starting size makes the autoscaler launch them.
         if pool.initial is None:
             yield Change({f"pools[{pool.name}].initial": pool.min})
+
+
+def adding_zone(pool: Pool, zone: str, zones: Iterable[str]) -> str:
+    return f"add zone {zone} to pool {pool.name}, which has only {listed(zones)}"
 
 
 def chosen_fixes(scenario: Scenario) -> list[Fixes]:

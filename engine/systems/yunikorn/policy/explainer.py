@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import cache, partial
 from itertools import islice
 
+from ....kubernetes.checker import PlacementChecker
+from ....kubernetes.unschedulable.explainer import WhyUnschedulable
 from ....notation.durations import TICKS_PER_SECOND
-from ....simulation.common_reasons import lack_of_room, never_fits
 from ....simulation.decisions import Decision
 from ....simulation.reasons import JobReason, Reason
 from ....simulation.reasons.no_preemption import CannotPreempt
@@ -32,21 +33,26 @@ class Explainer:
     _preemptor: Preemptor
 
     def why_pending(self, jobs: Collection[JobState]) -> Iterator[JobReason]:
-        no_room, by_limits, by_applications = cache(self._no_room), cache(self._limits), cache(self._max_applications)
+        reserved, by_limits, by_applications = cache(self._reserved), cache(self._limits), cache(self._max_applications)
+        rules = self._why_unschedulable()
         for group in self._groups(jobs):
             job, leaf, asks = group.job, group.app.backlog.leaf, len(group.asks)
-            room = no_room(job.shape)
+            room = [] if self._cache.nodes.have_room(job.shape) else reserved(job.shape) or rules.reasons(job)
             if isinstance(room, NodeReserved):
                 own = group.among(self._cache.reservations.of_ask).values()
                 yield JobReason(job, asks - sum(self._cache.nodes.takes(job.shape, each.node) for each in own), room)
-            elif room:
-                yield JobReason(job, asks, room)
+            else:
+                yield from (JobReason(job, asks, reason) for reason in room)
             yield from (JobReason(job, asks, reason) for reason in by_limits(leaf, job.shape, bool(room)))
             if _is_held_back(group.app):
                 yield JobReason(job, asks, by_applications(leaf))
             yield from self._awaiting_victims(group)
         yield from self._cache.gangs.incomplete(jobs)
         yield from self._cache.required.why_pending(jobs)
+
+    def why_ruled_out(self, jobs: Collection[JobState]) -> Iterator[JobReason]:
+        tally = cache(self._why_unschedulable().tally)
+        return (JobReason(each.job, len(each.asks), found) for each in self._groups(jobs) if (found := tally(each.job)))
 
     def why_not_shown(self, jobs: Collection[JobState]) -> Iterator[JobReason]:
         apps = dict.fromkeys(group.app for group in self._groups(jobs))
@@ -87,15 +93,14 @@ class Explainer:
         apps = (app for backlog in self._cache.backlogs.values() for app in backlog.apps)
         return (group for app in apps for group in app.groups if group.job in jobs)
 
-    def _no_room(self, shape: Shape) -> Reason | None:
-        if not shape.pools:
-            return never_fits(self._cache.cluster, shape)
-        if self._cache.nodes.have_room(shape):
-            return None
+    def _why_unschedulable(self) -> WhyUnschedulable:
+        return WhyUnschedulable(PlacementChecker(self._cache.cluster, self._cache.predicates.checker.rules))
+
+    def _reserved(self, shape: Shape) -> NodeReserved | None:
         reserved = self._cache.reservations.on_node
         if with_room := [each for node, each in reserved.items() if self._cache.nodes.takes(shape, node)]:
             return NodeReserved(len(with_room), tuple(dict.fromkeys(each.ask.job.spec.name for each in with_room)))
-        return lack_of_room(self._cache.cluster, shape)
+        return None
 
     def _limits(self, leaf: QueueState, shape: Shape, lacks_room: bool) -> list[Reason]:
         """The root's max is the cluster's size, which is reported as a lack of room unless its counter is wrong."""
