@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from ..notation.label_selectors import parse_selector, selects
-from ..scenario.model.namespaces import PodDisruptionBudget
+from ..scenario.model.namespaces import PodDisruptionBudget, in_pods
 from ..simulation.state import Ask, Cluster, JobState
 from .reasons import PodBudget, SelectorBudget, SeveralBudgets
 
@@ -40,8 +40,8 @@ class Budget:
         if not replicas or self.unscalable_job:
             return None
         if self.spec.max_unavailable is not None:
-            return max(replicas - _pods(self.spec.max_unavailable, replicas), 0)
-        return _pods(self.spec.min_available or "0", replicas)
+            return max(replicas - in_pods(self.spec.max_unavailable, replicas), 0)
+        return in_pods(self.spec.min_available or "0", replicas)
 
     def spare(self) -> int:
         """The healthy pods beyond those that must stay. It is negative while too few are healthy."""
@@ -139,11 +139,6 @@ class Allowance:
 
 def _needs_replicas(spec: PodDisruptionBudget) -> bool:
     return spec.max_unavailable is not None or (spec.min_available or "").endswith("%")
-
-
-def _pods(amount: str, replicas: int) -> int:
-    """Percentages round up."""
-    return -(-int(amount[:-1]) * replicas // 100) if amount.endswith("%") else int(amount)
 
 
 def _replicas(job: JobState) -> int:

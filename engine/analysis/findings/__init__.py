@@ -8,11 +8,15 @@ from .asks import never_fitting, rejected
 from .finding import Finding, SystemFindings
 from .nodes import idle_nodes, relaunch_loops
 from .queues import below_guarantee, lost_work
+from .workloads import failed_jobs, refused_pods, stuck_pods
 
 __all__ = ["Finding", "findings", "findings_in"]
 
 _MOST_OF_A_KIND = 5
-_CHECKS = (never_fitting, rejected, below_guarantee, relaunch_loops, lost_work, idle_nodes)
+_CHECKS = (
+    *(never_fitting, stuck_pods, rejected, failed_jobs, refused_pods),
+    *(below_guarantee, relaunch_loops, lost_work, idle_nodes),
+)
 """Work that cannot run comes before waste. Each check gives its worst finding first."""
 
 

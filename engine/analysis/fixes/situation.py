@@ -26,6 +26,7 @@ from ...simulation.reasons.pending import (
     NoRoom,
     PassedOver,
     ShutOut,
+    Tally,
 )
 from ..acting import queues_at
 from ..answers import Answer
@@ -37,8 +38,6 @@ MOST_POOLS = 6
 """The most pools that are tried when no answer points to one."""
 NODES = "nodes"
 """Among a pool's limits, the name for its number of nodes."""
-
-TALLY = "nodes_ruled_out"
 
 _Action = TypeVar("_Action")
 _Reason = TypeVar("_Reason", bound=Reason)
@@ -55,12 +54,11 @@ class Situation:
             if isinstance(event, NodeLaunched):
                 self._launches[event.node] = event
         self.pending = {name: tally.pending for name, tally in self._ledger.jobs.items() if tally.pending}
-        crowded_out = (LackOfRoom, GangIncomplete, PassedOver, HalfStarted)
+        crowded_out = (LackOfRoom, GangIncomplete, PassedOver, HalfStarted, Tally)
         self.resolved_by_any_start = {
             answer.code
             for answer in answers
-            if answer.code == TALLY
-            or (isinstance(answer.reason, crowded_out) and not isinstance(answer.reason, ShutOut))
+            if isinstance(answer.reason, crowded_out) and not isinstance(answer.reason, ShutOut)
         }
         """The codes of the answers that any fix resolves by starting the asks, whichever answer it was meant for."""
 

@@ -1,7 +1,7 @@
 """Words for what workload controllers do, and for why they have not created a pod."""
 
 from ...notation.durations import format_duration
-from ...notation.phrases import counted, listed
+from ...notation.phrases import counted, listed, verb
 from ...notation.quantities import describe_resources, format_quantity
 from ...simulation import causes
 from ...simulation.reasons import not_created as reasons
@@ -73,6 +73,11 @@ def why_not_created(reason: causes.Cause, words: Wording) -> str | None:
             asked, free = (describe_resources(dict(amounts)) for amounts in (reason.asked, reason.free))
             why = _KUBELET_RULES.get(reason.rule) or f"it requests {asked}, and the node has {free} free"
             return f"The kubelet of {reason.node} rejects a pod of job {reason.job} that names the node, because {why}"
+    return _why_not_scheduled(reason)
+
+
+def _why_not_scheduled(reason: causes.Cause) -> str | None:
+    match reason:
         case reasons.Gated():
             gates = f"{verb(len(reason.gates), 'gate', 'gates')} {listed(reason.gates)}"
             return (

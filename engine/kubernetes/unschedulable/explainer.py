@@ -29,7 +29,7 @@ _NOT_DEVICES = ("cpu", "memory", "ephemeral-storage", PODS)
 
 
 class WhyUnschedulable:
-    """For one moment. Pods with the same shape and rules are judged once, and nodes of one kind where that is enough."""
+    """For one moment. Pods with the same shape and rules are judged once."""
 
     def __init__(self, checker: PlacementChecker) -> None:
         self._checker, self._cluster = checker, checker.cluster

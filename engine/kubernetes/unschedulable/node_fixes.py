@@ -102,10 +102,8 @@ def _with_nodes(situation: Situation, pool: Pool, zone: str, more: int) -> Chang
     path, size = f"pools[{pool.name}]", pool.initial_nodes + more
     nodes = [*get_setting(situation.scenario, f"{path}.nodes")]
     model = next((node for node in nodes if node["labels"].get(ZONE) == zone), {"labels": {ZONE: zone}})
-    for launch in situation.starting_nodes(pool)[len(nodes) :]:
-        nodes.append(
-            {"name": launch.node, "labels": {key: launch.labels[key] for key in [ZONE] if key in launch.labels}}
-        )
+    unlisted = situation.starting_nodes(pool)[len(nodes) :]
+    nodes += [{"name": each.node, "labels": {ZONE: each.labels[ZONE]} if pool.zones else {}} for each in unlisted]
     like = {field: model[field] for field in ("machine_type", "resources") if model.get(field)}
     labels = {key: value for key, value in model["labels"].items() if key != HOSTNAME}
     nodes += [{"name": f"new-{pool.name}-{number + 1}", "labels": labels, **like} for number in range(more)]

@@ -5,8 +5,7 @@ from typing import NamedTuple, Self
 
 from ...scenario.model.near_misses import NearToleration, Unmatched
 from ...simulation.causes import Amounts
-from ...simulation.reasons import Reason
-from ...simulation.reasons.pending import ShutOut
+from ...simulation.reasons.pending import ShutOut, Tally
 from ...simulation.state import Node
 from ..checker import Rule
 
@@ -32,8 +31,7 @@ class Exclusion(NamedTuple):
     nodes: Nodes
 
 
-class NodesRuledOut(Reason, frozen=True):
-    code = "nodes_ruled_out"
+class NodesRuledOut(Tally, frozen=True):
     exclusions: tuple[Exclusion, ...]
     """The largest first. Each node that has joined the cluster is in one."""
     event: str = ""

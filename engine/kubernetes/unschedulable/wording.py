@@ -104,12 +104,13 @@ def _fault(exclusion: Exclusion) -> str:
         f"{verb(nodes.number, 'runs', 'run')}" if key == HOSTNAME else f"{are(nodes.number)} in a {domain(key)} with"
     )
     short = listed(_RESOURCES.get(name, name) for name in what if name != PODS)
+    lacks = [f"too little free {short}"] * bool(short) + ["no free pod slot"] * (PODS in what)
     return {
         Rule.CORDON: f"{are(nodes.number)} cordoned",
         Rule.TAINT: f"{has} {the_taints(what)}, which the pod does not tolerate",
         Rule.NODE_AFFINITY: f"{does} not match {listed(what)}",
         Rule.HOST_PORT: f"{has} host port {key} in use",
-        Rule.RESOURCES: f"{has} {listed([f'too little free {short}'] * bool(short) + ['no free pod slot'] * (PODS in what))}",
+        Rule.RESOURCES: f"{has} {listed(lacks)}",
         Rule.SPREAD_LABEL: f"{does} not have the label {key}",
         Rule.SPREAD: f"would put the spread over {domain(key)}s past maxSkew",
         Rule.POD_AFFINITY: f"{place} no pod that its affinity requires",

@@ -14,6 +14,7 @@ from ..imported.caveats import caveats
 from ..model.actions import RequestResources, Resize, Resume, SetQueue, Suspend
 from ..model.pool_machines import machines
 from ..model.scenario import Scenario
+from .pod_notes import pod_notes
 from .size_notes import size_notes
 from .system_notes import Notes
 
@@ -32,6 +33,7 @@ def notes(scenario: Scenario) -> list[Problem]:
         *_overridden_machines(scenario),
         *Notes.of(scenario.node_autoscaler).on_autoscaler(scenario),
         *size_notes(scenario),
+        *pod_notes(scenario),
         *Notes.of(scenario.placement).on_scheduler(scenario),
         *(Problem("", sentence) for sentence in caveats(scenario)),
     ]

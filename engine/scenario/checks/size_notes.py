@@ -1,46 +1,75 @@
 """Settings that the cluster's size or its machines leave without effect, under any scheduler and autoscaler."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from ...notation.errors import Problem, suggest
 from ...notation.phrases import counted
 from ...notation.quantities import describe_amount, whole
-from ...notation.selectors import matches, tolerates
+from ...notation.selectors import tolerates
+from ...notation.taints import untolerated
 from ...registry import Feature
 from ..model.actions import RequestResources
 from ..model.cluster import Pool
-from ..model.pool_machines import PODS, Machine, Machines, as_launched, head_machine, machines
+from ..model.near_misses import near_tolerations, node_labels
+from ..model.node_filters import NodeFilter, OpenLabels
+from ..model.pods import HOSTNAME, NODE_NAME, ZONE
+from ..model.pool_machines import PODS, Machines, as_launched, head_machine, machines
 from ..model.queues import guaranteed_units
 from ..model.scenario import USUAL_RESOURCES, Scenario
+from ..model.workload import Job
 from .largest_size import most_nodes, most_offered
 from .system_notes import Notes
 
 
+class _Place(NamedTuple):
+    """A node that a pool lists or could launch."""
+
+    resources: Mapping[str, float]
+    labels: Mapping[str, str]
+    open_labels: OpenLabels = {}
+    taints: tuple[str, ...] = ()
+
+
 class _Need(NamedTuple):
     resources: tuple[tuple[str, float], ...]
-    selector: tuple[tuple[str, str], ...] = ()
-    tolerations: tuple[str, ...] = ()
+    filter: NodeFilter = NodeFilter()
 
-    def fits(self, machine: Machine) -> bool:
-        return all(amount <= machine.resources.get(name, 0) for name, amount in self.resources)
+    def fits(self, place: _Place) -> bool:
+        return all(amount <= place.resources.get(name, 0) for name, amount in self.resources)
 
-    def selects(self, machine: Machine) -> bool:
-        return matches(dict(self.selector), machine.labels)
+    def suits(self, place: _Place) -> bool:
+        """Whatever its taints."""
+        return self.fits(place) and self.filter.could_select(place.labels, place.open_labels)
 
-    def runs_on(self, offered: list[Machine], taints: tuple[str, ...] = ()) -> bool:
-        return tolerates(self.tolerations, taints) and any(self.fits(each) and self.selects(each) for each in offered)
+    def runs_on(self, places: Iterable[_Place]) -> bool:
+        return any(self.suits(each) and tolerates(self.filter.tolerations, each.taints) for each in places)
+
+
+def _places(scenario: Scenario, pool: Pool) -> list[_Place]:
+    of_system, offered = Machines.of(scenario.node_autoscaler), machines(scenario, pool)
+    chosen = of_system.open_labels(scenario, pool)
+    naming = (HOSTNAME, NODE_NAME) if scenario.has(Feature.PODS) else ()
+    open_labels = {**chosen, **dict.fromkeys(naming, ())}
+    places = [_Place(as_launched(scenario, each).resources, each.labels, open_labels, pool.taints) for each in offered]
+    for node in pool.nodes:
+        machine = of_system.of_node(scenario, pool, node, offered)
+        labels = {**machine.labels, **dict.fromkeys(naming, node.name), **node.labels}
+        zone = {ZONE: chosen[ZONE]} if ZONE in chosen and ZONE not in labels else {}
+        places.append(_Place(machine.resources, labels, zone, pool.taints + node.taints))
+    return places
 
 
 def size_notes(scenario: Scenario) -> Iterator[Problem]:
     if not scenario.pools:
         return
-    offered = {pool.name: [as_launched(scenario, each) for each in machines(scenario, pool)] for pool in scenario.pools}
-    needs: dict[_Need, list[str]] = {}
+    offered = {pool.name: _places(scenario, pool) for pool in scenario.pools}
+    needs: dict[_Need, list[Job]] = {}
+    has_pods = scenario.has(Feature.PODS)
     for job in scenario.jobs_with_children():
-        need = _Need(tuple(job.resources.items()), tuple(job.label_selector.items()), job.tolerations)
-        needs.setdefault(need, []).append(job.name)
-    for pool in scenario.pools:
+        needs.setdefault(_Need(tuple(job.resources.items()), NodeFilter.of(job, is_pod=has_pods)), []).append(job)
+    occupied = {name for job in scenario.jobs for name in job.running_on}
+    for pool in (pool for pool in scenario.pools if occupied.isdisjoint(node.name for node in pool.nodes)):
         if why := _no_nodes(scenario, pool) or _unusable(scenario, pool, offered[pool.name], list(needs)):
             yield Problem(f"pools[{pool.name}]", f"No {scenario.placement.ask_noun} can use this pool: {why}")
     yield from _jobs_that_fit_nowhere(scenario, offered, needs)
@@ -62,19 +91,21 @@ def _no_nodes(scenario: Scenario, pool: Pool) -> str | None:
     return "it starts with no nodes, and nothing adds any. Give it some nodes, or turn on an autoscaler."
 
 
-def _unusable(scenario: Scenario, pool: Pool, offered: list[Machine], needs: list[_Need]) -> str | None:
+def _unusable(scenario: Scenario, pool: Pool, offered: list[_Place], needs: list[_Need]) -> str | None:
     requests = [action for action in scenario.actions if isinstance(action, RequestResources)]
     demand = needs + [_Need(tuple(each.resources.items())) for action in requests for each in action.bundles]
-    if not needs or any(need.runs_on(offered, pool.taints) for need in demand):
+    if not needs or any(need.runs_on(offered) for need in demand):
         if pool.initial_nodes or not demand:
             return None
         asked = (dict(need.resources) for need in demand)
-        why = Notes.of(scenario.node_autoscaler).why_never_launched(scenario, offered[0], asked)
+        why = Notes.of(scenario.node_autoscaler).why_never_launched(
+            scenario, as_launched(scenario, machines(scenario, pool)[0]), asked
+        )
         return why and f"{why}."
     fitting = [need for need in needs if any(map(need.fits, offered))]
     if not fitting:
         why = f"every job's {scenario.placement.ask_noun}s need more than one node offers"
-    elif any(need.runs_on(offered) for need in fitting):
+    elif any(any(map(need.suits, offered)) for need in fitting):
         why = f"no job that fits it tolerates its taints ({', '.join(pool.taints)})"
     else:
         why = "every job that fits it selects labels that it lacks"
@@ -82,19 +113,29 @@ def _unusable(scenario: Scenario, pool: Pool, offered: list[Machine], needs: lis
 
 
 def _jobs_that_fit_nowhere(
-    scenario: Scenario, offered: Mapping[str, list[Machine]], needs: Mapping[_Need, list[str]]
+    scenario: Scenario, offered: Mapping[str, list[_Place]], needs: Mapping[_Need, list[Job]]
 ) -> Iterator[Problem]:
-    places = [(offered[pool.name], pool.taints) for pool in scenario.pools]
-    places += [([head], ()) for head in [head_machine(scenario)] if head]
-    stuck = [name for need in needs if not any(need.runs_on(*place) for place in places) for name in needs[need]]
+    places = [place for each in offered.values() for place in each]
+    places += [_Place(head.resources, head.labels) for head in [head_machine(scenario)] if head]
+    waiting = {need: [job for job in jobs if _needs_a_node(job)] for need, jobs in needs.items()}
+    stuck = [(need, job) for need, jobs in waiting.items() if jobs and not need.runs_on(places) for job in jobs]
     if stuck:
-        name, nested, _ = stuck[0].partition(" [nested]")
-        more = f" The same holds for {counted(len(stuck) - 1, 'more job')}." if stuck[1:] else ""
-        message = (
-            f"These {scenario.placement.ask_noun}s stay pending for ever, because no pool has nodes whose size, labels "
-            "and taints suit them."
-        )
-        yield Problem(f"jobs[{name}].{'children' if nested else 'resources'}", message + more)
+        (need, job), noun = stuck[0], scenario.placement.ask_noun
+        name, nested, _ = job.name.partition(" [nested]")
+        field, why = "children" if nested else "resources", "no pool has nodes whose size, labels and taints suit them."
+        taints = dict.fromkeys(taint for place in places if need.suits(place) for taint in place.taints)
+        if unmatched := node_labels(scenario).unmatched_by(need.filter):
+            field = "label_selector" if unmatched[0].key in job.label_selector else "node_affinity"
+            why = unmatched[0].in_words("no node or pool")
+        elif near := near_tolerations(job.tolerations, untolerated(job.tolerations, taints)):
+            field, why = "tolerations", f"{why} {near[0].in_words(noun)}."
+        more = f" No node suits {counted(len(stuck) - 1, 'more job')} either." if stuck[1:] else ""
+        yield Problem(f"jobs[{name}].{field}", f"These {noun}s stay pending for ever, because {why}{more}")
+
+
+def _needs_a_node(job: Job) -> bool:
+    """A DaemonSet that selects no node has no pods, and pods that are already on a node stay there."""
+    return job.controller != "DaemonSet" and not job.node_name and not 0 < job.count <= sum(job.running_on.values())
 
 
 def _limits_on_unused_resources(scenario: Scenario, in_use: set[str]) -> Iterator[Problem]:

@@ -20,6 +20,11 @@ def _number_or_percentage(text: str) -> str:
 PodsOrPercentage = Annotated[Text, AfterValidator(_number_or_percentage)]
 
 
+def in_pods(amount: str, replicas: int) -> int:
+    """Percentages round up."""
+    return -(-int(amount[:-1]) * replicas // 100) if amount.endswith("%") else int(amount)
+
+
 class PodDisruptionBudget(Section):
     """Limits how many of the pods that it selects a drain may evict at once. Preemption tries to respect it."""
 

@@ -101,6 +101,12 @@ class Fragmented(LackOfRoom, frozen=True):
     strategy: str | None = None
 
 
+class Tally(Reason, frozen=True):
+    """The nodes by the rule that shuts the ask out of each. A scheduler's subclass has the rules."""
+
+    code = "nodes_ruled_out"
+
+
 class PassedOver(Reason, frozen=True):
     """Smaller asks that arrived later keep taking the room that it waits for."""
 

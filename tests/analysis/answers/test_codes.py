@@ -10,6 +10,7 @@ import pytest
 
 from engine import registry
 from engine.analysis.wording import wording_for
+from engine.scenario.model.near_misses import NearToleration
 from engine.simulation import causes
 from engine.simulation.reasons import Reason
 from tests.support import descendants
@@ -25,7 +26,7 @@ for system in registry.systems():
 
 KINDS = [each for each in descendants(causes.Cause) if each.__module__.startswith("engine.")]
 REASONS = [each for each in KINDS if hasattr(each, "code")]
-NEVER_WORDED = {"Reason", "Blocker", "LackOfRoom", "ShutOut"}
+NEVER_WORDED = {"Reason", "Blocker", "LackOfRoom", "ShutOut", "Tally", "NotScheduling"}
 NEVER_WORDED |= {"LaunchLimit", "Selection", "CountsOn", "ActionOutcome", "Refused"}
 """Base classes, and one that answers always turn into another."""
 PLAIN = {str: "gpu", int: 2, float: 2.0, bool: False}
@@ -35,6 +36,8 @@ def example(annotation):
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin is Literal:
         return arguments[0]
+    if annotation is NearToleration:
+        return NearToleration("gpu=a", "gpu=b", "value")
     if isinstance(annotation, EnumType):
         return next(iter(annotation))
     if origin in (Union, UnionType):

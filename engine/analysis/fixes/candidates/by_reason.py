@@ -75,6 +75,10 @@ class GeneralFixes(Fixes):
     }
     no_setting_for: ClassVar = {
         "next_in_line": "No fix is needed, because the wait ends in this same instant.",
+        "nodes_ruled_out": "This sums up the other reasons.",
+        "waits_for_ordinal": "The next pod is created once the one before it is ready.",
+        "own_node": "The pod starts once its own node can take it.",
+        "daemon_set_pod": "A new node would get a pod of its own, and leave this one waiting.",
         "stuck": "The cause lies outside scheduling. Read the pod's events with kubectl describe pod.",
         **dict.fromkeys(("job_backoff", "job_sync_delay", "quota_retry"), FIXED_WAIT),
         "busy": "A node stays up until its work ends or is moved.",
