@@ -27,7 +27,7 @@ class _Place(NamedTuple):
 
     resources: Mapping[str, float]
     labels: Mapping[str, str]
-    open_labels: OpenLabels = {}
+    open_labels: OpenLabels
     taints: tuple[str, ...] = ()
 
 
@@ -116,7 +116,7 @@ def _jobs_that_fit_nowhere(
     scenario: Scenario, offered: Mapping[str, list[_Place]], needs: Mapping[_Need, list[Job]]
 ) -> Iterator[Problem]:
     places = [place for each in offered.values() for place in each]
-    places += [_Place(head.resources, head.labels) for head in [head_machine(scenario)] if head]
+    places += [_Place(head.resources, head.labels, {}) for head in [head_machine(scenario)] if head]
     waiting = {need: [job for job in jobs if _needs_a_node(job)] for need, jobs in needs.items()}
     stuck = [(need, job) for need, jobs in waiting.items() if jobs and not need.runs_on(places) for job in jobs]
     if stuck:
