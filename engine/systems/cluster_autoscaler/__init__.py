@@ -1,7 +1,7 @@
 """Kubernetes' Cluster Autoscaler: it grows and shrinks node groups of one machine each."""
 
 from ...registry import Feature, Policy, System
-from .settings import ClusterAutoscalerJobSettings, ClusterAutoscalerSettings
+from .settings import ClusterAutoscalerJobSettings, ClusterAutoscalerSettings, NodeGroupSettings
 
 SYSTEM = System(
     package=__name__,
@@ -20,5 +20,5 @@ SYSTEM = System(
         ),
         seconds_between_passes=10.0,
     ),
-    settings=(ClusterAutoscalerSettings, ClusterAutoscalerJobSettings),
+    settings=(ClusterAutoscalerSettings, NodeGroupSettings, ClusterAutoscalerJobSettings),
 )

@@ -27,6 +27,8 @@ class Unschedulable(Cause, frozen=True):
     passed_over: tuple[str, ...]
     limit: Limit | None
     """Set if the pool would have grown further without it."""
+    shared_with: tuple[str, ...] = ()
+    """The similar pools that grow in the same scale-up."""
 
 
 class NeverReady(Cause, frozen=True):
@@ -48,6 +50,14 @@ class Underused(Cause, frozen=True):
     share: float
     threshold: float
     asks: int
+
+
+class DrainFailed(Cause, frozen=True):
+    """A disruption budget refused to evict a pod of the job for too long."""
+
+    node: str
+    job: str
+    allowed: float
 
 
 class BackingOff(Cause, frozen=True):
@@ -92,7 +102,7 @@ class ScaleDownHeld(Cause, frozen=True):
     """Nodes have been unneeded for long enough, but the cluster changed size too recently."""
 
     nodes: int
-    after: Literal["add", "delete"]
+    after: Literal["add", "delete", "failure"]
     delay: float
     until: float
 

@@ -8,13 +8,32 @@ from ...analysis.answers import Answer
 from ...analysis.fixes.candidates import growth
 from ...analysis.fixes.candidates.candidate import Candidate, Change, only, shorten, switch, through
 from ...analysis.fixes.candidates.system_part import Aim, Fixes
-from ...analysis.fixes.situation import Situation, reasons
+from ...analysis.fixes.situation import MOST_ALIKE, Situation, reasons
+from ...kubernetes.checker import Rule
 from ...kubernetes.fixes import FOR_KUBERNETES_NODES, widen_pod_budgets
 from ...notation.durations import format_duration
+from ...notation.quantities import format_quantity
+from ...scenario.editing.paths import path_within
 from ...scenario.model.cluster import Pool
+from ...scenario.model.pool_machines import PODS, machines
 from ...scenario.model.scenario import Scenario
-from .reasons import AboveThreshold, ScaleDownDelay
+from .reasons import (
+    AboveThreshold,
+    HasLocalStorage,
+    NotReplicated,
+    ScaleDownDelay,
+    ScaleDownDisabled,
+    SystemPod,
+    TemplateRefuses,
+)
 from .settings import ClusterAutoscalerSettings, Expander
+
+_SKIP_FLAGS = {
+    "not_replicated": "skip_nodes_with_custom_controller_pods",
+    "local_storage": "skip_nodes_with_local_storage",
+    "system_pod": "skip_nodes_with_system_pods",
+}
+"""The flag behind each kind of pod that keeps its node, by the reason's code."""
 
 
 def _flags(situation: Situation) -> ClusterAutoscalerSettings:
@@ -105,16 +124,60 @@ def _remove_more_at_once(situation: Situation, answer: Answer) -> Iterator[Candi
         yield Candidate(raised, size)
 
 
+def _unblock_pods(situation: Situation, answer: Answer) -> Iterator[Candidate]:
+    """The annotation on one job, on all that keep the nodes, or the flag that frees every such pod."""
+    blocking = [each for each in answer.reasons if isinstance(each, NotReplicated | HasLocalStorage | SystemPod)]
+    paths = list(dict.fromkeys(f"jobs[{each.job}].marked_safe_to_evict" for each in blocking))
+    for chosen in [*([path] for path in paths[:MOST_ALIKE]), *([paths] if paths[1:] else [])]:
+        yield only(Change(dict.fromkeys(chosen, True)))
+    for reason in blocking:
+        if not isinstance(reason, NotReplicated) or reason.has_custom_controller:
+            yield only(Change({f"autoscaler.{_SKIP_FLAGS[reason.code]}": False}))
+
+
+def _let_nodes_be_removed(_: Situation, answer: Answer) -> Iterator[Candidate]:
+    for reason in reasons(answer, ScaleDownDisabled):
+        yield only(Change({f"pools[{reason.pool}].scale_down_disabled": []}))
+
+
+def _split_by_zone(_: Situation, answer: Answer) -> Iterator[Candidate]:
+    for reason in reasons(answer, TemplateRefuses):
+        if reason.zone:
+            yield only(Change({f"pools[{reason.pool}].group_per_zone": True}))
+
+
+def _make_room_for_daemon_sets(situation: Situation, answer: Answer) -> Iterator[Candidate]:
+    scenario = situation.scenario
+    jobs, pools = {job.name: job for job in scenario.jobs}, {pool.name: pool for pool in scenario.pools}
+    for reason in reasons(answer, TemplateRefuses):
+        if reason.rule is Rule.RESOURCES:
+            room, sizes = machines(scenario, pools[reason.pool])[0].resources, {}
+            for name in reason.what:
+                taken = sum(jobs[job].resources.get(name, int(name == PODS)) for job in reason.daemon_sets)
+                path = path_within(f"pools[{reason.pool}].resources", name)
+                sizes[path] = format_quantity(math.ceil(room.get(name, 0) + taken), name)
+            yield only(Change(sizes, remark="at the same price as before"))
+
+
+def _leave_daemon_sets_out(situation: Situation, _: Answer) -> Iterator[Candidate]:
+    if any(job.controller == "DaemonSet" for job in situation.scenario.jobs):
+        is_on = _flags(situation).ignore_daemonsets_utilization
+        yield from switch("autoscaler.ignore_daemonsets_utilization", is_on, wanted=True)
+
+
 class ClusterAutoscalerFixes(Fixes):
     for_asks = {
         "pool_resting": (_lengthen_provision_time, growth.keep_warm),
         "expendable": (_raise_priority_to_cutoff,),
         "expendable_room": (_lower_cutoff, growth.keep_warm),
+        "template_refuses": (_split_by_zone, _make_room_for_daemon_sets, growth.keep_warm),
     }
     for_nodes = {
         **FOR_KUBERNETES_NODES,
         "scale_down_delay": (_shorten_scale_down_delay,),
-        "above_threshold": (_raise_threshold, Aim.PACK_TIGHTER),
+        "above_threshold": (_raise_threshold, _leave_daemon_sets_out, Aim.PACK_TIGHTER),
+        **dict.fromkeys(_SKIP_FLAGS, (_unblock_pods,)),
+        "scale_down_disabled": (_let_nodes_be_removed,),
         "removal_limit": (_remove_more_at_once,),
     }
     for_aims = {

@@ -1,5 +1,6 @@
 """Cluster Autoscaler's own answers to "why?"."""
 
+from ...kubernetes.checker import Rule
 from ...simulation.causes import Cause
 from ...simulation.reasons import Reason
 from ...simulation.reasons.no_node import AutoscalerOff
@@ -38,6 +39,57 @@ class IsExpendable(Reason, frozen=True):
 class ExpendableRoom(Reason, frozen=True):
     code = "expendable_room"
     cutoff: int
+
+
+class TemplateRefuses(Reason, frozen=True):
+    """The node that Cluster Autoscaler expects from a pool would not take the pod."""
+
+    code = "template_refuses"
+    pool: str
+    rule: Rule
+    what: tuple[str, ...]
+    zone: str
+    """Empty unless the pool has several zones, of which the autoscaler expects only this one."""
+    daemon_sets: tuple[str, ...]
+
+
+class NotReplicated(Reason, frozen=True):
+    code = "not_replicated"
+    job: str
+    has_custom_controller: bool
+
+
+class HasLocalStorage(Reason, frozen=True):
+    code = "local_storage"
+    job: str
+
+
+class SystemPod(Reason, frozen=True):
+    code = "system_pod"
+    job: str
+    until: float | None
+
+
+class BudgetPromised(Reason, frozen=True):
+    """The evictions that a budget allows are counted for other unneeded nodes."""
+
+    code = "pod_budget"
+    name: str
+    """Empty for the job's own `max_unavailable`."""
+    job: str
+    allowed: int
+
+
+class RulesLeaveNoNode(Reason, frozen=True):
+    """Other nodes have room for a pod of the job, but not all its pods can go there under its rules."""
+
+    code = "no_room_elsewhere"
+    job: str
+
+
+class ScaleDownDisabled(Reason, frozen=True):
+    code = "scale_down_disabled"
+    pool: str
 
 
 class ScaleDownOff(AutoscalerOff, frozen=True):
@@ -84,6 +136,10 @@ class LostBy(Cause, frozen=True):
     score: float
     best: float
     """The lowest wins."""
+
+
+class TemplateRefusedAll(Cause, frozen=True):
+    pass
 
 
 class WasInBackoff(Cause, frozen=True):

@@ -3,6 +3,7 @@
 from ...analysis.wording import Wording
 from ...analysis.wording.describing import SystemWording
 from ...analysis.wording.phrases import pools, so_far, span
+from ...kubernetes.checker import Rule
 from ...kubernetes.wording import describe_kubernetes_reason
 from ...notation.durations import format_clock, format_duration
 from ...notation.phrases import counted, listed
@@ -16,6 +17,15 @@ _PREFERENCES = {
     "priority": "the pool with the highest priority",
     "price": "the pool that is the best value for a cluster of this size",
     "random": "any suitable pool",
+}
+_REFUSALS = {
+    Rule.RESOURCES: "would have too little {} left{}",
+    Rule.HOST_PORT: "would have host port {} in use{}",
+    Rule.SPREAD_LABEL: "would lack the label {}, which the pod's spread constraint needs",
+    Rule.SPREAD: "would break the pod's spread constraint on {}",
+    Rule.POD_AFFINITY: "would not share its {} with the pods that this pod must run beside",
+    Rule.POD_ANTI_AFFINITY: "would share its {} with a pod that this pod must stay away from",
+    Rule.EXISTING_ANTI_AFFINITY: "would share its {} with a pod whose anti-affinity excludes this pod",
 }
 _LIMITS = {
     "pool_max": "The pool's maximum of {}",
@@ -33,6 +43,8 @@ def _scale_up(cause: Cause, words: Wording) -> str | None:
                 parts.append(f"{limit} left room for only {cause.helped:,} of them")
             elif cause.helped < cause.asks:
                 parts.append(f"This pool suits {cause.helped:,} of them")
+            if cause.shared_with:
+                parts.append(f"The scale-up is shared with the similar {pools(cause.shared_with)}")
             if cause.expander:
                 parts.append(
                     f"The pool was chosen over {listed(cause.passed_over)}, because {_prefers(cause.expander)}"
@@ -43,8 +55,8 @@ def _scale_up(cause: Cause, words: Wording) -> str | None:
             length = format_duration(cause.backoff)
             return f"Pool {cause.pool} is in backoff and gets no new node for {length}, because {why}"
         case causes.PoolsAtMax():
-            pools = listed(f"pool {pool} is at its maximum of {counted(most, 'node')}" for pool, most in cause.pools)
-            return f"No node can be added for {words.asks(cause.asks, 'pending')}, because {pools}"
+            full = listed(f"pool {pool} is at its maximum of {counted(most, 'node')}" for pool, most in cause.pools)
+            return f"No node can be added for {words.asks(cause.asks, 'pending')}, because {full}"
         case causes.ClusterAtMax():
             asks, most = words.asks(cause.asks, "pending"), counted(cause.max, "node")
             return f"No node can be added for {asks}, because the cluster is at its maximum of {most}"
@@ -74,6 +86,11 @@ def _scale_down(cause: Cause, words: Wording) -> str | None:
                 f"it {_unneeded(cause.unneeded_time)}. Its {_utilisation(cause.resource)} was {cause.share:.0%}, "
                 f"against a threshold of {cause.threshold:.0%}, and {moved}"
             )
+        case causes.DrainFailed():
+            return (
+                f"The drain of {cause.node} failed and the node stays, because a PodDisruptionBudget refused to evict "
+                f"a {words.noun} of {cause.job} for {format_duration(cause.allowed)}"
+            )
         case causes.ScaleDownHeld():
             nodes, until = counted(cause.nodes, "unneeded node"), format_clock(cause.until)
             return (
@@ -98,6 +115,8 @@ def _no_node(reason: Cause, words: Wording) -> str | None:
         case reasons.ScaleUpLimit():
             most = counted(reason.limit, "node")
             return f"Some {words.noun}s must wait for a later scale-up, because one scale-up adds at most {most}"
+        case reasons.TemplateRefuses():
+            return _template_refuses(reason)
         case reasons.IsExpendable():
             return f"No node is added for this {words.noun}, because {_expendable(reason.priority, reason.cutoff)}"
         case reasons.ExpendableRoom():
@@ -130,6 +149,54 @@ def _still_up(reason: Cause, words: Wording) -> str | None:
     return None
 
 
+def _blocking_pods(reason: Cause, words: Wording) -> str | None:
+    match reason:
+        case reasons.NotReplicated():
+            why = "it has no controller to create it again"
+            if reason.has_custom_controller:
+                why = "it belongs to a custom controller, and --skip-nodes-with-custom-controller-pods is on"
+            return f"{_never_evicts(reason.job, words)}, because {why}"
+        case reasons.HasLocalStorage():
+            return (
+                f"{_never_evicts(reason.job, words)}, because it has an emptyDir or hostPath volume, and "
+                "--skip-nodes-with-local-storage is on"
+            )
+        case reasons.SystemPod():
+            until = "" if reason.until is None else f" before {format_duration(reason.until)}"
+            return (
+                f"{_never_evicts(reason.job, words)}{until}, because it is in kube-system with no "
+                "PodDisruptionBudget, and --skip-nodes-with-system-pods is on"
+            )
+        case reasons.BudgetPromised():
+            budget = f"PodDisruptionBudget {reason.name}" if reason.name else f"The budget of job {reason.job}"
+            return (
+                f"{budget} allows {counted(reason.allowed, 'eviction')}, and Cluster Autoscaler has set that aside "
+                "for other unneeded nodes"
+            )
+        case reasons.RulesLeaveNoNode():
+            return (
+                f"The {words.noun}s of {reason.job} could not all move to the other nodes that have room and keep to "
+                "the rules on spread, pod affinity and host ports"
+            )
+        case reasons.ScaleDownDisabled():
+            return "Cluster Autoscaler never removes a node that has the annotation scale-down-disabled"
+    return None
+
+
+def _never_evicts(job: str, words: Wording) -> str:
+    return f"Cluster Autoscaler does not evict a {words.noun} of {job}"
+
+
+def _template_refuses(reason: reasons.TemplateRefuses) -> str:
+    what = listed(reason.what)
+    daemons = f" beside the DaemonSet pods of {listed(reason.daemon_sets)}" if reason.daemon_sets else ""
+    why = _REFUSALS.get(reason.rule, "would not match the pod's node selector or affinity").format(what, daemons)
+    sentence = f"Pool {reason.pool} does not grow, because a new node of it {why}"
+    if reason.zone and reason.rule not in (Rule.RESOURCES, Rule.HOST_PORT):
+        sentence += f". The pool spans several zones, and Cluster Autoscaler expects a new node to be in {reason.zone}"
+    return sentence
+
+
 def _choices(cause: Cause, words: Wording) -> str | None:
     match cause:
         case reasons.BestBy():
@@ -143,6 +210,8 @@ def _choices(cause: Cause, words: Wording) -> str | None:
                 "price": f"had a worse price score, {score:,.2f} against {best:,.2f}",
                 "random": "would have done equally well. The pick among equals is random",
             }[cause.expander]
+        case reasons.TemplateRefusedAll():
+            return "had a template node that would take none of the pods, because of its DaemonSets, zone or neighbours"
         case reasons.WasInBackoff():
             return "had been put in backoff after a failed scale-up"
     return None
@@ -168,9 +237,8 @@ def _utilisation(resource: str) -> str:
 
 
 def _delay(after: str, seconds: float) -> str:
-    return (
-        f"scale-down pauses for {format_duration(seconds)} after a node is {'added' if after == 'add' else 'removed'}"
-    )
+    event = {"add": "a node is added", "delete": "a node is removed", "failure": "a drain fails"}[after]
+    return f"scale-down pauses for {format_duration(seconds)} after {event}"
 
 
 def _unneeded(seconds: float) -> str:
@@ -178,4 +246,4 @@ def _unneeded(seconds: float) -> str:
 
 
 class ClusterAutoscalerWording(SystemWording):
-    describers = (_scale_up, _scale_down, _no_node, _still_up, _choices, describe_kubernetes_reason)
+    describers = (_scale_up, _scale_down, _no_node, _still_up, _blocking_pods, _choices, describe_kubernetes_reason)

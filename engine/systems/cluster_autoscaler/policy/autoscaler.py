@@ -20,6 +20,7 @@ from .pods import PodLister
 from .scale_down import ScaleDown
 from .scale_up import ScaleUp
 from .snapshot import Snapshot, needs_expendable_room
+from .templates import Templates
 from .why_no_node import WhyNoNode, why_this_node_group
 from .why_up import WhyUp
 
@@ -29,6 +30,7 @@ class ClusterAutoscaler:
         self._cluster = cluster
         self._settings = ClusterAutoscalerSettings.of(cluster.scenario.autoscaler)
         self._pods = PodLister(cluster)
+        self._templates = Templates(cluster)
         self._backoff = Backoff(cluster)
         self._scale_up = ScaleUp(cluster, self._backoff)
         self._scale_down = ScaleDown(cluster, self._pods)
@@ -44,10 +46,12 @@ class ClusterAutoscaler:
         if unschedulable:
             if at_max := self._scale_up.maximums_reached(unschedulable, snapshot):
                 notices.append(at_max)
-            if launch := self._scale_up.for_pods(unschedulable, snapshot, now):
-                decisions.append(launch)
+            notices += [FitsNoPool(pod.job.spec.name, False) for pod in unschedulable if not snapshot.groups_for(pod)]
+            if launches := self._scale_up.for_pods(unschedulable, snapshot, now):
+                decisions += launches
                 self._scale_down.record_scale_up(now)
 
+        decisions += self._scale_down.carry_on(now)
         if self._settings.scale_down_enabled and (due := self._scale_down.nodes_due(snapshot, now)):
             if not (cooldown := self._scale_down.cooldown(len(due), now)):
                 decisions += self._scale_down.remove(due, now)
@@ -90,7 +94,7 @@ class ClusterAutoscaler:
 
         Also returns the pods that need a new node, and a notice for each job that no node group could run.
         """
-        snapshot = Snapshot(self._cluster, self._pods.expendable, removed)
+        snapshot = Snapshot(self._cluster, self._pods, self._templates, removed)
         by_priority: dict[int, list[tuple[Pod, int]]] = defaultdict(list)
         notices: list[Cause] = []
         for job, pod, count in self._pods.pending(demand):

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ....kubernetes.pods import Pod
-from ....kubernetes.reasons import DoNotDisrupt, NoRoomElsewhere, PodBudget, kept_alike
+from ....kubernetes.reasons import kept_alike
 from ....notation.durations import TICKS_PER_SECOND
 from ....simulation.common_reasons import busy
-from ....simulation.reasons import NodeReason, Reason
+from ....simulation.reasons import NodeReason
 from ....simulation.reasons.still_up import NeededByPending, PoolMin
 from ....simulation.state import JobState, MachinePool, Node
 from ....simulation.vectors import fits
-from ..reasons import AboveThreshold, RemovalLimit, ScaleDownDelay, ScaleDownOff, UnneededTimer
+from ..reasons import AboveThreshold, RemovalLimit, ScaleDownDelay, ScaleDownDisabled, ScaleDownOff, UnneededTimer
 from ..settings import ClusterAutoscalerSettings
 from .pods import PodLister
 from .scale_down import ScaleDown, above_min
@@ -29,15 +29,15 @@ class WhyUp:
     now: int
 
     def reasons(self, nodes: Sequence[Node], pending: Sequence[tuple[JobState, Pod, int]]) -> Iterator[NodeReason]:
-        group, asked_about = nodes[0].pool, set(nodes)
+        group, asked_about = self.snapshot.group_of(nodes[0]), set(nodes)
         # Simulating removals moves pods from node to node, so the pending pods are read first.
         pending_on = {info.node: info.added for info in self.snapshot.ready[group]}
-        verdicts = list(self.scale_down.unneeded.categorize(self.snapshot))
+        verdicts = list(self.scale_down.unneeded.categorize(self.snapshot, self.now))
         unneeded = [each for each in verdicts if isinstance(each, Unneeded)]
         unneeded_nodes = {each.node for each in unneeded}
         needed = [node for node in nodes if node not in unneeded_nodes]
 
-        yield from busy(node for node in needed if not self.pods.are_all_expendable(node.asks))
+        yield from busy(node for node in needed if self.pods.to_move(node.asks))
         if promised := [node for node in needed if pending_on[node]]:
             pods = {pod for node in promised for pod, _ in pending_on[node]}
             jobs = dict.fromkeys(job.spec.name for job, pod, _ in pending if pod in pods)
@@ -48,29 +48,27 @@ class WhyUp:
             yield NodeReason(nodes, PoolMin(group.spec.name, group.spec.min))
         else:
             underutilised = {each.node for each in verdicts}
-            yield from self._above_threshold(group, [node for node in nodes if node not in underutilised])
+            is_disabled = self.scale_down.unneeded.is_disabled
+            if disabled := list(filter(is_disabled, nodes)):
+                yield NodeReason(disabled, ScaleDownDisabled(group.spec.name))
+            used = [node for node in nodes if node not in underutilised and not is_disabled(node)]
+            yield from self._above_threshold(group, used)
             stuck = (each for each in verdicts if isinstance(each, Unremovable) and each.node in asked_about)
-            yield from kept_alike((each.node, reason) for each in stuck for reason in self._why_unremovable(each))
+            yield from kept_alike((each.node, reason) for each in stuck for reason in each.reasons)
             yield from self._why_not_yet(group, unneeded, asked_about)
 
     def _above_threshold(self, group: MachinePool, nodes: list[Node]) -> Iterator[NodeReason]:
         """Utilisation includes the pods that the pass expects to come, such as those of a draining node."""
-        utilization, asked_about = self.scale_down.unneeded.utilization[group], set(nodes)
-        free = [info.free for info in self.snapshot.ready[group] if info.node in asked_about]
-        if shares := [utilization.highest(each) for each in free if not fits(utilization.free_at_threshold, each)]:
-            resource, most = max(shares, key=lambda entry: entry[1])
-            least = min(share for _, share in shares)
-            yield NodeReason(nodes, AboveThreshold(resource or "", utilization.threshold, least, most))
-
-    def _why_unremovable(self, verdict: Unremovable) -> Iterator[Reason]:
-        asks = verdict.node.asks
-        if verdict.is_drainable:
-            yield NoRoomElsewhere()
-        for job in dict.fromkeys(ask.job for ask in asks if ask.job not in self.pods.expendable):
-            if job in self.pods.unsafe_to_evict:
-                yield DoNotDisrupt(job.spec.name, f"jobs[{job.spec.name}].safe_to_evict")
-        for job in self.pods.jobs_out_of_budget(asks):
-            yield PodBudget(job.spec.name, job.spec.max_unavailable or 0)
+        asked_about = set(nodes)
+        infos = (info for info in self.snapshot.ready[group] if info.node in asked_about)
+        judged = ((self.scale_down.unneeded.utilization(info.node), info.free) for info in infos)
+        shares = [
+            (*each.highest(free), each.threshold) for each, free in judged if not fits(each.free_at_threshold, free)
+        ]
+        if shares:
+            resource, most, threshold = max(shares, key=lambda entry: entry[1])
+            least = min(share for _, share, _ in shares)
+            yield NodeReason(nodes, AboveThreshold(resource or "", threshold, least, most))
 
     def _why_not_yet(
         self, group: MachinePool, unneeded: list[Unneeded], asked_about: set[Node]
