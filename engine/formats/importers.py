@@ -53,6 +53,9 @@ class Importer(Part):
     def adjust_node_pool(self, pool: Data, selected: Collection[str], found: Found) -> None:
         """For a pool that was made from a list of nodes. `selected` are the labels that some job selects."""
 
+    def after_node_groups(self, found: Found, labelled: Collection[str]) -> None:
+        """The nodes have become pools. `labelled` are the pools whose nodes name their group in a label."""
+
     def list_new_queues(self, found: Found) -> None:
         """For the chosen scheduler only: adds to `found.queues` what it makes of `found.queue_tree.created`."""
 

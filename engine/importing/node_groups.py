@@ -7,16 +7,15 @@ from dataclasses import replace
 
 from ..formats import Data, Entry, Found, Importer, Node
 from ..formats.found import GPU_MODEL_LABEL, POOL_LABEL, SCALESCOPE_POOL
+from ..formats.instance_types import known_types
 from ..kubernetes.manifests.placement import selected_node_labels
 from ..machines.aws import CAPACITY_TYPE, INSTANCE_TYPE
-from ..machines.catalogue import catalogue
 from ..notation.fields import FOR_PEOPLE
 from ..notation.phrases import counted
 from ..notation.taints import UNSCHEDULABLE
 from ..registry import Feature, parts
 from ..scenario.model.pods import HOSTNAME, ZONE
 from ..scenario.model.pool_machines import PODS
-from ..scenario.model.scenario import Scenario
 
 _OWNER_LABELS = tuple(label for system in parts(Importer) for label in system.node_group_labels)
 _GROUP_LABELS = (
@@ -53,7 +52,7 @@ _PASSING_TAINTS = (
 def group_nodes(found: Found) -> None:
     opened = [job.model_dump() for job in found.opened.jobs] if found.opened and found.nodes else []
     selected = selected_node_labels([*opened, *(job.data for job in found.jobs.values())])
-    known = catalogue(found.opened or Scenario())
+    known = known_types(found)
     groups: dict[object, list[Node]] = {}
     for node in found.nodes:
         if not found.keeps_node_names:
@@ -64,6 +63,7 @@ def group_nodes(found: Found) -> None:
             found.report.read("The nodes that a NodePool launched are its nodes at the start.", owner.data["name"])
         else:
             groups.setdefault(_kind_of_node(node, selected), []).append(node)
+    labelled = []
     for nodes in groups.values():
         pool = _pool(nodes, selected, known)
         if found.autoscaler_has(Feature.AUTOSCALER):
@@ -74,10 +74,14 @@ def group_nodes(found: Found) -> None:
             pool["nodes"] = [_listed(node, pool, known) for node in nodes]
         if pool["name"] in found.pools:
             pool["name"] += "-spot" if pool["spot"] else f"-{_size_name(pool['resources'])}"
-        found.add_pool(nodes[0].origin, pool)
+        name = found.add_pool(nodes[0].origin, pool)
+        if any(key in nodes[0].labels for key in _GROUP_LABELS):
+            labelled.append(name)
     if groups:
         total = sum(node.count for nodes in groups.values() for node in nodes)
         found.report.read(f"The import groups {counted(total, 'node')} into {counted(len(groups), 'pool')}.")
+    for system in parts(Importer):
+        system.after_node_groups(found, labelled)
 
 
 def _owner(node: Node, found: Found) -> Entry | None:

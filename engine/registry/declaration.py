@@ -16,6 +16,8 @@ class SystemSettings(Section):
     section: ClassVar[Literal["autoscaler", "scheduler", "pool", "queue", "job"]]
     after: ClassVar[str] = ""
     """The section's own field that these follow, in files and forms. By default they come last."""
+    facts: ClassVar[tuple[str, ...]] = ()
+    """The fields that an import fills in under any system, so that no note says that they have no effect."""
 
     @classmethod
     def of(cls, section: Section) -> Self:

@@ -9,7 +9,7 @@ from ...notation.errors import Problem
 from ...notation.fields import Section
 from ...notation.phrases import counted
 from ...notation.quantities import LEAST_LIKELY_MEMORY, describe_amount
-from ...registry import Feature, titles_with
+from ...registry import Feature, systems, titles_with
 from ..imported.caveats import caveats
 from ..model.actions import RequestResources, Resize, Resume, SetQueue, Suspend
 from ..model.pool_machines import machines
@@ -92,7 +92,8 @@ def memory_notes(scenario: Scenario) -> Iterator[Problem]:
 
 def _unread_settings(scenario: Scenario) -> Iterator[Problem]:
     message = f"This setting has no effect with {scenario.systems_in_words}, as they are configured."
-    return (Problem(path, message) for path, _ in unread_settings(scenario))
+    facts = {name for system in systems() for settings in system.settings for name in settings.facts}
+    return (Problem(path, message) for path, _ in unread_settings(scenario) if path.rpartition(".")[2] not in facts)
 
 
 def unread_settings(scenario: Scenario) -> Iterator[tuple[str, FieldInfo]]:

@@ -3,6 +3,8 @@
 from ...scenario.editing.system_part import Editing
 from ...scenario.forms.system_part import Coverage, Forms
 from ...scenario.model.scenario import Scenario
+from .settings import ClusterAutoscalerSettings
+from .similar_groups import is_compared
 
 
 class ClusterAutoscalerEditing(Editing):
@@ -15,13 +17,22 @@ class ClusterAutoscalerEditing(Editing):
         "autoscaler.max_scale_down_parallelism": "number of nodes removed at once",
         "autoscaler.max_drain_parallelism": "number of nodes drained at once",
         "autoscaler.max_nodes_per_scaleup": "number of nodes added at once",
+        "autoscaler.scale_down_delay_after_failure": "scale-down delay after a failed drain",
+        "autoscaler.blocking_system_pod_timeout": "age at which a kube-system pod may be evicted",
         "autoscaler.expendable_pods_priority_cutoff": "priority below which pods are expendable",
     }
+
+    def reads_node_label(self, scenario: Scenario, key: str) -> bool:
+        settings = ClusterAutoscalerSettings.of(scenario.autoscaler)
+        if not (settings.balance_similar_node_groups and is_compared(key, settings)):
+            return False
+        return bool(settings.balancing_label) or len({pool.labels.get(key) for pool in scenario.pools}) > 1
 
 
 class ClusterAutoscalerForms(Forms):
     def autoscaler_coverage(self, scenario: Scenario) -> Coverage:
         return Coverage(
-            "node groups, expanders and scale-down timers. It adds nodes only for pods that the scheduler marks "
-            "unschedulable"
+            "node groups with their zones and DaemonSets, expanders, balancing, the placement rules, scale-down "
+            "timers, disruption budgets and the pods that keep a node. It adds nodes only for pods that the scheduler "
+            "marks unschedulable"
         )

@@ -119,6 +119,7 @@ class ClusterAutoscalerSettings(SystemSettings):
 
 class NodeGroupSettings(SystemSettings):
     section = "pool"
+    facts = ("group_per_zone", "scale_down_disabled")
 
     group_per_zone: bool = rare_setting(
         "A node group in each zone",
@@ -134,6 +135,7 @@ class NodeGroupSettings(SystemSettings):
 class ClusterAutoscalerJobSettings(SystemSettings):
     section = "job"
     after = "grace_period"
+    facts = ("marked_safe_to_evict", "owned_by", "local_storage", "pod_age")
 
     safe_to_evict: bool = rare_setting(
         "Safe to evict",

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.kubernetes.placement_rules import NodeInfo
+from engine.kubernetes.pod_rules import NO_RULES
 from engine.kubernetes.pods import Pod
 from engine.run import build
 from engine.scenario.storing.files import parse_scenario
@@ -16,7 +17,8 @@ from engine.simulation.state import Cluster
 from engine.simulation.vectors import fits, minus
 from engine.systems.cluster_autoscaler.policy.autoscaler import ClusterAutoscaler
 from engine.systems.cluster_autoscaler.policy.estimator import estimate
-from engine.systems.cluster_autoscaler.policy.unneeded_nodes import RemovalSimulator
+from engine.systems.cluster_autoscaler.policy.removal_simulator import RemovalSimulator
+from engine.systems.cluster_autoscaler.policy.templates import Templates
 from engine.systems.ray.policy.scheduler.scheduler import RayScheduler
 from engine.systems.yunikorn.policy import yunikorn
 from tests.support import in_words, run_checked
@@ -142,7 +144,7 @@ THE_POOL = CLUSTER.pools["a"]
 SIZES = st.tuples(st.integers(1, 7), st.integers(0, 6)).map(lambda size: {"cpu": size[0], "memory": size[1] * 101})
 SHAPES = SIZES.map(lambda size: CLUSTER.shape(CLUSTER.space.vector(size), {}))
 PODS = st.dictionaries(SHAPES, st.integers(1, 4), max_size=4).map(
-    lambda counts: {Pod(None, shape, 1, None, frozenset(shape.pools)): count for shape, count in counts.items()}
+    lambda counts: {Pod(None, shape, 1, None, frozenset(shape.pools), NO_RULES): count for shape, count in counts.items()}
 )
 
 
@@ -163,14 +165,14 @@ def test_the_estimate_is_that_of_first_fit_decreasing(pods, most):
 
     rooms = [THE_POOL.capacity] * most
     placed = first_fit(sorted(Counter(pods).elements(), key=score, reverse=True), rooms)
-    option = estimate(pods, THE_POOL, most, CLUSTER.space)
+    option = estimate(pods, Templates(CLUSTER).of_groups()[THE_POOL][0], most, CLUSTER.space, None)
     assert (option.nodes, option.pods) == (most - rooms.count(THE_POOL.capacity), placed)
 
 
 @given(st.lists(PODS, min_size=2, max_size=6))
 def test_simulating_removals_is_first_fit_that_keeps_only_whole_moves(loads):
     nodes = [NodeInfo(THE_POOL, THE_POOL.capacity) for _ in loads]
-    simulator = RemovalSimulator(nodes)
+    simulator = RemovalSimulator(nodes, None)
     rooms = dict.fromkeys(nodes, THE_POOL.capacity)
     for source, pods in zip(nodes, loads, strict=True):
         others = [each for each in rooms if each is not source]
@@ -179,5 +181,5 @@ def test_simulating_removals_is_first_fit_that_keeps_only_whole_moves(loads):
         moved = first_fit(singly, trial) == len(singly)
         if moved:
             rooms = dict(zip(others, trial, strict=True))
-        assert simulator.remove(source, pods) == moved
+        assert (simulator.remove(source, pods) is None) == moved
         assert {each: each.free for each in rooms} == rooms
