@@ -11,6 +11,7 @@ from ..formats.writing.formats import Format
 from ..importing.agreement import Agreement
 from ..importing.files import File, Imported, import_files, import_guide
 from ..importing.kubectl import dump_command
+from ..importing.own_types import with_instance_types
 from ..importing.reimporting import Carried, with_edits
 from ..importing.scenario_files import recognises
 from ..notation.errors import ScenarioError
@@ -44,6 +45,7 @@ __all__ = [
     "units_of",
     "with_edits",
     "with_unit",
+    "with_instance_types",
 ]
 
 RUN_TABLES: dict[str, Callable[[Run], bytes]] = {

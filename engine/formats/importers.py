@@ -50,6 +50,10 @@ class Importer(Part):
     def after_workloads(self, found: Found) -> None:
         """Every document and table has been read."""
 
+    def usual_cloud(self, found: Found) -> str:
+        """The cloud from which the system's pools buy machines, if it has any in the files or the open scenario."""
+        return ""
+
     def adjust_node_pool(self, pool: Data, selected: Collection[str], found: Found) -> None:
         """For a pool that was made from a list of nodes. `selected` are the labels that some job selects."""
 

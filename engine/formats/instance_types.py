@@ -14,6 +14,13 @@ SPOT_PRICES = "Spot nodes cost Google Cloud's spot price, or else the on-demand 
 _CUSTOM = re.compile(r"(?:(?P<family>[a-z]\d[a-z]?)-)?custom-(?P<cores>[1-9]\d{0,2})-(?P<mib>[1-9]\d{2,7})(?:-ext)?")
 
 
+class Cloudless:
+    """The types of one import whose cloud their table does not give."""
+
+    def __init__(self) -> None:
+        self.names: list[str] = []
+
+
 class _Known:
     def __init__(self) -> None:
         self.entries: list[Entry] = []

@@ -17,14 +17,17 @@ from ..registry import parts
 from ..scenario.checks.notes import memory_notes
 from ..scenario.model.scenario import IMPORTED, Scenario
 from ..tables import Column
+from ..tables.instance_types import read_instance_types
 from ..tables.rows import read_tables
 from ..tables.table import Table, table_in
+from ..tables.type_columns import lists_instance_types
 from . import scenario_files
 from .agreement import Agreement, agreement_with
 from .ignored_lines import with_ignored_lines
 from .kubectl import without_messages
 from .merging import merge_open_scenario
 from .node_groups import group_nodes
+from .own_types import settle_clouds
 from .scheduler_choice import choose_scheduler
 from .stand_ins import with_stand_ins
 from .untuned import with_job_marks
@@ -62,6 +65,11 @@ class _Contents:
     documents: list[tuple[Reader, Value]] = field(default_factory=list)
     scenarios: list[Value] = field(default_factory=list)
     tables: list[tuple[Table, Mapping[str, Column]]] = field(default_factory=list)
+    type_lists: list[Table] = field(default_factory=list)
+
+    @property
+    def has_tables(self) -> bool:
+        return bool(self.tables or self.type_lists)
 
 
 def import_guide() -> list[tuple[str, str]]:
@@ -78,7 +86,7 @@ def import_files(files: Sequence[File], into: Scenario | None = None, tolerated:
     contents = _recognised(files, report)
     for document in contents.scenarios:
         into = scenario_files.read(document, into, report)
-    if into and not (contents.documents or contents.tables):
+    if into and not (contents.documents or contents.has_tables):
         return Imported(into, report)
     found = Found(into, report)
     _read(contents, found)
@@ -106,9 +114,12 @@ def _agreement(scenario: Scenario, found: Found) -> Agreement | None:
 
 def _read(contents: _Contents, found: Found) -> None:
     documents = _latest_of_each(contents.documents, found)
+    for table in contents.type_lists:
+        read_instance_types(table, found)
     for reader, document in documents:
         if not reader.is_workload:
             reader.read(document, found)
+    settle_clouds(found)
     for system in parts(Importer):
         system.before_workloads(found)
     read_listed_pods(found)
@@ -151,11 +162,14 @@ def _recognised(files: Sequence[File], report: Report) -> _Contents:
             continue
         seen.add(file.content)
         text = without_messages(file.name, text_of(file.name, file.content), report)
-        if table := table_in(file.name, text):
+        table = table_in(file.name, text)
+        if table and not file.columns and lists_instance_types(table.header.cells):
+            contents.type_lists.append(table)
+        elif table:
             contents.tables.append((table, file.columns))
         else:
             unread += _sort_documents(file.name, documents(file.name, text, report), contents)
-    if not (any(reader.stands_alone for reader, _ in contents.documents) or contents.scenarios or contents.tables):
+    if not (any(reader.stands_alone for reader, _ in contents.documents) or contents.scenarios or contents.has_tables):
         first = unread[0] if unread else contents.documents[0][1]
         raise first.refuse(f"The file holds {_title(first)}, which is not modelled. {_choices()}")
     for document in unread:
@@ -198,4 +212,4 @@ def _title(document: Value) -> str:
 
 def _choices() -> str:
     titles = "; ".join(dict.fromkeys(reader.title for reader in _READERS))
-    return f"Import one of these: {titles}; job traces and node lists as CSV, or from Slurm's sacct; scenarios."
+    return f"Import one of these: {titles}; job traces, node lists and instance types as CSV, or from Slurm's sacct; scenarios."

@@ -42,6 +42,8 @@ MAX_SWEEP_RUNS = scaled(20_000)
 MAX_NODES = scaled(50_000)
 MAX_ASKS = scaled(2_000_000)
 MAX_POOLS = scaled(2_000)
+MAX_INSTANCE_TYPES = scaled(10_000)
+"""The rows of one table of instance types."""
 MAX_QUEUES = scaled(20_000)
 
 # A healthy run logs a few events for each ask. Far more means a loop, such as two queues preempting each other.

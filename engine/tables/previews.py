@@ -7,6 +7,7 @@ from ..formats import Report
 from ..formats.documents import text_of
 from .columns import Column, likely_columns, needs_no_help
 from .table import table_in
+from .type_columns import lists_instance_types
 
 _ROWS = 5
 
@@ -22,9 +23,10 @@ class Preview:
 
 
 def preview(name: str, content: bytes) -> Preview | None:
-    """`None` if the file is no table. Raises `ScenarioError`."""
+    """`None` if the file is no trace or node list. Raises `ScenarioError`."""
     if (table := table_in(name, text_of(name, content))) is None:
         return None
-    headers = table.header.cells
+    if lists_instance_types(headers := table.header.cells):
+        return None
     rows = [row.cells[: len(headers)] for row in islice(table.rows(Report()), _ROWS)]
     return Preview(headers, rows, likely_columns(headers), needs_no_help(headers))

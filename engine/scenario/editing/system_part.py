@@ -41,6 +41,10 @@ class Editing(Part):
     nouns: ClassVar[Mapping[str, str]] = {}
     """What sentences call a setting whose title would read badly there. The keys are as in setting_words.py."""
 
+    def cloud_of(self, pool: Pool | None) -> str:
+        """The cloud whose machine types are offered for the pool. Empty for all."""
+        return self.cloud
+
     def value_if_unset(self, scenario: Scenario, fields: tuple[str, ...], entry: str, key: str | None) -> object:
         """What applies while one of the system's settings is empty. `entry` names its pool, queue or job."""
         return None

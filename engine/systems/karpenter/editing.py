@@ -40,6 +40,9 @@ class KarpenterEditing(Editing):
         "requirements.min_values": "minimum number of values",
     }
 
+    def cloud_of(self, pool: Pool | None) -> str:
+        return NodeClassSettings.of(pool).cloud if pool else self.cloud
+
     def value_if_unset(self, scenario: Scenario, fields: tuple[str, ...], entry: str, key: str | None) -> object:
         return NO_LIMIT if fields == ("pools", "limits") else None
 

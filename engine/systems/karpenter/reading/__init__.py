@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from contextlib import suppress
+from itertools import chain
 
 from ....formats import Data, Found, Importer
 from ....formats.importers import StandIns
@@ -12,6 +13,7 @@ from ....notation.durations import parse_duration
 from ....scenario.model.cluster import Pool
 from ....scenario.model.scenario import Scenario
 from ..labels import NODE_POOL
+from ..node_class import NodeClassSettings
 from ..settings import KarpenterSettings, NodePoolSettings
 from .catalogue_report import report_catalogue
 from .controller import HELM_VALUES, read_controller
@@ -29,6 +31,12 @@ class KarpenterImporter(Importer):
     def before_workloads(self, found: Found) -> None:
         apply_node_classes(found)
         read_controller(found)
+
+    def usual_cloud(self, found: Found) -> str:
+        if found.node_autoscaler.kind != "karpenter":
+            return ""
+        opened = (NodeClassSettings.of(pool).cloud for pool in (found.opened.pools if found.opened else ()))
+        return next(chain((pool.data.get("cloud", "aws") for pool in found.pools.values()), opened), "")
 
     def check_scenario(self, scenario: Scenario, found: Found) -> None:
         report_catalogue(scenario, found)
