@@ -44,8 +44,8 @@ __all__ = [
     "parse_interval",
     "units_of",
     "with_edits",
-    "with_unit",
     "with_instance_types",
+    "with_unit",
 ]
 
 RUN_TABLES: dict[str, Callable[[Run], bytes]] = {

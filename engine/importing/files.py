@@ -212,4 +212,5 @@ def _title(document: Value) -> str:
 
 def _choices() -> str:
     titles = "; ".join(dict.fromkeys(reader.title for reader in _READERS))
-    return f"Import one of these: {titles}; job traces, node lists and instance types as CSV, or from Slurm's sacct; scenarios."
+    tables = "job traces, node lists and instance types as CSV; the output of Slurm's sacct"
+    return f"Import one of these: {titles}; {tables}; scenarios."

@@ -19,7 +19,9 @@ def with_instance_types(scenario: Scenario, files: Mapping[str, bytes]) -> tuple
     found = Found(scenario)
     for name, content in files.items():
         if (table := table_in(name, text_of(name, content))) is None:
-            raise refuse_file(name, "This is not a table. Save it as CSV, with a header such as name,cpu,memory_gib,price.")
+            raise refuse_file(
+                name, "This is not a table. Save it as CSV, with a header such as name,cpu,memory_gib,price."
+            )
         read_instance_types(table, found)
     settle_clouds(found)
     data = to_data(scenario)

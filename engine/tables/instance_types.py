@@ -211,7 +211,9 @@ class _Sheet:
             raise self._not_a(row, "memory", "16 GiB")
         if not (unit := MEMORY_UNITS.get(word.lower()) or self.columns.memory_unit):
             per_core = float(number) / (cores or 1)
-            unit, name = (GI, "GiB") if per_core <= _MOST_GIB_PER_CORE else (MI, "MiB") if per_core < MI else (1, "bytes")
+            unit, name = (
+                (GI, "GiB") if per_core <= _MOST_GIB_PER_CORE else (MI, "MiB") if per_core < MI else (1, "bytes")
+            )
             self._report.assumed(f"Memory in {self._table.file} has no unit, and by its size it is in {name}.")
         return round(number * unit)
 

@@ -94,7 +94,10 @@ def type_columns(table: Table) -> TypeColumns:
             unit = next((word for word in words if word in MEMORY_UNITS), "mi" if header == "instance-memory" else "")
             columns.memory_unit = MEMORY_UNITS.get(unit)
         if key.startswith(_ALLOCATABLE):
-            if (device := key.removeprefix(_ALLOCATABLE)) not in ("cpu", "memory") and at not in columns.fields.values():
+            if (device := key.removeprefix(_ALLOCATABLE)) not in (
+                "cpu",
+                "memory",
+            ) and at not in columns.fields.values():
                 columns.devices[device] = at
         elif label := _label(header, key):
             columns.labels[label] = at

@@ -47,7 +47,7 @@ def _catalogue() -> None:
 def _loader() -> None:
     drop_zone("Load types and prices from a CSV file", "instance-types", _load)
     st.caption(
-        "Columns: `name`, `cpu`, `memory_gib` and `price`, and if you like `gpu`, `spot_price`, `max_pods` and `cloud`. "
+        "Columns: `name`, `cpu`, `memory_gib` and `price`, and optionally `gpu`, `spot_price`, `max_pods` and `cloud`. "
         "A built-in type needs only its name and your price."
     )
     show_refusal(_LOADING)

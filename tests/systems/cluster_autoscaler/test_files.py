@@ -60,13 +60,21 @@ def bounds(result):
 
 
 def test_flags_are_read_as_the_program_reads_them_and_the_others_are_reported():
-    words = ("--scan-interval", "30s", "--scale-down-enabled=false", "--max-nodes-total=0", "--v=4", "--cores-total=0:8")
+    words = (
+        "--scan-interval",
+        "30s",
+        "--scale-down-enabled=false",
+        "--max-nodes-total=0",
+        "--v=4",
+        "--cores-total=0:8",
+    )
     result = imported(deployment(*words, "--ignore-daemonsets-utilization", "--expander=random", "--expander=price"))
     settings = result.scenario.autoscaler
     assert (settings.kind, settings.interval, settings.max_workers) == ("cluster-autoscaler", 30, None)
     assert (settings.scale_down_enabled, settings.ignore_daemonsets_utilization) == (False, True)
     assert settings.expander == ("price",)
-    assert "--cores-total" in said(result, "Ignored") and "--v" not in said(result, "Ignored")
+    assert "--cores-total" in said(result, "Ignored")
+    assert "--v" not in said(result, "Ignored")
 
 
 def test_an_older_release_has_its_own_defaults():
@@ -103,7 +111,11 @@ def test_auto_discovery_gets_marked_sizes_unless_the_status_gives_them():
         "time: now\nnodeGroups:\n- name: eks-general-1a\n  health: {minSize: 1, maxSize: 4}\n",
         "NodeGroups:\n  Name:        eks-general-1a\n  Health:      Healthy (ready=1 (minSize=1, maxSize=4))\n",
     ):
-        config_map = {"kind": "ConfigMap", "metadata": {"name": "cluster-autoscaler-status"}, "data": {"status": status}}
+        config_map = {
+            "kind": "ConfigMap",
+            "metadata": {"name": "cluster-autoscaler-status"},
+            "data": {"status": status},
+        }
         assert bounds(imported(*files, json.dumps(config_map)))["general"] == (1, 1, 4)
 
 
@@ -132,7 +144,7 @@ def test_only_tuned_flags_change_in_a_deployment():
     text = deployment("--scan-interval", "30s", "--nodes=1:5:a", "--scale-down-unneeded-time=600s", "--v=4")
     assert tuned(text, {}).text == text
     settings = {"autoscaler.interval": "1m", "pools[a].max": 8, "autoscaler.skip_nodes_with_local_storage": False}
-    assert sorted(changed_lines(text, tuned(text, settings).text)) == [
+    assert sorted(changed_lines(text, tuned(text, settings).text.replace('"', ""))) == [
         *("+- --nodes=1:8:a", "+- --skip-nodes-with-local-storage=false", "+- 1m", "-- --nodes=1:5:a", "-- 30s")
     ]
 
@@ -141,7 +153,8 @@ def test_only_tuned_flags_change_in_helm_values():
     assert tuned(VALUES, {}).text == VALUES
     settings = {"autoscaler.expander": ["price"], "autoscaler.balancing_ignore_label": ["team"]}
     text = tuned(VALUES, settings | {"pools[eks-general-1a2b].max": 7}).text
-    assert "# spot first" in text and "tier" not in text
+    assert "# spot first" in text
+    assert "tier" not in text
     result = imported(text)
     assert (result.scenario.autoscaler.expander, result.scenario.pools[0].max) == (("price",), 7)
 

@@ -19,7 +19,9 @@ def cluster(pools, jobs, rest="", duration="30m", **settings):
 
 
 def zonal(extra="", zones="abc"):
-    return ", ".join(f"{{name: {zone}, resources: {{cpu: 4}}, zones: [{zone}], boot_time: 30{extra}}}" for zone in zones)
+    return ", ".join(
+        f"{{name: {zone}, resources: {{cpu: 4}}, zones: [{zone}], boot_time: 30{extra}}}" for zone in zones
+    )
 
 
 def sizes(result):
@@ -107,7 +109,7 @@ def test_daemon_sets_count_in_utilisation_unless_ignored_and_never_keep_a_node(c
 def kept(fields, rest="", **settings):
     """Two nodes, of which only the one that runs the job is underused."""
     jobs = f"{{name: big, resources: {{cpu: 3}}, running_on: {{m: 1}}}}, {{name: j, running_on: {{n: 1}}, {fields}}}"
-    pool = "{name: p, resources: {cpu: 4}, nodes: [{name: m}, {name: n}]%s}" % settings.pop("pool", "")
+    pool = f"{{name: p, resources: {{cpu: 4}}, nodes: [{{name: m}}, {{name: n}}]{settings.pop('pool', '')}}}"
     return cluster(pool, jobs, rest, "2h", **settings)
 
 
@@ -152,7 +154,9 @@ def test_unneeded_nodes_share_a_budget():
 @pytest.mark.parametrize(("startup", "failures", "removed_at"), [(20, 0, [640]), (100, 1, [])])
 def test_a_drain_goes_as_fast_as_the_budget_allows_and_fails_after_two_minutes(startup, failures, removed_at):
     web = f"controller: Deployment, count: 4, resources: {{cpu: 100m}}, max_unavailable: 1, startup_time: {startup}"
-    jobs = f"{{name: big, resources: {{cpu: 3}}, running_on: {{m: 1}}}}, {{name: web, running_on: {{n: 3, m: 1}}, {web}}}"
+    jobs = (
+        f"{{name: big, resources: {{cpu: 3}}, running_on: {{m: 1}}}}, {{name: web, running_on: {{n: 3, m: 1}}, {web}}}"
+    )
     result = cluster("{name: p, resources: {cpu: 4}, nodes: [{name: m}, {name: n}]}", jobs, duration="20m")
     assert len(notes(result, DrainFailed)) == failures
     assert [time for time, _, _ in removals(result)] == removed_at
