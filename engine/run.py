@@ -12,13 +12,13 @@ from .notation.phrases import some_of
 from .registry import POD_CONTROLLERS, Feature, Policy
 from .scenario.model.scenario import Scenario
 from .simulation.causes import ApplicationStopped, RendezvousTimedOut
+from .simulation.cluster import Cluster
 from .simulation.events import Event, NodeReserved, Noted
 from .simulation.invariants import InvariantChecker
 from .simulation.ledger import Ledger
 from .simulation.policies import NodeAutoscaler, Placement, WorkloadController
 from .simulation.ready_nodes import ready_nodes
 from .simulation.simulation import Simulation
-from .simulation.state import Cluster
 
 
 def build(scenario: Scenario, *, check_invariants: bool = False) -> Simulation:

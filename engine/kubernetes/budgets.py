@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from ..notation.label_selectors import parse_selector, selects
 from ..scenario.model.namespaces import PodDisruptionBudget, in_pods
-from ..simulation.state import Ask, Cluster, JobState
+from ..simulation.cluster import Cluster
+from ..simulation.state import Ask, JobState
 from .reasons import PodBudget, SelectorBudget, SeveralBudgets
 
 BudgetReason = PodBudget | SelectorBudget | SeveralBudgets

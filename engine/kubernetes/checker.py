@@ -11,8 +11,8 @@ from itertools import count
 from typing import NamedTuple
 
 from ..notation.taints import untolerated
-from ..simulation.node_kinds import NodeKind
-from ..simulation.state import Cluster, JobState, MachinePool, Node, NodeState, Shape
+from ..simulation.cluster import Cluster
+from ..simulation.state import JobState, MachinePool, Node, NodeKind, NodeState, Shape
 from ..simulation.vectors import Vector, copies_that_fit, fits
 from .pod_rules import RuleBook, Spread, Term
 from .topology import DomainCounts, PlannedNode, Site, Topology

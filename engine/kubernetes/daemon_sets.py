@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from functools import reduce
 
-from ..simulation.state import Cluster, JobState
+from ..simulation.cluster import Cluster
+from ..simulation.state import JobState
 from ..simulation.vectors import Vector, plus
 
 

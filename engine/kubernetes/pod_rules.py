@@ -12,7 +12,8 @@ from ..notation.label_selectors import EVERYTHING, parse_selector, selects
 from ..registry import Feature
 from ..scenario.model.node_filters import NodeFilter
 from ..scenario.model.pods import PodAffinityTerm, SpreadConstraint
-from ..simulation.state import Cluster, JobState
+from ..simulation.cluster import Cluster
+from ..simulation.state import JobState
 
 Jobs = frozenset[JobState]
 """The pods that a selector matches. A set has no order, so only test it or add up over it."""

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from functools import cache
 
 from ..registry import Feature
+from ..simulation.cluster import Cluster
 from ..simulation.policies import Demand
-from ..simulation.state import Application, Ask, Cluster, JobState, MachinePool, Shape
+from ..simulation.state import Application, Ask, JobState, MachinePool, Shape
 from ..simulation.vectors import times
 from .pod_rules import PodRules, RuleBook
 

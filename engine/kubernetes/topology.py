@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 
-from ..simulation.node_kinds import NodeKind
-from ..simulation.state import Ask, Cluster, JobState, Node, NodeState
+from ..simulation.cluster import Cluster
+from ..simulation.state import Ask, JobState, Node, NodeKind, NodeState
 from ..simulation.vectors import Vector, minus, times
 from .pod_rules import EVERY_NODE, Jobs, Scope
 

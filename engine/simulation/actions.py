@@ -11,12 +11,13 @@ from . import action_outcomes as outcomes
 from .asks import AskLifecycle
 from .causes import AutoscalerResumed, Cause, NodeFailed, NoSuchNode, SchedulerRestarted
 from .clock import Agenda
+from .cluster import Cluster
 from .events import ActionTaken, Noted
 from .log import ClusterLog
 from .nodes import NodeLifecycle
 from .passes import Passes
 from .policies import ClusterListener, ManagedService, NodeAutoscaler
-from .state import Cluster, NodeState
+from .state import NodeState
 
 
 @dataclass

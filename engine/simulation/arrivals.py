@@ -10,8 +10,9 @@ from ..notation.limits import MAX_SECONDS
 from ..registry import Feature
 from ..scenario.model.scenario import gang_of
 from ..scenario.model.workload import Distribution, Job, Repeat
+from .cluster import Cluster
 from .random_streams import generator, lognormal
-from .state import Application, Arrival, Cluster
+from .state import Application, Arrival
 
 _DAY_SECONDS = 86400
 

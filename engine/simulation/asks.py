@@ -9,12 +9,13 @@ from ..notation.durations import TICKS_PER_SECOND, ticks
 from .arrivals import runtimes_of
 from .causes import ApplicationStopped, Cause, DriverLost, PodsTerminating, RendezvousTimedOut, StartedUp
 from .clock import Agenda
+from .cluster import Cluster
 from .events import AskEnded, AskPlaced, AsksSubmitted, CpusLent, Noted, Outcome
 from .log import ClusterLog
 from .policies import ClusterListener, WorkloadController
 from .rendezvous import RendezvousTracker
 from .restarts import resubmit, roll_back, roll_back_finished
-from .state import Application, Ask, Cluster, JobState, Node, Shape
+from .state import Application, Ask, JobState, Node, Shape
 from .vectors import minus, plus
 
 # Equally full nodes then share their vectors, which makes a pass over thousands of them much quicker.

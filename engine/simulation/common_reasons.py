@@ -12,12 +12,13 @@ from ..scenario.model.near_misses import near_tolerations
 from ..scenario.model.pods import ZONE
 from ..scenario.model.pool_machines import PODS
 from .causes import Amounts, Cause
+from .cluster import Cluster
 from .reasons import JobReason, NodeReason
 from .reasons.choice import RejectedCandidate, Unsuited
 from .reasons.no_node import CountsOn
 from .reasons.pending import Fragmented, Misfit, NeverFits, NoRoom
 from .reasons.still_up import Busy
-from .state import Cluster, JobState, MachinePool, Node, NodeState, Shape
+from .state import JobState, MachinePool, Node, NodeState, Shape
 from .vectors import Vector, copies_that_fit, fits, minus, times
 
 _NEVER_FITTING = WeakKeyDictionary[Cluster, dict[tuple[Shape, int], NeverFits]]()

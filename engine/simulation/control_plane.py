@@ -9,12 +9,13 @@ from .actions import ActionRunner
 from .arrivals import arrivals
 from .asks import AskLifecycle
 from .clock import Agenda
+from .cluster import Cluster
 from .events import AskPreempted, NodeReserved, Noted, Outcome
 from .log import ClusterLog
 from .nodes import NodeLifecycle, NodeProvider, Setbacks
 from .passes import Passes
 from .policies import NodeAutoscaler, Placement, WorkloadController
-from .state import Application, Arrival, Cluster
+from .state import Application, Arrival
 from .workloads import Workloads
 
 

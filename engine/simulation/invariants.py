@@ -7,10 +7,11 @@ from ..registry import Feature
 from ..scenario.model.pool_machines import PODS
 from ..scenario.model.queues import lineage
 from .causes import AlreadyRunning
+from .cluster import Cluster
 from .events import AskEnded, AskPlaced, AsksSubmitted, Event
 from .ledger import Ledger
 from .policies import Placement
-from .state import Ask, Cluster, Node, NodeState
+from .state import Ask, Node, NodeState
 from .vectors import Vector, fits, minus, plus
 
 

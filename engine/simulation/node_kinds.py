@@ -1,31 +1,10 @@
 """Sorting nodes into kinds that no job can tell apart, so that labels and taints are judged once for each kind."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from ..notation.label_selectors import UNNAMED_VALUE, Expression
-from ..notation.selectors import tolerates
-from ..notation.taints import UNSCHEDULABLE
-from ..scenario.model.node_filters import NodeFilter
 from ..scenario.model.pods import NODE_NAME
-
-if TYPE_CHECKING:
-    from .state import MachinePool
-
-
-@dataclass(slots=True, eq=False)
-class NodeKind:
-    """Nodes with one machine, the same taints and cordon, and labels that every job's selectors judge alike."""
-
-    index: int
-    pool: MachinePool = field(repr=False)
-    labels: Mapping[str, str]
-    """Only those that a selector or node affinity term names, `NODE_NAME` among them. They are not for showing."""
-    taints: tuple[str, ...]
-    unschedulable: bool
+from .state import MachinePool, NodeKind
 
 
 class NodeKinds:
@@ -57,15 +36,3 @@ class NodeKinds:
         if key not in self._kinds:
             self._kinds[key] = NodeKind(len(self._kinds), pool, seen, taints, unschedulable)
         return self._kinds[key]
-
-
-class AllowedKinds(dict[NodeKind, bool]):
-    """Look a kind up to learn whether its cordon, taints and labels let an ask in."""
-
-    def __init__(self, node_filter: NodeFilter) -> None:
-        self._filter = node_filter
-        self.tolerates_cordon = tolerates(node_filter.tolerations, [UNSCHEDULABLE])
-
-    def __missing__(self, kind: NodeKind) -> bool:
-        self[kind] = (self.tolerates_cordon or not kind.unschedulable) and self._filter.allows(kind.labels, kind.taints)
-        return self[kind]

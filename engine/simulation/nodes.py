@@ -14,11 +14,12 @@ from ..scenario.model.pods import ZONE
 from .asks import AskLifecycle
 from .causes import AtStart, Cause, InterruptionNotice, NoMachines, Reclaimed, Resized
 from .clock import Agenda
+from .cluster import Cluster
 from .decisions import Launch
 from .events import NodeDraining, NodeLaunched, NodeReady, NodeRemoved, Noted, Outcome
 from .log import ClusterLog
 from .policies import ClusterListener
-from .state import HEAD, Cluster, MachinePool, Node, NodeState
+from .state import HEAD, MachinePool, Node, NodeState
 
 INTERRUPTION_NOTICE_SECONDS = 120
 _ORDERS_PER_POOL = 2**32

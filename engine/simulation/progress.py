@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from ..notation.durations import ticks
 from ..scenario.model.actions import Cancel
+from .cluster import Cluster
 from .events import (
     ActionTaken,
     AskEnded,
@@ -19,7 +20,7 @@ from .events import (
     Outcome,
 )
 from .nodes import Setbacks
-from .state import Arrival, Ask, Cluster, JobState
+from .state import Arrival, Ask, JobState
 
 SETBACKS_SHOWN = 3
 """A run that makes no progress ends after this many setbacks, so that they can be seen."""

@@ -8,13 +8,13 @@ from ..notation.limits import BASE_EVENTS, EVENTS_PER_ASK
 from ..scenario.checks.size_rules import later_pods
 from .clock import Agenda, Clock
 from .cloud import Cloud
+from .cluster import Cluster
 from .control_plane import ControlPlane
 from .ending import Ending
 from .events import Event
 from .log import ClusterLog
 from .nodes import NodeLifecycle, NodeProvider, Setbacks
 from .policies import NodeAutoscaler, Placement, WorkloadController
-from .state import Cluster
 
 
 class Simulation:

@@ -6,7 +6,8 @@ from collections import Counter
 
 import tests.differential.conftest  # noqa: F401  (it keeps Ray off the network, so it comes before Ray)
 from engine.scenario.checks.validation import from_data
-from engine.simulation.state import Cluster, Node, NodeState
+from engine.simulation.cluster import Cluster
+from engine.simulation.state import Node, NodeState
 from tests.benchmarks.measuring import tell
 from tests.differential.real_v2 import real_decision
 from tests.differential.situations import Situation

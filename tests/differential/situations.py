@@ -5,8 +5,9 @@ from collections import Counter
 from dataclasses import dataclass
 
 from engine.scenario.checks.validation import from_data
+from engine.simulation.cluster import Cluster
 from engine.simulation.policies import Demand
-from engine.simulation.state import Cluster, MachinePool, Node, NodeState
+from engine.simulation.state import MachinePool, Node, NodeState
 from engine.simulation.vectors import fits, minus
 
 NOW = 1_000_000

@@ -7,8 +7,8 @@ from engine.notation.errors import ScenarioError
 from engine.run import policies_for
 from engine.scenario.model.pods import HOSTNAME, ZONE
 from engine.scenario.storing.files import parse_scenario
+from engine.simulation.cluster import Cluster
 from engine.simulation.simulation import Simulation
-from engine.simulation.state import Cluster
 
 NODES = f"""
       - {{name: a1, labels: {{{ZONE}: a}}}}

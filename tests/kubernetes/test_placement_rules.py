@@ -6,8 +6,8 @@ from engine.kubernetes.packing import Trial
 from engine.kubernetes.placement_rules import NodeInfo, room_for
 from engine.kubernetes.pods import PodReader
 from engine.scenario.storing.files import parse_scenario
+from engine.simulation.cluster import Cluster
 from engine.simulation.policies import Demand
-from engine.simulation.state import Cluster
 from tests.support import run_checked
 
 CLUSTER = Cluster(

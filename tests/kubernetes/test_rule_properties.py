@@ -7,10 +7,11 @@ from hypothesis import strategies as st
 from engine.kubernetes.checker import PlacementChecker
 from engine.registry import Feature, autoscalers, schedulers
 from engine.run import policies_for
+from engine.simulation.cluster import Cluster
 from engine.simulation.events import AskEnded, AskPlaced, NodeReserved
 from engine.simulation.invariants import InvariantChecker
 from engine.simulation.simulation import Simulation
-from engine.simulation.state import Cluster, NodeState
+from engine.simulation.state import NodeState
 from tests.kubernetes.plain_rules import Host, broken_rule
 from tests.kubernetes.strategies import scenarios
 

@@ -6,7 +6,7 @@ import pytest
 
 from engine import parse_scenario
 from engine.simulation.arrivals import arrivals
-from engine.simulation.state import Cluster
+from engine.simulation.cluster import Cluster
 from tests.support import run_checked
 
 

@@ -6,8 +6,9 @@ from engine import parse_scenario
 from engine.notation.durations import ticks
 from engine.run import Run, build, policies_for
 from engine.simulation.causes import NodeFailed
+from engine.simulation.cluster import Cluster
 from engine.simulation.events import AskEnded, AskPlaced, ChildClusterEvent, NodeReady, NodeRemoved, Outcome
-from engine.simulation.state import Application, Cluster
+from engine.simulation.state import Application
 
 POD_START_UP = 10
 WORKER_PODS = "{name: worker, count: 0, resources: {cpu: 4}, runtime: forever, on_preempt: drop}"

@@ -4,10 +4,10 @@ import pytest
 
 from engine import parse_scenario
 from engine.simulation.causes import Cause
+from engine.simulation.cluster import Cluster
 from engine.simulation.decisions import Place
 from engine.simulation.invariants import BrokenInvariant, InvariantChecker
 from engine.simulation.simulation import Simulation
-from engine.simulation.state import Cluster
 from engine.systems.yunikorn.policy import Preemptor, SchedulerCache, YuniKorn
 
 

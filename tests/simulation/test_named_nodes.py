@@ -7,7 +7,7 @@ from engine.notation.label_selectors import can_all_hold, parse_selector
 from engine.notation.selectors import tolerates
 from engine.scenario.model.pods import HOSTNAME, ZONE
 from engine.scenario.storing.files import parse_scenario
-from engine.simulation.state import Cluster
+from engine.simulation.cluster import Cluster
 from tests.support import run_checked
 
 every_scheduler = pytest.mark.parametrize("kind", ["yunikorn", "kube-scheduler"])

@@ -10,6 +10,7 @@ from typing import cast
 from ...notation.durations import TICKS_PER_SECOND
 from ...registry import Feature
 from ...scenario.model.queues import lineage
+from ...simulation.cluster import Cluster
 from ...simulation.events import AskPlaced, AsksSubmitted, NodeLaunched
 from ...simulation.policies import NodeTally
 from ...simulation.reasons import JobReason, Question, Reason
@@ -27,7 +28,7 @@ from ...simulation.reasons.pending import (
     SchedulerDown,
 )
 from ...simulation.rendezvous import size_of
-from ...simulation.state import Application, Ask, Cluster, JobState
+from ...simulation.state import Application, Ask, JobState
 from ..wording import Wording
 from .answer import Answer, answers_for_asks, at_most
 from .no_node import NoNode

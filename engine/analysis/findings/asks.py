@@ -11,9 +11,9 @@ from ...scenario.model.actions import SetQueue
 from ...scenario.model.queues import ROOT, Queue, effective_limit, lineage
 from ...scenario.model.workload import Job
 from ...simulation.causes import Cause
+from ...simulation.cluster import Cluster
 from ...simulation.common_reasons import never_fits
 from ...simulation.events import AskEnded, Noted, Outcome
-from ...simulation.state import Cluster
 from ...simulation.vectors import copies_that_fit, fits, times
 from ..figures import Measurements
 from ..wording import Wording, wording_for

@@ -1,9 +1,10 @@
 """What a kubelet checks before it starts a pod that no scheduler has placed."""
 
 from ...notation.taints import NO_EXECUTE, parse_taint
+from ...simulation.cluster import Cluster
 from ...simulation.common_reasons import amounts_at
 from ...simulation.reasons.not_created import KubeletRejects
-from ...simulation.state import Cluster, JobState, Node
+from ...simulation.state import JobState, Node
 from ..checker import PlacementChecker, Rule
 from ..pod_rules import RuleBook, is_tried
 

@@ -11,11 +11,12 @@ from ...scenario.model import actions
 from ...scenario.model.namespaces import ResourceQuota
 from ...simulation.arrivals import runtimes_of
 from ...simulation.causes import BoundByName, PodsNotCreated, StartedWithNode
+from ...simulation.cluster import Cluster
 from ...simulation.decisions import Bind, Create, Decision, Delete, Note
 from ...simulation.events import Outcome
 from ...simulation.reasons import JobReason, Reason
 from ...simulation.reasons.not_created import JobBackoff, NodeNotThere, QuotaRetry, Suspended
-from ...simulation.state import Application, Arrival, Ask, Cluster, JobState, Node, NodeState
+from ...simulation.state import Application, Arrival, Ask, JobState, Node, NodeState
 from .daemon_set import DaemonSet
 from .deployment import Deployment
 from .job import Job

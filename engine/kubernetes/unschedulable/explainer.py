@@ -9,9 +9,8 @@ from ...notation.taints import is_cordon
 from ...scenario.model.near_misses import near_tolerations
 from ...scenario.model.pool_machines import PODS
 from ...simulation.common_reasons import amounts_at, lack_of_room_on, never_fits
-from ...simulation.node_kinds import NodeKind
 from ...simulation.reasons import Reason
-from ...simulation.state import JobState, Node, NodeState, Shape
+from ...simulation.state import JobState, Node, NodeKind, NodeState, Shape
 from ...simulation.vectors import fits
 from ..checker import PlacementChecker, Rule, refusals_by_kind
 from .other_pods import by_other_pods, exclusions, lonely

@@ -11,9 +11,9 @@ from engine.kubernetes.pod_rules import NO_RULES
 from engine.kubernetes.pods import Pod
 from engine.run import build
 from engine.scenario.storing.files import parse_scenario
+from engine.simulation.cluster import Cluster
 from engine.simulation.events import NodeLaunched, NodeRemoved
 from engine.simulation.simulation import Simulation
-from engine.simulation.state import Cluster
 from engine.simulation.vectors import fits, minus
 from engine.systems.cluster_autoscaler.policy.autoscaler import ClusterAutoscaler
 from engine.systems.cluster_autoscaler.policy.estimator import estimate

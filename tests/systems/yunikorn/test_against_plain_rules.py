@@ -3,8 +3,8 @@ from dataclasses import replace
 from hypothesis import given
 
 from engine.run import build
+from engine.simulation.cluster import Cluster
 from engine.simulation.simulation import Simulation
-from engine.simulation.state import Cluster
 from tests.strategies import scenarios
 from tests.systems.yunikorn.plain_rules import PlainYuniKorn
 

@@ -6,12 +6,13 @@ from collections.abc import Collection, Iterator, Sequence
 from ....kubernetes.placement_rules import new_node_pools
 from ....kubernetes.pods import Pod, PodCounts, count_pods
 from ....simulation.causes import Cause
+from ....simulation.cluster import Cluster
 from ....simulation.decisions import Decision, Launch, Terminate
 from ....simulation.notices import Notices
 from ....simulation.policies import Demand
 from ....simulation.reasons import JobReason, NodeReason, Reason
 from ....simulation.reasons.no_node import AutoscalerOff
-from ....simulation.state import Cluster, Node
+from ....simulation.state import Node
 from ..causes import Expendable, FitsNoPool, RoomHeldByExpendable, Unschedulable, fact_of
 from ..reasons import IsExpendable
 from ..settings import ClusterAutoscalerSettings

@@ -6,8 +6,9 @@ from functools import cached_property
 
 from ....notation.durations import TICKS_PER_SECOND, ticks
 from ....simulation.arrivals import arrivals
+from ....simulation.cluster import Cluster
 from ....simulation.decisions import Decision, Note, Terminate
-from ....simulation.state import Cluster, MachinePool, Node
+from ....simulation.state import MachinePool, Node
 from ..causes import BackingOff, NeverReady
 from ..reasons import BackoffAfterRefusal, BackoffAfterSlowBoot
 from ..settings import ClusterAutoscalerSettings

@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterable, Iterator
 from ....kubernetes.budgets import Budget, DisruptionBudgets
 from ....kubernetes.reasons import DoNotDisrupt
 from ....notation.durations import TICKS_PER_SECOND, ticks
+from ....simulation.cluster import Cluster
 from ....simulation.reasons import Reason
-from ....simulation.state import Ask, Cluster, JobState
+from ....simulation.state import Ask, JobState
 from ..reasons import BudgetPromised, HasLocalStorage, NotReplicated, SystemPod
 from ..settings import SYSTEM_NAMESPACE, ClusterAutoscalerJobSettings, ClusterAutoscalerSettings
 

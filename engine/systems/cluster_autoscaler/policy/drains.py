@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from ....kubernetes.budgets import Allowance, DisruptionBudgets
 from ....notation.durations import ticks
 from ....simulation.causes import Cause
+from ....simulation.cluster import Cluster
 from ....simulation.decisions import Cordon, Decision, Drain, Evict, Note, Uncordon
 from ....simulation.reasons import Reason
-from ....simulation.state import Ask, Cluster, Node, NodeState
+from ....simulation.state import Ask, Node, NodeState
 from ..causes import DrainFailed
 from ..settings import ClusterAutoscalerSettings
 

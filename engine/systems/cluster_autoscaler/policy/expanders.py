@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import takewhile
 
+from ....simulation.cluster import Cluster
 from ....simulation.random_streams import generator
-from ....simulation.state import Cluster, MachinePool
+from ....simulation.state import MachinePool
 from ....simulation.vectors import added
 from ..reasons import LostBy
 from ..settings import ClusterAutoscalerSettings, Expander

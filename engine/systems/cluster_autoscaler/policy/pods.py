@@ -3,8 +3,9 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from ....kubernetes.pods import Pod, PodCounts, PodReader
+from ....simulation.cluster import Cluster
 from ....simulation.policies import Demand
-from ....simulation.state import Ask, Cluster, JobState
+from ....simulation.state import Ask, JobState
 from ..settings import ClusterAutoscalerSettings
 from .drainability import Drainability
 

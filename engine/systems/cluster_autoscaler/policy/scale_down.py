@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from ....notation.durations import TICKS_PER_SECOND, ticks
+from ....simulation.cluster import Cluster
 from ....simulation.decisions import Decision, Terminate
-from ....simulation.state import Cluster, Node, NodeState
+from ....simulation.state import Node, NodeState
 from ..causes import Empty, ScaleDownHeld, Underused
 from ..settings import ClusterAutoscalerSettings
 from .drains import Drains

@@ -8,8 +8,9 @@ from ....kubernetes.checker import PlacementChecker
 from ....kubernetes.pods import PodCounts, count_asks
 from ....scenario.model.pods import ZONE
 from ....simulation.causes import BelowMin
+from ....simulation.cluster import Cluster
 from ....simulation.decisions import Launch
-from ....simulation.state import Cluster, MachinePool
+from ....simulation.state import MachinePool
 from ..causes import ClusterAtMax, Limit, PoolsAtMax, Unschedulable
 from ..reasons import LostBy
 from ..settings import ClusterAutoscalerSettings, Expander

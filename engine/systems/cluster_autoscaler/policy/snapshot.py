@@ -9,7 +9,8 @@ from ....kubernetes.packing import Trial, fill_nodes
 from ....kubernetes.placement_rules import ExistingNode
 from ....kubernetes.pods import Pod, PodCounts
 from ....scenario.model.pods import ZONE
-from ....simulation.state import Cluster, JobState, MachinePool, Node, NodeState
+from ....simulation.cluster import Cluster
+from ....simulation.state import JobState, MachinePool, Node, NodeState
 from ....simulation.vectors import Vector, fits, plus, times
 from .estimator import largest_first
 from .pods import PodLister

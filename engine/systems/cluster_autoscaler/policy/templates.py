@@ -9,8 +9,8 @@ from ....kubernetes.placement_rules import NodeInfo, new_node_pools
 from ....kubernetes.pods import Pod
 from ....kubernetes.topology import PlannedNode, Site
 from ....scenario.model.pods import ZONE
-from ....simulation.node_kinds import NodeKind
-from ....simulation.state import Cluster, JobState, MachinePool, Node, NodeState
+from ....simulation.cluster import Cluster
+from ....simulation.state import JobState, MachinePool, Node, NodeKind, NodeState
 from ....simulation.vectors import Vector, fits, minus
 from ..settings import NodeGroupSettings
 

@@ -8,8 +8,9 @@ from ....kubernetes.placement_rules import ExistingNode
 from ....kubernetes.pods import count_asks, count_pods
 from ....kubernetes.reasons import NoRoomElsewhere
 from ....notation.durations import ticks
+from ....simulation.cluster import Cluster
 from ....simulation.reasons import Reason
-from ....simulation.state import Ask, Cluster, Node
+from ....simulation.state import Ask, Node
 from ....simulation.vectors import Vector, fits, minus
 from ..reasons import RulesLeaveNoNode, SystemPod
 from ..settings import EVERY_NODE, ClusterAutoscalerSettings, NodeGroupSettings

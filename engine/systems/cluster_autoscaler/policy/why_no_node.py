@@ -10,11 +10,12 @@ from ....kubernetes.placement_rules import new_node_pools
 from ....kubernetes.pods import Pod, PodCounts
 from ....scenario.model.pods import ZONE
 from ....simulation.causes import Cause
+from ....simulation.cluster import Cluster
 from ....simulation.common_reasons import misfit, pool_names, rivals
 from ....simulation.reasons import JobReason, Reason
 from ....simulation.reasons.choice import AlreadyAtMax, ThisMany, ThisType, Unsuited
 from ....simulation.reasons.no_node import ClusterMax, CountsOn, NextPass, NoPoolFits, PoolMax
-from ....simulation.state import Cluster, JobState, MachinePool
+from ....simulation.state import JobState, MachinePool
 from ..reasons import BestBy, ExpendableRoom, ScaleUpLimit, TemplateRefusedAll, TemplateRefuses, WasInBackoff
 from .backoff import Backoff
 from .estimator import estimate

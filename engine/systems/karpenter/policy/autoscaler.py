@@ -7,11 +7,12 @@ from ....kubernetes.budgets import DisruptionBudgets
 from ....kubernetes.daemon_sets import DaemonSets
 from ....kubernetes.pods import PodReader, count_pods
 from ....kubernetes.reasons import kept_alike
+from ....simulation.cluster import Cluster
 from ....simulation.decisions import Cordon, Decision, Launch, Note, Remind, Terminate, Uncordon
 from ....simulation.policies import Demand
 from ....simulation.reasons import JobReason, NodeReason, Reason
 from ....simulation.reasons.no_node import AutoscalerOff
-from ....simulation.state import Cluster, Node
+from ....simulation.state import Node
 from ..causes import Replacing, Underutilised, Unschedulable
 from ..reasons import AwaitsReplacement
 from ..settings import KarpenterSettings

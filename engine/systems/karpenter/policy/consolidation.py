@@ -9,7 +9,8 @@ from itertools import chain
 from ....machines.aws import CAPACITY_TYPE, INSTANCE_TYPE
 from ....scenario.model.pods import HOSTNAME
 from ....simulation.causes import Cause
-from ....simulation.state import Cluster, MachinePool, Node
+from ....simulation.cluster import Cluster
+from ....simulation.state import MachinePool, Node
 from ....simulation.vectors import added
 from ..causes import NotWorthIt, SpotNotReplaced
 from ..reasons import CannotMove

@@ -9,10 +9,11 @@ from typing import Literal, NamedTuple
 
 from ....kubernetes.budgets import Budget
 from ....notation.durations import TICKS_PER_SECOND, ticks
+from ....simulation.cluster import Cluster
 from ....simulation.decisions import Decision, Note
 from ....simulation.notices import Notices
 from ....simulation.reasons import NodeReason
-from ....simulation.state import Cluster, Node
+from ....simulation.state import Node
 from ..causes import Empty, Offering, Replacing, Underutilised, ValidationFailed, fact_of
 from ..reasons import Validating
 from ..settings import NodePoolSettings

@@ -6,8 +6,7 @@ from itertools import chain
 from ....kubernetes.checker import Rule, refusal_by_kind
 from ....kubernetes.placement_rules import ExistingNode, NodeInfo, room_for
 from ....kubernetes.pods import Pod
-from ....simulation.node_kinds import NodeKind
-from ....simulation.state import Node
+from ....simulation.state import Node, NodeKind
 from ....simulation.vectors import fits
 from ..causes import PodRule
 from ..labels import OLDER_KEYS

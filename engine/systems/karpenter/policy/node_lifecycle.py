@@ -4,8 +4,9 @@ from collections import Counter
 
 from ....notation.durations import ticks
 from ....simulation.causes import Cause
+from ....simulation.cluster import Cluster
 from ....simulation.decisions import Note
-from ....simulation.state import Cluster, Node
+from ....simulation.state import Node
 from ..causes import BootsTooSlowly, Expired, Interrupted, NeverRegistered
 from ..settings import REGISTRATION_SECONDS, KarpenterSettings, NodePoolSettings
 from .snapshot import BOOTING

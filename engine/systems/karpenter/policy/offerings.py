@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from ....notation.durations import ticks
-from ....simulation.state import Cluster, MachinePool
+from ....simulation.cluster import Cluster
+from ....simulation.state import MachinePool
 
 _UNAVAILABLE_TICKS = ticks(180)
 

@@ -9,8 +9,8 @@ from ....kubernetes.pod_rules import EVERY_NODE, Jobs, RuleBook, Scope
 from ....notation.label_selectors import Expression, Selector, parse_selector
 from ....notation.taints import untolerated
 from ....registry import Feature
-from ....simulation.node_kinds import NodeKind
-from ....simulation.state import Cluster, JobState
+from ....simulation.cluster import Cluster
+from ....simulation.state import JobState, NodeKind
 from ..causes import PodRule, RuleKind
 from ..labels import with_current_keys
 from ..requirements import Requirements, Values

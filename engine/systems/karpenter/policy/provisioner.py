@@ -5,9 +5,10 @@ from collections.abc import Hashable, Iterator
 from itertools import chain
 
 from ....simulation.causes import BelowMin
+from ....simulation.cluster import Cluster
 from ....simulation.decisions import Decision, Launch
 from ....simulation.notices import Notices
-from ....simulation.state import Cluster, JobState, Node
+from ....simulation.state import JobState, Node
 from ..causes import Offering, Unschedulable, fact_of
 from ..settings import KarpenterSettings
 from .node_claims import NodeClaim

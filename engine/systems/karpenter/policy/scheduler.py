@@ -10,7 +10,8 @@ from typing import NamedTuple
 from ....kubernetes.pod_rules import RuleBook
 from ....kubernetes.pods import Pod, count_pods
 from ....scenario.model.cluster import Pool
-from ....simulation.state import Cluster, JobState, Node
+from ....simulation.cluster import Cluster
+from ....simulation.state import JobState, Node
 from ..settings import KarpenterSettings, NodePoolSettings
 from .existing_nodes import ExistingNodes
 from .node_claims import NodeClaim

@@ -13,7 +13,8 @@ from ....kubernetes.pods import Pod, PodCounts, PodReader, count_pods
 from ....kubernetes.topology import PlannedNode, Topology
 from ....notation.durations import ticks
 from ....notation.taints import parse_taint, untolerated
-from ....simulation.state import Ask, Cluster, JobState, MachinePool, Node, NodeState, Shape
+from ....simulation.cluster import Cluster
+from ....simulation.state import Ask, JobState, MachinePool, Node, NodeState, Shape
 from ....simulation.vectors import added, minus
 from ..settings import KarpenterJobSettings, NodePoolSettings
 from .offering_table import Mask, OfferingTable

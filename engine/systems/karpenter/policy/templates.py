@@ -8,7 +8,8 @@ from typing import NamedTuple
 from ....machines.aws import CAPACITY_TYPE
 from ....notation.taints import untolerated
 from ....scenario.model.pods import HOSTNAME, ZONE
-from ....simulation.state import Cluster, JobState
+from ....simulation.cluster import Cluster
+from ....simulation.state import JobState
 from ....simulation.vectors import Vector, plus, times
 from ..labels import OLDER_KEYS, WELL_KNOWN, older_keys_used, pool_requirements, with_current_keys
 from ..machines import min_values, type_keys

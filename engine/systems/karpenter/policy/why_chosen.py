@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from ....simulation.causes import Cause
+from ....simulation.cluster import Cluster
 from ....simulation.common_reasons import rivals
 from ....simulation.decisions import Launch
 from ....simulation.reasons import Reason
 from ....simulation.reasons.choice import ThisMany, ThisNode, ThisType
-from ....simulation.state import Cluster, MachinePool, Node
+from ....simulation.state import MachinePool, Node
 from ....simulation.vectors import Vector
 from ..causes import Offering, Unschedulable
 from ..reasons import CheapestFit, FirstCandidate, NoCheaper, NodesPacked, NotFirstCandidate, RuledOut

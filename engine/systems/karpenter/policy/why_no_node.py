@@ -7,10 +7,11 @@ from dataclasses import replace
 from ....kubernetes.placement_rules import new_node_pools
 from ....kubernetes.pods import Pod
 from ....notation.durations import TICKS_PER_SECOND
+from ....simulation.cluster import Cluster
 from ....simulation.common_reasons import pool_names
 from ....simulation.reasons import JobReason, Reason
 from ....simulation.reasons.no_node import CountsOn, NextPass, NoCapacity, NoPoolFits, PoolMax
-from ....simulation.state import Cluster, Node, NodeState
+from ....simulation.state import Node, NodeState
 from ..causes import LimitsReached, NodePoolsRefuse, NoTypeLeft
 from ..reasons import BootTooSlow, NoNodePool, PoolLimits, StartupTaint, TooFewTypes
 from ..settings import NODES, REGISTRATION_SECONDS

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from ....kubernetes.checker import PlacementChecker
 from ....kubernetes.pod_rules import is_tried
 from ....scenario.model.queues import Queue
+from ....simulation.cluster import Cluster
 from ....simulation.decisions import Decision
-from ....simulation.state import Application, Ask, Cluster, JobState, Node, NodeState, Shape
+from ....simulation.state import Application, Ask, JobState, Node, NodeState, Shape
 from ..settings import KubeSchedulerSettings
 from .node_table import AmountsByPriority, NodeTable, as_column
 from .profiles import ProfileRules

@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ....simulation.node_kinds import NodeKind
-from ....simulation.state import Node, NodeState, Shape
+from ....simulation.state import Node, NodeKind, NodeState, Shape
 from ....simulation.vectors import Vector
 
 Floats = NDArray[np.float64]

@@ -7,7 +7,8 @@ from functools import cache, cached_property
 from ....kubernetes.pod_rules import PodRules, RuleBook, Term
 from ....notation.quantities import units
 from ....scenario.model.pods import HOSTNAME, ZONE, SpreadConstraint
-from ....simulation.state import Cluster, JobState
+from ....simulation.cluster import Cluster
+from ....simulation.state import JobState
 from ....simulation.vectors import Vector
 from ..settings import (
     DEFAULT_PROFILE,

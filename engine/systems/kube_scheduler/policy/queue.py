@@ -14,8 +14,7 @@ from operator import attrgetter
 import numpy as np
 
 from ....notation.durations import TICKS_PER_SECOND, ticks
-from ....simulation.node_kinds import AllowedKinds
-from ....simulation.state import Ask
+from ....simulation.state import AllowedKinds, Ask
 from ..settings import KubeSchedulerSettings
 from .node_table import Floats, as_column
 from .waiting import Changes, Wait

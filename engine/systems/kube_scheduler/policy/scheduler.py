@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from ....kubernetes.budgets import DisruptionBudgets
+from ....simulation.cluster import Cluster
 from ....simulation.decisions import Decision, Place, Preempt, Reserve
 from ....simulation.policies import Demand
-from ....simulation.state import Ask, Cluster, JobState, Node
+from ....simulation.state import Ask, JobState, Node
 from ....simulation.vectors import Vector
 from ..causes import AwaitingVictims, HighestScore, LowerPriority, OnNominatedNode, OwnNode
 from .cache import SchedulerCache

@@ -11,8 +11,7 @@ from ....kubernetes.pod_rules import EVERY_NODE, Spread
 from ....notation.label_selectors import parse_selector, selects
 from ....notation.taints import untolerated
 from ....scenario.model.pods import HOSTNAME, NodeAffinityTerm
-from ....simulation.node_kinds import NodeKind
-from ....simulation.state import JobState
+from ....simulation.state import JobState, NodeKind
 from ..settings import BALANCE, FIT, NODE_AFFINITY, POD_AFFINITY, SPREAD, TAINTS
 from .cache import SchedulerCache
 from .node_table import Columns, Floats, as_column

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from ....kubernetes.checker import Rule
 from ....kubernetes.pod_rules import Jobs, PodRules
-from ....simulation.node_kinds import AllowedKinds, NodeKind
-from ....simulation.state import JobState
+from ....simulation.state import AllowedKinds, JobState, NodeKind
 
 
 class Wait(NamedTuple):

@@ -3,7 +3,8 @@
 from itertools import dropwhile
 
 from ....scenario.model.actions import Scale
-from ....simulation.state import Cluster, NodeState
+from ....simulation.cluster import Cluster
+from ....simulation.state import NodeState
 from ..causes import AboveCeiling, AboveOwnMax, BelowOneNode, OutsideLimits, PoolsAlike, Refused
 from ..pools import is_merged_with_head, machine_spec, node_ceiling, nodes_at_creation
 from ..settings import VertexSettings

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ....scenario.model.actions import Scale
 from ....simulation.causes import Cause
+from ....simulation.cluster import Cluster
 from ....simulation.common_reasons import pool_names
 from ....simulation.decisions import Decision, Note
 from ....simulation.policies import Demand
 from ....simulation.reasons import JobReason, NodeReason, Reason
 from ....simulation.reasons.no_node import AutoscalerOff, PoolMax
-from ....simulation.state import Cluster, JobState, Node
+from ....simulation.state import JobState, Node
 from ...ray.policy.autoscaler.v2 import RayAutoscalerV2
 from ...ray.settings import RaySettings
 from ..causes import AboveCeiling, AboveOwnMax, CeilingSet, MergedWithHead, NotAutoscaled, Refused

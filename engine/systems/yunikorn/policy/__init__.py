@@ -1,6 +1,6 @@
 """Apache YuniKorn v1.8, and two bugs of earlier releases. docs/models/yunikorn.md gives the rules."""
 
-from ....simulation.state import Cluster
+from ....simulation.cluster import Cluster
 from ..settings import YuniKornSettings
 from .bug_2270 import Allocations2270, Preemptor2270, QueueState2270
 from .bug_2950 import SchedulerCache2950

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from ....simulation.causes import ReleaseLost
+from ....simulation.cluster import Cluster
 from ....simulation.decisions import Decision, Note
 from ....simulation.random_streams import generator
-from ....simulation.state import Ask, Cluster
+from ....simulation.state import Ask
 from .allocations import Allocations
 from .queues import QueueState
 from .scheduler_cache import SchedulerCache

@@ -9,8 +9,7 @@ from heapq import merge
 from itertools import groupby
 from operator import attrgetter
 
-from ....simulation.node_kinds import NodeKind
-from ....simulation.state import Ask, MachinePool, Node, Shape
+from ....simulation.state import Ask, MachinePool, Node, NodeKind, Shape
 from ....simulation.vectors import ResourceSpace, Vector, added
 from .predicates import Predicates
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from ....kubernetes.checker import PlacementChecker, Refusal, Rule
-from ....simulation.state import Ask, Cluster, Node, Shape
+from ....simulation.cluster import Cluster
+from ....simulation.state import Ask, Node, Shape
 
 
 class Predicates:

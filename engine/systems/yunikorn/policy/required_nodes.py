@@ -5,11 +5,12 @@ from functools import cached_property
 
 from ....kubernetes.checker import PlacementChecker, Rule
 from ....kubernetes.pod_rules import RuleBook, is_tried
+from ....simulation.cluster import Cluster
 from ....simulation.decisions import Decision, Place, Preempt
 from ....simulation.reasons import JobReason, Reason
 from ....simulation.reasons.not_created import OwnNodeRefuses
 from ....simulation.reasons.pending import QueueMax
-from ....simulation.state import Ask, Cluster, JobState, Node, NodeState
+from ....simulation.state import Ask, JobState, Node, NodeState
 from ....simulation.vectors import fits, plus
 from ..causes import RequiredNode
 from .allocations import protection

@@ -9,8 +9,9 @@ from ....kubernetes.pod_rules import is_tried
 from ....notation.durations import ticks
 from ....scenario.model.pool_machines import PODS
 from ....scenario.model.queues import Queue
+from ....simulation.cluster import Cluster
 from ....simulation.decisions import Decision, Reject, SubmitPlaceholders
-from ....simulation.state import Application, Ask, Cluster, Node, NodeState, Shape
+from ....simulation.state import Application, Ask, Node, NodeState, Shape
 from ....simulation.vectors import Vector, minus, plus, times
 from ..causes import SentToParent
 from ..settings import YuniKornSettings

@@ -6,10 +6,11 @@ from itertools import islice
 
 from ....notation.durations import ticks
 from ....registry import Feature
+from ....simulation.cluster import Cluster
 from ....simulation.decisions import Note
 from ....simulation.policies import Demand
 from ....simulation.reasons import JobReason
-from ....simulation.state import Ask, Cluster
+from ....simulation.state import Ask
 from ....simulation.vectors import Vector, plus, times
 from ..causes import MarkedUnschedulable, OverQuota
 from ..reasons import BeyondQuota, NotAdmitted, NotMarkedYet

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 import pytest
 
 from engine.scenario.checks.validation import from_data
-from engine.simulation.state import Cluster, MachinePool
+from engine.simulation.cluster import Cluster
+from engine.simulation.state import MachinePool
 from engine.systems.ray.causes import ForAsks
 from engine.systems.ray.policy.autoscaler.bin_packing import Need, as_floats, packing_order, score
 from engine.systems.ray.policy.autoscaler.node_sets import NodeSet

@@ -6,9 +6,9 @@ from collections import Counter
 import pytest
 
 from engine.scenario.checks.validation import from_data
+from engine.simulation.cluster import Cluster
 from engine.simulation.events import NodeLaunched
 from engine.simulation.simulation import Simulation
-from engine.simulation.state import Cluster
 from engine.systems.ray.causes import LaunchedFromQueue
 from engine.systems.ray.policy.autoscaler import ray_autoscaler
 from engine.systems.ray.policy.scheduler.scheduler import RayScheduler

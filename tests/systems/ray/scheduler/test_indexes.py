@@ -5,7 +5,8 @@ import random
 import pytest
 
 from engine.scenario.checks.validation import from_data
-from engine.simulation.state import Application, Ask, Cluster, Node
+from engine.simulation.cluster import Cluster
+from engine.simulation.state import Application, Ask, Node
 from engine.simulation.vectors import minus, plus
 from engine.systems.ray.policy.scheduler.free_resources import ONE_GPU, ClusterResources
 from engine.systems.ray.policy.scheduler.node_ranking import Rankings

@@ -3,7 +3,7 @@
 from functools import partial
 
 from .....notation.durations import ticks
-from .....simulation.state import Cluster
+from .....simulation.cluster import Cluster
 from ...settings import RaySettings
 from .load_metrics import LoadMetrics, SampledLoadMetrics
 from .standard_autoscaler import StandardAutoscaler

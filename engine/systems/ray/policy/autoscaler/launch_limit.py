@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Mapping
 
 from .....simulation.causes import Cause
+from .....simulation.cluster import Cluster
 from .....simulation.decisions import Launch
-from .....simulation.state import Cluster, MachinePool, Node, NodeState
+from .....simulation.state import MachinePool, Node, NodeState
 from ...causes import HeldByBootingLimit, SpeedReadAs, WithinLimit
 from ...settings import RaySettings
 from .launch_obstacles import Obstacles

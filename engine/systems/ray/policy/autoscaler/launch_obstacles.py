@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Hashable, Mapping
 
 from .....simulation.causes import Cause
+from .....simulation.cluster import Cluster
 from .....simulation.decisions import Note
 from .....simulation.policies import Demand
-from .....simulation.state import Cluster, JobState, MachinePool, Shape
+from .....simulation.state import JobState, MachinePool, Shape
 from .....simulation.vectors import times
 from ...causes import ClusterAtMax, FitsNoPool, GroupTooLarge, PoolAtMax
 from .bin_packing import Need

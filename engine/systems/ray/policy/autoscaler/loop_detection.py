@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from .....simulation.cluster import Cluster
 from .....simulation.decisions import Launch, Terminate
 from .....simulation.policies import Demand
-from .....simulation.state import Cluster, MachinePool
+from .....simulation.state import MachinePool
 from ...causes import RelaunchLoopLeftOut
 from .standard_pass import PassState
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from .....simulation.causes import Cause
-from .....simulation.state import Cluster, MachinePool, Node, Shape
+from .....simulation.cluster import Cluster
+from .....simulation.state import MachinePool, Node, Shape
 from .....simulation.vectors import fits
 from .bin_packing import UNLIMITED, Amounts, Need, consecutive_wins, deduct, fill, headroom, packing_order, score
 from .node_sets import FitResult, NodeSet, PoolChoice, by_free_room, future_nodes, merged, split_off

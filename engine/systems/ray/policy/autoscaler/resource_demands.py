@@ -1,7 +1,8 @@
 """Turns the demand that the scheduler reports into the needs that an autoscaler packs onto nodes."""
 
+from .....simulation.cluster import Cluster
 from .....simulation.policies import Demand
-from .....simulation.state import Cluster, JobState, MachinePool, Shape
+from .....simulation.state import JobState, MachinePool, Shape
 from .bin_packing import Need, as_floats, fill, summed
 
 

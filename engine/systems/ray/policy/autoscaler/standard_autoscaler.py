@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
+from .....simulation.cluster import Cluster
 from .....simulation.common_reasons import busy
 from .....simulation.decisions import Decision, Launch, Note, Terminate
 from .....simulation.policies import Demand
 from .....simulation.reasons import JobReason, NodeReason, Reason
 from .....simulation.reasons.no_node import AutoscalerOff
-from .....simulation.state import Cluster, Node
+from .....simulation.state import Node
 from ...causes import AutoscalerExited, PassFailed, SelectorIgnored
 from ...reasons import AssertionFails, Crashed, stored_results
 from .launch_obstacles import new_notes

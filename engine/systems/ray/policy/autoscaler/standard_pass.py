@@ -6,10 +6,11 @@ from typing import Protocol
 
 from .....notation.durations import ticks
 from .....simulation.causes import Cause
+from .....simulation.cluster import Cluster
 from .....simulation.decisions import Decision, Launch, Terminate
 from .....simulation.policies import Demand
 from .....simulation.reasons import JobReason, NodeReason, Reason
-from .....simulation.state import Cluster, Node, NodeState
+from .....simulation.state import Node, NodeState
 from ...causes import IdleTooLong, LookedIdle, PassFailed
 from ...settings import RaySettings
 from .launch_obstacles import Obstacles

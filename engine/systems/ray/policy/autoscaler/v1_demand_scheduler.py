@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from .....simulation.causes import BelowMin, Cause
+from .....simulation.cluster import Cluster
 from .....simulation.decisions import Launch
 from .....simulation.policies import Demand
-from .....simulation.state import Cluster, MachinePool, Node, Shape
+from .....simulation.state import MachinePool, Node, Shape
 from ...causes import DemandCapped, ForAsks, ForGroup, ForRequest, RequestPartlyMet
 from .bin_packing import Amounts, Need, as_floats, consecutive_wins, deduct, fill, headroom, packing_order, utilization
 from .first_fit import first_fit, in_listed_order, new_node_sets

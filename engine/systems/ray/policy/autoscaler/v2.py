@@ -6,12 +6,13 @@ from operator import itemgetter
 
 from .....notation.durations import ticks
 from .....simulation.causes import BelowMin, Cause
+from .....simulation.cluster import Cluster
 from .....simulation.common_reasons import busy
 from .....simulation.decisions import Cordon, Decision, Launch, Terminate
 from .....simulation.policies import Demand
 from .....simulation.reasons import JobReason, NodeReason, Reason
 from .....simulation.reasons.no_node import AutoscalerOff, NextPass
-from .....simulation.state import Cluster, MachinePool, Node, NodeState
+from .....simulation.state import MachinePool, Node, NodeState
 from ...causes import (
     AboveClusterMax,
     AbovePoolMax,

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from .....simulation.cluster import Cluster
 from .....simulation.policies import Demand
-from .....simulation.state import Application, Cluster, JobState, Node, Shape
+from .....simulation.state import Application, JobState, Node, Shape
 from ...causes import ForAsks, ForGroup, ForRequest, RequestTooLarge
 from .bin_packing import Need
 from .launch_obstacles import Obstacles, group_obstacle, unmet_demand_obstacles

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from .....simulation.causes import Cause
+from .....simulation.cluster import Cluster
 from .....simulation.common_reasons import misfit, rivals
 from .....simulation.decisions import Cordon, Decision, Launch, Terminate
 from .....simulation.reasons import NodeReason, Reason
 from .....simulation.reasons.choice import AlreadyAtMax, KeptUp, ThisMany, ThisNode, ThisType, Tied, Unsuited
-from .....simulation.state import Cluster, MachinePool, Node, NodeState
+from .....simulation.state import MachinePool, Node, NodeState
 from .....simulation.vectors import times
 from ... import causes
 from ...reasons import AsksPerNode, BestFilled, Outscored

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from .....simulation.cluster import Cluster
 from .....simulation.common_reasons import pool_names
 from .....simulation.policies import Demand
 from .....simulation.reasons import JobReason, Reason
 from .....simulation.reasons.no_node import ClusterMax, CountsOn, NoPoolFits, PoolMax
-from .....simulation.state import Cluster, Node, NodeState, Shape
+from .....simulation.state import Node, NodeState, Shape
 from ...causes import DemandCapped
 from ...reasons import BeyondDemandCap, GpuPoolSkipped, GroupIgnored
 from .bin_packing import Need

@@ -3,10 +3,11 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from .....notation.durations import TICKS_PER_SECOND
+from .....simulation.cluster import Cluster
 from .....simulation.policies import Demand
 from .....simulation.reasons import NodeReason
 from .....simulation.reasons.still_up import IdleTimer, NeededByPending, PoolMin
-from .....simulation.state import Cluster, Node
+from .....simulation.state import Node
 from ...reasons import StandingRequest
 
 

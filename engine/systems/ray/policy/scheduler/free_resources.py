@@ -4,8 +4,7 @@ from copy import copy
 from dataclasses import dataclass, field
 
 from .....notation.quantities import UNITS_PER_WHOLE
-from .....simulation.node_kinds import NodeKind
-from .....simulation.state import Ask, Node, Shape
+from .....simulation.state import Ask, Node, NodeKind, Shape
 from .....simulation.vectors import ResourceSpace, Vector, copies_that_fit, minus, plus
 
 ONE_GPU = UNITS_PER_WHOLE

@@ -6,13 +6,14 @@ from functools import cache, partial
 from .....notation.quantities import whole
 from .....scenario.model.queues import Queue
 from .....scenario.model.workload import Strategy
+from .....simulation.cluster import Cluster
 from .....simulation.common_reasons import lack_of_room, never_fits
 from .....simulation.decisions import Decision, Place, Reject
 from .....simulation.policies import Demand
 from .....simulation.random_streams import generator
 from .....simulation.reasons import JobReason, Reason
 from .....simulation.reasons.pending import GangIncomplete
-from .....simulation.state import Application, Ask, Cluster, JobState, Node, NodeState, Shape
+from .....simulation.state import Application, Ask, JobState, Node, NodeState, Shape
 from .....simulation.vectors import ResourceSpace, Vector, fits, times
 from ...causes import GroupHadRoom, HadRoom, SplitGpuRefused
 from ...reasons import ShapesUnreported

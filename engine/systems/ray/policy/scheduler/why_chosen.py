@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from .....simulation.causes import Cause
+from .....simulation.cluster import Cluster
 from .....simulation.common_reasons import rivals, unsuited
 from .....simulation.decisions import Decision, Place
 from .....simulation.reasons.choice import ThisNode, Tied, TooFull
-from .....simulation.state import Cluster, Node
+from .....simulation.state import Node
 from ...causes import GroupHadRoom
 from ...reasons import BestScore, LostTheDraw, MostRoomLeft, NoMoreRoomLeft, SavedForGpuWork, WorseScore
 from .free_resources import ClusterResources
