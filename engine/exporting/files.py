@@ -23,7 +23,7 @@ from ..notation.errors import Problem, ScenarioError, quote, refuse, suggest
 from ..notation.fields import Section
 from ..notation.limits import MAX_ORIGINAL_BYTES, TO_RAISE
 from ..notation.phrases import some_of
-from ..registry import autoscalers, parts, schedulers
+from ..registry import Feature, autoscalers, parts, schedulers
 from ..scenario.editing.switching import switched
 from ..scenario.imported.stand_ins import standing
 from ..scenario.model import untuned_marks
@@ -62,7 +62,13 @@ class Export:
 def formats_for(scenario: Scenario) -> list[Format]:
     """Those that suit its scheduler and autoscaler, likeliest first."""
     suitable = (each for each in FORMATS.values() if each.suits(scenario))
-    return sorted(suitable, key=lambda each: not (each.autoscaler or (each.scheduler and scenario.scheduler.queues)))
+
+    def is_likely(each: Format) -> bool:
+        return bool(
+            each.autoscaler or (scenario.scheduler.queues if each.scheduler else not scenario.has(Feature.QUOTAS))
+        )
+
+    return sorted(suitable, key=is_likely, reverse=True)
 
 
 def formats_in(file_name: str, content: bytes) -> list[Format]:

@@ -25,7 +25,7 @@ _LOG = re.compile(r"\n==== START logs for container .*?\n==== END logs for conta
 
 def dump_command(separator: str = "\n  ") -> str:
     """Each optional kind has a call of its own, because kubectl prints nothing if the cluster lacks one of a list."""
-    arguments = [_KINDS, *(each for system in parts(Importer) for each in system.kubectl_get)]
+    arguments = [*(each for system in parts(Importer) for each in system.kubectl_get), _KINDS]
     return f"{{ {separator.join(f'kubectl get {each} -o json;' for each in arguments)} }} > cluster.json"
 
 
@@ -43,7 +43,8 @@ def without_messages(file: str, text: str, report: Report) -> str:
     if "apiVersion" not in text:
         if top or not (failure := _MESSAGE.search(f"\n{text}")):
             return text
-        raise refuse_file(file, f"The file holds only kubectl's message: {failure[0].strip()[:200]}. Dump it again.")
+        message = failure[0][1:200].rstrip(".")
+        raise refuse_file(file, f"The file holds only kubectl's message: {message}. Dump the cluster again.")
     if "\nError from server" in text or text.startswith("Error from server"):
         report.ignored("The cluster refused a part of the dump, so some objects may be missing.", file)
     text = _LOG.sub(lambda log: "\n" * log[0].count("\n"), text)  # kubectl cluster-info dump has them.

@@ -10,13 +10,20 @@ from .pods import Manifests, Pod, PodReader, priority_class
 DEFAULT_GRACE_SECONDS = 30.0
 BUILT_IN_CLASSES = {"system-cluster-critical": 2_000_000_000, "system-node-critical": 2_000_001_000}
 _SPREAD_BY_THEIR_OWNERS = ("ReplicaSet", "ReplicationController", "StatefulSet")
-_GENERATED_LABELS = {
+REVISION_LABELS = (
     "pod-template-hash",
-    "pod-template-generation",
     "controller-revision-hash",
+    "controller-uid",
+    "batch.kubernetes.io/controller-uid",
+)
+"""A controller makes their values up, so a manifest can select them only through matchLabelKeys."""
+_GENERATED_LABELS = {
+    *REVISION_LABELS,
+    "pod-template-generation",
     "statefulset.kubernetes.io/pod-name",
     "apps.kubernetes.io/pod-index",
-    *(f"{prefix}{key}" for prefix in ("", "batch.kubernetes.io/") for key in ("job-name", "controller-uid")),
+    "job-name",
+    "batch.kubernetes.io/job-name",
     "batch.kubernetes.io/job-completion-index",
 }
 

@@ -25,11 +25,12 @@ SIMULATED_ONLY = ("at", "runtime", "startup_time", "running_on", "stuck")
 """The fields that say what is to happen in a run, and mean nothing to a cluster."""
 
 
-def read_alone(document: Value, scheduler: Policy, context: Manifests | None = None) -> list[tuple[Pod, Entry]]:
-    """Its jobs, without its status and its listed pods. `context` has the classes and LimitRanges to apply."""
+def read_alone(document: Value, scheduler: Policy, file: Found | None = None) -> list[tuple[Pod, Entry]]:
+    """Its jobs, without its status and its listed pods. `file` has the classes, LimitRanges and quotas to apply."""
     found = Found(chosen_scheduler=scheduler)
     manifests = found.shared(Manifests)
-    if context:
+    if file:
+        context, found.resource_quotas = file.shared(Manifests), file.resource_quotas
         manifests.priority_classes, manifests.runtime_classes = context.priority_classes, context.runtime_classes
         manifests.limit_ranges, manifests.objects = context.limit_ranges, context.objects
     alone = replace(document, value={key: value for key, value in document.value.items() if key != "status"})

@@ -179,3 +179,26 @@ def test_a_written_scenario_gets_controllers_selectors_and_a_note_on_what_manife
     assert counts(again, [20, 200]) == counts(scenario, [20, 200])
     assert ([pool.name for pool in again.pools], again.disruption_budgets[0].max_unavailable) == (["general"], "1")
     assert Mentions("no place", "Checkpoint every (batch)") in result.notes
+
+
+def test_a_dumped_pods_revision_is_never_written_into_the_manifest():
+    hashed = {"matchLabels": {"app": "web", "pod-template-hash": "5d9"}}
+    spread = [{"maxSkew": 1, "topologyKey": "topology.kubernetes.io/zone", "labelSelector": hashed}]
+    dump = as_list(
+        node("n1"), dumped("web-1", "n1", "Deployment/web", namespace="shop", topologySpreadConstraints=spread)
+    )
+    scenario = with_settings(imported(MINE, dump).scenario, {"jobs[web].topology_spread[0].max_skew": 2})
+    result = export(without_unused_labels(scenario), "kubernetes", ("mine.yaml", MINE.encode()))
+    assert changed_lines(MINE, result.text) == ["-- maxSkew: 1", "+- maxSkew: 2"]
+    assert "5d9" not in export(scenario, "kubernetes").text
+
+
+def test_limits_that_a_quota_bounds_are_written_with_the_quota():
+    text = MINE.replace('services: "5"', 'limits.cpu: "9"').replace(
+        "{cpu: 100m}", "{cpu: 100m}\n            limits: {cpu: 1}"
+    )
+    result = tuned({"jobs[web].limits.cpu": 2, "resource_quotas[shop].limits.cpu": 12}, text=text)
+    assert [line for line in changed_lines(text, result.text) if line[0] == "+"] == [
+        '+limits: {cpu: "1", memory: 512Mi}',
+        '+limits.cpu: "12"',
+    ]

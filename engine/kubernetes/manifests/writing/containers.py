@@ -27,6 +27,22 @@ def tune_requests(spec: Value, before: Job, job: Job) -> None:
         _set(holder, name, amount if own is None else max(round(own + amount - before.resources.get(name, 0), 6), 0))
 
 
+def tune_limits(spec: Value, before: Job, job: Job) -> None:
+    """A job has only those that a quota bounds, so the others stay as they are."""
+    for name, amount in changed_keys(before.limits, job.limits).items():
+        if amount is not None:
+            holder = max(spec["containers"], key=lambda each: each["resources"]["limits"].resources().get(name, 0))
+            key = _key(holder, "limits", name)
+            old = holder["resources"]["limits"][key]
+            others = sum(each["resources"]["limits"].resources().get(name, 0) for each in spec["containers"])
+            others -= old.quantity(name)
+            if old and name not in holder["resources"]["requests"].resources():  # The limit stood for the request.
+                put(holder.value, ["resources", "requests", key], old.value)
+            put(
+                holder.value, ["resources", "limits", key], quantity(max(round(amount - others, 6), 0), name, old.value)
+            )
+
+
 def _key(holder: Value, side: str, name: str) -> str:
     keys = (key for key, _ in holder["resources"][side].items() if resource_name(key) == name)
     return next(keys, KUBERNETES_NAMES.get(name, name))

@@ -52,9 +52,9 @@ def _matched(found: Found, scenario: Scenario) -> Iterator[tuple[Value, Job, Job
     """Each workload that the scenario has, with the job that the file gives for it and the scenario's."""
     jobs = {(job.namespace, object_name(job)): job for job in scenario.jobs}
     for document in found.shared(_Workloads):
-        for pod, entry in read_alone(document, scenario.placement, found.shared(Manifests)):
+        for pod, entry in read_alone(document, scenario.placement, found):
             if job := jobs.get((pod.namespace, entry.data["name"])):
-                yield document, validated(Job, entry), job
+                yield document, in_kubernetes_terms(validated(Job, entry)), job
 
 
 def _in_its_terms(job: Job, before: Job, scenario: Scenario) -> Job:
@@ -62,12 +62,11 @@ def _in_its_terms(job: Job, before: Job, scenario: Scenario) -> Job:
     seen = scenario.imported_labels or ()
     labels = {key: value for key, value in before.labels.items() if key not in seen} | job.labels
     resources = {name: amount for name, amount in job.resources.items() if name != PODS}
-    job = job.model_copy(update={"labels": labels, "resources": resources})
-    is_as_written = job.label_selector == before.label_selector
-    return in_kubernetes_terms(job).model_copy(update={"label_selector": job.label_selector} if is_as_written else {})
+    return in_kubernetes_terms(job.model_copy(update={"labels": labels, "resources": resources}))
 
 
 def _tune(draft: Draft) -> None:
+    limits = _tune_limits(draft, draft.read().found)
     found, scenario = draft.read().found, draft.wanted
     classes = {
         (each["value"].integer(), each["preemptionPolicy"].text() != "Never"): name_of(each)
@@ -81,7 +80,6 @@ def _tune(draft: Draft) -> None:
         else:
             tune_workload(document, Tuning(before, job, scenario), classes)
         _retime(document, before, job)
-    limits = _tune_limits(draft, found)
     if not (wanted or limits or draft.is_new):
         names = some_of(map(name_of, draft.objects))
         remedy = "Give the file that was imported, or none."
@@ -105,6 +103,7 @@ def _comparable(job: Job, like: Job | None = None, skipped: Collection[str] = ()
     """With one spelling for what means the same, and with the `skipped` fields as they are in `like`."""
     fields: Data = {name: getattr(like, name) for name in skipped}
     fields["tolerations"] = tuple(sorted({parse_toleration(each): each for each in job.tolerations}.values()))
+    fields["limits"] = {}
     fields["gang"] = job.gang or None
     for name in ("node_affinity", "topology_spread", "pod_affinity", "pod_anti_affinity"):
         entries = (each.model_copy(update={"selector": _sorted(each.selector)}) for each in getattr(job, name))
@@ -189,7 +188,7 @@ def _reset(job: Job, own: Job, untuned: Untuned) -> Job:
             untuned.left_out += [f"{path}.resources.{name}"] if name != PODS else []
             resources.pop(name, None)
             resources |= {name: own.resources[name]} if name in own.resources else {}
-    reset = untuned.reset(job, own, kept=("resources", *NOT_IN_MANIFESTS, *SIMULATED_ONLY))
+    reset = untuned.reset(in_kubernetes_terms(job), own, kept=("resources", *NOT_IN_MANIFESTS, *SIMULATED_ONLY))
     return reset.model_copy(update={"resources": resources})
 
 

@@ -17,8 +17,14 @@ def tune_budget(document: Value, before: PodDisruptionBudget, budget: PodDisrupt
 
 
 def tune_quota(document: Value, before: ResourceQuota, quota: ResourceQuota) -> None:
-    for name, amount in changed_keys(before.hard, quota.hard).items():
-        entries = {key: part.value for key, part in document["spec"]["hard"].items() if quota_resource(key) == name}
-        usual = name if name == "pods" else f"requests.{KUBERNETES_NAMES.get(name, name)}"
-        for key, old in (entries or {usual: None}).items():
-            put(document.value, ["spec", "hard", key], None if amount is None else quantity(amount, name, old))
+    for side, old, new in (("requests", before.hard, quota.hard), ("limits", before.limits, quota.limits)):
+        for name, amount in changed_keys(old, new).items():
+            usual = name if name == "pods" else f"{side}.{KUBERNETES_NAMES.get(name, name)}"
+            entries = document["spec"]["hard"].items()
+            own = {
+                key: part.value
+                for key, part in entries
+                if key == usual or (side == "requests" and quota_resource(key) == name)
+            }
+            for key, value in (own or {usual: None}).items():
+                put(document.value, ["spec", "hard", key], None if amount is None else quantity(amount, name, value))

@@ -10,7 +10,8 @@ from ....notation.taints import parse_toleration
 from ....scenario.model.node_filters import as_expressions
 from ....scenario.model.pods import NODE_NAME, NodeAffinityTerm, PodAffinityTerm, SpreadConstraint
 from ....scenario.model.workload import Job
-from ..placement import PREFERRED, REQUIRED, tolerations
+from ..jobs import REVISION_LABELS
+from ..placement import POD_RULES, PREFERRED, REQUIRED, tolerations
 
 _T = TypeVar("_T")
 
@@ -25,11 +26,23 @@ def in_kubernetes_terms(job: Job) -> Job:
         joined = (NodeAffinityTerm(selector=format_selector([*parse_selector(each), *others])) for each in required)
         terms = (*joined, *(term for term in terms if term.weight is not None))
     own = format_selector(Expression(key, "In", (value,)) for key, value in job.labels.items())
-    fields: Data = {"label_selector": plain, "node_affinity": _required_first(terms)}
-    for name in ("pod_affinity", "pod_anti_affinity", "topology_spread"):
-        entries = [each.model_copy(update={"selector": each.selector or own}) for each in getattr(job, name)]
+    labels = {key: value for key, value in job.labels.items() if key not in REVISION_LABELS}
+    fields: Data = {"label_selector": plain, "node_affinity": _required_first(terms), "labels": labels}
+    for name in POD_RULES:
+        rules = getattr(job, name)
+        entries = [each.model_copy(update={"selector": _in_any_revision(each.selector or own)}) for each in rules]
         fields[name] = tuple(entries) if name == "topology_spread" else _required_first(entries)
     return job.model_copy(update=fields)
+
+
+def _in_any_revision(selector: str) -> str:
+    """A dump has the value of a revision's label, and a template does not. One word stands for both."""
+    tests = parse_selector(selector)
+    return format_selector(each._replace(values=("own",)) if _is_of_own_revision(each) else each for each in tests)
+
+
+def _is_of_own_revision(test: Expression) -> bool:
+    return test.key in REVISION_LABELS and test.operator == "In"
 
 
 def _required_first(terms: Sequence[Any]) -> tuple[Any, ...]:
@@ -74,8 +87,8 @@ def change(data: Data, old: Data, new: Data) -> None:
             change(data[key], old[key], value)
             continue
         put(data, [key], value)
-        if key == "labelSelector":  # What these added is in the selector now, or was taken out of it.
-            data.pop("matchLabelKeys", None)
+        if key == "labelSelector":  # What other keys added is in the selector now, or was taken out of it.
+            put(data, ["matchLabelKeys"], new.get("matchLabelKeys"))
             data.pop("mismatchLabelKeys", None)
 
 
@@ -109,6 +122,12 @@ def label_selector(text: str | None) -> Data:
     return _given({"matchLabels": labels, "matchExpressions": expressions})
 
 
+def _pod_selector(text: str | None) -> Data:
+    tests = parse_selector(text or EVERYTHING)
+    spelt = {"labelSelector": label_selector(format_selector(each for each in tests if not _is_of_own_revision(each)))}
+    return spelt | _given({"matchLabelKeys": [each.key for each in tests if _is_of_own_revision(each)]})
+
+
 def _node_term(term: NodeAffinityTerm) -> Data:
     """An empty term would match nothing, whereas every node has a name."""
     tests = parse_selector(term.selector) or (Expression(NODE_NAME, "NotIn", ("none",)),)
@@ -122,7 +141,7 @@ def _node_term(term: NodeAffinityTerm) -> Data:
 
 
 def _pod_term(term: PodAffinityTerm) -> Data:
-    spelt: Data = {"topologyKey": term.topology_key, "labelSelector": label_selector(term.selector)}
+    spelt: Data = {"topologyKey": term.topology_key, **_pod_selector(term.selector)}
     spelt |= {"namespaceSelector": {}} if EVERYTHING in term.namespaces else _given({"namespaces": [*term.namespaces]})
     return spelt if term.weight is None else {"weight": term.weight, "podAffinityTerm": spelt}
 
@@ -132,7 +151,7 @@ def _spread(constraint: SpreadConstraint) -> Data:
         "maxSkew": constraint.max_skew,
         "topologyKey": constraint.topology_key,
         "whenUnsatisfiable": constraint.when_unsatisfiable,
-        "labelSelector": label_selector(constraint.selector),
+        **_pod_selector(constraint.selector),
     } | _given(
         {
             "minDomains": constraint.min_domains if constraint.when_unsatisfiable == "DoNotSchedule" else None,

@@ -13,7 +13,7 @@ from ....scenario.model.workload import Job
 from .. import annotations
 from ..jobs import BUILT_IN_CLASSES
 from ..workloads import workload_spec
-from .containers import tune_host_ports, tune_requests
+from .containers import tune_host_ports, tune_limits, tune_requests
 from .rules import tune_rules
 
 PriorityClasses = Mapping[tuple[int, bool], str]
@@ -49,6 +49,7 @@ def tune_workload(document: Value, tuning: Tuning, classes: PriorityClasses) -> 
         _tune_controller(document, tuning)
     _tune_metadata(template.value, ["metadata"], tuning)
     tune_requests(template["spec"], tuning.before, tuning.job)
+    tune_limits(template["spec"], tuning.before, tuning.job)
     tune_host_ports(template["spec"], tuning.before, tuning.job)
     _tune_spec(template["spec"], tuning, classes)
     selector = document["spec"]["selector"]["matchLabels"]
