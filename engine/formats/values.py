@@ -15,6 +15,7 @@ from ..notation.quantities import parse_quantity, resource_name
 _T = TypeVar("_T")
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _LONGEST_NUMBER = 20
+_EMPTY: tuple[object, ...] = ("", [], {})
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Source:
     """Called only when something is wrong, since it reads the text again."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # Not frozen, which would double the cost of the million that a large dump makes.
 class Value:
     """A missing or empty value is one too: it is false, has no entries, and every method gives its default."""
 
@@ -48,10 +49,11 @@ class Value:
 
     def __bool__(self) -> bool:
         """Whether the file has a value here. Both 0 and false count as values."""
-        return self.value is not None and self.value not in ("", [], {})
+        return self.value is not None and self.value not in _EMPTY
 
     def __getitem__(self, key: str) -> Value:
-        return Value(self._mapping().get(key), self.source, (*self.location, key))
+        mapping = self.value if type(self.value) is dict else self._mapping()
+        return Value(mapping.get(key), self.source, (*self.location, key))
 
     def at(self, *path: str) -> Value:
         return reduce(getitem, path, self)
@@ -88,7 +90,7 @@ class Value:
     def _mapping(self) -> dict[Any, Any]:
         if isinstance(self.value, dict):
             return self.value
-        if self:
+        if self.value is not None and self:
             raise self.refuse(f"A mapping is expected here, not {quote(self.value)}. Check the indentation around it.")
         return {}
 

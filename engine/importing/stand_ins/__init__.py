@@ -29,7 +29,7 @@ def with_stand_ins(found: Found, tolerated: Collection[str]) -> tuple[Scenario, 
     if leave_out_unknown_disks(scenario, found):
         scenario = assembled(found)
     check_fit(scenario, found)
-    if all(job.controller == "DaemonSet" for job in scenario.jobs):
+    if all(job.controller == "DaemonSet" and not job.running_on for job in scenario.jobs):
         add_workload(scenario, found)
         scenario = assembled(found)
     return marked(scenario, found.stand_ins), tainted_pools

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+import yaml
 
 from engine import ScenarioError, load_scenario, parse_scenario, simulate, with_settings
 from engine.exporting.files import export
@@ -102,8 +103,10 @@ def test_only_the_tuned_value_changes_in_a_persons_own_file(path, value, lines):
 
 def test_a_limit_follows_its_request_if_it_was_equal_or_would_be_passed():
     text = tuned({"jobs[web].resources": {"cpu": 3.1, "memory": "1Gi", "gpu": 1}}).text
-    assert "requests: {cpu: 3, memory: 1024Mi}" in text
-    assert 'limits: {cpu: "3", memory: 1024Mi, nvidia.com/gpu: 1}' in text
+    assert yaml.safe_load(text.partition("---")[0])["spec"]["template"]["spec"]["containers"][1]["resources"] == {
+        "requests": {"cpu": 3, "memory": "1024Mi"},
+        "limits": {"cpu": "3", "memory": "1024Mi", "nvidia.com/gpu": 1},
+    }
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,9 @@ def tune_requests(spec: Value, before: Job, job: Job) -> None:
                 for side in ("requests", "limits"):
                     put(holder.value, ["resources", side, _key(holder, side, name)], None)
             continue
-        largest = max(spec["containers"], key=lambda each: container_requests(each).get(name, 0))
+        largest = max(
+            spec["containers"], key=lambda each: [container_requests(each).get(key, 0) for key in (name, "cpu")]
+        )
         holder = spec if name in spec["resources"]["requests"].resources() else largest
         own = container_requests(holder).get(name)
         _set(holder, name, amount if own is None else max(round(own + amount - before.resources.get(name, 0), 6), 0))
