@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test test-ray lint bench docs
+.PHONY: run test test-ray test-kubernetes lint bench docs
 
 run: $(VENV)/.run
 	$(BIN)/python -m engine dashboard $(ARGS)
@@ -12,6 +12,9 @@ test: $(VENV)/.test
 
 test-ray: $(VENV)/.test $(VENV)/.ray
 	$(BIN)/python -m pytest tests/differential tests/ray_cluster $(ARGS)
+
+test-kubernetes: $(VENV)/.test
+	$(BIN)/python -m pytest tests/kubernetes_cluster $(ARGS)
 
 lint: $(VENV)/.test $(VENV)/.lint node_modules/.package-lock.json
 	$(BIN)/ruff check .

@@ -4,11 +4,9 @@ import pytest
 
 from engine.kubernetes.checker import PlacementChecker, Refusal, Rule
 from engine.notation.errors import ScenarioError
-from engine.run import policies_for
+from engine.run import build
 from engine.scenario.model.pods import HOSTNAME, ZONE
 from engine.scenario.storing.files import parse_scenario
-from engine.simulation.cluster import Cluster
-from engine.simulation.simulation import Simulation
 
 NODES = f"""
       - {{name: a1, labels: {{{ZONE}: a}}}}
@@ -28,9 +26,9 @@ pools:
       {zone_c and f"- {{name: c1, labels: {{{ZONE}: c}}, {zone_c}}}"}
 jobs: [{{name: new, at: 1h, labels: {{app: web}}, {new}}}, {placed}]
 """
-    cluster = Cluster(parse_scenario(text))
-    Simulation(cluster, *policies_for(cluster), None).run()
-    return PlacementChecker(cluster)
+    simulation = build(parse_scenario(text))
+    simulation.run()
+    return PlacementChecker(simulation.root.cluster)
 
 
 def on(node, rest="labels: {app: web}", name="old"):

@@ -6,11 +6,8 @@ from hypothesis import strategies as st
 
 from engine.kubernetes.checker import PlacementChecker
 from engine.registry import Feature, autoscalers, schedulers
-from engine.run import policies_for
-from engine.simulation.cluster import Cluster
+from engine.run import build
 from engine.simulation.events import AskEnded, AskPlaced, NodeReserved
-from engine.simulation.invariants import InvariantChecker
-from engine.simulation.simulation import Simulation
 from engine.simulation.state import NodeState
 from tests.kubernetes.plain_rules import Host, broken_rule
 from tests.kubernetes.strategies import scenarios
@@ -39,18 +36,16 @@ def hosts_of(cluster, without=None):
 
 def run_judged(scenario):
     """Each placement is judged by the cluster as it stood just before."""
-    cluster = Cluster(scenario)
-    placement, autoscaler = policies_for(cluster)
-    check_invariants = InvariantChecker(cluster, placement)
+    simulation = build(scenario, check_invariants=True)
+    cluster = simulation.root.cluster
 
     def judge(event):
-        check_invariants(event)
         if isinstance(event, AskPlaced):
             job, hosts = cluster.jobs[event.job].spec, hosts_of(cluster, without=event.ask)
             assert not job.scheduling_gates
             assert broken_rule(job, hosts[event.node], hosts.values()) is None, event
 
-    simulation = Simulation(cluster, placement, autoscaler, judge)
+    simulation.root.log.observe(judge)
     simulation.run()
     return cluster, simulation.events
 
