@@ -41,9 +41,9 @@ class WhyUnschedulable:
             self._known[key] = self._reasons(job, {tied_to.kind: [tied_to]} if tied_to else self._ready)
         return self._known[key]
 
-    def tally(self, job: JobState, tied_to: Node | None = None, event: str = "") -> NodesRuledOut | None:
+    def tally(self, job: JobState, event: str = "") -> NodesRuledOut | None:
         """None if some node would take the pod, or if the other reasons say it all."""
-        joined = [tied_to] if tied_to else [n for n in self._cluster.nodes() if n.state is not NodeState.BOOTING]
+        joined = [node for node in self._cluster.nodes() if node.state is not NodeState.BOOTING]
         found = exclusions(self._checker, job, joined)
         is_shut_out = sum(each.nodes.number for each in found) == len(joined)
         return NodesRuledOut(found, event) if is_shut_out and found and (event or found[1:]) else None

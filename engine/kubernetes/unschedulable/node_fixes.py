@@ -128,7 +128,7 @@ def add_zone(situation: Situation, answer: Answer) -> Iterator[Candidate]:
         known = node_labels(scenario).values_of(ZONE)
         wanted += [*known, *_next_zone(known)]
     for pool in situation.pools(answer):
-        changes = (Fixes.of(scenario.node_autoscaler).with_zone(pool, zone) for zone in dict.fromkeys(wanted))
+        changes = (Fixes.of(scenario.node_autoscaler).with_zone(scenario, pool, zone) for zone in dict.fromkeys(wanted))
         yield from map(only, islice(filter(None, changes), 1))
 
 

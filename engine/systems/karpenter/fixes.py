@@ -9,15 +9,19 @@ from ...analysis.answers import Answer
 from ...analysis.fixes.candidates import growth, removal
 from ...analysis.fixes.candidates.by_reason import FIXED_WAIT
 from ...analysis.fixes.candidates.candidate import Candidate, Change, durations_below, only, shorten, switch, through
-from ...analysis.fixes.candidates.system_part import Aim, Fixes
+from ...analysis.fixes.candidates.system_part import IF_IT_EXISTS, Aim, Fixes, adding_zone
 from ...analysis.fixes.situation import Situation, reasons
 from ...analysis.sweeps.sweepable_settings import Sweeping
 from ...kubernetes.fixes import FOR_KUBERNETES_NODES, widen_pod_budgets
+from ...kubernetes.unschedulable.node_fixes import IF_ADDRESSES_LAST, USUAL_POD_SLOTS
 from ...notation.phrases import listed, some_of
 from ...notation.quantities import format_quantity, units, whole
 from ...scenario.editing.paths import path_within
 from ...scenario.model.cluster import Pool
+from ...scenario.model.pods import ZONE
 from ...scenario.model.pool_machines import machines
+from ...scenario.model.scenario import Scenario
+from .labels import with_zones
 from .machines import has_own_machine
 from .reasons import BootTooSlow
 from .rule_fixes import let_pods_move, open_a_node_pool, remove_startup_taints
@@ -43,6 +47,13 @@ def _raise_limits(situation: Situation, answer: Answer) -> Iterator[Candidate]:
             ratio = max(max(sizes[name]) // min(sizes[name]) for name in names)
             smallest = {name: min(sizes[name]) for name in names}
             yield Candidate(partial(raised, pool, smallest), ratio * situation.nodes_wanted(pool))
+
+
+def _raise_max_pods(situation: Situation, answer: Answer) -> Iterator[Candidate]:
+    for pool in situation.pools(answer):
+        if (now := NodePoolSettings.of(pool).max_pods) is not None:
+            higher = [slots for slots in USUAL_POD_SLOTS if slots > now]
+            yield from through(f"pools[{pool.name}].max_pods", higher, IF_ADDRESSES_LAST)
 
 
 def _drop_min_values(situation: Situation, answer: Answer) -> Iterator[Candidate]:
@@ -136,6 +147,7 @@ class KarpenterFixes(Fixes):
     for_aims = {
         Aim.PREFER_ANOTHER_POOL: (_raise_weight,),
         Aim.ALLOW_OTHER_MACHINES: (_allow_other_types,),
+        Aim.MORE_POD_SLOTS: (_raise_max_pods,),
         Aim.RAISE_LIMITS: (_raise_limits,),
         Aim.LAUNCH_FASTER: (_shorten_batches,),
         Aim.ALLOW_DISRUPTION: (_consolidate, _widen_budget, _allow_spot_to_spot, widen_pod_budgets),
@@ -150,6 +162,17 @@ class KarpenterFixes(Fixes):
     }
     idle_timers = ("consolidate_after",)
     placement_settings = ("weight",)
+
+    def with_zone(self, scenario: Scenario, pool: Pool, zone: str) -> Change | None:
+        zones, requirements = with_zones(pool, scenario.pools).zones, NodePoolSettings.of(pool).requirements
+        settings: dict[str, object] = {
+            f"pools[{pool.name}].requirements[{index}].values": [*each.values, zone]
+            for index, each in enumerate(requirements)
+            if (each.key, each.operator) == (ZONE, "In")
+        }
+        if pool.zones or not settings:
+            settings[f"pools[{pool.name}].zones"] = [*zones, zone]
+        return None if zone in zones else Change(settings, adding_zone(pool, zone, zones), IF_IT_EXISTS)
 
     def larger_machine(self, pool: Pool, asked: Mapping[str, float], fits: Callable[..., bool]) -> Change | None:
         """Drops as few of the NodePool's requirements as it takes."""

@@ -9,6 +9,7 @@ from ...analysis.fixes.candidates.candidate import Candidate, Change, only, swit
 from ...analysis.fixes.candidates.system_part import Aim, Fixes
 from ...analysis.fixes.situation import Situation, reasons
 from ...analysis.sweeps.sweepable_settings import Sweeping
+from ...kubernetes.unschedulable.fixes import FOR_PODS
 from ...simulation.reasons.no_preemption import CannotPreempt
 from .reasons import HeldForNominated, NobodyLower, PreemptionOff, VictimsNotEnough
 from .settings import DEFAULT_PROFILE, KubeSchedulerJobSettings, KubeSchedulerSettings, ProfileSettings, profiles_of
@@ -101,6 +102,7 @@ def _switch_preemption_on(_: Situation, answer: Answer) -> Iterator[Candidate]:
 
 class KubeSchedulerFixes(Fixes):
     for_asks = {
+        **FOR_PODS,
         "node_reserved": (_outrank_nominated, quotas.go_first),
         "cannot_preempt": (_allow_preempting,),
         "preemption_off": (_switch_preemption_on,),

@@ -3,6 +3,7 @@
 from ...analysis.wording import Wording
 from ...analysis.wording.describing import SystemWording
 from ...analysis.wording.phrases import amounts, roughly
+from ...kubernetes.unschedulable.wording import describe_unschedulable
 from ...notation.phrases import counted, listed, verb
 from ...simulation.causes import Cause
 from . import causes, reasons
@@ -152,4 +153,4 @@ def _choices_of_victims(cause: Cause, _: Wording) -> str | None:
 
 
 class KubeSchedulerWording(SystemWording):
-    describers = (_decisions, _waits, _no_preemption, _choices_of_node, _choices_of_victims)
+    describers = (_decisions, _waits, _no_preemption, _choices_of_node, _choices_of_victims, describe_unschedulable)

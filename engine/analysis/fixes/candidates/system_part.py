@@ -74,7 +74,7 @@ class Fixes(Part):
         """The system's own way to make `asked` fit the pool's nodes. `fits` judges it with some fields changed."""
         return None
 
-    def with_zone(self, pool: Pool, zone: str) -> Change | None:
+    def with_zone(self, scenario: Scenario, pool: Pool, zone: str) -> Change | None:
         """Lets the pool launch nodes in that zone too. Starting nodes that the new zone would draw away rule it out."""
         if not pool.zones or zone in pool.zones or pool.initial_nodes > max(len(pool.nodes), len(pool.zones)):
             return None

@@ -6,8 +6,9 @@ from functools import cached_property
 from ....kubernetes.budgets import DisruptionBudgets
 from ....kubernetes.checker import Rule
 from ....kubernetes.pod_rules import is_tried
+from ....kubernetes.unschedulable.explainer import WhyUnschedulable
 from ....notation.durations import TICKS_PER_SECOND
-from ....simulation.common_reasons import amounts_at, lack_of_room
+from ....simulation.common_reasons import amounts_at
 from ....simulation.decisions import Decision
 from ....simulation.reasons import JobReason, Reason
 from ....simulation.reasons.no_preemption import CannotPreempt
@@ -28,12 +29,17 @@ class Explainer:
         self._cache, self._budgets = cache, budgets
 
     def why_pending(self, jobs: Collection[JobState]) -> Iterator[JobReason]:
-        queue = _QueueIndex(self._cache)
+        queue, why = _QueueIndex(self._cache), WhyUnschedulable(self._cache.checker)
         for ask, count in self._unschedulable(jobs):
-            has_room = None in self._cache.checker.tally(ask.job)
-            found = [self._despite_room(ask, queue) if has_room else lack_of_room(self._cache.cluster, ask.shape)]
+            found = why.reasons(ask.job, ask.tied_to) or [self._despite_room(ask, queue)]
             yield from (JobReason(ask.job, count, reason) for reason in found)
         yield from self._awaiting_victims(jobs)
+
+    def why_ruled_out(self, jobs: Collection[JobState]) -> Iterator[JobReason]:
+        why = WhyUnschedulable(self._cache.checker)
+        for ask, count in self._unschedulable(jobs):
+            if not ask.tied_to and (tally := why.tally(ask.job, self.failed_scheduling(ask))):
+                yield JobReason(ask.job, count, tally)
 
     def failed_scheduling(self, ask: Ask) -> str:
         """Kubernetes' own message for a pending pod. It is empty if the pod is never tried, or could be placed."""
