@@ -21,5 +21,5 @@ editor_page(
     "Queues",
     _NAMESPACES if by_namespace else _QUEUES,
     note_paths=("scheduler", r"jobs\[.*\]\.queue$"),
-    tabs={"Queues and scheduler": namespaces_tab if by_namespace else queues_tab},
+    tabs={"Scheduler and namespaces": namespaces_tab} if by_namespace else {"Queues and scheduler": queues_tab},
 )

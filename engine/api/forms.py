@@ -9,6 +9,7 @@ from ..notation.errors import Problem
 from ..notation.fields import read_by
 from ..notation.quantities import parse_typed_quantity
 from ..registry import Feature, autoscalers, schedulers
+from ..scenario.checks.node_rules import blind_to_nodes
 from ..scenario.checks.notes import notes
 from ..scenario.editing.new_entries import (
     NEW_SLIDER,
@@ -81,6 +82,7 @@ __all__ = [
     "action_row",
     "autoscaler_titles",
     "available_actions",
+    "blind_to_nodes",
     "budget_rows",
     "catalogue_table",
     "copy_of_job",

@@ -80,7 +80,8 @@ def namespace_limit_form(form: Form) -> list[Block]:
     """Of a PodDisruptionBudget or a ResourceQuota."""
     first = [form.input("name"), namespace_input(form)]
     if "hard" in form.fields:
-        return [Row(first, 5), *form.amounts("hard", "no limit", _POD_SLOTS), *form.all_rows(4)]
+        limits_on_limits = Folded(form.amounts("limits", "no limit"), is_open=bool(form.section.limits))
+        return [Row(first, 5), *form.amounts("hard", "no limit", _POD_SLOTS), limits_on_limits, *form.all_rows(4)]
     limits = [form.input(name, apply=_with_one_limit) for name in _OTHER_LIMIT]
     return [Row([*first, form.input("selector"), *limits], 5), *form.all_rows(4)]
 

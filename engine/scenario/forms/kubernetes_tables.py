@@ -74,8 +74,8 @@ def budget_rows(scenario: Scenario) -> list[_Row]:
             {
                 "Budget": budget.name,
                 "Namespace": budget.namespace,
-                "Pod labels": budget.selector,
-                "Keeps": "".join(words.format(limit) for words, limit in limits.items() if limit is not None),
+                "Pod selector": budget.selector,
+                "Requires": "".join(words.format(limit) for words, limit in limits.items() if limit is not None),
                 "Selects": _names(job for job in jobs.get(budget.namespace, ()) if selects(selector, job.labels)),
             }
         )

@@ -72,7 +72,9 @@ def size_inputs(form: Form, used: tuple[str, ...] = _SIZES) -> list[Input]:
     """The node counts that the autoscaler goes by, and any other that is set, since that still binds."""
     inputs = {name: form.input(name) for name in _SIZES}
     if not form.scenario.has(Feature.AUTOMATIC_SCALING):
-        used, inputs["initial"] = ("initial",), form.input("initial", placeholder=str(form.section.min))
+        used = ("initial",)
+    if used == ("initial",) or form.section.nodes:
+        inputs["initial"] = form.input("initial", placeholder=str(max(form.section.min, len(form.section.nodes))))
     return [
         one for name, one in inputs.items() if name in used or getattr(form.section, name) != form.fields[name].default
     ]

@@ -74,7 +74,11 @@ class Pool(Section):
         le=2**31 - 1,
     )
     initial: Whole | None = setting(
-        "Nodes at the start", "How many nodes are ready at 0s. Empty means the min.", None, ge=0, le=MAX_NODES
+        "Nodes at the start",
+        "How many nodes are ready at 0s. Empty means the min. Named nodes are always there.",
+        None,
+        ge=0,
+        le=MAX_NODES,
     )
     boot_time: Duration = setting("Boot time", "The time from a node's launch until it can take work.", 0.0)
     price_per_hour: Price = setting(

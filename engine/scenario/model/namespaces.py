@@ -30,7 +30,7 @@ class PodDisruptionBudget(Section):
 
     name: Name = setting("Name", "How the budget appears in answers.")
     namespace: Name = setting("Namespace", "The namespace of the pods.", DEFAULT_NAMESPACE)
-    selector: SelectorText = setting("Pod labels", "The labels of the pods, such as app=web, or * for all pods.")
+    selector: SelectorText = setting("Pod selector", "The labels of the pods, such as app=web, or * for all pods.")
     min_available: PodsOrPercentage | None = setting(
         "Min available", "How many must stay: a number, or a percentage.", None
     )

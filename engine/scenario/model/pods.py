@@ -55,7 +55,7 @@ class PodAffinityTerm(Section):
     """Keeps a job's pods in the same domain as other pods or, as anti-affinity, out of it."""
 
     topology_key: Name = setting("Topology key", _TOPOLOGY_KEY, HOSTNAME)
-    selector: SelectorText | None = setting("Pod labels", _PODS, None)
+    selector: SelectorText | None = setting("Pod selector", _PODS, None)
     namespaces: Words = setting(
         "Namespaces", "Where those pods are, or * for all namespaces. Empty means this job's namespace.", ()
     )
@@ -72,7 +72,7 @@ class SpreadConstraint(Section):
     when_unsatisfiable: Annotated[WhenUnsatisfiable, any_case(*get_args(WhenUnsatisfiable))] = setting(
         "When unsatisfiable", "With DoNotSchedule the pod waits. ScheduleAnyway is only a preference.", "DoNotSchedule"
     )
-    selector: SelectorText | None = setting("Pod labels", _PODS, None)
+    selector: SelectorText | None = setting("Pod selector", _PODS, None)
     min_domains: Whole | None = rare_setting(
         "Min domains", "With fewer domains than this, the emptiest counts as having no pods.", None, ge=1, le=MAX_NODES
     )

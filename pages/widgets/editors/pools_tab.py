@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from engine.api.forms import Form, Forms, machine_picker, new_pool, pool_summary
+from engine.api.forms import Form, Forms, blind_to_nodes, machine_picker, new_pool, pool_summary
+from engine.api.notation import counted
 
 from ..refusals import show_refusal
 from ..state import current_scenario
@@ -36,10 +37,11 @@ def pools_tab() -> None:
 def _pool_card(form: Form) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(f"Pool {escape_markdown(form.subject)}", anchor=False, width="content")
-        st.caption(escape_markdown(pool_summary(form.scenario, form.section)))
+        named = f" · {counted(len(form.section.nodes), 'named node')}" if form.section.nodes else ""
+        st.caption(escape_markdown(pool_summary(form.scenario, form.section) + named))
         remove_button("Remove", form.address)
     show_refusal(str(form.address))
-    form.skip("nodes")  # They have a tab of their own.
-    zones = [form.input(name, placeholder="none") for name in form.unplaced(["zones"])]
+    form.skip("nodes", "zones")  # Named nodes have a tab of their own.
+    zones = [] if blind_to_nodes(form.scenario) else [form.input("zones")]
     grid([form.input("name"), machine_picker(form), *zones], (1, 2.9, 1.2) if zones else (1, 4.1))
     draw(Forms.of(form.scenario.node_autoscaler).pool_form(form))
