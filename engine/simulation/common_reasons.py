@@ -81,7 +81,7 @@ def _never_fits(cluster: Cluster, shape: Shape, bundles: int) -> NeverFits:
     unmatched = cluster.node_labels.unmatched_by(shape.filter) if all(each.unmet for each in closest) else ()
     taints = dict.fromkeys(taint for each in closest if not each.unmet for taint in each.taints)
     shown = _worth_naming(cluster, shape, {name for each in closest for name, _ in each.offers})
-    near = near_tolerations(shape.tolerations, taints)
+    near = near_tolerations(cluster.scenario, shape.tolerations, taints)
     return NeverFits(amounts_at(cluster, asked, shown), bundles, closest, unmatched if closest else (), near)
 
 

@@ -39,8 +39,8 @@ def rollouts(situation: Situation, paths: Iterable[str]) -> str:
         return ""
     pods = sum(running.values())
     return (
-        f" This changes the pod template of {listed(running)}. In a real cluster, applying it replaces the "
-        f"{counted(pods, 'pod')} that {verb(pods, 'is', 'are')} running, and the run does not include that."
+        f" This changes the pod template of {listed(running)}. In a real cluster, that means replacing "
+        f"{counted(pods, 'running pod')}, which the run does not include."
     )
 
 

@@ -92,7 +92,7 @@ class WhyUnschedulable:
         if cordoned:
             yield Cordoned(Nodes.of(cordoned), all(node.is_empty for node in cordoned))
         has_others = has_others or bool(shape.expected_pools and self._cluster.scenario.autoscaler.scales)
-        named = [(taints, near_tolerations(shape.tolerations, taints)) for taints in tainted]
+        named = [(taints, near_tolerations(self._cluster.scenario, shape.tolerations, taints)) for taints in tainted]
         for taints, near in sorted(named, key=lambda each: not each[1])[:1]:
             if near or not has_others:
                 yield UntoleratedTaint(Nodes.of(tainted[taints]), taints, near)

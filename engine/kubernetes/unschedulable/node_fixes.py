@@ -16,7 +16,7 @@ from ...scenario.editing.paths import get_setting, path_within
 from ...scenario.model.cluster import ListedNode, Pool
 from ...scenario.model.near_misses import node_labels
 from ...scenario.model.pods import HOSTNAME, ZONE
-from ...scenario.model.pool_machines import PODS
+from ...scenario.model.pool_machines import PODS, machines
 from ...simulation.reasons.pending import NeverFits
 from .reasons import Cordoned, DeviceMissing, NoCompany, Nodes, NoPodSlot, Repelled, Skewed
 
@@ -69,20 +69,23 @@ def repair_devices(situation: Situation, answer: Answer) -> Iterator[Candidate]:
 def more_pod_slots(situation: Situation, answer: Answer) -> Iterator[Candidate]:
     """On the nodes that state their own slots, or else on their pools."""
 
-    def raised(paths: Sequence[str], where: str, old: int, slots: Sequence[int], step: int) -> Change:
-        words = f"raise the pod slots (maxPods) of {where} from {old:,} to {slots[step - 1]:,}"
-        return Change({f"{path}.resources.{PODS}": slots[step - 1] for path in paths}, words, IF_ADDRESSES_LAST)
+    def raising(paths: Sequence[str], where: str, now: Sequence[int]) -> Candidate:
+        higher = [slots for slots in USUAL_POD_SLOTS if slots > now[-1]]
+
+        def raised(step: int) -> Change:
+            words = f"raise the pod slots (maxPods) of {where} from {listed(map(str, now))} to {higher[step - 1]}"
+            return Change({f"{path}.resources.{PODS}": higher[step - 1] for path in paths}, words, IF_ADDRESSES_LAST)
+
+        return Candidate(raised, len(higher))
 
     for reason in reasons(answer, NoPodSlot):
-        slots = [each for each in USUAL_POD_SLOTS if each > reason.slots[-1]]
-        pools = map(situation.pool, dict.fromkeys(map(situation.scenario.pool_of_node, reason.nodes.names)))
-        places = [
-            ([f"pools[{each.name}]"], f"pool {each.name}") for each in pools if each.resources or each.machine_type
-        ]
         if nodes := _measured(situation, reason.nodes):
-            places = [([*nodes], _in_words(nodes))]
-        for paths, where in places[:MOST_ALIKE]:
-            yield Candidate(partial(raised, paths, where, reason.slots[0], slots), len(slots))
+            yield raising([*nodes], _in_words(nodes), reason.slots)
+            continue
+        names = [*dict.fromkeys(map(situation.scenario.pool_of_node, reason.nodes.names))][:MOST_ALIKE]
+        for pool in (pool for pool in map(situation.pool, names) if pool.resources or pool.machine_type):
+            own = machines(situation.scenario, pool)[0].resources.get(PODS, reason.slots[0])
+            yield raising([f"pools[{pool.name}]"], f"pool {pool.name}", [int(own)])
 
 
 def add_node_in_zone(situation: Situation, answer: Answer) -> Iterator[Candidate]:

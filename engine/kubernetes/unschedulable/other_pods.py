@@ -92,7 +92,8 @@ def _no_company(checker: PlacementChecker, job: JobState, key: str) -> NoCompany
     within = () if matching else checker.rules.selected(job, EVERYTHING, namespaces)
     expressions = (each for selector in selectors for each in parse_selector(selector) if not matching)
     unmatched = KnownLabels(each.spec.labels for each in within).unmatched(expressions)
-    return NoCompany(key, selectors, namespaces, _names(matching), tuple(domains), there, unmatched)
+    some_run = any(ask.node for each in matching for ask in each.asks)
+    return NoCompany(key, selectors, namespaces, _names(matching), some_run, tuple(domains), there, unmatched)
 
 
 def _repelled(terms: Iterable[Term], key: str, nodes: list[Node], *, is_own: bool) -> Repelled:

@@ -109,6 +109,7 @@ class NoCompany(ShutOut, frozen=True):
     namespaces: tuple[str, ...]
     jobs: tuple[str, ...]
     """The jobs that match, whether or not they run."""
+    some_run: bool
     domains: tuple[str, ...]
     """Those in which a matching pod runs."""
     exclusions: tuple[Exclusion, ...]

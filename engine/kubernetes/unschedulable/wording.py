@@ -89,7 +89,7 @@ def _domains(key: str, names: Sequence[str]) -> str:
 def _ruled_out(reason: reasons.NodesRuledOut) -> str:
     total = sum(each.nodes.number for each in reason.exclusions)
     tally = clauses(
-        (f"{each.nodes.number:,} {_fault(each)} ({_names(each.nodes)})" for each in reason.exclusions), _MOST_EXCLUSIONS
+        (f"{each.nodes.number:,} ({_names(each.nodes)}) {_fault(each)}" for each in reason.exclusions), _MOST_EXCLUSIONS
     )
     event = f'. Kubernetes\' FailedScheduling event would say: "{reason.event.removesuffix(".")}."'
     return f"0 of {counted(total, 'node')} can take the pod: {tally}{event if reason.event else ''}"
@@ -137,8 +137,8 @@ def _device_missing(reason: reasons.DeviceMissing) -> str:
 def _skewed(reason: reasons.Skewed) -> str:
     noun, pods = domain(reason.key), reason.pods
     rule = (
-        f"The pod's spread constraint has a maxSkew of {reason.max_skew:,}, so no {noun} may have over "
-        f"{counted(reason.max_skew, 'matching pod')} more than the emptiest"
+        f"The pod's spread constraint (maxSkew {reason.max_skew:,}) lets no {noun} get more than "
+        f"{counted(reason.max_skew, 'matching pod')} ahead of the emptiest"
     )
     if not pods:
         return rule
@@ -172,9 +172,8 @@ def _no_company(reason: reasons.NoCompany) -> str:
     if not reason.jobs:
         return f"{rule}, and no job in {where} has such pods"
     if not reason.domains:
-        return (
-            f"{rule}. Only the pods of {jobs(reason.jobs)} match, and none runs on a node with the label {reason.key}"
-        )
+        lack = f"their nodes lack the label {reason.key}" if reason.some_run else "none of them is running"
+        return f"{rule}. Only the pods of {jobs(reason.jobs)} match, and {lack}"
     left = f"{rule}. The pods of {jobs(reason.jobs)} match, which leaves {_domains(reason.key, reason.domains)}"
     return f"{left}, but {_but(reason.exclusions)}" if reason.exclusions else left
 

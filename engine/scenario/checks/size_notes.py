@@ -127,7 +127,7 @@ def _jobs_that_fit_nowhere(
         if unmatched := node_labels(scenario).unmatched_by(need.filter):
             field = "label_selector" if unmatched[0].key in job.label_selector else "node_affinity"
             why = unmatched[0].in_words("no node or pool")
-        elif near := near_tolerations(job.tolerations, untolerated(job.tolerations, taints)):
+        elif near := near_tolerations(scenario, job.tolerations, untolerated(job.tolerations, taints)):
             field, why = "tolerations", f"{why} {near[0].in_words(noun)}."
         more = f" No node suits {counted(len(stuck) - 1, 'more job')} either." if stuck[1:] else ""
         yield Problem(f"jobs[{name}].{field}", f"These {noun}s stay pending for ever, because {why}{more}")

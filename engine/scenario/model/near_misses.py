@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
+from itertools import islice
 from typing import NamedTuple
 
 from ...notation.label_selectors import Expression, Selector, can_all_hold
@@ -156,20 +157,29 @@ class NearToleration(NamedTuple):
         )
 
 
-def near_tolerations(tolerations: Sequence[str], taints: Iterable[str]) -> tuple[NearToleration, ...]:
-    """For untolerated taints: the tolerations that would match one but for a single part."""
-    found = []
+def near_tolerations(
+    scenario: Scenario, tolerations: Sequence[str], taints: Iterable[str]
+) -> tuple[NearToleration, ...]:
+    """For untolerated taints: the tolerations that would match one but for a single part, and now match no taint."""
+    found: list[NearToleration] = []
     for taint in taints:
-        theirs = parse_taint(taint)
-        for text in tolerations:
-            own = parse_toleration(text)
-            parts = [part for part in own._fields if getattr(own, part) not in (None, getattr(theirs, part))]
-            # Kubernetes gives pods tolerations of its own, whose keys resemble those of its other taints.
-            is_typo = not is_of_kubernetes(taint) and closest(_name(own.key or ""), [_name(theirs.key)])
-            if len(parts) == 1 and (parts != ["key"] or is_typo):
-                found.append(NearToleration(text, taint, parts[0]))
-                break
+        near = ((text, part) for text in tolerations if (part := _only_difference(text, taint)))
+        unused = (NearToleration(text, taint, part) for text, part in near if not _is_used(scenario, text))
+        found += islice(unused, 1)
     return tuple(found)
+
+
+def _only_difference(toleration: str, taint: str) -> str | None:
+    own, theirs = parse_toleration(toleration), parse_taint(taint)
+    parts = [part for part in own._fields if getattr(own, part) not in (None, getattr(theirs, part))]
+    if parts == ["key"]:  # Kubernetes gives pods tolerations of its own, whose keys resemble those of its other taints.
+        return "key" if not is_of_kubernetes(taint) and closest(_name(own.key or ""), [_name(theirs.key)]) else None
+    return parts[0] if len(parts) == 1 else None
+
+
+def _is_used(scenario: Scenario, toleration: str) -> bool:
+    taints = {taint for pool in scenario.pools for holder in (pool, *pool.nodes) for taint in holder.taints}
+    return any(parse_toleration(toleration).matches(parse_taint(taint)) for taint in taints)
 
 
 def is_of_kubernetes(taint: str) -> bool:

@@ -21,7 +21,7 @@ STRONGEST = 100
 def tolerating(scenario: Scenario, job: Job, taints: Sequence[str]) -> Change:
     """A toleration that nearly matches one of the taints is corrected."""
     owner = next((each for each in scenario.jobs if each.child_job() == job), job)  # Nested tasks have their parent's.
-    wrong = {each.toleration: each.taint for each in near_tolerations(job.tolerations, taints)}
+    wrong = {each.toleration: each.taint for each in near_tolerations(scenario, job.tolerations, taints)}
     added = [taint for taint in taints if taint not in wrong.values()]
     words = [f"change job {owner.name}'s toleration from {old} to {new}" for old, new in wrong.items()]
     if added:
