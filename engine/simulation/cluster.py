@@ -59,6 +59,7 @@ class Cluster:
                 Pool(name=HEAD, min=1), next(self._indexes), machine, capacity, capacity, is_head=True
             )
         self.pools_and_head = (*chain(*self.machine_pools.values()), *filter(None, [self.head]))
+        self._nodes_by_machine = [pool.nodes for pool in self.pools_and_head]
         self._shapes: dict[object, Shape] = {}
         self._suited, self._allowed = cache(self._suited_machines), cache(AllowedKinds)
         self._has_anti_affinity = any(term.weight is None for job in scenario.jobs for term in job.pod_anti_affinity)
@@ -178,8 +179,8 @@ class Cluster:
 
     def nodes(self) -> Iterator[Node]:
         """Every node that is not gone, in node order, the head last."""
-        for pool in self.pools_and_head:
-            yield from pool.nodes.values()
+        # Of a NodePool's thousands of machines few have nodes, and `filter` passes over the others quickly.
+        return chain.from_iterable(map(dict.values, filter(None, self._nodes_by_machine)))
 
 
 def _selectable(node_filter: NodeFilter, machines: Iterable[MachinePool], open_labels: OpenLabels) -> list[MachinePool]:

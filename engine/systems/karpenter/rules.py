@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from ...machines.aws import CAPACITY_TYPE
 from ...machines.catalogue import catalogue
 from ...machines.instance_type import CLOUD_TITLES
+from ...machines.labels import label_values
 from ...notation.errors import LocatedProblem, quote, within
 from ...scenario.checks.rules import Rules
 from ...scenario.model.cluster import Pool
@@ -104,6 +105,10 @@ def _nothing_to_buy(scenario: Scenario, pool: Pool) -> LocatedProblem:
         message = f"This NodePool is on {CLOUD_TITLES[cloud]}, whose instance types are not built in."
         return ("cloud",), f"{message} {remedy}, or add them under instance_types."
     for index, each in enumerate(NodePoolSettings.of(pool).requirements):
+        known = label_values(catalogue(scenario), cloud, each.key) if each.operator == "In" else ()
+        if value := next((value for value in each.values if value not in known and value.lower() in known), None):
+            message = f"No instance type has the value {quote(value)}, since label values are case-sensitive."
+            return ("requirements", index, "values"), f"{message} Write {value.lower()}."
         if (unknown := unknown_types(scenario, pool, each)) and unknown.keys() == set(each.values):
             value, suggestion = next(iter(unknown.items()))
             message = f"No instance type of {CLOUD_TITLES[cloud]} has the value {quote(value)}. {suggestion}"

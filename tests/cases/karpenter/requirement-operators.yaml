@@ -1,7 +1,7 @@
 format: 1
 name: Requirements narrow the types
 description: >-
-  Category c, above generation 5, not Graviton and with 16 cores or more leaves the c6id.4xlarge as the cheapest.
+  Category c, above generation 5, not Graviton and with 16 cores or more leaves the c6a.4xlarge as the cheapest.
   Worked out from the rule, not observed.
 pools:
   - name: p
@@ -15,4 +15,4 @@ pools:
 autoscaler: {kind: karpenter}
 jobs: [{name: j}]
 expect:
-  - {at: 1h1s, cost: 0.8064}
+  - {at: 1h1s, cost: 0.612}

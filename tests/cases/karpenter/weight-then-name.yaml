@@ -6,7 +6,7 @@ description: >-
 pools:
   - {name: a, resources: {cpu: 4}, price_per_hour: 1}
   - {name: b, resources: {cpu: 4}, price_per_hour: 2}
-  - {name: heavy, resources: {cpu: 4}, price_per_hour: 9, weight: 10, limits: {nodes: 1}}
+  - {name: heavy, resources: {cpu: 4}, price_per_hour: 9, weight: 10, limits: {cpu: 4}}
 autoscaler: {kind: karpenter}
 jobs: [{name: j, count: 3, resources: {cpu: 4}}]
 expect:

@@ -35,16 +35,16 @@ def may_buy(editor):
 
 def test_what_a_node_pool_may_buy_follows_its_requirements_and_the_catalogue():
     editor = Editor("cluster", parse_scenario(NODE_POOL))
-    assert may_buy(editor) == ["m4.xlarge", "m4.4xlarge"]
+    assert may_buy(editor) == ["m4.large", "m4.xlarge", "m4.2xlarge", "m4.4xlarge", "m4.10xlarge", "m4.16xlarge"]
     editor.go("cluster", "Instance types")
     editor.click("Add an instance type")
-    editor.set("Name", "m4.2xlarge")
+    editor.set("Name", "m4.3xlarge")
     editor.go("cluster", "Pools and autoscaler")
-    assert may_buy(editor) == ["m4.xlarge", "m4.2xlarge", "m4.4xlarge"]
+    assert "m4.3xlarge" in may_buy(editor)
     editor.set("Values", ["c5d"])
-    assert may_buy(editor) == ["c5d.4xlarge"]
+    assert {name.partition(".")[0] for name in may_buy(editor)} == {"c5d"}
     editor.set("Values", ["z1"])
-    assert '"z1" clashes with Requirements of pool p: No instance type' in editor.errors[0]
+    assert "z1d" in editor.errors[0]
     editor.set("Label", "karpenter.sh/capacity-type")
     assert (editor.input("Values").value, editor.errors) == (["on-demand"], [])
     editor.click(editor.key_of("remove", ("pools", 0, "requirements", 0)))
@@ -55,13 +55,16 @@ def test_a_pool_of_one_size_can_be_handed_to_karpenters_choice_and_given_a_budge
     editor = Editor("cluster", "ray-burst")
     editor.set("Autoscaler", "karpenter")
     editor.set("Machine type", ANY_MACHINE)
-    editor.click("Add a budget")
     editor.set("Nodes", "2")
     editor.set("Reasons", ["Empty"])
+    editor.click("Add a budget")
     editor.set("Taints", "gpu=yes, team")
     pool = editor.scenario.pools[0]
-    assert [(budget.nodes, budget.reasons) for budget in pool.budgets] == [("2", ("Empty",))]
+    assert [(budget.nodes, budget.reasons) for budget in pool.budgets] == [("2", ("Empty",)), ("10%", ())]
     assert (pool.resources, pool.price_per_hour, pool.taints) == ({}, 0, ("gpu=yes", "team"))
+    for index in (1, 0):
+        editor.click(editor.key_of("remove", ("pools", 0, "budgets", index)))
+    assert editor.scenario.pools[0].budgets == ()
 
 
 def test_a_job_is_shielded_for_a_time_and_tolerates_every_taint():

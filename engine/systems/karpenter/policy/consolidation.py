@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from itertools import chain
 
 from ....machines.aws import CAPACITY_TYPE, INSTANCE_TYPE
 from ....scenario.model.pods import HOSTNAME
@@ -45,8 +44,10 @@ class Consolidation:
     def __init__(self, cluster: Cluster, scheduler: Scheduler) -> None:
         self._allows_spot_to_spot = KarpenterSettings.of(cluster.scenario.autoscaler).spot_to_spot
         self._scheduler = scheduler
-        terms = ((*job.topology_spread, *job.pod_affinity, *job.pod_anti_affinity) for job in cluster.scenario.jobs)
-        self.topology_keys = sorted({term.topology_key for term in chain.from_iterable(terms)} - {HOSTNAME})
+        jobs = cluster.scenario.jobs
+        keys = {term.topology_key for job in jobs for term in job.pod_affinity + job.pod_anti_affinity}
+        keys.update(each.topology_key for job in jobs for each in job.topology_spread)
+        self.topology_keys = sorted(keys - {HOSTNAME})
 
     def compute(self, snapshot: Snapshot, nodes: Sequence[Node]) -> Command | Cause | Unconsolidatable:
         """A cause is a refusal that the event feed reports."""

@@ -47,7 +47,7 @@ def _other_offerings(winner: MachinePool, claim: NodeClaim, results: Results) ->
     cheaper = table.cheaper_than(winner.machine.price_per_hour)
     suited = template.narrow(template.requirements, claim.requirements)
     checks = _checks(template, claim.requested, suited.offerings if suited else 0, results)
-    left, losses = cheaper, {}
+    left, losses = cheaper, dict[MachinePool, RuledOut]()
     for why, passing in (*checks, (RuledOut("limits"), claim.offerings), (RuledOut("not spot"), 0)):
         losses |= dict.fromkeys(table.listed(left & ~passing), why)
         left &= passing

@@ -15,7 +15,7 @@ from ....scenario.model.scenario import Scenario
 from ..labels import NODE_POOL
 from ..node_class import NodeClassSettings
 from ..settings import KarpenterSettings, NodePoolSettings
-from .catalogue_report import report_catalogue
+from .catalogue_report import leave_out_empty_pools, report_catalogue
 from .controller import HELM_VALUES, read_controller
 from .node_classes import NODE_CLASSES, apply_node_classes
 from .node_pools import DO_NOT_DISRUPT, NODE_POOLS
@@ -30,6 +30,7 @@ class KarpenterImporter(Importer):
 
     def before_workloads(self, found: Found) -> None:
         apply_node_classes(found)
+        leave_out_empty_pools(found)
         read_controller(found)
 
     def usual_cloud(self, found: Found) -> str:

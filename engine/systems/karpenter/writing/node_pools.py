@@ -20,9 +20,10 @@ from ....scenario.model.scenario import Scenario
 from ..labels import with_zones
 from ..machines import type_keys
 from ..reading import node_pools
+from ..reading.controller import DURATIONS, POLICIES, SPOT_TO_SPOT
 from ..reading.node_pools import OLD_POLICY, Version, node_path, taint_of, version_of
 from ..reading.requirements import AUTO_MODE_PREFIX, AWS_PREFIX, requirement_of
-from ..settings import Budget, Requirement
+from ..settings import Budget, KarpenterSettings, Requirement
 from .validation import NodePool, as_accepted, objections
 
 
@@ -68,10 +69,19 @@ def _tune(draft: Draft) -> None:
         _tune_pool(now.place_of(pool.name), before[pool.name], pool, draft.tuned(before[pool.name], pool))
     balanced = (p.name for p in pools if p.consolidation_policy == "Balanced" != before[p.name].consolidation_policy)
     draft.note("The consolidation policy Balanced needs Karpenter 1.14 or later", balanced)
+    draft.note("Set these in the Helm values of Karpenter's controller", _helm_values(draft.wanted))
     if draft.is_new:
         static = (pool.name for pool in pools if pool.min and pool.min == pool.max)
         draft.note("A NodePool of fixed size needs Karpenter's StaticCapacity feature gate", static)
         draft.notes.append("Each NodePool refers to an EC2NodeClass called default. Put in the name of your own.")
+
+
+def _helm_values(scenario: Scenario) -> Iterator[str]:
+    """The controller's settings that differ from its defaults."""
+    names = {**DURATIONS, **POLICIES, f"featureGates.{SPOT_TO_SPOT}": "spot_to_spot"}
+    for name, field in names.items():
+        if (value := getattr(scenario.autoscaler, field)) != KarpenterSettings.model_fields[field].default:
+            yield f"settings.{name}={f'{value:g}s' if name in DURATIONS else 'true' if value is True else value}"
 
 
 def _with_zones(pool: NodePool) -> NodePool:
