@@ -80,9 +80,13 @@ def whole(count: int) -> float:
     return count / UNITS_PER_WHOLE if count % UNITS_PER_WHOLE else count // UNITS_PER_WHOLE
 
 
+def _is_in_bytes(resource: str) -> bool:
+    return resource in ("memory", "ephemeral-storage") or resource.startswith("hugepages-")
+
+
 def format_quantity(amount: float, resource: str = "") -> float | str:
-    """The exact spelling for a file: memory takes the largest suffix that divides it."""
-    if resource == "memory" and amount:
+    """The exact spelling for a file: bytes take the largest suffix that divides them."""
+    if _is_in_bytes(resource) and amount:
         for suffix, size in sorted((_BINARY | _DECIMAL).items(), key=lambda entry: -entry[1]):
             if amount % size == 0:
                 return f"{int(amount // size)}{suffix}"
@@ -92,7 +96,7 @@ def format_quantity(amount: float, resource: str = "") -> float | str:
 def describe_number(amount: float, resource: str) -> str:
     """An amount for reading, rounded, without the resource's name: `1,200`, `1.5Gi`."""
     suffix = ""
-    if resource == "memory":
+    if _is_in_bytes(resource):
         suffix = next((name for name, size in reversed(_BINARY.items()) if amount >= size), "")
         amount = round(amount / _BINARY.get(suffix, 1), 1)
     return f"{f'{amount:,.4f}'.rstrip('0').rstrip('.')}{suffix}"
@@ -103,8 +107,8 @@ def describe_amount(amount: float, resource: str) -> str:
     number = describe_number(amount, resource)
     if resource in ("cpu", "gpu"):
         return f"{number} {resource.upper()}{'' if number == '1' else 's'}"
-    if resource == "memory":
-        return f"{number}{'' if number.endswith('i') else ' bytes'} of memory"
+    if _is_in_bytes(resource):
+        return f"{number}{'' if number.endswith('i') else ' bytes'} of {resource}"
     if resource == "pods":
         return f"{number} pod slot{'' if number == '1' else 's'}"
     return f"{number} {resource}"

@@ -202,7 +202,7 @@ def test_a_wrong_original_is_refused(key, original, words):
         export(imported(files.QUEUES).scenario, key, ("mine.yaml", original.encode()))
 
 
-@pytest.mark.parametrize("content", [b"", b"\x00\x01", b"a: [", b"name,cpu\nx,1", b"kind: Pod"])
+@pytest.mark.parametrize("content", [b"", b"\x00\x01", b"a: [", b"name,cpu\nx,1", b"kind: Secret"])
 def test_any_other_upload_is_the_original_of_nothing(content):
     assert format_of("upload", content) is None
 

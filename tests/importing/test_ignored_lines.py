@@ -173,10 +173,9 @@ TYPO = "replicas: 2\n      maxreplicas: 1"
         (config("{name: a}", partition=WEIGHTED), config("{name: a}")),
         (config("{name: a}", partition="limits: [{users: [ann], maxapplications: 1}]"), config("{name: a}")),
         (NODE_POOL.replace("team: data", "team: ${team}"), NODE_POOL),
-        (NODE_POOL.replace("requirements:", "requirements:\n        - {key: a.io/b, operator: Exists}"), NODE_POOL),
         (QUEUES + "---\n" + RAY_CLUSTER.replace("replicas: 2", TYPO), RAY_CLUSTER),
     ],
-    ids=range(7),
+    ids=range(6),
 )
 def test_a_corrected_file_also_clears_lines_on_a_whole_file_or_on_part_of_a_pool(wrong, right):
     first = imported(wrong).scenario

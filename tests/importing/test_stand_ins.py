@@ -48,7 +48,7 @@ def test_stand_in_work_takes_a_pool_to_its_max_and_back_twice():
     run = simulate(scenario)
     pool = run.snapshots([run.duration])[0]["pools"]["worker"]
     assert (pool["launched"], pool["ready"]) == (12, 0)
-    assert {"pools[worker].boot_time", "instance_types[m7zz.2xlarge].price_per_hour"} <= marks(scenario)
+    assert {"pools[worker].boot_time", "pools[worker].resources"} <= marks(scenario)
 
 
 def test_a_child_template_is_shown_on_queues_below_it():

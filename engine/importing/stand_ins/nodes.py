@@ -17,10 +17,11 @@ from ...scenario.model.pods import HOSTNAME, NODE_NAME, ZONE
 from ...scenario.model.pool_machines import PODS
 from ...scenario.model.scenario import Scenario
 from ...scenario.model.workload import Job
-from .fitting import USUAL_POD_SLOTS
+from .fitting import DISK, USUAL_POD_SLOTS
 from .queue_limits import fitting_cluster, guaranteed_in_all, leaves, round_up
 
 _USUAL_NODE: dict[str, float] = {"cpu": 16, "memory": 64 * 2**30}
+_USUAL_DISK = {DISK: 100 * 2**30}
 _USUAL_DEVICES = 8
 _USUAL_COUNT = 4
 _MOST_NODES_FOR_QUEUES, _MOST_NODES_FOR_JOBS = 48, 1000
@@ -118,7 +119,9 @@ def _for_jobs(jobs: list[Job], room: dict[str, float]) -> tuple[dict[str, float]
     for job in jobs:
         largest |= Counter(job.resources)
     total = _peak(jobs, lambda job: job.resources) | room
-    usual = {name: min(_USUAL_NODE.get(name, _USUAL_DEVICES), amount / 2) for name, amount in total.items()}
+    usual = {
+        name: min((_USUAL_NODE | _USUAL_DISK).get(name, _USUAL_DEVICES), amount / 2) for name, amount in total.items()
+    }
     usual |= {PODS: USUAL_POD_SLOTS} if PODS in total else {}
     size = {name: round_up(max(largest[name], usual[name], total[name] / _MOST_NODES_FOR_JOBS), name) for name in total}
 

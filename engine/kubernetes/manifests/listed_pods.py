@@ -79,7 +79,6 @@ def _live_pods(found: Found) -> Iterator[_Listed]:
         role = (role or ("pods" if workload.kind == "Pod" else "")) if pod.made_by else ""
         pod = replace(pod, name=job_name(pod.namespace, f"{workload.name}-{role}" if role else workload.name, found))
         job = sized_job(pod, found) | {"node_name": None, "controller": _CONTROLLERS.get(workload.kind)}
-        job["driver"] = job.get("driver") or pod.label("spark-role").text() == "driver"
         status = status_of(document)
         if job["controller"] == "DaemonSet":
             job, node = without_own_node(job)

@@ -43,6 +43,7 @@ def template_of(document: Value, name: str) -> Pod:
 def sized_job(pod: Pod, found: Found) -> Data:
     """The job of this one pod, without a controller."""
     job = pod_job(pod, found) | request_fields(pod, found) | {"count": 1}
+    job["driver"] = job.get("driver") or pod.label("spark-role").text() == "driver"
     if not pod.made_by:
         job["on_preempt"] = "drop"
     if pod.made_by != "Job" and pod.spec["restartPolicy"].text("Always") == "Always":

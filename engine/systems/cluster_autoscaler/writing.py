@@ -10,13 +10,17 @@ from typing import Any
 
 from ...formats import Data, Value
 from ...formats.writing import DataFormat, Draft, put
+from ...kubernetes.manifests.writing.workloads import PodWriter
 from ...notation.limits import MAX_NODES
 from ...scenario.model.cluster import Pool
 from ...scenario.model.scenario import Scenario
+from ...scenario.model.workload import Job
 from .flags import FLAGS, NODES, SYSTEM_POD_TIMEOUT
 from .reading.command_line import Given, container_of, flags_of, helm_values, minor_release
 from .reading.configuration import FLAGS_READER, KIND, NEWER_DEFAULTS_SINCE, parse_nodes
 from .reading.node_groups import pool_of
+from .reading.pods import PREFIX
+from .settings import ClusterAutoscalerJobSettings
 
 
 def _blank(scenario: Scenario) -> list[Data]:
@@ -134,3 +138,10 @@ class ClusterAutoscalerFile(DataFormat):
     reader = FLAGS_READER
     blank = staticmethod(_blank)
     tune = staticmethod(_tune)
+
+
+class ClusterAutoscalerPodWriter(PodWriter):
+    def annotations(self, job: Job, scenario: Scenario) -> dict[str, str]:
+        own = ClusterAutoscalerJobSettings.of(job)
+        is_marked = own.marked_safe_to_evict or not own.safe_to_evict
+        return {f"{PREFIX}safe-to-evict": str(own.safe_to_evict).lower()} if is_marked else {}

@@ -117,7 +117,7 @@ def test_executors_in_a_list_of_pods_are_counted_although_their_driver_owns_them
     executor = template({"spark-app-selector": "s", "spark-role": "executor"})
     executors = [pod(f"e{each}", executor, ownerReferences=[{"kind": "Pod", "name": "d"}]) for each in range(3)]
     found = jobs(files(driver, *executors)).values()
-    assert [(job.count, job.driver, job.queue) for job in found] == [(1, True, "root.q"), (3, False, "root.q")]
+    assert sorted((job.count, job.driver, job.queue) for job in found) == [(1, True, "root.q"), (3, False, "root.q")]
 
 
 def test_a_limit_on_pods_binds_whether_it_is_imported_or_set_later():

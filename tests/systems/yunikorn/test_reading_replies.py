@@ -26,7 +26,7 @@ def test_a_state_dump_gives_queues_nodes_and_work_in_cores():
 
 def test_only_the_queue_whose_counter_has_drifted_is_named():
     lines = imported(fixture("dump.json")).report.lines("Does not add up")
-    assert lines[0] == Mentions("root.b", "7 CPUs", "200 pods", "allocations", "0 CPUs", "0 pods")
+    assert lines[0] == Mentions("root.b", "7 CPUs", "200 pod slots", "allocations", "0 CPUs", "0 pod slots")
     assert len(lines) == 2
     assert "YUNIKORN-2950" in lines[1]
 
@@ -60,7 +60,7 @@ def test_separate_replies_and_early_spellings_give_what_the_dump_gives():
 def test_a_queues_reply_alone_sizes_the_cluster_and_checks_parents_against_children():
     result = imported(json.dumps(dump()["queues"]))
     assert sum(pool.resources["cpu"] * pool.initial for pool in result.scenario.pools) == 16
-    assert "its children add up to 10 CPUs, 202 pods" in said(result, "Does not add up")
+    assert "its children add up to 10 CPUs, 202 pod slots" in said(result, "Does not add up")
 
 
 def test_a_reply_from_before_1_0_has_its_resources_as_text():

@@ -16,6 +16,9 @@ __all__ = ["ClusterAutoscalerImporter", "ClusterAutoscalerPodReader"]
 class ClusterAutoscalerImporter(Importer):
     readers = READERS
     guide = "Cluster Autoscaler", "Its Deployment or Helm values, with `kubectl get nodes -o yaml` and its ConfigMaps"
+    kubectl_get = (
+        "configmaps cluster-autoscaler-status cluster-autoscaler-priority-expander -n kube-system --ignore-not-found",
+    )
     pools_share_a_file = False
 
     def after_workloads(self, found: Found) -> None:

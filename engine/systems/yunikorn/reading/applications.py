@@ -68,7 +68,7 @@ def join_applications(found: Found) -> None:
         _report_shared_applications({name: pods[name] for has_id, name in applications if not has_id}, found)
     for (_, application), names in applications.items():
         created = {name: pods[name].created if name in pods else "" for name in names}
-        names.sort(key=lambda name: (not created[name], created[name]))
+        names.sort(key=lambda name: (not created[name], created[name], not found.jobs[name].data.get("driver")))
         _join(application, [found.jobs[name] for name in names], [pods.get(name) for name in names], found)
 
 
