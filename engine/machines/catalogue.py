@@ -1,6 +1,6 @@
 """The instance catalogue: the types that ship with the product, and those that a scenario adds."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Protocol
 
 from ..notation.caching import cached_by_identity
@@ -27,6 +27,9 @@ class Catalogue(Mapping[str, InstanceType]):
             return found
         raise KeyError(name)
 
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and self.get(name) is not None
+
     def __iter__(self) -> Iterator[str]:
         return iter(dict.fromkeys([*shipped.names(), *self._own]))
 
@@ -37,8 +40,9 @@ class Catalogue(Mapping[str, InstanceType]):
     __hash__ = object.__hash__
     __eq__ = object.__eq__
 
-    def of_cloud(self, cloud: str) -> list[InstanceType]:
-        named = (self[name] for name in dict.fromkeys([*shipped.names(cloud), *self._own]))
+    def of_cloud(self, cloud: str, is_wanted: Callable[[str], bool] | None = None) -> list[InstanceType]:
+        """Built-in types whose name is not wanted are not even read."""
+        named = (self[name] for name in dict.fromkeys([*filter(is_wanted, shipped.names(cloud)), *self._own]))
         return [each for each in named if each.cloud == cloud]
 
     def own(self) -> list[InstanceType]:

@@ -171,13 +171,6 @@ class JobState:
     is_stuck: bool = False
     startup: int = 0
 
-    def disruptions_allowed(self) -> float:
-        """How many more of its asks its pod disruption budget lets a drain evict now."""
-        if self.spec.max_unavailable is None:
-            return math.inf
-        unavailable = (ask for ask in self.asks if ask.node is None or ask.leaving)
-        return self.spec.max_unavailable - sum(not ask.placeholder for ask in unavailable)
-
 
 @dataclass(slots=True, eq=False)
 class Application:

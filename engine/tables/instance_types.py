@@ -75,7 +75,7 @@ def _says_the_same(instance: InstanceType, known: Catalogue) -> bool:
     if (listed := known.get(instance.name)) is None:
         return False
     given = Catalogue([instance])[instance.name]
-    plain = {"labels": {}, "spot_price_per_hour": None}
+    plain: Data = {"labels": {}, "spot_price_per_hour": None}
     has_one_spot_price = given.spot_price_per_hour in (None, listed.spot_price_per_hour)
     is_alike = given.model_copy(update=plain).model_dump() == listed.model_copy(update=plain).model_dump()
     return is_alike and has_one_spot_price and type_labels(given) == type_labels(listed)

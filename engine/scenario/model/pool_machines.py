@@ -59,11 +59,13 @@ class Machine:
 
     def less(self, overhead: Mapping[str, float], sign: int = 1) -> Self:
         """Overhead in a resource that the machine lacks is ignored."""
+        if not overhead:
+            return self
         left = {
             name: whole(max(units(amount) - sign * units(overhead.get(name, 0)), 0)) if amount else 0
             for name, amount in self.resources.items()
         }
-        return replace(self, resources=left) if overhead else self
+        return replace(self, resources=left)
 
 
 class Machines(Part):

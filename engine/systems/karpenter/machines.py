@@ -99,13 +99,20 @@ def allowed_types(
     """Those that meet the requirements, with their labels. A retired type is bought only where it is named."""
     tests = [each for each in requirements if each.key != CAPACITY_TYPE]
     decided = type_label_keys(cloud)
-    is_named = any(each.operator == "In" and each.key in (INSTANCE_TYPE, f"{PREFIX}family") for each in tests)
+    listed = {each.key: set(each.values) for each in tests if each.operator == "In"}
+    names, families = listed.get(INSTANCE_TYPE), listed.get(f"{PREFIX}family") if cloud == "aws" else None
+
+    def is_wanted(name: str) -> bool:
+        if names or families:
+            return name in names if names else name.partition(".")[0] in (families or ())
+        return not types.is_retired(name)
+
     verdicts: dict[tuple[str | None, ...], bool] = {}
-    for instance in types.of_cloud(cloud):
+    for instance in types.of_cloud(cloud, is_wanted):
         labels = type_labels(instance)
         if (values := tuple([labels.get(each.key) for each in tests])) not in verdicts:
             verdicts[values] = all(holds(each, labels) for each in tests if each.key in decided or each.key in labels)
-        if verdicts[values] and (is_named or not types.is_retired(instance.name)):
+        if verdicts[values]:
             yield instance, labels
 
 
