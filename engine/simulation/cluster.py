@@ -48,6 +48,7 @@ class Cluster:
         """How often an ask has been placed, or has ended other than by completing."""
         self.nodes_by_name: dict[str, Node] = {}
         """The nodes that are not gone."""
+        self._rooms: dict[Hashable, Vector] = {}
         for spec in scenario.pools:
             self._add_pool(spec)
         self.pools = {name: offerings[0] for name, offerings in self.offerings.items()}
@@ -59,6 +60,7 @@ class Cluster:
                 Pool(name=HEAD, min=1), next(self._indexes), machine, capacity, capacity, is_head=True
             )
         self.pools_and_head = (*chain(*self.machine_pools.values()), *filter(None, [self.head]))
+        self._nodes_by_machine = [pool.nodes for pool in self.pools_and_head]
         self._nodes_by_machine = [pool.nodes for pool in self.pools_and_head]
         self._shapes: dict[object, Shape] = {}
         self._suited, self._allowed = cache(self._suited_machines), cache(AllowedKinds)
@@ -92,8 +94,14 @@ class Cluster:
         """No fault changes what a node is stated to offer."""
         nominal = self._slots.offered(nominal)
         real = nominal if is_measured else as_launched(self.scenario, nominal)
-        capacity, expected = self.space.vector(real.resources), self.space.vector(nominal.resources)
+        capacity, expected = self._room(real), self._room(nominal)
         return MachinePool(spec, next(self._indexes), real, capacity, expected)
+
+    def _room(self, machine: Machine) -> Vector:
+        """Thousands of machines have a few hundred sizes."""
+        if (key := tuple(machine.resources.items())) not in self._rooms:
+            self._rooms[key] = self.space.vector(machine.resources)
+        return self._rooms[key]
 
     def _listed_kind(self, pool: MachinePool, node: ListedNode) -> NodeKind:
         """Without the zone that it gets if it names none."""
