@@ -45,7 +45,9 @@ def spread_change(job: Job, index: int, field: str, new: object, remark: str = "
     way = ("raise" if new > old else "lower") if isinstance(new, int) else "change"
     name = f"the {_KUBERNETES_NAMES[field]} of job {job.name}'s spread over {domain(constraint.topology_key)}s"
     return Change(
-        {f"jobs[{job.name}].topology_spread[{index}].{field}": new}, f"{way} {name} from {old} to {new}", remark
+        {f"jobs[{job.name}].topology_spread[{index}].{field}": new},
+        f"{way} {name} from {old} to {new or 'unset'}",
+        remark,
     )
 
 

@@ -31,6 +31,7 @@ class Unmatched(NamedTuple):
     values: tuple[str, ...] = ()
     """The first of the values that the label does have."""
     more_values: int = 0
+    is_key_known: bool = True
 
     def in_words(self, nothing: str) -> str:
         """Whole sentences, which begin with `nothing`, such as "No node"."""
@@ -39,7 +40,8 @@ class Unmatched(NamedTuple):
         if self.meant:
             return f"{text}. Did you mean {self.meant}?"
         if not self.values:
-            return f"{text}." if self.key == self.expression else f"{text}, or any other value of {self.key}."
+            is_all = self.is_key_known or self.key == self.expression
+            return f"{text}." if is_all else f"{text}, or any other value of {self.key}."
         values = listed([*self.values, *([f"{self.more_values:,} more"] if self.more_values else [])], _MOST_VALUES + 1)
         return f"{text}. The label's only {verb(len(self.values), 'value is', 'values are')} {values}."
 
@@ -87,7 +89,10 @@ class KnownLabels:
     def _unmatched(self, expression: Expression) -> Unmatched:
         values, meant = self.values_of(expression.key), self._meant(expression)
         shown = tuple(values[:_MOST_VALUES])
-        return Unmatched(str(expression), expression.key, meant and str(meant), shown, len(values) - len(shown))
+        is_known = bool(values) or expression.key in self._open
+        return Unmatched(
+            str(expression), expression.key, meant and str(meant), shown, len(values) - len(shown), is_known
+        )
 
     def _meant(self, wrong: Expression) -> Expression | None:
         if wrong.operator not in ("In", "Exists"):

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from ...analysis.answers import Answer
 from ...analysis.fixes.candidates import removal
-from ...analysis.fixes.candidates.candidate import Candidate, Change, only, shorten, switch, through
+from ...analysis.fixes.candidates.candidate import Candidate, Change, only, shorten, switch
 from ...analysis.fixes.situation import MOST_ALIKE, Situation, reasons
+from ...kubernetes.unschedulable.pod_fixes import raise_skew, spread_change
 from ...notation.phrases import listed
 from ...scenario.model.cluster import Pool
 from ...scenario.model.pods import ZONE
@@ -74,13 +75,13 @@ def _loosen(scenario: Scenario, name: str, rule: PodRule) -> Iterator[Candidate]
     path = f"jobs[{job.name}].{rule.setting}[{rule.index}]"
     if rule.kind == "spread":
         spread = job.topology_spread[rule.index]
-        yield from through(f"{path}.max_skew", range(spread.max_skew + 1, job.count + 1))
-        yield from switch(f"{path}.min_domains", spread.min_domains, None)
-        yield from switch(f"{path}.node_taints_policy", spread.node_taints_policy, "Honor")
-        yield from switch(f"{path}.when_unsatisfiable", spread.when_unsatisfiable, "ScheduleAnyway")
+        yield raise_skew(job, rule.index, job.count - spread.max_skew)
+        looser = {"min_domains": None, "node_taints_policy": "Honor", "when_unsatisfiable": "ScheduleAnyway"}
+        for field in (field for field, new in looser.items() if getattr(spread, field) != new):
+            yield only(spread_change(job, rule.index, field, looser[field]))
         return
     if not rule.is_preference:
-        yield only(Change({f"{path}.weight": 100}, f"make the {rule.kind} of job {job.name} a preference"))
+        yield only(Change({f"{path}.weight": 100}, f"change job {job.name}'s {rule.kind} from required to preferred"))
     what = f"preferred node affinity {rule.what}" if rule.kind == "label" else f"{rule.kind} on {rule.what}"
     yield _without(job, rule.setting, rule.index, what)
 

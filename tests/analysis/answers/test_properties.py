@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from engine import simulate
 from engine.analysis.answers import Explainer
 from engine.analysis.answers.asks import explain_asks
+from engine.analysis.answers.history import read_waits
 from engine.analysis.answers.nodes import why_up
 from engine.analysis.answers.replay import Replay
 from engine.analysis.wording import wording_for
@@ -18,6 +19,7 @@ from engine.notation.durations import ticks
 from engine.simulation.decisions import Scaling
 from engine.simulation.events import AskPlaced, AskPreempted, NodeDraining, NodeLaunched, NodeRemoved
 from engine.simulation.reasons import Question
+from tests.kubernetes.strategies import scenarios as with_placement_rules
 from tests.simulation.test_fault_properties import troubled
 from tests.simulation.test_properties import every_pairing
 from tests.strategies import scenarios
@@ -146,3 +148,17 @@ def test_an_ask_that_lacks_room_under_yunikorn_is_told_why_it_preempts_nobody(sc
             pending = counts(explanation, Question.PENDING)
             excused = pending["victim_leaving"] + pending["max_applications"] + pending["gang_incomplete"]
             assert counts(explanation, Question.NO_PREEMPTION).total() >= pending["no_room"] - excused, explanation
+
+
+@pytest.mark.parametrize("scheduler", ["kube-scheduler", "yunikorn"])
+@pytest.mark.parametrize("autoscaler", ["none", "cluster-autoscaler", "karpenter"])
+@fewer
+@given(data=st.data())
+def test_under_placement_rules_everything_that_waits_has_an_answer_and_the_chart_adds_up(scheduler, autoscaler, data):
+    run = simulate(data.draw(with_placement_rules(scheduler, autoscaler)))
+    check_every_ask_and_node_has_an_answer(run)
+    check_asking_changes_nothing(run)
+    readings = read_waits(run)
+    for reading, snapshot in zip(readings.values(), run.snapshots(time / 1000 for time in readings), strict=True):
+        pending = {name: tally["pending"] for name, tally in snapshot["jobs"].items() if tally["pending"]}
+        assert {name: waits.total() for name, waits in reading.items()} == pending
