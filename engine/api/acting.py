@@ -23,6 +23,7 @@ from ..run import Run
 from ..scenario.forms.kubernetes_tables import rules_in_words
 from ..scenario.model.actions import ACTIONS
 from ..scenario.model.pods import DEFAULT_NAMESPACE, RULE_LISTS
+from ..scenario.model.pool_machines import PODS
 from ..scenario.model.queues import DEFAULT_QUEUE, ROOT, Queue
 from ..scenario.model.scenario import Scenario
 from ..scenario.model.workload import Job
@@ -74,6 +75,11 @@ class NewJob:
     @staticmethod
     def namespaces(scenario: Scenario) -> list[str]:
         return list(dict.fromkeys([*(job.namespace for job in scenario.jobs), DEFAULT_NAMESPACE]))
+
+    def resource_names(self, scenario: Scenario) -> list[str]:
+        """Those to offer. A pod takes a slot without asking for it."""
+        names = [name for name in scenario.resource_names() if name != PODS or name in self.resources]
+        return names or list(self.resources)
 
     def settings_in_words(self) -> str:
         words = (f"{Job.model_fields[name].title} ({_in_words(each)})" for name, each in self._others().items())

@@ -3,7 +3,9 @@
 import gzip
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,8 @@ from ..notation.phrases import counted
 from ..run import Run
 from ..scenario.model.pods import ZONE
 from ..scenario.model.pool_machines import Machine
+from ..simulation.causes import AlreadyRunning
+from ..simulation.events import AskPlaced, Event
 from ..simulation.state import HEAD
 from .chart import Chart, unit_of
 from .nodes import nodes_chart
@@ -58,7 +62,7 @@ def _contents(run: Run) -> dict[str, Any]:
     in_zones = [launch.labels.get(ZONE, "") for launch in changes.launches]
     zones = {zone: number for number, zone in enumerate(sorted(set(in_zones), key=lambda zone: (not zone, zone)))}
     return {
-        "start": opening(run.events),
+        "start": _start(run.events),
         "end": run.end,
         "partial": run.is_partial,
         "noun": scenario.placement.ask_noun,
@@ -94,6 +98,13 @@ def _contents(run: Run) -> dict[str, Any]:
         },
         "resources": [_resource(timelines, name) for name in dict.fromkeys([first, *scenario.resource_names()])],
     }
+
+
+def _start(log: Sequence[Event]) -> int:
+    """The player opens on the cluster as it stands: its first nodes, with the pods that already run on them."""
+    at_0s = enumerate(takewhile(lambda event: not event.time, log), 1)
+    placed = (at for at, event in at_0s if isinstance(event, AskPlaced) and isinstance(event.cause, AlreadyRunning))
+    return max(placed, default=opening(log))
 
 
 def _resource(timelines: Timelines, name: str) -> dict[str, Any]:

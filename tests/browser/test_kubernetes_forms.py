@@ -54,6 +54,7 @@ def test_a_node_that_is_renamed_just_before_a_click_is_duplicated_under_its_new_
 def test_the_map_groups_by_zone_and_act_resizes_a_deployment(visit):
     page = visit("")
     expect(page.locator(".player .marks")).to_contain_text("cordoned")
+    expect(page.locator("[data-figure=pending]")).to_contain_text("1 running")
     by_pool = node_map(page)
     page.get_by_label("Group the nodes").select_option("zone")
     assert node_map(page) != by_pool

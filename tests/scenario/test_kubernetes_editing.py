@@ -158,6 +158,18 @@ def test_a_switch_to_rays_scheduler_says_what_it_sets_aside_and_what_it_does_not
     assert {"topology spread constraints", "controller", "resource quotas"} <= set(switch.unread)
 
 
+def test_a_pool_keeps_the_zones_that_karpenter_gave_it_if_jobs_spread_over_zones():
+    scenario = engine.parse_scenario("""
+        autoscaler: {kind: karpenter}
+        pools: [{name: p}]
+        jobs: [{name: web, count: 3, topology_spread: [{min_domains: 3}]}]
+    """)
+    there = switched(scenario, "autoscaler.kind", "cluster-autoscaler").scenario
+    assert len(there.pools[0].zones) == 3
+    assert switched(there, "autoscaler.kind", "karpenter").scenario == scenario
+    assert switched(scenario, "autoscaler.kind", "ray").scenario.pools[0].zones == ()
+
+
 def test_running_pods_come_back_with_their_nodes_although_their_job_was_renamed():
     there = switched(CLUSTER, "autoscaler.kind", "ray").scenario
     back = switched(with_values(there, {("jobs", 0, "name"): "front"}), "autoscaler.kind", "cluster-autoscaler")

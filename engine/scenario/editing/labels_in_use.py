@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...notation.label_selectors import parse_selector
 from ...notation.phrases import some_of
 from ...notation.selectors import read_condition
-from ...registry import parts
+from ...registry import Feature, parts
 from ..model.pods import HOSTNAME, ZONE
 from ..model.scenario import Scenario
 from .system_part import Editing
@@ -42,6 +42,14 @@ def topology_keys(scenario: Scenario) -> list[str]:
 
 
 def node_label_mentions(scenario: Scenario) -> Iterator[Mention]:
+    yield from node_labels_named_by_jobs(scenario)
+    for part in parts(Editing):
+        for pool in scenario.pools:
+            for each in (each for name in part.requirement_lists for each in getattr(pool, name)):
+                yield Mention(f"a requirement of pool {pool.name}", each.key, tuple(each.values))
+
+
+def node_labels_named_by_jobs(scenario: Scenario) -> Iterator[Mention]:
     for job in scenario.jobs:
         for key, condition in job.label_selector.items():
             yield Mention(f"the label selector of job {job.name}", key, tuple(read_condition(condition)[1]))
@@ -51,10 +59,6 @@ def node_label_mentions(scenario: Scenario) -> Iterator[Mention]:
             yield Mention(f"a spread constraint of job {job.name}", each.topology_key)
         for other in (*job.pod_affinity, *job.pod_anti_affinity):
             yield Mention(f"a pod affinity or anti-affinity of job {job.name}", other.topology_key)
-    for part in parts(Editing):
-        for pool in scenario.pools:
-            for each in (each for name in part.requirement_lists for each in getattr(pool, name)):
-                yield Mention(f"a requirement of pool {pool.name}", each.key, tuple(each.values))
 
 
 def pod_label_mentions(scenario: Scenario) -> Iterator[Mention]:
@@ -78,12 +82,15 @@ def labels_left_behind(before: Scenario, after: Scenario) -> list[str]:
 
     The rule is not rewritten, because a selector that no longer matches is often what the edit is meant to try.
     """
+    if before.traits() != after.traits():  # A switch lists its own changes.
+        return []
     users: dict[str, dict[str, None]] = {}
     for noun, labels, mentions in (("node", node_labels, node_label_mentions), ("pod", pod_labels, pod_label_mentions)):
         left = set(labels(after))
         if not (gone := set(labels(before)) - left):
             continue
         keys_gone = {key for key, _ in gone} - {key for key, _ in left}
+        keys_gone -= {ZONE} if after.has(Feature.MACHINE_CHOICE) else set()  # Such an autoscaler finds zones itself.
         for user, key, values in mentions(after):
             lost = [f"{key}={value}" for value in values if (key, value) in gone]
             for label in lost or ([key] if key in keys_gone and not values else []):

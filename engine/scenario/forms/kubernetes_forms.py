@@ -53,10 +53,11 @@ def placement_blocks(form: Form) -> list[Block]:
     tolerations = form.input("tolerations")
     if taints := _taints(form.scenario):
         tolerations = replace(tolerations, help=f"{tolerations.help} The nodes have {some_of(taints, 8)}.")
-    selector = form.input("label_selector")
+    selector = form.input("label_selector", placeholder="Labels that the node must have, such as disk: ssd")
+    labels = form.input("labels", placeholder="Labels for rules and budgets to select, such as app: web")
     return [
         Heading("Where it may run"),
-        Row([replace(selector, help=f"Kubernetes calls this nodeSelector. {selector.help}"), form.input("labels")], 2),
+        Row([replace(selector, help=f"Kubernetes calls this nodeSelector. {selector.help}"), labels], 2),
         Row([tolerations, form.input("host_ports"), form.input("scheduling_gates")], 3),
         *form.rows(RULE_LISTS, 1),
     ]

@@ -39,7 +39,7 @@ CONTROLLER_SETTINGS = {
 }
 """The settings that only one controller reads, each with that controller."""
 
-_WEIGHT = "A weight from 1 to 100 makes this a preference. Empty means that it is required."
+_WEIGHT = "A weight from 1 to 100 makes this a preference. Empty means required."
 _PODS = "The labels of the pods that count, such as app=web, or * for all pods. Empty means this job's own pods."
 _TOPOLOGY_KEY = f"Nodes with the same value of this label form one domain, such as {ZONE} or {HOSTNAME}."
 

@@ -11,6 +11,7 @@ from ...notation.limits import MAX_NODES
 from ...notation.phrases import counted
 from ...scenario.editing.drafts import Draft
 from ...scenario.editing.edits import Address, entry_at
+from ...scenario.editing.labels_in_use import node_labels_named_by_jobs
 from ...scenario.editing.machine_choice import ANY_MACHINE, OWN_RESOURCES, likeliest_machine, machine_choice
 from ...scenario.editing.system_part import NO_LIMIT, Change, Editing
 from ...scenario.forms.blocks import AddButton, Block, Entries, Folded, Group, Heading, Input, MachineTable, Row, Text
@@ -18,8 +19,10 @@ from ...scenario.forms.form import Form
 from ...scenario.forms.pool_inputs import price_input, resource_overrides, size_inputs
 from ...scenario.forms.system_part import Coverage, Forms, JobGroup
 from ...scenario.model.cluster import Pool
+from ...scenario.model.pods import ZONE
 from ...scenario.model.pool_machines import machines
 from ...scenario.model.scenario import Scenario
+from .labels import OLDER_KEYS, with_zones
 from .machines import KarpenterMachines, type_keys
 from .node_class import NodeClassSettings
 from .settings import NODES, NodePoolSettings
@@ -46,6 +49,10 @@ class KarpenterEditing(Editing):
     def value_if_unset(self, scenario: Scenario, fields: tuple[str, ...], entry: str, key: str | None) -> object:
         return NO_LIMIT if fields == ("pools", "limits") else None
 
+    def reads_node_label(self, scenario: Scenario, key: str) -> bool:
+        """An older key and its current one stand for each other."""
+        return key.startswith("karpenter.sh/") or key in (*OLDER_KEYS, *OLDER_KEYS.values())
+
     def new_pool(self, scenario: Scenario) -> dict[str, Any]:
         return {"requirements": [{"key": aws.CAPACITY_TYPE, "values": ["on-demand"]}], "limits": {"cpu": 100}}
 
@@ -57,7 +64,10 @@ class KarpenterEditing(Editing):
 
     def hand_over_pool(self, scenario: Scenario, pool: Pool) -> Iterator[Change]:
         machine = likeliest_machine(scenario, pool)
-        selected = {key for job in scenario.jobs for key in job.label_selector}.difference(pool.labels)
+        selected = {each.key for each in node_labels_named_by_jobs(scenario)}.difference(pool.labels)
+        if ZONE in selected and not pool.zones and NodePoolSettings.of(pool).managed:
+            zones = with_zones(pool, scenario.pools).zones
+            yield {"zones": zones}, f"was given the zones in which Karpenter launched its nodes: {', '.join(zones)}."
         if labels := {key: value for key, value in machine.labels.items() if key in selected}:
             yield {"labels": pool.labels | labels}, f"was given the labels that jobs select: {', '.join(labels)}."
         limit = KarpenterMachines().nodes_within_limits(scenario, pool, machine)

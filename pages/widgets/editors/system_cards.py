@@ -76,7 +76,7 @@ def _show_switch() -> None:
         parts = {
             "**Changed to suit your choice.** Switching back restores all of this.": switch.changes,
             "**Restored**": switch.restored,
-            "**Kept, but not read now**": [f"{', '.join(switch.unread)}."] if switch.unread else [],
+            "**Kept, but not read now**": [f"These settings: {', '.join(switch.unread)}."] if switch.unread else [],
         }
         with slot.container(gap="xsmall"):
             text = "\n\n".join(f"{heading}\n{_listed(sentences)}" for heading, sentences in parts.items() if sentences)

@@ -76,7 +76,7 @@ export interface Relay {
 }
 
 export interface Recording {
-  /** The position once the initial nodes are up. */
+  /** The position once the initial nodes are up, with the pods that already run on them. */
   start: number;
   end: number;
   /** The run is not over. It then has no feed. */

@@ -47,7 +47,7 @@ def _submit_job(run: Run, time: int, fields: Fields) -> Addition:
         runtime_help = f"How long each {noun} runs: 90s, 1h30m or forever."
         runtime = fields.runtime("Runtime", _usual_runtime(run), help=runtime_help)
     job, copied = NewJob.like(scenario, original), original.name if original else ""
-    resources = fields.amounts(f"per {noun}", scenario.resource_names() or job.resources, job.resources, copied, "none")
+    resources = fields.amounts(f"per {noun}", job.resource_names(scenario), job.resources, copied, "none")
     if settings := job.settings_in_words():
         st.caption(escape_markdown(f"It also takes these settings from {copied}: {settings}."))
     work = {"name": name, **group, "count": count, "runtime": runtime, "resources": resources}

@@ -40,9 +40,12 @@ def adapted_pool(target: Scenario, pool: Pool, origin: Origin) -> tuple[Pool, li
     """The pool as the target's autoscaler needs it, and a sentence for each change."""
     is_new = origin[:2] != Origin.of(target)[:2]
     # Both start from the pool as it was, so that they pick the same machine.
-    first, before = [*_named_nodes(target, pool), *_machine(target, pool, origin)], under(target, origin.kind)
+    first, before = [*_machine(target, pool, origin)], under(target, origin.kind)
     if origin.kind != target.autoscaler.kind and machines(before, pool):
         first += Editing.of(before.node_autoscaler).hand_over_pool(before, pool)
+    if blind_to_nodes(target):  # Zones that were just handed over would only be taken off again.
+        first = [change for change in first if "zones" not in change[0]]
+    first += _named_nodes(target, pool)
     pool = _changed(pool, first)
     second = [*Editing.of(target.node_autoscaler).adapt_pool(target, pool, is_new=is_new)]
     size = USUAL_MAX if pool.max is None else min(pool.max, USUAL_MAX)

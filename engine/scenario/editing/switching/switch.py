@@ -127,8 +127,8 @@ def _keep_actions_with_targets(progress: _Progress, whole: Scenario) -> None:
     gone = progress.aside["actions"] = {at: each for at, each in enumerate(whole.actions) if has_no_target(each)}
     progress.update(actions=tuple(each for at, each in enumerate(whole.actions) if at not in gone))
     if (more := len(progress.before.actions) - len(progress.scenario.actions)) > 0:
-        were = verb(more, "was set aside, with the pool or node that it names", "were set aside, with what they name")
-        progress.changes.append(f"{counted(more, 'action')} {were}.")
+        were = verb(more, "was", "were")
+        progress.changes.append(f"{counted(more, 'action')} on pools or nodes that are now gone {were} set aside.")
 
 
 def _keep_running_pods_with_nodes(progress: _Progress, earlier: SetAside) -> None:
