@@ -159,6 +159,6 @@ def _by_selector(cluster: Cluster) -> Iterator[Budget]:
     for spec in specs:
         selector = parse_selector(spec.selector)
         labels = [(each.key, *each.values) for each in selector if each.operator == "In" and len(each.values) == 1]
-        candidates = min((index.get((spec.namespace, *label), []) for label in labels or [()]), key=len)
+        candidates = min((index.get((spec.namespace, *label), []) for label in ((), *labels)), key=len)
         if jobs := tuple(job for job in candidates if selects(selector, job.spec.labels)):
             yield Budget(spec, jobs)

@@ -3,18 +3,16 @@
 from collections.abc import Collection, Sequence
 from functools import lru_cache, partial
 
-from msgspec.structs import replace
-
 from ..notation.durations import TICKS_PER_SECOND, ticks
 from .arrivals import runtimes_of
-from .causes import ApplicationStopped, Cause, DriverLost, PodsTerminating, RendezvousTimedOut, StartedUp
+from .causes import ApplicationStopped, Cause, DriverLost, PodsTerminating, StartedUp
 from .clock import Agenda
 from .cluster import Cluster
 from .events import AskEnded, AskPlaced, AsksSubmitted, CpusLent, Noted, Outcome
 from .log import ClusterLog
 from .policies import ClusterListener, WorkloadController
 from .rendezvous import RendezvousTracker
-from .restarts import resubmit, roll_back, roll_back_finished
+from .restarts import live_asks, roll_back, stop_application
 from .state import Application, Ask, JobState, Node, Shape
 from .vectors import minus, plus
 
@@ -84,7 +82,8 @@ class AskLifecycle:
             controller.asks_wanted(asks)
         elif not application.rejection:
             self._listener.asks_pending(asks)
-        self._log.record(AsksSubmitted(now, job.spec.name, ids, placeholder, requeued, controller and application.name))
+        submission = application.name if controller else None
+        self._log.record(AsksSubmitted(now, job.spec.name, ids, placeholder, requeued, submission))
         if application.rejection:
             for ask in asks:
                 self.end(ask, Outcome.REJECTED, announced=False)
@@ -235,23 +234,8 @@ class AskLifecycle:
     def stop_applications(self) -> None:
         """This is put off until now, so that every ask that one lost node or preemption hit counts as hit by it."""
         for application, cause in self.applications_to_stop.items():
-            self._stop(application, cause)
+            stop_application(application, cause, self._agenda, self._log, self.end)
         self.applications_to_stop.clear()
-
-    def _stop(self, application: Application, cause: ApplicationStopped) -> None:
-        now = self._clock.now
-        finished = roll_back_finished(application, now)
-        losses = {ask: roll_back(ask, now) for ask in _live_asks(application)}
-        self._log.record(Noted(now, replace(cause, finished=finished, checkpointed=application.checkpointed)))
-        for ask, lost in losses.items():
-            if cause.restarts:
-                self.end(ask, Outcome.RESTARTED, lost=lost)
-            else:  # Unlike a cancellation that was asked for, this one wastes the work.
-                self.end(ask, Outcome.CANCELLED, lost=now - ask.started_at if lost is None and ask.node else lost)
-        backoff = ticks(cause.backoff) if isinstance(cause, RendezvousTimedOut) else 0
-        for arrival in resubmit(application, now + backoff) if cause.restarts else ():
-            self._agenda.at(arrival.time).arrivals.append(arrival)
-        application.stopped, application.asks = True, None
 
     def end(self, ask: Ask, outcome: Outcome, *, announced: bool = True, lost: int | None = None) -> None:
         if ask.ended:  # It ended some other way before its timer was due.
@@ -320,12 +304,8 @@ class AskLifecycle:
     def reject(self, application: Application, cause: Cause) -> None:
         application.rejection = cause
         self._log.record(Noted(self._clock.now, cause))
-        for ask in _live_asks(application):
+        for ask in live_asks(application):
             self.end(ask, Outcome.REJECTED)
-
-
-def _live_asks(application: Application) -> list[Ask]:
-    return [ask for job in application.jobs for ask in (*job.asks, *job.uncreated) if ask.application is application]
 
 
 def _waits_for_children(ask: Ask) -> bool:

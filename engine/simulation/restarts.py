@@ -1,9 +1,16 @@
-"""What an ask keeps of its work when it is stopped, and how a stopped application is submitted again."""
+"""What an ask keeps of its work when it is stopped, and how a whole application stops and starts again."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 
+from msgspec import structs
+
 from ..notation.durations import TICKS_PER_SECOND, ticks
+from .causes import ApplicationStopped, RendezvousTimedOut
+from .clock import Agenda
+from .events import Noted, Outcome
+from .log import ClusterLog
 from .state import Application, Arrival, Ask, JobState
 
 
@@ -50,3 +57,26 @@ def resubmit(application: Application, time: int) -> list[Arrival]:
         runtimes = left.get(arrival.job, arrival.runtimes)
         again.arrivals.append(Arrival(arrival.time + delay, arrival.job, again, runtimes))
     return again.arrivals
+
+
+def stop_application(
+    application: Application, cause: ApplicationStopped, agenda: Agenda, log: ClusterLog, end: Callable[..., None]
+) -> None:
+    """`end` ends one ask."""
+    now = agenda.clock.now
+    finished = roll_back_finished(application, now)
+    losses = {ask: roll_back(ask, now) for ask in live_asks(application)}
+    log.record(Noted(now, structs.replace(cause, finished=finished, checkpointed=application.checkpointed)))
+    for ask, lost in losses.items():
+        if cause.restarts:
+            end(ask, Outcome.RESTARTED, lost=lost)
+        else:  # Unlike a cancellation that was asked for, this one wastes the work.
+            end(ask, Outcome.CANCELLED, lost=now - ask.started_at if lost is None and ask.node else lost)
+    backoff = ticks(cause.backoff) if isinstance(cause, RendezvousTimedOut) else 0
+    for arrival in resubmit(application, now + backoff) if cause.restarts else ():
+        agenda.at(arrival.time).arrivals.append(arrival)
+    application.stopped, application.asks = True, None
+
+
+def live_asks(application: Application) -> list[Ask]:
+    return [ask for job in application.jobs for ask in (*job.asks, *job.uncreated) if ask.application is application]

@@ -1,5 +1,7 @@
 """Deployments, StatefulSets, Jobs and DaemonSets, under every scheduler of pods."""
 
+import json
+
 import pytest
 
 from engine.analysis.answers import Explainer
@@ -10,6 +12,7 @@ from engine.notation.errors import ScenarioError
 from engine.run import build
 from engine.scenario.storing.files import parse_scenario
 from engine.simulation.events import AskEnded, AskPlaced, NodeRemoved
+from tests.importing.support import imported
 from tests.support import Mentions, events_of, run_checked, seconds
 
 TWO_NODES = "pools: [{name: p, resources: {cpu: 4}, initial: 2, boot_time: 10s}]"
@@ -166,7 +169,7 @@ def test_a_daemon_set_follows_the_nodes_that_it_selects_and_starts_before_other_
 
 @pytest.mark.parametrize("autoscaler", ["cluster-autoscaler", "karpenter", "ray"])
 def test_daemon_sets_neither_keep_a_node_nor_ask_for_one(play, autoscaler):
-    jobs = """{name: d, controller: DaemonSet, grace_period: 1h, startup_time: 9h}, {name: w, runtime: 5m},
+    jobs = """{name: d, controller: DaemonSet, startup_time: 9h}, {name: w, runtime: 5m},
         {name: huge, controller: DaemonSet, resources: {cpu: 0.1, memory: 1Ti}, at: 3m}"""
     pools = "pools: [{name: p, resources: {cpu: 4, memory: 8Gi}, max: 5, price_per_hour: 1}]"
     run = play(jobs, rest=f"{pools}\nautoscaler: {{kind: {autoscaler}}}")
@@ -224,3 +227,11 @@ def test_settings_that_kubernetes_has_no_meaning_for_are_refused(job, action, fa
     with pytest.raises(ScenarioError) as refusal:
         parse_scenario(f"{TWO_NODES}\njobs: [{{name: j, {job}}}]\nactions: [{action}]")
     assert all(fact in str(refusal.value) for fact in facts)
+
+
+def test_the_allocations_that_yunikorn_reports_stay_on_their_nodes():
+    nodes = [{"nodeID": name, "capacity": {"vcore": 8000}} for name in ("a", "b")]
+    pods = [{"allocationKey": key, "nodeId": "b", "resource": {"vcore": 1000}} for key in "xy"]
+    application = {"applicationID": "app", "queueName": "root.a", "allocations": pods}
+    run = run_checked(imported(json.dumps(nodes), json.dumps([application])).scenario)
+    assert [node["jobs"] for node in run.ready_nodes(0)] == [{}, {"app": 2}]

@@ -16,6 +16,7 @@ from engine.kubernetes.controllers.retries import RetryQueue
 from engine.run import build
 from engine.scenario.storing.files import parse_scenario
 from engine.simulation.events import AskPlaced, NodeLaunched
+from tests.importing.support import imported
 from tests.support import Mentions, events_of, run_checked, seconds
 
 CLUSTER = "scheduler: {kind: kube-scheduler}\npools: [{name: p, resources: {cpu: 8}, initial: 1, price_per_hour: 8}]"
@@ -139,3 +140,21 @@ def test_with_no_queues_figures_charts_and_tables_go_by_namespace():
 def test_a_job_in_a_queue_keeps_the_figures_by_queue():
     run = run_checked(f"{CLUSTER}\njobs: [{{name: a, namespace: ml, queue: root.a}}]")
     assert ("namespaces" in run.snapshot(), list(run.snapshot()["queues"])) == (False, ["root", "root.a"])
+
+
+@pytest.mark.parametrize(("second", "running"), [("resources: {limits: {cpu: 1}}", 2), ("image: app", 0)])
+def test_an_imported_quota_bounds_the_sum_of_the_containers_limits(second, running):
+    scenario = imported(f"""
+apiVersion: apps/v1
+kind: Deployment
+metadata: {{name: web}}
+spec:
+  replicas: 5
+  template:
+    spec: {{containers: [{{name: a, resources: {{limits: {{cpu: 2}}}}}}, {{name: b, {second}}}]}}
+---
+{{apiVersion: v1, kind: ResourceQuota, metadata: {{name: q}}, spec: {{hard: {{limits.cpu: 7}}}}}}
+---
+{{apiVersion: v1, kind: Node, metadata: {{name: n}}, status: {{allocatable: {{cpu: 8, memory: 8Gi, pods: 9}}}}}}
+""").scenario
+    assert run_checked(scenario).summary()["running"] == running

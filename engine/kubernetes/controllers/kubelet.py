@@ -21,9 +21,8 @@ class Kubelet:
             if rule is Rule.RESOURCES:
                 short = self._cluster.space.positions(*what)
                 free = tuple(max(amount, 0) for amount in node.free)
-                return KubeletRejects(
-                    *names, *(amounts_at(self._cluster, each, short) for each in (job.shape.amounts, free))
-                )
+                asked, left = (amounts_at(self._cluster, each, short) for each in (job.shape.amounts, free))
+                return KubeletRejects(*names, asked, left)
             is_evicting = rule is Rule.TAINT and any(parse_taint(taint).effect == NO_EXECUTE for taint in what)
             if is_evicting or rule in (Rule.NODE_AFFINITY, Rule.HOST_PORT):
                 return KubeletRejects(*names, rule=rule.value)

@@ -76,7 +76,13 @@ export class Charts {
         if (subject) player.ask(subject);
       });
       const about = element("p", { class: "about" });
-      const heading = element("h3", {}, name === "use" ? this.#picker : "", TITLES[name], name === "use" ? this.#group : "");
+      const heading = element(
+        "h3",
+        {},
+        name === "use" ? this.#picker : "",
+        TITLES[name],
+        name === "use" ? this.#group : "",
+      );
       if (name === "pending") heading.append(this.#split);
       const root = element(
         "section",

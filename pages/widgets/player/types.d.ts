@@ -107,7 +107,17 @@ export interface Recording {
 
 /** A value for each event; see `Changes` in engine/analysis/changes.py. A job, node or entry of -1 is none. */
 export type Events = Record<
-  "time" | "job" | "node" | "entry" | "pending" | "running" | "placeholders" | "victims" | "lending" | "stuck" | "phase",
+  | "time"
+  | "job"
+  | "node"
+  | "entry"
+  | "pending"
+  | "running"
+  | "placeholders"
+  | "victims"
+  | "lending"
+  | "stuck"
+  | "phase",
   number[]
 >;
 

@@ -1,6 +1,6 @@
 """A running YuniKorn's queues, nodes and applications, from its replies."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from ....formats import Data, Found, Node, Value
@@ -18,6 +18,9 @@ from .replies import DUMP, Replies
 
 _FINISHED = ("completed", "failed", "rejected", "expired", "killed")
 
+_Shape = tuple[tuple[tuple[str, float], ...], int]
+"""An ask's resources and priority."""
+
 
 def read_replies(found: Found) -> None:
     """A queues.yaml in the same import has the last word on the queues that it lists."""
@@ -32,10 +35,12 @@ def read_replies(found: Found) -> None:
     for partition in () if is_configured else replies["partitions"]:
         if not partition["preemptionEnabled"].flag(True):
             switch_off_preemption(partition, found)
-    for holder in replies["nodes"]:
-        for node in [holder] if holder["nodeID"] else holder["nodesInfo"]:
-            _read_node(node, found)
     active = [each for each in replies["applications"] if each["applicationState"].text().lower() not in _FINISHED]
+    nodes = [node for holder in replies["nodes"] for node in ([holder] if holder["nodeID"] else holder["nodesInfo"])]
+    in_use = {each["nodeId"].text() for application in active for each in application["allocations"]}
+    keeps_names = any(node["nodeID"].text() in in_use for node in nodes)
+    for node in nodes:
+        _read_node(node, found, keeps_name=keeps_names)
     if finished := len(replies["applications"]) - len(active):
         found.report.skipped(f"The import leaves out {counted(finished, 'application')} that had finished.")
     _read_applications(active, found)
@@ -119,34 +124,42 @@ def _settings(queue: Value, path: str, found: Found) -> Data:
     return {name: value for name, value in settings.items() if value}
 
 
-def _read_node(node: Value, found: Found) -> None:
+def _read_node(node: Value, found: Found, *, keeps_name: bool) -> None:
     name, resources = node["nodeID"].text(), schedulable(reported(node["capacity"]))
     if not (node["schedulable"].flag(True) and resources):
         found.report.ignored("Nodes that are unschedulable or without resources are left out.", name)
         return
     if any(reported(node["occupied"]).values()):
         found.report.ignored("Other schedulers' pods are left out, so the queues can use whole nodes.", name)
-    found.add_node(Node(node, resources, node["attributes"].texts()))
+    found.add_node(Node(node, resources, node["attributes"].texts(), name=name if keeps_name else ""))
 
 
 def _read_applications(applications: list[Value], found: Found) -> None:
     """Oldest first, which is the order in which YuniKorn serves them."""
     totals: Counter[bool] = Counter()
+    known, is_placed_again = found.named_nodes(), False
     for application in sorted(applications, key=lambda each: each["submissionTime"].integer()):
         name = application["applicationID"].text()
         queue = found.queue_tree.create(queue_path(application["queueName"].text()))
         for is_running, asks in ((True, _running(application)), (False, _waiting(application))):
-            for (resources, priority), count in _by_shape(asks, name, found).items():
+            for (resources, priority), by_node in _by_shape(asks, name, found).items():
+                count = by_node.total()
                 totals[is_running] += count
                 job = {"name": name if is_running else f"{name}-waiting", "queue": queue, "count": count}
                 job |= {"resources": dict(resources), "priority": priority, "application": name}
-                job |= {"already_running": True} if is_running else {"at": WAITING_ARRIVE_AT}
+                if not is_running:
+                    job["at"] = WAITING_ARRIVE_AT
+                elif by_node.keys() <= known.keys():
+                    job["running_on"] = dict(by_node)
+                else:
+                    job["already_running"] = is_placed_again = True
                 found.add_job(application, job | {"counts_as_pod": True})
     if applications:
         pods = f"{counted(totals[True], 'allocation')} and {counted(totals[False], 'pending ask')}"
         file = applications[0].source.file
         found.report.read(f"YuniKorn reports {counted(len(applications), 'application')}, with {pods}.", file)
-        found.report.assumed(RESTARTED)
+        if is_placed_again or not totals[True]:
+            found.report.assumed(RESTARTED)
 
 
 def _running(application: Value) -> Iterator[tuple[Value, Value, int]]:
@@ -163,13 +176,12 @@ def _waiting(application: Value) -> Iterator[tuple[Value, Value, int]]:
             yield each, each["resource"], count
 
 
-def _by_shape(
-    asks: Iterable[tuple[Value, Value, int]], application: str, found: Found
-) -> Counter[tuple[tuple[tuple[str, float], ...], int]]:
-    shapes: Counter[tuple[tuple[tuple[str, float], ...], int]] = Counter()
+def _by_shape(asks: Iterable[tuple[Value, Value, int]], application: str, found: Found) -> dict[_Shape, Counter[str]]:
+    """How many of each are on each node."""
+    shapes: dict[_Shape, Counter[str]] = defaultdict(Counter)
     for ask, resources, count in asks:
         if ask["placeholder"].flag():
             found.report.assumed("A gang's placeholders are treated as ordinary pods.", application)
         priority = 0 if ask["priority"].value == "<nil>" else ask["priority"].integer()
-        shapes[tuple(sorted(schedulable(reported(resources)).items())), priority] += count
+        shapes[tuple(sorted(schedulable(reported(resources)).items())), priority][ask["nodeId"].text()] += count
     return shapes
