@@ -175,7 +175,7 @@ def test_daemon_sets_neither_keep_a_node_nor_ask_for_one(play, autoscaler):
     run = play(jobs, rest=f"{pools}\nautoscaler: {{kind: {autoscaler}}}")
     assert (len(events_of(run, NodeRemoved)), run.summary()["completed"], run.summary()["pending"]) == (1, 1, 0)
     assert run.duration < 3600
-    assert figures(run)["idle_cost"] == pytest.approx((run.duration - 300) / 3600)
+    assert figures(run)["idle_cost"] == pytest.approx(run.summary()["cost"] - 300 / 3600)
 
 
 def test_a_daemon_sets_pod_waits_for_its_own_node_or_preempts_there(play):
