@@ -2,7 +2,6 @@
 
 from unittest.mock import patch
 
-import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -95,7 +94,7 @@ def test_a_restart_forgets_the_backoffs():
 )
 def test_failing_pods_without_a_try_changes_nothing(scenario):
     quick = simulate(scenario).events
-    with patch.object(KubeScheduler, "_most_room", lambda *_: np.inf):
+    with patch.object(KubeScheduler, "_could_succeed", lambda *_: [True]):
         assert simulate(scenario).events == quick
 
 

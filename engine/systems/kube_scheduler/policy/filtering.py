@@ -9,7 +9,7 @@ from ....simulation.state import Ask, JobState, Node
 from ....simulation.vectors import Vector, minus
 from .cache import SchedulerCache
 from .node_table import Columns, Floats, Mask, as_column
-from .waiting import FOR_A_NODE, Wait, wait_after
+from .waiting import FOR_A_NODE, FOR_VICTIMS, Wait, wait_after
 
 _RESOLVABLE = {Rule.HOST_PORT, Rule.RESOURCES, Rule.SPREAD, Rule.POD_ANTI_AFFINITY, Rule.EXISTING_ANTI_AFFINITY}
 
@@ -112,9 +112,12 @@ class Filtering:
 
     def wait(self, *, is_nominated: bool = False) -> Wait:
         """What the pod waits for, now that no node has passed."""
+        if is_nominated and not self.rules.depends_on_other_pods:
+            return FOR_VICTIMS
         if not (is_nominated or len(self.with_room_by_preemption)):
-            has_nodes = self.allowed.any()
-            return Wait(True, True, self.cache.rules.may_preempt(self.job)) if has_nodes else FOR_A_NODE
+            if not self.allowed.any():
+                return FOR_A_NODE
+            return Wait(on_any_going=True, lacks_only_room=True, may_preempt=self.cache.rules.may_preempt(self.job))
         refused_by = {Rule.RESOURCES} if is_nominated or self.allowed.sum() > len(self.with_room) else set()
         if self.rules.depends_on_other_pods and len(self.with_room):
             refused_by.update(each.rule for each in self._refusals_by_other_pods(self.with_room)[0] if each)

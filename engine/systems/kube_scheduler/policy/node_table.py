@@ -126,6 +126,7 @@ class AmountsByPriority:
         self._entries: dict[tuple[int, int], int] = {}
         self._pods: Columns = np.zeros(_FIRST_SIZE, dtype=np.intp)
         self._unused: list[int] = []
+        self._sums: dict[object, Floats | None] = {}
         self._columns: Columns = np.zeros(_FIRST_SIZE, dtype=np.intp)
         self._priorities: NDArray[np.int64] = np.zeros(_FIRST_SIZE, dtype=np.int64)
         self._amounts: Floats = np.zeros((len(table.capacity), _FIRST_SIZE))
@@ -138,6 +139,7 @@ class AmountsByPriority:
                 for name in ("_columns", "_priorities", "_pods", "_amounts"):
                     setattr(self, name, widened(getattr(self, name), 2 * entry))
             self._columns[entry], self._priorities[entry] = column, priority
+        self._sums.clear()
         self._pods[entry] += pods
         self._amounts[:, entry : entry + 1] += pods * as_column(amounts)
         if not self._pods[entry]:
@@ -147,15 +149,16 @@ class AmountsByPriority:
         return bool((self._pods[self._priorities < priority]).any())
 
     def below(self, priority: int) -> Floats | None:
-        return self._summed(self._priorities < priority) if self._entries else None
+        return self._summed(np.less, priority) if self._entries else None
 
     def at_least(self, priority: int) -> Floats | None:
-        return self._summed(self._priorities >= priority) if self._entries else None
+        return self._summed(np.greater_equal, priority) if self._entries else None
 
-    def _summed(self, chosen: Mask) -> Floats | None:
+    def _summed(self, compare: np.ufunc, priority: int) -> Floats | None:
         """By resource and column. None stands for all zeros."""
-        entries = chosen.nonzero()[0]
-        columns, amounts = self._columns[entries], self._amounts.take(entries, axis=1)
-        if not amounts.any():
-            return None
-        return np.array([np.bincount(columns, row, self._table.size) for row in amounts])
+        size = self._table.size
+        if (key := (compare, priority, size)) not in self._sums:
+            entries = compare(self._priorities, priority).nonzero()[0]
+            columns, amounts = self._columns[entries], self._amounts.take(entries, axis=1)
+            self._sums[key] = np.array([np.bincount(columns, row, size) for row in amounts]) if amounts.any() else None
+        return self._sums[key]

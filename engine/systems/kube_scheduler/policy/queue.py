@@ -16,7 +16,7 @@ import numpy as np
 from ....notation.durations import TICKS_PER_SECOND, ticks
 from ....simulation.state import AllowedKinds, Ask
 from ..settings import KubeSchedulerSettings
-from .node_table import Floats, as_column
+from .node_table import Floats, Mask, as_column
 from .waiting import Changes, Wait
 
 _LONGEST_PARKED, _FLUSH_INTERVAL = ticks(300), ticks(30)
@@ -103,14 +103,14 @@ class SchedulingQueue:
 
     # Trying.
 
-    def first(self, now: int, most_room: Callable[[int, bool], Floats]) -> Ask | None:
-        """The next pod to try. Those ahead of it that need more than `most_room` fail here, without a try."""
+    def first(self, now: int, could_succeed: Callable[[Batch, Wait], Mask]) -> Ask | None:
+        """The next pod to try. Pods that lack only room, and that `could_succeed` rules out, fail without a try."""
         while self._ready:
             batch = self._ready[0][-1]
             if batch.wait and batch.wait.lacks_only_room and not batch.is_screened:
-                could_fit = (batch.all_needs() <= most_room(batch.priority, batch.wait.may_preempt)).all(axis=0)
-                if not could_fit[0]:
-                    self._park(self._take(int(could_fit.argmax()) or len(could_fit)), batch.wait, now)
+                hopeful = could_succeed(batch, batch.wait)
+                if not hopeful[0]:
+                    self._park(self._take(int(hopeful.argmax()) or len(hopeful)), batch.wait, now)
                     continue
                 batch.is_screened = True
             pods = batch.groups[0]

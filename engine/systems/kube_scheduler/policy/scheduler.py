@@ -8,16 +8,17 @@ from ....kubernetes.budgets import DisruptionBudgets
 from ....simulation.cluster import Cluster
 from ....simulation.decisions import Decision, Place, Preempt, Reserve
 from ....simulation.policies import Demand
-from ....simulation.state import Ask, JobState, Node
+from ....simulation.state import Ask, JobState, Node, NodeState
 from ....simulation.vectors import Vector
 from ..causes import AwaitingVictims, HighestScore, LowerPriority, OnNominatedNode, OwnNode
 from .cache import SchedulerCache
 from .explainer import Explainer
 from .filtering import Filtering, room_at
-from .node_table import Floats
+from .node_table import Mask
 from .preemption import Candidate, VictimSearch
+from .queue import Batch
 from .scoring import Scoring
-from .waiting import Changes
+from .waiting import Changes, Wait
 
 _HIGHEST_SCORE, _NOMINATED, _OWN_NODE = HighestScore(), OnNominatedNode(), OwnNode()
 
@@ -61,15 +62,22 @@ class KubeScheduler:
     def _next_pod(self, now: int) -> Ask | None:
         changes, self._cache.changes = self._cache.changes, Changes()
         self._queue.wake(changes, now)
-        return self._queue.first(now, self._most_room)
+        return self._queue.first(now, self._could_succeed)
 
-    def _most_room(self, priority: int, may_preempt: bool) -> Floats:
-        """The most of each resource that such a pod could get on any of the nodes that have gained room."""
-        room, freed = room_at(self._cache, priority), list(self._cache.freed)
-        if may_preempt and (lower := self._cache.preemptible.below(priority)) is not None:
+    def _could_succeed(self, batch: Batch, wait: Wait) -> Mask:
+        """For each group of the batch: whether the nodes that have gained room have enough of each resource."""
+        room, freed = room_at(self._cache, batch.priority), list(self._cache.freed)
+        if wait.may_preempt and (lower := self._cache.preemptible.below(batch.priority)) is not None:
             room = room + lower
-        most: Floats = room.take(freed, axis=1).max(axis=1, keepdims=True, initial=-np.inf)
-        return most
+        most = room.take(freed, axis=1).max(axis=1, keepdims=True, initial=-np.inf)
+        hopeful: Mask = (batch.all_needs() <= most).all(axis=0)
+        if wait.is_nominated:
+            hopeful |= [not pods or self._nomination_has_changed(pods[0]) for pods in batch.groups]
+        return hopeful
+
+    def _nomination_has_changed(self, ask: Ask) -> bool:
+        node = self._cache.nominated.get(ask)
+        return not node or node.state is not NodeState.READY or self._cache.nodes.column_of[node] in self._cache.freed
 
     def _place(self, ask: Ask, filtering: Filtering) -> list[Decision]:
         if filtering.nominated_node and not filtering.refusal(filtering.nominated_node):

@@ -17,6 +17,8 @@ class Wait(NamedTuple):
     lacks_only_room: bool = False
     """No node that lets it in has room for it, even by preemption. So it fails until room is freed."""
     may_preempt: bool = False
+    is_nominated: bool = False
+    """It also gets a try when something has happened to its nominated node."""
     on_placement: tuple[Jobs, ...] = ()
     on_going: tuple[Jobs, ...] = ()
     on_domains: bool = False
@@ -26,6 +28,7 @@ class Wait(NamedTuple):
 
 
 FOR_A_NODE = Wait()
+FOR_VICTIMS = Wait(on_any_going=True, lacks_only_room=True, is_nominated=True)
 
 
 def wait_after(refusals: Collection[Rule], rules: PodRules) -> Wait:
