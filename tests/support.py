@@ -58,7 +58,7 @@ class Mentions:
 
     def __eq__(self, text):
         pattern = ".*".join(rf"(?<![\w.,]){re.escape(fact)}(?!\w|[.,]\d)" for fact in self.facts)
-        return isinstance(text, str) and re.search(pattern, text, re.DOTALL) is not None
+        return isinstance(text, str) and re.search(pattern, " ".join(text.split())) is not None
 
     def __repr__(self):
         return f"Mentions{self.facts}"

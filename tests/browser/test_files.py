@@ -78,7 +78,7 @@ def test_a_queue_file_is_uploaded_tuned_shared_and_downloaded(page, other_page, 
 
     go_to(page, "Queues")
     enter(page, GUARANTEE, "12")
-    expect(page.locator(".queue-tree")).to_contain_text("Guaranteed 12 gpu")
+    expect(page.locator(".queue-tree")).to_contain_text("Guaranteed 12 GPUs")
     other_page.goto(share_link(page))
     close_menu(page)
     open_export(page)

@@ -92,13 +92,13 @@ def test_edits_outlast_a_reload_the_back_button_and_a_restart_of_the_server(page
         page.goto(f"{url}/cluster?{QUERY}")
         go_to(page, "Queues")
         enter(page, GUARANTEE, "3")
-        expect(page.locator(".queue-tree")).to_contain_text("Guaranteed 3 gpu")
+        expect(page.locator(".queue-tree")).to_contain_text("Guaranteed 3 GPUs")
         reload(page)
         expect(guarantee).to_have_value("3")
         go_to(page, "Cluster")
         go_to(page, "Queues")
         enter(page, GUARANTEE, "2")
-        expect(page.locator(".queue-tree")).to_contain_text("Guaranteed 2 gpu")
+        expect(page.locator(".queue-tree")).to_contain_text("Guaranteed 2 GPUs")
         page.go_back()
         expect(page.locator(".st-key-this-page")).to_have_text("Cluster")
         go_to(page, "Queues")
@@ -120,7 +120,7 @@ def test_back_or_forward_and_then_a_reload_at_once_keep_the_latest_edit(page, ap
     go_to(page, "Queues")
     for value, steps in (("3", -2), ("2", 2)):
         enter(page, GUARANTEE, value)
-        expect(page.locator(".queue-tree")).to_contain_text(f"Guaranteed {value} gpu")
+        expect(page.locator(".queue-tree")).to_contain_text(f"Guaranteed {value} GPUs")
         wait_for_address(page)
         with page.expect_event("load"):
             page.evaluate("steps => { onpopstate = () => location.reload(); history.go(steps); }", steps)
@@ -186,7 +186,7 @@ def test_an_unused_imported_label_is_in_no_link_and_outlasts_a_reload(page, othe
 def test_a_cut_off_link_says_so_and_leaves_the_tabs_scenario_open(page, app_url):
     page.goto(f"{app_url}/queues?{QUERY}")
     enter(page, GUARANTEE, "3")
-    expect(page.locator(".queue-tree")).to_contain_text("Guaranteed 3 gpu")
+    expect(page.locator(".queue-tree")).to_contain_text("Guaranteed 3 GPUs")
     wait_for_address(page)
     page.goto(f"{app_url}/queues?{QUERY[:-40]}")
     expect(page.get_by_role("alert").first).to_contain_text("cut off before its end. Copy the whole link again")

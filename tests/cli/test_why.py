@@ -65,7 +65,7 @@ def test_what_the_import_ignored_is_told_beside_the_answers(command, subject):
 
 def test_a_time_past_the_end_prolongs_a_run_that_has_no_duration(command):
     result = command("--at", "2d", "--job", "j", "--set", "duration=null", "--no-fixes")
-    assert "still pending when the run ends at 2d" in result.stdout
+    assert result.stdout == Mentions("4 pending pods", "ends at 2d")
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ def test_root_a_reaches_its_guarantee_of_100_gpus_and_then_of_50(home):
     guarantee = page.get_by_role("textbox", name="Guarantee of root.a (gpu)")
     guarantee.fill("50")
     guarantee.press("Enter")
-    expect(page.locator(".queue-tree")).to_contain_text("Guaranteed 50 gpu")
+    expect(page.locator(".queue-tree")).to_contain_text("Guaranteed 50 GPUs")
     go_to(page, "Simulate")
     expect(key(page, "use", "root.a", "guaranteed")).to_have_text("50")
     press(page, "Reset")
