@@ -3,13 +3,16 @@
  *
  * @typedef {object} Data
  * @property {Record<string, string | null>} tokens by name; null asks for the stored one
+ * @property {boolean} received whether the session has been given the stored tokens
  * @property {string | null} view the Compare page's `view` parameter, or null on another page
  */
 
-/** Streamlit drops a message that is sent together with another component's. */
-const TELL_DELAY = 150;
+/** Streamlit drops a message that is sent together with another component's, so it is repeated until it arrives. */
+const [TELL_DELAY, REPEAT_DELAY] = [150, 1500];
 
-let asked = false;
+/** @type {Record<string, string> | undefined} What the tab held when the page was loaded. */
+let recalled;
+let tellTimer = 0;
 
 /** @param {string} name */
 const place = (name) => `scalescope-${name}`;
@@ -44,14 +47,21 @@ function showInAddress(view) {
 
 /** @param {{ data: Data, setTriggerValue: (name: string, value: Record<string, string>) => void }} component */
 export default function render({ data, setTriggerValue }) {
-  /** @type {Record<string, string>} */
-  const recalled = {};
-  for (const [name, token] of Object.entries(data.tokens)) {
-    const stored = token === null && !asked && recall(name);
-    if (stored) recalled[name] = stored;
-    if (token !== null) store(name, token);
+  if (!recalled) {
+    recalled = {};
+    for (const [name, token] of Object.entries(data.tokens)) {
+      const stored = token === null && recall(name);
+      if (stored) recalled[name] = stored;
+    }
   }
-  if (Object.keys(recalled).length) setTimeout(() => setTriggerValue("recalled", recalled), TELL_DELAY);
-  asked = true;
+  for (const [name, token] of Object.entries(data.tokens)) if (token !== null) store(name, token);
   if (data.view !== null) showInAddress(data.view);
+
+  const tell = () => {
+    setTriggerValue("recalled", recalled ?? {});
+    tellTimer = setTimeout(tell, REPEAT_DELAY);
+  };
+  clearTimeout(tellTimer);
+  if (!data.received && Object.keys(recalled).length) tellTimer = setTimeout(tell, TELL_DELAY);
+  return () => clearTimeout(tellTimer);
 }

@@ -12,7 +12,7 @@ from ..callbacks import when_edited
 from ..sweep import form_values, reloading
 from . import pins
 
-_KEY = "tab-keeper"
+_KEY, _RECEIVED = "tab-keeper", "tab-keeper-received"
 _KEPT = {
     "pins": (pins.token, pins.recall),
     "sweep-form": (form_values.token, form_values.recall),
@@ -23,7 +23,8 @@ _KEPT = {
 
 def keep_in_tab(view: str | None = None) -> None:
     """Call it once on any page that shows or changes them. `view` goes into the Compare page's address."""
-    data = {"tokens": {name: token() for name, (token, _) in _KEPT.items()}, "view": view}
+    tokens = {name: token() for name, (token, _) in _KEPT.items()}
+    data = {"tokens": tokens, "view": view, "received": _RECEIVED in st.session_state}
     run_script("compare/tab_storage.js", _KEY, data, on_recalled_change=_answered)
 
 
@@ -32,6 +33,8 @@ def _answered() -> None:
 
 
 def _recall(stored: object) -> None:
+    if isinstance(stored, dict):
+        st.session_state[_RECEIVED] = True
     for name, (token, recall) in _KEPT.items():
         if isinstance(stored, dict) and name in stored and token() is None:
             with suppress(ScenarioError):
