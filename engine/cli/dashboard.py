@@ -10,7 +10,7 @@ from typing import Annotated
 import psutil
 import typer
 
-from ..notation.limits import MAX_FILE_BYTES
+from ..notation.limits import MAX_IMPORT_BYTES
 from ..scenario.storing.files import FOLDER_VARIABLE, SAVING_VARIABLE
 from ..scenario.storing.loopback import EVERY_ADDRESS, is_loopback
 
@@ -46,7 +46,7 @@ def dashboard(
         os.environ[SAVING_VARIABLE] = "on" if saving else "off"
     # Streamlit takes its other settings from the .streamlit folder beside the app.
     flags = [f"--server.address={address}", f"--server.headless={not browser}", "--browser.gatherUsageStats=false"]
-    flags += ["--server.fileWatcherType=none", f"--server.maxUploadSize={max(MAX_FILE_BYTES // 2**20, 1)}"]
+    flags += ["--server.fileWatcherType=none", f"--server.maxUploadSize={max(MAX_IMPORT_BYTES // 2**20, 1)}"]
     # Or glibc gives each visitor's thread a heap of its own, and keeps them after the visitors have left.
     os.environ.setdefault("MALLOC_ARENA_MAX", "1")
     if not is_loopback(address):

@@ -7,11 +7,18 @@ from typing import Any
 
 import streamlit as st
 
+from engine.api.notation import MAX_FILE_BYTES
+
 from .callbacks import when_edited
 
 
 def drop_zone(
-    label: str, key: str, take: Callable[[dict[str, bytes]], None], several: bool = True, **options: Any
+    label: str,
+    key: str,
+    take: Callable[[dict[str, bytes]], None],
+    several: bool = True,
+    most_bytes: int = MAX_FILE_BYTES,
+    **options: Any,
 ) -> None:
     """`take` is given the files' contents by name. The zone is then empty again, and ready for the same file.
 
@@ -28,6 +35,7 @@ def drop_zone(
                 files[free_name(file.name, files)] = file.getvalue()
             take(files)
 
+    options["max_upload_size"] = max(most_bytes // 2**20, 1)
     st.file_uploader(label, key=widget, on_change=when_edited(dropped), accept_multiple_files=several, **options)
 
 

@@ -19,7 +19,7 @@ def drop(page, files):
 
 def test_a_table_gets_the_command_and_the_dump_is_checked_against_the_simulation(page, app_url):
     page.goto(f"{app_url}/files")
-    expect(page.locator(".st-key-import-guide")).to_contain_text("> cluster.json")
+    expect(page.locator(".st-key-dump-command")).to_contain_text("> cluster.json")
     drop(page, {"cluster.json": "NAME    READY   STATUS    RESTARTS   AGE\nweb-1   1/1     Running   0          3d\n"})
     expect(page.get_by_role("alert")).to_contain_text("kubectl get")
     drop(page, {"cluster.json": as_list(*RUNNING)})

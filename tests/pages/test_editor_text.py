@@ -6,7 +6,7 @@ import pytest
 from engine.api.forms import notes_under
 from engine.charts.queue_tree import depth_first, tree_html
 from engine.notation.errors import Problem
-from engine.notation.limits import MAX_FILE_BYTES
+from engine.notation.limits import MAX_IMPORT_BYTES
 from engine.scenario.editing.problem_places import in_words
 from engine.scenario.forms.input_text import list_text, read_list, read_pairs
 from engine.scenario.storing.files import parse_scenario
@@ -15,7 +15,7 @@ from pages.widgets.text import escape_markdown
 
 def test_the_server_takes_uploads_as_large_as_a_scenario_may_be():
     config = tomllib.loads((Path(__file__).resolve().parents[2] / ".streamlit" / "config.toml").read_text())
-    assert config["server"]["maxUploadSize"] * 2**20 == MAX_FILE_BYTES
+    assert config["server"]["maxUploadSize"] * 2**20 == MAX_IMPORT_BYTES
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 
 from ...formats import Data, Found
 from ...formats.found import STAND_IN_RUNTIME
+from ...kubernetes.manifests.placement import POD_RULES
 from ...notation.label_selectors import Expression
 from ...notation.limits import MAX_NODES
 from ...notation.phrases import counted
@@ -34,9 +35,7 @@ _SPARE = 1.5
 def add_nodes(scenario: Scenario, found: Found) -> None:
     daemons = [job for job in scenario.jobs if job.controller == "DaemonSet"]
     groups = _by_kind_of_node([job for job in scenario.jobs if job.controller != "DaemonSet"])
-    rules = [
-        each for job in scenario.jobs for each in (*job.topology_spread, *job.pod_affinity, *job.pod_anti_affinity)
-    ]
+    rules = (each for job in scenario.jobs for field in POD_RULES for each in getattr(job, field))
     topology_keys = dict.fromkeys(each.topology_key for each in rules if each.topology_key != HOSTNAME)
     has_names, taken = scenario.has(Feature.PODS) and found.keeps_node_names, set[str]()
     for wanted, jobs in groups.items() or [((), [])]:

@@ -96,7 +96,7 @@ def _group(members: list[_Listed], nodes: Collection[str], found: Found) -> _Gro
     first, status = members[0], members[0].status
     labels = first.job["labels"].items()
     placed = Counter(each.status.node for each in members if each.status.node)
-    job = first.job | {
+    job: Data = first.job | {
         "count": len(members),
         "labels": {
             key: value for key, value in labels if all(each.job["labels"].get(key) == value for each in members)

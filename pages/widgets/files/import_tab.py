@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from engine.api.files import Agreement, UnitQuestion, dump_command, import_guide
-from engine.api.notation import counted, some_of
+from engine.api.notation import MAX_IMPORT_BYTES, counted, some_of
 from engine.api.stand_ins import caveats
 
 from ..callbacks import run_callbacks, when_clicked, when_edited
@@ -57,13 +57,15 @@ def import_tab() -> None:
             with st.container(key="import-report", gap="xsmall"):
                 for heading, lines in batch.imported.report.sections().items():
                     st.markdown(f"{_HEADINGS[heading]}\n{list_bullets(lines)}")
+        elif not any(file.table for file in batch.files):
+            _show_dump_command()
     with right:
         _next_step(batch)
 
 
 def _choose_files(batch: Batch) -> None:
     with st.container(key="drop-zone"):
-        drop_zone("Drop in one or more files, in YAML, JSON or CSV", "import", add_files)
+        drop_zone("Drop in one or more files, in YAML, JSON or CSV", "import", add_files, most_bytes=MAX_IMPORT_BYTES)
     st.session_state[_MERGING] = batch.merging
     st.radio(
         "What the files become",
@@ -112,12 +114,16 @@ def _show_guide() -> None:
     with st.container(key="import-guide", gap="xsmall"):
         st.markdown("**One file is enough.** What it does not give, such as the workload, gets a marked stand-in.")
         st.markdown("\n".join(["| You run | Drop in |", "|---|---|", *rows]))
+        st.caption("Files are only read, and nothing in them is run. Each file's kind is recognised from its content.")
+
+
+def _show_dump_command() -> None:
+    with st.container(key="dump-command", gap="xsmall"):
         st.markdown("**To see a Kubernetes cluster as it stands**, run this and drop in `cluster.json`.")
-        st.code(dump_command(), language="bash", wrap_lines=True)
+        st.code(dump_command(), language="bash")
         st.caption(
-            "It reads no Secrets, but pods' environment variables are in the file. If the cluster lacks one of the "
-            "optional kinds, kubectl says so and the dump is still complete. "
-            "Files are only read, and nothing in them is run. Each file's kind is recognised from its content."
+            "It reads no Secrets, but pods' environment variables are in the file. If the cluster has no Karpenter, "
+            "kubectl says so and the dump is still complete."
         )
 
 

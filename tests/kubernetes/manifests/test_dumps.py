@@ -138,6 +138,15 @@ def test_a_node_pools_nodes_join_it_in_whatever_order_they_are_imported(order):
     )
 
 
+def test_a_dump_of_a_yunikorn_cluster_keeps_its_pods_on_their_nodes_and_in_their_queues():
+    marks = {"labels": {"applicationId": "etl", "queue": "root.data"}}
+    pods = [dumped(f"etl-{n}", on, "Job/etl", 3, marks, schedulerName="yunikorn") for n, on in enumerate(("b", None))]
+    result = read(node("a", cpu=2), node("b"), *pods, dumped("dns", "a", schedulerName="default-scheduler"))
+    assert (result.scenario.scheduler_kind, jobs(result)["etl"].queue) == ("yunikorn", "root.data")
+    assert (state(result)["etl"], result.agreement.disagreements) == ((1, 1), ())
+    assert result.scenario.ignored == (Mentions("one scheduler", "(dns)"),)
+
+
 def test_workloads_of_one_name_in_two_namespaces_stay_apart():
     result = read(node("a"), *(dumped("web-1", "a", "Deployment/web", namespace=name) for name in ("dev", "prod")))
     assert {name: job.namespace for name, job in jobs(result).items()} == {"web": "dev", "prod/web": "prod"}

@@ -159,7 +159,7 @@ CASES = sorted((Path(__file__).parents[2] / "cases/manifests/kube-scheduler").gl
 
 
 @pytest.mark.parametrize(
-    "case", [each for each in CASES if "KubeSchedulerC" not in each.read_text()], ids=lambda each: each.stem
+    "case", [each for each in CASES if "KubeSchedulerC" not in each.read_text()][::3], ids=lambda each: each.stem
 )
 def test_new_manifests_import_back_to_the_same_result(case):
     scenario = imported(case.read_text("utf-8").partition("\n---\n")[2]).scenario

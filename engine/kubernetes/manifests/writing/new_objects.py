@@ -12,7 +12,7 @@ from ....notation.taints import parse_taint
 from ....registry import Feature
 from ....run import build
 from ....scenario.model.actions import Action
-from ....scenario.model.namespaces import PodDisruptionBudget
+from ....scenario.model.namespaces import PodDisruptionBudget, ResourceQuota
 from ....scenario.model.pods import DEFAULT_NAMESPACE
 from ....scenario.model.scenario import Scenario
 from ....scenario.model.workload import Job
@@ -49,8 +49,12 @@ def object_name(job: Job) -> str:
 
 
 def new_objects(scenario: Scenario) -> list[Data]:
-    limits = (*scenario.disruption_budgets, *scenario.resource_quotas)
-    namespaces = dict.fromkeys(each.namespace for each in (*scenario.jobs, *limits))
+    placed: list[Job | PodDisruptionBudget | ResourceQuota] = [
+        *scenario.jobs,
+        *scenario.disruption_budgets,
+        *scenario.resource_quotas,
+    ]
+    namespaces = dict.fromkeys(each.namespace for each in placed)
     actions: dict[str, list[Action]] = {}
     for action in sorted(scenario.actions, key=lambda each: each.at):
         actions.setdefault(getattr(action, "job", ""), []).append(action)

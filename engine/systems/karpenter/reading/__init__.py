@@ -41,6 +41,11 @@ class KarpenterImporter(Importer):
 
     def check_scenario(self, scenario: Scenario, found: Found) -> None:
         report_catalogue(scenario, found)
+        for node in (node for node in found.nodes if node.name and scenario.autoscaler.kind == "karpenter"):
+            if node.origin["metadata"]["annotations"][DO_NOT_DISRUPT].text() == "true":
+                pool = found.pools.get(node.labels.get(NODE_POOL, ""))
+                if pool and not pool.data.get("do_not_disrupt"):
+                    found.report.ignored("do-not-disrupt on a single node is not modelled, so it may go.", node.name)
         has_daemons = any(job.controller == "DaemonSet" for job in scenario.jobs)
         if has_daemons and KarpenterSettings.of(scenario.autoscaler).daemonset_overhead:
             remedy = "Clear it if it stands for those DaemonSets."
