@@ -30,11 +30,11 @@ def describe_rules(cause: Cause, words: Wording) -> str | None:
 
 
 def _name(rule: PodRule) -> str:
-    """Such as "its preferred pod anti-affinity on kubernetes.io/hostname"."""
+    """Such as "the job's preferred pod anti-affinity on kubernetes.io/hostname"."""
     if rule.kind == "anti-affinity of others":
         return f"the pod anti-affinity of job {rule.other} on {rule.what}"
     kind = "topology spread constraint" if rule.kind == "spread" else rule.kind
-    return f"its {'preferred ' if rule.is_preference else ''}{kind} on {rule.what}"
+    return f"the job's {'preferred ' if rule.is_preference else ''}{kind} on {rule.what}"
 
 
 def _keeps_off(rule: PodRule, nodes: int) -> str:
@@ -45,10 +45,14 @@ def _keeps_off(rule: PodRule, nodes: int) -> str:
         case "taint":
             return f"the job does not tolerate the taint {rule.what}"
         case "label":
-            wanted = f"its preferred node affinity {rule.what}" if rule.what else "its node selector or node affinity"
+            wanted = (
+                f"the job's preferred node affinity {rule.what}"
+                if rule.what
+                else "the job's node selector or node affinity"
+            )
             return f"{wanted} rules {there} out"
         case "host port":
-            return f"its host port {rule.what} is taken there"
+            return f"the job's host port {rule.what} is taken there"
         case "consolidate after":
             return (
                 f"pods came or went there within the consolidate_after of NodePool {rule.what}, so none is moved there"
@@ -77,12 +81,13 @@ def _obstacle(refusal: Refusal) -> str:
         case "size":
             return "no instance type that the job may use is large enough"
         case "DaemonSets":
-            return f"no instance type has room for its pod beside the DaemonSets' pods ({values})"
+            return f"no instance type has room for the job's pod beside the DaemonSets' pods ({values})"
         case "host port":
-            return f"DaemonSet {rule.other} takes its host port {rule.what} on every node"
+            return f"DaemonSet {rule.other} takes the job's host port {rule.what} on every node"
     if rule.what == HOSTNAME:
         return f"{_name(rule)} allows only a node that already runs a matching pod"
     domain = _DOMAINS.get(rule.what, "value")
     if values:
-        return f"no node can be launched where {_name(rule)} allows one: the {domain} {values}"
-    return f"{_name(rule)} allows no {domain} that Karpenter knows of"
+        allowed = f"the {verb(len(refusal.values), domain, f'{domain}s')} {listed(refusal.values)}"
+        return f"no node can be launched in {allowed}, and {_name(rule)} now allows no other"
+    return f"{_name(rule)} rules out every {domain}"

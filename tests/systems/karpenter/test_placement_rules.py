@@ -38,7 +38,9 @@ def why(tmp_path):
         (file := tmp_path / "scenario.yaml").write_text(scenario)
         result = CliRunner().invoke(app, ["why", str(file), "--json", *flags], catch_exceptions=False)
         answer = json.loads(result.stdout)
-        return {each["code"]: each["text"] for each in answer["answers"]}, json.dumps(answer.get("fixes"))
+        return {each["code"]: each["text"] for each in answer["answers"]}, json.dumps(
+            [each.get("fixes") for each in answer["answers"]]
+        )
 
     return ask
 
@@ -109,7 +111,7 @@ def test_a_node_that_keeps_its_start_up_taint_is_counted_on_and_never_replaced(w
     ("jobs", "pools", "named", "fix"),
     [
         (
-            [WEB | {"count": 3, "topology_spread": [{}]}],
+            [WEB | {"count": 3, "resources": {"cpu": 1.5}, "topology_spread": [{}]}],
             [{"zones": ["us-east-1a"], "consolidate_after": "never"}, {"name": "gpu", "taints": ["gpu"]}],
             "us-east-1b",
             "zones",
@@ -128,7 +130,7 @@ def test_why_names_the_rule_under_which_no_node_is_bought(why, jobs, pools, name
 @pytest.mark.parametrize(
     ("rule", "named"),
     [
-        (APART, "its pod anti-affinity"),
+        (APART, "job's pod anti-affinity"),
         ({"count": 2, "host_ports": ["80"]}, "host port 80"),
         ({"count": 3, "topology_spread": [{"when_unsatisfiable": "ScheduleAnyway"}]}, "preferred topology spread"),
     ],

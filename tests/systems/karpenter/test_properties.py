@@ -25,8 +25,8 @@ REQUIREMENTS = [
     [{"key": FAMILY, "operator": "Exists", "min_values": 3}],
 ]
 BUDGETS = [
+    None,
     [],
-    [{"nodes": "100%"}],
     [{"nodes": "50%"}, {"nodes": "0", "reasons": ["Empty"], "schedule": "*/3 * * * *", "duration": "1m"}],
     [{"nodes": "0", "schedule": "@hourly", "duration": "4m"}],
     [{"nodes": "0", "schedule": "@daily", "duration": "24h"}],
@@ -89,12 +89,56 @@ def karpenter_scenarios(draw, *, calm):
         return assume(False)
 
 
+ZONE, HOST = "topology.kubernetes.io/zone", "kubernetes.io/hostname"
+POD_RULES = [
+    {},
+    {"topology_spread": [{}]},
+    {"topology_spread": [{"topology_key": HOST, "max_skew": 2, "when_unsatisfiable": "ScheduleAnyway"}]},
+    {"topology_spread": [{"topology_key": "tier", "selector": "app=a"}]},
+    {"pod_anti_affinity": [{"topology_key": HOST, "selector": "app=a"}]},
+    {"pod_anti_affinity": [{"topology_key": ZONE}]},
+    {"pod_anti_affinity": [{"topology_key": ZONE, "selector": "app=b", "weight": 5}]},
+    {"pod_affinity": [{"topology_key": ZONE, "selector": "app=a"}]},
+    {"pod_affinity": [{"topology_key": HOST, "selector": "app=b", "weight": 5}]},
+    {"host_ports": ["80"]},
+    {"label_selector": {ZONE: "us-east-1b"}},
+    {"node_affinity": [{"selector": "tier=gold"}, {"selector": "!tier"}, {"selector": f"{FAMILY}=c5", "weight": 1}]},
+    {"controller": "DaemonSet", "runtime": "forever", "resources": {"cpu": 0.2}, "label_selector": {FAMILY: "m5"}},
+]
+POOL_RULES = [
+    {},
+    {"zones": ["us-east-1a"]},
+    {"taints": ["reserved:PreferNoSchedule"], "weight": 5},
+    {"requirements": [{"key": FAMILY, "values": ["m5"]}, {"key": "tier", "values": ["gold", "silver"]}]},
+    {"limits": {"cpu": 8}, "consolidate_after": 40, "budgets": []},
+]
+
+
+@st.composite
+def scenarios_with_rules(draw):
+    pools = [
+        {"name": f"p{at}", "boot_time": 20, "requirements": [{"key": FAMILY, "values": ["m5", "c5"]}]} | rules
+        for at, rules in enumerate(draw(st.lists(st.sampled_from(POOL_RULES), min_size=1, max_size=2)))
+    ]
+    jobs = []
+    for at, rules in enumerate(draw(st.lists(st.sampled_from(POD_RULES), min_size=1, max_size=4))):
+        job = {"name": f"j{at}", "count": draw(st.integers(1, 5)), "at": draw(st.sampled_from([0, 50]))}
+        job |= {"resources": {"cpu": draw(st.sampled_from([0.5, 1.5]))}, "labels": {"app": draw(st.sampled_from("ab"))}}
+        jobs.append(
+            job | draw(st.sampled_from([{"controller": "Deployment", "runtime": "forever"}, {"runtime": 70}])) | rules
+        )
+    scheduler = {"kind": draw(st.sampled_from(["kube-scheduler", "yunikorn"]))}
+    return from_data(
+        {"scheduler": scheduler, "autoscaler": {"kind": "karpenter"}, "pools": pools, "jobs": jobs, "duration": 500}
+    )
+
+
 class Sleepless(Karpenter):
     def next_wake(self, now):
         return now + 1
 
 
-@given(karpenter_scenarios(calm=False))
+@given(karpenter_scenarios(calm=False) | scenarios_with_rules())
 def test_skipping_passes_gives_the_log_of_making_every_one(scenario):
     skipping = simulate(scenario)
     with pytest.MonkeyPatch.context() as patch:
@@ -102,12 +146,14 @@ def test_skipping_passes_gives_the_log_of_making_every_one(scenario):
         assert simulate(scenario).events == skipping.events
 
 
-@given(karpenter_scenarios(calm=False))
+@given(karpenter_scenarios(calm=False) | scenarios_with_rules())
 def test_the_invariants_hold_and_every_event_has_words(scenario):
     assert all(entry.text for entry in feed(run_checked(scenario)))
 
 
-@given(karpenter_scenarios(calm=True))
+@given(
+    karpenter_scenarios(calm=True) | scenarios_with_rules().map(lambda each: each.model_copy(update={"duration": None}))
+)
 def test_with_no_faults_and_no_new_work_a_run_settles(scenario):
     # Queues can preempt each other for ever, whatever the autoscaler does.
     jobs = tuple(job.model_copy(update={"can_preempt": False}) for job in scenario.jobs)

@@ -81,7 +81,7 @@ class Consolidation:
         return results
 
     def why_not_elsewhere(self, snapshot: Snapshot, node: Node) -> list[CannotMove]:
-        return list(why_not_elsewhere(self._scheduler.solve(snapshot, [node]), snapshot.now))
+        return list(why_not_elsewhere(self._scheduler.solve(snapshot, [node])))
 
     def _spot_to_spot(self, nodes: Sequence[Node], claim: NodeClaim) -> Command | Cause:
         pool, template = nodes[0].pool.spec.name, claim.template

@@ -13,7 +13,7 @@ from ..labels import OLDER_KEYS
 from ..requirements import are_met
 from .node_claims import clashing_port
 from .preferences import Stage
-from .snapshot import Snapshot, is_settling
+from .snapshot import Snapshot
 from .templates import barring_taints
 
 
@@ -21,13 +21,13 @@ class ExistingNodes:
     def __init__(self, snapshot: Snapshot, candidates: Collection[Node]) -> None:
         self._snapshot = snapshot
         self._candidates = candidates
+        self.settling = snapshot.settling if candidates else frozenset()
         self._changed: dict[ExistingNode, NodeInfo] = {}
 
     def suiting(self, pod: Pod, stage: Stage, *, is_displaced: bool) -> Iterator[ExistingNode]:
         """In the order in which they are tried. A candidate's pods avoid nodes within their `consolidate_after`."""
-        now = self._snapshot.now
         for each in self._snapshot.nodes_with_room(pod):
-            is_closed = each.node in self._candidates or (is_displaced and is_settling(each.node, now))
+            is_closed = each.node in self._candidates or (is_displaced and each.node in self.settling)
             if not (is_closed or _unmet(stage, _kind(each))):
                 yield each
 

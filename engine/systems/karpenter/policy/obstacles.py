@@ -16,7 +16,6 @@ from .node_claims import NodeClaim, clashing_port, with_port_taken
 from .packing import Packing
 from .preferences import Stage, Term
 from .scheduler import Results
-from .snapshot import is_initialised, is_settling
 from .templates import Template
 
 _KINDS = get_args(RuleKind)
@@ -42,18 +41,18 @@ def why_unschedulable(packing: Packing, pod: Pod, stages: Sequence[Stage]) -> It
         yield NodePoolsRefuse(job, refusals)
 
 
-def why_not_elsewhere(results: Results, now: int) -> Iterator[CannotMove]:
+def why_not_elsewhere(results: Results) -> Iterator[CannotMove]:
     """The rules that kept a candidate's pods off nodes that had room for them."""
     existing, topology = results.packing.existing, results.packing.topology
     for pod, stage in results.left_over.items():
         rules = Counter[PodRule]()
-        for target in existing.large_enough(pod):
-            node = target.node
-            term = topology.host_refusal(stage, node) or topology.domain_refusal(stage, node)
-            if rule := existing.refusal(pod, stage, target) or (term and term.rule):
-                rules[rule] += 1
-            elif is_initialised(node) and is_settling(node, now):
-                rules[PodRule("consolidate after", node.pool.spec.name)] += 1
+        with topology.without_planned(pod.job):
+            for target in existing.large_enough(pod):
+                term = topology.host_refusal(stage, target.node) or topology.domain_refusal(stage, target.node)
+                if rule := existing.refusal(pod, stage, target) or (term and term.rule):
+                    rules[rule] += 1
+                elif target.node in existing.settling:
+                    rules[PodRule("consolidate after", target.pool.spec.name)] += 1
         yield from (CannotMove(pod.job.spec.name, rule, nodes) for rule, nodes in rules.most_common())
 
 

@@ -129,6 +129,11 @@ class Snapshot:
         return sorted(nodes, key=lambda node: (not is_initialised(node), node.launched_at, node.order))
 
     @cached_property
+    def settling(self) -> frozenset[Node]:
+        """The ready nodes whose `consolidate_after` has not run out."""
+        return frozenset(node for node in self.active if consolidatable_at(node) > self.now and is_initialised(node))
+
+    @cached_property
     def active_counts(self) -> Counter[MachinePool]:
         return Counter(node.pool for node in self.active)
 
@@ -225,7 +230,3 @@ def consolidatable_at(node: Node) -> int:
     settings = NodePoolSettings.of(node.pool.spec)
     wait = settings.consolidate_after
     return node.changed_at + (0 if isinstance(wait, str) or not settings.managed else ticks(wait))
-
-
-def is_settling(node: Node, now: int) -> bool:
-    return consolidatable_at(node) > now and is_initialised(node)

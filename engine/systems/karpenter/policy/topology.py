@@ -4,6 +4,7 @@ Unlike the scheduler, Karpenter knows the domains that any NodePool could give, 
 """
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 
 from ....kubernetes.topology import Topology as RunningPods
@@ -74,6 +75,7 @@ class Topology:
         jobs = frozenset(stage.job for stage in stages)
         groups = dict.fromkeys(term.group for stage in stages for term in stage.terms if _applies(term))
         self._counts = {group: _Counts(group, running, offered.of(group), gone) for group in groups}
+        self._planned: dict[JobState, list[tuple[_Counts, Hashable, int]]] = {}
         self._counted_in: dict[JobState, list[Group]] = {}
         for group in groups:
             for job in jobs & group.jobs:
@@ -151,6 +153,17 @@ class Topology:
         for group in self._counted_in.get(job, ()):
             for domain in _domains_of_claim(group, claim):
                 self._counts[group].add(domain, count)
+                self._planned.setdefault(job, []).append((self._counts[group], domain, count))
+
+    @contextmanager
+    def without_planned(self, job: JobState) -> Iterator[None]:
+        """The counts as they were when the existing nodes would take no more of the job's pods."""
+        planned = self._planned.get(job, ())
+        for counts, domain, count in planned:
+            counts.add(domain, -count)
+        yield
+        for counts, domain, count in planned:
+            counts.add(domain, count)
 
 
 def _applies(term: Term) -> bool:
