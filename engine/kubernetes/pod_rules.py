@@ -169,9 +169,10 @@ class RuleBook:
 
     def _select(self, text: str, namespaces: tuple[str, ...]) -> Jobs:
         selector, by_label = parse_selector(text), self._by_label
-        places = [None] if EVERYTHING in namespaces else namespaces
-        labels = ([(each.key, value) for value in each.values] for each in selector if each.operator == "In")
-        choices = ([by_label.get(key, []) for key in product(places, one_of)] for one_of in ([None], *labels))
+        places: Sequence[str | None] = [None] if EVERYTHING in namespaces else namespaces
+        labels: list[Sequence[tuple[str, str] | None]] = [[None]]
+        labels += [[(each.key, value) for value in each.values] for each in selector if each.operator == "In"]
+        choices = ([by_label.get(key, []) for key in product(places, one_of)] for one_of in labels)
         fewest = min(choices, key=lambda lists: sum(map(len, lists)))
         return frozenset(job for jobs in fewest for job in jobs if selects(selector, job.spec.labels))
 

@@ -88,7 +88,10 @@ class Pool(Section):
     )
     labels: dict[Text, Text] = rare_setting("Labels", "The nodes' labels, which jobs' label selectors match.", {})
     taints: Words = rare_setting(
-        "Taints", "Only jobs that tolerate all of these run here. Write each as key or key=value.", ()
+        "Taints",
+        "Only jobs that tolerate all of these run here. Write each as key or key=value, with :NoExecute "
+        "or :PreferNoSchedule if its effect is not NoSchedule.",
+        (),
     )
     spot: bool = rare_setting(
         "Spot",

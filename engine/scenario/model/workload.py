@@ -234,7 +234,10 @@ class Job(PodSettings):
         ge=0,
     )
     tolerations: Words = rare_setting(
-        "Tolerations", "The taints that the job tolerates, as key or key=value; * tolerates all.", ()
+        "Tolerations",
+        "The taints that the job tolerates, as key or key=value; * tolerates all. "
+        "Add :NoSchedule, say, to tolerate only that effect.",
+        (),
     )
     label_selector: dict[Text, Annotated[Text, AfterValidator(check_condition)]] = rare_setting(
         "Label selector", "Run only on nodes whose labels match: a, !a, in(a,b) or !in(a,b).", {}

@@ -16,7 +16,7 @@ class Predicates:
 
     def refusal(self, shape: Shape, node: Node) -> Refusal | None:
         job = self.ruled.get(shape)
-        return job and self.checker.refusal_by_other_pods(job, node)
+        return self.checker.refusal_by_other_pods(job, node) if job else None
 
     def pass_on(self, shape: Shape, node: Node) -> bool:
         return shape not in self.ruled or not self.refusal(shape, node)
