@@ -95,7 +95,8 @@ class Filtering:
         if not (self.rules.depends_on_other_pods and len(self.with_room)):
             return self.with_room
         refusals, which = self._refusals_by_other_pods(self.with_room)
-        return self.with_room[np.array([refusal is None for refusal in refusals])[which]]
+        passes: Mask = np.array([refusal is None for refusal in refusals])[which]
+        return self.with_room[passes]
 
     def _refusals_by_other_pods(self, columns: Columns) -> tuple[list[Refusal | None], Columns]:
         """A verdict for each set of nodes that have the same counts of pods around them, and each node's set."""

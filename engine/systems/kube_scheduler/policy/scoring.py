@@ -37,7 +37,10 @@ class Scoring:
         return {name: weights[name] * plugin(self) for name, plugin in _PLUGINS.items() if weights[name]}
 
     def totals(self) -> Floats:
-        return sum(self.by_plugin().values(), np.zeros(len(self._feasible)))
+        totals = np.zeros(len(self._feasible))
+        for scores in self.by_plugin().values():
+            totals += scores
+        return totals
 
     def best(self) -> int:
         """The column of the node with the highest score. Of several, the first in the order of pools and of age."""
@@ -64,7 +67,7 @@ class Scoring:
         scores = np.floor((capacity - used if strategy == "LeastAllocated" else used) * _MAX / np.maximum(capacity, 1))
         factors, counts = np.array([weights[name] for name in scored], dtype=float), capacity > 0
         if strategy != "RequestedToCapacityRatio":
-            return np.floor(factors.dot(scores) / np.maximum(factors.dot(counts), 1))  # type: ignore[no-any-return]
+            return _rounded_down(factors.dot(scores) / np.maximum(factors.dot(counts), 1))
         scores = _scores_by_percent(tuple(self._profile.shape_points))[scores.astype(np.intp)] * counts
         return _rounded(factors.dot(scores) / np.maximum(factors.dot(scores > 0), 1))
 
@@ -74,7 +77,6 @@ class Scoring:
             return 0
         capacity = self._capacity.take(rows, axis=0)
         shares, has = np.minimum(self._requested.take(rows, axis=0) / np.maximum(capacity, 1), 1), capacity > 0
-        deviation: Floats
         if len(rows) == 2:
             deviation = np.abs(shares[0] - shares[1]) / 2 * (has[0] & has[1])
         else:
@@ -82,7 +84,7 @@ class Scoring:
             squares = (shares - shares.sum(axis=0, where=has) / counts) ** 2
             span = shares.max(axis=0, where=has, initial=0) - shares.min(axis=0, where=has, initial=1)
             deviation = np.where(counts == 2, span / 2, np.sqrt(squares.sum(axis=0, where=has) / counts))
-        return np.floor((1 - deviation) * _MAX)
+        return _rounded_down((1 - deviation) * _MAX)
 
     def _taints(self) -> Scores:
         tolerations = self._job.shape.tolerations
@@ -137,6 +139,10 @@ _PLUGINS = {
     SPREAD: Scoring._spread,
     POD_AFFINITY: Scoring._pod_affinity,
 }
+
+
+def _rounded_down(figures: Floats) -> Floats:
+    return np.floor(figures)
 
 
 def _rounded(figures: Floats) -> Floats:
