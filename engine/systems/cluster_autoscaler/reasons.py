@@ -1,5 +1,7 @@
 """Cluster Autoscaler's own answers to "why?"."""
 
+from typing import Literal
+
 from ...kubernetes.checker import Rule
 from ...simulation.causes import Cause
 from ...simulation.reasons import Reason
@@ -111,7 +113,7 @@ class UnneededTimer(IdleTimer, frozen=True):
 
 class ScaleDownDelay(Reason, frozen=True):
     code = "scale_down_delay"
-    after: str
+    after: Literal["add", "delete", "failure"]
     delay: float
     until: float
 

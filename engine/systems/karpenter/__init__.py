@@ -1,8 +1,7 @@
 """Karpenter: it buys the cheapest machines that pending pods fit on, and consolidates them later."""
 
 from ...registry import Feature, Policy, System
-from .node_class import NodeClassSettings
-from .settings import KarpenterJobSettings, KarpenterSettings, NodePoolSettings
+from .settings import KarpenterJobSettings, KarpenterSettings, NodeClassSettings, NodePoolSettings
 
 SYSTEM = System(
     package=__name__,

@@ -24,8 +24,7 @@ from ...scenario.model.pool_machines import machines
 from ...scenario.model.scenario import Scenario
 from .labels import OLDER_KEYS, with_zones
 from .machines import KarpenterMachines, type_keys
-from .node_class import NodeClassSettings
-from .settings import NODES, NodePoolSettings
+from .settings import NODES, NodeClassSettings, NodePoolSettings
 
 _DO_NOT_DISRUPT = {"false": "No", "true": "Yes, while it runs", "10m": "For its first 10m", "1h": "For its first 1h"}
 

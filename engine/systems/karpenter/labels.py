@@ -8,9 +8,8 @@ from ...notation.label_selectors import parse_selector
 from ...scenario.model.cluster import Pool
 from ...scenario.model.pods import ZONE
 from ...scenario.model.workload import Job
-from .node_class import NodeClassSettings
 from .requirements import ANY, Requirements, Values, combined, of_labels, of_tests
-from .settings import NodePoolSettings
+from .settings import NodeClassSettings, NodePoolSettings
 
 NODE_POOL = "karpenter.sh/nodepool"
 REGION = "topology.kubernetes.io/region"

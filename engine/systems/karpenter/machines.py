@@ -16,9 +16,8 @@ from ...scenario.model.node_filters import OpenLabels
 from ...scenario.model.pods import ZONE
 from ...scenario.model.pool_machines import ClusterSpec, Machine, Machines, asked_resources
 from .labels import OLDER_KEYS, WELL_KNOWN, older_keys_used, pool_requirements, with_zones
-from .node_class import NodeClassSettings
 from .requirements import ANY, Values, holds
-from .settings import NODES, KarpenterSettings, NodePoolSettings, Requirement
+from .settings import NODES, KarpenterSettings, NodeClassSettings, NodePoolSettings, Requirement
 
 _NAMING_LABELS = ("instance-type", "-family", "-category", "sku-name")
 _CAPACITY_TYPES = {True: "spot", False: "on-demand"}

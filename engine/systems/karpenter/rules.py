@@ -15,9 +15,8 @@ from ...scenario.model.scenario import Scenario
 from .budget_schedules import is_schedule
 from .labels import with_zones
 from .machines import has_own_machine, min_values, unknown_types
-from .node_class import NodeClassSettings
 from .requirements import COMPARISONS
-from .settings import NODES, Budget, NodePoolSettings, Requirement
+from .settings import NODES, Budget, NodeClassSettings, NodePoolSettings, Requirement
 
 _MOST_REQUIREMENTS, _MOST_BUDGETS = 100, 50
 _CAPACITY_TYPES = ("on-demand", "spot", "reserved")

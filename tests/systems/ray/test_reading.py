@@ -2,7 +2,6 @@
 
 import pytest
 
-from engine.formats.instance_types import estimate
 from engine.notation.errors import ScenarioError
 from engine.scenario.imported.stand_ins import standing
 from tests.formats.support import LAUNCHER, OLD_LAUNCHER, imported, pools, said
@@ -87,32 +86,23 @@ def test_listed_hosts_are_a_fixed_pool_of_made_up_size():
     assert {"pools[worker].resources", "autoscaler.head"} <= {each.path for each in standing(scenario)}
 
 
-def test_a_type_that_the_catalogue_lacks_is_estimated_marked_and_reported():
-    result = with_worker("aws", "{node_config: {InstanceType: r5.12xlarge}}")
-    assert result.scenario.pools[0].resources["cpu"] == 48
-    assert result.scenario.instance_types[0].price_per_hour == pytest.approx(12 * 0.252)
-    assert "instance_types[r5.12xlarge].resources" in {each.path for each in standing(result.scenario)}
-    assert "r5.12xlarge" in said(result, "Assumed")
+def of_type(name):
+    worker = f"{{resources: {{}}, node_config: {{InstanceType: {name}}}}}"
+    head = "{resources: {}, node_config: {InstanceType: m5.large}}"
+    return imported(f"provider: {{type: aws}}\nhead_node_type: h\navailable_node_types: {{h: {head}, w: {worker}}}\n")
 
 
-@pytest.mark.parametrize(
-    ("name", "cpu", "gib", "gpu"),
-    [
-        ("c7i.48xlarge", 192, 384, 0),
-        ("t3.micro", 2, 1, 0),
-        ("m6g.medium", 1, 4, 0),
-        ("g5.24xlarge", 96, 384, 4),
-        ("g6e.4xlarge", 16, 128, 1),
-        ("p3dn.24xlarge", 96, 1152, 8),
-        ("n1-highmem-32", 32, 208, 0),
-        ("n2-custom-6-16384", 6, 16, 0),
-        ("a2-highgpu-2g", 24, 170, 2),
-        ("g2-standard-24", 24, 96, 2),
-    ],
-)
-def test_a_machines_name_gives_an_estimate_of_its_size(name, cpu, gib, gpu):
-    size = estimate(name).resources
-    assert (size["cpu"], size["memory"] / GI, size.get("gpu", 0)) == (cpu, gib, gpu)
+def test_a_type_that_the_catalogue_lacks_gets_a_stand_in_and_no_made_up_size():
+    result = of_type("r5.96xlarge")
+    assert (result.scenario.instance_types, result.scenario.pools[0].machine_type) == ((), None)
+    assert "r5.96xlarge" in said(result, "Ignored")
+
+
+def test_a_custom_machine_type_has_the_size_in_its_name_and_a_marked_price():
+    scenario = of_type("n2-custom-8-32768").scenario
+    (custom,) = scenario.instance_types
+    assert (custom.resources, custom.price_per_hour) == ({"cpu": 8, "memory": 32 * GI}, 0.3885)
+    assert "instance_types[n2-custom-8-32768].price_per_hour" in {each.path for each in standing(scenario)}
 
 
 def test_resource_flags_in_start_commands_are_reported():

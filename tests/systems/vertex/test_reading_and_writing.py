@@ -78,7 +78,7 @@ def test_what_the_catalogue_lacks_gets_a_stand_in_and_a_line_in_the_report():
     k80 = T4 | {"machineType": "n1-highmem-4", "acceleratorType": "NVIDIA_TESLA_K80"}
     result = read(resource(HEAD, scaled("k80", k80, "0", "2"), scaled("tpu", {"machineType": "cloud-tpu"}, "0", "2")))
     assert pools(result.scenario)["k80"].price_per_hour > 0
-    assert all(name in said(result, "Assumed") for name in ("n1-highmem-4", "NVIDIA_TESLA_K80", "cloud-tpu"))
+    assert all(name in said(result, "Assumed") for name in ("NVIDIA_TESLA_K80", "cloud-tpu"))
 
 
 def test_a_resource_that_is_not_ray_is_refused():

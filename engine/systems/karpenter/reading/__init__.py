@@ -13,8 +13,7 @@ from ....notation.durations import parse_duration
 from ....scenario.model.cluster import Pool
 from ....scenario.model.scenario import Scenario
 from ..labels import NODE_POOL
-from ..node_class import NodeClassSettings
-from ..settings import KarpenterSettings, NodePoolSettings
+from ..settings import KarpenterSettings, NodeClassSettings, NodePoolSettings
 from .catalogue_report import leave_out_empty_pools, report_catalogue
 from .controller import HELM_VALUES, read_controller
 from .node_classes import NODE_CLASSES, apply_node_classes
