@@ -10,7 +10,7 @@ from engine.scenario.checks.validation import from_data
 from engine.simulation.events import NodeDraining, NodeLaunched
 from engine.simulation.state import NodeState
 from tests.support import Mentions
-from tests.systems.karpenter.test_properties import karpenter_scenarios
+from tests.systems.karpenter.test_properties import karpenter_scenarios, scenarios_with_rules
 
 OWN = {"name": "p", "resources": {"cpu": 4}, "boot_time": 30, "price_per_hour": 1}
 ON_DEMAND = {"key": "karpenter.sh/capacity-type", "values": ["on-demand"]}
@@ -100,13 +100,13 @@ def test_a_replaced_node_waits_for_its_replacement():
     assert counts(why.node(closed.node, closed.time + 5000), "still_up") == {"draining": 1, "awaits_replacement": 1}
 
 
-@given(karpenter_scenarios(calm=False), st.sets(st.integers(0, 40), max_size=12))
+@given(karpenter_scenarios(calm=False) | scenarios_with_rules(), st.sets(st.integers(0, 40), max_size=12))
 def test_every_ask_shown_has_a_reason_and_asking_changes_nothing(scenario, steps):
     simulation, step = build(scenario), 0
     karpenter = simulation.root.node_autoscaler
     while simulation.step():
         if (step := step + 1) in steps:
-            demand = simulation.root.placement.demand()
+            demand = simulation.root.passes.demand()
             held = list(karpenter.why_no_node(simulation.now, demand))
             for job in {each.job for each in demand}:
                 shown = sum(each.count for each in demand if each.job is job)

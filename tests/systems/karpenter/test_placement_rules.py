@@ -116,7 +116,7 @@ def test_a_node_that_keeps_its_start_up_taint_is_counted_on_and_never_replaced(w
             "us-east-1b",
             "zones",
         ),
-        ([WEB | {"count": 4, "pod_anti_affinity": [{"topology_key": ZONE}]}], [], "pod anti-affinity", "preference"),
+        ([WEB | {"count": 4, "pod_anti_affinity": [{"topology_key": ZONE}]}], [], "pod anti-affinity", "[0].weight"),
         ([WEB | {"host_ports": ["80"]}, AGENT | {"host_ports": ["80"]}], [], "DaemonSet agent", ""),
         ([WEB | {"resources": {"cpu": 95}}, AGENT | {"resources": {"cpu": 2}}], [], "(agent)", ""),
     ],

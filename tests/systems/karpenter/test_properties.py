@@ -17,6 +17,7 @@ from tests.strategies import rarely, scenarios
 from tests.support import run_checked
 
 FAMILY = "karpenter.k8s.aws/instance-family"
+FEW_FAMILIES = {"key": FAMILY, "values": ["m5", "c5", "r5", "m6g", "g5", "p4d"]}
 REQUIREMENTS = [
     [],
     [{"key": "karpenter.sh/capacity-type", "values": ["on-demand"]}],
@@ -55,7 +56,11 @@ def karpenter_scenarios(draw, *, calm):
     data = to_data(draw(scenarios(draw(st.sampled_from(["yunikorn", "ray"])), "karpenter", duration=1200)))
     for pool in data["pools"]:
         if draw(st.integers(0, 3)) < 3:
-            pool |= {"resources": {}, "price_per_hour": 0, "requirements": draw(st.sampled_from(REQUIREMENTS))}
+            pool |= {
+                "resources": {},
+                "price_per_hour": 0,
+                "requirements": [FEW_FAMILIES, *draw(st.sampled_from(REQUIREMENTS))],
+            }
         pool |= {
             "max": draw(st.sampled_from([None, pool["max"]])),
             "limits": draw(rarely(st.just({"cpu": 40}))),
