@@ -78,7 +78,7 @@ stops:
 
   - title: Ask why
     at: 8m
-    charts: [map]
+    charts: [map, pending]
     why: {job: api, question: pending}
     text: |
       The scheduler checks each node against each rule. A pod is Pending when every node fails some rule, and it need

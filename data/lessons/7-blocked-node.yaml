@@ -96,7 +96,7 @@ stops:
       reveal:
         at: 2h
         variant: apart
-        charts: [map]
+        charts: [map, nodes]
         why: {pool: general}
         text: |
           The budget now allows an eviction, so the large node is replaced. But Karpenter obeys the scheduler's rules,
@@ -117,7 +117,7 @@ stops:
       hint: The budget allows an eviction only while more pods are ready than it wants to keep.
       solved: |
         With 2 replicas, Karpenter evicts a pod, waits until its replacement is ready, and then evicts the other. The
-        service stays up, and the run costs $1.11.
+        service stays up, and the run costs $1.10.
 
 takeaways: |
   - A budget whose `minAvailable` equals the number of replicas allows no eviction, and keeps every node that its pods

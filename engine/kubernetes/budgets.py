@@ -54,12 +54,14 @@ class Budget:
         desired = self.desired_healthy()
         return desired is None or desired >= sum(map(_replicas, self.jobs))
 
-    def reason(self) -> PodBudget | SelectorBudget:
+    def reason(self, evicted: int = 0) -> PodBudget | SelectorBudget:
+        """`evicted` counts the evictions that have been decided, and not yet carried out."""
         if (spec := self.spec) is None:
             return PodBudget(self.jobs[0].spec.name, self.jobs[0].spec.max_unavailable or 0)
         limits = spec.min_available, spec.max_unavailable
         unscalable = job.spec.name if (job := self.unscalable_job) else None
-        return SelectorBudget(spec.name, spec.namespace, *limits, self.healthy(), self.desired_healthy(), unscalable)
+        healthy = self.healthy() - evicted
+        return SelectorBudget(spec.name, spec.namespace, *limits, healthy, self.desired_healthy(), unscalable)
 
 
 class DisruptionBudgets:
@@ -123,7 +125,7 @@ class Allowance:
     def reason(self, ask: Ask, budget: Budget) -> BudgetReason:
         """Why `evict` returned that budget."""
         if not self.has_several(ask):
-            return budget.reason()
+            return budget.reason(evicted=budget.spare() - self._spare.get(budget, budget.spare()))
         names = tuple(each.spec.name for each in self._budgets.covering(ask) if each.spec)
         return SeveralBudgets(ask.job.spec.name, names)
 

@@ -14,6 +14,7 @@ from engine.lessons.lesson import Lesson
 from engine.notation.durations import format_duration
 from engine.notation.yaml_text import read_yaml
 from engine.scenario.checks.validation import validated
+from engine.shipped_data import DATA
 from tests.lessons.claims.facts import Facts
 
 WORDS = "zero one two three four five six seven eight nine ten eleven twelve dozens? hundreds? thousands? millions?"
@@ -93,3 +94,9 @@ def test_no_wrong_choice_has_the_numbers_of_the_answer(name):
         numbers = {choice: re.findall(r"\d+", choice) for choice in predict.choices}
         right = numbers.pop(predict.answer)
         assert not right or right not in numbers.values()
+
+
+def test_no_file_of_the_lessons_folder_is_left_off_the_list_for_a_mistake_in_it():
+    for path in sorted((DATA / "lessons").glob("*.yaml")):
+        assert validated(Lesson, read_yaml(path.read_text("utf-8"))).stops
+        assert path.stem.partition("-")[2] in shipped_names()

@@ -136,7 +136,7 @@ def test_a_spread_is_fixed_by_the_smallest_skew_that_works_or_by_a_preference(pl
 
 
 def test_too_few_zones_for_min_domains_are_named_and_an_autoscaler_gets_another(play):
-    fields = spread(count=4, min_domains=3) | {"pools": [pool(zones=["a", "b"], initial=2, max=4)]}
+    fields = spread(count=4, min_domains=3) | {"pools": [pool(zones=["a", "b"], initial=2, max=4, group_per_zone=True)]}
     run = play(**fields, autoscaler={"kind": "cluster-autoscaler"})
     assert text(why(run, 60), "topology_spread") == Mentions("2 zones", "minDomains of 3")
     assert fixes(run)["pools[p].zones"] == Mentions("zone c", "a and b")
