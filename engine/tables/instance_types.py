@@ -117,7 +117,9 @@ class _Sheet:
     def instance(self, row: Row, known: Catalogue) -> InstanceType | None:
         """A type that the catalogue has needs only its price."""
         if not (spelt := self._text(row, "name")):
-            raise self.refuse(row, "name", "This row has no name. Fill it in, or remove the row.")
+            raise self.refuse(
+                row, "name", "This row has no name. Fill it in, or remove it. Units belong in the header."
+            )
         if self._text(row, "cloud").lower().endswith("-accelerator"):
             self._report.skipped("Rows for GPUs that are attached to a machine are left out.", spelt)
             return None

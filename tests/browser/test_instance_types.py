@@ -4,7 +4,7 @@ from tests.browser.support import enter, open_tab, payloads, settle
 
 
 def test_a_table_of_prices_is_loaded_and_found_among_the_whole_catalogue(page, app_url):
-    page.goto(f"{app_url}/cluster?preset=karpenter-consolidation")
+    page.goto(f"{app_url}/cluster")
     open_tab(page, "Instance types")
     expect(page.get_by_text("1,871 instance types")).to_be_visible()
     expect(page.get_by_text("aws/karpenter-provider-aws")).to_be_visible()

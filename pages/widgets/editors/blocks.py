@@ -72,6 +72,7 @@ def _text(text: Text) -> None:
 def _machine_table(table: MachineTable) -> None:
     rows: list[dict[str, Any]] = [{} for _ in table.rows]
     formats = {"Memory": st.column_config.NumberColumn(format="%.1f Gi")}
+    formats["Name"] = st.column_config.TextColumn(width=140)  # Its longer entries are far down the table.
     for row, cells in zip(rows, table.rows, strict=True):
         for name, cell in cells.items():
             if isinstance(cell, Mapping):
