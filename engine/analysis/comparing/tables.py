@@ -69,8 +69,9 @@ class Table:
 
 def figure_tables(comparison: Comparison, resource: str) -> list[Table]:
     """The tables that have rows. `resource` is the one whose hours and demand are shown for each queue."""
+    names = [name for name in _QUEUE_WAITS if name != "below_guarantee" or not comparison.groups.are_namespaces]
     waits = _by_queue(
-        comparison, "queue-waits", f"Each {comparison.groups.noun}'s waits", [FIGURES[name] for name in _QUEUE_WAITS]
+        comparison, "queue-waits", f"Each {comparison.groups.noun}'s waits", [FIGURES[name] for name in names]
     )
     found = [_whole_run(comparison, resource), _queue_costs(comparison, resource), waits]
     return [table for table in found if table.rows]

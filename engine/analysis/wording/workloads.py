@@ -57,9 +57,9 @@ def why_not_created(reason: causes.Cause, words: Wording) -> str | None:
                 "be ready"
             )
         case reasons.OverQuota():
-            uses = "; ".join(map(_use, reason.uses))
+            uses = ", and ".join(map(_use, reason.uses))
             retry = "" if reason.is_retried else ". A bare Pod has no controller to try again"
-            return f"{_quota_refuses(reason)}, because one more would exceed it ({uses}){retry}"
+            return f"{_quota_refuses(reason)}, because {uses}{retry}"
         case reasons.QuotaNeedsAmounts():
             return f"{_quota_refuses(reason)}, because it limits {listed(reason.unstated)}, which they do not state"
         case reasons.QuotaRetry():
@@ -106,4 +106,4 @@ def _quota_refuses(reason: reasons.OverQuota | reasons.QuotaNeedsAmounts) -> str
 
 def _use(use: reasons.QuotaUse) -> str:
     hard, used, asked = (format_quantity(each, use.name.partition(".")[2]) for each in (use.hard, use.used, use.asked))
-    return f"{use.name}: {asked} requested, {used} used, limited to {hard}"
+    return f"{use.name} is at {used} of {hard} and each pod adds {asked}"

@@ -28,7 +28,7 @@ function explanation(name, legend, noun, group) {
   const ask = term("ask", `A job is a number of identical ${noun}s`);
   const preempted = term("preempted", "It counts when it is chosen, and runs on for its grace period");
   if (name === "nodes") return ["A ", pool, " is a group of similar nodes. Hatched nodes are booting or draining."];
-  if (name === "pending") return ["An ", ask, ` is one ${noun}. It is pending until it is placed on a node.`];
+  if (name === "pending") return ["An ", ask, ` is one ${noun}. It is pending until it starts on a node.`];
   if (name === "preemptions") return [`A ${noun} is `, preempted, " when it is stopped to make room for another."];
   if (legend.hasDrift) return ["The line is what really runs. Hatched is what the queue's counter reports."];
   if (group === "namespace") return [`What each namespace's ${noun}s request, once they are on a node.`];

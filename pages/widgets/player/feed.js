@@ -39,7 +39,7 @@ export function progress({ entries: { happened, size } }, entry) {
 /** The entries around the playhead, oldest first. Those to come are faint, and a click goes to any. */
 export class Feed {
   #kind = element("select", { "aria-label": "Kind of event" });
-  #search = element("input", { type: "search", placeholder: "Queue, job, pool…", "aria-label": "Filter events" });
+  #search = element("input", { type: "search", placeholder: "Job, pool, any word…", "aria-label": "Filter events" });
   #list = element("div", { class: "entries", role: "group", "aria-label": "Events" });
   root = div("feed panel", div("heading", this.#kind, this.#search), this.#list);
   #player;

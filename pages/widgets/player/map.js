@@ -64,6 +64,7 @@ export class NodeMap {
       ["cordoned", recording.nodes.cordoned.includes(1)],
       ["victim", events.victims.includes(1)],
       ["placeholder", events.placeholders.includes(1)],
+      ["stuck", events.stuck.includes(1)],
     ];
     this.#marks.replaceChildren(
       ...marks.filter(([, seen]) => seen).map(([name]) => span("mark", swatch("", name), name)),
