@@ -21,7 +21,7 @@ from ..notation.phrases import numbered
 from ..registry import Feature
 from ..run import Run
 from ..scenario.forms.kubernetes_tables import rules_in_words
-from ..scenario.model.actions import ACTIONS
+from ..scenario.model.actions import ACTIONS, controllers_for
 from ..scenario.model.pods import DEFAULT_NAMESPACE, RULE_LISTS
 from ..scenario.model.pool_machines import PODS
 from ..scenario.model.queues import DEFAULT_QUEUE, ROOT, Queue
@@ -41,6 +41,7 @@ __all__ = [
     "possible_faults",
     "queues_with_limits",
     "sizes_at",
+    "some_job_can",
     "suspended_at",
 ]
 
@@ -99,6 +100,11 @@ def _in_words(value: object) -> str:
         case list():
             return ", ".join(value)
     return str(value)
+
+
+def some_job_can(scenario: Scenario, verb: str) -> bool:
+    """Whether a job has a controller that carries out this action."""
+    return scenario.has(Feature.PODS) and any(job.controller in controllers_for(verb) for job in scenario.jobs)
 
 
 def pool_sizes(run: Run, playhead: int) -> dict[str, int]:

@@ -55,7 +55,7 @@ def test_a_jobs_settings_are_named_in_the_schedulers_own_word(scheduler, noun):
 
 
 def test_a_note_that_is_merged_from_several_speaks_of_each_setting():
-    (note,) = notes_under(parse_scenario("autoscaler: {spot_discount: 0.1, max_workers: 3}"), "autoscaler")
+    (note,) = notes_under(parse_scenario("autoscaler: {idle_timeout: 1m, max_workers: 3}"), "autoscaler")
     assert note.message.startswith("Each setting")
 
 

@@ -16,9 +16,9 @@ from engine.api.acting import (
     possible_faults,
     queues_with_limits,
     sizes_at,
+    some_job_can,
     suspended_at,
 )
-from engine.api.forms import available_actions
 from engine.api.notation import Problem, ScenarioError, counted
 from engine.api.runs import Run
 from engine.api.scenarios import Scenario
@@ -174,12 +174,11 @@ def _usual_runtime(run: Run) -> str:
 
 def forms_for(scenario: Scenario) -> dict[str, Form]:
     """By title. Those for a job's controller are there only if some job has such a controller."""
-    verbs = available_actions(scenario)
     forms: dict[str, Form | None] = {
         "Submit a job": _submit_job,
         "Cancel a job": _cancel_job,
-        "Resize a job": _resize_job if "resize" in verbs else None,
-        "Suspend or resume": _suspend_job if "suspend" in verbs else None,
+        "Resize a job": _resize_job if some_job_can(scenario, "resize") else None,
+        "Suspend or resume": _suspend_job if some_job_can(scenario, "suspend") else None,
         "Resize a pool": _resize_pool,
         "Fail a node": _fail_node,
         "Change a queue's limits": None if scenario.goes_by_namespace else _change_limits,
