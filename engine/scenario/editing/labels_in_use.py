@@ -27,8 +27,8 @@ def node_labels(scenario: Scenario) -> Iterator[tuple[str, str]]:
     """Those that the scenario writes out, and not those that come with a machine type."""
     for pool in scenario.pools:
         yield from ((ZONE, zone) for zone in pool.zones)
-        for each in (pool, *pool.nodes):
-            yield from each.labels.items()
+        yield from pool.labels.items()
+        yield from (label for node in pool.nodes for label in node.labels.items())
 
 
 def pod_labels(scenario: Scenario) -> Iterator[tuple[str, str]]:
@@ -37,8 +37,7 @@ def pod_labels(scenario: Scenario) -> Iterator[tuple[str, str]]:
 
 def topology_keys(scenario: Scenario) -> list[str]:
     """The labels to offer as a topology key."""
-    own = (key for pool in scenario.pools for each in (pool, *pool.nodes[:1]) for key in each.labels)
-    return list(dict.fromkeys([ZONE, HOSTNAME, *own]))[:_MOST_KEYS]
+    return list(dict.fromkeys([ZONE, HOSTNAME, *(key for key, _ in node_labels(scenario))]))[:_MOST_KEYS]
 
 
 def node_label_mentions(scenario: Scenario) -> Iterator[Mention]:

@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import reduce
-from operator import getitem
 from typing import Any
 
 from ...notation.errors import Location
@@ -127,7 +125,10 @@ def _is_within(kind: str, name: str, other: str) -> bool:
 def _by_position(data: Data, where: Location) -> Iterator[Reference]:
     """`where` is the location of a list, such as the pools or the requirements of one."""
     *owner, kind = where
-    found, holder = in_slider_paths(data, str(kind), tuple(owner)), reduce(getitem, owner, data)
+    holder: Any = data
+    for step in owner:
+        holder = holder[step]
+    found = in_slider_paths(data, str(kind), tuple(owner))
     names = {entry_name(entry) for entry in holder.get(str(kind), ())}
     return (each for each in found if re.fullmatch("[0-9]{1,9}", each.names[0]) and each.names[0] not in names)
 

@@ -64,7 +64,8 @@ def placement_blocks(form: Form) -> list[Block]:
 
 
 def _taints(scenario: Scenario) -> Mapping[str, None]:
-    return dict.fromkeys(taint for pool in scenario.pools for each in (pool, *pool.nodes) for taint in each.taints)
+    lists = [pool.taints for pool in scenario.pools] + [node.taints for pool in scenario.pools for node in pool.nodes]
+    return dict.fromkeys(taint for taints in lists for taint in taints)
 
 
 def node_form(form: Form) -> list[Block]:
