@@ -71,7 +71,7 @@ class PodRules:
 
     def counts(self, job: JobState) -> bool:
         """Whether a pod of that job bears on any of its required rules."""
-        rules = (*self.spread, *self.affinity, *self.anti_affinity, *self.repelled_by)
+        rules: tuple[Spread | Term, ...] = (*self.spread, *self.affinity, *self.anti_affinity, *self.repelled_by)
         return any(job in rule.jobs for rule in rules) or any(job in jobs for _, jobs in self.ports)
 
 

@@ -42,7 +42,8 @@ class NodeFilter(NamedTuple):
         failing = (
             [each for each in option if not _could_hold(each, option, labels, open_labels)] for option in options
         )
-        return tuple(min(failing, key=len))
+        closest = min(failing, key=len)
+        return tuple(closest)
 
     def expressions(self) -> Iterable[Expression]:
         return chain(self.selector, *self.terms)
