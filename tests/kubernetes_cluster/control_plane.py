@@ -110,7 +110,7 @@ class ControlPlane(ExitStack):
         )
         self.wait_until(lambda: self.call("GET", "/readyz") and self.call("GET", "/api/v1/namespaces/default"))
 
-    def start_scheduler(self, configuration):
+    def start_scheduler(self, configuration, **flags):
         """It knows from the start of all that was created before this."""
         own = {
             "clientConnection": {"kubeconfig": str(self.kubeconfig), "qps": 2000, "burst": 2000},
@@ -118,7 +118,7 @@ class ControlPlane(ExitStack):
         }
         path = self.folder / "scheduler.json"
         path.write_text(json.dumps(configuration | own))
-        self.start("kube-scheduler", config=path, secure_port=0)
+        self.start("kube-scheduler", config=path, secure_port=0, **flags)
 
     def start(self, program, **flags):
         """The program inherits no environment, so it can find no cluster but this one. GOGC saves CPU time."""
