@@ -38,5 +38,5 @@ class KubeSchedulerForms(Forms):
         has_shape = settings.scoring_strategy == "RequestedToCapacityRatio" or settings.score_shape
         usual = form.rows([*form.usual, *(["score_shape"] if has_shape else [])], 2)
         form.skip("score_shape")
-        profiles = Folded(form.rows(["profiles"], 2), "Other profiles", is_open=bool(settings.profiles))
+        profiles = Folded(form.rows(["profiles"], 2), "Profiles", is_open=bool(settings.profiles))
         return [*usual, _ASSUMED, Folded(form.rows(form.rare, 2)), profiles]
