@@ -67,6 +67,15 @@ def test_a_pool_of_one_size_can_be_handed_to_karpenters_choice_and_given_a_budge
     assert editor.scenario.pools[0].budgets == ()
 
 
+def test_a_pool_that_no_node_pool_owns_shows_no_node_pool_settings_until_it_becomes_one():
+    fixed = "{autoscaler: {kind: karpenter}, pools: [{name: p, managed: false, machine_type: m5.large, initial: 1}]}"
+    editor = Editor("cluster", parse_scenario(fixed))
+    assert "Add a budget" not in [button.label for button in editor.app.button]
+    editor.set("Is a NodePool", True)
+    assert editor.scenario.pools[0].managed
+    assert "Add a budget" in [button.label for button in editor.app.button]
+
+
 def test_a_job_is_shielded_for_a_time_and_tolerates_every_taint():
     editor = Editor("workload", parse_scenario(NODE_POOL))
     for choice, value in (("10m", 600), ("true", True), ("false", False)):
