@@ -205,3 +205,21 @@ def test_every_finding_has_a_moment_in_the_run_and_what_never_fits_is_pending_th
         if finding.code in ("never_fits", "below_guarantee") and not scenario.actions:
             queue = run.snapshot(finding.time / 1000)["queues"][finding.queue]
             assert queue["pending"] + queue["cancelled"] + queue["restarted"]
+
+
+def test_a_failed_job_a_refusal_by_a_quota_and_a_stuck_pod_are_each_found():
+    run = run_checked("""
+        duration: 5m
+        scheduler: {kind: kube-scheduler}
+        pools: [{name: p, resources: {cpu: 3}, initial: 1}]
+        resource_quotas: [{name: small, namespace: team, hard: {pods: 1}}]
+        jobs:
+          - {name: broken, stuck: ImagePullBackOff, priority: 9}
+          - {name: web, namespace: team, controller: Deployment, count: 2, priority: 9}
+          - {name: train, controller: Job, backoff_limit: 0, runtime: 1h}
+          - {name: urgent, at: 1m, priority: 5}
+    """)
+    found = {each.code: each for each in findings(run)}
+    assert (found["job_failed"].job, found["job_failed"].text) == ("train", Mentions("backoff limit of 0"))
+    assert (found["not_created"].job, found["not_created"].text) == ("web", Mentions("team/small"))
+    assert (found["stuck"].job, found["stuck"].text) == ("broken", Mentions("ImagePullBackOff"))

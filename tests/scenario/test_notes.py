@@ -4,7 +4,7 @@ import pytest
 
 from engine import parse_scenario
 from engine.scenario.checks.notes import notes
-from tests.support import notes_on
+from tests.support import Mentions, notes_on
 
 AUTOSCALERS = ["none", "ray", "vertex", "karpenter", "cluster-autoscaler"]
 
@@ -145,3 +145,37 @@ def test_only_a_pairing_that_nobody_deploys_gets_a_note(scheduler, autoscaler):
     found = notes(parse_scenario(f"{{scheduler: {{kind: {scheduler}}}, autoscaler: {{kind: {autoscaler}}}}}"))
     is_usual = autoscaler == "none" or (scheduler == "ray") == (autoscaler in ("ray", "vertex"))
     assert [note.path for note in found] == ([] if is_usual else ["scheduler.kind"])
+
+
+def kubernetes_notes(rest):
+    return notes_on(f"scheduler: {{kind: kube-scheduler}}\nautoscaler: {{kind: cluster-autoscaler}}\n{rest}")
+
+
+@pytest.mark.parametrize(
+    ("fields", "facts"),
+    [
+        ("label_selector: {disk: ssdd}", ("label_selector", "disk=ssdd", "disk=ssd")),
+        ("topology_spread: [{selector: app=wbe}]", ("topology_spread[0].selector", "spreads nothing", "app=wbe")),
+        ("pod_affinity: [{selector: app=db}]", ("pod_affinity[0].selector", "app=db", "web")),
+    ],
+)
+def test_a_selector_that_nothing_matches_gets_a_note(fields, facts):
+    pools = "pools: [{name: p, resources: {cpu: 4}, nodes: [{name: n1, labels: {disk: ssd, kind: a}}]}]"
+    jobs = f"jobs: [{{name: a, label_selector: {{kind: a}}}}, {{name: j, labels: {{app: web}}, {fields}}}]"
+    assert kubernetes_notes(f"{pools}\n{jobs}") == [Mentions(*facts)]
+
+
+@pytest.mark.parametrize(
+    ("budget", "facts"),
+    [
+        ("selector: app=web, min_available: 3", ("never allows", "3 pods")),
+        ("selector: app=web, min_available: 90%", ("never allows", "90%")),
+        ("selector: app=web, max_unavailable: 0", ("never allows",)),
+        ("selector: app=webs, min_available: 1", ("protects nothing", "app=web")),
+        ("selector: app=web, min_available: 2", None),
+    ],
+)
+def test_a_budget_that_protects_nothing_or_allows_nothing_gets_a_note(budget, facts):
+    rest = "pools: [{name: p, resources: {cpu: 4}}]\njobs: [{name: j, count: 3, labels: {app: web}}]"
+    found = kubernetes_notes(f"{rest}\ndisruption_budgets: [{{name: b, {budget}}}]")
+    assert found == ([Mentions(*facts)] if facts else [])

@@ -75,3 +75,9 @@ def test_a_bad_assignment_says_what_is_wrong(assignment, message):
 def test_the_path_of_any_key_can_be_assigned_to(key):
     path, value = parse_assignment(f"{path_within('pools[gpu.large].labels', key)}=x")
     assert with_settings(SCENARIO, {path: value}).pools[0].labels == {key: "x"}
+
+
+def test_the_position_after_a_lists_last_adds_an_entry():
+    scenario = parse_scenario("pools: [{name: a, resources: {cpu: 1}}]")
+    changed = with_settings(scenario, {"pools[1]": {"name": "b", "resources": {"cpu": 2}}})
+    assert [pool.name for pool in changed.pools] == ["a", "b"]

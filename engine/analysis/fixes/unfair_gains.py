@@ -1,7 +1,7 @@
 """A changed setting applies from 0s. These checks find gains from that which a real cluster would not give."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from itertools import takewhile
 
 from ...notation.durations import ticks
@@ -93,12 +93,18 @@ def _already_running(scenario: Scenario) -> set[str]:
     return {job.name for job in scenario.jobs if not job.at and (is_dump or job.already_running or job.running_on)}
 
 
-def _pinned(run: Run) -> Counter[tuple[str, str]]:
-    """By job and node: the pods that start where `running_on` says."""
-    nodes = {job.name: job.running_on for job in run.scenario.jobs if job.running_on}
+def _pinned(run: Run) -> Counter[tuple[str, str, Hashable]]:
+    """By job, node and the node's machine: the pods that start where `running_on` says."""
+    stated = {job.name: job.running_on for job in run.scenario.jobs if job.running_on}
+    machines = {
+        each.node: (each.machine.instance_type, each.machine.size.get("cpu"), each.machine.size.get("memory"))
+        for each in _starting_nodes(run.events)
+    }
     first = (each for each in takewhile(lambda event: event.time == 0, run.events) if isinstance(each, AskPlaced))
-    placed = Counter((each.job, each.node) for each in first if each.job in nodes)
-    return Counter({(job, node): min(count, nodes[job].get(node, 0)) for (job, node), count in placed.items()})
+    placed = Counter((each.job, each.node) for each in first if each.node in stated.get(each.job, ()))
+    return Counter(
+        {(job, node, machines.get(node)): min(pods, stated[job][node]) for (job, node), pods in placed.items()}
+    )
 
 
 def _first_placements(events: Sequence[Event], jobs: Collection[str]) -> Iterator[AskPlaced]:

@@ -8,11 +8,12 @@ from ...analysis.answers import Answer
 from ...analysis.fixes.candidates.candidate import Candidate, Change, only
 from ...analysis.fixes.candidates.system_part import Fixes
 from ...analysis.fixes.situation import MOST_ALIKE, Situation, reasons
+from ...notation.fields import FOR_PEOPLE
 from ...notation.label_selectors import parse_selector
 from ...notation.phrases import counted, listed, verb
 from ...notation.quantities import describe_amount
 from ...notation.taints import is_cordon
-from ...scenario.editing.paths import get_setting, path_within
+from ...scenario.editing.paths import path_within
 from ...scenario.model.cluster import ListedNode, Pool
 from ...scenario.model.near_misses import node_labels
 from ...scenario.model.pods import HOSTNAME, ZONE
@@ -103,18 +104,18 @@ def add_node_in_zone(situation: Situation, answer: Answer) -> Iterator[Candidate
 def _with_nodes(situation: Situation, pool: Pool, zone: str, more: int) -> Change:
     """Listed nodes come first, so the pool's other starting nodes are listed too, each where it was."""
     path, size = f"pools[{pool.name}]", pool.initial_nodes + more
-    nodes = [*get_setting(situation.scenario, f"{path}.nodes")]
-    model = next((node for node in nodes if node["labels"].get(ZONE) == zone), {"labels": {ZONE: zone}})
-    unlisted = situation.starting_nodes(pool)[len(nodes) :]
-    nodes += [{"name": each.node, "labels": {ZONE: each.labels[ZONE]} if pool.zones else {}} for each in unlisted]
-    like = {field: model[field] for field in ("machine_type", "resources") if model.get(field)}
-    labels = {key: value for key, value in model["labels"].items() if key != HOSTNAME}
+    unlisted = situation.starting_nodes(pool)[len(pool.nodes) :]
+    nodes = [{"name": each.node, "labels": {ZONE: each.labels[ZONE]} if pool.zones else {}} for each in unlisted]
+    model = next((node for node in pool.nodes if node.labels.get(ZONE) == zone), ListedNode(name="new"))
+    like = model.model_dump(
+        mode="json", context=FOR_PEOPLE, include={"machine_type", "resources"}, exclude_defaults=True
+    )
+    labels = {key: value for key, value in model.labels.items() if key != HOSTNAME} | {ZONE: zone}
     nodes += [{"name": f"new-{pool.name}-{number + 1}", "labels": labels, **like} for number in range(more)]
     sizes = {f"{path}.initial": size} | ({f"{path}.max": size} if pool.max is not None and pool.max < size else {})
+    added = {f"{path}.nodes[{position}]": node for position, node in enumerate(nodes, len(pool.nodes))}
     words = f"add {counted(more, 'node')} in zone {zone} to pool {pool.name}, which has {pool.initial_nodes:,}"
-    return Change(
-        {f"{path}.nodes": [{key: value for key, value in each.items() if value} for each in nodes], **sizes}, words
-    )
+    return Change({**sizes, **added}, words)
 
 
 def add_zone(situation: Situation, answer: Answer) -> Iterator[Candidate]:

@@ -122,6 +122,8 @@ def _descend(data: dict[str, Any], path: str) -> tuple[Any, Location]:
         within = steps[depth - 1] if depth else ""
         key: Any = step
         if isinstance(holder, list):
+            if step == str(len(holder)) and depth == len(steps) - 1 and step not in map(entry_name, holder):
+                holder.append({})
             key = _position(holder, step, within, path)
         elif within in _RESOURCE_MAPS:
             key = next(

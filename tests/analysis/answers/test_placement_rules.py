@@ -6,6 +6,9 @@ from engine import registry
 from engine.analysis.answers import Explainer
 from engine.analysis.answers.history import read_waits, totals
 from engine.analysis.fixes import find_fixes
+from engine.machines.catalogue import catalogue
+from engine.machines.instance_type import ARCH
+from engine.machines.labels import type_labels
 from engine.notation.errors import ScenarioError
 from engine.scenario.model.pods import HOSTNAME, ZONE
 from tests.analysis.answers.support import codes, job, pool, run_of, text, why
@@ -213,3 +216,22 @@ def test_a_namespace_answers_for_its_own_jobs_and_a_wrong_name_gets_the_nearest(
     assert {name for each in why(run, 60, "shop", "namespace").answers for name in each.jobs} == {"a"}
     with pytest.raises(ScenarioError, match="Did you mean shop"):
         Explainer(run).namespace("shops", 0)
+
+
+def test_a_pod_too_large_for_a_dumps_nodes_gets_a_new_pool_of_the_same_architecture(play):
+    pools = [{"name": "p", "machine_type": "m5.large", "nodes": [node("n1")]}]
+    run = play(pools=pools, jobs=[job("web", running_on={"n1": 1}), job(cpu=12)])
+    (fix,) = {fix.flags: fix for each in find_fixes(run, why(run, 60)) for fix in each.fixes}.values()
+    assert list(fix.set) == ["pools[1]"]
+    assert type_labels(catalogue(run.scenario)[fix.set["pools[1]"]["machine_type"]])[ARCH] == "amd64"
+
+
+def test_no_fix_enlarges_a_node_under_the_pods_that_run_on_it(play):
+    run = play(pools=[pool(nodes=[node("n1")])], jobs=[job("web", running_on={"n1": 1}), job(cpu=12)])
+    assert "pools[p].resources.cpu" not in fixes(run)
+
+
+def test_without_an_autoscaler_a_node_is_added_in_the_emptiest_zone(play):
+    fields = spread()
+    fields["jobs"][0]["count"] = 6
+    assert fixes(play(**fields))["pools[p].initial"] == Mentions("1 node", "zone c")

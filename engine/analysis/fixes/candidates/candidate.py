@@ -34,6 +34,8 @@ class Change:
         if self.parts:
             return self.parts[0].subject(scenario)
         path = next(iter(self.settings))
+        if path == f"pools[{len(scenario.pools)}]":
+            return "the list of pools"
         return "a manual action" if path == "actions" else setting_name(scenario, path)
 
     def overlaps(self, other: "Change") -> bool:

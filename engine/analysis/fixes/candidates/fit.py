@@ -1,10 +1,13 @@
 """Candidates that let an ask fit on a node. None of them makes the ask smaller."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 
 from ....machines.catalogue import catalogue
+from ....machines.instance_type import ARCH
+from ....machines.labels import type_labels
+from ....notation.phrases import numbered
 from ....notation.quantities import describe_resources, format_quantity
 from ....notation.selectors import matches, tolerates
 from ....registry import Feature
@@ -12,8 +15,9 @@ from ....scenario.editing.paths import path_within
 from ....scenario.model.cluster import Pool
 from ....scenario.model.near_misses import pool_labels
 from ....scenario.model.node_filters import as_expressions
+from ....scenario.model.pods import HOSTNAME
 from ....scenario.model.pool_machines import as_launched, machines
-from ....scenario.model.scenario import Scenario, gang_of
+from ....scenario.model.scenario import USUAL_RESOURCES, Scenario, gang_of
 from ....scenario.model.workload import TORCHRUN_TIMEOUT, Job
 from ....simulation.reasons.pending import HalfStarted
 from ...answers import Answer
@@ -75,9 +79,15 @@ def _large_enough(scenario: Scenario, pool: Pool, asked: Amounts) -> Iterator[li
         yield []
     elif own := Fixes.of(scenario.node_autoscaler).larger_machine(pool, asked, lambda **fields: not lacking(**fields)):
         yield [own]
-    elif pool.machine_type and (name := _cheapest_type(scenario, pool.machine_type, lacking)):
-        yield [Change({f"{path}.machine_type": name})]
-    elif pool.resources or pool.machine_type:
+    elif name := _cheapest_type(scenario, pool, asked):
+        if pool.nodes:
+            yield [_new_pool(scenario, pool, name)]
+        else:
+            typed: dict[str, object] = {f"{path}.machine_type": name} | (
+                {f"{path}.resources": None} if pool.resources else {}
+            )
+            yield [Change(typed, f"change the machine type of pool {pool.name} from {pool.machine_type} to {name}")]
+    elif (pool.resources or pool.machine_type) and not (pool.nodes and pool.machine_type):
         now = machines(scenario, pool)[0]
         sizes = {
             name: math.ceil({**now.size, **now.resources, **now.nominal}.get(name, 0) + gap)
@@ -87,10 +97,36 @@ def _large_enough(scenario: Scenario, pool: Pool, asked: Amounts) -> Iterator[li
         yield [Change(settings, remark="at the same price as before")]
 
 
-def _cheapest_type(scenario: Scenario, now: str, lacking: Callable[..., Amounts]) -> str | None:
-    types = catalogue(scenario)
-    alike = sorted((each for each in types.values() if each.cloud == types[now].cloud), key=lambda t: t.price_per_hour)
-    return next((each.name for each in alike if not lacking(machine_type=each.name)), None)
+def _cheapest_type(scenario: Scenario, pool: Pool, asked: Amounts) -> str | None:
+    """Of the same cloud and architecture as the pool's machine type, if it has one."""
+    if not pool.machine_type:
+        return None
+    now = catalogue(scenario)[pool.machine_type]
+    roughly = [name for name in USUAL_RESOURCES if name in asked]
+    large = (
+        each
+        for each in catalogue(scenario).of_cloud(now.cloud)
+        if all(each.resources.get(name, 0) >= asked[name] for name in roughly)
+    )
+    alike = (
+        each
+        for each in sorted(large, key=lambda each: each.price_per_hour)
+        if type_labels(each)[ARCH] == type_labels(now)[ARCH]
+    )
+    return next(
+        (each.name for each in alike if not _lacking(scenario, pool, asked, machine_type=each.name, resources={})), None
+    )
+
+
+def _new_pool(scenario: Scenario, like: Pool, machine_type: str) -> Change:
+    """The nodes that a pool lists are there already, and stay what they are."""
+    of_type = type_labels(catalogue(scenario)[machine_type])
+    labels = {key: of_type.get(key, value) for key, value in like.labels.items() if key != HOSTNAME}
+    name = numbered("larger", (pool.name for pool in scenario.pools))
+    pool = {"name": name, "machine_type": machine_type, "initial": 1, "boot_time": like.boot_time}
+    pool |= {"labels": labels, "taints": list(like.taints)}
+    words = f"add a pool like {like.name}, with one {machine_type} node"
+    return Change({f"pools[{len(scenario.pools)}]": pool}, words)
 
 
 def loosen_group(situation: Situation, answer: Answer) -> Iterator[Candidate]:
