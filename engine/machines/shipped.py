@@ -63,7 +63,7 @@ def _aws_columns(file: str) -> tuple[Mapping[str, int], list[tuple[str, int]], l
 
 def _aws_type(file: str, cells: list[str]) -> InstanceType:
     at, labels, devices = _aws_columns(file)
-    size = {"cpu": int(cells[at["instance-cpu"]]), "memory": int(cells[at["instance-memory"]]) * MI}
+    size: dict[str, float] = {"cpu": int(cells[at["instance-cpu"]]), "memory": int(cells[at["instance-memory"]]) * MI}
     if gpus := cells[at["allocatable:nvidia.com/gpu"]]:
         size["gpu"] = int(gpus)
     return InstanceType.model_construct(

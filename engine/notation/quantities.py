@@ -93,10 +93,6 @@ def format_quantity(amount: float, resource: str = "") -> float | str:
     return amount
 
 
-def _is_in_bytes(resource: str) -> bool:
-    return resource in ("memory", "ephemeral-storage") or resource.startswith("hugepages-")
-
-
 def describe_number(amount: float, resource: str) -> str:
     """An amount for reading, rounded, without the resource's name: `1,200`, `1.5Gi`."""
     suffix = ""

@@ -105,7 +105,7 @@ class WhyUnschedulable:
         if nodes:
             yield NoPodSlot(Nodes.of(nodes), tuple(sorted({int(whole(node.pool.capacity[slot])) for node in nodes})))
 
-    def _missing_devices(self, shape: Shape, ready: dict[NodeKind, list[Node]]) -> list[Reason]:
+    def _missing_devices(self, shape: Shape, ready: dict[NodeKind, list[Node]]) -> list[DeviceMissing]:
         names = self._cluster.space.names
         devices = [at for at in shape.named if names[at] not in _NOT_DEVICES]
         lacking: dict[tuple[str, int, int], list[Node]] = {}

@@ -128,7 +128,7 @@ def add_zone(situation: Situation, answer: Answer) -> Iterator[Candidate]:
         zone for text in selected for each in parse_selector(text) if each[:2] == (ZONE, "In") for zone in each.values
     ]
     wanted += [zone for each in reasons(answer, Skewed) if each.key == ZONE for zone in each.open_domains]
-    if any(each.key == ZONE for each in (*reasons(answer, Skewed), *reasons(answer, Repelled))):
+    if ZONE in [each.key for each in reasons(answer, Skewed)] + [each.key for each in reasons(answer, Repelled)]:
         known = node_labels(scenario).values_of(ZONE)
         wanted += [*known, *_next_zone(known)]
     for pool in situation.pools(answer):

@@ -57,7 +57,8 @@ def raise_skew(job: Job, index: int, steps: int) -> Candidate:
 
 
 def loosen_spread(situation: Situation, answer: Answer) -> Iterator[Candidate]:
-    by_key = {each.key: each for each in (*reasons(answer, NoTopologyKey), *reasons(answer, Skewed))}
+    found: list[NoTopologyKey | Skewed] = [*reasons(answer, NoTopologyKey), *reasons(answer, Skewed)]
+    by_key = {each.key: each for each in found}
     for job in situation.waiting(answer):
         for index, constraint in enumerate(job.topology_spread):
             if constraint.when_unsatisfiable == "DoNotSchedule" and (reason := by_key.get(constraint.topology_key)):

@@ -183,7 +183,8 @@ def _only_difference(toleration: str, taint: str) -> str | None:
 
 
 def _is_used(scenario: Scenario, toleration: str) -> bool:
-    taints = {taint for pool in scenario.pools for holder in (pool, *pool.nodes) for taint in holder.taints}
+    taints = {taint for pool in scenario.pools for taint in pool.taints}
+    taints |= {taint for pool in scenario.pools for node in pool.nodes for taint in node.taints}
     return any(parse_toleration(toleration).matches(parse_taint(taint)) for taint in taints)
 
 

@@ -93,7 +93,7 @@ class Machines(Part):
         """The machine of a listed node. `offered` is what `of_pool` gave."""
         typed = [each for each in offered if each.instance_type == node.machine_type] if node.machine_type else offered
         if not typed:
-            own = {"machine_type": node.machine_type, "resources": {}, "price_per_hour": 0.0}
+            own: dict[str, object] = {"machine_type": node.machine_type, "resources": {}, "price_per_hour": 0.0}
             typed = self.of_pool(scenario, pool.model_copy(update=own))
         machine = min(typed, key=lambda each: _labels_that_differ(each.labels, node.labels))
         if not node.resources:

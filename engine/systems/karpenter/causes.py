@@ -5,8 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from ...kubernetes.budgets import BudgetReason
 from ...simulation.causes import Cause
-from ...simulation.reasons import Reason
 from ...simulation.state import MachinePool
 
 
@@ -161,7 +161,7 @@ class EvictionBlocked(Cause, frozen=True):
     """A job's asks keep their nodes from consolidation, or hold up a drain."""
 
     job: str
-    budget: Reason | None
+    budget: BudgetReason | None
     """Why a PodDisruptionBudget refuses, or None for do-not-disrupt."""
     draining: str | None = None
 
