@@ -114,7 +114,7 @@ def _no_consolidation(cause: Cause, words: Wording) -> str | None:
             )
             if cause.budget is None:
                 return f"Karpenter cannot {blocked} job {cause.job}, because the job is marked do-not-disrupt"
-            return f"Karpenter cannot {blocked} job {cause.job}. {describe_kubernetes_reason(cause.budget, words)}"
+            return f"Karpenter cannot {blocked} job {cause.job}. {words.describe(cause.budget)}"
         case causes.PoolNotDisruptable():
             return f"Karpenter cannot consolidate NodePool {cause.pool}, because its nodes are marked do-not-disrupt"
         case causes.SpotNotReplaced():
