@@ -154,9 +154,12 @@ def kubernetes_notes(rest):
 @pytest.mark.parametrize(
     ("fields", "facts"),
     [
-        ("label_selector: {disk: ssdd}", ("label_selector", "disk=ssdd", "disk=ssd")),
-        ("topology_spread: [{selector: app=wbe}]", ("topology_spread[0].selector", "spreads nothing", "app=wbe")),
-        ("pod_affinity: [{selector: app=db}]", ("pod_affinity[0].selector", "app=db", "web")),
+        ("label_selector: {disk: ssdd}", ("jobs[j].label_selector", "disk=ssdd", "disk=ssd")),
+        (
+            "topology_spread: [{selector: app=wbe}]",
+            ("jobs[j].topology_spread[0].selector", "spreads nothing", "app=wbe"),
+        ),
+        ("pod_affinity: [{selector: app=db}]", ("jobs[j].pod_affinity[0].selector", "app=db", "web")),
     ],
 )
 def test_a_selector_that_nothing_matches_gets_a_note(fields, facts):
