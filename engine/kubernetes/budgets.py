@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from ..notation.label_selectors import parse_selector, selects
+from ..notation.label_selectors import EVERYTHING, parse_selector, selects
 from ..scenario.model.namespaces import PodDisruptionBudget, in_pods
 from ..simulation.cluster import Cluster
 from ..simulation.state import Ask, JobState
@@ -130,10 +130,15 @@ class Allowance:
         return SeveralBudgets(ask.job.spec.name, names)
 
     def violating(self, asks: Iterable[Ask]) -> set[Ask]:
-        """Those that would break a budget if all went in this order. Nothing is taken, so each call starts afresh."""
+        """Those that would break a budget if all went in this order. Nothing is taken, so each call starts afresh.
+
+        To preemption, unlike the Eviction API, an empty selector selects no pods.
+        """
         used, found = Counter[Budget](), set()
         for ask in asks:
             for budget in self._budgets.covering(ask):
+                if budget.spec and budget.spec.selector == EVERYTHING:
+                    continue
                 used[budget] += 1
                 if used[budget] > self.left(budget):
                     found.add(ask)
