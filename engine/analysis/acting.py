@@ -20,7 +20,8 @@ from ..simulation.events import ActionTaken, Event, NodeLaunched, NodeRemoved
 _EXTENSION = 0.25
 _NOT_COPIED = {
     *(*WORK_FIELDS, "queue", "application", "driver"),
-    *("controller", *CONTROLLER_SETTINGS, "already_running", "running_on", "stuck", "scored_requests", "limits"),
+    *("controller", *CONTROLLER_SETTINGS, "already_running", "running_on", "stuck"),
+    *("scored_requests", "unstated_requests", "limits"),
 }
 """A copy is an application of its own, of plain new pods with their own requests."""
 

@@ -17,6 +17,7 @@ from engine.run import build
 from engine.scenario.storing.files import parse_scenario
 from engine.simulation.events import AskPlaced, NodeLaunched
 from tests.importing.support import imported
+from tests.kubernetes.manifests.support import container, node, read, thing, workload
 from tests.support import Mentions, events_of, run_checked, seconds
 
 CLUSTER = "scheduler: {kind: kube-scheduler}\npools: [{name: p, resources: {cpu: 8}, initial: 1, price_per_hour: 8}]"
@@ -54,6 +55,22 @@ def test_workloads_that_were_refused_together_retry_together():
     assert seconds(events_of(run, AskPlaced)) == [0, 0, 63, 63]
 
 
+@pytest.mark.parametrize(
+    ("spec", "defaults", "is_refused"),
+    [
+        ({"containers": [container(), {"name": "proxy"}]}, {}, True),
+        ({"initContainers": [{"name": "setup"}]}, {}, True),
+        ({"initContainers": [{"name": "setup"}]}, {"cpu": 1}, False),
+        ({"initContainers": [{"name": "setup"}], "resources": {"requests": {"cpu": 1}}}, {}, False),
+    ],
+)
+def test_a_quota_refuses_a_pod_if_any_container_omits_a_request(spec, defaults, is_refused):
+    quota = thing("ResourceQuota", "q", spec={"hard": {"requests.cpu": 4}})
+    limit_range = thing("LimitRange", "l", spec={"limits": [{"type": "Container", "defaultRequest": defaults}]})
+    run = run_checked(read(node("a"), quota, limit_range, workload(**spec)).scenario)
+    assert list(answers(run, "web")) == (["resource_quota"] if is_refused else [])
+
+
 def test_a_bare_pod_is_not_tried_again():
     run = with_quota("{name: first, count: 2, runtime: 45}, {name: j, on_preempt: drop}")
     assert (run.summary()["pending"], list(answers(run, "j", 45))) == (1, ["resource_quota"])
@@ -77,14 +94,14 @@ def test_what_a_quota_counts(quota, job, running):
 @given(st.lists(st.integers(0, 40), min_size=1, max_size=5), st.lists(st.integers(0, 300), max_size=5))
 def test_the_retry_queue_agrees_with_playing_every_retry(refusals, later):
     queue, tries = RetryQueue(1, 12), set()
-    for workload, time in enumerate(sorted(refusals)):
-        queue.add(workload, time)
+    for number, time in enumerate(sorted(refusals)):
+        queue.add(number, time)
         for failures in range(60):
             time += min(2**failures, 12)
-            tries.add((time, workload))
+            tries.add((time, number))
     for now in sorted(max(refusals) + each for each in later):
         assert queue.first_from(now) == min(each for each in tries if each[0] >= now)
-        assert queue.next_try(0, now) == min(time for time, workload in tries if time > now and not workload)
+        assert queue.next_try(0, now) == min(time for time, number in tries if time > now and not number)
 
 
 def allowance(budgets, jobs):
@@ -119,6 +136,12 @@ def test_a_budget_spans_the_jobs_that_it_selects(limit, second, evicted):
 def test_preemption_starts_afresh_and_finds_the_pods_past_the_allowance():
     allowed, asks = allowance("", "{name: a, count: 3, max_unavailable: 1}")
     assert allowed.violating(asks) == allowed.violating(asks) == set(asks[1:])
+
+
+def test_a_budget_with_an_empty_selector_stops_evictions_but_steers_no_preemption():
+    allowed, asks = allowance("{name: b, selector: '*', min_available: 1}", f"{{name: a, {WEB}}}")
+    assert allowed.evict(asks[0])
+    assert not allowed.violating(asks)
 
 
 def test_a_pod_with_two_budgets_is_never_evicted():

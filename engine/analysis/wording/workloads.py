@@ -61,7 +61,8 @@ def why_not_created(reason: causes.Cause, words: Wording) -> str | None:
             retry = "" if reason.is_retried else ". A bare Pod has no controller to try again"
             return f"{_quota_refuses(reason)}, because {uses}{retry}"
         case reasons.QuotaNeedsAmounts():
-            return f"{_quota_refuses(reason)}, because it limits {listed(reason.unstated)}, which they do not state"
+            unstated = f"it limits {listed(reason.unstated)}, which not all their containers state"
+            return f"{_quota_refuses(reason)}, because {unstated}"
         case reasons.QuotaRetry():
             return (
                 f"The quota of namespace {reason.namespace} has room again, but the controller of job {reason.job} "

@@ -36,13 +36,17 @@ class NamespaceQuotas:
     def _asked(self, job: Job) -> dict[str, int]:
         return _named({**job.resources, PODS: 1}, job.limits)
 
+    def _unstated(self, job: Job, hard: Mapping[str, int]) -> tuple[str, ...]:
+        """Every container must state these, if they are limited."""
+        stated = self._asked(job).keys() - {f"requests.{name}" for name in job.unstated_requests}
+        return tuple(name for name in _MUST_BE_STATED if name in hard and name not in stated)
+
     def _usage(self, job: Job) -> Usage | None:
         """What one pod uses of the limited amounts. None if it leaves out one that it must state."""
         if job.name not in self._usages:
             asked = self._asked(job)
-            is_complete = all(name in asked for name in _MUST_BE_STATED if name in self._tightest)
             usage = tuple((name, asked[name]) for name in self._tightest if asked.get(name))
-            self._usages[job.name] = usage if is_complete else None
+            self._usages[job.name] = None if self._unstated(job, self._tightest) else usage
         return self._usages[job.name]
 
     def charge(self, job: Job, pods: int) -> None:
@@ -60,7 +64,7 @@ class NamespaceQuotas:
     def refusal(self, workload: Workload) -> OverQuota | QuotaNeedsAmounts | None:
         job, asked = workload.spec.name, self._asked(workload.spec)
         for quota, hard in self._hard.items():
-            if unstated := tuple(name for name in _MUST_BE_STATED if name in hard and name not in asked):
+            if unstated := self._unstated(workload.spec, hard):
                 return QuotaNeedsAmounts(job, quota, self._namespace, unstated)
         for quota, hard in self._hard.items():
             over = (name for name in hard if asked.get(name) and self._used[name] + asked[name] > hard[name])

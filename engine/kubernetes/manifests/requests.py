@@ -23,6 +23,7 @@ def request_fields(pod: Pod, found: Found) -> Data:
     return {
         "resources": {name: amount for name, amount in asked.items() if amount or name in _SCORED_IF_OMITTED},
         "limits": _limits(pod, found),
+        "unstated_requests": [name for name in _unstated_requests(pod, found) if name in asked],
         "scored_requests": {}
         if scored == _SCORED_IF_OMITTED | asked
         else {key: scored[key] for key in _SCORED_IF_OMITTED},
@@ -39,10 +40,24 @@ def add_up(pod: Pod, found: Found, if_omitted: Mapping[str, float] | None = None
     return {name: round(amount, 6) for name, amount in total.items()}
 
 
+def _unstated_requests(pod: Pod, found: Found) -> list[str]:
+    """Those that a quota of its namespace bounds and some container omits. A dumped pod has been admitted already."""
+    if pod.spec["resources"] or (pod.owner["kind"].text() == "Pod" and is_dumped(pod.owner)):
+        return []
+    bounded = _bounded(pod, found, "hard").difference(_default_requests(pod, found))
+    containers = (*pod.spec["initContainers"], *pod.spec["containers"])
+    names = (name for name in _SCORED_IF_OMITTED if name in bounded)
+    return [name for name in names if any(name not in container_requests(each) for each in containers)]
+
+
+def _bounded(pod: Pod, found: Found, side: str) -> set[str]:
+    quotas = (entry.data for (namespace, _), entry in found.resource_quotas.items() if namespace == pod.namespace)
+    return {name for quota in quotas for name in quota[side]}
+
+
 def _limits(pod: Pod, found: Found) -> dict[str, float]:
     """Only those that a quota of its namespace bounds. It has no CPU or memory limit unless every container has."""
-    quotas = (entry.data for (namespace, _), entry in found.resource_quotas.items() if namespace == pod.namespace)
-    if not (bounded := {name for quota in quotas for name in quota["limits"]}):
+    if not (bounded := _bounded(pod, found, "limits")):
         return {}
     spec, defaults = pod.spec, dict[str, float]()
     for entry in reversed(found.shared(Manifests).limit_ranges.get(pod.namespace, ())):

@@ -19,6 +19,7 @@ NOT_IN_MANIFESTS = (
     "default_spread_selector",
     "on_preempt",
     "scored_requests",
+    "unstated_requests",
 )
 """The fields of a job that follow from the rest, or from other objects."""
 SIMULATED_ONLY = ("at", "runtime", "startup_time", "running_on", "stuck")

@@ -145,6 +145,13 @@ class PodSettings(Section):
         {},
         only=(Feature.NODE_SCORES,),
     )
+    unstated_requests: Words = rare_setting(
+        "Requests that a container omits",
+        "cpu or memory, if one of the pod's containers requests none, as a sidecar often does. A resource quota that "
+        "limits it then refuses the pod, whatever the other containers request.",
+        (),
+        only=(Feature.PODS,),
+    )
     host_ports: Annotated[Words, AfterValidator(check_host_ports)] = pod_setting(
         "Host ports", "The ports that each pod takes on its node, such as 8080, 53/UDP or 10.0.0.1:443.", ()
     )
