@@ -168,6 +168,8 @@ class EvictionBlocked(Cause, frozen=True):
 
 class PoolNotDisruptable(Cause, frozen=True):
     pool: str
+    node: str | None = None
+    """Set if the mark is on this node alone."""
 
 
 class SpotNotReplaced(Cause, frozen=True):

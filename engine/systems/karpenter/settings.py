@@ -109,6 +109,9 @@ class NodePoolSettings(SystemSettings):
         "Termination grace period", "After draining this long, a node is terminated even if pods still run on it.", None
     )
     do_not_disrupt: bool = rare_setting("Do not disrupt", "None of the pool's nodes is consolidated.", False)
+    do_not_disrupt_nodes: Words = rare_setting(
+        "Nodes marked do-not-disrupt", "The nodes that have this annotation themselves. They are not consolidated.", ()
+    )
     startup_taints: Words = rare_setting(
         "Start-up taints",
         "Taints that a new node has until its boot time ends. Pods need not tolerate them to get a node.",

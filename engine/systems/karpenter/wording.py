@@ -115,6 +115,8 @@ def _no_consolidation(cause: Cause, words: Wording) -> str | None:
             if cause.budget is None:
                 return f"Karpenter cannot {blocked} job {cause.job}, because the job is marked do-not-disrupt"
             return f"Karpenter cannot {blocked} job {cause.job}. {words.describe(cause.budget)}"
+        case causes.PoolNotDisruptable(node=str()):
+            return f"Karpenter cannot consolidate node {cause.node}, because it is marked do-not-disrupt"
         case causes.PoolNotDisruptable():
             return f"Karpenter cannot consolidate NodePool {cause.pool}, because its nodes are marked do-not-disrupt"
         case causes.SpotNotReplaced():

@@ -8,7 +8,9 @@ from typer.testing import CliRunner
 
 from engine import parse_scenario
 from engine.cli import app
+from engine.scenario.storing.files import dump_scenario
 from engine.simulation.events import NodeDraining, NodeLaunched, NodeRemoved
+from tests.kubernetes.manifests.support import dumped, node, read, thing
 from tests.support import run_checked
 
 ZONE, HOST = "topology.kubernetes.io/zone", "kubernetes.io/hostname"
@@ -139,3 +141,24 @@ def test_why_names_the_rule_and_the_job_that_keep_a_node_from_consolidation(why,
     answers, _ = why(text([WEB | rule]), "--pool", "p", "--at", "10m", "--no-fixes")
     assert named in answers["no_room_elsewhere"]
     assert "job web" in answers["no_room_elsewhere"]
+
+
+@pytest.mark.parametrize(("requirements", "bought"), [(M5[:1], "m5.xlarge"), (M5, "m5.large")])
+def test_a_daemon_set_for_spot_nodes_is_charged_to_every_node_of_a_pool_that_allows_spot(requirements, bought):
+    agent = AGENT | {"resources": {"cpu": 1.5}, "label_selector": {"karpenter.sh/capacity-type": "spot"}}
+    web = WEB | {"label_selector": {"karpenter.sh/capacity-type": "on-demand"}}
+    (launch,) = events(NodeLaunched, text([agent, web], {"requirements": requirements}))
+    assert launch.machine.instance_type == bought
+
+
+def test_a_dumped_node_that_is_marked_do_not_disrupt_stays_while_its_neighbour_goes(why):
+    labels = {"karpenter.sh/nodepool": "p", "node.kubernetes.io/instance-type": "m5.xlarge"}
+    kept, other, used = (node(name, labels) for name in ("kept", "other", "used"))
+    kept["metadata"]["annotations"] = {"karpenter.sh/do-not-disrupt": "true"}
+    spec = {"template": {"spec": {"requirements": []}}, "disruption": {"consolidationPolicy": "WhenEmpty"}}
+    pool = thing("NodePool", "p", spec=spec) | {"apiVersion": "karpenter.sh/v1"}
+    scenario = dump_scenario(read(pool, kept, other, used, dumped("web", "used")).scenario)
+    assert [event.node for event in events(NodeRemoved, scenario)] == ["other"]
+    answers, fixes = why(scenario, "--node", "kept")
+    assert "node kept" in answers["do_not_disrupt"]
+    assert "do_not_disrupt_nodes" in fixes

@@ -72,7 +72,10 @@ def policy_allows_disruption(node: Node, snapshot: Snapshot) -> bool:
 def protections_of(node: Node, pods: NodePods, now: int, allowance: Allowance) -> tuple[list[Protection], float]:
     """What protects the node from consolidation, and when the first of its pods' do-not-disrupt marks runs out."""
     pool, first_expiry = node.pool.spec, math.inf
-    protections: list[Protection] = [PoolNotDisruptable(pool.name)] if NodePoolSettings.of(pool).do_not_disrupt else []
+    settings = NodePoolSettings.of(pool)
+    protections: list[Protection] = [PoolNotDisruptable(pool.name)] if settings.do_not_disrupt else []
+    if node.name in settings.do_not_disrupt_nodes:
+        protections.append(PoolNotDisruptable(pool.name, node.name))
     for job, until in pods.do_not_disrupt.items():
         if until > now:
             protections.append(EvictionBlocked(job.spec.name, None))

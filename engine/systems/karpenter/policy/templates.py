@@ -53,7 +53,7 @@ class Template:
         self.untolerated = cache(self._untolerated)
 
     def charge_daemon_sets(self, jobs: Iterable[JobState]) -> None:
-        """One counts if it could match the node. The zone that the node finally gets is not considered."""
+        """One counts if it could match the node. The zone and capacity type that it finally gets play no part."""
         tolerated = (job for job in jobs if not self.untolerated(job.shape.tolerations, True))
         self.daemons = {job: union(self._matched_by(job)) for job in tolerated}
         self._overheads = {self.zero: self.table.all}
@@ -140,7 +140,8 @@ class Template:
     def _matched_by(self, job: JobState) -> Iterator[Mask]:
         for term in job.shape.filter.terms or [()]:
             wanted = with_current_keys((each.key, Values.of(each)) for each in (*job.shape.filter.selector, *term))
-            if narrowed := self.narrow(self.requirements, wanted):
+            of_type = tuple(each for each in wanted if each[0] != CAPACITY_TYPE)
+            if not self.conflict(self.requirements, wanted) and (narrowed := self.narrow(self.requirements, of_type)):
                 yield narrowed.offerings
 
 

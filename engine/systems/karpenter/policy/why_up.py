@@ -137,5 +137,7 @@ class WhyUp:
 
 def protection_reason(protection: Protection) -> Reason:
     if isinstance(protection, PoolNotDisruptable):
+        if protection.node:
+            return DoNotDisrupt(f"node {protection.node}", f"pools[{protection.pool}].do_not_disrupt_nodes")
         return DoNotDisrupt(f"pool {protection.pool}", f"pools[{protection.pool}].do_not_disrupt")
     return protection.budget or DoNotDisrupt(protection.job, f"jobs[{protection.job}].do_not_disrupt")

@@ -38,13 +38,19 @@ class KarpenterImporter(Importer):
         opened = (NodeClassSettings.of(pool).cloud for pool in (found.opened.pools if found.opened else ()))
         return next(chain((pool.data.get("cloud", "aws") for pool in found.pools.values()), opened), "")
 
+    def after_node_groups(self, found: Found, labelled: Collection[str]) -> None:
+        if found.node_autoscaler.kind != "karpenter":
+            return
+        named = (node for node in found.nodes if node.name)
+        marked = {
+            node.name for node in named if node.origin["metadata"]["annotations"][DO_NOT_DISRUPT].text() == "true"
+        }
+        for pool in (entry.data for entry in found.pools.values() if not entry.data.get("do_not_disrupt")):
+            if kept := [node["name"] for node in pool.get("nodes", ()) if node["name"] in marked]:
+                pool["do_not_disrupt_nodes"] = kept
+
     def check_scenario(self, scenario: Scenario, found: Found) -> None:
         report_catalogue(scenario, found)
-        for node in (node for node in found.nodes if node.name and scenario.autoscaler.kind == "karpenter"):
-            if node.origin["metadata"]["annotations"][DO_NOT_DISRUPT].text() == "true":
-                pool = found.pools.get(node.labels.get(NODE_POOL, ""))
-                if pool and not pool.data.get("do_not_disrupt"):
-                    found.report.ignored("do-not-disrupt on a single node is not modelled, so it may go.", node.name)
         has_daemons = any(job.controller == "DaemonSet" for job in scenario.jobs)
         if has_daemons and KarpenterSettings.of(scenario.autoscaler).daemonset_overhead:
             remedy = "Clear it if it stands for those DaemonSets."
