@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from ...formats import Found
+from ...registry import Feature
 from ...scenario.imported.stand_ins import marked
 from ...scenario.model.pool_machines import head_machine
 from ...scenario.model.scenario import Scenario
@@ -29,7 +30,15 @@ def with_stand_ins(found: Found, tolerated: Collection[str]) -> tuple[Scenario, 
     if leave_out_unknown_disks(scenario, found):
         scenario = assembled(found)
     check_fit(scenario, found)
-    if all(job.controller == "DaemonSet" and not job.running_on for job in scenario.jobs):
+    if _lacks_work(scenario):
         add_workload(scenario, found)
         scenario = assembled(found)
     return marked(scenario, found.stand_ins), tainted_pools
+
+
+def _lacks_work(scenario: Scenario) -> bool:
+    """DaemonSets are work enough on nodes that the files name, unless there is an autoscaler or a queue to show."""
+    is_fixed = any(pool.nodes for pool in scenario.pools) and scenario.autoscaler.kind == "none"
+    if scenario.jobs and is_fixed and not scenario.has(Feature.QUOTAS):
+        return False
+    return all(job.controller == "DaemonSet" and not job.running_on for job in scenario.jobs)

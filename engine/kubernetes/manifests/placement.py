@@ -24,6 +24,8 @@ _BRIEFLY_TOLERATED = ("node.kubernetes.io/not-ready", "node.kubernetes.io/unreac
 def placement_rules(pod: Pod, found: Found) -> Data:
     spec, added = pod.spec, runtime_class(pod, found)["scheduling"]
     affinity = spec["affinity"]
+    if any(each["tolerationSeconds"] and each["key"].text() not in _BRIEFLY_TOLERATED for each in spec["tolerations"]):
+        found.report.ignored("tolerationSeconds is not modelled, so a pod tolerates the taint for ever.", pod.name)
     return {
         "label_selector": _node_selector(added["nodeSelector"]) | _node_selector(spec["nodeSelector"]),
         "tolerations": tolerations([*spec["tolerations"], *added["tolerations"]]),

@@ -68,6 +68,12 @@ def _job_fields(document: Value, name: str, found: Found) -> Data:
     spec, status = workload_spec(document), document["status"]
     for key in (key for key in _NOT_MODELLED if spec[key]):
         found.report.ignored(f"A Job's {key} is not modelled.", name)
+    if not spec["completions"] and spec["parallelism"].integer(1) > 1:
+        found.report.assumed(
+            "A Job without completions runs all the pods of its parallelism to their end. Kubernetes would create no "
+            "more of them, nor replace any, once one has succeeded.",
+            name,
+        )
     left = max(spec["completions"].integer() - status["succeeded"].integer(), 0)
     limit = spec["backoffLimit"].integer(2**31 - 1 if spec["backoffLimitPerIndex"] else _USUAL_BACKOFF_LIMIT)
     return {

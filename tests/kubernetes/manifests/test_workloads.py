@@ -4,7 +4,7 @@ import pytest
 
 from engine import parse_scenario
 from tests.importing.support import GI, config, fixture, imported, jobs, pod, refusal, said
-from tests.kubernetes.manifests.support import as_list, read, thing, workload
+from tests.kubernetes.manifests.support import as_list, node, read, thing, workload
 from tests.support import Mentions
 
 MI = 2**20
@@ -186,3 +186,13 @@ def test_ray_clusters_of_one_name_in_two_namespaces_keep_their_own_queues():
 
     heads = imported(config("name: a", "name: b"), cluster("a"), cluster("b")).scenario.jobs
     assert [job.queue for job in heads] == ["root.a", "root.b"]
+
+
+def test_daemon_sets_on_named_nodes_get_no_made_up_work_beside_them():
+    assert list(jobs(read(node("a"), workload("DaemonSet", "agent")))) == ["agent"]
+
+
+@pytest.mark.parametrize(("key", "is_reported"), [("maintenance", True), ("node.kubernetes.io/not-ready", False)])
+def test_a_toleration_that_runs_out_is_reported_unless_every_pod_has_it(key, is_reported):
+    toleration = {"key": key, "operator": "Exists", "effect": "NoExecute", "tolerationSeconds": 60}
+    assert ("tolerationSeconds" in str(read(workload(tolerations=[toleration])).scenario.ignored)) == is_reported
