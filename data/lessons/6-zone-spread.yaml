@@ -55,7 +55,8 @@ stops:
     at: 3m
     charts: [map, use]
     text: |
-      This cluster has 3 zones, each with a node of 8 CPUs. A database takes 6 CPUs in zone c.
+      This cluster has 3 zones, each with a node of 8 CPUs. The map shows zones a, b and c from left to right. A
+      database takes 6 CPUs in zone c.
 
       The Deployment `api` has 3 pods of 1 CPU. To survive the loss of a zone, it has a **topology spread constraint**
       with a **maxSkew** of 1: no zone may get more than 1 of its pods ahead of the emptiest zone.
@@ -102,6 +103,7 @@ stops:
   - title: Make the rule a preference
     at: 8m
     variant: anyway
+    charts: [map, use]
     text: |
       With `whenUnsatisfiable: ScheduleAnyway`, the scheduler still prefers the emptiest zone, but no longer waits for
       it. All 12 pods run.
@@ -110,6 +112,7 @@ stops:
 
   - title: Keep the rule, and run every pod
     at: 10m
+    charts: [map, use]
     text: |
       Your team wants the strict constraint, and will not pay for nodes that do not help.
     change:

@@ -106,7 +106,7 @@ stops:
     at: 2h
     charts: [nodes, use]
     text: |
-      Go back to the single replica. The budget has to stay as it is. Get rid of the large node.
+      This is the first run again, with no anti-affinity. Get rid of the large node, and leave the budget as it is.
     change:
       controls:
         - {label: Consolidate after, path: "pools[general].consolidate_after", values: [0s, 5m, 30m]}

@@ -2,8 +2,8 @@ format: 1
 name: Pending beside empty nodes
 question: The api Deployment scales to 12 pods. The cluster has 10 CPUs free, yet 4 pods of 1 CPU stay Pending. Why?
 description: >-
-  A topology spread constraint lets no zone have over one more api pod than the emptiest. A database takes most of zone
-  c, which has room for only two. That holds the other zones at three each, however much room they have. Only room in
+  A topology spread constraint lets no zone get more than one api pod ahead of the emptiest. A database takes most of
+  zone c, which has room for only two. That holds the other zones at three each, however much room they have. Room in
   zone c, or a looser constraint, starts the rest.
 duration: 30m
 
