@@ -39,7 +39,7 @@ def compare(
     if as_json:
         typer.echo(json.dumps(comparison.to_data()))
         return
-    from .tables import print_comparison  # Rich is slow to load, and programs do not need it.
+    from .comparison_tables import print_comparison  # Rich is slow to load, and programs do not need it.
 
     print_comparison(comparison)
 

@@ -16,7 +16,7 @@ from ..scenario.editing.paths import set_flags
 from ..scenario.imported.caveats import caveats
 from ..scenario.model.figures import Figure
 from .common import printable
-from .tables import Printer, new_table
+from .printer import Printer, new_table
 
 _MOST_ROWS = 40
 _WIDTH_IN_A_FILE = 160

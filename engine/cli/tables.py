@@ -1,19 +1,14 @@
-"""A run or a comparison, printed for people."""
+"""A run, printed for people."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import islice
-from typing import Any, Literal
+from typing import Any
 
-from rich import box
-from rich.console import Console
-from rich.table import Column, Table
-from rich.text import Text
+from rich.table import Table
 
-from ..analysis.comparing import Comparison, Result
-from ..analysis.comparing import tables as shared
-from ..analysis.findings import Finding
+from ..analysis.figures import Measurements
+from ..analysis.findings import findings_in
 from ..notation.durations import format_clock, format_duration
 from ..notation.phrases import counted, uncapitalised
 from ..notation.quantities import describe_resources
@@ -22,34 +17,10 @@ from ..scenario.imported.caveats import caveats
 from ..scenario.model.figures import FIGURES, KINDS_OF_UNDONE
 from ..scenario.model.pods import ZONE
 from .common import printable
+from .printer import Printer, new_table, print_findings
 
 _MOST_JOBS = 30
-_MOST_ROWS = 120
-_STYLES = {"better": "green", "worse": "red", "": ""}
 _ALWAYS_SHOWN = ("running", "pending", "completed", "preempted", "ready", "booting", "launched", "terminated")
-
-
-new_table = partial(Table, box=box.SIMPLE_HEAD, show_edge=False, collapse_padding=True)
-
-
-class Printer(Console):
-    """Prints users' text as plain text: without markup, emoji or control codes."""
-
-    def __init__(self, width_in_a_file: int = 120) -> None:
-        super().__init__(markup=False, emoji=False, highlight=False)
-        if not self.is_terminal:
-            self.width = max(self.width, width_in_a_file)
-
-    def say(self, *lines: str, style: str = "") -> None:
-        for line in lines:
-            self.print(printable(line), style=style)
-
-    def paragraphs(self, paragraphs: Iterable[str], style: str = "") -> None:
-        for paragraph in paragraphs:
-            self.say("", paragraph, style=style)
-
-    def heading(self, text: str) -> None:
-        self.paragraphs([text], "bold")
 
 
 def _nodes_table(nodes: Iterable[dict[str, Any]]) -> Table:
@@ -61,7 +32,8 @@ def _nodes_table(nodes: Iterable[dict[str, Any]]) -> Table:
 
 
 def print_run(run: Run, snapshots: Sequence[dict[str, Any]], events: Iterable[str], *, every_figure: bool) -> None:
-    out, result = Printer(), Result.of(run)
+    out, measured = Printer(), Measurements(run)
+    figures, findings = measured.figures(), findings_in(measured)
     out.say(run.scenario.name, style="bold")
     if run.scenario.question:
         out.say(run.scenario.question)
@@ -79,66 +51,14 @@ def print_run(run: Run, snapshots: Sequence[dict[str, Any]], events: Iterable[st
         if nodes := snapshot.get("nodes"):
             out.print(_nodes_table(nodes))
     if every_figure:
-        alone = Comparison([result])
-        _print_tables(out, shared.figure_tables(alone, alone.main_resource()))
+        from .comparison_tables import print_figures  # Comparisons are slow to load, and a summary needs none.
+
+        print_figures(out, run, figures, findings)
     else:
         out.heading(f"The whole run ({format_duration(run.duration)})")
-        out.print(_summary(result.figures, run.scenario.placement.ask_noun))
-    _print_findings(out, "Findings", result.findings)
+        out.print(_summary(figures, run.scenario.placement.ask_noun))
+    print_findings(out, "Findings", findings)
     out.paragraphs(caveats(run.scenario))
-
-
-def print_comparison(comparison: Comparison) -> None:
-    out, settings = Printer(), shared.settings_table(comparison)
-    out.say(*(entry.label for entry in comparison.entries), style="bold")
-    if not settings.rows:
-        out.say("", "No setting differs.")
-    figures = shared.figure_tables(comparison, comparison.main_resource())
-    _print_tables(out, [settings, *figures] if settings.rows else figures)
-    for entry in comparison.entries:
-        _print_findings(out, f"Findings of {entry.letter}", entry.result.findings)
-    out.paragraphs([*comparison.notes(), *comparison.caveats()])
-
-
-def _print_findings(out: Printer, title: str, findings: list[Finding]) -> None:
-    out.heading(title if findings else f"{title}: none")
-    table = Table.grid(Column(justify="right", no_wrap=True), Column(overflow="fold"), padding=(0, 2))
-    for finding in findings:
-        table.add_row(finding.moment, Text.assemble((printable(finding.title), "bold"), ". ", printable(finding.text)))
-    if findings:
-        out.print(table)
-
-
-def _print_tables(out: Printer, tables: Iterable[shared.Table]) -> None:
-    for each in tables:
-        out.heading(each.title)
-        table = new_table()
-        for number, cell in enumerate(each.header):
-            justify: Literal["left", "right"] = "right" if number and each.numeric else "left"
-            whole_names = each.is_by_group and not number
-            table.add_column(printable(cell.letter or cell.text), justify=justify, overflow="fold", no_wrap=whole_names)
-        group = ""
-        for row in each.rows[:_MOST_ROWS]:
-            first, *others = row.cells
-            name = first.text if each.numeric else str(first.value)
-            if each.is_by_group:
-                name = f"{first.letter} {row.group}".strip()
-            if row.group != group and (first.text or first.letter):
-                table.add_section()
-            table.add_row(printable(name), *(_cell(cell, stacked=each.is_by_group) for cell in others))
-            group = row.group
-        out.print(table)
-        if len(each.rows) > _MOST_ROWS:
-            out.print(f"  and {len(each.rows) - _MOST_ROWS:,} more rows, which --json lists")
-
-
-def _cell(cell: shared.Cell, *, stacked: bool) -> Text:
-    parts = [
-        (cell.text, "bold" if cell.differs else ""),
-        (cell.change, _STYLES[cell.verdict]),
-        (cell.remark and f"[{cell.remark}]", "dim"),
-    ]
-    return Text("\n" if stacked else "  ").join(Text(printable(text), style) for text, style in parts if text)
 
 
 def _table(noun: str, rows: dict[str, dict[str, Any]]) -> Table:

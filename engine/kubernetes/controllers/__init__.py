@@ -1,5 +1,19 @@
 """Kubernetes' workload controllers, with what stands between them and the scheduler: quotas and the kubelet."""
 
-from .manager import start_controllers
+from ...simulation.cluster import Cluster
+from ...simulation.policies import WorkloadController
 
-__all__ = ["start_controllers"]
+
+def start_controllers(cluster: Cluster) -> WorkloadController | None:
+    """None if no job needs more than the simulation does by itself. Then the controllers are not even loaded."""
+    with_quotas = {quota.namespace for quota in cluster.scenario.resource_quotas}
+    jobs = frozenset(
+        job
+        for job in cluster.jobs.values()
+        if job.spec.controller or job.spec.node_name or job.spec.running_on or job.spec.namespace in with_quotas
+    )
+    if not jobs:
+        return None
+    from .manager import ControllerManager
+
+    return ControllerManager(cluster, jobs)

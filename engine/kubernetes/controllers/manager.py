@@ -28,24 +28,14 @@ from .workload import Workload
 _KINDS = {None: Workload, "Deployment": Deployment, "StatefulSet": StatefulSet, "Job": Job, "DaemonSet": DaemonSet}
 
 
-def start_controllers(cluster: Cluster) -> "ControllerManager | None":
-    """None if no job needs more than the simulation does by itself."""
-    manager = ControllerManager(cluster)
-    return manager if manager.jobs else None
-
-
 class ControllerManager:
-    def __init__(self, cluster: Cluster) -> None:
+    def __init__(self, cluster: Cluster, jobs: frozenset[JobState]) -> None:
         self._cluster = cluster
+        self.jobs = jobs
         by_namespace: dict[str, list[ResourceQuota]] = {}
         for quota in cluster.scenario.resource_quotas:
             by_namespace.setdefault(quota.namespace, []).append(quota)
         self._quotas = {namespace: NamespaceQuotas(quotas) for namespace, quotas in by_namespace.items()}
-        self.jobs = frozenset(
-            job
-            for job in cluster.jobs.values()
-            if job.spec.controller or job.spec.node_name or job.spec.running_on or job.spec.namespace in self._quotas
-        )
         self._workloads: dict[JobState, dict[Application, Workload]] = {job: {} for job in self.jobs}
         self._daemon_sets: list[DaemonSet] = []
         """The highest priority first."""

@@ -88,8 +88,18 @@ def unknown_types(scenario: ClusterSpec, pool: Pool, requirement: Requirement) -
     key, cloud = requirement.key, NodeClassSettings.of(pool).cloud
     if requirement.operator != "In" or key not in type_keys(pool) or not key.endswith(_NAMING_LABELS):
         return {}
-    known = label_values(catalogue(scenario), cloud, key)
+    types = catalogue(scenario)
+    if _finds_every_value(types, cloud, requirement):
+        return {}
+    known = label_values(types, cloud, key)
     return {value: suggest(value, known) if known else "" for value in requirement.values if value not in known}
+
+
+@lru_cache(maxsize=256)
+def _finds_every_value(types: Catalogue, cloud: str, requirement: Requirement) -> bool:
+    """It reads only the types or families that are named, whereas a suggestion needs the whole catalogue."""
+    found = {labels.get(requirement.key) for _, labels in allowed_types(types, cloud, [requirement])}
+    return found.issuperset(requirement.values)
 
 
 def allowed_types(

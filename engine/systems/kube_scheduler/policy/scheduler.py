@@ -7,12 +7,11 @@ import numpy as np
 from ....kubernetes.budgets import DisruptionBudgets
 from ....simulation.cluster import Cluster
 from ....simulation.decisions import Decision, Place, Preempt, Reserve
-from ....simulation.policies import Demand
+from ....simulation.policies import Demand, PlacementExplainer
 from ....simulation.state import Ask, JobState, Node, NodeState
 from ....simulation.vectors import Vector
 from ..causes import AwaitingVictims, HighestScore, LowerPriority, OnNominatedNode, OwnNode
 from .cache import SchedulerCache
-from .explainer import Explainer
 from .filtering import Filtering, room_at
 from .node_table import Mask
 from .preemption import Candidate, VictimSearch
@@ -49,7 +48,9 @@ class KubeScheduler:
     def queue_use(self) -> Mapping[str, Vector]:
         return {}
 
-    def explainer(self) -> Explainer:
+    def explainer(self) -> PlacementExplainer:
+        from .explainer import Explainer  # Most runs are asked no question, and need not load it.
+
         return Explainer(self._cache, self._budgets)
 
     def scores(self, job: JobState) -> dict[Node, int]:

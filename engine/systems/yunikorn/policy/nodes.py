@@ -40,6 +40,7 @@ class UnreservedNodes:
         self._shut_out: set[Shape] = set()
         """The shapes with rules about other pods that have found no node since the last change that bears on them."""
         self._seen_room: dict[Shape, _NodeGroup] = {}
+        self._seen_holder: dict[Shape, NodeKind] = {}
         # Under load the same few groups empty and fill all the time.
         self._empty_group = lru_cache(256)(self._new_group)
 
@@ -142,7 +143,14 @@ class UnreservedNodes:
 
     def _could_hold(self, shape: Shape) -> bool:
         """Whether one of them would fit the ask if it were empty."""
-        return any(nodes and shape.fits(kind, kind.pool.capacity) for kind, nodes in self._per_kind.items())
+        seen = self._seen_holder.get(shape)
+        if seen and self._per_kind[seen]:
+            return True
+        for kind, nodes in self._per_kind.items():
+            if nodes and shape.fits(kind, kind.pool.capacity):
+                self._seen_holder[shape] = kind
+                return True
+        return False
 
     def best_to_reserve(self, shape: Shape) -> Node:
         """The node on which waiting wastes least. One of them must be able to hold the ask."""

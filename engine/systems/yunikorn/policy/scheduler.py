@@ -3,11 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from ....simulation.decisions import Decision, Place, Reserve
-from ....simulation.policies import Demand
+from ....simulation.policies import Demand, PlacementExplainer
 from ....simulation.state import Ask, Shape
 from ....simulation.vectors import Vector
 from ..causes import FirstWithRoom, NoNodeHasRoom, ReservationMet
-from .explainer import Explainer
 from .pending_asks import Backlog
 from .preemption import Preemptor
 from .scheduler_cache import SchedulerCache
@@ -54,7 +53,9 @@ class YuniKorn:
     def queue_use(self) -> Mapping[str, Vector]:
         return {path: queue.allocated for path, queue in self._cache.tree.queues.items()}
 
-    def explainer(self) -> Explainer:
+    def explainer(self) -> PlacementExplainer:
+        from .explainer import Explainer  # Most runs are asked no question, and need not load it.
+
         return Explainer(self._cache, self._preemptor)
 
     def _try_reserved_allocate(self) -> list[Decision]:
