@@ -10,6 +10,9 @@ from engine.scenario.checks.notes import notes
 from engine.scenario.model.pool_machines import machines
 from engine.scenario.storing.files import parse_scenario
 
+PRESETS_ABOUT_A_NOTE = ("ray-v1-nested-tasks", "karpenter-blocked-node")
+"""Each teaches a setting that deserves a note: an upscaling speed of 0, and a budget that allows no eviction."""
+
 every_release = pytest.mark.parametrize("version", ["v2", "v1", "1.3", "1.0"])
 by_demand = pytest.mark.parametrize("version", ["v2", "v1", "1.3"])
 

@@ -8,8 +8,8 @@ sources:
     url: https://kubernetes.io/docs/concepts/scheduling-eviction/topology-spread-constraints/
 
 assumed: |
-  The cluster and its workloads are made up. Each node has 8 CPUs and costs $0.40 an hour. No autoscaler adds nodes, and
-  all pods have the same priority, so none preempts another.
+  The cluster and its workloads are made up. Each node has 8 CPUs and costs $0.40 an hour. The lesson assumes that no
+  autoscaler adds nodes, and that all pods have the same priority, so none preempts another.
 
   A changed setting applies from the start of the run. In a real cluster, changing a constraint replaces the
   Deployment's pods, and Kubernetes never moves running pods to even out a spread.

@@ -109,7 +109,7 @@ stops:
       This is the first run again, with no anti-affinity. Get rid of the large node, and leave the budget as it is.
     change:
       controls:
-        - {label: Consolidate after, path: "pools[general].consolidate_after", values: [0s, 5m, 30m]}
+        - {label: Consolidate after, path: "pools[general].consolidate_after", values: [0s, 5m, 30m, 1h]}
         - {label: Grace period of login, path: "jobs[login].grace_period", values: [5s, 30s]}
         - {label: Replicas of login, path: "jobs[login].count", values: [1, 2], solution: 2}
       goals:

@@ -11,9 +11,6 @@ sliders:
   - path: jobs[api].topology_spread[0].max_skew
     label: maxSkew
     values: [1, 2, 3]
-  - path: jobs[api].topology_spread[0].when_unsatisfiable
-    label: whenUnsatisfiable
-    values: [DoNotSchedule, ScheduleAnyway]
   - path: pools[zone-c].initial
     label: Nodes in zone c
     values: [1, 2]

@@ -40,8 +40,7 @@ def test_cost_and_wait_are_straight_between_their_knots(timelines):
     ledger, checked = Ledger(run.scenario), 0
     for event, following in zip(run.events, [*(event.time for event in run.events[1:]), run.end], strict=True):
         ledger.apply(event)
-        if following > event.time + 1:
-            time = (event.time + following) // 2
+        for time in sorted({(2 * event.time + following) // 3, (event.time + 2 * following) // 3} - {event.time}):
             assert np.interp(time, changes.cost["time"], changes.cost["value"]) == pytest.approx(ledger.cost(time))
             assert np.interp(time, changes.wait["time"], changes.wait["value"]) == pytest.approx(ledger.wait_mean(time))
             checked += 1

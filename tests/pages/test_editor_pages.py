@@ -14,6 +14,7 @@ from engine.scenario.storing.files import load_preset, parse_scenario, preset_na
 from engine.systems.karpenter.settings import Budget, Requirement
 from engine.systems.yunikorn.queue_properties import PROPERTIES
 from tests.pages.support import Editor
+from tests.support import PRESETS_ABOUT_A_NOTE
 
 EVERYTHING = """
 duration: 1h
@@ -75,7 +76,7 @@ def test_looking_at_every_tab_changes_nothing_and_warns_of_nothing(preset):
     ]:
         editor.go(page, tab)
         assert not editor.errors
-        assert not editor.app.warning or preset == "ray-v1-nested-tasks"  # Its speed of 0 is what it is about.
+        assert not editor.app.warning or preset in PRESETS_ABOUT_A_NOTE
     assert editor.scenario == load_preset(preset)
 
 

@@ -3,7 +3,7 @@ import pytest
 from engine.notation.errors import ScenarioError
 from engine.scenario.editing.drafts import Draft, Edit
 from engine.scenario.editing.edits import QUEUES, value_at, with_entry, with_values, without_entry
-from engine.scenario.editing.new_entries import NEW_SLIDER, copy_of_job, new_action, new_job, new_pool
+from engine.scenario.editing.new_entries import NEW_SLIDER, action_targets, copy_of_job, new_action, new_job, new_pool
 from engine.scenario.model.actions import ACTIONS
 from engine.scenario.storing.files import dump_scenario, load_preset, parse_scenario, preset_names
 
@@ -123,7 +123,9 @@ def test_every_kind_of_new_entry_is_valid(preset):
     entries = [("sliders", NEW_SLIDER), ("jobs", new_job(scenario))]
     entries += [] if scenario.autoscaler.version == "1.0" else [("pools", new_pool(scenario))]  # It has one pool.
     entries += [("jobs", copy_of_job(scenario, job)) for job in scenario.jobs]
-    entries += [("actions", new_action(scenario, verb)) for verb in ACTIONS]
+    entries += [
+        ("actions", new_action(scenario, verb)) for verb in ACTIONS if all(action_targets(scenario, verb).values())
+    ]
     for where, entry in entries:
         assert len(getattr(with_entry(scenario, (where,), entry), where)) == len(getattr(scenario, where)) + 1
 

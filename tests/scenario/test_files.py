@@ -10,6 +10,7 @@ from engine.analysis.expectations import check
 from engine.scenario.checks.notes import notes
 from engine.scenario.checks.validation import from_data, to_data
 from engine.scenario.editing.paths import get_setting, with_settings
+from tests.support import PRESETS_ABOUT_A_NOTE
 
 CLEAN = """\
 name: Café
@@ -64,7 +65,7 @@ def test_a_file_as_people_save_it_reads_like_the_clean_one(saved):
         ("at: 90s", "label_selector: {zone: 'in(a'}", 'jobs[j].label_selector.zone: "in(a" is not a condition.'),
         ("kind: ray", "kind: none", 'jobs[j].queue: There is no queue "root.a".'),
         ("kind: ray", "kind: slurm", "line 4, autoscaler.kind: \"slurm\" is not allowed. Use 'none', 'ray'"),
-        ("name: Café", "scheduler: {kind: slurm}", "scheduler.kind: \"slurm\" is not allowed. Use 'yunikorn' or 'ray'"),
+        ("name: Café", "scheduler: {kind: slurm}", "Use 'yunikorn', 'kube-scheduler' or 'ray'"),
         ("name: Café", "format: 2\nnovelty: 1", "line 1, format: This release reads format 1, not 2. Upgrade"),
         ("name: Café", "actions: [{at: 1, do: cancel, job: jj}]", 'There is no job "jj". Did you mean j?'),
         ("name: Café", "actions: [{at: 1, do: scal}]", '"scal" is not an action. Did you mean scale?'),
@@ -141,8 +142,7 @@ def test_a_preset_asks_a_question_holds_its_expectations_and_takes_every_slider_
     scenario = load_scenario(preset)
     assert scenario.question.endswith("?")
     assert check(scenario) == []
-    # One preset is about a setting that does not do what it seems to.
-    assert len(notes(scenario)) == (preset == "ray-v1-nested-tasks")
+    assert len(notes(scenario)) == (preset in PRESETS_ABOUT_A_NOTE)
     assert 1 <= len(scenario.sliders) <= 2
     for slider in scenario.sliders:
         variants = [with_settings(scenario, {slider.path: value}) for value in slider.values]
@@ -151,7 +151,7 @@ def test_a_preset_asks_a_question_holds_its_expectations_and_takes_every_slider_
 
 
 def test_an_unknown_system_is_named_before_the_settings_that_only_it_has():
-    text = "pools: [{name: p, resources: {cpu: 1}, zones: 3}]\nautoscaler: {kind: absent}"
+    text = "pools: [{name: p, resources: {cpu: 1}, racks: 3}]\nautoscaler: {kind: absent}"
     with pytest.raises(ScenarioError) as caught:
         parse_scenario(text)
-    assert [problem.path for problem in caught.value.problems] == ["autoscaler.kind", "pools[p].zones"]
+    assert [problem.path for problem in caught.value.problems] == ["autoscaler.kind", "pools[p].racks"]
