@@ -1,5 +1,6 @@
 """What a pod asks for, as the Kubernetes scheduler adds it up, and how long its command says that it runs."""
 
+import math
 import operator
 import re
 from collections.abc import Callable, Mapping
@@ -93,8 +94,9 @@ def _combined(
 
 
 def container_requests(container: Value) -> dict[str, float]:
-    """A limit without a request is the request too."""
-    return container["resources"]["limits"].resources() | container["resources"]["requests"].resources()
+    """A limit without a request is the request too. The API server rounds CPU up to whole millicores."""
+    requests = container["resources"]["limits"].resources() | container["resources"]["requests"].resources()
+    return requests | ({"cpu": math.ceil(round(requests["cpu"] * 1000, 3)) / 1000} if "cpu" in requests else {})
 
 
 def _default_requests(pod: Pod, found: Found) -> dict[str, float]:

@@ -4,7 +4,7 @@ import pytest
 
 from engine import parse_scenario
 from tests.importing.support import GI, config, fixture, imported, jobs, pod, refusal, said
-from tests.kubernetes.manifests.support import as_list, node, read, thing, workload
+from tests.kubernetes.manifests.support import as_list, container, node, read, thing, web, workload
 from tests.support import Mentions
 
 MI = 2**20
@@ -196,3 +196,8 @@ def test_daemon_sets_on_named_nodes_get_no_made_up_work_beside_them():
 def test_a_toleration_that_runs_out_is_reported_unless_every_pod_has_it(key, is_reported):
     toleration = {"key": key, "operator": "Exists", "effect": "NoExecute", "tolerationSeconds": 60}
     assert ("tolerationSeconds" in str(read(workload(tolerations=[toleration])).scenario.ignored)) == is_reported
+
+
+@pytest.mark.parametrize(("each", "total"), [("0.0001", 0.002), ("100.5m", 0.202), ("2007m", 4.014), (2, 4)])
+def test_each_containers_cpu_is_rounded_up_to_whole_millicores(each, total):
+    assert web(containers=[container(each), container(each)]).resources["cpu"] == total
