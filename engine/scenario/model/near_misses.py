@@ -88,7 +88,8 @@ class KnownLabels:
 
     def _unmatched(self, expression: Expression) -> Unmatched:
         values, meant = self.values_of(expression.key), self._meant(expression)
-        shown = tuple(values[:_MOST_VALUES])
+        # Every new node brings a name of its own, so no list of names is complete.
+        shown = () if expression.key in (HOSTNAME, NODE_NAME) else tuple(values[:_MOST_VALUES])
         is_known = bool(values) or expression.key in self._open
         return Unmatched(
             str(expression), expression.key, meant and str(meant), shown, len(values) - len(shown), is_known
