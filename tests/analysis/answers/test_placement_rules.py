@@ -238,7 +238,7 @@ def test_without_an_autoscaler_a_node_is_added_in_the_emptiest_zone(play):
 
 
 def test_a_selector_of_an_absent_hostname_is_not_answered_with_a_node_that_does_not_exist(play):
-    run = play(**karpenter_pool(), jobs=[job(label_selector={"kubernetes.io/hostname": "ip-10-0-0-7"})])
+    run = play(**karpenter_pool(), jobs=[job(label_selector={"kubernetes.io/hostname": "retired-host"})])
     told = text(why(run, 60), "never_fits")
-    assert "ip-10-0-0-7" in told
+    assert "retired-host" in told
     assert "p-1" not in told
