@@ -165,11 +165,11 @@ def test_a_pool_goes_to_karpenter_takes_a_requirement_and_leaves_again(page, app
     choose(page, "Machine type", "Any that meets")
     click(page.get_by_role("button", name="Add a requirement"))
     page.get_by_role("menuitem", name="instance-family").click()
-    expect(page.get_by_text("May buy 3 instance types")).to_be_visible()
+    expect(page.get_by_text("May buy 6 instance types")).to_be_visible()
     choose(page, "Autoscaler", "Cluster Autoscaler")
-    expect(page.get_by_text("like g4dn.2xlarge")).to_be_visible()
+    expect(page.get_by_text("like g5g.2xlarge")).to_be_visible()
     page.get_by_role("button", name="Undo the switch").click()
-    expect(page.get_by_text("May buy 3 instance types")).to_be_visible()
+    expect(page.get_by_text("May buy 6 instance types")).to_be_visible()
 
 
 def test_every_preset_is_in_view_in_the_menu(page, app_url):
