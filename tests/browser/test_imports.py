@@ -23,6 +23,14 @@ metadata: {name: n, labels: {pool: a100, owner-email: ann.example.com}}
 spec: {taints: [{key: nvidia.com/gpu, effect: NoSchedule}]}
 status: {allocatable: {cpu: 64, memory: 512Gi, nvidia.com/gpu: 32, pods: 110}}
 """
+POD_WITH_A_VOLUME = """\
+kind: Pod
+metadata: {name: loader, labels: {queue: root.search}}
+spec:
+  volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]
+  tolerations: [{operator: Exists}]
+  containers: [{resources: {requests: {cpu: 1}}}]
+"""
 TRACE = "name,queue,arrival,runtime,gpu\ntrain,vision,0s,10m,2\n"
 
 
@@ -65,7 +73,7 @@ def test_figures_typed_without_enter_outlast_a_drop_and_replace_only_themselves(
 
 def test_a_trace_gets_tolerations_and_what_was_ignored_travels_until_it_is_dismissed(page, other_page, app_url):
     page.goto(f"{app_url}/files")
-    drop(page, {"queues.yaml": QUEUES, "node.yaml": NODE, "trace.csv": TRACE})
+    drop(page, {"queues.yaml": QUEUES, "node.yaml": NODE, "trace.csv": TRACE, "pod.yaml": POD_WITH_A_VOLUME})
     report = page.locator(".st-key-import-report")
     expect(report).to_contain_text("cannot run in pool a100")
     click(page.get_by_text("Give the GPU jobs the tolerations"))
@@ -82,4 +90,4 @@ def test_a_trace_gets_tolerations_and_what_was_ignored_travels_until_it_is_dismi
     other_page.get_by_role("button", name="Dismiss").first.dblclick()
     expect(mark).not_to_contain_text("user or group limits")
     close_menu(other_page)
-    expect(mark).to_contain_text("number of pods")
+    expect(mark).to_contain_text("Persistent volumes")
