@@ -13,10 +13,8 @@ from tests.pages.support import Editor
         ("Version", "v1", "differential tests", "documents"),
         ("Version", "1.3", "reference cases", "differential"),
         ("Version", "1.0", "reference cases", "differential"),
-        *(
-            ("Autoscaler", kind, "not been compared", "checked")
-            for kind in ("vertex", "karpenter", "cluster-autoscaler")
-        ),
+        ("Autoscaler", "karpenter", "reference cases", "not been compared"),
+        *(("Autoscaler", kind, "not been compared", "checked") for kind in ("vertex", "cluster-autoscaler")),
     ],
 )
 def test_each_autoscaler_says_how_far_it_is_verified(label, choice, said, unsaid):

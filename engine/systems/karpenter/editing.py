@@ -81,7 +81,8 @@ class KarpenterForms(Forms):
     def autoscaler_coverage(self, scenario: Scenario) -> Coverage:
         return Coverage(
             "batching, packing onto instance types and zones, preferences, spread and affinity, DaemonSets, limits, "
-            "consolidation with its budgets, expiry and spot"
+            "consolidation with its budgets, expiry and spot",
+            "reference cases that were recorded from Karpenter 1.14.1, with a stand-in for AWS",
         )
 
     def job_rows(self, form: Form, group: JobGroup) -> list[Block]:
