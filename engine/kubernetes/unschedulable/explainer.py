@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import cache, cached_property
 
+from ...machines.aws import INSTANCE_TYPE
 from ...machines.catalogue import catalogue
 from ...notation.quantities import whole
 from ...notation.taints import is_cordon
@@ -23,7 +24,6 @@ from .reasons import (
     UntoleratedTaint,
 )
 
-_INSTANCE_TYPE = "node.kubernetes.io/instance-type"
 _NOT_DEVICES = ("cpu", "memory", "ephemeral-storage", PODS)
 
 
@@ -113,7 +113,7 @@ class WhyUnschedulable:
             pool = kind.pool
             for at in (at for at in devices if pool.capacity[at] < shape.amounts[at]):
                 for node in nodes if shape.filter.selects(kind.labels) else ():
-                    name = pool.machine.instance_type or node.labels.get(_INSTANCE_TYPE, "")
+                    name = pool.machine.instance_type or node.labels.get(INSTANCE_TYPE, "")
                     if self._fitted(name, names[at]) >= whole(shape.amounts[at]):
                         lacking.setdefault((name, at, pool.capacity[at]), []).append(node)
         return [

@@ -10,6 +10,7 @@ from ...machines.labels import label_values
 from ...notation.errors import LocatedProblem, quote, within
 from ...scenario.checks.rules import Rules
 from ...scenario.model.cluster import Pool
+from ...scenario.model.pods import HOSTNAME
 from ...scenario.model.pool_machines import machines
 from ...scenario.model.scenario import Scenario
 from .budget_schedules import is_schedule
@@ -149,7 +150,7 @@ def _label_key(key: str) -> Iterator[str]:
     domain = key.rpartition("/")[0]
     if not _is_qualified(key):
         yield f"{quote(key)} is not a label name. Use an optional domain and /, then {_SPELLING}."
-    elif key == "kubernetes.io/hostname" or (domain.endswith("karpenter.sh") and key != CAPACITY_TYPE):
+    elif key == HOSTNAME or (domain.endswith("karpenter.sh") and key != CAPACITY_TYPE):
         yield f"Karpenter reserves the label {quote(key)}. Use a label of your own, such as team."
 
 

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from ...formats import Data, Found, Importer, Reader, Refusals, Value, embedded
 from ...kubernetes.manifests.pods import Manifests, Pod, PodReader
 from ...notation.quantities import resource_name
+from ...scenario.model.pods import ZONE
 from ...scenario.model.scenario import Scenario
 from .settings import BALANCE, DEFAULT_PROFILE, DEFAULT_WEIGHTS, FIT, POD_AFFINITY, SPREAD, Profile
 
@@ -133,7 +134,7 @@ def _profile(profile: Value, refusals: Refusals) -> Data:
 
 def _constraint(entry: Value) -> Data:
     return {
-        "topology_key": entry["topologyKey"].required("topology.kubernetes.io/zone").text(),
+        "topology_key": entry["topologyKey"].required(ZONE).text(),
         "max_skew": entry["maxSkew"].required("maxSkew: 1").integer(),
         "when_unsatisfiable": entry["whenUnsatisfiable"].required("ScheduleAnyway").text(),
     }

@@ -11,6 +11,7 @@ from ....kubernetes.manifests.pods import Pod, PodReader
 from ....machines.aws import CAPACITY_TYPE
 from ....notation.durations import parse_duration
 from ....scenario.model.cluster import Pool
+from ....scenario.model.pods import HOSTNAME
 from ....scenario.model.scenario import Scenario
 from ..labels import NODE_POOL
 from ..settings import KarpenterSettings, NodeClassSettings, NodePoolSettings
@@ -58,7 +59,7 @@ class KarpenterImporter(Importer):
 
     def adjust_node_pool(self, pool: Data, selected: Collection[str], found: Found) -> None:
         """Karpenter's own labels stay only if a job selects them, and never under Karpenter, which restricts them."""
-        own = [key for key in pool["labels"] if key.startswith(("karpenter.sh/", "kubernetes.io/hostname"))]
+        own = [key for key in pool["labels"] if key.startswith(("karpenter.sh/", HOSTNAME))]
         for key in own:
             if key != CAPACITY_TYPE and (found.node_autoscaler.kind == "karpenter" or key not in selected):
                 del pool["labels"][key]
