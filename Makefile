@@ -2,6 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
+# Without bytecode, every command, worker and server that a test starts would compile hundreds of modules again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test test-ray test-kubernetes lint bench docs
 
 run: $(VENV)/.run

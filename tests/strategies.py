@@ -1,4 +1,9 @@
-"""Hypothesis strategies for small, crowded scenarios, in which queues and nodes are fought over."""
+"""Hypothesis strategies for small, crowded scenarios, in which queues and nodes are fought over.
+
+Building and validating a strategy costs more than drawing from it, so build each once: a constant, or under `cache`.
+"""
+
+from functools import cache
 
 from hypothesis import assume
 from hypothesis import strategies as st
@@ -11,13 +16,18 @@ TIMES = st.sampled_from([5, 0, 1, 10, 15, 20, 30, 47])
 
 
 def rarely(strategy, otherwise=None):
-    return st.integers(0, 3).flatmap(lambda roll: strategy if roll == 3 else st.just(otherwise))
+    usual = st.just(otherwise)
+    return st.integers(0, 3).flatmap(lambda roll: strategy if roll == 3 else usual)
+
+
+RARELY_TRUE = rarely(st.just(True))
 
 
 def limits(least, most):
     return st.dictionaries(st.sampled_from(["cpu", "gpu"]), st.integers(least, most), min_size=1)
 
 
+@cache
 def queues(path):
     properties = {
         "preemption.delay": st.sampled_from(["5s", "10s", "15s"]),
@@ -40,6 +50,7 @@ def queues(path):
     )
 
 
+@cache
 def pools(name):
     resources = {"cpu": st.sampled_from([2, 4, 8]), "gpu": st.sampled_from([0, 2, 4]), "memory": st.just("8Gi")}
     return st.fixed_dictionaries(
@@ -56,6 +67,7 @@ def pools(name):
     )
 
 
+@cache
 def jobs(name, *, plain):
     resources = st.fixed_dictionaries(
         {"cpu": st.sampled_from([1, 1, 2, 3, 4, 0.5, 0])},
@@ -88,6 +100,7 @@ def jobs(name, *, plain):
     return st.fixed_dictionaries(fields)
 
 
+@cache
 def actions():
     kinds = [
         {"do": st.just("cancel"), "job": st.sampled_from(["j0", "j1"])},
@@ -115,7 +128,7 @@ def scenarios(draw, scheduler="yunikorn", autoscaler="none", *, plain=False, dur
     drawn_jobs.append(
         draw(jobs("filler", plain=True)) | {"at": 0, "count": 13, "queue": draw(st.sampled_from(LEAVES[::-1]))}
     )
-    if draw(rarely(st.just(True))):
+    if draw(RARELY_TRUE):
         first, second = drawn_jobs[:2]
         first |= {"application": "shared", "gang": False if plain else first["gang"]}
         second |= {field: first.get(field) for field in ("application", "queue", "gang", "repeat")}

@@ -1,5 +1,7 @@
 """Hypothesis strategies for small clusters whose pods have placement rules that get in each other's way."""
 
+from functools import cache
+
 from hypothesis import strategies as st
 
 from engine.scenario.checks.validation import from_data
@@ -34,6 +36,7 @@ def few(strategy):
     return rarely(st.lists(strategy, min_size=1, max_size=2), [])
 
 
+@cache
 def nodes(name):
     labels = {ZONE: one_of("abc"), "rack": one_of("123"), "disk": st.just("ssd")}
     return fields(
@@ -45,6 +48,7 @@ def nodes(name):
     )
 
 
+@cache
 def pools(name):
     return fields(
         name=st.just(name),
@@ -59,6 +63,7 @@ def pools(name):
     )
 
 
+@cache
 def jobs(name):
     terms = fields(
         topology_key=KEYS, selector=POD_SELECTORS, namespaces=rarely(one_of([["*"], ["other"]])), weight=WEIGHTS

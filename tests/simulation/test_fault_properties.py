@@ -7,7 +7,7 @@ from engine import simulate
 from engine.analysis.feed import feed
 from engine.scenario.checks.validation import from_data, to_data
 from tests.simulation.test_properties import any_scenario, every_pairing
-from tests.strategies import rarely, scenarios
+from tests.strategies import RARELY_TRUE, rarely, scenarios
 from tests.support import run_checked
 
 RATES = {
@@ -33,26 +33,30 @@ INCIDENTS = [
 NESTED = st.fixed_dictionaries(
     {"count": st.integers(0, 2), "runtime": st.sampled_from([10, 0, "forever"]), "wait": st.booleans()}
 )
+FAULTS = st.fixed_dictionaries({}, optional=RATES)
+JOB_TROUBLES = {
+    "driver": RARELY_TRUE,
+    "stops_as_a_whole": RARELY_TRUE,
+    "checkpoint_every": rarely(st.just(4)),
+    "gang_members": rarely(st.integers(0, 3)),
+    "counts_as_pod": st.booleans(),
+    "children": rarely(NESTED),
+    "keeps_result": RARELY_TRUE,
+    "max_unavailable": rarely(st.integers(0, 1)),
+}
 
 
 @st.composite
 def troubled(draw, scenario):
     data = to_data(scenario)
-    data["faults"] = draw(st.fixed_dictionaries({}, optional=RATES))
+    data["faults"] = draw(FAULTS)
     incidents = draw(st.lists(st.sampled_from(INCIDENTS), max_size=3))
     data["actions"] = data.get("actions", []) + [each | {"at": draw(st.integers(0, 60))} for each in incidents]
     bugs = draw(st.lists(st.sampled_from(["YUNIKORN-2270", "YUNIKORN-2950"]), unique=True))
     data["scheduler"] |= {"bugs": bugs, "race_chance": 0.5}
     data["pools"][0]["spot"] = True
     for job in data["jobs"]:
-        job["driver"] = draw(rarely(st.just(True)))
-        job["stops_as_a_whole"] = draw(rarely(st.just(True)))
-        job["checkpoint_every"] = draw(rarely(st.just(4)))
-        job["gang_members"] = draw(rarely(st.integers(0, 3)))
-        job["counts_as_pod"] = draw(st.booleans())
-        job["children"] = draw(rarely(NESTED))
-        job["keeps_result"] = draw(rarely(st.just(True)))
-        job["max_unavailable"] = draw(rarely(st.integers(0, 1)))
+        job |= {field: draw(strategy) for field, strategy in JOB_TROUBLES.items()}
     return from_data(data)
 
 
