@@ -9,13 +9,13 @@ from pathlib import Path
 import pytest
 
 from engine import load_scenario, preset_names
-from engine.registry import autoscalers, schedulers, systems
+from engine.registry import policies_by_section, systems
 
 ROOT = Path(__file__).parents[1]
-POLICIES = [*schedulers().values(), *autoscalers().values()]
+POLICIES = [policy for policies in policies_by_section().values() for policy in policies.values()]
 SYSTEM_NAMES = {
     *(policy.kind for policy in POLICIES if policy.package),
-    *(f"{section}:{policy.kind}" for policy in POLICIES for section in ("scheduler", "autoscaler")),
+    *(f"{section}:{policy.kind}" for policy in POLICIES for section in policies_by_section()),
     *(variant for policy in POLICIES for variant in policy.variants),
 }
 
@@ -27,7 +27,9 @@ def general_code():
 
 def lines_that_ask_which_system(source):
     def is_a_chosen_kind(node):
-        return ast.unparse(node).endswith(("autoscaler.kind", "scheduler.kind", "placement.kind", "scheduler_kind"))
+        return ast.unparse(node).endswith(
+            ("autoscaler.kind", "scheduler.kind", "placement.kind", "admission.kind", "scheduler_kind")
+        )
 
     def asks(node):
         if isinstance(node, ast.Compare) and is_a_chosen_kind(node.left):

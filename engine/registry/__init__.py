@@ -13,6 +13,7 @@ __all__ = ["Feature", "Part", "Policy", "System", "SystemSettings", "Variant"]
 _FOLDERS = (
     "yunikorn",
     "kube_scheduler",
+    "kueue",
     "ray",
     "kuberay",
     "vertex",
@@ -25,6 +26,7 @@ _Part = TypeVar("_Part", bound=Part)
 POD_CONTROLLERS = f"{__name__.rpartition('.')[0]}.kubernetes.controllers:start_controllers"
 """What makes the workload controller that comes with any scheduler of pods. It is loaded only for a run."""
 NO_AUTOSCALER = Policy(kind="none", title="No autoscaler")
+NO_ADMISSION = Policy(kind="none", title="No admission")
 
 
 @cache
@@ -48,6 +50,16 @@ def autoscalers() -> dict[str, Policy]:
     return _by_kind([NO_AUTOSCALER, *(system.node_autoscaler for system in systems())])
 
 
+@cache
+def admissions() -> dict[str, Policy]:
+    """By the value of `admission.kind`."""
+    return _by_kind([NO_ADMISSION, *(system.admission for system in systems())])
+
+
+def policies_by_section() -> dict[str, dict[str, Policy]]:
+    return {"scheduler": schedulers(), "autoscaler": autoscalers(), "admission": admissions()}
+
+
 def parts(kind: type[_Part]) -> list[_Part]:
     """That part of every system, whether a scenario has chosen the system or not."""
     return [kind.of(system) for system in systems()]
@@ -60,7 +72,7 @@ def settings_for(section: str) -> list[type[SystemSettings]]:
 
 def titles_with(traits: Collection[str]) -> Iterator[str]:
     """The titles of the policies, or else of their variants, that have any of what a field's `only` can name."""
-    for section, policies in (("scheduler", schedulers()), ("autoscaler", autoscalers())):
+    for section, policies in policies_by_section().items():
         for kind, policy in policies.items():
             if not {f"{section}:{kind}", *policy.has}.isdisjoint(traits):
                 yield policy.title

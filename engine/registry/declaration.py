@@ -13,7 +13,7 @@ from .features import Feature
 class SystemSettings(Section):
     """Fields that a system adds to a section of the scenario. They stand in the file beside the section's own."""
 
-    section: ClassVar[Literal["autoscaler", "scheduler", "pool", "queue", "job"]]
+    section: ClassVar[Literal["autoscaler", "scheduler", "admission", "pool", "queue", "set_queue", "job"]]
     after: ClassVar[str] = ""
     """The section's own field that these follow, in files and forms. By default they come last."""
     facts: ClassVar[tuple[str, ...]] = ()
@@ -46,10 +46,10 @@ class Variant:
 
 @dataclass(kw_only=True, eq=False)
 class Policy:
-    """A system in one role: placing asks on nodes, or adding and removing nodes."""
+    """A system in one role: admitting workloads, placing asks on nodes, or adding and removing nodes."""
 
     kind: str
-    """The value of `scheduler.kind` or `autoscaler.kind` that chooses it."""
+    """The value of `admission.kind`, `scheduler.kind` or `autoscaler.kind` that chooses it."""
     title: str
     package: str = field(default="", init=False)
     """The system's package, which holds its parts."""
@@ -63,7 +63,7 @@ class Policy:
     scheduler_name: str = ""
     """For a scheduler of pods: the schedulerName by which a pod asks for it."""
     usual_scheduler: str = ""
-    """For an autoscaler: the kind of scheduler that comes with it, unless the scenario names another."""
+    """For any other role: the kind of scheduler that comes with it, unless the scenario names another."""
     seconds_between_passes: float = 5.0
 
     def chosen_variants(self, section: Section) -> dict[str, Variant]:
@@ -79,14 +79,15 @@ class Policy:
 @dataclass(frozen=True, kw_only=True)
 class System:
     package: str
+    admission: Policy | None = None
     placement: Policy | None = None
     node_autoscaler: Policy | None = None
     settings: tuple[type[SystemSettings], ...] = ()
 
     def __post_init__(self) -> None:
-        for policy in filter(None, (self.placement, self.node_autoscaler)):
+        roles = {"admission": self.admission, "scheduler": self.placement, "autoscaler": self.node_autoscaler}
+        for policy in filter(None, roles.values()):
             policy.package = self.package
-        roles = {"scheduler": self.placement, "autoscaler": self.node_autoscaler}
         names = [f"{section}:{policy.kind}" for section, policy in roles.items() if policy]
         for each in (each for settings in self.settings for each in settings.model_fields.values()):
             if not read_by(each):  # Unless its `only` says otherwise, a system's field is read by that system alone.

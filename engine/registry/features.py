@@ -1,11 +1,15 @@
-"""What a scheduler or an autoscaler can have. General code asks for these, and never which system is chosen."""
+"""What a system can have in one of its roles. General code asks for these, and never which system is chosen."""
 
 from enum import StrEnum, auto
 
 
 class Feature(StrEnum):
+    QUEUE_TREE = auto()
+    """Queues form a tree that has to be listed, and `Scenario.quotas` gives their limits. Otherwise they are labels."""
     QUOTAS = auto()
-    """Queues form a tree that has to be listed, and their limits and guarantees bind. Otherwise they are labels."""
+    """The scheduler enforces the queues' `guaranteed`, `max` and `max_applications`."""
+    ADMISSION = auto()
+    """Whole workloads are held, with no pods, until they are admitted against their queues' quotas."""
     PREEMPTION = auto()
     PRIORITIES = auto()
     """A job's priority counts."""

@@ -14,7 +14,7 @@ from operator import attrgetter
 
 from ..notation.durations import ticks
 from ..notation.fields import Section
-from ..registry import settings_for
+from ..registry import policies_by_section, settings_for
 from ..scenario.model.actions import NeverJoin
 from ..scenario.model.scenario import Scenario
 from .control_plane import ControlPlane
@@ -134,7 +134,7 @@ def _timers(scenario: Scenario) -> Iterator[float]:
             job.gang.timeout if job.gang else 0,
             job.rendezvous_timeout or 0,
         )
-    sections: dict[str, Sequence[Section]] = {"autoscaler": [scenario.autoscaler], "scheduler": [scenario.scheduler]}
+    sections: dict[str, Sequence[Section]] = {name: [getattr(scenario, name)] for name in policies_by_section()}
     for name, entries in (sections | {"pool": scenario.pools, "job": scenario.jobs}).items():
         for settings, entry in product(settings_for(name), entries):
             yield from settings.timers(settings.of(entry))

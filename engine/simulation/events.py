@@ -3,9 +3,10 @@
 Times are ticks. The classes are not frozen only because frozen ones take three times as long to make.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
+from typing import NamedTuple
 
 from ..scenario.model.actions import Action
 from ..scenario.model.pool_machines import Machine
@@ -129,6 +130,61 @@ class AskEnded(AskEvent):
     """The ticks of work that it loses, where that does not follow from the outcome and its time on the node."""
     stuck: bool = False
     """It was on a node, and still pending."""
+
+
+class FlavorAmount(NamedTuple):
+    flavor: str
+    resource: str
+    amount: float
+
+
+@dataclass(slots=True)
+class WorkloadEvent(Event):
+    """A workload is what is admitted and evicted whole: the pods of one application, or a single pod."""
+
+    workload: str
+    queue: str
+    jobs: tuple[str, ...]
+
+
+@dataclass(slots=True)
+class WorkloadQueued(WorkloadEvent):
+    """It is new, and waits for admission. One that is evicted waits again without another such event."""
+
+
+@dataclass(slots=True)
+class WorkloadAdmitted(WorkloadEvent):
+    """An elastic workload is admitted again each time that it grows."""
+
+    quota: tuple[FlavorAmount, ...]
+    """What it takes, in addition to any that it holds."""
+    pods: int
+    cause: Cause
+
+
+@dataclass(slots=True)
+class WorkloadEvicted(WorkloadEvent):
+    """Its pods are told to stop, and `QuotaReleased` follows. If it is preempted, so is each of its placed pods."""
+
+    for_job: str | None
+    """A job of the workload that preempts it, if one does."""
+    cause: Cause
+
+
+@dataclass(slots=True)
+class QuotaReleased(WorkloadEvent):
+    quota: tuple[FlavorAmount, ...]
+    is_all: bool
+    """Otherwise the workload is still admitted, and needs fewer pods."""
+
+
+@dataclass(slots=True)
+class AsksHeld(Event):
+    """Pending pods begin or cease to wait for admission. One that ends while it is held has no further such event."""
+
+    job: str
+    asks: Sequence[int]
+    held: bool
 
 
 @dataclass(slots=True)

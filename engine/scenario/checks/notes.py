@@ -20,7 +20,10 @@ from .system_notes import Notes
 
 _LEAST_SHARE_OF_MACHINE = 0.75
 """A node offers somewhat less than its machine type has, because the system keeps some."""
-_ACTIONS_NEED: dict[type[Section], Feature] = {RequestResources: Feature.STANDING_REQUESTS, SetQueue: Feature.QUOTAS}
+_ACTIONS_NEED: dict[type[Section], Feature] = {
+    RequestResources: Feature.STANDING_REQUESTS,
+    SetQueue: Feature.QUEUE_TREE,
+}
 _ACTIONS_NEED |= dict.fromkeys((Resize, Suspend, Resume), Feature.PODS)
 
 
@@ -34,6 +37,7 @@ def notes(scenario: Scenario) -> list[Problem]:
         *Notes.of(scenario.node_autoscaler).on_autoscaler(scenario),
         *size_notes(scenario),
         *pod_notes(scenario),
+        *Notes.of(scenario.admission.policy).on_admission(scenario),
         *Notes.of(scenario.placement).on_scheduler(scenario),
         *(Problem("", sentence) for sentence in caveats(scenario)),
     ]
@@ -64,7 +68,7 @@ def _sections(scenario: Scenario) -> dict[str, list[tuple[str, Section]]]:
         if isinstance(action, RequestResources):
             actions += [(f"actions[{index}].bundles[{row}]", each) for row, each in enumerate(action.bundles)]
     return {
-        "systems": [(name, getattr(scenario, name)) for name in ("autoscaler", "scheduler", "faults")],
+        "systems": [(name, getattr(scenario, name)) for name in ("autoscaler", "admission", "scheduler", "faults")],
         "pools": [(f"pools[{pool.name}]", pool) for pool in scenario.pools],
         "instance_types": [(f"instance_types[{each.name}]", each) for each in scenario.instance_types],
         "queues": [(f"scheduler.queues[{queue.path}]", queue) for queue in scenario.scheduler.queues],

@@ -19,6 +19,9 @@ class Rules(Part):
 
     module = "rules"
 
+    def admission_problems(self, scenario: Scenario) -> Iterable[LocatedProblem]:
+        return ()
+
     def scheduler_problems(self, scenario: Scenario) -> Iterable[LocatedProblem]:
         return ()
 
@@ -39,6 +42,7 @@ def problems(scenario: Scenario) -> Iterator[LocatedProblem]:
     yield from _applications(scenario)
     yield from _action_targets(scenario)
     yield from workload_problems(scenario)
+    yield from Rules.of(scenario.admission.policy).admission_problems(scenario)
     yield from Rules.of(scenario.placement).scheduler_problems(scenario)
 
 

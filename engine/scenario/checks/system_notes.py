@@ -11,6 +11,9 @@ from ..model.scenario import Scenario
 class Notes(Part):
     module = "notes"
 
+    def on_admission(self, scenario: Scenario) -> Iterable[Problem]:
+        return ()
+
     def on_scheduler(self, scenario: Scenario) -> Iterable[Problem]:
         return ()
 

@@ -9,6 +9,7 @@ from pydantic_core import ErrorDetails
 from ...notation.errors import BrokenRules, LocatedProblem, Location, Problem, ScenarioError, quote, refuse, suggest
 from ...notation.fields import FOR_PEOPLE
 from ...notation.limits import MAX_ASKS, MAX_NODES, MAX_POOLS, MAX_QUEUES, TO_RAISE
+from ...registry import policies_by_section
 from ..model.actions import ACTIONS
 from ..model.scenario import Scenario
 
@@ -60,7 +61,8 @@ def validated(model: type[_Model], data: dict[str, Any]) -> _Model:
     if ("format",) in problems:  # The other fields may mean something else in that format.
         problems = {("format",): problems["format",]}
     # An unknown system comes first, because it is the reason why its settings are unknown too.
-    places = sorted(problems, key=lambda where: where[-2:] not in (("autoscaler", "kind"), ("scheduler", "kind")))
+    kinds = [(section, "kind") for section in policies_by_section()]
+    places = sorted(problems, key=lambda where: where[-2:] not in kinds)
     raise ScenarioError(Problem(path_to(where, data), problems[where], where) for where in places)
 
 

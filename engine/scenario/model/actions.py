@@ -20,11 +20,14 @@ from ...notation.fields import (
 )
 from ...notation.limits import MAX_ASKS, MAX_NODES
 from ...registry import Feature
+from .composition import with_system_settings
 from .queues import Queue
+
+_AT = setting("At", "The time at which the action happens.")
 
 
 class _Timed(Section):
-    at: Duration = setting("At", "The time at which the action happens.")
+    at: Duration = _AT
 
 
 class Cancel(_Timed):
@@ -136,25 +139,33 @@ class RestartScheduler(_Timed):
     lasts: Duration = setting("Lasts", "How long the scheduler is down and places nothing.", 0.0)
 
 
+@with_system_settings("set_queue")
 class SetQueue(_Timed):
     """Replace a queue's limits. Those not given stay as they are."""
 
+    at: Duration = _AT  # Named again so that it comes before the fields of this class in files.
     do: Annotated[Literal["set_queue"], Lower]
     queue: QueuePath = setting("Queue", "The queue to change.")
-    guaranteed: Resources | None = setting("Guarantee", "The queue's new guarantee; {} removes it.", None)
-    max: Resources | None = setting("Max", "The queue's new max; {} removes it.", None)
-    max_applications: Whole | None = setting("Max applications", "The queue's new limit; 0 removes it.", None, ge=0)
+    guaranteed: Resources | None = setting(
+        "Guarantee", "The queue's new guarantee; {} removes it.", None, only=(Feature.QUOTAS,)
+    )
+    max: Resources | None = setting("Max", "The queue's new max; {} removes it.", None, only=(Feature.QUOTAS,))
+    max_applications: Whole | None = setting(
+        "Max applications", "The queue's new limit; 0 removes it.", None, only=(Feature.QUOTAS,), ge=0
+    )
 
     def applied_to(self, queue: Queue) -> Queue:
-        return queue.model_copy(update=self._changes())
+        return queue.model_copy(update=self.changes())
 
-    def _changes(self) -> dict[str, object]:
-        return self.model_dump(include={"guaranteed", "max", "max_applications"}, exclude_none=True)
+    def changes(self) -> dict[str, object]:
+        """The new values, by the names of the queue's fields."""
+        return {name: value for name, value in self if value is not None and name in Queue.model_fields}
 
     @model_validator(mode="after")
     def _changes_something(self) -> Self:
-        if not self._changes():
-            raise BrokenRules([((), "set_queue changes nothing. Give it guaranteed, max or max_applications.")])
+        if not self.changes():
+            fields = ", ".join(name for name in type(self).model_fields if name in Queue.model_fields)
+            raise BrokenRules([((), f"set_queue changes nothing. Give it one of {fields}.")])
         return self
 
 

@@ -11,6 +11,7 @@ from ...notation.errors import LocatedProblem, quote, raise_any, suggest
 from ...notation.fields import Duration, Section, Text, Whole, rare_setting, read_by, setting
 from ...registry import Feature, Policy, default_scheduler, schedulers
 from .actions import Action, RequestResources, SetQueue
+from .admission import Admission
 from .cluster import Autoscaler, Pool
 from .expectations import Checkpoint
 from .faults import Faults
@@ -21,6 +22,7 @@ from .namespaces import PodDisruptionBudget, ResourceQuota
 from .pods import pod_setting
 from .pool_machines import Machines, head_machine, machines
 from .queues import DEFAULT_QUEUE, ROOT, Queue, Scheduler, SchedulerKind, lineage, parent_of
+from .quotas import NoQuotas, Quotas
 from .untuned_marks import still_present
 from .workload import Gang, Job
 
@@ -74,6 +76,7 @@ class Scenario(Section):
         "Instance types", "Machines to add to the catalogue. One with the name of a built-in type replaces it.", ()
     )
     autoscaler: Autoscaler = setting("Autoscaler", "What adds and removes nodes.", Autoscaler())
+    admission: Admission = setting("Admission", "What holds workloads until there is quota for them.", Admission())
     scheduler: Scheduler = setting("Scheduler", "What places pods or tasks on nodes.", Scheduler())
     jobs: tuple[Job, ...] = setting("Jobs", "The work that arrives.", ())
     disruption_budgets: tuple[PodDisruptionBudget, ...] = pod_setting(
@@ -150,7 +153,8 @@ class Scenario(Section):
 
     @property
     def scheduler_kind(self) -> SchedulerKind:
-        return self.scheduler.kind or self.node_autoscaler.usual_scheduler or default_scheduler().kind
+        usual = self.admission.policy.usual_scheduler or self.node_autoscaler.usual_scheduler
+        return self.scheduler.kind or usual or default_scheduler().kind
 
     @property
     def placement(self) -> Policy:
@@ -161,23 +165,35 @@ class Scenario(Section):
         return self.autoscaler.policy
 
     @property
+    def policies(self) -> tuple[Policy, ...]:
+        """The chosen system of each role."""
+        return self.placement, self.node_autoscaler, self.admission.policy
+
+    @property
+    def quotas(self) -> Quotas:
+        owner = next((policy for policy in self.policies if Feature.QUEUE_TREE in policy.has), None)
+        return Quotas.of(owner) if owner else NoQuotas()
+
+    @property
     def systems_in_words(self) -> str:
-        """The scheduler's and the autoscaler's titles, for the middle of a sentence."""
+        """The chosen systems' titles, for the middle of a sentence."""
+        admission = f"{self.admission.policy.title}, " if self.has(Feature.ADMISSION) else ""
         autoscaler = self.autoscaler.title if self.has(Feature.AUTOSCALER) else "no autoscaler"
-        return f"{self.placement.title} and {autoscaler}"
+        return f"{admission}{self.placement.title} and {autoscaler}"
 
     def has(self, feature: Feature) -> bool:
-        """Whether the chosen scheduler or autoscaler has it, as they are set."""
+        """Whether one of the chosen systems has it, as they are set."""
         return feature in self.traits()
 
     def reads(self, field: FieldInfo) -> bool:
-        """Whether the chosen scheduler or autoscaler takes any notice of a setting."""
+        """Whether one of the chosen systems takes any notice of a setting."""
         readers = read_by(field)
         return not readers or not self.traits().isdisjoint(readers)
 
     def traits(self) -> set[str]:
         """The chosen systems' names, features and variants, which is what a field's `only` can name."""
         kinds = {f"scheduler:{self.scheduler_kind}", f"autoscaler:{self.autoscaler.kind}"}
+        kinds |= {f"admission:{self.admission.kind}", *self.admission.policy.has}
         return kinds | self.placement.traits(self.scheduler) | self.node_autoscaler.traits(self.autoscaler)
 
     def check_figure(self, figure: Figure) -> None:
@@ -195,7 +211,7 @@ class Scenario(Section):
     @property
     def goes_by_namespace(self) -> bool:
         """Whether the scheduler places pods, and neither it nor any job has a queue."""
-        has_queues = self.has(Feature.QUOTAS) or any(job.queue != DEFAULT_QUEUE for job in self.jobs)
+        has_queues = self.has(Feature.QUEUE_TREE) or any(job.queue != DEFAULT_QUEUE for job in self.jobs)
         return self.has(Feature.PODS) and not has_queues
 
     def groups(self) -> Groups:
@@ -255,6 +271,8 @@ class Scenario(Section):
             elif isinstance(action, RequestResources):
                 maps += [bundles.resources for bundles in action.bundles]
         names = {name for resources in maps for name in resources}
+        changed = (action.applied_to(Queue.model_construct(path=action.queue)) for _, action in self.queue_changes())
+        names.update(*map(self.quotas.resources, (*self.scheduler.queues, *changed)))
         return (*(name for name in USUAL_RESOURCES if name in names), *sorted(names.difference(USUAL_RESOURCES)))
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ...notation.fields import FOR_PEOPLE, Section
+from ...registry import policies_by_section
 from .fingerprints import fingerprint_of
 
 _NOT_A_TUNING = {"name", "path", "labels", "boot_time", "price_per_hour"}
@@ -50,7 +51,7 @@ def _found(paths: Iterable[str], sections: Mapping[str, Any]) -> Iterator[tuple[
     entries |= jobs
     for path in paths:
         name, dot, field = path.partition("]." if path.startswith("jobs[") else ".")
-        owner = sections.get(name) if name in ("autoscaler", "scheduler") else jobs.get(name + dot[:1])
+        owner = sections.get(name) if name in policies_by_section() else jobs.get(name + dot[:1])
         if path in entries:
             yield path, entries[path], ""
         elif owner is not None and field.partition(".")[0] in type(owner).model_fields:

@@ -13,7 +13,7 @@ SYSTEM = System(
         factory="policy:yunikorn",
         ask_noun="pod",
         scheduler_name="yunikorn",
-        has=(Feature.PODS, Feature.QUOTAS, Feature.PREEMPTION, Feature.PRIORITIES, Feature.GANGS),
+        has=(Feature.PODS, Feature.QUEUE_TREE, Feature.QUOTAS, Feature.PREEMPTION, Feature.PRIORITIES, Feature.GANGS),
         variants={
             f"bug:{bug}": Variant(f"YuniKorn with {bug}", "bugs", bug, (Feature.HISTORICAL_BUGS,))
             for bug in get_args(Bug)

@@ -1,0 +1,65 @@
+"""What each queue is assured of and limited to, whichever system enforces that."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from ...registry import Part
+from .queues import Queue, effective_limit
+
+
+class QueueQuota(NamedTuple):
+    """By resource. One that is not named is not assured, or has no limit."""
+
+    assured: Mapping[str, float]
+    limit: Mapping[str, float]
+
+
+class QuotaSetting(NamedTuple):
+    path: str
+    """The setting path of a set of resources. `path_within` gives that of one amount."""
+    amounts: Mapping[str, float]
+    flavor: str | None = None
+
+
+class Quotas(Part):
+    """Get it from `scenario.quotas`. This one reads `guaranteed` and `max`."""
+
+    module = "quotas"
+    assured_noun = "guarantee"
+    limit_noun = "max"
+    """The name of the setting that `limit_settings` gives."""
+
+    def of_tree(self, tree: Mapping[str, Queue], flavor: str | None = None) -> dict[str, QueueQuota]:
+        """For every queue of `Scenario.queue_tree`, to which actions may have been applied. No flavor means all."""
+        return {
+            path: QueueQuota(effective_limit(queue.guaranteed), effective_limit(queue.max))
+            for path, queue in tree.items()
+        }
+
+    def flavors(self, queues: Iterable[Queue]) -> list[str]:
+        """The kinds of node in which these queues have separate quotas."""
+        return []
+
+    def assured_settings(self, queue: Queue) -> list[QuotaSetting]:
+        """Where the queue's own assured amounts are set: one place for each flavor."""
+        return [QuotaSetting(f"scheduler.queues[{queue.path}].guaranteed", queue.guaranteed)]
+
+    def limit_settings(self, queue: Queue) -> list[QuotaSetting]:
+        return [QuotaSetting(f"scheduler.queues[{queue.path}].max", queue.max)]
+
+    def resources(self, queue: Queue) -> Iterable[str]:
+        """The resources that its settings name, beyond those of `guaranteed` and `max`."""
+        return ()
+
+
+class NoQuotas(Quotas):
+    """For a scenario whose queues are only labels."""
+
+    def of_tree(self, tree: Mapping[str, Queue], flavor: str | None = None) -> dict[str, QueueQuota]:
+        return dict.fromkeys(tree, QueueQuota({}, {}))
+
+    def assured_settings(self, queue: Queue) -> list[QuotaSetting]:
+        return []
+
+    def limit_settings(self, queue: Queue) -> list[QuotaSetting]:
+        return []

@@ -1,0 +1,114 @@
+"""The quota and usage of cohorts and ClusterQueues, for each pair of flavor and resource. Amounts are whole units."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from ....notation.quantities import units
+from ....scenario.model.queues import ROOT, Queue
+from ..queue_tree import cohort_of, stated_quotas
+from ..settings import KueueQueueSettings
+
+Pair = tuple[str, str]
+"""A flavor and a resource."""
+Usage = Mapping[Pair, int]
+
+
+class Member:
+    """A cohort or a ClusterQueue."""
+
+    def __init__(self, queue: Queue, parent: "Member | None") -> None:
+        self.path, self.parent = queue.path, parent
+        self.children: list[Member] = []
+        self.lineage: tuple[Member, ...] = (self, *(parent.lineage if parent else ()))
+        self.root = self.lineage[-1]
+        self.height = 0
+        self.quota = Counter[Pair]()
+        """Its own nominal quota, and what its children can lend."""
+        self.kept = Counter[Pair]()
+        """The part of that which its lending limit keeps for it alone."""
+        self.usage = Counter[Pair]()
+        """For a cohort, what its children use beyond what they keep."""
+        self.configure(queue)
+        if parent:
+            parent.children.append(self)
+            for height, ancestor in enumerate(self.lineage):
+                ancestor.height = max(ancestor.height, height)
+
+    def configure(self, queue: Queue) -> None:
+        """Call `recount` on the root afterwards."""
+        self.queue, self.settings = queue, KueueQueueSettings.of(queue)
+        quotas = [] if self.settings.missing else [each.quota for each in stated_quotas(queue)]
+        self.nominal, self.borrowing_limit, self.lending_limit = (
+            {(each.name, name): units(amount) for each in quotas for name, amount in getattr(each, field).items()}
+            for field in ("nominal_quota", "borrowing_limit", "lending_limit")
+        )
+
+    def recount(self) -> None:
+        self.quota = Counter(self.nominal)
+        if self.children:
+            self.usage = Counter()
+        for child in self.children:
+            child.recount()
+            self.quota.update({pair: amount - child.kept[pair] for pair, amount in child.quota.items()})
+            self.usage.update(child.usage - child.kept)
+        self.kept = Counter({pair: max(self.quota[pair] - most, 0) for pair, most in self.lending_limit.items()})
+
+    def subtree(self) -> Iterator["Member"]:
+        yield self
+        for child in self.children:
+            yield from child.subtree()
+
+    def add(self, usage: Usage, sign: int = 1) -> None:
+        for pair, amount in usage.items():
+            change = sign * amount
+            for member in self.lineage:
+                before, kept = member.usage[pair], member.kept.get(pair, 0)
+                member.usage[pair] = before + change
+                if kept and not (change := max(before + change, kept) - max(before, kept)):
+                    break
+
+    def remove(self, usage: Usage) -> None:
+        self.add(usage, -1)
+
+    def borrows(self, pair: Pair, more: int = 0) -> bool:
+        return self.usage[pair] + more > self.quota[pair]
+
+    def available(self, pair: Pair) -> int:
+        """It is below zero while more is admitted or booked than there is."""
+        used = self.usage[pair]
+        if not self.parent:
+            return self.quota[pair] - used
+        kept, from_parent = self.kept.get(pair, 0), self.parent.available(pair)
+        if (limit := self.borrowing_limit.get(pair)) is not None:
+            from_parent = min(from_parent, self.quota[pair] + limit - max(kept, used))
+        return max(kept - used, 0) + from_parent
+
+    def maximum(self, pair: Pair) -> int:
+        """What would be available if nothing were admitted anywhere."""
+        if not self.parent:
+            return self.quota[pair]
+        most, limit = self.kept.get(pair, 0) + self.parent.maximum(pair), self.borrowing_limit.get(pair)
+        return most if limit is None else min(most, self.quota[pair] + limit)
+
+    def fits(self, usage: Usage) -> bool:
+        return all(amount <= max(self.available(pair), 0) for pair, amount in usage.items())
+
+    def holder(self, pair: Pair, amount: int) -> "Member | None":
+        """The lowest member of its lineage that has this much more within its quota."""
+        for member in self.lineage:
+            if not member.borrows(pair, amount):
+                return member
+            amount -= max(member.kept.get(pair, 0) - member.usage[pair], 0)
+        return None
+
+
+def members_of(tree: Mapping[str, Queue]) -> dict[str, Member]:
+    """`tree` has parents before their children."""
+    members: dict[str, Member] = {}
+    for path, queue in tree.items():
+        if path != ROOT:
+            members[path] = Member(queue, members.get(cohort_of(path) or ""))
+    for member in members.values():
+        if not member.parent:
+            member.recount()
+    return members

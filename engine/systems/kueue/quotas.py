@@ -1,0 +1,62 @@
+"""What Kueue's queues are assured of and limited to."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from ...notation.quantities import whole
+from ...scenario.model.queues import ROOT, Queue
+from ...scenario.model.quotas import QueueQuota, Quotas, QuotaSetting
+from .policy.quota_tree import Member, Pair, Usage, members_of
+from .queue_tree import stated_quotas
+from .settings import DEFAULT_FLAVOR
+
+
+class KueueQuotas(Quotas):
+    assured_noun = "nominal quota"
+    limit_noun = "borrowing limit"
+
+    def of_tree(self, tree: Mapping[str, Queue], flavor: str | None = None) -> dict[str, QueueQuota]:
+        """A cohort is assured of all the nominal quota within it. The limit is the most that could be admitted."""
+        members, everything = members_of(tree), Counter[Pair]()
+        nominal = {path: Counter(member.nominal) for path, member in members.items()}
+        for path, member in reversed(members.items()):
+            (nominal[member.parent.path] if member.parent else everything).update(nominal[path])
+        total = _by_resource(everything, flavor)
+        quotas = {ROOT: QueueQuota(total, total)}
+        for path, member in members.items():
+            most = {pair: _most(member, pair, amount) for pair, amount in nominal[path].items()}
+            quotas[path] = QueueQuota(_by_resource(nominal[path], flavor), _by_resource(most, flavor))
+        return quotas
+
+    def flavors(self, queues: Iterable[Queue]) -> list[str]:
+        return list(dict.fromkeys(each.quota.name for queue in queues for each in stated_quotas(queue)))
+
+    def assured_settings(self, queue: Queue) -> list[QuotaSetting]:
+        return _settings(queue, "nominal_quota")
+
+    def limit_settings(self, queue: Queue) -> list[QuotaSetting]:
+        return _settings(queue, "borrowing_limit")
+
+    def resources(self, queue: Queue) -> Iterable[str]:
+        return (name for each in stated_quotas(queue) for name in each.quota.nominal_quota)
+
+
+def _most(member: Member, pair: Pair, nominal: int) -> int:
+    """What a cohort's members keep for themselves is no part of its quota, but they can use it."""
+    return member.maximum(pair) + nominal - member.quota[pair]
+
+
+def _by_resource(usage: Usage, flavor: str | None) -> dict[str, float]:
+    sums = Counter[str]()
+    for (its_flavor, resource), amount in usage.items():
+        if flavor in (None, its_flavor):
+            sums[resource] += amount
+    return {resource: whole(amount) for resource, amount in sums.items()}
+
+
+def _settings(queue: Queue, field: str) -> list[QuotaSetting]:
+    stated = [
+        QuotaSetting(each.setting(queue.path, field), getattr(each.quota, field), each.quota.name)
+        for each in stated_quotas(queue)
+    ]
+    return stated or [QuotaSetting(f"scheduler.queues[{queue.path}].{field}", {}, DEFAULT_FLAVOR)]
