@@ -135,6 +135,7 @@ class _EntryWriter:
         self._places = {job: groups.named(path) for job, path in self._queues.items()}
         has_pods = scenario.has(Feature.PODS)
         self._controllers = {job.name: job.controller for job in jobs if has_pods and job.controller}
+        self._without_cpus = {job.name for job in jobs if not job.holds_cpus}
         self._requeued = {job.name for job in jobs if job.on_preempt == "requeue"}
 
     def group_of(self, event: Any) -> object:
@@ -217,6 +218,9 @@ class _EntryWriter:
             case NodeReserved():
                 nodes = f"Node {first.node} was" if used == 1 else f"{used:,} nodes were"
                 return Kind.RESERVATION, f"{nodes} reserved for job {job}{self._because(events)}"
+            case CpusLent() if job in self._without_cpus:
+                step = "released the CPUs that placement needed" if first.lent else "began to stop"
+                return Kind.NOTE, f"{asks} {step}."
             case CpusLent(lent=True):
                 return Kind.NOTE, f"{asks} released CPUs while waiting for nested tasks."
             case CpusLent():

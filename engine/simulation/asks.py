@@ -127,11 +127,13 @@ class AskLifecycle:
             self._begin_startup(ask)
             return
         if nested := job.children:
-            ask.children = {}
+            ask.children = None if nested.spec.detached else {}
             self.submit(nested, ask.application, next(self._nested_runtimes[nested]), parent=ask)
-        if ask.children and _waits_for_children(ask):
+        waits = ask.children and job.spec.waits_for_children
+        # What a task gives back inside a bundle stays reserved for its placement group.
+        if (waits and not job.spec.placement_group) or not job.holds_cpus:
             self._resize(ask, self._without_cpus(ask.shape))
-        else:
+        if not waits:
             self._start(ask)
 
     def _begin_startup(self, ask: Ask) -> None:
@@ -242,6 +244,8 @@ class AskLifecycle:
             return
         if ask.children is not None and outcome is not _COMPLETED:
             self._end_children(ask, outcome)
+        if not ask.job.holds_cpus:
+            self._resize(ask, ask.job.shape)
         now, node = self._clock.now, ask.node
         job, controller = ask.job, self.controller and self._controller_of(ask)
         ask.ended = True
@@ -261,8 +265,9 @@ class AskLifecycle:
         self._log.record(AskEnded(now, job.spec.name, ask.id, ask.placeholder, where, outcome, lost, is_stuck))
         if (parent := ask.parent) and parent.children:
             del parent.children[ask]
-            if not parent.children and _waits_for_children(parent):
-                self._resize(parent, parent.job.shape)
+            if not parent.children and parent.job.spec.waits_for_children:
+                if parent.job.holds_cpus:
+                    self._resize(parent, parent.job.shape)
                 self._start(parent)
 
     def _end_children(self, parent: Ask, outcome: Outcome) -> None:
@@ -291,7 +296,8 @@ class AskLifecycle:
 
     def cancel(self, job: JobState, *, gracefully: bool) -> None:
         job.cancelled = True
-        for ask in [*job.uncreated, *job.asks, *(job.children.asks if job.children else ())]:
+        nested = job.children.asks if job.children and not job.children.spec.detached else ()
+        for ask in [*job.uncreated, *job.asks, *nested]:
             (self.delete if gracefully and not ask.placeholder else self.end)(ask, Outcome.CANCELLED)
         if job.spec.stops_as_a_whole:
             self._rendezvous.cancelled(job)
@@ -306,7 +312,3 @@ class AskLifecycle:
         self._log.record(Noted(self._clock.now, cause))
         for ask in live_asks(application):
             self.end(ask, Outcome.REJECTED)
-
-
-def _waits_for_children(ask: Ask) -> bool:
-    return bool(ask.job.spec.children and ask.job.spec.children.wait)

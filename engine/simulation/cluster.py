@@ -119,6 +119,8 @@ class Cluster:
         job = JobState(spec, self._shape_of(spec), is_daemon=is_daemon)
         if self._has_pods:
             job.is_stuck, job.startup = bool(spec.stuck), ticks(spec.startup_time)
+        else:
+            job.holds_cpus = spec.holds_cpus
         return job
 
     def _shape_of(self, job: Job) -> Shape:

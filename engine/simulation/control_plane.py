@@ -155,6 +155,8 @@ class ControlPlane:
                     self.asks.submit_placeholders(decision.application)
                 case decisions.Release():
                     self.asks.end(decision.placeholder, Outcome.RELEASED)
+                case decisions.End():
+                    self.asks.end(decision.ask, Outcome.CANCELLED)
                 case decisions.Reject():
                     self.asks.reject(decision.application, decision.cause)
                 case decisions.Note():

@@ -79,6 +79,12 @@ class Release(Struct):
     placeholder: Ask
 
 
+class End(Struct):
+    """Cancel one ask at once."""
+
+    ask: Ask
+
+
 class Reject(Struct):
     """End the application's asks, and those that it submits later."""
 
@@ -145,4 +151,4 @@ class Remind(Struct):
 
 Control = Want | Create | Bind | Adopt | Delete
 Scaling = Launch | Cordon | Uncordon | Drain | Evict | Terminate | Remind
-Decision = Place | Reserve | Preempt | SubmitPlaceholders | Release | Reject | Note | Control | Scaling
+Decision = Place | Reserve | Preempt | SubmitPlaceholders | Release | End | Reject | Note | Control | Scaling

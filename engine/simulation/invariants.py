@@ -118,7 +118,7 @@ class InvariantChecker:
     def _bound_by_capacity(self, ask: Ask) -> Vector:
         """A parent takes its CPUs back even if that overbooks its node."""
         amounts = ask.shape.amounts
-        return amounts if ask.children is None else self._cluster.space.without(amounts, "cpu")
+        return amounts if ask.children is None and ask.job.holds_cpus else self._cluster.space.without(amounts, "cpu")
 
     def _check_queues(self) -> None:
         zero = self._cluster.space.zero

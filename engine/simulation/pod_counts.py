@@ -21,6 +21,7 @@ class PodSlots:
 
     def __init__(self, scenario: Scenario, space: ResourceSpace) -> None:
         self._has_pods = scenario.has(Feature.PODS)
+        self._has_groups = scenario.has(Feature.PLACEMENT_GROUPS)
         is_named = self._has_pods and PODS in space.index
         self._all_count = is_named and any(
             any(PODS in node.resources for node in pool.nodes)
@@ -33,6 +34,9 @@ class PodSlots:
         return self._all_count or (job.counts_as_pod and self._has_pods)
 
     def requested(self, job: Job) -> Mapping[str, float]:
+        """Of its node. A task inside a placement group takes nothing, since its bundle holds the room."""
+        if job.in_group and self._has_groups:
+            return {}
         return {PODS: 1, **job.resources} if self.is_pod(job) else job.resources
 
     def offered(self, machine: Machine) -> Machine:

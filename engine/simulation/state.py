@@ -167,6 +167,8 @@ class JobState:
     submitted: bool = False
     is_daemon: bool = False
     """It is a DaemonSet."""
+    holds_cpus: bool = True
+    """If not, its asks lend out their CPUs from start to end."""
     is_stuck: bool = False
     startup: int = 0
 

@@ -38,7 +38,7 @@ class Submissions:
 
     def cancel(self, job: str) -> None:
         self._cancelled.add(job)
-        if nested := self._specs[job].child_job():
+        if (nested := self._specs[job].child_job()) and not nested.detached:
             self._cancelled.add(nested.name)
 
     def submitted(self, event: AsksSubmitted) -> None:

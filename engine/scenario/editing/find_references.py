@@ -20,7 +20,7 @@ Data = dict[str, Any]
 _FIELDS = {
     "pools": ("pool",),
     "nodes": ("node", "node_name"),
-    "jobs": ("job",),
+    "jobs": ("job", "in_group"),
     "queues": ("queue",),
     "instance_types": ("machine_type", "instance_types"),
 }
@@ -56,7 +56,7 @@ def _outside_paths(data: Data, kind: str) -> Iterator[Reference]:
             yield Reference(f"job {job['name']}", job, "queue", [job.get("queue") or DEFAULT_QUEUE])
     sections = [(f"pool {pool['name']}", pool) for pool in data.get("pools", ())]
     sections += [(f"the {action['do']} action at {action['at']}", action) for action in data.get("actions", ())]
-    sections += [(f"job {job['name']}", job) for job in data.get("jobs", ()) if kind not in ("queues", "jobs")]
+    sections += [(f"job {job['name']}", job) for job in data.get("jobs", ()) if kind != "queues"]
     sections += _named_nodes(data)
     fields = (*_FIELDS.get(kind, ()), *(field for part in parts(Editing) for field in part.names_of.get(kind, ())))
     for part in parts(Editing) if kind == "instance_types" else ():
@@ -65,7 +65,7 @@ def _outside_paths(data: Data, kind: str) -> Iterator[Reference]:
             fields += (field,)
     for field in fields:
         yield from (_in_field(user, each, field, field, kind) for user, each in sections if each.get(field))
-        yield from (_in_field(*value, field, kind) for value in _slider_values(data, rf"\.{field}"))
+        yield from (_in_field(*value, field, kind) for value in _slider_values(data, rf"(?<!children)\.{field}"))
     labels = {"pools": [part.pool_name_label for part in parts(Editing)], "instance_types": [INSTANCE_TYPE]}
     for label in filter(None, labels.get(kind, ())):
         yield from in_labels(data, label)

@@ -20,10 +20,13 @@ _GANG_WORDS = {
     "on": "Yes: all pods start together",
     "off": "No: pods start one by one",
 }
-_STRUCTURE = ("application", "driver", "stops_as_a_whole", "rendezvous_timeout", "checkpoint_every", "placement_group")
+_STRUCTURE = (
+    *("application", "driver", "stops_as_a_whole", "rendezvous_timeout", "checkpoint_every", "placement_group"),
+    *("in_group", "detached"),
+)
 _PLACEMENT = (
     *("tolerations", "label_selector", "node_name", "running_on", "stuck", "other_scheduler", "can_preempt"),
-    "default_spread_selector",
+    *("default_spread_selector", "holds_cpus"),
 )
 
 

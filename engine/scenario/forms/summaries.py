@@ -37,6 +37,8 @@ _JOB_TRAITS = {
     "stops_as_a_whole": "stops as a whole",
     "gang": "gang",
     "placement_group": "placement group",
+    "in_group": "inside a placement group",
+    "detached": "detached",
     "children": "nested tasks",
     "keeps_result": "keeps its result",
     "suspend": "suspended",

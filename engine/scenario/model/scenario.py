@@ -249,8 +249,10 @@ class Scenario(Section):
     def applications(self) -> list[list[Job]]:
         """The jobs of each application, in listed order."""
         groups: dict[tuple[bool, str], list[Job]] = {}
+        can_detach = self.has(Feature.TASKS)
         for job in self.jobs:
-            groups.setdefault((job.application is None, job.application or job.name), []).append(job)
+            application = None if job.detached and can_detach else job.application
+            groups.setdefault((application is None, application or job.name), []).append(job)
         return list(groups.values())
 
     def resource_names(self) -> tuple[str, ...]:

@@ -138,6 +138,18 @@ class Children(Section):
         "The parent releases its CPUs until its nested tasks are done. Its own runtime starts after that.",
         True,
     )
+    in_group: bool = setting(
+        "Inside the parent's placement group",
+        "Nested tasks run outside their parent's placement group unless this is on, as with "
+        "placement_group_capture_child_tasks.",
+        False,
+    )
+    detached: bool = setting(
+        "Detached",
+        "They are detached actors: they run on when their parent is lost or its job is cancelled, and it does not "
+        "wait for them.",
+        False,
+    )
 
 
 @with_system_settings("job")
@@ -249,7 +261,25 @@ class Job(PodSettings):
         None,
         only=(Feature.PLACEMENT_GROUPS,),
     )
-
+    in_group: Name | None = rare_setting(
+        "Runs in placement group",
+        "The job whose placement group these tasks run in. They use only its bundles, and no node is added for them.",
+        None,
+        only=(Feature.PLACEMENT_GROUPS,),
+    )
+    holds_cpus: bool = rare_setting(
+        "Holds its CPUs",
+        "Turn this off for an actor that does not set num_cpus. It needs a node that has a CPU, free or not, and uses "
+        "none while it runs.",
+        True,
+        only=(Feature.TASKS,),
+    )
+    detached: bool = rare_setting(
+        "Detached",
+        "A detached actor or placement group outlives its driver: it runs on when its application or RayJob stops.",
+        False,
+        only=(Feature.TASKS,),
+    )
     children: Children | None = rare_setting(
         "Nested tasks", "Tasks that each task submits when it starts.", None, only=(Feature.NESTED_TASKS,)
     )
@@ -285,11 +315,17 @@ class Job(PodSettings):
         """Whether the loss of one of its asks stops every ask of its application."""
         return self.driver or self.stops_as_a_whole
 
+    @property
+    def waits_for_children(self) -> bool:
+        return self.children is not None and self.children.wait and not self.children.detached
+
     def child_job(self) -> "Job | None":
         """Its nested tasks as a job of their own. No name that a person can write has brackets."""
         if self.children is None:
             return None
-        own = {field: getattr(self.children, field) for field in ("count", "resources", "runtime")}
+        own = {field: getattr(self.children, field) for field in ("count", "resources", "runtime", "detached")}
+        if self.children.in_group:
+            own["in_group"] = self.name if self.placement_group else self.in_group
         return Job.model_construct(name=f"{self.name} [nested]", queue=self.queue, tolerations=self.tolerations, **own)
 
     def expected_submissions(self, duration: float | None) -> float:

@@ -211,3 +211,15 @@ class SplitGpuRefused(Cause, frozen=True):
 
     job: str
     gpus: float
+
+
+class NodeHasCpus(Cause, frozen=True):
+    """An actor that uses no CPU while it runs was placed although none was free."""
+
+
+class BundleHadRoom(Cause, frozen=True):
+    group: str
+
+
+class GroupRemoved(Cause, frozen=True):
+    job: str

@@ -11,7 +11,7 @@ from ...analysis.fixes.situation import Situation, reasons
 from ...notation.durations import format_duration
 from ...scenario.model.actions import RequestResources
 from .policy.autoscaler.v1_0 import DEFAULT_TARGET
-from .reasons import AssertionFails, Crashed, StoredResult, UpscalingLimit
+from .reasons import AssertionFails, BundleKeepsCpus, BundlesFull, Crashed, StoredResult, UpscalingLimit
 from .settings import RaySettings
 
 _TARGETS = [tenths / 10 for tenths in range(1, 11)]
@@ -67,8 +67,32 @@ def _withdraw_request(situation: Situation, _: Answer) -> Iterator[Candidate]:
         yield only(Change({f"{path}.bundles": []}, f"make no standing request at {format_duration(request.at)}"))
 
 
+def _run_inside_group(_: Situation, answer: Answer) -> Iterator[Candidate]:
+    for reason in reasons(answer, BundleKeepsCpus):
+        words = f"run the nested tasks of job {reason.parent} inside placement group {reason.group}"
+        yield only(Change({f"jobs[{reason.parent}].children.in_group": True}, words))
+
+
+def _run_outside_group(situation: Situation, answer: Answer) -> Iterator[Candidate]:
+    for job in (each for each in situation.waiting(answer) if each.in_group):
+        owner = next(each for each in situation.scenario.jobs if job in (each, each.child_job()))
+        change = (
+            {f"jobs[{job.name}].in_group": None} if job == owner else {f"jobs[{owner.name}].children.in_group": False}
+        )
+        yield only(Change(change, f"run job {job.name} outside placement group {job.in_group}"))
+
+
+def _add_bundles(situation: Situation, answer: Answer) -> Iterator[Candidate]:
+    for reason in reasons(answer, BundlesFull):
+        count = situation.jobs[reason.group].count
+        yield from through(f"jobs[{reason.group}].count", range(count + 1, 4 * count + 1))
+
+
 class RayFixes(Fixes):
     for_asks: ClassVar[ByCode] = {
+        "bundles_full": (_add_bundles, _run_outside_group),
+        "group_not_ready": (growth.raise_pool_max, growth.keep_warm, _run_outside_group),
+        "bundle_keeps_cpus": (_run_inside_group,),
         "sees_room": (_move_target_utilisation, _upgrade),
         "load_target": (_move_target_utilisation, _upgrade, growth.keep_warm),
         "gpu_pool_skipped": (_upgrade, growth.keep_warm),

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from ...simulation.causes import Cause
 from ...simulation.reasons import FromNote, NodeReason, Reason
 from ...simulation.reasons.no_node import AutoscalerOff, LaunchLimit
+from ...simulation.reasons.pending import Blocker
 from ...simulation.state import Node
 
 
@@ -102,6 +103,31 @@ class AsksPerNode(Cause, frozen=True):
 class ShapesUnreported(Reason, frozen=True):
     code = "not_shown"
     most: int
+
+
+class GroupNotReady(Blocker, frozen=True):
+    code = "group_not_ready"
+    rank = 50
+    group: str
+    is_submitted: bool
+
+
+class BundlesFull(Blocker, frozen=True):
+    code = "bundles_full"
+    rank = 55
+    group: str
+    bundles: int
+    """Those on nodes that take the task."""
+    tasks: int
+
+
+class BundleKeepsCpus(Blocker, frozen=True):
+    """For nested tasks outside the placement group in which their parent waits."""
+
+    code = "bundle_keeps_cpus"
+    rank = 95
+    parent: str
+    group: str
 
 
 class BestScore(Cause, frozen=True):

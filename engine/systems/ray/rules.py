@@ -1,16 +1,32 @@
-"""What Ray's autoscaler refuses in a configuration."""
+"""What Ray refuses in a job, and its autoscaler in a configuration."""
 
 from collections.abc import Iterator, Mapping
 
-from ...notation.errors import LocatedProblem, Location
+from ...notation.errors import LocatedProblem, Location, quote, suggest
 from ...notation.quantities import describe_amount
 from ...scenario.checks.rules import Rules
 from ...scenario.model.pool_machines import machines
 from ...scenario.model.scenario import Scenario
+from ...scenario.model.workload import Job
 from .settings import RaySettings
+
+_NO_GROUP = "The job is in no placement group. Give it placement_group or in_group, or turn this off."
 
 
 class RayRules(Rules):
+    def scheduler_problems(self, scenario: Scenario) -> Iterator[LocatedProblem]:
+        groups = {job.name: job for job in scenario.jobs if job.placement_group}
+        for index, job in enumerate(scenario.jobs):
+            if job.placement_group and not job.holds_cpus:
+                yield ("jobs", index, "holds_cpus"), "A placement group's bundles always hold their CPUs. Turn this on."
+            if job.in_group and (problem := _why_not_inside(job, groups)):
+                yield ("jobs", index, "in_group"), problem
+            elif job.children and job.children.in_group:
+                group = job if job.placement_group else groups.get(job.in_group or "")
+                problem = _beyond_bundle(job.children.resources, group) if group else _NO_GROUP
+                if problem:
+                    yield ("jobs", index, "children", "in_group"), problem
+
     def autoscaler_problems(self, scenario: Scenario) -> Iterator[LocatedProblem]:
         settings = RaySettings.of(scenario.autoscaler)
         yield from _fractions(settings.head, ("autoscaler", "head"))
@@ -34,6 +50,31 @@ class RayRules(Rules):
         if settings.version == "1.0" and settings.target_utilization_fraction == 0:
             message = "Ray 1.0 divides the load by this target, so it cannot be 0. Use a share up to 1, such as 0.8."
             yield ("autoscaler", "target_utilization_fraction"), message
+
+
+def _why_not_inside(job: Job, groups: Mapping[str, Job]) -> str:
+    if job.placement_group:
+        return "A placement group cannot be inside another. Clear this, or placement_group."
+    if (group := groups.get(job.in_group or "")) is None:
+        name = str(job.in_group)
+        return f"No job {quote(name)} has a placement_group. {suggest(name, groups) if groups else 'Give it one.'}"
+    if group.children and group.children.in_group:
+        return f"The bundles of {group.name} are kept for its own nested tasks. Name another group."
+    if group.repeat and (
+        group.application is None or group.application != job.application or group.detached or job.detached
+    ):
+        return f"Job {group.name} repeats, so it is many groups. Put both jobs in one application, and detach neither."
+    return _beyond_bundle(job.resources, group)
+
+
+def _beyond_bundle(resources: Mapping[str, float], group: Job) -> str:
+    for name, amount in resources.items():
+        if amount > (held := group.resources.get(name, 0)):
+            return (
+                f"Ray refuses a task that fits no bundle: it requests {describe_amount(amount, name)}, and a bundle of "
+                f"{group.name} has {describe_amount(held, name)}. Request less, or make the bundles larger."
+            )
+    return ""
 
 
 def _fractions(resources: Mapping[str, float], where: Location) -> Iterator[LocatedProblem]:

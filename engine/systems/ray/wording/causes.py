@@ -28,6 +28,12 @@ def _placements(cause: Cause, words: Wording) -> str | None:
             return "there was room for the placement group's 1 pending bundle"
         case causes.GroupHadRoom():
             return f"all {cause.bundles:,} pending bundles of the placement group had room, {_LAYOUTS[cause.strategy]}"
+        case causes.NodeHasCpus():
+            return "an actor that uses no CPU while it runs needs only a node that has CPUs, even if all are busy"
+        case causes.BundleHadRoom():
+            return f"a bundle of placement group {cause.group} had room"
+        case causes.GroupRemoved():
+            return f"Bundles of placement group {cause.job} were removed, so Ray cancelled the tasks that needed them"
         case causes.SplitGpuRefused():
             return (
                 f"Ray rejected job {cause.job}, because it requests {describe_amount(cause.gpus, 'gpu')}. "

@@ -87,6 +87,27 @@ def _of_scheduler(cause: Cause, words: Wording) -> str | None:
     return None
 
 
+def _of_groups(reason: Cause, words: Wording) -> str | None:
+    match reason:
+        case reasons.GroupNotReady():
+            state = "is waiting for room for its bundles" if reason.is_submitted else "has not been created yet"
+            return f"The task runs inside placement group {reason.group}, which {state}"
+        case reasons.BundlesFull(bundles=0):
+            return f"The task runs inside placement group {reason.group}, which has no bundle on a node that takes it"
+        case reasons.BundlesFull():
+            return (
+                f"The task runs inside placement group {reason.group}, which has no room left with "
+                f"{words.asks(reason.tasks)} in {counted(reason.bundles, 'bundle')}. It cannot use free resources "
+                "outside the group, so the autoscaler adds no node for it"
+            )
+        case reasons.BundleKeepsCpus():
+            return (
+                f"Its parent in job {reason.parent} waits for it inside placement group {reason.group}. The CPUs that "
+                "the parent releases stay reserved for that group, and nested tasks run outside it"
+            )
+    return None
+
+
 def _best_score(cause: reasons.BestScore) -> str:
     if cause.is_submitter:
         rule = "the task was submitted there, and no other node was less used"
@@ -97,4 +118,4 @@ def _best_score(cause: reasons.BestScore) -> str:
     return f"{rule}. Its utilisation was {percent(cause.score) if cause.score else 'under 50%, which Ray counts as 0'}"
 
 
-DESCRIBERS = (_of_autoscalers, _of_scheduler)
+DESCRIBERS = (_of_autoscalers, _of_scheduler, _of_groups)

@@ -50,7 +50,7 @@ class PendingTasks:
             strategy = job.spec.placement_group
             # Bundles that lost their node depend on where the rest of their group is, so they are like no others.
             lost = strategy and len(asks) < job.spec.count
-            scheduling_class = key if lost else (job.shape, strategy, strategy and len(asks))
+            scheduling_class = key if lost else (job.shape, job.holds_cpus, strategy, strategy and len(asks))
             batch = self._batches[key] = Batch(job, application, asks[0].id, scheduling_class)
             self._classes.setdefault(scheduling_class, OrderedDict())[batch] = None
         self._batches[key].asks.update(dict.fromkeys(asks))

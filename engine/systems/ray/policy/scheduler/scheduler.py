@@ -15,8 +15,9 @@ from .....simulation.reasons import JobReason, Reason
 from .....simulation.reasons.pending import GangIncomplete
 from .....simulation.state import Application, Ask, JobState, Node, NodeState, Shape
 from .....simulation.vectors import ResourceSpace, Vector, fits, times
-from ...causes import GroupHadRoom, HadRoom, SplitGpuRefused
-from ...reasons import ShapesUnreported
+from ...causes import GroupHadRoom, HadRoom, NodeHasCpus, SplitGpuRefused
+from ...reasons import BundleKeepsCpus, ShapesUnreported
+from .bundles import Bundles
 from .free_resources import ONE_GPU, ClusterResources
 from .node_ranking import Rankings, top_k
 from .pending_tasks import Batch, PendingTasks
@@ -36,6 +37,8 @@ class RayScheduler:
         self._resources = ClusterResources(cluster.space)
         self._rankings = Rankings(self._resources)
         self._pending = PendingTasks()
+        self._bundles = Bundles(cluster)
+        self._has_bundles = bool(self._bundles.guests)
         self._random = generator(cluster.scenario.seed, "placement")
         self._had_room = cache(partial(_had_room, cluster.space))
         self._has_changed = False
@@ -48,11 +51,14 @@ class RayScheduler:
         return []
 
     def asks_pending(self, asks: Sequence[Ask]) -> None:
-        self._pending.add(asks)
+        if not (self._has_bundles and self._bundles.take(asks)):
+            self._pending.add(asks)
         self._has_changed = True
 
     def ask_placed(self, ask: Ask) -> None:
         """It was booked when it was decided."""
+        if self._has_bundles:
+            self._bundles.ask_placed(ask)
 
     def ask_leaving(self, ask: Ask) -> None:
         """It holds its room until it ends."""
@@ -64,6 +70,8 @@ class RayScheduler:
         self._has_changed = True
 
     def ask_ended(self, ask: Ask) -> None:
+        if self._has_bundles and self._bundles.release(ask):
+            return
         if ask.node:
             self._resources.release(ask, ask.node)
             self._rankings.changed.append(ask.node)
@@ -74,6 +82,7 @@ class RayScheduler:
     def node_changed(self, node: Node) -> None:
         if node.state is NodeState.READY:
             self._resources.add(node)
+            self._bundles.node_ready(node)
             if node.pool.is_head:
                 self._head = node
             self._has_changed = True
@@ -88,6 +97,8 @@ class RayScheduler:
         """Ray's state outlives a restart of its head."""
 
     def decide(self, now: int) -> Sequence[Decision]:
+        if self._has_bundles and (inside_groups := self._bundles.decide()):
+            return inside_groups
         if not self._has_changed:
             return []
         self._has_changed = False
@@ -127,6 +138,10 @@ class RayScheduler:
                 waits = self._why_group_waits(batch, strategy) if strategy else self._why_tasks_wait(batch.job.shape)
                 by_class[scheduling_class] = waits
             yield from (JobReason(batch.job, len(batch.asks), reason) for reason in by_class[scheduling_class])
+            parent = next(iter(batch.asks)).parent
+            if parent and batch.job.shape.pools and (group := _group_that_keeps_cpus(parent.job, batch.job)):
+                yield JobReason(batch.job, len(batch.asks), BundleKeepsCpus(parent.job.spec.name, group))
+        yield from self._bundles.why_pending(jobs)
 
     def why_not_shown(self, jobs: Collection[JobState]) -> Iterator[JobReason]:
         shown = {each.job for each in self.demand()}
@@ -138,13 +153,15 @@ class RayScheduler:
         return ()
 
     def why_chosen(self, decision: Decision, batch: Sequence[Decision], now: int) -> Iterator[Reason]:
-        if isinstance(decision, Place):
+        if isinstance(decision, Place) and isinstance(decision.cause, HadRoom | GroupHadRoom):
             submitter = decision.ask.parent.node if decision.ask.parent else self._head
             yield why_this_node(self._cluster, self._resources, decision, batch, submitter)
 
     def _place_tasks(self, batch: Batch) -> Iterator[Place]:
         shape, asks = batch.job.shape, batch.asks
         ranking = self._rankings.current(shape)
+        if not (ranking or batch.job.holds_cpus):
+            yield from self._place_on_busy_cpus(batch)
         top = top_k(self._resources)
         while asks and ranking:
             borrows_gpu_node = not ranking.preferred_count()
@@ -159,6 +176,17 @@ class RayScheduler:
             self._book(ask, node)
             ranking.update((node,))
             yield Place(ask, node, self._had_room(shape, borrows_gpu_node))
+
+    def _place_on_busy_cpus(self, batch: Batch) -> Iterator[Place]:
+        """With no CPU free, Ray still picks a node that has CPUs, and there such an actor waits for none of them."""
+        shape = batch.job.shape
+        running = self._cluster.resized(shape, self._cluster.space.without(shape.amounts, "cpu"))
+        ranking = self._rankings.current(running)
+        while batch.asks and (node := next((each for each in ranking if each.pool in shape.pools), None)):
+            ask, _ = batch.asks.popitem(last=False)
+            self._book(ask, node)
+            ranking.update((node,))
+            yield Place(ask, node, NodeHasCpus())
 
     def _place_group(self, batch: Batch, strategy: Strategy) -> Iterator[Place]:
         job, bundles = batch.job, len(batch.asks)
@@ -196,6 +224,13 @@ class RayScheduler:
     def _book(self, ask: Ask, node: Node) -> None:
         self._resources.book(ask, node)
         self._rankings.changed.append(node)
+
+
+def _group_that_keeps_cpus(parent: JobState, nested: JobState) -> str | None:
+    spec = parent.spec
+    if spec.waits_for_children and spec.resources.get("cpu") and nested.spec.resources.get("cpu"):
+        return spec.name if spec.placement_group else spec.in_group
+    return None
 
 
 def _had_room(space: ResourceSpace, shape: Shape, borrows_gpu_node: bool) -> HadRoom:
