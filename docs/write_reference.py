@@ -44,7 +44,8 @@ def _sections(model: type[BaseModel], prefix: str, heading: str, readers: str = 
         meaning = f"{field.description} One of {choices}." if choices else field.description
         yield f"| `{name}` | {_default(field)} | {meaning} | {read[name]} |"
     for name, field in fields.items():
-        if name != "actions" and (inner := section_in(field.annotation)):
+        is_listed_elsewhere = name == "actions" or (name == "jobs" and prefix)
+        if not is_listed_elsewhere and (inner := section_in(field.annotation)):
             path = f"{prefix}{name}{'[]' if get_origin(field.annotation) is tuple else ''}"
             yield from _sections(inner, f"{path}.", f"`{path}`", read[name])
 

@@ -61,7 +61,7 @@ def job_to_copy(scenario: Scenario, queue: str) -> Job | None:
 
 def treatment_of(scenario: Scenario, job: Job) -> dict[str, object]:
     """The settings that a copy of the job takes, as plain data without defaults: those on how it is scheduled."""
-    application = next(jobs for jobs in scenario.applications() if job in jobs)
+    application = next(jobs for jobs in scenario.applications() if any(each.name == job.name for each in jobs))
     gang = gang_of(application) if scenario.reads(Job.model_fields["gang"]) else job.gang
     alone = job.model_copy(update={"gang": gang})
     return alone.model_dump(mode="json", exclude=_NOT_COPIED, exclude_defaults=True, context=FOR_PEOPLE)

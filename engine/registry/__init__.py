@@ -56,6 +56,11 @@ def admissions() -> dict[str, Policy]:
     return _by_kind([NO_ADMISSION, *(system.admission for system in systems())])
 
 
+@cache
+def child_system() -> Policy:
+    return next(system.child_clusters for system in systems() if system.child_clusters)
+
+
 def policies_by_section() -> dict[str, dict[str, Policy]]:
     return {"scheduler": schedulers(), "autoscaler": autoscalers(), "admission": admissions()}
 
@@ -72,7 +77,7 @@ def settings_for(section: str) -> list[type[SystemSettings]]:
 
 def titles_with(traits: Collection[str]) -> Iterator[str]:
     """The titles of the policies, or else of their variants, that have any of what a field's `only` can name."""
-    for section, policies in policies_by_section().items():
+    for section, policies in (*policies_by_section().items(), ("child", {"": child_system()})):
         for kind, policy in policies.items():
             if not {f"{section}:{kind}", *policy.has}.isdisjoint(traits):
                 yield policy.title

@@ -13,7 +13,7 @@ from .features import Feature
 class SystemSettings(Section):
     """Fields that a system adds to a section of the scenario. They stand in the file beside the section's own."""
 
-    section: ClassVar[Literal["autoscaler", "scheduler", "admission", "pool", "queue", "set_queue", "job"]]
+    section: ClassVar[Literal["autoscaler", "scheduler", "admission", "pool", "queue", "set_queue", "job", "child"]]
     after: ClassVar[str] = ""
     """The section's own field that these follow, in files and forms. By default they come last."""
     facts: ClassVar[tuple[str, ...]] = ()
@@ -82,11 +82,13 @@ class System:
     admission: Policy | None = None
     placement: Policy | None = None
     node_autoscaler: Policy | None = None
+    child_clusters: Policy | None = None
+    """The operator of clusters whose nodes are pods. Its features are those of such a cluster."""
     settings: tuple[type[SystemSettings], ...] = ()
 
     def __post_init__(self) -> None:
         roles = {"admission": self.admission, "scheduler": self.placement, "autoscaler": self.node_autoscaler}
-        for policy in filter(None, roles.values()):
+        for policy in filter(None, (*roles.values(), self.child_clusters)):
             policy.package = self.package
         names = [f"{section}:{policy.kind}" for section, policy in roles.items() if policy]
         for each in (each for settings in self.settings for each in settings.model_fields.values()):

@@ -25,6 +25,8 @@ class Feature(StrEnum):
     PLACEMENT_GROUPS = auto()
     NESTED_TASKS = auto()
     STORED_RESULTS = auto()
+    NODES_ARE_PODS = auto()
+    """It is a child cluster, whose nodes are pods of its parent."""
 
     AUTOSCALER = auto()
     """Something looks after the pools, if only to carry out a resize by hand."""

@@ -4,11 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ...machines.catalogue import catalogue
 from ...notation.errors import LocatedProblem, Location, quote, suggest
-from ...registry import Feature, Part, titles_with
+from ...registry import Feature, Part, child_system, titles_with
 from ..model.actions import Cancel, FailNode, Interrupt, NeverJoin, NoCapacity, Scale, SetQueue
+from ..model.child_clusters import SECTION
+from ..model.children import child_with_job
 from ..model.cluster import Pool
 from ..model.scenario import Scenario
 from ..model.workload import SHARED_IN_APPLICATION
+from .child_rules import child_problems
 from .node_rules import node_problems
 from .size_rules import size_problems
 from .workload_rules import workload_problems
@@ -28,6 +31,9 @@ class Rules(Part):
     def autoscaler_problems(self, scenario: Scenario) -> Iterable[LocatedProblem]:
         return ()
 
+    def child_problems(self, scenario: Scenario) -> Iterable[LocatedProblem]:
+        return ()
+
 
 def problems(scenario: Scenario) -> Iterator[LocatedProblem]:
     yield from _repeated([pool.name for pool in scenario.pools], ("pools",), "name")
@@ -44,6 +50,10 @@ def problems(scenario: Scenario) -> Iterator[LocatedProblem]:
     yield from workload_problems(scenario)
     yield from Rules.of(scenario.admission.policy).admission_problems(scenario)
     yield from Rules.of(scenario.placement).scheduler_problems(scenario)
+    if scenario.ray_clusters:
+        yield from _repeated([entry.name for entry in scenario.ray_clusters], (SECTION,), "name")
+        yield from child_problems(scenario, problems)
+        yield from Rules.of(child_system()).child_problems(scenario)
 
 
 def _repeated(names: Sequence[str], where: Location, field: str) -> Iterator[LocatedProblem]:
@@ -93,9 +103,12 @@ def _action_targets(scenario: Scenario) -> Iterator[LocatedProblem]:
     pools = {pool.name: pool for pool in scenario.pools}
     jobs = dict.fromkeys(job.name for job in scenario.jobs)
     listed = dict.fromkeys(node.name for pool in scenario.pools for node in pool.nodes)
+    listed |= {"head": None} if scenario.has(Feature.NODES_ARE_PODS) else {}
     tree = scenario.queue_tree()
     for index, action in enumerate(scenario.actions):
         match action:
+            case Cancel(job=job) if job not in jobs and (child := child_with_job(scenario, job)):
+                yield ("actions", index, "job"), f"Job {job} runs in {child.name}. Move this to {child.path}.actions."
             case Cancel(job=job) if job not in jobs:
                 yield ("actions", index, "job"), f"There is no job {quote(job)}. {suggest(job, jobs)}"
             case Scale(pool=pool) | NoCapacity(pool=pool) | NeverJoin(pool=pool) if pool not in pools:

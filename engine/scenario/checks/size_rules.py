@@ -32,7 +32,7 @@ def size_problems(scenario: Scenario) -> Iterator[LocatedProblem]:
 
 
 def expected_asks(scenario: Scenario) -> float:
-    return sum(_asks_of(job, scenario) for job in scenario.jobs) + later_pods(scenario)
+    return sum(_asks_of(job, scenario) for job in scenario.served_jobs()) + later_pods(scenario)
 
 
 def later_pods(scenario: Scenario) -> int:

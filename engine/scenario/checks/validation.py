@@ -11,6 +11,7 @@ from ...notation.fields import FOR_PEOPLE
 from ...notation.limits import MAX_ASKS, MAX_NODES, MAX_POOLS, MAX_QUEUES, TO_RAISE
 from ...registry import policies_by_section
 from ..model.actions import ACTIONS
+from ..model.child_clusters import SECTION
 from ..model.scenario import Scenario
 
 _Model = TypeVar("_Model", bound=BaseModel)
@@ -44,6 +45,7 @@ def from_data(data: object) -> Scenario:
     scheduler = data.get("scheduler")
     _refuse_too_many("pools", data.get("pools"), MAX_POOLS)
     _refuse_too_many("scheduler.queues", scheduler.get("queues") if isinstance(scheduler, dict) else None, MAX_QUEUES)
+    _refuse_too_many(SECTION, data.get(SECTION), MAX_POOLS)
     return validated(Scenario, {key: value for key, value in data.items() if key != AGREEMENT})
 
 
@@ -77,7 +79,7 @@ def path_to(location: Location, data: object) -> str:
     path = ""
     for step in location:
         if isinstance(step, int) and isinstance(data, list | tuple):
-            data = data[step]
+            data = data[step] if step < len(data) else None  # The model may have added the entry.
             path += f"[{entry_name(data) or step}]"
         else:
             data = data.get(step) if isinstance(data, dict) else None

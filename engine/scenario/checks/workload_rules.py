@@ -6,6 +6,7 @@ from ...notation.errors import LocatedProblem, quote, suggest
 from ...notation.limits import MAX_NODES
 from ...registry import Feature
 from ..model.actions import Resize, Resume, Suspend, controllers_for
+from ..model.children import child_with_pods
 from ..model.namespaces import PodDisruptionBudget, ResourceQuota
 from ..model.scenario import Scenario
 from ..model.workload import Job
@@ -75,6 +76,9 @@ def _action_problems(scenario: Scenario) -> Iterator[LocatedProblem]:
         needed = controllers_for(action.do)
         if job is None:
             yield where, f"There is no job {quote(action.job)}. {suggest(action.job, jobs)}"
+        elif child := child_with_pods(scenario, job.name):
+            if isinstance(action, Resize) and job.name not in child.pods.workers.values():
+                yield where, f"Only the worker groups of {child.name} can be resized. Name one of their jobs."
         elif job.controller not in needed:
             yield where, f"To {action.do} job {job.name}, give it the controller {' or '.join(needed)}."
         elif isinstance(action, Resize) and job.stops_as_a_whole:

@@ -15,6 +15,7 @@ from ...notation.quantities import resource_name
 from ...notation.yaml_text import read_yaml
 from ..checks.validation import entry_name, from_data, section_in, to_data
 from ..model.actions import RequestResources
+from ..model.child_clusters import SECTION
 from ..model.cluster import Autoscaler
 from ..model.queues import DEFAULT_QUEUE, lineage
 from ..model.scenario import Scenario, Slider
@@ -133,7 +134,8 @@ def _descend(data: dict[str, Any], path: str) -> tuple[Any, Location]:
         if depth < len(steps) - 1:
             inner = holder[key] if isinstance(holder, list) else holder.get(key)
             if inner is None or (step == "gang" and isinstance(inner, bool)):
-                inner = [] if step in _LISTS else _DEFAULT_MAPS.get((steps[0], step), {})
+                section = steps[2] if steps[0] == SECTION and steps[2:3] == ["jobs"] else steps[0]
+                inner = [] if step in _LISTS else _DEFAULT_MAPS.get((section, step), {})
             if not isinstance(inner, dict | list):
                 raise refuse(path, f"{step} is {quote(inner)}, which has no parts. Set {step} as a whole.")
             # A copy, since a YAML alias may share this value with another place.

@@ -13,7 +13,7 @@ from ...machines.labels import type_labels
 from ...notation.caching import cached_by_identity
 from ...notation.label_selectors import Expression
 from ...notation.quantities import units, whole
-from ...registry import Feature, Part
+from ...registry import Feature, Part, Policy
 from .cluster import Autoscaler, ListedNode, Pool
 from .faults import Faults
 from .node_filters import OpenLabels
@@ -35,6 +35,8 @@ class ClusterSpec(HasInstanceTypes, Protocol):
     def jobs(self) -> tuple[Job, ...]: ...
     @property
     def faults(self) -> Faults: ...
+    @property
+    def placement(self) -> Policy: ...
     def has(self, feature: Feature) -> bool: ...
 
 
@@ -142,7 +144,9 @@ def machines(scenario: ClusterSpec, pool: Pool) -> list[Machine]:
 
 
 def head_machine(scenario: ClusterSpec) -> Machine | None:
-    return Machines.of(scenario.autoscaler.policy).head(scenario)
+    """A child cluster has one even without an autoscaler."""
+    system = scenario.placement if scenario.has(Feature.NODES_ARE_PODS) else scenario.autoscaler.policy
+    return Machines.of(system).head(scenario)
 
 
 def as_served(scenario: ClusterSpec, pool: Pool) -> Pool:

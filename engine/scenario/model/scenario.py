@@ -7,11 +7,13 @@ from pydantic import AfterValidator, JsonValue, ValidationInfo, field_validator,
 from pydantic.fields import FieldInfo
 
 from ...machines.catalogue import InstanceType, catalogue
+from ...notation.caching import cached_by_identity
 from ...notation.errors import LocatedProblem, quote, raise_any, suggest
 from ...notation.fields import Duration, Section, Text, Whole, rare_setting, read_by, setting
 from ...registry import Feature, Policy, default_scheduler, schedulers
 from .actions import Action, RequestResources, SetQueue
 from .admission import Admission
+from .child_clusters import SECTION, ChildCluster, served_jobs, with_implied_jobs
 from .cluster import Autoscaler, Pool
 from .expectations import Checkpoint
 from .faults import Faults
@@ -78,7 +80,10 @@ class Scenario(Section):
     autoscaler: Autoscaler = setting("Autoscaler", "What adds and removes nodes.", Autoscaler())
     admission: Admission = setting("Admission", "What holds workloads until there is quota for them.", Admission())
     scheduler: Scheduler = setting("Scheduler", "What places pods or tasks on nodes.", Scheduler())
-    jobs: tuple[Job, ...] = setting("Jobs", "The work that arrives.", ())
+    ray_clusters: tuple[ChildCluster, ...] = pod_setting(
+        "Ray clusters", "RayClusters and RayJobs, whose heads and workers are pods of this cluster.", ()
+    )
+    jobs: tuple[Job, ...] = setting("Jobs", "The work that arrives.", (), validate_default=True)
     disruption_budgets: tuple[PodDisruptionBudget, ...] = pod_setting(
         "Pod disruption budgets", "Limits on evicting pods, which may span several jobs.", ()
     )
@@ -123,6 +128,11 @@ class Scenario(Section):
         "them.",
         {},
     )
+
+    @field_validator("jobs")
+    @classmethod
+    def _child_clusters_bring_their_usual_jobs(cls, jobs: tuple[Job, ...], info: ValidationInfo) -> tuple[Job, ...]:
+        return with_implied_jobs(jobs, info.data.get(SECTION, ()))
 
     @field_validator("imported_labels")
     @classmethod
@@ -203,10 +213,14 @@ class Scenario(Section):
         if figure.resource and figure.resource not in (resources := self.resource_names()):
             raise ValueError(f"There is no resource {quote(figure.resource)}. {suggest(figure.resource, resources)}")
 
+    def served_jobs(self) -> tuple[Job, ...]:
+        """The jobs as they run. An operator adds to the pods of its child clusters, and decides their number."""
+        return _served_jobs(self) if self.ray_clusters else self.jobs
+
     def jobs_with_children(self) -> list[Job]:
-        """The jobs, then each job's nested tasks as a job of their own."""
+        """The jobs as they run, then each job's nested tasks as a job of their own."""
         nested = [job.child_job() for job in self.jobs] if self.has(Feature.NESTED_TASKS) else []
-        return [*self.jobs, *filter(None, nested)]
+        return [*self.served_jobs(), *filter(None, nested)]
 
     @property
     def goes_by_namespace(self) -> bool:
@@ -250,7 +264,7 @@ class Scenario(Section):
         """The jobs of each application, in listed order."""
         groups: dict[tuple[bool, str], list[Job]] = {}
         can_detach = self.has(Feature.TASKS)
-        for job in self.jobs:
+        for job in self.served_jobs():
             application = None if job.detached and can_detach else job.application
             groups.setdefault((application is None, application or job.name), []).append(job)
         return list(groups.values())
@@ -276,6 +290,11 @@ class Scenario(Section):
         changed = (action.applied_to(Queue.model_construct(path=action.queue)) for _, action in self.queue_changes())
         names.update(*map(self.quotas.resources, (*self.scheduler.queues, *changed)))
         return (*(name for name in USUAL_RESOURCES if name in names), *sorted(names.difference(USUAL_RESOURCES)))
+
+
+@cached_by_identity
+def _served_jobs(scenario: Scenario) -> tuple[Job, ...]:
+    return served_jobs(scenario.jobs, scenario.ray_clusters, scenario.pools)
 
 
 def gang_of(jobs: list[Job]) -> Gang | None:

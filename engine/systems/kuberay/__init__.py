@@ -1,7 +1,12 @@
-"""KubeRay's objects. A RayCluster is read as a Ray cluster of its own, or as pods beside other Kubernetes objects."""
+"""KubeRay: Ray clusters whose head and workers are pods. A RayCluster imported alone is a Ray cluster of its own."""
 
-from ...registry import System
+from ...registry import Feature, Policy, System
+from .settings import KubeRaySettings, TaskSettings
 
 SYSTEM = System(
     package=__name__,
+    child_clusters=Policy(
+        kind="kuberay", title="KubeRay", factory="policy:start_operator", has=(Feature.NODES_ARE_PODS,)
+    ),
+    settings=(KubeRaySettings, TaskSettings),
 )

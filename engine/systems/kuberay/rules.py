@@ -1,0 +1,70 @@
+"""What KubeRay refuses in a RayCluster or RayJob, and what it decides for their pods' jobs."""
+
+from collections.abc import Iterator
+
+from ...notation.errors import LocatedProblem, Location, quote
+from ...scenario.checks.rules import Rules
+from ...scenario.model.child_clusters import SECTION
+from ...scenario.model.children import Child, children_of
+from ...scenario.model.scenario import Scenario
+from ...scenario.model.workload import Job
+from .settings import KubeRaySettings
+
+_RESERVED = ("head", "submitter")
+_DECIDED = {
+    "at": "Give the time as {path}.at.",
+    "count": "The replicas of a worker group stand under {path}.pools.",
+    "gang_members": "A worker group's min is its minMember.",
+    "runtime": "The pods run as long as their cluster wants them. The work stands under {path}.jobs.",
+    "suspend": "Use {path}.suspend.",
+    **dict.fromkeys(("repeat", "controller", "completions", "on_preempt", "driver", "stops_as_a_whole"), "Clear it."),
+}
+
+
+class KubeRayRules(Rules):
+    def child_problems(self, scenario: Scenario) -> Iterator[LocatedProblem]:
+        positions = {job.name: index for index, job in enumerate(scenario.jobs)}
+        owners: dict[str, str] = {}
+        for child in children_of(scenario).values():
+            where = (SECTION, child.index)
+            yield from _spec_problems(KubeRaySettings.of(child.entry), where)
+            for name, place in _pod_jobs(child, where):
+                if owners.setdefault(name, child.name) != child.name:
+                    yield place, f"Job {name} would also be the pods of Ray cluster {owners[name]}. Use another name."
+                elif name in positions:
+                    yield from _template_problems(child, scenario.jobs[positions[name]], ("jobs", positions[name]))
+                elif name != child.pods.submitter:
+                    example = f"{{name: {name}, resources: {{cpu: 4, memory: 16Gi}}}}"
+                    yield place, f"There is no job {quote(name)} to say what its pods request. Add {example} to jobs."
+        for first, *others in scenario.applications():
+            for job in (job for job in others if owners.get(job.name) != owners.get(first.name)):
+                cluster = owners.get(job.name) or owners.get(first.name)
+                message = f"The pods of Ray cluster {cluster} are an application of their own, which has its name."
+                yield ("jobs", positions[job.name], "application"), f"{message} Keep {job.name} and {first.name} apart."
+
+
+def _pod_jobs(child: Child, where: Location) -> Iterator[tuple[str, Location]]:
+    yield from ((name, (*where, "name")) for name in (child.pods.head, child.pods.submitter))
+    for position, group in enumerate(KubeRaySettings.of(child.entry).pools):
+        yield child.pods.workers[group.name], (*where, "pools", position, "name")
+
+
+def _template_problems(child: Child, job: Job, where: Location) -> Iterator[LocatedProblem]:
+    for field, remedy in _DECIDED.items():
+        if getattr(job, field) != Job.model_fields[field].default:
+            message = f"These are pods of Ray cluster {child.name}, so KubeRay decides this."
+            yield (*where, field), f"{message} {remedy.format(path=child.path)}"
+
+
+def _spec_problems(settings: KubeRaySettings, where: Location) -> Iterator[LocatedProblem]:
+    for position, group in enumerate(settings.pools):
+        if group.name in _RESERVED:
+            message = f"The name {group.name} is kept for the {group.name}'s pod. Give the group another."
+            yield (*where, "pools", position, "name"), message
+    if job := settings.ray_job:
+        if job.ttl_after_finished and not job.shutdown_after_job_finishes:
+            message = "KubeRay refuses this without shutdown_after_job_finishes. Set that too, or clear this."
+            yield (*where, "ray_job", "ttl_after_finished"), message
+        if settings.suspend and not job.shutdown_after_job_finishes:
+            message = "KubeRay suspends only a RayJob that shuts down. Set ray_job.shutdown_after_job_finishes too."
+            yield (*where, "suspend"), message
