@@ -1,7 +1,7 @@
 """Builds a simulation and its policies from a scenario, and runs it."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from pkgutil import resolve_name
 from typing import Any
 
@@ -9,13 +9,15 @@ from .notation.durations import TICKS_PER_SECOND, format_duration, parse_duratio
 from .notation.errors import refuse
 from .notation.limits import TO_RAISE
 from .notation.phrases import some_of
-from .registry import POD_CONTROLLERS, Feature, Policy
+from .registry import POD_CONTROLLERS, Feature, Policy, child_system
+from .scenario.model.children import Child, children_of
 from .scenario.model.scenario import Scenario
 from .simulation.causes import ApplicationStopped, RendezvousTimedOut
 from .simulation.cluster import Cluster
-from .simulation.events import Event, NodeReserved, Noted
+from .simulation.events import ChildClusterEvent, Event, NodeIsPod, NodeReserved, Noted
 from .simulation.invariants import InvariantChecker
 from .simulation.ledger import Ledger
+from .simulation.pod_invariants import PodChecker
 from .simulation.policies import NodeAutoscaler, Placement, WorkloadController
 from .simulation.ready_nodes import ready_nodes
 from .simulation.simulation import Simulation
@@ -25,7 +27,22 @@ def build(scenario: Scenario, *, check_invariants: bool = False) -> Simulation:
     cluster = Cluster(scenario)
     placement, node_autoscaler = policies_for(cluster)
     checker = InvariantChecker(cluster, placement) if check_invariants else None
-    return Simulation(cluster, placement, node_autoscaler, checker, _controller(cluster))
+    simulation = Simulation(cluster, placement, node_autoscaler, checker, _controller(cluster))
+    for child in children_of(scenario).values():
+        _add_child(simulation, child, check_invariants)
+    return simulation
+
+
+def _add_child(simulation: Simulation, child: Child, check_invariants: bool) -> None:
+    cluster = Cluster(child.scenario)
+    placement = _start(child.scenario.placement, cluster)
+    operator = partial(_start, child_system(), child, simulation.root)
+    plane = simulation.add_child(child.name, cluster, placement, operator)
+    if check_invariants:
+        pods = PodChecker()
+        plane.log.observe(InvariantChecker(cluster, placement))
+        plane.log.observe(pods.of_child)
+        simulation.root.log.observe(pods.of_parent)
 
 
 def policies_for(cluster: Cluster) -> tuple[Placement, NodeAutoscaler | None]:
@@ -36,8 +53,8 @@ def _controller(cluster: Cluster) -> WorkloadController | None:
     return resolve_name(POD_CONTROLLERS)(cluster) if cluster.scenario.has(Feature.PODS) else None
 
 
-def _start(policy: Policy, cluster: Cluster) -> Any:
-    return resolve_name(f"{policy.package}.{policy.factory}")(cluster) if policy.factory else None
+def _start(policy: Policy, *arguments: object) -> Any:
+    return resolve_name(f"{policy.package}.{policy.factory}")(*arguments) if policy.factory else None
 
 
 class Run:
@@ -58,13 +75,24 @@ class Run:
         elif simulation.ending.time is not None:
             self.end = max(at_least, simulation.ending.time)
         else:
-            changes = (event for event in reversed(simulation.events) if not isinstance(event, NodeReserved | Noted))
+            own = (each.event if isinstance(each, ChildClusterEvent) else each for each in reversed(simulation.events))
+            changes = (event for event in own if not isinstance(event, NodeReserved | Noted))
             self.end = max(at_least, next(changes, Event(0)).time)
         self.events = [event for event in simulation.events if event.time <= self.end]
 
     @property
     def duration(self) -> float:
         return self.end / TICKS_PER_SECOND
+
+    @cached_property
+    def children(self) -> dict[str, "ChildRun"]:
+        """A view of each child cluster, by its name."""
+        views = {name: ChildRun(self, child) for name, child in children_of(self.scenario).items()}
+        for position, event in enumerate(self.events if views else ()):
+            if isinstance(event, ChildClusterEvent):
+                views[event.cluster].events.append(event.event)
+                views[event.cluster].positions.append(position)
+        return views
 
     def _keep_timing_out(self) -> bool:
         causes = (event.cause for event in reversed(self.events) if isinstance(event, Noted))
@@ -131,6 +159,26 @@ class Run:
         for event in self.events:
             ledger.apply(event)
         return ledger
+
+
+class ChildRun(Run):
+    """One child cluster's part of a run, with its own scenario and its own events. Nothing in it costs money."""
+
+    def __init__(self, parent: Run, child: Child) -> None:
+        self.parent, self.child, self.scenario = parent, child, child.scenario
+        self.is_partial, self.stopped_early, self.end = parent.is_partial, parent.stopped_early, parent.end
+        self.events = []
+        self.positions: list[int] = []
+        """Where each of its events stands in the parent's log."""
+
+    @property
+    def stop_notice(self) -> str | None:
+        return self.parent.stop_notice
+
+    @cached_property
+    def pods(self) -> dict[str, int]:
+        """The id of the parent's ask that each node is. A node for which no pod ever appeared is left out."""
+        return {event.node: event.ask for event in self.events if isinstance(event, NodeIsPod)}
 
 
 def simulate(scenario: Scenario, at_least: float | str = 0) -> Run:

@@ -34,10 +34,12 @@ from ..simulation.events import (
     AskPlaced,
     AskPreempted,
     AsksSubmitted,
+    ChildClusterEvent,
     CpusLent,
     Event,
     NodeDraining,
     NodeEvent,
+    NodeIsPod,
     NodeLaunched,
     NodeReady,
     NodeReserved,
@@ -109,7 +111,7 @@ def _shown(log: Sequence[Event], part: range) -> Iterator[int]:
     """
     start = opening(log)
     for index, event in zip(part, log[part.start : part.stop], strict=True):
-        if isinstance(event, AsksSubmitted) and event.requeued:
+        if isinstance(event, ChildClusterEvent | NodeIsPod) or (isinstance(event, AsksSubmitted) and event.requeued):
             continue
         if isinstance(event, ActionTaken) and index + 1 < len(log) and outcome_of(event, log[index + 1]):
             continue

@@ -1,6 +1,6 @@
 """The life of an ask, which is one pod or one task: submitted, placed, perhaps preempted or evicted, ended."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache, partial
 
 from ..notation.durations import TICKS_PER_SECOND, ticks
@@ -40,6 +40,8 @@ class AskLifecycle:
         self._listener = listener
         self._log = log
         self._next_id = 0
+        self.may_retry: Callable[[Ask], bool] | None = None
+        """If set, it is asked once about each lost ask that would be requeued."""
         self._nested_runtimes = {
             job.children: runtimes_of(job.children.spec, cluster.scenario.seed, job.children.spec.count)
             for job in cluster.jobs.values()
@@ -216,19 +218,23 @@ class AskLifecycle:
             return
         job, application = ask.job, ask.application
         lost = self._given_up.pop(ask) if ask in self._given_up else roll_back(ask, self._clock.now)
+        comes_back = job.spec.on_preempt == "requeue" and not job.cancelled
+        if comes_back and self.may_retry:
+            comes_back = self.may_retry(ask)
         if job.cancelled:
             pass
         elif job.spec.stops_application and not ask.placeholder:
             kind = DriverLost if job.spec.driver else ApplicationStopped
-            cause = kind(application=application.name, job=job.spec.name, restarts=job.spec.on_preempt == "requeue")
+            cause = kind(application=application.name, job=job.spec.name, restarts=comes_back)
             self.applications_to_stop.setdefault(application, cause)
-        elif job.spec.on_preempt == "requeue":
+        elif comes_back:
             # The replacement comes first, so that the application never seems to have finished.
             if not self._controller_of(ask):
                 is_placeholder = ask.placeholder
-                self.submit(
+                (again,) = self.submit(
                     job, application, [ask.runtime], placeholder=is_placeholder, requeued=True, parent=ask.parent
                 )
+                again.retries = ask.retries
             if application.asks:
                 application.asks.pop(ask, None)
         self.end(ask, outcome, lost=lost)
@@ -301,6 +307,9 @@ class AskLifecycle:
             (self.delete if gracefully and not ask.placeholder else self.end)(ask, Outcome.CANCELLED)
         if job.spec.stops_as_a_whole:
             self._rendezvous.cancelled(job)
+        self.drop_results(job)
+
+    def drop_results(self, job: JobState) -> None:
         for node in self._cluster.nodes() if job.spec.keeps_result else ():
             if job in node.results:
                 node.results.remove(job)

@@ -74,6 +74,7 @@ class Due:
 class Agenda:
     def __init__(self, clock: Clock) -> None:
         self.clock = clock
+        self.on_new_entry: Callable[[int], None] | None = None
         self.due: dict[int, Due] = {}
 
     def at(self, time: int) -> Due:
@@ -82,6 +83,8 @@ class Agenda:
         if due is None:
             due = self.due[time] = Due()
             self.clock.stop_at(time)
+            if self.on_new_entry:
+                self.on_new_entry(time)
         return due
 
     def wake(self, time: int) -> Due:

@@ -6,7 +6,7 @@ from functools import cache, partial
 from ..notation.durations import ticks
 from ..notation.limits import MAX_SECONDS
 from ..scenario.model.actions import NeverJoin, NoCapacity
-from .causes import WillNotJoin
+from .causes import Cause, WillNotJoin
 from .events import Noted
 from .nodes import NodeLifecycle
 from .random_streams import generator, lognormal
@@ -52,7 +52,7 @@ class Cloud:
         else:
             self._nodes.boot_at(node, now + boot_time)
 
-    def release(self, node: Node) -> None:
+    def release(self, node: Node, cause: Cause) -> None:
         """The bill is read from the log, so the cloud keeps no record of its machines."""
 
     def _boot_time(self, pool: MachinePool) -> int | None:

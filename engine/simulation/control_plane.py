@@ -52,10 +52,13 @@ class ControlPlane:
         self._clock = agenda.clock
 
         agenda.wake(0)
-        for arrival in self.arrivals:
-            agenda.at(arrival.time).arrivals.append(arrival)
         for action in cluster.scenario.actions:
             agenda.at(ticks(action.at)).actions.append(action)
+
+    def begin(self) -> None:
+        """For the root. A child's operator decides when its nodes come and its work arrives."""
+        for arrival in self.arrivals:
+            self.agenda.at(arrival.time).arrivals.append(arrival)
         self.nodes.create_initial_nodes()
 
     def tree(self) -> Iterator["ControlPlane"]:

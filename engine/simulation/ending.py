@@ -135,6 +135,8 @@ def _timers(scenario: Scenario) -> Iterator[float]:
             job.rendezvous_timeout or 0,
         )
     sections: dict[str, Sequence[Section]] = {name: [getattr(scenario, name)] for name in policies_by_section()}
-    for name, entries in (sections | {"pool": scenario.pools, "job": scenario.jobs}).items():
+    for name, entries in (
+        sections | {"pool": scenario.pools, "job": scenario.jobs, "child": scenario.ray_clusters}
+    ).items():
         for settings, entry in product(settings_for(name), entries):
             yield from settings.timers(settings.of(entry))

@@ -69,6 +69,16 @@ class NodeRemoved(NodeEvent):
 
 
 @dataclass(slots=True)
+class NodeIsPod(Event):
+    """In a child cluster: which of its parent's asks a node is. A node that has none yet is only a request."""
+
+    node: str
+    pool: str | None
+    job: str
+    ask: int
+
+
+@dataclass(slots=True)
 class AsksSubmitted(Event):
     job: str
     asks: range

@@ -19,7 +19,7 @@ class BrokenInvariant(AssertionError):
     pass
 
 
-def _require(holds: bool, what: str) -> None:
+def require(holds: bool, what: str) -> None:
     if not holds:
         raise BrokenInvariant(what)
 
@@ -38,7 +38,7 @@ class InvariantChecker:
         """Where the log says that each live ask is; None is pending."""
 
     def __call__(self, event: Event) -> None:
-        _require(event.time >= self._time, f"time ran backwards at {event}")
+        require(event.time >= self._time, f"time ran backwards at {event}")
         self._time = event.time
         self._follow(event)
         self._ledger.apply(event)
@@ -50,26 +50,26 @@ class InvariantChecker:
 
     def _follow(self, event: Event) -> None:
         if isinstance(event, AsksSubmitted):
-            _require(event.asks.start == self._submitted, f"an ask's id was skipped or used twice at {event}")
+            require(event.asks.start == self._submitted, f"an ask's id was skipped or used twice at {event}")
             self._submitted = event.asks.stop
             self._logged.update(dict.fromkeys(event.asks))
         elif isinstance(event, AskPlaced):
-            _require(self._logged.get(event.ask, "ended") is None, f"an ask that was not pending was placed: {event}")
+            require(self._logged.get(event.ask, "ended") is None, f"an ask that was not pending was placed: {event}")
             self._check_placement(event)
             self._logged[event.ask] = event.node
         elif isinstance(event, AskEnded):
-            _require(self._logged.pop(event.ask, "ended") == event.node, f"an ask ended twice or elsewhere: {event}")
+            require(self._logged.pop(event.ask, "ended") == event.node, f"an ask ended twice or elsewhere: {event}")
 
     def _check_placement(self, event: AskPlaced) -> None:
         node = self._cluster.nodes_by_name[event.node]
         ask = next(ask for ask in node.asks if ask.id == event.ask)
         states = (NodeState.READY, NodeState.DRAINING) if ask.bypassed_scheduler else (NodeState.READY,)
-        _require(node.state in states, f"an ask was placed on a node that takes no work: {event}")
-        _require(ask.tied_to in (None, node), f"a DaemonSet's pod was placed on another node than its own: {event}")
+        require(node.state in states, f"an ask was placed on a node that takes no work: {event}")
+        require(ask.tied_to in (None, node), f"a DaemonSet's pod was placed on another node than its own: {event}")
         if isinstance(event.cause, AlreadyRunning):
             self._adopted_on.add(node)
         elif node in self._adopted_on:
-            _require(all(node.free[at] >= 0 for at in ask.shape.named), f"{node.name} is over its capacity")
+            require(all(node.free[at] >= 0 for at in ask.shape.named), f"{node.name} is over its capacity")
 
     def _check_quotas(self) -> None:
         """Only pods that were already running can take a namespace past its quota."""
@@ -80,40 +80,40 @@ class InvariantChecker:
             is_within = all(
                 sum(units(pod.get(name, 0)) for pod in pods) <= units(most) for name, most in quota.hard.items()
             )
-            _require(is_within or any(job.spec.running_on for job in jobs), f"{quota.namespace} is over its quota")
+            require(is_within or any(job.spec.running_on for job in jobs), f"{quota.namespace} is over its quota")
 
     def _check_asks(self) -> None:
         jobs = self._cluster.jobs
         live = {ask.id: ask.node.name if ask.node else None for job in jobs.values() for ask in job.asks}
         live |= {ask.id: None for job in jobs.values() for ask in job.uncreated}
-        _require(live == self._logged, "the live asks differ from those that the log has")
+        require(live == self._logged, "the live asks differ from those that the log has")
         on_nodes = sorted((ask.id, node.name) for node in self._cluster.nodes() for ask in node.asks)
-        _require(on_nodes == sorted((ask, node) for ask, node in live.items() if node), "an ask is lost or doubled")
+        require(on_nodes == sorted((ask, node) for ask, node in live.items() if node), "an ask is lost or doubled")
         for name, job in jobs.items():
             asks = (ask for ask in (*job.asks, *job.uncreated) if not ask.placeholder)
             placed = Counter(ask.node is not None and not job.is_stuck for ask in asks)
             tally = self._ledger.jobs[name]
-            _require((tally.running, tally.pending) == (placed[True], placed[False]), f"{name} is miscounted")
+            require((tally.running, tally.pending) == (placed[True], placed[False]), f"{name} is miscounted")
 
     def _check_ranks(self) -> None:
         live = [ask for job in self._cluster.jobs.values() for ask in job.asks if not ask.placeholder]
         ranks = [ask for ask in live if ask.job.spec.stops_as_a_whole]
         working = {ask.application for ask in ranks if ask.working_since is not None}
-        _require(all(ask.node for ask in ranks if ask.application in working), "a rank works while another is pending")
-        _require(not any(ask.application.stopped for ask in live if not ask.parent), "an ask outlived its application")
+        require(all(ask.node for ask in ranks if ask.application in working), "a rank works while another is pending")
+        require(not any(ask.application.stopped for ask in live if not ask.parent), "an ask outlived its application")
 
     def _check_nodes(self) -> None:
         for node in self._cluster.nodes():
             used = booked = self._cluster.space.zero
             for ask in node.asks:
                 if not ask.bypassed_scheduler:
-                    _require(ask.shape.allows[node.kind], f"{node.name} holds an ask that it does not suit")
+                    require(ask.shape.allows[node.kind], f"{node.name} holds an ask that it does not suit")
                 used = plus(used, ask.shape.amounts)
                 booked = plus(booked, self._bound_by_capacity(ask))
             if node not in self._adopted_on:
-                _require(fits(booked, node.pool.capacity), f"{node.name} is over its capacity")
-            _require(node.free == minus(node.pool.capacity, used), f"{node.name} misstates its free room")
-            _require(node.daemons == sum(ask.job.is_daemon for ask in node.asks), f"{node.name} miscounts its daemons")
+                require(fits(booked, node.pool.capacity), f"{node.name} is over its capacity")
+            require(node.free == minus(node.pool.capacity, used), f"{node.name} misstates its free room")
+            require(node.daemons == sum(ask.job.is_daemon for ask in node.asks), f"{node.name} miscounts its daemons")
 
     def _bound_by_capacity(self, ask: Ask) -> Vector:
         """A parent takes its CPUs back even if that overbooks its node."""
@@ -129,4 +129,4 @@ class InvariantChecker:
                     held[path] = plus(held.get(path, zero), ask.shape.amounts)
         for path, counted in self._placement.queue_use().items():
             real = minus(counted, self._ledger.phantom.get(path, zero))
-            _require(real == held.get(path, zero), f"the use of {path} is not the sum of its asks")
+            require(real == held.get(path, zero), f"the use of {path} is not the sum of its asks")

@@ -4,11 +4,14 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Any
 
 from ..notation.durations import TICKS_PER_SECOND, ticks
 from ..notation.quantities import UNITS_PER_WHOLE
 from ..registry import Feature
+from ..scenario.model.child_clusters import SECTION
+from ..scenario.model.children import children_of
 from ..scenario.model.queues import lineage
 from ..scenario.model.scenario import Scenario
 from .causes import ApplicationStopped, AtStart, Cause, ReleaseLost, SchedulerRestarted
@@ -16,6 +19,7 @@ from .events import (
     AskEnded,
     AskPlaced,
     AsksSubmitted,
+    ChildClusterEvent,
     CpusLent,
     Event,
     NodeDraining,
@@ -42,6 +46,12 @@ class JobTally:
     amounts: Vector
     is_daemon: bool
     """A DaemonSet's pods come and go with nodes, so their waits would say nothing about the service."""
+    is_worker: bool = False
+    """Its pods are a child cluster's workers. Their tasks' waits count, and not their own."""
+    holds_work: bool = False
+    """Its pods are a child cluster's, so what work is lost with one is that of its tasks."""
+    inside: "Ledger | None" = None
+    """For a child cluster's head: that cluster's ledger, whose tasks count with this job in totals."""
     running: int = 0
     pending: int = 0
     placeholders: int = 0
@@ -63,6 +73,10 @@ class JobTally:
     """The waits that are over."""
     unstarted: dict[int, int] = field(default_factory=dict)
     """The arrival of each ask that has not started, whether or not it still can."""
+
+    @property
+    def waits_count(self) -> bool:
+        return not (self.is_daemon or self.is_worker)
 
     def figures(self) -> dict[str, int]:
         ended = {outcome.value: self.ended[outcome] for outcome in _COUNTED_OUTCOMES}
@@ -105,6 +119,11 @@ class Ledger:
             )
             for job in scenario.jobs_with_children()
         }
+        self.children: dict[str, Ledger] = {}
+        for name, child in children_of(scenario).items():
+            self.children[name] = self.jobs[child.pods.head].inside = Ledger(child.scenario)
+            for job in filter(self.jobs.__contains__, child.pods.names()):
+                self.jobs[job].holds_work, self.jobs[job].is_worker = True, job in child.pods.workers.values()
         self.pools = {pool.name: PoolTally() for pool in scenario.pools}
         self.phantom: dict[str, Vector] = {}
         """What a queue's counter holds beyond its asks, while a scheduler's accounting bug is replayed."""
@@ -131,10 +150,12 @@ class Ledger:
             job, count = self.jobs[event.job], len(event.asks)
             job.pending += count
             job.unstarted.update(dict.fromkeys(event.asks, event.time))
-            if not job.is_daemon:
+            if job.waits_count:
                 self._arrived += count
                 self._waiting += count
                 self._wait_ticks -= event.time * count
+        elif isinstance(event, ChildClusterEvent):
+            self.children[event.cluster].apply(event.event)
         elif isinstance(event, NodeEvent):
             self._bill(event)
             if event.pool is not None:
@@ -171,7 +192,7 @@ class Ledger:
 
     def _wait_ends(self, job: JobTally, event: AskPlaced | AskEnded) -> None:
         job.waits.append(event.time - job.unstarted.pop(event.ask))
-        if not job.is_daemon:
+        if job.waits_count:
             self._waiting -= 1
             self._wait_ticks += event.time
 
@@ -205,7 +226,7 @@ class Ledger:
             ran, lent = event.time - self._started.pop(event.ask), self._lent_ticks.pop(event.ask, 0)
             if event.lost is not None:
                 job.lost_ticks += event.lost
-            elif event.outcome in _WASTED:
+            elif event.outcome in _WASTED and not job.holds_work:
                 job.lost_ticks += ran
                 job.lost_lent_ticks += lent
         if not event.placeholder or event.outcome is Outcome.PREEMPTED:
@@ -234,7 +255,10 @@ class Ledger:
 
     def wait_mean(self, time: int) -> float:
         """In seconds, over the asks that have arrived. One that has not started has waited until `time`."""
-        return (self._wait_ticks + time * self._waiting) / (self._arrived or 1) / TICKS_PER_SECOND
+        waited, arrived = self._wait_ticks + time * self._waiting, self._arrived
+        for child in self.children.values():
+            waited, arrived = waited + child._wait_ticks + time * child._waiting, arrived + child._arrived
+        return waited / (arrived or 1) / TICKS_PER_SECOND
 
     def snapshot(self, time: int) -> dict[str, Any]:
         jobs = {name: job.figures() for name, job in self.jobs.items()}
@@ -254,18 +278,22 @@ class Ledger:
             for path, held in allocated.items()
         }
         pools = {name: pool.figures() for name, pool in self.pools.items()}
+        inside = {name: child.snapshot(time) for name, child in self.children.items()}
+        tasks = {name: figures for each in inside.values() for name, figures in each["jobs"].items()}
         return {
             "time": time / TICKS_PER_SECOND,
             "cost": self.cost(time),
             "pools": pools,
             "queues": queues,
             **self.groups.by_namespace(queues),
-            "jobs": {name: jobs[name] for name in self._listed_jobs},
+            "jobs": {name: jobs[name] for name in self._listed_jobs} | tasks,
+            **({SECTION: {name: {"pools": each["pools"]} for name, each in inside.items()}} if inside else {}),
         }
 
     def summary(self, time: int) -> dict[str, Any]:
         totals = self.totals(self.jobs.values(), time)
-        return {"cost": self.cost(time), "duration": time / TICKS_PER_SECOND, **totals, "restarts": self._restarts}
+        restarts = sum(each._restarts for each in (self, *self.children.values()))
+        return {"cost": self.cost(time), "duration": time / TICKS_PER_SECOND, **totals, "restarts": restarts}
 
     def totals(self, jobs: Iterable[JobTally], time: int) -> dict[str, Any]:
         """The part of the summary that some jobs account for."""
@@ -273,19 +301,28 @@ class Ledger:
         held = lost = self.space.zero
         waits: list[int] = []
         for job in jobs:
-            counts.update(job.figures())
             ran, lent = job.ask_ticks + (job.running + job.stuck) * time, job.lent_ticks + job.lending * time
             held = plus(held, self.less_cpus(job, ran, lent))
             lost = plus(lost, self.less_cpus(job, job.lost_ticks, job.lost_lent_ticks))
-            if not job.is_daemon:
-                waits += job.waits
-                waits += [time - arrival for arrival in job.unstarted.values()]
+            if job.inside:
+                lost = plus(lost, job.inside._lost_in(self.space))
+            for each in (job, *job.inside.jobs.values()) if job.inside else (job,):
+                counts.update(each.figures())
+                if each.waits_count:
+                    waits += each.waits
+                    waits += [time - arrival for arrival in each.unstarted.values()]
         return {
             **{figure: counts[figure] for figure in _ASK_FIGURES if figure != "placeholders"},
             **spread("wait", waits),
             "resource_hours": self._hours(held),
             "lost_hours": self._hours(lost),
         }
+
+    def _lost_in(self, space: ResourceSpace) -> Vector:
+        """What all its jobs lost, in those of its resources that another cluster has too."""
+        lost = (self.less_cpus(job, job.lost_ticks, job.lost_lent_ticks) for job in self.jobs.values())
+        by_name = dict(zip(self.space.names, reduce(plus, lost, self.space.zero), strict=True))
+        return tuple(by_name.get(name, 0) for name in space.names)
 
     def _hours(self, unit_ticks: Vector) -> dict[str, float]:
         named = zip(self.space.names, unit_ticks, strict=True)

@@ -34,7 +34,7 @@ class NodeProvider(Protocol):
     def provision(self, node: Node, *, is_initial: bool) -> None:
         """The provider calls `boot_at` once it knows when the node will be ready, and `terminate` if it is lost."""
 
-    def release(self, node: Node) -> None:
+    def release(self, node: Node, cause: Cause) -> None:
         """The node is gone, whatever the cause."""
 
     def inject_fault(self, action: NoCapacity | NeverJoin) -> None: ...
@@ -96,6 +96,10 @@ class NodeLifecycle:
             for _ in range(count):
                 self.provider.provision(self._create(choices[len(refused)], launch), is_initial=False)
 
+    def add(self, pool: MachinePool, cause: Cause) -> Node:
+        """A node that the provider brings of its own accord."""
+        return self._create(pool, Launch(pool, 1, cause))
+
     def _create(self, pool: MachinePool, launch: Launch, listed: ListedNode | None = None) -> Node:
         cluster, now, pool_name = self.cluster, self._clock.now, _name_of(pool)
         name = listed.name if listed else self._next_name(pool_name)
@@ -119,7 +123,8 @@ class NodeLifecycle:
     def _next_name(self, pool_name: str | None) -> str:
         while f"{pool_name}-{self._created[pool_name] + 1}" in self.cluster.listed:
             self._created[pool_name] += 1
-        return f"{pool_name}-{self._created[pool_name] + 1}" if pool_name else HEAD
+        number = self._created[pool_name] + 1
+        return f"{pool_name or HEAD}-{number}" if pool_name or number > 1 else HEAD
 
     def interrupt(self, node: Node) -> None:
         """Give notice that a spot node will be reclaimed."""
@@ -185,7 +190,7 @@ class NodeLifecycle:
         if had_joined:
             self._announce(node)
         self.log.record(NodeRemoved(self._clock.now, node.name, _name_of(node.pool), cause))
-        self.provider.release(node)
+        self.provider.release(node, cause)
 
     def terminate_drained(self) -> None:
         for node in self._asks.drained_nodes:

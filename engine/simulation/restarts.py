@@ -64,18 +64,30 @@ def stop_application(
 ) -> None:
     """`end` ends one ask."""
     now = agenda.clock.now
+    end_application(application, live_asks(application), cause, now, log, end)
+    backoff = ticks(cause.backoff) if isinstance(cause, RendezvousTimedOut) else 0
+    for arrival in resubmit(application, now + backoff) if cause.restarts else ():
+        agenda.at(arrival.time).arrivals.append(arrival)
+    application.stopped, application.asks = True, None
+
+
+def end_application(
+    application: Application,
+    live: list[Ask],
+    cause: ApplicationStopped,
+    now: int,
+    log: ClusterLog,
+    end: Callable[..., None],
+) -> None:
+    """Log what it loses, and end its live asks."""
     finished = roll_back_finished(application, now)
-    losses = {ask: roll_back(ask, now) for ask in live_asks(application)}
+    losses = {ask: roll_back(ask, now) for ask in live}
     log.record(Noted(now, structs.replace(cause, finished=finished, checkpointed=application.checkpointed)))
     for ask, lost in losses.items():
         if cause.restarts:
             end(ask, Outcome.RESTARTED, lost=lost)
         else:  # Unlike a cancellation that was asked for, this one wastes the work.
             end(ask, Outcome.CANCELLED, lost=now - ask.started_at if lost is None and ask.node else lost)
-    backoff = ticks(cause.backoff) if isinstance(cause, RendezvousTimedOut) else 0
-    for arrival in resubmit(application, now + backoff) if cause.restarts else ():
-        agenda.at(arrival.time).arrivals.append(arrival)
-    application.stopped, application.asks = True, None
 
 
 def live_asks(application: Application) -> list[Ask]:

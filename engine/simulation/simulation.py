@@ -1,11 +1,14 @@
 """A run in progress: one clock and one event log, shared by a tree of clusters."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable
+from typing import cast
 
 from ..notation.durations import ticks
 from ..notation.limits import BASE_EVENTS, EVENTS_PER_ASK
 from ..scenario.checks.size_rules import later_pods
+from .children import Operator
 from .clock import Agenda, Clock
 from .cloud import Cloud
 from .cluster import Cluster
@@ -13,7 +16,7 @@ from .control_plane import ControlPlane
 from .ending import Ending
 from .events import Event
 from .log import ClusterLog
-from .nodes import NodeLifecycle, NodeProvider, Setbacks
+from .nodes import NodeLifecycle, Setbacks
 from .policies import NodeAutoscaler, Placement, WorkloadController
 
 
@@ -40,29 +43,45 @@ class Simulation:
             log.observe(observer)
         agenda, setbacks = Agenda(self.clock), self._setbacks
         self.root = ControlPlane(cluster, placement, node_autoscaler, Cloud, agenda, log, setbacks, controller)
+        self.root.begin()
         self.ending = Ending(self.root, self.events, self._setbacks)
-        self._include(self.root)
+        self.children: dict[str, ControlPlane] = {}
+        self.operators: dict[str, Operator] = {}
+        """By the name of the child whose nodes it provides."""
+        self._planes = [self.root]
+        self._due_in: dict[int, list[int]] = defaultdict(list)
+        """With children: the positions of the clusters that have something on their agendas, by its time."""
+        self._awake = [self.root]
+        """The clusters that take part in this instant, the root first."""
+        self._autoscaled = [self.root] if node_autoscaler else []
+        """Children scale first, so that the root's pass at the same instant sees the pods that they have asked for."""
+        self._allow_events(self.root)
 
-    def add_cluster(
-        self,
-        parent: ControlPlane,
-        name: str,
-        cluster: Cluster,
-        placement: Placement,
-        node_autoscaler: NodeAutoscaler | None,
-        provider: Callable[[NodeLifecycle], NodeProvider],
+    def add_child(
+        self, name: str, cluster: Cluster, placement: Placement, operator: Callable[[NodeLifecycle], Operator]
     ) -> ControlPlane:
         """Call it before the first step. The name must be unique in the run, because the cluster's events carry it."""
-        log = ClusterLog(self.events, name)
-        child = ControlPlane(cluster, placement, node_autoscaler, provider, Agenda(self.clock), log, self._setbacks)
-        parent.children.append(child)
-        self._include(child)
+        log, setbacks = ClusterLog(self.events, name), Setbacks(self._setbacks.times)
+        child = self.children[name] = ControlPlane(
+            cluster, placement, None, operator, Agenda(self.clock), log, setbacks
+        )
+        started = self.operators[name] = cast(Operator, child.nodes.provider)
+        child.node_autoscaler = started.autoscaler
+        self.root.children.append(child)
+        self._planes.append(child)
+        for position in (0, 1) if len(self._planes) == 2 else (len(self._planes) - 1,):
+            self._follow_agenda(position)
+        self._allow_events(child)
+        started.start(child)
         return child
 
-    def _include(self, plane: ControlPlane) -> None:
-        self._planes = list(self.root.tree())
-        # Children scale first, so that a parent's pass at the same instant sees the pods that they have asked for.
-        self._autoscaled = [each for each in reversed(self._planes) if each.node_autoscaler]
+    def _follow_agenda(self, position: int) -> None:
+        agenda = self._planes[position].agenda
+        agenda.on_new_entry = note = lambda time: self._due_in[time].append(position)
+        for time in agenda.due:
+            note(time)
+
+    def _allow_events(self, plane: ControlPlane) -> None:
         for arrival in plane.arrivals:
             nested = arrival.job.children.spec.count if arrival.job.children else 0
             self.event_limit += EVENTS_PER_ASK * len(arrival.runtimes) * (1 + nested)
@@ -93,32 +112,46 @@ class Simulation:
         if now is None or now > until or self.at_event_limit or self._ends_before(now):
             return False
         logged = len(self.events)
+        if self.children:
+            self._awake = []
         self._advance()
         self._schedule(now)
         if self._autoscaled:
             self._autoscale(now, logged)
         self._instants += 1
-        for plane in self._planes:
+        for plane in self._awake:
             plane.end_instant(now)
         return True
 
     def _ends_before(self, time: int) -> bool:
         if self._last_time is not None:
             return time > self._last_time
-        for plane in self._planes:
+        planes = self._planes
+        if self.children:  # A cluster that has something due usually settles it.
+            planes = [planes[self._due_in[time][0]], *planes]
+        for plane in planes:
             if plane.agenda.prolongs_run(time):
                 return bool(self._setbacks.times) and time > self._prolonged_to and self.ending.is_reached(time)
         return True
 
     def _advance(self) -> None:
         self.clock.advance()
-        for plane in self._planes:
+        if self.children:
+            self._wake(self._due_in.pop(self.clock.now))
+        for plane in self._awake:
             plane.do_what_is_due()
+
+    def _wake(self, positions: list[int]) -> None:
+        for plane in map(self._planes.__getitem__, sorted(positions)):
+            if plane not in self._awake:
+                self._awake.insert(0 if plane is self.root else len(self._awake), plane)
+        children = (plane for plane in self._awake if plane is not self.root)
+        self._autoscaled = [plane for plane in (*children, self.root) if plane.node_autoscaler]
 
     def _schedule(self, now: int) -> None:
         """Run scheduling cycles until nothing changes. Work and boots that take no time fall due at this instant."""
         while len(self.events) < self.event_limit:
-            for plane in self._planes:
+            for plane in self._awake:
                 if plane.run_cycle(now):
                     break
             else:
@@ -138,5 +171,6 @@ class Simulation:
                 plane.plan_autoscaler_wake(now)
 
     def _announce_change(self) -> None:
-        for plane in self._autoscaled:
-            plane.passes.cluster_changed()
+        for plane in self._awake:
+            if plane.node_autoscaler:
+                plane.passes.cluster_changed()

@@ -188,6 +188,8 @@ class Application:
     """Whether any of its asks has been rolled back to a checkpoint."""
     timeouts: int = 0
     """How often its backoff has doubled, by rendezvous that timed out in a row."""
+    retries: int = 0
+    """How many of its restarts count against a limit."""
     stopped: bool = False
     """It stopped as a whole. If it starts again, that is as a new application."""
     asks: dict[Ask, None] | None = field(default=None, repr=False)
@@ -234,6 +236,8 @@ class Ask:
     """For a DaemonSet's pod: the only node that it may go on."""
     bypassed_scheduler: bool = False
     """It was put on its node by name, whatever the scheduler's rules say."""
+    retries: int = 0
+    """How many of the asks that it replaces count against a limit."""
 
     @property
     def is_ready(self) -> bool:

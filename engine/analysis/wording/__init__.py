@@ -1,5 +1,6 @@
 """Puts causes and reasons into words. The general ones are worded here, and a system's own in its `wording` module."""
 
+from ...registry import child_system
 from ...scenario.model.scenario import Scenario
 from . import actions, causes, choices, nodes, pending, workloads
 from .describing import SystemWording, Wording
@@ -15,7 +16,7 @@ _GENERAL = (
 
 def wording_for(scenario: Scenario) -> Wording:
     """The systems are asked first, so that they can word their own subclass of a general reason."""
-    systems = (SystemWording.of(policy) for policy in (scenario.placement, scenario.node_autoscaler))
+    systems = (SystemWording.of(policy) for policy in (scenario.placement, scenario.node_autoscaler, child_system()))
     own = dict.fromkeys(describer for system in systems for describer in system.describers)
     pool_noun = SystemWording.of(scenario.node_autoscaler).pool_noun
     return Wording(scenario.placement.ask_noun, pool_noun, (*own, *_GENERAL))

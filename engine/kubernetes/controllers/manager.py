@@ -37,6 +37,7 @@ class ControllerManager:
             by_namespace.setdefault(quota.namespace, []).append(quota)
         self._quotas = {namespace: NamespaceQuotas(quotas) for namespace, quotas in by_namespace.items()}
         self._workloads: dict[JobState, dict[Application, Workload]] = {job: {} for job in self.jobs}
+        self._delegated: dict[JobState, Workload] = {}
         self._daemon_sets: list[DaemonSet] = []
         """The highest priority first."""
         self._actions: dict[JobState, dict[bool, actions.WorkloadAction]] = {}
@@ -53,6 +54,14 @@ class ControllerManager:
     @cached_property
     def _kubelet(self) -> Kubelet:
         return Kubelet(self._cluster)
+
+    def delegate(self, workload: Workload) -> None:
+        """An operator brings its own workload, for the only submission of a job."""
+        self._delegated[workload.job] = workload
+
+    def resync(self, workload: Workload) -> None:
+        """Its operator has changed what it wants."""
+        self._stale[workload] = None
 
     def already_running(self, arrival: Arrival) -> Sequence[Decision]:
         if self._workloads[arrival.job]:  # Its application has stopped and starts again.
@@ -73,7 +82,9 @@ class ControllerManager:
     def _workload(self, arrival: Arrival) -> Workload:
         workloads = self._workloads[arrival.job]
         if arrival.application not in workloads:
-            workloads[arrival.application] = _KINDS[arrival.job.spec.controller](arrival)
+            workloads[arrival.application] = self._delegated.get(arrival.job) or _KINDS[arrival.job.spec.controller](
+                arrival
+            )
         return workloads[arrival.application]
 
     def take(self, action: actions.WorkloadAction) -> None:
@@ -110,7 +121,7 @@ class ControllerManager:
         self._charge(workload, len(asks))
 
     def ask_ready(self, ask: Ask) -> None:
-        if ask.job.spec.controller == "StatefulSet":
+        if ask.job.spec.controller == "StatefulSet" or ask.job in self._delegated:
             self._changed(ask).became_ready(ask)
 
     def ask_stopping(self, ask: Ask, outcome: Outcome, now: int) -> None:

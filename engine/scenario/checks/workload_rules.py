@@ -21,7 +21,7 @@ def workload_problems(scenario: Scenario) -> Iterator[LocatedProblem]:
     if not scenario.has(Feature.PODS):
         return
     first_nodes = nodes_at_start(scenario) if any(job.running_on for job in scenario.jobs) else {}
-    for index, job in enumerate(scenario.jobs):
+    for index, job in enumerate(scenario.served_jobs()):
         for field, message in (*_controller_problems(job), *running_problems(job, first_nodes)):
             yield ("jobs", index, field), message
 

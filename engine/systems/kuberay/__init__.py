@@ -6,7 +6,7 @@ from .settings import KubeRaySettings, TaskSettings
 SYSTEM = System(
     package=__name__,
     child_clusters=Policy(
-        kind="kuberay", title="KubeRay", factory="policy:start_operator", has=(Feature.NODES_ARE_PODS,)
+        kind="kuberay", title="KubeRay", factory="policy:RayClusterOperator", has=(Feature.NODES_ARE_PODS,)
     ),
     settings=(KubeRaySettings, TaskSettings),
 )

@@ -7,8 +7,10 @@ from typing import Any
 
 from ...notation.quantities import units, whole
 from ...scenario.model.child_clusters import ChildCluster, ChildSystem, PodJobs
+from ...scenario.model.children import Child
 from ...scenario.model.cluster import Autoscaler, Pool
 from ...scenario.model.queues import Scheduler
+from ...scenario.model.scenario import Scenario
 from ...scenario.model.workload import Job
 from .settings import KubeRaySettings, WorkerGroup
 
@@ -32,6 +34,14 @@ def offer(job: Job | None, stated: _Amounts) -> dict[str, float]:
             if name in ("cpu", "memory") or (amount and name in ("gpu", "TPU")):
                 amounts[name] = amount
     return {name: math.ceil(amount) for name, amount in {**amounts, **stated}.items()}
+
+
+def pods_without_cpus(child: Child, parent: Scenario) -> list[str]:
+    """The jobs of its head and workers that give Ray no CPU figure."""
+    settings, jobs = KubeRaySettings.of(child.entry), {job.name: job for job in parent.jobs}
+    stated = {child.pods.workers[group.name]: group.resources for group in settings.pools}
+    stated[child.pods.head] = settings.autoscaler.head
+    return [name for name, amounts in stated.items() if "cpu" not in offer(jobs.get(name), amounts)]
 
 
 def submission_mode(settings: KubeRaySettings) -> str | None:

@@ -19,12 +19,11 @@ from ...causes import (
     HeldByLaunchLimit,
     IdleTooLong,
     LaunchedFromQueue,
-    NeverJoined,
     RetriesLeftOut,
 )
 from ...reasons import RetriesNotSimulated, UpscalingLimit, stored_results
 from ...settings import RayPoolSettings, RaySettings
-from .boot_timeouts import BOOT_LIMIT_SECONDS, BootTimeouts
+from .boot_timeouts import BootTimeouts
 from .launch_obstacles import Obstacles, new_notes
 from .launch_queue import LAUNCHES_PER_PASS, LaunchQueue, allowance
 from .node_sets import NodeSet, PoolChoice, future_nodes, running_nodes
@@ -59,8 +58,7 @@ class RayAutoscalerV2:
         self._wakes, self._demand = [], demand
         queued, by_pool = self._queue.sizes(), self._instances()
         decisions: list[Decision] = [Terminate(drained.node, drained.cause) for drained in self._draining]
-        overdue = self._boot_timeouts.remove_overdue(by_pool.values(), now)
-        decisions += [Terminate(node, NeverJoined(BOOT_LIMIT_SECONDS)) for node in overdue]
+        decisions += self._boot_timeouts.remove_overdue(by_pool.values(), now)
 
         planned, surplus, reply = self._simulate_pass(by_pool, demand, now)
         if not queued:
@@ -192,7 +190,7 @@ class RayAutoscalerV2:
 
     def _remove_idle(
         self, by_pool: dict[MachinePool, PoolInstances], reply: SchedulingReply, now: int
-    ) -> Iterator[Cordon]:
+    ) -> Iterator[Cordon | Terminate]:
         for pool, instances in by_pool.items():
             removed: dict[Node, None] = {}
             for node, due, for_the_min in self._longest_idle_first(instances, reply):
