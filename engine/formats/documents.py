@@ -72,7 +72,10 @@ def unpacked(found: Iterable[Value]) -> Iterator[Value]:
         elif kind.endswith("List") and "items" in part:
             implied = {"kind": kind.removesuffix("List"), "apiVersion": part["apiVersion"].value}
             for item in part["items"]:
-                yield replace(item, value=implied | item.value) if isinstance(item.value, dict) else item
+                is_whole = "kind" in item and "apiVersion" in item  # An export edits it in place, so it is not copied.
+                yield (
+                    replace(item, value=implied | item.value) if isinstance(item.value, dict) and not is_whole else item
+                )
         else:
             yield part
 

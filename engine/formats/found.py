@@ -5,7 +5,16 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
 from ..notation.limits import MAX_ENTRIES, MAX_NODES, TO_RAISE
-from ..registry import NO_AUTOSCALER, Feature, Policy, autoscalers, default_scheduler, schedulers
+from ..registry import (
+    NO_ADMISSION,
+    NO_AUTOSCALER,
+    Feature,
+    Policy,
+    admissions,
+    autoscalers,
+    default_scheduler,
+    schedulers,
+)
 from ..scenario.model.scenario import Scenario
 from .queue_tree import QueueTree
 from .report import Report
@@ -66,6 +75,9 @@ class Found:
     queues: dict[str, Entry] = field(default_factory=dict)
     instance_types: dict[str, Entry] = field(default_factory=dict)
     autoscaler: Entry | None = None
+    admission: Entry | None = None
+    queue_moves: dict[str, str] | None = None
+    """Set if `queues` is the whole tree, with the open scenario's queues. It gives the new path of each of those."""
     scheduler: Data = field(default_factory=dict)
     schedulers_shown: dict[str, str] = field(default_factory=dict)
     """The kinds of scheduler that the files were written for, each with what shows it."""
@@ -79,6 +91,8 @@ class Found:
     """The scenario's other fields, such as `name` or `faults`."""
     stand_ins: list[str] = field(default_factory=list)
     """Setting paths of values that a reader made up, such as `pools[gpu].resources` or `autoscaler.head`."""
+    untuned: dict[str, bool] = field(default_factory=dict)
+    """Setting paths of what an export must not add to another file, each with whether it is just as these files say."""
     queue_tree: QueueTree = field(default_factory=QueueTree)
     nodes: list[Node] = field(default_factory=list)
     capacity: dict[str, float] = field(default_factory=dict)
@@ -158,6 +172,14 @@ class Found:
             return autoscalers()[self.autoscaler.data["kind"]]
         return self.opened.node_autoscaler if self.opened else NO_AUTOSCALER
 
+    @property
+    def admission_policy(self) -> Policy:
+        """A scheduler's own queues among the files replace the open scenario's admission."""
+        if self.admission:
+            return admissions()[self.admission.data["kind"]]
+        is_replaced = self.queues or self.queue_tree.is_configured
+        return self.opened.admission.policy if self.opened and not is_replaced else NO_ADMISSION
+
     def autoscaler_has(self, feature: Feature) -> bool:
         return feature in self.node_autoscaler.has
 
@@ -170,7 +192,7 @@ class Found:
     @property
     def is_kubernetes(self) -> bool:
         """Whether the files or the open scenario have a queue tree, Kubernetes' nodes, or an autoscaler of those."""
-        has_queues = self.opened and self.opened.has(Feature.QUOTAS) and self.opened.scheduler.queues
+        has_queues = self.opened and self.opened.has(Feature.QUEUE_TREE) and self.opened.scheduler.queues
         has_nodes = self.keeps_node_names and any(node.name for node in self.nodes)
         return bool(self.queues or has_queues or has_nodes) or self.autoscaler_has(Feature.KUBERNETES_NODES)
 

@@ -1,8 +1,8 @@
 """How a system takes part in an import. It subclasses these parts in the `reading` module of its folder."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..registry import Part
 from ..scenario.model.cluster import Pool
@@ -47,6 +47,10 @@ class Importer(Part):
     def before_workloads(self, found: Found) -> None:
         """Every document but the workloads has been read."""
 
+    def queue_of_trace(self, label: str, place: Value, found: Found) -> Data:
+        """For the chosen admission only: the settings of the jobs whose queue a trace calls so, or leaves empty."""
+        return {}
+
     def after_workloads(self, found: Found) -> None:
         """Every document and table has been read."""
 
@@ -60,11 +64,24 @@ class Importer(Part):
     def after_node_groups(self, found: Found, labelled: Collection[str]) -> None:
         """The nodes have become pools. `labelled` are the pools whose nodes name their group in a label."""
 
+    def after_merging(self, found: Found) -> None:
+        """The open scenario's entries are in `found` too, without an origin."""
+
     def list_new_queues(self, found: Found) -> None:
         """For the chosen scheduler only: adds to `found.queues` what it makes of `found.queue_tree.created`."""
 
     def check_scenario(self, scenario: Scenario, found: Found) -> None:
         """Reports what shows only in the finished scenario."""
+
+
+class NodeKind(NamedTuple):
+    """Nodes that some queues' quota stands for."""
+
+    name: str
+    labels: dict[str, str]
+    taints: list[str]
+    quota: dict[str, float]
+    queues: Collection[str]
 
 
 class StandIns(Part):
@@ -81,6 +98,18 @@ class StandIns(Part):
     def pool_selector(self, pool: Pool) -> dict[str, str]:
         """A label selector that only this pool's nodes meet, if the autoscaler labels them so."""
         return {}
+
+    def node_kinds(self, scenario: Scenario) -> list[NodeKind]:
+        """For an admission: the nodes to which it sends work."""
+        return []
+
+    def added_tolerations(self, scenario: Scenario) -> Mapping[str, Sequence[str]]:
+        """For an admission: those that it may give the pods of each queue."""
+        return {}
+
+    def work(self, scenario: Scenario) -> list[Data]:
+        """For an admission: jobs that show its queues at work."""
+        return []
 
     def is_marker(self, resource: str) -> bool:
         """Whether the resource only marks a kind of node, so that made-up work should not ask for it."""

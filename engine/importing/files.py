@@ -12,6 +12,7 @@ from ..kubernetes.manifests.jobs import drop_generated_labels
 from ..kubernetes.manifests.listed_pods import read_listed_pods
 from ..kubernetes.manifests.objects import identity
 from ..kubernetes.manifests.pods import Manifests
+from ..kubernetes.manifests.requests import report_limit_ranges
 from ..notation.limits import MAX_IMPORT_BYTES, TO_RAISE
 from ..registry import parts
 from ..scenario.checks.notes import memory_notes
@@ -131,6 +132,7 @@ def _read(contents: _Contents, found: Found) -> None:
     choose_scheduler(found)
     for system in parts(Importer):
         system.after_workloads(found)
+    report_limit_ranges(found)
     group_nodes(found)
 
 

@@ -7,12 +7,12 @@ from ..formats.queue_tree import last_name, queue_path
 from ..formats.values import FileProblem
 from ..notation.errors import Problem, ScenarioError
 from ..notation.phrases import counted, some_of
-from ..registry import NO_AUTOSCALER, Feature
+from ..registry import NO_AUTOSCALER, Feature, parts
 from ..scenario.checks.validation import from_data, to_data
-from ..scenario.editing.update_references import users
+from ..scenario.editing.update_references import rename, users
 from ..scenario.imported.stand_ins import standing
 from ..scenario.model.pods import DEFAULT_NAMESPACE
-from ..scenario.model.queues import DEFAULT_QUEUE, ROOT
+from ..scenario.model.queues import DEFAULT_QUEUE, ROOT, lineage
 from ..scenario.model.scenario import Scenario
 from .named_nodes import settle_named_nodes
 from .scenario_files import MOST_PROBLEMS
@@ -27,6 +27,8 @@ def merge_open_scenario(found: Found) -> None:
     if found.opened:
         carry_marks(found, found.opened)
         _take_in(found, found.opened)
+        for system in parts(Importer):
+            system.after_merging(found)
     if Feature.QUOTAS in found.chosen_scheduler.has:
         _give_each_job_a_leaf(found)
         _report_unknown_queues(found)
@@ -70,6 +72,7 @@ def _report_unknown_queues(found: Found) -> None:
 
 def _take_in(found: Found, scenario: Scenario) -> None:
     data = to_data(scenario)
+    _take_in_admission(found, scenario, data)
     autoscaler, scheduler = data.pop("autoscaler", {}), data.pop("scheduler", {})
     if scenario.node_autoscaler not in (NO_AUTOSCALER, found.node_autoscaler):
         found.report.skipped("The files' autoscaler and pools replace those of the open scenario.")
@@ -95,6 +98,25 @@ def _take_in(found: Found, scenario: Scenario) -> None:
     data.pop("untuned", None)
     found.other_fields = found.other_fields | data
     settle_named_nodes(found, scenario)
+
+
+def _take_in_admission(found: Found, scenario: Scenario, data: Data) -> None:
+    """The queues are either the admission's or the scheduler's, so a change of admission replaces them."""
+    settings, is_replaced = data.pop("admission", {}), found.admission_policy is not scenario.admission.policy
+    if is_replaced or found.queue_moves is not None:
+        had_queues = data.get("scheduler", {}).pop("queues", ())
+        if is_replaced and had_queues:
+            found.report.skipped("The files' queues replace the open scenario's, and what refers to those is dropped.")
+            for section in ("actions", "sliders"):
+                data[section] = [each for each in data.get(section, ()) if not users({section: [each]}, "queues", ROOT)]
+            data.pop("expect", None)
+            data.pop("set_aside", None)
+    moves = found.queue_moves or {}
+    if moved := {old for old, new in moves.items() if old != new}:
+        rename(data, "queues", {old: new for old, new in moves.items() if not moved.isdisjoint(lineage(old))})
+    if settings and not is_replaced:
+        imported = found.admission or Entry({}, None)
+        found.admission = Entry(settings | imported.data, imported.origin)
 
 
 def _take_in_actions(found: Found, opened: list[Data]) -> None:
@@ -151,6 +173,7 @@ def assembled(found: Found) -> Scenario:
     lists = {name: list(getattr(found, name).values()) for name in named} | {"actions": found.actions}
     plain = {name: [entry.data for entry in entries] for name, entries in lists.items()}
     data: Data = {"scheduler": found.scheduler | {"queues": plain.pop("queues")}, **plain}
+    data["admission"] = found.admission and found.admission.data
     try:
         scenario = from_data(found.other_fields | data | {"autoscaler": found.autoscaler and found.autoscaler.data})
     except ScenarioError as error:
@@ -160,7 +183,7 @@ def assembled(found: Found) -> Scenario:
 
 def _located(problem: Problem, found: Found, lists: dict[str, list[Entry]]) -> Problem:
     section, index, *_ = (*problem.location[problem.location[:1] == ("scheduler",) :], "", "")
-    entry = found.autoscaler if section == "autoscaler" else None
+    entry = {"autoscaler": found.autoscaler, "admission": found.admission}.get(str(section))
     if section in lists and isinstance(index, int):
         entry = lists[str(section)][index]
     if entry is None or entry.origin is None:

@@ -45,7 +45,7 @@ class _Merge:
         for key in new | edited:
             if key in NAMED_LISTS:
                 merged[key] = self._entries(key, *(each.get(key, []) for each in (old, edited, new)))
-            elif key in ("scheduler", "autoscaler", "faults"):
+            elif key in ("scheduler", "autoscaler", "admission", "faults"):
                 merged[key] = self.mappings(*(each.get(key, {}) for each in (old, edited, new)))
             else:
                 merged[key] = _value(*(each.get(key, _ABSENT) for each in (old, edited, new)))

@@ -55,6 +55,6 @@ def _overlaid(below: Data, above: Data) -> Data:
             )
         elif key in ("actions", "ignored", "imported_labels"):
             merged[key] = below[key] + [entry for entry in above[key] or () if entry not in below[key]]
-        elif key in ("autoscaler", "scheduler", "faults", "stand_ins", "untuned"):
+        elif key in ("autoscaler", "scheduler", "admission", "faults", "stand_ins", "untuned"):
             merged[key] = _overlaid(below[key], above[key])
     return merged

@@ -31,7 +31,8 @@ def _without_a_kind(found: Found) -> Policy:
     """The scheduler that the merged scenario has unless the import names one."""
     opened = found.opened
     is_kept = opened and opened.node_autoscaler in (NO_AUTOSCALER, found.node_autoscaler)
-    kind = (opened.scheduler.kind if opened and is_kept else None) or found.node_autoscaler.usual_scheduler
+    usual = found.admission_policy.usual_scheduler or found.node_autoscaler.usual_scheduler
+    kind = (opened.scheduler.kind if opened and is_kept else None) or usual
     return schedulers()[kind] if kind else default_scheduler()
 
 
@@ -41,6 +42,8 @@ def _has_manifests(found: Found) -> bool:
 
 def _candidates(found: Found) -> list[tuple[Policy, str]]:
     """Best first. A cluster that has a scheduler with queues of its own still runs Kubernetes' own beside it."""
+    if kind := found.admission_policy.usual_scheduler:
+        return [(schedulers()[kind], f"{found.admission_policy.title} is modelled in front of that one")]
     shown = [(schedulers()[kind], why) for kind, why in found.schedulers_shown.items()]
     shown.sort(key=lambda each: each[0].scheduler_name == _KUBERNETES_OWN)
     implied = [(each, "the open scenario has it") for each in found.implied_schedulers]

@@ -8,6 +8,9 @@ from ..registry import parts
 from ..scenario.model import untuned_marks
 from ..scenario.model.scenario import Scenario
 
+_MAY_BE_TUNED = "unknown"
+"""The mark of what the open scenario had from a file of its own. It equals no fingerprint."""
+
 
 def carry_marks(found: Found, scenario: Scenario) -> None:
     """Call this before the open scenario is merged in, while `found` holds only what the files gave."""
@@ -52,7 +55,10 @@ def with_marks(scenario: Scenario, found: Found) -> Scenario:
         paths += (untuned_marks.pool_path(name) for name in found.pools if name not in described)
     if found.autoscaler and _may_gain_pools(found) and (pooled := _of_several_files(described)):
         paths += [*map(untuned_marks.pool_path, pooled), *(f"autoscaler.{name}" for name in found.autoscaler.data)]
-    return scenario.model_copy(update={"untuned": scenario.untuned | untuned_marks.marks_for(paths, vars(scenario))})
+    marks = scenario.untuned | untuned_marks.marks_for([*paths, *found.untuned], vars(scenario))
+    earlier = found.opened.untuned if found.opened else {}
+    kept = (path for path, is_as_imported in found.untuned.items() if not is_as_imported and path in marks)
+    return scenario.model_copy(update={"untuned": marks | {path: earlier.get(path, _MAY_BE_TUNED) for path in kept}})
 
 
 def with_job_marks(scenario: Scenario, found: Found) -> Scenario:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from ..formats import Data, Found, Node, Report
+from ..formats import Data, Found, Importer, Node, Report
 from ..formats.found import GPU_MODEL_LABEL, POOL_LABEL, usable_name
 from ..formats.queue_tree import queue_path
 from ..machines.aws import INSTANCE_TYPE
@@ -13,6 +13,7 @@ from ..notation.durations import format_duration
 from ..notation.limits import MAX_NODES, MAX_SECONDS
 from ..notation.phrases import counted, numbered
 from ..notation.quantities import units, whole
+from ..registry import Feature
 from ..scenario.model.queues import DEFAULT_QUEUE
 from ..scenario.model.workload import TORCHRUN_TIMEOUT
 from .cells import Cells
@@ -99,14 +100,19 @@ def _read_jobs(cells: Cells, times: list[_Times], zero: float, found: Found) -> 
     is_openb = is_openb_pods(cells.table.header.cells)
     share, models = (cells.also_read(header) if is_openb else "" for header in ("gpu_milli", "gpu_spec"))
     has_resources = any(field not in (*NOT_RESOURCES, share, models) for field in cells.columns)
-    queues, respelt = {"": DEFAULT_QUEUE}, set[str]()
+    queues, respelt, routes = {"": DEFAULT_QUEUE}, set[str](), dict[str, Data]()
+    admission = found.admission_policy
     for number, (row, moments) in enumerate(zip(cells.rows, times, strict=True), 1):
         if moments.arrival is not None and moments.start is None and "start" in cells.columns:
             never_ran += 1
             continue
-        if (label := unicodedata.normalize("NFKC", cells.text(row, "queue")).lower().strip(".")) not in queues:
-            queues[label] = _queue_for(label, queues, respelt, found)
-        job: Data = {"name": cells.text(row, "name") or f"job-{number}", "queue": queues[label]}
+        if (label := unicodedata.normalize("NFKC", cells.text(row, "queue")).lower().strip(".")) not in routes:
+            if Feature.QUEUE_TREE in admission.has:
+                routes[label] = Importer.of(admission).queue_of_trace(label, cells.origin(row), found)
+            else:
+                queues[label] = queues.get(label) or _queue_for(label, queues, respelt, found)
+                routes[label] = {"queue": queues[label]}
+        job: Data = {"name": cells.text(row, "name") or f"job-{number}", **routes[label]}
         job |= _timing(cells, row, moments, zero) | {"priority": cells.integer(row, "priority", 0)}
         if job["runtime"] == "forever":
             found.report.assumed("A row with no end or runtime runs for ever.", job["name"])

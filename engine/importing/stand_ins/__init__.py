@@ -39,6 +39,6 @@ def with_stand_ins(found: Found, tolerated: Collection[str]) -> tuple[Scenario, 
 def _lacks_work(scenario: Scenario) -> bool:
     """DaemonSets are work enough on nodes that the files name, unless there is an autoscaler or a queue to show."""
     is_fixed = any(pool.nodes for pool in scenario.pools) and not scenario.has(Feature.AUTOSCALER)
-    if scenario.jobs and is_fixed and not scenario.has(Feature.QUOTAS):
+    if scenario.jobs and is_fixed and not scenario.has(Feature.QUEUE_TREE):
         return False
     return all(job.controller == "DaemonSet" and not job.running_on for job in scenario.jobs)

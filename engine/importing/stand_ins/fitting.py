@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from ...formats import Found
+from ...formats.importers import StandIns
 from ...notation.selectors import tolerates
 from ...registry import Feature
 from ...scenario.model.node_filters import NodeFilter, OpenLabels
@@ -54,10 +55,13 @@ def tolerate_gpu_pools(scenario: Scenario, tolerated: Collection[str], found: Fo
     A manifest always names its tolerations, if only as none, so its pods are left as they are.
     """
     jobs = [job for job in scenario.jobs if job.resources.get("gpu") and "tolerations" not in found.jobs[job.name].data]
+    added = StandIns.of(scenario.admission.policy).added_tolerations(scenario)
+    queues = dict.fromkeys(job.queue for job in jobs)
     pools = [
         pool
         for pool in (scenario.pools if jobs else ())
-        if not tolerates((), pool.taints) and any(each.resources.get("gpu") for each in machines(scenario, pool))
+        if not all(tolerates(added.get(queue, ()), pool.taints) for queue in queues)
+        if any(each.resources.get("gpu") for each in machines(scenario, pool))
     ]
     tolerations: dict[str, None] = {}
     for pool in pools:
@@ -89,10 +93,12 @@ def check_fit(scenario: Scenario, found: Found) -> None:
     jobs = [job for job in scenario.jobs if job.count and job.controller != "DaemonSet" and not job.running_on]
     offers = list(_offers(scenario)) if jobs else []
     verdicts: dict[object, str] = {}
+    added = StandIns.of(scenario.admission.policy).added_tolerations(scenario)
     for job in (job for job in jobs if not job.node_name):
-        shape = (*job.resources.items(), wants := NodeFilter.of(job, is_pod=scenario.has(Feature.PODS)))
+        tolerations = (*job.tolerations, *added.get(job.queue, ()))
+        shape = (*job.resources.items(), tolerations, wants := NodeFilter.of(job, is_pod=scenario.has(Feature.PODS)))
         if shape not in verdicts:
-            verdicts[shape] = _obstacle(job, wants, offers)
+            verdicts[shape] = _obstacle(job, tolerations, wants, offers)
         if verdicts[shape]:
             found.report.warning(f"Some jobs never start, because {verdicts[shape]}.", job.name)
 
@@ -110,12 +116,12 @@ def _offers(scenario: Scenario) -> Iterator[_Offer]:
             yield from (_Offer(each.resources, each.labels, open_labels, pool.taints) for each in offered)
 
 
-def _obstacle(job: Job, wants: NodeFilter, offers: list[_Offer]) -> str:
+def _obstacle(job: Job, tolerations: tuple[str, ...], wants: NodeFilter, offers: list[_Offer]) -> str:
     obstacle = "no node is large enough"
     asked = [(name, amount) for name, amount in job.resources.items() if name != PODS]
     for offer in offers:
         if all(offer.resources.get(name, 0) >= amount for name, amount in asked):
-            if not tolerates(job.tolerations, offer.taints):
+            if not tolerates(tolerations, offer.taints):
                 obstacle = obstacle if obstacle == _UNSELECTED else "they do not tolerate the nodes' taints"
             elif wants.could_select(offer.labels, offer.open_labels):
                 return ""

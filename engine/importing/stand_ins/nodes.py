@@ -2,10 +2,11 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from ...formats import Data, Found
 from ...formats.found import STAND_IN_RUNTIME
+from ...formats.importers import NodeKind, StandIns
 from ...kubernetes.manifests.placement import POD_RULES
 from ...notation.label_selectors import Expression
 from ...notation.limits import MAX_NODES
@@ -26,7 +27,7 @@ _USUAL_DISK = {DISK: 100 * 2**30}
 _USUAL_DEVICES = 8
 _USUAL_COUNT = 4
 _MOST_NODES_FOR_QUEUES, _MOST_NODES_FOR_JOBS = 48, 1000
-_MOST_POOLS = 12
+_MOST_POOLS, _MOST_KINDS = 12, 64
 _ZONES = ("zone-a", "zone-b", "zone-c")
 _SPARE = 1.5
 """Work never packs perfectly."""
@@ -34,16 +35,18 @@ _SPARE = 1.5
 
 def add_nodes(scenario: Scenario, found: Found) -> None:
     daemons = [job for job in scenario.jobs if job.controller == "DaemonSet"]
-    groups = _by_kind_of_node([job for job in scenario.jobs if job.controller != "DaemonSet"])
+    groups = list(_groups(scenario))
     rules = (each for job in scenario.jobs for field in POD_RULES for each in getattr(job, field))
     topology_keys = dict.fromkeys(each.topology_key for each in rules if each.topology_key != HOSTNAME)
     has_names, taken = scenario.has(Feature.PODS) and found.keeps_node_names, set[str]()
-    for wanted, jobs in groups.items() or [((), [])]:
-        if jobs:
+    for wanted, jobs, kind in groups or [({}, [], None)]:
+        if kind and kind.quota:
+            size, count = _for_jobs(jobs, _room_for_quota(kind.quota, jobs)) if jobs else _for_total(kind.quota)
+        elif jobs:
             size, count = _for_jobs(jobs, _room_for_queues(scenario, found) if len(groups) == 1 else {})
         else:
             size, count = _for_queues(scenario, found)
-        labels = {key: STAND_IN for key in topology_keys if key != ZONE} | dict(wanted)
+        labels = {key: STAND_IN for key in topology_keys if key != ZONE} | wanted
         named = [labels.pop(key) for key in (NODE_NAME, HOSTNAME) if has_names and key in labels][:1]
         names = [name for name in named if name not in taken]
         taken.update(names)
@@ -54,7 +57,10 @@ def add_nodes(scenario: Scenario, found: Found) -> None:
             size = {name: math.ceil(amount) for name, amount in size.items()}
         count = 1 if named else max(count, len(zones), min(_nodes_to_keep_apart(jobs), _MOST_NODES_FOR_JOBS))
         count += -count % len(zones) if zones else 0
-        pool: Data = {"name": f"{STAND_IN}-{len(found.pools) + 1}" if len(groups) > 1 else STAND_IN, "resources": size}
+        name = f"{STAND_IN}-{len(found.pools) + 1}" if len(groups) > 1 else STAND_IN
+        if kind and kind.name and f"{STAND_IN}-{kind.name}" not in found.pools:
+            name = f"{STAND_IN}-{kind.name}"
+        pool: Data = {"name": name, "resources": size, "taints": kind and kind.taints}
         pool |= {"max": count} if scenario.autoscaler.scales else {"initial": count}
         name = found.add_pool(
             None, pool | {"labels": labels, "zones": zones, "nodes": [{"name": each} for each in names]}
@@ -62,6 +68,35 @@ def add_nodes(scenario: Scenario, found: Found) -> None:
         found.stand_ins.append(f"pools[{name}]")
         nodes = f"{'up to ' if 'max' in pool else ''}{counted(count, 'stand-in node')}"
         found.report.assumed(f"The files give no nodes, so pool {name} has {nodes} of {describe_resources(size)}.")
+
+
+def _groups(scenario: Scenario) -> Iterator[tuple[dict[str, str], list[Job], NodeKind | None]]:
+    """For each pool: its labels, the jobs that it is for, and the quota that it stands for, if any."""
+    jobs = [job for job in scenario.jobs if job.controller != "DaemonSet"]
+    kinds, served = StandIns.of(scenario.admission.policy).node_kinds(scenario), set[str]()
+    for kind in kinds[:_MOST_KINDS]:
+        served.update(kind.queues)
+        own = [job for job in jobs if job.queue in kind.queues and _may_select(job, kind.labels)]
+        pools: dict[frozenset[tuple[str, str]], list[Job]] = {}
+        for wanted, members in _by_kind_of_node(own).items() or [((), [])]:
+            pools.setdefault(frozenset((dict(wanted) | kind.labels).items()), []).extend(members)
+        yield from ((dict(sorted(labels)), members, kind) for labels, members in pools.items())
+    others = _by_kind_of_node([job for job in jobs if job.queue not in served])
+    yield from ((dict(wanted), members, None) for wanted, members in others.items())
+
+
+def _may_select(job: Job, labels: Mapping[str, str]) -> bool:
+    return all(test.allows(labels[test.key]) for test in NodeFilter.of(job).selector if test.key in labels)
+
+
+def _room_for_quota(quota: dict[str, float], jobs: list[Job]) -> dict[str, float]:
+    """Enough that the quota, and not the nodes, is what work waits for. That takes what has no quota too."""
+    room, peak = Counter(quota), _peak(jobs, lambda job: job.resources)
+    for job in jobs:
+        asked = {name: amount for name, amount in job.resources.items() if amount}
+        pods = min((quota[name] / amount for name, amount in asked.items() if name in quota), default=math.inf)
+        room |= Counter({name: min(pods * amount, peak[name]) for name, amount in asked.items()})
+    return {name: _SPARE * amount for name, amount in room.items()}
 
 
 def _by_kind_of_node(jobs: list[Job]) -> dict[tuple[tuple[str, str], ...], list[Job]]:
@@ -100,16 +135,19 @@ def _room_for_queues(scenario: Scenario, found: Found) -> dict[str, float]:
 
 
 def _for_queues(scenario: Scenario, found: Found) -> tuple[dict[str, float], int]:
-    total = found.capacity or fitting_cluster(scenario)
+    size, count = _for_total(found.capacity or fitting_cluster(scenario), exact=bool(found.capacity))
+    if any(PODS in limit for leaf in leaves(scenario) for limit in (leaf.guaranteed, leaf.ceiling)):
+        size.setdefault(PODS, USUAL_POD_SLOTS)
+    return size, count
+
+
+def _for_total(total: dict[str, float], *, exact: bool = False) -> tuple[dict[str, float], int]:
     needed = max(
         (amount / _USUAL_NODE.get(name, _USUAL_DEVICES) for name, amount in total.items() if name != PODS),
         default=_USUAL_COUNT,
     )
-    count = 1 if found.capacity and needed <= 1 else min(max(math.ceil(needed), 2), _MOST_NODES_FOR_QUEUES)
-    exact = bool(found.capacity)
+    count = 1 if exact and needed <= 1 else min(max(math.ceil(needed), 2), _MOST_NODES_FOR_QUEUES)
     size = {name: amount if exact and count == 1 else round_up(amount / count, name) for name, amount in total.items()}
-    if any(PODS in limit for leaf in leaves(scenario) for limit in (leaf.guaranteed, leaf.ceiling)):
-        size.setdefault(PODS, USUAL_POD_SLOTS)
     return _USUAL_NODE | size, count
 
 

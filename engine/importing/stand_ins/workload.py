@@ -25,12 +25,15 @@ _NEAR_LIMIT, _GROWTH = 40, 10
 """A pool is pushed to its limit if that is at most so many nodes away; otherwise it grows by so many."""
 _SUBMISSIONS = 5
 _OVERLOAD = 1.25
+_TAKING_TURNS = "One queue takes all it can, and then the others want their share"
 
 
 def add_workload(scenario: Scenario, found: Found) -> None:
     queues = leaves(scenario)
-    if len(queues) > 1:
-        jobs, story = _for_queues(scenario, queues), "One queue takes all it can, and then the others want their share"
+    if jobs := StandIns.of(scenario.admission.policy).work(scenario):
+        story = _TAKING_TURNS if any(job["at"] for job in jobs) else "Each queue asks for more than it can get"
+    elif len(queues) > 1:
+        jobs, story = _for_queues(scenario, queues), _TAKING_TURNS
     elif any(leaf.guaranteed or leaf.ceiling or leaf.max_applications for leaf in queues):
         jobs, story = _for_queues(scenario, queues), "The queue asks for more than it can get"
     else:

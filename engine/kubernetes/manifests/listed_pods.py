@@ -5,14 +5,15 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 from ...formats import Data, Found, Value
-from ...formats.found import RESTARTED, WAITING_ARRIVE_AT
+from ...formats.found import RESTARTED, WAITING_ARRIVE_AT, usable_name
 from ...registry import parts
 from . import annotations
 from .daemon_pods import keep_to_their_nodes, without_own_node
-from .objects import Identity, identity, is_dumped, name_of, of_one_kind, workload_of
+from .objects import Identity, identity, is_dumped, name_of, of_one_kind, training_owner, workload_of
 from .placement import selected_pod_labels
 from .pod_status import Status, has_ended, status_of
-from .pods import DumpedPod, Manifests, Pod, PodReader, job_name
+from .pods import ROLE_LABELS, DumpedPod, Manifests, Pod, PodReader, application_of, job_name
+from .requests import sleep_time
 from .workloads import CONTROLLERS, controller_fields, is_listed_pod, sized_job, template_of
 
 _CONTROLLERS = CONTROLLERS | {"Node": "DaemonSet"}
@@ -72,14 +73,19 @@ def _live_pods(found: Found) -> Iterator[_Listed]:
         if reason := next(filter(None, (system.why_left_out(pod, found) for system in systems)), ""):
             found.report.skipped(reason, pod.name)
             continue
-        workload = workload_of(document, objects) or identity(document)
+        training = training_owner(document, objects)
+        workload = training or workload_of(document, objects) or identity(document)
         if workload.kind == "Node":  # The kubelet adds its node's name to a static pod's.
             workload = workload._replace(name=pod.name.removesuffix(f"-{workload.name}"))
-        role = next(filter(None, (system.role(pod) for system in systems)), pod.label("spark-role").text())
+        roles = (*(system.role(pod) for system in systems), *(pod.label(key).text() for key in ROLE_LABELS))
+        role = next(filter(None, roles), "")
         role = (role or ("pods" if workload.kind == "Pod" else "")) if pod.made_by else ""
         pod = replace(pod, name=job_name(pod.namespace, f"{workload.name}-{role}" if role else workload.name, found))
         job = sized_job(pod, found) | {"node_name": None, "controller": _CONTROLLERS.get(workload.kind)}
         status = status_of(document)
+        if training and not status.is_terminating:
+            job |= {"controller": "Job", "application": usable_name(application_of(document, training.name))}
+            job |= {"stops_as_a_whole": not status.stuck, "runtime": sleep_time(pod.spec)}
         if job["controller"] == "DaemonSet":
             job, node = without_own_node(job)
             status = replace(status, tied_to=node)

@@ -1,11 +1,23 @@
 """The Kubernetes objects of one import, and which of them owns which."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ...formats import Value
 from ...scenario.model.pods import DEFAULT_NAMESPACE
 
+REPLICA_SPECS = {
+    "PyTorchJob": "pytorchReplicaSpecs",
+    "MPIJob": "mpiReplicaSpecs",
+    "TFJob": "tfReplicaSpecs",
+    "XGBoostJob": "xgbReplicaSpecs",
+    "PaddleJob": "paddleReplicaSpecs",
+    "JAXJob": "jaxReplicaSpecs",
+}
+"""Kubeflow's kinds of job, each with the field that holds its roles."""
+TRAINING_KINDS = ("JobSet", "TrainJob", *REPLICA_SPECS)
+
+_MOST_OWNERS = 8
 _SPARK_APPLICATION = "sparkoperator.k8s.io/app-name"
 
 
@@ -62,6 +74,22 @@ def workload_of(document: Value, objects: Mapping[Identity, Value]) -> Identity 
     if owner.kind == "Pod" and labels[_SPARK_APPLICATION]:  # A Spark driver owns its executors.
         return owner._replace(kind="SparkApplication", name=labels[_SPARK_APPLICATION].text())
     return owner
+
+
+def owners_of(document: Value, objects: Mapping[Identity, Value]) -> Iterator[Identity]:
+    """Its workload, that one's owner, and so on, up to the first that is not among the files."""
+    for _ in range(_MOST_OWNERS):
+        if (owner := workload_of(document, objects)) is None:
+            return
+        yield owner
+        if owner not in objects:
+            return
+        document = objects[owner]
+
+
+def training_owner(document: Value, objects: Mapping[Identity, Value]) -> Identity | None:
+    """The topmost JobSet, TrainJob or the like that it belongs to."""
+    return next((each for each in reversed(list(owners_of(document, objects))) if each.kind in TRAINING_KINDS), None)
 
 
 def of_kubernetes(*kinds: str) -> Callable[[dict[Any, Any]], bool]:

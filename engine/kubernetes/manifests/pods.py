@@ -9,7 +9,10 @@ from ...registry import Part
 from ...scenario.model.pods import DEFAULT_NAMESPACE
 from .objects import Identity, controller_of, name_of, namespace_of, of_one_kind
 
-_NAMESPACE_NAME = "kubernetes.io/metadata.name"
+NAMESPACE_NAME = "kubernetes.io/metadata.name"
+JOB_SET_ROLE, REPLICA_TYPE = "jobset.sigs.k8s.io/replicatedjob-name", "training.kubeflow.org/replica-type"
+ROLE_LABELS = ("spark-role", JOB_SET_ROLE, REPLICA_TYPE, "training.kubeflow.org/job-role")
+"""By these an operator tells the pods of one workload apart."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,9 @@ class Pod:
 class PodReader(Part):
     module = "reading"
 
+    from_other_objects: tuple[str, ...] = ()
+    """The settings of a job that, under this admission, its own manifest cannot give without the system's objects."""
+
     def job_fields(self, pod: Pod, found: Found) -> Data:
         """The job's settings that the system's labels and annotations give."""
         return {}
@@ -103,6 +109,8 @@ class Manifests:
     runtime_classes: dict[str, Value] = field(default_factory=dict)
     limit_ranges: dict[str, list[Value]] = field(default_factory=dict)
     """By namespace: the entries that are for containers."""
+    outside_limit_range: dict[str, str] = field(default_factory=dict)
+    """By the name of a job: why its pods would be refused. An admission takes out those that it holds for that."""
     service_selectors: dict[str, list[dict[str, str]]] = field(default_factory=dict)
     """By namespace."""
     scheduler_names: set[str] = field(default_factory=set)
@@ -119,7 +127,7 @@ class Manifests:
         """The labels of each namespace that any object names."""
         labels = {name_of(each): each["metadata"]["labels"].texts() for each in of_one_kind("Namespace", self.objects)}
         names = dict.fromkeys([*labels, *(key.namespace for key in self.objects)])
-        return {name: labels.get(name, {}) | {_NAMESPACE_NAME: name} for name in names}
+        return {name: labels.get(name, {}) | {NAMESPACE_NAME: name} for name in names}
 
 
 def job_name(namespace: str, name: str, found: Found) -> str:

@@ -121,7 +121,12 @@ def _check_range(entry: Value, pod: Pod, found: Found) -> None:
         )
         if is_outside or any(amount > ceilings.get(name, amount) for name, amount in requests.items()):
             reason = "a container is outside its LimitRange, or requests more than the default limit"
-            found.report.caveat(f"Kubernetes would refuse some pods, because {reason}. Here they run.", pod.name)
+            found.shared(Manifests).outside_limit_range[pod.name] = reason
+
+
+def report_limit_ranges(found: Found) -> None:
+    for name, reason in found.shared(Manifests).outside_limit_range.items():
+        found.report.caveat(f"Kubernetes would refuse some pods, because {reason}. Here they run.", name)
 
 
 def sleep_time(spec: Value) -> float | str | None:

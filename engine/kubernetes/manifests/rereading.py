@@ -10,7 +10,7 @@ from ...scenario.model.workload import Job
 from . import READERS
 from .jobs import drop_generated_labels
 from .objects import identity, is_dumped, workload_of
-from .pods import Manifests, Pod
+from .pods import Manifests, Pod, PodReader
 
 NOT_IN_MANIFESTS = (
     "name",
@@ -44,7 +44,7 @@ def read_alone(document: Value, scheduler: Policy, file: Found | None = None) ->
 
 def from_elsewhere(found: Found) -> Iterator[str]:
     """The setting paths of the jobs' values that their own manifests do not give, such as a LimitRange's defaults."""
-    manifests = found.shared(Manifests)
+    manifests, derived = found.shared(Manifests), PodReader.of(found.admission_policy).from_other_objects
     for name, pod in manifests.pods.items():
         document: Value | None = pod.owner
         if pod.owner["kind"].text() == "Pod" and (pod.made_by or is_dumped(pod.owner)):
@@ -56,7 +56,7 @@ def from_elsewhere(found: Found) -> Iterator[str]:
         own = read_alone(document, found.chosen_scheduler) if document and is_readable else []
         job = found.jobs[name].data
         if same := [entry.data for _, entry in own if entry.data["name"] == name.rpartition("/")[2]]:
-            yield from (f"{job_path(name)}.{field}" for field in _differing(same[0], job))
+            yield from (f"{job_path(name)}.{field}" for field in _differing(same[0], job) if field not in derived)
         else:
             yield job_path(name)
 

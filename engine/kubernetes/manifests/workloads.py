@@ -2,7 +2,16 @@
 
 from ...formats import Data, Found, Reader, Value
 from .jobs import add_pods, pod_job
-from .objects import controller_of, identity, is_dumped, name_of, namespace_of, of_kubernetes, workload_of
+from .objects import (
+    controller_of,
+    identity,
+    is_dumped,
+    name_of,
+    namespace_of,
+    of_kubernetes,
+    training_owner,
+    workload_of,
+)
 from .pods import Manifests, Pod, job_name
 from .requests import request_fields, sleep_time
 
@@ -126,7 +135,8 @@ def _is_left_out(document: Value, found: Found) -> bool:
     manifests, kind, name = found.shared(Manifests), document["kind"].text(), name_of(document)
     owner = workload_of(document, manifests.objects) if kind == "ReplicaSet" else None
     endings = (each for each in document["status"]["conditions"] if each["type"].text() in ("Complete", "Failed"))
-    if identity(document) in manifests.with_listed_pods:
+    training = training_owner(document, manifests.objects)
+    if training in manifests.objects or (training or identity(document)) in manifests.with_listed_pods:
         return True
     if owner in manifests.objects or owner in manifests.with_listed_pods:
         found.report.read("A ReplicaSet is counted only through its Deployment.")

@@ -204,6 +204,15 @@ class KueueQueueChange(SystemSettings):
 class KueueJobSettings(SystemSettings):
     section = "job"
     after = "priority"
+    facts = (
+        "workload_priority",
+        "local_queue",
+        "pod_by_pod",
+        "elastic",
+        "admitted_flavors",
+        "created_ago",
+        "admitted_ago",
+    )
 
     workload_priority: Priority | None = setting(
         "Workload priority",

@@ -64,7 +64,7 @@ def join_applications(found: Found) -> None:
             job.data["counts_as_pod"] = True
         if name in pods or "application" in job.data:
             applications.setdefault(("application" in job.data, job.data.get("application", name)), []).append(name)
-    if found.queues:
+    if found.queues and Feature.QUOTAS in found.chosen_scheduler.has:
         _report_shared_applications({name: pods[name] for has_id, name in applications if not has_id}, found)
     for (_, application), names in applications.items():
         created = {name: pods[name].created if name in pods else "" for name in names}
