@@ -18,7 +18,7 @@ from .simulation.events import ChildClusterEvent, Event, NodeIsPod, NodeReserved
 from .simulation.invariants import InvariantChecker
 from .simulation.ledger import Ledger
 from .simulation.pod_invariants import PodChecker
-from .simulation.policies import NodeAutoscaler, Placement, WorkloadController
+from .simulation.policies import Admission, NodeAutoscaler, Placement, WorkloadController
 from .simulation.ready_nodes import ready_nodes
 from .simulation.simulation import Simulation
 
@@ -27,7 +27,8 @@ def build(scenario: Scenario, *, check_invariants: bool = False) -> Simulation:
     cluster = Cluster(scenario)
     placement, node_autoscaler = policies_for(cluster)
     checker = InvariantChecker(cluster, placement) if check_invariants else None
-    simulation = Simulation(cluster, placement, node_autoscaler, checker, _controller(cluster))
+    admission = _start(scenario.admission.policy, cluster)
+    simulation = Simulation(cluster, placement, node_autoscaler, checker, _controller(cluster, admission), admission)
     for child in children_of(scenario).values():
         _add_child(simulation, child, check_invariants)
     return simulation
@@ -49,8 +50,8 @@ def policies_for(cluster: Cluster) -> tuple[Placement, NodeAutoscaler | None]:
     return _start(cluster.scenario.placement, cluster), _start(cluster.scenario.node_autoscaler, cluster)
 
 
-def _controller(cluster: Cluster) -> WorkloadController | None:
-    return resolve_name(POD_CONTROLLERS)(cluster) if cluster.scenario.has(Feature.PODS) else None
+def _controller(cluster: Cluster, admission: Admission | None) -> WorkloadController | None:
+    return resolve_name(POD_CONTROLLERS)(cluster, admission) if cluster.scenario.has(Feature.PODS) else None
 
 
 def _start(policy: Policy, *arguments: object) -> Any:

@@ -34,7 +34,7 @@ class Budget:
     def desired_healthy(self) -> int | None:
         """None if Kubernetes cannot work it out, and so allows no disruption."""
         if self.spec is None:
-            return _replicas(self.jobs[0]) - (self.jobs[0].spec.max_unavailable or 0)
+            return sum(map(_replicas, self.jobs)) - (self.jobs[0].spec.max_unavailable or 0)
         if not _needs_replicas(self.spec):
             return None if self.spec.min_available is None else int(self.spec.min_available)
         replicas = sum(_replicas(job) for job in self.jobs if job.spec.controller or job.spec.on_preempt == "requeue")
@@ -66,7 +66,8 @@ class Budget:
 
 class DisruptionBudgets:
     def __init__(self, cluster: Cluster) -> None:
-        own = (Budget(None, (job,)) for job in cluster.jobs.values() if job.spec.max_unavailable is not None)
+        limited = (job for job in cluster.jobs.values() if job.spec.max_unavailable is not None and job.listed is job)
+        own = (Budget(None, job.with_variants()) for job in limited)
         self.all = (*own, *_by_selector(cluster))
         self._of: dict[JobState, tuple[Budget, ...]] = {}
         for budget in self.all:

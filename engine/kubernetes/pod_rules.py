@@ -130,7 +130,7 @@ class RuleBook:
     def selected(self, owner: JobState, selector: str | None, namespaces: tuple[str, ...] = ()) -> Jobs:
         """No selector means the owner's own pods, and no namespaces means the owner's."""
         if selector is None:
-            return frozenset([owner])
+            return frozenset(owner.listed.with_variants())
         return self._selected(selector, namespaces or (owner.spec.namespace,))
 
     def spreads(

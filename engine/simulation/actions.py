@@ -16,7 +16,7 @@ from .events import ActionTaken, Noted
 from .log import ClusterLog
 from .nodes import NodeLifecycle
 from .passes import Passes
-from .policies import ClusterListener, ManagedService, NodeAutoscaler
+from .policies import Admission, ClusterListener, ManagedService, NodeAutoscaler
 from .state import NodeState
 
 
@@ -30,6 +30,7 @@ class ActionRunner:
     passes: Passes
     listener: ClusterListener
     autoscaler: NodeAutoscaler | None
+    admission: Admission | None
     scheduler_back_at: int = 0
     _queues: dict[str, Queue] = field(default_factory=dict)
 
@@ -64,7 +65,8 @@ class ActionRunner:
     def _cancel(self, action: actions.Cancel) -> None:
         job = self.cluster.jobs[action.job]
         has_results = job.spec.keeps_result and any(job in node.results for node in self.cluster.nodes())
-        if not (job.asks or job.uncreated or has_results or (job.children and job.children.asks)):
+        has_asks = job.uncreated or any(each.asks for each in job.with_variants())
+        if not (has_asks or has_results or (job.children and job.children.asks)):
             self._note(outcomes.NoAsksToCancel(action.job, job.cancelled))
         self.asks.cancel(job, gracefully=action.graceful)
 
@@ -93,11 +95,13 @@ class ActionRunner:
         self._queues = self._queues or scenario.queue_tree()
         before = self._queues[action.queue]
         queue = self._queues[action.queue] = action.applied_to(before)
-        if not scenario.has(Feature.QUOTAS):
+        if not scenario.has(Feature.QUEUE_TREE):
             self._note(outcomes.NoQueueLimits(action.queue))
         elif _limits(queue) == _limits(before):
             self._note(outcomes.SameLimits(action.queue))
         self.listener.queue_changed(queue, self.agenda.clock.now)
+        if self.admission:
+            self.admission.queue_changed(queue, self.agenda.clock.now)
 
     def _request_resources(self, action: actions.RequestResources) -> None:
         cluster, scenario = self.cluster, self.cluster.scenario
@@ -146,4 +150,5 @@ class ActionRunner:
 
 
 def _limits(queue: Queue) -> object:
-    return effective_limit(queue.guaranteed), effective_limit(queue.max), queue.max_applications or None
+    limits = {"guaranteed": effective_limit(queue.guaranteed), "max": effective_limit(queue.max)}
+    return dict(queue) | limits | {"max_applications": queue.max_applications or None}

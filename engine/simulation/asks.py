@@ -8,7 +8,7 @@ from .arrivals import runtimes_of
 from .causes import ApplicationStopped, Cause, DriverLost, PodsTerminating, StartedUp
 from .clock import Agenda
 from .cluster import Cluster
-from .events import AskEnded, AskPlaced, AsksSubmitted, CpusLent, Noted, Outcome
+from .events import AskEnded, AskPlaced, AsksHeld, AsksSubmitted, CpusLent, Noted, Outcome
 from .log import ClusterLog
 from .policies import ClusterListener, WorkloadController
 from .rendezvous import RendezvousTracker
@@ -94,11 +94,15 @@ class AskLifecycle:
     def _controller_of(self, ask: Ask) -> WorkloadController | None:
         return self.controller if ask.job in self._controlled and not ask.placeholder else None
 
-    def create(self, asks: Sequence[Ask]) -> None:
+    def log_hold(self, job: JobState, asks: Sequence[Ask], *, is_held: bool) -> None:
+        self._log.record(AsksHeld(self._clock.now, job.spec.name, tuple(ask.id for ask in asks), is_held))
+
+    def create(self, asks: Sequence[Ask], job: JobState) -> None:
+        """`job` is their own, or one of its variants."""
         assert self.controller, "only a controller's pods wait to be created"
-        job = asks[0].job
         for ask in asks:
-            del job.uncreated[ask]
+            del ask.job.uncreated[ask]
+            ask.job, ask.shape = job, job.shape
             job.asks[ask], ask.created_at = None, self._clock.now
         self.controller.asks_created(asks)
         self._listener.asks_pending(asks)
@@ -206,6 +210,8 @@ class AskLifecycle:
 
     def delete(self, ask: Ask, outcome: Outcome) -> None:
         if not ask.node:
+            if outcome is Outcome.RESTARTED and ask.application.asks:  # Another pod takes its work over.
+                ask.application.asks.pop(ask, None)
             self.end(ask, outcome)
         elif not ask.leaving:
             self.remove_gracefully(ask, outcome)
@@ -301,9 +307,12 @@ class AskLifecycle:
                 self.drained_nodes.append(node)
 
     def cancel(self, job: JobState, *, gracefully: bool) -> None:
-        job.cancelled = True
+        for variant in job.with_variants():
+            variant.cancelled = True
+        if self.controller and job in self._controlled:
+            self.controller.job_cancelled(job)
         nested = job.children.asks if job.children and not job.children.spec.detached else ()
-        for ask in [*job.uncreated, *job.asks, *nested]:
+        for ask in [*job.uncreated, *(ask for each in job.with_variants() for ask in each.asks), *nested]:
             (self.delete if gracefully and not ask.placeholder else self.end)(ask, Outcome.CANCELLED)
         if job.spec.stops_as_a_whole:
             self._rendezvous.cancelled(job)

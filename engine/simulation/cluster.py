@@ -7,7 +7,7 @@ from itertools import chain, count
 from operator import attrgetter
 
 from ..notation.durations import ticks
-from ..notation.label_selectors import UNNAMED_VALUE, Expression, parse_selector
+from ..notation.label_selectors import UNNAMED_VALUE, Expression, Selector, parse_selector
 from ..notation.selectors import tolerates
 from ..registry import Feature
 from ..scenario.model.cluster import ListedNode, Pool
@@ -15,6 +15,7 @@ from ..scenario.model.near_misses import KnownLabels, node_labels
 from ..scenario.model.node_filters import NodeFilter, OpenLabels, as_expressions
 from ..scenario.model.pods import DAEMON_SET_TOLERATIONS, HOSTNAME, NODE_NAME, ZONE
 from ..scenario.model.pool_machines import Machine, Machines, as_launched, as_served, head_machine, machines
+from ..scenario.model.quotas import PodAdditions
 from ..scenario.model.scenario import Scenario
 from ..scenario.model.workload import Job
 from .node_kinds import NodeKinds
@@ -35,6 +36,7 @@ class Cluster:
         self._machines = Machines.of(scenario.node_autoscaler)
         self._indexes = count()
         self._open_labels: dict[str, OpenLabels] = {}
+        self._additions = scenario.quotas.pod_additions(scenario.jobs, scenario.queue_versions(), scenario.admission)
         self.kinds = NodeKinds(self._expressions())
         self.offerings: dict[str, tuple[MachinePool, ...]] = {}
         """The machines that each pool can launch, cheapest first."""
@@ -61,7 +63,6 @@ class Cluster:
             )
         self.pools_and_head = (*chain(*self.machine_pools.values()), *filter(None, [self.head]))
         self._nodes_by_machine = [pool.nodes for pool in self.pools_and_head]
-        self._nodes_by_machine = [pool.nodes for pool in self.pools_and_head]
         self._shapes: dict[object, Shape] = {}
         self._suited, self._allowed = cache(self._suited_machines), cache(AllowedKinds)
         self._has_anti_affinity = any(term.weight is None for job in scenario.jobs for term in job.pod_anti_affinity)
@@ -69,10 +70,15 @@ class Cluster:
         for job in scenario.jobs:
             if child := job.child_job():
                 self.jobs[job.name].children = self.jobs.get(child.name)
+        for name, additions in self._additions.items():
+            for number, each in enumerate(additions, 1):  # No name that a person can write has brackets.
+                self.jobs[f"{name} [variant {number}]"] = self._add_variant(self.jobs[name], each)
         self.standing_request: tuple[tuple[Shape, int], ...] = ()
         """The bundles of the latest `request_resources`, with their counts."""
 
     def _expressions(self) -> Iterator[Expression]:
+        for additions in dict.fromkeys(chain.from_iterable(self._additions.values())):
+            yield from _as_selector(additions)
         for job in self.scenario.jobs:
             yield from as_expressions(job.label_selector)
             for term in job.node_affinity:
@@ -122,6 +128,18 @@ class Cluster:
         else:
             job.holds_cpus = spec.holds_cpus
         return job
+
+    def _add_variant(self, job: JobState, additions: PodAdditions) -> JobState:
+        shape, own = job.shape, job.shape.filter
+        node_filter = own._replace(
+            selector=tuple(dict.fromkeys(own.selector + _as_selector(additions))),
+            tolerations=tuple(dict.fromkeys(own.tolerations + additions.tolerations)),
+        )
+        selector = {**shape.selector, **dict(additions.node_labels)}
+        shape = self._shape(shape.amounts, selector, node_filter, shape.neighbours, shape.is_pod)
+        variant = job.variants[additions] = JobState(job.spec, shape, is_stuck=job.is_stuck, startup=job.startup)
+        variant.listed = job
+        return variant
 
     def _shape_of(self, job: Job) -> Shape:
         amounts, node_filter = self.space.vector(self._slots.requested(job)), NodeFilter.of(job, is_pod=self._has_pods)
@@ -191,6 +209,10 @@ class Cluster:
         """Every node that is not gone, in node order, the head last."""
         # Of a NodePool's thousands of machines few have nodes, and `filter` passes over the others quickly.
         return chain.from_iterable(map(dict.values, filter(None, self._nodes_by_machine)))
+
+
+def _as_selector(additions: PodAdditions) -> Selector:
+    return tuple(Expression(key, "In", (value,)) for key, value in additions.node_labels)
 
 
 def _selectable(node_filter: NodeFilter, machines: Iterable[MachinePool], open_labels: OpenLabels) -> list[MachinePool]:

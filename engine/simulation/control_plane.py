@@ -6,6 +6,7 @@ from functools import partial
 from ..notation.durations import ticks
 from . import decisions
 from .actions import ActionRunner
+from .admitting import Admitting
 from .arrivals import arrivals
 from .asks import AskLifecycle
 from .clock import Agenda
@@ -14,7 +15,7 @@ from .events import AskPreempted, NodeReserved, Noted, Outcome
 from .log import ClusterLog
 from .nodes import NodeLifecycle, NodeProvider, Setbacks
 from .passes import Passes
-from .policies import NodeAutoscaler, Placement, WorkloadController
+from .policies import Admission, GatedController, NodeAutoscaler, Placement, WorkloadController
 from .state import Application, Arrival
 from .workloads import Workloads
 
@@ -30,9 +31,11 @@ class ControlPlane:
         log: ClusterLog,
         setbacks: Setbacks,
         controller: WorkloadController | None = None,
+        admission: Admission | None = None,
     ) -> None:
         self.cluster = cluster
         self.controller = controller
+        self.admission = admission
         self.placement = placement
         self.node_autoscaler = node_autoscaler
         self.agenda = agenda
@@ -43,10 +46,13 @@ class ControlPlane:
         """If set, it is shown each batch of decisions before any of them is carried out."""
         self.asks = AskLifecycle(cluster, agenda, log, placement.listener, controller)
         self._workloads = controller and Workloads(controller, self.asks, agenda.clock, self._carry_out, self._open)
+        self._admitting: Admitting | None = None
+        if admission and isinstance(controller, GatedController):
+            self._admitting = Admitting(admission, controller, agenda, log, setbacks, self._carry_out)
         self.nodes = NodeLifecycle(cluster, agenda, log, placement.listener, self.asks, setbacks, provider)
         self.passes = Passes(cluster.scenario, agenda, placement)
         self.actions = ActionRunner(
-            cluster, agenda, log, self.asks, self.nodes, self.passes, placement.listener, node_autoscaler
+            cluster, agenda, log, self.asks, self.nodes, self.passes, placement.listener, node_autoscaler, admission
         )
         self.arrivals = arrivals(cluster)
         self._clock = agenda.clock
@@ -96,7 +102,7 @@ class ControlPlane:
             self.nodes.setbacks.add(now)
         elif self.asks.drained_nodes:
             self.nodes.terminate_drained()
-        elif self._workloads and self._workloads.reconcile():
+        elif (self._workloads and self._workloads.reconcile()) or (self._admitting and self._admitting.step(now)):
             pass
         elif now >= self.actions.scheduler_back_at and (decided := self.placement.decide(now)):
             self._carry_out(decided)
@@ -121,6 +127,8 @@ class ControlPlane:
             self.passes.wake_for_next()
         if self.controller and (wake := self.controller.next_wake(now)) is not None:
             self.agenda.wake(wake)
+        if self._admitting:
+            self._admitting.plan_wake()
         if now >= self.actions.scheduler_back_at and (wake := self.placement.next_wake(now)) is not None:
             self.agenda.wake(wake)
 
@@ -164,7 +172,10 @@ class ControlPlane:
                     self.asks.reject(decision.application, decision.cause)
                 case decisions.Note():
                     self.log.record(Noted(now, decision.cause))
-                case decisions.Want() | decisions.Create() | decisions.Bind() | decisions.Adopt() | decisions.Delete():
+                case _ if isinstance(decision, decisions.Admitting):
+                    assert self._admitting, "only admission decides these"
+                    self._admitting.carry_out(decision)
+                case _ if isinstance(decision, decisions.Control):
                     assert self._workloads, "only a controller decides these"
                     self._workloads.carry_out(decision)
                 case _:

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
+from ..scenario.model.quotas import PodAdditions
+from .admissible import Admissible
 from .causes import Cause
-from .events import Outcome
+from .events import FlavorAmount, Outcome
 from .state import Application, Ask, JobState, MachinePool, Node
 
 
@@ -23,6 +25,16 @@ class Create(Struct):
     """Hand wanted pods of one job and application to the scheduler."""
 
     asks: list[Ask]
+    variant: JobState | None = None
+    """The one of the job's `variants` that they become."""
+
+
+class Hold(Struct):
+    """Log that wanted pods begin or cease to wait for admission."""
+
+    job: JobState
+    asks: list[Ask]
+    is_held: bool
 
 
 class Bind(Struct):
@@ -47,6 +59,36 @@ class Delete(Struct):
 
     ask: Ask
     outcome: Outcome
+
+
+class Enqueue(Struct):
+    """Admission keeps its queues itself. The simulation only logs that a workload has joined one."""
+
+    workload: Admissible
+
+
+class Admit(Struct):
+    workload: Admissible
+    pods: Mapping[JobState, int]
+    """How many each pod set may have from now on."""
+    flavors: Mapping[JobState, Mapping[str, str]]
+    additions: Mapping[JobState, PodAdditions]
+    quota: tuple[FlavorAmount, ...]
+    cause: Cause
+
+
+class EvictWorkload(Struct):
+    workload: Admissible
+    cause: Cause
+    preemptor: Admissible | None = None
+    deactivates: bool = False
+
+
+class ReleaseQuota(Struct):
+    workload: Admissible
+    quota: tuple[FlavorAmount, ...]
+    pods: Mapping[JobState, int] | None = None
+    """How many each pod set may still have. None if the workload is no longer admitted."""
 
 
 class Place(Struct):
@@ -149,6 +191,9 @@ class Remind(Struct):
     time: int
 
 
-Control = Want | Create | Bind | Adopt | Delete
+Admitting = Enqueue | Admit | EvictWorkload | ReleaseQuota
+Control = Want | Hold | Create | Bind | Adopt | Delete
 Scaling = Launch | Cordon | Uncordon | Drain | Evict | Terminate | Remind
-Decision = Place | Reserve | Preempt | SubmitPlaceholders | Release | End | Reject | Note | Control | Scaling
+Decision = (
+    Place | Reserve | Preempt | SubmitPlaceholders | Release | End | Reject | Note | Admitting | Control | Scaling
+)

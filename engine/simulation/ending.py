@@ -94,9 +94,11 @@ class Ending:
         setbacks = self._setbacks.times[bisect_left(self._setbacks.times, last_progress) :]
         if len(setbacks) < SETBACKS_SHOWN or setbacks[-1] < now - 2 * horizon:
             return  # Whatever keeps the run going, it is not these.
-        if any(ask.job not in unfinishable for plane in self._root.tree() for ask in plane.agenda.finishing()):
+        if any(ask.job.listed not in unfinishable for plane in self._root.tree() for ask in plane.agenda.finishing()):
             return
-        pending = [(ask, each) for each in clusters for ask in each.pending_asks() if ask.job not in unfinishable]
+        pending = [
+            (ask, each) for each in clusters for ask in each.pending_asks() if ask.job.listed not in unfinishable
+        ]
         has_work_left = any(ask.runtime is not None for ask, _ in pending)
         if not (has_work_left and self._launch_may_yet_succeed(active, now)):
             is_waiting = has_work_left or any(ask.id in each.unstarted for ask, each in pending)

@@ -170,6 +170,8 @@ class WorkloadAdmitted(WorkloadEvent):
     """What it takes, in addition to any that it holds."""
     pods: int
     cause: Cause
+    flavors: Mapping[str, Mapping[str, str]]
+    """For each job, the flavor of each resource."""
 
 
 @dataclass(slots=True)

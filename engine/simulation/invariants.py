@@ -90,9 +90,12 @@ class InvariantChecker:
         on_nodes = sorted((ask.id, node.name) for node in self._cluster.nodes() for ask in node.asks)
         require(on_nodes == sorted((ask, node) for ask, node in live.items() if node), "an ask is lost or doubled")
         for name, job in jobs.items():
-            asks = (ask for ask in (*job.asks, *job.uncreated) if not ask.placeholder)
+            if job.listed is not job:
+                continue
+            asks = (ask for each in job.with_variants() for ask in (*each.asks, *each.uncreated) if not ask.placeholder)
             placed = Counter(ask.node is not None and not job.is_stuck for ask in asks)
             tally = self._ledger.jobs[name]
+            require(tally.held <= {ask.id for ask in job.uncreated}, f"a pod of {name} exists although it is held")
             require((tally.running, tally.pending) == (placed[True], placed[False]), f"{name} is miscounted")
 
     def _check_ranks(self) -> None:

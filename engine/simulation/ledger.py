@@ -1,14 +1,14 @@
 """Counts, cost and waits, read from the event log alone. Snapshots and the summary come from here."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any
 
 from ..notation.durations import TICKS_PER_SECOND, ticks
-from ..notation.quantities import UNITS_PER_WHOLE
+from ..notation.quantities import UNITS_PER_WHOLE, units, whole
 from ..registry import Feature
 from ..scenario.model.child_clusters import SECTION
 from ..scenario.model.children import children_of
@@ -18,6 +18,7 @@ from .causes import ApplicationStopped, AtStart, Cause, ReleaseLost, SchedulerRe
 from .events import (
     AskEnded,
     AskPlaced,
+    AsksHeld,
     AsksSubmitted,
     ChildClusterEvent,
     CpusLent,
@@ -29,6 +30,8 @@ from .events import (
     NodeRemoved,
     Noted,
     Outcome,
+    QuotaReleased,
+    WorkloadAdmitted,
 )
 from .pod_counts import PodSlots
 from .vectors import ResourceSpace, Vector, plus
@@ -58,6 +61,8 @@ class JobTally:
     """The placeholders that are on a node."""
     stuck: int = 0
     """The pending asks that hold room on a node."""
+    held: set[int] = field(default_factory=set)
+    """The pending asks that wait for admission."""
     lending: int = 0
     """Running asks that have lent out their CPUs."""
     ended: Counter[Outcome] = field(default_factory=Counter)
@@ -127,6 +132,9 @@ class Ledger:
         self.pools = {pool.name: PoolTally() for pool in scenario.pools}
         self.phantom: dict[str, Vector] = {}
         """What a queue's counter holds beyond its asks, while a scheduler's accounting bug is replayed."""
+        self.admitted = defaultdict[str, Counter[tuple[str, str]]](Counter)
+        """By the workloads' own queue, the units of quota that they hold of each flavor and resource."""
+        self._has_admission = scenario.has(Feature.ADMISSION)
         self._listed_jobs = [job.name for job in scenario.jobs]
         self._restarts = 0
         self._prices: dict[str, float] = {}
@@ -167,6 +175,13 @@ class Ledger:
             self._lent_ticks[event.ask] -= step * event.time
         elif isinstance(event, Noted):
             self._noted(event.cause)
+        elif isinstance(event, AsksHeld):
+            held = self.jobs[event.job].held
+            (held.update if event.held else held.difference_update)(event.asks)
+        elif isinstance(event, WorkloadAdmitted | QuotaReleased):
+            sign = 1 if isinstance(event, WorkloadAdmitted) else -1
+            for flavor, resource, amount in event.quota:
+                self.admitted[event.queue][flavor, resource] += sign * units(amount)
 
     def _noted(self, cause: Cause) -> None:
         match cause:
@@ -216,6 +231,7 @@ class Ledger:
             job.placeholders -= event.node is not None
         elif event.node is None or event.stuck:
             job.pending -= 1
+            job.held.discard(event.ask)
             job.stuck -= event.stuck
             job.ask_ticks += event.time * event.stuck
             if event.outcome in _WASTED:  # The ask that replaces it waits on.
@@ -277,6 +293,8 @@ class Ledger:
             }
             for path, held in allocated.items()
         }
+        if self._has_admission:
+            self._add_admission(jobs, queues)
         pools = {name: pool.figures() for name, pool in self.pools.items()}
         inside = {name: child.snapshot(time) for name, child in self.children.items()}
         tasks = {name: figures for each in inside.values() for name, figures in each["jobs"].items()}
@@ -289,6 +307,24 @@ class Ledger:
             "jobs": {name: jobs[name] for name in self._listed_jobs} | tasks,
             **({SECTION: {name: {"pools": each["pools"]} for name, each in inside.items()}} if inside else {}),
         }
+
+    def _add_admission(self, jobs: dict[str, dict[str, int]], queues: dict[str, dict[str, Any]]) -> None:
+        for figures in queues.values():
+            figures.update(held=0, admitted=self.space.amounts(self.space.zero), flavors={})
+        for name, job in self.jobs.items():
+            jobs[name]["held"] = len(job.held)
+            for path in self._lineages[job.queue]:
+                queues[path]["held"] += len(job.held)
+        within = defaultdict[str, Counter[tuple[str, str]]](Counter)
+        for queue, quota in self.admitted.items():
+            for path in self._lineages[queue]:
+                within[path].update(quota)
+        for path, quota in within.items():
+            totals = Counter[str]()
+            for (flavor, resource), amount in quota.items():
+                queues[path]["flavors"].setdefault(flavor, {})[resource] = whole(amount)
+                totals[resource] += amount
+            queues[path]["admitted"].update({resource: whole(amount) for resource, amount in totals.items()})
 
     def summary(self, time: int) -> dict[str, Any]:
         totals = self.totals(self.jobs.values(), time)

@@ -11,8 +11,9 @@ from typing import Protocol, runtime_checkable
 from ..scenario.model.actions import Scale, WorkloadAction
 from ..scenario.model.queues import Queue
 from ..scenario.model.workload import Strategy
+from .admissible import Admissible
 from .causes import Cause
-from .decisions import Decision
+from .decisions import Admit, Decision, EvictWorkload, ReleaseQuota
 from .events import Outcome
 from .reasons import JobReason, NodeReason, Reason
 from .reasons.no_node import AutoscalerOff
@@ -47,6 +48,8 @@ class WorkloadController(Protocol):
 
     def take(self, action: WorkloadAction) -> None: ...
 
+    def job_cancelled(self, job: JobState) -> None: ...
+
     def asks_wanted(self, asks: Sequence[Ask]) -> None: ...
 
     def asks_created(self, asks: Sequence[Ask]) -> None: ...
@@ -69,6 +72,38 @@ class WorkloadController(Protocol):
 
     def why_not_created(self, jobs: Collection[JobState], now: int) -> Iterable[JobReason]:
         """One reason for each pod in `JobState.uncreated`. Asking changes nothing."""
+
+
+@runtime_checkable
+class GatedController(Protocol):
+    """A workload controller that tells admission of its workloads, and creates only the pods of admitted ones."""
+
+    def follow(self, decision: Admit | EvictWorkload | ReleaseQuota) -> None: ...
+
+
+class Admission(Protocol):
+    """It holds whole workloads until there is quota for them, and evicts them whole. It knows nothing of nodes."""
+
+    @property
+    def jobs(self) -> Collection[JobState]:
+        """Those that have to be admitted."""
+
+    def admits_pod_by_pod(self, job: JobState) -> bool: ...
+
+    def is_elastic(self, job: JobState) -> bool: ...
+
+    def starts_admitted(self, job: JobState) -> bool:
+        """Whether it was admitted before the run began, as in a dump of a cluster."""
+
+    def workload_changed(self, workload: Admissible) -> None:
+        """It is new, or may have changed. It is read at the next `decide`, when the controller has settled."""
+
+    def queue_changed(self, queue: Queue, now: int) -> None: ...
+
+    def decide(self, now: int) -> Sequence[Decision]:
+        """One step. It is called again, with the decisions carried out, until it returns none."""
+
+    def next_wake(self) -> int | None: ...
 
 
 class ClusterListener(Protocol):

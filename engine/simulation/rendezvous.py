@@ -48,7 +48,7 @@ class RendezvousTracker:
     def cancelled(self, job: JobState) -> None:
         """The other jobs of its application go on without it."""
         for rendezvous in [each for each in self._open.values() if job in each.application.jobs]:
-            rendezvous.ranks = [rank for rank in rendezvous.ranks if rank.job is not job]
+            rendezvous.ranks = [rank for rank in rendezvous.ranks if rank.job.listed is not job]
             rendezvous.size = size_of(rendezvous.application)
             if not rendezvous.is_over:
                 self._start_if_complete(rendezvous)

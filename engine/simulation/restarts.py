@@ -19,7 +19,7 @@ def roll_back(ask: Ask, now: int) -> int | None:
 
     Returns the ticks of work that are lost, or None if that is simply all its time on the node.
     """
-    job, since = ask.job, ask.working_since
+    job, since = ask.job.listed, ask.working_since
     if ask.placeholder or not ask.node:
         return None
     ask.working_since = None
@@ -50,7 +50,7 @@ def resubmit(application: Application, time: int) -> list[Arrival]:
     left: dict[JobState, list[int | None]] = defaultdict(list)
     for ask in application.asks or ():
         if ask.job.spec.checkpoint_every:
-            left[ask.job].append(ask.runtime)
+            left[ask.job.listed].append(ask.runtime)
     again = replace(application, submitted_at=None, arrivals=[], asks={})
     delay = time - min(arrival.time for arrival in application.arrivals)
     for arrival in application.arrivals:
@@ -68,7 +68,7 @@ def stop_application(
     backoff = ticks(cause.backoff) if isinstance(cause, RendezvousTimedOut) else 0
     for arrival in resubmit(application, now + backoff) if cause.restarts else ():
         agenda.at(arrival.time).arrivals.append(arrival)
-    application.stopped, application.asks = True, None
+    application.stopped, application.restarts, application.asks = True, cause.restarts, None
 
 
 def end_application(
@@ -91,4 +91,5 @@ def end_application(
 
 
 def live_asks(application: Application) -> list[Ask]:
-    return [ask for job in application.jobs for ask in (*job.asks, *job.uncreated) if ask.application is application]
+    jobs = (variant for job in application.jobs for variant in job.with_variants())
+    return [ask for job in jobs for ask in (*job.asks, *job.uncreated) if ask.application is application]

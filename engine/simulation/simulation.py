@@ -17,7 +17,7 @@ from .ending import Ending
 from .events import Event
 from .log import ClusterLog
 from .nodes import NodeLifecycle, Setbacks
-from .policies import NodeAutoscaler, Placement, WorkloadController
+from .policies import Admission, NodeAutoscaler, Placement, WorkloadController
 
 
 class Simulation:
@@ -28,6 +28,7 @@ class Simulation:
         node_autoscaler: NodeAutoscaler | None,
         observer: Callable[[Event], None] | None = None,
         controller: WorkloadController | None = None,
+        admission: Admission | None = None,
     ) -> None:
         """The arguments describe the root cluster, whose nodes come from the cloud."""
         self.scenario = cluster.scenario
@@ -42,7 +43,9 @@ class Simulation:
         if observer:
             log.observe(observer)
         agenda, setbacks = Agenda(self.clock), self._setbacks
-        self.root = ControlPlane(cluster, placement, node_autoscaler, Cloud, agenda, log, setbacks, controller)
+        self.root = ControlPlane(
+            cluster, placement, node_autoscaler, Cloud, agenda, log, setbacks, controller, admission
+        )
         self.root.begin()
         self.ending = Ending(self.root, self.events, self._setbacks)
         self.children: dict[str, ControlPlane] = {}

@@ -13,6 +13,7 @@ from ..notation.taints import UNSCHEDULABLE
 from ..scenario.model.cluster import Pool
 from ..scenario.model.node_filters import NodeFilter
 from ..scenario.model.pool_machines import Machine
+from ..scenario.model.quotas import PodAdditions
 from ..scenario.model.workload import Gang, Job
 from .causes import Cause
 from .vectors import Vector, fits
@@ -171,6 +172,17 @@ class JobState:
     """If not, its asks lend out their CPUs from start to end."""
     is_stuck: bool = False
     startup: int = 0
+    variants: dict[PodAdditions, JobState] = field(default_factory=dict, repr=False)
+    """Admission can narrow down the nodes that a pod may go on. Such a pod is created as one of a variant, which has
+    the same `spec` and another `shape`, so that placement and autoscaling can go on treating a job's pods alike."""
+    listed: JobState = field(init=False, repr=False)
+    """The job of which it is a variant, or else itself."""
+
+    def __post_init__(self) -> None:
+        self.listed = self
+
+    def with_variants(self) -> tuple[JobState, ...]:
+        return self, *self.variants.values()
 
 
 @dataclass(slots=True, eq=False)
@@ -192,6 +204,8 @@ class Application:
     """How many of its restarts count against a limit."""
     stopped: bool = False
     """It stopped as a whole. If it starts again, that is as a new application."""
+    restarts: bool = False
+    """It has stopped, and does start again."""
     asks: dict[Ask, None] | None = field(default=None, repr=False)
     """Kept only if it can stop as a whole: all its asks, even ended ones, except placeholders and replaced asks."""
 

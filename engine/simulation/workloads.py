@@ -8,7 +8,7 @@ from .asks import AskLifecycle
 from .causes import AlreadyRunning
 from .clock import Clock
 from .policies import WorkloadController
-from .state import Application, Arrival, Ask
+from .state import Application, Arrival, Ask, JobState
 
 
 @dataclass
@@ -46,7 +46,9 @@ class Workloads:
             case decisions.Want(job, application, runtimes, requeued, node):
                 asks.submit(job, application, runtimes, requeued=requeued, tied_to=node)
             case decisions.Create():
-                self._create(decision.asks)
+                self._create(decision.asks, decision.variant)
+            case decisions.Hold():
+                asks.log_hold(decision.job, decision.asks, is_held=decision.is_held)
             case decisions.Bind():
                 if self._create([decision.ask], bypass_scheduler=True):
                     asks.place(decision.ask, decision.node, decision.cause)
@@ -57,7 +59,7 @@ class Workloads:
             case decisions.Delete():
                 asks.delete(decision.ask, decision.outcome)
 
-    def _create(self, asks: list[Ask], *, bypass_scheduler: bool = False) -> list[Ask]:
+    def _create(self, asks: list[Ask], variant: JobState | None = None, *, bypass_scheduler: bool = False) -> list[Ask]:
         """Returns none if the scheduler rejects their application."""
         if asks:
             self._open(asks[0].application)
@@ -65,5 +67,5 @@ class Workloads:
             return []
         for ask in asks:
             ask.bypassed_scheduler = bypass_scheduler
-        self._asks.create(asks)
+        self._asks.create(asks, variant or asks[0].job)
         return asks

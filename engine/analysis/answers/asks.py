@@ -147,7 +147,7 @@ def _half_started(replay: Replay, pending: Sequence[JobReason]) -> Iterator[JobR
     holders: dict[JobState, dict[HalfStartedJob, None]] = {}
     for each in pending:
         for application, ranks in idle.items():
-            if each.job in application.jobs or _is_in_the_way(ranks, each):
+            if each.job.listed in application.jobs or _is_in_the_way(ranks, each):
                 holder = HalfStartedJob(application.name, ranks[0].job.spec.name, len(ranks), size_of(application))
                 holders.setdefault(each.job, {})[holder] = None
     return (JobReason(job, replay.pending[job], HalfStarted(tuple(found))) for job, found in holders.items())

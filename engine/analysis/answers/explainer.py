@@ -48,10 +48,10 @@ class Explainer:
     def job(self, name: str, time: int, position: int | None = None) -> Explanation:
         """A job that has no pending asks of its own answers for its nested tasks."""
         replay = self._at(time)
-        job = replay.cluster.jobs[_known("job", name, replay.cluster.jobs)]
+        job = replay.cluster.jobs[_known("job", name, {each.spec.name: None for each in replay.cluster.jobs.values()})]
         if job.children and not replay.pending[job] and replay.pending[job.children]:
             job = job.children
-        return self._asks(replay, f"job {job.spec.name}", [job], position)
+        return self._asks(replay, f"job {job.spec.name}", list(job.with_variants()), position)
 
     def queue(self, path: str, time: int, position: int | None = None) -> Explanation:
         """For the jobs in it and below it."""

@@ -26,6 +26,8 @@ class Replay:
         self.now = -1
         self.pending = Counter[JobState]()
         """Without placeholders. A job that has none is left out."""
+        self._by_listed_job = Counter[JobState]()
+        """The log does not tell a job's variants apart."""
         self._counted = 0
 
     def play_to(self, time: int) -> None:
@@ -35,9 +37,15 @@ class Replay:
             pass
         self.now = time
         for job, change in pending_changes(simulation.events[self._counted :]):
-            self.pending[self.cluster.jobs[job]] += change
-        self.pending = +self.pending
+            self._by_listed_job[self.cluster.jobs[job]] += change
+        self._by_listed_job = +self._by_listed_job
         self._counted = len(simulation.events)
+        self.pending = self._by_listed_job.copy()
+        for job in self._by_listed_job:
+            for variant in job.variants.values():
+                self.pending[variant] = sum(not ask.node or variant.is_stuck for ask in variant.asks)
+                self.pending[job] -= self.pending[variant]
+        self.pending = +self.pending
 
     def watch(self, time: int, inspect: Callable[[Sequence[Decision]], None]) -> None:
         """Play on through that instant, and call `inspect` with each batch of decisions before it is carried out."""

@@ -2,10 +2,10 @@
 
 from ...scenario.model.children import children_of
 from ...simulation.cluster import Cluster
-from ...simulation.policies import WorkloadController
+from ...simulation.policies import Admission, WorkloadController
 
 
-def start_controllers(cluster: Cluster) -> WorkloadController | None:
+def start_controllers(cluster: Cluster, admission: Admission | None) -> WorkloadController | None:
     """None if no job needs more than the simulation does by itself. Then the controllers are not even loaded."""
     with_quotas = {quota.namespace for quota in cluster.scenario.resource_quotas}
     of_children = {name for child in children_of(cluster.scenario).values() for name in child.pods.names()}
@@ -18,6 +18,11 @@ def start_controllers(cluster: Cluster) -> WorkloadController | None:
         or job.spec.namespace in with_quotas
         or job.spec.name in of_children
     )
+    if admission and admission.jobs:
+        from .gated_manager import GatedControllerManager
+
+        variants = (variant for job in admission.jobs for variant in job.with_variants())
+        return GatedControllerManager(cluster, jobs.union(variants), admission)
     if not jobs:
         return None
     from .manager import ControllerManager

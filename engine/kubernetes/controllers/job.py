@@ -31,6 +31,10 @@ class Job(Workload):
         if self.spec.suspend:
             self.hold(Suspended(self.spec.name), Outcome.RESTARTED)
 
+    @property
+    def is_finished(self) -> bool:
+        return super().is_finished or (self._has_failed and not self.terminating)
+
     def resize(self, size: int, runtimes: Iterable[int | None]) -> None:
         self.size = size
 

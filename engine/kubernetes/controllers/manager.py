@@ -106,8 +106,11 @@ class ControllerManager:
             case actions.Resume():
                 workload.release()
 
+    def job_cancelled(self, job: JobState) -> None:
+        """The simulation ends its pods."""
+
     def _changed(self, ask: Ask) -> Workload:
-        workload = self._workloads[ask.job][ask.application]
+        workload = self._workloads[ask.job.listed][ask.application]
         self._stale[workload] = None
         return workload
 
@@ -125,10 +128,15 @@ class ControllerManager:
             self._changed(ask).became_ready(ask)
 
     def ask_stopping(self, ask: Ask, outcome: Outcome, now: int) -> None:
-        self._changed(ask).stopping(ask, outcome, now)
+        workload = self._changed(ask)
+        workload.ready.discard(ask)
+        workload.terminating += ask.node is not None
+        workload.stopping(ask, outcome, now)
 
     def ask_ended(self, ask: Ask, outcome: Outcome, now: int, *, was_created: bool) -> None:
         workload = self._changed(ask)
+        workload.terminating -= ask.node is not None
+        workload.succeeded += outcome is Outcome.COMPLETED
         workload.ended(ask, outcome, now)
         if was_created:
             self._charge(workload, -1)
@@ -192,7 +200,7 @@ class ControllerManager:
         self._wake(workload, workload.delayed_until(now) if has_wanted else None)
         if quotas:
             self._changed_quotas[quotas] = None
-        if not has_wanted or (delay := workload.delay(now)):
+        if not has_wanted or (delay := self._delay(workload, now)):
             if quotas:
                 quotas.forget(workload)
             return self._refused(workload, delay if has_wanted and isinstance(delay, JobBackoff | Suspended) else None)
@@ -204,6 +212,9 @@ class ControllerManager:
                 quotas.retry_later(workload, now)
             return self._refused(workload, quotas.refusal(workload))
         return self._create(workload, most, now)
+
+    def _delay(self, workload: Workload, now: int) -> Reason | None:
+        return workload.delay(now)
 
     def _create(self, workload: Workload, most: int, now: int) -> Sequence[Decision]:
         if workload.spec.node_name:

@@ -29,6 +29,19 @@ class StatefulSet(Workload):
         self._condemned: list[Ask] = []
         """The pods beyond its size, the highest ordinal last."""
 
+    @property
+    def pods_left(self) -> int:
+        return len(self._pods) + sum(ordinal not in self._pods for ordinal in self._vacant)
+
+    @property
+    def is_finished(self) -> bool:
+        """One that is scaled to nothing may grow again."""
+        return super().is_finished and bool(self.size or self.is_over)
+
+    @property
+    def is_pod_group(self) -> bool:
+        return True
+
     def adopt(self, node: Node, count: int) -> Adopt:
         first = len(self._pods) + len(self._requested)
         ordinals = range(first, first + count)

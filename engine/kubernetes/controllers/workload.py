@@ -38,6 +38,12 @@ class Workload:
         self.wake_at: int | None = None
         self.submitted = False
         """False while only the pods that were already running are known."""
+        self.terminating = self.succeeded = 0
+        self.admitted_pods: int | None = None
+        """Where it is admitted whole: how many pods it may have. Any more that it wants are not created."""
+        self.ready: set[Ask] = set()
+        """Kept only if it has to be admitted."""
+        self._can_restart = self.application.asks is not None
 
     @property
     def is_over(self) -> bool:
@@ -52,6 +58,35 @@ class Workload:
     @property
     def pods(self) -> int:
         return len(self.uncreated) + len(self.active) + len(self.awaited)
+
+    @property
+    def pods_left(self) -> int:
+        """Those that it has, and those that it has yet to want."""
+        return self.pods + len(self.lost_work) + len(self.new_work)
+
+    @property
+    def quota_pods(self) -> int:
+        """For how many pods it needs quota. An application that can start again may need all of them again."""
+        return min(self.size, max(self.pods_left, self.spec.pods_in_all if self._can_restart else 0))
+
+    @property
+    def is_ready(self) -> bool:
+        if self.is_over:
+            return self.job.cancelled
+        expected = min(self.quota_pods, self.admitted_pods or 0)
+        return len(self.ready) >= expected or len(self.ready) + self.succeeded >= self.size or self.is_finished
+
+    @property
+    def is_finished(self) -> bool:
+        """It needs no quota ever again, even if pods remain."""
+        if self.is_over:
+            return self.job.cancelled and not (self.is_pod_group and self.terminating)
+        return not (self.pods_left or self.terminating)
+
+    @property
+    def is_pod_group(self) -> bool:
+        """Admission manages its pods, and no object above them, so they hold their quota until they have gone."""
+        return self.is_bare
 
     def adopt(self, node: Node, count: int) -> Adopt:
         return Adopt(self.job, self.application, _take(self.new_work, count), node)
@@ -82,7 +117,7 @@ class Workload:
         """The pod has been told to stop, or is about to end without having been told."""
         self.uncreated.pop(ask, None)
         self.active.pop(ask, None)
-        if self.is_replaced(outcome):
+        if self.is_replaced(ask, outcome):
             self.awaited[ask] = None
 
     def ended(self, ask: Ask, outcome: Outcome, now: int) -> None:
@@ -91,17 +126,24 @@ class Workload:
             if outcome is not Outcome.COMPLETED:
                 self.lost_work.append(ask.runtime)
 
-    def is_replaced(self, outcome: Outcome) -> bool:
+    def is_replaced(self, ask: Ask, outcome: Outcome) -> bool:
         """A job that stops its whole application comes back with that, and not pod by pod."""
-        if self.held and outcome is self._outcome_when_held:
-            return True
-        is_lost = outcome in (Outcome.PREEMPTED, Outcome.EVICTED)
-        return is_lost and self.spec.on_preempt == "requeue" and not self.spec.stops_application
+        if self.spec.stops_application and ask.node:
+            return False
+        if outcome is Outcome.RESTARTED or (self.held and outcome is self._outcome_when_held):
+            return not (self.is_bare or self.is_over)
+        return outcome in (Outcome.PREEMPTED, Outcome.EVICTED) and self.spec.on_preempt == "requeue"
+
+    def stop(self, ask: Ask, outcome: Outcome) -> Delete:
+        """Only a pod that has a node counts as preempted, and one that nothing replaces does not restart."""
+        if outcome is Outcome.PREEMPTED and ask.node:
+            return Delete(ask, outcome)
+        return Delete(ask, Outcome.CANCELLED if self.is_bare else Outcome.RESTARTED)
 
     def sync(self, now: int) -> Sequence[Decision]:
         """The next step towards wanting the right number of pods. Creating them comes afterwards."""
         if self.held and self.active:
-            return [Delete(ask, self._outcome_when_held) for ask in self.active]
+            return [self.stop(ask, self._outcome_when_held) for ask in self.active]
         return self.scale(now)
 
     def scale(self, now: int) -> Sequence[Decision]:

@@ -134,3 +134,6 @@ def _actions_without_effect(scenario: Scenario) -> Iterator[Problem]:
         elif (needed := _ACTIONS_NEED.get(type(action))) and not scenario.has(needed):
             readers = " or ".join(titles_with([needed]))
             yield Problem(path, f"This action has no effect: {action.do} works only with {readers}.")
+        elif isinstance(action, SetQueue):
+            for name in (name for name in action.changes() if not scenario.reads(SetQueue.model_fields[name])):
+                yield Problem(f"{path}.{name}", f"This setting has no effect with {scenario.systems_in_words}.")

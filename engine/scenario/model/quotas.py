@@ -1,10 +1,12 @@
 """What each queue is assured of and limited to, whichever system enforces that."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
+from ...notation.fields import Section
 from ...registry import Part
 from .queues import Queue, effective_limit
+from .workload import Job
 
 
 class QueueQuota(NamedTuple):
@@ -19,6 +21,16 @@ class QuotaSetting(NamedTuple):
     """The setting path of a set of resources. `path_within` gives that of one amount."""
     amounts: Mapping[str, float]
     flavor: str | None = None
+
+
+class PodAdditions(NamedTuple):
+    """What admission adds to a pod, to send it to the nodes of its flavors."""
+
+    node_labels: tuple[tuple[str, str], ...] = ()
+    tolerations: tuple[str, ...] = ()
+
+
+AdditionsByJob = Mapping[str, Collection[PodAdditions]]
 
 
 class Quotas(Part):
@@ -46,6 +58,10 @@ class Quotas(Part):
 
     def limit_settings(self, queue: Queue) -> list[QuotaSetting]:
         return [QuotaSetting(f"scheduler.queues[{queue.path}].max", queue.max)]
+
+    def pod_additions(self, jobs: Iterable[Job], queues: Iterable[Queue], admission: Section) -> AdditionsByJob:
+        """All that each job's pods can be given. `queues` has every version of each queue that the run will see."""
+        return {}
 
     def resources(self, queue: Queue) -> Iterable[str]:
         """The resources that its settings name, beyond those of `guaranteed` and `max`."""

@@ -1,6 +1,6 @@
 """The scenario: the only input of a simulation."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Annotated, ClassVar, Self
 
 from pydantic import AfterValidator, JsonValue, ValidationInfo, field_validator, model_validator
@@ -260,6 +260,16 @@ class Scenario(Section):
         changes = [(index, action) for index, action in enumerate(self.actions) if isinstance(action, SetQueue)]
         return sorted(changes, key=lambda change: change[1].at)
 
+    def queue_versions(self) -> Iterator[Queue]:
+        """The listed queues, and then each queue as an action leaves it."""
+        latest = {queue.path: queue for queue in self.scheduler.queues}
+        yield from self.scheduler.queues
+        for _, action in self.queue_changes():
+            latest[action.queue] = action.applied_to(
+                latest.get(action.queue) or Queue.model_construct(path=action.queue)
+            )
+            yield latest[action.queue]
+
     def applications(self) -> list[list[Job]]:
         """The jobs of each application, in listed order."""
         groups: dict[tuple[bool, str], list[Job]] = {}
@@ -287,8 +297,7 @@ class Scenario(Section):
             elif isinstance(action, RequestResources):
                 maps += [bundles.resources for bundles in action.bundles]
         names = {name for resources in maps for name in resources}
-        changed = (action.applied_to(Queue.model_construct(path=action.queue)) for _, action in self.queue_changes())
-        names.update(*map(self.quotas.resources, (*self.scheduler.queues, *changed)))
+        names.update(*map(self.quotas.resources, self.queue_versions()))
         return (*(name for name in USUAL_RESOURCES if name in names), *sorted(names.difference(USUAL_RESOURCES)))
 
 

@@ -17,6 +17,13 @@ class Suspended(NotScheduling, frozen=True):
     job: str
 
 
+class NotAdmitted(NotScheduling, frozen=True):
+    code = "not_admitted"
+    job: str
+    workload: str
+    queue: str
+
+
 class JobBackoff(NotScheduling, frozen=True):
     code = "job_backoff"
     job: str

@@ -8,6 +8,7 @@ SYSTEM = System(
     admission=Policy(
         kind="kueue",
         title="Kueue",
+        factory="policy.scheduler:Kueue",
         has=(Feature.ADMISSION, Feature.QUEUE_TREE),
         usual_scheduler="kube-scheduler",
     ),

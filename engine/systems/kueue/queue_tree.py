@@ -1,6 +1,6 @@
 """Reads a scenario's queue tree as Kueue's cohorts and ClusterQueues."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 from ...scenario.model.queues import DEFAULT_QUEUE, ROOT, Queue, parent_of
@@ -36,15 +36,16 @@ def resource_groups(queue: Queue) -> list[list[FlavorQuota]]:
     return list(groups.values())
 
 
-def cohort_of(path: str) -> str | None:
-    """The root is no cohort."""
-    return None if (parent := parent_of(path)) == ROOT else parent
+def cohort_of(path: str, cohort_paths: Container[str]) -> str | None:
+    return parent if (parent := parent_of(path)) and parent in cohort_paths else None
 
 
 def cohorts(queues: Iterable[Queue]) -> dict[str, None]:
-    """The paths of the cohorts among and above the listed queues, parents first."""
+    """The paths of the cohorts among and above the listed queues, parents first. The root is one only if it says so."""
     paths: dict[str, None] = {}
     for queue in queues:
+        if queue.path == ROOT and KueueQueueSettings.of(queue).is_cohort:
+            paths = {ROOT: None} | paths
         parts = queue.path.split(".")
         own = len(parts) + KueueQueueSettings.of(queue).is_cohort
         paths |= dict.fromkeys(".".join(parts[:length]) for length in range(2, own))
@@ -60,8 +61,8 @@ def object_name(queue: Queue) -> str:
     return KueueQueueSettings.of(queue).object_name or queue.path.rpartition(".")[2]
 
 
-def is_managed(job: Job, queues: Mapping[str, Queue]) -> bool:
-    """Whether Kueue holds the job until it admits it. `queues` are the ClusterQueues."""
+def is_managed(job: Job, queues: Container[str]) -> bool:
+    """Whether Kueue holds the job until it admits it. `queues` are the paths of the ClusterQueues."""
     own = KueueJobSettings.of(job)
     names_none = job.queue == DEFAULT_QUEUE and job.queue not in queues and not own.local_queue
     return not (names_none or own.bypasses_kueue or job.controller == "DaemonSet")

@@ -3,12 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
+from ...notation.fields import Section
 from ...notation.quantities import whole
 from ...scenario.model.queues import ROOT, Queue
-from ...scenario.model.quotas import QueueQuota, Quotas, QuotaSetting
+from ...scenario.model.quotas import AdditionsByJob, QueueQuota, Quotas, QuotaSetting
+from ...scenario.model.workload import Job
+from .flavors import possible_additions
 from .policy.quota_tree import Member, Pair, Usage, members_of
 from .queue_tree import stated_quotas
-from .settings import DEFAULT_FLAVOR
+from .settings import DEFAULT_FLAVOR, KueueSettings
 
 
 class KueueQuotas(Quotas):
@@ -22,7 +25,7 @@ class KueueQuotas(Quotas):
         for path, member in reversed(members.items()):
             (nominal[member.parent.path] if member.parent else everything).update(nominal[path])
         total = _by_resource(everything, flavor)
-        quotas = {ROOT: QueueQuota(total, total)}
+        quotas = {ROOT: QueueQuota(total, total)}  # Unless it is a cohort, nothing else gives the root's.
         for path, member in members.items():
             most = {pair: _most(member, pair, amount) for pair, amount in nominal[path].items()}
             quotas[path] = QueueQuota(_by_resource(nominal[path], flavor), _by_resource(most, flavor))
@@ -36,6 +39,9 @@ class KueueQuotas(Quotas):
 
     def limit_settings(self, queue: Queue) -> list[QuotaSetting]:
         return _settings(queue, "borrowing_limit")
+
+    def pod_additions(self, jobs: Iterable[Job], queues: Iterable[Queue], admission: Section) -> AdditionsByJob:
+        return possible_additions(jobs, queues, KueueSettings.of(admission))
 
     def resources(self, queue: Queue) -> Iterable[str]:
         return (name for each in stated_quotas(queue) for name in each.quota.nominal_quota)

@@ -130,7 +130,7 @@ class KueueSettings(SystemSettings):
 
 
 class KueueQueueSettings(SystemSettings):
-    """A listed queue with none below it is a ClusterQueue. Any other but the root is a cohort."""
+    """A listed queue with none below it is a ClusterQueue. Any other is a cohort; the root only if it says so."""
 
     section = "queue"
 
@@ -181,7 +181,9 @@ class KueueQueueSettings(SystemSettings):
     object_name: Name | None = rare_setting(
         "Name in Kubernetes", "The ClusterQueue's or Cohort's name. Empty means the last part of the path.", None
     )
-    is_cohort: bool = rare_setting("Cohort without members", "It is a cohort, although no queue is below it.", False)
+    is_cohort: bool = rare_setting(
+        "Is a cohort", "Makes a cohort of the root, or of a queue with none below it.", False
+    )
     missing: bool = rare_setting(
         "Does not exist", "LocalQueues point to this ClusterQueue, but there is none, so their workloads wait.", False
     )

@@ -1,16 +1,25 @@
 """The quota and usage of cohorts and ClusterQueues, for each pair of flavor and resource. Amounts are whole units."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from ....notation.quantities import units
-from ....scenario.model.queues import ROOT, Queue
-from ..queue_tree import cohort_of, stated_quotas
+from ....scenario.model.queues import ROOT, Queue, parent_of
+from ..queue_tree import stated_quotas
 from ..settings import KueueQueueSettings
 
 Pair = tuple[str, str]
 """A flavor and a resource."""
 Usage = Mapping[Pair, int]
+
+
+class Share(NamedTuple):
+    """A dominant resource share. Borrowers of weight 0 rank above all others, and among themselves by their ratios."""
+
+    is_infinite: bool = False
+    value: float = 0.0
+    """In thousandths of what can be borrowed, divided by the weight."""
 
 
 class Member:
@@ -28,6 +37,8 @@ class Member:
         """The part of that which its lending limit keeps for it alone."""
         self.usage = Counter[Pair]()
         """For a cohort, what its children use beyond what they keep."""
+        self._share: tuple[Share, bool] | None = None
+        self._lendable: Counter[str] | None = None
         self.configure(queue)
         if parent:
             parent.children.append(self)
@@ -44,7 +55,7 @@ class Member:
         )
 
     def recount(self) -> None:
-        self.quota = Counter(self.nominal)
+        self.quota, self._share, self._lendable = Counter(self.nominal), None, None
         if self.children:
             self.usage = Counter()
         for child in self.children:
@@ -59,6 +70,8 @@ class Member:
             yield from child.subtree()
 
     def add(self, usage: Usage, sign: int = 1) -> None:
+        for member in self.lineage:
+            member._share = None
         for pair, amount in usage.items():
             change = sign * amount
             for member in self.lineage:
@@ -72,6 +85,9 @@ class Member:
 
     def borrows(self, pair: Pair, more: int = 0) -> bool:
         return self.usage[pair] + more > self.quota[pair]
+
+    def borrows_any(self, pairs: Iterable[Pair]) -> bool:
+        return any(map(self.borrows, pairs))
 
     def available(self, pair: Pair) -> int:
         """It is below zero while more is admitted or booked than there is."""
@@ -101,13 +117,54 @@ class Member:
             amount -= max(member.kept.get(pair, 0) - member.usage[pair], 0)
         return None
 
+    def level(self, pair: Pair, amount: int) -> int:
+        """How far up the tree this much more has to be borrowed. 0 is not at all."""
+        return (self.holder(pair, amount) or self.root).height
+
+    def lowest_holding(self, usage: Usage) -> "Member | None":
+        """The lowest member of its lineage that has all of this within its quota."""
+        for member in self.lineage:
+            if not any(member.borrows(pair, amount) for pair, amount in usage.items()):
+                return member
+            unused = {pair: max(member.kept.get(pair, 0) - member.usage[pair], 0) for pair in usage}
+            usage = {pair: max(amount - unused[pair], 0) for pair, amount in usage.items()}
+        return None
+
+    @property
+    def share(self) -> Share:
+        return (self._share or self._work_out_share())[0]
+
+    @property
+    def is_borrowing(self) -> bool:
+        return (self._share or self._work_out_share())[1]
+
+    def _work_out_share(self) -> tuple[Share, bool]:
+        borrowed: dict[str, int] = {}
+        for pair, quota in self.quota.items() if self.parent else ():
+            if (beyond := self.usage[pair] - quota) > 0:
+                borrowed[pair[1]] = borrowed.get(pair[1], 0) + beyond
+        lendable = self.parent.lendable if self.parent else Counter()
+        ratio = max((1000 * amount / lendable[name] for name, amount in borrowed.items() if lendable[name]), default=0)
+        weight = self.settings.weight
+        self._share = Share(not weight, ratio / (weight or 1)) if ratio else Share(), bool(borrowed)
+        return self._share
+
+    @property
+    def lendable(self) -> Counter[str]:
+        """Its maximum of each resource, over all the flavors of its tree."""
+        if self._lendable is None:
+            self._lendable = Counter()
+            for pair in self.root.quota:
+                self._lendable[pair[1]] += self.maximum(pair)
+        return self._lendable
+
 
 def members_of(tree: Mapping[str, Queue]) -> dict[str, Member]:
     """`tree` has parents before their children."""
     members: dict[str, Member] = {}
     for path, queue in tree.items():
-        if path != ROOT:
-            members[path] = Member(queue, members.get(cohort_of(path) or ""))
+        if path != ROOT or KueueQueueSettings.of(queue).is_cohort:
+            members[path] = Member(queue, members.get(parent_of(path) or ""))
     for member in members.values():
         if not member.parent:
             member.recount()

@@ -1,0 +1,195 @@
+"""Kueue in the role of admission: it keeps its Workloads up to date, and runs cycles until nothing changes."""
+
+from collections import Counter, deque
+from collections.abc import Sequence
+from itertools import count
+
+from ....notation.durations import TICKS_PER_SECOND, ticks
+from ....notation.quantities import whole
+from ....scenario.model.queues import Queue
+from ....simulation.admissible import Admissible
+from ....simulation.cluster import Cluster
+from ....simulation.decisions import Decision, Enqueue
+from ....simulation.state import JobState
+from ..causes import AlreadyAdmitted, FitsQuota, Preempted
+from ..queue_tree import cluster_queues, is_managed
+from ..settings import KueueJobSettings, KueueSettings
+from .at_start import usage_at_start
+from .cycle import Turn, Verdict, play
+from .lifecycle import Lifecycle
+from .nomination import Nomination, Nominator
+from .queues import ClusterQueue
+from .quota_tree import Member, members_of
+from .trees import Tree
+from .workloads import State, Workload
+
+
+class Kueue:
+    def __init__(self, cluster: Cluster) -> None:
+        scenario, listed = cluster.scenario, cluster_queues(cluster.scenario)
+        self.settings = settings = KueueSettings.of(scenario.admission)
+        self.jobs = {job: None for job in cluster.jobs.values() if job.listed is job and is_managed(job.spec, listed)}
+        self.members = members_of(scenario.queue_tree())
+        paths = dict.fromkeys([*listed, *(job.spec.queue for job in self.jobs)])
+        self.queues = {path: ClusterQueue(self.members[path], settings, is_listed=path in listed) for path in paths}
+        by_root: dict[Member, list[ClusterQueue]] = {}
+        for queue in self.queues.values():
+            by_root.setdefault(queue.member.root, []).append(queue)
+        trees = {root: Tree(queues, fair_sharing=settings.fair_sharing) for root, queues in by_root.items()}
+        self.trees = {path: trees[member.root] for path, member in self.members.items() if member.root in trees}
+        """By the path of any of its members."""
+        self.workloads: dict[Admissible, Workload] = {}
+        """Those that have not finished, oldest first."""
+        self.nominate = Nominator(self.queues, settings).nominate
+        self.lifecycle = Lifecycle(settings, self.queues, self.trees)
+        self.halted: deque[Turn] = deque()
+        """The rest of a cycle that blockAdmission has halted. The first is to be admitted once all pods are ready."""
+        self._blocks = settings.block_admission and settings.pods_ready_timeout != "never"
+        self._changed: dict[Admissible, None] = {}
+        self._serials = count()
+
+    def admits_pod_by_pod(self, job: JobState) -> bool:
+        return job.spec.controller == "Deployment" or KueueJobSettings.of(job.spec).pod_by_pod
+
+    def is_elastic(self, job: JobState) -> bool:
+        return KueueJobSettings.of(job.spec).elastic
+
+    def starts_admitted(self, job: JobState) -> bool:
+        return bool(job.spec.running_on or KueueJobSettings.of(job.spec).admitted_flavors)
+
+    def workload_changed(self, workload: Admissible) -> None:
+        self._changed[workload] = None
+
+    def queue_changed(self, queue: Queue, now: int) -> None:
+        if not (tree := self.trees.get(queue.path)):
+            return
+        member = self.members[queue.path]
+        (self.queues.get(queue.path) or member).configure(queue)
+        member.root.recount()
+        tree.queue_changed()
+        self.lifecycle.plan_return(tree, now)
+        self._abandon_cycle()
+        for source, workload in self.workloads.items():
+            if workload.member is member:
+                workload.first_flavors, self._changed[source] = {}, None
+
+    def next_wake(self) -> int | None:
+        return self.lifecycle.next_wake()
+
+    def decide(self, now: int) -> Sequence[Decision]:
+        lifecycle = self.lifecycle
+        changed, self._changed = self._changed, {}
+        for source in changed:
+            self._reconcile(source, now)
+        if not lifecycle.decisions:
+            lifecycle.fire_timers(now)
+        if self.halted and not (lifecycle.decisions or lifecycle.not_ready):
+            self._resume_cycle(now)
+        while lifecycle.unsettled and not (lifecycle.decisions or self.halted):
+            self._cycle(now)
+        decisions, lifecycle.decisions = lifecycle.decisions, []
+        return decisions
+
+    def _reconcile(self, source: Admissible, now: int) -> None:
+        if source not in self.workloads:
+            if source.is_finished:
+                return
+            self.workloads[source] = workload = self._new_workload(source, now)
+            if source.starts_admitted and not now:
+                usage = usage_at_start(source, self.queues[workload.member.path])
+                self.lifecycle.admit(workload, source.pod_counts(), usage, AlreadyAdmitted(), now)
+                workload.admitted_at = -ticks(KueueJobSettings.of(source.jobs[0].spec).admitted_ago)
+                self._changed[source] = None
+                return
+            self.lifecycle.decisions.append(Enqueue(source))
+        self.lifecycle.reconcile(self.workloads[source], now)
+        if self.workloads[source].state is State.FINISHED:
+            del self.workloads[source]
+
+    def _new_workload(self, source: Admissible, now: int) -> Workload:
+        """The first pod set that has a priority gives the workload's."""
+        specs = [job.spec for job in source.jobs]
+        stated = (each for spec in specs if (each := KueueJobSettings.of(spec).workload_priority) is not None)
+        priority = next(stated, next((spec.priority for spec in specs if spec.priority), 0))
+        created = now or -ticks(KueueJobSettings.of(specs[0]).created_ago)
+        member = self.members[specs[0].queue]
+        return Workload(source, member, priority, created, next(self._serials), created, now, resizes=source.resizes)
+
+    def turns(self, trees: Sequence[Tree]) -> list[Turn]:
+        """What a cycle would do with the present heads of these trees. Asking changes nothing."""
+        heads = [self.nominate(head) for tree in trees for head in tree.heads()]
+        return play(heads, fair_sharing=self.settings.fair_sharing)
+
+    def _cycle(self, now: int) -> None:
+        trees, self.lifecycle.unsettled = list(self.lifecycle.unsettled), {}
+        for tree in trees:
+            tree.bring_back_hopeful()
+            tree.idle_cycles += 1
+            if tree.is_returning:
+                self.lifecycle.unsettle(tree)
+        self._carry_out(deque(self.turns(trees)), now)
+
+    def _carry_out(
+        self,
+        turns: deque[Turn],
+        now: int,
+    ) -> None:
+        while turns:
+            nomination, verdict, _ = turn = turns.popleft()
+            if nomination.pods is not nomination.workload.wanted:  # It has since been evicted, resized or deleted.
+                continue
+            if verdict is Verdict.ADMITTED and self._blocks and self.lifecycle.not_ready:
+                self.halted = deque([turn, *turns])
+                return
+            if verdict is Verdict.ADMITTED:
+                self._admit(nomination, now)
+            elif verdict is Verdict.PREEMPTS:
+                self._preempt(nomination, now)
+            else:
+                self._requeue(nomination, has_failed=verdict is Verdict.FAILS)
+
+    def _resume_cycle(self, now: int) -> None:
+        """It goes on with the heads that it had, so what has arrived since then waits, whatever its priority."""
+        turns = self._abandon_cycle()
+        self._carry_out(deque(filter(_still_holds, turns)), now)
+
+    def _abandon_cycle(self) -> deque[Turn]:
+        turns, self.halted = self.halted, deque()
+        for turn in turns:
+            self.lifecycle.unsettle(self.trees[turn.nomination.workload.member.path])
+        return turns
+
+    def _admit(self, nomination: Nomination, now: int) -> None:
+        workload, borrowed = nomination.workload, Counter[str]()
+        for pair, amount in nomination.usage.items():
+            borrowed[pair[1]] += min(max(workload.member.usage[pair] + amount - workload.member.quota[pair], 0), amount)
+        amounts = tuple((name, whole(amount)) for name, amount in borrowed.items() if amount)
+        cause = FitsQuota(amounts, (now - workload.waiting_since) / TICKS_PER_SECOND)
+        self.lifecycle.admit(workload, workload.wanted, nomination.pod_usage, cause, now)
+
+    def _preempt(self, nomination: Nomination, now: int) -> None:
+        preemptor, queue = nomination.workload, self.queues[nomination.workload.member.path]
+        preemptor.first_flavors = {}
+        if not queue.is_strict:
+            queue.preemptor = preemptor
+        for victim, reason in nomination.victims:
+            if victim.state is State.ADMITTED:
+                parties = ((each.name, each.member.path, each.priority) for each in (victim, preemptor))
+                self.lifecycle.evict(victim, Preempted(reason, *next(parties), *next(parties)), now, preemptor)
+
+    def _requeue(self, nomination: Nomination, *, has_failed: bool) -> None:
+        """A head that stopped before its last flavor stays, and tries the later ones next."""
+        workload, queue = nomination.workload, self.queues[nomination.workload.member.path]
+        tree = self.trees[queue.path]
+        may_go_on = tree.idle_cycles <= len(queue.flavors.names)  # Kueue's own heads go round for ever.
+        if may_go_on and (workload.first_flavors or nomination.later_flavors):
+            self.lifecycle.unsettled[tree] = None
+        workload.first_flavors = nomination.later_flavors if may_go_on else {}
+        if has_failed and not (queue.is_strict or workload.first_flavors):
+            tree.set_aside(queue, workload)
+            self.lifecycle.unsettle(tree)
+
+
+def _still_holds(turn: Turn) -> bool:
+    """Whether an admission that was decided before a halt can go ahead. Any other turn is played again."""
+    return turn.verdict is Verdict.ADMITTED and turn.nomination.workload.member.fits(turn.nomination.usage)
