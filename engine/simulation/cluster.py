@@ -36,7 +36,9 @@ class Cluster:
         self._machines = Machines.of(scenario.node_autoscaler)
         self._indexes = count()
         self._open_labels: dict[str, OpenLabels] = {}
-        self._additions = scenario.quotas.pod_additions(scenario.jobs, scenario.queue_versions(), scenario.admission)
+        self._additions = scenario.quotas.pod_additions(
+            scenario.served_jobs(), scenario.queue_versions(), scenario.admission
+        )
         self.kinds = NodeKinds(self._expressions())
         self.offerings: dict[str, tuple[MachinePool, ...]] = {}
         """The machines that each pool can launch, cheapest first."""

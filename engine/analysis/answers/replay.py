@@ -36,8 +36,8 @@ class Replay:
         while simulation.step(until=time):
             pass
         self.now = time
-        for job, change in pending_changes(simulation.events[self._counted :]):
-            self._by_listed_job[self.cluster.jobs[job]] += change
+        for name, change in pending_changes(simulation.events[self._counted :]):
+            self._by_listed_job[self.cluster.jobs[name]] += change
         self._by_listed_job = +self._by_listed_job
         self._counted = len(simulation.events)
         self.pending = self._by_listed_job.copy()

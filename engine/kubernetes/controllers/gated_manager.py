@@ -96,7 +96,7 @@ class GatedControllerManager(ControllerManager):
     def ask_ready(self, ask: Ask) -> None:
         super().ask_ready(ask)
         if gate := self._gate_of(ask):
-            self._workloads[ask.job.listed][ask.application].ready.add(ask)
+            self._workloads[ask.job.listed][ask.application].ready[ask] = None
             self._admission.workload_changed(gate.of_ask[ask] if isinstance(gate, PodGates) else gate)
 
     def ask_ended(self, ask: Ask, outcome: Outcome, now: int, *, was_created: bool) -> None:

@@ -64,11 +64,11 @@ class WholeGate:
         return all(members[job].is_finished if job in members else job.cancelled for job in self.jobs)
 
     def admit(self, pods: Mapping[JobState, int], variants: Mapping[JobState, JobState]) -> None:
+        was_held = not (self._admitted or self._is_awaiting_first_admission)
         self._variants, self._is_awaiting_first_admission = variants, False
         self.resize(pods)
-        for workload in self.members.values():
-            if workload.held:
-                workload.release()
+        for workload in self.members.values() if was_held else ():
+            workload.release()
 
     def resize(self, pods: Mapping[JobState, int]) -> None:
         self._admitted = pods

@@ -129,7 +129,7 @@ class ControllerManager:
 
     def ask_stopping(self, ask: Ask, outcome: Outcome, now: int) -> None:
         workload = self._changed(ask)
-        workload.ready.discard(ask)
+        workload.ready.pop(ask, None)
         workload.terminating += ask.node is not None
         workload.stopping(ask, outcome, now)
 

@@ -41,8 +41,8 @@ class Workload:
         self.terminating = self.succeeded = 0
         self.admitted_pods: int | None = None
         """Where it is admitted whole: how many pods it may have. Any more that it wants are not created."""
-        self.ready: set[Ask] = set()
-        """Kept only if it has to be admitted."""
+        self.ready: dict[Ask, None] = {}
+        """Kept only if admission or an operator needs to know."""
         self._can_restart = self.application.asks is not None
 
     @property

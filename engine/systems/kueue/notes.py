@@ -41,7 +41,7 @@ def _on_flavors(scenario: Scenario) -> Iterator[Problem]:
                 f"scheduler.queues[{path}].flavors", f"{message} Add it under admission.flavors. {remedy}".strip()
             )
     lacking: dict[tuple[str, tuple[str, ...]], list[str]] = {}
-    for job in scenario.jobs:
+    for job in scenario.served_jobs():
         exists = job.queue in queues and not KueueQueueSettings.of(queues[job.queue]).missing
         needs = [each.needs(job) for each in versions[job.queue]] if exists and is_managed(job, queues) else []
         if uncovered := min((each.uncovered for each in needs), key=len, default=()):

@@ -42,7 +42,6 @@ class PodSet(Workload):
         self.replicas = self.spec.count // hosts
         self.is_paused = False
         """It wants no pods for now, whatever its replicas."""
-        self.ready: dict[Ask, None] = {}
         self.doomed: dict[Ask, tuple[Outcome, Cause]] = {}
         self._replica_of: dict[Ask, list[Ask]] = {}
         self._newest: list[Ask] = []

@@ -213,7 +213,8 @@ class Lifecycle:
             workload.created_at, workload.requeues = now, 0
         workload.state, workload.ready_deadline = State.EVICTED, None
         workload.timestamp, workload.waiting_since = workload.created_at, now
-        self.decisions.append(EvictWorkload(workload.source, cause, preemptor and preemptor.source, deactivates))
+        by = preemptor.source if preemptor else None
+        self.decisions.append(EvictWorkload(workload.source, cause, by, deactivates))
 
     def _release(self, workload: Workload, now: int) -> None:
         if workload.admitted_pods:
