@@ -25,6 +25,11 @@ QUIET = [
     # Nothing leaves the machine, even from a test that is about to fail for trying.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+# A test's page lives for seconds, which is too short to repay optimising its scripts or collecting their garbage.
+SHORT_LIVED = [
+    "--js-flags=--no-maglev --no-turbofan --no-lazy-feedback-allocation --no-flush-bytecode"
+    " --single-threaded-gc --no-incremental-marking --min-semi-space-size=32 --initial-old-space-size=512"
+]
 PATIENCE_SECONDS = 30
 
 
@@ -72,7 +77,7 @@ def browser():
         stop("No browser was found. Install chromium, or set SCALESCOPE_BROWSER to its path.")
     expect.set_options(timeout=PATIENCE_SECONDS * 1000)
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=path, args=QUIET)
+        chromium = playwright.chromium.launch(executable_path=path, args=QUIET + SHORT_LIVED)
         yield chromium
         chromium.close()
 
@@ -93,7 +98,8 @@ def cold_app_url(browser, tmp_path):
 
 @contextmanager
 def visit(browser):
-    context = browser.new_context(viewport={"width": 1440, "height": 900})
+    # With no GPU, every frame of Streamlit's spinners and placeholders would be painted by the processor.
+    context = browser.new_context(viewport={"width": 1440, "height": 900}, reduced_motion="reduce")
     context.set_default_timeout(PATIENCE_SECONDS * 1000)
     faults = []
 

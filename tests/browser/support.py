@@ -3,6 +3,10 @@ import json
 import psutil
 from playwright.sync_api import expect
 
+from engine.scenario.checks.validation import to_data
+from engine.scenario.storing.files import parse_scenario
+from engine.scenario.storing.link_tokens import pack
+
 _IS_AT_REST = """async () => {
     for (let look = 0; look < 5; look++) {
         if (document.querySelector("[data-testid=stApp]")?.dataset.testScriptState !== "notRunning") return false;
@@ -67,6 +71,12 @@ def reload(page):
 
 def open_name(page):
     return page.locator(".st-key-scenario-name")
+
+
+def scenario_query(scenario):
+    """The part of an address that opens a scenario, which is given as YAML or as plain data."""
+    text = scenario if isinstance(scenario, str) else json.dumps(scenario)
+    return f"scenario={pack(to_data(parse_scenario(text)))}"
 
 
 def payloads(files):

@@ -18,8 +18,8 @@ from tests.browser.support import (
     payloads,
     press,
     reload,
+    scenario_query,
     settle,
-    upload,
     workers,
 )
 
@@ -27,9 +27,7 @@ IDLE_TIMEOUT = "Autoscaler: idle timeout"
 
 
 def open_compare(page, app_url, scenario, view=""):
-    page.goto(f"{app_url}/compare{view}")
-    settle(page)
-    upload(page, {"mine.yaml": f"name: Mine{scenario}"})
+    page.goto(f"{app_url}/compare?{scenario_query(f'name: Mine{scenario}')}{view}")
     expect(open_name(page)).to_contain_text("Mine")
     settle(page)
 
@@ -103,7 +101,7 @@ def test_pin_a_baseline_change_the_idle_timeout_sweep_it_and_open_a_point(page, 
 
 
 def test_a_recommendation_is_saved_and_opened_elsewhere_and_a_cell_of_its_heat_map_opens(page, other_page, app_url):
-    open_compare(page, app_url, GANGS, "?view=sweep")
+    open_compare(page, app_url, GANGS, "&view=sweep")
     vary(page, "root.b: max (CPU)", "8, 12")
     vary(page, "Pool cpu: boot time", "30s, 10m")
     page.get_by_text("Recommend the best combination").click()
@@ -125,7 +123,7 @@ def test_a_recommendation_is_saved_and_opened_elsewhere_and_a_cell_of_its_heat_m
 
 
 def test_results_fill_in_and_are_kept_by_cancel_and_a_reload_and_going_on_shows_its_progress(page, app_url):
-    open_compare(page, app_url, WAVES, "?view=sweep")
+    open_compare(page, app_url, WAVES, "&view=sweep")
     vary(page, "Job wave: asks", "1, 2, 600000")
     run(page, "3 combinations")
     progress, points = page.locator(".st-key-sweep-progress"), page.locator(".sweep-plot").first.locator(".point")
@@ -151,7 +149,7 @@ def test_results_fill_in_and_are_kept_by_cancel_and_a_reload_and_going_on_shows_
 
 
 def test_a_run_of_a_sweep_is_opened_with_no_mouse(page, app_url):
-    open_compare(page, app_url, WAVES, "?view=sweep")
+    open_compare(page, app_url, WAVES, "&view=sweep")
     vary(page, IDLE_TIMEOUT, "1m, 2m")
     run(page, "2 combinations")
     wait_for_the_end(page)
@@ -168,7 +166,7 @@ def test_a_run_of_a_sweep_is_opened_with_no_mouse(page, app_url):
 
 
 def test_a_hurried_form_runs_what_was_typed_and_a_double_click_removes_one_thing(page, app_url):
-    open_compare(page, app_url, WAVES.replace("{cpu: 4}", "{cpu: 4, memory: 8Gi}"), "?view=sweep")
+    open_compare(page, app_url, WAVES.replace("{cpu: 4}", "{cpu: 4, memory: 8Gi}"), "&view=sweep")
     memory = "Pool cpu: resources of a node (memory)"
     for setting in ("Pool cpu: min nodes", "Pool cpu: max nodes", memory):
         choose(page, "What to vary", setting)

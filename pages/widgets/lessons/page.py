@@ -31,6 +31,7 @@ def _show_page() -> None:
     if visit is None:
         show_catalogue()
         return
+    add_styles("lessons/open_lesson.css")
     with st.container(key="lesson", gap="xsmall"):
         show_header(visit)
         if visit.is_over:

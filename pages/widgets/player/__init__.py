@@ -21,19 +21,13 @@ def _read_all(pattern: str) -> dict[str, str]:
 _SOURCES = _read_all("*.js")
 
 _relay = st.components.v2.component("scalescope_relay", js=_SOURCES.pop("relay.js"), isolate_styles=False)
+# On its own, so that the library's 5 MB are not sent again with every run.
+_plotly = st.components.v2.component("scalescope_plotly", js=_SOURCES.pop("load_plotly.js"), isolate_styles=False)
+_PLOTLY_JS = get_plotlyjs().encode()
 _player = st.components.v2.component(
     "scalescope_player",
     css="\n".join(_read_all("*.css").values()),
     js=f"{_SOURCES.pop('link.js')}\nexport default (await link({json.dumps(_SOURCES)}, 'main.js')).default;\n",
-    isolate_styles=False,
-)
-# On its own, so that the library's 5 MB are not sent again with every run.
-_plotly = st.components.v2.component(
-    "scalescope_plotly",
-    js=f"""{get_plotlyjs()};
-window.dispatchEvent(new Event("plotly-loaded"));
-export default ({{ setStateValue }}) => setStateValue("loaded", true);
-""",
     isolate_styles=False,
 )
 
@@ -57,7 +51,7 @@ def load_plotly() -> None:
         st.session_state["plotly-loaded"] = True
 
     if "plotly-loaded" not in st.session_state:
-        _plotly(key="plotly", on_loaded_change=remember)
+        _plotly(key="plotly", data=_PLOTLY_JS, on_loaded_change=remember)
 
 
 def show_player(recording: Recording, cue: Cue, lesson_charts: list[str] | None = None) -> tuple[Playhead | None, bool]:

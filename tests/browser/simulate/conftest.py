@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.analysis.waves import WAVES
-from tests.browser.simulate.support import upload
+from tests.browser.simulate.support import open_simulate
 from tests.browser.support import settle
 
 
@@ -17,6 +17,5 @@ def home(page, app_url):
 
 
 @pytest.fixture
-def preemption(home):
-    upload(home, WAVES, "5m")
-    return home
+def preemption(page, app_url):
+    return open_simulate(page, app_url, WAVES, "5m")

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.support import click, settle
+from tests.browser.support import click, scenario_query, settle
 from tests.browser.support import upload as upload_files
 
 
@@ -20,6 +20,15 @@ def open_preset(page, name):
     expect(clock).to_have_text(re.compile(f"^0s of (?!{before}$)"))
     expect(page.get_by_test_id("stPopoverBody")).to_have_count(0)
     settle(page)
+
+
+def open_simulate(page, app_url, scenario, length):
+    """Quicker than an upload, which draws the page twice."""
+    page.goto(f"{app_url}/?{scenario_query(scenario)}")
+    expect(page.locator(".player .clock")).to_have_text(f"0s of {length}")
+    expect(page.locator(".js-plotly-plot")).to_have_count(4)
+    settle(page)
+    return page
 
 
 def upload(page, scenario, length):

@@ -13,6 +13,7 @@ from tests.browser.simulate.support import (
     figure,
     key,
     now,
+    open_simulate,
     play_to_the_end,
     press,
     upload,
@@ -37,7 +38,7 @@ def test_a_submitted_job_shows_at_once_and_can_be_undone(preemption):
     expect(now(page)).to_have_text("45s")
 
 
-def test_hurried_acts_are_refused_or_stored_as_they_were_typed(home):
+def test_hurried_acts_are_refused_or_stored_as_they_were_typed(page, app_url):
     def apply(**typed):
         for label, text in typed.items():
             dialog.get_by_label(label.replace("_", " "), exact=True).fill(text)
@@ -55,7 +56,7 @@ def test_hurried_acts_are_refused_or_stored_as_they_were_typed(home):
         "scheduler": {"queues": [{"path": "root.a", "guaranteed": {"cpu": 1}, "max": {"cpu": 6}}]},
         "jobs": [{"name": "train", "queue": "root.a", "resources": size, "tolerations": ["ml"]}],
     }
-    upload(home, tainted, "9m")
+    home = open_simulate(page, app_url, tainted, "9m")
     seek(home, 60)
     dialog = home.get_by_role("dialog")
     home.get_by_role("button", name="Act…").click()
@@ -129,7 +130,7 @@ def test_an_empty_scenario_says_why_and_can_be_acted_on(home):
     expect(figure(home, "pending")).to_have_text("10")
 
 
-def test_a_queue_that_reports_pods_that_do_not_exist_is_cured_by_restarting_the_scheduler(home):
+def test_a_queue_that_reports_pods_that_do_not_exist_is_cured_by_restarting_the_scheduler(page, app_url):
     drifting = {
         "duration": "9m",
         "pools": [{"name": "a", "resources": {"cpu": 400}, "initial": 1}],
@@ -140,7 +141,7 @@ def test_a_queue_that_reports_pods_that_do_not_exist_is_cured_by_restarting_the_
         },
         "jobs": [{"name": "pods", "queue": "root.spark", "count": 251, "runtime": "1m"}],
     }
-    upload(home, drifting, "9m")
+    home = open_simulate(page, app_url, drifting, "9m")
     seek(home, 300)
     expect(key(home, "use", "root.spark")).to_have_text("0")
     expect(key(home, "use", "root.spark", "reported")).to_have_text("200")

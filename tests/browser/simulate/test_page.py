@@ -7,6 +7,7 @@ from tests.browser.simulate.support import (
     begin_act,
     key,
     open_preset,
+    open_simulate,
     play_to_the_end,
     plots,
     point,
@@ -55,14 +56,14 @@ def test_it_opens_with_the_question_and_four_drawn_charts_that_fit_the_window(ho
     assert home.get_by_test_id("stMain").evaluate("main => main.scrollHeight - main.clientHeight") == 0
 
 
-def test_sliders_take_in_the_current_value_skip_a_lost_path_and_explain_a_refusal(home):
+def test_sliders_take_in_the_current_value_skip_a_lost_path_and_explain_a_refusal(page, app_url):
     sliders = [
         {"path": "pools[gone].max", "label": "Lost", "values": [1, 2]},
         {"path": "pools[a].max", "label": "Most nodes", "values": [1, 8]},
         {"path": "pools[a].boot_time", "label": "Boot", "values": ["30s", "60s", "2m"]},
     ]
     pool = {"name": "a", "resources": {"cpu": 1}, "min": 2, "max": 5, "boot_time": "1m"}
-    upload(home, {"duration": "1m", "pools": [pool], "sliders": sliders}, "1m")
+    home = open_simulate(page, app_url, {"duration": "1m", "pools": [pool], "sliders": sliders}, "1m")
     values = home.get_by_test_id("stSliderThumbValue")
     expect(values).to_have_text(["5", "60s"])
     home.get_by_test_id("stSlider").first.get_by_role("slider").press("ArrowLeft")
@@ -100,6 +101,6 @@ def test_names_stay_text_and_an_unusual_pairing_is_pointed_out(home):
     assert home.evaluate("window.broken") is None
 
 
-def test_a_fault_that_had_no_effect_is_pointed_out(home):
-    upload(home, "{duration: 7m, scheduler: {bugs: [YUNIKORN-2270]}}", "7m")
+def test_a_fault_that_had_no_effect_is_pointed_out(page, app_url):
+    home = open_simulate(page, app_url, "{duration: 7m, scheduler: {bugs: [YUNIKORN-2270]}}", "7m")
     expect(home.get_by_text("YUNIKORN-2270 had no effect on this run")).to_be_visible()
