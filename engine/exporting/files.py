@@ -31,7 +31,9 @@ from ..scenario.model.actions import Scale, SetQueue
 from ..scenario.model.queues import ROOT, Queue
 from ..scenario.model.scenario import Scenario
 
-FORMATS = {each.key: each for each in (*parts(Format), MANIFESTS) if each.key}
+FORMATS = {
+    each.key: each for first in (*parts(Format), MANIFESTS) for each in (first, *first.alternatives()) if each.key
+}
 
 _MOST_NAMED = 30
 _MOST_OBJECTIONS = 5
@@ -98,6 +100,7 @@ def export(
     """
     if (chosen := FORMATS.get(key)) is None:
         raise refuse("", f"{quote(key)} is not a format. {suggest(key, FORMATS)}")
+    chosen = chosen.for_scenario(scenario)
     if original:
         if not isinstance(chosen, DataFormat):
             raise refuse_file(original[0], f"The {chosen.title} is always written anew. Leave the original out.")
@@ -128,7 +131,7 @@ def export(
 
 def _notes_on_other_formats(scenario: Scenario, chosen: Format, found: list[Value]) -> Iterator[str]:
     for other in formats_for(scenario):
-        if other is not chosen and isinstance(other, DataFormat) and _objects(found, other):
+        if other.key != chosen.key and isinstance(other, DataFormat) and _objects(found, other):
             yield f"The file also holds {other.title}, which this leaves alone. Export into it as {other.key} too."
 
 

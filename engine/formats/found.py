@@ -72,6 +72,10 @@ class Found:
     report: Report = field(default_factory=Report)
     pools: dict[str, Entry] = field(default_factory=dict)
     jobs: dict[str, Entry] = field(default_factory=dict)
+    children: dict[str, Entry] = field(default_factory=dict)
+    """The clusters whose nodes are pods. One without `jobs` keeps the open scenario's, or may get stand-ins."""
+    workloads: list[Value] = field(default_factory=list)
+    """Every document that is a workload. They are known before any is read."""
     queues: dict[str, Entry] = field(default_factory=dict)
     instance_types: dict[str, Entry] = field(default_factory=dict)
     autoscaler: Entry | None = None
@@ -190,11 +194,19 @@ class Found:
         return [schedulers()[kind] for kind in kinds if kind]
 
     @property
+    def has_children(self) -> bool:
+        return bool(self.children or (self.opened and self.opened.ray_clusters))
+
+    @property
     def is_kubernetes(self) -> bool:
         """Whether the files or the open scenario have a queue tree, Kubernetes' nodes, or an autoscaler of those."""
         has_queues = self.opened and self.opened.has(Feature.QUEUE_TREE) and self.opened.scheduler.queues
         has_nodes = self.keeps_node_names and any(node.name for node in self.nodes)
-        return bool(self.queues or has_queues or has_nodes) or self.autoscaler_has(Feature.KUBERNETES_NODES)
+        return (
+            self.has_children
+            or bool(self.queues or has_queues or has_nodes)
+            or self.autoscaler_has(Feature.KUBERNETES_NODES)
+        )
 
     def _add(self, entries: dict[str, Entry], origin: Value | None, data: Data) -> str:
         _check_room(entries, origin)

@@ -44,6 +44,10 @@ class Importer(Part):
     pools_share_a_file = True
     """Whether one file lists all of the autoscaler's pools, so that an export may add pools to it."""
 
+    def document_in(self, file: str, text: str) -> Value | None:
+        """For what one of the system's commands prints, which is neither YAML nor a table. A reader then takes it."""
+        return None
+
     def before_workloads(self, found: Found) -> None:
         """Every document but the workloads has been read."""
 

@@ -19,7 +19,7 @@ from ..scenario.checks.notes import memory_notes
 from ..scenario.model.scenario import IMPORTED, Scenario
 from ..tables import Column
 from ..tables.instance_types import read_instance_types
-from ..tables.rows import read_tables
+from ..tables.rows import read_node_lists, read_traces
 from ..tables.table import Table, table_in
 from ..tables.type_columns import lists_instance_types
 from . import scenario_files
@@ -121,6 +121,8 @@ def _read(contents: _Contents, found: Found) -> None:
         if not reader.is_workload:
             reader.read(document, found)
     settle_clouds(found)
+    traces = read_node_lists(contents.tables, found)
+    found.workloads = [document for reader, document in documents if reader.is_workload]
     for system in parts(Importer):
         system.before_workloads(found)
     read_listed_pods(found)
@@ -128,7 +130,7 @@ def _read(contents: _Contents, found: Found) -> None:
         if reader.is_workload:
             reader.read(document, found)
     drop_generated_labels(found)
-    read_tables(contents.tables, found)
+    read_traces(traces, found)
     choose_scheduler(found)
     for system in parts(Importer):
         system.after_workloads(found)
@@ -163,7 +165,11 @@ def _recognised(files: Sequence[File], report: Report) -> _Contents:
             report.skipped("A file that was given twice is read once.", file.name)
             continue
         seen.add(file.content)
-        text = without_messages(file.name, text_of(file.name, file.content), report)
+        text = text_of(file.name, file.content)
+        if printed := next(filter(None, (system.document_in(file.name, text) for system in parts(Importer))), None):
+            _sort_documents(file.name, [printed], contents)
+            continue
+        text = without_messages(file.name, text, report)
         table = table_in(file.name, text)
         if table and not file.columns and lists_instance_types(table.header.cells):
             contents.type_lists.append(table)

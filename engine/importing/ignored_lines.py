@@ -11,7 +11,7 @@ from ..scenario.model.scenario import Scenario
 def with_ignored_lines(scenario: Scenario, found: Found) -> Scenario:
     """The lines of earlier imports stay, unless these files replace what a line is about."""
     earlier = _still_true(scenario.ignored, found.opened, found) if found.opened else scenario.ignored
-    names = {*found.pools, *found.jobs, *scenario.queue_tree(), *(node.name for node in found.nodes)}
+    names = {*found.pools, *found.jobs, *found.children, *scenario.queue_tree(), *(node.name for node in found.nodes)}
     names.update(name for _, name in (*found.disruption_budgets, *found.resource_quotas))
     ignored = bounded(dict.fromkeys([*earlier, *found.report.caveats(names)]))
     keys = [key for pool in scenario.pools if found.pools[pool.name].origin is not None for key in pool.labels]
@@ -24,7 +24,7 @@ def with_ignored_lines(scenario: Scenario, found: Found) -> Scenario:
 
 def _still_true(lines: tuple[str, ...], opened: Scenario, found: Found) -> Iterator[str]:
     """Whatever is true of a corrected file too, its own import says again."""
-    entries = (*found.pools.items(), *found.jobs.items(), *found.queues.items())
+    entries = (*found.pools.items(), *found.jobs.items(), *found.children.items(), *found.queues.items())
     given = {name for name, entry in entries if entry.origin is not None}
     pools = {pool.name for pool in opened.pools}
     earlier = pools | {job.name for job in opened.jobs}

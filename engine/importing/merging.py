@@ -11,9 +11,11 @@ from ..registry import NO_AUTOSCALER, Feature, parts
 from ..scenario.checks.validation import from_data, to_data
 from ..scenario.editing.update_references import rename, users
 from ..scenario.imported.stand_ins import standing
+from ..scenario.model.child_clusters import SECTION
 from ..scenario.model.pods import DEFAULT_NAMESPACE
 from ..scenario.model.queues import DEFAULT_QUEUE, ROOT, lineage
 from ..scenario.model.scenario import Scenario
+from .children import take_in_children
 from .named_nodes import settle_named_nodes
 from .scenario_files import MOST_PROBLEMS
 from .untuned import carry_marks, with_marks
@@ -88,6 +90,7 @@ def _take_in(found: Found, scenario: Scenario) -> None:
     for section in ("disruption_budgets", "resource_quotas"):
         opened = {(each.get("namespace", DEFAULT_NAMESPACE), each["name"]): each for each in data.pop(section, ())}
         setattr(found, section, {key: Entry(each, None) for key, each in opened.items()} | getattr(found, section))
+    take_in_children(found, scenario, data)
     found.pools = _merged(found, data.pop("pools", ()), found.pools, "name")
     found.jobs = _merged(found, data.pop("jobs", ()), found.jobs, "name")
     found.instance_types = _merged(found, data.pop("instance_types", ()), found.instance_types, "name")
@@ -121,7 +124,7 @@ def _take_in_admission(found: Found, scenario: Scenario, data: Data) -> None:
 
 def _take_in_actions(found: Found, opened: list[Data]) -> None:
     """Where the files time a job, that replaces how the open scenario timed it."""
-    timed = {(each.data["do"], each.data["job"]) for each in found.actions}
+    timed = {(each.data["do"], each.data.get("job")) for each in found.actions}
     found.actions[:0] = (Entry(each, None) for each in opened if (each["do"], each.get("job")) not in timed)
 
 
@@ -171,6 +174,7 @@ def assembled(found: Found) -> Scenario:
     """Raises `ScenarioError`, which names the place in a file that each invalid entry came from."""
     named = ("pools", "jobs", "instance_types", "queues", "disruption_budgets", "resource_quotas")
     lists = {name: list(getattr(found, name).values()) for name in named} | {"actions": found.actions}
+    lists[SECTION] = list(found.children.values())
     plain = {name: [entry.data for entry in entries] for name, entries in lists.items()}
     data: Data = {"scheduler": found.scheduler | {"queues": plain.pop("queues")}, **plain}
     data["admission"] = found.admission and found.admission.data

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..formats import Data
 from ..scenario.checks.validation import entry_name, from_data, to_data
+from ..scenario.model.child_clusters import SECTION
 from ..scenario.model.fingerprints import unchanged
 from ..scenario.model.scenario import Scenario
 from .scenario_files import NAMED_LISTS
@@ -40,11 +41,12 @@ class _Merge:
         """The made-up entries that the person has changed or accepted. They are not made up anew."""
         self.dropped: list[str] = []
 
-    def mappings(self, old: Data, edited: Data, new: Data) -> Data:
+    def mappings(self, old: Data, edited: Data, new: Data, within: str = "") -> Data:
+        """`within` starts the setting paths of a child cluster."""
         merged: Data = {}
         for key in new | edited:
             if key in NAMED_LISTS:
-                merged[key] = self._entries(key, *(each.get(key, []) for each in (old, edited, new)))
+                merged[key] = self._entries(within + key, *(each.get(key, []) for each in (old, edited, new)))
             elif key in ("scheduler", "autoscaler", "admission", "faults"):
                 merged[key] = self.mappings(*(each.get(key, {}) for each in (old, edited, new)))
             else:
@@ -62,6 +64,8 @@ class _Merge:
         path = f"{kind}[{name}]"
         if old is _ABSENT or edited is _ABSENT:
             return _value(old, edited, new)
+        if kind == SECTION and new is not _ABSENT:
+            return self.mappings(old, edited, new, within=f"{path}.")
         is_changed = edited != old
         if path in self._old_marks:
             is_remade = path in self._new_marks
@@ -81,7 +85,7 @@ class _Merge:
         return {path: mark for path, mark in new.items() if not self._is_own(path)} | kept
 
     def _is_own(self, path: str) -> bool:
-        return path[: path.find("]") + 1] in self._own
+        return path[: path.rfind("].") + 1] in self._own or path in self._own
 
 
 def _value(old: Any, edited: Any, new: Any) -> Any:

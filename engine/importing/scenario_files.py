@@ -7,11 +7,12 @@ from ..formats.values import FileProblem
 from ..notation.errors import ScenarioError
 from ..notation.fields import FOR_PEOPLE
 from ..scenario.checks.validation import entry_name, from_data, to_data
+from ..scenario.model.child_clusters import SECTION
 from ..scenario.model.pods import DEFAULT_NAMESPACE
 from ..scenario.model.scenario import Scenario
 
 _MAIN_FIELDS = {"format", "pools", "jobs", "autoscaler", "scheduler"}
-NAMED_LISTS = ("pools", "jobs", "instance_types", "queues")
+NAMED_LISTS = ("pools", "jobs", "instance_types", SECTION, "queues")
 MOST_PROBLEMS = 5
 
 

@@ -37,7 +37,7 @@ def _without_a_kind(found: Found) -> Policy:
 
 
 def _has_manifests(found: Found) -> bool:
-    return bool(found.shared(Manifests).objects) or found.autoscaler_has(Feature.KUBERNETES_NODES)
+    return bool(found.shared(Manifests).objects) or found.has_children or found.autoscaler_has(Feature.KUBERNETES_NODES)
 
 
 def _candidates(found: Found) -> list[tuple[Policy, str]]:

@@ -57,18 +57,24 @@ class _Times(NamedTuple):
     end: float | None
 
 
-def read_tables(tables: Sequence[tuple[Table, Mapping[str, Column]]], found: Found) -> None:
-    """Traces with dates share one clock, which starts at the earliest of them."""
+def read_node_lists(tables: Sequence[tuple[Table, Mapping[str, Column]]], found: Found) -> list[Cells]:
+    """Gives the other tables, which are traces."""
     sheets = [_cells(table, columns, found.report) for table, columns in tables]
-    times = {cells: _times(cells) for cells in sheets if _is_trace(cells)}
+    for cells in (each for each in sheets if not _is_trace(each)):
+        _read_nodes(cells, found)
+        _report_columns(cells, found)
+    return list(filter(_is_trace, sheets))
+
+
+def read_traces(traces: Sequence[Cells], found: Found) -> None:
+    """Traces with dates share one clock, which starts at the earliest of them."""
+    times = {cells: _times(cells) for cells in traces}
     earliest = {
         cells: min((t for row in rows for t in row if t is not None), default=0) for cells, rows in times.items()
     }
     calendar_start = min((time for time in earliest.values() if time > MAX_SECONDS), default=0)
-    for cells in sheets:
-        if cells not in times:
-            _read_nodes(cells, found)
-        elif earliest[cells] > MAX_SECONDS:
+    for cells in traces:
+        if earliest[cells] > MAX_SECONDS:
             _read_jobs(cells, times[cells], calendar_start, found)
             found.report.assumed("The run starts at the earliest time in the traces.")
         else:

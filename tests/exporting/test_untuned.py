@@ -95,7 +95,10 @@ def test_a_renamed_queue_with_stand_in_work_is_renamed_in_the_file():
         (files.QUEUES, [files.QUEUES.replace("web", "shop").replace("40", "50")]),
         (files.LAUNCHER, [NODES, TRACE]),
         (files.LAUNCHER, [files.RAY_CLUSTER]),
-        (files.RAY_CLUSTER, [files.RAY_CLUSTER.replace("small", "large").replace("2Gi", "4Gi")]),
+        (
+            files.RAY_CLUSTER,
+            [files.RAY_CLUSTER.replace("name: etl", "name: web").replace("small", "large").replace("2Gi", "4Gi")],
+        ),
         (files.LAUNCHER, [files.QUEUES.replace("vcore: 100", "pods: 100")]),
         (files.NODE_POOL, [NODES, POD]),
         (files.RAY_CLUSTER, [files.QUEUES]),

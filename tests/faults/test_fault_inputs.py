@@ -20,7 +20,7 @@ from typer.testing import CliRunner
 
 from engine.cli import app
 
-INPUTS = [path for path in sorted(Path(__file__).parent.glob("*/*.*")) if b"# holds:" in path.read_bytes()]
+INPUTS = [path for path in sorted(Path(__file__).parent.glob("[!_]*/*.*")) if b"# holds:" in path.read_bytes()]
 
 
 def header_and_body(path):

@@ -29,6 +29,14 @@ class Format(Part):
     def suits(self, scenario: Scenario) -> bool:
         return scenario.scheduler_kind == self.scheduler or scenario.autoscaler.kind == self.autoscaler
 
+    def alternatives(self) -> tuple["Format", ...]:
+        """The system's further formats."""
+        return ()
+
+    def for_scenario(self, scenario: Scenario) -> "Format":
+        """What writes this format for that scenario, where a system can play several parts in one."""
+        return self
+
     def prepared(self, scenario: Scenario) -> Scenario:
         """The scenario as this format sees it, before anything is written."""
         return scenario

@@ -8,6 +8,7 @@ from ...scenario.imported.stand_ins import marked
 from ...scenario.model.pool_machines import head_machine
 from ...scenario.model.scenario import Scenario
 from ..merging import assembled
+from .children import add_tasks, with_children_at_full_size
 from .fitting import check_fit, leave_out_unknown_disks, settle_pod_slots, tolerate_gpu_pools
 from .nodes import add_nodes
 from .values import fill_values
@@ -21,7 +22,7 @@ def with_stand_ins(found: Found, tolerated: Collection[str]) -> tuple[Scenario, 
     scenario = assembled(found)
     head = head_machine(scenario)
     if not scenario.pools and not (head and head.resources.get("cpu")):
-        add_nodes(scenario, found)
+        add_nodes(with_children_at_full_size(scenario), found)
         fill_values(found)
         scenario = assembled(found)
     tainted_pools = tolerate_gpu_pools(scenario, tolerated, found)
@@ -29,7 +30,9 @@ def with_stand_ins(found: Found, tolerated: Collection[str]) -> tuple[Scenario, 
         scenario = assembled(found)
     if leave_out_unknown_disks(scenario, found):
         scenario = assembled(found)
-    check_fit(scenario, found)
+    check_fit(with_children_at_full_size(scenario), found)
+    if add_tasks(scenario, found):
+        scenario = assembled(found)
     if _lacks_work(scenario):
         add_workload(scenario, found)
         scenario = assembled(found)

@@ -8,6 +8,7 @@ from ...formats.importers import StandIns
 from ...notation.durations import format_duration
 from ...notation.quantities import describe_resources, parse_quantity, resource_name
 from ...registry import Feature
+from ...scenario.model.child_clusters import SECTION
 
 _GI = 2**30
 _PRICES = {"cpu": 0.03, "memory": 0.004 / _GI, "gpu": 1.5}
@@ -19,11 +20,14 @@ def fill_values(found: Found) -> None:
     for name, pool in found.pools.items():
         if pool.origin is not None or f"pools[{name}]" in found.stand_ins:
             _fill_pool(pool.data, found)
-    for name, job in found.jobs.items():
-        if job.origin is not None and "runtime" not in job.data:
-            job.data["runtime"] = STAND_IN_RUNTIME
-            found.stand_ins.append(f"jobs[{name}].runtime")
-            found.report.assumed(f"A job with no runtime runs for {format_duration(STAND_IN_RUNTIME)}.", name)
+    jobs = [("", job.data) for job in found.jobs.values() if job.origin is not None]
+    for name, child in found.children.items():
+        jobs += ((f"{SECTION}[{name}].", job) for job in child.data.get("jobs", ()) if job.get("runtime", "") is None)
+    for start, job in jobs:
+        if job.get("runtime") is None:
+            job["runtime"] = STAND_IN_RUNTIME
+            found.stand_ins.append(f"{start}jobs[{job['name']}].runtime")
+            found.report.assumed(f"A job with no runtime runs for {format_duration(STAND_IN_RUNTIME)}.", job["name"])
 
 
 def _fill_pool(pool: Data, found: Found) -> None:

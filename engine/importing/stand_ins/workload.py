@@ -38,7 +38,7 @@ def add_workload(scenario: Scenario, found: Found) -> None:
         jobs, story = _for_queues(scenario, queues), "The queue asks for more than it can get"
     else:
         queue = queues[0].path if queues else DEFAULT_QUEUE
-        jobs, story = _for_pools(scenario, queue), "Each pool gets two bursts of work, with a lull between them"
+        jobs, story = for_pools(scenario, queue), "Each pool gets two bursts of work, with a lull between them"
         if scenario.has(Feature.QUOTAS):
             found.queue_tree.create(queue)
             Importer.of(scenario.placement).list_new_queues(found)
@@ -58,7 +58,7 @@ def _typical_machine(scenario: Scenario, pool: Pool) -> Machine:
     return within[(len(within) - 1) // 2]
 
 
-def _nodes_to_fill(scenario: Scenario, pool: Pool, machine: Machine) -> int:
+def nodes_to_fill(scenario: Scenario, pool: Pool, machine: Machine) -> int:
     """How many nodes the work should be able to fill."""
     settings, start = scenario.autoscaler, max(pool.initial_nodes, pool.min)
     if not settings.scales:
@@ -69,7 +69,7 @@ def _nodes_to_fill(scenario: Scenario, pool: Pool, machine: Machine) -> int:
     return int(limit if limit <= start + _NEAR_LIMIT else start + _GROWTH)
 
 
-def _for_pools(scenario: Scenario, queue: str) -> list[Data]:
+def for_pools(scenario: Scenario, queue: str) -> list[Data]:
     targets = [(pool, _typical_machine(scenario, pool)) for pool in scenario.pools]
     most = max(min(_MOST_ASKS, _MOST_ASKS_IN_ALL // 2 // max(len(targets), 1)), 1)
     autoscaler = StandIns.of(scenario.node_autoscaler)
@@ -82,7 +82,7 @@ def _for_pools(scenario: Scenario, queue: str) -> list[Data]:
     }
     jobs = []
     for pool, machine in targets:
-        nodes = _nodes_to_fill(scenario, pool, machine)
+        nodes = nodes_to_fill(scenario, pool, machine)
         resources, on_a_node = _share_of(machine, 1 if nodes * _ASKS_ON_A_NODE > most else _ASKS_ON_A_NODE, scenario)
         job = {"name": f"{STAND_IN}-{pool.name}", "resources": resources, "tolerations": ["*"] if pool.taints else []}
         if (pool.taints or resources.get("gpu")) and len(targets) > 1:
@@ -149,7 +149,7 @@ def _for_queues(scenario: Scenario, queues: list[Leaf]) -> list[Data]:
 def _cluster(scenario: Scenario, named: list[str]) -> tuple[dict[str, float], dict[str, float]]:
     """The node that has most of the resources that queues name, and the room on all nodes that have those too."""
     offered = [(pool, _typical_machine(scenario, pool)) for pool in scenario.pools]
-    counts = [(dict(machine.resources), max(_nodes_to_fill(scenario, pool, machine), 1)) for pool, machine in offered]
+    counts = [(dict(machine.resources), max(nodes_to_fill(scenario, pool, machine), 1)) for pool, machine in offered]
     counts = counts or [(dict(head.resources), 1) for head in [head_machine(scenario)] if head]
     best = max(counts, key=lambda each: (sum(bool(each[0].get(name)) for name in named), each[1]))[0]
     room: Counter[str] = Counter()

@@ -70,6 +70,8 @@ def _live_pods(found: Found) -> Iterator[_Listed]:
             found.report.skipped("Pods that have finished are left out.", name_of(document))
             continue
         pod = template_of(document, name_of(document))
+        if any(system.keeps(pod, found) for system in systems):
+            continue
         if reason := next(filter(None, (system.why_left_out(pod, found) for system in systems)), ""):
             found.report.skipped(reason, pod.name)
             continue

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ...formats import Data, Found, Value
+from ...formats import Data, Found, Reader, Value
 from ...registry import Part
 from ...scenario.model.pods import DEFAULT_NAMESPACE
 from .objects import Identity, controller_of, name_of, namespace_of, of_one_kind
@@ -66,6 +66,8 @@ class PodReader(Part):
 
     from_other_objects: tuple[str, ...] = ()
     """The settings of a job that, under this admission, its own manifest cannot give without the system's objects."""
+    workloads: tuple[Reader, ...] = ()
+    """The readers that give the jobs of the system's own kinds of workload, when an export reads one again."""
 
     def job_fields(self, pod: Pod, found: Found) -> Data:
         """The job's settings that the system's labels and annotations give."""
@@ -78,6 +80,10 @@ class PodReader(Part):
     def read_later(self, pod: Pod) -> object:
         """What else the system will read from `Manifests.pods`. Pods that differ in it never become one job."""
         return None
+
+    def keeps(self, pod: Pod, found: Found) -> bool:
+        """For a listed pod: whether the reader of its owner will count it, so that it is no job of its own."""
+        return False
 
     def why_left_out(self, pod: Pod, found: Found) -> str:
         """For a listed pod that the system itself makes, and so the simulation too: a sentence for the report."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from ...formats import Data, Entry, Found, Importer, Value
+from ...formats import Data, Entry, Found, Importer, Reader, Value
 from ...registry import Policy, parts
 from ...scenario.model.untuned_marks import job_path
 from ...scenario.model.workload import Job
@@ -26,8 +26,17 @@ SIMULATED_ONLY = ("at", "runtime", "startup_time", "running_on", "stuck")
 """The fields that say what is to happen in a run, and mean nothing to a cluster."""
 
 
+def _readers() -> tuple[Reader, ...]:
+    return (*READERS, *(reader for system in parts(PodReader) for reader in system.workloads))
+
+
 def read_alone(document: Value, scheduler: Policy, file: Found | None = None) -> list[tuple[Pod, Entry]]:
     """Its jobs, without its status and its listed pods. `file` has the classes, LimitRanges and quotas to apply."""
+    found = found_alone(document, scheduler, file)
+    return [(pod, found.jobs[name]) for name, pod in found.shared(Manifests).pods.items()]
+
+
+def found_alone(document: Value, scheduler: Policy, file: Found | None = None) -> Found:
     found = Found(chosen_scheduler=scheduler)
     manifests = found.shared(Manifests)
     if file:
@@ -35,11 +44,11 @@ def read_alone(document: Value, scheduler: Policy, file: Found | None = None) ->
         manifests.priority_classes, manifests.runtime_classes = context.priority_classes, context.runtime_classes
         manifests.limit_ranges, manifests.objects = context.limit_ranges, context.objects
     alone = replace(document, value={key: value for key, value in document.value.items() if key != "status"})
-    next(reader for reader in READERS if reader.recognises(alone.value)).read(alone, found)
+    next(reader for reader in _readers() if reader.recognises(alone.value)).read(alone, found)
     drop_generated_labels(found)
     for system in parts(Importer):
         system.after_workloads(found)
-    return [(pod, found.jobs[name]) for name, pod in manifests.pods.items()]
+    return found
 
 
 def from_elsewhere(found: Found) -> Iterator[str]:
@@ -51,7 +60,7 @@ def from_elsewhere(found: Found) -> Iterator[str]:
             owner = workload_of(pod.owner, manifests.objects) or identity(pod.owner)
             document = manifests.objects.get(owner)
         is_readable = document is not None and any(
-            each.is_workload and each.recognises(document.value) for each in READERS
+            each.is_workload and each.recognises(document.value) for each in _readers()
         )
         own = read_alone(document, found.chosen_scheduler) if document and is_readable else []
         job = found.jobs[name].data

@@ -35,7 +35,7 @@ def _whole_of(mark: fingerprints.Marked) -> str:
     is_figure = isinstance(mark.owner, Job) or (
         isinstance(mark.owner, Pool) and (mark.key or mark.field in fingerprints.POOL_COUNTS)
     )
-    return mark.path[: mark.path.index("]") + 1] if mark.field and is_figure else ""
+    return mark.path[: mark.path.rindex("].") + 1] if mark.field and is_figure else ""
 
 
 def made_up_work(scenario: Scenario) -> set[str]:
@@ -44,14 +44,18 @@ def made_up_work(scenario: Scenario) -> set[str]:
 
 
 def _made_up_work(marks: list[fingerprints.Marked]) -> set[str]:
-    """A job that came from the files can have a stand-in too, but only for its runtime."""
-    return {each.owner.name for each in marks if isinstance(each.owner, Job) and each.field != "runtime"}
+    """A job that came from the files can have a stand-in too, but only for its times."""
+    times = ("runtime", "startup_time")
+    return {each.owner.name for each in marks if isinstance(each.owner, Job) and each.field not in times}
 
 
 def _described(mark: fingerprints.Marked, work: set[str]) -> StandIn:
     owner = mark.owner
     if isinstance(owner, Job) and owner.name in work:
-        return StandIn(mark.path, "part of the workload" if mark.field else "workload", owner.queue)
+        place = (
+            owner.queue if mark.path.startswith("jobs") else mark.path[mark.path.index("[") + 1 : mark.path.index("]")]
+        )
+        return StandIn(mark.path, "part of the workload" if mark.field else "workload", place)
     if isinstance(owner, Pool) and _whole_of(mark):
         return StandIn(
             mark.path, "number of nodes" if mark.field in fingerprints.POOL_COUNTS else "node size", owner.name

@@ -57,6 +57,9 @@ class ChildSystem(Part):
         """Its pods' jobs, with all that its operator adds to them and decides for them."""
         return ()
 
+    def ends_with_its_work(self, entry: ChildCluster) -> bool:
+        return False
+
     def sections(self, entry: ChildCluster, jobs: Mapping[str, Job]) -> dict[str, Any]:
         """The pools, the autoscaler and the scheduler of its own scenario."""
         return {}

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ...notation.fields import FOR_PEOPLE, Section
+from .child_clusters import SECTION
 from .workload import Job
 
 POOL_COUNTS = ("initial", "max")
@@ -47,6 +48,10 @@ def find(paths: Mapping[str, str], sections: Mapping[str, Any]) -> Iterator[Mark
     if not paths:
         return
     owners = {(kind, entry.name): entry for kind in _LISTS for entry in sections.get(kind, ())}
+    for child in sections.get(SECTION, ()):
+        start = f"{SECTION}[{child.name}]."
+        own = {path.removeprefix(start): mark for path, mark in paths.items() if path.startswith(f"{start}jobs[")}
+        yield from (each._replace(path=start + each.path) for each in find(own, {"jobs": child.jobs}))
     for match in filter(None, map(_PATH.fullmatch, paths)):
         owner = sections.get(match[5]) if match[5] else owners.get((match[1], match[2]))
         field = match[3] or match[6] or ""

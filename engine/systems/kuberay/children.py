@@ -80,6 +80,9 @@ class KubeRayChildren(ChildSystem):
                 pod.as_submitter(settings)
             yield job.model_copy(update=shared | pod.fields)
 
+    def ends_with_its_work(self, entry: ChildCluster) -> bool:
+        return KubeRaySettings.of(entry).ray_job is not None
+
     def sections(self, entry: ChildCluster, jobs: Mapping[str, Job]) -> dict[str, Any]:
         settings, names = KubeRaySettings.of(entry), self.pod_jobs(entry)
         options = settings.autoscaler

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from engine.notation.errors import ScenarioError
-from tests.formats.support import NODE_POOL, QUEUES, RAY_CLUSTER, imported, indented, pools, said
+from tests.formats.support import RAY_CLUSTER, imported, indented, pools, said
 from tests.support import Mentions
 
 FIXED = RAY_CLUSTER.replace("  enableInTreeAutoscaling: true\n", "")
@@ -61,24 +61,6 @@ def test_without_autoscaling_nothing_scales_and_the_head_is_a_pool_of_one():
     scenario = imported(FIXED).scenario
     assert (scenario.autoscaler.kind, scenario.scheduler_kind) == ("none", "ray")
     assert {name: pool.initial for name, pool in pools(scenario).items()} == {"headgroup": 1, "small": 2}
-
-
-@pytest.mark.parametrize("other", [QUEUES, NODE_POOL])
-@pytest.mark.parametrize("step", [1, -1])
-def test_beside_queues_or_node_pools_a_cluster_is_pods_in_its_queue(other, step):
-    result = imported(*[RAY_CLUSTER, other][::step])
-    jobs = {job.name: job for job in result.scenario.jobs}
-    assert (jobs["etl-small"].count, jobs["etl-small"].resources) == (2, {"cpu": 4, "memory": 4 * 10**9})
-    assert {jobs[name].queue for name in ("etl-head", "etl-small")} == {"root.research.vision"}
-    assert result.scenario.autoscaler.kind != "ray"
-    assert said(result, "Ignored") == Mentions("not scale", "etl")
-
-
-@pytest.mark.parametrize("step", [1, -1])
-def test_a_fixed_and_an_autoscaled_cluster_are_pooled_and_the_report_says_so(step):
-    result = imported(*[RAY_CLUSTER, FIXED][::step])
-    assert result.scenario.autoscaler.kind == "ray"
-    assert "one Ray cluster" in said(result, "Assumed")
 
 
 def test_custom_resources_that_are_not_json_are_refused_with_their_line():

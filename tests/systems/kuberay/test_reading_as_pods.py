@@ -10,9 +10,9 @@ SPARK = "kind: SparkApplication\nmetadata: {name: s}\nspec: {driver: {cores: 1},
 
 
 def test_one_group_with_no_min_replicas_turns_a_ray_gang_off():
-    assert all(job.gang for job in imported(QUEUES, GANG).scenario.jobs)
+    assert all(job.gang for job in imported(QUEUES, GANG).scenario.served_jobs())
     result = imported(QUEUES, GANG.replace("minReplicas: 1", "minReplicas: 0"))
-    assert not any(job.gang for job in result.scenario.jobs)
+    assert not any(job.gang for job in result.scenario.served_jobs())
     assert "minReplicas" in said(result, "Does not add up")
 
 

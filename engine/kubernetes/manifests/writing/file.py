@@ -24,9 +24,9 @@ from ..pods import Manifests
 from ..rereading import NOT_IN_MANIFESTS, SIMULATED_ONLY, read_alone
 from ..workloads import CONTROLLERS
 from .namespaces import tune_budget, tune_quota
-from .new_objects import IMAGE, as_workloads, new_objects, object_name
+from .new_objects import IMAGE, as_workloads, new_objects, object_name, without_children
 from .rules import in_kubernetes_terms
-from .workloads import Tuning, timing_annotations, tune_spark_role, tune_workload
+from .workloads import PriorityClasses, Tuning, timing_annotations, tune_spark_role, tune_workload
 
 _is_workload = of_kubernetes("Pod", *CONTROLLERS)
 _is_context = of_kubernetes("PodDisruptionBudget", "ResourceQuota", "PriorityClass", "RuntimeClass", "LimitRange")
@@ -57,7 +57,7 @@ def _matched(found: Found, scenario: Scenario) -> Iterator[tuple[Value, Job, Job
                 yield document, in_kubernetes_terms(validated(Job, entry)), job
 
 
-def _in_its_terms(job: Job, before: Job, scenario: Scenario) -> Job:
+def in_its_terms(job: Job, before: Job, scenario: Scenario) -> Job:
     """A link drops the labels that its run does not use, which is not the same as the person removing them."""
     seen = scenario.imported_labels or ()
     labels = {key: value for key, value in before.labels.items() if key not in seen} | job.labels
@@ -65,16 +65,20 @@ def _in_its_terms(job: Job, before: Job, scenario: Scenario) -> Job:
     return in_kubernetes_terms(job.model_copy(update={"labels": labels, "resources": resources}))
 
 
-def _tune(draft: Draft) -> None:
-    limits = _tune_limits(draft, draft.read().found)
-    found, scenario = draft.read().found, draft.wanted
-    classes = {
+def priority_classes(found: Found) -> PriorityClasses:
+    return {
         (each["value"].integer(), each["preemptionPolicy"].text() != "Never"): name_of(each)
         for each in found.shared(Manifests).priority_classes.values()
     }
+
+
+def _tune(draft: Draft) -> None:
+    limits = _tune_limits(draft, draft.read().found)
+    found, scenario = draft.read().found, draft.wanted
+    classes = priority_classes(found)
     wanted = {}
     for document, before, job in _matched(found, scenario):
-        wanted[job.name] = job = _in_its_terms(job, before, scenario)
+        wanted[job.name] = job = in_its_terms(job, before, scenario)
         if spark.READER.recognises(document.value):
             tune_spark_role(document, "driver" if before.driver else "executor", Tuning(before, job, scenario), classes)
         else:
@@ -86,7 +90,7 @@ def _tune(draft: Draft) -> None:
         raise draft.objects[0].refuse(f"The scenario has none of this file's objects ({names}). {remedy}")
     skipped = (*NOT_IN_MANIFESTS, *(() if draft.is_new else SIMULATED_ONLY))
     written = _matched(draft.read().found, scenario)
-    pairs = [(_comparable(wanted[job.name]), _comparable(read, job, skipped)) for _, read, job in written]
+    pairs = [(comparable_job(wanted[job.name]), comparable_job(read, job, skipped)) for _, read, job in written]
     draft.notes += losses(scenario, pairs)
     if draft.is_new:
         _note_new_file(draft)
@@ -99,7 +103,7 @@ def _retime(document: Value, before: Job, job: Job) -> None:
             put(document.value, ["metadata", "annotations", key], value)
 
 
-def _comparable(job: Job, like: Job | None = None, skipped: Collection[str] = ()) -> Job:
+def comparable_job(job: Job, like: Job | None = None, skipped: Collection[str] = ()) -> Job:
     """With one spelling for what means the same, and with the `skipped` fields as they are in `like`."""
     fields: Data = {name: getattr(like, name) for name in skipped}
     fields["tolerations"] = tuple(sorted({parse_toleration(each): each for each in job.tolerations}.values()))
@@ -167,7 +171,7 @@ class ManifestsFile(DataFormat):
         return scenario.has(Feature.PODS)
 
     def for_new_file(self, scenario: Scenario) -> Scenario:
-        return as_workloads(scenario)
+        return as_workloads(without_children(scenario))
 
     def blank(self, scenario: Scenario) -> list[Data]:
         if not (objects := new_objects(scenario)):
@@ -176,11 +180,11 @@ class ManifestsFile(DataFormat):
 
     def without_untuned(self, untuned: Untuned) -> Scenario:
         scenario = untuned.scenario
-        reset = {job.name: _reset(job, own, untuned) for _, own, job in _matched(untuned.file.found, scenario)}
+        reset = {job.name: reset_job(job, own, untuned) for _, own, job in _matched(untuned.file.found, scenario)}
         return scenario.model_copy(update={"jobs": tuple(reset.get(job.name, job) for job in scenario.jobs)})
 
 
-def _reset(job: Job, own: Job, untuned: Untuned) -> Job:
+def reset_job(job: Job, own: Job, untuned: Untuned) -> Job:
     """The file's own value wherever the job's came from elsewhere, and the person has not changed it."""
     path, resources = job_path(job.name), dict(job.resources)
     for name in changed_keys(own.resources, job.resources):

@@ -1,7 +1,7 @@
 """The objects of a new file, before they are tuned: one for each node, priority, job, budget and quota."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ....formats import Data
 from ....formats.found import SCALESCOPE_POOL
@@ -12,6 +12,8 @@ from ....notation.taints import parse_taint
 from ....registry import Feature
 from ....run import build
 from ....scenario.model.actions import Action
+from ....scenario.model.child_clusters import SECTION
+from ....scenario.model.children import children_of
 from ....scenario.model.namespaces import PodDisruptionBudget, ResourceQuota
 from ....scenario.model.pods import DEFAULT_NAMESPACE
 from ....scenario.model.scenario import Scenario
@@ -23,6 +25,14 @@ from .workloads import timing_annotations
 
 IMAGE = "registry.k8s.io/pause:3.10"
 _OWN_LABEL = "scalescope/job"
+
+
+def without_children(scenario: Scenario) -> Scenario:
+    """Their operator makes their pods, from objects that have a format of their own."""
+    theirs = {name for child in children_of(scenario).values() for name in child.pods.names()}
+    jobs = tuple(job for job in scenario.jobs if job.name not in theirs)
+    actions = tuple(each for each in scenario.actions if getattr(each, "job", "") not in theirs)
+    return scenario.model_copy(update={SECTION: (), "jobs": jobs, "actions": actions})
 
 
 def as_workloads(scenario: Scenario) -> Scenario:
@@ -61,7 +71,7 @@ def new_objects(scenario: Scenario) -> list[Data]:
     return [
         *(_object("v1", "Namespace", name) for name in namespaces if name != DEFAULT_NAMESPACE),
         *_nodes(scenario),
-        *_priority_classes(scenario),
+        *new_priority_classes(scenario.jobs),
         *(
             _object("v1", "ResourceQuota", each.name, each.namespace) | {"spec": {"hard": {"pods": 10**9}}}
             for each in scenario.resource_quotas
@@ -100,8 +110,8 @@ def _nodes(scenario: Scenario) -> Iterator[Data]:
         yield node | {"status": {"allocatable": offered}}
 
 
-def _priority_classes(scenario: Scenario) -> Iterator[Data]:
-    for value, can_preempt in dict.fromkeys((job.priority, job.can_preempt) for job in scenario.jobs):
+def new_priority_classes(jobs: Iterable[Job]) -> Iterator[Data]:
+    for value, can_preempt in dict.fromkeys((job.priority, job.can_preempt) for job in jobs):
         if not (can_preempt and value in (0, *BUILT_IN_CLASSES.values())):
             name = f"priority-{str(value).replace('-', 'minus-')}{'' if can_preempt else '-never-preempts'}"
             policy = {} if can_preempt else {"preemptionPolicy": "Never"}

@@ -47,15 +47,19 @@ def tune_workload(document: Value, tuning: Tuning, classes: PriorityClasses) -> 
     template = document if is_pod else workload_spec(document)["template"]
     if not is_pod:
         _tune_controller(document, tuning)
+    tune_template(template, tuning, classes)
+    selector = document["spec"]["selector"]["matchLabels"]
+    for key, value in changed_keys(tuning.before.labels, tuning.job.labels).items():
+        if key in selector:
+            put(selector.value, [key], value)
+
+
+def tune_template(template: Value, tuning: Tuning, classes: PriorityClasses) -> None:
     _tune_metadata(template.value, ["metadata"], tuning)
     tune_requests(template["spec"], tuning.before, tuning.job)
     tune_limits(template["spec"], tuning.before, tuning.job)
     tune_host_ports(template["spec"], tuning.before, tuning.job)
     _tune_spec(template["spec"], tuning, classes)
-    selector = document["spec"]["selector"]["matchLabels"]
-    for key, value in changed_keys(tuning.before.labels, tuning.job.labels).items():
-        if key in selector:
-            put(selector.value, [key], value)
 
 
 def tune_spark_role(document: Value, role: str, tuning: Tuning, classes: PriorityClasses) -> None:

@@ -1,17 +1,39 @@
-"""Reads KubeRay's objects."""
+"""Reads KubeRay's objects, and the values of its Helm chart."""
 
 from ....formats import Data, Found, Importer
 from ....kubernetes.manifests.objects import controller_of
-from ....kubernetes.manifests.pods import Manifests, Pod, PodReader
-from .ray_clusters import GROUP_LABEL, KUBERAY, NODE_TYPE_LABEL
+from ....kubernetes.manifests.pods import Pod, PodReader
+from .child_clusters import leave_pods_to_kuberay
+from .dumps import keep_pod
+from .moving import move_inside, settle_moved
+from .objects import GROUP_LABEL, NODE_TYPE_LABEL, RayObjects, is_from_ray_cluster, survey
+from .ray_clusters import HELM_VALUES, INSIDE_KUBERNETES, KUBERAY
+from .tasks import adopt_status, adopt_trace, keep_task_names_apart
 
 
 class KubeRayImporter(Importer):
-    readers = (KUBERAY,)
-    guide = "KubeRay", "A RayCluster, RayJob or RayService"
+    readers = (KUBERAY, HELM_VALUES)
+    guide = "KubeRay", "RayClusters, RayJobs and RayServices, or the ray-cluster chart's Helm values"
+    kubectl_get = ("rayclusters,rayjobs,rayservices -A",)
+
+    def before_workloads(self, found: Found) -> None:
+        survey(found)
+        ray = found.shared(RayObjects)
+        if ray.is_inside_kubernetes and found.opened and is_from_ray_cluster(found.opened):
+            found.opened, ray.has_moved = move_inside(found.opened, found), True
+
+    def after_workloads(self, found: Found) -> None:
+        if found.opened and found.shared(RayObjects).has_moved:
+            found.opened = settle_moved(found.opened, found)
+        leave_pods_to_kuberay(found)
+        adopt_trace(found)
+        adopt_status(found)
+        keep_task_names_apart(found)
 
 
 class KubeRayPodReader(PodReader):
+    workloads = (INSIDE_KUBERNETES,)
+
     def job_fields(self, pod: Pod, found: Found) -> Data:
         cluster = controller_of(pod.owner) if pod.owner["kind"].text() == "Pod" else None
         if cluster is None or cluster.kind != "RayCluster":
@@ -21,8 +43,11 @@ class KubeRayPodReader(PodReader):
     def role(self, pod: Pod) -> str:
         return "head" if pod.label(NODE_TYPE_LABEL).text() == "head" else pod.label(GROUP_LABEL).text()
 
+    def keeps(self, pod: Pod, found: Found) -> bool:
+        return keep_pod(pod.owner, found)
+
     def why_left_out(self, pod: Pod, found: Found) -> str:
-        is_ray = pod.made_by == "RayCluster" and not found.is_kubernetes
-        if is_ray and controller_of(pod.owner) in found.shared(Manifests).objects:
+        ray = found.shared(RayObjects)
+        if not ray.is_inside_kubernetes and controller_of(pod.owner) in ray.owners:
             return "The pods of a RayCluster that is among the files are its nodes."
         return ""

@@ -1,11 +1,15 @@
-"""What Kubernetes, the KubeRay operator or Ray's autoscaler refuses in a Ray cluster."""
+"""What Kubernetes, the KubeRay operator, Kueue or Ray's autoscaler refuses in a Ray cluster."""
 
 import re
 
 from ....formats import Refusals, Report, Value
 from ...ray.reading.clusters import FIRST_WITH_PRIORITY, release
+from .objects import cluster_spec, job_spec
 from .worker_groups import START_PARAMS, names_v2, ray_resources, v2_keys, v2_variable
 
+QUEUE_LABEL, ELASTIC = "kueue.x-k8s.io/queue-name", "kueue.x-k8s.io/elastic-job"
+
+_MOST_POD_SETS = 18
 _SPEC_KEYS = (
     *("headGroupSpec", "workerGroupSpecs", "rayVersion", "enableInTreeAutoscaling", "autoscalerOptions", "suspend"),
     *("upgradeStrategy", "authOptions", "managedBy", "headServiceAnnotations", "gcsFaultToleranceOptions"),
@@ -39,6 +43,19 @@ def check_cluster(document: Value, spec: Value, names: list[str], report: Report
         if checks_keys:
             refusals.about(of).check_keys(group, _HEAD_KEYS if group is head else _WORKER_KEYS)
         _check_group(group, spec, refusals.about(of))
+
+
+def check_for_kueue(document: Value, refusals: Refusals) -> None:
+    spec, job = cluster_spec(document), job_spec(document)
+    names = [group["groupName"].text() for group in spec["workerGroupSpecs"]]
+    if spec["enableInTreeAutoscaling"].flag() and document["metadata"]["annotations"][ELASTIC].text() != "true":
+        refusals.add(f'autoscaling needs the annotation {ELASTIC}: "true"')
+    if job and not job["shutdownAfterJobFinishes"].flag():
+        refusals.add("it needs shutdownAfterJobFinishes: true")
+    if len(names) >= _MOST_POD_SETS:
+        refusals.add(f"it may have at most {_MOST_POD_SETS - 1} worker groups")
+    if "head" in names:
+        refusals.add("no worker group may be named head")
 
 
 def _check_autoscaler(spec: Value, refusals: Refusals) -> None:

@@ -21,15 +21,19 @@ def hosts(group: Value) -> int:
     return max(group["numOfHosts"].integer(1), 1)
 
 
-def counts(group: Value) -> Data:
-    """In nodes. The operator holds `replicas` between the min and the max."""
+def replicas(group: Value) -> Data:
+    """The operator holds `replicas` between the min and the max."""
     least, most = group["minReplicas"].integer(), group["maxReplicas"].integer(_NO_MAX)
     if least > most:
         raise group["maxReplicas"].refuse(f"{most} is below minReplicas. Use {least} or more, or lower that.")
     initial = min(max(group["replicas"].integer(), least), most)
-    each = 0 if group["suspend"].flag() else hosts(group)
-    limit = min(most * each, _NO_MAX) if group["maxReplicas"] or not each else None
-    return {"min": least * each, "max": limit, "initial": initial * each}
+    sizes = {"min": least, "max": most if group["maxReplicas"] else None, "initial": initial}
+    return dict.fromkeys(sizes, 0) if group["suspend"].flag() else sizes
+
+
+def counts(group: Value) -> Data:
+    """In nodes."""
+    return {key: count and min(count * hosts(group), _NO_MAX) for key, count in replicas(group).items()}
 
 
 def ray_container(group: Value) -> Value:

@@ -7,7 +7,7 @@ from ....formats.writing import Draft, FileSettings, put
 from ...ray.reading.clusters import FIRST_WITH_PRIORITY, release
 from ...ray.settings import RaySettings
 from ...ray.writing.clusters import keep_as_in_file, skip_v2_settings
-from ..reading.ray_clusters import cluster_spec
+from ..reading.objects import CLUSTER_AT, cluster_spec
 from ..reading.worker_groups import V2_KEYS, V2_VARIABLE, names_v2, ray_container, v2_keys, v2_variable
 
 _FIRST_WITH_V2 = (2, 10)
@@ -69,7 +69,7 @@ def settle_version(draft: Draft, document: Value) -> None:
 
 
 def objections(draft: Draft, file: FileSettings) -> Iterator[str]:
-    for spec in filter(None, map(cluster_spec, draft.objects)):
+    for spec in filter(None, (cluster_spec(each) for each in draft.objects if each["kind"].text() in CLUSTER_AT)):
         is_too_old = (release(spec["rayVersion"].text()) or _FIRST_WITH_V2) < _FIRST_WITH_V2
         if is_too_old and spec["enableInTreeAutoscaling"].flag() and names_v2(spec):
             yield f"Ray {spec['rayVersion'].text()} has no autoscaler v2, which came with 2.10."

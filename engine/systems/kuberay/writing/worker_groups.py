@@ -1,41 +1,41 @@
 """KubeRay's worker groups, in a RayCluster, RayJob or RayService."""
 
-import json
 import math
-from collections.abc import Mapping
 
 from ....formats import Data, Value
-from ....formats.writing import DataFormat, Draft, FileSettings, changed_keys, put, quantity, renames, unshared
+from ....formats.writing import DataFormat, Draft, FileSettings, changed_keys, put, renames, unshared
 from ....formats.writing.spelling import cluster_name
-from ....notation.quantities import resource_name
 from ....registry import Feature
 from ....scenario.model.cluster import Pool
 from ....scenario.model.pool_machines import machines
 from ....scenario.model.scenario import Scenario
 from ...ray.reading.clusters import HEAD_POOL
 from ...ray.settings import RayPoolSettings, RaySettings
-from ...ray.writing.clusters import note_version, ray_name, skip_invalid_labels, with_head_pool_as_head
+from ...ray.writing.clusters import note_version, skip_invalid_labels, with_head_pool_as_head
 from ..reading import ray_clusters, worker_groups
-from ..reading.ray_clusters import CONSERVATIVE_SPEED, DEFAULT_SPEED, cluster_spec
-from ..reading.worker_groups import CONTAINER_KEYS, container_amounts, custom_param, hosts, ray_container
+from ..reading.autoscaler_options import CONSERVATIVE_SPEED, DEFAULT_SPEED, INTERVAL_VARIABLE
+from ..reading.objects import cluster_name_of, cluster_spec
+from ..reading.worker_groups import hosts, ray_container
 from . import autoscaler_versions as versions
+from .resources import tune_resources
 
-_RELEASE = "2.61.0"
+RELEASE = "2.61.0"
+IMAGE = f"rayproject/ray:{RELEASE}"
 _COUNT_KEYS = {"initial": "replicas", "min": "minReplicas", "max": "maxReplicas"}
 
 
 def _blank(scenario: Scenario) -> list[Data]:
-    spec: Data = {"rayVersion": _RELEASE}
+    spec: Data = {"rayVersion": RELEASE}
     if scenario.autoscaler.kind == "ray":
         options = {"version": "v2", "upscalingMode": "Default", "idleTimeoutSeconds": 60}
         spec |= {"enableInTreeAutoscaling": True, "autoscalerOptions": options}
-    head = _group("ray-head", f"rayproject/ray:{_RELEASE}") | {"rayStartParams": {"num-cpus": "0"}}
+    head = blank_group("ray-head", IMAGE) | {"rayStartParams": {"num-cpus": "0"}}
     metadata = {"name": cluster_name(scenario)}
     spec |= {"headGroupSpec": head, "workerGroupSpecs": []}  # Ray's autoscaler fails without the list.
     return [{"apiVersion": "ray.io/v1", "kind": "RayCluster", "metadata": metadata, "spec": spec}]
 
 
-def _group(container: str, image: str) -> Data:
+def blank_group(container: str, image: str) -> Data:
     return {"rayStartParams": {}, "template": {"spec": {"containers": [{"name": container, "image": image}]}}}
 
 
@@ -73,7 +73,7 @@ def _tune_groups(draft: Draft, now: FileSettings, names: list[str]) -> bool:
     for pool in (pool for pool in draft.pools if pool.name in names):
         group, tuned = now.place_of(pool.name), draft.tuned(now.pools[pool.name], pool)
         if "resources" in tuned:
-            _tune_resources(group, now.pools[pool.name].resources, pool.resources)
+            tune_resources(group, now.pools[pool.name].resources, pool.resources)
         for key, value in changed_keys(now.pools[pool.name].labels, pool.labels).items():
             put(group.value, ["labels", key], value)
         if "groupName" in group:
@@ -105,17 +105,21 @@ def _tune_autoscaler(draft: Draft, clusters: list[Value]) -> None:
     if "idle_timeout" in tuned:
         options["idleTimeoutSeconds"] = round(wanted.idle_timeout)
     speed = 1 if wanted.upscaling_speed is None else wanted.upscaling_speed
-    is_slow = speed < math.sqrt(CONSERVATIVE_SPEED * DEFAULT_SPEED)
-    if is_slow != (now.upscaling_speed == CONSERVATIVE_SPEED):
-        options["upscalingMode"] = "Conservative" if is_slow else "Default"
+    if upscaling_mode(speed) != upscaling_mode(now.upscaling_speed or DEFAULT_SPEED):
+        options["upscalingMode"] = upscaling_mode(speed)
     for key, value in options.items():
         put(spec.value, ["autoscalerOptions", key], value)
     if "interval" in tuned:
         seconds = max(round(draft.wanted.autoscaler.pass_interval), 1)
         spec.value["autoscalerOptions"] = spec["autoscalerOptions"].value or {}
-        versions.set_variable(spec["autoscalerOptions"], ray_clusters.INTERVAL_VARIABLE, str(seconds))
+        versions.set_variable(spec["autoscalerOptions"], INTERVAL_VARIABLE, str(seconds))
     if "head" in tuned:
-        _tune_resources(spec["headGroupSpec"], now.head, wanted.head)
+        tune_resources(spec["headGroupSpec"], now.head, wanted.head)
+
+
+def upscaling_mode(speed: float) -> str:
+    """The one whose speed is nearer."""
+    return "Conservative" if speed < math.sqrt(CONSERVATIVE_SPEED * DEFAULT_SPEED) else "Default"
 
 
 def _arrange(draft: Draft, specs: list[Value]) -> None:
@@ -129,15 +133,15 @@ def _arrange(draft: Draft, specs: list[Value]) -> None:
     for old, new in renamed.items():
         groups[old].value["groupName"] = new
     gone = {id(group.value) for name, group in groups.items() if name not in wanted and name not in renamed}
-    added = [_new_group(name, specs[-1]) for name in wanted if name not in groups and name not in renamed.values()]
+    added = [new_group(name, specs[-1]) for name in wanted if name not in groups and name not in renamed.values()]
     for spec in specs if gone or added else ():
         kept = [group.value for group in spec["workerGroupSpecs"] if id(group.value) not in gone]
         spec.value["workerGroupSpecs"] = kept + (added if spec is specs[-1] else [])
 
 
-def _new_group(name: str, spec: Value) -> Data:
+def new_group(name: str, spec: Value) -> Data:
     """It takes its pod template from the first worker group, for the image, volumes and the like."""
-    group = _group("ray-worker", ray_container(spec["headGroupSpec"])["image"].text())
+    group = blank_group("ray-worker", ray_container(spec["headGroupSpec"])["image"].text())
     for model in list(spec["workerGroupSpecs"])[:1]:
         group["template"] = unshared(model["template"].value)
     group["template"]["spec"]["containers"][0]["resources"] = {side: {"cpu": "1"} for side in ("limits", "requests")}
@@ -160,50 +164,6 @@ def _tune_group(group: Value, pool: Pool, tuned: Data) -> None:
         put(group.value, ["priority"], pool.priority)
 
 
-def _tune_resources(group: Value, before: Mapping[str, float], wanted: Mapping[str, float]) -> None:
-    """Each amount is changed where Ray reads it from, and in the container too if that said the same."""
-    now = worker_groups.ray_resources(group)
-    for name, amount in changed_keys(dict(before), {"cpu": 0, **wanted}).items():
-        if not (amount or now.get(name) or name == "cpu"):
-            continue
-        whole = None if amount is None else math.ceil(amount)
-        own = next((key for key, _ in group["resources"].items() if resource_name(key) == name), None)
-        param = worker_groups.START_PARAMS.get(name, "")
-        is_overridden = own or group["rayStartParams"][param] or name in custom_param(group)
-        limit = next((part.quantity(name) for each, part in container_amounts(group) if each == name), None)
-        if name == "cpu" and not amount:
-            # KubeRay refuses these start parameters in a group that has resources of its own.
-            path = ["resources", own or ray_name(name)] if group["resources"] else ["rayStartParams", param]
-            put(group.value, path, "0")
-            continue
-        if name in CONTAINER_KEYS and (not is_overridden or not amount or limit == now.get(name) or limit is None):
-            _tune_container(group, name, amount or None)
-        if own or (name not in CONTAINER_KEYS and group["resources"]):
-            put(group.value, ["resources", own or ray_name(name)], whole and str(quantity(whole, name)))
-        elif is_overridden and param:
-            put(group.value["rayStartParams"], [param], None if whole is None else str(whole))
-        elif is_overridden or name not in CONTAINER_KEYS:
-            _put_custom(group, name, whole)
-
-
-def _tune_container(group: Value, name: str, amount: float | None) -> None:
-    """A request that was below the limit stays, unless the limit falls below it."""
-    container = ray_container(group)
-    found = [part for each, part in container_amounts(group) if each == name]
-    least = min(found[0].quantity(name), amount or 0) if found else 0
-    places = {part.location[-2:]: part.value for part in found if part.quantity(name) >= least}
-    for place, old in (places or {(side, CONTAINER_KEYS[name]): "" for side in ("limits", "requests")}).items():
-        spelt = None if amount is None else quantity(amount, name, old)
-        put(container.value, ["resources", *place], str(spelt) if spelt and isinstance(old, str) else spelt)
-
-
-def _put_custom(group: Value, name: str, amount: int | None) -> None:
-    custom = dict(custom_param(group).value)
-    put(custom, [name], amount)
-    group.value["rayStartParams"] = group["rayStartParams"].value or {}
-    put(group.value["rayStartParams"], ["resources"], json.dumps(json.dumps(custom)) if custom else None)
-
-
 class RayClusterFile(DataFormat):
     key, title, file_name, autoscaler = "kuberay", "KubeRay worker groups", "raycluster.yaml", "ray"
     reader = ray_clusters.KUBERAY
@@ -217,10 +177,10 @@ class RayClusterFile(DataFormat):
         return super().suits(scenario) or (scenario.has(Feature.TASKS) and not scenario.has(Feature.AUTOSCALER))
 
     def why_unchanged(self, scenario: Scenario, objects: list[Value]) -> str:
-        heads = {f"{ray_clusters.cluster_name_of(each)}-head" for each in objects}
+        heads = {f"{cluster_name_of(each)}-head" for each in objects}
         if scenario.has(Feature.TASKS) or heads.isdisjoint(job.name for job in scenario.jobs):
             return ""
         return (
-            "This Ray cluster was imported as pods, beside queues or NodePools, and changes to jobs are not exported. "
-            "To tune its worker groups, import it alone."
+            "The scenario has this Ray cluster only as plain pods, whose changes are not exported. "
+            "To tune its worker groups, import it again."
         )

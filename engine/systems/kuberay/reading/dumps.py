@@ -1,0 +1,75 @@
+"""A Ray cluster that was running when it was dumped: its pods are adopted, on their own nodes."""
+
+import math
+from collections import Counter
+
+from ....formats import Data, Found, Value
+from ....kubernetes.manifests.objects import controller_of, identity, name_of, namespace_of
+from ....kubernetes.manifests.pod_status import status_of
+from ....kubernetes.manifests.pods import DumpedPod, Manifests
+from .objects import GROUP_LABEL, NODE_TYPE_LABEL, RayObjects, cluster_spec, group_name, running_cluster
+
+
+def keep_pod(pod: Value, found: Found) -> bool:
+    """Whether it is a pod of a Ray cluster among the files. One that is terminating only holds its room."""
+    ray, controller = found.shared(RayObjects), controller_of(pod)
+    if not (ray.is_inside_kubernetes and controller in ray.owners) or status_of(pod).is_terminating:
+        return False
+    ray.pods.setdefault(ray.owners[controller], []).append(pod)
+    return True
+
+
+def has_finished(document: Value) -> bool:
+    return document["status"]["jobDeploymentStatus"].text() in ("Complete", "Failed")
+
+
+def live_replicas(document: Value, found: Found) -> dict[str, int]:
+    """By group, and with the head, if the RayCluster that it runs is among the files. Ray's autoscaler sets them."""
+    live = found.shared(Manifests).objects.get(running_cluster(document))
+    if live is None or live["kind"].text() != "RayCluster":
+        return {}
+    return {"": 1} | {group_name(each): each["replicas"].integer() for each in live["spec"]["workerGroupSpecs"]}
+
+
+def adopt_pods(document: Value, entry: Data, found: Found) -> None:
+    by_group: dict[str | None, list[Value]] = {}
+    for pod in found.shared(RayObjects).pods.get(identity(document), ()):
+        labels = pod["metadata"]["labels"]
+        role = labels[NODE_TYPE_LABEL].text()
+        by_group.setdefault(labels[GROUP_LABEL].text() if role == "worker" else "" if role else None, []).append(pod)
+    name, wanted, status = entry["name"], live_replicas(document, found), document["status"]
+    state = (status["rayClusterStatus"] or status["activeServiceStatus"]["rayClusterStatus"] or status)["state"].text()
+    jobs: dict[str | None, str] = {"": f"{name}-head", None: f"{name}-submitter"}
+    for group, pool in zip(cluster_spec(document)["workerGroupSpecs"], entry["pools"], strict=True):
+        key, most = group_name(group), math.inf if pool["max"] is None else pool["max"]
+        jobs[key], pods = f"{name}-{pool['name']}", by_group.get(key, [])
+        listed = math.ceil(len(pods) / pool["num_of_hosts"])
+        pool["initial"] = min(max(wanted.get(key, pool["initial"]), pool["min"], listed), most)
+        del pods[pool["initial"] * pool["num_of_hosts"] :]
+    for key, job in jobs.items():
+        if job in found.jobs:
+            found.jobs[job].data["already_running"] = state == "ready" and not (by_group and found.named_nodes())
+            _adopt(job, by_group.get(key, []), found)
+    if by_group:
+        entry["at"] = 0
+        found.report.read("The listed pods of a Ray cluster that is among the files are its own pods.", name)
+        found.report.assumed("A dump does not show a Ray cluster's tasks, so its workers are idle at 0s.", name)
+
+
+def _adopt(job: str, pods: list[Value], found: Found) -> None:
+    if not pods:
+        return
+    nodes, statuses = found.named_nodes(), [status_of(pod) for pod in pods]
+    placed = [each for each in statuses if each.node]
+    data = found.jobs[job].data
+    data["running_on"] = dict(Counter(each.node for each in placed if each.node in nodes))
+    if nodes and any(each.node not in nodes for each in placed):
+        found.report.ignored("Pods on nodes that are not among the files are scheduled again.", job)
+    if placed and all(each.stuck for each in placed):
+        data["stuck"] = placed[0].stuck
+        found.report.read("Pods that are stuck, as in ImagePullBackOff, hold their room but never run.", job)
+    elif any(each.stuck for each in placed):
+        found.report.ignored("Ray workers that are stuck run here, like the rest of their group.", job)
+    for pod, status in zip(pods, statuses, strict=True):
+        title = f"{namespace_of(pod)}/{name_of(pod)}"
+        found.shared(Manifests).dumped_pods.append(DumpedPod(title, job, status.node, status.message))

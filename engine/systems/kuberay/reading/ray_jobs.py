@@ -1,0 +1,96 @@
+"""What a RayJob says beyond its cluster: how it is submitted, retried and deleted, and what is refused in that."""
+
+from typing import get_args
+
+from ....formats import Data, Found, Refusals, Value
+from ....notation.durations import parse_duration
+from ..settings import DeletionPolicy, SubmissionMode
+from .objects import cluster_spec, job_spec
+
+JOB_KEYS = {
+    "submission_mode": "submissionMode",
+    "shutdown_after_job_finishes": "shutdownAfterJobFinishes",
+    "ttl_after_finished": "ttlSecondsAfterFinished",
+    "backoff_limit": "backoffLimit",
+    "active_deadline": "activeDeadlineSeconds",
+    "pre_running_deadline": "preRunningDeadlineSeconds",
+}
+_KNOWN_KEYS = (
+    *JOB_KEYS.values(),
+    *("rayClusterSpec", "submitterPodTemplate", "submitterConfig", "metadata", "clusterSelector", "managedBy"),
+    *("deletionStrategy", "entrypoint", "runtimeEnvYAML", "jobId", "suspend"),
+    *("entrypointResources", "entrypointNumCpus", "entrypointNumGpus"),
+)
+_LEGACY_STATUS = {"onSuccess": "SUCCEEDED", "onFailure": "FAILED"}
+
+
+def ray_job(document: Value, name: str, found: Found) -> Data:
+    spec = job_spec(document)
+    mode, shuts_down = spec["submissionMode"].text("K8sJobMode"), spec["shutdownAfterJobFinishes"].flag()
+    if mode == "InteractiveMode":
+        found.report.assumed("A RayJob in InteractiveMode is submitted as soon as its cluster is ready.", name)
+    elif mode not in get_args(SubmissionMode):
+        raise spec["submissionMode"].refuse("Use K8sJobMode, HTTPMode, SidecarMode or InteractiveMode.")
+    if any(spec[f"entrypoint{each}"].value for each in ("NumCpus", "NumGpus", "Resources")):
+        found.report.ignored("What a RayJob's entrypoint reserves is left out. Add it to the cluster's tasks.", name)
+    return {
+        "submission_mode": mode.replace("Interactive", "HTTP"),
+        "shutdown_after_job_finishes": shuts_down,
+        "ttl_after_finished": spec["ttlSecondsAfterFinished"].duration() if shuts_down else 0,
+        "backoff_limit": spec["backoffLimit"].integer(),
+        "active_deadline": spec["activeDeadlineSeconds"].read(parse_duration) or None,
+        "pre_running_deadline": spec["preRunningDeadlineSeconds"].read(parse_duration) or None,
+        "deletion_rules": _deletion_rules(spec["deletionStrategy"]),
+    }
+
+
+def _deletion_rules(strategy: Value) -> list[Data]:
+    rules: list[Data] = [
+        {"policy": _policy(strategy[key]), "job_status": status}
+        for key, status in _LEGACY_STATUS.items()
+        if strategy[key]
+    ]
+    for rule in strategy["deletionRules"]:
+        condition = rule["condition"]
+        status = (condition["jobStatus"] or condition["jobDeploymentStatus"]).text()
+        rules.append({"policy": _policy(rule), "job_status": status or None, "ttl": condition["ttlSeconds"].duration()})
+    return rules
+
+
+def _policy(rule: Value) -> str:
+    if (policy := rule["policy"].text()) not in get_args(DeletionPolicy):
+        raise rule["policy"].refuse(f"Use one of {', '.join(get_args(DeletionPolicy))}.")
+    return policy
+
+
+def check_job(document: Value, refusals: Refusals) -> None:
+    spec, cluster = job_spec(document), cluster_spec(document)
+    shuts_down, mode = spec["shutdownAfterJobFinishes"].flag(), spec["submissionMode"].text()
+    if not document["apiVersion"].text().endswith("v1alpha1"):
+        refusals.check_keys(spec, _KNOWN_KEYS)
+    refusals.check_numbers(spec, (key for key in JOB_KEYS.values() if key.endswith(("Seconds", "Limit", "Finished"))))
+    for key in ("suspend", "ttlSecondsAfterFinished"):
+        if spec[key].value and not shuts_down:
+            refusals.add(f"{key} needs shutdownAfterJobFinishes: true")
+    for key in (key for key in ("activeDeadlineSeconds", "preRunningDeadlineSeconds") if spec[key].value == 0):
+        refusals.add(f"{key} must be above 0")
+    if mode == "InteractiveMode" and spec["backoffLimit"].integer():
+        refusals.add("InteractiveMode allows no backoffLimit")
+    if mode == "SidecarMode" and (spec["submitterPodTemplate"] or spec["submitterConfig"]):
+        refusals.add("SidecarMode takes neither submitterPodTemplate nor submitterConfig")
+    if (
+        mode == "SidecarMode"
+        and cluster.at("headGroupSpec", "template", "spec", "restartPolicy").text("Never") != "Never"
+    ):
+        refusals.add("in SidecarMode the head's restartPolicy must be Never")
+    _check_deletion(spec["deletionStrategy"], shuts_down, cluster["enableInTreeAutoscaling"].flag(), refusals)
+
+
+def _check_deletion(strategy: Value, shuts_down: bool, scales: bool, refusals: Refusals) -> None:
+    legacy, rules = [strategy[key] for key in _LEGACY_STATUS if strategy[key]], list(strategy["deletionRules"])
+    if strategy and (len(legacy), bool(rules)) not in ((2, False), (0, True)):
+        refusals.add("a deletionStrategy needs either deletionRules, or both onSuccess and onFailure")
+    if shuts_down and (rules or "DeleteNone" in map(_policy, legacy)):
+        refusals.add("shutdownAfterJobFinishes goes with neither deletionRules nor DeleteNone")
+    if scales and "DeleteWorkers" in map(_policy, legacy + rules):
+        refusals.add("DeleteWorkers cannot be used while the autoscaler is on")
