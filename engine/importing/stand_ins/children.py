@@ -1,7 +1,8 @@
 """Stand-ins for child clusters: tasks that make them grow and shrink, and room for their pods."""
 
 from ...formats import Found
-from ...kubernetes.manifests.annotations import TASKS
+from ...kubernetes.manifests.annotations import PREFIX, TASKS
+from ...kubernetes.manifests.pods import Manifests
 from ...scenario.imported.stand_ins import STAND_IN
 from ...scenario.model.child_clusters import SECTION, operator
 from ...scenario.model.children import children_of
@@ -25,19 +26,30 @@ def with_children_at_full_size(scenario: Scenario) -> Scenario:
 
 
 def add_tasks(scenario: Scenario, found: Found) -> bool:
-    """Where the files give the work of one cluster, the others are meant to be idle. Returns whether any was added."""
-    new = {name: each.data for name, each in found.children.items() if each.origin is not None}
-    if any("jobs" in each for each in new.values()):
+    """Files that have Scalescope's annotations describe the run themselves. Returns whether any was added."""
+    new = [name for name, each in found.children.items() if each.origin is not None]
+    idle = [children_of(scenario)[name] for name in new if "jobs" not in found.children[name].data]
+    if idle and (len(idle) < len(new) or _is_annotated(found)):
+        for child in idle:
+            found.report.assumed(f"A Ray cluster without the annotation {TASKS} has no tasks.", child.name)
         return False
-    for name, entry in new.items():
-        child = children_of(scenario)[name]
-        jobs = for_pools(child.scenario, DEFAULT_QUEUE)
+    for child in idle:
+        # `for_pools` falls back on a job of the bare name where nothing could run it.
+        jobs = [job for job in for_pools(child.scenario, DEFAULT_QUEUE) if job["name"] != STAND_IN]
         for job in jobs:
-            job |= {"name": f"{STAND_IN}-{name}{job['name'].removeprefix(STAND_IN)}", "at": child.entry.at + job["at"]}
+            job["name"] = job["name"].replace(STAND_IN, f"{STAND_IN}-{child.name}", 1)
+            job["at"] += child.entry.at
             if operator().ends_with_its_work(child.entry):
                 job |= {"at": child.entry.at, "repeat": None}
             found.stand_ins.append(f"{child.path}.jobs[{job['name']}]")
-        entry["jobs"] = jobs
-        sentence = "The files give no tasks, so each worker group gets stand-in tasks that fill it."
-        found.report.assumed(f"{sentence} Give your own in the annotation {TASKS}.", name)
-    return bool(new)
+            sentence = "The files give no tasks, so each worker group gets stand-in tasks that fill it."
+            found.report.assumed(f"{sentence} Give your own in the annotation {TASKS}.", child.name)
+        found.children[child.name].data["jobs"] = jobs
+    return bool(idle)
+
+
+def _is_annotated(found: Found) -> bool:
+    documents = (*found.shared(Manifests).objects.values(), *(each.origin for each in found.children.values()))
+    return any(
+        key.startswith(PREFIX) for each in documents if each for key, _ in each["metadata"]["annotations"].items()
+    )

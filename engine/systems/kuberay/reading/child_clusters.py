@@ -66,8 +66,8 @@ def read_child(document: Value, found: Found) -> None:
     elif "runtime" in timing:
         found.report.warning(f"Only a RayJob has a runtime. To end another cluster, use {annotations.DELETE_AT}.", name)
     entry["suspend"] = _stays_suspended(document, name, found)
-    if (tasks := annotated_tasks(document)) is not None or "runtime" in timing:
-        entry["jobs"] = [each.data for each in tasks or ()]
+    if (tasks := annotated_tasks(document)) is not None:
+        entry["jobs"] = [each.data for each in tasks]
     found.children[name] = Entry(entry, document)
     _add_actions(document, entry, found)
     adopt_pods(document, entry, found)
