@@ -4,9 +4,15 @@ import atexit
 import gc
 
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 500_000
+_USUAL_THRESHOLD = gc.get_threshold()[0]
 
 
 def collect_garbage_seldom() -> None:
     """A run makes millions of objects and keeps most. Python's usual pace would walk through them again and again."""
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)  # The collections at exit would do so too.
+
+
+def collect_garbage_as_usual() -> None:
+    """For a command that runs for days, and keeps little."""
+    gc.set_threshold(_USUAL_THRESHOLD)

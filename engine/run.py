@@ -1,6 +1,6 @@
 """Builds a simulation and its policies from a scenario, and runs it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
 from pkgutil import resolve_name
 from typing import Any
@@ -60,6 +60,11 @@ def _start(policy: Policy, *arguments: object) -> Any:
 
 class Run:
     """A finished run. Times are given as seconds, or as text such as "5m"."""
+
+    is_observed = False
+    """Whether it happened in a real cluster, and was not simulated."""
+    limitations: Sequence[str] = ()
+    """For one that was observed: what its recording does not show."""
 
     def __init__(self, simulation: Simulation, at_least: int = 0, *, is_partial: bool = False) -> None:
         self.scenario = simulation.scenario

@@ -19,7 +19,8 @@ def preemptions_chart(timelines: Timelines) -> Chart:
     victims, seconds = timelines.preemptions(), timelines.run.duration
     if victims.empty:
         return draw_empty(_why_none(timelines), seconds=seconds)
-    shown, keys = _grouped(victims, queue_colours(timelines.scenario), timelines.groups)
+    nobody = "an unknown pod" if timelines.run.is_observed else "its lowered limit"
+    shown, keys = _grouped(victims, queue_colours(timelines.scenario), timelines.groups, nobody)
     crowded = sum(rows["time"].nunique() for rows in shown) > _MOST_PINS
     pins = [_pins(rows["time"], seconds / _CROWDED_SPANS if crowded else 0) for rows in shown]
     traces: list[dict[str, Any]] = []
@@ -32,7 +33,9 @@ def preemptions_chart(timelines: Timelines) -> Chart:
     return draw(traces, keys, seconds=seconds, unit=unit, top=heights.max() * 1.05, whole=True)
 
 
-def _grouped(victims: pd.DataFrame, colours: dict[str, str], names: Groups) -> tuple[list[pd.DataFrame], list[Key]]:
+def _grouped(
+    victims: pd.DataFrame, colours: dict[str, str], names: Groups, nobody: str
+) -> tuple[list[pd.DataFrame], list[Key]]:
     """The victims of each pair of queues; if there are too many pairs, of each queue that lost."""
     pairs = victims.groupby(["from", "for"])
     groups = pairs if len(pairs) <= _MOST_KEYS else victims.groupby("from")
@@ -44,9 +47,7 @@ def _grouped(victims: pd.DataFrame, colours: dict[str, str], names: Groups) -> t
         if len(gainers) > 1:
             claimant = Key(f"{len(gainers):,} {names.noun}s", GREY)
         else:
-            claimant = (
-                Key(names.label(gainers[0]), colours[gainers[0]]) if gainers[0] else Key("its lowered limit", GREY)
-            )
+            claimant = Key(names.label(gainers[0]), colours[gainers[0]]) if gainers[0] else Key(nobody, GREY)
         keys.append(Key(names.label(loser), colours[loser], claimant=claimant, positions=rows["position"].tolist()))
     if others := ranked[len(shown) :]:
         shown.append(pd.concat(others).sort_index())

@@ -161,6 +161,8 @@ def _closing(run: Run, summary: dict[str, Any]) -> str:
     fates |= {name: name for name in ("preempted", "evicted", "cancelled", "rejected", "restarted")}
     counts = [(int(summary[name]), word) for name, word in fates.items() if summary[name]]
     ending = "The run stopped at its event limit" if run.stopped_early else "The run is over"
+    if run.is_observed:
+        ending = "The recording ends here"
     if run.is_partial:
         ending = "The charts end here, although the run is not over"
     noun = run.scenario.placement.ask_noun

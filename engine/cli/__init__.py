@@ -22,6 +22,7 @@ _COMMANDS = {
     "compare": "compare",
     "sweep": "sweep",
     "report": "report",
+    "watch": "watch",
     "presets": "presets",
     "dashboard": "dashboard",
 }

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +12,7 @@ from ..formats import Report
 from ..importing.agreement import Agreement
 from ..importing.files import File, Imported
 from ..importing.files import import_files as merge_files
+from ..live.reader import is_recording
 from ..notation.errors import Problem, ScenarioError, quote, refuse, suggest
 from ..notation.limits import MAX_IMPORT_BYTES
 from ..scenario.checks.validation import AGREEMENT
@@ -51,6 +53,14 @@ def import_files(
         str | None,
         typer.Option(metavar="DURATION", help="How often the jobs that span several nodes checkpoint, such as 1h."),
     ] = None,
+    at: Annotated[
+        str | None,
+        typer.Option(
+            metavar="TIME",
+            help="The moment of a recording to import: the time since it began, such as 10m, or a date and time. "
+            "Default: its end.",
+        ),
+    ] = None,
     assignments: Assignments = None,
     as_json: AsJson = False,
 ) -> None:
@@ -58,12 +68,20 @@ def import_files(
     settings = read_settings(assignments)
     with refusing("--column"):
         chosen = [parse_column(text) for text in columns or ()]
-    files = []
-    for path in paths:
+    files, recordings = [], [path for path in paths if is_recording(path)]
+    if recordings[1:]:
+        raise refused(f"{recordings[1]}: An import takes one recording. Leave this one out.")
+    if at is not None and not recordings:
+        raise refused("--at: None of the files is a recording. Leave it out.")
+    for path in (path for path in paths if path not in recordings):
         with refusing(str(path)):
             files.append(File(str(path), read_file(path, MAX_IMPORT_BYTES)))
     try:
-        imported = merge_files(_with_columns(files, chosen), tolerated=tolerated or ())
+        files = _with_columns(files, chosen)
+        if recordings:
+            imported = _import_recording(recordings[0], at, files, tolerated or ())
+        else:
+            imported = merge_files(files, tolerated=tolerated or ())
     except ScenarioError as error:
         raise refused(*map(_with_unit_hint, error.problems)) from None
     _check_tolerated(tolerated or [], imported)
@@ -83,6 +101,14 @@ def import_files(
     # As bytes, so that the file is UTF-8 whatever the terminal's encoding.
     text = json.dumps(scenario.model_dump(mode="json") | agreement) + "\n" if as_json else dump_scenario(scenario)
     typer.echo(text.encode(), nl=False)
+
+
+def _import_recording(path: Path, at: str | None, files: list[File], tolerated: Collection[str]) -> Imported:
+    from ..live.moments import cluster_at, import_moment  # Other imports need none of this.
+
+    with refusing(str(path)):
+        cluster = cluster_at(path, at)
+    return import_moment(cluster, files, tolerated)
 
 
 def _with_unit_hint(problem: Problem) -> str:

@@ -1,5 +1,6 @@
 """From the files that people have to one scenario that runs, with a report."""
 
+import json
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -102,6 +103,11 @@ def import_files(files: Sequence[File], into: Scenario | None = None, tolerated:
     scenario = with_job_marks(scenario, found)
     agreement = _agreement(scenario, found)
     return Imported(with_ignored_lines(scenario, found), report, tainted_pools, agreement)
+
+
+def file_of(name: str, objects: Sequence[object]) -> File:
+    """Kubernetes objects, as kubectl would dump them."""
+    return File(name, json.dumps({"apiVersion": "v1", "kind": "List", "items": objects}).encode())
 
 
 def _agreement(scenario: Scenario, found: Found) -> Agreement | None:

@@ -18,7 +18,7 @@ from ..scenario.model.pods import HOSTNAME, ZONE
 from ..scenario.model.pool_machines import PODS
 
 _OWNER_LABELS = tuple(label for system in parts(Importer) for label in system.node_group_labels)
-_GROUP_LABELS = (
+GROUP_LABELS = (
     SCALESCOPE_POOL,
     *_OWNER_LABELS,
     "eks.amazonaws.com/nodegroup",
@@ -28,8 +28,8 @@ _GROUP_LABELS = (
     "kops.k8s.io/instancegroup",
     POOL_LABEL,
 )
-_OLD_INSTANCE_TYPE = "beta.kubernetes.io/instance-type"
-_SPOT_LABELS = {
+OLD_INSTANCE_TYPE = "beta.kubernetes.io/instance-type"
+SPOT_LABELS = {
     CAPACITY_TYPE: "spot",
     "eks.amazonaws.com/capacityType": "SPOT",
     "cloud.google.com/gke-spot": "true",
@@ -75,7 +75,7 @@ def group_nodes(found: Found) -> None:
         if pool["name"] in found.pools:
             pool["name"] += "-spot" if pool["spot"] else f"-{_size_name(pool['resources'])}"
         name = found.add_pool(nodes[0].origin, pool)
-        if any(key in nodes[0].labels for key in _GROUP_LABELS):
+        if any(key in nodes[0].labels for key in GROUP_LABELS):
             labelled.append(name)
     if groups:
         total = sum(node.count for nodes in groups.values() for node in nodes)
@@ -97,11 +97,11 @@ def _owner(node: Node, found: Found) -> Entry | None:
 
 
 def _is_spot(node: Node) -> bool:
-    return any(node.labels.get(key) == value for key, value in _SPOT_LABELS.items())
+    return any(node.labels.get(key) == value for key, value in SPOT_LABELS.items())
 
 
 def _machine_type(node: Node) -> str:
-    return (node.labels.get(INSTANCE_TYPE) or node.labels.get(_OLD_INSTANCE_TYPE, "")).lower()
+    return (node.labels.get(INSTANCE_TYPE) or node.labels.get(OLD_INSTANCE_TYPE, "")).lower()
 
 
 def _lasting_taints(node: Node) -> list[str]:
@@ -110,7 +110,7 @@ def _lasting_taints(node: Node) -> list[str]:
 
 def _kind_of_node(node: Node, selected: Collection[str]) -> object:
     """A named node keeps its own labels, taints and size, so these need not set its pool apart."""
-    group = *map(node.labels.get, _GROUP_LABELS), _is_spot(node), bool(node.name)
+    group = *map(node.labels.get, GROUP_LABELS), _is_spot(node), bool(node.name)
     if node.name and (SCALESCOPE_POOL in node.labels or (any(group[:-2]) and _machine_type(node))):
         return group
     # The memory that nodes of one type report differs by a few pages.
@@ -133,7 +133,7 @@ def _pool(nodes: list[Node], selected: Collection[str], known: Collection[str]) 
         and all(node.labels.get(key) == value for node in nodes)
     }
     zones = [node.labels.get(ZONE, "") for node in nodes if node.name]
-    name = next((first.labels[key] for key in (*_GROUP_LABELS, INSTANCE_TYPE) if first.labels.get(key)), "")
+    name = next((first.labels[key] for key in (*GROUP_LABELS, INSTANCE_TYPE) if first.labels.get(key)), "")
     return {
         "name": name or "-".join(filter(None, [first.labels.get(GPU_MODEL_LABEL), _size_name(resources)])),
         "resources": resources,

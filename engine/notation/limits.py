@@ -45,6 +45,11 @@ MAX_POOLS = scaled(2_000)
 MAX_INSTANCE_TYPES = scaled(10_000)
 """The rows of one table of instance types."""
 MAX_QUEUES = scaled(20_000)
+MAX_RECORDING_BYTES = scaled(8 * 2**30)
+MAX_OBJECTS = scaled(1_000_000)
+"""Those that exist at one moment of a recording, as `MAX_OBJECTS_BYTES` is for."""
+MAX_OBJECTS_BYTES = scaled(2**30)
+MAX_OBJECT_BYTES = scaled(2 * 2**20)
 
 # A healthy run logs a few events for each ask. Far more means a loop, such as two queues preempting each other.
 BASE_EVENTS = scaled(500_000)

@@ -160,3 +160,25 @@ class JobFailed(Cause, frozen=True):
     failures: int
     backoff_limit: int | None
     """None if its pod failure policy is the cause."""
+
+
+class Observed(Cause, frozen=True):
+    """It happened in a real cluster."""
+
+    why: str
+    """As much as the recording shows, to follow "because"."""
+
+
+class ClusterSays(Cause, frozen=True):
+    """A real cluster's own message on a job's pods."""
+
+    job: str
+    message: str
+
+
+class GapBegan(Cause, frozen=True):
+    why: str
+
+
+class GapEnded(Cause, frozen=True):
+    seconds: float

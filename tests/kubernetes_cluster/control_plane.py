@@ -1,4 +1,4 @@
-"""A real etcd, kube-apiserver and kube-scheduler on loopback. There is no kubelet, so a bound pod never starts."""
+"""A real etcd, kube-apiserver and kube-scheduler on loopback. Without kubelet.py, a bound pod never starts."""
 
 import json
 import re
@@ -23,7 +23,17 @@ PATIENCE = 120
 """The seconds to wait for anything, which only a broken control plane uses up."""
 
 _PLURALS = {"PriorityClass": "priorityclasses"}
-_CLUSTER_WIDE = ("Node", "Namespace", "PriorityClass")
+_CLUSTER_WIDE = (
+    "Node",
+    "Namespace",
+    "PriorityClass",
+    "ClusterRole",
+    "ClusterRoleBinding",
+    "CustomResourceDefinition",
+    "NodePool",
+)
+ACCOUNTS = ("watcher", "restricted", "nobody")
+"""They have no rights until a test grants some, and all that they ask for is in the audit log."""
 
 
 def check_programs():
@@ -55,29 +65,40 @@ class ControlPlane(ExitStack):
     def __init__(self, folder):
         super().__init__()
         self.folder = folder
-        self.kubeconfig = folder / "kubeconfig"
+        self.kubeconfig = self.kubeconfig_of("tester")
         self._processes = {}
         self._session = self.enter_context(requests.Session())
         self._session.trust_env = False  # No proxy.
 
     def start_api_server(self):
         client_port, peer_port, port = free_ports(3)
-        store, self._url, token = f"http://127.0.0.1:{client_port}", f"https://127.0.0.1:{port}", secrets.token_hex()
+        store, self._url = f"http://127.0.0.1:{client_port}", f"https://127.0.0.1:{port}"
+        token = {user: secrets.token_hex() for user in ("tester", *ACCOUNTS)}
         key, certificate, tokens = (self.folder / name for name in ("key.pem", "certificate.pem", "tokens.csv"))
         request = "req -x509 -nodes -newkey rsa:2048 -days 2 -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
         subprocess.run(
             ["openssl", *request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True
         )
-        tokens.write_text(f"{token},tester,tester,system:masters\n")
+        accounts = "".join(f"{token[user]},{user},{user}\n" for user in ACCOUNTS)
+        tokens.write_text(f"{token['tester']},tester,tester,system:masters\n{accounts}")
+        audited = {
+            "omitStages": ["ResponseStarted", "ResponseComplete"],
+            "rules": [{"level": "Metadata", "users": ACCOUNTS}],
+        }
+        (policy := self.folder / "audit.json").write_text(
+            json.dumps({"apiVersion": "audit.k8s.io/v1", "kind": "Policy", **audited})
+        )
         self._session.verify = str(certificate)
-        self._session.headers["Authorization"] = f"Bearer {token}"
+        self._session.headers["Authorization"] = f"Bearer {token['tester']}"
         kubeconfig = {
             "clusters": [{"name": "test", "cluster": {"server": self._url, "certificate-authority": str(certificate)}}],
-            "users": [{"name": "tester", "user": {"token": token}}],
             "contexts": [{"name": "test", "context": {"cluster": "test", "user": "tester"}}],
             "current-context": "test",
         }
-        self.kubeconfig.write_text(json.dumps({"apiVersion": "v1", "kind": "Config", **kubeconfig}))
+        for user, secret in token.items():
+            users = [{"name": "tester", "user": {"token": secret}}]
+            text = json.dumps({"apiVersion": "v1", "kind": "Config", "users": users, **kubeconfig})
+            self.kubeconfig_of(user).write_text(text)
         peer = f"http://127.0.0.1:{peer_port}"
         self.start(
             "etcd",
@@ -89,8 +110,9 @@ class ControlPlane(ExitStack):
             initial_cluster=f"default={peer}",
             unsafe_no_fsync="true",
         )
-        self.start(
-            "kube-apiserver",
+        self._api_server_flags = dict(
+            audit_policy_file=policy,
+            audit_log_path=self.folder / "audit.log",
             etcd_servers=store,
             bind_address="127.0.0.1",
             advertise_address="127.0.0.1",
@@ -108,7 +130,29 @@ class ControlPlane(ExitStack):
             # These rely on controllers and kubelets.
             disable_admission_plugins="ServiceAccount,TaintNodesByCondition",
         )
+        self.resume_api_server()
+
+    def kill_api_server(self):
+        process = self._processes.pop("kube-apiserver")
+        process.kill()
+        process.wait()
+
+    def resume_api_server(self):
+        self.start("kube-apiserver", **self._api_server_flags)
         self.wait_until(lambda: self.call("GET", "/readyz") and self.call("GET", "/api/v1/namespaces/default"))
+
+    def kubeconfig_of(self, user):
+        return self.folder / f"kubeconfig-{user}"
+
+    def grant(self, user, role):
+        name, group = f"{user}-role", "rbac.authorization.k8s.io"
+        self.create(role | {"metadata": {"name": name}})
+        binding = {"roleRef": {"apiGroup": group, "kind": "ClusterRole", "name": name}, "metadata": {"name": name}}
+        subjects = [{"apiGroup": group, "kind": "User", "name": user}]
+        self.create({"apiVersion": f"{group}/v1", "kind": "ClusterRoleBinding", "subjects": subjects, **binding})
+
+    def audited(self):
+        return [json.loads(line) for line in (self.folder / "audit.log").read_text().splitlines()]
 
     def start_scheduler(self, configuration, **flags):
         """It knows from the start of all that was created before this."""
@@ -123,7 +167,7 @@ class ControlPlane(ExitStack):
     def start(self, program, **flags):
         """The program inherits no environment, so it can find no cluster but this one. GOGC saves CPU time."""
         command = [shutil.which(program), *(f"--{flag.replace('_', '-')}={value}" for flag, value in flags.items())]
-        log = self.enter_context((self.folder / f"{program}.log").open("w"))
+        log = self.enter_context((self.folder / f"{program}.log").open("a"))
         environment = {"HOME": str(self.folder), "KUBECONFIG": str(self.kubeconfig), "GOGC": "400"}
         process = subprocess.Popen(command, stdout=log, stderr=log, env=environment, cwd=self.folder)
         self._processes[program] = self.enter_context(process)

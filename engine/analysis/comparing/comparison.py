@@ -143,7 +143,7 @@ class Comparison:
         """Each caveat once, with the letters of the runs that it concerns, unless it concerns them all."""
         letters: dict[str, list[str]] = {}
         for entry in self.entries:
-            for sentence in caveats(entry.scenario):
+            for sentence in (*caveats(entry.scenario), *entry.result.run.limitations):
                 letters.setdefault(sentence, []).append(entry.letter)
         return [
             sentence if len(each) == len(self.entries) else f"{listed(each)}: {sentence}"

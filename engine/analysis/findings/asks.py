@@ -26,7 +26,7 @@ def never_fitting(measured: Measurements) -> Iterator[Finding]:
     scenario, tallies = measured.run.scenario, measured.ledger.jobs
     never_ran = (name for name, job in tallies.items() if job.unstarted and not job.waits)
     waiting = [name for name in never_ran if not tallies[name].ended[Outcome.REJECTED]]
-    if not waiting:
+    if not waiting or measured.run.is_observed:  # A recording's scenario lacks the nodes that could still come.
         return
     cluster, tree, words = Cluster(scenario), scenario.queue_tree(), wording_for(scenario)
     changed = {action.queue for action in scenario.actions if isinstance(action, SetQueue) and action.max is not None}

@@ -1,4 +1,4 @@
-"""Words for the causes that belong to no system: the cloud's, and those of applications that stop as a whole."""
+"""Words for the causes that belong to no system: the cloud's, a recording's, and those of whole applications."""
 
 from ...notation.durations import format_duration
 from ...notation.phrases import counted
@@ -68,6 +68,19 @@ def applications(cause: Cause, words: Wording) -> str | None:
                 f"Application {cause.application} began its work after a wait of {format_duration(cause.waited)}, "
                 f"because all its {words.noun}s are now running"
             )
+    return None
+
+
+def recordings(cause: Cause, words: Wording) -> str | None:
+    match cause:
+        case causes.Observed():
+            return cause.why
+        case causes.ClusterSays():
+            return f"The cluster says of job {cause.job}: {cause.message.rstrip('.') or 'nothing'}"
+        case causes.GapBegan():
+            return f"The recording has a gap here, because {cause.why}"
+        case causes.GapEnded():
+            return f"The recording is up to date again, after a gap of {format_duration(max(round(cause.seconds), 1))}"
     return None
 
 

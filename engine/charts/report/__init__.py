@@ -55,12 +55,13 @@ def report_html(comparison: Comparison, timelines: Sequence[Timelines] = ()) -> 
     timelines = timelines or [Timelines(entry.result.run) for entry in comparison.entries]
     resource = comparison.main_resource()
     scenarios = to_pass_on([entry.scenario for entry in comparison.entries])
+    is_observed = comparison.baseline.result.run.is_observed  # Then its scenario is none to run or to check.
     runs: list[dict[str, Any]] = [
         {
             "entry": entry,
             "charts": run_charts(each, resource),
-            "notes": [str(note) for note in notes(entry.scenario) if note.path],
-            "yaml": _download(dump_scenario(scenario), "yaml"),
+            "notes": [] if is_observed else [str(note) for note in notes(entry.scenario) if note.path],
+            "yaml": "" if is_observed else _download(dump_scenario(scenario), "yaml"),
         }
         for entry, scenario, each in zip(comparison.entries, scenarios, timelines, strict=True)
     ]
@@ -72,7 +73,8 @@ def report_html(comparison: Comparison, timelines: Sequence[Timelines] = ()) -> 
         runs=runs,
         shared=shared_timelines(comparison, timelines, resource) if comparison.others else None,
         differences=settings_table(comparison) if comparison.others else None,
-        settings=scenario_table(scenarios[0]),
+        observed=is_observed,
+        settings=None if is_observed else scenario_table(scenarios[0]),
         findings=findings_table(comparison),
         figures=figure_tables(comparison, resource),
     )

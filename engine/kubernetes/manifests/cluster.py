@@ -24,7 +24,7 @@ def _read_runtime_class(document: Value, found: Found) -> None:
     found.report.read(sentence, name_of(document))
 
 
-def _read_node(node: Value, found: Found) -> None:
+def read_node(node: Value, found: Found) -> None:
     name, status = name_of(node), node["status"]
     size = (status["allocatable"] or status["capacity"]).required("the whole output of kubectl get nodes -o yaml")
     resources = {key: amount for key, amount in size.resources().items() if amount and "attachable-volumes" not in key}
@@ -52,5 +52,5 @@ def _read_node(node: Value, found: Found) -> None:
 READERS = (
     Reader("PriorityClasses and RuntimeClasses", of_kubernetes("PriorityClass"), _read_priority_class),
     Reader("PriorityClasses and RuntimeClasses", of_kubernetes("RuntimeClass"), _read_runtime_class),
-    Reader("kubectl get nodes or pods, as JSON or YAML", of_kubernetes("Node"), _read_node),
+    Reader("kubectl get nodes or pods, as JSON or YAML", of_kubernetes("Node"), read_node),
 )

@@ -18,7 +18,7 @@ REPLICA_SPECS = {
 TRAINING_KINDS = ("JobSet", "TrainJob", *REPLICA_SPECS)
 
 _MOST_OWNERS = 8
-_SPARK_APPLICATION = "sparkoperator.k8s.io/app-name"
+SPARK_APPLICATION = "sparkoperator.k8s.io/app-name"
 
 
 class Identity(NamedTuple):
@@ -71,8 +71,8 @@ def workload_of(document: Value, objects: Mapping[Identity, Value]) -> Identity 
         # A Deployment's ReplicaSet is named after it and a hash.
         if owner.name.endswith(suffix := f"-{labels['pod-template-hash'].text()}"):
             return owner._replace(kind="Deployment", name=owner.name.removesuffix(suffix))
-    if owner.kind == "Pod" and labels[_SPARK_APPLICATION]:  # A Spark driver owns its executors.
-        return owner._replace(kind="SparkApplication", name=labels[_SPARK_APPLICATION].text())
+    if owner.kind == "Pod" and labels[SPARK_APPLICATION]:  # A Spark driver owns its executors.
+        return owner._replace(kind="SparkApplication", name=labels[SPARK_APPLICATION].text())
     return owner
 
 

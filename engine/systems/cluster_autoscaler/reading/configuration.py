@@ -16,7 +16,7 @@ NEWER_DEFAULTS_SINCE = 33
 
 _NODES = re.compile(r"(\d{1,9}):(\d{1,9}):(.+)")
 _NAME_PREFIX = re.compile(r"mig:(?=.*namePrefix=([^,]+))(?=.*min=(\d{1,9}))(?=.*max=(\d{1,9}))")
-_OLD_STATUS = re.compile(r"Name: +(\S+)\s+Health:[^\n]*minSize=(\d{1,9}), maxSize=(\d{1,9})")
+OLD_STATUS = re.compile(r"Name: +(\S+)\s+Health:[^\n]*minSize=(\d{1,9}), maxSize=(\d{1,9})")
 _PLACEHOLDER = re.compile(r"\$[({]|\{\{|<[^>]*>")
 _PLAIN_FLAG = re.compile(r"[a-z][a-z0-9-]{0,60}")
 
@@ -136,7 +136,7 @@ def _read_status(document: Value, found: Found) -> None:
     if _gives_way(document, found):
         return
     configuration, status = found.shared(Configuration), document["data"]["status"]
-    sizes = [(name, int(least), int(most)) for name, least, most in _OLD_STATUS.findall(status.text())]
+    sizes = [(name, int(least), int(most)) for name, least, most in OLD_STATUS.findall(status.text())]
     if not sizes and "\nnodeGroups:" in f"\n{status.text()}":
         groups = [(each["name"].text(), each["health"]) for each in embedded(status)["nodeGroups"]]
         sizes = [(name, health["minSize"].integer(), health["maxSize"].integer()) for name, health in groups]

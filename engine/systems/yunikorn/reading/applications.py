@@ -14,7 +14,7 @@ from .placement import PREFIX, Placement
 
 _TASK_GROUP, _TASK_GROUPS = f"{PREFIX}task-group-name", f"{PREFIX}task-groups"
 _GANG_PARAMETERS = f"{PREFIX}schedulingPolicyParameters"
-_PLACEHOLDER_KEYS = ("yunikorn-internal.apache.org/placeholder", f"{PREFIX}placeholder", "placeholder")
+PLACEHOLDER_KEYS = ("yunikorn-internal.apache.org/placeholder", f"{PREFIX}placeholder", "placeholder")
 
 
 class YuniKornPodReader(PodReader):
@@ -34,7 +34,7 @@ class YuniKornPodReader(PodReader):
         return _named_queue(pod), *(pod.annotation(key).value for key in (_TASK_GROUP, _TASK_GROUPS, _GANG_PARAMETERS))
 
     def why_left_out(self, pod: Pod, found: Found) -> str:
-        if any("true" in (pod.label(key).text(), pod.annotation(key).text()) for key in _PLACEHOLDER_KEYS):
+        if any("true" in (pod.label(key).text(), pod.annotation(key).text()) for key in PLACEHOLDER_KEYS):
             return "A gang's placeholder pods are left out, because the simulation makes its own."
         return ""
 

@@ -21,13 +21,13 @@ from .validation import PARTITION_KEYS, QUEUE_KEYS, RESOURCE_KEYS, SETTINGS, che
 DELAY_IN_1_8, DELAY_IN_1_9 = "preemption.quota.delay", "quota.preemption.delay"
 OTHER_PARTITIONS = "A scenario has one partition, so the others are left out."
 
-_GZIP_KEY = "queues.yaml.gz"
+GZIP_KEY = "queues.yaml.gz"
 _UNMODELLED_PROPERTIES = ("application.unschedasks.backoff", "application.unschedasks.backoff.delay")
 _MILLICORES_AT_LEAST = 1000
 _USER_LIMITS = f"{CONFIGURATION} has user or group limits, which are not modelled."
 
 
-def _file_key(settings: dict[Any, Any]) -> str:
+def file_key(settings: dict[Any, Any]) -> str:
     return f"{settings.get('service.policyGroup') or 'queues'}.yaml"
 
 
@@ -35,15 +35,15 @@ def _path_to_config(document: dict[Any, Any], depth: int = 0) -> tuple[str, ...]
     """Helm values may hold the chart's own under its name, as a parent chart's do."""
     if "kind" in document:
         data = document.get("data")
-        return ("data", _file_key(data)) if isinstance(data, dict) and _file_key(data) in data else None
+        return ("data", file_key(data)) if isinstance(data, dict) and file_key(data) in data else None
     partitions = document.get("partitions", document.get("Partitions"))
     is_reply = isinstance(partitions, list) and any(
         isinstance(each, dict) and "capacity" in each for each in partitions
     )
     if partitions is not None and not (is_reply or {"queues", "Queues"} & document.keys()):
         return ()
-    if _file_key(document) in document:
-        return (_file_key(document),)
+    if file_key(document) in document:
+        return (file_key(document),)
     if "partitions" in str(document.get("configuration", "")):
         return ("configuration",)
     for key in ("yunikornDefaults", "yunikorn") if depth < 2 else ():
@@ -65,13 +65,17 @@ def chosen_partition(config: Value) -> Value:
 
 def _read_gzipped(document: Value, found: Found) -> None:
     """YuniKorn allows this for a configuration that is too large for a ConfigMap."""
-    holder = document["binaryData"][_GZIP_KEY]
+    holder = document["binaryData"][GZIP_KEY]
+    _read_file(replace(holder, value=unzipped(holder)), found)
+
+
+def unzipped(holder: Value) -> str:
     try:
         with gzip.open(io.BytesIO(base64.b64decode(holder.text()))) as file:
             content = file.read(MAX_FILE_BYTES + 1)
     except (ValueError, OSError, EOFError, zlib.error):
         raise holder.refuse("This is not gzip in base64, or it was cut off. Fetch the ConfigMap again.") from None
-    _read_file(replace(holder, value=text_of(holder.source.file, content)), found)
+    return text_of(holder.source.file, content)
 
 
 def _read_file(holder: Value, found: Found) -> None:
@@ -212,7 +216,7 @@ def _check_fields(part: Value, known: tuple[str, ...]) -> None:
 
 
 def _is_gzipped(document: dict[Any, Any]) -> bool:
-    return isinstance(binary := document.get("binaryData"), dict) and _GZIP_KEY in binary
+    return isinstance(binary := document.get("binaryData"), dict) and GZIP_KEY in binary
 
 
 READER = Reader(

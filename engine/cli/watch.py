@@ -1,0 +1,80 @@
+"""The `watch` command."""
+
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from datetime import datetime
+from pathlib import Path
+from threading import Event
+from typing import Annotated
+
+import typer
+import yaml
+
+from ..process import collect_garbage_as_usual
+from .common import refusing, warn
+from .output import writing
+
+
+def watch(
+    context: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The kubeconfig's context. Default: its current one.")
+    ] = None,
+    namespace: Annotated[
+        str, typer.Option("--namespace", "-n", metavar="NAME", help="Watch the pods of one namespace. Default: all.")
+    ] = "",
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="The recording. An earlier one of the same cluster is appended to. Default: a new file here.",
+        ),
+    ] = None,
+    dashboard: Annotated[bool, typer.Option(help="Open the dashboard on the cluster, or only record.")] = True,
+    anonymise: Annotated[
+        bool, typer.Option("--anonymise", "--anonymize", help="Replace names, in labels and messages too.")
+    ] = False,
+    print_role: Annotated[
+        bool, typer.Option("--print-role", help="Print the least ClusterRole that a watch needs, and connect nowhere.")
+    ] = False,
+) -> None:
+    """Follow a real cluster and record it, until Ctrl+C. It connects as kubectl would, and only reads."""
+    # Imported here, or `scalescope --help` would load the Kubernetes client.
+    from ..live.limitations import one_namespace_sentence
+    from ..live.trimming.kinds import cluster_role
+    from ..live.watcher.connection import Connection
+    from ..live.watcher.opening import check_access, header_and_names
+    from ..live.watcher.recorder import Recorder
+    from ..live.watcher.streams import Pace
+    from ..live.writer import Writer
+
+    if print_role:
+        typer.echo(yaml.safe_dump(cluster_role(), sort_keys=False, default_flow_style=None, width=110), nl=False)
+        return
+    collect_garbage_as_usual()
+    path, stop = output or Path(f"cluster-{datetime.now():%Y%m%d-%H%M%S}.jsonl"), Event()
+    with refusing("watch"), writing(path):
+        connection = Connection(context)
+        check_access(connection, namespace)
+        header, names = header_and_names(connection, path, namespace, anonymise)
+        with Writer(path, header) as writer, _dashboard_on(path) if dashboard else nullcontext():
+            for each in (signal.SIGINT, signal.SIGTERM):
+                signal.signal(each, lambda *_: stop.set())
+            warn(f"Watching {connection.context} at {connection.server}, and recording to {path}. Ctrl+C stops it.")
+            if namespace:
+                warn(one_namespace_sentence(namespace))
+            Recorder(writer, names, _say, Pace()).run(connection, namespace, stop)
+    warn(f"The recording is in {path}.")
+
+
+def _say(sentence: str) -> None:
+    warn(f"{datetime.now():%H:%M:%S} {sentence}")
+
+
+@contextmanager
+def _dashboard_on(recording: Path) -> Iterator[None]:
+    """It lasts for as long as the watch does."""
+    warn(f"The dashboard cannot show a recording yet. For its charts, use: scalescope report {recording} -o out.html")
+    yield

@@ -1,0 +1,94 @@
+"""Reads a recording, which may still be growing, and may have come from anybody."""
+
+import codecs
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import msgspec
+
+from ..notation.errors import Problem, ScenarioError, refuse
+from ..notation.limits import MAX_OBJECT_BYTES, MAX_RECORDING_BYTES, TO_RAISE
+from .entries import FORMAT, TORN, Entry, Header
+
+Source = Path | bytes
+"""A file, or what one holds. Either may be gzipped."""
+
+_BEGINNING = re.compile(rb'(?:\xef\xbb\xbf)?\{\s*"scalescope":\s*"recording"(?:,\s*"format":\s*(\d{1,9}))?')
+_LONGEST_LINE = 2 * MAX_OBJECT_BYTES
+_DECODER = msgspec.json.Decoder(Entry)
+_MALFORMED = (msgspec.DecodeError, UnicodeError, RecursionError)
+
+
+@contextmanager
+def _opened(source: Source) -> Iterator[io.BufferedIOBase]:
+    try:
+        with source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as file:
+            is_packed = file.read(2) == b"\x1f\x8b"
+            file.seek(0)
+            yield gzip.GzipFile(fileobj=file) if is_packed else file
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise refuse("", "The file is gzipped, and is damaged or cut off. Copy it again.") from None
+    except OSError as error:
+        raise refuse("", f"The file cannot be read: {error.strerror}. Check its name and permissions.") from None
+
+
+def is_recording(source: Source) -> bool:
+    """A pipe is never one, because looking would use up its content."""
+    with suppress(ScenarioError, OSError, ValueError):
+        if isinstance(source, bytes) or source.is_file():
+            with _opened(source) as file:
+                return bool(_BEGINNING.match(file.read(100)))
+    return False
+
+
+class Reader:
+    """Its methods raise `ScenarioError`."""
+
+    def __init__(self, source: Source) -> None:
+        with _opened(source) as file:
+            first = file.readline(_LONGEST_LINE)
+        if not (beginning := _BEGINNING.match(first)):
+            raise refuse("", "The file is not a recording. Make one with scalescope watch.")
+        if (found := int(beginning[1] or 0)) != FORMAT:
+            raise refuse("", f"This release reads recordings of format {FORMAT}, not {found}. Upgrade Scalescope.")
+        self._source, self._offset, self._line = source, len(first), 1
+        try:
+            self.header = msgspec.json.decode(first.removeprefix(codecs.BOM_UTF8), type=Header)
+        except _MALFORMED:
+            raise ScenarioError([Problem("", "The recording's header is damaged. Copy it again.", line=1)]) from None
+        self.time = 0
+        """That of the latest entry. Times never go back, even if the watcher's clock did."""
+
+    def new_entries(self) -> Iterator[Entry]:
+        """Those since the last call. A last line without its end is still being written, or was torn by a crash."""
+        with _opened(self._source) as file:
+            file.seek(self._offset)
+            while (line := file.readline(_LONGEST_LINE)).endswith(b"\n"):
+                if self._offset + len(line) > MAX_RECORDING_BYTES:
+                    raise refuse("", f"The recording is over {MAX_RECORDING_BYTES / 2**30:g} GiB. {TO_RAISE}")
+                entry = self._decoded(line)
+                self._offset += len(line)
+                self._line += 1
+                if entry:
+                    entry.t = self.time = max(entry.t, self.time)
+                    yield entry
+            if len(line) == _LONGEST_LINE:
+                raise self._damaged()
+
+    def _decoded(self, line: bytes) -> Entry | None:
+        if line.isspace() or line.rstrip().endswith(TORN):
+            return None
+        try:
+            entry: Entry = _DECODER.decode(line)
+        except _MALFORMED:
+            raise self._damaged() from None
+        return entry
+
+    def _damaged(self) -> ScenarioError:
+        remedy = f"Copy the file again, or keep the part before it with head -n {self._line}."
+        return ScenarioError([Problem("", f"This line of the recording is damaged. {remedy}", line=self._line + 1)])

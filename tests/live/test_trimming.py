@@ -1,0 +1,104 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+import yaml
+
+from engine import simulate
+from engine.importing.files import file_of, import_files
+from engine.live.observed import ObservedCluster
+from engine.live.trimming.kinds import cluster_role, watched_kinds
+from engine.live.trimming.trimmer import anonymiser
+from tests.live.objects import Canned, changed, node, pod, thing, trimmed, unschedulable, watched_kind
+
+ROOT = Path(__file__).parents[2]
+NAMES = anonymiser(b"key")
+SOURCES = [
+    *("faults/snapshots/*.yaml", "faults/kubernetes/*.yaml", "faults/yunikorn/*.yaml", "faults/machines/*.yaml"),
+    *("cases/manifests/*/*spread*.yaml", "cases/manifests/*/*affinity*.yaml"),
+]
+
+
+def objects_in(path):
+    """As a cluster would hold them: it has no use for commands, or for the annotations that time a test."""
+    documents = [each for each in yaml.safe_load_all(path.read_text()) if isinstance(each, dict) and "kind" in each]
+    documents = [item for each in documents for item in each.get("items", [each])]
+
+    def cleaned(value):
+        if isinstance(value, dict):
+            left_out = re.compile(r"command|args|scalescope/(?!pool|boot-time).*")
+            return {key: cleaned(each) for key, each in value.items() if not left_out.fullmatch(str(key))}
+        return [cleaned(each) for each in value] if isinstance(value, list) else value
+
+    named = (each for each in cleaned(documents) if "name" in each.get("metadata", {}))
+    return [each for each in named if watched_kind(each) and "cluster-autoscaler" not in each["metadata"]["name"]]
+
+
+def results(objects):
+    scenario = import_files([file_of("dump", objects)]).scenario
+    return simulate(scenario.model_copy(update={"duration": 600})).summary()
+
+
+@pytest.mark.parametrize("pattern", SOURCES)
+def test_trimmed_and_anonymised_objects_give_the_results_that_whole_ones_do(pattern):
+    cases = {path.name: objects_in(path) for path in sorted((ROOT / "tests").glob(pattern))}
+    cases = {name: each for name, each in cases.items() if {"Node", "NodePool"} & {one["kind"] for one in each}}
+    assert cases
+    for name, objects in cases.items():
+        whole = results(objects)
+        assert (results(trimmed(objects)), results(trimmed(objects, NAMES))) == (whole, whole), name
+
+
+def test_nothing_is_kept_that_the_model_does_not_read():
+    container = {"name": "main", "image": "hunter2", "args": ["hunter2"], "command": ["hunter2"], "future": "hunter2"}
+    container |= {"env": [{"name": "A", "value": "hunter2"}], "resources": {"requests": {"cpu": "2"}}}
+    volumes = [{"name": "hunter2", "secret": {"secretName": "hunter2"}}, {"name": "v", "hostPath": {"path": "hunter2"}}]
+    marks = {"labels": {"mail": "hunter2"}, "annotations": {"note": "hunter2"}}
+    whole = pod("p", containers=[container], volumes=volumes, serviceAccountName="hunter2", **marks)
+    waiting = {"reason": "ErrImagePull", "message": "hunter2"}
+    whole = changed(whole, podIP="hunter2", containerStatuses=[{"image": "hunter2", "state": {"waiting": waiting}}])
+    template = {"metadata": marks, "spec": whole["spec"]}
+    config = thing("ConfigMap", "yunikorn-configs", "y", data={"other": "hunter2", "queues.yaml": "a: hunter2"})
+    kept = trimmed([whole, thing("Deployment", "d", "shop", "apps/v1", spec={"template": template}), config])
+    assert "hunter2" not in json.dumps(kept)
+    assert kept[0]["spec"]["containers"] == [{"name": "main", "resources": {"requests": {"cpu": "2"}}}]
+
+
+def test_a_label_is_recorded_once_a_selector_looks_at_it(tmp_path):
+    canned = Canned(tmp_path / "r", node("n1", labels={"disk": "ssd", "owner": "kim"}))
+    path = canned.put(5, pod("p", nodeSelector={"disk": "ssd"})).close()
+    before, after = (ObservedCluster(path, at).objects["Node//n1"]["metadata"]["labels"] for at in (0, 5000))
+    assert after.items() - before.items() == {("disk", "ssd")}
+    assert "kim" not in path.read_text()
+
+
+def test_names_are_replaced_alike_in_objects_selectors_and_messages():
+    said = "0/3 nodes are available: 1 node(s) had untolerated taint {acme.com/team: falcon}, 2 Insufficient {}."
+    message = said.replace("{}", "nvidia.com/gpu") + ' persistentvolumeclaim "ledger-2024" not found'
+    taint = {"key": "acme.com/team", "value": "falcon", "effect": "NoSchedule"}
+    machine = node("ip-10-20-30-40", labels={"acme.com/team": "falcon"}, taints=[taint])
+    waiting = pod("ledger-x", namespace="payroll", nodeSelector={"acme.com/team": "falcon"}, owner=("Job", "ledger"))
+    machine, waiting = kept = trimmed([machine, unschedulable(waiting, message)], NAMES)
+
+    assert not re.search("acme|falcon|ledger|payroll|20-30", json.dumps(kept))
+    ((key, value),) = waiting["spec"]["nodeSelector"].items()
+    assert machine["metadata"]["labels"][key] == value
+    assert machine["metadata"]["labels"]["node.kubernetes.io/instance-type"] == "m5.xlarge"
+    expected = said.replace("{}", "nvidia.com/gpu").replace("acme.com/team", key).replace("falcon", value)
+    assert waiting["status"]["conditions"][0]["message"].startswith(expected)
+    assert anonymiser(b"another").name("falcon") != value
+
+
+def test_the_role_in_the_manual_covers_exactly_what_is_watched():
+    block = re.search(r"```yaml\n(apiVersion: rbac.*?)```", (ROOT / "docs/watching.md").read_text(), re.DOTALL)
+    role = yaml.safe_load(block[1])
+    allowed = {
+        (*rule["apiGroups"], resource, name, *rule["verbs"])
+        for rule in role["rules"]
+        for resource in rule["resources"]
+        for name in rule.get("resourceNames", [""])
+    }
+    assert allowed == {(each.group, each.plural, each.name, "list", "watch") for each in watched_kinds()}
+    assert role == cluster_role()
+    assert "secrets" not in block[1]
