@@ -8,6 +8,7 @@ import socket
 import subprocess
 import time
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 
 import pytest
 import requests
@@ -110,7 +111,9 @@ class ControlPlane(ExitStack):
             initial_cluster=f"default={peer}",
             unsafe_no_fsync="true",
         )
-        self._api_server_flags = dict(
+        self._start_api_server = partial(
+            self.start,
+            "kube-apiserver",
             audit_policy_file=policy,
             audit_log_path=self.folder / "audit.log",
             etcd_servers=store,
@@ -138,7 +141,7 @@ class ControlPlane(ExitStack):
         process.wait()
 
     def resume_api_server(self):
-        self.start("kube-apiserver", **self._api_server_flags)
+        self._start_api_server()
         self.wait_until(lambda: self.call("GET", "/readyz") and self.call("GET", "/api/v1/namespaces/default"))
 
     def kubeconfig_of(self, user):

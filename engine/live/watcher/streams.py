@@ -108,7 +108,7 @@ class Stream:
         path, query = place_of(self.kind, self._api_version, self.namespace)
         query |= {"resourceVersion": position, "allowWatchBookmarks": "true", "timeoutSeconds": self.pace.watch}
         with self.connection.watch(path, self.pace.silence, **query) as events:
-            self._position = position
+            self._position, opened = position, now()
             if listed or self._failures:
                 self.report(listed or Resumed(self.kind))
             if listed:
@@ -121,7 +121,8 @@ class Stream:
                         self.report(Seen(self.trimmer.draft(self.kind, event["object"]), event["type"] == "DELETED"))
                     self._position, self._last_heard = event["object"]["metadata"]["resourceVersion"], now()
             except ApiError as error:
-                if not error.status and not self._failures and now() - self._last_heard < self.pace.silence * 1000:
+                was_current = not self._failures or now() - opened > self.pace.settling * 1000
+                if not error.status and was_current and now() - max(self._last_heard, opened) < self.pace.watch * 1000:
                     # The connection was closed, which is noticed at once. Until then it was quiet, and not dead.
                     self._last_heard = now()
                 raise
