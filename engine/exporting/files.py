@@ -1,6 +1,7 @@
 """A scenario's settings as the files that the real systems take."""
 
 import codecs
+import json
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -8,8 +9,8 @@ from pathlib import PurePath
 
 from ruamel.yaml.error import YAMLError
 
-from ..formats import Report, Value
-from ..formats.documents import documents, text_of, unpacked
+from ..formats import Data, Report, Value
+from ..formats.documents import documents, is_json, text_of, unpacked
 from ..formats.values import Source, refuse_file
 from ..formats.writing import DataFormat, Draft, FileSettings, unshared
 from ..formats.writing.edited_data import changes, is_same
@@ -23,7 +24,7 @@ from ..notation.errors import Problem, ScenarioError, quote, refuse, suggest
 from ..notation.fields import Section
 from ..notation.limits import MAX_ORIGINAL_BYTES, TO_RAISE
 from ..notation.phrases import some_of
-from ..registry import Feature, autoscalers, parts, schedulers
+from ..registry import Feature, admissions, autoscalers, parts, schedulers
 from ..scenario.editing.switching import switched
 from ..scenario.imported.stand_ins import standing
 from ..scenario.model import untuned_marks
@@ -66,9 +67,9 @@ def formats_for(scenario: Scenario) -> list[Format]:
     suitable = (each for each in FORMATS.values() if each.suits(scenario))
 
     def is_likely(each: Format) -> bool:
-        return bool(
-            each.autoscaler or (scenario.scheduler.queues if each.scheduler else not scenario.has(Feature.QUOTAS))
-        )
+        if each.scheduler:
+            return bool(scenario.scheduler.queues) and not scenario.has(Feature.ADMISSION)
+        return bool(each.autoscaler or each.admission) or not scenario.has(Feature.QUEUE_TREE)
 
     return sorted(suitable, key=is_likely, reverse=True)
 
@@ -110,7 +111,7 @@ def export(
     notes = [] if original else list(_notes_on_made_up(scenario, chosen))
     if not chosen.suits(scenario):
         scenario = _switched_for(scenario, chosen, notes, may_switch=may_switch or not original)
-    changing = (Scale,) if chosen.autoscaler else (SetQueue,) if chosen.scheduler else ()
+    changing = (Scale,) if chosen.autoscaler else (SetQueue,) if chosen.scheduler or chosen.admission else ()
     if any(isinstance(action, changing) for action in scenario.actions):
         notes.append("The file has the settings from the start of the run, before any action changes them.")
     scenario = chosen.prepared(scenario)
@@ -124,8 +125,8 @@ def export(
     scenario = chosen.for_new_file(scenario)
     blank = chosen.blank(scenario)
     objects = [Value(each, Source(chosen.file_name, lambda _: None)) for each in blank]
-    notes += _tune(Draft(objects, chosen.reader, scenario, is_new=True), chosen)
-    text = documents_text(blank)
+    notes += _tune(draft := Draft(objects, chosen.reader, scenario, is_new=True), chosen)
+    text = documents_text([*blank, *draft.added])
     return Export(text, text.encode(), chosen.file_name, [], notes)
 
 
@@ -137,6 +138,8 @@ def _notes_on_other_formats(scenario: Scenario, chosen: Format, found: list[Valu
 
 def _notes_on_made_up(scenario: Scenario, chosen: Format) -> Iterator[str]:
     """A new file has the whole scenario."""
+    if chosen.admission:
+        return
     if not chosen.scheduler:
         sections = ("pools", "autoscaler" if chosen.autoscaler else "jobs")
         written = (each.path for each in standing(scenario) if each.path.startswith(sections))
@@ -153,6 +156,9 @@ def _switched_for(scenario: Scenario, chosen: Format, notes: list[str], *, may_s
     if chosen.scheduler:
         remedy = f"Choose {schedulers()[chosen.scheduler].title}, or another format."
         raise refuse("scheduler.kind", f"{scenario.placement.title} has no queue settings for this file. {remedy}")
+    if chosen.admission:
+        title = admissions()[chosen.admission].title
+        raise refuse("admission.kind", f"The scenario does not use {title}. Switch to it, or choose another format.")
     if not chosen.autoscaler:
         remedy = "Choose a scheduler of pods, or another format."
         raise refuse("scheduler.kind", f"{scenario.placement.title} places no pods to write as manifests. {remedy}")
@@ -188,7 +194,7 @@ def _into_original(scenario: Scenario, chosen: DataFormat, original: tuple[str, 
     edited = [replace(each, value=unshared(each.value)) for each in found]
     if not (objects := _objects(edited, chosen)):
         raise refuse_file(file_name, f"The file holds no {chosen.title}. Give the file that was imported, or none.")
-    draft = Draft(objects, chosen.reader, scenario, is_new=False)
+    draft = Draft(objects, chosen.reader, scenario, is_new=False, writes_everything=everything)
     before = draft.read()
     untuned = Untuned(scenario, before)
     if not everything:
@@ -203,11 +209,12 @@ def _into_original(scenario: Scenario, chosen: DataFormat, original: tuple[str, 
         for old, new in zip(found, edited, strict=True)
         for line in changes(old.value, new.value)
     ]
+    changed += (f"Added the {each['kind']} {each['metadata']['name']}." for each in draft.added)
     if changed:
-        text = _rewritten(file_name, text, found, edited)
+        text = _rewritten(file_name, text, found, edited, draft.added)
         mark = codecs.BOM_UTF8 if content.startswith(codecs.BOM_UTF8) else b""
         content = mark + (text.replace("\n", "\r\n") if b"\r" in content else text).encode()
-    return Export(text, content, PurePath(file_name).name, changed, notes, untuned.left_out, removed)
+    return Export(text, content, PurePath(file_name).name, changed, notes, untuned.left_out + draft.left_out, removed)
 
 
 def _name_prefix(document: Value) -> str:
@@ -215,12 +222,18 @@ def _name_prefix(document: Value) -> str:
     return f"{name}, " if name else ""
 
 
-def _rewritten(file_name: str, text: str, found: list[Value], edited: list[Value]) -> str:
+def _rewritten(file_name: str, text: str, found: list[Value], edited: list[Value], added: list[Data]) -> str:
     """The result is read again, since a person will apply it to a cluster."""
     wanted = [each.value for each in edited]
+    if added and "items" in edited[-1] and edited[-1]["kind"].text() == "List":
+        wanted[-1], added = wanted[-1] | {"items": [*wanted[-1]["items"], *added]}, []
     with suppress(YAMLError, ScenarioError):
         result = patched(text, [each.value for each in found], wanted)
-        if is_same([each.value for each in _collections(file_name, result)], wanted):
+        if added and is_json(text):
+            result = "\n".join([result.removesuffix("\n"), *(json.dumps(each, indent=2) for each in added), ""])
+        elif added:
+            result = result.rstrip("\n").removesuffix("\n---") + f"\n---\n{documents_text(added)}"
+        if is_same([each.value for each in _collections(file_name, result)], [*wanted, *added]):
             return result
     raise refuse_file(file_name, "The file's layout is too unusual to change in place. Export without the original.")
 

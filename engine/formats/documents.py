@@ -37,12 +37,16 @@ def text_of(file: str, content: bytes) -> str:
     return _CODE_FENCE.sub("", text) if text.lstrip().startswith("```") else text
 
 
+def is_json(text: str) -> bool:
+    return bool(_JSON_START.match(text))
+
+
 def documents(file: str, text: str, report: Report | None = None) -> list[Value]:
     """Empty documents are left out. Raises `ScenarioError`.
 
     kubectl and some systems take the last value of a repeated key. Given a report, their files are read likewise.
     """
-    if _JSON_START.match(text):
+    if is_json(text):
         return list(_json_documents(file, text))
     if len(text) > MAX_FILE_BYTES:
         remedy = f"Save it as JSON, or import a part. {TO_RAISE}"

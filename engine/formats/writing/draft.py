@@ -10,13 +10,16 @@ from pydantic import ValidationError
 from ...notation.fields import Section
 from ...notation.phrases import some_of
 from ...registry import Part, parts
+from ...scenario.model.admission import Admission
 from ...scenario.model.cluster import Autoscaler, Pool
 from ...scenario.model.queues import Queue, Scheduler
 from ...scenario.model.scenario import Scenario
 from ...scenario.model.workload import Job
+from ..documents import embedded
 from ..found import Data, Entry, Found
 from ..importers import Reader
-from ..values import Value
+from ..values import Source, Value
+from .edited_data import Embedded, put, unshared
 from .spelling import taint_parts, taint_text
 
 _Section = TypeVar("_Section", bound=Section)
@@ -56,6 +59,16 @@ class Draft:
     """A writer may restate it in the format's terms, and then need not be a valid scenario."""
     is_new: bool
     notes: list[str] = field(default_factory=list)
+    writes_everything: bool = True
+    """Whether the file also gets what the person did not tune."""
+    left_out: list[str] = field(default_factory=list)
+    """What a writer held back for that reason."""
+    added: list[Data] = field(default_factory=list)
+    """New documents, for the end of the file."""
+
+    def add(self, document: Data) -> None:
+        self.added.append(document)
+        self.objects.append(Value(document, Source("", lambda _: None)))
 
     def found(self) -> Found:
         """Where a reader can start: nothing has been read, but the scenario's own machines are known."""
@@ -99,6 +112,16 @@ class Draft:
         self.note(sentence, (name for name in names if not _KUBERNETES_NAME.fullmatch(name)))
 
 
+def opened_for_editing(document: Value, holder: Value) -> Value:
+    """The configuration in `holder`, which from now on is data even where the document has it as text."""
+    config = embedded(holder)
+    if not isinstance(holder.value, str):
+        return config
+    data = Embedded(unshared(config.value))
+    put(document.value, holder.location[len(document.location) :], data)
+    return Value(data, config.source, config.location)
+
+
 def validated(model: type[_Section], entry: Entry) -> _Section:
     try:
         return model.model_validate(entry.data)
@@ -116,6 +139,8 @@ def path_of(section: Section) -> str:
         return f"jobs[{section.name}]"
     if isinstance(section, Queue):
         return f"scheduler.queues[{section.path}]"
+    if isinstance(section, Admission):
+        return "admission"
     return "scheduler" if isinstance(section, Scheduler) else "autoscaler"
 
 

@@ -19,15 +19,16 @@ class Format(Part):
     title: str
     file_name: str
     language = "yaml"
-    scheduler = autoscaler = ""
-    """The kind of scheduler, or else of autoscaler, whose settings the file holds. Neither, if it holds the jobs."""
+    scheduler = autoscaler = admission = ""
+    """The kind of the one system whose settings the file holds. None of them, if it holds the jobs."""
 
     @property
     def takes_original(self) -> bool:
         return isinstance(self, DataFormat)
 
     def suits(self, scenario: Scenario) -> bool:
-        return scenario.scheduler_kind == self.scheduler or scenario.autoscaler.kind == self.autoscaler
+        is_placed = scenario.scheduler_kind == self.scheduler
+        return is_placed or scenario.autoscaler.kind == self.autoscaler or scenario.admission.kind == self.admission
 
     def alternatives(self) -> tuple["Format", ...]:
         """The system's further formats."""

@@ -3,10 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ...formats import Data, Value, embedded
-from ...formats.writing import DataFormat, Draft, put, unshared
-from ...formats.writing.draft import Equivalents
-from ...formats.writing.edited_data import Embedded
+from ...formats import Data, Value
+from ...formats.writing import DataFormat, Draft, put
+from ...formats.writing.draft import Equivalents, opened_for_editing
 from ...formats.writing.untuned import Untuned
 from ...notation.fields import Section
 from ...notation.quantities import resource_name
@@ -60,7 +59,7 @@ class ConfigurationFile(DataFormat):
         *earlier, document = draft.objects
         if earlier:
             raise document.refuse(f"This is the second {KIND} in the file. Keep one.")
-        config = _opened(document)
+        config = opened_for_editing(document, holder_of_config(document))
         now, wanted = (KubeSchedulerSettings.of(each) for each in (draft.read().scheduler, draft.wanted.scheduler))
         for name, (key, _) in BACKOFFS.items():
             if getattr(now, name) != getattr(wanted, name):
@@ -82,16 +81,6 @@ class ConfigurationFile(DataFormat):
                 "Pass this file to kube-scheduler with --config, after adding its clientConnection. Where the control "
                 "plane is managed for you, run a second scheduler with it, under another schedulerName."
             )
-
-
-def _opened(document: Value) -> Value:
-    """The configuration, which from now on is data even where the file has it as text."""
-    if (holder := holder_of_config(document)) is document:
-        return document
-    config = embedded(holder)
-    data = Embedded(unshared(config.value))
-    put(document.value, holder.location[len(document.location) :], data)
-    return Value(data, config.source, config.location)
 
 
 def _tune_profile(entry: Value, profile: ProfileSettings, changed: list[str]) -> None:

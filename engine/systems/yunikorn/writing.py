@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...formats import Data, Value, embedded
+from ...formats import Data, Value
 from ...formats.queue_tree import queue_path
 from ...formats.resource_names import counted_entries
-from ...formats.writing import DataFormat, Draft, FileSettings, changed_keys, put, quantity, renames, unshared
-from ...formats.writing.edited_data import Embedded
+from ...formats.writing import DataFormat, Draft, FileSettings, changed_keys, put, quantity, renames
+from ...formats.writing.draft import opened_for_editing
 from ...formats.writing.untuned import Untuned
 from ...kubernetes.manifests.writing.workloads import PodWriter
 from ...notation.errors import refuse
@@ -79,7 +79,7 @@ def _tune(draft: Draft) -> None:
     *earlier, document = draft.objects
     if earlier:
         raise document.refuse("This is the second queue configuration in the file. Keep one.")
-    partition = chosen_partition(_opened(document))
+    partition = chosen_partition(opened_for_editing(document, holder_of_config(document)))
     now, wanted = draft.read(), draft.wanted.queue_tree()
     tuned = draft.tuned(now.scheduler, draft.wanted.scheduler)
     if "node_sort" in tuned:
@@ -113,18 +113,6 @@ def _note_closed_queues(draft: Draft, entries: dict[str, Value], present: set[in
     added = (path for path, entry in entries.items() if id(entry.value) not in present)
     sentence = "No access list covers these new queues, so nobody can submit to them until you add a submitacl"
     draft.note(sentence, (path for path in added if open_to_some.isdisjoint(lineage(path))))
-
-
-def _opened(document: Value) -> Value:
-    """The configuration, which from now on is data even where the file has it as text."""
-    holder = holder_of_config(document)
-    config = embedded(holder)
-    chosen_partition(config)
-    if not isinstance(holder.value, str):
-        return config
-    data = Embedded(unshared(config.value))
-    put(document.value, holder.location[len(document.location) :], data)
-    return Value(data, config.source, config.location)
 
 
 def _put(part: Value, path: tuple[str, ...], value: Any) -> None:

@@ -20,13 +20,13 @@ from ....scenario.model.untuned_marks import job_path
 from ....scenario.model.workload import Job
 from .. import READERS, spark
 from ..objects import identity, name_of, of_kubernetes
-from ..pods import Manifests
+from ..pods import Manifests, PodReader
 from ..rereading import NOT_IN_MANIFESTS, SIMULATED_ONLY, read_alone
 from ..workloads import CONTROLLERS
 from .namespaces import tune_budget, tune_quota
 from .new_objects import IMAGE, as_workloads, new_objects, object_name, without_children
 from .rules import in_kubernetes_terms
-from .workloads import PriorityClasses, Tuning, timing_annotations, tune_spark_role, tune_workload
+from .workloads import PodWriter, PriorityClasses, Tuning, timing_annotations, tune_spark_role, tune_workload
 
 _is_workload = of_kubernetes("Pod", *CONTROLLERS)
 _is_context = of_kubernetes("PodDisruptionBudget", "ResourceQuota", "PriorityClass", "RuntimeClass", "LimitRange")
@@ -76,7 +76,7 @@ def _tune(draft: Draft) -> None:
     limits = _tune_limits(draft, draft.read().found)
     found, scenario = draft.read().found, draft.wanted
     classes = priority_classes(found)
-    wanted = {}
+    wanted, workloads = {}, []
     for document, before, job in _matched(found, scenario):
         wanted[job.name] = job = in_its_terms(job, before, scenario)
         if spark.READER.recognises(document.value):
@@ -84,11 +84,14 @@ def _tune(draft: Draft) -> None:
         else:
             tune_workload(document, Tuning(before, job, scenario), classes)
         _retime(document, before, job)
+        workloads.append((document, job))
+    draft.notes += PodWriter.of(scenario.admission.policy).label_workloads(workloads, scenario, is_new=draft.is_new)
     if not (wanted or limits or draft.is_new):
         names = some_of(map(name_of, draft.objects))
         remedy = "Give the file that was imported, or none."
         raise draft.objects[0].refuse(f"The scenario has none of this file's objects ({names}). {remedy}")
-    skipped = (*NOT_IN_MANIFESTS, *(() if draft.is_new else SIMULATED_ONLY))
+    derived = PodReader.of(scenario.admission.policy).from_other_objects
+    skipped = (*NOT_IN_MANIFESTS, *derived, *(() if draft.is_new else SIMULATED_ONLY))
     written = _matched(draft.read().found, scenario)
     pairs = [(comparable_job(wanted[job.name]), comparable_job(read, job, skipped)) for _, read, job in written]
     draft.notes += losses(scenario, pairs)
@@ -154,7 +157,7 @@ def _note_new_file(draft: Draft) -> None:
         draft.notes.append("The Nodes are for importing. Leave them out of what you apply to a real cluster.")
     if (
         scenario.has(Feature.AUTOSCALER)
-        or scenario.has(Feature.QUOTAS)
+        or scenario.has(Feature.QUEUE_TREE)
         or scenario.scheduler.model_dump(exclude_defaults=True, exclude={"kind"})
     ):
         draft.notes.append(
@@ -192,7 +195,10 @@ def reset_job(job: Job, own: Job, untuned: Untuned) -> Job:
             untuned.left_out += [f"{path}.resources.{name}"] if name != PODS else []
             resources.pop(name, None)
             resources |= {name: own.resources[name]} if name in own.resources else {}
-    reset = untuned.reset(in_kubernetes_terms(job), own, kept=("resources", *NOT_IN_MANIFESTS, *SIMULATED_ONLY))
+    derived = PodReader.of(untuned.scenario.admission.policy).from_other_objects
+    reset = untuned.reset(
+        in_kubernetes_terms(job), own, kept=("resources", *derived, *NOT_IN_MANIFESTS, *SIMULATED_ONLY)
+    )
     return reset.model_copy(update={"resources": resources})
 
 

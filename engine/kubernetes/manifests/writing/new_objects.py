@@ -21,7 +21,7 @@ from ....scenario.model.workload import Job
 from ....simulation.events import NodeLaunched
 from ..jobs import BUILT_IN_CLASSES
 from .rules import in_kubernetes_terms
-from .workloads import timing_annotations
+from .workloads import PodWriter, timing_annotations
 
 IMAGE = "registry.k8s.io/pause:3.10"
 _OWN_LABEL = "scalescope/job"
@@ -40,7 +40,9 @@ def as_workloads(scenario: Scenario) -> Scenario:
     jobs, budgets = [], list(scenario.disruption_budgets)
     for job in scenario.jobs:
         is_bare = job.count == 1 and job.on_preempt == "drop"
-        controller = job.controller or (None if is_bare else "Deployment" if job.runtime == "forever" else "Job")
+        # An admission would take a Deployment's pods one by one.
+        is_service = job.runtime == "forever" and not scenario.has(Feature.ADMISSION)
+        controller = job.controller or (None if is_bare else "Deployment" if is_service else "Job")
         own = {_OWN_LABEL: re.sub(r"[^\w.-]", "-", job.name, flags=re.ASCII)[-63:].strip("-_.")}
         restated = in_kubernetes_terms(job.model_copy(update={"controller": controller, "labels": own}))
         jobs.append(restated.model_copy(update={"labels": job.labels | own, "max_unavailable": None}))
@@ -72,6 +74,7 @@ def new_objects(scenario: Scenario) -> list[Data]:
         *(_object("v1", "Namespace", name) for name in namespaces if name != DEFAULT_NAMESPACE),
         *_nodes(scenario),
         *new_priority_classes(scenario.jobs),
+        *PodWriter.of(scenario.admission.policy).objects(scenario),
         *(
             _object("v1", "ResourceQuota", each.name, each.namespace) | {"spec": {"hard": {"pods": 10**9}}}
             for each in scenario.resource_quotas

@@ -53,7 +53,11 @@ def tune_rules(spec: Value, before: Job, job: Job) -> None:
     for key, value in changed_keys(before.label_selector, job.label_selector).items():
         put(spec.value, ["nodeSelector", key], value)
     if set(before.tolerations) != set(job.tolerations):
-        put(spec.value, ["tolerations"], _tolerations(spec["tolerations"], before, job) or None)
+        put(
+            spec.value,
+            ["tolerations"],
+            retuned_tolerations(spec["tolerations"], before.tolerations, job.tolerations) or None,
+        )
     _retune(spec, ["topologySpreadConstraints"], before.topology_spread, job.topology_spread, _spread)
     for field, key, spell in _AFFINITIES:
         for section in (REQUIRED, PREFERRED):
@@ -92,10 +96,10 @@ def change(data: Data, old: Data, new: Data) -> None:
             data.pop("mismatchLabelKeys", None)
 
 
-def _tolerations(entries: Value, before: Job, job: Job) -> list[Data]:
-    gone = set(before.tolerations) - set(job.tolerations)
+def retuned_tolerations(entries: Value, before: Sequence[str], wanted: Sequence[str]) -> list[Data]:
+    gone = set(before) - set(wanted)
     kept = [entry.value for entry in entries if gone.isdisjoint(tolerations([entry]))]
-    return kept + [_toleration(text) for text in job.tolerations if text not in before.tolerations]
+    return kept + [_toleration(text) for text in wanted if text not in before]
 
 
 def _toleration(text: str) -> Data:

@@ -1,6 +1,6 @@
 """Changing a workload's manifest wherever it reads differently from its job."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ....formats import Data, Value
@@ -29,6 +29,14 @@ class PodWriter(Part):
 
     def annotations(self, job: Job, scenario: Scenario) -> dict[str, str]:
         return {}
+
+    def objects(self, scenario: Scenario) -> Iterable[Data]:
+        """For the chosen admission: the objects that the labels of a new file's workloads name."""
+        return ()
+
+    def label_workloads(self, workloads: Sequence[tuple[Value, Job]], scenario: Scenario, *, is_new: bool) -> list[str]:
+        """For the chosen admission: puts its labels on the workloads themselves. Gives notes."""
+        return []
 
 
 @dataclass(frozen=True)

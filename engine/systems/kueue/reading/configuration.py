@@ -140,10 +140,10 @@ def _pods_ready(config: Value, *, is_off: bool) -> Data:
     }
 
 
-def gates_of_chart(document: Value) -> list[Value]:
+def gates_of_chart(document: Value) -> Value:
     """Helm values give feature gates beside the Configuration."""
     path = _path_to_config(document.value) or ()
-    return list(document.at(*path[:-2], "controllerManager", "featureGates")) if path else []
+    return document.at(*path[:-2], "controllerManager", "featureGates")
 
 
 def _gates(document: Value, config: Value) -> dict[str, bool]:

@@ -66,6 +66,9 @@ def queue_workloads(found: Found) -> None:
         carrier = None if is_leaving or job.get("controller") == "DaemonSet" else _carrier(name, pod, workload, found)
         if carrier is None:
             job |= routes.outside
+            labels = (each.marks.label(QUEUE_NAME).text() for each in _candidates(pod, found))
+            if routes.outside and (label := next(filter(None, labels), "")):
+                job |= {"local_queue": usable_name(label), "bypasses_kueue": True}
             continue
         _queue(name, pod, carrier, workload, found)
         whole = (pod.namespace, carrier.pod_group) if carrier.pod_group else id((workload or carrier.document).value)
