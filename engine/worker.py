@@ -26,8 +26,8 @@ Work = Callable[[Any], Iterable[Any]]
 _ROOT = Path(__file__).parents[1]
 _WORKERS = BoundedSemaphore(2 * (os.cpu_count() or 1))
 """Shared by all visitors. Twice the cores, so that one long sweep does not hold up everybody's fixes."""
-_NICENESS = 10
-"""The server comes first, so that pages answer while workers fill every core."""
+_NICENESS = int(os.environ.get("SCALESCOPE_WORKER_NICENESS", "10"))
+"""The server comes first, so that pages answer while workers fill every core. The tests set it to 0."""
 
 
 class Task:

@@ -8,6 +8,8 @@ from hypothesis import HealthCheck, settings
 
 # A developer's saved presets would come before the shipped ones. Nothing is ever saved here.
 os.environ["SCALESCOPE_PRESETS"] = str(Path(__file__).parent / "no-presets")
+# Tests fill every core. A worker that gave way to them would crawl, while its page drew the progress again and again.
+os.environ["SCALESCOPE_WORKER_NICENESS"] = "0"
 
 settings.register_profile(
     "quick", max_examples=50, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
