@@ -140,6 +140,7 @@ def test_a_student_carries_on_in_the_simulator_with_their_own_settings(page, app
     page.goto(f"{app_url}/lessons?lesson=basics&stop=4")
     pick(page, 1, "8")
     expect(page.locator(".goals")).to_contain_text("yours: 2")
+    expect(page.locator(".st-key-top-bar")).to_be_hidden()
     press(page, "Ask why")
     expect(page.get_by_test_id("stPopoverBody")).to_contain_text("root.students is at its limit of 8 GPUs")
     page.keyboard.press("Escape")
@@ -151,6 +152,7 @@ def test_a_student_carries_on_in_the_simulator_with_their_own_settings(page, app
     expect(page.get_by_role("button", name="4 of 4")).to_be_visible()
     expect(page.locator(".goals")).to_contain_text("yours: 2")
     click(page.locator(".st-key-close-lesson").get_by_role("button"))
+    expect(page.locator(".st-key-top-bar")).to_be_visible()
     click(page.get_by_role("button", name="Continue"))
     expect(page.get_by_role("button", name="4 of 4")).to_be_visible()
 
