@@ -9,9 +9,10 @@ from ...notation.errors import Problem
 from ...notation.fields import Section
 from ...notation.phrases import counted
 from ...notation.quantities import LEAST_LIKELY_MEMORY, describe_amount
-from ...registry import Feature, systems, titles_with
+from ...registry import Feature, child_system, systems, titles_with
 from ..imported.caveats import caveats
 from ..model.actions import RequestResources, Resize, Resume, SetQueue, Suspend
+from ..model.children import children_of
 from ..model.pool_machines import machines
 from ..model.scenario import Scenario
 from .pod_notes import pod_notes
@@ -39,8 +40,18 @@ def notes(scenario: Scenario) -> list[Problem]:
         *pod_notes(scenario),
         *Notes.of(scenario.admission.policy).on_admission(scenario),
         *Notes.of(scenario.placement).on_scheduler(scenario),
+        *_child_notes(scenario),
         *(Problem("", sentence) for sentence in caveats(scenario)),
     ]
+
+
+def _child_notes(scenario: Scenario) -> Iterator[Problem]:
+    """A child's autoscaler has other defaults than a scenario's, which would pass for settings with no effect."""
+    for child in children_of(scenario).values():
+        yield from Notes.of(child_system()).on_child(scenario, child)
+        for note in notes(child.scenario):
+            if child.scenario.autoscaler.scales or not note.path.startswith("autoscaler"):
+                yield Problem(f"{child.path}.{note.path}", note.message)
 
 
 def pairing_note(scenario: Scenario) -> str | None:

@@ -61,7 +61,7 @@ def _places(scenario: Scenario, pool: Pool) -> list[_Place]:
 
 
 def size_notes(scenario: Scenario) -> Iterator[Problem]:
-    if not scenario.pools:
+    if not (scenario.pools or scenario.has(Feature.NODES_ARE_PODS)):
         return
     offered = {pool.name: _places(scenario, pool) for pool in scenario.pools}
     needs: dict[_Need, list[Job]] = {}

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from ...notation.errors import Problem
 from ...registry import Part
+from ..model.children import Child
 from ..model.pool_machines import Machine
 from ..model.scenario import Scenario
 
@@ -15,6 +16,9 @@ class Notes(Part):
         return ()
 
     def on_scheduler(self, scenario: Scenario) -> Iterable[Problem]:
+        return ()
+
+    def on_child(self, scenario: Scenario, child: Child) -> Iterable[Problem]:
         return ()
 
     def on_autoscaler(self, scenario: Scenario) -> Iterable[Problem]:

@@ -8,7 +8,7 @@ from ...simulation.reasons.no_node import AutoscalerOff
 
 Teardown = Literal["deleted", "suspended", "retried", "finished"]
 Failure = Literal["task", "head", "submitter", "active_deadline", "pre_running_deadline", "status_checks"]
-Stage = Literal["not_created", "held", "old_cluster", "head", "workers", "submitter", "ended"]
+Stage = Literal["not_created", "held", "head", "workers", "submitter", "ended"]
 
 
 # Why a node that the autoscaler did not ask for is launched

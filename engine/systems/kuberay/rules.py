@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ...notation.errors import LocatedProblem, Location, quote
 from ...scenario.checks.rules import Rules
+from ...scenario.model.actions import Suspend
 from ...scenario.model.child_clusters import SECTION
 from ...scenario.model.children import Child, children_of
 from ...scenario.model.scenario import Scenario
@@ -24,10 +25,11 @@ _DECIDED = {
 class KubeRayRules(Rules):
     def child_problems(self, scenario: Scenario) -> Iterator[LocatedProblem]:
         positions = {job.name: index for index, job in enumerate(scenario.jobs)}
+        suspended = {action.job for action in scenario.actions if isinstance(action, Suspend)}
         owners: dict[str, str] = {}
         for child in children_of(scenario).values():
-            where = (SECTION, child.index)
-            yield from _spec_problems(KubeRaySettings.of(child.entry), where)
+            where, settings = (SECTION, child.index), KubeRaySettings.of(child.entry)
+            yield from _spec_problems(settings, where, settings.suspend or not suspended.isdisjoint(child.pods.names()))
             for name, place in _pod_jobs(child, where):
                 if owners.setdefault(name, child.name) != child.name:
                     yield place, f"Job {name} would also be the pods of Ray cluster {owners[name]}. Use another name."
@@ -56,7 +58,7 @@ def _template_problems(child: Child, job: Job, where: Location) -> Iterator[Loca
             yield (*where, field), f"{message} {remedy.format(path=child.path)}"
 
 
-def _spec_problems(settings: KubeRaySettings, where: Location) -> Iterator[LocatedProblem]:
+def _spec_problems(settings: KubeRaySettings, where: Location, is_ever_suspended: bool) -> Iterator[LocatedProblem]:
     for position, group in enumerate(settings.pools):
         if group.name in _RESERVED:
             message = f"The name {group.name} is kept for the {group.name}'s pod. Give the group another."
@@ -65,6 +67,10 @@ def _spec_problems(settings: KubeRaySettings, where: Location) -> Iterator[Locat
         if job.ttl_after_finished and not job.shutdown_after_job_finishes:
             message = "KubeRay refuses this without shutdown_after_job_finishes. Set that too, or clear this."
             yield (*where, "ray_job", "ttl_after_finished"), message
-        if settings.suspend and not job.shutdown_after_job_finishes:
-            message = "KubeRay suspends only a RayJob that shuts down. Set ray_job.shutdown_after_job_finishes too."
-            yield (*where, "suspend"), message
+        if is_ever_suspended and not job.shutdown_after_job_finishes:
+            message = "KubeRay suspends only a RayJob that shuts down when finished. Turn this on, or do not suspend it."
+            yield (*where, "ray_job", "shutdown_after_job_finishes"), message
+        for position, rule in enumerate(job.deletion_rules):
+            if rule.policy == "DeleteWorkers" and settings.autoscaler.kind == "ray":
+                message = "KubeRay refuses DeleteWorkers with autoscaling. Use DeleteCluster, or turn autoscaling off."
+                yield (*where, "ray_job", "deletion_rules", position, "policy"), message

@@ -24,7 +24,6 @@ _FAILURES = {
 _STAGES = {
     "not_created": "it has not been created yet",
     "held": "it is suspended or waits for admission",
-    "old_cluster": "the pods of its last cluster are still terminating",
     "head": "its head is not up",
     "workers": "it waits until every worker that it wants is ready",
     "submitter": "its submitter pod has not started",

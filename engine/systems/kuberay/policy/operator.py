@@ -35,6 +35,8 @@ class RayClusterOperator:
         self._settings, self._clock = KubeRaySettings.of(child.entry), parent.agenda.clock
         self._ray = RayNodes(nodes, self._before_loss)
         self.head_is_up = self._exists = self._is_deleted = self._is_clearing = self._is_provisioned = False
+        self.is_ready = False
+        """Its state is ready once all its pods have run at one time, and stays so if it loses some."""
         self._held: Reason | None = None
         self._no_cpus = [causes.NoCpuFigure(job) for job in pods_without_cpus(child, parent.cluster.scenario)]
         self._sidecar = Sidecar(nodes.cluster, self._settings.autoscaler, self._pod_since, causes.HeadNotUp(child.name))
@@ -87,7 +89,7 @@ class RayClusterOperator:
             return None
         stage = "ended" if self._is_deleted else self._job.stage()
         if self._job.phase is Phase.NEW and not self._is_deleted:
-            stage = "old_cluster" if self._is_clearing else "held" if self._exists else "not_created"
+            stage = "held" if self._exists else "not_created"
         return causes.NotSubmitted(self._child.name, stage) if stage else None
 
     # The provider of Ray's nodes
@@ -136,8 +138,9 @@ class RayClusterOperator:
         return self._is_deleted or (self._job is not None and self._job.phase is Phase.FINISHED)
 
     @property
-    def is_ready(self) -> bool:
-        return self.head_is_up and all(group.is_ready for group in self._groups.values())
+    def outlasts_its_pods(self) -> bool:
+        """A RayCluster is suspended only once its pods have gone. A RayJob deletes its cluster and does not wait."""
+        return self._job is None
 
     def resync(self, *changed: PodSet) -> None:
         """Have Kubernetes look at these pod sets, or at all of them, in this instant."""
@@ -148,15 +151,20 @@ class RayClusterOperator:
 
     def reconcile(self) -> None:
         self._exists = True
-        if self._is_clearing and not any(pods.pods for pods in self._sets):
+        if self._is_clearing and not any(map(self._has_old_pods, self._sets)):
             self._is_clearing = self._is_provisioned = False
             for pods in self._sets:
-                pods.forget_losses()
+                pods.start_afresh()
             self.resync()
+        if self.head_is_up and not self.is_ready:
+            self.is_ready = all(group.is_complete for group in self._groups.values())
         if self._job and self.wants_pods and not self._held:
             if self._job.phase is Phase.NEW:
                 self._job.cluster_created()
             self._job.reconcile()
+
+    def _has_old_pods(self, pods: PodSet) -> bool:
+        return bool(pods.uncreated or pods.active or (pods.awaited and self.outlasts_its_pods))
 
     def pod_wanted(self, pods: PodSet, pod: Ask, *, is_replacement: bool) -> None:
         if isinstance(pods, WorkerPods) and pods.without_pod:
@@ -192,7 +200,6 @@ class RayClusterOperator:
     def pod_stopping(self, pods: PodSet, pod: Ask, cause: Cause) -> None:
         if pods.job.cancelled:
             self._delete("deleted")
-            cause = causes.ClusterStopped("deleted")
         if pods is self._sets[0]:
             self._head_stopping()
         is_lost = isinstance(cause, causes.PodStopped) and cause.outcome in (Outcome.PREEMPTED, Outcome.EVICTED)
@@ -252,10 +259,10 @@ class RayClusterOperator:
         self._clear("retried", Outcome.RESTARTED)
 
     def _clear(self, why: causes.Teardown, outcome: Outcome) -> None:
-        """Its pods are deleted and its work stops. Once all have gone, it starts from nothing."""
-        self._is_clearing = True
+        """Its pods are deleted and its work stops. It then starts from nothing."""
+        self._is_clearing, self.is_ready = True, False
         self._work.stop(restarts=True)
-        self._tear_down(why, outcome, self._sets)
+        self._tear_down(why, outcome)
         self._plane.cluster.standing_request = ()
         if self._job:
             self._job.cluster_stopped()
@@ -264,9 +271,11 @@ class RayClusterOperator:
             if self._submitter:
                 self._submitter.is_paused = True
 
-    def _tear_down(self, why: causes.Teardown, outcome: Outcome, sets: list[PodSet]) -> None:
+    def _tear_down(self, why: causes.Teardown, outcome: Outcome) -> None:
         self._head_stopping()
-        for pods in sets:
+        for node in list(self._ray.pods):
+            self._ray.remove(node, causes.ClusterStopped(why))
+        for pods in self._sets:
             pods.doom_all(causes.ClusterStopped(why), outcome)
         for group in self._groups.values():
             group.launched = group.removed = 0
@@ -276,7 +285,7 @@ class RayClusterOperator:
         if not self._is_deleted:
             self._is_deleted = True
             self._work.cancel_for_good()
-            self._tear_down(why, Outcome.CANCELLED, self._sets)
+            self._tear_down(why, Outcome.CANCELLED)
             if self._job:
                 self._job.phase = Phase.FINISHED
 

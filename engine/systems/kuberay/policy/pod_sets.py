@@ -22,6 +22,10 @@ class Owner(Protocol):
     def wants_pods(self) -> bool: ...
     @property
     def is_finished(self) -> bool: ...
+    @property
+    def is_ready(self) -> bool: ...
+    @property
+    def outlasts_its_pods(self) -> bool: ...
     def reconcile(self) -> None: ...
     def hold(self, reason: Reason, outcome: Outcome) -> None: ...
     def release_hold(self) -> None: ...
@@ -39,7 +43,7 @@ class PodSet(Workload):
         """`pool` is that of the Ray cluster to which its pods belong, if they are nodes."""
         super().__init__(arrival)
         self.owner, self.pool, self.hosts = owner, pool, hosts
-        self.replicas = self.spec.count // hosts
+        self.replicas = self.size = self.spec.count // hosts
         self.is_paused = False
         """It wants no pods for now, whatever its replicas."""
         self.doomed: dict[Ask, tuple[Outcome, Cause]] = {}
@@ -54,8 +58,25 @@ class PodSet(Workload):
         return self.replicas * self.hosts if self.owner.wants_pods and not self.is_paused else 0
 
     @property
+    def is_complete(self) -> bool:
+        return len(self.ready) == self._slots == self.desired
+
+    @property
+    def quota_pods(self) -> int:
+        """A submitter counts before it is wanted, and a RayJob keeps its quota between attempts."""
+        return self.replicas * self.hosts
+
+    @property
     def is_ready(self) -> bool:
-        return len(self.ready) == self.pods == self.desired
+        return self.owner.is_ready
+
+    @property
+    def is_finished(self) -> bool:
+        return self.owner.is_finished
+
+    @property
+    def is_pod_group(self) -> bool:
+        return self.owner.outlasts_its_pods
 
     def hold(self, reason: Reason, outcome: Outcome) -> None:
         self.owner.hold(reason, outcome)
@@ -73,10 +94,13 @@ class PodSet(Workload):
                 self.doomed.setdefault(each, (outcome, cause if each is pod else ReplicaBroken()))
 
     def doom_all(self, cause: Cause, outcome: Outcome) -> None:
-        self.doomed |= dict.fromkeys((*self.uncreated, *self.active), (outcome, cause))
+        """Only a pod that has a node counts as preempted."""
+        unplaced = Outcome.RESTARTED if outcome is Outcome.PREEMPTED else outcome
+        self.doomed |= {pod: (outcome if pod.node else unplaced, cause) for pod in (*self.uncreated, *self.active)}
 
-    def forget_losses(self) -> None:
-        self._lost = 0
+    def start_afresh(self) -> None:
+        """Pods that are still terminating belong to the last cluster."""
+        self._replica_of, self._newest, self._slots, self._lost = {}, [], 0, 0
 
     def wanted(self, asks: Sequence[Ask]) -> None:
         super().wanted(asks)
@@ -106,6 +130,8 @@ class PodSet(Workload):
 
     def ended(self, ask: Ask, outcome: Outcome, now: int) -> None:
         del self.awaited[ask]
+        if ask not in self._replica_of:
+            return
         self.doom(ask, ReplicaBroken())
         replica = self._replica_of.pop(ask)
         if not any(pod in self._replica_of for pod in replica):
@@ -143,7 +169,7 @@ class WorkerPods(PodSet):
         """In the autoscaler's latest pass, until that is written into `replicas`."""
 
     def resize(self, size: int, runtimes: object) -> None:
-        self.replicas = self.group.within_bounds(size)
+        self.replicas = self.size = self.group.within_bounds(size)
         if self._options.kind == "none":  # With an autoscaler, the operator deletes only the pods that it names.
             staying = [pod for pod in (*self.uncreated, *self.active) if self._replica_of[pod][0] is pod]
             for pod in self._draw.sample(staying, max(len(staying) - self.replicas, 0)):

@@ -78,7 +78,7 @@ class RayJobRun:
         if is_due and self.phase in (Phase.INITIALIZING, Phase.RUNNING) and cluster.head_is_up:
             self._outage = None
             self._submit()
-        if self.phase is Phase.INITIALIZING and cluster.is_ready:
+        if self.phase is Phase.INITIALIZING and cluster.is_ready and cluster.head_is_up:
             self.phase = Phase.RUNNING
             if mode == "K8sJobMode":
                 cluster.want_submitter()
