@@ -110,7 +110,7 @@ class AskLifecycle:
     def submit_placeholders(self, application: Application) -> None:
         for job in application.jobs:
             if not job.cancelled:
-                self.submit(job, application, [None] * job.spec.placeholders, placeholder=True)
+                self.submit(job.of_placeholders, application, [None] * job.spec.placeholders, placeholder=True)
 
     def place(self, ask: Ask, node: Node, cause: Cause, *, has_started_up: bool = False) -> None:
         job = ask.job

@@ -75,6 +75,10 @@ class Cluster:
         for name, additions in self._additions.items():
             for number, each in enumerate(additions, 1):  # No name that a person can write has brackets.
                 self.jobs[f"{name} [variant {number}]"] = self._add_variant(self.jobs[name], each)
+        for job in [
+            job for job in self.jobs.values() if job.spec.placeholder_resources and scenario.has(Feature.GANGS)
+        ]:
+            self.jobs[f"{job.spec.name} [placeholders]"] = self._add_placeholders(job)
         self.standing_request: tuple[tuple[Shape, int], ...] = ()
         """The bundles of the latest `request_resources`, with their counts."""
 
@@ -140,6 +144,12 @@ class Cluster:
         selector = {**shape.selector, **dict(additions.node_labels)}
         shape = self._shape(shape.amounts, selector, node_filter, shape.neighbours, shape.is_pod)
         variant = job.variants[additions] = JobState(job.spec, shape, is_stuck=job.is_stuck, startup=job.startup)
+        variant.listed = job
+        return variant
+
+    def _add_placeholders(self, job: JobState) -> JobState:
+        requested = self._slots.requested(job.spec.model_copy(update={"resources": job.spec.placeholder_resources}))
+        variant = job.variants[None] = JobState(job.spec, self.resized(job.shape, self.space.vector(requested)))
         variant.listed = job
         return variant
 

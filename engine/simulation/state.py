@@ -172,14 +172,19 @@ class JobState:
     """If not, its asks lend out their CPUs from start to end."""
     is_stuck: bool = False
     startup: int = 0
-    variants: dict[PodAdditions, JobState] = field(default_factory=dict, repr=False)
+    variants: dict[PodAdditions | None, JobState] = field(default_factory=dict, repr=False)
     """Admission can narrow down the nodes that a pod may go on. Such a pod is created as one of a variant, which has
-    the same `spec` and another `shape`, so that placement and autoscaling can go on treating a job's pods alike."""
+    the same `spec` and another `shape`, so that placement and autoscaling can go on treating a job's pods alike.
+    Placeholders of a size of their own are a variant too, under None."""
     listed: JobState = field(init=False, repr=False)
     """The job of which it is a variant, or else itself."""
 
     def __post_init__(self) -> None:
         self.listed = self
+
+    @property
+    def of_placeholders(self) -> JobState:
+        return self.variants.get(None, self)
 
     def with_variants(self) -> tuple[JobState, ...]:
         return self, *self.variants.values()

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from ...notation.errors import Location
 from ...notation.fields import Duration, Name, Section, setting
 from ...registry import Part, child_system
 from .actions import Action
@@ -41,6 +42,14 @@ class PodJobs(NamedTuple):
         return (self.head, *self.workers.values(), self.submitter)
 
 
+class Surroundings(NamedTuple):
+    """What an operator's additions to pods depend on in the parent."""
+
+    counts_memory: bool
+    """If no node says how much memory it has, no pod that asked for any would fit."""
+    has_admission: bool
+
+
 class ChildSystem(Part):
     """What an entry means. `jobs` are the scenario's own, by name and as they are written."""
 
@@ -53,7 +62,7 @@ class ChildSystem(Part):
         """Those of its pods' jobs that a file may leave out, if it has."""
         return ()
 
-    def as_served(self, entry: ChildCluster, jobs: Mapping[str, Job], *, counts_memory: bool) -> Iterable[Job]:
+    def as_served(self, entry: ChildCluster, jobs: Mapping[str, Job], parent: Surroundings) -> Iterable[Job]:
         """Its pods' jobs, with all that its operator adds to them and decides for them."""
         return ()
 
@@ -63,6 +72,10 @@ class ChildSystem(Part):
     def sections(self, entry: ChildCluster, jobs: Mapping[str, Job]) -> dict[str, Any]:
         """The pools, the autoscaler and the scheduler of its own scenario."""
         return {}
+
+    def keeps_pods_after_its_job(self, entry: ChildCluster) -> Location:
+        """If it is made for one job and is not deleted after it: the setting that says so. Otherwise empty."""
+        return ()
 
     def setting_in_parent(self, entry: ChildCluster, path: str, value: Any) -> tuple[str, Any]:
         """The setting of the whole scenario that gives a setting of the child's own scenario this value."""
@@ -78,13 +91,12 @@ def with_implied_jobs(jobs: tuple[Job, ...], entries: Sequence[ChildCluster]) ->
     return jobs + tuple(job for entry in entries for job in operator().implied_jobs(entry, written))
 
 
-def served_jobs(jobs: Sequence[Job], entries: Sequence[ChildCluster], pools: Sequence[Pool]) -> tuple[Job, ...]:
-    """An operator's additions leave out memory if no node says how much it has, since no pod would then fit."""
-    written, counts_memory = {job.name: job for job in jobs}, any(map(_has_memory, pools))
-    served = (job for entry in entries for job in operator().as_served(entry, written, counts_memory=counts_memory))
+def served_jobs(jobs: Sequence[Job], entries: Sequence[ChildCluster], parent: Surroundings) -> tuple[Job, ...]:
+    written = {job.name: job for job in jobs}
+    served = (job for entry in entries for job in operator().as_served(entry, written, parent))
     by_name = {job.name: job for job in served}
     return tuple(by_name.get(job.name, job) for job in jobs)
 
 
-def _has_memory(pool: Pool) -> bool:
+def has_memory(pool: Pool) -> bool:
     return not pool.resources or any(each.machine_type or "memory" in each.resources for each in (pool, *pool.nodes))

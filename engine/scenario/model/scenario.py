@@ -13,7 +13,7 @@ from ...notation.fields import Duration, Section, Text, Whole, rare_setting, rea
 from ...registry import Feature, Policy, default_scheduler, schedulers
 from .actions import Action, RequestResources, SetQueue
 from .admission import Admission
-from .child_clusters import SECTION, ChildCluster, served_jobs, with_implied_jobs
+from .child_clusters import SECTION, ChildCluster, Surroundings, has_memory, served_jobs, with_implied_jobs
 from .cluster import Autoscaler, Pool
 from .expectations import Checkpoint
 from .faults import Faults
@@ -288,6 +288,7 @@ class Scenario(Section):
             known = [node for name, node in types.items() if name in catalogue(self)]
             maps += [Machines.of(self.node_autoscaler).of_node(self, pool, node, ()).resources for node in known]
         maps += [job.resources for job in self.jobs_with_children()]
+        maps += [job.placeholder_resources for job in self.jobs if job.placeholder_resources]
         maps += [limit for queue in self.scheduler.queues for limit in (queue.guaranteed, queue.max)]
         if head := head_machine(self):
             maps.append(head.resources)
@@ -303,7 +304,8 @@ class Scenario(Section):
 
 @cached_by_identity
 def _served_jobs(scenario: Scenario) -> tuple[Job, ...]:
-    return served_jobs(scenario.jobs, scenario.ray_clusters, scenario.pools)
+    parent = Surroundings(any(map(has_memory, scenario.pools)), scenario.has(Feature.ADMISSION))
+    return served_jobs(scenario.jobs, scenario.ray_clusters, parent)
 
 
 def gang_of(jobs: list[Job]) -> Gang | None:

@@ -216,6 +216,13 @@ class Job(PodSettings):
         ge=0,
         le=MAX_ASKS,
     )
+    placeholder_resources: Resources = rare_setting(
+        "Resources of a placeholder",
+        "The task group's minResource. A placeholder that is smaller than its pod is released, and the pod has to find "
+        "room by itself. Empty means the pod's own requests.",
+        {},
+        only=(Feature.GANGS,),
+    )
     counts_as_pod: bool = rare_setting(
         "Counts as a pod",
         "Each pod also takes 1 of the resource named pods, as on Kubernetes. It can then preempt at most two other "

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from ...notation.errors import Location
 from ...notation.quantities import units, whole
-from ...scenario.model.child_clusters import ChildCluster, ChildSystem, PodJobs
+from ...scenario.model.child_clusters import ChildCluster, ChildSystem, PodJobs, Surroundings
 from ...scenario.model.children import Child
 from ...scenario.model.cluster import Autoscaler, Pool
 from ...scenario.model.queues import Scheduler
@@ -56,12 +57,17 @@ class KubeRayChildren(ChildSystem):
     def implied_jobs(self, entry: ChildCluster, jobs: Mapping[str, Job]) -> Iterator[Job]:
         names = self.pod_jobs(entry)
         head = jobs.get(names.head)
-        if head and names.submitter not in jobs and submission_mode(KubeRaySettings.of(entry)) == "K8sJobMode":
+        mode, has_gang = (
+            submission_mode(KubeRaySettings.of(entry)),
+            any(jobs[n].gang for n in names.names() if n in jobs),
+        )
+        # A RayJob's gang has a placeholder for a submitter in every mode.
+        if head and names.submitter not in jobs and (mode == "K8sJobMode" or (mode and has_gang)):
             # Its memory is added as it runs, since nodes that state none would never hold it.
             shared = {"queue": head.queue, "namespace": head.namespace, "application": head.application}
             yield Job.model_validate({"name": names.submitter, "resources": {"cpu": SUBMITTER["cpu"]}, **shared})
 
-    def as_served(self, entry: ChildCluster, jobs: Mapping[str, Job], *, counts_memory: bool) -> Iterator[Job]:
+    def as_served(self, entry: ChildCluster, jobs: Mapping[str, Job], parent: Surroundings) -> Iterator[Job]:
         settings, names = KubeRaySettings.of(entry), self.pod_jobs(entry)
         own = [jobs[name] for name in names.names() if name in jobs]
         groups = {names.workers[group.name]: group for group in settings.pools}
@@ -71,13 +77,15 @@ class KubeRayChildren(ChildSystem):
         shared = {"at": entry.at, "application": application, "gang": gang, "runtime": "forever", "controller": None}
         shared["elastic"] = any(getattr(job, "elastic", False) for job in own)
         for job in own:
-            pod = _Pod(job, counts_memory)
+            pod = _Pod(job, parent)
             if group := groups.get(job.name):
                 pod.as_worker(group)
             elif job.name == names.head:
                 pod.as_head(settings)
             else:
                 pod.as_submitter(settings)
+            if gang and job.name != names.submitter and pod.fields["resources"] != job.resources:
+                pod.fields["placeholder_resources"] = job.resources  # KubeRay sizes it from the template.
             yield job.model_copy(update=shared | pod.fields)
 
     def ends_with_its_work(self, entry: ChildCluster) -> bool:
@@ -95,6 +103,10 @@ class KubeRayChildren(ChildSystem):
             ),
             "scheduler": Scheduler(kind="ray"),
         }
+
+    def keeps_pods_after_its_job(self, entry: ChildCluster) -> Location:
+        job = KubeRaySettings.of(entry).ray_job
+        return ("ray_job", "shutdown_after_job_finishes") if job and not job.shutdown_after_job_finishes else ()
 
     def setting_in_parent(self, entry: ChildCluster, path: str, value: Any) -> tuple[str, Any]:
         groups = {group.name: group for group in KubeRaySettings.of(entry).pools}
@@ -123,8 +135,8 @@ def _pool(group: WorkerGroup, job: Job | None) -> Pool:
 class _Pod:
     """The fields in which the pods that KubeRay creates differ from their template."""
 
-    def __init__(self, template: Job, counts_memory: bool) -> None:
-        self._counts_memory = counts_memory
+    def __init__(self, template: Job, parent: Surroundings) -> None:
+        self._parent = parent
         self._amounts = {
             name: dict(amounts)
             for name in ("resources", "limits", "scored_requests")
@@ -143,7 +155,8 @@ class _Pod:
     def as_worker(self, group: WorkerGroup) -> None:
         pods, members = group.initial_replicas * group.num_of_hosts, group.min * group.num_of_hosts
         self.fields |= {"count": pods, "gang_members": members, "owned_by": "custom"}
-        for amounts in self._amounts.values():
+        # Kueue does not count the init container, and would never admit memory for which it has no quota.
+        for amounts in () if self._parent.has_admission else self._amounts.values():
             amounts |= {name: max(least, amounts.get(name, 0)) for name, least in self._counted(INIT_CONTAINER)}
 
     def as_submitter(self, settings: KubeRaySettings) -> None:
@@ -162,4 +175,4 @@ class _Pod:
                 amounts[name] = whole(units(amounts.get(name, 0)) + units(amount))
 
     def _counted(self, amounts: _Amounts) -> Iterator[tuple[str, float]]:
-        return ((name, amount) for name, amount in amounts.items() if name != "memory" or self._counts_memory)
+        return ((name, amount) for name, amount in amounts.items() if name != "memory" or self._parent.counts_memory)

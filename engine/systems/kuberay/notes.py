@@ -29,7 +29,9 @@ class KubeRayNotes(Notes):
                 message = f"KubeRay keeps this between the min and the max, so it starts with {group.initial_replicas}."
                 yield Problem(f"{child.path}.pools[{group.name}].initial", message)
             if scales and group.num_of_hosts > 1:
-                yield Problem(f"{child.path}.pools[{group.name}].num_of_hosts", _SEVERAL_HOSTS[settings.autoscaler.version])
+                yield Problem(
+                    f"{child.path}.pools[{group.name}].num_of_hosts", _SEVERAL_HOSTS[settings.autoscaler.version]
+                )
         for name in ("allocate_timeout", "pending_idle_timeout") if settings.autoscaler.version == "v1" else ():
             if getattr(settings.autoscaler, name) != type(settings.autoscaler).model_fields[name].default:
                 yield Problem(f"{child.path}.autoscaler.{name}", "This has no effect: v1 waits for a pod for ever.")
@@ -45,7 +47,7 @@ def _gang_notes(child: Child, settings: KubeRaySettings) -> Iterator[Problem]:
     if empty := next((group for group in settings.pools if not group.min), None):
         yield Problem(
             f"{child.path}.pools[{empty.name}].min",
-            f"A min of 0 makes YuniKorn ignore all the task groups of {child.name}, so there is no gang. Use 1 or more.",
+            f"A min of 0 makes YuniKorn ignore all task groups of {child.name}, so there is no gang. Use 1 or more.",
         )
     elif settings.autoscaler.kind == "ray":
         yield Problem(

@@ -15,10 +15,13 @@ _RESERVED = ("head", "submitter")
 _DECIDED = {
     "at": "Give the time as {path}.at.",
     "count": "The replicas of a worker group stand under {path}.pools.",
+    "placeholder_resources": "A placeholder has the size of the pod's template.",
     "gang_members": "A worker group's min is its minMember.",
     "runtime": "The pods run as long as their cluster wants them. The work stands under {path}.jobs.",
     "suspend": "Use {path}.suspend.",
-    **dict.fromkeys(("repeat", "controller", "completions", "on_preempt", "driver", "stops_as_a_whole"), "Clear it."),
+    **dict.fromkeys(
+        ("repeat", "controller", "pod_by_pod", "completions", "on_preempt", "driver", "stops_as_a_whole"), "Clear it."
+    ),
 }
 
 
@@ -53,7 +56,7 @@ def _pod_jobs(child: Child, where: Location) -> Iterator[tuple[str, Location]]:
 
 def _template_problems(child: Child, job: Job, where: Location) -> Iterator[LocatedProblem]:
     for field, remedy in _DECIDED.items():
-        if getattr(job, field) != Job.model_fields[field].default:
+        if field in Job.model_fields and getattr(job, field) != Job.model_fields[field].default:
             message = f"These are pods of Ray cluster {child.name}, so KubeRay decides this."
             yield (*where, field), f"{message} {remedy.format(path=child.path)}"
 
@@ -68,7 +71,9 @@ def _spec_problems(settings: KubeRaySettings, where: Location, is_ever_suspended
             message = "KubeRay refuses this without shutdown_after_job_finishes. Set that too, or clear this."
             yield (*where, "ray_job", "ttl_after_finished"), message
         if is_ever_suspended and not job.shutdown_after_job_finishes:
-            message = "KubeRay suspends only a RayJob that shuts down when finished. Turn this on, or do not suspend it."
+            message = (
+                "KubeRay suspends only a RayJob that shuts down when finished. Turn this on, or do not suspend it."
+            )
             yield (*where, "ray_job", "shutdown_after_job_finishes"), message
         for position, rule in enumerate(job.deletion_rules):
             if rule.policy == "DeleteWorkers" and settings.autoscaler.kind == "ray":

@@ -161,7 +161,9 @@ class KubeRaySettings(SystemSettings):
     autoscaler: AutoscalerOptions = setting("Autoscaler", "What adds and removes workers.", AutoscalerOptions())
     pools: tuple[WorkerGroup, ...] = setting("Worker groups", "The cluster's groups of workers.", ())
     ray_job: RayJob | None = setting("RayJob", "Set this for a RayJob. Empty means a RayCluster.", None)
-    suspend: bool = rare_setting("Suspended", "It has no pods until a resume action on job NAME-head.", False)
+    suspend: bool = rare_setting(
+        "Suspended", "It has no pods until a resume action on job NAME-head, or until Kueue admits it.", False
+    )
     gcs_fault_tolerance: bool = rare_setting(
         "GCS fault tolerance", "The workers outlive the head by 10m, and a new head takes them back.", False
     )

@@ -75,6 +75,11 @@ class GangTimedOut(Cause, frozen=True):
     members: int
 
 
+class PlaceholderTooSmall(Cause, frozen=True):
+    job: str
+    count: int = 1
+
+
 class PlaceholdersUnused(Cause, frozen=True):
     application: str
     count: int

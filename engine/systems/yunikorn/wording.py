@@ -89,6 +89,11 @@ def _notes(cause: Cause, words: Wording) -> str | None:
                 f"Gang {cause.application} timed out after {format_duration(cause.timeout)}, with room for "
                 f"{cause.placed:,} of its {counted(cause.members, 'member')}. Its style is {cause.style}, so {sequel}"
             )
+        case causes.PlaceholderTooSmall():
+            return (
+                f"YuniKorn released {counted(cause.count, 'placeholder')} of job {cause.job} as smaller than its pod, "
+                "which has to find room by itself"
+            )
         case causes.PlaceholdersUnused():
             return (
                 f"YuniKorn released {counted(cause.count, 'placeholder')} of {cause.application}, because no pod "

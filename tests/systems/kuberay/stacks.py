@@ -18,7 +18,7 @@ def _read(text):
 
 
 def stack(ray="", *, tasks=TASKS, group="max: 2", options="", head="", worker="", others="", rest="", nodes=2):
-    """A head with a node to itself, and a group whose pods each fill a node. All arguments are YAML, as is the result."""
+    """A head with a node to itself, and a group whose pods each fill a node. The arguments and result are YAML."""
     scenario = yaml.safe_load(NODES % nodes) | {"scheduler": {"kind": "kube-scheduler"}} | (yaml.safe_load(rest) or {})
     entry = {"name": "ray", "pools": [{"name": "cpu", **_read(group)}], "jobs": yaml.safe_load(f"[{tasks}]")}
     scenario["ray_clusters"] = [entry | {"autoscaler": {"head": {"cpu": 0}, **_read(options)}} | _read(ray)]

@@ -31,7 +31,9 @@ def test_tasks_arrive_once_the_mode_has_submitted_them(mode, submitted):
     assert counts(run, run.duration, "ray-submitter", "completed") == (mode == "K8sJobMode",)
 
 
-@pytest.mark.parametrize(("parts", "stage"), [({"nodes": 1}, "workers"), ({"head": "resources: {cpu: 1.5}"}, "submitter")])
+@pytest.mark.parametrize(
+    ("parts", "stage"), [({"nodes": 1}, "workers"), ({"head": "resources: {cpu: 1.5}"}, "submitter")]
+)
 def test_one_pending_pod_holds_the_job_back(parts, stage):
     simulation = build(parse_scenario(stack("ray_job: {}", group="min: 2", rest="duration: 30m", **parts)))
     simulation.run()
@@ -73,7 +75,9 @@ def test_a_duration_does_not_make_the_job_finish_early():
 
 
 def test_a_failed_attempt_is_retried_on_a_new_cluster_with_all_its_work():
-    tasks = "{name: first, runtime: 1m}, {name: train, at: 2m, count: 2, resources: {cpu: 4}, runtime: 10m, kind: actor}"
+    tasks = (
+        "{name: first, runtime: 1m}, {name: train, at: 2m, count: 2, resources: {cpu: 4}, runtime: 10m, kind: actor}"
+    )
     run = run_job("backoff_limit: 1", FAIL_A_WORKER, tasks=tasks, head="startup_time: 30s")
     assert failures(run) == [(300, "task", True)]
     assert times(run, RayJobSubmitted) == [30, 330]

@@ -72,7 +72,9 @@ def test_one_idle_host_takes_its_busy_neighbour_with_it():
 
 
 def test_a_replica_that_loses_a_host_is_replaced_whole():
-    run = run_stack(group="min: 1, max: 1, num_of_hosts: 2", nodes=3, rest="actions: [{at: 5m, do: fail_node, node: vm-1}]")
+    run = run_stack(
+        group="min: 1, max: 1, num_of_hosts: 2", nodes=3, rest="actions: [{at: 5m, do: fail_node, node: vm-1}]"
+    )
     assert counts(run, "6m", "ray-cpu", "running", "evicted", "cancelled") == (2, 1, 1)
 
 
@@ -102,7 +104,9 @@ def test_a_group_with_no_cpu_figure_stops_the_autoscaler():
 
 
 def test_pods_that_are_already_running_are_the_first_nodes():
-    run = run_stack(group="initial: 2", head="running_on: {system-1: 1}", worker="running_on: {vm-2: 1}, startup_time: 1m")
+    run = run_stack(
+        group="initial: 2", head="running_on: {system-1: 1}", worker="running_on: {vm-2: 1}, startup_time: 1m"
+    )
     assert seconds(events_of(run.children["ray"], AskPlaced)) == [0, 60]
 
 

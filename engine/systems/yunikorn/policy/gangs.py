@@ -13,8 +13,15 @@ from ....simulation.decisions import Decision, Note, Place, Reject, Release
 from ....simulation.reasons import JobReason
 from ....simulation.reasons.pending import GangIncomplete
 from ....simulation.state import Application, Ask, JobState
-from ....simulation.vectors import ResourceSpace, plus, times
-from ..causes import GangInFairQueue, GangOverMax, GangTimedOut, PlaceholdersUnused, PlaceholderSwapped
+from ....simulation.vectors import ResourceSpace, fits, plus, times
+from ..causes import (
+    GangInFairQueue,
+    GangOverMax,
+    GangTimedOut,
+    PlaceholdersUnused,
+    PlaceholderSwapped,
+    PlaceholderTooSmall,
+)
 from .queues import QueueState, named, within
 
 _SWAPPED = PlaceholderSwapped()
@@ -27,7 +34,7 @@ def refusal(application: Application, leaf: QueueState, space: ResourceSpace) ->
         return GangInFairQueue(application.name, leaf.path)
     total = space.zero
     for job in application.jobs:
-        total = plus(total, times(job.shape.amounts, 0 if job.cancelled else job.spec.placeholders))
+        total = plus(total, times(job.of_placeholders.shape.amounts, 0 if job.cancelled else job.spec.placeholders))
     for queue in leaf.lineage[:-1]:
         if not within(total, queue.max):
             needs = named({index: total[index] for index in queue.max if total[index]}, space)
@@ -91,7 +98,7 @@ class Gangs:
     def ask_placed(self, ask: Ask, now: int) -> None:
         if (gang := self._gangs.get(ask.application)) and ask.placeholder:
             self._changed[gang] = None
-            gang.held[ask.job][ask] = None
+            gang.held[ask.job.listed][ask] = None
             if not gang.timer_started:
                 gang.timer_started = True
                 heapq.heappush(self._deadlines, (now + ticks(gang.spec.timeout), ask.id, gang))
@@ -100,7 +107,7 @@ class Gangs:
         """It has ended, or is leaving."""
         if (gang := self._gangs.get(ask.application)) and is_tried(ask.job):
             self._changed[gang] = None
-            gang.held[ask.job].pop(ask, None)
+            gang.held[ask.job.listed].pop(ask, None)
             gang.members.get(ask.job, OrderedDict()).pop(ask, None)
             if ask.ended:
                 gang.placeholders.pop(ask, None)
@@ -153,10 +160,12 @@ class Gangs:
             if members and gang.held[job]:
                 placeholder = next(iter(gang.held[job]))
                 assert placeholder.node, "it is held"
+                if not fits(job.shape.amounts, placeholder.shape.amounts):
+                    return [Note(PlaceholderTooSmall(job.spec.name)), Release(placeholder)]
                 if not self._may_swap(placeholder):
                     return [Release(placeholder)]
                 return [Release(placeholder), Place(members.popitem(last=False)[0], placeholder.node, _SWAPPED)]
             if members:  # They are beyond the minMember, or requeued victims, or their placeholders were lost.
                 self._to_backlog(list(members), now)
                 members.clear()
-        return [Release(ask) for ask in gang.placeholders if not (ask.leaving or gang.awaits_member(ask.job))]
+        return [Release(ask) for ask in gang.placeholders if not (ask.leaving or gang.awaits_member(ask.job.listed))]

@@ -1,0 +1,140 @@
+"""A Ray cluster's pods under Kueue and YuniKorn."""
+
+import pytest
+
+from engine import ScenarioError, parse_scenario
+from engine.analysis.answers import Explainer
+from engine.notation.durations import ticks
+from engine.simulation.events import AskPlaced, Noted, WorkloadEvicted
+from engine.systems.kuberay.causes import RayJobFailed, RayJobSubmitted, RayJobSucceeded
+from engine.systems.yunikorn.causes import PlaceholderTooSmall
+from tests.support import events_of, run_checked, seconds
+from tests.systems.kuberay.stacks import counts, noted, run_stack, stack
+
+TEAM = "queue: root.team"
+JOB = "ray_job: {shutdown_after_job_finishes: true, %s}"
+FIXED = {"group": "min: 2, max: 2", "options": "kind: none"}
+
+
+def under_kueue(quota, ray="", *, queue="", admission="", rest="", head="", worker="", **parts):
+    queues = f"[{{path: root.team, nominal_quota: {{cpu: {quota}}}, {queue}}}]"
+    rest = f"admission: {{kind: kueue, {admission}}}\nscheduler: {{queues: {queues}}}\n{rest}"
+    return stack(ray, head=f"{TEAM}, {head}", worker=f"{TEAM}, {worker}", rest=rest, **{"nodes": 4} | parts)
+
+
+def run_kueue(*arguments, **parts):
+    return run_checked(under_kueue(*arguments, **parts))
+
+
+def admitted(run, at):
+    return run.snapshot(at)["queues"]["root.team"]["admitted"].get("cpu", 0)
+
+
+@pytest.mark.parametrize(("quota", "running"), [(9.5, 1), (9.4, 0)])
+def test_kueue_admits_a_ray_job_whole_with_its_submitter(quota, running):
+    run = run_kueue(quota, JOB % "", **FIXED)
+    assert counts(run, "1m", "ray-head") == (running, 1 - running)
+
+
+def test_a_ray_job_frees_its_quota_when_it_finishes_although_its_pods_wait_out_the_ttl():
+    run = run_kueue(10, JOB % "ttl_after_finished: 1h", **FIXED)
+    assert (admitted(run, "5m"), admitted(run, "15m"), counts(run, "15m", "ray-cpu")) == (9.5, 0, (2, 0))
+
+
+def test_a_ray_cluster_holds_its_quota_until_it_is_deleted():
+    run = run_kueue(10, rest="actions: [{at: 1h, do: cancel, job: ray-head}]", **FIXED)
+    assert (admitted(run, "59m"), admitted(run, "61m")) == (9, 0)
+
+
+def test_a_ray_job_keeps_its_quota_between_attempts():
+    ray = JOB % "backoff_limit: 1" + ", actions: [{at: 5m, do: fail_node, node: head}]"
+    run = run_kueue(10, ray, others=f"{{name: next, {TEAM}, at: 1m, resources: {{cpu: 4}}}}", **FIXED)
+    assert [time for time, _ in noted(run, RayJobSucceeded)] == [900]
+    assert seconds(events_of(run, AskPlaced, job="next")) == [901]
+
+
+@pytest.mark.parametrize("grace", ["0s", "30s"])
+@pytest.mark.parametrize("ray", ["", JOB % ""])
+def test_preemption_suspends_the_whole_cluster_and_its_work_starts_again_as_no_failure(ray, grace):
+    urgent = f"{{name: urgent, {TEAM}, at: 5m, runtime: 5m, priority: 10, resources: {{cpu: 4}}}}"
+    queue, pods = "within_cluster_queue: LowerPriority", f"grace_period: {grace}"
+    run = run_kueue(10, ray, queue=queue, others=urgent, head=pods, worker=pods, **FIXED)
+    assert [counts(run, "7m", job, "running", "pending", "preempted") for job in ("ray-head", "ray-cpu")] == [
+        (0, 1, 1),
+        (0, 2, 2),
+    ]
+    assert counts(run, run.duration, "work", "restarted", "completed") == (2, 2)
+    assert not noted(run, RayJobFailed)
+
+
+def test_an_elastic_cluster_grows_only_by_whole_slices_and_shrinking_frees_quota():
+    tasks = (
+        "{name: a, resources: {cpu: 4}, runtime: 20m}, {name: b, at: 5m, count: 2, resources: {cpu: 4}, runtime: 5m}"
+    )
+    run = run_kueue(10, tasks=tasks, group="max: 4", head="elastic: true")
+    # One more worker would fit the quota, but Ray has asked for two.
+    assert (admitted(run, "6m"), counts(run, "6m", "ray-cpu", "running", "held")) == (5.5, (1, 2))
+    assert counts(run, "6m", "a") == (1, 0)
+    assert not events_of(run, WorkloadEvicted)
+    assert admitted(run, run.duration) == 1.5
+
+
+def test_pods_ready_timeout_evicts_a_ray_job_that_never_gets_all_its_workers():
+    run = run_kueue(10, JOB % "", admission="pods_ready_timeout: 5m", nodes=1, rest="duration: 330s", **FIXED)
+    assert (seconds(events_of(run, WorkloadEvicted)), noted(run, RayJobSubmitted)) == ([300], [])
+
+
+def test_a_cluster_that_has_been_ready_is_not_evicted_for_a_pending_worker():
+    parts = {"head": "elastic: true", "admission": "pods_ready_timeout: 5m", "nodes": 1, "rest": "duration: 20m"}
+    assert not events_of(run_kueue(20, **parts), WorkloadEvicted)
+
+
+@pytest.mark.parametrize(
+    ("ray", "options", "path"),
+    [
+        ("", "", "jobs[ray-head].elastic"),
+        ("ray_job: {}", "kind: none", "ray_clusters[ray].ray_job.shutdown_after_job_finishes"),
+    ],
+)
+def test_kueue_refuses_plain_autoscaling_and_a_ray_job_that_keeps_its_cluster(ray, options, path):
+    with pytest.raises(ScenarioError) as refused:
+        parse_scenario(under_kueue(10, ray, options=options))
+    assert [problem.path for problem in refused.value.problems] == [path]
+
+
+def run_gang(ray="", head="", **parts):
+    return run_stack(ray, head=f"gang: true, {head}", rest="duration: 10m\nscheduler: {kind: yunikorn}", **parts)
+
+
+def test_no_pod_of_a_gang_starts_until_the_head_and_the_min_replicas_all_have_room():
+    run = run_gang(group="min: 3")
+    assert counts(run, "5m", "ray-head", "running", "placeholders") == (0, 1)
+    assert counts(run, "5m", "ray-cpu", "running", "placeholders") == (0, 2)
+
+
+def test_replicas_beyond_the_min_are_no_part_of_the_gang():
+    assert counts(run_gang(group="min: 2, initial: 3", options="kind: none"), "5m", "ray-cpu") == (2, 1)
+
+
+def test_one_group_with_a_min_of_zero_turns_the_gang_off():
+    run = run_gang("pools: [{name: cpu, min: 3}, {name: spare, max: 0}]", others="{name: ray-spare}")
+    assert (counts(run, "5m", "ray-head"), counts(run, "5m", "ray-cpu")) == ((1, 0), (2, 1))
+
+
+@pytest.mark.parametrize(("kind", "head"), [("none", (1, 0)), ("ray", (0, 1))])
+def test_the_heads_placeholder_leaves_out_the_sidecar_so_the_head_can_be_left_pending(kind, head):
+    run = run_gang(head="resources: {cpu: 2}", group="min: 2", options=f"kind: {kind}")
+    assert (counts(run, "5m", "ray-head"), counts(run, "5m", "ray-cpu")) == (head, (2, 0))
+    assert len(events_of(run, Noted, cause=PlaceholderTooSmall("ray-head"))) == head[1]
+
+
+def test_a_placeholder_that_has_no_room_is_explained_as_its_jobs():
+    run = run_gang(head="resources: {cpu: 3}", group="min: 2")
+    explanation = Explainer(run).job("ray-head", ticks(60))
+    assert (explanation.answers[0].code, explanation.answers[0].count) == ("never_fits", 1)
+
+
+@pytest.mark.parametrize(("mode", "pods"), [("K8sJobMode", (1, 0)), ("HTTPMode", (0, 1))])
+def test_a_ray_jobs_gang_holds_room_for_a_submitter_in_every_mode(mode, pods):
+    run = run_gang(f"ray_job: {{submission_mode: {mode}}}", worker="startup_time: 1m", nodes=3, **FIXED)
+    assert counts(run, "5m", "ray-submitter", "running", "placeholders") == pods
