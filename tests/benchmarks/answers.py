@@ -6,7 +6,7 @@ from timeit import timeit
 
 from engine import load_scenario, preset_names, simulate
 from engine.analysis.answers import Explainer
-from engine.analysis.answers.history import waits_over_time
+from engine.analysis.answers.history import read_waits
 from tests.benchmarks.measuring import tell
 
 MOMENTS = 5
@@ -27,5 +27,5 @@ if __name__ == "__main__":
         subjects = [("queue", ["root"]), ("instant", []), *(("pool", [pool.name]) for pool in run.scenario.pools)]
         times = [run.end * step // MOMENTS for step in range(1, MOMENTS + 1)]
         slowest = max(seconds(partial(answer, run, *subject, time)) for subject in subjects for time in times)
-        figure = f"{slowest:.2f} s; by reason {seconds(partial(waits_over_time, run)):.2f} s"
+        figure = f"{slowest:.2f} s; by reason {seconds(partial(read_waits, run)):.2f} s"
         tell(f"why {preset}", figure, "1 s", slowest <= 1)
