@@ -5,7 +5,7 @@ from typing import Any, Self
 from uuid import uuid4
 
 from ..analysis.sweeps.grid import check_typed_values, spell_value
-from ..analysis.sweeps.guarantee_shares import default_shares, queues_that_ask_for
+from ..analysis.sweeps.guarantee_shares import default_shares, flavors_with, queues_that_ask_for, read_resource, shareable_settings
 from ..analysis.sweeps.notes import plan_notes
 from ..analysis.sweeps.one_run import ResultRow
 from ..analysis.sweeps.plan import MOST_SEEDS, SEARCH_BUDGET, SweepPlan, SweepRequest
@@ -15,7 +15,6 @@ from ..analysis.sweeps.running import is_finished, stream_sweep
 from ..analysis.sweeps.sweepable_settings import SweepableSetting, resource_title, sweepable_settings
 from ..analysis.sweeps.targets import EVERY_QUEUE, TESTS, WAIT, WORST_QUEUE, phrase
 from ..notation.limits import MAX_SWEEP_RUNS
-from ..registry import Feature
 from ..scenario.checks.validation import to_data
 from ..scenario.editing.paths import type_value
 from ..scenario.model.figures import figures_for
@@ -57,15 +56,37 @@ class SweepChoices:
     def queues(self) -> list[str]:
         return [path for path in self.scenario.queue_tree() if path != ROOT]
 
-    def shareable_resources(self) -> dict[str, str]:
-        """The resources whose guarantees can be shared out among queues, with their titles."""
-        names = self.scenario.resource_names() if self.scenario.has(Feature.QUOTAS) else ()
-        return {name: resource_title(name) for name in names if len(queues_that_ask_for(name, self.scenario)) > 1}
+    @property
+    def shared_noun(self) -> str:
+        """What is shared out, in the plural: guarantees or nominal quotas."""
+        return f"{self.scenario.quotas.assured_noun}s"
 
-    def default_shares(self, resource: str) -> tuple[str, str, list[str]]:
+    def shareable_resources(self) -> dict[str, str]:
+        """What can be shared out among queues, as `gpu` or `gpu@a100`, with its title."""
+        titles = {}
+        for name in self.scenario.resource_names():
+            flavors, title = flavors_with(name, self.scenario), resource_title(name)
+            titles |= {f"{name}@{each}": f"{title} in {each}" for each in flavors} if flavors[1:] else {name: title}
+        return {shared: title for shared, title in titles.items() if len(self._sharers(shared)) > 1}
+
+    def usual_shared_resource(self) -> str:
+        """The one that most queues are assured of. Of equals it is the last, since GPUs come after CPUs."""
+
+        def holders(shared: str) -> int:
+            resource, flavor = read_resource(shared, self.scenario)
+            return sum(resource in each.amounts for each in shareable_settings(resource, flavor, self.scenario).values())
+
+        return max(reversed(self.shareable_resources()), key=holders)
+
+    def default_shares(self, shared: str) -> tuple[str, str, list[str]]:
         """A total, a step and the queues that share it."""
-        total, step = default_shares(resource, self.scenario)
-        return str(total), str(step), queues_that_ask_for(resource, self.scenario)
+        resource, flavor = read_resource(shared, self.scenario)
+        total, step = default_shares(resource, self.scenario, flavor)
+        return str(total), str(step), self._sharers(shared)
+
+    def _sharers(self, shared: str) -> list[str]:
+        resource, flavor = read_resource(shared, self.scenario)
+        return queues_that_ask_for(resource, self.scenario, flavor)
 
     def aims(self) -> list[str]:
         """How a target can begin, such as `lowest cost`."""

@@ -41,7 +41,10 @@ def sweep(
     ] = None,
     share: Annotated[
         str | None,
-        typer.Option(metavar="RESOURCE=TOTAL:STEP", help="Try every split of a total guarantee, such as gpu=64:8."),
+        typer.Option(
+            metavar="RESOURCE=TOTAL:STEP",
+            help="Try every split of a total guarantee or nominal quota: gpu=64:8, or gpu@a100=64:8 for one flavor.",
+        ),
     ] = None,
     seeds: Annotated[int, typer.Option(metavar="N", help="Run each combination on this many seeds.")] = 1,
     target: Annotated[

@@ -191,12 +191,14 @@ class Comparison:
         return min((entry.scenario.groups() for entry in self.entries), key=lambda each: each.are_namespaces)
 
     def queues(self) -> list[str]:
-        """The queues that have jobs or a guarantee in any run, in the tree's order."""
+        """The queues that have jobs, a guarantee or a nominal quota in any run, in the tree's order."""
         found: dict[str, None] = {}
         for entry in self.entries:
             groups = entry.scenario.groups()
             used = set(map(groups.of, entry.scenario.jobs))
-            found |= {path: None for path, each in groups.tree.items() if path in used or each.guaranteed}
+            assured = entry.scenario.quotas.assured_settings
+            used.update(path for path, each in groups.tree.items() if any(own.amounts for own in assured(each)))
+            found |= {path: None for path in groups.tree if path in used}
         return list(found)
 
     def to_data(self) -> dict[str, Any]:

@@ -10,6 +10,7 @@ import yaml
 
 from ...notation.fields import FOR_PEOPLE, Section, is_rare
 from ...notation.phrases import counted
+from ...registry import Feature
 from ...scenario.editing.paths import entry_steps, path_within
 from ...scenario.editing.unused_labels import without_unused_labels
 from ...scenario.model.queues import Queue
@@ -43,7 +44,7 @@ def defining_settings(scenario: Scenario) -> list[Setting]:
     """A row for each pool, queue, job and action, and for each usual setting that the chosen systems read."""
     scenario = _resolved(scenario)
     rows = [Setting(name, (_spelt(scenario, name),)) for name in ("seed", "duration")]
-    for name in ("autoscaler", "scheduler", "faults"):
+    for name in ("autoscaler", *(["admission"] if scenario.has(Feature.ADMISSION) else []), "scheduler", "faults"):
         section: Section = getattr(scenario, name)
         for field, info in type(section).model_fields.items():
             usual = scenario.reads(info) and not is_rare(info) and name != "faults" and getattr(section, field)

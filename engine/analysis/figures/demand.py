@@ -1,12 +1,12 @@
-"""What each queue requested over time, and when it was kept below its guarantee."""
+"""What each queue requested over time, and when it was kept below its guarantee or nominal quota."""
 
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ...registry import Feature
+from ...notation.quantities import units
 from ...scenario.model.actions import SetQueue
-from ...scenario.model.queues import Queue, effective_limit, lineage
+from ...scenario.model.queues import Queue, lineage
 from ...scenario.model.scenario import Scenario
 from ...simulation.ledger import Ledger
 from ...simulation.vectors import Vector, minus, plus, times
@@ -64,23 +64,29 @@ class Demand:
 
     def __init__(self, scenario: Scenario, ledger: Ledger) -> None:
         self._ledger = ledger
-        self._has_quotas = scenario.has(Feature.QUOTAS)
+        self._quotas = scenario.quotas
         self._nothing = ledger.space.zero * 3
         self.queues = {path: QueueDemand(queue, self._nothing) for path, queue in ledger.groups.tree.items()}
         self._lineages = {path: [self.queues[above] for above in lineage(path)] for path in self.queues}
         self._counted: dict[str, Vector] = {}
-        for queue in self.queues.values():
-            self._read_guarantee(queue)
+        self._read_guarantees(0)
 
     def set_queue(self, action: SetQueue, time: int) -> None:
         queue = self.queues[action.queue]
-        queue.settle(time)
         queue.settings = action.applied_to(queue.settings)
-        self._read_guarantee(queue)
+        self._read_guarantees(time)
 
-    def _read_guarantee(self, queue: QueueDemand) -> None:
-        space, named = self._ledger.space, effective_limit(queue.settings.guaranteed) if self._has_quotas else {}
-        queue.guaranteed = {space.index[name]: space.vector(named)[space.index[name]] for name in named}
+    def _read_guarantees(self, time: int) -> None:
+        """A parent that states nothing itself only adds up its children, and so has no guarantee to fall below."""
+        quotas = self._quotas.of_tree({path: queue.settings for path, queue in self.queues.items()})
+        for path, queue in self.queues.items():
+            states_any = any(any(each.amounts.values()) for each in self._quotas.assured_settings(queue.settings))
+            named = quotas[path].assured if states_any else {}
+            guaranteed = {self._ledger.space.index[name]: units(amount) for name, amount in named.items()}
+            if guaranteed != queue.guaranteed:
+                if time > queue.since:
+                    queue.settle(time)
+                queue.guaranteed = guaranteed
 
     def recount(self, jobs: Iterable[str], time: int) -> None:
         """Call it once an instant is over, with the jobs that changed in it."""

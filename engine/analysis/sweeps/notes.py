@@ -8,6 +8,7 @@ from itertools import filterfalse
 
 from ...notation.errors import quote
 from ...notation.phrases import counted, listed, verb
+from ...registry import Feature
 from ...scenario.model.figures import Figure
 from ...version import VERSION
 from .plan import SweepPlan
@@ -15,7 +16,7 @@ from .results import Combination, SweepResults, changes_workload
 from .targets import COST, phrase
 from .unread_settings import decides, ignored_values
 
-_GUARANTEE = re.compile(r"scheduler\.queues\[([^\]]+)\]\.guaranteed.*")
+_QUEUE = re.compile(r"scheduler\.queues\[([^\]]+)\]")
 
 
 def result_notes(results: SweepResults, wait: Figure) -> list[str]:
@@ -110,8 +111,19 @@ def _outcome(combination: Combination) -> list[dict[str, float]]:
     ]
 
 
+def _guarantees(plan: SweepPlan) -> dict[str, str]:
+    """The varied settings that say what a queue is assured of, each with its queue."""
+    tree, quotas = plan.scenario.queue_tree(), plan.scenario.quotas
+    named = {path: match[1].lower() for path in plan.grid.paths if (match := _QUEUE.match(path))}
+    return {
+        path: queue
+        for path, queue in named.items()
+        if queue in tree and path.lower().startswith(tuple(s.path.lower() for s in quotas.assured_settings(tree[queue])))
+    }
+
+
 def _on_guarantees(results: SweepResults) -> Iterator[str]:
-    queues = {path: match[1].lower() for path in results.plan.grid.paths if (match := _GUARANTEE.fullmatch(path))}
+    queues, noun = _guarantees(results.plan), results.plan.scenario.quotas.assured_noun
     if not queues or all(_unread_counts(results)[path] == len(results.valid) for path in queues):
         return
     claimed = {queue for each in results.valid for row in each.rows for queue in row.preempted_for}
@@ -119,19 +131,21 @@ def _on_guarantees(results: SweepResults) -> Iterator[str]:
     effect = _has_effect(results, list(queues))
     if effect is False:
         yield (
-            "The guarantees make no difference: the runs come out the same whatever they are. A guarantee matters only "
+            f"The {noun}s make no difference: the runs come out the same whatever they are. A {noun} matters only "
             "while queues compete for room, so try a lower limit on the nodes, or more work."
         )
     elif claimed.isdisjoint(queues.values()):
-        changed = " They only change which queue goes first, or which is safe from preemption." if effect else ""
-        yield f"No run preempts anything to meet these guarantees.{changed}"
+        changed = " They only change which queue goes first, or which is safe from preemption."
+        if results.plan.scenario.has(Feature.ADMISSION):
+            changed = " They only change which workloads are admitted, and in which order."
+        yield f"No run preempts anything to meet these {noun}s.{changed if effect else ''}"
     elif idle:
-        yield f"No run preempts anything to meet the guarantee of {listed(idle)}."
+        yield f"No run preempts anything to meet the {noun} of {listed(idle)}."
 
 
 def _without_effect(results: SweepResults) -> Iterator[str]:
     plan, unread = results.plan, _unread_counts(results)
-    for path in filterfalse(_GUARANTEE.fullmatch, plan.grid.paths):
+    for path in filterfalse(_guarantees(plan).__contains__, plan.grid.paths):
         if unread[path] < len(results.valid) and _has_effect(results, [path]) is False:
             yield f"{plan.labels[path]} makes no difference to any figure at the values that were tried."
 

@@ -11,10 +11,10 @@ from ...scenario.checks.validation import from_data
 from ...scenario.editing.paths import assign
 from ...scenario.model.figures import figures_for
 from ...scenario.model.scenario import Scenario
-from ...simulation.events import AskPreempted
+from ...simulation.events import AskPreempted, WorkloadEvicted
 from ..figures import Measurements
 from .grid import Settings
-from .sweepable_settings import Sweeping
+from .sweepable_settings import chosen_sweeping
 
 CURRENT = -1
 """The combination number that stands for the scenario's own settings."""
@@ -44,7 +44,7 @@ class ResultRow(PlannedRun):
     figures: dict[str, float] = {}
     """By the figures' paths."""
     preempted_for: tuple[str, ...] = ()
-    """The queues whose guarantees caused a preemption."""
+    """The queues whose guarantees or nominal quotas caused a preemption."""
     reason: str | None = None
 
 
@@ -66,8 +66,9 @@ def _outcome(scenario: Scenario) -> dict[str, Any]:
         return {"reason": f"The run seems to be in a loop: it was stopped at the limit of {len(run.events):,} events."}
     measured = Measurements(run)
     values, resources = measured.figures(), scenario.resource_names()
-    causes = (event.cause for event in run.events if isinstance(event, AskPreempted))
-    claiming = {Sweeping.of(scenario.placement).claiming_queue(cause) for cause in causes}
+    causes = {event.cause for event in run.events if isinstance(event, AskPreempted | WorkloadEvicted)}
+    systems = chosen_sweeping(scenario)
+    claiming = {part.claiming_queue(cause) for cause in causes for part in systems}
     return {
         "summary": measured.ledger.summary(run.end),
         "figures": {

@@ -15,7 +15,7 @@ from ...version import VERSION
 from .grid import Axis, Grid, Settings, read_values, spell_value
 from .guarantee_shares import read_shares
 from .one_run import CURRENT
-from .sweepable_settings import resource_title, sweepable_settings
+from .sweepable_settings import sweepable_settings
 from .targets import read_target
 from .unread_settings import UnreadSettings
 
@@ -123,7 +123,7 @@ class SweepPlan:
         ]
         if self.shares and shared.keys() <= settings.keys():
             amounts = ", ".join(f"{queue} {settings[path]}" for path, queue in shared.items())
-            texts.insert(0, f"{resource_title(self.shares.resource)} guarantees of {amounts}")
+            texts.insert(0, f"{self.shares.title} of {amounts}")
         return "; ".join(texts)
 
     def settings(self, number: int) -> Settings:
@@ -132,7 +132,8 @@ class SweepPlan:
     def _check_sizes(self) -> None:
         seeds, budget = self.request.seeds, self.budget
         if not self.grid.axes:
-            raise refuse("", "There is nothing to sweep. Give a setting and its values, or guarantees to share out.")
+            noun = self.scenario.quotas.assured_noun
+            raise refuse("", f"There is nothing to sweep. Give a setting and its values, or {noun}s to share out.")
         if not 1 <= seeds <= MOST_SEEDS:
             raise refuse("", f"A sweep takes 1 to {MOST_SEEDS} seeds, not {seeds:,}.")
         if not seeds <= budget <= MAX_SWEEP_RUNS:

@@ -79,7 +79,7 @@ def _as_instruction(plan: SweepPlan, settings: Settings) -> str:
             for path, queue in zip(shares.paths, shares.queues, strict=True)
         )
         instructions.append(
-            f"set the {resource_title(shares.resource)} guarantees to {listed(amounts, len(shares.queues))}"
+            f"set the {shares.title} to {listed(amounts, len(shares.queues))}"
         )
         changes = {path: value for path, value in changes.items() if path not in shares.paths}
     try:

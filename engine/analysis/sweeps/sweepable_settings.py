@@ -1,6 +1,6 @@
 """The settings of a scenario that are worth sweeping, with their labels and suggested values."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, ClassVar
@@ -44,7 +44,16 @@ class Sweeping(Part):
     switches: ClassVar[tuple[str, ...]] = ()
     """Fields that decide whether other settings are read, besides those that choose a variant of the system."""
 
-    def queue_properties(self, queue: Queue) -> Iterable[SweepableSetting]:
+    def queue_settings(self, queue: Queue) -> Iterable[SweepableSetting]:
+        """Those that are no plain field of the queue, such as its properties."""
+        return ()
+
+    def fields_not_offered(self, scenario: Scenario, section: Section) -> Collection[str]:
+        """Those that state a fact and are nothing to tune, or that mean nothing for this entry."""
+        return ()
+
+    def fields_not_read(self, scenario: Scenario, section: Section) -> Collection[str]:
+        """Those that one of its `switches` has put out of use."""
         return ()
 
     def reads_property(self, scenario: Scenario, name: str) -> bool:
@@ -55,8 +64,12 @@ class Sweeping(Part):
         return False
 
     def claiming_queue(self, cause: Cause) -> str | None:
-        """For the cause of a preemption: the queue whose guarantee it serves, if any."""
+        """For the cause of a preemption: the queue whose guarantee or nominal quota it serves, if any."""
         return None
+
+
+def chosen_sweeping(scenario: Scenario) -> list[Sweeping]:
+    return list(dict.fromkeys(map(Sweeping.of, scenario.policies)))
 
 
 def sweepable_settings(scenario: Scenario) -> dict[str, SweepableSetting]:
@@ -75,11 +88,13 @@ def _walk(scenario: Scenario) -> Iterator[SweepableSetting]:
     yield from _section(scenario, scenario.autoscaler, "autoscaler", "Autoscaler")
     for pool in scenario.pools[:_MOST_ENTRIES]:
         yield from _section(scenario, pool, f"pools[{pool.name}]", f"Pool {pool.name}")
+    if scenario.has(Feature.ADMISSION):
+        yield from _section(scenario, scenario.admission, "admission", scenario.admission.policy.title)
     yield from _section(scenario, scenario.scheduler, "scheduler", "Scheduler")
     queues = [queue for path, queue in scenario.queue_tree().items() if path != ROOT]
-    for queue in queues[:_MOST_ENTRIES] if scenario.has(Feature.QUOTAS) else ():
+    for queue in queues[:_MOST_ENTRIES] if scenario.has(Feature.QUEUE_TREE) else ():
         yield from _section(scenario, queue, f"scheduler.queues[{queue.path}]", queue.path)
-        yield from Sweeping.of(scenario.placement).queue_properties(queue)
+        yield from (setting for part in chosen_sweeping(scenario) for setting in part.queue_settings(queue))
     for job in scenario.jobs[:_MOST_ENTRIES]:
         yield from _section(scenario, job, f"jobs[{job.name}]", f"Job {job.name}")
         for index, spread in enumerate(job.topology_spread if scenario.has(Feature.PODS) else ()):
@@ -102,6 +117,8 @@ def _schemas(model: type[Section]) -> dict[str, dict[str, Any]]:
 def _section(scenario: Scenario, section: Section, where: str, owner: str) -> Iterator[SweepableSetting]:
     model = type(section)
     spelt = section.model_dump(mode="json", context=FOR_PEOPLE, exclude={"queues", "nodes", "running_on"})
+    for part in chosen_sweeping(scenario):
+        spelt = {name: spelt[name] for name in spelt.keys() - part.fields_not_offered(scenario, section)}
     for name, field in model.model_fields.items():
         if name not in spelt or not scenario.reads(field) or (isinstance(section, Job) and not section.uses(name)):
             continue
@@ -113,7 +130,7 @@ def _section(scenario: Scenario, section: Section, where: str, owner: str) -> It
             amounts = getattr(section, name)
             is_limit = name in ("guaranteed", "max", "hard", *Sweeping.of(scenario.node_autoscaler).resource_limits)
             for resource in scenario.resource_names() if is_limit else amounts:
-                yield _amount(setting, resource, amounts.get(resource))
+                yield amount_setting(setting, resource, amounts.get(resource))
         elif isinstance(section, Pool) and name == "max":
             yield replace(setting, values=_pool_sizes(section))
         elif isinstance(section, PodDisruptionBudget) and name in ("min_available", "max_unavailable") and setting.now:
@@ -138,7 +155,8 @@ def resource_title(resource: str) -> str:
     return resource.upper() if resource in ("cpu", "gpu") else resource
 
 
-def _amount(whole: SweepableSetting, resource: str, now: float | None) -> SweepableSetting:
+def amount_setting(whole: SweepableSetting, resource: str, now: float | None) -> SweepableSetting:
+    """One resource of a set of resources."""
     size = 2**30 if resource == "memory" else 1
     amounts = _around(now / size, whole_numbers=now >= 4 * size) if now else [8, 16, 32, 64]
     return replace(

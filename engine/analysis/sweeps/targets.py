@@ -117,6 +117,7 @@ def read_figure(name: str, scenario: Scenario) -> Figure:
         spelling.lower(): each for text, each in titles.items() for spelling in (text, each.path.split("].")[-1])
     }
     found = spellings.get(re.sub(r"^max ", "longest ", title.lower()).replace("utilization", "utilisation"))
+    found = found or spellings.get(title.lower().replace(scenario.quotas.assured_noun, "guarantee"))
     if found is None and not queue and " " not in title:
         found = figure(title)
     if found is None:

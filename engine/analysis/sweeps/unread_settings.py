@@ -1,4 +1,4 @@
-"""Which of a combination's settings are not read by the scheduler and autoscaler that the combination chooses."""
+"""Which of a combination's settings are not read by the systems that the combination chooses."""
 
 import json
 import re
@@ -7,14 +7,14 @@ from typing import Any
 
 from ...notation.errors import Location, ScenarioError
 from ...notation.fields import Section
-from ...registry import Feature, autoscalers, parts, schedulers
+from ...registry import Feature, parts, policies_by_section
 from ...scenario.checks.validation import from_data
 from ...scenario.editing.paths import assign
 from ...scenario.model.actions import RequestResources, SetQueue
 from ...scenario.model.scenario import Scenario
 from ...scenario.model.workload import Job, Repeat
 from .grid import Settings, spell_value
-from .sweepable_settings import Sweeping
+from .sweepable_settings import Sweeping, chosen_sweeping
 
 DESCRIPTIVE = (
     *("format", "name", "question", "description", "sliders", "expect"),
@@ -69,7 +69,7 @@ def decides(path: str, value: object) -> bool:
 @cache
 def _deciding_fields() -> re.Pattern[str]:
     names = ["kind", "pattern", "controller", "do", *(name for part in parts(Sweeping) for name in part.switches)]
-    for policy in (*schedulers().values(), *autoscalers().values()):
+    for policy in (policy for policies in policies_by_section().values() for policy in policies.values()):
         names += [variant.setting for variant in policy.variants.values()]
     return re.compile(rf"\b({'|'.join(names)})\W*$")
 
@@ -135,6 +135,7 @@ def _reads_field(scenario: Scenario, section: Section, name: str) -> bool:
             return False
         case RequestResources() if name == "bundles":
             return scenario.has(Feature.STANDING_REQUESTS)
-        case SetQueue() if name not in ("do", "at", "queue") and not scenario.has(Feature.QUOTAS):
+        case SetQueue() if name not in ("do", "at", "queue") and not scenario.has(Feature.QUEUE_TREE):
             return False
-    return scenario.reads(type(section).model_fields[name])
+    is_switched_off = any(name in part.fields_not_read(scenario, section) for part in chosen_sweeping(scenario))
+    return scenario.reads(type(section).model_fields[name]) and not is_switched_off

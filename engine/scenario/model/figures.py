@@ -115,8 +115,8 @@ FIGURES = {
         Figure("turnaround_p95", "p95 job turnaround", "seconds", "lower", _TURNAROUND),
         Figure("turnaround_max", "Longest job turnaround", "seconds", "lower", _TURNAROUND),
         Figure("below_guarantee", "Time below guarantee", "seconds", "lower", "How long the queue had pods pending "
-               "while it was below its guarantee of every resource that they request. For a run, how long any "
-               "queue was."),
+               "while it was below its guarantee, or its nominal quota over all flavors, of every resource that they "
+               "request. For a run, how long any queue was."),
         Figure("preempted", "Preemptions", "count", "lower", "Pods and placeholders that were preempted."),
         Figure("evicted", "Evictions", "count", "lower", "Pods or tasks whose node was drained, removed or failed."),
         Figure("restarts", "Application restarts", "count", "lower", "How often applications restarted.", "run"),

@@ -19,7 +19,7 @@ def vary_form(choices: SweepChoices, problems: list[Problem]) -> tuple[tuple[str
     shareable = choices.shareable_resources()
     labels = {path: choice.label for path, choice in known.items()}
     if shareable:
-        labels = {_SHARES: "Guarantees, as shares of a fixed total"} | labels
+        labels = {_SHARES: f"{choices.shared_noun.capitalize()}, as shares of a fixed total"} | labels
     picked = st.multiselect(
         "**What to vary**",
         labels,
@@ -50,13 +50,11 @@ def _values(path: str, choice: SweepableSetting | None) -> str:
 
 def _shares(choices: SweepChoices, shareable: dict[str, str], problems: list[Problem]) -> str:
     first, second, third = st.columns(3)
-    usual = max(
-        reversed(shareable), key=lambda name: sum(name in each.guaranteed for each in choices.scenario.scheduler.queues)
-    )
+    usual = choices.usual_shared_resource()
     resource = first.selectbox("Resource", shareable, format_func=shareable.__getitem__, **kept("resource", usual))
     usual_total, usual_step, usual_queues = choices.default_shares(resource)
     total = second.text_input(
-        "Total", help="The guarantees always add up to this.", **kept(f"total-{resource}", usual_total)
+        "Total", help=f"The {choices.shared_noun} always add up to this.", **kept(f"total-{resource}", usual_total)
     )
     step = third.text_input(
         "In steps of", help="Smaller steps make many more combinations.", **kept(f"step-{resource}", usual_step)
@@ -70,7 +68,7 @@ def _shares(choices: SweepChoices, shareable: dict[str, str], problems: list[Pro
     )
     for label, typed in (("Total", total), ("In steps of", step)):
         try:
-            parse_typed_quantity(typed, resource)
+            parse_typed_quantity(typed, resource.partition("@")[0])
         except ValueError as error:
             problems.append(Problem("", f"{label}: {error}"))
     return f"{resource}[{','.join(queues)}]={total}:{step}"
