@@ -33,6 +33,7 @@ from ..simulation.events import (
     AskEvent,
     AskPlaced,
     AskPreempted,
+    AsksHeld,
     AsksSubmitted,
     ChildClusterEvent,
     CpusLent,
@@ -45,15 +46,21 @@ from ..simulation.events import (
     NodeReserved,
     Noted,
     Outcome,
+    WorkloadAdmitted,
+    WorkloadEvent,
+    WorkloadEvicted,
+    WorkloadQueued,
 )
 from .wording import wording_for
 from .wording.actions import describe_action
+from .wording.admission import what_happened
 from .wording.phrases import were
 
 
 class Kind(StrEnum):
     START = "start"
     ARRIVAL = "arrival"
+    ADMISSION = "admission"
     PLACEMENT = "placement"
     RESERVATION = "reservation"
     PREEMPTION = "preemption"
@@ -85,9 +92,10 @@ def feed(run: Run, part: range | None = None) -> list[Entry]:
     """Every entry of a run, or of some whole instants of its log, in the order of their first events."""
     log, writer, entries = run.events, _EntryWriter(run.scenario), []
     shown = _shown(log, range(len(log)) if part is None else part)
+    has_admission = run.scenario.has(Feature.ADMISSION)
     for _, instant in groupby(shown, key=lambda index: log[index].time):
         groups: dict[object, list[int]] = {}
-        for index in instant:
+        for index in _without_covered_workloads(log, list(instant)) if has_admission else instant:
             groups.setdefault(index if _action_at(log, index) else writer.group_of(log[index]), []).append(index)
         for group in groups.values():
             if action := _action_at(log, group[0]):
@@ -117,6 +125,21 @@ def _shown(log: Sequence[Event], part: range) -> Iterator[int]:
             continue
         if index >= start or not isinstance(event, NodeReady):
             yield index
+
+
+def _without_covered_workloads(log: Sequence[Event], instant: list[int]) -> Iterator[int]:
+    """A workload that is admitted at once does not wait, and one whose pods are preempted has their entry."""
+    events = [log[index] for index in instant]
+    admitted = {event.workload for event in events if isinstance(event, WorkloadAdmitted)}
+    preemptions = {event.cause for event in events if isinstance(event, AskPreempted)}
+    for index, event in zip(instant, events, strict=True):
+        match event:
+            case WorkloadQueued() if event.workload in admitted:
+                pass
+            case WorkloadEvicted() if event.cause in preemptions:
+                pass
+            case _ if not isinstance(event, AsksHeld):
+                yield index
 
 
 def _action_at(log: Sequence[Event], index: int) -> Action | None:
@@ -152,6 +175,8 @@ class _EntryWriter:
                 return CpusLent, event.job, event.lent
             case AskEvent() | AsksSubmitted():
                 return type(event), event.job, event.placeholder, cause
+            case WorkloadEvent():
+                return type(event), event.jobs, cause, getattr(event, "for_job", None), getattr(event, "is_all", None)
             case NodeEvent():
                 return type(event), event.pool, cause
         # Notes that differ only in a field named `count` make one entry, with the total.
@@ -177,6 +202,10 @@ class _EntryWriter:
             return Entry(first.time, *self._asks_changed(events), indexes, self._queues[first.job], first.job)
         if isinstance(first, NodeEvent):
             return Entry(first.time, *self._nodes_changed(events), indexes, pool=first.pool)
+        if isinstance(first, WorkloadEvent):
+            kind = Kind.PREEMPTION if getattr(first, "for_job", None) else Kind.ADMISSION
+            text = what_happened(events) + (f",{self._because(events).lstrip(',')}" if hasattr(first, "cause") else ".")
+            return Entry(first.time, kind, text, indexes, first.queue, first.jobs[0])
         queue, job, pool = (getattr(first.cause, field, None) for field in ("queue", "job", "pool"))
         return Entry(
             first.time, Kind.NOTE, self._noted(events), indexes, self._queues[job] if job else queue, job, pool

@@ -5,16 +5,23 @@ from typing import Any, Self
 from uuid import uuid4
 
 from ..analysis.sweeps.grid import check_typed_values, spell_value
-from ..analysis.sweeps.guarantee_shares import default_shares, flavors_with, queues_that_ask_for, read_resource, shareable_settings
+from ..analysis.sweeps.guarantee_shares import (
+    default_shares,
+    flavors_with,
+    queues_that_ask_for,
+    read_resource,
+    shareable_settings,
+)
 from ..analysis.sweeps.notes import plan_notes
 from ..analysis.sweeps.one_run import ResultRow
 from ..analysis.sweeps.plan import MOST_SEEDS, SEARCH_BUDGET, SweepPlan, SweepRequest
 from ..analysis.sweeps.results import SweepResults
 from ..analysis.sweeps.results_file import dump_results, read_results
 from ..analysis.sweeps.running import is_finished, stream_sweep
-from ..analysis.sweeps.sweepable_settings import SweepableSetting, resource_title, sweepable_settings
+from ..analysis.sweeps.sweepable_settings import SweepableSetting, sweepable_settings
 from ..analysis.sweeps.targets import EVERY_QUEUE, TESTS, WAIT, WORST_QUEUE, phrase
 from ..notation.limits import MAX_SWEEP_RUNS
+from ..notation.quantities import resource_title
 from ..scenario.checks.validation import to_data
 from ..scenario.editing.paths import type_value
 from ..scenario.model.figures import figures_for
@@ -63,7 +70,7 @@ class SweepChoices:
 
     def shareable_resources(self) -> dict[str, str]:
         """What can be shared out among queues, as `gpu` or `gpu@a100`, with its title."""
-        titles = {}
+        titles: dict[str, str] = {}
         for name in self.scenario.resource_names():
             flavors, title = flavors_with(name, self.scenario), resource_title(name)
             titles |= {f"{name}@{each}": f"{title} in {each}" for each in flavors} if flavors[1:] else {name: title}
@@ -74,7 +81,9 @@ class SweepChoices:
 
         def holders(shared: str) -> int:
             resource, flavor = read_resource(shared, self.scenario)
-            return sum(resource in each.amounts for each in shareable_settings(resource, flavor, self.scenario).values())
+            return sum(
+                resource in each.amounts for each in shareable_settings(resource, flavor, self.scenario).values()
+            )
 
         return max(reversed(self.shareable_resources()), key=holders)
 

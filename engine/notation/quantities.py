@@ -93,6 +93,10 @@ def format_quantity(amount: float, resource: str = "") -> float | str:
     return amount
 
 
+def resource_title(resource: str) -> str:
+    return resource.upper() if resource in ("cpu", "gpu") else resource
+
+
 def describe_number(amount: float, resource: str) -> str:
     """An amount for reading, rounded, without the resource's name: `1,200`, `1.5Gi`."""
     suffix = ""

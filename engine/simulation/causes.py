@@ -154,6 +154,10 @@ class PodsNotCreated(Cause, frozen=True):
     reason: Cause
 
 
+class NotReadyInTime(Cause, frozen=True):
+    """Admission evicts a workload whose pods are not all ready. Those that had started did so in vain."""
+
+
 class JobFailed(Cause, frozen=True):
     job: str
     application: str

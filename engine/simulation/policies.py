@@ -88,6 +88,8 @@ class Admission(Protocol):
     def jobs(self) -> Collection[JobState]:
         """Those that have to be admitted."""
 
+    def explainer(self) -> "AdmissionExplainer": ...
+
     def admits_pod_by_pod(self, job: JobState) -> bool: ...
 
     def is_elastic(self, job: JobState) -> bool: ...
@@ -174,6 +176,24 @@ class ManagedService(Protocol):
 
     def why_not_by_hand(self, job: JobState) -> Iterable[Reason]:
         """What has kept, or would keep, a `scale` action from adding a node for the job."""
+
+
+class AdmissionExplainer(Protocol):
+    """`held` is what the controller says of the pods that wait for admission. Asking changes nothing."""
+
+    def why_held(self, held: Sequence[JobReason]) -> Iterable[JobReason]:
+        """Every reason that holds, and at least one for each pod."""
+
+    def circumstances(self, held: Sequence[JobReason]) -> Iterable[JobReason]:
+        """Who holds the quota, and what is ahead in the line."""
+
+    def why_no_preemption(self, held: Sequence[JobReason]) -> Iterable[JobReason]: ...
+
+    def admitted_but_pending(self, jobs: Mapping[JobState, int]) -> Iterable[JobReason]:
+        """What admission means for this many pending pods of each job, which it does not hold."""
+
+    def why_chosen(self, decision: Decision, batch: Sequence[Decision], now: int) -> Iterable[Reason]:
+        """Asked about an admission or eviction that `decide` has just returned, before any is carried out."""
 
 
 class PlacementExplainer(Protocol):

@@ -30,6 +30,7 @@ from ...simulation.reasons.pending import (
 from ...simulation.rendezvous import size_of
 from ...simulation.state import Application, Ask, JobState
 from ..wording import Wording
+from .admission import AdmissionAnswers
 from .answer import Answer, answers_for_asks, at_most
 from .no_node import NoNode
 from .replay import Replay
@@ -48,8 +49,7 @@ def why_pending(replay: Replay, jobs: Collection[JobState]) -> list[JobReason]:
 
 
 def _not_scheduling(replay: Replay, jobs: Collection[JobState]) -> Iterator[JobReason]:
-    if controller := replay.simulation.root.controller:
-        yield from controller.why_not_created(jobs, replay.now)
+    yield from replay.not_created(jobs)
     for job in jobs if replay.cluster.scenario.has(Feature.PODS) else ():
         if gates := job.spec.scheduling_gates:
             yield JobReason(job, sum(not ask.node for ask in job.asks), Gated(gates))
@@ -60,10 +60,11 @@ def _not_scheduling(replay: Replay, jobs: Collection[JobState]) -> Iterator[JobR
 
 
 def explain_asks(replay: Replay, jobs: Collection[JobState], words: Wording) -> Iterator[Answer]:
-    pending = why_pending(replay, jobs)
+    pending, admission = why_pending(replay, jobs), AdmissionAnswers(replay, jobs)
     further = [*_ruled_out(replay, pending), *_passed_over(replay, pending), *_half_started(replay, pending)]
-    yield from answers_for_asks(Question.PENDING, [*pending, *further], words)
-    yield from answers_for_asks(Question.NO_NODE, NoNode(replay).of(pending), words)
+    yield from answers_for_asks(Question.PENDING, [*pending, *further, *admission.circumstances()], words)
+    yield from answers_for_asks(Question.NO_NODE, [*admission.no_node(), *NoNode(replay).of(pending)], words)
+    yield from answers_for_asks(Question.NO_PREEMPTION, admission.no_preemption(), words)
     if not replay.scheduler_back_at:
         no_preemption = at_most(replay.pending, replay.scheduler.why_no_preemption(jobs, replay.now))
         yield from answers_for_asks(Question.NO_PREEMPTION, no_preemption, words)

@@ -20,7 +20,8 @@ def explain_choices(replay: Replay, chosen: Sequence[Event], words: Wording) -> 
         for number, event in enumerate(chosen):
             if number not in found and (decision := next((each for each in batch if _led_to(each, event)), None)):
                 policy = replay.autoscaler if isinstance(decision, decisions.Scaling) else replay.scheduler
-                found[number] = list(policy.why_chosen(decision, batch, time) if policy else ())
+                decider = replay.admission if isinstance(decision, decisions.Admitting) else policy
+                found[number] = list(decider.why_chosen(decision, batch, time) if decider else ())
 
     replay.watch(time, inspect)
     return [tuple(_answers(event, found.get(number, []), words)) for number, event in enumerate(chosen)]
@@ -40,6 +41,10 @@ def _led_to(decision: Decision, event: Event) -> bool:
             return (decision.ask.id, decision.node.name, decision.cause) == (event.ask, event.node, event.cause)
         case decisions.Preempt(), events.AskPreempted():
             return decision.victim.id == event.ask
+        case decisions.Admit() | decisions.EvictWorkload(), events.WorkloadAdmitted() | events.WorkloadEvicted():
+            return (decision.workload.name, decision.cause) == (event.workload, event.cause)
+        case decisions.EvictWorkload(), events.AskPreempted():
+            return decision.cause == event.cause
         case decisions.Launch(), events.NodeLaunched():
             pools = (decision.pool, *decision.fallbacks)
             return decision.cause == event.cause and any(pool.spec.name == event.pool for pool in pools)

@@ -15,6 +15,7 @@ from ...simulation.reasons.still_up import GoesNext
 from ...simulation.state import JobState, Node
 from ..feed import Entry, feed
 from ..wording import wording_for
+from .admission import after_eviction, when_admitted
 from .answer import Answer, Explanation, answers_for_asks, answers_for_nodes
 from .asks import explain_asks
 from .choices import explain_choices
@@ -138,7 +139,10 @@ class Explainer:
             instead = instead_of_pending(run, time, names) + restarts
             return Explanation(time, f"{when}, {subject} has no pending {words.noun}s. {instead}", answers)
         answers += tuple(explain_asks(replay, dict.fromkeys(job for job in jobs if replay.pending[job]), words))
-        outlook = when_asks_start(run, time, names, pending, words.noun) + restarts
+        outlook = when_asks_start(run, time, names, pending, words.noun)
+        if replay.admission:
+            outlook = when_admitted(run, time, names, pending) + outlook + after_eviction(run, time, names, pending)
+        outlook += restarts
         return Explanation(time, f"{when}, {subject} has {words.asks(pending, 'pending')}. {outlook}", answers)
 
     def _nodes(self, replay: Replay, nodes: Sequence[Node]) -> tuple[str, tuple[Answer, ...]]:

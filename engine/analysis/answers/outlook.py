@@ -11,10 +11,12 @@ from ...notation.durations import TICKS_PER_SECOND, format_duration
 from ...notation.phrases import capitalised, counted, listed, verb
 from ...run import Run
 from ...simulation.causes import ApplicationStopped, JobFailed
-from ...simulation.events import AskEnded, AskPlaced, AsksSubmitted, Event, NodeLaunched, NodeRemoved, Noted
+from ...simulation.events import AskEnded, AskPlaced, AsksSubmitted, Event, NodeLaunched, NodeRemoved, Noted, Outcome
 from ...simulation.state import JobState
 from ..wording import Wording
 from ..wording.phrases import are, moments
+
+_FATES = {Outcome.RESTARTED: "replaced"}
 
 
 def exact_time(time: int) -> str:
@@ -45,8 +47,8 @@ def removals(events: Sequence[Event]) -> dict[str, NodeRemoved]:
 def when_asks_start(run: Run, time: int, jobs: Collection[str], pending: int, noun: str) -> str:
     left = ends_of_waits(run.events[position_after(run, time) :], jobs)
     starts = [event.time for event in left if isinstance(event, AskPlaced)]
-    endings = Counter(event.outcome.value for event in left if isinstance(event, AskEnded))
-    parts = [f"{_share(len(starts), pending, noun, 'starts', 'start')} {_span(starts)}"] if starts else []
+    endings = Counter(_FATES.get(event.outcome, event.outcome.value) for event in left if isinstance(event, AskEnded))
+    parts = [f"{_share(len(starts), pending, noun, 'starts', 'start')} {time_span(starts)}"] if starts else []
     parts += [f"{_share(count, pending, noun)} {outcome} before starting" for outcome, count in endings.items()]
     if waiting := pending - len(left):
         parts.append(f"{_share(waiting, pending, noun)} still pending when the run ends at {exact_time(run.end)}")
@@ -114,7 +116,7 @@ def stops_being_pending(event: Event) -> TypeGuard[AskPlaced | AskEnded]:
 def when_nodes_go(run: Run, removed: dict[str, NodeRemoved], nodes: Collection[str], words: Wording) -> str:
     going = [removed[name] for name in nodes if name in removed]
     times = [each.time for each in going]
-    parts = [f"{_share(len(going), len(nodes), 'node')} removed {_span(times)}"] if going else []
+    parts = [f"{_share(len(going), len(nodes), 'node')} removed {time_span(times)}"] if going else []
     if len(nodes) == len(going) == 1:
         parts[0] += f", because {words.describe(going[0].cause)}"
     if staying := len(nodes) - len(going):
@@ -127,7 +129,7 @@ def _share(count: int, total: int, noun: str, singular: str = "is", plural: str 
     return f"{counted(count, noun) if count < total else whole} {verb(count, singular, plural)}"
 
 
-def _span(times: Sequence[int]) -> str:
+def time_span(times: Sequence[int]) -> str:
     return moments(min(times) / TICKS_PER_SECOND, max(times) / TICKS_PER_SECOND)
 
 

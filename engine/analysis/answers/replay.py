@@ -2,13 +2,15 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from ...notation.durations import TICKS_PER_SECOND
 from ...run import Run, build
 from ...simulation.decisions import Decision
 from ...simulation.policies import AutoscalerExplainer
+from ...simulation.reasons import JobReason
 from ...simulation.reasons.no_node import AutoscalerOff, AutoscalerStopped
+from ...simulation.reasons.not_created import NotAdmitted
 from ...simulation.state import JobState
 from .outlook import pending_changes
 
@@ -23,6 +25,7 @@ class Replay:
         self.scheduler = simulation.root.placement.explainer()
         assert isinstance(simulation.root.node_autoscaler, AutoscalerExplainer | None), "it must explain itself"
         self.autoscaler = simulation.root.node_autoscaler
+        self.admission = simulation.root.admission.explainer() if simulation.root.admission else None
         self.now = -1
         self.pending = Counter[JobState]()
         """Without placeholders. A job that has none is left out."""
@@ -53,6 +56,23 @@ class Replay:
         self.simulation.root.before_decisions = inspect
         self.play_to(time)
         self.simulation.root.before_decisions = None
+
+    def not_created(self, jobs: Collection[JobState]) -> list[JobReason]:
+        """The controller's reasons, with admission's own for the pods that it holds."""
+        found = self._controller_says(jobs)
+        if not self.admission:
+            return found
+        held = [each for each in found if isinstance(each.reason, NotAdmitted)]
+        return [*self.admission.why_held(held), *(each for each in found if not isinstance(each.reason, NotAdmitted))]
+
+    def held(self, jobs: Collection[JobState]) -> list[JobReason]:
+        """The pods that wait for admission, by workload."""
+        found = self._controller_says(jobs) if self.admission else ()
+        return [each for each in found if isinstance(each.reason, NotAdmitted)]
+
+    def _controller_says(self, jobs: Collection[JobState]) -> list[JobReason]:
+        controller = self.simulation.root.controller
+        return list(controller.why_not_created(jobs, self.now)) if controller else []
 
     @property
     def scheduler_back_at(self) -> int | None:

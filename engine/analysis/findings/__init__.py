@@ -1,6 +1,8 @@
 """What deserves a look in a run, found without being asked."""
 
 from dataclasses import replace
+from itertools import groupby
+from operator import attrgetter
 
 from ...run import Run
 from ..figures import Measurements
@@ -27,9 +29,10 @@ def findings(run: Run) -> list[Finding]:
 def findings_in(measured: Measurements) -> list[Finding]:
     """For a caller that wants the figures too, from one reading of the log."""
     scenario = measured.run.scenario
-    systems = dict.fromkeys(SystemFindings.of(policy) for policy in (scenario.placement, scenario.node_autoscaler))
+    systems = dict.fromkeys(map(SystemFindings.of, scenario.policies))
     checks = [*(system.own_findings for system in systems), *_CHECKS]
-    return [finding for check in checks for finding in _worst(list(check(measured)))]
+    kinds = (kind for check in checks for _, kind in groupby(check(measured), attrgetter("code")))
+    return [finding for kind in kinds for finding in _worst(list(kind))]
 
 
 def _worst(found: list[Finding]) -> list[Finding]:

@@ -14,6 +14,7 @@ from ...simulation.causes import Cause
 from ...simulation.cluster import Cluster
 from ...simulation.common_reasons import never_fits
 from ...simulation.events import AskEnded, Noted, Outcome
+from ...simulation.state import Shape
 from ...simulation.vectors import copies_that_fit, fits, times
 from ..figures import Measurements
 from ..wording import Wording, wording_for
@@ -52,7 +53,12 @@ def never_fitting(measured: Measurements) -> Iterator[Finding]:
 
 
 def _too_large(cluster: Cluster, job: Job, words: Wording) -> str | None:
-    shape = cluster.jobs[job.name].shape
+    """A flavor can add tolerations to a job's pods, so every shape that they can have must fail."""
+    found = [_why_no_node(cluster, job, each.shape, words) for each in cluster.jobs[job.name].with_variants()]
+    return found[0] if all(found) else None
+
+
+def _why_no_node(cluster: Cluster, job: Job, shape: Shape, words: Wording) -> str | None:
     strategy = job.placement_group if cluster.scenario.has(Feature.PLACEMENT_GROUPS) else None
     together = job.count if strategy == "STRICT_PACK" else 1
     if not any(fits(times(shape.amounts, together), pool.capacity) for pool in shape.pools):

@@ -33,7 +33,7 @@ class SystemFindings(Part):
     module = "findings"
 
     def own_findings(self, measured: Measurements) -> Iterable[Finding]:
-        """The worst first. They are listed ahead of the general ones."""
+        """Kind by kind, and of each the worst first. They are listed ahead of the general ones."""
         return ()
 
     def preemption_delay(self, measured: Measurements, queue: str) -> int:

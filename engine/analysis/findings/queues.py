@@ -22,33 +22,34 @@ _ALLOWANCE_SECONDS = 30
 def below_guarantee(measured: Measurements) -> Iterator[Finding]:
     """Waiting out the preemption delay is how a guarantee works, so only a longer stretch counts."""
     scheduler, names = SystemFindings.of(measured.run.scenario.placement), measured.ledger.space.names
+    noun = measured.run.scenario.quotas.assured_noun
     short = {path: queue.shortfalls for path, queue in measured.demand.queues.items() if queue.shortfalls}
     for path in sorted(short, key=lambda path: -ticks_covered(short[path])):
         stretch = max(_stretches(short[path]), key=lambda stretch: stretch[-1].end - stretch[0].start)
         start, end = stretch[0].start, stretch[-1].end
-        overdue = start + scheduler.preemption_delay(measured, path) + ticks(_ALLOWANCE_SECONDS)
+        overdue = start + (delay := scheduler.preemption_delay(measured, path)) + ticks(_ALLOWANCE_SECONDS)
         if end <= overdue:
             continue
-        then, ending = _held(next(each for each in stretch if each.end > overdue), names), ""
-        if (at_end := end == measured.run.end) and (last := _held(stretch[-1], names)) != then:
+        then, ending = _held(next(each for each in stretch if each.end > overdue), names, noun), ""
+        if (at_end := end == measured.run.end) and (last := _held(stretch[-1], names, noun)) != then:
             ending = f", and at the end it was using {last}"
         total = ticks_covered(short[path])
         lasted = "The longest such stretch lasted" if total > end - start else "That lasted"
         yield Finding(
             "below_guarantee",
-            f"{path} was held below its guarantee for {clock(total)}",
+            f"{path} was held below its {noun} for {clock(total)}",
             f"The queue had {measured.run.scenario.placement.ask_noun}s pending all that time. {lasted} from "
-            f"{clock(start)} to {'the end of the run' if at_end else clock(end)}. At {clock(overdue)}, well after its "
-            f"preemption delay, it was using {then}{ending}.",
+            f"{clock(start)} to {'the end of the run' if at_end else clock(end)}. At {clock(overdue)}"
+            f"{', well after its preemption delay,' if delay else ''} it was using {then}{ending}.",
             overdue,
             queue=path,
         )
 
 
-def _held(shortfall: Shortfall, names: tuple[str, ...]) -> str:
+def _held(shortfall: Shortfall, names: tuple[str, ...], noun: str) -> str:
+    its = "its guaranteed" if noun == "guarantee" else f"its {noun} of"
     return listed(
-        f"{describe_number(whole(shortfall.held[at]), names[at])} of its guaranteed "
-        f"{describe_amount(whole(amount), names[at])}"
+        f"{describe_number(whole(shortfall.held[at]), names[at])} of {its} {describe_amount(whole(amount), names[at])}"
         for at, amount in shortfall.guaranteed.items()
     )
 

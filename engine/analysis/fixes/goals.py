@@ -5,7 +5,7 @@ Asks are therefore compared by rank: the tenth to start in one run with the tent
 """
 
 import math
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby, takewhile
@@ -13,7 +13,17 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from ...scenario.model.pool_machines import Machine
-from ...simulation.events import AskEnded, AskPlaced, AsksSubmitted, Event, NodeLaunched, NodeRemoved, Outcome
+from ...simulation.causes import NotReadyInTime
+from ...simulation.events import (
+    AskEnded,
+    AskPlaced,
+    AsksSubmitted,
+    Event,
+    NodeLaunched,
+    NodeRemoved,
+    Outcome,
+    WorkloadEvicted,
+)
 
 NEVER = math.inf
 
@@ -109,38 +119,74 @@ def asks_start(events: Sequence[Event], pending: Mapping[str, int], dropping: Co
     for event in past:
         if isinstance(event, AsksSubmitted) and event.job in pending and not (event.placeholder or event.requeued):
             arrived[event.job] += len(event.asks)
-    return AsksStart(time, arrived, len(list(_starts(past, arrived, dropping, time))), sum(pending.values()), dropping)
+    of_asks = [event for event in events if not isinstance(event, WorkloadEvicted)]  # What runs now has started.
+    started = sum(start <= time for start in _starts(of_asks, arrived, dropping, time))
+    return AsksStart(time, arrived, started, sum(pending.values()), dropping)
 
 
 def _starts(
     events: Sequence[Event], arrived: Mapping[str, int], dropping: Collection[str], moment: int
 ) -> Iterator[float]:
-    """A start that was undone before the moment does not count: the ask that replaces it has to start again."""
-    to_come = dict(arrived)
-    starts: dict[int, float] = {}
-    replacements: dict[str, int] = {}
+    """A start that was undone before the moment does not count: the ask that replaces it has to start again.
+
+    Nor does one, at any time, that is undone because the rest of its workload did not start.
+    """
+    jobs = {name: _JobStarts(asks, moment, is_dropping=name in dropping) for name, asks in arrived.items()}
     for event in events:
-        if not isinstance(event, AsksSubmitted | AskPlaced | AskEnded) or event.job not in to_come or event.placeholder:
-            continue
+        if isinstance(event, AsksSubmitted | AskPlaced | AskEnded) and event.job in jobs and not event.placeholder:
+            jobs[event.job].apply(event)
+        elif isinstance(event, WorkloadEvicted) and isinstance(event.cause, NotReadyInTime):
+            for name in jobs.keys() & event.jobs:
+                jobs[name].abandoned_at.add(event.time)
+    return (job.placed_at[ask] for job in jobs.values() for ask in job.counted if ask in job.placed_at)
+
+
+class _JobStarts:
+    """A replacement is announced when the ask is told to stop, which may be long before it ends, or after."""
+
+    def __init__(self, asks: int, moment: int, *, is_dropping: bool) -> None:
+        self.counted: set[int] = set()
+        self.placed_at: dict[int, int] = {}
+        self.abandoned_at: set[int] = set()
+        self._to_come, self._moment, self._is_dropping = asks, moment, is_dropping
+        self._replacements = deque[tuple[int, int]]()
+        """Those whose predecessors have not ended, each with the time at which it was announced."""
+        self._unreplaced = deque[bool]()
+        """For each ask that has ended and has no replacement yet: whether that is to be counted."""
+
+    def apply(self, event: AsksSubmitted | AskPlaced | AskEnded) -> None:
         if isinstance(event, AskPlaced):
-            if event.ask in starts:
-                starts[event.ask] = event.time
+            self.placed_at[event.ask] = event.time
         elif isinstance(event, AskEnded):
-            replacement = replacements.pop(event.job, None)
-            is_undone = event.outcome in INTERRUPTIONS and (event.time <= moment or event.node is None)
-            if is_undone and event.ask in starts and (event.job not in dropping or event.outcome is Outcome.RESTARTED):
-                del starts[event.ask]
-                if replacement is None:
-                    to_come[event.job] += 1
-                else:
-                    starts[replacement] = NEVER
+            if event.outcome in INTERRUPTIONS:
+                self._interrupted(event)
         elif event.requeued:
-            replacements[event.job] = event.asks[0]
+            for ask in event.asks:
+                if not self._unreplaced:
+                    self._replacements.append((ask, event.time))
+                elif self._unreplaced.popleft():
+                    self._count([ask])
         else:
-            taken = event.asks[: to_come[event.job]]
-            to_come[event.job] -= len(taken)
-            starts |= dict.fromkeys(taken, NEVER)
-    return (start for start in starts.values() if start != NEVER)
+            self._unreplaced.clear()
+            self._count(event.asks)
+
+    def _count(self, asks: Sequence[int]) -> None:
+        taken = asks[: self._to_come]
+        self._to_come -= len(taken)
+        self.counted.update(taken)
+
+    def _interrupted(self, event: AskEnded) -> None:
+        replacement, stopped_at = self._replacements.popleft() if self._replacements else (None, event.time)
+        is_undone = stopped_at <= self._moment or stopped_at in self.abandoned_at or event.node is None
+        is_redone = is_undone and event.ask in self.counted
+        is_redone &= not self._is_dropping or event.outcome is Outcome.RESTARTED
+        if is_redone:
+            self.counted.remove(event.ask)
+            self._to_come += 1
+        if replacement is None:
+            self._unreplaced.append(is_redone)
+        elif is_redone:
+            self._count([replacement])
 
 
 def fleet_at(events: Sequence[Event], pool: str, time: int) -> Fleet:

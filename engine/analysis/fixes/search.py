@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from ...run import Run
 from ...simulation.reasons import Question
+from ...simulation.reasons.pending import Circumstance
 from ..answers import Answer, Explainer
 from .candidates.by_reason import candidates_for, long_shots, temporary_codes
 from .candidates.candidate import Candidate, Change, Settings, joined
@@ -161,12 +162,16 @@ class Search:
 
     def _next_candidates(self, trial: Trial, questions: Collection[Question]) -> Iterator[tuple[str, Candidate]]:
         """Those for the same questions come first: a fix that began with preemption should go on with it."""
+
+        def order(answer: Answer) -> tuple[bool, bool]:
+            return isinstance(answer.reason, Circumstance), answer.question not in questions
+
         run, moment = trial.run, self._goal.time
         self.prover.runs_left -= 1
         stuck_at = run.end if NEVER in trial.times and isinstance(self._goal, AsksStart) else max(moment, trial.gain.by)
         for time in dict.fromkeys([stuck_at, moment]):
             situation = Situation(run, time, self._answers(run, time))
-            for answer in sorted(situation.answers, key=lambda answer: answer.question not in questions):
+            for answer in sorted(situation.answers, key=order):
                 if answer.code not in self._temporary and answer.code != "no_room":
                     yield from ((answer.code, candidate) for candidate in candidates_for(situation, answer))
 

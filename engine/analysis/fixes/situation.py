@@ -18,7 +18,9 @@ from ...simulation.causes import AtStart
 from ...simulation.events import NodeLaunched
 from ...simulation.ledger import Ledger
 from ...simulation.reasons import Question, Reason
+from ...simulation.reasons.no_node import HeldByAdmission
 from ...simulation.reasons.pending import (
+    Circumstance,
     Fragmented,
     GangIncomplete,
     HalfStarted,
@@ -54,7 +56,7 @@ class Situation:
             if isinstance(event, NodeLaunched):
                 self._launches[event.node] = event
         self.pending = {name: tally.pending for name, tally in self._ledger.jobs.items() if tally.pending}
-        crowded_out = (LackOfRoom, GangIncomplete, PassedOver, HalfStarted, Tally)
+        crowded_out = (LackOfRoom, GangIncomplete, PassedOver, HalfStarted, Tally, Circumstance, HeldByAdmission)
         self.resolved_by_any_start = {
             answer.code
             for answer in answers

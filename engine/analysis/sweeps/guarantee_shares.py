@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from ...notation.errors import quote, refuse, suggest
 from ...notation.phrases import listed
-from ...notation.quantities import format_quantity, resource_name
+from ...notation.quantities import format_quantity, resource_name, resource_title
 from ...registry import Feature, policies_by_section
 from ...scenario.checks.largest_size import most_offered
 from ...scenario.editing.paths import path_within
@@ -15,7 +15,6 @@ from ...scenario.model.queues import ROOT, lineage
 from ...scenario.model.quotas import QuotaSetting
 from ...scenario.model.scenario import Scenario
 from .grid import Settings, amounts_of
-from .sweepable_settings import resource_title
 
 _SHARES = re.compile(r"([^\[\]=]+)(?:\[([^\[\]]*)\])?\s*=([^:]+)(?::(.+))?")
 _MOST_STEPS = 1_000
@@ -124,7 +123,10 @@ def read_resource(text: str, scenario: Scenario) -> tuple[str, str | None]:
 
 def _queues(named: str | None, resource: str, flavor: str | None, scenario: Scenario) -> tuple[str, ...]:
     queues = (named or "").lower().replace(",", " ").split() or queues_that_ask_for(resource, scenario, flavor)
-    known, able = [each for each in scenario.queue_tree() if each != ROOT], shareable_settings(resource, flavor, scenario)
+    known, able = (
+        [each for each in scenario.queue_tree() if each != ROOT],
+        shareable_settings(resource, flavor, scenario),
+    )
     for queue in queues:
         if queue not in known:
             raise refuse("", f"There is no queue {quote(queue)} below the root. {suggest(queue, known)}")

@@ -118,7 +118,8 @@ def _guarantees(plan: SweepPlan) -> dict[str, str]:
     return {
         path: queue
         for path, queue in named.items()
-        if queue in tree and path.lower().startswith(tuple(s.path.lower() for s in quotas.assured_settings(tree[queue])))
+        if queue in tree
+        and path.lower().startswith(tuple(s.path.lower() for s in quotas.assured_settings(tree[queue])))
     }
 
 

@@ -11,7 +11,6 @@ from .grid import Settings, spell_value
 from .plan import SweepPlan
 from .recommendation import Finalist, Recommendation, missed_bounds, worst_miss
 from .results import Combination, SweepResults
-from .sweepable_settings import resource_title
 from .tables import change_text, default_wait, heading, spread_text
 from .targets import COMPLETED, COST, UNDONE, WAIT, WORST_QUEUE, Bound, Target, phrase
 from .typical_run import TypicalRun
@@ -78,9 +77,7 @@ def _as_instruction(plan: SweepPlan, settings: Settings) -> str:
             f"{spell_value(settings[path])} for {queue} (now {plan.now[path]})"
             for path, queue in zip(shares.paths, shares.queues, strict=True)
         )
-        instructions.append(
-            f"set the {shares.title} to {listed(amounts, len(shares.queues))}"
-        )
+        instructions.append(f"set the {shares.title} to {listed(amounts, len(shares.queues))}")
         changes = {path: value for path, value in changes.items() if path not in shares.paths}
     try:
         return ", and ".join(filter(None, [*instructions, describe_change(plan.scenario, changes)]))

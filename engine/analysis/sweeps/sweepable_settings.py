@@ -1,5 +1,6 @@
 """The settings of a scenario that are worth sweeping, with their labels and suggested values."""
 
+import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -8,7 +9,7 @@ from typing import Any, ClassVar
 from ...notation.durations import format_duration, parse_duration
 from ...notation.fields import FOR_PEOPLE, Section, is_rare
 from ...notation.phrases import uncapitalised
-from ...notation.quantities import format_quantity
+from ...notation.quantities import format_quantity, resource_title
 from ...registry import Feature, Part
 from ...scenario.editing.paths import entry_steps, path_within
 from ...scenario.model.cluster import Pool
@@ -44,7 +45,7 @@ class Sweeping(Part):
     switches: ClassVar[tuple[str, ...]] = ()
     """Fields that decide whether other settings are read, besides those that choose a variant of the system."""
 
-    def queue_settings(self, queue: Queue) -> Iterable[SweepableSetting]:
+    def queue_settings(self, scenario: Scenario, queue: Queue) -> Iterable[SweepableSetting]:
         """Those that are no plain field of the queue, such as its properties."""
         return ()
 
@@ -91,10 +92,12 @@ def _walk(scenario: Scenario) -> Iterator[SweepableSetting]:
     if scenario.has(Feature.ADMISSION):
         yield from _section(scenario, scenario.admission, "admission", scenario.admission.policy.title)
     yield from _section(scenario, scenario.scheduler, "scheduler", "Scheduler")
-    queues = [queue for path, queue in scenario.queue_tree().items() if path != ROOT]
+    queues = [
+        queue for path, queue in scenario.queue_tree().items() if path != ROOT or scenario.quotas.flavors([queue])
+    ]
     for queue in queues[:_MOST_ENTRIES] if scenario.has(Feature.QUEUE_TREE) else ():
         yield from _section(scenario, queue, f"scheduler.queues[{queue.path}]", queue.path)
-        yield from (setting for part in chosen_sweeping(scenario) for setting in part.queue_settings(queue))
+        yield from (setting for part in chosen_sweeping(scenario) for setting in part.queue_settings(scenario, queue))
     for job in scenario.jobs[:_MOST_ENTRIES]:
         yield from _section(scenario, job, f"jobs[{job.name}]", f"Job {job.name}")
         for index, spread in enumerate(job.topology_spread if scenario.has(Feature.PODS) else ()):
@@ -151,14 +154,14 @@ def _budget_sizes(now: str) -> Sequence[object]:
     return sorted({0, 1, 2, *_around(int(now), whole_numbers=True)})
 
 
-def resource_title(resource: str) -> str:
-    return resource.upper() if resource in ("cpu", "gpu") else resource
-
-
-def amount_setting(whole: SweepableSetting, resource: str, now: float | None) -> SweepableSetting:
-    """One resource of a set of resources."""
+def amount_setting(
+    whole: SweepableSetting, resource: str, now: float | None, most: float | None = None
+) -> SweepableSetting:
+    """One resource of a set of resources. With `most`, the values lie between 0 and that."""
     size = 2**30 if resource == "memory" else 1
     amounts = _around(now / size, whole_numbers=now >= 4 * size) if now else [8, 16, 32, 64]
+    if most is not None:
+        amounts = sorted({math.floor(most / size * quarters / 4) for quarters in range(5)})
     return replace(
         whole,
         path=path_within(whole.path, resource),

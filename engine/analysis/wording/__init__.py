@@ -2,7 +2,7 @@
 
 from ...registry import child_system
 from ...scenario.model.scenario import Scenario
-from . import actions, causes, choices, nodes, pending, workloads
+from . import actions, admission, causes, choices, nodes, pending, workloads
 from .describing import SystemWording, Wording
 
 __all__ = ["Wording", "wording_for"]
@@ -10,13 +10,13 @@ __all__ = ["Wording", "wording_for"]
 _GENERAL = (
     *(causes.nodes_and_faults, causes.applications, causes.recordings, actions.action_outcomes),
     *(pending.why_pending, pending.why_no_preemption, nodes.why_no_node, nodes.why_still_up, choices.why_chosen),
-    *(workloads.workloads, workloads.why_not_created),
+    *(workloads.workloads, workloads.why_not_created, admission.why_held),
 )
 
 
 def wording_for(scenario: Scenario) -> Wording:
     """The systems are asked first, so that they can word their own subclass of a general reason."""
-    systems = (SystemWording.of(policy) for policy in (scenario.placement, scenario.node_autoscaler, child_system()))
+    systems = (SystemWording.of(policy) for policy in (*scenario.policies, child_system()))
     own = dict.fromkeys(describer for system in systems for describer in system.describers)
     pool_noun = SystemWording.of(scenario.node_autoscaler).pool_noun
     return Wording(scenario.placement.ask_noun, pool_noun, (*own, *_GENERAL))

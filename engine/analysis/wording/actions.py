@@ -1,14 +1,17 @@
 """Words for the scenario's actions, by how they turned out."""
 
 from ...notation.durations import format_clock, format_duration
-from ...notation.phrases import counted, listed
+from ...notation.fields import Section
+from ...notation.phrases import counted, listed, uncapitalised
 from ...notation.quantities import describe_resources
 from ...scenario.model import actions
 from ...scenario.model.actions import Action
-from ...scenario.model.queues import effective_limit
+from ...scenario.model.queues import Queue, effective_limit
 from ...simulation import action_outcomes as outcomes
 from ...simulation.causes import Cause, NoMachines, NoSuchNode
 from .describing import Wording
+
+_OF_THE_SCHEDULER = ("guaranteed", "max", "max_applications")
 
 
 def describe_action(action: Action, outcome: Cause | None, words: Wording) -> str:
@@ -73,7 +76,27 @@ def _new_limits(action: actions.SetQueue) -> list[str]:
             changes.append(f"no {name}")
     if (most := action.max_applications) is not None:
         changes.append(f"a limit of {counted(most, 'application')}" if most else "no limit on applications")
-    return changes
+    own = {name: value for name, value in action.changes().items() if name not in _OF_THE_SCHEDULER}
+    return changes + [_new_value(uncapitalised(Queue.model_fields[name].title or name), own[name]) for name in own]
+
+
+def _new_value(noun: str, value: object) -> str:
+    """For a field that a system has added to queues."""
+    match value:
+        case dict():
+            return f"a {noun} of {describe_resources(value)}" if value else f"no {noun}"
+        case tuple():
+            return f"{noun} as follows: {'; '.join(map(_entry, value))}" if value else f"no {noun}"
+        case float():
+            return f"a {noun} of {value:g}"
+    return f"the {noun} {value}"
+
+
+def _entry(entry: Section) -> str:
+    fields = type(entry).model_fields
+    stated = ((name, value) for name, value in entry if name != "name" and value != fields[name].default)
+    values = listed(_new_value(uncapitalised(fields[name].title or name), value) for name, value in stated)
+    return " with ".join(filter(None, [getattr(entry, "name", ""), values]))
 
 
 def action_outcomes(cause: Cause, words: Wording) -> str | None:

@@ -14,11 +14,11 @@ def why_chosen(cause: Cause, words: Wording) -> str | None:
         case choice.LoggedCause():
             return f"This happened because {words.describe(cause.cause)}"
         case choice.ThisNode():
-            return _with_rivals(f"Node {cause.winner} was chosen", cause, words)
+            return with_rivals(f"Node {cause.winner} was chosen", cause, words)
         case choice.ThisType():
-            return _with_rivals(f"The autoscaler chose {cause.winner}", cause, words)
+            return with_rivals(f"The autoscaler chose {cause.winner}", cause, words)
         case choice.ThisVictim():
-            return _with_rivals(f"A {words.noun} of job {cause.winner} was chosen as the victim", cause, words)
+            return with_rivals(f"A {words.noun} of job {cause.winner} was chosen as the victim", cause, words)
         case choice.ThisMany():
             wanted = f"it wanted {cause.wanted:,}" if cause.launched < cause.wanted else "it wanted no more"
             launched = f"The autoscaler launched {counted(cause.launched, 'node')} in pool {cause.pool}, and {wanted}"
@@ -36,7 +36,7 @@ def why_chosen(cause: Cause, words: Wording) -> str | None:
     return None
 
 
-def _with_rivals(chosen: str, selection: choice.Selection, words: Wording) -> str:
+def with_rivals(chosen: str, selection: choice.Selection, words: Wording) -> str:
     shown, rest = selection.rivals[:_MOST_RIVALS], selection.rivals[_MOST_RIVALS:]
     losses = [
         f"{verb(len(names), 'Another candidate was', 'Other candidates were')} {listed(names, 3)}, "

@@ -103,3 +103,7 @@ class AutoscalerStopped(AutoscalerOff, frozen=True):
 
 class DaemonSetPod(Reason, frozen=True):
     code = "daemon_set_pod"
+
+
+class HeldByAdmission(Reason, frozen=True):
+    code = "not_admitted"

@@ -22,6 +22,10 @@ class ShutOut(LackOfRoom, frozen=True):
     """A placement rule keeps the ask off some nodes. It is given beside other such reasons, for the same asks."""
 
 
+class Circumstance(Reason, frozen=True):
+    """It is given beside the reasons that keep an ask waiting, and ends with any of their fixes."""
+
+
 class LimitUse(NamedTuple):
     """One resource of a queue's max or guarantee."""
 

@@ -8,7 +8,7 @@ SYSTEM = System(
     admission=Policy(
         kind="kueue",
         title="Kueue",
-        factory="policy.scheduler:Kueue",
+        factory="policy.explainer:ExplainedKueue",
         has=(Feature.ADMISSION, Feature.QUEUE_TREE),
         usual_scheduler="kube-scheduler",
     ),

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from ...simulation.causes import Amounts, Cause
+from ...simulation.causes import Amounts, Cause, NotReadyInTime
 
 PreemptionReason = Literal[
     "InClusterQueue", "InCohortReclamation", "InCohortFairSharing", "InCohortReclaimWhileBorrowing"
@@ -30,7 +30,7 @@ class Preempted(Cause, frozen=True):
     preemptor_priority: int
 
 
-class PodsReadyTimeout(Cause, frozen=True):
+class PodsReadyTimeout(NotReadyInTime, frozen=True):
     timeout: float
     is_recovery: bool
     """Its pods had all been ready."""

@@ -138,7 +138,7 @@ class YuniKornFixes(Fixes):
 class YuniKornSweeping(Sweeping):
     switches = ("quota_preemption",)
 
-    def queue_settings(self, queue: Queue) -> Iterator[SweepableSetting]:
+    def queue_settings(self, scenario: Scenario, queue: Queue) -> Iterator[SweepableSetting]:
         for name, known in PROPERTIES.items():
             now, label = queue.properties.get(name), f"{queue.path}: {uncapitalised(known.title)}"
             delays = [each for each in durations_around(now or known.default) if known.accepts(each)]

@@ -17,6 +17,7 @@ const INTEREST = {
   preemption: 5,
   scaling: 4,
   arrival: 3,
+  admission: 3,
   note: 2,
   placement: 1,
   reservation: 1,

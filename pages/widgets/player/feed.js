@@ -11,6 +11,7 @@ const FILTERS = [
   ["scaling", "Scaling"],
   ["preemption", "Preemptions"],
   ["arrival", "Arrivals"],
+  ["admission", "Admissions"],
   ["placement", "Placements"],
   ["reservation", "Reservations"],
   ["ending", "Endings"],
@@ -22,7 +23,7 @@ const [REACH_PLAYING, REACH_AT_REST, REACH_MORE] = [12, 40, 200];
 const REDRAW_INTERVAL = 300;
 
 /** @type {Kind[]} */
-const DECISIONS = ["placement", "reservation", "preemption", "scaling"];
+const DECISIONS = ["admission", "placement", "reservation", "preemption", "scaling"];
 
 /** @type {(replay: Replay, entry: number) => boolean} */
 export const isDecision = (replay, entry) => DECISIONS.includes(replay.recording.feed.kind[entry]);

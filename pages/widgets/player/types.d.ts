@@ -125,7 +125,16 @@ export type Events = Record<
 export type Curve = Record<"time" | "position" | "value", number[]>;
 
 export type Kind =
-  "start" | "arrival" | "placement" | "reservation" | "preemption" | "ending" | "scaling" | "action" | "note";
+  | "start"
+  | "arrival"
+  | "admission"
+  | "placement"
+  | "reservation"
+  | "preemption"
+  | "ending"
+  | "scaling"
+  | "action"
+  | "note";
 
 export interface Resource {
   name: string;

@@ -26,7 +26,8 @@ for system in registry.systems():
 
 KINDS = [each for each in descendants(causes.Cause) if each.__module__.startswith("engine.")]
 REASONS = [each for each in KINDS if hasattr(each, "code")]
-NEVER_WORDED = {"Reason", "Blocker", "LackOfRoom", "ShutOut", "Tally", "NotScheduling"}
+NEVER_WORDED = {"Reason", "Blocker", "LackOfRoom", "ShutOut", "Tally", "NotScheduling", "Circumstance"}
+NEVER_WORDED |= {"NeverAdmitted", "FlavorsFail", "NotReadyInTime"}
 NEVER_WORDED |= {"LaunchLimit", "Selection", "CountsOn", "ActionOutcome", "Refused"}
 """Base classes, and one that answers always turn into another."""
 PLAIN = {str: "gpu", int: 2, float: 2.0, bool: False}
@@ -59,7 +60,8 @@ def wording_that_meets(kind):
         on_kubernetes = system.node_autoscaler and registry.Feature.KUBERNETES_NODES in system.node_autoscaler.has
         if system.package in kind.__module__ or (on_kubernetes and "engine.kubernetes" in kind.__module__):
             scheduler, autoscaler = system.placement or scheduler, system.node_autoscaler or autoscaler
-    return wording_for(SimpleNamespace(placement=scheduler, node_autoscaler=autoscaler))
+    policies = scheduler, autoscaler, *registry.admissions().values()
+    return wording_for(SimpleNamespace(policies=policies, placement=scheduler, node_autoscaler=autoscaler))
 
 
 def test_the_manual_lists_the_codes_of_every_registered_system_and_no_other():

@@ -94,5 +94,5 @@ def adding_zone(pool: Pool, zone: str, zones: Iterable[str]) -> str:
 
 
 def chosen_fixes(scenario: Scenario) -> list[Fixes]:
-    """The scheduler's part, then the autoscaler's."""
-    return [Fixes.of(scenario.placement), Fixes.of(scenario.node_autoscaler)]
+    """The scheduler's part, then the autoscaler's, then admission's."""
+    return list(map(Fixes.of, scenario.policies))

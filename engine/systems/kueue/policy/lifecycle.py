@@ -82,12 +82,14 @@ class Lifecycle:
         elif not (workload.state is State.EVICTED and source.is_stopping):
             if workload.state is State.EVICTED:
                 self._release(workload, now)
-            if not source.is_active:
+            if source.is_active:
+                workload.deactivated_after = 0
+            else:
                 workload.requeues, workload.requeue_at = 0, None
-            workload.state, workload.resizes = self._waiting_state(workload), source.resizes
+            workload.state, workload.resizes = self.waiting_state(workload), source.resizes
             self._want(workload, source.pod_counts() if workload.state is State.QUEUED else {})
 
-    def _waiting_state(self, workload: Workload) -> State:
+    def waiting_state(self, workload: Workload) -> State:
         queue, specs = self._queues[workload.member.path], [job.spec for job in workload.source.jobs]
         local, namespaces = local_queue_of(specs[0], queue.member.queue), queue.settings.namespaces
         if any(KueueJobSettings.of(spec).inadmissible for spec in specs):
@@ -134,7 +136,7 @@ class Lifecycle:
             self._hold_quota(workload, kept, workload.pod_usage)
             self.decisions.append(ReleaseQuota(workload.source, _amounts(freed), kept))
             self.plan_return(self._trees[workload.member.path], now)
-        may_grow = pods != kept and self._waiting_state(workload) is State.QUEUED
+        may_grow = pods != kept and self.waiting_state(workload) is State.QUEUED
         if may_grow and not workload.wanted:
             workload.timestamp = workload.waiting_since = now
         self._want(workload, {job: pods[job] - kept[job] for job in kept} if may_grow else {})
@@ -191,6 +193,8 @@ class Lifecycle:
         if settings.backoff_limit_count is None or workload.requeues <= settings.backoff_limit_count:
             backoff = min(settings.backoff_base * 2 ** min(workload.requeues - 1, 64), settings.backoff_max)
             workload.requeue_at = self._timer(workload, now + ticks(backoff)) if backoff else None
+        else:
+            workload.deactivated_after = workload.requeues
         ready, pods = sum(ask.is_ready for ask in workload.source.placed()), sum(workload.admitted_pods.values())
         timeout = float(self._timeout(workload))
         cause = PodsReadyTimeout(timeout, workload.has_been_ready, ready, pods, workload.requeues, backoff)

@@ -44,7 +44,9 @@ class Kueue:
         self.lifecycle = Lifecycle(settings, self.queues, self.trees)
         self.halted: deque[Turn] = deque()
         """The rest of a cycle that blockAdmission has halted. The first is to be admitted once all pods are ready."""
-        self._blocks = settings.block_admission and settings.pods_ready_timeout != "never"
+        self.blocks = settings.block_admission and settings.pods_ready_timeout != "never"
+        self.nominations: dict[Admissible, Nomination] = {}
+        """For each workload that the last `decide` admitted or preempted, the nomination that led to it."""
         self._changed: dict[Admissible, None] = {}
         self._serials = count()
 
@@ -78,7 +80,7 @@ class Kueue:
 
     def decide(self, now: int) -> Sequence[Decision]:
         lifecycle = self.lifecycle
-        changed, self._changed = self._changed, {}
+        changed, self._changed, self.nominations = self._changed, {}, {}
         for source in changed:
             self._reconcile(source, now)
         if not lifecycle.decisions:
@@ -138,7 +140,7 @@ class Kueue:
             nomination, verdict, _ = turn = turns.popleft()
             if nomination.pods is not nomination.workload.wanted:  # It has since been evicted, resized or deleted.
                 continue
-            if verdict is Verdict.ADMITTED and self._blocks and self.lifecycle.not_ready:
+            if verdict is Verdict.ADMITTED and self.blocks and self.lifecycle.not_ready:
                 self.halted = deque([turn, *turns])
                 return
             if verdict is Verdict.ADMITTED:
@@ -165,6 +167,7 @@ class Kueue:
             borrowed[pair[1]] += min(max(workload.member.usage[pair] + amount - workload.member.quota[pair], 0), amount)
         amounts = tuple((name, whole(amount)) for name, amount in borrowed.items() if amount)
         cause = FitsQuota(amounts, (now - workload.waiting_since) / TICKS_PER_SECOND)
+        self.nominations[workload.source] = nomination
         self.lifecycle.admit(workload, workload.wanted, nomination.pod_usage, cause, now)
 
     def _preempt(self, nomination: Nomination, now: int) -> None:
@@ -174,6 +177,7 @@ class Kueue:
             queue.preemptor = preemptor
         for victim, reason in nomination.victims:
             if victim.state is State.ADMITTED:
+                self.nominations[victim.source] = nomination
                 parties = ((each.name, each.member.path, each.priority) for each in (victim, preemptor))
                 self.lifecycle.evict(victim, Preempted(reason, *next(parties), *next(parties)), now, preemptor)
 

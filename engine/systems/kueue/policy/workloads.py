@@ -60,6 +60,8 @@ class Workload:
     requeues: int = 0
     """How often its pods were not ready in time."""
     requeue_at: int | None = None
+    deactivated_after: int = 0
+    """How many timeouts it had, while it is deactivated for reaching the requeue limit."""
 
     @property
     def name(self) -> str:

@@ -1,0 +1,55 @@
+"""Which of Kueue's settings a sweep offers."""
+
+from collections.abc import Collection, Iterator
+
+from ....analysis.sweeps.sweepable_settings import SweepableSetting, Sweeping, amount_setting
+from ....notation.fields import Section
+from ....notation.phrases import uncapitalised
+from ....scenario.model.admission import Admission
+from ....scenario.model.queues import Queue
+from ....scenario.model.scenario import Scenario
+from ....simulation.causes import Cause
+from ..causes import Preempted
+from ..queue_tree import cohort_of, cohorts, stated_quotas
+from ..settings import FlavorQuota, KueueQueueSettings, KueueSettings
+
+_QUOTAS = ("nominal_quota", "borrowing_limit", "lending_limit")
+_FACTS = ("is_cohort", "missing", "created_ago", "admitted_ago", "bypasses_kueue", "pod_by_pod")
+_OF_WAITING_FOR_PODS = (
+    *("recovery_timeout", "block_admission", "requeue_timestamp", "backoff_base", "backoff_max", "backoff_limit_count"),
+)
+
+
+class KueueSweeping(Sweeping):
+    switches = ("fair_sharing", "pods_ready_timeout")
+
+    def queue_settings(self, scenario: Scenario, queue: Queue) -> Iterator[SweepableSetting]:
+        """Only a member of a cohort can have limits."""
+        for stated in stated_quotas(queue):
+            owner = f"{queue.path}, flavor {stated.quota.name}" if stated.location else queue.path
+            for name in _QUOTAS if cohort_of(queue.path, cohorts(scenario.scheduler.queues)) else _QUOTAS[:1]:
+                field, amounts = FlavorQuota.model_fields[name], getattr(stated.quota, name)
+                label = f"{owner}: {uncapitalised(field.title or name)}"
+                whole = SweepableSetting(stated.setting(queue.path, name), label, field.description or "", None, ())
+                for resource, nominal in stated.quota.nominal_quota.items():
+                    most = nominal if name == "lending_limit" else None
+                    yield amount_setting(whole, resource, amounts.get(resource), most)
+
+    def fields_not_offered(self, scenario: Scenario, section: Section) -> Collection[str]:
+        if isinstance(section, Admission):
+            return ("kind", "preemption_strategies")
+        if isinstance(section, Queue) and section.path in cohorts(scenario.scheduler.queues):
+            return KueueQueueSettings.model_fields.keys() - {"weight"}
+        return (*_FACTS, *_QUOTAS)
+
+    def fields_not_read(self, scenario: Scenario, section: Section) -> Collection[str]:
+        settings = KueueSettings.of(scenario.admission)
+        if isinstance(section, Queue):
+            return () if settings.fair_sharing else ("weight",)
+        if isinstance(section, Admission):
+            unread = _OF_WAITING_FOR_PODS if settings.pods_ready_timeout == "never" else ()
+            return unread if settings.fair_sharing else (*unread, "preemption_strategies")
+        return ()
+
+    def claiming_queue(self, cause: Cause) -> str | None:
+        return cause.preemptor_queue if isinstance(cause, Preempted) and cause.reason == "InCohortReclamation" else None
