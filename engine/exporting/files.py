@@ -141,7 +141,7 @@ def _notes_on_made_up(scenario: Scenario, chosen: Format) -> Iterator[str]:
     if chosen.admission:
         return
     if not chosen.scheduler:
-        sections = ("pools", "autoscaler" if chosen.autoscaler else "jobs")
+        sections = chosen.sections or ("pools", "autoscaler" if chosen.autoscaler else "jobs")
         written = (each.path for each in standing(scenario) if each.path.startswith(sections))
         if paths := some_of(path for path in written if not path.endswith(IN_NO_FILE)):
             yield f"The file includes values that the import made up: {paths}."

@@ -77,6 +77,10 @@ class Importer(Part):
     def check_scenario(self, scenario: Scenario, found: Found) -> None:
         """Reports what shows only in the finished scenario."""
 
+    def in_terms_of(self, new: Scenario, earlier: Scenario) -> Scenario:
+        """Where a further file has moved the system's settings, an earlier import with its own in the same places."""
+        return earlier
+
 
 class NodeKind(NamedTuple):
     """Nodes that some queues' quota stands for."""

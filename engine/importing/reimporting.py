@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..formats import Data
+from ..formats import Data, Importer
+from ..registry import parts
 from ..scenario.checks.validation import entry_name, from_data, to_data
 from ..scenario.model.child_clusters import SECTION
 from ..scenario.model.fingerprints import unchanged
@@ -24,6 +25,8 @@ def with_edits(old: Scenario, edited: Scenario, new: Scenario) -> Carried:
     """`new`, changed wherever `edited` differs from `old`. Raises `ScenarioError` if the two do not go together."""
     if edited == old:
         return Carried(new)
+    for system in parts(Importer):
+        old, edited = system.in_terms_of(new, old), system.in_terms_of(new, edited)
     merge = _Merge(old, edited, new)
     unmarked: Data = {"stand_ins": {}, "untuned": {}, "ignored": []}
     data = merge.mappings(*(to_data(each) | unmarked for each in (old, edited, new)))
@@ -41,7 +44,7 @@ class _Merge:
         """The made-up entries that the person has changed or accepted. They are not made up anew."""
         self.dropped: list[str] = []
 
-    def mappings(self, old: Data, edited: Data, new: Data, within: str = "") -> Data:
+    def mappings(self, old: Data, edited: Data, new: Data, *, within: str = "") -> Data:
         """`within` starts the setting paths of a child cluster."""
         merged: Data = {}
         for key in new | edited:

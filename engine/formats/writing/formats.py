@@ -21,6 +21,8 @@ class Format(Part):
     language = "yaml"
     scheduler = autoscaler = admission = ""
     """The kind of the one system whose settings the file holds. None of them, if it holds the jobs."""
+    sections: tuple[str, ...] = ()
+    """The scenario's sections that it holds, if they do not follow from the above."""
 
     @property
     def takes_original(self) -> bool:

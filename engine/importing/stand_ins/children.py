@@ -37,7 +37,8 @@ def add_tasks(scenario: Scenario, found: Found) -> bool:
         # `for_pools` falls back on a job of the bare name where nothing could run it.
         jobs = [job for job in for_pools(child.scenario, DEFAULT_QUEUE) if job["name"] != STAND_IN]
         for job in jobs:
-            job["name"] = job["name"].replace(STAND_IN, f"{STAND_IN}-{child.name}", 1)
+            if len(scenario.ray_clusters) > 1 or job["name"] in found.jobs:
+                job["name"] = job["name"].replace(STAND_IN, f"{STAND_IN}-{child.name}", 1)
             job["at"] += child.entry.at
             if operator().ends_with_its_work(child.entry):
                 job |= {"at": child.entry.at, "repeat": None}

@@ -3,9 +3,10 @@
 from ....formats import Data, Found, Importer
 from ....kubernetes.manifests.objects import controller_of
 from ....kubernetes.manifests.pods import Pod, PodReader
+from ....scenario.model.scenario import Scenario
 from .child_clusters import leave_pods_to_kuberay
 from .dumps import keep_pod
-from .moving import move_inside, settle_moved
+from .moving import move_inside, report_move, settle_moved
 from .objects import GROUP_LABEL, NODE_TYPE_LABEL, RayObjects, is_from_ray_cluster, survey
 from .ray_clusters import HELM_VALUES, INSIDE_KUBERNETES, KUBERAY
 from .tasks import adopt_status, adopt_trace, keep_task_names_apart
@@ -18,17 +19,23 @@ class KubeRayImporter(Importer):
 
     def before_workloads(self, found: Found) -> None:
         survey(found)
-        ray = found.shared(RayObjects)
-        if ray.is_inside_kubernetes and found.opened and is_from_ray_cluster(found.opened):
-            found.opened, ray.has_moved = move_inside(found.opened, found), True
+        if found.opened and (name := found.shared(RayObjects).moved):
+            report_move(found.opened, name, found)
+            found.opened = move_inside(found.opened, name)
 
     def after_workloads(self, found: Found) -> None:
-        if found.opened and found.shared(RayObjects).has_moved:
+        if found.opened and found.shared(RayObjects).moved:
             found.opened = settle_moved(found.opened, found)
         leave_pods_to_kuberay(found)
         adopt_trace(found)
         adopt_status(found)
         keep_task_names_apart(found)
+
+    def in_terms_of(self, new: Scenario, earlier: Scenario) -> Scenario:
+        if not (new.ray_clusters and is_from_ray_cluster(earlier)):
+            return earlier
+        names = [each.name for each in new.ray_clusters]
+        return move_inside(earlier, earlier.name if earlier.name in names else names[0])
 
 
 class KubeRayPodReader(PodReader):

@@ -20,7 +20,7 @@ from .objects import CLUSTER_LABEL, GROUP_LABEL, NODE_TYPE_LABEL, cluster_name_o
 from .ray_jobs import check_job, ray_job
 from .tasks import annotated_tasks
 from .validation import QUEUE_LABEL, check_cluster, check_for_kueue
-from .worker_groups import hosts, ray_resources, replicas, uncounted_devices
+from .worker_groups import NO_MAX, hosts, ray_resources, replicas, uncounted_devices
 
 GANG_LABEL = "ray.io/gang-scheduling-enabled"
 OBJECT_LABELS = ("yunikorn.apache.org/", "kueue.x-k8s.io/")
@@ -78,7 +78,9 @@ def _worker_group(document: Value, group: Value, cluster: str, found: Found) -> 
     name = usable_name(group_name(group))
     name += "-group" if name in _RESERVED else ""
     job = _add_pods(document, group, cluster, name, found)
-    return replicas(group) | {
+    sizes = replicas(group)
+    return sizes | {
+        "max": None if sizes["max"] == NO_MAX else sizes["max"],
         "name": name,
         "num_of_hosts": hosts(group),
         "resources": _stated_offer(group, job, found),
@@ -160,7 +162,7 @@ def _report(document: Value, entry: Data, found: Found) -> None:
     if job_spec(document):
         check_job(document, Refusals(report, f"KubeRay would refuse the {kind}", jobs[0]))
     if document["metadata"]["labels"][QUEUE_LABEL]:
-        check_for_kueue(document, Refusals(report, f"Kueue would refuse the {kind}", jobs[0]))
+        check_for_kueue(document, Refusals(report, f"Kueue would refuse the {kind}", jobs[0]), found)
     if GANG_LABEL in document["metadata"]["labels"] and not all(pool["min"] for pool in entry["pools"]):
         sentence = "A worker group with a minReplicas of 0 makes YuniKorn ignore all task groups, so there is no gang."
         report.warning(sentence, name)

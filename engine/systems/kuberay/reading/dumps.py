@@ -32,6 +32,7 @@ def live_replicas(document: Value, found: Found) -> dict[str, int]:
 
 
 def adopt_pods(document: Value, entry: Data, found: Found) -> None:
+    """The pods go by their group's name. The head's is empty, and the submitter has none."""
     by_group: dict[str | None, list[Value]] = {}
     for pod in found.shared(RayObjects).pods.get(identity(document), ()):
         labels = pod["metadata"]["labels"]
@@ -46,10 +47,10 @@ def adopt_pods(document: Value, entry: Data, found: Found) -> None:
         listed = math.ceil(len(pods) / pool["num_of_hosts"])
         pool["initial"] = min(max(wanted.get(key, pool["initial"]), pool["min"], listed), most)
         del pods[pool["initial"] * pool["num_of_hosts"] :]
-    for key, job in jobs.items():
+    for role, job in jobs.items():
         if job in found.jobs:
             found.jobs[job].data["already_running"] = state == "ready" and not (by_group and found.named_nodes())
-            _adopt(job, by_group.get(key, []), found)
+            _adopt(job, by_group.get(role, []), found)
     if by_group:
         entry["at"] = 0
         found.report.read("The listed pods of a Ray cluster that is among the files are its own pods.", name)

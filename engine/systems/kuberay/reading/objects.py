@@ -1,8 +1,10 @@
 """KubeRay's kinds of object, and which of an import's objects describe the same Ray cluster."""
 
+import re
 from dataclasses import dataclass, field
 
 from ....formats import Found, Value
+from ....formats.writing.spelling import cluster_name
 from ....kubernetes.manifests.objects import Identity, controller_of, identity, namespace_of
 from ....kubernetes.manifests.pods import Manifests
 from ....kubernetes.manifests.workloads import is_listed_pod
@@ -50,8 +52,8 @@ class RayObjects:
 
     is_inside_kubernetes: bool = False
     """Otherwise the Ray cluster is the scenario's own, and its workers are the nodes."""
-    has_moved: bool = False
-    """The open scenario was a Ray cluster of its own."""
+    moved: str = ""
+    """If the open scenario is a Ray cluster of its own, and has to move inside Kubernetes: its name there."""
     owners: dict[Identity, Identity] = field(default_factory=dict)
     """For each object that owns a Ray cluster's pods: the object among the files that describes the cluster."""
     pods: dict[Identity, list[Value]] = field(default_factory=dict)
@@ -89,10 +91,11 @@ def survey(found: Found) -> None:
     clusters = [each for each in own if cluster_spec(each) and not is_repeat(each, found)] + charts
     if found.autoscaler and found.autoscaler_has(Feature.HEAD_NODE):  # The files hold a Ray cluster on machines.
         return
-    opened = found.opened
-    is_second = opened and is_from_ray_cluster(opened) and clusters and not _corrects(opened, clusters)
-    has_company = len(clusters) > 1 or (clusters and (others or (opened and _runs_pods(opened)))) or is_second
-    ray.is_inside_kubernetes = bool(has_company or found.is_kubernetes or found.nodes)
+    opened, names = found.opened, list(map(cluster_name_of, clusters))
+    own_name = name_inside(opened, clusters) if opened and is_from_ray_cluster(opened) else ""
+    has_company = len(names) > 1 or others or (own_name and own_name not in names) or (opened and _runs_pods(opened))
+    ray.is_inside_kubernetes = bool((clusters and has_company) or found.is_kubernetes or found.nodes)
+    ray.moved = own_name if ray.is_inside_kubernetes else ""
 
 
 def is_from_ray_cluster(scenario: Scenario) -> bool:
@@ -102,11 +105,15 @@ def is_from_ray_cluster(scenario: Scenario) -> bool:
     return is_ray and scenario.imported_labels is not None and not has_machines
 
 
-def _corrects(opened: Scenario, clusters: list[Value]) -> bool:
-    """The scenario may have been renamed, so a group of the same name counts too."""
+def name_inside(opened: Scenario, clusters: list[Value]) -> str:
+    """An import names the scenario after its cluster. If it has another name, its groups tell which cluster it is."""
+    if re.fullmatch(r"[a-z][-a-z0-9]{0,52}", opened.name):
+        return opened.name
     pools = {pool.name for pool in opened.pools}
-    groups = (group["groupName"].text() for each in clusters for group in cluster_spec(each)["workerGroupSpecs"])
-    return opened.name in map(cluster_name_of, clusters) or not pools.isdisjoint(groups)
+    for document in clusters:
+        if any(group["groupName"].text() in pools for group in cluster_spec(document)["workerGroupSpecs"]):
+            return cluster_name_of(document)
+    return cluster_name(opened)
 
 
 def _runs_pods(scenario: Scenario) -> bool:

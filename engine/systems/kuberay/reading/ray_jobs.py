@@ -92,5 +92,5 @@ def _check_deletion(strategy: Value, shuts_down: bool, scales: bool, refusals: R
         refusals.add("a deletionStrategy needs either deletionRules, or both onSuccess and onFailure")
     if shuts_down and (rules or "DeleteNone" in map(_policy, legacy)):
         refusals.add("shutdownAfterJobFinishes goes with neither deletionRules nor DeleteNone")
-    if scales and "DeleteWorkers" in map(_policy, legacy + rules):
-        refusals.add("DeleteWorkers cannot be used while the autoscaler is on")
+    for rule in (each for each in legacy + rules if scales and _policy(each) == "DeleteWorkers"):
+        raise rule["policy"].refuse("KubeRay refuses DeleteWorkers while the autoscaler is on. Use DeleteCluster.")

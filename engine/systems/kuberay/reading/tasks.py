@@ -5,7 +5,6 @@ from ....kubernetes.manifests.annotations import TASKS
 from ....kubernetes.manifests.pods import Manifests
 from ....notation.errors import ScenarioError
 from ....notation.fields import FOR_PEOPLE
-from ....notation.phrases import numbered
 from ....scenario.checks.validation import validated
 from ....scenario.imported.stand_ins import made_up_work
 from ....scenario.model.queues import DEFAULT_QUEUE
@@ -97,9 +96,7 @@ def keep_task_names_apart(found: Found) -> None:
         taken |= {job.name for each in opened.ray_clusters if each.name not in found.children for job in each.jobs}
     for name, cluster in found.children.items():
         tasks = cluster.data.get("jobs", ())
-        renamed = {
-            each["name"]: numbered(f"{name}/{each['name']}", taken, 2) for each in tasks if each["name"] in taken
-        }
+        renamed = {each["name"]: f"{name}/{each['name']}" for each in tasks if each["name"] in taken}
         for task in tasks:
             task |= {key: renamed[task[key]] for key in ("name", "in_group") if task.get(key) in renamed}
         for new in renamed.values():

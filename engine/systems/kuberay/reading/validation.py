@@ -2,7 +2,7 @@
 
 import re
 
-from ....formats import Refusals, Report, Value
+from ....formats import Found, Refusals, Report, Value
 from ...ray.reading.clusters import FIRST_WITH_PRIORITY, release
 from .objects import cluster_spec, job_spec
 from .worker_groups import START_PARAMS, names_v2, ray_resources, v2_keys, v2_variable
@@ -45,13 +45,19 @@ def check_cluster(document: Value, spec: Value, names: list[str], report: Report
         _check_group(group, spec, refusals.about(of))
 
 
-def check_for_kueue(document: Value, refusals: Refusals) -> None:
+def check_for_kueue(document: Value, refusals: Refusals, found: Found) -> None:
+    """Beside Kueue's queues, the first two leave no way to run it."""
     spec, job = cluster_spec(document), job_spec(document)
     names = [group["groupName"].text() for group in spec["workerGroupSpecs"]]
+    reasons = []
     if spec["enableInTreeAutoscaling"].flag() and document["metadata"]["annotations"][ELASTIC].text() != "true":
-        refusals.add(f'autoscaling needs the annotation {ELASTIC}: "true"')
+        reasons.append((spec["enableInTreeAutoscaling"], f'autoscaling needs the annotation {ELASTIC}: "true"'))
     if job and not job["shutdownAfterJobFinishes"].flag():
-        refusals.add("it needs shutdownAfterJobFinishes: true")
+        reasons.append((job["shutdownAfterJobFinishes"], "it needs shutdownAfterJobFinishes: true"))
+    for place, reason in reasons:
+        if found.admission_policy.kind == "kueue":
+            raise place.refuse(f"{refusals.subject}, because {reason}. Add that.")
+        refusals.add(reason)
     if len(names) >= _MOST_POD_SETS:
         refusals.add(f"it may have at most {_MOST_POD_SETS - 1} worker groups")
     if "head" in names:

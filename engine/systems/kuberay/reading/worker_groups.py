@@ -14,7 +14,7 @@ START_PARAMS = {"cpu": "num-cpus", "gpu": "num-gpus", "memory": "memory"}
 CONTAINER_KEYS = {"cpu": "cpu", "memory": "memory", "gpu": "nvidia.com/gpu", "TPU": "google.com/tpu"}
 
 _NAMES = {key: name for name, key in CONTAINER_KEYS.items()}
-_NO_MAX = 2**31 - 1
+NO_MAX = 2**31 - 1
 
 
 def hosts(group: Value) -> int:
@@ -23,7 +23,7 @@ def hosts(group: Value) -> int:
 
 def replicas(group: Value) -> Data:
     """The operator holds `replicas` between the min and the max."""
-    least, most = group["minReplicas"].integer(), group["maxReplicas"].integer(_NO_MAX)
+    least, most = group["minReplicas"].integer(), group["maxReplicas"].integer(NO_MAX)
     if least > most:
         raise group["maxReplicas"].refuse(f"{most} is below minReplicas. Use {least} or more, or lower that.")
     initial = min(max(group["replicas"].integer(), least), most)
@@ -33,7 +33,7 @@ def replicas(group: Value) -> Data:
 
 def counts(group: Value) -> Data:
     """In nodes."""
-    return {key: count and min(count * hosts(group), _NO_MAX) for key, count in replicas(group).items()}
+    return {key: count and min(count * hosts(group), NO_MAX) for key, count in replicas(group).items()}
 
 
 def ray_container(group: Value) -> Value:

@@ -22,7 +22,7 @@ from ..reading.child_clusters import GANG_LABEL, OBJECT_LABELS, USUAL_SUBMITTER,
 from ..reading.objects import CLUSTER_LABEL, GROUP_LABEL, NODE_TYPE_LABEL, cluster_name_of, cluster_spec, job_spec
 from ..reading.ray_clusters import INSIDE_KUBERNETES
 from ..reading.validation import ELASTIC
-from ..reading.worker_groups import ray_container
+from ..reading.worker_groups import ray_container, ray_resources
 from ..settings import KubeRaySettings
 from . import autoscaler_versions as versions
 from .annotations import annotate_cluster, annotate_pods
@@ -102,8 +102,9 @@ def _tune_cluster(draft: Draft, document: Value, child: Child, file: Found) -> N
             _tuning(before.jobs[role], jobs[role], scenario),
             priority_classes(file),
         )
-        if role in stated and (not was_moved(child, scenario) or stated[role] != _stated(before, role)):
-            tune_offer(holders[role], offer(jobs[role], stated[role]))
+        if role in stated:
+            implied = ray_resources(holders[role]) if was_moved(child, scenario) else offer(jobs[role], {})
+            tune_offer(holders[role], offer(None, implied | stated[role]))
     if wanted.autoscaler.kind == "ray":
         tune_autoscaler(document, before.settings.autoscaler, wanted.autoscaler)
     for field, section, key in (("gang", "labels", GANG_LABEL), ("elastic", "annotations", ELASTIC)):
@@ -113,10 +114,6 @@ def _tune_cluster(draft: Draft, document: Value, child: Child, file: Found) -> N
     annotate_cluster(draft, document, before.entry, child)
     if reread(document, scenario, file).settings != original.settings:
         versions.settle_version(replace(draft, wanted=child.scenario), document)
-
-
-def _stated(file: InFile, role: str) -> Data:
-    return next((each.resources for each in file.settings.pools if each.name == role), file.settings.autoscaler.head)
 
 
 def _arrange(spec: Value, present: list[str], wanted: list[str], is_new: bool) -> None:
@@ -199,6 +196,7 @@ def _differing(wanted: KubeRaySettings, written: KubeRaySettings) -> Iterator[st
 class ChildClustersFile(DataFormat):
     key, title, file_name = RayClusterFile.key, RayClusterFile.title, RayClusterFile.file_name
     reader = Reader(INSIDE_KUBERNETES.title, INSIDE_KUBERNETES.recognises, _read)
+    sections = ("jobs",)
     blank = staticmethod(_blank)
     tune = staticmethod(_tune)
     objections = staticmethod(versions.objections)

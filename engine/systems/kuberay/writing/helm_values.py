@@ -21,9 +21,8 @@ from ..reading.helm_values import (
     with_defaults,
     worker_values,
 )
+from ..reading.worker_groups import NO_MAX
 from .worker_groups import RELEASE
-
-_NO_MAX = 2**31 - 1
 
 
 class HelmValuesFile(DataFormat):
@@ -32,7 +31,7 @@ class HelmValuesFile(DataFormat):
     def __init__(self, objects: DataFormat) -> None:
         """`objects` is the format of the RayCluster itself."""
         self._objects = objects
-        self.autoscaler, self.implied_pools = objects.autoscaler, objects.implied_pools
+        self.autoscaler, self.implied_pools, self.sections = objects.autoscaler, objects.implied_pools, objects.sections
         self.reader = Reader(self.title, is_helm_values, self._read)
 
     def _read(self, document: Value, found: Found) -> None:
@@ -86,7 +85,7 @@ def _essence(cluster: Value) -> Data:
             inner = {
                 key: plain(each) for key, each in value.items() if key not in ("name", "image") or "image" not in value
             }
-            return {key: each for key, each in inner.items() if each and (key, each) != ("maxReplicas", _NO_MAX)}
+            return {key: each for key, each in inner.items() if each and (key, each) != ("maxReplicas", NO_MAX)}
         return [plain(each) for each in value] if isinstance(value, list) else value
 
     groups = {
@@ -122,7 +121,7 @@ def _carry_back(values: Value, cluster: Value) -> None:
                 values,
                 (*holder.location[len(values.location) :], key),
                 holder[key].value,
-                _NO_MAX if key == "maxReplicas" and not new else new,
+                NO_MAX if key == "maxReplicas" and not new else new,
             )
 
 

@@ -8,7 +8,7 @@ from ....formats.writing import changed_keys, put, quantity
 from ..reading.autoscaler_options import VARIABLES
 from ..reading.objects import cluster_spec, job_spec
 from ..reading.ray_jobs import JOB_KEYS
-from ..reading.worker_groups import CONTAINER_KEYS, ray_resources
+from ..reading.worker_groups import CONTAINER_KEYS, NO_MAX, ray_resources
 from ..settings import AutoscalerOptions, DeletionRule, KubeRaySettings, WorkerGroup
 from .autoscaler_versions import name_version, set_variable
 from .resources import state_offer
@@ -22,7 +22,6 @@ _GROUP_KEYS = {
     "idle_timeout": "idleTimeoutSeconds",
     "priority": "priority",
 }
-_NO_MAX = 2**31 - 1
 
 
 def _spelt(value: object) -> object:
@@ -40,7 +39,7 @@ def tune_group(group: Value, before: WorkerGroup, wanted: WorkerGroup) -> None:
         old["initial"] = group["replicas"].integer()
     for field, key in _GROUP_KEYS.items():
         if old[field] != new[field]:
-            put(group.value, [key], _NO_MAX if field == "max" and new[field] is None else _spelt(new[field]))
+            put(group.value, [key], NO_MAX if field == "max" and new[field] is None else _spelt(new[field]))
     for key, value in changed_keys(before.labels, wanted.labels).items():
         put(group.value, ["labels", key], value)
 

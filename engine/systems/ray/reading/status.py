@@ -52,9 +52,8 @@ def read_as_cluster(status: Status, found: Found) -> None:
             pool = {"name": name, "resources": sizes[name], "initial": counts[name], "labels": {_GROUP_LABEL: name}}
             found.add_pool(status.origin, pool)
             found.stand_ins += [] if name in known else [f"pools[{name}].resources"]
-    for name, pool in found.pools.items():
-        if name not in sizes and name != HEAD_POOL:
-            pool.data["initial"] = 0
+    for name in found.pools.keys() - {*sizes, HEAD_POOL}:
+        found.pools[name].data["initial"] = 0
     for name in sorted(sizes.keys() - known.keys()):
         sentence = (
             "ray status gives only totals, which are shared out among the node types. With -v it gives each size."
