@@ -41,7 +41,7 @@ NODES = [
     ("gpu-group", "0.0/8.0 CPU\n  0.0/1.0 GPU", 10),
 ]
 VERBOSE = PLAIN + "".join(
-    f"\nNode: pod-{number} ({kind})\n Id: ab\n Usage:\n  {usage}\n  0B/{memory}.00GiB memory\n Activity:\n  (no activity)\n"
+    f"\nNode: pod-{number} ({kind})\n Id: ab\n Usage:\n  {usage}\n  0B/{memory}.00GiB memory\n Activity:\n"
     for number, (kind, usage, memory) in enumerate(NODES)
 )
 OLD = """\

@@ -66,7 +66,8 @@ def adopt_status(found: Found) -> None:
         known[head_type(shown)] = _offer(cluster, "head", cluster.get("autoscaler", {}).get("head", {}), found)
         for pool in cluster.get("pools", ()):
             known[pool["name"]] = _offer(cluster, pool["name"], pool.get("resources", {}), found)
-            pods = counts[pool["name"]] + shown.pending[pool["name"]]
+            job = _pod_job(cluster, pool["name"], found)
+            pods = max(counts[pool["name"]] + shown.pending[pool["name"]], sum(job.running_on.values()))
             pool["initial"] = -(-pods // pool.get("num_of_hosts", 1))
         for name in sorted(counts.keys() - known.keys()):
             found.report.warning("ray status shows a node type that is no worker group of the Ray cluster.", name)
@@ -75,11 +76,15 @@ def adopt_status(found: Found) -> None:
         cluster["actions"] = status.standing_request(shown)
 
 
-def _offer(cluster: Data, role: str, stated: Data, found: Found) -> dict[str, float]:
+def _pod_job(cluster: Data, role: str, found: Found) -> Job:
     name = f"{cluster['name']}-{role}"
-    opened = (job for job in (found.opened.jobs if found.opened else ()) if job.name == name)
-    job = Job.model_construct(**found.jobs[name].data) if name in found.jobs else next(opened, None)
-    return offer(job, Job.model_validate({"name": role, "resources": stated}).resources)
+    if name in found.jobs:
+        return Job.model_construct(**found.jobs[name].data)
+    return next(job for job in (found.opened.jobs if found.opened else ()) if job.name == name)
+
+
+def _offer(cluster: Data, role: str, stated: Data, found: Found) -> dict[str, float]:
+    return offer(_pod_job(cluster, role, found), Job.model_validate({"name": role, "resources": stated}).resources)
 
 
 def give_tasks(cluster: Data, tasks: list[Data], found: Found) -> None:
