@@ -1,16 +1,13 @@
-"""The Queues page: the scheduler, with its queue tree or its namespaces."""
+"""The Queues page: admission and the scheduler, with their queue tree or the namespaces."""
 
-from engine.api.forms import Feature
+from engine.api.forms import Feature, queue_forms
+from pages.widgets.editors.admission_tabs import admission_tabs
 from pages.widgets.editors.namespaces_tab import namespaces_tab
 from pages.widgets.editors.page import editor_page
 from pages.widgets.editors.queues_tab import queues_tab
 from pages.widgets.shell import start_page
 from pages.widgets.state import current_scenario
 
-_QUEUES = (
-    "A {ask} waits in a **queue** until the **scheduler** places it on a node. A queue may use no "
-    "more than its **max**. While it is below its **guarantee**, it may **preempt** other queues' {ask}s to get room."
-)
 _LABELS = (
     "The **scheduler** places each {ask} on a node. This one has no queue limits, so a **queue** only groups jobs."
 )
@@ -20,10 +17,15 @@ _NAMESPACES = (
 )
 
 start_page("Queues")
-by_namespace = current_scenario().goes_by_namespace
+scenario = current_scenario()
+introduction = queue_forms(scenario).queue_introduction if scenario.has(Feature.QUEUE_TREE) else _LABELS
+tabs = admission_tabs(scenario) if scenario.has(Feature.ADMISSION) else {"Queues and scheduler": queues_tab}
+if scenario.goes_by_namespace:
+    introduction, tabs = _NAMESPACES, {"Scheduler and namespaces": namespaces_tab}
 editor_page(
     "Queues",
-    _NAMESPACES if by_namespace else _QUEUES if current_scenario().has(Feature.QUOTAS) else _LABELS,
-    note_paths=("scheduler", r"jobs\[.*\]\.queue$"),
-    tabs={"Scheduler and namespaces": namespaces_tab} if by_namespace else {"Queues and scheduler": queues_tab},
+    introduction,
+    note_paths=("scheduler", "admission", r"jobs\[.*\]\.queue$"),
+    tabs=tabs,
+    switches=("scheduler", "admission"),
 )

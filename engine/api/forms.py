@@ -8,7 +8,7 @@ from ..charts.queue_tree import depth_first, tree_html
 from ..notation.errors import Problem
 from ..notation.fields import read_by
 from ..notation.quantities import parse_typed_quantity
-from ..registry import Feature, autoscalers, schedulers
+from ..registry import Feature, admissions, autoscalers, schedulers
 from ..scenario.checks.node_rules import blind_to_nodes
 from ..scenario.checks.notes import notes
 from ..scenario.editing.new_entries import (
@@ -53,7 +53,7 @@ from ..scenario.forms.kubernetes_tables import (
 )
 from ..scenario.forms.pool_inputs import catalogue_table, machine_picker
 from ..scenario.forms.summaries import action_row, job_rows, pool_summary, verb_title
-from ..scenario.forms.system_part import Coverage, Forms
+from ..scenario.forms.system_part import Coverage, Forms, QueueLine, queue_forms
 from ..scenario.model.queues import ROOT, lineage
 from ..scenario.model.scenario import USUAL_RESOURCES, Scenario, Slider
 
@@ -75,11 +75,13 @@ __all__ = [
     "Heading",
     "Input",
     "MachineTable",
+    "QueueLine",
     "RemoveButton",
     "Row",
     "Text",
     "action_form",
     "action_row",
+    "admission_titles",
     "autoscaler_titles",
     "available_actions",
     "blind_to_nodes",
@@ -106,6 +108,7 @@ __all__ = [
     "pool_summary",
     "priority_rows",
     "queue_colours",
+    "queue_forms",
     "quota_rows",
     "read_by",
     "read_slider_values",
@@ -128,19 +131,25 @@ def notes_under(scenario: Scenario, path_pattern: str) -> list[Problem]:
     ]
 
 
+def admission_titles() -> dict[str, str]:
+    return {kind: each.title for kind, each in admissions().items()}
+
+
 def autoscaler_titles() -> dict[str, str]:
     return {kind: each.title for kind, each in autoscalers().items()}
 
 
 def scheduler_titles(scenario: Scenario) -> dict[str, str]:
-    """By kind. The empty kind is the scheduler that comes with the autoscaler."""
+    """By kind. The empty kind is the scheduler that comes with admission or the autoscaler."""
     usual = scenario.model_copy(update={"scheduler": scenario.scheduler.model_copy(update={"kind": None})}).placement
-    return {"": f"To suit the autoscaler: {usual.title}"} | {kind: each.title for kind, each in schedulers().items()}
+    suited = scenario.admission.policy.title if scenario.has(Feature.ADMISSION) else "the autoscaler"
+    return {"": f"To suit {suited}: {usual.title}"} | {kind: each.title for kind, each in schedulers().items()}
 
 
 def limitable_resources(scenario: Scenario) -> tuple[list[str], str]:
     """The resources that a queue can have limits on, and the one to show first."""
-    limited = [name for queue in scenario.scheduler.queues for name in (*queue.guaranteed, *queue.max)]
+    quotas = scenario.quotas.of_tree(scenario.queue_tree()).values()
+    limited = [name for quota in quotas for name in (*quota.assured, *quota.limit)]
     likely = limited or scenario.resource_names()
     first = "gpu" if "gpu" in likely else next(iter(likely), "cpu")
     return list(dict.fromkeys([*USUAL_RESOURCES, *scenario.resource_names()])), first

@@ -15,13 +15,14 @@ from ...machines.labels import type_labels
 from ...notation.errors import Location, Problem, ScenarioError, quote, refuse
 from ...notation.fields import FOR_PEOPLE
 from ...notation.phrases import some_of
-from ...registry import Feature
+from ...registry import Feature, parts
 from ..checks.validation import entry_name, from_data, to_data
 from ..imported.stand_ins import marked
 from ..model.queues import DEFAULT_QUEUE, ROOT, lineage
 from ..model.scenario import Scenario
 from ..model.workload import SHARED_IN_APPLICATION
 from .find_references import in_labels, in_stored_case
+from .system_part import Editing, NameUse
 from .update_references import (
     after_removal,
     close_gap,
@@ -73,6 +74,8 @@ def with_values(scenario: Scenario, values: Mapping[Address, object]) -> Scenari
         if address not in renames:
             _put(scenario, data, address, deepcopy(value))
             _share_with_application(scenario, data, address)
+        for use in _uses_of_name(scenario, address[:-1]) if address[-1] == "name" else ():
+            _put(scenario, data, use.address, f"{use.before}{str(value).strip()}{use.after}")
     _rename(scenario, data, renames)
     changed = _validated(data)
     # A made-up job is still made up when a rename has rewritten its selector.
@@ -96,10 +99,10 @@ def without_entry(scenario: Scenario, address: Address) -> Scenario:
         name, position = which, next((at for at, queue in enumerate(entries) if queue["path"] == which), None)
     else:
         name, position = entry_name(entries[which]), which
-    location = (kind,) if isinstance(which, str) else address[:-1]
-    found = []
+    location = (kind,) if isinstance(which, str) else _by_position(data, address[:-1])
+    found = [use.user for use in _uses_of_name(scenario, address)]
     if position is not None:
-        found = users_by_position(data, (*location, position))
+        found += users_by_position(data, (*location, position))
         removed = entries.pop(position)
         found += users_of_nodes(data, kind, removed)
         _follow_named_nodes(scenario, data, address[:-1])
@@ -114,12 +117,23 @@ def without_entry(scenario: Scenario, address: Address) -> Scenario:
         remedy = f"Change or remove {'them' if found[1:] else 'that'} first."
         raise refuse("", f"{name or 'It'} is still used by {some_of(found)}. {remedy}")
     if location[1:]:
-        close_gap(data, address)
+        close_gap(data, (*location, which))
     else:
         after_removal(data, kind, name, position)
     if isinstance(which, str):
         _keep_parents_in_use(scenario, data, which)
     return _validated(data)
+
+
+def _uses_of_name(scenario: Scenario, address: Address) -> list[NameUse]:
+    return [use for part in parts(Editing) for use in part.uses_of_name(scenario, address)]
+
+
+def _by_position(data: dict[str, Any], address: Address) -> Location:
+    """The location of a list inside a listed queue. Any other address is a location already."""
+    if address[:2] != QUEUES:
+        return address
+    return (*QUEUES, [queue["path"] for queue in data["scheduler"]["queues"]].index(address[2]), *address[3:])
 
 
 def _entries(scenario: Scenario, data: dict[str, Any], address: Address) -> list[Any]:
@@ -163,7 +177,7 @@ def _keep_parents_in_use(scenario: Scenario, data: dict[str, Any], path: str) ->
     """An implied parent would vanish with its last child, so it is listed if anything else refers to it."""
     for parent in lineage(path)[1:]:
         below = [queue["path"] for queue in data.get("scheduler", {}).get("queues", ())]
-        if not scenario.has(Feature.QUOTAS):
+        if not scenario.has(Feature.QUEUE_TREE):
             below += [job.get("queue", DEFAULT_QUEUE) for job in data.get("jobs", ())]
         is_there = parent == ROOT or any(parent in lineage(each) for each in below)
         if not is_there and (users(data, "queues", parent) or expectations_about(data, "queues", parent)):
@@ -187,6 +201,8 @@ def _holder(scenario: Scenario, data: dict[str, Any], address: Address) -> Any:
             continue
         if isinstance(holder, dict) and step not in holder:
             holder[step] = value_at(scenario, address[:depth])
+            if holder[step] is None and isinstance(address[depth], int):
+                holder[step] = []
         holder = holder[step]
     return holder
 
@@ -209,7 +225,7 @@ def _rename(scenario: Scenario, data: dict[str, Any], renames: Mapping[Address, 
             _put(scenario, data, address, name)
         elif name != old and name in scenario.queue_tree():
             raise refuse("", f"{quote(name)} is another queue's path. Choose one that is free.", address)
-        elif old == DEFAULT_QUEUE and scenario.has(Feature.QUOTAS):
+        elif old == DEFAULT_QUEUE and scenario.has(Feature.QUEUE_TREE):
             _holder(scenario, data, address)  # The default queue needs no listing, but under another name it does.
         if kind == "instance_types":
             _check_labels_of_renamed_type(scenario, data, address, name)

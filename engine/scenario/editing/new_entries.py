@@ -7,7 +7,7 @@ from ...notation.durations import format_duration
 from ...notation.fields import FOR_PEOPLE
 from ...notation.label_selectors import EVERYTHING
 from ...notation.phrases import numbered
-from ...registry import NO_AUTOSCALER, Feature, autoscalers
+from ...registry import NO_AUTOSCALER, Feature, autoscalers, parts
 from ..checks.validation import from_data, section_in
 from ..model.actions import ACTIONS, controllers_for
 from ..model.cluster import ListedNode
@@ -84,6 +84,8 @@ def _node_names(scenario: Scenario) -> list[str]:
 
 def new_entry_in(scenario: Scenario, address: Address) -> dict[str, Any]:
     """An entry for any list of sections. Where a value has no default, it gets one that suits the scenario."""
+    if own := next(filter(None, (part.new_entry(scenario, address) for part in parts(Editing))), None):
+        return own
     owner, name = entry_at(scenario, address[:-1]), str(address[-1])
     field = type(owner).model_fields[name]
     model = section_in(field.annotation)
@@ -150,5 +152,6 @@ def new_action(scenario: Scenario, verb: str) -> dict[str, Any]:
     sizes = [job.count for job in scenario.jobs if job.name == values.get("job")]
     values["to"] = next(iter(sizes or [pool.initial_nodes for pool in scenario.pools]), 0)
     path = next(iter(scenario.leaf_queues()), ROOT)
-    values |= {"queue": path, "max": scenario.queue_tree()[path].max}
+    owner = Editing.of(scenario.queue_owner or scenario.placement)
+    values |= {"queue": path, **owner.new_queue_change(scenario.queue_tree()[path])}
     return {field: value for field, value in values.items() if field in ACTIONS[verb].model_fields}

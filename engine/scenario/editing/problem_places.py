@@ -8,6 +8,7 @@ from ...notation.errors import Problem
 from ...notation.fields import Section
 from ...notation.phrases import capitalised, uncapitalised
 from ..model.actions import ACTIONS
+from ..model.admission import Admission
 from ..model.cluster import Autoscaler, Pool
 from ..model.faults import Faults
 from ..model.namespaces import PodDisruptionBudget, ResourceQuota
@@ -25,6 +26,7 @@ _OWNERS: dict[str, tuple[str, list[type[Section]]]] = {
     "resource_quotas": ("quota", [ResourceQuota]),
     "faults": ("", [Faults]),
     "scheduler": ("", [Scheduler]),
+    "admission": ("", [Admission]),
     "autoscaler": ("", [Autoscaler]),
 }
 _PATH = re.compile(rf"({'|'.join(map(re.escape, _OWNERS))})(?:\[([^\]]+)\])?(?:\.(\w+))?(.*)")
@@ -38,6 +40,8 @@ def form_title(scenario: Scenario, title: str) -> str:
 
 def entry_noun(title: str) -> str:
     """What one entry of the list with this title is called."""
+    if " by " in title:
+        return title.rpartition(" ")[2]
     return uncapitalised(title.removesuffix("s") if title.endswith("s") else f"{title} term")
 
 

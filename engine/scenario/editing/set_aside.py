@@ -1,16 +1,19 @@
-"""What a scenario's `set_aside` holds: all that a switch of autoscaler or scheduler changed, for switching back."""
+"""What a scenario's `set_aside` holds: all that a switch of one of its systems changed, for switching back."""
 
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from ...notation.errors import ScenarioError, refuse
-from ...notation.fields import FOR_PEOPLE, Name, QueuePath, Section, Whole
+from ...notation.fields import FOR_PEOPLE, Name, QueuePath, Section, Text, Whole
 from ...notation.limits import MAX_POOLS
 from ..checks.validation import validated
 from ..model.actions import Action
+from ..model.admission import AdmissionKind
 from ..model.cluster import Autoscaler, AutoscalerKind, Pool
+from ..model.queues import SchedulerKind
 from ..model.scenario import Slider
+from .handover import Place
 
 LISTS = ("pools", "actions", "sliders")
 """The lists from which a switch can take whole entries."""
@@ -41,7 +44,31 @@ class RunningPods(Section):
     running_on: dict[Name, Whole]
 
 
+class Untranslated(Section):
+    """The settings of a section, a queue or a job that a translation there and back does not give again."""
+
+    place: Place
+    name: Text = ""
+    was: dict[str, JsonValue] = Field(default_factory=dict)
+    echo: dict[str, JsonValue] = Field(default_factory=dict)
+    """What it gave for them right after the switch, which shows what the user has changed since."""
+
+
+class Translation(Section):
+    """Admission was switched on or off."""
+
+    admission: AdmissionKind
+    scheduler: SchedulerKind | None = None
+    """The two choices as they were before."""
+    entries: tuple[Untranslated, ...] = ()
+    actions: tuple[Action, ...] = ()
+    """Those that were added in place of the changes to queues that are set aside."""
+    gaps: tuple[Text, ...] = ()
+    """What had no equivalent. A comparison repeats these sentences."""
+
+
 class SetAside(Section):
+    translation: Translation | None = None
     adapted_autoscaler: AdaptedAutoscaler | None = None
     adapted_pools: tuple[AdaptedPool, ...] = ()
     pools: dict[Whole, Pool] = Field(default_factory=dict, max_length=MAX_POOLS)

@@ -1,13 +1,16 @@
 """What editing a scenario needs to know about each system. A system answers in the editing.py of its folder."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from ...machines.catalogue import InstanceType
+from ...notation.errors import Location
 from ...registry import Feature, Part
 from ..checks.largest_size import placed_by_hand
 from ..model.cluster import Pool
+from ..model.queues import Queue
 from ..model.scenario import Scenario
+from .handover import Entries, Handover
 
 Change = tuple[Mapping[str, Any], str]
 """New values for some fields of one section, and a sentence for the user. A pool's sentence follows "Pool NAME"."""
@@ -15,6 +18,15 @@ Change = tuple[Mapping[str, Any], str]
 NO_LIMIT = "no limit"
 USUAL_MAX = 10
 USUAL_MACHINE = {"cpu": 8, "memory": "32Gi"}
+
+
+class NameUse(NamedTuple):
+    """A setting that holds an entry's name, with the text around it."""
+
+    user: str
+    address: Location
+    before: str = ""
+    after: str = ""
 
 
 class Editing(Part):
@@ -50,8 +62,20 @@ class Editing(Part):
         return None
 
     def reads_node_label(self, scenario: Scenario, key: str) -> bool:
-        """Whether the label can change what the autoscaler does even if no rule names it. Links then keep it."""
+        """Whether the label can change what the system does even if no rule names it. Links then keep it."""
         return False
+
+    def uses_of_name(self, scenario: Scenario, address: Location) -> Iterable[NameUse]:
+        """For an entry of one of the system's own lists: the uses of its name that `names_of` cannot describe."""
+        return ()
+
+    def new_entry(self, scenario: Scenario, address: Location) -> dict[str, Any] | None:
+        """For one of the system's own lists, if an entry needs more than a name. Raises `ScenarioError`."""
+        return None
+
+    def new_queue_change(self, queue: Queue) -> dict[str, Any]:
+        """What a new set_queue action starts by setting."""
+        return {"max": queue.max}
 
     def new_pool(self, scenario: Scenario) -> dict[str, Any]:
         """The machine and size with which a new pool starts."""
@@ -81,6 +105,15 @@ class Editing(Part):
     def why_only_one_pool(self, scenario: Scenario) -> str:
         """If the autoscaler, as it is set, takes a single pool: the reason."""
         return ""
+
+    def hand_over_queues(self, scenario: Scenario, handover: Handover) -> None:
+        """When admission is switched on or off: state how this system shared out the cluster until then."""
+
+    def take_over_queues(self, scenario: Scenario, handover: Handover) -> None:
+        """Then write the settings with which this system does the same. `scenario` is the one before the switch."""
+
+    def reconcile_queues(self, settings: Entries) -> None:
+        """On the way back to this system: make what was edited meanwhile agree with what has been restored."""
 
     def valid_queue_name(self, name: str) -> str:
         """One step of a queue's path, spelt as the scheduler allows."""

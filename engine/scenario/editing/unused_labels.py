@@ -54,8 +54,9 @@ def _named(scenario: Scenario, mentions: Iterable[Mention], keys: Iterable[str])
 
 
 def _read_by_systems(scenario: Scenario, keys: Iterable[str]) -> set[str]:
-    """Where a node is, the labels that tell which of its pool's machines it is, and those that the autoscaler reads."""
+    """Where a node is, the labels that tell which of its pool's machines it is, and those that a system reads."""
     bare = (pool.model_copy(update={"labels": {}}) for pool in scenario.pools if pool.nodes)
     of_machines = {key for pool in bare for machine in machines(scenario, pool) for key in machine.labels}
-    part = Editing.of(scenario.node_autoscaler)
-    return {ZONE, HOSTNAME, *of_machines, *(key for key in keys if part.reads_node_label(scenario, key))}
+    parts = [Editing.of(policy) for policy in scenario.policies]
+    read = (key for key in keys if any(part.reads_node_label(scenario, key) for part in parts))
+    return {ZONE, HOSTNAME, *of_machines, *read}

@@ -153,6 +153,11 @@ def _set_aside(data: Data) -> Data:
 def _rename_in_set_aside(aside: Data, kind: str, renamed: Callable[[str], str]) -> None:
     entries: dict[str, Any] = {name: list(aside.get(name, {}).values()) for name in LISTS}
     entries["pools"] += [each[when] for each in aside.get("adapted_pools", ()) for when in ("was", "now")]
+    translation = aside.get("translation", {})
+    entries["actions"] += translation.get("actions", ())
+    for each in translation.get("entries", ()):
+        if each["place"] == kind:
+            each["name"] = renamed(each.get("name", ""))
     entries["jobs"] = aside.get("running_pods", ()) if kind != "queues" else ()
     _rewrite(references(entries, kind), renamed)
     for settings in aside.get("adapted_autoscaler", {}).values():
@@ -171,6 +176,9 @@ def _forget_in_set_aside(data: Data, kind: str, name: str, position: int | None)
     aside = _set_aside(data)
     if kind == "pools":
         aside["adapted_pools"] = [each for each in aside.get("adapted_pools", ()) if each["now"]["name"] != name]
+    if translation := aside.get("translation"):
+        kept = (each for each in translation.get("entries", ()) if (each["place"], each.get("name")) != (kind, name))
+        translation["entries"] = list(kept)
     if kind == "jobs":
         aside["running_pods"] = [each for each in aside.get("running_pods", ()) if each["name"] != name]
     if position is not None:

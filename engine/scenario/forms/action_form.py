@@ -12,7 +12,7 @@ from .summaries import verb_title
 
 _NEEDS = {
     **dict.fromkeys(("resize", "suspend", "resume"), Feature.PODS),
-    "set_queue": Feature.QUOTAS,
+    "set_queue": Feature.QUEUE_TREE,
     "request_resources": Feature.STANDING_REQUESTS,
     "stop_autoscaler": Feature.AUTOSCALER,
 }
@@ -29,7 +29,7 @@ def action_form(form: Form) -> list[Block]:
     if not any(pool.nodes for pool in form.scenario.pools):
         targets.pop("node", None)
     bundles = _bundles(form) if isinstance(action, RequestResources) else []
-    plain = [name for name in form.unplaced(form.usual) if not form.is_amounts(name)]
+    plain = [name for name in form.unplaced(form.usual) if not (form.is_amounts(name) or form.is_list(name))]
     return [
         Text(f"**{verb_title(action.do)}.** {type(action).__doc__}", is_caption=False),
         Row([_input(form, name, targets) for name in plain], 4),

@@ -78,7 +78,7 @@ class Form:
         """A line for each entry of a list. An empty list shows nothing but its button."""
         heading, noun = self.heading(name), entry_noun(self.fields[name].title or name)
         owner = f" of {self.subject}" if self.subject else ""
-        positions = range(len(getattr(self.section, name)))
+        positions = range(len(getattr(self.section, name) or ()))
         forms = [self.inner(name, index, subject=f"{noun} {index + 1}{owner}") for index in positions]
         if not forms:
             return Group([])

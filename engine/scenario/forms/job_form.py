@@ -10,7 +10,7 @@ from ..model.workload import Distribution, Job
 from .blocks import Block, Columns, Folded, Group, Heading, Row, Text
 from .form import Form, sets_fields
 from .kubernetes_forms import controller_blocks, namespace_input, placement_blocks
-from .system_part import JobGroup, chosen_forms
+from .system_part import Forms, JobGroup, chosen_forms
 
 _RUNTIME_KINDS = {"fixed": "A fixed time", "forever": "Forever"} | {
     name: f"Drawn at random: {name}" for name in get_args(Distribution.model_fields["distribution"].annotation)
@@ -33,12 +33,13 @@ _PLACEMENT = (
 def job_form(form: Form) -> list[Block]:
     scenario, job = form.scenario, form.section
     members = [other for other in scenario.jobs if job.application and other.application == job.application]
-    queue = form.choice("queue", [*scenario.leaf_queues(), DEFAULT_QUEUE], open_ended=not scenario.has(Feature.QUOTAS))
+    queue = form.choice("queue", [*scenario.leaf_queues(), DEFAULT_QUEUE], open_ended=not scenario.has(Feature.QUEUE_TREE))
     runtime, repeat = _runtime(form, f"Each {scenario.placement.ask_noun} runs for"), _repeat(form)
     if not job.uses("count") and scenario.has(Feature.PODS):
         form.skip("count")
         runtime, repeat = [Text("Each pod runs for as long as its node.")], [Text("The job is submitted once.")]
     group = namespace_input(form) if scenario.goes_by_namespace else queue
+    admission = Forms.of(scenario.admission.policy).job_admission(form)
     main = [Row([form.input("name"), group], 2), *form.rows(form.usual, 3)]
     for_pods = [controller_blocks(form), placement_blocks(form)] if scenario.has(Feature.PODS) else []
     shared = (
@@ -48,7 +49,7 @@ def job_form(form: Form) -> list[Block]:
     return [
         Columns([main, runtime, repeat], (2, 1, 1), has_border=True),
         Text(shared if members[1:] else ""),
-        Group([Group(blocks, has_border=True) for blocks in for_pods]),
+        Group([Group(blocks, has_border=True) for blocks in (admission, *for_pods) if blocks]),
         Folded(_rare_settings(form, members)),
     ]
 

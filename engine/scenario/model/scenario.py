@@ -103,7 +103,7 @@ class Scenario(Section):
     )
     set_aside: dict[str, JsonValue] = rare_setting(
         "Set aside",
-        "The dashboard writes this when you switch the autoscaler or the scheduler. It holds what the switch changed, "
+        "The dashboard writes this when you switch one of the scenario's systems. It holds what the switch changed, "
         "so that switching back restores it. A run does not read it.",
         {},
     )
@@ -180,9 +180,13 @@ class Scenario(Section):
         return self.placement, self.node_autoscaler, self.admission.policy
 
     @property
+    def queue_owner(self) -> Policy | None:
+        """The chosen system that enforces the queues' quotas, if any does."""
+        return next((policy for policy in self.policies if Feature.QUEUE_TREE in policy.has), None)
+
+    @property
     def quotas(self) -> Quotas:
-        owner = next((policy for policy in self.policies if Feature.QUEUE_TREE in policy.has), None)
-        return Quotas.of(owner) if owner else NoQuotas()
+        return Quotas.of(owner) if (owner := self.queue_owner) else NoQuotas()
 
     @property
     def systems_in_words(self) -> str:

@@ -1,5 +1,6 @@
 """kube-scheduler's form, and what its model covers."""
 
+from ...scenario.editing.handover import Handover
 from ...scenario.editing.system_part import Editing
 from ...scenario.forms.blocks import Block, Folded, Text
 from ...scenario.forms.form import Form
@@ -23,6 +24,15 @@ class KubeSchedulerEditing(Editing):
         profile = profiles_of(KubeSchedulerSettings.of(scenario.scheduler)).get(entry or DEFAULT_PROFILE)
         weights = profile and (profile.weights if fields[-1] == "plugin_weights" else profile.weighted_resources)
         return weights.get(key) if weights and key else weights
+
+    def hand_over_queues(self, scenario: Scenario, handover: Handover) -> None:
+        handover.packs_nodes = KubeSchedulerSettings.of(scenario.scheduler).scoring_strategy == "MostAllocated"
+        handover.carried |= {"scoring_strategy"} if handover.packs_nodes else set()
+
+    def take_over_queues(self, scenario: Scenario, handover: Handover) -> None:
+        if handover.packs_nodes and KubeSchedulerSettings.of(scenario.scheduler).scoring_strategy != "MostAllocated":
+            handover.settings["scheduler", ""]["scoring_strategy"] = "MostAllocated"
+            handover.changes.append("kube-scheduler scores with MostAllocated, so it still fills the fullest node first.")
 
 
 class KubeSchedulerForms(Forms):

@@ -6,12 +6,14 @@ from functools import partial
 
 from ...notation.errors import quote
 from ...scenario.editing.edits import value_at
+from ...scenario.editing.handover import Handover
 from ...scenario.editing.system_part import Editing
 from ...scenario.forms.blocks import Block, Folded, Input, Row, Text
 from ...scenario.forms.form import Form
 from ...scenario.forms.system_part import Coverage, Forms
 from ...scenario.model.queues import lineage
 from ...scenario.model.scenario import Scenario
+from . import switching
 from .queue_properties import PROPERTIES, inherited, value_of
 
 _LONGEST_NAME = 64
@@ -34,6 +36,12 @@ class YuniKornEditing(Editing):
         if fields == ("scheduler", "queues", "properties") and key in PROPERTIES:
             return value_of(key, _inherited_by(scenario, entry))
         return None
+
+    def hand_over_queues(self, scenario: Scenario, handover: Handover) -> None:
+        switching.hand_over(scenario, handover)
+
+    def take_over_queues(self, scenario: Scenario, handover: Handover) -> None:
+        switching.take_over(scenario, handover)
 
     def valid_queue_name(self, name: str) -> str:
         """A name that is cut short leaves room for a number after it."""

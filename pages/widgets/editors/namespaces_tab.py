@@ -8,7 +8,7 @@ from engine.api.forms import Form, namespace_rows, priority_rows
 
 from ..state import current_scenario
 from .lists import table_height
-from .system_cards import scheduler_card
+from .system_cards import admission_card, scheduler_card
 
 _ROWS_SHOWN = 7
 
@@ -18,6 +18,8 @@ def namespaces_tab() -> None:
     left, right = st.container(key="wide-columns").columns([4, 3])
     with left, st.container(border=True):
         scheduler_card(Form(scenario, ("scheduler",)))
+    with left, st.container(border=True):
+        admission_card(Form(scenario, ("admission",)), on_queues_page=True)
     with right:
         _card(
             "Namespaces",

@@ -11,15 +11,17 @@ from ..state import current_scenario
 from ..tabs import show_tabs
 from ..text import list_problems
 from .scenario_tab import scenario_tab
+from .system_cards import show_switch
 from .yaml_tab import yaml_tab
 
 
 def editor_page(
-    title: str, introduction: str, note_paths: tuple[str, ...], tabs: Mapping[str, Callable[[], None]]
+    title: str, introduction: str, note_paths: tuple[str, ...], tabs: Mapping[str, Callable[[], None]], switches: tuple[str, ...] = ()
 ) -> None:
     """In the introduction, `{ask}` stands for pod or task.
 
-    `note_paths` are patterns: a note is shown here if its setting path starts with one.
+    `note_paths` are patterns: a note is shown here if its setting path starts with one. `switches` are the sections
+    whose switch can replace the tabs, so that what it changed is listed above them.
     """
     add_styles("editors/editors.css")
     key = f"tabs-{title}"
@@ -30,4 +32,5 @@ def editor_page(
         wanted = "." if st.session_state.get(key) == "YAML" else "|".join(note_paths)
         if found := notes_under(current_scenario(), wanted):
             slot.warning(list_problems(found), icon=":material/info:")
+        show_switch(*switches)
         show_tabs({**tabs, "Scenario": scenario_tab, "YAML": yaml_tab}, key)

@@ -11,7 +11,7 @@ from ..text import escape_markdown
 from .blocks import draw
 from .inputs import grid
 from .lists import add_button, page_of, remove_button
-from .system_cards import autoscaler_card
+from .system_cards import admission_card, autoscaler_card
 
 _POOLS = ("pools",)
 _POOLS_ON_A_PAGE = 5
@@ -32,6 +32,8 @@ def pools_tab() -> None:
         show_refusal(str(_POOLS))
     with right, st.container(border=True):
         autoscaler_card(Form(scenario, ("autoscaler",)))
+    with right, st.container(border=True):
+        admission_card(Form(scenario, ("admission",)), on_queues_page=False)
 
 
 def _pool_card(form: Form) -> None:

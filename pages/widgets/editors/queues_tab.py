@@ -10,11 +10,12 @@ from engine.api.forms import (
     ROOT,
     Feature,
     Form,
-    Forms,
+    QueueLine,
     depth_first,
     limitable_resources,
     lineage,
     queue_colours,
+    queue_forms,
     tree_html,
 )
 from engine.api.notation import resource_name
@@ -27,16 +28,15 @@ from .blocks import draw
 from .inputs import draw_input, grid, show_messages
 from .lists import page_of, remove_button
 from .session import attempt, identity
-from .system_cards import scheduler_card
+from .system_cards import admission_card, scheduler_card
 
 _QUEUES_ON_A_PAGE = 10
-_COLUMNS = ("guaranteed", "max", "max_applications")
-_WIDTHS = (5, 2.7, 2.7, 3.4, 1.7)
+_WIDTHS = (5.2, 3, 3.1, 3.3, 1.8)
 
 
 def queues_tab() -> None:
     scenario = current_scenario()
-    has_limits = scenario.has(Feature.QUOTAS)
+    has_limits = scenario.has(Feature.QUEUE_TREE)
     left, right = st.container(key="wide-columns").columns([4, 3])
     with left:
         with st.container(border=True):
@@ -45,11 +45,14 @@ def queues_tab() -> None:
                 resource = _resource_picker(scenario) if has_limits else None
             _table(scenario, resource)
             if has_limits:
-                _add_form()
+                _add_form(scenario)
             else:
                 st.caption("Under this scheduler a queue only groups jobs in the charts. To add one, name it in a job.")
-        with st.container(border=True):
-            scheduler_card(Form(scenario, ("scheduler",)))
+        if not scenario.has(Feature.ADMISSION):  # Then both have a tab of their own.
+            with st.container(border=True):
+                scheduler_card(Form(scenario, ("scheduler",)))
+            with st.container(border=True):
+                admission_card(Form(scenario, ("admission",)), on_queues_page=True)
     with right, st.container(border=True):
         st.subheader("Queue tree", anchor=False)
         st.html(tree_html(scenario, resource))
@@ -76,7 +79,7 @@ def _table(scenario: Scenario, resource: str | None) -> None:
     with st.container(gap="xsmall", key="queue-table"):
         shown = page_of(QUEUES, paths, _QUEUES_ON_A_PAGE)
         if resource:
-            headings = map(Form(scenario, (*QUEUES, ROOT)).heading, _COLUMNS)
+            headings = map(Form(scenario, (*QUEUES, ROOT)).heading, queue_forms(scenario).queue_columns)
             for column, heading in zip(st.columns(_WIDTHS, gap="xsmall")[1:], headings, strict=False):
                 with column:
                     draw([heading])
@@ -87,24 +90,23 @@ def _table(scenario: Scenario, resource: str | None) -> None:
 
 def _row(form: Form, colour: str, resource: str | None) -> None:
     path = form.subject
-    name, guaranteed, most, applications, more = st.columns(_WIDTHS, gap="xsmall", vertical_alignment="center")
-    indent = min(len(lineage(path)) - 1, 4) * 0.7
+    lines = queue_forms(form.scenario).queue_lines(form, resource) if resource else [QueueLine("", [])]
+    indent, inputs = min(len(lineage(path)) - 1, 4) * 0.7, []
     text = escape(path).replace(".", ".<wbr>")
-    name.html(f'<div class="queue-name" style="--queue: {colour}; margin-left: {indent}rem"><span>{text}</span></div>')
-    inputs = []
-    if resource:
-        if path == ROOT:
-            most.caption("the whole cluster")
-        else:
-            for column, field, hint in ((guaranteed, "guaranteed", "none"), (most, "max", "no limit")):
-                label = f"{form.fields[field].title} of {path} ({resource})"
-                inputs.append((column, form.amount(field, resource, label=label, placeholder=hint)))
-        cap = form.input("max_applications")
-        inputs.append((applications, replace(cap, label=cap.full_label)))
-    inputs = [(column, replace(one, subject="", labelled=False)) for column, one in inputs]
-    for column, one in inputs:
-        with column:
-            draw_input(one)
+    for number, line in enumerate(lines):
+        name, *cells, last = st.columns(_WIDTHS, gap="xsmall", vertical_alignment="center")
+        flavor = line.flavor and f'<small class="flavor">{escape(line.flavor)}</small>'
+        style = f"--queue: {'transparent' if number else colour}; margin-left: {indent}rem"
+        name.html(f'<div class="queue-name" style="{style}"><span>{"" if number else text}</span>{flavor}</div>')
+        if not number:
+            more = last
+        for column, cell in zip(cells, line.cells, strict=False):
+            with column:
+                if isinstance(cell, str):
+                    st.caption(cell)
+                else:
+                    inputs.append(replace(cell, subject="", labelled=False))
+                    draw_input(inputs[-1])
     queue, opened = identity(form.address), st.session_state.get("open-queue")
     # Undo replaces every identity, and the queue stays open by its path.
     is_open = opened is not None and (opened[0] == queue or (opened[0].series != queue.series and opened[1] == path))
@@ -118,7 +120,7 @@ def _row(form: Form, colour: str, resource: str | None) -> None:
             icon=f":material/expand_{'less' if is_open else 'more'}:",
             on_click=when_clicked(_close) if is_open else when_clicked(_open, queue, path),
         )
-    show_messages([one for _, one in inputs])
+    show_messages(inputs)
     if is_open:
         with st.container(border=True):
             _details(form)
@@ -139,19 +141,23 @@ def _details(form: Form) -> None:
             grid([form.input("path", help=f"{form.heading('path').help} {follow}")], 1)
             remove_button("Remove", form.address)
         show_refusal(str(form.address))
-    form.skip("path", *_COLUMNS)
-    draw(Forms.of(form.scenario.placement).queue_form(form))
+    forms = queue_forms(form.scenario)
+    form.skip("path", *forms.queue_columns)
+    draw(forms.queue_form(form))
 
 
-def _add_form() -> None:
-    def submitted() -> None:
-        if path := st.session_state["new-queue"].strip().lower():
-            entry = {"path": path if path.partition(".")[0] == ROOT else f"{ROOT}.{path}"}
+def _add_form(scenario: Scenario) -> None:
+    forms = queue_forms(scenario)
+
+    def submitted(label: str) -> None:
+        if typed := st.session_state["new-queue"].strip().lower():
+            path = typed if typed.partition(".")[0] == ROOT else f"{ROOT}.{typed}"
+            entry = {"path": path, **forms.new_queues(current_scenario(), path).get(label, {})}
             if attempt(str(QUEUES), lambda draft: draft.added(QUEUES, entry)):
                 st.session_state["new-queue"] = ""
 
     with st.form("add-queue", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-        hint = "A new queue's path, such as root.research.vision"
-        st.text_input("New queue", key="new-queue", placeholder=hint, label_visibility="collapsed")
-        st.form_submit_button("Add a queue", icon=":material/add:", on_click=when_clicked(submitted))
+        st.text_input("New queue", key="new-queue", placeholder=forms.new_queue_hint, label_visibility="collapsed")
+        for label in forms.new_queues(scenario, ROOT):
+            st.form_submit_button(label, icon=":material/add:", on_click=when_clicked(submitted, label))
     show_refusal(str(QUEUES))

@@ -1,4 +1,4 @@
-"""Choosing the autoscaler and the scheduler, and their settings."""
+"""Choosing the autoscaler, the scheduler and admission, and their settings."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -6,7 +6,7 @@ from dataclasses import replace
 import streamlit as st
 
 from engine.api.editing import Address, Draft, Switch, switched
-from engine.api.forms import Coverage, Editing, Feature, Form, Forms, autoscaler_titles, scheduler_titles
+from engine.api.forms import Coverage, Editing, Feature, Form, Forms, admission_titles, autoscaler_titles, scheduler_titles
 
 from ..callbacks import when_clicked
 from ..state import current_scenario, undo
@@ -22,7 +22,7 @@ def autoscaler_card(form: Form) -> None:
     policy = form.scenario.node_autoscaler
     _choose_kind(form, autoscaler_titles())
     grid([form.input(name, options=titles, apply=_switched) for name, titles in Editing.of(policy).variants.items()], 1)
-    _show_switch()
+    show_switch("autoscaler")
     if coverage := Forms.of(policy).autoscaler_coverage(form.scenario):
         _show_coverage(coverage)
     if not form.scenario.has(Feature.AUTOSCALER):
@@ -38,11 +38,25 @@ def autoscaler_card(form: Form) -> None:
 def scheduler_card(form: Form) -> None:
     scenario, forms = form.scenario, Forms.of(form.scenario.placement)
     _choose_kind(form, scheduler_titles(scenario))
-    _show_switch()
     if coverage := forms.scheduler_coverage(scenario):
         _show_coverage(coverage)
     form.skip("queues")
     draw(forms.scheduler_form(form))
+
+
+def admission_card(form: Form, *, on_queues_page: bool) -> None:
+    scenario, forms = form.scenario, Forms.of(form.scenario.admission.policy)
+    _choose_kind(form, admission_titles())
+    if not on_queues_page:
+        show_switch("admission")
+    if coverage := forms.admission_coverage(scenario):
+        _show_coverage(coverage)
+    if not scenario.has(Feature.ADMISSION):
+        st.caption(f"{scenario.placement.title} sees each {scenario.placement.ask_noun} as soon as it is created.")
+    elif on_queues_page:
+        draw(forms.admission_form(form))
+    else:
+        st.caption("Its queues, flavors and configuration are on the Queues page.")
 
 
 def _choose_kind(form: Form, titles: Mapping[str, str]) -> None:
@@ -59,22 +73,29 @@ def _show_coverage(coverage: Coverage) -> None:
         else:
             st.markdown(":orange-badge[From documents and source only]")
             st.caption(f"The model covers {coverage.covers}. It has not been compared with the real system.")
+        for heading, text in (("Assumed", coverage.assumed), ("Left out", coverage.left_out)):
+            if text:
+                st.caption(f"**{heading}:** {text}.")
 
 
 def _switched(draft: Draft, address: Address, value: str) -> Draft:
     switch = switched(draft.scenario, ".".join(map(str, address)), value or None)
     draft = draft.replaced(switch.scenario)
     st.session_state["switch"] = replace(switch, scenario=draft.scenario)
+    st.session_state["switched-section"] = address[0]
     return draft
 
 
-def _show_switch() -> None:
-    """Lists what the latest switch changed, until the scenario changes again."""
+def show_switch(*sections: str) -> None:
+    """Lists what the latest switch changed, if it was one of these sections, until the scenario changes again."""
     slot = st.empty()
     switch: Switch | None = st.session_state.get("switch")
-    if switch and (switch.changes or switch.restored or switch.unread) and switch.scenario is current_scenario():
+    if not switch or switch.scenario is not current_scenario() or st.session_state["switched-section"] not in sections:
+        return
+    if switch.changes or switch.restored or switch.unread or switch.gaps:
         parts = {
             "**Changed to suit your choice.** Switching back restores all of this.": switch.changes,
+            "**No equivalent**": switch.gaps,
             "**Restored**": switch.restored,
             "**Kept, but not read now**": [f"These settings: {', '.join(switch.unread)}."] if switch.unread else [],
         }

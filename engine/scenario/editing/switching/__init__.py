@@ -1,4 +1,4 @@
-"""Changing the autoscaler or the scheduler in one step, in a way that can be taken back."""
+"""Changing the autoscaler, the scheduler or admission in one step, in a way that can be taken back."""
 
 from .switch import Switch, is_switch, switched
 

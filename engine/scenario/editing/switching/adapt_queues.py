@@ -1,4 +1,4 @@
-"""Under a scheduler with quotas, a queue is a listed path below the root. Under any other it is just a label."""
+"""Under a system with quotas, a queue is a listed path below the root. Under any other it is just a label."""
 
 from ....notation.phrases import numbered, some_of
 from ...model.queues import DEFAULT_QUEUE, ROOT, lineage, parent_of
@@ -11,7 +11,7 @@ from ..update_references import rename
 
 def labels_to_queues(before: Scenario, target: Scenario, data: Data) -> tuple[SetAside, list[str]]:
     """Changes `data` in place. Returns what switching back needs, and a sentence for each change."""
-    tree, paths, scheduler = before.queue_tree(), {ROOT: ROOT}, target.placement
+    tree, paths, scheduler = before.queue_tree(), {ROOT: ROOT}, target.queue_owner or target.placement
     for label in list(tree)[1:]:
         name = Editing.of(scheduler).valid_queue_name(label.rpartition(".")[2])
         path, taken = f"{paths[parent_of(label) or ROOT]}.{name}", {*tree, *paths.values()}

@@ -4,6 +4,7 @@ Each switch first restores what earlier ones set aside, then adapts that to the 
 depend on the switches before it, and switching back gives the same scenario.
 """
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,25 +12,28 @@ from typing import Any
 from ....notation.errors import quote
 from ....notation.fields import Section
 from ....notation.phrases import counted, some_of, uncapitalised, verb
-from ....registry import Feature, parts
+from ....registry import NO_ADMISSION, Feature, parts
 from ...checks.node_rules import blind_to_nodes
 from ...checks.notes import unread_settings
 from ...checks.validation import from_data, to_data, validated
 from ...checks.workload_rules import nodes_at_start, running_problems
 from ...imported.stand_ins import marked
 from ...model import fingerprints
-from ...model.actions import Action
+from ...model.actions import Action, SetQueue
 from ...model.cluster import Autoscaler, Pool
+from ...model.queues import Queue
 from ...model.scenario import Scenario, Slider
 from ..paths import slider_problem
-from ..set_aside import AdaptedAutoscaler, AdaptedPool, RunningPods, SetAside, position_among_all, read_set_aside
+from ..set_aside import AdaptedAutoscaler, AdaptedPool, RunningPods, SetAside, Translation, position_among_all, read_set_aside
 from ..system_part import Editing
 from ..update_references import free_pool_names, renumber, users_by_position
 from .adapt_pools import Origin, adapted_pool, under
 from .adapt_queues import labels_to_queues, queues_to_labels
+from .adapt_sliders import keep_working_sliders
+from .progress import Progress
 from .switch_back import restored
+from .translate import translated
 
-_MOST_SLIDERS = Scenario.model_fields["sliders"].metadata[0].max_length
 
 
 @dataclass
@@ -41,30 +45,13 @@ class Switch:
     """A sentence for each thing that an earlier switch changed, and that is as it was again."""
     unread: list[str] = field(default_factory=list)
     """The titles of the settings that are kept, but that no longer have an effect."""
-
-
-@dataclass
-class _Progress:
-    """A switch that is under way. Its scenario is not validated until the end."""
-
-    scenario: Scenario
-    before: Scenario
-    """The scenario before this switch. What an earlier switch changed in it is not reported again."""
-    aside: dict[str, Any] = field(default_factory=dict)
-    """The fields of the new `SetAside`."""
-    changes: list[str] = field(default_factory=list)
-
-    def update(self, **fields: object) -> None:
-        self.scenario = self.scenario.model_copy(update=fields)
-
-    def keep_marks(self, name: str, marks: Mapping[str, str]) -> None:
-        """Set aside those of an import's marks that the scenario no longer has."""
-        self.aside[name] = {path: mark for path, mark in marks.items() if path not in getattr(self.scenario, name)}
+    gaps: list[str] = field(default_factory=list)
+    """A sentence for each thing that has no equivalent under the new choice."""
 
 
 def is_switch(path: str) -> bool:
     variants = [f"autoscaler.{name}" for part in parts(Editing) for name in part.variants]
-    return path in ("autoscaler.kind", "scheduler.kind", *variants)
+    return path in ("admission.kind", "autoscaler.kind", "scheduler.kind", *variants)
 
 
 def switched(scenario: Scenario, path: str, value: object) -> Switch:
@@ -76,23 +63,44 @@ def switched(scenario: Scenario, path: str, value: object) -> Switch:
     name, setting = path.split(".")
     section = getattr(whole, name)
     target = whole.model_copy(update={name: validated(type(section), dict(section) | {setting: value})})
-    progress = _Progress(target, scenario)
+    target = _with_agreeing_roles(scenario, target, name, earlier.translation)
+    if left := _admission_to_translate(scenario, target, earlier.translation):
+        return switched(switched(scenario, "admission.kind", left).scenario, path, value)
+    progress = Progress(target, scenario)
     _keep_one_pool_if_needed(progress)
-    _keep_actions_with_targets(progress, target)
+    _keep_actions_with_targets(progress, target, earlier.translation)
     _adapt(progress, origins)
     _keep_running_pods_with_nodes(progress, earlier)
     data = to_data(progress.scenario.model_copy(update={"sliders": (), "set_aside": {}}))
     data["sliders"] = [slider.model_dump(mode="json") for slider in target.sliders]
     data["untuned"] = earlier.untuned | scenario.untuned
-    labels_back = _adapt_queues(progress, data, earlier)
+    data = _adapt_queues(progress, data, earlier)
     sliders = [Slider.model_validate(each) for each in data.pop("sliders")]
     progress.scenario = from_data(data)
     progress.keep_marks("untuned", data["untuned"])
     _keep_stand_ins(progress, earlier, whole, target)
-    _keep_working_sliders(progress, sliders, earlier)
+    keep_working_sliders(progress, sliders, earlier)
     progress.update(set_aside=SetAside(**progress.aside).as_data())
-    back = [*_describe_restored(scenario, whole, progress.scenario, earlier), *labels_back]
-    return Switch(progress.scenario, progress.changes, back, _newly_unread(scenario, progress.scenario))
+    back = [*_describe_restored(scenario, whole, progress.scenario, earlier), *progress.restored]
+    return Switch(progress.scenario, progress.changes, back, _newly_unread(scenario, progress.scenario), progress.gaps)
+
+
+def _with_agreeing_roles(before: Scenario, target: Scenario, chosen: str, earlier: Translation | None) -> Scenario:
+    """Admission stands in front of one scheduler, so whichever of the two was not just `chosen` gives way."""
+    admission, scheduler = target.admission.kind, target.scheduler.kind
+    needed = target.admission.policy.usual_scheduler
+    if chosen == "admission" and earlier and earlier.admission == admission != before.admission.kind:
+        scheduler = earlier.scheduler
+    if needed and scheduler not in (None, needed):
+        admission, scheduler = (admission, None) if chosen == "admission" else (NO_ADMISSION.kind, scheduler)
+    kinds = {"admission": admission, "scheduler": scheduler}
+    return target.model_copy(update={at: getattr(target, at).model_copy(update={"kind": kinds[at]}) for at in kinds})
+
+
+def _admission_to_translate(before: Scenario, target: Scenario, earlier: Translation | None) -> str:
+    """The admission whose quotas were set aside under a scheduler that has none, if the next one could use them."""
+    gains_quotas = target.has(Feature.QUOTAS) and not before.has(Feature.QUEUE_TREE)
+    return earlier.admission if earlier and gains_quotas and earlier.admission != before.admission.kind else ""
 
 
 def _newly_unread(before: Scenario, after: Scenario) -> list[str]:
@@ -102,7 +110,7 @@ def _newly_unread(before: Scenario, after: Scenario) -> list[str]:
     return [uncapitalised(title) for title in now if title and title not in earlier]
 
 
-def _keep_one_pool_if_needed(progress: _Progress) -> None:
+def _keep_one_pool_if_needed(progress: Progress) -> None:
     scenario = progress.scenario
     reason = Editing.of(scenario.node_autoscaler).why_only_one_pool(scenario)
     if not reason or not scenario.pools[1:]:
@@ -114,24 +122,33 @@ def _keep_one_pool_if_needed(progress: _Progress) -> None:
         progress.changes.append(f"{reason}, so only pool {kept} is used. These were set aside: {some_of(gone)}.")
 
 
-def _keep_actions_with_targets(progress: _Progress, whole: Scenario) -> None:
-    """Sets aside the actions on pools and named nodes that are set aside."""
+def _keep_actions_with_targets(progress: Progress, whole: Scenario, earlier: Translation | None) -> None:
+    """Sets aside the actions on pools and named nodes that are set aside, and another system's changes to queues."""
+    is_translating = whole.admission.kind != progress.before.admission.kind
+    if earlier and is_translating:
+        whole = whole.model_copy(update={"actions": tuple(one for one in whole.actions if one not in earlier.actions)})
     pools = {pool.name for pool in progress.aside.get("pools", {}).values()}
     nodes = {node.name for pool in whole.pools for node in pool.nodes} if blind_to_nodes(whole) else set()
 
     def has_no_target(action: Action) -> bool:
+        if isinstance(action, SetQueue) and (earlier or is_translating):
+            return not any(whole.reads(Queue.model_fields[name]) for name in action.changes())
         if node := getattr(action, "node", None):
             return node in nodes or whole.pool_of_node(node) in pools
         return getattr(action, "pool", None) in pools
 
     gone = progress.aside["actions"] = {at: each for at, each in enumerate(whole.actions) if has_no_target(each)}
     progress.update(actions=tuple(each for at, each in enumerate(whole.actions) if at not in gone))
-    if (more := len(progress.before.actions) - len(progress.scenario.actions)) > 0:
+    if (more := _untranslatable(progress.before) - _untranslatable(progress.scenario)) > 0:
         were = verb(more, "was", "were")
         progress.changes.append(f"{counted(more, 'action')} on pools or nodes that are now gone {were} set aside.")
 
 
-def _keep_running_pods_with_nodes(progress: _Progress, earlier: SetAside) -> None:
+def _untranslatable(scenario: Scenario) -> int:
+    return sum(not isinstance(action, SetQueue) for action in scenario.actions)
+
+
+def _keep_running_pods_with_nodes(progress: Progress, earlier: SetAside) -> None:
     """A job whose pods run on a node that is not there starts pending, until a switch brings the node back."""
     scenario, waiting = progress.scenario, {each.name: each.running_on for each in earlier.running_pods}
     has_pods, nodes, jobs, aside = scenario.has(Feature.PODS), nodes_at_start(scenario), [], []
@@ -151,7 +168,7 @@ def _keep_running_pods_with_nodes(progress: _Progress, earlier: SetAside) -> Non
     progress.update(jobs=tuple(jobs))
 
 
-def _adapt(progress: _Progress, origins: Mapping[str, Origin]) -> None:
+def _adapt(progress: Progress, origins: Mapping[str, Origin]) -> None:
     target, records, pools = progress.scenario, [], []
     in_use = {pool.name for pool in target.pools}
     changes = list(Editing.of(target.node_autoscaler).adapt_autoscaler(target))
@@ -183,15 +200,24 @@ def _would_come_back_changed(target: Scenario, pool: Pool, origin: Origin) -> bo
     return pool not in target.pools or adapted_pool(under(target, origin.kind, origin.mode), pool, here)[0] != pool
 
 
-def _adapt_queues(progress: _Progress, data: dict[str, Any], earlier: SetAside) -> list[str]:
-    """Returns a sentence about the queues that are labels again."""
-    if not progress.scenario.has(Feature.QUOTAS):
-        return queues_to_labels(earlier, data)
-    if not progress.before.has(Feature.QUOTAS):
-        earlier, sentences = labels_to_queues(progress.before, progress.scenario, data)
-        progress.changes += sentences
-    progress.aside |= {"labels": earlier.labels, "listed_queues": earlier.listed_queues}
-    return []
+def _adapt_queues(progress: Progress, data: dict[str, Any], earlier: SetAside) -> dict[str, Any]:
+    """Labels become queues before their settings are translated, and queues become labels afterwards."""
+    before, target = progress.before, progress.scenario
+    progress.aside["translation"] = earlier.translation
+    if target.has(Feature.QUEUE_TREE):
+        names = earlier
+        if not before.has(Feature.QUEUE_TREE):
+            names, sentences = labels_to_queues(before, target, data)
+            progress.changes += sentences
+        progress.aside |= {"labels": names.labels, "listed_queues": names.listed_queues}
+    if target.admission.kind != before.admission.kind:
+        data, progress.aside["translation"], changes, progress.gaps, progress.restored = translated(
+            before, target, data, earlier.translation
+        )
+        progress.changes += changes
+    if not target.has(Feature.QUEUE_TREE):
+        progress.restored += queues_to_labels(earlier, data)
+    return data
 
 
 def _pool_figures(scenario: Scenario) -> set[str]:
@@ -200,39 +226,13 @@ def _pool_figures(scenario: Scenario) -> set[str]:
     return {each.path for each in fingerprints.with_figures(pools)}
 
 
-def _keep_stand_ins(progress: _Progress, earlier: SetAside, whole: Scenario, target: Scenario) -> None:
+def _keep_stand_ins(progress: Progress, earlier: SetAside, whole: Scenario, target: Scenario) -> None:
     """A made-up value is still made up once it has been adapted or restored."""
     gone = _pool_figures(progress.before) - _pool_figures(whole)  # Such as a max that only the earlier switch gave.
     paths = [path for path in progress.before.stand_ins if path not in gone]
     marks = earlier.stand_ins | marked(whole.model_copy(update={"stand_ins": {}}), paths).stand_ins
     progress.scenario = marked(progress.scenario, [each.path for each in fingerprints.unchanged(marks, vars(target))])
     progress.keep_marks("stand_ins", marks)
-
-
-def _keep_working_sliders(progress: _Progress, sliders: list[Slider], earlier: SetAside) -> None:
-    """Sets aside the sliders that the switch breaks. One that was broken before is unfinished, and stays."""
-    before = progress.before
-    in_use = {position_among_all(place, list(earlier.sliders)): each for place, each in enumerate(before.sliders)}
-    kept: dict[int, Slider] = {}
-    for place in sorted(range(len(sliders)), key=lambda place: place not in in_use):
-        slider = _renumbered(sliders[place], list(progress.aside.get("actions", ())))
-        is_unfinished = place in in_use and slider_problem(before, in_use[place])
-        if slider and (is_unfinished or not slider_problem(progress.scenario, slider)) and len(kept) < _MOST_SLIDERS:
-            kept[place] = slider
-        elif place in in_use:
-            label = quote(sliders[place].label)
-            progress.changes.append(f"The slider {label} was set aside, because its values would now be refused.")
-    progress.aside["sliders"] = {place: slider for place, slider in enumerate(sliders) if place not in kept}
-    progress.update(sliders=tuple(kept[place] for place in sorted(kept)))
-
-
-def _renumbered(slider: Slider, actions_set_aside: list[int]) -> Slider | None:
-    """A slider picks an action by its position. `None` if its action is set aside."""
-    data = {"sliders": [slider.model_dump(mode="json")]}
-    if any(users_by_position(data, ("actions", place)) for place in actions_set_aside):
-        return None
-    renumber(data, ("actions",), lambda place: place - sum(gone < place for gone in actions_set_aside))
-    return Slider.model_validate(data["sliders"][0])
 
 
 def _describe_restored(before: Scenario, whole: Scenario, after: Scenario, earlier: SetAside) -> Iterator[str]:
@@ -244,7 +244,7 @@ def _describe_restored(before: Scenario, whole: Scenario, after: Scenario, earli
             yield f"Pool {name} is back."
         elif fields := _fields_back(*(each[name] for each in pools)):
             yield f"Pool {name} has its earlier settings again: {fields}."
-    if (actions := len(after.actions) - len(before.actions)) > 0:
+    if (actions := _untranslatable(after) - _untranslatable(before)) > 0:
         yield f"{counted(actions, 'action')} {verb(actions, 'is', 'are')} back."
     labels = {slider.label for slider in after.sliders}.difference(slider.label for slider in before.sliders)
     yield from (f"The slider {quote(each.label)} is back." for each in earlier.sliders.values() if each.label in labels)
