@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from functools import reduce
 from itertools import takewhile
+from operator import getitem
 from typing import Literal
 
 from ..notation.durations import TICKS_PER_SECOND, format_clock
-from ..notation.errors import refuse
+from ..notation.errors import Location, refuse
 from ..notation.fields import FOR_PEOPLE
 from ..run import Run
 from ..scenario.checks.validation import from_data, to_data
@@ -91,6 +93,17 @@ def changed_limits(
         changes["max_applications"] = applications or 0
     if not changes:
         raise refuse("", f"These are the limits that {queue.path} already has. Change one of them.")
+    return changes
+
+
+def changed_settings(queue: Queue, values: Mapping[Location, object]) -> dict[str, object]:
+    """The fields of a `set_queue` action that gives these places within the queue new values. Raises `ScenarioError`."""
+    data = queue.model_dump(mode="json")
+    for (*owner, field), value in values.items():
+        reduce(getitem, owner, data)[field] = value
+    changes = {name: data[name] for name, value in queue.model_dump(mode="json").items() if data[name] != value}
+    if not changes:
+        raise refuse("", f"These are the settings that {queue.path} already has. Change one of them.")
     return changes
 
 

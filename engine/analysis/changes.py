@@ -14,6 +14,7 @@ from ..simulation.events import (
     AskEvent,
     AskPlaced,
     AskPreempted,
+    AsksHeld,
     AsksSubmitted,
     Event,
     NodeDraining,
@@ -40,7 +41,7 @@ NONE = -1
 """In the columns `job` and `node`, for an event that concerns neither."""
 
 _PHASES = {NodeLaunched: Phase.BOOTING, NodeReady: Phase.READY, NodeDraining: Phase.DRAINING, NodeRemoved: Phase.GONE}
-_COLUMNS = ("time", "job", "node", "pending", "running", "placeholders", "victims", "lending", "stuck", "phase")
+_COLUMNS = ("time", "job", "node", "pending", "running", "placeholders", "victims", "lending", "stuck", "held", "phase")
 _Knot = tuple[int, int, float]
 
 
@@ -51,7 +52,7 @@ class Changes:
     events: pd.DataFrame
     """A row for each event: its `time`, `job` and `node` (by number), and what it added to the job's `pending`,
     `running`, `placeholders`, `victims` (preempted, but still there), `lending` (running, with their CPUs lent
-    out) and `stuck` (pending, but on a node), and to the node's `phase`."""
+    out), `stuck` (pending, but on a node) and `held` (pending, and not admitted), and to the node's `phase`."""
     nodes: dict[str, str | None]
     """The pool of every node, in the order of their numbers."""
     launches: list[NodeLaunched]
@@ -104,7 +105,7 @@ class _Reader:
         self._victims: set[int] = set()
 
     def read(self, index: int, event: Event) -> tuple[int, ...]:
-        if isinstance(event, AskEvent | AsksSubmitted):
+        if isinstance(event, AskEvent | AsksSubmitted | AsksHeld):
             return self._asks_changed(index, event)
         if isinstance(event, NodeEvent):
             return self._node_changed(index, event)
@@ -113,13 +114,13 @@ class _Reader:
         for path in before | self.ledger.phantom:
             if any(drift := minus(self.ledger.phantom.get(path, space.zero), before.get(path, space.zero))):
                 self.phantom.append((event.time, path, space.amounts(drift)))
-        return event.time, NONE, NONE, 0, 0, 0, 0, 0, 0, 0
+        return event.time, NONE, NONE, 0, 0, 0, 0, 0, 0, 0, 0
 
-    def _asks_changed(self, index: int, event: AskEvent | AsksSubmitted) -> tuple[int, ...]:
+    def _asks_changed(self, index: int, event: AskEvent | AsksSubmitted | AsksHeld) -> tuple[int, ...]:
         ledger, time = self.ledger, event.time
         job = ledger.jobs[event.job]
         pending, running, placeholders, lending = job.pending, job.running, job.placeholders, job.lending
-        victims, stuck, node = len(self._victims), job.stuck, getattr(event, "node", None)
+        victims, stuck, held, node = len(self._victims), job.stuck, job.held, getattr(event, "node", None)
         if (node is None or stuck or isinstance(event, AskPlaced)) and self.wait[-1][
             0
         ] < time:  # A wait may begin or end.
@@ -141,6 +142,7 @@ class _Reader:
             len(self._victims) - victims,
             job.lending - lending,
             job.stuck - stuck,
+            job.held - held,
             0,
         )
 
@@ -161,4 +163,4 @@ class _Reader:
             self.ledger.apply(event)
             drained = pool.draining - draining
             self.pools.append((time, event.pool, pool.ready - ready - drained, pool.booting - booting, drained))
-        return time, NONE, self._node_numbers[node], 0, 0, 0, 0, 0, 0, self._phases[node] - before
+        return time, NONE, self._node_numbers[node], 0, 0, 0, 0, 0, 0, 0, self._phases[node] - before

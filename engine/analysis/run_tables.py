@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from ..notation.durations import TICKS_PER_SECOND
+from ..registry import Feature
 from ..run import Run
 from ..scenario.model.queues import ROOT, lineage
 from ..simulation.events import AsksSubmitted
@@ -55,6 +56,8 @@ def _lines(timelines: Timelines) -> Iterator[_Line]:
             below.setdefault(path, set()).add(queue)
     for path in (path for path in timelines.queues if path in below):
         yield "queue", path, "pending", "", timelines.pending(below[path])
+        if timelines.scenario.has(Feature.ADMISSION):
+            yield "queue", path, "held", "", timelines.held(below[path])
         for resource in resources:
             yield from _use_and_limits(timelines, path, below[path], resource)
 
@@ -63,6 +66,8 @@ def _use_and_limits(timelines: Timelines, path: str, leaves: set[str], resource:
     yield "queue", path, "allocated", resource, timelines.use(leaves, resource)
     if timelines.changes.phantom and (phantom := timelines.phantom(path, resource)).any():
         yield "queue", path, "phantom", resource, phantom
+    if timelines.scenario.has(Feature.ADMISSION):
+        yield "queue", path, "admitted", resource, timelines.admitted(leaves, resource)
     for which in ("guaranteed", "max"):
         if (limit := timelines.limit(path, which, resource)).notna().any():
             yield "queue", path, which, resource, limit

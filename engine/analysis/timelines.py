@@ -1,6 +1,7 @@
 """A run's figures over time. Each timeline is indexed by the seconds at which it changes, from 0 to the end."""
 
 from collections.abc import Collection
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -12,10 +13,11 @@ from ..notation.quantities import units, whole
 from ..registry import Feature
 from ..run import Run
 from ..scenario.model.actions import SetQueue
-from ..scenario.model.queues import effective_limit
+from ..scenario.model.quotas import QueueQuota
 from ..simulation.events import ActionTaken, AskPreempted
 from ..simulation.pod_counts import PodSlots
 from ..simulation.vectors import ResourceSpace
+from .admitted import Admitted, read_admitted
 from .changes import NONE, Phase, read_changes
 
 NODE_STATES = ("ready", "booting", "draining")
@@ -36,25 +38,35 @@ class Timelines:
         self.groups = run.scenario.groups()
         self.queues = self.groups.tree
         actions = (event.action for event in run.events if isinstance(event, ActionTaken))
-        self._queue_changes = [action for action in actions if isinstance(action, SetQueue)]
+        self._queue_changes = [action for action in actions if isinstance(action, SetQueue) and action.queue in self.queues]
+        self._quotas: dict[str | None, dict[float, dict[str, QueueQuota]]] = {}
+
+    @cached_property
+    def _admitted(self) -> Admitted:
+        return read_admitted(self.run.events)
 
     def nodes(self, pools: Collection[str], state: str) -> pd.Series:
         """The pools' nodes in one of `NODE_STATES`."""
         rows = self.changes.pools[self.changes.pools["pool"].isin(pools)]
         return self._level(rows["time"], rows[state])
 
-    def capacity(self, resource: str) -> pd.Series:
-        """What the booted nodes offer, including the head node."""
+    def capacity(self, resource: str, flavor: str | None = None) -> pd.Series:
+        """What the booted nodes offer, including the head node. With a flavor, only the nodes that have its labels."""
         rows = self.changes.events[self.changes.events["phase"] != 0]
         after, booted = rows.groupby("node")["phase"].cumsum(), [Phase.READY, Phase.DRAINING]
         steps = after.isin(booted).astype(int) - (after - rows["phase"]).isin(booted).astype(int)
         offered = np.array([machine.resources.get(resource, 0) for machine in self.changes.machines], dtype=float)
+        if flavor:
+            labels = self.scenario.quotas.node_labels(self.scenario.admission, flavor)
+            offered *= [labels.items() <= launch.labels.items() for launch in self.changes.launches]
         return self._level(rows["time"], steps * offered[rows["node"]])
 
-    def use(self, queues: Collection[str], resource: str) -> pd.Series:
+    def use(self, queues: Collection[str], resource: str, flavor: str | None = None) -> pd.Series:
         """What the running asks of these queues hold, not counting the queues' children."""
         amounts = self.ask_sizes(resource) * self._within(queues)
         holding = self._asks["running"] + self._asks["stuck"] - self._asks["lending"] * (resource == LENT_RESOURCE)
+        if flavor:
+            holding *= self._admitted.flavors.reindex(self._asks.index, columns=[resource])[resource] == flavor
         return self._level(self._asks["time"], holding * amounts[self._asks["job"]])
 
     def phantom(self, queue: str, resource: str) -> pd.Series:
@@ -65,29 +77,52 @@ class Timelines:
     def pending(self, queues: Collection[str]) -> pd.Series:
         return self._level(self._asks["time"], self._asks["pending"] * self._within(queues)[self._asks["job"]])
 
-    def limit(self, queue: str, which: Literal["guaranteed", "max"], resource: str) -> pd.Series:
-        """NaN while the queue has no such limit, and always under a scheduler without quotas."""
-        settings = {0.0: self.queues[queue]}
-        latest = settings[0.0]
-        for action in self._queue_changes:
-            if action.queue == queue:
-                latest = settings[action.at] = action.applied_to(latest)
-        settings[self.run.duration] = latest
-        limits = [effective_limit(getattr(each, which)).get(resource, np.nan) for each in settings.values()]
-        return pd.Series(limits if self.scenario.has(Feature.QUOTAS) else np.nan, index=list(settings), dtype=float)
+    def held(self, queues: Collection[str]) -> pd.Series:
+        """Those of the pending pods that wait for admission."""
+        return self._level(self._asks["time"], self._asks["held"] * self._within(queues)[self._asks["job"]])
+
+    def admitted(self, queues: Collection[str], resource: str, flavor: str | None = None) -> pd.Series:
+        """The quota that these queues' workloads hold, whether or not their pods are on nodes."""
+        rows = self._admitted.quota
+        rows = rows[rows["queue"].isin(queues) & (rows["resource"] == resource)]
+        rows = rows[rows["flavor"] == flavor] if flavor else rows
+        return self._level(rows["time"], rows["amount"])
+
+    def flavors(self, resource: str) -> list[str]:
+        """Those in which some queue has quota of the resource."""
+        changed = [action.applied_to(self.queues[action.queue]) for action in self._queue_changes]
+        stated = (each for one in (*self.queues.values(), *changed) for each in self.scenario.quotas.assured_settings(one))
+        return list(dict.fromkeys(each.flavor for each in stated if each.flavor and resource in each.amounts))
+
+    def limit(self, queue: str, which: Literal["guaranteed", "max"], resource: str, flavor: str | None = None) -> pd.Series:
+        """What the queue is assured of, or the most that it may use. NaN while it has no such limit."""
+        if flavor not in self._quotas:
+            tree, quotas = dict(self.queues), self.scenario.quotas
+            over_time = self._quotas[flavor] = {0.0: quotas.of_tree(tree, flavor)}
+            for action in self._queue_changes:
+                tree[action.queue] = action.applied_to(tree[action.queue])
+                over_time[action.at] = quotas.of_tree(tree, flavor)
+        limits: dict[float, float] = {}
+        for time, each in self._quotas[flavor].items():
+            latest = limits[time] = (each[queue].limit if which == "max" else each[queue].assured).get(resource, np.nan)
+        return pd.Series(limits | {self.run.duration: latest}, dtype=float)
 
     def preemptions(self) -> pd.DataFrame:
         """A row for each victim as it is chosen: `time`, `position` in the log, `from` which queue and `for` which.
 
-        `for` is empty when a lowered max is the cause.
+        `for` is empty when a lowered max is the cause. Under admission, `reason` is its own word for the preemption.
         """
         queues: dict[str | None, str] = {None: ""} | {job.name: self.groups.of(job) for job in self.jobs}
+        admits, otherwise = self.scenario.has(Feature.ADMISSION), f"By {self.scenario.placement.title}"
         rows = [
-            (event.time / TICKS_PER_SECOND, position, queues[event.job], queues[event.for_job])
+            (
+                *(event.time / TICKS_PER_SECOND, position, queues[event.job], queues[event.for_job]),
+                getattr(event.cause, "reason", otherwise) if admits else "",
+            )
             for position, event in enumerate(self.run.events, 1)
             if isinstance(event, AskPreempted)
         ]
-        return pd.DataFrame(rows, columns=["time", "position", "from", "for"])
+        return pd.DataFrame(rows, columns=["time", "position", "from", "for", "reason"])
 
     def asks_by_queue(self) -> dict[str, int]:
         """How many asks joined each queue that has a job."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ..analysis.acting import (
     act,
     changed_limits,
+    changed_settings,
     extended_duration,
     job_to_copy,
     jobs_to_cancel,
@@ -21,6 +22,7 @@ from ..notation.phrases import numbered
 from ..registry import Feature
 from ..run import Run
 from ..scenario.forms.kubernetes_tables import rules_in_words
+from ..scenario.forms.system_part import Changeable, queue_forms
 from ..scenario.model.actions import ACTIONS, controllers_for
 from ..scenario.model.pods import DEFAULT_NAMESPACE, RULE_LISTS
 from ..scenario.model.pool_machines import PODS
@@ -29,10 +31,13 @@ from ..scenario.model.scenario import Scenario
 from ..scenario.model.workload import Job
 
 __all__ = [
+    "Changeable",
     "Job",
     "NewJob",
     "act",
+    "changeable",
     "changed_limits",
+    "changed_settings",
     "extended_duration",
     "job_to_copy",
     "jobs_to_cancel",
@@ -114,10 +119,15 @@ def pool_sizes(run: Run, playhead: int) -> dict[str, int]:
 
 
 def queues_with_limits(run: Run, playhead: int) -> dict[str, Queue] | None:
-    """The queues below the root. None if the scheduler has no queue limits."""
-    if not run.scenario.has(Feature.QUOTAS):
+    """The queues that can have limits. None if the scheduler has no queue limits."""
+    if not run.scenario.has(Feature.QUEUE_TREE):
         return None
-    return {path: queue for path, queue in queues_at(run, playhead).items() if path != ROOT}
+    return {path: queue for path, queue in queues_at(run, playhead).items() if path != ROOT or any(run.scenario.quotas.resources(queue))}
+
+
+def changeable(scenario: Scenario, queue: Queue) -> list[Changeable]:
+    """What admission lets one change of a queue. Empty if the scheduler enforces the limits."""
+    return queue_forms(scenario).changeable(queue)
 
 
 def possible_faults(scenario: Scenario) -> dict[str, tuple[str, type[Section]]]:

@@ -21,6 +21,7 @@ from ..analysis.sweeps.typical_run import TypicalRun
 from ..analysis.timelines import Timelines
 from ..charts.chart import unit_of
 from ..charts.comparison import shared_timelines
+from ..charts.queues import flavors_to_pick
 from ..charts.report import TABLE_STYLES, part, report_html
 from ..charts.report.sweeps import sweep_report_html
 from ..charts.sweeps import sweep_charts
@@ -81,8 +82,11 @@ class ComparisonView:
         names = sorted(self.comparison.resources, key=lambda name: name != self.comparison.main_resource())
         return {name: unit_of(name).title for name in names or ["cpu"]}
 
-    def chart(self, resource: str, queue: str | None) -> dict[str, Any]:
-        return shared_timelines(self.comparison, self._timelines, resource, queue)
+    def flavors(self, resource: str) -> list[str]:
+        return list(dict.fromkeys(name for each in self._timelines for name in flavors_to_pick(each, resource)))
+
+    def chart(self, resource: str, queue: str | None, flavor: str | None = None) -> dict[str, Any]:
+        return shared_timelines(self.comparison, self._timelines, resource, queue, flavor)
 
     def report(self) -> str:
         return report_html(self.comparison, self._timelines)

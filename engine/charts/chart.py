@@ -57,6 +57,8 @@ class Key:
     """For preemptions: where each is in the log. For a reason to wait: where its count changes."""
     counts: Sequence[int] = ()
     """For a reason to wait: its asks from each of those positions on."""
+    reason: str = ""
+    """For preemptions under admission: the system's own word for why."""
 
 
 @dataclass(frozen=True)
@@ -105,6 +107,10 @@ def steps(timeline: pd.Series, key: int, role: str, name: str, **style: Any) -> 
         **style,
         "line": {"shape": "hv", **style.get("line", {})},
     }
+
+
+def hatched(colour: str) -> dict[str, Any]:
+    return {"fillpattern": {"shape": "/", "size": 7, "solidity": 0.15, "fgcolor": colour, "bgcolor": "rgba(0,0,0,0)"}}
 
 
 def side_by_side(timelines: Iterable[pd.Series]) -> pd.DataFrame:

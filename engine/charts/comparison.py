@@ -24,7 +24,7 @@ from .chart import (
 )
 from .nodes import nodes_chart
 from .preemptions import preemptions_chart
-from .queues import pending_chart, use_chart
+from .queues import flavors_to_pick, pending_chart, use_chart
 
 RUN_COLOURS = {"A": "#7d8896", "B": "#2f7fd8", "C": "#e07b00", "D": "#b455c9"}
 """The baseline is grey and wide, so that a run that follows it exactly still shows both."""
@@ -36,20 +36,26 @@ _HOVER = {"bgcolor": "#27303d", "bordercolor": "#27303d", "font": {"color": "#f2
 
 
 def shared_timelines(
-    comparison: Comparison, timelines: Sequence[Timelines], resource: str, queue: str | None = None
+    comparison: Comparison, timelines: Sequence[Timelines], resource: str, queue: str | None = None, flavor: str | None = None
 ) -> Plot:
-    """A row for each figure and a line for each run. With `queue`, use and pending asks are that queue's alone."""
+    """A row for each figure and a line for each run. With `queue`, use and pending asks are that queue's alone.
+
+    With `flavor`, use is that flavor's alone, and a run that has no such flavor has no line there.
+    """
     unit, whose = unit_of(resource), f" of {comparison.groups.named(queue)}" if queue else ""
-    titles = ["Nodes, up or booting", f"{unit.title} use{whose} ({unit.name})", f"Pending asks{whose}", "Cost so far"]
+    use = f"{unit.title} use{whose}{f' in flavor {flavor}' if flavor else ''} ({unit.name})"
+    titles = ["Nodes, up or booting", use, f"Pending {comparison.ask_noun}s{whose}", "Cost so far"]
     seconds = max(each.run.duration for each in timelines)
     size, letter = time_unit(seconds)
     traces: list[dict[str, Any]] = []
     for entry, each in zip(comparison.entries, timelines, strict=True):
         queues = [path for path in each.queues if queue is None or queue in lineage(path)]
-        lines = [_nodes(each), each.use(queues, resource) / unit.size, each.pending(queues), _cost(each)]
+        lines = [_nodes(each), each.use(queues, resource, flavor) / unit.size, each.pending(queues), _cost(each)]
         width, dash = _LINES[entry.letter] if comparison.others else _LINES["B"]
         colour = translucent(RUN_COLOURS[entry.letter], 0.6 if width > 3 else 1)
         for row, line in enumerate(lines, 1):
+            if row == 2 and flavor and flavor not in each.flavors(resource):
+                continue
             shown, is_cost = thinned(line), row == len(lines)
             traces.append(
                 {
@@ -97,7 +103,11 @@ def run_charts(timelines: Timelines, resource: str) -> dict[str, Plot]:
     charts = {
         "Nodes": nodes_chart(timelines),
         f"{unit_of(resource).title} use by {timelines.groups.noun}": use_chart(timelines, resource),
-        "Pending asks": pending_chart(timelines),
+        **{
+            f"{unit_of(resource).title} use in flavor {flavor}": use_chart(timelines, resource, flavor)
+            for flavor in flavors_to_pick(timelines, resource)
+        },
+        f"Pending {timelines.scenario.placement.ask_noun}s": pending_chart(timelines),
         "Preemptions": preemptions_chart(timelines),
     }
     seconds = timelines.run.duration

@@ -37,10 +37,11 @@ def _grouped(
     victims: pd.DataFrame, colours: dict[str, str], names: Groups, nobody: str
 ) -> tuple[list[pd.DataFrame], list[Key]]:
     """The victims of each pair of queues; if there are too many pairs, of each queue that lost."""
-    pairs = victims.groupby(["from", "for"])
-    groups = pairs if len(pairs) <= _MOST_KEYS else victims.groupby("from")
+    pairs = victims.groupby(["reason", "from", "for"])
+    groups = pairs if len(pairs) <= _MOST_KEYS else victims.groupby(["reason", "from"])
     ranked = sorted((rows for _, rows in groups), key=len, reverse=True)
     shown = ranked if len(ranked) <= _MOST_KEYS else ranked[: _MOST_KEYS - 1]
+    shown.sort(key=lambda rows: rows["reason"].iloc[0])
     keys = []
     for rows in shown:
         loser, gainers = rows["from"].iloc[0], rows["for"].unique()
@@ -48,7 +49,8 @@ def _grouped(
             claimant = Key(f"{len(gainers):,} {names.noun}s", GREY)
         else:
             claimant = Key(names.label(gainers[0]), colours[gainers[0]]) if gainers[0] else Key(nobody, GREY)
-        keys.append(Key(names.label(loser), colours[loser], claimant=claimant, positions=rows["position"].tolist()))
+        positions, reason = rows["position"].tolist(), rows["reason"].iloc[0]
+        keys.append(Key(names.label(loser), colours[loser], claimant=claimant, positions=positions, reason=reason))
     if others := ranked[len(shown) :]:
         shown.append(pd.concat(others).sort_index())
         keys.append(Key(f"{len(others):,} other {names.noun}s", GREY, positions=shown[-1]["position"].tolist()))
@@ -76,7 +78,7 @@ def _traces(pins: pd.Series, heights: pd.Series, number: int, key: Key, crowded:
         "y": tops,
         "customdata": counts,
         "marker": {"color": (key.claimant or key).colour, "size": 3 if crowded else 9},
-        "name": plain(f"{key.label} for {key.claimant.label}" if key.claimant else key.label),
+        "name": plain(f"{key.label} for {key.claimant.label}" if key.claimant else key.label) + (key.reason and f" ({key.reason})"),
         "meta": {"key": number, "role": "victims"},
     }
     return [{"type": "scatter", **stems}, {"type": "scatter", **heads}]
@@ -86,6 +88,8 @@ def _why_none(timelines: Timelines) -> str:
     scenario, noun = timelines.scenario, timelines.scenario.placement.ask_noun
     if not scenario.has(Feature.PREEMPTION):
         return f"{scenario.placement.title} never preempts, so a {noun} waits until there is room."
+    if scenario.has(Feature.ADMISSION):
+        return f"No {noun} was preempted. Ask why about a job that waits to see what it could have preempted."
     if not scenario.has(Feature.QUOTAS):
         return f"Nothing was preempted, because no pending {noun} could make room by stopping one of lower priority."
     limits = (

@@ -5,10 +5,12 @@ from typing import Any, Literal
 import pandas as pd
 
 from ..analysis.timelines import Timelines
+from ..registry import Feature
 from ..scenario.model.pool_machines import machines
-from ..scenario.model.queues import lineage
+from ..scenario.model.queues import ROOT, lineage
 from ..scenario.model.scenario import Scenario
-from .chart import GREY, Chart, Key, draw, draw_empty, side_by_side, steps, thinned, translucent, unit_of
+from .admission import quota_bands, unplaced_band
+from .chart import GREY, Chart, Key, draw, draw_empty, hatched, side_by_side, steps, thinned, translucent, unit_of
 from .palette import queue_colours
 
 _Limit = Literal["guaranteed", "max"]
@@ -33,7 +35,12 @@ def first_resource(scenario: Scenario) -> str:
     return next((name for name in names if any(each.get(name) for each in offered)), "cpu")
 
 
-def use_chart(timelines: Timelines, resource: str) -> Chart:
+def flavors_to_pick(timelines: Timelines, resource: str) -> list[str]:
+    """With a single flavor there is nothing to narrow down."""
+    return flavors if len(flavors := timelines.flavors(resource)) > 1 else []
+
+
+def use_chart(timelines: Timelines, resource: str, flavor: str | None = None) -> Chart:
     scenario, seconds, unit = timelines.scenario, timelines.run.duration, unit_of(resource)
     if not scenario.jobs:
         return draw_empty(_NO_JOBS, seconds=seconds)
@@ -41,23 +48,25 @@ def use_chart(timelines: Timelines, resource: str) -> Chart:
         return draw_empty(f"No job requests {resource}.", seconds=seconds)
     keys = _keys(timelines)
     keys += _limited_parents(timelines, resource, keys)
-    uses = [timelines.use(key.members, resource) / unit.size for key in keys]
+    uses = [timelines.use(key.members, resource, flavor) / unit.size for key in keys]
+    admits = scenario.has(Feature.ADMISSION)
+    admitted = [timelines.admitted(key.members, resource, flavor) / unit.size for key in keys if admits]
     reported = {
         number: side_by_side([uses[number], phantom / unit.size]).sum(axis=1).round(4)
         for number, key in enumerate(keys)
         if (phantom := timelines.phantom(key.label, resource)).any()
     }
-    capacity = timelines.capacity(resource) / unit.size
+    capacity = timelines.capacity(resource, flavor) / unit.size
     limits = {
         (number, which): limit / unit.size
         for number, key in enumerate(keys)
         for which in _LIMITS
         if key.label in timelines.queues
-        if (limit := timelines.limit(key.label, which, resource)).notna().any()
+        if (limit := timelines.limit(key.label, which, resource, flavor)).notna().any()
     }
-    if not capacity.any() and not any(use.any() for use in uses):
+    if not flavor and not any(line.any() for line in (capacity, *uses, *admitted)):
         return draw_empty(f"No node offers {resource}, so nothing that requests it can run.", seconds=seconds)
-    peak = max(use.max() for use in [*uses, *reported.values()]) or capacity.max()
+    peak = max(use.max() for use in [*uses, *admitted, *reported.values()]) or capacity.max()
     marks = [capacity.max(), *(value for limit in limits.values() for value in limit)]
     top = max([peak, *(mark for mark in marks if mark <= peak * _FURTHEST)])
     room = {
@@ -68,8 +77,14 @@ def use_chart(timelines: Timelines, resource: str) -> Chart:
     traces = [
         steps(thinned(capacity), len(keys), "capacity", "capacity", **room),
         *(_reported_line(line, number, keys[number]) for number, line in reported.items()),
-        *_limit_lines(limits, keys),
-        *_lines(uses, keys, "use", filled=len(keys) == 1),
+        *(
+            trace
+            for number, line in enumerate(admitted)
+            if (nominal := limits.get((number, "guaranteed"))) is not None and keys[number].members == [keys[number].label]
+            for trace in quota_bands(uses[number], line, nominal, number, keys[number])
+        ),
+        *_limit_lines(limits, keys, {"guaranteed": scenario.quotas.assured_noun, "max": "limit"} if admits else {}),
+        *_lines(uses, keys, "use", filled=len(keys) == 1 and not admits),
     ]
     keys.append(Key("capacity", translucent(GREY, 0.3)))
     return draw(traces, keys, seconds=seconds, unit=unit.name, top=top, whole=False)
@@ -84,8 +99,14 @@ def pending_chart(timelines: Timelines) -> Chart:
     if not (top := max(line.max() for line in pending)):
         why = "had to wait" if any(timelines.asks_by_queue().values()) else "arrives during the run"
         return draw_empty(f"No {timelines.scenario.placement.ask_noun} {why}.", seconds=seconds)
-    traces = _lines(pending, keys, "pending", filled=len(keys) <= _FEW_QUEUES)
-    return draw(traces, keys, seconds=seconds, unit="asks", top=top, whole=True)
+    admits = timelines.scenario.has(Feature.ADMISSION)
+    traces = [
+        trace
+        for number, key in enumerate(keys if admits else ())
+        for trace in unplaced_band(pending[number], timelines.held(key.members), number, key)
+    ]
+    traces += _lines(pending, keys, "pending", filled=len(keys) <= _FEW_QUEUES and not admits)
+    return draw(traces, keys, seconds=seconds, unit=f"{timelines.scenario.placement.ask_noun}s", top=top, whole=True)
 
 
 def _keys(timelines: Timelines) -> list[Key]:
@@ -101,7 +122,7 @@ def _keys(timelines: Timelines) -> list[Key]:
 def _limited_parents(timelines: Timelines, resource: str, keys: list[Key]) -> list[Key]:
     """A parent is drawn only when it has a limit of its own for its children to run into."""
     shown, colours = [key.label for key in keys if key.label in timelines.queues], queue_colours(timelines.scenario)
-    parents = dict.fromkeys(parent for path in shown for parent in lineage(path)[1:] if parent not in shown)
+    parents = dict.fromkeys(parent for path in shown for parent in lineage(path)[1:] if parent not in (*shown, ROOT))
     return [
         Key(parent, colours[parent], [path for path in timelines.queues if parent in lineage(path)])
         for parent in parents
@@ -126,12 +147,11 @@ def _lines(lines: list[pd.Series], keys: list[Key], role: str, *, filled: bool) 
 
 
 def _reported_line(line: pd.Series, number: int, key: Key) -> dict[str, Any]:
-    hatching = {"shape": "/", "size": 7, "solidity": 0.15, "fgcolor": key.colour, "bgcolor": "rgba(0,0,0,0)"}
-    style = {"line": {"color": key.colour, "width": 1.2}, "fill": "tozeroy", "fillpattern": hatching}
+    style = {"line": {"color": key.colour, "width": 1.2}, "fill": "tozeroy", **hatched(key.colour)}
     return steps(thinned(line), number, "reported", f"{key.label}, reported", **style)
 
 
-def _limit_lines(limits: dict[tuple[int, _Limit], pd.Series], keys: list[Key]) -> list[dict[str, Any]]:
+def _limit_lines(limits: dict[tuple[int, _Limit], pd.Series], keys: list[Key], words: dict[str, str]) -> list[dict[str, Any]]:
     traces = []
     for (number, which), limit in limits.items():
         # Queues with the same limit take turns along the line, so that none hides another.
@@ -140,7 +160,8 @@ def _limit_lines(limits: dict[tuple[int, _Limit], pd.Series], keys: list[Key]) -
         before, after = alike.index(number), len(alike) - alike.index(number) - 1
         pattern = (0, before * (dash + gap), dash, gap + after * (dash + gap))
         line = {"color": keys[number].colour, "width": width, "dash": ",".join(f"{part}px" for part in pattern)}
-        traces.append(steps(_held_to_gaps(limit), number, which, f"{keys[number].label}, {which}", line=line))
+        name = f"{keys[number].label}, {words.get(which, which)}"
+        traces.append(steps(_held_to_gaps(limit), number, which, name, line=line))
     return traces
 
 

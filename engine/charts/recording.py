@@ -17,6 +17,7 @@ from ..analysis.findings import Finding, findings
 from ..analysis.timelines import LENT_RESOURCE, Timelines
 from ..notation.durations import format_clock
 from ..notation.phrases import counted
+from ..registry import Feature
 from ..run import Run
 from ..scenario.model.pods import ZONE
 from ..scenario.model.pool_machines import Machine
@@ -27,7 +28,7 @@ from .chart import Chart, unit_of
 from .nodes import nodes_chart
 from .palette import queue_colours
 from .preemptions import preemptions_chart
-from .queues import first_resource, pending_chart, use_chart
+from .queues import first_resource, flavors_to_pick, pending_chart, use_chart
 from .reasons import reasons_chart
 
 
@@ -67,6 +68,7 @@ def _contents(run: Run) -> dict[str, Any]:
         "partial": run.is_partial,
         "noun": scenario.placement.ask_noun,
         "closing": _closing(run, changes.summary),
+        "admission": scenario.admission.policy.title if scenario.has(Feature.ADMISSION) else "",
         "groupNoun": timelines.groups.noun,
         "queues": {
             "name": list(colours),
@@ -117,6 +119,10 @@ def _resource(timelines: Timelines, name: str) -> dict[str, Any]:
         "perNode": [machine.resources.get(name, 0) / unit.size for machine in timelines.changes.machines],
         "lent": name == LENT_RESOURCE,
         "chart": _chart(use_chart(timelines, name)),
+        "flavors": [
+            {"name": flavor, "chart": _chart(use_chart(timelines, name, flavor))}
+            for flavor in flavors_to_pick(timelines, name)
+        ],
     }
 
 

@@ -62,7 +62,7 @@ def test_a_finished_long_run_answers_why_takes_an_act_and_compares(page, app_url
     expect(page.locator(".st-key-long-run")).to_have_count(0)
     page.get_by_role("button", name="Why are 2 pods of steady pending?").click()
     expect(page.locator(".why-panel [data-code=no_room]")).to_be_visible(timeout=PATIENCE_MS)
-    page.get_by_label("Split pending asks").select_option(index=1)
+    page.get_by_label("Split what is pending").select_option(index=1)
     expect(page.locator("[data-chart=pending]")).to_contain_text("full", timeout=PATIENCE_MS)
     begin_act(page, "Cancel a job", "Job")
     page.keyboard.press("Escape")

@@ -121,7 +121,7 @@ def test_findings_are_listed_unasked_and_lead_to_their_moment_and_the_upgrade(pa
 
 def test_the_pending_chart_is_split_by_reason_in_this_run_and_the_next(page, open_at):
     panel = open_at(STUCK, 30)
-    page.get_by_label("Split pending asks").select_option(label="by reason")
+    page.get_by_label("Split what is pending").select_option(label="by reason")
     keys = page.locator("[data-chart=pending] .key")
     expect(keys.filter(has_text="booting")).to_have_text(re.compile(r"\D8$"))
     expect(keys.filter(has_text="max")).to_have_text(re.compile(r"\D10$"))
@@ -133,7 +133,7 @@ def test_the_pending_chart_is_split_by_reason_in_this_run_and_the_next(page, ope
 def test_the_key_by_reason_and_the_pickers_counts_add_up_to_the_pending_figure_at_every_step(page, open_at):
     panel = open_at(to_data(load_scenario("three-teams")), 26 * 60)
     panel.get_by_label("Ask why about").focus()
-    page.get_by_label("Split pending asks").select_option(label="by reason")
+    page.get_by_label("Split what is pending").select_option(label="by reason")
     expect(page.locator("[data-chart=pending] .key").first).not_to_contain_text("root")
     seen = set()
     for key in ["Shift+ArrowLeft"] * 15 + ["ArrowRight"] * 15:

@@ -7,6 +7,7 @@ from typing import Any
 
 from ...notation.phrases import counted, listed
 from ...run import Run
+from ...scenario.editing.set_aside import translation_gaps
 from ...scenario.imported.caveats import caveats
 from ...scenario.imported.stand_ins import stand_in_sentence
 from ...scenario.model.actions import Cancel
@@ -99,6 +100,12 @@ class Comparison:
     def labels(self) -> dict[str, str]:
         return setting_labels(self._scenarios)
 
+    @cached_property
+    def ask_noun(self) -> str:
+        """Pod or task, unless the runs differ in that."""
+        noun, *others = {scenario.placement.ask_noun for scenario in self._scenarios}
+        return "ask" if others else noun
+
     def _name(self, at: int) -> str:
         scenarios = self._scenarios
         if not at:
@@ -106,6 +113,8 @@ class Comparison:
         changes = [each for each in self.settings if each.values[at] != each.values[0]]
         if not changes:
             return "The same settings"
+        if scenarios[at].admission.kind != scenarios[0].admission.kind and scenarios[at].name == scenarios[0].name:
+            return f"Under {(scenarios[at].queue_owner or scenarios[at].placement).title}"
         text = "; ".join(self._change(each, at) for each in changes[:_MOST_CHANGES_IN_A_NAME])
         if len(changes) <= _MOST_CHANGES_IN_A_NAME and len(text) <= _LONGEST_NAME:
             return text
@@ -137,7 +146,7 @@ class Comparison:
 
     def notes(self) -> list[str]:
         """What to know before trusting a difference. What the imports made up or ignored is in `caveats`."""
-        return [*self._on_work(), *self._on_fairness()]
+        return [*self._on_work(), *self._on_fairness(), *self._on_translation()]
 
     def caveats(self) -> list[str]:
         """Each caveat once, with the letters of the runs that it concerns, unless it concerns them all."""
@@ -163,6 +172,15 @@ class Comparison:
                 )
             elif self.does_less(entry):
                 yield f"{entry.letter} is given less work than the baseline, which alone may lower its cost and waits."
+
+    def _on_translation(self) -> Iterator[str]:
+        """What had no equivalent when a run was switched from the systems of another."""
+        kinds = {scenario.admission.kind for scenario in self._scenarios}
+        letters: dict[str, list[str]] = {}
+        for entry in self.entries if len(kinds) > 1 else ():
+            for gap in translation_gaps(entry.scenario):
+                letters.setdefault(gap, []).append(entry.letter)
+        return (f"{listed(each)}: {gap}" for gap, each in letters.items())
 
     def _on_fairness(self) -> Iterator[str]:
         if other := [entry.letter for entry in self.others if entry.other_work and not self.does_less(entry)]:

@@ -13,6 +13,7 @@ from ...analysis.comparing.settings import to_pass_on
 from ...analysis.comparing.tables import figure_tables, findings_table, headlines, scenario_table, settings_table
 from ...analysis.csv_text import csv_file
 from ...analysis.timelines import Timelines
+from ...registry import Feature
 from ...scenario.checks.notes import notes
 from ...scenario.model.scenario import Scenario
 from ...scenario.storing.files import dump_scenario
@@ -30,7 +31,8 @@ def _download(text: str, kind: str) -> str:
 
 
 def _systems(scenario: Scenario) -> str:
-    return f"{scenario.placement.title} \u00b7 {scenario.autoscaler.title}"
+    admission = [scenario.admission.policy.title] if scenario.has(Feature.ADMISSION) else []
+    return " \u00b7 ".join([*admission, scenario.placement.title, scenario.autoscaler.title])
 
 
 _TEMPLATES = Environment(

@@ -1,5 +1,6 @@
 """What a scenario's `set_aside` holds: all that a switch of one of its systems changed, for switching back."""
 
+from contextlib import suppress
 from typing import Any, Literal
 
 from pydantic import Field, JsonValue
@@ -12,7 +13,7 @@ from ..model.actions import Action
 from ..model.admission import AdmissionKind
 from ..model.cluster import Autoscaler, AutoscalerKind, Pool
 from ..model.queues import SchedulerKind
-from ..model.scenario import Slider
+from ..model.scenario import Scenario, Slider
 from .handover import Place
 
 LISTS = ("pools", "actions", "sliders")
@@ -94,6 +95,14 @@ def read_set_aside(data: dict[str, Any]) -> SetAside:
     except ScenarioError as error:
         problem, remedy = error.problems[0], "Or delete set_aside, which only serves to switch back."
         raise refuse(f"set_aside.{problem.path}", f"{problem.message} {remedy}") from None
+
+
+def translation_gaps(scenario: Scenario) -> tuple[str, ...]:
+    """What had no equivalent when admission was last switched. Only a switch refuses a broken `set_aside`."""
+    with suppress(ScenarioError):
+        if translation := read_set_aside(scenario.set_aside).translation:
+            return translation.gaps
+    return ()
 
 
 def position_among_all(position: int, set_aside: list[int]) -> int:

@@ -49,6 +49,11 @@ class Figure:
         title = self.heading.replace("{}", _RESOURCE_TITLES.get(resource, resource))
         return capitalised(title) if title.startswith(("memory", "resource")) else title
 
+    def worded_for(self, ask_noun: str) -> "Figure":
+        """With the scheduler's own word, pod or task, in its title."""
+        heading = self.heading.replace("Asks", f"{ask_noun.capitalize()}s").replace("ask-", f"{ask_noun}-")
+        return replace(self, heading=heading)
+
     def of(self, figures: Mapping[str, Any]) -> float:
         """Its value among a run's figures: 0 if that run has no such queue or resource."""
         holder = figures["queues"].get(self.queue) if self.queue else figures

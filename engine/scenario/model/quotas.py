@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ...notation.fields import Section
 from ...registry import Part
+from .admission import Admission
 from .queues import Queue, effective_limit
 from .workload import Job
 
@@ -51,6 +52,10 @@ class Quotas(Part):
     def flavors(self, queues: Iterable[Queue]) -> list[str]:
         """The kinds of node in which these queues have separate quotas."""
         return []
+
+    def node_labels(self, admission: Admission, flavor: str) -> Mapping[str, str]:
+        """The labels by which the nodes of a flavor are known."""
+        return {}
 
     def assured_settings(self, queue: Queue) -> list[QuotaSetting]:
         """Where the queue's own assured amounts are set: one place for each flavor."""

@@ -69,12 +69,12 @@ def _topic(scenario: Scenario) -> str:
         return _BUGS
     if scenario.has(Feature.HEAD_NODE):
         return _RAY
-    has_guarantees = any(queue.guaranteed for queue in scenario.scheduler.queues)
+    has_guarantees = scenario.has(Feature.ADMISSION) or any(queue.guaranteed for queue in scenario.scheduler.queues)
     return _QUEUES if has_guarantees or not scenario.has(Feature.AUTOSCALER) else _NODES
 
 
 def _systems(scenario: Scenario) -> str:
     if not scenario.has(Feature.AUTOSCALER):
-        return scenario.placement.title
+        return (scenario.queue_owner or scenario.placement).title
     comes_with_scheduler = scenario.node_autoscaler.usual_scheduler == scenario.scheduler_kind
     return scenario.autoscaler.title if comes_with_scheduler else scenario.systems_in_words

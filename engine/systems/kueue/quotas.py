@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 from ...notation.fields import Section
 from ...notation.quantities import whole
+from ...scenario.model.admission import Admission
 from ...scenario.model.queues import ROOT, Queue
 from ...scenario.model.quotas import AdditionsByJob, QueueQuota, Quotas, QuotaSetting
 from ...scenario.model.workload import Job
@@ -33,6 +34,9 @@ class KueueQuotas(Quotas):
 
     def flavors(self, queues: Iterable[Queue]) -> list[str]:
         return list(dict.fromkeys(each.quota.name for queue in queues for each in stated_quotas(queue)))
+
+    def node_labels(self, admission: Admission, flavor: str) -> Mapping[str, str]:
+        return next((each.node_labels for each in KueueSettings.of(admission).flavors if each.name == flavor), {})
 
     def assured_settings(self, queue: Queue) -> list[QuotaSetting]:
         return _settings(queue, "nominal_quota")

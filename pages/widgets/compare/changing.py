@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from engine.api.comparing import setting_as_typed, with_typed_setting
+from engine.api.comparing import MOST_RUNS, other_queue_systems, setting_as_typed, switched, with_typed_setting
 from engine.api.notation import ScenarioError
 from engine.api.sweeps import SweepableSetting, spell_value, sweepable_settings, type_value
 
@@ -10,7 +10,7 @@ from ..callbacks import when_clicked, when_edited
 from ..refusals import note_refusal
 from ..state import current_scenario, set_scenario
 from ..text import escape_markdown, list_problems
-from .pins import pinned
+from .pins import compared_runs, pin_open_scenario, pinned
 
 
 def change_a_setting() -> None:
@@ -47,6 +47,27 @@ def change_a_setting() -> None:
             format_func=escape_markdown,
             on_click=when_edited(_change, choice, menu_key),
         )
+
+
+def compare_with_other_systems() -> None:
+    """One click pins the open scenario, and opens it under another system. It is offered until that run is there."""
+    shown = {run.scenario.queue_owner.title for run in compared_runs() if run.scenario.queue_owner}
+    for title, (path, kind) in other_queue_systems(current_scenario()).items():
+        if title not in shown and len(compared_runs()) < MOST_RUNS:
+            explanation = f"Runs the same cluster and jobs under {title}, with the queues' settings translated."
+            on_click = when_clicked(_open_under, path, kind)
+            st.button(f"Compare with {title}", icon=":material/swap_horiz:", help=explanation, on_click=on_click)
+
+
+def _open_under(path: str, kind: str) -> None:
+    try:
+        scenario = switched(current_scenario(), path, kind).scenario
+    except ScenarioError as error:
+        note_refusal("setting", f"The scenario cannot be switched.\n\n{list_problems(error.problems)}")
+        return
+    if scenario.queue_owner is not current_scenario().queue_owner:  # A double click asks twice.
+        pin_open_scenario()
+        set_scenario(scenario)
 
 
 def back_to_baseline() -> None:

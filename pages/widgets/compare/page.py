@@ -29,7 +29,7 @@ from ..state import current_scenario
 from ..text import escape_markdown, list_problems
 from . import pins
 from .cards import play, show_cards
-from .changing import back_to_baseline, change_a_setting
+from .changing import back_to_baseline, change_a_setting, compare_with_other_systems
 
 
 def show_comparison() -> None:
@@ -42,6 +42,7 @@ def show_comparison() -> None:
             back_to_baseline()
         else:
             st.subheader(escape_markdown(current_scenario().name), anchor=False, width="content")
+        compare_with_other_systems()
     with st.container(key="compare-notices", gap="xsmall"):
         _link_refusal()
         show_refusal("setting")
@@ -115,8 +116,8 @@ def _results(view: ComparisonView) -> None:
         with st.container(key="timelines", gap="xxsmall"):
             with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
                 st.markdown("#### Timelines", width="stretch")
-                resource, queue = _filters(view)
-            plot = view.chart(resource, queue)
+                resource, queue, flavor = _filters(view)
+            plot = view.chart(resource, queue, flavor)
             config = {"displayModeBar": False, "showTips": False}
             st.plotly_chart(plot, theme=None, config=config, key="shared-timelines", height=plot["layout"]["height"])
         whole_run, *by_queue = figure_tables(comparison, resource)
@@ -127,12 +128,15 @@ def _results(view: ComparisonView) -> None:
             _table(table)
 
 
-def _filters(view: ComparisonView) -> tuple[str, str | None]:
+def _filters(view: ComparisonView) -> tuple[str, str | None, str | None]:
     comparison, titles = view.comparison, view.resources()
     resource = st.selectbox("Resource", titles, format_func=titles.__getitem__, label_visibility="collapsed", width=120)
     groups = comparison.groups
     paths = {f"All {groups.noun}s": None} | {groups.label(path): path for path in comparison.queues()}
-    return resource, paths[st.selectbox(groups.noun.capitalize(), paths, label_visibility="collapsed", width=190)]
+    queue = paths[st.selectbox(groups.noun.capitalize(), paths, label_visibility="collapsed", width=190)]
+    flavors = {"All flavors": None} | {name: name for name in view.flavors(resource)}
+    flavor = st.selectbox("Flavor", flavors, label_visibility="collapsed", width=130) if len(flavors) > 1 else ""
+    return resource, queue, flavors.get(flavor)
 
 
 def _heading(table: Table) -> None:

@@ -1,4 +1,4 @@
-/** @import { Chart, Resource } from "./types.d.ts" */
+/** @import { Chart, Recording, Resource } from "./types.d.ts" */
 /** @import { Tooltip } from "./dom.js" */
 /** @import { Server } from "./server.js" */
 /** @import { Player } from "./player.js" */
@@ -15,30 +15,36 @@ const DOUBLE_CLICK_TIME = 350;
 /** @type {(word: string, meaning: string) => HTMLElement} */
 const term = (word, meaning) => element("dfn", { title: meaning }, word);
 
-const TITLES = { nodes: "Nodes", use: "use by ", pending: "Pending asks", preemptions: "Preemptions" };
+const TITLES = { nodes: "Nodes", use: "use ", pending: "Pending ", preemptions: "Preemptions" };
 
 /**
  * The sentence under a chart's heading, which explains its terms.
- * @type {(name: keyof typeof TITLES, legend: Legend, noun: string, group: string) => (Node | string)[]}
+ * @type {(name: keyof typeof TITLES, legend: Legend, recording: Recording) => (Node | string)[]}
  */
-function explanation(name, legend, noun, group) {
+function explanation(name, legend, { noun, groupNoun: group, admission }) {
   const pool = term("pool", "Also called a node group, a node pool or a node type");
   const guarantee = term("guarantee", "A queue below its guarantee may preempt queues that are above theirs");
   const max = term("max", "The most that a queue may use, even when there is room");
-  const ask = term("ask", `A job is a number of identical ${noun}s`);
+  const held = term("held", `It waits for quota, so the scheduler and the autoscaler do not see it`);
+  const nominal = term("nominal quota", "What the queue owns. Its limit is the most that it can reach by borrowing");
   const preempted = term("preempted", "It counts when it is chosen, and runs on for its grace period");
   if (name === "nodes") return ["A ", pool, " is a group of similar nodes. Hatched nodes are booting or draining."];
-  if (name === "pending") return ["An ", ask, ` is one ${noun}. It is pending until it starts on a node.`];
+  if (name === "pending" && admission)
+    return [`A ${noun} is `, held, ` until ${admission} admits it. Hatched is admitted, but on no node.`];
+  if (name === "pending") return [`A ${noun} is pending until it starts on a node.`];
   if (name === "preemptions") return [`A ${noun} is `, preempted, " when it is stopped to make room for another."];
+  if (admission && legend.hasLimits)
+    return ["Shaded is borrowed beyond the ", nominal, ". Hatched is admitted, but on no node."];
   if (legend.hasDrift) return ["The line is what really runs. Hatched is what the queue's counter reports."];
   if (group === "namespace") return [`What each namespace's ${noun}s request, once they are on a node.`];
-  if (!legend.hasLimits) return [`What each queue's running ${noun}s use. No queue has a guarantee or a max of it.`];
+  if (!legend.hasLimits) return [`What each queue's running ${noun}s use. No queue has ${admission ? "quota" : "a guarantee or a max"} of it.`];
   return ["A queue may take back its ", guarantee, " from others, and may never pass its ", max, "."];
 }
 
 /** The four charts on their one time axis. The playhead is a layer above them, so playing never redraws them. */
 export class Charts {
-  #group = new Text("queue");
+  #group = new Text("by queue");
+  #nouns = new Text("pods");
   /** @type {Replay | undefined} */
   #replay;
   /** @type {[number, number] | null} */
@@ -46,7 +52,8 @@ export class Charts {
   /** The span of time in view, and where it lies across the plots in pixels. */
   #view = { from: 0, to: 1, left: 0, width: 1 };
   #picker = element("select", { "aria-label": "Resource" });
-  #split = element("select", { "aria-label": "Split pending asks" });
+  #flavor = element("select", { "aria-label": "Flavor", class: "flavor" });
+  #split = element("select", { "aria-label": "Split what is pending" });
   /** @type {Chart | null} The server makes it on request. */
   #byReason = null;
   #server;
@@ -83,7 +90,8 @@ export class Charts {
         TITLES[name],
         name === "use" ? this.#group : "",
       );
-      if (name === "pending") heading.append(this.#split);
+      if (name === "use") heading.append(this.#flavor);
+      if (name === "pending") heading.append(this.#nouns, this.#split);
       const root = element(
         "section",
         { class: "chart", "data-chart": name },
@@ -101,7 +109,7 @@ export class Charts {
       player.refresh();
     };
     this.#split.append(new Option("by queue", ""), new Option("by reason", "reason"));
-    for (const menu of [this.#picker, this.#split]) menu.addEventListener("change", refill);
+    for (const menu of [this.#picker, this.#flavor, this.#split]) menu.addEventListener("change", refill);
     server.onReply(({ chart }) => {
       if (!chart || this.#byReason) return;
       this.#byReason = chart;
@@ -121,7 +129,7 @@ export class Charts {
   load(replay, resetsView) {
     const { resources, end } = replay.recording;
     if (replay !== this.#replay) this.#byReason = null;
-    if (resetsView) this.#split.value = "";
+    if (resetsView) this.#split.value = this.#flavor.value = "";
     this.#replay = replay;
     if (resetsView || (this.#zoom && this.#zoom[0] >= end)) this.#zoom = null;
     if (resetsView) for (const row of this.#rows) row.legend.focus = null;
@@ -152,17 +160,23 @@ export class Charts {
   #fill() {
     const recording = this.#replay?.recording;
     if (!recording) return;
-    this.#group.data = recording.groupNoun;
+    const { flavors } = this.resource;
+    const names = flavors.map(({ name }) => /** @type {[string, string]} */ ([name, name]));
+    offer(this.#flavor, [["", "all flavors"], ...names], this.#flavor.value, "");
+    this.#flavor.hidden = !flavors.length;
+    const narrowed = flavors.find(({ name }) => name === this.#flavor.value)?.chart;
+    this.#group.data = flavors.length ? "in" : `by ${recording.groupNoun}`;
+    this.#nouns.data = `${recording.noun}s`;
     this.#split.options[0].text = `by ${recording.groupNoun}`;
     const isAwaited = Boolean(this.#split.value) && !this.#byReason;
     if (isAwaited) this.#server.send({ chart: true });
     const pending = (this.#split.value && this.#byReason) || recording.charts.pending;
-    const charts = { ...recording.charts, use: this.resource.chart, pending };
+    const charts = { ...recording.charts, use: narrowed ?? this.resource.chart, pending };
     for (const { name, root, legend, about } of this.#rows) {
-      legend.load(charts[name], recording);
+      legend.load(charts[name], recording, charts[name] === narrowed);
       root.ariaBusy = `${name === "pending" && isAwaited}`;
       root.classList.toggle("empty", legend.chart.empty);
-      about.replaceChildren(...explanation(name, legend, recording.noun, recording.groupNoun));
+      about.replaceChildren(...explanation(name, legend, recording));
     }
     this.#draw();
   }

@@ -9,8 +9,8 @@ import { BOOTING, DRAINING, firstIndex, READY } from "./replay.js";
 /** @type {Record<ChartName, string[]>} The roles of the traces that each chart's key has columns for. */
 const COLUMNS = {
   nodes: ["ready", "booting", "draining"],
-  use: ["use", "reported", "guaranteed", "max"],
-  pending: ["pending"],
+  use: ["use", "reported", "admitted", "borrowed", "guaranteed", "max"],
+  pending: ["pending", "held", "unplaced"],
   preemptions: ["victims"],
 };
 /** @type {Record<string, string>} */
@@ -21,6 +21,12 @@ const HEADINGS = {
   pending: "now",
   victims: "so far",
 };
+/** @type {Record<string, string>} */
+const UNDER_ADMISSION = { admitted: "adm.", borrowed: "borr.", guaranteed: "nom.", max: "limit", unplaced: "no node" };
+/** @type {Record<string, string>} What a tooltip calls each. */
+const WORDS = { reported: "reported", guaranteed: "guarantee", max: "max", held: "held", unplaced: "on no node" };
+/** @type {Record<string, string>} */
+const WORDS_UNDER_ADMISSION = { admitted: "admitted", borrowed: "borrowed", guaranteed: "nominal quota", max: "limit" };
 /** @type {Record<string, number>} */
 const PHASES = { ready: READY, booting: BOOTING, draining: DRAINING };
 const SNAP_PIXELS = 6;
@@ -41,6 +47,9 @@ export class Legend {
   /** @type {Map<string, number>} The pools or the queues. */
   #numbers = new Map();
   #noun = "";
+  #words = WORDS;
+  /** Whether the chart is narrowed to a flavor, of which the replay knows nothing. */
+  #isNarrowed = false;
   #name;
   #focused;
 
@@ -74,8 +83,8 @@ export class Legend {
     return this.#roles.includes("reported");
   }
 
-  /** @type {(chart: Chart, recording: Recording) => void} */
-  load(chart, recording) {
+  /** @type {(chart: Chart, recording: Recording, isNarrowed: boolean) => void} */
+  load(chart, recording, isNarrowed) {
     const names = this.#name === "nodes" ? recording.pools.slice(0, -1) : recording.queues.name;
     this.#numbers = new Map(names.map((name, number) => [name, number]));
     this.#kind = this.#name === "nodes" ? "pool" : recording.groupNoun;
@@ -83,6 +92,8 @@ export class Legend {
     const traces = chart.figure.data;
     this.#chart = chart;
     this.#noun = recording.noun;
+    this.#isNarrowed = isNarrowed;
+    this.#words = { ...WORDS, ...(recording.admission ? WORDS_UNDER_ADMISSION : {}) };
     this.#roles = COLUMNS[this.#name].filter(
       (role, column) => !column || traces.some(({ meta }) => meta.role === role),
     );
@@ -97,12 +108,19 @@ export class Legend {
         row: button(attributes, () => this.#toggle(key), this.#label(key), ...cells),
       };
     });
-    const headings = this.#roles.map((role) => span(`cell ${role}`, HEADINGS[role] ?? role));
+    const short = { ...HEADINGS, ...(recording.admission ? UNDER_ADMISSION : {}) };
+    const headings = this.#roles.map((role) =>
+      Object.assign(span(`cell ${role}`, short[role] ?? role), { title: this.#words[role] ?? "" }),
+    );
     const corner = span("name", this.#name === "preemptions" ? "from → for" : "");
     const header =
       chart.empty || (headings.length < 2 && !corner.textContent) ? "" : div("header", corner, ...headings);
     this.root.style.setProperty("--columns", `${this.#roles.length}`);
-    this.root.replaceChildren(header, ...this.#lines.map((line) => line.row));
+    this.root.classList.toggle("wide", this.#roles.length > 3);
+    const rows = this.#lines.flatMap(({ key, row }, number) =>
+      key.reason === (chart.keys[number - 1]?.reason ?? "") ? [row] : [div("reason", key.reason || "Others"), row],
+    );
+    this.root.replaceChildren(header, ...rows);
     this.#markFocus();
   }
 
@@ -121,7 +139,10 @@ export class Legend {
         if (role in PHASES) return total((pool) => replay.poolPhases[pool][PHASES[role]]);
         if (role === "victims") return passed;
         if (role === "pending" && !members.length) return key.counts[passed - 1] ?? 0;
-        if (["reported", "guaranteed", "max"].includes(role)) return valueAt(traces.get(role), replay.time);
+        if (role === "held") return total((queue) => replay.heldByQueue[queue]);
+        if (role === "unplaced") return total((queue) => byQueue[queue] - replay.heldByQueue[queue]);
+        if (role in this.#words) return valueAt(traces.get(role), replay.time);
+        if (this.#isNarrowed) return valueAt(traces.get(role) ?? traces.get("capacity"), replay.time);
         if (!traces.has("capacity")) return total((queue) => byQueue[queue]);
         return replay.capacity(resource.perNode);
       };
@@ -142,11 +163,9 @@ export class Legend {
     const rows = drawn.map(({ key, traces }) => {
       const parts = [...traces].flatMap(([role, trace]) => {
         const value = valueAt(trace, time);
-        if (value === null || (!value && role !== "ready" && role in PHASES)) return [];
-        if (role === "reported") return [`reported ${amount(value)}`];
-        if (role === "pending") return [counted(value, "ask")];
-        if (role === "guaranteed" || role === "max")
-          return [`${role === "max" ? "max" : "guarantee"} ${amount(value)}`];
+        if (role === "edge" || value === null || (!value && role !== "ready" && role in PHASES)) return [];
+        if (role === "pending") return [counted(value, this.#noun)];
+        if (role in this.#words) return [`${this.#words[role]} ${amount(value)}`];
         return [`${amount(value)} ${role in PHASES ? role : resource.unit}`];
       });
       const limitsLast = parts.sort((left, right) => Number(/^\D/.test(left)) - Number(/^\D/.test(right)));
@@ -167,7 +186,7 @@ export class Legend {
     const together = pins.filter((pin) => pin.time === nearest.time);
     return {
       time: nearest.time,
-      rows: together.map((pin) => [this.#label(pin.key), span("cell", counted(pin.count, this.#noun))]),
+      rows: together.map((pin) => [this.#label(pin.key), span("cell", [counted(pin.count, this.#noun), pin.key.reason].filter(Boolean).join(", "))]),
     };
   }
 
@@ -194,9 +213,12 @@ export class Legend {
 }
 
 /** @type {(key: Key) => string} */
-const identity = ({ label, claimant }) => (claimant ? `from ${label} for ${claimant.label}` : label);
+const identity = ({ label, claimant, reason }) =>
+  claimant ? `from ${label} for ${claimant.label}${reason && `, ${reason}`}` : label;
 
 /** @type {(trace: Trace | undefined, time: number) => number | null} */
 function valueAt(trace, time) {
-  return trace ? trace.y[Math.max(firstIndex(trace.x.length, (index) => trace.x[index] > time / 1000) - 1, 0)] : null;
+  if (!trace) return null;
+  const next = firstIndex(trace.x.length, (index) => trace.x[index] > time / 1000);
+  return (trace.customdata ?? trace.y)[Math.max(next - 1, 0)];
 }

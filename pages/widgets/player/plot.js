@@ -2,7 +2,7 @@
 import { div } from "./dom.js";
 
 const CONFIG = { displayModeBar: false, showTips: false, doubleClick: "autosize", showAxisDragHandles: false };
-const SCALED_ROLES = ["use", "guaranteed", "pending"];
+const SCALED_ROLES = ["use", "admitted", "guaranteed", "pending"];
 const UNFOCUSED_OPACITY = 0.12;
 
 /** One Plotly figure, drawn again in place. Its key, ticks and hover are the player's, which follow the playhead. */

@@ -46,6 +46,7 @@ export class Replay {
     this.stuckByJob = new Int32Array(jobQueues.length);
     this.lendingByJob = new Int32Array(jobQueues.length);
     this.pendingByQueue = new Int32Array(queues.name.length);
+    this.heldByQueue = new Int32Array(queues.name.length);
     this.phases = new Int8Array(nodes.name.length);
     /** For each pool, its nodes in each phase. */
     this.poolPhases = pools.map(() => new Int32Array(GONE + 1));
@@ -189,6 +190,7 @@ export class Replay {
     if (events.entry[index] >= 0) this.entries.happened[events.entry[index]] += sign;
     if (job >= 0) {
       this.pendingByQueue[jobQueues[job]] += sign * events.pending[index];
+      this.heldByQueue[jobQueues[job]] += sign * events.held[index];
       this.pendingByJob[job] += sign * events.pending[index];
       this.runningByJob[job] += sign * events.running[index];
       this.stuckByJob[job] += sign * events.stuck[index];

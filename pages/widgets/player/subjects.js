@@ -6,7 +6,6 @@ import { GONE } from "./replay.js";
 
 /** @type {Subject} It follows the playhead. */
 export const LATEST_EVENT = { kind: "event", name: "" };
-const PROMPT = "Pick a job, queue, pool, node or event…";
 
 /** @type {(subject: Subject, pending?: number) => string} */
 function label({ kind, name }, pending = 0) {
@@ -57,10 +56,14 @@ export class SubjectPicker {
   /** @param {Subject | null} subject */
   choose(subject) {
     this.#subject = subject;
-    if (!this.root.length) this.root.append(new Option(PROMPT, "null"));
+    if (!this.root.length) this.root.append(this.#prompt());
     this.root.value = JSON.stringify(subject && { kind: subject.kind, name: subject.name });
     if (subject && this.root.selectedIndex < 0)
       this.root.append(Object.assign(this.#option(subject), { selected: true }));
+  }
+
+  #prompt() {
+    return new Option(`Pick a job, ${this.#replay?.recording.groupNoun ?? "queue"}, pool, node or event…`, "null");
   }
 
   /** @param {Subject} subject */
@@ -86,7 +89,7 @@ export class SubjectPicker {
     const nodes = recording.nodes.name.filter((_, node) => phases[node] && phases[node] < GONE);
     const listsNamespaces = recording.groupNoun === "namespace" || recording.namespaces.length > 1;
     this.root.replaceChildren(
-      new Option(PROMPT, "null"),
+      this.#prompt(),
       this.#option(LATEST_EVENT),
       group("Jobs that wait", "job", jobs(true)),
       group("Queues", "queue", recording.groupNoun === "queue" ? recording.queues.name : []),

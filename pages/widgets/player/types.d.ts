@@ -84,6 +84,8 @@ export interface Recording {
   closing: string;
   /** What the scheduler places: "pod" or "task". */
   noun: string;
+  /** The title of what admits workloads, or empty. */
+  admission: string;
   groupNoun: "queue" | "namespace";
   queues: { name: string[]; label: string[]; colour: string[] };
   namespaces: string[];
@@ -117,6 +119,7 @@ export type Events = Record<
   | "victims"
   | "lending"
   | "stuck"
+  | "held"
   | "phase",
   number[]
 >;
@@ -147,6 +150,8 @@ export interface Resource {
   /** Whether an ask that waits for its nested tasks lends it out. */
   lent: boolean;
   chart: Chart;
+  /** The same chart narrowed to each flavor, if there are several. */
+  flavors: { name: string; chart: Chart }[];
 }
 
 export interface Chart {
@@ -163,12 +168,14 @@ export interface Key {
   positions: number[];
   /** For a reason to wait: its asks from each of those positions on. */
   counts: number[];
+  /** For preemptions under admission: the system's own word for why. */
+  reason: string;
 }
 
 export interface Trace {
   x: number[];
   y: (number | null)[];
-  /** For the heads of preemptions' pins: the victims that each stands for. */
+  /** For the heads of preemptions' pins: the victims that each stands for. For a band: its value. */
   customdata?: number[];
   meta: { key: number; role: string };
 }

@@ -6,9 +6,12 @@ from typing import Literal
 import streamlit as st
 
 from engine.api.acting import (
+    Changeable,
     Job,
     NewJob,
+    changeable,
     changed_limits,
+    changed_settings,
     job_to_copy,
     jobs_to_cancel,
     nodes_up,
@@ -150,19 +153,43 @@ def _change_limits(run: Run, time: int, fields: Fields) -> Addition | str:
         return "There are no queues. Add one on the Queues page."
     queue = queues[st.selectbox("Queue", queues)]
     names = run.scenario.resource_names()
+    if settings := changeable(run.scenario, queue):
+        values, changes = _typed_settings(settings, queue.path, names, fields), {}
+        try:
+            changes = {} if fields.problems else changed_settings(queue, values)
+        except ScenarioError as error:
+            fields.problems += error.problems
+        return "actions", {"do": "set_queue", "queue": queue.path, **changes}
     if len(names) < 2:  # A max of 0 counts only if another resource has a max above 0.
         names = tuple(dict.fromkeys([*names, "cpu", "memory"]))[:2]
     guaranteed = fields.amounts("guarantee", names, queue.guaranteed, queue.path, "none")
     most = fields.amounts("max", names, queue.max, queue.path, "no limit")
     before = queue.max_applications or None
     applications = fields.whole_number("Max applications", before, least=0, owner=queue.path, placeholder="no limit")
-    changes: dict[str, object] = {}
+    changes = {}
     if not fields.problems:
         try:
             changes = changed_limits(queue, guaranteed, most, applications)
         except ScenarioError as error:
             fields.problems += error.problems
     return "actions", {"do": "set_queue", "queue": queue.path, **changes}
+
+
+def _typed_settings(
+    settings: list[Changeable], queue: str, resources: tuple[str, ...], fields: Fields
+) -> dict[tuple[str | int, ...], object]:
+    groups = list(dict.fromkeys(each.group for each in settings))
+    group = st.selectbox("What to change", groups)
+    shown = [each for each in settings if each.group == group]
+    named = list(dict.fromkeys(name for each in shown if not each.options for name in each.value)) or resources
+    return {
+        each.location: st.selectbox(
+            escape_markdown(each.title), each.options, each.options.index(each.value), key=f"{fields.prefix}-{queue}-{each.title}"
+        )
+        if each.options
+        else fields.amounts(each.title.lower(), named, each.value, f"{queue}-{group}", each.when_empty)
+        for each in shown
+    }
 
 
 def _usual_runtime(run: Run) -> str:
