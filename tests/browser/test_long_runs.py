@@ -68,4 +68,4 @@ def test_a_finished_long_run_answers_why_takes_an_act_and_compares(page, app_url
     page.keyboard.press("Escape")
     expect(page.get_by_role("dialog")).to_have_count(0)
     go_to(page, "Compare")
-    expect(page.get_by_role("row", name="Asks completed")).to_contain_text("6,000")
+    expect(page.get_by_role("row", name="Pods completed")).to_contain_text("6,000")

@@ -60,7 +60,7 @@ def test_the_charts_share_a_time_axis_and_name_their_units(preemption):
     assert {(layout.xaxis.range, layout.margin.l, layout.margin.r) for layout in layouts} == {
         ((0, 300), layouts[0].margin.l, layouts[0].margin.r)
     }
-    assert [layout.yaxis.title.text for layout in layouts] == ["nodes", "GPUs", "asks", "pods"]
+    assert [layout.yaxis.title.text for layout in layouts] == ["nodes", "GPUs", "pods", "pods"]
 
 
 def test_nodes_are_stacked_by_state_on_the_same_times():
