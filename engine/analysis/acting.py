@@ -97,7 +97,7 @@ def changed_limits(
 
 
 def changed_settings(queue: Queue, values: Mapping[Location, object]) -> dict[str, object]:
-    """The fields of a `set_queue` action that gives these places within the queue new values. Raises `ScenarioError`."""
+    """The fields of a `set_queue` action that gives these places in the queue new values. Raises `ScenarioError`."""
     data = queue.model_dump(mode="json")
     for (*owner, field), value in values.items():
         reduce(getitem, owner, data)[field] = value

@@ -38,7 +38,9 @@ class Timelines:
         self.groups = run.scenario.groups()
         self.queues = self.groups.tree
         actions = (event.action for event in run.events if isinstance(event, ActionTaken))
-        self._queue_changes = [action for action in actions if isinstance(action, SetQueue) and action.queue in self.queues]
+        self._queue_changes = [
+            action for action in actions if isinstance(action, SetQueue) and action.queue in self.queues
+        ]
         self._quotas: dict[str | None, dict[float, dict[str, QueueQuota]]] = {}
 
     @cached_property
@@ -91,10 +93,14 @@ class Timelines:
     def flavors(self, resource: str) -> list[str]:
         """Those in which some queue has quota of the resource."""
         changed = [action.applied_to(self.queues[action.queue]) for action in self._queue_changes]
-        stated = (each for one in (*self.queues.values(), *changed) for each in self.scenario.quotas.assured_settings(one))
+        stated = (
+            each for one in (*self.queues.values(), *changed) for each in self.scenario.quotas.assured_settings(one)
+        )
         return list(dict.fromkeys(each.flavor for each in stated if each.flavor and resource in each.amounts))
 
-    def limit(self, queue: str, which: Literal["guaranteed", "max"], resource: str, flavor: str | None = None) -> pd.Series:
+    def limit(
+        self, queue: str, which: Literal["guaranteed", "max"], resource: str, flavor: str | None = None
+    ) -> pd.Series:
         """What the queue is assured of, or the most that it may use. NaN while it has no such limit."""
         if flavor not in self._quotas:
             tree, quotas = dict(self.queues), self.scenario.quotas

@@ -122,7 +122,11 @@ def queues_with_limits(run: Run, playhead: int) -> dict[str, Queue] | None:
     """The queues that can have limits. None if the scheduler has no queue limits."""
     if not run.scenario.has(Feature.QUEUE_TREE):
         return None
-    return {path: queue for path, queue in queues_at(run, playhead).items() if path != ROOT or any(run.scenario.quotas.resources(queue))}
+    return {
+        path: queue
+        for path, queue in queues_at(run, playhead).items()
+        if path != ROOT or any(run.scenario.quotas.resources(queue))
+    }
 
 
 def changeable(scenario: Scenario, queue: Queue) -> list[Changeable]:

@@ -9,7 +9,9 @@ from ..analysis.timelines import thin
 from .chart import SPANS, Key, hatched, side_by_side, steps, translucent
 
 
-def quota_bands(use: pd.Series, admitted: pd.Series, nominal: pd.Series, number: int, key: Key) -> Iterator[dict[str, Any]]:
+def quota_bands(
+    use: pd.Series, admitted: pd.Series, nominal: pd.Series, number: int, key: Key
+) -> Iterator[dict[str, Any]]:
     """Each is drawn only if it ever has any height."""
     frame = side_by_side([use, admitted, nominal.fillna(0)]).set_axis(["use", "admitted", "nominal"], axis=1)
     if (borrowed := (frame["admitted"] - frame["nominal"]).clip(lower=0).round(4)).any():
@@ -23,14 +25,16 @@ def unplaced_band(pending: pd.Series, held: pd.Series, number: int, key: Key) ->
     """Of the pending pods, those that admission holds are filled in, and those that it has let through are hatched."""
     frame = side_by_side([pending, held])
     unplaced = frame[0] - frame[1]
-    yield from _band(frame[1] * 0, frame[1], frame[1], number, key, "held", {"fillcolor": translucent(key.colour, 0.14)})
+    yield from _band(
+        frame[1] * 0, frame[1], frame[1], number, key, "held", {"fillcolor": translucent(key.colour, 0.14)}
+    )
     yield from _band(frame[1], unplaced, unplaced, number, key, "unplaced", hatched(key.colour))
 
 
 def _band(
     base: pd.Series, height: pd.Series, values: pd.Series, number: int, key: Key, role: str, fill: dict[str, Any]
 ) -> Iterator[dict[str, Any]]:
-    """Plotly fills from one trace to the next, so the first is only the band's lower edge. The legend shows `values`."""
+    """Plotly fills from one trace to the next, so the first is the band's lower edge. The legend shows `values`."""
     frame = thin(pd.concat([base, height, values], axis=1, ignore_index=True), SPANS)
     unseen = {"line": {"width": 0, "color": key.colour}, "hoverinfo": "skip", "legendgroup": f"{number} {role}"}
     yield steps(frame[0], number, "edge", key.label, showlegend=False, **unseen)

@@ -36,7 +36,11 @@ _HOVER = {"bgcolor": "#27303d", "bordercolor": "#27303d", "font": {"color": "#f2
 
 
 def shared_timelines(
-    comparison: Comparison, timelines: Sequence[Timelines], resource: str, queue: str | None = None, flavor: str | None = None
+    comparison: Comparison,
+    timelines: Sequence[Timelines],
+    resource: str,
+    queue: str | None = None,
+    flavor: str | None = None,
 ) -> Plot:
     """A row for each figure and a line for each run. With `queue`, use and pending asks are that queue's alone.
 

@@ -80,7 +80,8 @@ def use_chart(timelines: Timelines, resource: str, flavor: str | None = None) ->
         *(
             trace
             for number, line in enumerate(admitted)
-            if (nominal := limits.get((number, "guaranteed"))) is not None and keys[number].members == [keys[number].label]
+            if (nominal := limits.get((number, "guaranteed"))) is not None
+            and keys[number].members == [keys[number].label]
             for trace in quota_bands(uses[number], line, nominal, number, keys[number])
         ),
         *_limit_lines(limits, keys, {"guaranteed": scenario.quotas.assured_noun, "max": "limit"} if admits else {}),
@@ -151,7 +152,9 @@ def _reported_line(line: pd.Series, number: int, key: Key) -> dict[str, Any]:
     return steps(thinned(line), number, "reported", f"{key.label}, reported", **style)
 
 
-def _limit_lines(limits: dict[tuple[int, _Limit], pd.Series], keys: list[Key], words: dict[str, str]) -> list[dict[str, Any]]:
+def _limit_lines(
+    limits: dict[tuple[int, _Limit], pd.Series], keys: list[Key], words: dict[str, str]
+) -> list[dict[str, Any]]:
     traces = []
     for (number, which), limit in limits.items():
         # Queues with the same limit take turns along the line, so that none hides another.

@@ -87,7 +87,14 @@ def reasons_chart(timelines: Timelines) -> Chart:
         for number, (wait, key) in enumerate(zip(waits, keys, strict=False))
     ]
     top = max(counts.total() for counts in over_time.values())
-    return draw(traces, keys, seconds=timelines.run.duration, unit=f"{timelines.scenario.placement.ask_noun}s", top=top, whole=True)
+    return draw(
+        traces,
+        keys,
+        seconds=timelines.run.duration,
+        unit=f"{timelines.scenario.placement.ask_noun}s",
+        top=top,
+        whole=True,
+    )
 
 
 def _label(wait: Wait) -> str:

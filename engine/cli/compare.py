@@ -39,7 +39,11 @@ _BETWEEN_CHANGES = re.compile(r";\s*(?:$|(?=[^;=]+=))")
 
 
 def compare(
-    sources: Sources, variants: Variants = None, switches: Switches = None, assignments: Assignments = None, as_json: AsJson = False
+    sources: Sources,
+    variants: Variants = None,
+    switches: Switches = None,
+    assignments: Assignments = None,
+    as_json: AsJson = False,
 ) -> None:
     """Compare up to four runs: the settings that differ from the first, and the change in every figure.
 
@@ -56,7 +60,9 @@ def compare(
     print_comparison(comparison)
 
 
-def run_together(sources: list[str], variants: list[str], settings: dict[str, object], switches: list[str]) -> Comparison:
+def run_together(
+    sources: list[str], variants: list[str], settings: dict[str, object], switches: list[str]
+) -> Comparison:
     """Every input is checked before the first run starts."""
     if (count := len(sources) + len(variants) + len(switches)) > MOST_RUNS:
         remedy = "For more, use the sweep command."
@@ -87,7 +93,9 @@ def _choice(typed: str) -> tuple[str, str]:
     choices = [(f"{section}.kind", kind) for section, policies in policies_by_section().items() for kind in policies]
     found = [each for each in choices if typed.strip().lower() in (each[1], "=".join(each))]
     if not found:
-        raise refuse("", f"{quote(typed)} is not a system. {suggest(typed, dict.fromkeys(kind for _, kind in choices))}")
+        raise refuse(
+            "", f"{quote(typed)} is not a system. {suggest(typed, dict.fromkeys(kind for _, kind in choices))}"
+        )
     if found[1:]:
         raise refuse("", f"It can play several roles. Write {' or '.join(map('='.join, found))}.")
     return found[0]

@@ -64,7 +64,7 @@ def start(name):
 def go(scenario, *systems):
     for system in systems:
         for setting, value in system.items():
-            path = "scheduler.kind" if setting == "scheduler" else f"autoscaler.{setting}"
+            path = f"{setting}.kind" if setting in ("scheduler", "admission") else f"autoscaler.{setting}"
             scenario = switched(scenario, path, value).scenario
     return scenario
 
@@ -72,14 +72,14 @@ def go(scenario, *systems):
 def home(scenario):
     settings = scenario.autoscaler
     chosen = {"version": settings.version, "mode": settings.mode, "kind": settings.kind}
-    return chosen | {"scheduler": scenario.scheduler.kind}
+    return chosen | {"scheduler": scenario.scheduler.kind, "admission": scenario.admission.kind}
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_switching_to_any_system_and_back_gives_the_same_scenario(name):
     scenario = start(name)
     for system in SYSTEMS:
-        back = {setting: home(scenario)[setting] for setting in reversed(system)}
+        back = {setting: home(scenario)[setting] for setting in (*reversed(system), "admission")}
         assert go(scenario, system, back) == scenario, system
 
 

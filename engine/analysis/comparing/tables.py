@@ -78,7 +78,9 @@ def figure_tables(comparison: Comparison, resource: str) -> list[Table]:
 
 
 def headlines(comparison: Comparison, entry: Entry) -> list[tuple[Figure, Cell]]:
-    return [(FIGURES[name].worded_for(comparison.ask_noun), _cell(comparison, entry, FIGURES[name])) for name in _HEADLINES]
+    return [
+        (FIGURES[name].worded_for(comparison.ask_noun), _cell(comparison, entry, FIGURES[name])) for name in _HEADLINES
+    ]
 
 
 def settings_table(comparison: Comparison) -> Table:

@@ -33,7 +33,9 @@ _PLACEMENT = (
 def job_form(form: Form) -> list[Block]:
     scenario, job = form.scenario, form.section
     members = [other for other in scenario.jobs if job.application and other.application == job.application]
-    queue = form.choice("queue", [*scenario.leaf_queues(), DEFAULT_QUEUE], open_ended=not scenario.has(Feature.QUEUE_TREE))
+    queue = form.choice(
+        "queue", [*scenario.leaf_queues(), DEFAULT_QUEUE], open_ended=not scenario.has(Feature.QUEUE_TREE)
+    )
     runtime, repeat = _runtime(form, f"Each {scenario.placement.ask_noun} runs for"), _repeat(form)
     if not job.uses("count") and scenario.has(Feature.PODS):
         form.skip("count")

@@ -104,7 +104,9 @@ class Forms(Part):
         cells: list[Input | str] = ["", "the whole cluster"]
         if form.subject != ROOT:
             cells = [
-                form.amount(name, resource, label=f"{form.fields[name].title} of {form.subject} ({resource})", placeholder=hint)
+                form.amount(
+                    name, resource, label=f"{form.fields[name].title} of {form.subject} ({resource})", placeholder=hint
+                )
                 for name, hint in (("guaranteed", "none"), ("max", "no limit"))
             ]
         cap = form.input("max_applications")

@@ -32,7 +32,9 @@ class KubeSchedulerEditing(Editing):
     def take_over_queues(self, scenario: Scenario, handover: Handover) -> None:
         if handover.packs_nodes and KubeSchedulerSettings.of(scenario.scheduler).scoring_strategy != "MostAllocated":
             handover.settings["scheduler", ""]["scoring_strategy"] = "MostAllocated"
-            handover.changes.append("kube-scheduler scores with MostAllocated, so it still fills the fullest node first.")
+            handover.changes.append(
+                "kube-scheduler scores with MostAllocated, so it still fills the fullest node first."
+            )
 
 
 class KubeSchedulerForms(Forms):

@@ -16,7 +16,11 @@ from .yaml_tab import yaml_tab
 
 
 def editor_page(
-    title: str, introduction: str, note_paths: tuple[str, ...], tabs: Mapping[str, Callable[[], None]], switches: tuple[str, ...] = ()
+    title: str,
+    introduction: str,
+    note_paths: tuple[str, ...],
+    tabs: Mapping[str, Callable[[], None]],
+    switches: tuple[str, ...] = (),
 ) -> None:
     """In the introduction, `{ask}` stands for pod or task.
 

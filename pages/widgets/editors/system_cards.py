@@ -6,7 +6,16 @@ from dataclasses import replace
 import streamlit as st
 
 from engine.api.editing import Address, Draft, Switch, switched
-from engine.api.forms import Coverage, Editing, Feature, Form, Forms, admission_titles, autoscaler_titles, scheduler_titles
+from engine.api.forms import (
+    Coverage,
+    Editing,
+    Feature,
+    Form,
+    Forms,
+    admission_titles,
+    autoscaler_titles,
+    scheduler_titles,
+)
 
 from ..callbacks import when_clicked
 from ..state import current_scenario, undo

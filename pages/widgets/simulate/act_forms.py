@@ -184,7 +184,10 @@ def _typed_settings(
     named = list(dict.fromkeys(name for each in shown if not each.options for name in each.value)) or resources
     return {
         each.location: st.selectbox(
-            escape_markdown(each.title), each.options, each.options.index(each.value), key=f"{fields.prefix}-{queue}-{each.title}"
+            escape_markdown(each.title),
+            each.options,
+            each.options.index(each.value),
+            key=f"{fields.prefix}-{queue}-{each.title}",
         )
         if each.options
         else fields.amounts(each.title.lower(), named, each.value, f"{queue}-{group}", each.when_empty)

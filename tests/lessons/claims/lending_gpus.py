@@ -21,7 +21,8 @@ def claims(run):
     assert gpus(run, 1200, SPEECH) == gpus(kept, 1200, SPEECH) == nominal
     assert run.queue(None, SEARCH)["held"] == run["jobs[rank].count"]
     assert run.queue(None, ADS)["held"] == run["jobs[forecast].count"]
-    assert not events_of(kept.run, WorkloadEvicted) and kept.queue(900, VISION)["held"]
+    assert not events_of(kept.run, WorkloadEvicted)
+    assert kept.queue(900, VISION)["held"]
     (share,) = {gpus(solved, 2400, team) for team in TEAMS}
     teams = {4: "Four"}[len(run.scenario.leaf_queues())]
     return {
@@ -29,11 +30,13 @@ def claims(run):
         "Quota that nobody uses": f"""has {cluster} GPUs | quota of {nominal}
             | {run["jobs[experiment].repeat.times"]} jobs of {size["experiment"]} GPUs
             | Answer: {gpus(run, 900, VISION)} GPUs | borrows {borrowed} GPUs""",
-        "An owner comes back": f"At {run['jobs[transcribe].at']} | of {size['transcribe']} GPUs | the {len(evicted)} jobs",
+        "An owner comes back": f"""At {run["jobs[transcribe].at"]} | of {size["transcribe"]} GPUs
+            | the {len(evicted)} jobs""",
         "The default policy": f"""At {run["jobs[rank].at"]} | of {size["rank"]} GPUs
             | borrows {gpus(run, 1800, VISION) - nominal}""",
         "More than its own": f"""At {run["jobs[forecast].at"]} | {run["jobs[forecast].count"]} pods
-            | need {size["forecast"]} GPUs | hold {nominal // pod} of | Answer: {run.queue(None, ADS)["running"]} pods""",
+            | need {size["forecast"]} GPUs | hold {nominal // pod} of
+            | Answer: {run.queue(None, ADS)["running"]} pods""",
         "Lending less": f"""limit of {kept[f"scheduler.queues[{SPEECH}].lending_limit.gpu"]}
             | at {gpus(kept, 900, VISION)} GPUs | {cluster - gpus(kept, 1199, "root")} GPUs stand
             | until {run["jobs[transcribe].at"]}""",

@@ -95,7 +95,8 @@ def test_a_link_keeps_the_imported_labels_that_a_flavor_selects():
 
 
 @pytest.mark.parametrize(
-    ("title", "value", "running"), [("Nominal quota", {"gpu": 12}, [1, 1]), ("LocalQueue x/main", "HoldAndDrain", [0, 1])]
+    ("title", "value", "running"),
+    [("Nominal quota", {"gpu": 12}, [1, 1]), ("LocalQueue x/main", "HoldAndDrain", [0, 1])],
 )
 def test_acting_in_mid_run_changes_a_quota_or_a_stop_policy(title, value, running):
     queue = SCENARIO.scheduler.queues[0]

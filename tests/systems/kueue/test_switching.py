@@ -80,7 +80,8 @@ def test_guarantees_become_nominal_quotas_and_maxes_borrowing_limits_on_the_same
         "root.default": [0, None],
     }
     assert (kueue.scheduler_kind, kueue.scheduler.scoring_strategy) == ("kube-scheduler", "MostAllocated")
-    assert not list(unread_settings(kueue)) and not kueue.sliders
+    assert not list(unread_settings(kueue))
+    assert not kueue.sliders
 
 
 def test_the_same_work_runs_under_both_although_no_queue_has_quota_of_cpu():

@@ -47,5 +47,3 @@ def _renumbered(slider: Slider, actions_set_aside: list[int]) -> Slider | None:
         return None
     renumber(data, ("actions",), lambda place: place - sum(gone < place for gone in actions_set_aside))
     return Slider.model_validate(data["sliders"][0])
-
-

@@ -26,5 +26,3 @@ class Progress:
     def keep_marks(self, name: str, marks: Mapping[str, str]) -> None:
         """Set aside those of an import's marks that the scenario no longer has."""
         self.aside[name] = {path: mark for path, mark in marks.items() if path not in getattr(self.scenario, name)}
-
-

@@ -4,7 +4,6 @@ Each switch first restores what earlier ones set aside, then adapts that to the 
 depend on the switches before it, and switching back gives the same scenario.
 """
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -23,17 +22,22 @@ from ...model.actions import Action, SetQueue
 from ...model.cluster import Autoscaler, Pool
 from ...model.queues import Queue
 from ...model.scenario import Scenario, Slider
-from ..paths import slider_problem
-from ..set_aside import AdaptedAutoscaler, AdaptedPool, RunningPods, SetAside, Translation, position_among_all, read_set_aside
+from ..set_aside import (
+    AdaptedAutoscaler,
+    AdaptedPool,
+    RunningPods,
+    SetAside,
+    Translation,
+    read_set_aside,
+)
 from ..system_part import Editing
-from ..update_references import free_pool_names, renumber, users_by_position
+from ..update_references import free_pool_names
 from .adapt_pools import Origin, adapted_pool, under
 from .adapt_queues import labels_to_queues, queues_to_labels
 from .adapt_sliders import keep_working_sliders
 from .progress import Progress
 from .switch_back import restored
 from .translate import translated
-
 
 
 @dataclass

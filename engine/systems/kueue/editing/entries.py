@@ -54,7 +54,9 @@ def _uses_of_flavor(scenario: Scenario, name: str) -> Iterator[NameUse]:
     for index, slider in enumerate(scenario.sliders):
         in_path = rf"(.*\.flavors)(?:\[{re.escape(name)}\]|\.{re.escape(name)})(\..*)"
         if match := re.fullmatch(in_path, slider.path):
-            yield NameUse(f"the slider {quote(slider.label)}", ("sliders", index, "path"), f"{match[1]}[", f"]{match[2]}")
+            yield NameUse(
+                f"the slider {quote(slider.label)}", ("sliders", index, "path"), f"{match[1]}[", f"]{match[2]}"
+            )
 
 
 def new_entry(scenario: Scenario, address: Location) -> dict[str, Any]:

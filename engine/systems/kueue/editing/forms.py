@@ -75,7 +75,9 @@ class KueueForms(Forms):
             return [QueueLine("", ["", "", ""])]
         places = [each for each in stated if resource in each.quota.nominal_quota] or stated
         lines = []
-        for flavor, location in [(each.quota.name if each.location else "", each.location) for each in places] or [("", ())]:
+        for flavor, location in [(each.quota.name if each.location else "", each.location) for each in places] or [
+            ("", ())
+        ]:
             holder, whose = form.inner(*location), f"{queue.path}{flavor and f' in {flavor}'} ({resource})"
             cells: list[Input | str] = [
                 holder.amount(name, resource, label=f"{holder.fields[name].title} of {whose}", placeholder=hint)

@@ -24,7 +24,9 @@ _QUOTA_FIELDS = ("nominal_quota", "borrowing_limit", "lending_limit")
 def take_over(scenario: Scenario, handover: Handover) -> None:
     """`scenario` is still that of the systems that are left."""
     if all(path in (ROOT, DEFAULT_QUEUE) for path in handover.quotas) and not scenario.scheduler.queues:
-        handover.changes.append("There is no ClusterQueue yet, so every job bypasses Kueue. Add one on the Queues page.")
+        handover.changes.append(
+            "There is no ClusterQueue yet, so every job bypasses Kueue. Add one on the Queues page."
+        )
         return
     handover.settings["admission", ""]["quota_check"] = "IgnoreUndeclared"
     leaves = scenario.leaf_queues()
@@ -63,7 +65,10 @@ def _take_quotas(scenario: Scenario, handover: Handover, leaves: set[str]) -> No
         nominal = {name: own[name] for name in resources if own[name] or name in quota.limit or name in shared}
         borrowing = {name: max(units(most) - total[name], 0) for name, most in quota.limit.items()}
         if nominal:
-            handover.settings["queues", path] |= {"nominal_quota": _spelt(nominal), "borrowing_limit": _spelt(borrowing)}
+            handover.settings["queues", path] |= {
+                "nominal_quota": _spelt(nominal),
+                "borrowing_limit": _spelt(borrowing),
+            }
     handover.settings["queues", ROOT]["is_cohort"] = True
     rest = describe_resources({name: whole(amount) for name, amount in own.items()})
     handover.changes += [
@@ -82,7 +87,9 @@ def _capacity(scenario: Scenario, resource: str) -> float:
     if math.isfinite(offered := most_offered(scenario, resource)):
         return offered
     return sum(
-        job.resources.get(resource, 0) * job.count * math.ceil(min(2 * job.expected_submissions(scenario.duration), 1e4))
+        job.resources.get(resource, 0)
+        * job.count
+        * math.ceil(min(2 * job.expected_submissions(scenario.duration), 1e4))
         for job in scenario.jobs
     )
 
@@ -146,7 +153,9 @@ def hand_over(scenario: Scenario, handover: Handover) -> None:
     if any(KueueJobSettings.of(job).workload_priority is not None for job in scenario.jobs):
         handover.changes.append("Each workload priority is now the priority of the job's pods.")
     if any(flavor.node_labels or flavor.tolerations for flavor in settings.flavors):
-        handover.changes.append("Jobs now have the node labels and tolerations of the flavors that they could be given.")
+        handover.changes.append(
+            "Jobs now have the node labels and tolerations of the flavors that they could be given."
+        )
     if len(names := scenario.quotas.flavors(scenario.scheduler.queues)) > 1:
         handover.gaps.append(f"Only Kueue has flavors, so the quotas in {listed(names)} were added together.")
     if any(each.quota.lending_limit for queue in tree.values() for each in stated_quotas(queue)):
@@ -161,7 +170,11 @@ def _as_admitted(job: Job, queue: Queue | None, flavors: Mapping[str, ResourceFl
     selector, tolerations = dict(job.label_selector), list(job.tolerations)
     quotas = [each.quota for each in stated_quotas(queue)] if queue else []
     for resource in (name for name, amount in job.resources.items() if amount):
-        offered = [flavors.get(each.name) or ResourceFlavor(name=each.name) for each in quotas if resource in each.nominal_quota]
+        offered = [
+            flavors.get(each.name) or ResourceFlavor(name=each.name)
+            for each in quotas
+            if resource in each.nominal_quota
+        ]
         usable = [each for each in offered if not untolerated((*job.tolerations, *each.tolerations), each.node_taints)]
         tolerations += [toleration for each in usable for toleration in each.tolerations]
         for key in usable[0].node_labels if usable else ():
@@ -180,7 +193,9 @@ def reconcile(entries: Entries) -> None:
                 settings.pop(field, None)
     usual = next((settings["flavors"] for settings in queues.values() if settings.get("flavors")), None)
     for settings in queues.values():
-        if not usual or not (settings.get("flavors") or settings.get("nominal_quota") or settings.get("borrowing_limit")):
+        if not usual or not (
+            settings.get("flavors") or settings.get("nominal_quota") or settings.get("borrowing_limit")
+        ):
             continue
         empty = [{"name": each["name"], "nominal_quota": dict.fromkeys(each["nominal_quota"], 0)} for each in usual]
         flavors = [dict(each) for each in settings.get("flavors") or empty]
