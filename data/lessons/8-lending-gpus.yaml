@@ -129,9 +129,9 @@ stops:
         - {label: Pods of forecast, path: "jobs[forecast].count", values: [2, 3], solution: 2}
         - {label: Vision's borrowing limit, path: "scheduler.queues[root.lab.vision].borrowing_limit", values: {None: {}, Nothing may be borrowed: {gpu: 0}}}
       goals:
-        - {text: 32 GPUs are in use at 15m, at: 15m, figure: "queues[root].allocated.gpu", equals: 32}
-        - {text: Search has 8 GPUs at 35m, at: 35m, figure: "queues[root.lab.search].allocated.gpu", equals: 8}
-        - {text: Ads has 8 GPUs or more at 45m, at: 45m, figure: "queues[root.lab.ads].allocated.gpu", at_least: 8}
+        - {text: "At 15m, 32 GPUs are in use", at: 15m, figure: "queues[root].allocated.gpu", equals: 32}
+        - {text: "At 35m, search has 8 GPUs", at: 35m, figure: "queues[root.lab.search].allocated.gpu", equals: 8}
+        - {text: "At 45m, ads has 8 GPUs or more", at: 45m, figure: "queues[root.lab.ads].allocated.gpu", at_least: 8}
       hint: A job reclaims only if it fits within its queue's nominal quota, and all these jobs have the same priority.
       solved: |
         Each team now has its 8 GPUs as soon as it wants them. Vision paid for borrowing with 6 preempted jobs, so a

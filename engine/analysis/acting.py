@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import reduce
 from itertools import takewhile
 from operator import getitem
-from typing import Literal
+from typing import Any, Literal
 
 from ..notation.durations import TICKS_PER_SECOND, format_clock
 from ..notation.errors import Location, refuse
@@ -98,7 +98,7 @@ def changed_limits(
 
 def changed_settings(queue: Queue, values: Mapping[Location, object]) -> dict[str, object]:
     """The fields of a `set_queue` action that gives these places in the queue new values. Raises `ScenarioError`."""
-    data = queue.model_dump(mode="json")
+    data: Any = queue.model_dump(mode="json")
     for (*owner, field), value in values.items():
         reduce(getitem, owner, data)[field] = value
     changes = {name: data[name] for name, value in queue.model_dump(mode="json").items() if data[name] != value}

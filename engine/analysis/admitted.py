@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from ..simulation.events import AskEnded, AskPlaced, AsksHeld, Event, QuotaReleased, WorkloadAdmitted
+from ..simulation.events import AskEnded, AskPlaced, AsksHeld, AsksSubmitted, Event, QuotaReleased, WorkloadAdmitted
 
 
 class Admitted(NamedTuple):
@@ -16,18 +16,22 @@ class Admitted(NamedTuple):
 
 
 def read_admitted(events: Sequence[Event]) -> Admitted:
+    """A pod has the flavors of the admission that let it through or, if it was never held, those of its workload."""
     rows: list[tuple[int, str, str, str, float]] = []
-    of_job: dict[str, Mapping[str, str]] = {}
+    latest: dict[tuple[str | None, str], Mapping[str, str]] = {}  # By workload and job. `None` is any workload.
     of_ask: dict[int, Mapping[str, str]] = {}
     of_event = {}
     for index, event in enumerate(events):
         if isinstance(event, WorkloadAdmitted | QuotaReleased):
             sign = 1 if isinstance(event, WorkloadAdmitted) else -1
             rows += [(event.time, event.queue, flavor, name, sign * amount) for flavor, name, amount in event.quota]
-            of_job |= event.flavors if isinstance(event, WorkloadAdmitted) else {}
+        if isinstance(event, WorkloadAdmitted):
+            latest |= {(name, job): each for job, each in event.flavors.items() for name in (event.workload, None)}
+        elif isinstance(event, AsksSubmitted) and (event.submission, event.job) in latest:
+            of_ask |= dict.fromkeys(event.asks, latest[event.submission, event.job])
         elif isinstance(event, AsksHeld) and not event.held:
-            of_ask |= dict.fromkeys(event.asks, of_job.get(event.job, {}))
-        elif isinstance(event, AskPlaced | AskEnded) and event.job in of_job:
-            of_event[index] = of_ask.setdefault(event.ask, of_job[event.job])
+            of_ask |= dict.fromkeys(event.asks, latest.get((None, event.job), {}))
+        elif isinstance(event, AskPlaced | AskEnded) and (None, event.job) in latest:
+            of_event[index] = of_ask.setdefault(event.ask, latest[None, event.job])
     quota = pd.DataFrame(rows, columns=["time", "queue", "flavor", "resource", "amount"])
     return Admitted(quota, pd.DataFrame(list(of_event.values()), index=list(of_event)))

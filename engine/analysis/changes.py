@@ -120,7 +120,7 @@ class _Reader:
         ledger, time = self.ledger, event.time
         job = ledger.jobs[event.job]
         pending, running, placeholders, lending = job.pending, job.running, job.placeholders, job.lending
-        victims, stuck, held, node = len(self._victims), job.stuck, job.held, getattr(event, "node", None)
+        victims, stuck, held, node = len(self._victims), job.stuck, len(job.held), getattr(event, "node", None)
         if (node is None or stuck or isinstance(event, AskPlaced)) and self.wait[-1][
             0
         ] < time:  # A wait may begin or end.
@@ -142,7 +142,7 @@ class _Reader:
             len(self._victims) - victims,
             job.lending - lending,
             job.stuck - stuck,
-            job.held - held,
+            len(job.held) - held,
             0,
         )
 

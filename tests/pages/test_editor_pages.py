@@ -3,6 +3,7 @@ import pytest
 from engine.machines.catalogue import InstanceType
 from engine.notation.fields import is_rare
 from engine.scenario.model.actions import ACTIONS, Bundles
+from engine.scenario.model.admission import Admission
 from engine.scenario.model.cluster import Autoscaler, ListedNode, Pool
 from engine.scenario.model.faults import Faults
 from engine.scenario.model.namespaces import PodDisruptionBudget, ResourceQuota
@@ -12,6 +13,7 @@ from engine.scenario.model.scenario import Scenario, Slider
 from engine.scenario.model.workload import Children, Distribution, Gang, Job, Repeat
 from engine.scenario.storing.files import load_preset, parse_scenario, preset_names
 from engine.systems.karpenter.settings import Budget, Requirement
+from engine.systems.kueue.settings import LocalQueue, ResourceFlavor
 from engine.systems.yunikorn.queue_properties import PROPERTIES
 from tests.pages.support import Editor
 from tests.support import PRESETS_ABOUT_A_NOTE
@@ -51,6 +53,12 @@ actions:
 """
 
 SYSTEMS = [
+    {
+        "admission": {"kind": "kueue", "fair_sharing": True, "flavors": [{"name": "f"}]},
+        "scheduler.queues[root.a]": {"path": "root.a", "local_queues": [{"name": "l"}]},
+        "jobs[j].created_ago": "1m",
+        "jobs[j].admitted_ago": "1m",
+    },
     {"autoscaler.kind": "cluster-autoscaler", "pools[p].nodes": [{"name": "n"}]},
     {
         "scheduler.kind": "kube-scheduler",
@@ -94,6 +102,7 @@ def test_every_setting_has_an_input_under_some_system():
         for page, tab in [
             ("cluster", None),
             ("queues", None),
+            *(("queues", tab) for tab in ("Flavors", "Configuration") if "admission" in system),
             ("workload", None),
             *(("cluster", tab) for tab in ("Instance types", "Faults", "Scenario", "Named nodes")),
             ("workload", "Budgets and quotas"),
@@ -110,7 +119,7 @@ def test_every_setting_has_an_input_under_some_system():
             look()
     models = [Scenario, Slider, Pool, Autoscaler, Scheduler, Queue, Job, Repeat, Distribution, Gang, Bundles]
     models += [Children, InstanceType, Faults, Requirement, Budget, ListedNode, PodDisruptionBudget, ResourceQuota]
-    models += [NodeAffinityTerm, PodAffinityTerm, SpreadConstraint]
+    models += [NodeAffinityTerm, PodAffinityTerm, SpreadConstraint, Admission, ResourceFlavor, LocalQueue]
     titles = {field.title for model in [*models, *ACTIONS.values()] for field in model.model_fields.values()}
     titles |= {known.title for known in PROPERTIES.values()}
     titles = titles - {"Asks", "Resources of an ask"} | {"Pods", "Tasks", "Resources of a pod", "Resources of a task"}

@@ -91,7 +91,10 @@ def _entries(scenario: Scenario) -> Entries:
     scheduler = data.get("scheduler", {})
     entries: Entries = {("queues", each.pop("path")): each | {_LISTED: True} for each in scheduler.pop("queues", ())}
     entries |= {("jobs", job.pop("name")): job for job in data.get("jobs", ())}
-    return entries | {("admission", ""): data.get("admission", {}), ("scheduler", ""): scheduler}
+    sections: Entries = {("admission", ""): data.get("admission", {}), ("scheduler", ""): scheduler}
+    for each in sections.values():
+        each.pop("kind", None)
+    return entries | sections
 
 
 def _with_entries(data: Data, entries: Entries, target: Scenario) -> Data:
@@ -150,7 +153,7 @@ def _merged(new: Mapping[str, Any], echo: Mapping[str, Any], was: Mapping[str, A
 def _differences(was: Entries, echo: Entries) -> Iterator[Untranslated]:
     for place, name in was | echo:
         pair = was.get((place, name), {}), echo.get((place, name), {})
-        fields = [each for each in pair[0] | pair[1] if each != "kind" and pair[0].get(each) != pair[1].get(each)]
+        fields = [each for each in pair[0] | pair[1] if pair[0].get(each) != pair[1].get(each)]
         if fields:
             earlier, echoed = ({each: side[each] for each in fields if each in side} for side in pair)
             yield Untranslated(place=place, name=name, was=earlier, echo=echoed)

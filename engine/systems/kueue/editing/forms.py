@@ -12,7 +12,7 @@ from ....scenario.forms.form import Form
 from ....scenario.forms.system_part import Changeable, Coverage, Forms, JobGroup, QueueLine
 from ....scenario.model.queues import ROOT, Queue, is_at_or_below, parent_of
 from ....scenario.model.scenario import Scenario
-from ..queue_tree import cluster_queues, object_name, stated_quotas
+from ..queue_tree import cluster_queues, cohort_of, cohorts, object_name, stated_quotas
 from ..settings import ALL_NAMESPACES, DEFAULT_FLAVOR, FlavorQuota, KueueQueueSettings, KueueSettings, StopPolicy
 from .entries import flavor_names, new_cluster_queue, no_quota_in
 
@@ -83,7 +83,7 @@ class KueueForms(Forms):
                 holder.amount(name, resource, label=f"{holder.fields[name].title} of {whose}", placeholder=hint)
                 for name, hint in _AMOUNTS.items()
             ]
-            if not _cohort_of(form.scenario, queue.path):
+            if not cohort_of(queue.path, cohorts(form.scenario.scheduler.queues)):
                 cells[1:] = [one if isinstance(one, Input) and one.value else "no cohort" for one in cells[1:]]
             lines.append(QueueLine(flavor, cells))
         return lines
@@ -121,7 +121,9 @@ class KueueForms(Forms):
             (f"LocalQueue {each.namespace}/{each.name}", ("local_queues", row, "stop_policy"), each.stop_policy)
             for row, each in enumerate(own.local_queues)
         ]
-        return amounts + [Changeable(*each, group="Stop policy", options=get_args(StopPolicy)) for each in stops]
+        return amounts + [
+            Changeable(title, at, now, "", "Stop policy", get_args(StopPolicy)) for title, at, now in stops
+        ]
 
     def job_rows(self, form: Form, group: JobGroup) -> list[Block]:
         if group != "structure":
@@ -141,12 +143,6 @@ class KueueForms(Forms):
         ]
 
 
-def _cohort_of(scenario: Scenario, path: str) -> str | None:
-    parent = parent_of(path)
-    root_is_one = any(each.path == ROOT and KueueQueueSettings.of(each).is_cohort for each in scenario.scheduler.queues)
-    return None if parent == ROOT and not root_is_one else parent
-
-
 def _root_toggle(form: Form) -> Input:
     return form.input("is_cohort", label="The root is a cohort", help="The queues right below it can then borrow too.")
 
@@ -155,7 +151,7 @@ def _cohort_picker(form: Form) -> Input:
     scenario, path = form.scenario, form.subject
     queues = cluster_queues(scenario)
     options = {each: each for each in scenario.queue_tree() if each not in queues and not is_at_or_below(each, path)}
-    options[ROOT] = _cohort_of(scenario, f"{ROOT}.any") or "None"
+    options[ROOT] = ROOT if ROOT in cohorts(scenario.scheduler.queues) else "None"
     explanation = "Choosing another moves it there, with its jobs and all that is below it."
     address = (*form.address, "cohort")
     return Input(address, "Cohort", parent_of(path), "choice", explanation, options=options, apply=_moved)
