@@ -63,7 +63,7 @@ def tree_html(scenario: Scenario, resource: str | None) -> str:
     def flavor_lines(path: str) -> Iterator[str]:
         for flavor, quotas in by_flavor.items():
             assured, most = quotas[path]
-            if assured:
+            if assured and (path != ROOT or any(scenario.quotas.resources(tree[ROOT]))):
                 more = {name: amount for name, amount in most.items() if amount > assured.get(name, 0)}
                 words = ", ".join(describe_amount(amount, name) for name, amount in assured.items())
                 words += f"; up to {describe_resources(more)}" if more else ""
@@ -85,7 +85,7 @@ def tree_html(scenario: Scenario, resource: str | None) -> str:
     captions = []
     if resource and scale:
         whole = escape(describe_amount(scale, resource))
-        faint = "what it can reach by borrowing. A cohort's includes its members'" if admits else "the max"
+        faint = "what it can reach by borrowing. A cohort adds up its members" if admits else "the max"
         solid = scenario.quotas.assured_noun
         captions.append(f"A bar is solid up to the {solid} and faint up to {faint}. A full bar is {whole}.")
     if len(tree) > _QUEUES_DRAWN:

@@ -51,7 +51,7 @@ def take_over(scenario: Scenario, handover: Handover) -> None:
         )
     for jobs in scenario.applications():
         is_gang = jobs[0].name in handover.together
-        for job in jobs if is_gang != bool(jobs[1:]) else ():  # Several jobs are a gang unless they say otherwise.
+        for job in jobs if is_gang != bool(gang_of(jobs)) else ():
             handover.settings["jobs", job.name]["gang"] = is_gang
     if handover.together:
         handover.changes.append("Each workload that was admitted whole is now a gang.")

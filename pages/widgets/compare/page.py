@@ -31,6 +31,9 @@ from . import pins
 from .cards import play, show_cards
 from .changing import back_to_baseline, change_a_setting, compare_with_other_systems
 
+_MOST_DIFFERENCES_ABOVE = 12
+"""A longer table of settings, as after a switch of system, would push the results off the screen."""
+
 
 def show_comparison() -> None:
     st.html(TABLE_STYLES)
@@ -58,10 +61,11 @@ def show_comparison() -> None:
         mark_stand_ins(*(entry.scenario for entry in comparison.entries))
         if notes := comparison.notes():
             st.warning("  \n".join(map(escape_markdown, notes)), icon=":material/balance:")
-    with st.container(key="differences", gap="xsmall"):
-        if comparison.others and (differences := settings_table(comparison)).rows:
-            _table(differences)
+    above = st.container(key="differences", gap="xsmall")
     _results(view)
+    if comparison.others and (differences := settings_table(comparison)).rows:
+        with above if len(differences.rows) <= _MOST_DIFFERENCES_ABOVE else st.container(gap="xsmall"):
+            _table(differences)
     _findings(runs, comparison)
 
 

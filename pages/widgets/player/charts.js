@@ -37,7 +37,10 @@ function explanation(name, legend, { noun, groupNoun: group, admission }) {
     return ["Shaded is borrowed beyond the ", nominal, ". Hatched is admitted, but on no node."];
   if (legend.hasDrift) return ["The line is what really runs. Hatched is what the queue's counter reports."];
   if (group === "namespace") return [`What each namespace's ${noun}s request, once they are on a node.`];
-  if (!legend.hasLimits) return [`What each queue's running ${noun}s use. No queue has ${admission ? "quota" : "a guarantee or a max"} of it.`];
+  if (!legend.hasLimits)
+    return [
+      `What each queue's running ${noun}s use. No queue has ${admission ? "quota" : "a guarantee or a max"} of it.`,
+    ];
   return ["A queue may take back its ", guarantee, " from others, and may never pass its ", max, "."];
 }
 

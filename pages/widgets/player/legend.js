@@ -186,7 +186,10 @@ export class Legend {
     const together = pins.filter((pin) => pin.time === nearest.time);
     return {
       time: nearest.time,
-      rows: together.map((pin) => [this.#label(pin.key), span("cell", [counted(pin.count, this.#noun), pin.key.reason].filter(Boolean).join(", "))]),
+      rows: together.map((pin) => [
+        this.#label(pin.key),
+        span("cell", [counted(pin.count, this.#noun), pin.key.reason].filter(Boolean).join(", ")),
+      ]),
     };
   }
 

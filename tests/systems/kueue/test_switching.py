@@ -152,3 +152,16 @@ def test_the_command_compares_the_two_queue_by_queue_and_repeats_the_gaps(tmp_pa
     assert first["summary"]["queues"].keys() == second["summary"]["queues"].keys()
     assert any("preemption.delay" in note for note in data["notes"])
     assert CliRunner().invoke(app, ["compare", "three-teams", "--switch", "kueu"]).exit_code == 2
+
+
+def test_an_autoscaling_ray_cluster_becomes_an_elastic_workload_and_still_does_its_work():
+    yunikorn = parse_scenario("""
+        pools: [{name: p, initial: 2, resources: {cpu: 16, memory: 64Gi}}]
+        scheduler: {queues: [{path: root.a, guaranteed: {cpu: 8}}]}
+        ray_clusters: [{name: ray, pools: [{name: cpu, max: 4}], jobs: [{name: work, count: 12, runtime: 5m}]}]
+        jobs: [{name: ray-head, queue: root.a}, {name: ray-cpu, queue: root.a, resources: {cpu: 4}}]
+    """)
+    kueue = to_kueue(yunikorn)
+    assert [(job.elastic, job.pod_by_pod) for job in kueue.jobs] == [(True, False), (False, False)]
+    assert simulate(kueue).snapshot(1200)["jobs"]["work"]["completed"] == 12
+    assert switched(kueue, "admission.kind", "none").scenario == yunikorn

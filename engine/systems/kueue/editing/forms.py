@@ -7,14 +7,15 @@ from typing import Any, get_args
 from ....notation.phrases import counted, some_of
 from ....scenario.editing.drafts import Draft, Edit
 from ....scenario.editing.edits import QUEUES, Address, value_at
-from ....scenario.forms.blocks import Block, Folded, Group, Heading, Input, Row, Text
+from ....scenario.editing.new_entries import new_entry_in
+from ....scenario.forms.blocks import AddButton, Block, Folded, Group, Heading, Input, RemoveButton, Row, Text
 from ....scenario.forms.form import Form
 from ....scenario.forms.system_part import Changeable, Coverage, Forms, JobGroup, QueueLine
 from ....scenario.model.queues import ROOT, Queue, is_at_or_below, parent_of
 from ....scenario.model.scenario import Scenario
 from ..queue_tree import cluster_queues, cohort_of, cohorts, object_name, stated_quotas
 from ..settings import ALL_NAMESPACES, DEFAULT_FLAVOR, FlavorQuota, KueueQueueSettings, KueueSettings, StopPolicy
-from .entries import flavor_names, new_cluster_queue, no_quota_in
+from .entries import FLAVORS, flavor_names, new_cluster_queue, no_quota_in
 
 _AMOUNTS = {"nominal_quota": "none", "borrowing_limit": "no limit", "lending_limit": "no limit"}
 """What each means while it is empty."""
@@ -35,8 +36,8 @@ class KueueForms(Forms):
     job_traits = {"pod_by_pod": "admitted pod by pod", "bypasses_kueue": "bypasses Kueue", "elastic": "elastic"}
     queue_columns = tuple(_AMOUNTS)
     queue_introduction = (
-        "Kueue holds a workload until its **ClusterQueue** has quota for all of it. A queue owns its **nominal "
-        "quota**, and may **borrow** what the others in its **cohort** leave unused. Only then are pods created."
+        "Kueue holds a workload back from the scheduler until its **ClusterQueue** has quota for all of it. A queue "
+        "owns its **nominal quota**, and may **borrow** what the others in its **cohort** leave unused."
     )
     new_queue_hint = "A new path, such as root.COHORT.QUEUE"
 
@@ -63,7 +64,16 @@ class KueueForms(Forms):
         ]
 
     def admission_tabs(self, form: Form) -> dict[str, list[Block]]:
-        return {"Flavors": [_FLAVORS, *form.rows(["flavors"], 3)]}
+        cards = [
+            Group(
+                [Row([each.input(name) for name in each.usual], (2, 4, 3, 3)), RemoveButton("Remove", each.address)],
+                True,
+            )
+            for index, name in enumerate(flavor_names(form.scenario))
+            for each in [form.inner("flavors", index, subject=f"flavor {name}")]
+        ]
+        add = AddButton("Add a flavor", FLAVORS, lambda now, at, _: new_entry_in(now, at))
+        return {"Flavors": [form.heading("flavors"), _FLAVORS, Group(cards), add]}
 
     def new_queues(self, scenario: Scenario, path: str) -> dict[str, dict[str, Any]]:
         return {"Add a ClusterQueue": new_cluster_queue(scenario, path), "Add a cohort": {"is_cohort": True}}
@@ -73,6 +83,9 @@ class KueueForms(Forms):
         queue, stated = form.section, stated_quotas(form.section)
         if queue.path == ROOT and not queue.is_cohort:
             return [QueueLine("", ["", "", ""])]
+        used = [] if stated else form.scenario.quotas.flavors(form.scenario.scheduler.queues)
+        if used and DEFAULT_FLAVOR not in used:  # Nobody could borrow quota that has no flavor.
+            return [QueueLine("", ["none of its own", "", ""])]
         places = [each for each in stated if resource in each.quota.nominal_quota] or stated
         lines = []
         for flavor, location in [(each.quota.name if each.location else "", each.location) for each in places] or [
@@ -84,7 +97,7 @@ class KueueForms(Forms):
                 for name, hint in _AMOUNTS.items()
             ]
             if not cohort_of(queue.path, cohorts(form.scenario.scheduler.queues)):
-                cells[1:] = [one if isinstance(one, Input) and one.value else "no cohort" for one in cells[1:]]
+                cells[1:] = [one if isinstance(one, Input) and one.value else "in no cohort" for one in cells[1:]]
             lines.append(QueueLine(flavor, cells))
         return lines
 
@@ -94,7 +107,6 @@ class KueueForms(Forms):
         first = [_root_toggle(form)] if form.subject == ROOT else [_cohort_picker(form)]
         if form.subject not in cluster_queues(form.scenario):
             return [Row([*first, form.input("weight"), form.input("object_name")], 3), *_flavor_blocks(form)]
-        form.skip("is_cohort")
         return [
             Row([*first, form.input("queueing_strategy"), form.input("stop_policy")], 3),
             Heading("Preemption"),
@@ -166,12 +178,15 @@ def _flavor_blocks(form: Form) -> list[Block]:
     """The amounts are in the table. Here are which flavors the queue has, and their order."""
     heading, queue, names = form.heading("flavors"), form.section, flavor_names(form.scenario)
     if not names and not queue.flavors:
-        return [Text("Its quota has no flavor. To split it by kind of node, add flavors on the **Flavors** tab.")]
+        return [
+            heading,
+            Text("Its quota has no flavor. To split it by kind of node, add flavors on the **Flavors** tab."),
+        ]
     explanation = "The flavors in which it has quota, in the order in which they are tried. Amounts go in the table."
     chosen = [each.name for each in queue.flavors]
     options = {name: name for name in names}
     picker = Input((*form.address, "flavors"), "Flavors, in order", chosen, "choices", explanation, "none", options)
-    return [Row([replace(picker, help=f"{heading.help} {explanation}", apply=_with_flavors)])]
+    return [heading, Row([replace(picker, apply=_with_flavors)])]
 
 
 def _with_flavors(draft: Draft, address: Address, names: list[str]) -> Draft:

@@ -9,8 +9,10 @@ from typing import Any
 from ....notation.phrases import listed, numbered, some_of
 from ....notation.quantities import describe_resources, format_quantity, parse_quantity, units, whole
 from ....notation.taints import untolerated
+from ....registry import Feature
 from ....scenario.checks.largest_size import most_offered
 from ....scenario.editing.handover import Entries, Handover
+from ....scenario.model.children import child_with_pods
 from ....scenario.model.queues import DEFAULT_QUEUE, ROOT, Queue, lineage, parent_of
 from ....scenario.model.quotas import QueueQuota
 from ....scenario.model.scenario import Scenario
@@ -113,6 +115,11 @@ def _name_objects(handover: Handover) -> None:
 def _take_jobs(scenario: Scenario, handover: Handover) -> None:
     apart, joined = [], []
     for jobs in scenario.applications():
+        if child := child_with_pods(scenario, jobs[0].name):
+            if child.scenario.has(Feature.AUTOMATIC_SCALING):
+                handover.settings["jobs", child.pods.head]["elastic"] = True
+                handover.changes.append(f"{child.name} is now an elastic workload, as Kueue demands if it autoscales.")
+            continue
         is_one_pod = sum(job.count for job in jobs) < 2
         if is_one_pod or any(job.name in handover.together or job.stops_as_a_whole for job in jobs):
             continue
@@ -146,7 +153,8 @@ def hand_over(scenario: Scenario, handover: Handover) -> None:
     for application in scenario.applications():
         managed = [job for job in application if is_managed(job, queues)]
         as_one = [job for job in managed if not KueueJobSettings.of(job).pod_by_pod and job.controller != "Deployment"]
-        if as_one == application and sum(job.count for job in as_one) > 1:
+        is_elastic = any(KueueJobSettings.of(job).elastic for job in application)
+        if as_one == application and sum(job.count for job in as_one) > 1 and not is_elastic:
             handover.together.update(job.name for job in as_one)
         for job in managed:
             handover.settings["jobs", job.name] |= _as_admitted(job, queues.get(job.queue), flavors)
