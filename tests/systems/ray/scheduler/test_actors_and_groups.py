@@ -1,6 +1,9 @@
 """Actors that use no CPU, detached actors, and tasks inside placement groups."""
 
+import random
+
 import pytest
+import yaml
 
 from engine.analysis.answers import Explainer
 from engine.notation.errors import ScenarioError
@@ -119,3 +122,37 @@ def test_what_ray_would_refuse_is_refused(job, path):
     with pytest.raises(ScenarioError) as refusal:
         parse_scenario(FIXED + f"jobs: [{GROUP}, {{name: t, {job}}}]")
     assert [each.path for each in refusal.value.problems] == [f"jobs[t].{path}"]
+
+
+def random_scenario(seed):
+    draw = random.Random(seed)
+
+    def work(name, **fields):
+        sizes = {"count": draw.randint(1, 4), "resources": {"cpu": draw.choice([0.5, 1])}}
+        return {"name": name, "at": draw.choice([0, 60, 300]), "runtime": draw.choice([30, 200, 900])} | sizes | fields
+
+    def nested(can_be_inside):
+        flags = {key: draw.random() < 0.4 for key in ("wait", "detached")}
+        inside = can_be_inside and draw.random() < 0.5
+        return draw.choice([None, {"count": 2, "resources": {"cpu": 0.5}, "runtime": 50, "in_group": inside} | flags])
+
+    jobs = [
+        work(
+            "g",
+            placement_group=draw.choice(["PACK", "SPREAD"]),
+            resources={"cpu": 2},
+            grace_period=draw.choice([0, 20]),
+        ),
+        work("own", placement_group="PACK", children=nested(True)),
+        work("inside", in_group="g", children=nested(True), holds_cpus=draw.random() < 0.7),
+        work("outside", children=nested(False), holds_cpus=draw.random() < 0.5),
+    ]
+    blows = [{"do": "fail_node", "node": "n-1"}, {"do": "scale", "pool": "n", "to": 1}, {"do": "cancel", "job": "g"}]
+    actions = [each | {"at": draw.randrange(25)} for each in blows if draw.random() < 0.4]
+    return SCALING.replace("1h", "3h").replace("max: 9", "max: 30") + yaml.safe_dump({"jobs": jobs, "actions": actions})
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_whatever_befalls_their_nodes_and_groups_no_task_is_left_waiting_or_running(seed):
+    jobs, _, cpus = at(random_scenario(seed), 180)
+    assert ([name for name, job in jobs.items() if job.keys() & {"pending", "running"}], cpus) == ([], 0)

@@ -121,7 +121,9 @@ class Bundles:
         if doomed:
             notes = (Note(GroupRemoved(host.spec.name)) for host in dict.fromkeys(doomed.values()))
             return [*notes, *map(End, doomed)]
-        changed, self._changed = self._changed, {}
+        # Nothing announces that a group is cancelled before it is created, so those that are awaited stay in view.
+        changed = self._changed
+        self._changed = {group: None for group in changed if not (group.members or group.is_removed)}
         return [place for group in changed for job in group.queues for place in self._place(group, job)]
 
     def _place(self, group: _Group, job: JobState) -> Iterator[Place]:
