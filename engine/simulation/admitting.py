@@ -48,7 +48,6 @@ class Admitting:
                 record(events.QuotaReleased(*about, decision.quota, is_all=decision.pods is None))
             case decisions.EvictWorkload(preemptor=None):
                 record(events.WorkloadEvicted(*about, None, decision.cause))
-                self._setbacks.add(now)
             case decisions.EvictWorkload(preemptor=preemptor) if preemptor:
                 for_job = preemptor.jobs[0].spec.name
                 record(events.WorkloadEvicted(*about, for_job, decision.cause))
@@ -56,4 +55,6 @@ class Admitting:
                     assert ask.node, "it is placed"
                     job, node = ask.job.spec.name, ask.node.name
                     record(events.AskPreempted(now, job, ask.id, False, node, for_job, decision.cause))
+        if isinstance(decision, decisions.EvictWorkload):
+            self._setbacks.add(now)
         self._controller.follow(decision)

@@ -30,6 +30,14 @@ class Preempted(Cause, frozen=True):
     preemptor_priority: int
 
 
+class PreemptionLoop(Cause, frozen=True):
+    """It has preempted three times in a row, and each time others took the quota. Its further tries are put off."""
+
+    workload: str
+    job: str
+    queue: str
+
+
 class PodsReadyTimeout(NotReadyInTime, frozen=True):
     timeout: float
     is_recovery: bool

@@ -1,4 +1,4 @@
-"""What holds for any scenario under Kueue. The checks read the scenario and the log, and share no code with the policy."""
+"""What holds for any scenario under Kueue. The checks of the log share no code with the policy."""
 
 from collections import Counter, defaultdict
 from itertools import groupby
@@ -71,7 +71,8 @@ def check_whole(run):
     """After each instant, a workload has no pod that is held or else none that is not, and quota for those it has."""
     jobs = {job.name: job for job in run.scenario.jobs}
     is_whole = {name: not (job.pod_by_pod or job.controller == "Deployment") for name, job in jobs.items()}
-    pods, held, placed, cpus, flavors, labels = defaultdict(dict), set(), set(), Counter(), {}, {}
+    pods, held, placed, cpus, flavors = defaultdict(dict), set(), set(), Counter(), {}
+    labels = {event.node: event.labels for event in events_of(run, e.NodeLaunched)}
     workload_of, is_admitted = {}, defaultdict(bool)
     for _, instant in groupby(run.events, attrgetter("time")):
         for event in instant:
@@ -81,8 +82,6 @@ def check_whole(run):
                     pods[event.submission] |= dict.fromkeys(event.asks, jobs[event.job])
                 case e.AsksHeld():
                     held = held | set(event.asks) if event.held else held - set(event.asks)
-                case e.NodeLaunched():
-                    labels[event.node] = event.labels
                 case e.AskPlaced() if event.ask in workload_of:
                     placed.add(event.ask)
                     assert labels[event.node]["pool"] == flavors[workload_of[event.ask]][event.job]["cpu"], event

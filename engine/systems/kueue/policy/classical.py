@@ -1,9 +1,10 @@
 """Classical preemption: borrowers elsewhere in the tree go first, and then the preemptor's own queue."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple, Self
 
 from ..causes import PreemptionReason
@@ -33,36 +34,56 @@ class ClassicalSearch(VictimSearch):
     """Of the last attempt: whether the preemptor's queue could end above its nominal quota."""
 
     def run(self) -> Self:
-        others = self.elsewhere if self.can_reach_elsewhere else []
-        candidates = sorted([*others, *self.own], key=_order)
-        for may_borrow in self._attempts(others) if candidates else ():
+        for may_borrow in self._attempts():
             self.may_borrow = may_borrow
-            self._attempt(candidates)
+            self._attempt()
             if self.victims:
                 break
         return self
 
     @cached_property
     def own(self) -> list[Candidate]:
-        return [Candidate(each, Standing.OWN_QUEUE) for each in self.candidates_in(self.member)]
+        in_order = sorted(self.candidates_in(self.member), key=attrgetter("victim_order"))
+        return [Candidate(each, Standing.OWN_QUEUE) for each in in_order]
+
+    @property
+    def elsewhere(self) -> list[Candidate]:
+        return [*self._others(Standing.OWED), *self._others(Standing.ELSEWHERE)]
 
     @cached_property
-    def elsewhere(self) -> list[Candidate]:
-        found, holder = list[Candidate](), self.member.lowest_holding(self.usage)
-        for side, cohort in pairwise(self.member.lineage):
-            standing = Standing.OWED if holder and side in holder.lineage else Standing.ELSEWHERE
-            for member in (each for child in cohort.children if child is not side for each in self._borrowing(child)):
-                borrowers = member.lineage[: member.lineage.index(cohort)]
-                found += [Candidate(each, standing, borrowers) for each in self.candidates_in(member)]
-        return found
+    def _holder(self) -> Member | None:
+        return self.member.lowest_holding(self.usage)
 
-    def _borrowing(self, member: Member) -> Iterator[Member]:
-        """The ClusterQueues at or below it that borrow a contested pair, as do all their cohorts up to it."""
-        if member.borrows_any(self.contested):
-            if not member.children:
-                yield member
-            for child in member.children:
-                yield from self._borrowing(child)
+    def _others(self, standing: Standing, among: Iterable[Workload] | None = None) -> Iterator[Candidate]:
+        """In order, and one by one, since the first few usually make room. Each is checked against the usage then."""
+        holder, own = self._holder, self.member.lineage
+        if (holder in (None, self.member.root)) if standing is Standing.OWED else (holder is self.member):
+            return
+        highest = self.highest_priority(is_own_queue=False)
+        for workload in self.queues[self.member.path].holders.in_victim_order if among is None else among:
+            if workload.priority > highest:
+                return
+            if workload.member is not self.member and workload.member.borrows_any(self.contested):
+                borrowers = tuple(member for member in workload.member.lineage if member not in own)
+                is_owed = holder in own[: own.index(workload.member.lineage[len(borrowers)])]
+                counts = is_owed == (standing is Standing.OWED) and self.is_candidate(workload)
+                if counts and all(member.borrows_any(self.contested) for member in borrowers[1:]):
+                    yield Candidate(workload, standing, borrowers)
+
+    def _in_order(self) -> Iterator[Candidate]:
+        """Those that the present attempt may take."""
+        standings = [Standing.OWED] if self.can_reach_elsewhere else []
+        if standings and (not self.may_borrow or self.settings.borrow_within_cohort != "Never"):
+            standings.append(Standing.ELSEWHERE)
+        evicted = sorted(self.queues[self.member.path].holders.evicted, key=attrgetter("victim_order"))
+        for is_evicted in (True, False) if evicted else (False,):
+            others = (self._others(standing, evicted if is_evicted else None) for standing in standings)
+            for each in chain(*others, self.own):
+                is_barred = (
+                    self.may_borrow and each.standing is Standing.ELSEWHERE and not self.yields_to_borrower(each)
+                )
+                if (each.workload.state is State.EVICTED) == is_evicted and not is_barred:
+                    yield each
 
     @cached_property
     def can_reach_elsewhere(self) -> bool:
@@ -70,29 +91,32 @@ class ClassicalSearch(VictimSearch):
         member, settings = self.member, self.settings
         if settings.reclaim_within_cohort == "Never":
             return False
-        if settings.borrow_within_cohort != "Never" or member.lowest_holding(self.usage) not in (None, member.root):
+        if settings.borrow_within_cohort != "Never" or self._holder not in (None, member.root):
             return True
         return not any(
             member.borrows(pair, amount - sum(each.workload.usage.get(pair, 0) for each in self.own))
             for pair, amount in self.usage.items()
         )
 
-    def _attempts(self, others: list[Candidate]) -> tuple[bool, ...]:
+    def _attempts(self) -> tuple[bool, ...]:
         """Whether each may borrow."""
+        if not self.can_reach_elsewhere:
+            return (True,) if self.own else ()
         member, is_barred = self.member, self.settings.borrow_within_cohort == "Never"
-        if not others or (is_barred and any(member.usage[pair] >= member.quota[pair] for pair in self.contested)):
+        if is_barred and any(member.usage[pair] >= member.quota[pair] for pair in self.contested):
             return (True,)
-        return (False, True) if is_barred and all(each.standing > Standing.OWED for each in others) else (True, False)
+        if any(self._others(Standing.OWED)):
+            return True, False
+        if not any(self._others(Standing.ELSEWHERE)):
+            return (True,)
+        return (False, True) if is_barred else (True, False)
 
-    def _attempt(self, candidates: list[Candidate]) -> None:
+    def _attempt(self) -> None:
         taken, fits = list[Victim](), False
-        for candidate in candidates:
-            if self.may_borrow and candidate.standing is Standing.ELSEWHERE and not self.yields_to_borrower(candidate):
-                continue
-            if all(member.borrows_any(self.contested) for member in candidate.borrowers):
-                self._take(taken, Victim(candidate.workload, self._reason(candidate)))
-                if fits := self._fits():
-                    break
+        for candidate in self._in_order():
+            self._take(taken, Victim(candidate.workload, self._reason(candidate)))
+            if fits := self._fits():
+                break
         self._conclude(taken, fits=fits)
 
     def yields_to_borrower(self, candidate: Candidate) -> bool:
@@ -110,7 +134,3 @@ class ClassicalSearch(VictimSearch):
     def _fits(self) -> bool:
         is_allowed = self.may_borrow or not any(self.member.borrows(*each) for each in self.usage.items())
         return is_allowed and super()._fits()
-
-
-def _order(candidate: Candidate) -> tuple[bool, Standing, tuple[int, int, int]]:
-    return candidate.workload.state is not State.EVICTED, candidate.standing, candidate.workload.victim_order

@@ -1,7 +1,7 @@
 """Preemption under fair sharing: it takes from whoever has the highest share, while that evens the shares out."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple, Self
 
@@ -61,7 +61,7 @@ class FairSearch(VictimSearch):
         return workload.state is not State.EVICTED, workload.member is self.member, workload.victim_order
 
     def _first_pass(self, strategy: PreemptionStrategy) -> bool:
-        for member in self._highest_shares(self._candidates):
+        for member in self._highest_shares():
             left = self._candidates(member)
             if member is self.member or self.is_within_nominal:
                 if self._remove(left.popleft(), "InClusterQueue" if member is self.member else "InCohortReclamation"):
@@ -75,8 +75,11 @@ class FairSearch(VictimSearch):
 
     def _retry(self) -> bool:
         """The second strategy tries one candidate of each queue."""
-        for member in self._highest_shares(lambda member: self._put_aside.get(member, deque())):
-            first = self._put_aside.pop(member)[0]
+        for member, put_aside in self._put_aside.items():
+            self._left[member] = put_aside + self._left[member]
+        for member in self._highest_shares():
+            first = self._left[member][0]
+            self._left[member].clear()
             if self._passes(first, "LessThanInitialShare") and self._remove(first, "InCohortFairSharing"):
                 return True
         return False
@@ -99,9 +102,13 @@ class FairSearch(VictimSearch):
         self.member.add(self.usage)
         return fits
 
-    def _highest_shares(self, candidates: Callable[[Member], deque[Workload]]) -> Iterator[Member]:
-        """Again and again, the ClusterQueue that the descent from the root leads to."""
-        lineage, open_children = self.member.lineage, dict[Member, list[Member]]()
+    def _highest_shares(self) -> Iterator[Member]:
+        """Again and again, the ClusterQueue that the descent from the root leads to.
+
+        It stays out of whatever has a lower share than the preemptor's side, where every comparison would fail.
+        """
+        lineage, candidates, open_children = self.member.lineage, self._candidates, dict[Member, list[Member]]()
+        own_sides = {} if self.is_within_nominal else {cohort: side for side, cohort in pairwise(lineage)}
 
         def descend(member: Member) -> Member | None:
             if not member.children:
@@ -111,6 +118,8 @@ class FairSearch(VictimSearch):
             ]
             while children:
                 highest = max(each.share for each in children)
+                if member in own_sides and highest < own_sides[member].share:
+                    break
                 tied = [each for each in children if each.share == highest]
                 cohort = next((each for each in tied if each.children), None)
                 if not cohort and (queues := [each for each in tied if candidates(each)]):

@@ -7,10 +7,10 @@ from itertools import count
 from ....notation.durations import ticks
 from ....notation.quantities import whole
 from ....simulation.causes import Cause
-from ....simulation.decisions import Admit, Decision, EvictWorkload, ReleaseQuota
+from ....simulation.decisions import Admit, Decision, EvictWorkload, Note, ReleaseQuota
 from ....simulation.events import FlavorAmount
 from ....simulation.state import JobState
-from ..causes import Deactivated, PodsReadyTimeout, QueueStopped, SizeChanged
+from ..causes import Deactivated, PodsReadyTimeout, PreemptionLoop, QueueStopped, SizeChanged
 from ..queue_tree import local_queue_of
 from ..settings import ALL_NAMESPACES, KueueJobSettings, KueueSettings
 from .queues import ClusterQueue
@@ -20,6 +20,7 @@ from .workloads import PodUsage, State, Workload, usage_of
 
 _RETURN_DELAY = ticks(1)
 """From a release of quota until what is set aside comes back."""
+_FREE_ROUNDS, _LONGEST_PAUSE = 3, ticks(60)
 
 
 class Lifecycle:
@@ -48,7 +49,7 @@ class Lifecycle:
     def next_wake(self) -> int | None:
         while self._timers:
             time, _, owner = self._timers[0]
-            if time in ((owner.return_at,) if isinstance(owner, Tree) else (owner.ready_deadline, owner.requeue_at)):
+            if time in _timers_of(owner):
                 return time
             heappop(self._timers)
         return None
@@ -58,13 +59,34 @@ class Lifecycle:
             owner = heappop(self._timers)[2]
             if isinstance(owner, Tree):
                 owner.return_at = None
-                owner.bring_back_all()
-                self.unsettle(owner)
+                if owner.has_set_aside:
+                    owner.bring_back_all()
+                    self.unsettle(owner)
+            elif owner.next_preemption_at == time:
+                owner.next_preemption_at = None
+                self.unsettle(self._trees[owner.member.path])
             elif owner.requeue_at == time:
                 owner.requeue_at = None
                 self.reconcile(owner, now)
             else:
                 self._time_out(owner, now)
+
+    def may_preempt(self, workload: Workload, now: int) -> bool:
+        """Victims can win the quota back before their preemptor gets it, again and again.
+
+        In Kueue each round takes a moment. Here no time would pass, so after a few rounds the next ones are put off.
+        """
+        rounds = workload.preemptions if now < workload.preempted_at + 2 * _LONGEST_PAUSE else 0
+        pause = min(ticks(1) << min(rounds - _FREE_ROUNDS, 32), _LONGEST_PAUSE) if rounds >= _FREE_ROUNDS else 0
+        if now >= (time := workload.preempted_at + pause):
+            workload.preemptions, workload.preempted_at = rounds + 1, now
+        elif workload.next_preemption_at != time:
+            workload.next_preemption_at = self._timer(workload, time)
+            if rounds == _FREE_ROUNDS:
+                self.decisions.append(
+                    Note(PreemptionLoop(workload.name, workload.source.jobs[0].spec.name, workload.member.path))
+                )
+        return now >= time
 
     def reconcile(self, workload: Workload, now: int) -> None:
         source = workload.source
@@ -151,15 +173,22 @@ class Lifecycle:
         self._trees[queue.path].usage_changed(queue)
 
     def admit(
-        self, workload: Workload, more: Mapping[JobState, int], pod_usage: PodUsage, cause: Cause, now: int
+        self,
+        workload: Workload,
+        more: Mapping[JobState, int],
+        pod_usage: PodUsage,
+        cause: Cause,
+        now: int,
+        ago: int = 0,
     ) -> None:
         pods = {job: workload.admitted_pods.get(job, 0) + added for job, added in more.items()}
         self._want(workload, {})
         if workload.admitted_pods:  # Kueue replaces an elastic workload with a new one.
             workload.created_at = workload.timestamp
-        self._hold_quota(workload, pods, pod_usage)
+            self._hold_quota(workload, {}, {})
         workload.state, workload.timestamp = State.ADMITTED, workload.created_at
-        workload.admitted_at, workload.admission_serial = now, next(self._serials)
+        workload.admitted_at, workload.admission_serial = now - ago, next(self._serials)
+        self._hold_quota(workload, pods, pod_usage)
         workload.has_been_ready, workload.ready_deadline = False, None
         self.not_ready[workload] = None
         self._set_deadline(workload, self._settings.pods_ready_timeout, now)
@@ -217,6 +246,7 @@ class Lifecycle:
             workload.created_at, workload.requeues = now, 0
         workload.state, workload.ready_deadline = State.EVICTED, None
         workload.timestamp, workload.waiting_since = workload.created_at, now
+        self._queues[workload.member.path].holders.evicted[workload] = None
         by = preemptor.source if preemptor else None
         self.decisions.append(EvictWorkload(workload.source, cause, by, deactivates))
 
@@ -227,6 +257,12 @@ class Lifecycle:
         workload.ready_deadline = None
         self.not_ready.pop(workload, None)
         self.plan_return(self._trees[workload.member.path], now)
+
+
+def _timers_of(owner: Workload | Tree) -> tuple[int | None, ...]:
+    if isinstance(owner, Tree):
+        return (owner.return_at,)
+    return owner.ready_deadline, owner.requeue_at, owner.next_preemption_at
 
 
 def _amounts(usage: Usage) -> tuple[FlavorAmount, ...]:

@@ -1,6 +1,5 @@
 """Gives a workload its flavors, its mode and its victims, against the present usage. It changes nothing."""
 
-from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
@@ -13,7 +12,7 @@ from .classical import ClassicalSearch
 from .fair import FairSearch
 from .queues import ClusterQueue
 from .quota_tree import Pair, Usage
-from .victims import Victim, VictimSearch
+from .victims import PRIORITY_OFFSETS, Victim, VictimSearch
 from .workloads import Workload
 
 
@@ -38,6 +37,7 @@ class ResourceCheck(NamedTuple):
     mode: Mode
     level: int
     search: VictimSearch | None = None
+    """For this resource alone, if one was needed."""
 
 
 class FlavorCheck(NamedTuple):
@@ -68,7 +68,7 @@ class Nomination:
     uncovered: tuple[JobState, tuple[str, ...]] | None = None
     """A pod set with the resources for which the queue has no quota."""
     pod_usage: dict[JobState, dict[Pair, int]] = field(default_factory=dict)
-    usage: Counter[Pair] = field(default_factory=Counter)
+    usage: dict[Pair, int] = field(default_factory=dict)
     contested: dict[Pair, None] = field(default_factory=dict)
     search: VictimSearch | None = None
     later_flavors: dict[tuple[JobState, int], int] = field(default_factory=dict)
@@ -111,7 +111,9 @@ class Nominator:
         if nomination.contested:
             nomination.mode = Mode.PREEMPT
             alone = [each for group in nomination.groups if group.chosen for each in group.chosen.resources]
-            if len(alone) == 1:  # The search for its only resource is the search for the whole request.
+            if (
+                len(alone) == 1 and alone[0].search
+            ):  # The search for its only resource is the search for the whole request.
                 nomination.search = alone[0].search
             else:
                 usage = {pair: amount for pair, amount in nomination.usage.items() if amount}
@@ -145,13 +147,15 @@ class Nominator:
     ) -> GroupCheck:
         workload, tried = nomination.workload, list[FlavorCheck]()
         settings, admitted = workload.member.settings, workload.pod_usage.get(job)
+        has_choice = len(group.flavors) > 1
         for option in group.flavors[first:]:
             requests = {(option.name, name): amount * pods for name, amount in group.requests.items()}
             if not option.suits or (admitted and not requests.keys() <= admitted.keys()):
                 tried.append(FlavorCheck(option))
                 continue
             checks = tuple(
-                self._check(workload, pair, nomination.usage[pair] + more) for pair, more in requests.items()
+                self._check(workload, pair, nomination.usage.get(pair, 0) + more, has_choice)
+                for pair, more in requests.items()
             )
             worst = min(checks, key=lambda each: _rank(each, settings))
             tried.append(FlavorCheck(option, checks, worst.mode, worst.level))
@@ -160,7 +164,7 @@ class Nominator:
         possible = (each for each in tried if each.mode is not Mode.NO_FIT)
         return GroupCheck(job, tried, max(possible, key=lambda each: _rank(each, settings), default=None))
 
-    def _check(self, workload: Workload, pair: Pair, request: int) -> ResourceCheck:
+    def _check(self, workload: Workload, pair: Pair, request: int, has_choice: bool) -> ResourceCheck:
         member = workload.member
         available, maximum, holder = max(member.available(pair), 0), member.maximum(pair), member.holder(pair, request)
         figures, level = (pair, request, available, maximum), (holder or member.root).height
@@ -170,6 +174,10 @@ class Nominator:
             return ResourceCheck(*figures, Mode.FIT, level)
         if not (request <= member.quota[pair] or (holder and holder.parent) or self._may_preempt_to_borrow(workload)):
             return ResourceCheck(*figures, Mode.NO_FIT, level)
+        if member.settings.within_cluster_queue == member.settings.reclaim_within_cohort == "Never":
+            return ResourceCheck(*figures, Mode.NO_VICTIMS, level)
+        if not (has_choice or self._level_may_fall(workload, level)):
+            return ResourceCheck(*figures, Mode.PREEMPT, level)
         search = self._search(workload, {pair: request}, (pair,))
         if not search.victims:
             return ResourceCheck(*figures, Mode.NO_VICTIMS, level, search)
@@ -181,6 +189,12 @@ class Nominator:
             victim.member.add(victim.usage)
         mode = Mode.PREEMPT if any(victim.member is member for victim in victims) else Mode.RECLAIM
         return ResourceCheck(*figures, mode, level, search)
+
+    def _level_may_fall(self, workload: Workload, level: int) -> bool:
+        """With victims gone. Under fair sharing all that counts is whether it falls to 0, which takes own victims."""
+        highest = workload.priority + PRIORITY_OFFSETS[workload.member.settings.within_cluster_queue]
+        has_own = any(priority <= highest for priority in self._queues[workload.member.path].admitted)
+        return level > 0 and (has_own or not self._settings.fair_sharing)
 
     def _may_preempt_to_borrow(self, workload: Workload) -> bool:
         settings = workload.member.settings

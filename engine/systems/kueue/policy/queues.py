@@ -1,6 +1,7 @@
 """A ClusterQueue's waiting and admitted workloads."""
 
 from bisect import bisect_left, insort
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from operator import attrgetter
@@ -9,10 +10,10 @@ from ....scenario.model.queues import Queue
 from ....simulation.state import JobState
 from ..flavors import PodNeeds, QueueFlavors
 from ..settings import KueueSettings
-from .quota_tree import Member
+from .quota_tree import Member, Pair
 from .workloads import Workload
 
-_ORDER = attrgetter("order")
+_ORDER, _VICTIM_ORDER = attrgetter("order"), attrgetter("victim_order")
 
 
 @dataclass(slots=True, eq=False)
@@ -28,9 +29,18 @@ class Equals:
         return self.workloads[0].order
 
 
+@dataclass(slots=True)
+class Holders:
+    """The workloads that hold quota anywhere in one tree."""
+
+    in_victim_order: list[Workload] = field(default_factory=list)
+    evicted: dict[Workload, None] = field(default_factory=dict)
+
+
 class ClusterQueue:
-    def __init__(self, member: Member, kueue: KueueSettings, *, is_listed: bool) -> None:
-        self.member, self.path, self._kueue = member, member.path, kueue
+    def __init__(self, member: Member, kueue: KueueSettings, holders: Holders, *, is_listed: bool) -> None:
+        self.member, self.path, self._kueue, self.holders = member, member.path, kueue, holders
+        self.usage_by_priority = defaultdict[int, Counter[Pair]](Counter)
         self.exists = is_listed and not member.settings.missing
         self.admitted: dict[int, dict[Workload, None]] = {}
         """By priority. This includes evicted workloads that still hold their quota."""
@@ -112,10 +122,16 @@ class ClusterQueue:
 
     def add_admitted(self, workload: Workload) -> None:
         self.admitted.setdefault(workload.priority, {})[workload] = None
+        self.usage_by_priority[workload.priority].update(workload.usage)
+        insort(self.holders.in_victim_order, workload, key=_VICTIM_ORDER)
         self.member.add(workload.usage)
 
     def remove_admitted(self, workload: Workload) -> None:
         del self.admitted[workload.priority][workload]
+        self.usage_by_priority[workload.priority].subtract(workload.usage)
         if not self.admitted[workload.priority]:
-            del self.admitted[workload.priority]
+            del self.admitted[workload.priority], self.usage_by_priority[workload.priority]
+        in_order = self.holders.in_victim_order
+        del in_order[bisect_left(in_order, workload.victim_order, key=_VICTIM_ORDER)]
+        self.holders.evicted.pop(workload, None)
         self.member.remove(workload.usage)

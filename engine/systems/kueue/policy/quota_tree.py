@@ -39,6 +39,7 @@ class Member:
         """For a cohort, what its children use beyond what they keep."""
         self._share: tuple[Share, bool] | None = None
         self._lendable: Counter[str] | None = None
+        self._maximum: dict[Pair, int] = {}
         self.configure(queue)
         if parent:
             parent.children.append(self)
@@ -55,7 +56,7 @@ class Member:
         )
 
     def recount(self) -> None:
-        self.quota, self._share, self._lendable = Counter(self.nominal), None, None
+        self.quota, self._share, self._lendable, self._maximum = Counter(self.nominal), None, None, {}
         if self.children:
             self.usage = Counter()
         for child in self.children:
@@ -103,8 +104,10 @@ class Member:
         """What would be available if nothing were admitted anywhere."""
         if not self.parent:
             return self.quota[pair]
-        most, limit = self.kept.get(pair, 0) + self.parent.maximum(pair), self.borrowing_limit.get(pair)
-        return most if limit is None else min(most, self.quota[pair] + limit)
+        if pair not in self._maximum:
+            most, limit = self.kept.get(pair, 0) + self.parent.maximum(pair), self.borrowing_limit.get(pair)
+            self._maximum[pair] = most if limit is None else min(most, self.quota[pair] + limit)
+        return self._maximum[pair]
 
     def fits(self, usage: Usage) -> bool:
         return all(amount <= max(self.available(pair), 0) for pair, amount in usage.items())

@@ -8,11 +8,9 @@ from numpy.typing import NDArray
 
 from .queues import ClusterQueue
 from .quota_tree import Pair
+from .victims import PRIORITY_OFFSETS
 
 Floats = NDArray[np.float64]
-
-_MARGIN = 1e-9
-"""As a share of the maximum. Amounts of memory are too large for floats to hold exactly."""
 
 
 class Reach:
@@ -29,20 +27,14 @@ class Reach:
         self._quota = self._table(member.quota for member in members)
         self._kept = self._table(member.kept for member in members)
         self._limit = self._table((member.borrowing_limit for member in members), math.inf)
-        self._maximum = self._table({pair: member.maximum(pair) for pair in self.pairs} for member in members)
         self._per_share = self._table(
             {pair: (each.parent or each).lendable[pair[1]] * each.settings.weight / 1000 for pair in self.pairs}
             for each in members
         )
         self._usage = np.zeros_like(self._quota)
         self.shares, self._lowest = np.zeros(len(members)), np.full(len(members), math.inf)
-        within, reclaim, borrow = (
-            np.array([getattr(member.settings, policy) for member in members])
-            for policy in ("within_cluster_queue", "reclaim_within_cohort", "borrow_within_cohort")
-        )
-        self._own_offset = np.select([within == "Never", within == "LowerPriority"], [math.inf, 0], -1)
-        self._others_offset = np.select([reclaim == "Never", reclaim == "LowerPriority"], [math.inf, 0], -(2**33))
-        self._may_borrow = borrow != "Never"
+        self._offset = np.array([PRIORITY_OFFSETS[member.settings.reclaim_within_cohort] for member in members])
+        self._may_borrow = np.array([member.settings.borrow_within_cohort != "Never" for member in members])
         self._stale = dict.fromkeys(members)
 
     def _table(self, amounts: Iterable[Mapping[Pair, float]], default: float = 0) -> Floats:
@@ -59,14 +51,11 @@ class Reach:
             if self._is_fair:
                 self.shares[column] = math.inf if member.share.is_infinite else member.share.value
         self._stale.clear()
-        self.own_from, self.others_from = self._lowest + self._own_offset, self._lowest.min() + self._others_offset
-        """The priority above which a workload has candidates in its own queue, and in others."""
+        self.others_from = min(self._lowest.min(), 2**32) - self._offset
+        """The priority from which a workload has candidates in other queues."""
         self.unused = self._quota - self._usage
-        available, reclaimable = self._bounds()
-        ways = [available, available + self._usage, reclaimable, reclaimable + self._usage]
-        most = np.concatenate([each.clip(0, self._maximum) for each in ways], axis=1)
-        self.most = most + np.tile(self._maximum, 4) * _MARGIN
-        """For a workload with no candidates, with some in its own queue, with some in others, and with both."""
+        self.most = np.concatenate(self._bounds(), axis=1)
+        """For a workload without such candidates, and then for one with. Victims in its own queue come on top."""
 
     def _bounds(self) -> tuple[Floats, Floats]:
         """What is available, and what could be with victims in other queues."""

@@ -1,6 +1,6 @@
 """Kueue in the role of admission: it keeps its Workloads up to date, and runs cycles until nothing changes."""
 
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Sequence
 from itertools import count
 
@@ -18,7 +18,7 @@ from .at_start import usage_at_start
 from .cycle import Turn, Verdict, play
 from .lifecycle import Lifecycle
 from .nomination import Nomination, Nominator
-from .queues import ClusterQueue
+from .queues import ClusterQueue, Holders
 from .quota_tree import Member, members_of
 from .trees import Tree
 from .workloads import State, Workload
@@ -31,7 +31,11 @@ class Kueue:
         self.jobs = {job: None for job in cluster.jobs.values() if job.listed is job and is_managed(job.spec, listed)}
         self.members = members_of(scenario.queue_tree())
         paths = dict.fromkeys([*listed, *(job.spec.queue for job in self.jobs)])
-        self.queues = {path: ClusterQueue(self.members[path], settings, is_listed=path in listed) for path in paths}
+        holders = defaultdict[Member, Holders](Holders)
+        self.queues = {
+            member.path: ClusterQueue(member, settings, holders[member.root], is_listed=member.path in listed)
+            for member in map(self.members.__getitem__, paths)
+        }
         by_root: dict[Member, list[ClusterQueue]] = {}
         for queue in self.queues.values():
             by_root.setdefault(queue.member.root, []).append(queue)
@@ -99,8 +103,8 @@ class Kueue:
             self.workloads[source] = workload = self._new_workload(source, now)
             if source.starts_admitted and not now:
                 usage = usage_at_start(source, self.queues[workload.member.path])
-                self.lifecycle.admit(workload, source.pod_counts(), usage, AlreadyAdmitted(), now)
-                workload.admitted_at = -ticks(KueueJobSettings.of(source.jobs[0].spec).admitted_ago)
+                ago = ticks(KueueJobSettings.of(source.jobs[0].spec).admitted_ago)
+                self.lifecycle.admit(workload, source.pod_counts(), usage, AlreadyAdmitted(), now, ago)
                 self._changed[source] = None
                 return
             self.lifecycle.decisions.append(Enqueue(source))
@@ -175,8 +179,9 @@ class Kueue:
         preemptor.first_flavors = {}
         if not queue.is_strict:
             queue.preemptor = preemptor
-        for victim, reason in nomination.victims:
-            if victim.state is State.ADMITTED:
+        victims = [each for each in nomination.victims if each.workload.state is State.ADMITTED]
+        if victims and self.lifecycle.may_preempt(preemptor, now):
+            for victim, reason in victims:
                 self.nominations[victim.source] = nomination
                 parties = ((each.name, each.member.path, each.priority) for each in (victim, preemptor))
                 self.lifecycle.evict(victim, Preempted(reason, *next(parties), *next(parties)), now, preemptor)

@@ -58,6 +58,10 @@ class Tree:
         if self._is_large:
             self._backlog.put(equals, queue)
 
+    @property
+    def has_set_aside(self) -> bool:
+        return bool(self._set_aside)
+
     def bring_back_all(self) -> None:
         if len(self._set_aside) <= MOST_REPLAYED:
             for equals in list(self._set_aside):

@@ -3,6 +3,7 @@
 A search takes usage out of the quota tree as it goes, and has put all of it back when it is over.
 """
 
+import math
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
@@ -11,6 +12,9 @@ from ..causes import PreemptionReason
 from .queues import ClusterQueue
 from .quota_tree import Member, Pair, Usage
 from .workloads import Workload
+
+PRIORITY_OFFSETS = {"Never": -math.inf, "LowerPriority": -1, "LowerOrNewerEqualPriority": 0, "Any": math.inf}
+"""By policy: how far above the preemptor's priority a victim's may be."""
 
 
 class Victim(NamedTuple):
@@ -30,21 +34,25 @@ class VictimSearch:
         """Those that were chosen, and that turned out not to be needed."""
 
     def candidates_in(self, member: Member) -> Iterator[Workload]:
-        """The workloads of that ClusterQueue that use a contested pair and pass the preemptor's policy.
+        queue = self.queues.get(member.path)
+        for priority, workloads in queue.admitted.items() if queue else ():
+            if priority <= self.highest_priority(member is self.member):
+                yield from filter(self.is_candidate, workloads)
 
-        Kueue's snapshot leaves out inactive queues, so their workloads cannot be preempted.
-        """
-        queue, own = self.queues.get(member.path), self.preemptor.priority
-        policy = self.settings.within_cluster_queue if member is self.member else self.settings.reclaim_within_cohort
-        if policy == "Never" or not (queue and queue.is_active):
-            return
-        since = self.preemptor.timestamp // TICKS_PER_SECOND
-        for priority, workloads in queue.admitted.items():
-            must_be_newer = priority == own and policy == "LowerOrNewerEqualPriority"
-            for workload in workloads if priority < own or policy == "Any" or must_be_newer else ():
-                is_older = must_be_newer and workload.created_at // TICKS_PER_SECOND <= since
-                if not is_older and not workload.usage.keys().isdisjoint(self.contested):
-                    yield workload
+    def highest_priority(self, is_own_queue: bool) -> float:
+        """That the preemptor's policy lets a candidate have."""
+        policy = self.settings.within_cluster_queue if is_own_queue else self.settings.reclaim_within_cohort
+        return self.preemptor.priority + PRIORITY_OFFSETS[policy]
+
+    def is_candidate(self, workload: Workload) -> bool:
+        """It passes the preemptor's policy and uses a contested pair. Kueue's snapshot leaves out inactive queues."""
+        preemptor, is_own = self.preemptor, workload.member is self.member
+        if workload.priority > self.highest_priority(is_own) or workload.usage.keys().isdisjoint(self.contested):
+            return False
+        if is_own and workload.priority == preemptor.priority:
+            is_newer = workload.created_at // TICKS_PER_SECOND > preemptor.timestamp // TICKS_PER_SECOND
+            return is_newer and workload is not preemptor
+        return self.queues[workload.member.path].is_active
 
     def _take(self, taken: list[Victim], victim: Victim) -> None:
         victim.workload.member.remove(victim.workload.usage)

@@ -62,6 +62,10 @@ class Workload:
     requeue_at: int | None = None
     deactivated_after: int = 0
     """How many timeouts it had, while it is deactivated for reaching the requeue limit."""
+    preemptions: int = 0
+    """How often it has evicted victims of late. See `Lifecycle.may_preempt`."""
+    preempted_at: int = 0
+    next_preemption_at: int | None = None
 
     @property
     def name(self) -> str:
