@@ -40,6 +40,7 @@ _LABELS = {
     "behind_head": "not admitted: behind a blocked head",
     "quota_booked": "not admitted: quota kept for another",
     "set_aside": "not admitted: set aside",
+    "preemption_loop": "not admitted: others take what it frees",
     "awaiting_victims": "not admitted: victims still stopping",
     "admission_blocked": "not admitted: others' pods not ready",
     "requeue_backoff": "not admitted: requeue backoff",

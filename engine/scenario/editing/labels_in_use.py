@@ -49,6 +49,9 @@ def node_label_mentions(scenario: Scenario) -> Iterator[Mention]:
 
 
 def node_labels_named_by_jobs(scenario: Scenario) -> Iterator[Mention]:
+    added = scenario.quotas.pod_additions(scenario.served_jobs(), scenario.queue_versions(), scenario.admission)
+    for key, value in dict.fromkeys(label for each in added.values() for one in each for label in one.node_labels):
+        yield Mention("a resource flavor", key, (value,))
     for job in scenario.jobs:
         for key, condition in job.label_selector.items():
             yield Mention(f"the label selector of job {job.name}", key, tuple(read_condition(condition)[1]))

@@ -153,6 +153,12 @@ class AwaitsVictims(NotScheduling, frozen=True):
     """By the victims' job."""
 
 
+class KeepsLosingQuota(NotScheduling, frozen=True):
+    code = "preemption_loop"
+    rank = 3
+    preemptions: int
+
+
 HeadRule = Literal["strict", "preempting", "skipped"]
 
 

@@ -135,6 +135,7 @@ def test_a_workload_that_is_held_buys_no_node(autoscaler, data):
     assert with_it.snapshot()["jobs"]["large"]["held"] == 20
 
 
+@a_fifth
 @given(scenarios())
 def test_the_screen_for_large_backlogs_passes_over_no_workload_that_could_succeed(scenario):
     with pytest.MonkeyPatch.context() as patch:

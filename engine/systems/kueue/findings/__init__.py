@@ -6,11 +6,11 @@ from ....analysis.figures import Measurements
 from ....analysis.findings.finding import Finding, SystemFindings
 from .history import AdmissionHistory
 from .quota import quota_beyond_nodes, quota_not_lent
-from .waiting import left_unplaced, stuck_in_queues, timed_out
+from .waiting import left_unplaced, preemption_loops, stuck_in_queues, timed_out
 
 
 class KueueFindings(SystemFindings):
     def own_findings(self, measured: Measurements) -> Iterator[Finding]:
         history = AdmissionHistory(measured)
-        for check in (stuck_in_queues, timed_out, left_unplaced, quota_beyond_nodes, quota_not_lent):
+        for check in (stuck_in_queues, timed_out, preemption_loops, left_unplaced, quota_beyond_nodes, quota_not_lent):
             yield from check(history)

@@ -12,9 +12,9 @@ from ....analysis.wording import Wording, wording_for
 from ....analysis.wording.phrases import were
 from ....notation.durations import ticks
 from ....notation.phrases import counted, listed, verb
-from ....simulation.events import WorkloadEvicted
+from ....simulation.events import Noted, WorkloadEvicted
 from ....simulation.reasons import JobReason, Reason
-from ..causes import PodsReadyTimeout
+from ..causes import PodsReadyTimeout, PreemptionLoop
 from ..queue_tree import cluster_queues
 from ..reasons import BehindHead, ExceedsQuota, NeverAdmitted, NoFlavorMatches
 from ..settings import KueueQueueSettings
@@ -140,3 +140,12 @@ def left_unplaced(history: AdmissionHistory) -> Iterator[Finding]:
 
 def _unplaced_since(history: AdmissionHistory, job: str, admitted_at: int) -> int:
     return max(admitted_at, next(reversed(history.ledger.jobs[job].unstarted.values()), 0))
+
+
+def preemption_loops(history: AdmissionHistory) -> Iterator[Finding]:
+    notes = (event for event in history.run.events if isinstance(event, Noted))
+    if loops := [(note.time, note.cause) for note in notes if isinstance(note.cause, PreemptionLoop)]:
+        (time, first), names = loops[0], list(dict.fromkeys(loop.workload for _, loop in loops))
+        title = f"{verb(len(names), 'Workload', 'Workloads')} {listed(names, 3)} preempted others again and again"
+        text = f"This began at {clock(time)}. {wording_for(history.run.scenario).sentences(first)}"
+        yield Finding("preemption_loop", title, text, time, job=first.job, queue=first.queue)

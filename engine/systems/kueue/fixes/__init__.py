@@ -26,6 +26,7 @@ class KueueFixes(Fixes):
         "behind_head": (policies.let_others_pass, policies.go_first, quotas.raise_nominal_quota),
         "quota_booked": (policies.end_bookings, policies.go_first),
         "set_aside": (policies.never_set_aside,),
+        "preemption_loop": (policies.go_first,),
         "awaiting_victims": (policies.shorten_victims_grace,),
         "admission_blocked": (pods_ready.unblock_admission, pods_ready.evict_idle_holders),
         "requeue_backoff": (*_READY_IN_TIME, pods_ready.shorten_backoff),

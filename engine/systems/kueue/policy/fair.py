@@ -33,6 +33,8 @@ class FairSearch(VictimSearch):
     def run(self, strategies: tuple[PreemptionStrategy, ...]) -> Self:
         self.comparisons: dict[Workload, ShareComparison] = {}
         """The last that was made for each candidate."""
+        self.passed_over: list[Member] = []
+        """Those whose share is below that of the preemptor's side, so that their candidates were not compared."""
         self._taken: list[Victim] = []
         self._left: dict[Member, deque[Workload]] = {}
         self._put_aside: dict[Member, deque[Workload]] = {}
@@ -119,6 +121,7 @@ class FairSearch(VictimSearch):
             while children:
                 highest = max(each.share for each in children)
                 if member in own_sides and highest < own_sides[member].share:
+                    self.passed_over += children
                     break
                 tied = [each for each in children if each.share == highest]
                 cohort = next((each for each in tied if each.children), None)

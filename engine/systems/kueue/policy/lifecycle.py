@@ -82,7 +82,8 @@ class Lifecycle:
             workload.preemptions, workload.preempted_at = rounds + 1, now
         elif workload.next_preemption_at != time:
             workload.next_preemption_at = self._timer(workload, time)
-            if rounds == _FREE_ROUNDS:
+            if not workload.has_looped:
+                workload.has_looped = True
                 self.decisions.append(
                     Note(PreemptionLoop(workload.name, workload.source.jobs[0].spec.name, workload.member.path))
                 )

@@ -65,6 +65,7 @@ class Workload:
     preemptions: int = 0
     """How often it has evicted victims of late. See `Lifecycle.may_preempt`."""
     preempted_at: int = 0
+    has_looped: bool = False
     next_preemption_at: int | None = None
 
     @property

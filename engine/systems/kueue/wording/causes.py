@@ -16,6 +16,11 @@ def decisions(cause: Cause, words: Wording) -> str | None:
             return "it already held its quota when the run began"
         case causes.Preempted():
             return f"{_preemption(cause)} (Kueue's reason: {cause.reason})"
+        case causes.PreemptionLoop():
+            return (
+                f"Workload {cause.workload} keeps preempting, but each time others are admitted first and take the "
+                "quota. Kueue repeats this without a pause; here the tries are up to a minute apart"
+            )
         case causes.PodsReadyTimeout():
             return _timeout(cause, words)
         case causes.QueueStopped():

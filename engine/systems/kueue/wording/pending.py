@@ -90,6 +90,11 @@ def why_no_quota(reason: Cause, words: Wording) -> str | None:
                 f"The workload is preempting, and waits for {workloads(reason.victims)} to give the quota back, which "
                 "happens when the pods have stopped"
             )
+        case reasons.KeepsLosingQuota():
+            return (
+                f"The workload has preempted {reason.preemptions:,} times in a row, and each time other workloads were "
+                "admitted first and took the quota. It keeps trying"
+            )
         case reasons.BehindHead():
             return _behind_head(reason, words)
         case reasons.QuotaBooked():

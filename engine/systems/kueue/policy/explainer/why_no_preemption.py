@@ -28,7 +28,8 @@ def why_no_preemption(moment: Moment, workload: Workload) -> Iterable[Reason]:
         return ()
     nomination, queue = moment.nomination(workload), moment.queue_of(workload)
     if victims := [victim.workload for victim in nomination.victims]:
-        if queue.head() is workload and any(each.state is State.EVICTED for each in victims):
+        is_under_way = workload.next_preemption_at is not None or any(each.state is State.EVICTED for each in victims)
+        if queue.head() is workload and is_under_way:
             return ()
         aside = set_aside(moment, workload) if queue.is_set_aside(workload) else None
         return [reasons.NotTried(tuple(each.name for each in victims), aside)]
@@ -85,7 +86,11 @@ def _side(member: Member, other: Member) -> list[Member]:
 def _out_of_reach(search: VictimSearch) -> dict[Workload, reasons.Trait]:
     """Of the candidates, those that the search was not allowed to take."""
     if isinstance(search, FairSearch):
-        return {workload: "share" for workload, comparison in search.comparisons.items() if not comparison.passes}
+        below = (
+            each for side in search.passed_over for member in side.subtree() for each in search.candidates_in(member)
+        )
+        passes = dict.fromkeys(below, False) | {each: compared.passes for each, compared in search.comparisons.items()}
+        return {workload: "share" for workload in passes if not passes[workload]}
     is_modest = not any(search.member.borrows(*each) for each in search.usage.items())
     if not isinstance(search, ClassicalSearch) or is_modest or (search.victims and not search.may_borrow):
         return {}
