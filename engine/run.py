@@ -73,7 +73,7 @@ class Run:
         self.stopped_early = simulation.at_event_limit
         """Whether it was cut off at the event limit, which only a run that loops without end reaches."""
         self._unfinishable, self._keeps_draining = simulation.ending.unfinishable, simulation.ending.keeps_draining
-        self._gave_up_after = simulation.ending.gave_up_after
+        self._gave_up_after, self._keeps_evicting = simulation.ending.gave_up_after, simulation.ending.keeps_evicting
         if self.stopped_early or is_partial:
             self.end = simulation.now
         elif self.scenario.duration is not None:
@@ -116,10 +116,13 @@ class Run:
                 f"{some_of(self._unfinishable)} kept {setback}, and did not finish. {remedy}, or give the scenario a "
                 "duration to see the attempts."
             )
-        if self._keeps_draining:
+        if self._keeps_draining or self._keeps_evicting:
+            churn = "workloads kept being admitted and evicted"
+            if self._keeps_draining:
+                churn = "the autoscaler kept draining nodes and replacing them"
             return (
-                f"The run was ended at {format_duration(self.duration)}. Beyond that point, the autoscaler kept "
-                "draining nodes and replacing them. Give the scenario a duration to see that."
+                f"The run was ended at {format_duration(self.duration)}. Beyond that point, {churn}. Give the scenario "
+                "a duration to see that."
             )
         if self._gave_up_after:
             return (

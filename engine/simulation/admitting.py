@@ -56,5 +56,5 @@ class Admitting:
                     job, node = ask.job.spec.name, ask.node.name
                     record(events.AskPreempted(now, job, ask.id, False, node, for_job, decision.cause))
         if isinstance(decision, decisions.EvictWorkload):
-            self._setbacks.add(now)
+            self._setbacks.add(now, self._setbacks.evictions)
         self._controller.follow(decision)

@@ -45,6 +45,8 @@ class Ending:
         """The jobs that never finish, because they keep losing their work."""
         self.keeps_draining = False
         """Whether the churn comes from an autoscaler that drains nodes and replaces them, and from no fault."""
+        self.keeps_evicting = False
+        """Whether it comes from workloads that are admitted and evicted again and again."""
         self.gave_up_after: int | None = None
         """How far it looked ahead, if that was less than the longest timer needs."""
 
@@ -103,7 +105,8 @@ class Ending:
         if not (has_work_left and self._launch_may_yet_succeed(active, now)):
             is_waiting = has_work_left or any(ask.id in each.unstarted for ask, each in pending)
             self.keeps_draining = set(setbacks).issubset(self._setbacks.drains)
-            is_stuck = is_waiting or unfinishable or self.keeps_draining
+            self.keeps_evicting = not set(setbacks[SETBACKS_SHOWN:]).isdisjoint(self._setbacks.evictions)
+            is_stuck = is_waiting or unfinishable or self.keeps_draining or self.keeps_evicting
             self.time = setbacks[SETBACKS_SHOWN - 1] if is_stuck else last_progress
             self.gave_up_after = now - active if is_early else None
             self.unfinishable = [job.spec.name for job in unfinishable]

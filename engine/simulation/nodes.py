@@ -47,6 +47,8 @@ class Setbacks:
     times: list[int] = field(default_factory=list)
     failed_launches: list[int] = field(default_factory=list)
     drains: list[int] = field(default_factory=list)
+    evictions: list[int] = field(default_factory=list)
+    """Of whole workloads, by admission."""
 
     def add(self, now: int, *kinds: list[int]) -> None:
         for times in (self.times, *kinds):

@@ -101,6 +101,7 @@ def test_a_run_ends_although_a_workload_that_fits_no_node_times_out_for_ever():
     result = simulate(
         parse_scenario(scenario("name: a, count: 2", nodes="pools: [{name: p, resources: {cpu: 1}, initial: 1}]"))
     )
+    assert result.stop_notice
     assert not result.stopped_early
     assert seconds(events_of(result, WorkloadEvicted)) == [1800, 3660, 5580]
 
@@ -172,7 +173,7 @@ def test_a_flavors_labels_and_tolerations_choose_the_pool_that_grows_for_each_po
         nodes=two_pools("max: 5"),
         rest=f"autoscaler: {{kind: {autoscaler}}}\nduration: 2m",
     )
-    assert sorted(each.node for each in events_of(result, NodeLaunched)) == ["x-1", "y-1"]
+    assert sorted(each.node for each in events_of(result, NodeLaunched) if each.pool) == ["x-1", "y-1"]
     assert sorted(each.node for each in events_of(result, AskPlaced)) == ["x-1", "x-1", "y-1", "y-1"]
 
 
