@@ -1,0 +1,54 @@
+"""CPU time of 100,000 tasks in 10 Ray clusters, through Kueue and Karpenter:  python -m tests.benchmarks.stack
+
+It leaves out starting Python and reading the scenario.
+"""
+
+import time
+
+from engine import simulate
+from engine.process import collect_garbage_seldom
+from engine.scenario.checks.validation import from_data
+from tests.benchmarks.measuring import tell
+
+CLUSTERS, BURSTS, TASKS_IN_BURST = 10, 50, 200
+
+
+def ray_cluster(name):
+    """Bursts over six hours, far enough apart for its workers to come and go."""
+    runtime = {"distribution": "lognormal", "mean": "2m"}
+    repeat = {"every": "7m", "pattern": "random", "times": BURSTS}
+    tasks = {"name": f"{name}-work", "count": TASKS_IN_BURST, "runtime": runtime, "repeat": repeat}
+    return {"name": name, "autoscaler": {"head": {"cpu": 0}}, "pools": [{"name": "cpu", "max": 40}], "jobs": [tasks]}
+
+
+def pods(name):
+    shared = {"queue": f"root.org.{name}", "elastic": True, "startup_time": "30s", "grace_period": "30s"}
+    return [
+        {"name": f"{name}-head", "resources": {"cpu": 1, "memory": "4Gi"}, "do_not_disrupt": True, **shared},
+        {"name": f"{name}-cpu", "resources": {"cpu": 7, "memory": "16Gi"}, **shared},
+    ]
+
+
+def load():
+    names = [f"team{number}" for number in range(CLUSTERS)]
+    queues = [{"path": f"root.org.{name}", "nominal_quota": {"cpu": 200, "memory": "1Ti"}} for name in names]
+    node_pool = {"name": "default", "machine_type": "m5.4xlarge", "boot_time": "1m", "consolidate_after": "2m"}
+    return {
+        "admission": {"kind": "kueue"},
+        "scheduler": {"queues": queues},
+        "autoscaler": {"kind": "karpenter"},
+        "pools": [node_pool | {"consolidation_policy": "WhenEmpty"}],
+        "ray_clusters": list(map(ray_cluster, names)),
+        "jobs": [job for name in names for job in pods(name)],
+    }
+
+
+if __name__ == "__main__":
+    collect_garbage_seldom()
+    scenario = from_data(load())
+    start = time.process_time()
+    summary = simulate(scenario).summary()
+    seconds = time.process_time() - start
+    assert summary["completed"] == CLUSTERS * BURSTS * TASKS_IN_BURST, summary
+    figure = f"{seconds:.1f} s, with {summary['cancelled']:,} worker pods"
+    tell("100,000 tasks in 10 Ray clusters", figure, "20 s", seconds <= 20)
