@@ -49,7 +49,7 @@ def differences(run: Run) -> list[Difference]:
         Difference(at, figure, problem)
         for (at, checkpoint), snapshot in zip(timed, run.snapshots(at for at, _ in timed), strict=True)
         for figure, problem in _compare(
-            checkpoint.model_dump(exclude={"at", "summary"}, exclude_none=True), snapshot, ()
+            checkpoint.model_dump(exclude={"at", "summary"}, exclude_defaults=True), snapshot, ()
         )
     ]
 

@@ -1,7 +1,7 @@
 """One cluster of a run: it asks the cluster's policies what to do, and carries out what they decide."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 
 from ..notation.durations import ticks
 from . import decisions
@@ -66,6 +66,11 @@ class ControlPlane:
         for arrival in self.arrivals:
             self.agenda.at(arrival.time).arrivals.append(arrival)
         self.nodes.create_initial_nodes()
+
+    @cached_property
+    def first_arrivals(self) -> dict[str, Arrival]:
+        """By the job's name."""
+        return {arrival.job.spec.name: arrival for arrival in reversed(self.arrivals)}
 
     def tree(self) -> Iterator["ControlPlane"]:
         """This cluster and all those below it, each before its children."""

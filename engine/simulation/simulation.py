@@ -2,7 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from itertools import chain
 from typing import cast
 
 from ..notation.durations import ticks
@@ -79,8 +80,11 @@ class Simulation:
         return child
 
     def _follow_agenda(self, position: int) -> None:
+        def note(time: int) -> None:
+            self._due_in[time].append(position)
+
         agenda = self._planes[position].agenda
-        agenda.on_new_entry = note = lambda time: self._due_in[time].append(position)
+        agenda.on_new_entry = note
         for time in agenda.due:
             note(time)
 
@@ -129,9 +133,9 @@ class Simulation:
     def _ends_before(self, time: int) -> bool:
         if self._last_time is not None:
             return time > self._last_time
-        planes = self._planes
+        planes: Iterable[ControlPlane] = self._planes
         if self.children:  # A cluster that has something due usually settles it.
-            planes = [planes[self._due_in[time][0]], *planes]
+            planes = chain([self._planes[self._due_in[time][0]]], planes)
         for plane in planes:
             if plane.agenda.prolongs_run(time):
                 return bool(self._setbacks.times) and time > self._prolonged_to and self.ending.is_reached(time)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ...notation.errors import Location
 from ...notation.fields import Duration, Name, Section, setting
 from ...registry import Part, child_system
 from .actions import Action
@@ -73,9 +72,9 @@ class ChildSystem(Part):
         """The pools, the autoscaler and the scheduler of its own scenario."""
         return {}
 
-    def keeps_pods_after_its_job(self, entry: ChildCluster) -> Location:
+    def keeps_pods_after_its_job(self, entry: ChildCluster) -> str:
         """If it is made for one job and is not deleted after it: the setting that says so. Otherwise empty."""
-        return ()
+        return ""
 
     def setting_in_parent(self, entry: ChildCluster, path: str, value: Any) -> tuple[str, Any]:
         """The setting of the whole scenario that gives a setting of the child's own scenario this value."""
@@ -99,4 +98,6 @@ def served_jobs(jobs: Sequence[Job], entries: Sequence[ChildCluster], parent: Su
 
 
 def has_memory(pool: Pool) -> bool:
-    return not pool.resources or any(each.machine_type or "memory" in each.resources for each in (pool, *pool.nodes))
+    if pool.machine_type or not pool.resources or "memory" in pool.resources:
+        return True
+    return any(node.machine_type or "memory" in node.resources for node in pool.nodes)

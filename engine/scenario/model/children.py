@@ -8,6 +8,7 @@ from ...notation.caching import cached_by_identity
 from ...registry import child_system
 from .child_clusters import SECTION, ChildCluster, PodJobs, operator
 from .scenario import Scenario
+from .workload import Job
 
 
 class ChildScenario(Scenario):
@@ -23,6 +24,8 @@ class Child:
     """Its position in the parent's list."""
     entry: ChildCluster
     pods: PodJobs
+    templates: Mapping[str, Job]
+    """Its pods' jobs by name, as they are written."""
     scenario: ChildScenario
 
     @property
@@ -64,5 +67,7 @@ def _children(parent: Scenario) -> dict[str, Child]:
     for index, entry in enumerate(parent.ray_clusters):
         own = {"name": entry.name, "jobs": entry.jobs, "actions": entry.actions, **operator().sections(entry, jobs)}
         scenario = ChildScenario.model_construct(seed=parent.seed, duration=parent.duration, **own)
-        children[entry.name] = Child(index, entry, operator().pod_jobs(entry), scenario)
+        pods = operator().pod_jobs(entry)
+        templates = {name: jobs[name] for name in pods.names() if name in jobs}
+        children[entry.name] = Child(index, entry, pods, templates, scenario)
     return children

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, model_validator
 
@@ -105,7 +105,10 @@ class Checkpoint(Section):
     )
     pools: dict[Name, Figures] = setting("Pools", "Figures for each pool: a number or [low, high].", {})
     queues: dict[QueuePath, Figures] = setting("Queues", "Figures for each queue.", {})
-    jobs: dict[Name, Figures] = setting("Jobs", "Figures for each job.", {})
+    jobs: dict[Name, Figures] = setting("Jobs", "Figures for each job, or for the tasks of one in a Ray cluster.", {})
+    ray_clusters: dict[Name, dict[Literal["pools"], dict[Name, Figures]]] = setting(
+        "Ray clusters", "Figures for each Ray cluster's worker groups, like {ray: {pools: {gpu: {ready: 2}}}}.", {}
+    )
     summary: Annotated[dict[str, Any], AfterValidator(_summary)] = setting(
         "Summary",
         "Bounds on the whole run's figures, with each queue's under queues. Write {max: 5m}, {min: 60%}, [low, high] "
@@ -120,6 +123,6 @@ class Checkpoint(Section):
     def _is_for_a_time_or_the_whole_run(self) -> Self:
         if self.at is not None and self.summary:
             raise BrokenRules([(("summary",), "The summary covers the whole run. Give it its own entry, without at.")])
-        if self.at is None and (self.cost is not None or self.pools or self.queues or self.jobs):
+        if self.at is None and (self.cost is not None or self.pools or self.queues or self.jobs or self.ray_clusters):
             raise BrokenRules([(("at",), "The time is missing. Add at:, or put these figures under summary.")])
         return self

@@ -5,13 +5,11 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ...notation.errors import Location
 from ...notation.quantities import units, whole
 from ...scenario.model.child_clusters import ChildCluster, ChildSystem, PodJobs, Surroundings
 from ...scenario.model.children import Child
 from ...scenario.model.cluster import Autoscaler, Pool
 from ...scenario.model.queues import Scheduler
-from ...scenario.model.scenario import Scenario
 from ...scenario.model.workload import Job
 from .settings import KubeRaySettings, WorkerGroup
 
@@ -37,9 +35,9 @@ def offer(job: Job | None, stated: _Amounts) -> dict[str, float]:
     return {name: math.ceil(amount) for name, amount in {**amounts, **stated}.items()}
 
 
-def pods_without_cpus(child: Child, parent: Scenario) -> list[str]:
+def pods_without_cpus(child: Child) -> list[str]:
     """The jobs of its head and workers that give Ray no CPU figure."""
-    settings, jobs = KubeRaySettings.of(child.entry), {job.name: job for job in parent.jobs}
+    settings, jobs = KubeRaySettings.of(child.entry), child.templates
     stated = {child.pods.workers[group.name]: group.resources for group in settings.pools}
     stated[child.pods.head] = settings.autoscaler.head
     return [name for name, amounts in stated.items() if "cpu" not in offer(jobs.get(name), amounts)]
@@ -75,7 +73,7 @@ class KubeRayChildren(ChildSystem):
         gang = all(group.min for group in settings.pools) and next((job.gang for job in own if job.gang), False)
         application = next((job.application for job in own if job.application), entry.name)
         shared = {"at": entry.at, "application": application, "gang": gang, "runtime": "forever", "controller": None}
-        shared["elastic"] = any(getattr(job, "elastic", False) for job in own)
+        shared["elastic"] = settings.autoscaler.kind == "ray" or any(getattr(job, "elastic", False) for job in own)
         for job in own:
             pod = _Pod(job, parent)
             if group := groups.get(job.name):
@@ -104,9 +102,9 @@ class KubeRayChildren(ChildSystem):
             "scheduler": Scheduler(kind="ray"),
         }
 
-    def keeps_pods_after_its_job(self, entry: ChildCluster) -> Location:
+    def keeps_pods_after_its_job(self, entry: ChildCluster) -> str:
         job = KubeRaySettings.of(entry).ray_job
-        return ("ray_job", "shutdown_after_job_finishes") if job and not job.shutdown_after_job_finishes else ()
+        return "ray_job.shutdown_after_job_finishes" if job and not job.shutdown_after_job_finishes else ""
 
     def setting_in_parent(self, entry: ChildCluster, path: str, value: Any) -> tuple[str, Any]:
         groups = {group.name: group for group in KubeRaySettings.of(entry).pools}

@@ -15,14 +15,14 @@ class KubeRayNotes(Notes):
     def on_child(self, scenario: Scenario, child: Child) -> Iterator[Problem]:
         settings = KubeRaySettings.of(child.entry)
         scales = settings.autoscaler.kind == "ray"
-        for job in pods_without_cpus(child, scenario):
+        for job in pods_without_cpus(child):
             effect = "Ray's autoscaler stops on that, and " if scales else ""
             yield Problem(
                 f"jobs[{job}].resources",
                 f"These pods give Ray no CPU figure. {effect}Ray would count the CPUs of their node. Here each offers "
                 f"{ASSUMED_CPUS}. Give them a cpu request.",
             )
-        if scenario.has(Feature.GANGS) and any(job.gang for job in scenario.jobs if job.name in child.pods.names()):
+        if scenario.has(Feature.GANGS) and any(job.gang for job in child.templates.values()):
             yield from _gang_notes(child, settings)
         for group in settings.pools:
             if group.initial is not None and group.initial != group.initial_replicas:

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from ...notation.errors import LocatedProblem, Location, quote
+from ...notation.limits import MAX_NODES, TO_RAISE
 from ...scenario.checks.rules import Rules
-from ...scenario.model.actions import Suspend
+from ...scenario.model.actions import Resize, Suspend
 from ...scenario.model.child_clusters import SECTION
 from ...scenario.model.children import Child, children_of
 from ...scenario.model.scenario import Scenario
@@ -41,11 +42,25 @@ class KubeRayRules(Rules):
                 elif name != child.pods.submitter:
                     example = f"{{name: {name}, resources: {{cpu: 4, memory: 16Gi}}}}"
                     yield place, f"There is no job {quote(name)} to say what its pods request. Add {example} to jobs."
+        yield from _resize_problems(scenario)
         for first, *others in scenario.applications():
             for job in (job for job in others if owners.get(job.name) != owners.get(first.name)):
                 cluster = owners.get(job.name) or owners.get(first.name)
                 message = f"The pods of Ray cluster {cluster} are an application of their own, which has its name."
                 yield ("jobs", positions[job.name], "application"), f"{message} Keep {job.name} and {first.name} apart."
+
+
+def _resize_problems(scenario: Scenario) -> Iterator[LocatedProblem]:
+    groups = {
+        child.pods.workers[group.name]: group
+        for child in children_of(scenario).values()
+        for group in KubeRaySettings.of(child.entry).pools
+    }
+    for index, action in enumerate(scenario.actions):
+        if not (isinstance(action, Resize) and (group := groups.get(action.job))):
+            continue
+        if (pods := group.within_bounds(action.to) * group.num_of_hosts) > MAX_NODES:
+            yield ("actions", index, "to"), f"That is {pods:,} workers; the limit is {MAX_NODES:,}. {TO_RAISE}"
 
 
 def _pod_jobs(child: Child, where: Location) -> Iterator[tuple[str, Location]]:

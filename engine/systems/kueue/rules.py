@@ -11,8 +11,6 @@ from ...notation.limits import MAX_ASKS, TO_RAISE
 from ...notation.phrases import listed
 from ...notation.quantities import describe_amount
 from ...scenario.checks.rules import Rules
-from ...scenario.model.child_clusters import SECTION, operator
-from ...scenario.model.children import children_of
 from ...scenario.model.queues import ROOT, Queue, lineage
 from ...scenario.model.scenario import Scenario
 from .queue_tree import cluster_queues, cohort_of, cohorts, is_managed, resource_groups, stated_quotas
@@ -40,7 +38,6 @@ class KueueRules(Rules):
         yield from found or _change_problems(scenario, above)
         yield from _repeated_local_queues(scenario)
         yield from _job_problems(scenario, above)
-        yield from _child_problems(scenario)
         yield from _too_many_choices(scenario)
 
 
@@ -51,25 +48,6 @@ def _own_problems(settings: KueueSettings) -> Iterator[LocatedProblem]:
         yield ("preemption_strategies",), f"Kueue takes {' or '.join(_STRATEGIES)} alone, or both in that order."
     if settings.pods_ready_timeout == 0:
         yield ("pods_ready_timeout",), "No pod can be ready in no time. Use 1s or more, or never for no timeout."
-
-
-def _child_problems(scenario: Scenario) -> Iterator[LocatedProblem]:
-    queues = cluster_queues(scenario)
-    heads = (
-        {job.name: (index, job) for index, job in enumerate(scenario.served_jobs())} if scenario.ray_clusters else {}
-    )
-    for child in (child for child in children_of(scenario).values() if child.pods.head in heads):
-        index, head = heads[child.pods.head]
-        if not is_managed(head, queues):
-            continue
-        if child.scenario.autoscaler.scales and not KueueJobSettings.of(head).elastic:
-            message = f"Kueue refuses the autoscaling of {child.name} unless it is elastic."
-            yield ("jobs", index, "elastic"), f"{message} Turn this on, or set {child.path}.autoscaler.kind to none."
-        if where := operator().keeps_pods_after_its_job(child.entry):
-            yield (
-                (SECTION, child.index, *where),
-                "Kueue takes only a RayJob that shuts down when finished. Turn this on.",
-            )
 
 
 def _repeats(names: Sequence[Hashable]) -> Iterator[tuple[int, object]]:

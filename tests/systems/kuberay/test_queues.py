@@ -2,9 +2,9 @@
 
 import pytest
 
-from engine import ScenarioError, parse_scenario
 from engine.analysis.answers import Explainer
 from engine.notation.durations import ticks
+from engine.scenario.checks.notes import notes
 from engine.simulation.events import AskPlaced, Noted, WorkloadEvicted
 from engine.systems.kuberay.causes import RayJobFailed, RayJobSubmitted, RayJobSucceeded
 from engine.systems.yunikorn.causes import PlaceholderTooSmall
@@ -72,6 +72,7 @@ def test_an_elastic_cluster_grows_only_by_whole_slices_and_shrinking_frees_quota
         "{name: a, resources: {cpu: 4}, runtime: 20m}, {name: b, at: 5m, count: 2, resources: {cpu: 4}, runtime: 5m}"
     )
     run = run_kueue(10, tasks=tasks, group="max: 4", head="elastic: true")
+    assert notes(run.scenario) == []
     # One more worker would fit the quota, but Ray has asked for two.
     assert (admitted(run, "6m"), counts(run, "6m", "ray-cpu", "running", "held")) == (5.5, (1, 2))
     assert counts(run, "6m", "a") == (1, 0)
@@ -96,10 +97,10 @@ def test_a_cluster_that_has_been_ready_is_not_evicted_for_a_pending_worker():
         ("ray_job: {}", "kind: none", "ray_clusters[ray].ray_job.shutdown_after_job_finishes"),
     ],
 )
-def test_kueue_refuses_plain_autoscaling_and_a_ray_job_that_keeps_its_cluster(ray, options, path):
-    with pytest.raises(ScenarioError) as refused:
-        parse_scenario(under_kueue(10, ray, options=options))
-    assert [problem.path for problem in refused.value.problems] == [path]
+def test_a_note_says_that_kueue_refuses_plain_autoscaling_and_a_ray_job_that_keeps_its_cluster(ray, options, path):
+    run = run_kueue(10, ray, options=options, group="min: 1")
+    assert [note.path for note in notes(run.scenario)] == [path]
+    assert not events_of(run, WorkloadEvicted)
 
 
 def run_gang(ray="", head="", **parts):

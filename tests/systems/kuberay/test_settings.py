@@ -84,6 +84,7 @@ def test_a_scenario_with_an_implied_submitter_is_saved_and_read_back_unchanged()
         ({"ray": "actions: [{at: 1m, do: scale, pool: cpu, to: 1}]"}, "ray_clusters[ray].actions[0].do"),
         ({"rest": "actions: [{at: 1m, do: cancel, job: work}]"}, "actions[0].job"),
         ({"rest": "actions: [{at: 1m, do: resize, job: ray-head, to: 2}]"}, "actions[0].job"),
+        ({"group": "min: 0", "rest": "actions: [{at: 1m, do: resize, job: ray-cpu, to: 99999}]"}, "actions[0].to"),
         ({"rest": "scheduler: {kind: ray}"}, "ray_clusters"),
         ({"ray": "suspend: true, ray_job: {}"}, "ray_clusters[ray].ray_job.shutdown_after_job_finishes"),
         ({"ray": "ray_job: {ttl_after_finished: 1m}"}, "ray_clusters[ray].ray_job.ttl_after_finished"),

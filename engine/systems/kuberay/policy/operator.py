@@ -38,7 +38,7 @@ class RayClusterOperator:
         self.is_ready = False
         """Its state is ready once all its pods have run at one time, and stays so if it loses some."""
         self._held: Reason | None = None
-        self._no_cpus = [causes.NoCpuFigure(job) for job in pods_without_cpus(child, parent.cluster.scenario)]
+        self._no_cpus = [causes.NoCpuFigure(job) for job in pods_without_cpus(child)]
         self._sidecar = Sidecar(nodes.cluster, self._settings.autoscaler, self._pod_since, causes.HeadNotUp(child.name))
         self.autoscaler = self._sidecar if self._settings.autoscaler.kind == "ray" else None
         self._groups: dict[MachinePool, WorkerPods] = {}
@@ -56,13 +56,13 @@ class RayClusterOperator:
         if self._settings.suspend:
             self.hold(Suspended(self._child.pods.head), Outcome.RESTARTED)
         for action in self._parent.cluster.scenario.actions:
-            if isinstance(action, Cancel) and action.job in self._child.pods.names():
+            if isinstance(action, Cancel) and action.job in self._child.templates:
                 self._parent.agenda.at(ticks(action.at)).calls.append(partial(self._cancel, action))
 
     def _add_pod_sets(self) -> None:
         names, cluster, options = self._child.pods, self._plane.cluster, self._settings.autoscaler
-        arrivals = {each.job.spec.name: each for each in self._parent.arrivals if each.job.spec.name in names.names()}
-        if not arrivals:  # It is created after the end of the run.
+        arrivals = self._parent.first_arrivals
+        if names.head not in arrivals:  # It is created after the end of the run.
             return
         for group in self._settings.pools:
             job, pool = names.workers[group.name], cluster.pools[group.name]

@@ -6,6 +6,7 @@ from random import Random
 from typing import Protocol
 
 from ....kubernetes.controllers.workload import Workload
+from ....notation.limits import MAX_NODES
 from ....simulation.causes import Cause
 from ....simulation.decisions import Adopt, Decision, Delete, Want
 from ....simulation.events import Outcome
@@ -184,7 +185,7 @@ class WorkerPods(PodSet):
     def _write_replicas(self) -> None:
         if self._options.version == "v1":  # It writes the number of pods, undivided.
             pods = sum(node.state is not NodeState.DRAINING for node in self._nodes.values())
-            self.replicas = self.group.within_bounds(pods)
+            self.replicas = self.group.within_bounds(min(pods, MAX_NODES // self.hosts))  # It multiplies each time.
             return
         seen = len(self.uncreated) + len(self.active)
         if self.removed:
