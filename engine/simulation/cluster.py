@@ -75,10 +75,9 @@ class Cluster:
         for name, additions in self._additions.items():
             for number, each in enumerate(additions, 1):  # No name that a person can write has brackets.
                 self.jobs[f"{name} [variant {number}]"] = self._add_variant(self.jobs[name], each)
-        for job in [
-            job for job in self.jobs.values() if job.spec.placeholder_resources and scenario.has(Feature.GANGS)
-        ]:
-            self.jobs[f"{job.spec.name} [placeholders]"] = self._add_placeholders(job)
+        for job in scenario.served_jobs() if scenario.has(Feature.GANGS) else ():
+            if job.placeholder_resources:
+                self.jobs[f"{job.name} [placeholders]"] = self._add_placeholders(self.jobs[job.name])
         self.standing_request: tuple[tuple[Shape, int], ...] = ()
         """The bundles of the latest `request_resources`, with their counts."""
 

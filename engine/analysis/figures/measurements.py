@@ -4,19 +4,20 @@ from typing import Any
 
 from ...notation.durations import TICKS_PER_SECOND
 from ...run import Run
-from ...scenario.model.actions import Cancel, SetQueue
+from ...scenario.model.actions import SetQueue
+from ...scenario.model.children import children_of
 from ...scenario.model.queues import ROOT, lineage
 from ...simulation.events import (
     ActionTaken,
     AskEnded,
     AskPlaced,
     AsksSubmitted,
+    ChildClusterEvent,
     CpusLent,
     Event,
     NodeLaunched,
     NodeReady,
     NodeRemoved,
-    Noted,
 )
 from ...simulation.ledger import TICKS_PER_HOUR, Ledger, spread
 from .demand import Demand, ticks_covered
@@ -38,6 +39,9 @@ class Measurements:
         self.node_costs = NodeCosts(self.ledger.space)
         self.demand = Demand(run.scenario, self.ledger)
         self.submissions = Submissions(run.scenario)
+        children = children_of(run.scenario).values()
+        self._inside = {child.name: Submissions(child.scenario) for child in children}
+        self._of_head = {child.pods.head: child.name for child in children}
         self._changed: dict[str, None] = {}
         now = 0
         for event in run.events:
@@ -74,18 +78,18 @@ class Measurements:
 
     def _apply_rarer(self, event: Event) -> None:
         match event:
+            case ChildClusterEvent():
+                self._inside[event.cluster].apply(event.event)
             case NodeLaunched():
                 self.node_costs.launch(event)
             case NodeReady() if self.node_costs.nodes[event.node].ready_at is None:
                 self.node_costs.nodes[event.node].ready_at = event.time
             case NodeRemoved():
                 self.node_costs.remove(event.node, event.time)
-            case Noted():
-                self.submissions.noted(event.cause)
             case ActionTaken(action=SetQueue() as action):
                 self.demand.set_queue(action, event.time)
-            case ActionTaken(action=Cancel() as action):
-                self.submissions.cancel(action.job)
+            case _:
+                self.submissions.apply(event)
 
     def figures(self) -> dict[str, Any]:
         node_costs, pools = self.node_costs, self.ledger.pools.values()
@@ -131,12 +135,16 @@ class Measurements:
         }
 
     def _work(self, names: list[str], rejected: int) -> dict[str, Any]:
-        submissions, jobs = self.submissions, {name: self.ledger.jobs[name] for name in names}
-        dropped = sum(submissions.dropped[name] for name in jobs)
-        unfinished = sum(submissions.unfinished(name, job.pending, job.running) for name, job in jobs.items())
+        """A child cluster's tasks count with its head."""
+        jobs = [(self.submissions, name, self.ledger.jobs[name]) for name in names]
+        for child in filter(None, map(self._of_head.get, names)):
+            jobs += [(self._inside[child], name, job) for name, job in self.ledger.children[child].jobs.items()]
+        dropped = sum(submissions.dropped(name) for submissions, name, _ in jobs)
+        unfinished = sum(submissions.unfinished(name, job.pending, job.running) for submissions, name, job in jobs)
+        spans = [span for submissions, name, _ in jobs for span in submissions.turnarounds(name, self.run.end)]
         return {
-            **spread("turnaround", [span for name in jobs for span in submissions.turnarounds(name, self.run.end)]),
-            "work_lost": sum(job.lost_ticks for job in jobs.values()) / TICKS_PER_HOUR,
+            **spread("turnaround", spans),
+            "work_lost": sum(job.lost_ticks for _, _, job in jobs) / TICKS_PER_HOUR,
             "dropped": dropped,
             "unfinished": unfinished,
             "undone": rejected + dropped + unfinished,

@@ -3,9 +3,12 @@
 from collections import Counter, deque
 from dataclasses import dataclass
 
+from ...registry import Feature
+from ...scenario.model.actions import Cancel
+from ...scenario.model.children import children_of
 from ...scenario.model.scenario import Scenario
 from ...simulation.causes import ApplicationStopped, Cause, JobFailed
-from ...simulation.events import AskEnded, AsksSubmitted, Outcome
+from ...simulation.events import ActionTaken, AskEnded, AsksSubmitted, Event, Noted, Outcome
 
 _DISPLACED = (Outcome.PREEMPTED, Outcome.EVICTED)
 
@@ -31,7 +34,26 @@ class Submissions:
         """The submissions of each job that has a controller, by their applications' names."""
         self._jobs_of: dict[str, list[str]] = {}
         self._failed = Counter[str]()
-        self.dropped = Counter[str]()
+        self._dropped = Counter[str]()
+        self._of_children = {name for child in children_of(scenario).values() for name in child.templates}
+        """A child cluster's pods are no work of their own."""
+        self._limits_retries = scenario.has(Feature.NODES_ARE_PODS)
+        self._unreplaced = Counter[str]()
+        """Where retries are limited: displaced asks less their replacements, until their application starts again."""
+
+    def apply(self, event: Event) -> None:
+        match event:
+            case AskEnded(placeholder=False):
+                self.ended(event)
+            case AsksSubmitted(placeholder=False):
+                self.submitted(event)
+            case Noted():
+                self.noted(event.cause)
+            case ActionTaken(action=Cancel() as action):
+                self.cancel(action.job)
+
+    def dropped(self, job: str) -> int:
+        return self._dropped[job] + self._unreplaced[job]
 
     def runs_for_ever(self, job: str) -> bool:
         return self._specs[job].runtime == "forever"
@@ -42,6 +64,8 @@ class Submissions:
             self._cancelled.add(nested.name)
 
     def submitted(self, event: AsksSubmitted) -> None:
+        if self._limits_retries and event.requeued:
+            self._unreplaced[event.job] -= 1
         if event.submission:
             self._wanted(event, event.submission)
             return
@@ -74,9 +98,13 @@ class Submissions:
     def noted(self, cause: Cause) -> None:
         if isinstance(cause, JobFailed):
             submission = self._controlled[cause.job].get(cause.application)
-            self.dropped[cause.job] += submission.left if submission else self._specs[cause.job].count
+            self._dropped[cause.job] += submission.left if submission else self._specs[cause.job].count
             self._failed[cause.job] += submission.left if submission else 0
         elif isinstance(cause, ApplicationStopped) and cause.restarts:
+            application = self._specs[cause.job].application
+            for job in list(self._unreplaced):
+                if job == cause.job or (application and self._specs[job].application == application):
+                    del self._unreplaced[job]
             for job in self._jobs_of.get(cause.application, ()):
                 submission, spec = self._controlled[job][cause.application], self._specs[job]
                 submission.left, submission.done_at = spec.pods_in_all if spec.controller == "Job" else 0, None
@@ -90,6 +118,10 @@ class Submissions:
 
     def ended(self, event: AskEnded) -> None:
         submission, outcome, job = self._of_ask.pop(event.ask, None), event.outcome, event.job
+        if job in self._of_children:
+            return
+        if self._limits_retries and outcome in _DISPLACED and self._specs[job].on_preempt == "requeue":
+            self._unreplaced[job] += 1
         if outcome is Outcome.COMPLETED:
             if submission:
                 submission.left -= 1
@@ -99,9 +131,9 @@ class Submissions:
                 submission.left -= 1
                 submission.done_at = None if submission.left else event.time
         elif outcome is Outcome.CANCELLED:
-            self.dropped[job] += not (event.node and job in self._cancelled and self.runs_for_ever(job))
+            self._dropped[job] += not (event.node and job in self._cancelled and self.runs_for_ever(job))
         elif outcome in _DISPLACED and self._specs[job].on_preempt == "drop":
-            self.dropped[job] += 1
+            self._dropped[job] += 1
         elif submission and outcome is not Outcome.REJECTED and job not in self._controlled:
             if job in self._replacements:
                 self._of_ask[self._replacements.pop(job)] = submission

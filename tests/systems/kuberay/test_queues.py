@@ -85,6 +85,12 @@ def test_pods_ready_timeout_evicts_a_ray_job_that_never_gets_all_its_workers():
     assert (seconds(events_of(run, WorkloadEvicted)), noted(run, RayJobSubmitted)) == ([300], [])
 
 
+def test_tasks_go_on_waiting_when_a_cluster_is_evicted_before_its_head_was_up():
+    parts = {"admission": "pods_ready_timeout: 5m", "head": "startup_time: 10m", "rest": "duration: 330s"}
+    run = run_kueue(10, **parts, **FIXED)
+    assert (len(events_of(run, WorkloadEvicted)), counts(run, "330s", "work", "pending", "restarted")) == (1, (2, 0))
+
+
 def test_a_cluster_that_has_been_ready_is_not_evicted_for_a_pending_worker():
     parts = {"head": "elastic: true", "admission": "pods_ready_timeout: 5m", "nodes": 1, "rest": "duration: 20m"}
     assert not events_of(run_kueue(20, **parts), WorkloadEvicted)

@@ -1,47 +1,13 @@
-"""The drivers' side of a Ray cluster: when its tasks are submitted, retried, lost and submitted again."""
+"""The drivers' side of a Ray cluster: when its tasks are submitted, lost and submitted again."""
 
 from collections.abc import Callable, Iterable, Iterator
 
 from ....notation.durations import ticks
 from ....simulation.control_plane import ControlPlane
-from ....simulation.events import ActionTaken, AskEnded, AsksSubmitted, Event, Noted, Outcome
+from ....simulation.events import ActionTaken, AskEnded, AsksSubmitted, Event, Outcome
 from ....simulation.restarts import end_application, resubmit
-from ....simulation.state import Application, Arrival, Ask, JobState, Node
-from ...ray.settings import RayJobSettings
-from ..causes import OutOfRetries, WorkStopped
-from ..settings import TaskSettings
-
-TASK_RETRIES = 3
-
-
-class Retries:
-    """Decides whether work that has lost its node starts again."""
-
-    def __init__(self, plane: ControlPlane, was_drained: Callable[[Node], bool]) -> None:
-        self._plane, self._was_drained = plane, was_drained
-        self._lost_for_good: list[OutOfRetries] = []
-
-    def __call__(self, ask: Ask) -> bool:
-        spec = ask.job.spec
-        is_actor = RayJobSettings.of(spec).kind == "actor" and not spec.stops_application
-        if (most := TaskSettings.of(spec).max_retries) is None:
-            most = 0 if is_actor or spec.stops_application else TASK_RETRIES
-        is_bundle = spec.placement_group and not spec.stops_application
-        is_free = ask.node and self._was_drained(ask.node) and (most or not is_actor)
-        if most < 0 or is_bundle or is_free or ask.application in self._plane.asks.applications_to_stop:
-            return True
-        owner = ask.application if spec.stops_application else ask
-        owner.retries += 1
-        if owner.retries > most:
-            self._lost_for_good.append(OutOfRetries(spec.name, most))
-        return owner.retries <= most
-
-    def report(self) -> bool:
-        """Logs what has been lost for good since the last call. Returns whether any driver waits for that."""
-        lost, self._lost_for_good = self._lost_for_good, []
-        for cause in lost:
-            self._plane.log.record(Noted(self._plane.agenda.clock.now, cause))
-        return any(not self._plane.cluster.jobs[cause.job].spec.detached for cause in lost)
+from ....simulation.state import Application, Arrival, Ask, JobState
+from ..causes import WorkStopped
 
 
 class Work:
