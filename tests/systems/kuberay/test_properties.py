@@ -1,11 +1,11 @@
 """Random stacks. Each run also checks, after every event, that no task runs on a worker whose pod does not."""
 
-import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine import parse_scenario, simulate
+from engine import simulate
 from engine.analysis.feed import feed
+from engine.scenario.checks.validation import from_data
 from engine.simulation.events import AskEnded, AskPlaced, NodeIsPod, Outcome
 from tests.support import events_of, run_checked
 
@@ -55,9 +55,7 @@ def test_with_ample_nodes_and_no_delays_the_task_counts_are_those_of_ray_alone(j
         [pool | {"resources": size} for pool, size in zip(named("g", pools), SIZES, strict=False)],
     )
     autoscaler |= {"kind": "ray", "head": {"cpu": 0}, "upscaling_speed": 1000}
-    alone = simulate(
-        parse_scenario(yaml.dump({"duration": DURATION, "autoscaler": autoscaler, "pools": pools, "jobs": jobs}))
-    )
+    alone = simulate(from_data({"duration": DURATION, "autoscaler": autoscaler, "pools": pools, "jobs": jobs}))
     stack = {
         "duration": DURATION,
         "pools": [{"name": "vm", "resources": {"cpu": 100, "gpu": 10}, "min": 1}],
@@ -67,7 +65,7 @@ def test_with_ample_nodes_and_no_delays_the_task_counts_are_those_of_ray_alone(j
             *({"name": f"ray-{pool['name']}", "resources": pool["resources"]} for pool in pools),
         ],
     }
-    inside, times = run_checked(yaml.dump(stack)).children["ray"], range(0, DURATION + 1, 30)
+    inside, times = run_checked(from_data(stack)).children["ray"], range(0, DURATION + 1, 30)
     assert [each["jobs"] for each in inside.snapshots(times)] == [each["jobs"] for each in alone.snapshots(times)]
 
 
@@ -132,12 +130,13 @@ def stacks(draw):
         queue = {"path": "root.team", "nominal_quota": {"cpu": 26, "gpu": 8}, "within_cluster_queue": "LowerPriority"}
         scenario |= {"admission": {"kind": "kueue", "pods_ready_timeout": 400}, "scheduler": {"queues": [queue]}}
         urgent["queue"] = "root.team"
-    return yaml.dump(scenario)
+    return scenario
 
 
+@fewer
 @given(stacks())
-def test_under_every_scheduler_and_node_autoscaler_a_task_runs_only_within_the_life_of_its_pod(text):
-    run = run_checked(text)
+def test_under_every_scheduler_and_node_autoscaler_a_task_runs_only_within_the_life_of_its_pod(scenario):
+    run = run_checked(from_data(scenario))
     assert not run.stopped_early
     placed = {event.ask: event.time for event in events_of(run, AskPlaced)}
     gone = {event.ask: event.time for event in events_of(run, AskEnded)}

@@ -69,9 +69,10 @@ def test_the_job_waits_for_tasks_that_are_still_to_come_but_not_for_a_detached_a
     assert counts(run, "20m", "server") == (1, 0)
 
 
-def test_a_duration_does_not_make_the_job_finish_early():
-    run = run_job(tasks="{name: a, runtime: 1m}, {name: b, at: 10m, runtime: 1m}", rest="duration: 5m")
-    assert times(run, RayJobSucceeded) == []
+@pytest.mark.parametrize(("actions", "ends"), [("", []), ("actions: [{at: 2m, do: cancel, job: b}]", [120])])
+def test_a_duration_does_not_change_when_the_job_finishes(actions, ends):
+    run = run_job("", actions, tasks="{name: a, runtime: 1m}, {name: b, at: 10m, runtime: 1m}", rest="duration: 5m")
+    assert times(run, RayJobSucceeded) == ends
 
 
 def test_a_failed_attempt_is_retried_on_a_new_cluster_with_all_its_work():

@@ -64,7 +64,7 @@ class JobWork(Work):
         super().__init__(plane)
         self._on_done = on_done
         self._awaited = {job.spec.name for job in self._jobs if not job.spec.detached}
-        self._outlasts_run = any(map(self._goes_on_after_run, self._jobs))
+        self._beyond_run = list(filter(self._goes_on_after_run, self._jobs))
         self._coming = list(plane.arrivals)
         """The next attempt's. Once there has been one, their times count from the submission."""
         self._attempt: dict[str, Application] = {}
@@ -133,7 +133,9 @@ class JobWork(Work):
 
     def _check(self) -> None:
         now = self._clock.now
-        if not self.is_running or self._live_asks or self._outlasts_run or not 0 <= self._not_before <= now:
+        if not self.is_running or self._live_asks or not 0 <= self._not_before <= now:
+            return
+        if not all(job.cancelled for job in self._beyond_run):
             return
         if self._plane.asks.applications_to_stop:  # They may start again.
             self._plane.agenda.at(now).calls.append(self._check)
