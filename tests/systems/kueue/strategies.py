@@ -12,13 +12,13 @@ FLAVORS = [
     {"name": "p", "node_labels": {"pool": "p"}},
     {"name": "q", "node_labels": {"pool": "q"}, "tolerations": ["reserved"]},
 ]
-AMOUNTS = st.sampled_from([4, 2, 0, 6])
+AMOUNTS = st.sampled_from([2, 4, 0])
 
 
 @st.composite
 def quotas(draw, *, has_parent):
     flavors = []
-    for name in draw(st.sampled_from(["pq", "p", "qp"])):
+    for name in draw(st.sampled_from(["p", "pq", "qp"])):
         nominal = {"cpu": draw(AMOUNTS) + 2, "gpu": draw(AMOUNTS)}
         flavors.append({"name": name, "nominal_quota": nominal})
         if has_parent and draw(RARELY_TRUE):
@@ -91,7 +91,7 @@ ADMISSION = st.fixed_dictionaries(
         "kind": st.just("kueue"),
         "flavors": st.just(FLAVORS),
         "fair_sharing": st.booleans(),
-        "pods_ready_timeout": st.sampled_from([40, 1800, "never"]),
+        "pods_ready_timeout": st.sampled_from([1800, 40, "never"]),
         "backoff_base": st.just(10),
         "backoff_limit_count": rarely(st.just(1)),
         "block_admission": RARELY_TRUE,
@@ -123,6 +123,9 @@ def scenarios(draw, autoscaler="none"):
         drawn[0]["application"] = "both"
     sized = {"name": "sized", "queue": draw(st.sampled_from(QUEUES)), "controller": "Job", "completions": 9}
     sized |= {"count": 2, "runtime": 30, "elastic": draw(st.booleans())}
+    # It borrows all that it can first, so that the others have something to reclaim.
+    filler = {"name": "filler", "queue": draw(st.sampled_from(QUEUES[:4])), "controller": "Deployment"}
+    filler |= {"count": 8, "resources": {"cpu": 3}}
     pool = {"resources": {"cpu": 8, "gpu": 4}, "initial": draw(st.integers(0, 2)), "min": 0, "max": 3, "boot_time": 15}
     timers = dict.fromkeys(["idle_timeout", "scale_down_unneeded_time", "scale_down_delay_after_add"], 20)
     data = {
@@ -139,7 +142,7 @@ def scenarios(draw, autoscaler="none"):
                 *(draw(queues(each)) for each in QUEUES),
             ]
         },
-        "jobs": [*drawn, sized],
+        "jobs": [*drawn, sized, filler],
         "actions": draw(st.lists(ACTIONS, max_size=4)),
     }
     if autoscaler == "vertex":

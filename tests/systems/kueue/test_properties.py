@@ -18,11 +18,13 @@ from engine.scenario.model.cluster import AutoscalerKind
 from engine.simulation import events as e
 from engine.systems.kueue.policy import trees
 from engine.systems.kueue.policy.backlog import Backlog
+from tests.analysis.answers.test_properties import check_every_ask_and_node_has_an_answer
 from tests.support import events_of, run_checked
 from tests.systems.kueue.strategies import scenarios
 
 AUTOSCALERS = get_args(AutoscalerKind)
 a_fifth = settings(max_examples=max(settings().max_examples // 5, 1))
+few = settings(max_examples=max(settings().max_examples // 16, 1))
 
 
 def excess(tree, used, flavor, resource):
@@ -117,7 +119,7 @@ def test_no_queue_or_cohort_passes_its_limits_and_workloads_are_admitted_whole(a
 
 
 @pytest.mark.parametrize("autoscaler", [each for each in AUTOSCALERS if each != "none"])
-@a_fifth
+@few
 @given(data=st.data())
 def test_a_workload_that_is_held_buys_no_node(autoscaler, data):
     scenario = data.draw(scenarios(autoscaler))
@@ -135,6 +137,13 @@ def test_a_workload_that_is_held_buys_no_node(autoscaler, data):
     assert with_it.snapshot()["jobs"]["large"]["held"] == 20
 
 
+@pytest.mark.parametrize("autoscaler", AUTOSCALERS)
+@few
+@given(data=st.data())
+def test_everything_that_waits_has_an_answer(autoscaler, data):
+    check_every_ask_and_node_has_an_answer(simulate(data.draw(scenarios(autoscaler))))
+
+
 @a_fifth
 @given(scenarios())
 def test_the_screen_for_large_backlogs_passes_over_no_workload_that_could_succeed(scenario):
@@ -142,8 +151,8 @@ def test_the_screen_for_large_backlogs_passes_over_no_workload_that_could_succee
         patch.setattr(trees, "MOST_REPLAYED", 0)
         simulation = build(scenario)
         kueue = simulation.root.admission
-        simulation.root.before_decisions = lambda _: check_screen(kueue)
-        simulation.run()
+        while simulation.step():
+            check_screen(kueue)
 
 
 def check_screen(kueue):

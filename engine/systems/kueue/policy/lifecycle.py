@@ -1,7 +1,6 @@
 """A Workload's life outside the scheduling cycle: queued, admitted, resized, evicted, requeued and finished."""
 
 from collections.abc import Mapping
-from heapq import heappop, heappush
 from itertools import count
 
 from ....notation.durations import ticks
@@ -15,6 +14,7 @@ from ..queue_tree import local_queue_of
 from ..settings import ALL_NAMESPACES, KueueJobSettings, KueueSettings
 from .queues import ClusterQueue
 from .quota_tree import Usage
+from .timers import Timers
 from .trees import Tree
 from .workloads import PodUsage, State, Workload, usage_of
 
@@ -31,7 +31,7 @@ class Lifecycle:
         """The trees in which a cycle may change something."""
         self.not_ready: dict[Workload, None] = {}
         """The admitted workloads whose pods are not all ready."""
-        self._timers: list[tuple[int, int, Workload | Tree]] = []
+        self.timers = Timers()
         self._serials = count()
 
     def unsettle(self, tree: Tree) -> None:
@@ -40,23 +40,11 @@ class Lifecycle:
     def plan_return(self, tree: Tree, now: int) -> None:
         self.unsettle(tree)
         if tree.return_at is None:
-            tree.return_at = self._timer(tree, now + _RETURN_DELAY)
-
-    def _timer(self, owner: Workload | Tree, time: int) -> int:
-        heappush(self._timers, (time, next(self._serials), owner))
-        return time
-
-    def next_wake(self) -> int | None:
-        while self._timers:
-            time, _, owner = self._timers[0]
-            if time in _timers_of(owner):
-                return time
-            heappop(self._timers)
-        return None
+            tree.return_at = self.timers.set(tree, now + _RETURN_DELAY)
 
     def fire_timers(self, now: int) -> None:
-        while (time := self.next_wake()) is not None and time <= now:
-            owner = heappop(self._timers)[2]
+        while (time := self.timers.next_time()) is not None and time <= now:
+            owner = self.timers.pop()
             if isinstance(owner, Tree):
                 owner.return_at = None
                 if owner.has_set_aside:
@@ -81,7 +69,7 @@ class Lifecycle:
         if now >= (time := workload.preempted_at + pause):
             workload.preemptions, workload.preempted_at = rounds + 1, now
         elif workload.next_preemption_at != time:
-            workload.next_preemption_at = self._timer(workload, time)
+            workload.next_preemption_at = self.timers.set(workload, time)
             if not workload.has_looped:
                 workload.has_looped = True
                 self.decisions.append(
@@ -201,7 +189,7 @@ class Lifecycle:
 
     def _set_deadline(self, workload: Workload, timeout: float | str, now: int) -> None:
         if not isinstance(timeout, str):
-            workload.ready_deadline = self._timer(workload, now + ticks(timeout))
+            workload.ready_deadline = self.timers.set(workload, now + ticks(timeout))
 
     def _timeout(self, workload: Workload) -> float | str:
         usual, recovery = self._settings.pods_ready_timeout, self._settings.recovery_timeout
@@ -222,7 +210,7 @@ class Lifecycle:
         workload.requeues += 1
         if settings.backoff_limit_count is None or workload.requeues <= settings.backoff_limit_count:
             backoff = min(settings.backoff_base * 2 ** min(workload.requeues - 1, 64), settings.backoff_max)
-            workload.requeue_at = self._timer(workload, now + ticks(backoff)) if backoff else None
+            workload.requeue_at = self.timers.set(workload, now + ticks(backoff)) if backoff else None
         else:
             workload.deactivated_after = workload.requeues
         ready, pods = sum(ask.is_ready for ask in workload.source.placed()), sum(workload.admitted_pods.values())
@@ -258,12 +246,6 @@ class Lifecycle:
         workload.ready_deadline = None
         self.not_ready.pop(workload, None)
         self.plan_return(self._trees[workload.member.path], now)
-
-
-def _timers_of(owner: Workload | Tree) -> tuple[int | None, ...]:
-    if isinstance(owner, Tree):
-        return (owner.return_at,)
-    return owner.ready_deadline, owner.requeue_at, owner.next_preemption_at
 
 
 def _amounts(usage: Usage) -> tuple[FlavorAmount, ...]:

@@ -80,7 +80,7 @@ class Kueue:
                 workload.first_flavors, self._changed[source] = {}, None
 
     def next_wake(self) -> int | None:
-        return self.lifecycle.next_wake()
+        return self.lifecycle.timers.next_time()
 
     def decide(self, now: int) -> Sequence[Decision]:
         lifecycle = self.lifecycle
