@@ -139,7 +139,7 @@ def test_an_account_with_too_few_rights_gets_a_clear_message(control_plane, kube
     with watching(control_plane.kubeconfig_of("restricted"), tmp_path / "some.jsonl", "serving") as watch:
         unseen = watch.until(lambda cluster: cluster.unseen).unseen
     assert {"nodes", "jobs.batch", "configmaps/yunikorn-configs"} <= unseen.keys()
-    assert not any("kueue" in each for each in unseen)  # It is not installed.
+    assert not any("kueue.x-k8s.io" in each for each in unseen)  # It is not installed.
     assert "nodes" in watch.said[0]
 
 

@@ -17,6 +17,7 @@ from engine.live.observed import ObservedCluster
 from engine.scenario.imported.stand_ins import standing
 from tests.live.objects import Canned, changed, node, pod, unschedulable
 
+STORED = Path(__file__).parents[1] / "stored" / "recording-1.jsonl"
 _KEYS = st.sampled_from("abc")
 _DOCUMENTS = st.dictionaries(_KEYS, st.recursive(st.integers() | st.lists(_KEYS), lambda x: st.dictionaries(_KEYS, x)))
 
@@ -99,9 +100,6 @@ def test_junk_in_any_field_is_refused_or_left_out_and_is_never_a_traceback(data)
     except ScenarioError:
         return
     assert summary["running"] + summary["pending"] <= len(cluster.pods)
-
-
-STORED = Path(__file__).parents[1] / "stored" / "recording-1.jsonl"
 
 
 @pytest.mark.parametrize("at", ["150", "2m30s", "2027-01-15T08:02:30Z", "2027-01-15 09:02:30+01:00"])

@@ -9,7 +9,7 @@ from engine.charts.recording import record
 from engine.live.entries import Lost, Started, Synced, Unseen
 from engine.live.observed import Gap, ObservedCluster
 from engine.simulation.events import AskPreempted, Outcome
-from tests.live.objects import BEGINNING, Canned, changed, job, node, pod, stopping, thing, unschedulable
+from tests.live.objects import BEGINNING, Canned, changed, job, node, pod, pod_spec, stopping, thing, unschedulable
 
 FULL = "0/1 nodes are available: 1 Insufficient cpu."
 
@@ -152,3 +152,21 @@ def test_an_object_that_cannot_be_read_is_named_and_the_rest_is_shown(path):
     run = ObservedCluster(path).run()
     assert counts(run, None) == (1, 0)
     assert "Pod/shop/bad" in run.limitations[0]
+
+
+def test_a_workload_that_has_no_job_is_pending_by_its_pod_sets_in_its_cluster_queue(path):
+    api, quota = "kueue.x-k8s.io/v1beta2", {"name": "default-flavor", "resources": [{"name": "cpu", "nominalQuota": 3}]}
+    spec = {"namespaceSelector": {}, "resourceGroups": [{"coveredResources": ["cpu"], "flavors": [quota]}]}
+    queues = [thing("ClusterQueue", "team", api=api, spec=spec), thing("ResourceFlavor", "default-flavor", api=api)]
+    queues.append(thing("LocalQueue", "main", "shop", api, spec={"clusterQueue": "team"}))
+    sizes, owner = {"head": ("1", 1), "workers": ("500m", 2)}, ("RayCluster", "ray")
+    sets = [{"name": name, "count": count, "template": {"spec": pod_spec(cpu)}} for name, (cpu, count) in sizes.items()]
+    waiting = thing("Workload", "w", "shop", api, owner=owner, spec={"queueName": "main", "podSets": sets})
+    canned = Canned(path, node("n1"), *queues).put(10, waiting)
+    canned.put(20, changed(waiting, conditions=[{"type": "QuotaReserved", "status": "True"}]))
+    cluster = ObservedCluster(canned.put(21, pod("head", "n1", owner=owner)).delete(30, waiting).close(40))
+    run = cluster.run()
+
+    assert [counts(run, at, "root.team") for at in (15, 25, 35)] == [(0, 3), (1, 2), (1, 0)]
+    assert run.scenario.admission.kind == "kueue"
+    assert record(run).packed

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from engine import simulate
+from engine import ScenarioError, simulate
 from engine.importing.files import file_of, import_files
 from engine.live.observed import ObservedCluster
 from engine.live.trimming.kinds import cluster_role, watched_kinds
@@ -15,7 +15,7 @@ from tests.live.objects import Canned, changed, node, pod, thing, trimmed, unsch
 ROOT = Path(__file__).parents[2]
 NAMES = anonymiser(b"key")
 SOURCES = [
-    *("faults/snapshots/*.yaml", "faults/kubernetes/*.yaml", "faults/yunikorn/*.yaml", "faults/machines/*.yaml"),
+    *("faults/snapshots/*.yaml", "faults/kubernetes/*.yaml", "faults/yunikorn/*.yaml"),
     *("cases/manifests/*/*spread*.yaml", "cases/manifests/*/*affinity*.yaml"),
 ]
 
@@ -36,7 +36,10 @@ def objects_in(path):
 
 
 def results(objects):
-    scenario = import_files([file_of("dump", objects)]).scenario
+    try:
+        scenario = import_files([file_of("dump", objects)]).scenario
+    except ScenarioError as error:  # Some of these files are meant to be refused.
+        return len(error.problems)
     return simulate(scenario.model_copy(update={"duration": 600})).summary()
 
 

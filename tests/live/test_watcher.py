@@ -46,11 +46,13 @@ def test_changes_are_recorded_and_a_watch_that_the_server_ends_on_time_is_no_gap
 
 def test_after_a_dropped_connection_the_watch_resumes_and_loses_nothing(server, path):
     with watching(server.kubeconfig, path) as watch:
+        before = watch.until(lambda cluster: cluster.end > 100).end
         server.drop_connections()
         server.put(pod("brief", "n1"), changed(pod("brief", "n1"), phase="Succeeded"))
         server.delete(changed(pod("brief", "n1"), phase="Succeeded"))
         cluster = watch.until(lambda cluster: cluster.gaps and cluster.gaps[-1].end and cluster.pods[1:])
     assert cluster.pods[1].outcome is Outcome.COMPLETED
+    assert cluster.gaps[0].start >= before
     assert sum("/pods?limit=500" in each for each in server.requests) == 1
 
 
@@ -91,8 +93,8 @@ def test_credentials_that_stop_working_are_fetched_from_the_plugin_again(server,
         issue("second")
         server.drop_connections()
         server.put(pod("second"))
-        watch.until_it_holds("Pod/shop/second")
-    assert "second" not in path.read_text().partition("\n")[0]
+        cluster = watch.until(lambda cluster: cluster.gaps and cluster.gaps[-1].end and cluster.pods[1:])
+    assert cluster.unseen == {}
 
 
 def test_a_custom_kind_is_followed_once_it_is_installed(server, path):

@@ -21,8 +21,9 @@ from ..limitations import one_namespace_sentence, unseen_sentences
 from ..reader import Reader, Source
 from ..trimming.kinds import NODES, PODS, Watching, watchings
 from .jobs import JobBook
+from .messages import Waiting
 from .nodes import NodeLog
-from .pods import PodLog, Waiting
+from .pods import PodLog
 
 _NO_PLACE = Place("", lambda _: None)
 
@@ -116,7 +117,7 @@ class ObservedCluster:
 
     def waiting_at(self, time: int) -> list[Waiting]:
         """The pods that are pending or stuck at that tick, the oldest first, with the cluster's own messages."""
-        return self._pods.waiting_at(time)
+        return list(self._pods.messages.waiting_at(time, self.pods))
 
     def family_of(self, pod: Value) -> Identity:
         return self._jobs.family_of(pod)
@@ -200,9 +201,7 @@ class ObservedCluster:
     def _log(self, time: int, key: str, document: Document) -> None:
         if self._listener:
             self._listener(time, key, document)
-        kind, _, rest = key.partition("/")
-        namespace, _, name = rest.partition("/")
-        value = Value(document, _NO_PLACE)
+        kind, name, value = kind_of(key), key.rpartition("/")[2], Value(document, _NO_PLACE)
         try:
             if kind == PODS.kind and document:
                 self._pods.change(time, key, value)
@@ -214,12 +213,14 @@ class ObservedCluster:
             elif kind == NODES.kind:
                 self._pods.node_goes(time, name)
                 self._nodes.remove(time, name)
-            elif kind == "Job":
-                self._pods.hold(time, Identity(kind, namespace, name), value)
-            elif document:
+            elif not document:
+                self._pods.hold(time, key, None)
+            else:
+                for held in filter(None, (each.held(value) for each in watchings())):
+                    self._pods.hold(time, key, held)
                 self._jobs.configure(key, document)
                 for verdict in filter(None, (each.verdict(value) for each in watchings())):
-                    self._pods.judge(time, verdict)
+                    self._pods.messages.judge(time, verdict)
             self._unreadable.discard(key if document else "")
         except ScenarioError:
             self._unreadable.add(key)

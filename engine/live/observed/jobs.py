@@ -44,6 +44,7 @@ class Belonging:
     """What its like have in common: the topmost owner, such as a CronJob, or else their generateName."""
     owners: tuple[str, ...]
     """The UIDs of its owners, the nearest first."""
+    requests: tuple[tuple[str, float], ...]
     is_placeholder: bool
 
 
@@ -65,7 +66,7 @@ def _family(lineage: list[Value]) -> Identity:
 class JobBook:
     def __init__(self, objects: Objects) -> None:
         self._objects = objects
-        self._belongings: dict[object, Belonging] = {}
+        self._belongings: dict[Belonging, Belonging] = {}
         self._names: dict[object, str] = {}
         self._uses = Counter[str]()
         self._namespace_of_name: dict[str, str] = {}
@@ -89,7 +90,7 @@ class JobBook:
         marks = {key: text for place in places for each in watchings() for key, text in each.queue_marks(place).items()}
         route = _Route(workload.namespace, pod.spec["schedulerName"].text(), tuple(sorted(marks.items())))
         resources = {name: amount for name, amount in add_up(pod, Found()).items() if amount}
-        key = workload, *sorted(resources.items()), route.marks
+        key = workload, (requests := tuple(sorted(resources.items()))), route.marks
         if key not in self._names:
             runs_for_ever = pod.made_by != "Job" and pod.spec["restartPolicy"].text("Always") == "Always"
             settings = {"resources": resources, "runtime": "forever" if runs_for_ever else STAND_IN_RUNTIME}
@@ -97,7 +98,7 @@ class JobBook:
                 workload, route, settings | {"on_preempt": "requeue" if pod.made_by else "drop"}
             )
         is_placeholder = any(each.is_placeholder(pod) for each in watchings())
-        belonging = Belonging(self._names[key], workload, _family(lineage), tuple(owners), is_placeholder)
+        belonging = Belonging(self._names[key], workload, _family(lineage), tuple(owners), requests, is_placeholder)
         return self._belongings.setdefault(belonging, belonging)
 
     def family_of(self, pod: Value) -> Identity:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ...formats import Value
 from ...importing.node_groups import GROUP_LABELS, OLD_INSTANCE_TYPE, SPOT_LABELS
 from ...kubernetes.manifests.objects import SPARK_APPLICATION
-from ...kubernetes.manifests.pods import Pod
+from ...kubernetes.manifests.pods import ROLE_LABELS, Pod
 from ...machines.aws import INSTANCE_TYPE
 from ...machines.instance_type import ARCH, OS
 from ...registry import Part, parts
@@ -67,6 +67,15 @@ class Verdict(NamedTuple):
     """The UID of the object for which it is preempted."""
 
 
+class Held(NamedTuple):
+    """The pods that a workload wants, and may not create yet."""
+
+    owner: str
+    """Its UID."""
+    pods: tuple[tuple[Value, int], ...]
+    """Each Pod or Job that says what they are like, with their number. Empty once it wants no more."""
+
+
 class Watching(Part):
     module = "watching"
 
@@ -95,8 +104,12 @@ class Watching(Part):
     def is_placeholder(self, pod: Pod) -> bool:
         return False
 
+    def held(self, document: Value) -> Held | None:
+        """Is given each object but pods and nodes. With `None`, those held so far go on waiting."""
+        return None
+
     def verdict(self, document: Value) -> Verdict | None:
-        """Is given each object that is not one of Kubernetes' own workloads or nodes."""
+        """Is given the same objects."""
         return None
 
     def to_import(self, documents: list[Document]) -> list[Document]:
@@ -129,10 +142,20 @@ class _Kubernetes(Watching):
     labels = (
         *(HOSTNAME, *_MACHINE_LABELS, *GROUP_LABELS),
         *("node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master"),
-        *("pod-template-hash", "controller-revision-hash", "spark-role", SPARK_APPLICATION),
+        *("pod-template-hash", "controller-revision-hash", *ROLE_LABELS, SPARK_APPLICATION),
     )
     facts = (*_MACHINE_LABELS, "beta.kubernetes.io/", "nvidia.com/gpu.", "cloud.google.com/gke-accelerator")
-    words = "disruptiontarget job name controller uid"
+    words = "disruptiontarget job name controller uid launcher chief ps"
+
+    def held(self, document: Value) -> Held | None:
+        if document["kind"].text() != "Job":
+            return None
+        spec, status, uid = document["spec"], document["status"], document["metadata"]["uid"].text()
+        if any(each["status"].flag() for each in status["conditions"]):
+            return Held(uid, ())
+        at_once = spec["parallelism"].integer(1)
+        left = spec["completions"].integer(at_once) - status["succeeded"].integer()
+        return Held(uid, ((document, min(at_once, left)),)) if spec["suspend"].flag() else None
 
 
 @cache

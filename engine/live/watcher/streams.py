@@ -1,8 +1,9 @@
 """Lists and watches one kind of object, for as long as it takes, and reports what it learns."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import takewhile
 from threading import Event
 from typing import Any
 
@@ -107,26 +108,27 @@ class Stream:
             position, listed = self._list()
         path, query = place_of(self.kind, self._api_version, self.namespace)
         query |= {"resourceVersion": position, "allowWatchBookmarks": "true", "timeoutSeconds": self.pace.watch}
-        with self.connection.watch(path, self.pace.silence, **query) as events:
-            self._position, opened = position, now()
-            if listed or self._failures:
-                self.report(listed or Resumed(self.kind))
-            if listed:
-                self._last_heard, listed = now(), None
-            try:
-                for event in events:
-                    if stop.is_set():
-                        return
-                    if event["type"] != "BOOKMARK":
-                        self.report(Seen(self.trimmer.draft(self.kind, event["object"]), event["type"] == "DELETED"))
-                    self._position, self._last_heard = event["object"]["metadata"]["resourceVersion"], now()
-            except ApiError as error:
-                was_current = not self._failures or now() - opened > self.pace.settling * 1000
-                if not error.status and was_current and now() - max(self._last_heard, opened) < self.pace.watch * 1000:
-                    # The connection was closed, which is noticed at once. Until then it was quiet, and not dead.
-                    self._last_heard = now()
-                raise
-            self._last_heard = now()
+        opened = 0
+        try:
+            with self.connection.watch(path, self.pace.silence, **query) as events:
+                self._position, opened = position, now()
+                if listed or self._failures:
+                    self.report(listed or Resumed(self.kind))
+                if listed:
+                    self._last_heard, listed = opened, None
+                self._pass_on(events, stop)
+        except ApiError as error:
+            was_current = opened and (not self._failures or now() - opened > self.pace.settling * 1000)
+            if not error.status and was_current and now() - max(self._last_heard, opened) < self.pace.watch * 1000:
+                self._last_heard = now()  # A connection that closes is noticed at once. Until then it was only quiet.
+            raise
+        self._last_heard = now()
+
+    def _pass_on(self, events: Iterable[dict[str, Any]], stop: Event) -> None:
+        for event in takewhile(lambda _: not stop.is_set(), events):
+            if event["type"] != "BOOKMARK":
+                self.report(Seen(self.trimmer.draft(self.kind, event["object"]), event["type"] == "DELETED"))
+            self._position, self._last_heard = event["object"]["metadata"]["resourceVersion"], now()
 
     def _list(self) -> tuple[str, Listed]:
         """A custom kind need not be in every version of its group. The API server lists the preferred one first."""

@@ -21,6 +21,8 @@ _PRESETS = DATA / "presets"
 
 def parse_scenario(text: str | bytes, settings: Mapping[str, object] | None = None) -> Scenario:
     """Read YAML or JSON, with `settings` (setting path to value) put in first. Raises `ScenarioError`."""
+    if (text[:30].encode(errors="replace") if isinstance(text, str) else text).startswith(b'{"scalescope":"recording"'):
+        raise refuse("", "This is a recording, not a scenario. Make a scenario of one moment with scalescope import.")
     data = read_yaml(text)
     changed = [assign(data, path, value) for path, value in (settings or {}).items() if isinstance(data, dict)]
     try:

@@ -31,6 +31,7 @@ _GROUP: Shape = {
 _CLUSTER: Shape = {
     "headGroupSpec": _GROUP,
     "workerGroupSpecs": _GROUP,
+    "gcsFaultToleranceOptions": {},
     "autoscalerOptions": {"resources": RESOURCES, **plain_fields("version upscalingMode idleTimeoutSeconds")},
     **plain_fields("rayVersion enableInTreeAutoscaling suspend"),
 }
@@ -39,8 +40,13 @@ _JOB: dict[str, Shape] = {
         "rayClusterSpec": _CLUSTER,
         "clusterSelector": selected_labels,
         "submitterPodTemplate": POD_TEMPLATE,
+        "submitterConfig": {"backoffLimit": plain},
+        "deletionStrategy": {
+            "deletionRules": {"policy": plain, "condition": plain_fields("jobStatus jobDeploymentStatus ttlSeconds")},
+            **{"onSuccess": {"policy": plain}, "onFailure": {"policy": plain}},
+        },
         **plain_fields("submissionMode shutdownAfterJobFinishes ttlSecondsAfterFinished suspend backoffLimit"),
-        **plain_fields("activeDeadlineSeconds entrypointNumCpus entrypointNumGpus"),
+        **plain_fields("activeDeadlineSeconds preRunningDeadlineSeconds entrypointNumCpus entrypointNumGpus"),
     },
     "status": {"rayClusterName": name, **plain_fields("jobStatus jobDeploymentStatus")},
 }
@@ -57,5 +63,6 @@ class KubeRayWatching(Watching):
         Watched("RayService", "rayservices.ray.io", _SERVICE),
     )
     labels = tuple(f"ray.io/{each}" for each in ("cluster", "group", "node-type", "gang-scheduling-enabled"))
+    annotations = {"ray.io/ft-enabled": plain}
     domains = ("ray.io",)
     words = "head headgroup worker autoscaler"

@@ -1,13 +1,15 @@
 """What a recording keeps for Kueue: its queues and flavors, what it says of each Workload, and its labels."""
 
 import re
+from dataclasses import replace
 
 from ...formats import Value
-from ...live.trimming.kinds import Verdict, Watched, Watching
+from ...live.trimming.kinds import Held, Verdict, Watched, Watching
 from ...live.trimming.kubernetes_shapes import LABEL_SELECTOR, POD_TEMPLATE, TAINT, TOLERATION
 from ...live.trimming.shapes import (
     Shape,
     amounts,
+    embedded,
     entries,
     message,
     name,
@@ -17,9 +19,13 @@ from ...live.trimming.shapes import (
     resource,
     selected_labels,
 )
+from .reading.dumps import NAMING_KEYS
+from .reading.schema import ELASTIC, GROUP, POD_GROUP_SIZE, PREFIX, PRIORITY_CLASS, QUEUE_NAME, WORKLOAD
+from .reading.workloads import LEFT_OUT
 
-_GROUP = "kueue.x-k8s.io"
-_QUEUE_NAME, _LOCAL_QUEUE_NAME = f"{_GROUP}/queue-name", f"{_GROUP}/local-queue-name"
+_LOCAL_QUEUE_NAME = f"{PREFIX}local-queue-name"
+_SEEN_ANYWAY = ("Pod", "Job", "JobSet", "TrainJob")
+"""While these wait, the cluster has their pods, or their suspended Jobs."""
 _PREEMPTOR = re.compile(r"JobUID: ([\w-]+)")
 
 _SHARING: dict[str, Shape] = {"fairSharing": {"weight": plain}, "stopPolicy": plain}
@@ -64,16 +70,37 @@ _WORKLOAD: dict[str, Shape] = {
                 **{"flavors": entries(resource, name), "resourceUsage": amounts},
             },
         },
+        "reclaimablePods": {"name": name, "count": plain},
         "conditions": only(
             lambda condition: condition.get("type") in _CONDITIONS,
             {"message": message, **plain_fields("type status reason lastTransitionTime")},
         ),
     },
 }
+_MANAGER: Shape = {
+    **plain_fields("apiVersion kind manageJobsWithoutQueueName"),
+    "namespace": name,
+    "managedJobsNamespaceSelector": LABEL_SELECTOR,
+    "integrations": {"frameworks": plain},
+    "waitForPodsReady": {
+        "requeuingStrategy": plain_fields("timestamp backoffLimitCount backoffBaseSeconds backoffMaxSeconds"),
+        **plain_fields("enable timeout recoveryTimeout blockAdmission"),
+    },
+    "fairSharing": plain_fields("enable preemptionStrategies"),
+    "admissionFairSharing": plain_fields("usageHalfLifeTime"),
+    "resources": {
+        "excludeResourcePrefixes": resource,
+        "quotaCheckStrategy": plain,
+        "transformations": {"input": resource},
+        "deviceClassMappings": {"name": resource},
+    },
+    "featureGates": entries(plain, plain),
+}
+_MANAGER_MAP: dict[str, Shape] = {"data": {"controller_manager_config.yaml": embedded(_MANAGER)}}
 
 
 def _configuration(kind: str, plural: str, fields: dict[str, Shape], *, is_namespaced: bool = False) -> Watched:
-    return Watched(kind, f"{plural}.{_GROUP}", fields, is_namespaced, sets_queues=True)
+    return Watched(kind, f"{plural}.{GROUP}", fields, is_namespaced, sets_queues=True)
 
 
 class KueueWatching(Watching):
@@ -82,16 +109,25 @@ class KueueWatching(Watching):
         _configuration("Cohort", "cohorts", {"spec": {**_QUOTAS, "parentName": name, "parent": name}}),
         _configuration("LocalQueue", "localqueues", {"spec": {"clusterQueue": name, **_SHARING}}, is_namespaced=True),
         _configuration("ResourceFlavor", "resourceflavors", {"spec": _FLAVOR}),
-        Watched("WorkloadPriorityClass", f"workloadpriorityclasses.{_GROUP}", {"value": plain}, is_namespaced=False),
-        Watched("Workload", f"workloads.{_GROUP}", _WORKLOAD),
+        Watched("ConfigMap", "configmaps", _MANAGER_MAP, name="kueue-manager-config", sets_queues=True),
+        Watched("WorkloadPriorityClass", f"workloadpriorityclasses.{GROUP}", {"value": plain}, is_namespaced=False),
+        Watched("Workload", f"workloads.{GROUP}", _WORKLOAD),
     )
     labels = (
-        *(_QUEUE_NAME, _LOCAL_QUEUE_NAME),
-        *(f"{_GROUP}/{each}" for each in ("priority-class", "pod-group-name", "podset", "managed")),
+        QUEUE_NAME,
+        *(PREFIX + key for key in LEFT_OUT),
+        _LOCAL_QUEUE_NAME,
+        PRIORITY_CLASS,
+        *NAMING_KEYS,
+        f"{PREFIX}podset",
+        f"{PREFIX}managed",
     )
-    annotations = plain_fields(f"{_GROUP}/pod-group-total-count {_GROUP}/elastic-job {_GROUP}/job-min-parallelism")
+    annotations = {
+        **dict.fromkeys((*NAMING_KEYS, *(PREFIX + key for key in (*LEFT_OUT, "admission-gated-by"))), name),
+        **dict.fromkeys((POD_GROUP_SIZE, ELASTIC), plain),
+    }
     words = """
-        admitted assign borrowing capacity clusterqueue cohort couldn current doesn exist fair flavor flavors inactive
+        kueue admitted assign borrowing capacity clusterqueue cohort couldn current doesn exist fair flavor flavors inactive
         jobuid localqueue main maximum more needed path pending podset podsets preempted preemptee preemptor previously
         prioritization quota reclamation request requests considered reserved resource sharing uid unavailable unused
         while within workload workloads
@@ -99,11 +135,29 @@ class KueueWatching(Watching):
 
     def queue_marks(self, metadata: Value) -> dict[str, str]:
         """Kueue itself labels the pods of a workload that it has admitted, whatever owns them."""
-        queue = (metadata["labels"][_QUEUE_NAME] or metadata["labels"][_LOCAL_QUEUE_NAME]).text()
-        return {_QUEUE_NAME: queue} if queue else {}
+        queue = (metadata["labels"][QUEUE_NAME] or metadata["labels"][_LOCAL_QUEUE_NAME]).text()
+        return {QUEUE_NAME: queue} if queue else {}
+
+    def held(self, document: Value) -> Held | None:
+        metadata = document["metadata"]
+        owner = next(iter(metadata["ownerReferences"]), None) if document["kind"].text() == WORKLOAD else None
+        if owner is None or owner["kind"].text() in _SEEN_ANYWAY:
+            return None
+        reached = {each["type"].text() for each in document["status"]["conditions"] if each["status"].flag()}
+        if "Finished" in reached:
+            return Held(owner["uid"].text(), ())
+        if "QuotaReserved" in reached:
+            return None
+        labels = {QUEUE_NAME: document["spec"]["queueName"].text()}
+        pod = {"kind": "Pod", "metadata": metadata.value | {"labels": labels}}
+        pods = (
+            (replace(document, value=pod | {"spec": each["template"]["spec"].value}), each["count"].integer(1))
+            for each in document["spec"]["podSets"]
+        )
+        return Held(owner["uid"].text(), tuple(pods))
 
     def verdict(self, document: Value) -> Verdict | None:
-        if document["kind"].text() != "Workload":
+        if document["kind"].text() != WORKLOAD:
             return None
         conditions = {each["type"].text(): each for each in document["status"]["conditions"]}
         reserved, preempted = (conditions.get(each) for each in ("QuotaReserved", "Preempted"))

@@ -25,7 +25,7 @@ from ....notation.quantities import resource_name
 from .queues import TITLE
 from .schema import POD_GROUP, PREFIX, WORKLOAD, of_kueue, version_of
 
-_NAMING_KEYS = (f"{PREFIX}workload", f"{PREFIX}prebuilt-workload-name", POD_GROUP)
+NAMING_KEYS = (f"{PREFIX}workload", f"{PREFIX}prebuilt-workload-name", POD_GROUP)
 
 
 @dataclass
@@ -38,7 +38,7 @@ class Workloads:
     def of(self, pod: Pod, found: Found) -> Value | None:
         if not self.by_name:
             return None
-        names = (each.text() for key in _NAMING_KEYS for each in (pod.annotation(key), pod.label(key)) if each)
+        names = (each.text() for key in NAMING_KEYS for each in (pod.annotation(key), pod.label(key)) if each)
         keys = [identity(pod.owner), *(Identity(WORKLOAD, pod.namespace, name) for name in names)]
         owners = (identity(pod.owner), *owners_of(pod.owner, found.shared(Manifests).objects))
         return next(filter(None, (*map(self.by_owner.get, owners), *map(self.by_name.get, keys))), None)

@@ -19,7 +19,7 @@ from .schema import POD_GROUP, POD_GROUP_SIZE, PREFIX, QUEUE_NAME
 from .tree import NO_QUEUES
 
 _TOPOLOGY = "Topology-aware scheduling is not modelled, so a workload's pods may go to any nodes of their flavor."
-_LEFT_OUT = {
+LEFT_OUT = {
     **{f"podset-{kind}-topology": _TOPOLOGY for kind in ("required", "preferred", "unconstrained", "slice-required")},
     "job-min-parallelism": "Partial admission is not modelled, so a Job waits until there is quota for all its pods.",
     "max-exec-time-seconds": "Kueue's maximum execution time is not modelled.",
@@ -139,7 +139,7 @@ def _queue(name: str, pod: Pod, carrier: _Carrier, workload: Value | None, found
     if workload is not None and not workload["spec"]["active"].flag(True):
         job |= {"suspend": True} if job.get("controller") == "Job" and not job.get("running_on") else {}
         job |= {} if job.get("suspend") else {"inadmissible": "its Workload is deactivated"}
-    for key, sentence in _LEFT_OUT.items():
+    for key, sentence in LEFT_OUT.items():
         if any(each.label(PREFIX + key) or each.annotation(PREFIX + key) for each in (pod, carrier.marks)):
             found.report.ignored(sentence, name)
 
