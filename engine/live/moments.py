@@ -86,7 +86,7 @@ def _runtimes(cluster: ObservedCluster) -> dict[str, float]:
     for pod in cluster.pods:
         if pod.ended is None and pod.belonging.family in finished:
             live[pod.belonging.workload].append(pod)
-    runtimes = {}
+    runtimes: dict[str, float] = {}
     for workload, pods in live.items():
         seconds, owner = finished[pods[0].belonging.family], _value(cluster, key_of(*workload))
         to_come = owner["spec"]["completions"].integer() - owner["status"]["succeeded"].integer() - len(pods)
@@ -106,12 +106,12 @@ def _finished(cluster: ObservedCluster) -> dict[Identity, float]:
             timed.add(pod.key)
     for key in (key for key in cluster.objects if kind_of(key) == PODS.kind and key not in timed):
         with suppress(ScenarioError, ValueError, TypeError):
-            if (pod := _value(cluster, key))["status"]["phase"].text() == "Succeeded":
-                spans = [each["state"]["terminated"] for each in pod["status"]["containerStatuses"]]
+            if (done := _value(cluster, key))["status"]["phase"].text() == "Succeeded":
+                spans = [each["state"]["terminated"] for each in done["status"]["containerStatuses"]]
                 span = max(_time(each["finishedAt"]) for each in spans) - min(
                     _time(each["startedAt"]) for each in spans
                 )
-                seconds[cluster.family_of(pod)].append(span.total_seconds())
+                seconds[cluster.family_of(done)].append(span.total_seconds())
     return {family: median(each) for family, each in seconds.items()}
 
 

@@ -1,12 +1,14 @@
 """Enough of an API server, on loopback, to list and watch from. Tests change its objects and break it."""
 
 import json
+import os
 import socket
 import threading
 import time
 from collections import defaultdict
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from unittest.mock import patch
 from urllib.parse import parse_qsl, urlsplit
 
 from engine.live.entries import key_of_document
@@ -18,7 +20,7 @@ from engine.live.watcher.recorder import Recorder
 from engine.live.watcher.streams import Pace
 from engine.live.writer import Writer
 
-QUICK = Pace(watch=1, silence=1.3, first_retry=0.02, last_retry=0.05, absent=0.1, settling=0.1, heartbeat=0.1)
+QUICK = Pace(watch=1, first_retry=0.02, last_retry=0.05, absent=0.1, settling=0.1, heartbeat=0.1)
 _PLURALS = {each.kind: each.plural for each in watched_kinds()}
 
 
@@ -164,7 +166,8 @@ class Watch:
 
 @contextmanager
 def watching(kubeconfig, path, namespace="", anonymise=False, pace=QUICK):
-    connection, stop, said = Connection(None, str(kubeconfig)), threading.Event(), []
+    with patch.dict(os.environ, no_proxy="127.0.0.1"):
+        connection, stop, said = Connection(None, str(kubeconfig)), threading.Event(), []
     check_access(connection, namespace)
     header, names = header_and_names(connection, path, namespace, anonymise)
     with Writer(path, header) as writer:

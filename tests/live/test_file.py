@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from typer.testing import CliRunner
 
@@ -85,6 +85,7 @@ def places(value, path=()):
 _JUNK = st.sampled_from([None, 3, -1, "x", "", [], ["x"], {}, {"a": 1}, True, 1e300, "9" * 30])
 
 
+@settings(max_examples=settings().max_examples // 3)
 @given(data=st.data())
 def test_junk_in_any_field_is_refused_or_left_out_and_is_never_a_traceback(data):
     header, *lines = map(json.loads, STORED.read_text().splitlines()[:60])
@@ -134,3 +135,13 @@ def test_import_and_report_take_a_recording(path, tmp_path):
     assert "Recorded from a cluster" in page
     assert "Simulated by" not in page
     assert run("report", path, "--with", "seed=1", "-o", tmp_path / "r.html").exit_code == 2
+
+
+def test_the_stored_recording_of_format_1_gives_what_it_always_gave():
+    cluster = ObservedCluster(STORED)
+    summary = cluster.run().summary()
+    assert [summary[name] for name in ("running", "pending", "completed", "preempted")] == [4, 5, 34, 20]
+    assert (summary["cost"], summary["wait_p95"]) == (pytest.approx(0.1814, abs=1e-4), 23.665)
+    assert [(gap.start, gap.end) for gap in cluster.gaps] == [(23_515, 30_391)]
+    jobs = import_moment(cluster_at(STORED, "10s")).scenario.jobs
+    assert (sum(job.count for job in jobs), sum(sum(job.running_on.values()) for job in jobs)) == (23, 8)

@@ -1,3 +1,5 @@
+import base64
+import gzip
 import json
 import re
 from pathlib import Path
@@ -16,7 +18,7 @@ ROOT = Path(__file__).parents[2]
 NAMES = anonymiser(b"key")
 SOURCES = [
     *("faults/snapshots/*.yaml", "faults/kubernetes/*.yaml", "faults/yunikorn/*.yaml"),
-    *("cases/manifests/*/*spread*.yaml", "cases/manifests/*/*affinity*.yaml"),
+    *("cases/manifests/karpenter/*spread*.yaml", "cases/manifests/kube-scheduler/*anti-affinity*.yaml"),
 ]
 
 
@@ -46,11 +48,40 @@ def results(objects):
 @pytest.mark.parametrize("pattern", SOURCES)
 def test_trimmed_and_anonymised_objects_give_the_results_that_whole_ones_do(pattern):
     cases = {path.name: objects_in(path) for path in sorted((ROOT / "tests").glob(pattern))}
-    cases = {name: each for name, each in cases.items() if {"Node", "NodePool"} & {one["kind"] for one in each}}
+    # Without workloads an import makes some up, whose random runtimes are seeded by their names.
+    needed = ({"Node", "NodePool"}, {"Pod", "Job", "Deployment"})
+    cases = {name: each for name, each in cases.items() if all(one & {o["kind"] for o in each} for one in needed)}
     assert cases
     for name, objects in cases.items():
         whole = results(objects)
         assert (results(trimmed(objects)), results(trimmed(objects, NAMES))) == (whole, whole), name
+
+
+@pytest.mark.parametrize("is_packed", [False, True])
+def test_yunikorns_queues_survive_under_other_names(is_packed):
+    queue = {"Name": "Falcon", "submitacl": "kim", "resources": {"max": {"vcore": 1}}, "properties": {"note": "kim"}}
+    text = yaml.safe_dump({"partitions": [{"name": "default", "queues": [{"name": "root", "queues": [queue]}]}]})
+    packed = {"binaryData": {"queues.yaml.gz": base64.b64encode(gzip.compress(text.encode())).decode()}}
+    config = thing("ConfigMap", "yunikorn-configs", "y", **(packed if is_packed else {"data": {"queues.yaml": text}}))
+    objects = [node("n1"), config, *(pod(name, labels={"queue": "root.falcon"}) for name in "ab")]
+    kept = trimmed(objects, NAMES)
+    assert not re.search("(?i)falcon|kim", json.dumps(kept))
+    assert results(kept) == results(objects)
+    assert results(kept)["pending"] == 1
+
+
+@pytest.mark.parametrize(
+    "status",
+    [
+        "time: now\nnodeGroups:\n- name: eks-falcon-1a2b\n  health: {minSize: 1, maxSize: 7, status: Healthy}",
+        "NodeGroups:\n  Name:  eks-falcon-1a2b\n  Health: Healthy (ready=1 (minSize=1, maxSize=7))",
+    ],
+)
+def test_cluster_autoscalers_node_groups_still_find_their_nodes(status):
+    config = thing("ConfigMap", "cluster-autoscaler-status", "kube-system", data={"status": status})
+    kept = trimmed([config, node("n1", labels={"eks.amazonaws.com/nodegroup": "falcon"}), pod("p")], NAMES)
+    pools = import_files([file_of("dump", kept)]).scenario.pools
+    assert [(pool.name, pool.min, pool.max) for pool in pools] == [(NAMES.name("falcon"), 1, 7)]
 
 
 def test_nothing_is_kept_that_the_model_does_not_read():

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -70,13 +71,13 @@ def test_after_an_expired_watch_the_objects_are_listed_again(server, path):
 
 
 def test_a_silent_connection_is_a_gap_from_when_it_was_last_heard(server, path):
-    with watching(server.kubeconfig, path) as watch:
-        server.is_silent = True
+    with watching(server.kubeconfig, path, pace=replace(QUICK, silence=1.3)) as watch:
+        server.is_silent, silent_at = True, datetime.now(UTC)
         server.put(pod("second"))
-        noticed = watch.until(lambda cluster: cluster.gaps).end
+        watch.until(lambda cluster: cluster.gaps)
         server.is_silent = False
         cluster = watch.until_it_holds("Pod/shop/second")
-    assert noticed - cluster.gaps[0].start >= 1000
+    assert cluster.began_at + timedelta(milliseconds=cluster.gaps[0].start) < silent_at + timedelta(seconds=0.1)
 
 
 def test_credentials_that_stop_working_are_fetched_from_the_plugin_again(server, path, tmp_path, monkeypatch):

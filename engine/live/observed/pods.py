@@ -127,7 +127,7 @@ class PodLog:
             self._nodes.assume(time, pod.bound_to)
         if history.placed is None and (node := self._nodes.name_in_log(pod.bound_to)):
             history.placed, history.node = time, node
-            cause = Observed("the cluster's scheduler chose so") if time else AlreadyRunning()
+            cause = Observed("it was bound there by the cluster's scheduler") if time else AlreadyRunning()
             self._events.append(
                 AskPlaced(time, history.job, history.ask, history.belonging.is_placeholder, node, cause)
             )

@@ -127,10 +127,10 @@ class KueueWatching(Watching):
         **dict.fromkeys((POD_GROUP_SIZE, ELASTIC), plain),
     }
     words = """
-        kueue admitted assign borrowing capacity clusterqueue cohort couldn current doesn exist fair flavor flavors inactive
-        jobuid localqueue main maximum more needed path pending podset podsets preempted preemptee preemptor previously
-        prioritization quota reclamation request requests considered reserved resource sharing uid unavailable unused
-        while within workload workloads
+        admitted assign borrowing capacity clusterqueue cohort considered couldn current doesn exist fair flavor
+        flavors inactive jobuid kueue localqueue main maximum more needed path pending podset podsets preempted
+        preemptee preemptor previously prioritization quota reclamation request requests reserved resource sharing uid
+        unavailable unused while within workload workloads
     """
 
     def queue_marks(self, metadata: Value) -> dict[str, str]:
