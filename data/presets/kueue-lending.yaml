@@ -1,11 +1,10 @@
 format: 1
 name: Four teams lend and reclaim GPUs
-question: Four teams share 48 GPUs under Kueue. How much should a team be allowed to borrow, and what does taking it back cost?
+question: Four teams share 48 GPUs under Kueue. How much should one be allowed to borrow?
 description: >-
-  Each team's ClusterQueue owns some A100s and some L4s, and all four are in one cohort. Vision has more work than
-  quota, so it borrows what the others leave idle. When their own jobs arrive they reclaim it, and vision loses what it
-  has done since its last checkpoint. A borrowing limit saves that work, but leaves GPUs idle. On the Compare page, one
-  click runs the same teams under YuniKorn.
+  The teams' ClusterQueues form one cohort, with quota in A100s and L4s. Vision borrows what the others leave idle, and
+  loses work when they reclaim it. A borrowing limit saves that work, but leaves GPUs idle. The Compare page runs the
+  same teams under YuniKorn.
 duration: 8h
 
 sliders:

@@ -122,16 +122,16 @@ def queues_with_limits(run: Run, playhead: int) -> dict[str, Queue] | None:
     """The queues that can have limits. None if the scheduler has no queue limits."""
     if not run.scenario.has(Feature.QUEUE_TREE):
         return None
-    return {
-        path: queue
-        for path, queue in queues_at(run, playhead).items()
-        if path != ROOT or any(run.scenario.quotas.resources(queue))
-    }
+    queues = queues_at(run, playhead)
+    if not run.scenario.has(Feature.ADMISSION):
+        return {path: queue for path, queue in queues.items() if path != ROOT}
+    forms, leaves = queue_forms(run.scenario), set(run.scenario.leaf_queues())
+    return {path: queue for path, queue in queues.items() if forms.changeable(queue, is_leaf=path in leaves)}
 
 
 def changeable(scenario: Scenario, queue: Queue) -> list[Changeable]:
     """What admission lets one change of a queue. Empty if the scheduler enforces the limits."""
-    return queue_forms(scenario).changeable(queue)
+    return queue_forms(scenario).changeable(queue, is_leaf=queue.path in scenario.leaf_queues())
 
 
 def possible_faults(scenario: Scenario) -> dict[str, tuple[str, type[Section]]]:

@@ -1,6 +1,6 @@
 """What admission adds to the charts: bands for what is borrowed, and for what is admitted but on no node."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import pandas as pd
@@ -10,15 +10,19 @@ from .chart import SPANS, Key, hatched, side_by_side, steps, translucent
 
 
 def quota_bands(
-    use: pd.Series, admitted: pd.Series, nominal: pd.Series, number: int, key: Key
+    keys: list[Key], uses: list[pd.Series], admitted: list[pd.Series], nominal: Mapping[int, pd.Series]
 ) -> Iterator[dict[str, Any]]:
-    """Each is drawn only if it ever has any height."""
-    frame = side_by_side([use, admitted, nominal.fillna(0)]).set_axis(["use", "admitted", "nominal"], axis=1)
-    if (borrowed := (frame["admitted"] - frame["nominal"]).clip(lower=0).round(4)).any():
-        fill = {"fillcolor": translucent(key.colour, 0.3)}
-        yield from _band(frame["admitted"] - borrowed, borrowed, borrowed, number, key, "borrowed", fill)
-    if (idle := (frame["admitted"] - frame["use"]).clip(lower=0).round(4)).any():
-        yield from _band(frame["use"], idle, frame["admitted"], number, key, "admitted", hatched(key.colour))
+    """A kind of band is left out if no queue ever has it. A cohort has its values, but no band over its members'."""
+    frames = [side_by_side([uses[at], each, nominal.get(at, each).fillna(0)]) for at, each in enumerate(admitted)]
+    borrowed, idle = ([(frame[1] - frame[lower]).clip(lower=0).round(4) for frame in frames] for lower in (2, 0))
+    is_borrowing, is_idling = (any(line.any() for line in lines) for lines in (borrowed, idle))
+    for number, (key, frame) in enumerate(zip(keys, frames, strict=False)):
+        is_leaf = list(key.members) == [key.label]
+        if is_borrowing and number in nominal:
+            beyond, fill = borrowed[number], {"fillcolor": translucent(key.colour, 0.3)}
+            yield from _band(frame[1] - beyond, beyond * is_leaf, beyond, number, key, "borrowed", fill)
+        if is_idling:
+            yield from _band(frame[0], idle[number] * is_leaf, frame[1], number, key, "admitted", hatched(key.colour))
 
 
 def unplaced_band(pending: pd.Series, held: pd.Series, number: int, key: Key) -> Iterator[dict[str, Any]]:
@@ -40,4 +44,5 @@ def _band(
     yield steps(frame[0], number, "edge", key.label, showlegend=False, **unseen)
     name = f"{key.label}, {'admitted but on no node' if role in ('admitted', 'unplaced') else role}"
     shown = steps(frame[2], number, role, name)["y"]
+    fill = fill | {"showlegend": bool(height.any())}
     yield steps((frame[0] + frame[1]).round(4), number, role, name, fill="tonexty", customdata=shown, **unseen, **fill)

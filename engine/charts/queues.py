@@ -69,6 +69,7 @@ def use_chart(timelines: Timelines, resource: str, flavor: str | None = None) ->
     peak = max(use.max() for use in [*uses, *admitted, *reported.values()]) or capacity.max()
     marks = [capacity.max(), *(value for limit in limits.values() for value in limit)]
     top = max([peak, *(mark for mark in marks if mark <= peak * _FURTHEST)])
+    nominal = {number: limit for (number, which), limit in limits.items() if which == "guaranteed"}
     room = {
         "line": {"width": 1, "color": translucent(GREY, 0.45)},
         "fill": "tozeroy",
@@ -77,13 +78,7 @@ def use_chart(timelines: Timelines, resource: str, flavor: str | None = None) ->
     traces = [
         steps(thinned(capacity), len(keys), "capacity", "capacity", **room),
         *(_reported_line(line, number, keys[number]) for number, line in reported.items()),
-        *(
-            trace
-            for number, line in enumerate(admitted)
-            if (nominal := limits.get((number, "guaranteed"))) is not None
-            and keys[number].members == [keys[number].label]
-            for trace in quota_bands(uses[number], line, nominal, number, keys[number])
-        ),
+        *quota_bands(keys, uses, admitted, nominal),
         *_limit_lines(limits, keys, {"guaranteed": scenario.quotas.assured_noun, "max": "limit"} if admits else {}),
         *_lines(uses, keys, "use", filled=len(keys) == 1 and not admits),
     ]
@@ -143,7 +138,7 @@ def _lines(lines: list[pd.Series], keys: list[Key], role: str, *, filled: bool) 
             fill="tozeroy" if filled else "none",
             fillcolor=translucent(keys[number].colour, 0.14),
         )
-        for number in sorted(range(len(keys)), key=lambda number: -lines[number].max())
+        for number in sorted(range(len(keys)), key=lambda number: (-lines[number].max(), -len(keys[number].members)))
     ]
 
 

@@ -114,7 +114,10 @@ class Comparison:
         if not changes:
             return "The same settings"
         if scenarios[at].admission.kind != scenarios[0].admission.kind and scenarios[at].name == scenarios[0].name:
-            return f"Under {(scenarios[at].queue_owner or scenarios[at].placement).title}"
+            first = [each.admission.kind for each in scenarios].index(scenarios[at].admission.kind)
+            more = sum(each.values[at] != each.values[first] for each in self.settings)
+            tuned = f", with {counted(more, 'setting')} changed from {LETTERS[first]}" if more else ""
+            return f"Under {(scenarios[at].queue_owner or scenarios[at].placement).title}{tuned}"
         text = "; ".join(self._change(each, at) for each in changes[:_MOST_CHANGES_IN_A_NAME])
         if len(changes) <= _MOST_CHANGES_IN_A_NAME and len(text) <= _LONGEST_NAME:
             return text

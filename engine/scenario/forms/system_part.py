@@ -120,7 +120,7 @@ class Forms(Part):
         """What the picture of the tree says of each queue, besides its quota."""
         return {}
 
-    def changeable(self, queue: Queue) -> list[Changeable]:
+    def changeable(self, queue: Queue, *, is_leaf: bool) -> list[Changeable]:
         """For admission: what the Act dialog offers."""
         return []
 

@@ -48,6 +48,8 @@ export class Legend {
   #numbers = new Map();
   #noun = "";
   #words = WORDS;
+  /** @type {Map<string, string>} Under admission a queue goes by its own name, which leaves room for more columns. */
+  #shortNames = new Map();
   /** Whether the chart is narrowed to a flavor, of which the replay knows nothing. */
   #isNarrowed = false;
   #name;
@@ -93,6 +95,9 @@ export class Legend {
     this.#chart = chart;
     this.#noun = recording.noun;
     this.#isNarrowed = isNarrowed;
+    const paths = recording.admission && this.#kind === "queue" ? names : [];
+    const byName = [...Map.groupBy(paths, (path) => path.slice(path.lastIndexOf(".") + 1))];
+    this.#shortNames = new Map(byName.flatMap(([name, alike]) => (alike.length > 1 ? [] : [[alike[0], name]])));
     this.#words = { ...WORDS, ...(recording.admission ? WORDS_UNDER_ADMISSION : {}) };
     this.#roles = COLUMNS[this.#name].filter(
       (role, column) => !column || traces.some(({ meta }) => meta.role === role),
@@ -195,10 +200,12 @@ export class Legend {
 
   /** @param {Key} key */
   #label({ label, colour, claimant }) {
-    if (!claimant) return span("name", swatch(colour), span("word", label));
+    if (!claimant) return span("name", swatch(colour), span("word", this.#shortNames.get(label) ?? label));
     // Two paths have to share the line, and nearly every path starts alike.
     const long = label.length + claimant.label.length > 16;
-    const [from, to] = [label, claimant.label].map((path) => span("word", long ? path.replace(/^root\./, "") : path));
+    const [from, to] = [label, claimant.label].map((path) =>
+      span("word", this.#shortNames.get(path) ?? (long ? path.replace(/^root\./, "") : path)),
+    );
     return span("name", swatch(colour, "stem"), from, span("muted", "→"), swatch(claimant.colour, "head"), to);
   }
 

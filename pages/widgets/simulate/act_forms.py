@@ -154,7 +154,7 @@ def _change_limits(run: Run, time: int, fields: Fields) -> Addition | str:
     queue = queues[st.selectbox("Queue", queues)]
     names = run.scenario.resource_names()
     if settings := changeable(run.scenario, queue):
-        values, changes = _typed_settings(settings, queue.path, names, fields), {}
+        values, changes = _typed_settings(settings, queue.path, fields), {}
         try:
             changes = {} if fields.problems else changed_settings(queue, values)
         except ScenarioError as error:
@@ -175,13 +175,11 @@ def _change_limits(run: Run, time: int, fields: Fields) -> Addition | str:
     return "actions", {"do": "set_queue", "queue": queue.path, **changes}
 
 
-def _typed_settings(
-    settings: list[Changeable], queue: str, resources: tuple[str, ...], fields: Fields
-) -> dict[tuple[str | int, ...], object]:
+def _typed_settings(settings: list[Changeable], queue: str, fields: Fields) -> dict[tuple[str | int, ...], object]:
     groups = list(dict.fromkeys(each.group for each in settings))
     group = st.selectbox("What to change", groups)
     shown = [each for each in settings if each.group == group]
-    named = list(dict.fromkeys(name for each in shown if not each.options for name in each.value)) or resources
+    named = list(dict.fromkeys(name for each in shown if not each.options for name in each.value))
     return {
         each.location: st.selectbox(
             escape_markdown(each.title),

@@ -100,7 +100,7 @@ def test_a_link_keeps_the_imported_labels_that_a_flavor_selects():
 )
 def test_acting_in_mid_run_changes_a_quota_or_a_stop_policy(title, value, running):
     queue = SCENARIO.scheduler.queues[0]
-    (setting,) = [each for each in queue_forms(SCENARIO).changeable(queue) if each.title == title]
+    (setting,) = [each for each in queue_forms(SCENARIO).changeable(queue, is_leaf=True) if each.title == title]
     action = {"do": "set_queue", "queue": queue.path, **changed_settings(queue, {setting.location: value})}
     run = simulate(act(simulate(SCENARIO), 60_000, "actions", action))
     assert [[each["running"] for each in run.snapshot(at)["jobs"].values()] for at in (60, 120)] == [[1, 0], running]

@@ -120,15 +120,16 @@ class KueueForms(Forms):
         queues = cluster_queues(scenario)
         return {path: list(_caption(queue, path in queues)) for path, queue in scenario.queue_tree().items()}
 
-    def changeable(self, queue: Queue) -> list[Changeable]:
+    def changeable(self, queue: Queue, *, is_leaf: bool) -> list[Changeable]:
         own = KueueQueueSettings.of(queue)
-        places = [(each.quota, each.location) for each in stated_quotas(queue)]
         amounts = [
             Changeable(str(FlavorQuota.model_fields[name].title), (*location, name), getattr(quota, name), hint, group)
-            for quota, location in places or [(FlavorQuota(name=DEFAULT_FLAVOR, nominal_quota={}), ())]
+            for quota, location in stated_quotas(queue)
             for group in [f"Quota in {quota.name}" if location else "Quota"]
             for name, hint in _AMOUNTS.items()
         ]
+        if own.is_cohort or not is_leaf:
+            return amounts
         stops = [("Stop policy", ("stop_policy",), own.stop_policy)] + [
             (f"LocalQueue {each.namespace}/{each.name}", ("local_queues", row, "stop_policy"), each.stop_policy)
             for row, each in enumerate(own.local_queues)
