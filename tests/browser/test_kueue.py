@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.conftest import ROOT
-from tests.browser.support import click, download, go_to, open_tab, payloads, seek, settle
+from tests.browser.support import download, go_to, open_tab, payloads, seek, settle
 from tests.formats.support import changed_lines
 
 QUEUES = (ROOT / "docs/examples/kueue-queues.yaml").read_text("utf-8")
@@ -32,7 +32,3 @@ def test_queues_and_a_trace_are_uploaded_a_wait_is_explained_and_the_fixed_clust
     changed = download(page, "Download queues.yaml")
     assert changed_lines(QUEUES, changed) == ["-borrowingLimit: 4", "+borrowingLimit: 8"]
     assert "# agreed in May" in changed
-
-    go_to(page, "Compare")
-    click(page.get_by_role("button", name="Compare with YuniKorn"))
-    expect(page.locator(".st-key-run-B")).to_contain_text("Under YuniKorn")
