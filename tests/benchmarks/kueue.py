@@ -1,6 +1,7 @@
 """CPU time of Kueue's runs of jobs of their own shapes over 300 queues:  python -m tests.benchmarks.kueue [LOAD]...
 
-Each load is run with 2,500 and with 10,000 jobs. It leaves out starting Python and reading the scenario.
+Each load is run with 2,500 and with 10,000 jobs. It leaves out starting Python and reading the scenario. The loads
+strict, preemption and fair take minutes, and run only if they are named.
 """
 
 import random
@@ -52,6 +53,6 @@ def seconds(load):
 
 if __name__ == "__main__":
     collect_garbage_seldom()
-    for name in sys.argv[1:] or LOADS:
+    for name in sys.argv[1:] or ("steady", "backlog"):
         small, large = (seconds(scenario(jobs, **LOADS[name])) for jobs in (2_500, 10_000))
         tell(f"Kueue, {name}", f"{large:.1f} s, {large / small:.1f} times a quarter", "6 times", large <= 6 * small)
