@@ -18,7 +18,7 @@ from ..formats.writing.formats import CodeFormat, Format
 from ..formats.writing.losses import losses
 from ..formats.writing.untuned import IN_NO_FILE, Untuned, keep_unseen_labels
 from ..formats.writing.yaml_output import documents_text
-from ..formats.writing.yaml_patch import patched
+from ..formats.writing.yaml_patch import patched, patched_json
 from ..kubernetes.manifests.writing import MANIFESTS
 from ..notation.errors import Problem, ScenarioError, quote, refuse, suggest
 from ..notation.fields import Section
@@ -228,7 +228,7 @@ def _rewritten(file_name: str, text: str, found: list[Value], edited: list[Value
     if added and "items" in edited[-1] and edited[-1]["kind"].text() == "List":
         wanted[-1], added = wanted[-1] | {"items": [*wanted[-1]["items"], *added]}, []
     with suppress(YAMLError, ScenarioError):
-        result = patched(text, [each.value for each in found], wanted)
+        result = (patched_json if is_json(text) else patched)(text, [each.value for each in found], wanted)
         if added and is_json(text):
             result = "\n".join([result.removesuffix("\n"), *(json.dumps(each, indent=2) for each in added), ""])
         elif added:

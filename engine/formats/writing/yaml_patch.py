@@ -46,6 +46,20 @@ def patched(text: str, old: Sequence[Any], new: Sequence[Any]) -> str:
     return "".join(pieces) + text[done:]
 
 
+def patched_json(text: str, old: Sequence[Any], new: Sequence[Any]) -> str:
+    """As `patched`, for JSON documents that follow each other, which together are no YAML."""
+    pieces, done = [], 0
+    for before, after in zip(old, new, strict=True):
+        start = len(text) - len(text[done:].lstrip())
+        end = json.JSONDecoder().raw_decode(text, start)[1]
+        pieces += [
+            text[done:start],
+            text[start:end] if is_same(before, after) else patched(text[start:end], [before], [after]),
+        ]
+        done = end
+    return "".join(pieces) + text[done:]
+
+
 class _Editor:
     """It goes through one document in order, so it meets an anchor before its aliases."""
 

@@ -17,7 +17,7 @@ from ...scenario.imported.stand_ins import STAND_IN
 from ...scenario.model.node_filters import NodeFilter
 from ...scenario.model.pods import HOSTNAME, NODE_NAME, ZONE
 from ...scenario.model.pool_machines import PODS
-from ...scenario.model.scenario import Scenario
+from ...scenario.model.scenario import USUAL_RESOURCES, Scenario
 from ...scenario.model.workload import Job
 from .fitting import DISK, USUAL_POD_SLOTS
 from .queue_limits import fitting_cluster, guaranteed_in_all, leaves, round_up
@@ -41,7 +41,7 @@ def add_nodes(scenario: Scenario, found: Found) -> None:
     has_names, taken = scenario.has(Feature.PODS) and found.keeps_node_names, set[str]()
     for wanted, jobs, kind in groups or [({}, [], None)]:
         if kind and kind.quota:
-            size, count = _for_jobs(jobs, _room_for_quota(kind.quota, jobs)) if jobs else _for_total(kind.quota)
+            size, count = _for_jobs(jobs, _room_for_quota(kind.quota, jobs)) if jobs else _for_quota(kind.quota)
         elif jobs:
             size, count = _for_jobs(jobs, _room_for_queues(scenario, found) if len(groups) == 1 else {})
         else:
@@ -135,20 +135,28 @@ def _room_for_queues(scenario: Scenario, found: Found) -> dict[str, float]:
 
 
 def _for_queues(scenario: Scenario, found: Found) -> tuple[dict[str, float], int]:
-    size, count = _for_total(found.capacity or fitting_cluster(scenario), exact=bool(found.capacity))
-    if any(PODS in limit for leaf in leaves(scenario) for limit in (leaf.guaranteed, leaf.ceiling)):
-        size.setdefault(PODS, USUAL_POD_SLOTS)
-    return size, count
-
-
-def _for_total(total: dict[str, float], *, exact: bool = False) -> tuple[dict[str, float], int]:
+    total = found.capacity or fitting_cluster(scenario)
     needed = max(
         (amount / _USUAL_NODE.get(name, _USUAL_DEVICES) for name, amount in total.items() if name != PODS),
         default=_USUAL_COUNT,
     )
-    count = 1 if exact and needed <= 1 else min(max(math.ceil(needed), 2), _MOST_NODES_FOR_QUEUES)
+    count = 1 if found.capacity and needed <= 1 else min(max(math.ceil(needed), 2), _MOST_NODES_FOR_QUEUES)
+    exact = bool(found.capacity)
     size = {name: amount if exact and count == 1 else round_up(amount / count, name) for name, amount in total.items()}
+    if any(PODS in limit for leaf in leaves(scenario) for limit in (leaf.guaranteed, leaf.ceiling)):
+        size.setdefault(PODS, USUAL_POD_SLOTS)
     return _USUAL_NODE | size, count
+
+
+def _for_quota(quota: dict[str, float]) -> tuple[dict[str, float], int]:
+    """A node has the usual amounts times a power of two, so that stand-in work fills it."""
+    nodes = {name: amount / _USUAL_NODE.get(name, _USUAL_DEVICES) for name, amount in quota.items()}
+    needed = max((nodes[name] for name in USUAL_RESOURCES if name in nodes), default=_USUAL_COUNT)
+    count = min(math.ceil(needed), _MOST_NODES_FOR_QUEUES)
+    doublings = {name: max(math.ceil(math.log2(each / count)), 0) for name, each in nodes.items()}
+    return _USUAL_NODE | {
+        name: _USUAL_NODE.get(name, _USUAL_DEVICES) * 2**each for name, each in doublings.items()
+    }, count
 
 
 def _for_jobs(jobs: list[Job], room: dict[str, float]) -> tuple[dict[str, float], int]:

@@ -1,5 +1,6 @@
 """What a workload's own manifest says of its jobs. An export compares the scenario with that."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -54,6 +55,7 @@ def found_alone(document: Value, scheduler: Policy, file: Found | None = None) -
 def from_elsewhere(found: Found) -> Iterator[str]:
     """The setting paths of the jobs' values that their own manifests do not give, such as a LimitRange's defaults."""
     manifests, derived = found.shared(Manifests), PodReader.of(found.admission_policy).from_other_objects
+    namesakes = Counter(pod.name for pod in manifests.pods.values())  # Objects can share a generateName.
     for name, pod in manifests.pods.items():
         document: Value | None = pod.owner
         if pod.owner["kind"].text() == "Pod" and (pod.made_by or is_dumped(pod.owner)):
@@ -62,7 +64,11 @@ def from_elsewhere(found: Found) -> Iterator[str]:
         is_readable = document is not None and any(
             each.is_workload and each.recognises(document.value) for each in _readers()
         )
-        own = read_alone(document, found.chosen_scheduler) if document and is_readable else []
+        own = (
+            read_alone(document, found.chosen_scheduler)
+            if document and is_readable and namesakes[pod.name] == 1
+            else []
+        )
         job = found.jobs[name].data
         if same := [entry.data for _, entry in own if entry.data["name"] == name.rpartition("/")[2]]:
             yield from (f"{job_path(name)}.{field}" for field in _differing(same[0], job) if field not in derived)

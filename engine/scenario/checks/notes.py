@@ -122,6 +122,8 @@ def unread_settings(scenario: Scenario) -> Iterator[tuple[str, FieldInfo]]:
     for path, section in sections:
         defaults = unread[type(section)]
         for name in [name for name, default in defaults.items() if getattr(section, name) != default]:
+            if name == "gang" and getattr(section, name) is False:  # That is what a scheduler without gangs does.
+                continue
             del defaults[name]
             yield f"{path}.{name}".removeprefix("."), type(section).model_fields[name]
 

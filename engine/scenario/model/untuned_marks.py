@@ -48,23 +48,26 @@ def _found(paths: Iterable[str], sections: Mapping[str, Any]) -> Iterator[tuple[
     entries = {pool_path(pool.name): pool for pool in sections.get("pools", ())}
     entries |= {queue_path(queue.path): queue for queue in getattr(sections.get("scheduler"), "queues", ())}
     entries |= {job_path(job.name): job for job in sections.get("jobs", ())}
+    lists: dict[tuple[str, str], dict[str, Section]] = {}
     for path in paths:
         name, dot, field = path.partition("]." if path.startswith(("jobs[", "scheduler.queues[")) else ".")
         owner = sections.get(name) if name in policies_by_section() else entries.get(name + dot[:1])
         if path in entries:
             yield path, entries[path], ""
         elif owner is not None and field.endswith("]"):
-            yield from ((path, entry, "") for entry in _entries_named(owner, *field[:-1].partition("[")[::2]))
+            field, _, entry = field[:-1].partition("[")
+            if (name, field) not in lists:
+                lists[name, field] = _by_name(vars(owner).get(field))
+            if entry in lists[name, field]:
+                yield path, lists[name, field][entry], ""
         elif owner is not None and field.partition(".")[0] in type(owner).model_fields:
             yield path, owner, field
 
 
-def _entries_named(owner: Section, field: str, name: str) -> Iterator[Section]:
-    """In one of the owner's own lists. An entry that has a namespace goes by NAMESPACE/NAME."""
-    listed = vars(owner).get(field)
-    for entry in (each for each in listed if isinstance(each, Section)) if isinstance(listed, tuple) else ():
-        if "/".join(vars(entry)[key] for key in ("namespace", "name") if key in vars(entry)) == name:
-            yield entry
+def _by_name(entries: object) -> dict[str, Section]:
+    """One of a section's own lists. An entry that has a namespace goes by NAMESPACE/NAME."""
+    sections = (each for each in entries if isinstance(each, Section)) if isinstance(entries, tuple) else ()
+    return {"/".join(vars(each)[key] for key in ("namespace", "name") if key in vars(each)): each for each in sections}
 
 
 def _fingerprint(owner: Section, field: str) -> str:

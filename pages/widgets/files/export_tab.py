@@ -1,6 +1,7 @@
 """The Export tab: the open scenario's settings in the real systems' formats, and its run as CSV."""
 
 import zlib
+from contextlib import suppress
 from functools import partial
 
 import streamlit as st
@@ -19,6 +20,7 @@ from ..text import escape_markdown, list_bullets, list_problems
 
 _LINES_SHOWN = 2_000
 _CHANGES_SHOWN = 50
+_MOST_FILES_COMPARED = 20
 _File = tuple[str, bytes]
 """Its name and its content."""
 
@@ -61,15 +63,30 @@ def _choose_original(chosen: Format, originals: dict[str, bytes]) -> _File | Non
     name = ""
     with st.container():
         if originals:
+            changes = _count_changes(chosen, originals)
+            names = [*reversed(originals), ""]
             name = st.radio(
                 "Write into",
-                [*reversed(originals), ""],
+                names,
+                next((index for index, name in enumerate(names) if changes.get(name)), 0),
+                captions=[counted(changes[name], "change") if name in changes else "" for name in names]
+                if changes
+                else None,
                 format_func=lambda name: f"Your {escape_markdown(name)}" if name else "A new file",
             )
     label = "To change only the tuned values, and keep your comments and other keys, drop in your own file"
     drop_zone("Or drop in another file to write into" if originals else label, "original", take, several=False)
     show_refusal("export")
     return (name, originals[name]) if name else None
+
+
+def _count_changes(chosen: Format, originals: dict[str, bytes]) -> dict[str, int]:
+    """Where the settings are spread over a few files, this shows which of them to download."""
+    counts = {}
+    for original in originals.items() if 1 < len(originals) <= _MOST_FILES_COMPARED else ():
+        with suppress(ScenarioError):  # Choosing the file shows why.
+            counts[original[0]] = len(export(current_scenario(), chosen.key, original).changes)
+    return counts
 
 
 def _show_export(scenario: Scenario, chosen: Format, original: _File | None, originals: dict[str, bytes]) -> None:

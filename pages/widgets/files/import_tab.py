@@ -35,7 +35,7 @@ _HEADINGS = {
     "Ignored": ":gray[:material/visibility_off:] **Ignored**",
 }
 _OTHER_SOURCES = {
-    "Kubernetes": "Your manifests, such as Deployments, Jobs, budgets, quotas and SparkApplications, or a dump",
+    "Kubernetes": "Your manifests, such as Deployments, Jobs, JobSets, SparkApplications and quotas, or a dump",
     "Slurm": "`sacct -a -X -P -S 2026-03-01 -o JobID,Account,Submit,Start,End,Elapsed,State,AllocTRES`",
     "Anything else": "A job trace or a node list as CSV. You pick its columns here",
 }
@@ -122,8 +122,8 @@ def _show_dump_command() -> None:
         st.markdown("**To see a Kubernetes cluster as it stands**, run this and drop in `cluster.json`.")
         st.code(dump_command(), language="bash")
         st.caption(
-            "It reads no Secrets, but pods' environment variables are in the file. If the cluster has no Karpenter, "
-            "kubectl says so and the dump is still complete."
+            "It reads no Secrets, but pods' environment variables are in the file. If the cluster lacks Kueue, "
+            "Karpenter or KubeRay, kubectl says so and the dump is still complete."
         )
 
 

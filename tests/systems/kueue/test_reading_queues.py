@@ -57,6 +57,7 @@ def test_v1beta1_has_its_own_words():
         (cluster_queue("a", cohort="x"), "spec.cohort", "cohortName"),
         (cluster_queue("a", version="v1beta1", cohortName="x"), "spec.cohortName", "is cohort"),
         (cluster_queue("a", version="v1"), "apiVersion", "v1beta2"),
+        (kueue("Clusterqueue", "a") + team("b"), "kind", "ClusterQueue?"),
         (cluster_queue("Team_A"), "metadata.name", "lower-case"),
         (cluster_queue("a", queueingStrategy="FIFO"), "spec.queueingStrategy", "StrictFIFO"),
         (cluster_queue("a", reclaimWithinCohort="Any"), "spec.reclaimWithinCohort", "indentation"),

@@ -106,7 +106,9 @@ def test_a_dump_gains_objects_inside_its_list():
         queues["speech"]["local_queues"].append({"name": "night", "stop_policy": "Hold"})
         data["admission"]["flavors"][0]["node_taints"] = ["spot"]
 
-    items = json.loads(into(dump, edited(imported(dump).scenario, change)).text)["items"]
+    earlier = json.dumps({"apiVersion": "v1", "kind": "List", "items": []}) + "\n"
+    text = into(earlier + dump, edited(imported(dump).scenario, change)).text
+    items = json.loads(text.removeprefix(earlier))["items"]
     assert items[0]["spec"]["nodeTaints"] == [{"key": "spot", "effect": "NoSchedule"}]
     assert (len(items), items[-1]["spec"]) == (6, {"clusterQueue": "speech", "stopPolicy": "Hold"})
 
@@ -234,3 +236,11 @@ def test_an_export_imports_as_the_same_settings_whether_new_or_tuned_in_place(se
     if seed % 2:
         text = text.replace("v1beta2", "v1beta1").replace("cohortName", "cohort")
     assert meaning(imported(into(text, second).text).scenario) == meaning(second)
+
+
+def test_objects_that_share_a_name_across_files_do_not_change_each_other():
+    files = [team("a") + FLAVOR, cluster_queue("b", 9) + local_queue("a", "b") + cluster_queue("a", 7, cohortName="c")]
+    files += [job("j", queue).replace('"name": "j"', '"generateName": "j-"') for queue in ("a", "other")]
+    scenario = imported(*files).scenario
+    keys = ["kueue", "kueue", "kubernetes", "kubernetes"]
+    assert [into(text, scenario, key).changes for text, key in zip(files, keys, strict=True)] == [[]] * 4

@@ -195,10 +195,7 @@ def reset_job(job: Job, own: Job, untuned: Untuned) -> Job:
             untuned.left_out += [f"{path}.resources.{name}"] if name != PODS else []
             resources.pop(name, None)
             resources |= {name: own.resources[name]} if name in own.resources else {}
-    derived = PodReader.of(untuned.scenario.admission.policy).from_other_objects
-    reset = untuned.reset(
-        in_kubernetes_terms(job), own, kept=("resources", *derived, *NOT_IN_MANIFESTS, *SIMULATED_ONLY)
-    )
+    reset = untuned.reset(in_kubernetes_terms(job), own, kept=("resources", *NOT_IN_MANIFESTS, *SIMULATED_ONLY))
     return reset.model_copy(update={"resources": resources})
 
 

@@ -17,7 +17,13 @@ _KINDS = "clusterqueues,cohorts,resourceflavors,localqueues"
 
 
 class KueueImporter(Importer):
-    readers = (*queues.READERS, queues.PRIORITY_CLASS_READER, dumps.READER, configuration.READER)
+    readers = (
+        *queues.READERS,
+        queues.PRIORITY_CLASS_READER,
+        dumps.READER,
+        queues.MISSPELT_READER,
+        configuration.READER,
+    )
     guide = "Kueue", f"Your queues' manifests and Helm values, or `kubectl get {_KINDS} -A -o yaml`"
     kubectl_get = (
         "configmaps -A --field-selector metadata.name=kueue-manager-config",

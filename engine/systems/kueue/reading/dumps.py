@@ -140,12 +140,12 @@ def _add_pod_sets(workload: Value, found: Found) -> None:
         role, template = pod_set["name"].text("main"), pod_set["template"]
         title = job_name(namespace_of(workload), f"{name}-{role}" if len(pod_sets) > 1 else name, found)
         pod = Pod(title, workload, [template["metadata"]], template["spec"].required("spec: {containers: [...]}"))
-        job = sized_job(pod, found) | {"count": max(pod_set["count"].integer(1) - done.get(role, 0), 0)}
+        job: Data = sized_job(pod, found) | {"count": max(pod_set["count"].integer(1) - done.get(role, 0), 0)}
         job |= {"on_preempt": "drop"} if is_of_pods(workload) else {"controller": "Job"}
         job["stops_as_a_whole"] = any(owner.kind in TRAINING_KINDS for owner in owners)
         job["application"] = usable_name(application_of(workload, name)) if len(pod_sets) > 1 else None
         if is_dumped(workload) and not admission_of(workload):
-            job["scheduling_gates"] = [*job["scheduling_gates"], f"{PREFIX}admission"]
+            job["scheduling_gates"] = [*job.get("scheduling_gates", ()), f"{PREFIX}admission"]
         added = add_pods(found, workload, pod, job)
         found.report.read("A Workload whose owner is not among the files becomes a job for each pod set.", added)
 

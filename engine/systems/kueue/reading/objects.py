@@ -30,6 +30,8 @@ class Member:
     origin: Value | None = None
     is_implied: bool = False
     """True of a cohort that is only named by its members."""
+    is_repeated: bool = False
+    """Whether it replaced an earlier object of its name."""
 
 
 @dataclass

@@ -60,15 +60,19 @@ def _spec(document: Value, known: tuple[str, ...], report: Report) -> Value:
 
 def _read_member(document: Value, found: Found) -> None:
     kind, parent = document["kind"].text(), parent_key(document)
-    for key in (key for key in _PARENT_KEYS if key != parent and key in document["spec"]):
-        raise document["spec"][key].refuse(f"In a {kind} of {version_of(document)}, this field is {parent}. Rename it.")
+    for wrong in (key for key in _PARENT_KEYS if key != parent and key in document["spec"]):
+        raise document["spec"][wrong].refuse(
+            f"In a {kind} of {version_of(document)}, this field is {parent}. Rename it."
+        )
     spec = _spec(document, (parent, *(_OF_COHORTS if kind == schema.COHORT else _OF_CLUSTER_QUEUES)), found.report)
     for path, known in _NESTED_KEYS.items():
         check_keys(spec.at(*path), known, found.report, _ANY_LEVEL)
     label_selector(spec["namespaceSelector"])
     data = {"path": ROOT, "flavors": flavor_quotas(document, found.report), **_policies(document)}
     member = Member(validated(Queue, Entry(data, document)), checked_name(spec[parent]), document)
-    _keep(found.shared(Objects).members, Key(kind, own_name(document)), member, document, found)
+    members, key = found.shared(Objects).members, Key(kind, own_name(document))
+    member.is_repeated = key in members
+    _keep(members, key, member, document, found)
 
 
 def _policies(document: Value) -> Data:
@@ -142,6 +146,10 @@ def _read_priority_class(document: Value, found: Found) -> None:
     found.report.read("WorkloadPriorityClasses give their priority to the workloads of this import only.", name)
 
 
+def _refuse_kind(document: Value, found: Found) -> None:
+    raise document["kind"].refuse(f"Kueue has no such kind. Did you mean {schema.meant_kind(document.value)}?")
+
+
 TITLE = "Kueue's ClusterQueues, LocalQueues, ResourceFlavors, Cohorts, priority classes and Workloads"
 READERS = (
     Reader(TITLE, of_kueue(schema.CLUSTER_QUEUE, schema.COHORT), _read_member),
@@ -149,3 +157,4 @@ READERS = (
     Reader(TITLE, of_kueue(schema.LOCAL_QUEUE), _read_local_queue),
 )
 PRIORITY_CLASS_READER = Reader(TITLE, of_kueue(schema.WORKLOAD_PRIORITY_CLASS), _read_priority_class)
+MISSPELT_READER = Reader(TITLE, lambda document: bool(schema.meant_kind(document)), _refuse_kind)

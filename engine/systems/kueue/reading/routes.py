@@ -28,7 +28,7 @@ class Routes:
     local: dict[tuple[str, str], Data] = field(default_factory=dict)
     """By a LocalQueue's namespace and name, the settings that send a job through it."""
     outside: Data = field(default_factory=dict)
-    """The settings of a job that bypasses Kueue."""
+    """The settings of a job that bypasses Kueue. Empty if the scenario has no Kueue."""
     _labels: tuple[dict[str, _Routes], ...] = ()
     """What a trace's label may be, best first: a ClusterQueue, a LocalQueue, a namespace."""
     _unknown: set[str] = field(default_factory=set)
@@ -62,8 +62,8 @@ class Routes:
         if route := self.local.get((namespace, name)):
             return route
         others = [space for space, own in self.local if own == name]
-        hint = f" There is one of that name in {listed(others)}." if others else " Import it with them."
-        sentence = f"Some workloads wait for ever, because namespace {namespace} has no LocalQueue {name}."
+        hint = f" There is one of that name in {listed(others)}." if others else ""
+        sentence = f"Some workloads wait for ever, because the files have no LocalQueue {name} in {namespace}."
         found.report.warning(sentence + hint, job)
         return {"queue": DEFAULT_QUEUE, "local_queue": usable_name(name)}
 
@@ -75,7 +75,7 @@ class Routes:
         routes = next((table[each] for each in spellings for table in self._labels if each in table), {})
         if len(routes) == 1:
             found.report.read(
-                "Each queue of the work is matched to a ClusterQueue.", f"{label} to {next(iter(routes))}"
+                "The queues that the work names are matched to ClusterQueues.", f"{label} to {next(iter(routes))}"
             )
             return next(iter(routes.values()))
         if routes and place is not None:

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Callable, Collection
 from typing import Any, get_args
 
@@ -44,10 +45,19 @@ def of_kueue(*kinds: str) -> Callable[[dict[Any, Any]], bool]:
     """One with a missing or misspelt apiVersion is taken too, so that the refusal can name that."""
 
     def recognises(document: dict[Any, Any]) -> bool:
-        version = str(document.get("apiVersion"))
+        version = unicodedata.normalize("NFKC", str(document.get("apiVersion"))).lower()
         return document.get("kind") in kinds and ("kueue" in version or "." not in version)
 
     return recognises
+
+
+def meant_kind(document: dict[Any, Any]) -> str:
+    """For an object of Kueue's API whose kind is misspelt, and would otherwise be passed over. Else empty."""
+    if not str(document.get("apiVersion")).startswith(PREFIX):
+        return ""
+    kinds = {each.lower(): each for each in (CLUSTER_QUEUE, COHORT, LOCAL_QUEUE, FLAVOR, WORKLOAD_PRIORITY_CLASS)}
+    written = unicodedata.normalize("NFKC", str(document.get("kind"))).lower()
+    return next((kinds[each] for each in difflib.get_close_matches(written, kinds, n=1, cutoff=0.85)), "")
 
 
 def version_of(document: Value, group: str = GROUP) -> str:

@@ -101,7 +101,7 @@ def _combinations(scenario: Scenario, queue: Queue) -> Iterator[list[ResourceFla
     groups = [
         [known.get(each.name) or ResourceFlavor(name=each.name) for each in group] for group in resource_groups(queue)
     ]
-    seen = set()
+    seen: set[str] = set()
     for flavors in map(list, islice(product(*groups), _MOST_COMBINATIONS)):
         if flavors and all(each.node_labels.items() <= _labels(flavors).items() for each in flavors):
             seen.update(each.name for each in flavors if _taints([each]) == _taints(flavors))

@@ -58,6 +58,8 @@ def build_tree(found: Found) -> None:
     found.untuned |= {flavor_path(name): True for name in assumed}
     if is_open or len({each.source.file for each in given.documents}) > 1:
         found.untuned |= dict(_marks(objects, paths)) | {f"admission.{name}": True for name in settings}
+    for key in (key for key, member in given.members.items() if member.is_repeated or key in earlier.members):
+        found.untuned[f"{untuned_marks.queue_path(paths[key])}.path"] = True  # The other may be in another cohort.
     _report(given, found, is_open=is_open)
 
 
@@ -135,7 +137,10 @@ def _add_queues(objects: Objects, paths: dict[Key, str], found: Found) -> None:
         entrances.setdefault(Key(CLUSTER_QUEUE, each.cluster_queue), []).append(each)
     for key, member in objects.members.items():
         path, local_queues = paths[key], [each.local_queue for each in entrances.get(key, ())]
-        data = _plain(member.queue, _SET_BY_THE_TREE) | {"path": path, "local_queues": list(map(_plain, local_queues))}
+        data: Data = _plain(member.queue, _SET_BY_THE_TREE) | {
+            "path": path,
+            "local_queues": list(map(_plain, local_queues)),
+        }
         data["object_name"] = None if path.endswith(f".{key.name}") and "." not in key.name else key.name
         data["is_cohort"] = key.kind == COHORT and path not in parents
         if member.origin is not None:

@@ -139,8 +139,11 @@ def _queue(name: str, pod: Pod, carrier: _Carrier, workload: Value | None, found
     if workload is not None and not workload["spec"]["active"].flag(True):
         job |= {"suspend": True} if job.get("controller") == "Job" and not job.get("running_on") else {}
         job |= {} if job.get("suspend") else {"inadmissible": "its Workload is deactivated"}
-    for key, sentence in LEFT_OUT.items():
-        if any(each.label(PREFIX + key) or each.annotation(PREFIX + key) for each in (pod, carrier.marks)):
+    places = (*pod.metadata, *carrier.marks.metadata)
+    for key, _ in (
+        entry for each in places for section in ("labels", "annotations") for entry in each[section].items()
+    ):
+        if key.startswith(PREFIX) and (sentence := LEFT_OUT.get(key.removeprefix(PREFIX))):
             found.report.ignored(sentence, name)
 
 
@@ -166,7 +169,10 @@ def _join(names: list[str], carrier: _Carrier, found: Found) -> None:
     if len(names) > 1 and any(pod.owner is not carrier.document for pod in pods):
         title = carrier.pod_group or name_of(carrier.document)
         shared["application"] = usable_name(application_of(carrier.document, title))
-    if any(job.get("queue") != jobs[0].get("queue") for job in jobs):
+    is_simulated = bool(found.shared(Routes).outside)
+    if is_simulated and len(names) == 1 and carrier.kind in ("Job", "StatefulSet"):
+        jobs[0].pop("application", None)  # Another scheduler's label may have joined it to others.
+    if is_simulated and any(job["queue"] != jobs[0]["queue"] for job in jobs):
         message = f"The pods of the group {carrier.pod_group} name different queues. Give all the same {QUEUE_NAME}."
         raise carrier.marks.label(QUEUE_NAME).refuse(message)
     if workload is not None:
@@ -174,7 +180,7 @@ def _join(names: list[str], carrier: _Carrier, found: Found) -> None:
         shared |= {"workload_priority": priority} if any(job["priority"] != priority for job in jobs) else {}
     else:
         shared |= _priority(names[0], pods, jobs, carrier, found)
-        if reason := _obstacle(names, jobs, carrier, found) if found.shared(Routes).outside else "":
+        if reason := _obstacle(names, jobs, carrier, found) if is_simulated else "":
             found.report.warning(f"Kueue never admits some workloads, because {reason}.", names[0])
             shared["inadmissible"] = reason
     for job in jobs:

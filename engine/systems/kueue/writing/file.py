@@ -1,9 +1,12 @@
 """The export format. Each object is compared with the scenario, changed where they differ, and read back."""
 
+import operator
+
 from ....formats import Data, Found, Reader, Value
 from ....formats.writing import DataFormat, Draft, put
 from ....formats.writing.losses import losses
 from ....formats.writing.untuned import Untuned
+from ....kubernetes.manifests.objects import name_of
 from ....notation.errors import Problem, ScenarioError, refuse
 from ....notation.fields import Section
 from ....scenario.model import untuned_marks
@@ -13,7 +16,7 @@ from ..reading import configuration, queues
 from ..reading.namespaces import goes_by_labels, selected_namespaces
 from ..reading.objects import Key, Member, Objects, objects_of
 from ..reading.schema import AMOUNTS, CLUSTER_QUEUE, parent_key
-from ..reading.tree import flavor_path
+from ..reading.tree import flavor_path, local_queue_path
 from ..settings import ALL_NAMESPACES, KueueQueueSettings
 from . import specs
 from .configuration import SETTINGS, admission_in, differing, new_configuration, tune_configuration
@@ -49,28 +52,28 @@ class _Export(Matching):
         document, wanted = member.origin, self.wanted.members[key]
         assert document is not None
         path = untuned_marks.queue_path(wanted.queue.path)
-        if member.parent != wanted.parent:
-            put(document.value, ["spec", parent_key(document)], wanted.parent or None)
-        written, own = self._pair(wanted, member)
-        if written != own and self.is_held_back(path, wanted.queue.path):
+        namespaces = KueueQueueSettings.of(wanted.queue).namespaces
+        has_other_namespaces = key.kind == CLUSTER_QUEUE and self._selects_others(document, namespaces, path)
+        is_moved = member.parent != wanted.parent
+        differs = is_moved or has_other_namespaces or operator.ne(*self._pair(wanted, member))
+        was_moved_here = is_moved and f"{path}.path" not in self.untuned  # A queue's fingerprint leaves out its path.
+        if differs and not was_moved_here and self.is_held_back(path, wanted.queue.path):
             return False
-        if key.kind == CLUSTER_QUEUE:
-            self._tune_namespaces(document, KueueQueueSettings.of(wanted.queue).namespaces, f"{path}.namespaces")
+        if is_moved:
+            put(document.value, ["spec", parent_key(document)], wanted.parent or None)
+        if has_other_namespaces:
+            specs.put_namespaces(document, namespaces)
         specs.tune_member(document, member.queue, wanted.queue)
         return True
 
-    def _tune_namespaces(self, document: Value, names: tuple[str, ...], path: str) -> None:
+    def _selects_others(self, document: Value, names: tuple[str, ...], queue: str) -> bool:
         """Which namespaces have certain labels, only the import knew."""
-        selector = document["spec"]["namespaceSelector"]
+        selector, path = document["spec"]["namespaceSelector"], f"{queue}.namespaces"
         if not goes_by_labels(selector):
-            is_tuned = set(selected_namespaces(selector, (), Found())) != set(names)
-        elif not (is_tuned := ALL_NAMESPACES in names or (path in self.marks and path not in self.untuned)):
-            name = document["metadata"]["name"].text()
-            self.draft.note(
-                "A namespaceSelector that goes by labels is left as it is", [name] * (path not in self.marks)
-            )
-        if is_tuned:
-            specs.put_namespaces(document, names)
+            return set(selected_namespaces(selector, (), Found())) != set(names)
+        if ALL_NAMESPACES not in names and path not in self.marks:
+            self.draft.note("A namespaceSelector that goes by labels is left as it is", [name_of(document)])
+        return ALL_NAMESPACES in names or (path in self.marks and path not in self.untuned)
 
     def _tune_the_rest(self, file: Objects) -> None:
         for name, own in file.flavors.items():
@@ -80,7 +83,12 @@ class _Export(Matching):
         moved = []
         for key, entrance in file.local_queues.items():
             wanted = self.wanted.local_queues.get(key, entrance)
-            moved += ["/".join(key)] if wanted.cluster_queue != entrance.cluster_queue else []
+            is_moved = wanted.cluster_queue != entrance.cluster_queue
+            is_renamed = is_moved and Key(CLUSTER_QUEUE, entrance.cluster_queue) not in self.wanted.members
+            differs = (is_moved or wanted.local_queue != entrance.local_queue) and not is_renamed
+            if differs and self.is_held_back(local_queue_path(wanted.path, *key), f"LocalQueue {'/'.join(key)}"):
+                continue
+            moved += ["/".join(key)] if is_moved else []
             assert entrance.origin is not None
             specs.tune_local_queue(entrance.origin, entrance, wanted)
         self.draft.note("A LocalQueue's clusterQueue cannot change, so delete these before you apply the file", moved)
