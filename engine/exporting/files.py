@@ -1,28 +1,22 @@
 """A scenario's settings as the files that the real systems take."""
 
 import codecs
-import json
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
-from ruamel.yaml.error import YAMLError
-
-from ..formats import Data, Report, Value
-from ..formats.documents import documents, is_json, text_of, unpacked
+from ..formats import Value
+from ..formats.documents import unpacked
 from ..formats.values import Source, refuse_file
 from ..formats.writing import DataFormat, Draft, FileSettings, unshared
-from ..formats.writing.edited_data import changes, is_same
+from ..formats.writing.edited_data import changes
 from ..formats.writing.formats import CodeFormat, Format
 from ..formats.writing.losses import losses
 from ..formats.writing.untuned import IN_NO_FILE, Untuned, keep_unseen_labels
 from ..formats.writing.yaml_output import documents_text
-from ..formats.writing.yaml_patch import patched, patched_json
 from ..kubernetes.manifests.writing import MANIFESTS
 from ..notation.errors import Problem, ScenarioError, quote, refuse, suggest
 from ..notation.fields import Section
-from ..notation.limits import MAX_ORIGINAL_BYTES, TO_RAISE
 from ..notation.phrases import some_of
 from ..registry import Feature, admissions, autoscalers, parts, schedulers
 from ..scenario.editing.switching import switched
@@ -31,6 +25,7 @@ from ..scenario.model import untuned_marks
 from ..scenario.model.actions import Scale, SetQueue
 from ..scenario.model.queues import ROOT, Queue
 from ..scenario.model.scenario import Scenario
+from .originals import read_original, rewritten
 
 FORMATS = {
     each.key: each for first in (*parts(Format), MANIFESTS) for each in (first, *first.alternatives()) if each.key
@@ -76,7 +71,7 @@ def formats_for(scenario: Scenario) -> list[Format]:
 
 def formats_in(file_name: str, content: bytes) -> list[Format]:
     """Those that a file can be the original of. Raises `ScenarioError`."""
-    found = _documents(file_name, content)[1]
+    found = read_original(file_name, content)[1]
     return [each for each in FORMATS.values() if isinstance(each, DataFormat) and _objects(found, each)]
 
 
@@ -105,7 +100,7 @@ def export(
     if original:
         if not isinstance(chosen, DataFormat):
             raise refuse_file(original[0], f"The {chosen.title} is always written anew. Leave the original out.")
-        text, found = _documents(*original)
+        text, found = read_original(*original)
         if reason := chosen.why_unchanged(scenario, _objects(found, chosen)):
             return Export(text, original[1], PurePath(original[0]).name, [], [reason])
     notes = [] if original else list(_notes_on_made_up(scenario, chosen))
@@ -171,26 +166,13 @@ def _switched_for(scenario: Scenario, chosen: Format, notes: list[str], *, may_s
     return switch.scenario
 
 
-def _documents(file_name: str, content: bytes) -> tuple[str, list[Value]]:
-    if len(content) > MAX_ORIGINAL_BYTES:
-        remedy = f"Give only the part that holds the settings. {TO_RAISE}"
-        raise refuse_file(file_name, f"An original may have up to {MAX_ORIGINAL_BYTES // 2**20} MiB. {remedy}")
-    text = text_of(file_name, content)
-    return text, _collections(file_name, text)
-
-
-def _collections(file_name: str, text: str) -> list[Value]:
-    """Given a report, a repeated key is taken as the import takes it."""
-    return [each for each in documents(file_name, text, Report()) if isinstance(each.value, dict | list)]
-
-
 def _objects(found: list[Value], chosen: DataFormat) -> list[Value]:
     return [each for each in unpacked(found) if isinstance(each.value, dict) and chosen.reader.recognises(each.value)]
 
 
 def _into_original(scenario: Scenario, chosen: DataFormat, original: tuple[str, bytes], *, everything: bool) -> Export:
     file_name, content = original
-    text, found = _documents(file_name, content)
+    text, found = read_original(file_name, content)
     edited = [replace(each, value=unshared(each.value)) for each in found]
     if not (objects := _objects(edited, chosen)):
         raise refuse_file(file_name, f"The file holds no {chosen.title}. Give the file that was imported, or none.")
@@ -211,7 +193,7 @@ def _into_original(scenario: Scenario, chosen: DataFormat, original: tuple[str, 
     ]
     changed += (f"Added the {each['kind']} {each['metadata']['name']}." for each in draft.added)
     if changed:
-        text = _rewritten(file_name, text, found, edited, draft.added)
+        text = rewritten(file_name, text, found, edited, draft.added)
         mark = codecs.BOM_UTF8 if content.startswith(codecs.BOM_UTF8) else b""
         content = mark + (text.replace("\n", "\r\n") if b"\r" in content else text).encode()
     return Export(text, content, PurePath(file_name).name, changed, notes, untuned.left_out + draft.left_out, removed)
@@ -220,22 +202,6 @@ def _into_original(scenario: Scenario, chosen: DataFormat, original: tuple[str, 
 def _name_prefix(document: Value) -> str:
     name = document["metadata"]["name"].value if "metadata" in document and "name" in document["metadata"] else None
     return f"{name}, " if name else ""
-
-
-def _rewritten(file_name: str, text: str, found: list[Value], edited: list[Value], added: list[Data]) -> str:
-    """The result is read again, since a person will apply it to a cluster."""
-    wanted = [each.value for each in edited]
-    if added and "items" in edited[-1] and edited[-1]["kind"].text() == "List":
-        wanted[-1], added = wanted[-1] | {"items": [*wanted[-1]["items"], *added]}, []
-    with suppress(YAMLError, ScenarioError):
-        result = (patched_json if is_json(text) else patched)(text, [each.value for each in found], wanted)
-        if added and is_json(text):
-            result = "\n".join([result.removesuffix("\n"), *(json.dumps(each, indent=2) for each in added), ""])
-        elif added:
-            result = result.rstrip("\n").removesuffix("\n---") + f"\n---\n{documents_text(added)}"
-        if is_same([each.value for each in _collections(file_name, result)], [*wanted, *added]):
-            return result
-    raise refuse_file(file_name, "The file's layout is too unusual to change in place. Export without the original.")
 
 
 def _tune(draft: Draft, chosen: DataFormat) -> list[str]:
