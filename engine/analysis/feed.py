@@ -250,7 +250,7 @@ class _EntryWriter:
                 nodes = f"Node {first.node} was" if used == 1 else f"{used:,} nodes were"
                 return Kind.RESERVATION, f"{nodes} reserved for job {job}{self._because(events)}"
             case CpusLent() if job in self._without_cpus:
-                step = "released the CPUs that placement needed" if first.lent else "began to stop"
+                step = "released the CPUs that placement needed" if first.lent else "stopped, with no CPUs to release"
                 return Kind.NOTE, f"{asks} {step}."
             case CpusLent(lent=True):
                 return Kind.NOTE, f"{asks} released CPUs while waiting for nested tasks."

@@ -186,3 +186,25 @@ def test_tuned_helm_values_keep_their_comments_and_import_as_they_were_tuned(oth
 def test_what_the_chart_has_no_value_for_is_named():
     tuned = with_settings(imported(VALUES, NODE).scenario, {f"{CHART}.pools[gpu].idle_timeout": "9s"})
     assert "idleTimeoutSeconds" in " ".join(exported_into(VALUES, tuned).notes)
+
+
+def test_kueues_queue_and_priority_are_written_as_labels_of_the_object():
+    other = (
+        KUEUE.replace("name: shared", "name: spare").replace("Queue: shared", "Queue: spare").replace("team", "night")
+    )
+    text = cluster(
+        "RayJob",
+        {"labels": {"kueue.x-k8s.io/queue-name": "team"}},
+        own={"shutdownAfterJobFinishes": True},
+        enableInTreeAutoscaling=False,
+    )
+    names = [f"jobs[etl-{role}]" for role in ("head", "small", "submitter")]
+    scenario = imported(text, KUEUE, other).scenario
+    assert (exported_into(text, scenario).text, exported_into(text, scenario).notes) == (text, [])
+    tuned = with_settings(scenario, {f"{name}.queue": "root.spare" for name in names})
+    result = exported_into(text, tuned)
+    assert (result.changes, result.notes) == (["metadata.labels[kueue.x-k8s.io/queue-name]: team is now night."], [])
+    new = export(with_settings(tuned, {f"{name}.workload_priority": 7 for name in names}), "kuberay").text
+    assert {(job.queue, job.workload_priority) for job in imported(new, KUEUE, other).scenario.jobs} == {
+        ("root.spare", 7)
+    }

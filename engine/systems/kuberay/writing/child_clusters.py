@@ -8,10 +8,12 @@ from ....formats.writing import DataFormat, Draft, changed_keys, put, renames, u
 from ....formats.writing.losses import losses
 from ....formats.writing.untuned import Untuned
 from ....kubernetes.manifests import cluster
+from ....kubernetes.manifests.objects import identity
+from ....kubernetes.manifests.pods import Manifests, PodReader
 from ....kubernetes.manifests.rereading import NOT_IN_MANIFESTS, SIMULATED_ONLY
 from ....kubernetes.manifests.writing.file import comparable_job, in_its_terms, priority_classes, reset_job
 from ....kubernetes.manifests.writing.new_objects import new_priority_classes
-from ....kubernetes.manifests.writing.workloads import PriorityClasses, Tuning, tune_template
+from ....kubernetes.manifests.writing.workloads import PodWriter, PriorityClasses, Tuning, tune_template
 from ....notation.phrases import some_of
 from ....scenario.model.children import Child, children_of
 from ....scenario.model.pods import DEFAULT_NAMESPACE
@@ -26,20 +28,18 @@ from ..reading.worker_groups import ray_container, ray_resources
 from ..settings import KubeRaySettings
 from . import autoscaler_versions as versions
 from .annotations import annotate_cluster, annotate_pods
-from .rereading import InFile, matched, pod_jobs, reread, was_moved
+from .rereading import InFile, has_assumed_queue, matched, pod_jobs, reread, was_moved
 from .settings import tune_autoscaler, tune_group, tune_life, tune_offer
 from .worker_groups import IMAGE, RELEASE, RayClusterFile, blank_group, new_group
 
 _BY_KUBERAY = ("application", "gang", "owned_by", "local_storage", "count", "runtime")
-_NOT_COMPARED = (*NOT_IN_MANIFESTS, *SIMULATED_ONLY, *_BY_KUBERAY)
+_NOT_COMPARED = (*NOT_IN_MANIFESTS, *SIMULATED_ONLY, *_BY_KUBERAY, "labels")
 
 
 def _blank(scenario: Scenario) -> list[Data]:
-    objects = list(
-        new_priority_classes(
-            job for child in children_of(scenario).values() for job in pod_jobs(child, scenario).values()
-        )
-    )
+    jobs = tuple(job for child in children_of(scenario).values() for job in pod_jobs(child, scenario).values())
+    for_admission = PodWriter.of(scenario.admission.policy).objects(scenario.model_copy(update={"jobs": jobs}))
+    objects = [*new_priority_classes(jobs), *for_admission]
     for child in children_of(scenario).values():
         head, settings = pod_jobs(child, scenario)["head"], KubeRaySettings.of(child.entry)
         metadata: Data = {"name": child.name.removeprefix(f"{head.namespace}/")}
@@ -54,9 +54,11 @@ def _blank(scenario: Scenario) -> list[Data]:
 
 
 def _read(document: Value, found: Found) -> None:
-    """A new file has the PriorityClasses that its pods need."""
-    readers = (INSIDE_KUBERNETES, *cluster.READERS)
-    next(reader for reader in readers if reader.recognises(document.value)).read(document, found)
+    """A new file has the priority classes that its pods need."""
+    for reader in (each for each in (INSIDE_KUBERNETES, *cluster.READERS) if each.recognises(document.value)):
+        reader.read(document, found)
+    if not INSIDE_KUBERNETES.recognises(document.value):
+        found.shared(Manifests).objects[identity(document)] = document
 
 
 def _tune(draft: Draft) -> None:
@@ -67,6 +69,13 @@ def _tune(draft: Draft) -> None:
         raise draft.objects[0].refuse(f"The scenario has none of this file's Ray clusters ({names}). {remedy}")
     for document, child in pairs:
         _tune_cluster(draft, document, child, file)
+    heads = [
+        (document, pod_jobs(child, scenario)["head"])
+        for document, child in pairs
+        if draft.is_new or not has_assumed_queue(child, scenario)
+    ]
+    draft.notes += PodWriter.of(scenario.admission.policy).label_workloads(heads, scenario, is_new=draft.is_new)
+    for document, child in pairs:
         _note_losses(draft, reread(document, scenario, file), child)
     if draft.is_new:
         draft.note_kubernetes_names(
@@ -94,14 +103,8 @@ def _tune_cluster(draft: Draft, document: Value, child: Child, file: Found) -> N
             pool = pool.model_copy(update=sizes | {"num_of_hosts": own.num_of_hosts})
         tune_group(group, own, pool)
     for role in (role for role in before.jobs if role in jobs):
-        _tune_pods(
-            draft,
-            document,
-            holders[role],
-            role,
-            _tuning(before.jobs[role], jobs[role], scenario),
-            priority_classes(file),
-        )
+        tuning = _tuning(before.jobs[role], jobs[role], scenario)
+        _tune_pods(draft, document, holders[role], role, tuning, priority_classes(file))
         if role in stated:
             implied = ray_resources(holders[role]) if was_moved(child, scenario) else offer(jobs[role], {})
             tune_offer(holders[role], offer(None, implied | stated[role]))
@@ -170,11 +173,12 @@ def _fill_in_submitter(template: Value, document: Value) -> None:
 
 def _note_losses(draft: Draft, written: InFile, child: Child) -> None:
     scenario, jobs = draft.wanted, pod_jobs(child, draft.wanted)
+    skipped = (*_NOT_COMPARED, *PodReader.of(scenario.admission.policy).from_other_objects)
     tunings = [
         _tuning(own, jobs[role], scenario) for role, own in written.jobs.items() if role in jobs and role != "submitter"
     ]
     draft.notes += losses(
-        scenario, [(comparable_job(each.job), comparable_job(each.before, each.job, _NOT_COMPARED)) for each in tunings]
+        scenario, [(comparable_job(each.job), comparable_job(each.before, each.job, skipped)) for each in tunings]
     )
     wanted = KubeRaySettings.of(child.entry)
     paths = [f"{child.path}.{name}" for name in _differing(wanted, written.settings)]

@@ -11,7 +11,7 @@ from ....kubernetes.manifests.writing.rules import in_kubernetes_terms
 from ....scenario.model.child_clusters import ChildCluster
 from ....scenario.model.children import Child, children_of
 from ....scenario.model.scenario import Scenario
-from ....scenario.model.untuned_marks import job_path
+from ....scenario.model.untuned_marks import job_path, unchanged
 from ....scenario.model.workload import Job
 from ..reading.objects import CLUSTER_AT, cluster_name_of, cluster_spec
 from ..settings import KubeRaySettings
@@ -44,6 +44,11 @@ def pod_jobs(child: Child, scenario: Scenario) -> dict[str, Job]:
 def was_moved(child: Child, scenario: Scenario) -> bool:
     """Whether it was imported alone, and moved inside Kubernetes later. Its pods' jobs are then not from its file."""
     return job_path(child.pods.head) in scenario.untuned
+
+
+def has_assumed_queue(child: Child, scenario: Scenario) -> bool:
+    path = f"{job_path(child.pods.head)}.queue"
+    return was_moved(child, scenario) and path in unchanged(scenario.untuned, vars(scenario))
 
 
 def matched(objects: list[Value], scenario: Scenario) -> Iterator[tuple[Value, Child]]:
