@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ..formats import Found
 from ..formats.report import name_among, split_names, with_names
 from ..scenario.imported.caveats import bounded
+from ..scenario.model.children import children_of
 from ..scenario.model.scenario import Scenario
 
 
@@ -17,6 +18,8 @@ def with_ignored_lines(scenario: Scenario, found: Found) -> Scenario:
     keys = [key for pool in scenario.pools if found.pools[pool.name].origin is not None for key in pool.labels]
     keys += (key for node in found.nodes if node.name for key in node.labels)
     keys += (key for job in scenario.jobs if found.jobs[job.name].origin is not None for key in job.labels)
+    children = (each for each in children_of(scenario).values() if found.children[each.name].origin is not None)
+    keys += (key for child in children for pool in child.scenario.pools for key in pool.labels)
     known = found.opened.imported_labels if found.opened else None
     labels = tuple(dict.fromkeys([*(known or ()), *keys]))
     return scenario.model_copy(update={"ignored": ignored, "imported_labels": labels})

@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Iterable
 from typing import TypeVar
 
+from ..model.child_clusters import SECTION, ChildCluster
+from ..model.children import Child, children_of
 from ..model.cluster import ListedNode, Pool
 from ..model.pods import HOSTNAME, ZONE
 from ..model.pool_machines import machines
@@ -27,16 +29,29 @@ def without_unused_labels(scenario: Scenario, *compared: Scenario) -> Scenario:
         off_nodes -= _named(each, node_label_mentions(each), off_nodes) | _read_by_systems(each, off_nodes)
         off_pods -= _named(each, pod_label_mentions(each), off_pods)
     left = {key for key, _ in node_labels(scenario)} - off_nodes | {key for key, _ in pod_labels(scenario)} - off_pods
+    children = tuple(_without_unselected(child, scenario, compared) for child in children_of(scenario).values())
+    left |= {key for entry in children for pool in dict(entry)["pools"] for key in pool.labels}
     kept = tuple(key for key in imported if key in left)
     pools = tuple(
         _without(pool, off_nodes).model_copy(update={"nodes": tuple(_without(node, off_nodes) for node in pool.nodes)})
         for pool in scenario.pools
     )
     jobs = tuple(_without(job, off_pods) for job in scenario.jobs)
-    if (pools, jobs, kept) == (scenario.pools, scenario.jobs, imported):
+    if (pools, jobs, children, kept) == (scenario.pools, scenario.jobs, scenario.ray_clusters, imported):
         return scenario
     # What a switch of autoscaler has set aside holds copies of the pools, with their labels.
-    return scenario.model_copy(update={"pools": pools, "jobs": jobs, "imported_labels": kept, "set_aside": {}})
+    sections = {"pools": pools, "jobs": jobs, SECTION: children}
+    return scenario.model_copy(update={**sections, "imported_labels": kept, "set_aside": {}})
+
+
+def _without_unselected(child: Child, scenario: Scenario, compared: Iterable[Scenario]) -> ChildCluster:
+    """Only a child cluster's own tasks can select the labels of its pools."""
+    unused = set(scenario.imported_labels or ())
+    for each in (scenario, *compared):
+        if namesake := children_of(each).get(child.name):
+            unused -= _named(each, node_label_mentions(namesake.scenario), unused)
+    pools = tuple(_without(pool, unused) for pool in dict(child.entry)["pools"])
+    return child.entry.model_copy(update={"pools": pools})
 
 
 def _without(entry: _Labelled, keys: Collection[str]) -> _Labelled:

@@ -162,6 +162,7 @@ def _show_problems(batch: Batch) -> None:
 def _show_result(batch: Batch) -> None:
     scenario = current_scenario()
     counts = {"pool": len(scenario.pools), "queue": len(scenario.scheduler.queues), "job": len(scenario.jobs)}
+    counts["Ray cluster"] = len(scenario.ray_clusters)
     sizes = ", ".join(counted(number, noun) for noun, number in counts.items() if number)
     with st.container(key="import-result", horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{escape_markdown(scenario.name)}** is open and ready to run.  \n{sizes}", width="stretch")

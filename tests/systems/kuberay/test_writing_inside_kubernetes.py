@@ -4,6 +4,7 @@ import pytest
 
 from engine import ScenarioError, parse_scenario, with_settings
 from engine.exporting.files import export
+from engine.scenario.editing.unused_labels import without_unused_labels
 from engine.scenario.model.children import children_of
 from tests.formats.support import NODE_POOL, QUEUES, RAY_CLUSTER, changed_lines, exported_into
 from tests.importing.support import imported
@@ -208,3 +209,11 @@ def test_kueues_queue_and_priority_are_written_as_labels_of_the_object():
     assert {(job.queue, job.workload_priority) for job in imported(new, KUEUE, other).scenario.jobs} == {
         ("root.spare", 7)
     }
+
+
+def test_a_link_drops_the_ray_labels_that_no_task_selects_and_an_export_from_it_leaves_them_in_the_file():
+    tasks = annotated(tasks="- {name: work, label_selector: {disk: ssd}}")
+    text = cluster(metadata=tasks, group={"labels": {"disk": "ssd", "owner": "private"}})
+    shared = without_unused_labels(imported(text, NODE).scenario)
+    assert shared.ray_clusters[0].pools[0].labels == {"disk": "ssd"}
+    assert exported_into(text, shared).text == text

@@ -1,5 +1,6 @@
 """Ray clusters inside Kubernetes. Each object is changed wherever it differs from the scenario, and read back."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -25,7 +26,7 @@ from ..reading.objects import CLUSTER_LABEL, GROUP_LABEL, NODE_TYPE_LABEL, clust
 from ..reading.ray_clusters import INSIDE_KUBERNETES
 from ..reading.validation import ELASTIC
 from ..reading.worker_groups import ray_container, ray_resources
-from ..settings import KubeRaySettings
+from ..settings import KubeRaySettings, WorkerGroup
 from . import autoscaler_versions as versions
 from .annotations import annotate_cluster, annotate_pods
 from .rereading import InFile, has_assumed_queue, matched, pod_jobs, reread, was_moved
@@ -95,13 +96,8 @@ def _tune_cluster(draft: Draft, document: Value, child: Child, file: Found) -> N
     holders = {"head": spec["headGroupSpec"], "submitter": job_spec(document)}
     stated, groups = {"head": wanted.autoscaler.head}, {each.name: each for each in wanted.pools}
     for group, own in zip(spec["workerGroupSpecs"], before.settings.pools, strict=True):
-        holders[own.name], stated[own.name], pool = group, groups[own.name].resources, groups[own.name]
-        if was_moved(child, scenario) and pool.num_of_hosts == 1:  # It counts pods.
-            sizes = {
-                key: count and -(-count // own.num_of_hosts) for key, count in pool if key in ("min", "max", "initial")
-            }
-            pool = pool.model_copy(update=sizes | {"num_of_hosts": own.num_of_hosts})
-        tune_group(group, own, pool)
+        holders[own.name], stated[own.name] = group, groups[own.name].resources
+        tune_group(group, own, _in_files_terms(groups[own.name], own, child, scenario))
     for role in (role for role in before.jobs if role in jobs):
         tuning = _tuning(before.jobs[role], jobs[role], scenario)
         _tune_pods(draft, document, holders[role], role, tuning, priority_classes(file))
@@ -117,6 +113,17 @@ def _tune_cluster(draft: Draft, document: Value, child: Child, file: Found) -> N
     annotate_cluster(draft, document, before.entry, child)
     if reread(document, scenario, file).settings != original.settings:
         versions.settle_version(replace(draft, wanted=child.scenario), document)
+
+
+def _in_files_terms(wanted: WorkerGroup, own: WorkerGroup, child: Child, scenario: Scenario) -> WorkerGroup:
+    """A link drops the labels that its run does not use, and a cluster that was imported alone counts pods."""
+    seen = scenario.imported_labels or ()
+    fields: Data = {"labels": {key: value for key, value in own.labels.items() if key not in seen} | wanted.labels}
+    if was_moved(child, scenario) and wanted.num_of_hosts == 1:
+        counts = {"min": wanted.min, "max": wanted.max, "initial": wanted.initial}
+        fields |= {key: count and math.ceil(count / own.num_of_hosts) for key, count in counts.items()}
+        fields["num_of_hosts"] = own.num_of_hosts
+    return wanted.model_copy(update=fields)
 
 
 def _arrange(spec: Value, present: list[str], wanted: list[str], is_new: bool) -> None:
