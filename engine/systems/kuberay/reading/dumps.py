@@ -47,10 +47,10 @@ def adopt_pods(document: Value, entry: Data, found: Found) -> None:
         listed = math.ceil(len(pods) / pool["num_of_hosts"])
         pool["initial"] = min(max(wanted.get(key, pool["initial"]), pool["min"], listed), most)
         del pods[pool["initial"] * pool["num_of_hosts"] :]
-    for role, job in jobs.items():
+    for members, job in jobs.items():
         if job in found.jobs:
             found.jobs[job].data["already_running"] = state == "ready" and not (by_group and found.named_nodes())
-            _adopt(job, by_group.get(role, []), found)
+            _adopt(job, by_group.get(members, []), found)
     if by_group:
         entry["at"] = 0
         found.report.read("The listed pods of a Ray cluster that is among the files are its own pods.", name)
