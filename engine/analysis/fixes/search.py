@@ -219,7 +219,8 @@ class Search:
 def _makes_needless(one: Proof, other: Proof) -> bool:
     """Whether the other changes the same settings, or more of them for no more gain."""
     paths, others = one.proposal.settings.keys(), other.proposal.settings.keys()
-    return paths == others or (paths < others and one.trial.gain.is_nearly(other.trial.gain))
+    is_trade = any(candidate.is_trade for candidate in other.proposal.candidates)
+    return paths == others or (paths < others and not is_trade and one.trial.gain.is_nearly(other.trial.gain))
 
 
 def _choose(proofs: Sequence[Proof], already: list[Proof]) -> list[Proof]:

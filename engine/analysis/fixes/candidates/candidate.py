@@ -49,6 +49,8 @@ class Candidate:
     steps: int = 1
     ends_fault: bool = False
     """Whether it ends an injected failure or a replayed bug. Such a fix is offered first."""
+    is_trade: bool = False
+    """Whether it takes elsewhere what it gives. It is then offered even beside a fix that only gives."""
 
     @property
     def largest(self) -> Change:

@@ -116,7 +116,7 @@ def move_nominal_quota(situation: Situation, answer: Answer) -> Iterator[Candida
         donors.sort(key=lambda each: situation.reported(each.queue, scarce) - each.amounts.nominal_quota[scarce])
         for donor in donors[:_MOST_DONORS]:
             spare = min(units(donor.amounts.nominal_quota[name]) // size for name, size in steps.size.items())
-            yield Candidate(partial(_moved, donor, own, steps), min(steps.count, spare))
+            yield Candidate(partial(_moved, donor, own, steps), min(steps.count, spare), is_trade=True)
 
 
 def _moved(donor: _Quota, own: _Quota, steps: _Steps, step: int) -> Change:

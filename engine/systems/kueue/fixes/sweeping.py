@@ -40,6 +40,10 @@ class KueueSweeping(Sweeping):
             return ("kind", "preemption_strategies")
         if isinstance(section, Queue) and section.path in cohorts(scenario.scheduler.queues):
             return KueueQueueSettings.model_fields.keys() - {"weight"}
+        if isinstance(section, Queue):
+            own = KueueQueueSettings.of(section)
+            if not own.when_can_borrow == own.when_can_preempt == "TryNextFlavor":  # Kueue would refuse it.
+                return (*_FACTS, *_QUOTAS, "flavor_preference")
         return (*_FACTS, *_QUOTAS)
 
     def fields_not_read(self, scenario: Scenario, section: Section) -> Collection[str]:

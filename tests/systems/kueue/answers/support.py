@@ -21,7 +21,14 @@ def by_flavor(name, fields=(), **gpus):
 
 def job(name, path, count, at=0, **fields):
     path = path if path.startswith("root") else f"root.all.{path}"
-    return {"name": name, "queue": path, "controller": "Job", "count": count, "at": at, "resources": {"gpu": 1}} | fields
+    return {
+        "name": name,
+        "queue": path,
+        "controller": "Job",
+        "count": count,
+        "at": at,
+        "resources": {"gpu": 1},
+    } | fields
 
 
 def scenario_of(queues, jobs, pools=(NODE,), actions=(), autoscaler=None, **admission):
@@ -36,4 +43,7 @@ def run_of(*arguments, **fields):
 def lent_out(a=(), b=(), owner=(), borrower=(), **fields):
     """Queue b borrows all of a's quota, and then job j of a arrives."""
     queues = [queue("a") | dict(a), queue("b") | dict(b)]
-    return {"queues": queues, "jobs": [job("borrower", "b", 8) | dict(borrower), job("j", "a", 3, 10) | dict(owner)]} | fields
+    return {
+        "queues": queues,
+        "jobs": [job("borrower", "b", 8) | dict(borrower), job("j", "a", 3, 10) | dict(owner)],
+    } | fields

@@ -6,7 +6,6 @@ from engine.analysis.answers import Explainer
 from engine.analysis.feed import feed
 from tests.analysis.answers.support import codes, text, why
 from tests.support import Mentions
-
 from tests.systems.kueue.answers.support import MODELS, NODE, by_flavor, job, lent_out, queue, run_of
 
 ANY, STRICT = {"reclaim_within_cohort": "Any"}, {"queueing_strategy": "StrictFIFO"}
@@ -36,7 +35,8 @@ HELD = [
     ("queue_stopped", ["root.a", "Hold"], alone({"stop_policy": "Hold"})),
     ("queue_stopped", ["LocalQueue ml", "Hold"], alone({"local_queues": [{"name": "ml", "stop_policy": "Hold"}]})),
     ("deactivated", ["resumed"], alone(fields={"suspend": True})),
-    ("deactivated", ["once", "backoffLimitCount"], alone(pools=SMALL_NODE, pods_ready_timeout=20, backoff_limit_count=0)),
+    ("deactivated", ["once", "backoffLimitCount"],
+     alone(pools=SMALL_NODE, pods_ready_timeout=20, backoff_limit_count=0)),
     ("requeue_backoff", ["once", "1m20s", "20s"], alone(pools=SMALL_NODE, pods_ready_timeout=20)),
     ("admission_blocked", ["first"],
      {"queues": [queue("root.a", 8)], "jobs": [job("first", "root.a", 3), J | {"at": 5}], "pools": SMALL_NODE,

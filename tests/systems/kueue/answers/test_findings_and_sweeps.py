@@ -14,7 +14,6 @@ from engine.scenario.editing.paths import with_settings
 from engine.scenario.storing.files import dump_scenario
 from tests.analysis.sweeps.support import plan, swept
 from tests.support import Mentions
-
 from tests.systems.kueue.answers.support import MODELS, NODE, by_flavor, job, lent_out, queue, run_of, scenario_of
 from tests.systems.kueue.answers.test_answers import ANY, SMALL_NODE, alone
 from tests.systems.kueue.answers.test_fixes import held
@@ -26,7 +25,7 @@ TWO_MODELS["jobs"] = [job("one", "a", 1), job("two", "b", 1)]
 # fmt: off
 FOUND = [
     ("never_admitted", ["j", "3 GPUs", "2"], held("exceeds_quota")),
-    ("blocked_head", ["big", "root.a", "5s", "10m", "job j"], held("behind_head")),
+    ("blocked_head", ["big", "root.a", "5s", "10m00s", "job j"], held("behind_head")),
     ("pods_not_ready", ["j", "root.a", "20s", "2 of its 3"], held("requeue_backoff")),
     ("admitted_unplaced", ["j", "1 admitted pod"], alone(pools=SMALL_NODE, pods_ready_timeout="never")),
     ("quota_beyond_nodes", ["4 GPUs", "2 GPUs", "3 GPUs"], alone(pools=SMALL_NODE)),
@@ -89,7 +88,9 @@ def test_with_several_flavors_the_one_to_share_out_has_to_be_named():
 
 def test_every_value_that_a_sweep_offers_of_kueues_settings_is_valid():
     scenario = scenario_of(**TWO_MODELS | {"queues": [each | ANY for each in TWO_MODELS["queues"]]})
-    offered = {path: each for path, each in sweepable_settings(scenario).items() if "admission" in path or "all" in path}
+    offered = {
+        path: each for path, each in sweepable_settings(scenario).items() if "admission" in path or "all" in path
+    }
     assert {"admission.fair_sharing", "scheduler.queues[root.all.a].flavors[t4].lending_limit.gpu"} <= offered.keys()
     assert [path for path in offered if "[root.all]" in path] == ["scheduler.queues[root.all].weight"]
     for path, setting in offered.items():

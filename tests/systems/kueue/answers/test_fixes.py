@@ -1,11 +1,11 @@
-"""Which fixes are offered under Kueue. That they do what they say is in test_properties.py."""
+"""Which fixes are offered under Kueue, and that they do what they say."""
 
 import pytest
 
 from engine.analysis.fixes import find_fixes
 from tests.analysis.answers.support import why
+from tests.analysis.fixes.test_properties import check_asks_start
 from tests.support import Mentions
-
 from tests.systems.kueue.answers.support import MODELS, NODE, by_flavor, job, lent_out, queue, run_of
 from tests.systems.kueue.answers.test_answers import HELD, NOT_PREEMPTING, SMALL_NODE, alone
 
@@ -56,8 +56,9 @@ OFFERED = [
 
 
 @pytest.mark.parametrize(("settings", "fields"), OFFERED)
-def test_the_smallest_change_that_starts_the_workload_is_offered(settings, fields):
-    assert settings in [fix.set for fix in fixes(fields)]
+def test_the_smallest_change_that_starts_the_workload_is_offered_and_has_its_stated_effect(settings, fields):
+    (fix,) = (each for each in fixes(fields) if each.set == settings)
+    check_asks_start(run_of(**fields), fix, "j", 30_000)
 
 
 def test_reclaiming_says_who_loses_and_more_quota_alone_is_no_fix_on_full_nodes():

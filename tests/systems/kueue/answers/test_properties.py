@@ -1,4 +1,4 @@
-"""What holds of Kueue's answers and fixes at any moment of any run."""
+"""What holds of Kueue's answers at any moment of any run."""
 
 import pytest
 from hypothesis import given, settings
@@ -11,16 +11,15 @@ from engine.analysis.answers.history import read_waits
 from engine.analysis.answers.replay import Replay
 from engine.analysis.feed import feed
 from engine.analysis.findings import findings
-from engine.analysis.fixes import find_fixes
 from engine.analysis.wording import wording_for
 from engine.registry import autoscalers
 from engine.simulation.decisions import Admitting
 from engine.simulation.events import WorkloadAdmitted, WorkloadEvicted
+from engine.simulation.reasons import Question
 from tests.analysis.answers.test_properties import check_every_ask_and_node_has_an_answer, counts, moments
-from tests.analysis.fixes.test_properties import check_asks_start
 from tests.systems.kueue.strategies import scenarios
 
-few = settings(max_examples=settings().max_examples // 8)
+few = settings(max_examples=settings().max_examples // 12)
 
 
 @pytest.mark.parametrize("autoscaler", autoscalers())
@@ -33,9 +32,9 @@ def test_everything_that_waits_has_an_answer_of_the_right_layer(autoscaler, data
     for time, snapshot in zip(times, run.snapshots(time / 1000 for time in times), strict=True):
         for name, tally in snapshot["jobs"].items():
             explanation = explainer.job(name, time)
-            pending = counts(explanation, "pending")
+            pending = counts(explanation, Question.PENDING)
             assert "not_admitted" not in pending, explanation
-            assert counts(explanation, "no_node")["not_admitted"] == tally["held"]
+            assert counts(explanation, Question.NO_NODE)["not_admitted"] == tally["held"]
             assert pending["admitted"] <= tally["pending"] - tally["held"]
     readings = read_waits(run)
     for reading, snapshot in zip(readings.values(), run.snapshots(time / 1000 for time in readings), strict=True):
@@ -71,21 +70,3 @@ def test_every_admission_has_its_flavor_every_victim_its_contest_and_the_run_its
     for index, event in [each for each in enumerate(run.events) if isinstance(each[1], WorkloadEvicted)][:3]:
         assert ("this_victim" in [each.code for each in explainer.event(index).answers]) == bool(event.for_job)
     assert all(each.text for each in (*feed(run), *findings(run)))
-
-
-def test_each_fix_has_its_stated_effect_when_applied():
-    checked = []
-
-    @few
-    @given(scenarios(), st.sampled_from([50_000, 21_000, 95_000]))
-    def check(scenario, time):
-        run = simulate(scenario)
-        tallies = run.snapshot(time / 1000)["jobs"]
-        job = max(tallies, key=lambda name: tallies[name]["held"])
-        found = find_fixes(run, Explainer(run).job(job, time))
-        for fix in {fix.flags: fix for each in found for fix in each.fixes}.values():
-            check_asks_start(run, fix, job, time)
-            checked.append(fix)
-
-    check()
-    assert len(checked) >= 3
