@@ -58,3 +58,13 @@ def test_replacing_stand_ins_is_offered_only_for_those_of_the_open_scenario():
     page.click("preset-gpu-preemption")
     assert "rest on stand-ins" in page.text
     assert offers() == 0
+
+
+def test_one_click_sets_the_same_queues_under_kueue_beside_the_open_scenario():
+    page = Editor("cluster", TWO_QUEUES)
+    page.go("compare")
+    page.click("Compare with Kueue")
+    assert page.scenario.scheduler.queues[0].nominal_quota == TWO_QUEUES.scheduler.queues[0].guaranteed
+    assert not [button for button in page.app.button if button.label.startswith("Compare with")]
+    page.click("Start from the baseline")
+    assert page.scenario == TWO_QUEUES

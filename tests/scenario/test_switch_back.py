@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from engine import dump_scenario, load_scenario, parse_scenario, preset_names, with_settings
 from engine.notation.errors import ScenarioError
+from engine.registry import Feature
 from engine.scenario.editing.edits import QUEUES, with_entry, with_values, without_entry
 from engine.scenario.editing.new_entries import new_job, new_pool, new_scenario
 from engine.scenario.editing.switching import switched
@@ -101,7 +102,10 @@ ANY_START = st.sampled_from(NAMES).map(start) | st.tuples(
 )
 def test_any_way_round_keeps_the_edits_made_on_it_and_changes_nothing_else(scenario, out, onwards):
     away = parse_scenario(dump_scenario(unrelated_edits(go(scenario, *out))))
-    assert go(away, *onwards, home(scenario)) == unrelated_edits(scenario)
+    back = go(away, *onwards, home(scenario))
+    if scenario.has(Feature.ADMISSION):  # The job that grew is no gang, which is kept for the next switch.
+        back = with_values(back, {("set_aside",): None})
+    assert back == unrelated_edits(scenario)
 
 
 @pytest.mark.parametrize("name", AWKWARD)

@@ -61,6 +61,8 @@ class Translation(Section):
     admission: AdmissionKind
     scheduler: SchedulerKind | None = None
     """The two choices as they were before."""
+    made_for: SchedulerKind
+    """The scheduler right after the switch."""
     entries: tuple[Untranslated, ...] = ()
     actions: tuple[Action, ...] = ()
     """Those that were added in place of the changes to queues that are set aside."""

@@ -112,7 +112,7 @@ class Editing(Part):
     def take_over_queues(self, scenario: Scenario, handover: Handover) -> None:
         """Then write the settings with which this system does the same. `scenario` is the one before the switch."""
 
-    def reconcile_queues(self, settings: Entries) -> None:
+    def reconcile_queues(self, scenario: Scenario, settings: Entries) -> None:
         """On the way back to this system: make what was edited meanwhile agree with what has been restored."""
 
     def valid_queue_name(self, name: str) -> str:

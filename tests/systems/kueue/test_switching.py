@@ -165,3 +165,13 @@ def test_an_autoscaling_ray_cluster_becomes_an_elastic_workload_and_still_does_i
     assert [(job.elastic, job.pod_by_pod) for job in kueue.jobs] == [(True, False), (False, False)]
     assert simulate(kueue).snapshot(1200)["jobs"]["work"]["completed"] == 12
     assert switched(kueue, "admission.kind", "none").scenario == yunikorn
+
+
+def test_a_job_that_was_added_with_no_queue_under_yunikorn_still_runs_after_the_way_back():
+    added = with_settings(to_yunikorn(parse_scenario(KUEUE)), {"jobs[1]": {"name": "late", "resources": {"gpu": 1}}})
+    assert gpus(to_kueue(added), 60)["root.default"] == 1
+
+
+def test_the_way_back_to_kueue_may_lead_through_another_scheduler():
+    kueue = parse_scenario(KUEUE)
+    assert to_kueue(switched(to_yunikorn(kueue), "scheduler.kind", "kube-scheduler").scenario) == kueue

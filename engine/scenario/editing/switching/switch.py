@@ -68,8 +68,8 @@ def switched(scenario: Scenario, path: str, value: object) -> Switch:
     section = getattr(whole, name)
     target = whole.model_copy(update={name: validated(type(section), dict(section) | {setting: value})})
     target = _with_agreeing_roles(scenario, target, name, earlier.translation)
-    if left := _admission_to_translate(scenario, target, earlier.translation):
-        return switched(switched(scenario, "admission.kind", left).scenario, path, value)
+    if name == "scheduler" and (left := _admission_to_translate(scenario, target, earlier.translation)):
+        return switched(switched(scenario, "admission.kind", left).scenario, path, target.scheduler_kind)
     progress = Progress(target, scenario)
     _keep_one_pool_if_needed(progress)
     _keep_actions_with_targets(progress, target, earlier.translation)

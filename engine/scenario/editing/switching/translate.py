@@ -4,11 +4,14 @@ What a translation back would not give again is recorded, so the way back loses 
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
+
+from pydantic.fields import FieldInfo
 
 from ....notation.durations import format_duration
 from ....notation.errors import ScenarioError
-from ....notation.fields import FOR_PEOPLE, Section
+from ....notation.fields import FOR_PEOPLE, Section, read_by
 from ....notation.phrases import listed, some_of, uncapitalised
 from ....registry import Feature
 from ...checks.validation import from_data, to_data
@@ -36,11 +39,13 @@ def translated(before: Scenario, target: Scenario, data: Data, earlier: Translat
     """`data` is the target, still with the settings of the systems that `before` has chosen."""
     added = earlier.actions if earlier else ()
     back = earlier if earlier and earlier.admission == target.admission.kind else None
-    try:
-        return _translated(before, target, data, added, back)
-    except ScenarioError:
-        if not back:
-            raise
+    if not back:
+        return _translated(before, target, data, added, None)
+    # The settings are read as the scheduler for which they were made would read them, even if it has been left since.
+    for kind in dict.fromkeys([back.made_for, before.scheduler_kind]):
+        left = before.model_copy(update={"scheduler": before.scheduler.model_copy(update={"kind": kind})})
+        with suppress(ScenarioError):
+            return _translated(before if kind == before.scheduler_kind else left, target, data, added, back)
     fresh = _translated(before, target, data, added, None)
     fresh.changes.append("The settings from before the last switch clash with your edits, so they were not restored.")
     return fresh
@@ -61,6 +66,7 @@ def _translated(
     record = Translation(
         admission=before.admission.kind,
         scheduler=before.scheduler.kind,
+        made_for=target.scheduler_kind,
         entries=tuple(lost),
         actions=scenario.actions[len(scenario.actions) - len(actions) :],
         gaps=tuple(gaps),
@@ -110,6 +116,12 @@ def _with_entries(data: Data, entries: Entries, target: Scenario) -> Data:
 
 def _for(source: Scenario, target: Scenario, back: Translation | None) -> tuple[Entries, Handover]:
     """The source's settings as the target's systems need them."""
+
+    def is_left(field: FieldInfo) -> bool:
+        """Unless one system of quotas replaces another, only admission's own settings go. The rest stay, unread."""
+        is_translated = source.has(Feature.QUEUE_TREE) and target.has(Feature.QUEUE_TREE)
+        return not target.reads(field) and (is_translated or f"admission:{source.admission.kind}" in read_by(field))
+
     handover = Handover(dict(source.quotas.of_tree(source.queue_tree())))
     for policy in (source.placement, source.admission.policy):
         Editing.of(policy).hand_over_queues(source, handover)
@@ -117,7 +129,7 @@ def _for(source: Scenario, target: Scenario, back: Translation | None) -> tuple[
         Editing.of(policy).take_over_queues(source, handover)
     entries, lost = _entries(source), dict[str, None]()
     models = {type(section) for _, section in _sections(source)}
-    unread = {model: {name for name, each in model.model_fields.items() if not target.reads(each)} for model in models}
+    unread = {model: {name for name, each in model.model_fields.items() if is_left(each)} for model in models}
     for key, section in _sections(source):
         for name in [name for name in entries[key] if name in unread[type(section)]]:
             del entries[key][name]
@@ -134,7 +146,7 @@ def _for(source: Scenario, target: Scenario, back: Translation | None) -> tuple[
         if (key := (each.place, each.name)) in entries or each.was.get(_LISTED):
             entries[key] = _merged(entries.get(key, {}), each.echo, each.was)
     if back:
-        Editing.of(target.admission.policy).reconcile_queues(entries)
+        Editing.of(target.admission.policy).reconcile_queues(source, entries)
     return entries, handover
 
 

@@ -49,5 +49,5 @@ class KueueEditing(Editing):
     def take_over_queues(self, scenario: Scenario, handover: Handover) -> None:
         switching.take_over(scenario, handover)
 
-    def reconcile_queues(self, settings: Entries) -> None:
-        switching.reconcile(settings)
+    def reconcile_queues(self, scenario: Scenario, settings: Entries) -> None:
+        switching.reconcile(scenario, settings)

@@ -192,10 +192,12 @@ def _as_admitted(job: Job, queue: Queue | None, flavors: Mapping[str, ResourceFl
     return settings | {"label_selector": selector, "tolerations": list(dict.fromkeys(tolerations)) or None}
 
 
-def reconcile(entries: Entries) -> None:
+def reconcile(scenario: Scenario, entries: Entries) -> None:
     """An amount that was edited under another system comes back with no flavor, and is shared among the queue's."""
     queues = {path: settings for (place, path), settings in entries.items() if place == "queues"}
     if not queues.get(ROOT, {}).get("is_cohort"):
+        if all(queue.path != DEFAULT_QUEUE for queue in scenario.scheduler.queues):
+            queues.get(DEFAULT_QUEUE, {}).clear()  # It could admit nothing. Unlisted, its jobs bypass Kueue.
         for path, settings in queues.items():
             for field in _QUOTA_FIELDS if path == ROOT else _QUOTA_FIELDS[1:] if parent_of(path) == ROOT else ():
                 settings.pop(field, None)
