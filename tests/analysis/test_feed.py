@@ -7,7 +7,15 @@ import pytest
 from engine import load_scenario, preset_names, simulate
 from engine.analysis.feed import Kind, feed, opening
 from engine.simulation.action_outcomes import outcome_of
-from engine.simulation.events import AsksSubmitted, NodeReady
+from engine.simulation.events import (
+    AskPreempted,
+    AsksHeld,
+    AsksSubmitted,
+    NodeReady,
+    WorkloadAdmitted,
+    WorkloadEvicted,
+    WorkloadQueued,
+)
 from tests.analysis.waves import WAVES
 from tests.support import Mentions, run_checked
 
@@ -48,10 +56,15 @@ def test_every_event_is_told_once_at_its_own_time(preset):
     entries = feed(run)
     told = Counter(index for entry in entries for index in entry.events)
     assert set(told.values()) == {1}
+    admitted = {(each.time, each.workload) for each in run.events if isinstance(each, WorkloadAdmitted)}
+    preempted = {(each.time, each.cause) for each in run.events if isinstance(each, AskPreempted)}
     for index, event in enumerate(run.events):
         folded = isinstance(event, AsksSubmitted) and event.requeued
         folded |= isinstance(event, NodeReady) and index < opening(run.events)
         folded |= any(outcome_of(event, following) for following in run.events[index + 1 : index + 2])
+        folded |= isinstance(event, AsksHeld)
+        folded |= isinstance(event, WorkloadQueued) and (event.time, event.workload) in admitted
+        folded |= isinstance(event, WorkloadEvicted) and (event.time, event.cause) in preempted
         assert (index in told) != folded
     assert all(run.events[entry.position - 1].time == entry.time for entry in entries)
     assert [entry.events[0] for entry in entries] == sorted(entry.events[0] for entry in entries)

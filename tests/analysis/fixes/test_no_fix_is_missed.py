@@ -28,7 +28,7 @@ NOT_FOR_TUNING = {
     # What the work, the machines and the systems are.
     *WORK_FIELDS,
     *("path", "queue", "application", "driver", "on_preempt", "placement_group", "gang", "grace_period"),
-    "controller",
+    *("controller", "holds_cpus"),
     *("kind", "version", "mode", "bugs", "machine_type", "boot_time", "spot", "labels", "taints", "label_selector"),
     *("price_per_hour", "head_price_per_hour", "spot_discount", "system_reserve", "accelerator_count"),
     # It gives up on nodes that are still booting.
