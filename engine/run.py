@@ -1,5 +1,6 @@
 """Builds a simulation and its policies from a scenario, and runs it."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
 from pkgutil import resolve_name
@@ -183,6 +184,10 @@ class ChildRun(Run):
     @property
     def stop_notice(self) -> str | None:
         return self.parent.stop_notice
+
+    def own_position(self, position: int | None) -> int | None:
+        """How many of its events have happened, once so many of the parent's have."""
+        return None if position is None else bisect_left(self.positions, position)
 
     @cached_property
     def pods(self) -> dict[str, int]:

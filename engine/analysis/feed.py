@@ -1,16 +1,17 @@
 """The event log in plain words. Similar events of one instant make one entry."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import groupby, takewhile
+from itertools import filterfalse, groupby, takewhile
 from typing import Any
 
 from msgspec.structs import replace
 
 from ..notation.phrases import counted
 from ..registry import Feature
-from ..run import Run
+from ..run import ChildRun, Run
 from ..scenario.model.actions import (
     Action,
     Cancel,
@@ -24,6 +25,7 @@ from ..scenario.model.actions import (
     SetQueue,
     Suspend,
 )
+from ..scenario.model.children import children_of
 from ..scenario.model.scenario import Scenario
 from ..simulation.action_outcomes import outcome_of
 from ..simulation.causes import AtStart
@@ -51,6 +53,7 @@ from ..simulation.events import (
     WorkloadEvicted,
     WorkloadQueued,
 )
+from .child_feed import said_by_children, workers_changed
 from .wording import wording_for
 from .wording.actions import describe_action
 from .wording.admission import what_happened
@@ -81,6 +84,8 @@ class Entry:
     queue: str | None = None
     job: str | None = None
     pool: str | None = None
+    cluster: str | None = None
+    """Set in the whole run's feed for a child cluster's entry. Its queue is then that of the cluster's pods."""
 
     @property
     def position(self) -> int:
@@ -91,7 +96,10 @@ class Entry:
 def feed(run: Run, part: range | None = None) -> list[Entry]:
     """Every entry of a run, or of some whole instants of its log, in the order of their first events."""
     log, writer, entries = run.events, _EntryWriter(run.scenario), []
-    shown = _shown(log, range(len(log)) if part is None else part)
+    part = range(len(log)) if part is None else part
+    shown = _shown(log, part)
+    if run.children:
+        shown = filterfalse(set(said_by_children(run, part)).__contains__, shown)
     has_admission = run.scenario.has(Feature.ADMISSION)
     for _, instant in groupby(shown, key=lambda index: log[index].time):
         groups: dict[object, list[int]] = {}
@@ -102,7 +110,21 @@ def feed(run: Run, part: range | None = None) -> list[Entry]:
                 entries.append(writer.action_entry(action, log[group[0]], group))
             else:
                 entries.append(writer.entry([log[index] for index in group], group))
+    if run.children:
+        entries += (entry for view in run.children.values() for entry in _of_child(view, part))
+        entries.sort(key=lambda entry: entry.events[0])
     return entries
+
+
+def _of_child(view: ChildRun, part: range) -> Iterator[Entry]:
+    """Its entries, as entries of its parent's feed."""
+    child, scenario = view.child, view.parent.scenario
+    queue = scenario.groups().of(next(job for job in scenario.jobs if job.name == child.pods.head))
+    for entry in feed(view, range(bisect_left(view.positions, part.start), bisect_left(view.positions, part.stop))):
+        names_it = hasattr(getattr(view.events[entry.events[0]], "cause", None), "cluster")
+        text = entry.text if names_it else f"Ray cluster {child.name}: {entry.text}"
+        indexes, pool = [view.positions[index] for index in entry.events], entry.pool and f"{child.name}/{entry.pool}"
+        yield Entry(entry.time, entry.kind, text, indexes, queue, entry.job, pool, child.name)
 
 
 def opening(log: Sequence[Event]) -> int:
@@ -159,7 +181,10 @@ class _EntryWriter:
         self._queues = {job.name: groups.of(job) for job in jobs}
         self._places = {job: groups.named(path) for job, path in self._queues.items()}
         has_pods = scenario.has(Feature.PODS)
-        self._controllers = {job.name: job.controller for job in jobs if has_pods and job.controller}
+        self._controllers: dict[str, str] = {job.name: job.controller for job in jobs if has_pods and job.controller}
+        served = (job for child in children_of(scenario).values() for job in child.pods.names())
+        self._controllers |= dict.fromkeys(served, "operator")
+        self._is_child = scenario.has(Feature.NODES_ARE_PODS)
         self._without_cpus = {job.name for job in jobs if not job.holds_cpus}
         self._requeued = {job.name for job in jobs if job.on_preempt == "requeue"}
 
@@ -183,7 +208,7 @@ class _EntryWriter:
         return self._words.describe(replace(event.cause, count=0) if hasattr(event.cause, "count") else event.cause)
 
     def action_entry(self, action: Action, event: Event, indexes: list[int]) -> Entry:
-        text = describe_action(action, getattr(event, "cause", None), self._words)
+        text = self._words.renamed(describe_action(action, getattr(event, "cause", None), self._words))
         entry = Entry(event.time, Kind.ACTION, f"{text}.", indexes)
         match action:
             case Cancel(job=job) | Resize(job=job) | Suspend(job=job) | Resume(job=job):
@@ -219,6 +244,8 @@ class _EntryWriter:
 
     def _nodes_changed(self, events: Sequence[Any]) -> tuple[Kind, str]:
         first, count = events[0], len(events)
+        if self._is_child:
+            return Kind.SCALING, workers_changed(events) + (self._because(events) if hasattr(first, "cause") else ".")
         nodes = f"Node {first.node}" if count == 1 else f"{count:,} nodes of pool {first.pool}"
         match first:
             case NodeLaunched(cause=AtStart()):
@@ -237,14 +264,14 @@ class _EntryWriter:
         job, noun = first.job, "placeholder" if first.placeholder else self._words.noun
         if isinstance(first, AsksSubmitted):
             submitted = counted(sum(len(event.asks) for event in events), noun)
-            return Kind.ARRIVAL, f"Job {job} submitted {submitted} to {self._places[job]}."
+            return Kind.ARRIVAL, f"Job {job} submitted {submitted}{'' if self._is_child else f' to {self._places[job]}'}."
         asks = f"{counted(count, noun)} of job {job}"
         if isinstance(first, AskEnded):
             return Kind.ENDING, f"{asks} {self._ending(first, count)}."
         used = len({event.node for event in events})
         match first:
             case AskPlaced():
-                nodes = first.node if used == 1 else f"{used:,} nodes"
+                nodes = first.node if used == 1 else f"{used:,} {'workers' if self._is_child else 'nodes'}"
                 return Kind.PLACEMENT, f"{asks} {were(count)} placed on {nodes}{self._because(events)}"
             case NodeReserved():
                 nodes = f"Node {first.node} was" if used == 1 else f"{used:,} nodes were"
@@ -266,7 +293,7 @@ class _EntryWriter:
                 return f"terminated after being {event.outcome.value}"
             case Outcome.CANCELLED if event.job in self._controllers:
                 return f"{were(count)} deleted"
-            case Outcome.RESTARTED if self._controllers.get(event.job) == "Job":
+            case Outcome.RESTARTED if self._controllers.get(event.job) in ("Job", "operator"):
                 return f"{were(count)} stopped, to start again later"
             case Outcome.COMPLETED:
                 return "finished"

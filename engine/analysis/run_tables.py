@@ -8,7 +8,7 @@ from ..notation.durations import TICKS_PER_SECOND
 from ..registry import Feature
 from ..run import Run
 from ..scenario.model.queues import ROOT, lineage
-from ..simulation.events import AsksSubmitted
+from ..simulation.events import AsksSubmitted, ChildClusterEvent
 from .csv_text import csv_text
 from .feed import Entry, feed
 from .timelines import NODE_STATES, Timelines
@@ -24,7 +24,8 @@ def events_csv(run: Run) -> str:
 
 
 def _row(run: Run, entry: Entry) -> tuple[object, ...]:
-    events = [run.events[index] for index in entry.events]
+    logged = (run.events[index] for index in entry.events)
+    events = [event.event if isinstance(event, ChildClusterEvent) else event for event in logged]
     count = sum(len(event.asks) if isinstance(event, AsksSubmitted) else 1 for event in events)
     nodes = ", ".join(dict.fromkeys(node for event in events if (node := getattr(event, "node", None))))
     return entry.time / TICKS_PER_SECOND, entry.kind, entry.queue, entry.job, entry.pool, count, nodes, entry.text

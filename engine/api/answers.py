@@ -45,6 +45,7 @@ class Answerer:
         return {
             "question": question,
             "headline": explanation["headline"],
+            "chain": explanation.get("chain"),
             "answers": [each | {"note": notes[at] if notes else ""} for at, each in enumerate(explanation["answers"])],
             "fixes": [result["fix"] for result in results if "fix" in result],
             "searching": is_searching,

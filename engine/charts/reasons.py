@@ -57,6 +57,13 @@ _LABELS = {
     "unread": "reason not yet known",
 }
 """Any other code reads well enough as it is."""
+_FOR_TASKS = {
+    "pool_max": "group at its max replicas",
+    "next_pass": "waiting for Ray's autoscaler",
+    "autoscaler_off": "workers full, and no autoscaler",
+    "never_fits": "no worker is large enough",
+    "part_of_replica": "less than a whole replica",
+}
 
 
 def reasons_chart(timelines: Timelines) -> Chart:
@@ -100,4 +107,8 @@ def reasons_chart(timelines: Timelines) -> Chart:
 
 def _label(wait: Wait) -> str:
     label = _LABELS.get(wait.code, wait.code.replace("_", " "))
+    if wait.of == "tasks":
+        return f"tasks: {_FOR_TASKS.get(wait.code, label)}"
+    if wait.of:
+        return f"tasks: worker's pod, {label}"
     return f"no room: {label}" if wait.question is Question.NO_NODE else label

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from ..analysis.answers import SUBJECTS, Answer, Explainer, Explanation
+from ..analysis.answers import SUBJECTS, Answer, Chain, Explainer, Explanation
 from ..analysis.answers.answer import TITLES
 from ..analysis.fixes import AnswerFixes, Fix, find_fixes
 from ..notation.durations import TICKS_PER_SECOND
@@ -17,7 +17,6 @@ from ..notation.phrases import counted
 from ..run import check_reached, moment, simulate
 from ..scenario.imported.caveats import caveats
 from ..scenario.model.scenario import Scenario
-from ..simulation.reasons import Question
 from ..simulation.reasons.choice import LoggedCause
 from .common import AsJson, Assignments, Source, open_scenario, printable, read_settings, refused, refusing, warn
 
@@ -39,9 +38,9 @@ def why(
         str | None, typer.Option(metavar="NAME", help="Explain that for all jobs in this Kubernetes namespace.")
     ] = None,
     pool: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Explain why this pool's nodes are still up.")
+        str | None, typer.Option(metavar="NAME", help="Explain why this pool's nodes, or CLUSTER/GROUP's workers, are still up.")
     ] = None,
-    node: Annotated[str | None, typer.Option(metavar="NAME", help="Explain that for one node, such as gpu-3.")] = None,
+    node: Annotated[str | None, typer.Option(metavar="NAME", help="Explain that for one node, such as gpu-3 or CLUSTER/gpu-3.")] = None,
     events: Annotated[
         bool,
         typer.Option("--events", help="Explain the choice of node, type, number or victim in the latest events."),
@@ -78,10 +77,11 @@ def why(
     if as_json:
         answers = [answer.to_data() | each.to_data() for answer, each in zip(explanation.answers, found, strict=True)]
         data = {"time": time / TICKS_PER_SECOND, "headline": explanation.headline, "answers": answers}
-        typer.echo(json.dumps(data | {"caveats": caveats(scenario)}))
+        typer.echo(json.dumps(data | _chain_data(explanation) | {"caveats": caveats(scenario)}))
     else:
         reasons = _answers(explanation.answers, scenario.placement.ask_noun)
-        typer.echo("\n".join([_wrapped(explanation.headline), *reasons, *_fixes(found), *_caveats(scenario)]))
+        top = [_wrapped(explanation.headline), *_chain(explanation.chain)]
+        typer.echo("\n".join([*top, *reasons, *_fixes(found), *_caveats(scenario)]))
 
 
 def _print_events(explanations: Sequence[Explanation], scenario: Scenario, *, as_json: bool) -> None:
@@ -91,22 +91,38 @@ def _print_events(explanations: Sequence[Explanation], scenario: Scenario, *, as
             for each in explanations
             for answer in each.answers
         ]
-        typer.echo(json.dumps({"answers": answers, "caveats": caveats(scenario)}))
+        chains = [{"event": each.headline, **each.chain.to_data()} for each in explanations if each.chain]
+        data = {"answers": answers, **({"chains": chains} if chains else {})}
+        typer.echo(json.dumps(data | {"caveats": caveats(scenario)}))
         return
     for each in explanations:
         choices = [_wrapped(answer.text, "  ") for answer in each.answers if answer.code != LoggedCause.code]
-        typer.echo("\n".join([_wrapped(each.headline), *choices]))
+        typer.echo("\n".join([_wrapped(each.headline), *choices, *_links(each.chain)]))
     if not explanations:
         typer.echo("Nothing has happened by that time.")
     for line in _caveats(scenario):
         typer.echo(line)
 
 
+def _chain_data(explanation: Explanation) -> dict[str, object]:
+    return {"chain": explanation.chain.to_data()} if explanation.chain else {}
+
+
+def _chain(chain: Chain | None) -> list[str]:
+    return ["", _wrapped(chain.lead), "\nThrough the layers (> marks the cause)", *_links(chain)] if chain else []
+
+
+def _links(chain: Chain | None) -> Iterator[str]:
+    for link in chain.links if chain else ():
+        text = _wrapped(f"[{link.system}] {link.text}", "  ")
+        yield f">{text[1:]}" if link.is_cause else text
+
+
 def _answers(answers: Sequence[Answer], noun: str) -> Iterator[str]:
     for question, group in groupby(answers, lambda answer: answer.question):
         yield f"\n{TITLES[question]}"
         for answer in group:
-            count = counted(answer.count, "node" if question is Question.STILL_UP else noun)
+            count = counted(answer.count, answer.noun(noun))
             yield _wrapped(f"{answer.code} ({count}): {answer.text}", "  ")
 
 

@@ -2,11 +2,12 @@
 
 from typing import Protocol, runtime_checkable
 
-from .causes import Cause
 from .control_plane import ControlPlane
 from .nodes import NodeProvider
 from .policies import NodeAutoscaler
-from .state import Ask, Node
+from .reasons import Reason
+from .reasons.layers import NotSubmitted
+from .state import Ask, MachinePool, Node
 
 
 @runtime_checkable
@@ -32,5 +33,8 @@ class Operator(NodeProvider, Protocol):
 
     def node_of(self, pod: Ask) -> Node | None: ...
 
-    def why_not_submitted(self) -> Cause | None:
+    def why_no_pod(self, pool: MachinePool | None) -> Reason:
+        """For a pool with a node that is only a request, for a head that is missing, or else for the submitter."""
+
+    def why_not_submitted(self) -> NotSubmitted | None:
         """What keeps the child's work from arriving at all, if anything does."""

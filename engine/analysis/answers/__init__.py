@@ -1,6 +1,7 @@
 """Why is it pending, why is it still up, and why was this chosen? docs/why.md lists the codes."""
 
 from .answer import Answer, Explanation
-from .explainer import SUBJECTS, Explainer
+from .chain import Chain, Layer, Link, Subject
+from .tree import SUBJECTS, Explainer
 
-__all__ = ["SUBJECTS", "Answer", "Explainer", "Explanation"]
+__all__ = ["SUBJECTS", "Answer", "Chain", "Explainer", "Explanation", "Layer", "Link", "Subject"]

@@ -9,6 +9,7 @@ from ...notation.phrases import counted, listed
 from ...simulation.reasons import JobReason, NodeReason, Question, Reason
 from ...simulation.state import JobState
 from ..wording import Wording
+from .chain import Chain, Subject, qualified
 
 _MOST_SENTENCES = 3
 
@@ -17,6 +18,7 @@ TITLES = {
     Question.NO_NODE: "Why has no node been added for it?",
     Question.NO_PREEMPTION: "Why has it not preempted anything?",
     Question.STILL_UP: "Why is it still up?",
+    Question.STOPPED: "Why was its work stopped?",
     Question.CHOICE: "Why was this chosen?",
 }
 
@@ -33,6 +35,21 @@ class Answer:
     """More than one if the asks or nodes differ in the figures. The commonest comes first."""
     jobs: tuple[str, ...] = ()
     nodes: tuple[str, ...] = ()
+    cluster: str = ""
+    """The child cluster whose jobs or nodes these are, if they are not the root's."""
+    beneath: tuple["Answer", ...] = ()
+    """The answers of other layers that lie behind it. A fix for one of those counts for this one."""
+
+    @property
+    def about(self) -> list[Subject]:
+        nodes = [Subject("node", qualified(self.cluster, node)) for node in self.nodes]
+        return nodes or [Subject("job", job) for job in self.jobs]
+
+    def noun(self, ask_noun: str) -> str:
+        """What it counts. `ask_noun` is the root cluster's."""
+        if self.question is Question.STILL_UP:
+            return "worker" if self.cluster else "node"
+        return "task" if self.cluster else ask_noun
 
     @property
     def reason(self) -> Reason:
@@ -40,7 +57,9 @@ class Answer:
 
     def to_data(self) -> dict[str, Any]:
         data = {"question": self.question.value, "code": self.code, "count": self.count, "text": self.text}
-        return data | {key: list(names) for key, names in (("jobs", self.jobs), ("nodes", self.nodes)) if names}
+        nodes = [qualified(self.cluster, node) for node in self.nodes]
+        named = {"jobs": list(self.jobs), "nodes": nodes, "ray_cluster": self.cluster}
+        return data | {key: value for key, value in named.items() if value}
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +70,8 @@ class Explanation:
     """How things stand, and what happens later in the run. It is there even if there is no answer."""
     answers: tuple[Answer, ...] = ()
     """By question, and within one the most important first."""
+    chain: Chain | None = None
+    """Set where the answer goes through the layers of a cluster that has children."""
 
 
 def answers_for_asks(question: Question, held: Iterable[JobReason], words: Wording) -> Iterator[Answer]:

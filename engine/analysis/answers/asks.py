@@ -86,7 +86,7 @@ def _passed_over(replay: Replay, pending: Sequence[JobReason]) -> Iterator[JobRe
             obstacles.setdefault(each.job, []).append(each.reason)
     if not obstacles:
         return
-    events = replay.simulation.events
+    events = replay.events
     placed = sorted((each for each in events if isinstance(each, AskPlaced)), key=attrgetter("ask"))
     submissions = [each for each in events if isinstance(each, AsksSubmitted) and each.asks]
     pool_of = {each.node: each.pool for each in events if isinstance(each, NodeLaunched)}

@@ -7,24 +7,30 @@ from ...simulation.decisions import Decision
 from ...simulation.events import Event
 from ...simulation.reasons import Question, Reason
 from ...simulation.reasons.choice import LoggedCause, ThisMany
-from ..wording import Wording
+from ..wording import Wording, wording_for
 from .answer import Answer
 from .replay import Replay
 
 
-def explain_choices(replay: Replay, chosen: Sequence[Event], words: Wording) -> list[tuple[Answer, ...]]:
-    """For some events of one instant, which the replay must not have reached."""
+def explain_choices(replay: Replay, chosen: Sequence[Event]) -> list[tuple[Answer, ...]]:
+    """For some events of one instant, which the replay must not have reached. They may be any cluster's."""
     time, found = chosen[0].time, dict[int, list[Reason]]()
+    own = [
+        (replay.children[each.cluster], each.event) if isinstance(each, events.ChildClusterEvent) else (replay, each)
+        for each in chosen
+    ]
 
-    def inspect(batch: Sequence[Decision]) -> None:
-        for number, event in enumerate(chosen):
-            if number not in found and (decision := next((each for each in batch if _led_to(each, event)), None)):
-                policy = replay.autoscaler if isinstance(decision, decisions.Scaling) else replay.scheduler
-                decider = replay.admission if isinstance(decision, decisions.Admitting) else policy
+    def inspect(cluster: Replay, batch: Sequence[Decision]) -> None:
+        for number, (whose, event) in enumerate(own):
+            decisions_for_it = (each for each in batch if _led_to(each, event))
+            if whose is cluster and number not in found and (decision := next(decisions_for_it, None)):
+                policy = cluster.autoscaler if isinstance(decision, decisions.Scaling) else cluster.scheduler
+                decider = cluster.admission if isinstance(decision, decisions.Admitting) else policy
                 found[number] = list(decider.why_chosen(decision, batch, time) if decider else ())
 
     replay.watch(time, inspect)
-    return [tuple(_answers(event, found.get(number, []), words)) for number, event in enumerate(chosen)]
+    words = {whose: wording_for(whose.cluster.scenario) for whose in dict(own)}
+    return [tuple(_answers(event, found.get(number, []), words[whose])) for number, (whose, event) in enumerate(own)]
 
 
 def _answers(event: Event, choices: list[Reason], words: Wording) -> Iterator[Answer]:

@@ -8,7 +8,7 @@ from ...notation.errors import quote, refuse, suggest
 from ...notation.phrases import counted
 from ...run import Run, check_reached
 from ...scenario.model.queues import lineage
-from ...simulation.events import NodeLaunched, NodeRemoved
+from ...simulation.events import Event, NodeLaunched, NodeRemoved
 from ...simulation.reasons import JobReason, Question
 from ...simulation.reasons.pending import NextInLine
 from ...simulation.reasons.still_up import GoesNext
@@ -33,7 +33,7 @@ from .outlook import (
 from .replay import Replay
 
 
-class Explainer:
+class ClusterExplainer:
     """Questions share one replay, which starts afresh only to go back in time. It is not for two threads at once.
 
     Times are ticks. Answers describe the end of their instant, when the policies have done all that they can. A
@@ -49,7 +49,7 @@ class Explainer:
     def job(self, name: str, time: int, position: int | None = None) -> Explanation:
         """A job that has no pending asks of its own answers for its nested tasks."""
         replay = self._at(time)
-        job = replay.cluster.jobs[_known("job", name, {each.spec.name: None for each in replay.cluster.jobs.values()})]
+        job = replay.cluster.jobs[known("job", name, {each.spec.name: None for each in replay.cluster.jobs.values()})]
         if job.children and not replay.pending[job] and replay.pending[job.children]:
             job = job.children
         return self._asks(replay, f"job {job.spec.name}", list(job.with_variants()), position)
@@ -57,20 +57,20 @@ class Explainer:
     def queue(self, path: str, time: int, position: int | None = None) -> Explanation:
         """For the jobs in it and below it."""
         groups = self._run.scenario.groups()
-        path = _known("queue", path.lower(), groups.tree)
+        path = known("queue", path.lower(), groups.tree)
         replay = self._at(time)
         jobs = [job for job in replay.cluster.jobs.values() if path in lineage(groups.of(job.spec))]
         return self._asks(replay, f"{groups.noun} {groups.label(path)}", jobs, position)
 
     def namespace(self, name: str, time: int, position: int | None = None) -> Explanation:
-        _known("namespace", name, self._run.scenario.namespaces())
+        known("namespace", name, self._run.scenario.namespaces())
         replay = self._at(time)
         jobs = [job for job in replay.cluster.jobs.values() if job.spec.namespace == name]
         return self._asks(replay, f"namespace {name}", jobs, position)
 
     def pool(self, name: str, time: int, position: int | None = None) -> Explanation:
         replay = self._at(time)
-        nodes = replay.cluster.nodes_of(_known("pool", name, replay.cluster.pools))
+        nodes = replay.cluster.nodes_of(known("pool", name, replay.cluster.pools))
         going = [event for event in self._going(time, position).values() if event.pool == name]
         standing = f"At {exact_time(time)}, pool {name} has {counted(len(nodes), 'node') if nodes else 'no nodes'}."
         if not nodes:
@@ -81,7 +81,7 @@ class Explainer:
     def node(self, name: str, time: int, position: int | None = None) -> Explanation:
         events = self._run.events
         launches = {event.node: event for event in events if isinstance(event, NodeLaunched)}
-        launch, replay = launches[_known("node", name, launches)], self._at(time)
+        launch, replay = launches[known("node", name, launches)], self._at(time)
         if node := next((node for node in replay.cluster.nodes() if node.name == name), None):
             outlook, answers = self._nodes(replay, [node])
             return Explanation(time, f"At {exact_time(time)}, node {name} is {node.state.value}. {outlook}", answers)
@@ -101,8 +101,9 @@ class Explainer:
             raise refuse("", f"The run has no event {index}. Use a number from 0 to {len(events) - 1}.")
         event = events[index]
         text = next((entry.text for entry in self._entries_at(event.time) if index in entry.events), None)
-        (answers,) = explain_choices(self._at(event.time - 1), [event], self._words)
-        return Explanation(event.time, f"At {exact_time(event.time)}{f': {text}' if text else '.'}", answers)
+        (answers,) = explain_choices(self._at(event.time - 1), [event])
+        headline = f"At {exact_time(event.time)}{f': {text}' if text else '.'}"
+        return self._with_history(Explanation(event.time, headline, answers), event)
 
     def instant(self, time: int) -> list[Explanation]:
         """For the first event of each feed entry of the latest instant, up to that time, at which anything happened."""
@@ -111,11 +112,15 @@ class Explainer:
             return []
         time = events[position - 1].time
         entries = self._entries_at(time)
-        answers = explain_choices(self._at(time - 1), [events[entry.events[0]] for entry in entries], self._words)
+        answers = explain_choices(self._at(time - 1), [events[entry.events[0]] for entry in entries])
         return [
-            Explanation(time, f"At {exact_time(time)}: {entry.text}", each)
+            self._with_history(Explanation(time, f"At {exact_time(time)}: {entry.text}", each), events[entry.events[0]])
             for entry, each in zip(entries, answers, strict=True)
         ]
+
+    def _with_history(self, found: Explanation, event: Event) -> Explanation:
+        """One cluster's events have no causes in other layers."""
+        return found
 
     def _entries_at(self, time: int) -> list[Entry]:
         return feed(self._run, range(position_after(self._run, time - 1), position_after(self._run, time)))
@@ -165,14 +170,8 @@ class Explainer:
         return {} if position is None else removals(self._run.events[position : position_after(self._run, time)])
 
 
-SUBJECTS = {
-    ask.__name__: ask for ask in (Explainer.job, Explainer.queue, Explainer.namespace, Explainer.pool, Explainer.node)
-}
-"""What can be asked about by name."""
-
-
-def _known(noun: str, name: str, names: Iterable[str]) -> str:
-    known = list(names)
-    if name not in known:
-        raise refuse("", f"There is no {noun} {quote(name)}. {suggest(name, known) if known else 'The run has none.'}")
+def known(noun: str, name: str, names: Iterable[str]) -> str:
+    names = list(names)
+    if name not in names:
+        raise refuse("", f"There is no {noun} {quote(name)}. {suggest(name, names) if names else 'The run has none.'}")
     return name

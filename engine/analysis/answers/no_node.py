@@ -2,10 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from enum import IntEnum
 from functools import cached_property
 
 from ...notation.durations import TICKS_PER_SECOND, ticks
 from ...simulation.common_reasons import amounts_at, on_booting_nodes, pool_names
+from ...simulation.children import Operator
+from ...simulation.reasons.layers import WorkersPending
 from ...simulation.policies import ManagedService
 from ...simulation.reasons import JobReason, Reason
 from ...simulation.reasons.no_node import (
@@ -24,7 +27,7 @@ from ...simulation.reasons.no_node import (
 from ...simulation.reasons.pending import LackOfRoom, NeverFits, ShutOut
 from ...simulation.state import JobState, MachinePool, Node, NodeState
 from .answer import at_most
-from .replay import Replay
+from .replay import ChildReplay, Replay
 
 
 class NoNode:
@@ -53,7 +56,7 @@ class NoNode:
     def _without_autoscaler(
         self, lacking: Counter[JobState], off: Reason
     ) -> Iterator[tuple[JobState, list[JobReason]]]:
-        service = self._replay.simulation.root.node_autoscaler
+        service = self._replay.plane.node_autoscaler
         for job, asks in lacking.items():
             coming = self._on_booting_nodes.get(job, [])
             by_hand = service.why_not_by_hand(job) if isinstance(service, ManagedService) else ()
@@ -62,7 +65,7 @@ class NoNode:
 
     @cached_property
     def _plan(self) -> dict[JobState, list[JobReason]]:
-        autoscaler, demand = self._replay.autoscaler, self._replay.simulation.root.passes.demand()
+        autoscaler, demand = self._replay.autoscaler, self._replay.plane.passes.demand()
         return _by_job(autoscaler.why_no_node(self._replay.now, demand) if autoscaler and demand else ())
 
     @cached_property
@@ -109,12 +112,12 @@ class NoNode:
         return NoCapacity(tuple(refused), max(refused.values()) / TICKS_PER_SECOND) if refused else None
 
     def _lateness(self, job: JobState) -> Reason | None:
-        lag, simulation = self._cluster.scenario.faults.demand_lag, self._replay.simulation
+        lag, passes = self._cluster.scenario.faults.demand_lag, self._replay.plane.passes
         if not lag:
             return None
         seen, shown = (
             sum(each.count for each in demand if each.job is job)
-            for demand in (simulation.root.passes.delayed_demand, simulation.root.passes.demand())
+            for demand in (passes.delayed_demand, passes.demand())
         )
         return DemandLate(lag) if seen < shown else None
 
@@ -135,13 +138,39 @@ class NoNode:
                 asks[kind] += count * (number + 1) // len(nodes) - count * number // len(nodes)
                 nodes_of.setdefault(kind, {})[node] = None
         if never_ready := list(nodes_of.get("never joins", ())):
-            yield JobReason(job, asks["never joins"], NodeNotJoined(*never_joining(never_ready)))
+            yield JobReason(job, asks["never joins"], self._not_joined(never_ready))
         if coming := list(nodes_of.get("booting", ())):
             yield JobReason(job, asks["booting"], NodeBooting(*booting(coming)))
         if useless_nodes := nodes_of.get("useless"):
             pools = [node.pool for node in useless_nodes]
             misjudged = self._misjudged(job, (pool for pool in pools if pool not in job.shape.pools))
             yield JobReason(job, asks["useless"], misjudged or SeesRoom(pool_names(pools), len(pools)))
+
+    def _not_joined(self, nodes: Sequence[Node]) -> Reason:
+        """Nobody names a time for a child cluster's node, which joins when its pod does."""
+        if isinstance(self._replay, ChildReplay):
+            return workers_pending(self._replay.operator, nodes)
+        return NodeNotJoined(*never_joining(nodes))
+
+
+class Progress(IntEnum):
+    """How far a child cluster's booting node has come."""
+
+    WITHOUT_POD, UNPLACED, STARTING, AWAITING_HEAD = range(4)
+
+
+def progress_of(operator: Operator, node: Node) -> Progress:
+    if not (pod := operator.pod_of(node)):
+        return Progress.WITHOUT_POD
+    if pod.node is None or pod.job.is_stuck:
+        return Progress.UNPLACED
+    return Progress.STARTING if pod.starting else Progress.AWAITING_HEAD
+
+
+def workers_pending(operator: Operator, nodes: Sequence[Node]) -> WorkersPending:
+    counts = Counter(progress_of(operator, node) for node in nodes)
+    names, pools = tuple(node.name for node in nodes), pool_names(node.pool for node in nodes)
+    return WorkersPending(names, pools, *(counts[each] for each in Progress))
 
 
 def _asks_with(kind: type[Reason], held: Iterable[JobReason]) -> Counter[JobState]:

@@ -10,8 +10,8 @@ from ...simulation.reasons import NodeReason
 from ...simulation.reasons.no_node import DemandLate
 from ...simulation.reasons.still_up import Draining, GoesNext, IsHead, NeverJoins, StillBooting
 from ...simulation.state import Node, NodeState
-from .no_node import booting, never_joining
-from .replay import Replay
+from .no_node import booting, never_joining, workers_pending
+from .replay import ChildReplay, Replay
 
 
 def why_up(replay: Replay, nodes: Sequence[Node]) -> Iterator[NodeReason]:
@@ -27,10 +27,13 @@ def why_up(replay: Replay, nodes: Sequence[Node]) -> Iterator[NodeReason]:
         yield NodeReason([node for node in nodes if not node.goes_when_empty], off)
         yield from busy(ready)
     elif ready and replay.autoscaler:
-        kept = list(replay.autoscaler.why_up(ready, replay.now, replay.simulation.root.passes.demand()))
+        kept = list(replay.autoscaler.why_up(ready, replay.now, replay.plane.passes.demand()))
         held = {node for each in kept for node in each.nodes}
         yield from kept
         yield from _without_a_reason(replay, [node for node in ready if node not in held])
+    if coming and isinstance(replay, ChildReplay):
+        yield NodeReason(coming, workers_pending(replay.operator, coming))
+        coming = []
     if never_ready := [node for node in coming if node.joins_at is None]:
         yield NodeReason(never_ready, NeverJoins(*never_joining(never_ready)))
     if joining := [node for node in coming if node.joins_at is not None]:
@@ -44,7 +47,7 @@ def why_up(replay: Replay, nodes: Sequence[Node]) -> Iterator[NodeReason]:
 def _without_a_reason(replay: Replay, nodes: list[Node]) -> Iterator[NodeReason]:
     """Demand that has been met since may still hold them, if the autoscaler sees it late."""
     if nodes and replay.autoscaler and (lag := replay.cluster.scenario.faults.demand_lag):
-        late = replay.autoscaler.why_up(nodes, replay.now, replay.simulation.root.passes.delayed_demand)
+        late = replay.autoscaler.why_up(nodes, replay.now, replay.plane.passes.delayed_demand)
         held = {node for each in late for node in each.nodes}
         yield NodeReason([node for node in nodes if node in held], DemandLate(lag))
         nodes = [node for node in nodes if node not in held]
@@ -52,7 +55,7 @@ def _without_a_reason(replay: Replay, nodes: list[Node]) -> Iterator[NodeReason]
 
 
 def _draining(replay: Replay, nodes: list[Node]) -> Iterator[NodeReason]:
-    causes = {event.node: event.cause for event in replay.simulation.events if isinstance(event, NodeDraining)}
+    causes = {event.node: event.cause for event in replay.events if isinstance(event, NodeDraining)}
     by_cause: dict[Cause, list[Node]] = {}
     for node in nodes:
         by_cause.setdefault(causes[node.name], []).append(node)

@@ -3,9 +3,14 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 
-from ...notation.durations import TICKS_PER_SECOND
-from ...run import Run, build
+from ...notation.durations import TICKS_PER_SECOND, ticks
+from ...run import ChildRun, Run, build
+from ...simulation.control_plane import ControlPlane
+from ...simulation.events import Event
+from ...simulation.reasons.layers import HeadNotUp
+from ...simulation.simulation import Simulation
 from ...simulation.decisions import Decision
 from ...simulation.policies import AutoscalerExplainer
 from ...simulation.reasons import JobReason
@@ -19,13 +24,19 @@ class Replay:
     """It only goes forwards."""
 
     def __init__(self, run: Run) -> None:
-        self.simulation = simulation = build(run.scenario)
+        simulation = build(run.scenario)
         simulation.prolong(run.end)
-        self.cluster = simulation.root.cluster
-        self.scheduler = simulation.root.placement.explainer()
-        assert isinstance(simulation.root.node_autoscaler, AutoscalerExplainer | None), "it must explain itself"
-        self.autoscaler = simulation.root.node_autoscaler
-        self.admission = simulation.root.admission.explainer() if simulation.root.admission else None
+        self._follow(simulation, simulation.root, simulation.events)
+        self.children = {name: ChildReplay(self, view) for name, view in run.children.items()}
+
+    def _follow(self, simulation: Simulation, plane: ControlPlane, events: list[Event]) -> None:
+        self.simulation, self.plane, self.cluster = simulation, plane, plane.cluster
+        self.events = events
+        """The cluster's log so far."""
+        self.scheduler = plane.placement.explainer()
+        assert isinstance(plane.node_autoscaler, AutoscalerExplainer | None), "it must explain itself"
+        self.autoscaler = plane.node_autoscaler
+        self.admission = plane.admission.explainer() if plane.admission else None
         self.now = -1
         self.pending = Counter[JobState]()
         """Without placeholders. A job that has none is left out."""
@@ -35,14 +46,17 @@ class Replay:
 
     def play_to(self, time: int) -> None:
         """Through the whole of that instant."""
-        simulation = self.simulation
-        while simulation.step(until=time):
+        while self.simulation.step(until=time):
             pass
+        for cluster in (self, *self.children.values()):
+            cluster._catch_up(time)
+
+    def _catch_up(self, time: int) -> None:
         self.now = time
-        for name, change in pending_changes(simulation.events[self._counted :]):
+        for name, change in pending_changes(self.events[self._counted :]):
             self._by_listed_job[self.cluster.jobs[name]] += change
         self._by_listed_job = +self._by_listed_job
-        self._counted = len(simulation.events)
+        self._counted = len(self.events)
         self.pending = self._by_listed_job.copy()
         for job in self._by_listed_job:
             for variant in job.variants.values():
@@ -50,12 +64,14 @@ class Replay:
                 self.pending[job] -= self.pending[variant]
         self.pending = +self.pending
 
-    def watch(self, time: int, inspect: Callable[[Sequence[Decision]], None]) -> None:
-        """Play on through that instant, and call `inspect` with each batch of decisions before it is carried out."""
+    def watch(self, time: int, inspect: Callable[["Replay", Sequence[Decision]], None]) -> None:
+        """Play on through that instant, and call `inspect` with each cluster's decisions before they take effect."""
         self.play_to(time - 1)
-        self.simulation.root.before_decisions = inspect
+        for cluster in (self, *self.children.values()):
+            cluster.plane.before_decisions = partial(inspect, cluster)
         self.play_to(time)
-        self.simulation.root.before_decisions = None
+        for cluster in (self, *self.children.values()):
+            cluster.plane.before_decisions = None
 
     def not_created(self, jobs: Collection[JobState]) -> list[JobReason]:
         """The controller's reasons, with admission's own for the pods that it holds."""
@@ -71,19 +87,43 @@ class Replay:
         return [each for each in found if isinstance(each.reason, NotAdmitted)]
 
     def _controller_says(self, jobs: Collection[JobState]) -> list[JobReason]:
-        controller = self.simulation.root.controller
+        controller = self.plane.controller
         return list(controller.why_not_created(jobs, self.now)) if controller else []
 
     @property
     def scheduler_back_at(self) -> int | None:
         """Set while the scheduler is down."""
-        back_at = self.simulation.root.actions.scheduler_back_at
+        back_at = self.plane.actions.scheduler_back_at
         return back_at if back_at > self.now else None
 
     def why_off(self) -> AutoscalerOff | None:
-        if self.simulation.root.node_autoscaler is None:
+        if self.plane.node_autoscaler is None:
             return AutoscalerOff()
         if self.autoscaler and (off := self.autoscaler.why_off()):
             return off
-        until = self.simulation.root.passes.stopped_until
+        until = self.plane.passes.stopped_until
         return AutoscalerStopped(None if math.isinf(until) else until / TICKS_PER_SECOND) if until > self.now else None
+
+
+class ChildReplay(Replay):
+    """One child cluster of a replay. It moves with its parent."""
+
+    def __init__(self, parent: Replay, view: ChildRun) -> None:
+        simulation, name = parent.simulation, view.child.name
+        self._follow(simulation, simulation.children[name], [])
+        self.plane.log.observe(self.events.append)
+        self.parent, self.child, self.operator, self.children = parent, view.child, simulation.operators[name], {}
+
+    def play_to(self, time: int) -> None:
+        self.parent.play_to(time)
+
+    def why_off(self) -> AutoscalerOff | None:
+        return super().why_off() if self.operator.head_is_up else HeadNotUp(self.child.name)
+
+    def unsubmitted(self) -> dict[str, int]:
+        """By job: the tasks that are due, and that a cluster made for them has yet to submit."""
+        if not (waiting := self.operator.why_not_submitted()):
+            return {}
+        due = (self.cluster.jobs[job.name] for job in self.child.scenario.jobs if ticks(job.at) <= self.now)
+        left = (job for job in due if not (job.submitted if waiting.stage == "ended" else job.asks or job.cancelled))
+        return {job.spec.name: job.spec.count for job in left if job.spec.count}

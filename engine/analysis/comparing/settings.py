@@ -13,6 +13,7 @@ from ...notation.phrases import counted
 from ...registry import Feature
 from ...scenario.editing.paths import entry_steps, path_within
 from ...scenario.editing.unused_labels import without_unused_labels
+from ...scenario.model.child_clusters import SECTION
 from ...scenario.model.queues import Queue
 from ...scenario.model.scenario import Scenario
 from ..sweeps.sweepable_settings import sweepable_settings
@@ -53,6 +54,7 @@ def defining_settings(scenario: Scenario) -> list[Setting]:
     lists: dict[str, Sequence[Section]] = {"pools": scenario.pools, "instance_types": scenario.instance_types}
     lists |= {"scheduler.queues": scenario.scheduler.queues, "jobs": scenario.jobs, "actions": scenario.actions}
     lists |= {"disruption_budgets": scenario.disruption_budgets, "resource_quotas": scenario.resource_quotas}
+    lists[SECTION] = scenario.ray_clusters
     for path, entries in lists.items():
         rows += [Setting(f"{path}[{key}]", (_whole(entry),)) for key, entry in _keyed(entries).items()]
     return rows

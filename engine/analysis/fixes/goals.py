@@ -18,6 +18,7 @@ from ...simulation.events import (
     AskEnded,
     AskPlaced,
     AsksSubmitted,
+    ChildClusterEvent,
     Event,
     NodeLaunched,
     NodeRemoved,
@@ -107,6 +108,28 @@ class NodeRemoval:
         ):
             return [0]
         return [NEVER if len(life) == 1 else life[-1].time]
+
+
+@dataclass(frozen=True)
+class WorkKept(AsksStart):
+    """The goal that a child cluster's tasks are not stopped with their workers, at any time of the run."""
+
+    def times(self, events: Sequence[Event]) -> list[float]:
+        """0 for each stop that does not happen."""
+        stopped = min(stops(events, self.arrived), self.count)
+        return [*[0] * (self.count - stopped), *[NEVER] * stopped]
+
+
+def stops(events: Sequence[Event], jobs: Collection[str]) -> int:
+    ends = (event for event in events if isinstance(event, AskEnded) and event.job in jobs)
+    return sum(event.outcome is not Outcome.COMPLETED for event in ends)
+
+
+def events_of(events: Sequence[Event], cluster: str) -> Sequence[Event]:
+    """One child cluster's, out of the whole run's log. With no name it is that log."""
+    if not cluster:
+        return events
+    return [each.event for each in events if isinstance(each, ChildClusterEvent) and each.cluster == cluster]
 
 
 Goal = AsksStart | PoolShrinks | NodeRemoval

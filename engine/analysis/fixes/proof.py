@@ -8,13 +8,13 @@ from enum import Enum
 from operator import le
 
 from ...notation.errors import ScenarioError
-from ...run import Run, build
+from ...run import ChildRun, Run, build
 from ...scenario.editing.paths import with_settings
-from ...simulation.events import AskEvent, AsksSubmitted, NodeLaunched, NodeRemoved, Outcome
+from ...simulation.events import AskEvent, AsksSubmitted, Event, NodeLaunched, NodeRemoved, Outcome
 from ...simulation.ledger import Ledger
 from ...simulation.simulation import Simulation
 from .candidates.candidate import Settings
-from .goals import NEVER, AsksStart, Goal
+from .goals import NEVER, AsksStart, Goal, WorkKept, events_of
 from .unfair_gains import RunStart, over_limits
 
 _WORTHWHILE = 0.05
@@ -52,25 +52,46 @@ class RunTotals:
         self.end = run.end
         self.pending = {job.name: Level() for job in jobs}
         self.nodes: dict[str | None, Level] = {name: Level() for name in (None, *ledger.pools)}
-        self.arrived = Counter[str]()
+        self._submitted_at: dict[str, int] = {}
+        self._counts = {job.name: job.count for job in run.scenario.jobs}
+        self.arrived, requeued = Counter[str](), Counter[str]()
         for event in run.events:
             ledger.apply(event)
             if isinstance(event, AskEvent | AsksSubmitted):
                 pending = self.pending[event.job]
                 pending.add(ledger.jobs[event.job].pending - pending.last, event.time)
-                if isinstance(event, AsksSubmitted) and not (event.placeholder or event.requeued):
-                    self.arrived[event.job] += len(event.asks)
+                if isinstance(event, AsksSubmitted) and not event.placeholder:
+                    (requeued if event.requeued else self.arrived)[event.job] += len(event.asks)
+                    self._submitted_at.setdefault(event.job, event.time)
             elif isinstance(event, NodeLaunched | NodeRemoved):
                 self.nodes[event.pool].add(1 if isinstance(event, NodeLaunched) else -1, event.time)
         self.cost = ledger.cost
         self.booting = sum(pool.booting for pool in ledger.pools.values())
         self.tallies = ledger.jobs
-        self.lost = Counter[str]()
-        """By job: the asks that were rejected, cancelled or dropped."""
-        for job in jobs:
+        self.children = {name: RunTotals(view) for name, view in run.children.items()}
+        self.lost = sum((child.lost for child in self.children.values()), Counter[str]())
+        """By job: the asks that were rejected, cancelled or dropped. A child's tasks count, and its pods do not."""
+        for job in (job for job in jobs if not ledger.jobs[job.name].holds_work):
             dropped = (Outcome.PREEMPTED, Outcome.EVICTED) if job.on_preempt == "drop" else ()
             ended = ledger.jobs[job.name].ended
             self.lost[job.name] = sum(ended[each] for each in (Outcome.REJECTED, Outcome.CANCELLED, *dropped))
+            if isinstance(run, ChildRun):  # A task can run out of retries.
+                self.lost[job.name] += max(ended[Outcome.EVICTED] - requeued[job.name], 0)
+
+    def started(self, job: str) -> int:
+        return self.tallies[job].running + self.tallies[job].ended[Outcome.COMPLETED]
+
+    def waited(self, job: str, end: int) -> int:
+        """For comparing runs: the ticks for which its asks were pending, or had not been submitted yet."""
+        return self.pending[job].ticks_until(end) + self._submitted_at.get(job, end) * self._counts.get(job, 0)
+
+    def of(self, cluster: str) -> "RunTotals":
+        return self.children[cluster] if cluster else self
+
+    def waiting(self) -> dict[str, int]:
+        """By job: the asks that are pending at the end, with tasks in place of their workers' pods."""
+        own = {job: level.last for job, level in self.pending.items() if not self.tallies[job].is_worker}
+        return own | {job: asks for child in self.children.values() for job, asks in child.waiting().items()}
 
     def ended(self, outcome: Outcome) -> int:
         return sum(job.ended[outcome] for job in self.tallies.values())
@@ -126,15 +147,19 @@ class Trial:
 
 
 class Prover:
-    def __init__(self, run: Run, goal: Goal) -> None:
-        self.run, self.goal = run, goal
-        self.times = goal.times(run.events)
+    def __init__(self, run: Run, goal: Goal, cluster: str = "") -> None:
+        """`cluster` is the child cluster in which the goal lies, if it is not the root's."""
+        self.run, self.goal, self.cluster = run, goal, cluster
+        self.times = self._times(run.events)
         self.totals = RunTotals(run)
         self.runs_left = min(max(_MOST_EVENTS // (len(run.events) + 1), _FEWEST_RUNS), _MOST_RUNS)
         self.allowance = self.runs_left
         """How many runs each stage of the search may use. Narrowing a candidate may use as many again."""
         self._start, self._over_limits = RunStart(run), over_limits(run)
         self._trials: dict[str, Trial | None] = {json.dumps({}): self._compare(run, {})}
+
+    def _times(self, events: Sequence[Event]) -> list[float]:
+        return self.goal.times(events_of(events, self.cluster))
 
     def accepts(self, settings: Settings) -> bool:
         try:
@@ -175,7 +200,7 @@ class Prover:
         simulation = self._simulate(settings, max(best.gain.by, self.goal.time))
         if simulation is None:
             return False
-        gain, wanted = (self._gain(times, best.gain) for times in (self.goal.times(simulation.events), best.times))
+        gain, wanted = (self._gain(times, best.gain) for times in (self._times(simulation.events), best.times))
         is_in_time = gain.by <= max(wanted.by, self.goal.time) or gain.count > wanted.count
         return is_in_time and gain.is_nearly(wanted)
 
@@ -204,7 +229,7 @@ class Prover:
         return Gain(sooner[-1] + 1, by, saved)
 
     def _compare(self, run: Run, settings: Settings) -> Trial:
-        times, totals = self.goal.times(run.events), RunTotals(run)
+        times, totals = self._times(run.events), RunTotals(run)
         gain, end = self._gain(times), max(run.end, self.run.end)
         more = self.times.count(NEVER) - times.count(NEVER)
         to_wait = sum(min(time, end) - self.goal.time for time in self.times[: gain.count])
@@ -212,6 +237,9 @@ class Prover:
         after, before = self._pending_or_up(totals, end), self._pending_or_up(self.totals, end)
         is_for_nodes = not isinstance(self.goal, AsksStart)
         saving = self.totals.cost(end) - totals.cost(end) if is_for_nodes else 0
+        is_better = after != before and all(map(le, after, before))
+        if isinstance(self.goal, WorkKept):  # Tasks that never start are never stopped.
+            is_better = after[0] <= before[0] and self._completed(totals) >= self._completed(self.totals)
         objections = {
             Objection.LOSES_WORK: not totals.lost <= self.totals.lost or self._strands_work(totals),
             Objection.PASSES_LIMIT: not over_limits(run) <= self._over_limits,
@@ -220,13 +248,16 @@ class Prover:
             and self._start.replaces_pods_of_others(settings, self.goal.arrived),
             Objection.GAINS_LITTLE: not gains,
             Objection.COSTS_MORE: saving <= -_CENT,
-            Objection.WORSE_OVERALL: saving < _CENT and not (after != before and all(map(le, after, before))),
+            Objection.WORSE_OVERALL: saving < _CENT and not is_better,
         }
         return Trial(run, times, gain, totals, next((each for each, holds in objections.items() if holds), None))
 
+    def _completed(self, totals: RunTotals) -> int:
+        return totals.of(self.cluster).ended(Outcome.COMPLETED)
+
     def _pending_or_up(self, totals: RunTotals, end: int) -> tuple[int, int]:
         """The goal's asks that are pending, or its nodes that are up: at the end, and summed over time."""
-        goal = self.goal
+        goal, totals = self.goal, totals.of(self.cluster)
         levels = (
             [totals.pending[job] for job in goal.arrived] if isinstance(goal, AsksStart) else [totals.nodes[goal.pool]]
         )
@@ -236,4 +267,5 @@ class Prover:
         """Removing nodes must not leave asks that never start. Asks that wait for a booting node will start."""
         if isinstance(self.goal, AsksStart) or totals.booting:
             return False
-        return any(level.last > self.totals.pending[job].last for job, level in totals.pending.items())
+        before = self.totals.waiting()
+        return any(asks > before.get(job, 0) for job, asks in totals.waiting().items())

@@ -9,7 +9,9 @@ from ...run import Run
 from ...simulation.reasons import Question
 from ...simulation.reasons.pending import Circumstance
 from ..answers import Answer, Explainer
-from .candidates.by_reason import candidates_for, long_shots, temporary_codes
+from ..answers.chain import qualified
+from .candidates.by_reason import temporary_codes
+from .candidates.layers import candidates_in_layers, long_shots_in_layers
 from .candidates.candidate import Candidate, Change, Settings, joined
 from .candidates.faults import fault_repairs
 from .goals import NEVER, AsksStart, Goal, NodeRemoval
@@ -54,7 +56,7 @@ class Search:
         self._situation, self._goal = situation, goal
         self._codes = frozenset(answer.code for answer in situation.answers)
         self._temporary = temporary_codes(situation.scenario)
-        self.prover = Prover(situation.run, goal)
+        self.prover = Prover(situation.run, goal, situation.cluster)
         self.tried: list[tuple[Proposal, Trial | None]] = []
         """Each candidate that was tried alone. Its trial is None if the run did not settle or no runs were left."""
 
@@ -73,7 +75,7 @@ class Search:
         turns = [
             (turn, answer.code, candidate)
             for answer in situation.answers
-            for turn, candidate in enumerate(candidates_for(situation, answer))
+            for turn, candidate in enumerate(candidates_in_layers(situation, answer))
         ]
         # Every answer gets a first try before any gets a second, in case the search runs out of runs.
         for _, code, candidate in sorted(turns, key=lambda each: each[0]):
@@ -87,7 +89,7 @@ class Search:
     def _long_shots(self) -> list[Proof]:
         """A setting that no answer points to can still help, by changing what led up to the moment."""
         self.prover.runs_left = self.prover.allowance
-        allowed = filter(None, (self._allowed((), each) for each in long_shots(self._situation, self._goal)))
+        allowed = filter(None, (self._allowed((), each) for each in long_shots_in_layers(self._situation, self._goal)))
         found = self._try_new(Proposal((each,), self._codes, is_specific=False) for each in allowed)
         # A candidate may overshoot at its largest step, and work at its smallest.
         overshot = [each for each, trial in self.tried if trial and trial.gain.count and not trial.is_proof]
@@ -172,15 +174,15 @@ class Search:
         for time in dict.fromkeys([stuck_at, moment]):
             situation = Situation(run, time, self._answers(run, time))
             for answer in sorted(situation.answers, key=order):
-                if answer.code not in self._temporary and answer.code != "no_room":
-                    yield from ((answer.code, candidate) for candidate in candidates_for(situation, answer))
+                candidates = candidates_in_layers(situation, answer, without={*self._temporary, "no_room"})
+                yield from ((answer.code, candidate) for candidate in candidates)
 
     def _answers(self, run: Run, time: int) -> list[Answer]:
         goal, explainer = self._goal, Explainer(run)
         if isinstance(goal, AsksStart):
-            jobs = sorted(goal.arrived, key=lambda job: -self._situation.pending[job])[:MOST_ALIKE]
+            jobs = sorted(goal.arrived, key=lambda job: -self._situation.pending.get(job, 0))[:MOST_ALIKE]
             return [answer for job in jobs for answer in explainer.job(job, time).answers]
-        answers = explainer.pool(goal.pool, time).answers
+        answers = explainer.pool(qualified(self.prover.cluster, goal.pool), time).answers
         return [answer for answer in answers if not isinstance(goal, NodeRemoval) or goal.node in answer.nodes]
 
     def _without_needless_changes(self, proof: Proof) -> Proof:

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from itertools import takewhile
 from typing import Any, TypeVar
@@ -15,7 +17,9 @@ from ...scenario.model.pool_machines import machines
 from ...scenario.model.queues import Queue
 from ...scenario.model.workload import Job
 from ...simulation.causes import AtStart
-from ...simulation.events import NodeLaunched
+from ...simulation.events import NodeLaunched, Outcome
+from ...simulation.reasons.layers import NotSubmitted
+from ...scenario.model.children import child_with_pods
 from ...simulation.ledger import Ledger
 from ...simulation.reasons import Question, Reason
 from ...simulation.reasons.no_node import HeldByAdmission
@@ -32,7 +36,7 @@ from ...simulation.reasons.pending import (
 )
 from ..acting import queues_at
 from ..answers import Answer
-from .goals import Goal, NodeRemoval, PoolShrinks, asks_start, fleet_at
+from .goals import Goal, NodeRemoval, PoolShrinks, WorkKept, asks_start, fleet_at, stops
 
 MOST_ALIKE = 3
 """The most jobs, pools or queues that are tried for one answer."""
@@ -49,7 +53,7 @@ class Situation:
     def __init__(self, run: Run, time: int, answers: Sequence[Answer]) -> None:
         self.run, self.scenario, self.time, self.answers = run, run.scenario, time, answers
         self.jobs = {job.name: job for job in run.scenario.jobs_with_children()}
-        self._ledger = Ledger(run.scenario)
+        self._ledger, self._layers = Ledger(run.scenario), {"": self}
         self._launches: dict[str, NodeLaunched] = {}
         for event in takewhile(lambda event: event.time <= time, run.events):
             self._ledger.apply(event)
@@ -64,12 +68,40 @@ class Situation:
         }
         """The codes of the answers that any fix resolves by starting the asks, whichever answer it was meant for."""
 
+    def layer(self, answers: Sequence[Answer]) -> "Situation":
+        """The same moment in the cluster that these answers are about. Ask it of the whole run's situation."""
+        if (name := answers[0].cluster) not in self._layers:
+            self._layers[name] = Situation(self.run.children[name], self.time, ())
+        layer = copy(self._layers[name])
+        layer.answers = answers
+        return layer
+
+    def layer_of(self, answer: Answer) -> "Situation":
+        return self.layer([each for each in self.answers if each.cluster == answer.cluster])
+
+    @cached_property
+    def cluster(self) -> str:
+        """The child cluster in which the goal lies. Other work's pods come before its tasks, but not its own pods."""
+        name = next((answer.cluster for answer in self.answers if answer.cluster), "")
+        pods = (job for answer in self.answers if name and not answer.cluster for job in answer.jobs)
+        return name if all(child_with_pods(self.scenario, job) for job in pods) else ""
+
     def goal(self) -> Goal | None:
         """None if no ask stays pending, and no node stays up, beyond this instant."""
-        lasting = [answer for answer in self.answers if answer.question is not Question.CHOICE]
+        own = [answer for answer in self.answers if answer.cluster == self.cluster]
+        return self.layer(own)._own_goal() if own else None
+
+    def _own_goal(self) -> Goal | None:
+        lasting, events = [answer for answer in self.answers if answer.question is not Question.CHOICE], self.run.events
         if jobs := {job: self.pending[job] for answer in lasting for job in answer.jobs if job in self.pending}:
             dropping = {name for name in jobs if self.jobs[name].on_preempt == "drop"}
-            return asks_start(self.run.events, jobs, dropping, self.time)
+            return asks_start(events, jobs, dropping, self.time)
+        if due := {job: self.jobs[job].count for each in lasting if each.code == NotSubmitted.code for job in each.jobs}:
+            earlier = asks_start(events, dict.fromkeys(due, 0), (), self.time)
+            done = {job: self._ledger.jobs[job].ended[Outcome.COMPLETED] for job in due}
+            return replace(earlier, arrived={job: due[job] + done[job] for job in due}, count=sum(due.values()))
+        if stopped := {job: 0 for answer in lasting if answer.question is Question.STOPPED for job in answer.jobs}:
+            return WorkKept(self.time, stopped, 0, stops(events, stopped), ())
         nodes = list(dict.fromkeys(node for answer in lasting for node in answer.nodes))
         if not nodes or (pool := self._launches[nodes[0]].pool) is None or not (size := self.size(pool)):
             return None

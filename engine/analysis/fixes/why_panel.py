@@ -33,19 +33,19 @@ def for_the_panel(explanation: Explanation, ask_noun: str) -> dict[str, Any]:
     return {
         "headline": explanation.headline,
         "answers": [_answer(answer, ask_noun) for answer in explanation.answers],
+        "chain": explanation.chain and explanation.chain.to_data(),
         "fixable": any(answer.question is not Question.CHOICE for answer in explanation.answers),
     }
 
 
 def _answer(answer: Answer, ask_noun: str) -> dict[str, Any]:
-    kind, names = ("node", answer.nodes) if answer.nodes else ("job", answer.jobs)
     return {
         "title": TITLES[answer.question],
         "code": answer.code,
         "count": answer.count,
-        "noun": "" if answer.question is Question.CHOICE else "node" if answer.nodes else ask_noun,
+        "noun": "" if answer.question is Question.CHOICE else answer.noun(ask_noun),
         "text": answer.text,
-        "about": [{"kind": kind, "name": name} for name in names],
+        "about": [each._asdict() for each in answer.about],
     }
 
 

@@ -1,12 +1,12 @@
 """The outcome of a search in words: what a fix gains and costs others, or what was tried if there is no fix."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 
 from ...notation.durations import TICKS_PER_SECOND, format_clock, format_duration
 from ...notation.phrases import counted, listed, verb
 from ...registry import Feature
-from .goals import INTERRUPTIONS, NEVER, AsksStart, NodeRemoval, PoolShrinks, fleet_at
+from .goals import INTERRUPTIONS, NEVER, AsksStart, NodeRemoval, PoolShrinks, WorkKept, fleet_at
 from .pod_templates import with_new_templates
 from .proof import Prover, RunTotals, Trial
 from .search import Proposal
@@ -58,25 +58,31 @@ def what_was_tried(
     finished = dict.fromkeys(name for name, trial in named if trial)
     if useless := [name for name in finished if not any(name in names for names in helping.values())]:
         count, noun = prover.goal.count, _noun(prover)
-        if isinstance(prover.goal, AsksStart):
-            wanted = f"starts the {verb(count, noun, f'{noun}s')}"
+        if isinstance(prover.goal, WorkKept):
+            wanted = "stops fewer tasks"
+        elif isinstance(prover.goal, AsksStart):
+            wanted = f"starts the {verb(count, noun, f'{noun}s')} sooner"
         else:
-            wanted = verb(count, "removes the node", "removes a node")
+            wanted = f"removes {verb(count, 'the', 'a')} {noun} sooner"
         settings, scope = "other settings" if helping else "settings", " for this reason" if for_one_reason else ""
         which = listed(useless, _MOST_SETTINGS_NAMED)
-        sentences.append(f"None of the {settings} that were tried{scope} {wanted} sooner: {which}.")
+        sentences.append(f"None of the {settings} that were tried{scope} {wanted}: {which}.")
     if untried := dict.fromkeys(name for name, _ in named if name not in finished):
         sentences.append(f"The search reached its limit before it had finished trying {listed(untried)}.")
     return " ".join(sentences) or "This scheduler and autoscaler gave the search no setting to try."
 
 
 def _noun(prover: Prover) -> str:
-    return prover.run.scenario.placement.ask_noun if isinstance(prover.goal, AsksStart) else "node"
+    asks, nodes = ("task", "worker") if prover.cluster else (prover.run.scenario.placement.ask_noun, "node")
+    return asks if isinstance(prover.goal, AsksStart) else nodes
 
 
 def _progress(trial: Trial, prover: Prover) -> str:
     """Such as "all 8 pods start by 1m10s instead of never"."""
     goal, count, by, noun = prover.goal, trial.gain.count, trial.gain.by, _noun(prover)
+    if isinstance(goal, WorkKept):
+        left = goal.count - count
+        return f"{counted(left, noun) if left else 'no task'} {'are' if left > 1 else 'is'} stopped instead of {goal.count:,}"
     if goal.count == 1:
         who = goal.node if isinstance(goal, NodeRemoval) else f"the {noun}"
     elif count == goal.count:
@@ -85,7 +91,7 @@ def _progress(trial: Trial, prover: Prover) -> str:
         who = f"{count:,} of the {goal.count:,} {noun}s"
     if isinstance(goal, AsksStart):
         return f"{who} {verb(count, 'starts', 'start')} {_sooner(trial, prover)}"
-    if _is_replaced(trial, prover, goal):
+    if not prover.cluster and _is_replaced(trial, prover, goal):
         swapped = verb(count, "is swapped for a cheaper one", "are swapped for cheaper ones")
         return f"{who} {swapped} {_sooner(trial, prover) if by else 'from the start'}"
     return f"{who} {verb(count, 'is', 'are')} {f'removed {_sooner(trial, prover)}' if by else 'never launched'}"
@@ -138,12 +144,14 @@ def _money(after: float, before: float) -> str:
 
 def _harms(after: RunTotals, prover: Prover) -> Iterator[str]:
     before, goal, noun = prover.totals, prover.goal, prover.run.scenario.placement.ask_noun
-    others = [job for job in before.pending if not (isinstance(goal, AsksStart) and job in goal.arrived)]
+    helped = set(goal.arrived if isinstance(goal, AsksStart) else ())
+    yield from _harms_to_tasks(after, before, helped)
+    others = [job for job in before.pending if job not in helped and not before.tallies[job].holds_work]
     end = max(after.end, before.end)
     extra = {job: after.pending[job].ticks_until(end) - before.pending[job].ticks_until(end) for job in others}
     groups = prover.run.scenario.groups()
     by_queue = _longer_waits(extra, before, lambda job: groups.named(before.tallies[job].queue))
-    own = {groups.named(before.tallies[job].queue) for job in before.pending.keys() - others}
+    own = {groups.named(before.tallies[job].queue) for job in before.pending.keys() & helped}
     # Within a queue, one job's gain can hide another's loss.
     longer, group = (by_queue, groups.noun) if by_queue else (_longer_waits(extra, before, str), "job")
     for name, seconds in longer[:_MOST_LOSERS_NAMED]:
@@ -156,6 +164,24 @@ def _harms(after: RunTotals, prover: Prover) -> Iterator[str]:
     for fate, count in fates.items():
         if count > 0:
             yield f"{counted(count, f'more {noun}')} {verb(count, 'is', 'are')} {fate}"
+
+
+def _harms_to_tasks(after: RunTotals, before: RunTotals, helped: Collection[str]) -> Iterator[str]:
+    """A child cluster's tasks stand in for its pods, whose waits do no harm by themselves."""
+    end, longer, stopped, waiting = max(after.end, before.end), list[tuple[str, int]](), 0, 0
+    for name, old in before.children.items():
+        new, others = after.children[name], [job for job in old.pending if job not in helped]
+        extra = {job: new.waited(job, end) - old.waited(job, end) for job in others}
+        longer += [(f"job {job} in Ray cluster {name}", seconds) for job, seconds in _longer_waits(extra, old, str)]
+        stopped += max(sum(new.ended(outcome) - old.ended(outcome) for outcome in INTERRUPTIONS), 0)
+        waiting += max(sum(old.started(job) - new.started(job) for job in others), 0)
+    for whose, seconds in sorted(longer, key=lambda each: -each[1])[:_MOST_LOSERS_NAMED]:
+        yield f"the tasks of {whose} wait {format_clock(seconds)} longer on average"
+    if more := len(longer[_MOST_LOSERS_NAMED:]):
+        yield f"tasks' waits grow in {counted(more, 'more job')}"
+    for count, fate in ((stopped, "stopped"), (waiting, "not started by the end")):
+        if count:
+            yield f"{counted(count, 'more task')} {verb(count, 'is', 'are')} {fate}"
 
 
 def _longer_waits(extra: Mapping[str, int], before: RunTotals, group: Callable[[str], str]) -> list[tuple[str, int]]:

@@ -10,8 +10,10 @@ from ...notation.durations import format_duration, parse_duration
 from ...notation.fields import FOR_PEOPLE, Section, is_rare
 from ...notation.phrases import uncapitalised
 from ...notation.quantities import format_quantity, resource_title
-from ...registry import Feature, Part
+from ...registry import Feature, Part, child_system
+from ...scenario.model.children import Child, children_of
 from ...scenario.editing.paths import entry_steps, path_within
+from ...scenario.model.child_clusters import SECTION
 from ...scenario.model.cluster import Pool
 from ...scenario.model.namespaces import PodDisruptionBudget
 from ...scenario.model.queues import ROOT, Queue
@@ -49,6 +51,10 @@ class Sweeping(Part):
         """Those that are no plain field of the queue, such as its properties."""
         return ()
 
+    def child_sections(self, child: Child) -> Iterable[tuple[Section, str, str]]:
+        """For an operator: the sections of a child's entry, each with its path in the entry and its name in words."""
+        return ()
+
     def fields_not_offered(self, scenario: Scenario, section: Section) -> Collection[str]:
         """Those that state a fact and are nothing to tune, or that mean nothing for this entry."""
         return ()
@@ -70,7 +76,8 @@ class Sweeping(Part):
 
 
 def chosen_sweeping(scenario: Scenario) -> list[Sweeping]:
-    return list(dict.fromkeys(map(Sweeping.of, scenario.policies)))
+    operators = [child_system()] if scenario.ray_clusters else []
+    return list(dict.fromkeys(map(Sweeping.of, (*scenario.policies, *operators))))
 
 
 def sweepable_settings(scenario: Scenario) -> dict[str, SweepableSetting]:
@@ -86,6 +93,11 @@ def sweepable_settings(scenario: Scenario) -> dict[str, SweepableSetting]:
 
 
 def _walk(scenario: Scenario) -> Iterator[SweepableSetting]:
+    for child in list(children_of(scenario).values())[:_MOST_ENTRIES]:
+        for section, path, owner in Sweeping.of(child_system()).child_sections(child):
+            yield from _section(scenario, section, f"{child.path}.{path}", f"Ray cluster {child.name}, {owner}")
+        for job in child.scenario.jobs[:_MOST_ENTRIES]:
+            yield from _section(child.scenario, job, f"{child.path}.jobs[{job.name}]", f"Tasks of job {job.name}")
     yield from _section(scenario, scenario.autoscaler, "autoscaler", "Autoscaler")
     for pool in scenario.pools[:_MOST_ENTRIES]:
         yield from _section(scenario, pool, f"pools[{pool.name}]", f"Pool {pool.name}")
@@ -136,6 +148,8 @@ def _section(scenario: Scenario, section: Section, where: str, owner: str) -> It
                 yield amount_setting(setting, resource, amounts.get(resource))
         elif isinstance(section, Pool) and name == "max":
             yield replace(setting, values=_pool_sizes(section))
+        elif name in ("min", "max") and where.startswith(SECTION):
+            yield replace(setting, values=_within_bounds(section, name, _values(schema, setting.now)))
         elif isinstance(section, PodDisruptionBudget) and name in ("min_available", "max_unavailable") and setting.now:
             yield replace(setting, values=_budget_sizes(str(setting.now)))
         elif values := _values(schema, setting.now):
@@ -146,6 +160,13 @@ def _pool_sizes(pool: Pool) -> list[float]:
     """A max below the nodes that the pool starts with would be refused."""
     least = max(pool.min, pool.initial_nodes)
     return [size for size in _around(pool.max or least or 8, whole_numbers=True) if size >= least]
+
+
+def _within_bounds(section: Any, name: str, sizes: Sequence[Any]) -> list[int]:
+    """A min above the max would be refused."""
+    if name == "max":
+        return [size for size in sizes if size >= section.min]
+    return [size for size in sizes if section.max is None or size <= section.max]
 
 
 def _budget_sizes(now: str) -> Sequence[object]:

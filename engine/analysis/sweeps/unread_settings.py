@@ -11,6 +11,8 @@ from ...registry import Feature, parts, policies_by_section
 from ...scenario.checks.validation import from_data
 from ...scenario.editing.paths import assign
 from ...scenario.model.actions import RequestResources, SetQueue
+from ...scenario.model.child_clusters import SECTION
+from ...scenario.model.children import children_of
 from ...scenario.model.scenario import Scenario
 from ...scenario.model.workload import Job, Repeat
 from .grid import Settings, spell_value
@@ -111,6 +113,8 @@ def _pruned(scenario: Scenario, place: Location, value: Any) -> Any:
 def _is_read(scenario: Scenario, place: Location) -> bool:
     if place[0] in DESCRIPTIVE:
         return False
+    if place[0] == SECTION and place[2:3] in (("jobs",), ("actions",)) and isinstance(place[1], int):
+        return _is_read(list(children_of(scenario).values())[place[1]].scenario, place[2:])
     holder: Any = scenario
     for before, step in zip(("", *place), place, strict=False):
         if isinstance(holder, Section) and step in type(holder).model_fields:

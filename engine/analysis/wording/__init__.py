@@ -1,8 +1,9 @@
 """Puts causes and reasons into words. The general ones are worded here, and a system's own in its `wording` module."""
 
 from ...registry import child_system
+from ...scenario.model.children import ChildScenario
 from ...scenario.model.scenario import Scenario
-from . import actions, admission, causes, choices, nodes, pending, workloads
+from . import actions, admission, causes, choices, layers, nodes, pending, workloads
 from .describing import SystemWording, Wording
 
 __all__ = ["Wording", "wording_for"]
@@ -10,7 +11,7 @@ __all__ = ["Wording", "wording_for"]
 _GENERAL = (
     *(causes.nodes_and_faults, causes.applications, causes.recordings, actions.action_outcomes),
     *(pending.why_pending, pending.why_no_preemption, nodes.why_no_node, nodes.why_still_up, choices.why_chosen),
-    *(workloads.workloads, workloads.why_not_created, admission.why_held),
+    *(workloads.workloads, workloads.why_not_created, admission.why_held, layers.between_layers),
 )
 
 
@@ -19,4 +20,5 @@ def wording_for(scenario: Scenario) -> Wording:
     systems = (SystemWording.of(policy) for policy in (*scenario.policies, child_system()))
     own = dict.fromkeys(describer for system in systems for describer in system.describers)
     pool_noun = SystemWording.of(scenario.node_autoscaler).pool_noun
-    return Wording(scenario.placement.ask_noun, pool_noun, (*own, *_GENERAL))
+    renamed = layers.as_workers if isinstance(scenario, ChildScenario) else str
+    return Wording(scenario.placement.ask_noun, pool_noun, (*own, *_GENERAL), renamed)

@@ -23,7 +23,9 @@ class SystemWording(Part):
 class Wording:
     """The words for one scenario's causes. `noun` is what its scheduler places: a pod or a task."""
 
-    def __init__(self, noun: str, pool_noun: str, describers: Sequence[Describer]) -> None:
+    def __init__(self, noun: str, pool_noun: str, describers: Sequence[Describer], renamed: Callable[[str], str] = str) -> None:
+        """`renamed` gives a text the cluster's own words for its nodes and pools."""
+        self.renamed = renamed
         self.noun, self.pool_noun = noun, pool_noun
         self._describers = describers
         self._known: dict[Cause, str] = {}  # A large run repeats a few causes very many times.
@@ -40,7 +42,7 @@ class Wording:
             text = next(filter(None, (describer(cause, self) for describer in self._describers)), None)
             if text is None:
                 raise NotImplementedError(f"{type(cause).__name__} has no wording")
-            self._known[cause] = text
+            text = self._known[cause] = self.renamed(text)
         return text
 
     def sentences(self, cause: Cause) -> str:

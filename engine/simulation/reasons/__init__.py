@@ -17,6 +17,7 @@ class Question(StrEnum):
     NO_NODE = "no_node"
     NO_PREEMPTION = "no_preemption"
     STILL_UP = "still_up"
+    STOPPED = "stopped"
     CHOICE = "choice"
 
 

@@ -17,6 +17,7 @@ from ...scenario.editing.paths import path_within
 from ...scenario.model.cluster import Pool
 from ...scenario.model.pool_machines import PODS, machines
 from ...scenario.model.scenario import Scenario
+from ...simulation.reasons.layers import PodLost
 from .reasons import (
     AboveThreshold,
     HasLocalStorage,
@@ -165,6 +166,12 @@ def _leave_daemon_sets_out(situation: Situation, _: Answer) -> Iterator[Candidat
         yield from switch("autoscaler.ignore_daemonsets_utilization", is_on, wanted=True)
 
 
+def _spare_pods(_: Situation, answer: Answer) -> Iterator[Candidate]:
+    for reason in reasons(answer, PodLost):
+        if reason.pool:
+            yield only(Change({f"jobs[{reason.job}].safe_to_evict": False}, f"mark job {reason.job} not safe to evict"))
+
+
 class ClusterAutoscalerFixes(Fixes):
     for_asks = {
         "pool_resting": (_lengthen_provision_time, growth.keep_warm),
@@ -181,6 +188,7 @@ class ClusterAutoscalerFixes(Fixes):
         "removal_limit": (_remove_more_at_once,),
     }
     for_aims = {
+        Aim.SPARE_PODS: (_spare_pods,),
         Aim.PLACE_DIFFERENTLY: (_change_expander,),
         Aim.PREFER_ANOTHER_POOL: (_use_priority_expander,),
         Aim.LAUNCH_FASTER: (_add_more_at_once,),

@@ -21,6 +21,7 @@ from ...scenario.model.cluster import Pool
 from ...scenario.model.pods import ZONE
 from ...scenario.model.pool_machines import machines
 from ...scenario.model.scenario import Scenario
+from ...simulation.reasons.layers import PodLost
 from .labels import with_zones
 from .machines import has_own_machine
 from .reasons import BootTooSlow
@@ -125,6 +126,14 @@ def _allow_spot_to_spot(situation: Situation, _: Answer) -> Iterator[Candidate]:
     return switch("autoscaler.spot_to_spot", KarpenterSettings.of(situation.scenario.autoscaler).spot_to_spot, True)
 
 
+def _spare_pods(situation: Situation, answer: Answer) -> Iterator[Candidate]:
+    for reason in reasons(answer, PodLost):
+        if reason.pool:
+            policy = NodePoolSettings.of(situation.pool(reason.pool)).consolidation_policy
+            yield only(Change({f"jobs[{reason.job}].do_not_disrupt": True}, f"mark job {reason.job} do-not-disrupt"))
+            yield from switch(f"pools[{reason.pool}].consolidation_policy", policy, "WhenEmpty")
+
+
 class KarpenterFixes(Fixes):
     for_asks = {
         "pool_limits": (_raise_limits,),
@@ -147,6 +156,7 @@ class KarpenterFixes(Fixes):
     for_aims = {
         Aim.PREFER_ANOTHER_POOL: (_raise_weight,),
         Aim.ALLOW_OTHER_MACHINES: (_allow_other_types,),
+        Aim.SPARE_PODS: (_spare_pods,),
         Aim.MORE_POD_SLOTS: (_raise_max_pods,),
         Aim.RAISE_LIMITS: (_raise_limits,),
         Aim.LAUNCH_FASTER: (_shorten_batches,),

@@ -4,30 +4,31 @@ from typing import Literal
 
 from ...simulation.causes import ApplicationStopped, Cause
 from ...simulation.events import Outcome
+from ...simulation.reasons.layers import ByOperator
 from ...simulation.reasons.no_node import AutoscalerOff
 
 Teardown = Literal["deleted", "suspended", "retried", "finished"]
 Failure = Literal["task", "head", "submitter", "active_deadline", "pre_running_deadline", "status_checks"]
-Stage = Literal["not_created", "held", "head", "workers", "submitter", "ended"]
+
 
 
 # Why a node that the autoscaler did not ask for is launched
 
 
-class ClusterCreated(Cause, frozen=True):
+class ClusterCreated(ByOperator, frozen=True):
     pass
 
 
-class ReplacesPod(Cause, frozen=True):
+class ReplacesPod(ByOperator, frozen=True):
     pass
 
 
-class MakesUpReplicas(Cause, frozen=True):
+class MakesUpReplicas(ByOperator, frozen=True):
     replicas: int
     hosts: int
 
 
-class AwaitsNewHead(Cause, frozen=True):
+class AwaitsNewHead(ByOperator, frozen=True):
     """The pod is the same, but the Ray process in it starts again."""
 
 
@@ -99,20 +100,10 @@ class RayJobFailed(Cause, frozen=True):
     is_retried: bool
 
 
-class NotSubmitted(Cause, frozen=True):
-    """What a RayJob's tasks wait for before they are even submitted. It is never logged."""
-
-    cluster: str
-    stage: Stage
-
-
 # Why Ray's autoscaler makes no passes
 
 
-class HeadNotUp(AutoscalerOff, frozen=True):
-    cluster: str
-
-
 class NoCpuFigure(AutoscalerOff, frozen=True):
+    code = "no_cpu_figure"
     pods: str
     """The parent's job."""

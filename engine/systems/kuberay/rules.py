@@ -13,7 +13,7 @@ from ...scenario.model.workload import Job
 from .settings import KubeRaySettings
 
 _RESERVED = ("head", "submitter")
-_DECIDED = {
+DECIDED = {
     "at": "Give the time as {path}.at.",
     "count": "The replicas of a worker group stand under {path}.pools.",
     "placeholder_resources": "A placeholder has the size of the pod's template.",
@@ -70,7 +70,7 @@ def _pod_jobs(child: Child, where: Location) -> Iterator[tuple[str, Location]]:
 
 
 def _template_problems(child: Child, job: Job, where: Location) -> Iterator[LocatedProblem]:
-    for field, remedy in _DECIDED.items():
+    for field, remedy in DECIDED.items():
         if field in Job.model_fields and getattr(job, field) != Job.model_fields[field].default:
             message = f"These are pods of Ray cluster {child.name}, so KubeRay decides this."
             yield (*where, field), f"{message} {remedy.format(path=child.path)}"

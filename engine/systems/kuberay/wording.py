@@ -2,10 +2,10 @@
 
 from ...analysis.wording.describing import SystemWording, Wording
 from ...notation.durations import format_duration
-from ...notation.phrases import counted
+from ...notation.phrases import counted, listed
 from ...simulation.causes import Cause
 from ...simulation.events import Outcome
-from . import causes
+from . import causes, reasons
 
 _TEARDOWNS = {
     "deleted": "the cluster was deleted",
@@ -21,27 +21,20 @@ _FAILURES = {
     "pre_running_deadline": "its cluster was not ready by the deadline for starting",
     "status_checks": "its head could not be reached for 5m",
 }
-_STAGES = {
-    "not_created": "it has not been created yet",
-    "held": "it is suspended or waits for admission",
-    "head": "its head is not up",
-    "workers": "it waits until every worker that it wants is ready",
-    "submitter": "its submitter pod has not started",
-    "ended": "it has ended",
-}
+
 
 
 def _nodes(cause: Cause, words: Wording) -> str | None:
     match cause:
         case causes.ClusterCreated():
-            return "the cluster starts with it"
+            return "the cluster had just been created"
         case causes.ReplacesPod():
-            return "KubeRay replaces a pod that has gone"
+            return "an earlier pod had gone and had to be replaced"
         case causes.MakesUpReplicas():
             hosts = f" of {cause.hosts} hosts" if cause.hosts > 1 else ""
-            return f"the group is to have {counted(cause.replicas, 'replica')}{hosts}"
+            return f"the group was to have {counted(cause.replicas, 'replica')}{hosts}"
         case causes.AwaitsNewHead():
-            return "its pod starts Ray again, to join the next head"
+            return "its pod had started Ray again, to join the next head"
         case causes.PodStopped():
             fate = {Outcome.CANCELLED: "deleted", Outcome.RESTARTED: "stopped"}.get(cause.outcome, cause.outcome.value)
             return f"its pod was {fate}"
@@ -52,7 +45,7 @@ def _nodes(cause: Cause, words: Wording) -> str | None:
         case causes.ReplicasLowered():
             return f"the group was cut to {counted(cause.replicas, 'replica')}, and KubeRay picks any pod, busy or not"
         case causes.HeadGone():
-            return "it lost its head"
+            return "the head had gone"
         case causes.NoPodAppeared():
             return f"no pod had appeared for it after {format_duration(cause.waited)}"
         case causes.PendingAndUnneeded():
@@ -82,14 +75,26 @@ def _notes(cause: Cause, words: Wording) -> str | None:
         case causes.RayJobFailed():
             sequel = "It starts again on a new cluster" if cause.is_retried else "It is not tried again"
             return f"RayJob {cause.cluster} failed, because {_FAILURES[cause.failure]}. {sequel}"
-        case causes.NotSubmitted():
-            return f"RayJob {cause.cluster} has not submitted its tasks, because {_STAGES[cause.stage]}"
-        case causes.HeadNotUp():
-            return f"Ray's autoscaler runs in the head pod of {cause.cluster}, which is not up"
         case causes.NoCpuFigure():
             return f"Ray's autoscaler has stopped, because it cannot tell how many CPUs the pods of {cause.pods} offer"
     return None
 
 
+def _missing_pods(reason: Cause, words: Wording) -> str | None:
+    match reason:
+        case reasons.NotCreatedYet():
+            return f"Ray cluster {reason.cluster} is not created until {format_duration(reason.at)}"
+        case reasons.OldPodsTerminating():
+            return f"KubeRay creates no new pod until the terminating pods of {listed(reason.jobs)} have gone"
+        case reasons.PartOfReplica():
+            return (
+                f"No pod exists for {counted(reason.workers, 'worker')} of group {reason.group}, because a replica has "
+                f"{reason.hosts:,} hosts and Ray rounds down to whole replicas"
+            )
+        case reasons.NoReplicaFor():
+            return f"KubeRay creates no further pod of {reason.job}, which has {counted(reason.replicas, 'replica')}"
+    return None
+
+
 class KubeRayWording(SystemWording):
-    describers = (_nodes, _notes)
+    describers = (_nodes, _notes, _missing_pods)

@@ -53,6 +53,9 @@ class GeneralFixes(Fixes):
             growth.switch_scaling_on,
             Aim.UPGRADE,
         ),
+        "worker_pending": (growth.keep_nodes_longer, growth.keep_warm),
+        "starting_up": (workloads.start_faster,),
+        "pod_lost": (Aim.SPARE_PODS, workloads.outrank_preemptor),
         # Why has it preempted nothing?
         "no_guarantee": (quotas.raise_guarantee,),
         "guarantee_met": (quotas.raise_guarantee,),
@@ -83,9 +86,12 @@ class GeneralFixes(Fixes):
         **dict.fromkeys(("job_backoff", "job_sync_delay", "quota_retry"), FIXED_WAIT),
         "busy": "A node stays up until its work ends or is moved.",
         "booting": "A node is not removed while it is booting.",
+        "head_not_up": "Ray adds workers once its head is up.",
+        "worker_lost": "The tasks were stopped because their worker went.",
         "head": "The head node is never removed.",
     }
     temporary_codes = ("node_booting", "next_pass", "not_shown", "victim_leaving", "job_sync_delay", "quota_retry")
+    temporary_codes += ("starting_up",)
 
 
 # Each list has the likeliest first, in case the search runs out of runs.

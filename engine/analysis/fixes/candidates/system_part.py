@@ -6,12 +6,13 @@ from enum import Enum, auto
 from typing import ClassVar
 
 from ....notation.phrases import listed
-from ....registry import Part
+from ....registry import Feature, Part, child_system
+from ....scenario.model.children import Child
 from ....scenario.model.cluster import Pool
 from ....scenario.model.scenario import Scenario
 from ...answers import Answer
 from ..situation import Situation
-from .candidate import Candidate, Change
+from .candidate import Candidate, Change, Settings
 
 IF_IT_EXISTS = "if your region has it, and a subnet there"
 
@@ -36,6 +37,7 @@ class Aim(Enum):
     ALLOW_DISRUPTION = auto()
     REMOVE_MORE_NODES = auto()
     MORE_POD_SLOTS = auto()
+    SPARE_PODS = auto()
 
     def __call__(self, situation: Situation, answer: Answer) -> Iterator[Candidate]:
         offered = (suggest for part in chosen_fixes(situation.scenario) for suggest in part.for_aims.get(self, ()))
@@ -74,6 +76,10 @@ class Fixes(Part):
         """The system's own way to make `asked` fit the pool's nodes. `fits` judges it with some fields changed."""
         return None
 
+    def in_parent(self, scenario: Scenario, child: Child, settings: Settings) -> Settings:
+        """For an operator: the changes to the whole scenario that make these changes to a child's own."""
+        return child.settings_in_parent(settings)
+
     def with_zone(self, scenario: Scenario, pool: Pool, zone: str) -> Change | None:
         """Lets the pool launch nodes in that zone too. Starting nodes that the new zone would draw away rule it out."""
         if not pool.zones or zone in pool.zones or pool.initial_nodes > max(len(pool.nodes), len(pool.zones)):
@@ -94,5 +100,6 @@ def adding_zone(pool: Pool, zone: str, zones: Iterable[str]) -> str:
 
 
 def chosen_fixes(scenario: Scenario) -> list[Fixes]:
-    """The scheduler's part, then the autoscaler's, then admission's."""
-    return list(map(Fixes.of, scenario.policies))
+    """The scheduler's part, then the autoscaler's, then admission's, then that of child clusters' operator."""
+    has_operator = scenario.ray_clusters or scenario.has(Feature.NODES_ARE_PODS)
+    return list(map(Fixes.of, (*scenario.policies, *([child_system()] if has_operator else []))))

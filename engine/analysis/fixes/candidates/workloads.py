@@ -6,11 +6,14 @@ from functools import partial
 
 from ....notation.phrases import listed, verb
 from ....notation.quantities import describe_number, format_quantity, resource_name, units, whole
+from ....registry import Feature
 from ....scenario.editing.paths import path_within
+from ....scenario.model.children import child_with_pods
+from ....simulation.reasons.layers import PodLost, StartingUp
 from ....simulation.reasons.not_created import OverQuota
 from ...answers import Answer
 from ..situation import Situation, reasons
-from .candidate import Candidate, Change, joined, only
+from .candidate import Candidate, Change, joined, only, shorten
 
 
 def raise_resource_quota(situation: Situation, answer: Answer) -> Iterator[Candidate]:
@@ -66,3 +69,26 @@ def resume(situation: Situation, answer: Answer) -> Iterator[Candidate]:
     for job in situation.waiting(answer):
         action = {"at": situation.clock, "do": "resume", "job": job.name}
         yield only(Change(situation.with_action(action), f"resume job {job.name} at {situation.clock}"))
+
+
+def start_faster(_: Situation, answer: Answer) -> Iterator[Candidate]:
+    """The start-up time is halved at most, as a boot time is."""
+    for reason in reasons(answer, StartingUp):
+        remark = "if you can make its pods start faster, as a smaller or cached image does"
+        yield from shorten(f"jobs[{reason.job}].startup_time", reason.startup_time, reason.startup_time / 2, remark)
+
+
+def outrank_preemptor(situation: Situation, answer: Answer) -> Iterator[Candidate]:
+    """Admission ranks a cluster as a whole, so all its pods' jobs are raised. Some schedulers spare an equal."""
+
+    def raised(jobs: list[str], priority: int) -> Change:
+        words = f"raise the priority of {listed(jobs)} to {priority:,}"
+        return Change({f"jobs[{job}].priority": priority for job in jobs}, words)
+
+    for reason in reasons(answer, PodLost):
+        if reason.for_job and (child := child_with_pods(situation.scenario, reason.job)):
+            own = child.pods.names() if situation.scenario.has(Feature.ADMISSION) else (reason.job,)
+            rival = situation.jobs[reason.for_job].priority
+            for priority in (rival, rival + 1):
+                if jobs := [job for job in own if job in situation.jobs and situation.jobs[job].priority < priority]:
+                    yield only(raised(jobs, priority))

@@ -11,14 +11,18 @@ from ....simulation.control_plane import ControlPlane
 from ....simulation.events import Noted, Outcome
 from ....simulation.nodes import NodeLifecycle
 from ....simulation.random_streams import generator
+from ....simulation.reasons import Reason
+from ....simulation.reasons.layers import NotSubmitted
 from ....simulation.reasons.not_created import OverQuota, QuotaNeedsAmounts, Suspended
 from ....simulation.state import Ask, MachinePool, Node
 from .. import causes
 from ..children import pods_without_cpus
+from ..reasons import NotCreatedYet
 from .pod_sets import PodSet, WorkerPods
 from .ray_cluster import RayCluster
 from .ray_job import Phase
 from .retries import Retries
+from .why_no_pod import why_no_pod
 
 
 class RayClusterOperator(RayCluster):
@@ -59,13 +63,18 @@ class RayClusterOperator(RayCluster):
     def node_of(self, pod: Ask) -> Node | None:
         return self._ray.nodes.get(pod)
 
-    def why_not_submitted(self) -> Cause | None:
+    def why_no_pod(self, pool: MachinePool | None) -> Reason:
+        if not self._exists:
+            return NotCreatedYet(self._child.name, self._child.entry.at)
+        return why_no_pod(next(pods for pods in self._sets if pods.pool is pool), self._sets)
+
+    def why_not_submitted(self) -> NotSubmitted | None:
         if not self._job:
             return None
         stage = "ended" if self._is_deleted else self._job.stage()
         if self._job.phase is Phase.NEW and not self._is_deleted:
             stage = "held" if self._exists else "not_created"
-        return causes.NotSubmitted(self._child.name, stage) if stage else None
+        return NotSubmitted(self._child.name, stage) if stage else None
 
     # The provider of Ray's nodes
 

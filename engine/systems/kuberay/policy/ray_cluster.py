@@ -11,6 +11,7 @@ from ....simulation.events import Noted, Outcome
 from ....simulation.nodes import NodeLifecycle
 from ....simulation.reasons import Reason
 from ....simulation.state import MachinePool, Node
+from ....simulation.reasons.layers import HeadNotUp
 from .. import causes
 from ..settings import KubeRaySettings
 from .pod_sets import PodSet, WorkerPods
@@ -26,7 +27,7 @@ class RayCluster:
         self._child, self._parent, self._manager = child, parent, parent.controller
         self._settings, self._clock = KubeRaySettings.of(child.entry), parent.agenda.clock
         self._ray = RayNodes(nodes, self._before_loss)
-        self._sidecar = Sidecar(nodes.cluster, self._settings.autoscaler, pod_since, causes.HeadNotUp(child.name))
+        self._sidecar = Sidecar(nodes.cluster, self._settings.autoscaler, pod_since, HeadNotUp(child.name))
         self._groups: dict[MachinePool, WorkerPods] = {}
         self._submitter: PodSet | None = None
         self._sets: list[PodSet] = []
@@ -88,7 +89,7 @@ class RayCluster:
 
     def _head_stopping(self) -> None:
         self.head_is_up = False
-        self._sidecar.stop(causes.HeadNotUp(self._child.name))
+        self._sidecar.stop(HeadNotUp(self._child.name))
         for group in self._groups.values():  # Only the autoscaler knew of these.
             for node in list(group.without_pod):
                 self._ray.remove(node, causes.HeadGone())

@@ -9,7 +9,8 @@ from ....notation.durations import ticks
 from ....simulation.causes import Cause
 from ....simulation.control_plane import ControlPlane
 from ....simulation.events import Noted
-from ..causes import Failure, RayJobFailed, RayJobSubmitted, RayJobSucceeded, Stage
+from ....simulation.reasons.layers import Stage
+from ..causes import Failure, RayJobFailed, RayJobSubmitted, RayJobSucceeded
 from ..settings import RayJob
 from .work import JobWork
 
