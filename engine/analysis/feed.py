@@ -264,7 +264,10 @@ class _EntryWriter:
         job, noun = first.job, "placeholder" if first.placeholder else self._words.noun
         if isinstance(first, AsksSubmitted):
             submitted = counted(sum(len(event.asks) for event in events), noun)
-            return Kind.ARRIVAL, f"Job {job} submitted {submitted}{'' if self._is_child else f' to {self._places[job]}'}."
+            return (
+                Kind.ARRIVAL,
+                f"Job {job} submitted {submitted}{'' if self._is_child else f' to {self._places[job]}'}.",
+            )
         asks = f"{counted(count, noun)} of job {job}"
         if isinstance(first, AskEnded):
             return Kind.ENDING, f"{asks} {self._ending(first, count)}."

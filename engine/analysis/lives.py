@@ -77,6 +77,7 @@ class Lives:
         self.node_stops = defaultdict[str, list[NodeDraining | NodeRemoved]](list)
         self.last_to_leave = defaultdict[str, list[AskEnded]](list)
         """For each node of the parent: the ends of its pods in order, without DaemonSets' and placeholders."""
+        self.node_launches: dict[str, NodeLaunched] = {}
         self._jobs = {job for view in run.children.values() for job in view.child.pods.names()}
         self._daemons = {job.name for job in run.scenario.jobs if job.controller == "DaemonSet"}
         self._evictions: dict[tuple[int, str], WorkloadEvicted] = {}
@@ -134,6 +135,8 @@ class Lives:
                 self.pods[event.ask].preempted = event
             case WorkloadEvicted():
                 self._evictions |= {(event.time, job): event for job in event.jobs}
+            case NodeLaunched():
+                self.node_launches[event.node] = event
             case NodeDraining() | NodeRemoved():
                 self.node_stops[event.node].append(event)
 

@@ -38,9 +38,12 @@ def why(
         str | None, typer.Option(metavar="NAME", help="Explain that for all jobs in this Kubernetes namespace.")
     ] = None,
     pool: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Explain why this pool's nodes, or CLUSTER/GROUP's workers, are still up.")
+        str | None,
+        typer.Option(metavar="NAME", help="Explain why this pool's nodes, or CLUSTER/GROUP's workers, are still up."),
     ] = None,
-    node: Annotated[str | None, typer.Option(metavar="NAME", help="Explain that for one node, such as gpu-3 or CLUSTER/gpu-3.")] = None,
+    node: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Explain that for one node, such as gpu-3 or CLUSTER/gpu-3.")
+    ] = None,
     events: Annotated[
         bool,
         typer.Option("--events", help="Explain the choice of node, type, number or victim in the latest events."),

@@ -40,5 +40,6 @@ def capitalised(text: str) -> str:
 
 
 def uncapitalised(title: str) -> str:
-    """For the middle of a sentence. A first word with capitals of its own, such as GPU or DaemonSet, keeps them."""
-    return title if any(map(str.isupper, title.partition(" ")[0][1:])) else title[:1].lower() + title[1:]
+    """For the middle of a sentence. A first word with capitals of its own, such as GPU or Ray, keeps them."""
+    first = title.partition(" ")[0]
+    return title if first == "Ray" or any(map(str.isupper, first[1:])) else title[:1].lower() + title[1:]

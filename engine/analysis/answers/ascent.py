@@ -12,10 +12,11 @@ from ...simulation.causes import NodeFailed, Reclaimed, Resized
 from ...simulation.events import NodeRemoved
 from ...simulation.reasons import Question
 from ...simulation.reasons.layers import OutlivesItsJob
+from ...simulation.reasons.still_up import IdleTimer
 from ...simulation.state import Ask, Node, NodeState
 from ..lives import Lives, PodLife, WorkerLife
 from ..wording import wording_for
-from ..wording.phrases import roughly
+from ..wording.phrases import roughly, so_far
 from .answer import Answer, answers_for_nodes
 from .chain import Chain, Layer, Link, Subject, subjects
 from .nodes import why_up
@@ -123,12 +124,21 @@ class Ascent:
 
     def _stays(self, cluster: ChildReplay, worker: Node, life: WorkerLife) -> Link:
         answers = why_workers_stay(cluster, [worker])
-        sentences = [f"{capitalised(named(life))} belongs to Ray cluster {life.cluster}.", *(a.text for a in answers)]
+        who = f"{capitalised(named(life))} of Ray cluster {life.cluster}"
+        timer = next((each.reason for each in answers if isinstance(each.reason, IdleTimer)), None)
+        sentences = [f"{who} {'is busy' if worker.asks else 'runs no task'}."]
+        if timer:
+            sentences = [f"{who} has been idle for {so_far(timer)}, and its idle timeout is {roughly(timer.timeout)}."]
+        sentences += [each.text for each in answers if each.reason is not timer]
         if not (told := life.told_to_go):
             sentences.append("It is still up when the run ends.")
         elif told.time > self._replay.now:
             because = wording_for(cluster.child.scenario).describe(told.cause)
-            sentences.append(f"It goes at {_time(told.time)}, because {because}.")
+            is_timers = (
+                timer and getattr(told.cause, "timeout", None) and (life.last_task_ended or 0) <= self._replay.now
+            )
+            when = _time(told.time)
+            sentences.append(f"Ray lets it go at {when}." if is_timers else f"It goes at {when}, because {because}.")
         about = subjects("node", [worker.name], life.cluster)
         return Link(Layer.WORKERS, RAYS_AUTOSCALER, answers[0].code, " ".join(sentences), about)
 
@@ -137,7 +147,7 @@ class Ascent:
         if not (told and pod.ended and pod.ended.time > told.time):
             return []
         keeps = "kept" if pod.ended.time <= self._replay.now else "keeps"
-        text = f"A pod of job {pod.job} {keeps} its room while it exits, until {_time(pod.ended.time)}."
+        text = f"Its terminating pod {keeps} its room on the node until {_time(pod.ended.time)}."
         return [operator_link("pod_exits", text, pod.job)]
 
     def _release(self, node: Node, pod: PodLife) -> tuple[Link, str]:
@@ -173,7 +183,9 @@ def gone(worker: WorkerLife, replay: Replay) -> Link:
     told = worker.told_to_go
     assert told, "its pod has gone"
     because = wording_for(replay.children[worker.cluster].child.scenario).describe(told.cause)
-    text = f"{capitalised(named(worker))} of Ray cluster {worker.cluster} went at {_time(told.time)}, because {because}."
+    text = (
+        f"{capitalised(named(worker))} of Ray cluster {worker.cluster} went at {_time(told.time)}, because {because}."
+    )
     return Link(Layer.WORKERS, RAYS_AUTOSCALER, "worker_gone", text, subjects("node", [told.node], worker.cluster))
 
 

@@ -16,7 +16,7 @@ from .chain import Layer, Link, subjects
 from .no_node import Progress, progress_of
 from .outlook import exact_time
 from .replay import ChildReplay
-from .trail import RAY, RAYS_AUTOSCALER, Trail, answer_of, asked_for, ending_at, first_sentence, operator_link
+from .trail import RAY, RAYS_AUTOSCALER, Trail, answer_of, asked_for, ending_at, operator_link, telling_sentence
 from .waiting_pods import WaitingPods, is_passing
 
 
@@ -67,7 +67,7 @@ class Descent:
             return self.of_workers([node for node in self._replay.cluster.nodes() if node.name in names])
         about = subjects("pool", self._replay.cluster.pools, self._child.name)
         link = Link(Layer.WORKERS, RAYS_AUTOSCALER, answer.code, answer.text, about)
-        lead = "Ray has not asked for a worker yet." if is_passing(answer) else first_sentence(answer.text)
+        lead = "Ray has not asked for a worker yet." if is_passing(answer) else telling_sentence(answer.text)
         return ending_at(link, lead, is_passing=is_passing(answer))
 
     def of_workers(self, nodes: Sequence[Node]) -> Trail:
@@ -102,7 +102,13 @@ class Descent:
             )
             about = subjects("node", [first.node], self._child.name)
             trail = trail.before(Link(Layer.WORKERS, RAYS_AUTOSCALER, "given_up", text, about))
-        return trail.after(asked_for(lives, self._words))
+        times = {life.launch.time for life in lives}
+        batch = [e for e in self._workers.values() if e.launch.time in times and e.launch.pool == pool.spec.name]
+        link = asked_for(batch, self._words)
+        if len(batch) > len(lives):
+            still = verb(len(lives), "is still missing", "are still missing")
+            link = replace(link, text=f"{link.text} {len(lives):,} of them {still}.")
+        return trail.after(link)
 
     def _of_pods(self, pool: MachinePool, nodes: Sequence[Node], whose: str) -> Trail:
         job = self._child.job_of_pool(None if pool.is_head else pool.spec.name)

@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple
 
 from ...run import ChildRun, Run
 from ...simulation.events import AsksSubmitted, ChildClusterEvent, Event
-from ...simulation.reasons.layers import HeadNotUp, StartingUp, WorkersPending
 from ...simulation.reasons import Question, Reason
+from ...simulation.reasons.layers import HeadNotUp, StartingUp, WorkersPending
 from ...simulation.reasons.pending import LackOfRoom, NextInLine
 from ...simulation.state import JobState
 from .answer import at_most

@@ -56,7 +56,7 @@ def _stop_link(run: Run, stop: Stop, job: str) -> tuple[Link, str]:
     else:
         layer, system, did = Layer.ADMISSION, scenario.admission.policy.title, "evicted the whole cluster"
     link = Link(layer, system, PodLost.code, f"{system} {did}{claimant}, because {because}.", about)
-    return link, f"Job {stop.for_job} took the place of" if stop.for_job else f"{system} stopped"
+    return link, f"Job {stop.for_job} preempted" if stop.for_job else f"{system} stopped"
 
 
 def why_stopped(run: Run, lives: Lives, losses: Sequence[Loss]) -> tuple[Trail, Answer]:

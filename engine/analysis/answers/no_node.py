@@ -6,11 +6,11 @@ from enum import IntEnum
 from functools import cached_property
 
 from ...notation.durations import TICKS_PER_SECOND, ticks
-from ...simulation.common_reasons import amounts_at, on_booting_nodes, pool_names
 from ...simulation.children import Operator
-from ...simulation.reasons.layers import WorkersPending
+from ...simulation.common_reasons import amounts_at, on_booting_nodes, pool_names
 from ...simulation.policies import ManagedService
 from ...simulation.reasons import JobReason, Reason
+from ...simulation.reasons.layers import WorkersPending
 from ...simulation.reasons.no_node import (
     CountsOn,
     DaemonSetPod,
@@ -116,8 +116,7 @@ class NoNode:
         if not lag:
             return None
         seen, shown = (
-            sum(each.count for each in demand if each.job is job)
-            for demand in (passes.delayed_demand, passes.demand())
+            sum(each.count for each in demand if each.job is job) for demand in (passes.delayed_demand, passes.demand())
         )
         return DemandLate(lag) if seen < shown else None
 

@@ -8,14 +8,14 @@ from functools import partial
 from ...notation.durations import TICKS_PER_SECOND, ticks
 from ...run import ChildRun, Run, build
 from ...simulation.control_plane import ControlPlane
-from ...simulation.events import Event
-from ...simulation.reasons.layers import HeadNotUp
-from ...simulation.simulation import Simulation
 from ...simulation.decisions import Decision
+from ...simulation.events import Event
 from ...simulation.policies import AutoscalerExplainer
 from ...simulation.reasons import JobReason
+from ...simulation.reasons.layers import HeadNotUp
 from ...simulation.reasons.no_node import AutoscalerOff, AutoscalerStopped
 from ...simulation.reasons.not_created import NotAdmitted
+from ...simulation.simulation import Simulation
 from ...simulation.state import JobState
 from .outlook import pending_changes
 

@@ -1,5 +1,6 @@
 """A chain while it is being put together, and the links that several kinds of chain share."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -33,12 +34,13 @@ class Trail:
 
 
 def ending_at(link: Link, lead: str = "", *evidence: Answer, is_passing: bool = False) -> Trail:
-    return Trail(Chain(lead or first_sentence(link.text), (link.as_cause(),)), evidence, is_passing)
+    return Trail(Chain(lead or telling_sentence(link.text), (link.as_cause(),)), evidence, is_passing)
 
 
-def first_sentence(text: str) -> str:
-    first, stop, _ = text.partition(". ")
-    return first + stop.strip()
+def telling_sentence(text: str) -> str:
+    """The first with a figure in it, since some answers open with a general rule."""
+    sentences = re.split(r"(?<=\.) ", text)
+    return next((each for each in sentences if re.search(r" \d", each)), sentences[0])
 
 
 def answer_of(

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-
-from ...notation.phrases import counted
+from ...notation.phrases import counted, verb
 from ...run import Run
 from ...scenario.model.children import Child, child_with_job, child_with_pods
 from ...scenario.model.queues import lineage
@@ -170,7 +169,8 @@ class _ChildExplainer(ClusterExplainer):
         later = self._view.events[position_after(self._view, time) :]
         count = sum(due.values())
         starts = [each.time for each in later if isinstance(each, AskPlaced) and each.job in due][:count]
-        state = f"At {exact_time(time)}, {subject} has {counted(count, 'task')} waiting to be submitted."
+        tasks = f"{counted(count, 'task')} that {verb(count, 'is', 'are')} due and not submitted"
+        state = f"At {exact_time(time)}, {subject} has {tasks}."
         if not starts:
             return f"{state} None has started when the run ends at {exact_time(self._view.end)}."
         which = "They start" if len(starts) == count > 1 else "It starts" if count == 1 else f"{len(starts):,} start"
@@ -204,10 +204,12 @@ class _ChildExplainer(ClusterExplainer):
         job = self.child.job_of_pool(None if nodes[0].pool.is_head else nodes[0].pool.spec.name)
         hosts = list(dict.fromkeys(pod.node.name for pod in pods if pod and pod.node))
         where = f"node {hosts[0]}" if len(hosts) == 1 else counted(len(hosts), "node")
-        runs = operator_link("runs_pods", f"Job {job} runs {counted(len(pods), 'pod')} for that, on {where}.", job)
+        runs = operator_link(
+            "runs_pods", f"{verb(len(pods), 'It is a pod', 'They are pods')} of job {job}, on {where}.", job
+        )
         runs = replace(runs, about=(*runs.about, *subjects("node", hosts)))
         exists = asked_for([lives.workers[self.child.name][node.name] for node in nodes], self._words)
-        return ending_at(stays, exists.text).after(exists).before(runs)
+        return ending_at(stays, answers[0].text).after(exists).before(runs)
 
     def of_pods(self, job: str, time: int) -> Trail | None:
         """Why the pods of its head or of one group exist, or else why the last of them was deleted."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...notation.durations import TICKS_PER_SECOND, format_duration
-from ...notation.phrases import capitalised, counted, listed, verb
+from ...notation.phrases import capitalised, counted, verb
 from ...simulation.reasons import Question
 from ...simulation.reasons.layers import StartingUp
 from ...simulation.reasons.no_node import AutoscalerOff, NodeBooting
@@ -13,12 +13,12 @@ from ...simulation.reasons.not_created import NotScheduling
 from ...simulation.reasons.pending import GangIncomplete, LackOfRoom
 from ...simulation.state import Ask, JobState, NodeState
 from ..wording import wording_for
-from ..wording.phrases import are
+from ..wording.phrases import are, moments
 from .answer import Answer
 from .asks import explain_asks
 from .chain import Layer, Link, subjects
 from .replay import Replay
-from .trail import Trail, answer_of, ending_at, first_sentence, operator_link
+from .trail import Trail, answer_of, ending_at, operator_link, telling_sentence
 
 _PASSING = {"node_booting", "next_pass", "not_shown", "victim_leaving", "parked", "awaiting_victims", "being_evicted"}
 """The codes of the waits that end by themselves."""
@@ -58,14 +58,17 @@ class WaitingPods:
                 f" {verb(count, 'It is', 'They are')} gated until the cluster's larger size is admitted, while the "
                 "pods that it already has run on."
             )
+        elif is_held:
+            self._whose = "the Ray cluster"
+            state = "The cluster's pods are created only once it is admitted as a whole."
         answers = self._answers(self._job)
         trail = self._obstacle(answers, is_held=is_held)
         trail = replace(trail, evidence=(*answers, *trail.evidence)).after(operator_link("pods_pending", state, name))
         if trail.is_passing and (startup := self._job.spec.startup_time):
             text = f"Once placed, a pod takes {format_duration(startup)} to start up."
             trail = trail.before(Link(Layer.STARTUP, "kubelet", StartingUp.code, text, self._about))
-            later = StartingUp(name, count, startup, 0, 0)
-            trail = replace(trail, evidence=(*trail.evidence, answer_of(Question.PENDING, later, self._words, count)))
+            later = Answer(Question.PENDING, StartingUp.code, count, text, (StartingUp(name, count, startup, 0, 0),))
+            trail = replace(trail, evidence=(*trail.evidence, later))
         return trail
 
     def _has_running_head(self) -> bool:
@@ -94,7 +97,9 @@ class WaitingPods:
         return self._ending(link, first, f"{scheduler} does not place {self._whose}.")
 
     def _ending(self, link: Link, answer: Answer, lead: str) -> Trail:
-        return ending_at(link, f"{lead} {first_sentence(answer.text)}", is_passing=is_passing(answer))
+        detail = telling_sentence(answer.text)
+        lead = f"The cause lies with {self._whose}." if detail.startswith(link.system) else lead
+        return ending_at(link, f"{lead} {detail}", is_passing=is_passing(answer))
 
     def _rest_of_gang(self, gang: GangIncomplete) -> Trail | None:
         """The members that have no room hold up those that have."""
@@ -111,8 +116,8 @@ class WaitingPods:
         if isinstance(reason := answer.reason, NodeBooting):
             nodes = (node for pool in reason.pools for node in self._replay.cluster.nodes_of(pool))
             booting = [node for node in nodes if node.state is NodeState.BOOTING]
-            since = format_duration(min(node.launched_at for node in booting) / TICKS_PER_SECOND)
-            launched = f"{system} has launched nodes in {listed(f'pool {each}' for each in reason.pools)} since {since}."
+            times = [node.launched_at / TICKS_PER_SECOND for node in booting]
+            launched = f"{system} launched {counted(len(booting), 'node')} {moments(min(times), max(times))}."
             launch = Link(Layer.AUTOSCALER, system, "launched", launched, subjects("pool", reason.pools))
             boot = Link(Layer.BOOT, "cloud", answer.code, answer.text, subjects("node", (n.name for n in booting)))
             lead = f"{verb(reason.nodes, 'A node is', 'Nodes are')} still booting for {whose}."
@@ -138,6 +143,7 @@ class WaitingPods:
                 if pod and pod.node and not worker.pool.is_head and self._job.shape.allows[pod.node.kind]:
                     workers[worker.state is NodeState.READY and worker.is_empty] += 1
             if total := workers.total():
-                idle = f", and {workers[True]:,} of them {are(workers[True])} idle" if workers[True] else ""
+                some = f"{workers[True]:,} of them" if workers[False] else verb(total, "it", "all of them")
+                idle = f", and {some} {are(workers[True])} idle" if workers[True] else ""
                 held = f"{counted(total, 'worker')} of Ray cluster {name} {verb(total, 'holds', 'hold')} room there"
                 yield f"{capitalised(held)}{idle}."

@@ -1,11 +1,14 @@
 """What deserves a look in a run, found without being asked."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 from operator import attrgetter
 
+from ...registry import child_system
 from ...run import Run
 from ..figures import Measurements
+from ..wording import wording_for
 from .asks import never_fitting, rejected
 from .finding import Finding, SystemFindings
 from .nodes import idle_nodes, relaunch_loops
@@ -29,10 +32,23 @@ def findings(run: Run) -> list[Finding]:
 def findings_in(measured: Measurements) -> list[Finding]:
     """For a caller that wants the figures too, from one reading of the log."""
     scenario = measured.run.scenario
-    systems = dict.fromkeys(map(SystemFindings.of, scenario.policies))
-    checks = [*(system.own_findings for system in systems), *_CHECKS]
+    operators = [child_system()] if measured.run.children else []
+    systems = dict.fromkeys(map(SystemFindings.of, (*scenario.policies, *operators)))
+    checks = [*(system.own_findings for system in systems), *_CHECKS, _of_children]
     kinds = (kind for check in checks for _, kind in groupby(check(measured), attrgetter("code")))
     return [finding for kind in kinds for finding in _worst(list(kind))]
+
+
+def _of_children(measured: Measurements) -> Iterator[Finding]:
+    """The same checks in each child cluster, in its own words. Its tasks count with the queue of its pods."""
+    inside = {view: Measurements(view) for view in measured.run.children.values()}
+    for check in _CHECKS:
+        for view, own in inside.items():
+            name, renamed = view.child.name, wording_for(view.scenario).renamed
+            for each in check(own):
+                title, text = f"Ray cluster {name}: {renamed(each.title)}", renamed(each.text)
+                queue = None if each.pool else measured.ledger.jobs[view.child.pods.head].queue
+                yield replace(each, title=title, text=text, queue=queue, pool=each.pool and f"{name}/{each.pool}")
 
 
 def _worst(found: list[Finding]) -> list[Finding]:

@@ -94,10 +94,11 @@ def relaunch_loops(measured: Measurements) -> Iterator[Finding]:
     """Either the same useless node comes and goes, or many of a pool's launches replace a node just removed."""
     if sum(pool.terminated for pool in measured.ledger.pools.values()) < _USELESS_ROUNDS:
         return
-    useful = {
+    useful = {  # A child cluster deletes the pods that have done their work.
         event.node
         for event in measured.run.events
-        if isinstance(event, AskEnded) and event.outcome is Outcome.COMPLETED
+        if isinstance(event, AskEnded)
+        if event.outcome is (Outcome.CANCELLED if measured.ledger.jobs[event.job].holds_work else Outcome.COMPLETED)
     }
     for name, pool in sorted(_turnovers(measured, useful).items(), key=lambda each: -len(each[1].relaunched)):
         churning = pool.rounds >= _BUSY_ROUNDS and len(pool.relaunched) >= _NOTABLE_RELAUNCH_SHARE * pool.launches

@@ -261,7 +261,10 @@ class Prover:
         levels = (
             [totals.pending[job] for job in goal.arrived] if isinstance(goal, AsksStart) else [totals.nodes[goal.pool]]
         )
-        return sum(level.last for level in levels), sum(level.ticks_until(end) for level in levels)
+        over_time = sum(level.ticks_until(end) for level in levels)
+        if self.cluster and isinstance(goal, AsksStart):
+            over_time = sum(totals.waited(job, end) for job in goal.arrived)
+        return sum(level.last for level in levels), over_time
 
     def _strands_work(self, totals: RunTotals) -> bool:
         """Removing nodes must not leave asks that never start. Asks that wait for a booting node will start."""

@@ -11,9 +11,9 @@ from ...simulation.reasons.pending import Circumstance
 from ..answers import Answer, Explainer
 from ..answers.chain import qualified
 from .candidates.by_reason import temporary_codes
-from .candidates.layers import candidates_in_layers, long_shots_in_layers
 from .candidates.candidate import Candidate, Change, Settings, joined
 from .candidates.faults import fault_repairs
+from .candidates.layers import candidates_in_layers, long_shots_in_layers
 from .goals import NEVER, AsksStart, Goal, NodeRemoval
 from .proof import Prover, Trial
 from .situation import MOST_ALIKE, Situation

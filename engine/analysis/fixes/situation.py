@@ -12,16 +12,16 @@ from ...notation.durations import TICKS_PER_SECOND, format_duration
 from ...notation.fields import Section
 from ...run import Run
 from ...scenario.checks.validation import to_data
+from ...scenario.model.children import child_with_pods
 from ...scenario.model.cluster import Pool
 from ...scenario.model.pool_machines import machines
 from ...scenario.model.queues import Queue
 from ...scenario.model.workload import Job
 from ...simulation.causes import AtStart
 from ...simulation.events import NodeLaunched, Outcome
-from ...simulation.reasons.layers import NotSubmitted
-from ...scenario.model.children import child_with_pods
 from ...simulation.ledger import Ledger
 from ...simulation.reasons import Question, Reason
+from ...simulation.reasons.layers import NotSubmitted
 from ...simulation.reasons.no_node import HeldByAdmission
 from ...simulation.reasons.pending import (
     Circumstance,
@@ -96,7 +96,9 @@ class Situation:
         if jobs := {job: self.pending[job] for answer in lasting for job in answer.jobs if job in self.pending}:
             dropping = {name for name in jobs if self.jobs[name].on_preempt == "drop"}
             return asks_start(events, jobs, dropping, self.time)
-        if due := {job: self.jobs[job].count for each in lasting if each.code == NotSubmitted.code for job in each.jobs}:
+        if due := {
+            job: self.jobs[job].count for each in lasting if each.code == NotSubmitted.code for job in each.jobs
+        }:
             earlier = asks_start(events, dict.fromkeys(due, 0), (), self.time)
             done = {job: self._ledger.jobs[job].ended[Outcome.COMPLETED] for job in due}
             return replace(earlier, arrived={job: due[job] + done[job] for job in due}, count=sum(due.values()))

@@ -82,7 +82,8 @@ def _progress(trial: Trial, prover: Prover) -> str:
     goal, count, by, noun = prover.goal, trial.gain.count, trial.gain.by, _noun(prover)
     if isinstance(goal, WorkKept):
         left = goal.count - count
-        return f"{counted(left, noun) if left else 'no task'} {'are' if left > 1 else 'is'} stopped instead of {goal.count:,}"
+        stopped = f"{counted(left, noun)} {verb(left, 'is', 'are')}" if left else "no task is"
+        return f"{stopped} stopped instead of {goal.count:,}"
     if goal.count == 1:
         who = goal.node if isinstance(goal, NodeRemoval) else f"the {noun}"
     elif count == goal.count:

@@ -11,9 +11,9 @@ from ...notation.fields import FOR_PEOPLE, Section, is_rare
 from ...notation.phrases import uncapitalised
 from ...notation.quantities import format_quantity, resource_title
 from ...registry import Feature, Part, child_system
-from ...scenario.model.children import Child, children_of
 from ...scenario.editing.paths import entry_steps, path_within
 from ...scenario.model.child_clusters import SECTION
+from ...scenario.model.children import Child, children_of
 from ...scenario.model.cluster import Pool
 from ...scenario.model.namespaces import PodDisruptionBudget
 from ...scenario.model.queues import ROOT, Queue

@@ -9,9 +9,10 @@ from .describing import SystemWording, Wording
 __all__ = ["Wording", "wording_for"]
 
 _GENERAL = (
+    layers.between_layers,
     *(causes.nodes_and_faults, causes.applications, causes.recordings, actions.action_outcomes),
     *(pending.why_pending, pending.why_no_preemption, nodes.why_no_node, nodes.why_still_up, choices.why_chosen),
-    *(workloads.workloads, workloads.why_not_created, admission.why_held, layers.between_layers),
+    *(workloads.workloads, workloads.why_not_created, admission.why_held),
 )
 
 

@@ -23,7 +23,9 @@ class SystemWording(Part):
 class Wording:
     """The words for one scenario's causes. `noun` is what its scheduler places: a pod or a task."""
 
-    def __init__(self, noun: str, pool_noun: str, describers: Sequence[Describer], renamed: Callable[[str], str] = str) -> None:
+    def __init__(
+        self, noun: str, pool_noun: str, describers: Sequence[Describer], renamed: Callable[[str], str] = str
+    ) -> None:
         """`renamed` gives a text the cluster's own words for its nodes and pools."""
         self.renamed = renamed
         self.noun, self.pool_noun = noun, pool_noun

@@ -6,6 +6,7 @@ from ...notation.durations import format_duration
 from ...notation.phrases import capitalised, counted, listed, verb
 from ...simulation.causes import Cause
 from ...simulation.reasons import layers
+from ...simulation.reasons.no_node import AutoscalerOff
 from .describing import Wording
 from .phrases import are, moments, pools, roughly, were
 
@@ -49,6 +50,8 @@ def between_layers(reason: Cause, words: Wording) -> str | None:
             return f"RayJob {reason.cluster} has not submitted its tasks, because {_STAGES[reason.stage]}"
         case layers.HeadNotUp():
             return f"The head of Ray cluster {reason.cluster} is not up. Until it is, no worker is added or joins"
+        case AutoscalerOff() if type(reason) is AutoscalerOff and words.renamed is as_workers:
+            return "Ray's autoscaler is off, so tasks never change the number of workers"
         case layers.WorkersPending():
             return _workers_pending(reason)
         case layers.StartingUp():

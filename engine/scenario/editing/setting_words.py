@@ -27,6 +27,14 @@ _NOUNS = {
     "pools.max": "maximum size",
     "pools.initial": "starting size",
     "pools.resources": "node size",
+    "ray_clusters.pools.min": "minReplicas",
+    "ray_clusters.pools.max": "maxReplicas",
+    "ray_clusters.pools.initial": "starting replicas",
+    "ray_clusters.pools.resources.*": "{} offer",
+    "ray_clusters.autoscaler.kind": "autoscaler",
+    "ray_clusters.autoscaler.idle_timeout": "idle timeout",
+    "ray_clusters.autoscaler.head.*": "head's {} offer",
+    "ray_job.shutdown_after_job_finishes": "shutdownAfterJobFinishes setting",
     "jobs.at": "arrival time",
     "jobs.count": "number of asks",
     "jobs.resources": "requests",
@@ -87,7 +95,7 @@ _NOUNS = {
     "label_selector.*": "{} selector",
     "properties.*": "{}",
 }
-"""Keyed by the last one or two fields of a path, with `.*` or `.KEY` for a key of a mapping. Systems add their own.
+"""Keyed by the last few fields of a path, with `.*` or `.KEY` for a key of a mapping. Systems add their own.
 
 Any other field goes by its title, and any other key stands before the noun of its mapping.
 """
@@ -146,7 +154,8 @@ def _setting(scenario: Scenario, path: str) -> _Setting:
             steps.append(step)
             is_toggle = isinstance(field.default, bool)  # Its title is seldom a noun.
             title = f'"{field.title}" setting' if is_toggle else uncapitalised(field.title or step)
-            noun = "number of pods" if (model, step) == (Resize, "to") else _noun(".".join(steps[-2:])) or title
+            known = _noun(".".join(steps[-3:]), ".".join(steps[-2:]))
+            noun = "number of pods" if (model, step) == (Resize, "to") else known or title
             model = section_in(field.annotation)
         else:
             noun, key = (step, None) if model else (_key_noun(steps, noun, step), step)
@@ -172,7 +181,7 @@ def _noun(*names: str) -> str:
 
 
 def _key_noun(steps: list[str], noun: str, key: str) -> str:
-    pattern = _noun(f"{steps[-1]}.{key}", f"{'.'.join(steps[-2:])}.*", f"{steps[-1]}.*") or f"{{}} {noun}"
+    pattern = _noun(f"{steps[-1]}.{key}", *(f"{'.'.join(steps[-last:])}.*" for last in (3, 2, 1))) or f"{{}} {noun}"
     if key == "memory":
         pattern = pattern.replace(" count", "")
     return pattern.replace("{}", key if "label" in steps[-1] else _RESOURCE_WORDS.get(key, key))

@@ -11,7 +11,6 @@ Teardown = Literal["deleted", "suspended", "retried", "finished"]
 Failure = Literal["task", "head", "submitter", "active_deadline", "pre_running_deadline", "status_checks"]
 
 
-
 # Why a node that the autoscaler did not ask for is launched
 
 

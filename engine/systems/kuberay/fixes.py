@@ -12,17 +12,17 @@ from ...analysis.answers import Answer
 from ...analysis.fixes.candidates import growth
 from ...analysis.fixes.candidates.by_reason import FIXED_WAIT
 from ...analysis.fixes.candidates.candidate import Candidate, Change, Settings, only, shorten, switch, through
-from ...analysis.fixes.candidates.removal import SHORTEST_TIMER
+from ...analysis.fixes.candidates.removal import SHORTEST_TIMER, shorten_every_timer
 from ...analysis.fixes.candidates.system_part import Aim, ByCode, Fixes
 from ...analysis.fixes.situation import MOST_ALIKE, Situation, reasons
 from ...analysis.sweeps.sweepable_settings import Sweeping
 from ...notation.fields import Section
-from ...scenario.model.workload import Job
 from ...notation.quantities import format_quantity, parse_quantity
 from ...run import ChildRun
 from ...scenario.editing.paths import path_within
 from ...scenario.model.children import Child, child_with_pods, children_of
 from ...scenario.model.scenario import Scenario
+from ...scenario.model.workload import Job
 from ...simulation.reasons.layers import NotSubmitted
 from ...simulation.reasons.pending import NeverFits
 from .causes import NoCpuFigure
@@ -119,9 +119,8 @@ def _resized(scenario: Scenario, child: Child, job: str, resource: str, amount: 
     """A pod's request, with its limit and its offer to Ray wherever those are stated."""
     template = next(each for each in scenario.jobs if each.name == job)
     holders = [f"jobs[{job}].resources", *([f"jobs[{job}].limits"] if resource in template.limits else [])]
-    for group in KubeRaySettings.of(child.entry).pools:
-        if child.pods.workers[group.name] == job and resource in group.resources:
-            holders.append(f"{child.path}.pools[{group.name}].resources")
+    groups = (group for group in KubeRaySettings.of(child.entry).pools if child.pods.workers[group.name] == job)
+    holders += [f"{child.path}.pools[{group.name}].resources" for group in groups if resource in group.resources]
     return {path_within(holder, resource): format_quantity(amount, resource) for holder in holders}
 
 
@@ -154,7 +153,11 @@ class KubeRayFixes(Fixes):
         "never_fits": (_shrink_pods,),
         **dict.fromkeys(("no_room", "fragmented", "queue_max", "quota_in_use", "pool_limits"), (_free_room,)),
     }
-    for_nodes: ClassVar[ByCode] = {"cluster_kept": (_shut_down,), "worker_pending": (_drop_unneeded,)}
+    for_nodes: ClassVar[ByCode] = {
+        "cluster_kept": (_shut_down,),
+        "worker_pending": (_drop_unneeded,),
+        "busy": (shorten_every_timer,),  # A node's timer starts only when the worker's has run out.
+    }
     for_aims = {Aim.REMOVE_MORE_NODES: (_free_room,)}
     no_setting_for = {"cluster_not_created": FIXED_WAIT}
     temporary_codes = ("old_pods_terminating",)

@@ -23,7 +23,6 @@ _FAILURES = {
 }
 
 
-
 def _nodes(cause: Cause, words: Wording) -> str | None:
     match cause:
         case causes.ClusterCreated():

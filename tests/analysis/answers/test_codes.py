@@ -28,7 +28,7 @@ KINDS = [each for each in descendants(causes.Cause) if each.__module__.startswit
 REASONS = [each for each in KINDS if hasattr(each, "code")]
 NEVER_WORDED = {"Reason", "Blocker", "LackOfRoom", "ShutOut", "Tally", "NotScheduling", "Circumstance"}
 NEVER_WORDED |= {"NeverAdmitted", "FlavorsFail", "NotReadyInTime"}
-NEVER_WORDED |= {"LaunchLimit", "Selection", "CountsOn", "ActionOutcome", "Refused"}
+NEVER_WORDED |= {"LaunchLimit", "Selection", "CountsOn", "ActionOutcome", "Refused", "ByOperator"}
 """Base classes, and one that answers always turn into another."""
 PLAIN = {str: "gpu", int: 2, float: 2.0, bool: False}
 

@@ -82,7 +82,7 @@ def outrank_preemptor(situation: Situation, answer: Answer) -> Iterator[Candidat
     """Admission ranks a cluster as a whole, so all its pods' jobs are raised. Some schedulers spare an equal."""
 
     def raised(jobs: list[str], priority: int) -> Change:
-        words = f"raise the priority of {listed(jobs)} to {priority:,}"
+        words = f"raise the priority of {verb(len(jobs), 'job', 'jobs')} {listed(jobs)} to {priority:,}"
         return Change({f"jobs[{job}].priority": priority for job in jobs}, words)
 
     for reason in reasons(answer, PodLost):

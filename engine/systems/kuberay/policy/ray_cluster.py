@@ -10,8 +10,8 @@ from ....simulation.control_plane import ControlPlane
 from ....simulation.events import Noted, Outcome
 from ....simulation.nodes import NodeLifecycle
 from ....simulation.reasons import Reason
-from ....simulation.state import MachinePool, Node
 from ....simulation.reasons.layers import HeadNotUp
+from ....simulation.state import MachinePool, Node
 from .. import causes
 from ..settings import KubeRaySettings
 from .pod_sets import PodSet, WorkerPods
