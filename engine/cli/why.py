@@ -10,7 +10,6 @@ from typing import Annotated
 import typer
 
 from ..analysis.answers import SUBJECTS, Answer, Chain, Explainer, Explanation
-from ..analysis.answers.answer import TITLES
 from ..analysis.fixes import AnswerFixes, Fix, find_fixes
 from ..notation.durations import TICKS_PER_SECOND
 from ..notation.phrases import counted
@@ -122,8 +121,8 @@ def _links(chain: Chain | None) -> Iterator[str]:
 
 
 def _answers(answers: Sequence[Answer], noun: str) -> Iterator[str]:
-    for question, group in groupby(answers, lambda answer: answer.question):
-        yield f"\n{TITLES[question]}"
+    for title, group in groupby(answers, lambda answer: answer.title):
+        yield f"\n{title}"
         for answer in group:
             count = counted(answer.count, answer.noun(noun))
             yield _wrapped(f"{answer.code} ({count}): {answer.text}", "  ")

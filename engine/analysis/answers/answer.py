@@ -9,6 +9,7 @@ from ...notation.phrases import counted, listed
 from ...simulation.reasons import JobReason, NodeReason, Question, Reason
 from ...simulation.state import JobState
 from ..wording import Wording
+from ..wording.layers import as_workers
 from .chain import Chain, Subject, qualified
 
 _MOST_SENTENCES = 3
@@ -44,6 +45,10 @@ class Answer:
     def about(self) -> list[Subject]:
         nodes = [Subject("node", qualified(self.cluster, node)) for node in self.nodes]
         return nodes or [Subject("job", job) for job in self.jobs]
+
+    @property
+    def title(self) -> str:
+        return as_workers(TITLES[self.question]) if self.cluster else TITLES[self.question]
 
     def noun(self, ask_noun: str) -> str:
         """What it counts. `ask_noun` is the root cluster's."""

@@ -129,9 +129,11 @@ class Ascent:
         sentences = [f"{who} {'is busy' if worker.asks else 'runs no task'}."]
         if timer:
             sentences = [f"{who} has been idle for {so_far(timer)}, and its idle timeout is {roughly(timer.timeout)}."]
-        sentences += [each.text for each in answers if each.reason is not timer]
+        elif life.is_head:
+            sentences = [f"{who} stays up for as long as its cluster does."]
+        sentences += [each.text for each in answers if each.reason is not timer and each.code != "head"]
         if not (told := life.told_to_go):
-            sentences.append("It is still up when the run ends.")
+            sentences += [] if life.is_head else ["It is still up when the run ends."]
         elif told.time > self._replay.now:
             because = wording_for(cluster.child.scenario).describe(told.cause)
             is_timers = (

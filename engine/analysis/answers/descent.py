@@ -105,9 +105,9 @@ class Descent:
         times = {life.launch.time for life in lives}
         batch = [e for e in self._workers.values() if e.launch.time in times and e.launch.pool == pool.spec.name]
         link = asked_for(batch, self._words)
-        if len(batch) > len(lives):
-            still = verb(len(lives), "is still missing", "are still missing")
-            link = replace(link, text=f"{link.text} {len(lives):,} of them {still}.")
+        booting = {name for name, node in pool.nodes.items() if node.state is NodeState.BOOTING}
+        if (missing := sum(each.launch.node in booting for each in batch)) < len(batch):
+            link = replace(link, text=f"{link.text} {missing:,} of them {verb(missing, 'has', 'have')} yet to join.")
         return trail.after(link)
 
     def _of_pods(self, pool: MachinePool, nodes: Sequence[Node], whose: str) -> Trail:

@@ -69,7 +69,8 @@ def asked_for(workers: Sequence[WorkerLife], words: Wording) -> Link:
     what = f"{counted(len(alike), 'worker')} of group {first.pool}" if first.pool else "the head"
     because = "because" if all(each.cause == first.cause for each in alike) else "at first because"
     text = f"{system if is_operators else RAY} {'added' if is_operators else 'asked for'} {what} {when}"
-    text += f", {because} {words.describe(first.cause)}."
+    clause = words.describe(first.cause)
+    text += f", {'each ' if len(alike) > 1 and clause.startswith('it') else ''}{because} {clause}."
     if rest := len(launches) - len(alike):
         text += f" {'Ray asked for' if is_operators else f'{child_system().title} added'} {rest:,} more later."
     about = subjects("pool", filter(None, [first.pool]), workers[0].cluster)

@@ -209,7 +209,7 @@ class _ChildExplainer(ClusterExplainer):
         )
         runs = replace(runs, about=(*runs.about, *subjects("node", hosts)))
         exists = asked_for([lives.workers[self.child.name][node.name] for node in nodes], self._words)
-        return ending_at(stays, answers[0].text).after(exists).before(runs)
+        return ending_at(stays, f"{exists.text} {answers[0].text}").after(exists).before(runs)
 
     def of_pods(self, job: str, time: int) -> Trail | None:
         """Why the pods of its head or of one group exist, or else why the last of them was deleted."""

@@ -7,6 +7,7 @@ from itertools import accumulate
 
 from ...notation.durations import ticks
 from ...notation.phrases import counted, listed
+from ...registry import Feature
 from ...scenario.model.figures import FIGURES
 from ...simulation.causes import AtStart, NodeFailed, Reclaimed, Resized
 from ...simulation.events import AskEnded, NodeLaunched, NodeRemoved, Outcome
@@ -31,6 +32,7 @@ def idle_nodes(measured: Measurements) -> Iterator[Finding]:
     """By cost, or by node-hours where no node has a price. The head node is idle by design, so it is left out."""
     nodes = measured.node_costs.nodes.values()
     workers = [node for node in nodes if node.launch.pool is not None]
+    are_pods = measured.run.scenario.has(Feature.NODES_ARE_PODS)
     priced = any(node.price for node in workers)
 
     def worth(node: NodeCost, span: int) -> float:
@@ -39,11 +41,16 @@ def idle_nodes(measured: Measurements) -> Iterator[Finding]:
     def spell(amount: float) -> str:
         return FIGURES["cost"].spell(amount) if priced else f"{FIGURES['node_hours'].spell(amount)} node-hours"
 
-    by_pool, booting = defaultdict[str, float](float), 0.0
+    by_pool, booting, unborn = defaultdict[str, float](float), 0.0, 0.0
     for node in workers:
         by_pool[str(node.launch.pool)] += worth(node, sum(end - start for start, end in node.idle))
-        booting += worth(node, (node.settled_at if node.ready_at is None else node.ready_at) - node.launch.time)
+        boot = worth(node, (node.settled_at if node.ready_at is None else node.ready_at) - node.launch.time)
+        if are_pods:  # One that has not joined may have no pod, and so hold nothing.
+            by_pool[str(node.launch.pool)], unborn = by_pool[str(node.launch.pool)] - boot, unborn + boot
+        else:
+            booting += boot
     idle, total = sum(by_pool.values()), sum(worth(node, node.ticks) for node in (nodes if priced else workers))
+    total -= unborn
     if round(idle, 2) == 0 or idle < _NOTABLE_IDLE_SHARE * total:
         return
     pool = max(by_pool, key=by_pool.__getitem__)

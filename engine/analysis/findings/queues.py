@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 from ...notation.durations import ticks
 from ...notation.phrases import counted, listed
 from ...notation.quantities import describe_amount, describe_number, whole
+from ...registry import Feature
 from ...scenario.model.figures import figure
-from ...simulation.events import AskEnded, AskPreempted, Outcome
+from ...simulation.causes import ApplicationStopped
+from ...simulation.events import AskEnded, AskPreempted, Noted, Outcome
 from ...simulation.ledger import JobTally
 from ..figures import Measurements
 from ..figures.demand import Shortfall, ticks_covered
@@ -78,6 +80,7 @@ def lost_work(measured: Measurements) -> Iterator[Finding]:
     jobs, losses = measured.ledger.jobs, defaultdict[str, _Losses](_Losses)
     if not any(job.lost_ticks for job in jobs.values()):
         return
+    is_child = measured.run.scenario.has(Feature.NODES_ARE_PODS)
     for job in jobs.values():
         losses[job.queue].jobs.append(job)
     for event in measured.run.events:
@@ -86,8 +89,11 @@ def lost_work(measured: Measurements) -> Iterator[Finding]:
             claimant = event.for_job and measured.ledger.groups.named(jobs[event.for_job].queue)
             lost.claimants[claimant or "its own lowered limit"] += 1
             lost.instants[event.time] += 1
-        elif isinstance(event, AskEnded) and event.outcome in (Outcome.EVICTED, Outcome.RESTARTED):
-            losses[jobs[event.job].queue].instants[event.time] += 1
+        elif isinstance(event, AskEnded):
+            if event.outcome in (Outcome.EVICTED, Outcome.RESTARTED) or (event.lost and is_child):
+                losses[jobs[event.job].queue].instants[event.time] += 1
+        elif isinstance(event, Noted) and isinstance(event.cause, ApplicationStopped) and event.cause.finished:
+            losses[jobs[event.cause.job].queue].instants[event.time] += 0
     for path in sorted(losses, key=lambda path: -losses[path].lost_ticks):
         if losses[path].lost_ticks:
             yield _lost_by(path, losses[path], measured)
@@ -102,6 +108,11 @@ def _lost_by(path: str, losses: _Losses, measured: Measurements) -> Finding:
         "evicted": "",
         "restarted": " with the rest of their application or their parent task",
     }
+    whose, its = f"{'Namespace ' if groups.are_namespaces else ''}{groups.label(path)}", groups.noun
+    cause = "preemption" if totals["preempted"] >= max(totals["evicted"], 1) else "evictions"
+    if measured.run.scenario.has(Feature.NODES_ARE_PODS):
+        whose, its, cause = "its tasks", "cluster", "interruptions"
+        ways |= {"restarted": " with their application, parent task or cluster", "cancelled": ""}
     noun = measured.run.scenario.placement.ask_noun
     fates = [f"{counted(totals[way], noun)} {were(totals[way])} {way}{how}" for way, how in ways.items() if totals[way]]
     lost, share = clock(losses.lost_ticks), ""
@@ -109,11 +120,10 @@ def _lost_by(path: str, losses: _Losses, measured: Measurements) -> Finding:
     if resource := next(filter(totals["lost_hours"].get, held), None):
         hours, unit = totals["lost_hours"][resource], figure(f"resource_hours.{resource}")
         part = share_of(hours, totals["resource_hours"][resource])
-        share = f" That threw away {part} of the {groups.noun}'s {unit.title}."
+        share = f" That threw away {part} of the {its}'s {unit.title}."
         amount = unit.spell(hours) if hours >= 0.01 else "under 0.01"
         lost = f"{amount} {unit.title.removesuffix('s') if amount == '1' else unit.title}"
     time, most = losses.instants.most_common(1)[0]
-    cause = "preemption" if totals["preempted"] >= max(totals["evicted"], 1) else "evictions"
     worst = (
         f"The most that were stopped at once was {most:,}, at"
         if most > 1 and len(losses.instants) > 1
@@ -121,8 +131,8 @@ def _lost_by(path: str, losses: _Losses, measured: Measurements) -> Finding:
     )
     return Finding(
         "work_lost",
-        f"{'Namespace ' if groups.are_namespaces else ''}{groups.label(path)} lost {lost} of work to {cause}",
-        f"{listed(fates)}.{share} {worst} {clock(time)}.",
+        f"{whose} lost {lost} of work to {cause}",
+        f"{listed(fates) or 'Finished work had to be done again'}.{share} {worst} {clock(time)}.",
         time,
         queue=path,
     )

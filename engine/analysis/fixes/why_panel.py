@@ -9,7 +9,6 @@ from ...run import simulate
 from ...scenario.checks.validation import from_data
 from ...simulation.reasons import Question
 from ..answers import SUBJECTS, Answer, Explainer, Explanation
-from ..answers.answer import TITLES
 from .finder import FixFinder
 
 _NO_CHOICE = " Only a placement, a preemption, a launch or a removal has alternatives to show."
@@ -40,7 +39,7 @@ def for_the_panel(explanation: Explanation, ask_noun: str) -> dict[str, Any]:
 
 def _answer(answer: Answer, ask_noun: str) -> dict[str, Any]:
     return {
-        "title": TITLES[answer.question],
+        "title": answer.title,
         "code": answer.code,
         "count": answer.count,
         "noun": "" if answer.question is Question.CHOICE else answer.noun(ask_noun),

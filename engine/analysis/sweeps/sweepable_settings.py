@@ -137,7 +137,8 @@ def _section(scenario: Scenario, section: Section, where: str, owner: str) -> It
     for name, field in model.model_fields.items():
         if name not in spelt or not scenario.reads(field) or (isinstance(section, Job) and not section.uses(name)):
             continue
-        schema, title = _schemas(model)[name], "kind" if field.title == owner else uncapitalised(field.title or name)
+        is_owners_kind = name == "kind" and owner.lower().endswith(str(field.title).lower())
+        schema, title = _schemas(model)[name], "kind" if is_owners_kind else uncapitalised(field.title or name)
         setting = SweepableSetting(
             f"{where}.{name}", f"{owner}: {title}", field.description or "", spelt[name], (), is_rare(field)
         )

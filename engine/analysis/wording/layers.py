@@ -21,10 +21,10 @@ _STAGES = {
 _FOR_WORKERS = {
     "worker node": "worker",
     "head node": "head",
+    "node-hour": "worker-hour",
     "node": "worker",
     "pool": "group",
     "booting": "on the way",
-    "booted": "were on the way",
 }
 _WORD = re.compile(
     r"(?<![\w./-])(?<!job )(?<!pool )(?<!group )(?<!cluster )"

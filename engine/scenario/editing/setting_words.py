@@ -32,6 +32,7 @@ _NOUNS = {
     "ray_clusters.pools.initial": "starting replicas",
     "ray_clusters.pools.resources.*": "{} offer",
     "ray_clusters.autoscaler.kind": "autoscaler",
+    "ray_clusters.autoscaler.version": "autoscaler version",
     "ray_clusters.autoscaler.idle_timeout": "idle timeout",
     "ray_clusters.autoscaler.head.*": "head's {} offer",
     "ray_job.shutdown_after_job_finishes": "shutdownAfterJobFinishes setting",
@@ -163,6 +164,7 @@ def _setting(scenario: Scenario, path: str) -> _Setting:
 
 
 def _entry_words(within: str, title: str, position: int, entry: Any) -> str:
+    title = "Jobs" if within == "jobs" else title  # A Ray cluster calls its list Tasks.
     if within == "queues":
         return entry_name(entry) or "a queue"
     if within == "actions" and isinstance(entry, dict):

@@ -186,7 +186,7 @@ class KubeRaySweeping(Sweeping):
     def fields_not_offered(self, scenario: Scenario, section: Section) -> Collection[str]:
         if isinstance(section, Job) and child_with_pods(scenario, section.name):
             return DECIDED
-        return self.fields_not_read(scenario, section)
+        return {*self.fields_not_read(scenario, section), *(["head"] if isinstance(section, AutoscalerOptions) else [])}
 
     def fields_not_read(self, scenario: Scenario, section: Section) -> Collection[str]:
         entries = (KubeRaySettings.of(entry) for entry in scenario.ray_clusters)

@@ -87,6 +87,7 @@ class GeneralFixes(Fixes):
         "busy": "A node stays up until its work ends or is moved.",
         "booting": "A node is not removed while it is booting.",
         "head_not_up": "Ray adds workers once its head is up.",
+        "not_submitted": "A RayJob submits its tasks once its cluster has been created and is ready.",
         "worker_lost": "The tasks were stopped because their worker went.",
         "head": "The head node is never removed.",
     }

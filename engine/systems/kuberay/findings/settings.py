@@ -31,8 +31,12 @@ def gang_off(view: ChildRun, _: Lives) -> Iterator[Finding]:
 def small_placeholder(view: ChildRun, lives: Lives) -> Iterator[Finding]:
     name, run = view.child.pods.head, view.parent
     head = next(job for job in run.scenario.served_jobs() if job.name == name)
-    ends = (each for each in run.events if isinstance(each, AskEnded) and each.placeholder and each.job == name)
-    if not head.placeholder_resources or not (end := next((e for e in ends if e.outcome is Outcome.RELEASED), None)):
+    if not head.placeholder_resources:
+        return
+    jobs = view.child.pods.names()
+    ends = [each for each in run.events if isinstance(each, AskEnded) and each.placeholder and each.job in jobs]
+    end = next((each for each in ends if each.job == name and each.outcome is Outcome.RELEASED), None)
+    if not end or any(each.node is None for each in ends):  # A gang that times out releases it for another reason.
         return
     placed = next((pod.placed for pod in lives.pods.values() if pod.job == name and pod.placed), None)
     fate = "It never found any."

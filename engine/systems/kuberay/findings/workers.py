@@ -15,6 +15,7 @@ from ....run import ChildRun
 from ....scenario.model.figures import FIGURES
 from ....simulation.events import NodeRemoved
 from ....simulation.ledger import TICKS_PER_HOUR
+from ....simulation.reasons.layers import ByOperator
 from ...ray.causes import IdleTooLong, NeverJoined
 from ..causes import NoPodAppeared
 
@@ -37,12 +38,11 @@ def never_joined(view: ChildRun, lives: Lives) -> Iterator[Finding]:
             each for each in workers if each.removal and isinstance(each.removal.cause, NeverJoined | NoPodAppeared)
         ]
         if dropped and (removal := dropped[0].removal):
-            why = "its pod could not start" if dropped[0].pod else "it had no pod"
             yield Finding(
                 "worker_never_joined",
                 f"Ray waited in vain for {counted(len(dropped), 'worker')} of {view.child.name}/{group}",
-                f"Ray counts a worker as on the way whatever holds it back, and asks for no other in its place. It "
-                f"asked for {removal.node} at {clock(dropped[0].launch.time)}, but {why}. Ray dropped it only at "
+                f"Ray counts a worker as on the way whatever holds it back, and asks for no other in its place. "
+                f"Worker {removal.node} was wanted from {clock(dropped[0].launch.time)}. Ray dropped it only at "
                 f"{clock(removal.time)}, because {wording_for(view.scenario).describe(removal.cause)}.",
                 removal.time - 1,
                 pool=f"{view.child.name}/{group}",
@@ -75,7 +75,8 @@ def waves(view: ChildRun, lives: Lives) -> Iterator[Finding]:
     """Pods that start only as others idle out, and then run nothing themselves."""
     for group, workers in _by_group(view, lives):
         freed = sorted(each.pod.gone_at for each in workers if each.pod and _idled_out(each))
-        unused = [each for each in workers if each.joined_at is not None and not each.tasks]
+        asked_for = (each for each in workers if not isinstance(each.launch.cause, ByOperator))
+        unused = [each for each in asked_for if each.joined_at is not None and not each.tasks]
         waits = ((each.launch.time, each.pod.placed.time) for each in unused if each.pod and each.pod.placed)
         starts = sorted(end for start, end in waits if bisect_right(freed, start) < bisect_right(freed, end))
         pool = next(pool for pool in view.scenario.pools if pool.name == group)
@@ -87,8 +88,8 @@ def waves(view: ChildRun, lives: Lives) -> Iterator[Finding]:
             end = "Some were still up at the end" if gone > view.end else f"The last went at {clock(int(gone))}"
             yield Finding(
                 "pending_waves",
-                f"{counted(len(starts), 'worker')} of {view.child.name}/{group} started too late to run a task, in "
-                f"{counted(rounds, 'wave')}",
+                f"{counted(len(starts), 'worker')} of {view.child.name}/{group} started too late to run a task"
+                + (f", in {rounds:,} waves" if rounds > 1 else ""),
                 "A Pending pod has no idle clock, so Ray keeps it when the demand has gone. It starts once an idle "
                 f"worker makes room, and then has to sit out the idle timeout of {clock(timeout)} itself. The group's "
                 f"last task ended at {clock(last_task)}. {end}. Lower maxReplicas to what fits, or set the idle "
