@@ -13,6 +13,8 @@ from ..notation.fields import FOR_PEOPLE
 from ..run import Run
 from ..scenario.checks.validation import from_data, to_data
 from ..scenario.model.actions import Action, Cancel, Resize, Resume, SetQueue, Suspend, controllers_for
+from ..scenario.model.child_clusters import SECTION
+from ..scenario.model.children import child_with_job, child_with_pods
 from ..scenario.model.pods import CONTROLLER_SETTINGS
 from ..scenario.model.queues import Queue, effective_limit
 from ..scenario.model.scenario import Scenario, gang_of
@@ -36,7 +38,9 @@ def act(run: Run, playhead: int, section: Literal["jobs", "actions"], entry: Map
     if run.stopped_early and playhead >= run.end:
         raise refuse("", f"The run reached its event limit at {format_clock(run.duration)}. Act before then.")
     data = to_data(run.scenario)
-    data[section] = [*data.get(section, []), {**entry, "at": (playhead + 1) / TICKS_PER_SECOND}]
+    child = child_with_job(run.scenario, str(entry.get("job")))
+    holder = data[SECTION][child.index] if child else data
+    holder[section] = [*holder.get(section, []), {**entry, "at": (playhead + 1) / TICKS_PER_SECOND}]
     if (duration := extended_duration(run, playhead)) is not None:
         data["duration"] = duration
     return from_data(data)
@@ -50,13 +54,14 @@ def extended_duration(run: Run, playhead: int) -> float | None:
 
 
 def job_to_copy(scenario: Scenario, queue: str) -> Job | None:
-    """The likeliest model for a new job in the queue: one of its own, and no driver or DaemonSet.
+    """The likeliest model for a new job in the queue: one of its own, and no driver, DaemonSet or Ray pod.
 
     Where there are no queues, `queue` is a namespace.
     """
 
     def unlikeness(job: Job) -> tuple[bool, ...]:
-        return queue not in (job.queue, job.namespace), job.driver or job.controller == "DaemonSet"
+        is_served = child_with_pods(scenario, job.name) is not None
+        return queue not in (job.queue, job.namespace), job.driver or job.controller == "DaemonSet", is_served
 
     return min(scenario.jobs, key=unlikeness, default=None)
 
@@ -111,11 +116,16 @@ def jobs_to_cancel(run: Run, playhead: int) -> dict[str, str]:
     """Those that have work running, pending or to come, each with its state in words. The busy ones come first."""
     seconds = playhead / TICKS_PER_SECOND
     figures = run.snapshot(seconds)["jobs"]
-    cancelled = {action.job for action in run.scenario.actions if isinstance(action, Cancel) and action.at <= seconds}
+    scenarios = [each.scenario for each in (*run.children.values(), run)]
+    actions = (action for scenario in scenarios for action in scenario.actions)
+    cancelled = {action.job for action in actions if isinstance(action, Cancel) and action.at <= seconds}
     busy, idle = {}, {}
-    for job in (job for job in run.scenario.jobs if job.name not in cancelled):
+    for job in (job for scenario in scenarios for job in scenario.jobs if job.name not in cancelled):
         now, repeats = figures[job.name], ", repeats" if job.repeat else ""
-        if now["running"] or now["pending"]:
+        if child := child_with_pods(run.scenario, job.name):
+            if job.name == child.pods.head and (now["running"] or now["pending"]):
+                busy[job.name] = f"deletes Ray cluster {child.name}"
+        elif now["running"] or now["pending"]:
             busy[job.name] = f"{now['running']:,} running, {now['pending']:,} pending{repeats}"
         elif job.at > seconds:
             idle[job.name] = f"arrives at {format_clock(job.at)}{repeats}"
@@ -125,14 +135,20 @@ def jobs_to_cancel(run: Run, playhead: int) -> dict[str, str]:
 
 
 def sizes_at(run: Run, playhead: int) -> dict[str, int]:
-    """The jobs that can be resized, each with the count that it has by then."""
+    """The jobs that can be resized, each with the count that it has by then. A worker group's is in replicas."""
     sizes = {job.name: job.count for job in run.scenario.jobs if job.controller in controllers_for("resize")}
-    return sizes | {each.job: each.to for each in _actions_taken(run, playhead) if isinstance(each, Resize)}
+    sizes |= {each.job: each.to for each in _actions_taken(run, playhead) if isinstance(each, Resize)}
+    for view in run.children.values():
+        for pool, now in view.snapshot(playhead / TICKS_PER_SECOND)["pools"].items():
+            pods = {f"pools[{pool}].initial": now["ready"] + now["booting"] - now["draining"]}
+            (sizes[view.child.job_of_pool(pool)],) = view.child.settings_in_parent(pods).values()
+    return sizes
 
 
 def suspended_at(run: Run, playhead: int) -> dict[str, bool]:
     """The jobs that can be suspended, each with whether it is by then."""
     jobs = {job.name: job.suspend for job in run.scenario.jobs if job.controller in controllers_for("suspend")}
+    jobs |= {view.child.pods.head: getattr(view.child.entry, "suspend", False) for view in run.children.values()}
     changes = (each for each in _actions_taken(run, playhead) if isinstance(each, Suspend | Resume))
     return jobs | {each.job: isinstance(each, Suspend) for each in changes}
 

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from ..run import Run
+from ..simulation.causes import NodeFailed, Reclaimed, Resized
 from ..simulation.events import (
     AskEnded,
     AskPlaced,
@@ -23,6 +24,11 @@ from ..simulation.events import (
 
 Stop = AskPreempted | WorkloadEvicted | NodeDraining | NodeRemoved
 """What the parent did that cost a child a pod."""
+
+
+def is_by_autoscaler(stop: Stop) -> bool:
+    is_nodes = isinstance(stop, NodeDraining | NodeRemoved)
+    return is_nodes and not isinstance(stop.cause, NodeFailed | Reclaimed | Resized)
 
 
 @dataclass(slots=True, eq=False)
@@ -75,7 +81,7 @@ class Lives:
         self.pods: dict[int, PodLife] = {}
         self.workers: dict[str, dict[str, WorkerLife]] = {name: {} for name in run.children}
         self.node_stops = defaultdict[str, list[NodeDraining | NodeRemoved]](list)
-        self.last_to_leave = defaultdict[str, list[AskEnded]](list)
+        self.departures = defaultdict[str, list[AskEnded]](list)
         """For each node of the parent: the ends of its pods in order, without DaemonSets' and placeholders."""
         self.node_launches: dict[str, NodeLaunched] = {}
         self._jobs = {job for view in run.children.values() for job in view.child.pods.names()}
@@ -123,7 +129,7 @@ class Lives:
         match event:
             case AskEnded(placeholder=False):
                 if event.node and event.job not in self._daemons:
-                    self.last_to_leave[event.node].append(event)
+                    self.departures[event.node].append(event)
                 if event.ask in self.pods:
                     self.pods[event.ask].ended = event
             case AsksSubmitted(placeholder=False) if event.job in self._jobs:

@@ -108,8 +108,9 @@ def _in_words(value: object) -> str:
 
 
 def some_job_can(scenario: Scenario, verb: str) -> bool:
-    """Whether a job has a controller that carries out this action."""
-    return scenario.has(Feature.PODS) and any(job.controller in controllers_for(verb) for job in scenario.jobs)
+    """Whether a job has a controller, or an operator, that carries out this action."""
+    has_controller = any(job.controller in controllers_for(verb) for job in scenario.jobs)
+    return scenario.has(Feature.PODS) and (has_controller or bool(scenario.ray_clusters))
 
 
 def pool_sizes(run: Run, playhead: int) -> dict[str, int]:

@@ -8,13 +8,12 @@ from typing import NamedTuple
 
 from ...notation.durations import TICKS_PER_SECOND
 from ...notation.phrases import capitalised, counted, listed, verb
-from ...simulation.causes import NodeFailed, Reclaimed, Resized
 from ...simulation.events import NodeRemoved
 from ...simulation.reasons import Question
 from ...simulation.reasons.layers import OutlivesItsJob
 from ...simulation.reasons.still_up import IdleTimer
 from ...simulation.state import Ask, Node, NodeState
-from ..lives import Lives, PodLife, WorkerLife
+from ..lives import Lives, PodLife, WorkerLife, is_by_autoscaler
 from ..wording import wording_for
 from ..wording.phrases import roughly, so_far
 from .answer import Answer, answers_for_nodes
@@ -81,9 +80,10 @@ class Ascent:
         return _Holder(Role.HEAD if worker.pool.is_head else role, pod, cluster, worker)
 
     def _last_worker(self, node: Node) -> PodLife | None:
-        """The pod that an empty node lost last, if that was a child cluster's."""
-        past = [each for each in self._lives.last_to_leave.get(node.name, ()) if each.time <= self._replay.now]
-        return self._lives.pods.get(past[-1].ask) if past and node.is_empty else None
+        """The pod that an empty node lost last, if that was a worker or a head."""
+        past = [each for each in self._lives.departures.get(node.name, ()) if each.time <= self._replay.now]
+        pod = self._lives.pods.get(past[-1].ask) if past and node.is_empty else None
+        return pod if pod and pod.workers else None
 
     def _evidence(self, holders: Sequence[_Holder]) -> Iterator[Answer]:
         groups: dict[tuple[ChildReplay, object], list[Node]] = {}
@@ -117,7 +117,7 @@ class Ascent:
     def _emptied(self, node: Node) -> Chain:
         pod = self._last_worker(node)
         assert pod, "it was chosen for that"
-        links = [*(gone(pod.workers[-1], self._replay) for _ in pod.workers[:1]), *self._exit(pod)]
+        links = [_gone(pod.workers[-1], self._replay), *self._exit(pod)]
         outlook, waits = self._release(node, pod)
         lead = f"Node {node.name} has been empty since its last Ray pod went at {_time(pod.gone_at)}{waits}."
         return Chain(lead, (*links, outlook.as_cause()))
@@ -156,14 +156,15 @@ class Ascent:
         """What the node autoscaler does once the pod has gone, and that as the end of a lead."""
         system, waits = self._scenario.node_autoscaler.title, ""
         stops = self._lives.node_stops.get(node.name, [])
+        is_drained = any(self._lives.stop_of(worker) in stops for worker in pod.workers)
         if not (removal := next((each for each in stops if isinstance(each, NodeRemoved)), None)):
             text = "The node is still up when the run ends."
             if not self._replay.autoscaler:
                 system, text = "Nodes", "There is no node autoscaler, so the node stays up even when it is empty."
-        elif isinstance(removal.cause, NodeFailed | Reclaimed | Resized) or stops[-2:][0].time < pod.gone_at:
+        elif not is_by_autoscaler(removal) or is_drained or stops[-2:][0].time < pod.gone_at:
             because = wording_for(self._scenario).describe(removal.cause)
             text = f"The node does not wait to be empty. It is removed at {_time(removal.time)}, because {because}."
-        elif (empty_at := self._lives.last_to_leave[node.name][-1].time) > pod.gone_at:
+        elif (empty_at := self._lives.departures[node.name][-1].time) > pod.gone_at:
             text = f"Other pods use the node until {_time(empty_at)}, and {system} removes it at {_time(removal.time)}."
         else:
             waits = f"; {system} then waits {_time(removal.time - empty_at)}"
@@ -181,7 +182,7 @@ def why_workers_stay(cluster: ChildReplay, workers: Sequence[Node]) -> list[Answ
     return answers
 
 
-def gone(worker: WorkerLife, replay: Replay) -> Link:
+def _gone(worker: WorkerLife, replay: Replay) -> Link:
     told = worker.told_to_go
     assert told, "its pod has gone"
     because = wording_for(replay.children[worker.cluster].child.scenario).describe(told.cause)

@@ -7,7 +7,7 @@ from ...notation.phrases import counted, listed, verb
 from ...registry import child_system
 from ...simulation.reasons import Question
 from ...simulation.reasons.layers import HeadNotUp, NotSubmitted, WorkersPending
-from ...simulation.reasons.pending import Fragmented, GangIncomplete, NoRoom
+from ...simulation.reasons.pending import Fragmented, GangIncomplete, NeverFits, NoRoom
 from ...simulation.state import MachinePool, Node, NodeState
 from ..lives import Lives
 from ..wording import wording_for
@@ -48,7 +48,10 @@ class Descent:
         return trails[chosen].after(self._waiting(chosen, answers)), deeper
 
     def _waiting(self, chosen: Answer, answers: Sequence[Answer]) -> Link:
+        answers = [each for each in answers if not set(each.jobs).isdisjoint(chosen.jobs)]
         first, count = answers[0], chosen.count
+        if isinstance(first.reason, NeverFits) and first.jobs == chosen.jobs:
+            return Link(Layer.TASKS, RAY, first.code, first.text, subjects("job", first.jobs))
         lack = [each for answer in answers for each in answer.reasons if isinstance(each, NoRoom | Fragmented)]
         pools = getattr(chosen.reason, "pools", None) or dict.fromkeys(name for each in lack for name in each.pools)
         worker = f"a worker of group {listed(pools).replace(' and ', ' or ')}" if pools else "room on the head"
@@ -97,8 +100,8 @@ class Descent:
         if dropped and not trail.is_passing:
             first = min(dropped, key=lambda each: each.time)
             text = (
-                f"Ray counts such a worker as on the way, and asks for no other in its place. It drops {first.node} at "
-                f"{exact_time(first.time)}, because {self._words.describe(first.cause)}."
+                f"Ray counts such a worker as on the way, and asks for no other in its place. Worker {first.node} is "
+                f"dropped at {exact_time(first.time)}, because {self._words.describe(first.cause)}."
             )
             about = subjects("node", [first.node], self._child.name)
             trail = trail.before(Link(Layer.WORKERS, RAYS_AUTOSCALER, "given_up", text, about))

@@ -6,11 +6,10 @@ from dataclasses import replace
 from ...notation.durations import TICKS_PER_SECOND
 from ...notation.phrases import capitalised, counted, verb
 from ...run import Run
-from ...simulation.causes import NodeFailed, Reclaimed, Resized
 from ...simulation.events import AskPreempted, NodeEvent, NodeRemoved, Outcome
 from ...simulation.reasons import Question
 from ...simulation.reasons.layers import PodLost, WorkerLost
-from ..lives import Lives, Loss, Stop, WorkerLife
+from ..lives import Lives, Loss, Stop, WorkerLife, is_by_autoscaler
 from ..wording import wording_for
 from ..wording.phrases import were
 from .answer import Answer
@@ -33,10 +32,6 @@ def why_gone(run: Run, lives: Lives, worker: WorkerLife) -> Trail:
     answer = answer_of(Question.STOPPED, reason, wording_for(run.scenario), 1, job=worker.pod.job)
     cause, deed = _stop_link(run, stop, worker.pod.job)
     return ending_at(cause, f"{deed} {who} at {exact_time(told.time)}.", answer).after(link)
-
-
-def is_by_autoscaler(stop: Stop) -> bool:
-    return isinstance(stop, NodeEvent) and not isinstance(stop.cause, NodeFailed | Reclaimed | Resized)
 
 
 def _stop_link(run: Run, stop: Stop, job: str) -> tuple[Link, str]:

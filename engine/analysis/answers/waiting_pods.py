@@ -115,9 +115,11 @@ class WaitingPods:
         pools = [pool.spec.name for job in self._job.with_variants() for pool in job.shape.pools]
         if isinstance(reason := answer.reason, NodeBooting):
             nodes = (node for pool in reason.pools for node in self._replay.cluster.nodes_of(pool))
-            booting = [node for node in nodes if node.state is NodeState.BOOTING]
+            booting = [
+                e for e in nodes if e.joins_at and reason.first_at <= e.joins_at / TICKS_PER_SECOND <= reason.last_at
+            ]
             times = [node.launched_at / TICKS_PER_SECOND for node in booting]
-            launched = f"{system} launched {counted(len(booting), 'node')} {moments(min(times), max(times))}."
+            launched = f"{system} launched {counted(reason.nodes, 'node')} for that {moments(min(times), max(times))}."
             launch = Link(Layer.AUTOSCALER, system, "launched", launched, subjects("pool", reason.pools))
             boot = Link(Layer.BOOT, "cloud", answer.code, answer.text, subjects("node", (n.name for n in booting)))
             lead = f"{verb(reason.nodes, 'A node is', 'Nodes are')} still booting for {whose}."

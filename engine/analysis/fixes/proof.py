@@ -68,8 +68,8 @@ class RunTotals:
         self.cost = ledger.cost
         self.booting = sum(pool.booting for pool in ledger.pools.values())
         self.tallies = ledger.jobs
-        self.children = {name: RunTotals(view) for name, view in run.children.items()}
-        self.lost = sum((child.lost for child in self.children.values()), Counter[str]())
+        self.children: dict[str, RunTotals] = {name: RunTotals(view) for name, view in run.children.items()}
+        self.lost: Counter[str] = sum((child.lost for child in self.children.values()), Counter[str]())
         """By job: the asks that were rejected, cancelled or dropped. A child's tasks count, and its pods do not."""
         for job in (job for job in jobs if not ledger.jobs[job.name].holds_work):
             dropped = (Outcome.PREEMPTED, Outcome.EVICTED) if job.on_preempt == "drop" else ()
@@ -88,10 +88,13 @@ class RunTotals:
     def of(self, cluster: str) -> "RunTotals":
         return self.children[cluster] if cluster else self
 
-    def waiting(self) -> dict[str, int]:
-        """By job: the asks that are pending at the end, with tasks in place of their workers' pods."""
-        own = {job: level.last for job, level in self.pending.items() if not self.tallies[job].is_worker}
-        return own | {job: asks for child in self.children.values() for job, asks in child.waiting().items()}
+    def leaves_more_than(self, other: "RunTotals") -> bool:
+        """Whether a job has more asks left waiting at the end. Tasks count in place of their workers' pods."""
+        own = (job for job in self.pending if not self.tallies[job].is_worker)
+        pairs = ((child, other.children[name]) for name, child in self.children.items())
+        return any(self.pending[job].last > other.pending[job].last for job in own) or any(
+            new.started(job) < old.started(job) for new, old in pairs for job in old.pending
+        )
 
     def ended(self, outcome: Outcome) -> int:
         return sum(job.ended[outcome] for job in self.tallies.values())
@@ -270,5 +273,4 @@ class Prover:
         """Removing nodes must not leave asks that never start. Asks that wait for a booting node will start."""
         if isinstance(self.goal, AsksStart) or totals.booting:
             return False
-        before = self.totals.waiting()
-        return any(asks > before.get(job, 0) for job, asks in totals.waiting().items())
+        return totals.leaves_more_than(self.totals)

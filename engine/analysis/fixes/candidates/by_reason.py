@@ -91,8 +91,15 @@ class GeneralFixes(Fixes):
         "worker_lost": "The tasks were stopped because their worker went.",
         "head": "The head node is never removed.",
     }
-    temporary_codes = ("node_booting", "next_pass", "not_shown", "victim_leaving", "job_sync_delay", "quota_retry")
-    temporary_codes += ("starting_up",)
+    temporary_codes = (
+        "node_booting",
+        "next_pass",
+        "not_shown",
+        "victim_leaving",
+        "job_sync_delay",
+        "quota_retry",
+        "starting_up",
+    )
 
 
 # Each list has the likeliest first, in case the search runs out of runs.

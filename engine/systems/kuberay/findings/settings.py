@@ -58,7 +58,9 @@ def offer_above_request(view: ChildRun, lives: Lives) -> Iterator[Finding]:
     requests = {job.name: job.resources for job in view.parent.scenario.jobs}
     for pool in view.scenario.pools:
         job = view.child.job_of_pool(pool.name)
-        asked = {name: requests[job].get(name, 0) for name in ("cpu", "gpu") if name in pool.resources}
+        asked: dict[str, float] = {
+            name: requests[job].get(name, 0) for name in ("cpu", "gpu") if name in pool.resources
+        }
         short = {name: amount for name, amount in asked.items() if pool.resources[name] >= amount + 1}
         workers = (each for each in lives.workers[view.child.name].values() if each.launch.pool == pool.name)
         if short and (used := next((each for each in workers if each.tasks), None)):

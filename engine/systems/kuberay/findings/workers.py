@@ -4,9 +4,9 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ....analysis.answers.losses import is_by_autoscaler, why_gone
+from ....analysis.answers.losses import why_gone
 from ....analysis.findings.finding import Finding, clock
-from ....analysis.lives import Lives, Loss, WorkerLife
+from ....analysis.lives import Lives, Loss, WorkerLife, is_by_autoscaler
 from ....analysis.wording import wording_for
 from ....analysis.wording.phrases import were
 from ....notation.durations import ticks
@@ -79,9 +79,8 @@ def waves(view: ChildRun, lives: Lives) -> Iterator[Finding]:
         unused = [each for each in asked_for if each.joined_at is not None and not each.tasks]
         waits = ((each.launch.time, each.pod.placed.time) for each in unused if each.pod and each.pod.placed)
         starts = sorted(end for start, end in waits if bisect_right(freed, start) < bisect_right(freed, end))
-        pool = next(pool for pool in view.scenario.pools if pool.name == group)
-        timeout = ticks(view.scenario.autoscaler.idle_timeout if pool.idle_timeout is None else pool.idle_timeout)
         if starts:
+            timeout = ticks(next(filter(None, map(_idled_out, workers))).timeout)
             rounds = 1 + sum(later - earlier > timeout / 2 for earlier, later in pairwise(starts))
             last_task = max((each.last_task_ended or 0 for each in workers), default=0)
             gone = max(each.pod.gone_at for each in unused if each.pod)
@@ -102,7 +101,7 @@ def waves(view: ChildRun, lives: Lives) -> Iterator[Finding]:
 def two_timers(view: ChildRun, lives: Lives) -> Iterator[Finding]:
     """Nodes that an idle worker was the last to leave, and that then waited for the node autoscaler's timer."""
     spans: list[tuple[int, int, int, NodeRemoved]] = []
-    for node, departures in lives.last_to_leave.items():
+    for node, departures in lives.departures.items():
         pod, removal = lives.pods.get(departures[-1].ask), [None, *lives.node_stops.get(node, ())][-1]
         worker = pod.workers[-1] if pod and pod.workers else None
         if not (worker and worker.cluster == view.child.name and (idle := _idled_out(worker)) and worker.told_to_go):
