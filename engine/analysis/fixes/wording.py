@@ -8,9 +8,10 @@ from ...notation.phrases import counted, listed, verb
 from ...registry import Feature
 from .goals import INTERRUPTIONS, NEVER, AsksStart, NodeRemoval, PoolShrinks, WorkKept, fleet_at
 from .pod_templates import with_new_templates
-from .proof import Prover, RunTotals, Trial
+from .proof import Prover, Trial
 from .search import Proposal
 from .situation import Situation
+from .totals import RunTotals
 
 _MOST_LOSERS_NAMED = 2
 _MOST_SETTINGS_NAMED = 40
