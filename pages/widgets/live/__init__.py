@@ -1,0 +1,1 @@
+"""The Live page: a real cluster as it is now, or a recording of one."""
