@@ -66,6 +66,8 @@ class Run:
     """Whether it happened in a real cluster, and was not simulated."""
     limitations: Sequence[str] = ()
     """For one that was observed: what its recording does not show."""
+    gaps: Sequence[tuple[int, int]] = ()
+    """For one that was observed: the first and last tick of each span in which the cluster was not seen."""
 
     def __init__(self, simulation: Simulation, at_least: int = 0, *, is_partial: bool = False) -> None:
         self.scenario = simulation.scenario

@@ -9,6 +9,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ..analysis.timelines import thin
+from ..notation.durations import TICKS_PER_SECOND
+from ..run import Run
 
 Plot = dict[str, Any]
 """A Plotly figure as plain data."""
@@ -23,6 +25,8 @@ BASE_LAYOUT = {"paper_bgcolor": "rgba(0,0,0,0)", "plot_bgcolor": "rgba(0,0,0,0)"
 _TIME_UNITS = ((86400, "d"), (3600, "h"), (60, "m"))
 _MARGIN = {"l": 62, "r": 18, "t": 8, "b": 8, "autoexpand": False}
 _SHORTEST_AXIS_SECONDS = 1.0
+_GAP = "#d55e00"
+_NARROWEST_LABELLED_GAP = 0.03
 
 
 @dataclass(frozen=True)
@@ -111,6 +115,24 @@ def steps(timeline: pd.Series, key: int, role: str, name: str, **style: Any) -> 
 
 def hatched(colour: str) -> dict[str, Any]:
     return {"fillpattern": {"shape": "/", "size": 7, "solidity": 0.15, "fgcolor": colour, "bgcolor": "rgba(0,0,0,0)"}}
+
+
+def gap_shapes(run: Run, size: int = 1, xref: str = "x", yref: str = "y") -> list[dict[str, Any]]:
+    """Veils for the gaps of a recording, on an axis in units of `size` seconds. Gaps a pixel apart share one."""
+    spans: list[list[int]] = []
+    for start, end in run.gaps:
+        if spans and start - spans[-1][1] < run.end / SPANS:
+            spans[-1][1] = end
+        else:
+            spans.append([start, end])
+    label = {"textposition": "top center", "font": {"size": 12, "color": _GAP}}
+    return [
+        {"type": "rect", "xref": xref, "yref": f"{yref} domain", "y0": 0, "y1": 1}
+        | {"x0": start / TICKS_PER_SECOND / size, "x1": end / TICKS_PER_SECOND / size}
+        | {"fillcolor": translucent(GREY, 0.45), "line": {"width": 1, "color": _GAP, "dash": "dot"}}
+        | {"label": label | {"text": "<b>gap</b>" if end - start > run.end * _NARROWEST_LABELLED_GAP else ""}}
+        for start, end in spans
+    ]
 
 
 def side_by_side(timelines: Iterable[pd.Series]) -> pd.DataFrame:

@@ -14,6 +14,7 @@ from .chart import (
     GREY,
     GRID,
     Plot,
+    gap_shapes,
     plain,
     shortened,
     side_by_side,
@@ -123,6 +124,7 @@ def run_charts(timelines: Timelines, resource: str) -> dict[str, Plot]:
             trace["x"] = [time and round(time / size, 6) for time in trace["x"]]
         plot["layout"] |= _frame(70 if chart.empty else 250)
         plot["layout"]["xaxis"] = _time_axis(seconds, size, letter) | {"visible": not chart.empty}
+        plot["layout"]["shapes"] = [] if chart.empty else gap_shapes(timelines.run, size)
     return plots
 
 

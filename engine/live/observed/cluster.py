@@ -113,7 +113,9 @@ class ObservedCluster:
         prices = (f"pools[{name}].price_per_hour" for name in sorted(self._nodes.made_up_prices))
         scenario = marked(self._jobs.scenario().model_copy(update=own), prices)
         blind_spots = (Watching.of(policy).blind_spot for policy in scenario.policies if policy.package)
-        return ObservedRun(scenario, self.events[:], self.end, [*self.limitations(), *filter(None, blind_spots)])
+        run = ObservedRun(scenario, self.events[:], self.end, [*self.limitations(), *filter(None, blind_spots)])
+        run.gaps = [(gap.start, self.end if gap.end is None else gap.end) for gap in self.gaps]
+        return run
 
     def waiting_at(self, time: int) -> list[Waiting]:
         """The pods that are pending or stuck at that tick, the oldest first, with the cluster's own messages."""
