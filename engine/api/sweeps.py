@@ -60,6 +60,11 @@ class SweepChoices:
 
     scenario: Scenario
 
+    def usual_settings(self) -> list[str]:
+        """The paths that the form starts with."""
+        sliders = self.scenario.sliders
+        return [slider.path for slider in [each for each in sliders if each.sweep] or sliders[:1]]
+
     def queues(self) -> list[str]:
         return [path for path in self.scenario.queue_tree() if path != ROOT]
 

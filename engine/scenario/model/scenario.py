@@ -50,6 +50,9 @@ class Slider(Section):
     values: tuple[int | float | str, ...] = setting(
         "Values", "The values that the slider offers, in order.", min_length=2, max_length=200
     )
+    sweep: bool = setting(
+        "Vary it in a sweep", "The sweep's form opens with the sliders that have this, or else with the first.", False
+    )
 
 
 class Scenario(Section):

@@ -6,11 +6,12 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from ...notation.errors import Problem, ScenarioError
-from ...registry import Feature
+from ...registry import Feature, child_system
 from ..model.scenario import Scenario
 from .files import load_preset, load_scenario, preset_names, saved_presets
 
-TOPICS = _QUEUES, _RAY, _NODES, _BUGS = ("Queues", "Ray", "Kubernetes autoscalers", "Historical faults")
+TOPICS = ("Queues", "Ray", "Ray inside Kubernetes", "Kubernetes autoscalers", "Historical faults")
+_QUEUES, _RAY, _STACK, _NODES, _BUGS = TOPICS
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,8 @@ def _card(name: str, scenario: Scenario, path: Path | None = None) -> Card:
 def _topic(scenario: Scenario) -> str:
     if scenario.has(Feature.HISTORICAL_BUGS):
         return _BUGS
+    if scenario.ray_clusters:
+        return _STACK
     if scenario.has(Feature.HEAD_NODE):
         return _RAY
     has_guarantees = scenario.has(Feature.ADMISSION) or any(queue.guaranteed for queue in scenario.scheduler.queues)
@@ -74,6 +77,8 @@ def _topic(scenario: Scenario) -> str:
 
 
 def _systems(scenario: Scenario) -> str:
+    if scenario.ray_clusters:
+        return f"{child_system().title}, {scenario.systems_in_words}"
     if not scenario.has(Feature.AUTOSCALER):
         return (scenario.queue_owner or scenario.placement).title
     comes_with_scheduler = scenario.node_autoscaler.usual_scheduler == scenario.scheduler_kind

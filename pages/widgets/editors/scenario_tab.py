@@ -39,6 +39,7 @@ def _slider(form: Form) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         grid([form.input("values", read=partial(read_slider_values, slider.path))], 1)
         remove_button("Remove", form.address)
+    grid([form.input("sweep")], 1)
     show_refusal(str(form.address))
     if warning := slider_warning(form.scenario, slider):
         st.warning(escape_markdown(warning))

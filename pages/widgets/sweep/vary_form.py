@@ -30,7 +30,7 @@ def vary_form(choices: SweepChoices, problems: list[Problem]) -> tuple[tuple[str
         wrap=True,
         placeholder="Pick settings, or type to search",
         help="Every combination of their values is run. For a setting that is not listed, type its path.",
-        **kept("settings", [slider.path for slider in choices.scenario.sliders[:1]]),
+        **kept("settings", choices.usual_settings()),
     )
     share = _shares(choices, shareable, problems) if _SHARES in picked and _SHARES in labels else None
     return tuple(f"{path}={_values(path, known.get(path))}" for path in picked if path != _SHARES), share
