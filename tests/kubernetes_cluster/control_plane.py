@@ -15,7 +15,7 @@ import requests
 
 VERSION = "1.34"
 """The release that Scalescope models. Scores and messages differ between releases."""
-PROGRAMS = ("etcd", "kube-apiserver", "kube-scheduler", "openssl")
+PROGRAMS = ("etcd", "kube-apiserver", "kube-scheduler", "kube-controller-manager", "openssl")
 HOW_TO_GET = (
     f"conda-forge has them: micromamba create -n kubernetes -c conda-forge etcd kubernetes-server={VERSION} openssl, "
     "and then: micromamba run -n kubernetes make test-kubernetes"
@@ -200,8 +200,8 @@ class ControlPlane(ExitStack):
     def create(self, manifest):
         return self.call("POST", collection_of(manifest), manifest, params={"fieldValidation": "Strict"}).json()
 
-    def delete(self, manifest):
-        self.call("DELETE", path_of(manifest), {"gracePeriodSeconds": 0})
+    def delete(self, manifest, **options):
+        self.call("DELETE", path_of(manifest), {"gracePeriodSeconds": 0, **options})
 
     def dump(self, *collections):
         """What `kubectl get ... --all-namespaces -o json` prints."""

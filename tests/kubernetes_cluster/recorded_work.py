@@ -1,0 +1,129 @@
+"""Records waves of made-up work on a control plane of its own. As a program, it remakes the shipped recording:
+
+python -m tests.kubernetes_cluster.recorded_work data/recordings/three-teams.jsonl --shipped
+"""
+
+import argparse
+import os
+import random
+import tempfile
+import threading
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from engine.live.trimming.kinds import cluster_role
+from engine.live.watcher.connection import Connection
+from engine.live.watcher.opening import header_and_names
+from engine.live.watcher.recorder import Recorder
+from engine.live.watcher.streams import Pace
+from engine.live.writer import Writer
+from tests.kubernetes_cluster import random_work
+from tests.kubernetes_cluster.control_plane import ControlPlane
+from tests.kubernetes_cluster.kubelet import Kubelet
+
+NOTE = (
+    "The work is made up. It ran on a real Kubernetes 1.34 API server, scheduler and Job controller, with made-up "
+    "nodes and a stand-in for the kubelet."
+)
+STARTUP = 1.0
+_SIZES = {"serving": (1, 1, 2), "training": (1, 2, 2, 4), "research": (1, 1, 2)}
+_SHARES = (1, 3, 4)
+
+
+@dataclass(frozen=True)
+class Waves:
+    """Each wave wants `load` times the cluster's GPUs for a quarter of its period, and the backlog then drains.
+
+    Waits are then set by the backlog. Under a steady load near 1 they are set by chance, such as which of two equal
+    nodes the scheduler took, and a real cluster would not reproduce its own.
+    """
+
+    nodes: int = 8
+    mean_runtime: float = 7
+    count: int = 4
+    period: float = 80
+    load: float = 3
+
+    def arrivals(self, seed):
+        chance, found = random.Random(seed), []
+        for wave in range(self.count):
+            wanted = self.load * self.nodes * random_work.GPUS_PER_NODE * self.period / 4
+            while wanted > 0:
+                (team,) = chance.choices(list(_SIZES), _SHARES)
+                gpus, runtime = chance.choice(_SIZES[team]), round(self.mean_runtime * chance.uniform(0.5, 1.5), 1)
+                pod = random_work.pod(team, len(found) + 1, gpus, runtime)
+                at = 2 + (wave + chance.random() / 4) * self.period
+                found.append((at, _job(pod) if team == "research" else pod))
+                wanted -= gpus * (STARTUP + runtime)
+        return sorted(found, key=lambda each: each[0])
+
+
+SHIPPED = Waves(nodes=4, mean_runtime=15, count=2, period=150, load=2.6)
+
+
+def _job(pod):
+    """The pods of the lowest priority are Jobs', so that the controller replaces those that are preempted."""
+    metadata = pod["metadata"]
+    template = {"metadata": {"annotations": metadata["annotations"]}, "spec": pod["spec"]}
+    named = {"name": metadata["name"], "namespace": metadata["namespace"]}
+    return {"apiVersion": "batch/v1", "kind": "Job", "metadata": named, "spec": {"template": template}}
+
+
+def _start(plane, nodes):
+    plane.start_api_server()
+    for each in random_work.cluster(nodes):
+        is_patient = (each["kind"], each["metadata"]["name"]) == ("PriorityClass", "training")
+        plane.create(each | {"preemptionPolicy": "Never"} if is_patient else each)
+    plane.grant("watcher", cluster_role())
+    plane.start_scheduler(random_work.SCHEDULER)
+    plane.start(
+        "kube-controller-manager",
+        kubeconfig=plane.kubeconfig,
+        controllers="job-controller",
+        leader_elect="false",
+        secure_port=0,
+        kube_api_qps=2000,
+        kube_api_burst=2000,
+    )
+    # Both have started once a Job's pod is bound.
+    probe = _job(random_work.pod("research", "probe", gpus=1, runtime=1))
+    plane.create(probe)
+    plane.wait_until(lambda: any("nodeName" in each["spec"] for each in plane.dump("pods")["items"]))
+    plane.delete(probe, propagationPolicy="Background")
+    for each in plane.dump("pods")["items"]:
+        plane.delete(each)
+    plane.wait_until(lambda: not plane.dump("pods")["items"])
+
+
+def record(folder, path, waves, seed):
+    with ControlPlane(folder) as plane:
+        _start(plane, waves.nodes)
+        connection, stop, said = Connection(None, str(plane.kubeconfig_of("watcher"))), threading.Event(), []
+        header, names = header_and_names(connection, path, "", anonymise=False)
+        with Kubelet(plane, STARTUP), Writer(path, replace(header, context="made-up", note=NOTE)) as writer:
+            recorder = Recorder(writer, names, said.append, Pace())
+            thread = threading.Thread(target=recorder.run, args=[connection, "", stop])
+            thread.start()
+            try:
+                plane.wait_until(lambda: any("up to date" in each for each in said))
+                end = time.monotonic() + waves.count * waves.period
+                random_work.submit(plane, waves.arrivals(seed))
+                time.sleep(max(end - time.monotonic(), 0))
+                plane.check_running()
+            finally:
+                stop.set()
+                thread.join()
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("file", type=Path)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--shipped", action="store_true", help="less work, on fewer nodes")
+    options = parser.parse_args()
+    os.environ["no_proxy"] = "127.0.0.1"
+    with tempfile.TemporaryDirectory() as scratch:
+        record(Path(scratch), options.file, SHIPPED if options.shipped else Waves(), options.seed)
