@@ -1,6 +1,6 @@
 """Timelines that are not played back: several runs on shared axes, or one run's charts for its report."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import pandas as pd
@@ -51,7 +51,7 @@ def shared_timelines(
     use = f"{unit.title} use{whose}{f' in flavor {flavor}' if flavor else ''} ({unit.name})"
     titles = ["Nodes, up or booting", use, f"Pending {comparison.ask_noun}s{whose}", "Cost so far"]
     seconds = max(each.run.duration for each in timelines)
-    size, letter = time_unit(seconds)
+    size, _ = time_unit(seconds)
     traces: list[dict[str, Any]] = []
     for entry, each in zip(comparison.entries, timelines, strict=True):
         queues = [path for path in each.queues if queue is None or queue in lineage(path)]
@@ -77,22 +77,36 @@ def shared_timelines(
                     "hovertemplate": f"{entry.letter}: %{{y}} at %{{x}}<extra></extra>",
                 }
             )
-    height = len(titles) * (_ROW_PIXELS + _GAP_PIXELS) - _GAP_PIXELS // 2
+    layout = stacked_rows(titles, traces, seconds, counts=(1, 3))
+    layout[f"yaxis{len(titles)}"] |= {"tickformat": "$,~r", "hoverformat": "$,.2f"}
+    return {"data": traces, "layout": layout}
+
+
+def stacked_rows(
+    titles: Sequence[str],
+    traces: Sequence[dict[str, Any]],
+    seconds: float,
+    counts: Collection[int],
+    row_pixels: int = _ROW_PIXELS,
+) -> dict[str, Any]:
+    """A layout with a row for each title on one time axis. Rows are numbered from 1, and `counts` have no fractions."""
+    size, letter = time_unit(seconds)
+    height = len(titles) * (row_pixels + _GAP_PIXELS) - _GAP_PIXELS // 2
     layout: dict[str, Any] = _frame(height + 60) | {"annotations": [], "hovermode": "closest"}
     for row, title in enumerate(titles, 1):
-        top = 1 - ((row - 1) * (_ROW_PIXELS + _GAP_PIXELS) + _GAP_PIXELS // 2) / height
+        top = 1 - ((row - 1) * (row_pixels + _GAP_PIXELS) + _GAP_PIXELS // 2) / height
         highest = max(max(trace["y"]) for trace in traces if trace["yaxis"] == f"y{row}")
         shared = {"matches": "x"} if row > 1 else {}
         layout[f"xaxis{row}"] = _time_axis(seconds, size, letter) | {"anchor": f"y{row}"} | shared
         layout[f"yaxis{row}"] = {
             "anchor": f"x{row}",
-            "domain": [max(top - _ROW_PIXELS / height, 0), top],
+            "domain": [max(top - row_pixels / height, 0), top],
             "range": [-(highest or 1) * 0.02, (highest or 1) * 1.06],
             "fixedrange": True,
             "nticks": 5,
-            "dtick": 1 if highest < 4 and row in (1, 3) else None,
-            "tickformat": "$,~r" if row == len(titles) else ",~r",
-            "hoverformat": "$,.2f" if row == len(titles) else ",.5~r",
+            "dtick": 1 if highest < 4 and row in counts else None,
+            "tickformat": ",~r",
+            "hoverformat": ",.5~r",
             "gridcolor": GRID,
             "zerolinecolor": translucent(GREY, 0.5),
         }
@@ -100,7 +114,7 @@ def shared_timelines(
         layout["annotations"].append(
             {"text": f"<b>{plain(title)}</b>", "showarrow": False, "font": {"size": 13}, **place}
         )
-    return {"data": traces, "layout": layout}
+    return layout
 
 
 def run_charts(timelines: Timelines, resource: str) -> dict[str, Plot]:

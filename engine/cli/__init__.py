@@ -23,6 +23,7 @@ _COMMANDS = {
     "sweep": "sweep",
     "report": "report",
     "watch": "watch",
+    "backtest": "backtest",
     "presets": "presets",
     "dashboard": "dashboard",
 }

@@ -22,18 +22,18 @@ def print_comparison(comparison: Comparison) -> None:
     if not settings.rows:
         out.say("", "No setting differs.")
     figures = shared.figure_tables(comparison, comparison.main_resource())
-    _print_tables(out, [settings, *figures] if settings.rows else figures)
+    print_tables(out, [settings, *figures] if settings.rows else figures)
     for entry in comparison.entries:
         print_findings(out, f"Findings of {entry.letter}", entry.result.findings)
-    out.paragraphs([*comparison.notes(), *comparison.caveats()])
+    out.paragraphs([*comparison.notes(), *comparison.caveats(), *comparison.backtests()])
 
 
 def print_figures(out: Printer, run: Run, figures: dict[str, Any], findings: list[Finding]) -> None:
     alone = Comparison([Result(run, figures, findings)])
-    _print_tables(out, shared.figure_tables(alone, alone.main_resource()))
+    print_tables(out, shared.figure_tables(alone, alone.main_resource()))
 
 
-def _print_tables(out: Printer, tables: Iterable[shared.Table]) -> None:
+def print_tables(out: Printer, tables: Iterable[shared.Table]) -> None:
     for each in tables:
         out.heading(each.title)
         table = new_table()

@@ -10,37 +10,40 @@ import typer
 
 from ..formats import Report
 from ..importing.agreement import Agreement
+from ..importing.chosen_columns import with_columns
 from ..importing.files import File, Imported
 from ..importing.files import import_files as merge_files
 from ..live.reader import is_recording
-from ..notation.errors import Problem, ScenarioError, quote, refuse, suggest
+from ..live.shipped import file_or_shipped
+from ..notation.errors import Problem, ScenarioError, quote, suggest
 from ..notation.limits import MAX_IMPORT_BYTES
 from ..scenario.checks.validation import AGREEMENT
 from ..scenario.editing.paths import with_settings
 from ..scenario.imported.stand_ins import stand_in_sentence
 from ..scenario.storing.files import dump_scenario
-from ..tables import Column, UnitQuestion, parse_column, preview, units_of
+from ..tables import Column, UnitQuestion, parse_column, units_of
 from ..tables.checkpoints import lacks_checkpoints, parse_interval, with_checkpoints
-from ..tables.headers import plain
 from .common import AsJson, Assignments, read_settings, refused, refusing, warn
 from .output import read_file
 
 _MOST_PODS = 20
+
+Columns = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column",
+        metavar="FIELD=HEADER[:UNIT]",
+        help="The column of a table that holds a field: name, arrival, start, end, runtime, queue, count, "
+        "priority, split, checkpoint or a resource. For example memory=mem_req:MB. FIELD= leaves a field out.",
+    ),
+]
 
 
 def import_files(
     paths: Annotated[
         list[Path], typer.Argument(metavar="FILE...", help="The files. Each is recognised by its content.")
     ],
-    columns: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--column",
-            metavar="FIELD=HEADER[:UNIT]",
-            help="The column of a table that holds a field: name, arrival, start, end, runtime, queue, count, "
-            "priority, split, checkpoint or a resource. For example memory=mem_req:MB. FIELD= leaves a field out.",
-        ),
-    ] = None,
+    columns: Columns = None,
     tolerated: Annotated[
         list[str] | None,
         typer.Option(
@@ -65,7 +68,7 @@ def import_files(
     as_json: AsJson = False,
 ) -> None:
     """Make a scenario from your cluster's files. A report of what was read, assumed and ignored goes to stderr."""
-    settings = read_settings(assignments)
+    settings, paths = read_settings(assignments), list(map(file_or_shipped, paths))
     with refusing("--column"):
         chosen = [parse_column(text) for text in columns or ()]
     files, recordings = [], [path for path in paths if is_recording(path)]
@@ -77,13 +80,13 @@ def import_files(
         with refusing(str(path)):
             files.append(File(str(path), read_file(path, MAX_IMPORT_BYTES)))
     try:
-        files = _with_columns(files, chosen)
+        files = with_columns(files, chosen)
         if recordings:
             imported = _import_recording(recordings[0], at, files, tolerated or ())
         else:
             imported = merge_files(files, tolerated=tolerated or ())
     except ScenarioError as error:
-        raise refused(*map(_with_unit_hint, error.problems)) from None
+        raise refused(*map(with_unit_hint, error.problems)) from None
     _check_tolerated(tolerated or [], imported)
     scenario = imported.scenario
     if checkpoint_every is not None:
@@ -111,7 +114,7 @@ def _import_recording(path: Path, at: str | None, files: list[File], tolerated: 
     return import_moment(cluster, files, tolerated)
 
 
-def _with_unit_hint(problem: Problem) -> str:
+def with_unit_hint(problem: Problem) -> str:
     if not isinstance(problem, UnitQuestion):
         return str(problem)
     example = shlex.quote(f"{problem.field}={Column(problem.path, problem.likely_units[0])}")
@@ -123,22 +126,6 @@ def _check_tolerated(names: list[str], imported: Imported) -> None:
         if name not in imported.tainted_pools:
             remedy = suggest(name, imported.tainted_pools) if imported.tainted_pools else "Leave it out."
             raise refused(f"--tolerate: {quote(name)} is not a GPU pool whose taints shut out a trace's jobs. {remedy}")
-
-
-def _with_columns(files: list[File], chosen: list[tuple[str, Column]]) -> list[File]:
-    """Each column goes to the tables that have its header. If none has, the first table refuses it."""
-    tops = {index: preview(file.name, file.content) for index, file in enumerate(files)} if chosen else {}
-    headers = {index: set(map(plain, top.headers)) for index, top in tops.items() if top}
-    if chosen and not headers:
-        merge_files(files)  # An empty or broken file has a better message of its own.
-        raise refuse("--column", "None of the files is a table. Leave it out.")
-    given: dict[int, dict[str, Column]] = {index: {} for index in range(len(files))}
-    for field, column in chosen:
-        having = [index for index in headers if not column.header or plain(column.header) in headers[index]]
-        for index in having or [min(headers)]:
-            if given[index].setdefault(field, column) != column:
-                raise refuse("--column", f"{field} is given twice for {files[index].name}. Keep one.")
-    return [File(file.name, file.content, given[index]) for index, file in enumerate(files)]
 
 
 def _print_report(report: Report, stand_ins: str) -> None:

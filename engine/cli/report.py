@@ -9,6 +9,7 @@ import typer
 from ..analysis.comparing import Comparison, Result
 from ..charts.report import REPORT_BEGINNING, report_html
 from ..live.reader import is_recording
+from ..live.shipped import file_or_shipped
 from .common import AsJson, Assignments, Force, printable, read_settings, refused, refusing
 from .compare import Sources, Switches, Variants, run_together
 from .output import refuse_another_kind, write_file
@@ -30,7 +31,7 @@ def report(
     if not force:
         with refusing("-o"):
             refuse_another_kind(output, REPORT_BEGINNING, "a Scalescope report")
-    if recording := next((each for each in sources if is_recording(Path(each))), None):
+    if recording := next((each for each in sources if is_recording(file_or_shipped(Path(each)))), None):
         if sources[1:] or variants or switches or assignments:
             remedy = "To change or compare it, make a scenario of it with scalescope import."
             raise refused(f"{recording}: A recording is reported alone, and as it happened. {remedy}")
@@ -46,4 +47,4 @@ def _observed(recording: str) -> Comparison:
     from ..live.observed import ObservedCluster  # It loads every importer, which a report of scenarios does not need.
 
     with refusing(recording):
-        return Comparison([Result.of(ObservedCluster(Path(recording)).run())])
+        return Comparison([Result.of(ObservedCluster(file_or_shipped(Path(recording))).run())])

@@ -5,6 +5,7 @@ from functools import partial
 
 from rich.table import Table
 
+from ..analysis.backtested import backtest_sentence
 from ..analysis.sweeps.grid import Settings
 from ..analysis.sweeps.notes import result_notes
 from ..analysis.sweeps.recommendation import recommend
@@ -48,7 +49,7 @@ def print_sweep(results: SweepResults, wait: Figure, given: Settings) -> None:
             out.out(printable(f"{lead}: {set_flags(text.run.settings(given))}"))
             if text.run.is_one_of_several:
                 out.say(text.run.describe())
-    out.paragraphs(caveats(plan.scenario))
+    out.paragraphs([backtest_sentence(plan.scenario), *caveats(plan.scenario)])
 
 
 def _figure_text(current: Combination | None, combination: Combination, figure: Figure) -> str:

@@ -60,6 +60,16 @@ class Node:
 
 
 @dataclass
+class TraceTimes:
+    """What a trace says of the real run. No scenario holds it."""
+
+    starts: dict[str, float] = field(default_factory=dict)
+    """In seconds from 0s, by the name of each job that has both an arrival and a start."""
+    began_at: float | None = None
+    """0s, in seconds since 1970, if the trace has dates."""
+
+
+@dataclass
 class Found:
     """All that the files of one import have given so far.
 

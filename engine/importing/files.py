@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from ..formats import Found, Importer, Reader, Report, Value
 from ..formats.documents import documents, text_of, unpacked
+from ..formats.found import TraceTimes
 from ..formats.values import refuse_file
 from ..kubernetes import manifests
 from ..kubernetes.manifests.jobs import drop_generated_labels
@@ -60,6 +61,7 @@ class Imported:
     """The GPU pools whose tolerations a trace's GPU jobs can be given."""
     agreement: Agreement | None = None
     """For a dump that has both nodes and pods."""
+    trace: TraceTimes = field(default_factory=TraceTimes)
 
 
 @dataclass
@@ -102,7 +104,7 @@ def import_files(files: Sequence[File], into: Scenario | None = None, tolerated:
         report.warning(str(note))
     scenario = with_job_marks(scenario, found)
     agreement = _agreement(scenario, found)
-    return Imported(with_ignored_lines(scenario, found), report, tainted_pools, agreement)
+    return Imported(with_ignored_lines(scenario, found), report, tainted_pools, agreement, found.shared(TraceTimes))
 
 
 def file_of(name: str, objects: Sequence[object]) -> File:

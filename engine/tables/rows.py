@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ..formats import Data, Found, Importer, Node, Report
-from ..formats.found import GPU_MODEL_LABEL, POOL_LABEL, usable_name
+from ..formats.found import GPU_MODEL_LABEL, POOL_LABEL, TraceTimes, usable_name
 from ..formats.queue_tree import queue_path
 from ..machines.aws import INSTANCE_TYPE
 from ..notation.durations import format_duration
@@ -73,6 +73,7 @@ def read_traces(traces: Sequence[Cells], found: Found) -> None:
         cells: min((t for row in rows for t in row if t is not None), default=0) for cells, rows in times.items()
     }
     calendar_start = min((time for time in earliest.values() if time > MAX_SECONDS), default=0)
+    found.shared(TraceTimes).began_at = calendar_start or None
     for cells in traces:
         if earliest[cells] > MAX_SECONDS:
             _read_jobs(cells, times[cells], calendar_start, found)
@@ -132,7 +133,9 @@ def _read_jobs(cells: Cells, times: list[_Times], zero: float, found: Found) -> 
             job |= _DISTRIBUTED | {"application": usable_name(f"{whole_job} in {job['queue']}")}
         if job.get("stops_as_a_whole"):
             found.report.assumed(_STOPS_AS_A_WHOLE, job["name"])
-        found.add_job(cells.origin(row), job)
+        name = found.add_job(cells.origin(row), job)
+        if moments.arrival is not None and moments.start is not None:
+            found.shared(TraceTimes).starts[name] = max(moments.start, moments.arrival) - zero
     file = cells.table.file
     found.report.read(f"A trace has {counted(len(times) - never_ran, 'job')}.", file)
     if never_ran:

@@ -12,7 +12,7 @@ from .dates import Dates, seconds_since_1970
 from .headers import plain
 from .table import Row, Table
 
-_TIME_HEADER = re.compile(
+TIME_HEADER = re.compile(
     r"(?:t|ts|time|timestamp|date|datetime|epoch|period|second|minute|hour|day|week|month)(?:\(?(?:utc|m?s)\)?)?"
 )
 _DATE = re.compile(r"\d{1,4}([./-])\d\d?\1\d{1,4}(?![\d.])|\d\d?:\d\d|[12]\d{9}(?:\d{3})?$")
@@ -36,7 +36,7 @@ def refuse_time_series(table: Table, chosen: Mapping[str, Column]) -> None:
     is_time_unread = is_time_unread and bool(chosen or needs_no_help(headers))
     others = {plain(column.header) for field, column in columns.items() if field not in MOMENTS}
     for at, header in enumerate(headers):
-        if plain(header) in others or not (_TIME_HEADER.fullmatch(plain(header)) or _DATE.match(rows[0].cells[at])):
+        if plain(header) in others or not (TIME_HEADER.fullmatch(plain(header)) or _DATE.match(rows[0].cells[at])):
             continue
         if _is_regular(rows, at) or (is_time_unread and len({row.cells[at] for row in rows}) > 1):
             message = (

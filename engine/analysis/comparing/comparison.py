@@ -1,6 +1,6 @@
 """A baseline run, and the runs that are compared with it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -16,6 +16,7 @@ from ...scenario.model.groups import Groups
 from ...scenario.model.queues import ROOT
 from ...scenario.model.scenario import Scenario
 from ...scenario.model.workload import WORK_FIELDS
+from ..backtested import backtest_sentence
 from ..figures import Measurements
 from ..findings import Finding, findings_in
 from ..sweeps.unread_settings import decides
@@ -153,9 +154,18 @@ class Comparison:
 
     def caveats(self) -> list[str]:
         """Each caveat once, with the letters of the runs that it concerns, unless it concerns them all."""
+        return self._each_once(lambda entry: (*caveats(entry.scenario), *entry.result.run.limitations))
+
+    def backtests(self) -> list[str]:
+        """How far the runs' models were checked against a real cluster. A recording is no model."""
+        return self._each_once(
+            lambda entry: [] if entry.result.run.is_observed else [backtest_sentence(entry.scenario)]
+        )
+
+    def _each_once(self, sentences_of: Callable[[Entry], Iterable[str]]) -> list[str]:
         letters: dict[str, list[str]] = {}
         for entry in self.entries:
-            for sentence in (*caveats(entry.scenario), *entry.result.run.limitations):
+            for sentence in sentences_of(entry):
                 letters.setdefault(sentence, []).append(entry.letter)
         return [
             sentence if len(each) == len(self.entries) else f"{listed(each)}: {sentence}"
@@ -236,6 +246,7 @@ class Comparison:
                 "findings": [finding.to_data() for finding in entry.result.findings],
                 "stand_ins": list(entry.scenario.stand_ins),
                 "caveats": caveats(entry.scenario),
+                "backtest": backtest_sentence(entry.scenario),
             }
             for entry in self.entries
         ]

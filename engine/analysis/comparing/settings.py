@@ -15,9 +15,8 @@ from ...scenario.editing.paths import entry_steps, path_within
 from ...scenario.editing.unused_labels import without_unused_labels
 from ...scenario.model.child_clusters import SECTION
 from ...scenario.model.queues import Queue
-from ...scenario.model.scenario import Scenario
+from ...scenario.model.scenario import DESCRIPTIVE, Scenario
 from ..sweeps.sweepable_settings import sweepable_settings
-from ..sweeps.unread_settings import DESCRIPTIVE
 
 _NAMING = {"name", "path"}
 _BY_NODE = ("nodes", "running_on")

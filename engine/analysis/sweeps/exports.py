@@ -4,6 +4,7 @@ from typing import Any
 
 from ...scenario.imported.caveats import caveats
 from ...scenario.model.figures import FIGURES, KINDS_OF_UNDONE, Figure
+from ..backtested import backtest_sentence
 from ..csv_text import csv_text
 from .grid import Settings, spell_value
 from .notes import result_notes
@@ -39,6 +40,7 @@ def results_data(results: SweepResults, wait: Figure, given: Settings | None = N
         "finished": is_finished(results),
         "notes": result_notes(results, wait),
         "caveats": caveats(plan.scenario),
+        "backtest": backtest_sentence(plan.scenario),
     }
     if recommendation := recommend(results):
         advice, winner = describe_recommendation(results, recommendation), recommendation.winner

@@ -13,16 +13,10 @@ from ...scenario.editing.paths import assign
 from ...scenario.model.actions import RequestResources, SetQueue
 from ...scenario.model.child_clusters import SECTION
 from ...scenario.model.children import children_of
-from ...scenario.model.scenario import Scenario
+from ...scenario.model.scenario import DESCRIPTIVE, Scenario
 from ...scenario.model.workload import Job, Repeat
 from .grid import Settings, spell_value
 from .sweepable_settings import Sweeping, chosen_sweeping
-
-DESCRIPTIVE = (
-    *("format", "name", "question", "description", "sliders", "expect"),
-    *("stand_ins", "ignored", "imported_labels", "untuned", "set_aside"),
-)
-"""The scenario's fields that change nothing in a run."""
 
 _PROPERTY = re.compile(r"\bproperties\[([^\]]+)\]$")
 

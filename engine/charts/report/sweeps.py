@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ...analysis.backtested import backtest_sentence
 from ...analysis.comparing.tables import Cell, Row, Table, scenario_table
 from ...analysis.sweeps.exports import combinations_csv, runs_csv
 from ...analysis.sweeps.notes import result_notes
@@ -40,7 +41,7 @@ def sweep_report_html(results: SweepResults, wait: Figure) -> str:
         "sweep.html",
         scenario=scenario,
         extent=f"{counted(len(results.combinations), 'combination')} on {counted(len(plan.seeds), 'seed')}",
-        caveats=[*unfinished, *caveats(scenario)],
+        caveats=[*unfinished, *caveats(scenario), backtest_sentence(scenario)],
         target=plan.request.target,
         advice=advice,
         beside=advice and advice.table and _table("advice", "", advice.table),

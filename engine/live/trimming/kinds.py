@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ...formats import Value
 from ...importing.node_groups import GROUP_LABELS, OLD_INSTANCE_TYPE, SPOT_LABELS
-from ...kubernetes.manifests.objects import SPARK_APPLICATION
+from ...kubernetes.manifests.objects import SPARK_APPLICATION, Identity
 from ...kubernetes.manifests.pods import ROLE_LABELS, Pod
 from ...machines.aws import INSTANCE_TYPE
 from ...machines.instance_type import ARCH, OS
@@ -76,6 +76,15 @@ class Held(NamedTuple):
     """Each Pod or Job that says what they are like, with their number. Empty once it wants no more."""
 
 
+class WholeWorkload(NamedTuple):
+    """What an admission's object says of work whose own controller a backtest cannot replay."""
+
+    uid: str
+    owner: Identity
+    """The object that its pods or Jobs belong to."""
+    is_finished: bool
+
+
 class Watching(Part):
     module = "watching"
 
@@ -95,6 +104,10 @@ class Watching(Part):
     """The keys of the taints that it puts on a node which it is about to remove."""
     blind_spot: str = ""
     """What a recording cannot show of a cluster that runs it."""
+    unseen_work: str = ""
+    """Set if a recording lacks the work that drives its objects. A backtest then replays their pods, and says this."""
+    admits: bool = False
+    """Whether it suspends and resumes the workloads that name one of its queues."""
 
     def queue_marks(self, metadata: Value) -> dict[str, str]:
         """The labels that would send a Job to the queue of the object with this metadata."""
@@ -110,6 +123,14 @@ class Watching(Part):
 
     def verdict(self, document: Value) -> Verdict | None:
         """Is given the same objects."""
+        return None
+
+    def whole_workload(self, document: Value) -> WholeWorkload | None:
+        """Is given the objects for which it has a verdict."""
+        return None
+
+    def launched_node(self, document: Value) -> str | None:
+        """For an object by which it asks the cloud for a node: that node's name, which is empty until it registers."""
         return None
 
     def to_import(self, documents: list[Document]) -> list[Document]:

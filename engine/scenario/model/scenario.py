@@ -13,6 +13,7 @@ from ...notation.fields import Duration, Section, Text, Whole, rare_setting, rea
 from ...registry import Feature, Policy, default_scheduler, schedulers
 from .actions import Action, RequestResources, SetQueue
 from .admission import Admission
+from .backtests import BacktestRecord
 from .child_clusters import SECTION, ChildCluster, Surroundings, has_memory, served_jobs, with_implied_jobs
 from .cluster import Autoscaler, Pool
 from .expectations import Checkpoint
@@ -33,6 +34,11 @@ IMPORTED = "Imported cluster"
 FORMAT = 1
 
 USUAL_RESOURCES = ("cpu", "memory", "gpu")
+DESCRIPTIVE = (
+    *("format", "name", "question", "description", "sliders", "expect"),
+    *("stand_ins", "ignored", "imported_labels", "untuned", "set_aside", "backtest"),
+)
+"""The scenario's fields that change nothing in a run."""
 
 
 def _known_format(number: int) -> int:
@@ -130,6 +136,12 @@ class Scenario(Section):
         "scenario or took from one of several files. An export writes them into your own file only after you change "
         "them.",
         {},
+    )
+    backtest: BacktestRecord | None = rare_setting(
+        "Backtest",
+        "A backtest writes this: how closely the scenario reproduced a real cluster. Comparisons, recommendations and "
+        "reports show it.",
+        None,
     )
 
     @field_validator("jobs")

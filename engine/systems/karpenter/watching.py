@@ -1,5 +1,6 @@
 """What a recording keeps for Karpenter: NodePools, node classes, NodeClaims, and its labels and annotations."""
 
+from ...formats import Value
 from ...live.entries import Document
 from ...live.trimming.kinds import Watched, Watching
 from ...live.trimming.kubernetes_shapes import REQUIREMENT, TAINT, TEMPLATE_METADATA
@@ -54,6 +55,9 @@ class KarpenterWatching(Watching):
     domains = ("karpenter.sh", *_NODE_CLASSES.values())
     facts = (PREFIX, "karpenter.k8s.gcp/instance-", "karpenter.azure.com/sku-", "eks.amazonaws.com/instance-")
     draining_taints = ("karpenter.sh/disrupted", "karpenter.sh/disruption")
+
+    def launched_node(self, document: Value) -> str | None:
+        return document["status"]["nodeName"].text() if document["kind"].text() == "NodeClaim" else None
 
     def to_import(self, documents: list[Document]) -> list[Document]:
         """A NodeClaim only tells when its node was launched."""

@@ -65,4 +65,5 @@ class KubeRayWatching(Watching):
     labels = tuple(f"ray.io/{each}" for each in ("cluster", "group", "node-type", "gang-scheduling-enabled"))
     annotations = {"ray.io/ft-enabled": plain}
     domains = ("ray.io",)
+    unseen_work = "A recording does not have Ray's tasks, so Ray's pods are replayed and its autoscaler is not tested."
     words = "head headgroup worker autoscaler"

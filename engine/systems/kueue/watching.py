@@ -4,7 +4,8 @@ import re
 from dataclasses import replace
 
 from ...formats import Value
-from ...live.trimming.kinds import Held, Verdict, Watched, Watching
+from ...kubernetes.manifests.objects import Identity, namespace_of
+from ...live.trimming.kinds import Held, Verdict, Watched, Watching, WholeWorkload
 from ...live.trimming.kubernetes_shapes import LABEL_SELECTOR, POD_TEMPLATE, TAINT, TOLERATION
 from ...live.trimming.shapes import (
     Shape,
@@ -103,6 +104,10 @@ def _configuration(kind: str, plural: str, fields: dict[str, Shape], *, is_names
     return Watched(kind, f"{plural}.{GROUP}", fields, is_namespaced, sets_queues=True)
 
 
+def _reached(workload: Value) -> set[str]:
+    return {each["type"].text() for each in workload["status"]["conditions"] if each["status"].flag()}
+
+
 class KueueWatching(Watching):
     kinds = (
         _configuration("ClusterQueue", "clusterqueues", {"spec": _CLUSTER_QUEUE}),
@@ -133,6 +138,8 @@ class KueueWatching(Watching):
         unavailable unused while within workload workloads
     """
 
+    admits = True
+
     def queue_marks(self, metadata: Value) -> dict[str, str]:
         """Kueue itself labels the pods of a workload that it has admitted, whatever owns them."""
         queue = (metadata["labels"][QUEUE_NAME] or metadata["labels"][_LOCAL_QUEUE_NAME]).text()
@@ -143,7 +150,7 @@ class KueueWatching(Watching):
         owner = next(iter(metadata["ownerReferences"]), None) if document["kind"].text() == WORKLOAD else None
         if owner is None or owner["kind"].text() in _SEEN_ANYWAY:
             return None
-        reached = {each["type"].text() for each in document["status"]["conditions"] if each["status"].flag()}
+        reached = _reached(document)
         if "Finished" in reached:
             return Held(owner["uid"].text(), ())
         if "QuotaReserved" in reached:
@@ -155,6 +162,15 @@ class KueueWatching(Watching):
             for each in document["spec"]["podSets"]
         )
         return Held(owner["uid"].text(), tuple(pods))
+
+    def whole_workload(self, document: Value) -> WholeWorkload | None:
+        """Its owner's pods appear only once it is admitted, so their creation would give that moment away."""
+        owner = next(iter(document["metadata"]["ownerReferences"]), None)
+        if owner is None or (kind := owner["kind"].text()) in ("Pod", "Job", "StatefulSet"):
+            return None
+        # A TrainJob's Jobs belong to a JobSet of its name.
+        named = Identity("JobSet" if kind == "TrainJob" else kind, namespace_of(document), owner["name"].text())
+        return WholeWorkload(owner["uid"].text(), named, "Finished" in _reached(document))
 
     def verdict(self, document: Value) -> Verdict | None:
         if document["kind"].text() != WORKLOAD:

@@ -1,0 +1,89 @@
+"""The `backtest` command."""
+
+import json
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..importing.chosen_columns import with_columns
+from ..importing.files import File
+from ..live.backtest import running
+from ..live.backtest.wording import error_tables, parting_sentence
+from ..live.reader import is_recording
+from ..live.shipped import file_or_shipped
+from ..notation.durations import TICKS_PER_SECOND, format_duration
+from ..notation.errors import ScenarioError
+from ..notation.limits import MAX_IMPORT_BYTES
+from ..scenario.storing.files import dump_scenario
+from ..tables import parse_column
+from .common import AsJson, Assignments, Force, read_settings, refused, refusing
+from .comparison_tables import print_tables
+from .import_files import Columns, with_unit_hint
+from .output import read_file, refuse_another_kind, write_file
+from .printer import Printer
+
+_SAVED = "# Written by scalescope backtest.\n"
+
+
+def backtest(
+    paths: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="RECORDING [FILE...]",
+            help="A recording, sample-recording, or a job trace with start times. Further files configure the model.",
+        ),
+    ],
+    nodes: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Counts of nodes over time: Grafana's CSV, or Prometheus' query_range JSON."),
+    ] = None,
+    columns: Columns = None,
+    assignments: Assignments = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="OUT.yaml", help="Save the scenario, which remembers this backtest."),
+    ] = None,
+    force: Force = False,
+    as_json: AsJson = False,
+) -> None:
+    """Run what was submitted to a real cluster through the model, and compare that with what really happened."""
+    settings, paths = read_settings(assignments), list(map(file_or_shipped, paths))
+    with refusing("--column"):
+        chosen = [parse_column(text) for text in columns or ()]
+    if output and not force:
+        with refusing("-o"):
+            refuse_another_kind(output, _SAVED, "a scenario that backtest wrote")
+    recording, *others = [path for path in paths if is_recording(path)] or [None]
+    if others:
+        raise refused(f"{others[0]}: A backtest takes one recording. Leave this one out.")
+    files = [_read(path) for path in paths if path != recording]
+    try:
+        done = running.backtest(recording, with_columns(files, chosen), settings, _read(nodes) if nodes else None)
+    except ScenarioError as error:
+        raise refused(*map(with_unit_hint, error.problems)) from None
+    if output:
+        with refusing("-o"):
+            write_file(output, _SAVED + dump_scenario(done.scenario))
+    if as_json:
+        typer.echo(json.dumps(done.result.to_data()))
+    else:
+        _print(done.result, output)
+
+
+def _read(path: Path) -> File:
+    with refusing(str(path)):
+        return File(str(path), read_file(path, MAX_IMPORT_BYTES))
+
+
+def _print(result: running.Result, output: Path | None) -> None:
+    out = Printer()
+    out.say(result.name, result.sentence, style="bold")
+    print_tables(out, error_tables(result))
+    out.paragraphs([parting_sentence(result)])
+    if result.parting and output:
+        moment = format_duration(result.parting.time / TICKS_PER_SECOND)
+        out.say(f"To see the model then: scalescope run {shlex.quote(str(output))} --at {moment}")
+    out.paragraphs(result.notes)
+    out.paragraphs([f"Wrote {output}" if output else "To keep the scenario and its backtest, add -o FILE."])

@@ -1,0 +1,130 @@
+"""A recording's submissions as manifests, and then as the jobs and actions of a scenario."""
+
+import copy
+from collections import Counter
+from collections.abc import Iterator
+
+from ...formats import Data
+from ...kubernetes.manifests.annotations import AT, RUNTIME, STARTUP_TIME
+from ...notation.durations import TICKS_PER_SECOND
+from ...scenario.model.actions import controllers_for
+from ...simulation.events import Outcome
+from ..entries import Document, key_of_document
+from .runtimes import Timing, Timings
+from .submissions import Recorded, Submission, value_of
+
+_NUMBER = "scalescope/submission"
+"""A label by which each submission's jobs are found again after the import."""
+
+
+def _seconds(time: float) -> str:
+    return f"{time / TICKS_PER_SECOND:.3f}s"
+
+
+class Arrivals:
+    def __init__(self, recorded: Recorded) -> None:
+        self._recorded, self._submissions = recorded, recorded.submissions
+        timings = Timings(recorded)
+        self._timings, self.usual_startup = list(map(timings.of, self._submissions)), timings.usual_startup
+        self.jobs: dict[Submission, list[str]] = {}
+        self.estimated: list[str] = []
+        """The jobs whose runtimes were not seen."""
+
+    def documents(self) -> list[Document]:
+        """The cluster at 0s as a dump would have it, and what came later as its authors wrote it."""
+        first, later = dict(self._recorded.first), []
+        names = Counter(key_of_document(each.document) for each in self._submissions if not each.at)
+        for number, (each, timing) in enumerate(zip(self._submissions, self._timings, strict=True)):
+            key = key_of_document(each.document)
+            if each.at:
+                names[key] += 1
+                later.append(_marked(_as_submitted(each, names[key]), number, each.at, timing))
+                continue
+            for own in {key, *(pod.key for pod in each.pods if pod.created == 0)} & first.keys():
+                first[own] = _marked(_with_owner(first[own], each), number, 0, timing)
+        return [*first.values(), *later]
+
+    def complete(self, data: Data) -> None:
+        """Adds to the imported scenario what no manifest can say."""
+        found: dict[int, list[Data]] = {}
+        for job in data.get("jobs", ()):
+            if number := job.get("labels", {}).pop(_NUMBER, None):
+                found.setdefault(int(number), []).append(job)
+        data["imported_labels"] = [key for key in data.get("imported_labels", ()) if key != _NUMBER]
+        actions = data.setdefault("actions", [])
+        for number, jobs in found.items():
+            each = self._submissions[number]
+            self.jobs[each] = [job["name"] for job in jobs]
+            self.estimated += self.jobs[each] if self._timings[number].is_estimate else []
+            actions += _actions(each, jobs)
+            if each.is_owned_pod:
+                jobs[0]["on_preempt"] = "requeue"
+            if self._timings[number].runtime is None and each.pods:
+                for job in jobs:
+                    job["runtime"] = "forever"
+            _count_failures(each, jobs)
+
+
+def _as_submitted(each: Submission, use_of_name: int) -> Document:
+    """Without anything that says where or when it ran."""
+    metadata = value_of(each.document)["metadata"]
+    kept = {key: metadata[key].value for key in ("name", "namespace", "labels", "annotations") if metadata[key]}
+    if use_of_name > 1:
+        kept["name"] = f"{metadata['name'].text()}.{use_of_name}"
+    if each.owner:
+        name = each.owner.name if use_of_name == 1 else f"{each.owner.name}.{use_of_name}"
+        kept["ownerReferences"] = [{"kind": each.owner.kind, "name": name}]
+    spec = {key: part.value for key, part in value_of(each.document)["spec"].items() if key != "nodeName"}
+    return {key: each.document.get(key) for key in ("apiVersion", "kind")} | {"metadata": kept, "spec": spec}
+
+
+def _with_owner(document: Document, each: Submission) -> Document:
+    """An operator's pods come and go one by one, unless they were admitted as a whole."""
+    if document.get("kind") != "Pod" or not (each.is_pod or each.owner):
+        return document
+    owners = value_of(each.document)["metadata"]["ownerReferences"].value if each.owner else []
+    return document | {"metadata": document["metadata"] | {"ownerReferences": owners}}
+
+
+def _marked(document: Document, number: int, at: int, timing: Timing) -> Document:
+    annotations = {AT: _seconds(at), STARTUP_TIME: _seconds(timing.startup)}
+    annotations |= {RUNTIME: _seconds(timing.runtime)} if timing.runtime is not None else {}
+    document = copy.deepcopy(document)
+    for template in _templates(document):
+        metadata = value_of(template)["metadata"]
+        own = {key: part.value for key, part in metadata.items()}
+        labels, others = metadata["labels"].texts(), metadata["annotations"].texts()
+        template["metadata"] = own | {"labels": labels | {_NUMBER: str(number)}, "annotations": others | annotations}
+    return document
+
+
+def _templates(part: object) -> Iterator[Document]:
+    """Every pod and template of pods inside an object."""
+    if isinstance(part, dict) and isinstance(part.get("spec"), dict) and "containers" in part["spec"]:
+        yield part
+    elif isinstance(part, dict | list):
+        for inner in part.values() if isinstance(part, dict) else part:
+            yield from _templates(inner)
+
+
+def _actions(each: Submission, jobs: list[Data]) -> Iterator[Data]:
+    """Where a workload's first pods are of several revisions, its main job bears its name with no suffix."""
+    main = min(jobs, key=lambda job: len(job["name"]))
+    others = sum(job.get("count", 1) for job in jobs if job is not main)
+    if main.get("controller") in controllers_for("resize") and not main.get("stops_as_a_whole"):
+        for time, size in each.sizes[1:]:
+            yield {"at": _seconds(time), "do": "resize", "job": main["name"], "to": max(size - others, 0)}
+    for time, is_suspended in each.suspensions[1:] if main.get("controller") in controllers_for("suspend") else ():
+        yield {"at": _seconds(time), "do": "suspend" if is_suspended else "resume", "job": main["name"]}
+    for job in jobs if each.deleted is not None else ():
+        # For a pod, the time is that at which it had gone.
+        yield {"at": _seconds(each.deleted or 0), "do": "cancel", "job": job["name"], "graceful": not each.is_pod}
+
+
+def _count_failures(each: Submission, jobs: list[Data]) -> None:
+    """Nothing fails by itself in the model, so each try that a finished Job made counts as a completion."""
+    job, *others = jobs
+    is_plain = job.get("controller") == "Job" and not (others or job.get("stops_as_a_whole") or each.owner)
+    if is_plain and each.finished is not None and any(pod.failed for pod in each.pods):
+        tries = sum(pod.outcome is Outcome.COMPLETED for pod in each.pods)
+        job["completions"] = max(tries, sum(job.get("running_on", {}).values()))
