@@ -1,11 +1,13 @@
 """Records waves of made-up work on a control plane of its own. As a program, it remakes the shipped recording:
 
-python -m tests.kubernetes_cluster.recorded_work data/recordings/three-teams.jsonl --shipped
+python -m tests.kubernetes_cluster.recorded_work sample-recording.jsonl --shipped
+gzip -9nc sample-recording.jsonl > data/recordings/sample-recording.jsonl.gz
 """
 
 import argparse
 import os
 import random
+import signal
 import tempfile
 import threading
 import time
@@ -38,13 +40,14 @@ class Waves:
     """Each wave wants `load` times the cluster's GPUs for a quarter of its period, and the backlog then drains.
 
     Waits are then set by the backlog. Under a steady load near 1 they are set by chance, such as which of two equal
-    nodes the scheduler took, and a real cluster would not reproduce its own.
+    nodes the scheduler took, and a real cluster would not reproduce its own. The pods run for long enough that a
+    busy machine still retries the whole backlog between two endings, since the model's scheduler takes no time.
     """
 
-    nodes: int = 8
-    mean_runtime: float = 7
-    count: int = 4
-    period: float = 80
+    nodes: int = 6
+    mean_runtime: float = 18
+    count: int = 2
+    period: float = 160
     load: float = 3
 
     def arrivals(self, seed):
@@ -125,5 +128,6 @@ if __name__ == "__main__":
     parser.add_argument("--shipped", action="store_true", help="less work, on fewer nodes")
     options = parser.parse_args()
     os.environ["no_proxy"] = "127.0.0.1"
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the control plane is ended too.
     with tempfile.TemporaryDirectory() as scratch:
         record(Path(scratch), options.file, SHIPPED if options.shipped else Waves(), options.seed)
