@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from ..analysis.backtested import backtest_sentence
 from ..analysis.comparing import Comparison, Entry, Result, on_one_workload
 from ..analysis.comparing.links import Pin
 from ..analysis.comparing.tables import Table, figure_tables, findings_table, settings_table
@@ -41,6 +42,7 @@ __all__ = [
     "SweepView",
     "Table",
     "TypicalRun",
+    "backtest_sentence",
     "csv_file",
     "figure_tables",
     "figures_of",

@@ -107,7 +107,7 @@ def _of_prometheus(reply: Value) -> Iterator[_Reading]:
             except (TypeError, ValueError, OverflowError):
                 time = count = -1
             if not (0 <= time < 10**11 and (math.isnan(count) or count >= 0)):
-                raise sample.refuse(f"{quote(sample.value)} is not a time and a count. {_WANTED}")
+                raise sample.refuse(f"This is not a time and a count. {_WANTED}")
             if not math.isnan(count):
                 yield name, time, count
 

@@ -10,6 +10,7 @@ from ...notation.durations import TICKS_PER_SECOND
 from ...scenario.model.actions import controllers_for
 from ...simulation.events import Outcome
 from ..entries import Document, key_of_document
+from ..trimming.kinds import watchings
 from .runtimes import Timing, Timings
 from .submissions import Recorded, Submission, value_of
 
@@ -59,6 +60,8 @@ class Arrivals:
             actions += _actions(each, jobs)
             if each.is_owned_pod:
                 jobs[0]["on_preempt"] = "requeue"
+                for system in watchings():
+                    jobs[0] |= system.owned_pod_fields(each.pods[0].belonging.workload.kind)
             if self._timings[number].runtime is None and each.pods:
                 for job in jobs:
                     job["runtime"] = "forever"

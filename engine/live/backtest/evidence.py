@@ -9,6 +9,7 @@ from ...importing.files import File, file_of, import_files
 from ...machines.catalogue import catalogue
 from ...notation.durations import TICKS_PER_SECOND, format_clock, ticks
 from ...notation.errors import ScenarioError, refuse
+from ...notation.fields import FOR_PEOPLE
 from ...notation.phrases import counted, some_of
 from ...scenario.checks.validation import from_data, to_data
 from ...scenario.imported.caveats import bounded
@@ -76,7 +77,7 @@ def _scenario_in(file: File) -> Scenario | None:
 
 def _take_settings(data: Data, settings: Scenario) -> None:
     """The work and the first nodes stay the recording's."""
-    given = to_data(settings)
+    given = settings.model_dump(mode="json", exclude_unset=True, context=FOR_PEOPLE)
     for section in given.keys() & _SETTINGS:
         data[section] = data.get(section, {}) | given[section] if isinstance(given[section], dict) else given[section]
     pools = {pool["name"]: pool for pool in data.get("pools", ())}

@@ -129,6 +129,10 @@ class Watching(Part):
         """Is given the objects for which it has a verdict."""
         return None
 
+    def owned_pod_fields(self, owner_kind: str) -> dict[str, str]:
+        """A backtest imports an operator's pods as bare ones. These settings of their jobs make up for that."""
+        return {}
+
     def launched_node(self, document: Value) -> str | None:
         """For an object by which it asks the cloud for a node: that node's name, which is empty until it registers."""
         return None

@@ -7,7 +7,7 @@ import yaml
 from ...live.trimming.kinds import Watched, Watching
 from ...live.trimming.shapes import Context, embedded, entries, keep, name, pattern, plain, plain_fields
 from .reading.configuration import OLD_STATUS
-from .reading.pods import PREFIX
+from .reading.pods import PREFIX, owned_by
 
 _GROUPS = embedded({"nodeGroups": {"name": name, "health": plain_fields("minSize maxSize")}}, yaml.safe_dump)
 
@@ -36,3 +36,6 @@ class ClusterAutoscalerWatching(Watching):
     }
     draining_taints = ("ToBeDeletedByClusterAutoscaler",)
     words = "deletioncandidateofclusterautoscaler eks gke aks grp vmss"
+
+    def owned_pod_fields(self, owner_kind: str) -> dict[str, str]:
+        return {"owned_by": owned_by(owner_kind)}

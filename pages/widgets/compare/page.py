@@ -58,6 +58,7 @@ def show_comparison() -> None:
         _share_and_download(view)
     show_cards(runs, comparison)
     with st.container(key="caveats", gap="xsmall"):
+        st.caption("  \n".join(map(escape_markdown, comparison.backtests())))
         mark_stand_ins(*(entry.scenario for entry in comparison.entries))
         if notes := comparison.notes():
             st.warning("  \n".join(map(escape_markdown, notes)), icon=":material/balance:")

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from engine.api.notation import counted
-from engine.api.reports import RecommendationText, recommendation_of, set_flags
+from engine.api.reports import RecommendationText, backtest_sentence, recommendation_of, set_flags
 
 from ..state import current_scenario
 from ..text import escape_markdown
@@ -56,6 +56,7 @@ def _show_recommendation(sweep: Sweep, state: str, advice: RecommendationText) -
             st.markdown(f"**{escape_markdown(advice.headline)}**")
             for detail in advice.details:
                 st.markdown(escape_markdown(detail))
+            st.caption(escape_markdown(backtest_sentence(sweep.results.plan.scenario)))
             if run := advice.run:
                 with st.container(horizontal=True):
                     label = f"Open its run on seed {run.seed}" if run.is_one_of_several else "Open on Simulate"

@@ -9,7 +9,7 @@ from ..settings import SYSTEM_NAMESPACE
 
 PREFIX = "cluster-autoscaler.kubernetes.io/"
 
-_BUILT_IN_OWNERS = ("ReplicaSet", "ReplicationController", "StatefulSet", "Job", "DaemonSet", "Node")
+_BUILT_IN_OWNERS = ("Deployment", "ReplicaSet", "ReplicationController", "StatefulSet", "Job", "DaemonSet", "Node")
 _LONGEST_AGE = 30 * 86400
 
 
@@ -20,13 +20,16 @@ class ClusterAutoscalerPodReader(PodReader):
             found.report.assumed("A pod that is safe to evict on completion keeps its node until it ends.", pod.name)
         exempt = pod.annotation(f"{PREFIX}safe-to-evict-local-volumes").text().split(",")
         volumes = (volume for volume in pod.spec["volumes"] if volume["name"].text("-") not in exempt)
-        owner = "built-in" if pod.made_by in _BUILT_IN_OWNERS else "custom" if pod.made_by else "nothing"
         return {
             "safe_to_evict": mark not in ("false", "on-completion"),
             "marked_safe_to_evict": mark == "true",
-            "owned_by": owner,
+            "owned_by": owned_by(pod.made_by),
             "local_storage": pod.made_by not in ("DaemonSet", "Node") and any(map(_is_local, volumes)),
         }
+
+
+def owned_by(kind: str) -> str:
+    return "built-in" if kind in _BUILT_IN_OWNERS else "custom" if kind else "nothing"
 
 
 def _is_local(volume: Value) -> bool:

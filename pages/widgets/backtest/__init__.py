@@ -1,0 +1,1 @@
+"""The Backtest tab of the Compare page."""
