@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..run import Run
 from ..scenario.model.pool_machines import Machine
+from ..scenario.model.scenario import Scenario
 from ..simulation.events import (
     AskEnded,
     AskEvent,
@@ -23,7 +24,7 @@ from ..simulation.events import (
     NodeReady,
     NodeRemoved,
 )
-from ..simulation.ledger import Ledger
+from ..simulation.ledger import JobTally, Ledger, PoolTally
 from ..simulation.vectors import minus
 
 
@@ -41,7 +42,7 @@ NONE = -1
 """In the columns `job` and `node`, for an event that concerns neither."""
 
 _PHASES = {NodeLaunched: Phase.BOOTING, NodeReady: Phase.READY, NodeDraining: Phase.DRAINING, NodeRemoved: Phase.GONE}
-_COLUMNS = ("time", "job", "node", "pending", "running", "placeholders", "victims", "lending", "stuck", "held", "phase")
+COLUMNS = ("time", "job", "node", "pending", "running", "placeholders", "victims", "lending", "stuck", "held", "phase")
 _Knot = tuple[int, int, float]
 
 
@@ -74,12 +75,12 @@ class Changes:
 
 
 def read_changes(run: Run) -> Changes:
-    reader = _Reader(run)
-    rows = np.fromiter(map(reader.read, range(len(run.events)), run.events), (np.int64, len(_COLUMNS)))
+    reader = ChangeReader(run.scenario)
+    rows = np.fromiter(map(reader.read, range(len(run.events)), run.events), (np.int64, len(COLUMNS)))
     ledger, end = reader.ledger, (run.end, len(run.events))
     knot = ["time", "position", "value"]
     return Changes(
-        pd.DataFrame(rows, columns=_COLUMNS),
+        pd.DataFrame(rows, columns=COLUMNS),
         reader.node_pools,
         reader.launches,
         pd.DataFrame(reader.pools, columns=["time", "pool", "ready", "booting", "draining"]),
@@ -90,9 +91,9 @@ def read_changes(run: Run) -> Changes:
     )
 
 
-class _Reader:
-    def __init__(self, run: Run) -> None:
-        self.ledger = Ledger(run.scenario)
+class ChangeReader:
+    def __init__(self, scenario: Scenario) -> None:
+        self.ledger = Ledger(scenario)
         self.node_pools: dict[str, str | None] = {}
         self.launches: list[NodeLaunched] = []
         self.pools: list[tuple[int, str, int, int, int]] = []
@@ -103,6 +104,15 @@ class _Reader:
         self._node_numbers: dict[str | None, int] = {None: NONE}
         self._phases: dict[str, Phase] = {}
         self._victims: set[int] = set()
+
+    def extend(self, scenario: Scenario) -> None:
+        """For a recording that has gained jobs or pools. The ledger counts their asks, but not what those request."""
+        ledger, groups = self.ledger, scenario.groups()
+        for job in scenario.jobs[len(self._job_numbers) :]:
+            self._job_numbers[job.name] = len(self._job_numbers)
+            ledger.jobs[job.name] = JobTally(groups.of(job), ledger.space.zero, job.controller == "DaemonSet")
+        for pool in scenario.pools:
+            ledger.pools.setdefault(pool.name, PoolTally())
 
     def read(self, index: int, event: Event) -> tuple[int, ...]:
         if isinstance(event, AskEvent | AsksSubmitted | AsksHeld):

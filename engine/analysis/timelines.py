@@ -18,7 +18,7 @@ from ..simulation.events import ActionTaken, AskPreempted
 from ..simulation.pod_counts import PodSlots
 from ..simulation.vectors import ResourceSpace
 from .admitted import Admitted, read_admitted
-from .changes import NONE, Phase, read_changes
+from .changes import NONE, Changes, Phase, read_changes
 
 NODE_STATES = ("ready", "booting", "draining")
 LENT_RESOURCE = "cpu"
@@ -33,8 +33,6 @@ class Timelines:
         self.jobs = run.scenario.jobs_with_children()
         slots = PodSlots(run.scenario, ResourceSpace(run.scenario.resource_names()))
         self._requests = [slots.requested(job) for job in self.jobs]
-        self.changes = read_changes(run)
-        self._asks = self.changes.events[self.changes.events["job"] != NONE]
         self.groups = run.scenario.groups()
         self.queues = self.groups.tree
         actions = (event.action for event in run.events if isinstance(event, ActionTaken))
@@ -42,6 +40,14 @@ class Timelines:
             action for action in actions if isinstance(action, SetQueue) and action.queue in self.queues
         ]
         self._quotas: dict[str | None, dict[float, dict[str, QueueQuota]]] = {}
+
+    @cached_property
+    def changes(self) -> Changes:
+        return read_changes(self.run)
+
+    @cached_property
+    def _asks(self) -> pd.DataFrame:
+        return self.changes.events[self.changes.events["job"] != NONE]
 
     @cached_property
     def _admitted(self) -> Admitted:

@@ -10,22 +10,40 @@ from typing import Annotated
 import psutil
 import typer
 
+from ..live.reader import Reader
+from ..live.serving import TO_NETWORK, app_arguments
+from ..live.shipped import shipped_recording
 from ..notation.limits import MAX_IMPORT_BYTES
 from ..scenario.storing.files import FOLDER_VARIABLE, SAVING_VARIABLE
 from ..scenario.storing.loopback import EVERY_ADDRESS, is_loopback
+from .common import refused, refusing
 
 _APP = Path(__file__).resolve().parents[2] / "app.py"
 _USUAL_PORT = 8501
+LOOPBACK = "127.0.0.1"
+
+
+Address = Annotated[
+    str, typer.Option(help="The address to listen on. 0.0.0.0 serves everybody who can reach this machine.")
+]
+Port = Annotated[
+    int | None, typer.Option(min=1, max=65535, help="Default: 8501, or for this machine alone the next free one.")
+]
+Browser = Annotated[bool, typer.Option(help="Open the dashboard in a browser.")]
+ToNetwork = Annotated[
+    bool,
+    typer.Option(TO_NETWORK, help="Show the real cluster to visitors from other machines, who need no sign-in."),
+]
 
 
 def dashboard(
-    address: Annotated[
-        str, typer.Option(help="The address to listen on. 0.0.0.0 serves everybody who can reach this machine.")
-    ] = "127.0.0.1",
-    port: Annotated[
-        int | None, typer.Option(min=1, max=65535, help="Default: 8501, or for this machine alone the next free one.")
+    recording: Annotated[
+        str | None, typer.Argument(metavar="[RECORDING]", help="A recording to open, which may still be growing.")
     ] = None,
-    browser: Annotated[bool, typer.Option(help="Open the dashboard in a browser.")] = True,
+    address: Address = LOOPBACK,
+    port: Port = None,
+    browser: Browser = True,
+    to_network: ToNetwork = False,
     presets: Annotated[
         Path | None,
         typer.Option(
@@ -44,6 +62,26 @@ def dashboard(
         os.environ[FOLDER_VARIABLE] = str(presets)
     if saving is not None:
         os.environ[SAVING_VARIABLE] = "on" if saving else "off"
+    arguments = []
+    if recording is not None:
+        check_address(address, to_network)
+        path = Path(recording) if Path(recording).exists() else shipped_recording(recording) or Path(recording)
+        with refusing(recording):
+            Reader(path)
+        arguments = app_arguments(path, to_network)
+    os.execv(sys.executable, server_command(address, port, browser, arguments))
+
+
+def check_address(address: str, to_network: bool) -> None:
+    if not (is_loopback(address) or to_network):
+        raise refused(
+            f"--address {address} would show the cluster's pods, nodes and costs to anybody who can reach this "
+            f"machine, with no sign-in. Add {TO_NETWORK} if you mean that."
+        )
+
+
+def server_command(address: str, port: int | None, browser: bool, arguments: list[str]) -> list[str]:
+    """Flags override Streamlit's files and environment variables. `arguments` are for the app."""
     # Streamlit takes its other settings from the .streamlit folder beside the app.
     flags = [f"--server.address={address}", f"--server.headless={not browser}", "--browser.gatherUsageStats=false"]
     flags += ["--server.fileWatcherType=none", f"--server.maxUploadSize={max(MAX_IMPORT_BYTES // 2**20, 1)}"]
@@ -57,7 +95,7 @@ def dashboard(
     if port:
         flags.append(f"--server.port={port}")
     # -P keeps files in the current folder from being imported in place of the app's own.
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "streamlit", "run", str(_APP), *flags])
+    return [sys.executable, "-P", "-m", "streamlit", "run", str(_APP), *flags, "--", *arguments]
 
 
 def _announce(address: str, port: int) -> None:

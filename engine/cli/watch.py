@@ -1,19 +1,25 @@
 """The `watch` command."""
 
 import signal
+import subprocess
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
-from threading import Event
+from threading import Event, Thread
 from typing import Annotated
 
 import typer
 import yaml
 
+from ..live.serving import app_arguments
 from ..process import collect_garbage_as_usual
 from .common import refusing, warn
+from .dashboard import LOOPBACK, Address, Browser, Port, ToNetwork, check_address, server_command
 from .output import writing
+
+_SECONDS_TO_STOP = 3
+_STOPPING_SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
 def watch(
@@ -33,6 +39,10 @@ def watch(
         ),
     ] = None,
     dashboard: Annotated[bool, typer.Option(help="Open the dashboard on the cluster, or only record.")] = True,
+    address: Address = LOOPBACK,
+    port: Port = None,
+    browser: Browser = True,
+    to_network: ToNetwork = False,
     anonymise: Annotated[
         bool, typer.Option("--anonymise", "--anonymize", help="Replace names, in labels and messages too.")
     ] = False,
@@ -53,15 +63,19 @@ def watch(
     if print_role:
         typer.echo(yaml.safe_dump(cluster_role(), sort_keys=False, default_flow_style=None, width=110), nl=False)
         return
+    check_address(address, to_network)
     collect_garbage_as_usual()
     path, stop = output or Path(f"cluster-{datetime.now():%Y%m%d-%H%M%S}.jsonl"), Event()
     with refusing("watch"), writing(path):
         connection = Connection(context)
         check_access(connection, namespace)
         header, names = header_and_names(connection, path, namespace, anonymise)
-        with Writer(path, header) as writer, _dashboard_on(path) if dashboard else nullcontext():
-            for each in (signal.SIGINT, signal.SIGTERM):
-                signal.signal(each, lambda *_: stop.set())
+        with Writer(path, header) as writer, ExitStack() as stack:
+            for each in _STOPPING_SIGNALS:
+                if signal.getsignal(each) is not signal.SIG_IGN or each.name != "SIGHUP":  # As under nohup.
+                    signal.signal(each, lambda *_: stop.set())
+            if dashboard:
+                stack.enter_context(_running(server_command(address, port, browser, app_arguments(path, to_network))))
             warn(f"Watching {connection.context} at {connection.server}, and recording to {path}. Ctrl+C stops it.")
             if namespace:
                 warn(one_namespace_sentence(namespace))
@@ -74,7 +88,21 @@ def _say(sentence: str) -> None:
 
 
 @contextmanager
-def _dashboard_on(recording: Path) -> Iterator[None]:
-    """It lasts for as long as the watch does."""
-    warn(f"The dashboard cannot show a recording yet. For its charts, use: scalescope report {recording} -o out.html")
-    yield
+def _running(command: list[str]) -> Iterator[None]:
+    """The dashboard lasts for as long as the watch does. It has a session of its own, so Ctrl+C reaches only the watch."""
+    server, is_wanted = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True), True
+
+    def notice_its_end() -> None:
+        server.wait()
+        if is_wanted:
+            _say("The dashboard has stopped, but the recording goes on. To see it, use scalescope dashboard FILE.")
+
+    Thread(target=notice_its_end, daemon=True).start()
+    try:
+        yield
+    finally:
+        is_wanted = False
+        server.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            server.wait(_SECONDS_TO_STOP)
+        server.kill()

@@ -62,6 +62,8 @@ class Imported:
     agreement: Agreement | None = None
     """For a dump that has both nodes and pods."""
     trace: TraceTimes = field(default_factory=TraceTimes)
+    jobs_of_pods: Mapping[str, str] = field(default_factory=dict)
+    """For a dump: the job that each NAMESPACE/NAME is in."""
 
 
 @dataclass
@@ -104,7 +106,9 @@ def import_files(files: Sequence[File], into: Scenario | None = None, tolerated:
         report.warning(str(note))
     scenario = with_job_marks(scenario, found)
     agreement = _agreement(scenario, found)
-    return Imported(with_ignored_lines(scenario, found), report, tainted_pools, agreement, found.shared(TraceTimes))
+    jobs_of_pods = {pod.name: pod.job for pod in found.shared(Manifests).dumped_pods}
+    scenario = with_ignored_lines(scenario, found)
+    return Imported(scenario, report, tainted_pools, agreement, found.shared(TraceTimes), jobs_of_pods)
 
 
 def file_of(name: str, objects: Sequence[object]) -> File:

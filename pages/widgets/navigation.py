@@ -13,6 +13,7 @@ PAGES = {
     "Queues": "pages/queues.py",
     "Workload": "pages/workload.py",
     "Compare": "pages/compare.py",
+    "Live": "pages/live.py",
     "Lessons": "pages/lessons.py",
     "Files": "pages/files.py",
 }

@@ -7,6 +7,7 @@ from engine.api.scenarios import new_scenario
 from .assets import WIDGETS, add_styles, run_script
 from .callbacks import run_callbacks, watch_clicks_and_typing, when_clicked
 from .editors.session import current_draft, discard_refused, refusal_text
+from .live.session import lead_to_recording, open_recording
 from .navigation import EDITORS, PAGES
 from .sharing.address import awaits_tab_storage, keep_address, open_address, show_link_refusal
 from .sharing.gallery import gallery_menu
@@ -22,6 +23,7 @@ def start_page(title: str) -> None:
     run_callbacks()
     add_styles("shell.css", "stand_in_mark.css")
     open_address()
+    lead_to_recording(title)
     # One container holds it all, so that nothing here moves the page's own elements to other places.
     with st.container(key="shell", gap="xsmall"):
         with st.container(key="unseen"):
@@ -32,7 +34,8 @@ def start_page(title: str) -> None:
             st.stop()
         with st.container(key="top-bar", horizontal=True, vertical_alignment="center", gap=None):
             _pages(title)
-            _scenario_controls(title)
+            if title != "Live":  # What it shows is no scenario.
+                _scenario_controls(title)
         show_link_refusal()
 
 
@@ -48,6 +51,8 @@ def _scenario_controls(title: str) -> None:
     with st.container(key="scenario-controls", horizontal=True, vertical_alignment="center", gap="xxsmall"):
         # In a container of their own, these come and go without Streamlit rebuilding the buttons after them.
         with st.container(key="scenario-name", horizontal=True, vertical_alignment="center", gap="xsmall"):
+            if open_recording():
+                st.badge("Simulation", color="blue")
             st.text(current_scenario().name)
             if is_edited():
                 st.badge("edited", color="gray")

@@ -10,6 +10,7 @@ from engine.api.stand_ins import caveats
 
 from ..callbacks import run_callbacks, when_clicked, when_edited
 from ..drops import drop_zone
+from ..live.session import take_recording
 from ..navigation import PAGES
 from ..state import current_scenario
 from ..text import escape_markdown, list_bullets, list_problems
@@ -63,9 +64,14 @@ def import_tab() -> None:
         _next_step(batch)
 
 
+def _take(files: dict[str, bytes]) -> None:
+    if not take_recording(files):
+        add_files(files)
+
+
 def _choose_files(batch: Batch) -> None:
     with st.container(key="drop-zone"):
-        drop_zone("Drop in one or more files, in YAML, JSON or CSV", "import", add_files, most_bytes=MAX_IMPORT_BYTES)
+        drop_zone("Drop in one or more files, in YAML, JSON or CSV", "import", _take, most_bytes=MAX_IMPORT_BYTES)
     st.session_state[_MERGING] = batch.merging
     st.radio(
         "What the files become",

@@ -1,19 +1,20 @@
 """The recording that a browser session has open."""
 
 import sys
+from collections.abc import Mapping
 from typing import NoReturn
 from urllib.parse import urlsplit
+from uuid import uuid4
 
 import streamlit as st
 
 from engine.api.links import is_loopback
-from engine.api.recordings import OpenRecording, served_recording
+from engine.api.recordings import OpenRecording, is_recording, served_recording
 
 from ..navigation import PAGES
-from ..playhead import Cue, Playhead
-from ..sharing.save import is_private
+from ..privacy import is_private
 
-_CHOSEN, _CUE = "chosen-recording", "recording-cue"
+_CHOSEN, _CUE, _LEAVING, _ARRIVED = "chosen-recording", "recording-cue", "recording-dropped", "arrived"
 
 
 def commands_recording() -> OpenRecording | None:
@@ -29,14 +30,32 @@ def open_recording() -> OpenRecording | None:
 
 
 def choose_recording(recording: OpenRecording | None, time: int | None = None) -> None:
-    """`None` goes back to the command's. With no time, it opens at its end."""
+    """`None` goes back to the command's. With no time, a live cluster is followed and any other is at 0s."""
     st.session_state[_CHOSEN] = recording
-    st.session_state[_CUE] = None if time is None else Cue(Playhead(time, None))
+    st.session_state[_CUE] = {"time": time, "token": uuid4().hex}
 
 
-def recording_cue() -> Cue | None:
-    cue: Cue | None = st.session_state.get(_CUE)
-    return cue
+def recording_cue() -> object:
+    return st.session_state.get(_CUE)
+
+
+def take_recording(files: Mapping[str, bytes]) -> bool:
+    """For any place where files are dropped. A recording among them is opened at the page's next start."""
+    name = next((name for name, content in files.items() if is_recording(content)), None)
+    if name is not None:
+        choose_recording(OpenRecording.of(name, files[name]))
+        st.session_state[_LEAVING] = True
+        if len(files) > 1:
+            st.toast("A recording is opened alone. Click **What if, from here**, and then add the other files.")
+    return name is not None
+
+
+def lead_to_recording(page: str) -> None:
+    """After such a drop, and when a plain address is first opened on a server that was started on a recording."""
+    is_arrival = page == "Simulate" and _ARRIVED not in st.session_state and not st.query_params
+    st.session_state[_ARRIVED] = True
+    if st.session_state.pop(_LEAVING, False) or (is_arrival and commands_recording()):
+        st.switch_page(PAGES["Live"])
 
 
 def go_to_recording(recording: OpenRecording, time: int | None = None) -> NoReturn:

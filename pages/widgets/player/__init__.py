@@ -71,6 +71,11 @@ def show_player(recording: Recording, cue: Cue, lesson_charts: list[str] | None 
     return playhead, bool(result.get("act"))
 
 
+def show_live_player(head: dict[str, Any]) -> None:
+    """For a real cluster; see `LiveHead` in types.d.ts. It asks for what to show through the relay."""
+    _player(key="live-player", data=f"{json.dumps({'observed': head})}\n".encode())
+
+
 def _listening(*names: str) -> dict[str, Any]:
     """Streamlit passes on only those values of a component that have a callback."""
     return {f"on_{name}_change": lambda: None for name in names}

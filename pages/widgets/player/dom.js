@@ -46,7 +46,9 @@ export function write(target, text) {
  * @type {(menu: HTMLSelectElement, options: [value: string, label: string][], chosen: string, otherwise: string) => void}
  */
 export function offer(menu, options, chosen, otherwise) {
-  menu.replaceChildren(...options.map(([value, label]) => new Option(label, value)));
+  // An open menu would close.
+  if ([...menu.options].map(({ value, text }) => [value, text]).join() !== options.join())
+    menu.replaceChildren(...options.map(([value, label]) => new Option(label, value)));
   menu.value = options.some(([value]) => value === chosen) ? chosen : otherwise;
 }
 

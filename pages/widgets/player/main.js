@@ -1,4 +1,5 @@
 /** @import { Component, Head } from "./types.d.ts" */
+import { LivePlayer } from "./live.js";
 import { Player } from "./player.js";
 import { unpack } from "./replay.js";
 
@@ -8,6 +9,9 @@ import { unpack } from "./replay.js";
  * @type {Map<boolean, { player: Player, digest: string }>}
  */
 const players = new Map();
+
+/** @type {LivePlayer | undefined} */
+let live;
 
 /** @type {Promise<unknown>} Each update waits for the one before, and the first for Plotly.js. */
 let updating = new Promise((resolve) => {
@@ -19,7 +23,13 @@ let updating = new Promise((resolve) => {
 async function update(component) {
   const newline = component.data.indexOf("\n".charCodeAt(0));
   /** @type {Head} */
-  const { digest, cue, projection } = JSON.parse(new TextDecoder().decode(component.data.subarray(0, newline)));
+  const { digest, cue, projection, observed } = JSON.parse(
+    new TextDecoder().decode(component.data.subarray(0, newline)),
+  );
+  if (observed) {
+    (live ??= new LivePlayer()).open(component, observed);
+    return live;
+  }
   const projected = Boolean(projection);
   const kept = players.get(projected) ?? { player: new Player(projected), digest: "" };
   players.set(projected, kept);

@@ -28,6 +28,7 @@ export class Player {
   #cue = "";
   #playing = false;
   #projected;
+  #isObserved = false;
   /** Whether the playhead was put on one decision, rather than at a time. */
   #onDecision = false;
   /**
@@ -40,27 +41,35 @@ export class Player {
   #refreshedAt = 0;
 
   #tooltip = new Tooltip();
-  #server = new Server(() => this.root.isConnected && !this.#projected);
+  #server = new Server(() => this.root.isConnected && !this.#projected && !this.#isObserved);
   #controls = new Controls(this);
   #caption = new Caption(this);
   #charts = new Charts(this, this.#controls.scrubber, this.#tooltip, this.#server);
   #headline = new Headline();
   #map = new NodeMap(this, this.#tooltip);
   #feed = new Feed(this);
-  #why = new Why(this, this.#server);
-  #tabs = new Tabs({ "Why?": this.#why.root, Events: this.#feed.root }, () => this.#fit());
+  #why;
+  #tabs;
   #pageWatcher = new ResizeObserver(() => requestAnimationFrame(() => this.#fit()));
 
-  root = div(
-    "player",
-    div("stage", this.#controls.root, this.#caption.root, this.#charts.root),
-    div("side", this.#headline.root, this.#map.root, this.#tabs.root),
-    this.#tooltip.root,
-  );
+  /** Whether the playhead keeps up with a real cluster. */
+  following = false;
 
-  /** @param {boolean} projected */
-  constructor(projected) {
+  /**
+   * @param {boolean} projected
+   * @param {import("./pending.js").PendingPods} [observed] for a real cluster, what takes the place of the Why panel
+   */
+  constructor(projected, observed) {
     this.#projected = projected;
+    this.#isObserved = Boolean(observed);
+    this.#why = observed ?? new Why(this, this.#server);
+    this.#tabs = new Tabs({ [observed?.title ?? "Why?"]: this.#why.root, Events: this.#feed.root }, () => this.#fit());
+    this.root = div(
+      "player",
+      div("stage", this.#controls.root, this.#caption.root, this.#charts.root),
+      div("side", this.#headline.root, this.#map.root, this.#tabs.root),
+      this.#tooltip.root,
+    );
     this.root.classList.toggle("projected", projected);
     listenToKeys(this);
     window.addEventListener("pause-player", () => this.#pauseAndReport());
@@ -184,14 +193,15 @@ export class Player {
     this.#refreshedAt = performance.now();
     this.root.classList.toggle("unplayed", replay.atStart);
     this.root.classList.toggle("played", replay.atEnd);
-    this.#controls.show(replay, this.#playing);
-    this.#caption.show(replay, this.#playing ? this.#controls.rate : 0, this.#onDecision);
+    this.#controls.show(replay, this.#playing || this.following);
+    this.#caption.show(replay, this.#playing ? this.#controls.rate : 0, this.#onDecision || this.following);
     this.#charts.show(replay);
     this.#headline.show(replay, resource);
     this.#map.show(replay, resource, this.#onDecision);
     if (!this.#feed.root.hidden) this.#feed.show(replay, this.#playing);
     if (this.#projected) return;
     this.#why.show(replay, this.#playing);
+    if (this.#isObserved) return;
     const { time, position } = this.#awaited ?? replay;
     const detail = { time, position, playing: this.#playing };
     window.dispatchEvent(new CustomEvent("playhead-moved", { detail }));

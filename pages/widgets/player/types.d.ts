@@ -28,7 +28,68 @@ export interface Head {
   digest: string;
   cue: Cue;
   projection: Projection | null;
+  /** For a real cluster there is only this. The rest comes through the relay. */
+  observed?: LiveHead;
 }
+
+export interface LiveHead {
+  identity: string;
+  name: string;
+  cue: { time: number | null; token: string } | null;
+}
+
+export interface LiveRequest {
+  identity: string;
+  serial: number;
+  /** Of the base and of the view that the player has. */
+  digest: string;
+  version: string;
+  wantsRun: boolean;
+  /** The moment whose pending pods are wanted, or null for the present. */
+  time: number | null;
+  words: string;
+  whatIf: string;
+}
+
+/** The first line of what engine/api/watching.py sends. */
+export interface LiveReply {
+  identity: string;
+  serial: number | null;
+  status: Status;
+  /** Set if a tail follows, and perhaps a base. */
+  version?: string | null;
+  digest?: string;
+  time?: number | null;
+  pending?: PendingList | null;
+  /** By the key of a group. */
+  answers?: Record<string, OurAnswer> | null;
+  working?: boolean;
+  failure?: string;
+}
+
+export interface Status {
+  state: "reading" | "listing" | "live" | "lost" | "silent" | "recorded" | "failed";
+  why?: string;
+  context?: string;
+  note?: string;
+  /** Milliseconds since 1970. */
+  beganAt?: number;
+  end?: number;
+  gaps?: { start: number; end: number | null; why: string }[];
+  shapes?: object[];
+  limitations?: string[];
+}
+
+export type PendingList = { groups: PendingGroup[]; leftOut: number };
+export type PendingGroup = Record<"key" | "pod" | "job" | "message" | "node", string> &
+  Record<"count" | "since", number>;
+export type OurAnswer = { differs: boolean; sentences: string[] };
+
+/** What has happened since a recording was made. Its columns go on from the recording's, with no differences. */
+export type Tail = Pick<Recording, "end" | "jobs" | "jobQueues" | "nodes" | "events" | "cost" | "wait" | "feed"> & {
+  resources: Pick<Resource, "perAsk" | "perNode">[];
+  preemptions: Chart | null;
+};
 
 export interface Subject {
   kind: "job" | "queue" | "namespace" | "pool" | "node" | "event";
@@ -71,7 +132,7 @@ export type Finding = Record<"code" | "title" | "text", string> & { time: number
 
 export interface Relay {
   data: Reply;
-  setStateValue(name: "request", value: Request): void;
+  setStateValue(name: "request", value: Request | LiveRequest): void;
   setTriggerValue(name: "apply" | "undo", value: string | true): void;
 }
 
@@ -184,6 +245,7 @@ export interface Layout {
   margin: Record<"l" | "r" | "t" | "b", number>;
   xaxis: { range: [number, number] };
   yaxis: { range: [number, number] };
+  shapes?: object[];
 }
 
 export interface Plot extends HTMLElement {

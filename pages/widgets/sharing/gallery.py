@@ -8,9 +8,9 @@ from engine.api.notation import ScenarioError
 from engine.api.scenarios import Card, may_see_saved, presets_by_topic, saved_cards
 
 from ..callbacks import when_clicked
+from ..privacy import is_private
 from ..state import open_scenario
 from ..text import escape_markdown, list_problems
-from .save import is_private
 
 _LONGEST_SENTENCE = 200
 

@@ -1,11 +1,9 @@
 """The top bar's Save menu."""
 
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import streamlit as st
 
-from engine.api.links import is_loopback
 from engine.api.notation import ScenarioError
 from engine.api.scenarios import (
     SAVING_VARIABLE,
@@ -21,6 +19,7 @@ from engine.api.scenarios import (
 )
 
 from ..callbacks import when_clicked
+from ..privacy import is_private
 from ..refusals import note_refusal, show_refusal
 from ..state import current_scenario, note_saved, opened_preset
 from ..text import escape_markdown, list_problems
@@ -41,15 +40,6 @@ def save_menu() -> None:
         show_refusal("save")
         if clash := st.session_state.get(_CLASH):
             _ask_to_replace(clash)
-
-
-def is_private() -> bool:
-    """A server on loopback is public too when it is reached through a proxy or by a public name."""
-    headers = st.context.headers
-    proxied = any(name in headers for name in ("Forwarded", "X-Forwarded-For", "X-Real-Ip"))
-    addresses = (f"//{headers.get('Host', 'localhost')}", st.context.url or "//localhost")
-    hosts = [st.get_option("server.address"), *(urlsplit(address).hostname for address in addresses)]
-    return not proxied and all(is_loopback(host or "") for host in hosts)
 
 
 def _form(scenario: Scenario) -> None:

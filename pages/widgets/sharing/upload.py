@@ -6,6 +6,7 @@ from engine.api.notation import ScenarioError
 from engine.api.scenarios import parse_scenario
 
 from ..drops import drop_zone
+from ..live.session import take_recording
 from ..navigation import go_to_files
 from ..refusals import note_refusal, show_refusal
 from ..state import open_scenario
@@ -29,6 +30,9 @@ def _take(files: dict[str, bytes]) -> None:
 
     from ..files.batch import add_files
 
+    if take_recording(files):
+        st.session_state["upload"] = False
+        return
     (name, content), *others = files.items()
     if others or not is_scenario_file(content):
         add_files(files)
