@@ -36,10 +36,7 @@ PATIENCE_SECONDS = 30
 @contextmanager
 def serve(log, port=0, through_streamlit=False, program=(sys.executable, "-m", "engine"), folder=ROOT):
     """Its folder of saved presets is `presets`, beside the log."""
-    if not port:
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            port = probe.getsockname()[1]
+    port = port or free_port()
     environment = os.environ | {"SCALESCOPE_PRESETS": str(log.with_name("presets")), "SCALESCOPE_SAVING": ""}
     command = [*program, "dashboard", "--no-browser", f"--port={port}"]
     if through_streamlit:
@@ -57,6 +54,12 @@ def serve(log, port=0, through_streamlit=False, program=(sys.executable, "-m", "
     finally:
         server.kill()
         server.wait()
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
 
 
 def is_listening(port):

@@ -10,7 +10,7 @@ from engine.api.scenarios import may_save, may_see_saved
 from engine.notation.limits import MAX_UNPACKED_BYTES
 from pages.widgets.navigation import page_address
 from pages.widgets.sharing.link import link_to
-from pages.widgets.sharing.save import is_private
+from pages.widgets.privacy import is_private
 from tests.pages.support import Editor
 
 

@@ -59,7 +59,8 @@ export class Banner {
 /** @type {(status: Status, time: number | null, isCutOff: boolean) => string} */
 function troubleOf({ state, why = "", gaps = [], beganAt = 0, end = 0 }, time, isCutOff) {
   const since = (/** @type {number} */ tick) => WALL_CLOCK.format(beganAt + tick);
-  if (isCutOff) return "Scalescope is not answering, so this page is not up to date. Check that its command still runs.";
+  if (isCutOff)
+    return "Scalescope is not answering, so this page is not up to date. Check that its command still runs.";
   if (state === "failed") return why;
   if (state === "silent") return `The watch has recorded nothing since ${since(end)}. Check that it still runs.`;
   const gap = gaps.findLast((each) => time !== null && each.start <= time && time <= (each.end ?? Infinity));
