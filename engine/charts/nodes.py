@@ -13,6 +13,8 @@ _PATTERNS = {"booting": "/", "draining": "x"}
 
 def nodes_chart(timelines: Timelines) -> Chart:
     scenario, seconds = timelines.scenario, timelines.run.duration
+    if timelines.run.is_observed and not scenario.pools:
+        return draw_empty("No node has been recorded.", seconds=seconds)
     if not scenario.pools:
         return draw_empty("There are no pools. Add one on the Cluster page.", seconds=seconds)
     if timelines.changes.pools.empty:

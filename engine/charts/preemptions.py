@@ -87,6 +87,8 @@ def _traces(pins: pd.Series, heights: pd.Series, number: int, key: Key, crowded:
 
 def _why_none(timelines: Timelines) -> str:
     scenario, noun = timelines.scenario, timelines.scenario.placement.ask_noun
+    if timelines.run.is_observed:
+        return "No preemption has been recorded."
     if not scenario.has(Feature.PREEMPTION):
         return f"{scenario.placement.title} never preempts, so a {noun} waits until there is room."
     if scenario.has(Feature.ADMISSION):

@@ -17,7 +17,6 @@ _Limit = Literal["guaranteed", "max"]
 
 _MOST_QUEUES = 16
 _FEW_QUEUES = 5
-_NO_JOBS = "There are no jobs. Add one on the Workload page, or press Act."
 _LIMITS: dict[_Limit, tuple[float, float, float]] = {
     "guaranteed": (7, 4, 1.3),
     "max": (1.5, 3.5, 1.3),
@@ -43,7 +42,7 @@ def flavors_to_pick(timelines: Timelines, resource: str) -> list[str]:
 def use_chart(timelines: Timelines, resource: str, flavor: str | None = None) -> Chart:
     scenario, seconds, unit = timelines.scenario, timelines.run.duration, unit_of(resource)
     if not scenario.jobs:
-        return draw_empty(_NO_JOBS, seconds=seconds)
+        return draw_empty(_no_jobs(timelines), seconds=seconds)
     if not timelines.ask_sizes(resource).any():
         return draw_empty(f"No job requests {resource}.", seconds=seconds)
     keys = _keys(timelines)
@@ -89,7 +88,7 @@ def use_chart(timelines: Timelines, resource: str, flavor: str | None = None) ->
 def pending_chart(timelines: Timelines) -> Chart:
     seconds = timelines.run.duration
     if not timelines.scenario.jobs:
-        return draw_empty(_NO_JOBS, seconds=seconds)
+        return draw_empty(_no_jobs(timelines), seconds=seconds)
     keys = _keys(timelines)
     pending = [timelines.pending(key.members) for key in keys]
     if not (top := max(line.max() for line in pending)):
@@ -103,6 +102,12 @@ def pending_chart(timelines: Timelines) -> Chart:
     ]
     traces += _lines(pending, keys, "pending", filled=len(keys) <= _FEW_QUEUES and not admits)
     return draw(traces, keys, seconds=seconds, unit=f"{timelines.scenario.placement.ask_noun}s", top=top, whole=True)
+
+
+def _no_jobs(timelines: Timelines) -> str:
+    if timelines.run.is_observed:
+        return "No pod has been recorded."
+    return "There are no jobs. Add one on the Workload page, or press Act."
 
 
 def _keys(timelines: Timelines) -> list[Key]:

@@ -12,7 +12,7 @@ import typer
 
 from ..live.reader import Reader
 from ..live.serving import TO_NETWORK, app_arguments
-from ..live.shipped import shipped_recording
+from ..live.shipped import file_or_shipped
 from ..notation.limits import MAX_IMPORT_BYTES
 from ..scenario.storing.files import FOLDER_VARIABLE, SAVING_VARIABLE
 from ..scenario.storing.loopback import EVERY_ADDRESS, is_loopback
@@ -65,7 +65,7 @@ def dashboard(
     arguments = []
     if recording is not None:
         check_address(address, to_network)
-        path = Path(recording) if Path(recording).exists() else shipped_recording(recording) or Path(recording)
+        path = file_or_shipped(Path(recording))
         with refusing(recording):
             Reader(path)
         arguments = app_arguments(path, to_network)

@@ -1,32 +1,37 @@
-"""A watch of 1,000 nodes and 20,000 pods with 50 changes a second, and a reader that follows its recording."""
+"""A watch of 1,000 nodes and 20,000 pods with 50 changes a second, and its dashboard in a browser."""
 
-import os
-import subprocess
-import sys
 import tempfile
 import time
 from functools import partial
 from itertools import count, islice
 from pathlib import Path
+from statistics import median
 
-import psutil
+from playwright.sync_api import sync_playwright
 
+from tests.benchmarks.browsing import PATIENCE_MS
 from tests.benchmarks.measuring import measure, tell
+from tests.browser.conftest import QUIET, browser_path
 from tests.live.api_server import ApiServer
 from tests.live.objects import Canned, changed, node, pod, thing
+from tests.live.watch_command import watch_with_dashboard
 
 NODES, PODS, RATE, SECONDS = 1000, 20_000, 50, 30
-FOLLOW = """
-import pathlib, sys, time
+READ = """
+import pathlib, sys
 from engine.live.observed import ObservedCluster
-cluster = ObservedCluster(pathlib.Path(sys.argv[1]))
-cluster.run()
-print(flush=True)
-while sys.argv[2:]:
-    time.sleep(0.5)
-    if cluster.refresh():
-        cluster.run()
+ObservedCluster(pathlib.Path(sys.argv[1])).run()
 """
+NOTE_PROBES = """() => {
+  const figure = document.querySelector("[data-figure=pending] .value");
+  window.seen = [];
+  new MutationObserver(() => {
+    const probes = Math.floor(Number(figure.textContent) / 2) - 1;
+    requestAnimationFrame(() => {
+      while (window.seen.length < probes) window.seen.push(Date.now());
+    });
+  }).observe(figure, { childList: true });
+}"""
 
 
 def full_pod(number, **state):
@@ -72,32 +77,43 @@ def use_during(changes, processes):
     return [((now[0] - then[0]) / seconds, then[1], now[1]) for then, now in zip(before, use(), strict=True)]
 
 
+def with_probes(changes, put, sent):
+    """Every two seconds two more pods are left pending, which is more than the churn ever leaves."""
+    for step, each in enumerate(changes):
+        if step % (2 * RATE) == 0:
+            sent.append(time.time())
+            put(*(pod(f"probe-{step}-{twin}", namespace="team-0") for twin in "ab"))
+        yield each
+
+
 def live(folder):
-    path = folder / "live.jsonl"
-    with ApiServer(folder) as server:
+    path, sent = folder / "live.jsonl", []
+    with ApiServer(folder) as server, sync_playwright() as playwright:
         server.put(thing("Namespace", "kube-system"), *(node(f"node-{each}") for each in range(NODES)))
+        server.put(pod("never-placed", namespace="team-0"), pod("nor-this", namespace="team-0"))
         for number in range(PODS):
             server.put(full_pod(number, on=f"node-{number % NODES}"))
         server.changes.clear()
-        environment = os.environ | {"KUBECONFIG": str(server.kubeconfig), "no_proxy": "127.0.0.1"}
-        command = [sys.executable, "-m", "engine", "watch", "--no-dashboard", "-o", path]
-        processes = [psutil.Popen(command, env=environment, stderr=subprocess.PIPE, text=True)]
-        try:
-            next(line for line in processes[0].stderr if "up to date" in line)
-            processes.append(psutil.Popen([sys.executable, "-c", FOLLOW, path, "on"], stdout=subprocess.PIPE))
-            processes[1].stdout.readline()
+        with watch_with_dashboard(server.kubeconfig, path) as (watch, address):
+            page = playwright.chromium.launch(executable_path=browser_path(), args=QUIET).new_page()
+            page.goto(f"{address}/live", timeout=PATIENCE_MS)
+            page.locator("[data-mark=Live]").wait_for(timeout=PATIENCE_MS)
+            page.evaluate(NOTE_PROBES)
+            processes = [watch, *watch.children()]
             starts, size = [sum(each.cpu_times()[:2]) for each in processes], path.stat().st_size
-            busy = use_during(churn(server.put, server.delete), processes)
+            busy = use_during(with_probes(churn(server.put, server.delete), server.put, sent), processes)
             per_change = (path.stat().st_size - size) / (RATE * SECONDS)
-            quiet = use_during(heartbeats(server), processes)
-        finally:
-            for each in processes:
-                each.kill()
-    for name, start, (share, _, megabytes) in zip(("The watch", "Its reader"), starts, busy, strict=True):
+            page.wait_for_function(f"window.seen.length >= {len(sent)}")
+            delays = sorted(seen / 1000 - at for seen, at in zip(page.evaluate("window.seen"), sent, strict=True))
+            page.close()
+            quiet = use_during(heartbeats(server), processes[:1])
+    for name, start, (share, _, megabytes) in zip(("The watch", "The dashboard"), starts, busy, strict=True):
         print(f"{name}: {start:.1f} s of CPU to begin, then {share:.1%} of a core and {megabytes:.0f} MB")
     print(f"The file: {size / 1e6:.0f} MB to begin, then {per_change:.0f} bytes a change")
     share, megabytes = sum(each[0] for each in busy), sum(each[2] for each in busy)
     tell("Both", f"{share:.1%} of a core, {megabytes:.0f} MB", "50%, 500 MB", share <= 0.5 and megabytes <= 500)
+    delay = f"median {median(delays):.2f} s, at most {delays[-1]:.2f} s"
+    tell("From the API server to the screen", delay, "2 s", delays[-1] <= 2)
     growth = sum(after - before for _, before, after in quiet)
     tell("Changes that are not kept", f"{growth:+.1f} MB in {SECONDS} s", "2 MB", growth <= 2)
 
@@ -109,7 +125,7 @@ def memory_of_reading(path, changes, seconds):
         pass
     for second in range(2, seconds, 2):
         canned.add(second)
-    return measure(["-c", FOLLOW, canned.close()])[0].megabytes
+    return measure(["-c", READ, canned.close()])[0].megabytes
 
 
 def main():

@@ -48,3 +48,17 @@ def test_an_ipv6_address_is_printed_in_brackets(dashboard):
 def test_the_folder_and_the_switch_for_saving_reach_the_app(dashboard, tmp_path):
     dashboard("--presets", str(tmp_path), "--saving")
     assert (os.environ["SCALESCOPE_PRESETS"], os.environ["SCALESCOPE_SAVING"]) == (str(tmp_path), "on")
+
+
+def test_a_recording_is_named_to_the_app_and_served_to_others_only_with_the_flag(dashboard):
+    _, command = dashboard("sample-recording")
+    assert command[-1].endswith("sample-recording.jsonl.gz")
+    assert dashboard("sample-recording", "--address", "0.0.0.0", "--serve-to-network")[1][-1] == "--serve-to-network"
+    for words in (["dashboard", "sample-recording"], ["watch"]):
+        refusal = CliRunner().invoke(app, [*words, "--address", "0.0.0.0"], env={"KUBECONFIG": os.devnull})
+        assert (refusal.exit_code, "--serve-to-network" in refusal.stderr) == (2, True)
+
+
+def test_a_file_that_is_no_recording_is_refused(dashboard):
+    refusal = CliRunner().invoke(app, ["dashboard", __file__])
+    assert (refusal.exit_code, "not a recording" in refusal.stderr) == (2, True)

@@ -2,8 +2,9 @@
 
 import json
 import logging
+from collections.abc import Callable
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from threading import Lock, Thread
@@ -57,7 +58,8 @@ class Follower:
         self._builder: Thread | None = None
         self._built = -1, 0.0, 0.0
         """For the last base: the changes in it, when it was finished, and the seconds that it took."""
-        self._asked_at, self._was_live, self._failure = 0.0, False, ""
+        self._asked_at = self._stepped_at = 0.0
+        self._was_live, self._failure, self._size = False, "", -1
         self._shown: object = None
 
     def view(self) -> View:
@@ -67,9 +69,12 @@ class Follower:
             if not (self._failure or (self._thread and self._thread.is_alive())):
                 self._thread = Thread(target=self._follow, daemon=True)
                 self._thread.start()
+        view = self._view
         if self._failure:
-            return View(self._view.status | {"state": "failed", "why": self._failure}, self._view.base, self._view.tail)
-        return self._view
+            return replace(view, status=view.status | {"state": "failed", "why": self._failure})
+        if monotonic() - self._stepped_at > _SILENT_SECONDS and view.status["state"] in ("live", "lost"):
+            return replace(view, status=view.status | {"state": "reading"})  # No tab has shown it for a while.
+        return view
 
     def waiting_at(self, time: int) -> list[Waiting] | None:
         """`None` while the reader is busy for long."""
@@ -85,9 +90,10 @@ class Follower:
             began = thread_time()
             with self._reading:
                 self._guarded(self._step)
+            self._stepped_at = monotonic()
             sleep(min(max(_PAUSE_SECONDS, (thread_time() - began) * _REST_AFTER_A_TAIL), 1))
 
-    def _guarded(self, work: Any, *arguments: object) -> None:
+    def _guarded(self, work: Callable[..., None], *arguments: object) -> None:
         """Whatever goes wrong is said on the page, which would otherwise show an old picture as the present."""
         try:
             work(*arguments)
@@ -102,7 +108,7 @@ class Follower:
 
     def _step(self) -> None:
         cluster = self._cluster = self._cluster or ObservedCluster(self.source, listener=self._count)
-        is_changed = isinstance(self.source, Path) and cluster.refresh()
+        is_changed = self._has_grown() and cluster.refresh()
         if cluster.began_at is None and isinstance(self.source, Path) and not cluster.is_stopped:
             self._view = View({"state": "listing"})
             return
@@ -119,6 +125,13 @@ class Follower:
             text = json.dumps(tail, separators=(",", ":")) if tail or base != self._view.base else self._view.tail
             self._view = View(_status(cluster, run, state), base, text, cluster.waiting_at(run.end))
             self._shown = base, state
+
+    def _has_grown(self) -> bool:
+        """Looking for the end of a gzipped file would unpack all of it. If the file has gone, its reader says so."""
+        if not isinstance(self.source, Path):
+            return False
+        before, self._size = self._size, self.source.stat().st_size if self.source.exists() else -1
+        return self._size != before
 
     def _state(self, cluster: ObservedCluster) -> str:
         if cluster.is_stopped or not isinstance(self.source, Path) or cluster.began_at is None:

@@ -13,6 +13,7 @@ from ..drops import drop_zone
 from ..memory import tab_cache
 from ..navigation import PAGES
 from ..player import latest_request, load_plotly, send_reply, show_live_player
+from ..playhead import Playhead, move_playhead
 from ..refusals import note_refusal, show_refusal
 from ..state import open_scenario
 from ..text import escape_markdown
@@ -100,5 +101,6 @@ def _serve(viewer: Viewer) -> None:
     if click and click != st.session_state.get("what-if") and (scenario := viewer.what_if()):
         st.session_state["what-if"] = click
         open_scenario(scenario)
+        move_playhead(Playhead(0, None))  # By then the pending pods have arrived too.
         st.switch_page(PAGES["Simulate"])
     send_reply(reply)

@@ -1,7 +1,7 @@
 /** @import { LivePlayer } from "./live.js" */
 /** @import { Status } from "./types.d.ts" */
 import { button, div, element, icon, span, write } from "./dom.js";
-import { clock } from "./format.js";
+import { clock, inSeconds } from "./format.js";
 
 const WALL_CLOCK = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "long" });
 /** @type {Partial<Record<Status["state"], string>>} */
@@ -47,7 +47,7 @@ export class Banner {
     write(this.#title, `Real cluster: ${context || this.name}`);
     const isBehind = time !== null && isLive(status) && end - time >= 2000;
     const shown = time === null ? "" : WALL_CLOCK.format(beganAt + time);
-    write(this.#moment, WAITS[state] ?? (isBehind ? `${shown}, ${clock(end - time)} ago` : shown));
+    write(this.#moment, WAITS[state] ?? (isBehind ? `${shown}, ${clock(inSeconds(end - time))} ago` : shown));
     write(this.#trouble, trouble);
     write(this.#limitations, [note, ...limitations].join(" ").trim());
     write(this.#whatIf, isWorking ? "Making the scenario…" : "What if, from here");

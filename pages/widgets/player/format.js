@@ -50,6 +50,9 @@ export function clock(time, apart = Infinity) {
  */
 export const length = (time) => clock(time).replace(/(?<=[dhm])00[hms]$/, "");
 
+/** @type {(time: number) => number} Rounded down to whole seconds. */
+export const inSeconds = (time) => Math.max(time - (time % SECOND), 0);
+
 const ROUGH = new Intl.NumberFormat("en-GB", { maximumFractionDigits: 0 });
 const FINE = new Intl.NumberFormat("en-GB", { maximumSignificantDigits: 3 });
 const COMPACT = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });

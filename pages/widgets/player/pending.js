@@ -1,7 +1,7 @@
 /** @import { LiveReply, OurAnswer, PendingGroup } from "./types.d.ts" */
 /** @import { Replay } from "./replay.js" */
 import { button, div, element, span, write } from "./dom.js";
-import { clock, counted } from "./format.js";
+import { clock, counted, inSeconds } from "./format.js";
 
 /** The pods that wait at the playhead, each with the cluster's own message beside the model's answer. */
 export class PendingPods {
@@ -61,7 +61,7 @@ export class PendingPods {
       const rows = groups.map((group) => this.#row(group, answers?.[group.key], Boolean(failure)));
       this.#list.replaceChildren(...rows, remark ? div("none", remark) : "");
     }
-    if (isCurrent) for (const { since, text } of this.#waits) write(text, clock(Math.max(replay.time - since, 0)));
+    if (isCurrent) for (const { since, text } of this.#waits) write(text, clock(inSeconds(replay.time - since)));
   }
 
   /** @type {(group: PendingGroup, answer: OurAnswer | undefined, hasFailed: boolean) => HTMLElement} */
@@ -70,9 +70,9 @@ export class PendingPods {
     this.#waits.push({ since, text });
     const others = count > 1 ? ` and ${counted(count - 1, "more pod")} of ${job}` : "";
     const name = pod ? `${pod}${others}` : `${counted(count, "pod")} of ${job}, not yet created`;
-    let ours = answer?.sentences.map((sentence) => element("p", {}, sentence)) ?? [
-      span("muted", hasFailed ? "It has no answer." : "Working it out…"),
-    ];
+    const [first, ...rest] = answer?.sentences.map((sentence) => element("p", {}, sentence)) ?? [];
+    const more = rest.length ? element("details", {}, element("summary", {}, "More"), ...rest) : "";
+    let ours = [first ?? span("muted", hasFailed ? "It has no answer." : "Working it out…"), more];
     if (this.following) ours = [button({ class: "link" }, () => this.#pause(), "Pause for an answer")];
     return div(
       "pod",
