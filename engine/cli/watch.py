@@ -89,7 +89,7 @@ def _say(sentence: str) -> None:
 
 @contextmanager
 def _running(command: list[str]) -> Iterator[None]:
-    """The dashboard lasts for as long as the watch does. It has a session of its own, so Ctrl+C reaches only the watch."""
+    """The dashboard lasts as long as the watch. It has a session of its own, so Ctrl+C reaches only the watch."""
     server, is_wanted = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True), True
 
     def notice_its_end() -> None:

@@ -9,8 +9,8 @@ from engine import load_scenario
 from engine.api.scenarios import may_save, may_see_saved
 from engine.notation.limits import MAX_UNPACKED_BYTES
 from pages.widgets.navigation import page_address
-from pages.widgets.sharing.link import link_to
 from pages.widgets.privacy import is_private
+from pages.widgets.sharing.link import link_to
 from tests.pages.support import Editor
 
 
