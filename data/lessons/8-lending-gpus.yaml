@@ -10,8 +10,8 @@ sources:
     url: https://kueue.sigs.k8s.io/docs/concepts/preemption/
 
 assumed: |
-  The teams and their jobs are made up. All jobs have the same priority, and a preempted pod stops at once and starts
-  again from the beginning.
+  The teams and their jobs are made up. We assume that all jobs have the same priority, and that a preempted pod stops
+  at once and starts again from the beginning.
 
   A changed setting applies from the start of the run.
 

@@ -4,7 +4,7 @@ import pytest
 
 from engine import registry
 from engine.analysis.answers import Explainer
-from engine.analysis.answers.history import read_waits, totals
+from engine.analysis.answers.history import Wait, read_waits, totals
 from engine.analysis.fixes import find_fixes
 from engine.machines.catalogue import catalogue
 from engine.machines.instance_type import ARCH
@@ -147,7 +147,7 @@ def test_too_few_zones_for_min_domains_are_named_and_an_autoscaler_gets_another(
 
 def test_the_pending_chart_counts_each_pod_once_under_its_rule(play):
     readings = read_waits(play(**spread()))
-    assert totals(readings[max(readings)]) == {("pending", "topology_spread"): 3}
+    assert totals(readings[max(readings)]) == {Wait("pending", "topology_spread"): 3}
 
 
 def test_a_host_port_is_named_with_its_holder(play):
