@@ -128,7 +128,8 @@ class AskLifecycle:
             ask.starting = True
         self._listener.ask_placed(ask)
         is_stuck = ask.starting and job.is_stuck
-        self._log.record(AskPlaced(now, job.spec.name, ask.id, ask.placeholder, node.name, cause, is_stuck))
+        name = job.spec.name
+        self._log.record(AskPlaced(now, name, ask.id, ask.placeholder, node.name, cause, is_stuck, ask.created_at))
         if ask.starting:
             self._begin_startup(ask)
             return

@@ -147,7 +147,7 @@ class Cluster:
         return variant
 
     def _add_placeholders(self, job: JobState) -> JobState:
-        requested = self._slots.requested(job.spec.model_copy(update={"resources": job.spec.placeholder_resources}))
+        requested = self._slots.requested(job.spec, placeholder=True)
         variant = job.variants[None] = JobState(job.spec, self.resized(job.shape, self.space.vector(requested)))
         variant.listed = job
         return variant

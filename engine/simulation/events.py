@@ -103,6 +103,8 @@ class AskPlaced(AskEvent):
     cause: Cause
     stuck: bool = False
     """It holds its room, but never runs, and so stays pending."""
+    created_at: int = 0
+    """When the scheduler was given it. A controller may create a pod long after it is wanted."""
 
 
 @dataclass(slots=True)

@@ -33,11 +33,12 @@ class PodSlots:
     def is_pod(self, job: Job) -> bool:
         return self._all_count or (job.counts_as_pod and self._has_pods)
 
-    def requested(self, job: Job) -> Mapping[str, float]:
+    def requested(self, job: Job, *, placeholder: bool = False) -> Mapping[str, float]:
         """Of its node. A task inside a placement group takes nothing, since its bundle holds the room."""
         if job.in_group and self._has_groups:
             return {}
-        return {PODS: 1, **job.resources} if self.is_pod(job) else job.resources
+        resources = (placeholder and job.placeholder_resources) or job.resources
+        return {PODS: 1, **resources} if self.is_pod(job) else resources
 
     def offered(self, machine: Machine) -> Machine:
         """A machine that does not say how many pods it holds has the kubelet's default."""

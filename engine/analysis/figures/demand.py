@@ -99,7 +99,7 @@ class Demand:
                 else times(job.amounts, job.running)
             )
             pending = times(job.amounts, job.pending)
-            held = plus(running, times(job.amounts, job.placeholders)) if job.placeholders else running
+            held = plus(running, times(job.placeholder_amounts, job.placeholders)) if job.placeholders else running
             levels = plus(running, pending) + pending + held
             change, self._counted[name] = minus(levels, self._counted.get(name, self._nothing)), levels
             for queue in self._lineages[job.queue]:

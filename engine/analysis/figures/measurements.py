@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...notation.durations import TICKS_PER_SECOND
+from ...notation.durations import TICKS_PER_SECOND, ticks
 from ...run import Run
 from ...scenario.model.actions import SetQueue
 from ...scenario.model.children import children_of
@@ -39,9 +39,9 @@ class Measurements:
         self.node_costs = NodeCosts(self.ledger.space)
         self.demand = Demand(run.scenario, self.ledger)
         self.submissions = Submissions(run.scenario)
-        children = children_of(run.scenario).values()
-        self._inside = {child.name: Submissions(child.scenario) for child in children}
-        self._of_head = {child.pods.head: child.name for child in children}
+        self._children = children_of(run.scenario)
+        self._inside = {name: Submissions(child.scenario) for name, child in self._children.items()}
+        self._pods_for_tasks = {job for each in self._children.values() if each.scenario.jobs for job in each.templates}
         self._changed: dict[str, None] = {}
         now = 0
         for event in run.events:
@@ -60,8 +60,8 @@ class Measurements:
             self._changed[event.job] = None
             job, ends = self.ledger.jobs[event.job], isinstance(event, AskEnded)
             if event.node:
-                step = -1 if ends else 1
-                self.node_costs.hold(event.node, event.time, job.queue, job.amounts, step, in_use=not event.placeholder)
+                step, size = -1 if ends else 1, job.size(placeholder=event.placeholder)
+                self.node_costs.hold(event.node, event.time, job.queue, size, step, in_use=not event.placeholder)
                 self.node_costs.nodes[event.node].keepers += step * (not job.is_daemon)
             if isinstance(event, AskEnded) and not event.placeholder:
                 self.submissions.ended(event)
@@ -135,13 +135,17 @@ class Measurements:
         }
 
     def _work(self, names: list[str], rejected: int) -> dict[str, Any]:
-        """A child cluster's tasks count with its head."""
-        jobs = [(self.submissions, name, self.ledger.jobs[name]) for name in names]
-        for child in filter(None, map(self._of_head.get, names)):
+        """A child cluster's tasks count with its head, and in place of its pods."""
+        tallies, end, overdue = self.ledger.jobs, self.run.end, list[tuple[int, int]]()
+        jobs = [(self.submissions, name, tallies[name]) for name in names if name not in self._pods_for_tasks]
+        for child in filter(None, (tallies[name].head_of for name in names)):
             jobs += [(self._inside[child], name, job) for name, job in self.ledger.children[child].jobs.items()]
+            overdue += self._inside[child].never_submitted(ticks(self._children[child].entry.at), end)
         dropped = sum(submissions.dropped(name) for submissions, name, _ in jobs)
         unfinished = sum(submissions.unfinished(name, job.pending, job.running) for submissions, name, job in jobs)
-        spans = [span for submissions, name, _ in jobs for span in submissions.turnarounds(name, self.run.end)]
+        unfinished += sum(asks for asks, _ in overdue)
+        spans = [span for submissions, name, _ in jobs for span in submissions.turnarounds(name, end)]
+        spans += [late_by for _, late_by in overdue]
         return {
             **spread("turnaround", spans),
             "work_lost": sum(job.lost_ticks for _, _, job in jobs) / TICKS_PER_HOUR,

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import accumulate
 
 from ...simulation.events import NodeLaunched
@@ -10,6 +11,15 @@ from ...simulation.vectors import ResourceSpace, Vector, minus, plus
 
 _WHOLE_NODE = 10**9
 """Weights are integers, so that a node's weights add up to exactly 0 again when it empties."""
+
+
+def dominant_share(amounts: Vector, capacity: Vector) -> float:
+    return max([amount / room for amount, room in zip(amounts, capacity, strict=True) if room], default=0.0)
+
+
+def weight_of(amounts: Vector, capacity: Vector) -> int:
+    """Asks share their node's price by this. One that needs nothing still keeps its node up."""
+    return max(round(dominant_share(amounts, capacity) * _WHOLE_NODE), 1)
 
 
 @dataclass(slots=True)
@@ -38,16 +48,13 @@ class NodeCost:
     def ticks(self) -> int:
         return self.settled_at - self.launch.time
 
-    def share(self, amounts: Vector) -> float:
-        return max([amount / room for amount, room in zip(amounts, self.capacity, strict=True) if room], default=0.0)
-
 
 class NodeCosts:
     def __init__(self, space: ResourceSpace) -> None:
         self._space = space
         self.nodes: dict[str, NodeCost] = {}
         self.by_queue: dict[str, float] = {}
-        self._weights: dict[tuple[Vector, Vector], int] = {}
+        self._weight = cache(weight_of)
 
     def launch(self, event: NodeLaunched) -> None:
         capacity = self._space.vector(event.machine.resources)
@@ -61,10 +68,7 @@ class NodeCosts:
         """An ask starts (1) or ends (-1). A placeholder's room is paid for by its queue, but is not in use."""
         node = self.nodes[name]
         self._settle(node, time)
-        if (key := (amounts, node.capacity)) not in self._weights:
-            # An ask that needs nothing still keeps its node up.
-            self._weights[key] = max(round(node.share(amounts) * _WHOLE_NODE), 1)
-        if weight := node.weights.pop(queue, 0) + step * self._weights[key]:
+        if weight := node.weights.pop(queue, 0) + step * self._weight(amounts, node.capacity):
             node.weights[queue] = weight
         if in_use:
             node.used = (plus if step > 0 else minus)(node.used, amounts)
@@ -81,7 +85,7 @@ class NodeCosts:
         if not node.keepers:
             node.idle.append((since, time))
             return
-        node.full_ticks += min(node.share(node.used), 1) * (time - since)
+        node.full_ticks += min(dominant_share(node.used, node.capacity), 1) * (time - since)
         each = node.price * (time - since) / sum(node.weights.values())
         for queue, weight in node.weights.items():
             self.by_queue[queue] = self.by_queue.get(queue, 0) + each * weight

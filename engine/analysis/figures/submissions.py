@@ -3,6 +3,7 @@
 from collections import Counter, deque
 from dataclasses import dataclass
 
+from ...notation.durations import ticks
 from ...registry import Feature
 from ...scenario.model.actions import Cancel
 from ...scenario.model.children import children_of
@@ -30,6 +31,7 @@ class Submissions:
         self._replacements: dict[str, int] = {}
         self._restarting: dict[str, deque[_Submission]] = {name: deque() for name in self._by_job}
         self._cancelled: set[str] = set()
+        self._unsubmitted = {job.name: job for job in scenario.jobs}
         self._controlled: dict[str, dict[str, _Submission]] = {}
         """The submissions of each job that has a controller, by their applications' names."""
         self._jobs_of: dict[str, list[str]] = {}
@@ -55,6 +57,11 @@ class Submissions:
     def dropped(self, job: str) -> int:
         return self._dropped[job] + self._unreplaced[job]
 
+    def never_submitted(self, created_at: int, end: int) -> list[tuple[int, int]]:
+        """The asks and the lateness of each job that was due, as a RayJob's are even if its cluster never comes up."""
+        jobs = (job for job in self._unsubmitted.values() if job.count)
+        return [(job.count, late_by) for job in jobs if (late_by := end - max(created_at, ticks(job.at))) >= 0]
+
     def runs_for_ever(self, job: str) -> bool:
         return self._specs[job].runtime == "forever"
 
@@ -64,6 +71,7 @@ class Submissions:
             self._cancelled.add(nested.name)
 
     def submitted(self, event: AsksSubmitted) -> None:
+        self._unsubmitted.pop(event.job, None)
         if self._limits_retries and event.requeued:
             self._unreplaced[event.job] -= 1
         if event.submission:

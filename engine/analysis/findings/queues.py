@@ -11,7 +11,7 @@ from ...registry import Feature
 from ...scenario.model.figures import figure
 from ...simulation.causes import ApplicationStopped
 from ...simulation.events import AskEnded, AskPreempted, Noted, Outcome
-from ...simulation.ledger import JobTally
+from ...simulation.tallies import JobTally
 from ..figures import Measurements
 from ..figures.demand import Shortfall, ticks_covered
 from ..wording.phrases import were
