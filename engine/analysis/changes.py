@@ -24,7 +24,8 @@ from ..simulation.events import (
     NodeReady,
     NodeRemoved,
 )
-from ..simulation.ledger import JobTally, Ledger, PoolTally
+from ..simulation.ledger import Ledger
+from ..simulation.tallies import JobTally, PoolTally
 from ..simulation.vectors import minus
 
 

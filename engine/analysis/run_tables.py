@@ -19,7 +19,8 @@ _Line = tuple[str, str, str, str, pd.Series]
 
 def events_csv(run: Run) -> str:
     """A row for each entry of the event feed."""
-    header = ("time", "kind", "queue", "job", "pool", "count", "nodes", "text")
+    header = ["time", "kind", "queue", "job", "pool", "count", "nodes", "text"]
+    header += ["ray_cluster"] if run.children else []
     return csv_text(header, (_row(run, entry) for entry in feed(run)))
 
 
@@ -28,7 +29,8 @@ def _row(run: Run, entry: Entry) -> tuple[object, ...]:
     events = [event.event if isinstance(event, ChildClusterEvent) else event for event in logged]
     count = sum(len(event.asks) if isinstance(event, AsksSubmitted) else 1 for event in events)
     nodes = ", ".join(dict.fromkeys(node for event in events if (node := getattr(event, "node", None))))
-    return entry.time / TICKS_PER_SECOND, entry.kind, entry.queue, entry.job, entry.pool, count, nodes, entry.text
+    row = entry.time / TICKS_PER_SECOND, entry.kind, entry.queue, entry.job, entry.pool, count, nodes, entry.text
+    return (*row, entry.cluster) if run.children else row
 
 
 def timelines_csv(run: Run) -> str:
@@ -51,6 +53,8 @@ def _lines(timelines: Timelines) -> Iterator[_Line]:
     for pool in timelines.scenario.pools:
         for state in NODE_STATES:
             yield "pool", pool.name, state, "", timelines.nodes([pool.name], state)
+    for name, view in timelines.run.children.items():
+        yield from _inside(name, Timelines(view))
     below: dict[str, set[str]] = {ROOT: set()}
     for queue in dict.fromkeys(map(timelines.groups.of, timelines.jobs)):
         for path in lineage(queue):
@@ -61,6 +65,17 @@ def _lines(timelines: Timelines) -> Iterator[_Line]:
             yield "queue", path, "held", "", timelines.held(below[path])
         for resource in resources:
             yield from _use_and_limits(timelines, path, below[path], resource)
+
+
+def _inside(name: str, timelines: Timelines) -> Iterator[_Line]:
+    """A Ray cluster's tasks and workers. Its pods are in the lines of their queue."""
+    yield "ray_cluster", name, "pending", "", timelines.pending(timelines.queues)
+    for resource in timelines.scenario.resource_names():
+        yield "ray_cluster", name, "capacity", resource, timelines.capacity(resource)
+        yield "ray_cluster", name, "allocated", resource, timelines.use(timelines.queues, resource)
+    for group in timelines.scenario.pools:
+        for state in NODE_STATES:
+            yield "worker_group", f"{name}/{group.name}", state, "", timelines.nodes([group.name], state)
 
 
 def _use_and_limits(timelines: Timelines, path: str, leaves: set[str], resource: str) -> Iterator[_Line]:

@@ -9,6 +9,7 @@ import pandas as pd
 from ..analysis.backtested import backtest_sentence
 from ..analysis.comparing import Comparison, Entry, Result, on_one_workload
 from ..analysis.comparing.links import Pin
+from ..analysis.comparing.split_tables import cost_table, jobs_with_waits, shares_table, wait_table
 from ..analysis.comparing.tables import Table, figure_tables, findings_table, settings_table
 from ..analysis.csv_text import csv_file
 from ..analysis.sweeps import exports, tables
@@ -21,7 +22,7 @@ from ..analysis.sweeps.targets import COST, WORST_QUEUE
 from ..analysis.sweeps.typical_run import TypicalRun
 from ..analysis.timelines import Timelines
 from ..charts.chart import unit_of
-from ..charts.comparison import shared_timelines
+from ..charts.comparison import compared_cost_bars, compared_wait_bars, shared_timelines
 from ..charts.queues import flavors_to_pick
 from ..charts.report import TABLE_STYLES, part, report_html
 from ..charts.report.sweeps import sweep_report_html
@@ -43,16 +44,22 @@ __all__ = [
     "Table",
     "TypicalRun",
     "backtest_sentence",
+    "compared_cost_bars",
+    "compared_wait_bars",
+    "cost_table",
     "csv_file",
     "figure_tables",
     "figures_of",
     "findings_table",
+    "jobs_with_waits",
     "part",
     "recommendation_of",
     "set_flags",
     "settings_table",
+    "shares_table",
     "sweep_downloads",
     "wait_choices",
+    "wait_table",
 ]
 
 _MOST_ROWS = 300

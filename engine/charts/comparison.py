@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from ..analysis.comparing import Comparison
+from ..analysis.splits import Splits
 from ..analysis.timelines import NODE_STATES, Timelines
 from ..notation.durations import TICKS_PER_SECOND
 from ..scenario.model.queues import lineage
@@ -26,6 +27,7 @@ from .chart import (
 from .nodes import nodes_chart
 from .preemptions import preemptions_chart
 from .queues import flavors_to_pick, pending_chart, use_chart
+from .splits import cost_bars, wait_bars
 
 RUN_COLOURS = {"A": "#7d8896", "B": "#2f7fd8", "C": "#e07b00", "D": "#b455c9"}
 """The baseline is grey and wide, so that a run that follows it exactly still shows both."""
@@ -115,6 +117,20 @@ def stacked_rows(
             {"text": f"<b>{plain(title)}</b>", "showarrow": False, "font": {"size": 13}, **place}
         )
     return layout
+
+
+def compared_wait_bars(comparison: Comparison, job: str | None = None) -> Plot:
+    """Runs that never had the job are left out."""
+    splits = _by_run(comparison, job or "All jobs")
+    return wait_bars({label: wait for label, each in splits.items() if (wait := each.wait_of(job))})
+
+
+def compared_cost_bars(comparison: Comparison) -> Plot:
+    return cost_bars({label: each.cost for label, each in _by_run(comparison, "All nodes").items()})
+
+
+def _by_run(comparison: Comparison, if_alone: str) -> dict[str, Splits]:
+    return {entry.label if comparison.others else if_alone: entry.result.splits for entry in comparison.entries}
 
 
 def run_charts(timelines: Timelines, resource: str) -> dict[str, Plot]:

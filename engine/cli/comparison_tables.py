@@ -7,6 +7,7 @@ from rich.text import Text
 
 from ..analysis.comparing import Comparison, Result
 from ..analysis.comparing import tables as shared
+from ..analysis.comparing.split_tables import split_tables
 from ..analysis.findings import Finding
 from ..run import Run
 from .common import printable
@@ -21,7 +22,7 @@ def print_comparison(comparison: Comparison) -> None:
     out.say(*(entry.label for entry in comparison.entries), style="bold")
     if not settings.rows:
         out.say("", "No setting differs.")
-    figures = shared.figure_tables(comparison, comparison.main_resource())
+    figures = _every_table(comparison)
     print_tables(out, [settings, *figures] if settings.rows else figures)
     for entry in comparison.entries:
         print_findings(out, f"Findings of {entry.letter}", entry.result.findings)
@@ -29,8 +30,11 @@ def print_comparison(comparison: Comparison) -> None:
 
 
 def print_figures(out: Printer, run: Run, figures: dict[str, Any], findings: list[Finding]) -> None:
-    alone = Comparison([Result(run, figures, findings)])
-    print_tables(out, shared.figure_tables(alone, alone.main_resource()))
+    print_tables(out, _every_table(Comparison([Result(run, figures, findings)])))
+
+
+def _every_table(comparison: Comparison) -> list[shared.Table]:
+    return [*shared.figure_tables(comparison, comparison.main_resource()), *split_tables(comparison)]
 
 
 def print_tables(out: Printer, tables: Iterable[shared.Table]) -> None:
@@ -54,6 +58,8 @@ def print_tables(out: Printer, tables: Iterable[shared.Table]) -> None:
         out.print(table)
         if len(each.rows) > _MOST_ROWS:
             out.print(f"  and {len(each.rows) - _MOST_ROWS:,} more rows, which --json lists")
+        if each.note:
+            out.say(each.note, style="dim")
 
 
 def _cell(cell: shared.Cell, *, stacked: bool) -> Text:

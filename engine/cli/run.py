@@ -20,7 +20,12 @@ def run(
     assignments: Assignments = None,
     events: Annotated[bool, typer.Option("--events", help="Also list what happened and why.")] = False,
     figures: Annotated[
-        bool, typer.Option("--figures", help="Print every figure, for each queue too. With --json, add the findings.")
+        bool,
+        typer.Option(
+            "--figures",
+            help="Print every figure, for each queue too, and where the time and the money went. With --json, add the "
+            "findings.",
+        ),
     ] = False,
     nodes: Annotated[
         bool, typer.Option("--nodes", help="Add the ready nodes to each snapshot, with their labels and jobs.")
@@ -63,4 +68,5 @@ def _every_figure(run: Run) -> dict[str, Any]:
     from ..analysis.comparing import Result  # Most programs want the summary alone, and want it fast.
 
     result = Result.of(run)
-    return {"summary": result.figures, "findings": [finding.to_data() for finding in result.findings]}
+    findings = [finding.to_data() for finding in result.findings]
+    return {"summary": result.figures, "splits": result.splits.to_data(), "findings": findings}

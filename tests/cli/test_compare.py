@@ -79,3 +79,14 @@ def test_the_manuals_recipe_fails_a_queue_file_that_starves_a_team(tmp_path, gua
     result = invoke("check", scenario)
     assert result.exit_code == status
     assert ("queues[root.serving].wait_p95: expected at most 2m00s" in result.stdout) == bool(status)
+
+
+def test_run_and_compare_give_the_splits_and_tell_tasks_from_pods():
+    alone = output("run", "kuberay-cold-start", "--figures")
+    splits, summary = alone["splits"], alone["summary"]
+    assert sum(splits["wait"]["parts"].values()) == pytest.approx(summary["wait_mean"])
+    assert sum(splits["cost"]["parts"].values()) == pytest.approx(summary["cost"])
+    assert output("compare", "kuberay-cold-start", "--with", "seed=0")["runs"][0]["splits"] == splits
+    text = invoke("run", "kuberay-cold-start").stdout
+    for words in ("Worker group", "Tasks of job", "Pods of job", "idle inside Ray workers", "the node's boot"):
+        assert words in text

@@ -1,7 +1,7 @@
 import pytest
 
 from engine.importing.files import File, import_files
-from engine.scenario.storing.files import parse_scenario
+from engine.scenario.storing.files import load_preset, parse_scenario
 from tests.pages.support import Editor
 
 TWO_QUEUES = parse_scenario("""
@@ -68,3 +68,19 @@ def test_one_click_sets_the_same_queues_under_kueue_beside_the_open_scenario():
     assert not [button for button in page.app.button if button.label.startswith("Compare with")]
     page.click("Start from the baseline")
     assert page.scenario == TWO_QUEUES
+
+
+def test_picking_a_job_shows_its_wait_and_a_job_that_has_gone_is_forgotten():
+    page = Editor("compare", "kuberay-cold-start")
+
+    def bars():
+        return next(each.proto.spec for each in page.app.get("plotly_chart") if "mean wait" in each.proto.spec)
+
+    job = page.input("Job").options[0]
+    assert "All jobs" in bars()
+    page.set("Job", job)
+    assert job in bars()
+    session = page.app.session_state["scenario-session"]
+    session.now = type(session.now)(*[load_preset("gpu-preemption")] * 2)
+    page.run()
+    assert "All jobs" in bars()

@@ -11,6 +11,7 @@ from ...scenario.editing.set_aside import translation_gaps
 from ...scenario.imported.caveats import caveats
 from ...scenario.imported.stand_ins import stand_in_sentence
 from ...scenario.model.actions import Cancel
+from ...scenario.model.children import children_of
 from ...scenario.model.figures import FIGURES, Figure, figures_for
 from ...scenario.model.groups import Groups
 from ...scenario.model.queues import ROOT
@@ -19,6 +20,7 @@ from ...scenario.model.workload import WORK_FIELDS
 from ..backtested import backtest_sentence
 from ..figures import Measurements
 from ..findings import Finding, findings_in
+from ..splits import Splits
 from ..sweeps.unread_settings import decides
 from .settings import Setting, differing_settings, setting_labels, spell_setting
 
@@ -41,6 +43,10 @@ class Result:
     def of(cls, run: Run) -> "Result":
         measured = Measurements(run)
         return cls(run, measured.figures(), findings_in(measured))
+
+    @cached_property
+    def splits(self) -> Splits:
+        return Splits(self.run)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +76,17 @@ class Entry:
         return stand_in_sentence(self.scenario)
 
 
+def work_noun(scenarios: Sequence[Scenario]) -> str:
+    """What the figures count as work: pod or task, or ask where there are both. Ray's own pods are not work."""
+    nouns = set()
+    for scenario in scenarios:
+        busy = [child for child in children_of(scenario).values() if child.scenario.jobs]
+        nouns |= {child.scenario.placement.ask_noun for child in busy}
+        if not busy or len(scenario.jobs) > sum(len(child.templates) for child in busy):
+            nouns.add(scenario.placement.ask_noun)
+    return nouns.pop() if len(nouns) == 1 else "ask"
+
+
 def on_one_workload(scenarios: Sequence[Scenario]) -> list[Scenario]:
     """Gives the first scenario's seed to those that share a job with it, so that the job's random draws are equal."""
     seed, jobs = scenarios[0].seed, {job.name for job in scenarios[0].jobs}
@@ -97,6 +114,10 @@ class Comparison:
         ]
         self.resources = tuple(dict.fromkeys(name for scenario in scenarios for name in scenario.resource_names()))
 
+    @property
+    def splits(self) -> list[Splits]:
+        return [entry.result.splits for entry in self.entries]
+
     @cached_property
     def labels(self) -> dict[str, str]:
         return setting_labels(self._scenarios)
@@ -106,6 +127,10 @@ class Comparison:
         """Pod or task, unless the runs differ in that."""
         noun, *others = {scenario.placement.ask_noun for scenario in self._scenarios}
         return "ask" if others else noun
+
+    @cached_property
+    def work_noun(self) -> str:
+        return work_noun(self._scenarios)
 
     def _name(self, at: int) -> str:
         scenarios = self._scenarios
@@ -178,7 +203,7 @@ class Comparison:
             if notice := entry.result.run.stop_notice:
                 yield f"{entry.letter}: {notice}" if self.others else notice
             elif (undone := entry.figures["undone"]) > before:
-                asks = counted(undone, entry.scenario.placement.ask_noun)
+                asks = counted(undone, work_noun([entry.scenario]))
                 yield (
                     f"{entry.letter} does less work than the baseline: it leaves {asks} undone, and the baseline "
                     f"leaves {before:,}. Its cost and waits may be lower for that reason alone."
@@ -242,6 +267,7 @@ class Comparison:
                 "change": {
                     each.path: round(each.of(entry.figures) - each.of(self.baseline.figures), 9) for each in every
                 },
+                "splits": entry.result.splits.to_data(),
                 "does_less": self.does_less(entry),
                 "findings": [finding.to_data() for finding in entry.result.findings],
                 "stand_ins": list(entry.scenario.stand_ins),
@@ -255,8 +281,11 @@ class Comparison:
 
 
 def _work(scenario: Scenario) -> object:
-    jobs = {job.name: [getattr(job, field) for field in WORK_FIELDS] for job in scenario.jobs}
-    return jobs, [action for action in scenario.actions if isinstance(action, Cancel)]
+    """A child cluster's work is its tasks. Its pods are only where they run."""
+    pods = {name for child in children_of(scenario).values() for name in child.templates}
+    jobs = {job.name: [getattr(job, field) for field in WORK_FIELDS] for job in scenario.jobs if job.name not in pods}
+    tasks = {name: _work(child.scenario) for name, child in children_of(scenario).items()}
+    return jobs, [action for action in scenario.actions if isinstance(action, Cancel)], tasks
 
 
 def _hours_kept(figures: dict[str, Any]) -> dict[str, float]:

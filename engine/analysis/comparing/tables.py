@@ -59,7 +59,7 @@ class Table:
 
     @property
     def is_by_group(self) -> bool:
-        return self.grouped_by in ("queue", "namespace")
+        return self.grouped_by in ("queue", "namespace", "job", "payer")
 
     def csv(self) -> str:
         lead = 0 if self.grouped_by else 1
@@ -79,14 +79,14 @@ def figure_tables(comparison: Comparison, resource: str) -> list[Table]:
 
 def headlines(comparison: Comparison, entry: Entry) -> list[tuple[Figure, Cell]]:
     return [
-        (FIGURES[name].worded_for(comparison.ask_noun), _cell(comparison, entry, FIGURES[name])) for name in _HEADLINES
+        (FIGURES[name].worded_for(comparison.work_noun), _cell(comparison, entry, FIGURES[name])) for name in _HEADLINES
     ]
 
 
 def settings_table(comparison: Comparison) -> Table:
     scenarios = [entry.scenario for entry in comparison.entries]
     rows = _setting_rows(scenarios, comparison.settings, comparison.labels)
-    header = [Cell("Setting", "setting"), *_run_names(comparison)]
+    header = [Cell("Setting", "setting"), *run_names(comparison)]
     return Table("differences", "Settings that differ", header, rows, numeric=False)
 
 
@@ -149,9 +149,9 @@ def _whole_run(comparison: Comparison, resource: str) -> Table:
             for figure in dict.fromkeys(_figure(name, each) for each in resources):
                 cells = [_cell(comparison, entry, figure) for entry in comparison.entries]
                 if name not in _ONLY_IF_ANY or any(cell.value for cell in cells):
-                    title = figure.worded_for(comparison.ask_noun).title
+                    title = figure.worded_for(comparison.work_noun).title
                     rows.append(Row([Cell(title, figure.path, help=figure.help), *cells], group))
-    return Table("figures", "The whole run", [Cell("Figure", "figure"), *_run_names(comparison)], rows, "group")
+    return Table("figures", "The whole run", [Cell("Figure", "figure"), *run_names(comparison)], rows, "group")
 
 
 def _queue_costs(comparison: Comparison, resource: str) -> Table:
@@ -160,7 +160,7 @@ def _queue_costs(comparison: Comparison, resource: str) -> Table:
     idle = []
     for entry in comparison.entries if table.rows else ():
         cost, share = _cell(comparison, entry, FIGURES["idle_cost"]), _idle_share(entry)
-        cells = [_run_letter(comparison, entry), cost, Cell(FIGURES["cost_share"].spell(share), share)]
+        cells = [run_letter(comparison, entry), cost, Cell(FIGURES["cost_share"].spell(share), share)]
         idle.append(Row([*cells, *[Cell("")] * (len(figures) - 2)], "Idle nodes"))
     noun = comparison.groups.noun
     note = f"A node's cost is split among the {noun}s on it, by the size of their requests. An empty node is idle."
@@ -177,19 +177,19 @@ def _by_queue(comparison: Comparison, key: str, title: str, figures: list[Figure
     for queue in comparison.queues():
         for entry in comparison.entries:
             cells = [_cell(comparison, entry, replace(figure, queue=queue)) for figure in figures]
-            rows.append(Row([_run_letter(comparison, entry), *cells], comparison.groups.label(queue)))
-    worded = [each.worded_for(comparison.ask_noun) for each in figures]
+            rows.append(Row([run_letter(comparison, entry), *cells], comparison.groups.label(queue)))
+    worded = [each.worded_for(comparison.work_noun) for each in figures]
     header = [Cell(each.title, each.path, help=each.help.replace("queue", noun)) for each in worded]
     return Table(key, title, [Cell(noun.capitalize(), "run"), *header], rows, noun)
 
 
-def _run_names(comparison: Comparison) -> list[Cell]:
+def run_names(comparison: Comparison) -> list[Cell]:
     if not comparison.others:
         return [Cell("Value", _csv_name(comparison.baseline))]
     return [Cell(entry.name, _csv_name(entry), letter=entry.letter) for entry in comparison.entries]
 
 
-def _run_letter(comparison: Comparison, entry: Entry) -> Cell:
+def run_letter(comparison: Comparison, entry: Entry) -> Cell:
     return Cell("", _csv_name(entry), help=entry.name, letter=entry.letter if comparison.others else "")
 
 
@@ -207,7 +207,7 @@ def _cell(comparison: Comparison, entry: Entry, figure: Figure) -> Cell:
         kinds = [f"{count:,} {kind}" if count < value else kind for kind, count in counts.items() if count]
         cell = replace(cell, remark=", ".join(kinds))
     before = figure.of(baseline)
-    if not (change := _change(figure, value, before)) or (figure.queue and figure.queue not in baseline["queues"]):
+    if not (change := change_text(figure, value, before)) or (figure.queue and figure.queue not in baseline["queues"]):
         return cell
     cell = replace(cell, change=change)
     if figure.better is None:
@@ -221,7 +221,7 @@ def _cell(comparison: Comparison, entry: Entry, figure: Figure) -> Cell:
     return replace(cell, verdict="better")
 
 
-def _change(figure: Figure, value: float, before: float) -> str:
+def change_text(figure: Figure, value: float, before: float) -> str:
     """Empty if it is too small to show."""
     sign, size = "+" if value > before else _MINUS, figure.spell(abs(value - before))
     if size == figure.spell(0):

@@ -10,6 +10,7 @@ from plotly.offline import get_plotlyjs
 
 from ...analysis.comparing import Comparison
 from ...analysis.comparing.settings import to_pass_on
+from ...analysis.comparing.split_tables import cost_table, jobs_table, jobs_with_waits, shares_table, wait_table
 from ...analysis.comparing.tables import figure_tables, findings_table, headlines, scenario_table, settings_table
 from ...analysis.csv_text import csv_file
 from ...analysis.timelines import Timelines
@@ -17,8 +18,10 @@ from ...registry import Feature
 from ...scenario.checks.notes import notes
 from ...scenario.model.scenario import Scenario
 from ...scenario.storing.files import dump_scenario
-from ..comparison import RUN_COLOURS, run_charts, shared_timelines
+from ..chart import Plot
+from ..comparison import RUN_COLOURS, compared_cost_bars, compared_wait_bars, run_charts, shared_timelines
 
+_MOST_JOBS_WITH_BARS = 20
 _HERE = Path(__file__).parent
 TABLE_STYLES = _HERE / "tables.css"
 REPORT_BEGINNING = (_HERE / "layout.html").read_text("utf-8").partition("<title>")[0]
@@ -52,6 +55,12 @@ def render(template: str, **values: object) -> str:
     return _TEMPLATES.get_template(template).render(**values, plotly=get_plotlyjs())
 
 
+def _job_bars(comparison: Comparison) -> dict[str, Plot]:
+    """For the jobs that waited longest in all. The table has the others."""
+    bars = {job: compared_wait_bars(comparison, job) for job in jobs_with_waits(comparison)[:_MOST_JOBS_WITH_BARS]}
+    return {job: plot for job, plot in bars.items() if plot["data"]}
+
+
 def report_html(comparison: Comparison, timelines: Sequence[Timelines] = ()) -> str:
     """`timelines` are those of its runs, if the caller has them already."""
     timelines = timelines or [Timelines(entry.result.run) for entry in comparison.entries]
@@ -67,6 +76,7 @@ def report_html(comparison: Comparison, timelines: Sequence[Timelines] = ()) -> 
         }
         for entry, scenario, each in zip(comparison.entries, scenarios, timelines, strict=True)
     ]
+    by_entry = shares_table(comparison), jobs_table(comparison)
     return render(
         "report.html",
         scenario=scenarios[0],
@@ -78,5 +88,10 @@ def report_html(comparison: Comparison, timelines: Sequence[Timelines] = ()) -> 
         observed=is_observed,
         settings=None if is_observed else scenario_table(scenarios[0]),
         findings=findings_table(comparison),
-        figures=figure_tables(comparison, resource),
+        splits=[
+            (wait_table(comparison), compared_wait_bars(comparison)),
+            (cost_table(comparison), compared_cost_bars(comparison)),
+        ],
+        job_bars=_job_bars(comparison),
+        figures=[*figure_tables(comparison, resource), *(table for table in by_entry if table.rows)],
     )

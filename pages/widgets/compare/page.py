@@ -10,11 +10,17 @@ from engine.api.reports import (
     Comparison,
     ComparisonView,
     Table,
+    compared_cost_bars,
+    compared_wait_bars,
+    cost_table,
     csv_file,
     figure_tables,
     findings_table,
+    jobs_with_waits,
     part,
     settings_table,
+    shares_table,
+    wait_table,
 )
 from engine.api.scenarios import download_stem, dump_scenario
 
@@ -24,6 +30,7 @@ from ..memory import tab_cache
 from ..refusals import show_refusal
 from ..runs import finished_run
 from ..sharing.link import show_link
+from ..splits import pick_job, show_bars
 from ..stand_in_mark import mark_stand_ins
 from ..state import current_scenario
 from ..text import escape_markdown, list_problems
@@ -128,9 +135,26 @@ def _results(view: ComparisonView) -> None:
         whole_run, *by_queue = figure_tables(comparison, resource)
         with st.container(key=f"whole-run-of-{len(comparison.entries)}", gap="xxsmall"):
             _table(whole_run)
-    for table in by_queue:
+    _splits(comparison)
+    for table in (table for table in (shares_table(comparison), *by_queue) if table.rows):
         with st.container(gap="xxsmall"):
             _table(table)
+
+
+def _splits(comparison: Comparison) -> None:
+    with st.container(key=f"splits-of-{len(comparison.entries)}", horizontal=True, gap="medium"):
+        with st.container(key="time-split", gap="xxsmall"):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.markdown("#### Where the time went", width="stretch")
+                job = pick_job(jobs_with_waits(comparison), "compared-job")
+                _csv_button(waits := wait_table(comparison, job))
+            show_bars(compared_wait_bars(comparison, job), "compared-waits")
+            st.html(part("table")(waits))
+        with st.container(key="money-split", gap="xxsmall"):
+            _heading(costs := cost_table(comparison))
+            if (plot := compared_cost_bars(comparison))["data"]:
+                show_bars(plot, "compared-costs")
+            st.html(part("table")(costs))
 
 
 def _filters(view: ComparisonView) -> tuple[str, str | None, str | None]:
@@ -148,8 +172,11 @@ def _heading(table: Table) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"#### {table.title}", width="stretch")
         if table.rows:
-            name = f"{table.key}.csv"
-            download_button("CSV", name, lambda: csv_file(table.csv()), key=f"csv-{table.key}", type="tertiary")
+            _csv_button(table)
+
+
+def _csv_button(table: Table) -> None:
+    download_button("CSV", f"{table.key}.csv", lambda: csv_file(table.csv()), key=f"csv-{table.key}", type="tertiary")
 
 
 def _table(table: Table) -> None:

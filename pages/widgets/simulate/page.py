@@ -11,6 +11,7 @@ from ..player import load_plotly, show_player
 from ..playhead import current_cue, current_playhead, note_playhead
 from ..refusals import show_refusal
 from ..runs import run_so_far, show_progress
+from ..splits import show_splits_of_run
 from ..stand_in_mark import mark_stand_ins
 from ..state import current_scenario
 from ..sweep.session import show_opened_run
@@ -31,6 +32,7 @@ def show_simulation() -> None:
         _show_notices(recorded)
     if recording := recorded.recording:
         _play(recorded, recording)
+        show_splits_of_run(recorded)
         with st.container(key="unseen-player"):
             load_plotly()
             serve_questions(recorded, recording.digest)

@@ -1,7 +1,11 @@
+import csv
+
 import pytest
 
+from engine.analysis.comparing import Comparison, Result
 from engine.analysis.figures import figures
-from tests.systems.kuberay.stacks import intruder, run_stack
+from engine.analysis.run_tables import events_csv, timelines_csv
+from tests.systems.kuberay.stacks import TASKS, intruder, run_stack
 
 FAIL = "actions: [{at: 5m, do: fail_node, node: cpu-1}]"
 
@@ -33,3 +37,29 @@ def test_a_task_is_dropped_only_if_nothing_starts_it_again(ray, settings, droppe
 
 def test_work_that_goes_with_the_head_is_dropped():
     assert figures(run_stack(others=intruder("head")))["dropped"] == 2
+
+
+def test_tasks_count_as_unfinished_in_place_of_the_pods_that_they_wait_for():
+    found = figures(run_stack(nodes=0, rest="duration: 10m"))
+    assert (found["pending"], found["unfinished"], found["turnaround_max"]) == (4, 2, 600)
+
+
+def test_the_tasks_of_a_ray_job_that_never_runs_are_not_done():
+    found = figures(run_stack("ray_job: {pre_running_deadline: 1m}", group="min: 3, max: 3", rest="duration: 10m"))
+    assert (found["completed"], found["undone"], found["turnaround_mean"]) == (0, 2, 600)
+
+
+def test_a_comparison_notices_other_tasks_but_not_other_workers():
+    more_tasks = run_stack(tasks=TASKS.replace("count: 2", "count: 3"))
+    comparison = Comparison([Result.of(each) for each in (run_stack(), run_stack(group="min: 2, max: 2"), more_tasks)])
+    assert [entry.other_work for entry in comparison.others] == [False, True]
+    assert comparison.work_noun == "task"
+
+
+def test_the_csv_files_have_the_tasks_and_the_workers():
+    run = run_stack(worker="startup_time: 1m")
+    rows = csv.DictReader(timelines_csv(run).splitlines())
+    values = {(row["name"], row["measure"], float(row["time"])): float(row["value"]) for row in rows}
+    assert (values["ray", "pending", 0], values["ray/cpu", "ready", 60]) == (2, 2)
+    events = csv.DictReader(events_csv(run).splitlines())
+    assert {(row["job"], row["ray_cluster"]) for row in events} >= {("work", "ray"), ("ray-cpu", "")}

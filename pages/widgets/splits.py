@@ -1,0 +1,60 @@
+"""Where the time and the money went: the bars and the job picker, which the Simulate and Compare pages share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import streamlit as st
+
+from engine.api.runs import RecordedRun
+from engine.api.splits import Splits, cost_bars, cost_notes, wait_bars, wait_notes
+
+from .memory import tab_cache
+from .text import escape_markdown
+
+_MOST_JOBS = 5_000
+
+
+@st.fragment
+def show_splits_of_run(recorded: RecordedRun) -> None:
+    """Nothing is read from the log until it is opened."""
+    panel = st.expander("Where the time and the money went", key="splits", on_change="rerun")
+    if not panel.open:
+        return
+    with panel:
+        if not recorded.is_finished:
+            st.caption("This is worked out once the run is finished.")
+            return
+        splits = _splits_of(recorded)
+        time, money = st.columns(2, gap="large")
+        with time:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.markdown("**Where the time went**", width="stretch")
+                job = pick_job(splits.jobs(), "split-job")
+            show_bars(wait_bars({job or "All jobs": splits.wait_of(job) or splits.wait}), "wait-bars")
+            st.caption(escape_markdown(wait_notes([splits])))
+        with money:
+            with st.container(height=40, border=False, vertical_alignment="center"):
+                st.markdown("**Where the money went**")
+            if splits.cost.total:
+                show_bars(cost_bars({"All nodes": splits.cost, **splits.shares()}), "cost-bars")
+            st.caption(escape_markdown(cost_notes([splits])))
+
+
+def _splits_of(recorded: RecordedRun) -> Splits:
+    known: Splits | None = tab_cache().get("splits")
+    if known is None or known.scenario != recorded.scenario:
+        with st.spinner("Reading the run"):
+            known = tab_cache()["splits"] = Splits(recorded.run)
+    return known
+
+
+def pick_job(jobs: Sequence[str], key: str) -> str | None:
+    """None stands for all of them."""
+    return st.selectbox(
+        "Job", jobs[:_MOST_JOBS], index=None, placeholder="All jobs", key=key, label_visibility="collapsed", width=220
+    )
+
+
+def show_bars(plot: dict[str, Any], key: str) -> None:
+    config = {"displayModeBar": False, "showTips": False}
+    st.plotly_chart(plot, theme=None, config=config, key=key, height=plot["layout"]["height"])
