@@ -11,9 +11,9 @@ from .chart import BASE_LAYOUT, GREY, Plot, plain, shortened
 _WAIT_COLOURS = {
     WaitPart.RAY_REACTION: "#7a5cf0",
     WaitPart.QUEUE: "#cc79a7",
-    WaitPart.NODE_REACTION: "#1f6fb0",
+    WaitPart.NODE_REACTION: "#b9a8f8",
     WaitPart.BOOT: "#56b4e9",
-    WaitPart.STARTUP: "#00805d",
+    WaitPart.STARTUP: "#1f6fb0",
     WaitPart.ROOM: "#e69f00",
     WaitPart.ABANDONED: "#6b7380",
 }
@@ -25,7 +25,7 @@ _COST_COLOURS = {
     CostPart.EMPTY_NODES: "#c24e00",
 }
 _HATCHED = {"color": "rgba(0,0,0,0)", "pattern": {"shape": "/", "size": 7, "fgcolor": _WAIT_COLOURS[WaitPart.STARTUP]}}
-_ROW_PIXELS, _LEGEND_PIXELS = 54, 56
+_ROW_PIXELS, _LEGEND_PIXELS = 54, 70
 _MOST_BARS = 12
 
 

@@ -54,7 +54,9 @@ class _Cluster:
     def __init__(self, run: Run, parent: "_Cluster | None") -> None:
         self._history, self._parent, self._end = History(run), parent, run.end
         scenario, has = run.scenario, run.scenario.has
-        self._additions = scenario.quotas.pod_additions(scenario.jobs, scenario.scheduler.queues, scenario.admission)
+        self._additions = scenario.quotas.pod_additions(
+            scenario.served_jobs(), scenario.queue_versions(), scenario.admission
+        )
         self._has_pods, self._scales = has(Feature.PODS), has(Feature.AUTOMATIC_SCALING)
         self._reaction = ALWAYS[WaitPart.RAY_REACTION if has(Feature.HEAD_NODE) else WaitPart.NODE_REACTION]
         self._stages: dict[NodeHistory, Route] = {}
@@ -90,6 +92,11 @@ class _Cluster:
         for until, cover in self._covers(wait, running_since):
             if start < (stop := min(until, end)) and not cover.is_clear(start, stop):
                 route = [(upto, cover.over(track)) for _, upto, track in legs(route, start, stop)] + route
+        if self._parent and wait.node:
+            # A worker that joined after its head was up kept the task waiting by itself.
+            worker = self._history.nodes[wait.node]
+            if start < (joined_at := worker.on_its_way_until) and self._head_down.at(joined_at - 1) is None:
+                route = [*cut(route, worker.launch.time), *self._stages_of(worker), *route]
         return [
             (start, ALWAYS[WaitPart.QUEUE]),
             *route,

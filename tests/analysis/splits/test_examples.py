@@ -52,6 +52,11 @@ def test_a_task_that_comes_before_its_head_waits_for_the_heads_node_too():
     assert "room" not in parts
 
 
+def test_of_a_head_and_a_worker_that_start_together_the_slower_is_blamed():
+    parts = wait(run_checked((COLD_START % "0s").replace("name: cpu, max", "name: cpu, min: 1, max")), "work")
+    assert (parts["boot"], parts["startup"]) == (100, 30)
+
+
 def test_the_bill_of_a_cold_start():
     # The worker takes half of its node from 310s, runs a task that fills half of it from 340s, and goes at 610s.
     run = run_checked(COLD_START % "201s")
