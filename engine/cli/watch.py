@@ -106,3 +106,4 @@ def _running(command: list[str]) -> Iterator[None]:
         with suppress(subprocess.TimeoutExpired):
             server.wait(_SECONDS_TO_STOP)
         server.kill()
+        server.wait()
