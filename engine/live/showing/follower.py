@@ -172,11 +172,13 @@ def _status(cluster: ObservedCluster, run: ObservedRun, state: str) -> dict[str,
     }
 
 
-_followers = WeakValueDictionary[str, Follower]()
+_of_files: dict[str, Follower] = {}
+_of_uploads = WeakValueDictionary[str, Follower]()
 _one_at_a_time = Lock()
 
 
 def follower_of(recording: OpenRecording) -> Follower:
-    """It lasts for as long as some caller keeps it."""
+    """An upload's lasts while some caller keeps it. A file's stays, so that a reload does not read it all again."""
+    followers = _of_files if isinstance(recording.source, Path) else _of_uploads
     with _one_at_a_time:
-        return _followers.setdefault(recording.identity, Follower(recording.source))
+        return followers.setdefault(recording.identity, Follower(recording.source))
