@@ -7,11 +7,12 @@ from ..notation.durations import parse_duration
 from ..notation.errors import ScenarioError
 from ..notation.quantities import parse_quantity
 from ..scenario.editing.drafts import Draft, Edit, is_under
-from ..scenario.editing.edits import QUEUES, Address, entry_at, removed_with
+from ..scenario.editing.edits import QUEUES, Address, entry_at
 from ..scenario.editing.entry_identities import Identity
 from ..scenario.editing.labels_in_use import labels_left_behind
 from ..scenario.editing.paths import get_setting, with_settings
 from ..scenario.editing.problem_places import in_words
+from ..scenario.editing.removing import removed_with
 from ..scenario.editing.switching import Switch, switched
 from ..scenario.model.scenario import Scenario, Slider
 

@@ -11,6 +11,7 @@ from ..notation.quantities import parse_typed_quantity
 from ..registry import Feature, admissions, autoscalers, schedulers
 from ..scenario.checks.node_rules import blind_to_nodes
 from ..scenario.checks.notes import notes
+from ..scenario.editing.child_entries import child_at, child_editing, cluster_at, copy_of_cluster, copy_of_group
 from ..scenario.editing.new_entries import (
     NEW_SLIDER,
     copy_of_job,
@@ -40,6 +41,7 @@ from ..scenario.forms.blocks import (
     Row,
     Text,
 )
+from ..scenario.forms.child_forms import PodCard, child_forms
 from ..scenario.forms.form import Form
 from ..scenario.forms.input_text import read_list
 from ..scenario.forms.job_form import job_form
@@ -52,13 +54,17 @@ from ..scenario.forms.kubernetes_tables import (
     quota_rows,
 )
 from ..scenario.forms.pool_inputs import catalogue_table, machine_picker
+from ..scenario.forms.stack import LayerName, stack_layers
 from ..scenario.forms.summaries import action_row, job_rows, pool_summary, verb_title
 from ..scenario.forms.system_part import Coverage, Forms, QueueLine, queue_forms
+from ..scenario.model.child_clusters import SECTION as RAY_CLUSTERS
+from ..scenario.model.children import children_of
 from ..scenario.model.queues import ROOT, lineage
 from ..scenario.model.scenario import USUAL_RESOURCES, Scenario, Slider
 
 __all__ = [
     "NEW_SLIDER",
+    "RAY_CLUSTERS",
     "ROOT",
     "AddButton",
     "Block",
@@ -74,7 +80,9 @@ __all__ = [
     "Group",
     "Heading",
     "Input",
+    "LayerName",
     "MachineTable",
+    "PodCard",
     "QueueLine",
     "RemoveButton",
     "Row",
@@ -87,6 +95,13 @@ __all__ = [
     "blind_to_nodes",
     "budget_rows",
     "catalogue_table",
+    "child_at",
+    "child_editing",
+    "child_forms",
+    "children_of",
+    "cluster_at",
+    "copy_of_cluster",
+    "copy_of_group",
     "copy_of_job",
     "copy_of_node",
     "depth_first",
@@ -114,6 +129,7 @@ __all__ = [
     "read_slider_values",
     "scheduler_titles",
     "slider_warning",
+    "stack_layers",
     "tree_html",
     "verb_title",
 ]

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from itertools import groupby
 
-from ..analysis.answers.answer import TITLES
 from ..lessons.exercises import Exercise
 from ..lessons.files import (
     dump_lesson,
@@ -18,10 +17,11 @@ from ..lessons.files import (
 )
 from ..lessons.lesson import Lesson
 from ..lessons.progress import Progress, is_finished, score
-from ..lessons.scenes import answers_at, up_to
+from ..lessons.scenes import explanation_at, up_to
 from ..lessons.stops import Change, Prediction, Scene, Stop
 from ..notation.errors import BrokenRules, ScenarioError
 from ..run import Run
+from ..scenario.model.children import child_with_job
 from ..scenario.model.scenario import Scenario
 
 __all__ = [
@@ -58,10 +58,16 @@ def explain_scene(run: Run, scene: Scene) -> list[tuple[str, list[str]]]:
     """Scalescope's own answers at a stop, as headings with their sentences."""
     if (why := scene.why) is None:
         return []
-    subject = f"Job {why.job}" if why.job else f"Queue {why.queue}" if why.queue else f"Pool {why.pool}"
-    groups = groupby(answers_at(run, why, scene.at), lambda answer: answer.question)
-    explained = [(f"{subject}: {TITLES[question]}", [each.text for each in answers]) for question, answers in groups]
-    lacking = "nodes up" if why.pool else f"pending {run.scenario.placement.ask_noun} to explain"
+    is_group = why.pool not in [pool.name for pool in run.scenario.pools]
+    pool, nodes = ("Worker group", "workers") if is_group else ("Pool", "nodes")
+    subject = f"Job {why.job}" if why.job else f"Queue {why.queue}" if why.queue else f"{pool} {why.pool}"
+    explanation = explanation_at(run, why, scene.at)
+    groups = groupby(explanation.answers, lambda answer: answer.title)
+    explained = [(f"{subject}: {title}", [each.text for each in answers]) for title, answers in groups]
+    if explained and explanation.chain and not why.pool and why.question in (None, "no_node"):
+        explained.append(("Behind that", [explanation.chain.lead]))
+    noun = "task" if child_with_job(run.scenario, why.job or "") else run.scenario.placement.ask_noun
+    lacking = f"{nodes} up" if why.pool else f"pending {noun} to explain"
     return explained or [("", [f"{subject} has no {lacking}."])]
 
 

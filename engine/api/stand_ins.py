@@ -11,6 +11,7 @@ from ..scenario.imported.stand_ins import accepted, made_up_work, stand_in_sente
 from ..scenario.model.cluster import Pool
 from ..scenario.model.fingerprints import Marked, unchanged
 from ..scenario.model.scenario import Scenario
+from ..scenario.model.workload import Job
 
 __all__ = [
     "Row",
@@ -47,7 +48,7 @@ def stand_in_groups(scenario: Scenario) -> list[StandInGroup]:
     made_up_jobs, groups = made_up_work(scenario), []
     for what, marks in kinds.items():
         shown = list(marks.items())[:_VALUES_SHOWN]
-        is_about_jobs = shown[0][1].path.startswith("jobs")
+        is_about_jobs = isinstance(shown[0][1].owner, Job)
         # A made-up job's figures are shown in its row.
         values = [
             name if is_about_jobs and name in made_up_jobs else _describe(scenario, name, mark) for name, mark in shown
@@ -72,9 +73,11 @@ def accept_group(scenario: Scenario, what: str) -> Scenario:
     return accepted(scenario, (each.path for each in standing(scenario) if each.what == what))
 
 
-def figure_titles(rows: list[Row], noun: str) -> dict[str, str]:
-    """The columns for these made-up jobs, by the figure's name. The runtime is last. `noun` is pod or task."""
+def figure_titles(rows: list[Row]) -> dict[str, str]:
+    """The columns for these made-up jobs, by the figure's name. The runtime is last."""
+    nouns = sorted({row.noun for row in rows}) or ["pod"]
+    noun, plural = " or ".join(nouns), " or ".join(f"{each}s" for each in nouns)
     asked = (figure.removeprefix(RESOURCE) for row in rows for figure in row.figures if figure.startswith(RESOURCE))
     sizes = {RESOURCE + name: f"{_USUAL_RESOURCES.get(name, name)} per {noun}" for name in (*_USUAL_RESOURCES, *asked)}
-    counts = {JOBS: "Jobs in all", RATE: "Jobs an hour", ASKS: f"{noun.capitalize()}s in a job"}
+    counts = {JOBS: "Jobs in all", RATE: "Jobs an hour", ASKS: f"{plural.capitalize()} in a job"}
     return counts | sizes | {RUNTIME: "Runtime"}

@@ -11,12 +11,13 @@ from ..analysis.figures import figures
 from ..notation.errors import BrokenRules, quote, suggest
 from ..notation.quantities import resource_name
 from ..run import Run
+from ..scenario.model.child_clusters import SECTION
 from ..scenario.model.figures import Figure, figure
 from ..scenario.model.scenario import Scenario
 from ..simulation.ledger import Ledger
 from .stops import Goal
 
-_SNAPSHOT_PATH = re.compile(r"(pools|queues|jobs)\[([^\[\]]+)\]\.(\w+)(?:\.(.+))?")
+_SNAPSHOT_PATH = re.compile(rf"(?:{SECTION}\[([^\[\]]+)\]\.)?(pools|queues|jobs)\[([^\[\]]+)\]\.(\w+)(?:\.(.+))?")
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class GoalCheck:
 
 
 def _run_figure(path: str, scenario: Scenario) -> Figure:
-    if path.strip().startswith(("pools[", "jobs[")):
+    if path.strip().startswith(("pools[", "jobs[", f"{SECTION}[")):
         raise ValueError(f"{quote(path)} changes over time. Add at: with the time to read it at.")
     found = figure(path)
     scenario.check_figure(found)
@@ -76,12 +77,15 @@ def _snapshot_figure(path: str, scenario: Scenario) -> tuple[tuple[str, ...], Fi
     if path.strip() == "cost":
         return ("cost",), figure("cost")
     if not (match := _SNAPSHOT_PATH.fullmatch(path.strip())):
-        forms = "cost, pools[gpu].ready, jobs[training].completed or queues[root.a].allocated.gpu"
+        forms = "cost, pools[gpu].ready, jobs[training].completed, queues[root.a].allocated.gpu"
+        forms += f" or {SECTION}[ray].pools[gpu].ready"
         raise ValueError(f"{quote(path)} cannot be read at a given time. Write it like {forms}, or leave out at.")
-    section, entry, name, resource = match.groups()
+    child, section, entry, name, resource = match.groups()
     resource = resource and resource_name(resource)
-    keys = (section, entry.lower() if section == "queues" else entry, name, *filter(None, [resource]))
-    holder = Ledger(scenario).snapshot(0)
+    keys: tuple[str, ...] = (section, entry.lower() if section == "queues" else entry, name, *filter(None, [resource]))
+    holder = {SECTION: {}} | Ledger(scenario).snapshot(0)
+    if child and (section != "jobs" or child not in holder[SECTION]):  # Tasks stand among the scenario's jobs.
+        keys = (SECTION, child, *keys)
     for within, key in zip(("", *keys), keys, strict=False):
         if not isinstance(holder, dict):
             raise ValueError(f"{within} has no parts. Leave out .{key}.")

@@ -5,10 +5,12 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, JsonValue, model_validator
 
+from ..analysis.answers.chain import qualified
 from ..notation.durations import format_duration
 from ..notation.errors import BrokenRules, LocatedProblem, Location, ScenarioError, quote, raise_any, suggest, within
 from ..notation.fields import Name, Section, Text, Whole, setting
 from ..scenario.editing.paths import with_settings
+from ..scenario.model.children import children_of
 from ..scenario.model.scenario import Scenario
 from .goals import GoalCheck
 from .stops import Charts, Goal, Line, Prose, Scene, Stop, Why
@@ -91,9 +93,12 @@ def _scene_problems(scene: Scene, lesson: Lesson, scenarios: Mapping[str | None,
 
 
 def _why_problems(why: Why, scenario: Scenario) -> Iterator[LocatedProblem]:
-    yield from _unknown_name("job", why.job, [job.name for job in scenario.jobs])
+    children = children_of(scenario).values()
+    tasks = [job.name for child in children for job in child.entry.jobs]
+    groups = [qualified(child.name, group) for child in children for group in child.pods.workers]
+    yield from _unknown_name("job", why.job, [*(job.name for job in scenario.jobs), *tasks])
     yield from _unknown_name("queue", why.queue, scenario.groups().tree)
-    yield from _unknown_name("pool", why.pool, [pool.name for pool in scenario.pools])
+    yield from _unknown_name("pool", why.pool, [*(pool.name for pool in scenario.pools), *groups])
 
 
 def _goal_problems(goal: Goal, scenario: Scenario) -> Iterator[LocatedProblem]:

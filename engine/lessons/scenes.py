@@ -1,6 +1,8 @@
 """Works out what a scene shows: the run up to its moment, and the answers to its "why"."""
 
-from ..analysis.answers import Answer, Explainer
+from dataclasses import replace
+
+from ..analysis.answers import Explainer, Explanation
 from ..notation.durations import ticks
 from ..run import Run
 from ..scenario.model.scenario import Scenario
@@ -12,9 +14,9 @@ def up_to(scenario: Scenario, seconds: float) -> Scenario:
     return scenario.model_copy(update={"duration": seconds})
 
 
-def answers_at(run: Run, why: Why, seconds: float) -> list[Answer]:
+def explanation_at(run: Run, why: Why, seconds: float) -> Explanation:
     explainer, time = Explainer(run), ticks(seconds)
     if why.pool:
-        return list(explainer.pool(why.pool, time).answers)
+        return explainer.pool(why.pool, time)
     explanation = explainer.job(why.job, time) if why.job else explainer.queue(why.queue or "", time)
-    return [answer for answer in explanation.answers if why.question in (None, answer.question)]
+    return replace(explanation, answers=tuple(one for one in explanation.answers if why.question in (None, one.question)))

@@ -65,8 +65,8 @@ class Why(Section):
 
     job: Name | None = setting("Job", "Explain why its work is pending.", None)
     queue: QueuePath | None = setting("Queue", "Explain why its work is pending.", None)
-    pool: Name | None = setting("Pool", "Explain why its nodes are still up.", None)
-    question: Annotated[Literal["pending", "no_node", "no_preemption"], Lower] | None = setting(
+    pool: Name | None = setting("Pool", "Explain why its nodes are still up. A worker group is CLUSTER/GROUP.", None)
+    question: Annotated[Literal["pending", "no_node", "no_preemption", "stopped"], Lower] | None = setting(
         "Question", "For a job or queue: show the answers to this question alone.", None
     )
 

@@ -56,6 +56,8 @@ def test_every_event_is_told_once_at_its_own_time(preset):
     entries = feed(run)
     told = Counter(index for entry in entries for index in entry.events)
     assert set(told.values()) == {1}
+    views = run.children.values()
+    told_inside = {view.positions[index] for view in views for entry in feed(view) for index in entry.events}
     admitted = {(each.time, each.workload) for each in run.events if isinstance(each, WorkloadAdmitted)}
     preempted = {(each.time, each.cause) for each in run.events if isinstance(each, AskPreempted)}
     for index, event in enumerate(run.events):
@@ -65,7 +67,10 @@ def test_every_event_is_told_once_at_its_own_time(preset):
         folded |= isinstance(event, AsksHeld)
         folded |= isinstance(event, WorkloadQueued) and (event.time, event.workload) in admitted
         folded |= isinstance(event, WorkloadEvicted) and (event.time, event.cause) in preempted
-        assert (index in told) != folded
+        folded |= isinstance(event, ChildClusterEvent) and index not in told_inside
+        # A worker's entry tells what happens to its pod.
+        may_fold = isinstance(event, AsksSubmitted | AskEnded) and child_with_pods(run.scenario, event.job)
+        assert (index in told) != folded or (may_fold and not folded)
     assert all(run.events[entry.position - 1].time == entry.time for entry in entries)
     assert [entry.events[0] for entry in entries] == sorted(entry.events[0] for entry in entries)
 

@@ -2,8 +2,9 @@ import pytest
 
 from engine.notation.errors import ScenarioError
 from engine.scenario.editing.drafts import Draft, Edit
-from engine.scenario.editing.edits import QUEUES, value_at, with_entry, with_values, without_entry
+from engine.scenario.editing.edits import QUEUES, value_at, with_entry, with_values
 from engine.scenario.editing.new_entries import NEW_SLIDER, action_targets, copy_of_job, new_action, new_job, new_pool
+from engine.scenario.editing.removing import without_entry
 from engine.scenario.model.actions import ACTIONS
 from engine.scenario.storing.files import dump_scenario, load_preset, parse_scenario, preset_names
 

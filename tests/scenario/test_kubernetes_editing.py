@@ -8,10 +8,11 @@ from engine.analysis.comparing.settings import differing_settings
 from engine.analysis.sweeps.sweepable_settings import sweepable_settings
 from engine.notation.errors import ScenarioError
 from engine.registry import autoscalers, schedulers
-from engine.scenario.editing.edits import entry_at, with_entry, with_values, without_entry
+from engine.scenario.editing.edits import entry_at, with_entry, with_values
 from engine.scenario.editing.labels_in_use import labels_left_behind
 from engine.scenario.editing.new_entries import copy_of_node, new_action, new_entry_in
 from engine.scenario.editing.paths import get_setting, with_settings
+from engine.scenario.editing.removing import without_entry
 from engine.scenario.editing.setting_words import describe_change
 from engine.scenario.editing.switching import switched
 from engine.scenario.editing.unused_labels import without_unused_labels

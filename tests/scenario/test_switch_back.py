@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from engine import dump_scenario, load_scenario, parse_scenario, preset_names, with_settings
 from engine.notation.errors import ScenarioError
 from engine.registry import Feature
-from engine.scenario.editing.edits import QUEUES, with_entry, with_values, without_entry
+from engine.scenario.editing.edits import QUEUES, with_entry, with_values
 from engine.scenario.editing.new_entries import new_job, new_pool, new_scenario
+from engine.scenario.editing.removing import without_entry
 from engine.scenario.editing.switching import switched
 from engine.scenario.editing.unused_labels import without_unused_labels
 from engine.scenario.imported.stand_ins import marked, standing
@@ -85,8 +86,9 @@ def test_switching_to_any_system_and_back_gives_the_same_scenario(name):
 
 
 def unrelated_edits(scenario):
-    scenario = with_values(scenario, {("seed",): 7, ("pools", 0, "boot_time"): "3m", ("jobs", 0, "count"): 3})
-    scenario = with_values(scenario, {("pools", 0, "name"): "first", ("jobs", 0, "name"): "work"})
+    job = ("ray_clusters", 0, "jobs", 0) if scenario.ray_clusters else ("jobs", 0)
+    scenario = with_values(scenario, {("seed",): 7, ("pools", 0, "boot_time"): "3m", (*job, "count"): 3})
+    scenario = with_values(scenario, {("pools", 0, "name"): "first", (*job, "name"): "work"})
     return with_entry(scenario, ("jobs",), {"name": "late", "at": "1m"})
 
 

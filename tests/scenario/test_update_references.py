@@ -8,7 +8,8 @@ from engine.notation.errors import ScenarioError
 from engine.notation.yaml_text import read_yaml
 from engine.scenario.checks.validation import from_data
 from engine.scenario.editing.drafts import Draft, Edit
-from engine.scenario.editing.edits import QUEUES, removed_with, with_values, without_entry
+from engine.scenario.editing.edits import QUEUES, with_values
+from engine.scenario.editing.removing import removed_with, without_entry
 from engine.scenario.imported.stand_ins import marked, standing
 from engine.scenario.storing.files import dump_scenario, parse_scenario
 

@@ -11,7 +11,7 @@ from ..model.children import Child, children_of
 from ..model.scenario import Scenario
 from .size_rules import expected_asks
 
-_ACTIONS_INSIDE = (Cancel, RequestResources, StopAutoscaler, FailNode)
+ACTIONS_INSIDE = (Cancel, RequestResources, StopAutoscaler, FailNode)
 
 
 def child_problems(
@@ -39,7 +39,7 @@ def child_problems(
 
 def _foreign_actions(child: Child) -> Iterator[LocatedProblem]:
     for index, action in enumerate(child.entry.actions):
-        if not isinstance(action, _ACTIONS_INSIDE):
+        if not isinstance(action, ACTIONS_INSIDE):
             message = (
                 f"{action.do} cannot happen inside a Ray cluster. Use cancel, request_resources, stop_autoscaler or "
                 f"fail_node here. The scenario's own actions can resize a worker group's job, and suspend, resume or "

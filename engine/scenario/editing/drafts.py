@@ -5,12 +5,15 @@ A refused edit is tried again with every later one, so two that are valid only t
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from typing import Any
 
 from ...notation.errors import Problem, ScenarioError, refuse
 from ..model.scenario import Scenario
-from .edits import QUEUES, Address, value_at, with_entry, with_values, without_entry
+from .child_entries import pod_jobs_of
+from .edits import QUEUES, Address, value_at, with_entry, with_values
 from .entry_identities import Identities
+from .removing import without_entry
 from .set_aside import LISTS
 
 
@@ -59,8 +62,8 @@ class Draft:
 
     def removed(self, address: Address) -> "Draft":
         """Raises `ScenarioError`."""
-        scenario = without_entry(self.scenario, address)
-        return _retry_refused(self._moved(scenario, self.identities.after_removal(address)))
+        scenario, gone = without_entry(self.scenario, address), [address, *pod_jobs_of(self.scenario, address)]
+        return _retry_refused(self._moved(scenario, reduce(Identities.after_removal, gone, self.identities)))
 
     def _refused_outside(self, *addresses: Address) -> dict[Address, Edit]:
         return {where: edit for where, edit in self.refused.items() if not any(is_under(where, a) for a in addresses)}

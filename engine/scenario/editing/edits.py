@@ -1,4 +1,4 @@
-"""Changes that an editor makes to a scenario: setting values, and adding and removing entries."""
+"""Changes that an editor makes to a scenario: setting values, renaming, and adding entries."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -16,22 +16,19 @@ from ...notation.errors import Location, Problem, ScenarioError, quote, refuse
 from ...notation.fields import FOR_PEOPLE
 from ...notation.phrases import some_of
 from ...registry import Feature, parts
-from ..checks.validation import entry_name, from_data, to_data
+from ..checks.validation import from_data, to_data
 from ..imported.stand_ins import marked
+from ..model.children import child_with_pods
 from ..model.queues import DEFAULT_QUEUE, ROOT, lineage
 from ..model.scenario import Scenario
 from ..model.workload import SHARED_IN_APPLICATION
+from .child_entries import POD_JOBS, child_at, child_editing, cluster_at, rename_pod_jobs
 from .find_references import in_labels, in_stored_case
 from .system_part import Editing, NameUse
 from .update_references import (
-    after_removal,
-    close_gap,
     expectations_about,
     rename,
     users,
-    users_by_position,
-    users_of_nodes,
-    users_set_aside,
 )
 
 Address = Location
@@ -74,10 +71,11 @@ def with_values(scenario: Scenario, values: Mapping[Address, object]) -> Scenari
         if address not in renames:
             _put(scenario, data, address, deepcopy(value))
             _share_with_application(scenario, data, address)
-        for use in _uses_of_name(scenario, address[:-1]) if address[-1] == "name" else ():
+        for use in uses_of_name(scenario, address[:-1]) if address[-1] == "name" else ():
             _put(scenario, data, use.address, f"{use.before}{str(value).strip()}{use.after}")
-    _rename(scenario, data, renames)
-    changed = _validated(data)
+    if renames:
+        _rename(scenario, data, renames)
+    changed = validated_by_address(data)
     # A made-up job is still made up when a rename has rewritten its selector.
     return marked(changed, data.get("stand_ins", ())) if len(renames) == len(values) else changed
 
@@ -85,64 +83,25 @@ def with_values(scenario: Scenario, values: Mapping[Address, object]) -> Scenari
 def with_entry(scenario: Scenario, address: Address, entry: Mapping[str, object]) -> Scenario:
     """A copy with one more entry in a list. Raises `ScenarioError`."""
     data = to_data(scenario)
-    _entries(scenario, data, address).append(dict(entry))
-    _follow_named_nodes(scenario, data, address)
-    return _validated(data)
+    own: Any = dict(entry)
+    if POD_JOBS in own:
+        data["jobs"] = [*data.get("jobs", ()), *own.pop(POD_JOBS)]
+    entries_at(scenario, data, address).append(own)
+    follow_named_nodes(scenario, data, address)
+    return validated_by_address(data)
 
 
-def without_entry(scenario: Scenario, address: Address) -> Scenario:
-    """A copy without a list's entry. Raises `ScenarioError`, which names what still uses it."""
-    data = to_data(scenario)
-    kind, which = str(address[-2]), address[-1]
-    entries = _entries(scenario, data, address[:-1])
-    if isinstance(which, str):
-        name, position = which, next((at for at, queue in enumerate(entries) if queue["path"] == which), None)
-    else:
-        name, position = entry_name(entries[which]), which
-    location = (kind,) if isinstance(which, str) else _by_position(data, address[:-1])
-    found = [use.user for use in _uses_of_name(scenario, address)]
-    if position is not None:
-        found += users_by_position(data, (*location, position))
-        removed = entries.pop(position)
-        found += users_of_nodes(data, kind, removed)
-        _follow_named_nodes(scenario, data, address[:-1])
-    if kind == "instance_types":
-        left = scenario.model_copy(update={kind: tuple(each for each in scenario.instance_types if each.name != name)})
-        # If the type replaced a built-in one, whatever used it now uses the built-in one.
-        found += [] if name in catalogue(left) else users(data, kind, name) or users_set_aside(data, kind, name)
-        found += _users_of_lost_labels(scenario, left, data)
-    elif name:
-        found += users(data, kind, name, within=location[:-1])
-    if found := list(dict.fromkeys(found)):
-        remedy = f"Change or remove {'them' if found[1:] else 'that'} first."
-        raise refuse("", f"{name or 'It'} is still used by {some_of(found)}. {remedy}")
-    if location[1:]:
-        close_gap(data, (*location, which))
-    else:
-        after_removal(data, kind, name, position)
-    if isinstance(which, str):
-        _keep_parents_in_use(scenario, data, which)
-    return _validated(data)
-
-
-def _uses_of_name(scenario: Scenario, address: Address) -> list[NameUse]:
+def uses_of_name(scenario: Scenario, address: Address) -> list[NameUse]:
     return [use for part in parts(Editing) for use in part.uses_of_name(scenario, address)]
 
 
-def _by_position(data: dict[str, Any], address: Address) -> Location:
-    """The location of a list inside a listed queue. Any other address is a location already."""
-    if address[:2] != QUEUES:
-        return address
-    return (*QUEUES, [queue["path"] for queue in data["scheduler"]["queues"]].index(address[2]), *address[3:])
-
-
-def _entries(scenario: Scenario, data: dict[str, Any], address: Address) -> list[Any]:
+def entries_at(scenario: Scenario, data: dict[str, Any], address: Address) -> list[Any]:
     """The list at this address, written out if it was left at its default."""
     entries: list[Any] = _holder(scenario, data, (*address, 0))
     return entries
 
 
-def _follow_named_nodes(scenario: Scenario, data: dict[str, Any], address: Address) -> None:
+def follow_named_nodes(scenario: Scenario, data: dict[str, Any], address: Address) -> None:
     """A pool that starts with just its named nodes still does when one is added or removed."""
     if address[::2] == ("pools", "nodes"):
         before, pool = entry_at(scenario, address[:2]), data["pools"][address[1]]
@@ -150,13 +109,7 @@ def _follow_named_nodes(scenario: Scenario, data: dict[str, Any], address: Addre
             pool["initial"] = len(pool["nodes"])
 
 
-def removed_with(scenario: Scenario, address: Address) -> list[str]:
-    """The expectations that would be removed with this entry, in words."""
-    name = address[-1] if address[:2] == QUEUES else getattr(entry_at(scenario, address), "name", "")
-    return expectations_about(to_data(scenario), str(address[-2]), str(name)) if scenario.expect else []
-
-
-def _users_of_lost_labels(before: Scenario, after: Scenario, data: dict[str, Any]) -> list[str]:
+def users_of_lost_labels(before: Scenario, after: Scenario, data: dict[str, Any]) -> list[str]:
     """What requires a label's value, such as an instance family, that no instance type has any more."""
 
     def offered(scenario: Scenario) -> set[tuple[str, str]]:
@@ -173,7 +126,7 @@ def _users_of_lost_labels(before: Scenario, after: Scenario, data: dict[str, Any
     ]
 
 
-def _keep_parents_in_use(scenario: Scenario, data: dict[str, Any], path: str) -> None:
+def keep_parents_in_use(scenario: Scenario, data: dict[str, Any], path: str) -> None:
     """An implied parent would vanish with its last child, so it is listed if anything else refers to it."""
     for parent in lineage(path)[1:]:
         below = [queue["path"] for queue in data.get("scheduler", {}).get("queues", ())]
@@ -229,38 +182,46 @@ def _rename(scenario: Scenario, data: dict[str, Any], renames: Mapping[Address, 
             _holder(scenario, data, address)  # The default queue needs no listing, but under another name it does.
         if kind == "instance_types":
             _check_labels_of_renamed_type(scenario, data, address, name)
-    for where, changes in names.items():
+    # A child cluster is renamed before its entries, which are then found under its new name.
+    for where, changes in sorted(names.items(), key=lambda item: len(item[0])):
         try:
             rename(data, str(where[-1]), changes, within=where[:-1])
         except ScenarioError as error:
             address = next(address for address in renames if address[:-2] == where)
             raise ScenarioError(replace(problem, location=address) for problem in error.problems) from None
+    rename_pod_jobs(scenario, data, names)
     for old in names.get(QUEUES, ()):
-        _keep_parents_in_use(scenario, data, old)
+        keep_parents_in_use(scenario, data, old)
 
 
 def _check_labels_of_renamed_type(scenario: Scenario, data: dict[str, Any], address: Address, name: str) -> None:
     """A type's family and size come from its name. A requirement on them is not rewritten: it could let in others."""
     types = list(scenario.instance_types)
     types[int(address[1])] = types[int(address[1])].model_copy(update={"name": name})
-    if found := _users_of_lost_labels(scenario, scenario.model_copy(update={"instance_types": tuple(types)}), data):
+    if found := users_of_lost_labels(scenario, scenario.model_copy(update={"instance_types": tuple(types)}), data):
         message = f"Under the name {quote(name)} it would lose a label that is used by {some_of(found)}."
         raise refuse("", f"{message} Change that first.", address)
 
 
 def _share_with_application(scenario: Scenario, data: dict[str, Any], address: Address) -> None:
-    """The jobs of an application must agree on some settings, so a change to one is a change to all."""
-    if address[0] != "jobs" or address[2] not in SHARED_IN_APPLICATION:
+    """The jobs of an application or a child cluster must agree on some settings, so a change to one is made to all."""
+    where = address[:3] if child_at(scenario, address) else address[:1]
+    if where[-1] != "jobs" or len(address) < len(where) + 2:
         return
-    index, field = int(address[1]), str(address[2])
-    if application := scenario.jobs[index].application:
-        value = data["jobs"][index].get(field)
-        for job, entry in zip(scenario.jobs, data["jobs"], strict=True):
-            if job.application == application:
-                entry[field] = deepcopy(value)
+    jobs, entries = cluster_at(scenario, address).jobs, entries_at(scenario, data, where)
+    index, field = int(address[len(where)]), str(address[len(where) + 1])
+    if child := child_with_pods(scenario, jobs[index].name):
+        members = [*child.templates] if field in child_editing().shared else []
+    else:
+        application = field in SHARED_IN_APPLICATION and jobs[index].application
+        members = [job.name for job in jobs if application and job.application == application]
+    value = entries[index].get(field)
+    for job, entry in zip(jobs, entries, strict=True):
+        if job.name in members:
+            entry[field] = deepcopy(value)
 
 
-def _validated(data: dict[str, Any]) -> Scenario:
+def validated_by_address(data: dict[str, Any]) -> Scenario:
     def addressed(problem: Problem) -> Problem:
         where = problem.location
         if where[:2] != QUEUES or len(where) < 3:

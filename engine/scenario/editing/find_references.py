@@ -11,6 +11,7 @@ from ...notation.label_selectors import format_selector, parse_selector
 from ...notation.selectors import check_condition, read_condition
 from ...registry import parts
 from ..checks.validation import entry_name
+from ..model.child_clusters import SECTION
 from ..model.pods import HOSTNAME, NODE_NAME
 from ..model.queues import DEFAULT_QUEUE
 from .system_part import Editing
@@ -44,8 +45,22 @@ class Reference:
 
 def references(data: Data, kind: str, within: Location = ()) -> Iterator[Reference]:
     """`kind` is the name of a list, such as pools. `within` is the location of the section that has the list."""
-    yield from _outside_paths(data, kind)
+    yield from _outside_paths(_cluster(data, within), kind)
     yield from in_slider_paths(data, kind, within)
+
+
+def child_name(data: Data, within: Location) -> str:
+    """Of the child cluster that a location leads into. Empty if it leads into none."""
+    return entry_name(data[SECTION][within[1]]) if within[:1] == (SECTION,) else ""
+
+
+def _cluster(data: Data, within: Location) -> Data:
+    """The cluster that has this location, with its own sliders. A child's pools may have the names of its parent's."""
+    sliders = data.get("sliders", ())
+    if name := child_name(data, within):
+        own = [each for each in sliders if re.match(rf"{SECTION}{step(name, within[1])}\.", each["path"])]
+        return dict(data[SECTION][within[1]], sliders=own)
+    return data | {"sliders": [each for each in sliders if not each["path"].startswith(SECTION)]}
 
 
 def _outside_paths(data: Data, kind: str) -> Iterator[Reference]:

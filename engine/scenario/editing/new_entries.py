@@ -10,12 +10,14 @@ from ...notation.phrases import numbered
 from ...registry import NO_AUTOSCALER, Feature, autoscalers, parts
 from ..checks.validation import from_data, section_in
 from ..model.actions import ACTIONS, controllers_for
+from ..model.children import child_with_pods, children_of
 from ..model.cluster import ListedNode
 from ..model.namespaces import PodDisruptionBudget, ResourceQuota
 from ..model.pods import CONTROLLER_SETTINGS, HOSTNAME, ZONE, NodeAffinityTerm, PodAffinityTerm
 from ..model.queues import DEFAULT_QUEUE, ROOT
 from ..model.scenario import Scenario
 from ..model.workload import Distribution, Job
+from .child_entries import cluster_at, job_names
 from .edits import Address, entry_at
 from .labels_in_use import node_labels
 from .problem_places import entry_noun
@@ -61,14 +63,17 @@ def new_instance_type(scenario: Scenario) -> dict[str, Any]:
     return {"name": name, "cloud": cloud, "resources": USUAL_MACHINE, "price_per_hour": _USUAL_PRICE}
 
 
-def new_job(scenario: Scenario) -> dict[str, Any]:
-    name = numbered("job", (job.name for job in scenario.jobs))
-    return {"name": name, "queue": next(iter(scenario.leaf_queues()), DEFAULT_QUEUE), "runtime": _USUAL_RUNTIME}
+def new_job(scenario: Scenario, address: Address = ("jobs",)) -> dict[str, Any]:
+    """For the scenario's own list, or a child cluster's."""
+    queue = next(iter(cluster_at(scenario, address).leaf_queues()), DEFAULT_QUEUE)
+    return {"name": numbered("job", job_names(scenario)), "queue": queue, "runtime": _USUAL_RUNTIME}
 
 
 def copy_of_job(scenario: Scenario, job: Job) -> dict[str, Any]:
-    name = numbered(job.name[:240], (job.name for job in scenario.jobs))
-    return job.model_dump(mode="json", exclude={"running_on"}, context=FOR_PEOPLE) | {"name": name}
+    """A copy of a child cluster's pods is an ordinary job, outside that cluster's application."""
+    name = numbered(job.name[:240], job_names(scenario))
+    left_out = {"running_on", *(["application"] if child_with_pods(scenario, job.name) else [])}
+    return job.model_dump(mode="json", exclude=left_out, context=FOR_PEOPLE) | {"name": name}
 
 
 def copy_of_node(scenario: Scenario, node: ListedNode) -> dict[str, Any]:
@@ -134,9 +139,10 @@ def runtime_as(form: str, runtime: float | str | Distribution) -> str | dict[str
 
 def action_targets(scenario: Scenario, verb: str) -> dict[str, list[str]]:
     """For each of an action's fields that names an entry of the scenario, the names to offer."""
-    able = controllers_for(verb)
+    able, pods = controllers_for(verb), [child.pods for child in children_of(scenario).values()]
+    of_children = {job for each in pods for job in (each.workers.values() if verb == "resize" else [each.head])}
     targets = {
-        "job": [job.name for job in scenario.jobs if not able or job.controller in able],
+        "job": [job.name for job in scenario.jobs if not able or job.controller in able or job.name in of_children],
         "pool": [pool.name for pool in scenario.pools],
         "node": _node_names(scenario) or [f"{pool.name}-1" for pool in scenario.pools],
         "queue": list(scenario.queue_tree()),

@@ -3,12 +3,16 @@
 import re
 from dataclasses import replace
 
+from pydantic import BaseModel
+
 from ...machines.catalogue import InstanceType
 from ...notation.errors import Problem
-from ...notation.fields import Section
 from ...notation.phrases import capitalised, uncapitalised
+from ..checks.validation import section_in
 from ..model.actions import ACTIONS
 from ..model.admission import Admission
+from ..model.child_clusters import SECTION, ChildCluster
+from ..model.children import children_of
 from ..model.cluster import Autoscaler, Pool
 from ..model.faults import Faults
 from ..model.namespaces import PodDisruptionBudget, ResourceQuota
@@ -16,7 +20,7 @@ from ..model.queues import Queue, Scheduler
 from ..model.scenario import Scenario
 from ..model.workload import Job
 
-_OWNERS: dict[str, tuple[str, list[type[Section]]]] = {
+_OWNERS: dict[str, tuple[str, list[type[BaseModel]]]] = {
     "scheduler.queues": ("queue", [Queue]),
     "pools": ("pool", [Pool]),
     "jobs": ("job", [Job]),
@@ -30,6 +34,8 @@ _OWNERS: dict[str, tuple[str, list[type[Section]]]] = {
     "autoscaler": ("", [Autoscaler]),
 }
 _PATH = re.compile(rf"({'|'.join(map(re.escape, _OWNERS))})(?:\[([^\]]+)\])?(?:\.(\w+))?(.*)")
+_CHILD_NOUNS = {"pools": "worker group", "jobs": "job", "actions": "action"}
+_CHILD_PATH = re.compile(rf"{SECTION}\[([^\]]+)\](?:\.(\w+))?(?:\[([^\]]+)\])?(?:\.(\w+))?(.*)")
 
 
 def form_title(scenario: Scenario, title: str) -> str:
@@ -47,14 +53,26 @@ def entry_noun(title: str) -> str:
 
 def in_words(scenario: Scenario, problem: Problem) -> Problem:
     """`scheduler.queues[root.a].max.gpu` becomes `Max of queue root.a (gpu)`. Actions are counted from 1."""
-    if not (match := _PATH.fullmatch(problem.path)):
+    models: list[type[BaseModel]]
+    if inside := _CHILD_PATH.fullmatch(problem.path):
+        name, section, entry, field, rest = inside.groups()
+        own = ChildCluster.model_fields.get(section or "")
+        models = (
+            list(ACTIONS.values()) if section == "actions" else [*filter(None, [own and section_in(own.annotation)])]
+        )
+        noun, whole = _CHILD_NOUNS.get(section, ""), (own and own.title) or ""
+        child, cluster = children_of(scenario).get(name), f"Ray cluster {name}"
+        scenario = child.scenario if child else scenario
+    elif match := _PATH.fullmatch(problem.path):
+        section, entry, field, rest = match.groups()
+        noun, models = _OWNERS[section]
+        whole, cluster = (section in Scenario.model_fields and Scenario.model_fields[section].title) or section, ""
+    else:
         return problem
-    section, entry, field, rest = match.groups()
-    noun, models = _OWNERS[section]
     title = next((model.model_fields[field].title for model in models if field in model.model_fields), field)
     owner = entry and f"{noun} {int(entry) + 1 if noun == 'action' else entry}"
-    whole = Scenario.model_fields[section].title if section in Scenario.model_fields else section
-    place = " of ".join(filter(None, (title and form_title(scenario, title), owner))) or whole or section
+    place = " of ".join(filter(None, (title and form_title(scenario, title), owner))) or whole
+    place = " in ".join(filter(None, (place, cluster)))
     rest = re.sub(r"^\[(\d+)\](\.?)", lambda row: f"row {int(row[1]) + 1}{row[2] and ', '}", rest)
     rest = re.sub(r"^\[([^\]]+)\]\.", r"\1, ", rest)
     return replace(problem, path=capitalised(place) + (rest and f" ({rest.strip('.[]')})"))

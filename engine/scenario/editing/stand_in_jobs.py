@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import reduce
+from operator import getitem
 from typing import Any
 
 from ...notation.durations import format_duration
@@ -10,9 +12,12 @@ from ...notation.errors import quote, refuse
 from ...notation.quantities import format_quantity, parse_typed_quantity
 from ..checks.validation import from_data, to_data
 from ..imported.stand_ins import made_up_work
+from ..model.children import children_of
 from ..model.scenario import Scenario
 from ..model.workload import Distribution, Job
-from .edits import without_entry
+from .child_entries import job_address
+from .edits import entry_at
+from .removing import without_entry
 
 JOBS, RATE, ASKS, RUNTIME = "repeat.times", "repeat.every", "count", "runtime"
 RESOURCE = "resources."
@@ -25,22 +30,28 @@ _MOST_PER_HOUR = 3_600_000
 class Row:
     job: str
     title: str
-    """Its queue, or its own name where the queue has several rows."""
+    """Its queue or Ray cluster, or its own name where that has several rows."""
     figures: Mapping[str, str]
     """The figures as the user would type them."""
     made_up: frozenset[str]
     """The figures that nobody has replaced."""
+    noun: str
+    """What the job consists of: pod or task."""
 
 
 def stand_in_rows(scenario: Scenario) -> list[Row]:
     names = made_up_work(scenario)
-    jobs = [job for job in scenario.jobs if job.name in names]
-    in_queue = Counter(job.queue for job in jobs)
+    clusters = [("", scenario), *((f"{child.path}.", child.scenario) for child in children_of(scenario).values())]
     rows = []
-    for job in jobs:
-        figures = _figures(job)
-        made_up = frozenset(name for name in figures if f"jobs[{job.name}].{name}" in scenario.stand_ins)
-        rows.append(Row(job.name, job.queue if in_queue[job.queue] == 1 else job.name, figures, made_up))
+    for prefix, cluster in clusters:
+        jobs = [job for job in cluster.jobs if job.name in names]
+        owners = [f"Ray cluster {cluster.name}" if prefix else job.queue for job in jobs]
+        sharers = Counter(owners)
+        for job, owner in zip(jobs, owners, strict=True):
+            figures = _figures(job)
+            made_up = frozenset(name for name in figures if f"{prefix}jobs[{job.name}].{name}" in scenario.stand_ins)
+            title = owner if sharers[owner] == 1 else job.name
+            rows.append(Row(job.name, title, figures, made_up, cluster.placement.ask_noun))
     return rows
 
 
@@ -50,12 +61,12 @@ def with_figures(scenario: Scenario, name: str, typed: Mapping[str, str]) -> Sce
     A count of 0 jobs, in all or in an hour, removes the job.
     """
     data = to_data(scenario)
-    position = [job.name for job in scenario.jobs].index(name)
-    job = data["jobs"][position]
-    job["resources"] = dict(scenario.jobs[position].resources)
+    address = job_address(scenario, name)
+    job: Any = reduce(getitem, address, data)  # type: ignore[arg-type]
+    job["resources"] = dict(entry_at(scenario, address).resources)
     try:
         if any(_number(typed[figure]) == 0 for figure in (JOBS, RATE) if typed.get(figure)):
-            return without_entry(scenario, ("jobs", position))
+            return without_entry(scenario, address)
         for figure, text in typed.items():
             _put(job, figure, text)
     except ValueError as error:

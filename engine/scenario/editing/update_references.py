@@ -7,8 +7,9 @@ from typing import Any
 from ...notation.errors import Location
 from ...notation.phrases import numbered
 from ..checks.validation import entry_name
+from ..model.child_clusters import SECTION
 from ..model.queues import is_at_or_below
-from .find_references import Data, Reference, in_slider_paths, references
+from .find_references import Data, Reference, child_name, in_slider_paths, references
 from .set_aside import LISTS, position_among_all, read_set_aside
 
 _QUEUES_FIGURE = re.compile(r"\s*queues\[([^\[\]]+)\](\..*)")
@@ -22,13 +23,14 @@ def rename(data: Data, kind: str, names: Mapping[str, str], within: Location = (
         return name if old is None else names[old] + name[len(old) :]
 
     _rewrite(references(data, kind, within), renamed)
-    for holder, spellings in _expectations(data, kind):
+    child = child_name(data, within)
+    for holder, spellings in _expectations(data, kind, child):
         keys = {key: spelling.replace("[]", f"[{renamed(name)}]") or renamed(name) for key, name, spelling in spellings}
         entries = {keys.get(key, key): figures for key, figures in holder.items()}
         holder.clear()
         holder.update(entries)
-    _rename_marks(data, kind, renamed)
-    if "set_aside" in data:
+    _rename_marks(data, f"{SECTION}[{child}].{kind}" if child else kind, renamed)
+    if "set_aside" in data and not child:
         if kind == "pools":
             free_pool_names(data, names.values())
         _rename_in_set_aside(_set_aside(data), kind, renamed)
@@ -64,22 +66,26 @@ def users_by_position(data: Data, location: Location) -> list[str]:
     ]
 
 
-def expectations_about(data: Data, kind: str, name: str) -> list[str]:
-    """The expectations about an entry, in words."""
+def expectations_about(data: Data, kind: str, name: str, child: str = "") -> list[str]:
+    """The expectations about an entry, in words. `child` names the child cluster that lists it, if one does."""
     found = (
         f"the expectation at {checkpoint['at']}" if "at" in checkpoint else "the expected summary"
         for checkpoint in data.get("expect", ())
-        for _, keys in _expectations({"expect": [checkpoint]}, kind)
+        for _, keys in _expectations({"expect": [checkpoint]}, kind, child)
         if any(own == name for _, own, _ in keys)
     )
     return list(dict.fromkeys(found))
 
 
-def after_removal(data: Data, kind: str, name: str, position: int | None) -> None:
-    """After a removal: drop what was expected of the entry, and renumber sliders that pick a later one by position."""
-    for holder, keys in _expectations(data, kind):
+def drop_expectations(data: Data, kind: str, name: str, child: str = "") -> None:
+    for holder, keys in _expectations(data, kind, child):
         for key in [key for key, own, _ in keys if own == name]:
             del holder[key]
+
+
+def after_removal(data: Data, kind: str, name: str, position: int | None) -> None:
+    """After a removal: drop what was expected of the entry, and renumber sliders that pick a later one by position."""
+    drop_expectations(data, kind, name)
     if "set_aside" in data:
         _forget_in_set_aside(data, kind, name, position)
     if position is not None:
@@ -107,7 +113,7 @@ def free_pool_names(data: Data, pools: Iterable[str]) -> None:
 
 def _rename_marks(data: Data, kind: str, renamed: Callable[[str], str]) -> None:
     """An import's marks are keyed by setting path."""
-    entry = re.compile(rf"^((?:scheduler\.)?{kind}\[)([^\[\]]+)")
+    entry = re.compile(rf"^((?:scheduler\.)?{re.escape(kind)}\[)([^\[\]]+)")
     for field in data.keys() & {"stand_ins", "untuned"}:
         data[field] = {entry.sub(lambda at: at[1] + renamed(at[2]), path): mark for path, mark in data[field].items()}
 
@@ -133,11 +139,12 @@ def _by_position(data: Data, where: Location) -> Iterator[Reference]:
     return (each for each in found if re.fullmatch("[0-9]{1,9}", each.names[0]) and each.names[0] not in names)
 
 
-def _expectations(data: Data, kind: str) -> Iterator[tuple[Data, list[tuple[str, str, str]]]]:
+def _expectations(data: Data, kind: str, child: str = "") -> Iterator[tuple[Data, list[tuple[str, str, str]]]]:
     """The expectations' mappings whose keys name entries. Each key comes with that name and the path around it."""
     for checkpoint in data.get("expect", ()):
         summary = checkpoint.get("summary", {})
-        for holder in filter(None, (checkpoint.get(kind), summary.get(kind))):
+        owner = checkpoint.get(SECTION, {}).get(child, {}) if child and kind != "jobs" else checkpoint
+        for holder in filter(None, (owner.get(kind), summary.get(kind))):
             yield holder, [(key, key.strip().lower() if kind == "queues" else key, "") for key in holder]
         if kind == "queues":
             paths = filter(None, map(_QUEUES_FIGURE.fullmatch, summary))

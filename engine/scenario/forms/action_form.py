@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from ...registry import Feature
+from ..checks.child_rules import ACTIONS_INSIDE
 from ..editing.new_entries import NEW_BUNDLES, action_targets
 from ..model.actions import ACTIONS, RequestResources
 from ..model.scenario import Scenario
@@ -21,12 +22,14 @@ _NEEDS = {
 def available_actions(scenario: Scenario) -> list[str]:
     """The values of `do` that the chosen systems carry out, and for which the scenario has a job or pool to name."""
     verbs = [verb for verb in ACTIONS if verb not in _NEEDS or scenario.has(_NEEDS[verb])]
+    if scenario.has(Feature.NODES_ARE_PODS):
+        verbs = [verb for verb in verbs if ACTIONS[verb] in ACTIONS_INSIDE]
     return [verb for verb in verbs if all(action_targets(scenario, verb).values())]
 
 
 def action_form(form: Form) -> list[Block]:
-    action, targets = form.section, action_targets(form.scenario, form.section.do)
-    if not any(pool.nodes for pool in form.scenario.pools):
+    action, targets = form.section, action_targets(form.cluster, form.section.do)
+    if not any(pool.nodes for pool in form.cluster.pools):
         targets.pop("node", None)
     bundles = _bundles(form) if isinstance(action, RequestResources) else []
     plain = [name for name in form.unplaced(form.usual) if not (form.is_amounts(name) or form.is_list(name))]

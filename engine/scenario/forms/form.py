@@ -12,6 +12,7 @@ from pydantic.fields import FieldInfo
 from ...notation.fields import FOR_PEOPLE, is_rare
 from ...notation.quantities import resource_name
 from ..checks.validation import section_in
+from ..editing.child_entries import cluster_at
 from ..editing.drafts import Draft
 from ..editing.edits import Address, entry_at, value_at
 from ..editing.labels_in_use import topology_keys
@@ -37,6 +38,8 @@ class Form:
     def __init__(self, scenario: Scenario, address: Address, subject: str = "") -> None:
         self.scenario, self.address, self.subject = scenario, address, subject
         self.section = entry_at(scenario, address)
+        self.cluster = cluster_at(scenario, address)
+        """The scenario whose systems read the section. For a child cluster's tasks and actions, it is the child's."""
         self.fields: dict[str, FieldInfo] = type(self.section).model_fields
         self.usual = [name for name, field in self.fields.items() if field.title and not is_rare(field)]
         self.rare = [name for name, field in self.fields.items() if field.title and is_rare(field)]
@@ -51,7 +54,7 @@ class Form:
 
     def unplaced(self, names: Iterable[str]) -> list[str]:
         """Those of the settings that have no input yet, and that the chosen scheduler or autoscaler reads."""
-        return [name for name in names if name not in self._placed and self.scenario.reads(self.fields[name])]
+        return [name for name in names if name not in self._placed and self.cluster.reads(self.fields[name])]
 
     def is_amounts(self, name: str) -> bool:
         return bool(_shape(self.fields[name].annotation) == dict[str, float])
@@ -103,7 +106,7 @@ class Form:
 
     def heading(self, name: str) -> Heading:
         self.skip(name)
-        return Heading(form_title(self.scenario, self.fields[name].title or name), self._help(name))
+        return Heading(form_title(self.cluster, self.fields[name].title or name), self._help(name))
 
     def amounts(self, name: str, when_empty: str = "none", also: Mapping[str, str] = {}) -> list[Block]:
         """An input for each resource of a set. `also` has further names that are always shown, with their help."""
@@ -122,7 +125,7 @@ class Form:
             "choice",
             help="Type any name, such as tpu, and press Enter. To remove a resource, empty its amount.",
             placeholder="any name",
-            options={resource: resource for resource in self.scenario.resource_names() if resource not in shown},
+            options={resource: resource for resource in self.cluster.resource_names() if resource not in shown},
             open_ended=True,
             apply=_with_resource,
         )

@@ -2,12 +2,15 @@
 
 from typing import get_args
 
-from ...registry import Feature
+from ...registry import Feature, child_system
+from ..editing.child_entries import child_editing
 from ..editing.new_entries import NEW_CHILDREN, new_repeat, runtime_as
+from ..model.children import Child, child_with_pods
+from ..model.pods import CONTROLLER_SETTINGS
 from ..model.queues import DEFAULT_QUEUE
 from ..model.scenario import gang_of
 from ..model.workload import Distribution, Job
-from .blocks import Block, Columns, Folded, Group, Heading, Row, Text
+from .blocks import Block, Columns, Folded, Group, Heading, Input, Row, Text
 from .form import Form, sets_fields
 from .kubernetes_forms import controller_blocks, namespace_input, placement_blocks
 from .system_part import Forms, JobGroup, chosen_forms
@@ -31,18 +34,19 @@ _PLACEMENT = (
 
 
 def job_form(form: Form) -> list[Block]:
-    scenario, job = form.scenario, form.section
+    scenario, job = form.cluster, form.section
+    if child := child_with_pods(scenario, job.name):
+        return _template_form(form, child)
     members = [other for other in scenario.jobs if job.application and other.application == job.application]
-    queue = form.choice(
-        "queue", [*scenario.leaf_queues(), DEFAULT_QUEUE], open_ended=not scenario.has(Feature.QUEUE_TREE)
-    )
     runtime, repeat = _runtime(form, f"Each {scenario.placement.ask_noun} runs for"), _repeat(form)
     if not job.uses("count") and scenario.has(Feature.PODS):
         form.skip("count")
         runtime, repeat = [Text("Each pod runs for as long as its node.")], [Text("The job is submitted once.")]
-    group = namespace_input(form) if scenario.goes_by_namespace else queue
+    is_inside = scenario.has(Feature.NODES_ARE_PODS)
+    if is_inside:  # Tasks count under the queue of their cluster's pods, and its workers have no taints.
+        form.skip("queue", "tolerations")
     admission = Forms.of(scenario.admission.policy).job_admission(form)
-    main = [Row([form.input("name"), group], 2), *form.rows(form.usual, 3)]
+    main = [Row([form.input("name"), *([] if is_inside else [queue_input(form)])], 2), *form.rows(form.usual, 3)]
     for_pods = [controller_blocks(form), placement_blocks(form)] if scenario.has(Feature.PODS) else []
     shared = (
         f"This job's application has {len(members):,} jobs. "
@@ -56,15 +60,41 @@ def job_form(form: Form) -> list[Block]:
     ]
 
 
+def queue_input(form: Form) -> Input:
+    """A job's queue or, where there are no queues, its namespace."""
+    scenario = form.cluster
+    names = [*scenario.leaf_queues(), DEFAULT_QUEUE]
+    queue = form.choice("queue", names, open_ended=not scenario.has(Feature.QUEUE_TREE))
+    return namespace_input(form) if scenario.goes_by_namespace else queue
+
+
+def _template_form(form: Form, child: Child) -> list[Block]:
+    """Of a child cluster's pods, without what its operator decides."""
+    form.skip("name", *child_editing().decided, *CONTROLLER_SETTINGS, "rendezvous_timeout", "checkpoint_every")
+    first = [queue_input(form), form.input("startup_time")]
+    first += [namespace_input(form)] if form.unplaced(["namespace"]) else []
+    admission = Forms.of(form.cluster.admission.policy).job_admission(form)
+    main = [Row(first, 3), *form.rows(form.usual, 3)]
+    return [
+        Text(
+            f"This is a pod template of a Ray cluster, so {child_system().title} decides when its pods start and stop. "
+            "Their number is set on the Cluster page. A change to the queue, the namespace, the gang or the workload "
+            f"is made to all {len(child.templates):,} jobs of the cluster."
+        ),
+        Group([Group(blocks, has_border=True) for blocks in (main, admission, placement_blocks(form)) if blocks]),
+        Folded(_rare_settings(form, [])),
+    ]
+
+
 def _rare_settings(form: Form, members: list[Job]) -> list[Block]:
     def from_systems(group: JobGroup) -> list[Block]:
-        return [block for forms in chosen_forms(form.scenario) for block in forms.job_rows(form, group)]
+        return [block for forms in chosen_forms(form.cluster) for block in forms.job_rows(form, group)]
 
     children = [Group(_children(form), has_border=True)] if form.unplaced(["children"]) else []
     gang = [*_gang(form, members), *form.rows(["gang_members"], 2)] if form.unplaced(["gang"]) else []
     structure = [Heading("What it belongs to"), *form.rows(_STRUCTURE, 2), *from_systems("structure"), *gang]
     placement = [
-        Heading("How it is placed" if form.scenario.has(Feature.PODS) else "Where it may run"),
+        Heading("How it is placed" if form.cluster.has(Feature.PODS) else "Where it may run"),
         *form.rows(_PLACEMENT, 1),
         *from_systems("placement"),
     ]
@@ -97,7 +127,7 @@ def _runtime(form: Form, label: str) -> list[Block]:
 
 
 def _repeat(form: Form) -> list[Block]:
-    toggle = Row([form.toggle("repeat", new_repeat(form.scenario))])
+    toggle = Row([form.toggle("repeat", new_repeat(form.cluster))])
     if form.section.repeat is None:
         return [toggle, Text("The job is submitted once.")]
     repeat = form.inner("repeat")
@@ -110,7 +140,7 @@ def _gang(form: Form, members: list[Job]) -> list[Block]:
     gang = form.section.gang
     value = "unset" if gang is None else "on" if gang else "off"
     picker = Row([form.choice("gang", _GANG_WORDS, value=value, read={"on": True, "off": False}.get)])
-    if gang is None and gang_of(members):
+    if gang is None and members and gang_of(members):
         return [
             picker,
             Text("It forms a gang with the other jobs of its application. Choose Yes to set the style and timeout."),

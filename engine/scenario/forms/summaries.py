@@ -9,6 +9,7 @@ from ...notation.quantities import describe_resources
 from ...registry import Feature
 from ..editing.stand_in_jobs import describe_runtime
 from ..model.actions import Action
+from ..model.children import child_with_pods
 from ..model.cluster import Pool
 from ..model.pods import DEFAULT_NAMESPACE
 from ..model.pool_machines import Machines, as_served, machines
@@ -75,11 +76,13 @@ def job_rows(scenario: Scenario) -> list[dict[str, object]]:
     traits = _JOB_TRAITS | {name: words for forms in chosen_forms(scenario) for name, words in forms.job_traits.items()}
     traits |= {} if has_pods else _RULES_OF_TASKS
     traits = {name: words for name, words in traits.items() if scenario.reads(Job.model_fields[name])}
-    rows = [_job_row(job, noun, traits, has_pods) for job in scenario.jobs]
+    rows = [_job_row(job, noun, traits, has_pods) | _as_operated(scenario, job) for job in scenario.jobs]
     hidden = {name for name in (rows[0] if rows else ()) if all(row[name] == "" for row in rows)}
-    if scenario.goes_by_namespace:
+    if scenario.goes_by_namespace or scenario.has(Feature.NODES_ARE_PODS):
         hidden.add("Queue")
-    elif not has_pods or all(job.namespace == DEFAULT_NAMESPACE for job in scenario.jobs):
+    if not scenario.goes_by_namespace and (
+        not has_pods or all(j.namespace == DEFAULT_NAMESPACE for j in scenario.jobs)
+    ):
         hidden.add("Namespace")
     return [{name: cell for name, cell in row.items() if name not in hidden} for row in rows]
 
@@ -101,6 +104,18 @@ def _job_row(job: Job, noun: str, traits: Mapping[str, str], has_pods: bool) -> 
         "Where it may run": "; ".join(rules_in_words(job)) if has_pods else "",
         "Also": ", ".join(words for name, words in traits.items() if getattr(job, name)),
     }
+
+
+def _as_operated(scenario: Scenario, job: Job) -> dict[str, object]:
+    """The cells that an operator decides, if the job's pods are a child cluster's."""
+    if not (child := child_with_pods(scenario, job.name)):
+        return {}
+    pods = f"{next(each.count for each in scenario.served_jobs() if each.name == job.name):,}"
+    for pool in child.scenario.pools if child.scenario.has(Feature.AUTOSCALER) else ():
+        if child.job_of_pool(pool.name) == job.name:
+            pods = f"{pool.min:,} or more" if pool.max is None else f"{pool.min:,} to {pool.max:,}"
+    cells = {"Arrives at": format_duration(child.entry.at), "Pods": pods, "Runtime": ""}
+    return {"Controller": f"Ray cluster {child.name}", **cells}
 
 
 def _repeat(repeat: Repeat) -> str:

@@ -89,7 +89,9 @@ class PodSettings(Section):
     labels: dict[Text, Text] = pod_setting(
         "Pod labels", "The pods' labels, which spread constraints, pod affinity and disruption budgets select.", {}
     )
-    limits: Resources = pod_setting("Limits of a pod", "Each pod's limits. Only resource quotas read them.", {})
+    limits: Resources = pod_setting(
+        "Limits of a pod", "Each pod's limits. Resource quotas read them, and a Ray pod offers them to Ray.", {}
+    )
     controller: Annotated[Controller, any_case(*get_args(Controller))] | None = pod_setting(
         "Controller",
         "The kind of workload that creates and replaces the pods. A DaemonSet has one on each node that it selects. "

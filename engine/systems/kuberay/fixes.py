@@ -190,12 +190,7 @@ class KubeRaySweeping(Sweeping):
 
     def fields_not_read(self, scenario: Scenario, section: Section) -> Collection[str]:
         entries = (KubeRaySettings.of(entry) for entry in scenario.ray_clusters)
-        options = next((each.autoscaler for each in entries if _holds(each, section)), None)
-        if options and options.kind == "none":
-            return {*AutoscalerOptions.model_fields, "priority"} - {"kind", "head"}
-        if options and options.version == "v1":
-            return ("allocate_timeout", "pending_idle_timeout") if section is options else ("idle_timeout", "priority")
-        return ()
+        return next((each.unread(section) for each in entries if _holds(each, section)), set())
 
 
 def _holds(settings: KubeRaySettings, section: Section) -> bool:

@@ -168,6 +168,15 @@ class KubeRaySettings(SystemSettings):
         "GCS fault tolerance", "The workers outlive the head by 10m, and a new head takes them back.", False
     )
 
+    def unread(self, section: Section) -> set[str]:
+        """The fields of its autoscaler, or of one of its groups, that have no effect as the autoscaler is set."""
+        if self.autoscaler.kind == "none":
+            return {*AutoscalerOptions.model_fields, "priority"} - {"kind", "head"}
+        if self.autoscaler.version == "v2":
+            return set()
+        is_group = isinstance(section, WorkerGroup)
+        return {"idle_timeout", "priority"} if is_group else {"allocate_timeout", "pending_idle_timeout"}
+
     def timers(self) -> list[float]:
         options, job = self.autoscaler, self.ray_job or RayJob()
         deadlines = (options.pending_idle_timeout, job.active_deadline, job.pre_running_deadline)

@@ -2,37 +2,61 @@
 
 import streamlit as st
 
-from engine.api.forms import Form, action_form, action_row, available_actions, new_action, verb_title
+from engine.api.editing import Address
+from engine.api.forms import (
+    RAY_CLUSTERS,
+    Form,
+    action_form,
+    action_row,
+    available_actions,
+    cluster_at,
+    new_action,
+    verb_title,
+)
+from engine.api.scenarios import Scenario
 
 from ..refusals import show_refusal
 from ..state import current_scenario
 from .blocks import draw
 from .lists import add_menu, picker, remove_button, table
 
-_ACTIONS = ("actions",)
-
 
 def actions_tab() -> None:
     scenario = current_scenario()
-    if not scenario.actions:
+    address = _pick_list(scenario)
+    actions = cluster_at(scenario, address).actions
+    if not actions:
         st.info("There is no action yet. An action happens at a set time in the run, as when a node fails.")
-        _add_menu()
-        show_refusal(str(_ACTIONS))
+        _add_menu(address)
+        show_refusal(str(address))
         return
-    rows = [action_row(action) for action in scenario.actions]
-    table(_ACTIONS, rows)
+    rows = [action_row(action) for action in actions]
+    table(address, rows)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         names = [f"{number}. {row['Action']} at {row['At']}" for number, row in enumerate(rows, 1)]
-        index = picker("Action to edit", _ACTIONS, names)
-        remove_button("Remove", (*_ACTIONS, index))
+        index = picker("Action to edit", address, names)
+        remove_button("Remove", (*address, index))
         st.space("stretch")
-        _add_menu()
-    show_refusal(str(_ACTIONS))
-    show_refusal(str((*_ACTIONS, index)))
+        _add_menu(address)
+    show_refusal(str(address))
+    show_refusal(str((*address, index)))
     with st.container(border=True):
-        draw(action_form(Form(scenario, (*_ACTIONS, index), f"action {index + 1}")))
+        draw(action_form(Form(scenario, (*address, index), f"action {index + 1}")))
 
 
-def _add_menu() -> None:
-    verbs = available_actions(current_scenario())
-    add_menu("Add an action", _ACTIONS, verbs, lambda now, _, verb: new_action(now, verb), format_func=verb_title)
+def _add_menu(address: Address) -> None:
+    def new(scenario: Scenario, now: Address, verb: str) -> dict[str, object]:
+        return new_action(cluster_at(scenario, now), verb)
+
+    verbs = available_actions(cluster_at(current_scenario(), address))
+    add_menu("Add an action", address, verbs, new, format_func=verb_title)
+
+
+def _pick_list(scenario: Scenario) -> Address:
+    """The scenario's own actions, or those inside one of its Ray clusters."""
+    if not scenario.ray_clusters:
+        return ("actions",)
+    places = [f"In Kubernetes ({len(scenario.actions):,})"]
+    places += [f"Inside Ray cluster {entry.name} ({len(entry.actions):,})" for entry in scenario.ray_clusters]
+    position = picker("Actions", ("lists of actions",), places)
+    return (RAY_CLUSTERS, position - 1, "actions") if position else ("actions",)

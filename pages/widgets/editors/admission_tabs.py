@@ -10,6 +10,7 @@ from engine.api.scenarios import Scenario
 
 from .blocks import draw
 from .queues_tab import queues_tab
+from .stack import layer_box
 from .system_cards import admission_card, scheduler_card
 
 
@@ -31,5 +32,5 @@ def _configuration_tab(scenario: Scenario) -> None:
     left, right = st.container(key="wide-columns").columns([4, 3])
     with left, st.container(border=True):
         admission_card(Form(scenario, ("admission",)), on_queues_page=True)
-    with right, st.container(border=True):
+    with right, layer_box("scheduler", border=True):
         scheduler_card(Form(scenario, ("scheduler",)))

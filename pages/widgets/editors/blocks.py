@@ -27,7 +27,7 @@ from ..refusals import show_refusal
 from ..state import current_scenario, scenario_origin
 from ..text import escape_markdown
 from .inputs import draw_input, grid, show_messages
-from .lists import add_button, add_menu, remove_button, table_height
+from .lists import add_button_at, add_menu, remove_button, table_height
 from .session import attempt
 
 
@@ -107,7 +107,7 @@ def _add_button(button: AddButton) -> None:
         add_menu(button.label, button.address, button.choices, button.new_entry, type="tertiary")
     else:
         options = {"type": "tertiary", "help": escape_markdown(button.help) or None}
-        add_button(button.label, button.address, lambda now: button.new_entry(now, button.address, ""), **options)
+        add_button_at(button.label, button.address, lambda now, at: button.new_entry(now, at, ""), **options)
     show_refusal(str(button.address))
 
 

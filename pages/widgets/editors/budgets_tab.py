@@ -1,7 +1,6 @@
 """The Budgets and quotas tab: PodDisruptionBudgets and ResourceQuotas, each as a table with a form."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 
 import streamlit as st
 
@@ -35,5 +34,5 @@ def _card(field: str, noun: str, explanation: str, rows: Sequence[Mapping[str, o
     with st.container(border=True, key=field):
         st.subheader(Form(scenario, ()).heading(field).title, anchor=False)
         st.caption(explanation)
-        if (index := browse(address, noun, rows, partial(new_entry_in, address=address))) is not None:
+        if (index := browse(address, noun, rows, new_entry_in)) is not None:
             draw(namespace_limit_form(Form(scenario, (field, index), f"{noun} {getattr(scenario, field)[index].name}")))

@@ -1,19 +1,24 @@
-"""The Jobs tab: a table of all jobs, and a form for the chosen one."""
+"""The Jobs and Ray tasks tabs: a table of one cluster's jobs, and a form for the chosen one."""
 
 import streamlit as st
 
-from engine.api.forms import Form, copy_of_job, job_form, job_rows, new_job
+from engine.api.editing import Address
+from engine.api.forms import Form, cluster_at, copy_of_job, job_form, job_rows, new_job
 
 from ..state import current_scenario
 from .blocks import draw
 from .lists import browse
+from .ray_clusters_tab import pick_cluster
 
-_JOBS = ("jobs",)
 
-
-def jobs_tab() -> None:
+def jobs_tab(address: Address = ("jobs",)) -> None:
     scenario = current_scenario()
-    if not scenario.jobs:
+    cluster = cluster_at(scenario, address)
+    if not cluster.jobs:
         st.info("There is no job yet, so the cluster has nothing to run.")
-    if (index := browse(_JOBS, "job", job_rows(scenario), new_job, copy_of_job)) is not None:
-        draw(job_form(Form(scenario, (*_JOBS, index), scenario.jobs[index].name)))
+    if (index := browse(address, "job", job_rows(cluster), new_job, copy_of_job)) is not None:
+        draw(job_form(Form(scenario, (*address, index), cluster.jobs[index].name)))
+
+
+def tasks_tab() -> None:
+    jobs_tab((*pick_cluster("Tasks and actors of"), "jobs"))

@@ -21,6 +21,8 @@ from .session import attempt, current_draft, identity, located
 _ROW_PIXELS = 33
 _ROWS_SHOWN = 6
 
+_NewEntry = Callable[[Scenario, Address], Mapping[str, object]]
+
 
 def _add(address: Address, entry: Callable[[Scenario], Mapping[str, object]]) -> None:
     """Add an entry and choose it. `show_refusal(str(address))` says why not."""
@@ -31,7 +33,12 @@ def _add(address: Address, entry: Callable[[Scenario], Mapping[str, object]]) ->
 def add_button(
     label: str, address: Address, new_entry: Callable[[Scenario], Mapping[str, object]], **options: Any
 ) -> None:
-    add = when_clicked(located(lambda now: _add(now, new_entry), address))
+    add_button_at(label, address, lambda scenario, _: new_entry(scenario), **options)
+
+
+def add_button_at(label: str, address: Address, new_entry: _NewEntry, **options: Any) -> None:
+    """`new_entry` also takes the address that the list has when the click is carried out."""
+    add = when_clicked(located(lambda now: _add(now, lambda scenario: new_entry(scenario, now)), address))
     st.button(label, key=_key(f"{REPEATABLE} {label}", address), icon=":material/add:", on_click=add, **options)
 
 
@@ -55,8 +62,14 @@ def add_menu(
 
 
 def duplicate_button(address: Address, copy: Callable[[Scenario, Any], Mapping[str, object]]) -> None:
+    copy_button(address, lambda scenario, now: copy(scenario, entry_at(scenario, now)))
+
+
+def copy_button(address: Address, copy: _NewEntry) -> None:
+    """`copy` takes the entry's address."""
+
     def duplicate(now: Address) -> None:
-        _add(now[:-1], lambda scenario: copy(scenario, entry_at(scenario, now)))
+        _add(now[:-1], lambda scenario: copy(scenario, now))
 
     on_click = when_clicked(located(duplicate, address))
     st.button("Duplicate", key=_key("duplicate", address), icon=":material/content_copy:", on_click=on_click)
@@ -90,25 +103,30 @@ def _chosen(address: Address, length: int) -> int:
     return int(position)
 
 
+def choose(entry: Address) -> None:
+    """Open it for editing."""
+    st.session_state[f"chosen {entry[:-1]}"] = entry[-1]
+
+
 def _chooser(address: Address) -> Callable[[int], None]:
     """Opens an entry by the position that it has in this draw."""
     drawn = current_draft().identities
 
-    def choose(position: int) -> None:
+    def choose_position(position: int) -> None:
         if now := current_draft().identities.locate(drawn.of((*address, position))):
-            st.session_state[f"chosen {address}"] = now[-1]
+            choose(now)
 
-    return choose
+    return choose_position
 
 
 def table(address: Address, rows: Sequence[Mapping[str, object]]) -> None:
     """Every entry, in a grid that draws only the rows in view. A click on a row opens it."""
     key = f"table {address}"
-    choose = _chooser(address)
+    open_row = _chooser(address)
 
     def clicked() -> None:
         for row, _ in st.session_state[key]["selection"]["cells"]:
-            choose(row)
+            open_row(row)
 
     frame = pd.DataFrame(rows)
     position = _chosen(address, len(rows))
@@ -129,8 +147,8 @@ def picker(label: str, address: Address, names: Sequence[str], first: int = 0) -
     st.session_state.setdefault(f"chosen {address}", first)
     position = _chosen(address, len(names))
     key = widget_key(f"picker {address}", (position, names[position]))
-    choose = _chooser(address)
-    picked = when_clicked(lambda: choose(st.session_state.get(key, position)))
+    open_row = _chooser(address)
+    picked = when_clicked(lambda: open_row(st.session_state.get(key, position)))
     st.selectbox(label, range(len(names)), position, names.__getitem__, key=key, on_change=picked, width=340)
     return position
 
@@ -139,7 +157,7 @@ def browse(
     address: Address,
     noun: str,
     rows: Sequence[Mapping[str, object]],
-    new_entry: Callable[[Scenario], Mapping[str, object]],
+    new_entry: _NewEntry,
     copy: Callable[[Scenario, Any], Mapping[str, object]] | None = None,
 ) -> int | None:
     """A list of named entries as a table, with its buttons. Returns the position of the entry to edit, if it has any.
@@ -147,7 +165,7 @@ def browse(
     Each row starts with the entry's name.
     """
     if not rows:
-        add_button(f"Add a {noun}", address, new_entry)
+        add_button_at(f"Add a {noun}", address, new_entry)
         show_refusal(str(address))
         return None
     table(address, rows)
@@ -157,7 +175,7 @@ def browse(
             duplicate_button((*address, index), copy)
         remove_button("Remove", (*address, index))
         st.space("stretch")
-        add_button(f"Add a {noun}", address, new_entry)
+        add_button_at(f"Add a {noun}", address, new_entry)
     show_refusal(str(address))
     show_refusal(str((*address, index)))
     return index

@@ -1,7 +1,5 @@
 """The Named nodes tab: a table of one pool's named nodes, and a form for the chosen one."""
 
-from functools import partial
-
 import streamlit as st
 
 from engine.api.forms import Form, copy_of_node, new_entry_in, node_form, node_rows
@@ -24,7 +22,7 @@ def nodes_tab() -> None:
     names = [f"{pool.name} ({counted(len(pool.nodes), 'named node')})" for pool in scenario.pools]
     position = picker("Pool", ("pools",), names, next((at for at, pool in enumerate(scenario.pools) if pool.nodes), 0))
     pool, address = scenario.pools[position], ("pools", position, "nodes")
-    index = browse(address, "node", node_rows(pool), partial(new_entry_in, address=address), copy_of_node)
+    index = browse(address, "node", node_rows(pool), new_entry_in, copy_of_node)
     if index is not None:
         with st.container(border=True):
             draw(node_form(Form(scenario, (*address, index), f"node {pool.nodes[index].name}")))

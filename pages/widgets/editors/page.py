@@ -1,4 +1,4 @@
-"""What the three editor pages have in common: an introduction, notes, and the Scenario and YAML tabs."""
+"""What the three editor pages have in common: the stack, an introduction, notes, and the Scenario and YAML tabs."""
 
 from collections.abc import Callable, Mapping
 
@@ -11,6 +11,7 @@ from ..state import current_scenario
 from ..tabs import show_tabs
 from ..text import list_problems
 from .scenario_tab import scenario_tab
+from .stack import follow_click, show_stack
 from .system_cards import show_switch
 from .yaml_tab import yaml_tab
 
@@ -28,13 +29,17 @@ def editor_page(
     whose switch can replace the tabs, so that what it changed is listed above them.
     """
     add_styles("editors/editors.css")
-    key = f"tabs-{title}"
+    key, tabs = f"tabs-{title}", {**tabs, "Scenario": scenario_tab, "YAML": yaml_tab}
+    open_tab = follow_click(title, list(tabs))
     with st.container(key="editor", gap="xsmall"):
+        with st.container():
+            if title == "Cluster" or current_scenario().ray_clusters:
+                show_stack(title, open_tab, next(iter(tabs)))
         st.markdown(introduction.format(ask=current_scenario().placement.ask_noun))
         slot = st.empty()
         # The YAML tab edits all of the scenario, so it shows the other pages' notes too.
-        wanted = "." if st.session_state.get(key) == "YAML" else "|".join(note_paths)
+        wanted = "." if open_tab == "YAML" else "|".join(note_paths)
         if found := notes_under(current_scenario(), wanted):
             slot.warning(list_problems(found), icon=":material/info:")
         show_switch(*switches)
-        show_tabs({**tabs, "Scenario": scenario_tab, "YAML": yaml_tab}, key)
+        show_tabs(tabs, key)

@@ -11,6 +11,7 @@ from ..text import escape_markdown
 from .blocks import draw
 from .inputs import grid
 from .lists import add_button, page_of, remove_button
+from .stack import layer_box
 from .system_cards import admission_card, autoscaler_card
 
 _POOLS = ("pools",)
@@ -21,7 +22,7 @@ def pools_tab() -> None:
     scenario = current_scenario()
     names = [pool.name for pool in scenario.pools]
     left, right = st.container(key="wide-columns").columns([5, 3])
-    with left:
+    with left, layer_box("cloud"):
         with st.container():
             for index in page_of(_POOLS, names, _POOLS_ON_A_PAGE):
                 with st.container(border=True, key=f"pool-{index}"):
@@ -30,9 +31,9 @@ def pools_tab() -> None:
                 st.info("There is no pool yet. Add one to give the cluster nodes.")
         add_button("Add a pool", _POOLS, new_pool)
         show_refusal(str(_POOLS))
-    with right, st.container(border=True):
+    with right, layer_box("autoscaler", border=True):
         autoscaler_card(Form(scenario, ("autoscaler",)))
-    with right, st.container(border=True):
+    with right, layer_box("admission", border=True):
         admission_card(Form(scenario, ("admission",)), on_queues_page=False)
 
 

@@ -33,7 +33,7 @@ def autoscaler_card(form: Form) -> None:
     grid([form.input(name, options=titles, apply=_switched) for name, titles in Editing.of(policy).variants.items()], 1)
     show_switch("autoscaler")
     if coverage := Forms.of(policy).autoscaler_coverage(form.scenario):
-        _show_coverage(coverage)
+        show_coverage(coverage)
     if not form.scenario.has(Feature.AUTOSCALER):
         st.caption("Pools keep the nodes that they start with, unless an action resizes them.")
     draw(Forms.of(policy).autoscaler_form(form))
@@ -48,7 +48,7 @@ def scheduler_card(form: Form) -> None:
     scenario, forms = form.scenario, Forms.of(form.scenario.placement)
     _choose_kind(form, scheduler_titles(scenario))
     if coverage := forms.scheduler_coverage(scenario):
-        _show_coverage(coverage)
+        show_coverage(coverage)
     form.skip("queues")
     draw(forms.scheduler_form(form))
 
@@ -59,7 +59,7 @@ def admission_card(form: Form, *, on_queues_page: bool) -> None:
     if not on_queues_page:
         show_switch("admission")
     if coverage := forms.admission_coverage(scenario):
-        _show_coverage(coverage)
+        show_coverage(coverage)
     if not scenario.has(Feature.ADMISSION):
         st.caption(f"{scenario.placement.title} sees each {scenario.placement.ask_noun} as soon as it is created.")
     elif on_queues_page:
@@ -74,7 +74,7 @@ def _choose_kind(form: Form, titles: Mapping[str, str]) -> None:
     grid([kind], 1)
 
 
-def _show_coverage(coverage: Coverage) -> None:
+def show_coverage(coverage: Coverage) -> None:
     with st.container(gap="xxsmall"):
         if coverage.compared_with:
             st.markdown(":green-badge[Compared with the real system]")

@@ -62,7 +62,7 @@ def _ask_workloads(rows: list[Row]) -> None:
         label = f"Find among {len(rows):,} rows. The first {_MOST_ROWS} that match are shown"
         wanted = st.text_input(label, type="search").strip().lower()
         rows = [row for row in rows if wanted in row.title.lower()][:_MOST_ROWS]
-    titles = figure_titles(rows, current_scenario().placement.ask_noun)
+    titles = figure_titles(rows)
     widths = [1.7, *[1] * (len(titles) - 1), 1.3]
     with st.container(key="workloads", gap="xxsmall"):
         for column, title in zip(_columns(widths), ["Work of", *titles.values()], strict=True):

@@ -4,9 +4,10 @@ from engine import ScenarioError, parse_scenario, simulate
 from engine.analysis.acting import act, changed_settings
 from engine.charts.queue_tree import tree_html
 from engine.scenario.editing.drafts import Draft
-from engine.scenario.editing.edits import QUEUES, with_entry, with_values, without_entry
+from engine.scenario.editing.edits import QUEUES, with_entry, with_values
 from engine.scenario.editing.new_entries import new_action, new_entry_in
 from engine.scenario.editing.paths import get_setting
+from engine.scenario.editing.removing import without_entry
 from engine.scenario.editing.unused_labels import without_unused_labels
 from engine.scenario.forms.blocks import Row
 from engine.scenario.forms.form import Form

@@ -171,6 +171,8 @@ class ManifestsFile(DataFormat):
     tune = staticmethod(_tune)
 
     def suits(self, scenario: Scenario) -> bool:
+        if scenario.ray_clusters and not without_children(scenario).jobs:  # Ray's pods have a format of their own.
+            return bool(new_objects(self.for_new_file(scenario)))
         return scenario.has(Feature.PODS)
 
     def for_new_file(self, scenario: Scenario) -> Scenario:

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ....notation.errors import quote
+from ....notation.errors import quote, refuse
 from ....notation.fields import Section
 from ....notation.phrases import counted, some_of, uncapitalised, verb
-from ....registry import NO_ADMISSION, Feature, parts
+from ....registry import NO_ADMISSION, Feature, parts, titles_with
 from ...checks.node_rules import blind_to_nodes
 from ...checks.notes import unread_settings
 from ...checks.validation import from_data, to_data, validated
@@ -70,6 +70,7 @@ def switched(scenario: Scenario, path: str, value: object) -> Switch:
     target = _with_agreeing_roles(scenario, target, name, earlier.translation)
     if name == "scheduler" and (left := _admission_to_translate(scenario, target, earlier.translation)):
         return switched(switched(scenario, "admission.kind", left).scenario, path, target.scheduler_kind)
+    _check_places_pods(target, name)
     progress = Progress(target, scenario)
     _keep_one_pool_if_needed(progress)
     _keep_actions_with_targets(progress, target, earlier.translation)
@@ -99,6 +100,17 @@ def _with_agreeing_roles(before: Scenario, target: Scenario, chosen: str, earlie
         admission, scheduler = (admission, None) if chosen == "admission" else (NO_ADMISSION.kind, scheduler)
     kinds = {"admission": admission, "scheduler": scheduler}
     return target.model_copy(update={at: getattr(target, at).model_copy(update={"kind": kinds[at]}) for at in kinds})
+
+
+def _check_places_pods(target: Scenario, chosen: str) -> None:
+    """Child clusters are never set aside, since the work that runs in them would go too."""
+    if target.ray_clusters and not target.has(Feature.PODS):
+        reason = (
+            f"The Ray clusters run as pods, and the scheduler would be {target.placement.title}, which places none."
+        )
+        schedulers = " or ".join(titles_with([Feature.PODS]))
+        other = "" if chosen == "scheduler" else f", or choose {schedulers} by name on the Queues page"
+        raise refuse("", f"{reason} Remove them on the Cluster page first{other}.")
 
 
 def _admission_to_translate(before: Scenario, target: Scenario, earlier: Translation | None) -> str:

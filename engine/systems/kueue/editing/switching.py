@@ -11,6 +11,7 @@ from ....notation.quantities import describe_resources, format_quantity, parse_q
 from ....notation.taints import untolerated
 from ....registry import Feature
 from ....scenario.checks.largest_size import most_offered
+from ....scenario.checks.size_rules import expected_asks
 from ....scenario.editing.handover import Entries, Handover
 from ....scenario.model.children import child_with_pods
 from ....scenario.model.queues import DEFAULT_QUEUE, ROOT, Queue, lineage, parent_of
@@ -90,10 +91,19 @@ def _capacity(scenario: Scenario, resource: str) -> float:
         return offered
     return sum(
         job.resources.get(resource, 0)
-        * job.count
+        * _most_pods(scenario, job)
         * math.ceil(min(2 * job.expected_submissions(scenario.duration), 1e4))
-        for job in scenario.jobs
+        for job in scenario.served_jobs()
     )
+
+
+def _most_pods(scenario: Scenario, job: Job) -> int:
+    """A worker group with no max is taken to need at most a further worker for each task."""
+    child = child_with_pods(scenario, job.name)
+    for pool in child.scenario.pools if child else ():
+        if child and child.job_of_pool(pool.name) == job.name:
+            return job.count + math.ceil(expected_asks(child.scenario)) if pool.max is None else pool.max
+    return job.count
 
 
 def _spelt(amounts: Mapping[str, int]) -> dict[str, float | str]:
