@@ -19,4 +19,6 @@ def explanation_at(run: Run, why: Why, seconds: float) -> Explanation:
     if why.pool:
         return explainer.pool(why.pool, time)
     explanation = explainer.job(why.job, time) if why.job else explainer.queue(why.queue or "", time)
-    return replace(explanation, answers=tuple(one for one in explanation.answers if why.question in (None, one.question)))
+    return replace(
+        explanation, answers=tuple(one for one in explanation.answers if why.question in (None, one.question))
+    )

@@ -6,11 +6,14 @@ import pytest
 
 from engine import load_scenario, preset_names, simulate
 from engine.analysis.feed import Kind, feed, opening
+from engine.scenario.model.children import child_with_pods
 from engine.simulation.action_outcomes import outcome_of
 from engine.simulation.events import (
+    AskEnded,
     AskPreempted,
     AsksHeld,
     AsksSubmitted,
+    ChildClusterEvent,
     NodeReady,
     WorkloadAdmitted,
     WorkloadEvicted,

@@ -6,7 +6,7 @@ import pytest
 
 from engine.lessons.exercises import Exercise
 from engine.lessons.files import load_shipped, parse_lesson, shipped_names
-from engine.lessons.scenes import answers_at, up_to
+from engine.lessons.scenes import explanation_at, up_to
 from engine.notation.durations import ticks
 from engine.notation.errors import ScenarioError
 from engine.run import simulate
@@ -75,13 +75,14 @@ def test_a_stop_shows_the_whole_runs_past_and_none_of_its_future(name):
         ("vertex", ["node_booting", "resize_refused"]),
         ("yunikorn-2270", ["preemption_delay", "preemption_spent", "preemption_spent"]),
         ("yunikorn-2950", ["phantom_usage", "over_quota", "phantom_usage"]),
+        ("pending-workers", ["worker_pending", "worker_pending"]),
     ],
 )
 def test_the_real_answers_at_a_stop_name_the_cause_that_its_words_do(name, codes):
     lesson = load_shipped(name)
     scenes = [scene for _, scene in scenes_of(lesson) if scene.why]
     for scene, code in zip(scenes, codes, strict=True):
-        answers = answers_at(simulate(lesson.scenario_of(scene.variant)), scene.why, scene.at)
+        answers = explanation_at(simulate(lesson.scenario_of(scene.variant)), scene.why, scene.at).answers
         assert code in [answer.code for answer in answers]
 
 

@@ -4,6 +4,7 @@ from engine.machines.catalogue import InstanceType
 from engine.notation.fields import is_rare
 from engine.scenario.model.actions import ACTIONS, Bundles
 from engine.scenario.model.admission import Admission
+from engine.scenario.model.child_clusters import ChildCluster
 from engine.scenario.model.cluster import Autoscaler, ListedNode, Pool
 from engine.scenario.model.faults import Faults
 from engine.scenario.model.namespaces import PodDisruptionBudget, ResourceQuota
@@ -13,6 +14,7 @@ from engine.scenario.model.scenario import Scenario, Slider
 from engine.scenario.model.workload import Children, Distribution, Gang, Job, Repeat
 from engine.scenario.storing.files import load_preset, parse_scenario, preset_names
 from engine.systems.karpenter.settings import Budget, Requirement
+from engine.systems.kuberay.settings import AutoscalerOptions, DeletionRule, RayJob, WorkerGroup
 from engine.systems.kueue.settings import LocalQueue, ResourceFlavor
 from engine.systems.yunikorn.queue_properties import PROPERTIES
 from tests.pages.support import Editor
@@ -52,6 +54,14 @@ actions:
   - {at: 2m, do: resume, job: k}
 """
 
+STACK = """
+scheduler: {kind: kube-scheduler}
+pools: [{name: p, resources: {cpu: 8}}]
+ray_clusters:
+  - {name: ray, pools: [{name: g}], ray_job: {deletion_rules: [{policy: DeleteCluster}]}, jobs: [{name: t}]}
+jobs: [{name: ray-head}, {name: ray-g}]
+"""
+
 SYSTEMS = [
     {
         "admission": {"kind": "kueue", "fair_sharing": True, "flavors": [{"name": "f"}]},
@@ -77,10 +87,10 @@ SYSTEMS = [
 def test_looking_at_every_tab_changes_nothing_and_warns_of_nothing(preset):
     editor = Editor("cluster", preset)
     for page, tab in [
-        *(("cluster", tab) for tab in ("Instance types", "Faults")),
+        *(("cluster", tab) for tab in ("Ray clusters", "Instance types", "Faults")),
         ("queues", None),
         ("workload", None),
-        *(("workload", t) for t in ("Actions", "Scenario", "YAML")),
+        *(("workload", t) for t in ("Jobs", "Actions", "Scenario", "YAML")),
     ]:
         editor.go(page, tab)
         assert not editor.errors
@@ -117,13 +127,19 @@ def test_every_setting_has_an_input_under_some_system():
         for position in range(len(editor.scenario.actions)):
             editor.set("Action to edit", position)
             look()
+    stack = Editor("cluster", parse_scenario(STACK))
+    for page, tab in (("cluster", "Ray clusters"), ("workload", "Ray tasks")):
+        stack.go(page, tab)
+        look(stack)
     models = [Scenario, Slider, Pool, Autoscaler, Scheduler, Queue, Job, Repeat, Distribution, Gang, Bundles]
     models += [Children, InstanceType, Faults, Requirement, Budget, ListedNode, PodDisruptionBudget, ResourceQuota]
     models += [NodeAffinityTerm, PodAffinityTerm, SpreadConstraint, Admission, ResourceFlavor, LocalQueue]
+    models += [ChildCluster, AutoscalerOptions, WorkerGroup, RayJob, DeletionRule]
     titles = {field.title for model in [*models, *ACTIONS.values()] for field in model.model_fields.values()}
     titles |= {known.title for known in PROPERTIES.values()}
     titles = titles - {"Asks", "Resources of an ask"} | {"Pods", "Tasks", "Resources of a pod", "Resources of a task"}
     lists = {"Pools", "Queues", "Jobs", "Actions", "Sliders", "Properties", "Instance types", "Faults", "Named nodes"}
+    lists |= {"Worker groups"}
     lists |= {field.title for field in Scenario.model_fields.values() if is_rare(field)}  # Or what the product writes.
     assert titles - words - lists == {None, "Format", "Expectations", "Distribution"}  # Runtime picks the last.
     assert {action.do for action in editor.scenario.actions} == set(ACTIONS)

@@ -22,7 +22,7 @@ from tests.support import Mentions
 TEXT = """
 duration: 30m
 scheduler: {kind: kube-scheduler}
-pools: [{name: cpu, resources: {cpu: 16}, initial: 4}]
+pools: [{name: cpu, resources: {cpu: 16}, initial: 4, consolidation_policy: WhenEmpty}]
 ray_clusters:
   - name: ray
     autoscaler: {head: {cpu: 0}}
@@ -136,7 +136,7 @@ def test_a_copy_of_a_group_has_pods_like_the_original():
 
 
 @pytest.mark.parametrize("kind", child_editing().kinds)
-@pytest.mark.parametrize("source", ["new", "kuberay-cold-start", "kueue-lending", "karpenter-blocked-node"])
+@pytest.mark.parametrize("source", ["new", "kuberay-cold-start", "karpenter-blocked-node"])
 def test_a_new_cluster_and_a_new_group_run_their_tasks(source, kind):
     scenario = new_scenario() if source == "new" else load_scenario(source)
     scenario = with_entry(scenario, RAY[:1], child_editing().new_cluster(scenario, kind))

@@ -71,6 +71,13 @@ def go(scenario, *systems):
     return scenario
 
 
+def possible(scenario, systems):
+    """Ray clusters are pods, so a switch that would lead to Ray's scheduler is refused."""
+    if not scenario.ray_clusters:
+        return systems
+    return [each for each in systems if each.get("scheduler") != "ray"]
+
+
 def home(scenario):
     settings = scenario.autoscaler
     chosen = {"version": settings.version, "mode": settings.mode, "kind": settings.kind}
@@ -80,7 +87,7 @@ def home(scenario):
 @pytest.mark.parametrize("name", NAMES)
 def test_switching_to_any_system_and_back_gives_the_same_scenario(name):
     scenario = start(name)
-    for system in SYSTEMS:
+    for system in possible(scenario, SYSTEMS):
         back = {setting: home(scenario)[setting] for setting in (*reversed(system), "admission")}
         assert go(scenario, system, back) == scenario, system
 
@@ -103,6 +110,7 @@ ANY_START = st.sampled_from(NAMES).map(start) | st.tuples(
     st.lists(st.sampled_from(SYSTEMS), max_size=2),
 )
 def test_any_way_round_keeps_the_edits_made_on_it_and_changes_nothing_else(scenario, out, onwards):
+    out, onwards = possible(scenario, out), possible(scenario, onwards)
     away = parse_scenario(dump_scenario(unrelated_edits(go(scenario, *out))))
     back = go(away, *onwards, home(scenario))
     if scenario.has(Feature.ADMISSION):  # The job that grew is no gang, which is kept for the next switch.

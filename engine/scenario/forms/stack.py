@@ -48,5 +48,5 @@ def _child_layers(scenario: Scenario) -> list[StackLayer]:
         StackLayer(
             "ray", "Ray", counted(len(children), "cluster"), "Asks for workers" if scales else "Runs tasks on workers"
         ),
-        StackLayer("pods", "Ray's pods", child_system().title, f"Creates Ray's pods{beside}"),
+        StackLayer("pods", "Ray's pods", child_system().title, f"Creates them{beside}"),
     ]

@@ -72,13 +72,12 @@ def _cluster(form: Form) -> None:
         for job in (name for name in child.templates if name not in workers):
             _pod_card(child_forms().pod_card(form, job))
     with right, layer_box("ray"):
+        with st.container(border=True):
+            show_coverage(child_forms().coverage(), is_folded=True)
         for title, blocks in child_forms().sections(form).items():
             with st.container(border=True):
                 st.subheader(title, anchor=False)
                 draw(blocks)
-        with st.container(border=True):
-            st.subheader("What is modelled", anchor=False)
-            show_coverage(child_forms().coverage())
 
 
 def _new_group(scenario: Scenario, address: Address) -> dict[str, object]:

@@ -1,6 +1,7 @@
 """Choosing the autoscaler, the scheduler and admission, and their settings."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 
 import streamlit as st
@@ -74,17 +75,18 @@ def _choose_kind(form: Form, titles: Mapping[str, str]) -> None:
     grid([kind], 1)
 
 
-def show_coverage(coverage: Coverage) -> None:
+def show_coverage(coverage: Coverage, is_folded: bool = False) -> None:
+    """Folded, it shows only how far the model has been checked."""
+    badge, checked = ":orange-badge[From documents and source only]", "It has not been compared with the real system."
+    if coverage.compared_with:
+        badge, checked = ":green-badge[Compared with the real system]", f"It was checked against {coverage.compared_with}."
     with st.container(gap="xxsmall"):
-        if coverage.compared_with:
-            st.markdown(":green-badge[Compared with the real system]")
-            st.caption(f"The model covers {coverage.covers}. It was checked against {coverage.compared_with}.")
-        else:
-            st.markdown(":orange-badge[From documents and source only]")
-            st.caption(f"The model covers {coverage.covers}. It has not been compared with the real system.")
-        for heading, text in (("Assumed", coverage.assumed), ("Left out", coverage.left_out)):
-            if text:
-                st.caption(f"**{heading}:** {text}.")
+        st.markdown(badge)
+        with st.expander("What is modelled, assumed and left out", type="compact") if is_folded else nullcontext():
+            st.caption(f"The model covers {coverage.covers}. {checked}")
+            for heading, text in (("Assumed", coverage.assumed), ("Left out", coverage.left_out)):
+                if text:
+                    st.caption(f"**{heading}:** {text}.")
 
 
 def _switched(draft: Draft, address: Address, value: str) -> Draft:

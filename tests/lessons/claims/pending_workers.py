@@ -20,7 +20,11 @@ def waves(facts):
 
 
 def claims(run):
-    brief, capped, timed = run.variant("brief"), run.solution(), run.but({f"{RAY}.autoscaler.pending_idle_timeout": "1m"})
+    brief, capped, timed = (
+        run.variant("brief"),
+        run.solution(),
+        run.but({f"{RAY}.autoscaler.pending_idle_timeout": "1m"}),
+    )
     first, idle = workers(run, run.revealed("A burst of tasks")), run[f"{RAY}.autoscaler.idle_timeout"]
     later, start = workers(run, run.shown("The job is over")), run.last(AskPlaced, job="training")
     shorter = f"idle timeout of {brief[f'{RAY}.autoscaler.idle_timeout']}"
@@ -30,7 +34,8 @@ def claims(run):
     assert run["pools[gpu].resources.gpu"] == run["jobs[ray-workers].resources.gpu"] == 1
     return {
         "cover": "Ray issue 45195",
-        "assumed": f"starts in {run['jobs[ray-workers].startup_time']} | exits in {run['jobs[ray-workers].grace_period']}",
+        "assumed": f"""starts in {run['jobs[ray-workers].startup_time']}
+            | exits in {run['jobs[ray-workers].grace_period']}""",
         "variants": shorter,
         "A burst of tasks": f"""has {run.nodes(0)} nodes | ask for {run[f"{RAY}.pools[workers].max"]}
             | At {run[f"{RAY}.jobs[score].at"]} | submit {run[f"{RAY}.jobs[score].count"]} tasks

@@ -38,13 +38,16 @@ class KubeRayChildEditing(ChildEditing):
     def new_cluster(self, scenario: Scenario, kind: str) -> dict[str, Any]:
         name = free_cluster_name(scenario, kind.lower())
         whole = {"queue": new_job(scenario)["queue"]} | ({"elastic": True} if scenario.has(Feature.ADMISSION) else {})
+        # Consolidation would otherwise evict the head, and all the work would be lost with it.
+        kept = Job.model_fields.get("do_not_disrupt")
+        head = whole | ({"do_not_disrupt": True} if kept and scenario.reads(kept) else {})
         return {
             "name": name,
             "autoscaler": {"head": {"cpu": 0}},
             "pools": [{"name": "workers", "max": USUAL_MAX}],
             "ray_job": NEW_RAY_JOB if kind == "RayJob" else None,
             "jobs": [{"name": numbered("tasks", job_names(scenario)), "count": 8, "runtime": "10m"}],
-            POD_JOBS: [_pods(scenario, f"{name}-head", 1) | whole, _pods(scenario, f"{name}-workers", 2) | whole],
+            POD_JOBS: [_pods(scenario, f"{name}-head", 1) | head, _pods(scenario, f"{name}-workers", 2) | whole],
         }
 
     def new_group(self, scenario: Scenario, child: Child) -> dict[str, Any]:

@@ -88,17 +88,17 @@ def _pod_form(form: Form, job: str) -> Form:
 
 def _autoscaler(form: Form, settings: KubeRaySettings, head: Form) -> list[Block]:
     form.skip("head", *settings.unread(settings.autoscaler))
-    kind = form.input("kind", label="Autoscaling", options=_AUTOSCALING)
+    kind = form.input("kind", options=_AUTOSCALING)
     inputs = [kind, *(form.input(name) for name in form.unplaced(form.usual))]
+    elastic = head.rows(["elastic"], 1) if "elastic" in head.fields else []  # Kueue lets no other cluster autoscale.
     if settings.autoscaler.kind == "none":
-        return [Row(inputs, 2), Text("Each worker group keeps its replicas, unless an action resizes it.")]
-    elastic = head.rows(["elastic"], 1) if "elastic" in head.fields else []
+        return [Row(inputs, 2), *elastic, Text("Each worker group keeps its replicas, unless an action resizes it.")]
     return [Row(inputs, 2), *elastic, Folded(form.rows(form.rare, 2))]
 
 
 def _life(form: Form, settings: KubeRaySettings) -> list[Block]:
     explanation = "A RayJob makes its cluster for one run of its tasks, and submits them once the cluster is ready."
-    toggle = Row([form.toggle("ray_job", NEW_RAY_JOB, label="It is a RayJob", help=explanation, apply=_as_ray_job)])
+    toggle = Row([form.toggle("ray_job", NEW_RAY_JOB, help=explanation, apply=_as_ray_job)])
     if not settings.ray_job:
         return [toggle, Text("A RayCluster stays until an action cancels its head's job.")]
     return [toggle, *form.inner("ray_job").all_rows(2)]
@@ -149,6 +149,5 @@ def _offers(form: Form, name: str, job: Job) -> list[Block]:
         return replace(one, placeholder=hint)
 
     heading, row = form.amounts(name)
-    assert isinstance(heading, Heading)
     assert isinstance(row, Row)
-    return [heading._replace(title="What it offers Ray"), row._replace(inputs=list(map(with_hint, row.inputs)))]
+    return [heading, row._replace(inputs=list(map(with_hint, row.inputs)))]
