@@ -27,7 +27,7 @@ def test_the_stack_has_the_layers_that_the_scenario_has():
         ("work", "Tasks"),
         ("ray", "Idle timeout"),
         ("pods", "Max replicas"),
-        ("admission", "Limits on"),
+        ("admission", "New queue"),
         ("scheduler", "Scheduler"),
         ("cloud", "Boot time"),
     ],

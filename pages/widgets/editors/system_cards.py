@@ -79,7 +79,10 @@ def show_coverage(coverage: Coverage, is_folded: bool = False) -> None:
     """Folded, it shows only how far the model has been checked."""
     badge, checked = ":orange-badge[From documents and source only]", "It has not been compared with the real system."
     if coverage.compared_with:
-        badge, checked = ":green-badge[Compared with the real system]", f"It was checked against {coverage.compared_with}."
+        badge, checked = (
+            ":green-badge[Compared with the real system]",
+            f"It was checked against {coverage.compared_with}.",
+        )
     with st.container(gap="xxsmall"):
         st.markdown(badge)
         with st.expander("What is modelled, assumed and left out", type="compact") if is_folded else nullcontext():

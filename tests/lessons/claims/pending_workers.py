@@ -34,8 +34,8 @@ def claims(run):
     assert run["pools[gpu].resources.gpu"] == run["jobs[ray-workers].resources.gpu"] == 1
     return {
         "cover": "Ray issue 45195",
-        "assumed": f"""starts in {run['jobs[ray-workers].startup_time']}
-            | exits in {run['jobs[ray-workers].grace_period']}""",
+        "assumed": f"""starts in {run["jobs[ray-workers].startup_time"]}
+            | exits in {run["jobs[ray-workers].grace_period"]}""",
         "variants": shorter,
         "A burst of tasks": f"""has {run.nodes(0)} nodes | ask for {run[f"{RAY}.pools[workers].max"]}
             | At {run[f"{RAY}.jobs[score].at"]} | submit {run[f"{RAY}.jobs[score].count"]} tasks
