@@ -10,6 +10,7 @@ from typing import Any, Literal
 from ..notation.durations import TICKS_PER_SECOND, format_clock
 from ..notation.errors import Location, refuse
 from ..notation.fields import FOR_PEOPLE
+from ..notation.phrases import counted
 from ..run import Run
 from ..scenario.checks.validation import from_data, to_data
 from ..scenario.model.actions import Action, Cancel, Resize, Resume, SetQueue, Suspend, controllers_for
@@ -19,7 +20,7 @@ from ..scenario.model.pods import CONTROLLER_SETTINGS
 from ..scenario.model.queues import Queue, effective_limit
 from ..scenario.model.scenario import Scenario, gang_of
 from ..scenario.model.workload import WORK_FIELDS, Job
-from ..simulation.events import ActionTaken, Event, NodeLaunched, NodeRemoved
+from ..simulation.events import ActionTaken, AskEnded, AskPlaced, Event, NodeLaunched, NodeReady, NodeRemoved
 
 _EXTENSION = 0.25
 _NOT_COPIED = {
@@ -30,15 +31,18 @@ _NOT_COPIED = {
 """A copy is an application of its own, of plain new pods with their own requests."""
 
 
-def act(run: Run, playhead: int, section: Literal["jobs", "actions"], entry: Mapping[str, object]) -> Scenario:
+def act(
+    run: Run, playhead: int, section: Literal["jobs", "actions"], entry: Mapping[str, object], cluster: str = ""
+) -> Scenario:
     """The scenario with a job or an action added one tick after the playhead. Raises `ScenarioError`.
 
+    It goes into the child cluster that is named, or whose job it names.
     At the very end of a run that has a duration, the duration grows, to leave time for the effect.
     """
     if run.stopped_early and playhead >= run.end:
         raise refuse("", f"The run reached its event limit at {format_clock(run.duration)}. Act before then.")
     data = to_data(run.scenario)
-    child = child_with_job(run.scenario, str(entry.get("job")))
+    child = run.children[cluster].child if cluster else child_with_job(run.scenario, str(entry.get("job")))
     holder = data[SECTION][child.index] if child else data
     holder[section] = [*holder.get(section, []), {**entry, "at": (playhead + 1) / TICKS_PER_SECOND}]
     if (duration := extended_duration(run, playhead)) is not None:
@@ -166,6 +170,25 @@ def nodes_up(run: Run, playhead: int) -> list[str]:
         elif isinstance(event, NodeRemoved):
             del nodes[event.node]
     return list(nodes)
+
+
+def ray_nodes_up(run: Run, playhead: int) -> dict[str, dict[str, str]]:
+    """For each child cluster that has any: the head and workers that have joined, each with its state in words."""
+    clusters = {}
+    for name, view in run.children.items():
+        tasks: dict[str, int] = {}
+        for event in _past(view, playhead):
+            match event:
+                case NodeReady():
+                    tasks.setdefault(event.node, 0)
+                case NodeRemoved():
+                    tasks.pop(event.node, None)
+                case AskPlaced(node=node) | AskEnded(node=node) if node in tasks:
+                    tasks[node] += 1 if isinstance(event, AskPlaced) else -1
+        if tasks:
+            busiest = sorted(tasks, key=lambda node: -tasks[node])
+            clusters[name] = {node: counted(tasks[node], "task") if tasks[node] else "no tasks" for node in busiest}
+    return clusters
 
 
 def queues_at(run: Run, playhead: int) -> dict[str, Queue]:

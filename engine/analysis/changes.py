@@ -17,6 +17,7 @@ from ..simulation.events import (
     AskPreempted,
     AsksHeld,
     AsksSubmitted,
+    ChildClusterEvent,
     Event,
     NodeDraining,
     NodeEvent,
@@ -60,8 +61,8 @@ class Changes:
     launches: list[NodeLaunched]
     """What each node is."""
     pools: pd.DataFrame
-    """A row for each event of a pool's node: `time`, `pool`, and what it added to `ready`, `booting` and `draining`.
-    Here a draining node is not also ready."""
+    """A row for each event of a pool's node: `time`, `pool`, `node`, and what it added to `ready`, `booting` and
+    `draining`. Here a draining node is not also ready."""
     cost: pd.DataFrame
     """`time`, `position` and `value` wherever the cost so far bends; it is a straight line between them."""
     wait: pd.DataFrame
@@ -84,7 +85,7 @@ def read_changes(run: Run) -> Changes:
         pd.DataFrame(rows, columns=COLUMNS),
         reader.node_pools,
         reader.launches,
-        pd.DataFrame(reader.pools, columns=["time", "pool", "ready", "booting", "draining"]),
+        pd.DataFrame(reader.pools, columns=["time", "pool", "node", "ready", "booting", "draining"]),
         pd.DataFrame([*reader.cost, (*end, ledger.cost(run.end))], columns=knot),
         pd.DataFrame([*reader.wait, (*end, ledger.wait_mean(run.end))], columns=knot),
         reader.phantom,
@@ -97,7 +98,7 @@ class ChangeReader:
         self.ledger = Ledger(scenario)
         self.node_pools: dict[str, str | None] = {}
         self.launches: list[NodeLaunched] = []
-        self.pools: list[tuple[int, str, int, int, int]] = []
+        self.pools: list[tuple[int, str, str, int, int, int]] = []
         self.cost: list[_Knot] = [(0, 0, 0.0)]
         self.wait: list[_Knot] = [(0, 0, 0.0)]
         self.phantom: list[tuple[int, str, dict[str, float]]] = []
@@ -121,21 +122,28 @@ class ChangeReader:
         if isinstance(event, NodeEvent):
             return self._node_changed(index, event)
         space, before = self.ledger.space, self.ledger.phantom.copy()
+        inner = event.event if isinstance(event, ChildClusterEvent) else None
+        if isinstance(inner, AskEvent | AsksSubmitted):  # Tasks' waits count in the mean.
+            self._note_wait_before(index, event.time)
         self.ledger.apply(event)
+        if isinstance(inner, AsksSubmitted):
+            self.wait.append((event.time, index + 1, self.ledger.wait_mean(event.time)))
         for path in before | self.ledger.phantom:
             if any(drift := minus(self.ledger.phantom.get(path, space.zero), before.get(path, space.zero))):
                 self.phantom.append((event.time, path, space.amounts(drift)))
         return event.time, NONE, NONE, 0, 0, 0, 0, 0, 0, 0, 0
+
+    def _note_wait_before(self, index: int, time: int) -> None:
+        if self.wait[-1][0] < time:
+            self.wait.append((time, index, self.ledger.wait_mean(time)))
 
     def _asks_changed(self, index: int, event: AskEvent | AsksSubmitted | AsksHeld) -> tuple[int, ...]:
         ledger, time = self.ledger, event.time
         job = ledger.jobs[event.job]
         pending, running, placeholders, lending = job.pending, job.running, job.placeholders, job.lending
         victims, stuck, held, node = len(self._victims), job.stuck, len(job.held), getattr(event, "node", None)
-        if (node is None or stuck or isinstance(event, AskPlaced)) and self.wait[-1][
-            0
-        ] < time:  # A wait may begin or end.
-            self.wait.append((time, index, ledger.wait_mean(time)))
+        if node is None or stuck or isinstance(event, AskPlaced):  # A wait may begin or end.
+            self._note_wait_before(index, time)
         ledger.apply(event)
         if isinstance(event, AsksSubmitted):
             self.wait.append((time, index + 1, ledger.wait_mean(time)))
@@ -173,5 +181,5 @@ class ChangeReader:
             ready, booting, draining = pool.ready, pool.booting, pool.draining
             self.ledger.apply(event)
             drained = pool.draining - draining
-            self.pools.append((time, event.pool, pool.ready - ready - drained, pool.booting - booting, drained))
+            self.pools.append((time, event.pool, node, pool.ready - ready - drained, pool.booting - booting, drained))
         return time, NONE, self._node_numbers[node], 0, 0, 0, 0, 0, 0, 0, self._phases[node] - before

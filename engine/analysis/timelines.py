@@ -19,6 +19,7 @@ from ..simulation.pod_counts import PodSlots
 from ..simulation.vectors import ResourceSpace
 from .admitted import Admitted, read_admitted
 from .changes import NONE, Changes, Phase, read_changes
+from .hosting import Stay, read_stays
 
 NODE_STATES = ("ready", "booting", "draining")
 LENT_RESOURCE = "cpu"
@@ -53,10 +54,39 @@ class Timelines:
     def _admitted(self) -> Admitted:
         return read_admitted(self.run.events)
 
-    def nodes(self, pools: Collection[str], state: str) -> pd.Series:
-        """The pools' nodes in one of `NODE_STATES`."""
+    @cached_property
+    def children(self) -> dict[str, "Timelines"]:
+        return {name: Timelines(view) for name, view in self.run.children.items()}
+
+    @cached_property
+    def stays(self) -> dict[str, dict[str, Stay]]:
+        return read_stays(self.run)
+
+    def nodes(self, pools: Collection[str], state: str, among: Collection[str] | None = None) -> pd.Series:
+        """The pools' nodes in one of `NODE_STATES`: all, or those that are named."""
         rows = self.changes.pools[self.changes.pools["pool"].isin(pools)]
+        rows = rows if among is None else rows[rows["node"].isin(among)]
         return self._level(rows["time"], rows[state])
+
+    def asks(self, jobs: Collection[str], state: str) -> pd.Series:
+        """These jobs' asks that are pending, held or running."""
+        wanted = set(jobs)
+        is_wanted = np.array([job.name in wanted for job in self.jobs], dtype=bool)
+        return self._level(self._asks["time"], self._asks[state] * is_wanted[self._asks["job"]])
+
+    def tasks(self, jobs: Collection[str], state: str) -> pd.Series:
+        """The same for jobs of the child clusters."""
+        wanted = set(jobs)
+        inside = (each for each in self.children.values() if any(job.name in wanted for job in each.jobs))
+        levels = [self._level([], []), *(each.asks(wanted, state) for each in inside)]
+        return pd.concat(levels, axis=1, ignore_index=True).sort_index().ffill().sum(axis=1)
+
+    def starting(self, jobs: Collection[str]) -> pd.Series:
+        """Those of these jobs' running pods that have yet to join their child cluster."""
+        log, wanted = self.run.events, set(jobs)
+        stays = (stay for own in self.stays.values() for stay in own.values() if stay.job in wanted)
+        steps = [step for stay in stays for step in ((stay.since, 1), (stay.starts_until, -1)) if step[0] <= len(log)]
+        return self._level([log[position - 1].time for position, _ in steps], [step for _, step in steps])
 
     def capacity(self, resource: str, flavor: str | None = None) -> pd.Series:
         """What the booted nodes offer, including the head node. With a flavor, only the nodes that have its labels."""

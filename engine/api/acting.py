@@ -11,6 +11,7 @@ from ..analysis.acting import (
     jobs_to_cancel,
     nodes_up,
     queues_at,
+    ray_nodes_up,
     sizes_at,
     suspended_at,
     treatment_of,
@@ -24,6 +25,7 @@ from ..run import Run
 from ..scenario.forms.kubernetes_tables import rules_in_words
 from ..scenario.forms.system_part import Changeable, queue_forms
 from ..scenario.model.actions import ACTIONS, controllers_for
+from ..scenario.model.children import child_with_job, child_with_pods
 from ..scenario.model.pods import DEFAULT_NAMESPACE, RULE_LISTS
 from ..scenario.model.pool_machines import PODS
 from ..scenario.model.queues import DEFAULT_QUEUE, ROOT, Queue
@@ -38,6 +40,8 @@ __all__ = [
     "changeable",
     "changed_limits",
     "changed_settings",
+    "child_with_job",
+    "child_with_pods",
     "extended_duration",
     "job_to_copy",
     "jobs_to_cancel",
@@ -45,6 +49,7 @@ __all__ = [
     "pool_sizes",
     "possible_faults",
     "queues_with_limits",
+    "ray_nodes_up",
     "sizes_at",
     "some_job_can",
     "suspended_at",
@@ -72,7 +77,7 @@ class NewJob:
 
     @staticmethod
     def free_name(scenario: Scenario) -> str:
-        return numbered("extra", (job.name for job in scenario.jobs))
+        return numbered("extra", (job.name for each in (scenario, *scenario.ray_clusters) for job in each.jobs))
 
     @staticmethod
     def queues(scenario: Scenario) -> list[str]:

@@ -60,14 +60,15 @@ class Answerer:
             self._last = question, for_the_panel(explain(self._explainer, question), noun)
         return self._last[1]
 
-    def chart_by_reason(self, is_wanted: bool) -> tuple[dict[str, Any] | None, bool, str]:
+    def chart_by_reason(self, is_wanted: bool, cluster: str = "") -> tuple[dict[str, Any] | None, bool, str]:
         """The chart of pending asks by reason, whether a worker is still making it, and why it failed if it did."""
         if not is_wanted:
             self._tasks.drop(_CHART_TASK)
             return None, False, ""
         if isinstance(self.recorded, QuickRun):
-            return self.recorded.chart_by_reason, False, ""
-        task = self._tasks.keep(_CHART_TASK, stream_chart_by_reason, self.recorded.data)
+            return self.recorded.chart_by_reason(cluster), False, ""
+        order = {"scenario": self.recorded.data, "cluster": cluster}
+        task = self._tasks.keep(_CHART_TASK, stream_chart_by_reason, order)
         is_awaited = task.is_active  # Read first, or the chart could arrive between the two.
         return next(iter(task.results), None), is_awaited, task.failure
 

@@ -1,6 +1,6 @@
 """Running a scenario for the player. A quick run is made on the spot, and a long one by a worker process."""
 
-from functools import cached_property
+from functools import cache, cached_property, partial
 from threading import Lock
 from time import thread_time
 from typing import Any
@@ -30,6 +30,7 @@ class QuickRun:
 
     def __init__(self, run: Run) -> None:
         self.run, self.scenario, self.stop_notice = run, run.scenario, run.stop_notice
+        self.chart_by_reason = cache(partial(chart_by_reason, run))
 
     @cached_property
     def recording(self) -> Recording:
@@ -38,10 +39,6 @@ class QuickRun:
     @cached_property
     def idle_faults(self) -> list[str]:
         return [note.message for note in idle_faults(self.run)]
-
-    @cached_property
-    def chart_by_reason(self) -> dict[str, Any]:
-        return chart_by_reason(self.run)
 
 
 class LongRun:

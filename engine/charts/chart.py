@@ -63,6 +63,8 @@ class Key:
     """For a reason to wait: its asks from each of those positions on."""
     reason: str = ""
     """For preemptions under admission: the system's own word for why."""
+    subject: tuple[str, str] | None = None
+    """For tasks and pods, whose members are jobs: the kind and name of what a click asks why about."""
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from ..analysis.comparing import Comparison
 from ..analysis.splits import Splits
 from ..analysis.timelines import NODE_STATES, Timelines
 from ..notation.durations import TICKS_PER_SECOND
+from ..registry import Feature
 from ..scenario.model.queues import lineage
 from .chart import (
     BASE_LAYOUT,
@@ -24,6 +25,7 @@ from .chart import (
     translucent,
     unit_of,
 )
+from .layers import pods_chart, tasks_chart
 from .nodes import nodes_chart
 from .preemptions import preemptions_chart
 from .queues import flavors_to_pick, pending_chart, use_chart
@@ -33,6 +35,7 @@ RUN_COLOURS = {"A": "#7d8896", "B": "#2f7fd8", "C": "#e07b00", "D": "#b455c9"}
 """The baseline is grey and wide, so that a run that follows it exactly still shows both."""
 
 _LINES = {"A": (4.0, "solid"), "B": (1.7, "solid"), "C": (1.7, "6px,3px"), "D": (2.0, "2px,3px")}
+_LAYERS = ("Pending Ray tasks", "Running Ray tasks", "Ray workers that have joined")
 _ROW_PIXELS = 160
 _GAP_PIXELS = 56
 _HOVER = {"bgcolor": "#27303d", "bordercolor": "#27303d", "font": {"color": "#f2f4f7", "size": 12}, "namelength": -1}
@@ -51,17 +54,23 @@ def shared_timelines(
     """
     unit, whose = unit_of(resource), f" of {comparison.groups.named(queue)}" if queue else ""
     use = f"{unit.title} use{whose}{f' in flavor {flavor}' if flavor else ''} ({unit.name})"
-    titles = ["Nodes, up or booting", use, f"Pending {comparison.ask_noun}s{whose}", "Cost so far"]
+    has_layers = any(each.run.children for each in timelines)
+    layers = [f"{title}{whose}" for title in _LAYERS] if has_layers else []
+    pending = f"Pending {'pod' if has_layers else comparison.ask_noun}s{whose}"
+    titles = [*layers, "Nodes, up or booting", use, pending, "Cost so far"]
     seconds = max(each.run.duration for each in timelines)
     size, _ = time_unit(seconds)
     traces: list[dict[str, Any]] = []
     for entry, each in zip(comparison.entries, timelines, strict=True):
         queues = [path for path in each.queues if queue is None or queue in lineage(path)]
         lines = [_nodes(each), each.use(queues, resource, flavor) / unit.size, each.pending(queues), _cost(each)]
+        if has_layers:
+            lines[:0] = _layers(each, queues)
+            lines[-2] *= each.scenario.has(Feature.PODS)  # Ray on machines of its own has no pods.
         width, dash = _LINES[entry.letter] if comparison.others else _LINES["B"]
         colour = translucent(RUN_COLOURS[entry.letter], 0.6 if width > 3 else 1)
         for row, line in enumerate(lines, 1):
-            if row == 2 and flavor and flavor not in each.flavors(resource):
+            if titles[row - 1] == use and flavor and flavor not in each.flavors(resource):
                 continue
             shown, is_cost = thinned(line), row == len(lines)
             traces.append(
@@ -79,7 +88,7 @@ def shared_timelines(
                     "hovertemplate": f"{entry.letter}: %{{y}} at %{{x}}<extra></extra>",
                 }
             )
-    layout = stacked_rows(titles, traces, seconds, counts=(1, 3))
+    layout = stacked_rows(titles, traces, seconds, counts=[*range(1, len(layers) + 2), len(layers) + 3])
     layout[f"yaxis{len(titles)}"] |= {"tickformat": "$,~r", "hoverformat": "$,.2f"}
     return {"data": traces, "layout": layout}
 
@@ -135,7 +144,9 @@ def _by_run(comparison: Comparison, if_alone: str) -> dict[str, Splits]:
 
 def run_charts(timelines: Timelines, resource: str) -> dict[str, Plot]:
     """The Simulate page's charts by title, each with a legend and a time axis of its own."""
+    layers = {"Ray tasks": tasks_chart, "Pods": pods_chart} if timelines.run.children else {}
     charts = {
+        **{title: make(timelines) for title, make in layers.items()},
         "Nodes": nodes_chart(timelines),
         f"{unit_of(resource).title} use by {timelines.groups.noun}": use_chart(timelines, resource),
         **{
@@ -158,9 +169,21 @@ def run_charts(timelines: Timelines, resource: str) -> dict[str, Plot]:
     return plots
 
 
-def _nodes(timelines: Timelines) -> pd.Series:
+def _layers(timelines: Timelines, queues: list[str]) -> list[pd.Series]:
+    """A line for each of `_LAYERS`. A Ray cluster inside Kubernetes is in the queue of its head."""
+    if not timelines.scenario.has(Feature.PODS):
+        jobs = [job.name for job in timelines.jobs if timelines.groups.of(job) in queues]
+        return [timelines.asks(jobs, "pending"), timelines.asks(jobs, "running"), _nodes(timelines, ["ready"])]
+    pods = {job.name for job in timelines.jobs if timelines.groups.of(job) in queues}
+    inside = [timelines.children[name] for name, view in timelines.run.children.items() if view.child.pods.head in pods]
+    jobs = [job.name for each in inside for job in each.jobs]
+    workers = side_by_side([timelines.nodes([], "ready"), *(_nodes(each, ["ready"]) for each in inside)]).sum(axis=1)
+    return [timelines.tasks(jobs, "pending"), timelines.tasks(jobs, "running"), workers]
+
+
+def _nodes(timelines: Timelines, states: Sequence[str] = NODE_STATES) -> pd.Series:
     pools = [pool.name for pool in timelines.scenario.pools]
-    return side_by_side(timelines.nodes(pools, state) for state in NODE_STATES).sum(axis=1)
+    return side_by_side(timelines.nodes(pools, state) for state in states).sum(axis=1)
 
 
 def _cost(timelines: Timelines) -> pd.Series:

@@ -11,7 +11,8 @@ _POOL_COLOURS = ("#5f7899", "#a9977f", "#6f9c97", "#8d7ba0", "#9fb1c7", "#a0706f
 _PATTERNS = {"booting": "/", "draining": "x"}
 
 
-def nodes_chart(timelines: Timelines) -> Chart:
+def nodes_chart(timelines: Timelines, cluster: str = "") -> Chart:
+    """With a child cluster, only the nodes that hold one of its heads or workers at some time."""
     scenario, seconds = timelines.scenario, timelines.run.duration
     if timelines.run.is_observed and not scenario.pools:
         return draw_empty("No node has been recorded.", seconds=seconds)
@@ -20,9 +21,14 @@ def nodes_chart(timelines: Timelines) -> Chart:
     if timelines.changes.pools.empty:
         reason = "the autoscaler added none" if scenario.has(Feature.AUTOSCALER) else "there is no autoscaler"
         return draw_empty(f"The pools start with no nodes, and {reason}.", seconds=seconds)
+    hosts = {stay.host for stay in timelines.stays[cluster].values()} if cluster else None
+    if cluster and not hosts:
+        return draw_empty("None of its pods gets a node.", seconds=seconds)
     keys = _keys([pool.name for pool in scenario.pools], set(timelines.changes.pools["pool"]))
     layers = {
-        (number, state): timelines.nodes(key.members, state) for number, key in enumerate(keys) for state in NODE_STATES
+        (number, state): timelines.nodes(key.members, state, hosts)
+        for number, key in enumerate(keys)
+        for state in NODE_STATES
     }
     stack = thin(side_by_side(layers.values()), SPANS)
     traces = [

@@ -14,9 +14,8 @@ import pandas as pd
 from ..analysis.changes import NONE
 from ..analysis.feed import Entry, feed, opening
 from ..analysis.findings import Finding, findings
+from ..analysis.hosting import Stay
 from ..analysis.timelines import LENT_RESOURCE, Timelines
-from ..notation.durations import format_clock
-from ..notation.phrases import counted
 from ..registry import Feature
 from ..run import Run
 from ..scenario.model.pods import ZONE
@@ -25,6 +24,8 @@ from ..simulation.causes import AlreadyRunning
 from ..simulation.events import AskPlaced, Event
 from ..simulation.state import HEAD
 from .chart import Chart, unit_of
+from .closing import closing
+from .layers import pod_colours, pods_chart, tasks_chart
 from .nodes import nodes_chart
 from .palette import queue_colours
 from .preemptions import preemptions_chart
@@ -48,14 +49,54 @@ def record(run: Run) -> Recording:
     return Recording.of(gzip.compress(text, compresslevel=6, mtime=0))
 
 
-def chart_by_reason(run: Run) -> dict[str, Any]:
+def chart_by_reason(run: Run, cluster: str = "") -> dict[str, Any]:
     """It is not part of the recording, since it needs a replay and few people open it."""
-    return _chart(reasons_chart(Timelines(run)))
+    return _chart(reasons_chart(Timelines(run.children.get(cluster, run))))
 
 
 def _contents(run: Run) -> dict[str, Any]:
-    scenario, timelines = run.scenario, Timelines(run)
+    timelines = Timelines(run)
     entries = [] if run.is_partial else feed(run)  # It is half of the size, and a partial run is soon replaced.
+    owners = {job: name for name, view in run.children.items() for job in view.child.pods.names()}
+    charts = {"nodes": nodes_chart, "pending": pending_chart, "preemptions": preemptions_chart}
+    charts |= {"tasks": tasks_chart, "pods": pods_chart} if run.children else {}
+    colours = pod_colours(run.scenario) if run.children else {}
+    contents = _cluster(timelines, entries)
+    contents["feed"]["cluster"] = [each.cluster or owners.get(each.job or "", "") for each in entries if owners]
+    return contents | {
+        "start": _start(run.events),
+        "closing": closing(run, timelines.changes.summary),
+        "findings": list(map(_finding, findings(run))),
+        "charts": {name: _chart(make(timelines)) for name, make in charts.items()},
+        "podColours": [colours[job.name] for job in timelines.jobs if colours],
+        "clusters": [_child(timelines, name) for name in run.children],
+    }
+
+
+def _child(parent: Timelines, name: str) -> dict[str, Any]:
+    timelines, view = parent.children[name], parent.run.children[name]
+    hosts = {node: number for number, node in enumerate(parent.changes.nodes)}
+    jobs = {job.name: number for number, job in enumerate(parent.jobs)}
+    stays = [parent.stays[name].get(node, Stay("", "", 0, 0, 0)) for node in timelines.changes.nodes]
+    charts = {"tasks": tasks_chart, "pods": pods_chart, "nodes": nodes_chart}
+    return {
+        "name": name,
+        "recording": _cluster(timelines, [])
+        | {"charts": {title: _chart(make(parent, name)) for title, make in charts.items()}},
+        "positions": np.diff(view.positions, prepend=0).tolist(),
+        "podJobs": [jobs[job] for job in view.child.pods.names() if job in jobs],
+        "stays": {
+            "job": [jobs.get(stay.job, NONE) for stay in stays],
+            "host": [hosts.get(stay.host, NONE) for stay in stays],
+            "since": [stay.since for stay in stays],
+            "until": [stay.until for stay in stays],
+        },
+    }
+
+
+def _cluster(timelines: Timelines, entries: list[Entry]) -> dict[str, Any]:
+    """What the recordings of the whole run and of a child cluster both have."""
+    run, scenario = timelines.run, timelines.scenario
     changes, colours = timelines.changes, queue_colours(scenario)
     pool_numbers = {pool.name: number for number, pool in enumerate(scenario.pools)} | {None: len(scenario.pools)}
     queue_numbers = {path: number for number, path in enumerate(colours)}
@@ -63,11 +104,10 @@ def _contents(run: Run) -> dict[str, Any]:
     in_zones = [launch.labels.get(ZONE, "") for launch in changes.launches]
     zones = {zone: number for number, zone in enumerate(sorted(set(in_zones), key=lambda zone: (not zone, zone)))}
     return {
-        "start": _start(run.events),
+        "start": 0,
         "end": run.end,
         "partial": run.is_partial,
         "noun": scenario.placement.ask_noun,
-        "closing": _closing(run, changes.summary),
         "admission": scenario.admission.policy.title if scenario.has(Feature.ADMISSION) else "",
         "groupNoun": timelines.groups.noun,
         "queues": {
@@ -91,13 +131,8 @@ def _contents(run: Run) -> dict[str, Any]:
         "cost": _columns(changes.cost, "time", "position"),
         "wait": _columns(changes.wait.round(3), "time", "position"),
         "priced": not changes.machines or any(machine.price_per_hour for machine in changes.machines),
-        "findings": list(map(_finding, findings(run))),
         "feed": {name: [getattr(entry, name) for entry in entries] for name in ("kind", "text", "queue")},
-        "charts": {
-            "nodes": _chart(nodes_chart(timelines)),
-            "pending": _chart(pending_chart(timelines)),
-            "preemptions": _chart(preemptions_chart(timelines)),
-        },
+        "clusters": [],
         "resources": [_resource(timelines, name) for name in dict.fromkeys([first, *scenario.resource_names()])],
     }
 
@@ -160,26 +195,3 @@ def _entry_numbers(entries: list[Entry], events: int) -> list[int]:
         for index in entry.events:
             numbers[index] = number
     return numbers
-
-
-def _closing(run: Run, summary: dict[str, Any]) -> str:
-    fates = {"completed": "finished", "running": "running", "pending": "pending"}
-    fates |= {name: name for name in ("preempted", "evicted", "cancelled", "rejected", "restarted")}
-    counts = [(int(summary[name]), word) for name, word in fates.items() if summary[name]]
-    ending = "The run stopped at its event limit" if run.stopped_early else "The run is over"
-    if run.is_observed:
-        ending = "The recording ends here"
-    if run.is_partial:
-        ending = "The charts end here, although the run is not over"
-    noun = run.scenario.placement.ask_noun
-    if not counts:
-        return f"{ending}. No {noun} arrived."
-    (count, word), *others = counts
-    text = ", ".join([f"{counted(count, noun)} {word}", *(f"{count:,} {word}" for count, word in others)])
-    sentences = [f"{ending}: {text}."]
-    if summary["wait_p95"]:
-        sentences.append(f"The slowest 5% of {noun}s to start waited {format_clock(summary['wait_p95'])} or more.")
-    resource = first_resource(run.scenario)
-    if lost := round(summary["lost_hours"].get(resource, 0) / unit_of(resource).size, 1):
-        sentences.append(f"{lost:,g} {unit_of(resource).title}-hours of work were lost.")
-    return " ".join(sentences)

@@ -58,5 +58,5 @@ def received_run(packed: str) -> Run:
     return run
 
 
-def stream_chart_by_reason(data: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
-    yield chart_by_reason(simulate(from_data(data)))
+def stream_chart_by_reason(order: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    yield chart_by_reason(simulate(from_data(order["scenario"])), order["cluster"])

@@ -41,7 +41,7 @@ def _has_a_chart(charts: tuple[str, ...]) -> tuple[str, ...]:
 
 
 Charts = Annotated[
-    tuple[Annotated[Literal["map", "nodes", "use", "pending", "preemptions"], Lower], ...],
+    tuple[Annotated[Literal["map", "tasks", "pods", "nodes", "use", "pending", "preemptions"], Lower], ...],
     Listed,
     AfterValidator(_has_a_chart),
 ]

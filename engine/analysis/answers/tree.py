@@ -47,6 +47,14 @@ class Explainer(ClusterExplainer):
             return _with(found, self._children[child.name].of_pods(name, time))
         return found
 
+    def cluster(self, name: str, time: int, position: int | None = None) -> Explanation:
+        """For a child cluster's tasks. If they have no chain, it follows the workers, or else the head."""
+        inside = self._children[known("Ray cluster", name, self._children)]
+        if (found := inside.everything(time, position)).chain:
+            return found
+        trails = (inside.of_pods(job, time) for job in (*inside.child.pods.workers.values(), inside.child.pods.head))
+        return _with(found, next(filter(None, trails), None))
+
     def queue(self, path: str, time: int, position: int | None = None) -> Explanation:
         found, groups = super().queue(path, time, position), self._run.scenario.groups()
         jobs = {job.name for job in self._run.scenario.jobs if path.lower() in lineage(groups.of(job))}
@@ -235,6 +243,7 @@ def _find(noun: str, name: str, names: Sequence[tuple[str, str]]) -> tuple[str, 
 
 
 SUBJECTS = {
-    ask.__name__: ask for ask in (Explainer.job, Explainer.queue, Explainer.namespace, Explainer.pool, Explainer.node)
+    ask.__name__: ask
+    for ask in (Explainer.job, Explainer.cluster, Explainer.queue, Explainer.namespace, Explainer.pool, Explainer.node)
 }
 """What can be asked about by name."""

@@ -62,7 +62,9 @@ export class Caption {
     if (!rate) this.#shownAt = -Infinity;
     else if (entry !== this.#entry && feed.kind[entry] !== "start") this.#shownAt = now;
     this.#entry = entry;
-    const text = entry >= 0 ? `${feed.text[entry]}${progress(replay, entry)}` : ended ? closing : OPENING;
+    const idle =
+      replay.focus && !replay.atStart ? `Nothing has happened in Ray cluster ${replay.focus.name} yet.` : OPENING;
+    const text = entry >= 0 ? `${feed.text[entry]}${progress(replay, entry)}` : ended ? closing : idle;
     write(this.#time, entry < 0 ? "" : clock(replay.timeOf(entry)));
     write(this.#text, text);
     this.#why.hidden = !isDecision(replay, entry);
@@ -76,14 +78,15 @@ export class Caption {
  * @type {(replay: Replay, stretch: number) => number}
  */
 function mostNotable(replay, stretch) {
-  const latest = replay.entriesBegun - 1;
+  let latest = replay.entriesBegun - 1;
+  while (latest >= 0 && !replay.shows(latest)) latest--;
   if (latest < 0) return -1;
   const since = Math.min(replay.time - stretch, replay.timeOf(latest));
   const interest = (/** @type {number} */ entry) => INTEREST[replay.recording.feed.kind[entry]];
   let best = latest;
   for (let entry = latest; entry >= Math.max(latest - MOST_ENTRIES_SEARCHED, 0); entry--) {
     if (replay.timeOf(entry) < since) break;
-    if (interest(entry) > interest(best)) best = entry;
+    if (replay.shows(entry) && interest(entry) > interest(best)) best = entry;
   }
   return best;
 }

@@ -1,9 +1,11 @@
-/** @import { Chart, Recording, Resource } from "./types.d.ts" */
+/** @import { Chart, Resource } from "./types.d.ts" */
 /** @import { Tooltip } from "./dom.js" */
+/** @import { ChartName } from "./legend.js" */
 /** @import { Server } from "./server.js" */
 /** @import { Player } from "./player.js" */
 /** @import { Replay } from "./replay.js" */
 import { button, div, element, offer, span } from "./dom.js";
+import { explanation } from "./explanations.js";
 import { clock, roundTime } from "./format.js";
 import { Legend } from "./legend.js";
 import { Plot } from "./plot.js";
@@ -12,39 +14,21 @@ const TICK_SPACING = 76;
 const NARROWEST_ZOOM = 10;
 const DOUBLE_CLICK_TIME = 350;
 
-/** @type {(word: string, meaning: string) => HTMLElement} */
-const term = (word, meaning) => element("dfn", { title: meaning }, word);
+/** @type {Record<ChartName, string>} From the top layer down. */
+const TITLES = {
+  tasks: "Tasks",
+  pods: "Pods",
+  nodes: "Nodes",
+  use: "use ",
+  pending: "Pending ",
+  preemptions: "Preemptions",
+};
+const NAMES = /** @type {ChartName[]} */ (Object.keys(TITLES));
 
-const TITLES = { nodes: "Nodes", use: "use ", pending: "Pending ", preemptions: "Preemptions" };
+/** @type {(part: HTMLElement | null) => boolean} */
+const overflows = (part) => Boolean(part && part.scrollHeight > part.clientHeight + 2);
 
-/**
- * The sentence under a chart's heading, which explains its terms.
- * @type {(name: keyof typeof TITLES, legend: Legend, recording: Recording) => (Node | string)[]}
- */
-function explanation(name, legend, { noun, groupNoun: group, admission }) {
-  const pool = term("pool", "Also called a node group, a node pool or a node type");
-  const guarantee = term("guarantee", "A queue below its guarantee may preempt queues that are above theirs");
-  const max = term("max", "The most that a queue may use, even when there is room");
-  const held = term("held", `It waits for quota, so the scheduler and the autoscaler do not see it`);
-  const nominal = term("nominal quota", "What the queue owns. Its limit is the most that it can reach by borrowing");
-  const preempted = term("preempted", "It counts when it is chosen, and runs on for its grace period");
-  if (name === "nodes") return ["A ", pool, " is a group of similar nodes. Hatched nodes are booting or draining."];
-  if (name === "pending" && admission)
-    return [`A ${noun} is `, held, ` until ${admission} admits it. Hatched is admitted, but on no node.`];
-  if (name === "pending") return [`A ${noun} is pending until it starts on a node.`];
-  if (name === "preemptions") return [`A ${noun} is `, preempted, " when it is stopped to make room for another."];
-  if (admission && legend.hasLimits)
-    return ["Shaded is borrowed beyond the ", nominal, ". Hatched is admitted, but on no node."];
-  if (legend.hasDrift) return ["The line is what really runs. Hatched is what the queue's counter reports."];
-  if (group === "namespace") return [`What each namespace's ${noun}s request, once they are on a node.`];
-  if (!legend.hasLimits)
-    return [
-      `What each queue's running ${noun}s use. No queue has ${admission ? "quota" : "a guarantee or a max"} of it.`,
-    ];
-  return ["A queue may take back its ", guarantee, " from others, and may never pass its ", max, "."];
-}
-
-/** The four charts on their one time axis. The playhead is a layer above them, so playing never redraws them. */
+/** Four charts on their one time axis. The playhead is a layer above them, so playing never redraws them. */
 export class Charts {
   #group = new Text("by queue");
   #nouns = new Text("pods");
@@ -57,8 +41,10 @@ export class Charts {
   #picker = element("select", { "aria-label": "Resource" });
   #flavor = element("select", { "aria-label": "Flavor", class: "flavor" });
   #split = element("select", { "aria-label": "Split what is pending" });
-  /** @type {Chart | null} The server makes it on request. */
-  #byReason = null;
+  /** @type {Map<string, Chart>} By the Ray cluster in focus. The server makes each on request. */
+  #byReason = new Map();
+  #isProjected = false;
+  #plots = div("plots");
   #server;
   #playhead = div("playhead");
   #crosshair = div("crosshair");
@@ -79,7 +65,7 @@ export class Charts {
    */
   constructor(player, scrubber, tooltip, server) {
     this.#server = server;
-    this.#rows = /** @type {const} */ (["nodes", "use", "pending", "preemptions"]).map((name) => {
+    this.#rows = NAMES.map((name) => {
       const plot = new Plot((zoom) => this.#zoomTo(zoom));
       const legend = new Legend(name, (subject) => {
         this.#draw();
@@ -94,7 +80,7 @@ export class Charts {
         name === "use" ? this.#group : "",
       );
       if (name === "use") heading.append(this.#flavor);
-      if (name === "pending") heading.append(this.#nouns, this.#split);
+      if (name === "pending") heading.append(this.#nouns);
       const root = element(
         "section",
         { class: "chart", "data-chart": name },
@@ -105,7 +91,8 @@ export class Charts {
       return { name, root, plot, legend, about, heading };
     });
     const axis = div("axis", div("gutter", this.#zoomIn, this.#hint, this.#unzoom), this.#ticks);
-    this.root = div("charts", scrubber, div("plots", ...this.#rows.map((row) => row.root), this.#overlay), axis);
+    this.root = div("charts", scrubber, this.#plots, axis);
+    this.#plots.append(this.#overlay);
     this.#crosshair.hidden = true;
     const refill = () => {
       this.#fill();
@@ -113,9 +100,9 @@ export class Charts {
     };
     this.#split.append(new Option("by queue", ""), new Option("by reason", "reason"));
     for (const menu of [this.#picker, this.#flavor, this.#split]) menu.addEventListener("change", refill);
-    server.onReply(({ chart }) => {
-      if (!chart || this.#byReason) return;
-      this.#byReason = chart;
+    server.onReply(({ chart, cluster }) => {
+      if (!chart || this.#byReason.has(cluster)) return;
+      this.#byReason.set(cluster, chart);
       server.send({ chart: false });
       refill();
     });
@@ -125,13 +112,13 @@ export class Charts {
   /** @returns {Resource} */
   get resource() {
     if (!this.#replay) throw new Error("No run is loaded.");
-    return this.#replay.recording.resources[this.#picker.selectedIndex];
+    return (this.#replay.focus ?? this.#replay).recording.resources[this.#picker.selectedIndex];
   }
 
   /** @type {(replay: Replay, resetsView: boolean) => void} */
   load(replay, resetsView) {
-    const { resources, end } = replay.recording;
-    if (replay !== this.#replay) this.#byReason = null;
+    const { resources, end } = (replay.focus ?? replay).recording;
+    if (replay !== this.#replay) this.#byReason.clear();
     if (resetsView) this.#split.value = this.#flavor.value = "";
     this.#replay = replay;
     if (resetsView || (this.#zoom && this.#zoom[0] >= end)) this.#zoom = null;
@@ -143,6 +130,7 @@ export class Charts {
 
   /** @type {(names: string[]) => void} */
   limitTo(names) {
+    this.#isProjected = true;
     for (const { name, root } of this.#rows) root.hidden = !names.includes(name);
     this.#fill();
   }
@@ -150,7 +138,7 @@ export class Charts {
   /** @param {Replay} replay */
   show(replay) {
     this.movePlayhead(replay.time);
-    for (const row of this.#rows) row.legend.show(replay, this.resource);
+    for (const row of this.#laidOut) row.legend.show(replay, this.resource);
   }
 
   /** @param {number} time */
@@ -160,35 +148,61 @@ export class Charts {
     this.#playhead.style.transform = `translateX(${(share * width).toFixed(1)}px)`;
   }
 
+  /** The rows for what is in focus, in order. A lesson has them all, and hides those that it does not want. */
+  get #laidOut() {
+    const replay = this.#replay;
+    const layers = [this.#split.value ? "pending" : "tasks", "pods", "nodes", "use"];
+    const names = !replay?.isLayered ? NAMES.slice(2) : this.#isProjected ? NAMES : layers;
+    return names.flatMap((name) => this.#rows.filter((row) => row.name === name));
+  }
+
   #fill() {
-    const recording = this.#replay?.recording;
-    if (!recording) return;
+    const replay = this.#replay;
+    if (!replay) return;
+    const { recording, name: cluster } = replay.focus ?? replay;
     const { flavors } = this.resource;
     const names = flavors.map(({ name }) => /** @type {[string, string]} */ ([name, name]));
     offer(this.#flavor, [["", "all flavors"], ...names], this.#flavor.value, "");
     this.#flavor.hidden = !flavors.length;
     const narrowed = flavors.find(({ name }) => name === this.#flavor.value)?.chart;
-    this.#group.data = flavors.length ? "in" : `by ${recording.groupNoun}`;
-    this.#nouns.data = `${recording.noun}s`;
-    this.#split.options[0].text = `by ${recording.groupNoun}`;
-    const isAwaited = Boolean(this.#split.value) && !this.#byReason;
-    if (isAwaited) this.#server.send({ chart: true });
-    const pending = (this.#split.value && this.#byReason) || recording.charts.pending;
+    this.#group.data = flavors.length ? "in" : cluster ? "inside Ray" : `by ${recording.groupNoun}`;
+    this.#nouns.data = this.#split.value && recording.clusters.length ? "work" : `${recording.noun}s`;
+    this.#split.options[0].text = replay.isLayered ? "by state" : `by ${recording.groupNoun}`;
+    const byReason = this.#split.value ? this.#byReason.get(cluster) : undefined;
+    const isAwaited = Boolean(this.#split.value) && !byReason;
+    if (isAwaited) this.#server.send({ chart: true, cluster });
+    const pending = byReason ?? replay.recording.charts.pending;
     const charts = { ...recording.charts, use: narrowed ?? this.resource.chart, pending };
-    for (const { name, root, legend, about } of this.#rows) {
-      legend.load(charts[name], recording, charts[name] === narrowed);
+    const rows = this.#laidOut;
+    this.#arrange(rows);
+    for (const { name, root, legend, about } of rows) {
+      legend.load(charts[name], replay, charts[name] === narrowed);
+      root.style.setProperty("--lines", `${legend.lines}`);
       root.ariaBusy = `${name === "pending" && isAwaited}`;
       root.classList.toggle("empty", legend.chart.empty);
-      about.replaceChildren(...explanation(name, legend, recording));
+      about.replaceChildren(...explanation(name, legend, replay));
     }
     this.#draw();
   }
 
+  /**
+   * The menu that splits what is pending stays at the top layer's chart, and keeps the keyboard's focus.
+   * @param {{ name: ChartName, root: HTMLElement, heading: HTMLElement }[]} rows
+   */
+  #arrange(rows) {
+    const hadFocus = document.activeElement === this.#split;
+    const roots = [...rows.map(({ root }) => root), this.#overlay];
+    if (roots.some((root, place) => root !== this.#plots.children[place])) this.#plots.replaceChildren(...roots);
+    const heading = rows.find(({ name }) => name === "tasks" || name === "pending")?.heading;
+    if (this.#split.parentElement !== heading) heading?.append(this.#split);
+    if (hadFocus) this.#split.focus();
+  }
+
   #draw() {
-    const shown = this.#rows.filter(({ root }) => !root.hidden);
+    const shown = this.#laidOut.filter(({ root }) => !root.hidden);
     const across = shown[0]?.plot.root.clientWidth;
     if (!this.#replay || !across) return;
-    const { margin, xaxis } = this.#rows[0].legend.chart.figure.layout;
+    const { margin, xaxis } = shown[0].legend.chart.figure.layout;
     const [from, to] = this.#zoom ?? [0, xaxis.range[1] * 1000];
     const [left, width] = [margin.l, across - margin.l - margin.r];
     if (width <= 0) return;
@@ -208,7 +222,7 @@ export class Charts {
     [this.#unzoom.hidden, this.#hint.hidden] = [!this.#zoom, Boolean(this.#zoom)];
     for (const { root, plot, legend, heading } of shown) {
       root.classList.remove("tight");
-      root.classList.toggle("tight", legend.isCramped);
+      root.classList.toggle("tight", [legend.root, heading.parentElement].some(overflows));
       heading.tabIndex = root.classList.contains("tight") ? 0 : -1;
       plot.draw(legend.chart, legend.focusedKey, [from, to], ticks);
     }

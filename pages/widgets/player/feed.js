@@ -99,10 +99,11 @@ export class Feed {
   }
 
   /** @param {Replay} replay */
-  #filter({ recording: { feed } }) {
+  #filter(replay) {
+    const { feed } = replay.recording;
     const [kind, words] = [this.#kind.value, this.#search.value.toLowerCase().split(" ").filter(Boolean)];
     return [...feed.text.keys()].filter((entry) => {
-      if (kind && feed.kind[entry] !== kind) return false;
+      if ((kind && feed.kind[entry] !== kind) || !replay.shows(entry)) return false;
       const text = words.length ? `${feed.text[entry]} ${feed.queue[entry] ?? ""}`.toLowerCase() : "";
       return words.every((word) => text.includes(word));
     });

@@ -1,13 +1,16 @@
-/** @import { Chart, Key, Recording, Resource, Subject, Trace } from "./types.d.ts" */
+/** @import { Chart, Key, Resource, Subject, Trace } from "./types.d.ts" */
 /** @import { Replay } from "./replay.js" */
 import { button, div, span, swatch, write } from "./dom.js";
 import { amount, counted } from "./format.js";
 import { BOOTING, DRAINING, firstIndex, READY } from "./replay.js";
+import { counter } from "./stack.js";
 
-/** @typedef {"nodes" | "use" | "pending" | "preemptions"} ChartName */
+/** @typedef {"tasks" | "pods" | "nodes" | "use" | "pending" | "preemptions"} ChartName */
 
 /** @type {Record<ChartName, string[]>} The roles of the traces that each chart's key has columns for. */
 const COLUMNS = {
+  tasks: ["running", "waiting"],
+  pods: ["running", "starting", "waiting", "held"],
   nodes: ["ready", "booting", "draining"],
   use: ["use", "reported", "admitted", "borrowed", "guaranteed", "max"],
   pending: ["pending", "held", "unplaced"],
@@ -20,6 +23,7 @@ const HEADINGS = {
   max: "max",
   pending: "now",
   victims: "so far",
+  waiting: "pending",
 };
 /** @type {Record<string, string>} */
 const UNDER_ADMISSION = { admitted: "adm.", borrowed: "borr.", guaranteed: "nom.", max: "limit", unplaced: "no node" };
@@ -47,6 +51,8 @@ export class Legend {
   /** @type {Map<string, number>} The pools or the queues. */
   #numbers = new Map();
   #noun = "";
+  /** The Ray cluster whose own tasks the chart counts, if it is one's. */
+  #cluster = "";
   #words = WORDS;
   /** @type {Map<string, string>} Under admission a queue goes by its own name, which leaves room for more columns. */
   #shortNames = new Map();
@@ -73,8 +79,17 @@ export class Legend {
     return this.chart.keys.findIndex((key) => identity(key) === this.focus);
   }
 
-  get isCramped() {
-    return this.root.scrollHeight > this.root.clientHeight + 4;
+  /** How many lines it needs room for. */
+  get lines() {
+    return this.root.childElementCount;
+  }
+
+  get isByReason() {
+    return this.chart.keys.some(({ counts }) => counts.length);
+  }
+
+  get #layer() {
+    return this.#name === "tasks" || this.#name === "pods" ? this.#name : null;
   }
 
   get hasLimits() {
@@ -85,19 +100,22 @@ export class Legend {
     return this.#roles.includes("reported");
   }
 
-  /** @type {(chart: Chart, recording: Recording, isNarrowed: boolean) => void} */
-  load(chart, recording, isNarrowed) {
+  /** @type {(chart: Chart, replay: Replay, isNarrowed: boolean) => void} */
+  load(chart, replay, isNarrowed) {
+    const { recording, name: cluster } = (this.#name !== "nodes" && replay.focus) || replay;
+    this.#cluster = cluster;
     const names = this.#name === "nodes" ? recording.pools.slice(0, -1) : recording.queues.name;
     this.#numbers = new Map(names.map((name, number) => [name, number]));
     this.#kind = this.#name === "nodes" ? "pool" : recording.groupNoun;
     if (this.#kind === "namespace") recording.queues.label.forEach((label, number) => this.#numbers.set(label, number));
     const traces = chart.figure.data;
     this.#chart = chart;
-    this.#noun = recording.noun;
+    this.#noun = this.isByReason && recording.clusters.length ? "" : recording.noun;
     this.#isNarrowed = isNarrowed;
     const paths = recording.admission && this.#kind === "queue" ? names : [];
     const byName = [...Map.groupBy(paths, (path) => path.slice(path.lastIndexOf(".") + 1))];
     this.#shortNames = new Map(byName.flatMap(([name, alike]) => (alike.length > 1 ? [] : [[alike[0], name]])));
+    if (cluster && chart.keys.length === 2 && this.#name === "use") this.#shortNames.set(chart.keys[0].label, "tasks");
     this.#words = { ...WORDS, ...(recording.admission ? WORDS_UNDER_ADMISSION : {}) };
     this.#roles = COLUMNS[this.#name].filter(
       (role, column) => !column || traces.some(({ meta }) => meta.role === role),
@@ -122,6 +140,7 @@ export class Legend {
       chart.empty || (headings.length < 2 && !corner.textContent) ? "" : div("header", corner, ...headings);
     this.root.style.setProperty("--columns", `${this.#roles.length}`);
     this.root.classList.toggle("wide", this.#roles.length > 3);
+    this.root.classList.toggle("reasons", this.isByReason);
     const rows = this.#lines.flatMap(({ key, row }, number) =>
       key.reason === (chart.keys[number - 1]?.reason ?? "") ? [row] : [div("reason", key.reason || "Others"), row],
     );
@@ -130,7 +149,9 @@ export class Legend {
   }
 
   /** @type {(replay: Replay, resource: Resource) => void} */
-  show(replay, resource) {
+  show(whole, resource) {
+    const replay = whole.focus ?? whole;
+    const inLayer = this.#layer && counter(whole, this.#layer);
     const byQueue = this.#name === "use" ? replay.useByQueue(resource) : replay.pendingByQueue;
     for (const { key, members, traces, cells, row } of this.#lines) {
       const passed = firstIndex(key.positions.length, (index) => key.positions[index] > replay.position);
@@ -141,7 +162,8 @@ export class Legend {
       const total = (/** @type {(member: number) => number} */ of) => members.reduce((sum, each) => sum + of(each), 0);
       /** @type {(role: string) => number | null} Counts come from the replay: a trace has only whole instants. */
       const value = (role) => {
-        if (role in PHASES) return total((pool) => replay.poolPhases[pool][PHASES[role]]);
+        if (inLayer) return inLayer(key.members, role);
+        if (role in PHASES) return total((pool) => nodesIn(whole, pool, PHASES[role]));
         if (role === "victims") return passed;
         if (role === "pending" && !members.length) return key.counts[passed - 1] ?? 0;
         if (role === "held") return total((queue) => replay.heldByQueue[queue]);
@@ -169,7 +191,8 @@ export class Legend {
       const parts = [...traces].flatMap(([role, trace]) => {
         const value = valueAt(trace, time);
         if (role === "edge" || value === null || (!value && role !== "ready" && role in PHASES)) return [];
-        if (role === "pending") return [counted(value, this.#noun)];
+        if (this.#layer) return value ? [`${amount(value)} ${HEADINGS[role] ?? role}`] : [];
+        if (role === "pending") return [this.#noun ? counted(value, this.#noun) : amount(value)];
         if (role in this.#words) return [`${this.#words[role]} ${amount(value)}`];
         return [`${amount(value)} ${role in PHASES ? role : resource.unit}`];
       });
@@ -213,13 +236,29 @@ export class Legend {
   #toggle(key) {
     this.focus = this.focus === identity(key) ? null : identity(key);
     this.#markFocus();
-    const isNamed = this.focus !== null && !key.claimant && this.#numbers.has(key.label) && key.members.length > 0;
-    this.#focused(isNamed ? { kind: this.#kind, name: key.label } : null);
+    this.#focused(this.focus === null ? null : this.#subjectOf(key));
+  }
+
+  /** @type {(key: Key) => Subject | null} */
+  #subjectOf({ subject, claimant, label, members }) {
+    if (this.#layer) return subject && { kind: subject[0], name: subject[1] };
+    if (claimant || !this.#numbers.has(label) || !members.length) return null;
+    return this.#cluster ? { kind: "cluster", name: this.#cluster } : { kind: this.#kind, name: label };
   }
 
   #markFocus() {
     this.#lines.forEach(({ row }, number) => row.setAttribute("aria-pressed", `${number === this.focusedKey}`));
   }
+}
+
+/**
+ * With a Ray cluster in focus, only the nodes that ever hold one of its pods count.
+ * @type {(replay: Replay, pool: number, phase: number) => number}
+ */
+function nodesIn({ focus, poolPhases, phases, recording }, pool, phase) {
+  if (!focus) return poolPhases[pool][phase];
+  const hosts = [...new Set(focus.child?.stays.host)];
+  return hosts.filter((node) => phases[node] === phase && recording.nodes.pool[node] === pool).length;
 }
 
 /** @type {(key: Key) => string} */

@@ -1,17 +1,22 @@
 /** @import { Resource } from "./types.d.ts" */
+/** @import { Slot } from "./map_pods.js" */
 /** @import { Tooltip } from "./dom.js" */
 /** @import { Player } from "./player.js" */
-/** @import { Holding, Replay } from "./replay.js" */
+/** @import { Replay } from "./replay.js" */
 import { div, element, span, swatch } from "./dom.js";
+import { cross, hatch } from "./drawing.js";
 import { amount, counted } from "./format.js";
+import { boxesOf, drawSlots, slotRows, slotsOf } from "./map_pods.js";
+import { bandsOf, queueRows } from "./map_queues.js";
 import { BOOTING, DRAINING, GONE, READY } from "./replay.js";
 import { arrange, seat } from "./seating.js";
+import { rayPods } from "./stack.js";
 
 /** @type {Record<number, string>} The phases in which a node is on the map. */
 const PHASE_NAMES = { [BOOTING]: "booting", [READY]: "ready", [DRAINING]: "draining" };
-const SMALLEST_SHARE = 0.06;
+const [LARGEST_PITCH, LARGEST_PITCH_WITH_PODS] = [42, 70];
 
-/** A tile for each node, filled from the bottom with the colours of the queues on it. */
+/** A tile for each node, filled from the bottom with the colours of the queues on it, or with its pods. */
 export class NodeMap {
   #canvas = element("canvas", { role: "img" });
   #area = div("area", this.#canvas);
@@ -26,6 +31,8 @@ export class NodeMap {
   #shown;
   /** What the picture was last drawn from. */
   #drawn = "";
+  /** @type {Map<number, Slot[]>} By node, where the tiles hold pods. */
+  #slots = new Map();
 
   /**
    * @param {Player} player
@@ -40,19 +47,20 @@ export class NodeMap {
     window.addEventListener("resize", () => this.#draw());
     this.#canvas.addEventListener("pointerleave", () => tooltip.hide());
     this.#canvas.addEventListener("pointermove", (event) => {
-      const details = this.#describe(this.#nodeAt(event));
+      const details = this.#describe(this.#nodeAt(event), event);
       this.#canvas.classList.toggle("on-node", Boolean(details));
       if (details) tooltip.show(event, details.heading, details.rows);
       else tooltip.hide();
     });
     this.#canvas.addEventListener("click", (event) => {
-      const name = this.#shown?.replay.recording.nodes.name[this.#nodeAt(event)];
-      if (name) player.ask({ kind: "node", name });
+      const node = this.#nodeAt(event);
+      const name = this.#shown?.replay.recording.nodes.name[node];
+      if (name) player.ask(this.#slotAt(event, node)?.subject ?? { kind: "node", name }, "map");
     });
   }
 
   /** @param {Replay} replay */
-  load({ recording }) {
+  load({ recording, isLayered }) {
     const { events } = recording;
     this.#grouping.hidden = !recording.zones.length;
     this.#seating = seat(recording, recording.zones.length && this.#grouping.value === "zone" ? "zone" : "pool");
@@ -66,14 +74,18 @@ export class NodeMap {
       ["placeholder", events.placeholders.includes(1)],
       ["stuck", events.stuck.includes(1)],
     ];
+    const ofQueues = marks.filter(([, seen]) => seen).map(([name]) => [name, name]);
+    const ofPods = Object.entries({ busy: "busy", idle: "idle", booting: "starting or stopping" });
     this.#marks.replaceChildren(
-      ...marks.filter(([, seen]) => seen).map(([name]) => span("mark", swatch("", name), name)),
+      ...(isLayered ? ofPods : ofQueues).map(([shape, text]) => span("mark", swatch("", shape), text)),
     );
   }
 
   /** @type {(replay: Replay, resource: Resource, onDecision: boolean) => void} */
   show(replay, resource, onDecision) {
-    this.#shown = { replay, resource, onDecision };
+    const { resources } = replay.recording;
+    const ofNodes = resources.find(({ name }) => name === resource.name) ?? resources[0];
+    this.#shown = { replay, resource: ofNodes, onDecision };
     this.#draw();
   }
 
@@ -88,7 +100,8 @@ export class NodeMap {
     const drawn = [replay.position, resource.name, onDecision, width, maxHeight, ink].join();
     if (drawn === this.#drawn) return;
     this.#drawn = drawn;
-    const { height } = (this.#plan = arrange(counts, width, parseFloat(maxHeight)));
+    const largest = replay.isLayered ? LARGEST_PITCH_WITH_PODS : LARGEST_PITCH;
+    const { height } = (this.#plan = arrange(counts, width, parseFloat(maxHeight), largest));
     this.#area.style.height = `${height}px`;
     [this.#canvas.width, this.#canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
     pen.scale(devicePixelRatio, devicePixelRatio);
@@ -114,9 +127,13 @@ export class NodeMap {
       });
     });
     let up = 0;
+    const pods = Map.groupBy(rayPods(replay), ({ host }) => host);
+    this.#slots.clear();
+    pen.font = `10px ${fontFamily}`;
     phases.forEach((phase, node) => {
       if (!PHASE_NAMES[phase]) return;
       up++;
+      if (replay.isLayered) this.#slots.set(node, slotsOf(replay, resource, node, pods.get(node) ?? []));
       this.#drawNode(pen, replay, resource, node, ink);
     });
     const touched = onDecision ? (recording.events.node[replay.position - 1] ?? -1) : -1;
@@ -125,7 +142,8 @@ export class NodeMap {
       [pen.globalAlpha, pen.strokeStyle, pen.lineWidth] = [1, ink, 2];
       pen.strokeRect(x, y, side, side);
     }
-    const label = `A map of ${counted(up, "node")}, coloured by the ${recording.groupNoun}s on each`;
+    const filling = replay.isLayered ? "with the pods" : `coloured by the ${recording.groupNoun}s`;
+    const label = `A map of ${counted(up, "node")}, ${filling} on each`;
     this.#canvas.setAttribute("aria-label", label);
   }
 
@@ -135,7 +153,9 @@ export class NodeMap {
     const [x, y, side] = this.#boxOf(node);
     [pen.fillStyle, pen.globalAlpha] = [ink, phases[node] === BOOTING ? 0.05 : 0.14];
     pen.fillRect(x, y, side, side);
-    const bands = bandsOf(replay, resource, node);
+    const slots = this.#slots.get(node);
+    if (slots) drawSlots(pen, replay, recording.nodes.name[node], slots, [x, y, side], ink);
+    const bands = slots ? [] : bandsOf(replay, resource, node);
     const scale =
       side /
       Math.max(
@@ -181,26 +201,22 @@ export class NodeMap {
     });
   }
 
-  /** @type {(node: number) => { heading: string, rows: (Node | string)[][] } | null} */
-  #describe(node) {
+  /** @type {(pointer: MouseEvent, node: number) => Slot | undefined} */
+  #slotAt({ offsetX: x, offsetY: y }, node) {
+    const slots = this.#slots.get(node) ?? [];
+    const boxes = boxesOf(slots, this.#boxOf(node));
+    return slots[
+      boxes.findIndex(([left, top, wide, high]) => x >= left && x < left + wide && y >= top && y <= top + high)
+    ];
+  }
+
+  /** @type {(node: number, pointer: MouseEvent) => { heading: string, rows: (Node | string)[][] } | null} */
+  #describe(node, pointer) {
     if (!this.#shown || node < 0) return null;
     const { replay, resource } = this.#shown;
-    const { nodes, queues, noun, pools, zones } = replay.recording;
-    const rows = byQueue(replay, node).map(([queue, jobs]) => {
-      const total = (/** @type {keyof Holding} */ part) => jobs.reduce((sum, [, holding]) => sum + holding[part], 0);
-      const held = jobs.reduce(
-        (sum, [job, { running, lending }]) => sum + (running - (resource.lent ? lending : 0)) * resource.perAsk[job],
-        0,
-      );
-      const facts = [
-        total("running") && `${counted(total("running"), noun)}, ${amount(held)} ${resource.unit}`,
-        total("victims") && `${amount(total("victims"))} being preempted`,
-        total("stuck") && `${counted(total("stuck"), noun)} stuck`,
-        total("placeholders") && counted(total("placeholders"), "placeholder"),
-      ];
-      const name = span("name", swatch(queues.colour[queue]), span("word", queues.label[queue]));
-      return [name, span("cell", facts.filter(Boolean).join(", "))];
-    });
+    const { nodes, pools, zones } = replay.recording;
+    const slots = this.#slots.get(node);
+    const rows = slots ? slotRows(replay, slots, this.#slotAt(pointer, node)) : queueRows(replay, resource, node);
     const [name, pool] = [nodes.name[node], pools[nodes.pool[node]]];
     const state = [PHASE_NAMES[replay.phases[node]], nodes.cordoned[node] && "cordoned"];
     const place = [!name.startsWith(pool) && `pool ${pool}`, zones[nodes.zone[node]]];
@@ -209,52 +225,4 @@ export class NodeMap {
       rows: rows.length ? rows : [["Nothing runs here"]],
     };
   }
-}
-
-/** @type {(replay: Replay, node: number) => [queue: number, jobs: [job: number, holding: Holding][]][]} */
-function byQueue({ holdings, recording }, node) {
-  return [...Map.groupBy(holdings[node], ([job]) => recording.jobQueues[job])].sort(([left], [right]) => left - right);
-}
-
-/**
- * A node's stripes from the bottom up. Asks that hold none of the resource still get a sliver, so that no busy node
- * looks empty; a node that has none of it is filled by its first resource instead.
- * @type {(replay: Replay, picked: Resource, node: number) => { queue: number, part: keyof Holding, share: number }[]}
- */
-function bandsOf(replay, picked, node) {
-  const { perAsk, perNode, lent } =
-    [picked, ...replay.recording.resources].find((each) => each.perNode[node]) ?? picked;
-  return byQueue(replay, node).flatMap(([queue, jobs]) =>
-    /** @type {const} */ (["running", "victims", "placeholders", "stuck"]).flatMap((part) => {
-      let [asks, held] = [0, 0];
-      for (const [job, holding] of jobs) {
-        const count = holding[part] - (part === "running" ? holding.victims : 0);
-        asks += count;
-        held += (count - (lent && part === "running" ? holding.lending : 0)) * perAsk[job];
-      }
-      return asks ? [{ queue, part, share: Math.max(held / (perNode[node] || 1), SMALLEST_SHARE) }] : [];
-    }),
-  );
-}
-
-/** @type {(pen: CanvasRenderingContext2D, box: number[], colour: string) => void} */
-function cross(pen, [x, y, side], colour) {
-  [pen.strokeStyle, pen.globalAlpha, pen.lineWidth] = [colour, 0.9, Math.min(side / 6, 2)];
-  pen.beginPath();
-  pen.moveTo(x, y);
-  pen.lineTo(x + side, y + side);
-  pen.moveTo(x + side, y);
-  pen.lineTo(x, y + side);
-  pen.stroke();
-}
-
-/** @type {(pen: CanvasRenderingContext2D, box: number[], colour: string, opacity: number) => void} */
-function hatch(pen, [x, y, width, height], colour, opacity) {
-  [pen.strokeStyle, pen.globalAlpha, pen.lineWidth] = [colour, opacity, 1.2];
-  pen.beginPath();
-  for (let reach = 3; reach < width + height; reach += 5) {
-    pen.moveTo(x + Math.max(reach - height, 0), y + Math.min(reach, height));
-    pen.lineTo(x + Math.min(reach, width), y + Math.max(reach - width, 0));
-  }
-  pen.stroke();
 }

@@ -4,6 +4,7 @@
 import { button, div, element, span, write } from "./dom.js";
 import { clock, counted } from "./format.js";
 import { BOOTING, DRAINING, READY } from "./replay.js";
+import { clustersInFocus, qualified } from "./stack.js";
 
 const QUESTIONS = 3;
 
@@ -37,7 +38,9 @@ export class Overview {
 
   /** @param {Replay} replay */
   show(replay) {
-    const [jobs, pools] = [waitingJobs(replay), poolsWithNodes(replay)];
+    const layers = [...clustersInFocus(replay), ...(replay.focus ? [] : [replay])];
+    const ordered = replay.isLayered ? layers : layers.toReversed();
+    const [jobs, pools] = [ordered.flatMap(waitingJobs), ordered.flatMap(poolsWithNodes)];
     this.#suggested = [...jobs.slice(0, QUESTIONS - Math.min(pools.length, 1)), ...pools];
     this.#none.hidden = this.#suggested.length > 0;
     this.#questions.forEach((question, place) => {
@@ -79,14 +82,16 @@ function waitingJobs({ pendingByJob, recording }) {
 }
 
 /** @type {(replay: Replay) => { subject: Subject, text: string }[]} */
-function poolsWithNodes({ poolPhases, recording }) {
-  const sizes = poolPhases.slice(0, -1).map((counts) => counts[BOOTING] + counts[READY] + counts[DRAINING]);
+function poolsWithNodes({ poolPhases, recording, name: cluster }) {
+  const sizes = poolPhases
+    .slice(0, -1)
+    .map((counts) => (cluster ? 0 : counts[BOOTING]) + counts[READY] + counts[DRAINING]);
   return [...sizes.keys()]
     .filter((pool) => sizes[pool])
     .sort((left, right) => sizes[right] - sizes[left])
     .map((pool) => {
-      const [name, count] = [recording.pools[pool], sizes[pool]];
-      const text = `Why ${are(count)} ${counted(count, "node")} of ${name} still up?`;
+      const [name, count] = [qualified(cluster, recording.pools[pool]), sizes[pool]];
+      const text = `Why ${are(count)} ${counted(count, cluster ? "worker" : "node")} of ${name} still up?`;
       return { subject: { kind: "pool", name }, text };
     });
 }

@@ -4,6 +4,7 @@ import { Charts } from "./charts.js";
 import { Controls } from "./controls.js";
 import { div, Tooltip } from "./dom.js";
 import { Feed } from "./feed.js";
+import { Focus } from "./focus.js";
 import { Headline } from "./headline.js";
 import { listenToKeys } from "./keyboard.js";
 import { Server } from "./server.js";
@@ -44,6 +45,7 @@ export class Player {
   #server = new Server(() => this.root.isConnected && !this.#projected && !this.#isObserved);
   #controls = new Controls(this);
   #caption = new Caption(this);
+  #focus = new Focus(() => this.#refocus());
   #charts = new Charts(this, this.#controls.scrubber, this.#tooltip, this.#server);
   #headline = new Headline();
   #map = new NodeMap(this, this.#tooltip);
@@ -66,7 +68,7 @@ export class Player {
     this.#tabs = new Tabs({ [observed?.title ?? "Why?"]: this.#why.root, Events: this.#feed.root }, () => this.#fit());
     this.root = div(
       "player",
-      div("stage", this.#controls.root, this.#caption.root, this.#charts.root),
+      div("stage", this.#controls.root, div("strip", this.#focus.root, this.#caption.root), this.#charts.root),
       div("side", this.#headline.root, this.#map.root, this.#tabs.root),
       this.#tooltip.root,
     );
@@ -105,9 +107,7 @@ export class Player {
     if (cued || recording) {
       this.#onDecision = false;
       if (recording) this.#server.send({ digest, question: null, chart: false });
-      this.#headline.load(replay);
-      for (const part of [this.#controls, this.#caption, this.#charts, this.#map, this.#feed, this.#why])
-        part.load(replay, resetsView);
+      this.#loadParts(replay, resetsView);
     }
     if (resumes && !this.#awaited && !replay.atEnd) this.#play();
     this.refresh();
@@ -169,10 +169,14 @@ export class Player {
     this.#component?.setTriggerValue("act", true);
   }
 
-  /** @param {Subject | null} subject */
-  ask(subject) {
+  /**
+   * @param {Subject | null} subject
+   * @param {"answer" | "map"} [from] A question from an answer is a step on the way; one from the map keeps it in view.
+   */
+  ask(subject, from) {
     if (this.#projected) return;
-    this.#why.pick(subject);
+    this.#why.pick(subject, from === "answer");
+    this.root.classList.toggle("keeps-map", from === "map");
     this.#tabs.open(this.#why.root);
     if (subject && this.#playing) this.pause();
     else this.refresh();
@@ -205,6 +209,20 @@ export class Player {
     const { time, position } = this.#awaited ?? replay;
     const detail = { time, position, playing: this.#playing };
     window.dispatchEvent(new CustomEvent("playhead-moved", { detail }));
+  }
+
+  /** @type {(replay: Replay, resetsView: boolean) => void} */
+  #loadParts(replay, resetsView) {
+    this.#focus.load(replay, resetsView);
+    this.root.classList.toggle("layered", replay.isLayered);
+    this.#headline.load(replay);
+    for (const part of [this.#controls, this.#caption, this.#charts, this.#map, this.#feed, this.#why])
+      part.load(replay, resetsView);
+  }
+
+  #refocus() {
+    if (this.#replay) this.#loadParts(this.#replay, false);
+    this.refresh();
   }
 
   /** @type {(replay: Replay, wanted: { time: number, position: number | null, playing: boolean }) => void} */

@@ -1,4 +1,4 @@
-/** @import { Curve, Kind, Playhead, Recording, Resource } from "./types.d.ts" */
+/** @import { Child, Curve, Kind, Playhead, Recording, Resource } from "./types.d.ts" */
 
 /** As `Phase` in engine/analysis/changes.py. A node is 0 until it is launched. */
 export const [BOOTING, READY, DRAINING, GONE] = [1, 2, 3, 4];
@@ -24,11 +24,16 @@ export async function unpack(bytes) {
   const unzipped = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
   /** @type {Recording} */
   const recording = await new Response(unzipped).json();
-  const { events, cost, wait } = recording;
-  for (const steps of [events.time, events.entry, cost.time, cost.position, wait.time, wait.position]) {
+  for (const steps of risingColumns(recording)) {
     for (let index = 1; index < steps.length; index++) steps[index] += steps[index - 1];
   }
   return recording;
+}
+
+/** @type {(recording: Recording) => number[][]} Those that are sent as differences. */
+function risingColumns({ events, cost, wait, clusters }) {
+  const inside = clusters.flatMap(({ positions, recording }) => [positions, ...risingColumns(recording)]);
+  return [events.time, events.entry, cost.time, cost.position, wait.time, wait.position, ...inside];
 }
 
 /** A run's counts at the playhead. It knows no rules: moving adds up the changes that were recorded, or undoes them. */
@@ -36,13 +41,30 @@ export class Replay {
   time = 0;
   position = 0;
 
-  /** @param {Recording} recording */
-  constructor(recording) {
+  /** @type {Replay | null} The one Ray cluster that is shown. */
+  focus = null;
+  /** Whether the page shows tasks, pods and nodes, and not queues. */
+  isLayered = false;
+
+  /**
+   * @param {Recording} recording
+   * @param {Child} [child] if it is a Ray cluster's, which the whole run's replay then moves
+   */
+  constructor(recording, child) {
     const { events, feed, jobQueues, nodes, pools, queues } = recording;
     this.recording = recording;
+    this.child = child;
+    this.name = child?.name ?? "";
+    /** @type {Replay[]} */
+    this.clusters = recording.clusters.map((each) => new Replay(each.recording, each));
+    /** @type {Map<string, [Replay, number]>} By name: the replay that counts a job, and its number there. */
+    this.jobs = new Map();
+    for (const owner of /** @type {Replay[]} */ ([this, ...this.clusters]))
+      owner.recording.jobs.forEach((name, job) => this.jobs.set(name, [owner, job]));
     this.length = events.time.length;
     this.runningByJob = new Int32Array(jobQueues.length);
     this.pendingByJob = new Int32Array(jobQueues.length);
+    this.heldByJob = new Int32Array(jobQueues.length);
     this.stuckByJob = new Int32Array(jobQueues.length);
     this.lendingByJob = new Int32Array(jobQueues.length);
     this.pendingByQueue = new Int32Array(queues.name.length);
@@ -96,6 +118,18 @@ export class Replay {
     while (this.position < position) this.#add(this.position++, 1);
     while (this.position > position) this.#add(--this.position, -1);
     this.time = time;
+    for (const cluster of this.clusters) {
+      const indexes = cluster.child?.positions ?? [];
+      cluster.moveTo({ time, position: firstIndex(indexes.length, (index) => indexes[index] >= position) });
+    }
+  }
+
+  /**
+   * Whether an entry of the feed is about what is shown.
+   * @type {(entry: number) => boolean}
+   */
+  shows(entry) {
+    return entry >= 0 && (!this.focus || this.recording.feed.cluster[entry] === this.focus.name);
   }
 
   /**
@@ -130,7 +164,8 @@ export class Replay {
   byDecision(direction) {
     const { events, start, end } = this.recording;
     let position = this.position + direction;
-    while (position > start && position <= this.length && events.entry[position - 1] < 0) position += direction;
+    while (position > start && position <= this.length && !this.shows(events.entry[position - 1]))
+      position += direction;
     if (position > this.length) return this.at(end);
     return position <= start ? this.start : { time: events.time[position - 1], position };
   }
@@ -145,7 +180,8 @@ export class Replay {
       kind,
       firstIndex(kinds.length, (each) => this.timeOf(each) >= this.time),
     );
-    while (entry >= 0 && this.entries.position[entry] <= this.position) entry = kinds.indexOf(kind, entry + 1);
+    while (entry >= 0 && (this.entries.position[entry] <= this.position || !this.shows(entry)))
+      entry = kinds.indexOf(kind, entry + 1);
     return entry;
   }
 
@@ -192,6 +228,7 @@ export class Replay {
       this.pendingByQueue[jobQueues[job]] += sign * events.pending[index];
       this.heldByQueue[jobQueues[job]] += sign * events.held[index];
       this.pendingByJob[job] += sign * events.pending[index];
+      this.heldByJob[job] += sign * events.held[index];
       this.runningByJob[job] += sign * events.running[index];
       this.stuckByJob[job] += sign * events.stuck[index];
       this.lendingByJob[job] += sign * events.lending[index];

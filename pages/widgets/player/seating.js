@@ -6,7 +6,6 @@ import { GONE } from "./replay.js";
  * @typedef {{ titles: string[], counts: number[], groups: number[], seats: number[] }} Seating
  */
 
-const LARGEST_PITCH = 42;
 const LABEL_HEIGHT = 20;
 
 /**
@@ -44,10 +43,11 @@ export function seat({ events, nodes, pools, zones }, by) {
  * @param {number[]} counts of each group's seats
  * @param {number} width
  * @param {number} height
+ * @param {number} largest pitch
  */
-export function arrange(counts, width, height) {
+export function arrange(counts, width, height, largest) {
   const apart = counts.filter(Boolean).length * LABEL_HEIGHT <= height / 2;
-  for (let pitch = LARGEST_PITCH; ; pitch -= pitch > 1 ? 1 : pitch / 4) {
+  for (let pitch = largest; ; pitch -= pitch > 1 ? 1 : pitch / 4) {
     const columns = Math.max(Math.floor(width / pitch), 1);
     let [bottom, offset] = [1, 0];
     const groups = counts.map((count) => {

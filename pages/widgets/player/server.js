@@ -8,7 +8,7 @@ const POLL_INTERVAL = 350;
  */
 export class Server {
   /** @type {Request} */
-  #request = { digest: "", question: null, chart: false, serial: 0 };
+  #request = { digest: "", question: null, chart: false, cluster: "", serial: 0 };
   /** @type {((reply: Reply) => void)[]} */
   #listeners = [];
   #timer = 0;

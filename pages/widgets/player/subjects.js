@@ -3,14 +3,30 @@
 import { element, write } from "./dom.js";
 import { amount } from "./format.js";
 import { GONE } from "./replay.js";
+import { clustersInFocus, qualified } from "./stack.js";
 
 /** @type {Subject} It follows the playhead. */
 export const LATEST_EVENT = { kind: "event", name: "" };
 
-/** @type {(subject: Subject, pending?: number) => string} */
-function label({ kind, name }, pending = 0) {
-  if (kind === "event") return "The event at the playhead";
-  return `${kind[0].toUpperCase()}${kind.slice(1)} ${name}${pending ? ` (${amount(pending)} pending)` : ""}`;
+/** @type {(replay: Replay | undefined, job: string) => number} */
+function pendingOf(replay, name) {
+  const [owner, job] = replay?.jobs.get(name) ?? [];
+  return owner?.pendingByJob[job ?? 0] ?? 0;
+}
+
+/** @type {(subject: Subject, replay?: Replay) => string} What a subject is, in the real system's word. */
+export function nounOf({ kind, name }, replay) {
+  const isInside = replay?.clusters.some((cluster) => name.startsWith(qualified(cluster.name, "")));
+  if (kind === "pool" && isInside) return "worker group";
+  if (kind === "node" && isInside) return /\/head(-\d+)?$/.test(name) ? "head" : "worker";
+  return kind === "cluster" ? "Ray cluster" : kind;
+}
+
+/** @type {(subject: Subject, replay?: Replay) => string} */
+function label(subject, replay) {
+  if (subject.kind === "event") return "The event at the playhead";
+  const [noun, pending] = [nounOf(subject, replay), subject.kind === "job" ? pendingOf(replay, subject.name) : 0];
+  return `${noun[0].toUpperCase()}${noun.slice(1)} ${subject.name}${pending ? ` (${amount(pending)} pending)` : ""}`;
 }
 
 /** A menu of all that can be asked about. It is filled when it is reached, since a run can have thousands of jobs. */
@@ -20,9 +36,7 @@ export class SubjectPicker {
   #replay;
   /** @type {Subject | null} */
   #subject = null;
-  /** @type {Map<string, number>} */
-  #jobNumbers = new Map();
-  /** @type {Map<number, HTMLOptionElement>} By the job's number. */
+  /** @type {Map<string, HTMLOptionElement>} By the job's name. */
   #jobOptions = new Map();
   /** The position in the log that the menu was filled at; null until it is first reached. */
   #filledAt = /** @type {number | null} */ (null);
@@ -36,7 +50,6 @@ export class SubjectPicker {
   /** @param {Replay} replay */
   load(replay) {
     this.#replay = replay;
-    this.#jobNumbers = new Map(replay.recording.jobs.map((name, job) => [name, job]));
     this.#jobOptions.clear();
     this.#filledAt = null;
     this.root.replaceChildren();
@@ -49,8 +62,7 @@ export class SubjectPicker {
    */
   show(replay, playing) {
     if (!playing && this.#filledAt !== null && this.#filledAt !== replay.position) this.#fill();
-    for (const [job, option] of this.#jobOptions)
-      write(option, label({ kind: "job", name: replay.recording.jobs[job] }, replay.pendingByJob[job]));
+    for (const [name, option] of this.#jobOptions) write(option, label({ kind: "job", name }, replay));
   }
 
   /** @param {Subject | null} subject */
@@ -63,40 +75,50 @@ export class SubjectPicker {
   }
 
   #prompt() {
+    if (this.#replay?.clusters.length) return new Option("Pick a job, Ray cluster, worker, node or event…", "null");
     return new Option(`Pick a job, ${this.#replay?.recording.groupNoun ?? "queue"}, pool, node or event…`, "null");
   }
 
   /** @param {Subject} subject */
   #option({ kind, name }) {
-    const job = kind === "job" ? this.#jobNumbers.get(name) : undefined;
-    const pending = job === undefined ? 0 : this.#replay?.pendingByJob[job];
-    const option = new Option(label({ kind, name }, pending), JSON.stringify({ kind, name }));
-    if (job !== undefined) this.#jobOptions.set(job, option);
+    const option = new Option(label({ kind, name }, this.#replay), JSON.stringify({ kind, name }));
+    if (kind === "job") this.#jobOptions.set(name, option);
     return option;
   }
 
   #fill() {
-    if (!this.#replay) return;
-    const { recording, pendingByJob, phases, position } = this.#replay;
+    const replay = this.#replay;
+    if (!replay) return;
+    const [{ recording, position }, clusters] = [replay, clustersInFocus(replay)];
     this.#filledAt = position;
     /** @type {(title: string, kind: Subject["kind"], names: string[]) => HTMLElement | string} */
     const group = (title, kind, names) => {
       const options = names.map((name) => this.#option({ kind, name }));
       return names.length ? element("optgroup", { label: title }, ...options) : "";
     };
-    const jobs = (/** @type {boolean} */ waiting) =>
-      recording.jobs.filter((_, job) => pendingByJob[job] > 0 === waiting);
-    const nodes = recording.nodes.name.filter((_, node) => phases[node] && phases[node] < GONE);
+    /** @type {(owners: Replay[], waiting: boolean) => string[]} */
+    const jobs = (owners, waiting) =>
+      owners.flatMap((owner) => owner.recording.jobs.filter((_, job) => owner.pendingByJob[job] > 0 === waiting));
+    /** @type {(owner: Replay) => string[]} */
+    const pools = (owner) => owner.recording.pools.slice(0, -1).map((pool) => qualified(owner.name, pool));
+    /** @type {(owner: Replay) => string[]} */
+    const nodes = ({ recording: own, phases, name }) =>
+      own.nodes.name.filter((_, node) => phases[node] && phases[node] < GONE).map((node) => qualified(name, node));
+    const clusterNames = replay.clusters.map(({ name }) => name);
     const listsNamespaces = recording.groupNoun === "namespace" || recording.namespaces.length > 1;
     this.root.replaceChildren(
       this.#prompt(),
       this.#option(LATEST_EVENT),
-      group("Jobs that wait", "job", jobs(true)),
+      group("Tasks that wait", "job", jobs(clusters, true)),
+      group(clusters.length ? "Pods that wait" : "Jobs that wait", "job", jobs([replay], true)),
+      group("Ray clusters", "cluster", clusterNames),
+      group("Worker groups", "pool", clusters.flatMap(pools)),
       group("Queues", "queue", recording.groupNoun === "queue" ? recording.queues.name : []),
       group("Namespaces", "namespace", listsNamespaces ? recording.namespaces : []),
-      group("Pools", "pool", recording.pools.slice(0, -1)),
-      group("Nodes that are up", "node", nodes),
-      group("Other jobs", "job", jobs(false)),
+      group("Pools", "pool", pools(replay)),
+      group("Nodes that are up", "node", nodes(replay)),
+      group("Heads and workers", "node", clusters.flatMap(nodes)),
+      group("Other jobs", "job", jobs([...clusters, replay], false)),
     );
     this.choose(this.#subject);
   }

@@ -92,7 +92,7 @@ export type Tail = Pick<Recording, "end" | "jobs" | "jobQueues" | "nodes" | "eve
 };
 
 export interface Subject {
-  kind: "job" | "queue" | "namespace" | "pool" | "node" | "event";
+  kind: "job" | "cluster" | "queue" | "namespace" | "pool" | "node" | "event";
   name: string;
 }
 
@@ -102,6 +102,8 @@ export interface Request {
   question: (Subject & Playhead) | null;
   /** Whether the pending asks by reason are wanted. */
   chart: boolean;
+  /** The Ray cluster that they are wanted for, or empty for the whole run. */
+  cluster: string;
   serial: number;
 }
 
@@ -116,6 +118,7 @@ export interface Reply {
   explained: {
     question: Request["question"];
     headline: string;
+    chain: { lead: string; links: Link[] } | null;
     answers: Answer[];
     fixes: Fix[];
     searching: boolean;
@@ -124,9 +127,11 @@ export interface Reply {
     caveats: string[];
   } | null;
   chart: Chart | null;
+  cluster: string;
 }
 
 export type Answer = Record<"title" | "code" | "noun" | "text" | "note", string> & { count: number; about: Subject[] };
+export type Link = Record<"layer" | "system" | "code" | "text", string> & { about: Subject[]; is_cause: boolean };
 export type Fix = Record<"change" | "gain" | "others" | "flags", string>;
 export type Finding = Record<"code" | "title" | "text", string> & { time: number; subject: Subject | null };
 
@@ -162,10 +167,27 @@ export interface Recording {
   wait: Curve;
   priced: boolean;
   findings: Finding[];
-  feed: { kind: Kind[]; text: string[]; queue: (string | null)[] };
-  charts: Record<"nodes" | "pending" | "preemptions", Chart>;
+  /** `cluster` is the Ray cluster that an entry is about. It is an empty list if the run has none. */
+  feed: { kind: Kind[]; text: string[]; queue: (string | null)[]; cluster: string[] };
+  /** Tasks and pods are there only with Ray clusters. A Ray cluster's own are its tasks, pods and nodes. */
+  charts: Record<"tasks" | "pods" | "nodes" | "pending" | "preemptions", Chart>;
+  clusters: Child[];
+  /** By job, if there are Ray clusters. */
+  podColours: string[];
   /** The first is shown until another is picked. */
   resources: Resource[];
+}
+
+/** A Ray cluster inside Kubernetes. Positions, jobs and hosts are those of the whole run's recording. */
+export interface Child {
+  name: string;
+  /** Its nodes are its head and workers, and its jobs its tasks. It has no feed, findings or closing. */
+  recording: Recording;
+  /** The index of each of its events. */
+  positions: number[];
+  podJobs: number[];
+  /** By its node: see `Stay` in engine/analysis/hosting.py. The host is -1 if its pod is never placed. */
+  stays: Record<"job" | "host" | "since" | "until", number[]>;
 }
 
 /** A value for each event; see `Changes` in engine/analysis/changes.py. A job, node or entry of -1 is none. */
@@ -231,6 +253,8 @@ export interface Key {
   counts: number[];
   /** For preemptions under admission: the system's own word for why. */
   reason: string;
+  /** For tasks and pods, whose members are jobs: what a click asks why about. */
+  subject: [Subject["kind"], string] | null;
 }
 
 export interface Trace {

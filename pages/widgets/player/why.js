@@ -2,10 +2,11 @@
 /** @import { Server } from "./server.js" */
 /** @import { Player } from "./player.js" */
 /** @import { Replay } from "./replay.js" */
+import { ChainView } from "./chain.js";
 import { button, div, element, icon, span } from "./dom.js";
 import { amount, counted } from "./format.js";
 import { Overview } from "./overview.js";
-import { SubjectPicker } from "./subjects.js";
+import { nounOf, SubjectPicker } from "./subjects.js";
 
 /** Lets a run of steps, or a drag of the slider, end before the server is asked. */
 const ASKING_DELAY = 120;
@@ -21,10 +22,26 @@ function singleClickButton(attributes, act, label) {
   return made;
 }
 
+/** @type {(one: Subject | null, other: Subject | null) => boolean} */
+const isSame = (one, other) => one?.kind === other?.kind && one?.name === other?.name;
+
+/**
+ * For each question, the answer that holds for most. The answers on a decision have no count, and are all kept.
+ * @type {(answers: Answer[]) => Answer[]}
+ */
+function mainAnswers(answers) {
+  const groups = [...Map.groupBy(answers, (answer) => answer.title).values()];
+  return groups.flatMap((group) =>
+    group[0].noun ? [group.reduce((most, each) => (each.count > most.count ? each : most))] : group,
+  );
+}
+
 /** Asks the server why about one subject whenever the playhead rests, and shows its answers and their fixes. */
 export class Why {
-  /** @type {Subject | null} */
-  #subject = null;
+  /** @type {Subject[]} The questions that were followed one from another. The last is the one that is asked. */
+  #trail = [];
+  /** @type {Replay | undefined} */
+  #replay;
   #asked = "";
   #timer = 0;
   /** @type {Map<HTMLElement, string>} What each part was last drawn from. */
@@ -35,7 +52,12 @@ export class Why {
   #overview;
   #back;
   #applied = element("div", { class: "applied", role: "status" });
-  #answers = element("div", { class: "answers", "aria-live": "polite" });
+  #way = element("nav", { class: "trail", "aria-label": "The questions so far" });
+  #chain = new ChainView((about) => this.#linksTo(about));
+  #gist = div("gist");
+  #reasons = div("main-reasons");
+  #folded = element("details");
+  #answers = element("div", { class: "answers", "aria-live": "polite" }, this.#gist, this.#reasons, this.#folded);
   #fixes = element("div", { class: "fixes", "aria-live": "polite" });
   #caveats = div("caveats");
   #waiting = div("waiting");
@@ -50,28 +72,44 @@ export class Why {
     this.#server = server;
     this.#picker = new SubjectPicker((subject) => player.ask(subject));
     this.#overview = new Overview(player);
-    const name = "Back to the questions and findings";
-    this.#back = button({ "aria-label": name, title: name }, () => player.ask(null), icon("back"));
+    this.#back = button({}, () => player.ask(this.#trail.at(-2) ?? null, "answer"), icon("back"));
     const choice = div("choice", this.#back, this.#picker.root);
-    this.root = div("why-panel", choice, this.#applied, this.#overview.root, this.#reply);
+    this.root = div("why-panel", choice, this.#way, this.#applied, this.#overview.root, this.#reply);
     server.onReply((reply) => this.#receive(reply));
     this.pick(null);
   }
 
   /** @type {(replay: Replay, resetsView: boolean) => void} */
   load(replay, resetsView) {
+    this.#replay = replay;
     if (resetsView) this.pick(null);
     this.#asked = "";
     this.#picker.load(replay);
     this.#overview.load(replay);
   }
 
-  /** @param {Subject | null} subject */
-  pick(subject) {
-    if (JSON.stringify(subject) !== JSON.stringify(this.#subject)) {
-      for (const part of [this.#answers, this.#fixes]) this.#draw(part, null, () => []);
+  /** @returns {Subject | null} */
+  get #subject() {
+    return this.#trail.at(-1) ?? null;
+  }
+
+  /**
+   * @param {Subject | null} subject
+   * @param {boolean} follows whether it is a step on from the last question, or back to an earlier one
+   */
+  pick(subject, follows = false) {
+    if (!isSame(subject, this.#subject)) {
+      for (const part of [this.#gist, this.#reasons, this.#folded, this.#fixes]) this.#draw(part, null, () => []);
+      [this.#folded.open, this.#reply.scrollTop] = [false, 0];
     }
-    this.#subject = subject;
+    const again = this.#trail.findIndex((each) => isSame(each, subject));
+    const before = follows ? this.#trail.slice(0, again < 0 ? undefined : again) : [];
+    this.#trail = subject ? [...before, subject] : [];
+    this.#way.hidden = this.#trail.length < 2;
+    this.#way.replaceChildren(...before.flatMap((each) => [this.#linkTo(each), "›"]), this.#named(subject));
+    const earlier = before.at(-1);
+    this.#back.ariaLabel = `Back to ${earlier ? this.#named(earlier) : "the questions and findings"}`;
+    this.#back.title = this.#back.ariaLabel;
     this.root.dataset.kind = subject?.kind ?? "";
     this.#picker.choose(subject);
     this.#overview.root.hidden = Boolean(subject);
@@ -100,15 +138,19 @@ export class Why {
       return applied ? [span("text", element("b", {}, "Applied: "), applied), undo] : [];
     });
     if (!explained || JSON.stringify(explained.question) !== this.#asked) return;
-    const { headline, answers, fixes, searching, verdict, caveats } = explained;
+    const { headline, chain, answers, fixes, searching, verdict, caveats } = explained;
     this.#reply.ariaBusy = "false";
-    this.#draw(this.#answers, [headline, answers], () => [
+    this.#draw(this.#gist, [headline, chain], () => [
       element("p", { class: "standing" }, headline),
-      ...[...Map.groupBy(answers, (answer) => answer.title)].flatMap(([title, group]) => [
-        element("h4", {}, title),
-        ...group.map((answer) => this.#answer(answer)),
-      ]),
+      ...(chain ? [element("p", { class: "lead" }, chain.lead), this.#chain.load(chain.links)] : []),
     ]);
+    const main = chain ? [] : mainAnswers(answers);
+    const rest = answers.filter((answer) => !main.includes(answer));
+    const summary = chain ? `All its reasons in detail (${rest.length})` : counted(rest.length, "more reason");
+    this.#draw(this.#reasons, main, () => this.#underTitles(main));
+    this.#draw(this.#folded, [summary, rest], () =>
+      rest.length ? [element("summary", {}, summary), ...this.#underTitles(rest)] : [],
+    );
     this.#draw(this.#caveats, caveats, () => caveats.map((sentence) => element("p", {}, sentence)));
     this.#draw(this.#fixes, [fixes, searching, verdict], () => {
       const status = searching ? span("searching", "trying changes…") : span("muted", "each was simulated first");
@@ -128,20 +170,47 @@ export class Why {
     this.#drawn.set(part, state);
   }
 
+  /** @param {Subject | null} subject */
+  #named(subject) {
+    return subject ? `${nounOf(subject, this.#replay)} ${subject.name}`.trim() : "";
+  }
+
+  /** @type {(subject: Subject, label?: string) => HTMLElement} */
+  #linkTo(subject, label = this.#named(subject)) {
+    return singleClickButton({ class: "link" }, () => this.#player.ask(subject, "answer"), label);
+  }
+
+  /**
+   * Where there are Ray clusters, a bare name would not say which layer it leads to.
+   * @param {Subject[]} about
+   */
+  #linksTo(about) {
+    const others = about.filter((each) => !isSame(each, this.#subject));
+    const links = others.slice(0, MOST_LINKS).map((each, place) => {
+      const isBare = !this.#replay?.clusters.length || others[place - 1]?.kind === each.kind;
+      return this.#linkTo(each, isBare ? each.name : this.#named(each));
+    });
+    const more = others.length > MOST_LINKS ? `and ${amount(others.length - MOST_LINKS)} more` : "";
+    return links.length ? div("links", "Ask about", ...links, more) : "";
+  }
+
+  /** @param {Answer[]} answers */
+  #underTitles(answers) {
+    return [...Map.groupBy(answers, (answer) => answer.title)].flatMap(([title, group]) => [
+      element("h4", {}, title),
+      ...group.map((answer) => this.#answer(answer)),
+    ]);
+  }
+
   /** @param {Answer} answer */
   #answer({ code, count, noun, text, note, about }) {
-    const others = about.filter(({ name }) => name !== this.#subject?.name);
-    const links = others
-      .slice(0, MOST_LINKS)
-      .map((subject) => button({ class: "link" }, () => this.#player.ask(subject), subject.name));
-    const more = others.length > MOST_LINKS ? `and ${amount(others.length - MOST_LINKS)} more` : "";
     return element(
       "div",
       { class: "answer", "data-code": code },
       noun ? span("count", counted(count, noun)) : "",
       text,
       note ? span("note", ` ${note}`) : "",
-      links.length ? div("links", "Ask about", ...links, more) : "",
+      this.#linksTo(about),
     );
   }
 

@@ -12,12 +12,15 @@ from engine.api.acting import (
     changeable,
     changed_limits,
     changed_settings,
+    child_with_job,
+    child_with_pods,
     job_to_copy,
     jobs_to_cancel,
     nodes_up,
     pool_sizes,
     possible_faults,
     queues_with_limits,
+    ray_nodes_up,
     sizes_at,
     some_job_can,
     suspended_at,
@@ -29,7 +32,10 @@ from engine.api.scenarios import Scenario
 from ..text import escape_markdown
 from .act_fields import Fields
 
-Addition = tuple[Literal["jobs", "actions"], dict[str, object]]
+_Section = Literal["jobs", "actions"]
+Addition = tuple[_Section, dict[str, object]] | tuple[_Section, dict[str, object], str]
+"""The third is the Ray cluster that it goes into."""
+_NO_RAY_CLUSTER = "No Ray cluster is up at this moment."
 Form = Callable[[Run, int, Fields], Addition | str]
 """It draws its fields, or else returns why the action is not possible."""
 
@@ -72,11 +78,44 @@ def _pick_job_to_copy(scenario: Scenario, queue: str) -> Job | None:
     return jobs.get(name)
 
 
+def _submit_tasks(run: Run, time: int, fields: Fields) -> Addition | str:
+    if not (clusters := ray_nodes_up(run, time)):
+        return _NO_RAY_CLUSTER
+    with st.container(horizontal=True):
+        name = fields.text("Name", NewJob.free_name(run.scenario))
+        cluster = st.selectbox("Ray cluster", clusters)
+    with st.container(horizontal=True):
+        count = fields.whole_number("Tasks", 10, least=1, help="How many identical tasks the job has.")
+        runtime = fields.runtime("Runtime", _usual_runtime(run), help="How long each task runs: 90s, 1h30m or forever.")
+    inside = run.children[cluster].scenario
+    job = NewJob.like(inside, next(iter(inside.jobs), None))
+    resources = fields.amounts("per task", job.resource_names(inside), job.resources, cluster, "none")
+    return "jobs", {"name": name, "count": count, "runtime": runtime, "resources": resources}, cluster
+
+
+def _kill_ray_node(run: Run, time: int, fields: Fields) -> Addition | str:
+    if not (clusters := ray_nodes_up(run, time)):
+        return _NO_RAY_CLUSTER
+    with st.container(horizontal=True):
+        cluster = st.selectbox("Ray cluster", clusters)
+        nodes = clusters[cluster]
+        node = st.selectbox("Worker or head", nodes, format_func=lambda name: f"{name} ({nodes[name]})")
+    st.caption(
+        "Its pod fails at once. A worker's tasks are retried if they have retries left. With the head, the cluster "
+        "loses its drivers and their work."
+    )
+    return "actions", {"do": "fail_node", "node": node}, cluster
+
+
 def _cancel_job(run: Run, time: int, fields: Fields) -> Addition | str:
     noun = run.scenario.placement.ask_noun
     if not (states := jobs_to_cancel(run, time)):
         return f"No job has {noun}s running, pending or still to come at this moment."
     job = st.selectbox("Job", states, format_func=lambda name: f"{name} ({states[name]})")
+    if child := child_with_pods(run.scenario, job):
+        st.caption(f"Ray cluster {escape_markdown(child.name)} is deleted, with its pods and its tasks.")
+        return "actions", {"do": "cancel", "job": job}
+    noun = "task" if child_with_job(run.scenario, job) else noun
     has_grace = any(each.grace_period for each in run.scenario.jobs if each.name == job)
     graceful = has_grace and st.toggle("With grace periods, as kubectl delete does")
     when = "once their grace period is over" if graceful else "at once"
@@ -88,17 +127,26 @@ def _resize_job(run: Run, time: int, fields: Fields) -> Addition | str:
     sizes = sizes_at(run, time)
     with st.container(horizontal=True):
         job = st.selectbox("Job", sizes, format_func=lambda name: f"{name} (now {sizes[name]:,})")
-        size = fields.whole_number("Pods", sizes[job], least=0, owner=job)
+        is_group = child_with_pods(run.scenario, job) is not None
+        label, noun = ("Replicas", "replica") if is_group else ("Pods", "pod")
+        size = fields.whole_number(label, sizes[job], least=0, owner=job)
     if size == sizes[job]:
-        fields.problems.append(Problem("Pods", f"{job} is already set to {counted(size, 'pod')}. Give another number."))
-    st.caption("This sets the replicas of a Deployment or StatefulSet, or the parallelism of a Job.")
+        fields.problems.append(Problem(label, f"{job} is already set to {counted(size, noun)}. Give another number."))
+    if is_group:
+        st.caption("This sets the replicas of a worker group. If Ray's autoscaler is on, it may undo that.")
+    else:
+        st.caption("This sets the replicas of a Deployment or StatefulSet, or the parallelism of a Job.")
     return "actions", {"do": "resize", "job": job, "to": size}
 
 
 def _suspend_job(run: Run, time: int, fields: Fields) -> Addition | str:
     verbs = {name: "resume" if is_suspended else "suspend" for name, is_suspended in suspended_at(run, time).items()}
-    job = st.selectbox("Job", verbs, format_func=lambda name: f"{verbs[name].capitalize()} {name}")
-    st.caption("A suspended Job's pods stop, which counts as no failure. It creates new ones when it is resumed.")
+    clusters = {view.child.pods.head: f"Ray cluster {name}" for name, view in run.children.items()}
+    job = st.selectbox("Job", verbs, format_func=lambda name: f"{verbs[name].capitalize()} {clusters.get(name, name)}")
+    if job in clusters:
+        st.caption("A suspended Ray cluster loses all its pods. Its unfinished work starts again when it is resumed.")
+    else:
+        st.caption("A suspended Job's pods stop, which counts as no failure. It creates new ones when it is resumed.")
     return "actions", {"do": verbs[job], "job": job}
 
 
@@ -203,11 +251,13 @@ def _usual_runtime(run: Run) -> str:
 def forms_for(scenario: Scenario) -> dict[str, Form]:
     """By title. Those for a job's controller are there only if some job has such a controller."""
     forms: dict[str, Form | None] = {
+        "Submit tasks": _submit_tasks if scenario.ray_clusters else None,
         "Submit a job": _submit_job,
         "Cancel a job": _cancel_job,
         "Resize a job": _resize_job if some_job_can(scenario, "resize") else None,
         "Suspend or resume": _suspend_job if some_job_can(scenario, "suspend") else None,
         "Resize a pool": _resize_pool,
+        "Kill a worker or the head": _kill_ray_node if scenario.ray_clusters else None,
         "Fail a node": _fail_node,
         "Change a queue's limits": None if scenario.goes_by_namespace else _change_limits,
         "Cause a fault": _cause_fault,

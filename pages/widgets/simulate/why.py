@@ -20,7 +20,8 @@ def serve_questions(recorded: RecordedRun, digest: str) -> None:
     if request.get("digest") != digest:  # It is about the run before this one.
         request = {}
     explained = answerer.explain(request.get("question"))
-    chart, awaits_chart, failure = answerer.chart_by_reason(bool(request.get("chart")))
+    cluster = str(request.get("cluster", ""))
+    chart, awaits_chart, failure = answerer.chart_by_reason(bool(request.get("chart")), cluster)
     if failure:
         st.toast(failure)
     reply = {
@@ -29,6 +30,7 @@ def serve_questions(recorded: RecordedRun, digest: str) -> None:
         "applied": _applied_fix(),
         "explained": explained,
         "chart": chart,
+        "cluster": cluster,
         "more": awaits_chart or bool(explained and explained["searching"]),
     }
     clicked_fix, clicked_undo = send_reply(reply)
