@@ -17,7 +17,7 @@ _MOST_KEYS = 8
 _FIRST_SLOT = 2
 """The palette's first colours are left to the queues."""
 _OTHER_PODS = "#b3a58f"
-_WORDS = {"waiting": "pending", "held": "held for quota", "starting": "starting up"}
+_WORDS = {"unstarted": "pending", "held": "held for quota", "starting": "starting up"}
 
 
 def pod_colours(scenario: Scenario) -> dict[str, str]:
@@ -43,7 +43,7 @@ def tasks_chart(timelines: Timelines, cluster: str = "") -> Chart:
         keys = [Key(name, nth_colour(next(slots)), own, subject=("cluster", name)) for name, own in jobs.items()]
     states: dict[str, Callable[[Key], pd.Series]] = {
         "running": lambda key: timelines.tasks(key.members, "running"),
-        "waiting": lambda key: timelines.tasks(key.members, "pending"),
+        "unstarted": lambda key: timelines.tasks(key.members, "pending"),
     }
     return _stacked(timelines, _at_most(keys, noun), states, "tasks", "No task is submitted during the run.")
 
@@ -75,7 +75,7 @@ def pods_chart(timelines: Timelines, cluster: str = "") -> Chart:
     states: dict[str, Callable[[Key], pd.Series]] = {
         "running": lambda key: less(timelines.asks(key.members, "running"), timelines.starting(key.members)),
         "starting": lambda key: timelines.starting(key.members),
-        "waiting": lambda key: less(timelines.asks(key.members, "pending"), timelines.asks(key.members, "held")),
+        "unstarted": lambda key: less(timelines.asks(key.members, "pending"), timelines.asks(key.members, "held")),
         "held": lambda key: timelines.asks(key.members, "held"),
     }
     return _stacked(timelines, keys, states, "pods", "No pod is created during the run.")

@@ -57,7 +57,7 @@ def chart_by_reason(run: Run, cluster: str = "") -> dict[str, Any]:
 def _contents(run: Run) -> dict[str, Any]:
     timelines = Timelines(run)
     entries = [] if run.is_partial else feed(run)  # It is half of the size, and a partial run is soon replaced.
-    owners = {job: name for name, view in run.children.items() for job in view.child.pods.names()}
+    owners = _owners(run)
     charts = {"nodes": nodes_chart, "pending": pending_chart, "preemptions": preemptions_chart}
     charts |= {"tasks": tasks_chart, "pods": pods_chart} if run.children else {}
     colours = pod_colours(run.scenario) if run.children else {}
@@ -66,10 +66,19 @@ def _contents(run: Run) -> dict[str, Any]:
     return contents | {
         "start": _start(run.events),
         "closing": closing(run, timelines.changes.summary),
-        "findings": list(map(_finding, findings(run))),
+        "findings": [_finding(each, owners) for each in findings(run)],
         "charts": {name: _chart(make(timelines)) for name, make in charts.items()},
         "podColours": [colours[job.name] for job in timelines.jobs if colours],
         "clusters": [_child(timelines, name) for name in run.children],
+    }
+
+
+def _owners(run: Run) -> dict[str, str]:
+    """The child cluster of each job of tasks, and of each job of a child cluster's pods."""
+    return {
+        job: name
+        for name, view in run.children.items()
+        for job in (*view.child.pods.names(), *(each.name for each in view.scenario.jobs_with_children()))
     }
 
 
@@ -161,7 +170,7 @@ def _resource(timelines: Timelines, name: str) -> dict[str, Any]:
     }
 
 
-def _finding(finding: Finding) -> dict[str, Any]:
+def _finding(finding: Finding, owners: dict[str, str]) -> dict[str, Any]:
     named = {"job": finding.job, "queue": finding.queue, "pool": finding.pool}
     subject = next(({"kind": kind, "name": name} for kind, name in named.items() if name), None)
     return {
@@ -170,6 +179,7 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "text": finding.text,
         "time": finding.time,
         "subject": subject,
+        "cluster": owners.get(finding.job or "") or (finding.pool or "").rpartition("/")[0],
     }
 
 

@@ -71,6 +71,7 @@ def waits_by_position(run: Run, readings: Mapping[int, Reading]) -> dict[Wait, d
     """Each reason's asks at each position of the log where their number changes. They add up to the asks pending.
 
     From one reading to the next, a job's asks keep their reasons, and those that arrive join them.
+    For a child cluster the positions are its parent's, since the reasons change with the parent's events too.
     """
     steps: dict[Wait, dict[int, int]] = {}
     now, total, position = dict[str, Counter[Wait]](), Counter[Wait](), 0
@@ -81,7 +82,7 @@ def waits_by_position(run: Run, readings: Mapping[int, Reading]) -> dict[Wait, d
             total[wait] += asks
             steps.setdefault(wait, {})[position] = total[wait]
 
-    for time, group in groupby(_unwrapped(run), attrgetter("time")):
+    for time, group in groupby(_in_whole_log(run), attrgetter("time")):
         instant, reading = list(group), readings.get(time)
         leaving = {(event.job, event.ask) for event in instant if stops_being_pending(event)}
         newest = {event.job: event.asks.start for event in reversed(instant) if isinstance(event, AsksSubmitted)}
@@ -105,6 +106,14 @@ def waits_by_position(run: Run, readings: Mapping[int, Reading]) -> dict[Wait, d
 def _unwrapped(run: Run) -> Iterator[Event]:
     """Jobs' names are unique over all clusters, but asks' ids are not."""
     return (event.event if isinstance(event, ChildClusterEvent) else event for event in run.events)
+
+
+def _in_whole_log(run: Run) -> Iterator[Event]:
+    """For a child cluster, a blank event stands for each that is not its own."""
+    if not isinstance(run, ChildRun):
+        return _unwrapped(run)
+    own = dict(zip(run.positions, run.events, strict=True))
+    return (own.get(index) or Event(event.time) for index, event in enumerate(run.parent.events))
 
 
 def _moments(run: Run) -> dict[int, int]:

@@ -9,8 +9,8 @@ import { counter } from "./stack.js";
 
 /** @type {Record<ChartName, string[]>} The roles of the traces that each chart's key has columns for. */
 const COLUMNS = {
-  tasks: ["running", "waiting"],
-  pods: ["running", "starting", "waiting", "held"],
+  tasks: ["running", "unstarted"],
+  pods: ["running", "starting", "unstarted", "held"],
   nodes: ["ready", "booting", "draining"],
   use: ["use", "reported", "admitted", "borrowed", "guaranteed", "max"],
   pending: ["pending", "held", "unplaced"],
@@ -23,7 +23,7 @@ const HEADINGS = {
   max: "max",
   pending: "now",
   victims: "so far",
-  waiting: "pending",
+  unstarted: "pending",
 };
 /** @type {Record<string, string>} */
 const UNDER_ADMISSION = { admitted: "adm.", borrowed: "borr.", guaranteed: "nom.", max: "limit", unplaced: "no node" };
@@ -154,7 +154,7 @@ export class Legend {
     const inLayer = this.#layer && counter(whole, this.#layer);
     const byQueue = this.#name === "use" ? replay.useByQueue(resource) : replay.pendingByQueue;
     for (const { key, members, traces, cells, row } of this.#lines) {
-      const passed = firstIndex(key.positions.length, (index) => key.positions[index] > replay.position);
+      const passed = firstIndex(key.positions.length, (index) => key.positions[index] > whole.position);
       // A reason that has no band in the chart is listed only while it holds.
       const isIdleReason = key.counts.length > 0 && !key.counts[passed - 1];
       row.hidden = isIdleReason && !traces.size;

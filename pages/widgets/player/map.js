@@ -170,7 +170,7 @@ export class NodeMap {
       if (part === "victims") hatch(pen, [x, top, side, Math.round(bottom) - top], recording.queues.colour[queue], 1);
       bottom -= share * scale;
     }
-    if (phases[node] !== READY) hatch(pen, [x, y, side, side], ink, 0.4);
+    if (phases[node] !== READY) hatch(pen, [x, y, side, side], ink, slots ? 0.22 : 0.4);
     if (recording.nodes.cordoned[node]) cross(pen, [x, y, side], ink);
   }
 

@@ -28,7 +28,8 @@ export class Overview {
   }
 
   /** @param {Replay} replay */
-  load({ recording: { findings } }) {
+  load({ recording, focus }) {
+    const findings = recording.findings.filter(({ cluster }) => !focus || !cluster || cluster === focus.name);
     this.#findings.replaceChildren(
       element("h4", {}, "Worth a look in this run"),
       ...findings.map((finding) => this.#finding(finding)),

@@ -38,7 +38,7 @@ export function counter(replay, layer) {
     const [owner, job] = replay.jobs.get(name) ?? [replay, -1];
     const notJoined = owner === replay ? starting[job] : 0;
     if (state === "running") return owner.runningByJob[job] - notJoined;
-    if (state === "waiting") return owner.pendingByJob[job] - owner.heldByJob[job];
+    if (state === "unstarted") return owner.pendingByJob[job] - owner.heldByJob[job];
     return state === "held" ? owner.heldByJob[job] : notJoined;
   };
   return (jobs, state) => sum(jobs.map((name) => count(name, state)));

@@ -133,7 +133,7 @@ export interface Reply {
 export type Answer = Record<"title" | "code" | "noun" | "text" | "note", string> & { count: number; about: Subject[] };
 export type Link = Record<"layer" | "system" | "code" | "text", string> & { about: Subject[]; is_cause: boolean };
 export type Fix = Record<"change" | "gain" | "others" | "flags", string>;
-export type Finding = Record<"code" | "title" | "text", string> & { time: number; subject: Subject | null };
+export type Finding = Record<"code" | "title" | "text" | "cluster", string> & { time: number; subject: Subject | null };
 
 export interface Relay {
   data: Reply;
