@@ -71,7 +71,8 @@ def test_the_map_has_each_running_pod_once_although_the_head_is_lost(ray):
 def test_the_mean_wait_bends_where_a_task_starts(run):
     wait = contents(run)["wait"]
     starts = {event.time for event in run.children["ray"].events if isinstance(event, AskPlaced)}
-    assert starts and starts <= set(accumulate(wait["time"]))
+    assert starts
+    assert starts <= set(accumulate(wait["time"]))
 
 
 def test_a_ray_clusters_key_by_reason_changes_with_its_pods_although_nothing_happens_inside_it():

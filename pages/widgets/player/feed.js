@@ -143,7 +143,9 @@ export class Feed {
   /** @type {(replay: Replay, entry: number) => HTMLElement} */
   #row(replay, entry) {
     const { kind, text, queue } = replay.recording.feed;
-    const [, what, why] = /** @type {string[]} */ (/^((?:Ray cluster \S+: )?.*?)((?::|\. The first:) .*)?$/s.exec(text[entry]));
+    const [, what, why] = /** @type {string[]} */ (
+      /^((?:Ray cluster \S+: )?.*?)((?::|\. The first:) .*)?$/s.exec(text[entry])
+    );
     const row = button(
       { class: "entry", "data-kind": kind[entry] },
       () => this.#player.seekEntry(entry),

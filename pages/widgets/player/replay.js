@@ -52,6 +52,7 @@ export class Replay {
    */
   constructor(recording, child) {
     const { events, feed, jobQueues, nodes, pools, queues } = recording;
+    /** @type {Recording} */
     this.recording = recording;
     this.child = child;
     this.name = child?.name ?? "";
@@ -59,7 +60,7 @@ export class Replay {
     this.clusters = recording.clusters.map((each) => new Replay(each.recording, each));
     /** @type {Map<string, [Replay, number]>} By name: the replay that counts a job, and its number there. */
     this.jobs = new Map();
-    for (const owner of /** @type {Replay[]} */ ([this, ...this.clusters]))
+    for (const owner of [this, ...this.clusters])
       owner.recording.jobs.forEach((name, job) => this.jobs.set(name, [owner, job]));
     this.length = events.time.length;
     this.runningByJob = new Int32Array(jobQueues.length);
