@@ -103,6 +103,11 @@ class Run:
                 views[event.cluster].positions.append(position)
         return views
 
+    @property
+    def has_layers(self) -> bool:
+        """Whether it has child clusters and sees inside them. A recording of a real cluster sees only their pods."""
+        return bool(self.children) and not self.is_observed
+
     def _keep_timing_out(self) -> bool:
         causes = (event.cause for event in reversed(self.events) if isinstance(event, Noted))
         stops = (each for each in causes if isinstance(each, ApplicationStopped) and each.job in self._unfinishable)

@@ -20,12 +20,12 @@ def closing(run: Run, summary: dict[str, Any]) -> str:
         ending = "The recording ends here"
     if run.is_partial:
         ending = "The charts end here, although the run is not over"
-    work = _work_of_stack(run) if run.children else {run.scenario.placement.ask_noun: [summary]}
+    work = _work_of_stack(run) if run.has_layers else {run.scenario.placement.ask_noun: [summary]}
     if not (fates := {noun: text for noun, figures in work.items() if (text := _fates(noun, figures))}):
         return f"{ending}. No {next(iter(work))} arrived."
     sentences = [f"{ending}: {'; '.join(fates.values())}."]
     if summary["wait_p95"]:
-        which = "tasks and pods" if run.children else f"{next(iter(work))}s"
+        which = "tasks and pods" if run.has_layers else f"{next(iter(work))}s"
         sentences.append(f"The slowest 5% of {which} to start waited {format_clock(summary['wait_p95'])} or more.")
     resource = first_resource(run.scenario)
     if lost := round(summary["lost_hours"].get(resource, 0) / unit_of(resource).size, 1):

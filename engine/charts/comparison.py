@@ -54,7 +54,7 @@ def shared_timelines(
     """
     unit, whose = unit_of(resource), f" of {comparison.groups.named(queue)}" if queue else ""
     use = f"{unit.title} use{whose}{f' in flavor {flavor}' if flavor else ''} ({unit.name})"
-    has_layers = any(each.run.children for each in timelines)
+    has_layers = any(each.run.has_layers for each in timelines)
     layers = [f"{title}{whose}" for title in _LAYERS] if has_layers else []
     pending = f"Pending {'pod' if has_layers else comparison.ask_noun}s{whose}"
     titles = [*layers, "Nodes, up or booting", use, pending, "Cost so far"]
@@ -144,7 +144,7 @@ def _by_run(comparison: Comparison, if_alone: str) -> dict[str, Splits]:
 
 def run_charts(timelines: Timelines, resource: str) -> dict[str, Plot]:
     """The Simulate page's charts by title, each with a legend and a time axis of its own."""
-    layers = {"Ray tasks": tasks_chart, "Pods": pods_chart} if timelines.run.children else {}
+    layers = {"Ray tasks": tasks_chart, "Pods": pods_chart} if timelines.run.has_layers else {}
     charts = {
         **{title: make(timelines) for title, make in layers.items()},
         "Nodes": nodes_chart(timelines),

@@ -59,8 +59,8 @@ def _contents(run: Run) -> dict[str, Any]:
     entries = [] if run.is_partial else feed(run)  # It is half of the size, and a partial run is soon replaced.
     owners = _owners(run)
     charts = {"nodes": nodes_chart, "pending": pending_chart, "preemptions": preemptions_chart}
-    charts |= {"tasks": tasks_chart, "pods": pods_chart} if run.children else {}
-    colours = pod_colours(run.scenario) if run.children else {}
+    charts |= {"tasks": tasks_chart, "pods": pods_chart} if run.has_layers else {}
+    colours = pod_colours(run.scenario) if run.has_layers else {}
     contents = _cluster(timelines, entries)
     contents["feed"]["cluster"] = [each.cluster or owners.get(each.job or "", "") for each in entries if owners]
     return contents | {
@@ -69,7 +69,7 @@ def _contents(run: Run) -> dict[str, Any]:
         "findings": [_finding(each, owners) for each in findings(run)],
         "charts": {name: _chart(make(timelines)) for name, make in charts.items()},
         "podColours": [colours[job.name] for job in timelines.jobs if colours],
-        "clusters": [_child(timelines, name) for name in run.children],
+        "clusters": [_child(timelines, name) for name in run.children if run.has_layers],
     }
 
 
