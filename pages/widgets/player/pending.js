@@ -72,6 +72,7 @@ export class PendingPods {
     const name = pod ? `${pod}${others}` : `${counted(count, "pod")} of ${job}, not yet created`;
     const [first, ...rest] = answer?.sentences.map((sentence) => element("p", {}, sentence)) ?? [];
     const more = rest.length ? element("details", {}, element("summary", {}, "More"), ...rest) : "";
+    /** @type {(Node | string)[]} */
     let ours = [first ?? span("muted", hasFailed ? "It has no answer." : "Working it out…"), more];
     if (this.following) ours = [button({ class: "link" }, () => this.#pause(), "Pause for an answer")];
     return div(
