@@ -109,10 +109,10 @@ class ChangeReader:
 
     def extend(self, scenario: Scenario) -> None:
         """For a recording that has gained jobs or pools. The ledger counts their asks, but not what those request."""
-        ledger, groups = self.ledger, scenario.groups()
+        ledger, groups, nothing = self.ledger, scenario.groups(), self.ledger.space.zero
         for job in scenario.jobs[len(self._job_numbers) :]:
             self._job_numbers[job.name] = len(self._job_numbers)
-            ledger.jobs[job.name] = JobTally(groups.of(job), ledger.space.zero, job.controller == "DaemonSet")
+            ledger.jobs[job.name] = JobTally(groups.of(job), nothing, nothing, job.controller == "DaemonSet")
         for pool in scenario.pools:
             ledger.pools.setdefault(pool.name, PoolTally())
 

@@ -32,6 +32,8 @@ from .preemptions import preemptions_chart
 from .queues import first_resource, flavors_to_pick, pending_chart, use_chart
 from .reasons import reasons_chart
 
+NO_ZONE = "No zone"
+
 
 @dataclass(frozen=True)
 class Recording:
@@ -51,7 +53,7 @@ def record(run: Run) -> Recording:
 
 def chart_by_reason(run: Run, cluster: str = "") -> dict[str, Any]:
     """It is not part of the recording, since it needs a replay and few people open it."""
-    return _chart(reasons_chart(Timelines(run.children.get(cluster, run))))
+    return chart_data(reasons_chart(Timelines(run.children.get(cluster, run))))
 
 
 def _contents(run: Run) -> dict[str, Any]:
@@ -67,7 +69,7 @@ def _contents(run: Run) -> dict[str, Any]:
         "start": _start(run.events),
         "closing": closing(run, timelines.changes.summary),
         "findings": [_finding(each, owners) for each in findings(run)],
-        "charts": {name: _chart(make(timelines)) for name, make in charts.items()},
+        "charts": {name: chart_data(make(timelines)) for name, make in charts.items()},
         "podColours": [colours[job.name] for job in timelines.jobs if colours],
         "clusters": [_child(timelines, name) for name in run.children if run.has_layers],
     }
@@ -91,7 +93,7 @@ def _child(parent: Timelines, name: str) -> dict[str, Any]:
     return {
         "name": name,
         "recording": _cluster(timelines, [])
-        | {"charts": {title: _chart(make(parent, name)) for title, make in charts.items()}},
+        | {"charts": {title: chart_data(make(parent, name)) for title, make in charts.items()}},
         "positions": np.diff(view.positions, prepend=0).tolist(),
         "podJobs": [jobs[job] for job in view.child.pods.names() if job in jobs],
         "stays": {
@@ -126,12 +128,12 @@ def _cluster(timelines: Timelines, entries: list[Entry]) -> dict[str, Any]:
         },
         "namespaces": scenario.namespaces(),
         "pools": [*(pool.name for pool in scenario.pools), HEAD],
-        "zones": [zone or "No zone" for zone in zones] if any(zones) else [],
+        "zones": [zone or NO_ZONE for zone in zones] if any(zones) else [],
         "jobs": [job.name for job in timelines.jobs],
         "jobQueues": [queue_numbers[timelines.groups.of(job)] for job in timelines.jobs],
         "nodes": {
             "name": list(changes.nodes),
-            "machine": list(map(_machine, changes.machines)),
+            "machine": list(map(machine_text, changes.machines)),
             "pool": [pool_numbers[pool] for pool in changes.nodes.values()],
             "zone": [zones[zone] for zone in in_zones],
             "cordoned": [int(launch.unschedulable) for launch in changes.launches],
@@ -162,9 +164,9 @@ def _resource(timelines: Timelines, name: str) -> dict[str, Any]:
         "perAsk": (timelines.ask_sizes(name) / unit.size).tolist(),
         "perNode": [machine.resources.get(name, 0) / unit.size for machine in timelines.changes.machines],
         "lent": name == LENT_RESOURCE,
-        "chart": _chart(use_chart(timelines, name)),
+        "chart": chart_data(use_chart(timelines, name)),
         "flavors": [
-            {"name": flavor, "chart": _chart(use_chart(timelines, name, flavor))}
+            {"name": flavor, "chart": chart_data(use_chart(timelines, name, flavor))}
             for flavor in flavors_to_pick(timelines, name)
         ],
     }
@@ -183,12 +185,12 @@ def _finding(finding: Finding, owners: dict[str, str]) -> dict[str, Any]:
     }
 
 
-def _machine(machine: Machine) -> str:
+def machine_text(machine: Machine) -> str:
     price = f"${machine.price_per_hour:,.2f} an hour" if machine.price_per_hour else ""
     return ", ".join(filter(None, [machine.instance_type, "spot" if machine.spot else "", price]))
 
 
-def _chart(chart: Chart) -> dict[str, Any]:
+def chart_data(chart: Chart) -> dict[str, Any]:
     return {"figure": chart.figure.to_plotly_json(), "keys": [asdict(key) for key in chart.keys], "empty": chart.empty}
 
 

@@ -17,11 +17,7 @@ from ..scenario.model.pods import ZONE
 from ..simulation.events import AskPreempted
 from .chart import unit_of
 from .preemptions import preemptions_chart
-from .recording import Recording, record
-from .recording import _chart as chart_data
-from .recording import _machine as machine_text
-
-NO_ZONE = "No zone"
+from .recording import NO_ZONE, Recording, chart_data, machine_text, record
 
 
 class _Named(msgspec.Struct):
