@@ -96,6 +96,8 @@ class Lifecycle:
             if source.is_active:
                 workload.deactivated_after = 0
             else:
+                if workload.wanted or workload.state is State.BACKOFF:  # To Kueue this is as good as its end.
+                    self.plan_return(self._trees[workload.member.path], now)
                 workload.requeues, workload.requeue_at = 0, None
             workload.state, workload.resizes = self.waiting_state(workload), source.resizes
             self._want(workload, source.pod_counts() if workload.state is State.QUEUED else {})

@@ -90,10 +90,8 @@ class Nomination:
         booked = {}
         for pair, amount in self.usage.items():
             unused, limit = member.quota[pair] - member.usage[pair], member.borrowing_limit.get(pair)
-            if not self.level:
-                booked[pair] = max(min(amount, unused), 0)
-            else:
-                booked[pair] = amount if limit is None else min(amount, unused + limit)
+            most = unused if not self.level else amount if limit is None else unused + limit
+            booked[pair] = max(min(amount, most), 0)
         return booked
 
 
@@ -121,11 +119,13 @@ class Nominator:
         return nomination
 
     def _assign_pod_set(self, nomination: Nomination, queue: ClusterQueue, job: JobState, pods: int) -> bool:
+        """A pod set counts only once all its groups have flavors."""
         needs, later = queue.needs(job), {}
+        chosen: list[ResourceCheck] = []
+        requests: dict[str, int] = {}
         if needs.uncovered:
             nomination.uncovered = job, needs.uncovered
             return False
-        pod_usage = nomination.pod_usage[job] = {}
         for number, group in enumerate(needs.groups):
             first = nomination.workload.first_flavors.get((job, number), 0)
             check = self._choose_flavor(nomination, job, pods, group, first)
@@ -134,11 +134,14 @@ class Nominator:
                 return False
             if first + len(check.tried) < len(group.flavors):
                 later[job, number] = first + len(check.tried)
-            for each in check.chosen.resources:
-                pod_usage[each.pair], nomination.usage[each.pair] = group.requests[each.pair[1]], each.request
-                nomination.level = max(nomination.level, each.level)
-                if each.mode is not Mode.FIT:
-                    nomination.contested[each.pair] = None
+            chosen += check.chosen.resources
+            requests |= group.requests
+        pod_usage = nomination.pod_usage[job] = {}
+        for pair, request, _, _, mode, level, _ in chosen:
+            pod_usage[pair], nomination.usage[pair] = requests[pair[1]], request
+            nomination.level = max(nomination.level, level)
+            if mode is not Mode.FIT:
+                nomination.contested[pair] = None
         nomination.later_flavors |= later
         return True
 
