@@ -7,6 +7,27 @@ SPAN_SECONDS = 6 * 3600
 LEAVES = [f"root.{parent}.q{index}" for parent in "ab" for index in range(5)]
 
 
+def own_shapes(size=1.0, *, has_kueue):
+    """A day of 10,000 jobs of their own shapes that ask for 110% of 200 nodes. Kueue has 300 queues in one tree."""
+    draw, count, nodes = random.Random(1), round(10_000 * size), round(200 * size)
+    paths = [f"root.org{index % 10}.team{index:04}" for index in range(round(300 * size))]
+    mean_runtime, cpus = 1.1 * nodes * 64 * 86400 / (count * 3.75 * 4.5), nodes * 64 // len(paths)
+    jobs = []
+    for index in range(count):
+        queue = paths[int(len(paths) * draw.random() ** 2)]
+        job = {"name": f"j{index}", "at": draw.randrange(86400), "count": draw.choice([1, 2, 4, 8])}
+        job["resources"] = {"cpu": draw.randint(1, 8), "memory": f"{draw.randint(1, 24)}Gi"}
+        job["runtime"] = 1 + int(draw.expovariate(1 / mean_runtime))
+        jobs.append(job | ({"queue": queue} if has_kueue else {}))
+    pool = {"name": "n", "resources": {"cpu": 64, "memory": "256Gi"}, "initial": nodes}
+    data = {"duration": "1d", "pools": [pool], "scheduler": {"kind": "kube-scheduler"}, "jobs": jobs}
+    if has_kueue:
+        queues = [{"path": path, "nominal_quota": {"cpu": cpus, "memory": f"{4 * cpus}Gi"}} for path in paths]
+        data["scheduler"]["queues"] = [{"path": "root", "is_cohort": True}, *queues]
+        data["admission"] = {"kind": "kueue"}
+    return data
+
+
 def load(kind, size=1.0):
     """`queues`: ten YuniKorn queues contend for a fixed cluster. `ray`: Ray follows a load that rises and falls."""
     draw, nodes, jobs = random.Random(0), round(1000 * size), []

@@ -8,7 +8,6 @@ from engine.analysis.findings import findings
 from engine.scenario.editing.unused_labels import without_unused_labels
 from engine.simulation.events import AskPlaced, NodeLaunched, Noted, QuotaReleased, WorkloadAdmitted, WorkloadEvicted
 from engine.systems.kueue import causes
-from engine.systems.kueue.policy import trees
 from tests.support import events_of, run_checked, seconds
 
 ONE_QUEUE = "{path: root.q, nominal_quota: {cpu: 4}, within_cluster_queue: LowerPriority}"
@@ -209,15 +208,6 @@ def test_the_root_lends_its_quota_if_it_is_a_cohort():
     queues = "{path: root, is_cohort: true, nominal_quota: {cpu: 3}}, {path: root.q, nominal_quota: {cpu: 1}}"
     result = run("name: a, count: 4", "name: b", queues=queues)
     assert (admitted(result, "a"), admitted(result, "b")) == ([0], [])
-
-
-def test_a_backlog_that_is_screened_is_served_in_the_same_order(monkeypatch):
-    jobs = [f"name: j{n}, at: {n}, resources: {{cpu: {1 + n * 7 % 30 / 10}}}, runtime: {60 + n}" for n in range(30)]
-    loaded = parse_scenario(scenario(*jobs))
-    replayed = events_of(simulate(loaded), WorkloadAdmitted)
-    monkeypatch.setattr(trees, "MOST_REPLAYED", 0)
-    assert events_of(simulate(loaded), WorkloadAdmitted) == replayed
-    assert len(replayed) == 30
 
 
 def test_a_preemptor_whose_victims_keep_winning_their_quota_back_is_slowed_down_and_reported():

@@ -11,13 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine import simulate, with_settings
-from engine.run import build
 from engine.scenario.checks.validation import to_data
 from engine.scenario.model.actions import SetQueue
 from engine.scenario.model.cluster import AutoscalerKind
 from engine.simulation import events as e
-from engine.systems.kueue.policy import trees
-from engine.systems.kueue.policy.backlog import Backlog
 from tests.analysis.answers.test_properties import check_every_ask_and_node_has_an_answer
 from tests.support import events_of, run_checked
 from tests.systems.kueue.strategies import scenarios
@@ -142,24 +139,3 @@ def test_a_workload_that_is_held_buys_no_node(autoscaler, data):
 @given(data=st.data())
 def test_everything_that_waits_has_an_answer(autoscaler, data):
     check_every_ask_and_node_has_an_answer(simulate(data.draw(scenarios(autoscaler))))
-
-
-@a_fifth
-@given(scenarios())
-def test_the_screen_for_large_backlogs_passes_over_no_workload_that_could_succeed(scenario):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(trees, "MOST_REPLAYED", 0)
-        simulation = build(scenario)
-        kueue = simulation.root.admission
-        while simulation.step():
-            check_screen(kueue)
-
-
-def check_screen(kueue):
-    for queue in kueue.queues.values():
-        for equals in dict.fromkeys(queue.equals_of.values()) if queue.is_active else ():
-            if kueue.nominate(equals.workloads[0]).can_succeed:
-                backlog = Backlog(kueue.trees[queue.path].queues, fair_sharing=kueue.settings.fair_sharing)
-                backlog.put(equals, queue)
-                backlog.make_all_due()
-                assert backlog.next_hopeful() == [equals]

@@ -1,122 +1,128 @@
-"""Picks out, from thousands of workloads that are set aside, the few that might fit or find victims.
-
-It works with upper bounds, so it may pick one that then fails, but it never passes over one that would succeed.
-"""
+"""What each kind of waiting workload in a tree requests, in arrays, so that thousands can be judged at once."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from .queues import ClusterQueue, Equals
-from .reach import Floats, Reach
+from .line import Line
+from .queues import ClusterQueue
+from .reach import Flags, Floats, Ints, Reach
 from .victims import PRIORITY_OFFSETS
+from .workloads import Workload
 
-_MOST_QUEUES = 4
-"""How many queues get a workload back for one cycle."""
-_ROUNDED_DOWN = 1 - 1e-9
-"""Amounts of memory are too large for floats to hold exactly."""
-_ARRAYS = ("_needs", "_short", "_queue", "_priority", "_timestamp", "_serial", "_is_due")
+_QUEUE, _PRIORITY, _TIMESTAMP, _SERIAL, _IS_FIXED, _HAS_NO_CHOICE, _FACTS = range(7)
+
+
+class Waiting(NamedTuple):
+    """The kinds that will be heads if all before them fail, in the line's order. Arrays end in an axis for them."""
+
+    position: Ints
+    """In the line."""
+    turn: Ints
+    """In how many cycles."""
+    queue: Ints
+    is_strict: Flags
+    priority: Ints
+    timestamp: Ints
+    serial: Ints
+    is_fixed: Flags
+    """Only one flavor of each group can be chosen, and `needs` is the whole request."""
+    has_no_choice: Flags
+    """It is fixed, and its groups have no other flavors to move on to."""
+    needs: Floats
+    """A lower bound for each pair. It is infinite for a pair that it cannot have, and below zero for none."""
+    early: Floats
+    """The same for the pairs at which a search could stop before the last flavor although the workload fails."""
+    own_victims: Floats
+    """An upper bound on what it could preempt in its own queue."""
 
 
 class Backlog:
-    """Its arrays have a slot for each set of equal workloads."""
-
     def __init__(self, queues: list[ClusterQueue], *, fair_sharing: bool) -> None:
-        self._reach = Reach(queues, fair_sharing=fair_sharing)
-        self._row = {pair: row for row, pair in enumerate(self._reach.pairs)}
-        resources = [resource for _, resource in self._reach.pairs]
-        self._rows_of = {name: [row for row, each in enumerate(resources) if each == name] for name in resources}
-        self._slots: dict[Equals, int] = {}
-        self._equals: list[Equals] = []
-        self._needs: Floats = np.zeros((len(resources), 0))
-        """For each pair, the largest pod set's request. Infinite if it cannot have that, and below zero for none."""
-        self._short: Floats = self._needs.copy()
-        """The same, less all that it could preempt in its own queue."""
-        self._queue, self._priority, self._timestamp, self._serial = np.zeros((4, 0), np.int64)
-        self._is_due = np.zeros(0, bool)
+        self.line: Line = queues[0].line
+        self.line.forget_slots()
+        self.reach, self._queues = Reach(queues, fair_sharing=fair_sharing), queues
+        self._row = {pair: row for row, pair in enumerate(self.reach.pairs)}
+        self._is_active = np.array([queue.is_active for queue in queues])
+        self._is_strict = np.array([queue.is_strict for queue in queues])
+        self._facts, self._amounts = np.zeros((_FACTS, 1), np.int64), np.zeros((3, len(self._row), 1))
+        """Each has a column for each slot. The amounts are the needs, the early needs and the own victims."""
         self._stale: dict[ClusterQueue, None] = {}
 
     def usage_changed(self, queue: ClusterQueue) -> None:
-        self._reach.usage_changed(queue)
+        self.reach.usage_changed(queue)
         self._stale[queue] = None
 
-    def put(self, equals: Equals, queue: ClusterQueue) -> None:
-        if (slot := self._slots.setdefault(equals, len(self._equals))) == len(self._equals):
-            self._equals.append(equals)
-            if slot == len(self._is_due):
-                self._grow()
-            self._is_due[slot] = False
-        self._queue[slot], self._stale[queue] = self._reach.index[queue.member], None
-        self._needs[:, slot] = self._short[:, slot] = self._needs_of(equals, queue)
-        for first in equals.workloads[:1]:
-            self._priority[slot], self._timestamp[slot], self._serial[slot] = (
-                first.priority,
-                first.timestamp,
-                first.serial,
-            )
+    def waiting(self) -> Waiting:
+        self.reach.refresh()
+        slots = self._slots()
+        queue = self._facts[_QUEUE].take(slots)
+        is_in_line = self._is_active.take(queue) & ~np.frombuffer(bytes(self.line.is_set_aside), bool)
+        position = is_in_line.nonzero()[0]
+        queue = queue.take(position)
+        counts = np.bincount(queue)
+        turn, is_strict = np.arange(len(queue)) - (counts.cumsum() - counts).take(queue), self._is_strict.take(queue)
+        if is_strict.any():
+            kept = ~is_strict | (turn == 0)
+            position, turn, queue, is_strict = position[kept], turn[kept], queue[kept], is_strict[kept]
+        slots = slots.take(position)
+        _, priority, timestamp, serial, is_fixed, has_no_choice = self._facts.take(slots, axis=1)
+        needs, early, own_victims = self._amounts.take(slots, axis=2)
+        facts = priority, timestamp, serial, is_fixed > 0, has_no_choice > 0
+        return Waiting(position, turn, queue, is_strict, *facts, needs, early, own_victims)
 
-    def _grow(self) -> None:
-        for name in _ARRAYS:
-            array = getattr(self, name)
-            setattr(
-                self,
-                name,
-                np.concatenate([array, np.zeros_like(array, shape=(*array.shape[:-1], len(self._equals)))], -1),
-            )
+    def set_aside(self, positions: Ints) -> None:
+        np.frombuffer(self.line.is_set_aside, bool)[positions] = True
 
-    def _needs_of(self, equals: Equals, queue: ClusterQueue) -> list[float]:
-        """With no workloads left it needs nothing, and so is picked and dropped."""
-        needs, largest = [-math.inf] * len(self._row), dict[str, int]()
-        for job, pods in equals.workloads[0].wanted.items() if equals.workloads else ():
-            if queue.needs(job).uncovered or not queue.is_active:
-                return [math.inf] * len(needs)
-            for requests, options in queue.needs(job).groups:
-                for name in (name for name, amount in requests.items() if amount * pods > largest.get(name, 0)):
-                    request = largest[name] = requests[name] * pods
-                    pairs = ((option.name, name) for option in options if option.suits)
-                    possible = {self._row[pair] for pair in pairs if request <= queue.member.maximum(pair)}
-                    for row in self._rows_of[name]:
-                        needs[row] = request * _ROUNDED_DOWN if row in possible else math.inf
-        return needs
-
-    def drop(self, equals: Equals) -> None:
-        slot, last = self._slots.pop(equals), self._equals.pop()
-        if last is not equals:
-            self._slots[last], self._equals[slot] = slot, last
-            for array in (getattr(self, name) for name in _ARRAYS):
-                array[..., slot] = array[..., len(self._equals)]
-
-    def make_all_due(self) -> None:
-        self._is_due[:] = True
-
-    def _refresh(self) -> None:
-        self._reach.refresh()
-        for queue in (queue for queue in self._stale if queue.settings.within_cluster_queue != "Never"):
-            slots = np.flatnonzero(self._queue == self._reach.index[queue.member])
-            priorities = sorted(queue.usage_by_priority)
-            usage = [[queue.usage_by_priority[each][pair] for each in priorities] for pair in self._row]
-            up_to = np.cumsum([[0.0, *row] for row in usage], axis=1)
-            highest = self._priority[slots] + PRIORITY_OFFSETS[queue.settings.within_cluster_queue]
-            self._short[:, slots] = self._needs[:, slots] - up_to[:, np.searchsorted(priorities, highest, "right")]
+    def _slots(self) -> Ints:
+        """Of the whole line, with their figures brought up to date."""
+        line = self.line
+        slots = np.array(line.slots)
+        for position in (slots == 0).nonzero()[0].tolist():
+            if not line.spare_slots:
+                line.spare_slots += range(size := self._facts.shape[1], 2 * size)
+                self._facts, self._amounts = np.tile(self._facts, 2), np.tile(self._amounts, 2)
+            slots[position] = line.slots[position] = slot = line.spare_slots.pop()
+            self._fill(slot, line.kinds[position].first, self._queues[line.kinds[position].place[0]])
+        for queue in self._stale:
+            if queue.settings.within_cluster_queue != "Never":
+                self._count_own_victims(queue, slots[slice(*line.span(queue.number))])
         self._stale.clear()
+        return slots
 
-    def next_hopeful(self) -> list[Equals]:
-        """The first that is due and hopeful in each of a few queues: those that Kueue's cycle would favour."""
-        count, reach = len(self._equals), self._reach
-        if not self._row:
-            return [self._equals[slot] for slot in np.flatnonzero(self._is_due[:count])]
-        self._refresh()
-        queue, priority = self._queue[:count], self._priority[:count]
-        most = reach.most.take(queue + len(reach.index) * (priority >= reach.others_from[queue]), axis=1)
-        fits, hopeful = self._short[:, :count] <= most, self._is_due[:count].copy()
-        for rows in self._rows_of.values():
-            hopeful &= fits[rows].any(axis=0)
-        if not len(slots := np.flatnonzero(hopeful)):
-            return []
-        slots = slots[np.lexsort((self._serial[slots], self._timestamp[slots], -priority[slots]))]
-        firsts = slots[np.sort(np.unique(queue[slots], return_index=True)[1])]
-        beyond, borrows = self._needs[:, firsts] > reach.unused[:, queue[firsts]], np.zeros(len(firsts), bool)
-        for rows in self._rows_of.values():
-            borrows |= beyond[rows].all(axis=0)
-        favoured = np.lexsort((reach.shares[queue[firsts]], borrows))
-        return [self._equals[slot] for slot in firsts[favoured[:_MOST_QUEUES]]]
+    def _fill(self, slot: int, workload: Workload, queue: ClusterQueue) -> None:
+        needs, early = [-math.inf] * len(self._row), [math.inf] * len(self._row)
+        largest: dict[str, int] = {}
+        pod_sets = [(queue.needs(job), pods) for job, pods in workload.wanted.items()]
+        groups = [(group, pods) for pod_needs, pods in pod_sets for group in pod_needs.groups]
+        is_fixed, flavors = not workload.admitted_pods, self.reach.flavors
+        for (requests, options), pods in groups:
+            suitable, is_alone = [each.name for each in options if each.suits], len(options) == 1
+            is_fixed &= len(suitable) == 1 and (is_alone or len(pod_sets) == 1) and all(requests.values()) and pods > 0
+            for name, amount in requests.items():
+                request = amount * pods + (largest.get(name, 0) if is_alone else 0)
+                for flavor in (each.name for each in options[:-1] if each.suits and len(groups) > 1):
+                    row = self._row[flavor, name]
+                    early[row] = min(early[row], request or -math.inf)
+                if request > largest.get(name, 0):
+                    largest[name] = request
+                    for pair in ((flavor, name) for flavor in flavors):
+                        is_possible = pair[0] in suitable and request <= queue.member.maximum(pair)
+                        needs[self._row[pair]] = request if is_possible else math.inf
+        if any(pod_needs.uncovered for pod_needs, _ in pod_sets):
+            needs, is_fixed = [math.inf] * len(needs), False
+        has_no_choice = is_fixed and all(len(group.flavors) == 1 for group, _ in groups)
+        self._facts[:, slot] = queue.number, workload.priority, *workload.order[1:], is_fixed, has_no_choice
+        self._amounts[:2, :, slot] = np.array([needs, early], float) - self.reach.margin.T
+        self._amounts[2, :, slot], self._stale[queue] = 0, None
+
+    def _count_own_victims(self, queue: ClusterQueue, slots: Ints) -> None:
+        if not (len(slots) and self._row):
+            return
+        priorities = sorted(queue.usage_by_priority)
+        usage = [[0.0, *(queue.usage_by_priority[each][pair] for each in priorities)] for pair in self._row]
+        highest = self._facts[_PRIORITY].take(slots) + PRIORITY_OFFSETS[queue.settings.within_cluster_queue]
+        self._amounts[2][:, slots] = np.array(usage).cumsum(axis=1)[
+            :, np.array(priorities).searchsorted(highest, "right")
+        ]

@@ -59,16 +59,20 @@ class ClassicalSearch(VictimSearch):
         holder, own = self._holder, self.member.lineage
         if (holder in (None, self.member.root)) if standing is Standing.OWED else (holder is self.member):
             return
-        highest = self.highest_priority(is_own_queue=False)
+        highest, left_alone = self.highest_priority(is_own_queue=False), {self.member}
         for workload in self.queues[self.member.path].holders.in_victim_order if among is None else among:
             if workload.priority > highest:
                 return
-            if workload.member is not self.member and workload.member.borrows_any(self.contested):
-                borrowers = tuple(member for member in workload.member.lineage if member not in own)
-                is_owed = holder in own[: own.index(workload.member.lineage[len(borrowers)])]
-                counts = is_owed == (standing is Standing.OWED) and self.is_candidate(workload)
-                if counts and all(member.borrows_any(self.contested) for member in borrowers[1:]):
-                    yield Candidate(workload, standing, borrowers)
+            if workload.member in left_alone:
+                continue
+            borrowers = tuple(member for member in workload.member.lineage if member not in own)
+            is_owed = holder in own[: own.index(workload.member.lineage[len(borrowers)])]
+            if is_owed != (standing is Standing.OWED) or not all(
+                each.borrows_any(self.contested) for each in borrowers
+            ):
+                left_alone.add(workload.member)  # Usage only falls during an attempt.
+            elif self.is_candidate(workload):
+                yield Candidate(workload, standing, borrowers)
 
     def _in_order(self) -> Iterator[Candidate]:
         """Those that the present attempt may take."""

@@ -1,12 +1,12 @@
-"""One scheduling cycle: the order of the heads, and what becomes of each."""
+"""One scheduling cycle: what becomes of each head."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum, auto
-from heapq import heapify, heappop, heappush
 from typing import NamedTuple
 
 from .nomination import Nomination
-from .quota_tree import Member, Share, Usage
+from .order import Foreseen, by_level, by_share
+from .quota_tree import Member, Pair, Usage
 from .workloads import Workload
 
 
@@ -20,6 +20,9 @@ class Verdict(Enum):
     """It is skipped, because of what earlier heads were admitted with or have booked."""
 
 
+_SKIPPED = Verdict.SHARES_VICTIM, Verdict.NO_LONGER_FITS
+
+
 class Turn(NamedTuple):
     nomination: Nomination
     verdict: Verdict
@@ -27,65 +30,82 @@ class Turn(NamedTuple):
     """What counts as its queue's usage for the heads after it."""
 
 
-def play(heads: Sequence[Nomination], *, fair_sharing: bool) -> list[Turn]:
-    """The turns of these heads, in order. It changes nothing."""
-    turns, chosen = list[Turn](), dict[Workload, None]()
-    for head in _by_share(heads) if fair_sharing else sorted(heads, key=lambda each: (each.level, each.workload.order)):
-        turn = _turn(head, chosen)
+class Cycle:
+    """Playing it changes nothing."""
+
+    def __init__(self, nominate: Callable[[Workload, bool], Nomination], *, fair_sharing: bool) -> None:
+        self._nominate, self._in_order = nominate, by_share if fair_sharing else by_level
+        self._chosen: dict[Workload, None] = {}
+        self._bookings: list[tuple[Member, Usage]] = []
+
+    def play(self, heads: Sequence[Nomination]) -> list[Turn]:
+        """The turns of these heads, in order."""
+        in_order = self._in_order(heads, (), self._nominate_late) if len(heads) > 1 else heads
+        turns = [self._take(head) for head in in_order]
+        self._count_bookings(-1)
+        return turns
+
+    def play_among(
+        self, heads: Sequence[Nomination], foreseen: Sequence[Foreseen], least_needed: Mapping[Pair, float]
+    ) -> list[Turn]:
+        """As `play` for both kinds of head, but it ends once none of the rest can succeed.
+
+        Of the foreseen, only those that fit and were reached get a turn in the result.
+        No foreseen head fits once the root has less available than `least_needed` of some pair.
+        """
+        turns, left = [], dict.fromkeys(heads)
+        able = {head: None for head in heads if head.can_succeed}
+        fitting = {head.workload: None for head in foreseen if head.fits}
+        for head in self._in_order(heads, foreseen, self._nominate_late):
+            turn, root = self._take(head), head.workload.member.root
+            turns += [] if head.is_hopeless else [turn]
+            left.pop(head, None)
+            able.pop(head, None)
+            fitting.pop(head.workload, None)
+            if turn.booked or not (able or fitting):
+                _count(self._chosen, -1)
+                has_room = fitting and all(root.available(pair) >= least for pair, least in least_needed.items())
+                _count(self._chosen, 1)
+                if not has_room and all(self._turn(each).verdict in _SKIPPED for each in able):
+                    break
+        turns += map(self._turn, left)
+        self._count_bookings(-1)
+        return turns
+
+    def _nominate_late(self, head: Foreseen) -> Nomination:
+        """Against the usage at the start of the cycle."""
+        self._count_bookings(-1)
+        nomination = self._nominate(head.workload, not head.fits)
+        self._count_bookings(1)
+        return nomination
+
+    def _count_bookings(self, sign: int) -> None:
+        for member, booked in self._bookings:
+            member.add(booked, sign)
+
+    def _take(self, head: Nomination) -> Turn:
+        turn = self._turn(head)
         if turn.verdict is Verdict.PREEMPTS:
-            chosen.update(dict.fromkeys(victim.workload for victim in head.victims))
-        head.workload.member.add(turn.booked)
-        turns.append(turn)
-    for turn in turns:
-        turn.nomination.workload.member.remove(turn.booked)
-    return turns
+            self._chosen.update(dict.fromkeys(victim.workload for victim in head.victims))
+        if turn.booked:
+            head.workload.member.add(turn.booked)
+            self._bookings.append((head.workload.member, turn.booked))
+        return turn
+
+    def _turn(self, head: Nomination) -> Turn:
+        if not head.can_succeed:
+            return Turn(head, Verdict.FAILS, head.booking())
+        own = [victim.workload for victim in head.victims]
+        if not self._chosen.keys().isdisjoint(own):
+            return Turn(head, Verdict.SHARES_VICTIM, {})
+        _count(gone := (*self._chosen, *own), -1)
+        fits = head.workload.member.fits(head.usage)
+        _count(gone, 1)
+        if not fits:
+            return Turn(head, Verdict.NO_LONGER_FITS, {})
+        return Turn(head, Verdict.PREEMPTS if own else Verdict.ADMITTED, head.usage)
 
 
-def _turn(head: Nomination, chosen: dict[Workload, None]) -> Turn:
-    if not head.can_succeed:
-        return Turn(head, Verdict.FAILS, head.booking())
-    own = [victim.workload for victim in head.victims]
-    if not chosen.keys().isdisjoint(own):
-        return Turn(head, Verdict.SHARES_VICTIM, {})
-    for victim in (*chosen, *own):
-        victim.member.remove(victim.usage)
-    fits = head.workload.member.fits(head.usage)
-    for victim in (*chosen, *own):
-        victim.member.add(victim.usage)
-    if not fits:
-        return Turn(head, Verdict.NO_LONGER_FITS, {})
-    return Turn(head, Verdict.PREEMPTS if own else Verdict.ADMITTED, head.usage)
-
-
-def _by_share(heads: Sequence[Nomination]) -> Iterator[Nomination]:
-    """Kueue holds a fresh tournament for each turn. Only the shares on the last winner's path can have changed."""
-    head_of = {head.workload.member: head for head in sorted(heads, key=lambda each: each.workload.order)}
-    below: dict[Member, dict[Member, None]] = {}
-    for queue in head_of:
-        for member in queue.lineage[:-1]:
-            assert member.parent, "only the root has none"
-            below.setdefault(member.parent, {})[member] = None
-
-    def winners(member: Member) -> Iterator[Nomination]:
-        if member in head_of:
-            yield head_of[member]
-            return
-        children = {child: winners(child) for child in below[member]}
-        heap = [_entrant(child, next(rest)) for child, rest in children.items()]
-        heapify(heap)
-        while heap:
-            *_, child, winner = heappop(heap)
-            yield winner
-            if following := next(children[child], None):
-                heappush(heap, _entrant(child, following))
-
-    for root in dict.fromkeys(member.root for member in head_of):
-        yield from winners(root)
-
-
-def _entrant(child: Member, head: Nomination) -> tuple[bool, Share, tuple[int, int, int], Member, Nomination]:
-    """A cohort's child with its winner's request added. The least wins, and no two have the same order."""
-    head.workload.member.add(head.usage)
-    borrows, share = child.borrows_any(pair for pair, amount in head.usage.items() if amount), child.share
-    head.workload.member.remove(head.usage)
-    return borrows, share, head.workload.order, child, head
+def _count(workloads: Iterable[Workload], sign: int) -> None:
+    for workload in workloads:
+        workload.member.add(workload.usage, sign)

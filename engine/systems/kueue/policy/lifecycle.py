@@ -47,8 +47,7 @@ class Lifecycle:
             owner = self.timers.pop()
             if isinstance(owner, Tree):
                 owner.return_at = None
-                if owner.has_set_aside:
-                    owner.bring_back_all()
+                if owner.line.bring_back_all():
                     self.unsettle(owner)
             elif owner.next_preemption_at == time:
                 owner.next_preemption_at = None
@@ -126,8 +125,10 @@ class Lifecycle:
             queue.pop(workload)
             self.unsettle(tree)
         workload.wanted, workload.first_flavors = pods, {}
-        if pods and tree.push(queue, workload):
-            self.unsettle(tree)
+        if pods:
+            queue.push(workload)
+            if queue.head() is workload:
+                self.unsettle(tree)
 
     def _eviction_cause(self, workload: Workload, pods: Mapping[JobState, int]) -> Cause | None:
         source, member = workload.source, workload.member
@@ -178,7 +179,7 @@ class Lifecycle:
             workload.created_at = workload.timestamp
             self._hold_quota(workload, {}, {})
         workload.state, workload.timestamp = State.ADMITTED, workload.created_at
-        workload.admitted_at, workload.admission_serial = now - ago, next(self._serials)
+        workload.admitted_at, workload.victim_order = now - ago, (workload.priority, ago - now, -next(self._serials))
         self._hold_quota(workload, pods, pod_usage)
         workload.has_been_ready, workload.ready_deadline = False, None
         self.not_ready[workload] = None

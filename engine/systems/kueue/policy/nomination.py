@@ -60,6 +60,8 @@ class GroupCheck(NamedTuple):
 class Nomination:
     workload: Workload
     pods: Mapping[JobState, int]
+    is_hopeless: bool = False
+    """It is known to find no victims, so it has only the searches that bear on its flavors and on what it books."""
     mode: Mode = Mode.FIT
     """FIT, NO_FIT, or PREEMPT whether or not there are victims."""
     level: int = 0
@@ -99,15 +101,16 @@ class Nominator:
     def __init__(self, queues: Mapping[str, ClusterQueue], settings: KueueSettings) -> None:
         self._queues, self._settings = queues, settings
 
-    def nominate(self, workload: Workload) -> Nomination:
+    def nominate(self, workload: Workload, is_hopeless: bool = False) -> Nomination:
         """For the pods that the workload waits for."""
-        nomination, queue = Nomination(workload, workload.wanted), self._queues[workload.member.path]
+        nomination, queue = Nomination(workload, workload.wanted, is_hopeless), self._queues[workload.member.path]
         for job, pods in workload.wanted.items():
             if not self._assign_pod_set(nomination, queue, job, pods):
                 nomination.mode = Mode.NO_FIT
                 return nomination
         if nomination.contested:
             nomination.mode = Mode.PREEMPT
+        if nomination.contested and not is_hopeless:
             alone = [each for group in nomination.groups if group.chosen for each in group.chosen.resources]
             if (
                 len(alone) == 1 and alone[0].search
@@ -157,7 +160,7 @@ class Nominator:
                 tried.append(FlavorCheck(option))
                 continue
             checks = tuple(
-                self._check(workload, pair, nomination.usage.get(pair, 0) + more, has_choice)
+                self._check(nomination, pair, nomination.usage.get(pair, 0) + more, has_choice)
                 for pair, more in requests.items()
             )
             worst = min(checks, key=lambda each: _rank(each, settings))
@@ -167,8 +170,8 @@ class Nominator:
         possible = (each for each in tried if each.mode is not Mode.NO_FIT)
         return GroupCheck(job, tried, max(possible, key=lambda each: _rank(each, settings), default=None))
 
-    def _check(self, workload: Workload, pair: Pair, request: int, has_choice: bool) -> ResourceCheck:
-        member = workload.member
+    def _check(self, nomination: Nomination, pair: Pair, request: int, has_choice: bool) -> ResourceCheck:
+        workload, member = nomination.workload, nomination.workload.member
         available, maximum, holder = max(member.available(pair), 0), member.maximum(pair), member.holder(pair, request)
         figures, level = (pair, request, available, maximum), (holder or member.root).height
         if request > maximum:
@@ -179,7 +182,8 @@ class Nominator:
             return ResourceCheck(*figures, Mode.NO_FIT, level)
         if member.settings.within_cluster_queue == member.settings.reclaim_within_cohort == "Never":
             return ResourceCheck(*figures, Mode.NO_VICTIMS, level)
-        if not (has_choice or self._level_may_fall(workload, level)):
+        needs_level = not (nomination.is_hopeless and member.settings.reclaim_within_cohort == "Any")
+        if not (has_choice or (needs_level and self._level_may_fall(workload, level))):
             return ResourceCheck(*figures, Mode.PREEMPT, level)
         search = self._search(workload, {pair: request}, (pair,))
         if not search.victims:

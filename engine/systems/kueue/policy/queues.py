@@ -10,23 +10,11 @@ from ....scenario.model.queues import Queue
 from ....simulation.state import JobState
 from ..flavors import PodNeeds, QueueFlavors
 from ..settings import KueueSettings
+from .line import Equals, Line
 from .quota_tree import Member, Pair
 from .workloads import Workload
 
 _ORDER, _VICTIM_ORDER = attrgetter("order"), attrgetter("victim_order")
-
-
-@dataclass(slots=True, eq=False)
-class Equals:
-    """The waiting workloads of one priority, count and pod shape. When one fails, all are set aside."""
-
-    key: Hashable
-    workloads: list[Workload] = field(default_factory=list)
-    is_set_aside: bool = False
-
-    @property
-    def order(self) -> tuple[int, int, int]:
-        return self.workloads[0].order
 
 
 @dataclass(slots=True)
@@ -38,8 +26,12 @@ class Holders:
 
 
 class ClusterQueue:
-    def __init__(self, member: Member, kueue: KueueSettings, holders: Holders, *, is_listed: bool) -> None:
-        self.member, self.path, self._kueue, self.holders = member, member.path, kueue, holders
+    def __init__(
+        self, member: Member, number: int, kueue: KueueSettings, line: Line, holders: Holders, *, is_listed: bool
+    ) -> None:
+        """The queues of a tree are numbered from 0, and have its line and its holders in common."""
+        self.member, self.path, self.number, self._kueue = member, member.path, number, kueue
+        self.line, self.holders = line, holders
         self.usage_by_priority = defaultdict[int, Counter[Pair]](Counter)
         self.exists = is_listed and not member.settings.missing
         self.admitted: dict[int, dict[Workload, None]] = {}
@@ -49,8 +41,6 @@ class ClusterQueue:
         self.equals_of: dict[Workload, Equals] = {}
         """For every waiting workload."""
         self._equals: dict[Hashable, Equals] = {}
-        self._in_line: list[Equals] = []
-        """Those that have workloads and are not set aside, in order."""
         self.configure(member.queue)
 
     def configure(self, queue: Queue) -> None:
@@ -67,55 +57,51 @@ class ClusterQueue:
         return self._needs[job]
 
     def head(self) -> Workload | None:
-        if not (self._in_line and self.is_active):
-            return None
-        if self.preemptor and not self.is_set_aside(self.preemptor):
-            return self.preemptor
-        return self._in_line[0].workloads[0]
+        return self.line.head(self.number) if self.is_active else None
 
     def in_order(self) -> list[Workload]:
         """All that wait, whether or not they are set aside."""
         return sorted(self.equals_of, key=lambda each: (each is not self.preemptor, each.order))
 
     def is_set_aside(self, workload: Workload) -> bool:
-        return self.equals_of[workload].is_set_aside
+        return bool(self.line.is_set_aside[self.line.position(self.equals_of[workload])])
 
-    def push(self, workload: Workload) -> Equals:
+    def set_aside(self, workload: Workload) -> None:
+        self.line.is_set_aside[self.line.position(self.equals_of[workload])] = True
+
+    def push(self, workload: Workload) -> None:
         shapes = tuple((job.shape, tuple(job.spec.resources), pods) for job, pods in workload.wanted.items())
-        key = (workload.priority, shapes, workload if workload.admitted_pods else None)
-        equals = self.equals_of[workload] = self._equals.get(key) or self._equals.setdefault(key, Equals(key))
-        self._leave_line(equals)
-        insort(equals.workloads, workload, key=_ORDER)
-        self._join_line(equals)
-        return equals
+        key = (self.number, workload.priority, shapes, workload if workload.admitted_pods else None)
+        if equals := self._equals.get(key):
+            insort(equals.workloads, workload, key=_ORDER)
+            self._move(equals)
+        else:
+            equals = self._equals[key] = Equals(key, workload, (self.number, True, workload.order), [workload])
+            self.line.insert(equals)
+        self.equals_of[workload] = equals
 
     def pop(self, workload: Workload) -> None:
         equals = self.equals_of.pop(workload)
-        self._leave_line(equals)
         del equals.workloads[bisect_left(equals.workloads, workload.order, key=_ORDER)]
-        self._join_line(equals)
         if self.preemptor is workload:
             self.preemptor = None
-
-    def set_aside(self, equals: Equals) -> None:
-        self._leave_line(equals)
-        equals.is_set_aside = True
-
-    def bring_back(self, equals: Equals) -> None:
-        equals.is_set_aside = False
-        self._join_line(equals)
-
-    def _leave_line(self, equals: Equals) -> None:
-        if equals.workloads and not equals.is_set_aside:
-            del self._in_line[bisect_left(self._in_line, equals.order, key=_ORDER)]
-
-    def _join_line(self, equals: Equals) -> None:
-        if equals.is_set_aside:
-            return
         if equals.workloads:
-            insort(self._in_line, equals, key=_ORDER)
+            self._move(equals)
         else:
-            del self._equals[equals.key]
+            self.line.remove(self._equals.pop(equals.key))
+
+    def keep_in_front(self, preemptor: Workload) -> None:
+        former, self.preemptor = self.preemptor, preemptor
+        for workload in filter(None, (former, preemptor)):
+            self._move(self.equals_of[workload])
+
+    def _move(self, equals: Equals) -> None:
+        """To the place of its first workload."""
+        first = self.preemptor if self.preemptor and self.equals_of[self.preemptor] is equals else equals.workloads[0]
+        if (place := (self.number, first is not self.preemptor, first.order)) != equals.place:
+            self.line.remove(equals)
+            equals.first, equals.place = first, place
+            self.line.insert(equals)
 
     def admitted_workloads(self) -> Iterator[Workload]:
         return (workload for workloads in self.admitted.values() for workload in workloads)

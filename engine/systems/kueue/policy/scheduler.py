@@ -15,13 +15,18 @@ from ..causes import AlreadyAdmitted, FitsQuota, Preempted
 from ..queue_tree import cluster_queues, is_managed
 from ..settings import KueueJobSettings, KueueSettings
 from .at_start import usage_at_start
-from .cycle import Turn, Verdict, play
+from .cycle import Cycle, Turn, Verdict
 from .lifecycle import Lifecycle
+from .line import Line
 from .nomination import Nomination, Nominator
+from .outlook import Outlook
 from .queues import ClusterQueue, Holders
 from .quota_tree import Member, members_of
 from .trees import Tree
 from .workloads import State, Workload
+
+_FEWEST_SCANS = 2
+"""A head goes on through its flavors for as many idle cycles as its queue has flavors, which takes at least two."""
 
 
 class Kueue:
@@ -31,14 +36,14 @@ class Kueue:
         self.jobs = {job: None for job in cluster.jobs.values() if job.listed is job and is_managed(job.spec, listed)}
         self.members = members_of(scenario.queue_tree())
         paths = dict.fromkeys([*listed, *(job.spec.queue for job in self.jobs)])
-        holders = defaultdict[Member, Holders](Holders)
-        self.queues = {
-            member.path: ClusterQueue(member, settings, holders[member.root], is_listed=member.path in listed)
-            for member in map(self.members.__getitem__, paths)
-        }
-        by_root: dict[Member, list[ClusterQueue]] = {}
-        for queue in self.queues.values():
-            by_root.setdefault(queue.member.root, []).append(queue)
+        shared = defaultdict[Member, tuple[Line, Holders]](lambda: (Line(), Holders()))
+        by_root = defaultdict[Member, list[ClusterQueue]](list)
+        self.queues: dict[str, ClusterQueue] = {}
+        for path in paths:
+            member = self.members[path]
+            number, (line, holders) = len(by_root[member.root]), shared[member.root]
+            self.queues[path] = ClusterQueue(member, number, settings, line, holders, is_listed=path in listed)
+            by_root[member.root].append(self.queues[path])
         trees = {root: Tree(queues, fair_sharing=settings.fair_sharing) for root, queues in by_root.items()}
         self.trees = {path: trees[member.root] for path, member in self.members.items() if member.root in trees}
         """By the path of any of its members."""
@@ -123,17 +128,34 @@ class Kueue:
 
     def turns(self, trees: Sequence[Tree]) -> list[Turn]:
         """What a cycle would do with the present heads of these trees. Asking changes nothing."""
-        heads = [self.nominate(head) for tree in trees for head in tree.heads()]
-        return play(heads, fair_sharing=self.settings.fair_sharing)
+        return self.new_cycle().play([self.nominate(head) for tree in trees for head in tree.heads()])
+
+    def new_cycle(self) -> Cycle:
+        return Cycle(self.nominate, fair_sharing=self.settings.fair_sharing)
 
     def _cycle(self, now: int) -> None:
         trees, self.lifecycle.unsettled = list(self.lifecycle.unsettled), {}
+        # Trees that are unsettled together take their cycles in step, so one skips ahead only if it will do nothing.
+        outlooks = {tree: tree.outlook() for tree in trees} if len(trees) == 1 or not self.blocks else {}
+        for tree, outlook in outlooks.items():
+            if outlook and (len(trees) == 1 or outlook.is_settled) and outlook.skip_idle_cycles():
+                tree.idle_cycles = 0
         for tree in trees:
-            tree.bring_back_hopeful()
             tree.idle_cycles += 1
-            if tree.is_returning:
-                self.lifecycle.unsettle(tree)
-        self._carry_out(deque(self.turns(trees)), now)
+        if trees := [tree for tree in trees if not ((outlook := outlooks.get(tree)) and outlook.is_settled)]:
+            # A halt, and the limit on scans of flavors, go by the order of every turn.
+            is_plain = len(trees) > 1 or self.blocks or trees[0].idle_cycles > _FEWEST_SCANS
+            outlook = None if is_plain else outlooks[trees[0]]
+            self._carry_out(deque(self._open_turns(trees[0], outlook) if outlook else self.turns(trees)), now)
+
+    def _open_turns(self, tree: Tree, outlook: Outlook) -> list[Turn]:
+        """The turns that may change something. The heads that are sure to fail are set aside."""
+        heads = [self.nominate(head) for head in outlook.unsure_heads()]
+        foreseen = outlook.foreseen_heads(has_rivals=any(head.can_succeed for head in heads))
+        turns = self.new_cycle().play_among(heads, foreseen, outlook.least_needed())
+        if outlook.set_failing_heads_aside():
+            self.lifecycle.unsettle(tree)
+        return turns
 
     def _carry_out(
         self,
@@ -178,7 +200,7 @@ class Kueue:
         preemptor, queue = nomination.workload, self.queues[nomination.workload.member.path]
         preemptor.first_flavors = {}
         if not queue.is_strict:
-            queue.preemptor = preemptor
+            queue.keep_in_front(preemptor)
         victims = [each for each in nomination.victims if each.workload.state is State.ADMITTED]
         if victims and self.lifecycle.may_preempt(preemptor, now):
             for victim, reason in victims:
@@ -194,8 +216,10 @@ class Kueue:
         if may_go_on and (workload.first_flavors or nomination.later_flavors):
             self.lifecycle.unsettled[tree] = None
         workload.first_flavors = nomination.later_flavors if may_go_on else {}
-        if has_failed and not (queue.is_strict or workload.first_flavors):
-            tree.set_aside(queue, workload)
+        if workload.first_flavors:
+            tree.scanning[workload] = queue
+        elif has_failed and not queue.is_strict:
+            queue.set_aside(workload)
             self.lifecycle.unsettle(tree)
 
 

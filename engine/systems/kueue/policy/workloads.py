@@ -53,7 +53,8 @@ class Workload:
     pod_usage: PodUsage = field(default_factory=dict)
     usage: Usage = field(default_factory=dict)
     admitted_at: int = 0
-    admission_serial: int = 0
+    victim_order: tuple[int, int, int] = (0, 0, 0)
+    """The lowest priority first, and then the latest admission."""
     has_been_ready: bool = False
     """Since it was last admitted."""
     ready_deadline: int | None = None
@@ -76,11 +77,6 @@ class Workload:
     def order(self) -> tuple[int, int, int]:
         """The first in its queue is the least."""
         return -self.priority, self.timestamp, self.serial
-
-    @property
-    def victim_order(self) -> tuple[int, int, int]:
-        """The lowest priority first, and then the latest admission."""
-        return self.priority, -self.admitted_at, -self.admission_serial
 
 
 def usage_of(pods: Mapping[JobState, int], pod_usage: PodUsage) -> Counter[Pair]:

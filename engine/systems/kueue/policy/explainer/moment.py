@@ -9,7 +9,7 @@ from .....simulation.reasons import JobReason
 from .....simulation.reasons.not_created import NotAdmitted
 from .....simulation.state import JobState
 from ...reasons import ExceedsQuota, FlavorFailure, FlavorsFail, NoFlavorMatches, NoQuotaFor, QuotaInUse, Shortage
-from ..cycle import Turn, play
+from ..cycle import Turn
 from ..nomination import FlavorCheck, Mode, Nomination, Nominator, ResourceCheck
 from ..queues import ClusterQueue
 from ..quota_tree import Member, Pair, Usage
@@ -59,7 +59,7 @@ class Moment:
     def _turns(self, tree: Tree) -> dict[Workload, Turn]:
         """What a cycle would do with the tree's heads, in its order."""
         heads = [self.kueue.nominate(head) for queue in tree.queues if (head := queue.head())]
-        return {turn.nomination.workload: turn for turn in play(heads, fair_sharing=self.kueue.settings.fair_sharing)}
+        return {turn.nomination.workload: turn for turn in self.kueue.new_cycle().play(heads)}
 
     def nomination(self, workload: Workload) -> Nomination:
         return self.kueue.nominate(_from_first_flavor(workload))

@@ -1,0 +1,93 @@
+"""The order in which the heads of a cycle take their turns."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from heapq import heapify, heappop, heappush
+from typing import Any, NamedTuple
+
+from .nomination import Nomination
+from .quota_tree import Member
+from .workloads import Workload
+
+Rank = tuple[Any, ...]
+"""The least goes first. It ends in the workload's order, so no two are equal."""
+
+
+class Foreseen(NamedTuple):
+    """A head that is sure to fit or sure to fail. It is nominated only once it may be the next in order."""
+
+    least_rank: Rank
+    workload: Workload
+    fits: bool
+    may_book: bool
+
+
+Nominate = Callable[[Foreseen], Nomination]
+_Entrant = tuple[Rank, Member, Nomination | Foreseen]
+
+
+def _least_first(
+    entrants: list[_Entrant], enter: Callable[[Member, Nomination], _Entrant], nominate: Nominate
+) -> Iterator[tuple[Member, Nomination]]:
+    """More may be pushed on the heap meanwhile."""
+    heapify(entrants)
+    while entrants:
+        _, member, head = heappop(entrants)
+        if isinstance(head, Foreseen):
+            heappush(entrants, enter(member, nominate(head)))
+        else:
+            yield member, head
+
+
+def _unnominated(heads: Iterable[Foreseen]) -> list[_Entrant]:
+    return [(head.least_rank, head.workload.member, head) for head in heads]
+
+
+def by_level(heads: Sequence[Nomination], foreseen: Sequence[Foreseen], nominate: Nominate) -> Iterator[Nomination]:
+    def enter(queue: Member, head: Nomination) -> _Entrant:
+        return (head.level, head.workload.order), queue, head
+
+    entrants = [enter(head.workload.member, head) for head in heads] + _unnominated(foreseen)
+    return (head for _, head in _least_first(entrants, enter, nominate))
+
+
+def by_share(heads: Sequence[Nomination], foreseen: Sequence[Foreseen], nominate: Nominate) -> Iterator[Nomination]:
+    """Kueue holds a fresh tournament for each turn. Only the shares on the last winner's path can have changed."""
+    head_of = {head.workload.member: head for head in sorted(heads, key=lambda each: each.workload.order)}
+    foreseen_in: dict[Member | None, list[Foreseen]] = {}
+    for head in _with_a_bearing(heads, foreseen):
+        foreseen_in.setdefault(head.workload.member.parent, []).append(head)
+    below: dict[Member | None, dict[Member, None]] = {}
+    for member in (member for start in (*head_of, *filter(None, foreseen_in)) for member in start.lineage):
+        below.setdefault(member.parent, {})[member] = None
+
+    def winners(member: Member) -> Iterator[Nomination]:
+        if member in head_of:
+            yield head_of[member]
+            return
+        children = {child: winners(child) for child in below.get(member, ())}
+        entrants = [_with_share(child, next(rest)) for child, rest in children.items()]
+        entrants += _unnominated(foreseen_in.get(member, ()))
+        for child, winner in _least_first(entrants, _with_share, nominate):
+            yield winner
+            if child in children and (following := next(children[child], None)):
+                heappush(entrants, _with_share(child, following))
+
+    for root in below.get(None, ()):
+        yield from winners(root)
+    yield from map(nominate, foreseen_in.get(None, ()))
+
+
+def _with_a_bearing(heads: Sequence[Nomination], foreseen: Sequence[Foreseen]) -> list[Foreseen]:
+    """One that fails and books nothing only shifts the turns of the others under the same child of the root."""
+    contenders = [head.workload for head in heads if foreseen and (head.can_succeed or head.booking())]
+    contenders += (head.workload for head in foreseen if head.fits or head.may_book)
+    sides = {each.member.lineage[-2:] for each in contenders} if len(contenders) > 1 else set()
+    return [head for head in foreseen if head.fits or head.workload.member.lineage[-2:] in sides]
+
+
+def _with_share(child: Member, head: Nomination) -> _Entrant:
+    """A cohort's child with its winner's request added."""
+    head.workload.member.add(head.usage)
+    borrows, share = child.borrows_any(pair for pair, amount in head.usage.items() if amount), child.share
+    head.workload.member.remove(head.usage)
+    return (borrows, share, head.workload.order), child, head

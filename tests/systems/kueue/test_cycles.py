@@ -1,0 +1,76 @@
+"""Whose turn it is, and that skipping the turns that are sure to fail changes nothing."""
+
+from math import inf
+
+import pytest
+
+from engine import parse_scenario, simulate
+from engine.run import build
+from engine.systems.kueue.policy import trees
+from tests.systems.kueue.crowds import crowd
+from tests.systems.kueue.test_lifecycle import admitted, run, scenario
+
+
+def cohort(lent, **queues):
+    listed = (f"{{path: root.all.{name}, {settings}}}" for name, settings in queues.items())
+    return ", ".join([f"{{path: root.all, nominal_quota: {{cpu: {lent}}}}}", *listed])
+
+
+NOTHING = "nominal_quota: {cpu: 0}"
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_log_is_the_same_as_if_every_turn_were_played(seed, monkeypatch):
+    loaded = crowd(seed)
+    monkeypatch.setattr(trees, "MOST_TURNS_PLAYED", 0)
+    foreseen = simulate(loaded).events
+    monkeypatch.setattr(trees, "MOST_TURNS_PLAYED", inf)
+    assert list(foreseen) == list(simulate(loaded).events)
+
+
+def test_freed_quota_goes_to_the_head_of_a_short_queue_before_an_older_workload_deep_in_a_long_one():
+    result = run(
+        "name: stays, queue: root.all.a, count: 2",
+        "name: ends, queue: root.all.a, count: 2, runtime: 1m",
+        *(f"name: large{n}, queue: root.all.a, at: 1, resources: {{cpu: {3 + n / 100}}}" for n in range(70)),
+        "name: deep, queue: root.all.a, at: 2, count: 2",
+        "name: young, queue: root.all.b, at: 3, count: 2",
+        queues=cohort(4, a=NOTHING, b=NOTHING),
+    )
+    assert (admitted(result, "young"), admitted(result, "deep")) == ([61], [])
+
+
+def test_the_head_of_a_queue_that_is_past_its_limit_frees_no_quota_by_its_booking():
+    over = "nominal_quota: {cpu: 2}, borrowing_limit: {cpu: 0}, queueing_strategy: StrictFIFO"
+    result = run(
+        "name: dumped, queue: root.all.a, count: 4, admitted_flavors: {cpu: default-flavor}",
+        "name: head, queue: root.all.a, at: 1",
+        "name: first, queue: root.all.b, at: 2, count: 2",
+        "name: second, queue: root.all.c, at: 2, count: 2",
+        queues=cohort(4, a=over, b=NOTHING, c=NOTHING),
+    )
+    assert (admitted(result, "first"), admitted(result, "second")) == ([2], [])
+
+
+def kueue_after(seconds, *jobs, **sections):
+    simulation = build(parse_scenario(scenario(*jobs, **sections)))
+    while simulation.step() and simulation.clock.now < seconds * 1000:
+        pass
+    return simulation.root.admission
+
+
+def test_a_pod_set_that_gets_no_flavor_in_one_group_counts_in_none():
+    flavors = "[{name: c, nominal_quota: {cpu: 4}}, {name: g, nominal_quota: {gpu: 1}}]"
+    kueue = kueue_after(
+        0,
+        "name: a, resources: {cpu: 1, gpu: 2}",
+        admission="flavors: [{name: c}, {name: g}]",
+        queues=f"{{path: root.q, flavors: {flavors}}}",
+    )
+    assert [kueue.nominate(each).usage for each in kueue.workloads.values()] == [{}]
+
+
+def test_deactivating_a_workload_that_waits_brings_back_those_that_are_set_aside():
+    jobs = "name: a, count: 5", "name: b, controller: Job, count: 6"
+    kueue = kueue_after(10, *jobs, rest="actions: [{at: 10s, do: suspend, job: b}]")
+    assert kueue.next_wake() == 11_000
