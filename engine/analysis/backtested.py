@@ -53,7 +53,7 @@ def _verdict(record: BacktestRecord) -> str:
     if not errors:
         return _NONE
     if record.is_poor:
-        return f"This model reproduced {span} poorly: it was out by up to {shares}. Do not rely on its figures."
+        return f"This model reproduced {span} poorly, only within {shares}. Do not rely on its figures."
     return f"This model reproduced {span} within {shares}."
 
 

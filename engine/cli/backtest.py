@@ -55,9 +55,10 @@ def backtest(
     if output and not force:
         with refusing("-o"):
             refuse_another_kind(output, _SAVED, "a scenario that backtest wrote")
-    recording, *others = [path for path in paths if is_recording(path)] or [None]
-    if others:
-        raise refused(f"{others[0]}: A backtest takes one recording. Leave this one out.")
+    recordings = filter(is_recording, paths)
+    recording = next(recordings, None)
+    if second := next(recordings, None):
+        raise refused(f"{second}: A backtest takes one recording. Leave this one out.")
     files = [_read(path) for path in paths if path != recording]
     try:
         done = running.backtest(recording, with_columns(files, chosen), settings, _read(nodes) if nodes else None)

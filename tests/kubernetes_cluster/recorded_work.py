@@ -31,7 +31,6 @@ NOTE = (
     "nodes and a stand-in for the kubelet."
 )
 STARTUP = 1.0
-_SIZES = {"serving": (1, 1, 2), "training": (1, 2, 2, 4), "research": (1, 1, 2)}
 _SHARES = (1, 3, 4)
 
 
@@ -44,19 +43,22 @@ class Waves:
     busy machine still retries the whole backlog between two endings, since the model's scheduler takes no time.
     """
 
-    nodes: int = 6
-    mean_runtime: float = 18
-    count: int = 2
-    period: float = 160
+    nodes: int = 4
+    mean_runtime: float = 28
+    count: int = 1
+    period: float = 320
     load: float = 3
+    sizes: tuple = ((1, 2), (1, 2, 2), (1, 2, 2))
+    """The GPUs of each team's pods. The more they differ, the more the mean wait depends on the order of the queue."""
 
     def arrivals(self, seed):
         chance, found = random.Random(seed), []
+        sizes = dict(zip(random_work.TEAMS, self.sizes, strict=True))
         for wave in range(self.count):
             wanted = self.load * self.nodes * random_work.GPUS_PER_NODE * self.period / 4
             while wanted > 0:
-                (team,) = chance.choices(list(_SIZES), _SHARES)
-                gpus, runtime = chance.choice(_SIZES[team]), round(self.mean_runtime * chance.uniform(0.5, 1.5), 1)
+                (team,) = chance.choices(list(sizes), _SHARES)
+                gpus, runtime = chance.choice(sizes[team]), round(self.mean_runtime * chance.uniform(0.5, 1.5), 1)
                 pod = random_work.pod(team, len(found) + 1, gpus, runtime)
                 at = 2 + (wave + chance.random() / 4) * self.period
                 found.append((at, _job(pod) if team == "research" else pod))
@@ -64,7 +66,7 @@ class Waves:
         return sorted(found, key=lambda each: each[0])
 
 
-SHIPPED = Waves(nodes=4, mean_runtime=15, count=2, period=150, load=2.6)
+SHIPPED = Waves(mean_runtime=15, count=2, period=150, load=2.6, sizes=((1, 1, 2), (1, 2, 2, 4), (1, 1, 2)))
 
 
 def _job(pod):

@@ -14,8 +14,8 @@ def result(recording_of_waves):
 def test_the_work_was_contended_for_five_minutes(result):
     figures = result.to_data()["figures"]
     assert result.duration >= 300
-    assert figures["wait_mean"]["observed"] > 15
-    assert figures["preempted"]["observed"] >= 5
+    assert figures["wait_mean"]["observed"] > 30
+    assert figures["preempted"]["observed"] > 0
 
 
 def test_each_namespaces_resource_hours_are_within_5_percent_and_the_mean_wait_within_10(result, capsys):

@@ -64,7 +64,7 @@ def from_recording(source: Source, files: Sequence[File]) -> Evidence:
     data |= {"name": run.scenario.name.replace("Recording", "Replay", 1), "duration": run.duration}
     data |= {"description": recorded.cluster.header.note, "ignored": bounded([*left_out, *imported.ignored])}
     scenario = marked(accepted(from_data(data), nodes.measured), (f"jobs[{job}].runtime" for job in arrivals.estimated))
-    began_at = recorded.cluster.began_at and recorded.cluster.began_at.timestamp()
+    began_at = recorded.cluster.began_at.timestamp() if recorded.cluster.began_at else None
     return Evidence(scenario, lambda tested: _observed(recorded, arrivals, nodes, tested), began_at, notes)
 
 

@@ -103,8 +103,8 @@ class Judge:
             pairs["nodes", None] = self._paired(real.nodes, model.nodes)
         if self._stays:
             pairs["pending", None] = self._paired(*(pending(each[None]) for each in self._stays))
-        for queue in self._queues:
-            pairs["use", queue] = self._paired(*(use(each[queue], self.resource) for each in self._stays))
+        for name in self._queues:
+            pairs["use", name] = self._paired(*(use(each[name], self.resource) for each in self._stays))
         hours = Counter(
             {queue: sum(self._hours([pairs["use", queue][at] for at in (0, 1)], ())) for queue in self._queues}
         )
@@ -113,7 +113,7 @@ class Judge:
         for (what, queue), pair in pairs.items():
             gaps = real.node_gaps if what == "nodes" else real.gaps
             if (time := self._first_apart(pair, gaps)) is not None:
-                partings.append(Parting(time, what, queue, *map(float, pair.loc[time])))
+                partings.append(Parting(time, what, queue, float(pair[0][time]), float(pair[1][time])))
             if queue in drawn:
                 shown = thin(pair.set_axis(pair.index / TICKS_PER_SECOND), _SPANS)
                 spans = [(start / TICKS_PER_SECOND, stop / TICKS_PER_SECOND) for start, stop in gaps]

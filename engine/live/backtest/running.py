@@ -75,7 +75,7 @@ def backtest(
     node_counts: File | None = None,
 ) -> Backtest:
     """Without a recording, the work is that of the files. Raises `ScenarioError`."""
-    counts = node_counts and read_node_counts(node_counts.name, node_counts.content)
+    counts = read_node_counts(node_counts.name, node_counts.content) if node_counts else None
     evidence = from_files(files) if recording is None else from_recording(recording, files)
     scenario = with_settings(evidence.scenario, settings) if settings else evidence.scenario
     observed, notes = evidence.observe(scenario), list(evidence.notes)
