@@ -6,14 +6,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from itertools import pairwise
+from itertools import islice, pairwise
 from statistics import median
 
 from ..formats import Report, Value
 from ..formats.documents import documents, is_json, text_of
 from ..formats.values import refuse_file
 from ..notation.errors import quote
-from ..notation.limits import MAX_NODES, MAX_SECONDS
+from ..notation.limits import MAX_ENTRIES, MAX_NODES, MAX_SECONDS
 from ..notation.phrases import some_of
 from .cells import Cells
 from .columns import Column
@@ -24,6 +24,8 @@ from .time_series import TIME_HEADER
 _WANTED = "Give the CSV of a Grafana panel, or the JSON of Prometheus' query_range, for count(kube_node_info)."
 _MILLISECONDS = re.compile(r"\d{13}(?:[.,]0*)?|1[.,]\d+[eE]\+?12")
 _ZONED = re.compile(r":\d\d(?:[.,]\d+)? ?(?:Z|UTC|GMT|[-+]\d\d)")
+_FIGURE = re.compile(r'[-+="\s]*[.,]?\d')
+_SPREADSHEET_DAY = re.compile(r"[45]\d{4}(?:[.,]\d+)?")
 _NO_READING = ("undefined", "no data")
 _MOST_STEPS_APART = 2.5
 
@@ -117,8 +119,20 @@ def _of_table(table: Table) -> tuple[list[_Reading], bool]:
     headers = list(filter(None, table.header.cells))
     time = next((each for each in headers if TIME_HEADER.fullmatch(plain(each))), headers[0])
     name = next((each for each in headers if plain(each) in ("series", "metric")), None)
-    fields = {f"series {at}": each for at, each in enumerate(headers) if each not in (time, name)}
-    first = next((row.cells[table.header.cells.index(time)] for row in table.rows(Report())), "")
+    rows = [row.cells for row in islice(table.rows(Report()), MAX_ENTRIES)]
+    fields = {  # A column with no figure in it holds remarks.
+        f"series {at}": each
+        for at, each in enumerate(table.header.cells)
+        if each not in ("", time, name) and any(_FIGURE.match(row[at]) for row in rows)
+    }
+    first = rows[0][table.header.cells.index(time)] if rows else ""
+    if (
+        rows
+        and _SPREADSHEET_DAY.fullmatch(first)
+        and _SPREADSHEET_DAY.fullmatch(rows[-1][table.header.cells.index(time)])
+    ):
+        message = f"{quote(first)} looks like a date as a spreadsheet counts it. Format the column as a date and time."
+        raise refuse_file(table.file, message, table.header.line, time)
     columns = {"arrival": Column(time, "ms" if _MILLISECONDS.fullmatch(first) else ""), "name": Column(name or "")}
     cells = Cells(table, columns | {field: Column(header) for field, header in fields.items()}, Report())
     readings = []

@@ -54,10 +54,11 @@ def from_recording(source: Source, files: Sequence[File]) -> Evidence:
     for system in watchings():
         documents = system.to_import(documents)
     others = [file for file in files if not scenarios[file.name]]
-    imported = import_files([file_of("the recording", documents), *others]).scenario
+    merged = import_files([file_of("the recording", documents), *others])
+    imported = merged.scenario
     data = to_data(imported)
     arrivals.complete(data)
-    notes = [*nodes.complete(data, imported), *_on_timings(arrivals)]
+    notes = [*nodes.complete(data, imported), *_on_timings(arrivals), *merged.report.lines("Does not add up")]
     for settings in filter(None, scenarios.values()):
         _take_settings(data, settings)
     left_out = [*run.limitations, *_left_out(recorded)]
@@ -152,6 +153,7 @@ def from_files(files: Sequence[File]) -> Evidence:
     scenario, starts = imported.scenario, imported.trace.starts
     jobs = [job for job in scenario.jobs if job.name in starts]
     notes = [line for line in imported.report.lines("Read") if line.startswith("These columns")]
+    notes += [*imported.report.lines("Does not add up"), *imported.report.lines("Assumed")]
     if not jobs:
         return Evidence(scenario, lambda _: History(), imported.trace.began_at, notes)
     spans = {

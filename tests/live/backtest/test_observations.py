@@ -58,9 +58,10 @@ def test_a_trace_with_no_starts_needs_counts_of_nodes():
         f'\ufeffsep=,\r\n"Time","cpu","gpu"\r\n{NINE}000,3,\r\n{NINE + 60}000,3,2\r\n',
         '"Time","{pool=""a""}","{pool=""b""}"\n2025-03-03 09:00:00,3,undefined\n2025-03-03 09:01:00,3,2\n',
         "Series;Time;Value\na;2025-03-03T10:00:00+01:00;3\na;2025-03-03T10:01:00+01:00;3\nb;2025-03-03T10:01:00+01:00;2\n",
+        "Time,nodes,Remarks\n2025-03-03 09:00,3,checked\n2025-03-03 09:01,5,\n",
         prometheus([[NINE, "3"], [NINE + 60, "3"]], [[NINE, "NaN"], [NINE + 60, "2"]]),
     ],
-    ids=["formatted", "for Excel", "joined by time", "series as rows", "query_range"],
+    ids=["formatted", "for Excel", "joined by time", "series as rows", "remarks", "query_range"],
 )
 def test_each_export_gives_the_same_counts(text):
     counts = read_node_counts("counts", text.encode())
@@ -82,6 +83,7 @@ def test_times_with_no_reading_are_left_out():
         (prometheus([[NINE, "many"]]), r"values\[0\]"),
         (prometheus([[NINE + 86400, "1"], [NINE + 86460, "1"]]), "share no time"),
         ("Time,nodes\n2025-03-03 09:00,3\n2025-03-03 09:01,lots\n", "line 3"),
+        ("Time,nodes\n45719.375,3\n45719.5,3\n", "spreadsheet"),
         ("nodes: 3\n", "neither a table nor JSON"),
     ],
 )
