@@ -24,12 +24,12 @@ scenario:
     - name: ray
       autoscaler: {head: {cpu: 0}, idle_timeout: 5m}
       pools:
-        - {name: workers, max: 20}
+        - {name: gpu, max: 20}
       jobs:
         - {name: score, at: 1m, count: 20, resources: {gpu: 1}, runtime: 2m}
   jobs:
     - {name: ray-head, namespace: ray, resources: {cpu: 1}}
-    - {name: ray-workers, namespace: ray, resources: {cpu: 4, gpu: 1}, startup_time: 30s, grace_period: 30s}
+    - {name: ray-gpu, namespace: ray, resources: {cpu: 4, gpu: 1}, startup_time: 30s, grace_period: 30s}
     - {name: training, namespace: other-team, at: 12m, count: 4, resources: {cpu: 4, gpu: 1}, runtime: 15m}
 
 variants:
@@ -37,12 +37,12 @@ variants:
     label: With an idle timeout of 1m
     set: {"ray_clusters[ray].autoscaler.idle_timeout": 1m}
 
-charts: [use, pending]
+charts: [pods, pending]
 
 stops:
   - title: A burst of tasks
     at: 50s
-    charts: [map, use]
+    charts: [map, pods]
     text: |
       This Kubernetes cluster has 4 nodes with a GPU each, and cannot grow. A Ray cluster runs inside it. Each of its
       **workers** is a pod that takes a GPU, and Ray's autoscaler may ask for 20.
@@ -54,7 +54,7 @@ stops:
       answer: 20 pods
       reveal:
         at: 5m
-        charts: [map, pending]
+        charts: [tasks, pods]
         why: {job: score, question: no_node}
         text: |
           Ray knows nothing of the nodes. 4 pods start, and 16 stay **Pending**. Ray takes those for workers that are
@@ -79,7 +79,7 @@ stops:
 
   - title: In the middle of a wave
     at: 20m
-    why: {pool: ray/workers}
+    why: {pool: ray/gpu}
     text: |
       A worker's idle timer starts only once it has joined. So Ray removes a pod that it does not need only after the
       pod has had a GPU.
@@ -97,18 +97,17 @@ stops:
       This is the first run again. Give the other team its GPUs sooner, and do not slow the tasks down.
     change:
       controls:
-        - {label: Max replicas, path: "ray_clusters[ray].pools[workers].max", values: [2, 4, 20, 40], solution: 4}
+        - {label: Max replicas, path: "ray_clusters[ray].pools[gpu].max", values: [1, 2, 3, 4, 20, 40], solution: 4}
         - label: Idle timeout of pending pods
           path: "ray_clusters[ray].autoscaler.pending_idle_timeout"
-          values: {Never: null, 1m: 1m}
-        - {label: Start-up time of a worker, path: "jobs[ray-workers].startup_time", values: [5s, 30s]}
+          values: {1m: 1m, 10m: 10m, 30m: 30m, Never: null}
       goals:
         - {text: By 12m all 20 tasks are done, at: 12m, figure: "jobs[score].completed", equals: 20}
-        - {text: At 15m Ray waits for 0 workers, at: 15m, figure: "ray_clusters[ray].pools[workers].booting", equals: 0}
+        - {text: At 15m Ray waits for 0 workers, at: 15m, figure: "ray_clusters[ray].pools[gpu].booting", equals: 0}
         - {text: At 18m all 4 training pods run, at: 18m, figure: "jobs[training].running", equals: 4}
       hint: Either Ray must not ask for pods that cannot start, or it must withdraw them.
       solved: |
-        With a max of 4, no pod is ever Pending. With a timeout for pending pods, Ray deletes those that no task needs.
+        With a max of 4, no pod is ever Pending. With a short timeout for pending pods, Ray deletes those that no task needs.
         Either way there are no waves, and the tasks finish as early as before.
 
 takeaways: |

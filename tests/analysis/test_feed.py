@@ -8,7 +8,9 @@ from engine import load_scenario, preset_names, simulate
 from engine.analysis.feed import Kind, feed, opening
 from engine.scenario.model.children import child_with_pods
 from engine.simulation.action_outcomes import outcome_of
+from engine.simulation.causes import PodsTerminating, StartedUp
 from engine.simulation.events import (
+    Noted,
     AskEnded,
     AskPreempted,
     AsksHeld,
@@ -72,7 +74,9 @@ def test_every_event_is_told_once_at_its_own_time(preset):
         folded |= isinstance(event, WorkloadEvicted) and (event.time, event.cause) in preempted
         folded |= isinstance(event, ChildClusterEvent) and index not in told_inside
         # A worker's entry tells what happens to its pod.
-        may_fold = isinstance(event, AsksSubmitted | AskEnded) and child_with_pods(run.scenario, event.job)
+        change = event.cause if isinstance(event, Noted) else event
+        is_of_a_pod = isinstance(change, AsksSubmitted | AskEnded | StartedUp | PodsTerminating)
+        may_fold = is_of_a_pod and child_with_pods(run.scenario, change.job)
         assert (index in told) != folded or (may_fold and not folded)
     assert all(run.events[entry.position - 1].time == entry.time for entry in entries)
     assert [entry.events[0] for entry in entries] == sorted(entry.events[0] for entry in entries)

@@ -74,7 +74,8 @@ def _template_form(form: Form, child: Child) -> list[Block]:
     first = [queue_input(form), form.input("startup_time")]
     first += [namespace_input(form)] if form.unplaced(["namespace"]) else []
     admission = Forms.of(form.cluster.admission.policy).job_admission(form)
-    main = [Row(first, 3), *form.rows(form.usual, 3)]
+    first += map(form.input, form.unplaced(["priority"]))
+    main = [Row(first, 4), *form.rows(form.usual, 3)]
     return [
         Text(
             f"This is a pod template of a Ray cluster, so {child_system().title} decides when its pods start and stop. "

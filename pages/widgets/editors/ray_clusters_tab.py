@@ -73,7 +73,7 @@ def _cluster(form: Form) -> None:
             _pod_card(child_forms().pod_card(form, job))
     with right, layer_box("ray"):
         with st.container(border=True):
-            show_coverage(child_forms().coverage(), is_folded=True)
+            show_coverage(child_forms().coverage(), "Ray inside Kubernetes: what is modelled, assumed and left out")
         for title, blocks in child_forms().sections(form).items():
             with st.container(border=True):
                 st.subheader(title, anchor=False)

@@ -75,8 +75,8 @@ def _choose_kind(form: Form, titles: Mapping[str, str]) -> None:
     grid([kind], 1)
 
 
-def show_coverage(coverage: Coverage, is_folded: bool = False) -> None:
-    """Folded, it shows only how far the model has been checked."""
+def show_coverage(coverage: Coverage, folded_under: str = "") -> None:
+    """With `folded_under`, all but its badge is folded away under that title."""
     badge, checked = ":orange-badge[From documents and source only]", "It has not been compared with the real system."
     if coverage.compared_with:
         badge, checked = (
@@ -85,7 +85,7 @@ def show_coverage(coverage: Coverage, is_folded: bool = False) -> None:
         )
     with st.container(gap="xxsmall"):
         st.markdown(badge)
-        with st.expander("What is modelled, assumed and left out", type="compact") if is_folded else nullcontext():
+        with st.expander(folded_under, type="compact") if folded_under else nullcontext():
             st.caption(f"The model covers {coverage.covers}. {checked}")
             for heading, text in (("Assumed", coverage.assumed), ("Left out", coverage.left_out)):
                 if text:

@@ -6,7 +6,7 @@ RAY = "ray_clusters[ray]"
 
 
 def workers(facts, at):
-    return facts.run.snapshot(at)["ray_clusters"]["ray"]["pools"]["workers"]
+    return facts.run.snapshot(at)["ray_clusters"]["ray"]["pools"]["gpu"]
 
 
 def tasks_done(facts):
@@ -15,7 +15,7 @@ def tasks_done(facts):
 
 def waves(facts):
     """How often workers join after the last task has ended."""
-    joined = events_of(facts.run.children["ray"], NodeReady, pool="workers")
+    joined = events_of(facts.run.children["ray"], NodeReady, pool="gpu")
     return len({event.time for event in joined if event.time > tasks_done(facts)})
 
 
@@ -30,14 +30,14 @@ def claims(run):
     shorter = f"idle timeout of {brief[f'{RAY}.autoscaler.idle_timeout']}"
     assert waves(capped) == waves(timed) == 0
     assert tasks_done(capped) == tasks_done(timed) == tasks_done(run)
-    assert len({event.time for event in events_of(capped.run, AskPlaced, job="ray-workers")}) == 1
-    assert run["pools[gpu].resources.gpu"] == run["jobs[ray-workers].resources.gpu"] == 1
+    assert len({event.time for event in events_of(capped.run, AskPlaced, job="ray-gpu")}) == 1
+    assert run["pools[gpu].resources.gpu"] == run["jobs[ray-gpu].resources.gpu"] == 1
     return {
         "cover": "Ray issue 45195",
-        "assumed": f"""starts in {run["jobs[ray-workers].startup_time"]}
-            | exits in {run["jobs[ray-workers].grace_period"]}""",
+        "assumed": f"""starts in {run["jobs[ray-gpu].startup_time"]}
+            | exits in {run["jobs[ray-gpu].grace_period"]}""",
         "variants": shorter,
-        "A burst of tasks": f"""has {run.nodes(0)} nodes | ask for {run[f"{RAY}.pools[workers].max"]}
+        "A burst of tasks": f"""has {run.nodes(0)} nodes | ask for {run[f"{RAY}.pools[gpu].max"]}
             | At {run[f"{RAY}.jobs[score].at"]} | submit {run[f"{RAY}.jobs[score].count"]} tasks
             | Answer: {first["launched"]} pods | {first["ready"]} pods start | {first["booting"]} stay""",
         "The job is over": f"""The {later["ready"]} workers | by {clock(tasks_done(run))} | after {idle}
@@ -46,5 +46,5 @@ def claims(run):
             | starts at {clock(start)}""",
         "A shorter timeout": f"""{shorter} | starts at {clock(brief.last(AskPlaced, job="training"))}
             | still {waves(brief)} waves""",
-        "Stop the waves": f"max of {capped[f'{RAY}.pools[workers].max']}",
+        "Stop the waves": f"max of {capped[f'{RAY}.pools[gpu].max']}",
     }

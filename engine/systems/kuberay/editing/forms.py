@@ -42,7 +42,7 @@ class KubeRayForms(ChildForms):
         form.skip("pools", "jobs", "actions", "autoscaler", "ray_job")
         return {
             "The cluster": [
-                Row([form.input("name"), form.input("at"), queue_input(head)], 2),
+                Row([form.input("name"), form.input("at"), queue_input(head)], 3),
                 *form.all_rows(2),
             ],
             "Ray's autoscaler": _autoscaler(form.inner("autoscaler"), settings, head),
