@@ -94,7 +94,8 @@ def free_group_name(scenario: Scenario, child: Child, stem: str) -> str:
 def copy_of_cluster(scenario: Scenario, entry: ChildCluster) -> Data:
     """With its pods and its tasks, which get names of their own."""
     child, name = children_of(scenario)[entry.name], free_cluster_name(scenario, entry.name)
-    copy, taken, tasks = _plain(entry) | {"name": name}, job_names(scenario), {}
+    copy: Data = _plain(entry) | {"name": name}
+    taken, tasks = job_names(scenario), dict[str, str]()
     pods = _renamed_pods(child, name, {})
     for job in copy.get("jobs", ()):
         new = numbered(job["name"][:240], [*taken, *pods.values(), *tasks.values()])
