@@ -83,7 +83,7 @@ def _snapshot_figure(path: str, scenario: Scenario) -> tuple[tuple[str, ...], Fi
     child, section, entry, name, resource = match.groups()
     resource = resource and resource_name(resource)
     keys: tuple[str, ...] = (section, entry.lower() if section == "queues" else entry, name, *filter(None, [resource]))
-    holder = {SECTION: {}} | Ledger(scenario).snapshot(0)
+    holder: Any = {SECTION: {}} | Ledger(scenario).snapshot(0)
     if child and (section != "jobs" or child not in holder[SECTION]):  # Tasks stand among the scenario's jobs.
         keys = (SECTION, child, *keys)
     for within, key in zip(("", *keys), keys, strict=False):

@@ -10,13 +10,13 @@ from engine.scenario.model.children import child_with_pods
 from engine.simulation.action_outcomes import outcome_of
 from engine.simulation.causes import PodsTerminating, StartedUp
 from engine.simulation.events import (
-    Noted,
     AskEnded,
     AskPreempted,
     AsksHeld,
     AsksSubmitted,
     ChildClusterEvent,
     NodeReady,
+    Noted,
     WorkloadAdmitted,
     WorkloadEvicted,
     WorkloadQueued,

@@ -29,7 +29,7 @@ def follow_click(page: str, tabs: list[str]) -> str:
             st.switch_page(PAGES[wanted[0]])
         st.session_state[key] = wanted[1] if wanted[1] in tabs else tabs[0]
         del st.session_state[_WANTED]
-    return tab if (tab := st.session_state.get(key)) in tabs else tabs[0]  # type: ignore[return-value]
+    return tab if (tab := st.session_state.get(key)) in tabs else tabs[0]
 
 
 def show_stack(page: str, tab: str, first_tab: str) -> None:
