@@ -16,7 +16,10 @@ def check_the_key_adds_up_at_every_position(run):
     timelines = Timelines(run)
     keys = [key for key in reasons_chart(timelines).keys if not key.members]
     steps, counts = [dict(zip(key.positions, key.counts, strict=True)) for key in keys], [0] * len(keys)
-    for position, pending in enumerate(timelines.changes.events["pending"].cumsum() if keys else (), 1):
+    changes = timelines.changes.events["pending"].to_numpy(copy=True)
+    for child in timelines.children.values():
+        changes[child.run.positions] = child.changes.events["pending"]
+    for position, pending in enumerate(changes.cumsum() if keys else (), 1):
         counts = [each.get(position, count) for each, count in zip(steps, counts, strict=True)]
         assert (sum(counts), min(counts) >= 0) == (pending, True), position
     return [key.label for key in keys]
