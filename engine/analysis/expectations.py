@@ -1,7 +1,7 @@
 """Compares a run with its scenario's `expect`."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,8 @@ from ..run import Run, simulate
 from ..scenario.model.expectations import Bound
 from ..scenario.model.scenario import USUAL_RESOURCES, Scenario
 from .figures import figures
+
+_AMOUNTS = [("allocated",), ("reported",), ("admitted",), ("flavors",)]
 
 
 @dataclass(frozen=True)
@@ -45,11 +47,12 @@ def check(scenario: Scenario) -> list[Difference]:
 def differences(run: Run) -> list[Difference]:
     """Compares only the snapshots, and not the bounds on the summary."""
     timed = [(checkpoint.at, checkpoint) for checkpoint in run.scenario.expect if checkpoint.at is not None]
+    flavors = run.scenario.quotas.flavors(run.scenario.queue_versions())
     return [
         Difference(at, figure, problem)
         for (at, checkpoint), snapshot in zip(timed, run.snapshots(at for at, _ in timed), strict=True)
         for figure, problem in _compare(
-            checkpoint.model_dump(exclude={"at", "summary"}, exclude_defaults=True), snapshot, ()
+            checkpoint.model_dump(exclude={"at", "summary"}, exclude_defaults=True), snapshot, (), flavors
         )
     ]
 
@@ -82,15 +85,19 @@ def is_within(actual: float, low: float, high: float) -> bool:
     return low <= actual <= high or math.isclose(actual, low) or math.isclose(actual, high)
 
 
-def _compare(expected: Any, actual: Any, where: tuple[str, ...]) -> Iterator[tuple[str, str]]:
+def _compare(
+    expected: Any, actual: Any, where: tuple[str, ...], flavors: Collection[str] = ()
+) -> Iterator[tuple[str, str]]:
     figure = " ".join(where)
     if isinstance(expected, dict) != isinstance(actual, dict):
         remedy = "Give an amount for each resource, like {gpu: 8}." if isinstance(actual, dict) else "Give one number."
         yield figure, f"this value has the wrong form. {remedy}"
     elif isinstance(expected, dict):
         for key, value in expected.items():
-            if key in actual or (key in USUAL_RESOURCES and figure.endswith((" allocated", " reported"))):
-                yield from _compare(value, actual.get(key, 0), (*where, key))
+            if key in actual or (key in USUAL_RESOURCES and where[2:3] in _AMOUNTS):
+                yield from _compare(value, actual.get(key, 0), (*where, key), flavors)
+            elif where[2:] == ("flavors",) and key in flavors:  # A snapshot has only those that have been used.
+                yield from _compare(value, dict.fromkeys(value, 0) if isinstance(value, dict) else {}, (*where, key))
             else:
                 yield f"{figure} {key}", f"the snapshot has no such entry. {suggest(key, actual)}"
     else:

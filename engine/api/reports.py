@@ -18,7 +18,7 @@ from ..analysis.sweeps.recommendation import recommend
 from ..analysis.sweeps.recommendation_text import RecommendationText, describe_recommendation
 from ..analysis.sweeps.results import Combination, SweepResults
 from ..analysis.sweeps.results_file import dump_results
-from ..analysis.sweeps.targets import COST, WORST_QUEUE
+from ..analysis.sweeps.targets import COST, WORST_QUEUE, figures_in
 from ..analysis.sweeps.typical_run import TypicalRun
 from ..analysis.timelines import Timelines
 from ..charts.chart import unit_of
@@ -29,7 +29,7 @@ from ..charts.report.sweeps import sweep_report_html
 from ..charts.sweeps import sweep_charts
 from ..run import Run
 from ..scenario.editing.paths import set_flags
-from ..scenario.model.figures import Figure, figures_for
+from ..scenario.model.figures import Figure
 from ..scenario.model.queues import ROOT
 from ..scenario.model.scenario import Scenario
 
@@ -118,7 +118,7 @@ def wait_choices(results: SweepResults) -> tuple[Figure, list[str]]:
 
 def figures_of(results: SweepResults, queue: str | None) -> dict[str, Figure]:
     """By title."""
-    figures = results.figures(queue) or figures_for(results.plan.scenario.resource_names(), queue)
+    figures = results.figures(queue) or figures_in(results.plan.scenario, queue)
     return {each.title: each for each in figures}
 
 

@@ -19,12 +19,11 @@ from ..analysis.sweeps.results import SweepResults
 from ..analysis.sweeps.results_file import dump_results, read_results
 from ..analysis.sweeps.running import is_finished, stream_sweep
 from ..analysis.sweeps.sweepable_settings import SweepableSetting, sweepable_settings
-from ..analysis.sweeps.targets import EVERY_QUEUE, TESTS, WAIT, WORST_QUEUE, phrase
+from ..analysis.sweeps.targets import EVERY_QUEUE, TESTS, WAIT, WORST_QUEUE, figures_in, phrase
 from ..notation.limits import MAX_SWEEP_RUNS
 from ..notation.quantities import resource_title
 from ..scenario.checks.validation import to_data
 from ..scenario.editing.paths import type_value
-from ..scenario.model.figures import figures_for
 from ..scenario.model.queues import ROOT
 from ..scenario.model.scenario import Scenario
 from ..scenario.storing.link_tokens import pack
@@ -104,7 +103,7 @@ class SweepChoices:
 
     def aims(self) -> list[str]:
         """How a target can begin, such as `lowest cost`."""
-        figures = [*figures_for(self.scenario.resource_names()), replace(WAIT, queue=WORST_QUEUE)]
+        figures = [*figures_in(self.scenario), replace(WAIT, queue=WORST_QUEUE)]
         return [
             f"{'lowest' if each.better == 'lower' else 'highest'} {phrase(each).removeprefix('the ')}"
             for each in figures
@@ -115,7 +114,7 @@ class SweepChoices:
         """The figures that a target can bound, by title: how the target names each, and the unit of its limit."""
         return {
             each.title: (phrase(each), "memory" if each.resource == "memory" and each.unit != "share" else each.unit)
-            for each in figures_for(self.scenario.resource_names(), queue)
+            for each in figures_in(self.scenario, queue)
         }
 
     def request(self, **chosen: Any) -> SweepRequest:

@@ -1,6 +1,6 @@
 """How a system takes part in an import. It subclasses these parts in the `reading` module of its folder."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -110,10 +110,6 @@ class StandIns(Part):
     def node_kinds(self, scenario: Scenario) -> list[NodeKind]:
         """For an admission: the nodes to which it sends work."""
         return []
-
-    def added_tolerations(self, scenario: Scenario) -> Mapping[str, Sequence[str]]:
-        """For an admission: those that it may give the pods of each queue."""
-        return {}
 
     def work(self, scenario: Scenario) -> list[Data]:
         """For an admission: jobs that show its queues at work."""

@@ -10,6 +10,7 @@ from engine.registry import Feature
 from engine.scenario.editing.edits import QUEUES, with_entry, with_values
 from engine.scenario.editing.new_entries import new_job, new_pool, new_scenario
 from engine.scenario.editing.removing import without_entry
+from engine.scenario.editing.set_aside import read_set_aside
 from engine.scenario.editing.switching import switched
 from engine.scenario.editing.unused_labels import without_unused_labels
 from engine.scenario.imported.stand_ins import marked, standing
@@ -113,7 +114,11 @@ def test_any_way_round_keeps_the_edits_made_on_it_and_changes_nothing_else(scena
     out, onwards = possible(scenario, out), possible(scenario, onwards)
     away = parse_scenario(dump_scenario(unrelated_edits(go(scenario, *out))))
     back = go(away, *onwards, home(scenario))
-    if scenario.has(Feature.ADMISSION):  # The job that grew is no gang, which is kept for the next switch.
+    if scenario.has(Feature.ADMISSION) and back.set_aside:
+        # The job that grew under YuniKorn is no gang there. That alone is kept, for the next switch.
+        record = read_set_aside(back.set_aside).translation
+        assert back.set_aside.keys() == {"translation"}
+        assert [(each.name, each.was, [*each.echo]) for each in record.entries] == [("work", {}, ["gang"])]
         back = with_values(back, {("set_aside",): None})
     assert back == unrelated_edits(scenario)
 

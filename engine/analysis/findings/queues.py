@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ...notation.durations import ticks
-from ...notation.phrases import counted, listed
+from ...notation.phrases import counted, listed, verb
 from ...notation.quantities import describe_amount, describe_number, whole
 from ...registry import Feature
 from ...scenario.model.figures import figure
@@ -50,10 +50,13 @@ def below_guarantee(measured: Measurements) -> Iterator[Finding]:
 
 def _held(shortfall: Shortfall, names: tuple[str, ...], noun: str) -> str:
     its = "its guaranteed" if noun == "guarantee" else f"its {noun} of"
-    return listed(
+    amounts = listed(
         f"{describe_number(whole(shortfall.held[at]), names[at])} of {its} {describe_amount(whole(amount), names[at])}"
         for at, amount in shortfall.guaranteed.items()
     )
+    if not (flavors := shortfall.flavors):
+        return amounts
+    return f"{amounts} in the {verb(len(flavors), 'flavor', 'flavors')} that those pods can use ({listed(flavors)})"
 
 
 def _stretches(shortfalls: list[Shortfall]) -> list[list[Shortfall]]:

@@ -182,7 +182,8 @@ def _worth_showing(plan: SweepPlan, target: Target) -> list[Figure]:
     figures += [replace(each, queue=leaf) for each in target.figures if each.queue == WORST_QUEUE for leaf in leaves]
     sharing = plan.shares.queues[:_MOST_QUEUES] if plan.shares else ()
     figures += [replace(each, queue=queue) for each in (WAIT, COST) for queue in sharing] or [WAIT]
-    return list(dict.fromkeys([*figures, FIGURES["preempted"], COMPLETED, UNDONE]))
+    figures += [FIGURES["preempted"], COMPLETED, UNDONE]
+    return [each.worded_for(plan.scenario.placement.ask_noun) for each in dict.fromkeys(figures)]
 
 
 def _with_table(

@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from statistics import fmean
 
-from ...scenario.model.figures import FIGURES, Figure, figures_for
+from ...scenario.model.figures import FIGURES, Figure
 from ...scenario.model.queues import parent_of
 from ...scenario.model.scenario import Scenario
 from ...scenario.model.workload import WORK_FIELDS
 from .grid import Settings
 from .one_run import CURRENT, PlannedRun, ResultRow
 from .plan import SweepPlan
-from .targets import COMPLETED, COST, UNDONE, WORST_QUEUE
+from .targets import COMPLETED, COST, UNDONE, WORST_QUEUE, figures_in
 
 _WORKLOAD = re.compile(rf"duration|jobs(?:\[[^\]]*\](?:\.(?:{'|'.join(WORK_FIELDS)})\b.*)?)?|actions.*")
 
@@ -219,7 +219,7 @@ class SweepResults:
     def figures(self, queue: str | None = None) -> list[Figure]:
         """The figures that the rows have. Rows that an earlier release stored may lack some."""
         held = self.valid[0].rows[0].figures if self.valid else {}
-        known = figures_for(self.plan.scenario.resource_names(), queue)
+        known = figures_in(self.plan.scenario, queue)
         return [each for each in known if (worst_of(each, tuple(held)) if queue == WORST_QUEUE else each.path in held)]
 
     def figures_to_show(self, wait: Figure) -> list[Figure]:

@@ -78,6 +78,11 @@ def phrase(figure: Figure) -> str:
     return f"{figure.queue}'s {title}" if figure.queue else title
 
 
+def figures_in(scenario: Scenario, queue: str | None = None) -> list[Figure]:
+    """Those of a run or a queue, with the scheduler's own word in their titles."""
+    return [each.worded_for(scenario.placement.ask_noun) for each in figures_for(scenario.resource_names(), queue)]
+
+
 def read_target(text: str, scenario: Scenario) -> Target:
     """A target that has only bounds aims for the lowest cost. Raises `ScenarioError`."""
     if len(text) > _LONGEST:
@@ -111,13 +116,13 @@ def read_figure(name: str, scenario: Scenario) -> Figure:
     """Reads a figure's path, or its title with or without a queue's name before it. Raises `ValueError`."""
     queue, _, title = name.strip().removeprefix("the ").replace("s' ", "s's ").rpartition("'s ")
     queue = WORST_QUEUE if f"the {queue.lower()}" == WORST_QUEUE else queue.lower()
-    known = figures_for(scenario.resource_names(), queue or None)
-    titles = {phrase(replace(each, queue=None)): each for each in known}
+    titles = {phrase(replace(each, queue=None)): each for each in figures_in(scenario, queue or None)}
     spellings = {
         spelling.lower(): each for text, each in titles.items() for spelling in (text, each.path.split("].")[-1])
     }
     found = spellings.get(re.sub(r"^max ", "longest ", title.lower()).replace("utilization", "utilisation"))
-    found = found or spellings.get(title.lower().replace(scenario.quotas.assured_noun, "guarantee"))
+    reworded = re.sub(r"^(ask|pod|task)(?=s )|(?<=\()(ask|pod|task)(?=-)", scenario.placement.ask_noun, title.lower())
+    found = found or spellings.get(reworded.replace(scenario.quotas.assured_noun, "guarantee"))
     if found is None and not queue and " " not in title:
         found = figure(title)
     if found is None:

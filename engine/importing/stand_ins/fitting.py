@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from ...formats import Found
-from ...formats.importers import StandIns
 from ...notation.selectors import tolerates
 from ...registry import Feature
 from ...scenario.model.node_filters import NodeFilter, OpenLabels
@@ -55,12 +54,11 @@ def tolerate_gpu_pools(scenario: Scenario, tolerated: Collection[str], found: Fo
     A manifest always names its tolerations, if only as none, so its pods are left as they are.
     """
     jobs = [job for job in scenario.jobs if job.resources.get("gpu") and "tolerations" not in found.jobs[job.name].data]
-    added = StandIns.of(scenario.admission.policy).added_tolerations(scenario)
-    queues = dict.fromkeys(job.queue for job in jobs)
+    given = {job.tolerations for job in scenario.as_admitted(jobs)}
     pools = [
         pool
         for pool in (scenario.pools if jobs else ())
-        if not all(tolerates(added.get(queue, ()), pool.taints) for queue in queues)
+        if not all(tolerates(each, pool.taints) for each in given)
         if any(each.resources.get("gpu") for each in machines(scenario, pool))
     ]
     tolerations: dict[str, None] = {}
@@ -93,12 +91,10 @@ def check_fit(scenario: Scenario, found: Found) -> None:
     jobs = [job for job in scenario.jobs if job.count and job.controller != "DaemonSet" and not job.running_on]
     offers = list(_offers(scenario)) if jobs else []
     verdicts: dict[object, str] = {}
-    added = StandIns.of(scenario.admission.policy).added_tolerations(scenario)
-    for job in (job for job in jobs if not job.node_name):
-        tolerations = (*job.tolerations, *added.get(job.queue, ()))
-        shape = (*job.resources.items(), tolerations, wants := NodeFilter.of(job, is_pod=scenario.has(Feature.PODS)))
+    for job in scenario.as_admitted([job for job in jobs if not job.node_name]):
+        shape = (*job.resources.items(), wants := NodeFilter.of(job, is_pod=scenario.has(Feature.PODS)))
         if shape not in verdicts:
-            verdicts[shape] = _obstacle(job, tolerations, wants, offers)
+            verdicts[shape] = _obstacle(job, wants, offers)
         if verdicts[shape]:
             found.report.warning(f"Some jobs never start, because {verdicts[shape]}.", job.name)
 
@@ -116,12 +112,12 @@ def _offers(scenario: Scenario) -> Iterator[_Offer]:
             yield from (_Offer(each.resources, each.labels, open_labels, pool.taints) for each in offered)
 
 
-def _obstacle(job: Job, tolerations: tuple[str, ...], wants: NodeFilter, offers: list[_Offer]) -> str:
+def _obstacle(job: Job, wants: NodeFilter, offers: list[_Offer]) -> str:
     obstacle = "no node is large enough"
     asked = [(name, amount) for name, amount in job.resources.items() if name != PODS]
     for offer in offers:
         if all(offer.resources.get(name, 0) >= amount for name, amount in asked):
-            if not tolerates(tolerations, offer.taints):
+            if not tolerates(job.tolerations, offer.taints):
                 obstacle = obstacle if obstacle == _UNSELECTED else "they do not tolerate the nodes' taints"
             elif wants.could_select(offer.labels, offer.open_labels):
                 return ""

@@ -66,7 +66,7 @@ def size_notes(scenario: Scenario) -> Iterator[Problem]:
     offered = {pool.name: _places(scenario, pool) for pool in scenario.pools}
     needs: dict[_Need, list[Job]] = {}
     has_pods = scenario.has(Feature.PODS)
-    for job in scenario.jobs_with_children():
+    for job in scenario.as_admitted(scenario.jobs_with_children()):
         needs.setdefault(_Need(tuple(job.resources.items()), NodeFilter.of(job, is_pod=has_pods)), []).append(job)
     occupied = {name for job in scenario.jobs for name in job.running_on}
     for pool in (pool for pool in scenario.pools if occupied.isdisjoint(node.name for node in pool.nodes)):

@@ -47,7 +47,7 @@ def as_custom_machine(machine: Machine) -> dict[str, Any]:
 
 def likeliest_machine(scenario: Scenario, pool: Pool) -> Machine:
     """Of the machines that the pool may buy, the cheapest that suits the most jobs, on demand where that is allowed."""
-    jobs = [job for job in scenario.jobs if tolerates(job.tolerations, pool.taints)]
+    jobs = [job for job in scenario.as_admitted(scenario.jobs) if tolerates(job.tolerations, pool.taints)]
     needs = {(tuple(job.resources.items()), tuple(job.label_selector.items())) for job in jobs}
 
     def jobs_suited(machine: Machine) -> int:

@@ -26,9 +26,10 @@ def _bound(value: object, name: str) -> float | list[float]:
 
 def _read_figures(figures: dict[str, Any], where: Location, into: dict[str, Any]) -> Iterator[LocatedProblem]:
     for key, value in figures.items():
-        name = resource_name(str(key))
-        if isinstance(value, dict) and not where:
-            yield from _read_figures(value, (key,), into.setdefault(name, {}))
+        is_flavor = where == ("flavors",)
+        name = str(key) if is_flavor else resource_name(str(key))
+        if isinstance(value, dict) and (is_flavor or not where):
+            yield from _read_figures(value, (*where, key), into.setdefault(name, {}))
             continue
         try:
             into[name] = _bound(value, name)

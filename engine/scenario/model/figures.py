@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from ...notation.durations import format_clock, parse_duration
@@ -25,7 +25,7 @@ class Figure:
     """One number of a run. In `FIGURES` it has no queue or resource yet; `figure(path)` gives it those."""
 
     name: str
-    heading: str
+    heading: str = field(compare=False)
     """With `{}` for the resource, if there is one such number for each."""
     unit: Unit
     better: Literal["lower", "higher"] | None
@@ -51,7 +51,7 @@ class Figure:
 
     def worded_for(self, ask_noun: str) -> "Figure":
         """With the scheduler's own word, pod or task, in its title."""
-        heading = self.heading.replace("Asks", f"{ask_noun.capitalize()}s").replace("ask-", f"{ask_noun}-")
+        heading = self.heading.replace("Asks", f"{ask_noun.capitalize()}s").replace("(ask-", f"({ask_noun}-")
         return replace(self, heading=heading)
 
     def of(self, figures: Mapping[str, Any]) -> float:
@@ -120,8 +120,8 @@ FIGURES = {
         Figure("turnaround_p95", "p95 job turnaround", "seconds", "lower", _TURNAROUND),
         Figure("turnaround_max", "Longest job turnaround", "seconds", "lower", _TURNAROUND),
         Figure("below_guarantee", "Time below guarantee", "seconds", "lower", "How long the queue had pods pending "
-               "while it was below its guarantee, or its nominal quota over all flavors, of every resource that they "
-               "request. For a run, how long any queue was."),
+               "while it was below its guarantee, or its nominal quota in the flavors that they can use, of every "
+               "resource that they request. For a run, how long any queue was."),
         Figure("preempted", "Preemptions", "count", "lower", "Pods and placeholders that were preempted."),
         Figure("evicted", "Evictions", "count", "lower", "Pods or tasks whose node was drained, removed or failed."),
         Figure("restarts", "Application restarts", "count", "lower", "How often applications restarted.", "run"),

@@ -1,6 +1,6 @@
 """What each queue is assured of and limited to, whichever system enforces that."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Set
 from typing import NamedTuple
 
 from ...notation.fields import Section
@@ -32,6 +32,11 @@ class PodAdditions(NamedTuple):
 
 
 AdditionsByJob = Mapping[str, Collection[PodAdditions]]
+
+
+def with_tolerations(job: Job, additions: Iterable[PodAdditions]) -> Job:
+    added = dict.fromkeys(each for one in additions for each in one.tolerations if each not in job.tolerations)
+    return job.model_copy(update={"tolerations": (*job.tolerations, *added)}) if added else job
 
 
 class Quotas(Part):
@@ -66,6 +71,12 @@ class Quotas(Part):
 
     def pod_additions(self, jobs: Iterable[Job], queues: Iterable[Queue], admission: Section) -> AdditionsByJob:
         """All that each job's pods can be given. `queues` has every version of each queue that the run will see."""
+        return {}
+
+    def usable_flavors(
+        self, jobs: Iterable[Job], queues: Iterable[Queue], admission: Section
+    ) -> Mapping[str, Set[str]]:
+        """By job, the flavors of its queue that suit it. Empty if every flavor suits every job."""
         return {}
 
     def resources(self, queue: Queue) -> Iterable[str]:

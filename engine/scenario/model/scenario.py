@@ -1,6 +1,6 @@
 """The scenario: the only input of a simulation."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Annotated, ClassVar, Self
 
 from pydantic import AfterValidator, JsonValue, ValidationInfo, field_validator, model_validator
@@ -25,7 +25,7 @@ from .namespaces import PodDisruptionBudget, ResourceQuota
 from .pods import pod_setting
 from .pool_machines import Machines, head_machine, machines
 from .queues import DEFAULT_QUEUE, ROOT, Queue, Scheduler, SchedulerKind, lineage, parent_of
-from .quotas import NoQuotas, Quotas
+from .quotas import NoQuotas, Quotas, with_tolerations
 from .untuned_marks import still_present
 from .workload import Gang, Job
 
@@ -235,6 +235,11 @@ class Scenario(Section):
     def served_jobs(self) -> tuple[Job, ...]:
         """The jobs as they run. An operator adds to the pods of its child clusters, and decides their number."""
         return _served_jobs(self) if self.ray_clusters else self.jobs
+
+    def as_admitted(self, jobs: Sequence[Job]) -> list[Job]:
+        """Each with all the tolerations that admission may give its pods. Check these against nodes' taints."""
+        additions = self.quotas.pod_additions(jobs, self.queue_versions(), self.admission)
+        return [with_tolerations(job, additions.get(job.name, ())) for job in jobs]
 
     def jobs_with_children(self) -> list[Job]:
         """The jobs as they run, then each job's nested tasks as a job of their own."""

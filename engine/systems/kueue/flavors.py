@@ -65,7 +65,7 @@ class QueueFlavors:
         requests[PODS] = units(1) if PODS in self._covered else 0
         if node_filter not in self._options:
             self._options[node_filter] = [
-                tuple(_option(self.flavor(name), node_filter) for name in names) for _, names in self._groups
+                tuple(option_for(self.flavor(name), node_filter) for name in names) for _, names in self._groups
             ]
         groups = tuple(
             GroupNeeds(own, options)
@@ -87,7 +87,7 @@ class QueueFlavors:
         return [[option.name for option in group.flavors if option.suits] for group in self.needs(job).groups]
 
 
-def _option(flavor: ResourceFlavor, pod: NodeFilter) -> FlavorOption:
+def option_for(flavor: ResourceFlavor, pod: NodeFilter) -> FlavorOption:
     """Only the labels that the flavor has count, so a term that names none of them matches."""
     labels = flavor.node_labels
     selector, *terms = (tuple(each for each in part if each.key in labels) for part in (pod.selector, *pod.terms))
@@ -121,3 +121,14 @@ def possible_additions(
 def _additions(job: Job, versions: Sequence[QueueFlavors]) -> Iterator[PodAdditions]:
     for version in versions:
         yield from map(version.additions, product(*version.choices(job)))
+
+
+def usable_flavors(jobs: Iterable[Job], queues: Iterable[Queue], settings: KueueSettings) -> dict[str, frozenset[str]]:
+    if not any(flavor.node_labels or flavor.node_taints for flavor in settings.flavors):
+        return {}
+    versions = versions_by_path(queues, settings)
+    return {
+        job.name: frozenset(name for each in versions[job.queue] for names in each.choices(job) for name in names)
+        for job in jobs
+        if job.queue in versions
+    }

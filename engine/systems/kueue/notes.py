@@ -12,9 +12,9 @@ from ...scenario.model.scenario import Scenario
 from ...scenario.model.workload import Job
 from .flavors import versions_by_path
 from .queue_tree import cluster_queues, is_managed
-from .settings import KueueJobSettings, KueueQueueSettings, KueueSettings
+from .settings import QUOTA_FIELDS, KueueJobSettings, KueueQueueSettings, KueueSettings
 
-_OF_COHORTS_TOO = ("nominal_quota", "borrowing_limit", "lending_limit", "flavors", "weight", "object_name", "is_cohort")
+_OF_COHORTS_TOO = (*QUOTA_FIELDS, "flavors", "weight", "object_name", "is_cohort")
 
 
 class KueueNotes(Notes):

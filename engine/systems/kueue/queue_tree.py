@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...scenario.model.queues import DEFAULT_QUEUE, ROOT, Queue, parent_of
 from ...scenario.model.scenario import Scenario
 from ...scenario.model.workload import Job
-from .settings import DEFAULT_FLAVOR, FlavorQuota, KueueJobSettings, KueueQueueSettings, LocalQueue
+from .settings import DEFAULT_FLAVOR, QUOTA_FIELDS, FlavorQuota, KueueJobSettings, KueueQueueSettings, LocalQueue
 
 
 class StatedQuota(NamedTuple):
@@ -25,7 +25,7 @@ def stated_quotas(queue: Queue) -> list[StatedQuota]:
     listed = [StatedQuota(each, ("flavors", index)) for index, each in enumerate(own.flavors)]
     if not (own.nominal_quota or own.borrowing_limit or own.lending_limit):
         return listed
-    amounts = {field: getattr(own, field) for field in ("nominal_quota", "borrowing_limit", "lending_limit")}
+    amounts = {field: getattr(own, field) for field in QUOTA_FIELDS}
     return [StatedQuota(FlavorQuota.model_construct(name=DEFAULT_FLAVOR, **amounts), ()), *listed]
 
 

@@ -1,7 +1,7 @@
 """What Kueue's queues are assured of and limited to."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 
 from ...notation.fields import Section
 from ...notation.quantities import whole
@@ -9,7 +9,7 @@ from ...scenario.model.admission import Admission
 from ...scenario.model.queues import ROOT, Queue
 from ...scenario.model.quotas import AdditionsByJob, QueueQuota, Quotas, QuotaSetting
 from ...scenario.model.workload import Job
-from .flavors import possible_additions
+from .flavors import possible_additions, usable_flavors
 from .policy.quota_tree import Member, Pair, Usage, members_of
 from .queue_tree import stated_quotas
 from .settings import DEFAULT_FLAVOR, KueueSettings
@@ -46,6 +46,11 @@ class KueueQuotas(Quotas):
 
     def pod_additions(self, jobs: Iterable[Job], queues: Iterable[Queue], admission: Section) -> AdditionsByJob:
         return possible_additions(jobs, queues, KueueSettings.of(admission))
+
+    def usable_flavors(
+        self, jobs: Iterable[Job], queues: Iterable[Queue], admission: Section
+    ) -> Mapping[str, Set[str]]:
+        return usable_flavors(jobs, queues, KueueSettings.of(admission))
 
     def resources(self, queue: Queue) -> Iterable[str]:
         return (name for each in stated_quotas(queue) for name in each.quota.nominal_quota)

@@ -14,7 +14,7 @@ from ...scenario.checks.rules import Rules
 from ...scenario.model.queues import ROOT, Queue, lineage
 from ...scenario.model.scenario import Scenario
 from .queue_tree import cluster_queues, cohort_of, cohorts, is_managed, resource_groups, stated_quotas
-from .settings import KueueJobSettings, KueueQueueSettings, KueueSettings, PreemptionStrategy
+from .settings import QUOTA_FIELDS, KueueJobSettings, KueueQueueSettings, KueueSettings, PreemptionStrategy
 
 _STRATEGIES = get_args(PreemptionStrategy)
 _MOST_GROUPS, _MOST_FLAVORS_IN_GROUP, _LEAST_WEIGHT = 16, 64, 1e-9
@@ -63,7 +63,7 @@ def queue_problems(queue: Queue, cohort_paths: Collection[str]) -> Iterator[Loca
     elif path == ROOT and path not in cohort_paths and stated_quotas(queue):
         yield ("is_cohort",), "The root has quota, but is no cohort. Set this to true, or move the quota to a queue."
     if own.flavors and len(stated_quotas(queue)) > len(own.flavors):
-        field = next(name for name in ("nominal_quota", "borrowing_limit", "lending_limit") if getattr(own, name))
+        field = next(name for name in QUOTA_FIELDS if getattr(own, name))
         yield (field,), "This queue has its quota by flavor. Move this into one of its flavors."
         return
     yield from _quota_problems(queue, cohort_paths)

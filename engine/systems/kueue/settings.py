@@ -25,6 +25,11 @@ from ...registry import SystemSettings
 DEFAULT_FLAVOR = "default-flavor"
 """The flavor of the quota that a queue states without naming one. It need not be listed."""
 ALL_NAMESPACES = "*"
+QUOTA_FIELDS = ("nominal_quota", "borrowing_limit", "lending_limit")
+PODS_READY_FIELDS = (
+    *("recovery_timeout", "requeue_timestamp", "backoff_base", "backoff_max", "backoff_limit_count", "block_admission"),
+)
+"""Those that have an effect only with a `pods_ready_timeout`."""
 
 StopPolicy = Literal["None", "Hold", "HoldAndDrain"]
 QueueingStrategy = Literal["BestEffortFIFO", "StrictFIFO"]

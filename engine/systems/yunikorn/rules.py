@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import groupby
 from typing import NamedTuple
 
 from ...notation.durations import format_duration
@@ -37,14 +38,17 @@ class YuniKornRules(Rules):
                 yield ("scheduler", "queues", position[path], *field), message
             elif field != ("path",):  # A bad name shows again in the listed queue that implies this one.
                 yield ("scheduler", "queues"), message
-        for index, action in scenario.queue_changes():
-            if found or action.queue not in tree:
-                return
-            tree[action.queue] = action.applied_to(tree[action.queue])
+        # The changes of one instant are one new queues.yaml, which is checked as a whole.
+        for at, changes in groupby(scenario.queue_changes(), lambda change: change[1].at):
+            indexes, actions = zip(*changes, strict=True)
+            for action in actions:
+                if found or action.queue not in tree:
+                    return
+                tree[action.queue] = action.applied_to(tree[action.queue])
             found = list(queue_problems(tree))
             for path, field, message in found:
-                start = f"At {format_duration(action.at)} YuniKorn would refuse the {field[0]} of {path}."
-                yield ("actions", index), f"{start} {message}"
+                start = f"At {format_duration(at)} YuniKorn would refuse the {field[0]} of {path}."
+                yield ("actions", indexes[-1]), f"{start} {message}"
 
 
 class QueueProblem(NamedTuple):

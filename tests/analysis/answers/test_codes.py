@@ -20,7 +20,7 @@ PAGE = Path(__file__).parents[3] / "docs/why.md"
 import_module("engine.kubernetes.reasons")
 import_module("engine.kubernetes.unschedulable.reasons")
 for system in registry.systems():
-    for name in (f"{system.package}.causes", f"{system.package}.reasons"):
+    for name in (f"{system.package}.{each}" for each in ("causes", "reasons", "wording")):
         if find_spec(name):
             import_module(name)
 

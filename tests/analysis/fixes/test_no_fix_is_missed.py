@@ -28,7 +28,8 @@ NOT_FOR_TUNING = {
     # What the work, the machines and the systems are.
     *WORK_FIELDS,
     *("path", "queue", "application", "driver", "on_preempt", "placement_group", "gang", "grace_period"),
-    *("controller", "holds_cpus"),
+    # An actor that holds no CPUs requests less, and the others of these say what kind of workload Kueue is given.
+    *("controller", "holds_cpus", "bypasses_kueue", "pod_by_pod", "elastic", "created_ago", "is_cohort"),
     *("kind", "version", "mode", "bugs", "machine_type", "boot_time", "spot", "labels", "taints", "label_selector"),
     *("price_per_hour", "head_price_per_hour", "spot_discount", "system_reserve", "accelerator_count"),
     # It gives up on nodes that are still booting.
@@ -106,7 +107,7 @@ def values_for(name, field, now):
     """Whatever the scenario refuses is dropped later."""
     if name == "budgets":
         return [[{"nodes": "100%"}]]
-    if name in ("limits", "guaranteed", "max") and isinstance(now, dict):
+    if name in ("limits", "guaranteed", "max", "nominal_quota", "borrowing_limit") and isinstance(now, dict):
         return [{"cpu": 8}, {"cpu": 1000}]
     if name in ("min", "initial"):  # More would be nodes at 0s that nobody launched.
         return list(range(now or 0))
@@ -122,7 +123,7 @@ def values_for(name, field, now):
 
 
 def single_changes(scenario):
-    sections = {"autoscaler": scenario.autoscaler, "scheduler": scenario.scheduler}
+    sections = {"autoscaler": scenario.autoscaler, "scheduler": scenario.scheduler, "admission": scenario.admission}
     sections |= {f"pools[{pool.name}]": pool for pool in scenario.pools}
     sections |= {f"jobs[{job.name}]": job for job in scenario.jobs}
     sections |= {f"scheduler.queues[{queue.path}]": queue for queue in scenario.scheduler.queues}

@@ -238,3 +238,12 @@ def test_either_systems_queues_replace_the_others_but_both_at_once_are_refused()
 
 def test_a_quota_under_another_name_for_the_gpus_is_pointed_out():
     assert GPU in imported(FLAVOR + team("a", resourceGroups=[group({"gpu": 1}, "gpu")])).scenario.ignored[0]
+
+
+@pytest.mark.parametrize(("selector", "pods"), [({"team": "ml"}, {"j": 1}), ({"kubernetes.io/metadata.name": "a"}, {})])
+def test_a_namespace_that_is_merged_in_later_is_selected_as_if_it_had_come_with_the_queues(selector, pods):
+    first = FLAVOR + node() + cluster_queue("q", namespaceSelector={"matchLabels": selector})
+    first += local_queue("q", "q", "a") + job("old", "q", namespace="a")
+    later = local_queue("q", "q", "b") + job("j", "q", namespace="b")
+    merged = imported(later, into=imported(first).scenario)
+    assert started(merged) == started(imported(first + later)) == {"old": 1} | pods

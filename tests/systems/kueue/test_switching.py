@@ -175,3 +175,22 @@ def test_a_job_that_was_added_with_no_queue_under_yunikorn_still_runs_after_the_
 def test_the_way_back_to_kueue_may_lead_through_another_scheduler():
     kueue = parse_scenario(KUEUE)
     assert to_kueue(switched(to_yunikorn(kueue), "scheduler.kind", "kube-scheduler").scenario) == kueue
+
+
+def test_a_job_that_yunikorn_rejects_for_naming_a_parent_queue_waits_under_kueue():
+    yunikorn = with_settings(parse_scenario(YUNIKORN), {"jobs[stray].queue": "root.org"})
+    switch = switched(yunikorn, "admission.kind", "kueue")
+    assert simulate(switch.scenario).snapshot(1500)["jobs"]["stray"]["held"] == 1
+    assert any("stray" in gap for gap in switch.gaps)
+    assert to_yunikorn(switch.scenario) == yunikorn
+
+
+def test_an_earlier_change_in_mid_run_that_clashes_with_an_edit_does_not_bar_the_way_back():
+    lending = {"at": "30m", "do": "set_queue", "queue": "root.lab.a", "lending_limit": {"gpu": 8}}
+    queues = [{"path": f"root.lab.{name}", "nominal_quota": {"gpu": 8}} for name in "ab"]
+    kueue = with_settings(parse_scenario(KUEUE), {"scheduler.queues": queues, "actions": [lending]})
+    edited = with_settings(to_yunikorn(kueue), {"scheduler.queues[root.lab.a].guaranteed.gpu": 4})
+    back = switched(edited, "admission.kind", "kueue")
+    assert (quota(back.scenario, "root.lab.a", "nominal_quota.gpu"), back.scenario.actions) == (4, ())
+    assert back.scenario.admission.fair_sharing
+    assert any("mid-run" in each for each in back.changes)

@@ -48,7 +48,8 @@ def make_it_fit(situation: Situation, answer: Answer) -> Iterator[Candidate]:
 
 
 def _allowed_in_pool(scenario: Scenario, job: Job, pool: Pool) -> Iterator[Change]:
-    if taints := [taint for taint in pool.taints if not tolerates(job.tolerations, [taint])]:
+    (admitted,) = scenario.as_admitted([job])
+    if taints := [taint for taint in pool.taints if not tolerates(admitted.tolerations, [taint])]:
         yield tolerating(scenario, job, taints)
     known = pool_labels(scenario, pool)
     for expression in as_expressions(job.label_selector):

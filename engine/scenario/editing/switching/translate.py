@@ -5,6 +5,7 @@ What a translation back would not give again is recorded, so the way back loses 
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import product
 from typing import Any, NamedTuple
 
 from pydantic.fields import FieldInfo
@@ -41,12 +42,17 @@ def translated(before: Scenario, target: Scenario, data: Data, earlier: Translat
     back = earlier if earlier and earlier.admission == target.admission.kind else None
     if not back:
         return _translated(before, target, data, added, None)
+    # The changes to queues that `data` still has are those that have just been restored.
+    without = data | {"actions": [each for each in data.get("actions", ()) if each.get("do") != "set_queue"]}
     # The settings are read as the scheduler for which they were made would read them, even if it has been left since.
-    for kind in dict.fromkeys([back.made_for, before.scheduler_kind]):
+    for attempt, kind in product((data, without), dict.fromkeys([back.made_for, before.scheduler_kind])):
         left = before.model_copy(update={"scheduler": before.scheduler.model_copy(update={"kind": kind})})
         with suppress(ScenarioError):
-            return _translated(before if kind == before.scheduler_kind else left, target, data, added, back)
-    fresh = _translated(before, target, data, added, None)
+            result = _translated(before if kind == before.scheduler_kind else left, target, attempt, added, back)
+            if attempt is without:
+                result.changes.append("The earlier changes to queues in mid-run clash with your edits, and are gone.")
+            return result
+    fresh = _translated(before, target, without, added, None)
     fresh.changes.append("The settings from before the last switch clash with your edits, so they were not restored.")
     return fresh
 

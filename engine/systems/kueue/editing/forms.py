@@ -14,17 +14,21 @@ from ....scenario.forms.system_part import Changeable, Coverage, Forms, JobGroup
 from ....scenario.model.queues import ROOT, Queue, is_at_or_below, parent_of
 from ....scenario.model.scenario import Scenario
 from ..queue_tree import cluster_queues, cohort_of, cohorts, object_name, stated_quotas
-from ..settings import ALL_NAMESPACES, DEFAULT_FLAVOR, FlavorQuota, KueueQueueSettings, KueueSettings, StopPolicy
+from ..settings import (
+    ALL_NAMESPACES,
+    DEFAULT_FLAVOR,
+    PODS_READY_FIELDS,
+    FlavorQuota,
+    KueueQueueSettings,
+    KueueSettings,
+    StopPolicy,
+)
 from .entries import FLAVORS, flavor_names, new_cluster_queue, no_quota_in
 
 _AMOUNTS = {"nominal_quota": "none", "borrowing_limit": "no limit", "lending_limit": "no limit"}
 """What each means while it is empty."""
 _PREEMPTION = ("within_cluster_queue", "reclaim_within_cohort", "borrow_within_cohort", "max_priority_threshold")
 _FUNGIBILITY = ("when_can_borrow", "when_can_preempt", "flavor_preference")
-_PODS_READY = (
-    *("pods_ready_timeout", "recovery_timeout", "requeue_timestamp"),
-    *("backoff_base", "backoff_max", "backoff_limit_count", "block_admission"),
-)
 _FLAVORS = Text(
     "A **ResourceFlavor** is a kind of node, such as a GPU model or spot capacity. A queue has its own quota in each "
     "flavor, and tries them in its own order. If all nodes are alike, you need none.",
@@ -46,9 +50,11 @@ class KueueForms(Forms):
             "the quotas, cohorts, flavors, queueing strategies, preemption, fair sharing, waitForPodsReady and stop "
             "policies of Kueue v0.19",
             "reference cases that were recorded from Kueue",
-            assumed="Kueue decides in no time, and of workloads that tie it takes the one that came first",
-            left_out="topology-aware scheduling, MultiKueue, admission checks, device claims, partial admission and "
-            "fair sharing between LocalQueues",
+            assumed="Kueue decides in no time, and of workloads that tie it takes the one that came first; a "
+            "preemption that repeats without end is slowed down; and in a very large backlog, workloads that cannot "
+            "be admitted take no turn",
+            left_out="topology-aware scheduling, MultiKueue, admission checks, partial admission, dynamic resource "
+            "allocation, resource transformations and fair sharing between LocalQueues",
         )
 
     def admission_form(self, form: Form) -> list[Block]:
@@ -58,7 +64,7 @@ class KueueForms(Forms):
         return [
             Group(form.rows(["fair_sharing"], 1) + form.rows(["preemption_strategies"], 1)),
             Heading("waitForPodsReady", "What happens to an admitted workload whose pods do not all start."),
-            *form.rows(_PODS_READY, 3),
+            *form.rows(["pods_ready_timeout", *PODS_READY_FIELDS], 3),
             Heading("Which resources count"),
             *form.rows([*form.usual, *form.rare], 2),
         ]

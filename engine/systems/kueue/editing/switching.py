@@ -19,13 +19,12 @@ from ....scenario.model.quotas import QueueQuota
 from ....scenario.model.scenario import Scenario
 from ....scenario.model.workload import Job
 from ..queue_tree import cluster_queues, is_managed, stated_quotas
-from ..settings import KueueJobSettings, KueueQueueSettings, KueueSettings, ResourceFlavor
-
-_QUOTA_FIELDS = ("nominal_quota", "borrowing_limit", "lending_limit")
+from ..settings import QUOTA_FIELDS, KueueJobSettings, KueueQueueSettings, KueueSettings, ResourceFlavor
 
 
 def take_over(scenario: Scenario, handover: Handover) -> None:
     """`scenario` is still that of the systems that are left."""
+    _take_rejected_jobs(scenario, handover)
     if all(path in (ROOT, DEFAULT_QUEUE) for path in handover.quotas) and not scenario.scheduler.queues:
         handover.changes.append(
             "There is no ClusterQueue yet, so every job bypasses Kueue. Add one on the Queues page."
@@ -48,6 +47,16 @@ def take_over(scenario: Scenario, handover: Handover) -> None:
             "Kueue reclaims at once, takes whole workloads of any priority, and does so only for a workload that "
             "fits within its queue's nominal quota. It has no preemption delay."
         )
+
+
+def _take_rejected_jobs(scenario: Scenario, handover: Handover) -> None:
+    """No work runs in a parent queue. In Kueue that is a job whose LocalQueue does not exist."""
+    parents = {ROOT, *map(parent_of, handover.quotas)}
+    if names := [job.name for job in scenario.jobs if job.queue in parents]:
+        leaf = next(iter(scenario.leaf_queues()), DEFAULT_QUEUE)
+        for name in names:
+            handover.settings["jobs", name] |= {"queue": leaf, "local_queue": "missing"}
+        handover.gaps.append(f"A cohort takes no jobs, so these wait for a missing LocalQueue: {some_of(names)}.")
 
 
 def _take_quotas(scenario: Scenario, handover: Handover, leaves: set[str]) -> None:
@@ -151,7 +160,7 @@ def _take_jobs(scenario: Scenario, handover: Handover) -> None:
 
 def hand_over(scenario: Scenario, handover: Handover) -> None:
     queues, settings = cluster_queues(scenario), KueueSettings.of(scenario.admission)
-    handover.carried |= {*_QUOTA_FIELDS[:2], "flavors", "reclaim_within_cohort", "quota_check", "is_cohort"}
+    handover.carried |= {*QUOTA_FIELDS[:2], "flavors", "reclaim_within_cohort", "quota_check", "is_cohort"}
     handover.carried |= {"object_name", "pod_by_pod", "workload_priority", "bypasses_kueue"}
     tree = scenario.queue_tree()
     for path, quota in handover.quotas.items():
@@ -209,7 +218,7 @@ def reconcile(scenario: Scenario, entries: Entries) -> None:
         if all(queue.path != DEFAULT_QUEUE for queue in scenario.scheduler.queues):
             queues.get(DEFAULT_QUEUE, {}).clear()  # It could admit nothing. Unlisted, its jobs bypass Kueue.
         for path, settings in queues.items():
-            for field in _QUOTA_FIELDS if path == ROOT else _QUOTA_FIELDS[1:] if parent_of(path) == ROOT else ():
+            for field in QUOTA_FIELDS if path == ROOT else QUOTA_FIELDS[1:] if parent_of(path) == ROOT else ():
                 settings.pop(field, None)
     usual = next((settings["flavors"] for settings in queues.values() if settings.get("flavors")), None)
     for settings in queues.values():
@@ -219,7 +228,7 @@ def reconcile(scenario: Scenario, entries: Entries) -> None:
             continue
         empty = [{"name": each["name"], "nominal_quota": dict.fromkeys(each["nominal_quota"], 0)} for each in usual]
         flavors = [dict(each) for each in settings.get("flavors") or empty]
-        edited = [(field, *each) for field in _QUOTA_FIELDS for each in settings.get(field, {}).items()]
+        edited = [(field, *each) for field in QUOTA_FIELDS for each in settings.get(field, {}).items()]
         covered = {resource for each in flavors for resource in each["nominal_quota"]}
         if edited and (settings.get("flavors") or covered.issuperset(resource for _, resource, _ in edited)):
             for field, resource, amount in edited:

@@ -1,7 +1,8 @@
 """Findings on how quota is laid out: more of it than there are nodes, and quota that nobody else can borrow."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
 from typing import NamedTuple
 
 from ....analysis.findings.finding import Finding, clock
@@ -9,12 +10,14 @@ from ....notation.durations import ticks
 from ....notation.phrases import listed, verb
 from ....notation.quantities import describe_amount, describe_number, describe_resources, resource_title, units, whole
 from ....scenario.checks.largest_size import most_offered
+from ....scenario.model.node_filters import NodeFilter
 from ....scenario.model.pool_machines import PODS
 from ....simulation.cluster import Cluster
 from ....simulation.events import NodeLaunched, NodeRemoved
+from ..flavors import option_for
 from ..policy.quota_tree import Member, Pair, members_of
 from ..queue_tree import cluster_queues
-from ..settings import DEFAULT_FLAVOR, KueueSettings
+from ..settings import DEFAULT_FLAVOR, KueueSettings, ResourceFlavor
 from .history import AdmissionHistory, Span, merged, overlaps
 
 _ANY_TAINT = ("*",)
@@ -96,25 +99,40 @@ class _Unlent(NamedTuple):
     because: str
     is_slip: bool
     """Whether it is worth a word even if nobody waited, because a cohort is there for sharing."""
+    borrowers: list[Member] | None = None
+    """The queues that could borrow it but for a limit. None if the cause is no limit."""
+
+
+_Waits = dict[tuple[str, NodeFilter], list[Span]]
+"""When workloads waited for admission, by their queue and by what their pods demand of a flavor."""
 
 
 def quota_not_lent(history: AdmissionHistory) -> Iterator[Finding]:
     scenario = history.run.scenario
-    members, waits = members_of(scenario.queue_tree()), defaultdict[str, dict[str, list[Span]]](dict)
+    members, waits = members_of(scenario.queue_tree()), defaultdict[str, _Waits](dict)
     queues = [members[path] for path in cluster_queues(scenario)]
     for job in (job for job in scenario.jobs if job.queue in members):
         for name in (name for name, amount in job.resources.items() if amount):
-            waits[name].setdefault(job.queue, []).extend(history.waits.get(job.name, ()))
-    flavors = {DEFAULT_FLAVOR, *(each.name for each in KueueSettings.of(scenario.admission).flavors)}
+            waits[name].setdefault((job.queue, NodeFilter.of(job)), []).extend(history.waits.get(job.name, ()))
+    listed_flavors = KueueSettings.of(scenario.admission).flavors
+    flavors = {each.name: each for each in (ResourceFlavor(name=DEFAULT_FLAVOR), *listed_flavors)}
+
+    @cache
+    def waiting(pair: Pair) -> dict[str, list[Span]]:
+        """By queue, for the jobs that request the resource and that the flavor suits."""
+        spans = defaultdict[str, list[Span]](list)
+        for (queue, pod), each in waits[pair[1]].items() if pair[0] in flavors else ():
+            if option_for(flavors[pair[0]], pod).suits:
+                spans[queue] += each
+        return {queue: merged(each) for queue, each in spans.items()}
+
     by_resource = defaultdict[str, list[_Unlent]](list)
-    for each in _unlent(members, queues, waits):
-        if each.pair[0] in flavors:
-            by_resource[each.pair[1]].append(each)
+    for each in _unlent(members, queues, waiting):
+        by_resource[each.pair[1]].append(each)
     found: dict[str, tuple[int, Finding]] = {}
-    for resource, unlent in by_resource.items():
-        waiting = {queue: merged(spans) for queue, spans in waits[resource].items()}
+    for unlent in by_resource.values():
         for each in sorted(unlent, key=lambda each: -each.amount)[:_MOST_CHECKED]:
-            wasted, finding = _not_lent(history, each, waiting)
+            wasted, finding = _not_lent(history, each, waiting(each.pair))
             is_worst = wasted >= found.get(each.member.path, (0,))[0]
             if (each.is_slip or wasted > _REQUEUE_DELAY) and is_worst:
                 found[each.member.path] = wasted, finding
@@ -122,9 +140,9 @@ def quota_not_lent(history: AdmissionHistory) -> Iterator[Finding]:
 
 
 def _unlent(
-    members: Mapping[str, Member], queues: list[Member], requests: Mapping[str, Mapping[str, object]]
+    members: Mapping[str, Member], queues: list[Member], users: Callable[[Pair], Iterable[str]]
 ) -> Iterator[_Unlent]:
-    """`requests` has the queues whose jobs request each resource."""
+    """`users` gives the queues that have jobs which could use a pair."""
     listing = defaultdict[tuple[Member, Pair], list[Member]](list)
     for queue in queues:
         for pair in queue.nominal:
@@ -132,10 +150,11 @@ def _unlent(
     for member in members.values():
         for pair, amount in member.nominal.items():
             (flavor, resource), cohort = pair, f"cohort {member.root.path}"
-            rivals = (members[path] for path in requests.get(resource, ()) if path != member.path)
+            rivals = (members[path] for path in users(pair) if path != member.path)
             if not amount or not (rival := next(rivals, None)):
                 continue
-            others = [each for each in listing[member.root, pair][:_MOST_CHECKED] if each is not member]
+            listers = listing[member.root, pair]
+            others = [each for each in listers[:_MOST_CHECKED] if each is not member]
             if not (member.parent or member.children):
                 yield _Unlent(member, pair, amount, "it is in no cohort", is_slip=False)
             elif not others:
@@ -143,28 +162,30 @@ def _unlent(
                 because = f"{nobody} in {cohort} lists flavor {flavor} for {resource_title(resource)}"
                 is_slip = any(each.root is member.root for each in (rival, *rivals))
                 yield _Unlent(member, pair, amount, because, is_slip)
-            elif all(each.borrowing_limit.get(pair) == 0 for each in listing[member.root, pair] if each is not member):
-                yield _Unlent(
-                    member, pair, amount, f"the queues of {cohort} have a borrowing limit of 0", is_slip=False
-                )
+            elif all(each.borrowing_limit.get(pair) == 0 for each in listers if each is not member):
+                because = f"the queues of {cohort} have a borrowing limit of 0"
+                yield _Unlent(member, pair, amount, because, is_slip=False, borrowers=listers)
             elif member.kept[pair] and not member.children:
-                limit = describe_number(whole(member.lending_limit[pair]), resource)
-                yield _Unlent(member, pair, member.kept[pair], f"its lending limit is {limit}", is_slip=False)
+                because = f"its lending limit is {describe_number(whole(member.lending_limit[pair]), resource)}"
+                yield _Unlent(member, pair, member.kept[pair], because, is_slip=False, borrowers=listers)
 
 
 def _not_lent(history: AdmissionHistory, unlent: _Unlent, waiting: Mapping[str, list[Span]]) -> tuple[int, Finding]:
     """With the ticks for which some of the quota lay unused while other queues waited."""
     path, (flavor, resource) = unlent.member.path, unlent.pair
     unused = merged(history.spans_below(path, unlent.pair, unlent.amount))
-    shared = {queue: list(overlaps(unused, spans)) for queue, spans in waiting.items() if queue != path}
+    able = waiting.keys() if unlent.borrowers is None else {each.path for each in unlent.borrowers}
+    shared = {
+        queue: list(overlaps(unused, spans)) for queue, spans in waiting.items() if queue != path and queue in able
+    }
     spans = merged(span for each in shared.values() for span in each)
     wasted, amount = sum(end - start for start, end in spans), describe_amount(whole(unlent.amount), resource)
-    outcome = "No workload that requests it had to wait while it lay unused."
+    outcome = "No workload that could use it had to wait while it lay unused."
     if wasted:
         queues = listed(queue for queue, each in shared.items() if each)
         outcome = (
-            f"For {clock(wasted)} some of it lay unused, while workloads of {queues} that request "
-            f"{resource_title(resource)} waited for admission."
+            f"For {clock(wasted)} some of it lay unused, while workloads of {queues} that could have used it "
+            "waited for admission."
         )
     time = max(spans, key=lambda span: span[1] - span[0], default=(0, 0))[0]
     text = f"That quota, in flavor {flavor}, is not lent, because {unlent.because}. {outcome}"

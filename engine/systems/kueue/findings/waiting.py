@@ -16,7 +16,7 @@ from ....simulation.events import Noted, WorkloadEvicted
 from ....simulation.reasons import JobReason, Reason
 from ..causes import PodsReadyTimeout, PreemptionLoop
 from ..queue_tree import cluster_queues
-from ..reasons import BehindHead, ExceedsQuota, NeverAdmitted, NoFlavorMatches
+from ..reasons.pending import BehindHead, ExceedsQuota, NeverAdmitted, NoFlavorMatches
 from ..settings import KueueQueueSettings
 from .history import AdmissionHistory, Span, merged
 
@@ -50,12 +50,11 @@ def stuck_in_queues(history: AdmissionHistory) -> Iterator[Finding]:
 def _stalls(history: AdmissionHistory) -> list[tuple[int, str, Span]]:
     """The spans in which a StrictFIFO queue had work waiting and admitted none, each with its last eventful moment."""
     run, waits = history.run, defaultdict[str, list[Span]](list)
-    queues = cluster_queues(run.scenario)
+    queues = cluster_queues(run.scenario).items()
+    strict = {path for path, queue in queues if KueueQueueSettings.of(queue).queueing_strategy == "StrictFIFO"}
     for job, spans in history.waits.items():
-        if (queue := queues.get(history.jobs[job].queue)) and KueueQueueSettings.of(
-            queue
-        ).queueing_strategy == "StrictFIFO":
-            waits[queue.path] += spans
+        if (path := history.jobs[job].queue) in strict:
+            waits[path] += spans
     stalls: list[tuple[str, Span]] = []
     for path, spans in waits.items():
         times = [event.time for event in history.admissions[path]]

@@ -21,7 +21,7 @@ class KueueFixes(Fixes):
         "no_flavor_matches": (objects.suit_flavors, quotas.borrow_other_flavor),
         "exceeds_quota": (*_MORE_QUOTA, objects.suit_flavors),
         "quota_in_use": (*_MORE_QUOTA, objects.suit_flavors),
-        "quota_holders": (pods_ready.evict_idle_holders,),
+        "quota_holders": (pods_ready.evict_idle_holders, policies.send_borrowers_elsewhere),
         "in_line": (policies.go_first,),
         "behind_head": (policies.let_others_pass, policies.go_first, quotas.raise_nominal_quota),
         "quota_booked": (policies.end_bookings, policies.go_first),

@@ -10,7 +10,7 @@ from ....analysis.fixes.situation import MOST_ALIKE, Situation, reasons
 from ....notation.phrases import listed, verb
 from ....scenario.editing.paths import path_within
 from ..queue_tree import cluster_queues
-from ..reasons import FlavorsFail, FlavorsMissing, NamespaceNotSelected, NoLocalQueue, Stopped
+from ..reasons.pending import FlavorsFail, FlavorsMissing, NamespaceNotSelected, NoLocalQueue, Stopped
 from ..settings import KueueJobSettings, KueueQueueSettings, KueueSettings
 
 

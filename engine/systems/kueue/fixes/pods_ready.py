@@ -6,7 +6,7 @@ from ....analysis.answers import Answer
 from ....analysis.fixes.candidates.candidate import Candidate, Change, lengthen, only, shorten, through
 from ....analysis.fixes.situation import Situation, reasons
 from ....notation.durations import TICKS_PER_SECOND
-from ..reasons import AdmissionBlocked, Inactive, QuotaHolders
+from ..reasons.pending import AdmissionBlocked, Inactive, QuotaHolders
 from ..settings import KueueSettings
 
 _TIMEOUT = "admission.pods_ready_timeout"

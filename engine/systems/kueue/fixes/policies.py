@@ -10,8 +10,9 @@ from ....analysis.fixes.candidates.quotas import limit_path
 from ....analysis.fixes.situation import MOST_ALIKE, Situation, reasons
 from ....notation.quantities import format_quantity
 from ....scenario.model.workload import Job
-from .. import reasons as why
 from ..queue_tree import cluster_queues
+from ..reasons.no_preemption import NotLower, SharesForbid, WouldBorrow
+from ..reasons.pending import AdmittedUnplaced, AwaitsVictims, BehindHead, QuotaBooked, QuotaHolders
 from ..settings import KueueJobSettings, KueueQueueSettings, KueueSettings, PreemptionStrategy
 
 _KUEUE_NAMES = {
@@ -86,7 +87,7 @@ def go_first(situation: Situation, answer: Answer) -> Iterator[Candidate]:
 
 
 def outrank_victims(situation: Situation, answer: Answer) -> Iterator[Candidate]:
-    theirs = (priority for reason in reasons(answer, why.NotLower) for _, priority in reason.workloads)
+    theirs = (priority for reason in reasons(answer, NotLower) for _, priority in reason.workloads)
     return _raise_above(situation, answer, theirs, "so that it may preempt")
 
 
@@ -96,12 +97,12 @@ def outrank_all(situation: Situation, answer: Answer) -> Iterator[Candidate]:
 
 
 def let_others_pass(situation: Situation, answer: Answer) -> Iterator[Candidate]:
-    for reason in reasons(answer, why.BehindHead):
+    for reason in reasons(answer, BehindHead):
         yield from _switch(situation, reason.queue, "queueing_strategy", "BestEffortFIFO")
 
 
 def end_bookings(situation: Situation, answer: Answer) -> Iterator[Candidate]:
-    for queue in dict.fromkeys(queue for each in reasons(answer, why.QuotaBooked) for _, queue in each.heads):
+    for queue in dict.fromkeys(queue for each in reasons(answer, QuotaBooked) for _, queue in each.heads):
         yield from _switch(situation, queue, "queueing_strategy", "BestEffortFIFO")
         yield from _switch(situation, queue, "reclaim_within_cohort", "Any")
 
@@ -118,17 +119,21 @@ def change_order(situation: Situation, answer: Answer) -> Iterator[Candidate]:
 
 
 def change_fungibility(situation: Situation, answer: Answer) -> Iterator[Candidate]:
-    """It is often another queue's borrowing in an early flavor that takes the quota."""
-    choosing = [path for path in cluster_queues(situation.scenario) if _of(situation, path).flavors[1:]]
-    own = _queues(situation, answer)
-    for queue in sorted(choosing, key=lambda path: path not in own)[:MOST_ALIKE]:
-        yield from _switch(situation, queue, "when_can_borrow", "TryNextFlavor")
-        if queue in own:
+    for queue in _queues(situation, answer):
+        if _of(situation, queue).flavors[1:]:
+            yield from _switch(situation, queue, "when_can_borrow", "TryNextFlavor")
             yield from _switch(situation, queue, "when_can_preempt", "MayStopSearch")
 
 
+def send_borrowers_elsewhere(situation: Situation, answer: Answer) -> Iterator[Candidate]:
+    held = (each for reason in reasons(answer, QuotaHolders) for each in reason.flavors)
+    borrowers = dict.fromkeys(each.queue for quota in held for each in quota.holders if each.used > each.nominal)
+    for queue in [path for path in borrowers if _of(situation, path).flavors[1:]][:MOST_ALIKE]:
+        yield from _switch(situation, queue, "when_can_borrow", "TryNextFlavor")
+
+
 def try_other_flavor_first(situation: Situation, answer: Answer) -> Iterator[Candidate]:
-    for reason in reasons(answer, why.AdmittedUnplaced):
+    for reason in reasons(answer, AdmittedUnplaced):
         flavors, given = _of(situation, reason.queue).flavors, {each.flavor for each in reason.quota}
         covered = [each.nominal_quota.keys() for each in flavors if each.name in given]
         for other in [each for each in flavors if each.name not in given and each.nominal_quota.keys() in covered][:2]:
@@ -159,7 +164,7 @@ def allow_preempting_own(situation: Situation, answer: Answer) -> Iterator[Candi
 
 
 def reclaim_from_any(situation: Situation, answer: Answer) -> Iterator[Candidate]:
-    for reason in reasons(answer, why.NotLower):
+    for reason in reasons(answer, NotLower):
         if "reclaimWithinCohort" in dict(reason.policies):
             yield from _switch(situation, reason.queue, "reclaim_within_cohort", "Any")
 
@@ -174,7 +179,7 @@ def preempt_while_borrowing(situation: Situation, answer: Answer) -> Iterator[Ca
             changes.append(_change(situation, queue, "borrow_within_cohort", "LowerPriority"))
         if changes:
             yield only(joined(changes))
-    for reason in reasons(answer, why.WouldBorrow):
+    for reason in reasons(answer, WouldBorrow):
         if reason.highest is not None:
             threshold = _of(situation, reason.queue).max_priority_threshold
             if threshold is not None and threshold < reason.lowest:
@@ -194,7 +199,7 @@ def raise_weight(situation: Situation, answer: Answer) -> Iterator[Candidate]:
         words = f"raise the fair sharing weight of {path} from {old:g} to {new:g}"
         return Change({limit_path(situation, path, "weight"): new}, words)
 
-    sides = [reason.own[0] for reason in reasons(answer, why.SharesForbid)] or _queues(situation, answer)
+    sides = [reason.own[0] for reason in reasons(answer, SharesForbid)] or _queues(situation, answer)
     for path in dict.fromkeys(sides) if _settings(situation).fair_sharing else ():
         yield Candidate(partial(raised, path), len(_WEIGHT_FACTORS))
 
@@ -212,6 +217,6 @@ def ignore_undeclared(_: Situation, __: Answer) -> Iterator[Candidate]:
 
 
 def shorten_victims_grace(_: Situation, answer: Answer) -> Iterator[Candidate]:
-    for reason in reasons(answer, why.AwaitsVictims):
+    for reason in reasons(answer, AwaitsVictims):
         for job, seconds in reason.grace_periods[:MOST_ALIKE]:
             yield from shorten(f"jobs[{job}].grace_period", seconds)

@@ -22,7 +22,7 @@ from ....notation.quantities import (
 from ....scenario.editing.paths import path_within
 from ....scenario.model.queues import is_at_or_below
 from ..queue_tree import StatedQuota, resource_groups, stated_quotas
-from ..reasons import BehindHead, FlavorFailure, FlavorsFail, NoQuotaFor
+from ..reasons.pending import BehindHead, FlavorFailure, FlavorsFail, NoQuotaFor
 
 _MOST_DONORS = 2
 

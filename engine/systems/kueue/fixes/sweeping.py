@@ -11,13 +11,9 @@ from ....scenario.model.scenario import Scenario
 from ....simulation.causes import Cause
 from ..causes import Preempted
 from ..queue_tree import cohort_of, cohorts, stated_quotas
-from ..settings import FlavorQuota, KueueQueueSettings, KueueSettings
+from ..settings import PODS_READY_FIELDS, QUOTA_FIELDS, FlavorQuota, KueueQueueSettings, KueueSettings
 
-_QUOTAS = ("nominal_quota", "borrowing_limit", "lending_limit")
 _FACTS = ("is_cohort", "missing", "created_ago", "admitted_ago", "bypasses_kueue", "pod_by_pod")
-_OF_WAITING_FOR_PODS = (
-    *("recovery_timeout", "block_admission", "requeue_timestamp", "backoff_base", "backoff_max", "backoff_limit_count"),
-)
 
 
 class KueueSweeping(Sweeping):
@@ -27,7 +23,7 @@ class KueueSweeping(Sweeping):
         """Only a member of a cohort can have limits."""
         for stated in stated_quotas(queue):
             owner = f"{queue.path}, flavor {stated.quota.name}" if stated.location else queue.path
-            for name in _QUOTAS if cohort_of(queue.path, cohorts(scenario.scheduler.queues)) else _QUOTAS[:1]:
+            for name in QUOTA_FIELDS if cohort_of(queue.path, cohorts(scenario.scheduler.queues)) else QUOTA_FIELDS[:1]:
                 field, amounts = FlavorQuota.model_fields[name], getattr(stated.quota, name)
                 label = f"{owner}: {uncapitalised(field.title or name)}"
                 whole = SweepableSetting(stated.setting(queue.path, name), label, field.description or "", None, ())
@@ -43,15 +39,15 @@ class KueueSweeping(Sweeping):
         if isinstance(section, Queue):
             own = KueueQueueSettings.of(section)
             if not own.when_can_borrow == own.when_can_preempt == "TryNextFlavor":  # Kueue would refuse it.
-                return (*_FACTS, *_QUOTAS, "flavor_preference")
-        return (*_FACTS, *_QUOTAS)
+                return (*_FACTS, *QUOTA_FIELDS, "flavor_preference")
+        return (*_FACTS, *QUOTA_FIELDS)
 
     def fields_not_read(self, scenario: Scenario, section: Section) -> Collection[str]:
         settings = KueueSettings.of(scenario.admission)
         if isinstance(section, Queue):
             return () if settings.fair_sharing else ("weight",)
         if isinstance(section, Admission):
-            unread = _OF_WAITING_FOR_PODS if settings.pods_ready_timeout == "never" else ()
+            unread = PODS_READY_FIELDS if settings.pods_ready_timeout == "never" else ()
             return unread if settings.fair_sharing else (*unread, "preemption_strategies")
         return ()
 

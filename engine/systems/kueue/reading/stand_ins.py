@@ -28,13 +28,6 @@ def _flavors(scenario: Scenario, queue: Queue) -> list[ResourceFlavor]:
 
 
 class KueueStandIns(StandIns):
-    def added_tolerations(self, scenario: Scenario) -> dict[str, list[str]]:
-        queues = cluster_queues(scenario).items()
-        return {
-            path: [each for flavor in _flavors(scenario, queue) for each in flavor.tolerations]
-            for path, queue in queues
-        }
-
     def node_kinds(self, scenario: Scenario) -> list[NodeKind]:
         """A pod gets a flavor from each resource group, so it needs a node with the labels of them all."""
         totals: dict[str, Counter[str]] = {}

@@ -133,6 +133,7 @@ def _lineage(key: Key, objects: Objects) -> list[Key]:
 
 def _add_queues(objects: Objects, paths: dict[Key, str], found: Found) -> None:
     parents, entrances = set(map(parent_of, paths.values())), dict[Key, list[Entrance]]()
+    by_labels = set(untuned_marks.unchanged(found.opened.untuned, vars(found.opened))) if found.opened else set()
     for each in objects.local_queues.values():
         entrances.setdefault(Key(CLUSTER_QUEUE, each.cluster_queue), []).append(each)
     for key, member in objects.members.items():
@@ -151,6 +152,9 @@ def _add_queues(objects: Objects, paths: dict[Key, str], found: Found) -> None:
                 data["namespaces"] = _namespaces(key, member, path, [each.namespace for each in local_queues], found)
             for sentence in left_out_of(member.origin):
                 found.report.ignored(sentence, path)
+        elif untuned_marks.queue_path(member.queue.path) + ".namespaces" in by_labels:
+            new = [each.local_queue.namespace for each in entrances.get(key, ()) if each.origin]
+            data["namespaces"] = _with_later_namespaces(member, path, new, found)
         if not member.is_implied or (data["object_name"] and path in parents):
             found.queues[path] = Entry(data, member.origin)
 
@@ -167,6 +171,15 @@ def _namespaces(key: Key, member: Member, path: str, with_local_queue: list[str]
         return names
     found.report.assumed("The files show no namespace that a ClusterQueue selects, so one has the queue's name.", path)
     return [key.name]
+
+
+def _with_later_namespaces(member: Member, path: str, new: list[str], found: Found) -> list[str]:
+    """For an open ClusterQueue whose selector went by labels, of which the scenario holds only the outcome."""
+    names = KueueQueueSettings.of(member.queue).namespaces
+    found.untuned[f"{untuned_marks.queue_path(path)}.namespaces"] = True
+    for name in (name for name in new if name not in names):
+        found.report.assumed("A namespace with a new LocalQueue has the labels that its ClusterQueue selects.", name)
+    return list(dict.fromkeys([*names, *new]))
 
 
 def _report(given: Objects, found: Found, *, is_open: bool) -> None:

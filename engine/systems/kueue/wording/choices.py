@@ -5,7 +5,8 @@ from ....analysis.wording.choices import with_rivals
 from ....notation.phrases import listed
 from ....notation.quantities import describe_amount, describe_number, resource_title
 from ....simulation.causes import Cause
-from .. import reasons
+from ..reasons import choices as reasons
+from ..reasons.pending import Shortage
 from .pending import mismatch, workloads
 
 _STANDINGS = {
@@ -54,7 +55,7 @@ def choice_of_flavor(cause: Cause, words: Wording) -> str | None:
     return None
 
 
-def _lack(short: reasons.Shortage) -> str:
+def _lack(short: Shortage) -> str:
     return f"{describe_number(short.available, short.resource)} of {describe_amount(short.asked, short.resource)}"
 
 

@@ -4,7 +4,7 @@ from ....analysis.wording import Wording
 from ....analysis.wording.phrases import amounts
 from ....notation.phrases import capitalised, listed, verb
 from ....simulation.causes import Cause
-from .. import reasons
+from ..reasons import no_preemption as reasons
 from .pending import set_aside, workloads
 
 

@@ -9,7 +9,7 @@ from ....notation.durations import format_duration
 from ....notation.phrases import capitalised, counted, listed, verb
 from ....notation.quantities import describe_amount, describe_number, resource_title
 from ....simulation.causes import Cause
-from .. import reasons
+from ..reasons import pending as reasons
 
 _MOST_FLAVORS = 5
 

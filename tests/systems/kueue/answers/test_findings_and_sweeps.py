@@ -3,6 +3,7 @@
 import pytest
 
 from engine import ScenarioError
+from engine.analysis.expectations import check
 from engine.analysis.figures import figures
 from engine.analysis.findings import findings
 from engine.analysis.sweeps.guarantee_shares import read_shares
@@ -10,6 +11,7 @@ from engine.analysis.sweeps.notes import plan_notes, result_notes
 from engine.analysis.sweeps.sweepable_settings import sweepable_settings
 from engine.analysis.sweeps.targets import WAIT, read_figure
 from engine.api.sweeps import SweepChoices
+from engine.scenario.checks.notes import notes
 from engine.scenario.editing.paths import with_settings
 from engine.scenario.storing.files import dump_scenario
 from tests.analysis.sweeps.support import plan, swept
@@ -58,6 +60,59 @@ def test_a_pod_whose_flavor_adds_the_toleration_is_not_said_to_fit_nowhere():
     flavors, pools = [{"name": "spot", "tolerations": ["spot"]}], [NODE | {"taints": ["spot"]}]
     run = run_of([by_flavor("a", spot=4)], [job("first", "a", 4), job("j", "a", 3, 5)], pools, flavors=flavors)
     assert "never_fits" not in {each.code for each in findings(run)}
+
+
+def test_a_toleration_that_the_flavor_adds_counts_in_the_notes_on_a_scenario():
+    def noted(**flavor):
+        pools, flavors = [NODE | {"taints": ["spot"]}], [{"name": "spot", **flavor}]
+        scenario = scenario_of([by_flavor("a", spot=4)], [job("j", "a", 3)], pools, flavors=flavors)
+        return [each.path for each in notes(scenario)]
+
+    assert noted() == ["pools[p]", "jobs[j].resources"]
+    assert noted(tolerations=["spot"]) == []
+
+
+A100 = {"label_selector": {"model": "a100"}}
+
+
+@pytest.mark.parametrize(
+    ("jobs", "seconds", "facts"),
+    [
+        ([job("first", "a", 4, **A100), job("j", "a", 1, 10, **A100)], 0, None),
+        ([job("other", "b", 8, **A100), job("j", "a", 1, 10, **A100)], 590, ["0 of", "4 GPUs", "a100"]),
+        ([job("other", "b", 8, **A100), job("t", "a", 5, 5), job("j", "a", 1, 10, **A100)], 590, ["0 of", "4 GPUs"]),
+    ],
+)
+def test_time_below_the_nominal_quota_counts_only_the_flavors_that_the_waiting_pods_can_use(jobs, seconds, facts):
+    run = run_of([by_flavor("a", a100=4, t4=8), by_flavor("b", a100=4 * bool(seconds))], jobs, **MODELS)
+    assert figures(run)["queues"]["root.all.a"]["below_guarantee"] == seconds
+    texts = [each.text for each in findings(run) if each.code == "below_guarantee"]
+    assert texts == ([Mentions(*facts)] if facts else [])
+
+
+@pytest.mark.parametrize(("selector", "is_found"), [({}, True), ({"model": "a100"}, False)])
+def test_quota_that_is_kept_back_is_pointed_out_only_if_those_who_wait_could_use_it(selector, is_found):
+    keeper = by_flavor("b", t4=4)
+    keeper["flavors"][0]["lending_limit"] = {"gpu": 0}
+    jobs = [job("first", "a", 2, **A100), job("j", "a", 2, 10, label_selector=selector)]
+    run = run_of([by_flavor("a", a100=2, t4=0), keeper], jobs, **MODELS)
+    assert ("quota_not_lent" in {each.code for each in findings(run)}) == is_found
+
+
+def test_expect_checks_what_is_held_and_admitted_even_in_a_flavor_that_is_unused():
+    def differences(flavors):
+        figures = {"held": 0, "admitted": {"nvidia.com/gpu": 1, "cpu": 0}, "flavors": flavors}
+        expect = [{"at": 5, "queues": {"root.all.a": figures}}]
+        return list(map(str, check(with_settings(scenario_of(**TWO_MODELS), {"expect": expect}))))
+
+    assert differences({"a100": {"gpu": 1}, "t4": {"gpu": 0}}) == []
+    assert differences({"t4": {"gpu": 1}, "t5": {"gpu": 0}}) == [Mentions("t4", "got 0"), Mentions("t5")]
+
+
+def test_a_sweep_speaks_of_pods_and_still_reads_asks():
+    scenario = scenario_of(**lent_out())
+    assert {read_figure(f"{noun} not done", scenario).title for noun in ("asks", "pods")} == {"Pods not done"}
+    assert not [each for each in SweepChoices(scenario).aims() if "ask" in each]
 
 
 def test_time_below_the_nominal_quota_follows_changes_and_does_not_count_a_cohort_for_its_members():

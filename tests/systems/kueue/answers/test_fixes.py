@@ -11,6 +11,13 @@ from tests.systems.kueue.answers.test_answers import HELD, NOT_PREEMPTING, SMALL
 
 A, B = "scheduler.queues[root.all.a]", "scheduler.queues[root.all.b]"
 FULL = [NODE | {"resources": {"gpu": 8}}]
+FUNGIBLE = {
+    # Queue b borrows all the A100s although it has T4s of its own.
+    "queues": [by_flavor("a", a100=4), by_flavor("b", a100=0, t4=4)],
+    "jobs": [job("any", "b", 4), job("j", "a", 3, 10)],
+    "flavors": MODELS["flavors"],
+    "pools": [each | {"resources": {"gpu": 4}} for each in MODELS["pools"]],
+}
 
 
 def held(code, index=0):
@@ -50,6 +57,7 @@ OFFERED = [
      held("no_flavor_matches") | {"pools": [NODE | {"labels": {"model": "a100"}}]}),
     ({"jobs[j].workload_priority": 6}, NOT_PREEMPTING[1][1] | {"pools": FULL}),
     ({f"{A}.weight": 2}, NOT_PREEMPTING[6][1] | {"pools": [NODE | {"resources": {"gpu": 4}}]}),
+    ({f"{B}.when_can_borrow": "TryNextFlavor"}, FUNGIBLE),
     ({"pools[p].initial": 2}, held("requeue_backoff")),
 ]
 # fmt: on

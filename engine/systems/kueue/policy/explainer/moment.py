@@ -8,7 +8,15 @@ from .....notation.quantities import whole
 from .....simulation.reasons import JobReason
 from .....simulation.reasons.not_created import NotAdmitted
 from .....simulation.state import JobState
-from ...reasons import ExceedsQuota, FlavorFailure, FlavorsFail, NoFlavorMatches, NoQuotaFor, QuotaInUse, Shortage
+from ...reasons.pending import (
+    ExceedsQuota,
+    FlavorFailure,
+    FlavorsFail,
+    NoFlavorMatches,
+    NoQuotaFor,
+    QuotaInUse,
+    Shortage,
+)
 from ..cycle import Turn
 from ..nomination import FlavorCheck, Mode, Nomination, Nominator, ResourceCheck
 from ..queues import ClusterQueue

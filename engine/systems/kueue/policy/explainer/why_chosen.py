@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from .....simulation.causes import Cause
 from .....simulation.common_reasons import rivals
 from .....simulation.decisions import EvictWorkload
-from ... import reasons
 from ...causes import Preempted
+from ...reasons import choices as reasons
+from ...reasons.no_preemption import Trait
 from ..nomination import FlavorCheck, Mode, Nomination
 from ..quota_tree import Member
 from ..workloads import Workload
@@ -61,7 +62,7 @@ def why_this_victim(moment: Moment, nomination: Nomination, decision: EvictWorkl
     )
     is_fair = moment.kueue.settings.fair_sharing
 
-    def outlasted(other: Workload) -> reasons.Trait:
+    def outlasted(other: Workload) -> Trait:
         if other in spared:
             return "not_needed"
         if other.member is not victim.member and is_fair:

@@ -8,8 +8,8 @@ from .....notation.quantities import whole
 from .....simulation.events import FlavorAmount
 from .....simulation.reasons import JobReason, Reason
 from .....simulation.state import JobState
-from ... import reasons
 from ...queue_tree import local_queue_of, object_name
+from ...reasons import pending as reasons
 from ...settings import KueueJobSettings
 from ..cycle import Verdict
 from ..queues import ClusterQueue

@@ -8,7 +8,8 @@ from itertools import takewhile
 from .....notation.quantities import whole
 from .....simulation.causes import Amounts
 from .....simulation.reasons import Reason
-from ... import reasons
+from ...reasons import no_preemption as reasons
+from ...reasons.pending import QuotaInUse
 from ..classical import ClassicalSearch, Standing
 from ..fair import FairSearch
 from ..nomination import FlavorCheck, Mode
@@ -24,7 +25,7 @@ ByTrait = dict[reasons.Trait | None, list[Workload]]
 
 def why_no_preemption(moment: Moment, workload: Workload) -> Iterable[Reason]:
     """Where flavors fail for the same kind of reason, the first flavor's stands for all."""
-    if not isinstance(moment.quota_failure(workload), reasons.QuotaInUse):
+    if not isinstance(moment.quota_failure(workload), QuotaInUse):
         return ()
     nomination, queue = moment.nomination(workload), moment.queue_of(workload)
     if victims := [victim.workload for victim in nomination.victims]:
