@@ -37,7 +37,18 @@ def to_pass_on(scenarios: Sequence[Scenario]) -> list[Scenario]:
 
 def differing_settings(scenarios: Sequence[Scenario]) -> list[Setting]:
     """Unused labels are left out: they change no run, and would leak into reports through the runs' names."""
-    return list(_in_sections("", [_resolved(scenario) for scenario in to_pass_on(scenarios)]))
+    found = _in_sections("", [_resolved(scenario) for scenario in to_pass_on(scenarios)])
+    return [_without_unread_defaults(each, scenarios) for each in found]
+
+
+def _without_unread_defaults(setting: Setting, scenarios: Sequence[Scenario]) -> Setting:
+    """The default of another system's queue setting, such as Never, would pass for how the queue behaves."""
+    queue, _, name = setting.path.rpartition("].")
+    if not (queue.startswith("scheduler.queues[") and (field := Queue.model_fields.get(name))):
+        return setting
+    default, pairs = _spelt(Queue.model_construct(), name), zip(setting.values, scenarios, strict=True)
+    values = (None if value == default and not scenario.reads(field) else value for value, scenario in pairs)
+    return Setting(setting.path, tuple(values))
 
 
 def defining_settings(scenario: Scenario) -> list[Setting]:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain, repeat
 
 from ...notation.durations import ticks
 from ...notation.phrases import counted, listed, verb
@@ -36,27 +37,32 @@ def below_guarantee(measured: Measurements) -> Iterator[Finding]:
         if (at_end := end == measured.run.end) and (last := _held(stretch[-1], names, noun)) != then:
             ending = f", and at the end it was using {last}"
         total = ticks_covered(short[path])
+        pending, user = f"{measured.run.scenario.placement.ask_noun}s pending", "it was"
+        if measured.run.scenario.has(Feature.ADMISSION):  # Admitted quota is in use too, as admission counts it.
+            pending, user = f"{pending}, for admission or for nodes,", "its running pods were"
         lasted = "The longest such stretch lasted" if total > end - start else "That lasted"
         yield Finding(
             "below_guarantee",
             f"{path} was held below its {noun} for {clock(total)}",
-            f"The queue had {measured.run.scenario.placement.ask_noun}s pending all that time. {lasted} from "
+            f"The queue had {pending} all that time. {lasted} from "
             f"{clock(start)} to {'the end of the run' if at_end else clock(end)}. At {clock(overdue)}"
-            f"{', well after its preemption delay,' if delay else ''} it was using {then}{ending}.",
+            f"{', well after its preemption delay,' if delay else ''} {user} using {then}{ending}.",
             overdue,
             queue=path,
         )
 
 
 def _held(shortfall: Shortfall, names: tuple[str, ...], noun: str) -> str:
-    its = "its guaranteed" if noun == "guarantee" else f"its {noun} of"
+    its = repeat("its guaranteed") if noun == "guarantee" else chain([f"its {noun} of"], repeat("its"))
     amounts = listed(
-        f"{describe_number(whole(shortfall.held[at]), names[at])} of {its} {describe_amount(whole(amount), names[at])}"
-        for at, amount in shortfall.guaranteed.items()
+        f"{describe_number(whole(shortfall.held[at]), names[at])} of {whose} {describe_amount(whole(amount), names[at])}"
+        for whose, (at, amount) in zip(its, shortfall.guaranteed.items(), strict=False)
     )
     if not (flavors := shortfall.flavors):
         return amounts
-    return f"{amounts} in the {verb(len(flavors), 'flavor', 'flavors')} that those pods can use ({listed(flavors)})"
+    return (
+        f"{amounts} in the {verb(len(flavors), 'flavor', 'flavors')} that the pending pods can use ({listed(flavors)})"
+    )
 
 
 def _stretches(shortfalls: list[Shortfall]) -> list[list[Shortfall]]:

@@ -4,6 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from engine import dump_scenario, load_scenario, parse_scenario, preset_names, simulate, with_settings
+from engine.analysis.comparing.settings import differing_settings
 from engine.cli import app
 from engine.scenario.checks.notes import unread_settings
 from engine.scenario.editing.edits import QUEUES, with_values
@@ -194,3 +195,24 @@ def test_an_earlier_change_in_mid_run_that_clashes_with_an_edit_does_not_bar_the
     assert (quota(back.scenario, "root.lab.a", "nominal_quota.gpu"), back.scenario.actions) == (4, ())
     assert back.scenario.admission.fair_sharing
     assert any("mid-run" in each for each in back.changes)
+
+
+def test_a_guarantee_that_was_lowered_below_a_lending_limit_takes_that_down_and_keeps_the_flavors():
+    kueue = with_settings(parse_scenario(KUEUE), {"scheduler.queues[root.lab.b].flavors[big].lending_limit.gpu": 6})
+    back = to_kueue(with_settings(to_yunikorn(kueue), {"scheduler.queues[root.lab.b].guaranteed.gpu": 4}))
+    assert [quota(back, "root.lab.b", f"flavors[big].{each}.gpu") for each in ("nominal_quota", "lending_limit")] == [
+        4,
+        4,
+    ]
+
+
+def test_a_queue_that_stopped_reclaiming_under_yunikorn_comes_back_with_its_flavors():
+    kueue = with_settings(parse_scenario(KUEUE), {"scheduler.queues[root.lab.a].borrow_within_cohort": "LowerPriority"})
+    back = to_kueue(with_settings(to_yunikorn(kueue), {"scheduler.queues[root.lab.a].guaranteed.gpu": 0}))
+    assert quota(back, "root.lab.a", "flavors[big].nominal_quota.gpu") == 0
+
+
+def test_a_comparison_does_not_show_kueues_defaults_as_yunikorns_settings():
+    kueue = parse_scenario(KUEUE)
+    rows = {each.path: each.values for each in differing_settings([kueue, to_yunikorn(kueue)])}
+    assert rows["scheduler.queues[root.lab.a].reclaim_within_cohort"] == ("Any", None)

@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from ....notation.phrases import listed, numbered, some_of
@@ -184,7 +185,10 @@ def hand_over(scenario: Scenario, handover: Handover) -> None:
             "Jobs now have the node labels and tolerations of the flavors that they could be given."
         )
     if len(names := scenario.quotas.flavors(scenario.scheduler.queues)) > 1:
-        handover.gaps.append(f"Only Kueue has flavors, so the quotas in {listed(names)} were added together.")
+        handover.gaps.append(
+            f"Only Kueue has flavors, so the quotas in {listed(names)} were added together. A guarantee may now count "
+            "nodes that the queue's pods cannot use."
+        )
     if any(each.quota.lending_limit for queue in tree.values() for each in stated_quotas(queue)):
         handover.carried.add("lending_limit")
         handover.gaps.append("Only Kueue has lending limits. They lower each borrower's max, but keep nothing free.")
@@ -235,6 +239,22 @@ def reconcile(scenario: Scenario, entries: Entries) -> None:
                 _share_out([each for each in flavors if resource in each["nominal_quota"]], field, resource, amount)
                 settings.pop(field, None)
             settings["flavors"] = flavors
+    for path in queues.keys() - set(map(parent_of, queues)):
+        for quota in (queues[path], *queues[path].get("flavors", ())):
+            _lend_no_more_than_it_has(quota)
+        if "reclaim_within_cohort" not in queues[path]:  # Kueue refuses the one without the other.
+            queues[path].pop("borrow_within_cohort", None)
+
+
+def _lend_no_more_than_it_has(quota: dict[str, Any]) -> None:
+    """Kueue refuses a ClusterQueue's lending limit above its nominal quota, which an edit may have lowered."""
+    if limits := quota.get("lending_limit"):
+        nominal = quota.get("nominal_quota", {})
+        quota["lending_limit"] = {
+            name: min(most, nominal[name], key=partial(parse_quantity, resource=name))
+            for name, most in limits.items()
+            if name in nominal
+        }
 
 
 def _share_out(flavors: list[dict[str, Any]], field: str, resource: str, amount: object) -> None:
