@@ -55,8 +55,8 @@ def below_guarantee(measured: Measurements) -> Iterator[Finding]:
 def _held(shortfall: Shortfall, names: tuple[str, ...], noun: str) -> str:
     its = repeat("its guaranteed") if noun == "guarantee" else chain([f"its {noun} of"], repeat("its"))
     amounts = listed(
-        f"{describe_number(whole(shortfall.held[at]), names[at])} of {whose} {describe_amount(whole(amount), names[at])}"
-        for whose, (at, amount) in zip(its, shortfall.guaranteed.items(), strict=False)
+        f"{describe_number(whole(shortfall.held[at]), names[at])} of {own} {describe_amount(whole(amount), names[at])}"
+        for own, (at, amount) in zip(its, shortfall.guaranteed.items(), strict=False)
     )
     if not (flavors := shortfall.flavors):
         return amounts
