@@ -11,6 +11,7 @@ from pydantic import (
     Field,
     PlainSerializer,
     PlainValidator,
+    PositiveFloat,
     SerializationInfo,
     model_validator,
 )
@@ -144,7 +145,7 @@ Name = Annotated[str, PlainValidator(_name, json_schema_input_type=str)]
 QueuePath = Annotated[Name, Lower]
 SpeltDuration = _spelt(lambda value: value if isinstance(value, str | bool) else format_duration(value))
 Duration = Annotated[float, PlainValidator(parse_duration, json_schema_input_type=str | float), SpeltDuration]
-Period = Annotated[float, PlainValidator(_period, json_schema_input_type=str | float), SpeltDuration]
+Period = Annotated[float, PlainValidator(_period, json_schema_input_type=str | PositiveFloat), SpeltDuration]
 """A duration above zero."""
 Resources = Annotated[
     dict[str, float],

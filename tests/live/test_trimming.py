@@ -136,3 +136,19 @@ def test_the_role_in_the_manual_covers_exactly_what_is_watched():
     assert allowed == {(each.group, each.plural, each.name, "list", "watch") for each in watched_kinds()}
     assert role == cluster_role()
     assert "secrets" not in block[1]
+
+
+def test_a_ray_cluster_keeps_what_chooses_and_times_its_autoscaler_and_no_other_variable():
+    def variables(**values):
+        return [{"name": name, "value": value} for name, value in values.items()] + [{"name": "KEY", "value": "77"}]
+
+    container = {"name": "ray", "image": "falcon.io/ray:2.40.0-kim", "resources": {"limits": {"cpu": 1}}}
+    options = {"env": variables(RAY_AUTOSCALER_RECONCILE_ALLOCATE_STATUS_TIMEOUT_S="300")}
+    for own, version in ((variables(), "v1"), (variables(RAY_enable_autoscaler_v2="1"), "v2")):
+        head = {"template": {"spec": {"containers": [container | {"env": own}]}}}
+        spec = {"enableInTreeAutoscaling": True, "autoscalerOptions": options, "headGroupSpec": head}
+        cluster = {"apiVersion": "ray.io/v1", "kind": "RayCluster", "metadata": {"name": "etl"}, "spec": spec}
+        kept = trimmed([node("n1"), cluster], NAMES)
+        assert not re.search("falcon|kim|KEY", json.dumps(kept))
+        (entry,) = import_files([file_of("dump", kept)]).scenario.ray_clusters
+        assert (entry.autoscaler.version, entry.autoscaler.allocate_timeout) == (version, 300)

@@ -6,11 +6,11 @@ from itertools import groupby
 from operator import attrgetter
 
 from ...registry import child_system
-from ...run import Run
+from ...run import ChildRun, Run
 from ..figures import Measurements
 from ..wording import wording_for
 from .asks import never_fitting, rejected
-from .finding import Finding, SystemFindings
+from .finding import Finding, SystemFindings, worst_first
 from .nodes import idle_nodes, relaunch_loops
 from .queues import below_guarantee, lost_work
 from .workloads import failed_jobs, refused_pods, stuck_pods
@@ -43,12 +43,14 @@ def _of_children(measured: Measurements) -> Iterator[Finding]:
     """The same checks in each child cluster, in its own words. Its tasks count with the queue of its pods."""
     inside = {view: Measurements(view) for view in measured.run.children.values()}
     for check in _CHECKS:
-        for view, own in inside.items():
-            name, renamed = view.child.name, wording_for(view.scenario).renamed
-            for each in check(own):
-                title, text = f"Ray cluster {name}: {renamed(each.title)}", renamed(each.text)
-                queue = None if each.pool else measured.ledger.jobs[view.child.pods.head].queue
-                yield replace(each, title=title, text=text, queue=queue, pool=each.pool and f"{name}/{each.pool}")
+        yield from worst_first(_in_parent(each, view, measured) for view, own in inside.items() for each in check(own))
+
+
+def _in_parent(finding: Finding, view: ChildRun, measured: Measurements) -> Finding:
+    name, renamed = view.child.name, wording_for(view.scenario).renamed
+    title, text = f"Ray cluster {name}: {renamed(finding.title)}", renamed(finding.text)
+    queue = None if finding.pool else measured.ledger.jobs[view.child.pods.head].queue
+    return replace(finding, title=title, text=text, queue=queue, pool=finding.pool and f"{name}/{finding.pool}")
 
 
 def _worst(found: list[Finding]) -> list[Finding]:

@@ -49,6 +49,7 @@ def never_fitting(measured: Measurements) -> Iterator[Finding]:
             arrivals[first],
             job=first,
             queue=tallies[first].queue,
+            size=counts[why],
         )
 
 
@@ -63,9 +64,10 @@ def _why_no_node(cluster: Cluster, job: Job, shape: Shape, words: Wording) -> st
     together = job.count if strategy == "STRICT_PACK" else 1
     if not any(fits(times(shape.amounts, together), pool.capacity) for pool in shape.pools):
         return words.describe(never_fits(cluster, shape, together))
+    at_once = max(job.count, 1)  # A workload may start with no pods, and grow.
     each: dict[str | None, tuple[int, float]] = {}
     for pool in shape.pools:
-        copies = copies_that_fit(shape.amounts, pool.capacity, 1 if strategy == "STRICT_SPREAD" else job.count)
+        copies = copies_that_fit(shape.amounts, pool.capacity, 1 if strategy == "STRICT_SPREAD" else at_once)
         name, nodes = (None, 1.0) if pool.is_head else (pool.spec.name, most_nodes(cluster.scenario, pool.spec))
         each[name] = max(each.get(name, (0, 0)), (copies, nodes))
     room = sum(copies * nodes for copies, nodes in each.values())
@@ -109,4 +111,4 @@ def rejected(measured: Measurements) -> Iterator[Finding]:
         time, cause = firsts[names[0]]
         title = f"{words.asks(total)} of {listed(names, 3)} {were(total)} rejected"
         text = f"The first rejection was at {clock(time)}. {words.describe(cause)}."
-        yield Finding("rejected", title, text, time, job=names[0], queue=key[0])
+        yield Finding("rejected", title, text, time, job=names[0], queue=key[0], size=total)

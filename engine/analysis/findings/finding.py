@@ -20,13 +20,16 @@ class Finding:
     job: str | None = None
     queue: str | None = None
     pool: str | None = None
+    size: float = 0
+    """How bad it is, in a unit of its kind's own. It orders the findings of several child clusters."""
 
     @property
     def moment(self) -> str:
         return clock(self.time)
 
     def to_data(self) -> dict[str, Any]:
-        return asdict(self) | {"time": self.time / TICKS_PER_SECOND}
+        data = {name: value for name, value in asdict(self).items() if name != "size"}
+        return data | {"time": self.time / TICKS_PER_SECOND}
 
 
 class SystemFindings(Part):
@@ -39,6 +42,11 @@ class SystemFindings(Part):
     def preemption_delay(self, measured: Measurements, queue: str) -> int:
         """For a scheduler: the ticks for which a queue that is below its guarantee waits before it may preempt."""
         return 0
+
+
+def worst_first(found: Iterable[Finding]) -> list[Finding]:
+    """For one check's findings in several clusters. Those of no size go by time."""
+    return sorted(found, key=lambda each: (each.code, -each.size, each.time))
 
 
 def clock(ticks: int) -> str:

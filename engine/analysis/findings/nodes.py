@@ -67,7 +67,7 @@ def idle_nodes(measured: Measurements) -> Iterator[Finding]:
         state = "booting" if mostly_booting else "empty"
         text += f" At {clock(time)}, {counted(most, 'node')} of pool {pool} {were(most)} {state}."
     title = f"{spell(idle)} {'was' if priced else 'were'} spent on nodes while they ran nothing"
-    yield Finding("idle_cost", title, text, time, pool=pool)
+    yield Finding("idle_cost", title, text, time, pool=pool, size=idle)
 
 
 def _most_idle(nodes: list[NodeCost], *, booting: bool) -> tuple[int, int]:
@@ -125,6 +125,7 @@ def relaunch_loops(measured: Measurements) -> Iterator[Finding]:
             f"{words.describe(typical.cause)}.",
             typical.time,
             pool=name,
+            size=len(pool.relaunched),
         )
 
 

@@ -144,4 +144,5 @@ def _lost_by(path: str, losses: _Losses, measured: Measurements) -> Finding:
         f"{listed(fates) or 'Finished work had to be done again'}.{share} {worst} {clock(time)}.",
         time,
         queue=path,
+        size=losses.lost_ticks,
     )

@@ -18,12 +18,14 @@ _MOST_SETTINGS_NAMED = 40
 
 
 def gain(trial: Trial, prover: Prover) -> str:
-    after, before, progress = trial.totals, prover.totals, _progress(trial, prover)
-    if isinstance(prover.goal, AsksStart) or after.end <= before.end:
-        return progress + _once_booted(trial) + _money(after.cost(after.end), before.cost(before.end))
-    # The changed run is longer only because it waits for a removal, so the original is charged for as long.
-    money = _money(after.cost(after.end), before.cost(after.end))
-    return f"{progress}{money} by {format_clock(after.end / TICKS_PER_SECOND)}" if money else progress
+    """Both runs are charged until the later has ended, since nodes that stay up would go on costing money."""
+    after, before = trial.totals, prover.totals
+    end = max(after.end, before.end)
+    money = _money(after.cost(end), before.cost(end))
+    is_extended = any(each.cost(end) != each.cost(each.end) for each in (after, before))
+    until = f" up to {format_clock(end / TICKS_PER_SECOND)}" if money and is_extended else ""
+    booted = _once_booted(trial) if isinstance(prover.goal, AsksStart) or after.end <= before.end else ""
+    return _progress(trial, prover) + booted + money + until
 
 
 def cost_to_others(trial: Trial, prover: Prover) -> str:

@@ -47,6 +47,9 @@ class Sweeping(Part):
     switches: ClassVar[tuple[str, ...]] = ()
     """Fields that decide whether other settings are read, besides those that choose a variant of the system."""
 
+    suggested: ClassVar[Mapping[str, Sequence[object]]] = {}
+    """By field: the values to suggest, where those around the present one would say little."""
+
     def queue_settings(self, scenario: Scenario, queue: Queue) -> Iterable[SweepableSetting]:
         """Those that are no plain field of the queue, such as its properties."""
         return ()
@@ -132,7 +135,9 @@ def _schemas(model: type[Section]) -> dict[str, dict[str, Any]]:
 def _section(scenario: Scenario, section: Section, where: str, owner: str) -> Iterator[SweepableSetting]:
     model = type(section)
     spelt = section.model_dump(mode="json", context=FOR_PEOPLE, exclude={"queues", "nodes", "running_on"})
+    suggested: dict[str, Sequence[object]] = {}
     for part in chosen_sweeping(scenario):
+        suggested |= part.suggested
         spelt = {name: spelt[name] for name in spelt.keys() - part.fields_not_offered(scenario, section)}
     for name, field in model.model_fields.items():
         if name not in spelt or not scenario.reads(field) or (isinstance(section, Job) and not section.uses(name)):
@@ -153,7 +158,7 @@ def _section(scenario: Scenario, section: Section, where: str, owner: str) -> It
             yield replace(setting, values=_within_bounds(section, name, _values(schema, setting.now)))
         elif isinstance(section, PodDisruptionBudget) and name in ("min_available", "max_unavailable") and setting.now:
             yield replace(setting, values=_budget_sizes(str(setting.now)))
-        elif values := _values(schema, setting.now):
+        elif values := suggested.get(name) or _values(schema, setting.now):
             yield replace(setting, values=values)
 
 
@@ -213,7 +218,8 @@ def _values(schema: Mapping[str, Any], now: Any) -> Sequence[object]:
     if "boolean" in kinds:
         return [False, True]
     if "string" in kinds:
-        return durations_around(now) if "number" in kinds else ()
+        durations = durations_around(now) if "number" in kinds else []
+        return [each for each in durations if each != "0s" or "exclusiveMinimum" not in kinds["number"]]
     if "integer" not in kinds and "number" not in kinds:
         return ()
     low, high = first.get("minimum", first.get("ge", -(2**31))), first.get("maximum", first.get("le", 2**31))

@@ -21,5 +21,5 @@ def wording_for(scenario: Scenario) -> Wording:
     systems = (SystemWording.of(policy) for policy in (*scenario.policies, child_system()))
     own = dict.fromkeys(describer for system in systems for describer in system.describers)
     pool_noun = SystemWording.of(scenario.node_autoscaler).pool_noun
-    renamed = layers.as_workers if isinstance(scenario, ChildScenario) else str
+    renamed = layers.sparing_names(scenario) if isinstance(scenario, ChildScenario) else str
     return Wording(scenario.placement.ask_noun, pool_noun, (*own, *_GENERAL), renamed)

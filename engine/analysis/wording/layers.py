@@ -1,9 +1,14 @@
 """Words for what lies between a child cluster and its parent, and for a child's nodes, which are its workers."""
 
 import re
+from collections.abc import Callable
+from functools import partial
 
+from ...notation.caching import cached_by_identity
 from ...notation.durations import format_duration
 from ...notation.phrases import capitalised, counted, listed, verb
+from ...scenario.model.node_filters import NodeFilter
+from ...scenario.model.scenario import Scenario
 from ...simulation.causes import Cause
 from ...simulation.reasons import layers
 from ...simulation.reasons.no_node import AutoscalerOff
@@ -26,22 +31,38 @@ _FOR_WORKERS = {
     "pool": "group",
     "booting": "on the way",
 }
-_WORD = re.compile(
-    r"(?<![\w./-])(?<!job )(?<!pool )(?<!group )(?<!cluster )"
-    rf"(?:(node|worker) head(?:-\d+)?|({'|'.join(_FOR_WORKERS)})(s?))(?![\w/-])",
-    re.IGNORECASE,
-)
-"""It leaves names alone: a part of one, or one that follows its noun."""
+_WORD = rf"(?i:(node|worker) head(?:-\d+)?|({'|'.join(_FOR_WORKERS)})(s?))"
+_ALONE = r"(?<![\w./-])(?:{})(?![\w/-])"
+_ANY_WORD = re.compile(_ALONE.format(_WORD))
 
 
-def as_workers(text: str) -> str:
+def as_workers(text: str, pattern: re.Pattern[str] = _ANY_WORD) -> str:
     """Inside Kubernetes "node" would mean the machine, so Ray's nodes and pools go by KubeRay's words."""
 
     def renamed(match: re.Match[str]) -> str:
+        if not (match[1] or match[2]):
+            return match[0]
         words = "the head" if match[1] else _FOR_WORKERS[match[2].lower()] + match[3]
         return capitalised(words) if match[0][0].isupper() else words
 
-    return _WORD.sub(renamed, text)
+    return pattern.sub(renamed, text)
+
+
+@cached_by_identity
+def sparing_names(scenario: Scenario) -> Callable[[str], str]:
+    """`as_workers` for a text with the user's names. If a name is itself such a word, that word stays everywhere."""
+    spared = sorted(filter(_ANY_WORD.search, _names(scenario)), key=lambda name: (-len(name), name))
+    return partial(as_workers, pattern=re.compile(_ALONE.format("|".join([*map(re.escape, spared), _WORD]))))
+
+
+def _names(scenario: Scenario) -> set[str]:
+    names = {scenario.name, *scenario.resource_names()}
+    for pool in scenario.pools:
+        names |= {pool.name, *pool.labels, *pool.labels.values()}
+    for job in scenario.jobs_with_children():
+        names |= {job.name, job.application or ""}
+        names.update(text for each in NodeFilter.of(job).selector for text in (each.key, *each.values))
+    return names
 
 
 def between_layers(reason: Cause, words: Wording) -> str | None:
@@ -50,7 +71,7 @@ def between_layers(reason: Cause, words: Wording) -> str | None:
             return f"RayJob {reason.cluster} has not submitted its tasks, because {_STAGES[reason.stage]}"
         case layers.HeadNotUp():
             return f"The head of Ray cluster {reason.cluster} is not up. Until it is, no worker is added or joins"
-        case AutoscalerOff() if type(reason) is AutoscalerOff and words.renamed is as_workers:
+        case AutoscalerOff() if type(reason) is AutoscalerOff and words.renamed is not str:
             return "Ray's autoscaler is off, so tasks never change the number of workers"
         case layers.WorkersPending():
             return _workers_pending(reason)

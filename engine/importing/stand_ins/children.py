@@ -26,31 +26,38 @@ def with_children_at_full_size(scenario: Scenario) -> Scenario:
 
 
 def add_tasks(scenario: Scenario, found: Found) -> bool:
-    """Files that have Scalescope's annotations describe the run themselves. Returns whether any was added."""
-    new = [name for name, each in found.children.items() if each.origin is not None]
-    idle = [children_of(scenario)[name] for name in new if "jobs" not in found.children[name].data]
-    if idle and (len(idle) < len(new) or _is_annotated(found)):
-        for child in idle:
-            found.report.assumed(f"A Ray cluster without the annotation {TASKS} has no tasks.", child.name)
-        return False
-    for child in idle:
+    """Returns whether any was added. A RayJob always has work, but a RayCluster may well be idle."""
+    new = [children_of(scenario)[name] for name, each in found.children.items() if each.origin is not None]
+    without, why_idle = [child for child in new if "jobs" not in found.children[child.name].data], _why_idle(found)
+    for child in without:
+        is_job = operator().ends_with_its_work(child.entry)
+        if is_job and found.children[child.name].data["ray_job"]["runtime"]:
+            continue
+        if why_idle and not is_job:
+            sentence = f"A Ray cluster with no tasks of its own stays idle, because the files {why_idle}."
+            found.report.assumed(f"{sentence} Give it some in the annotation {TASKS}.", child.name)
+            continue
         # `for_pools` falls back on a job of the bare name where nothing could run it.
         jobs = [job for job in for_pools(child.scenario, DEFAULT_QUEUE) if job["name"] != STAND_IN]
         for job in jobs:
             if len(scenario.ray_clusters) > 1 or job["name"] in found.jobs:
                 job["name"] = job["name"].replace(STAND_IN, f"{STAND_IN}-{child.name}", 1)
             job["at"] += child.entry.at
-            if operator().ends_with_its_work(child.entry):
+            if is_job:
                 job |= {"at": child.entry.at, "repeat": None}
             found.stand_ins.append(f"{child.path}.jobs[{job['name']}]")
             sentence = "The files give no tasks, so each worker group gets stand-in tasks that fill it."
             found.report.assumed(f"{sentence} Give your own in the annotation {TASKS}.", child.name)
         found.children[child.name].data["jobs"] = jobs
-    return bool(idle)
+    return any("jobs" in found.children[child.name].data for child in without)
 
 
-def _is_annotated(found: Found) -> bool:
+def _why_idle(found: Found) -> str:
+    """Tasks are made up to show settings at work. Files that describe one cluster or one run are taken as they are."""
+    if found.named_nodes():
+        return "list the nodes of a cluster as it is"
+    if any("jobs" in each.data for each in found.children.values() if each.origin is not None):
+        return "give another cluster's tasks"
     documents = (*found.shared(Manifests).objects.values(), *(each.origin for each in found.children.values()))
-    return any(
-        key.startswith(PREFIX) for each in documents if each for key, _ in each["metadata"]["annotations"].items()
-    )
+    keys = (key for each in documents if each for key, _ in each["metadata"]["annotations"].items())
+    return f"describe the run with {PREFIX} annotations" if any(key.startswith(PREFIX) for key in keys) else ""

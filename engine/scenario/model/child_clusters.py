@@ -41,14 +41,6 @@ class PodJobs(NamedTuple):
         return (self.head, *self.workers.values(), self.submitter)
 
 
-class Surroundings(NamedTuple):
-    """What an operator's additions to pods depend on in the parent."""
-
-    counts_memory: bool
-    """If no node says how much memory it has, no pod that asked for any would fit."""
-    has_admission: bool
-
-
 class ChildSystem(Part):
     """What an entry means. `jobs` are the scenario's own, by name and as they are written."""
 
@@ -61,8 +53,11 @@ class ChildSystem(Part):
         """Those of its pods' jobs that a file may leave out, if it has."""
         return ()
 
-    def as_served(self, entry: ChildCluster, jobs: Mapping[str, Job], parent: Surroundings) -> Iterable[Job]:
-        """Its pods' jobs, with all that its operator adds to them and decides for them."""
+    def as_served(self, entry: ChildCluster, jobs: Mapping[str, Job], counts_memory: bool) -> Iterable[Job]:
+        """Its pods' jobs, with all that its operator adds to them and decides for them.
+
+        If no node says how much memory it has, no pod that asked for any would fit, so none is added.
+        """
         return ()
 
     def ends_with_its_work(self, entry: ChildCluster) -> bool:
@@ -72,9 +67,9 @@ class ChildSystem(Part):
         """The pools, the autoscaler and the scheduler of its own scenario."""
         return {}
 
-    def keeps_pods_after_its_job(self, entry: ChildCluster) -> str:
-        """If it is made for one job and is not deleted after it: the setting that says so. Otherwise empty."""
-        return ""
+    def keeps_pods_after_its_job(self, entry: ChildCluster) -> tuple[str, ...]:
+        """If it is made for one job and is not deleted after it: the place in the entry that says so."""
+        return ()
 
     def setting_in_parent(self, entry: ChildCluster, path: str, value: Any) -> tuple[str, Any]:
         """The setting of the whole scenario that gives a setting of the child's own scenario this value."""
@@ -90,9 +85,9 @@ def with_implied_jobs(jobs: tuple[Job, ...], entries: Sequence[ChildCluster]) ->
     return jobs + tuple(job for entry in entries for job in operator().implied_jobs(entry, written))
 
 
-def served_jobs(jobs: Sequence[Job], entries: Sequence[ChildCluster], parent: Surroundings) -> tuple[Job, ...]:
+def served_jobs(jobs: Sequence[Job], entries: Sequence[ChildCluster], counts_memory: bool) -> tuple[Job, ...]:
     written = {job.name: job for job in jobs}
-    served = (job for entry in entries for job in operator().as_served(entry, written, parent))
+    served = (job for entry in entries for job in operator().as_served(entry, written, counts_memory))
     by_name = {job.name: job for job in served}
     return tuple(by_name.get(job.name, job) for job in jobs)
 

@@ -14,7 +14,7 @@ from ...registry import Feature, Policy, default_scheduler, schedulers
 from .actions import Action, RequestResources, SetQueue
 from .admission import Admission
 from .backtests import BacktestRecord
-from .child_clusters import SECTION, ChildCluster, Surroundings, has_memory, served_jobs, with_implied_jobs
+from .child_clusters import SECTION, ChildCluster, has_memory, served_jobs, with_implied_jobs
 from .cluster import Autoscaler, Pool
 from .expectations import Checkpoint
 from .faults import Faults
@@ -328,8 +328,7 @@ class Scenario(Section):
 
 @cached_by_identity
 def _served_jobs(scenario: Scenario) -> tuple[Job, ...]:
-    parent = Surroundings(any(map(has_memory, scenario.pools)), scenario.has(Feature.ADMISSION))
-    return served_jobs(scenario.jobs, scenario.ray_clusters, parent)
+    return served_jobs(scenario.jobs, scenario.ray_clusters, any(map(has_memory, scenario.pools)))
 
 
 def gang_of(jobs: list[Job]) -> Gang | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ...notation.quantities import units, whole
-from ...scenario.model.child_clusters import ChildCluster, ChildSystem, PodJobs, Surroundings
+from ...scenario.model.child_clusters import ChildCluster, ChildSystem, PodJobs
 from ...scenario.model.children import Child
 from ...scenario.model.cluster import Autoscaler, Pool
 from ...scenario.model.queues import Scheduler
@@ -65,7 +65,7 @@ class KubeRayChildren(ChildSystem):
             shared = {"queue": head.queue, "namespace": head.namespace, "application": head.application}
             yield Job.model_validate({"name": names.submitter, "resources": {"cpu": SUBMITTER["cpu"]}, **shared})
 
-    def as_served(self, entry: ChildCluster, jobs: Mapping[str, Job], parent: Surroundings) -> Iterator[Job]:
+    def as_served(self, entry: ChildCluster, jobs: Mapping[str, Job], counts_memory: bool) -> Iterator[Job]:
         settings, names = KubeRaySettings.of(entry), self.pod_jobs(entry)
         own = [jobs[name] for name in names.names() if name in jobs]
         groups = {names.workers[group.name]: group for group in settings.pools}
@@ -73,9 +73,9 @@ class KubeRayChildren(ChildSystem):
         gang = all(group.min for group in settings.pools) and next((job.gang for job in own if job.gang), False)
         application = next((job.application for job in own if job.application), entry.name)
         shared = {"at": entry.at, "application": application, "gang": gang, "runtime": "forever", "controller": None}
-        shared["elastic"] = settings.autoscaler.kind == "ray" or any(getattr(job, "elastic", False) for job in own)
+        shared["elastic"] = any(getattr(job, "elastic", False) for job in own)
         for job in own:
-            pod = _Pod(job, parent)
+            pod = _Pod(job, counts_memory)
             if group := groups.get(job.name):
                 pod.as_worker(group)
             elif job.name == names.head:
@@ -102,9 +102,9 @@ class KubeRayChildren(ChildSystem):
             "scheduler": Scheduler(kind="ray"),
         }
 
-    def keeps_pods_after_its_job(self, entry: ChildCluster) -> str:
+    def keeps_pods_after_its_job(self, entry: ChildCluster) -> tuple[str, ...]:
         job = KubeRaySettings.of(entry).ray_job
-        return "ray_job.shutdown_after_job_finishes" if job and not job.shutdown_after_job_finishes else ""
+        return ("ray_job", "shutdown_after_job_finishes") if job and not job.shutdown_after_job_finishes else ()
 
     def setting_in_parent(self, entry: ChildCluster, path: str, value: Any) -> tuple[str, Any]:
         groups = {group.name: group for group in KubeRaySettings.of(entry).pools}
@@ -133,8 +133,8 @@ def _pool(group: WorkerGroup, job: Job | None) -> Pool:
 class _Pod:
     """The fields in which the pods that KubeRay creates differ from their template."""
 
-    def __init__(self, template: Job, parent: Surroundings) -> None:
-        self._parent = parent
+    def __init__(self, template: Job, counts_memory: bool) -> None:
+        self._template, self._counts_memory = template, counts_memory
         self._amounts = {
             name: dict(amounts)
             for name in ("resources", "limits", "scored_requests")
@@ -153,8 +153,8 @@ class _Pod:
     def as_worker(self, group: WorkerGroup) -> None:
         pods, members = group.initial_replicas * group.num_of_hosts, group.min * group.num_of_hosts
         self.fields |= {"count": pods, "gang_members": members, "owned_by": "custom"}
-        # Kueue does not count the init container, and would never admit memory for which it has no quota.
-        for amounts in () if self._parent.has_admission else self._amounts.values():
+        self.fields["counted_requests"] = self._template.resources or {"cpu": 0}  # Kueue sees no init container.
+        for amounts in self._amounts.values():
             amounts |= {name: max(least, amounts.get(name, 0)) for name, least in self._counted(INIT_CONTAINER)}
 
     def as_submitter(self, settings: KubeRaySettings) -> None:
@@ -173,4 +173,4 @@ class _Pod:
                 amounts[name] = whole(units(amounts.get(name, 0)) + units(amount))
 
     def _counted(self, amounts: _Amounts) -> Iterator[tuple[str, float]]:
-        return ((name, amount) for name, amount in amounts.items() if name != "memory" or self._parent.counts_memory)
+        return ((name, amount) for name, amount in amounts.items() if name != "memory" or self._counts_memory)

@@ -18,6 +18,7 @@ from ...analysis.fixes.situation import MOST_ALIKE, Situation, reasons
 from ...analysis.sweeps.sweepable_settings import Sweeping
 from ...notation.fields import Section
 from ...notation.quantities import format_quantity, parse_quantity
+from ...registry import Feature
 from ...run import ChildRun
 from ...scenario.editing.paths import path_within
 from ...scenario.model.children import Child, child_with_pods, children_of
@@ -28,7 +29,7 @@ from ...simulation.reasons.pending import NeverFits
 from .causes import NoCpuFigure
 from .reasons import OldPodsTerminating, PartOfReplica
 from .rules import DECIDED
-from .settings import AutoscalerOptions, KubeRaySettings
+from .settings import CONSERVATIVE_SPEED, DEFAULT_SPEED, AutoscalerOptions, KubeRaySettings
 
 _OFFER = re.compile(r"pools\[(.+?)\]\.resources[.\[]([^\]]+)\]?")
 _OF_PODS = "jobs of the parent:"
@@ -142,6 +143,21 @@ def _free_room(situation: Situation, answer: Answer) -> Iterator[Candidate]:
                 yield from through(f"{path}.max", range(running - 1, max(group.min, 1) - 1, -1))
 
 
+def _ask_for_fewer(situation: Situation, answer: Answer) -> Iterator[Candidate]:
+    """Kueue admits growth whole, so a lower max can start some workers where none would."""
+    for job in situation.waiting(answer):
+        child = child_with_pods(situation.scenario, job.name)
+        if not (child and child.scenario.autoscaler.scales):
+            continue
+        for group in (
+            each for each in KubeRaySettings.of(child.entry).pools if child.pods.workers[each.name] == job.name
+        ):
+            running = situation.running_pods(job.name) // group.num_of_hosts
+            wanted = running + situation.pending[job.name] // group.num_of_hosts
+            sizes = range(wanted - 1, max(running, group.min - 1), -1)
+            yield from through(f"{child.path}.pools[{group.name}].max", sizes)
+
+
 class KubeRayFixes(Fixes):
     for_asks: ClassVar[ByCode] = {
         "worker_pending": (_give_up_sooner, _without_stuck_group),
@@ -151,7 +167,9 @@ class KubeRayFixes(Fixes):
         "old_pods_terminating": (_exit_faster,),
         "no_cpu_figure": (_request_a_cpu,),
         "never_fits": (_shrink_pods,),
-        **dict.fromkeys(("no_room", "fragmented", "queue_max", "quota_in_use", "pool_limits"), (_free_room,)),
+        **dict.fromkeys(("no_room", "fragmented", "queue_max", "pool_limits"), (_free_room,)),
+        "quota_in_use": (_free_room, _ask_for_fewer),
+        "exceeds_quota": (_ask_for_fewer,),
     }
     for_nodes: ClassVar[ByCode] = {
         "cluster_kept": (_shut_down,),
@@ -172,10 +190,14 @@ class KubeRayFixes(Fixes):
                 found |= _resized(scenario, child, child.pods.workers[match[1]], match[2], parse_quantity(value))
             else:
                 found |= child.settings_in_parent({path: value})
+        if settings.get("autoscaler.kind") == "ray" and scenario.has(Feature.ADMISSION):  # Kueue demands it.
+            found[f"jobs[{child.pods.head}].elastic"] = True
         return found
 
 
 class KubeRaySweeping(Sweeping):
+    suggested = {"upscaling_speed": (CONSERVATIVE_SPEED, DEFAULT_SPEED)}  # A RayCluster can have no other.
+
     def child_sections(self, child: Child) -> Iterator[tuple[Section, str, str]]:
         settings = KubeRaySettings.of(child.entry)
         yield settings.autoscaler, "autoscaler", "autoscaler"

@@ -17,6 +17,7 @@ DECIDED = {
     "at": "Give the time as {path}.at.",
     "count": "The replicas of a worker group stand under {path}.pools.",
     "placeholder_resources": "A placeholder has the size of the pod's template.",
+    "counted_requests": "Kueue counts the pod's template, and a head's sidecars.",
     "gang_members": "A worker group's min is its minMember.",
     "runtime": "The pods run as long as their cluster wants them. The work stands under {path}.jobs.",
     "suspend": "Use {path}.suspend.",

@@ -29,6 +29,7 @@ from ...registry import Feature, SystemSettings
 SubmissionMode = Literal["K8sJobMode", "HTTPMode", "SidecarMode"]
 DeletionPolicy = Literal["DeleteCluster", "DeleteWorkers", "DeleteSelf", "DeleteNone"]
 
+CONSERVATIVE_SPEED, DEFAULT_SPEED = 1, 1000
 _FROM_THE_POD = "An amount that is not given is the limit of the pod's job, or else its request, rounded up."
 
 
@@ -90,7 +91,7 @@ class AutoscalerOptions(Section):
     upscaling_speed: Number = setting(
         "Upscaling speed",
         "A group can add this many times its running workers at once. The upscalingMode Conservative is 1.",
-        1000.0,
+        float(DEFAULT_SPEED),
         ge=0,
         le=10**9,
     )
@@ -116,8 +117,11 @@ class DeletionRule(Section):
     """One rule of a RayJob's deletionStrategy."""
 
     policy: Annotated[DeletionPolicy, any_case(*get_args(DeletionPolicy))] = setting("Policy", "What is deleted.")
-    job_status: Annotated[Literal["SUCCEEDED", "FAILED"], Upper] | None = setting(
-        "Job status", "How the job must have ended. Empty means either way.", None
+    job_status: Annotated[Literal["SUCCEEDED", "FAILED", "DEPLOYMENT_FAILED"], Upper] | None = setting(
+        "Job status",
+        "How the job must have ended. FAILED is only a failure of its own work. DEPLOYMENT_FAILED, which is "
+        "jobDeploymentStatus: Failed, is any failure, such as a missed deadline. Empty means either way.",
+        None,
     )
     ttl: Duration = setting("After", "The time from the job's end to the deletion.", 0.0)
 

@@ -12,7 +12,7 @@ from ...scenario.model.pool_machines import PODS
 from ...scenario.model.queues import Queue
 from ...scenario.model.quotas import PodAdditions
 from ...scenario.model.workload import Job
-from .queue_tree import is_managed, resource_groups
+from .queue_tree import is_managed, quota_requests, resource_groups
 from .settings import DEFAULT_FLAVOR, KueueQueueSettings, KueueSettings, ResourceFlavor
 
 
@@ -61,7 +61,9 @@ class QueueFlavors:
 
     def needs(self, job: Job) -> PodNeeds:
         excluded, node_filter = self._settings.excluded_resources, NodeFilter.of(job)
-        requests = {name: units(amount) for name, amount in job.resources.items() if not name.startswith(excluded)}
+        requests = {
+            name: units(amount) for name, amount in quota_requests(job).items() if not name.startswith(excluded)
+        }
         requests[PODS] = units(1) if PODS in self._covered else 0
         if node_filter not in self._options:
             self._options[node_filter] = [
@@ -112,7 +114,7 @@ def possible_additions(
     found = {}
     for job in jobs:
         if job.queue in versions and is_managed(job, versions):
-            if (key := (job.queue, NodeFilter.of(job), tuple(job.resources))) not in known:
+            if (key := (job.queue, NodeFilter.of(job), tuple(quota_requests(job)))) not in known:
                 known[key] = dict.fromkeys(filter(any, _additions(job, versions[job.queue])))
             found[job.name] = known[key]
     return found

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from ...notation.errors import Problem, suggest
 from ...notation.phrases import listed, some_of
 from ...scenario.checks.system_notes import Notes
-from ...scenario.model.child_clusters import operator
-from ...scenario.model.children import children_of
 from ...scenario.model.queues import DEFAULT_QUEUE
 from ...scenario.model.scenario import Scenario
 from ...scenario.model.workload import Job
@@ -21,7 +19,6 @@ class KueueNotes(Notes):
     def on_admission(self, scenario: Scenario) -> Iterator[Problem]:
         yield from _on_flavors(scenario)
         yield from _without_effect(scenario)
-        yield from _on_child_clusters(scenario)
         queues = cluster_queues(scenario)
         unlabelled = (job for job in scenario.jobs if job.queue == DEFAULT_QUEUE and not is_managed(job, queues))
         if names := [job.name for job in unlabelled if not _is_meant_to_bypass(job)]:
@@ -31,25 +28,6 @@ class KueueNotes(Notes):
 
 def _is_meant_to_bypass(job: Job) -> bool:
     return bool(job.controller == "DaemonSet" or job.running_on or KueueJobSettings.of(job).bypasses_kueue)
-
-
-def _on_child_clusters(scenario: Scenario) -> Iterator[Problem]:
-    """What Kueue's webhook refuses in a RayCluster or RayJob. Imported files that have it still have to open."""
-    queues, children = cluster_queues(scenario), children_of(scenario).values()
-    for child in (each for each in children if is_managed(each.templates[each.pods.head], queues)):
-        is_elastic = any(KueueJobSettings.of(job).elastic for job in child.templates.values())
-        if child.scenario.autoscaler.scales and not is_elastic:
-            yield Problem(
-                f"jobs[{child.pods.head}].elastic",
-                f"Kueue would refuse to create {child.name}, because it autoscales and is not elastic. It runs here as "
-                "if it were. Turn this on, which is the annotation kueue.x-k8s.io/elastic-job.",
-            )
-        if setting := operator().keeps_pods_after_its_job(child.entry):
-            yield Problem(
-                f"{child.path}.{setting}",
-                f"Kueue would refuse to create {child.name}, because it does not shut down when finished. Here its "
-                "pods stay, and use no quota. Turn this on.",
-            )
 
 
 def _on_flavors(scenario: Scenario) -> Iterator[Problem]:

@@ -1,6 +1,6 @@
 """Reads a scenario's queue tree as Kueue's cohorts and ClusterQueues."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping
 from typing import NamedTuple
 
 from ...scenario.model.queues import DEFAULT_QUEUE, ROOT, Queue, parent_of
@@ -66,6 +66,11 @@ def is_managed(job: Job, queues: Container[str]) -> bool:
     own = KueueJobSettings.of(job)
     names_none = job.queue == DEFAULT_QUEUE and job.queue not in queues and not own.local_queue
     return not (names_none or own.bypasses_kueue or job.controller == "DaemonSet")
+
+
+def quota_requests(job: Job) -> Mapping[str, float]:
+    """What one of its pods takes of a quota."""
+    return KueueJobSettings.of(job).counted_requests or job.resources
 
 
 def local_queue_of(job: Job, queue: Queue) -> LocalQueue | None:

@@ -11,6 +11,8 @@ from ...notation.limits import MAX_ASKS, TO_RAISE
 from ...notation.phrases import listed
 from ...notation.quantities import describe_amount
 from ...scenario.checks.rules import Rules
+from ...scenario.model.child_clusters import SECTION, operator
+from ...scenario.model.children import children_of
 from ...scenario.model.queues import ROOT, Queue, lineage
 from ...scenario.model.scenario import Scenario
 from .queue_tree import cluster_queues, cohort_of, cohorts, is_managed, resource_groups, stated_quotas
@@ -38,6 +40,7 @@ class KueueRules(Rules):
         yield from found or _change_problems(scenario, above)
         yield from _repeated_local_queues(scenario)
         yield from _job_problems(scenario, above)
+        yield from _child_cluster_problems(scenario)
         yield from _too_many_choices(scenario)
 
 
@@ -153,6 +156,24 @@ def _job_problems(scenario: Scenario, cohort_paths: Collection[str]) -> Iterator
             message += " Or add it to the scheduler's queues."
         reported.add(job.queue)
         yield ("jobs", index, "queue"), message
+
+
+def _child_cluster_problems(scenario: Scenario) -> Iterator[LocatedProblem]:
+    queues, children = cluster_queues(scenario), children_of(scenario).values()
+    positions = {job.name: index for index, job in enumerate(scenario.jobs)} if children else {}
+    for child in children:
+        if not ((head := child.templates.get(child.pods.head)) and is_managed(head, queues)):
+            continue
+        is_elastic = any(KueueJobSettings.of(job).elastic for job in child.templates.values())
+        if child.scenario.autoscaler.scales and not is_elastic:
+            message = (
+                f"Kueue refuses to create {child.name}, because it autoscales and is not elastic. Turn this on, which "
+                'is the annotation kueue.x-k8s.io/elastic-job: "true", or turn its autoscaler off.'
+            )
+            yield ("jobs", positions[head.name], "elastic"), message
+        if setting := operator().keeps_pods_after_its_job(child.entry):
+            message = f"Kueue refuses to create {child.name}, because it does not shut down when finished."
+            yield (SECTION, child.index, *setting), f"{message} Turn this on, which is shutdownAfterJobFinishes: true."
 
 
 def _too_many_choices(scenario: Scenario) -> Iterator[LocatedProblem]:

@@ -216,6 +216,7 @@ class KueueJobSettings(SystemSettings):
         "local_queue",
         "pod_by_pod",
         "elastic",
+        "counted_requests",
         "admitted_flavors",
         "created_ago",
         "admitted_ago",
@@ -247,6 +248,11 @@ class KueueJobSettings(SystemSettings):
         "When it grows, the pods that it has run on while the new ones wait for quota. Any other workload is stopped "
         "and queued again when its size changes.",
         False,
+    )
+    counted_requests: Resources = rare_setting(
+        "Requests that Kueue counts",
+        "Give the template's here if an operator adds containers that Kueue does not see. Empty means the requests.",
+        {},
     )
     inadmissible: Text | None = rare_setting(
         "Never admitted because", "A reason such as a missing priority class or a broken LimitRange.", None

@@ -16,11 +16,12 @@ from engine.analysis.fixes import find_fixes
 from engine.analysis.fixes.why_panel import explain, for_the_panel
 from engine.analysis.sweeps.sweepable_settings import sweepable_settings
 from engine.analysis.sweeps.unread_settings import UnreadSettings
-from engine.analysis.wording.layers import as_workers
+from engine.analysis.wording.layers import sparing_names
 from engine.cli import app
 from engine.notation.durations import parse_duration, ticks
 from engine.scenario.checks.validation import to_data
 from engine.scenario.editing.paths import with_settings
+from engine.scenario.model.children import children_of
 from tests.systems.kuberay.stacks import intruder, stack
 
 COLD = """
@@ -201,9 +202,18 @@ def test_the_feed_tells_of_a_new_worker_once_and_names_its_cluster():
     assert (entry.cluster, entry.pool, len(entry.events)) == ("ray", "ray/cpu", 2)
 
 
-def test_a_ray_clusters_words_leave_names_alone():
-    text = "Node node-1 of pool pool runs job node, and the head node is booting"
-    assert as_workers(text) == "Worker node-1 of group pool runs job node, and the head is on the way"
+@pytest.mark.parametrize(
+    ("tasks", "text", "renamed"),
+    [
+        ("name: work", "Node node-1 of pool cpu and the head node", "Worker node-1 of group cpu and the head"),
+        ("name: node", "Jobs a and node wait for pool cpu", "Jobs a and node wait for group cpu"),
+        ("name: big pool", "Jobs a and big pool wait for pool cpu", "Jobs a and big pool wait for group cpu"),
+        ("name: work, label_selector: {pool: a}", "No node has pool=a", "No worker has pool=a"),
+    ],
+)
+def test_a_ray_clusters_words_leave_names_alone(tasks, text, renamed):
+    child = children_of(parse_scenario(stack(tasks=f"{{{tasks}}}")))["ray"]
+    assert sparing_names(child.scenario)(text) == renamed
 
 
 GANG = {"rest": "{scheduler: {kind: yunikorn}}", "head": "gang: true"}
@@ -241,12 +251,34 @@ def test_sweeps_offer_a_ray_clusters_settings_but_none_that_kuberay_decides_or_i
     assert timeout in setting_labels(pair)
 
 
-def test_tasks_can_be_cancelled_and_a_group_resized_in_mid_run():
+def test_tasks_can_be_cancelled_in_mid_run():
     run = run_of(stack(group="min: 1, num_of_hosts: 2"))
     assert list(jobs_to_cancel(run, 60_000)) == ["work", "ray-head"]
     assert sizes_at(run, 60_000) == {"ray-cpu": 1}
     after = simulate(act(run, 60_000, "actions", {"do": "cancel", "job": "work"}))
     assert after.snapshot()["jobs"]["work"]["cancelled"] == 2
+
+
+def test_a_group_is_resized_in_mid_run_by_replicas():
+    run = run_of(stack(group="initial: 1, num_of_hosts: 2", options="kind: none", nodes=4))
+    after = simulate(act(run, 60_000, "actions", {"do": "resize", "job": "ray-cpu", "to": 2}))
+    assert [after.snapshot(at)["jobs"]["ray-cpu"]["running"] for at in ("1m", "2m")] == [2, 4]
+    assert sizes_at(after, 120_000) == {"ray-cpu": 2}
+
+
+def test_a_cluster_that_is_suspended_in_mid_run_does_its_work_again_when_it_is_resumed():
+    held = simulate(act(run_of(stack(rest="duration: 30m")), 60_000, "actions", {"do": "suspend", "job": "ray-head"}))
+    assert [held.snapshot("5m")["jobs"][job]["running"] for job in ("ray-head", "ray-cpu", "work")] == [0, 0, 0]
+    after = simulate(act(held, 300_000, "actions", {"do": "resume", "job": "ray-head"}))
+    assert [after.snapshot(at)["jobs"]["work"]["completed"] for at in ("14m", "16m")] == [0, 2]
+
+
+def test_a_lower_max_is_offered_where_kueue_cannot_admit_all_that_ray_asks_for():
+    queues = "admission: {kind: kueue}\nscheduler: {queues: [{path: root.a, nominal_quota: {cpu: 10}}]}\nduration: 1h"
+    tasks, pods = "{name: work, at: 1m, count: 4, resources: {cpu: 4}, runtime: 5m}", "queue: root.a, elastic: true"
+    run = run_of(stack(tasks=tasks, group="max: 4", head=pods, worker=pods, rest=queues, nodes=4))
+    found = fixes(run, Explainer(run).job("work", ticks(120)))
+    assert {"ray_clusters[ray].pools[cpu].max": 2} in [fix.set for fix in found]
 
 
 def test_the_command_gives_the_chain_as_json(tmp_path):
@@ -255,3 +287,31 @@ def test_the_command_gives_the_chain_as_json(tmp_path):
     data = json.loads(output.stdout)
     assert [link["code"] for link in data["chain"]["links"] if link["is_cause"]] == ["node_booting"]
     assert [(each["ray_cluster"], each["nodes"]) for each in data["answers"]] == [("ray", ["ray/cpu-1", "ray/cpu-2"])]
+
+
+def test_workers_that_wait_for_room_in_a_group_that_began_empty_are_not_said_never_to_fit():
+    blocker = "{name: other, count: 2, resources: {cpu: 4}, label_selector: {role: worker}, runtime: forever}"
+    run = simulate(parse_scenario(stack(tasks="{name: work, at: 1m}", others=blocker, rest="duration: 10m")))
+    assert run.snapshot("10m")["jobs"]["ray-cpu"]["pending"] == 1
+    assert "never_fits" not in {each.code for each in findings(run)}
+
+
+def test_the_worst_cluster_comes_first_among_findings_of_a_kind():
+    text = "scheduler: {kind: kube-scheduler}\npools: [{name: vm, resources: {cpu: 64}, min: 1}]\nray_clusters:\n"
+    for size in range(1, 8):
+        tasks = f"{{name: t{size}, count: {size}, resources: {{cpu: 99}}}}"
+        text += f"- {{name: c{size}, jobs: [{tasks}]}}\n"
+    text += "jobs:\n" + "".join(f"- {{name: c{size}-head, resources: {{cpu: 1}}}}\n" for size in range(1, 8))
+    assert [each.job for each in findings(simulate(parse_scenario(text)))] == ["t7", "t6", "t5", "t4", "t3"]
+
+
+def test_a_sweep_suggests_only_values_that_a_ray_cluster_can_have():
+    found = sweepable_settings(parse_scenario(stack()))
+    assert list(found["ray_clusters[ray].autoscaler.upscaling_speed"].values) == [1, 1000]
+    assert "0s" not in found["ray_clusters[ray].autoscaler.interval"].values
+    assert (
+        "0s"
+        in sweepable_settings(parse_scenario(stack(options="idle_timeout: 10s")))[
+            "ray_clusters[ray].autoscaler.idle_timeout"
+        ].values
+    )

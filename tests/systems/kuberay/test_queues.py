@@ -4,6 +4,7 @@ import pytest
 
 from engine.analysis.answers import Explainer
 from engine.notation.durations import ticks
+from engine.notation.errors import ScenarioError
 from engine.scenario.checks.notes import notes
 from engine.simulation.events import AskPlaced, Noted, WorkloadEvicted
 from engine.systems.kuberay.causes import RayJobFailed, RayJobSubmitted, RayJobSucceeded
@@ -103,10 +104,10 @@ def test_a_cluster_that_has_been_ready_is_not_evicted_for_a_pending_worker():
         ("ray_job: {}", "kind: none", "ray_clusters[ray].ray_job.shutdown_after_job_finishes"),
     ],
 )
-def test_a_note_says_that_kueue_refuses_plain_autoscaling_and_a_ray_job_that_keeps_its_cluster(ray, options, path):
-    run = run_kueue(10, ray, options=options, group="min: 1")
-    assert [note.path for note in notes(run.scenario)] == [path]
-    assert not events_of(run, WorkloadEvicted)
+def test_kueue_refuses_plain_autoscaling_and_a_ray_job_that_keeps_its_cluster(ray, options, path):
+    with pytest.raises(ScenarioError) as refusal:
+        run_kueue(10, ray, options=options, group="min: 1")
+    assert [problem.path for problem in refusal.value.problems] == [path]
 
 
 def run_gang(ray="", head="", **parts):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ....analysis.figures import Measurements
-from ....analysis.findings.finding import Finding, SystemFindings
+from ....analysis.findings.finding import Finding, SystemFindings, worst_first
 from ....analysis.lives import Lives
 from . import ray_jobs, settings, workers
 
@@ -18,5 +18,4 @@ class KubeRayFindings(SystemFindings):
             *(ray_jobs.cluster_kept, workers.waves, workers.two_timers),
         )
         for check in checks:
-            for view in measured.run.children.values():
-                yield from check(view, lives)
+            yield from worst_first(each for view in measured.run.children.values() for each in check(view, lives))

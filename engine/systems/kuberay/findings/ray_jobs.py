@@ -35,6 +35,7 @@ def never_submitted(view: ChildRun, lives: Lives) -> Iterator[Finding]:
             "leave them out.",
             view.end,
             job=_subject(view),
+            size=len(pending),
         )
 
 
@@ -42,7 +43,8 @@ def failed(view: ChildRun, _: Lives) -> Iterator[Finding]:
     if notes := _notes(view, RayJobFailed):
         when = f"at {clock(notes[0].time)}" if len(notes) == 1 else f"{len(notes):,} times"
         text = wording_for(view.scenario).sentences(notes[-1].cause)
-        yield Finding("job_failed", f"RayJob {view.child.name} failed {when}", text, notes[-1].time, job=_subject(view))
+        title = f"RayJob {view.child.name} failed {when}"
+        yield Finding("job_failed", title, text, notes[-1].time, job=_subject(view), size=len(notes))
 
 
 def cluster_kept(view: ChildRun, lives: Lives) -> Iterator[Finding]:
@@ -59,4 +61,5 @@ def cluster_kept(view: ChildRun, lives: Lives) -> Iterator[Finding]:
             "deletes the cluster only if shutdownAfterJobFinishes is set, which it is not by default.",
             view.end,
             pool=lives.node_launches[next(iter(nodes))].pool,
+            size=len(kept),
         )

@@ -73,4 +73,5 @@ def offer_above_request(view: ChildRun, lives: Lives) -> Iterator[Finding]:
                 "and its cost may be too low.",
                 used.joined_at or 0,
                 job=job,
+                size=max(pool.resources[name] - amount for name, amount in short.items()),
             )

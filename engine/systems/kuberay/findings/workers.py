@@ -46,6 +46,7 @@ def never_joined(view: ChildRun, lives: Lives) -> Iterator[Finding]:
                 f"{clock(removal.time)}, because {wording_for(view.scenario).describe(removal.cause)}.",
                 removal.time - 1,
                 pool=f"{view.child.name}/{group}",
+                size=len(dropped),
             )
 
 
@@ -68,6 +69,7 @@ def taken_away(view: ChildRun, lives: Lives) -> Iterator[Finding]:
             " ".join(link.text for link in first.links) + remark,
             losses[0].time,
             job=losses[0].job,
+            size=tasks,
         )
 
 
@@ -95,6 +97,7 @@ def waves(view: ChildRun, lives: Lives) -> Iterator[Finding]:
                 "timeout of pending pods.",
                 starts[0],
                 pool=f"{view.child.name}/{group}",
+                size=len(starts),
             )
 
 
@@ -126,4 +129,5 @@ def two_timers(view: ChildRun, lives: Lives) -> Iterator[Finding]:
         f"{view.parent.scenario.node_autoscaler.title} then waited {clock(removal.time - empty)}.{money}",
         since,
         pool=removal.pool,
+        size=cost or sum(each[3].time - each[0] for each in spans) / TICKS_PER_HOUR,
     )

@@ -159,4 +159,7 @@ class RayJobRun:
 
 
 def _applies(status: str | None, failure: Failure | None) -> bool:
-    return status in (None, "FAILED" if failure else "SUCCEEDED")
+    """Ray itself reports a job as FAILED only if its driver does, which a deadline or a lost head never leads to."""
+    if status == "FAILED":
+        return failure == "task"
+    return status in (None, "DEPLOYMENT_FAILED" if failure else "SUCCEEDED")

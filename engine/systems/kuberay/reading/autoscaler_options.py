@@ -3,9 +3,9 @@
 from ....formats import Data, Found, Value
 from ....kubernetes.manifests.requests import container_requests
 from ...ray.reading.clusters import RAY_CLUSTER, release
+from ..settings import CONSERVATIVE_SPEED, DEFAULT_SPEED
 from .worker_groups import ray_container, v2_variable
 
-CONSERVATIVE_SPEED, DEFAULT_SPEED = 1, 1000
 INTERVAL_VARIABLE = "AUTOSCALER_UPDATE_INTERVAL_S"
 VARIABLES = {
     "interval": INTERVAL_VARIABLE,

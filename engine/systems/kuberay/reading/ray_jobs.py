@@ -33,26 +33,28 @@ def ray_job(document: Value, name: str, found: Found) -> Data:
         raise spec["submissionMode"].refuse("Use K8sJobMode, HTTPMode, SidecarMode or InteractiveMode.")
     if any(spec[f"entrypoint{each}"].value for each in ("NumCpus", "NumGpus", "Resources")):
         found.report.ignored("What a RayJob's entrypoint reserves is left out. Add it to the cluster's tasks.", name)
+    ttl = spec["ttlSecondsAfterFinished"].duration() if shuts_down else 0
     return {
         "submission_mode": mode.replace("Interactive", "HTTP"),
         "shutdown_after_job_finishes": shuts_down,
-        "ttl_after_finished": spec["ttlSecondsAfterFinished"].duration() if shuts_down else 0,
+        "ttl_after_finished": ttl,
         "backoff_limit": spec["backoffLimit"].integer(),
         "active_deadline": spec["activeDeadlineSeconds"].read(parse_duration) or None,
         "pre_running_deadline": spec["preRunningDeadlineSeconds"].read(parse_duration) or None,
-        "deletion_rules": _deletion_rules(spec["deletionStrategy"]),
+        "deletion_rules": _deletion_rules(spec["deletionStrategy"], ttl),
     }
 
 
-def _deletion_rules(strategy: Value) -> list[Data]:
+def _deletion_rules(strategy: Value, ttl: float) -> list[Data]:
+    """`ttl` is the job's own, which only onSuccess and onFailure wait for."""
     rules: list[Data] = [
-        {"policy": _policy(strategy[key]), "job_status": status}
+        {"policy": _policy(strategy[key]), "job_status": status, "ttl": ttl}
         for key, status in _LEGACY_STATUS.items()
         if strategy[key]
     ]
     for rule in strategy["deletionRules"]:
         condition = rule["condition"]
-        status = (condition["jobStatus"] or condition["jobDeploymentStatus"]).text()
+        status = "DEPLOYMENT_FAILED" if condition["jobDeploymentStatus"] else condition["jobStatus"].text()
         rules.append({"policy": _policy(rule), "job_status": status or None, "ttl": condition["ttlSeconds"].duration()})
     return rules
 

@@ -4,8 +4,8 @@ import re
 
 from ....formats import Found, Refusals, Report, Value
 from ...ray.reading.clusters import FIRST_WITH_PRIORITY, release
-from .objects import cluster_spec, job_spec
-from .worker_groups import START_PARAMS, names_v2, ray_resources, v2_keys, v2_variable
+from .objects import cluster_spec, group_name, job_spec
+from .worker_groups import START_PARAMS, names_v2, ray_resources, replicas, v2_keys, v2_variable
 
 QUEUE_LABEL, ELASTIC = "kueue.x-k8s.io/queue-name", "kueue.x-k8s.io/elastic-job"
 
@@ -58,6 +58,10 @@ def check_for_kueue(document: Value, refusals: Refusals, found: Found) -> None:
         if found.admission_policy.kind == "kueue":
             raise place.refuse(f"{refusals.subject}, because {reason}. Add that.")
         refusals.add(reason)
+    for group in spec["workerGroupSpecs"]:
+        if (given := group["replicas"].integer()) != (kept := replicas(group)["initial"]):
+            sentence = "Kueue counts a group's replicas as written, even outside its min and max. Here it counts those"
+            found.report.warning(f"{sentence} that run. Make them agree.", f"{group_name(group)}: {given}, not {kept}")
     if len(names) >= _MOST_POD_SETS:
         refusals.add(f"it may have at most {_MOST_POD_SETS - 1} worker groups")
     if "head" in names:

@@ -86,10 +86,17 @@ def tune_life(document: Value, before: KubeRaySettings, wanted: KubeRaySettings)
         put(spec.value, ["deletionStrategy"], _strategy(wanted.ray_job.deletion_rules))
 
 
+_CONDITIONS = {
+    "SUCCEEDED": {"jobStatus": "SUCCEEDED"},
+    "FAILED": {"jobStatus": "FAILED"},
+    "DEPLOYMENT_FAILED": {"jobDeploymentStatus": "Failed"},
+}
+
+
 def _strategy(rules: tuple[DeletionRule, ...]) -> Data | None:
     written = [
-        {"policy": rule.policy, "condition": {"jobStatus": status, "ttlSeconds": round(rule.ttl)}}
+        {"policy": rule.policy, "condition": {**_CONDITIONS[status], "ttlSeconds": round(rule.ttl)}}
         for rule in rules
-        for status in ([rule.job_status] if rule.job_status else ["SUCCEEDED", "FAILED"])
+        for status in ([rule.job_status] if rule.job_status else ["SUCCEEDED", "DEPLOYMENT_FAILED"])
     ]
     return {"deletionRules": written} if written else None

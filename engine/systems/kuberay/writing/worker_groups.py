@@ -13,9 +13,10 @@ from ...ray.reading.clusters import HEAD_POOL
 from ...ray.settings import RayPoolSettings, RaySettings
 from ...ray.writing.clusters import note_version, skip_invalid_labels, with_head_pool_as_head
 from ..reading import ray_clusters, worker_groups
-from ..reading.autoscaler_options import CONSERVATIVE_SPEED, DEFAULT_SPEED, INTERVAL_VARIABLE
+from ..reading.autoscaler_options import INTERVAL_VARIABLE
 from ..reading.objects import cluster_name_of, cluster_spec
 from ..reading.worker_groups import hosts, ray_container
+from ..settings import CONSERVATIVE_SPEED, DEFAULT_SPEED
 from . import autoscaler_versions as versions
 from .resources import tune_resources
 

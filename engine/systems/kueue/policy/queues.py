@@ -9,6 +9,7 @@ from operator import attrgetter
 from ....scenario.model.queues import Queue
 from ....simulation.state import JobState
 from ..flavors import PodNeeds, QueueFlavors
+from ..queue_tree import quota_requests
 from ..settings import KueueSettings
 from .line import Equals, Line
 from .quota_tree import Member, Pair
@@ -70,7 +71,7 @@ class ClusterQueue:
         self.line.is_set_aside[self.line.position(self.equals_of[workload])] = True
 
     def push(self, workload: Workload) -> None:
-        shapes = tuple((job.shape, tuple(job.spec.resources), pods) for job, pods in workload.wanted.items())
+        shapes = tuple((job.shape, *quota_requests(job.spec).items(), pods) for job, pods in workload.wanted.items())
         key = (self.number, workload.priority, shapes, workload if workload.admitted_pods else None)
         if equals := self._equals.get(key):
             insort(equals.workloads, workload, key=_ORDER)
