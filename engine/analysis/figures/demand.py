@@ -25,6 +25,7 @@ class Shortfall:
     """The guarantee of each resource that its pending asks need, by the resource's position in a vector."""
     flavors: tuple[str, ...] = ()
     """Those that the amounts count, if its pending pods cannot use all in which it has quota."""
+    awaits_admission: bool = False
 
 
 class Unusable(NamedTuple):
@@ -50,6 +51,8 @@ class QueueDemand:
     waiting_for: Counter[str] = field(default_factory=Counter)
     """How many of its jobs that have pods pending can use each flavor."""
     unusable: Unusable | None = None
+    unadmitted: set[str] = field(default_factory=set)
+    """Its jobs that have pods which wait for admission."""
 
     def settle(self, time: int) -> None:
         size = len(self.levels) // 3
@@ -63,7 +66,7 @@ class QueueDemand:
                 wanted = {index: amount - assured[index] for index, amount in wanted.items()}
                 held = tuple(max(each, 0) for each in minus(held, admitted))
             if wanted and all(held[index] < amount for index, amount in wanted.items()):
-                self.shortfalls.append(Shortfall(self.since, time, held, wanted, flavors))
+                self.shortfalls.append(Shortfall(self.since, time, held, wanted, flavors, bool(self.unadmitted)))
         self.since = time
 
     def peak(self) -> Vector:
@@ -141,6 +144,7 @@ class Demand:
     def recount(self, jobs: Iterable[str], time: int) -> None:
         """Call it once an instant is over, with the jobs that changed in it."""
         changes: dict[QueueDemand, Vector] = {}
+        turned = []
         for name in jobs:
             job = self._ledger.jobs[name]
             running = (
@@ -154,6 +158,8 @@ class Demand:
             change, self._counted[name] = minus(levels, self._counted.get(name, self._nothing)), levels
             for queue in self._lineages[job.queue]:
                 changes[queue] = plus(changes[queue], change) if queue in changes else change
+            if bool(job.held) != (name in self.queues[job.queue].unadmitted):
+                turned.append(name)
             if name in self._usable and bool(job.pending) != (name in self._waiting):
                 self._waiting ^= {name}
                 for queue in self._lineages[job.queue]:
@@ -164,6 +170,9 @@ class Demand:
             queue.levels = plus(queue.levels, change)
             if queue.by_flavor:
                 queue.unusable = self._unusable(queue)
+        for name in turned:
+            for queue in self._lineages[self._ledger.jobs[name].queue]:
+                queue.unadmitted ^= {name}
 
     def close(self, end: int) -> None:
         for queue in self.queues.values():

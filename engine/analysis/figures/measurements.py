@@ -11,6 +11,7 @@ from ...simulation.events import (
     ActionTaken,
     AskEnded,
     AskPlaced,
+    AsksHeld,
     AsksSubmitted,
     ChildClusterEvent,
     CpusLent,
@@ -80,6 +81,8 @@ class Measurements:
         match event:
             case ChildClusterEvent():
                 self._inside[event.cluster].apply(event.event)
+            case AsksHeld():
+                self._changed[event.job] = None
             case NodeLaunched():
                 self.node_costs.launch(event)
             case NodeReady() if self.node_costs.nodes[event.node].ready_at is None:

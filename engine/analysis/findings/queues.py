@@ -26,7 +26,12 @@ def below_guarantee(measured: Measurements) -> Iterator[Finding]:
     """Waiting out the preemption delay is how a guarantee works, so only a longer stretch counts."""
     scheduler, names = SystemFindings.of(measured.run.scenario.placement), measured.ledger.space.names
     noun = measured.run.scenario.quotas.assured_noun
-    short = {path: queue.shortfalls for path, queue in measured.demand.queues.items() if queue.shortfalls}
+    is_gated = measured.run.scenario.has(Feature.ADMISSION)  # Pods that it has admitted have their quota already.
+    short = {
+        path: found
+        for path, queue in measured.demand.queues.items()
+        if (found := [each for each in queue.shortfalls if each.awaits_admission or not is_gated])
+    }
     for path in sorted(short, key=lambda path: -ticks_covered(short[path])):
         stretch = max(_stretches(short[path]), key=lambda stretch: stretch[-1].end - stretch[0].start)
         start, end = stretch[0].start, stretch[-1].end
@@ -38,8 +43,8 @@ def below_guarantee(measured: Measurements) -> Iterator[Finding]:
             ending = f", and at the end it was using {last}"
         total = ticks_covered(short[path])
         pending, user = f"{measured.run.scenario.placement.ask_noun}s pending", "it was"
-        if measured.run.scenario.has(Feature.ADMISSION):  # Admitted quota is in use too, as admission counts it.
-            pending, user = f"{pending}, for admission or for nodes,", "its running pods were"
+        if is_gated:
+            pending, user = "pods waiting for admission", "its running pods were"
         lasted = "The longest such stretch lasted" if total > end - start else "That lasted"
         yield Finding(
             "below_guarantee",

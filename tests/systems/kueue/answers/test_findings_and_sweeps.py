@@ -109,6 +109,12 @@ def test_expect_checks_what_is_held_and_admitted_even_in_a_flavor_that_is_unused
     assert differences({"t4": {"gpu": 1}, "t5": {"gpu": 0}}) == [Mentions("t4", "got 0"), Mentions("t5")]
 
 
+def test_a_queue_whose_admitted_pods_wait_for_a_node_is_not_said_to_be_held_below_its_quota():
+    run = run_of(**alone(**GROWING | {"pools": [GROWING["pools"][0] | {"boot_time": 300}]}))
+    assert figures(run)["below_guarantee"] >= 300
+    assert "below_guarantee" not in {each.code for each in findings(run)}
+
+
 def test_a_sweep_speaks_of_pods_and_still_reads_asks():
     scenario = scenario_of(**lent_out())
     assert {read_figure(f"{noun} not done", scenario).title for noun in ("asks", "pods")} == {"Pods not done"}
