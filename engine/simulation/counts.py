@@ -6,6 +6,7 @@ from typing import Self
 from ..notation.durations import ticks
 from ..notation.quantities import units
 from ..registry import Feature
+from ..scenario.model.child_clusters import operator
 from ..scenario.model.children import children_of
 from ..scenario.model.scenario import Scenario
 from .causes import ApplicationStopped, AtStart, Cause, ReleaseLost, SchedulerRestarted
@@ -54,8 +55,11 @@ class Counts:
         self.children = {name: type(self)(child.scenario) for name, child in children_of(scenario).items()}
         for name, child in children_of(scenario).items():
             self.jobs[child.pods.head].head_of = name
+            # A RayJob's tasks are not pending until it is ready, so only its head and submitter show that wait.
+            tasks_wait = bool(child.entry.jobs) and not operator().ends_with_its_work(child.entry)
             for job in filter(self.jobs.__contains__, child.pods.names()):
-                self.jobs[job].holds_work, self.jobs[job].is_worker = True, job in child.pods.workers.values()
+                self.jobs[job].holds_work = True
+                self.jobs[job].waits_for_tasks = tasks_wait or job in child.pods.workers.values()
         self.pools = {pool.name: PoolTally() for pool in scenario.pools}
         self.phantom: dict[str, Vector] = {}
         """What a queue's counter holds beyond its asks, while a scheduler's accounting bug is replayed."""

@@ -18,8 +18,8 @@ class JobTally:
     placeholder_amounts: Vector
     is_daemon: bool
     """A DaemonSet's pods come and go with nodes, so their waits would say nothing about the service."""
-    is_worker: bool = False
-    """Its pods are a child cluster's workers. Their tasks' waits count, and not their own."""
+    waits_for_tasks: bool = False
+    """Its pods belong to a child cluster, and their waits are already part of its tasks'."""
     holds_work: bool = False
     """Its pods are a child cluster's, so what work is lost with one is that of its tasks."""
     head_of: str | None = None
@@ -50,7 +50,7 @@ class JobTally:
 
     @property
     def waits_count(self) -> bool:
-        return not (self.is_daemon or self.is_worker)
+        return not (self.is_daemon or self.waits_for_tasks)
 
     def size(self, *, placeholder: bool) -> Vector:
         return self.placeholder_amounts if placeholder else self.amounts

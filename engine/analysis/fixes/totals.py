@@ -70,7 +70,7 @@ class RunTotals:
 
     def leaves_more_than(self, other: "RunTotals") -> bool:
         """Whether a job has more asks left waiting at the end. Tasks count in place of their workers' pods."""
-        own = (job for job in self.pending if not self.tallies[job].is_worker)
+        own = (job for job in self.pending if not self.tallies[job].waits_for_tasks)
         pairs = ((child, other.children[name]) for name, child in self.children.items())
         return any(self.pending[job].last > other.pending[job].last for job in own) or any(
             new.started(job) < old.started(job) for new, old in pairs for job in old.pending

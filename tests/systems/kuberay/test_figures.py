@@ -63,3 +63,7 @@ def test_the_csv_files_have_the_tasks_and_the_workers():
     assert (values["ray", "pending", 0], values["ray/cpu", "ready", 60]) == (2, 2)
     events = csv.DictReader(events_csv(run).splitlines())
     assert {(row["job"], row["ray_cluster"]) for row in events} >= {("work", "ray"), ("ray-cpu", "")}
+
+
+def test_the_mean_wait_of_a_ray_cluster_is_that_of_its_tasks_without_its_head():
+    assert run_stack(head="startup_time: 2m").summary()["wait_mean"] == 120

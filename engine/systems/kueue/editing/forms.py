@@ -148,7 +148,7 @@ class KueueForms(Forms):
         if group != "structure":
             return []
         form.skip(*(name for name in ("created_ago", "admitted_ago") if not getattr(form.section, name)))
-        return form.rows(["admitted_flavors", "created_ago", "admitted_ago", "inadmissible"], 2)
+        return form.rows(["admitted_flavors", "created_ago", "admitted_ago", "inadmissible", "counted_requests"], 2)
 
     def job_admission(self, form: Form) -> list[Block]:
         queue = cluster_queues(form.scenario).get(form.section.queue)
