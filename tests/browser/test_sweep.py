@@ -235,5 +235,5 @@ def test_a_finished_sweep_opens_the_run_that_it_shows_outlasts_the_server_and_re
         report.goto(file.as_uri())
         expect(report.locator(".js-plotly-plot")).to_have_count(3)
         expect(report.locator(".advice")).to_contain_text(f"--set seed={seed}")
-        expect(report.locator(".caveat")).to_contain_text("Affinity was left out.")
+        expect(report.locator(".caveat")).to_contain_text(["Affinity was left out.", "not been backtested"])
     assert requests == [file.as_uri()]
