@@ -25,7 +25,7 @@ def test_the_stack_has_the_layers_that_the_scenario_has():
     ("layer", "label"),
     [
         ("work", "Tasks"),
-        ("ray", "Idle timeout"),
+        ("child", "Idle timeout"),
         ("pods", "Max replicas"),
         ("admission", "New queue"),
         ("scheduler", "Scheduler"),

@@ -7,7 +7,7 @@ from ...registry import Feature, child_system
 from ..model.children import children_of
 from ..model.scenario import Scenario
 
-LayerName = Literal["work", "ray", "pods", "admission", "scheduler", "autoscaler", "cloud"]
+LayerName = Literal["work", "child", "pods", "admission", "scheduler", "autoscaler", "cloud"]
 
 
 class StackLayer(NamedTuple):
@@ -46,7 +46,7 @@ def _child_layers(scenario: Scenario) -> list[StackLayer]:
     return [
         StackLayer("work", "Tasks", counted(jobs, "job"), "Submit tasks to Ray", not jobs),
         StackLayer(
-            "ray", "Ray", counted(len(children), "cluster"), "Asks for workers" if scales else "Runs tasks on workers"
+            "child", "Ray", counted(len(children), "cluster"), "Asks for workers" if scales else "Runs tasks on workers"
         ),
         StackLayer("pods", "Ray's pods", child_system().title, f"Creates them{beside}"),
     ]

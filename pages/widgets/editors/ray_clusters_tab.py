@@ -71,7 +71,7 @@ def _cluster(form: Form) -> None:
         show_refusal(str(groups))
         for job in (name for name in child.templates if name not in workers):
             _pod_card(child_forms().pod_card(form, job))
-    with right, layer_box("ray"):
+    with right, layer_box("child"):
         with st.container(border=True):
             show_coverage(child_forms().coverage(), "Ray inside Kubernetes: what is modelled, assumed and left out")
         for title, blocks in child_forms().sections(form).items():

@@ -66,7 +66,7 @@ def _place(scenario: Scenario, layer: LayerName) -> tuple[str, str]:
     match layer:
         case "work":
             return "Workload", ""
-        case "ray" | "pods":
+        case "child" | "pods":
             return "Cluster", RAY_TAB
         case "admission" if has_admission:
             return "Queues", ""
