@@ -31,17 +31,17 @@ _NOT_COPIED = {
 """A copy is an application of its own, of plain new pods with their own requests."""
 
 
-def act(
-    run: Run, playhead: int, section: Literal["jobs", "actions"], entry: Mapping[str, object], cluster: str = ""
-) -> Scenario:
+def act(run: Run, playhead: int, section: Literal["jobs", "actions"], entry: Mapping[str, object]) -> Scenario:
     """The scenario with a job or an action added one tick after the playhead. Raises `ScenarioError`.
 
-    It goes into the child cluster that is named, or whose job it names.
+    It goes into the child cluster that its key `cluster` names, or whose job it names.
     At the very end of a run that has a duration, the duration grows, to leave time for the effect.
     """
     if run.stopped_early and playhead >= run.end:
         raise refuse("", f"The run reached its event limit at {format_clock(run.duration)}. Act before then.")
     data = to_data(run.scenario)
+    entry = dict(entry)
+    cluster = str(entry.pop("cluster", ""))
     child = run.children[cluster].child if cluster else child_with_job(run.scenario, str(entry.get("job")))
     holder = data[SECTION][child.index] if child else data
     holder[section] = [*holder.get(section, []), {**entry, "at": (playhead + 1) / TICKS_PER_SECOND}]

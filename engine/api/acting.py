@@ -77,7 +77,8 @@ class NewJob:
 
     @staticmethod
     def free_name(scenario: Scenario) -> str:
-        return numbered("extra", (job.name for each in (scenario, *scenario.ray_clusters) for job in each.jobs))
+        tasks = (job for each in scenario.ray_clusters for job in each.jobs)
+        return numbered("extra", (job.name for job in (*scenario.jobs, *tasks)))
 
     @staticmethod
     def queues(scenario: Scenario) -> list[str]:

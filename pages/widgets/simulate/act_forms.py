@@ -32,9 +32,7 @@ from engine.api.scenarios import Scenario
 from ..text import escape_markdown
 from .act_fields import Fields
 
-_Section = Literal["jobs", "actions"]
-Addition = tuple[_Section, dict[str, object]] | tuple[_Section, dict[str, object], str]
-"""The third is the Ray cluster that it goes into."""
+Addition = tuple[Literal["jobs", "actions"], dict[str, object]]
 _NO_RAY_CLUSTER = "No Ray cluster is up at this moment."
 Form = Callable[[Run, int, Fields], Addition | str]
 """It draws its fields, or else returns why the action is not possible."""
@@ -90,7 +88,7 @@ def _submit_tasks(run: Run, time: int, fields: Fields) -> Addition | str:
     inside = run.children[cluster].scenario
     job = NewJob.like(inside, next(iter(inside.jobs), None))
     resources = fields.amounts("per task", job.resource_names(inside), job.resources, cluster, "none")
-    return "jobs", {"name": name, "count": count, "runtime": runtime, "resources": resources}, cluster
+    return "jobs", {"name": name, "count": count, "runtime": runtime, "resources": resources, "cluster": cluster}
 
 
 def _kill_ray_node(run: Run, time: int, fields: Fields) -> Addition | str:
@@ -104,7 +102,7 @@ def _kill_ray_node(run: Run, time: int, fields: Fields) -> Addition | str:
         "Its pod fails at once. A worker's tasks are retried if they have retries left. With the head, the cluster "
         "loses its drivers and their work."
     )
-    return "actions", {"do": "fail_node", "node": node}, cluster
+    return "actions", {"do": "fail_node", "node": node, "cluster": cluster}
 
 
 def _cancel_job(run: Run, time: int, fields: Fields) -> Addition | str:
