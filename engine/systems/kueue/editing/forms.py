@@ -51,8 +51,8 @@ class KueueForms(Forms):
             "policies of Kueue v0.19",
             "reference cases that were recorded from Kueue",
             assumed="Kueue decides in no time, and of workloads that tie it takes the one that came first; a "
-            "preemption that repeats without end is slowed down; and in a very large backlog, workloads that cannot "
-            "be admitted take no turn",
+            "preemption that repeats without end is slowed down; and a workload that breaks a LimitRange "
+            "blocks no StrictFIFO queue",
             left_out="topology-aware scheduling, MultiKueue, admission checks, partial admission, dynamic resource "
             "allocation, resource transformations and fair sharing between LocalQueues",
         )
