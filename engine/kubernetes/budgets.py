@@ -49,11 +49,6 @@ class Budget:
         desired = self.desired_healthy()
         return 0 if desired is None else self.healthy() - desired
 
-    def never_allows(self) -> bool:
-        """Whether it would allow no eviction even if all its pods were healthy."""
-        desired = self.desired_healthy()
-        return desired is None or desired >= sum(map(_replicas, self.jobs))
-
     def reason(self, evicted: int = 0) -> PodBudget | SelectorBudget:
         """`evicted` counts the evictions that have been decided, and not yet carried out."""
         if (spec := self.spec) is None:

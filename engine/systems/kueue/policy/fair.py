@@ -16,8 +16,6 @@ class ShareComparison(NamedTuple):
     """Of the two children of the cohort that the preemptor and a candidate have in common."""
 
     strategy: PreemptionStrategy
-    own_side: Member
-    other_side: Member
     own: Share
     """With the request added."""
     before: Share
@@ -93,7 +91,7 @@ class FairSearch(VictimSearch):
         workload.member.remove(workload.usage)
         after = other.share
         workload.member.add(workload.usage)
-        self.comparisons[workload] = ShareComparison(strategy, own, other, own.share, before, after)
+        self.comparisons[workload] = ShareComparison(strategy, own.share, before, after)
         return self.comparisons[workload].passes
 
     def _remove(self, workload: Workload, reason: PreemptionReason) -> bool:
