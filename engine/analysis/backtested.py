@@ -29,18 +29,19 @@ def backtest_sentence(scenario: Scenario) -> str:
     """Plain text to put beside a comparison, a recommendation or a report."""
     if not (record := scenario.backtest):
         return _NONE
-    sentences, now = [_verdict(record)], section_fingerprints(scenario)
+    now, fields = section_fingerprints(scenario), Scenario.model_fields.items()
+    changed = [field.title or name for name, field in fields if now.get(name) != record.fingerprints.get(name)]
+    sentences = [_verdict(record, "An earlier version of this model" if changed else "This model")]
     if record.nodes_were_given and record.node_hours is not None:
         sentences.append("It had no autoscaler, so the nodes and their cost were given, not predicted.")
     if record.observed_wait_p95 is not None and record.observed_wait_p95 < _LEAST_TELLING_WAIT:
         sentences.append("Hardly anything waited, so that says little about a busier cluster.")
-    fields = Scenario.model_fields.items()
-    if changed := [field.title or name for name, field in fields if now.get(name) != record.fingerprints.get(name)]:
+    if changed:
         sentences.append(f"Changes made since then, to its {listed(map(uncapitalised, changed))}, are not backtested.")
     return " ".join(sentences)
 
 
-def _verdict(record: BacktestRecord) -> str:
+def _verdict(record: BacktestRecord, model: str) -> str:
     errors = {"cost": record.cost} if record.cost is not None else {}
     if record.cost is None or abs(record.node_hours or 0) > POOR_COST:
         errors |= {"node-hours": record.node_hours} if record.node_hours is not None else {}
@@ -53,8 +54,8 @@ def _verdict(record: BacktestRecord) -> str:
     if not errors:
         return _NONE
     if record.is_poor:
-        return f"This model reproduced {span} poorly, only within {shares}. Do not rely on its figures."
-    return f"This model reproduced {span} within {shares}."
+        return f"{model} reproduced {span} poorly, only within {shares}. Do not rely on its figures."
+    return f"{model} reproduced {span} within {shares}."
 
 
 def _length(seconds: float) -> str:

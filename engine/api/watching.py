@@ -50,7 +50,8 @@ class Viewer:
         words, time = str(request["words"]), request["time"]
         time = None if time is None else min(max(int(time), 0), view.status["end"])
         waiting = view.waiting if time is None else self._follower.waiting_at(time)
-        self._work_on((time, words) if time is not None and (waiting or request["whatIf"]) else None)
+        is_wanted = waiting or request["whatIf"] or self._wanted == (time, words)  # A busy reader must not end it.
+        self._work_on((time, words) if time is not None and is_wanted else None)
         is_working = waiting is None or bool(self._task and self._task.is_active)  # First, or a result could be missed.
         return {
             "time": request["time"],

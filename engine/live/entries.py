@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from ..notation.errors import refuse
-from ..notation.limits import MAX_OBJECT_BYTES, MAX_OBJECTS, MAX_OBJECTS_BYTES, TO_RAISE
+from ..notation.limits import MAX_CHANGED_BYTES, MAX_OBJECT_BYTES, MAX_OBJECTS, MAX_OBJECTS_BYTES, TO_RAISE
 
 FORMAT = 1
 TORN = b" <- cut short by a crash"
@@ -31,7 +31,7 @@ class Header(Struct, kw_only=True):
     cluster: _Text = ""
     """A salted digest of kube-system's UID, if that could be read."""
     server: _Text = ""
-    """The same of the API server's address."""
+    """The first digits of the same of the API server's address."""
     anonymised: _Text = ""
     """If names are replaced: a digest by which the key is recognised."""
 
@@ -42,6 +42,9 @@ class _Entry(Struct, tag_field="is", tag=str.lower):
 
 class Started(_Entry):
     """A watch begins. The objects are out of date until `Synced`."""
+
+    release: _Text = ""
+    """Of Scalescope. It tells a later reader which kinds and fields were kept."""
 
 
 class Synced(_Entry):
@@ -100,6 +103,7 @@ class Objects:
     def __init__(self) -> None:
         self._texts: dict[str, bytes] = {}
         self._bytes = 0
+        self._allowance = 16 * MAX_OBJECT_BYTES
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._texts)
@@ -124,6 +128,10 @@ class Objects:
             limits = f"{MAX_OBJECTS:,} objects at once, of {MAX_OBJECTS_BYTES / 2**20:,.0f} MiB in all"
             each = f"{MAX_OBJECT_BYTES / 2**20:g} MiB each"
             raise refuse("", f"A recording holds at most {limits} and {each}. Watch one namespace. {TO_RAISE}")
+        self._allowance += MAX_CHANGED_BYTES - len(text)
+        if self._allowance < 0:
+            mean = f"{MAX_CHANGED_BYTES / 2**10:g} KiB on average"
+            raise refuse("", f"The objects that change in a recording may have at most {mean}. {TO_RAISE}")
         return document
 
 

@@ -83,8 +83,10 @@ def import_moment(cluster: ObservedCluster, files: Sequence[File] = (), tolerate
 def _runtimes(cluster: ObservedCluster) -> dict[str, float]:
     """In seconds, by the key of a pod or of a Job that has yet to create its pods."""
     finished, live = _finished(cluster), defaultdict[Identity, list[PodHistory]](list)
+    # A service's pod ends as Succeeded when its node shuts down, which says nothing of how long the others run.
+    services = {job.name for job in cluster.run().scenario.jobs if job.runtime == "forever"}
     for pod in cluster.pods:
-        if pod.ended is None and pod.belonging.family in finished:
+        if pod.ended is None and pod.belonging.family in finished and pod.job not in services:
             live[pod.belonging.workload].append(pod)
     runtimes: dict[str, float] = {}
     for workload, pods in live.items():

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import cast
 
 import msgspec
 
@@ -20,6 +21,9 @@ Source = Path | bytes
 
 _BEGINNING = re.compile(rb'(?:\xef\xbb\xbf)?\{\s*"scalescope":\s*"recording"(?:,\s*"format":\s*(\d{1,9}))?')
 _LONGEST_LINE = 2 * MAX_OBJECT_BYTES
+_MOST_PACKING = 200
+"""Real recordings pack to between a tenth and a fiftieth."""
+_SPARE_EMPTY_LINES = 1000
 _DECODER = msgspec.json.Decoder(Entry)
 _MALFORMED = (msgspec.DecodeError, UnicodeError, RecursionError)
 
@@ -56,7 +60,7 @@ class Reader:
             raise refuse("", "The file is not a recording. Make one with scalescope watch.")
         if (found := int(beginning[1] or 0)) != FORMAT:
             raise refuse("", f"This release reads recordings of format {FORMAT}, not {found}. Upgrade Scalescope.")
-        self._source, self._offset, self._line = source, len(first), 1
+        self._source, self._offset, self._line, self._entries = source, len(first), 1, 0
         try:
             self.header = msgspec.json.decode(first.removeprefix(codecs.BOM_UTF8), type=Header)
         except _MALFORMED:
@@ -71,17 +75,28 @@ class Reader:
             while (line := file.readline(_LONGEST_LINE)).endswith(b"\n"):
                 if self._offset + len(line) > MAX_RECORDING_BYTES:
                     raise refuse("", f"The recording is over {MAX_RECORDING_BYTES / 2**30:g} GiB. {TO_RAISE}")
+                if isinstance(file, gzip.GzipFile):
+                    self._check_packing(file)
                 entry = self._decoded(line)
                 self._offset += len(line)
                 self._line += 1
                 if entry:
+                    self._entries += 1
                     entry.t = self.time = max(entry.t, self.time)
                     yield entry
             if len(line) == _LONGEST_LINE:
                 raise self._damaged()
 
+    def _check_packing(self, file: gzip.GzipFile) -> None:
+        """So that a small upload cannot keep a reader busy for hours."""
+        packed = cast(io.IOBase, file.fileobj).tell() if self._offset > _LONGEST_LINE else self._offset
+        if self._offset > _MOST_PACKING * packed:
+            raise refuse("", f"The file unpacks to over {_MOST_PACKING} times its size. Unpack it, and open that.")
+
     def _decoded(self, line: bytes) -> Entry | None:
         if line.isspace() or line.rstrip().endswith(TORN):
+            if self._line > 2 * self._entries + _SPARE_EMPTY_LINES:
+                raise self._damaged()
             return None
         try:
             entry: Entry = _DECODER.decode(line)

@@ -50,6 +50,8 @@ MAX_OBJECTS = scaled(1_000_000)
 """Those that exist at one moment of a recording, as `MAX_OBJECTS_BYTES` is for."""
 MAX_OBJECTS_BYTES = scaled(2**30)
 MAX_OBJECT_BYTES = scaled(2 * 2**20)
+MAX_CHANGED_BYTES = scaled(32 * 2**10)
+"""The mean size of the objects that a recording's entries change. Each is read anew, however small the change."""
 
 # A healthy run logs a few events for each ask. Far more means a loop, such as two queues preempting each other.
 BASE_EVENTS = scaled(500_000)

@@ -162,7 +162,7 @@ class Counts:
             job.held.discard(event.ask)
             job.stuck -= event.stuck
             job.ask_ticks += event.time * event.stuck
-            if event.outcome in WASTED:  # The ask that replaces it waits on.
+            if event.ends_wait or event.outcome in WASTED:  # The ask that replaces a wasted one waits on.
                 self._wait_ends(job, event)
         else:
             job.running -= 1

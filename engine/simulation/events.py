@@ -142,6 +142,8 @@ class AskEnded(AskEvent):
     """The ticks of work that it loses, where that does not follow from the outcome and its time on the node."""
     stuck: bool = False
     """It was on a node, and still pending."""
+    ends_wait: bool = False
+    """If it never started, its wait ends here, and not with the run. So it is when a real cluster deletes a pod."""
 
 
 class FlavorAmount(NamedTuple):

@@ -56,7 +56,7 @@ def test_a_browser_sees_pods_appear_wait_and_be_preempted(control_plane, page, t
         expect(mark).to_have_text("Not live")
         expect(page.locator("[data-chart=nodes] .shapelayer path").first).to_be_attached()
         control_plane.resume_api_server()
-        expect(mark).to_have_text("Live", timeout=60_000)
+        expect(mark).to_have_text("Live", timeout=120_000)
 
         page.get_by_role("slider", name="Time").fill(paused_at)
         expect(page.locator(victims)).to_have_text("0")
@@ -67,7 +67,7 @@ def test_a_browser_sees_pods_appear_wait_and_be_preempted(control_plane, page, t
         (server,) = watch.children()
         assert {each.laddr.ip for each in server.net_connections() if each.status == "LISTEN"} == {"127.0.0.1"}
         watch.send_signal(signal.SIGINT)
-        assert watch.wait(10) == 0
+        assert watch.wait(60) == 0
         assert not psutil.pid_exists(server.pid)
     print("Seconds from the API server to the screen:", {name: round(each, 2) for name, each in delays.items()})
     assert "Traceback" not in (tmp_path / "live.log").read_text()

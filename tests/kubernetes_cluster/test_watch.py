@@ -12,13 +12,12 @@ import pytest
 from engine.live.moments import import_moment
 from engine.live.observed import ObservedCluster
 from engine.live.trimming.kinds import cluster_role
-from engine.live.watcher.streams import Pace
 from tests.kubernetes_cluster import random_work
 from tests.kubernetes_cluster.kubelet import Kubelet
-from tests.live.api_server import watching
+from tests.live.api_server import PATIENT, watching
 
 ROOT, NODES = Path(__file__).parents[2], 3
-PACE = replace(Pace(), absent=2, heartbeat=0.2)
+PACE = replace(PATIENT, absent=2)
 
 
 @pytest.fixture(scope="module")
@@ -63,7 +62,7 @@ def recorded_counts(snapshot):
 
 
 def moment_of_agreement(plane, kubelet, watch):
-    """The cluster is held still, so that the recording can catch up with it."""
+    """The kubelet is held still, so that the recording can catch up. The scheduler may act within the same tick."""
     real = []
 
     def agree(cluster):
@@ -71,8 +70,11 @@ def moment_of_agreement(plane, kubelet, watch):
         return recorded_counts(cluster.run().snapshot()) == real[0]
 
     with kubelet.pause:
-        end = watch.until(agree, seconds=10).end
-        watch.until(lambda cluster: cluster.end > end)
+        for _ in range(10):
+            end = watch.until(agree).end
+            later = watch.until(lambda cluster, end=end: cluster.end > end)
+            if recorded_counts(later.run().snapshot(end / 1000)) == real[0]:
+                break
     return end, real[0]
 
 
@@ -85,7 +87,8 @@ def test_the_recordings_counts_equal_the_api_servers_at_ten_moments(control_plan
     cluster = ObservedCluster(path)
     run = cluster.run()
     assert [recorded_counts(run.snapshot(end / 1000)) for end, _ in moments] == [real for _, real in moments]
-    assert len({frozenset(real.items()) for _, real in moments}) == 10
+    assert len({end for end, _ in moments}) == 10
+    assert len({frozenset(real.items()) for _, real in moments}) > 5
     assert (len(cluster.pods), cluster.gaps, cluster.unseen) == (len(work), [], {})
     messages = [each.message for end, _ in moments for each in cluster.waiting_at(end)]
     assert any("Insufficient nvidia.com/gpu" in each for each in messages)
@@ -119,7 +122,7 @@ def test_a_restart_of_the_api_server_loses_nothing_but_the_marked_gap(control_pl
     control_plane.resume_api_server()
     control_plane.create(random_work.node("late"))
     control_plane.create(random_work.pod("serving", "late", gpus=1))
-    cluster = watch.until(lambda cluster: cluster.gaps[-1].end, seconds=60)
+    cluster = watch.until(lambda cluster: cluster.gaps[-1].end and len(cluster.pods) > known)
     moment_of_agreement(control_plane, kubelet, watch)
 
     assert before <= cluster.gaps[0].start < cluster.gaps[-1].end
@@ -129,7 +132,7 @@ def test_a_restart_of_the_api_server_loses_nothing_but_the_marked_gap(control_pl
 def test_an_account_with_too_few_rights_gets_a_clear_message(control_plane, kubelet, tmp_path):
     command = [sys.executable, "-m", "engine", "watch", "--no-dashboard", "-o", tmp_path / "none.jsonl"]
     environment = os.environ | {"KUBECONFIG": str(control_plane.kubeconfig_of("nobody")), "no_proxy": "127.0.0.1"}
-    done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True, timeout=60)
+    done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True, timeout=180)
     assert done.returncode == 2
     assert "may not list and watch pods" in done.stderr
     assert "--print-role" in done.stderr

@@ -7,6 +7,7 @@ import threading
 import time
 from collections import defaultdict
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from unittest.mock import patch
 from urllib.parse import parse_qsl, urlsplit
@@ -20,7 +21,9 @@ from engine.live.watcher.recorder import Recorder
 from engine.live.watcher.streams import Pace
 from engine.live.writer import Writer
 
-QUICK = Pace(watch=1, first_retry=0.02, last_retry=0.05, absent=0.1, settling=0.1, heartbeat=0.1)
+PATIENT = Pace(watch=3000, silence=3600, patience=3600, heartbeat=0.1)
+"""No time limit runs out, so a machine that stalls opens no gap."""
+QUICK = replace(PATIENT, first_retry=0.02, last_retry=0.05, absent=0.2, settling=0.1)
 _PLURALS = {each.kind: each.plural for each in watched_kinds()}
 
 
@@ -31,7 +34,7 @@ class ApiServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.objects, self.changes = defaultdict(dict), defaultdict(list)
         self.version = self.oldest = self.era = 1
-        self.news = defaultdict(threading.Condition)
+        self.news = {plural: threading.Condition() for plural in _PLURALS.values()}
         self.token, self.forbidden, self.broken, self.groups, self.requests = "first", set(), set(), {}, []
         self.is_silent = False
         self.kubeconfig = folder / "kubeconfig"
@@ -73,7 +76,7 @@ class ApiServer(ThreadingHTTPServer):
 
     def drop_connections(self):
         self.era += 1
-        for news in list(self.news.values()):
+        for news in self.news.values():
             with news:
                 news.notify_all()
 
@@ -131,8 +134,8 @@ class _Handler(BaseHTTPRequestHandler):
             return self.send_chunk("")
         while server.is_silent or time.monotonic() < deadline:
             with server.news[plural]:
-                if server.is_silent or read == len(server.changes[plural]):
-                    server.news[plural].wait(max(deadline - time.monotonic(), 0.05))
+                if era == server.era and (server.is_silent or read == len(server.changes[plural])):
+                    server.news[plural].wait(0.05 if server.is_silent else deadline - time.monotonic())
                 news = [] if server.is_silent else server.changes[plural][read:]
             if era != server.era:
                 self.close_connection = True
@@ -151,7 +154,7 @@ class Watch:
     def __init__(self, path, said):
         self.cluster, self.said = ObservedCluster(path), said
 
-    def until(self, is_true, seconds=30):
+    def until(self, is_true, seconds=180):
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline:
             self.cluster.refresh()

@@ -19,7 +19,9 @@ from tests.live.objects import Canned, changed, node, pod, unschedulable
 
 STORED = Path(__file__).parents[1] / "stored" / "recording-1.jsonl"
 _KEYS = st.sampled_from("abc")
-_DOCUMENTS = st.dictionaries(_KEYS, st.recursive(st.integers() | st.lists(_KEYS), lambda x: st.dictionaries(_KEYS, x)))
+_DOCUMENTS = st.dictionaries(
+    _KEYS, st.recursive(st.integers() | st.lists(_KEYS), lambda x: st.dictionaries(_KEYS, x), max_leaves=6)
+)
 
 
 @pytest.fixture
@@ -61,6 +63,8 @@ def test_a_recording_that_was_packed_passed_on_or_torn_reads_the_same(path, save
         (lambda content: content + b'{"is":"alive","t":99000000000000}\n', "ten years"),
         (lambda content: content + b'{"is":"changed","t":1,"key":"","patch":' + b'{"a":' * 9999 + b"\n", "damaged"),
         (lambda content: gzip.compress(content + b" " * 2**23), "damaged"),
+        (lambda content: content + b"\n" * 2**23, "damaged"),
+        (lambda content: gzip.compress(content + (b'{"is":"alive","t":1}' + b" " * 999 + b"\n") * 2**15), "unpacks to"),
         (lambda content: gzip.compress(content)[:-30], "cut off"),
         (lambda content: content.partition(b"\n")[0], "empty"),
         (lambda content: b"pools: []", "not a recording"),
@@ -75,6 +79,13 @@ def test_a_recording_past_the_limit_is_refused(path, monkeypatch):
     monkeypatch.setattr(reader, "MAX_RECORDING_BYTES", 1000)
     with pytest.raises(ScenarioError, match="LIMIT_SCALE"):
         ObservedCluster(path)
+
+
+def test_small_changes_to_a_huge_object_cannot_keep_a_reader_busy(path):
+    patches = [{"filler": "x" * 2**20}, *({"n": number} for number in range(10_000))]
+    lines = "".join(json.dumps({"is": "changed", "t": 1, "key": "Odd//a", "patch": each}) + "\n" for each in patches)
+    with pytest.raises(ScenarioError, match="on average"):
+        ObservedCluster(path.read_bytes() + lines.encode())
 
 
 def places(value, path=()):
@@ -120,6 +131,12 @@ def test_pods_that_finished_before_the_watch_give_their_runtime_too(tmp_path):
     done = changed(pod("a", "n1", owner=("Job", "etl")), phase="Succeeded", containerStatuses=statuses)
     path = Canned(tmp_path / "r", node("n1"), done, pod("b", owner=("Job", "etl"))).close()
     assert import_moment(ObservedCluster(path)).scenario.jobs[0].runtime == 300
+
+
+def test_a_services_pod_that_ended_with_its_node_gives_the_others_no_runtime(tmp_path):
+    old, new = (pod(name, "n1", owner=("StatefulSet", "db"), restartPolicy="Always") for name in ("db-0", "db-1"))
+    canned = Canned(tmp_path / "r", node("n1")).put(1, old).put(100, changed(old, phase="Succeeded"), new)
+    assert [job.runtime for job in import_moment(ObservedCluster(canned.close(110))).scenario.jobs] == ["forever"]
 
 
 def test_import_and_report_take_a_recording(path, tmp_path):

@@ -170,3 +170,9 @@ def test_a_workload_that_has_no_job_is_pending_by_its_pod_sets_in_its_cluster_qu
     assert [counts(run, at, "root.team") for at in (15, 25, 35)] == [(0, 3), (1, 2), (1, 0)]
     assert run.scenario.admission.kind == "kueue"
     assert record(run).packed
+
+
+def test_a_pod_that_is_deleted_while_pending_has_waited_until_then(path):
+    canned = Canned(path, node("n1")).put(10, pod("typo"), job("held", suspend=True))
+    run = ObservedCluster(canned.delete(40, pod("typo")).delete(60, job("held")).close(86400)).run()
+    assert [figures(run)[name] for name in ("wait_mean", "wait_max", "cancelled")] == [40, 50, 2]

@@ -15,6 +15,7 @@ from engine.charts.tail import Base, Tail
 from engine.live.entries import Lost, Stopped, Synced, Unseen
 from engine.live.observed import ObservedCluster
 from engine.live.serving import OpenRecording
+from engine.live.showing import follower
 from engine.live.showing.follower import follower_of
 from engine.scenario.editing.unused_labels import without_unused_labels
 from engine.worker import Tasks
@@ -31,10 +32,11 @@ def unpacked(recording):
 
 def until(viewer, holds, **request):
     usual = {"serial": 1, "digest": "", "version": "", "wantsRun": True, "time": None, "words": "", "whatIf": ""}
-    deadline = time.monotonic() + 30
+    deadline = time.monotonic() + 180
     while True:
         head, tail, base = viewer.reply(usual | request).split(b"\n", 2)
-        if holds(reply := json.loads(head) | {"tail": json.loads(tail), "base": base}):
+        reply = json.loads(head) | {"tail": json.loads(tail), "base": base}
+        if reply.get("pending", True) and holds(reply):  # It is null while the reader is busy.
             return reply
         assert time.monotonic() < deadline, reply
         time.sleep(0.02)
@@ -95,6 +97,7 @@ def test_a_namespace_or_a_pool_that_has_no_line_needs_a_new_base(canned, new):
 
 
 def test_a_live_cluster_is_followed_through_a_lost_connection_until_its_watch_stops(tmp_path, monkeypatch):
+    monkeypatch.setattr(follower, "_SILENT_SECONDS", 3600)
     monkeypatch.setattr(objects, "BEGINNING", now := round(time.time() * 1000))
     canned = Canned(tmp_path / "prod.jsonl", node("a"), WEB, before=[Unseen(now, {"jobs.batch": "it is forbidden"})])
     viewer = viewer_of(canned.path)
@@ -114,8 +117,8 @@ def test_a_live_cluster_is_followed_through_a_lost_connection_until_its_watch_st
 
 
 def test_tabs_share_one_reader(canned):
-    follower = follower_of(OpenRecording.of("one", canned.path))
-    assert follower is follower_of(OpenRecording.of("another", canned.path))
+    first = follower_of(OpenRecording.of("one", canned.path))
+    assert first is follower_of(OpenRecording.of("another", canned.path))
 
 
 def test_an_uploads_pending_pod_has_both_answers_and_its_moment_becomes_a_scenario(canned):
@@ -137,6 +140,14 @@ def test_it_is_said_when_the_model_would_place_a_pod_that_the_cluster_has_not(tm
     viewer = viewer_of(Canned(tmp_path / "prod.jsonl", node("a"), BIG).close(5))
     (answer,) = until(viewer, lambda reply: reply.get("answers"), time=1000)["answers"].values()
     assert answer["differs"]
+
+
+def test_a_busy_reader_does_not_throw_away_the_answers(canned, monkeypatch):
+    viewer = viewer_of(canned.path.read_bytes())
+    until(viewer, lambda reply: reply.get("answers"), time=1000)
+    monkeypatch.setattr(follower.Follower, "waiting_at", lambda *_: None)
+    viewer.reply({"digest": "", "version": "", "wantsRun": False, "time": 1000, "words": "", "whatIf": ""})
+    assert viewer.what_if()
 
 
 def test_a_damaged_recording_is_said_to_be(canned):

@@ -152,3 +152,28 @@ def test_a_ray_cluster_keeps_what_chooses_and_times_its_autoscaler_and_no_other_
         assert not re.search("falcon|kim|KEY", json.dumps(kept))
         (entry,) = import_files([file_of("dump", kept)]).scenario.ray_clusters
         assert (entry.autoscaler.version, entry.autoscaler.allocate_timeout) == (version, 300)
+
+
+@pytest.mark.parametrize("names", [None, NAMES])
+def test_no_address_and_no_message_but_those_on_waiting_is_kept(names):
+    said = '10.20.30.40:443, [fd00::77]:443: Post "https://falcon.eks.amazonaws.com/api": lookup falcon.lan'
+    log = {"status": "True", "message": "Job failed, last available logs: falcon"}
+    ended = {"conditions": [log | {"type": each} for each in ("Finished", "Evicted", "DisruptionTarget")]}
+    queues = {"partitions": [{"queues": [{"name": "root", "properties": {"application.owner": "falcon"}}]}]}
+    objects = [
+        unschedulable(pod("p"), said),
+        changed(pod("q"), **ended),
+        thing("Workload", "w", "shop", "kueue.x-k8s.io/v1beta2", status=ended),
+        thing("ConfigMap", "yunikorn-configs", "y", data={"queues.yaml": json.dumps(queues)}),
+    ]
+    kept = trimmed(objects, names)
+    assert not re.search(r"falcon|20\.30|fd00|logs", json.dumps(kept))
+    assert [each["type"] for each in kept[2]["status"]["conditions"]] == ["Finished", "Evicted"]
+
+
+def test_a_name_inside_a_key_of_a_public_domain_is_replaced_too():
+    own = ["node.kubernetes.io/falcon", "feature.node.kubernetes.io/falcon", "falcon.storageclass.storage.k8s.io/size"]
+    assert not any("falcon" in NAMES.key(each) for each in own)
+    known = [f"node.kubernetes.io/{each}" for each in ("not-ready", "unreachable", "disk-pressure", "instance-type")]
+    known += ["jobset.sigs.k8s.io/jobset-name", "node.cloudprovider.kubernetes.io/uninitialized", "nvidia.com/gpu"]
+    assert list(map(NAMES.key, known)) == known

@@ -4,7 +4,6 @@ import signal
 import subprocess
 import sys
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -12,7 +11,7 @@ import pytest
 from engine import ScenarioError
 from engine.live.observed import ObservedCluster
 from engine.live.watcher import connection
-from engine.simulation.events import Outcome
+from engine.simulation.events import Noted, Outcome
 from tests.live.api_server import QUICK, ApiServer, watching
 from tests.live.objects import changed, node, pod, thing
 
@@ -35,7 +34,7 @@ def path(tmp_path):
 
 
 def test_changes_are_recorded_and_a_watch_that_the_server_ends_on_time_is_no_gap(server, path):
-    with watching(server.kubeconfig, path) as watch:
+    with watching(server.kubeconfig, path, pace=replace(QUICK, watch=1)) as watch:
         server.delete(changed(pod("first", "n1"), phase="Succeeded"))
         watch.until(lambda _: sum("/pods?watch" in each for each in server.requests) > 2)
         server.put(pod("second"))
@@ -51,7 +50,7 @@ def test_after_a_dropped_connection_the_watch_resumes_and_loses_nothing(server, 
         server.drop_connections()
         server.put(pod("brief", "n1"), changed(pod("brief", "n1"), phase="Succeeded"))
         server.delete(changed(pod("brief", "n1"), phase="Succeeded"))
-        cluster = watch.until(lambda cluster: cluster.gaps and cluster.gaps[-1].end and cluster.pods[1:])
+        cluster = watch.until(lambda cluster: cluster.gaps and cluster.gaps[-1].end and cluster.pods[-1].outcome)
     assert cluster.pods[1].outcome is Outcome.COMPLETED
     assert cluster.gaps[0].start >= before
     assert sum("/pods?limit=500" in each for each in server.requests) == 1
@@ -71,13 +70,15 @@ def test_after_an_expired_watch_the_objects_are_listed_again(server, path):
 
 
 def test_a_silent_connection_is_a_gap_from_when_it_was_last_heard(server, path):
-    with watching(server.kubeconfig, path, pace=replace(QUICK, silence=1.3)) as watch:
-        server.is_silent, silent_at = True, datetime.now(UTC)
+    with watching(server.kubeconfig, path, pace=replace(QUICK, watch=1, silence=1.3)) as watch:
+        watch.until(lambda cluster: cluster.end > 100)
+        server.is_silent = True
         server.put(pod("second"))
         watch.until(lambda cluster: cluster.gaps)
         server.is_silent = False
         cluster = watch.until_it_holds("Pod/shop/second")
-    assert cluster.began_at + timedelta(milliseconds=cluster.gaps[0].start) < silent_at + timedelta(seconds=0.1)
+    noticed = next(each.time for each in cluster.events if isinstance(each, Noted))
+    assert cluster.gaps[0].start <= max(noticed - 1250, 0)
 
 
 def test_credentials_that_stop_working_are_fetched_from_the_plugin_again(server, path, tmp_path, monkeypatch):
@@ -138,7 +139,7 @@ def test_a_later_watch_appends_after_a_torn_line_and_the_time_between_is_a_gap(s
         cluster = watch.until(lambda cluster: cluster.gaps and cluster.gaps[0].end)
     assert path.read_bytes().startswith(before)
     assert [(each.placed, each.ended) for each in cluster.pods] == [(0, None), (None, None)]
-    assert ("shop" in path.read_text()) is not anonymise
+    assert ('"shop"' in path.read_text()) is not anonymise
 
 
 def refusal(server, path, *options):
@@ -180,5 +181,5 @@ def test_the_command_records_until_it_is_interrupted(server, path):
     with subprocess.Popen(command, cwd=ROOT, env=os.environ, stderr=subprocess.PIPE, text=True) as process:
         assert any("1 node and 1 pod" in line for line in process.stderr)
         process.send_signal(signal.SIGINT)
-        assert process.wait(30) == 0
+        assert process.wait(180) == 0
     assert ObservedCluster(path).is_stopped

@@ -107,6 +107,13 @@ def _left_out(recorded: Recorded) -> list[str]:
     lines = [f"{_OPERATORS_PODS} ({some_of(sorted(kinds))})."] if kinds else []
     kinds |= {each.owner.kind for each in recorded.submissions if each.owner}
     lines += [each.unseen_work for each in watchings() if each.unseen_work and kinds & {own.kind for own in each.kinds}]
+    controllers = (each for each in recorded.submissions if not (each.is_pod or each.owner))
+    shapes = ({pod.belonging.requests: pod.belonging.workload.name for pod in each.pods} for each in controllers)
+    if rolled := sorted({name for each in shapes if len(each) > 1 for name in each.values()}):
+        lines.append(
+            f"Some workloads' pods differ in their requests, as after a rollout ({some_of(rolled)}). The model makes "
+            "new pods from each one's first template."
+        )
     if changed := sorted({key.partition("/")[0] for key in recorded.reconfigured}):
         lines.append(
             f"Some configuration was added or changed during the recording ({some_of(changed)}). The model has the "

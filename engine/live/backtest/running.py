@@ -98,6 +98,11 @@ def backtest(
     unseen = sum(stop - start for start, stop in (observed.gaps if observed.stays else observed.node_gaps))
     if observed.gaps:
         notes.append("The gaps are left out of every figure, with each wait that touches one.")
+    if dropped := sum(each.placed is None and each.ended is not None for each in simulated.stays or ()):
+        notes.append(
+            f"In the model, {counted(dropped, 'wait')} ended with a deletion. The scenario's other results count "
+            "such a wait to the end of the run, so their waits are longer than these."
+        )
     record = _record(scenario, errors, judge.resource, max(run.end - unseen, 0) / TICKS_PER_SECOND)
     scenario = scenario.model_copy(update={"backtest": record})
     notes = list(filter(None, [scenario.description if recording else "", run.stop_notice, *notes, *caveats(scenario)]))

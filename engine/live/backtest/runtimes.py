@@ -81,10 +81,15 @@ class Timings:
         return max(pod.started - pod.placed, 0) if pod.placed and pod.started and is_timed else None
 
     def _ran_to_the_end(self, each: Submission) -> list[PodHistory]:
-        """Those that completed, and those that were still needed when their workload finished, as Ray's are."""
+        """Those that completed, and those that were still needed when their workload finished, as Ray's are.
+
+        A service's pod that ends is replaced, and so is a failed try of an unfinished Job. Neither was all its work.
+        """
         newest = max((pod.created or 0 for pod in each.pods), default=0)
 
         def is_whole(pod: PodHistory) -> bool:
+            if not (each.is_pod or each.finished is not None) and (pod.failed or pod.job in self._services):
+                return False
             is_last = each.finished is not None and pod.outcome not in DISPLACED and (pod.ended or newest) >= newest
             return (pod.outcome is Outcome.COMPLETED or is_last) and self._is_seen(
                 pod.placed, pod.ended or each.finished

@@ -18,6 +18,8 @@ from ..trimming.kinds import NODES, PODS, watchings
 
 DISPLACED = (Outcome.PREEMPTED, Outcome.EVICTED)
 _CONTROLLERS = ("Job", "Deployment", "StatefulSet", "DaemonSet")
+_LONGEST_TO_REPLACE = ticks(300)
+"""An operator's pod that comes later than this after one was displaced is new work."""
 _NO_PLACE = Place("the recording", lambda _: None)
 
 
@@ -168,8 +170,8 @@ class Recorded:
                 continue
             each = next(filter(None, map(self.by_uid.get, (*reversed(belonging.owners), pod.uid))), None)
             each = each or self._deployment_of(belonging.workload, pod.submitted)
-            if not each and pod.ask in self.replaces:
-                each = of_ask.get(self.replaces[pod.ask].ask)
+            if not each and (earlier := self.replaces.get(pod.ask)):
+                each = of_ask.get(earlier.ask) if pod.submitted - (earlier.ended or 0) <= _LONGEST_TO_REPLACE else None
             if not each and pod.uid in self._pods and belonging.workload.kind != "DaemonSet":
                 each = self.by_uid[pod.uid] = Submission(self._pods[pod.uid], pod.submitted)
             if each:

@@ -15,6 +15,9 @@ from .jobs import Belonging, JobBook
 from .messages import Messages
 from .nodes import NodeLog
 
+_TIED_TO_NODES = ("DaemonSet", "Node")
+"""The owners whose pods are not replaced elsewhere."""
+
 
 class PodLog:
     def __init__(self, events: list[Event], nodes: NodeLog, jobs: JobBook) -> None:
@@ -68,7 +71,9 @@ class PodLog:
 
     def node_goes(self, time: int, node: str) -> None:
         for key in list(self._bound.get(node, ())):
-            self._end(time, key, self._live[key].fate or Outcome.EVICTED)
+            if not (pod := self._live[key]).fate:
+                self._displace(pod, Outcome.EVICTED)
+            self._end(time, key, pod.fate or Outcome.EVICTED)
         self._preemptions.unclaimed.pop(node, None)
         self._preemptions.nominated.pop(node, None)
 
@@ -168,7 +173,7 @@ class PodLog:
 
     def _displace(self, pod: LivePod, outcome: Outcome) -> None:
         pod.fate = outcome
-        if pod.history.belonging.owners:
+        if pod.history.belonging.owners and pod.history.belonging.workload.kind not in _TIED_TO_NODES:
             self._owed[pod.history.job] += 1
 
     def _end(self, time: int, key: str, outcome: Outcome) -> None:
@@ -187,4 +192,5 @@ class PodLog:
         if is_placeholder and outcome is not Outcome.PREEMPTED:
             outcome = Outcome.RELEASED
         history.ended, history.outcome, history.ended_in_gap = time, outcome, self.is_in_gap
-        self._events.append(AskEnded(time, history.job, history.ask, is_placeholder, history.node or None, outcome))
+        node = history.node or None
+        self._events.append(AskEnded(time, history.job, history.ask, is_placeholder, node, outcome, ends_wait=True))

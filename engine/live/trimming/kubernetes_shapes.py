@@ -107,7 +107,7 @@ POD: dict[str, Shape] = {
     "status": {
         **plain_fields("phase reason startTime"),
         "nominatedNodeName": name,
-        "conditions": conditions("PodScheduled", "DisruptionTarget", with_message=True),
+        "conditions": conditions("DisruptionTarget", with_message=("PodScheduled",)),
         "containerStatuses": _CONTAINER_STATUS,
         "initContainerStatuses": _CONTAINER_STATUS,
     },

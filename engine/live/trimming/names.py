@@ -19,7 +19,9 @@ _PATTERN_SYNTAX = re.compile(r"(\\.|\[[^\]]*\]|\{[\d,]*\}|\(\?[a-zA-Z]*)")
 _OWN_RESOURCE = re.compile(r"(?i)v?cpu|vcore|memory|[gt]pu|pods|(?:ephemeral-)?storage|hugepages-\w+")
 _LETTERS = 7
 
-_PUBLIC_DOMAINS = ("kubernetes.io", "k8s.io", "x-k8s.io", "eksctl.io", "nvidia.com", "amd.com", "intel.com")
+_PUBLIC_DOMAINS = ("kubernetes.io", "beta.kubernetes.io", "k8s.io", "sigs.k8s.io", "x-k8s.io", "eksctl.io")
+_MAKERS_DOMAINS = ("nvidia.com", "amd.com", "intel.com")
+_OPEN_TO_USERS = ("node.kubernetes.io", "node-role.kubernetes.io", "node-restriction.kubernetes.io")
 _CLOUD_DOMAINS = ("amazonaws.com", "amazon.com", "google.com", "gke.io", "azure.com")
 _KUBERNETES_WORDS = """
     default kube system public root true false node cluster critical scheduler kubernetes io role restriction control
@@ -31,7 +33,8 @@ _KUBERNETES_WORDS = """
     persistentvolumeclaims plugin plugins policy ports preempting preemption preemptionpolicy prefilter priority ready
     requested required result rules running s satisfy schedule schedulable scheduling selector set spread still t taint
     taints terminating that the this to tolerate too topology unbound unschedulable untolerated victims volume waiting
-    was were with zone
+    was were with zone cloudprovider disk network out pid pressure service shutdown uninitialized unreachable
+    unavailable
 """
 """The words that the model gives a meaning, and those of the scheduler's messages. They say nothing of a cluster."""
 
@@ -70,7 +73,7 @@ class Anonymiser(Names):
         """`words` and `keys` stay, as do keys under `domains`, and the values of keys that begin with `facts`."""
         self._secret, self._keys, self._facts = secret, keys, facts
         self._words = {*_KUBERNETES_WORDS.split(), *words.split()}
-        self._domains = tuple(f".{domain}" for domain in (*_PUBLIC_DOMAINS, *_CLOUD_DOMAINS, *domains))
+        self._domains = {*_PUBLIC_DOMAINS, *_MAKERS_DOMAINS, *_CLOUD_DOMAINS, *domains}
         self._replaced = lru_cache(maxsize=10_000)(self._replacement)
 
     def _replacement(self, word: str) -> str:
@@ -88,9 +91,10 @@ class Anonymiser(Names):
         return text if _SMALL_NUMBER.fullmatch(text) else self._words_replaced(text)
 
     def key(self, text: str) -> str:
+        """A deeper domain holds somebody's name, as a storage class's quota and a cloud's hosts do."""
         domain, slash, rest = text.partition("/")
-        is_public = slash and "/" not in rest and f".{domain}".endswith(self._domains)
-        is_chosen_by_users = "node-role." in domain or "node-restriction." in domain
+        is_public = slash and "/" not in rest and not self._domains.isdisjoint((domain, domain.partition(".")[2]))
+        is_chosen_by_users = domain.endswith(_OPEN_TO_USERS)
         return text if text in self._keys or (is_public and not is_chosen_by_users) else self.name(text)
 
     def value(self, key: str, text: str) -> str:

@@ -4,6 +4,7 @@ A list has the shape of its entries. A function gives `None` to drop its value. 
 """
 
 import json
+import re
 from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,6 +14,8 @@ from ...notation.yaml_text import read_yaml
 from .names import Names
 
 _LONGEST_MESSAGE = 1500
+_ADDRESS = re.compile(r"\b\w+://.*|\b\d{1,3}(?:\.\d{1,3}){3}\b|\[[\da-f]*:[\da-f:]+\]", re.DOTALL)
+"""A scheduler that cannot bind a pod quotes the API server's URL, and then a network error that names it again."""
 
 
 @dataclass
@@ -58,7 +61,7 @@ key = _text(lambda names, text: names.key(text))
 resource = _text(lambda names, text: names.resource(text))
 pattern = _text(lambda names, text: names.pattern(text))
 address = _text(lambda names, text: names.address(text))
-message = _text(lambda names, text: names.message(text[:_LONGEST_MESSAGE]))
+message = _text(lambda names, text: names.message(_ADDRESS.sub("*", text[:_LONGEST_MESSAGE])))
 api_version = _text(lambda names, text: names.key(text) if "." in text else text)
 
 
@@ -120,9 +123,12 @@ def only(test: Callable[[dict[str, Any]], object], shape: Shape) -> Leaf:
     return lambda entry, context: keep(entry, shape, context) if isinstance(entry, dict) and test(entry) else None
 
 
-def conditions(*types: str, with_message: bool = False) -> Leaf:
-    shape = plain_fields("type status reason") | ({"message": message} if with_message else {})
-    return only(lambda condition: condition.get("type") in types, shape)
+def conditions(*types: str, with_message: tuple[str, ...] = (), others: str = "") -> Leaf:
+    """Only the types in `with_message` keep theirs. Other messages can quote anything, such as a failed job's log."""
+    shape = plain_fields(f"type status reason {others}")
+    bare = only(lambda condition: condition.get("type") in types, shape)
+    whole = only(lambda condition: condition.get("type") in with_message, shape | {"message": message})
+    return lambda entry, context: whole(entry, context) or bare(entry, context)
 
 
 def embedded(shape: Shape, dump: Callable[[Any], str] = json.dumps) -> Leaf:

@@ -16,7 +16,9 @@ from ..writer import header_of
 from .connection import ApiError, Connection
 from .streams import place_of
 
-_SECONDS = 20
+_SECONDS = 60
+_DIGITS_OF_ADDRESS = 4
+"""With more, a reader could try every IPv4 address and find the one that matches."""
 _NAMESPACE = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")
 
 
@@ -74,7 +76,7 @@ def header_and_names(connection: Connection, path: Path, namespace: str, anonymi
         namespace=names.name(namespace),
         salt=salt,
         cluster=digest((_uid(connection, "kube-system") or "").encode()),
-        server=digest(secret + connection.server.encode()),
+        server=digest(secret + connection.server.encode())[:_DIGITS_OF_ADDRESS],
         anonymised=digest(secret),
     )
     if old and (difference := _difference(old, new)):

@@ -7,6 +7,7 @@ from queue import Empty, Queue
 from threading import Event, Thread
 
 from ...notation.phrases import counted
+from ...version import VERSION
 from ..entries import Alive, Deleted, Lost, Started, Stopped, Synced, Unseen, kind_of
 from ..limitations import unseen_sentences
 from ..trimming.kinds import NODES, PODS, Watched, watched_kinds
@@ -44,7 +45,7 @@ class Recorder:
             except Exception as error:  # Or the recording would go on without this kind, and not say so.
                 reports.put(error)
 
-        self._writer.write(Started(now()))
+        self._writer.write(Started(now(), VERSION))
         for kind in watched_kinds():
             Thread(target=follow, args=[kind], daemon=True).start()
         try:

@@ -10,11 +10,10 @@ from ...live.trimming.kubernetes_shapes import LABEL_SELECTOR, POD_TEMPLATE, TAI
 from ...live.trimming.shapes import (
     Shape,
     amounts,
+    conditions,
     embedded,
     entries,
-    message,
     name,
-    only,
     plain,
     plain_fields,
     resource,
@@ -54,7 +53,6 @@ _CLUSTER_QUEUE: Shape = {
     "admissionScope": {"admissionMode": plain},
 }
 _FLAVOR: Shape = {"nodeLabels": selected_labels, "nodeTaints": TAINT, "tolerations": TOLERATION, "topologyName": name}
-_CONDITIONS = ("QuotaReserved", "Admitted", "Evicted", "Preempted", "Finished")
 _WORKLOAD: dict[str, Shape] = {
     "spec": {
         "podSets": {"name": name, "template": POD_TEMPLATE, **plain_fields("count minCount")},
@@ -72,9 +70,8 @@ _WORKLOAD: dict[str, Shape] = {
             },
         },
         "reclaimablePods": {"name": name, "count": plain},
-        "conditions": only(
-            lambda condition: condition.get("type") in _CONDITIONS,
-            {"message": message, **plain_fields("type status reason lastTransitionTime")},
+        "conditions": conditions(
+            "Admitted", "Evicted", "Finished", with_message=("QuotaReserved", "Preempted"), others="lastTransitionTime"
         ),
     },
 }
@@ -175,8 +172,8 @@ class KueueWatching(Watching):
     def verdict(self, document: Value) -> Verdict | None:
         if document["kind"].text() != WORKLOAD:
             return None
-        conditions = {each["type"].text(): each for each in document["status"]["conditions"]}
-        reserved, preempted = (conditions.get(each) for each in ("QuotaReserved", "Preempted"))
+        by_type = {each["type"].text(): each for each in document["status"]["conditions"]}
+        reserved, preempted = (by_type.get(each) for each in ("QuotaReserved", "Preempted"))
         why = reserved["message"].text() if reserved and not reserved["status"].flag() else ""
         owners = tuple(each["uid"].text() for each in document["metadata"]["ownerReferences"])
         if not (preempted and preempted["status"].flag()):

@@ -17,6 +17,12 @@ from .reading.config import GZIP_KEY, file_key, unzipped
 from .reading.placement import PREFIX
 
 _CONFIGS, _DEFAULTS, _FILE = "yunikorn-configs", "yunikorn-defaults", "queues.yaml"
+_PROPERTIES = (
+    *(f"application.{each}" for each in ("sort.policy", "sort.priority")),
+    *(f"application.unschedasks.{each}" for each in ("backoff", "backoff.delay")),
+    *("preemption.delay", "preemption.policy", "preemption.quota.delay", "quota.preemption.delay"),
+    *("priority.offset", "priority.policy"),
+)
 
 
 def _any_case(shape: Mapping[str, Shape]) -> Leaf:
@@ -28,7 +34,7 @@ def _any_case(shape: Mapping[str, Shape]) -> Leaf:
 
 
 def _property(key: Any, context: Context) -> Any:
-    return key if str(key).lower().startswith(("application.", "priority.", "preemption.", "quota.")) else None
+    return key if str(key).lower() in _PROPERTIES else None
 
 
 _PEOPLE: dict[str, Shape] = {"users": name, "groups": name}

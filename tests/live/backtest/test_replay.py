@@ -231,3 +231,30 @@ def test_a_scenario_file_gives_its_settings_and_its_prices_count_on_both_sides(p
 def test_a_recording_with_no_work_is_refused(path):
     with pytest.raises(ScenarioError, match="no work"):
         backtest(Canned(path, node("n1")).close(60))
+
+
+@pytest.mark.parametrize("phase", ["Succeeded", "Failed"])
+def test_a_deployment_outlasts_a_pod_that_ends_and_its_rollout_is_named(path, phase):
+    web = thing("Deployment", "web", "shop", "apps/v1", spec={"template": {"spec": pod_spec(restartPolicy="Always")}})
+    own = {"owner": ("ReplicaSet", "web-abc"), "labels": {"pod-template-hash": "abc"}, "restartPolicy": "Always"}
+    changes = [(20, pod("web-1", "n1", phase=phase, **own)), *life("web-2", 20, 20, None, cpu="1001m", **own)]
+    done = backtest(recording(path, [node("n1"), web, pod("web-1", "n1", **own)], changes, 1000))
+    assert jobs_of(done)["web"].runtime == "forever"
+    assert any("rollout (web)" in line for line in done.scenario.ignored)
+    assert abs(done.result.error("resource_hours.cpu")) < 0.01
+
+
+def test_a_failed_try_is_not_the_runtime_of_a_job_that_is_still_running(path):
+    own = {"owner": ("Job", "train")}
+    changes = [(5, job("train")), *life("try-1", 5, 5, None, **own), (15, pod("try-1", "n1", phase="Failed", **own))]
+    done = backtest(recording(path, [node("n1")], [*changes, *life("try-2", 25, 25, None, **own)], 1000))
+    assert abs(done.result.error("resource_hours.cpu")) < 0.02
+
+
+@pytest.mark.parametrize(("next_at", "arrivals"), [(70, ["worker-1"]), (900, ["worker-1", "worker-2"])])
+def test_a_pod_that_soon_replaces_one_whose_node_vanished_is_no_arrival(path, next_at, arrivals):
+    own = {"owner": ("RayCluster", "ray")}
+    changes = [*life("worker-1", 10, 10, None, "n2", **own), (30, node("n2"), "deleted")]
+    changes += [(70, pod("worker-1"), "deleted"), *life("worker-2", next_at, next_at, None, **own)]
+    done = backtest(recording(path, [node("n1"), node("n2")], changes, 1000))
+    assert list(jobs_of(done)) == arrivals

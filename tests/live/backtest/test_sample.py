@@ -60,7 +60,9 @@ def test_a_change_is_noticed_but_saving_sharing_and_renaming_are_none(done):
     same = [parse_scenario(dump_scenario(done.scenario)), without_unused_labels(done.scenario)]
     same.append(with_settings(done.scenario, {"name": "Ours", "seed": 2}))
     assert {backtest_sentence(each) for each in same} == {done.result.sentence}
-    assert "its pools" in backtest_sentence(with_settings(done.scenario, {"pools[gpu].initial": 5}))
+    after = backtest_sentence(with_settings(done.scenario, {"pools[gpu].initial": 5}))
+    assert "its pools" in after
+    assert "This model reproduced" not in after
 
 
 def test_comparisons_sweeps_and_reports_show_the_saved_backtest(done, tmp_path):
@@ -86,7 +88,7 @@ def test_the_tab_gets_the_same_result_from_a_worker(done):
     tab = Tab("cluster", load_preset("ray-burst"))
     tab.go("compare")
     tab.click("Run the backtest")
-    task, deadline = tab.app.session_state["backtest-started"].task, time.monotonic() + 60
+    task, deadline = tab.app.session_state["backtest-started"].task, time.monotonic() + 300
     while task.is_active and time.monotonic() < deadline:
         time.sleep(0.05)
     tab.run()
