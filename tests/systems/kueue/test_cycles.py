@@ -74,3 +74,24 @@ def test_deactivating_a_workload_that_waits_brings_back_those_that_are_set_aside
     jobs = "name: a, count: 5", "name: b, controller: Job, count: 6"
     kueue = kueue_after(10, *jobs, rest="actions: [{at: 10s, do: suspend, job: b}]")
     assert kueue.next_wake() == 11_000
+
+
+@pytest.mark.parametrize(("stop", "first"), [("None", "near"), ("Hold", "older")])
+def test_an_inactive_queue_adds_nothing_to_the_height_of_its_cohorts(stop, first):
+    # Both borrow from their own cohort, and then meet at the limit of the one above.
+    queues = [
+        "{path: root.top, nominal_quota: {cpu: 0}}",
+        "{path: root.top.a, nominal_quota: {cpu: 1}}",
+        f"{{path: root.top.a.q, {NOTHING}}}",
+        f"{{path: root.top.a.deep.idle, {NOTHING}, stop_policy: {stop}}}",
+        "{path: root.top.b, nominal_quota: {cpu: 1}}",
+        f"{{path: root.top.b.q, {NOTHING}}}",
+        f"{{path: root.top.c, {NOTHING}}}",
+    ]
+    result = run(
+        "name: holder, queue: root.top.c",
+        "name: older, queue: root.top.a.q, at: 1",
+        "name: near, queue: root.top.b.q, at: 1",
+        queues=", ".join(queues),
+    )
+    assert [name for name in ("older", "near") if admitted(result, name)] == [first]

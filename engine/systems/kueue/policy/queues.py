@@ -49,6 +49,7 @@ class ClusterQueue:
         self.settings = self.member.settings
         self.flavors = QueueFlavors(queue, self._kueue)
         self.is_active = self.exists and self.settings.stop_policy == "None" and not self.flavors.missing
+        self.member.is_active = self.is_active
         self.is_strict = self.settings.queueing_strategy == "StrictFIFO"
         self._needs: dict[JobState, PodNeeds] = {}
 

@@ -31,6 +31,8 @@ class Member:
         self.lineage: tuple[Member, ...] = (self, *(parent.lineage if parent else ()))
         self.root = self.lineage[-1]
         self.height = 0
+        self.is_active = True
+        """An inactive ClusterQueue adds nothing to its cohort's height, although it still lends its quota."""
         self.quota = Counter[Pair]()
         """Its own nominal quota, and what its children can lend."""
         self.kept = Counter[Pair]()
@@ -43,8 +45,6 @@ class Member:
         self.configure(queue)
         if parent:
             parent.children.append(self)
-            for height, ancestor in enumerate(self.lineage):
-                ancestor.height = max(ancestor.height, height)
 
     def configure(self, queue: Queue) -> None:
         """Call `recount` on the root afterwards."""
@@ -63,6 +63,7 @@ class Member:
             child.recount()
             self.quota.update({pair: amount - child.kept[pair] for pair, amount in child.quota.items()})
             self.usage.update(child.usage - child.kept)
+        self.height = max((child.height + 1 for child in self.children if child.is_active), default=0)
         self.kept = Counter({pair: max(self.quota[pair] - most, 0) for pair, most in self.lending_limit.items()})
 
     def subtree(self) -> Iterator["Member"]:

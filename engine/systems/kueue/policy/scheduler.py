@@ -44,6 +44,8 @@ class Kueue:
             number, (line, holders) = len(by_root[member.root]), shared[member.root]
             self.queues[path] = ClusterQueue(member, number, settings, line, holders, is_listed=path in listed)
             by_root[member.root].append(self.queues[path])
+        for root in by_root:  # Only now is it known which queues are inactive.
+            root.recount()
         trees = {root: Tree(queues, fair_sharing=settings.fair_sharing) for root, queues in by_root.items()}
         self.trees = {path: trees[member.root] for path, member in self.members.items() if member.root in trees}
         """By the path of any of its members."""
