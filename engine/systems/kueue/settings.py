@@ -24,6 +24,7 @@ from ...registry import SystemSettings
 
 DEFAULT_FLAVOR = "default-flavor"
 """The flavor of the quota that a queue states without naming one. It need not be listed."""
+OUTSIDE_LIMIT_RANGE = "a container is outside the namespace's LimitRange"
 ALL_NAMESPACES = "*"
 QUOTA_FIELDS = ("nominal_quota", "borrowing_limit", "lending_limit")
 PODS_READY_FIELDS = (
@@ -255,7 +256,10 @@ class KueueJobSettings(SystemSettings):
         {},
     )
     inadmissible: Text | None = rare_setting(
-        "Never admitted because", "A reason such as a missing priority class or a broken LimitRange.", None
+        "Never admitted because", "A reason that keeps it out of its queue, such as a missing priority class.", None
+    )
+    breaks_limit_range: bool = rare_setting(
+        "Breaks a LimitRange", "It is queued but never admitted, so at the head it blocks a StrictFIFO queue.", False
     )
     admitted_flavors: dict[Name, Name] = rare_setting(
         "Admitted in flavors",

@@ -5,6 +5,7 @@ from math import inf
 import pytest
 
 from engine import parse_scenario, simulate
+from engine.analysis.findings import findings
 from engine.run import build
 from engine.systems.kueue.policy import trees
 from tests.systems.kueue.crowds import crowd
@@ -95,3 +96,15 @@ def test_an_inactive_queue_adds_nothing_to_the_height_of_its_cohorts(stop, first
         queues=", ".join(queues),
     )
     assert [name for name in ("older", "near") if admitted(result, name)] == [first]
+
+
+@pytest.mark.parametrize("most_turns", [0, inf])
+@pytest.mark.parametrize(("strategy", "times"), [("StrictFIFO", []), ("BestEffortFIFO", [1])])
+def test_a_workload_that_breaks_a_limit_range_blocks_only_a_strict_queue(strategy, times, most_turns, monkeypatch):
+    monkeypatch.setattr(trees, "MOST_TURNS_PLAYED", most_turns)
+    queue = f"{{path: root.q, nominal_quota: {{cpu: 4}}, queueing_strategy: {strategy}}}"
+    result = run("name: broken, breaks_limit_range: true", "name: alike, at: 1", queues=queue, rest="duration: 1h")
+    assert (admitted(result, "broken"), admitted(result, "alike")) == ([], times)
+    found = {each.code: each.text for each in findings(result)}
+    assert "LimitRange" in found["never_admitted"]
+    assert ("LimitRange" in found.get("blocked_head", "")) == (not times)

@@ -50,9 +50,8 @@ class KueueForms(Forms):
             "the quotas, cohorts, flavors, queueing strategies, preemption, fair sharing, waitForPodsReady and stop "
             "policies of Kueue v0.19",
             "reference cases that were recorded from Kueue",
-            assumed="Kueue decides in no time, and of workloads that tie it takes the one that came first; a "
-            "preemption that repeats without end is slowed down; and a workload that breaks a LimitRange "
-            "blocks no StrictFIFO queue",
+            assumed="Kueue decides in no time, and of workloads that tie it takes the one that came first; and a "
+            "preemption that repeats without end is slowed down",
             left_out="topology-aware scheduling, MultiKueue, admission checks, partial admission, dynamic resource "
             "allocation, resource transformations and fair sharing between LocalQueues",
         )
@@ -148,7 +147,8 @@ class KueueForms(Forms):
         if group != "structure":
             return []
         form.skip(*(name for name in ("created_ago", "admitted_ago") if not getattr(form.section, name)))
-        return form.rows(["admitted_flavors", "created_ago", "admitted_ago", "inadmissible", "counted_requests"], 2)
+        names = ["admitted_flavors", "created_ago", "admitted_ago", "counted_requests"]
+        return form.rows([*names, "inadmissible", "breaks_limit_range"], 2)
 
     def job_admission(self, form: Form) -> list[Block]:
         queue = cluster_queues(form.scenario).get(form.section.queue)

@@ -110,7 +110,7 @@ class Backlog:
                     for pair in ((flavor, name) for flavor in flavors):
                         is_possible = pair[0] in suitable and request <= queue.member.maximum(pair)
                         needs[self._row[pair]] = request if is_possible else math.inf
-        if any(pod_needs.uncovered for pod_needs, _ in pod_sets):
+        if workload.breaks_limit_range or any(pod_needs.uncovered for pod_needs, _ in pod_sets):
             needs, is_fixed = [math.inf] * len(needs), False
         has_no_choice = is_fixed and all(len(group.flavors) == 1 for group, _ in groups)
         self._facts[:, slot] = queue.number, workload.priority, *workload.order[1:], is_fixed, has_no_choice

@@ -105,7 +105,7 @@ class Nominator:
         """For the pods that the workload waits for."""
         nomination, queue = Nomination(workload, workload.wanted, is_hopeless), self._queues[workload.member.path]
         for job, pods in workload.wanted.items():
-            if not self._assign_pod_set(nomination, queue, job, pods):
+            if workload.breaks_limit_range or not self._assign_pod_set(nomination, queue, job, pods):
                 nomination.mode = Mode.NO_FIT
                 return nomination
         if nomination.contested:

@@ -73,7 +73,8 @@ class ClusterQueue:
 
     def push(self, workload: Workload) -> None:
         shapes = tuple((job.shape, *quota_requests(job.spec).items(), pods) for job, pods in workload.wanted.items())
-        key = (self.number, workload.priority, shapes, workload if workload.admitted_pods else None)
+        is_unique = workload.admitted_pods or workload.breaks_limit_range
+        key = (self.number, workload.priority, shapes, workload if is_unique else None)
         if equals := self._equals.get(key):
             insort(equals.workloads, workload, key=_ORDER)
             self._move(equals)

@@ -126,7 +126,11 @@ class Kueue:
         priority = next(stated, next((spec.priority for spec in specs if spec.priority), 0))
         created = now or -ticks(KueueJobSettings.of(specs[0]).created_ago)
         member = self.members[specs[0].queue]
-        return Workload(source, member, priority, created, next(self._serials), created, now, resizes=source.resizes)
+        workload = Workload(
+            source, member, priority, created, next(self._serials), created, now, resizes=source.resizes
+        )
+        workload.breaks_limit_range = any(KueueJobSettings.of(spec).breaks_limit_range for spec in specs)
+        return workload
 
     def turns(self, trees: Sequence[Tree]) -> list[Turn]:
         """What a cycle would do with the present heads of these trees. Asking changes nothing."""

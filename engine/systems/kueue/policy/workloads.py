@@ -45,6 +45,8 @@ class Workload:
     waiting_since: int = 0
     state: State = State.QUEUED
     resizes: int = 0
+    breaks_limit_range: bool = False
+    """It takes its turns, and fails each before any flavor is tried."""
     wanted: Mapping[JobState, int] = field(default_factory=dict)
     """The pods of each set for which it waits in its queue, beyond those admitted. Empty while it is in no queue."""
     first_flavors: Mapping[tuple[JobState, int], int] = field(default_factory=dict)

@@ -8,6 +8,7 @@ from ....formats.found import usable_name
 from ....kubernetes.manifests.objects import is_dumped, name_of, owners_of
 from ....kubernetes.manifests.pods import Manifests, Pod, PodReader, application_of
 from ....notation.phrases import counted
+from ..settings import OUTSIDE_LIMIT_RANGE
 from . import schema
 from .configuration import Scope
 from .dumps import Workloads, add_jobs_of_workloads, admission_of, is_of_pods, keep_admitted
@@ -29,7 +30,7 @@ LEFT_OUT = {
 
 class KueuePodReader(PodReader):
     from_other_objects = (
-        *("queue", "local_queue", "bypasses_kueue", "pod_by_pod", "inadmissible"),
+        *("queue", "local_queue", "bypasses_kueue", "pod_by_pod", "inadmissible", "breaks_limit_range"),
         *("admitted_flavors", "created_ago", "admitted_ago"),
     )
 
@@ -182,7 +183,7 @@ def _join(names: list[str], carrier: _Carrier, found: Found) -> None:
         shared |= _priority(names[0], pods, jobs, carrier, found)
         if reason := _obstacle(names, jobs, carrier, found) if is_simulated else "":
             found.report.warning(f"Kueue never admits some workloads, because {reason}.", names[0])
-            shared["inadmissible"] = reason
+            shared |= {"breaks_limit_range": True} if reason == OUTSIDE_LIMIT_RANGE else {"inadmissible": reason}
     for job in jobs:
         job |= shared
 
@@ -216,5 +217,5 @@ def _obstacle(names: list[str], jobs: list[Data], carrier: _Carrier, found: Foun
         if (present := sum(job.get("count", 1) for job in jobs)) < size:
             return f"the pod group {carrier.pod_group} has only {present} of its {counted(size, 'pod')}"
     if [manifests.outside_limit_range.pop(name) for name in names if name in manifests.outside_limit_range]:
-        return "a container is outside the namespace's LimitRange"
+        return OUTSIDE_LIMIT_RANGE
     return ""

@@ -12,11 +12,13 @@ from ...reasons.pending import (
     ExceedsQuota,
     FlavorFailure,
     FlavorsFail,
+    Inadmissible,
     NoFlavorMatches,
     NoQuotaFor,
     QuotaInUse,
     Shortage,
 )
+from ...settings import OUTSIDE_LIMIT_RANGE
 from ..cycle import Turn
 from ..nomination import FlavorCheck, Mode, Nomination, Nominator, ResourceCheck
 from ..queues import ClusterQueue
@@ -25,6 +27,8 @@ from ..scheduler import Kueue
 from ..trees import Tree
 from ..victims import VictimSearch
 from ..workloads import Workload
+
+_Failure = FlavorsFail | NoQuotaFor | Inadmissible
 
 
 class _WithoutVictims(Nominator):
@@ -40,7 +44,7 @@ class Moment:
         self.turns, self.line = cache(self._turns), cache(ClusterQueue.in_order)
         self._keepers = cache(_keepers)
         self._assign = _WithoutVictims(kueue.queues, kueue.settings).nominate
-        self._failures: dict[Hashable, FlavorsFail | NoQuotaFor | None] = {}
+        self._failures: dict[Hashable, _Failure | None] = {}
 
     @cached_property
     def _by_name(self) -> dict[tuple[str, JobState], Workload]:
@@ -72,15 +76,17 @@ class Moment:
     def nomination(self, workload: Workload) -> Nomination:
         return self.kueue.nominate(_from_first_flavor(workload))
 
-    def quota_failure(self, workload: Workload) -> FlavorsFail | NoQuotaFor | None:
+    def quota_failure(self, workload: Workload) -> _Failure | None:
         """For a workload that is in its queue. None if it fits the unused quota."""
         key = workload if workload.source.jobs[1:] else self.queue_of(workload).equals_of[workload]
         if key not in self._failures:
             self._failures[key] = self._failure(self._assign(_from_first_flavor(workload)))
         return self._failures[key]
 
-    def _failure(self, nomination: Nomination) -> FlavorsFail | NoQuotaFor | None:
+    def _failure(self, nomination: Nomination) -> _Failure | None:
         member = nomination.workload.member
+        if nomination.workload.breaks_limit_range:
+            return Inadmissible(OUTSIDE_LIMIT_RANGE)
         if nomination.uncovered:
             return NoQuotaFor(member.path, nomination.uncovered[1])
         failing = [each for each in nomination.groups if not each.chosen or each.chosen.mode is not Mode.FIT]
