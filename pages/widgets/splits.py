@@ -15,29 +15,32 @@ _MOST_JOBS = 5_000
 
 
 @st.fragment
-def show_splits_of_run(recorded: RecordedRun) -> None:
-    """Nothing is read from the log until it is opened."""
-    panel = st.expander("Where the time and the money went", key="splits", on_change="rerun")
-    if not panel.open:
+def splits_button(recorded: RecordedRun) -> None:
+    """Nothing is read from the log until it is pressed."""
+    help_text = "See what the waits and the bill are made of."
+    if st.button("Time and money", key="splits", icon=":material/bar_chart:", help=help_text):
+        _show_splits(recorded)
+
+
+@st.dialog("Where the time and the money went", width="large")
+def _show_splits(recorded: RecordedRun) -> None:
+    if not recorded.is_finished:
+        st.caption("This is worked out once the run is finished.")
         return
-    with panel:
-        if not recorded.is_finished:
-            st.caption("This is worked out once the run is finished.")
-            return
-        splits = _splits_of(recorded)
-        time, money = st.columns(2, gap="large")
-        with time:
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.markdown("**Where the time went**", width="stretch")
-                job = pick_job(splits.jobs(), "split-job")
-            show_bars(wait_bars({job or "All jobs": splits.wait_of(job) or splits.wait}), "wait-bars")
-            st.caption(escape_markdown(wait_notes([splits])))
-        with money:
-            with st.container(height=40, border=False, vertical_alignment="center"):
-                st.markdown("**Where the money went**")
-            if splits.cost.total:
-                show_bars(cost_bars({"All nodes": splits.cost, **splits.shares()}), "cost-bars")
-            st.caption(escape_markdown(cost_notes([splits])))
+    splits = _splits_of(recorded)
+    time, money = st.columns(2, gap="large")
+    with time:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown("**Where the time went**", width="stretch")
+            job = pick_job(splits.jobs(), "split-job")
+        show_bars(wait_bars({job or "All jobs": splits.wait_of(job) or splits.wait}), "wait-bars")
+        st.caption(escape_markdown(wait_notes([splits])))
+    with money:
+        with st.container(height=40, border=False, vertical_alignment="center"):
+            st.markdown("**Where the money went**")
+        if splits.cost.total:
+            show_bars(cost_bars({"All nodes": splits.cost, **splits.shares()}), "cost-bars")
+        st.caption(escape_markdown(cost_notes([splits])))
 
 
 def _splits_of(recorded: RecordedRun) -> Splits:

@@ -87,3 +87,6 @@ def test_a_stack_is_uploaded_and_played_and_a_wait_is_followed_from_task_to_node
     panel.get_by_role("button", name="Back to the questions").click()
     page.locator(".player canvas").click(position={"x": 105, "y": 75})
     expect(panel.locator(".standing")).to_contain_text("worker cpu-")
+
+    page.get_by_role("button", name="Time and money").click()
+    expect(page.get_by_role("dialog")).to_contain_text("Ray cluster etl")

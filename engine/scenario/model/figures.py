@@ -16,7 +16,7 @@ Unit = Literal["dollars", "seconds", "count", "share", "hours", "amount"]
 KINDS_OF_UNDONE = ("rejected", "dropped", "unfinished")
 """The figures that add up to `undone`."""
 
-_RESOURCE_TITLES = {"cpu": "CPU", "gpu": "GPU"}
+_RESOURCE_TITLES = {"cpu": "CPU", "gpu": "GPU", "pods": "pod"}
 _PATH = re.compile(r"(?:queues\[([^\[\]]+)\]\.)?(\w+)(?:\.([^\[\]]+)|\[([^\[\]]+)\])?")
 
 

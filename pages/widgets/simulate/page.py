@@ -1,6 +1,7 @@
 """Lays out the Simulate page."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from engine.api.runs import RecordedRun, Recording, pairing_note
 from engine.api.scenarios import Scenario
@@ -11,7 +12,7 @@ from ..player import load_plotly, show_player
 from ..playhead import current_cue, current_playhead, note_playhead
 from ..refusals import show_refusal
 from ..runs import run_so_far, show_progress
-from ..splits import show_splits_of_run
+from ..splits import splits_button
 from ..stand_in_mark import mark_stand_ins
 from ..state import current_scenario
 from ..sweep.session import show_opened_run
@@ -24,7 +25,7 @@ from .why import serve_questions
 def show_simulation() -> None:
     add_styles("simulate/page.css")
     scenario = current_scenario()
-    _show_heading(scenario)
+    buttons = _show_heading(scenario)
     # What comes and goes has containers of its own, so that the player keeps its place on the page.
     with st.container(key="progress"):
         recorded = run_so_far(scenario)
@@ -32,20 +33,24 @@ def show_simulation() -> None:
         _show_notices(recorded)
     if recording := recorded.recording:
         _play(recorded, recording)
-        show_splits_of_run(recorded)
+        with buttons:
+            splits_button(recorded)
         with st.container(key="unseen-player"):
             load_plotly()
             serve_questions(recorded, recording.digest)
 
 
-def _show_heading(scenario: Scenario) -> None:
+def _show_heading(scenario: Scenario) -> DeltaGenerator:
+    """Returns the place for the buttons beside it."""
     with st.container(key="heading", horizontal=True, vertical_alignment="center", gap="small"):
         with st.container(key="question", gap=None):
             st.subheader(escape_markdown(scenario.question or scenario.name), anchor=False)
             if scenario.description:
                 st.caption(escape_markdown(scenario.description))
         show_sliders(scenario)
-        pin_button()
+        with (buttons := st.container(key="run-buttons", width=150, gap="xxsmall")):
+            pin_button()
+    return buttons
 
 
 def _show_notices(recorded: RecordedRun) -> None:
