@@ -100,12 +100,26 @@ def test_labels_on_the_object_choose_the_queue_of_all_its_pods():
             cluster("RayJob", own={"deletionStrategy": {"onSuccess": {"policy": "DeleteSelf"}}}),
             ("KubeRay", "onFailure"),
         ),
-        (cluster("RayJob", own={"shutdownAfterJobFinished": True}), ("KubeRay", "perhaps for")),
+        (cluster(metadata={"name": "Etl"}), ("KubeRay", "lower-case")),
+        (cluster(metadata={"annotations": {"ray.io/ft-enabled": "true"}}, gcsFaultToleranceOptions={}), ("both",)),
         (cluster(group={"idleTimeoutSeconds": 5}), ("KubeRay", "v2")),
     ],
 )
-def test_what_an_operator_would_refuse_is_reported(text, words):
-    assert said(imported(text, KUEUE), "Does not add up") == Mentions(*words)
+def test_what_the_operator_would_refuse_stops_the_import_with_its_line(text, words):
+    assert refusal(text, KUEUE) == Mentions("line", *words)
+
+
+def test_an_unknown_key_is_only_reported_and_so_is_a_fault_of_a_cluster_that_comes_alone():
+    misspelt = cluster("RayJob", own={"shutdownAfterJobFinished": True})
+    assert said(imported(misspelt, KUEUE), "Does not add up") == Mentions("KubeRay", "perhaps for")
+    assert said(imported(cluster(group={"idleTimeoutSeconds": 5})), "Does not add up") == Mentions("KubeRay", "v2")
+
+
+@pytest.mark.parametrize(("status", "names"), [("", []), ("status: {state: ready}\n", ["etl"])])
+def test_a_dumped_cluster_that_the_operator_would_refuse_gets_no_pods_unless_it_has_run(status, names):
+    result = imported(cluster(metadata={"uid": "u1"}, group={"idleTimeoutSeconds": 5}) + status, NODE)
+    assert [each.name for each in result.scenario.ray_clusters] == names
+    assert "idleTimeoutSeconds" in said(result, "Does not add up")
 
 
 @pytest.mark.parametrize(

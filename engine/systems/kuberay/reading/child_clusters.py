@@ -17,6 +17,7 @@ from ..children import SUBMITTER, SUBMITTER_LIMITS, offer
 from .autoscaler_options import autoscaler_settings
 from .dumps import adopt_pods, has_finished, live_replicas
 from .objects import CLUSTER_LABEL, GROUP_LABEL, NODE_TYPE_LABEL, cluster_name_of, cluster_spec, group_name, job_spec
+from .operator_rules import FAULT_TOLERANCE
 from .ray_jobs import check_job, ray_job
 from .tasks import annotated_tasks
 from .validation import QUEUE_LABEL, check_cluster, check_for_kueue
@@ -30,7 +31,6 @@ USUAL_SUBMITTER = {
 }
 DECIDED_BY_KUBERAY = ("count", "gang_members", "controller", "completions", "suspend", "on_preempt", "driver")
 
-_FAULT_TOLERANCE = "ray.io/ft-enabled"
 _RESERVED = ("head", "submitter")
 
 
@@ -57,7 +57,7 @@ def read_child(document: Value, found: Found) -> None:
     entry: Data = {"name": name, "at": timing.get("at", 0)}
     entry["autoscaler"] = options | {"head": _stated_offer(spec["headGroupSpec"], head, found)}
     entry["pools"] = [_worker_group(document, group, name, found) for group in spec["workerGroupSpecs"]]
-    is_tolerant = document["metadata"]["annotations"][_FAULT_TOLERANCE].text().lower() == "true"
+    is_tolerant = document["metadata"]["annotations"][FAULT_TOLERANCE].text().lower() == "true"
     entry["gcs_fault_tolerance"] = is_tolerant or spec["gcsFaultToleranceOptions"].value is not None
     if job_spec(document) and not is_over:
         entry["ray_job"] = ray_job(document, name, found) | {"runtime": timing.get("runtime", 0)}

@@ -23,6 +23,13 @@ def has_finished(document: Value) -> bool:
     return document["status"]["jobDeploymentStatus"].text() in ("Complete", "Failed")
 
 
+def has_run(document: Value, found: Found) -> bool:
+    """Whether the files show that an operator has created its cluster."""
+    status, pods = document["status"], found.shared(RayObjects).pods
+    marks = status["state"], status["rayClusterName"], status["activeServiceStatus"]["rayClusterName"]
+    return any(marks) or bool(pods.get(identity(document)))
+
+
 def live_replicas(document: Value, found: Found) -> dict[str, int]:
     """By group, and with the head, if the RayCluster that it runs is among the files. Ray's autoscaler sets them."""
     live = found.shared(Manifests).objects.get(running_cluster(document))

@@ -11,7 +11,7 @@ from .child_clusters import read_child
 from .helm_values import is_helm_values, rendered
 from .objects import CLUSTER_AT, RayObjects, cluster_name_of, cluster_spec, group_name, is_repeat
 from .tasks import annotated_tasks
-from .validation import check_cluster
+from .validation import check_cluster, gets_pods
 from .worker_groups import counts, hosts, ray_resources, uncounted_devices
 
 
@@ -27,7 +27,10 @@ def _read(document: Value, found: Found) -> None:
     if is_repeat(document, found):
         found.report.skipped("A Ray cluster that several objects describe is read once.", name)
         return
-    (read_child if found.shared(RayObjects).is_inside_kubernetes else _read_alone)(document, found)
+    if not found.shared(RayObjects).is_inside_kubernetes:
+        _read_alone(document, found)
+    elif gets_pods(document, found):
+        read_child(document, found)
     if kind == "RayCronJob":
         found.report.ignored(f"{RAY_CLUSTER} of a RayCronJob runs only once, whatever its schedule.", name)
 

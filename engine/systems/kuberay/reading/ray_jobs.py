@@ -5,7 +5,8 @@ from typing import get_args
 from ....formats import Data, Found, Refusals, Value
 from ....notation.durations import parse_duration
 from ..settings import DeletionPolicy, SubmissionMode
-from .objects import cluster_spec, job_spec
+from .objects import job_spec
+from .operator_rules import LEGACY_STATUS
 
 JOB_KEYS = {
     "submission_mode": "submissionMode",
@@ -21,7 +22,6 @@ _KNOWN_KEYS = (
     *("deletionStrategy", "entrypoint", "runtimeEnvYAML", "jobId", "suspend"),
     *("entrypointResources", "entrypointNumCpus", "entrypointNumGpus"),
 )
-_LEGACY_STATUS = {"onSuccess": "SUCCEEDED", "onFailure": "FAILED"}
 
 
 def ray_job(document: Value, name: str, found: Found) -> Data:
@@ -49,7 +49,7 @@ def _deletion_rules(strategy: Value, ttl: float) -> list[Data]:
     """`ttl` is the job's own, which only onSuccess and onFailure wait for."""
     rules: list[Data] = [
         {"policy": _policy(strategy[key]), "job_status": status, "ttl": ttl}
-        for key, status in _LEGACY_STATUS.items()
+        for key, status in LEGACY_STATUS.items()
         if strategy[key]
     ]
     for rule in strategy["deletionRules"]:
@@ -66,33 +66,7 @@ def _policy(rule: Value) -> str:
 
 
 def check_job(document: Value, refusals: Refusals) -> None:
-    spec, cluster = job_spec(document), cluster_spec(document)
-    shuts_down, mode = spec["shutdownAfterJobFinishes"].flag(), spec["submissionMode"].text()
+    spec = job_spec(document)
     if not document["apiVersion"].text().endswith("v1alpha1"):
         refusals.check_keys(spec, _KNOWN_KEYS)
     refusals.check_numbers(spec, (key for key in JOB_KEYS.values() if key.endswith(("Seconds", "Limit", "Finished"))))
-    for key in ("suspend", "ttlSecondsAfterFinished"):
-        if spec[key].value and not shuts_down:
-            refusals.add(f"{key} needs shutdownAfterJobFinishes: true")
-    for key in (key for key in ("activeDeadlineSeconds", "preRunningDeadlineSeconds") if spec[key].value == 0):
-        refusals.add(f"{key} must be above 0")
-    if mode == "InteractiveMode" and spec["backoffLimit"].integer():
-        refusals.add("InteractiveMode allows no backoffLimit")
-    if mode == "SidecarMode" and (spec["submitterPodTemplate"] or spec["submitterConfig"]):
-        refusals.add("SidecarMode takes neither submitterPodTemplate nor submitterConfig")
-    if (
-        mode == "SidecarMode"
-        and cluster.at("headGroupSpec", "template", "spec", "restartPolicy").text("Never") != "Never"
-    ):
-        refusals.add("in SidecarMode the head's restartPolicy must be Never")
-    _check_deletion(spec["deletionStrategy"], shuts_down, cluster["enableInTreeAutoscaling"].flag(), refusals)
-
-
-def _check_deletion(strategy: Value, shuts_down: bool, scales: bool, refusals: Refusals) -> None:
-    legacy, rules = [strategy[key] for key in _LEGACY_STATUS if strategy[key]], list(strategy["deletionRules"])
-    if strategy and (len(legacy), bool(rules)) not in ((2, False), (0, True)):
-        refusals.add("a deletionStrategy needs either deletionRules, or both onSuccess and onFailure")
-    if shuts_down and (rules or "DeleteNone" in map(_policy, legacy)):
-        refusals.add("shutdownAfterJobFinishes goes with neither deletionRules nor DeleteNone")
-    for rule in (each for each in legacy + rules if scales and _policy(each) == "DeleteWorkers"):
-        raise rule["policy"].refuse("KubeRay refuses DeleteWorkers while the autoscaler is on. Use DeleteCluster.")

@@ -1,11 +1,11 @@
 """What Kubernetes, the KubeRay operator, Kueue or Ray's autoscaler refuses in a Ray cluster."""
 
-import re
-
 from ....formats import Found, Refusals, Report, Value
-from ...ray.reading.clusters import FIRST_WITH_PRIORITY, release
-from .objects import cluster_spec, group_name, job_spec
-from .worker_groups import START_PARAMS, names_v2, ray_resources, replicas, v2_keys, v2_variable
+from ....kubernetes.manifests.objects import is_dumped
+from .dumps import has_finished, has_run
+from .objects import cluster_name_of, cluster_spec, group_name, job_spec
+from .operator_rules import cluster_faults, first_fault, group_faults
+from .worker_groups import START_PARAMS, ray_resources, replicas
 
 QUEUE_LABEL, ELASTIC = "kueue.x-k8s.io/queue-name", "kueue.x-k8s.io/elastic-job"
 
@@ -23,17 +23,29 @@ _OPTION_KEYS = (
     *("version", "upscalingMode", "idleTimeoutSeconds", "resources", "image", "imagePullPolicy", "securityContext"),
     *("env", "envFrom", "volumeMounts", "command", "args"),
 )
-_NAME = re.compile(r"[a-z]([-a-z0-9]*[a-z0-9])?")
-_LONGEST_NAMES = {"RayCluster": 53, "RayJob": 47, "RayService": 47, "RayCronJob": 36}
+
+
+def gets_pods(document: Value, found: Found) -> bool:
+    """Raises `ScenarioError` for a manifest that the operator refuses. In a dump, one object does not stop the rest."""
+    if has_finished(document) or not (fault := first_fault(document)):
+        return True
+    refusals = Refusals(found.report, f"KubeRay would refuse the {document['kind'].text()}")
+    if has_run(document, found):  # Another release of the operator has accepted it.
+        refusals.add(fault.reason)
+        return True
+    if not is_dumped(document):
+        raise fault.place.refuse(f"{refusals.subject} and create no pods, because {fault.reason}. {fault.remedy}")
+    sentence = f"KubeRay creates no pods for a Ray cluster, so it is left out: {fault.reason}."
+    found.report.warning(sentence, cluster_name_of(document))
+    return False
 
 
 def check_cluster(document: Value, spec: Value, names: list[str], report: Report) -> None:
     """`names` are those that the head and the worker groups have in the scenario."""
     kind, head = document["kind"].text(), spec["headGroupSpec"]
     refusals = Refusals(report, f"KubeRay would refuse the {kind}")
-    name, longest = document["metadata"]["name"].text("ray"), _LONGEST_NAMES[kind]
-    if not _NAME.fullmatch(name) or len(name) > longest:
-        refusals.add(f"its name must be up to {longest} lower-case letters, digits and dashes, starting with a letter")
+    for fault in cluster_faults(document, spec):
+        refusals.add(fault.reason)
     checks_keys = not document["apiVersion"].text().endswith("v1alpha1")  # That version had other keys.
     if checks_keys:
         refusals.check_keys(spec, _SPEC_KEYS)
@@ -69,37 +81,19 @@ def check_for_kueue(document: Value, refusals: Refusals, found: Found) -> None:
 
 
 def _check_autoscaler(spec: Value, refusals: Refusals) -> None:
-    options, variable = spec["autoscalerOptions"], v2_variable(spec)
+    options = spec["autoscalerOptions"]
     if options["upscalingMode"].text("Default") not in ("Default", "Aggressive", "Conservative"):
         refusals.add("upscalingMode must be Default, Aggressive or Conservative")
     refusals.check_numbers(options, ["idleTimeoutSeconds"])
-    if not spec["enableInTreeAutoscaling"].flag():
-        if variable:
-            refusals.add("RAY_enable_autoscaler_v2 is set without enableInTreeAutoscaling")
-    elif options["version"] and variable is not None:
-        refusals.add("it has both autoscalerOptions.version and the variable RAY_enable_autoscaler_v2")
 
 
 def _check_group(group: Value, spec: Value, refusals: Refusals) -> None:
-    params = group["rayStartParams"]
     for key in ("rayStartParams", "resources", "labels"):
         refusals.check_texts(group[key].values(), f"every value under {key}")
     refusals.check_numbers(group, _WORKER_NUMBERS)
-    if group["resources"] and any(params[key] for key in (*START_PARAMS.values(), "resources")):
-        refusals.add("a group gives its size both under resources and in rayStartParams")
-    if "labels" in params:
-        refusals.add("labels belong in the group's own labels, and not in rayStartParams")
-    is_v2 = spec["autoscalerOptions"]["version"].text() == "v2"
-    for key in v2_keys(group):
-        if not names_v2(spec):
-            refusals.add(f"a worker group's {key} needs autoscalerOptions.version: v2")
-    if group["priority"].integer() and (release(spec["rayVersion"].text()) or (0, 0)) < FIRST_WITH_PRIORITY:
-        refusals.add("a worker group's priority needs a rayVersion of 2.56.0 or later")
+    for fault in group_faults(group, spec):
+        refusals.add(fault.reason)
     if spec["enableInTreeAutoscaling"].flag():
-        if group["suspend"].flag():
-            refusals.add("a worker group cannot be suspended while the autoscaler is on")
-        if is_v2 and group["template"]["spec"]["restartPolicy"].text("Never") != "Never":
-            refusals.add("under autoscaler v2 a pod's restartPolicy must be Never")
         _check_amounts(group, Refusals(refusals.report, "Ray's autoscaler would fail to start", refusals.of))
 
 
