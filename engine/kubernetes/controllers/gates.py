@@ -83,7 +83,9 @@ class WholeGate:
 
     def held_pods(self, workload: Workload) -> int:
         """How many of its wanted pods wait for admission. They are the newest."""
-        allowed = max((workload.admitted_pods or 0) - len(workload.active), 0)
+        # Only an elastic workload's pods are gated one by one. Any other is just no longer suspended.
+        uncounted = workload.uncounted_pods if self._admitted and not self.is_elastic else 0
+        allowed = max((workload.admitted_pods or 0) + uncounted - len(workload.active), 0)
         return max(len(workload.uncreated) - allowed, 0)
 
     def next_step(self, workload: Workload) -> Sequence[Decision]:

@@ -70,6 +70,11 @@ class Workload:
         return min(self.size, max(self.pods_left, self.spec.pods_in_all if self._can_restart else 0))
 
     @property
+    def uncounted_pods(self) -> int:
+        """Those that its operator creates beyond `quota_pods`."""
+        return 0
+
+    @property
     def is_ready(self) -> bool:
         if self.is_over:
             return self.job.cancelled

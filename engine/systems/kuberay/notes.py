@@ -27,6 +27,8 @@ class KubeRayNotes(Notes):
         for group in settings.pools:
             if group.initial is not None and group.initial != group.initial_replicas:
                 message = f"KubeRay keeps this between the min and the max, so it starts with {group.initial_replicas}."
+                if scenario.has(Feature.ADMISSION):
+                    message += f" In a queue, {scenario.admission.policy.title} still counts {group.initial}."
                 yield Problem(f"{child.path}.pools[{group.name}].initial", message)
             if scales and group.num_of_hosts > 1:
                 yield Problem(

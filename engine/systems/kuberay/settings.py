@@ -43,7 +43,7 @@ class WorkerGroup(Section):
     )
     initial: Whole | None = setting(
         "Replicas at the start",
-        "It is kept between the min and the max. Empty means the min.",
+        "The pods are kept between the min and the max, but Kueue counts this as it is. Empty means the min.",
         None,
         ge=0,
         le=MAX_NODES,

@@ -146,3 +146,14 @@ def test_a_placeholder_that_has_no_room_is_explained_as_its_jobs():
 def test_a_ray_jobs_gang_holds_room_for_a_submitter_in_every_mode(mode, pods):
     run = run_gang(f"ray_job: {{submission_mode: {mode}}}", worker="startup_time: 1m", nodes=3, **FIXED)
     assert counts(run, "5m", "ray-submitter", "running", "placeholders") == pods
+
+
+@pytest.mark.parametrize(("written", "quota", "held", "workers"), [(3, 13, 13, 2), (3, 12, 0, 0), (0, 1, 1, 2)])
+def test_kueue_counts_replicas_as_written_and_kuberay_keeps_the_pods_within_bounds(written, quota, held, workers):
+    run = run_kueue(quota, group=f"min: 2, max: 2, initial: {written}", options="kind: none")
+    assert (admitted(run, "1m"), counts(run, "1m", "ray-cpu", "running")) == (held, (workers,))
+
+
+def test_an_elastic_clusters_pods_beyond_its_written_replicas_stay_gated():
+    run = run_kueue(20, group="min: 2, max: 2, initial: 1", head="elastic: true", rest="duration: 2m")
+    assert counts(run, "1m", "ray-cpu", "running", "held") == (1, 1)

@@ -7,7 +7,7 @@ from engine import simulate, with_settings
 from engine.importing.reimporting import with_edits
 from engine.scenario.imported.stand_ins import made_up_work, standing
 from engine.scenario.model.children import children_of
-from tests.formats.support import NODE_POOL, QUEUES, RAY_CLUSTER
+from tests.formats.support import NODE_POOL, QUEUES, RAY_CLUSTER, exported_into
 from tests.importing.support import imported, jobs, pod, refusal, said
 from tests.support import Mentions
 from tests.systems.kuberay.support import CLUSTER, KUEUE, NODE, TASKS, VALUES, annotated, cluster
@@ -234,3 +234,14 @@ def test_helm_values_are_merged_with_the_charts_defaults():
 def test_the_chart_reads_a_max_of_0_as_no_limit_and_a_wrong_value_is_refused_with_its_own_line():
     assert imported(VALUES.replace("maxReplicas: 3", "maxReplicas: 0")).scenario.pools[0].max is None
     assert "line 9" in refusal(VALUES.replace('cpu: "4"', "cpu: four"))
+
+
+@pytest.mark.parametrize("written", [0, 9])
+def test_replicas_outside_the_bounds_are_kept_as_written_for_kueue_and_can_be_mended_by_an_export(written):
+    text = cluster(metadata=IN_TEAM, group={"replicas": written}, enableInTreeAutoscaling=False)
+    scenario = imported(text, KUEUE).scenario
+    (group,) = scenario.ray_clusters[0].pools
+    assert group.initial == written
+    mended = with_settings(scenario, {"ray_clusters[etl].pools[small].initial": group.initial_replicas})
+    exported = [yaml.safe_load(exported_into(text, each).text) for each in (scenario, mended)]
+    assert [each["spec"]["workerGroupSpecs"][0]["replicas"] for each in exported] == [written, group.initial_replicas]

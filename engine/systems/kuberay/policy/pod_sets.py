@@ -168,8 +168,19 @@ class WorkerPods(PodSet):
         """Nodes that the autoscaler has asked for, and for which no pod is wanted yet."""
         self.launched = self.removed = 0
         """In the autoscaler's latest pass, until that is written into `replicas`."""
+        self.written = group.initial
+        """The replicas as a person wrote them, even outside the min and max. None once the autoscaler has set them."""
+
+    @property
+    def quota_pods(self) -> int:
+        return (self.replicas if self.written is None else self.written) * self.hosts
+
+    @property
+    def uncounted_pods(self) -> int:
+        return max(self.replicas * self.hosts - self.quota_pods, 0)
 
     def resize(self, size: int, runtimes: object) -> None:
+        self.written = size
         self.replicas = self.size = self.group.within_bounds(size)
         if self._options.kind == "none":  # With an autoscaler, the operator deletes only the pods that it names.
             staying = [pod for pod in (*self.uncreated, *self.active) if self._replica_of[pod][0] is pod]
@@ -179,7 +190,7 @@ class WorkerPods(PodSet):
     def sync(self, now: int) -> Sequence[Decision]:
         if self.launched or self.removed:
             self._write_replicas()
-            self.launched = self.removed = 0
+            self.launched, self.removed, self.written = 0, 0, None
         return super().sync(now)
 
     def _write_replicas(self) -> None:

@@ -143,7 +143,7 @@ class RayCluster:
         if self._job:
             self._job.cluster_stopped()
             for group in self._groups.values():
-                group.replicas = group.group.initial_replicas
+                group.replicas, group.written = group.group.initial_replicas, group.group.initial
             if self._submitter:
                 self._submitter.is_paused = True
 

@@ -71,7 +71,18 @@ def read_child(document: Value, found: Found) -> None:
     found.children[name] = Entry(entry, document)
     _add_actions(document, entry, found)
     adopt_pods(document, entry, found)
+    if document["metadata"]["labels"][QUEUE_LABEL]:
+        _keep_replicas_as_written(document, entry, found)
     _report(document, entry, found)
+
+
+def _keep_replicas_as_written(document: Value, entry: Data, found: Found) -> None:
+    """Kueue counts them even outside the min and the max. A dump's pods beyond them still stand."""
+    live = live_replicas(document, found)
+    for group, pool in zip(cluster_spec(document)["workerGroupSpecs"], entry["pools"], strict=True):
+        written = live.get(group_name(group), group["replicas"].integer())
+        if written > pool["initial"] or pool["initial"] == pool["min"]:
+            pool["initial"] = max(written, 0)
 
 
 def _worker_group(document: Value, group: Value, cluster: str, found: Found) -> Data:

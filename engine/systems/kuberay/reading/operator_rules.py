@@ -25,7 +25,9 @@ class Fault(NamedTuple):
 def first_fault(document: Value) -> Fault | None:
     spec = cluster_spec(document)
     faults = [*cluster_faults(document, spec), *_tolerance_faults(document, spec)]
-    faults += [fault for each in (spec["headGroupSpec"], *spec["workerGroupSpecs"]) for fault in group_faults(each, spec)]
+    faults += [
+        fault for each in (spec["headGroupSpec"], *spec["workerGroupSpecs"]) for fault in group_faults(each, spec)
+    ]
     faults += _job_faults(job_spec(document), spec) if job_spec(document) else ()
     return faults[0] if faults else None
 
@@ -51,7 +53,9 @@ def group_faults(group: Value, spec: Value) -> Iterator[Fault]:
         reason = "a group gives its size both under resources and in rayStartParams"
         yield Fault(group["resources"], reason, "Keep only one of them.")
     if "labels" in params:
-        yield Fault(params["labels"], "labels belong in the group's own labels, and not in rayStartParams", "Move them.")
+        yield Fault(
+            params["labels"], "labels belong in the group's own labels, and not in rayStartParams", "Move them."
+        )
     for key in () if names_v2(spec) else v2_keys(group):
         reason = f"a worker group's {key} needs autoscalerOptions.version: v2"
         yield Fault(group[key], reason, "Add that, or remove this.")

@@ -72,8 +72,8 @@ def check_for_kueue(document: Value, refusals: Refusals, found: Found) -> None:
         refusals.add(reason)
     for group in spec["workerGroupSpecs"]:
         if (given := group["replicas"].integer()) != (kept := replicas(group)["initial"]):
-            sentence = "Kueue counts a group's replicas as written, even outside its min and max. Here it counts those"
-            found.report.warning(f"{sentence} that run. Make them agree.", f"{group_name(group)}: {given}, not {kept}")
+            sentence = "Kueue counts a group's replicas as written, but KubeRay keeps its pods between its min and max."
+            found.report.warning(f"{sentence} Make them agree.", f"{group_name(group)}: {given}, not {kept}")
     if len(names) >= _MOST_POD_SETS:
         refusals.add(f"it may have at most {_MOST_POD_SETS - 1} worker groups")
     if "head" in names:

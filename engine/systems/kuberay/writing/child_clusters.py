@@ -16,6 +16,7 @@ from ....kubernetes.manifests.writing.file import comparable_job, in_its_terms, 
 from ....kubernetes.manifests.writing.new_objects import new_priority_classes
 from ....kubernetes.manifests.writing.workloads import PodWriter, PriorityClasses, Tuning, tune_template
 from ....notation.phrases import some_of
+from ....registry import Feature
 from ....scenario.model.children import Child, children_of
 from ....scenario.model.pods import DEFAULT_NAMESPACE
 from ....scenario.model.scenario import Scenario
@@ -97,7 +98,8 @@ def _tune_cluster(draft: Draft, document: Value, child: Child, file: Found) -> N
     stated, groups = {"head": wanted.autoscaler.head}, {each.name: each for each in wanted.pools}
     for group, own in zip(spec["workerGroupSpecs"], before.settings.pools, strict=True):
         holders[own.name], stated[own.name] = group, groups[own.name].resources
-        tune_group(group, own, _in_files_terms(groups[own.name], own, child, scenario))
+        tuned = _in_files_terms(groups[own.name], own, child, scenario)
+        tune_group(group, own, tuned, counts_as_written=scenario.has(Feature.ADMISSION))
     for role in (role for role in before.jobs if role in jobs):
         tuning = _tuning(before.jobs[role], jobs[role], scenario)
         _tune_pods(draft, document, holders[role], role, tuning, priority_classes(file))

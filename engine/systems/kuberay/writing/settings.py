@@ -29,10 +29,14 @@ def _spelt(value: object) -> object:
     return round(value) if isinstance(value, float) else value
 
 
-def tune_group(group: Value, before: WorkerGroup, wanted: WorkerGroup) -> None:
+def tune_group(group: Value, before: WorkerGroup, wanted: WorkerGroup, *, counts_as_written: bool) -> None:
+    """Under admission the replicas count even outside the min and the max."""
     old, new = (dict(each) | {"initial": each.initial_replicas} for each in (before, wanted))
     if group["suspend"].flag() and (wanted.min, wanted.max) != (0, 0):
         group.value["suspend"], old = False, old | dict.fromkeys(("initial", "min", "max"), -1)
+    elif counts_as_written and wanted.initial != before.initial:
+        old["initial"] = group["replicas"].integer()
+        new["initial"] = wanted.min if wanted.initial is None else wanted.initial
     elif wanted.within_bounds(group["replicas"].integer()) == wanted.initial_replicas:
         old["initial"] = new["initial"]
     else:
