@@ -2,11 +2,13 @@
 
 import json
 import shlex
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from ..analysis.backtested import section_fingerprints
 from ..importing.chosen_columns import with_columns
 from ..importing.files import File
 from ..live.backtest import running
@@ -14,9 +16,9 @@ from ..live.backtest.wording import error_tables, parting_sentence
 from ..live.reader import is_recording
 from ..live.shipped import file_or_shipped
 from ..notation.durations import TICKS_PER_SECOND, format_duration
-from ..notation.errors import ScenarioError
+from ..notation.errors import ScenarioError, refuse
 from ..notation.limits import MAX_IMPORT_BYTES
-from ..scenario.storing.files import dump_scenario
+from ..scenario.storing.files import dump_scenario, parse_scenario
 from ..tables import parse_column
 from .common import AsJson, Assignments, Force, read_settings, refused, refusing
 from .comparison_tables import print_tables
@@ -55,6 +57,7 @@ def backtest(
     if output and not force:
         with refusing("-o"):
             refuse_another_kind(output, _SAVED, "a scenario that backtest wrote")
+            _refuse_if_edited(output)
     recordings = filter(is_recording, paths)
     recording = next(recordings, None)
     if second := next(recordings, None):
@@ -71,6 +74,17 @@ def backtest(
         typer.echo(json.dumps(done.result.to_data()))
     else:
         _print(done.result, output)
+
+
+def _refuse_if_edited(path: Path) -> None:
+    """A saved scenario is meant to be tuned by hand, and a second backtest would undo that."""
+    if not (path.is_file() and (content := read_file(path, MAX_IMPORT_BYTES))):
+        return
+    with suppress(ScenarioError):
+        old = parse_scenario(content)
+        if old.backtest and old.backtest.fingerprints == section_fingerprints(old):
+            return
+    raise refuse("", f"{path} was edited after its backtest. Name another file, or add --force to replace it.")
 
 
 def _read(path: Path) -> File:

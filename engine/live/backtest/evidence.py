@@ -96,8 +96,8 @@ def _on_timings(arrivals: Arrivals) -> list[str]:
     if arrivals.estimated:
         notes.append(
             f"The runtimes of {counted(len(arrivals.estimated), 'job')} were not seen to their end, so they are "
-            "stand-ins: the mean of the similar pods that ran for longer, or else twice the time that was seen and "
-            "at least 30m."
+            "stand-ins: the mean of their own pods or of similar ones that ran for longer, or else twice the time "
+            "that was seen and at least 30m."
         )
     return notes
 

@@ -63,8 +63,12 @@ class Timings:
         startup = (
             fmean(own) if own else next((self._startups[key] for key in (*keys, None) if key in self._startups), 0)
         )
-        if whole := self._ran_to_the_end(each):
-            return Timing(startup, fmean(self._ran(pod, each) for pod in whole))
+        if whole := [self._ran(pod, each) for pod in self._ran_to_the_end(each)]:
+            # Those that ended first, or had nearly done at 0s, must not stand for others that have outlasted them.
+            longest = max(whole)
+            running = (self._ran(pod, each) for pod in each.pods if pod.ended is None and each.finished is None)
+            longer = [length for length in running if length > longest]
+            return Timing(startup, fmean(whole + longer), is_estimate=bool(longer))
         is_ended_by_owner = each.deleted is not None and (each.is_owned_pod or each.owner)
         if is_ended_by_owner or all(pod.job in self._services for pod in each.pods):
             return Timing(startup, None)
@@ -98,8 +102,8 @@ class Timings:
         return list(filter(is_whole, each.pods))
 
     def _ran(self, pod: PodHistory, each: Submission) -> int:
-        """For how long it is known to have run. One that is over in a moment may never be seen in the phase Running."""
-        began = pod.placed if pod.started is None and pod.outcome is Outcome.COMPLETED else pod.started
+        """For how long it is known to have run. One that is brief, or stuck, holds its room with no phase Running."""
+        began = pod.placed if pod.started is None else pod.started
         ended = pod.ended or each.finished or self._recorded.run.end
         gap = self._recorded.gap_start(ended)
         return 0 if began is None else max((ended if gap is None else gap) - began, 0)

@@ -258,3 +258,16 @@ def test_a_pod_that_soon_replaces_one_whose_node_vanished_is_no_arrival(path, ne
     changes += [(70, pod("worker-1"), "deleted"), *life("worker-2", next_at, next_at, None, **own)]
     done = backtest(recording(path, [node("n1"), node("n2")], changes, 1000))
     assert list(jobs_of(done)) == arrivals
+
+
+def test_the_rest_of_a_pod_that_ran_at_the_start_is_not_the_runtime_of_the_next(path):
+    own = {"owner": ("Job", "mid")}
+    changes = [(10, pod("mid-1", "n1", phase="Succeeded", **own)), *life("mid-2", 10, 10, None, **own)]
+    done = backtest(recording(path, [node("n1"), job("mid", completions=2), pod("mid-1", "n1", **own)], changes, 1000))
+    assert abs(done.result.error("resource_hours.cpu")) < 0.01
+    assert "jobs[mid].runtime" in done.scenario.stand_ins
+
+
+def test_a_pod_that_never_starts_holds_its_room(path):
+    done = backtest(recording(path, [node("n1")], [(5, pod("stuck", "n1", phase="Pending"))], 7200))
+    assert done.result.error("resource_hours.cpu") == 0

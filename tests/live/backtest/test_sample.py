@@ -76,6 +76,9 @@ def test_comparisons_sweeps_and_reports_show_the_saved_backtest(done, tmp_path):
     command("report", saved, "-o", page)
     assert sentence in page.read_text()
     assert command("backtest", "sample-recording", "-o", page).exit_code == 2
+    assert command("backtest", "sample-recording", "-o", saved).exit_code == 0
+    saved.write_text(saved.read_text().replace("name: gpu\n", "name: gpu\n  boot_time: 7s\n", 1))
+    assert "was edited" in command("backtest", "sample-recording", "-o", saved).stderr
 
 
 class Tab(Editor):
