@@ -108,17 +108,19 @@ def lack_of_room_on(
     """Among the nodes that the placement rules leave it."""
     wanted, holding = _worth_naming(cluster, shape, ()), set(shape.pools)
     is_useful = cache(lambda pool: pool in holding or any(pool.capacity[at] for at in wanted))
-    rooms = Counter(node.free for node in suitable if node.state is NodeState.READY and is_useful(node.pool))
+    ready = [node for node in suitable if node.state is NodeState.READY and is_useful(node.pool)]
+    rooms, has_head = Counter(node.free for node in ready), any(node.pool.is_head for node in ready)
     asked, pools, nodes = times(shape.amounts, bundles), pool_names(shape.pools), rooms.total()
     free = tuple(sum(max(room[at], 0) * count for room, count in rooms.items()) for at in range(len(asked)))
     if not nodes or not fits(asked, free):
         short = [at for at in shape.named if free[at] < asked[at]]
-        return NoRoom(amounts_at(cluster, asked, short), amounts_at(cluster, free, short), nodes, pools, bundles)
+        needed, left = amounts_at(cluster, asked, short), amounts_at(cluster, free, short)
+        return NoRoom(needed, left, nodes, pools, bundles, has_head)
     most = tuple(max(room[at] for room in rooms) for at in range(len(asked)))
     lacking = {cluster.space.names[at] for room in rooms for at in shape.named if room[at] < shape.amounts[at]}
     shown = _worth_naming(cluster, shape, lacking)
     one, in_all, on_one = (amounts_at(cluster, vector, shown) for vector in (shape.amounts, free, most))
-    return Fragmented(one, in_all, on_one, nodes, pools, bundles, strategy)
+    return Fragmented(one, in_all, on_one, nodes, pools, bundles, strategy, has_head)
 
 
 def on_booting_nodes(

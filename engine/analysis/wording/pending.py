@@ -74,17 +74,23 @@ def _never_fits(reason: pending.NeverFits, words: Wording) -> str:
     return ". ".join([*sentences, *(each.in_words(noun) for each in reason.near_tolerations[:2])])
 
 
+def _head_and_workers(nodes: int) -> str:
+    return "the head node" + (f" and {counted(nodes - 1, 'ready worker node')}" if nodes > 1 else "")
+
+
 def _no_room(reason: pending.NoRoom, noun: str) -> str:
     if not reason.nodes:
         return f"The cluster has no ready node that this {noun} can run on"
     wants = f"The group's {reason.bundles:,} bundles request" if reason.bundles > 1 else f"Each {noun} requests"
     nodes = "the only ready node" if reason.nodes == 1 else f"the {reason.nodes:,} ready nodes"
+    nodes = _head_and_workers(reason.nodes) if reason.has_head else nodes
     free = f"{verb(reason.nodes, 'has', 'have')} {only(reason.free)} free"
     return f"{wants} {amounts(reason.asked)}, but {nodes} that it can run on {free}"
 
 
 def _fragmented(reason: pending.Fragmented, noun: str) -> str:
-    nodes = f"{counted(reason.nodes, 'ready node')} {verb(reason.nodes, 'has', 'have')}"
+    which = capitalised(_head_and_workers(reason.nodes)) if reason.has_head else counted(reason.nodes, "ready node")
+    nodes = f"{which} {verb(reason.nodes, 'has', 'have')}"
     free, asked = f"{nodes} {amounts(reason.free)} free in total", amounts(reason.asked)
     if reason.bundles > 1:
         layout = _LAYOUTS.get(reason.strategy or "", "")

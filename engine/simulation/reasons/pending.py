@@ -91,6 +91,8 @@ class NoRoom(LackOfRoom, frozen=True):
     pools: tuple[str, ...]
     """The pools whose empty node would hold it."""
     bundles: int = 1
+    has_head: bool = False
+    """Whether Ray's head is one of the nodes."""
 
 
 class Fragmented(LackOfRoom, frozen=True):
@@ -103,6 +105,8 @@ class Fragmented(LackOfRoom, frozen=True):
     pools: tuple[str, ...]
     bundles: int = 1
     strategy: str | None = None
+    has_head: bool = False
+    """Whether Ray's head is one of the nodes."""
 
 
 class Tally(Reason, frozen=True):

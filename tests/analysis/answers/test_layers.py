@@ -315,3 +315,8 @@ def test_a_sweep_suggests_only_values_that_a_ray_cluster_can_have():
             "ray_clusters[ray].autoscaler.idle_timeout"
         ].values
     )
+
+
+def test_the_head_is_not_counted_among_the_ready_workers():
+    text = stack(tasks="{name: work, count: 12, runtime: 10m}", group="min: 2, max: 2", options="head: {cpu: 1}")
+    assert "the head and 2 ready workers" in str(ask(run_of(text), "1m"))
