@@ -26,6 +26,8 @@ _MILLISECONDS = re.compile(r"\d{13}(?:[.,]0*)?|1[.,]\d+[eE]\+?12")
 _ZONED = re.compile(r":\d\d(?:[.,]\d+)? ?(?:Z|UTC|GMT|[-+]\d\d)")
 _FIGURE = re.compile(r'[-+="\s]*[.,]?\d')
 _SPREADSHEET_DAY = re.compile(r"[45]\d{4}(?:[.,]\d+)?")
+_COMMENT_LINE = re.compile(r"^[ \t]*(?:#|//).*", re.MULTILINE)
+"""Such as the query, noted beside its reply. No line of JSON begins so."""
 _NO_READING = ("undefined", "no data")
 _MOST_STEPS_APART = 2.5
 
@@ -78,8 +80,8 @@ class NodeCounts:
 def read_node_counts(file: str, content: bytes) -> NodeCounts:
     """Several series are added up, and one with no reading at some time has no nodes then. Raises `ScenarioError`."""
     text, lacks_zone = text_of(file, content), False
-    if is_json(text):
-        readings = [reading for reply in documents(file, text) for reading in _of_prometheus(reply)]
+    if is_json(bare := _COMMENT_LINE.sub("", text)):
+        readings = [reading for reply in documents(file, bare) for reading in _of_prometheus(reply)]
     elif table := table_in(file, text):
         readings, lacks_zone = _of_table(table)
     else:

@@ -60,8 +60,9 @@ def test_a_trace_with_no_starts_needs_counts_of_nodes():
         "Series;Time;Value\na;2025-03-03T10:00:00+01:00;3\na;2025-03-03T10:01:00+01:00;3\nb;2025-03-03T10:01:00+01:00;2\n",
         "Time,nodes,Remarks\n2025-03-03 09:00,3,checked\n2025-03-03 09:01,5,\n",
         prometheus([[NINE, "3"], [NINE + 60, "3"]], [[NINE, "NaN"], [NINE + 60, "2"]]),
+        "# count(kube_node_info)\n" + prometheus([[NINE, "3"], [NINE + 60, "5"]]) + "\n  // saved on Monday\n",
     ],
-    ids=["formatted", "for Excel", "joined by time", "series as rows", "remarks", "query_range"],
+    ids=["formatted", "for Excel", "joined by time", "series as rows", "remarks", "query_range", "comments"],
 )
 def test_each_export_gives_the_same_counts(text):
     counts = read_node_counts("counts", text.encode())
