@@ -5,6 +5,7 @@ import pytest
 from engine import ScenarioError, load_scenario, parse_scenario, simulate
 from engine.analysis.expectations import differences
 from engine.api.stand_ins import figure_titles, stand_in_groups, stand_in_rows, with_figures
+from engine.scenario.checks.notes import notes
 from engine.scenario.editing.child_entries import child_editing, copy_of_cluster, copy_of_group
 from engine.scenario.editing.drafts import Draft, Edit
 from engine.scenario.editing.edits import with_entry, with_values
@@ -17,6 +18,7 @@ from engine.scenario.model.children import children_of
 from tests.formats.support import NODE_POOL, RAY_CLUSTER
 from tests.importing.support import imported
 from tests.support import Mentions
+from tests.systems.kuberay.stacks import stack
 
 # The worker group has the name of a pool of real nodes.
 TEXT = """
@@ -189,3 +191,20 @@ def test_the_stand_in_tasks_of_an_import_are_rows_whose_figures_can_be_replaced(
     assert changed.ray_clusters[0].jobs[0].count == 77
     assert stand_in_rows(changed)[0].made_up == row.made_up - {"count"}
     assert len(stand_in_rows(with_figures(scenario, row.job, {"repeat.times": "0"}))) == len(others)
+
+
+def test_a_new_cluster_whose_queue_has_no_cpu_quota_gets_a_note_of_its_own():
+    scenario = load_scenario("kueue-lending")
+    scenario = with_entry(scenario, RAY[:1], child_editing().new_cluster(scenario, "RayCluster"))
+    (note,) = (each for each in notes(scenario) if each.path == "ray_clusters[raycluster-1]")
+    assert note.message == Mentions("never starts", "root.lab.vision", "cpu", "admission.quota_check")
+
+
+def test_switching_a_ray_job_that_does_not_shut_down_to_kueue_names_the_setting_to_turn_on():
+    queues = "scheduler: {kind: yunikorn, queues: [{path: root.a, max: {cpu: 20}}]}"
+    scenario = parse_scenario(stack("ray_job: {}", head="queue: root.a", worker="queue: root.a", rest=queues))
+    with pytest.raises(ScenarioError) as refusal:
+        switched(scenario, "admission.kind", "kueue")
+    (problem,) = refusal.value.problems
+    assert problem.path.endswith("ray_job.shutdown_after_job_finishes")
+    assert problem.message == Mentions("Kueue", "shutdownAfterJobFinishes")

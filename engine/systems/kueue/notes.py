@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ...notation.errors import Problem, suggest
 from ...notation.phrases import listed, some_of
 from ...scenario.checks.system_notes import Notes
+from ...scenario.model.children import children_of
 from ...scenario.model.queues import DEFAULT_QUEUE
 from ...scenario.model.scenario import Scenario
 from ...scenario.model.workload import Job
@@ -13,6 +14,7 @@ from .queue_tree import cluster_queues, is_managed
 from .settings import QUOTA_FIELDS, KueueJobSettings, KueueQueueSettings, KueueSettings
 
 _OF_COHORTS_TOO = (*QUOTA_FIELDS, "flavors", "weight", "object_name", "is_cohort")
+_GIVE_QUOTA = "Give the queue some, or set admission.quota_check to IgnoreUndeclared."
 
 
 class KueueNotes(Notes):
@@ -47,11 +49,12 @@ def _on_flavors(scenario: Scenario) -> Iterator[Problem]:
         if uncovered := min((each.uncovered for each in needs), key=len, default=()):
             lacking.setdefault((job.queue, uncovered), []).append(job.name)
     for (path, uncovered), names in list(lacking.items())[:3]:
-        message = (
-            f"This queue has no quota of {listed(uncovered)}, so Kueue never admits {some_of(names)}. Give it some, "
-            "or set admission.quota_check to IgnoreUndeclared."
-        )
-        yield Problem(f"scheduler.queues[{path}]", message)
+        message = f"This queue has no quota of {listed(uncovered)}, so Kueue never admits {some_of(names)}."
+        yield Problem(f"scheduler.queues[{path}]", f"{message} {_GIVE_QUOTA}")
+    for (path, uncovered), names in lacking.items():
+        for child in (each for each in children_of(scenario).values() if each.pods.head in names):
+            message = f"This cluster never starts, because its queue {path} has no quota of {listed(uncovered)}."
+            yield Problem(child.path, f"{message} {_GIVE_QUOTA}")
 
 
 def _without_effect(scenario: Scenario) -> Iterator[Problem]:
