@@ -157,3 +157,4 @@ def test_kueue_counts_replicas_as_written_and_kuberay_keeps_the_pods_within_boun
 def test_an_elastic_clusters_pods_beyond_its_written_replicas_stay_gated():
     run = run_kueue(20, group="min: 2, max: 2, initial: 1", head="elastic: true", rest="duration: 2m")
     assert counts(run, "1m", "ray-cpu", "running", "held") == (1, 1)
+    assert Explainer(run).job("ray-cpu", ticks(60)).answers[0].code == "pods_not_counted"

@@ -43,6 +43,7 @@ class KueueFixes(Fixes):
     for_aims = {Aim.GET_AHEAD: (policies.outrank_all, policies.change_order, policies.change_fungibility)}
     no_setting_for = {
         "inadmissible": "The cause lies in objects that are not simulated. Mend it in the cluster, and import again.",
+        "pods_not_counted": "Raise the worker group's replicas at the start to its min.",
         "being_evicted": "The wait ends when the old pods' grace period does.",
         "not_admitted": "A node is added only for a workload that has been admitted.",
         "not_tried": "Preemption follows only once the workload is tried.",

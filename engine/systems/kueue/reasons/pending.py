@@ -137,6 +137,13 @@ class AdmissionBlocked(NotScheduling, frozen=True):
     count: int
 
 
+class Uncounted(NotScheduling, frozen=True):
+    """An elastic workload has more pods than it has asked quota for."""
+
+    code = "pods_not_counted"
+    rank = 3
+
+
 class AwaitsVictims(NotScheduling, frozen=True):
     code = "awaiting_victims"
     rank = 3

@@ -26,6 +26,11 @@ def why_not_queued(reason: Cause, _: Wording) -> str | None:
     match reason:
         case reasons.Inadmissible():
             return f"Kueue never admits the workload, for this reason: {reason.because.removesuffix('.')}"
+        case reasons.Uncounted():
+            return (
+                "The workload is admitted, but Kueue counts a worker group's replicas as written, and they are below "
+                "its min. The further pods stay gated until the replicas are raised"
+            )
         case reasons.NoLocalQueue():
             return (
                 f"The job names the LocalQueue {reason.name}, but namespace {reason.namespace} has none of that name, "

@@ -24,6 +24,8 @@ def why_held(moment: Moment, workload: Workload) -> Iterator[Reason]:
     queue = moment.queue_of(workload)
     if own := _out_of_queue(moment, workload):
         yield own
+    elif workload.state is State.ADMITTED and not workload.wanted:
+        yield reasons.Uncounted()
     if not queue.exists:
         yield from (
             () if isinstance(own, reasons.NoLocalQueue) else [reasons.NoClusterQueue(object_name(queue.member.queue))]
