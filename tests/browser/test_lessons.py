@@ -49,7 +49,11 @@ def expect_run(page, scenario, at):
     expect(page.get_by_role("slider", name="Time")).to_have_attribute("max", f"{at * 1000:.0f}")
     nodes = sum(pool["ready"] for pool in snapshot["pools"].values())
     expect(page.locator("[data-figure=nodes] .value")).to_have_text(f"{nodes:,}")
-    expect(page.locator("[data-figure=pending] .value")).to_have_text(f"{snapshot['queues']['root']['pending']:,}")
+    pending = snapshot["queues"]["root"]["pending"]
+    if scenario.ray_clusters:
+        expect(page.locator("[data-figure=pending] .detail")).to_contain_text(f"and {pending:,} pod")
+        pending = sum(snapshot["jobs"][job.name]["pending"] for each in scenario.ray_clusters for job in each.jobs)
+    expect(page.locator("[data-figure=pending] .value")).to_have_text(f"{pending:,}")
     expect(page.locator(".player .chart:visible svg").first).to_be_visible()
     settle(page)
     expect(words(page)).to_be_in_viewport(ratio=1)
