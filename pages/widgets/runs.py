@@ -34,6 +34,11 @@ def show_progress(long_run: RecordedRun) -> None:
         return
     shown = long_run.recording
 
+    def restart() -> None:
+        """As a callback, it also runs if Streamlit sends the click with the player's report of its playhead."""
+        long_run.start()
+        st.rerun()
+
     def draw(task: Task) -> None:
         if long_run.recording != shown:
             st.rerun()
@@ -42,9 +47,8 @@ def show_progress(long_run: RecordedRun) -> None:
             st.progress(share, _status(task, format_tick(time), share))
             if task.is_active:
                 st.button("Cancel", key="cancel-run", on_click=task.cancel)
-            elif st.button("Run it again", key="restart-run"):
-                long_run.start()
-                st.rerun()
+            else:
+                st.button("Run it again", key="restart-run", on_click=restart)
 
     follow_task(long_run.task, draw)
 

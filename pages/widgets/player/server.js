@@ -1,6 +1,8 @@
 /** @import { Relay, Reply, Request } from "./types.d.ts" */
 
 const POLL_INTERVAL = 350;
+/** Of two fragments that report at one instant, Streamlit runs only the first, so a request can go unanswered. */
+const RETRY_INTERVAL = 3000;
 
 /**
  * Sends the player's questions to the server. They go through a component of its own (relay.js), so that a reply
@@ -29,6 +31,13 @@ export class Server {
     const wasWanted = wants(this.#request);
     this.#request = { ...this.#request, ...changes, serial: this.#request.serial + 1 };
     if (wasWanted || wants(this.#request)) this.#relay?.setStateValue("request", this.#request);
+    if (wants(this.#request) && this.isOpen()) this.#askAgainIn(RETRY_INTERVAL);
+  }
+
+  /** @param {number} milliseconds */
+  #askAgainIn(milliseconds) {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.send({}), milliseconds);
   }
 
   /**
@@ -49,8 +58,9 @@ export class Server {
     clearTimeout(this.#timer);
     if (!reply || reply.digest !== this.#request.digest) return;
     for (const listener of this.#listeners) listener(reply);
-    if (reply.more || (reply.serial === null && wants(this.#request)))
-      this.#timer = setTimeout(() => this.send({}), POLL_INTERVAL);
+    const isBehind = wants(this.#request) && reply.serial !== this.#request.serial;
+    if (reply.more || (isBehind && reply.serial === null)) this.#askAgainIn(POLL_INTERVAL);
+    else if (isBehind) this.#askAgainIn(RETRY_INTERVAL);
   }
 
   /** @returns {Relay | undefined} */
